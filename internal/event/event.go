@@ -1,0 +1,146 @@
+// Package event defines what travels on the topics. An event says which things changed, when and
+// why, never what they now are: the consumer asks the database.
+package event
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/goccy/go-json"
+	"go.opentelemetry.io/otel/trace"
+)
+
+// Format is the version of the JSON that this binary writes, and the newest that it reads.
+const Format = 1
+
+// PageSize is the most ids that one event names.
+const PageSize = 250
+
+// ErrNewerFormat means that a newer tidelta wrote the event. Skipping it would lose a change.
+var ErrNewerFormat = errors.New("an event was written by a newer tidelta: upgrade this instance")
+
+// Kind is an index type.
+type Kind string
+
+const (
+	Store     Kind = "store"
+	Catalog   Kind = "catalog"
+	Attribute Kind = "attribute"
+	Category  Kind = "category"
+	Product   Kind = "product"
+)
+
+// Kinds lists the index types, smallest first.
+var Kinds = []Kind{Store, Catalog, Attribute, Category, Product}
+
+// Lane is a queue with a priority of its own.
+type Lane string
+
+const (
+	Live   Lane = "live"   // small transactions and their near dependents
+	Bulk   Lane = "bulk"   // feeds and large fan-outs
+	Replay Lane = "replay" // a rebuild's list of every id
+)
+
+// Action says how far an event reaches. Every action rebuilds the documents of its ids.
+type Action string
+
+const (
+	// Update and Delete are reported changes. Both mean "look again", and both widen to dependents.
+	Update Action = "U"
+	Delete Action = "D"
+	// Next names one level of a changed category's subtree, and leads to the level below.
+	Next Action = "next"
+	// Build does not widen.
+	Build Action = "build"
+)
+
+// Widens reports whether the things that depend on the event's ids are rebuilt too.
+func (a Action) Widens() bool { return a != Build }
+
+// Cause is what first set a chain of events going.
+type Cause string
+
+const (
+	CauseDelta      Cause = "delta"       // a row in a delta table
+	CauseCapture    Cause = "capture"     // a capture trigger
+	CauseSecondLook Cause = "second-look" // a transaction that was open at a claim has ended
+	CauseWatch      Cause = "watch"       // a small table was found changed
+	CauseClock      Cause = "clock"       // an offer started or ended
+	CauseRequest    Cause = "request"     // a command or an API call
+	CauseRepair     Cause = "repair"      // verify or healing
+	CauseRetry      Cause = "retry"       // a dead letter
+	CauseRebuild    Cause = "rebuild"
+)
+
+// Event is one record on a topic.
+type Event struct {
+	Kind   Kind   `json:"kind"`
+	IDs    IDs    `json:"ids"`
+	Action Action `json:"action"`
+	Cause  Cause  `json:"cause"`
+	// ClaimedAt is when the poller took the first change of the chain, by the database's clock.
+	ClaimedAt time.Time `json:"claimed_at"`
+	// Trail holds the categories that a walk has come through, so that it ends on a cycle.
+	Trail IDs `json:"trail,omitempty"`
+	// Run is the rebuild that a replayed event belongs to.
+	Run string `json:"run,omitempty"`
+
+	// Lane is told by the topic, and Trace by the record's headers.
+	Lane  Lane              `json:"-"`
+	Trace trace.SpanContext `json:"-"`
+}
+
+// FollowUp starts an event that e causes. It inherits e's claim, so `wait` covers it.
+func (e Event) FollowUp(kind Kind, action Action, lane Lane, ids []int64) Event {
+	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, ClaimedAt: e.ClaimedAt, Lane: lane, Trace: e.Trace}
+}
+
+// Pages splits e into events of at most size ids. An event with no ids gives none.
+func (e Event) Pages(size int) []Event {
+	var pages []Event
+	for ids := range slices.Chunk(e.IDs, size) {
+		page := e
+		page.IDs = ids
+		pages = append(pages, page)
+	}
+	return pages
+}
+
+// Key is the record's key: the kind and the first id.
+func (e Event) Key() []byte {
+	return strconv.AppendInt([]byte(e.Kind+":"), e.IDs[0], 10)
+}
+
+// Encode returns the record's value.
+func (e Event) Encode() ([]byte, error) {
+	return json.Marshal(struct {
+		Format int `json:"tidelta"`
+		Event
+	}{Format, e})
+}
+
+// Decode reads a record's value.
+func Decode(value []byte) (Event, error) {
+	// The version is read alone, because a newer format may give the other fields new types.
+	var version struct {
+		Format int `json:"tidelta"`
+	}
+	if err := json.Unmarshal(value, &version); err != nil {
+		return Event{}, fmt.Errorf("not a tidelta event: %w", err)
+	}
+	if version.Format > Format {
+		return Event{}, fmt.Errorf("%w (event format %d, this binary reads %d)", ErrNewerFormat, version.Format, Format)
+	}
+	var e Event
+	if err := json.Unmarshal(value, &e); err != nil {
+		return Event{}, fmt.Errorf("not a tidelta event: %w", err)
+	}
+	if version.Format < 1 || len(e.IDs) == 0 || !slices.Contains([]Action{Update, Delete, Next, Build}, e.Action) {
+		return Event{}, errors.New("not a tidelta event: it needs a format version, ids and a known action")
+	}
+	return e, nil
+}

@@ -1,0 +1,58 @@
+package sql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+var (
+	// ErrNotFound means that the row asked for is not there.
+	ErrNotFound = errors.New("not found")
+	// ErrNotInstalled means that `tidelta run` has not yet made its schema.
+	ErrNotInstalled = errors.New("tidelta has not been set up in this database yet: start `tidelta run`")
+)
+
+// Error is a failed call to the database.
+type Error struct {
+	Query string
+	Err   error
+}
+
+func (e *Error) Error() string {
+	var connect *pgconn.ConnectError
+	if errors.As(e.Err, &connect) {
+		// pgx gives a line to each address that it tried.
+		return "cannot reach the database, check TIDELTA_DATABASE_URL: " + strings.Join(strings.Fields(connect.Error()), " ")
+	}
+	return fmt.Sprintf("database query %s: %v", e.Query, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+func describe(query string, err error) error {
+	var described *Error
+	if err == nil || errors.Is(err, context.Canceled) || errors.As(err, &described) {
+		return err
+	}
+	return &Error{Query: query, Err: err}
+}
+
+// IsDataError reports whether the values read or written are at fault, so that the same call
+// will fail again while others succeed.
+func IsDataError(err error) bool {
+	const dataException, programLimitExceeded = "22", "54"
+	code := sqlState(err)
+	return strings.HasPrefix(code, dataException) || strings.HasPrefix(code, programLimitExceeded)
+}
+
+func sqlState(err error) string {
+	var server *pgconn.PgError
+	if errors.As(err, &server) {
+		return server.Code
+	}
+	return ""
+}

@@ -1,0 +1,68 @@
+package sql
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/tern/v2/migrate"
+)
+
+//go:embed migrations
+var migrationFiles embed.FS
+
+// ErrNewerSchema means that a newer tidelta has migrated the database.
+var ErrNewerSchema = errors.New("the tidelta schema was written by a newer tidelta: upgrade this binary")
+
+// Migrate brings the tidelta schema up to date, and records the env if it is new.
+func (db *DB) Migrate(ctx context.Context, env string) error {
+	conn, err := db.pool.Acquire(ctx)
+	if err != nil {
+		return describe("migrate", err)
+	}
+	defer conn.Release()
+	if _, err := conn.Exec(ctx, query("installation/create_schema")); err != nil {
+		return describe("installation/create_schema", err)
+	}
+	migrator, err := migrate.NewMigrator(ctx, conn.Conn(), "tidelta.schema_version")
+	if err != nil {
+		return describe("migrate", err)
+	}
+	files, _ := fs.Sub(migrationFiles, "migrations") // fails only for a bad name
+	if err := migrator.LoadMigrations(files); err != nil {
+		return err
+	}
+	var badVersion migrate.BadVersionError
+	if err := migrator.Migrate(ctx); errors.As(err, &badVersion) {
+		return ErrNewerSchema
+	} else if err != nil {
+		return describe("migrate", err)
+	}
+	_, err = conn.Exec(ctx, query("installation/record"), env)
+	return describe("installation/record", err)
+}
+
+func schemaVersion() int {
+	files, _ := migrationFiles.ReadDir("migrations") // embedded
+	return len(files)
+}
+
+// MissingTables lists the Commerce tables that tidelta needs and cannot find.
+func (db *DB) MissingTables(ctx context.Context) ([]string, error) {
+	return all(ctx, db, pgx.RowTo[string], "installation/missing_tables",
+		append(SourceTables(), "ti_delta_catentry", "ti_delta_catgroup"))
+}
+
+// MissingTablesError says what to do about the result of MissingTables.
+func MissingTablesError(tables []string) error {
+	const named = 3
+	list := strings.Join(tables[:min(len(tables), named)], ", ")
+	if len(tables) > named {
+		list += fmt.Sprintf(" and %d more", len(tables)-named)
+	}
+	return fmt.Errorf("the database has no table %s: check that TIDELTA_DATABASE_URL names the Commerce database, and TIDELTA_DATABASE_SCHEMA its schema", list)
+}
