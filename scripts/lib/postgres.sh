@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+
+postgres_version=18.6
+postgres_prefix=$cache/postgresql-$postgres_version
+postgres_port=$((15432 + offset))
+postgres_url="postgres://postgres@127.0.0.1:$postgres_port/tidelta?sslmode=disable"
+
+postgres_install() { from_conda "$postgres_prefix" "postgresql=$postgres_version"; }
+
+postgres_launch() {
+	[[ -d data ]] || postgres_create &>>log || fail postgres "could not create its database"
+	# Left by a crash. PostgreSQL would trust it if another process now had that pid.
+	rm -f data/postmaster.pid
+	detach "$postgres_prefix/bin/postgres" -D "$PWD/data" -p "$postgres_port" \
+		-c listen_addresses=127.0.0.1 \
+		-c unix_socket_directories= \
+		-c max_connections=400 \
+		-c max_prepared_transactions=10 \
+		-c wal_level=logical \
+		-c shared_buffers=512MB
+}
+
+# The folder gets its name last, so an interrupted run leaves nothing half made.
+postgres_create() {
+	rm -rf new &&
+		"${unprivileged[@]}" "$postgres_prefix/bin/initdb" --pgdata new --username postgres --auth trust \
+			--encoding UTF8 --locale C.UTF-8 &&
+		"${unprivileged[@]}" "$postgres_prefix/bin/postgres" --single -D "$PWD/new" -c exit_on_error=on postgres \
+			<<<"CREATE DATABASE tidelta" &&
+		mv new data
+}
+
+postgres_ready() { "$postgres_prefix/bin/pg_isready" --dbname "$postgres_url"; }

@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# Starts and stops servers. Each has a folder, $data/NAME, with its data, "pid" and "log".
+
+# PostgreSQL and OpenSearch refuse to run as root.
+unprivileged=()
+if ((EUID == 0)); then
+	unprivileged=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups)
+fi
+
+port_of() {
+	local variable=${1}_port
+	echo "${!variable}"
+}
+
+listening() { (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
+
+# pid_of NAME fails unless the server runs. A pid file outlives a crash or a reboot and its
+# number is used again, so the process must also be writing to the server's log.
+pid_of() {
+	local pid
+	pid=$(cat "$data/$1/pid" 2>/dev/null) &&
+		"${unprivileged[@]}" test "/proc/$pid/fd/1" -ef "$data/$1/log" &&
+		echo "$pid"
+}
+
+# detach COMMAND... runs a server in the current folder, so that it outlives this script.
+detach() {
+	setsid "${unprivileged[@]}" "$@" </dev/null &>>log 9>&- &
+	echo $! >pid
+	# Until it has dropped root, pid_of cannot see it.
+	while kill -0 $! 2>/dev/null && ! pid_of "${PWD##*/}" >/dev/null; do sleep 0.05; done
+}
+
+fail() {
+	tail -n 20 "$data/$1/log" >&2
+	die "$1 $2; the whole log is $data/$1/log"
+}
+
+launch() (
+	name=$1 dir=$data/$1
+	mkdir -p "$dir"
+	exec 9>"$dir.lock"
+	flock 9
+	pid_of "$name" >/dev/null && exit
+	if listening "$(port_of "$name")"; then
+		die "port $(port_of "$name"), which $name needs, is taken; free it or set SERVICES_PORT_OFFSET"
+	fi
+	"${name}_install"
+	((EUID != 0)) || chown nobody: "$dir"
+	for folder in "$cache" "$dir"; do
+		"${unprivileged[@]}" test -x "$folder" ||
+			die "the user nobody, who runs the servers, cannot reach $folder; set SERVICES_CACHE or SERVICES_DATA"
+	done
+	say "starting $name on 127.0.0.1:$(port_of "$name")"
+	cd "$dir"
+	: >log
+	"${name}_launch"
+)
+
+await() {
+	local deadline=$((SECONDS + 240))
+	while pid_of "$1" >/dev/null; do
+		"${1}_ready" &>/dev/null && return
+		((SECONDS < deadline)) || fail "$1" "did not answer in 4 minutes"
+		sleep 0.25
+	done
+	fail "$1" "stopped while starting"
+}
+
+start() {
+	local name
+	need setsid flock curl "${unprivileged[@]:0:1}"
+	for name; do launch "$name"; done
+	for name; do await "$name"; done
+}
+
+# stop NAME [SIGNAL]
+stop() {
+	local pid signal=TERM deadline=$((SECONDS + 60))
+	pid=$(pid_of "$1") || return 0
+	# On TERM, PostgreSQL would wait for its clients to leave.
+	[[ $1 != postgres ]] || signal=INT
+	say "stopping $1"
+	kill -s "${2:-$signal}" "$pid"
+	while pid_of "$1" >/dev/null; do
+		((SECONDS < deadline)) || kill -s KILL "$pid" || true
+		sleep 0.1
+	done
+	# A dying process can hold its port a moment longer than its log.
+	while listening "$(port_of "$1")" && ((SECONDS < deadline)); do sleep 0.1; done
+	rm -f "$data/$1/pid"
+}
+
+status() {
+	local pid
+	if pid=$(pid_of "$1"); then
+		printf '%-9s running  127.0.0.1:%s  pid %s  %s\n' "$1" "$(port_of "$1")" "$pid" "$data/$1/log"
+	else
+		printf '%-9s stopped\n' "$1"
+	fi
+}
