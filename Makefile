@@ -1,0 +1,20 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+.PHONY: build test lint demo services
+
+build:
+	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/tidelta ./cmd/tidelta
+
+# Go's test cache cannot see the servers, hence -count=1.
+test: services
+	eval "$$(scripts/services env)" && go test -race -count=1 -timeout 14m ./...
+
+lint:
+	go vet ./...
+	scripts/tool golangci-lint run ./...
+
+demo: build services
+	eval "$$(scripts/services env)" && scripts/demo
+
+services:
+	scripts/services up
