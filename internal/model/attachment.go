@@ -1,0 +1,39 @@
+package model
+
+import "maps"
+
+func (v *view) attachments(entry string) []any {
+	var attached rows // an ATCHAST row and an ATCHREL row in one
+	for _, link := range v.where("atchrel", "bigintobject_id", entry) {
+		if v.get("atchobjtyp", link["atchobjtyp_id"])["identifier"] != "CATENTRY" || v.get("atchtgt", link["atchtgt_id"]).isSet("markfordelete") {
+			continue
+		}
+		for _, asset := range v.where("atchast", "atchtgt_id", link["atchtgt_id"]).filter(v.onPath).filter(v.servesLanguage) {
+			joined := maps.Clone(asset)
+			maps.Copy(joined, link)
+			attached = append(attached, joined)
+		}
+	}
+
+	return attached.by("sequence", "atchast_id", "atchrel_id").each(func(r row) object {
+		text, usage := v.described("atchtgtdsc", "atchtgt_id", r["atchtgt_id"]), v.get("atchrlus", r["atchrlus_id"])
+		return object{
+			"id":          r["atchast_id"],
+			"identifier":  v.get("atchtgt", r["atchtgt_id"])["identifier"],
+			"sequence":    r.number("sequence"),
+			"name":        object{"raw": text["name"]},
+			"description": object{"raw": text["shortdescription"], "long": text["longdescription"]},
+			"mime":        r["mimetype"],
+			"rule":        usage["identifier"],
+			"image":       usage["image"],
+			"store":       r["storeent_id"],
+			"directory":   v.get("store", r["storeent_id"])["directory"],
+			"url":         r["atchastpath"],
+		}
+	})
+}
+
+func (v *view) servesLanguage(asset row) bool {
+	languages := v.where("atchastlg", "atchast_id", asset["atchast_id"])
+	return len(languages) == 0 || len(languages.with("language_id", v.language)) > 0
+}

@@ -1,0 +1,99 @@
+package model
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/shopspring/decimal"
+)
+
+// Diff returns a line for each missing or extra document and each field that differs, in order.
+// Both sides go by alias and _id. It ignores __meta, and compares numbers as decimals.
+func Diff[Raw ~[]byte](want map[string]map[string]any, got map[string]map[string]Raw) []string {
+	var lines []string
+	for _, alias := range keysOfBoth(want, got) {
+		for _, id := range keysOfBoth(want[alias], got[alias]) {
+			for _, line := range diffDocument(want[alias][id], got[alias][id]) {
+				lines = append(lines, alias+"/"+id+": "+line)
+			}
+		}
+	}
+	return lines
+}
+
+func diffDocument(want any, got []byte) []string {
+	switch {
+	case got == nil:
+		return []string{"missing"}
+	case want == nil:
+		return []string{"extra"}
+	}
+	var document object
+	decoder := json.NewDecoder(bytes.NewReader(got))
+	decoder.UseNumber()
+	if err := decoder.Decode(&document); err != nil {
+		return []string{"not a JSON object: " + err.Error()}
+	}
+	delete(document, "__meta")
+	return diffField("", want, document)
+}
+
+func diffField(field string, want, got any) []string {
+	var lines []string
+	switch want := want.(type) {
+	case object:
+		if got, ok := got.(object); ok {
+			for _, key := range keysOfBoth(want, got) {
+				lines = append(lines, diffField(field+"."+key, member(want, key), member(got, key))...)
+			}
+			return lines
+		}
+	case []any:
+		if got, ok := got.([]any); ok && len(got) == len(want) {
+			for i := range want {
+				lines = append(lines, diffField(fmt.Sprintf("%s[%d]", field, i), want[i], got[i])...)
+			}
+			return lines
+		}
+	case json.Number:
+		if got, ok := got.(json.Number); ok && (want == got || sameNumber(want, got)) {
+			return nil
+		}
+	default:
+		if want == got {
+			return nil
+		}
+	}
+	return []string{fmt.Sprintf("%s is %s, want %s", field[1:], show(got), show(want))}
+}
+
+// absent stands for a field that is not there, which is not the same as null.
+type absent struct{}
+
+func member(o object, key string) any {
+	if value, ok := o[key]; ok {
+		return value
+	}
+	return absent{}
+}
+
+func sameNumber(a, b json.Number) bool {
+	return decimal.RequireFromString(a.String()).Equal(decimal.RequireFromString(b.String()))
+}
+
+func show(value any) string {
+	if value == (absent{}) {
+		return "absent"
+	}
+	text, _ := json.Marshal(value) // it holds only JSON values
+	return string(text)
+}
+
+func keysOfBoth[A, B any](a map[string]A, b map[string]B) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}

@@ -1,0 +1,140 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/shopspring/decimal"
+)
+
+// row holds each column as the database prints it. A NULL is absent, and a nil row is all NULL.
+type row map[string]string
+
+func (r row) has(column string) bool {
+	_, set := r[column]
+	return set
+}
+
+// flag is nil for a NULL, and otherwise true when not zero.
+func (r row) flag(column string) any {
+	if r[column] == "" {
+		return nil
+	}
+	return r[column] != "0"
+}
+
+// isSet is flag where a NULL counts as false.
+func (r row) isSet(column string) bool { return r.flag(column) == true }
+
+// decimal fails for NULL, NaN and infinity.
+func (r row) decimal(column string) (decimal.Decimal, bool) {
+	value, err := decimal.NewFromString(r[column])
+	return value, err == nil
+}
+
+// number is nil where JSON has no number.
+func (r row) number(column string) any {
+	if value, ok := r.decimal(column); ok {
+		return json.Number(value.String())
+	}
+	return nil
+}
+
+// time fails for NULL and infinity.
+func (r row) time(column string) (time.Time, bool) {
+	value, err := time.Parse(time.DateTime, r[column])
+	return value, err == nil
+}
+
+func (r row) date(column string) any {
+	if value, ok := r.time(column); ok {
+		return value.Format(time.RFC3339Nano)
+	}
+	return nil
+}
+
+// rows is a list that its methods never change.
+type rows []row
+
+func (rs rows) first() row {
+	if len(rs) == 0 {
+		return nil
+	}
+	return rs[0]
+}
+
+func (rs rows) filter(keep func(row) bool) rows {
+	var kept rows
+	for _, r := range rs {
+		if keep(r) {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
+
+// with keeps the rows whose column has one of the values.
+func (rs rows) with(column string, values ...string) rows {
+	return rs.filter(func(r row) bool { return r.has(column) && slices.Contains(values, r[column]) })
+}
+
+// by sorts by numeric columns. Rows that tie keep their order.
+func (rs rows) by(columns ...string) rows {
+	return slices.SortedStableFunc(slices.Values(rs), func(a, b row) int {
+		for _, column := range columns {
+			if order := compareNumbers(a[column], b[column]); order != 0 {
+				return order
+			}
+		}
+		return 0
+	})
+}
+
+// distinct keeps the first row with each value of a column.
+func (rs rows) distinct(column string) rows {
+	seen := map[string]bool{}
+	return rs.filter(func(r row) bool {
+		isNew := !seen[r[column]]
+		seen[r[column]] = true
+		return isNew
+	})
+}
+
+func (rs rows) column(name string) []string {
+	var values []string
+	for _, r := range rs {
+		values = append(values, r[name])
+	}
+	return values
+}
+
+// each makes a list with a member for each row.
+func (rs rows) each(member func(row) object) []any {
+	var list []any
+	for _, r := range rs {
+		list = append(list, member(r))
+	}
+	return list
+}
+
+// compareNumbers orders ids exactly, and puts what a document leaves out after every number.
+func compareNumbers(a, b string) int {
+	wholeA, errA := strconv.ParseInt(a, 10, 64)
+	wholeB, errB := strconv.ParseInt(b, 10, 64)
+	if errA == nil && errB == nil {
+		return cmp.Compare(wholeA, wholeB)
+	}
+	return cmp.Compare(finiteOrLast(a), finiteOrLast(b))
+}
+
+func finiteOrLast(text string) float64 {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return math.Inf(1)
+	}
+	return value
+}

@@ -1,0 +1,114 @@
+// Package model is a second, independent statement of what the indexes hold, for tests to check
+// the product against. It keeps whole tables in memory, prefers plain code to fast code, and
+// imports nothing from the product.
+package model
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+var tables = strings.Fields(`
+	language storeent store storelang storerel storedef storecat storedefcat catalog catalogdsc
+	catgroup storecgrp catgrpdesc cattogrp catgrprel
+	catentry storecent catentdesc storecatovrgrp catentdescovr catentrel catgpenrel massoccece
+	seourl seourlkeyword
+	qtyunitdsc attr attrdesc attrval attrvaldesc catentryattr
+	srchattr srchattrprop attrdictsrchconf facet facetdesc facetcatgrp
+	tradeposcn catgrptpc offer offerprice listprice inventory
+	atchobjtyp atchrlus atchtgt atchtgtdsc atchast atchastlg atchrel`)
+
+// Shop is a Commerce database at one instant. It is not safe for concurrent use.
+type Shop struct {
+	// NoFallback leaves out a description that is missing in a language.
+	NoFallback bool
+
+	tables  map[string]rows
+	indexes map[[2]string]map[string]rows // by table and column, then by value
+}
+
+// Load reads every table in one snapshot.
+func Load(ctx context.Context, conn *pgx.Conn) (*Shop, error) {
+	shop := &Shop{tables: map[string]rows{}, indexes: map[[2]string]map[string]rows{}}
+	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
+	err := pgx.BeginTxFunc(ctx, conn, snapshot, func(tx pgx.Tx) error {
+		for _, table := range tables {
+			result, _ := tx.Query(ctx, "SELECT * FROM "+table, pgx.QueryExecModeSimpleProtocol) // CollectRows returns the error
+			var err error
+			if shop.tables[table], err = pgx.CollectRows(result, scan); err != nil {
+				return fmt.Errorf("reading %s: %w", table, err)
+			}
+		}
+		return nil
+	})
+	return shop, err
+}
+
+func scan(source pgx.CollectableRow) (row, error) {
+	r := row{}
+	for i, column := range source.FieldDescriptions() {
+		switch value := source.RawValues()[i]; {
+		case value == nil:
+		case column.DataTypeOID == pgtype.BPCharOID:
+			r[column.Name] = strings.Trim(string(value), " ")
+		default:
+			r[column.Name] = string(value)
+		}
+	}
+	return r, nil
+}
+
+// where returns the rows of a table that have a value in a column.
+func (s *Shop) where(table, column, value string) rows {
+	key := [2]string{table, column}
+	if s.indexes[key] == nil {
+		index := map[string]rows{}
+		for _, r := range s.tables[table] {
+			if r.has(column) {
+				index[r[column]] = append(index[r[column]], r)
+			}
+		}
+		s.indexes[key] = index
+	}
+	return s.indexes[key][value]
+}
+
+// get returns the row whose key, which is named after its table, is id; or nil.
+func (s *Shop) get(table, id string) row { return s.where(table, table+"_id", id).first() }
+
+// Documents returns every document without its __meta, by alias ("1.product", "store") and _id.
+// The time decides which offers are valid.
+func (s *Shop) Documents(now time.Time) map[string]map[string]any {
+	aliases := map[string]map[string]any{"store": {}}
+	for _, store := range s.indexedStores() {
+		id := store["store_id"]
+		attributes, catalogs, categories, products := object{}, object{}, object{}, object{}
+		aliases[id+".attribute"], aliases[id+".catalog"] = attributes, catalogs
+		aliases[id+".category"], aliases[id+".product"] = categories, products
+
+		for _, language := range s.languages(store) {
+			v := &view{Shop: s, store: store, path: s.storePath(id), language: language, now: now}
+			prefix := id + "-" + language
+			aliases["store"][prefix] = prune(v.storeDocument())
+			add(attributes, prefix, v.attributeDocuments())
+			add(catalogs, prefix, v.catalogDocuments())
+			for _, catalog := range v.catalogs() {
+				t := v.tree(catalog)
+				add(categories, prefix+"-"+catalog, t.categoryDocuments())
+				add(products, prefix+"-"+catalog, t.productDocuments())
+			}
+		}
+	}
+	return aliases
+}
+
+func add(index object, prefix string, documents map[string]object) {
+	for id, document := range documents {
+		index[prefix+"-"+id] = prune(document)
+	}
+}

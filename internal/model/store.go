@@ -1,0 +1,55 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+)
+
+func (v *view) storeDocument() object {
+	return v.document("store", object{}, object{}, object{
+		"default": object{
+			"language": v.store["language_id"],
+			"catalog":  v.defaultCatalog(),
+			"contract": v.contract(),
+			"currency": v.get("storeent", v.store["store_id"])["setccurr"],
+		},
+		"supported": object{"language": v.languages(v.store), "catalog": v.catalogs()},
+	})
+}
+
+func (v *view) catalogDocuments() map[string]object {
+	documents := map[string]object{}
+	for _, id := range v.catalogs() {
+		text := v.described("catalogdsc", "catalog_id", id)
+		kind := "sales"
+		if slices.Contains(v.masterCatalogs(), id) {
+			kind = "master"
+		}
+		documents[id] = v.document("catalog", object{"catalog": id}, object{"catalog": v.get("catalog", id)["identifier"]}, object{
+			"name":        searchable(text["name"]),
+			"description": descriptionOf(text),
+			"url":         object{"thumbnail": text["thumbnail"], "image": text["fullimage"]},
+			"type":        kind,
+			"default":     id == v.defaultCatalog(),
+		})
+	}
+	return documents
+}
+
+func (v *view) contract() string {
+	return v.where("storedef", "store_id", v.store["store_id"]).first()["contract_id"]
+}
+
+func (v *view) catalogs() []string {
+	return v.tables["storecat"].filter(v.onPath).by("catalog_id").distinct("catalog_id").column("catalog_id")
+}
+
+// masterCatalogs lists the nearest store's first.
+func (v *view) masterCatalogs() []string {
+	return v.nearest(v.tables["storecat"].with("mastercatalog", "1").by("catalog_id"), "storeent_id").column("catalog_id")
+}
+
+func (v *view) defaultCatalog() string {
+	chosen := v.nearest(v.tables["storedefcat"].by("storedefcat_id"), "storeent_id").column("catalog_id")
+	return cmp.Or(slices.Concat(chosen, v.masterCatalogs())...)
+}

@@ -1,0 +1,64 @@
+package model
+
+import "strings"
+
+type object = map[string]any
+
+// prune leaves out NULLs and whatever is empty, and returns nil if that is everything.
+// A []string keeps its empty members, since the names in a path line up with its ids.
+func prune(value any) any {
+	switch value := value.(type) {
+	case object:
+		kept := object{}
+		for key, member := range value {
+			if member = prune(member); member != nil {
+				kept[key] = member
+			}
+		}
+		return unless(len(kept) == 0, kept)
+	case []any:
+		var kept []any
+		for _, member := range value {
+			if member = prune(member); member != nil {
+				kept = append(kept, member)
+			}
+		}
+		return unless(len(kept) == 0, kept)
+	case []string:
+		var list []any
+		for _, member := range value {
+			list = append(list, member)
+		}
+		return unless(len(list) == 0, list)
+	default:
+		return unless(value == "", value)
+	}
+}
+
+func unless(empty bool, value any) any {
+	if empty {
+		return nil
+	}
+	return value
+}
+
+func oneOrMany(values []string) any {
+	if len(values) == 1 {
+		return values[0]
+	}
+	return values
+}
+
+// exact is text that is matched whole.
+func exact(text string) object { return object{"raw": text, "normalized": text} }
+
+// searchable is text that is matched whole and by its words.
+func searchable(text string) object { return object{"raw": text, "normalized": text, "text": text} }
+
+func descriptionOf(r row) object {
+	return object{"raw": r["shortdescription"], "text": r["shortdescription"], "long": r["longdescription"]}
+}
+
+func facetKey(identifier string) string {
+	return strings.ToLower(strings.ReplaceAll(identifier, " ", ""))
+}
