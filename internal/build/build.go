@@ -1,0 +1,100 @@
+// Package build turns ids into documents: Read does all the I/O, and Each all the rest.
+package build
+
+import (
+	"context"
+	"slices"
+
+	"tidelta/internal/event"
+	"tidelta/internal/search"
+	"tidelta/sql"
+	"tidelta/transforms"
+)
+
+// Format is the version of the documents and their mappings. An index of another one is rebuilt.
+const Format = 1
+
+// Options are the settings that change what an index holds.
+type Options struct {
+	Stores           []int64  `json:"stores,omitempty"` // empty: all
+	NoFallback       bool     `json:"no_fallback,omitempty"`
+	AttachmentUsages []string `json:"attachment_usages,omitempty"` // those whose text is searchable
+}
+
+// Builder keeps nothing between calls, and is safe for concurrent use.
+type Builder struct {
+	options Options
+}
+
+// New returns a Builder.
+func New(options Options) *Builder { return &Builder{options} }
+
+// indexType is what sets one kind of document apart.
+type indexType struct {
+	scope scope
+	// read returns the function that builds the documents of ids, one store at a time.
+	read  func(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64) (func(*writer) error, error)
+	tally func(*sql.Snapshot, context.Context, transforms.Store) (sql.Tally, error)
+	// fields is nil for a type that has no fields named after ids.
+	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
+}
+
+var indexTypes = map[event.Kind]indexType{
+	event.Store:     {scope: storeItself, read: readStores, tally: tallyStore},
+	event.Catalog:   {scope: perLanguage, read: readCatalogs, tally: tallyCatalogs},
+	event.Attribute: {scope: perLanguage, read: readAttributes, tally: (*sql.Snapshot).TallyAttributes},
+	event.Category:  {scope: perCatalog, read: readCategories, tally: (*sql.Snapshot).TallyCategories},
+	event.Product:   {scope: perCatalog, read: readProducts, tally: (*sql.Snapshot).TallyProducts, fields: productFields},
+}
+
+// Stores returns the indexed stores, by id.
+func (b *Builder) Stores(ctx context.Context, snap *sql.Snapshot) ([]transforms.Store, error) {
+	rows, err := snap.ReadStores(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if wanted := b.options.Stores; len(wanted) > 0 {
+		rows.Stores = slices.DeleteFunc(rows.Stores, func(r transforms.StoreRow) bool { return !slices.Contains(wanted, r.ID) })
+	}
+	return transforms.Stores(rows), nil
+}
+
+// Read reads what the documents of ids are built from, each row once for all the stores.
+func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64) (*Batch, error) {
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	write, err := indexTypes[kind].read(ctx, snap, stores, ids)
+	if err != nil {
+		return nil, err
+	}
+	return &Batch{scope: indexTypes[kind].scope, stores: stores, fallback: !b.options.NoFallback, now: snap.Now, write: write}, nil
+}
+
+// IDs returns the first ids above after that the database has for a kind, live or not.
+func (b *Builder) IDs(ctx context.Context, snap *sql.Snapshot, kind event.Kind, after int64, limit int) ([]int64, error) {
+	return snap.SourceIDs(ctx, kind, after, limit)
+}
+
+// Existing returns those of ids that IDs would list, in order.
+func (b *Builder) Existing(ctx context.Context, snap *sql.Snapshot, kind event.Kind, ids []int64) ([]int64, error) {
+	return snap.ExistingSourceIDs(ctx, kind, ids)
+}
+
+// Counts says how many documents an index must hold, and of how many ids.
+type Counts struct{ Documents, Sources int64 }
+
+// Count counts without building, so it includes the documents that would fail with an Err.
+func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (Counts, error) {
+	if len(store.Languages) == 0 {
+		return Counts{}, nil
+	}
+	tally, err := indexTypes[kind].tally(snap, ctx, store)
+	return Counts{tally.Documents * int64(len(store.Languages)), tally.Sources}, err
+}
+
+// Fields returns the id-named fields that a store's documents can use, to map a new index at once.
+func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) ([]search.Field, error) {
+	if fields := indexTypes[kind].fields; fields != nil {
+		return fields(ctx, snap, store)
+	}
+	return nil, nil
+}

@@ -1,0 +1,219 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/elastic/go-elasticsearch/v8/esapi"
+)
+
+// FieldLimit is the number of fields, objects included, past which an index maps no more
+// categories and attributes. Their fields are then in the source only.
+const FieldLimit = 100_000
+
+// engineFieldLimit leaves room for paths and prices, and for instances that fill an index at once.
+const engineFieldLimit = 2 * FieldLimit
+
+// Field is a part of the product mapping that is named after something in the database. Left to
+// dynamic mapping, each would cost a cluster update, and its first value would choose its type.
+type Field struct {
+	family      family
+	catalog, id int64
+	group, key  string
+}
+
+// family is a kind of Field. Where room is short, the earlier ones are mapped first.
+type family int
+
+const (
+	pathFamily family = iota
+	priceFamily
+	attributeFamily
+	categoryFamily
+)
+
+// PathField is path.<catalog>.
+func PathField(catalog int64) Field { return Field{family: pathFamily, catalog: catalog} }
+
+// PriceField is prices.<group>.<currency>.
+func PriceField(group, currency string) Field {
+	return Field{family: priceFamily, group: group, key: currency}
+}
+
+// AttributeField is attributes.<id>.
+func AttributeField(id int64) Field { return Field{family: attributeFamily, id: id} }
+
+// CategoryField is category.<catalog>-<id>.
+func CategoryField(catalog, id int64) Field {
+	return Field{family: categoryFamily, catalog: catalog, id: id}
+}
+
+// String is the field's path in a document.
+func (f Field) String() string {
+	switch f.family {
+	case pathFamily:
+		return fmt.Sprintf("path.%d", f.catalog)
+	case priceFamily:
+		return "prices." + f.group + "." + f.key
+	case attributeFamily:
+		return fmt.Sprintf("attributes.%d", f.id)
+	default:
+		return fmt.Sprintf("category.%d-%d", f.catalog, f.id)
+	}
+}
+
+// families says how each family is mapped: a leaf of leaves.json, and how many fields that makes.
+var families = [...]struct {
+	leaf        string
+	size, limit int
+}{
+	pathFamily:      {"product_path", 2, engineFieldLimit},
+	priceFamily:     {"number", 2, engineFieldLimit}, // with its group, which may be new
+	attributeFamily: {"product_attribute", 4, FieldLimit},
+	categoryFamily:  {"product_category", 3, FieldLimit},
+}
+
+// fieldCache remembers what each index has mapped. That is safe because mappings only grow.
+type fieldCache struct {
+	byUUID sync.Map // of *indexFields
+}
+
+type indexFields struct {
+	mapping sync.Mutex // held through requests, so that it never delays a batch with nothing new
+
+	mu      sync.RWMutex
+	settled map[Field]struct{} // mapped, or left out for good
+	full    bool
+}
+
+func (x *indexFields) unsettled(fields []Field) (unsettled map[Field]struct{}, full bool) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	unsettled = map[Field]struct{}{}
+	for _, field := range fields {
+		if _, ok := x.settled[field]; !ok {
+			unsettled[field] = struct{}{}
+		}
+	}
+	return unsettled, x.full
+}
+
+func (x *indexFields) settle(fields map[Field]struct{}, leftOut bool) (full bool) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	maps.Copy(x.settled, fields)
+	x.full = x.full || leftOut
+	return x.full
+}
+
+// MapFields maps, in one request, those of fields that an index lacks. It reports whether the
+// index has had to leave any field out.
+func (c *Client) MapFields(ctx context.Context, index, uuid string, fields []Field) (full bool, err error) {
+	cached, _ := c.fields.byUUID.LoadOrStore(uuid, &indexFields{settled: map[Field]struct{}{}})
+	known := cached.(*indexFields)
+	if unsettled, full := known.unsettled(fields); len(unsettled) == 0 {
+		return full, nil
+	}
+	known.mapping.Lock()
+	defer known.mapping.Unlock()
+	unsettled, full := known.unsettled(fields)
+	if len(unsettled) == 0 {
+		return full, nil
+	}
+
+	// Other instances map fields too, so only the engine knows how much room there is.
+	mapped, err := c.mappedFields(ctx, index)
+	if err != nil {
+		return full, err
+	}
+	fitting, leftOut := fit(slices.SortedFunc(maps.Keys(unsettled), compareFields), mapped)
+	err = c.putFields(ctx, index, fitting)
+	if isOverFieldLimit(err) { // somebody has lowered the index's limit
+		leftOut = true
+		err = c.putFields(ctx, index, slices.DeleteFunc(fitting, func(f Field) bool { return f.family > priceFamily }))
+	}
+	if err != nil && !isOverFieldLimit(err) {
+		return full, err
+	}
+	return known.settle(unsettled, leftOut), nil
+}
+
+func compareFields(a, b Field) int {
+	return cmp.Or(cmp.Compare(a.family, b.family), cmp.Compare(a.catalog, b.catalog), cmp.Compare(a.id, b.id),
+		cmp.Compare(a.group, b.group), cmp.Compare(a.key, b.key))
+}
+
+// fit picks the fields that are not mapped and that there is room for.
+func fit(fields []Field, mapped map[string]bool) (fitting []Field, leftOut bool) {
+	count := len(mapped)
+	for _, field := range fields {
+		switch family := families[field.family]; {
+		case mapped[field.String()]:
+		case count+family.size > family.limit:
+			leftOut = true
+		default:
+			fitting, count = append(fitting, field), count+family.size
+		}
+	}
+	return fitting, leftOut
+}
+
+type mappedObject struct {
+	Properties map[string]mappedObject `json:"properties"`
+	Fields     map[string]mappedObject `json:"fields"`
+}
+
+func (o mappedObject) list(prefix string, paths map[string]bool) {
+	for _, members := range []map[string]mappedObject{o.Properties, o.Fields} {
+		for name, member := range members {
+			paths[prefix+name] = true
+			member.list(prefix+name+".", paths)
+		}
+	}
+}
+
+// mappedFields returns the path of everything that counts towards an index's limit.
+func (c *Client) mappedFields(ctx context.Context, index string) (map[string]bool, error) {
+	var reply map[string]struct {
+		Mappings mappedObject `json:"mappings"`
+	}
+	if err := c.do(ctx, esapi.IndicesGetMappingRequest{Index: []string{index}}, &reply); err != nil {
+		return nil, err
+	}
+	paths := map[string]bool{}
+	for _, found := range reply {
+		found.Mappings.list("", paths)
+	}
+	return paths, nil
+}
+
+func (c *Client) putFields(ctx context.Context, index string, fields []Field) error {
+	if len(fields) == 0 {
+		return nil
+	}
+	mappings, leaves := map[string]any{}, mappingFile[any]("leaves")
+	for _, field := range fields {
+		graft(mappings, field.String(), leaves[families[field.family].leaf])
+	}
+	var reply struct {
+		Acknowledged bool `json:"acknowledged"`
+	}
+	err := c.do(ctx, esapi.IndicesPutMappingRequest{Index: []string{index}, Body: jsonBody(mappings)}, &reply)
+	if err == nil && !reply.Acknowledged {
+		// A node that lacks the fields would take a document without indexing them.
+		return &Error{Status: http.StatusGatewayTimeout, Type: "timeout", Reason: "not every node has the new fields of " + index}
+	}
+	return err
+}
+
+func isOverFieldLimit(err error) bool {
+	var failure *Error
+	return errors.As(err, &failure) && strings.Contains(failure.Reason, "Limit of total fields")
+}

@@ -1,0 +1,1 @@
+(SELECT catalog_id AS id FROM catalog)

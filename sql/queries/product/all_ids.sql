@@ -1,0 +1,1 @@
+(SELECT catentry_id AS id FROM catentry)

@@ -1,0 +1,1 @@
+SELECT storeent_id, catalog_id FROM storedefcat ORDER BY storedefcat_id

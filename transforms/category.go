@@ -1,0 +1,132 @@
+package transforms
+
+import "slices"
+
+// CategoryRows is what category documents are built from.
+type CategoryRows struct {
+	HierarchyRows
+	DictionaryRows DictionaryRows
+	Children       []LinkRow // by sequence, then child
+	SEO            []SEORow  // by id
+	FacetUses      []FacetUseRow
+	FacetOverrides []FacetOverrideRow
+}
+
+// CategoryDocument describes a category in one store, language and catalog.
+type CategoryDocument struct {
+	ID struct {
+		ID
+		Catalog  string `json:"catalog"`
+		Category string `json:"catgroup"`
+		Member   string `json:"member,omitempty"`
+	} `json:"id"`
+	Identifier struct {
+		Identifier
+		Catalog  string `json:"catalog,omitempty"`
+		Category Text   `json:"category,omitzero"`
+	} `json:"identifier"`
+	Workspace string `json:"workspace_name"`
+	Wording
+	Displayable bool                     `json:"displayable"`
+	Path        any                      `json:"path"` // one or many
+	Category    Position                 `json:"category"`
+	Facets      map[string]CategoryFacet `json:"facets,omitempty"`
+}
+
+// Position is a category's place in a catalog. Sequence and Path are those of its first path.
+type Position struct {
+	Catalog  string    `json:"catalog"`
+	Top      bool      `json:"top"`
+	Parent   any       `json:"parent,omitempty"` // one or many
+	Child    []string  `json:"child,omitempty"`
+	Sequence *float64  `json:"sequence,omitempty"`
+	Path     NamedPath `json:"path"`
+}
+
+type inCatalog struct{ catalog, id int64 }
+
+// Categories builds category documents.
+type Categories struct {
+	*Hierarchy
+	dictionary     dictionary
+	children       map[inCatalog][]LinkRow
+	seo            map[int64][]SEORow
+	facetUses      map[inCatalog][]FacetUseRow
+	facetOverrides map[facetInCategory][]FacetOverrideRow
+}
+
+// NewCategories indexes the rows.
+func NewCategories(rows *CategoryRows) *Categories {
+	return &Categories{
+		Hierarchy:      newHierarchy(rows.HierarchyRows),
+		dictionary:     newDictionary(rows.DictionaryRows),
+		children:       groupBy(rows.Children, func(r LinkRow) inCatalog { return inCatalog{r.Catalog, *r.Parent} }),
+		seo:            groupBy(rows.SEO, func(r SEORow) int64 { return r.Of }),
+		facetUses:      groupBy(rows.FacetUses, func(r FacetUseRow) inCatalog { return inCatalog{r.Catalog, r.Category} }),
+		facetOverrides: groupBy(rows.FacetOverrides, func(r FacetOverrideRow) facetInCategory { return facetInCategory{r.Facet, r.Category} }),
+	}
+}
+
+// Document returns nil for a category that is not reachable in the tree.
+func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, error) {
+	if !tree.Reachable(id) {
+		return nil, nil
+	}
+	n := tree.nodes[id]
+	paths, err := tree.paths(n)
+	if err != nil {
+		return nil, err
+	}
+	pathTexts := make([]string, len(paths))
+	for i, path := range paths {
+		pathTexts[i] = path.String()
+	}
+	row, description, catalog := c.categories[id], c.descriptions.in(v, id), formatID(tree.Catalog.ID)
+
+	d := &CategoryDocument{
+		Workspace:   baseWorkspace,
+		Wording:     description.wording(seoKeyword(v, c.seo[id])),
+		Displayable: description.Published,
+		Path:        oneOrMany(pathTexts),
+		Category: Position{
+			Catalog:  catalog,
+			Top:      n.top,
+			Parent:   oneOrMany(n.reachableParents()),
+			Child:    c.liveChildren(v.Store, inCatalog{tree.Catalog.ID, id}),
+			Sequence: finite(n.sequenceIn(paths[0])),
+			Path:     c.named(v, paths[0]),
+		},
+		Facets: c.facets(v, inCatalog{tree.Catalog.ID, id}),
+	}
+	d.ID.ID, d.ID.Catalog, d.ID.Category, d.ID.Member = v.id, catalog, formatID(id), formatOptionalID(row.Member)
+	d.Identifier.Identifier = v.identifier("category")
+	d.Identifier.Catalog, d.Identifier.Category = tree.Catalog.Identifier, sortable(row.Identifier)
+	return d, nil
+}
+
+func (n *node) reachableParents() (ids []string) {
+	for _, link := range n.parents {
+		if link.parent.reachable {
+			ids = append(ids, formatID(link.parent.id))
+		}
+	}
+	return ids
+}
+
+// sequenceIn is the sequence of the last link in one of n's paths.
+func (n *node) sequenceIn(path Path) *float64 {
+	if len(path) == 1 {
+		return n.topSequence
+	}
+	at := slices.IndexFunc(n.parents, func(l link) bool { return l.parent.id == path[len(path)-2] })
+	return n.parents[at].sequence
+}
+
+func (c *Categories) liveChildren(store *Store, parent inCatalog) (ids []string) {
+	for _, row := range c.children[parent] {
+		if c.live(store, row.Child) {
+			ids = append(ids, formatID(row.Child))
+		}
+	}
+	return ids
+}

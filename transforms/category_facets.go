@@ -1,0 +1,116 @@
+package transforms
+
+import "slices"
+
+// FacetUseRow says that an undeleted entry of Owner, or of no store, is placed in a category and
+// carries an attribute.
+type FacetUseRow struct {
+	Catalog, Category, Attribute int64
+	Owner                        *int64
+}
+
+// FacetOverrideRow is a row of FACETCATGRP.
+type FacetOverrideRow struct {
+	Facet, Category, Store int64
+	Sequence               *float64
+	Displayable            bool
+}
+
+type facetInCategory struct{ facet, category int64 }
+
+// CategoryFacet is a facet that a category's page offers.
+type CategoryFacet struct {
+	ID          string         `json:"id"`
+	Key         string         `json:"key,omitempty"`
+	Group       string         `json:"group,omitempty"`
+	Sequence    *float64       `json:"sequence,omitempty"`
+	Search      bool           `json:"search"`
+	Displayable bool           `json:"displayable"`
+	Attribute   FacetAttribute `json:"attribute"`
+	Display     FacetDisplay   `json:"display"`
+}
+
+// FacetAttribute is the attribute behind a facet.
+type FacetAttribute struct {
+	ID          string `json:"id"`
+	Identifier  string `json:"identifier,omitempty"`
+	Name        string `json:"name,omitempty"`
+	Usage       string `json:"usage,omitempty"`
+	Displayable *bool  `json:"displayable,omitempty"`
+	Swatchable  *bool  `json:"swatchable,omitempty"`
+	Ribbon      *bool  `json:"ribbon,omitempty"`
+}
+
+// FacetDisplay says how a facet's values are listed.
+type FacetDisplay struct {
+	Limit    int64 `json:"limit"`
+	Order    int64 `json:"order"`
+	Zero     bool  `json:"zero"`
+	Multiple bool  `json:"multiple"`
+}
+
+func (c *Categories) facets(v View, category inCatalog) map[string]CategoryFacet {
+	facets := map[string]CategoryFacet{}
+	var clashing []CategoryFacet
+	for _, id := range c.attributesUsed(v.Store, category) {
+		attribute, row := c.dictionary.attribute(v.Store, id), c.dictionary.facet(v.Store, id)
+		if attribute == nil || row == nil {
+			continue
+		}
+		facet := c.facet(v, category.id, attribute, row)
+		if _, taken := facets[facet.Key]; taken {
+			clashing = append(clashing, facet)
+		} else {
+			facets[facet.Key] = facet
+		}
+	}
+	// These come last, so that a lengthened key never displaces one that is an attribute's own.
+	for _, facet := range clashing {
+		for taken := true; taken; _, taken = facets[facet.Key] {
+			facet.Key += "-" + facet.Attribute.ID
+		}
+		facets[facet.Key] = facet
+	}
+	return facets
+}
+
+// attributesUsed lists, by id, the attributes of the category's own live entries.
+func (c *Categories) attributesUsed(store *Store, category inCatalog) []int64 {
+	var ids []int64
+	for _, use := range c.facetUses[category] {
+		if use.Owner == nil || store.uses(*use.Owner) {
+			ids = append(ids, use.Attribute)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+func (c *Categories) facet(v View, category int64, attribute *AttributeRow, row *FacetRow) CategoryFacet {
+	sequence, displayable := row.Sequence, true
+	overrides := c.facetOverrides[facetInCategory{row.ID, category}]
+	if o := nearest(v.Store.Path, overrides, func(r *FacetOverrideRow, store int64) bool { return r.Store == store }); o != nil {
+		displayable = o.Displayable
+		if o.Sequence != nil {
+			sequence = o.Sequence
+		}
+	}
+	return CategoryFacet{
+		ID:          formatID(row.ID),
+		Key:         attributeKey(attribute.Identifier),
+		Group:       formatOptionalID(row.Group),
+		Sequence:    finite(sequence),
+		Search:      row.Search,
+		Displayable: displayable,
+		Attribute: FacetAttribute{
+			ID:          formatID(attribute.ID),
+			Identifier:  attribute.Identifier,
+			Name:        c.dictionary.descriptions.in(v, attribute.ID).Name,
+			Usage:       formatOptionalID(attribute.Usage),
+			Displayable: attribute.Displayable,
+			Swatchable:  attribute.Swatchable,
+			Ribbon:      attribute.Ribbon,
+		},
+		Display: FacetDisplay{Limit: row.Limit, Order: row.Order, Zero: row.Zero, Multiple: row.Multiple},
+	}
+}

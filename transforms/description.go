@@ -1,0 +1,67 @@
+package transforms
+
+// DescriptionRow describes a catalog, a category, an entry or an attachment.
+type DescriptionRow struct {
+	Translation[int64]
+	Name, Short, Long, Keyword, Thumbnail, Image string
+	Published                                    bool
+}
+
+// OverrideRow is a store's own wording for an entry. A nil column overrides nothing.
+type OverrideRow struct {
+	Translation[int64]
+	Store                                        int64
+	Name, Short, Long, Keyword, Thumbnail, Image *string
+	Published                                    *bool
+}
+
+func (o *OverrideRow) apply(to *DescriptionRow) {
+	replace(&to.Name, o.Name)
+	replace(&to.Short, o.Short)
+	replace(&to.Long, o.Long)
+	replace(&to.Keyword, o.Keyword)
+	replace(&to.Thumbnail, o.Thumbnail)
+	replace(&to.Image, o.Image)
+	replace(&to.Published, o.Published)
+}
+
+func replace[T any](value, with *T) {
+	if with != nil {
+		*value = *with
+	}
+}
+
+// SEORow is an active keyword of an entry's or a category's URL.
+type SEORow struct {
+	Translation[int64]
+	Store   int64
+	Keyword string
+}
+
+// seoKeyword prefers the view's language to the default one, and only then the nearer store.
+func seoKeyword(v View, rows []SEORow) string {
+	for _, language := range [...]int64{v.Language.ID, v.Store.DefaultLanguage} {
+		row := nearest(v.Store.Path, rows, func(r *SEORow, store int64) bool { return r.Store == store && r.Language == language })
+		if row != nil {
+			return row.Keyword
+		}
+	}
+	return ""
+}
+
+// Wording is what a description gives to a document.
+type Wording struct {
+	Name        Text `json:"name,omitzero"`
+	Description Text `json:"description,omitzero"`
+	Keyword     Text `json:"keyword,omitzero"`
+	URL         URL  `json:"url,omitzero"`
+}
+
+func (d DescriptionRow) wording(seo string) Wording {
+	return Wording{
+		Name:        searchable(d.Name),
+		Description: Text{Raw: d.Short, Text: d.Short, Long: d.Long},
+		Keyword:     Text{Text: d.Keyword},
+		URL:         URL{Thumbnail: d.Thumbnail, Image: d.Image, SEO: seo},
+	}
+}

@@ -1,0 +1,134 @@
+package transforms
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// DictionaryRows is the part of the attribute dictionary that a batch uses.
+type DictionaryRows struct {
+	Attributes        []AttributeRow
+	Descriptions      []AttributeDescriptionRow
+	Values            []ValueRow
+	ValueDescriptions []ValueDescriptionRow
+	Facets            []FacetRow // by id
+}
+
+// AttributeRow is a row of ATTR.
+type AttributeRow struct {
+	ID, Store  int64
+	Identifier string
+	Usage      *int64
+	Sequence   *float64
+	AttributeFlags
+}
+
+// AttributeFlags says what an attribute may be used for.
+type AttributeFlags struct {
+	Displayable    *bool `json:"displayable,omitempty"`
+	Searchable     *bool `json:"searchable,omitempty"`
+	Facetable      *bool `json:"facetable,omitempty"`
+	Comparable     *bool `json:"comparable,omitempty"`
+	Merchandisable *bool `json:"merchandisable,omitempty"`
+	Swatchable     *bool `json:"swatchable,omitempty"`
+	Ribbon         *bool `json:"ribbon,omitempty"`
+}
+
+// AttributeDescriptionRow describes an attribute or a built-in facet.
+type AttributeDescriptionRow struct {
+	Translation[int64]
+	Name, Description, Group, Unit string
+}
+
+// ValueRow is a row of ATTRVAL.
+type ValueRow struct {
+	ID, Attribute, Store int64
+	Identifier           string
+}
+
+// ValueDescriptionRow is a row of ATTRVALDESC.
+type ValueDescriptionRow struct {
+	Translation[int64]
+	Sequence             *float64
+	String               string
+	Integer              *int64
+	Float                *float64
+	Unit, Image1, Image2 string
+}
+
+// FacetRow is a row of FACET. For a built-in facet, Attribute is its SRCHATTR_ID.
+type FacetRow struct {
+	ID, Attribute, Store   int64
+	Group                  *int64
+	Sequence               *float64
+	Limit, Order           int64
+	Zero, Multiple, Search bool
+}
+
+type dictionary struct {
+	attributes        map[int64]*AttributeRow
+	descriptions      translations[int64, AttributeDescriptionRow]
+	values            map[int64]*ValueRow
+	valueDescriptions translations[int64, ValueDescriptionRow]
+	facets            map[int64][]FacetRow
+}
+
+func newDictionary(rows DictionaryRows) dictionary {
+	return dictionary{
+		attributes:        indexBy(rows.Attributes, func(r AttributeRow) int64 { return r.ID }),
+		descriptions:      translate(rows.Descriptions),
+		values:            indexBy(rows.Values, func(r ValueRow) int64 { return r.ID }),
+		valueDescriptions: translate(rows.ValueDescriptions),
+		facets:            groupBy(rows.Facets, func(r FacetRow) int64 { return r.Attribute }),
+	}
+}
+
+// attribute returns nil unless the attribute's store is on the path.
+func (d dictionary) attribute(store *Store, id int64) *AttributeRow {
+	if row := d.attributes[id]; row != nil && store.uses(row.Store) {
+		return row
+	}
+	return nil
+}
+
+// facet returns the nearest store's facet of an attribute, or nil.
+func (d dictionary) facet(store *Store, attribute int64) *FacetRow {
+	return nearest(store.Path, d.facets[attribute], func(r *FacetRow, store int64) bool { return r.Store == store })
+}
+
+// value is an attribute's value in one language.
+type value struct {
+	*ValueRow
+	ValueDescriptionRow
+}
+
+// value reports false unless the value's store is on the path.
+func (d dictionary) value(v View, id int64) (value, bool) {
+	row := d.values[id]
+	if row == nil || !v.Store.uses(row.Store) {
+		return value{}, false
+	}
+	return value{row, d.valueDescriptions.in(v, id)}, true
+}
+
+func compareValues(a, b value) int {
+	return cmp.Or(compareSequences(a.Sequence, b.Sequence), cmp.Compare(a.ID, b.ID))
+}
+
+func (v value) text() string {
+	switch {
+	case v.String != "":
+		return v.String
+	case v.Integer != nil:
+		return strconv.FormatInt(*v.Integer, 10)
+	case finite(v.Float) != nil:
+		return strconv.FormatFloat(*v.Float, 'f', -1, 64)
+	}
+	return ""
+}
+
+// attributeKey is the name by which a storefront asks for an attribute's facet.
+func attributeKey(identifier string) string {
+	return strings.ReplaceAll(strings.ToLower(identifier), " ", "")
+}

@@ -1,0 +1,169 @@
+package transforms
+
+import "slices"
+
+// HierarchyRows holds some categories with everything above them.
+type HierarchyRows struct {
+	Categories   []CategoryRow
+	Links        []LinkRow // by sequence, then parent
+	Descriptions []DescriptionRow
+}
+
+// CategoryRow is a row of CATGROUP, or a pushed category.
+type CategoryRow struct {
+	ID         int64
+	Member     *int64
+	Identifier string
+	Ownership
+}
+
+// LinkRow puts a category under a parent or, with none, at the top of a catalog.
+type LinkRow struct {
+	Catalog, Child int64
+	Parent         *int64
+	Sequence       *float64
+}
+
+// Hierarchy is the categories of all stores and catalogs.
+type Hierarchy struct {
+	categories   map[int64]*CategoryRow
+	links        map[int64][]LinkRow // by catalog
+	descriptions translations[int64, DescriptionRow]
+}
+
+func newHierarchy(rows HierarchyRows) *Hierarchy {
+	return &Hierarchy{
+		categories:   indexBy(rows.Categories, func(r CategoryRow) int64 { return r.ID }),
+		links:        groupBy(rows.Links, func(r LinkRow) int64 { return r.Catalog }),
+		descriptions: translate(rows.Descriptions),
+	}
+}
+
+func (h *Hierarchy) live(store *Store, id int64) bool {
+	category := h.categories[id]
+	return category != nil && category.LiveIn(store)
+}
+
+// Tree is one catalog's live categories, as one store sees them. Despite the name, a category
+// may have several parents and links may form cycles.
+type Tree struct {
+	Catalog Catalog
+	// Cycles lists the groups of categories that are each other's ancestors, each group by id.
+	Cycles [][]int64
+
+	hierarchy *Hierarchy
+	nodes     map[int64]*node
+}
+
+type node struct {
+	id          int64
+	top         bool
+	topSequence *float64
+	parents     []link // by sequence
+	children    []*node
+	reachable   bool
+	// cycle is the same for nodes that are each other's ancestors, and for no others.
+	cycle *node
+
+	paths   []Path // remembered, as is the failure to list them
+	pathErr error
+}
+
+type link struct {
+	parent   *node
+	sequence *float64
+}
+
+// Trees returns the tree of each of the store's catalogs.
+func (h *Hierarchy) Trees(store *Store) []*Tree {
+	trees := make([]*Tree, len(store.Catalogs))
+	for i, catalog := range store.Catalogs {
+		t := &Tree{Catalog: catalog, hierarchy: h, nodes: map[int64]*node{}}
+		for _, row := range h.links[catalog.ID] {
+			if h.live(store, row.Child) && (row.Parent == nil || h.live(store, *row.Parent)) {
+				t.add(row)
+			}
+		}
+		for _, n := range t.nodes {
+			if n.top {
+				n.reach()
+			}
+		}
+		t.Cycles = findCycles(t.nodes)
+		trees[i] = t
+	}
+	return trees
+}
+
+func (t *Tree) add(row LinkRow) {
+	child := t.node(row.Child)
+	if row.Parent == nil {
+		child.top, child.topSequence = true, row.Sequence
+		return
+	}
+	parent := t.node(*row.Parent)
+	child.parents = append(child.parents, link{parent, row.Sequence})
+	parent.children = append(parent.children, child)
+}
+
+func (t *Tree) node(id int64) *node {
+	if t.nodes[id] == nil {
+		t.nodes[id] = &node{id: id}
+	}
+	return t.nodes[id]
+}
+
+func (n *node) reach() {
+	if n.reachable {
+		return
+	}
+	n.reachable = true
+	for _, child := range n.children {
+		child.reach()
+	}
+}
+
+// Reachable reports whether live categories lead from the top of the catalog to this one.
+func (t *Tree) Reachable(id int64) bool {
+	n := t.nodes[id]
+	return n != nil && n.reachable
+}
+
+// findCycles sets each node's cycle by Tarjan's search for strongly connected components.
+func findCycles(nodes map[int64]*node) (cycles [][]int64) {
+	var open []*node // visited, and not yet given a cycle
+	position := make(map[*node]int, len(nodes))
+
+	// visit returns the earliest position in open that n leads to.
+	var visit func(n *node) int
+	visit = func(n *node) int {
+		if at, visited := position[n]; visited {
+			if n.cycle != nil {
+				return len(nodes)
+			}
+			return at
+		}
+		own := len(open)
+		position[n], open = own, append(open, n)
+		earliest := own
+		for _, link := range n.parents {
+			earliest = min(earliest, visit(link.parent))
+		}
+		if earliest == own {
+			var ids []int64
+			for _, member := range open[own:] {
+				member.cycle, ids = n, append(ids, member.id)
+			}
+			open = open[:own]
+			if len(ids) > 1 || slices.Contains(n.children, n) {
+				slices.Sort(ids)
+				cycles = append(cycles, ids)
+			}
+		}
+		return earliest
+	}
+	for _, n := range nodes {
+		visit(n)
+	}
+	return cycles
+}

@@ -1,0 +1,136 @@
+package transforms
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// Each linked category can double the paths below it, so they need limits.
+const (
+	MaxCategoryPaths = 5_000   // of a category in one catalog
+	MaxEntryPaths    = 100_000 // of an entry in one catalog, over all its placements
+	MaxDepth         = 1_000   // categories in a path; so any path fits into one term
+)
+
+// PathError says that a document cannot be built because of where a category is linked.
+type PathError struct {
+	Catalog, Category int64
+	Problem           string
+}
+
+func (e *PathError) Error() string {
+	return fmt.Sprintf("category %d in catalog %d %s: remove some of the links above it", e.Category, e.Catalog, e.Problem)
+}
+
+// Path lists categories from the top of a catalog down. None is in it twice.
+type Path []int64
+
+func (p Path) String() string {
+	text := make([]byte, 0, 64)
+	for _, id := range p {
+		text = strconv.AppendInt(append(text, '/'), id, 10)
+	}
+	return string(text)
+}
+
+func comparePaths(a, b Path) int {
+	return cmp.Or(cmp.Compare(len(a), len(b)), slices.Compare(a, b))
+}
+
+// NamedPath is a path with its names. A missing name is empty, so that the lists stay aligned.
+type NamedPath struct {
+	ID   []string `json:"id"`
+	Name []string `json:"name"`
+}
+
+func (h *Hierarchy) named(v View, path Path) NamedPath {
+	names := make([]string, len(path))
+	for i, id := range path {
+		names[i] = h.descriptions.in(v, id).Name
+	}
+	return NamedPath{formatIDs(path), names}
+}
+
+// paths lists a reachable category's paths in order. An error names the highest category at fault.
+func (t *Tree) paths(n *node) ([]Path, error) {
+	if n.paths == nil && n.pathErr == nil {
+		c := climb{tree: t, start: n, visiting: map[*node]bool{}}
+		if n.pathErr = c.from(n, nil); n.pathErr == nil {
+			slices.SortFunc(c.found, comparePaths)
+			n.paths = c.found
+		}
+	}
+	return n.paths, n.pathErr
+}
+
+// climb collects a category's paths. It steps only through the category's own cycle, if there is
+// one: no path comes back to a cycle that it has left, so any other parent's paths serve as they are.
+type climb struct {
+	tree     *Tree
+	start    *node
+	visiting map[*node]bool
+	found    []Path
+}
+
+func (c *climb) from(n *node, below Path) error {
+	if len(below) == MaxDepth {
+		return c.tooDeep()
+	}
+	c.visiting[n] = true
+	defer delete(c.visiting, n)
+	tail := slices.Concat(Path{n.id}, below)
+
+	if n.top {
+		if err := c.add([]Path{nil}, tail); err != nil {
+			return err
+		}
+	}
+	for _, link := range n.parents {
+		var err error
+		switch parent := link.parent; {
+		case !parent.reachable:
+		case parent.cycle != n.cycle:
+			var heads []Path
+			if heads, err = c.tree.paths(parent); err == nil {
+				err = c.add(heads, tail)
+			}
+		case c.leadsOut(parent, map[*node]bool{}):
+			err = c.from(parent, tail)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// leadsOut reports whether the climb can get from n to the top without visiting a category twice.
+// So every step ends in a path, and the limit on paths bounds the time: dead ends, too, can be
+// exponentially many.
+func (c *climb) leadsOut(n *node, seen map[*node]bool) bool {
+	if !n.reachable || c.visiting[n] || seen[n] {
+		return false
+	}
+	seen[n] = true
+	return n.top || n.cycle != c.start.cycle ||
+		slices.ContainsFunc(n.parents, func(l link) bool { return c.leadsOut(l.parent, seen) })
+}
+
+func (c *climb) add(heads []Path, tail Path) error {
+	if len(c.found)+len(heads) > MaxCategoryPaths {
+		return &PathError{c.tree.Catalog.ID, c.start.id, fmt.Sprintf("has more than %d paths", MaxCategoryPaths)}
+	}
+	for _, head := range heads {
+		if len(head)+len(tail) > MaxDepth {
+			return c.tooDeep()
+		}
+		c.found = append(c.found, slices.Concat(head, tail))
+	}
+	return nil
+}
+
+func (c *climb) tooDeep() error {
+	return &PathError{c.tree.Catalog.ID, c.start.id, fmt.Sprintf("is more than %d levels deep", MaxDepth)}
+}

@@ -1,0 +1,223 @@
+package transforms
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// ProductRows is what product documents are built from: the entries of a batch, and as much of
+// their relatives as shows in their documents.
+type ProductRows struct {
+	Entries      []EntryRow
+	Relations    []RelationRow    // by sequence, then ids
+	Associations []AssociationRow // by sequence, then target
+	Descriptions []DescriptionRow
+	Overrides    []OverrideRow  // the strongest first
+	SEO          []SEORow       // by id
+	Placements   []PlacementRow // by sequence, then category
+	Assignments  []AssignmentRow
+	PriceLists   []PriceListRow
+	Offers       []OfferRow // by precedence, then id, both from the highest
+	ListPrices   []ListPriceRow
+	Stock        []StockRow
+
+	Attachments            []AttachmentRow // by sequence, then asset
+	AttachmentDescriptions []DescriptionRow
+
+	Hierarchy  HierarchyRows
+	Dictionary DictionaryRows
+}
+
+// EntryRow is a row of CATENTRY.
+type EntryRow struct {
+	ID, Member                   int64
+	Bean, SKU, MPN, Manufacturer string
+	Buyable, State               *bool
+	Start, End                   *time.Time
+	Ownership
+}
+
+// Type is the entry's type as documents name it.
+func (r *EntryRow) Type() string {
+	if r.Bean == "PredDynaKitBean" {
+		return "predefineddynamickit"
+	}
+	return strings.ToLower(strings.TrimSuffix(r.Bean, "Bean"))
+}
+
+// A product document is the fields of four parts: ProductIdentity, ProductFacts, ProductContent
+// and ProductPlacement. Each is built and encoded once for all the documents that share it.
+
+// ProductIdentity is the part that no two documents share.
+type ProductIdentity struct {
+	ID struct {
+		ID
+		Catalog string `json:"catalog"`
+		Entry   string `json:"catentry"`
+		Member  string `json:"member"`
+	} `json:"id"`
+	Identifier struct {
+		Identifier
+		Catalog string `json:"catalog,omitempty"`
+		SKU     Text   `json:"sku,omitzero"`
+		MPN     Text   `json:"mpn,omitzero"`
+	} `json:"identifier"`
+}
+
+// ProductFacts is the part that is the same throughout a store.
+type ProductFacts struct {
+	Workspace    string        `json:"workspace_name"`
+	Type         string        `json:"type,omitempty"`
+	Manufacturer Text          `json:"manufacturer,omitzero"`
+	Buyable      *bool         `json:"buyable,omitempty"`
+	State        *bool         `json:"state,omitempty"`
+	Start        string        `json:"start,omitempty"`
+	End          string        `json:"end,omitempty"`
+	Relationship Relationship  `json:"relationship"`
+	Associations []Association `json:"associations,omitempty"`
+}
+
+// ProductContent is the part that depends on the language. Prices and stock do, because an item
+// can be published in one language and not in another.
+type ProductContent struct {
+	Wording
+	Displayable   bool                       `json:"displayable"`
+	Attributes    map[int64]ProductAttribute `json:"attributes,omitempty"`
+	AttributeText []string                   `json:"attribute_text,omitempty"`
+	Prices        map[string]Prices          `json:"prices,omitempty"`
+	Inventories   map[string]Inventory       `json:"inventories,omitempty"`
+	Attachments   []Attachment               `json:"attachments,omitempty"`
+}
+
+// Products builds the parts of product documents.
+type Products struct {
+	*Hierarchy
+	dictionary             dictionary
+	entries                map[int64]*Entry
+	descriptions           translations[int64, DescriptionRow]
+	attachmentDescriptions translations[int64, DescriptionRow]
+	priceLists             map[PriceListRow]bool
+}
+
+// Entry is a catalog entry with the rows that refer to it.
+type Entry struct {
+	*EntryRow
+	children, parents []RelationRow
+	associations      []AssociationRow
+	overrides         []OverrideRow
+	seo               []SEORow
+	placements        []PlacementRow
+	assignments       []AssignmentRow
+	offers            []OfferRow
+	listPrices        []ListPriceRow
+	stock             []StockRow
+	attachments       []AttachmentRow
+}
+
+// NewProducts hands each row to its entry.
+func NewProducts(rows *ProductRows) *Products {
+	p := &Products{
+		Hierarchy:              newHierarchy(rows.Hierarchy),
+		dictionary:             newDictionary(rows.Dictionary),
+		entries:                make(map[int64]*Entry, len(rows.Entries)),
+		descriptions:           translate(rows.Descriptions),
+		attachmentDescriptions: translate(rows.AttachmentDescriptions),
+		priceLists:             map[PriceListRow]bool{},
+	}
+	for _, row := range rows.PriceLists {
+		p.priceLists[row] = true
+	}
+	var (
+		children     = groupBy(rows.Relations, func(r RelationRow) int64 { return r.Parent })
+		parents      = groupBy(rows.Relations, func(r RelationRow) int64 { return r.Child })
+		associations = groupBy(rows.Associations, func(r AssociationRow) int64 { return r.From })
+		overrides    = groupBy(rows.Overrides, func(r OverrideRow) int64 { return r.Of })
+		seo          = groupBy(rows.SEO, func(r SEORow) int64 { return r.Of })
+		placements   = groupBy(rows.Placements, func(r PlacementRow) int64 { return r.Entry })
+		assignments  = groupBy(rows.Assignments, func(r AssignmentRow) int64 { return r.Entry })
+		offers       = groupBy(rows.Offers, func(r OfferRow) int64 { return r.Entry })
+		listPrices   = groupBy(rows.ListPrices, func(r ListPriceRow) int64 { return r.Entry })
+		stock        = groupBy(rows.Stock, func(r StockRow) int64 { return r.Entry })
+		attachments  = groupBy(rows.Attachments, func(r AttachmentRow) int64 { return r.Entry })
+	)
+	for i := range rows.Entries {
+		id := rows.Entries[i].ID
+		p.entries[id] = &Entry{
+			EntryRow: &rows.Entries[i], children: children[id], parents: parents[id], associations: associations[id],
+			overrides: overrides[id], seo: seo[id], placements: placements[id], assignments: assignments[id],
+			offers: offers[id], listPrices: listPrices[id], stock: stock[id], attachments: attachments[id],
+		}
+	}
+	return p
+}
+
+// Live returns nil for an entry that is missing, deleted or another store's.
+func (p *Products) Live(store *Store, id int64) *Entry {
+	if e := p.entries[id]; e != nil && e.LiveIn(store) {
+		return e
+	}
+	return nil
+}
+
+// Identity names an entry's document in a view and a catalog.
+func (e *Entry) Identity(v View, catalog Catalog) *ProductIdentity {
+	d := &ProductIdentity{}
+	d.ID.ID, d.ID.Catalog, d.ID.Entry, d.ID.Member = v.id, formatID(catalog.ID), formatID(e.ID), formatID(e.Member)
+	d.Identifier.Identifier, d.Identifier.Catalog = v.identifier("product"), catalog.Identifier
+	d.Identifier.SKU, d.Identifier.MPN = sortable(e.SKU), exact(e.MPN)
+	return d
+}
+
+// Facts builds the part that a store's documents of an entry share.
+func (p *Products) Facts(store *Store, e *Entry) *ProductFacts {
+	return &ProductFacts{
+		Workspace:    baseWorkspace,
+		Type:         e.Type(),
+		Manufacturer: searchable(e.Manufacturer),
+		Buyable:      e.Buyable,
+		State:        e.State,
+		Start:        formatTime(e.Start),
+		End:          formatTime(e.End),
+		Relationship: p.relationship(store, e),
+		Associations: p.associations(store, e),
+	}
+}
+
+// Content builds the part that a view's documents of an entry share.
+func (p *Products) Content(v View, e *Entry) *ProductContent {
+	description, shown := p.description(v, e), p.ShownItems(v, e)
+	withItems := slices.Concat([]*Entry{e}, slices.DeleteFunc(slices.Clone(shown), func(item *Entry) bool { return item == e }))
+	content := &ProductContent{
+		Wording:     description.wording(seoKeyword(v, e.seo)),
+		Displayable: description.Published,
+		Prices:      p.prices(v, e, shown),
+		Inventories: inventories(v.Store, withItems),
+		Attachments: p.attachments(v, e),
+	}
+	content.Attributes, content.AttributeText = p.attributes(v, withItems)
+	return content
+}
+
+// description applies the store's overrides. They are those of the row's own language, so a
+// language that falls back reads just as the default language does.
+func (p *Products) description(v View, e *Entry) DescriptionRow {
+	row, found := p.descriptions.find(v, e.ID)
+	if !found {
+		row.Language = v.Language.ID
+	}
+	for _, override := range slices.Backward(e.overrides) {
+		if override.Store == v.Store.ID && override.Language == row.Language {
+			override.apply(&row)
+		}
+	}
+	return row
+}
+
+// formatTime leaves out the years that RFC 3339 cannot hold.
+func formatTime(t *time.Time) string {
+	if t == nil || t.UTC().Year() < 1 || t.UTC().Year() > 9999 {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339Nano)
+}

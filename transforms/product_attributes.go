@@ -1,0 +1,88 @@
+package transforms
+
+import (
+	"cmp"
+	"slices"
+)
+
+// AssignmentRow is a row of CATENTRYATTR. An entry's rows come by sequence, then value.
+type AssignmentRow struct {
+	Entry, Attribute int64
+	Value            int64 // 0: none
+	Usage            string
+}
+
+// ProductAttribute is an attribute with the values that an entry and its shown items have.
+type ProductAttribute struct {
+	Identifier string         `json:"identifier,omitempty"`
+	Name       string         `json:"name,omitempty"`
+	Usage      string         `json:"usage,omitempty"`
+	Value      []ProductValue `json:"value,omitempty"`
+}
+
+// ProductValue is one value of a ProductAttribute.
+type ProductValue struct {
+	ID         int64  `json:"id,string"`
+	Identifier string `json:"identifier,omitempty"`
+	Raw        string `json:"raw,omitempty"`
+}
+
+// attributes merges the assignments of entries, and lists the searchable values as text.
+func (p *Products) attributes(v View, entries []*Entry) (attributes map[int64]ProductAttribute, text []string) {
+	type assigned struct {
+		*AttributeRow
+		AssignmentRow
+	}
+	var all []assigned
+	for _, e := range entries {
+		for _, row := range e.assignments {
+			if attribute := p.dictionary.attribute(v.Store, row.Attribute); attribute != nil {
+				all = append(all, assigned{attribute, row})
+			}
+		}
+	}
+	// The sort is stable, so the first entry's usage is the first of its attribute.
+	slices.SortStableFunc(all, func(a, b assigned) int {
+		return cmp.Or(compareSequences(a.Sequence, b.Sequence), cmp.Compare(a.ID, b.ID))
+	})
+
+	attributes = map[int64]ProductAttribute{}
+	var ids []int64
+	for len(all) > 0 {
+		first := all[0]
+		for ids = ids[:0]; len(all) > 0 && all[0].ID == first.ID; all = all[1:] {
+			ids = append(ids, all[0].Value)
+		}
+		values := p.values(v, ids)
+		attributes[first.ID] = ProductAttribute{
+			Identifier: first.Identifier,
+			Name:       p.dictionary.descriptions.in(v, first.ID).Name,
+			Usage:      first.AssignmentRow.Usage,
+			Value:      values,
+		}
+		for _, value := range values {
+			if first.Searchable != nil && *first.Searchable && value.Raw != "" {
+				text = append(text, value.Raw)
+			}
+		}
+	}
+	return attributes, text
+}
+
+// values lists each value once, in order. It reorders ids.
+func (p *Products) values(v View, ids []int64) []ProductValue {
+	slices.Sort(ids)
+	values := make([]value, 0, 4)
+	for _, id := range slices.Compact(ids) {
+		if value, ok := p.dictionary.value(v, id); ok && id != 0 {
+			values = append(values, value)
+		}
+	}
+	slices.SortFunc(values, compareValues)
+
+	listed := make([]ProductValue, len(values))
+	for i, value := range values {
+		listed[i] = ProductValue{value.ID, value.Identifier, value.text()}
+	}
+	return listed
+}

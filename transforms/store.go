@@ -1,0 +1,210 @@
+package transforms
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Store is an indexed store, with what decides its view of the shared catalog data.
+type Store struct {
+	ID         int64
+	Identifier string
+	Path       []int64    // the stores whose data it uses, itself first, then by nearness
+	Languages  []Language // by id
+	Catalogs   []Catalog  // by id
+
+	// A default that the store does not have is zero.
+	DefaultLanguage int64
+	DefaultCatalog  int64
+	DefaultContract int64
+	DefaultCurrency string
+}
+
+// Language is a language that a store is indexed in.
+type Language struct {
+	ID     int64
+	Locale string
+}
+
+// Catalog is a catalog of a store on the path.
+type Catalog struct {
+	ID         int64
+	Identifier string
+	Master     bool
+}
+
+// StoreRows is what Stores needs.
+type StoreRows struct {
+	Stores    []StoreRow         // by id
+	Relations []StoreRelationRow // by sequence
+	Languages []StoreLanguageRow // by language
+	Catalogs  []StoreCatalogRow  // by catalog
+	Defaults  []DefaultCatalogRow
+}
+
+// StoreRow is a store that is neither deleted nor an asset store.
+type StoreRow struct {
+	ID, Language, Contract int64
+	Identifier, Currency   string
+}
+
+// StoreRelationRow puts Related on Store's path.
+type StoreRelationRow struct{ Store, Related int64 }
+
+// StoreLanguageRow is a supported or the default language of a store.
+type StoreLanguageRow struct {
+	Store int64
+	Language
+}
+
+// StoreCatalogRow is a row of STORECAT.
+type StoreCatalogRow struct {
+	Store int64
+	Catalog
+}
+
+// DefaultCatalogRow is a row of STOREDEFCAT.
+type DefaultCatalogRow struct{ Store, Catalog int64 }
+
+// Stores works out each store's path, languages, catalogs and defaults.
+func Stores(rows StoreRows) []Store {
+	relations := groupBy(rows.Relations, func(r StoreRelationRow) int64 { return r.Store })
+	languages := groupBy(rows.Languages, func(r StoreLanguageRow) int64 { return r.Store })
+	catalogs := groupBy(rows.Catalogs, func(r StoreCatalogRow) int64 { return r.Store })
+	defaults := groupBy(rows.Defaults, func(r DefaultCatalogRow) int64 { return r.Store })
+
+	stores := make([]Store, len(rows.Stores))
+	for i, row := range rows.Stores {
+		store := Store{
+			ID: row.ID, Identifier: row.Identifier, Path: []int64{row.ID},
+			DefaultLanguage: row.Language, DefaultContract: row.Contract, DefaultCurrency: row.Currency,
+		}
+		for _, relation := range relations[row.ID] {
+			if !store.uses(relation.Related) {
+				store.Path = append(store.Path, relation.Related)
+			}
+		}
+		for _, language := range languages[row.ID] {
+			store.Languages = append(store.Languages, language.Language)
+		}
+		for _, owner := range store.Path {
+			for _, catalog := range catalogs[owner] {
+				store.addCatalog(catalog.Catalog)
+			}
+		}
+		store.DefaultCatalog = defaultCatalog(store.Path, defaults, catalogs)
+		stores[i] = store
+	}
+	return stores
+}
+
+func (s *Store) addCatalog(catalog Catalog) {
+	at, known := slices.BinarySearchFunc(s.Catalogs, catalog, func(a, b Catalog) int { return cmp.Compare(a.ID, b.ID) })
+	if !known {
+		s.Catalogs = slices.Insert(s.Catalogs, at, catalog)
+	} else if catalog.Master {
+		s.Catalogs[at].Master = true
+	}
+}
+
+// defaultCatalog is the nearest one that a store has chosen, else the nearest master catalog.
+func defaultCatalog(path []int64, defaults map[int64][]DefaultCatalogRow, catalogs map[int64][]StoreCatalogRow) int64 {
+	for _, store := range path {
+		if chosen := defaults[store]; len(chosen) > 0 {
+			return chosen[0].Catalog
+		}
+	}
+	for _, store := range path {
+		for _, catalog := range catalogs[store] {
+			if catalog.Master {
+				return catalog.ID
+			}
+		}
+	}
+	return 0
+}
+
+// Catalog finds one of the store's catalogs.
+func (s *Store) Catalog(id int64) (Catalog, bool) {
+	at := slices.IndexFunc(s.Catalogs, func(c Catalog) bool { return c.ID == id })
+	if at < 0 {
+		return Catalog{}, false
+	}
+	return s.Catalogs[at], true
+}
+
+// MasterCatalogs lists the ids of the store's master catalogs.
+func (s *Store) MasterCatalogs() []int64 {
+	var ids []int64
+	for _, catalog := range s.Catalogs {
+		if catalog.Master {
+			ids = append(ids, catalog.ID)
+		}
+	}
+	return ids
+}
+
+// uses reports whether another store is on the path.
+func (s *Store) uses(store int64) bool { return slices.Contains(s.Path, store) }
+
+// Ownership decides in which stores an entry or a category is live.
+type Ownership struct {
+	Deleted bool
+	Owners  []int64
+}
+
+// LiveIn reports whether the store may show the thing. One that has no owner belongs to all.
+func (o Ownership) LiveIn(store *Store) bool {
+	return !o.Deleted && (len(o.Owners) == 0 || slices.ContainsFunc(o.Owners, store.uses))
+}
+
+// nearest returns the first row of the earliest store in path that has one, or nil.
+func nearest[T any](path []int64, rows []T, matches func(row *T, store int64) bool) *T {
+	for _, store := range path {
+		for i := range rows {
+			if matches(&rows[i], store) {
+				return &rows[i]
+			}
+		}
+	}
+	return nil
+}
+
+// StoreDocument describes a store in one language.
+type StoreDocument struct {
+	ID         ID         `json:"id"`
+	Identifier Identifier `json:"identifier"`
+	Workspace  string     `json:"workspace_name"`
+	Default    struct {
+		Language string `json:"language,omitempty"`
+		Catalog  string `json:"catalog,omitempty"`
+		Contract string `json:"contract,omitempty"`
+		Currency string `json:"currency,omitempty"`
+	} `json:"default,omitzero"`
+	Supported struct {
+		Language []string `json:"language"`
+		Catalog  []string `json:"catalog,omitempty"`
+	} `json:"supported"`
+}
+
+// NewStoreDocument describes the view's store.
+func NewStoreDocument(v View) *StoreDocument {
+	ifSet := func(id int64) string {
+		if id == 0 {
+			return ""
+		}
+		return formatID(id)
+	}
+	d := &StoreDocument{ID: v.id, Identifier: v.identifier("store"), Workspace: baseWorkspace}
+	d.Default.Language = ifSet(v.Store.DefaultLanguage)
+	d.Default.Catalog = ifSet(v.Store.DefaultCatalog)
+	d.Default.Contract = ifSet(v.Store.DefaultContract)
+	d.Default.Currency = v.Store.DefaultCurrency
+	for _, language := range v.Store.Languages {
+		d.Supported.Language = append(d.Supported.Language, formatID(language.ID))
+	}
+	for _, catalog := range v.Store.Catalogs {
+		d.Supported.Catalog = append(d.Supported.Catalog, formatID(catalog.ID))
+	}
+	return d
+}

@@ -1,0 +1,59 @@
+package transforms
+
+// View is a store in one of its languages.
+type View struct {
+	Store    *Store
+	Language Language
+
+	id ID
+	// tried lists the languages in which a description is looked for.
+	tried []int64
+}
+
+// Views lists a store's languages. With fallback, the default language stands in for a
+// description that one of them lacks.
+func (s *Store) Views(fallback bool) []View {
+	views := make([]View, len(s.Languages))
+	for i, language := range s.Languages {
+		views[i] = View{s, language, ID{formatID(s.ID), formatID(language.ID)}, []int64{language.ID}}
+		if fallback && s.DefaultLanguage != language.ID {
+			views[i].tried = append(views[i].tried, s.DefaultLanguage)
+		}
+	}
+	return views
+}
+
+func (v View) identifier(specification string) Identifier {
+	return Identifier{specification, v.Store.Identifier, v.Language.Locale}
+}
+
+// Translation is the key of a row that describes something in one language.
+type Translation[K comparable] struct {
+	Of       K
+	Language int64
+}
+
+func (t Translation[K]) key() Translation[K] { return t }
+
+// translations holds the rows of one description table.
+type translations[K comparable, T any] map[Translation[K]]*T
+
+func translate[K comparable, T interface{ key() Translation[K] }](rows []T) translations[K, T] {
+	return indexBy(rows, T.key)
+}
+
+// find returns the row that describes a thing in the view. Without one, the row is all zero.
+func (t translations[K, T]) find(v View, of K) (row T, found bool) {
+	for _, language := range v.tried {
+		if row := t[Translation[K]{of, language}]; row != nil {
+			return *row, true
+		}
+	}
+	return row, false
+}
+
+// in is find for callers to whom a missing row is an empty one.
+func (t translations[K, T]) in(v View, of K) T {
+	row, _ := t.find(v, of)
+	return row
+}
