@@ -1,0 +1,115 @@
+package extract
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// fileSource reads below one folder. It opens the folder for each call, so it
+// follows a share that is remounted or a release link that is switched.
+type fileSource struct {
+	root     string
+	maxBytes int64
+}
+
+func (s fileSource) version(_ context.Context, loc Location) (string, error) {
+	root, info, err := s.find(loc)
+	if err != nil {
+		return "", err
+	}
+	root.Close()
+	return fileVersion(info), nil
+}
+
+func (s fileSource) fetch(_ context.Context, loc Location) (Content, error) {
+	root, info, err := s.find(loc)
+	if err != nil {
+		return Content{}, err
+	}
+	defer root.Close()
+	if info.Size() > s.maxBytes {
+		return Content{}, tooLarge(s.maxBytes)
+	}
+
+	// Without O_NONBLOCK, a FIFO put in the file's place just now would hang.
+	f, err := root.OpenFile(loc.file(), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return Content{}, fileFailure(err)
+	}
+	defer f.Close()
+	if err := unchanged(f, info); err != nil {
+		return Content{}, err
+	}
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(f, data); err != nil {
+		return Content{}, fail(Unreachable, "the file cannot be read to its end: %v", err)
+	}
+	if err := unchanged(f, info); err != nil {
+		return Content{}, err
+	}
+	return Content{Data: data, Version: fileVersion(info), MIME: loc.MIME}, nil
+}
+
+// find returns the open root and the regular file at loc, which it does not
+// open: merely opening a device can have effects.
+func (s fileSource) find(loc Location) (*os.Root, fs.FileInfo, error) {
+	switch {
+	case loc.path() == "":
+		return nil, nil, fail(Missing, "the asset has no path")
+	case s.root == "":
+		return nil, nil, fail(Refused, "no attachment folder is set; set TIDELTA_ATTACHMENT_ROOT")
+	case !filepath.IsLocal(loc.file()):
+		return nil, nil, fail(Refused, "the path leads out of the attachment folder")
+	}
+	root, err := os.OpenRoot(s.root)
+	if err != nil {
+		// A share that is away says nothing about the files on it.
+		return nil, nil, fail(Unreachable, "the attachment folder cannot be opened: %v", err)
+	}
+	info, err := root.Stat(loc.file())
+	if err != nil {
+		root.Close()
+		return nil, nil, fileFailure(err)
+	}
+	if !info.Mode().IsRegular() {
+		root.Close()
+		return nil, nil, fail(Refused, "it is a folder, pipe or device, not a file")
+	}
+	return root, info, nil
+}
+
+// unchanged keeps an upload in progress from being taken for a corrupt file.
+func unchanged(f *os.File, before fs.FileInfo) error {
+	now, err := f.Stat()
+	if err != nil {
+		return fileFailure(err)
+	}
+	if !os.SameFile(before, now) || fileVersion(before) != fileVersion(now) {
+		return fail(Unreachable, "the file changed while it was being read")
+	}
+	return nil
+}
+
+func fileVersion(info fs.FileInfo) string {
+	return fmt.Sprintf("%d-%d", info.Size(), info.ModTime().UnixNano())
+}
+
+func fileFailure(err error) error {
+	errno, fromSystem := errors.AsType[syscall.Errno](err)
+	switch {
+	case !fromSystem: // os.Root does not export its own refusal
+		return fail(Refused, "a symbolic link is absolute or leads out of the attachment folder")
+	case errors.Is(errno, fs.ErrNotExist), errno == syscall.ENOTDIR:
+		return fail(Missing, "there is no such file in the attachment folder")
+	case errno == syscall.ELOOP, errno == syscall.ENAMETOOLONG, errno == syscall.EINVAL:
+		return fail(Refused, "the path is not usable: %v", errno)
+	default:
+		return fail(Unreachable, "the file cannot be read: %v", errno)
+	}
+}

@@ -1,0 +1,96 @@
+package extract
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func TestContentDecidesTheFormatWhateverTypeIsClaimed(t *testing.T) {
+	e := newExtractor(t, Options{})
+	for name, phrases := range map[string][]string{
+		"manual.pdf":       {"the quillfrost filter", accents},
+		"manual.docx":      {"the thistlegrommet tray", accents, scripts},
+		"manual.html":      {"the glimmerwadding with", accents, scripts},
+		"utf8-bom.txt":     {"the pewterglint with", accents, scripts},
+		"utf16.txt":        {"the sorrelquoin with", accents, scripts},
+		"windows-1252.txt": {"the wickerfathom with", accents, "20 €"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, claimed := range []string{"", "application/pdf", "text/plain", "text/html", "image/jpeg", "PDF;;"} {
+				text, err := e.Text(t.Context(), Content{Data: fixture(t, name), MIME: claimed})
+				must(t, err)
+				wantPhrases(t, text.Body, phrases...)
+				checkPromises(t, text.Body, e.limits.TextBytes)
+			}
+		})
+	}
+}
+
+func TestTextAndHTMLComeOutAsAReaderSeesThem(t *testing.T) {
+	long := strings.Repeat("x", 10_000)
+	utf16Page, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("<html><p>café</p>")
+	must(t, err)
+	e := newExtractor(t, Options{})
+	for _, c := range []struct{ name, claimed, in, want string }{
+		{"empty file", "", "", ""},
+		{"line ends and blanks", "", " a \r\n\r\n b\t\u00a0c\rd ", "a\nb c\nd"},
+		{"decomposed accent", "", "cafe\u0301", "café"},
+		{"NUL and soft hyphen", "", "\ufeffa\x00b de\u00adscale", "a b descale"},
+		{"late accent in UTF-8", "", long + " café", long + " café"},
+		{"UTF-16 big-endian", "", "\xfe\xff\x00a\x00\xe9", "aé"},
+		{"charset from the server", "text/plain; charset=windows-1251", "\xf7\xe0\xe9 ok", "чай ok"},
+		{"CSV", "", "part,note\nlid,<5 mm>\n", "part,note\nlid,<5 mm>"},
+		{"charset in the page", "", "<html><meta charset=windows-1251><p>\xf7\xe0\xe9</p>", "чай"},
+		{"page in UTF-16", "text/html", utf16Page, "café"},
+		{"inline and block tags", "", "<html><title>T</title>de<b>scal</b>e<td>a<td>b<br>caf&eacute;", "T\ndescale\na\nb\ncafé"},
+		{"unseen parts", "", "<html><style>p{}</style><script>a<b</script><!-- c --><template><p>d</template><noscript><p>seen</noscript>", "seen"},
+		{"fragment", "text/html", "<ul><li>one<li>two", "one\ntwo"},
+		{"XHTML", "", `<?xml version="1.0"?><html xmlns="http://www.w3.org/1999/xhtml"><script src="a"/><p>one</p></html>`, "one"},
+	} {
+		text, err := e.Text(t.Context(), Content{Data: []byte(c.in), MIME: c.claimed})
+		if err != nil || text.Body != c.want {
+			t.Errorf("%s: got %.80q, %v; want %.80q", c.name, text.Body, err, c.want)
+		}
+	}
+}
+
+func TestLongTextIsCutBetweenCharacters(t *testing.T) {
+	e := newExtractor(t, Options{Limits: Limits{TextBytes: 5}})
+	for in, want := range map[string]Text{
+		"abcde\n": {Body: "abcde"},
+		"éééé":    {Body: "éé", Truncated: true},
+		"abcd ef": {Body: "abcd", Truncated: true},
+		"\u0958":  {Body: "\u0915", Truncated: true}, // twice as long in NFC
+	} {
+		if got, err := e.Text(t.Context(), Content{Data: []byte(in)}); err != nil || got != want {
+			t.Errorf("%q: got %+v, %v; want %+v", in, got, err, want)
+		}
+	}
+}
+
+func TestParsingPastTheTimeLimitIsPermanent(t *testing.T) {
+	e := newExtractor(t, Options{})
+	e.limits.ParseTime = -time.Second // over before it starts
+	for _, name := range []string{"manual.docx", "manual.html", "utf16.txt"} {
+		wantTextFailure(t, e, fixture(t, name), Oversized, "takes longer")
+	}
+}
+
+func TestOtherFormatsAreUnsupportedWithoutTika(t *testing.T) {
+	e := newExtractor(t, Options{})
+	for name := range tikaFixtures {
+		wantTextFailure(t, e, fixture(t, name), Unsupported, "TIDELTA_TIKA_URL")
+	}
+}
+
+func TestEveryKindIsTransientMissingOrPermanent(t *testing.T) {
+	for _, kind := range []Kind{Unreachable, Missing, Encrypted, Corrupt, Oversized, Unsupported, Refused} {
+		f := &Failure{Kind: kind}
+		if f.Transient() != (kind == Unreachable) || f.Permanent() == (f.Transient() || kind == Missing) {
+			t.Errorf("%s: transient %v, permanent %v", kind, f.Transient(), f.Permanent())
+		}
+	}
+}

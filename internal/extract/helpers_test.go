@@ -1,0 +1,113 @@
+package extract
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/tetratelabs/wazero"
+)
+
+// compiledPDFium lets tests and runs share one compilation, which takes ten
+// times as long under -race.
+var compiledPDFium = sync.OnceValue(func() wazero.CompilationCache {
+	if dir, err := os.UserCacheDir(); err == nil {
+		if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(dir, "tidelta", "test-pdfium")); err == nil {
+			return cache
+		}
+	}
+	return wazero.NewCompilationCache()
+})
+
+func newExtractor(t testing.TB, opts Options) *Extractor {
+	t.Helper()
+	e, err := New(opts)
+	must(t, err)
+	e.pdf.runtime = e.pdf.runtime.WithCompilationCache(compiledPDFium())
+	t.Cleanup(func() { must(t, e.Close()) })
+	return e
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func fixture(t testing.TB, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	must(t, err)
+	return data
+}
+
+func textOf(t *testing.T, e *Extractor, data []byte) string {
+	t.Helper()
+	text, err := e.Text(t.Context(), Content{Data: data})
+	must(t, err)
+	return text.Body
+}
+
+// wantPhrases ignores where lines break.
+func wantPhrases(t *testing.T, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(strings.ReplaceAll(text, "\n", " "), phrase) {
+			t.Errorf("%q is not in %q", phrase, text)
+		}
+	}
+}
+
+func wantFailure(t *testing.T, err error, kind Kind, cause string) {
+	t.Helper()
+	failure, ok := errors.AsType[*Failure](err)
+	if !ok || failure.Kind != kind || !strings.Contains(failure.Cause, cause) {
+		t.Errorf("got %v, want a failure that is %s and mentions %q", err, kind, cause)
+	}
+}
+
+func wantTextFailure(t *testing.T, e *Extractor, data []byte, kind Kind, cause string) {
+	t.Helper()
+	_, err := e.Text(t.Context(), Content{Data: data})
+	wantFailure(t, err, kind, cause)
+}
+
+// wantSourceFailure checks that Version and Fetch agree.
+func wantSourceFailure(t *testing.T, e *Extractor, loc Location, kind Kind, cause string) {
+	t.Helper()
+	_, err := e.Version(t.Context(), loc)
+	wantFailure(t, err, kind, cause)
+	_, err = e.Fetch(t.Context(), loc)
+	wantFailure(t, err, kind, cause)
+}
+
+// serve starts a loopback server and returns its URL and its host and port.
+func serve(t *testing.T, handler http.HandlerFunc) (url, host string) {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL, server.Listener.Addr().String()
+}
+
+func docxOf(t testing.TB, documentXML string) []byte {
+	t.Helper()
+	var buf bytes.Buffer
+	archive := zip.NewWriter(&buf)
+	part, err := archive.Create("word/document.xml")
+	must(t, err)
+	_, err = part.Write([]byte(documentXML))
+	must(t, err)
+	must(t, archive.Close())
+	return buf.Bytes()
+}
+
+// Phrases that several fixtures share.
+const accents = "Détartrez la cafetière à l’eau tiède. Größe: 1,5 l."
+const scripts = "Инструкция по уходу Οδηγίες χρήσης 取扱説明書"

@@ -1,0 +1,66 @@
+package extract
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"strings"
+)
+
+// allowList holds the hosts that attachments may be fetched from.
+type allowList []hostRule
+
+type hostRule struct {
+	name       string
+	port       string // empty for the scheme's usual port
+	subdomains bool
+}
+
+var usualPort = map[string]string{"http": "80", "https": "443"}
+
+func parseAllowList(entries []string) (allowList, error) {
+	var list allowList
+	for i, entry := range entries {
+		entry = strings.ToLower(strings.TrimSpace(entry))
+		if entry == "" {
+			continue
+		}
+		host, subdomains := strings.CutPrefix(entry, "*.")
+		u, err := url.Parse("//" + host)
+		if err != nil || u.Host != host || u.Hostname() == "" || strings.ContainsAny(host, "*,") {
+			// Not quoted: it may be a whole URL, password and all.
+			return nil, fmt.Errorf("entry %d of TIDELTA_ATTACHMENT_HOSTS is not a host; write docs.example.com, docs.example.com:8443 or *.example.com", i+1)
+		}
+		list = append(list, hostRule{name: u.Hostname(), port: u.Port(), subdomains: subdomains})
+	}
+	return list, nil
+}
+
+func (l allowList) check(u *url.URL) error {
+	if usualPort[u.Scheme] == "" {
+		return fail(Refused, "only http and https URLs are fetched")
+	}
+	for _, rule := range l {
+		if rule.allows(u) {
+			return nil
+		}
+	}
+	if u.User == nil && strings.Contains(u.String(), "@") {
+		// A password with a bare slash in it is parsed as a host and port.
+		return fail(Refused, "its host is not in TIDELTA_ATTACHMENT_HOSTS")
+	}
+	return fail(Refused, "host %s is not in TIDELTA_ATTACHMENT_HOSTS", u.Host)
+}
+
+func (r hostRule) allows(u *url.URL) bool {
+	usual := usualPort[u.Scheme]
+	if cmp.Or(u.Port(), usual) != cmp.Or(r.port, usual) {
+		return false
+	}
+	name := strings.ToLower(u.Hostname())
+	if r.subdomains {
+		// The zone of an IPv6 address can end in any name.
+		return strings.HasSuffix(name, "."+r.name) && !strings.Contains(name, ":")
+	}
+	return name == r.name
+}

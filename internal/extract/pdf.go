@@ -1,0 +1,86 @@
+package extract
+
+import (
+	"errors"
+	"regexp"
+
+	"github.com/klippa-app/go-pdfium"
+	pdferrors "github.com/klippa-app/go-pdfium/errors"
+	"github.com/klippa-app/go-pdfium/references"
+	"github.com/klippa-app/go-pdfium/requests"
+)
+
+// PDFium puts one of two marks in place of a hyphen that ends a line. Before a
+// digit the hyphen is part of a model number; elsewhere it splits a word.
+var (
+	hyphenInNumber = regexp.MustCompile(`[\x02\x{FFFE}](\d)`)
+	hyphenInWord   = regexp.MustCompile(`[\x02\x{FFFE}]`)
+)
+
+func joinHyphenated(s string) string {
+	return hyphenInWord.ReplaceAllString(hyphenInNumber.ReplaceAllString(s, "-$1"), "")
+}
+
+// readPDF leaves the document open, since the instance is discarded after it.
+func readPDF(engine pdfium.Pdfium, data []byte, out *textBuffer) error {
+	doc, err := engine.OpenDocument(&requests.OpenDocument{File: &data})
+	if err != nil {
+		return err
+	}
+	pages, err := engine.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: doc.Document})
+	if err != nil {
+		return err
+	}
+	readable := false
+	for i := 0; i < pages.PageCount && !out.full; i++ {
+		text, err := pageText(engine, doc.Document, i)
+		if errors.Is(err, pdferrors.ErrPage) {
+			continue // one broken page should not hide the rest of a manual
+		}
+		if err != nil {
+			return err
+		}
+		readable = true
+		out.write(joinHyphenated(text))
+		out.write("\n")
+	}
+	if !readable {
+		return pdferrors.ErrPage
+	}
+	return nil
+}
+
+// pageText takes a page in one call; GetPageText makes one for each character.
+func pageText(engine pdfium.Pdfium, doc references.FPDF_DOCUMENT, index int) (string, error) {
+	page, err := engine.FPDFText_LoadPage(&requests.FPDFText_LoadPage{
+		Page: requests.Page{ByIndex: &requests.PageByIndex{Document: doc, Index: index}},
+	})
+	if err != nil {
+		return "", err
+	}
+	defer engine.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: page.TextPage})
+
+	chars, err := engine.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: page.TextPage})
+	if err != nil || chars.Count <= 0 {
+		return "", err
+	}
+	text, err := engine.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: page.TextPage, Count: chars.Count})
+	if err != nil {
+		return "", err
+	}
+	return text.Text, nil
+}
+
+func pdfFailure(err error, limits Limits) error {
+	switch err {
+	case nil:
+		return nil
+	case pdferrors.ErrPassword, pdferrors.ErrSecurity:
+		return needsPassword()
+	case pdferrors.ErrFormat, pdferrors.ErrFile, pdferrors.ErrPage, pdferrors.ErrUnknown, pdferrors.ErrSuccess, pdferrors.ErrUnexpected:
+		return fail(Corrupt, "the PDF is damaged or incomplete")
+	default:
+		// PDFium aborts when it is denied memory, and does not say why.
+		return fail(Oversized, "the PDF needs more than the limit of %s of memory, or is badly damaged", byteSize(limits.PDFMemoryBytes))
+	}
+}

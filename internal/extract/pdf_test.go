@@ -1,0 +1,113 @@
+package extract
+
+import (
+	"bytes"
+	"compress/zlib"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// pdfOf makes a PDF whose pages all draw the same content stream. It has no
+// cross-reference table, which PDFium rebuilds.
+func pdfOf(pages int, content string) []byte {
+	var stream, pdf bytes.Buffer
+	z := zlib.NewWriter(&stream)
+	z.Write([]byte(content))
+	z.Close()
+
+	pdf.WriteString("%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n")
+	fmt.Fprintf(&pdf, "3 0 obj <</Length %d/Filter/FlateDecode>> stream\n%s\nendstream endobj\n", stream.Len(), &stream)
+	pdf.WriteString("4 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 3 0 R" +
+		"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj\n")
+	fmt.Fprintf(&pdf, "2 0 obj <</Type/Pages/Count %d/Kids[%s]>> endobj\n", pages, strings.Repeat("4 0 R ", pages))
+	pdf.WriteString("trailer <</Root 1 0 R>>\n%%EOF\n")
+	return pdf.Bytes()
+}
+
+// The subtests share an engine, because starting one takes long under -race.
+func TestPDF(t *testing.T) {
+	e := newExtractor(t, Options{Limits: Limits{PDFMemoryBytes: 32 << 20, TextBytes: 1000}})
+	stillWorks := func(t *testing.T) {
+		wantPhrases(t, textOf(t, e, fixture(t, "french.pdf")), "Dévissez le brumélier")
+	}
+
+	t.Run("other scripts come in reading order", func(t *testing.T) {
+		wantPhrases(t, textOf(t, e, fixture(t, "scripts.pdf")), "zephyrloom", scripts, "הוראות", "تعليمات")
+	})
+	t.Run("columns come one after the other", func(t *testing.T) {
+		wantPhrases(t, textOf(t, e, fixture(t, "columns.pdf")),
+			"begins with the marlowick valve and runs on over several lines until it ends here. The right column", "recommissioning")
+	})
+	t.Run("a hyphen at a line end is dropped from words and kept in model numbers", func(t *testing.T) {
+		pdf := pdfOf(1, "BT /F 12 Tf 14 TL 50 700 Td (Regular mainte-) Tj (nance of the XR-) ' (200 is self-evident) ' ET")
+		wantPhrases(t, textOf(t, e, pdf), "Regular maintenance of the XR-200 is self-evident")
+	})
+	t.Run("one that only forbids copying is read", func(t *testing.T) {
+		wantPhrases(t, textOf(t, e, fixture(t, "restricted.pdf")), "fennowisp")
+	})
+	t.Run("one without text is empty and no failure", func(t *testing.T) {
+		if got := textOf(t, e, pdfOf(2, "0 0 9 9 re f")); got != "" {
+			t.Errorf("got %q", got)
+		}
+	})
+	t.Run("encrypted and damaged are told apart", func(t *testing.T) {
+		wantTextFailure(t, e, fixture(t, "encrypted.pdf"), Encrypted, "password")
+		wantTextFailure(t, e, fixture(t, "manual.pdf")[:2000], Corrupt, "damaged")
+	})
+	t.Run("long text is cut", func(t *testing.T) {
+		text, err := e.Text(t.Context(), Content{Data: pdfOf(10_000, "BT /F 12 Tf 50 700 Td (the same page over again) Tj ET")})
+		if err != nil || !text.Truncated {
+			t.Errorf("got %+v, %v", text, err)
+		}
+	})
+	t.Run("the memory limit stops one document and not the next", func(t *testing.T) {
+		wantTextFailure(t, e, pdfOf(1, strings.Repeat(" ", 20<<20)), Oversized, "32 MiB of memory")
+		stillWorks(t)
+	})
+	t.Run("the time limit stops one document and not the next", func(t *testing.T) {
+		usual := e.pdf.limits.ParseTime
+		e.pdf.limits.ParseTime = 100 * time.Millisecond
+		wantTextFailure(t, e, pdfOf(50_000, strings.Repeat("q Q ", 200_000)), Oversized, "takes longer")
+		e.pdf.limits.ParseTime = usual
+		stillWorks(t)
+	})
+	t.Run("callers may share the engine", func(t *testing.T) {
+		var callers sync.WaitGroup
+		for range 4 {
+			callers.Go(func() { t.Run("caller", stillWorks) })
+		}
+		callers.Wait()
+	})
+}
+
+func TestPDFEngineRunsOnlyWhileItIsNeeded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		e := newExtractor(t, Options{})
+		running := func() bool {
+			e.pdf.turn <- struct{}{}
+			defer func() { <-e.pdf.turn }()
+			return e.pdf.pool != nil
+		}
+		textOf(t, e, fixture(t, "manual.docx"))
+		if running() {
+			t.Fatal("it runs before the first PDF")
+		}
+		for range 2 {
+			wantPhrases(t, textOf(t, e, fixture(t, "manual.pdf")), "quillfrost")
+			if !running() {
+				t.Fatal("it is not kept for the next PDF")
+			}
+			<-time.After(e.pdf.idleAfter) // on synctest's clock
+			synctest.Wait()
+			if running() {
+				t.Fatal("it is kept when idle")
+			}
+		}
+		must(t, e.Close())
+		wantTextFailure(t, e, fixture(t, "manual.pdf"), Unreachable, "closed")
+	})
+}

@@ -1,0 +1,58 @@
+package extract
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"io"
+	"mime"
+
+	"github.com/gabriel-vasile/mimetype"
+	"golang.org/x/net/html/charset"
+)
+
+// readTextual reads plain text and HTML. Only here does the claimed type
+// count, for what bytes cannot show: a character set, and that a fragment
+// such as "<ul>..." is meant as HTML.
+func readTextual(ctx context.Context, content Content, format *mimetype.MIME, out *textBuffer) error {
+	claimed, params, _ := mime.ParseMediaType(content.MIME)
+	label := format.String()
+	if params["charset"] != "" {
+		label = content.MIME
+	}
+	encoding, _, _ := charset.DetermineEncoding(content.Data, label)
+	decoded := encoding.NewDecoder().Reader(contextReader{ctx, bytes.NewReader(content.Data)})
+
+	if claimed == "text/html" || format.Is("text/html") || format.Is("application/xhtml+xml") {
+		return readHTML(decoded, out)
+	}
+	return readPlain(decoded, out)
+}
+
+func readPlain(r io.Reader, out *textBuffer) error {
+	runes := bufio.NewReader(r)
+	for !out.full {
+		c, _, err := runes.ReadRune()
+		if err == io.EOF {
+			break
+		}
+		if err != nil {
+			return fail(Corrupt, "the text cannot be decoded: %v", err)
+		}
+		out.write(string(c))
+	}
+	return nil
+}
+
+// contextReader stops a streaming parser when its context ends.
+type contextReader struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (c contextReader) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.r.Read(p)
+}

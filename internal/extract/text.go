@@ -1,0 +1,62 @@
+package extract
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	softHyphen    = '\u00AD'
+	byteOrderMark = '\uFEFF'
+)
+
+// textBuffer is where every parser writes, so that the promises of Text are
+// kept in one place. A run of blanks becomes one space or one line feed.
+type textBuffer struct {
+	limit int
+	full  bool // text was dropped; parsers may stop
+	gap   byte // the separator owed before the next word, if any
+	buf   []byte
+}
+
+func (b *textBuffer) write(s string) {
+	for _, r := range s {
+		switch {
+		case b.full:
+			return
+		case r == softHyphen, r == byteOrderMark:
+		case r == '\n', r == '\r', r == '\f':
+			b.gap = '\n'
+		case unicode.IsSpace(r), unicode.IsControl(r), r == utf8.RuneError:
+			if b.gap == 0 {
+				b.gap = ' '
+			}
+		default:
+			b.add(r)
+		}
+	}
+}
+
+func (b *textBuffer) add(r rune) {
+	before := len(b.buf)
+	if b.gap != 0 && before > 0 {
+		b.buf = append(b.buf, b.gap)
+	}
+	b.gap = 0
+	b.buf = utf8.AppendRune(b.buf, r)
+	if len(b.buf) > b.limit {
+		b.buf, b.full = b.buf[:before], true
+	}
+}
+
+func (b *textBuffer) text() Text {
+	body := norm.NFC.String(string(b.buf))
+	if len(body) <= b.limit {
+		return Text{Body: body, Truncated: b.full}
+	}
+	// A few characters are longer in NFC.
+	return Text{Body: strings.TrimSpace(strings.ToValidUTF8(body[:b.limit], "")), Truncated: true}
+}

@@ -1,0 +1,142 @@
+package extract
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const maxRedirects = 10
+
+// webSource fetches from allowed hosts.
+type webSource struct {
+	hosts    allowList
+	client   *http.Client
+	maxBytes int64
+}
+
+func newWebSource(hosts allowList, limits Limits) *webSource {
+	return &webSource{
+		hosts:    hosts,
+		maxBytes: limits.FileBytes,
+		client: &http.Client{
+			Transport: directTransport(),
+			Timeout:   limits.FetchTime,
+			CheckRedirect: func(next *http.Request, via []*http.Request) error {
+				if len(via) > maxRedirects {
+					return fail(Refused, "it redirects more than %d times", maxRedirects)
+				}
+				next.Header.Del("Referer") // it would pass on a signed query
+				if refusal := hosts.check(next.URL); refusal != nil {
+					return fail(Refused, "it redirects, and %s", refusal.(*Failure).Cause)
+				}
+				return nil
+			},
+		},
+	}
+}
+
+// directTransport ignores HTTP_PROXY and its kin, so that the host which was
+// checked is the host which is dialled.
+func directTransport() *http.Transport {
+	return &http.Transport{
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		IdleConnTimeout:     time.Minute,
+		// Servers give a compressed GET another ETag than a HEAD.
+		DisableCompression: true,
+	}
+}
+
+func (s *webSource) version(ctx context.Context, loc Location) (string, error) {
+	resp, err := s.request(ctx, http.MethodHead, loc)
+	if err == nil && resp.StatusCode != http.StatusOK {
+		// Signed links and download scripts often answer only GET.
+		resp.Body.Close()
+		resp, err = s.request(ctx, http.MethodGet, loc)
+	}
+	if err != nil {
+		return "", err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return "", statusFailure(resp.StatusCode)
+	}
+	return webVersion(resp.Header), nil
+}
+
+func (s *webSource) fetch(ctx context.Context, loc Location) (Content, error) {
+	resp, err := s.request(ctx, http.MethodGet, loc)
+	if err != nil {
+		return Content{}, err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return Content{}, statusFailure(resp.StatusCode)
+	}
+	if resp.ContentLength > s.maxBytes {
+		return Content{}, tooLarge(s.maxBytes)
+	}
+	data, err := io.ReadAll(io.LimitReader(resp.Body, s.maxBytes+1))
+	if err != nil {
+		return Content{}, networkFailure("the web server", err)
+	}
+	if int64(len(data)) > s.maxBytes {
+		return Content{}, tooLarge(s.maxBytes)
+	}
+	return Content{
+		Data:    data,
+		Version: webVersion(resp.Header),
+		MIME:    cmp.Or(resp.Header.Get("Content-Type"), loc.MIME),
+	}, nil
+}
+
+func (s *webSource) request(ctx context.Context, method string, loc Location) (*http.Response, error) {
+	// People paste links with spaces, which browsers escape for them.
+	req, err := http.NewRequestWithContext(ctx, method, strings.ReplaceAll(loc.path(), " ", "%20"), nil)
+	if err != nil {
+		return nil, fail(Refused, "it is not a valid URL")
+	}
+	if err := s.hosts.check(req.URL); err != nil {
+		return nil, err
+	}
+	req.Header.Set("User-Agent", "tidelta")
+	resp, err := s.client.Do(req)
+	if err != nil {
+		return nil, networkFailure("the web server", err)
+	}
+	return resp, nil
+}
+
+// webVersion is quoted because a header may hold bytes that are not UTF-8.
+func webVersion(h http.Header) string {
+	if validator := cmp.Or(h.Get("ETag"), h.Get("Last-Modified")); validator != "" {
+		return fmt.Sprintf("%+q", validator)
+	}
+	return ""
+}
+
+func statusFailure(code int) error {
+	kind := Missing
+	if code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests {
+		kind = Unreachable
+	}
+	return fail(kind, "the web server answers %d %s", code, http.StatusText(code))
+}
+
+func networkFailure(peer string, err error) error {
+	if refusal, ok := errors.AsType[*Failure](err); ok {
+		return refusal
+	}
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err
+	}
+	return fail(Unreachable, "no complete answer from %s: %v", peer, err)
+}
