@@ -66,7 +66,9 @@ from_maven() {
 	local mvn=(mvn) maven=$cache/maven-3.9.16
 	if ! mvn --version &>/dev/null; then
 		from_conda "$maven" maven=3.9.16 "$java_package"
-		mvn=(env JAVA_HOME="$maven/lib/jvm" "$maven/bin/mvn")
+		mvn=("$maven/bin/mvn")
+		# Prefer the machine's own Java, which trusts the machine's certificates.
+		java -version &>/dev/null || mvn=(env JAVA_HOME="$maven/lib/jvm" "${mvn[@]}")
 	fi
 	install_once "$1" maven_copy "$@"
 }

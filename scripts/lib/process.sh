@@ -25,7 +25,7 @@ pid_of() {
 
 # detach COMMAND... runs a server in the current folder, so that it outlives this script.
 detach() {
-	setsid "${unprivileged[@]}" "$@" </dev/null &>>log 9>&- &
+	setsid "${unprivileged[@]}" "$@" </dev/null >&7 2>&7 7>&- 9>&- &
 	echo $! >pid
 	# Until it has dropped root, pid_of cannot see it.
 	while kill -0 $! 2>/dev/null && ! pid_of "${PWD##*/}" >/dev/null; do sleep 0.05; done
@@ -42,6 +42,10 @@ launch() (
 	exec 9>"$dir.lock"
 	flock 9
 	pid_of "$name" >/dev/null && exit
+	# The server and its children inherit this lock as their output, so after a kill it is
+	# free only when the last of them has gone.
+	exec 7>>"$dir/log"
+	flock --wait 60 7 || die "processes of an earlier $name still write to $dir/log; end them and try again"
 	if listening "$(port_of "$name")"; then
 		die "port $(port_of "$name"), which $name needs, is taken; free it or set SERVICES_PORT_OFFSET"
 	fi
@@ -86,8 +90,7 @@ stop() {
 		((SECONDS < deadline)) || kill -s KILL "$pid" || true
 		sleep 0.1
 	done
-	# A dying process can hold its port a moment longer than its log.
-	while listening "$(port_of "$1")" && ((SECONDS < deadline)); do sleep 0.1; done
+	flock --wait 60 "$data/$1/log" true || die "children of $1 are still running"
 	rm -f "$data/$1/pid"
 }
 
