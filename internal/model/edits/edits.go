@@ -1,0 +1,74 @@
+// Package edits draws random changes to a database that began as the sample shop.
+//
+// In a rapid test, draw from a generator, and a failing run shrinks. Elsewhere,
+// AnyTable().Example(seed) gives the same edit for the same seed.
+package edits
+
+import (
+	"slices"
+	"strings"
+
+	"pgregory.net/rapid"
+)
+
+// Edit is one transaction of the shop.
+type Edit struct {
+	Description string
+	// SQL is one statement. It succeeds whatever edits came before, though it may change nothing.
+	SQL string
+	// StoreLevel is true for a change to a store's settings, which causes a rebuild.
+	StoreLevel bool
+}
+
+func (e Edit) String() string { return e.Description }
+
+// GoString is what rapid prints for a failing run.
+func (e Edit) GoString() string { return "-- " + e.Description + "\n" + e.SQL + ";\n" }
+
+// AnyTable inserts, updates, rekeys and deletes rows in every table that documents are built from,
+// and writes no delta row. About 3% of its edits are store level.
+func AnyTable() *rapid.Generator[Edit] {
+	tables := weighted(slices.Concat(entryTables, categoryTables, sharedTables))
+	return rapid.Custom(func(t *rapid.T) Edit {
+		d := dice{t}
+		var c change
+		roll := d.below(100)
+		switch {
+		case roll < 8:
+			c = restock(d)
+		case roll < 14:
+			c = redefine(d)
+		case roll < 97:
+			c = pick(d, tables).anyChange(d)
+		case d.below(8) == 0:
+			c = openStore(d)
+		default:
+			c = pick(d, storeTables).anyChange(d)
+		}
+		return Edit{Description: c.description, SQL: transaction(c.statements), StoreLevel: roll >= 97}
+	})
+}
+
+// Reported edits one entry, one category or one link, and makes sure of one delta row: for the
+// thing edited, for either end of the link, or for the thing that moved.
+func Reported() *rapid.Generator[Edit] {
+	tables := weighted(slices.Concat(entryTables, categoryTables))
+	return rapid.Custom(func(t *rapid.T) Edit {
+		d := dice{t}
+		var c change
+		if d.below(100) < 10 {
+			c = restock(d)
+		} else {
+			c = pick(d, tables).reportableChange(d)
+		}
+		c = c.reported(d)
+		return Edit{Description: c.description, SQL: transaction(c.statements)}
+	})
+}
+
+// transaction undoes statements that meet a taken key or a missing row. Guarding each one instead
+// would repeat the schema here.
+func transaction(statements []string) string {
+	return "DO $edit$ BEGIN\n" + strings.Join(statements, ";\n") +
+		";\nEXCEPTION WHEN unique_violation OR foreign_key_violation THEN NULL; END $edit$"
+}
