@@ -1,0 +1,3 @@
+// Package rules holds only tests. They check the built documents against docs/documents.md from
+// outside: by expected values worked out from its rules, and against the independent model.
+package rules
