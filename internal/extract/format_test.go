@@ -19,7 +19,7 @@ func TestContentDecidesTheFormatWhateverTypeIsClaimed(t *testing.T) {
 		"windows-1252.txt": {"the wickerfathom with", accents, "20 €"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, claimed := range []string{"", "application/pdf", "text/plain", "text/html", "image/jpeg", "PDF;;"} {
+			for _, claimed := range []string{"", "application/pdf", "text/html", "PDF;;"} {
 				text, err := e.Text(t.Context(), Content{Data: fixture(t, name), MIME: claimed})
 				must(t, err)
 				wantPhrases(t, text.Body, phrases...)

@@ -8,6 +8,8 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,22 +17,26 @@ import (
 	"github.com/tetratelabs/wazero"
 )
 
-// compiledPDFium lets tests and runs share one compilation, which takes ten
-// times as long under -race.
-var compiledPDFium = sync.OnceValue(func() wazero.CompilationCache {
-	if dir, err := os.UserCacheDir(); err == nil {
-		if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(dir, "tidelta", "test-pdfium")); err == nil {
-			return cache
-		}
+// testRuntime compiles PDFium once for all tests. Under -race that alone would
+// take most of a minute, so there it is interpreted.
+var testRuntime = sync.OnceValue(func() wazero.RuntimeConfig {
+	config := wazero.NewRuntimeConfig()
+	if underRace() {
+		config = wazero.NewRuntimeConfigInterpreter()
 	}
-	return wazero.NewCompilationCache()
+	return config.WithCompilationCache(wazero.NewCompilationCache())
 })
+
+func underRace() bool {
+	build, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
 
 func newExtractor(t testing.TB, opts Options) *Extractor {
 	t.Helper()
 	e, err := New(opts)
 	must(t, err)
-	e.pdf.runtime = e.pdf.runtime.WithCompilationCache(compiledPDFium())
+	e.pdf.runtime = testRuntime()
 	t.Cleanup(func() { must(t, e.Close()) })
 	return e
 }

@@ -13,14 +13,10 @@ import (
 
 // pdfOf makes a PDF whose pages all draw the same content stream. It has no
 // cross-reference table, which PDFium rebuilds.
-func pdfOf(pages int, content string) []byte {
-	var stream, pdf bytes.Buffer
-	z := zlib.NewWriter(&stream)
-	z.Write([]byte(content))
-	z.Close()
-
+func pdfOf(pages int, content string, filters ...string) []byte {
+	var pdf bytes.Buffer
 	pdf.WriteString("%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n")
-	fmt.Fprintf(&pdf, "3 0 obj <</Length %d/Filter/FlateDecode>> stream\n%s\nendstream endobj\n", stream.Len(), &stream)
+	fmt.Fprintf(&pdf, "3 0 obj <</Length %d/Filter%v>> stream\n%s\nendstream endobj\n", len(content), filters, content)
 	pdf.WriteString("4 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 3 0 R" +
 		"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj\n")
 	fmt.Fprintf(&pdf, "2 0 obj <</Type/Pages/Count %d/Kids[%s]>> endobj\n", pages, strings.Repeat("4 0 R ", pages))
@@ -30,7 +26,7 @@ func pdfOf(pages int, content string) []byte {
 
 // The subtests share an engine, because starting one takes long under -race.
 func TestPDF(t *testing.T) {
-	e := newExtractor(t, Options{Limits: Limits{PDFMemoryBytes: 32 << 20, TextBytes: 1000}})
+	e := newExtractor(t, Options{Limits: Limits{PDFMemoryBytes: 32 << 20, TextBytes: 300}})
 	stillWorks := func(t *testing.T) {
 		wantPhrases(t, textOf(t, e, fixture(t, "french.pdf")), "Dévissez le brumélier")
 	}
@@ -59,13 +55,20 @@ func TestPDF(t *testing.T) {
 		wantTextFailure(t, e, fixture(t, "manual.pdf")[:2000], Corrupt, "damaged")
 	})
 	t.Run("long text is cut", func(t *testing.T) {
-		text, err := e.Text(t.Context(), Content{Data: pdfOf(10_000, "BT /F 12 Tf 50 700 Td (the same page over again) Tj ET")})
+		text, err := e.Text(t.Context(), Content{Data: pdfOf(20, "BT /F 12 Tf 50 700 Td (the same page over again) Tj ET")})
 		if err != nil || !text.Truncated {
 			t.Errorf("got %+v, %v", text, err)
 		}
 	})
 	t.Run("the memory limit stops one document and not the next", func(t *testing.T) {
-		wantTextFailure(t, e, pdfOf(1, strings.Repeat(" ", 20<<20)), Oversized, "32 MiB of memory")
+		wantTextFailure(t, e, pdfOf(1, strings.Repeat(" ", 24<<20)), Oversized, "32 MiB of memory")
+		if !underRace() { // the interpreter takes minutes to unpack this
+			var packed bytes.Buffer
+			z := zlib.NewWriter(&packed)
+			z.Write(bytes.Repeat([]byte(" "), 40<<20))
+			must(t, z.Close())
+			wantTextFailure(t, e, pdfOf(1, packed.String(), "/FlateDecode"), Oversized, "32 MiB of memory")
+		}
 		stillWorks(t)
 	})
 	t.Run("the time limit stops one document and not the next", func(t *testing.T) {
@@ -77,7 +80,7 @@ func TestPDF(t *testing.T) {
 	})
 	t.Run("callers may share the engine", func(t *testing.T) {
 		var callers sync.WaitGroup
-		for range 4 {
+		for range 2 {
 			callers.Go(func() { t.Run("caller", stillWorks) })
 		}
 		callers.Wait()

@@ -35,10 +35,7 @@ func newPDFEngine(limits Limits) *pdfEngine {
 		limits:    limits,
 		idleAfter: 5 * time.Minute,
 		turn:      make(chan struct{}, 1),
-		runtime: wazero.NewRuntimeConfig().
-			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
-			WithMemoryLimitPages(uint32(limits.PDFMemoryBytes / wasmPageBytes)).
-			WithCloseOnContextDone(true), // or Kill could not stop a busy page
+		runtime:   wazero.NewRuntimeConfig(),
 	}
 }
 
@@ -74,12 +71,14 @@ func (e *pdfEngine) read(ctx context.Context, data []byte, out *textBuffer) erro
 func (e *pdfEngine) newInstance(ctx context.Context) (pdfium.Pdfium, error) {
 	if e.pool == nil {
 		pool, err := webassembly.Init(webassembly.Config{
-			Context:       experimental.WithCompilationWorkers(context.Background(), 2), // shortens the wait for the first PDF
-			MaxTotal:      1,
-			RuntimeConfig: e.runtime,
-			FSConfig:      wazero.NewFSConfig(), // the default mounts the whole disk
-			Stdout:        io.Discard,
-			Stderr:        io.Discard,
+			MaxTotal: 1,
+			RuntimeConfig: e.runtime.
+				WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
+				WithMemoryLimitPages(uint32(e.limits.PDFMemoryBytes / wasmPageBytes)).
+				WithCloseOnContextDone(true), // or Kill could not stop a busy page
+			FSConfig: wazero.NewFSConfig(), // the default mounts the whole disk
+			Stdout:   io.Discard,
+			Stderr:   io.Discard,
 		})
 		if err != nil {
 			return nil, err

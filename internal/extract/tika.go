@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,9 +21,10 @@ type tikaClient struct {
 	client   *http.Client
 }
 
-// tikaReply is the JSON form of an answer. The plain form is streamed, and so
-// cannot report a failure that comes after the first words.
-type tikaReply struct {
+// tikaPart is an element of an answer from /rmeta: the document first, then
+// each one embedded in it. The plain /tika is streamed, and so cannot report a
+// failure that comes after the first words.
+type tikaPart struct {
 	Content      string `json:"X-TIKA:content"`
 	Exception    string `json:"X-TIKA:EXCEPTION:container_exception"`
 	LimitReached string `json:"X-TIKA:EXCEPTION:write_limit_reached"`
@@ -36,7 +38,7 @@ func newTikaClient(base string, limits Limits) (*tikaClient, error) {
 		return nil, errors.New("TIDELTA_TIKA_URL is not an http or https URL; write it like http://localhost:9998")
 	}
 	return &tikaClient{
-		endpoint: u.JoinPath("tika", "text").String(),
+		endpoint: u.JoinPath("rmeta", "text").String(),
 		client: &http.Client{
 			Transport:     directTransport(),
 			Timeout:       limits.ParseTime,
@@ -46,61 +48,66 @@ func newTikaClient(base string, limits Limits) (*tikaClient, error) {
 }
 
 func (t *tikaClient) read(ctx context.Context, data []byte, out *textBuffer) error {
-	reply, err := t.ask(ctx, data, out.limit)
+	parts, err := t.ask(ctx, data, out.limit)
 	if err != nil {
 		return err
 	}
-	truncated := reply.LimitReached == "true"
+	document := parts[0]
+	truncated := slices.ContainsFunc(parts, func(p tikaPart) bool { return p.LimitReached == "true" })
 	switch {
-	case strings.Contains(reply.Exception, "EncryptedDocumentException"):
+	case strings.Contains(document.Exception, "EncryptedDocumentException"):
 		return needsPassword()
-	case reply.Exception != "" && !truncated:
-		return fail(Corrupt, "Tika cannot read it: %s", reply.Exception)
-	case bytes.Contains(reply.ParsedBy, []byte("EmptyParser")):
+	case document.Exception != "" && !truncated:
+		return fail(Corrupt, "Tika cannot read it: %s", document.Exception)
+	case bytes.Contains(document.ParsedBy, []byte("EmptyParser")):
 		return fail(Unsupported, "Tika does not know its format")
 	}
-	out.write(reply.Content)
+	for _, part := range parts {
+		out.write(part.Content)
+		out.write("\n")
+	}
 	out.full = out.full || truncated
 	return nil
 }
 
-func (t *tikaClient) ask(ctx context.Context, data []byte, maxChars int) (tikaReply, error) {
-	var reply tikaReply
+func (t *tikaClient) ask(ctx context.Context, data []byte, maxChars int) ([]tikaPart, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPut, t.endpoint, bytes.NewReader(data))
 	if err != nil {
-		return reply, networkFailure("Tika", err)
+		return nil, networkFailure("Tika", err)
 	}
 	req.Header.Set("Accept", "application/json")
 	req.Header.Set("writeLimit", strconv.Itoa(maxChars))
 	resp, err := t.client.Do(req)
 	if err != nil {
-		return reply, networkFailure("Tika", err)
+		return nil, networkFailure("Tika", err)
 	}
 	defer resp.Body.Close()
 
 	switch resp.StatusCode {
 	case http.StatusOK:
 	case http.StatusUnprocessableEntity:
-		return reply, fail(Corrupt, "Tika cannot read it; it is damaged or needs a password")
+		return nil, fail(Corrupt, "Tika cannot read it; it is damaged or needs a password")
 	case http.StatusUnsupportedMediaType:
-		return reply, fail(Unsupported, "Tika does not know its format")
+		return nil, fail(Unsupported, "Tika does not know its format")
 	case http.StatusRequestEntityTooLarge:
-		return reply, fail(Oversized, "it is larger than the Tika server accepts")
+		return nil, fail(Oversized, "it is larger than the Tika server accepts")
 	default:
-		return reply, fail(Unreachable, "Tika answers %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
+		return nil, fail(Unreachable, "Tika answers %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
 	}
 
 	// JSON takes up to six bytes for a character, and metadata comes on top.
 	maxBytes := 6*int64(maxChars) + 4<<20
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBytes+1))
 	if err != nil {
-		return reply, networkFailure("Tika", err)
+		return nil, networkFailure("Tika", err)
 	}
 	if int64(len(body)) > maxBytes {
-		return reply, fail(Oversized, "Tika's answer is larger than the limit of %s", byteSize(maxBytes))
+		return nil, fail(Oversized, "Tika's answer is larger than the limit of %s", byteSize(maxBytes))
 	}
-	if err := json.Unmarshal(body, &reply); err != nil {
-		return reply, fail(Unreachable, "the answer is not Tika's; check TIDELTA_TIKA_URL")
+	// An answer in other terms must not pass for a document without text.
+	var parts []tikaPart
+	if json.Unmarshal(body, &parts) != nil || len(parts) == 0 || parts[0].ParsedBy == nil && parts[0].Exception == "" {
+		return nil, fail(Unreachable, "the answer is not that of Tika 3; check TIDELTA_TIKA_URL")
 	}
-	return reply, nil
+	return parts, nil
 }

@@ -23,7 +23,7 @@ func withRealTika(t *testing.T, limits Limits) *Extractor {
 	url := cmp.Or(os.Getenv("TEST_TIKA_URL"), "http://127.0.0.1:19998")
 	resp, err := http.Get(url + "/version")
 	if err != nil {
-		t.Fatalf("Tika is not running; run scripts/services start tika, or set TEST_TIKA_URL: %v", err)
+		t.Fatalf("Tika is not running; start it as testdata/README.md says, or set TEST_TIKA_URL: %v", err)
 	}
 	resp.Body.Close()
 	return newExtractor(t, Options{TikaURL: url, Limits: limits})
@@ -48,8 +48,8 @@ func TestTikasFailuresAreSorted(t *testing.T) {
 }
 
 func TestTikasTextIsCutAtTheLimit(t *testing.T) {
-	e := withRealTika(t, Limits{TextBytes: 60})
-	text, err := e.Text(t.Context(), Content{Data: fixture(t, "manual.odt")})
+	e := withRealTika(t, Limits{TextBytes: 500})
+	text, err := e.Text(t.Context(), Content{Data: []byte(`{\rtf1 ` + strings.Repeat(`Care guide\par `, 200) + "}")})
 	if err != nil || !text.Truncated || !strings.HasPrefix(text.Body, "Care guide") {
 		t.Errorf("got %+v, %v", text, err)
 	}
@@ -61,6 +61,7 @@ func TestTikaOutageIsTransient(t *testing.T) {
 		"restarting":  func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) },
 		"dying":       func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 		"not Tika":    func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "<html>") },
+		"other keys":  func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, `[{"text":"a"}]`) },
 		"redirecting": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, forbidden, http.StatusFound) },
 		"stalled": func(_ http.ResponseWriter, r *http.Request) {
 			io.Copy(io.Discard, r.Body)
