@@ -1,6 +1,9 @@
 package model
 
-import "maps"
+import (
+	"maps"
+	"slices"
+)
 
 func (v *view) attachments(entry string) []any {
 	var attached rows // an ATCHAST row and an ATCHREL row in one
@@ -34,6 +37,6 @@ func (v *view) attachments(entry string) []any {
 }
 
 func (v *view) servesLanguage(asset row) bool {
-	languages := v.where("atchastlg", "atchast_id", asset["atchast_id"])
-	return len(languages) == 0 || len(languages.with("language_id", v.language)) > 0
+	languages := v.where("atchastlg", "atchast_id", asset["atchast_id"]).column("language_id")
+	return len(languages) == 0 || slices.Contains(languages, "") || slices.Contains(languages, v.language)
 }

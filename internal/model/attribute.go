@@ -37,7 +37,7 @@ func (v *view) builtInFacet(search row) object {
 	}
 	attribute := row{
 		"attr_id": id, "identifier": "facet" + id, "sequence": "0",
-		"displayable": "1", "searchable": "1", "facetable": "1", "swatchable": "0",
+		"displayable": "1", "searchable": "1", "facetable": "1", "swatchable": "0", "storedisplay": "0",
 	}
 	return v.attributeDocument(attribute, v.described("facetdesc", "facet_id", facet["facet_id"]), facet, property["propertyvalue"], nil)
 }

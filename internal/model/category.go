@@ -1,7 +1,5 @@
 package model
 
-import "cmp"
-
 func (t *tree) categoryDocuments() map[string]object {
 	documents := map[string]object{}
 	for id, paths := range t.paths {
@@ -58,20 +56,24 @@ func (t *tree) facets(category string) object {
 func (t *tree) categoryFacet(category, key string, attribute, facet row) object {
 	overrides := t.where("facetcatgrp", "catgroup_id", category).with("facet_id", facet["facet_id"])
 	override := t.nearest(overrides, "storeent_id").first()
+	sequenced := facet
+	if override.has("sequence") {
+		sequenced = override
+	}
 	return object{
 		"id":          facet["facet_id"],
 		"key":         key,
 		"search":      facet.flag("keyword_search"),
 		"displayable": override == nil || override.isSet("displayable"),
-		"sequence":    cmp.Or(override.number("sequence"), facet.number("sequence")),
-		"group":       cmp.Or(facet["group_id"], "0"),
+		"sequence":    sequenced.number("sequence"),
+		"group":       facet["group_id"],
 		"attribute": object{
 			"id":          attribute["attr_id"],
 			"identifier":  attribute["identifier"],
 			"name":        t.described("attrdesc", "attr_id", attribute["attr_id"])["name"],
 			"displayable": attribute.flag("displayable"),
 			"swatchable":  attribute.flag("swatchable"),
-			"ribbon":      attribute.isSet("storedisplay"),
+			"ribbon":      attribute.flag("storedisplay"),
 			"usage":       attribute["attrusage"],
 		},
 		"display": object{

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/shopspring/decimal"
 )
@@ -38,23 +39,27 @@ func diffDocument(want any, got []byte) []string {
 		return []string{"not a JSON object: " + err.Error()}
 	}
 	delete(document, "__meta")
-	return diffField("", want, document)
+	lines := diffValue(want, document)
+	for i, line := range lines {
+		lines[i] = strings.TrimPrefix(line, ".")
+	}
+	slices.Sort(lines)
+	return lines
 }
 
-func diffField(field string, want, got any) []string {
+func diffValue(want, got any) []string {
 	var lines []string
 	switch want := want.(type) {
 	case object:
 		if got, ok := got.(object); ok {
-			for _, key := range keysOfBoth(want, got) {
-				lines = append(lines, diffField(field+"."+key, member(want, key), member(got, key))...)
-			}
-			return lines
+			return diffObject(want, got)
 		}
 	case []any:
 		if got, ok := got.([]any); ok && len(got) == len(want) {
 			for i := range want {
-				lines = append(lines, diffField(fmt.Sprintf("%s[%d]", field, i), want[i], got[i])...)
+				for _, line := range diffValue(want[i], got[i]) {
+					lines = append(lines, fmt.Sprintf("[%d]%s", i, line))
+				}
 			}
 			return lines
 		}
@@ -67,17 +72,31 @@ func diffField(field string, want, got any) []string {
 			return nil
 		}
 	}
-	return []string{fmt.Sprintf("%s is %s, want %s", field[1:], show(got), show(want))}
+	return []string{fmt.Sprintf(" is %s, want %s", show(got), show(want))}
 }
 
 // absent stands for a field that is not there, which is not the same as null.
 type absent struct{}
 
-func member(o object, key string) any {
-	if value, ok := o[key]; ok {
-		return value
+// diffObject uses up got.
+func diffObject(want, got object) (lines []string) {
+	compare := func(key string, want, got any) {
+		for _, line := range diffValue(want, got) {
+			lines = append(lines, "."+key+line)
+		}
 	}
-	return absent{}
+	for key, wanted := range want {
+		value, found := got[key]
+		if !found {
+			value = absent{}
+		}
+		compare(key, wanted, value)
+		delete(got, key)
+	}
+	for key, extra := range got {
+		compare(key, absent{}, extra)
+	}
+	return lines
 }
 
 func sameNumber(a, b json.Number) bool {

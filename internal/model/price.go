@@ -82,7 +82,10 @@ func (v *view) sumOfComponents(entry string) amounts {
 	sums, priced := amounts{}, map[string]int{}
 	for _, link := range components {
 		quantity, ok := link.decimal("quantity")
-		if !ok || quantity.IsZero() {
+		if !ok && link.has("quantity") {
+			return nil
+		}
+		if quantity.IsZero() {
 			quantity = decimal.NewFromInt(1)
 		}
 		for currency, price := range firstOf(v.ownOffer(link[child]), v.cheapestItem(link[child])) {

@@ -85,14 +85,17 @@ func (v *view) entryType(entry string) string {
 	return name
 }
 
-// entryText lays the store's overrides over the description, the winning one last.
+// entryText lays the store's overrides over the description, the winning one last. A description
+// that falls back brings its own language's overrides along.
 func (v *view) entryText(entry string) row {
 	text := row{}
 	maps.Copy(text, v.described("catentdesc", "catentry_id", entry))
-	overrides := v.where("catentdescovr", "catentry_id", entry).with("language_id", v.language)
 	groups := v.where("storecatovrgrp", "storeent_id", v.store["store_id"]).by("sequence", "catovrgrp_id")
-	for _, group := range slices.Backward(groups) {
-		maps.Copy(text, overrides.with("catovrgrp_id", group["catovrgrp_id"]).first())
+	for _, language := range []string{text["language_id"], v.language} {
+		overrides := v.where("catentdescovr", "catentry_id", entry).with("language_id", language)
+		for _, group := range slices.Backward(groups) {
+			maps.Copy(text, overrides.with("catovrgrp_id", group["catovrgrp_id"]).first())
+		}
 	}
 	return text
 }
@@ -101,7 +104,7 @@ func (v *view) entryText(entry string) row {
 func (v *view) entryAttributes(entry string) (object, []any) {
 	var assigned, carried rows
 	for _, carrier := range v.withShownItems(entry) {
-		assigned = append(assigned, v.where("catentryattr", "catentry_id", carrier).by("attrval_id")...)
+		assigned = append(assigned, v.where("catentryattr", "catentry_id", carrier).by("sequence", "attrval_id")...)
 	}
 	for _, id := range assigned.distinct("attr_id").column("attr_id") {
 		carried = append(carried, v.get("attr", id))

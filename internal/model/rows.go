@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"encoding/json"
-	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -121,20 +120,15 @@ func (rs rows) each(member func(row) object) []any {
 	return list
 }
 
-// compareNumbers orders ids exactly, and puts what a document leaves out after every number.
+// compareNumbers orders ids exactly. NaN follows every number, and NULL follows NaN.
 func compareNumbers(a, b string) int {
 	wholeA, errA := strconv.ParseInt(a, 10, 64)
 	wholeB, errB := strconv.ParseInt(b, 10, 64)
 	if errA == nil && errB == nil {
 		return cmp.Compare(wholeA, wholeB)
 	}
-	return cmp.Compare(finiteOrLast(a), finiteOrLast(b))
-}
-
-func finiteOrLast(text string) float64 {
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return math.Inf(1)
-	}
-	return value
+	last := []string{"NaN", ""}
+	floatA, _ := strconv.ParseFloat(a, 64)
+	floatB, _ := strconv.ParseFloat(b, 64)
+	return cmp.Or(cmp.Compare(slices.Index(last, a), slices.Index(last, b)), cmp.Compare(floatA, floatB))
 }

@@ -31,8 +31,8 @@ type table struct {
 	fixed  string
 	keys   []column // what identifies a row, refers to another or switches a store off
 	values []column // one that is listed twice changes twice as often
-	ends   []end  // for a link, the end that moves comes first
-	moveBy string // the key that a move changes
+	ends   []end    // for a link, the end that moves comes first
+	moveBy string   // the key that a move changes
 }
 
 // column is one column, or several that change together, with SQL for the values it may take.
