@@ -117,6 +117,7 @@ type Entry struct {
 
 // NewProducts hands each row to its entry.
 func NewProducts(rows *ProductRows) *Products {
+	rows.keyCurrencies()
 	p := &Products{
 		Hierarchy:              newHierarchy(rows.Hierarchy),
 		dictionary:             newDictionary(rows.Dictionary),

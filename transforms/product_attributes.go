@@ -31,13 +31,13 @@ type ProductValue struct {
 func (p *Products) attributes(v View, entries []*Entry) (attributes map[int64]ProductAttribute, text []string) {
 	type assigned struct {
 		*AttributeRow
-		AssignmentRow
+		*AssignmentRow
 	}
-	var all []assigned
+	all := make([]assigned, 0, 32) // on the stack, and enough for most entries
 	for _, e := range entries {
-		for _, row := range e.assignments {
+		for i, row := range e.assignments {
 			if attribute := p.dictionary.attribute(v.Store, row.Attribute); attribute != nil {
-				all = append(all, assigned{attribute, row})
+				all = append(all, assigned{attribute, &e.assignments[i]})
 			}
 		}
 	}
@@ -47,7 +47,7 @@ func (p *Products) attributes(v View, entries []*Entry) (attributes map[int64]Pr
 	})
 
 	attributes = map[int64]ProductAttribute{}
-	var ids []int64
+	ids := make([]int64, 0, 32)
 	for len(all) > 0 {
 		first := all[0]
 		for ids = ids[:0]; len(all) > 0 && all[0].ID == first.ID; all = all[1:] {

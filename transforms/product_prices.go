@@ -2,6 +2,8 @@ package transforms
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/shopspring/decimal"
@@ -37,17 +39,42 @@ const (
 
 // Price is an entry's offer price in one currency.
 type Price struct {
-	Amount string
-	Rule   PriceRule
-	Offer  *OfferRow // that set it; nil for a sum
+	Currency, Amount string
+	Rule             PriceRule
+	Offer            *OfferRow // that set it; nil for a sum
 }
 
 func (p Price) decimal() decimal.Decimal { return decimal.RequireFromString(p.Amount) }
+
+// indexOfCurrency searches, because an entry has few currencies and a map for each would cost more.
+func indexOfCurrency(prices []Price, currency string) int {
+	return slices.IndexFunc(prices, func(p Price) bool { return p.Currency == currency })
+}
+
+// fillIn adds the prices of the currencies that have none yet.
+func fillIn(prices []Price, more ...Price) []Price {
+	for _, price := range more {
+		if indexOfCurrency(prices, price.Currency) < 0 {
+			prices = append(prices, price)
+		}
+	}
+	return prices
+}
 
 // CurrencyKey is a currency as a field name, or empty if it is blank. The engine would read a dot
 // as a step into an object.
 func CurrencyKey(currency string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(currency)), ".", "_")
+}
+
+// keyCurrencies replaces each currency by its key.
+func (rows *ProductRows) keyCurrencies() {
+	for i, row := range rows.Offers {
+		rows.Offers[i].Currency = CurrencyKey(row.Currency)
+	}
+	for i, row := range rows.ListPrices {
+		rows.ListPrices[i].Currency = CurrencyKey(row.Currency)
+	}
 }
 
 // ListPriceGroup is the key in "prices" of the list prices.
@@ -64,13 +91,13 @@ func (s *Store) OfferPriceGroups() []string {
 func (p *Products) prices(v View, e *Entry, shown []*Entry) map[string]Prices {
 	groups, list, offer := map[string]Prices{}, Prices{}, Prices{}
 	for _, row := range e.listPrices {
-		if currency := CurrencyKey(row.Currency); currency != "" {
-			list[currency] = json.Number(row.Amount)
+		if row.Currency != "" {
+			list[row.Currency] = json.Number(row.Amount)
 			groups[ListPriceGroup] = list
 		}
 	}
-	for currency, price := range p.OfferPrices(v, e, shown) {
-		offer[currency] = json.Number(price.Amount)
+	for _, price := range p.OfferPrices(v, e, shown) {
+		offer[price.Currency] = json.Number(price.Amount)
 	}
 	if len(offer) > 0 {
 		for _, group := range v.Store.OfferPriceGroups() {
@@ -81,55 +108,45 @@ func (p *Products) prices(v View, e *Entry, shown []*Entry) map[string]Prices {
 }
 
 // OfferPrices gives each currency the price of the first rule that has one. It takes e's shown items.
-func (p *Products) OfferPrices(v View, e *Entry, shown []*Entry) map[string]Price {
+func (p *Products) OfferPrices(v View, e *Entry, shown []*Entry) []Price {
 	prices := p.ownOffers(v.Store, e)
 	if e.Bean == "BundleBean" {
-		fillIn(prices, p.sumOfComponents(v, e))
+		prices = fillIn(prices, p.sumOfComponents(v, e)...)
 	}
-	fillIn(prices, p.cheapestItem(v.Store, e, shown))
-	return prices
-}
-
-func fillIn(prices, more map[string]Price) {
-	for currency, price := range more {
-		if _, priced := prices[currency]; !priced {
-			prices[currency] = price
-		}
-	}
+	return fillIn(prices, p.cheapestItem(v.Store, e, shown)...)
 }
 
 // ownOffers takes, for each currency, the first offer in a list of the nearest store that has one.
-func (p *Products) ownOffers(store *Store, e *Entry) map[string]Price {
-	prices := map[string]Price{}
+func (p *Products) ownOffers(store *Store, e *Entry) (prices []Price) {
 	for _, seller := range store.Path {
 		for i, offer := range e.offers {
-			currency := CurrencyKey(offer.Currency)
-			if _, priced := prices[currency]; !priced && currency != "" && p.priceLists[PriceListRow{seller, offer.List}] {
-				prices[currency] = Price{offer.Amount, OwnOffer, &e.offers[i]}
+			if offer.Currency != "" && p.priceLists[PriceListRow{seller, offer.List}] {
+				prices = fillIn(prices, Price{offer.Currency, offer.Amount, OwnOffer, &e.offers[i]})
 			}
 		}
 	}
 	return prices
 }
 
-func (p *Products) cheapestItem(store *Store, e *Entry, shown []*Entry) map[string]Price {
-	if len(shown) == 0 || e.Bean == "PackageBean" {
+func (p *Products) cheapestItem(store *Store, e *Entry, shown []*Entry) (lowest []Price) {
+	if e.Bean == "PackageBean" {
 		return nil
 	}
-	prices := map[string]Price{}
 	for _, item := range shown {
-		for currency, price := range p.ownOffers(store, item) {
-			lowest, priced := prices[currency]
-			if !priced || price.Amount != lowest.Amount && price.decimal().LessThan(lowest.decimal()) {
-				prices[currency] = Price{price.Amount, CheapestItem, price.Offer}
+		for _, price := range p.ownOffers(store, item) {
+			price.Rule = CheapestItem
+			if at := indexOfCurrency(lowest, price.Currency); at < 0 {
+				lowest = append(lowest, price)
+			} else if price.Amount != lowest[at].Amount && price.decimal().LessThan(lowest[at].decimal()) {
+				lowest[at] = price
 			}
 		}
 	}
-	return prices
+	return lowest
 }
 
 // sumOfComponents prices a bundle in the currencies that all its live components have a price in.
-func (p *Products) sumOfComponents(v View, bundle *Entry) map[string]Price {
+func (p *Products) sumOfComponents(v View, bundle *Entry) (prices []Price) {
 	sums, priced, components := map[string]decimal.Decimal{}, map[string]int{}, 0
 	for _, r := range bundle.children {
 		component := p.Live(v.Store, r.Child)
@@ -144,17 +161,15 @@ func (p *Products) sumOfComponents(v View, bundle *Entry) map[string]Price {
 			}
 			quantity = decimal.NewFromFloat(*r.Quantity)
 		}
-		prices := p.ownOffers(v.Store, component)
-		fillIn(prices, p.cheapestItem(v.Store, component, p.ShownItems(v, component)))
-		for currency, price := range prices {
-			sums[currency] = sums[currency].Add(price.decimal().Mul(quantity))
-			priced[currency]++
+		fromItems := p.cheapestItem(v.Store, component, p.ShownItems(v, component))
+		for _, price := range fillIn(p.ownOffers(v.Store, component), fromItems...) {
+			sums[price.Currency] = sums[price.Currency].Add(price.decimal().Mul(quantity))
+			priced[price.Currency]++
 		}
 	}
-	prices := map[string]Price{}
-	for currency, sum := range sums {
+	for _, currency := range slices.Sorted(maps.Keys(sums)) {
 		if priced[currency] == components {
-			prices[currency] = Price{Amount: sum.String(), Rule: SumOfComponents}
+			prices = append(prices, Price{Currency: currency, Amount: sums[currency].String(), Rule: SumOfComponents})
 		}
 	}
 	return prices
