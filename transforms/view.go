@@ -33,13 +33,14 @@ type Translation[K comparable] struct {
 	Language int64
 }
 
-func (t Translation[K]) key() Translation[K] { return t }
+// Key is promoted to the rows that embed a Translation, so that one function can index them all.
+func (t Translation[K]) Key() Translation[K] { return t }
 
 // translations holds the rows of one description table.
 type translations[K comparable, T any] map[Translation[K]]*T
 
-func translate[K comparable, T interface{ key() Translation[K] }](rows []T) translations[K, T] {
-	return indexBy(rows, T.key)
+func translate[K comparable, T interface{ Key() Translation[K] }](rows []T) translations[K, T] {
+	return indexBy(rows, T.Key)
 }
 
 // find returns the row that describes a thing in the view. Without one, the row is all zero.

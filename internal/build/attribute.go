@@ -15,3 +15,7 @@ func readAttributes(ctx context.Context, snap *sql.Snapshot, stores []transforms
 	attributes := transforms.NewAttributes(rows)
 	return func(w *writer) error { return emitPerLanguage(w, ids, attributes.Document) }, nil
 }
+
+func tallyAttributes(ctx context.Context, snap *sql.Snapshot, store transforms.Store) (sql.Tally, error) {
+	return snap.TallyAttributes(ctx, store)
+}

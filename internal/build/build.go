@@ -18,6 +18,7 @@ const Format = 1
 type Options struct {
 	Stores           []int64  `json:"stores,omitempty"` // empty: all
 	NoFallback       bool     `json:"no_fallback,omitempty"`
+	TimeZone         string   `json:"time_zone,omitempty"`         // of the Commerce timestamps; sql.Config applies it
 	AttachmentUsages []string `json:"attachment_usages,omitempty"` // those whose text is searchable
 }
 
@@ -34,7 +35,7 @@ type indexType struct {
 	scope scope
 	// read returns the function that builds the documents of ids, one store at a time.
 	read  func(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64) (func(*writer) error, error)
-	tally func(*sql.Snapshot, context.Context, transforms.Store) (sql.Tally, error)
+	tally func(context.Context, *sql.Snapshot, transforms.Store) (sql.Tally, error)
 	// fields is nil for a type that has no fields named after ids.
 	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
 }
@@ -42,9 +43,9 @@ type indexType struct {
 var indexTypes = map[event.Kind]indexType{
 	event.Store:     {scope: storeItself, read: readStores, tally: tallyStore},
 	event.Catalog:   {scope: perLanguage, read: readCatalogs, tally: tallyCatalogs},
-	event.Attribute: {scope: perLanguage, read: readAttributes, tally: (*sql.Snapshot).TallyAttributes},
-	event.Category:  {scope: perCatalog, read: readCategories, tally: (*sql.Snapshot).TallyCategories},
-	event.Product:   {scope: perCatalog, read: readProducts, tally: (*sql.Snapshot).TallyProducts, fields: productFields},
+	event.Attribute: {scope: perLanguage, read: readAttributes, tally: tallyAttributes},
+	event.Category:  {scope: perCatalog, read: readCategories, tally: tallyCategories},
+	event.Product:   {scope: perCatalog, read: readProducts, tally: tallyProducts, fields: productFields},
 }
 
 // Stores returns the indexed stores, by id.
@@ -87,7 +88,7 @@ func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind
 	if len(store.Languages) == 0 {
 		return Counts{}, nil
 	}
-	tally, err := indexTypes[kind].tally(snap, ctx, store)
+	tally, err := indexTypes[kind].tally(ctx, snap, store)
 	return Counts{tally.Documents * int64(len(store.Languages)), tally.Sources}, err
 }
 

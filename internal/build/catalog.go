@@ -16,7 +16,7 @@ func readCatalogs(ctx context.Context, snap *sql.Snapshot, stores []transforms.S
 	return func(w *writer) error { return emitPerLanguage(w, ids, catalogs.Document) }, nil
 }
 
-func tallyCatalogs(_ *sql.Snapshot, _ context.Context, store transforms.Store) (sql.Tally, error) {
+func tallyCatalogs(_ context.Context, _ *sql.Snapshot, store transforms.Store) (sql.Tally, error) {
 	count := int64(len(store.Catalogs))
 	return sql.Tally{Documents: count, Sources: count}, nil
 }

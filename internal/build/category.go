@@ -28,3 +28,7 @@ func readCategories(ctx context.Context, snap *sql.Snapshot, stores []transforms
 		return nil
 	}, nil
 }
+
+func tallyCategories(ctx context.Context, snap *sql.Snapshot, store transforms.Store) (sql.Tally, error) {
+	return snap.TallyCategories(ctx, store)
+}

@@ -137,3 +137,7 @@ func productFields(ctx context.Context, snap *sql.Snapshot, store transforms.Sto
 	}
 	return fields, nil
 }
+
+func tallyProducts(ctx context.Context, snap *sql.Snapshot, store transforms.Store) (sql.Tally, error) {
+	return snap.TallyProducts(ctx, store)
+}

@@ -19,6 +19,6 @@ func readStores(_ context.Context, _ *sql.Snapshot, _ []transforms.Store, ids []
 	}, nil
 }
 
-func tallyStore(*sql.Snapshot, context.Context, transforms.Store) (sql.Tally, error) {
+func tallyStore(context.Context, *sql.Snapshot, transforms.Store) (sql.Tally, error) {
 	return sql.Tally{Documents: 1, Sources: 1}, nil
 }
