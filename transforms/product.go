@@ -200,19 +200,23 @@ func (p *Products) Content(v View, e *Entry) *ProductContent {
 	return content
 }
 
-// description applies the store's overrides. They are those of the row's own language, so a
-// language that falls back reads just as the default language does.
+// description applies the store's overrides. A row that falls back brings those of its own
+// language along, and the view's language has the last word.
 func (p *Products) description(v View, e *Entry) DescriptionRow {
 	row, found := p.descriptions.find(v, e.ID)
-	if !found {
-		row.Language = v.Language.ID
+	if found && row.Language != v.Language.ID {
+		e.override(&row, v.Store, row.Language)
 	}
+	e.override(&row, v.Store, v.Language.ID)
+	return row
+}
+
+func (e *Entry) override(row *DescriptionRow, store *Store, language int64) {
 	for _, override := range slices.Backward(e.overrides) {
-		if override.Store == v.Store.ID && override.Language == row.Language {
-			override.apply(&row)
+		if override.Store == store.ID && override.Language == language {
+			override.apply(row)
 		}
 	}
-	return row
 }
 
 // formatTime leaves out the years that RFC 3339 cannot hold.

@@ -1,7 +1,13 @@
 package transforms
 
+import (
+	"math"
+
+	"github.com/shopspring/decimal"
+)
+
 // StockRow is a row of INVENTORY. An entry's rows come by centre and store, because the order of
-// a floating-point sum shows in its last digit.
+// a floating-point sum can show in its last digit.
 type StockRow struct {
 	Entry, Centre, Store int64
 	Quantity             float64
@@ -21,7 +27,7 @@ func inventories(store *Store, entries []*Entry) map[string]Inventory {
 				continue
 			}
 			for _, key := range [...]string{formatID(row.Centre), "total"} {
-				sums[key] = Inventory{sums[key].Quantity + row.Quantity}
+				sums[key] = Inventory{addQuantities(sums[key].Quantity, row.Quantity)}
 			}
 		}
 	}
@@ -31,4 +37,12 @@ func inventories(store *Store, entries []*Entry) map[string]Inventory {
 		}
 	}
 	return sums
+}
+
+// addQuantities adds fractions as decimals, so that 0.1 and 0.2 metres in stock are 0.3.
+func addQuantities(sum, quantity float64) float64 {
+	if math.IsInf(sum, 0) || sum == math.Trunc(sum) && quantity == math.Trunc(quantity) {
+		return sum + quantity
+	}
+	return decimal.NewFromFloat(sum).Add(decimal.NewFromFloat(quantity)).InexactFloat64()
 }
