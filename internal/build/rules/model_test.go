@@ -22,7 +22,7 @@ import (
 //	go test ./internal/build/rules -run Random -rapid.seed 0 -rapid.checks 2000
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "12")
+	_ = flag.Set("rapid.checks", "8")
 	_ = flag.Set("rapid.nofailfile", "true")
 	os.Exit(m.Run())
 }

@@ -38,6 +38,8 @@ func TestOfferPriceFollowsTheFirstRuleThatGivesOne(t *testing.T) {
 			fields{"product 2--1-10001-102 prices.offer.usd": `129`}},
 		{"a price list that no store on the path has does not count", `DELETE FROM catgrptpc WHERE store_id = 10501`,
 			fields{"product 1--1-10001-401 prices": `{"list": {"usd": 35}}`}},
+		{"an offer with no end, for any quantity up to one, counts", `UPDATE offer SET minimumquantity = 0.5 WHERE offer_id = 4015`,
+			fields{kettle + ".usd": `25`}},
 		{"zero is a price", `UPDATE offerprice SET price = 0 WHERE offer_id = 4012`,
 			fields{kettle + ".usd": `0`}},
 		{"NaN is not a price", `UPDATE offerprice SET price = 'NaN' WHERE offer_id = 4012`,

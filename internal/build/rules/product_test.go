@@ -81,6 +81,8 @@ func TestEntryHasItsStoresText(t *testing.T) {
 			fields{"product 1--1-10001-300 attachments.id": `["1", "2"]`, "product 1--1-10001-301 attachments": absent}},
 		{"an asset in two languages is listed once", `INSERT INTO atchastlg VALUES (3, 3, -1), (4, 3, -1); UPDATE atchrel SET sequence = 0 WHERE atchrel_id = 2`,
 			fields{"product 1--1-10001-300 attachments.id": `["2", "3", "1"]`}},
+		{"a NULL language is no language", `UPDATE atchastlg SET language_id = NULL WHERE atchast_id = 3`,
+			fields{"product 1--1-10001-300 attachments.id": `["1", "2", "3"]`}},
 		{"a target marked for delete is left out", `UPDATE atchtgt SET markfordelete = 1 WHERE atchtgt_id = 1`,
 			fields{"product 1--1-10001-300 attachments.id": `["2"]`}},
 		{"an asset counts where its own store is on the path", `UPDATE atchast SET storeent_id = 2 WHERE atchast_id = 1`,

@@ -43,11 +43,18 @@ func openShop(t *testing.T, file string) *shop {
 	t.Helper()
 	db := testbed.NewDatabase(t, file)
 	db.Exec("SET synchronous_commit = off; ANALYZE")
-	reader, err := sql.Open(t.Context(), sql.Config{URL: db.URL})
+	s := &shop{Database: db}
+	s.openReader(t, sql.Config{URL: db.URL})
+	must(t, s.reader.Migrate(t.Context(), "test"))
+	return s
+}
+
+func (s *shop) openReader(t *testing.T, config sql.Config) {
+	t.Helper()
+	reader, err := sql.Open(t.Context(), config)
 	must(t, err)
 	t.Cleanup(reader.Close)
-	must(t, reader.Migrate(t.Context(), "test"))
-	return &shop{Database: db, reader: reader}
+	s.reader = reader
 }
 
 // openSample opens the sample shop with two procedures. restore puts it back as it was, far sooner
@@ -62,6 +69,8 @@ func openSample(t *testing.T) *shop {
 		return statements
 	}
 	const withoutForeignKeys = " LANGUAGE plpgsql SET session_replication_role = replica AS "
+	// Vacuum would lock an emptied table to shrink it, and a snapshot does not wait for a lock.
+	s.Exec(forEachTable("ALTER TABLE ? SET (vacuum_truncate = off);"))
 	s.Exec("CREATE SCHEMA original;" + forEachTable("CREATE TABLE original.? AS TABLE ?;"))
 	s.Exec("CREATE PROCEDURE restore()" + withoutForeignKeys + "$$ BEGIN " +
 		forEachTable("DELETE FROM ?; INSERT INTO ? TABLE original.?;") + " END $$")
