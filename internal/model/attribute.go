@@ -31,7 +31,7 @@ func (v *view) builtInFacet(search row) object {
 	property := v.where("srchattrprop", "srchattr_id", id).with("propertyname", "facet").first()
 	inScope := search["indexscope"] == "0" || slices.Contains(v.masterCatalogs(), search["indexscope"])
 	facets := v.where("facet", "srchattr_id", id).filter(func(r row) bool { return !r.has("attr_id") }).by("facet_id")
-	facet := slices.Concat(v.nearest(facets, "storeent_id"), facets.with("storeent_id", "0")).first()
+	facet := slices.Concat(v.nearest(facets), facets.with("storeent_id", "0")).first()
 	if facet == nil || !inScope || !property.has("propertyvalue") || notBuiltIn.MatchString(property["propertyvalue"]) {
 		return nil
 	}
@@ -82,7 +82,7 @@ func (v *view) attributeDocument(attribute, text, facet row, searchField string,
 }
 
 func (v *view) facetOf(attribute string) row {
-	return v.nearest(v.where("facet", "attr_id", attribute).by("facet_id"), "storeent_id").first()
+	return v.nearest(v.where("facet", "attr_id", attribute).by("facet_id")).first()
 }
 
 func (v *view) searchField(attribute string) string {

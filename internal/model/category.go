@@ -55,7 +55,7 @@ func (t *tree) facets(category string) object {
 
 func (t *tree) categoryFacet(category, key string, attribute, facet row) object {
 	overrides := t.where("facetcatgrp", "catgroup_id", category).with("facet_id", facet["facet_id"])
-	override := t.nearest(overrides, "storeent_id").first()
+	override := t.nearest(overrides).first()
 	sequenced := facet
 	if override.has("sequence") {
 		sequenced = override

@@ -46,10 +46,10 @@ func (v *view) catalogs() []string {
 
 // masterCatalogs lists the nearest store's first.
 func (v *view) masterCatalogs() []string {
-	return v.nearest(v.tables["storecat"].with("mastercatalog", "1").by("catalog_id"), "storeent_id").column("catalog_id")
+	return v.nearest(v.tables["storecat"].with("mastercatalog", "1").by("catalog_id")).column("catalog_id")
 }
 
 func (v *view) defaultCatalog() string {
-	chosen := v.nearest(v.tables["storedefcat"].by("storedefcat_id"), "storeent_id").column("catalog_id")
+	chosen := v.nearest(v.tables["storedefcat"].by("storedefcat_id")).column("catalog_id")
 	return cmp.Or(slices.Concat(chosen, v.masterCatalogs())...)
 }

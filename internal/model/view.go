@@ -34,10 +34,10 @@ func (s *Shop) languages(store row) []string {
 }
 
 // nearest keeps the rows of stores on the path, nearest first.
-func (v *view) nearest(rs rows, storeColumn string) rows {
+func (v *view) nearest(rs rows) rows {
 	var kept rows
 	for _, store := range v.path {
-		kept = append(kept, rs.with(storeColumn, store)...)
+		kept = append(kept, rs.with("storeent_id", store)...)
 	}
 	return kept
 }
@@ -64,7 +64,7 @@ func (v *view) described(table, column, id string) row {
 func (v *view) seoKeyword(token, id string) string {
 	url := v.where("seourl", "tokenvalue", id).with("tokenname", token).first()
 	active := v.where("seourlkeyword", "seourl_id", url["seourl_id"]).with("status", "1")
-	active = v.nearest(active.by("seourlkeyword_id"), "storeent_id")
+	active = v.nearest(active.by("seourlkeyword_id"))
 	preferred := slices.Concat(active.with("language_id", v.language), active.with("language_id", v.store["language_id"]))
 	return preferred.first()["urlkeyword"]
 }
