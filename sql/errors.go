@@ -12,9 +12,11 @@ import (
 var (
 	// ErrNotFound means that the row asked for is not there.
 	ErrNotFound = errors.New("not found")
-	// ErrNotInstalled means that `tidelta run` has not yet made its schema.
-	ErrNotInstalled = errors.New("tidelta has not been set up in this database yet: start `tidelta run`")
+	// ErrNotInstalled means that `tidelta run` has not yet made or migrated its schema.
+	ErrNotInstalled = errors.New("the tidelta schema is missing or out of date: start `tidelta run`")
 )
+
+const lockNotAvailable = "55P03"
 
 // Error is a failed call to the database.
 type Error struct {
@@ -33,6 +35,9 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
+// Server names the server at fault.
+func (e *Error) Server() string { return "the database" }
+
 func describe(query string, err error) error {
 	var described *Error
 	if err == nil || errors.Is(err, context.Canceled) || errors.As(err, &described) {
@@ -47,6 +52,12 @@ func IsDataError(err error) bool {
 	const dataException, programLimitExceeded = "22", "54"
 	code := sqlState(err)
 	return strings.HasPrefix(code, dataException) || strings.HasPrefix(code, programLimitExceeded)
+}
+
+// IsQueryError reports whether a table, column or right that the query needs is missing.
+func IsQueryError(err error) bool {
+	const syntaxOrAccessRule = "42"
+	return strings.HasPrefix(sqlState(err), syntaxOrAccessRule)
 }
 
 func sqlState(err error) string {

@@ -10,13 +10,15 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/tern/v2/migrate"
+
+	"tidelta/internal/retry"
 )
 
 //go:embed migrations
 var migrationFiles embed.FS
 
 // ErrNewerSchema means that a newer tidelta has migrated the database.
-var ErrNewerSchema = errors.New("the tidelta schema was written by a newer tidelta: upgrade this binary")
+var ErrNewerSchema = retry.Fatal(errors.New("the tidelta schema was written by a newer tidelta: upgrade this binary"))
 
 // Migrate brings the tidelta schema up to date, and records the env if it is new.
 func (db *DB) Migrate(ctx context.Context, env string) error {
@@ -57,12 +59,16 @@ func (db *DB) MissingTables(ctx context.Context) ([]string, error) {
 		append(SourceTables(), "ti_delta_catentry", "ti_delta_catgroup"))
 }
 
-// MissingTablesError says what to do about the result of MissingTables.
-func MissingTablesError(tables []string) error {
+// RequireTables fails fatally, saying what to do, if any is missing.
+func (db *DB) RequireTables(ctx context.Context) error {
 	const named = 3
+	tables, err := db.MissingTables(ctx)
+	if err != nil || len(tables) == 0 {
+		return err
+	}
 	list := strings.Join(tables[:min(len(tables), named)], ", ")
 	if len(tables) > named {
 		list += fmt.Sprintf(" and %d more", len(tables)-named)
 	}
-	return fmt.Errorf("the database has no table %s: check that TIDELTA_DATABASE_URL names the Commerce database, and TIDELTA_DATABASE_SCHEMA its schema", list)
+	return retry.Fatal(fmt.Errorf("the database has no table %s: check that TIDELTA_DATABASE_URL names the Commerce database, and TIDELTA_DATABASE_SCHEMA its schema", list))
 }

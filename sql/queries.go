@@ -11,12 +11,13 @@ import (
 //go:embed queries
 var queryFiles embed.FS
 
-// queries holds each file under queries/ by its path, less the folder and the ending. One file
+// templates holds each file under queries/ by its path, less the folder and the ending. One file
 // takes in another with {{template "shared/name"}}. Views would do the same, but a view of ours
 // would stop the shop from altering its tables.
-var queries = sync.OnceValue(func() map[string]string {
+var templates = sync.OnceValue(func() *template.Template {
 	paths, _ := fs.Glob(queryFiles, "queries/*/*.sql") // fails only for a bad pattern
 	set := template.New("").Funcs(template.FuncMap{
+		"sources":      func() []Source { return Sources },
 		"sourceTables": func() string { return strings.Join(SourceTables(), ", ") },
 	})
 	for _, path := range paths {
@@ -24,22 +25,27 @@ var queries = sync.OnceValue(func() map[string]string {
 		name := strings.TrimSuffix(strings.TrimPrefix(path, "queries/"), ".sql")
 		template.Must(set.New(name).Parse(string(text)))
 	}
-	texts := map[string]string{}
-	for _, file := range set.Templates() {
-		var text strings.Builder
-		if err := file.Execute(&text, nil); err != nil {
-			panic(err)
-		}
-		texts[file.Name()] = text.String()
-	}
-	return texts
+	return set
 })
 
-// query returns the text of a named query. A wrong name is a bug in this package.
+var rendered sync.Map
+
+// query returns the text of a named query.
 func query(name string) string {
-	text, ok := queries()[name]
+	text, ok := rendered.Load(name)
 	if !ok {
-		panic("sql: no query named " + name)
+		text = render(name, nil)
+		rendered.Store(name, text)
 	}
-	return text
+	return text.(string)
+}
+
+// render returns the text of a query that is written once for several tables. A wrong name is a
+// bug in this package.
+func render(name string, data any) string {
+	var text strings.Builder
+	if err := templates().ExecuteTemplate(&text, name, data); err != nil {
+		panic(err)
+	}
+	return text.String()
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"tidelta/internal/retry"
 )
 
 // Snapshot is a read-only view of the database at one instant.
@@ -48,22 +50,33 @@ func (db *DB) WithSnapshot(ctx context.Context, read func(*Snapshot) error) erro
 func (db *DB) snapshot(ctx context.Context, begin string, read func(*Snapshot) error, fill func(*Snapshot, []*pgconn.Result)) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	conn, err := db.pool.Acquire(ctx)
+	conn, results, err := db.begin(ctx, begin)
+	// Autovacuum locks a table for a moment when it shortens it.
+	for attempt := 1; sqlState(err) == lockNotAvailable && attempt < 20 && retry.Sleep(ctx, 50*time.Millisecond) == nil; attempt++ {
+		conn, results, err = db.begin(ctx, begin)
+	}
 	if err != nil {
 		return describe(begin, err)
 	}
 	defer conn.Release() // the pool closes a connection that is still in a transaction
-
-	results, err := conn.Conn().PgConn().Exec(ctx, query(begin)).ReadAll()
-	if err != nil {
-		_ = conn.Conn().Close(ctx) // it may hold the ticket lock, which outlives a rollback
-		return describe(begin, err)
-	}
 	s := &Snapshot{conn: conn}
 	fill(s, results)
 	err = read(s)
 	_, _ = conn.Exec(ctx, "ROLLBACK") // what was read stands, whether or not this gets through
 	return err
+}
+
+func (db *DB) begin(ctx context.Context, name string) (*pgxpool.Conn, []*pgconn.Result, error) {
+	conn, err := db.pool.Acquire(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	results, err := conn.Conn().PgConn().Exec(ctx, query(name)).ReadAll()
+	if err != nil {
+		_ = conn.Conn().Close(ctx) // it may hold the ticket lock, which outlives a rollback
+		conn.Release()
+	}
+	return conn, results, err
 }
 
 func firstNumber(result *pgconn.Result) int64 {

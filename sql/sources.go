@@ -1,27 +1,38 @@
 package sql
 
-import "slices"
+import (
+	"slices"
 
-// Subject says what the keys of an outbox row are keys of. The index types are subjects; the
-// others are resolved to them before they are published.
+	"tidelta/internal/event"
+)
+
+// Subject says what the keys of an outbox row are keys of. Each index type is a subject. Any other
+// subject has a query under queries/resolve that leads from its keys to index types or stores.
 type Subject string
 
 const (
-	SubjectEntry     Subject = "product"
-	SubjectCategory  Subject = "category"
-	SubjectAttribute Subject = "attribute"
-	SubjectCatalog   Subject = "catalog"
+	SubjectEntry     = Subject(event.Product)
+	SubjectCategory  = Subject(event.Category)
+	SubjectAttribute = Subject(event.Attribute)
+	SubjectCatalog   = Subject(event.Catalog)
+	// SubjectRebuild is what a subject resolves to when whole stores depend on it.
+	SubjectRebuild Subject = "rebuild"
 )
+
+// IsKind reports whether the subject's keys are ids of an index type.
+func (s Subject) IsKind() bool { return slices.Contains(event.Kinds, event.Kind(s)) }
 
 // Source is a Commerce table that documents are built from, and how a changed row is reported.
 type Source struct {
 	Table   string
 	Subject Subject
 	Key     string // an expression over the row; a NULL reports nothing
+	Small   bool   // small enough to be watched for changes without capture
 }
 
-// seoKey reads the id in a SEOURL row. The tests come first, because a failed cast would fail
-// the shop's transaction.
+const small, large = true, false
+
+// seoKey reads the id in a SEOURL row, which is text and may be anything.
 func seoKey(token string) string {
 	return `CASE WHEN tokenname = '` + token + `' AND tokenvalue ~ '^-?[0-9]{1,19}$'` +
 		` THEN CASE WHEN abs(tokenvalue::numeric) <= 9223372036854775807 THEN tokenvalue::bigint END END`
@@ -30,63 +41,64 @@ func seoKey(token string) string {
 // Sources lists every table that documents are built from. A link is reported by one end, since
 // widening finds the other.
 var Sources = []Source{
-	{"language", "language", "language_id"},
-	{"storeent", "store_path", "storeent_id"},
-	{"store", "store_path", "store_id"},
-	{"storelang", "store_path", "storeent_id"},
-	{"storerel", "store_path", "CASE WHEN streltyp_id = -4 THEN store_id END"},
-	{"storedef", "store_path", "store_id"},
-	{"storecat", "store_path", "storeent_id"},
-	{"storedefcat", "store_path", "storeent_id"},
-	{"storecatovrgrp", "store_path", "storeent_id"},
-	{"catgrptpc", "store_path", "store_id"},
-	{"tradeposcn", "price_list", "tradeposcn_id"},
-	{"catalog", "catalog_identifier", "catalog_id"},
-	{"catalogdsc", SubjectCatalog, "catalog_id"},
+	{"language", "language", "language_id", small},
+	{"storeent", "store_path", "storeent_id", small},
+	{"store", "store_path", "store_id", small},
+	{"storelang", "store_path", "storeent_id", small},
+	{"storerel", "store_path", "CASE WHEN streltyp_id = -4 THEN store_id END", small},
+	{"storedef", "store_path", "store_id", small},
+	{"storecat", "store_path", "storeent_id", small},
+	{"storedefcat", "store_path", "storeent_id", small},
+	{"storecatovrgrp", "store_path", "storeent_id", small},
+	{"catgrptpc", "store_path", "store_id", small},
+	{"tradeposcn", "price_list", "tradeposcn_id", small},
+	{"catalog", "catalog_identifier", "catalog_id", small},
+	{"catalogdsc", SubjectCatalog, "catalog_id", small},
 
-	{"catgroup", SubjectCategory, "catgroup_id"},
-	{"storecgrp", SubjectCategory, "catgroup_id"},
-	{"catgrpdesc", SubjectCategory, "catgroup_id"},
-	{"cattogrp", SubjectCategory, "catgroup_id"},
-	{"catgrprel", SubjectCategory, "catgroup_id_child"},
-	{"facetcatgrp", "category_facets", "catgroup_id"},
+	{"catgroup", SubjectCategory, "catgroup_id", large},
+	{"storecgrp", SubjectCategory, "catgroup_id", large},
+	{"catgrpdesc", SubjectCategory, "catgroup_id", large},
+	{"cattogrp", SubjectCategory, "catgroup_id", large},
+	{"catgrprel", SubjectCategory, "catgroup_id_child", large},
+	{"facetcatgrp", "category_facets", "catgroup_id", small},
 
-	{"catentry", SubjectEntry, "catentry_id"},
-	{"storecent", SubjectEntry, "catentry_id"},
-	{"catentdesc", SubjectEntry, "catentry_id"},
-	{"catentdescovr", SubjectEntry, "catentry_id"},
-	{"catentrel", SubjectEntry, "catentry_id_child"},
-	{"catgpenrel", SubjectEntry, "catentry_id"},
-	{"massoccece", SubjectEntry, "catentry_id_from"},
-	{"catentryattr", SubjectEntry, "catentry_id"},
-	{"offer", SubjectEntry, "catentry_id"},
-	{"offerprice", "offer", "offer_id"},
-	{"listprice", SubjectEntry, "catentry_id"},
-	{"inventory", SubjectEntry, "catentry_id"},
+	{"catentry", SubjectEntry, "catentry_id", large},
+	{"storecent", SubjectEntry, "catentry_id", large},
+	{"catentdesc", SubjectEntry, "catentry_id", large},
+	{"catentdescovr", SubjectEntry, "catentry_id", large},
+	{"catentrel", SubjectEntry, "catentry_id_child", large},
+	{"catgpenrel", SubjectEntry, "catentry_id", large},
+	{"massoccece", SubjectEntry, "catentry_id_from", large},
+	{"catentryattr", SubjectEntry, "catentry_id", large},
+	{"offer", SubjectEntry, "catentry_id", large},
+	{"offerprice", "offer", "offer_id", large},
+	{"listprice", SubjectEntry, "catentry_id", large},
+	{"inventory", SubjectEntry, "catentry_id", large},
 
-	{"seourl", SubjectEntry, seoKey("ProductToken")},
-	{"seourl", SubjectCategory, seoKey("CategoryToken")},
-	{"seourlkeyword", "seo_url", "seourl_id"},
+	{"seourl", SubjectEntry, seoKey("ProductToken"), large},
+	{"seourl", SubjectCategory, seoKey("CategoryToken"), large},
+	{"seourlkeyword", "seo_url", "seourl_id", large},
 
-	{"qtyunitdsc", "unit", "language_id"},
-	{"attr", SubjectAttribute, "attr_id"},
-	{"attrdesc", SubjectAttribute, "attr_id"},
-	{"attrval", "attribute_document", "attr_id"},
-	{"attrval", "value", "attrval_id"},
-	{"attrvaldesc", "value", "attrval_id"},
-	{"attrdictsrchconf", "attribute_document", "attr_id"},
-	{"srchattr", "attribute_document", "srchattr_id"},
-	{"srchattrprop", "attribute_document", "srchattr_id"},
-	{"facet", SubjectAttribute, "coalesce(attr_id, srchattr_id)"},
-	{"facetdesc", "facet", "facet_id"},
+	{"qtyunitdsc", "unit", "language_id", small},
+	{"attr", SubjectAttribute, "attr_id", small},
+	{"attrdesc", SubjectAttribute, "attr_id", small},
+	{"attrval", "attribute_document", "attr_id", small},
+	{"attrval", "allowed_value", "CASE WHEN valusage IS NOT NULL THEN attrval_id END", small},
+	{"attrval", "value", "attrval_id", small},
+	{"attrvaldesc", "value", "attrval_id", small},
+	{"attrdictsrchconf", "attribute_document", "attr_id", small},
+	{"srchattr", "attribute_document", "srchattr_id", small},
+	{"srchattrprop", "attribute_document", "srchattr_id", small},
+	{"facet", "faceted_attribute", "coalesce(attr_id, srchattr_id)", small},
+	{"facetdesc", "facet", "facet_id", small},
 
-	{"atchrel", SubjectEntry, "bigintobject_id"},
-	{"atchtgt", "attachment", "atchtgt_id"},
-	{"atchtgtdsc", "attachment", "atchtgt_id"},
-	{"atchast", "attachment", "atchtgt_id"},
-	{"atchastlg", "asset", "atchast_id"},
-	{"atchrlus", "attachment_usage", "atchrlus_id"},
-	{"atchobjtyp", "attachment_owner", "atchobjtyp_id"},
+	{"atchrel", SubjectEntry, "bigintobject_id", large},
+	{"atchtgt", "attachment", "atchtgt_id", large},
+	{"atchtgtdsc", "attachment", "atchtgt_id", large},
+	{"atchast", "attachment", "atchtgt_id", large},
+	{"atchastlg", "asset", "atchast_id", large},
+	{"atchrlus", "attachment_usage", "atchrlus_id", small},
+	{"atchobjtyp", "attachment_owner", "atchobjtyp_id", small},
 }
 
 // SourceTables names each source table once.

@@ -18,11 +18,9 @@ CREATE TABLE tidelta.outbox (
     keys        bigint[] NOT NULL,
     action      text NOT NULL DEFAULT 'U',
     cause       text NOT NULL,
-    feed        boolean NOT NULL DEFAULT false,
-    xact        xid8 NOT NULL DEFAULT pg_current_xact_id(), -- statements of one transaction add up to a feed
+    xact        bigint NOT NULL DEFAULT pg_current_xact_id()::xid::text::bigint, -- the reporting transaction
     reported_at timestamptz NOT NULL DEFAULT clock_timestamp()
-);
-CREATE INDEX ON tidelta.outbox (feed, id);
+) WITH (vacuum_truncate = false); -- truncating takes a lock that a trigger would wait on
 
 -- Claimed changes that get a second look when a shop's transaction, open at the claim, ends.
 CREATE TABLE tidelta.held (
@@ -75,6 +73,7 @@ CREATE TABLE tidelta.run (
     take_over    boolean NOT NULL,
     phase        text NOT NULL DEFAULT 'queued',
     failure      text NOT NULL DEFAULT '',
+    attributes   jsonb NOT NULL DEFAULT '{}', -- for the report, as they were when the run started
     total        bigint NOT NULL DEFAULT 0, -- ids to replay
     done         bigint NOT NULL DEFAULT 0,
     documents    bigint NOT NULL DEFAULT 0,
@@ -94,14 +93,20 @@ CREATE TABLE tidelta.run_stage (
 );
 
 CREATE TABLE tidelta.target (
-    name     text PRIMARY KEY,
-    uuid     text NOT NULL DEFAULT '', -- the engine's; empty until the index exists
-    kind     text NOT NULL,
-    store_id bigint NOT NULL,          -- 0 for the index of stores, which they share
-    state    text NOT NULL CHECK (state IN ('incoming', 'serving', 'previous', 'foreign')),
-    run_id   uuid NOT NULL,
-    format   integer NOT NULL,         -- of its documents
-    recipe   text NOT NULL             -- the settings that shaped its documents
+    name         text,
+    kind         text,
+    store_id     bigint,                   -- 0 for the index of stores, which they share
+    uuid         text NOT NULL DEFAULT '', -- the engine's; empty until the index exists
+    state        text NOT NULL CHECK (state IN ('incoming', 'serving', 'previous', 'foreign')),
+    run_id       uuid NOT NULL,
+    format       integer NOT NULL,         -- of its documents
+    recipe       text NOT NULL,            -- the settings that shaped its documents
+    loaded       boolean NOT NULL DEFAULT false,
+    -- Set when only a rebuild can make the index right.
+    stale_since  timestamptz,
+    stale_reason text NOT NULL DEFAULT '',
+    stale_force  boolean NOT NULL DEFAULT false,
+    PRIMARY KEY (name, kind, store_id)
 );
 
 CREATE TABLE tidelta.topic (
@@ -134,28 +139,27 @@ CREATE TABLE tidelta.notice (
     PRIMARY KEY (topic, key)
 );
 
--- `wait` asks the poller and the supervisor for a full round by raising `asked`.
+-- `wait` asks each of these loops for a full round by raising `asked`.
 CREATE TABLE tidelta.barrier (
     role        text PRIMARY KEY,
     asked       bigint NOT NULL DEFAULT 0,
     answered    bigint NOT NULL DEFAULT 0,
     answered_at timestamptz NOT NULL DEFAULT clock_timestamp()
 );
-INSERT INTO tidelta.barrier (role) VALUES ('poller'), ('supervisor');
+INSERT INTO tidelta.barrier (role) VALUES ('poller'), ('watcher'), ('supervisor');
 
 CREATE TABLE tidelta.instance (
     id       text PRIMARY KEY,
     version  text NOT NULL,
     roles    text[] NOT NULL,
     troubles text[] NOT NULL,
-    recipe   jsonb NOT NULL,
     seen_at  timestamptz NOT NULL
 );
 
 CREATE TABLE tidelta.healing (
     only_row  boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     kind      text NOT NULL DEFAULT '', -- where the pass under way has got to; empty between passes
-    after_id  bigint,
+    after_id  bigint NOT NULL DEFAULT 0,
     checked   bigint NOT NULL DEFAULT 0, -- documents, in this pass
     healed    bigint NOT NULL DEFAULT 0, -- documents, ever
     passes    bigint NOT NULL DEFAULT 0,

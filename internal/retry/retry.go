@@ -1,0 +1,130 @@
+// Package retry keeps trying work that a server fails, and remembers what is failing now.
+package retry
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+// Fatal marks an error that trying again cannot mend. It ends every Until that it passes through.
+func Fatal(err error) error { return fatal{err} }
+
+type fatal struct{ error }
+
+func (f fatal) Unwrap() error { return f.error }
+
+// IsFatal reports whether err was marked by Fatal.
+func IsFatal(err error) bool { return errors.As(err, &fatal{}) }
+
+// Troubles is the set of failures that are being retried. Its zero value is ready to use.
+type Troubles struct {
+	mu     sync.Mutex
+	causes map[string]*trouble
+}
+
+// trouble is one server, or one task, that fails. Many tasks may wait on one server.
+type trouble struct {
+	message string
+	waiting int
+}
+
+// Until calls attempt until it succeeds, fails fatally or ctx ends. A failure that comes twice in
+// a row is logged once for its server, however many tasks meet it, and so is the recovery.
+func (t *Troubles) Until(ctx context.Context, task string, attempt func() error) error {
+	pause := backoff.NewExponentialBackOff()
+	pause.InitialInterval, pause.MaxInterval = 50*time.Millisecond, 2*time.Second
+
+	var failures int
+	var cause string
+	_, err := backoff.Retry(ctx, func() (none struct{}, err error) {
+		if err = attempt(); IsFatal(err) {
+			err = backoff.Permanent(err)
+		}
+		return none, err
+	},
+		backoff.WithBackOff(pause), backoff.WithMaxElapsedTime(0),
+		backoff.WithNotify(func(err error, _ time.Duration) {
+			if failures++; failures > 1 {
+				previous := cause
+				cause = t.enter(task, err)
+				t.leave(previous, false)
+			}
+		}))
+	t.leave(cause, err == nil)
+	return err
+}
+
+func (t *Troubles) enter(task string, err error) (cause string) {
+	cause = task
+	var fromServer interface{ Server() string }
+	if errors.As(err, &fromServer) {
+		cause = fromServer.Server()
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.causes[cause] == nil {
+		if t.causes == nil {
+			t.causes = map[string]*trouble{}
+		}
+		t.causes[cause] = &trouble{}
+		slog.Warn("waiting and retrying", "task", task, "error", err)
+	}
+	t.causes[cause].message = err.Error()
+	t.causes[cause].waiting++
+	return cause
+}
+
+func (t *Troubles) leave(cause string, recovered bool) {
+	if cause == "" {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.causes[cause].waiting--; t.causes[cause].waiting > 0 {
+		return
+	}
+	delete(t.causes, cause)
+	if recovered {
+		slog.Info("working again", "what", cause)
+	}
+}
+
+// List describes what is failing now.
+func (t *Troubles) List() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	messages := []string{}
+	for _, trouble := range t.causes {
+		messages = append(messages, trouble.message)
+	}
+	slices.Sort(messages)
+	return messages
+}
+
+// Sleep waits for d, or returns ctx's error as soon as ctx ends.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+// Poll calls done at an interval until it reports true or an error, or ctx ends.
+func Poll(ctx context.Context, interval time.Duration, done func() (bool, error)) error {
+	for {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		if err := Sleep(ctx, interval); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package search
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"github.com/elastic/go-elasticsearch/v8/esapi"
+	"github.com/goccy/go-json"
+)
+
+// Bulk is the body of one bulk request.
+type Bulk struct {
+	body   []byte
+	starts []int // where each operation begins in body
+}
+
+// Add appends a write of a whole document, or a delete if document is nil. The engine ignores it
+// if it has already seen a version as high.
+func (b *Bulk) Add(index, id string, version int64, document []byte) {
+	b.starts = append(b.starts, len(b.body))
+	if document == nil {
+		b.body = append(b.body, `{"delete":{"_index":"`...)
+	} else {
+		b.body = append(b.body, `{"index":{"_index":"`...)
+	}
+	b.body = append(b.body, index...)
+	b.body = append(b.body, `","_id":`...)
+	quoted, _ := json.Marshal(id) // a string always encodes
+	b.body = append(b.body, quoted...)
+	b.body = append(b.body, `,"version_type":"external","version":`...)
+	b.body = strconv.AppendInt(b.body, version, 10)
+	b.body = append(b.body, "}}\n"...)
+	if document != nil {
+		b.body = append(append(b.body, document...), '\n')
+	}
+}
+
+// Size is the body's length in bytes.
+func (b *Bulk) Size() int { return len(b.body) }
+
+// Reset empties b and keeps its memory.
+func (b *Bulk) Reset() { b.body, b.starts = b.body[:0], b.starts[:0] }
+
+// Refusal is an operation that the engine will never take as it is.
+type Refusal struct {
+	Position int // among the operations of the Bulk
+	Err      error
+}
+
+// Send returns the operations that were refused. After an error, any operation may or may not
+// have been applied, and b must not be used again: the transport may still be reading it.
+func (c *Client) Send(ctx context.Context, b *Bulk) ([]Refusal, error) {
+	if len(b.starts) == 0 {
+		return nil, nil
+	}
+	return c.send(ctx, b, 0, len(b.starts))
+}
+
+func (c *Client) send(ctx context.Context, b *Bulk, from, to int) ([]Refusal, error) {
+	end := len(b.body)
+	if to < len(b.starts) {
+		end = b.starts[to]
+	}
+	type outcome struct {
+		Status int    `json:"status"`
+		Error  *cause `json:"error"`
+	}
+	var reply struct {
+		Items []struct {
+			Index  outcome `json:"index"`
+			Delete outcome `json:"delete"`
+		} `json:"items"`
+	}
+	err := c.do(ctx, esapi.BulkRequest{
+		Body:       bytes.NewReader(b.body[b.starts[from]:end]),
+		FilterPath: []string{"items.*.status", "items.*.error"},
+	}, &reply)
+	switch {
+	case hasStatus(err, http.StatusRequestEntityTooLarge):
+		b.body = bytes.Clone(b.body) // the refused request may still be read from the old memory
+		if to-from == 1 {
+			return []Refusal{{from, fmt.Errorf("a document of %d bytes is too large: %w", end-b.starts[from], err)}}, nil
+		}
+		return c.sendHalves(ctx, b, from, to)
+	case err != nil:
+		return nil, err
+	case len(reply.Items) != to-from:
+		return nil, &Error{Reason: fmt.Sprintf("a bulk reply has %d items for %d operations", len(reply.Items), to-from)}
+	}
+
+	var refusals []Refusal
+	for i, item := range reply.Items {
+		result := item.Index
+		if result.Status == 0 {
+			result = item.Delete
+		}
+		// A conflict means that a later snapshot got there first. Deleting nothing has no error.
+		if result.Error == nil || result.Status == http.StatusConflict {
+			continue
+		}
+		failure := result.Error.asError(result.Status)
+		if !IsBadRequest(failure) {
+			return nil, failure
+		}
+		refusals = append(refusals, Refusal{from + i, failure})
+	}
+	return refusals, nil
+}
+
+func (c *Client) sendHalves(ctx context.Context, b *Bulk, from, to int) ([]Refusal, error) {
+	middle := (from + to) / 2
+	first, err := c.send(ctx, b, from, middle)
+	if err != nil {
+		return nil, err
+	}
+	second, err := c.send(ctx, b, middle, to)
+	return append(first, second...), err
+}
+
+// Refresh makes what was written to the indexes searchable. One that is gone has nothing to show.
+func (c *Client) Refresh(ctx context.Context, indexes ...string) error {
+	for group := range fewAtATime(indexes) {
+		var reply struct {
+			Shards shardCounts `json:"_shards"`
+		}
+		if err := c.do(ctx, esapi.IndicesRefreshRequest{Index: group, IgnoreUnavailable: new(true)}, &reply); err != nil {
+			return err
+		}
+		if err := reply.Shards.err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// shardCounts is in each reply that the engine gives with 200 although some shards failed.
+type shardCounts struct {
+	Failed int `json:"failed"`
+}
+
+func (s shardCounts) err() error {
+	if s.Failed == 0 {
+		return nil
+	}
+	return &Error{Status: http.StatusServiceUnavailable, Type: "shard_failure", Reason: fmt.Sprintf("%d shards failed", s.Failed)}
+}

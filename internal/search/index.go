@@ -1,0 +1,153 @@
+package search
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/elastic/go-elasticsearch/v8/esapi"
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/event"
+)
+
+// DeleteMemory is how long the engine remembers the version of a deleted document.
+const DeleteMemory = 2 * time.Minute
+
+// IndexOptions are an operator's choices for new indexes.
+type IndexOptions struct {
+	Shards   int // of a product index; the others are small
+	Replicas int // negative: one, if the cluster has a node for it
+}
+
+// Meta is what tidelta keeps in an index's _meta.
+type Meta struct {
+	Installation string `json:"installation"`
+	Format       int    `json:"format"`
+	// Ticket is a ticket that the database had issued. Only the index of stores is kept up to date.
+	Ticket int64 `json:"ticket"`
+}
+
+// CreateIndex makes an index set up for loading: no replicas and no refreshes until Finish.
+// An index of that name that is already there is left as it is.
+func (c *Client) CreateIndex(ctx context.Context, name string, kind event.Kind, options IndexOptions, meta Meta) error {
+	settings, mappings := definition(kind)
+	settings["index.number_of_shards"] = 1
+	if kind == event.Product {
+		settings["index.number_of_shards"] = max(options.Shards, 1)
+	}
+	settings["index.number_of_replicas"] = 0
+	settings["index.refresh_interval"] = "-1"
+	settings["index.gc_deletes"] = fmt.Sprintf("%.0fs", DeleteMemory.Seconds())
+	mappings["_meta"] = meta
+	err := c.do(ctx, esapi.IndicesCreateRequest{Index: name, Body: jsonBody(map[string]any{"settings": settings, "mappings": mappings})}, nil)
+	var failure *Error
+	if errors.As(err, &failure) && failure.Type == "resource_already_exists_exception" {
+		return nil
+	}
+	return err
+}
+
+// Finish gives a loaded index its replicas and refreshes.
+func (c *Client) Finish(ctx context.Context, name string, options IndexOptions) error {
+	settings := map[string]any{"index.refresh_interval": nil}
+	if options.Replicas < 0 {
+		settings["index.auto_expand_replicas"] = "0-1"
+	} else {
+		settings["index.number_of_replicas"] = options.Replicas
+	}
+	return c.do(ctx, esapi.IndicesPutSettingsRequest{Index: []string{name}, Body: jsonBody(settings)}, nil)
+}
+
+// AwaitReplicas returns once every replica that the cluster has room for is filled.
+func (c *Client) AwaitReplicas(ctx context.Context, name string) error {
+	for {
+		err := c.do(ctx, esapi.ClusterHealthRequest{
+			Index:                       []string{name},
+			WaitForStatus:               "yellow",
+			WaitForNoInitializingShards: new(true),
+			WaitForEvents:               "languid", // replicas just asked for have been allocated
+			Timeout:                     callTimeout / 3,
+		}, nil)
+		if !hasStatus(err, http.StatusRequestTimeout) {
+			return err
+		}
+		if _, err := c.Count(ctx, name); err != nil {
+			return err // the wait is for an index that is gone or broken
+		}
+	}
+}
+
+// DeleteIndex removes an index, if it is there.
+func (c *Client) DeleteIndex(ctx context.Context, name string) error {
+	return c.do(ctx, esapi.IndicesDeleteRequest{Index: []string{name}, IgnoreUnavailable: new(true)}, nil)
+}
+
+// UUIDs returns the UUID of each index that matches a pattern, by name. Closed ones count.
+func (c *Client) UUIDs(ctx context.Context, patterns ...string) (map[string]string, error) {
+	if err := c.checkRecovered(ctx); err != nil {
+		return nil, err
+	}
+	var reply map[string]struct {
+		Settings map[string]string `json:"settings"`
+	}
+	err := c.do(ctx, esapi.IndicesGetSettingsRequest{
+		Index: patterns, Name: []string{"index.uuid"}, FlatSettings: new(true),
+		ExpandWildcards: "all", IgnoreUnavailable: new(true),
+	}, &reply)
+	uuids := map[string]string{}
+	for name, index := range reply {
+		uuids[name] = index.Settings["index.uuid"]
+	}
+	return uuids, err
+}
+
+// checkRecovered fails while a starting cluster has not read its state, and so seems to have no indexes.
+func (c *Client) checkRecovered(ctx context.Context) error {
+	const stateNotRecovered = "1"
+	var reply struct {
+		Blocks struct {
+			Global map[string]struct{} `json:"global"`
+		} `json:"blocks"`
+	}
+	if err := c.do(ctx, esapi.ClusterStateRequest{Metric: []string{"blocks"}}, &reply); err != nil {
+		return err
+	}
+	if _, blocked := reply.Blocks.Global[stateNotRecovered]; blocked {
+		return &Error{Status: http.StatusServiceUnavailable, Type: "cluster_block_exception", Reason: "the cluster is still starting"}
+	}
+	return nil
+}
+
+// Meta reads an index's _meta. It is empty for an index that a stray write created.
+func (c *Client) Meta(ctx context.Context, name string) (Meta, error) {
+	var reply map[string]struct {
+		Mappings struct {
+			Meta Meta `json:"_meta"`
+		} `json:"mappings"`
+	}
+	err := c.do(ctx, esapi.IndicesGetMappingRequest{Index: []string{name}, FilterPath: []string{"**._meta"}}, &reply)
+	return reply[name].Mappings.Meta, err
+}
+
+// SetMeta replaces an index's _meta.
+func (c *Client) SetMeta(ctx context.Context, name string, meta Meta) error {
+	return c.do(ctx, esapi.IndicesPutMappingRequest{Index: []string{name}, Body: jsonBody(map[string]Meta{"_meta": meta})}, nil)
+}
+
+// fewAtATime keeps a list of index names within the engine's 4 KB limit on a request line.
+func fewAtATime(indexes []string) iter.Seq[[]string] { return slices.Chunk(indexes, 25) }
+
+func jsonBody(value any) io.Reader {
+	body, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // callers pass only maps, structs, text and whole numbers
+	}
+	return bytes.NewReader(body)
+}

@@ -1,0 +1,131 @@
+package producer
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// Partition is one partition of a topic.
+type Partition struct {
+	Topic  Topic
+	Number int32
+}
+
+// Span is the records of a partition from one offset up to, but not including, another.
+type Span struct {
+	Partition
+	From, To int64
+}
+
+// Len is the number of records in s.
+func (s Span) Len() int64 { return max(0, s.To-s.From) }
+
+// Backlog returns, for each partition, the records that its group has not committed.
+//
+// Commits are read before ends. A consumer publishes follow-ups before it commits, so whatever
+// follows from a committed event is itself committed or in the backlog.
+func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	groups := p.admin.FetchManyOffsets(ctx, names(topics)...)
+	for _, group := range groups {
+		if err := errors.Join(group.Err, group.Fetched.Error()); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
+			return nil, Describe("cannot read Kafka's committed offsets, check TIDELTA_KAFKA_BROKERS", err)
+		}
+	}
+	spans, err := p.Held(ctx, topics...)
+	for i, span := range spans {
+		committed, ok := groups[span.Topic.Name].Fetched.Lookup(span.Topic.Name, span.Number)
+		// A commit past the end is for records that the broker has lost, and says nothing of these.
+		if ok && committed.At <= span.To {
+			spans[i].From = max(span.From, committed.At)
+		}
+	}
+	return spans, err
+}
+
+// Held returns all the records that each partition still holds.
+func (p *Producer) Held(ctx context.Context, topics ...Topic) ([]Span, error) {
+	return p.spans(ctx, topics, p.admin.ListStartOffsets)
+}
+
+// Since returns the records that were published at or after a time.
+func (p *Producer) Since(ctx context.Context, since time.Time, topics ...Topic) ([]Span, error) {
+	return p.spans(ctx, topics, func(ctx context.Context, names ...string) (kadm.ListedOffsets, error) {
+		return p.admin.ListOffsetsAfterMilli(ctx, since.UnixMilli(), names...)
+	})
+}
+
+func (p *Producer) spans(ctx context.Context, topics []Topic, listStarts func(context.Context, ...string) (kadm.ListedOffsets, error)) ([]Span, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	starts, startsErr := listStarts(ctx, names(topics)...)
+	ends, endsErr := p.admin.ListEndOffsets(ctx, names(topics)...)
+	for _, err := range []error{startsErr, endsErr, starts.Error(), ends.Error()} {
+		if err != nil {
+			return nil, Describe("cannot read Kafka's offsets", err)
+		}
+	}
+	var spans []Span
+	for _, topic := range topics {
+		for number, end := range ends[topic.Name] {
+			spans = append(spans, Span{Partition{topic, number}, starts[topic.Name][number].Offset, end.Offset})
+		}
+	}
+	return spans, nil
+}
+
+// Read calls visit with each record of the spans, outside any consumer group.
+func (p *Producer) Read(ctx context.Context, spans []Span, visit func(Span, *kgo.Record) error) error {
+	type key struct {
+		topic     string
+		partition int32
+	}
+	unread := map[key]Span{}
+	starts := map[string]map[int32]kgo.Offset{}
+	for _, span := range spans {
+		if span.Len() == 0 {
+			continue
+		}
+		if starts[span.Topic.Name] == nil {
+			starts[span.Topic.Name] = map[int32]kgo.Offset{}
+		}
+		starts[span.Topic.Name][span.Number] = kgo.NewOffset().At(span.From)
+		unread[key{span.Topic.Name, span.Number}] = span
+	}
+	if len(unread) == 0 {
+		return nil
+	}
+	client, err := p.NewClient(kgo.ConsumePartitions(starts), kgo.KeepControlRecords(), kgo.FetchMaxWait(50*time.Millisecond))
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+
+	for len(unread) > 0 {
+		fetchCtx, cancel := context.WithTimeout(ctx, callTimeout)
+		fetches := client.PollFetches(fetchCtx)
+		cancel()
+		if err := fetches.Err(); err != nil {
+			return Describe("cannot read from Kafka", err)
+		}
+		for record := range fetches.RecordsAll() {
+			at := key{record.Topic, record.Partition}
+			span, wanted := unread[at]
+			if wanted && record.Offset < span.To && !record.Attrs.IsControl() {
+				if err := visit(span, record); err != nil {
+					return err
+				}
+			}
+			if record.Offset >= span.To-1 {
+				delete(unread, at)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+// Package producer owns the topics: their names, creating them, publishing, and reading how far
+// their consumers have got.
+package producer
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sasl"
+	"github.com/twmb/franz-go/plugin/kotel"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"tidelta/internal/event"
+)
+
+const (
+	callTimeout = 20 * time.Second
+	pingTimeout = 5 * time.Second
+)
+
+// Config says where Kafka is, how to sign in, and how to make topics.
+type Config struct {
+	Env         string
+	Brokers     []string
+	TLS         *tls.Config
+	SASL        sasl.Mechanism
+	Partitions  int
+	Replication int // 0: three, or as many as there are brokers
+}
+
+// Producer is safe for concurrent use.
+type Producer struct {
+	config Config
+	client *kgo.Client
+	admin  *kadm.Client
+}
+
+// New prepares a producer. It connects when first used.
+func New(config Config) (*Producer, error) {
+	p := &Producer{config: config}
+	var err error
+	p.client, err = p.NewClient(
+		kgo.ProducerLinger(0),
+		// Duplicates and order do not matter to us, and only a plain write can be given up on.
+		kgo.DisableIdempotentWrite(),
+		kgo.MaxProduceRequestsInflightPerBroker(4),
+		kgo.RecordDeliveryTimeout(callTimeout),
+		kgo.MaxBufferedBytes(8<<20),
+	)
+	if err != nil {
+		return nil, fmt.Errorf("TIDELTA_KAFKA_BROKERS must list host:port pairs: %w", err)
+	}
+	p.admin = kadm.NewClient(p.client)
+	return p, nil
+}
+
+// NewClient opens another client to the same cluster.
+func (p *Producer) NewClient(options ...kgo.Opt) (*kgo.Client, error) {
+	common := []kgo.Opt{
+		kgo.SeedBrokers(p.config.Brokers...),
+		kgo.ClientID("tidelta"),
+		kgo.MetadataMinAge(100 * time.Millisecond),
+		kgo.FetchMaxBytes(1 << 20),
+		kgo.DisableClientMetrics(),
+	}
+	if p.config.TLS != nil {
+		common = append(common, kgo.DialTLSConfig(p.config.TLS))
+	}
+	if p.config.SASL != nil {
+		common = append(common, kgo.SASL(p.config.SASL))
+	}
+	return kgo.NewClient(append(common, options...)...)
+}
+
+// Close ends the connections. Publish has waited for everything that it sent.
+func (p *Producer) Close() { p.client.Close() }
+
+// Ping reports whether a broker answers.
+func (p *Producer) Ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	return Describe("cannot reach Kafka, check TIDELTA_KAFKA_BROKERS", p.client.Ping(ctx))
+}
+
+// Publish returns once Kafka has acknowledged every event.
+func (p *Producer) Publish(ctx context.Context, events []event.Event) error {
+	records := make([]*kgo.Record, len(events))
+	for i, e := range events {
+		value, err := e.Encode()
+		if err != nil {
+			return err
+		}
+		records[i] = &kgo.Record{Topic: p.Topic(e.Kind, e.Lane).Name, Key: e.Key(), Value: value}
+		propagation.TraceContext{}.Inject(trace.ContextWithSpanContext(ctx, e.Trace), kotel.NewRecordCarrier(records[i]))
+	}
+	return p.produce(ctx, records)
+}
+
+func (p *Producer) produce(ctx context.Context, records []*kgo.Record) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*callTimeout)
+	defer cancel()
+	for _, result := range p.client.ProduceSync(ctx, records...) {
+		if errors.Is(result.Err, kerr.UnknownTopicID) {
+			// The client holds on to a recreated topic's old id until it is told to forget it.
+			p.client.PurgeTopicsFromProducing(result.Record.Topic)
+		}
+		if result.Err != nil {
+			return Describe("cannot publish to the Kafka topic "+result.Record.Topic, result.Err)
+		}
+	}
+	return nil
+}
+
+// Decode reads the event in a record of a topic.
+func Decode(topic Topic, record *kgo.Record) (event.Event, error) {
+	e, err := event.Decode(record.Value)
+	if err != nil {
+		return e, err
+	}
+	if !topic.carries(e.Kind) {
+		return e, fmt.Errorf("not a tidelta event of this topic: its kind is %q", e.Kind)
+	}
+	e.Lane = topic.Lane
+	e.Trace = trace.SpanContextFromContext(propagation.TraceContext{}.Extract(context.Background(), kotel.NewRecordCarrier(record)))
+	return e, nil
+}
+
+// Error is a failed call to Kafka.
+type Error struct {
+	What string
+	Err  error
+}
+
+func (e *Error) Error() string { return e.What + ": " + e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// Server names the server at fault.
+func (e *Error) Server() string { return "Kafka" }
+
+// Describe wraps an error of a Kafka client, if there is one.
+func Describe(what string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &Error{what, err}
+}

@@ -1,0 +1,132 @@
+package producer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"tidelta/internal/event"
+)
+
+// retention is how long a topic that we create keeps its events, and so how far `replay` reaches.
+const retention = 7 * 24 * time.Hour
+
+// Topic is a topic, and the consumer group of the same name that reads it.
+type Topic struct {
+	Name string
+	Kind event.Kind // empty for the replay topic, which carries every kind
+	Lane event.Lane
+}
+
+// Topic returns the topic for events of a kind in a lane.
+func (p *Producer) Topic(kind event.Kind, lane event.Lane) Topic {
+	if lane == event.Replay {
+		return Topic{Name: fmt.Sprintf("tidelta.%s.%s", p.config.Env, lane), Lane: lane}
+	}
+	return Topic{Name: fmt.Sprintf("tidelta.%s.%s.%s", p.config.Env, kind, lane), Kind: kind, Lane: lane}
+}
+
+// ChangeTopics lists the live and bulk topics of each index type.
+func (p *Producer) ChangeTopics() []Topic {
+	var topics []Topic
+	for _, kind := range event.Kinds {
+		// What changes a store's document changes all of its documents, so it leads to a rebuild.
+		if kind != event.Store {
+			topics = append(topics, p.Topic(kind, event.Live), p.Topic(kind, event.Bulk))
+		}
+	}
+	return topics
+}
+
+// ReplayTopic returns the topic that rebuilds replay.
+func (p *Producer) ReplayTopic() Topic { return p.Topic("", event.Replay) }
+
+// Topics lists every topic that tidelta consumes.
+func (p *Producer) Topics() []Topic { return append(p.ChangeTopics(), p.ReplayTopic()) }
+
+func (t Topic) carries(kind event.Kind) bool {
+	return kind == t.Kind || t.Lane == event.Replay && slices.Contains(event.Kinds, kind)
+}
+
+func names(topics []Topic) []string {
+	list := make([]string, len(topics))
+	for i, topic := range topics {
+		list[i] = topic.Name
+	}
+	return list
+}
+
+// EnsureTopics creates the topics that are missing, and returns Kafka's id of each by name. It asks
+// for nothing more when an admin has made them all.
+func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	metadata, err := p.admin.Metadata(ctx, names(p.Topics())...)
+	if err != nil {
+		return nil, Describe("cannot list Kafka's topics, check TIDELTA_KAFKA_BROKERS", err)
+	}
+	ids := map[string]string{}
+	for _, topic := range p.Topics() {
+		found := metadata.Topics[topic.Name]
+		if errors.Is(found.Err, kerr.UnknownTopicOrPartition) {
+			found.ID, found.Err = p.create(ctx, topic, len(metadata.Brokers))
+		}
+		if errors.Is(found.Err, kerr.TopicAuthorizationFailed) {
+			return nil, Describe("have an admin create the Kafka topic "+topic.Name+" and let us read and write it", found.Err)
+		}
+		if found.Err != nil {
+			return nil, Describe("cannot create the Kafka topic "+topic.Name, found.Err)
+		}
+		ids[topic.Name] = found.ID.String()
+	}
+	return ids, nil
+}
+
+func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.TopicID, error) {
+	partitions := p.config.Partitions
+	if topic.Kind == event.Catalog || topic.Kind == event.Attribute {
+		partitions = 1
+	}
+	replication := p.config.Replication
+	if replication == 0 {
+		replication = min(brokers, 3)
+	}
+	configs := map[string]*string{
+		"cleanup.policy": new("delete"),
+		"retention.ms":   new(strconv.FormatInt(retention.Milliseconds(), 10)),
+		// An acknowledged event must outlive a broker, and a write must not need them all.
+		"min.insync.replicas": new(strconv.Itoa(max(1, min(replication-1, 2)))),
+	}
+	if topic.Lane == event.Replay {
+		configs["cleanup.policy"] = new("compact,delete")
+	}
+	created, err := p.admin.CreateTopic(ctx, int32(partitions), int16(replication), configs, topic.Name)
+	return created.ID, err
+}
+
+// Retention returns how long a topic keeps events. It is negative if that is for ever.
+func (p *Producer) Retention(ctx context.Context, topic Topic) (time.Duration, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	described, err := p.admin.DescribeTopicConfigs(ctx, topic.Name)
+	if err == nil {
+		err = described[0].Err
+	}
+	if err != nil {
+		return 0, Describe("cannot read the settings of the Kafka topic "+topic.Name, err)
+	}
+	for _, config := range described[0].Configs {
+		if config.Key == "retention.ms" {
+			if kept, err := time.ParseDuration(config.MaybeValue() + "ms"); err == nil {
+				return kept, nil
+			}
+		}
+	}
+	return -1, nil // longer than a Duration can say
+}

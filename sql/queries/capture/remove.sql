@@ -1,0 +1,4 @@
+BEGIN;
+SET LOCAL lock_timeout = '250ms';
+DROP FUNCTION IF EXISTS tidelta.{{.}} CASCADE;
+COMMIT

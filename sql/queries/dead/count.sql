@@ -1,0 +1,1 @@
+SELECT count(*) FROM tidelta.dead_letter

@@ -1,0 +1,1 @@
+DELETE FROM tidelta.dead_letter WHERE {{template "dead/chosen"}}

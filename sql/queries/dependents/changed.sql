@@ -1,0 +1,1 @@
+changed (id, place) AS (SELECT * FROM unnest($1::bigint[]) WITH ORDINALITY)

@@ -1,0 +1,1 @@
+UPDATE tidelta.healing SET healed = healed + $1

@@ -1,0 +1,1 @@
+SELECT kind, after_id, checked, healed, passes, passed_at FROM tidelta.healing

@@ -1,0 +1,1 @@
+SELECT id, env, paused_at, stamp, (SELECT version FROM tidelta.schema_version) FROM tidelta.installation

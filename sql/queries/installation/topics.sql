@@ -1,0 +1,1 @@
+SELECT name, id, recreated_at FROM tidelta.topic

@@ -1,0 +1,1 @@
+DELETE FROM tidelta.instance WHERE id = $1

@@ -1,0 +1,1 @@
+SELECT topic, key, message, since FROM tidelta.notice ORDER BY topic, key

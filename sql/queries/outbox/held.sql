@@ -1,0 +1,1 @@
+SELECT coalesce(sum(cardinality(keys)), 0) FROM tidelta.held

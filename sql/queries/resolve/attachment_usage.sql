@@ -1,0 +1,1 @@
+{{template "resolve/attached_entries"}} AND atchrlus_id = ANY ($1::bigint[])

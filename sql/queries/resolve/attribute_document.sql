@@ -1,0 +1,1 @@
+SELECT 'attribute', 'build', unnest($1::bigint[])

@@ -1,0 +1,1 @@
+SELECT 'category', 'build', unnest($1::bigint[])

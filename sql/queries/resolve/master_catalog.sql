@@ -1,0 +1,1 @@
+{{template "resolve/catalog_identifier"}}

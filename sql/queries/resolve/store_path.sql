@@ -1,0 +1,2 @@
+WITH owner (store_id) AS (SELECT unnest($1::bigint[]))
+{{template "resolve/stores_using"}}

@@ -1,0 +1,1 @@
+SELECT {{template "run/columns"}} FROM tidelta.run WHERE id::text = $1

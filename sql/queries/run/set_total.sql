@@ -1,0 +1,1 @@
+UPDATE tidelta.run SET total = $2 WHERE id = $1

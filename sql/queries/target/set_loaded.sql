@@ -1,0 +1,1 @@
+UPDATE tidelta.target SET loaded = true WHERE run_id = $1 AND state = 'incoming'

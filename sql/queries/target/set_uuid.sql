@@ -1,0 +1,1 @@
+UPDATE tidelta.target SET uuid = $2 WHERE name = $1
