@@ -1,0 +1,175 @@
+package consumer
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"tidelta/internal/build"
+	"tidelta/internal/event"
+	"tidelta/internal/retry"
+	"tidelta/internal/search"
+	"tidelta/sql"
+	"tidelta/transforms"
+)
+
+const (
+	// BatchSize is the most ids under one ticket.
+	BatchSize = 500
+	// batchDocuments shrinks a batch when many stores, languages and catalogs multiply each id.
+	batchDocuments = 4000
+	// readAttempts is how often a batch is read in search of a snapshot that has all its links on
+	// record. A feed that keeps adding links could otherwise hold it back for ever.
+	readAttempts = 3
+)
+
+var errPaused = errors.New("paused")
+
+// batch is ids of one kind whose documents are built from one snapshot.
+type batch struct {
+	kind event.Kind
+	ids  []int64
+	run  string // set in a replay, which writes only to that run's indexes
+}
+
+// reading is what a batch's snapshot held.
+type reading struct {
+	sql.BatchState
+	begun   time.Time
+	ticket  int64
+	timings []sql.Timing
+	rows    *build.Batch // nil if there is nothing to write to
+}
+
+// settleBatch returns once each id is written or dead-lettered. A batch is never resent: every
+// retry reads again, under a new ticket.
+func (g *group) settleBatch(ctx context.Context, b batch, done *outcome) error {
+	for {
+		var setback error
+		err := g.persist(func() error {
+			defer g.yield()()
+			err := g.attempt(ctx, b, done)
+			switch {
+			case errors.Is(err, errPaused), len(b.ids) > 1 && (errors.Is(err, errTooOld) || sql.IsDataError(err)):
+				setback = err
+				return nil
+			case sql.IsDataError(err):
+				return g.DB.Bury(ctx, b.kind, 0, map[int64]error{b.ids[0]: err})
+			case b.run != "" && (sql.IsQueryError(err) || search.IsBadRequest(err)):
+				return g.DB.FailRun(ctx, b.run, err)
+			}
+			return err
+		})
+		if err != nil || setback == nil {
+			return err
+		}
+		if !errors.Is(setback, errPaused) {
+			return g.settleHalves(ctx, b, done)
+		}
+		if err := retry.Sleep(g.stop, 250*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+// settleHalves narrows a batch down to the id at fault, or to a size that is done in time.
+func (g *group) settleHalves(ctx context.Context, b batch, done *outcome) error {
+	for ids := range slices.Chunk(b.ids, (len(b.ids)+1)/2) {
+		if err := g.settleBatch(ctx, batch{b.kind, ids, b.run}, done); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *group) attempt(ctx context.Context, b batch, done *outcome) error {
+	for attempt := 1; ; attempt++ {
+		last := attempt == readAttempts
+		r, err := g.read(ctx, b, last)
+		if err != nil {
+			return err
+		}
+		if len(r.UnrecordedLinks)+len(r.UnsetAlarms) > 0 {
+			if err := g.DB.Remember(ctx, r.UnrecordedLinks, r.UnsetAlarms); err != nil {
+				return err
+			}
+		}
+		if len(r.UnrecordedLinks) > 0 {
+			if !last {
+				continue
+			}
+			// Widening may have missed these documents, so a later batch must build them once more.
+			done.mu.Lock()
+			done.again = append(done.again, b.ids...)
+			done.mu.Unlock()
+		}
+		return g.write(ctx, b, r, done)
+	}
+}
+
+// read takes a ticket and reads the batch's rows, unless links must be recorded first.
+func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, error) {
+	r := reading{begun: time.Now()}
+	err := g.DB.WithTicket(ctx, func(snap *sql.Snapshot) (err error) {
+		defer func() { r.ticket, r.timings = snap.Ticket, snap.Timings }()
+		if r.BatchState, err = snap.BatchState(ctx, b.kind, b.ids); err != nil {
+			return err
+		}
+		if r.Paused {
+			return errPaused
+		}
+		if r.Targets, err = b.targets(r.Targets); err != nil {
+			return err
+		}
+		if len(r.Targets) == 0 || len(r.UnrecordedLinks) > 0 && !despiteLinks {
+			return nil
+		}
+		stores, err := g.Builder.Stores(ctx, snap)
+		if err != nil {
+			return err
+		}
+		stores = slices.DeleteFunc(stores, func(store transforms.Store) bool {
+			return !slices.ContainsFunc(r.Targets, func(t sql.Target) bool { return t.Slot == sql.SlotOf(b.kind, store.ID) })
+		})
+		g.sizes.note(b.kind, stores)
+		r.rows, err = g.Builder.Read(ctx, snap, b.kind, stores, b.ids)
+		return err
+	})
+	return r, err
+}
+
+// targets picks the indexes that the batch is written to.
+func (b batch) targets(all []sql.Target) ([]sql.Target, error) {
+	var chosen []sql.Target
+	for _, t := range all {
+		if !t.Written() || t.Kind != b.kind || b.run != "" && (t.Run != b.run || t.State != sql.Incoming) {
+			continue
+		}
+		if err := build.CheckFormat(t); err != nil {
+			return nil, err
+		}
+		chosen = append(chosen, t)
+	}
+	return chosen, nil
+}
+
+// batchSizes remembers how many documents an id of each kind made last time.
+type batchSizes struct{ views sync.Map }
+
+func (s *batchSizes) note(kind event.Kind, stores []transforms.Store) {
+	views := 0
+	for _, store := range stores {
+		views += build.Views(kind, store)
+	}
+	s.views.Store(kind, max(views, 1))
+}
+
+func (s *batchSizes) next(kind event.Kind) int {
+	views, known := s.views.Load(kind)
+	if !known {
+		return BatchSize / 10
+	}
+	return max(1, min(BatchSize, batchDocuments/views.(int)))
+}

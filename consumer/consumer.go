@@ -1,0 +1,49 @@
+// Package consumer turns events into documents. Every index type and lane runs the same loop:
+//
+//	group.go  takes a round of records from a topic, and commits it when it is done
+//	round.go  widens the round's events to their dependents, and splits its ids into batches
+//	batch.go  takes a ticket and reads a batch from the database
+//	write.go  sends its documents to each target
+package consumer
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tidelta/internal/build"
+	"tidelta/internal/retry"
+	"tidelta/internal/search"
+	"tidelta/producer"
+	"tidelta/sql"
+)
+
+// drainTimeout is how long the rounds under way may take once a stop is asked for.
+const drainTimeout = 20 * time.Second
+
+// Consumers are one instance's members of all the consumer groups.
+type Consumers struct {
+	DB       *sql.DB
+	Kafka    *producer.Producer
+	Engine   *search.Client
+	Builder  *build.Builder
+	Troubles *retry.Troubles
+
+	traffic traffic
+	sizes   batchSizes
+}
+
+// Run consumes until ctx ends, then finishes and commits the rounds under way.
+func (c *Consumers) Run(ctx context.Context) error {
+	groups, stop := errgroup.WithContext(ctx)
+	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	context.AfterFunc(stop, func() { time.AfterFunc(drainTimeout, abandon) })
+
+	for _, topic := range c.Kafka.Topics() {
+		g := &group{Consumers: c, topic: topic, pace: paces[topic.Lane], stop: stop}
+		groups.Go(func() error { return g.run(work) })
+	}
+	return groups.Wait()
+}

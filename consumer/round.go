@@ -1,0 +1,106 @@
+package consumer
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"golang.org/x/sync/errgroup"
+
+	"tidelta/internal/dependents"
+	"tidelta/internal/event"
+)
+
+// round is the records between two commits.
+type round struct {
+	records []*kgo.Record
+	events  []event.Event
+	ids     int
+}
+
+// outcome is what the batches of a round leave to be done before its commit.
+type outcome struct {
+	mu      sync.Mutex
+	touched map[string]bool // serving indexes that were written
+	again   []int64         // ids that were sent without their links on record
+}
+
+// process returns once the round's documents are searchable and its follow-ups are on their topics.
+func (g *group) process(ctx context.Context, r round) error {
+	if g.topic.Lane == event.Live {
+		defer g.traffic.enterLive()()
+	}
+	var work errgroup.Group
+	if g.topic.Lane != event.Replay {
+		work.Go(func() error { return g.widen(ctx, r.events) })
+	}
+	work.Go(func() error { return g.index(ctx, r.events) })
+	return work.Wait()
+}
+
+func (g *group) widen(ctx context.Context, events []event.Event) error {
+	return g.persist(func() error {
+		followUps, err := dependents.Widen(ctx, g.DB, g.topic.Kind, events)
+		if err != nil {
+			return err
+		}
+		return g.Kafka.Publish(ctx, followUps)
+	})
+}
+
+func (g *group) index(ctx context.Context, events []event.Event) error {
+	done := &outcome{touched: map[string]bool{}}
+	var workers errgroup.Group
+	workers.SetLimit(g.pace.workers)
+	for _, whole := range coalesce(events) {
+		for rest := whole.ids; len(rest) > 0; {
+			b := whole
+			size := min(len(rest), g.sizes.next(b.kind))
+			b.ids, rest = rest[:size], rest[size:]
+			workers.Go(func() error { return g.settleBatch(ctx, b, done) })
+		}
+	}
+	if err := workers.Wait(); err != nil {
+		return err
+	}
+	return g.persist(func() error {
+		if err := g.Engine.Refresh(ctx, slices.Collect(maps.Keys(done.touched))...); err != nil {
+			return err
+		}
+		return g.Kafka.Publish(ctx, buildAgain(events, done.again))
+	})
+}
+
+// coalesce gives one batch for each kind and run, with each id once. Sorted ids keep a product
+// and its items together, so they share what is read.
+func coalesce(events []event.Event) []batch {
+	var batches []batch
+	for _, e := range events {
+		i := slices.IndexFunc(batches, func(b batch) bool { return b.kind == e.Kind && b.run == e.Run })
+		if i < 0 {
+			i, batches = len(batches), append(batches, batch{kind: e.Kind, run: e.Run})
+		}
+		batches[i].ids = append(batches[i].ids, e.IDs...)
+	}
+	for i := range batches {
+		slices.Sort(batches[i].ids)
+		batches[i].ids = slices.Compact(batches[i].ids)
+	}
+	return batches
+}
+
+// buildAgain repeats the events that name one of ids, in the bulk lane and without widening.
+func buildAgain(events []event.Event, ids []int64) []event.Event {
+	slices.Sort(ids)
+	var again []event.Event
+	for _, e := range events {
+		chosen := slices.DeleteFunc(slices.Clone(e.IDs), func(id int64) bool {
+			_, found := slices.BinarySearch(ids, id)
+			return !found
+		})
+		again = append(again, e.FollowUp(e.Kind, event.Build, event.Bulk, chosen).Pages(event.PageSize)...)
+	}
+	return again
+}

@@ -1,0 +1,189 @@
+package consumer
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"tidelta/internal/build"
+	"tidelta/internal/event"
+	"tidelta/internal/search"
+	"tidelta/sql"
+)
+
+const (
+	// requestBytes is the size at which a bulk request is sent.
+	requestBytes = 2 << 20
+	// maxAge is the oldest that a batch may be when its reply comes. The engine forgets deletes, so
+	// an older write may have brought a document back, and the batch is done again to undo that.
+	maxAge = search.DeleteMemory / 6
+)
+
+var errTooOld = errors.New("a batch took so long that the engine may have forgotten a later delete")
+
+var bulkBodies = sync.Pool{New: func() any { return new(search.Bulk) }}
+
+// request is a bulk request being filled.
+type request struct {
+	body    *search.Bulk
+	sources []int64 // the id behind each operation
+}
+
+// writer sends the documents of one reading.
+type writer struct {
+	*group
+	batch
+	reading
+	slots map[sql.Slot][]sql.Target
+	// The incoming indexes are written first, so that a swap never shows an older document.
+	incoming, serving request
+	fields            map[sql.Slot]map[search.Field]bool
+	documents         int
+	failures          map[int64]error
+}
+
+// write sends a reading's documents, then records what became of them.
+func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) error {
+	if r.rows == nil {
+		return nil
+	}
+	w := writer{
+		group: g, batch: b, reading: r,
+		slots:    map[sql.Slot][]sql.Target{},
+		incoming: request{body: bulkBodies.Get().(*search.Bulk)},
+		serving:  request{body: bulkBodies.Get().(*search.Bulk)},
+		fields:   map[sql.Slot]map[search.Field]bool{},
+		failures: map[int64]error{},
+	}
+	done.mu.Lock()
+	for _, t := range r.Targets {
+		w.slots[t.Slot] = append(w.slots[t.Slot], t)
+		if t.State == sql.Serving {
+			done.touched[t.Name] = true
+		}
+	}
+	done.mu.Unlock()
+
+	if err := r.rows.Each(func(d build.Document) error { return w.add(ctx, d) }); err != nil {
+		return err
+	}
+	if err := w.flush(ctx); err != nil {
+		return err
+	}
+	bulkBodies.Put(w.incoming.body)
+	bulkBodies.Put(w.serving.body)
+	return w.record(ctx)
+}
+
+func (w *writer) add(ctx context.Context, d build.Document) error {
+	switch {
+	case d.Err != nil:
+		w.failures[d.Source] = d.Err
+		return nil
+	case d.Body != nil:
+		w.documents++
+	case w.batch.run != "":
+		// A new index holds only what a change put there, and the next change takes that out.
+		return nil
+	}
+	slot := sql.SlotOf(w.kind, d.Store)
+	if w.fields[slot] == nil {
+		w.fields[slot] = map[search.Field]bool{}
+	}
+	for _, field := range d.Fields {
+		w.fields[slot][field] = true
+	}
+	for _, t := range w.slots[slot] {
+		to := &w.serving
+		if t.State == sql.Incoming {
+			to = &w.incoming
+		}
+		to.body.Add(t.Name, d.ID, w.ticket, d.Body)
+		to.sources = append(to.sources, d.Source)
+	}
+	if max(w.incoming.body.Size(), w.serving.body.Size()) < requestBytes {
+		return nil
+	}
+	return w.flush(ctx)
+}
+
+func (w *writer) flush(ctx context.Context) error {
+	if err := w.mapFields(ctx); err != nil {
+		return err
+	}
+	if err := w.send(ctx, &w.incoming); err != nil {
+		return err
+	}
+	var aboutToServe []string
+	for _, t := range w.Targets {
+		if t.State == sql.Incoming && t.Loaded {
+			aboutToServe = append(aboutToServe, t.Name)
+		}
+	}
+	if err := w.Engine.Refresh(ctx, aboutToServe...); err != nil {
+		return err
+	}
+	return w.send(ctx, &w.serving)
+}
+
+func (w *writer) mapFields(ctx context.Context) error {
+	for slot, set := range w.fields {
+		fields := slices.Collect(maps.Keys(set))
+		for _, t := range w.slots[slot] {
+			full, err := w.Engine.MapFields(ctx, t.Name, t.UUID, fields)
+			if err == nil && full {
+				err = w.DB.NoteFieldLimit(ctx, t.Name)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	clear(w.fields)
+	return nil
+}
+
+func (w *writer) send(ctx context.Context, r *request) error {
+	if time.Since(w.begun) > maxAge {
+		return errTooOld
+	}
+	refusals, err := w.Engine.Send(ctx, r.body)
+	if err != nil {
+		return err
+	}
+	if time.Since(w.begun) > maxAge {
+		return errTooOld
+	}
+	for _, refusal := range refusals {
+		w.failures[r.sources[refusal.Position]] = refusal.Err
+	}
+	r.body.Reset()
+	r.sources = r.sources[:0]
+	return nil
+}
+
+// record notes dead letters, cycles and a run's progress.
+func (w *writer) record(ctx context.Context) error {
+	if len(w.failures) > 0 {
+		if err := w.DB.Bury(ctx, w.kind, w.ticket, w.failures); err != nil {
+			return err
+		}
+	}
+	if w.kind == event.Category {
+		if err := w.DB.NoteCycles(ctx, w.ids, w.rows.Cycles()); err != nil {
+			return err
+		}
+	}
+	if w.batch.run != "" {
+		// A replay clears no letter, since it has not written to the serving indexes.
+		return w.DB.AddRunProgress(ctx, w.batch.run, len(w.ids), w.documents, w.timings)
+	}
+	if len(w.DeadLetters) > 0 {
+		// Those that failed again have this ticket by now, and stay.
+		return w.DB.ClearDeadLetters(ctx, w.kind, w.ticket, w.DeadLetters)
+	}
+	return nil
+}

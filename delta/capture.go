@@ -1,0 +1,57 @@
+package delta
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"tidelta/sql"
+)
+
+// maxBusyTables is how many tables may be found busy before giving up. Each holds up the shop's
+// writes to that table for a quarter of a second.
+const maxBusyTables = 4
+
+// InstallCapture puts triggers on every source table, and first makes the outbox if `run` has
+// not. It is safe to repeat.
+func InstallCapture(ctx context.Context, db *sql.DB, env string) error {
+	if err := db.RequireTables(ctx); err != nil {
+		return err
+	}
+	_, err := db.Installation(ctx, env)
+	if errors.Is(err, sql.ErrNotInstalled) {
+		err = db.Migrate(ctx, env)
+	}
+	if err != nil {
+		return err
+	}
+	return alterEach(ctx, sql.SourceTables(), db.InstallCapture)
+}
+
+// RemoveCapture takes them off again. It is safe to repeat.
+func RemoveCapture(ctx context.Context, db *sql.DB) error {
+	functions, err := db.CaptureFunctions(ctx)
+	if err != nil {
+		return err
+	}
+	return alterEach(ctx, functions, db.RemoveCapture)
+}
+
+// alterEach puts a busy table at the back of the queue, since most transactions are short.
+func alterEach(ctx context.Context, queue []string, alter func(context.Context, string) error) error {
+	for busy := 0; len(queue) > 0; queue = queue[1:] {
+		err := alter(ctx, queue[0])
+		if !errors.Is(err, sql.ErrTableBusy) {
+			if err != nil {
+				return err
+			}
+			continue
+		}
+		if busy++; busy == maxBusyTables {
+			return fmt.Errorf("gave up rather than block the shop (%w); run this again when it has ended. Still to do: %s", err, strings.Join(queue, ", "))
+		}
+		queue = append(queue, queue[0])
+	}
+	return nil
+}

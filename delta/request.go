@@ -1,0 +1,117 @@
+package delta
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"tidelta/internal/event"
+	"tidelta/producer"
+	"tidelta/sql"
+)
+
+// MaxReindex is the most part numbers that one `reindex` puts in the live lane.
+const MaxReindex = 10_000
+
+// Reindex reports entries as changed, by part number, and returns how many. It reports none
+// unless it knows them all.
+func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error) {
+	if len(partNumbers) > MaxReindex {
+		return 0, fmt.Errorf("%d part numbers are more than the %d that reindex takes: use `tidelta rebuild`", len(partNumbers), MaxReindex)
+	}
+	entries, err := db.EntriesNamed(ctx, partNumbers)
+	if err != nil {
+		return 0, err
+	}
+	var ids []int64
+	known := map[string]bool{}
+	for _, entry := range entries {
+		ids, known[entry.PartNumber] = append(ids, entry.ID), true
+	}
+	if unknown := slices.DeleteFunc(slices.Clone(partNumbers), func(p string) bool { return known[p] }); len(unknown) > 0 {
+		return 0, fmt.Errorf("no entry has the part number %q, so nothing was reindexed", unknown)
+	}
+	return len(ids), db.Report(ctx, sql.SubjectEntry, ids, event.Update, event.CauseRequest)
+}
+
+// Replay publishes again, in the bulk lane, every id that the change topics have named since a
+// time, and returns how many events that took. Dependents were named too, so none of them widens.
+func Replay(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time) (events int, err error) {
+	now, err := db.Now(ctx)
+	if err != nil {
+		return 0, err
+	}
+	spans, err := kafka.Since(ctx, since, kafka.ChangeTopics()...)
+	if err != nil {
+		return 0, err
+	}
+	if err := checkHeld(ctx, db, kafka, since, spans); err != nil {
+		return 0, err
+	}
+
+	const gatherIDs = 100 * event.PageSize
+	gathered := map[event.Kind][]int64{}
+	flush := func(kind event.Kind) error {
+		slices.Sort(gathered[kind])
+		whole := event.Event{Kind: kind, IDs: slices.Compact(gathered[kind]), Action: event.Build, Cause: event.CauseRequest, ClaimedAt: now, Lane: event.Bulk}
+		delete(gathered, kind)
+		return kafka.Publish(ctx, whole.Pages(event.PageSize))
+	}
+	err = kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
+		e, err := producer.Decode(span.Topic, record)
+		if errors.Is(err, event.ErrNewerFormat) {
+			return err
+		} else if err != nil {
+			return nil //nolint:nilerr // it became a dead letter the first time
+		}
+		events++
+		if gathered[e.Kind] = append(gathered[e.Kind], e.IDs...); len(gathered[e.Kind]) < gatherIDs {
+			return nil
+		}
+		return flush(e.Kind)
+	})
+	for kind := range gathered {
+		if err == nil {
+			err = flush(kind)
+		}
+	}
+	return events, err
+}
+
+// checkHeld refuses a time from which the topics may have lost events. wanted starts at that time.
+func checkHeld(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time, wanted []producer.Span) error {
+	refuse := func(topic, why string) error {
+		return fmt.Errorf("%s is older than the topics hold (%s %s): use `tidelta rebuild` instead", since.UTC().Format(time.RFC3339), topic, why)
+	}
+	for _, topic := range kafka.ChangeTopics() {
+		kept, err := kafka.Retention(ctx, topic)
+		if err != nil {
+			return err
+		}
+		if kept >= 0 && time.Since(since) > kept {
+			return refuse(topic.Name, "keeps events for "+kept.String())
+		}
+	}
+	known, err := db.Topics(ctx)
+	if err != nil {
+		return err
+	}
+	for _, topic := range known {
+		if topic.RecreatedAt != nil && topic.RecreatedAt.After(since) {
+			return refuse(topic.Name, "was recreated after that")
+		}
+	}
+	held, err := kafka.Held(ctx, kafka.ChangeTopics()...)
+	for _, span := range held {
+		// With no older record left, we cannot tell how new the ones were that have gone.
+		startsAtTrim := func(w producer.Span) bool { return w.Partition == span.Partition && w.From == span.From }
+		if span.From > 0 && span.Len() > 0 && slices.ContainsFunc(wanted, startsAtTrim) {
+			return refuse(span.Topic.Name, "has been trimmed")
+		}
+	}
+	return err
+}

@@ -1,0 +1,77 @@
+package dependents
+
+import (
+	"slices"
+
+	"tidelta/internal/event"
+	"tidelta/sql"
+)
+
+// causes holds, for each id, the oldest event that names it.
+type causes map[int64]*event.Event
+
+// indexCauses takes events that are sorted by claim.
+func indexCauses(events []event.Event, applies func(event.Action) bool) causes {
+	byID := causes{}
+	for i, e := range events {
+		for _, id := range e.IDs {
+			if applies(e.Action) && byID[id] == nil {
+				byID[id] = &events[i]
+			}
+		}
+	}
+	return byID
+}
+
+// fanOut is one step, taken from some events.
+type fanOut struct {
+	sql.Follow
+	step   step
+	causes causes
+	// underWay are the ids that this round does the step's action for anyway.
+	underWay causes
+}
+
+func newFanOut(s step, events []event.Event) *fanOut {
+	f := &fanOut{Follow: sql.Follow{Relation: s.relation}, step: s, causes: indexCauses(events, s.applies)}
+	for i, e := range events {
+		for _, id := range e.IDs {
+			if f.causes[id] == &events[i] {
+				f.From = append(f.From, id)
+			}
+		}
+	}
+	return f
+}
+
+// events turns the database's answer into follow-ups, one for each cause and then in pages.
+func (f *fanOut) events() []event.Event {
+	var followUps []event.Event
+	position := map[*event.Event]int{}
+	for _, reach := range f.Reached {
+		cause := f.causes[reach.From]
+		if _, ok := position[cause]; !ok {
+			position[cause] = len(followUps)
+			followUps = append(followUps, cause.FollowUp(f.step.kind, f.step.action, cause.Lane, nil))
+		}
+		followUp := &followUps[position[cause]]
+		for _, id := range reach.IDs {
+			if other := f.underWay[id]; other == nil || other.ClaimedAt.After(cause.ClaimedAt) {
+				followUp.IDs = append(followUp.IDs, id)
+			}
+		}
+		if f.step.action == event.Next {
+			extendTrail(followUp, cause, reach.From)
+		}
+	}
+
+	var pages []event.Event
+	for _, followUp := range followUps {
+		followUp.IDs = slices.DeleteFunc(followUp.IDs, func(id int64) bool { return slices.Contains(followUp.Trail, id) })
+		if f.step.coalesced || len(followUp.IDs) > LiveLimit {
+			followUp.Lane = event.Bulk
+		}
+		pages = append(pages, followUp.Pages(event.PageSize)...)
+	}
+	return pages
+}
