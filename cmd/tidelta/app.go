@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/goccy/go-json"
+	"github.com/spf13/cobra"
+
+	"tidelta/internal/build"
+	"tidelta/internal/search"
+	"tidelta/internal/status"
+	"tidelta/producer"
+	"tidelta/sql"
+)
+
+// app is the settings, and the clients that a command has opened with them.
+type app struct {
+	settings settings
+	parsed   bool
+	status.Pipeline
+}
+
+// A need is something that must be there before a command runs.
+type need func(context.Context) error
+
+// needs returns a command's PreRunE.
+func needs(all ...need) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, _ []string) error {
+		for _, meet := range all {
+			if err := meet(command.Context()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func (a *app) database(ctx context.Context) (err error) {
+	if a.settings.database.URL == "" {
+		return missing("database-url", "the Commerce database, as postgres://user:password@host:5432/database")
+	}
+	a.Env = a.settings.env
+	a.DB, err = sql.Open(ctx, a.settings.database)
+	return asUsage(err)
+}
+
+func (a *app) kafka(context.Context) (err error) {
+	if len(a.settings.kafka.Brokers) == 0 {
+		return missing("kafka-brokers", "Kafka's brokers, as host:9092")
+	}
+	a.Kafka, err = producer.New(a.settings.kafka)
+	return asUsage(err)
+}
+
+func (a *app) engine(context.Context) (err error) {
+	if a.settings.engine.URL == "" {
+		return missing("search-url", "Elasticsearch or OpenSearch, as http://host:9200")
+	}
+	a.Engine, err = search.New(a.settings.engine)
+	return asUsage(err)
+}
+
+// installed needs the tidelta schema, of this version and env.
+func (a *app) installed(ctx context.Context) error {
+	_, err := a.DB.Installation(ctx, a.Env)
+	return err
+}
+
+func asUsage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+func (a *app) builder() *build.Builder { return build.New(a.settings.documents) }
+
+func (a *app) close() {
+	if a.Kafka != nil {
+		a.Kafka.Close()
+	}
+	if a.DB != nil {
+		a.DB.Close()
+	}
+}
+
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

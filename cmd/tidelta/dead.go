@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"tidelta/internal/status"
+	"tidelta/sql"
+)
+
+func (a *app) deadCommand() *cobra.Command {
+	command := parentCommand("dead", "List, retry or drop the records that failed", "  tidelta dead list")
+	command.AddCommand(
+		a.deadListCommand(),
+		a.deadChoiceCommand("retry", "Try dead letters again now", "Dead letters retried: %d", (*sql.DB).RetryDeadLetters),
+		a.deadChoiceCommand("drop", "Forget dead letters, leaving their documents as they are", "Dead letters dropped: %d", (*sql.DB).DropDeadLetters),
+	)
+	return command
+}
+
+func (a *app) deadListCommand() *cobra.Command {
+	var asJSON bool
+	var limit int
+	command := &cobra.Command{
+		Use:     "list",
+		Short:   "List dead letters, the oldest first",
+		Example: "  tidelta dead list --json",
+		Args:    cobra.NoArgs,
+		PreRunE: needs(a.database, a.installed),
+		RunE: func(command *cobra.Command, _ []string) error {
+			letters, err := a.DB.DeadLetters(command.Context(), max(limit, 0))
+			switch {
+			case err != nil || len(letters) == 0 && !asJSON:
+				return say(err, "There are no dead letters.")
+			case asJSON:
+				return printJSON(letters)
+			}
+			return status.PrintDeadLetters(os.Stdout, letters)
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	command.Flags().IntVar(&limit, "limit", 10_000, "the most to list")
+	return command
+}
+
+func (a *app) deadChoiceCommand(name, short, done string, apply func(*sql.DB, context.Context, []string) (int64, error)) *cobra.Command {
+	var all bool
+	command := &cobra.Command{
+		Use:     name + " [SKU|ID|#NUMBER]...",
+		Short:   short,
+		Example: "  tidelta dead " + name + " MH01\n  tidelta dead " + name + " --all",
+		PreRunE: needs(a.database, a.installed),
+		RunE: func(command *cobra.Command, chosen []string) error {
+			if len(chosen) == 0 {
+				chosen = nil
+			}
+			// Retrying everything is harmless, so only dropping needs the flag.
+			if all && chosen != nil || !all && chosen == nil && name == "drop" {
+				return usagef("name dead letters or give --all, one or the other")
+			}
+			count, err := apply(a.DB, command.Context(), chosen)
+			if err == nil && count == 0 && chosen != nil {
+				return errors.New("no such dead letter: see `tidelta dead list`")
+			}
+			return say(err, done, count)
+		},
+	}
+	command.Flags().BoolVar(&all, "all", false, "every dead letter")
+	return command
+}

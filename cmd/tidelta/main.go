@@ -1,0 +1,99 @@
+// Command tidelta keeps a shop's search indexes equal to its Commerce database.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the linker.
+var version = "dev"
+
+// Exit codes are part of the interface.
+const (
+	exitNo          = 1 // the command ran, and the answer is no
+	exitUsage       = 2 // a flag, argument or setting is wrong
+	exitServer      = 3 // a server could not be reached or used
+	exitInterrupted = 130
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+
+	a := &app{}
+	err := a.rootCommand().ExecuteContext(ctx)
+	a.close()
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "tidelta:", err)
+	var fromServer interface{ Server() string }
+	switch {
+	case ctx.Err() != nil:
+		os.Exit(exitInterrupted)
+	case !a.parsed || errors.As(err, new(usageError)):
+		os.Exit(exitUsage)
+	case errors.As(err, &fromServer):
+		os.Exit(exitServer)
+	}
+	os.Exit(exitNo)
+}
+
+// usageError is a mistake in how tidelta was called.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "tidelta",
+		Short:         "Keep search indexes equal to an HCL Commerce database",
+		Long:          "tidelta keeps a shop's search indexes equal to its HCL Commerce database.\n\nEach setting is a flag and a variable: --database-url is TIDELTA_DATABASE_URL.",
+		Example:       "  tidelta run --deltas own\n  tidelta wait && tidelta verify",
+		Version:       version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			if err := a.settings.load(command.Root().PersistentFlags()); err != nil {
+				return err
+			}
+			a.parsed = true
+			return nil
+		},
+	}
+	a.settings.define(root.PersistentFlags())
+	root.AddCommand(
+		a.runCommand(),
+		a.waitCommand(),
+		a.statusCommand(),
+		a.pauseCommand(),
+		a.resumeCommand(),
+		a.reindexCommand(),
+		a.replayCommand(),
+		a.rebuildCommand(),
+		a.rollbackCommand(),
+		a.cancelCommand(),
+		a.verifyCommand(),
+		a.captureCommand(),
+		a.deadCommand(),
+		versionCommand(),
+	)
+	return root
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "  tidelta version",
+		Args:    cobra.NoArgs,
+		Run:     func(*cobra.Command, []string) { fmt.Println("tidelta", version) },
+	}
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"tidelta/internal/rebuild"
+	"tidelta/sql"
+)
+
+func (a *app) rebuildCommand() *cobra.Command {
+	request := sql.RunRequest{Operation: sql.Rebuild, Reason: "`tidelta rebuild`"}
+	command := &cobra.Command{
+		Use:   "rebuild",
+		Short: "Build new indexes beside the serving ones, and swap",
+		Long: "Builds new indexes while the old ones serve, and returns after the swap. The running\n" +
+			"instances do the work, so it goes on if this command is killed. Ctrl-C cancels it.",
+		Example: "  tidelta rebuild\n  tidelta rebuild --store 1 --take-over",
+		Args:    cobra.NoArgs,
+		PreRunE: needs(a.database, a.installed),
+		RunE:    func(command *cobra.Command, _ []string) error { return a.requestAndFollow(command.Context(), request) },
+	}
+	runFlags(command, &request)
+	command.Flags().BoolVar(&request.TakeOver, "take-over", false, "take aliases from another indexer's indexes, which are kept")
+	return command
+}
+
+func (a *app) rollbackCommand() *cobra.Command {
+	request := sql.RunRequest{Operation: sql.Rollback, Reason: "`tidelta rollback`"}
+	var handBack bool
+	command := &cobra.Command{
+		Use:     "rollback",
+		Short:   "Repair the previous indexes and swap back, or hand aliases back after --take-over",
+		Example: "  tidelta rollback --store 1",
+		Args:    cobra.NoArgs,
+		PreRunE: needs(a.database, a.installed),
+		RunE: func(command *cobra.Command, _ []string) error {
+			if handBack {
+				request.Operation = sql.HandBack
+			}
+			return a.requestAndFollow(command.Context(), request)
+		},
+	}
+	runFlags(command, &request)
+	command.Flags().BoolVar(&handBack, "hand-back", false, "go back to the other indexer's indexes even if we have rebuilt since")
+	return command
+}
+
+func runFlags(command *cobra.Command, request *sql.RunRequest) {
+	command.Flags().Int64SliceVar(&request.Stores, "store", nil, "only this store")
+	command.Flags().BoolVar(&request.Force, "force", false, "go on even if a store loses over half of its entries")
+}
+
+func (a *app) requestAndFollow(ctx context.Context, request sql.RunRequest) error {
+	run, err := rebuild.Request(ctx, a.DB, a.builder(), request)
+	if err != nil {
+		return err
+	}
+	if flowing, err := a.Flowing(ctx); err == nil && !flowing {
+		slog.Warn("the run waits until an instance of `tidelta run` is up and not paused")
+	}
+	fmt.Printf("Run %s\n", run.ID)
+	err = rebuild.Follow(ctx, a.DB, run.ID, rebuild.NewProgress(os.Stdout).Show)
+	if ctx.Err() == nil {
+		return err
+	}
+	if _, err := rebuild.Cancel(context.WithoutCancel(ctx), a.DB, run.ID); err != nil {
+		return err
+	}
+	return fmt.Errorf("run %s is cancelled, and the aliases are where they were", run.ID)
+}
+
+func (a *app) cancelCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "cancel [RUN]",
+		Short:   "Cancel a run, by default the one under way",
+		Example: "  tidelta cancel",
+		Args:    cobra.MaximumNArgs(1),
+		PreRunE: needs(a.database, a.installed),
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				runs, err := a.DB.UnfinishedRuns(command.Context())
+				if err != nil || len(runs) == 0 {
+					return say(err, "No run is under way.")
+				}
+				args = []string{runs[0].ID}
+			}
+			_, err := rebuild.Cancel(command.Context(), a.DB, args[0])
+			return say(err, "Run %s is cancelled.", args[0])
+		},
+	}
+}

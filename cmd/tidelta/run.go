@@ -1,0 +1,31 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+	"go.opentelemetry.io/otel"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+
+	"tidelta/internal/instance"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run",
+		Short: "Build any missing index, then follow changes",
+		Long: "Migrates the tidelta schema, creates topics, builds any missing index and follows changes.\n" +
+			"Start as many as you like: they share the work. SIGTERM drains; a second signal exits at once.",
+		Example: "  tidelta run --deltas own\n  tidelta run --deltas share --roles consumers",
+		Args:    cobra.NoArgs,
+		PreRunE: needs(a.database, a.kafka, a.engine),
+		RunE: func(command *cobra.Command, _ []string) error {
+			if a.settings.deltas == "" {
+				return missing("deltas", "own, to take the delta rows and so blind any other indexer, or share, to leave them to it")
+			}
+			otel.SetTracerProvider(sdktrace.NewTracerProvider())
+			running := &instance.Instance{Config: a.settings.instance, Pipeline: a.Pipeline, Builder: a.builder()}
+			return running.Run(command.Context())
+		},
+	}
+	command.Flags().BoolVar(&a.settings.instance.TakeOver, "take-over", false, "let the first build take aliases that point at other indexes, which are kept")
+	return command
+}

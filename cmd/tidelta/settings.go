@@ -1,0 +1,131 @@
+package main
+
+import (
+	"log/slog"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"tidelta/internal/build"
+	"tidelta/internal/instance"
+	"tidelta/internal/search"
+	"tidelta/producer"
+	"tidelta/sql"
+)
+
+// settings are shared by every command. Each is a flag, and a variable that the flag overrides.
+type settings struct {
+	env       string
+	database  sql.Config
+	kafka     producer.Config
+	engine    search.Config
+	documents build.Options
+	instance  instance.Config
+	deltas    string
+	roles     []string
+	fallback  bool
+	logFormat string
+}
+
+func (s *settings) define(flags *pflag.FlagSet) {
+	flags.SortFlags = false
+	flags.StringVar(&s.database.URL, "database-url", "", "the Commerce database, as postgres://user:password@host:5432/database")
+	flags.StringSliceVar(&s.kafka.Brokers, "kafka-brokers", nil, "Kafka brokers, as host:port, separated by commas")
+	flags.StringVar(&s.engine.URL, "search-url", "", "Elasticsearch or OpenSearch, as http://host:9200")
+	flags.StringVar(&s.deltas, "deltas", "", "own: take the delta rows; share: leave them to another indexer")
+	flags.StringVar(&s.env, "env", "auth", "a lower-case word that is in the name of every alias, index, topic and group")
+
+	flags.StringVar(&s.database.Schema, "database-schema", "", "the schema of the Commerce tables, if it is not on the role's search path")
+	flags.StringVar(&s.database.TimeZone, "database-timezone", "UTC", "the zone of the Commerce timestamps, as Europe/Paris")
+	flags.Int64SliceVar(&s.documents.Stores, "stores", nil, "index only these stores")
+	flags.BoolVar(&s.fallback, "language-fallback", true, "use the default language where a description is missing")
+
+	flags.StringSliceVar(&s.roles, "roles", []string{"poller", "consumers", "api"}, "the work that this instance takes on")
+	flags.IntVar(&s.kafka.Partitions, "kafka-partitions", 6, "partitions of a new product, category or replay topic")
+	flags.IntVar(&s.kafka.Replication, "kafka-replication", 0, "replicas of a new topic; 0 is three, or as many as there are brokers")
+	flags.IntVar(&s.instance.Indexes.Shards, "shards", 1, "shards of a new product index")
+	flags.IntVar(&s.instance.Indexes.Replicas, "replicas", -1, "replicas of a new index; -1 is one if the cluster has room for it")
+	flags.IntVar(&s.instance.HealRate, "heal-rate", 200, "documents a second that healing checks; 0 turns it off")
+	flags.DurationVar(&s.instance.HealRest, "heal-rest", time.Minute, "the rest between passes of healing")
+	flags.StringVar(&s.logFormat, "log-format", "text", "text or json")
+}
+
+// variable returns the name of a flag's environment variable.
+func variable(flag string) string {
+	return "TIDELTA_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+// load fills in from the environment what no flag has set, and checks the result.
+func (s *settings) load(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		// Trimming forgives an environment file that was saved on Windows.
+		value := strings.TrimSpace(os.Getenv(variable(flag.Name)))
+		if flag.Changed || value == "" || err != nil {
+			return
+		}
+		if strings.HasSuffix(flag.Value.Type(), "Slice") {
+			value = listSpaces.ReplaceAllString(value, ",")
+		}
+		if flag.Value.Set(value) != nil {
+			err = usagef("%s cannot be %q: it is %s", variable(flag.Name), value, flag.Usage)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.check(); err != nil {
+		return err
+	}
+
+	s.kafka.Env = s.env
+	s.documents.NoFallback, s.documents.TimeZone = !s.fallback, s.database.TimeZone
+	s.instance.Version, s.instance.Share = version, s.deltas == "share"
+	for _, role := range s.roles {
+		s.instance.Roles = append(s.instance.Roles, sql.Role(role))
+	}
+	if s.logFormat == "json" {
+		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+	} else {
+		slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	}
+	return nil
+}
+
+var (
+	listSpaces = regexp.MustCompile(`\s*,\s*`)
+	envWord    = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`)
+)
+
+func (s *settings) check() error {
+	knownRole := func(role string) bool { return slices.Contains(sql.Roles, sql.Role(role)) }
+	for _, rule := range []struct {
+		flag  string
+		holds bool
+		want  string
+	}{
+		{"env", envWord.MatchString(s.env) && s.env != "tidelta", "a lower-case word of up to 40 characters, such as auth or live"},
+		{"deltas", slices.Contains([]string{"", "own", "share"}, s.deltas), "own or share"},
+		{"roles", len(s.roles) > 0 && !slices.ContainsFunc(s.roles, func(r string) bool { return !knownRole(r) }), "some of poller, consumers and api"},
+		{"kafka-partitions", s.kafka.Partitions >= 1 && s.kafka.Partitions <= 1000, "from 1 to 1000"},
+		{"kafka-replication", s.kafka.Replication >= 0 && s.kafka.Replication <= 100, "from 0 to 100"},
+		{"shards", s.instance.Indexes.Shards >= 1, "at least 1"},
+		{"replicas", s.instance.Indexes.Replicas >= -1, "at least -1"},
+		{"heal-rate", s.instance.HealRate >= 0, "at least 0"},
+		{"heal-rest", s.instance.HealRest > 0, "a duration such as 10m"},
+		{"log-format", s.logFormat == "text" || s.logFormat == "json", "text or json"},
+	} {
+		if !rule.holds {
+			return usagef("%s (--%s) must be %s", variable(rule.flag), rule.flag, rule.want)
+		}
+	}
+	return nil
+}
+
+// missing is the error for a setting that a command needs and has not got.
+func missing(flag, what string) error {
+	return usagef("set %s (or --%s) to %s", variable(flag), flag, what)
+}

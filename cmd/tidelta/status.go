@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) waitCommand() *cobra.Command {
+	var timeout time.Duration
+	command := &cobra.Command{
+		Use:   "wait",
+		Short: "Wait until every change committed so far is searchable",
+		Long: "Exits 0 once every change committed before the call is searchable, with its dependents and\n" +
+			"any build under way. Otherwise it says what is outstanding.",
+		Example: "  load-prices && tidelta wait --timeout 10m",
+		Args:    cobra.NoArgs,
+		PreRunE: needs(a.database, a.kafka),
+		RunE: func(command *cobra.Command, _ []string) error {
+			ctx, cancel := context.WithTimeout(command.Context(), timeout)
+			defer cancel()
+			return a.Wait(ctx)
+		},
+	}
+	command.Flags().DurationVar(&timeout, "timeout", 5*time.Minute, "how long to wait")
+	return command
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:     "status",
+		Short:   "Show backlog, lag, indexes, runs and dead letters",
+		Example: "  tidelta status\n  tidelta status --json | jq .ok",
+		Args:    cobra.NoArgs,
+		PreRunE: needs(a.database, a.kafka, a.engine),
+		RunE: func(command *cobra.Command, _ []string) error {
+			report, err := a.Read(command.Context())
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(report)
+			}
+			return report.Print(os.Stdout)
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}

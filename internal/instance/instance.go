@@ -1,0 +1,206 @@
+// Package instance is `tidelta run`: it sets up, then plays its roles until it is stopped.
+package instance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tidelta/consumer"
+	"tidelta/delta"
+	"tidelta/internal/build"
+	"tidelta/internal/rebuild"
+	"tidelta/internal/retry"
+	"tidelta/internal/search"
+	"tidelta/internal/settle"
+	"tidelta/internal/status"
+	"tidelta/internal/verify"
+	"tidelta/sql"
+)
+
+const (
+	beatInterval = 3 * time.Second
+	// farewellTimeout bounds what is done after the rounds have drained.
+	farewellTimeout = 3 * time.Second
+)
+
+// Config is how an instance runs.
+type Config struct {
+	Version  string
+	Roles    []sql.Role
+	Share    bool
+	TakeOver bool
+	Indexes  search.IndexOptions
+	HealRate int // 0: no healing
+	HealRest time.Duration
+}
+
+// Instance is one process among any number that serve an installation.
+type Instance struct {
+	Config
+	status.Pipeline
+	Builder *build.Builder
+
+	troubles     retry.Troubles
+	installation string
+	started      atomic.Bool
+}
+
+// NotReady lists what keeps the instance from working. It is empty when all is well.
+func (i *Instance) NotReady() []string {
+	if troubles := i.troubles.List(); len(troubles) > 0 || i.started.Load() {
+		return troubles
+	}
+	return []string{"starting"}
+}
+
+// Run works until ctx ends, and then drains. It waits out servers that are down, and returns an
+// error only for what an operator must mend.
+func (i *Instance) Run(ctx context.Context) error {
+	err := i.troubles.Until(ctx, "starting", func() error { return i.setUp(ctx) })
+	if err == nil {
+		i.started.Store(true)
+		slog.Info("running", "env", i.Env, "roles", i.Roles, "version", i.Version)
+		err = i.play(ctx)
+	}
+	if ctx.Err() != nil && !retry.IsFatal(err) {
+		return nil
+	}
+	return err
+}
+
+// setUp writes nothing until it knows that the database and the indexes belong together.
+func (i *Instance) setUp(ctx context.Context) error {
+	if err := i.DB.RequireTables(ctx); sql.IsDataError(err) {
+		return retry.Fatal(fmt.Errorf("check TIDELTA_DATABASE_TIMEZONE: %w", err))
+	} else if err != nil {
+		return err
+	}
+	installation, err := i.DB.Installation(ctx, i.Env)
+	if err != nil && !errors.Is(err, sql.ErrNotInstalled) {
+		return err
+	}
+	if !i.TakeOver {
+		if err := rebuild.CheckOwner(ctx, i.Engine, i.Env, installation.ID); err != nil {
+			return err
+		}
+	}
+	if err := i.DB.Migrate(ctx, i.Env); sql.IsQueryError(err) {
+		return retry.Fatal(fmt.Errorf("the role needs CREATE on the database, or to own the schema tidelta: %w", err))
+	} else if err != nil {
+		return err
+	}
+	if installation, err = i.DB.Installation(ctx, i.Env); err != nil {
+		return err
+	}
+	i.installation = installation.ID
+	_, err = i.Kafka.EnsureTopics(ctx)
+	return err
+}
+
+func (i *Instance) play(ctx context.Context) error {
+	roles, ctx := errgroup.WithContext(ctx)
+	roles.Go(func() error { return i.beat(ctx) })
+	for _, ping := range []func(context.Context) error{i.Kafka.Ping, i.Engine.Ping} {
+		// An idle instance has no other way to learn that it is not ready.
+		roles.Go(func() error { return i.every(ctx, "ping", func() error { return ping(ctx) }) })
+	}
+	if slices.Contains(i.Roles, sql.RoleConsumers) {
+		consumers := &consumer.Consumers{DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Troubles: &i.troubles}
+		roles.Go(func() error { return consumers.Run(ctx) })
+	}
+	if !slices.Contains(i.Roles, sql.RolePoller) {
+		return firstFatal(roles)
+	}
+
+	supervisor := &rebuild.Supervisor{
+		Env: i.Env, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Verifier: Verifier(i.Pipeline, i.Builder),
+		Troubles: &i.troubles, Indexes: i.Indexes, TakeOver: i.TakeOver,
+	}
+	roles.Go(func() error { return i.standForLeader(ctx, supervisor) })
+	err := firstFatal(roles)
+	if err == nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
+		defer cancel()
+		_ = supervisor.Stamp(ctx) // without it, only a restore to the last few seconds goes unnoticed
+	}
+	return err
+}
+
+func firstFatal(group *errgroup.Group) error {
+	if err := group.Wait(); retry.IsFatal(err) {
+		return err
+	}
+	return nil
+}
+
+// Verifier returns one that waits for this pipeline's changes in flight.
+func Verifier(p status.Pipeline, builder *build.Builder) *verify.Verifier {
+	return &verify.Verifier{
+		Env: p.Env, DB: p.DB, Engine: p.Engine, Builder: builder,
+		Settle: func(ctx context.Context) error { return settle.Changes(ctx, p.DB, p.Kafka) },
+	}
+}
+
+// standForLeader does the leader's work whenever it has the lock. The heartbeat reports a
+// database that is down, so a lost lock is only a reason to stand again.
+func (i *Instance) standForLeader(ctx context.Context, supervisor *rebuild.Supervisor) error {
+	return retry.Poll(ctx, 500*time.Millisecond, func() (bool, error) {
+		err := i.DB.Lead(ctx, func(ctx context.Context) error { return i.lead(ctx, supervisor) })
+		if retry.IsFatal(err) {
+			return true, err
+		}
+		return false, nil
+	})
+}
+
+func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) error {
+	// The small tables are fingerprinted before any index is built from them.
+	if err := i.troubles.Until(ctx, "watcher", func() error { return i.DB.CompareSmallTables(ctx) }); err != nil {
+		return err
+	}
+	loops, ctx := errgroup.WithContext(ctx)
+	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Troubles: &i.troubles, Share: i.Share}
+	loops.Go(func() error { return poller.Run(ctx) })
+	loops.Go(func() error { return poller.Watch(ctx) })
+	loops.Go(func() error { return supervisor.Run(ctx) })
+	if i.HealRate > 0 {
+		healer := &verify.Healer{Verifier: supervisor.Verifier, Troubles: &i.troubles, Rate: i.HealRate, Rest: i.HealRest}
+		loops.Go(func() error { return healer.Run(ctx) })
+	}
+	return loops.Wait()
+}
+
+// beat keeps this instance in `status`, and stops it if the database is no longer its own.
+func (i *Instance) beat(ctx context.Context) error {
+	host, _ := os.Hostname() // only for people to read
+	me := sql.Instance{ID: fmt.Sprintf("%s/%d", host, os.Getpid()), Version: i.Version, Roles: i.Roles}
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
+		defer cancel()
+		_ = i.DB.Leave(ctx, me.ID) // else the row expires
+	}()
+	return i.every(ctx, "heartbeat", func() error {
+		ctx, cancel := context.WithTimeout(ctx, 2*beatInterval)
+		defer cancel()
+		installation, err := i.DB.Installation(ctx, i.Env)
+		if errors.Is(err, sql.ErrNotInstalled) || err == nil && installation.ID != i.installation {
+			return retry.Fatal(errors.New("the tidelta schema has been dropped or replaced: check TIDELTA_DATABASE_URL, and start again"))
+		} else if err != nil {
+			return err
+		}
+		me.Troubles = i.troubles.List()
+		return i.DB.Beat(ctx, me)
+	})
+}
+
+func (i *Instance) every(ctx context.Context, task string, do func() error) error {
+	return retry.Poll(ctx, beatInterval, func() (bool, error) { return false, i.troubles.Until(ctx, task, do) })
+}

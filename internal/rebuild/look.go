@@ -1,0 +1,255 @@
+package rebuild
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"tidelta/internal/build"
+	"tidelta/internal/event"
+	"tidelta/internal/search"
+	"tidelta/sql"
+)
+
+// How long after a run that ended short the supervisor asks for another, unless `wait` is waiting.
+const afterFailure, afterCancel = time.Minute, time.Hour
+
+// look finds what has been lost or moved behind our back, and asks for the rebuilds that are owed.
+func (s *Supervisor) look(ctx context.Context, asked bool) error {
+	if err := s.checkTopics(ctx); err != nil {
+		return err
+	}
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	v, err := s.survey(ctx)
+	if err != nil {
+		return err
+	}
+	for _, check := range []func(context.Context, *survey) error{s.checkIndexes, s.checkRestore, s.checkAliases, s.deleteStrays} {
+		if err := check(ctx, &v); err != nil {
+			return err
+		}
+	}
+	return s.requestOwed(ctx, v, asked)
+}
+
+func (s *Supervisor) checkTopics(ctx context.Context) error {
+	ids, err := s.Kafka.EnsureTopics(ctx)
+	if err != nil {
+		return err
+	}
+	known, err := s.DB.Topics(ctx)
+	if err != nil {
+		return err
+	}
+	unchanged := 0
+	for _, topic := range known {
+		switch id, ours := ids[topic.Name]; {
+		case id == topic.ID:
+			unchanged++
+		case ours:
+			if err := s.DB.MarkStale(ctx, nil, "the Kafka topic "+topic.Name+" was deleted, with any events on it", false); err != nil {
+				return err
+			}
+		}
+	}
+	if unchanged == len(ids) {
+		return nil
+	}
+	return s.DB.RecordTopics(ctx, ids)
+}
+
+// checkIndexes compares UUIDs, because a write to a deleted index makes a new one of that name.
+func (s *Supervisor) checkIndexes(ctx context.Context, v *survey) (err error) {
+	var names []string
+	for _, t := range v.targets {
+		if err := build.CheckFormat(t); err != nil {
+			return err
+		}
+		if t.Written() {
+			names = append(names, t.Name)
+		}
+		if t.UUID != "" && t.UUID != v.uuids[t.Name] {
+			if err := s.replaced(ctx, *v, t); err != nil {
+				return err
+			}
+		}
+	}
+	if v.targets, err = s.DB.Targets(ctx); err != nil {
+		return err
+	}
+	return s.DB.KeepNotices(ctx, sql.NoticeFieldLimit, names)
+}
+
+// replaced deals with a target that is not the index that we made.
+func (s *Supervisor) replaced(ctx context.Context, v survey, t sql.Target) error {
+	if t.State == sql.Incoming {
+		return s.DB.FailRun(ctx, t.Run, fmt.Errorf("its index %s was deleted", t.Name))
+	}
+	var meta search.Meta
+	if _, exists := v.uuids[t.Name]; exists {
+		var err error
+		if meta, err = s.Engine.Meta(ctx, t.Name); err != nil {
+			return err
+		}
+	}
+	if meta.Installation != v.ID {
+		slog.Warn("an index was deleted", "index", t.Name)
+		return s.DB.ForgetTarget(ctx, t)
+	}
+	if t.State == sql.Serving {
+		if err := s.DB.MarkStale(ctx, []int64{t.Store}, "the index was restored from a snapshot", false); err != nil {
+			return err
+		}
+	}
+	return s.DB.SetUUID(ctx, t.Name, v.uuids[t.Name])
+}
+
+// checkRestore keeps a rising stamp in the database, and a copy in the index of stores. The
+// sequence itself would not do: the first ticket after a restore lifts it to the clock.
+func (s *Supervisor) checkRestore(ctx context.Context, v *survey) error {
+	index, ok := v.find(sql.Slot{Kind: event.Store}, sql.Serving)
+	if !ok {
+		return nil
+	}
+	meta, err := s.Engine.Meta(ctx, index.Name)
+	if err != nil {
+		return err
+	}
+	if meta.Ticket > v.Stamp {
+		if err := s.DB.MarkStale(ctx, nil, "the database was restored from a backup", false); err != nil {
+			return err
+		}
+		if v.targets, err = s.DB.Targets(ctx); err != nil {
+			return err
+		}
+	}
+	stamp, err := s.DB.RaiseStamp(ctx, meta.Ticket)
+	if errors.Is(err, sql.ErrNotFound) {
+		stamp, err = v.Stamp, nil
+	}
+	if err != nil || stamp == meta.Ticket {
+		return err
+	}
+	meta.Ticket = stamp
+	return s.Engine.SetMeta(ctx, index.Name, meta)
+}
+
+// Stamp records the last tickets, so that a restore to just before a stop is noticed.
+func (s *Supervisor) Stamp(ctx context.Context) error {
+	v, err := s.survey(ctx)
+	if err != nil {
+		return err
+	}
+	return s.checkRestore(ctx, &v)
+}
+
+func (s *Supervisor) checkAliases(ctx context.Context, v *survey) (err error) {
+	notices := map[string]string{}
+	for _, t := range v.targets {
+		alias := v.alias(t.Slot)
+		incoming, _ := v.find(t.Slot, sql.Incoming)
+		switch holders := v.holders[alias]; {
+		case t.State != sql.Serving || slices.Equal(holders, []string{t.Name}):
+		case slices.Contains(holders, incoming.Name): // a swap that a crash kept from being recorded
+		case v.occupant(t.Slot) != "":
+			notices[alias] = v.occupied(t.Slot)
+		case len(holders) == 0 && (t.Kind == event.Store || v.indexes(t.Store)):
+			err = s.Engine.Swap(ctx, []search.Move{{Alias: alias, To: []string{t.Name}}})
+		case len(holders) > 0 && t.StaleSince == nil && incoming.Name == "":
+			err = s.DB.MarkStale(ctx, []int64{t.Store}, "the database or the engine was restored, and they disagree on the index behind "+alias, false)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if v.targets, err = s.DB.Targets(ctx); err != nil {
+		return err
+	}
+	return s.DB.SetNotices(ctx, sql.NoticeAlias, notices)
+}
+
+// deleteStrays removes our indexes that are no target and behind no alias: old ones, those of
+// failed runs, and those that a late write brought back.
+func (s *Supervisor) deleteStrays(ctx context.Context, v *survey) error {
+	inUse := map[string]bool{}
+	for _, t := range v.targets {
+		inUse[t.Name] = true
+	}
+	for _, indexes := range v.holders {
+		for _, index := range indexes {
+			inUse[index] = true
+		}
+	}
+	for index := range v.uuids {
+		if v.isOurs(index) && !inUse[index] {
+			if err := s.Engine.DeleteIndex(ctx, index); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// requestOwed queues one rebuild for all the stores that need one and have none coming.
+func (s *Supervisor) requestOwed(ctx context.Context, v survey, asked bool) error {
+	request := sql.RunRequest{Operation: sql.Rebuild, Stores: []int64{}, Automatic: true, TakeOver: s.TakeOver && len(v.targets) == 0}
+	unfinished, err := s.DB.UnfinishedRuns(ctx)
+	if err != nil {
+		return err
+	}
+	owe := func(slot sql.Slot, why string) {
+		coming := func(run sql.Run) bool {
+			return run.Operation == sql.Rebuild && run.Phase == sql.Queued && (slot.Kind == event.Store || covers(run.Stores, slot.Store))
+		}
+		if why == "" || slices.ContainsFunc(unfinished, coming) {
+			return
+		}
+		if request.Reason == "" {
+			request.Reason = why
+		}
+		if slot.Kind != event.Store && !slices.Contains(request.Stores, slot.Store) {
+			request.Stores = append(request.Stores, slot.Store)
+		}
+	}
+	for _, slot := range v.slots(nil) {
+		owe(slot, s.whyOwed(v, slot))
+	}
+	for _, t := range v.retired(nil) {
+		if !slices.ContainsFunc(unfinished, func(run sql.Run) bool { return run.Operation == sql.Rebuild && covers(run.Stores, t.Store) }) {
+			owe(t.Slot, "a store is no longer indexed")
+		}
+	}
+	if request.Reason == "" {
+		return nil
+	}
+	if held, err := s.holdingBack(ctx); err != nil || held && !asked {
+		return err
+	}
+	_, err = s.DB.RequestRun(ctx, request)
+	return err
+}
+
+// whyOwed judges a slot by the index that is on its way, if there is one.
+func (s *Supervisor) whyOwed(v survey, slot sql.Slot) string {
+	for _, state := range []sql.TargetState{sql.Incoming, sql.Serving} {
+		if t, ok := v.find(slot, state); ok {
+			return s.Builder.Outdated(t)
+		}
+	}
+	return "an index is missing"
+}
+
+func (s *Supervisor) holdingBack(ctx context.Context) (bool, error) {
+	recent, err := s.DB.RecentRuns(ctx, 1)
+	if err != nil || len(recent) == 0 || recent[0].EndedAt == nil {
+		return false, err
+	}
+	now, err := s.DB.Now(ctx)
+	ago := now.Sub(*recent[0].EndedAt)
+	return recent[0].Phase == sql.Failed && recent[0].Automatic && ago < afterFailure ||
+		recent[0].Phase == sql.Cancelled && ago < afterCancel, err
+}

@@ -1,0 +1,75 @@
+package verify
+
+import (
+	"bytes"
+	"math/big"
+	"slices"
+
+	"github.com/goccy/go-json"
+)
+
+// maxFields is the most fields that a finding names.
+const maxFields = 20
+
+// content is a document of ours less its last key, which says when it was built.
+func content(document []byte) []byte {
+	at := bytes.LastIndex(document, []byte(`,"__meta":`))
+	if at < 0 || bytes.Count(document[at:], []byte(",")) > 1 {
+		return document
+	}
+	return document[:at]
+}
+
+// differentFields names the fields in which two documents differ. Key order, spacing and the
+// spelling of a number do not count.
+func differentFields(expected, stored []byte) []string {
+	if bytes.Equal(content(expected), content(stored)) {
+		return nil
+	}
+	fields := appendDifferences(nil, "", decode(expected), decode(stored))
+	slices.Sort(fields)
+	return fields[:min(len(fields), maxFields)]
+}
+
+func decode(document []byte) map[string]any {
+	decoder := json.NewDecoder(bytes.NewReader(document))
+	decoder.UseNumber()
+	var fields map[string]any
+	_ = decoder.Decode(&fields) // what does not decode differs in every field
+	delete(fields, "__meta")
+	return fields
+}
+
+func appendDifferences(fields []string, prefix string, want, got map[string]any) []string {
+	for key, wanted := range want {
+		wantedObject, isObject := wanted.(map[string]any)
+		if gotObject, ok := got[key].(map[string]any); ok && isObject {
+			fields = appendDifferences(fields, prefix+key+".", wantedObject, gotObject)
+		} else if !equal(wanted, got[key]) {
+			fields = append(fields, prefix+key)
+		}
+	}
+	for key := range got {
+		if _, wanted := want[key]; !wanted {
+			fields = append(fields, prefix+key)
+		}
+	}
+	return fields
+}
+
+func equal(want, got any) bool {
+	switch want := want.(type) {
+	case map[string]any:
+		got, ok := got.(map[string]any)
+		return ok && len(appendDifferences(nil, "", want, got)) == 0
+	case []any:
+		got, ok := got.([]any)
+		return ok && slices.EqualFunc(want, got, equal)
+	case json.Number:
+		got, ok := got.(json.Number)
+		a, _ := new(big.Rat).SetString(string(want))
+		b, _ := new(big.Rat).SetString(string(got))
+		return ok && a != nil && b != nil && a.Cmp(b) == 0
+	}
+	return want == got
+}

@@ -1,0 +1,47 @@
+package verify
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/goccy/go-json"
+)
+
+// Printer writes findings as they come, so that a million of them take no memory.
+// As JSON it writes one object: {"findings": [...], "checked": ..., "ok": ...}.
+type Printer struct {
+	Out  io.Writer
+	JSON bool
+
+	begun bool
+}
+
+// Finding writes one.
+func (p *Printer) Finding(f Finding) {
+	if !p.JSON {
+		p.print("%s\n", f)
+		return
+	}
+	before := ",\n"
+	if !p.begun {
+		p.begun, before = true, "{\"findings\":[\n"
+	}
+	text, _ := json.Marshal(f) // plain values always encode
+	p.print("%s%s", before, text)
+}
+
+// End writes the summary. err is why the comparison stopped short, if it did.
+func (p *Printer) End(s Summary, err error) {
+	if !p.JSON {
+		p.print("Checked %d documents: %d wrong, %d repaired.\n", s.Checked, s.Wrong, s.Repaired)
+		return
+	}
+	if !p.begun {
+		p.print(`{"findings":[`)
+	}
+	p.print("],\"checked\":%d,\"wrong\":%d,\"repaired\":%d,\"ok\":%t}\n", s.Checked, s.Wrong, s.Repaired, err == nil && s.Wrong == s.Repaired)
+}
+
+func (p *Printer) print(format string, args ...any) {
+	_, _ = fmt.Fprintf(p.Out, format, args...) // the exit code tells the result all the same
+}

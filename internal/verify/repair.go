@@ -1,0 +1,188 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"tidelta/internal/event"
+	"tidelta/internal/search"
+	"tidelta/sql"
+)
+
+// ErrMassLoss is a refusal to go on without --force. A database in the middle of a reload looks
+// like a shop that has deleted everything.
+var ErrMassLoss = errors.New("if that is intended, run `tidelta rebuild --force`")
+
+// CheckLoss refuses to leave a store with under half of the entries that its index has.
+func CheckLoss(store, indexed, left int64) error {
+	if 2*left < indexed {
+		return fmt.Errorf("store %d would go from %d entries to %d, as it would in the middle of a reload; %w", store, indexed, left, ErrMassLoss)
+	}
+	return nil
+}
+
+// CheckDatabase applies CheckLoss to what the database holds for a serving product index.
+func (v *Verifier) CheckDatabase(ctx context.Context, index sql.Target) error {
+	var left int64
+	var retired bool
+	err := v.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
+		stores, err := v.Builder.Stores(ctx, snap)
+		if err != nil {
+			return err
+		}
+		if found := (scope{stores: stores}).storesOf(index.Slot); len(found) > 0 {
+			counts, err := v.Builder.Count(ctx, snap, event.Product, found[0])
+			left = counts.Sources
+			return err
+		}
+		// A store that is there and not indexed was marked for delete or left out on purpose.
+		existing, err := v.Builder.Existing(ctx, snap, event.Store, []int64{index.Store})
+		retired = len(existing) > 0
+		return err
+	})
+	if err != nil || retired {
+		return err
+	}
+	indexed, err := v.Engine.CountEntries(ctx, index.Name)
+	if err != nil {
+		return err
+	}
+	return CheckLoss(index.Store, indexed, left)
+}
+
+// guard checks every store, because a repair is an event and those reach them all.
+func (p *pass) guard(ctx context.Context) error {
+	if p.Force {
+		return nil
+	}
+	targets, err := p.DB.Targets(ctx)
+	for _, t := range targets {
+		if err == nil && t.State == sql.Serving && t.Kind == event.Product {
+			err = p.CheckDatabase(ctx, t)
+		}
+	}
+	return err
+}
+
+// judge lets the changes in flight land, then reports and repairs the suspects that are left.
+func (p *pass) judge(ctx context.Context) error {
+	suspects := p.suspects
+	p.suspects = nil
+	if len(suspects) == 0 {
+		return nil
+	}
+	if err := p.Settle(ctx); err != nil {
+		return err
+	}
+	wrong, err := p.unmoved(ctx, suspects)
+	if err != nil {
+		return err
+	}
+	if p.Repair && len(wrong) > 0 {
+		err = p.repair(ctx, wrong)
+	}
+	for _, s := range wrong {
+		p.report(s.Finding)
+	}
+	return err
+}
+
+// unmoved looks again, and returns the suspects of which neither side has changed.
+func (p *pass) unmoved(ctx context.Context, suspects []suspect) ([]suspect, error) {
+	before := map[sighting]bool{}
+	for _, s := range suspects {
+		before[s.sighting] = true
+	}
+	again, err := p.lookAgain(ctx, suspects)
+	return slices.DeleteFunc(again, func(s suspect) bool { return !before[s.sighting] }), err
+}
+
+// lookAgain returns what is wrong now with the documents of suspects, which are all of one kind.
+func (p *pass) lookAgain(ctx context.Context, suspects []suspect) (wrong []suspect, err error) {
+	for ids := range slices.Chunk(sources(suspects), pageSize) {
+		found, _, err := p.compare(ctx, suspects[0].kind, ids)
+		if err != nil {
+			return nil, err
+		}
+		wrong = append(wrong, found...)
+	}
+	var strays []suspect
+	err = p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
+		strays, err = p.stillStray(ctx, snap, suspects)
+		return err
+	})
+	for _, s := range strays {
+		stored, err := p.Engine.Get(ctx, s.index, []string{s.id})
+		if err != nil {
+			return nil, err
+		}
+		if stored[0].Source != nil {
+			wrong = append(wrong, s)
+		}
+	}
+	return wrong, err
+}
+
+func sources(suspects []suspect) []int64 {
+	var ids []int64
+	for _, s := range suspects {
+		if !s.stray {
+			ids = append(ids, s.source)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// repair mends what it can, and marks as Repaired the documents that are then right.
+func (p *pass) repair(ctx context.Context, wrong []suspect) error {
+	if p.Stores != nil || slices.ContainsFunc(wrong, func(s suspect) bool { return s.Problem == Extra }) {
+		if err := p.guard(ctx); err != nil {
+			return err
+		}
+	}
+	if err := p.deleteStrays(ctx, wrong); err != nil {
+		return err
+	}
+	if err := p.DB.Report(ctx, sql.Subject(wrong[0].kind), sources(wrong), event.Build, event.CauseRepair); err != nil {
+		return err
+	}
+	if err := p.Settle(ctx); err != nil {
+		return err
+	}
+	left, err := p.unmoved(ctx, wrong)
+	if err != nil {
+		return err
+	}
+	stillWrong := map[sighting]bool{}
+	for _, s := range left {
+		stillWrong[s.sighting] = true
+	}
+	for i, s := range wrong {
+		wrong[i].Repaired = !stillWrong[s.sighting]
+	}
+	return nil
+}
+
+// deleteStrays removes documents directly, under a ticket like any other write.
+func (p *pass) deleteStrays(ctx context.Context, wrong []suspect) error {
+	var deletes search.Bulk
+	var indexes []string
+	err := p.DB.WithTicket(ctx, func(snap *sql.Snapshot) error {
+		strays, err := p.stillStray(ctx, snap, wrong)
+		for _, s := range strays {
+			deletes.Add(s.index, s.id, snap.Ticket, nil)
+			indexes = append(indexes, s.index)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if _, err := p.Engine.Send(ctx, &deletes); err != nil {
+		return err
+	}
+	return p.Engine.Refresh(ctx, slices.Compact(indexes)...)
+}
