@@ -81,6 +81,13 @@ func NewDatabase(t testing.TB, files ...string) *Database {
 	return d
 }
 
+// In returns the same database for a subtest, so that failures are the subtest's.
+func (d *Database) In(t testing.TB) *Database {
+	copied := *d
+	copied.t = t
+	return &copied
+}
+
 // Connect opens a connection that is closed when the test ends.
 func Connect(t testing.TB, url string) *pgx.Conn {
 	t.Helper()
