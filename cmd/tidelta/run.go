@@ -5,6 +5,7 @@ import (
 	"go.opentelemetry.io/otel"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
+	"tidelta/internal/api"
 	"tidelta/internal/instance"
 )
 
@@ -21,8 +22,15 @@ func (a *app) runCommand() *cobra.Command {
 			if a.settings.deltas == "" {
 				return missing("deltas", "own, to take the delta rows and so blind any other indexer, or share, to leave them to it")
 			}
+			server, err := api.Listen(a.settings.server)
+			if err != nil {
+				return asUsage(err)
+			}
 			otel.SetTracerProvider(sdktrace.NewTracerProvider())
 			running := &instance.Instance{Config: a.settings.instance, Pipeline: a.Pipeline, Builder: a.builder()}
+			running.Mount(server)
+			stop := server.Start()
+			defer stop()
 			return running.Run(command.Context())
 		},
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"tidelta/internal/api"
 	"tidelta/internal/build"
 	"tidelta/internal/instance"
 	"tidelta/internal/search"
@@ -25,6 +26,7 @@ type settings struct {
 	engine    search.Config
 	documents build.Options
 	instance  instance.Config
+	server    api.Config
 	deltas    string
 	roles     []string
 	fallback  bool
@@ -43,6 +45,13 @@ func (s *settings) define(flags *pflag.FlagSet) {
 	flags.StringVar(&s.database.TimeZone, "database-timezone", "UTC", "the zone of the Commerce timestamps, as Europe/Paris")
 	flags.Int64SliceVar(&s.documents.Stores, "stores", nil, "index only these stores")
 	flags.BoolVar(&s.fallback, "language-fallback", true, "use the default language where a description is missing")
+
+	flags.StringVar(&s.server.Listen, "listen", "127.0.0.1:30800", "where the API, console, metrics and health are served; beyond loopback it needs credentials")
+	flags.StringVar(&s.server.User, "api-user", "", "the user that HTTP clients must send, with the password")
+	flags.StringVar(&s.server.Password, "api-password", "", "that user's password")
+	flags.StringVar(&s.server.Token, "api-token", "", "a bearer token that HTTP clients must send; a browser takes it as the password")
+	flags.StringVar(&s.server.TLSCert, "tls-cert", "", "the path of a PEM certificate, to serve HTTPS")
+	flags.StringVar(&s.server.TLSKey, "tls-key", "", "the path of that certificate's key")
 
 	flags.StringSliceVar(&s.roles, "roles", []string{"poller", "consumers", "api"}, "the work that this instance takes on")
 	flags.IntVar(&s.kafka.Partitions, "kafka-partitions", 6, "partitions of a new product, category or replay topic")

@@ -1,0 +1,75 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+
+	"tidelta/sql"
+)
+
+// Endpoint is a handler that answers with JSON: its value with 200, or else its error.
+type Endpoint func(*http.Request) (any, error)
+
+func (e Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if value, err := e(r); err != nil {
+		WriteError(w, err)
+	} else {
+		writeJSON(w, http.StatusOK, value)
+	}
+}
+
+type statusError struct {
+	status int
+	error
+}
+
+// Errorf returns an error that is answered with an HTTP status.
+func Errorf(status int, format string, args ...any) error {
+	return statusError{status, fmt.Errorf(format, args...)}
+}
+
+// WriteError answers with an error, as {"error": "..."}.
+func WriteError(w http.ResponseWriter, err error) {
+	if errors.As(err, new(*http.MaxBytesError)) {
+		err = errTooLarge
+	}
+	status := statusOf(err)
+	if status == http.StatusInternalServerError {
+		slog.Error("a request failed", "error", err)
+	}
+	writeJSON(w, status, struct {
+		Error string `json:"error"`
+	}{err.Error()})
+}
+
+func statusOf(err error) int {
+	var chosen statusError
+	var fromServer interface{ Server() string }
+	switch {
+	case errors.As(err, &chosen):
+		return chosen.status
+	case errors.Is(err, sql.ErrNotFound):
+		return http.StatusNotFound
+	case sql.IsDataError(err):
+		return http.StatusBadRequest
+	case errors.Is(err, sql.ErrNotInstalled), errors.As(err, &fromServer),
+		errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusInternalServerError
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	body, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		WriteError(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(append(body, '\n')) // fails only if the client has gone
+}

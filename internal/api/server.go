@@ -1,0 +1,157 @@
+// Package api is an instance's HTTP server, and the endpoints that clients of the Ingest service call.
+//
+//	server.go  guard.go  reply.go  what every handler gets: limits, protections, errors as JSON
+//	ingest.go  runs.go  categories.go  the endpoints, which openapi.yaml describes
+package api
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"time"
+)
+
+const (
+	// MaxBody is the largest request body, in bytes.
+	MaxBody = 8 << 20
+
+	maxHeaders     = 64 << 10
+	headerTimeout  = 10 * time.Second
+	requestTimeout = time.Minute
+	idleTimeout    = 2 * time.Minute
+	closeTimeout   = 2 * time.Second
+)
+
+// Config says where the server listens and whom it lets in.
+type Config struct {
+	Listen          string
+	User, Password  string
+	Token           string
+	TLSCert, TLSKey string // paths of PEM files
+}
+
+func (c Config) hasCredentials() bool { return c.Password != "" || c.Token != "" }
+
+// Server puts every handler that is mounted on it behind the same protections.
+type Server struct {
+	config   Config
+	listener net.Listener
+	tls      *tls.Config
+	mux      *http.ServeMux
+	patterns []string
+	public   []string // the patterns that need no credentials
+}
+
+// Listen checks the settings and takes the port. Requests wait until Start.
+func Listen(config Config) (*Server, error) {
+	s := &Server{config: config, mux: http.NewServeMux()}
+	address, err := net.ResolveTCPAddr("tcp", config.Listen)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("TIDELTA_LISTEN must be a host and a port, as 127.0.0.1:30800: %w", err)
+	case (config.User == "") != (config.Password == ""):
+		return nil, errors.New("set both TIDELTA_API_USER and TIDELTA_API_PASSWORD, or neither")
+	case (config.TLSCert == "") != (config.TLSKey == ""):
+		return nil, errors.New("set both TIDELTA_TLS_CERT and TIDELTA_TLS_KEY, or neither")
+	case !address.IP.IsLoopback() && !config.hasCredentials():
+		return nil, fmt.Errorf("other machines can reach TIDELTA_LISTEN=%s: set TIDELTA_API_TOKEN, or TIDELTA_API_USER and TIDELTA_API_PASSWORD", config.Listen)
+	}
+	if config.TLSCert != "" {
+		certificate, err := tls.LoadX509KeyPair(config.TLSCert, config.TLSKey)
+		if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
+			err = pathError.Err // the "path" may be the key itself
+		}
+		if err != nil {
+			return nil, fmt.Errorf("TIDELTA_TLS_CERT and TIDELTA_TLS_KEY must be the paths of a PEM certificate and its key: %w", err)
+		}
+		s.tls = &tls.Config{Certificates: []tls.Certificate{certificate}}
+	}
+	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
+		return nil, fmt.Errorf("%w: choose another address with TIDELTA_LISTEN", err)
+	}
+	if s.tls == nil && !address.IP.IsLoopback() {
+		slog.Warn("credentials cross the network in the clear, unless a proxy adds TLS: set TIDELTA_TLS_CERT and TIDELTA_TLS_KEY")
+	}
+	return s, nil
+}
+
+// Handle mounts a handler on a pattern of http.ServeMux. A home page's is "GET /{$}", because
+// "GET /" would answer for every unknown path.
+func (s *Server) Handle(pattern string, handler http.Handler) {
+	s.mux.Handle(pattern, handler)
+	s.patterns = append(s.patterns, pattern)
+}
+
+// Patterns lists what is mounted.
+func (s *Server) Patterns() []string { return slices.Clone(s.patterns) }
+
+// URL is where the server listens.
+func (s *Server) URL() string {
+	if s.tls != nil {
+		return "https://" + s.listener.Addr().String()
+	}
+	return "http://" + s.listener.Addr().String()
+}
+
+// Start serves until stop is called, which lets the requests under way finish.
+func (s *Server) Start() (stop func()) {
+	server := &http.Server{
+		Handler:           s.guard(http.HandlerFunc(s.route)),
+		MaxHeaderBytes:    maxHeaders,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       requestTimeout,
+		WriteTimeout:      requestTimeout + headerTimeout, // leaves time to say that a request timed out
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+	}
+	listener := s.listener
+	if s.tls != nil {
+		listener = tls.NewListener(listener, s.tls)
+	}
+	slog.Info("listening", "url", s.URL())
+	go func() {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			slog.Error("no longer listening", "error", err)
+		}
+	}()
+	return func() {
+		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+		defer cancel()
+		if server.Shutdown(ctx) != nil {
+			_ = server.Close()
+		}
+	}
+}
+
+func (s *Server) route(w http.ResponseWriter, r *http.Request) {
+	if _, pattern := s.mux.Handler(r); pattern == "" {
+		w = unrouted{w, r}
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
+	defer cancel()
+	r = r.WithContext(ctx)
+	r.Body = http.MaxBytesReader(w, r.Body, MaxBody)
+	s.mux.ServeHTTP(w, r)
+}
+
+// unrouted replaces the plain text of the mux's own 404 and 405.
+type unrouted struct {
+	http.ResponseWriter
+	request *http.Request
+}
+
+func (u unrouted) WriteHeader(status int) {
+	if allowed := u.Header().Get("Allow"); allowed != "" {
+		WriteError(u.ResponseWriter, Errorf(status, "%s takes %s, not %s", u.request.URL.Path, allowed, u.request.Method))
+	} else {
+		WriteError(u.ResponseWriter, Errorf(status, "this instance serves nothing at %s", u.request.URL.Path))
+	}
+}
+
+func (unrouted) Write(text []byte) (int, error) { return len(text), nil }

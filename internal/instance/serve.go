@@ -1,0 +1,17 @@
+package instance
+
+import (
+	"slices"
+
+	"tidelta/internal/api"
+	"tidelta/sql"
+)
+
+// Mount puts the instance's handlers on its server. They are called from the start, so also
+// while the other servers are down.
+func (i *Instance) Mount(server *api.Server) {
+	server.MountHealth(i.NotReady)
+	if !slices.Contains(i.Roles, sql.RoleAPI) {
+		return
+	}
+}
