@@ -5,6 +5,7 @@ package testbed
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -119,6 +120,22 @@ func (d *Database) Exec(sql string, args ...any) {
 	d.t.Helper()
 	_, err := d.Conn.Exec(d.t.Context(), sql, args...)
 	Must(d.t, err)
+}
+
+// Role creates a role, gives it the grants, in which %[1]s is its name, and returns its URL.
+func (d *Database) Role(grants string) string {
+	d.t.Helper()
+	name := "r" + strings.ToLower(rand.Text()[:10])
+	d.Exec("CREATE ROLE " + name + " LOGIN;" + fmt.Sprintf(grants, name))
+	d.t.Cleanup(func() {
+		if _, err := d.Conn.Exec(context.Background(), "DROP OWNED BY "+name+" CASCADE; DROP ROLE "+name); err != nil {
+			d.t.Logf("role %s is left behind: %v", name, err)
+		}
+	})
+	address, err := url.Parse(d.URL)
+	Must(d.t, err)
+	address.User = url.User(name)
+	return address.String()
 }
 
 // Int returns the one number that a query selects.
