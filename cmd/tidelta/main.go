@@ -81,6 +81,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.rollbackCommand(),
 		a.cancelCommand(),
 		a.verifyCommand(),
+		a.explainCommand(),
 		a.captureCommand(),
 		a.deadCommand(),
 		versionCommand(),

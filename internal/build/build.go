@@ -99,3 +99,8 @@ func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kin
 	}
 	return nil, nil
 }
+
+// Views lists a store's languages as its documents see them.
+func (b *Builder) Views(store *transforms.Store) []transforms.View {
+	return store.Views(!b.options.NoFallback)
+}
