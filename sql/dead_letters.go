@@ -2,6 +2,7 @@ package sql
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
@@ -39,7 +40,9 @@ func (db *DB) Bury(ctx context.Context, kind event.Kind, ticket int64, failures 
 	if err != nil {
 		return err
 	}
+	var notes []RunNote
 	for _, n := range names {
+		notes = append(notes, failureNote(failures[n.ID], CodeNotBuilt, StageOf(kind), fmt.Sprintf("%s (%d)", n.Name, n.ID)))
 		attempts, err := one(ctx, db, pgx.RowTo[int], "dead/bury", kind, n.ID, n.Name, storable(failures[n.ID].Error()), ticket)
 		if err != nil {
 			return err
@@ -48,7 +51,7 @@ func (db *DB) Bury(ctx context.Context, kind event.Kind, ticket int64, failures 
 			slog.Error("dead letter", "kind", kind, "id", n.ID, "name", n.Name, "error", failures[n.ID])
 		}
 	}
-	return nil
+	return db.NoteRunUnderWay(ctx, notes...)
 }
 
 // BuryRecord keeps a record that is not an event. place says where on the topics it was.

@@ -117,7 +117,7 @@ func (db *DB) AdvanceRun(ctx context.Context, run Run, to Phase, changes TargetC
 // FailRun ends a run and gives up its incoming indexes.
 func (db *DB) FailRun(ctx context.Context, id string, reason error) error {
 	slog.Error("run failed", "run", id, "error", reason)
-	return db.endRun(ctx, id, Failed, storable(reason.Error()))
+	return db.endRun(ctx, id, Failed, storable(reason.Error()), failureNote(reason, CodeRunFailed, TerminalStage, id))
 }
 
 // CancelRun ends a run unless it is over or swapping, and returns it as it then is.
@@ -128,8 +128,12 @@ func (db *DB) CancelRun(ctx context.Context, id string) (Run, error) {
 	return db.Run(ctx, id)
 }
 
-func (db *DB) endRun(ctx context.Context, id string, phase Phase, reason string) error {
+func (db *DB) endRun(ctx context.Context, id string, phase Phase, reason string, notes ...RunNote) error {
 	var batch pgx.Batch
+	batch.Queue(query("report/lock_run"), id)
+	for _, note := range notes {
+		note.queue(&batch, &id)
+	}
 	batch.Queue(query("run/end"), id, phase, reason)
 	batch.Queue(query("target/abandon"))
 	return db.send(ctx, "run/end", &batch)

@@ -98,6 +98,9 @@ func (s *Supervisor) create(ctx context.Context, v survey, t sql.Target) error {
 	if _, err := s.Engine.MapFields(ctx, t.Name, uuids[t.Name], fields); err != nil {
 		return err
 	}
+	if err := s.DB.NoteRun(ctx, t.Run, sql.RunNote{Code: sql.CodeSchemaMade, Location: sql.Elsewhere, Subject: t.Name}); err != nil {
+		return err
+	}
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	return s.DB.SetUUID(ctx, t.Name, uuids[t.Name])

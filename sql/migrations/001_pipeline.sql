@@ -73,7 +73,8 @@ CREATE TABLE tidelta.run (
     take_over    boolean NOT NULL,
     phase        text NOT NULL DEFAULT 'queued',
     failure      text NOT NULL DEFAULT '',
-    attributes   jsonb NOT NULL DEFAULT '{}', -- for the report, as they were when the run started
+    settings     jsonb,                     -- for the report, as they were when the run started
+    totals       jsonb,                     -- likewise, of the database
     total        bigint NOT NULL DEFAULT 0, -- ids to replay
     done         bigint NOT NULL DEFAULT 0,
     documents    bigint NOT NULL DEFAULT 0,
@@ -90,6 +91,16 @@ CREATE TABLE tidelta.run_stage (
     execution interval NOT NULL,
     fetching  interval NOT NULL,
     PRIMARY KEY (run_id, stage)
+);
+
+-- The messages in a run's report.
+CREATE TABLE tidelta.run_note (
+    run_id   uuid REFERENCES tidelta.run ON DELETE CASCADE,
+    code     text,
+    location text,
+    subject  text,
+    detail   text NOT NULL,
+    PRIMARY KEY (run_id, code, location, subject)
 );
 
 CREATE TABLE tidelta.target (

@@ -1,5 +1,5 @@
 WITH counted AS (
-    UPDATE tidelta.run SET done = done + $2, documents = documents + $3 WHERE id = $1 RETURNING id
+    UPDATE tidelta.run SET done = done + $2, documents = documents + $3 WHERE id = $1 AND ended_at IS NULL RETURNING id
 )
 INSERT INTO tidelta.run_stage AS total (run_id, stage, batches, execution, fetching)
 SELECT counted.id, stage, 1, sum(execution), sum(fetching)
