@@ -206,3 +206,45 @@ CREATE TABLE tidelta.pushed_parent (
 );
 CREATE INDEX ON tidelta.pushed_parent (catgroup_id);
 CREATE INDEX ON tidelta.pushed_parent (parent_id);
+
+-- Where each recent event spent its time. It is only for people to look at, so it is kept out of
+-- the shop's write-ahead log, and a crash of the database empties it.
+CREATE UNLOGGED TABLE tidelta.history (
+    id           bigint GENERATED ALWAYS AS IDENTITY,
+    lane         text,
+    kind         text NOT NULL,
+    lowest       bigint NOT NULL, -- of ids, so that a search opens few arrays
+    highest      bigint NOT NULL,
+    began_at     timestamptz NOT NULL,
+    ended_at     timestamptz NOT NULL,
+    basis        text NOT NULL,   -- what began_at is: see event.Basis
+    action       text NOT NULL,
+    cause        text NOT NULL,
+    dependent    boolean NOT NULL,
+    origin_kind  text NOT NULL,
+    origin_id    bigint NOT NULL,
+    origin_count integer NOT NULL,
+    trace_id     text NOT NULL,
+    instance     text NOT NULL,
+    stages       bigint[] NOT NULL, -- microseconds, in the order of history.Stages
+    failed       bigint[] NOT NULL,
+    ids          bigint[] NOT NULL,
+    PRIMARY KEY (lane, id)
+) WITH (toast_tuple_target = 4096); -- a full page of ids is stored as it is
+
+-- What has passed each step in the last few minutes.
+CREATE UNLOGGED TABLE tidelta.flow (
+    at        timestamptz NOT NULL DEFAULT now(),
+    step      text NOT NULL,
+    kind      text NOT NULL,
+    lane      text NOT NULL,
+    ids       integer NOT NULL,
+    documents integer NOT NULL
+);
+
+-- When the poller last left nothing behind, to a few seconds. Whatever waits was committed later.
+CREATE TABLE tidelta.drained (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    at       timestamptz
+);
+INSERT INTO tidelta.drained DEFAULT VALUES;

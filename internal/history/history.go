@@ -1,0 +1,151 @@
+// Package history reads where recent changes spent their time. Every instance's telemetry.Recorder
+// writes to one table, so it does not matter which of them handled a change.
+//
+// For a plot and for rates, see sql.DB's Latencies and Rates.
+package history
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"tidelta/internal/event"
+	"tidelta/sql"
+)
+
+// The bounds of what is kept. A row is one event, of up to event.PageSize ids.
+const (
+	RowsPerLane = 25_000
+	Age         = 48 * time.Hour
+	FlowAge     = 5 * time.Minute
+)
+
+// Change is one event that has been indexed.
+type Change struct {
+	// Thing is the one asked for, or else the first that the event named.
+	sql.Thing
+	Count  int          `json:"count"`  // ids in the event
+	Failed int          `json:"failed"` // of those, the dead letters; in Of, 1 if the id asked for is one
+	Lane   event.Lane   `json:"lane"`
+	Action event.Action `json:"action"`
+	Cause  event.Cause  `json:"cause"`
+	// Origin is set for a dependent: the reported change, or the first of OriginCount reported together.
+	Origin      *sql.Thing `json:"origin,omitempty"`
+	OriginCount int        `json:"origin_count,omitempty"`
+
+	Basis        event.Basis `json:"basis"`
+	CountedFrom  string      `json:"counted_from"` // Basis in words
+	BeganAt      time.Time   `json:"began_at"`
+	SearchableAt time.Time   `json:"searchable_at"`
+	Latency      float64     `json:"latency_ms"`
+	Stages       []Bar       `json:"stages"` // one after another, adding up to Latency
+	Slowest      Stage       `json:"slowest"`
+	TraceID      string      `json:"trace_id,omitempty"` // if its spans were exported
+	Instance     string      `json:"instance"`
+}
+
+// Bar is a stage of one change.
+type Bar struct {
+	Stage    Stage   `json:"stage"`
+	About    string  `json:"about"`
+	Start    float64 `json:"start_ms"` // after BeganAt
+	Duration float64 `json:"duration_ms"`
+}
+
+var bases = map[event.Basis]string{
+	event.FromLastUpdate: "the delta row's LASTUPDATE",
+	event.FromLastPoll:   "the last poll before the commit, so it is an upper bound",
+	event.FromReport:     "when it was reported",
+	event.FromClaim:      "the claim; the wait before that is unknown",
+}
+
+// Recent returns the latest changes, newest first: the reported ones, and their dependents if asked.
+func Recent(ctx context.Context, db *sql.DB, limit int, dependents bool) ([]Change, error) {
+	rows, err := db.RecentHistory(ctx, limit, dependents)
+	if err != nil {
+		return nil, err
+	}
+	changes := make([]Change, len(rows))
+	for i, row := range rows {
+		changes[i] = newChange(row)
+	}
+	return changes, name(ctx, db, changes)
+}
+
+// Of returns the latest changes of one id, newest first, also as a dependent or in a feed.
+func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) ([]Change, error) {
+	rows, err := db.HistoryOf(ctx, kind, id, limit)
+	if err != nil {
+		return nil, err
+	}
+	changes := make([]Change, len(rows))
+	for i, row := range rows {
+		row.Failed = slices.DeleteFunc(row.Failed, func(failed int64) bool { return failed != id })
+		changes[i] = newChange(row)
+		changes[i].ID = id
+	}
+	return changes, name(ctx, db, changes)
+}
+
+// Find returns the entries and categories that have text as their part number, identifier or id.
+func Find(ctx context.Context, db *sql.DB, text string) ([]sql.Thing, error) {
+	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+		return nil, nil // the database can hold no such name, and would call it an error
+	}
+	if id, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return db.Things(ctx, text, &id)
+	}
+	return db.Things(ctx, text, nil)
+}
+
+func newChange(row sql.HistoryRow) Change {
+	c := Change{
+		Thing: sql.Thing{Kind: row.Kind, ID: row.IDs[0]}, Count: len(row.IDs), Failed: len(row.Failed),
+		Lane: row.Lane, Action: row.Action, Cause: row.Cause,
+		Basis: row.Basis, CountedFrom: bases[row.Basis], BeganAt: row.BeganAt.UTC(), SearchableAt: row.EndedAt.UTC(),
+		Stages: []Bar{}, TraceID: row.TraceID, Instance: row.Instance,
+	}
+	if row.Dependent {
+		c.Origin, c.OriginCount = &sql.Thing{Kind: row.OriginKind, ID: row.OriginID}, row.OriginCount
+	}
+	var elapsed, longest int64
+	for i, micros := range row.Stages[:min(len(row.Stages), len(Stages))] {
+		if micros == 0 {
+			continue
+		}
+		c.Stages = append(c.Stages, Bar{Stages[i], about[Stages[i]], float64(elapsed) / 1000, float64(micros) / 1000})
+		if elapsed += micros; micros > longest {
+			longest, c.Slowest = micros, Stages[i]
+		}
+	}
+	c.Latency = float64(elapsed) / 1000
+	return c
+}
+
+// name fills in part numbers and identifiers, which the history does not keep.
+func name(ctx context.Context, db *sql.DB, changes []Change) error {
+	unnamed := map[sql.Thing][]*sql.Thing{}
+	ids := map[event.Kind][]int64{}
+	for i := range changes {
+		for _, thing := range []*sql.Thing{&changes[i].Thing, changes[i].Origin} {
+			if thing != nil {
+				unnamed[*thing], ids[thing.Kind] = append(unnamed[*thing], thing), append(ids[thing.Kind], thing.ID)
+			}
+		}
+	}
+	for kind := range ids {
+		found, err := db.ThingsByID(ctx, kind, ids[kind])
+		if err != nil {
+			return err
+		}
+		for _, named := range found {
+			for _, thing := range unnamed[sql.Thing{Kind: kind, ID: named.ID}] {
+				*thing = named
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,37 @@
+package history
+
+// Stage is a part of the way from a commit to a searchable document.
+type Stage string
+
+const (
+	Delta     Stage = "delta"
+	Claim     Stage = "claim"
+	Publish   Stage = "publish"
+	Widen     Stage = "widen"
+	Kafka     Stage = "kafka"
+	Turn      Stage = "turn"
+	Retry     Stage = "retry"
+	Read      Stage = "read"
+	Transform Stage = "transform"
+	Bulk      Stage = "bulk"
+	Round     Stage = "round"
+	Refresh   Stage = "refresh"
+)
+
+// Stages lists them in the order in which a change passes them, which is also how a row keeps them.
+var Stages = []Stage{Delta, Claim, Publish, Widen, Kafka, Turn, Retry, Read, Transform, Bulk, Round, Refresh}
+
+var about = map[Stage]string{
+	Delta:     "waiting in the delta table or the outbox",
+	Claim:     "taking it from there",
+	Publish:   "turning it into events",
+	Widen:     "getting from the reported change to this dependent",
+	Kafka:     "waiting in Kafka",
+	Turn:      "waiting for earlier batches, or for a pause to end",
+	Retry:     "attempts that failed",
+	Read:      "reading rows from the database",
+	Transform: "building documents",
+	Bulk:      "writing to the engine",
+	Round:     "waiting for the other batches of its round",
+	Refresh:   "refreshing the index",
+}
