@@ -61,7 +61,7 @@ func (a *app) verifier(ctx context.Context, repair bool, timeout time.Duration) 
 		return nil, errors.New("--repair needs an instance of `tidelta run` that is up and not paused")
 	case !flowing:
 		slog.Warn("tidelta is stopped or paused, so changes that are waiting count as differences")
-		verifier.Settle = func(context.Context) error { return nil }
+		verifier.Settle = nil
 		return verifier, nil
 	}
 	if err := errors.Join(a.Kafka.Ping(ctx), a.Engine.Ping(ctx)); err != nil {

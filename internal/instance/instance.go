@@ -144,7 +144,7 @@ func firstFatal(group *errgroup.Group) error {
 // Verifier returns one that waits for this pipeline's changes in flight.
 func Verifier(p status.Pipeline, builder *build.Builder) *verify.Verifier {
 	return &verify.Verifier{
-		Env: p.Env, DB: p.DB, Engine: p.Engine, Builder: builder,
+		Env: p.Env, DB: p.DB, Kafka: p.Kafka, Engine: p.Engine, Builder: builder,
 		Settle: func(ctx context.Context) error { return settle.Changes(ctx, p.DB, p.Kafka) },
 	}
 }

@@ -11,8 +11,7 @@ import (
 
 // Stored is a document as the engine has it.
 type Stored struct {
-	Version int64           `json:"_version"`
-	Source  json.RawMessage `json:"_source"` // nil if there is no such document
+	Source json.RawMessage `json:"_source"` // nil if there is no such document
 }
 
 // Get reads documents by _id, in the order asked for, whether or not they are searchable yet.

@@ -3,7 +3,6 @@ package verify
 import (
 	"bytes"
 	"context"
-	"hash/maphash"
 	"slices"
 
 	"tidelta/internal/build"
@@ -18,20 +17,21 @@ const fetchBytes = 2 << 20
 // suspect is a document that was wrong at one look.
 type suspect struct {
 	Finding
-	sighting
+	place
 	kind   event.Kind
 	source int64
 	stray  bool // its _id is none that an event could lead to
 }
 
-// sighting is both sides of a comparison. If either has moved at the next look, a change was in flight.
-type sighting struct {
-	index, id string
-	version   int64
-	expected  uint64
-}
+type place struct{ index, id string }
 
-var seed = maphash.MakeSeed()
+func places(suspects []suspect) map[place]bool {
+	set := map[place]bool{}
+	for _, s := range suspects {
+		set[s.place] = true
+	}
+	return set
+}
 
 // compare builds the documents of ids and compares them with the engine's. It returns the
 // suspects, and how many documents should exist.
@@ -101,10 +101,7 @@ func (p *pass) compareWith(ctx context.Context, index sql.Target, expected []bui
 			continue
 		}
 		finding.Alias = p.alias(index.Slot)
-		suspects = append(suspects, suspect{
-			Finding: finding, kind: index.Kind, source: d.Source,
-			sighting: sighting{index.Name, d.ID, stored[i].Version, maphash.Bytes(seed, content(d.Body))},
-		})
+		suspects = append(suspects, suspect{Finding: finding, place: place{index.Name, d.ID}, kind: index.Kind, source: d.Source})
 	}
 	return suspects, nil
 }

@@ -48,8 +48,8 @@ func (p *pass) extrasAmong(ctx context.Context, s scope, index sql.Target, docum
 			continue
 		}
 		suspects = append(suspects, suspect{
-			Finding:  Finding{Alias: p.alias(index.Slot), ID: id, Problem: Extra},
-			sighting: sighting{index: index.Name, id: id}, kind: index.Kind, stray: true,
+			Finding: Finding{Alias: p.alias(index.Slot), ID: id, Problem: Extra},
+			place:   place{index.Name, id}, kind: index.Kind, stray: true,
 		})
 	}
 	err := p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {

@@ -66,76 +66,6 @@ func (p *pass) guard(ctx context.Context) error {
 	return err
 }
 
-// judge lets the changes in flight land, then reports and repairs the suspects that are left.
-func (p *pass) judge(ctx context.Context) error {
-	suspects := p.suspects
-	p.suspects = nil
-	if len(suspects) == 0 {
-		return nil
-	}
-	if err := p.Settle(ctx); err != nil {
-		return err
-	}
-	wrong, err := p.unmoved(ctx, suspects)
-	if err != nil {
-		return err
-	}
-	if p.Repair && len(wrong) > 0 {
-		err = p.repair(ctx, wrong)
-	}
-	for _, s := range wrong {
-		p.report(s.Finding)
-	}
-	return err
-}
-
-// unmoved looks again, and returns the suspects of which neither side has changed.
-func (p *pass) unmoved(ctx context.Context, suspects []suspect) ([]suspect, error) {
-	before := map[sighting]bool{}
-	for _, s := range suspects {
-		before[s.sighting] = true
-	}
-	again, err := p.lookAgain(ctx, suspects)
-	return slices.DeleteFunc(again, func(s suspect) bool { return !before[s.sighting] }), err
-}
-
-// lookAgain returns what is wrong now with the documents of suspects, which are all of one kind.
-func (p *pass) lookAgain(ctx context.Context, suspects []suspect) (wrong []suspect, err error) {
-	for ids := range slices.Chunk(sources(suspects), pageSize) {
-		found, _, err := p.compare(ctx, suspects[0].kind, ids)
-		if err != nil {
-			return nil, err
-		}
-		wrong = append(wrong, found...)
-	}
-	var strays []suspect
-	err = p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-		strays, err = p.stillStray(ctx, snap, suspects)
-		return err
-	})
-	for _, s := range strays {
-		stored, err := p.Engine.Get(ctx, s.index, []string{s.id})
-		if err != nil {
-			return nil, err
-		}
-		if stored[0].Source != nil {
-			wrong = append(wrong, s)
-		}
-	}
-	return wrong, err
-}
-
-func sources(suspects []suspect) []int64 {
-	var ids []int64
-	for _, s := range suspects {
-		if !s.stray {
-			ids = append(ids, s.source)
-		}
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
-}
-
 // repair mends what it can, and marks as Repaired the documents that are then right.
 func (p *pass) repair(ctx context.Context, wrong []suspect) error {
 	if p.Stores != nil || slices.ContainsFunc(wrong, func(s suspect) bool { return s.Problem == Extra }) {
@@ -149,19 +79,13 @@ func (p *pass) repair(ctx context.Context, wrong []suspect) error {
 	if err := p.DB.Report(ctx, sql.Subject(wrong[0].kind), sources(wrong), event.Build, event.CauseRepair); err != nil {
 		return err
 	}
-	if err := p.Settle(ctx); err != nil {
-		return err
-	}
-	left, err := p.unmoved(ctx, wrong)
+	left, err := p.confirm(ctx, wrong)
 	if err != nil {
 		return err
 	}
-	stillWrong := map[sighting]bool{}
-	for _, s := range left {
-		stillWrong[s.sighting] = true
-	}
+	stillWrong := places(left)
 	for i, s := range wrong {
-		wrong[i].Repaired = !stillWrong[s.sighting]
+		wrong[i].Repaired = !stillWrong[s.place]
 	}
 	return nil
 }

@@ -71,6 +71,15 @@ func (p *pass) chose(slot sql.Slot) bool {
 	return p.Stores == nil || slot.Kind == event.Store || slices.Contains(p.Stores, slot.Store)
 }
 
+func (s scope) has(index string) bool {
+	for _, t := range s.indexes {
+		if t.Name == index {
+			return true
+		}
+	}
+	return false
+}
+
 // storesOf lists the stores whose documents belong in a slot.
 func (s scope) storesOf(slot sql.Slot) []transforms.Store {
 	return slices.DeleteFunc(slices.Clone(s.stores), func(store transforms.Store) bool { return sql.SlotOf(slot.Kind, store.ID) != slot })

@@ -10,6 +10,7 @@ import (
 	"tidelta/internal/build"
 	"tidelta/internal/event"
 	"tidelta/internal/search"
+	"tidelta/producer"
 	"tidelta/sql"
 )
 
@@ -69,9 +70,11 @@ type Summary struct {
 type Verifier struct {
 	Env     string
 	DB      *sql.DB
+	Kafka   *producer.Producer
 	Engine  *search.Client
 	Builder *build.Builder
-	// Settle waits for the changes in flight, so that they are not taken for faults.
+	// Settle waits for the changes in flight, so that they are not taken for faults. It is nil when
+	// nothing is running, and so nothing is in flight.
 	Settle func(context.Context) error
 }
 

@@ -1,0 +1,124 @@
+package verify
+
+import (
+	"context"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"tidelta/internal/event"
+	"tidelta/producer"
+	"tidelta/sql"
+)
+
+// judge reports and repairs the suspects that are truly wrong.
+func (p *pass) judge(ctx context.Context) (err error) {
+	wrong := p.suspects
+	p.suspects = nil
+	if len(wrong) > 0 && p.Settle != nil {
+		if wrong, err = p.confirm(ctx, wrong); err != nil {
+			return err
+		}
+	}
+	if p.Repair && len(wrong) > 0 {
+		err = p.repair(ctx, wrong)
+	}
+	for _, s := range wrong {
+		p.report(s.Finding)
+	}
+	return err
+}
+
+// confirm lets the changes in flight land, and looks again. Newer ones may be in flight by then,
+// but each of those leads to an event that was not yet committed when the look began.
+func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, error) {
+	if err := p.Settle(ctx); err != nil {
+		return nil, err
+	}
+	topics := slices.DeleteFunc(p.Kafka.ChangeTopics(), func(t producer.Topic) bool { return t.Kind != suspects[0].kind })
+	var before []producer.Span
+	var err error
+	if suspects[0].kind != event.Store { // which has no topics
+		if before, err = p.Kafka.Backlog(ctx, topics...); err != nil {
+			return nil, err
+		}
+	}
+	wrong, err := p.lookAgain(ctx, suspects)
+	if err != nil || len(wrong) == 0 {
+		return nil, err
+	}
+	if err := p.Settle(ctx); err != nil {
+		return nil, err
+	}
+	if len(before) > 0 {
+		inFlight, err := p.namedSince(ctx, topics, before, sources(wrong))
+		if err != nil {
+			return nil, err
+		}
+		wrong = slices.DeleteFunc(wrong, func(s suspect) bool { return !s.stray && inFlight[s.source] })
+	}
+	// A change to a whole store leads to no event, but has by now put its indexes out of scope.
+	s, err := p.readScope(ctx)
+	return slices.DeleteFunc(wrong, func(found suspect) bool { return !s.has(found.index) }), err
+}
+
+// namedSince says which of some sorted ids are in an event that was uncommitted then, or is newer.
+func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []producer.Span, ids []int64) (map[int64]bool, error) {
+	spans, err := p.Kafka.Held(ctx, topics...)
+	if err != nil {
+		return nil, err
+	}
+	for i, span := range spans {
+		if at := slices.IndexFunc(then, func(s producer.Span) bool { return s.Partition == span.Partition }); at >= 0 {
+			spans[i].From = max(span.From, then[at].From)
+		}
+	}
+	named := map[int64]bool{}
+	return named, p.Kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
+		e, _ := producer.Decode(span.Topic, record) // what is not an event names nothing
+		for _, id := range e.IDs {
+			if _, found := slices.BinarySearch(ids, id); found {
+				named[id] = true
+			}
+		}
+		return nil
+	})
+}
+
+// lookAgain returns what is wrong now with the documents of suspects, which are all of one kind.
+func (p *pass) lookAgain(ctx context.Context, suspects []suspect) (wrong []suspect, err error) {
+	suspected := places(suspects)
+	for ids := range slices.Chunk(sources(suspects), pageSize) {
+		found, _, err := p.compare(ctx, suspects[0].kind, ids)
+		if err != nil {
+			return nil, err
+		}
+		wrong = append(wrong, slices.DeleteFunc(found, func(s suspect) bool { return !suspected[s.place] })...)
+	}
+	var strays []suspect
+	err = p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
+		strays, err = p.stillStray(ctx, snap, suspects)
+		return err
+	})
+	for _, s := range strays {
+		stored, err := p.Engine.Get(ctx, s.index, []string{s.id})
+		if err != nil {
+			return nil, err
+		}
+		if stored[0].Source != nil {
+			wrong = append(wrong, s)
+		}
+	}
+	return wrong, err
+}
+
+func sources(suspects []suspect) []int64 {
+	var ids []int64
+	for _, s := range suspects {
+		if !s.stray {
+			ids = append(ids, s.source)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
