@@ -30,6 +30,8 @@ type Consumers struct {
 	Builder  *build.Builder
 	Troubles *retry.Troubles
 
+	Attachments AttachmentReader
+
 	traffic traffic
 	sizes   batchSizes
 }

@@ -65,6 +65,9 @@ func (g *group) join(ctx context.Context) error {
 	defer closeClient(ctx, client)
 
 	joined := time.Now()
+	if g.topic.Kind == event.Attachment {
+		err = g.overlapRounds(ctx, client)
+	}
 	for g.stop.Err() == nil && err == nil {
 		var r round
 		if r, err = g.gather(ctx, client); err == nil && len(r.records) > 0 {

@@ -29,6 +29,9 @@ func (p *Producer) Topic(kind event.Kind, lane event.Lane) Topic {
 	if lane == event.Replay {
 		return Topic{Name: fmt.Sprintf("tidelta.%s.%s", p.config.Env, lane), Lane: lane}
 	}
+	if kind == event.Attachment {
+		return Topic{Name: fmt.Sprintf("tidelta.%s.%s", p.config.Env, kind), Kind: kind, Lane: event.Bulk}
+	}
 	return Topic{Name: fmt.Sprintf("tidelta.%s.%s.%s", p.config.Env, kind, lane), Kind: kind, Lane: lane}
 }
 
@@ -47,8 +50,13 @@ func (p *Producer) ChangeTopics() []Topic {
 // ReplayTopic returns the topic that rebuilds replay.
 func (p *Producer) ReplayTopic() Topic { return p.Topic("", event.Replay) }
 
+// AttachmentTopic returns the one topic of attachments, which keeps slow files out of the lanes.
+func (p *Producer) AttachmentTopic() Topic { return p.Topic(event.Attachment, event.Bulk) }
+
 // Topics lists every topic that tidelta consumes.
-func (p *Producer) Topics() []Topic { return append(p.ChangeTopics(), p.ReplayTopic()) }
+func (p *Producer) Topics() []Topic {
+	return append(p.ChangeTopics(), p.AttachmentTopic(), p.ReplayTopic())
+}
 
 func (t Topic) carries(kind event.Kind) bool {
 	return kind == t.Kind || t.Lane == event.Replay && slices.Contains(event.Kinds, kind)

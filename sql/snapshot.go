@@ -22,6 +22,7 @@ type Snapshot struct {
 	// Timings lists the queries run so far.
 	Timings []Timing
 
+	db   *DB
 	conn *pgxpool.Conn
 }
 
@@ -59,7 +60,7 @@ func (db *DB) snapshot(ctx context.Context, begin string, read func(*Snapshot) e
 		return describe(begin, err)
 	}
 	defer conn.Release() // the pool closes a connection that is still in a transaction
-	s := &Snapshot{conn: conn}
+	s := &Snapshot{db: db, conn: conn}
 	fill(s, results)
 	err = read(s)
 	_, _ = conn.Exec(ctx, "ROLLBACK") // what was read stands, whether or not this gets through

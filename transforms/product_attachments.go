@@ -1,6 +1,12 @@
 package transforms
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
+
+// MaxAttachmentText is the most bytes of attachment text in one document.
+const MaxAttachmentText = 8 << 20
 
 // AttachmentRow is an asset of an undeleted target that is attached to an entry.
 type AttachmentRow struct {
@@ -9,6 +15,8 @@ type AttachmentRow struct {
 	Identifier, Usage, Image    string
 	MIME, Directory, Path       string
 	Languages                   []int64 // none: it serves all
+	TextKey                     string  // of its extracted text; empty if there is none
+	TextBytes                   int
 }
 
 // Attachment is a file or a link that belongs to an entry.
@@ -45,4 +53,35 @@ func (p *Products) attachments(v View, e *Entry) (list []Attachment) {
 		})
 	}
 	return list
+}
+
+// ProductText is the part of a product document that holds the text of its attachments.
+type ProductText struct {
+	Unstructure string `json:"unstructure"`
+}
+
+// HasSearchableText reports whether the asset has text, and is attached in one of the usages.
+func (r *AttachmentRow) HasSearchableText(usages []string) bool {
+	return r.TextBytes > 0 && slices.Contains(usages, r.Usage)
+}
+
+// TextKeys names the texts of a view's documents, each once, in the order of the attachments and
+// only as many as the limit has room for.
+func (e *Entry) TextKeys(v View, usages []string) (keys []string) {
+	room := MaxAttachmentText
+	for _, row := range e.attachments {
+		if room > 0 && row.HasSearchableText(usages) && row.Serves(v) && !slices.Contains(keys, row.TextKey) {
+			keys, room = append(keys, row.TextKey), room-row.TextBytes
+		}
+	}
+	return keys
+}
+
+// JoinTexts builds the part from the texts that TextKeys names.
+func JoinTexts(texts []string) *ProductText {
+	text := strings.Join(texts, "\n")
+	if len(text) > MaxAttachmentText {
+		text = strings.ToValidUTF8(text[:MaxAttachmentText], "")
+	}
+	return &ProductText{text}
 }

@@ -46,6 +46,11 @@ func (s *settings) define(flags *pflag.FlagSet) {
 	flags.Int64SliceVar(&s.documents.Stores, "stores", nil, "index only these stores")
 	flags.BoolVar(&s.fallback, "language-fallback", true, "use the default language where a description is missing")
 
+	flags.StringVar(&s.instance.Attachments.Root, "attachment-root", "", "the folder that holds each STORE.DIRECTORY, for the text of attachments")
+	flags.StringSliceVar(&s.instance.Attachments.AllowedHosts, "attachment-hosts", nil, "the only hosts that attachments are fetched from, as docs.example.com or *.example.com")
+	flags.StringSliceVar(&s.documents.AttachmentUsages, "attachment-usages", []string{"DOCUMENTS", "USERMANUAL", "WARRANTY", "OTHER"}, "the attachment usages whose text is searchable")
+	flags.StringVar(&s.instance.Attachments.TikaURL, "tika-url", "", "a Tika server for attachments other than PDF, DOCX, HTML and text, as http://host:9998")
+
 	flags.StringVar(&s.server.Listen, "listen", "127.0.0.1:30800", "where the API, console, metrics and health are served; beyond loopback it needs credentials")
 	flags.StringVar(&s.server.User, "api-user", "", "the user that HTTP clients must send, with the password")
 	flags.StringVar(&s.server.Password, "api-password", "", "that user's password")

@@ -7,7 +7,7 @@ import (
 	"tidelta/transforms"
 )
 
-func readAttributes(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64) (func(*writer) error, error) {
+func readAttributes(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
 	rows, err := snap.ReadAttributes(ctx, stores, ids)
 	if err != nil {
 		return nil, err

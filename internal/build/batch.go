@@ -23,7 +23,7 @@ type Document struct {
 	Err error
 }
 
-// Batch holds the rows of some ids. It needs the database no more.
+// Batch holds the rows of some ids. It outlives its snapshot, but not the context of its Read.
 type Batch struct {
 	scope    scope
 	stores   []transforms.Store

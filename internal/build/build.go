@@ -1,4 +1,4 @@
-// Package build turns ids into documents: Read does all the I/O, and Each all the rest.
+// Package build turns ids into documents: Read takes the rows from a snapshot, and Each builds from them.
 package build
 
 import (
@@ -34,7 +34,7 @@ func New(options Options) *Builder { return &Builder{options} }
 type indexType struct {
 	scope scope
 	// read returns the function that builds the documents of ids, one store at a time.
-	read  func(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64) (func(*writer) error, error)
+	read  func(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error)
 	tally func(context.Context, *sql.Snapshot, transforms.Store) (sql.Tally, error)
 	// fields is nil for a type that has no fields named after ids.
 	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
@@ -63,7 +63,7 @@ func (b *Builder) Stores(ctx context.Context, snap *sql.Snapshot) ([]transforms.
 // Read reads what the documents of ids are built from, each row once for all the stores.
 func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64) (*Batch, error) {
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
-	write, err := indexTypes[kind].read(ctx, snap, stores, ids)
+	write, err := indexTypes[kind].read(ctx, snap, stores, ids, b.options)
 	if err != nil {
 		return nil, err
 	}

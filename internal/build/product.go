@@ -2,20 +2,25 @@ package build
 
 import (
 	"context"
+	"slices"
 
 	"tidelta/internal/search"
 	"tidelta/sql"
 	"tidelta/transforms"
 )
 
-func readProducts(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64) (func(*writer) error, error) {
+func readProducts(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error) {
 	rows, err := snap.ReadProducts(ctx, stores, ids)
+	if err != nil {
+		return nil, err
+	}
+	texts, err := readTexts(ctx, snap, rows.Attachments, options.AttachmentUsages)
 	if err != nil {
 		return nil, err
 	}
 	products := transforms.NewProducts(rows)
 	return func(w *writer) error {
-		p := productWriter{writer: w, products: products, trees: w.trees(products.Hierarchy)}
+		p := productWriter{writer: w, products: products, texts: texts, trees: w.trees(products.Hierarchy)}
 		p.placements = make([]sharedPlacement, len(w.prefixes))
 		for _, id := range ids {
 			if err := p.write(id); err != nil {
@@ -30,10 +35,13 @@ func readProducts(ctx context.Context, snap *sql.Snapshot, stores []transforms.S
 type productWriter struct {
 	*writer
 	products *transforms.Products
+	texts    *texts
 	trees    []*transforms.Tree
 
 	identity, facts, content part
 	placements               []sharedPlacement // by slot
+	text                     part
+	textKeys                 []string // what text was built from
 }
 
 // sharedPlacement is the last placement built. It often serves again, as a product's items have
@@ -48,6 +56,9 @@ func (p *productWriter) write(id int64) error {
 	p.facts.reset()
 	for v, view := range p.views {
 		p.content.reset()
+		if err := p.buildText(view, entry); err != nil {
+			return err
+		}
 		for t, tree := range p.trees {
 			slot := v*len(p.trees) + t
 			if err := p.emit(slot, id, p.parts(slot, view, tree, entry)...); err != nil {
@@ -79,7 +90,7 @@ func (p *productWriter) parts(slot int, view transforms.View, tree *transforms.T
 		placement.of = placedBy
 		p.buildPlacement(&placement.part, view, tree, placedBy)
 	}
-	return []*part{&p.identity, &p.facts, &p.content, &placement.part}
+	return []*part{&p.identity, &p.facts, &p.content, &p.text, &placement.part}
 }
 
 func (p *productWriter) buildContent(view transforms.View, entry *transforms.Entry) {
@@ -93,6 +104,24 @@ func (p *productWriter) buildContent(view transforms.View, entry *transforms.Ent
 			p.content.fields = append(p.content.fields, search.PriceField(group, currency))
 		}
 	}
+}
+
+// buildText keeps the last part if it can, as languages and neighbours often share a manual.
+func (p *productWriter) buildText(view transforms.View, entry *transforms.Entry) error {
+	var keys []string
+	if entry != nil {
+		keys = entry.TextKeys(view, p.texts.usages)
+	}
+	if slices.Equal(keys, p.textKeys) {
+		return nil
+	}
+	p.text.reset()
+	if p.textKeys = keys; len(keys) == 0 {
+		return nil
+	}
+	bodies, err := p.texts.get(keys)
+	p.encode(&p.text, transforms.JoinTexts(bodies))
+	return err
 }
 
 func (p *productWriter) buildPlacement(into *part, view transforms.View, tree *transforms.Tree, entry *transforms.Entry) {

@@ -8,7 +8,7 @@ import (
 	"tidelta/transforms"
 )
 
-func readStores(_ context.Context, _ *sql.Snapshot, _ []transforms.Store, ids []int64) (func(*writer) error, error) {
+func readStores(_ context.Context, _ *sql.Snapshot, _ []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
 	return func(w *writer) error {
 		if !slices.Contains(ids, w.store.ID) {
 			return nil

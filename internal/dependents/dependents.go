@@ -62,6 +62,9 @@ func Widen(ctx context.Context, db *sql.DB, kind event.Kind, events []event.Even
 	if kind == event.Category {
 		fanOuts = append(fanOuts, nextLevels(events)...)
 	}
+	if kind == event.Product {
+		fanOuts = append(fanOuts, assetsToRead(events)...)
+	}
 
 	var questions []*sql.Follow
 	for _, f := range fanOuts {

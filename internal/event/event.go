@@ -33,6 +33,11 @@ const (
 	Product   Kind = "product"
 )
 
+// Attachment is the kind of events that name assets whose text is to be read. It has no index:
+// with Build an asset is read if the database says something new of it, and with Update its source
+// is checked too.
+const Attachment Kind = "attachment"
+
 // Kinds lists the index types, smallest first.
 var Kinds = []Kind{Store, Catalog, Attribute, Category, Product}
 

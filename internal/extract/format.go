@@ -4,7 +4,9 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"encoding/hex"
 	"errors"
+	"fmt"
 
 	"github.com/gabriel-vasile/mimetype"
 )
@@ -81,4 +83,15 @@ func openArchive(data []byte, maxUnpacked int64) (*zip.Reader, error) {
 
 func needsPassword() error {
 	return fail(Encrypted, "it needs a password to open; attach a copy without one")
+}
+
+// TextKey is equal for contents whose text is equal. The claimed type is part of it only where
+// that changes how the bytes are read.
+func (c Content) TextKey() string {
+	key := hex.EncodeToString(c.SHA256[:])
+	if !isA(mimetype.Detect(c.Data), "text/plain") {
+		return key
+	}
+	isHTML, encoding := claims(c.MIME)
+	return fmt.Sprintf("%s %t %s", key, isHTML, encoding)
 }

@@ -56,3 +56,10 @@ func (c contextReader) Read(p []byte) (int, error) {
 	}
 	return c.r.Read(p)
 }
+
+// claims returns what a claimed type says: whether it is HTML, and a known character set or "".
+func claims(claimed string) (isHTML bool, encoding string) {
+	mediaType, params, _ := mime.ParseMediaType(claimed)
+	_, encoding = charset.Lookup(params["charset"])
+	return mediaType == "text/html", encoding
+}

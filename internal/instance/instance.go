@@ -15,7 +15,9 @@ import (
 
 	"tidelta/consumer"
 	"tidelta/delta"
+	"tidelta/internal/attachments"
 	"tidelta/internal/build"
+	"tidelta/internal/extract"
 	"tidelta/internal/rebuild"
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
@@ -40,6 +42,8 @@ type Config struct {
 	Indexes  search.IndexOptions
 	HealRate int // 0: no healing
 	HealRest time.Duration
+
+	Attachments extract.Options
 }
 
 // Instance is one process among any number that serve an installation.
@@ -50,6 +54,7 @@ type Instance struct {
 
 	troubles     retry.Troubles
 	installation string
+	reader       *attachments.Reader
 	started      atomic.Bool
 }
 
@@ -64,7 +69,11 @@ func (i *Instance) NotReady() []string {
 // Run works until ctx ends, and then drains. It waits out servers that are down, and returns an
 // error only for what an operator must mend.
 func (i *Instance) Run(ctx context.Context) error {
-	err := i.troubles.Until(ctx, "starting", func() error { return i.setUp(ctx) })
+	var err error
+	if i.reader, err = attachments.NewReader(i.DB, i.Kafka, i.Attachments); err != nil {
+		return err
+	}
+	err = i.troubles.Until(ctx, "starting", func() error { return i.setUp(ctx) })
 	if err == nil {
 		i.started.Store(true)
 		slog.Info("running", "env", i.Env, "roles", i.Roles, "version", i.Version)
@@ -101,8 +110,10 @@ func (i *Instance) setUp(ctx context.Context) error {
 		return err
 	}
 	i.installation = installation.ID
-	_, err = i.Kafka.EnsureTopics(ctx)
-	return err
+	if _, err := i.Kafka.EnsureTopics(ctx); err != nil || !slices.Contains(i.Roles, sql.RoleConsumers) {
+		return err
+	}
+	return i.reader.Resume(ctx)
 }
 
 func (i *Instance) play(ctx context.Context) error {
@@ -113,7 +124,7 @@ func (i *Instance) play(ctx context.Context) error {
 		roles.Go(func() error { return i.every(ctx, "ping", func() error { return ping(ctx) }) })
 	}
 	if slices.Contains(i.Roles, sql.RoleConsumers) {
-		consumers := &consumer.Consumers{DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Troubles: &i.troubles}
+		consumers := &consumer.Consumers{DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Attachments: i.reader, Troubles: &i.troubles}
 		roles.Go(func() error { return consumers.Run(ctx) })
 	}
 	if !slices.Contains(i.Roles, sql.RolePoller) {
@@ -171,6 +182,8 @@ func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) err
 	loops.Go(func() error { return poller.Run(ctx) })
 	loops.Go(func() error { return poller.Watch(ctx) })
 	loops.Go(func() error { return supervisor.Run(ctx) })
+	keeper := &attachments.Keeper{Env: i.Env, DB: i.DB, Kafka: i.Kafka, Troubles: &i.troubles, HealRate: i.HealRate, HealRest: i.HealRest}
+	loops.Go(func() error { return keeper.Run(ctx) })
 	if i.HealRate > 0 {
 		healer := &verify.Healer{Verifier: supervisor.Verifier, Troubles: &i.troubles, Rate: i.HealRate, Rest: i.HealRest}
 		loops.Go(func() error { return healer.Run(ctx) })

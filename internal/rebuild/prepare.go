@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"tidelta/internal/attachments"
 	"tidelta/internal/build"
 	"tidelta/internal/event"
 	"tidelta/internal/retry"
@@ -66,6 +67,9 @@ func (s *Supervisor) prepare(ctx context.Context, run sql.Run) error {
 			return err
 		}
 		total += count
+	}
+	if err := attachments.AskForAll(ctx, s.DB, s.Kafka); err != nil {
+		return err
 	}
 	if err := s.DB.SetRunTotal(ctx, run.ID, total); err != nil {
 		return err

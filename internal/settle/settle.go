@@ -62,7 +62,7 @@ func Round(ctx context.Context, db *sql.DB, loop sql.Loop) (time.Time, error) {
 }
 
 // Changes returns once every change committed before the call has been written and refreshed,
-// with its dependents. It does not wait for rebuilds or for transactions that are still open.
+// with its dependents. It does not wait for rebuilds, attachments or transactions that are still open.
 func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 	if _, err := Round(ctx, db, sql.Watcher); err != nil {
 		return err
@@ -71,7 +71,20 @@ func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 	if err != nil {
 		return err
 	}
-	b := backlog{kafka: kafka, cutoff: cutoff, partitions: map[producer.Partition]scanned{}}
+	return drain(ctx, kafka, cutoff, kafka.ChangeTopics())
+}
+
+// Attachments returns once the attachments asked for so far have been read, and their text is searchable.
+func Attachments(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
+	cutoff, err := db.Now(ctx)
+	if err != nil {
+		return err
+	}
+	return drain(ctx, kafka, cutoff, append(kafka.ChangeTopics(), kafka.AttachmentTopic()))
+}
+
+func drain(ctx context.Context, kafka *producer.Producer, cutoff time.Time, topics []producer.Topic) error {
+	b := backlog{kafka: kafka, topics: topics, cutoff: cutoff, partitions: map[producer.Partition]scanned{}}
 	return Await(ctx, 2*lookEvery, func() (string, error) { return b.outstanding(ctx) })
 }
 
@@ -79,6 +92,7 @@ func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 // do not count, so that a wait ends under a steady stream of changes.
 type backlog struct {
 	kafka      *producer.Producer
+	topics     []producer.Topic
 	cutoff     time.Time
 	partitions map[producer.Partition]scanned
 }
@@ -90,7 +104,7 @@ type scanned struct {
 }
 
 func (b *backlog) outstanding(ctx context.Context) (string, error) {
-	spans, err := b.kafka.Backlog(ctx, b.kafka.ChangeTopics()...)
+	spans, err := b.kafka.Backlog(ctx, b.topics...)
 	if err != nil {
 		return "", err
 	}

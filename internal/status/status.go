@@ -47,6 +47,10 @@ type Report struct {
 	DeadCount   int64            `json:"dead_letter_count"`
 	DeadLetters []sql.DeadLetter `json:"dead_letters"` // the oldest few
 	Notices     []sql.Notice     `json:"notices"`
+
+	// An attachment that cannot be read is not among the Problems, since its products are indexed.
+	AttachmentFailureCount int64                   `json:"attachment_failure_count"`
+	AttachmentFailures     []sql.AttachmentFailure `json:"attachment_failures"` // the first few
 }
 
 // Backlog is the changes that have not reached Kafka.
@@ -80,7 +84,7 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	if err != nil {
 		return r, err
 	}
-	for _, read := range []func(context.Context, *Report) error{p.readState, p.readBacklog, p.readIndexes} {
+	for _, read := range []func(context.Context, *Report) error{p.readState, p.readBacklog, p.readIndexes, p.readAttachments} {
 		if err := read(ctx, &r); err != nil {
 			return r, err
 		}

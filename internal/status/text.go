@@ -39,6 +39,8 @@ func (r Report) Print(out io.Writer) error {
 	line("Lag\t%s", r.lag())
 	line("Healing\t%s", r.healing())
 
+	r.printAttachments(line)
+
 	line("\nALIAS\tSTATE\tDOCUMENTS\tINDEX")
 	for _, index := range r.Indexes {
 		documents := "-"

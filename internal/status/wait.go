@@ -38,6 +38,9 @@ func (p Pipeline) CatchUp(ctx context.Context) error {
 	var last error
 	err := retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
 		err := p.catchUp(ctx)
+		if err == nil {
+			err = settle.Attachments(ctx, p.DB, p.Kafka) // last, because a build asks for them
+		}
 		if err == nil || retry.IsFatal(err) {
 			return true, err
 		}

@@ -141,6 +141,36 @@ CREATE TABLE tidelta.dead_letter (
 );
 CREATE UNIQUE INDEX ON tidelta.dead_letter (name) WHERE source_id IS NULL;
 
+-- What came of the last reading of each attachment asset.
+CREATE TABLE tidelta.attachment (
+    asset_id        bigint PRIMARY KEY,
+    directory       text NOT NULL, -- these four as the shop's tables then had them
+    path            text NOT NULL,
+    mime            text NOT NULL,
+    updated         text NOT NULL,
+    settings        text NOT NULL, -- a digest of those that it was read with
+    version         text NOT NULL, -- the source's: size and time, or an ETag
+    text_key        text,
+    name            text NOT NULL, -- the location without its secrets
+    failure         text NOT NULL,
+    cause           text NOT NULL,
+    attempts        integer NOT NULL,
+    retry_at        timestamptz,
+    looked_at       timestamptz NOT NULL,
+    revision        bigint NOT NULL DEFAULT 1,
+    announced_under timestamptz, -- the oldest claim under which its entries were rebuilt for this text
+    used_at         timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX ON tidelta.attachment (retry_at) WHERE retry_at IS NOT NULL;
+CREATE INDEX ON tidelta.attachment (asset_id) WHERE failure <> '';
+
+-- Extracted text, by a hash of the content that it came from. A body never changes.
+CREATE TABLE tidelta.attachment_text (
+    key     text PRIMARY KEY,
+    body    bytea NOT NULL, -- UTF-8, whatever the database's encoding
+    used_at timestamptz NOT NULL DEFAULT now()
+);
+
 -- Standing conditions that `status` shows.
 CREATE TABLE tidelta.notice (
     topic   text,

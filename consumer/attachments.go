@@ -1,0 +1,72 @@
+package consumer
+
+import (
+	"context"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"golang.org/x/sync/errgroup"
+
+	"tidelta/internal/event"
+)
+
+const (
+	// openRounds is how many rounds of attachments are worked on at once.
+	openRounds = 64
+	// uncommittedRounds is how many may have ended behind one that has not.
+	uncommittedRounds = 4096
+)
+
+// AttachmentReader extracts the text of the assets that events name, and publishes their follow-ups.
+type AttachmentReader interface {
+	Read(context.Context, []event.Event) error
+}
+
+// overlapRounds consumes the attachment topic. One file can take minutes, so a round starts
+// without waiting for the last, and only the commits keep their order. A stop abandons the files
+// being read, which the next member reads again.
+func (g *group) overlapRounds(ctx context.Context, client *kgo.Client) error {
+	type started struct {
+		records []*kgo.Record
+		ended   chan error
+	}
+	tasks, stop := errgroup.WithContext(g.stop)
+	member := *g
+	member.stop, member.pace = stop, pace{roundIDs: 2 * event.PageSize}
+	rounds := make(chan started, uncommittedRounds)
+
+	tasks.Go(func() error {
+		for r := range rounds {
+			if err := <-r.ended; err != nil {
+				return err
+			}
+			if err := g.commit(ctx, client, r.records...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	var reading errgroup.Group
+	reading.SetLimit(openRounds)
+	tasks.Go(func() error {
+		defer close(rounds)
+		for stop.Err() == nil {
+			r, err := member.gather(ctx, client)
+			if err != nil {
+				return err
+			}
+			ended := make(chan error, 1)
+			reading.Go(func() error {
+				ended <- member.persist(func() error { return g.Attachments.Read(stop, r.events) })
+				return nil
+			})
+			select {
+			case rounds <- started{r.records, ended}:
+			case <-stop.Done():
+			}
+		}
+		return nil
+	})
+	err := tasks.Wait()
+	_ = reading.Wait() // each round's error went to its channel
+	return err
+}

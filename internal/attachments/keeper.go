@@ -1,0 +1,133 @@
+package attachments
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tidelta/internal/event"
+	"tidelta/internal/retry"
+	"tidelta/producer"
+	"tidelta/sql"
+)
+
+const (
+	// eventSize is small, so that instances share even a few slow files.
+	eventSize = 25
+	// idPage is how many assets one query lists for a rebuild.
+	idPage = 10_000
+	// askPage is how many assets are asked for at once by retries or healing, which a change may
+	// have to queue behind.
+	askPage = 100
+	// passesPerDownload spares a web server that offers no ETag or Last-Modified.
+	passesPerDownload = 60
+
+	retryInterval, sweepInterval = time.Second, time.Hour
+	// grace keeps unused text through a reload of the catalog.
+	grace = 48 * time.Hour
+)
+
+// AskForAll has every searchable asset checked, as a rebuild does.
+func AskForAll(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
+	for after := int64(math.MinInt64); ; {
+		ids, err := db.SearchableAssets(ctx, after, idPage, 0)
+		if err != nil || len(ids) == 0 {
+			return err
+		}
+		if err := ask(ctx, db, kafka, ids, event.CauseRebuild); err != nil {
+			return err
+		}
+		after = slices.Max(ids)
+	}
+}
+
+func ask(ctx context.Context, db *sql.DB, kafka *producer.Producer, ids []int64, cause event.Cause) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	now, err := db.Now(ctx)
+	if err != nil {
+		return err
+	}
+	whole := event.Event{Kind: event.Attachment, IDs: ids, Action: event.Update, Cause: cause, ClaimedAt: now, Lane: event.Bulk}
+	return kafka.Publish(ctx, whole.Pages(eventSize))
+}
+
+// Keeper is the leader's part. It only publishes events, so it needs no access to the files.
+type Keeper struct {
+	Env      string
+	DB       *sql.DB
+	Kafka    *producer.Producer
+	Troubles *retry.Troubles
+	HealRate int // assets a second; 0: no healing
+	HealRest time.Duration
+}
+
+// Run retries, heals and sweeps until ctx ends.
+func (k *Keeper) Run(ctx context.Context) error {
+	loops, ctx := errgroup.WithContext(ctx)
+	every := func(rest time.Duration, task string, do func(context.Context) error) {
+		loops.Go(func() error {
+			return retry.Poll(ctx, rest, func() (bool, error) {
+				return false, k.Troubles.Until(ctx, task, func() error { return do(ctx) })
+			})
+		})
+	}
+	every(retryInterval, "retrying attachments", k.retryDue)
+	every(sweepInterval, "sweeping attachments", func(ctx context.Context) error { return k.DB.SweepAttachments(ctx, grace) })
+	if k.HealRate > 0 {
+		every(k.HealRest, "healing attachments", k.heal)
+	}
+	return loops.Wait()
+}
+
+func (k *Keeper) retryDue(ctx context.Context) error {
+	ids, err := k.DB.TakeDueAssets(ctx, askPage)
+	if err != nil {
+		return err
+	}
+	return k.askInTurn(ctx, ids, event.CauseRetry)
+}
+
+// heal has every source checked for a version that the database does not know of.
+func (k *Keeper) heal(ctx context.Context) error {
+	for after := int64(math.MinInt64); ; {
+		ids, err := k.DB.SearchableAssets(ctx, after, askPage, passesPerDownload*k.HealRest)
+		if err != nil || len(ids) == 0 {
+			return err
+		}
+		if err := k.askInTurn(ctx, ids, event.CauseRepair); err != nil {
+			return err
+		}
+		if err := retry.Sleep(ctx, time.Duration(len(ids))*time.Second/time.Duration(k.HealRate)); err != nil {
+			return err
+		}
+		after = slices.Max(ids)
+	}
+}
+
+// askInTurn waits out a pause, and a backlog, which would otherwise grow for as long as a source is slow.
+func (k *Keeper) askInTurn(ctx context.Context, ids []int64, cause event.Cause) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	err := retry.Poll(ctx, time.Second, func() (bool, error) {
+		installation, err := k.DB.Installation(ctx, k.Env)
+		if err != nil || installation.Paused() {
+			return false, err
+		}
+		spans, err := k.Kafka.Backlog(ctx, k.Kafka.AttachmentTopic())
+		var events int64
+		for _, span := range spans {
+			events += span.Len()
+		}
+		return events*eventSize <= 2*askPage, err
+	})
+	if err != nil {
+		return err
+	}
+	return ask(ctx, k.DB, k.Kafka, ids, cause)
+}

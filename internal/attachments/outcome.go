@@ -1,0 +1,106 @@
+package attachments
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"tidelta/internal/extract"
+	"tidelta/sql"
+)
+
+// The pause before a retry doubles from the first to the last.
+const firstRetry, lastRetry = 2 * time.Second, 30 * time.Minute
+
+func locationOf(source sql.AssetSource) extract.Location {
+	return extract.Location{Directory: source.Directory, Path: source.Path, MIME: source.MIME}
+}
+
+// isCurrent reports whether the last outcome is for what the database and the settings now say.
+func (r *Reader) isCurrent(asset sql.Asset) bool {
+	return asset.Last.AssetSource == asset.Source && asset.Last.Settings == r.settings
+}
+
+func (r *Reader) needsLook(asset sql.Asset, d depth) bool {
+	cheap := !locationOf(asset.Source).IsURL() && asset.Last.Failure != string(extract.Unreachable)
+	return !r.isCurrent(asset) || d >= checking || d == ifCheap && cheap
+}
+
+// refresh looks at an asset's source, records what is new, and returns the asset as it then is.
+func (r *Reader) refresh(ctx context.Context, id int64, asset sql.Asset, d depth) (sql.Asset, error) {
+	location, last := locationOf(asset.Source), asset.Last
+	outcome := sql.AssetOutcome{AssetSource: asset.Source, Settings: r.settings, Name: location.String()}
+
+	var err error
+	outcome.Version, err = r.extractor.Version(ctx, location)
+	if err == nil {
+		if r.isCurrent(asset) && d < rereading && outcome.Version != "" && outcome.Version == last.Version {
+			return asset, nil
+		}
+		err = r.extract(ctx, location, &outcome)
+	}
+	if ctx.Err() != nil {
+		return asset, ctx.Err()
+	}
+
+	var retryIn time.Duration
+	if failure, ok := errors.AsType[*extract.Failure](err); ok {
+		retryIn = noteFailure(&outcome, last, failure)
+		if outcome.Failure != last.Failure || outcome.Name != last.Name {
+			slog.Warn("an attachment cannot be read", "asset", id, "path", outcome.Name, "kind", outcome.Failure, "cause", outcome.Cause)
+		}
+	} else if err != nil {
+		return asset, err
+	}
+	if err := r.db.RecordAsset(ctx, id, asset.ReadAt, outcome, retryIn); err != nil {
+		return asset, err
+	}
+	return r.db.Asset(ctx, id)
+}
+
+// extract fetches a source, and parses it unless the same content has been parsed before.
+func (r *Reader) extract(ctx context.Context, location extract.Location, outcome *sql.AssetOutcome) error {
+	content, err := r.extractor.Fetch(ctx, location)
+	if err != nil {
+		return err
+	}
+	outcome.Version = content.Version
+	key := content.TextKey()
+	defer r.contents.take(key)()
+	stored, err := r.db.KeepText(ctx, key)
+	if err != nil {
+		return err
+	}
+	if !stored {
+		text, err := r.extractor.Text(ctx, content)
+		if err != nil {
+			return err
+		}
+		if text.Truncated {
+			slog.Warn("an attachment's text is past the limit, and its end is not searchable", "path", outcome.Name)
+		}
+		if err := r.db.StoreText(ctx, key, text.Body); err != nil {
+			return err
+		}
+	}
+	outcome.TextKey = &key
+	return nil
+}
+
+// noteFailure fills in a failed outcome, and returns when to try again, or 0 if that cannot help.
+func noteFailure(outcome *sql.AssetOutcome, last sql.AssetOutcome, failure *extract.Failure) time.Duration {
+	outcome.Failure, outcome.Cause, outcome.Attempts = string(failure.Kind), failure.Cause, 1
+	samePlace := last.Directory == outcome.Directory && last.Path == outcome.Path
+	if samePlace && last.Failure == outcome.Failure {
+		outcome.Attempts += last.Attempts
+	}
+	if samePlace && failure.Transient() {
+		outcome.TextKey = last.TextKey
+	}
+	if failure.Permanent() {
+		return 0
+	}
+	outcome.Version = "" // or the retry would find nothing new
+	return min(firstRetry<<min(outcome.Attempts-1, 16), lastRetry)
+}

@@ -1,0 +1,11 @@
+-- The links whose text is searchable. The usages are those that the product indexes were built
+-- with, so that every instance and command agrees on them whatever its own settings.
+(SELECT relation.bigintobject_id AS entry_id, relation.atchtgt_id
+FROM atchrel relation
+WHERE relation.atchrlus_id = ANY (ARRAY(
+        SELECT atchrlus_id FROM atchrlus, tidelta.target
+        WHERE kind = 'product' AND state IN ('incoming', 'serving')
+          AND nullif(recipe, '')::jsonb -> 'attachment_usages' ? atchrlus.identifier))
+  AND (SELECT identifier FROM atchobjtyp WHERE atchobjtyp_id = relation.atchobjtyp_id) = 'CATENTRY'
+  AND (SELECT markfordelete FROM atchtgt WHERE atchtgt_id = relation.atchtgt_id) = 0
+  AND (SELECT markfordelete FROM catentry WHERE catentry_id = relation.bigintobject_id) = 0)
