@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
-.PHONY: build test lint demo services
+.PHONY: build test lint demo services chaos
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/tidelta ./cmd/tidelta
@@ -18,3 +18,9 @@ demo: build services
 
 services:
 	scripts/services up
+
+# VERSIONS=off must fail: see docs/faults.md.
+DURATION ?= 30m
+SEED ?= 1
+chaos:
+	scripts/chaos -duration $(DURATION) -seed $(SEED) $(if $(filter off,$(VERSIONS)),-unversioned)

@@ -1,0 +1,147 @@
+package chaos
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/retry"
+	"tidelta/internal/search"
+)
+
+// aliases are those of the stores that never close. The sentinels keep a document behind each.
+var aliases = strings.Fields("1.product 2.product 1.category 2.category 1.attribute 2.attribute 1.catalog 2.catalog store")
+
+// watcher searches as a shopper would, and remembers what it has been shown.
+type watcher struct {
+	t              *testing.T
+	engineURL, env string
+	oldest         *atomic.Int64 // the writer's
+	engineStarts   atomic.Int64
+
+	seen                                    map[sentinel]*sighting
+	samples, regressions, forgotten, hollow int
+}
+
+type sentinel struct {
+	alias string
+	id    int64
+}
+
+// counters are a sentinel's own name, and its category's.
+type counters struct{ own, category int }
+
+type sighting struct {
+	counters
+	goneAt       time.Time // when it was first missed
+	engineStarts int64     // before it was last there
+}
+
+func (s *sighting) gone() bool { return !s.goneAt.IsZero() }
+
+type result struct {
+	Status int
+	Hits   struct {
+		Total struct{ Value int }
+		Hits  []struct {
+			Source struct {
+				ID struct {
+					Catentry int64 `json:",string"`
+				}
+				Name struct {
+					Raw int `json:",string"`
+				}
+				PathName map[string][]struct{ Name []json.Number } `json:"path_name"`
+			} `json:"_source"`
+		}
+	}
+}
+
+func (w *watcher) run(ctx context.Context) {
+	var searches strings.Builder
+	for _, alias := range aliases {
+		fmt.Fprintf(&searches, "{\"index\":\"%s.%s\",\"allow_partial_search_results\":false}\n", w.env, alias)
+		if strings.HasSuffix(alias, "product") {
+			searches.WriteString(`{"size":10000,"_source":["id.catentry","name.raw","path_name"],"query":{"bool":{"filter":[` +
+				`{"term":{"category_ids":"5000"}},{"term":{"id.language":"-1"}}]}}}` + "\n")
+		} else {
+			searches.WriteString(`{"size":0}` + "\n")
+		}
+	}
+	for retry.Sleep(ctx, 100*time.Millisecond) == nil {
+		starts := w.engineStarts.Load()
+		for i, r := range w.ask(searches.String()) {
+			switch {
+			case r.Status == http.StatusNotFound || r.Status == http.StatusOK && r.Hits.Total.Value == 0:
+				w.hollow++
+				w.t.Errorf("the alias %s is missing or empty", aliases[i])
+			case r.Status == http.StatusOK:
+				w.judge(aliases[i], r.sentinels(), starts)
+			}
+		}
+	}
+}
+
+// ask returns nothing while the engine is down.
+func (w *watcher) ask(searches string) []result {
+	response, err := (&http.Client{Timeout: time.Minute}).Post(w.engineURL+"/_msearch", "application/x-ndjson", strings.NewReader(searches))
+	if err != nil {
+		return nil
+	}
+	defer response.Body.Close()
+	var reply struct{ Responses []result }
+	if json.NewDecoder(response.Body).Decode(&reply) != nil {
+		return nil
+	}
+	return reply.Responses
+}
+
+func (r result) sentinels() map[int64]counters {
+	found := map[int64]counters{}
+	for _, hit := range r.Hits.Hits {
+		category, _ := hit.Source.PathName["10001"][0].Name[0].Int64() // a counter
+		found[hit.Source.ID.Catentry] = counters{hit.Source.Name.Raw, int(category)}
+	}
+	return found
+}
+
+// judge compares what an alias shows with what it showed before.
+func (w *watcher) judge(alias string, shown map[int64]counters, engineStarts int64) {
+	for key, before := range w.seen {
+		if _, there := shown[key.id]; key.alias != alias || there || before.gone() {
+			continue
+		}
+		if key.id >= w.oldest.Load() {
+			w.regress(key, "vanished, and was never deleted")
+			delete(w.seen, key)
+		} else {
+			before.goneAt = time.Now()
+		}
+	}
+	for id, now := range shown {
+		w.samples++
+		key := sentinel{alias, id}
+		switch before := w.seen[key]; {
+		case before == nil:
+		case before.gone() && (w.engineStarts.Load() > before.engineStarts || time.Since(before.goneAt) > search.DeleteMemory):
+			w.forgotten++
+			w.t.Logf("%v came back after the engine could forget its delete", key)
+		case before.gone():
+			w.regress(key, "came back after its delete")
+		case now.own < before.own || now.category < before.category:
+			w.regress(key, fmt.Sprintf("went back from %v to %v", before.counters, now))
+		}
+		w.seen[key] = &sighting{counters: now, engineStarts: engineStarts}
+	}
+}
+
+func (w *watcher) regress(key sentinel, how string) {
+	w.regressions++
+	w.t.Errorf("%s sentinel %d %s", key.alias, key.id, how)
+}
