@@ -80,6 +80,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.rebuildCommand(),
 		a.rollbackCommand(),
 		a.cancelCommand(),
+		a.reportCommand(),
 		a.verifyCommand(),
 		a.explainCommand(),
 		a.captureCommand(),

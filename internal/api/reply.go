@@ -27,6 +27,8 @@ type statusError struct {
 	error
 }
 
+func (e statusError) Unwrap() error { return e.error }
+
 // Errorf returns an error that is answered with an HTTP status.
 func Errorf(status int, format string, args ...any) error {
 	return statusError{status, fmt.Errorf(format, args...)}

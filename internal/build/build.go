@@ -104,3 +104,6 @@ func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kin
 func (b *Builder) Views(store *transforms.Store) []transforms.View {
 	return store.Views(!b.options.NoFallback)
 }
+
+// FallsBack reports whether the default language stands in for a missing description.
+func (b *Builder) FallsBack() bool { return !b.options.NoFallback }

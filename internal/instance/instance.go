@@ -19,6 +19,7 @@ import (
 	"tidelta/internal/build"
 	"tidelta/internal/extract"
 	"tidelta/internal/rebuild"
+	"tidelta/internal/report"
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
 	"tidelta/internal/settle"
@@ -131,9 +132,10 @@ func (i *Instance) play(ctx context.Context) error {
 		return firstFatal(roles)
 	}
 
+	recorder := &report.Recorder{DB: i.DB, Builder: i.Builder, Version: i.Version}
 	supervisor := &rebuild.Supervisor{
 		Env: i.Env, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Verifier: Verifier(i.Pipeline, i.Builder),
-		Troubles: &i.troubles, Indexes: i.Indexes, TakeOver: i.TakeOver,
+		Troubles: &i.troubles, Indexes: i.Indexes, TakeOver: i.TakeOver, BeforePhase: recorder.Record,
 	}
 	roles.Go(func() error { return i.standForLeader(ctx, supervisor) })
 	err := firstFatal(roles)

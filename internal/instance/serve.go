@@ -14,4 +14,6 @@ func (i *Instance) Mount(server *api.Server) {
 	if !slices.Contains(i.Roles, sql.RoleAPI) {
 		return
 	}
+	ingest := &api.Ingest{Env: i.Env, DB: i.DB, Builder: i.Builder}
+	ingest.Mount(server)
 }

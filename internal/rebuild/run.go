@@ -59,6 +59,7 @@ func (s *Supervisor) step(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	run := runs[0]
+	s.BeforePhase(ctx, run)
 	phases := map[sql.Phase]func(context.Context, sql.Run) error{
 		sql.Queued:    s.start,
 		sql.Preparing: s.prepare,

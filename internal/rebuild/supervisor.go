@@ -36,6 +36,8 @@ type Supervisor struct {
 	Indexes  search.IndexOptions
 	// TakeOver lets the first build take aliases from other indexers.
 	TakeOver bool
+	// BeforePhase sees a run each time that it is taken through a phase.
+	BeforePhase func(context.Context, sql.Run)
 
 	// changing keeps a look from seeing an index half made or a swap half recorded.
 	changing sync.Mutex

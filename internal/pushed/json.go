@@ -1,0 +1,139 @@
+package pushed
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// object reads the fields of a JSON object. Unlike a decoder into structs, it can say which
+// element of a batch is at fault. It keeps the first fault, and reads nothing after it.
+type object struct {
+	path   string
+	fields map[string]json.RawMessage
+	asked  []string
+	fault  *error
+}
+
+func (o *object) fail(name, format string, args ...any) {
+	if *o.fault == nil {
+		*o.fault = invalid(o.path+"/"+name, format, args...)
+	}
+}
+
+// field returns nil for a field that is missing or null.
+func (o *object) field(name string) json.RawMessage {
+	o.asked = append(o.asked, name)
+	if value := o.fields[name]; *o.fault == nil && string(value) != "null" {
+		return value
+	}
+	return nil
+}
+
+func (o *object) text(name string, limit int) (text string) {
+	value := o.field(name)
+	switch {
+	case value == nil:
+	case json.Unmarshal(value, &text) != nil:
+		o.fail(name, "must be a string, not %.40s", value)
+	case strings.ContainsRune(text, 0):
+		o.fail(name, "holds a NUL character, which the database cannot store")
+	case utf8.RuneCountInString(text) > limit:
+		o.fail(name, "is over the limit of %d characters", limit)
+	}
+	return text
+}
+
+func (o *object) boolean(name string) (is bool) {
+	if value := o.field(name); value != nil && json.Unmarshal(value, &is) != nil {
+		o.fail(name, "must be true or false, not %.40s", value)
+	}
+	return is
+}
+
+// id takes a number or a string, since many JSON writers cannot hold a number above 2^53.
+func (o *object) id(name string) *int64 {
+	value := o.field(name)
+	if value == nil {
+		return nil
+	}
+	id, err := strconv.ParseInt(strings.Trim(string(value), `"`), 10, 64)
+	if err != nil {
+		o.fail(name, "must be a whole number of 64 bits, in digits, not %.40s", value)
+	}
+	return &id
+}
+
+func (o *object) sequence(name string) float64 {
+	value := o.field(name)
+	if value == nil {
+		return 0
+	}
+	var number json.Number
+	err := json.Unmarshal(value, &number)
+	sequence, _ := number.Float64() // infinite if it is out of range
+	if err != nil || math.Abs(sequence) > math.MaxFloat32 {
+		o.fail(name, "must be a number that a float can hold, not %.40s", value)
+	}
+	return sequence
+}
+
+// eachObject reads one object, or an array of up to limit of them.
+func eachObject[T any](path string, value json.RawMessage, limit int, fault *error, read func(*object) T) (all []T) {
+	one := func(path string, value json.RawMessage) {
+		o := &object{path: path, fault: fault}
+		if json.Unmarshal(value, &o.fields) != nil || o.fields == nil {
+			*fault = invalid(path, "must be an object, not %.40s", value)
+			return
+		}
+		all = append(all, read(o))
+		for _, name := range slices.Sorted(maps.Keys(o.fields)) {
+			if !slices.Contains(o.asked, name) {
+				o.fail(fmt.Sprintf("%.40s", name), "is not one of the fields %s", strings.Join(o.asked, ", "))
+				return
+			}
+		}
+	}
+	if value == nil {
+		return nil
+	}
+	if value[0] != '[' {
+		one(path, value)
+		return all
+	}
+	elements := json.NewDecoder(bytes.NewReader(value))
+	_, _ = elements.Token() // the bracket; the body is known to be JSON
+	for i := 0; elements.More() && *fault == nil; i++ {
+		if i == limit {
+			*fault = &Error{TooLarge, path, fmt.Sprintf("has more than the limit of %d elements", limit)}
+			break
+		}
+		var element json.RawMessage
+		_ = elements.Decode(&element)
+		one(fmt.Sprintf("%s/%d", path, i), element)
+	}
+	return all
+}
+
+// wholeJSON returns a body's one JSON value.
+func wholeJSON(body []byte) (value json.RawMessage, err error) {
+	body, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), body)
+	if err != nil || !utf8.Valid(body) {
+		return nil, invalid("", "is not UTF-8")
+	}
+	err = json.Unmarshal(body, &value)
+	if syntax := (*json.SyntaxError)(nil); errors.As(err, &syntax) {
+		return nil, invalid("", "is not JSON: line %d: %v", 1+bytes.Count(body[:syntax.Offset], []byte("\n")), err)
+	}
+	return value, err
+}

@@ -1,0 +1,87 @@
+// Package pushed takes in categories that are not in the shop's database.
+//
+//	json.go  parse.go  read a body in the Ingest service's category data specification
+//	resolve.go         applies its defaults, and checks it against the store
+package pushed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"tidelta/sql"
+	"tidelta/transforms"
+)
+
+// Fault is the kind of an Error.
+type Fault int
+
+const (
+	Invalid  Fault = iota
+	Taken          // the id is the database's, or another store's
+	TooLarge       // past a limit
+)
+
+// Error is why a request was refused whole.
+type Error struct {
+	Fault  Fault
+	Field  string // a path in the body, as /2/descriptions/0/name; empty for all of it
+	Reason string
+}
+
+func (e *Error) Error() string { return cmp.Or(e.Field, "the body") + " " + e.Reason }
+
+func invalid(field, format string, args ...any) error {
+	return &Error{Invalid, field, fmt.Sprintf(format, args...)}
+}
+
+// Push adds or replaces the categories in a body, and returns how many there were.
+func Push(ctx context.Context, db *sql.DB, store *transforms.Store, body []byte) (int, error) {
+	given, err := parse(body)
+	if err != nil {
+		return 0, err
+	}
+	var categories []sql.PushedCategory
+	err = db.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
+		categories, err = resolve(ctx, snap, store, given)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	err = db.PushCategories(ctx, store.ID, categories)
+	if errors.Is(err, sql.ErrNotTheStores) {
+		err = &Error{Taken, "", "has a uniqueId that another store has just pushed"}
+	}
+	return len(categories), err
+}
+
+// Delete removes a category that the store has pushed.
+func Delete(ctx context.Context, db *sql.DB, store *transforms.Store, id int64) error {
+	err := db.DeletePushedCategory(ctx, store.ID, id)
+	if !errors.Is(err, sql.ErrNotTheStores) {
+		return err
+	}
+	return db.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
+		known, err := snap.KnownCategories(ctx, []int64{id}, nil)
+		if err != nil {
+			return err
+		}
+		if len(known) == 0 || owner(known[0], store) == "" {
+			return fmt.Errorf("pushed category %d: %w", id, sql.ErrNotFound)
+		}
+		return &Error{Taken, fmt.Sprint("category ", id), "belongs to " + owner(known[0], store)}
+	})
+}
+
+// owner says who has a category, or returns "" if the store itself has pushed it.
+func owner(c sql.KnownCategory, store *transforms.Store) string {
+	switch {
+	case !c.Pushed:
+		return "the database"
+	case c.Owners[0] != store.ID:
+		return fmt.Sprintf("store %d, which pushed it", c.Owners[0])
+	}
+	return ""
+}

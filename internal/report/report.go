@@ -1,0 +1,195 @@
+// Package report describes a run in the shape of the Ingest service's summary report.
+package report
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"tidelta/sql"
+)
+
+// detailsPerCode is how many of a code's warnings or errors are spelt out. All are counted.
+const detailsPerCode = 20
+
+// Status is how a run stands, as the Ingest service numbers it.
+type Status int
+
+const (
+	Running   Status = -1 // or waiting its turn
+	Succeeded Status = 0
+	Failed    Status = 1 // or cancelled
+)
+
+// Summary is what a list of runs says of each.
+type Summary struct {
+	Start      Time       `json:"start"`
+	End        *Time      `json:"end,omitempty"`
+	Run        string     `json:"run"`
+	Parameters Parameters `json:"parameters"`
+	Status     Status     `json:"status"`
+	Progress   Progress   `json:"progress"`
+	Failure    string     `json:"failure,omitempty"`
+}
+
+// Parameters are what was asked for.
+type Parameters struct {
+	Connector string        `json:"connector"`
+	Store     string        `json:"store,omitempty"`
+	Operation sql.Operation `json:"operation"`
+	Reason    string        `json:"reason"`
+}
+
+// Progress is how far a run has got.
+type Progress struct {
+	Phase     sql.Phase `json:"phase"`
+	Percent   int64     `json:"percent"`
+	Done      int64     `json:"done"`
+	Total     int64     `json:"total"`
+	Documents int64     `json:"documents"`
+}
+
+// Report is the whole report. It does not change once its run has ended.
+type Report struct {
+	Summary
+	Attributes map[string]string   `json:"attributes"`
+	Severities Figures             `json:"severities"`
+	Codes      Figures             `json:"codes"`
+	Messages   map[sql.Code]string `json:"messages"`
+	Locations  map[string]Figures  `json:"locations"`
+	Details    []sql.RunNote       `json:"details,omitempty"`
+	SQL        struct {
+		Execution Figures `json:"execution"` // milliseconds
+		Fetch     Figures `json:"fetch"`
+	} `json:"sql"`
+	ConcurrentTasks map[string]int `json:"concurrentTasks"`
+	BucketSize      map[string]int `json:"bucketSize"`
+	PageSize        map[string]int `json:"pageSize"`
+	Counter         Figures        `json:"counter"`
+	Database        Figures        `json:"database"`
+
+	stages []stageTiming
+}
+
+// Figures are numbers by name, which the Ingest service writes as strings.
+type Figures map[string]int64
+
+func (f Figures) MarshalJSON() ([]byte, error) {
+	texts := map[string]string{}
+	for name, figure := range f {
+		texts[name] = strconv.FormatInt(figure, 10)
+	}
+	return json.Marshal(texts)
+}
+
+// Time is written in UTC, to the millisecond.
+type Time time.Time
+
+func (t Time) MarshalText() ([]byte, error) {
+	return time.Time(t).UTC().AppendFormat(nil, "2006-01-02T15:04:05.000Z"), nil
+}
+
+// Summarize describes a run without reading more.
+func Summarize(env string, run sql.Run) Summary {
+	s := Summary{
+		Start: Time(run.RequestedAt), End: (*Time)(run.EndedAt), Run: run.ID, Status: Running, Failure: run.Failure,
+		Parameters: Parameters{Connector: env + ".reindex", Store: list(run.Stores), Operation: run.Operation, Reason: run.Reason},
+		Progress:   Progress{Phase: run.Phase, Done: run.Done, Total: run.Total, Documents: run.Documents},
+	}
+	if run.StartedAt != nil {
+		s.Start = Time(*run.StartedAt)
+	}
+	if run.Total > 0 {
+		s.Progress.Percent = min(100*run.Done/run.Total, 99) // the check and the swap come after the last id
+	}
+	if run.Phase == sql.Done {
+		s.Status, s.Progress.Percent = Succeeded, 100
+	} else if run.EndedAt != nil {
+		s.Status = Failed
+	}
+	return s
+}
+
+// Read reports on a run from our own tables alone. The run has been read before the rest, so if
+// it has ended, the rest is final too.
+func Read(ctx context.Context, db *sql.DB, env string, run sql.Run) (*Report, error) {
+	r := &Report{Summary: Summarize(env, run)}
+	for _, fill := range []func(context.Context, *sql.DB) error{r.readFacts, r.readNotes, r.readTimings} {
+		if err := fill(ctx, db); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+func (r *Report) readFacts(ctx context.Context, db *sql.DB) error {
+	facts, err := db.RunFacts(ctx, r.Run)
+	if err != nil {
+		return err
+	}
+	s := settings{Stores: r.Parameters.Store, Attributes: map[string]string{}}
+	if err := json.Unmarshal(facts.Settings, &s); err != nil {
+		return fmt.Errorf("the settings of run %s: %w", r.Run, err)
+	}
+	r.Parameters.Store, r.Attributes, r.Database = s.Stores, s.Attributes, facts.Totals
+	r.ConcurrentTasks, r.BucketSize, r.PageSize = forEachStage(s.Workers), forEachStage(s.BatchSize), forEachStage(s.IDPage)
+	return nil
+}
+
+var severityNames = map[string]string{"I": "info", "W": "warning", "E": "error"}
+
+func (r *Report) readNotes(ctx context.Context, db *sql.DB) error {
+	counts, err := db.CountRunNotes(ctx, r.Run)
+	if err != nil {
+		return err
+	}
+	if r.Status == Succeeded {
+		counts = append(counts, sql.NoteCount{Code: sql.CodeRunDone, Location: sql.TerminalStage, Count: 1})
+	}
+	r.Severities, r.Codes, r.Messages, r.Locations = Figures{}, Figures{}, map[sql.Code]string{}, map[string]Figures{}
+	var problems []sql.Code
+	for _, c := range counts {
+		severity := string(c.Code[len(c.Code)-1:])
+		r.Severities[severity] += c.Count
+		r.Codes[string(c.Code)] += c.Count
+		r.Messages[c.Code] = sql.Messages[c.Code]
+		name := severityNames[severity]
+		if r.Locations[name] == nil {
+			r.Locations[name] = Figures{}
+		}
+		r.Locations[name][c.Location] += c.Count
+		if severity != "I" && !slices.Contains(problems, c.Code) {
+			problems = append(problems, c.Code)
+		}
+	}
+	if len(problems) > 0 {
+		r.Details, err = db.RunNotes(ctx, r.Run, problems, detailsPerCode)
+	}
+	return err
+}
+
+func (r *Report) readTimings(ctx context.Context, db *sql.DB) error {
+	timings, err := db.RunTimings(ctx, r.Run)
+	r.stages, r.SQL.Execution, r.SQL.Fetch, r.Counter = timeStages(timings), Figures{}, Figures{}, Figures{}
+	for _, s := range r.stages {
+		r.SQL.Execution[s.name] = s.total.Execution.Milliseconds()
+		r.SQL.Fetch[s.name] = s.total.Fetch.Milliseconds()
+		r.Counter[s.name] = s.total.Batches
+	}
+	return err
+}
+
+// list writes distinct values in order, leaving out the zero of a default that is not set.
+func list[T int64 | string](values []T) string {
+	var texts []string
+	for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {
+		if value != *new(T) {
+			texts = append(texts, fmt.Sprint(value))
+		}
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,90 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+
+	"tidelta/sql"
+)
+
+// Print writes the report for a person.
+func (r *Report) Print(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	row := func(cells ...any) {
+		texts := make([]string, len(cells))
+		for i, cell := range cells {
+			texts[i] = strings.Map(printable, fmt.Sprint(cell))
+		}
+		_, _ = fmt.Fprintln(w, strings.Join(texts, "\t")) // Flush returns the error
+	}
+	heading := func(cells ...any) {
+		row()
+		row(cells...)
+	}
+
+	start, p := time.Time(r.Start), r.Progress
+	row("Run", r.Run)
+	row("What", fmt.Sprintf("%s of store %s (%s)", r.Parameters.Operation, cmp.Or(r.Parameters.Store, "all"), r.Parameters.Reason))
+	row("Start", start.UTC().Format(time.DateTime+" MST"))
+	if r.End == nil {
+		row("State", fmt.Sprintf("%s, %d%%", p.Phase, p.Percent))
+	} else {
+		row("State", fmt.Sprintf("%s after %s", p.Phase, time.Time(*r.End).Sub(start).Round(100*time.Millisecond)))
+	}
+	if r.Failure != "" {
+		row("Because", r.Failure)
+	}
+	row("Written", fmt.Sprintf("%d documents, for %d of %d ids", p.Documents, p.Done, p.Total))
+
+	if len(r.stages) > 0 {
+		heading("Stage, slowest first", "Execution ms", "Fetch ms", "Batches", "Slowest query")
+	}
+	for _, s := range r.stages {
+		row(strings.TrimSuffix(s.name, " (Database)"), s.total.Execution.Milliseconds(), s.total.Fetch.Milliseconds(), s.total.Batches, s.slowest)
+	}
+
+	if len(r.Codes) > 0 {
+		heading("Code", "Count", "Message")
+	}
+	for _, code := range slices.Sorted(maps.Keys(r.Messages)) {
+		row(code, r.Codes[string(code)], word(sql.RunNote{Code: code, Subject: "...", Detail: "..."}))
+		for _, note := range r.Details {
+			if note.Code == code {
+				row("", "", note.Location+": "+word(note))
+			}
+		}
+	}
+
+	if len(r.Attributes) > 0 {
+		heading("Attribute", "Value")
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Attributes)) {
+		row(name, r.Attributes[name])
+	}
+	if len(r.Database) > 0 {
+		heading("Database", "Total")
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Database)) {
+		row(strings.TrimPrefix(name, "total."), r.Database[name])
+	}
+	return w.Flush()
+}
+
+func word(note sql.RunNote) string {
+	return strings.NewReplacer("{0}", note.Subject, "{1}", note.Detail).Replace(sql.Messages[note.Code])
+}
+
+// printable keeps a shop's text from steering the terminal or breaking a column.
+func printable(r rune) rune {
+	if unicode.IsControl(r) {
+		return ' '
+	}
+	return r
+}

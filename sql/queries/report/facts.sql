@@ -1,0 +1,1 @@
+SELECT coalesce(settings, '{}'), totals FROM tidelta.run WHERE id = $1

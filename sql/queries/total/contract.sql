@@ -1,0 +1,1 @@
+SELECT count(*) AS "total.contracts" FROM contract WHERE state = 3
