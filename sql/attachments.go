@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"tidelta/internal/event"
 )
 
 // AssetSource is what ATCHAST and STORE say of an asset's content.
@@ -59,6 +61,12 @@ func (db *DB) EntriesOfAsset(ctx context.Context, id int64) ([]int64, error) {
 // NoteAnnounced records that the entries of an outcome have been published under a claim.
 func (db *DB) NoteAnnounced(ctx context.Context, id, revision int64, claim time.Time) error {
 	return db.do(ctx, "attachment/announced", id, revision, claim)
+}
+
+// NoteUnreadAsset adds a failure to the reports of runs. They may have ended, since a swap does
+// not wait for attachments.
+func (db *DB) NoteUnreadAsset(ctx context.Context, runs []string, o AssetOutcome) error {
+	return db.do(ctx, "attachment/note", runs, CodeUnreadAttachment, StageOf(event.Attachment), o.Name, o.Failure+": "+o.Cause)
 }
 
 // SearchableAssets returns the first ids above after. It leaves out the assets that only a

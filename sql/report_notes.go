@@ -22,6 +22,8 @@ const (
 	CodeRunFailed     Code = "TD1001E"
 	CodeNotBuilt      Code = "TD1002E"
 	CodeNotMeasured   Code = "TD1003W"
+
+	CodeUnreadAttachment Code = "TD2001W"
 )
 
 // Messages words each code.
@@ -33,6 +35,8 @@ var Messages = map[Code]string{
 	CodeRunFailed:     "Run {0} stopped: {1}",
 	CodeNotBuilt:      "No document could be built for {0}: {1}",
 	CodeNotMeasured:   "This report lacks {0}: {1}",
+
+	CodeUnreadAttachment: "The attachment {0} could not be read: {1}",
 }
 
 // Locations that are not a stage of one index type.

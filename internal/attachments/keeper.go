@@ -30,30 +30,27 @@ const (
 	grace = 48 * time.Hour
 )
 
-// AskForAll has every searchable asset checked, as a rebuild does.
-func AskForAll(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
+// AskForAll has every searchable asset checked, and its failure noted in the report of a run.
+func AskForAll(ctx context.Context, db *sql.DB, kafka *producer.Producer, run string) error {
 	for after := int64(math.MinInt64); ; {
 		ids, err := db.SearchableAssets(ctx, after, idPage, 0)
 		if err != nil || len(ids) == 0 {
 			return err
 		}
-		if err := ask(ctx, db, kafka, ids, event.CauseRebuild); err != nil {
+		if err := ask(ctx, db, kafka, event.Event{IDs: ids, Cause: event.CauseRebuild, Run: run}); err != nil {
 			return err
 		}
 		after = slices.Max(ids)
 	}
 }
 
-func ask(ctx context.Context, db *sql.DB, kafka *producer.Producer, ids []int64, cause event.Cause) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	now, err := db.Now(ctx)
-	if err != nil {
+// ask completes an event that has ids and a cause, and publishes it.
+func ask(ctx context.Context, db *sql.DB, kafka *producer.Producer, e event.Event) (err error) {
+	e.Kind, e.Action, e.Lane = event.Attachment, event.Update, event.Bulk
+	if e.ClaimedAt, err = db.Now(ctx); err != nil {
 		return err
 	}
-	whole := event.Event{Kind: event.Attachment, IDs: ids, Action: event.Update, Cause: cause, ClaimedAt: now, Lane: event.Bulk}
-	return kafka.Publish(ctx, whole.Pages(eventSize))
+	return kafka.Publish(ctx, e.Pages(eventSize))
 }
 
 // Keeper is the leader's part. It only publishes events, so it needs no access to the files.
@@ -129,5 +126,5 @@ func (k *Keeper) askInTurn(ctx context.Context, ids []int64, cause event.Cause) 
 	if err != nil {
 		return err
 	}
-	return ask(ctx, k.DB, k.Kafka, ids, cause)
+	return ask(ctx, k.DB, k.Kafka, event.Event{IDs: ids, Cause: cause})
 }

@@ -56,13 +56,14 @@ func (r *Reader) Resume(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return ask(ctx, r.db, r.kafka, ids, event.CauseWatch)
+	return ask(ctx, r.db, r.kafka, event.Event{IDs: ids, Cause: event.CauseWatch})
 }
 
 // request is what the events of a round want of one asset.
 type request struct {
 	oldest event.Event // whose claim the follow-ups inherit
 	depth  depth
+	runs   []string // that want a failure in their report
 }
 
 // depth is how far an asset is looked into although the database says nothing new of it.
@@ -98,6 +99,9 @@ func (r *Reader) Read(ctx context.Context, events []event.Event) error {
 				asked.oldest = e
 			}
 			asked.depth = max(asked.depth, depthOf(e))
+			if e.Run != "" {
+				asked.runs = append(asked.runs, e.Run)
+			}
 			requests[id] = asked
 		}
 	}
@@ -125,6 +129,11 @@ func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
 		return nil
 	} else if err != nil {
 		return err
+	}
+	if asset.Last.Failure != "" && len(asked.runs) > 0 {
+		if err := r.db.NoteUnreadAsset(ctx, asked.runs, asset.Last); err != nil {
+			return err
+		}
 	}
 	return r.announce(ctx, id, asset, asked.oldest)
 }

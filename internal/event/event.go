@@ -91,7 +91,7 @@ type Event struct {
 	ClaimedAt time.Time `json:"claimed_at"`
 	// Trail holds the categories that a walk has come through, so that it ends on a cycle.
 	Trail IDs `json:"trail,omitempty"`
-	// Run is the rebuild that a replayed event belongs to.
+	// Run is the rebuild that a replayed event belongs to, or that asked for an attachment.
 	Run string `json:"run,omitempty"`
 
 	// Lane is told by the topic, and Trace by the record's headers.

@@ -63,7 +63,7 @@ func New(opts Options) (*Extractor, error) {
 	}
 	e := &Extractor{
 		limits: limits,
-		files:  fileSource{root: opts.Root, maxBytes: limits.FileBytes},
+		files:  newFileSource(opts.Root, limits),
 		web:    newWebSource(hosts, limits),
 		pdf:    newPDFEngine(limits),
 	}

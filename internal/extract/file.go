@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 )
 
 // fileSource reads below one folder. It opens the folder for each call, so it
@@ -16,9 +17,50 @@ import (
 type fileSource struct {
 	root     string
 	maxBytes int64
+	maxTime  time.Duration
+	calls    chan struct{} // holds one for each call that has not returned
 }
 
-func (s fileSource) version(_ context.Context, loc Location) (string, error) {
+// maxFileCalls bounds the threads that a hung network share can tie up.
+const maxFileCalls = 16
+
+func newFileSource(root string, limits Limits) fileSource {
+	return fileSource{root: root, maxBytes: limits.FileBytes, maxTime: limits.FetchTime, calls: make(chan struct{}, maxFileCalls)}
+}
+
+func (s fileSource) version(ctx context.Context, loc Location) (string, error) {
+	return inTime(ctx, s, func() (string, error) { return s.stat(loc) })
+}
+
+func (s fileSource) fetch(ctx context.Context, loc Location) (Content, error) {
+	return inTime(ctx, s, func() (Content, error) { return s.read(loc) })
+}
+
+// inTime leaves a call behind at the time limit, since a read of a file cannot be interrupted.
+func inTime[T any](ctx context.Context, s fileSource, call func() (T, error)) (none T, _ error) {
+	ctx, cancel := context.WithTimeout(ctx, s.maxTime)
+	defer cancel()
+	var value T
+	done := make(chan error, 1)
+	select {
+	case s.calls <- struct{}{}:
+		go func() {
+			defer func() { <-s.calls }()
+			var err error
+			value, err = call()
+			done <- err
+		}()
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		return none, fail(Unreachable, "the attachment folder does not answer within the limit of %s", s.maxTime)
+	}
+}
+
+func (s fileSource) stat(loc Location) (string, error) {
 	root, info, err := s.find(loc)
 	if err != nil {
 		return "", err
@@ -27,7 +69,7 @@ func (s fileSource) version(_ context.Context, loc Location) (string, error) {
 	return fileVersion(info), nil
 }
 
-func (s fileSource) fetch(_ context.Context, loc Location) (Content, error) {
+func (s fileSource) read(loc Location) (Content, error) {
 	root, info, err := s.find(loc)
 	if err != nil {
 		return Content{}, err

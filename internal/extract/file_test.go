@@ -7,8 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -120,4 +122,26 @@ func TestFileOverTheLimitIsOversizedButHasAVersion(t *testing.T) {
 	wantFailure(t, err, Oversized, "5 bytes")
 	_, err = e.Version(t.Context(), Location{Path: "over"})
 	must(t, err)
+}
+
+func TestHungFolderIsUnreachableAndTiesUpFewThreads(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		files := newExtractor(t, Options{Root: t.TempDir()}).files
+		var started atomic.Int32
+		answer := make(chan struct{})
+		for range maxFileCalls + 1 {
+			_, err := inTime(t.Context(), files, func() (string, error) {
+				started.Add(1)
+				<-answer
+				return "", nil
+			})
+			wantFailure(t, err, Unreachable, "limit of 2m0s")
+		}
+		if started.Load() != maxFileCalls {
+			t.Errorf("%d calls hang, want %d", started.Load(), maxFileCalls)
+		}
+		close(answer)
+		_, err := files.fetch(t.Context(), Location{Path: "guide.txt"})
+		wantFailure(t, err, Missing, "no such file")
+	})
 }

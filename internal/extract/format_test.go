@@ -40,6 +40,8 @@ func TestTextAndHTMLComeOutAsAReaderSeesThem(t *testing.T) {
 		{"decomposed accent", "", "cafe\u0301", "café"},
 		{"NUL and soft hyphen", "", "\ufeffa\x00b de\u00adscale", "a b descale"},
 		{"late accent in UTF-8", "", long + " café", long + " café"},
+		{"late accent in Windows-1252", "", long + " caf\xe9 \x80", long + " café €"},
+		{"late accent in a UTF-8 CSV", "text/csv", strings.Repeat("a,b\n", 2000) + "é,ü\n", strings.Repeat("a,b\n", 2000) + "é,ü"},
 		{"UTF-16 big-endian", "", "\xfe\xff\x00a\x00\xe9", "aé"},
 		{"charset from the server", "text/plain; charset=windows-1251", "\xf7\xe0\xe9 ok", "чай ok"},
 		{"CSV", "", "part,note\nlid,<5 mm>\n", "part,note\nlid,<5 mm>"},

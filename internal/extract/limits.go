@@ -14,7 +14,7 @@ type Limits struct {
 	UnpackedBytes  int64         // all parts of a ZIP-based document; 512 MiB
 	PDFMemoryBytes int64         // the PDF engine's memory, the file included; 1 GiB
 	TextBytes      int           // text kept, the rest being cut off; 8 MiB
-	FetchTime      time.Duration // one download with its redirects; 2 minutes
+	FetchTime      time.Duration // reading one file, or one download with its redirects; 2 minutes
 	ParseTime      time.Duration // parsing one document; 5 minutes
 }
 

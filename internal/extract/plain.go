@@ -6,24 +6,24 @@ import (
 	"context"
 	"io"
 	"mime"
+	"unicode/utf8"
 
 	"github.com/gabriel-vasile/mimetype"
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // readTextual reads plain text and HTML. Only here does the claimed type
 // count, for what bytes cannot show: a character set, and that a fragment
 // such as "<ul>..." is meant as HTML.
 func readTextual(ctx context.Context, content Content, format *mimetype.MIME, out *textBuffer) error {
-	claimed, params, _ := mime.ParseMediaType(content.MIME)
-	label := format.String()
-	if params["charset"] != "" {
-		label = content.MIME
+	encoding, _, certain := charset.DetermineEncoding(content.Data, content.MIME)
+	if !certain && utf8.Valid(content.Data) { // the guess is from the first 1,024 bytes alone
+		encoding = unicode.UTF8
 	}
-	encoding, _, _ := charset.DetermineEncoding(content.Data, label)
 	decoded := encoding.NewDecoder().Reader(contextReader{ctx, bytes.NewReader(content.Data)})
 
-	if claimed == "text/html" || format.Is("text/html") || format.Is("application/xhtml+xml") {
+	if isHTML, _ := claims(content.MIME); isHTML || format.Is("text/html") || format.Is("application/xhtml+xml") {
 		return readHTML(decoded, out)
 	}
 	return readPlain(decoded, out)

@@ -68,7 +68,7 @@ func (s *Supervisor) prepare(ctx context.Context, run sql.Run) error {
 		}
 		total += count
 	}
-	if err := attachments.AskForAll(ctx, s.DB, s.Kafka); err != nil {
+	if err := attachments.AskForAll(ctx, s.DB, s.Kafka, run.ID); err != nil {
 		return err
 	}
 	if err := s.DB.SetRunTotal(ctx, run.ID, total); err != nil {

@@ -16,13 +16,13 @@ import org.apache.tika.sax.BasicContentHandlerFactory;
 import org.apache.tika.sax.RecursiveParserWrapperHandler;
 
 /** Serves Tika's own parsers at /rmeta/text, for tests where Tika's server cannot be installed. */
-public class Front {
+public class TikaFront {
     static final Parser PARSER = new RecursiveParserWrapper(new AutoDetectParser());
 
     public static void main(String[] args) throws IOException {
         var server = HttpServer.create(new InetSocketAddress("127.0.0.1", Integer.parseInt(args[0])), 0);
         server.createContext("/version", call -> answer(call, Tika.getString().getBytes()));
-        server.createContext("/rmeta/text", Front::parse);
+        server.createContext("/rmeta/text", TikaFront::parse);
         server.start();
     }
 
@@ -35,7 +35,7 @@ public class Front {
         } catch (Exception recorded) {
             // The wrapper has put it in the document's metadata.
         }
-        answer(call, new ObjectMapper().writeValueAsBytes(handler.getMetadataList().stream().map(Front::fields).toList()));
+        answer(call, new ObjectMapper().writeValueAsBytes(handler.getMetadataList().stream().map(TikaFront::fields).toList()));
     }
 
     static Map<String, Object> fields(Metadata metadata) {
