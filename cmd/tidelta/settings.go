@@ -27,6 +27,7 @@ type settings struct {
 	documents build.Options
 	instance  instance.Config
 	server    api.Config
+	security  security
 	deltas    string
 	roles     []string
 	fallback  bool
@@ -58,6 +59,8 @@ func (s *settings) define(flags *pflag.FlagSet) {
 	flags.StringVar(&s.server.TLSCert, "tls-cert", "", "the path of a PEM certificate, to serve HTTPS")
 	flags.StringVar(&s.server.TLSKey, "tls-key", "", "the path of that certificate's key")
 
+	s.security.define(flags, &s.engine)
+
 	flags.StringSliceVar(&s.roles, "roles", []string{"poller", "consumers", "api"}, "the work that this instance takes on")
 	flags.IntVar(&s.kafka.Partitions, "kafka-partitions", 6, "partitions of a new product, category or replay topic")
 	flags.IntVar(&s.kafka.Replication, "kafka-replication", 0, "replicas of a new topic; 0 is three, or as many as there are brokers")
@@ -76,9 +79,11 @@ func variable(flag string) string {
 // load fills in from the environment what no flag has set, and checks the result.
 func (s *settings) load(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
-		// Trimming forgives an environment file that was saved on Windows.
-		value := strings.TrimSpace(os.Getenv(variable(flag.Name)))
-		if flag.Changed || value == "" || err != nil {
+		if flag.Changed || err != nil {
+			return
+		}
+		var value string
+		if value, err = fromEnvironment(variable(flag.Name)); value == "" {
 			return
 		}
 		if strings.HasSuffix(flag.Value.Type(), "Slice") {

@@ -49,6 +49,15 @@ func New(config Config) (*Client, error) {
 		}
 		address.User = nil
 	}
+	// The transport would settle each of these in silence.
+	switch {
+	case config.TLS != nil && address.Scheme != "https":
+		return nil, errors.New("a CA or a client certificate for the search engine needs an https TIDELTA_SEARCH_URL")
+	case config.APIKey != "" && config.Username != "":
+		return nil, errors.New("give the search engine TIDELTA_SEARCH_API_KEY or a user, not both")
+	case (config.Username == "") != (config.Password == ""):
+		return nil, errors.New("set TIDELTA_SEARCH_USER and TIDELTA_SEARCH_PASSWORD together")
+	}
 	connections := http.DefaultTransport.(*http.Transport).Clone()
 	connections.TLSClientConfig = config.TLS
 	connections.MaxIdleConnsPerHost = 16
