@@ -70,17 +70,18 @@ func names(topics []Topic) []string {
 	return list
 }
 
-// EnsureTopics creates the topics that are missing, and returns Kafka's id of each by name. It asks
-// for nothing more when an admin has made them all.
+// EnsureTopics creates the topics that are missing, and returns Kafka's id of each that we consume,
+// by name. It asks for nothing more when an admin has made them all.
 func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	metadata, err := p.admin.Metadata(ctx, names(p.Topics())...)
+	topics := append(p.Topics(), p.AnnouncementTopic())
+	metadata, err := p.admin.Metadata(ctx, names(topics)...)
 	if err != nil {
 		return nil, Describe("cannot list Kafka's topics, check TIDELTA_KAFKA_BROKERS", err)
 	}
 	ids := map[string]string{}
-	for _, topic := range p.Topics() {
+	for _, topic := range topics {
 		found := metadata.Topics[topic.Name]
 		if errors.Is(found.Err, kerr.UnknownTopicOrPartition) {
 			found.ID, found.Err = p.create(ctx, topic, len(metadata.Brokers))
@@ -93,6 +94,7 @@ func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) 
 		}
 		ids[topic.Name] = found.ID.String()
 	}
+	delete(ids, p.AnnouncementTopic().Name) // to lose it is to lose no change
 	return ids, nil
 }
 

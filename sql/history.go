@@ -140,3 +140,8 @@ func (db *DB) AwaitsPoller(ctx context.Context, thing Thing) (bool, error) {
 	}
 	return one(ctx, db, pgx.RowTo[bool], "history/in_outbox", thing.Kind, thing.ID)
 }
+
+// DeadLetterReason says why a thing is set aside, or returns ErrNotFound.
+func (db *DB) DeadLetterReason(ctx context.Context, thing Thing) (string, error) {
+	return one(ctx, db, pgx.RowTo[string], "history/dead_letter", thing.Kind, thing.ID)
+}

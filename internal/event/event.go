@@ -93,6 +93,8 @@ type Event struct {
 	Trail IDs `json:"trail,omitempty"`
 	// Run is the rebuild that a replayed event belongs to, or that asked for an attachment.
 	Run string `json:"run,omitempty"`
+	// Journey is set by the poller, and inherited.
+	Journey *Journey `json:"journey,omitempty"`
 
 	// Lane is told by the topic, and Trace by the record's headers.
 	Lane  Lane              `json:"-"`
@@ -101,7 +103,7 @@ type Event struct {
 
 // FollowUp starts an event that e causes. It inherits e's claim, so `wait` covers it.
 func (e Event) FollowUp(kind Kind, action Action, lane Lane, ids []int64) Event {
-	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, ClaimedAt: e.ClaimedAt, Lane: lane, Trace: e.Trace}
+	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, ClaimedAt: e.ClaimedAt, Journey: e.Journey, Lane: lane, Trace: e.Trace}
 }
 
 // Pages splits e into events of at most size ids. An event with no ids gives none.

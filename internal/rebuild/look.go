@@ -158,7 +158,7 @@ func (s *Supervisor) checkAliases(ctx context.Context, v *survey) (err error) {
 		case v.occupant(t.Slot) != "":
 			notices[alias] = v.occupied(t.Slot)
 		case len(holders) == 0 && (t.Kind == event.Store || v.indexes(t.Store)):
-			err = s.Engine.Swap(ctx, []search.Move{{Alias: alias, To: []string{t.Name}}})
+			err = s.move(ctx, search.Move{Alias: alias, To: []string{t.Name}})
 		case len(holders) > 0 && t.StaleSince == nil && incoming.Name == "":
 			err = s.DB.MarkStale(ctx, []int64{t.Store}, "the database or the engine was restored, and they disagree on the index behind "+alias, false)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tidelta/internal/search"
+	"tidelta/producer"
 	"tidelta/sql"
 )
 
@@ -53,13 +54,25 @@ func (s *Supervisor) swap(ctx context.Context, run sql.Run) error {
 	} else if err := s.handBack(ctx, v, run, &p); err != nil {
 		return err
 	}
-	if err := s.Engine.Swap(ctx, p.moves); err != nil {
+	if err := s.move(ctx, p.moves...); err != nil {
 		return err
 	}
 	if _, err := s.DB.RetryDeadLetters(ctx, nil); err != nil { // the new indexes may take them
 		return err
 	}
 	return s.advance(ctx, run, sql.Done, p.TargetChanges)
+}
+
+// move swaps aliases, and then tells the shop's caches.
+func (s *Supervisor) move(ctx context.Context, moves ...search.Move) error {
+	if err := s.Engine.Swap(ctx, moves); err != nil {
+		return err
+	}
+	announcements := make([]producer.Announcement, len(moves))
+	for i, move := range moves {
+		announcements[i] = producer.Announcement{Type: producer.Swapped, Alias: move.Alias, Indexes: move.To}
+	}
+	return s.Kafka.Announce(ctx, announcements)
 }
 
 // promote makes an incoming index the serving one, and the serving one the previous.
@@ -92,6 +105,8 @@ func (p *plan) retire(v survey, run sql.Run) {
 		}
 		if alias := v.alias(t.Slot); slices.Contains(v.holders[alias], t.Name) {
 			p.moves = append(p.moves, search.Move{Alias: alias, From: []string{t.Name}})
+		} else if len(v.holders[alias]) == 0 {
+			p.moves = append(p.moves, search.Move{Alias: alias}) // a crash may have kept it from being announced
 		}
 		p.Forget = append(p.Forget, v.in(t.Slot, sql.Previous)...)
 		p.set(t, sql.Previous)

@@ -2,9 +2,11 @@
 package retry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -24,8 +26,9 @@ func IsFatal(err error) bool { return errors.As(err, &fatal{}) }
 
 // Troubles is the set of failures that are being retried. Its zero value is ready to use.
 type Troubles struct {
-	mu     sync.Mutex
-	causes map[string]*trouble
+	mu      sync.Mutex
+	causes  map[string]*trouble
+	retries map[string]int64
 }
 
 // trouble is one server, or one task, that fails. Many tasks may wait on one server.
@@ -50,6 +53,7 @@ func (t *Troubles) Until(ctx context.Context, task string, attempt func() error)
 	},
 		backoff.WithBackOff(pause), backoff.WithMaxElapsedTime(0),
 		backoff.WithNotify(func(err error, _ time.Duration) {
+			t.count(err)
 			if failures++; failures > 1 {
 				previous := cause
 				cause = t.enter(task, err)
@@ -60,12 +64,33 @@ func (t *Troubles) Until(ctx context.Context, task string, attempt func() error)
 	return err
 }
 
-func (t *Troubles) enter(task string, err error) (cause string) {
-	cause = task
+// serverOf names the server at fault, if there is one.
+func serverOf(err error) string {
 	var fromServer interface{ Server() string }
 	if errors.As(err, &fromServer) {
-		cause = fromServer.Server()
+		return fromServer.Server()
 	}
+	return ""
+}
+
+func (t *Troubles) count(err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.retries == nil {
+		t.retries = map[string]int64{}
+	}
+	t.retries[serverOf(err)]++
+}
+
+// Retries counts the failed attempts so far by the server at fault, which is "" if none was.
+func (t *Troubles) Retries() map[string]int64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return maps.Clone(t.retries)
+}
+
+func (t *Troubles) enter(task string, err error) (cause string) {
+	cause = cmp.Or(serverOf(err), task)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.causes[cause] == nil {

@@ -1,0 +1,109 @@
+package history
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"tidelta/internal/event"
+	"tidelta/sql"
+)
+
+const barWidth = 40
+
+// Print draws the trail for a terminal, with one waterfall for each change.
+func (t Trail) Print(w io.Writer) error {
+	var out strings.Builder
+	fmt.Fprintln(&out, label(t.Thing))
+	for _, pending := range t.Pending {
+		fmt.Fprintf(&out, "  %s\n", pending)
+	}
+	if len(t.Changes) == 0 {
+		fmt.Fprintf(&out, "  No change is on record. The history reaches back %.0f hours at most, and leaves out rebuilds.\n", Age.Hours())
+	}
+	for _, c := range t.Changes {
+		c.draw(&out)
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func (c Change) draw(out *strings.Builder) {
+	outcome := "searchable after"
+	if c.Failed > 0 {
+		outcome = "became a dead letter after"
+	}
+	fmt.Fprintf(out, "\n%s  %s %s\n", c.SearchableAt.Format("2006-01-02 15:04:05.000 MST"), outcome, span(c.Latency))
+	fmt.Fprintf(out, "  %s\n  counted from %s\n", c.why(), c.CountedFrom)
+	var slowest Bar
+	for _, bar := range c.Stages {
+		if bar.Stage == c.Slowest {
+			slowest = bar
+		}
+		from := min(int(bar.Start/c.Latency*barWidth), barWidth-1)
+		drawn := strings.Repeat("█", min(int(math.Round(bar.Duration/c.Latency*barWidth)), barWidth-from))
+		if drawn == "" {
+			drawn = "▏"
+		}
+		fmt.Fprintf(out, "  %-9s %9s  %*s%s\n", bar.Stage, span(bar.Duration), from, "", drawn)
+	}
+	if slowest.Duration > 0 {
+		fmt.Fprintf(out, "  slowest: %s (%s), %.0f%% of the time\n", slowest.Stage, slowest.About, 100*slowest.Duration/c.Latency)
+	}
+	if c.TraceID != "" {
+		fmt.Fprintf(out, "  trace %s\n", c.TraceID)
+	}
+}
+
+var causes = map[event.Cause]string{
+	event.CauseDelta:      "a delta row",
+	event.CauseCapture:    "a capture trigger",
+	event.CauseSecondLook: "a second look",
+	event.CauseWatch:      "the watch on the small tables",
+	event.CauseClock:      "an offer that started or ended",
+	event.CauseRequest:    "a command or an API call",
+	event.CauseRepair:     "a repair",
+	event.CauseRetry:      "the retry of a dead letter",
+}
+
+func (c Change) why() string {
+	cause, known := causes[c.Cause]
+	if !known {
+		cause = strconv.Quote(string(c.Cause))
+	}
+	why := "reported by " + cause
+	switch {
+	case c.Origin != nil && c.OriginCount > 1:
+		why = fmt.Sprintf("a dependent of %d ids %s", c.OriginCount, why)
+	case c.Origin != nil:
+		why = fmt.Sprintf("a dependent of %s, %s", label(*c.Origin), why)
+	case c.Count > 1:
+		why = fmt.Sprintf("one of %d ids %s", c.Count, why)
+	}
+	return fmt.Sprintf("%s; %s lane, on %s", why, c.Lane, c.Instance)
+}
+
+// label quotes the name, since catalog text may hold a terminal's control characters.
+func label(t sql.Thing) string {
+	noun := string(t.Kind)
+	if t.Kind == event.Product {
+		noun = "entry"
+	}
+	if t.Name == "" {
+		return fmt.Sprintf("%s %d", noun, t.ID)
+	}
+	return fmt.Sprintf("%s %d %q", noun, t.ID, t.Name)
+}
+
+func span(ms float64) string {
+	switch {
+	case ms < 1000:
+		return fmt.Sprintf("%.1f ms", ms)
+	case ms < 60_000:
+		return fmt.Sprintf("%.2f s", ms/1000)
+	}
+	return (time.Duration(ms) * time.Millisecond).Round(time.Second).String()
+}

@@ -1,0 +1,74 @@
+package telemetry
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"tidelta/internal/event"
+	"tidelta/internal/history"
+	"tidelta/internal/retry"
+)
+
+var buckets = []float64{.001, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 300, 1800}
+
+// metrics count what this instance does. gauges.go has what is true of the whole installation.
+type metrics struct {
+	registry                              *prometheus.Registry
+	latency, stages                       *prometheus.HistogramVec
+	reported, documents, refused, dropped *prometheus.CounterVec
+}
+
+func newMetrics() *metrics {
+	m := &metrics{registry: prometheus.NewRegistry()}
+	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	histogram := func(name, help string, labels ...string) *prometheus.HistogramVec {
+		return promauto.With(m.registry).NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
+	}
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return promauto.With(m.registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	m.latency = histogram("tidelta_latency_seconds", "For each event, from the earliest that its change can have been committed until it was searchable.", "type", "lane")
+	m.stages = histogram("tidelta_stage_seconds", "For each event, the time in each stage. The stages add up to the latency.", "type", "lane", "stage")
+	m.reported = counter("tidelta_changes_total", "Changed ids that the poller has published.", "type", "lane", "cause")
+	m.documents = counter("tidelta_documents_written_total", "Documents sent to the engine, however many indexes each went to.", "type", "lane", "operation")
+	m.refused = counter("tidelta_failed_ids_total", "Ids whose documents could not be built or were refused.", "type")
+	m.dropped = counter("tidelta_telemetry_dropped_total", "Rounds not measured and history rows not saved, so as not to hold up indexing.", "what")
+
+	// A series that starts at its first increase hides that increase from rate().
+	m.dropped.WithLabelValues("round")
+	m.dropped.WithLabelValues("history")
+	for _, kind := range event.Kinds {
+		m.refused.WithLabelValues(string(kind))
+		for _, lane := range []event.Lane{event.Live, event.Bulk, event.Replay} {
+			m.countBatch(lane, Batch{Kind: kind})
+			if lane != event.Replay && kind != event.Store {
+				m.latency.WithLabelValues(string(kind), string(lane))
+			}
+		}
+	}
+	return m
+}
+
+func (m *metrics) countBatch(lane event.Lane, b Batch) {
+	m.documents.WithLabelValues(string(b.Kind), string(lane), "index").Add(float64(b.Documents))
+	m.documents.WithLabelValues(string(b.Kind), string(lane), "delete").Add(float64(b.Deletes))
+	m.refused.WithLabelValues(string(b.Kind)).Add(float64(len(b.Failed)))
+}
+
+func (m *metrics) observe(e event.Event, t timeline) {
+	m.latency.WithLabelValues(string(e.Kind), string(e.Lane)).Observe(t.total().Seconds())
+	for i, stage := range history.Stages {
+		m.stages.WithLabelValues(string(e.Kind), string(e.Lane), string(stage)).Observe(t.stage(i).Seconds())
+	}
+}
+
+// Handler serves /metrics. It may be called once.
+func (r *Recorder) Handler(env string, troubles *retry.Troubles, pingEngine func(context.Context) error) http.Handler {
+	r.metrics.registry.MustRegister(&gauges{env: env, db: r.db, kafka: r.kafka, pingEngine: pingEngine, troubles: troubles, clock: &r.clock})
+	return promhttp.HandlerFor(r.metrics.registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
+}

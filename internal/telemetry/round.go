@@ -1,0 +1,194 @@
+package telemetry
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"tidelta/internal/event"
+	"tidelta/internal/history"
+	"tidelta/producer"
+	"tidelta/sql"
+)
+
+// Round is the times of the events between two commits of a consumer. It is safe for concurrent use.
+type Round struct {
+	recorder *Recorder
+	topic    producer.Topic
+	events   []event.Event
+	fetched  time.Time
+	spans    []trace.Span // for each event; nil if it is not traced
+
+	mu                    sync.Mutex
+	batches               []Batch
+	refreshing, refreshed time.Time
+}
+
+// Batch is what the attempt that succeeded did. Its times are plain time.Now values.
+type Batch struct {
+	Kind        event.Kind
+	IDs, Failed []int64 // IDs is sorted
+	// FirstTried is when the first attempt that failed began, if there was one.
+	FirstTried, Began, Read, Written time.Time
+	// InEngine is how much of the time from Read to Written was not spent building documents.
+	InEngine           time.Duration
+	Documents, Deletes int
+	Queries            []sql.Timing
+}
+
+// StartRound notes that events have been fetched. It changes their trace contexts, so that their
+// follow-ups come under this round's spans.
+func (r *Recorder) StartRound(topic producer.Topic, events []event.Event) *Round {
+	round := &Round{recorder: r, topic: topic, events: events, fetched: time.Now(), spans: make([]trace.Span, len(events))}
+	if r.provider != nil {
+		round.startSpans()
+	}
+	return round
+}
+
+// Forward publishes the follow-ups of the round's events.
+func (r *Round) Forward(ctx context.Context, followUps []event.Event) error {
+	now := r.recorder.clock.now()
+	for i, e := range followUps {
+		if e.Journey != nil {
+			journey := *e.Journey
+			journey.Forwarded, followUps[i].Journey = now, &journey
+		}
+	}
+	open := r.recorder.traceFollowUps(followUps, now)
+	err := r.recorder.kafka.Publish(ctx, followUps)
+	open.end(r.recorder.clock.now(), err)
+	return err
+}
+
+// Wrote notes a batch that the engine has taken.
+func (r *Round) Wrote(b Batch) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.batches = append(r.batches, b)
+}
+
+// Refreshed notes that the round's documents have just become searchable, by a refresh that was
+// first tried at began.
+func (r *Round) Refreshed(began time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.refreshing, r.refreshed = began, time.Now()
+}
+
+// End hands the round to the recorder. Nothing may be noted after it.
+func (r *Round) End(err error) {
+	ended := r.recorder.clock.now()
+	r.recorder.later(func() {
+		if err == nil {
+			r.record()
+		}
+		openSpans(r.spans).end(ended, err)
+	})
+}
+
+func (r *Round) record() {
+	slices.SortFunc(r.batches, func(a, b Batch) int { return b.Written.Compare(a.Written) })
+	for _, b := range r.batches {
+		r.recorder.metrics.countBatch(r.topic.Lane, b)
+		r.recorder.keep(r.route(b.Kind), sql.Flow{IDs: len(b.IDs), Documents: b.Documents})
+	}
+	if r.topic.Lane == event.Replay {
+		return // a rebuild is no change, and has a report of its own
+	}
+	var rows []sql.HistoryRow
+	for i, e := range r.events {
+		last, failed := r.batchesOf(e)
+		if last == nil {
+			continue // no index wants it
+		}
+		t := r.timeline(e, last)
+		if len(failed) < len(e.IDs) {
+			r.recorder.metrics.observe(e, t)
+		}
+		row := r.row(e, t, failed)
+		if span := r.spans[i]; span != nil {
+			r.traceStages(span, t, last, failed)
+			row.TraceID = span.SpanContext().TraceID().String()
+		}
+		rows = append(rows, row)
+	}
+	if len(rows) > 0 {
+		r.recorder.keep(r.route(r.topic.Kind), sql.Flow{}, rows...)
+	}
+}
+
+func (r *Round) route(kind event.Kind) sql.Route {
+	return sql.Route{Step: sql.Indexed, Kind: kind, Lane: r.topic.Lane}
+}
+
+// batchesOf returns the batch that an event waited for longest, and its ids that failed in any.
+func (r *Round) batchesOf(e event.Event) (last *Batch, failed []int64) {
+	for i, b := range r.batches {
+		if last == nil && slices.ContainsFunc(e.IDs, b.has) {
+			last = &r.batches[i]
+		}
+		for _, id := range b.Failed {
+			if slices.Contains(e.IDs, id) {
+				failed = append(failed, id)
+			}
+		}
+	}
+	return last, failed
+}
+
+func (b Batch) has(id int64) bool {
+	_, found := slices.BinarySearch(b.IDs, id)
+	return found
+}
+
+// timeline is when each of history.Stages began, and then when the last ended.
+type timeline []time.Time
+
+func (t timeline) stage(i int) time.Duration { return t[i+1].Sub(t[i]) }
+func (t timeline) total() time.Duration      { return t[len(t)-1].Sub(t[0]) }
+
+// ordered moves back each time that is after the next. Two readings of one clock may disagree by a
+// round trip, and no stage may be negative.
+func (t timeline) ordered() timeline {
+	for i := len(t) - 2; i >= 0; i-- {
+		if t[i].IsZero() || t[i].After(t[i+1]) {
+			t[i] = t[i+1]
+		}
+	}
+	return t
+}
+
+func (r *Round) timeline(e event.Event, b *Batch) timeline {
+	at, j := r.recorder.clock.at, journey(e)
+	return timeline{
+		j.Began, j.Claiming, e.ClaimedAt, j.Published, cmp.Or(j.Forwarded, j.Published),
+		at(r.fetched), at(cmp.Or(b.FirstTried, b.Began)), at(b.Began), at(b.Read), at(b.Written.Add(-b.InEngine)), at(b.Written),
+		at(r.refreshing), at(r.refreshed),
+	}.ordered()
+}
+
+// journey makes do with the claim for an event that the poller did not start, as one of `replay`.
+func journey(e event.Event) event.Journey {
+	if e.Journey != nil {
+		return *e.Journey
+	}
+	return event.Journey{Basis: event.FromClaim, Published: e.ClaimedAt}
+}
+
+func (r *Round) row(e event.Event, t timeline, failed []int64) sql.HistoryRow {
+	j := journey(e)
+	row := sql.HistoryRow{
+		Kind: e.Kind, Lane: e.Lane, IDs: e.IDs, Failed: failed, Action: e.Action, Cause: e.Cause,
+		OriginKind: j.Kind, OriginID: j.ID, OriginCount: j.Count, Dependent: !j.Forwarded.IsZero(),
+		Basis: j.Basis, BeganAt: t[0], EndedAt: t[len(t)-1], Instance: r.recorder.instance,
+	}
+	for i := range history.Stages {
+		row.Stages = append(row.Stages, t.stage(i).Microseconds())
+	}
+	return row
+}

@@ -1,0 +1,61 @@
+package producer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/goccy/go-json"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+const (
+	// AnnouncementFormat rises only when a field changes its meaning or goes.
+	AnnouncementFormat = 1
+	// announcedIDs is the most _ids in one record, which keeps it under 100 kB.
+	announcedIDs = 1000
+)
+
+// Announcement tells the shop's caches what has just become searchable.
+type Announcement struct {
+	Format int              `json:"tidelta"`
+	Type   AnnouncementType `json:"type"`
+	Alias  string           `json:"alias"`
+	// IDs are the _ids that were written or deleted.
+	IDs []string `json:"ids,omitempty"`
+	// Indexes are behind the alias after a swap. There are none if it was taken away.
+	Indexes []string `json:"indexes,omitempty"`
+}
+
+// AnnouncementType says what has happened behind an alias.
+type AnnouncementType string
+
+const (
+	Written AnnouncementType = "written"
+	Deleted AnnouncementType = "deleted" // they are not there now, and some may never have been
+	Swapped AnnouncementType = "swapped" // any document may have changed
+)
+
+// AnnouncementTopic returns the topic that we write for others, and never read.
+func (p *Producer) AnnouncementTopic() Topic {
+	return Topic{Name: "tidelta." + p.config.Env + ".searchable"}
+}
+
+// Announce returns once Kafka has acknowledged the announcements, in as many records as they need.
+func (p *Producer) Announce(ctx context.Context, announcements []Announcement) error {
+	var records []*kgo.Record
+	for _, a := range announcements {
+		pages := slices.Collect(slices.Chunk(a.IDs, announcedIDs))
+		if a.Type == Swapped {
+			pages = [][]string{nil}
+		}
+		for _, ids := range pages {
+			a.Format, a.IDs = AnnouncementFormat, ids
+			value, err := json.Marshal(a)
+			if err != nil {
+				return err
+			}
+			records = append(records, &kgo.Record{Topic: p.AnnouncementTopic().Name, Key: []byte(a.Alias), Value: value})
+		}
+	}
+	return p.produce(ctx, records)
+}
