@@ -85,6 +85,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.explainCommand(),
 		a.captureCommand(),
 		a.deadCommand(),
+		a.sampleCommand(),
 		versionCommand(),
 	)
 	return root

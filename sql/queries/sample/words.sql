@@ -1,0 +1,46 @@
+-- The lists of one kind have the same length in every language, so one roll picks a translation.
+CREATE TEMP TABLE vocabulary ON COMMIT DROP AS
+SELECT id, locale, string_to_array(departments, '|') AS departments, string_to_array(things, '|') AS things,
+       string_to_array(styles, '|') AS styles, string_to_array(colors, '|') AS colors,
+       string_to_array(materials, '|') AS materials, string_to_array(attributes, '|') AS attributes,
+       string_to_array(claims, '|') AS claims, string_to_array(occasions, '|') AS occasions
+FROM (VALUES
+    (1, -1, 'en_US',
+     'Hiking|Camping|Cycling|Running|Climbing|Sailing|Winter|Travel',
+     'Jacket|Trousers|Shirt|Boots|Gloves|Backpack|Tent|Cap|Socks|Vest|Blanket|Bag|Sandals|Scarf|Belt|Hammock',
+     'Summit|Harbor|Forest|Valley|Glacier|Meadow|Desert|River|Island|Storm|Dawn|Cliff',
+     'Black|White|Red|Blue|Green|Yellow|Grey|Brown|Orange|Violet|Pink|Sand',
+     'Wool|Cotton|Linen|Leather|Silk|Hemp|Down|Rubber',
+     'Color|Size|Material|Weight|Warranty|Feature',
+     'The taped seams keep you dry|Reinforced edges stand up to wear|It packs down small|The soft lining stays warm|Every buckle is easy to replace|It dries within the hour|Reflective trim keeps you visible|A hidden pocket holds your keys|The fabric lets air through|It keeps its shape',
+     'on long days in the hills|when the weather turns|on the way to work|after years of hard use|far from the nearest road|in wind and drizzle|from spring to late autumn|on a weekend by the sea'),
+    (2, -3, 'de_DE',
+     'Wandern|Zelten|Radfahren|Laufen|Klettern|Segeln|Winter|Reisen',
+     'Jacke|Hose|Hemd|Stiefel|Handschuhe|Rucksack|Zelt|Mütze|Socken|Weste|Decke|Tasche|Sandalen|Schal|Gürtel|Hängematte',
+     'Gipfel|Hafen|Wald|Tal|Gletscher|Wiese|Wüste|Fluss|Insel|Sturm|Morgenrot|Klippe',
+     'Schwarz|Weiß|Rot|Blau|Grün|Gelb|Grau|Braun|Orange|Violett|Rosa|Sand',
+     'Wolle|Baumwolle|Leinen|Leder|Seide|Hanf|Daunen|Gummi',
+     'Farbe|Größe|Material|Gewicht|Garantie|Merkmal',
+     'Verklebte Nähte halten trocken|Verstärkte Kanten halten viel aus|Das Packmaß bleibt klein|Das weiche Futter wärmt|Jede Schnalle lässt sich tauschen|Alles trocknet in einer Stunde|Reflektoren machen sichtbar|Ein Geheimfach fasst die Schlüssel|Der Stoff lässt Luft durch|Die Form bleibt erhalten',
+     'an langen Tagen in den Bergen|bei jedem Wetterumschwung|auf dem Weg zur Arbeit|nach Jahren harter Nutzung|fern der nächsten Straße|bei Wind und Nieselregen|vom Frühling bis zum Spätherbst|am Wochenende am Meer'),
+    (3, -2, 'fr_FR',
+     'Randonnée|Camping|Cyclisme|Course|Escalade|Voile|Hiver|Voyage',
+     'Veste|Pantalon|Chemise|Bottes|Gants|Sac à dos|Tente|Casquette|Chaussettes|Gilet|Couverture|Sac|Sandales|Écharpe|Ceinture|Hamac',
+     'Sommet|Port|Forêt|Vallée|Glacier|Prairie|Désert|Rivière|Île|Tempête|Aube|Falaise',
+     'Noir|Blanc|Rouge|Bleu|Vert|Jaune|Gris|Brun|Orange|Violet|Rose|Sable',
+     'Laine|Coton|Lin|Cuir|Soie|Chanvre|Duvet|Caoutchouc',
+     'Couleur|Taille|Matière|Poids|Garantie|Caractéristique',
+     'Les coutures étanches gardent au sec|Les bords renforcés résistent|Le rangement reste compact|La doublure douce tient chaud|Chaque boucle se remplace|Tout sèche en une heure|Les bandes réfléchissantes rendent visible|Une poche cachée garde les clés|Le tissu laisse passer l''air|La forme se maintient',
+     'pendant les longues journées en montagne|quand le temps change|sur le chemin du travail|après des années d''usage|loin de toute route|sous le vent et la bruine|du printemps à la fin de l''automne|pour un week-end à la mer'),
+    (4, -5, 'es_ES',
+     'Senderismo|Acampada|Ciclismo|Carrera|Escalada|Vela|Invierno|Viaje',
+     'Chaqueta|Pantalón|Camisa|Botas|Guantes|Mochila|Tienda|Gorra|Calcetines|Chaleco|Manta|Bolsa|Sandalias|Bufanda|Cinturón|Hamaca',
+     'Cumbre|Puerto|Bosque|Valle|Glaciar|Pradera|Desierto|Río|Isla|Tormenta|Alba|Acantilado',
+     'Negro|Blanco|Rojo|Azul|Verde|Amarillo|Gris|Marrón|Naranja|Violeta|Rosa|Arena',
+     'Lana|Algodón|Lino|Cuero|Seda|Cáñamo|Plumón|Caucho',
+     'Color|Talla|Material|Peso|Garantía|Característica',
+     'Las costuras selladas te mantienen seco|Los bordes reforzados resisten|Ocupa muy poco|El forro suave abriga|Cada hebilla se puede cambiar|Se seca en una hora|Los reflectantes te hacen visible|Un bolsillo oculto guarda las llaves|El tejido deja pasar el aire|Conserva su forma',
+     'en largos días de montaña|cuando cambia el tiempo|de camino al trabajo|tras años de uso|lejos de cualquier carretera|con viento y llovizna|desde la primavera hasta el otoño|en un fin de semana junto al mar')
+) words (turn, id, locale, departments, things, styles, colors, materials, attributes, claims, occasions)
+WHERE turn <= {{.Languages}};
+ANALYZE vocabulary
