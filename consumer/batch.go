@@ -1,6 +1,7 @@
 package consumer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -32,6 +33,8 @@ type batch struct {
 	kind event.Kind
 	ids  []int64
 	run  string // set in a replay, which writes only to that run's indexes
+
+	began, firstFailed time.Time // of this attempt, and of the first that failed
 }
 
 // reading is what a batch's snapshot held.
@@ -50,7 +53,11 @@ func (g *group) settleBatch(ctx context.Context, b batch, done *outcome) error {
 		var setback error
 		err := g.persist(func() error {
 			defer g.yield()()
+			b.began = time.Now()
 			err := g.attempt(ctx, b, done)
+			if err != nil && !errors.Is(err, errPaused) {
+				b.firstFailed = cmp.Or(b.firstFailed, b.began)
+			}
 			switch {
 			case errors.Is(err, errPaused), len(b.ids) > 1 && (errors.Is(err, errTooOld) || sql.IsDataError(err)):
 				setback = err
@@ -77,7 +84,8 @@ func (g *group) settleBatch(ctx context.Context, b batch, done *outcome) error {
 // settleHalves narrows a batch down to the id at fault, or to a size that is done in time.
 func (g *group) settleHalves(ctx context.Context, b batch, done *outcome) error {
 	for ids := range slices.Chunk(b.ids, (len(b.ids)+1)/2) {
-		if err := g.settleBatch(ctx, batch{b.kind, ids, b.run}, done); err != nil {
+		b.ids = ids
+		if err := g.settleBatch(ctx, b, done); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"tidelta/internal/build"
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
+	"tidelta/internal/telemetry"
 	"tidelta/producer"
 	"tidelta/sql"
 )
@@ -24,11 +25,13 @@ const drainTimeout = 20 * time.Second
 
 // Consumers are one instance's members of all the consumer groups.
 type Consumers struct {
+	Env      string
 	DB       *sql.DB
 	Kafka    *producer.Producer
 	Engine   *search.Client
 	Builder  *build.Builder
 	Troubles *retry.Troubles
+	Recorder *telemetry.Recorder
 
 	Attachments AttachmentReader
 

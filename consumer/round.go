@@ -5,12 +5,15 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
 
 	"tidelta/internal/dependents"
 	"tidelta/internal/event"
+	"tidelta/internal/telemetry"
+	"tidelta/producer"
 )
 
 // round is the records between two commits.
@@ -22,36 +25,43 @@ type round struct {
 
 // outcome is what the batches of a round leave to be done before its commit.
 type outcome struct {
+	times *telemetry.Round
+
 	mu      sync.Mutex
 	touched map[string]bool // serving indexes that were written
 	again   []int64         // ids that were sent without their links on record
+	news    []producer.Announcement
 }
 
-// process returns once the round's documents are searchable and its follow-ups are on their topics.
+// process returns once the round's documents are searchable and announced, and its follow-ups are on
+// their topics.
 func (g *group) process(ctx context.Context, r round) error {
 	if g.topic.Lane == event.Live {
 		defer g.traffic.enterLive()()
 	}
+	times := g.Recorder.StartRound(g.topic, r.events)
 	var work errgroup.Group
 	if g.topic.Lane != event.Replay {
-		work.Go(func() error { return g.widen(ctx, r.events) })
+		work.Go(func() error { return g.widen(ctx, r.events, times) })
 	}
-	work.Go(func() error { return g.index(ctx, r.events) })
-	return work.Wait()
+	work.Go(func() error { return g.index(ctx, r.events, times) })
+	err := work.Wait()
+	times.End(err)
+	return err
 }
 
-func (g *group) widen(ctx context.Context, events []event.Event) error {
+func (g *group) widen(ctx context.Context, events []event.Event, times *telemetry.Round) error {
 	return g.persist(func() error {
 		followUps, err := dependents.Widen(ctx, g.DB, g.topic.Kind, events)
 		if err != nil {
 			return err
 		}
-		return g.Kafka.Publish(ctx, followUps)
+		return times.Forward(ctx, followUps)
 	})
 }
 
-func (g *group) index(ctx context.Context, events []event.Event) error {
-	done := &outcome{touched: map[string]bool{}}
+func (g *group) index(ctx context.Context, events []event.Event, times *telemetry.Round) error {
+	done := &outcome{times: times, touched: map[string]bool{}}
 	var workers errgroup.Group
 	workers.SetLimit(g.pace.workers)
 	for _, whole := range coalesce(events) {
@@ -65,11 +75,16 @@ func (g *group) index(ctx context.Context, events []event.Event) error {
 	if err := workers.Wait(); err != nil {
 		return err
 	}
+	written := time.Now()
+	if err := g.persist(func() error { return g.Engine.Refresh(ctx, slices.Collect(maps.Keys(done.touched))...) }); err != nil {
+		return err
+	}
+	times.Refreshed(written)
 	return g.persist(func() error {
-		if err := g.Engine.Refresh(ctx, slices.Collect(maps.Keys(done.touched))...); err != nil {
+		if err := g.Kafka.Announce(ctx, done.news); err != nil {
 			return err
 		}
-		return g.Kafka.Publish(ctx, buildAgain(events, done.again))
+		return times.Forward(ctx, buildAgain(events, done.again))
 	})
 }
 

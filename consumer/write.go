@@ -11,6 +11,7 @@ import (
 	"tidelta/internal/build"
 	"tidelta/internal/event"
 	"tidelta/internal/search"
+	"tidelta/internal/telemetry"
 	"tidelta/sql"
 )
 
@@ -29,7 +30,8 @@ var bulkBodies = sync.Pool{New: func() any { return new(search.Bulk) }}
 // request is a bulk request being filled.
 type request struct {
 	body    *search.Bulk
-	sources []int64 // the id behind each operation
+	sources []int64  // the id behind each operation
+	ids     []string // and its _id
 }
 
 // writer sends the documents of one reading.
@@ -39,10 +41,13 @@ type writer struct {
 	reading
 	slots map[sql.Slot][]sql.Target
 	// The incoming indexes are written first, so that a swap never shows an older document.
-	incoming, serving request
-	fields            map[sql.Slot]map[search.Field]bool
-	documents         int
-	failures          map[int64]error
+	incoming, serving  request
+	fields             map[sql.Slot]map[search.Field]bool
+	documents, deletes int
+	failures           map[int64]error
+	changed            map[change][]string
+	refused            map[string]bool // by _id
+	inEngine           time.Duration
 }
 
 // write sends a reading's documents, then records what became of them.
@@ -50,6 +55,7 @@ func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) er
 	if r.rows == nil {
 		return nil
 	}
+	read := time.Now()
 	w := writer{
 		group: g, batch: b, reading: r,
 		slots:    map[sql.Slot][]sql.Target{},
@@ -57,6 +63,8 @@ func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) er
 		serving:  request{body: bulkBodies.Get().(*search.Bulk)},
 		fields:   map[sql.Slot]map[search.Field]bool{},
 		failures: map[int64]error{},
+		changed:  map[change][]string{},
+		refused:  map[string]bool{},
 	}
 	done.mu.Lock()
 	for _, t := range r.Targets {
@@ -75,6 +83,13 @@ func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) er
 	}
 	bulkBodies.Put(w.incoming.body)
 	bulkBodies.Put(w.serving.body)
+	done.times.Wrote(telemetry.Batch{
+		Kind: b.kind, IDs: b.ids, Failed: slices.Collect(maps.Keys(w.failures)), Documents: w.documents, Deletes: w.deletes,
+		FirstTried: b.firstFailed, Began: b.began, Read: read, Written: time.Now(), InEngine: w.inEngine, Queries: r.timings,
+	})
+	done.mu.Lock()
+	done.news = append(done.news, w.announcements()...)
+	done.mu.Unlock()
 	return w.record(ctx)
 }
 
@@ -88,8 +103,11 @@ func (w *writer) add(ctx context.Context, d build.Document) error {
 	case w.batch.run != "":
 		// A new index holds only what a change put there, and the next change takes that out.
 		return nil
+	default:
+		w.deletes++
 	}
 	slot := sql.SlotOf(w.kind, d.Store)
+	w.noteChange(slot, d.ID, d.Body == nil)
 	if w.fields[slot] == nil {
 		w.fields[slot] = map[search.Field]bool{}
 	}
@@ -102,7 +120,7 @@ func (w *writer) add(ctx context.Context, d build.Document) error {
 			to = &w.incoming
 		}
 		to.body.Add(t.Name, d.ID, w.ticket, d.Body)
-		to.sources = append(to.sources, d.Source)
+		to.sources, to.ids = append(to.sources, d.Source), append(to.ids, d.ID)
 	}
 	if max(w.incoming.body.Size(), w.serving.body.Size()) < requestBytes {
 		return nil
@@ -111,6 +129,7 @@ func (w *writer) add(ctx context.Context, d build.Document) error {
 }
 
 func (w *writer) flush(ctx context.Context) error {
+	defer func(began time.Time) { w.inEngine += time.Since(began) }(time.Now())
 	if err := w.mapFields(ctx); err != nil {
 		return err
 	}
@@ -159,9 +178,12 @@ func (w *writer) send(ctx context.Context, r *request) error {
 	}
 	for _, refusal := range refusals {
 		w.failures[r.sources[refusal.Position]] = refusal.Err
+		if r == &w.serving {
+			w.refused[r.ids[refusal.Position]] = true
+		}
 	}
 	r.body.Reset()
-	r.sources = r.sources[:0]
+	r.sources, r.ids = r.sources[:0], r.ids[:0]
 	return nil
 }
 

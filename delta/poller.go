@@ -10,7 +10,9 @@ import (
 	"context"
 	"time"
 
+	"tidelta/internal/event"
 	"tidelta/internal/retry"
+	"tidelta/internal/telemetry"
 	"tidelta/producer"
 	"tidelta/sql"
 )
@@ -33,12 +35,14 @@ type Poller struct {
 	DB       *sql.DB
 	Kafka    *producer.Producer
 	Troubles *retry.Troubles
+	Recorder *telemetry.Recorder
 	// Share leaves the delta tables to another indexer, and only reads them.
 	Share bool
 
 	feeds                                   []int64 // transactions found to report many ids, until their rows are gone
 	observedFor                             int64   // the last request of `wait` for which standing rows were reported again
-	lastChange                              time.Time
+	lastChange, passBegan                   time.Time
+	lookedAt                                time.Time // when the last look at the delta tables began
 	nextChores, nextSecondLook, nextObserve time.Time
 }
 
@@ -75,6 +79,7 @@ func (p *Poller) poll(ctx context.Context) error {
 			return err
 		}
 		if !more {
+			p.Recorder.Drained(event.Bulk, p.lookedAt)
 			if first.Forced {
 				return p.DB.Answer(ctx, sql.Poller, first.Asked)
 			}
@@ -91,11 +96,17 @@ func (p *Poller) poll(ctx context.Context) error {
 // pass serves the small transactions and then one page of the feeds, so that a price fix never
 // waits for a whole feed. It reports whether it has left anything behind.
 func (p *Poller) pass(ctx context.Context, due sql.Due) (more bool, err error) {
+	if p.passBegan = time.Now(); !p.Share {
+		p.lookedAt = p.passBegan
+	}
 	added, err := p.fillOutbox(ctx, due)
 	if err != nil {
 		return false, err
 	}
-	if more, err = p.advance(ctx, false, due.Outbox || added); err != nil || len(p.feeds) == 0 {
+	if more, err = p.advance(ctx, false, due.Outbox || added); err == nil && !more {
+		p.Recorder.Drained(event.Live, p.lookedAt)
+	}
+	if err != nil || len(p.feeds) == 0 {
 		return more, err
 	}
 	moreOfFeeds, err := p.advance(ctx, true, true)
@@ -176,7 +187,9 @@ func (p *Poller) observe(ctx context.Context, again bool) (added bool, err error
 		added = added || observed
 	}
 	rest := 4 * time.Since(begun) // it reads the whole table, which may be large
-	if !p.Share {
+	if p.Share {
+		p.lookedAt = begun
+	} else {
 		rest += choreInterval
 	}
 	p.nextObserve = time.Now().Add(rest)

@@ -5,9 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"go.opentelemetry.io/otel"
-	"go.opentelemetry.io/otel/trace"
-
 	"tidelta/internal/dependents"
 	"tidelta/internal/event"
 	"tidelta/sql"
@@ -178,7 +175,7 @@ var rebuildReasons = map[event.Cause]string{
 
 // publish sends one event for each live change, which starts its trace, and pages of the bulk ones.
 func (p *Poller) publish(ctx context.Context, reports []report) error {
-	var events []event.Event
+	page := p.Recorder.StartPage(p.passBegan)
 	for _, r := range reports {
 		if r.Subject == sql.SubjectRebuild {
 			// What capture saw is a reported change, and those apply however much they remove.
@@ -193,12 +190,7 @@ func (p *Poller) publish(ctx context.Context, reports []report) error {
 		if r.lane == event.Live {
 			size = 1
 		}
-		for _, e := range whole.Pages(size) {
-			_, span := otel.Tracer("tidelta").Start(ctx, "change", trace.WithNewRoot())
-			defer span.End()
-			e.Trace = span.SpanContext()
-			events = append(events, e)
-		}
+		page.Add(r.ReportedAt, whole.Pages(size)...)
 	}
-	return p.Kafka.Publish(ctx, events)
+	return page.Publish(ctx)
 }

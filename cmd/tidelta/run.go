@@ -2,11 +2,10 @@ package main
 
 import (
 	"github.com/spf13/cobra"
-	"go.opentelemetry.io/otel"
-	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
 	"tidelta/internal/api"
 	"tidelta/internal/instance"
+	"tidelta/internal/telemetry"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -26,8 +25,11 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return asUsage(err)
 			}
-			otel.SetTracerProvider(sdktrace.NewTracerProvider())
-			running := &instance.Instance{Config: a.settings.instance, Pipeline: a.Pipeline, Builder: a.builder()}
+			recorder, err := telemetry.New(command.Context(), telemetry.Config{Instance: instance.ID(), Version: version, Env: a.Env}, a.DB, a.Kafka)
+			if err != nil {
+				return asUsage(err)
+			}
+			running := &instance.Instance{Config: a.settings.instance, Pipeline: a.Pipeline, Builder: a.builder(), Recorder: recorder}
 			running.Mount(server)
 			stop := server.Start()
 			defer stop()

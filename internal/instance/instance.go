@@ -24,6 +24,7 @@ import (
 	"tidelta/internal/search"
 	"tidelta/internal/settle"
 	"tidelta/internal/status"
+	"tidelta/internal/telemetry"
 	"tidelta/internal/verify"
 	"tidelta/sql"
 )
@@ -51,7 +52,8 @@ type Config struct {
 type Instance struct {
 	Config
 	status.Pipeline
-	Builder *build.Builder
+	Builder  *build.Builder
+	Recorder *telemetry.Recorder
 
 	troubles     retry.Troubles
 	installation string
@@ -76,6 +78,8 @@ func (i *Instance) Run(ctx context.Context) error {
 	}
 	err = i.troubles.Until(ctx, "starting", func() error { return i.setUp(ctx) })
 	if err == nil {
+		stopRecording := i.Recorder.Start(ctx)
+		defer stopRecording()
 		i.started.Store(true)
 		slog.Info("running", "env", i.Env, "roles", i.Roles, "version", i.Version)
 		err = i.play(ctx)
@@ -125,7 +129,7 @@ func (i *Instance) play(ctx context.Context) error {
 		roles.Go(func() error { return i.every(ctx, "ping", func() error { return ping(ctx) }) })
 	}
 	if slices.Contains(i.Roles, sql.RoleConsumers) {
-		consumers := &consumer.Consumers{DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Attachments: i.reader, Troubles: &i.troubles}
+		consumers := &consumer.Consumers{Env: i.Env, Recorder: i.Recorder, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Attachments: i.reader, Troubles: &i.troubles}
 		roles.Go(func() error { return consumers.Run(ctx) })
 	}
 	if !slices.Contains(i.Roles, sql.RolePoller) {
@@ -180,7 +184,7 @@ func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) err
 		return err
 	}
 	loops, ctx := errgroup.WithContext(ctx)
-	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Troubles: &i.troubles, Share: i.Share}
+	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Troubles: &i.troubles, Recorder: i.Recorder, Share: i.Share}
 	loops.Go(func() error { return poller.Run(ctx) })
 	loops.Go(func() error { return poller.Watch(ctx) })
 	loops.Go(func() error { return supervisor.Run(ctx) })
@@ -193,10 +197,15 @@ func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) err
 	return loops.Wait()
 }
 
+// ID names this process among the instances.
+func ID() string {
+	host, _ := os.Hostname() // only for people to read
+	return fmt.Sprintf("%s/%d", host, os.Getpid())
+}
+
 // beat keeps this instance in `status`, and stops it if the database is no longer its own.
 func (i *Instance) beat(ctx context.Context) error {
-	host, _ := os.Hostname() // only for people to read
-	me := sql.Instance{ID: fmt.Sprintf("%s/%d", host, os.Getpid()), Version: i.Version, Roles: i.Roles}
+	me := sql.Instance{ID: ID(), Version: i.Version, Roles: i.Roles}
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
 		defer cancel()

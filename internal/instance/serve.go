@@ -11,6 +11,7 @@ import (
 // while the other servers are down.
 func (i *Instance) Mount(server *api.Server) {
 	server.MountHealth(i.NotReady)
+	server.Handle("GET /metrics", i.Recorder.Handler(i.Env, &i.troubles, i.Engine.Ping))
 	if !slices.Contains(i.Roles, sql.RoleAPI) {
 		return
 	}
