@@ -39,10 +39,7 @@ func (p *Producer) Topic(kind event.Kind, lane event.Lane) Topic {
 func (p *Producer) ChangeTopics() []Topic {
 	var topics []Topic
 	for _, kind := range event.Kinds {
-		// What changes a store's document changes all of its documents, so it leads to a rebuild.
-		if kind != event.Store {
-			topics = append(topics, p.Topic(kind, event.Live), p.Topic(kind, event.Bulk))
-		}
+		topics = append(topics, p.Topic(kind, event.Live), p.Topic(kind, event.Bulk))
 	}
 	return topics
 }
@@ -100,7 +97,7 @@ func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) 
 
 func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.TopicID, error) {
 	partitions := p.config.Partitions
-	if topic.Kind == event.Catalog || topic.Kind == event.Attribute {
+	if topic.Kind == event.Store || topic.Kind == event.Catalog || topic.Kind == event.Attribute {
 		partitions = 1
 	}
 	replication := p.config.Replication

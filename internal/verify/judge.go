@@ -6,7 +6,6 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"tidelta/internal/event"
 	"tidelta/producer"
 	"tidelta/sql"
 )
@@ -36,12 +35,9 @@ func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, erro
 		return nil, err
 	}
 	topics := slices.DeleteFunc(p.Kafka.ChangeTopics(), func(t producer.Topic) bool { return t.Kind != suspects[0].kind })
-	var before []producer.Span
-	var err error
-	if suspects[0].kind != event.Store { // which has no topics
-		if before, err = p.Kafka.Backlog(ctx, topics...); err != nil {
-			return nil, err
-		}
+	before, err := p.Kafka.Backlog(ctx, topics...)
+	if err != nil {
+		return nil, err
 	}
 	wrong, err := p.lookAgain(ctx, suspects)
 	if err != nil || len(wrong) == 0 {
@@ -50,13 +46,11 @@ func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, erro
 	if err := p.Settle(ctx); err != nil {
 		return nil, err
 	}
-	if len(before) > 0 {
-		inFlight, err := p.namedSince(ctx, topics, before, sources(wrong))
-		if err != nil {
-			return nil, err
-		}
-		wrong = slices.DeleteFunc(wrong, func(s suspect) bool { return !s.stray && inFlight[s.source] })
+	inFlight, err := p.namedSince(ctx, topics, before, sources(wrong))
+	if err != nil {
+		return nil, err
 	}
+	wrong = slices.DeleteFunc(wrong, func(s suspect) bool { return !s.stray && inFlight[s.source] })
 	// A change to a whole store leads to no event, but has by now put its indexes out of scope.
 	s, err := p.readScope(ctx)
 	return slices.DeleteFunc(wrong, func(found suspect) bool { return !s.has(found.index) }), err
