@@ -47,7 +47,7 @@ func (g *group) run(ctx context.Context) error {
 // join consumes with one client. After a failure it is simplest to begin again with a new one,
 // from the committed offsets.
 func (g *group) join(ctx context.Context) error {
-	client, err := g.Kafka.NewClient(
+	client, err := g.Kafka.NewClient(append(trackTenures(),
 		kgo.ConsumerGroup(g.topic.Name),
 		kgo.ConsumeTopics(g.topic.Name),
 		kgo.DisableAutoCommit(),
@@ -58,7 +58,7 @@ func (g *group) join(ctx context.Context) error {
 		kgo.RebalanceTimeout(sessionTimeout),
 		kgo.HeartbeatInterval(sessionTimeout/4),
 		kgo.MetadataMaxAge(15*time.Second), // to notice new partitions
-	)
+	)...)
 	if err != nil {
 		return retry.Fatal(err)
 	}
@@ -166,7 +166,7 @@ func (g *group) skipGap(ctx context.Context, client *kgo.Client, partition int32
 }
 
 // finish processes a round and commits it. It does no harm if the partitions have moved on
-// meanwhile: the round's writes are versioned, and its commit is refused or true.
+// meanwhile: the round's writes are versioned, and what has moved is not committed.
 func (g *group) finish(ctx context.Context, client *kgo.Client, r round) error {
 	if err := g.process(ctx, r); err != nil {
 		return err
@@ -180,8 +180,8 @@ func (g *group) commit(ctx context.Context, client *kgo.Client, records ...*kgo.
 	// Leaving would only start another rebalance, so the one under way is waited out.
 	var err error
 	_ = retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) { // err says how it ended
-		err = client.CommitRecords(ctx, records...)
-		return !errors.Is(err, kerr.RebalanceInProgress) && !errors.Is(err, kerr.IllegalGeneration), nil
+		err = commitOurs(ctx, client, records)
+		return !errors.Is(err, kerr.RebalanceInProgress) && !errors.Is(err, kerr.IllegalGeneration) && !errors.Is(err, errMovedOn), nil
 	})
 	return producer.Describe("cannot commit offsets of the Kafka topic "+g.topic.Name, err)
 }
