@@ -48,6 +48,9 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 	poolConfig.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 		defer cancel()
+		if err := requireOwnSession(ctx, conn); err != nil {
+			return err
+		}
 		_, err := conn.Exec(ctx, query("session/configure"), config.TimeZone, config.Schema)
 		return err
 	}

@@ -22,6 +22,8 @@ var ErrNewerSchema = retry.Fatal(errors.New("the tidelta schema was written by a
 
 // Migrate brings the tidelta schema up to date, and records the env if it is new.
 func (db *DB) Migrate(ctx context.Context, env string) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
 	conn, err := db.pool.Acquire(ctx)
 	if err != nil {
 		return describe("migrate", err)
