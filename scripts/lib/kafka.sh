@@ -34,6 +34,7 @@ kafka_launch() {
 		log.index.size.max.bytes=262144
 		log.segment.delete.delay.ms=1000
 	END
+	cat "${SERVICES_KAFKA_PROPERTIES:-/dev/null}" >>server.properties
 	cat >log4j2.properties <<-END
 		appender.out.type=Console
 		appender.out.name=out
