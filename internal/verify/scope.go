@@ -44,6 +44,9 @@ func (p *pass) scope(ctx context.Context, snap *sql.Snapshot) (scope, error) {
 		if err := build.CheckFormat(t); err != nil {
 			return s, err
 		}
+		if p.Options.Run != "" {
+			t.StaleSince = nil // it is swapped in all the same, so it must not be older than the one that serves
+		}
 		why := p.Builder.Outdated(t)
 		if t.Kind != event.Store && len(s.storesOf(t.Slot)) == 0 {
 			why = "its store is no longer indexed"
