@@ -26,7 +26,7 @@ func InstallCapture(ctx context.Context, db *sql.DB, env string) error {
 	if err != nil {
 		return err
 	}
-	return alterEach(ctx, sql.SourceTables(), db.InstallCapture)
+	return alterEach(ctx, db.CapturedTables(), db.InstallCapture)
 }
 
 // RemoveCapture takes them off again. It is safe to repeat.

@@ -26,11 +26,14 @@ type Config struct {
 	URL      string
 	Schema   string // empty: the role's search path
 	TimeZone string // of the Commerce timestamps; empty: UTC
+	Watches  []Watch
 }
 
 // DB is a pool of connections to the Commerce database.
 type DB struct {
-	pool *pgxpool.Pool
+	pool         *pgxpool.Pool
+	watches      []Watch
+	schemaAbsent bool // see ForReading
 }
 
 // Open prepares a pool. It connects when first used.
@@ -58,7 +61,7 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{pool: pool}, nil
+	return &DB{pool: pool, watches: config.Watches}, nil
 }
 
 // Close waits for the connections in use, then closes them all.

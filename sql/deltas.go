@@ -21,13 +21,7 @@ var DeltaTables = []DeltaTable{
 }
 
 // named returns the name under which a query is written out for this table.
-func (t DeltaTable) named(name string) string {
-	full := name + " " + t.Name
-	if _, ok := rendered.Load(full); !ok {
-		rendered.Store(full, render(name, t))
-	}
-	return full
-}
+func (t DeltaTable) named(name string) string { return renderedFor(name, t.Name, t) }
 
 // Origin picks rows by the transaction that reported them: one of Feeds, or any other.
 type Origin struct {

@@ -40,6 +40,15 @@ func query(name string) string {
 	return text.(string)
 }
 
+// renderedFor writes a query out for one table, and returns the name under which query finds it.
+func renderedFor(name, table string, data any) string {
+	full := name + " " + table
+	if _, ok := rendered.Load(full); !ok {
+		rendered.Store(full, render(name, data))
+	}
+	return full
+}
+
 // render returns the text of a query that is written once for several tables. A wrong name is a
 // bug in this package.
 func render(name string, data any) string {

@@ -22,8 +22,9 @@ type Snapshot struct {
 	// Timings lists the queries run so far.
 	Timings []Timing
 
-	db   *DB
-	conn *pgxpool.Conn
+	db           *DB
+	conn         *pgxpool.Conn
+	schemaAbsent bool
 }
 
 // Timing is what one query took: until its first row, and then to fetch the rest.
@@ -113,6 +114,11 @@ func collectWith[T any](r *reads, dst *[]T, scan pgx.RowToFunc[T], name string, 
 func (s *Snapshot) run(ctx context.Context, r *reads) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
+	if s.schemaAbsent {
+		for _, queued := range r.batch.QueuedQueries {
+			queued.SQL = withStandIns(queued.SQL)
+		}
+	}
 	r.mark = time.Now()
 	err := s.conn.SendBatch(ctx, &r.batch).Close()
 	s.Timings = append(s.Timings, r.timings...)

@@ -67,10 +67,25 @@ func (a *app) engine(context.Context) (err error) {
 	return asUsage(err)
 }
 
+func (a *app) deltas(context.Context) error {
+	if a.settings.deltas == "" {
+		return missing("deltas", "own, to take the delta rows and so blind any other indexer, or share, to leave them to it")
+	}
+	return nil
+}
+
 // installed needs the tidelta schema, of this version and env.
 func (a *app) installed(ctx context.Context) error {
 	_, err := a.DB.Installation(ctx, a.Env)
 	return err
+}
+
+// tables needs the Commerce tables, and whatever the custom fields read.
+func (a *app) tables(ctx context.Context) error {
+	if err := a.DB.RequireTables(ctx); err != nil {
+		return err
+	}
+	return a.builder().CheckCustom(ctx, a.DB)
 }
 
 func asUsage(err error) error {

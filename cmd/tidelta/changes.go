@@ -85,7 +85,7 @@ func (a *app) captureCommand() *cobra.Command {
 		Short:   "Put triggers on every table that documents are built from",
 		Example: "  tidelta capture install",
 		Args:    cobra.NoArgs,
-		PreRunE: needs(a.database),
+		PreRunE: needs(a.database, a.tables),
 		RunE: func(command *cobra.Command, _ []string) error {
 			return say(delta.InstallCapture(command.Context(), a.DB, a.Env), "Capture is on.")
 		},
@@ -103,7 +103,7 @@ func (a *app) captureCommand() *cobra.Command {
 		Short:   "Print what install runs, for a DBA to run once tidelta has made its schema",
 		Example: "  tidelta capture sql > capture.sql",
 		Args:    cobra.NoArgs,
-		Run:     func(*cobra.Command, []string) { fmt.Print(sql.CaptureSQL(a.settings.database.Schema)) },
+		Run:     func(*cobra.Command, []string) { fmt.Print(sql.CaptureSQL(a.settings.database)) },
 	})
 	return command
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 
@@ -25,8 +24,6 @@ func (a *app) explainCommand() *cobra.Command {
 			from := explain.Sources{Env: a.Env, DB: a.DB, Kafka: a.Kafka, Engine: a.Engine, Builder: a.builder()}
 			report, err := explain.Entry(command.Context(), from, args[0], stores...)
 			switch {
-			case errors.Is(err, explain.ErrNoSuchStore):
-				return asUsage(err)
 			case err != nil:
 				return err
 			case asJSON:

@@ -10,6 +10,9 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"tidelta/internal/build"
+	"tidelta/sql"
 )
 
 // version is set by the linker.
@@ -38,7 +41,7 @@ func main() {
 	switch {
 	case ctx.Err() != nil:
 		os.Exit(exitInterrupted)
-	case !a.parsed || errors.As(err, new(usageError)):
+	case !a.parsed || errors.As(err, new(usageError)) || errors.As(err, new(*sql.FileError)) || errors.Is(err, build.ErrNoSuchStore):
 		os.Exit(exitUsage)
 	case errors.As(err, &fromServer):
 		os.Exit(exitServer)
@@ -83,6 +86,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.reportCommand(),
 		a.verifyCommand(),
 		a.explainCommand(),
+		a.exportCommand(),
+		a.doctorCommand(),
 		a.captureCommand(),
 		a.deadCommand(),
 		a.sampleCommand(),

@@ -16,11 +16,8 @@ func (a *app) runCommand() *cobra.Command {
 			"Start as many as you like: they share the work. SIGTERM drains; a second signal exits at once.",
 		Example: "  tidelta run --deltas own\n  tidelta run --deltas share --roles consumers",
 		Args:    cobra.NoArgs,
-		PreRunE: needs(a.database, a.kafka, a.engine),
+		PreRunE: needs(a.database, a.kafka, a.engine, a.deltas),
 		RunE: func(command *cobra.Command, _ []string) error {
-			if a.settings.deltas == "" {
-				return missing("deltas", "own, to take the delta rows and so blind any other indexer, or share, to leave them to it")
-			}
 			server, err := api.Listen(a.settings.server)
 			if err != nil {
 				return asUsage(err)

@@ -12,6 +12,7 @@ import (
 
 	"tidelta/internal/api"
 	"tidelta/internal/build"
+	"tidelta/internal/extensions"
 	"tidelta/internal/instance"
 	"tidelta/internal/search"
 	"tidelta/producer"
@@ -32,6 +33,9 @@ type settings struct {
 	roles     []string
 	fallback  bool
 	logFormat string
+
+	extensions       string
+	extensionTimeout time.Duration
 }
 
 func (s *settings) define(flags *pflag.FlagSet) {
@@ -46,6 +50,8 @@ func (s *settings) define(flags *pflag.FlagSet) {
 	flags.StringVar(&s.database.TimeZone, "database-timezone", "UTC", "the zone of the Commerce timestamps, as Europe/Paris")
 	flags.Int64SliceVar(&s.documents.Stores, "stores", nil, "index only these stores")
 	flags.BoolVar(&s.fallback, "language-fallback", true, "use the default language where a description is missing")
+	flags.StringVar(&s.extensions, "extensions", "", "a folder of custom-field queries, and of settings and mappings for the indexes")
+	flags.DurationVar(&s.extensionTimeout, "extension-timeout", 3*time.Second, "how long a custom-field query may take for one batch")
 
 	flags.StringVar(&s.instance.Attachments.Root, "attachment-root", "", "the folder that holds each STORE.DIRECTORY, for the text of attachments")
 	flags.StringSliceVar(&s.instance.Attachments.AllowedHosts, "attachment-hosts", nil, "the only hosts that attachments are fetched from, as docs.example.com or *.example.com")
@@ -100,6 +106,11 @@ func (s *settings) load(flags *pflag.FlagSet) (err error) {
 		return err
 	}
 
+	if s.documents.Extensions, err = extensions.Load(s.extensions, s.extensionTimeout); err != nil {
+		return usageError{err}
+	}
+	s.database.Watches, s.instance.Indexes.Overrides = s.documents.Extensions.Watches(), s.documents.Extensions.Overrides
+
 	s.kafka.Env = s.env
 	s.documents.NoFallback, s.documents.TimeZone = !s.fallback, s.database.TimeZone
 	s.instance.Version, s.instance.Share = version, s.deltas == "share"
@@ -135,6 +146,7 @@ func (s *settings) check() error {
 		{"replicas", s.instance.Indexes.Replicas >= -1, "at least -1"},
 		{"heal-rate", s.instance.HealRate >= 0, "at least 0"},
 		{"heal-rest", s.instance.HealRest > 0, "a duration such as 10m"},
+		{"extension-timeout", s.extensionTimeout >= 10*time.Millisecond && s.extensionTimeout <= 15*time.Second, "from 10ms to 15s"},
 		{"log-format", s.logFormat == "text" || s.logFormat == "json", "text or json"},
 	} {
 		if !rule.holds {

@@ -30,6 +30,7 @@ type Batch struct {
 	fallback bool
 	now      time.Time
 	write    func(*writer) error
+	custom   []custom
 	cycles   [][]int64
 }
 
@@ -64,6 +65,7 @@ type writer struct {
 	batch    *Batch
 	yield    func(Document) error
 	prefixes []string
+	custom   part
 	meta     []byte
 	encoder  *json.Encoder
 	encoded  bytes.Buffer
@@ -105,6 +107,9 @@ func (w *writer) emit(slot int, source int64, parts ...*part) error {
 	d := Document{Store: w.store.ID, Source: source, ID: w.batch.scope.documentID(w.prefixes[slot], source)}
 	if len(parts) == 0 {
 		return w.yield(d)
+	}
+	if len(w.batch.custom) > 0 {
+		parts = append(parts, w.customPart(slot, source))
 	}
 	fields := 0
 	w.body = append(w.body[:0], '{')

@@ -3,9 +3,12 @@ package build
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"tidelta/internal/event"
+	"tidelta/internal/extensions"
 	"tidelta/internal/search"
 	"tidelta/sql"
 	"tidelta/transforms"
@@ -20,6 +23,8 @@ type Options struct {
 	NoFallback       bool     `json:"no_fallback,omitempty"`
 	TimeZone         string   `json:"time_zone,omitempty"`         // of the Commerce timestamps; sql.Config applies it
 	AttachmentUsages []string `json:"attachment_usages,omitempty"` // those whose text is searchable
+
+	Extensions extensions.Set `json:"-"`
 }
 
 // Builder keeps nothing between calls, and is safe for concurrent use.
@@ -60,6 +65,19 @@ func (b *Builder) Stores(ctx context.Context, snap *sql.Snapshot) ([]transforms.
 	return transforms.Stores(rows), nil
 }
 
+// ErrNoSuchStore means that a store that was asked for is not indexed.
+var ErrNoSuchStore = errors.New("not one that tidelta indexes")
+
+// Choose keeps the stores that have one of ids, or all if there are none.
+func Choose(stores []transforms.Store, ids []int64) ([]transforms.Store, error) {
+	for _, id := range ids {
+		if !slices.ContainsFunc(stores, func(s transforms.Store) bool { return s.ID == id }) {
+			return nil, fmt.Errorf("store %d is %w", id, ErrNoSuchStore)
+		}
+	}
+	return slices.DeleteFunc(stores, func(s transforms.Store) bool { return len(ids) > 0 && !slices.Contains(ids, s.ID) }), nil
+}
+
 // Read reads what the documents of ids are built from, each row once for all the stores.
 func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64) (*Batch, error) {
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
@@ -67,7 +85,11 @@ func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind,
 	if err != nil {
 		return nil, err
 	}
-	return &Batch{scope: indexTypes[kind].scope, stores: stores, fallback: !b.options.NoFallback, now: snap.Now, write: write}, nil
+	custom, err := b.readCustom(ctx, snap, kind, ids)
+	if err != nil {
+		return nil, err
+	}
+	return &Batch{scope: indexTypes[kind].scope, stores: stores, fallback: !b.options.NoFallback, now: snap.Now, write: write, custom: custom}, nil
 }
 
 // IDs returns the first ids above after that the database has for a kind, live or not.
@@ -92,12 +114,18 @@ func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind
 	return Counts{tally.Documents * int64(len(store.Languages)), tally.Sources}, err
 }
 
-// Fields returns the id-named fields that a store's documents can use, to map a new index at once.
-func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) ([]search.Field, error) {
-	if fields := indexTypes[kind].fields; fields != nil {
-		return fields(ctx, snap, store)
+// Fields returns the id-named and custom fields that a store's documents can use, to map a new index at once.
+func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (fields []search.Field, err error) {
+	if named := indexTypes[kind].fields; named != nil {
+		if fields, err = named(ctx, snap, store); err != nil {
+			return nil, err
+		}
 	}
-	return nil, nil
+	custom, err := b.readCustom(ctx, snap, kind, []int64{})
+	for _, c := range custom {
+		fields = append(fields, c.fields...)
+	}
+	return fields, err
 }
 
 // Views lists a store's languages as its documents see them.

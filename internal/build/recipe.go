@@ -1,10 +1,9 @@
 package build
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
-
-	"github.com/goccy/go-json"
 
 	"tidelta/internal/event"
 	"tidelta/internal/retry"
@@ -14,7 +13,13 @@ import (
 // Recipe spells out the settings that shape the documents of a kind. An index that was built to
 // another recipe is rebuilt.
 func (b *Builder) Recipe(kind event.Kind) string {
-	recipe := Options{NoFallback: b.options.NoFallback}
+	recipe := struct {
+		Options
+		Extensions string `json:"extensions,omitempty"`
+	}{Options{NoFallback: b.options.NoFallback}, b.options.Extensions.Fingerprint(kind)}
+	if len(b.options.Extensions.Queries[kind]) > 0 {
+		recipe.TimeZone = b.options.TimeZone
+	}
 	switch kind {
 	case event.Store:
 		recipe.Stores = slices.Compact(slices.Sorted(slices.Values(b.options.Stores)))

@@ -24,7 +24,7 @@ import (
 const askTimeout = 3 * time.Second
 
 // ErrNoSuchStore means that the store asked for is not indexed.
-var ErrNoSuchStore = errors.New("not one that tidelta indexes")
+var ErrNoSuchStore = build.ErrNoSuchStore
 
 // Sources are what a report is made from.
 type Sources struct {
@@ -138,12 +138,9 @@ func (e *explainer) read(ctx context.Context, snap *sql.Snapshot, f *facts) (err
 	if f.stores, err = e.Builder.Stores(ctx, snap); err != nil {
 		return err
 	}
-	for _, id := range e.chosen {
-		if !slices.ContainsFunc(f.stores, func(s transforms.Store) bool { return s.ID == id }) {
-			return fmt.Errorf("store %d is %w", id, ErrNoSuchStore)
-		}
+	if f.stores, err = build.Choose(f.stores, e.chosen); err != nil {
+		return err
 	}
-	f.stores = slices.DeleteFunc(f.stores, func(s transforms.Store) bool { return len(e.chosen) > 0 && !slices.Contains(e.chosen, s.ID) })
 	if f.targets, err = snap.Targets(ctx); err != nil {
 		return err
 	}

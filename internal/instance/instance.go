@@ -97,6 +97,9 @@ func (i *Instance) setUp(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
+	if err := i.Builder.CheckCustom(ctx, i.DB); err != nil {
+		return err
+	}
 	installation, err := i.DB.Installation(ctx, i.Env)
 	if err != nil && !errors.Is(err, sql.ErrNotInstalled) {
 		return err

@@ -27,17 +27,22 @@ type Field struct {
 	family      family
 	catalog, id int64
 	group, key  string
+	leaf        string // if it is not its family's
 }
 
 // family is a kind of Field. Where room is short, the earlier ones are mapped first.
 type family int
 
 const (
-	pathFamily family = iota
+	customFamily family = iota
+	pathFamily
 	priceFamily
 	attributeFamily
 	categoryFamily
 )
+
+// CustomField is custom.<path>, mapped as a leaf of leaves.json.
+func CustomField(path, leaf string) Field { return Field{family: customFamily, key: path, leaf: leaf} }
 
 // PathField is path.<catalog>.
 func PathField(catalog int64) Field { return Field{family: pathFamily, catalog: catalog} }
@@ -58,6 +63,8 @@ func CategoryField(catalog, id int64) Field {
 // String is the field's path in a document.
 func (f Field) String() string {
 	switch f.family {
+	case customFamily:
+		return "custom." + f.key
 	case pathFamily:
 		return fmt.Sprintf("path.%d", f.catalog)
 	case priceFamily:
@@ -74,6 +81,7 @@ var families = [...]struct {
 	leaf        string
 	size, limit int
 }{
+	customFamily:    {"", 4, engineFieldLimit},
 	pathFamily:      {"product_path", 2, engineFieldLimit},
 	priceFamily:     {"number", 2, engineFieldLimit}, // with its group, which may be new
 	attributeFamily: {"product_attribute", 4, FieldLimit},
@@ -200,7 +208,7 @@ func (c *Client) putFields(ctx context.Context, index string, fields []Field) er
 	}
 	mappings, leaves := map[string]any{}, mappingFile[any]("leaves")
 	for _, field := range fields {
-		graft(mappings, field.String(), leaves[families[field.family].leaf])
+		graft(mappings, field.String(), leaves[cmp.Or(field.leaf, families[field.family].leaf)])
 	}
 	var reply struct {
 		Acknowledged bool `json:"acknowledged"`

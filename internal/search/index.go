@@ -22,8 +22,9 @@ const DeleteMemory = 2 * time.Minute
 
 // IndexOptions are an operator's choices for new indexes.
 type IndexOptions struct {
-	Shards   int // of a product index; the others are small
-	Replicas int // negative: one, if the cluster has a node for it
+	Shards    int // of a product index; the others are small
+	Replicas  int // negative: one, if the cluster has a node for it
+	Overrides map[event.Kind]Override
 }
 
 // Meta is what tidelta keeps in an index's _meta.
@@ -37,7 +38,8 @@ type Meta struct {
 // CreateIndex makes an index set up for loading: no replicas and no refreshes until Finish.
 // An index of that name that is already there is left as it is.
 func (c *Client) CreateIndex(ctx context.Context, name string, kind event.Kind, options IndexOptions, meta Meta) error {
-	settings, mappings := definition(kind)
+	override := options.Overrides[kind]
+	settings, mappings := override.apply(definition(kind))
 	settings["index.number_of_shards"] = 1
 	if kind == event.Product {
 		settings["index.number_of_shards"] = max(options.Shards, 1)
@@ -51,7 +53,7 @@ func (c *Client) CreateIndex(ctx context.Context, name string, kind event.Kind, 
 	if errors.As(err, &failure) && failure.Type == "resource_already_exists_exception" {
 		return nil
 	}
-	return err
+	return override.blame(err)
 }
 
 // Finish gives a loaded index its replicas and refreshes.

@@ -124,7 +124,7 @@ func (p Pipeline) readState(ctx context.Context, r *Report) error {
 	switch len(uncaptured) {
 	case 0:
 		r.Capture = "on"
-	case len(sql.SourceTables()):
+	case len(p.DB.CapturedTables()):
 		r.Capture = "off"
 	default:
 		r.Capture = "partial"

@@ -107,7 +107,9 @@ func TestRebuildsUnderTrafficSurviveKillsAndShowNoShortSearch(t *testing.T) {
 			return r.Method == http.MethodPut && strings.Contains(r.URL.Path, ".2.category.")
 		}, true},
 		{"replaying", isReplay, true},
-		{"checking", func(r *http.Request, _ []byte) bool { return r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/_settings") }, true},
+		{"checking", func(r *http.Request, _ []byte) bool {
+			return r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/_settings")
+		}, true},
 		{"swapping", isSwap, true},
 		// The engine makes the swap, and tidelta never learns of it.
 		{"swapping", func(r *http.Request, body []byte) bool {

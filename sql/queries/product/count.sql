@@ -1,21 +1,2 @@
--- The entries placed in each catalog, for the store with path $1 and catalogs $2.
-WITH RECURSIVE {{template "shared/reachable_categories"}}, live AS MATERIALIZED (
-    SELECT catentry_id FROM catentry LEFT JOIN storecent USING (catentry_id)
-    WHERE markfordelete = 0 AND (storeent_id IS NULL OR storeent_id = ANY($1::bigint[]))
-    GROUP BY catentry_id
-), own AS MATERIALIZED (
-    SELECT DISTINCT catalog_id, catentry_id
-    FROM catgpenrel JOIN reachable USING (catalog_id, catgroup_id) JOIN live USING (catentry_id)
-), family AS (
-    SELECT catentry_id_child AS child, min(catentry_id_parent) AS product
-    FROM catentrel
-    JOIN live parent ON parent.catentry_id = catentry_id_parent
-    JOIN live child ON child.catentry_id = catentry_id_child
-    WHERE btrim(catreltype_id) IN ('PRODUCT_ITEM', 'PRODUCT_VARIANT')
-    GROUP BY catentry_id_child
-), placed AS (
-    TABLE own
-    UNION
-    SELECT own.catalog_id, family.child FROM family JOIN own ON own.catentry_id = family.product
-)
+WITH RECURSIVE {{template "product/placed"}}
 SELECT count(*), count(DISTINCT catentry_id) FROM placed

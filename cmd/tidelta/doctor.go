@@ -1,0 +1,45 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"tidelta/internal/doctor"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check servers, rights, tables and data before a first run",
+		Long: "Checks whichever servers can be reached, and says what to do about each finding. It writes\n" +
+			"nothing. Exits 1 if something blocks indexing.",
+		Example: "  tidelta doctor --deltas share\n  tidelta doctor --json | jq -r '.findings[].sql[]?'",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			var unset []error
+			for _, meet := range []need{a.database, a.kafka, a.engine, a.deltas} {
+				if err := meet(command.Context()); err != nil {
+					unset = append(unset, err)
+				}
+			}
+			report := doctor.Doctor{
+				Env: a.settings.env, Deltas: a.settings.deltas, Replication: a.settings.kafka.Replication, Indexes: a.settings.instance.Indexes,
+				DB: a.DB, Kafka: a.Kafka, Engine: a.Engine, Builder: a.builder(), Unset: unset,
+			}.Examine(command.Context())
+			if asJSON {
+				err = printJSON(report)
+			} else {
+				err = report.Print(os.Stdout)
+			}
+			if err == nil && !report.OK {
+				return errors.New("indexing is blocked until the findings marked so are mended")
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}

@@ -1,0 +1,108 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"tidelta/internal/retry"
+	"tidelta/sql"
+)
+
+// oldestPostgreSQL is the first with CREATE OR REPLACE TRIGGER and idle_session_timeout.
+const oldestPostgreSQL = 14
+
+// examineDatabase reports whether the Commerce tables can be read.
+func (d Doctor) examineDatabase(ctx context.Context, n *notes) bool {
+	server, err := d.DB.Server(ctx)
+	switch {
+	case sql.IsDataError(err):
+		n.add(Blocks, err.Error(), "set TIDELTA_DATABASE_TIMEZONE to a zone that PostgreSQL knows, such as Europe/Paris")
+		return false
+	case err != nil:
+		n.add(Blocks, err.Error(), "start the database, or correct its address, role or password")
+		return false
+	case server.Major < oldestPostgreSQL:
+		n.add(Blocks, "PostgreSQL "+server.Version+" is too old", fmt.Sprintf("upgrade to %d or later", oldestPostgreSQL))
+		return false
+	}
+	n.ok("PostgreSQL %s, as %s", server.Version, server.Role)
+	if server.ReadOnly {
+		n.add(Blocks, "the connection is read-only, which serves `export` alone", "connect to the primary, with a role whose default_transaction_read_only is off")
+	}
+
+	complete, tablesErr := d.checkTables(ctx, n, server)
+	permitted, rightsErr := d.checkRights(ctx, n)
+	if err := errors.Join(tablesErr, rightsErr, d.checkIndexes(ctx, n), d.checkUnindexed(ctx, n)); err != nil {
+		n.add(Blocks, err.Error(), "mend this, and run doctor again")
+		return false
+	}
+	if _, err := d.DB.Installation(ctx, d.Env); retry.IsFatal(err) {
+		n.add(Blocks, err.Error(), "use the TIDELTA_ENV and the version of tidelta that this database was set up with")
+	}
+	if !complete || !permitted {
+		n.add(Warning, "the data and the custom fields were not examined", "run doctor again when the tables can be read")
+	}
+	return complete && permitted
+}
+
+func (d Doctor) checkTables(ctx context.Context, n *notes, server sql.Server) (complete bool, err error) {
+	tables, err := d.DB.MissingTables(ctx)
+	if err != nil {
+		return false, err
+	}
+	missing := "missing tables: " + strings.ToUpper(some(tables, int64(len(tables))))
+	switch {
+	case len(tables) > len(sql.SourceTables()) && len(server.CommerceSchemas) > 0:
+		schema := server.CommerceSchemas[0]
+		n.add(Blocks, "the role does not see the Commerce tables, which are in the schema "+strings.Join(server.CommerceSchemas, " or "),
+			"set TIDELTA_DATABASE_SCHEMA="+schema+", and make sure that the role may use it:", "GRANT USAGE ON SCHEMA "+schema+" TO "+server.Role+";")
+	case len(tables) > len(sql.SourceTables()):
+		n.add(Blocks, missing, "point TIDELTA_DATABASE_URL at the Commerce database")
+	case len(tables) > 0:
+		n.add(Blocks, missing, "create them as testdata/schema.sql in tidelta's source has them; they may stay empty")
+	}
+	columns, err := d.DB.MissingColumns(ctx)
+	if len(columns) > 0 {
+		n.add(Blocks, "missing columns: "+strings.Join(columns, ", "), "add them as testdata/schema.sql in tidelta's source has them")
+	}
+	if complete = err == nil && len(tables)+len(columns) == 0; complete {
+		n.ok("every table and column is there")
+	}
+	return complete, err
+}
+
+func (d Doctor) checkRights(ctx context.Context, n *notes) (canRead bool, err error) {
+	toRead, toFollow, err := d.DB.MissingGrants(ctx, d.Deltas == "own")
+	if grants := append(toRead, toFollow...); len(grants) > 0 {
+		n.add(Blocks, "the role lacks rights", "have a DBA run:", grants...)
+	}
+	return len(toRead) == 0, err
+}
+
+func (d Doctor) checkIndexes(ctx context.Context, n *notes) error {
+	indexes, err := d.DB.MissingIndexes(ctx)
+	if len(indexes) > 0 {
+		n.add(Warning, "without these indexes each change costs the scan of a table", "have a DBA run:", indexes...)
+	}
+	return err
+}
+
+// checkUnindexed looks for the features of Commerce that documents know nothing of.
+func (d Doctor) checkUnindexed(ctx context.Context, n *notes) error {
+	for _, feature := range []struct{ table, name, advice string }{
+		{"catfilter", "catalog filters", "if a contract uses one to hide entries, filter in the storefront's query: the index holds every entry"},
+		{"pricerule", "price rules", "if a contract's rule changes a price, ask Commerce for it: the index holds the standard price list's offer"},
+	} {
+		switch used, err := d.DB.HasRows(ctx, feature.table); {
+		case errors.Is(err, sql.ErrUnreadable):
+			n.add(Warning, fmt.Sprintf("tidelta does not index %s, and cannot read %s to see whether the shop has any", feature.name, strings.ToUpper(feature.table)), feature.advice)
+		case err != nil:
+			return err
+		case used:
+			n.add(Warning, fmt.Sprintf("the shop has %s (%s), which tidelta does not index", feature.name, strings.ToUpper(feature.table)), feature.advice)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,150 @@
+// Package extensions reads a shop's own additions to its indexes from one folder:
+//
+//	product/<name>.sql, category/<name>.sql  custom fields
+//	<index type>.json                        settings and mappings
+package extensions
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"tidelta/internal/event"
+	"tidelta/internal/search"
+	"tidelta/sql"
+)
+
+// Set is what a folder holds. The zero Set adds nothing.
+type Set struct {
+	Queries   map[event.Kind][]Query // by name
+	Overrides map[event.Kind]search.Override
+}
+
+// Load reads a folder, or nothing if its name is empty. It does not ask the database.
+func Load(folder string, timeLimit time.Duration) (Set, error) {
+	if folder == "" {
+		return Set{}, nil
+	}
+	set := Set{map[event.Kind][]Query{}, map[event.Kind]search.Override{}}
+	files, err := list(folder)
+	if err != nil {
+		return set, fmt.Errorf("check TIDELTA_EXTENSIONS: %w", err)
+	}
+	for _, file := range files {
+		if err := set.add(folder, file, timeLimit); err != nil {
+			if !errors.As(err, new(*sql.FileError)) {
+				err = &sql.FileError{File: file, Err: err}
+			}
+			return set, err
+		}
+	}
+	return set, set.checkWatches()
+}
+
+// list names the files in a folder and in those directly below it. It follows links, of which a
+// mounted Kubernetes ConfigMap consists, and passes over hidden names.
+func list(folder string) (files []string, err error) {
+	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
+		entries, err := os.ReadDir(filepath.Join(folder, queue[0]))
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), ".") {
+				continue
+			}
+			name := queue[0] + entry.Name()
+			info, err := os.Stat(filepath.Join(folder, name))
+			switch {
+			case err != nil:
+				return nil, err
+			case info.Mode().IsRegular():
+				files = append(files, name)
+			case info.IsDir() && queue[0] == "":
+				queue = append(queue, name+"/")
+			}
+		}
+	}
+	return files, nil
+}
+
+// add refuses a file that is in the wrong place, since its author expects it to count.
+func (s Set) add(folder, file string, timeLimit time.Duration) error {
+	ending := filepath.Ext(file)
+	place, name, nested := strings.Cut(strings.TrimSuffix(file, ending), "/")
+	kind := event.Kind(strings.ToLower(place))
+	switch strings.ToLower(ending) {
+	case ".sql":
+		if !nested || idColumns[kind] == "" {
+			return errors.New("a query belongs in the folder product or category")
+		}
+		if slices.ContainsFunc(s.Queries[kind], func(q Query) bool { return q.Name == name }) {
+			return fmt.Errorf("another file already makes custom.%s", name)
+		}
+		text, err := readText(folder, file)
+		if err != nil {
+			return err
+		}
+		query, err := parseQuery(kind, sql.CustomQuery{Name: name, File: file, Text: text, TimeLimit: timeLimit})
+		s.Queries[kind] = append(s.Queries[kind], query)
+		return err
+	case ".json":
+		if _, taken := s.Overrides[kind]; nested || taken || !slices.Contains(event.Kinds, kind) {
+			return fmt.Errorf("settings and mappings belong at the top of the folder, in one <type>.json for each of %v", event.Kinds)
+		}
+		text, err := readText(folder, file)
+		if err != nil {
+			return err
+		}
+		s.Overrides[kind], err = parseOverride(file, text)
+		return err
+	}
+	return nil
+}
+
+// Watches lists the tables that the queries ask capture to watch.
+func (s Set) Watches() (watches []sql.Watch) {
+	for _, kind := range event.Kinds {
+		for _, query := range s.Queries[kind] {
+			watches = append(watches, query.Watches...)
+		}
+	}
+	return watches
+}
+
+// checkWatches allows one spelling of a table, as the triggers of a second would replace the first's.
+func (s Set) checkWatches() error {
+	tables := sql.SourceTables()
+	for _, kind := range event.Kinds {
+		for _, query := range s.Queries[kind] {
+			for _, watch := range query.Watches {
+				clashes := func(table string) bool {
+					return table != watch.Table && sql.BareName(table) == sql.BareName(watch.Table)
+				}
+				if at := slices.IndexFunc(tables, clashes); at >= 0 {
+					return &sql.FileError{File: query.File, Line: watch.Line, Err: fmt.Errorf("capture already watches %s, and cannot tell %s from it", tables[at], watch.Table)}
+				}
+				tables = append(tables, watch.Table)
+			}
+		}
+	}
+	return nil
+}
+
+// Fingerprint changes when what the set adds to a kind does. It is empty if that is nothing.
+func (s Set) Fingerprint(kind event.Kind) string {
+	override, overridden := s.Overrides[kind]
+	if !overridden && len(s.Queries[kind]) == 0 {
+		return ""
+	}
+	content := fmt.Appendf(nil, "%#v %#v", override.Settings, override.Mappings) // maps print in key order
+	for _, query := range s.Queries[kind] {
+		content = fmt.Appendf(content, "%q %q", query.Name, query.Text)
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256(content))
+}

@@ -1,0 +1,1 @@
+SELECT custom.* {{template "custom/from" .}}

@@ -1,0 +1,2 @@
+ROLLBACK TO custom;
+RELEASE custom
