@@ -3,13 +3,14 @@ package sql
 import (
 	"context"
 	"log/slog"
+	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 )
 
 // standIns names the tables of ours that documents are built from. Each has a file under
-// queries/absent that gives its columns.
+// queries/absent that gives the columns that are read.
 func standIns() (tables []string) {
 	files, _ := queryFiles.ReadDir("queries/absent") // embedded
 	for _, file := range files {
@@ -38,8 +39,8 @@ func (db *DB) ForReading(ctx context.Context) (*DB, error) {
 func withStandIns(text string) string {
 	var empty []string
 	for _, table := range standIns() {
-		if strings.Contains(text, "tidelta."+table) {
-			text = strings.ReplaceAll(text, "tidelta."+table, table)
+		if ours := regexp.MustCompile(`\btidelta\.` + table + `\b`); ours.MatchString(text) {
+			text = ours.ReplaceAllString(text, table)
 			empty = append(empty, table+" AS NOT MATERIALIZED ("+query("absent/"+table)+" WHERE false)")
 		}
 	}

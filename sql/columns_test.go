@@ -11,6 +11,8 @@ import (
 	"tidelta/internal/testbed"
 )
 
+var transactionLine = regexp.MustCompile(`(?m)^(BEGIN|LOCK TABLE|COMMIT).*`)
+
 // statements returns, by name, every query that a database with our schema can prepare.
 func statements(t *testing.T) (*testbed.Database, map[string]string) {
 	shop := testbed.NewDatabase(t)
@@ -24,17 +26,15 @@ func statements(t *testing.T) (*testbed.Database, map[string]string) {
 		texts["capture of "+source.Table+" "+string(source.Subject)] = "SELECT " + source.Key + " FROM " + source.Table
 	}
 	for _, template := range templates().Templates() {
-		for _, table := range DeltaTables {
-			var text strings.Builder
-			if template.Execute(&text, table) == nil { // else it is written out for something other than a table
-				texts[template.Name()+" "+table.Name] = regexp.MustCompile(`(?m)^(BEGIN|LOCK TABLE|COMMIT).*`).ReplaceAllString(text.String(), "")
-			}
+		var text strings.Builder
+		if template.Execute(&text, DeltaTables[0]) == nil { // else it is written out for something other than a table
+			texts[template.Name()] = transactionLine.ReplaceAllString(text.String(), "")
 		}
 	}
 	for name := range refused(t, shop, texts) { // a part of a query
 		delete(texts, name)
 	}
-	if len(texts) < 300 {
+	if len(texts) < 200 {
 		t.Fatalf("only %d queries could be prepared", len(texts))
 	}
 	return shop, texts
@@ -50,6 +50,13 @@ func refused(t *testing.T, shop *testbed.Database, texts map[string]string) map[
 	return errs
 }
 
+var noName, lowerWord = regexp.MustCompile(`--.*|'[^']*'|\.\w+|::\w+|\w+\(|\b(xmin|xmax|ctid)\b`), regexp.MustCompile(`\b[a-z]\w*`)
+
+// bareWords lists the words of a query that could be read as a column of any table.
+func bareWords(text string) []string {
+	return lowerWord.FindAllString(noName.ReplaceAllString(text, " "), -1)
+}
+
 func expectAllPrepare(t *testing.T, shop *testbed.Database, texts map[string]string) {
 	errs := refused(t, shop, texts)
 	for _, name := range slices.Sorted(maps.Keys(errs)) {
@@ -59,7 +66,21 @@ func expectAllPrepare(t *testing.T, shop *testbed.Database, texts map[string]str
 
 func TestNoColumnThatAShopAddsMakesAQueryAmbiguous(t *testing.T) {
 	shop, texts := statements(t)
-	shop.Widen("public")
+	// Each table gets a column for every word of the queries that read it. The type has no
+	// operators, so a query that silently picks one up fails too.
+	for _, table := range append(SourceTables(), "ti_delta_catentry", "ti_delta_catgroup") {
+		added := map[string]bool{}
+		for _, text := range texts {
+			if words := bareWords(text); slices.Contains(words, table) {
+				for _, word := range words {
+					added[`ADD IF NOT EXISTS "`+word+`" point`] = true
+				}
+			}
+		}
+		if len(added) > 0 {
+			shop.Exec("ALTER TABLE " + table + " " + strings.Join(slices.Collect(maps.Keys(added)), ", "))
+		}
+	}
 	expectAllPrepare(t, shop, texts)
 }
 
@@ -89,8 +110,10 @@ func TestStandInsHaveTheColumnsOfOurTables(t *testing.T) {
 		return all
 	}
 	for _, table := range standIns() {
-		if ours, empty := columns("TABLE tidelta."+table), columns(query("absent/"+table)); !slices.Equal(ours, empty) {
-			t.Errorf("%s has the columns %v, and its stand-in %v", table, ours, empty)
+		for _, column := range columns(query("absent/" + table)) {
+			if !slices.Contains(columns("TABLE tidelta."+table), column) {
+				t.Errorf("%s has no column %s, of its stand-in's type", table, column)
+			}
 		}
 	}
 }

@@ -22,9 +22,8 @@ type Snapshot struct {
 	// Timings lists the queries run so far.
 	Timings []Timing
 
-	db           *DB
-	conn         *pgxpool.Conn
-	schemaAbsent bool
+	db   *DB
+	conn *pgxpool.Conn
 }
 
 // Timing is what one query took: until its first row, and then to fetch the rest.
@@ -114,7 +113,7 @@ func collectWith[T any](r *reads, dst *[]T, scan pgx.RowToFunc[T], name string, 
 func (s *Snapshot) run(ctx context.Context, r *reads) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	if s.schemaAbsent {
+	if s.db.schemaAbsent {
 		for _, queued := range r.batch.QueuedQueries {
 			queued.SQL = withStandIns(queued.SQL)
 		}

@@ -3,9 +3,9 @@
 (SELECT relation.bigintobject_id AS entry_id, relation.atchtgt_id
 FROM atchrel relation
 WHERE relation.atchrlus_id = ANY (ARRAY(
-        SELECT atchrlus_id FROM atchrlus, tidelta.target
-        WHERE kind = 'product' AND state IN ('incoming', 'serving')
-          AND nullif(recipe, '')::jsonb -> 'attachment_usages' ? atchrlus.identifier))
+        SELECT atchrlus.atchrlus_id FROM atchrlus, tidelta.target
+        WHERE target.kind = 'product' AND target.state IN ('incoming', 'serving')
+          AND nullif(target.recipe, '')::jsonb -> 'attachment_usages' ? atchrlus.identifier))
   AND (SELECT identifier FROM atchobjtyp WHERE atchobjtyp_id = relation.atchobjtyp_id) = 'CATENTRY'
   AND (SELECT markfordelete FROM atchtgt WHERE atchtgt_id = relation.atchtgt_id) = 0
   AND (SELECT markfordelete FROM catentry WHERE catentry_id = relation.bigintobject_id) = 0)

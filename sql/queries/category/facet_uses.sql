@@ -4,6 +4,6 @@ SELECT DISTINCT placement.catalog_id, placement.catgroup_id, assignment.attr_id,
 FROM catgpenrel placement,
      LATERAL (SELECT catentry.catentry_id, storecent.storeent_id AS owner
               FROM catentry LEFT JOIN storecent USING (catentry_id)
-              WHERE catentry.catentry_id = placement.catentry_id AND markfordelete = 0 OFFSET 0) entry,
+              WHERE catentry.catentry_id = placement.catentry_id AND catentry.markfordelete = 0 OFFSET 0) entry,
      LATERAL (SELECT attr_id FROM catentryattr WHERE catentry_id = entry.catentry_id OFFSET 0) assignment
 WHERE placement.catgroup_id = ANY($1::bigint[])

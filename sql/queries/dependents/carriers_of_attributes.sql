@@ -1,5 +1,5 @@
 WITH {{template "dependents/changed"}}, carrier (id, place) AS (
-    SELECT catentry_id, min(place) FROM changed JOIN catentryattr ON attr_id = changed.id GROUP BY catentry_id
+    SELECT catentry_id, min(changed.place) FROM changed JOIN catentryattr ON attr_id = changed.id GROUP BY catentry_id
 ), reached AS (
     SELECT * FROM carrier
     UNION ALL SELECT parent, place FROM carrier, LATERAL (

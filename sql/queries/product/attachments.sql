@@ -5,10 +5,10 @@ SELECT relation.bigintobject_id, target.atchtgt_id, asset.atchast_id, asset.stor
        coalesce(text.key, ''), coalesce(text.size, 0)
 -- OFFSET makes the entries lead the join.
 FROM (SELECT * FROM atchrel WHERE bigintobject_id = ANY($1::bigint[]) OFFSET 0) relation
-JOIN atchobjtyp object USING (atchobjtyp_id)
-JOIN atchrlus usage USING (atchrlus_id)
-JOIN atchtgt target USING (atchtgt_id)
-JOIN atchast asset USING (atchtgt_id)
+JOIN atchobjtyp object ON object.atchobjtyp_id = relation.atchobjtyp_id
+JOIN atchrlus usage ON usage.atchrlus_id = relation.atchrlus_id
+JOIN atchtgt target ON target.atchtgt_id = relation.atchtgt_id
+JOIN atchast asset ON asset.atchtgt_id = target.atchtgt_id
 LEFT JOIN store ON store.store_id = asset.storeent_id
 -- Text that was read from another location is not this asset's.
 LEFT JOIN LATERAL (

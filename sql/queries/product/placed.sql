@@ -1,7 +1,7 @@
 -- For WITH RECURSIVE: the entries placed in each catalog, for the store with path $1 and catalogs $2.
 {{template "shared/reachable_categories"}}, live AS MATERIALIZED (
     SELECT catentry_id FROM catentry LEFT JOIN storecent USING (catentry_id)
-    WHERE markfordelete = 0 AND (storeent_id IS NULL OR storeent_id = ANY($1::bigint[]))
+    WHERE catentry.markfordelete = 0 AND (storecent.storeent_id IS NULL OR storecent.storeent_id = ANY($1::bigint[]))
     GROUP BY catentry_id
 ), own AS MATERIALIZED (
     SELECT DISTINCT catalog_id, catentry_id

@@ -1,6 +1,6 @@
 -- Facets are in no product's document.
 SELECT 'attribute', 'build', unnest($1::bigint[])
 UNION
-SELECT 'category', 'build', catgroup_id
+SELECT 'category', 'build', catgpenrel.catgroup_id
 FROM catentryattr JOIN catgpenrel USING (catentry_id)
-WHERE attr_id = ANY ($1::bigint[])
+WHERE catentryattr.attr_id = ANY ($1::bigint[])

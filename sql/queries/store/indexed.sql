@@ -2,6 +2,6 @@ SELECT store.store_id, coalesce(store.language_id, 0), coalesce(storedef.contrac
        storeent.identifier, coalesce(btrim(storeent.setccurr), '')
 FROM store
 JOIN storeent ON storeent.storeent_id = store.store_id
-LEFT JOIN storedef USING (store_id)
+LEFT JOIN storedef ON storedef.store_id = store.store_id
 WHERE storeent.markfordelete = 0 AND coalesce(store.storetype, '') NOT IN ('CPS', 'MPS', 'BMP')
 ORDER BY store.store_id

@@ -1,0 +1,1 @@
+SELECT NULL::text AS key, NULL::bytea AS body
