@@ -29,6 +29,7 @@ func (db *DB) Migrate(ctx context.Context, env string) error {
 		return describe("migrate", err)
 	}
 	defer conn.Release()
+	defer conn.Conn().Close(ctx) // the migrator resets the session, and with it our schema, zone and time-outs
 	if _, err := conn.Exec(ctx, query("installation/create_schema")); err != nil {
 		return describe("installation/create_schema", err)
 	}
