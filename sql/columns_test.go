@@ -93,9 +93,9 @@ func TestQueriesNeedOnlyTheColumnsThatDoctorAsksFor(t *testing.T) {
 	}
 	shop.Exec(fmt.Sprintf(`DO $$ DECLARE c record; BEGIN
 		FOR c IN SELECT table_name, column_name FROM information_schema.columns
-		         WHERE table_schema = 'public' AND table_name || '.' || column_name <> ALL ('{%s}') LOOP
+		         WHERE table_schema = 'public' AND table_name = ANY ('{%s}') AND table_name || '.' || column_name <> ALL ('{%s}') LOOP
 			EXECUTE format('ALTER TABLE %%I DROP COLUMN %%I CASCADE', c.table_name, c.column_name);
-		END LOOP; END $$`, strings.Join(needed, ",")))
+		END LOOP; END $$`, strings.Join(tables, ","), strings.Join(needed, ",")))
 	expectAllPrepare(t, shop, texts)
 }
 
