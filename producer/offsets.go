@@ -20,6 +20,9 @@ type Partition struct {
 type Span struct {
 	Partition
 	From, To int64
+	// Gap is set in a backlog whose group stands at an offset that the partition does not hold:
+	// events are lost, and no consumer has yet asked for the rebuild.
+	Gap bool
 }
 
 // Len is the number of records in s.
@@ -41,8 +44,12 @@ func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error)
 	spans, err := p.Held(ctx, topics...)
 	for i, span := range spans {
 		committed, ok := groups[span.Topic.Name].Fetched.Lookup(span.Topic.Name, span.Number)
+		if !ok || committed.At < 0 {
+			committed.At = 0
+		}
+		spans[i].Gap = committed.At < span.From || committed.At > span.To
 		// A commit past the end is for records that the broker has lost, and says nothing of these.
-		if ok && committed.At <= span.To {
+		if committed.At <= span.To {
 			spans[i].From = max(span.From, committed.At)
 		}
 	}
@@ -74,7 +81,7 @@ func (p *Producer) spans(ctx context.Context, topics []Topic, listStarts func(co
 	var spans []Span
 	for _, topic := range topics {
 		for number, end := range ends[topic.Name] {
-			spans = append(spans, Span{Partition{topic, number}, starts[topic.Name][number].Offset, end.Offset})
+			spans = append(spans, Span{Partition: Partition{topic, number}, From: starts[topic.Name][number].Offset, To: end.Offset})
 		}
 	}
 	return spans, nil

@@ -132,6 +132,9 @@ func (b *backlog) outstanding(ctx context.Context) (string, error) {
 
 func (b *backlog) known(spans []producer.Span) string {
 	for _, span := range spans {
+		if span.Gap {
+			return fmt.Sprintf("a consumer to notice that partition %d of %s has lost events", span.Number, span.Topic.Name)
+		}
 		// A recreated topic ends before what was read of the old one.
 		if b.partitions[span.Partition].to > span.To {
 			delete(b.partitions, span.Partition)
