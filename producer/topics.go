@@ -1,6 +1,7 @@
 package producer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"tidelta/internal/event"
+	"tidelta/internal/retry"
 )
 
 // retention is how long a topic that we create keeps its events, and so how far `replay` reaches.
@@ -114,7 +116,25 @@ func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.T
 		configs["cleanup.policy"] = new("compact,delete")
 	}
 	created, err := p.admin.CreateTopic(ctx, int32(partitions), int16(replication), configs, topic.Name)
+	if errors.Is(err, kerr.TopicAlreadyExists) {
+		return p.awaitTopic(ctx, topic)
+	}
 	return created.ID, err
+}
+
+// awaitTopic returns the id of a topic that has just been created, perhaps by another instance. The
+// brokers learn of it a moment after the controller.
+func (p *Producer) awaitTopic(ctx context.Context, topic Topic) (id kadm.TopicID, err error) {
+	err = retry.Poll(ctx, 20*time.Millisecond, func() (bool, error) {
+		metadata, err := p.admin.Metadata(ctx, topic.Name)
+		found := metadata.Topics[topic.Name]
+		id = found.ID
+		if errors.Is(found.Err, kerr.UnknownTopicOrPartition) {
+			return false, nil
+		}
+		return true, cmp.Or(err, found.Err)
+	})
+	return id, err
 }
 
 // Retention returns how long a topic keeps events. It is negative if that is for ever.
