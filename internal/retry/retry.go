@@ -35,6 +35,8 @@ type Troubles struct {
 type trouble struct {
 	message string
 	waiting int
+	// abandoned is when the last task stopped waiting without having seen a recovery.
+	abandoned time.Time
 }
 
 // Until calls attempt until it succeeds, fails fatally or ctx ends. A failure that comes twice in
@@ -93,7 +95,9 @@ func (t *Troubles) enter(task string, err error) (cause string) {
 	cause = cmp.Or(serverOf(err), task)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.causes[cause] == nil {
+	// A task may be stopped by the very outage that the next one is about to meet.
+	const sameOutage = 30 * time.Second
+	if known := t.causes[cause]; known == nil || known.waiting == 0 && time.Since(known.abandoned) > sameOutage {
 		if t.causes == nil {
 			t.causes = map[string]*trouble{}
 		}
@@ -114,8 +118,9 @@ func (t *Troubles) leave(cause string, recovered bool) {
 	if t.causes[cause].waiting--; t.causes[cause].waiting > 0 {
 		return
 	}
-	delete(t.causes, cause)
+	t.causes[cause].abandoned = time.Now()
 	if recovered {
+		delete(t.causes, cause)
 		slog.Info("working again", "what", cause)
 	}
 }
@@ -126,7 +131,9 @@ func (t *Troubles) List() []string {
 	defer t.mu.Unlock()
 	messages := []string{}
 	for _, trouble := range t.causes {
-		messages = append(messages, trouble.message)
+		if trouble.waiting > 0 {
+			messages = append(messages, trouble.message)
+		}
 	}
 	slices.Sort(messages)
 	return messages
