@@ -3,7 +3,9 @@ package extract
 import (
 	"bytes"
 	"compress/zlib"
+	"context"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -78,6 +80,21 @@ func TestPDF(t *testing.T) {
 		e.pdf.limits.ParseTime = usual
 		stillWorks(t)
 	})
+	t.Run("a slow document lets another pass", func(t *testing.T) {
+		ctx, giveUp := context.WithCancel(t.Context())
+		ended := make(chan error)
+		go func() {
+			_, err := e.Text(ctx, Content{Data: pdfOf(50_000, strings.Repeat("q Q ", 200_000))})
+			ended <- err
+		}()
+		for e.pdf.turns.TryAcquire(pdfsAtOnce) { // until the slow one has its turn
+			e.pdf.turns.Release(pdfsAtOnce)
+			runtime.Gosched()
+		}
+		stillWorks(t)
+		giveUp()
+		wantFailure(t, <-ended, Unreachable, "interrupted")
+	})
 	t.Run("callers may share the engine", func(t *testing.T) {
 		var callers sync.WaitGroup
 		for range 2 {
@@ -91,8 +108,8 @@ func TestPDFEngineRunsOnlyWhileItIsNeeded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		e := newExtractor(t, Options{})
 		running := func() bool {
-			e.pdf.turn <- struct{}{}
-			defer func() { <-e.pdf.turn }()
+			must(t, e.pdf.turns.Acquire(t.Context(), pdfsAtOnce))
+			defer e.pdf.turns.Release(pdfsAtOnce)
 			return e.pdf.pool != nil
 		}
 		textOf(t, e, fixture(t, "manual.docx"))

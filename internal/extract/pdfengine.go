@@ -3,6 +3,7 @@ package extract
 import (
 	"context"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/klippa-app/go-pdfium"
@@ -10,9 +11,14 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
+	"golang.org/x/sync/semaphore"
 )
 
-const wasmPageBytes = 64 << 10
+const (
+	wasmPageBytes = 64 << 10
+	// pdfsAtOnce lets other PDFs pass a slow one. Each may take a core and the memory limit.
+	pdfsAtOnce = 2
+)
 
 // pdfEngine runs PDFium in WebAssembly. The module is compiled for the first
 // PDF and dropped after a quiet spell, so a shop pays for it only in use. Each
@@ -22,30 +28,29 @@ type pdfEngine struct {
 	idleAfter time.Duration
 	runtime   wazero.RuntimeConfig
 
-	// turn is a lock that can be waited for with a context. It guards the
-	// fields below, and holds PDFs to one core and one memory limit in all.
-	turn   chan struct{}
-	pool   pdfium.Pool
-	idle   *time.Timer
-	closed bool
+	// turns guards the fields below. A reader holds one and takes starting to
+	// touch them; whoever holds all the turns is alone.
+	turns    *semaphore.Weighted
+	starting sync.Mutex
+	pool     pdfium.Pool
+	idle     *time.Timer
+	closed   bool
 }
 
 func newPDFEngine(limits Limits) *pdfEngine {
 	return &pdfEngine{
 		limits:    limits,
 		idleAfter: 5 * time.Minute,
-		turn:      make(chan struct{}, 1),
+		turns:     semaphore.NewWeighted(pdfsAtOnce),
 		runtime:   wazero.NewRuntimeConfig(),
 	}
 }
 
 func (e *pdfEngine) read(ctx context.Context, data []byte, out *textBuffer) error {
-	select {
-	case e.turn <- struct{}{}:
-		defer func() { <-e.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := e.turns.Acquire(ctx, 1); err != nil {
+		return err
 	}
+	defer e.turns.Release(1)
 	if e.closed {
 		return fail(Unreachable, "the PDF engine is closed")
 	}
@@ -69,9 +74,11 @@ func (e *pdfEngine) read(ctx context.Context, data []byte, out *textBuffer) erro
 }
 
 func (e *pdfEngine) newInstance(ctx context.Context) (pdfium.Pdfium, error) {
+	e.starting.Lock()
+	defer e.starting.Unlock()
 	if e.pool == nil {
 		pool, err := webassembly.Init(webassembly.Config{
-			MaxTotal: 1,
+			MaxTotal: pdfsAtOnce,
 			RuntimeConfig: e.runtime.
 				WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
 				WithMemoryLimitPages(uint32(e.limits.PDFMemoryBytes / wasmPageBytes)).
@@ -89,14 +96,18 @@ func (e *pdfEngine) newInstance(ctx context.Context) (pdfium.Pdfium, error) {
 }
 
 func (e *pdfEngine) releaseLater() {
+	e.starting.Lock()
+	defer e.starting.Unlock()
 	if e.idle != nil {
 		e.idle.Stop()
 	}
 	var timer *time.Timer
 	timer = time.AfterFunc(e.idleAfter, func() {
-		e.turn <- struct{}{}
-		defer func() { <-e.turn }()
-		if e.idle == timer { // else a document came while this waited its turn
+		if !e.turns.TryAcquire(pdfsAtOnce) {
+			return // a document is being read, and will set the timer again
+		}
+		defer e.turns.Release(pdfsAtOnce)
+		if e.idle == timer { // else one has come and gone since this fired
 			_ = e.release()
 		}
 	})
@@ -113,8 +124,8 @@ func (e *pdfEngine) release() error {
 }
 
 func (e *pdfEngine) close() error {
-	e.turn <- struct{}{}
-	defer func() { <-e.turn }()
+	_ = e.turns.Acquire(context.Background(), pdfsAtOnce) // fails only with its context
+	defer e.turns.Release(pdfsAtOnce)
 	e.closed = true
 	if e.idle != nil {
 		e.idle.Stop()

@@ -23,7 +23,7 @@ func withRealTika(t *testing.T, limits Limits) *Extractor {
 	url := cmp.Or(os.Getenv("TEST_TIKA_URL"), "http://127.0.0.1:19998")
 	resp, err := http.Get(url + "/version")
 	if err != nil {
-		t.Fatalf("Tika is not running; start it as testdata/README.md says, or set TEST_TIKA_URL: %v", err)
+		t.Fatalf("Tika is not running; run `scripts/services start tika`, or set TEST_TIKA_URL: %v", err)
 	}
 	resp.Body.Close()
 	return newExtractor(t, Options{TikaURL: url, Limits: limits})
