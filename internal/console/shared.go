@@ -1,0 +1,68 @@
+package console
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+const (
+	// An answer is kept for restFactor times as long as it took, so that counting a vast backlog
+	// does not occupy the database.
+	restFactor       = 4
+	minRest, maxRest = time.Second, 10 * time.Second
+	readTimeout      = 30 * time.Second
+)
+
+// aged is a value with its age, from which a page can tell that it is stale whatever its clock says.
+type aged[T any] struct {
+	Value T     `json:"value"`
+	Age   int64 `json:"age_ms"`
+}
+
+// shared gives any number of callers the outcome of one read.
+type shared[T any] struct {
+	mu     sync.Mutex
+	latest *reading[T]
+}
+
+type reading[T any] struct {
+	done           chan struct{} // closed once the rest is set
+	value          T
+	err            error
+	began, expires time.Time
+}
+
+func (s *shared[T]) get(ctx context.Context, read func(context.Context) (T, error)) (aged[T], error) {
+	s.mu.Lock()
+	if s.latest == nil || s.latest.expired() {
+		s.latest = &reading[T]{done: make(chan struct{}), began: time.Now()}
+		go s.latest.fill(context.WithoutCancel(ctx), read) // others may wait for it after this caller has gone
+	}
+	r := s.latest
+	s.mu.Unlock()
+
+	select {
+	case <-r.done:
+		return aged[T]{r.value, time.Since(r.began).Milliseconds()}, r.err
+	case <-ctx.Done():
+		return aged[T]{}, ctx.Err()
+	}
+}
+
+func (r *reading[T]) fill(ctx context.Context, read func(context.Context) (T, error)) {
+	defer close(r.done)
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	r.value, r.err = read(ctx)
+	r.expires = time.Now().Add(min(max(restFactor*time.Since(r.began), minRest), maxRest))
+}
+
+func (r *reading[T]) expired() bool {
+	select {
+	case <-r.done:
+		return !time.Now().Before(r.expires)
+	default:
+		return false
+	}
+}

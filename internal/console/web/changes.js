@@ -1,0 +1,51 @@
+// Changes as rows that open on their waterfalls.
+
+import { bar, bars } from "./bars.js";
+import { $, h, render, svg } from "./dom.js";
+import { duration, link, name, noun, number, time } from "./format.js";
+
+const list = $("#changes .rows");
+
+export function showChanges({ changes }) {
+  // In a busy shop, the row being read would be pushed out by the next refresh.
+  const held = list.querySelector("details[open], :focus-visible") !== null;
+  $("#held").hidden = !held;
+  if (!held) render(list, changeRows(changes, "No change has been indexed lately."));
+}
+
+export const changeRows = (changes, none) => (changes.length > 0 ? changes.map(row) : h("p.empty", none));
+
+function row(change) {
+  const { kind, id, lane, count, failed, stages, slowest, latency_ms: latency } = change;
+  const whole = latency || 1;
+  return h("details.change", { "data-key": [kind, id, lane, change.began_at, change.searchable_at].join() },
+    h("summary",
+      time(change.searchable_at),
+      h("span.what", name(change),
+        count > 1 && h("span.note", ` and ${number(count - 1)} more`),
+        kind !== "product" && change.name !== "" && h("span.tag", kind),
+        change.action === "D" && h("span.tag", "delete"),
+        change.origin !== undefined && h("span.tag", "dependent"),
+        lane !== "live" && h("span.tag", lane),
+        failed > 0 && h("span.badge.bad", count > 1 ? `${number(failed)} failed` : "failed")),
+      svg("svg.strip", { "aria-hidden": "true" }, stages.map((s) => bar(s.start_ms / whole, s.duration_ms / whole, s.stage === slowest))),
+      h("span.took", duration(latency))),
+    waterfall(change));
+}
+
+function waterfall(change) {
+  const { stages, slowest, latency_ms: latency, origin } = change;
+  const worst = stages.find(({ stage }) => stage === slowest);
+  return h("div.inside",
+    worst && h("p.blame", h("strong", `${number((100 * worst.duration_ms) / latency)}% of the time`), ` went on ${worst.about}.`),
+    bars("Time in each stage", stages.map((s) =>
+      ({ name: s.stage, about: s.about, start: s.start_ms, length: s.duration_ms, marked: s === worst })), latency),
+    h("dl",
+      fact("Changed", link(change), ` (${noun(change.kind)} ${change.id})`),
+      origin && fact("Because of", link(origin), change.origin_count > 1 && ` and ${number(change.origin_count - 1)} more`),
+      fact("Counted from", change.counted_from),
+      fact("Route", `${change.cause}, ${change.lane} lane, on ${change.instance}`),
+      change.trace_id && fact("Trace", h("code", change.trace_id))));
+}
+
+const fact = (term, ...value) => [h("dt", term), h("dd", value)];

@@ -1,0 +1,23 @@
+// Calls the instance that served the page.
+
+const timeout = 30_000;
+
+// Not the document's own URL, which may hold a user and password: fetch refuses those.
+const base = location.origin + location.pathname;
+
+async function call(method, path, query = {}) {
+  const url = new URL(path, base);
+  url.search = new URLSearchParams(query);
+  let response;
+  try {
+    response = await fetch(url, { method, signal: AbortSignal.timeout(timeout) });
+  } catch (cause) {
+    throw new Error("tidelta does not answer", { cause });
+  }
+  const body = await response.json().catch(() => null); // a proxy's error page is not JSON
+  if (!response.ok || body === null) throw new Error(body?.error ?? `the server answered ${response.status} ${response.statusText}`);
+  return body;
+}
+
+export const get = (path, query) => call("GET", path, query);
+export const post = (path, query) => call("POST", path, query);
