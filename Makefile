@@ -8,6 +8,7 @@ build:
 # Go's test cache cannot see the servers, hence -count=1.
 test: services
 	scripts/services start tika
+	scripts/chromium --version
 	eval "$$(scripts/services env)" && go test -race -count=1 -timeout 14m ./...
 
 lint:

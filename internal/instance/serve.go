@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tidelta/internal/api"
+	"tidelta/internal/console"
 	"tidelta/sql"
 )
 
@@ -17,4 +18,5 @@ func (i *Instance) Mount(server *api.Server) {
 	}
 	ingest := &api.Ingest{Env: i.Env, DB: i.DB, Builder: i.Builder}
 	ingest.Mount(server)
+	console.Mount(server, i.Pipeline, i.Builder)
 }
