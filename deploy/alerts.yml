@@ -1,0 +1,84 @@
+# Give each installation a job of its own, named tidelta or starting so.
+# docs/observability.md says what to do about each alert.
+groups:
+  - name: tidelta
+    rules:
+      - alert: TideltaDown
+        expr: |
+          max by (job) (up{job=~"tidelta.*"}) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "No tidelta instance answers."
+      - alert: TideltaRoleMissing
+        expr: |
+          max by (job, role) (tidelta_instances{role!="api"}) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "No instance has the role {{ $labels.role }}."
+      - alert: TideltaServerDown
+        expr: |
+          min by (job, server) (tidelta_server_up) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "An instance cannot use its {{ $labels.server }}."
+      - alert: TideltaChangesStuck
+        expr: |
+          max by (job, place) (tidelta_oldest_waiting_seconds{place!="bulk"}) > 300
+          unless on (job) max by (job) (tidelta_paused) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "A change has waited over five minutes ({{ $labels.place }})."
+      - alert: TideltaFeedBehind
+        expr: |
+          max by (job) (tidelta_oldest_waiting_seconds{place="bulk"}) > 3600
+          unless on (job) max by (job) (tidelta_paused) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The bulk lane is over an hour behind."
+      - alert: TideltaLiveLaneSlow
+        expr: |
+          histogram_quantile(0.95, sum by (job, le) (rate(tidelta_latency_seconds_bucket{lane="live"}[5m]))) > 5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Over 5% of live changes take more than five seconds."
+      - alert: TideltaKeepsRetrying
+        expr: |
+          sum by (job, server) (rate(tidelta_retries_total[5m])) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Work keeps failing (server at fault: {{ $labels.server }})."
+      - alert: TideltaDeadLetters
+        expr: |
+          max by (job) (tidelta_dead_letters) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Records are set aside and not indexed."
+      - alert: TideltaDrift
+        expr: |
+          max by (job) (increase(tidelta_drift_healed_total[1h])) > 100
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Healing repaired over 100 documents in an hour."
+      - alert: TideltaRebuildFailed
+        expr: |
+          max by (job) (tidelta_rebuild_failed) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The latest rebuild failed."
+      - alert: TideltaLeftPaused
+        expr: |
+          max by (job) (tidelta_paused) == 1
+        for: 2h
+        labels: {severity: warning}
+        annotations:
+          summary: "Indexing has been paused for two hours."

@@ -1,0 +1,68 @@
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+tests:
+  - name: a healthy installation in the middle of a feed raises nothing
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tidelta",instance="a"}', values: '0x30'}
+      - {series: 'up{job="tidelta",instance="b"}', values: '1x30'}
+      - {series: 'tidelta_instances{job="tidelta",role="api"}', values: '0x30'}
+      - {series: 'tidelta_instances{job="tidelta",role="poller"}', values: '1x30'}
+      - {series: 'tidelta_server_up{job="tidelta",server="kafka"}', values: '1x30'}
+      - {series: 'tidelta_oldest_waiting_seconds{job="tidelta",place="live"}', values: '2x30'}
+      - {series: 'tidelta_oldest_waiting_seconds{job="tidelta",place="bulk"}', values: '900x30'}
+      - {series: 'tidelta_latency_seconds_bucket{job="tidelta",lane="live",le="1"}', values: '0+99x30'}
+      - {series: 'tidelta_latency_seconds_bucket{job="tidelta",lane="live",le="30"}', values: '0+100x30'}
+      - {series: 'tidelta_latency_seconds_bucket{job="tidelta",lane="live",le="+Inf"}', values: '0+100x30'}
+      - {series: 'tidelta_retries_total{job="tidelta",server="engine"}', values: '0+1x30'}
+      - {series: 'tidelta_dead_letters{job="tidelta"}', values: '0x30'}
+      - {series: 'tidelta_drift_healed_total{job="tidelta"}', values: '500+1x30'}
+      - {series: 'tidelta_rebuild_failed{job="tidelta"}', values: '0x30'}
+      - {series: 'tidelta_paused{job="tidelta"}', values: '0x30'}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples: []
+  - name: each fault raises its alert
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tidelta",instance="a"}', values: '0x30'}
+      - {series: 'up{job="tidelta",instance="b"}', values: '0x30'}
+      - {series: 'tidelta_instances{job="tidelta",role="api"}', values: '0x30'}
+      - {series: 'tidelta_instances{job="tidelta",role="poller"}', values: '0x30'}
+      - {series: 'tidelta_server_up{job="tidelta",server="kafka"}', values: '0x30'}
+      - {series: 'tidelta_oldest_waiting_seconds{job="tidelta",place="live"}', values: '400x30'}
+      - {series: 'tidelta_oldest_waiting_seconds{job="tidelta",place="bulk"}', values: '4000x30'}
+      - {series: 'tidelta_latency_seconds_bucket{job="tidelta",lane="live",le="1"}', values: '0+50x30'}
+      - {series: 'tidelta_latency_seconds_bucket{job="tidelta",lane="live",le="30"}', values: '0+100x30'}
+      - {series: 'tidelta_latency_seconds_bucket{job="tidelta",lane="live",le="+Inf"}', values: '0+100x30'}
+      - {series: 'tidelta_retries_total{job="tidelta",server="engine"}', values: '0+30x30'}
+      - {series: 'tidelta_dead_letters{job="tidelta"}', values: '1x30'}
+      - {series: 'tidelta_drift_healed_total{job="tidelta"}', values: '0+20x30'}
+      - {series: 'tidelta_rebuild_failed{job="tidelta"}', values: '1x30'}
+      - {series: 'tidelta_paused{job="tidelta"}', values: '0x30'}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples:
+          - {labels: '{alertname="TideltaDown"}', value: 1}
+          - {labels: '{alertname="TideltaRoleMissing"}', value: 1}
+          - {labels: '{alertname="TideltaServerDown"}', value: 1}
+          - {labels: '{alertname="TideltaChangesStuck"}', value: 1}
+          - {labels: '{alertname="TideltaFeedBehind"}', value: 1}
+          - {labels: '{alertname="TideltaLiveLaneSlow"}', value: 1}
+          - {labels: '{alertname="TideltaKeepsRetrying"}', value: 1}
+          - {labels: '{alertname="TideltaDeadLetters"}', value: 1}
+          - {labels: '{alertname="TideltaDrift"}', value: 1}
+          - {labels: '{alertname="TideltaRebuildFailed"}', value: 1}
+  - name: a long pause is not mistaken for stuck changes
+    interval: 1m
+    input_series:
+      - {series: 'tidelta_paused{job="tidelta"}', values: '1x130'}
+      - {series: 'tidelta_oldest_waiting_seconds{job="tidelta",place="deltas"}', values: '0+60x130'}
+      - {series: 'tidelta_oldest_waiting_seconds{job="tidelta",place="bulk"}', values: '0+60x130'}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 125m
+        exp_samples:
+          - {labels: '{alertname="TideltaLeftPaused"}', value: 1}
