@@ -101,7 +101,10 @@ func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open o
 	}
 	for key, pages := range steps {
 		traced := min(len(pages), tracedPages)
-		if key.action == event.Next {
+		switch {
+		case key.kind == event.Attachment: // its reader would pass the trace on to any number of pages
+			traced = 0
+		case key.action == event.Next:
 			traced = 1
 		}
 		send := r.startSend(*pages[0], at)

@@ -1,0 +1,45 @@
+package history
+
+import (
+	"testing"
+	"time"
+
+	"tidelta/internal/event"
+	"tidelta/internal/testbed"
+	"tidelta/sql"
+)
+
+func TestHistoryIsSummedUpAndBounded(t *testing.T) {
+	ctx := t.Context()
+	db, err := sql.Open(ctx, sql.Config{URL: testbed.NewDatabase(t, testbed.Sample()).URL})
+	testbed.Must(t, err)
+	defer db.Close()
+	testbed.Must(t, db.Migrate(ctx, "auth"))
+	now, err := db.Now(ctx)
+	testbed.Must(t, err)
+	row := func(lane event.Lane, id int64, age time.Duration) sql.HistoryRow {
+		ended := now.Add(-age)
+		return sql.HistoryRow{Kind: event.Product, Lane: lane, IDs: []int64{id}, BeganAt: ended.Add(-time.Second), EndedAt: ended, Stages: []int64{300_000, 700_000}}
+	}
+	rows := []sql.HistoryRow{row(event.Live, 100, 2*Age), row(event.Live, 420, 0)}
+	for id := range int64(5) {
+		rows = append(rows, row(event.Bulk, id, time.Duration(9-id)*time.Second))
+	}
+	route := sql.Route{Step: sql.Indexed, Kind: event.Product, Lane: event.Bulk}
+	testbed.Must(t, db.AddHistory(ctx, rows, map[sql.Route]sql.Flow{route: {IDs: 600, Documents: 1200}}))
+	testbed.Must(t, db.TrimHistory(ctx, 2, Age, FlowAge))
+
+	changes, err := Recent(ctx, db, 10, true)
+	testbed.Must(t, err)
+	if len(changes) != 3 || changes[0].Name != "STOVE" || changes[0].Slowest != Claim || changes[1].ID != 4 || changes[2].ID != 3 {
+		t.Errorf("want the recent live change and the feed's last two, got %+v", changes)
+	}
+	points, err := db.Latencies(ctx, time.Hour, time.Millisecond)
+	if err != nil || len(points) != 3 || points[2].Lane != event.Live || points[2].P95 != 1000 {
+		t.Errorf("latencies: %+v, %v", points, err)
+	}
+	rates, err := db.Rates(ctx, FlowAge)
+	if err != nil || len(rates) != 1 || rates[0] != (sql.Rate{Route: route, IDs: 2, Documents: 4}) {
+		t.Errorf("rates: %+v, %v", rates, err)
+	}
+}
