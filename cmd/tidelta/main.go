@@ -90,6 +90,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.doctorCommand(),
 		a.captureCommand(),
 		a.deadCommand(),
+		a.traceCommand(),
 		a.sampleCommand(),
 		versionCommand(),
 	)
