@@ -1,9 +1,14 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
-.PHONY: build test lint demo services chaos
+.PHONY: build dist test lint demo services chaos
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/tidelta ./cmd/tidelta
+
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/arm64
+STATIC ?= CGO_ENABLED=0 GOFLAGS="$(GOFLAGS) -trimpath"
+dist:
+	$(STATIC) scripts/dist $(VERSION) $(PLATFORMS)
 
 # Go's test cache cannot see the servers, hence -count=1.
 test: services
