@@ -96,9 +96,9 @@ func setUp(t *testing.T) *chaos {
 		own := links.New(t, shop, engineURL)
 		c.instances = append(c.instances, &instance{own, own.Shop.Start()})
 	}
-	shop.Wait()
+	c.catchUp()
 	shop.Must("capture", "install")
-	shop.Wait()
+	c.catchUp()
 	return c
 }
 
@@ -114,7 +114,7 @@ func (c *chaos) round(length time.Duration, dice *rand.Rand, withLongFreeze bool
 // compare lets things go quiet, then holds every document against the model.
 func (c *chaos) compare() {
 	quiet := time.Now()
-	c.shop.Wait()
+	c.catchUp()
 	waited := time.Since(quiet).Round(100 * time.Millisecond)
 	_ = c.shop.Conn.Close(c.t.Context()) // the database may have been restarted
 	c.shop.Conn = testbed.Connect(c.t, c.shop.URL)
@@ -131,6 +131,19 @@ func (c *chaos) compare() {
 	for _, i := range c.instances {
 		c.expectAlive(i)
 	}
+}
+
+// catchUp is `tidelta wait`. A round may leave a long backlog on a slow machine, and the log
+// tells that from one that is stuck.
+func (c *chaos) catchUp() {
+	for range 10 {
+		result := c.shop.Run("wait", "--timeout", "1m")
+		if result.Code == 0 {
+			return
+		}
+		c.logf("%s%s", result.Stderr, c.shop.Run("status").Stdout)
+	}
+	c.t.Fatal("the index does not catch up")
 }
 
 func (c *chaos) expectAlive(i *instance) {

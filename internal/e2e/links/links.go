@@ -66,6 +66,9 @@ func newLink(t testing.TB, server, address string) *Link {
 	return &Link{Server: server, t: t, proxy: proxy}
 }
 
+// Address is where tidelta reaches the server.
+func (l *Link) Address() string { return l.proxy.Listen }
+
 // Cut closes every connection, and each new one. The port stays open, so that nobody else takes it.
 func (l *Link) Cut() { l.add("timeout", "upstream", `{"timeout":1}`) }
 
