@@ -43,10 +43,15 @@ func freeze(i *instance) func() {
 
 // lateWrite has a request reach the engine after its sender's partitions have moved on.
 func lateWrite(i *instance) func() {
-	i.Engine.Delay(12 * time.Second)
-	time.Sleep(time.Second)
+	const toSend, toBeSeen = 2 * time.Second, 2 * time.Second
+	i.Engine.Delay(time.Hour)
+	time.Sleep(toSend)
 	thaw := freeze(i)
-	return func() { i.Engine.Mend(); thaw() }
+	return func() {
+		i.Engine.Mend()
+		time.Sleep(toBeSeen) // once awake, the sender redoes so old a batch
+		thaw()
+	}
 }
 
 var longFreeze = fault{kind: "freeze until the engine forgets deletes", about: 4 * search.DeleteMemory, begin: freeze}

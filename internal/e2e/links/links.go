@@ -78,7 +78,7 @@ func (l *Link) Hang() { l.add("timeout", "upstream", `{"timeout":0}`) }
 // LoseReplies lets the server act on requests, and swallows what it answers.
 func (l *Link) LoseReplies() { l.add("timeout", "downstream", `{"timeout":0}`) }
 
-// Delay holds each request back. One that is on its way arrives even if its sender has stopped.
+// Delay holds each request back, until Mend at the latest. It arrives even if its sender has stopped.
 func (l *Link) Delay(by time.Duration) {
 	l.add("latency", "upstream", fmt.Sprintf(`{"latency":%d}`, by.Milliseconds()))
 }
