@@ -1,0 +1,39 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/spf13/pflag"
+)
+
+var update = flag.Bool("update", false, "rewrite the table in docs/settings.md")
+
+func TestSettingsPageListsEveryFlagAsTheBinaryDoes(t *testing.T) {
+	const path, header = "../../docs/settings.md", "| Variable | Default | Meaning |\n|---|---|---|\n"
+	var want strings.Builder
+	new(app).rootCommand().PersistentFlags().VisitAll(func(f *pflag.Flag) {
+		value := strings.Trim(f.DefValue, "[]")
+		if value != "" {
+			value = "`" + value + "`"
+		}
+		fmt.Fprintf(&want, "| `%s` | %s | %s |\n", variable(f.Name), value, strings.ReplaceAll(f.Usage, "*", `\*`))
+	})
+
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	prose, table, _ := strings.Cut(string(page), header)
+	if *update {
+		if err := os.WriteFile(path, []byte(prose+header+want.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if diff := cmp.Diff(want.String(), table); diff != "" {
+		t.Errorf("run `go test ./cmd/tidelta -update`; the page differs from the flags:\n%s", diff)
+	}
+}
