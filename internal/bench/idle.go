@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"tidelta/internal/retry"
+)
+
+func (b *bench) idleCPU(ctx context.Context) error {
+	s, err := b.indexed(ctx, plainShape(b.Entries))
+	if err != nil {
+		return err
+	}
+	// A pass over this catalog takes minutes. Between passes the healer only sleeps, as if it were off.
+	if err := s.start("--heal-rate", "0"); err != nil {
+		return err
+	}
+	if err := s.wait(ctx); err != nil {
+		return err
+	}
+	if err := retry.Sleep(ctx, 2*time.Second); err != nil {
+		return err
+	}
+	var used cpuSeconds
+	percent, err := repeat(b.Repeats, func() (float64, error) {
+		before := s.cpu()
+		err := retry.Sleep(ctx, b.Window)
+		used = s.cpu().since(before)
+		return 100 * used.tidelta / b.Window.Seconds(), err
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.start(); err != nil {
+		return err
+	}
+	if err := s.wait(ctx); err != nil {
+		return err
+	}
+	return b.conclude(ctx, result{
+		Measure: "Idle", Unit: "% of a core", Ours: percent, Goal: valueAtMost(2), Note: "last run: " + used.percentOf(b.Window.Seconds()),
+	})
+}

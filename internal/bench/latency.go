@@ -1,0 +1,192 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tidelta/internal/retry"
+	"tidelta/internal/sample"
+	"tidelta/internal/search"
+)
+
+// latencies are the percentiles of some runs, in milliseconds.
+type latencies struct {
+	p50, p99 series
+	note     string
+}
+
+// measureLatency repeats a stream of changes.
+func (s *shop) measureLatency(times int, run func() (series, error)) (l latencies, err error) {
+	for range times {
+		before, begun := s.cpu(), time.Now()
+		milliseconds, err := run()
+		if err != nil {
+			return l, err
+		}
+		l.p50, l.p99 = append(l.p50, milliseconds.percentile(0.5)), append(l.p99, milliseconds.percentile(0.99))
+		l.note = fmt.Sprintf("last run: %d changes, p50 %.0f ms; %s",
+			len(milliseconds), milliseconds.percentile(0.5), s.cpu().since(before).percentOf(time.Since(begun).Seconds()))
+		log.Printf("p99 %.0f ms; %s", milliseconds.percentile(0.99), l.note)
+	}
+	return l, nil
+}
+
+// streamThroughShop commits each change with its delta row.
+func (s *shop) streamThroughShop(ctx context.Context, during func() error) (series, error) {
+	return s.stream(ctx, s.products(), func(c change) error {
+		_, err := s.db.Exec(ctx, `
+			WITH changed AS (UPDATE catentry SET mfpartnumber = $2 WHERE catentry_id = $1)
+			INSERT INTO ti_delta_catentry VALUES ($3, $1, 'U') ON CONFLICT DO NOTHING`, c.entry, c.token, sample.MasterCatalog)
+		return err
+	}, during)
+}
+
+var partNumber = regexp.MustCompile(`"mpn":\{"raw":"[^"]*"`)
+
+// streamToEngine writes each changed entry's documents with a refresh. Changes that come during a
+// request share the next, since a refresh for each would only queue.
+func (s *shop) streamToEngine(ctx context.Context, c *corpus, during func() error) (series, error) {
+	documentsOf := map[int64][]document{}
+	for _, d := range c.documents {
+		entry, _ := strconv.ParseInt(d.ID[strings.LastIndexByte(d.ID, '-')+1:], 10, 64)
+		if (entry-sample.FirstEntry)%probeSpacing == 0 {
+			documentsOf[entry] = append(documentsOf[entry], d)
+		}
+	}
+	queue := make(chan change, 100_000)
+	writer, ctx := errgroup.WithContext(ctx)
+	writer.Go(func() error {
+		for first := range queue {
+			due := []change{first}
+			for len(queue) > 0 {
+				due = append(due, <-queue)
+			}
+			var body requests
+			for _, changed := range due {
+				for _, d := range documentsOf[changed.entry] {
+					body.add("index", d.ID, partNumber.ReplaceAllLiteral(d.Source, []byte(`"mpn":{"raw":"`+changed.token+`"`)))
+				}
+			}
+			if err := s.engine.bulk(ctx, c.index, slices.Concat(body...), true); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	milliseconds, err := s.stream(ctx, c.index, func(changed change) error { queue <- changed; return nil }, during)
+	close(queue)
+	if failure := writer.Wait(); failure != nil {
+		return nil, failure
+	}
+	return milliseconds, err
+}
+
+func lasting(ctx context.Context, window time.Duration) func() error {
+	return func() error { return retry.Sleep(ctx, window) }
+}
+
+// quietLatency is tidelta's latency with no other load but healing.
+func (b *bench) quietLatency(ctx context.Context, s *shop) (_ latencies, err error) {
+	if len(s.idleLatency.p99) > 0 {
+		return s.idleLatency, nil
+	}
+	run := func() (series, error) { return s.streamThroughShop(ctx, lasting(ctx, b.Window)) }
+	if _, err := run(); err != nil { // warms the JVMs' paths for small requests
+		return latencies{}, err
+	}
+	s.idleLatency, err = s.measureLatency(b.Repeats, run)
+	return s.idleLatency, err
+}
+
+func (b *bench) latencyAgainstFloor(ctx context.Context) error {
+	s, c, err := b.shopWithCorpus(ctx)
+	if err != nil {
+		return err
+	}
+	var floor latencies
+	run := func() (series, error) { return s.streamToEngine(ctx, c, lasting(ctx, b.Window)) }
+	err = s.paused(ctx, func() (err error) {
+		if !c.loaded {
+			if _, err := c.loadAll(ctx); err != nil {
+				return err
+			}
+		}
+		if err := s.engine.Finish(ctx, c.index, search.IndexOptions{}); err != nil {
+			return err
+		}
+		_, err = run()
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	ours, err := b.quietLatency(ctx, s)
+	if err != nil {
+		return err
+	}
+	// The floor comes last, so it has the warmer engine.
+	err = s.paused(ctx, func() (err error) {
+		floor, err = s.measureLatency(b.Repeats, run)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return b.conclude(ctx,
+		result{Measure: "Commit to searchable, p99", Unit: "ms", Ours: ours.p99, Baseline: floor.p99, Goal: ratioAtMost(3), Note: ours.note},
+		result{Measure: "Commit to searchable, p50", Unit: "ms", Ours: ours.p50, Baseline: floor.p50, Goal: differenceAtMost(50)})
+}
+
+// report commits a change with its delta rows, and returns when all that it reaches is searchable.
+func (s *shop) report(ctx context.Context, statement string, args ...any) error {
+	if _, err := s.db.Exec(ctx, statement, args...); err != nil {
+		return err
+	}
+	return s.wait(ctx)
+}
+
+func (b *bench) latencyUnderLoad(ctx context.Context) error {
+	s, err := b.indexed(ctx, usualShape(b.Entries))
+	if err != nil {
+		return err
+	}
+	idle, err := b.quietLatency(ctx, s)
+	if err != nil {
+		return err
+	}
+	var results []result
+	for _, load := range []struct {
+		name string
+		run  func() error
+	}{
+		{"a rebuild", func() error { return s.tidelta(ctx, "rebuild") }},
+		{"a feed", func() error {
+			return s.report(ctx, `
+				WITH changed AS (UPDATE listprice SET listprice = listprice + 1 WHERE (catentry_id - $2) % $3 <> 0 RETURNING catentry_id)
+				INSERT INTO ti_delta_catentry SELECT $1, catentry_id, 'U' FROM changed ON CONFLICT DO NOTHING`,
+				sample.MasterCatalog, sample.FirstEntry, probeSpacing)
+		}},
+		{"a root's rename", func() error {
+			return s.report(ctx, `
+				WITH changed AS (UPDATE catgrpdesc SET name = name || '!' WHERE catgroup_id = $2)
+				INSERT INTO ti_delta_catgroup VALUES ($1, $2, 'U') ON CONFLICT DO NOTHING`, sample.MasterCatalog, sample.FirstDepartment)
+		}},
+	} {
+		loaded, err := s.measureLatency(b.LongRepeats, func() (series, error) { return s.streamThroughShop(ctx, load.run) })
+		if err != nil {
+			return err
+		}
+		results = append(results, result{
+			Measure: "p99 during " + load.name, Unit: "ms", Ours: loaded.p99, Baseline: idle.p99, Goal: ratioAtMost(4), Note: loaded.note,
+		})
+	}
+	return b.conclude(ctx, results...)
+}

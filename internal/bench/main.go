@@ -1,0 +1,178 @@
+// Command bench measures tidelta against baselines taken in the same run. `make bench` starts it,
+// and docs/performance.md describes each row.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"tidelta/internal/sample"
+	"tidelta/sql"
+)
+
+// options are the sizes of a run.
+type options struct {
+	Rows          []string      `json:"rows"`
+	Entries       int           `json:"entries"`
+	LargeEntries  int           `json:"large_entries"`
+	Fraction      float64       `json:"fraction"`
+	Repeats       int           `json:"repeats"`
+	LongRepeats   int           `json:"long_repeats"`
+	Window        time.Duration `json:"window_ns"`
+	keepTemplates bool
+	output        string
+}
+
+// bench is one run.
+type bench struct {
+	options
+	servers
+	report report
+	// shop is the one that is open. Rows that follow each other share it if they need the same shape.
+	shop *shop
+}
+
+type row struct {
+	name    string
+	measure func(*bench, context.Context) error
+}
+
+// rows is ordered so that few shops are built.
+var rows = []row{
+	{"rebuild", (*bench).rebuildAgainstCeiling},
+	{"staged", (*bench).rebuildAgainstStages},
+	{"latency", (*bench).latencyAgainstFloor},
+	{"load", (*bench).latencyUnderLoad},
+	{"idle", (*bench).idleCPU},
+	{"capture", (*bench).captureCost},
+	{"pgsync", (*bench).againstPGSync},
+	{"scale", (*bench).scale},
+}
+
+func main() {
+	var b bench
+	var names []string
+	for _, r := range rows {
+		names = append(names, r.name)
+	}
+	pflag.StringSliceVar(&b.Rows, "rows", names, "what to measure")
+	pflag.IntVar(&b.Entries, "entries", 100_000, "entries in the catalog; the feed and the backlog grow with it")
+	pflag.IntVar(&b.LargeEntries, "large-entries", 1_000_000, "entries in the scale row's large catalog")
+	pflag.Float64Var(&b.Fraction, "fraction", 0.1, "the share of the work that the slow baselines, staged and pgsync, are given")
+	pflag.IntVar(&b.Repeats, "repeats", 3, "runs behind each median")
+	pflag.IntVar(&b.LongRepeats, "long-repeats", 3, "the same for the load row and the large catalog")
+	pflag.DurationVar(&b.Window, "window", 15*time.Second, "the length of one run of the latency, idle and capture rows")
+	pflag.BoolVar(&b.keepTemplates, "keep-templates", false, "leave the generated databases for the next run")
+	pflag.StringVar(&b.output, "json", "bin/bench.json", "where the results are written")
+	pflag.Parse()
+	for _, name := range b.Rows {
+		if !slices.Contains(names, name) {
+			log.Fatalf("--rows has %q, which is none of %v", name, names)
+		}
+	}
+	if b.Entries < 1000 || b.Repeats < 1 || b.LongRepeats < 1 || b.Window < time.Second || b.Fraction < 0.01 || b.Fraction > 1 {
+		log.Fatal("a run needs 1000 entries, one repeat and a window of 1s at least, and a fraction from 0.01 to 1")
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := b.run(ctx)
+	stop()
+	b.report.print(os.Stdout)
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (b *bench) run(ctx context.Context) (err error) {
+	if b.servers, err = connect(ctx); err != nil {
+		return err
+	}
+	defer func() {
+		err = errors.Join(err, b.closeShop())
+		if !b.keepTemplates {
+			err = errors.Join(err, b.dropTemplates(context.WithoutCancel(ctx)))
+		}
+	}()
+	b.report.Options = b.options
+	if b.report.Machine, err = b.describe(ctx); err != nil {
+		return err
+	}
+	for _, r := range rows {
+		if !slices.Contains(b.Rows, r.name) {
+			continue
+		}
+		log.Printf("row %s", r.name)
+		if err := r.measure(b, ctx); err != nil {
+			return fmt.Errorf("row %s: %w", r.name, err)
+		}
+		if err := b.report.save(b.output); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// usualShape is what `tidelta sample` makes by default: two languages and two catalogs.
+func usualShape(entries int) sql.SampleShape {
+	shape := sample.Default
+	shape.Entries = entries
+	return shape
+}
+
+// plainShape has one document for each entry.
+func plainShape(entries int) sql.SampleShape {
+	shape := usualShape(entries)
+	shape.Languages, shape.Catalogs = 1, 1
+	return shape
+}
+
+// indexed returns a shop of a shape whose indexes are built. That first build also warms the JVMs.
+func (b *bench) indexed(ctx context.Context, shape sql.SampleShape) (*shop, error) {
+	if b.shop != nil && b.shop.shape == shape {
+		return b.shop, nil
+	}
+	if err := b.closeShop(); err != nil {
+		return nil, err
+	}
+	var err error
+	if b.shop, err = b.newShop(ctx, shape); err != nil {
+		return nil, err
+	}
+	return b.shop, b.shop.buildFirst(ctx)
+}
+
+func (b *bench) closeShop() error {
+	open := b.shop
+	if b.shop = nil; open == nil {
+		return nil
+	}
+	return open.close()
+}
+
+// repeat returns what each of some runs measured.
+func repeat(times int, run func() (float64, error)) (values series, err error) {
+	for range times {
+		value, err := run()
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
+
+// seconds times some work.
+func seconds(work func() error) (float64, error) {
+	begun := time.Now()
+	err := work()
+	return time.Since(begun).Seconds(), err
+}

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tidelta/internal/retry"
+	"tidelta/internal/sample"
+)
+
+const (
+	changeInterval = time.Second / 50
+	// Every fiftieth entry is a probe: one that the latency rows change and the feed leaves alone.
+	probeSpacing   = 50
+	searchInterval = 5 * time.Millisecond
+)
+
+// change gives a probe a new manufacturer's part number. Those of later changes sort higher.
+type change struct {
+	entry     int64
+	token     string
+	committed time.Time
+}
+
+const tokenPrefix = "probe-"
+
+func (s *shop) nextChange() change {
+	s.changes++
+	const scatter = 7919 // a prime, so that changes jump about the catalog
+	probe := s.changes * scatter % (s.shape.Entries / probeSpacing)
+	return change{entry: sample.FirstEntry + int64(probe*probeSpacing), token: fmt.Sprintf("%s%09d", tokenPrefix, s.changes)}
+}
+
+func (c change) documentID() string {
+	return fmt.Sprintf("%d--1-%d-%d", sample.Store, sample.MasterCatalog, c.entry)
+}
+
+// watcher searches an index, as a shopper would, until it has seen each change.
+type watcher struct {
+	engine engine
+	index  string
+
+	mu           sync.Mutex
+	unseen       []change
+	milliseconds series
+}
+
+// stream commits 50 changes a second for as long as during lasts, however far the index falls
+// behind. It returns how long each took to show in a search.
+func (s *shop) stream(ctx context.Context, index string, commit func(change) error, during func() error) (series, error) {
+	w := &watcher{engine: s.engine, index: index}
+	tasks, ctx := errgroup.WithContext(ctx)
+	over, committed := make(chan struct{}), make(chan struct{})
+	tasks.Go(func() error {
+		defer close(over)
+		return during()
+	})
+	tasks.Go(func() error {
+		defer close(committed)
+		var commits errgroup.Group
+		for tick := time.Tick(changeInterval); ; {
+			select {
+			case <-over:
+				return commits.Wait()
+			case <-tick:
+				c := s.nextChange()
+				commits.Go(func() error {
+					err := commit(c)
+					w.expect(c)
+					return err
+				})
+			}
+		}
+	})
+	tasks.Go(func() error {
+		return retry.Poll(ctx, searchInterval, func() (bool, error) {
+			select {
+			case <-committed:
+				return w.search(ctx)
+			default:
+				_, err := w.search(ctx)
+				return false, err
+			}
+		})
+	})
+	err := tasks.Wait()
+	return w.milliseconds, err
+}
+
+func (w *watcher) expect(c change) {
+	c.committed = time.Now()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.unseen = append(w.unseen, c)
+}
+
+// search looks once for the unseen changes, and reports whether there were none.
+func (w *watcher) search(ctx context.Context) (none bool, err error) {
+	const field, patience = "identifier.mpn.raw", 10 * time.Minute
+	w.mu.Lock()
+	asked := slices.Clone(w.unseen)
+	w.mu.Unlock()
+	if len(asked) == 0 {
+		return true, nil
+	}
+	if time.Since(asked[0].committed) > patience {
+		return false, fmt.Errorf("a change to entry %d is not searchable after %s", asked[0].entry, patience)
+	}
+	ids := make([]string, len(asked))
+	for i, c := range asked {
+		ids[i] = `"` + c.documentID() + `"`
+	}
+	var reply struct {
+		Hits struct {
+			Hits []struct {
+				ID     string `json:"_id"`
+				Fields map[string][]string
+			}
+		}
+	}
+	body := fmt.Appendf(nil, `{"size":%d,"_source":false,"docvalue_fields":[%q],"query":{"ids":{"values":[%s]}}}`, min(len(ids), 10_000), field, strings.Join(ids, ","))
+	if err := w.engine.call(ctx, http.MethodPost, "/"+w.index+"/_search", body, &reply); err != nil {
+		return false, err
+	}
+	now, shown := time.Now(), map[string]string{}
+	for _, hit := range reply.Hits.Hits {
+		shown[hit.ID] = strings.Join(hit.Fields[field], "")
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.unseen = slices.DeleteFunc(w.unseen, func(c change) bool {
+		token := shown[c.documentID()]
+		seen := strings.HasPrefix(token, tokenPrefix) && token >= c.token
+		if seen {
+			w.milliseconds = append(w.milliseconds, now.Sub(c.committed).Seconds()*1000)
+		}
+		return seen
+	})
+	return false, nil
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"math"
+	"os"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/goccy/go-json"
+)
+
+// series is one quantity, measured several times.
+type series []float64
+
+func (s series) median() float64 {
+	sorted := slices.Sorted(slices.Values(s))
+	return (sorted[(len(s)-1)/2] + sorted[len(s)/2]) / 2
+}
+
+// percentile is the smallest value that a share of the values do not exceed.
+func (s series) percentile(share float64) float64 {
+	return slices.Sorted(slices.Values(s))[int(math.Ceil(share*float64(len(s))))-1]
+}
+
+// rates turns the seconds that some work took into its amount a second.
+func (s series) rates(amount int) (rates series) {
+	for _, seconds := range s {
+		rates = append(rates, float64(amount)/seconds)
+	}
+	return rates
+}
+
+// goal is what a result must reach. It judges the medians.
+type goal struct {
+	Compare string  `json:"compare"` // ratio or difference to the baseline, or the value alone
+	AtMost  bool    `json:"at_most"`
+	Limit   float64 `json:"limit"`
+}
+
+func ratioAtLeast(limit float64) goal     { return goal{"ratio", false, limit} }
+func ratioAtMost(limit float64) goal      { return goal{"ratio", true, limit} }
+func differenceAtMost(limit float64) goal { return goal{"difference", true, limit} }
+func valueAtMost(limit float64) goal      { return goal{"value", true, limit} }
+
+func (g goal) String() string {
+	if g.AtMost {
+		return fmt.Sprintf("%s <= %g", g.Compare, g.Limit)
+	}
+	return fmt.Sprintf("%s >= %g", g.Compare, g.Limit)
+}
+
+// result is a line of the table.
+type result struct {
+	Measure  string  `json:"measure"`
+	Unit     string  `json:"unit"`
+	Ours     series  `json:"tidelta"`
+	Baseline series  `json:"baseline,omitempty"`
+	Goal     goal    `json:"goal"`
+	Figure   float64 `json:"figure"`
+	Reached  bool    `json:"reached"`
+	Note     string  `json:"note,omitempty"`
+}
+
+func (r result) judged() result {
+	switch r.Figure = r.Ours.median(); r.Goal.Compare {
+	case "ratio":
+		r.Figure /= r.Baseline.median()
+	case "difference":
+		r.Figure -= r.Baseline.median()
+	}
+	r.Reached = r.Figure == r.Goal.Limit || r.Goal.AtMost == (r.Figure < r.Goal.Limit)
+	return r
+}
+
+type report struct {
+	Machine string   `json:"machine"`
+	Options options  `json:"options"`
+	Results []result `json:"results"`
+}
+
+func (r *report) add(results ...result) {
+	for _, measured := range results {
+		judged := measured.judged()
+		log.Printf("%s: %.1f against %.1f %s: %.2f. %s", judged.Measure, judged.Ours, judged.Baseline, judged.Unit, judged.Figure, judged.Note)
+		r.Results = append(r.Results, judged)
+	}
+}
+
+func (r *report) save(path string) error {
+	text, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, append(text, '\n'), 0o644)
+}
+
+func (r *report) print(out io.Writer) {
+	fmt.Fprintf(out, "%s\n\n", r.Machine)
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "MEASURE\tTIDELTA\tBASELINE\tUNIT\tFIGURE\tGOAL\tRESULT\tNOTE")
+	for _, line := range r.Results {
+		baseline, verdict := "", "missed"
+		if len(line.Baseline) > 0 {
+			baseline = fmt.Sprintf("%.1f", line.Baseline.median())
+		}
+		if line.Reached {
+			verdict = "reached"
+		}
+		fmt.Fprintf(table, "%s\t%.1f\t%s\t%s\t%.2f\t%s\t%s\t%s\n",
+			line.Measure, line.Ours.median(), baseline, line.Unit, line.Figure, line.Goal, verdict, line.Note)
+	}
+	_ = table.Flush() // the JSON file has the same
+}

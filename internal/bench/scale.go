@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"fmt"
+)
+
+// scale compares first builds, from the start of `tidelta run` to the swap, each in a new process.
+func (b *bench) scale(ctx context.Context) error {
+	if _, err := b.indexed(ctx, plainShape(b.Entries)); err != nil { // warms the JVMs if no row has
+		return err
+	}
+	var microseconds, megabytes [2]series
+	var note string
+	for size, runs := range []struct{ entries, times int }{{b.Entries, b.Repeats}, {b.LargeEntries, b.LongRepeats}} {
+		for range runs.times {
+			if err := b.closeShop(); err != nil {
+				return err
+			}
+			s, err := b.indexed(ctx, plainShape(runs.entries))
+			if err != nil {
+				return err
+			}
+			peak, err := s.peakMegabytes()
+			if err != nil {
+				return err
+			}
+			microseconds[size] = append(microseconds[size], 1e6*s.firstBuild.seconds/float64(s.firstBuild.documents))
+			megabytes[size] = append(megabytes[size], peak)
+			note = s.firstBuild.cpu.perDocument(s.firstBuild.documents)
+		}
+		memory := result{Measure: fmt.Sprintf("Peak memory, %d entries", runs.entries), Unit: "MB", Ours: megabytes[size], Goal: valueAtMost(256), Note: note}
+		if err := b.conclude(ctx, memory); err != nil {
+			return err
+		}
+	}
+	b.report.add(result{
+		Measure: fmt.Sprintf("Build of %d entries against %d", b.LargeEntries, b.Entries), Unit: "µs/document",
+		Ours: microseconds[1], Baseline: microseconds[0], Goal: ratioAtMost(1.25),
+	})
+	return nil
+}

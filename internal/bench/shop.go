@@ -1,0 +1,160 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"tidelta/internal/retry"
+	"tidelta/internal/sample"
+	"tidelta/sql"
+)
+
+// shop is a copy of a sample, with an env of its own and at most one `tidelta run`.
+type shop struct {
+	*servers
+	name    string
+	shape   sql.SampleShape
+	db      *pgxpool.Pool
+	running *exec.Cmd
+
+	// What one row has measured and a later one needs.
+	firstBuild  build
+	rebuilds    []build
+	corpus      *corpus
+	idleLatency latencies
+	changes     int // the number of the last change to a probe
+}
+
+// build is what a rebuild took.
+type build struct {
+	seconds   float64
+	documents int
+	cpu       cpuSeconds
+}
+
+func (s *servers) newShop(ctx context.Context, shape sql.SampleShape) (*shop, error) {
+	template, err := s.template(ctx, shape)
+	if err != nil {
+		return nil, err
+	}
+	name := "bench" + strings.ToLower(rand.Text()[:8])
+	if err := s.exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+template+" STRATEGY file_copy"); err != nil {
+		return nil, err
+	}
+	db, err := pgxpool.New(ctx, s.databaseURL(name))
+	return &shop{servers: s, name: name, shape: shape, db: db}, err
+}
+
+func (s *shop) close() error {
+	err := s.stop()
+	s.db.Close()
+	return errors.Join(err, s.remove(context.Background(), s.name))
+}
+
+func (s *shop) products() string { return fmt.Sprintf("%s.%d.product", s.name, sample.Store) }
+
+// command has only the required settings, and an env and a port of its own.
+func (s *shop) command(ctx context.Context, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, os.Getenv("BENCH_TIDELTA"), args...)
+	command.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TIDELTA_") }),
+		"TIDELTA_DATABASE_URL="+s.databaseURL(s.name), "TIDELTA_KAFKA_BROKERS="+os.Getenv("TIDELTA_KAFKA_BROKERS"),
+		"TIDELTA_SEARCH_URL="+s.engine.url, "TIDELTA_DELTAS=own", "TIDELTA_ENV="+s.name, "TIDELTA_LISTEN=127.0.0.1:0")
+	return command
+}
+
+// tidelta runs a command that must succeed.
+func (s *shop) tidelta(ctx context.Context, args ...string) error {
+	return runQuietly(s.command(ctx, args...))
+}
+
+func runQuietly(command *exec.Cmd) error {
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", command, err, output[max(0, len(output)-2000):])
+	}
+	return nil
+}
+
+func (s *shop) wait(ctx context.Context) error { return s.tidelta(ctx, "wait", "--timeout", "1h") }
+
+// conclude reports results, but only if the indexes are right.
+func (b *bench) conclude(ctx context.Context, results ...result) error {
+	took, err := seconds(func() error { return b.shop.tidelta(ctx, "verify") })
+	if err == nil {
+		log.Printf("verify is clean, in %.0f s", took)
+		b.report.add(results...)
+	}
+	return err
+}
+
+// start replaces the running instance, if there is one.
+func (s *shop) start(args ...string) error {
+	if err := s.stop(); err != nil {
+		return err
+	}
+	command := s.command(context.Background(), append([]string{"run"}, args...)...)
+	command.Stderr = os.Stderr
+	if err := command.Start(); err != nil {
+		return err
+	}
+	s.running = command
+	return nil
+}
+
+func (s *shop) stop() error {
+	running := s.running
+	if s.running = nil; running == nil {
+		return nil
+	}
+	return errors.Join(running.Process.Signal(os.Interrupt), running.Wait())
+}
+
+// paused runs a baseline with tidelta, healing included, out of its way.
+func (s *shop) paused(ctx context.Context, baseline func() error) error {
+	if err := s.tidelta(ctx, "pause"); err != nil {
+		return err
+	}
+	return errors.Join(baseline(), s.tidelta(ctx, "resume"))
+}
+
+// buildFirst starts tidelta, and returns when it has built the indexes.
+func (s *shop) buildFirst(ctx context.Context) (err error) {
+	if err := s.start(); err != nil {
+		return err
+	}
+	s.firstBuild, err = s.measureBuild(ctx, func() error {
+		return retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
+			if !alive(s.running.Process.Pid) {
+				return false, errors.New("`tidelta run` has ended")
+			}
+			// This is lighter than `tidelta wait`. The query fails until the table is there.
+			var ended bool
+			return s.db.QueryRow(ctx, "SELECT count(ended_at) > 0 FROM tidelta.run").Scan(&ended) == nil && ended, nil
+		})
+	})
+	if err != nil {
+		return err
+	}
+	return s.wait(ctx)
+}
+
+func (s *shop) measureBuild(ctx context.Context, work func() error) (b build, err error) {
+	before := s.cpu()
+	if b.seconds, err = seconds(work); err != nil {
+		return b, err
+	}
+	b.cpu = s.cpu().since(before)
+	documents, err := s.engine.Count(ctx, s.products())
+	b.documents = int(documents)
+	log.Printf("built %d documents in %.1f s; %s", b.documents, b.seconds, b.cpu.perDocument(b.documents))
+	return b, err
+}
