@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -15,6 +16,8 @@ type SampleShape struct {
 	Seed                                 int64
 }
 
+var createTable = regexp.MustCompile(`(?m)^CREATE TABLE (\w+)`)
+
 // FillSample generates a catalog, in one transaction. It runs schema if the Commerce tables are
 // missing, and refuses them if any has a row.
 func (db *DB) FillSample(ctx context.Context, schema string, shape SampleShape) error {
@@ -24,9 +27,9 @@ func (db *DB) FillSample(ctx context.Context, schema string, shape SampleShape) 
 	}
 	defer func() { _ = tx.Rollback(ctx) }() // it does nothing after the commit
 
-	tables := SourceTables()
-	for _, delta := range DeltaTables {
-		tables = append(tables, delta.Name)
+	var tables []string
+	for _, match := range createTable.FindAllStringSubmatch(schema, -1) {
+		tables = append(tables, match[1])
 	}
 	created, err := createIfMissing(ctx, tx, schema, tables)
 	if err != nil {
