@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
-.PHONY: build dist test lint demo services chaos
+.PHONY: build dist test lint demo services chaos bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/tidelta ./cmd/tidelta
@@ -31,3 +31,7 @@ DURATION ?= 30m
 SEED ?= 1
 chaos:
 	scripts/chaos -duration $(DURATION) -seed $(SEED) $(if $(filter off,$(VERSIONS)),-unversioned)
+
+# BENCH takes flags, as in BENCH="--rows rebuild --entries 10000": see docs/performance.md.
+bench: build
+	scripts/bench $(BENCH)
