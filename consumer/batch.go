@@ -24,6 +24,8 @@ const (
 	// readAttempts is how often a batch is read in search of a snapshot that has all its links on
 	// record. A feed that keeps adding links could otherwise hold it back for ever.
 	readAttempts = 3
+	// maxOverruns is how often one id may take too long before it is set aside.
+	maxOverruns = 3
 )
 
 var errPaused = errors.New("paused")
@@ -35,7 +37,12 @@ type batch struct {
 	run  string // set in a replay, which writes only to that run's indexes
 
 	began, firstFailed time.Time // of this attempt, and of the first that failed
+	overruns           int       // attempts that took too long, once it is down to one id
 }
+
+// fillsNewIndex reports whether nothing but a change can have written the batch's ids to its
+// targets. A failed attempt may still land, so its redo has to delete as well, even after the swap.
+func (b batch) fillsNewIndex() bool { return b.run != "" && b.firstFailed.IsZero() }
 
 // reading is what a batch's snapshot held.
 type reading struct {
@@ -58,11 +65,15 @@ func (g *group) settleBatch(ctx context.Context, b batch, done *outcome) error {
 			if err != nil && !errors.Is(err, errPaused) {
 				b.firstFailed = cmp.Or(b.firstFailed, b.began)
 			}
+			tooSlow := errors.Is(err, errTooOld) || sql.IsTimeout(err)
+			if tooSlow && len(b.ids) == 1 {
+				b.overruns++
+			}
 			switch {
-			case errors.Is(err, errPaused), len(b.ids) > 1 && (errors.Is(err, errTooOld) || sql.IsDataError(err)):
+			case errors.Is(err, errPaused), len(b.ids) > 1 && (tooSlow || sql.IsDataError(err)):
 				setback = err
 				return nil
-			case sql.IsDataError(err):
+			case sql.IsDataError(err), tooSlow && b.overruns >= maxOverruns:
 				return g.DB.Bury(ctx, b.kind, 0, map[int64]error{b.ids[0]: err})
 			case b.run != "" && (sql.IsQueryError(err) || search.IsBadRequest(err)):
 				return g.DB.FailRun(ctx, b.run, err)
@@ -152,7 +163,7 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 func (b batch) targets(all []sql.Target) ([]sql.Target, error) {
 	var chosen []sql.Target
 	for _, t := range all {
-		if !t.Written() || t.Kind != b.kind || b.run != "" && (t.Run != b.run || t.State != sql.Incoming) {
+		if !t.Written() || t.Kind != b.kind || b.run != "" && t.Run != b.run || b.fillsNewIndex() && t.State != sql.Incoming {
 			continue
 		}
 		if err := build.CheckFormat(t); err != nil {

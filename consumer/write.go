@@ -21,6 +21,8 @@ const (
 	// maxAge is the oldest that a batch may be when its reply comes. The engine forgets deletes, so
 	// an older write may have brought a document back, and the batch is done again to undo that.
 	maxAge = search.DeleteMemory / 6
+	// maxAgeAlone is the same for one id that has overrun, since it cannot be split.
+	maxAgeAlone = search.DeleteMemory * 5 / 6
 )
 
 var errTooOld = errors.New("a batch took so long that the engine may have forgotten a later delete")
@@ -100,9 +102,8 @@ func (w *writer) add(ctx context.Context, d build.Document) error {
 		return nil
 	case d.Body != nil:
 		w.documents++
-	case w.batch.run != "":
-		// A new index holds only what a change put there, and the next change takes that out.
-		return nil
+	case w.fillsNewIndex():
+		return nil // what a change has put there, the next change takes out
 	default:
 		w.deletes++
 	}
@@ -165,15 +166,20 @@ func (w *writer) mapFields(ctx context.Context) error {
 	return nil
 }
 
+func (w *writer) tooOld() bool {
+	age := time.Since(w.begun)
+	return age > maxAgeAlone || age > maxAge && w.overruns == 0
+}
+
 func (w *writer) send(ctx context.Context, r *request) error {
-	if time.Since(w.begun) > maxAge {
+	if w.tooOld() {
 		return errTooOld
 	}
 	refusals, err := w.Engine.Send(ctx, r.body)
 	if err != nil {
 		return err
 	}
-	if time.Since(w.begun) > maxAge {
+	if w.tooOld() {
 		return errTooOld
 	}
 	for _, refusal := range refusals {

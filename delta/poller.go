@@ -1,7 +1,8 @@
 // Package delta turns what the shop reports into events.
 //
 //	poller.go   claims delta rows into the outbox, and gives them their second look
-//	publish.go  takes the outbox to Kafka, choosing lanes and fixing up bundles
+//	publish.go  takes the outbox to Kafka, fixing up bundles
+//	lanes.go    tells feeds from small transactions
 //	capture.go  installs the triggers that append to the outbox
 //	request.go  serves `reindex` and `replay`
 package delta
@@ -9,6 +10,8 @@ package delta
 import (
 	"context"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"tidelta/internal/event"
 	"tidelta/internal/retry"
@@ -40,7 +43,8 @@ type Poller struct {
 	Share bool
 
 	feeds                                   []int64 // transactions found to report many ids, until their rows are gone
-	observedFor                             int64   // the last request of `wait` for which standing rows were reported again
+	liveBudget                              *rate.Limiter
+	observedFor                             int64 // the last request of `wait` for which standing rows were reported again
 	lastChange, passBegan                   time.Time
 	lookedAt                                time.Time // when the last look at the delta tables began
 	nextChores, nextSecondLook, nextObserve time.Time
@@ -48,6 +52,7 @@ type Poller struct {
 
 // Run polls until ctx ends.
 func (p *Poller) Run(ctx context.Context) error {
+	p.liveBudget = rate.NewLimiter(liveRate, liveBurst)
 	for {
 		if err := p.Troubles.Until(ctx, "poller", func() error { return p.poll(ctx) }); err != nil {
 			return err
@@ -73,10 +78,14 @@ func (p *Poller) poll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for due := first; !due.Paused; {
+	for due, closing := first, first.Forced; !due.Paused; {
 		more, err := p.pass(ctx, due)
 		if err != nil {
 			return err
+		}
+		if !more && closing {
+			// A claim skips a row that has been locked since the last look at such rows.
+			more, closing, p.nextObserve = true, false, time.Time{}
 		}
 		if !more {
 			p.Recorder.Drained(event.Bulk, p.lookedAt)

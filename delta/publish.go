@@ -10,13 +10,8 @@ import (
 	"tidelta/sql"
 )
 
-const (
-	// A page of the outbox ends at whichever of these it reaches first.
-	pageKeys, pageRows = 2 * claimSize, 2000
-	// backlogKeys is the size at which a page goes to the bulk lane although no one transaction is
-	// large: a feed that commits row by row, or what piled up while we were down.
-	backlogKeys = 1000
-)
+// A page of the outbox ends at whichever of these it reaches first.
+const pageKeys, pageRows = 2 * claimSize, 2000
 
 // publishPage takes the oldest outbox rows to Kafka and removes them. It reports whether there may be more.
 func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err error) {
@@ -54,42 +49,6 @@ func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err 
 type report struct {
 	sql.Change
 	lane event.Lane
-}
-
-// sortIntoLanes notes which transactions are feeds, and merges what goes to the bulk lane.
-func (p *Poller) sortIntoLanes(changes []sql.Change) []report {
-	keys := map[int64]int{}
-	for _, change := range changes {
-		keys[change.Transaction] += len(change.Keys)
-	}
-	smallKeys := 0
-	for transaction, count := range keys {
-		switch {
-		case slices.Contains(p.feeds, transaction):
-		case count > dependents.LiveLimit:
-			p.feeds = append(p.feeds, transaction)
-		default:
-			smallKeys += count
-		}
-	}
-
-	var live, bulk []report
-	for _, change := range changes {
-		// `reindex` promises the live lane, and limits its own size.
-		if change.Cause == event.CauseRequest || smallKeys < backlogKeys && !slices.Contains(p.feeds, change.Transaction) {
-			live = append(live, report{change, event.Live})
-			continue
-		}
-		i := slices.IndexFunc(bulk, func(r report) bool {
-			return r.Subject == change.Subject && r.Action == change.Action && r.Cause == change.Cause
-		})
-		if i < 0 {
-			bulk = append(bulk, report{change, event.Bulk})
-		} else {
-			bulk[i].Keys = append(bulk[i].Keys, change.Keys...)
-		}
-	}
-	return append(live, bulk...)
 }
 
 // interpret leaves only reports whose subject is an index type or a rebuild, and adds the bundle fix-up.

@@ -87,31 +87,36 @@ func checkHeld(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 	refuse := func(topic, why string) error {
 		return fmt.Errorf("%s is older than the topics hold (%s %s): use `tidelta rebuild` instead", since.UTC().Format(time.RFC3339), topic, why)
 	}
+	known, err := db.Topics(ctx)
+	if err != nil {
+		return err
+	}
 	for _, topic := range kafka.ChangeTopics() {
 		kept, err := kafka.Retention(ctx, topic)
 		if err != nil {
 			return err
 		}
-		if kept >= 0 && time.Since(since) > kept {
-			return refuse(topic.Name, "keeps events for "+kept.String())
+		held, err := kafka.Held(ctx, topic)
+		if err != nil {
+			return err
 		}
-	}
-	known, err := db.Topics(ctx)
-	if err != nil {
-		return err
-	}
-	for _, topic := range known {
-		if topic.RecreatedAt != nil && topic.RecreatedAt.After(since) {
+		var record sql.KnownTopic
+		if i := slices.IndexFunc(known, func(k sql.KnownTopic) bool { return k.Name == topic.Name }); i >= 0 {
+			record = known[i]
+		}
+		// With no older record left, those that have gone may be ones we want, unless age took them.
+		startsAtCut := func(span producer.Span) bool {
+			return span.From > 0 && slices.ContainsFunc(wanted, func(w producer.Span) bool { return w.Partition == span.Partition && w.From == span.From })
+		}
+		onlyAged := !kept.BySize && kept.Age >= 0 && time.Since(record.Since) > kept.Age
+		switch {
+		case kept.Age >= 0 && time.Since(since) > kept.Age:
+			return refuse(topic.Name, "keeps events for "+kept.Age.String())
+		case record.Recreated && record.Since.After(since):
 			return refuse(topic.Name, "was recreated after that")
+		case !onlyAged && slices.ContainsFunc(held, startsAtCut):
+			return refuse(topic.Name, "has been trimmed")
 		}
 	}
-	held, err := kafka.Held(ctx, kafka.ChangeTopics()...)
-	for _, span := range held {
-		// With no older record left, we cannot tell how new the ones were that have gone.
-		startsAtTrim := func(w producer.Span) bool { return w.Partition == span.Partition && w.From == span.From }
-		if span.From > 0 && span.Len() > 0 && slices.ContainsFunc(wanted, startsAtTrim) {
-			return refuse(span.Topic.Name, "has been trimmed")
-		}
-	}
-	return err
+	return nil
 }

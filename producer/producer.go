@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -44,6 +45,12 @@ type Producer struct {
 
 // New prepares a producer. It connects when first used.
 func New(config Config) (*Producer, error) {
+	for _, broker := range config.Brokers {
+		// The client would take it for a host, and quote any password in it in every error.
+		if strings.ContainsAny(broker, "@/") {
+			return nil, errors.New("TIDELTA_KAFKA_BROKERS must list host:port pairs, with no scheme or credentials")
+		}
+	}
 	p := &Producer{config: config}
 	var err error
 	p.client, err = p.NewClient(

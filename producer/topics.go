@@ -137,23 +137,33 @@ func (p *Producer) awaitTopic(ctx context.Context, topic Topic) (id kadm.TopicID
 	return id, err
 }
 
-// Retention returns how long a topic keeps events. It is negative if that is for ever.
-func (p *Producer) Retention(ctx context.Context, topic Topic) (time.Duration, error) {
+// Retention is how a topic is set to drop events.
+type Retention struct {
+	Age    time.Duration // negative: never by age
+	BySize bool
+}
+
+// Retention reads a topic's settings.
+func (p *Producer) Retention(ctx context.Context, topic Topic) (Retention, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
+	kept := Retention{Age: -1}
 	described, err := p.admin.DescribeTopicConfigs(ctx, topic.Name)
 	if err == nil {
 		err = described[0].Err
 	}
 	if err != nil {
-		return 0, Describe("cannot read the settings of the Kafka topic "+topic.Name, err)
+		return kept, Describe("cannot read the settings of the Kafka topic "+topic.Name, err)
 	}
 	for _, config := range described[0].Configs {
-		if config.Key == "retention.ms" {
-			if kept, err := time.ParseDuration(config.MaybeValue() + "ms"); err == nil {
-				return kept, nil
+		switch config.Key {
+		case "retention.bytes":
+			kept.BySize = config.MaybeValue() != "-1"
+		case "retention.ms":
+			if age, err := time.ParseDuration(config.MaybeValue() + "ms"); err == nil { // else longer than a Duration can say
+				kept.Age = age
 			}
 		}
 	}
-	return -1, nil // longer than a Duration can say
+	return kept, nil
 }

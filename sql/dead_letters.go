@@ -65,6 +65,11 @@ func storable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 
+// DeadAmong returns those of ids that have a dead letter.
+func (db *DB) DeadAmong(ctx context.Context, kind event.Kind, ids []int64) ([]int64, error) {
+	return all(ctx, db, pgx.RowTo[int64], "dead/among", kind, ids)
+}
+
 // ClearDeadLetters removes the letters of ids that a batch with a later ticket has written.
 func (db *DB) ClearDeadLetters(ctx context.Context, kind event.Kind, ticket int64, ids []int64) error {
 	return db.do(ctx, "dead/clear", kind, ids, ticket)

@@ -54,6 +54,12 @@ func IsDataError(err error) bool {
 	return strings.HasPrefix(code, dataException) || strings.HasPrefix(code, programLimitExceeded)
 }
 
+// IsTimeout reports whether the server gave up on a query that ran too long.
+func IsTimeout(err error) bool {
+	const queryCanceled = "57014"
+	return sqlState(err) == queryCanceled
+}
+
 // IsQueryError reports whether a table, column or right that the query needs is missing.
 func IsQueryError(err error) bool {
 	const syntaxOrAccessRule = "42"

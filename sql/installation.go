@@ -61,8 +61,9 @@ func (db *DB) RaiseStamp(ctx context.Context, floor int64) (int64, error) {
 
 // KnownTopic is a Kafka topic as we last saw it.
 type KnownTopic struct {
-	Name, ID    string
-	RecreatedAt *time.Time
+	Name, ID  string
+	Since     time.Time
+	Recreated bool
 }
 
 // Topics lists the topics recorded so far.

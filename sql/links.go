@@ -32,9 +32,8 @@ func (db *DB) Remember(ctx context.Context, links []Link, alarms []Alarm) error 
 	return db.send(ctx, "links/record", &batch)
 }
 
-// DropVanishedLinks forgets the links that the shop no longer has, and reports their ends.
-// It calls pace between pages.
-func (db *DB) DropVanishedLinks(ctx context.Context, pace func() error) error {
+// VanishedLinks calls visit with the links that the shop no longer has, for each page of ours.
+func (db *DB) VanishedLinks(ctx context.Context, visit func([]Link) error) error {
 	const pageSize = 5000
 	type checked struct {
 		Link
@@ -55,13 +54,15 @@ func (db *DB) DropVanishedLinks(ctx context.Context, pace func() error) error {
 				vanished = append(vanished, link.Link)
 			}
 		}
-		if err := db.do(ctx, "links/drop", linkColumns(vanished)...); err != nil {
-			return err
-		}
-		if err := pace(); err != nil {
+		if err := visit(vanished); err != nil {
 			return err
 		}
 	}
+}
+
+// DropLinks forgets links, and reports their ends.
+func (db *DB) DropLinks(ctx context.Context, links []Link) error {
+	return db.do(ctx, "links/drop", linkColumns(links)...)
 }
 
 func linkColumns(links []Link) []any {

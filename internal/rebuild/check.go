@@ -37,6 +37,12 @@ func (s *Supervisor) check(ctx context.Context, run sql.Run) error {
 			return err
 		}
 		slog.Info("compared the incoming indexes with the database", "run", run.ID, "checked", summary.Checked, "repaired", summary.Repaired)
+		if left := summary.Wrong - summary.Repaired; left > 0 && run.Operation != sql.Rebuild && !run.Force {
+			return refuse("%d documents of the previous indexes could not be repaired: see `tidelta dead list`, or go on with --force", left)
+		}
+		if err := s.checkTaken(ctx, v, run); err != nil {
+			return err
+		}
 	}
 	for _, t := range incoming {
 		if err := s.Engine.Finish(ctx, t.Name, s.Indexes); err != nil {
@@ -105,6 +111,29 @@ func (s *Supervisor) count(ctx context.Context, t sql.Target) (indexed, expected
 		return err
 	})
 	return indexed, expected, err
+}
+
+// checkTaken refuses an index of any type that lacks most of what both the database and the
+// serving index have. A few refused documents do not hold a rebuild back: they are dead letters.
+func (s *Supervisor) checkTaken(ctx context.Context, v survey, run sql.Run) error {
+	for _, t := range v.incoming(run) {
+		serving, ok := v.find(t.Slot, sql.Serving)
+		if !ok || run.Force {
+			continue
+		}
+		indexed, expected, err := s.count(ctx, t)
+		if err != nil {
+			return err
+		}
+		served, err := s.Engine.Count(ctx, serving.Name)
+		if err != nil {
+			return err
+		}
+		if 2*indexed < min(expected, served) {
+			return refuse("the engine took only %d of the %d documents of %s: see `tidelta dead list`, or go on with --force", indexed, expected, v.alias(t.Slot))
+		}
+	}
+	return nil
 }
 
 // checkLoss compares the indexes themselves, since the engine may have refused what the database has.

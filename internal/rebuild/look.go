@@ -6,16 +6,12 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"time"
 
 	"tidelta/internal/build"
 	"tidelta/internal/event"
 	"tidelta/internal/search"
 	"tidelta/sql"
 )
-
-// How long after a run that ended short the supervisor asks for another, unless `wait` is waiting.
-const afterFailure, afterCancel = time.Minute, time.Hour
 
 // look finds what has been lost or moved behind our back, and asks for the rebuilds that are owed.
 func (s *Supervisor) look(ctx context.Context, asked bool) error {
@@ -192,64 +188,4 @@ func (s *Supervisor) deleteStrays(ctx context.Context, v *survey) error {
 		}
 	}
 	return nil
-}
-
-// requestOwed queues one rebuild for all the stores that need one and have none coming.
-func (s *Supervisor) requestOwed(ctx context.Context, v survey, asked bool) error {
-	request := sql.RunRequest{Operation: sql.Rebuild, Stores: []int64{}, Automatic: true, TakeOver: s.TakeOver && len(v.targets) == 0}
-	unfinished, err := s.DB.UnfinishedRuns(ctx)
-	if err != nil {
-		return err
-	}
-	owe := func(slot sql.Slot, why string) {
-		coming := func(run sql.Run) bool {
-			return run.Operation == sql.Rebuild && run.Phase == sql.Queued && (slot.Kind == event.Store || covers(run.Stores, slot.Store))
-		}
-		if why == "" || slices.ContainsFunc(unfinished, coming) {
-			return
-		}
-		if request.Reason == "" {
-			request.Reason = why
-		}
-		if slot.Kind != event.Store && !slices.Contains(request.Stores, slot.Store) {
-			request.Stores = append(request.Stores, slot.Store)
-		}
-	}
-	for _, slot := range v.slots(nil) {
-		owe(slot, s.whyOwed(v, slot))
-	}
-	for _, t := range v.retired(nil) {
-		if !slices.ContainsFunc(unfinished, func(run sql.Run) bool { return run.Operation == sql.Rebuild && covers(run.Stores, t.Store) }) {
-			owe(t.Slot, "a store is no longer indexed")
-		}
-	}
-	if request.Reason == "" {
-		return nil
-	}
-	if held, err := s.holdingBack(ctx); err != nil || held && !asked {
-		return err
-	}
-	_, err = s.DB.RequestRun(ctx, request)
-	return err
-}
-
-// whyOwed judges a slot by the index that is on its way, if there is one.
-func (s *Supervisor) whyOwed(v survey, slot sql.Slot) string {
-	for _, state := range []sql.TargetState{sql.Incoming, sql.Serving} {
-		if t, ok := v.find(slot, state); ok {
-			return s.Builder.Outdated(t)
-		}
-	}
-	return "an index is missing"
-}
-
-func (s *Supervisor) holdingBack(ctx context.Context) (bool, error) {
-	recent, err := s.DB.RecentRuns(ctx, 1)
-	if err != nil || len(recent) == 0 || recent[0].EndedAt == nil {
-		return false, err
-	}
-	now, err := s.DB.Now(ctx)
-	ago := now.Sub(*recent[0].EndedAt)
-	return recent[0].Phase == sql.Failed && recent[0].Automatic && ago < afterFailure ||
-		recent[0].Phase == sql.Cancelled && ago < afterCancel, err
 }

@@ -1,6 +1,7 @@
 // Package rebuild replaces indexes with no downtime, and notices when that is needed.
 //
-//	look.go     what the supervisor checks every few seconds, and the rebuilds that it asks for
+//	look.go     what the supervisor checks every few seconds
+//	owed.go     the rebuilds that it asks for
 //	run.go      takes a run through its phases
 //	prepare.go  check.go  swap.go  the phases
 //	request.go  what commands and the API call

@@ -50,6 +50,13 @@ func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, erro
 	if err != nil {
 		return nil, err
 	}
+	dead, err := p.DB.DeadAmong(ctx, wrong[0].kind, sources(wrong))
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range dead {
+		delete(inFlight, id) // its event came to nothing
+	}
 	wrong = slices.DeleteFunc(wrong, func(s suspect) bool { return !s.stray && inFlight[s.source] })
 	// A change to a whole store leads to no event, but has by now put its indexes out of scope.
 	s, err := p.readScope(ctx)

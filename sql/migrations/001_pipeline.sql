@@ -121,9 +121,10 @@ CREATE TABLE tidelta.target (
 );
 
 CREATE TABLE tidelta.topic (
-    name         text PRIMARY KEY,
-    id           text NOT NULL, -- Kafka's; a recreated topic has another
-    recreated_at timestamptz
+    name      text PRIMARY KEY,
+    id        text NOT NULL, -- Kafka's; a recreated topic has another
+    since     timestamptz NOT NULL DEFAULT clock_timestamp(),
+    recreated boolean NOT NULL DEFAULT false
 );
 
 CREATE TABLE tidelta.dead_letter (

@@ -1,1 +1,1 @@
-SELECT name, id, recreated_at FROM tidelta.topic
+SELECT name, id, since, recreated FROM tidelta.topic

@@ -1,0 +1,62 @@
+package delta
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"tidelta/internal/dependents"
+	"tidelta/internal/event"
+	"tidelta/sql"
+)
+
+const (
+	// The live lane takes this many ids a second, and this many at once. The rest is a feed that
+	// commits in small batches, or what piled up while we were down.
+	liveRate, liveBurst = 300, 1000
+	// Only a transaction of up to fixSize ids may use the last of the budget, so that a price fix
+	// still goes live during such a feed.
+	fixSize, keptForFixes = 5, 200
+)
+
+// sortIntoLanes notes which transactions are feeds, and merges what goes to the bulk lane.
+func (p *Poller) sortIntoLanes(changes []sql.Change) []report {
+	goesLive := p.admit(changes)
+	var live, bulk []report
+	for _, change := range changes {
+		// `reindex` promises the live lane, and limits its own size.
+		if change.Cause == event.CauseRequest || goesLive[change.Transaction] {
+			live = append(live, report{change, event.Live})
+			continue
+		}
+		i := slices.IndexFunc(bulk, func(r report) bool {
+			return r.Subject == change.Subject && r.Action == change.Action && r.Cause == change.Cause
+		})
+		if i < 0 {
+			bulk = append(bulk, report{change, event.Bulk})
+		} else {
+			bulk[i].Keys = append(bulk[i].Keys, change.Keys...)
+		}
+	}
+	return append(live, bulk...)
+}
+
+// admit picks the transactions that go live, the smallest first.
+func (p *Poller) admit(changes []sql.Change) map[int64]bool {
+	sizes := map[int64]int{}
+	for _, change := range changes {
+		sizes[change.Transaction] += len(change.Keys)
+	}
+	goesLive, now := map[int64]bool{}, time.Now()
+	for _, transaction := range slices.SortedFunc(maps.Keys(sizes), func(a, b int64) int { return cmp.Compare(sizes[a], sizes[b]) }) {
+		switch size := sizes[transaction]; {
+		case slices.Contains(p.feeds, transaction):
+		case size > dependents.LiveLimit:
+			p.feeds = append(p.feeds, transaction)
+		case size <= fixSize || p.liveBudget.TokensAt(now) >= float64(size+keptForFixes):
+			goesLive[transaction] = p.liveBudget.AllowN(now, size)
+		}
+	}
+	return goesLive
+}
