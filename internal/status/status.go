@@ -201,9 +201,15 @@ func (r *Report) findProblems() {
 			r.Problems = append(r.Problems, notice.Message)
 		}
 	}
-	if len(r.Runs) > 0 && r.Runs[0].Automatic && r.Runs[0].Failure != "" {
-		r.Problems = append(r.Problems, fmt.Sprintf("a rebuild is owed (%s), and did not finish: %s", r.Runs[0].Reason, r.Runs[0].Failure))
+	// Another store's run may have succeeded since, so a stale index is what shows that it is still owed.
+	failed := slices.IndexFunc(r.Runs, func(run sql.Run) bool { return run.Automatic && run.Failure != "" })
+	if failed == 0 || failed > 0 && slices.ContainsFunc(r.Indexes, func(index Index) bool { return index.Stale != "" }) {
+		r.Problems = append(r.Problems, unfinished(r.Runs[failed]))
 	}
+}
+
+func unfinished(run sql.Run) string {
+	return fmt.Sprintf("a rebuild is owed (%s), and did not finish: %s", run.Reason, run.Failure)
 }
 
 // instanceProblems lists the roles that nobody has, and what the instances are retrying.

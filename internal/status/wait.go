@@ -78,7 +78,7 @@ func (p Pipeline) catchUp(ctx context.Context) error {
 		}
 		if run := runs[i]; run.Automatic {
 			if failures++; failures > 1 || run.Phase == sql.Cancelled {
-				return retry.Fatal(fmt.Errorf("a rebuild is owed (%s), and did not finish: %s", run.Reason, run.Failure))
+				return retry.Fatal(errors.New(unfinished(run)))
 			}
 		}
 	}

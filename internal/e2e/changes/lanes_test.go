@@ -49,7 +49,7 @@ func TestLanes(t *testing.T) {
 		s.ExpectModel()
 	})
 
-	t.Run("a burst of entries recomputes their category once", func(t *testing.T) {
+	t.Run("a burst of entries recomputes their category together", func(t *testing.T) {
 		s := shop.In(t)
 		var writes atomic.Int32
 		engine.Intercept(func(_ http.ResponseWriter, r *http.Request, body []byte) bool {
@@ -58,10 +58,17 @@ func TestLanes(t *testing.T) {
 			}
 			return false
 		})
-		s.Change(`INSERT INTO catentryattr SELECT generate_series(2001, 2400), 14, 141, '2';
-			INSERT INTO ti_delta_catentry SELECT 10001, generate_series(2001, 2400), 'U'`)
-		// The feed's two pages may come in two rounds, and a second look may repeat them.
-		if got := writes.Load(); got < 1 || got > 4 {
+		since := time.Now()
+		s.Change(`DO $$ BEGIN FOR id IN 2001..2400 LOOP
+			INSERT INTO catentryattr VALUES (id, 14, 141, '2');
+			INSERT INTO ti_delta_catentry VALUES (10001, id, 'U');
+			COMMIT;
+		END LOOP; END $$`)
+		if names(s.Events(event.Category, event.Live, since), 3) {
+			t.Error("facets are refreshed in the live lane, which does not coalesce")
+		}
+		// How many rounds a burst spans depends on the machine's speed.
+		if got := writes.Load(); got < 1 || got > 20 {
 			t.Errorf("the category was written %d times for 400 entries", got)
 		}
 		s.Expect("1.category", "1--1-10001-3", "facets.packweight.attribute.id", `"14"`)

@@ -24,6 +24,7 @@ func TestBadSetUpGivesOneLineAndLosesNoDeltaRow(t *testing.T) {
 	for name, value := range map[string]string{
 		"TIDELTA_DELTAS": "mine", "TIDELTA_ENV": "Auth", "TIDELTA_HEAL_RATE": "fast", "TIDELTA_ROLES": "boss",
 		"TIDELTA_SEARCH_URL": "localhost:9200", "TIDELTA_DATABASE_URL": "postgres://%zz",
+		"TIDELTA_KAFKA_BROKERS": "sasl://user:secret@localhost:9092",
 	} {
 		oneLine(s.With(name, value).Fails(2, name, "run").Stderr)
 	}

@@ -71,12 +71,12 @@ func TestVerify(t *testing.T) {
 		}
 	})
 
-	t.Run("healing mends the same with no command, and forgets vanished links", func(t *testing.T) {
+	t.Run("healing is on by default, mends the same with no command, and forgets vanished links", func(t *testing.T) {
 		instance.Stop()
 		s := shop.In(t)
 		tamper(s)
 		s.Exec(rename(401, "Unreported") + "; DELETE FROM massoccece")
-		healing := s.With("TIDELTA_HEAL_RATE", "5000", "TIDELTA_HEAL_REST", "200ms").Start()
+		healing := s.With("TIDELTA_HEAL_RATE", "", "TIDELTA_HEAL_REST", "200ms").Start()
 		e2e.Eventually(t, "all is healed", func() bool {
 			return len(s.Differences()) == 0 && s.Int("SELECT count(*) FROM tidelta.link WHERE kind = 'a'") == 0
 		})

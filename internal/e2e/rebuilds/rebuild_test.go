@@ -11,9 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kadm"
+
 	"tidelta/internal/e2e"
 	"tidelta/internal/testbed"
-	"tidelta/sql"
 )
 
 const stove = "1--1-10001-420"
@@ -25,6 +26,12 @@ func renameStove(name string) string {
 // isReplay matches the bulk request that has the tent, which no test here changes.
 func isReplay(r *http.Request, body []byte) bool {
 	return r.URL.Path == "/_bulk" && bytes.Contains(body, []byte(`"_id":"1--1-10001-302"`))
+}
+
+// answerEach answers a bulk request in the engine's place, with one outcome for every operation.
+func answerEach(w http.ResponseWriter, body []byte, outcome string) {
+	items := strings.Repeat(`,{"index":`+outcome+`}`, bytes.Count(body, []byte(`"version_type"`)))
+	_, _ = fmt.Fprintf(w, `{"items":[%s]}`, items[1:])
 }
 
 // moved lists the aliases that no longer point where they did.
@@ -162,13 +169,27 @@ func TestRuns(t *testing.T) {
 				return false
 			}
 			engine.Intercept(nil)
-			items := strings.Repeat(`,{"index":{"status":201}}`, bytes.Count(body, []byte(`"version_type"`)))
-			_, _ = fmt.Fprintf(w, `{"items":[%s]}`, items[1:])
+			answerEach(w, body, `{"status":201}`)
 			return true
 		})
 		s.Must("rebuild")
 		expectMoved(t, s, before, everyAlias)
 		s.ExpectModel()
+	})
+
+	run("an index that the engine mostly refuses is not swapped in", func(t *testing.T, s *e2e.Shop, before map[string]string) {
+		engine.Intercept(func(w http.ResponseWriter, r *http.Request, body []byte) bool {
+			if r.URL.Path != "/_bulk" || !bytes.Contains(body, []byte(".2.category.")) {
+				return false
+			}
+			answerEach(w, body, `{"status":400,"error":{"type":"mapper_parsing_exception","reason":"no"}}`)
+			return true
+		})
+		s.Fails(1, "took only 0 of the 10 documents", "rebuild", "--store", "2")
+		expectMoved(t, s, before, "")
+		engine.Intercept(nil)
+		s.Must("dead", "retry")
+		s.Wait()
 	})
 
 	run("a newer document format starts one", func(t *testing.T, s *e2e.Shop, before map[string]string) {
@@ -177,16 +198,17 @@ func TestRuns(t *testing.T) {
 		s.Fails(1, "newer document format", "rollback", "--store", "2")
 	})
 
-	run("losing over half of a store's entries needs --force", func(t *testing.T, s *e2e.Shop, before map[string]string) {
-		s.Exec("DELETE FROM catgpenrel WHERE catentry_id <> 420")
-		s.Fails(1, "--force", "rebuild")
+	run("a store that would lose over half of its entries needs --force, and holds up no other", func(t *testing.T, s *e2e.Shop, before map[string]string) {
+		s.Exec("UPDATE storecent SET storeent_id = 1")
+		s.Fails(1, "store 2 would go", "rebuild")
+		expectMoved(t, s, before, "")
 		s.Exec(e2e.CategoryRow(-1, "F"))
 		s.Fails(1, "--force", "wait")
-		if report := s.Status(); report.OK || report.Runs[0].Phase != sql.Failed {
+		if report := s.Status(); report.OK {
 			t.Errorf("status has the problems %q and the runs %+v", report.Problems, report.Runs)
 		}
-		expectMoved(t, s, before, "")
-		s.Must("rebuild", "--force")
+		expectMoved(t, s, before, "1.attribute 1.catalog 1.category 1.product store")
+		s.Must("rebuild", "--store", "2", "--force")
 		s.Wait()
 		s.ExpectModel()
 	})
@@ -276,6 +298,14 @@ func TestLostAndRestoredIndexes(t *testing.T) {
 		s := shop.In(t)
 		s.Fails(1, "older than the topics hold", "replay", "--since", "200h")
 		s.Fails(2, "--since must be", "replay", "--since", "yesterday")
+
+		admin := kadm.NewClient(s.Kafka())
+		defer admin.Close()
+		ends, err := admin.ListEndOffsets(t.Context(), "tidelta."+s.Env+".product.live")
+		testbed.Must(t, err)
+		_, err = admin.DeleteRecords(t.Context(), ends.Offsets())
+		testbed.Must(t, err)
+		s.Fails(1, "has been trimmed", "replay", "--since", "1h")
 	})
 
 	t.Run("a pause survives a restart, is loud, and loses nothing", func(t *testing.T) {
