@@ -139,7 +139,7 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 		if r.Paused {
 			return errPaused
 		}
-		if r.Targets, err = b.targets(r.Targets); err != nil {
+		if r.Targets, err = g.targets(b, r.Targets); err != nil {
 			return err
 		}
 		if len(r.Targets) == 0 || len(r.UnrecordedLinks) > 0 && !despiteLinks {
@@ -160,13 +160,13 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 }
 
 // targets picks the indexes that the batch is written to.
-func (b batch) targets(all []sql.Target) ([]sql.Target, error) {
+func (g *group) targets(b batch, all []sql.Target) ([]sql.Target, error) {
 	var chosen []sql.Target
 	for _, t := range all {
 		if !t.Written() || t.Kind != b.kind || b.run != "" && t.Run != b.run || b.fillsNewIndex() && t.State != sql.Incoming {
 			continue
 		}
-		if err := build.CheckFormat(t); err != nil {
+		if err := cmp.Or(build.CheckFormat(t), g.Builder.CheckRecipe(t)); err != nil {
 			return nil, err
 		}
 		chosen = append(chosen, t)

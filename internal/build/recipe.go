@@ -44,6 +44,15 @@ func (b *Builder) Outdated(t sql.Target) string {
 	return ""
 }
 
+// CheckRecipe refuses to fill an index for an instance with other settings. Nothing would rebuild
+// it afterwards, as happens to a serving one.
+func (b *Builder) CheckRecipe(t sql.Target) error {
+	if t.State == sql.Incoming && t.Recipe != b.Recipe(t.Kind) {
+		return fmt.Errorf("the index %s is being built with the settings %s, and this instance has %s: give every instance the same", t.Name, t.Recipe, b.Recipe(t.Kind))
+	}
+	return nil
+}
+
 // CheckFormat refuses an index that a newer tidelta made, since our documents would spoil it.
 func CheckFormat(t sql.Target) error {
 	if t.Format > Format {

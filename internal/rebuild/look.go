@@ -65,6 +65,11 @@ func (s *Supervisor) checkIndexes(ctx context.Context, v *survey) (err error) {
 		if err := build.CheckFormat(t); err != nil {
 			return err
 		}
+		if err := s.Builder.CheckRecipe(t); err != nil {
+			if err := s.DB.FailRun(ctx, t.Run, err); err != nil {
+				return err
+			}
+		}
 		if t.Written() {
 			names = append(names, t.Name)
 		}

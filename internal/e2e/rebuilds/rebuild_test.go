@@ -214,6 +214,17 @@ func TestRuns(t *testing.T) {
 	})
 }
 
+func TestAnInstanceWithOtherSettingsDoesNotFillANewIndex(t *testing.T) {
+	s := e2e.NewShop(t, testbed.Sample())
+	s.Start("--roles", "poller")
+	odd := s.With("TIDELTA_LANGUAGE_FALLBACK", "false").Start("--roles", "consumers")
+	e2e.Eventually(t, "it says why it waits", func() bool { return strings.Contains(odd.Log(), "give every instance the same") })
+	odd.Stop()
+	s.Start("--roles", "consumers")
+	s.Wait()
+	s.ExpectModel()
+}
+
 func TestAliasesOfAnotherIndexerAreTakenOnlyWhenAskedAndHandedBack(t *testing.T) {
 	s := e2e.NewShop(t, testbed.Sample())
 	theirs := "theirs-" + s.Env
