@@ -88,7 +88,7 @@ func setUp(t *testing.T) *chaos {
 	c := &chaos{t: t, shop: shop, shuffler: rand.New(rand.NewPCG(*seed, 0)), injected: map[string]int{}}
 	c.writer = &writer{pool: pool, dice: rand.New(rand.NewPCG(0, *seed))}
 	c.writer.oldest.Store(firstSentinel)
-	c.watcher = &watcher{t: t, engineURL: engineURL, env: shop.Env, oldest: &c.writer.oldest, seen: map[sentinel]*sighting{}}
+	c.watcher = &watcher{fail: t.Errorf, log: t.Logf, engineURL: engineURL, env: shop.Env, oldest: &c.writer.oldest, seen: map[sentinel]*sighting{}}
 	if *unversioned {
 		engineURL = withoutVersions(t, engineURL)
 	}
@@ -173,11 +173,12 @@ func (c *chaos) logf(format string, args ...any) {
 	c.t.Logf("%s %s", time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
 }
 
+var version = regexp.MustCompile(`,"version_type":"external","version":\d+`)
+
 // withoutVersions returns the URL of a proxy through which the last write wins.
 func withoutVersions(t *testing.T, engineURL string) string {
 	engine, err := url.Parse(engineURL)
 	testbed.Must(t, err)
-	version := regexp.MustCompile(`,"version_type":"external","version":\d+`)
 	server := httptest.NewServer(&httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(engine)

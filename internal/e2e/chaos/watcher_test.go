@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"strings"
 	"sync/atomic"
-	"testing"
 	"time"
 
 	"github.com/goccy/go-json"
@@ -20,7 +19,7 @@ var aliases = strings.Fields("1.product 2.product 1.category 2.category 1.attrib
 
 // watcher searches as a shopper would, and remembers what it has been shown.
 type watcher struct {
-	t              *testing.T
+	fail, log      func(format string, args ...any)
 	engineURL, env string
 	oldest         *atomic.Int64 // the writer's
 	engineStarts   atomic.Int64
@@ -64,6 +63,12 @@ type result struct {
 }
 
 func (w *watcher) run(ctx context.Context) {
+	for retry.Sleep(ctx, 100*time.Millisecond) == nil {
+		w.look()
+	}
+}
+
+func (w *watcher) look() {
 	var searches strings.Builder
 	for _, alias := range aliases {
 		fmt.Fprintf(&searches, "{\"index\":\"%s.%s\",\"allow_partial_search_results\":false}\n", w.env, alias)
@@ -74,16 +79,14 @@ func (w *watcher) run(ctx context.Context) {
 			searches.WriteString(`{"size":0}` + "\n")
 		}
 	}
-	for retry.Sleep(ctx, 100*time.Millisecond) == nil {
-		starts := w.engineStarts.Load()
-		for i, r := range w.ask(searches.String()) {
-			switch {
-			case r.Status == http.StatusNotFound || r.Status == http.StatusOK && r.Hits.Total.Value == 0:
-				w.hollow++
-				w.t.Errorf("the alias %s is missing or empty", aliases[i])
-			case r.Status == http.StatusOK:
-				w.judge(aliases[i], r.sentinels(), starts)
-			}
+	starts := w.engineStarts.Load()
+	for i, r := range w.ask(searches.String()) {
+		switch {
+		case r.Status == http.StatusNotFound || r.Status == http.StatusOK && r.Hits.Total.Value == 0:
+			w.hollow++
+			w.fail("the alias %s is missing or empty", aliases[i])
+		case r.Status == http.StatusOK:
+			w.judge(aliases[i], r.sentinels(), starts)
 		}
 	}
 }
@@ -131,7 +134,7 @@ func (w *watcher) judge(alias string, shown map[int64]counters, engineStarts int
 		case before == nil:
 		case before.gone() && (w.engineStarts.Load() > before.engineStarts || time.Since(before.goneAt) > search.DeleteMemory):
 			w.forgotten++
-			w.t.Logf("%v came back after the engine could forget its delete", key)
+			w.log("%v came back after the engine could forget its delete", key)
 		case before.gone():
 			w.regress(key, "came back after its delete")
 		case now.own < before.own || now.category < before.category:
@@ -143,5 +146,5 @@ func (w *watcher) judge(alias string, shown map[int64]counters, engineStarts int
 
 func (w *watcher) regress(key sentinel, how string) {
 	w.regressions++
-	w.t.Errorf("%s sentinel %d %s", key.alias, key.id, how)
+	w.fail("%s sentinel %d %s", key.alias, key.id, how)
 }
