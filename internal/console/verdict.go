@@ -52,7 +52,7 @@ func judgeEntry(report explain.Report, entry explain.CatalogEntry) verdict {
 	case has(explain.DeadLettered, explain.Unbuildable):
 		return verdict{stuck, "Its documents could not be written", because(explain.DeadLettered, explain.Unbuildable, explain.Paused)}
 	case has(explain.Paused) && (differs || has(explain.Waiting)):
-		return verdict{stuck, "Indexing is paused", because(explain.Waiting, explain.Paused)}
+		return verdict{stuck, "A change is held back by the pause", because(explain.Waiting, explain.Paused)}
 	case has(explain.Waiting):
 		return verdict{waiting, "A change is on its way", because(explain.Waiting)}
 	case has(explain.AliasElsewhere):

@@ -17,6 +17,8 @@ const states = {
 export function finding(found) {
   const { kind, id, verdict, entry, changes } = found;
   const [tone, word] = states[verdict.state];
+  // A difference is what the reader came for, so the first starts open. The others mostly repeat it.
+  const opened = entry?.stores.flatMap(({ documents }) => documents).find(({ differences }) => differences.length > 0);
   return h("article", { "data-key": `${kind} ${id}` },
     h(`div.verdict.${tone}`,
       h("strong.word", word),
@@ -26,16 +28,16 @@ export function finding(found) {
         verdict.because.length > 0 && h("ul", verdict.because.map((text) => h("li", sentence(text))))),
       entry?.dead_letter && retryButton(entry.dead_letter)),
     h("div.columns",
-      entry && h("div", { "data-key": "stores" }, entry.stores.map(store)),
+      entry && h("div", { "data-key": "stores" }, entry.stores.map((s) => store(s, opened))),
       h("div", h("h4", "Its recent changes"), h("div.rows", changeRows(changes, "None is on record.")))));
 }
 
-function store({ id, identifier, reasons, documents, offers }) {
+function store({ id, identifier, reasons, documents, offers }, opened) {
   const idle = offers.filter(({ counts }) => !counts);
   return h("div.store", { "data-key": id },
     h("h4", h("bdi", identifier), h("span.note", ` store ${id}`)),
     why(reasons),
-    h("div.rows", documents.map(row),
+    h("div.rows", documents.map((d) => row(d, d === opened)),
       idle.length > 0 && h("details", { "data-key": "offers" },
         h("summary", h("span.note", `${count(idle.length, "offer")} that ${idle.length === 1 ? "does" : "do"} not count`)),
         h("ul.inside", idle.map((o) => h("li", `Offer ${o.id} of `, h("bdi", o.sku), o.amount && ` (${o.amount} ${o.currency})`, `: ${o.why_not}`))))));
@@ -51,10 +53,9 @@ function badge({ compared, problem, searchable }) {
   return searchable ? h("span.badge.good", "searchable") : h("span.badge.plain", "not searchable");
 }
 
-function row(d) {
-  // A difference is what the reader came for, so its row starts open.
+function row(d, open) {
   const differs = d.differences.length > 0;
-  return h("details.document", { "data-key": `${d.id} ${differs}`, open: differs },
+  return h("details.document", { "data-key": `${d.id} ${open}`, open },
     h("summary",
       h("span.what", d.locale, h("span.note", " in ", h("bdi", d.catalog_identifier))),
       h("span.prices", d.prices.map((p) => `${p.amount} ${p.currency}`).join(" · ")),

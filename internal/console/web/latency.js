@@ -40,7 +40,7 @@ function plot({ points, now, window_ms: length, step_ms: step }) {
       ]),
       svg("text", { x: 0, y: "100%", dy: 18 }, `${duration(length)} ago`),
       svg("text", { x: "100%", y: "100%", dy: 18, "text-anchor": "end" }, "now"),
-      points.map((p) => svg(`g.${p.lane}`,
+      lanes.toReversed().flatMap(([, own]) => own).map((p) => svg(`g.${p.lane}`,
         svg("title", `${clock(p.at)}, ${p.lane} lane, ${count(p.events, "event")}: ${figures(p)}, longest ${duration(p.max_ms)}`),
         svg("line", { x1: x(p.at), x2: x(p.at), y1: y(p.p50_ms), y2: y(p.p95_ms) }),
         svg("circle", { cx: x(p.at), cy: y(p.p50_ms), r: 3 })))),

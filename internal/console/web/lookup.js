@@ -50,7 +50,7 @@ $("#lookup form").addEventListener("submit", (event) => {
   else location.hash = input.value && new URLSearchParams({ find: input.value });
 });
 
-onClick("a[href^='#find=']", () => input.focus());
+onClick("a[href^='#find=']", () => $("#lookup-title").focus());
 
 document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target === input || event.ctrlKey || event.metaKey || event.altKey) return;

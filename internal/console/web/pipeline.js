@@ -18,11 +18,11 @@ function database({ backlog: { deltas, outbox, second_look: held }, rates, now }
   const backlog = deltas.count + outbox.count;
   const oldest = Math.min(...[deltas.oldest, outbox.oldest].filter(Boolean).map(Date.parse));
   return {
-    key: "database", name: "Database", backlog, figure: backlog, unit: "waiting",
+    key: "database", name: "Database", backlog, figure: backlog,
+    unit: backlog > 0 && Number.isFinite(oldest) ? `waiting, oldest ${between(oldest, now)}` : "waiting",
     rate: sum(rates.filter(({ step }) => step === "published"), (r) => r.ids_per_second), flow: "ids/s published",
     detail: [
       `${number(deltas.count)} in delta tables, ${number(outbox.count)} in the outbox`,
-      backlog > 0 && Number.isFinite(oldest) && `; oldest ${between(oldest, now)}`,
       held > 0 && `; ${number(held)} held for a second look`,
     ],
   };
@@ -34,7 +34,7 @@ function lane({ lag, rates }, key) {
   const known = lag.length > 0;
   const behind = lag.filter(({ lane, events }) => lane === key && events > 0);
   const backlog = sum(behind, ({ events }) => events);
-  const detail = behind.map(({ kind, events }) => `${number(events)} ${kind}`).join(", ") || purposes[key];
+  const detail = behind.map(({ kind, events }) => count(events, `${kind} event`)).join(", ") || purposes[key];
   return {
     key, name: `Kafka, ${key} lane`, backlog, figure: known ? backlog : null, unit: `${backlog === 1 ? "event" : "events"} waiting`,
     rate: sum(rates.filter(({ step, lane }) => step === "indexed" && lane === key), (r) => r.ids_per_second), flow: "ids/s indexed",

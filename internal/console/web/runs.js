@@ -23,7 +23,7 @@ export function showRuns(latest) {
 
 const draw = () => render(list, overview.runs.length > 0 ? overview.runs.map(row) : h("p.empty", "There has been no run."));
 const path = (id, leaf) => `connectors/${overview.env}.reindex/runs/${encodeURIComponent(id)}/${leaf}`;
-const scope = (stores) => (stores ? `store ${stores}` : "all stores");
+const scope = (stores) => (stores ? `${stores.includes(",") ? "stores" : "store"} ${stores}` : "all stores");
 
 function readReports() {
   list.querySelectorAll("details[open]").forEach(async ({ dataset: { run } }) => {
@@ -55,9 +55,14 @@ function row({ run, start, end, parameters, progress, failure }) {
 function stages(report) {
   if (!report) return h("p.note", "Reading its report…");
   if (report.error) return h("p.failure", sentence(`its report could not be read: ${report.error.message}`));
-  const { sql: { execution, fetch }, details = [], messages } = report;
+  const { sql: { execution, fetch }, details = [], messages, pageSize } = report;
+  // The report names a stage by its number, and says what it does only among the settings.
+  const work = (stage) => Object.keys(pageSize).find((key) => key.startsWith(`${stage} (`))?.match(/\((.*?)( - .*)?\)/)[1];
   const rows = Object.keys(execution)
-    .map((stage) => ({ name: stage.replace(" (Database)", ""), length: Number(execution[stage]) + Number(fetch[stage]) }))
+    .map((key) => {
+      const stage = key.replace(" (Database)", "");
+      return { name: work(stage) ?? stage, about: stage, length: Number(execution[key]) + Number(fetch[key]) };
+    })
     .sort((a, b) => b.length - a.length);
   return [
     h("p.note", rows.length > 0 ? "Time in the database by stage, summed over all workers:" : "No stage has been timed."),
