@@ -47,7 +47,7 @@ function row({ run, start, end, parameters, progress, failure }) {
         h("p.note", "Run ", h("code", run)))),
     !end && h("div.progress",
       h("progress", { max: 100, value: progress.percent, "aria-label": "Progress" }),
-      h("span.note", `${number(progress.done)} of ${count(progress.total, "id")}`),
+      progress.total > 0 && h("span.note", `${number(progress.done)} of ${count(progress.total, "id")}`),
       h("button", { "data-cancel": run }, "Cancel…")),
     progress.phase === "failed" && h("p.failure", sentence(failure ?? "")));
 }

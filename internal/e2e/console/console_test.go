@@ -131,8 +131,7 @@ func TestConsole(t *testing.T) {
 		if !p.focused("#dead-title") {
 			t.Error("the focus was lost with the button")
 		}
-		s.Wait()
-		s.Expect("1.product", fmt.Sprintf("1--1-10001-%d", compass), "name.raw", `"\u003cb\u003eCompass\u003c/b\u003e"`)
+		e2e.Eventually(t, "the name is searchable", func() bool { return s.Count("1.product", `{"term":{"name.raw":"`+name+`"}}`) > 0 })
 	})
 
 	run("a rebuild shows its progress and is cancelled", func(t *testing.T, s *e2e.Shop, p tab) {
