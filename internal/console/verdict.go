@@ -36,6 +36,11 @@ func judgeEntry(report explain.Report, entry explain.CatalogEntry) verdict {
 			unread, differs, searchable = unread || !d.Compared, differs || d.Problem != "", searchable || d.Searchable
 		}
 	}
+	// In a busy shop something near the entry is always waiting. That matters only if it may
+	// differ, and has no change of its own to blame.
+	if !differs && !unread || slices.ContainsFunc(reasons, func(r explain.Reason) bool { return r.Code == explain.Waiting && !r.Indirect }) {
+		reasons = slices.DeleteFunc(reasons, func(r explain.Reason) bool { return r.Indirect })
+	}
 	texts := func(codes ...explain.Code) []string {
 		texts := []string{}
 		for _, r := range reasons {

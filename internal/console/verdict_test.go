@@ -15,6 +15,7 @@ func TestVerdictIsLiveOnlyIfTheIndexWasReadAndAgrees(t *testing.T) {
 		name     string
 		document explain.Document
 		code     explain.Code
+		indirect bool
 		warning  string
 		want     state
 		because  string
@@ -23,6 +24,8 @@ func TestVerdictIsLiveOnlyIfTheIndexWasReadAndAgrees(t *testing.T) {
 		{name: "paused with nothing to do", document: agrees, code: explain.Paused, want: live},
 		{name: "paused with a difference", document: differs, code: explain.Paused, want: stuck, because: "paused"},
 		{name: "written but perhaps not refreshed", document: agrees, code: explain.Waiting, want: waiting, because: "waiting"},
+		{name: "agrees while its category waits", document: agrees, code: explain.Waiting, indirect: true, want: live},
+		{name: "differs while its item waits", document: differs, code: explain.Waiting, indirect: true, want: waiting, because: "waiting"},
 		{name: "dead letter", document: differs, code: explain.DeadLettered, want: stuck, because: "dead_lettered"},
 		{name: "unreported", document: differs, want: stuck},
 		{name: "perhaps in Kafka", document: differs, warning: "Kafka is down", want: unknown, because: "Kafka is down"},
@@ -31,7 +34,7 @@ func TestVerdictIsLiveOnlyIfTheIndexWasReadAndAgrees(t *testing.T) {
 		{name: "alias moved", document: explain.Document{Compared: true}, code: explain.AliasElsewhere, want: stuck, because: "alias_elsewhere"},
 		{name: "unpublished", document: explain.Document{Compared: true}, code: explain.Unpublished, want: hidden, because: "unpublished"},
 	} {
-		report := explain.Report{Reasons: []explain.Reason{{Code: c.code, Text: string(c.code)}}}
+		report := explain.Report{Reasons: []explain.Reason{{Code: c.code, Text: string(c.code), Indirect: c.indirect}}}
 		if c.warning != "" {
 			report.Warnings = []string{c.warning}
 		}

@@ -67,7 +67,7 @@ func Entry(ctx context.Context, from Sources, sku string, stores ...int64) (Repo
 }
 
 func reason(code Code, format string, args ...any) Reason {
-	return Reason{code, fmt.Sprintf(format, args...)}
+	return Reason{Code: code, Text: fmt.Sprintf(format, args...)}
 }
 
 type explainer struct {

@@ -45,6 +45,8 @@ const (
 type Reason struct {
 	Code Code   `json:"code"`
 	Text string `json:"text"`
+	// Indirect marks a waiting change that is a relative's or a category's.
+	Indirect bool `json:"indirect,omitempty"`
 }
 
 // CatalogEntry is a row of CATENTRY, as each store sees it.

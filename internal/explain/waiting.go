@@ -34,7 +34,8 @@ func (e *explainer) waiting(ctx context.Context, f *facts) ([]Reason, error) {
 		if name == "" || name != "it" && len(reasons) >= maxWaiting {
 			return
 		}
-		if r := reason(Waiting, "a change to %s is waiting in %s", name, place); !slices.Contains(reasons, r) {
+		r := reason(Waiting, "a change to %s is waiting in %s", name, place)
+		if r.Indirect = name != "it"; !slices.Contains(reasons, r) {
 			reasons = append(reasons, r)
 		}
 	}
