@@ -15,8 +15,8 @@ import (
 	"tidelta/sql"
 )
 
-// oldestEngines has the first major version of each that tidelta is written for.
-var oldestEngines = map[string]int{"elasticsearch": 8, "opensearch": 2}
+// oldestEngines has the first version of each that tidelta is written for.
+var oldestEngines = map[string][]int{"elasticsearch": {8, 0}, "opensearch": {2, 12}}
 
 func (d Doctor) examineEngine(ctx context.Context, n *notes) {
 	version, err := d.Engine.Version(ctx)
@@ -25,9 +25,9 @@ func (d Doctor) examineEngine(ctx context.Context, n *notes) {
 		return
 	}
 	var name string
-	var major int
-	if _, err := fmt.Sscanf(version, "%s %d", &name, &major); err != nil || major < oldestEngines[name] {
-		n.add(Blocks, fmt.Sprintf("%q is not a supported engine", version), "use Elasticsearch 8 or later, or OpenSearch 2 or later")
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%s %d.%d", &name, &major, &minor); err != nil || slices.Compare([]int{major, minor}, oldestEngines[name]) < 0 {
+		n.add(Blocks, fmt.Sprintf("%q is not a supported engine", version), "use Elasticsearch 8 or later, or OpenSearch 2.12 or later")
 		return
 	}
 	n.ok("%s", version)
