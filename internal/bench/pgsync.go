@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"time"
 
@@ -114,19 +116,22 @@ func (p pgsync) program(ctx context.Context, name string, args ...string) *exec.
 	return command
 }
 
-// timeBuild leaves out what PGSync takes to start, which a second run with nothing to do shows.
+// timeBuild uses PGSync's parallel loader, with a block of entries for each process. It leaves out
+// what PGSync takes to start, which a run with nothing to do shows.
 func (p pgsync) timeBuild(ctx context.Context) (float64, error) {
-	runs, err := repeat(2, func() (float64, error) {
-		return seconds(func() error { return runQuietly(p.program(ctx, "pgsync")) })
-	})
+	processes := runtime.NumCPU() + 1
+	loader := p.program(ctx, "parallel_sync", "--mode", "multiprocess", "--nprocs", strconv.Itoa(processes))
+	loader.Env = append(loader.Env, fmt.Sprintf("BLOCK_SIZE=%d", p.shape.Entries/processes+1))
+	took, err := seconds(func() error { return runQuietly(loader) })
 	if err != nil {
 		return 0, err
 	}
 	built, err := p.count(ctx, `{"match_all":{}}`)
-	if err == nil && built != p.shape.Entries {
-		err = fmt.Errorf("PGSync built %d documents for %d entries", built, p.shape.Entries)
+	if err != nil || built != p.shape.Entries {
+		return 0, errors.Join(err, fmt.Errorf("PGSync built %d documents for %d entries", built, p.shape.Entries))
 	}
-	return runs[0] - runs[1], err
+	starting, err := seconds(func() error { return runQuietly(p.program(ctx, "pgsync")) })
+	return took - starting, err
 }
 
 // timeBacklog starts PGSync's daemon, and times a backlog once a single change has come through.

@@ -1,9 +1,8 @@
+-- The batch's own links are found by ANY, which walks an index once where a join descends it for each id.
 WITH RECURSIVE up AS (
-    SELECT link.* FROM unnest($1::bigint[]) AS id, LATERAL (
-        SELECT * FROM {{template "links/current"}} link WHERE child = id AND kind IN ('i', 'c', 'p') OFFSET 0) link
+    SELECT * FROM {{template "links/current"}} link WHERE child = ANY($1::bigint[]) AND kind IN ('i', 'c', 'p')
 ), down AS (
-    SELECT link.* FROM unnest($1::bigint[]) AS id, LATERAL (
-        SELECT * FROM {{template "links/current"}} link WHERE parent = id AND kind IN ('i', 'c', 'a') OFFSET 0) link
+    SELECT * FROM {{template "links/current"}} link WHERE parent = ANY($1::bigint[]) AND kind IN ('i', 'c', 'a')
 ), used AS (
     SELECT * FROM up
     UNION ALL SELECT * FROM down
