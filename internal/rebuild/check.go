@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"tidelta/internal/event"
 	"tidelta/internal/verify"
 	"tidelta/sql"
@@ -90,13 +92,25 @@ func (s *Supervisor) countsAgree(ctx context.Context, indexes []sql.Target) (boo
 	return len(indexes) == 0, nil
 }
 
+// count asks both servers at once, since each takes seconds for a large index.
 func (s *Supervisor) count(ctx context.Context, t sql.Target) (indexed, expected int64, err error) {
-	if err := s.Engine.Refresh(ctx, t.Name); err != nil {
-		return 0, 0, err
-	}
-	if indexed, err = s.Engine.Count(ctx, t.Name); err != nil {
-		return 0, 0, err
-	}
+	both, ctx := errgroup.WithContext(ctx)
+	both.Go(func() (err error) {
+		if err := s.Engine.Refresh(ctx, t.Name); err != nil {
+			return err
+		}
+		indexed, err = s.Engine.Count(ctx, t.Name)
+		return err
+	})
+	both.Go(func() (err error) {
+		expected, err = s.countInDatabase(ctx, t)
+		return err
+	})
+	err = both.Wait()
+	return indexed, expected, err
+}
+
+func (s *Supervisor) countInDatabase(ctx context.Context, t sql.Target) (expected int64, err error) {
 	err = s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
 		stores, err := s.Builder.Stores(ctx, snap)
 		for _, store := range stores {
@@ -110,7 +124,7 @@ func (s *Supervisor) count(ctx context.Context, t sql.Target) (indexed, expected
 		}
 		return err
 	})
-	return indexed, expected, err
+	return expected, err
 }
 
 // checkTaken refuses an index of any type that lacks most of what both the database and the
