@@ -28,7 +28,7 @@ import (
 )
 
 var (
-	duration    = flag.Duration("duration", 25*time.Second, "how long faults are injected")
+	duration    = flag.Duration("duration", 25*time.Second, "how long rounds of faults go on")
 	seed        = flag.Uint64("seed", 1, "what the edits and the faults are drawn from")
 	restarts    = flag.Bool("restarts", false, "also restart the servers, which nothing else may be using")
 	unversioned = flag.Bool("unversioned", false, "strip the versions from bulk requests, which must fail the run")
@@ -63,13 +63,12 @@ func TestIndexNeverGoesBackAndConvergesUnderFaults(t *testing.T) {
 	}()
 
 	// A later edit or rebuild can mend a wrong document, so the index is judged after every round.
-	for round, left := uint64(1), *duration; left > 0 && !t.Failed(); round++ {
+	for round, end := uint64(1), time.Now().Add(*duration); time.Now().Before(end) && !t.Failed(); round++ {
 		length, long := time.Minute, round%8 == 4
 		if long {
 			length = 150 * time.Second
 		}
-		c.round(min(length, left), rand.New(rand.NewPCG(*seed, round)), long)
-		left -= length
+		c.round(min(length, time.Until(end)), rand.New(rand.NewPCG(*seed, round)), long)
 		c.compare()
 	}
 }

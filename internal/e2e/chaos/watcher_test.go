@@ -14,7 +14,7 @@ import (
 	"tidelta/internal/search"
 )
 
-// aliases are those of the stores that never close. The sentinels keep a document behind each.
+// aliases are those of the stores that never close.
 var aliases = strings.Fields("1.product 2.product 1.category 2.category 1.attribute 2.attribute 1.catalog 2.catalog store")
 
 // watcher searches as a shopper would, and remembers what it has been shown.
@@ -45,10 +45,14 @@ type sighting struct {
 func (s *sighting) gone() bool { return !s.goneAt.IsZero() }
 
 type result struct {
-	Status int
-	Hits   struct {
-		Total struct{ Value int }
-		Hits  []struct {
+	Status       int
+	Aggregations struct {
+		All struct {
+			Documents int `json:"doc_count"`
+		}
+	}
+	Hits struct {
+		Hits []struct {
 			Source struct {
 				ID struct {
 					Catentry int64 `json:",string"`
@@ -69,20 +73,22 @@ func (w *watcher) run(ctx context.Context) {
 }
 
 func (w *watcher) look() {
+	// After a long outage the old sentinels may go before the new ones come, so hits cannot tell an empty alias.
+	const countAll = `"aggs":{"all":{"filter":{"match_all":{}}}}`
 	var searches strings.Builder
 	for _, alias := range aliases {
 		fmt.Fprintf(&searches, "{\"index\":\"%s.%s\",\"allow_partial_search_results\":false}\n", w.env, alias)
 		if strings.HasSuffix(alias, "product") {
-			searches.WriteString(`{"size":10000,"_source":["id.catentry","name.raw","path_name"],"query":{"bool":{"filter":[` +
+			searches.WriteString(`{"size":10000,"_source":["id.catentry","name.raw","path_name"],` + countAll + `,"post_filter":{"bool":{"filter":[` +
 				`{"term":{"category_ids":"5000"}},{"term":{"id.language":"-1"}}]}}}` + "\n")
 		} else {
-			searches.WriteString(`{"size":0}` + "\n")
+			searches.WriteString(`{"size":0,` + countAll + "}\n")
 		}
 	}
 	starts := w.engineStarts.Load()
 	for i, r := range w.ask(searches.String()) {
 		switch {
-		case r.Status == http.StatusNotFound || r.Status == http.StatusOK && r.Hits.Total.Value == 0:
+		case r.Status == http.StatusNotFound || r.Status == http.StatusOK && r.Aggregations.All.Documents == 0:
 			w.hollow++
 			w.fail("the alias %s is missing or empty", aliases[i])
 		case r.Status == http.StatusOK:
