@@ -19,7 +19,7 @@ func (b *bench) idleCPU(ctx context.Context) error {
 	if err := s.wait(ctx); err != nil {
 		return err
 	}
-	if err := retry.Sleep(ctx, 2*time.Second); err != nil {
+	if err := retry.Sleep(ctx, 5*time.Second); err != nil { // for the start to be over
 		return err
 	}
 	var used cpuSeconds

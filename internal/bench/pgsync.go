@@ -10,8 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
-	"strconv"
 	"strings"
 	"time"
 
@@ -116,13 +114,10 @@ func (p pgsync) program(ctx context.Context, name string, args ...string) *exec.
 	return command
 }
 
-// timeBuild uses PGSync's parallel loader, with a block of entries for each process. It leaves out
-// what PGSync takes to start, which a run with nothing to do shows.
+// timeBuild leaves out what PGSync takes to start, which a run with nothing to do shows. Its
+// parallel_sync is not used: with threads it is slower, and with processes it hangs.
 func (p pgsync) timeBuild(ctx context.Context) (float64, error) {
-	processes := runtime.NumCPU() + 1
-	loader := p.program(ctx, "parallel_sync", "--mode", "multiprocess", "--nprocs", strconv.Itoa(processes))
-	loader.Env = append(loader.Env, fmt.Sprintf("BLOCK_SIZE=%d", p.shape.Entries/processes+1))
-	took, err := seconds(func() error { return runQuietly(loader) })
+	took, err := seconds(func() error { return runQuietly(p.program(ctx, "pgsync")) })
 	if err != nil {
 		return 0, err
 	}
