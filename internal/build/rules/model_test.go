@@ -14,7 +14,6 @@ import (
 	"tidelta/internal/build"
 	"tidelta/internal/event"
 	"tidelta/internal/model/edits"
-	"tidelta/internal/testbed"
 )
 
 // TestMain makes the random test quick and repeatable. For a longer search:
@@ -49,20 +48,6 @@ func TestDocumentsEqualTheModelAfterRandomEdits(t *testing.T) {
 		s.exec(t, "CALL reverse_rows()")
 		s.read(t, func(r reading) { inBatches = r.build(batchSize, event.Kinds...) })
 		requireSameBytes(t, whole, inBatches)
-	})
-}
-
-func TestDocumentsEqualTheModelOnLuma(t *testing.T) {
-	t.Parallel()
-	s := openShop(t, testbed.Luma(t))
-	s.read(t, func(r reading) {
-		built := r.build(event.PageSize, event.Kinds...)
-		requireEqual(t, s.modelled(t, r.snap.Now), built)
-		r.requireCountsOf(built)
-		requireCounts(t, built, map[string]int{
-			"1.product": 8160, "1.category": 108, "1.attribute": 42,
-			"2.product": 2040, "2.category": 22, "2.attribute": 21,
-		})
 	})
 }
 

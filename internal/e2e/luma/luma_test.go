@@ -82,6 +82,6 @@ func TestLumaIsIndexedAndFollowed(t *testing.T) {
 		}) {
 			t.Error(`no "next" message names the level below`)
 		}
-		s.ExpectModel()
+		s.Must("verify")
 	})
 }
