@@ -1,6 +1,7 @@
 package consumer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,20 @@ func (g *group) persist(attempt func() error) error {
 
 func (g *group) run(ctx context.Context) error {
 	for g.stop.Err() == nil {
-		err := g.persist(func() error { return g.join(ctx) })
+		// A member that works never returns, so one that has lasted a while counts as a success.
+		ended := make(chan error, 1)
+		err := g.persist(func() error {
+			go func() { ended <- g.join(ctx) }()
+			select {
+			case err := <-ended:
+				return cmp.Or(err, g.stop.Err())
+			case <-time.After(sessionTimeout):
+				return nil
+			}
+		})
+		if err == nil {
+			err = <-ended
+		}
 		if retry.IsFatal(err) {
 			return err
 		}
@@ -64,7 +78,6 @@ func (g *group) join(ctx context.Context) error {
 	}
 	defer closeClient(ctx, client)
 
-	joined := time.Now()
 	if g.topic.Kind == event.Attachment {
 		err = g.overlapRounds(ctx, client)
 	}
@@ -73,9 +86,6 @@ func (g *group) join(ctx context.Context) error {
 		if r, err = g.gather(ctx, client); err == nil && len(r.records) > 0 {
 			err = g.finish(ctx, client, r)
 		}
-	}
-	if !retry.IsFatal(err) && time.Since(joined) > sessionTimeout {
-		return nil // a failure after good service starts a fresh count of failures
 	}
 	return err
 }

@@ -99,7 +99,7 @@ func (w *writer) add(ctx context.Context, d build.Document) error {
 	switch {
 	case d.Err != nil:
 		w.failures[d.Source] = d.Err
-		return nil
+		return nil //nolint:nilerr // it becomes a dead letter, and the batch goes on
 	case d.Body != nil:
 		w.documents++
 	case w.fillsNewIndex():
