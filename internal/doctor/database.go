@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"tidelta/internal/retry"
@@ -75,7 +76,7 @@ func (d Doctor) checkTables(ctx context.Context, n *notes, server sql.Server) (c
 
 func (d Doctor) checkRights(ctx context.Context, n *notes) (canRead bool, err error) {
 	toRead, toFollow, err := d.DB.MissingGrants(ctx, d.Deltas == "own")
-	if grants := append(toRead, toFollow...); len(grants) > 0 {
+	if grants := slices.Concat(toRead, toFollow); len(grants) > 0 {
 		n.add(Blocks, "the role lacks rights", "have a DBA run:", grants...)
 	}
 	return len(toRead) == 0, err

@@ -72,7 +72,7 @@ func readWordXML(r io.Reader, out *textBuffer) error {
 		switch {
 		case window.N == 0:
 			return fail(Oversized, "one piece of its XML is larger than %s", byteSize(maxXMLToken))
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return err

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"errors"
 	"io"
 
 	"golang.org/x/net/html"
@@ -15,7 +16,7 @@ func readHTML(r io.Reader, out *textBuffer) error {
 	for !out.full {
 		switch kind := tokens.Next(); kind {
 		case html.ErrorToken:
-			if err := tokens.Err(); err != io.EOF {
+			if err := tokens.Err(); !errors.Is(err, io.EOF) {
 				return fail(Corrupt, "the page cannot be read: %v", err)
 			}
 			return nil

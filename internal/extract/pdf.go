@@ -58,7 +58,7 @@ func pageText(engine pdfium.Pdfium, doc references.FPDF_DOCUMENT, index int) (st
 	if err != nil {
 		return "", err
 	}
-	defer engine.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: page.TextPage})
+	defer func() { _, _ = engine.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: page.TextPage}) }()
 
 	chars, err := engine.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: page.TextPage})
 	if err != nil || chars.Count <= 0 {
@@ -72,12 +72,13 @@ func pageText(engine pdfium.Pdfium, doc references.FPDF_DOCUMENT, index int) (st
 }
 
 func pdfFailure(err error, limits Limits) error {
-	switch err {
-	case nil:
+	is := func(target error) bool { return errors.Is(err, target) }
+	switch {
+	case err == nil:
 		return nil
-	case pdferrors.ErrPassword, pdferrors.ErrSecurity:
+	case is(pdferrors.ErrPassword), is(pdferrors.ErrSecurity):
 		return needsPassword()
-	case pdferrors.ErrFormat, pdferrors.ErrFile, pdferrors.ErrPage, pdferrors.ErrUnknown, pdferrors.ErrSuccess, pdferrors.ErrUnexpected:
+	case is(pdferrors.ErrFormat), is(pdferrors.ErrFile), is(pdferrors.ErrPage), is(pdferrors.ErrUnknown), is(pdferrors.ErrSuccess), is(pdferrors.ErrUnexpected):
 		return fail(Corrupt, "the PDF is damaged or incomplete")
 	default:
 		// PDFium aborts when it is denied memory, and does not say why.

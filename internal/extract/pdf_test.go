@@ -67,7 +67,7 @@ func TestPDF(t *testing.T) {
 		if !underRace() { // the interpreter takes minutes to unpack this
 			var packed bytes.Buffer
 			z := zlib.NewWriter(&packed)
-			z.Write(bytes.Repeat([]byte(" "), 40<<20))
+			_, _ = z.Write(bytes.Repeat([]byte(" "), 40<<20))
 			must(t, z.Close())
 			wantTextFailure(t, e, pdfOf(1, packed.String(), "/FlateDecode"), Oversized, "32 MiB of memory")
 		}

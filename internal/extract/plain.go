@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"mime"
 	"unicode/utf8"
@@ -33,7 +34,7 @@ func readPlain(r io.Reader, out *textBuffer) error {
 	runes := bufio.NewReader(r)
 	for !out.full {
 		c, _, err := runes.ReadRune()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {

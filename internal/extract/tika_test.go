@@ -60,11 +60,11 @@ func TestTikaOutageIsTransient(t *testing.T) {
 	for name, handler := range map[string]http.HandlerFunc{
 		"restarting":  func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) },
 		"dying":       func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
-		"not Tika":    func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "<html>") },
-		"other keys":  func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, `[{"text":"a"}]`) },
+		"not Tika":    func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") },
+		"other keys":  func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `[{"text":"a"}]`) },
 		"redirecting": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, forbidden, http.StatusFound) },
 		"stalled": func(_ http.ResponseWriter, r *http.Request) {
-			io.Copy(io.Discard, r.Body)
+			_, _ = io.Copy(io.Discard, r.Body)
 			<-r.Context().Done()
 		},
 	} {

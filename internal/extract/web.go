@@ -34,8 +34,8 @@ func newWebSource(hosts allowList, limits Limits) *webSource {
 					return fail(Refused, "it redirects more than %d times", maxRedirects)
 				}
 				next.Header.Del("Referer") // it would pass on a signed query
-				if refusal := hosts.check(next.URL); refusal != nil {
-					return fail(Refused, "it redirects, and %s", refusal.(*Failure).Cause)
+				if refusal, refused := errors.AsType[*Failure](hosts.check(next.URL)); refused {
+					return fail(Refused, "it redirects, and %s", refusal.Cause)
 				}
 				return nil
 			},

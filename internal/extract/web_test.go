@@ -68,7 +68,7 @@ func TestBadOptionsAreRejectedWithoutQuotingPasswords(t *testing.T) {
 func TestRedirectsAreFollowedOnlyToAllowedHosts(t *testing.T) {
 	forbidden := forbiddenServer(t)
 	cdn, cdnHost := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		io.WriteString(w, "guide"+r.Referer())
+		_, _ = io.WriteString(w, "guide"+r.Referer())
 	})
 	site, host := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		targets := map[string]string{"/User Guide.PDF": cdn, "/out": forbidden, "/loop": "/loop", "/file": "file:///guide.pdf"}
@@ -118,7 +118,7 @@ func TestStatusDecidesBetweenMissingAndTransient(t *testing.T) {
 func TestBrokenAndStalledDownloadsAreTransient(t *testing.T) {
 	site, host := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Length", "100")
-		io.WriteString(w, "half")
+		_, _ = io.WriteString(w, "half")
 		if r.URL.Path == "/stall" {
 			w.(http.Flusher).Flush()
 			<-r.Context().Done()

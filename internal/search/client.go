@@ -62,15 +62,14 @@ func New(config Config) (*Client, error) {
 	connections.TLSClientConfig = config.TLS
 	connections.MaxIdleConnsPerHost = 16
 	connections.DisableCompression = true
-	transport, err := elastictransport.New(elastictransport.Config{
-		URLs:      []*url.URL{address},
-		Username:  config.Username,
-		Password:  config.Password,
-		APIKey:    config.APIKey,
-		Transport: connections,
+	transport, err := elastictransport.NewClient(
+		elastictransport.WithURLs(address),
+		elastictransport.WithBasicAuth(config.Username, config.Password),
+		elastictransport.WithAPIKey(config.APIKey),
+		elastictransport.WithTransport(connections),
 		// A batch is never resent: it may be too old by then. Callers read again instead.
-		DisableRetry: true,
-	})
+		elastictransport.WithDisableRetry(),
+	)
 	return &Client{transport: transport}, err
 }
 

@@ -40,9 +40,9 @@ func (s session) exec(sql string) {
 	testbed.Must(s.t, err)
 }
 
-func nameArrives(t *testing.T, s *e2e.Shop, id, name string) {
+func nameArrives(t *testing.T, s *e2e.Shop, name string) {
 	t.Helper()
-	e2e.Eventually(t, id+" is named "+name, func() bool { return s.Field("1.product", id, "name.raw") == `"`+name+`"` })
+	e2e.Eventually(t, "the stove is named "+name, func() bool { return s.Field("1.product", stove, "name.raw") == `"`+name+`"` })
 }
 
 func TestDeltaRows(t *testing.T) {
@@ -56,7 +56,7 @@ func TestDeltaRows(t *testing.T) {
 		s.Change(rename(401, "Prompt") + e2e.EntryRow(401, "U"))
 		s.Expect("1.product", "1--1-10001-401", "name.raw", `"Prompt"`)
 		slow.exec("COMMIT")
-		nameArrives(t, s, stove, "Late")
+		nameArrives(t, s, "Late")
 	})
 
 	const unlessThere = `; INSERT INTO ti_delta_catentry SELECT 10001, 420, 'U' WHERE NOT EXISTS (SELECT FROM ti_delta_catentry WHERE catentry_id = 420)`
@@ -101,7 +101,7 @@ func TestDeltaRows(t *testing.T) {
 		e2e.Eventually(t, "what was held is let go", func() bool { return s.Int("SELECT count(*) FROM tidelta.held") == 0 })
 	})
 
-	run("the database decides, whatever the action says", func(t *testing.T, s *e2e.Shop) {
+	run("the database decides, whatever the action says", func(_ *testing.T, s *e2e.Shop) {
 		s.Change("UPDATE catentry SET markfordelete = 1 WHERE catentry_id = 502" + e2e.EntryRow(502, "U") + e2e.EntryRow(502, "D") +
 			rename(501, "Back again") + e2e.EntryRow(501, "D") + e2e.EntryRow(999, "U") + e2e.CategoryRow(999, "U") +
 			rename(201, "Previewed") + e2e.EntryRow(201, "A") + rename(202, "Unknown") + e2e.EntryRow(202, "x") +
@@ -214,9 +214,9 @@ func TestShareLeavesTheDeltaTablesToAnotherIndexer(t *testing.T) {
 	s.Wait()
 
 	s.Exec(rename(420, "Appeared") + e2e.EntryRow(420, "U"))
-	nameArrives(t, s, stove, "Appeared")
+	nameArrives(t, s, "Appeared")
 	s.Exec(rename(420, "Touched") + "; UPDATE ti_delta_catentry SET lastupdate = lastupdate")
-	nameArrives(t, s, stove, "Touched")
+	nameArrives(t, s, "Touched")
 
 	s.Change(rename(420, "Found a row") + e2e.EntryRow(420, "U"))
 	s.Expect("1.product", stove, "name.raw", `"Found a row"`)
@@ -224,7 +224,7 @@ func TestShareLeavesTheDeltaTablesToAnotherIndexer(t *testing.T) {
 		t.Fatalf("%d delta rows are left, want 1", left)
 	}
 	s.Exec(rename(420, "Removed") + e2e.EntryRow(420, "U") + "DELETE FROM ti_delta_catentry")
-	nameArrives(t, s, stove, "Removed")
+	nameArrives(t, s, "Removed")
 }
 
 func TestSmallTablesAreWatchedWithoutCapture(t *testing.T) {

@@ -30,7 +30,7 @@ func TestLanes(t *testing.T) {
 			INSERT INTO ti_delta_catentry SELECT 10001, generate_series(2001, 2400), 'U'`)
 		e2e.Eventually(t, "the feed reaches the engine", stuck)
 		s.Exec(rename(420, "Fixed") + e2e.EntryRow(420, "U"))
-		nameArrives(t, s, stove, "Fixed")
+		nameArrives(t, s, "Fixed")
 		s.Fails(1, "product.bulk", "wait", "--timeout", "4s")
 		release()
 		s.Wait()
@@ -79,7 +79,7 @@ func TestLanes(t *testing.T) {
 		s.Exec(rename(420, "Unreported"))
 		s.Fails(1, `"NO-SUCH"`, "reindex", "KETTLE", "NO-SUCH")
 		s.Must("reindex", "STOVE")
-		nameArrives(t, s, stove, "Unreported")
+		nameArrives(t, s, "Unreported")
 		if live := s.Events(event.Product, event.Live, since); !names(live, 420) || names(live, 200) {
 			t.Errorf("the live lane has %+v", live)
 		}

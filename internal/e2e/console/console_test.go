@@ -77,7 +77,7 @@ func TestConsole(t *testing.T) {
 		}
 	})
 
-	run("a pause is blamed for a change that is not live", func(t *testing.T, s *e2e.Shop, p tab) {
+	run("a pause is blamed for a change that is not live", func(_ *testing.T, s *e2e.Shop, p tab) {
 		p.shows("#health", "Paused")
 		p.lookUp("420")
 		p.shows(".verdict", "Stuck", "Indexing is paused")
@@ -96,7 +96,7 @@ func TestConsole(t *testing.T) {
 		}
 	})
 
-	run("a look-up says why searches do not find something", func(_ *testing.T, s *e2e.Shop, p tab) {
+	run("a look-up says why searches do not find something", func(_ *testing.T, _ *e2e.Shop, p tab) {
 		p.lookUp("RETIRED")
 		p.shows(".verdict", "Hidden", "marked for delete")
 		p.lookUp("Shelter")
@@ -187,7 +187,7 @@ func TestConsole(t *testing.T) {
 		e2e.Eventually(t, "the tab polls again", func() bool { return p.polls() > asked })
 	})
 
-	run("it says that it is stale while tidelta is away", func(t *testing.T, s *e2e.Shop, p tab) {
+	run("it says that it is stale while tidelta is away", func(_ *testing.T, s *e2e.Shop, p tab) {
 		process.Kill()
 		p.shows("#stale", "This page is stale", "tidelta does not answer")
 		p.shows("#health", "Stale")
