@@ -10,11 +10,11 @@ STATIC ?= CGO_ENABLED=0 GOFLAGS="$(GOFLAGS) -trimpath"
 dist:
 	$(STATIC) scripts/dist $(VERSION) $(PLATFORMS)
 
-# Go's test cache cannot see the servers, hence -count=1.
+# Go's test cache cannot see the servers, hence -count=1. The tests often wait on them, hence -p 3.
 test: services
 	scripts/services start tika
 	scripts/chromium --version
-	eval "$$(scripts/services env)" && go test -race -count=1 -timeout 14m ./...
+	eval "$$(scripts/services env)" && go test -race -count=1 -p 3 -timeout 30m ./...
 
 lint:
 	go vet ./...

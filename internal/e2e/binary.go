@@ -24,18 +24,17 @@ func Main(m *testing.M) {
 // MainWithoutRace is Main for an area whose work the race detector would slow too much.
 func MainWithoutRace(m *testing.M) { run(m, false) }
 
+// run builds to a fixed path, so that an area that finds the binary up to date skips the link.
 func run(m *testing.M, race bool) {
-	folder, err := os.MkdirTemp("", "tidelta-e2e")
-	if err != nil {
+	Binary = testbed.Path("bin", fmt.Sprintf("e2e-race-%t", race), "tidelta")
+	if err := os.MkdirAll(filepath.Dir(Binary), 0o755); err != nil {
 		panic(err)
 	}
-	Binary = filepath.Join(folder, "tidelta")
-	build := exec.Command("go", "build", fmt.Sprintf("-race=%t", race), "-ldflags=-w", "-o", Binary, "./cmd/tidelta")
+	// Areas run side by side, and must not write the file at once.
+	build := exec.Command("flock", Binary+".lock", "go", "build", fmt.Sprintf("-race=%t", race), "-ldflags=-w", "-o", Binary, "./cmd/tidelta")
 	build.Dir, build.Stderr = testbed.Path(), os.Stderr
-	code := 1
-	if build.Run() == nil {
-		code = m.Run()
+	if err := build.Run(); err != nil {
+		panic(err)
 	}
-	_ = os.RemoveAll(folder)
-	os.Exit(code)
+	os.Exit(m.Run())
 }

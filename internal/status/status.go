@@ -191,7 +191,7 @@ func (p Pipeline) countDocuments(ctx context.Context, indexes []Index) error {
 func (r *Report) findProblems() {
 	r.Problems = append(r.Problems, instanceProblems(r.Instances)...)
 	if r.DeadCount > 0 {
-		r.Problems = append(r.Problems, fmt.Sprintf("dead letters: %d, see `tidelta dead list`", r.DeadCount))
+		r.Problems = append(r.Problems, fmt.Sprintf("there are dead letters (%d): see `tidelta dead list`", r.DeadCount))
 	}
 	if r.Capture == "partial" {
 		r.Problems = append(r.Problems, "capture is on only some tables: run `tidelta capture install` or `remove` again")
