@@ -20,7 +20,9 @@ lint:
 	go vet ./...
 	scripts/tool golangci-lint run ./...
 
-demo: build services
+# A plain build shares the cache of `make test`, where the static one would compile everything again.
+demo: services
+	go build -o bin/tidelta ./cmd/tidelta
 	eval "$$(scripts/services env)" && scripts/demo
 
 services:
