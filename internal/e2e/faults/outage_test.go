@@ -46,8 +46,10 @@ func TestServersThatAreAwayAreWaitedOut(t *testing.T) {
 			if status, _ := get(instance, "/healthz"); status != http.StatusOK {
 				t.Errorf("/healthz gives %d, which would have the instance restarted", status)
 			}
-			if log := instance.Log()[before:]; strings.Count(log, "waiting and retrying") != len(servers) {
-				t.Errorf("want one warning for each server, got\n%s", log)
+			warnings := func() int { return strings.Count(instance.Log()[before:], "waiting and retrying") }
+			e2e.Eventually(t, "it has warned of each server", func() bool { return warnings() >= len(servers) })
+			if warnings() != len(servers) {
+				t.Errorf("want one warning for each server, got\n%s", instance.Log()[before:])
 			}
 			for _, server := range servers {
 				server.Mend()
