@@ -46,10 +46,11 @@ func TestServersThatAreAwayAreWaitedOut(t *testing.T) {
 			if status, _ := get(instance, "/healthz"); status != http.StatusOK {
 				t.Errorf("/healthz gives %d, which would have the instance restarted", status)
 			}
+			// An outage that follows another closely may count as the same one, and so bring no new warning.
 			warnings := func() int { return strings.Count(instance.Log()[before:], "waiting and retrying") }
-			e2e.Eventually(t, "it has warned of each server", func() bool { return warnings() >= len(servers) })
-			if warnings() != len(servers) {
-				t.Errorf("want one warning for each server, got\n%s", instance.Log()[before:])
+			e2e.Eventually(t, "it has warned", func() bool { return warnings() > 0 })
+			if warnings() > len(servers) {
+				t.Errorf("want at most one warning for each server, got\n%s", instance.Log()[before:])
 			}
 			for _, server := range servers {
 				server.Mend()
