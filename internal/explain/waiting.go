@@ -16,10 +16,12 @@ import (
 // maxWaiting keeps a report short when a feed has touched a whole family.
 const maxWaiting = 10
 
-// waiting finds the changes under way that can reach the entry: its own, its relatives', and
-// those of the categories above it.
+const itsAttachment = "its attachment"
+
+// waiting finds the changes under way that can reach the entry: its own, its relatives', its
+// attachments', and those of the categories above it.
 func (e *explainer) waiting(ctx context.Context, f *facts) ([]Reason, error) {
-	names := map[event.Kind]map[int64]string{event.Product: {}, event.Category: {}}
+	names := map[event.Kind]map[int64]string{event.Product: {}, event.Category: {}, event.Attachment: {}}
 	for _, row := range f.rows.Entries {
 		names[event.Product][row.ID] = "its relative " + row.SKU
 	}
@@ -28,14 +30,25 @@ func (e *explainer) waiting(ctx context.Context, f *facts) ([]Reason, error) {
 		names[event.Category][row.ID] = "the category " + row.Identifier
 	}
 
+	assets := sql.Follow{Relation: sql.AssetsOfEntries, From: []int64{f.id}}
+	if err := e.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return snap.Follow(ctx, &assets) }); err != nil {
+		return nil, err
+	}
+	for _, reach := range assets.Reached {
+		for _, id := range reach.IDs {
+			names[event.Attachment][id] = itsAttachment
+		}
+	}
+
 	var reasons []Reason
 	found := func(kind event.Kind, id int64, place string) {
 		name := names[kind][id]
-		if name == "" || name != "it" && len(reasons) >= maxWaiting {
+		own := name == "it" || name == itsAttachment
+		if name == "" || !own && len(reasons) >= maxWaiting {
 			return
 		}
 		r := reason(Waiting, "a change to %s is waiting in %s", name, place)
-		if r.Indirect = name != "it"; !slices.Contains(reasons, r) {
+		if r.Indirect = !own; !slices.Contains(reasons, r) {
 			reasons = append(reasons, r)
 		}
 	}
@@ -59,12 +72,14 @@ func (e *explainer) waiting(ctx context.Context, f *facts) ([]Reason, error) {
 func (e *explainer) readTopics(ctx context.Context, found func(event.Kind, int64, string)) error {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	spans, err := e.Kafka.Backlog(ctx, e.Kafka.ChangeTopics()...)
+	spans, err := e.Kafka.Backlog(ctx, append(e.Kafka.ChangeTopics(), e.Kafka.AttachmentTopic())...)
 	if err != nil {
 		return err
 	}
 	return e.Kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
-		if change, err := producer.Decode(span.Topic, record); err == nil { // else it names no entry
+		change, err := producer.Decode(span.Topic, record) // what is not an event names no entry
+		routine := change.Kind == event.Attachment && (change.Cause == event.CauseRepair || change.Cause == event.CauseRetry)
+		if err == nil && !routine {
 			for _, id := range change.IDs {
 				found(change.Kind, id, "the topic "+span.Topic.Name)
 			}

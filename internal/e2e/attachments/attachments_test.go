@@ -208,6 +208,9 @@ func testSlowSource(t *testing.T, s shop) {
 	defer release()
 	s.Exec(attach(500, manual, s.web.serve("/slow", page), "", stove))
 	s.await(asked)
+	if out := s.Run("explain", "STOVE").Stdout; !strings.Contains(out, "its attachment is waiting") {
+		t.Errorf("explain does not say that the manual is unread:\n%s", out)
+	}
 
 	s.put("quick.txt", "quickword")
 	s.Exec(attach(501, manual, "quick.txt", "", stove) +
