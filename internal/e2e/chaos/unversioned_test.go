@@ -18,10 +18,10 @@ func TestChecksFailWhenALateWriteHasNoVersion(t *testing.T) {
 	proxy := shop.ProxyEngine()
 	shop.Start()
 	shop.Wait()
-	var late atomic.Pointer[[]byte]
+	writes := make(chan []byte, 100) // the two sentinels may be written apart
 	proxy.Intercept(func(_ http.ResponseWriter, r *http.Request, body []byte) bool {
-		if strings.HasSuffix(r.URL.Path, "/_bulk") && bytes.Contains(body, []byte("SENTINEL-5000")) {
-			late.CompareAndSwap(nil, &body)
+		if strings.HasSuffix(r.URL.Path, "/_bulk") && bytes.Contains(body, []byte("SENTINEL-500")) {
+			writes <- body
 		}
 		return false
 	})
@@ -31,6 +31,11 @@ func TestChecksFailWhenALateWriteHasNoVersion(t *testing.T) {
 	}
 	bump := "UPDATE catentdesc SET name = name::int + 1 WHERE catentry_id IN (5000, 5001)" + e2e.EntryRow(5000, "U") + e2e.EntryRow(5001, "U")
 	shop.Change(bump)
+	proxy.Intercept(nil)
+	var late []byte
+	for len(writes) > 0 {
+		late = append(late, <-writes...)
+	}
 	w.look()
 	w.oldest.Store(5001)
 	shop.Change("DELETE FROM catentry WHERE catentry_id = 5000;" + bump)
@@ -40,11 +45,11 @@ func TestChecksFailWhenALateWriteHasNoVersion(t *testing.T) {
 		shop.MustEngine(http.MethodPost, "/_bulk?refresh=true", string(body), nil)
 		w.look()
 	}
-	if deliver(*late.Load()); w.regressions > 0 || len(shop.Differences()) > 0 {
+	if deliver(late); w.regressions > 0 || len(shop.Differences()) > 0 {
 		t.Fatal("a late write won in spite of its version")
 	}
 	// In each of two stores, one counter falls and one sentinel comes back.
-	if deliver(version.ReplaceAll(*late.Load(), nil)); w.regressions != 4 || len(shop.Differences()) == 0 {
+	if deliver(version.ReplaceAll(late, nil)); w.regressions != 4 || len(shop.Differences()) == 0 {
 		t.Errorf("want 4 regressions and differences from the model, got %d regressions", w.regressions)
 	}
 }
