@@ -27,19 +27,29 @@ func newWebSource(hosts allowList, limits Limits) *webSource {
 		hosts:    hosts,
 		maxBytes: limits.FileBytes,
 		client: &http.Client{
-			Transport: directTransport(),
-			Timeout:   limits.FetchTime,
-			CheckRedirect: func(next *http.Request, via []*http.Request) error {
-				if len(via) > maxRedirects {
-					return fail(Refused, "it redirects more than %d times", maxRedirects)
-				}
-				next.Header.Del("Referer") // it would pass on a signed query
-				if refusal, refused := errors.AsType[*Failure](hosts.check(next.URL)); refused {
-					return fail(Refused, "it redirects, and %s", refusal.Cause)
-				}
-				return nil
-			},
+			Transport:     directTransport(),
+			Timeout:       limits.FetchTime,
+			CheckRedirect: guardRedirects(hosts.check),
 		},
+	}
+}
+
+// guardRedirects follows a redirect only if check has no error of any kind for its target.
+func guardRedirects(check func(*url.URL) error) func(*http.Request, []*http.Request) error {
+	return func(next *http.Request, via []*http.Request) error {
+		if len(via) > maxRedirects {
+			return fail(Refused, "it redirects more than %d times", maxRedirects)
+		}
+		next.Header.Del("Referer") // it would pass on a signed query
+		err := check(next.URL)
+		if err == nil {
+			return nil
+		}
+		cause := err.Error()
+		if refusal, ok := errors.AsType[*Failure](err); ok {
+			cause = refusal.Cause
+		}
+		return fail(Refused, "it redirects, and %s", cause)
 	}
 }
 

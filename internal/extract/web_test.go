@@ -85,6 +85,12 @@ func TestRedirectsAreFollowedOnlyToAllowedHosts(t *testing.T) {
 	wantSourceFailure(t, e, Location{Path: site + "/file"}, Refused, "only http")
 }
 
+func TestRedirectIsRefusedWhateverErrorItsCheckGives(t *testing.T) {
+	guard := guardRedirects(func(*url.URL) error { return errors.New("the check broke") })
+	next := httptest.NewRequest(http.MethodGet, "/guide", nil)
+	wantFailure(t, guard(next, nil), Refused, "redirects, and the check broke")
+}
+
 // Go never proxies loopback, so a request could not show this.
 func TestProxySettingsOfTheEnvironmentAreIgnored(t *testing.T) {
 	e := newExtractor(t, Options{TikaURL: forbiddenServer(t)})
