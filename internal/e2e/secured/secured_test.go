@@ -3,8 +3,6 @@
 package secured
 
 import (
-	"context"
-	"crypto/rand"
 	"errors"
 	"net/url"
 	"os"
@@ -30,16 +28,6 @@ func documented(t *testing.T, pattern string) (found []string) {
 	return found
 }
 
-// newRole makes one with no rights. Call it before NewShop, so that the database is dropped first.
-func newRole(t *testing.T) string {
-	t.Helper()
-	role, server := "r"+strings.ToLower(rand.Text()), testbed.Connect(t, testbed.Setting(t, "TIDELTA_DATABASE_URL"))
-	_, err := server.Exec(t.Context(), "CREATE ROLE "+role+" LOGIN")
-	testbed.Must(t, err)
-	t.Cleanup(func() { _, _ = server.Exec(context.Background(), "DROP ROLE "+role) })
-	return role
-}
-
 // asOnWindows is text as Notepad saves it.
 func asOnWindows(text string) string { return "\uFEFF" + strings.ReplaceAll(text+"\n", "\n", "\r\n") }
 
@@ -47,14 +35,12 @@ func TestSecuredServersWithTheLeastRights(t *testing.T) {
 	authority := newIdentity(t, "authority", nil)
 	client := newIdentity(t, "client", authority)
 	broker, admin := secureBroker(t, authority)
-	role := newRole(t)
 	shop := e2e.NewShop(t, testbed.Sample())
 
-	database, err := url.Parse(shop.URL)
-	testbed.Must(t, err)
-	database.User = url.User(role)
 	grants := documented(t, "(?s)```sql\n(.*?)```")
-	shop.Exec("REVOKE ALL ON SCHEMA public FROM PUBLIC; REVOKE TEMPORARY ON DATABASE " + shop.Name + " FROM PUBLIC;" + strings.ReplaceAll(grants[0], "indexer", role))
+	database, err := url.Parse(shop.Role("REVOKE ALL ON SCHEMA public FROM PUBLIC; REVOKE TEMPORARY ON DATABASE " + shop.Name + " FROM PUBLIC;" +
+		strings.ReplaceAll(grants[0], "indexer", "%[1]s")))
+	testbed.Must(t, err)
 
 	prefix := "tidelta." + shop.Env + "."
 	for _, acl := range []*kadm.ACLBuilder{
@@ -95,7 +81,7 @@ func TestSecuredServersWithTheLeastRights(t *testing.T) {
 
 	t.Run("it takes the deltas, rebuilds, replays and verifies, with capture that a DBA installed", func(t *testing.T) {
 		s := shop.In(t)
-		s.Exec(strings.ReplaceAll(grants[1], "indexer", role))
+		s.Exec(strings.ReplaceAll(grants[1], "indexer", database.User.Username()))
 		shop.Start()
 		s.Exec(s.Must("capture", "sql"))
 		change(s, "Owned")
