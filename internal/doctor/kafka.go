@@ -48,7 +48,7 @@ func (d Doctor) checkCluster(ctx context.Context, n *notes) error {
 		return err
 	}
 	var missing []string
-	for _, topic := range d.Kafka.Topics() {
+	for _, topic := range append(d.Kafka.Topics(), d.Kafka.AnnouncementTopic()) {
 		if !existing.Has(topic.Name) {
 			missing = append(missing, topic.Name)
 		}

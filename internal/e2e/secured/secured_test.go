@@ -72,8 +72,14 @@ func TestSecuredServersWithTheLeastRights(t *testing.T) {
 		for i := range topics {
 			topics[i] = prefix + topics[i]
 		}
-		created, err := admin.CreateTopics(t.Context(), 1, 1, nil, topics...)
-		testbed.Must(t, errors.Join(err, created.Error()))
+		create := func(topics ...string) {
+			created, err := admin.CreateTopics(t.Context(), 1, 1, nil, topics...)
+			testbed.Must(t, errors.Join(err, created.Error()))
+		}
+		last := topics[len(topics)-1] // the one that tidelta only writes
+		create(topics[:len(topics)-1]...)
+		shop.In(t).Fails(1, last+" cannot be created", "doctor")
+		create(last)
 		shop.In(t).Wait()
 		change(shop.In(t), "Shared")
 		instance.Stop()
