@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tidelta/internal/build"
+	"tidelta/internal/extract"
 	"tidelta/internal/search"
 	"tidelta/internal/status"
 	"tidelta/producer"
@@ -72,6 +73,12 @@ func (a *app) deltas(context.Context) error {
 		return missing("deltas", "own, to take the delta rows and so blind any other indexer, or share, to leave them to it")
 	}
 	return nil
+}
+
+// attachments needs well-formed hosts and a well-formed Tika URL, if any are given.
+func (a *app) attachments(context.Context) error {
+	_, err := extract.New(a.settings.instance.Attachments)
+	return asUsage(err)
 }
 
 // installed needs the tidelta schema, of this version and env.

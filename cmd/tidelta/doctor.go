@@ -20,7 +20,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			var unset []error
-			for _, meet := range []need{a.database, a.kafka, a.engine, a.deltas} {
+			for _, meet := range []need{a.database, a.kafka, a.engine, a.deltas, a.attachments} {
 				if err := meet(command.Context()); err != nil {
 					unset = append(unset, err)
 				}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"tidelta/internal/api"
@@ -16,7 +18,7 @@ func (a *app) runCommand() *cobra.Command {
 			"Start as many as you like: they share the work. SIGTERM drains; a second signal exits at once.",
 		Example: "  tidelta run --deltas own\n  tidelta run --deltas share --roles consumers",
 		Args:    cobra.NoArgs,
-		PreRunE: needs(a.database, a.kafka, a.engine, a.deltas),
+		PreRunE: needs(a.database, a.kafka, a.engine, a.deltas, a.attachments),
 		RunE: func(command *cobra.Command, _ []string) error {
 			server, err := api.Listen(a.settings.server)
 			if err != nil {
@@ -30,7 +32,10 @@ func (a *app) runCommand() *cobra.Command {
 			running.Mount(server)
 			stop := server.Start()
 			defer stop()
-			return running.Run(command.Context())
+			if err = running.Run(command.Context()); errors.Is(err, instance.ErrTimeZone) {
+				return asUsage(err)
+			}
+			return err
 		},
 	}
 	command.Flags().BoolVar(&a.settings.instance.TakeOver, "take-over", false, "let the first build take aliases that point at other indexes, which are kept")

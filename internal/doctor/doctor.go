@@ -49,7 +49,7 @@ type Doctor struct {
 	Engine      *search.Client
 	Builder     *build.Builder
 	Indexes     search.IndexOptions
-	// Unset says why each server that is nil, or Deltas, is not set.
+	// Unset has an error for each setting that is missing or wrong.
 	Unset []error
 }
 
@@ -69,7 +69,7 @@ func (n *notes) add(level Level, text, advice string, statements ...string) {
 func (d Doctor) Examine(ctx context.Context) Report {
 	settings, database, data, kafka, engine := notes{area: "settings"}, notes{area: "database"}, notes{area: "data"}, notes{area: "kafka"}, notes{area: "engine"}
 	for _, err := range d.Unset {
-		settings.add(Blocks, "a required setting is missing or wrong", err.Error())
+		settings.add(Blocks, "a setting is missing or wrong", err.Error())
 	}
 	var asking sync.WaitGroup
 	if d.DB != nil {

@@ -35,6 +35,9 @@ const (
 	farewellTimeout = 3 * time.Second
 )
 
+// ErrTimeZone means that the database does not know the zone that it was given.
+var ErrTimeZone = errors.New("check TIDELTA_DATABASE_TIMEZONE")
+
 // Config is how an instance runs.
 type Config struct {
 	Version  string
@@ -93,7 +96,7 @@ func (i *Instance) Run(ctx context.Context) error {
 // setUp writes nothing until it knows that the database and the indexes belong together.
 func (i *Instance) setUp(ctx context.Context) error {
 	if err := i.DB.RequireTables(ctx); sql.IsDataError(err) {
-		return retry.Fatal(fmt.Errorf("check TIDELTA_DATABASE_TIMEZONE: %w", err))
+		return retry.Fatal(fmt.Errorf("%w: %w", ErrTimeZone, err))
 	} else if err != nil {
 		return err
 	}

@@ -44,6 +44,16 @@ func TestDoctor(t *testing.T) {
 		expectText(t, s.Fails(1, "cannot reach the database", "doctor").Stdout, "ok       kafka", "ok       engine")
 	})
 
+	t.Run("blocks on the settings with which run exits 2", func(t *testing.T) {
+		for name, value := range map[string]string{
+			"TIDELTA_ATTACHMENT_HOSTS": "https://docs.example.com/", "TIDELTA_TIKA_URL": "tika", "TIDELTA_DATABASE_TIMEZONE": "Europe/Atlantis",
+		} {
+			s := shop.In(t).With(name, value, "TIDELTA_LISTEN", e2e.FreeAddress(t))
+			s.Fails(1, name, "doctor")
+			s.Fails(2, name, "run")
+		}
+	})
+
 	t.Run("warns of what is not indexed, or slow, and of faults in the data", func(t *testing.T) {
 		s := shop.In(t)
 		s.Exec(`CREATE TABLE catfilter AS SELECT 1 AS id; CREATE TABLE pricerule AS SELECT 1 AS id; DROP INDEX offer_catentry_id_idx;
