@@ -24,14 +24,20 @@ func (a *app) deadCommand() *cobra.Command {
 func (a *app) deadListCommand() *cobra.Command {
 	var asJSON bool
 	var limit int
+	checkLimit := func(context.Context) error {
+		if limit < 1 {
+			return usagef("--limit must be at least 1")
+		}
+		return nil
+	}
 	command := &cobra.Command{
 		Use:     "list",
 		Short:   "List dead letters, the oldest first",
 		Example: "  tidelta dead list --json",
 		Args:    cobra.NoArgs,
-		PreRunE: needs(a.database, a.installed),
+		PreRunE: needs(checkLimit, a.database, a.installed),
 		RunE: func(command *cobra.Command, _ []string) error {
-			letters, err := a.DB.DeadLetters(command.Context(), max(limit, 0))
+			letters, err := a.DB.DeadLetters(command.Context(), limit)
 			switch {
 			case err != nil || len(letters) == 0 && !asJSON:
 				return say(err, "There are no dead letters.")

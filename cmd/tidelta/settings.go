@@ -137,7 +137,7 @@ func (s *settings) check() error {
 		holds bool
 		want  string
 	}{
-		{"env", envWord.MatchString(s.env) && s.env != "tidelta", "a lower-case word of up to 40 characters, such as auth or live"},
+		{"env", envWord.MatchString(s.env) && s.env != "tidelta", "a lower-case word of up to 40 characters, such as auth or live, and not tidelta"},
 		{"deltas", slices.Contains([]string{"", "own", "share"}, s.deltas), "own or share"},
 		{"roles", len(s.roles) > 0 && !slices.ContainsFunc(s.roles, func(r string) bool { return !knownRole(r) }), "some of poller, consumers and api"},
 		{"kafka-partitions", s.kafka.Partitions >= 1 && s.kafka.Partitions <= 1000, "from 1 to 1000"},

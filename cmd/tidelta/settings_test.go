@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -35,5 +36,18 @@ func TestSettingsPageListsEveryFlagAsTheBinaryDoes(t *testing.T) {
 		}
 	} else if diff := cmp.Diff(want.String(), table); diff != "" {
 		t.Errorf("run `go test ./cmd/tidelta -update`; the page differs from the flags:\n%s", diff)
+	}
+}
+
+func TestWrongValuesAreNamedBeforeAnyServerIsAsked(t *testing.T) {
+	for says, args := range map[string][]string{
+		"--limit must be": {"dead", "list", "--limit", "0"},
+		"not tidelta":     {"version", "--env", "tidelta"},
+	} {
+		root := new(app).rootCommand()
+		root.SetArgs(args)
+		if err := root.Execute(); !errors.As(err, new(usageError)) || !strings.Contains(err.Error(), says) {
+			t.Errorf("%v: want a usage error with %q, got %v", args, says, err)
+		}
 	}
 }
