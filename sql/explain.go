@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"tidelta/internal/event"
 	"tidelta/transforms"
 )
 
@@ -32,7 +33,7 @@ func (db *DB) WaitingChanges(ctx context.Context, table DeltaTable, ids []int64)
 	return all(ctx, db, pgx.RowToStructByPos[WaitingChange], table.named("explain/waiting"), ids)
 }
 
-// DeadLetterOf returns an entry's dead letter, or ErrNotFound.
-func (db *DB) DeadLetterOf(ctx context.Context, entry int64) (DeadLetter, error) {
-	return one(ctx, db, pgx.RowToStructByPos[DeadLetter], "explain/dead_letter", entry)
+// DeadLetterOf returns the dead letter of an id, or ErrNotFound.
+func (db *DB) DeadLetterOf(ctx context.Context, kind event.Kind, id int64) (DeadLetter, error) {
+	return one(ctx, db, pgx.RowToStructByPos[DeadLetter], "explain/dead_letter", kind, id)
 }

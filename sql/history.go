@@ -128,20 +128,13 @@ func (db *DB) ThingsByID(ctx context.Context, kind event.Kind, ids []int64) ([]T
 	}, "dead/names", kind, ids)
 }
 
-// AwaitsPoller reports whether a delta row or the outbox names a thing.
+// AwaitsPoller reports whether a change of an entry or a category has not reached Kafka.
 func (db *DB) AwaitsPoller(ctx context.Context, thing Thing) (bool, error) {
 	for _, table := range DeltaTables {
-		if table.Subject != Subject(thing.Kind) {
-			continue
-		}
-		if found, err := one(ctx, db, pgx.RowTo[bool], table.named("history/in_delta_table"), thing.ID); found || err != nil {
-			return found, err
+		if table.Subject == Subject(thing.Kind) {
+			changes, err := db.WaitingChanges(ctx, table, []int64{thing.ID})
+			return len(changes) > 0, err
 		}
 	}
-	return one(ctx, db, pgx.RowTo[bool], "history/in_outbox", thing.Kind, thing.ID)
-}
-
-// DeadLetterReason says why a thing is set aside, or returns ErrNotFound.
-func (db *DB) DeadLetterReason(ctx context.Context, thing Thing) (string, error) {
-	return one(ctx, db, pgx.RowTo[string], "history/dead_letter", thing.Kind, thing.ID)
+	return false, nil
 }

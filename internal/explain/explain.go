@@ -114,7 +114,7 @@ func (e *explainer) explain(ctx context.Context, id int64) error {
 	if row.Deleted {
 		entry.Reasons = append(entry.Reasons, reason(MarkedForDelete, "it is marked for delete (CATENTRY.MARKFORDELETE)"))
 	}
-	if letter, err := e.DB.DeadLetterOf(ctx, id); err == nil {
+	if letter, err := e.DB.DeadLetterOf(ctx, event.Product, id); err == nil {
 		entry.DeadLetter = &letter
 		entry.Reasons = append(entry.Reasons, reason(DeadLettered, "it is dead letter #%d: %s", letter.Number, letter.Reason))
 	} else if !errors.Is(err, sql.ErrNotFound) {

@@ -9,12 +9,29 @@ import (
 	"tidelta/sql"
 )
 
+func installed(t *testing.T) (*testbed.Database, *sql.DB) {
+	shop := testbed.NewDatabase(t, testbed.Sample())
+	db, err := sql.Open(t.Context(), sql.Config{URL: shop.URL})
+	testbed.Must(t, err)
+	t.Cleanup(db.Close)
+	testbed.Must(t, db.Migrate(t.Context(), "auth"))
+	return shop, db
+}
+
+func TestOnlyAnEntrysOwnChangeAwaitsThePoller(t *testing.T) {
+	shop, db := installed(t)
+	shop.Exec("INSERT INTO ti_delta_catentry VALUES (10001, 100, 'U'), (10001, 420, 'F')")
+	testbed.Must(t, db.Report(t.Context(), sql.SubjectEntry, []int64{300}, event.Update, event.CauseRequest))
+	for id, want := range map[int64]bool{100: true, 300: true, 420: false} {
+		if got, err := db.AwaitsPoller(t.Context(), sql.Thing{Kind: event.Product, ID: id}); err != nil || got != want {
+			t.Errorf("entry %d: got %t, %v", id, got, err)
+		}
+	}
+}
+
 func TestHistoryIsSummedUpAndBounded(t *testing.T) {
 	ctx := t.Context()
-	db, err := sql.Open(ctx, sql.Config{URL: testbed.NewDatabase(t, testbed.Sample()).URL})
-	testbed.Must(t, err)
-	defer db.Close()
-	testbed.Must(t, db.Migrate(ctx, "auth"))
+	_, db := installed(t)
 	now, err := db.Now(ctx)
 	testbed.Must(t, err)
 	row := func(lane event.Lane, id int64, age time.Duration) sql.HistoryRow {

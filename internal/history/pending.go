@@ -36,8 +36,8 @@ func Follow(ctx context.Context, db *sql.DB, kafka *producer.Producer, thing sql
 		t.Pending = append(t.Pending, "A change is waiting in the delta table or the outbox.")
 	}
 	t.Pending = append(t.Pending, inKafka(ctx, kafka, thing)...)
-	if reason, err := db.DeadLetterReason(ctx, thing); err == nil {
-		t.Pending = append(t.Pending, fmt.Sprintf("It is a dead letter: %q.", reason))
+	if letter, err := db.DeadLetterOf(ctx, thing.Kind, thing.ID); err == nil {
+		t.Pending = append(t.Pending, fmt.Sprintf("It is a dead letter: %q.", letter.Reason))
 	} else if !errors.Is(err, sql.ErrNotFound) {
 		return t, err
 	}
