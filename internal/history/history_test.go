@@ -29,6 +29,17 @@ func TestOnlyAnEntrysOwnChangeAwaitsThePoller(t *testing.T) {
 	}
 }
 
+func TestPushedCategoryIsFoundByIdentifierAndByID(t *testing.T) {
+	_, db := installed(t)
+	testbed.Must(t, db.PushCategories(t.Context(), 1, []sql.PushedCategory{{ID: 90001, Identifier: "Flash sale"}}))
+	want := sql.Thing{Kind: event.Category, ID: 90001, Name: "Flash sale"}
+	for _, text := range []string{"Flash sale", "90001"} {
+		if things, err := Find(t.Context(), db, text); err != nil || len(things) != 1 || things[0] != want {
+			t.Errorf("%q finds %+v, %v", text, things, err)
+		}
+	}
+}
+
 func TestHistoryIsSummedUpAndBounded(t *testing.T) {
 	ctx := t.Context()
 	_, db := installed(t)
