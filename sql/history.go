@@ -64,9 +64,9 @@ func (db *DB) TrimHistory(ctx context.Context, rows int, age, flowAge time.Durat
 	return db.do(ctx, "history/trim", rows, age, flowAge)
 }
 
-// RecentHistory returns the newest rows first.
-func (db *DB) RecentHistory(ctx context.Context, limit int, dependents bool) ([]HistoryRow, error) {
-	return all(ctx, db, pgx.RowToStructByPos[HistoryRow], "history/recent", limit, dependents)
+// RecentHistory returns the rows that are not dependents, newest first.
+func (db *DB) RecentHistory(ctx context.Context, limit int) ([]HistoryRow, error) {
+	return all(ctx, db, pgx.RowToStructByPos[HistoryRow], "history/recent", limit)
 }
 
 // HistoryOf returns the rows that name an id, newest first.

@@ -45,7 +45,7 @@ func (c *console) readOverview(ctx context.Context) (o overview, err error) {
 	o.Runs, errs[0] = c.runs(ctx, o.Report.Runs)
 	o.DeadLetters, errs[1] = c.DB.DeadLetters(ctx, shownLetters)
 	o.Stores, errs[2] = c.stores(ctx)
-	o.Changes, errs[3] = history.Recent(ctx, c.DB, shownChanges, false)
+	o.Changes, errs[3] = history.Recent(ctx, c.DB, shownChanges)
 	o.Rates, errs[4] = c.DB.Rates(ctx, rateWindow)
 	o.RateWindow = rateWindow.Milliseconds()
 	return o, cmp.Or(errs[:]...)

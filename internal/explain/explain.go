@@ -23,9 +23,6 @@ import (
 // askTimeout keeps a report quick when Kafka or the engine is down.
 const askTimeout = 3 * time.Second
 
-// ErrNoSuchStore means that the store asked for is not indexed.
-var ErrNoSuchStore = build.ErrNoSuchStore
-
 // Sources are what a report is made from.
 type Sources struct {
 	Env     string

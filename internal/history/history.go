@@ -62,9 +62,9 @@ var bases = map[event.Basis]string{
 	event.FromClaim:      "the claim; the wait before that is unknown",
 }
 
-// Recent returns the latest changes, newest first: the reported ones, and their dependents if asked.
-func Recent(ctx context.Context, db *sql.DB, limit int, dependents bool) ([]Change, error) {
-	rows, err := db.RecentHistory(ctx, limit, dependents)
+// Recent returns the latest reported changes, newest first, without their dependents.
+func Recent(ctx context.Context, db *sql.DB, limit int) ([]Change, error) {
+	rows, err := db.RecentHistory(ctx, limit)
 	if err != nil {
 		return nil, err
 	}

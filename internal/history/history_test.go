@@ -57,7 +57,7 @@ func TestHistoryIsSummedUpAndBounded(t *testing.T) {
 	testbed.Must(t, db.AddHistory(ctx, rows, map[sql.Route]sql.Flow{route: {IDs: 600, Documents: 1200}}))
 	testbed.Must(t, db.TrimHistory(ctx, 2, Age, FlowAge))
 
-	changes, err := Recent(ctx, db, 10, true)
+	changes, err := Recent(ctx, db, 10)
 	testbed.Must(t, err)
 	if len(changes) != 3 || changes[0].Name != "STOVE" || changes[0].Slowest != Claim || changes[1].ID != 4 || changes[2].ID != 3 {
 		t.Errorf("want the recent live change and the feed's last two, got %+v", changes)
