@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	queryCanceled = "57014"
 	// A failed query is tried again on this many parts of its ids, so that one id among 500 is
 	// found with four failures.
 	customParts = 8
@@ -80,7 +79,7 @@ func (r *customRead) read(ctx context.Context, ids []int64) error {
 	switch {
 	case err == nil:
 		return nil
-	case sqlState(err) == queryCanceled && ctx.Err() == nil:
+	case IsTimeout(err) && ctx.Err() == nil:
 		r.overruns, err = r.overruns+1, tooSlow
 	case failsOnRows(err) && len(ids) > 0:
 		err = fmt.Errorf("%s: %w", r.query.File, err)

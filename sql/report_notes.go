@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"tidelta/internal/event"
+	"tidelta/internal/retry"
 )
 
 // Code names a kind of message in a run's report. Its last letter is the severity: I, W or E.
@@ -87,11 +88,10 @@ func (n RunNote) queue(batch *pgx.Batch, run *string) {
 // failureNote gives an error the code of the server at fault, or else the code otherwise.
 func failureNote(err error, otherwise Code, location, subject string) RunNote {
 	note := RunNote{otherwise, location, subject, err.Error()}
-	var fromServer interface{ Server() string }
 	switch {
 	case errors.As(err, new(*Error)):
 		note.Code = CodeSQLError
-	case errors.As(err, &fromServer) && fromServer.Server() == "the search engine":
+	case retry.ServerOf(err) == "the search engine":
 		note.Code = CodeEngineRefusal
 	}
 	return note

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tidelta/internal/build"
+	"tidelta/internal/retry"
 	"tidelta/sql"
 )
 
@@ -37,13 +38,12 @@ func main() {
 		return
 	}
 	fmt.Fprintln(os.Stderr, "tidelta:", err)
-	var fromServer interface{ Server() string }
 	switch {
 	case ctx.Err() != nil:
 		os.Exit(exitInterrupted)
 	case !a.parsed || errors.As(err, new(usageError)) || errors.As(err, new(*sql.FileError)) || errors.Is(err, build.ErrNoSuchStore):
 		os.Exit(exitUsage)
-	case errors.As(err, &fromServer):
+	case retry.ServerOf(err) != "":
 		os.Exit(exitServer)
 	}
 	os.Exit(exitNo)

@@ -69,7 +69,7 @@ var faultStatuses = map[pushed.Fault]int{
 }
 
 func withStatus(err error) error {
-	if refusal := (*pushed.Error)(nil); errors.As(err, &refusal) {
+	if refusal, ok := errors.AsType[*pushed.Error](err); ok {
 		return statusError{faultStatuses[refusal.Fault], err}
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 
+	"tidelta/internal/retry"
 	"tidelta/sql"
 )
 
@@ -50,7 +51,6 @@ func WriteError(w http.ResponseWriter, err error) {
 
 func statusOf(err error) int {
 	var chosen statusError
-	var fromServer interface{ Server() string }
 	switch {
 	case errors.As(err, &chosen):
 		return chosen.status
@@ -58,7 +58,7 @@ func statusOf(err error) int {
 		return http.StatusNotFound
 	case sql.IsDataError(err):
 		return http.StatusBadRequest
-	case errors.Is(err, sql.ErrNotInstalled), errors.As(err, &fromServer),
+	case errors.Is(err, sql.ErrNotInstalled), retry.ServerOf(err) != "",
 		errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return http.StatusServiceUnavailable
 	}

@@ -64,7 +64,7 @@ func Listen(config Config) (*Server, error) {
 	}
 	if config.TLSCert != "" {
 		certificate, err := tls.LoadX509KeyPair(config.TLSCert, config.TLSKey)
-		if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
+		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathError.Err // the "path" may be the key itself
 		}
 		if err != nil {

@@ -12,8 +12,7 @@ import (
 
 func parseOverride(file, text string) (search.Override, error) {
 	override := search.Override{File: file}
-	var broken *json.SyntaxError
-	if errors.As(json.Unmarshal([]byte(text), new(json.RawMessage)), &broken) {
+	if broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
 		return override, &sql.FileError{File: file, Line: lineAt(text, max(int(broken.Offset)-1, 0)), Err: broken}
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))

@@ -132,7 +132,7 @@ func wholeJSON(body []byte) (value json.RawMessage, err error) {
 		return nil, invalid("", "is not UTF-8")
 	}
 	err = json.Unmarshal(body, &value)
-	if syntax := (*json.SyntaxError)(nil); errors.As(err, &syntax) {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, invalid("", "is not JSON: line %d: %v", 1+bytes.Count(body[:syntax.Offset], []byte("\n")), err)
 	}
 	return value, err

@@ -66,8 +66,8 @@ func (t *Troubles) Until(ctx context.Context, task string, attempt func() error)
 	return err
 }
 
-// serverOf names the server at fault, if there is one.
-func serverOf(err error) string {
+// ServerOf names the server at fault, or returns "" if none is.
+func ServerOf(err error) string {
 	var fromServer interface{ Server() string }
 	if errors.As(err, &fromServer) {
 		return fromServer.Server()
@@ -81,7 +81,7 @@ func (t *Troubles) count(err error) {
 	if t.retries == nil {
 		t.retries = map[string]int64{}
 	}
-	t.retries[serverOf(err)]++
+	t.retries[ServerOf(err)]++
 }
 
 // Retries counts the failed attempts so far by the server at fault, which is "" if none was.
@@ -92,7 +92,7 @@ func (t *Troubles) Retries() map[string]int64 {
 }
 
 func (t *Troubles) enter(task string, err error) (cause string) {
-	cause = cmp.Or(serverOf(err), task)
+	cause = cmp.Or(ServerOf(err), task)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	// A task may be stopped by the very outage that the next one is about to meet.
