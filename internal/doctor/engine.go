@@ -57,8 +57,9 @@ func (d Doctor) checkAliases(ctx context.Context, n *notes) error {
 		return err
 	}
 	var foreign []string
+	isForeign := func(index string) bool { return !strings.HasPrefix(index, rebuild.IndexPrefix(d.Env)) }
 	for _, alias := range slices.Sorted(maps.Keys(holders)) {
-		if search.IsAlias(d.Env, alias) && slices.ContainsFunc(holders[alias], func(index string) bool { return !strings.HasPrefix(index, "tidelta."+d.Env+".") }) {
+		if search.IsAlias(d.Env, alias) && slices.ContainsFunc(holders[alias], isForeign) {
 			foreign = append(foreign, alias)
 		}
 	}

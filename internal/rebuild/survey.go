@@ -25,7 +25,7 @@ type survey struct {
 // survey reads the engine first. An index is registered before it is made, so one that the engine
 // listed and the database does not know is truly a stray.
 func (s *Supervisor) survey(ctx context.Context) (v survey, err error) {
-	if v.uuids, err = s.Engine.UUIDs(ctx, indexPrefix(s.Env)+"*", s.Env+".*"); err != nil {
+	if v.uuids, err = s.Engine.UUIDs(ctx, IndexPrefix(s.Env)+"*", s.Env+".*"); err != nil {
 		return v, err
 	}
 	if v.holders, err = s.Engine.Aliases(ctx, s.Env); err != nil {
@@ -44,7 +44,8 @@ func (s *Supervisor) survey(ctx context.Context) (v survey, err error) {
 	return v, err
 }
 
-func indexPrefix(env string) string { return "tidelta." + env + "." }
+// IndexPrefix starts the name of every index that tidelta makes for an env.
+func IndexPrefix(env string) string { return "tidelta." + env + "." }
 
 func (v survey) alias(slot sql.Slot) string { return search.Alias(v.Env, slot.Store, slot.Kind) }
 
@@ -55,7 +56,7 @@ func (v survey) indexName(slot sql.Slot, run sql.Run) string {
 }
 
 func (v survey) isOurs(index string) bool {
-	return strings.HasPrefix(index, indexPrefix(v.Env)) && strings.HasSuffix(index, "."+v.ID)
+	return strings.HasPrefix(index, IndexPrefix(v.Env)) && strings.HasSuffix(index, "."+v.ID)
 }
 
 // in returns the indexes of a slot that are in a state. Only foreign ones can be several.
@@ -127,7 +128,7 @@ func CheckOwner(ctx context.Context, engine *search.Client, env, installation st
 	holders, err := engine.Aliases(ctx, env)
 	for alias, indexes := range holders {
 		for _, index := range indexes {
-			if strings.HasPrefix(index, indexPrefix(env)) && !strings.HasSuffix(index, "."+installation) {
+			if strings.HasPrefix(index, IndexPrefix(env)) && !strings.HasSuffix(index, "."+installation) {
 				return retry.Fatal(fmt.Errorf("the alias %s is kept by tidelta for another database: check TIDELTA_DATABASE_URL and TIDELTA_ENV, or take the aliases with `tidelta run --take-over`", alias))
 			}
 		}

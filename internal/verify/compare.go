@@ -7,6 +7,7 @@ import (
 
 	"tidelta/internal/build"
 	"tidelta/internal/event"
+	"tidelta/internal/search"
 	"tidelta/sql"
 	"tidelta/transforms"
 )
@@ -100,7 +101,7 @@ func (p *pass) compareWith(ctx context.Context, index sql.Target, expected []bui
 		if finding.Problem == "" {
 			continue
 		}
-		finding.Alias = p.alias(index.Slot)
+		finding.Alias = search.Alias(p.Env, index.Store, index.Kind)
 		suspects = append(suspects, suspect{Finding: finding, place: place{index.Name, d.ID}, kind: index.Kind, source: d.Source})
 	}
 	return suspects, nil

@@ -7,6 +7,7 @@ import (
 
 	"tidelta/internal/build"
 	"tidelta/internal/event"
+	"tidelta/internal/search"
 	"tidelta/sql"
 )
 
@@ -48,7 +49,7 @@ func (p *pass) extrasAmong(ctx context.Context, s scope, index sql.Target, docum
 			continue
 		}
 		suspects = append(suspects, suspect{
-			Finding: Finding{Alias: p.alias(index.Slot), ID: id, Problem: Extra},
+			Finding: Finding{Alias: search.Alias(p.Env, index.Store, index.Kind), ID: id, Problem: Extra},
 			place:   place{index.Name, id}, kind: index.Kind, stray: true,
 		})
 	}

@@ -96,8 +96,6 @@ func (p *pass) readScope(ctx context.Context) (s scope, err error) {
 	return s, err
 }
 
-func (p *pass) alias(slot sql.Slot) string { return search.Alias(p.Env, slot.Store, slot.Kind) }
-
 func (p *pass) reportUnbuilt(ctx context.Context) error {
 	s, err := p.readScope(ctx)
 	if err != nil {
@@ -110,7 +108,7 @@ func (p *pass) reportUnbuilt(ctx context.Context) error {
 	}
 	for slot, why := range s.unbuilt {
 		if p.chose(slot) {
-			p.report(Finding{Alias: p.alias(slot), Problem: NotBuilt, Detail: why})
+			p.report(Finding{Alias: search.Alias(p.Env, slot.Store, slot.Kind), Problem: NotBuilt, Detail: why})
 		}
 	}
 	return nil
