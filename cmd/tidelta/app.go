@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"os"
 
-	"github.com/goccy/go-json"
 	"github.com/spf13/cobra"
 
 	"tidelta/internal/build"
@@ -95,13 +93,6 @@ func (a *app) tables(ctx context.Context) error {
 	return a.builder().CheckCustom(ctx, a.DB)
 }
 
-func asUsage(err error) error {
-	if err == nil {
-		return nil
-	}
-	return usageError{err}
-}
-
 func (a *app) builder() *build.Builder { return build.New(a.settings.documents) }
 
 func (a *app) close() {
@@ -111,10 +102,4 @@ func (a *app) close() {
 	if a.DB != nil {
 		a.DB.Close()
 	}
-}
-
-func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

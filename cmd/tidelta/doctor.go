@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +17,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			"nothing. Exits 1 if something blocks indexing.",
 		Example: "  tidelta doctor --deltas share\n  tidelta doctor --json | jq -r '.findings[].sql[]?'",
 		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) (err error) {
+		RunE: func(command *cobra.Command, _ []string) error {
 			var unset []error
 			for _, meet := range []need{a.database, a.kafka, a.engine, a.deltas, a.attachments} {
 				if err := meet(command.Context()); err != nil {
@@ -29,15 +28,10 @@ func (a *app) doctorCommand() *cobra.Command {
 				Env: a.settings.env, Deltas: a.settings.deltas, Replication: a.settings.kafka.Replication, Indexes: a.settings.instance.Indexes,
 				DB: a.DB, Kafka: a.Kafka, Engine: a.Engine, Builder: a.builder(), Unset: unset,
 			}.Examine(command.Context())
-			if asJSON {
-				err = printJSON(report)
-			} else {
-				err = report.Print(os.Stdout)
+			if err := show(report, asJSON); err != nil || report.OK {
+				return err
 			}
-			if err == nil && !report.OK {
-				return errors.New("indexing is blocked until the findings marked so are mended")
-			}
-			return err
+			return errors.New("indexing is blocked until the findings marked so are mended")
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -23,18 +22,13 @@ func (a *app) explainCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			from := explain.Sources{Env: a.Env, DB: a.DB, Kafka: a.Kafka, Engine: a.Engine, Builder: a.builder()}
 			report, err := explain.Entry(command.Context(), from, args[0], stores...)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case asJSON:
-				err = printJSON(report)
-			default:
-				err = report.Print(os.Stdout)
 			}
-			if err == nil && len(report.Entries) == 0 {
-				return fmt.Errorf("no entry has the part number %q", args[0])
+			if err := show(report, asJSON); err != nil || len(report.Entries) > 0 {
+				return err
 			}
-			return err
+			return fmt.Errorf("no entry has the part number %q", args[0])
 		},
 	}
 	command.Flags().Int64SliceVar(&stores, "store", nil, "only this store")

@@ -54,6 +54,13 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
+func asUsage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "tidelta",
@@ -95,6 +102,16 @@ func (a *app) rootCommand() *cobra.Command {
 		versionCommand(),
 	)
 	return root
+}
+
+// parentCommand only holds subcommands. Cobra would answer a mistyped one with help and exit 0.
+func parentCommand(name, short, example string) *cobra.Command {
+	return &cobra.Command{
+		Use: name, Short: short, Example: example, Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return usagef("%s needs a subcommand: see `tidelta %[1]s --help`", name)
+		},
+	}
 }
 
 func versionCommand() *cobra.Command {

@@ -77,11 +77,6 @@ func (s *settings) define(flags *pflag.FlagSet) {
 	flags.StringVar(&s.logFormat, "log-format", "text", "text or json")
 }
 
-// variable returns the name of a flag's environment variable.
-func variable(flag string) string {
-	return "TIDELTA_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
-}
-
 // load fills in from the environment what no flag has set, and checks the result.
 func (s *settings) load(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+)
+
+// variable returns the name of a flag's environment variable.
+func variable(flag string) string {
+	return "TIDELTA_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+// fromEnvironment returns a variable's value, or the content of the file that its _FILE twin names.
+// Trimming forgives an environment file that was saved on Windows.
+func fromEnvironment(name string) (string, error) {
+	value, path := strings.TrimSpace(os.Getenv(name)), strings.TrimSpace(os.Getenv(name+"_FILE"))
+	switch {
+	case path == "":
+		return value, nil
+	case value != "":
+		return "", usagef("set %s or %s_FILE, not both", name, name)
+	}
+	return readSettingFile(name+"_FILE", path)
+}
+
+// readSettingFile leaves the path out of its errors, because a secret is easily put in its place.
+func readSettingFile(name, path string) (string, error) {
+	const limit = 1 << 20
+	var content []byte
+	file, err := os.Open(path)
+	if err == nil {
+		defer file.Close()
+		content, err = io.ReadAll(io.LimitReader(file, limit+1))
+	}
+	text := strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF"))
+	switch {
+	case err != nil:
+		return "", usagef("%s must be the path of a file that can be read: %w", name, errors.Unwrap(err))
+	case len(content) > limit:
+		return "", usagef("%s: the file is larger than 1 MiB", name)
+	case text == "":
+		return "", usagef("%s: the file is empty", name)
+	}
+	return text, nil
+}
