@@ -1,4 +1,9 @@
 // Package instance is `tidelta run`: it sets up, then plays its roles until it is stopped.
+//
+//	instance.go  sets up, and starts the roles
+//	lead.go      what only the leader does
+//	beat.go      says that the instance is alive
+//	serve.go     what it answers over HTTP
 package instance
 
 import (
@@ -6,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -14,7 +18,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tidelta/consumer"
-	"tidelta/delta"
 	"tidelta/internal/attachments"
 	"tidelta/internal/build"
 	"tidelta/internal/extract"
@@ -22,18 +25,13 @@ import (
 	"tidelta/internal/report"
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
-	"tidelta/internal/settle"
 	"tidelta/internal/status"
 	"tidelta/internal/telemetry"
-	"tidelta/internal/verify"
 	"tidelta/sql"
 )
 
-const (
-	beatInterval = 3 * time.Second
-	// farewellTimeout bounds what is done after the rounds have drained.
-	farewellTimeout = 3 * time.Second
-)
+// farewellTimeout bounds what is done after the rounds have drained.
+const farewellTimeout = 3 * time.Second
 
 // ErrTimeZone means that the database does not know the zone that it was given.
 var ErrTimeZone = errors.New("check TIDELTA_DATABASE_TIMEZONE")
@@ -162,75 +160,4 @@ func firstFatal(group *errgroup.Group) error {
 		return err
 	}
 	return nil
-}
-
-// Verifier returns one that waits for this pipeline's changes in flight.
-func Verifier(p status.Pipeline, builder *build.Builder) *verify.Verifier {
-	return &verify.Verifier{
-		Env: p.Env, DB: p.DB, Kafka: p.Kafka, Engine: p.Engine, Builder: builder,
-		Settle: func(ctx context.Context) error { return settle.Changes(ctx, p.DB, p.Kafka) },
-	}
-}
-
-// standForLeader does the leader's work whenever it has the lock. The heartbeat reports a
-// database that is down, so a lost lock is only a reason to stand again.
-func (i *Instance) standForLeader(ctx context.Context, supervisor *rebuild.Supervisor) error {
-	return retry.Poll(ctx, 500*time.Millisecond, func() (bool, error) {
-		err := i.DB.Lead(ctx, func(ctx context.Context) error { return i.lead(ctx, supervisor) })
-		if retry.IsFatal(err) {
-			return true, err
-		}
-		return false, nil
-	})
-}
-
-func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) error {
-	// The small tables are fingerprinted before any index is built from them.
-	if err := i.troubles.Until(ctx, "watcher", func() error { return i.DB.CompareSmallTables(ctx) }); err != nil {
-		return err
-	}
-	loops, ctx := errgroup.WithContext(ctx)
-	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Troubles: &i.troubles, Recorder: i.Recorder, Share: i.Share}
-	loops.Go(func() error { return poller.Run(ctx) })
-	loops.Go(func() error { return poller.Watch(ctx) })
-	loops.Go(func() error { return supervisor.Run(ctx) })
-	keeper := &attachments.Keeper{Env: i.Env, DB: i.DB, Kafka: i.Kafka, Troubles: &i.troubles, HealRate: i.HealRate, HealRest: i.HealRest}
-	loops.Go(func() error { return keeper.Run(ctx) })
-	if i.HealRate > 0 {
-		healer := &verify.Healer{Verifier: supervisor.Verifier, Troubles: &i.troubles, Rate: i.HealRate, Rest: i.HealRest}
-		loops.Go(func() error { return healer.Run(ctx) })
-	}
-	return loops.Wait()
-}
-
-// ID names this process among the instances.
-func ID() string {
-	host, _ := os.Hostname() // only for people to read
-	return fmt.Sprintf("%s/%d", host, os.Getpid())
-}
-
-// beat keeps this instance in `status`, and stops it if the database is no longer its own.
-func (i *Instance) beat(ctx context.Context) error {
-	me := sql.Instance{ID: ID(), Version: i.Version, Roles: i.Roles}
-	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
-		defer cancel()
-		_ = i.DB.Leave(ctx, me.ID) // else the row expires
-	}()
-	return i.every(ctx, "heartbeat", func() error {
-		ctx, cancel := context.WithTimeout(ctx, 2*beatInterval)
-		defer cancel()
-		installation, err := i.DB.Installation(ctx, i.Env)
-		if errors.Is(err, sql.ErrNotInstalled) || err == nil && installation.ID != i.installation {
-			return retry.Fatal(errors.New("the tidelta schema has been dropped or replaced: check TIDELTA_DATABASE_URL, and start again"))
-		} else if err != nil {
-			return err
-		}
-		me.Troubles = i.troubles.List()
-		return i.DB.Beat(ctx, me)
-	})
-}
-
-func (i *Instance) every(ctx context.Context, task string, do func() error) error {
-	return retry.Poll(ctx, beatInterval, func() (bool, error) { return false, i.troubles.Until(ctx, task, do) })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"tidelta/internal/event"
@@ -109,4 +110,32 @@ func (p *pass) deleteStrays(ctx context.Context, wrong []suspect) error {
 		return err
 	}
 	return p.Engine.Refresh(ctx, slices.Compact(indexes)...)
+}
+
+// dropVanishedLinks keeps the link table from growing for ever. Dropping a link reports its ends,
+// which in the middle of a reload would delete them, so the guard comes between finding and dropping.
+func (p *pass) dropVanishedLinks(ctx context.Context) error {
+	var vanished []sql.Link
+	drop := func() error {
+		if len(vanished) == 0 {
+			return nil
+		}
+		if err := p.guard(ctx); err != nil {
+			return err
+		}
+		defer func() { vanished = nil }()
+		return p.DB.DropLinks(ctx, vanished)
+	}
+	err := p.DB.VanishedLinks(ctx, func(found []sql.Link) error {
+		if vanished = append(vanished, found...); len(vanished) >= maxSuspects {
+			if err := drop(); err != nil {
+				return err
+			}
+		}
+		return p.afterPage(event.Kinds[len(event.Kinds)-1], math.MaxInt64, pageSize/10)
+	})
+	if err != nil {
+		return err
+	}
+	return drop()
 }

@@ -127,34 +127,6 @@ func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	return p.dropVanishedLinks(ctx)
 }
 
-// dropVanishedLinks keeps the link table from growing for ever. Dropping a link reports its ends,
-// which in the middle of a reload would delete them, so the guard comes between finding and dropping.
-func (p *pass) dropVanishedLinks(ctx context.Context) error {
-	var vanished []sql.Link
-	drop := func() error {
-		if len(vanished) == 0 {
-			return nil
-		}
-		if err := p.guard(ctx); err != nil {
-			return err
-		}
-		defer func() { vanished = nil }()
-		return p.DB.DropLinks(ctx, vanished)
-	}
-	err := p.DB.VanishedLinks(ctx, func(found []sql.Link) error {
-		if vanished = append(vanished, found...); len(vanished) >= maxSuspects {
-			if err := drop(); err != nil {
-				return err
-			}
-		}
-		return p.afterPage(event.Kinds[len(event.Kinds)-1], math.MaxInt64, pageSize/10)
-	})
-	if err != nil {
-		return err
-	}
-	return drop()
-}
-
 // compareSources goes through the database's ids, and so finds what is missing or different.
 func (p *pass) compareSources(ctx context.Context, kind event.Kind, after int64) error {
 	for {
