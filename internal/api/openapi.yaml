@@ -60,7 +60,7 @@ paths:
         - $ref: "#/components/parameters/runId"
       responses:
         "200":
-          description: The report so far. It does not change once the run has ended.
+          description: The report so far. Once the run has ended, only the warning of a slow attachment can still be added.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Report"}

@@ -53,7 +53,7 @@ type Progress struct {
 	Documents int64     `json:"documents"`
 }
 
-// Report is the whole report. It does not change once its run has ended.
+// Report is the whole report. Once its run has ended, only an attachment's failure can be added.
 type Report struct {
 	Summary
 	Attributes map[string]string   `json:"attributes"`
@@ -115,7 +115,7 @@ func Summarize(env string, run sql.Run) Summary {
 }
 
 // Read reports on a run from our own tables alone. The run has been read before the rest, so if
-// it has ended, the rest is final too.
+// it has ended, the rest has all that was noted before its end.
 func Read(ctx context.Context, db *sql.DB, env string, run sql.Run) (*Report, error) {
 	r := &Report{Summary: Summarize(env, run)}
 	for _, fill := range []func(context.Context, *sql.DB) error{r.readFacts, r.readNotes, r.readTimings} {
