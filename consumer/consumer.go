@@ -1,9 +1,10 @@
 // Package consumer turns events into documents. Every index type and lane runs the same loop:
 //
-//	group.go  takes a round of records from a topic, and commits it when it is done
-//	round.go  widens the round's events to their dependents, and splits its ids into batches
-//	batch.go  takes a ticket and reads a batch from the database
-//	write.go  sends its documents to each target
+//	member.go  keeps the instance in a topic's consumer group
+//	group.go   takes a round of records from the topic, and commits it when it is done
+//	round.go   widens the round's events to their dependents, and splits its ids into batches
+//	batch.go   takes a ticket and reads a batch from the database
+//	write.go   sends its documents to each target
 package consumer
 
 import (

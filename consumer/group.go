@@ -1,7 +1,6 @@
 package consumer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,11 +14,7 @@ import (
 	"tidelta/producer"
 )
 
-const (
-	// sessionTimeout is how long a dead member keeps its partitions. Brokers allow 6 s at least.
-	sessionTimeout = 6 * time.Second
-	commitTimeout  = 10 * time.Second
-)
+const commitTimeout = 10 * time.Second
 
 // group is this instance's member of the consumer group of one topic.
 type group struct {
@@ -28,73 +23,13 @@ type group struct {
 	pace  pace
 	// stop ends waiting and retrying. Calls under way have a context of their own, to drain.
 	stop context.Context
+	// standing is that of the present client.
+	standing *standing
 }
 
 // persist retries attempt until it succeeds or a stop is asked for.
 func (g *group) persist(attempt func() error) error {
 	return g.Troubles.Until(g.stop, g.topic.Name, attempt)
-}
-
-func (g *group) run(ctx context.Context) error {
-	for g.stop.Err() == nil {
-		// A member that works never returns, so one that has lasted a while counts as a success.
-		ended := make(chan error, 1)
-		err := g.persist(func() error {
-			go func() { ended <- g.join(ctx) }()
-			select {
-			case err := <-ended:
-				return cmp.Or(err, g.stop.Err())
-			case <-time.After(sessionTimeout):
-				return nil
-			}
-		})
-		if err == nil {
-			err = <-ended
-		}
-		if retry.IsFatal(err) {
-			return err
-		}
-	}
-	return nil
-}
-
-// join consumes with one client. After a failure it is simplest to begin again with a new one,
-// from the committed offsets.
-func (g *group) join(ctx context.Context) error {
-	client, err := g.Kafka.NewClient(append(trackTenures(),
-		kgo.ConsumerGroup(g.topic.Name),
-		kgo.ConsumeTopics(g.topic.Name),
-		kgo.DisableAutoCommit(),
-		// A gap must be an error, even before the first commit: a reset would skip it in silence.
-		kgo.ConsumeStartOffset(kgo.NewOffset().At(0)),
-		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
-		kgo.SessionTimeout(sessionTimeout),
-		kgo.RebalanceTimeout(sessionTimeout),
-		kgo.HeartbeatInterval(sessionTimeout/4),
-		kgo.MetadataMaxAge(15*time.Second), // to notice new partitions
-	)...)
-	if err != nil {
-		return retry.Fatal(err)
-	}
-	defer closeClient(ctx, client)
-
-	if g.topic.Kind == event.Attachment {
-		err = g.overlapRounds(ctx, client)
-	}
-	for g.stop.Err() == nil && err == nil {
-		var r round
-		if r, err = g.gather(ctx, client); err == nil && len(r.records) > 0 {
-			err = g.finish(ctx, client, r)
-		}
-	}
-	return err
-}
-
-func closeClient(ctx context.Context, client *kgo.Client) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	_ = client.LeaveGroupContext(ctx) // else the session times out
-	client.Close()
 }
 
 // gather waits for a record, then takes what else is there or arrives within the lane's linger.
@@ -127,6 +62,7 @@ func (g *group) gather(ctx context.Context, client *kgo.Client) (round, error) {
 }
 
 func (g *group) add(ctx context.Context, r *round, record *kgo.Record) error {
+	g.standing.fetched.Store(true)
 	r.records = append(r.records, record)
 	e, err := producer.Decode(g.topic, record)
 	switch {
@@ -193,5 +129,6 @@ func (g *group) commit(ctx context.Context, client *kgo.Client, records ...*kgo.
 		err = commitOurs(ctx, client, records)
 		return !errors.Is(err, kerr.RebalanceInProgress) && !errors.Is(err, kerr.IllegalGeneration) && !errors.Is(err, errMovedOn), nil
 	})
+	g.standing.committed.Store(err == nil)
 	return producer.Describe("cannot commit offsets of the Kafka topic "+g.topic.Name, err)
 }

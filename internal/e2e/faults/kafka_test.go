@@ -8,8 +8,10 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"tidelta/internal/e2e"
+	"tidelta/internal/e2e/links"
 	"tidelta/internal/testbed"
 )
 
@@ -98,6 +100,21 @@ func TestTopicsThatAreTamperedWith(t *testing.T) {
 		expectUpgrade(t, consumers)
 		expectUpgrade(t, shop.In(t).Start("--roles", "consumers"))
 	})
+}
+
+func TestCommitsThatHangAreReportedWhileTheBrokerAnswers(t *testing.T) {
+	t.Parallel()
+	shop := e2e.NewShop(t, testbed.Sample())
+	ways := links.New(t, shop, testbed.Setting(t, "TIDELTA_SEARCH_URL"))
+	instance := ways.Shop.Start()
+	shop.Wait()
+
+	mend := ways.Broker.Swallow(kmsg.OffsetCommit)
+	shop.Exec(rename(compass, "Uncommitted"))
+	awaitNotReady(t, instance, "Kafka topic")
+	mend()
+	shop.Wait()
+	awaitReady(t, instance)
 }
 
 func expectUpgrade(t *testing.T, p *e2e.Process) {

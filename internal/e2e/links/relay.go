@@ -20,6 +20,7 @@ type Relay struct {
 	listener net.Listener
 	broker   string
 	requests sync.Map // the kmsg.Keys seen
+	refused  sync.Map // those to drop
 }
 
 func newRelay(t testing.TB, broker string) *Relay {
@@ -36,6 +37,12 @@ func (r *Relay) Carried(key kmsg.Key) bool {
 	return seen
 }
 
+// Swallow drops the requests of a kind until mend is called, while the others get through.
+func (r *Relay) Swallow(key kmsg.Key) (mend func()) {
+	r.refused.Store(key, true)
+	return func() { r.refused.Delete(key) }
+}
+
 func (r *Relay) serve(link string) {
 	// Both are on 127.0.0.1, so a reply keeps its length.
 	actual, advertised := onTheWire(r.broker), onTheWire(link)
@@ -50,7 +57,11 @@ func (r *Relay) serve(link string) {
 			continue
 		}
 		go copyMessages(broker, client, func(request []byte) []byte {
-			r.requests.Store(kmsg.Key(binary.BigEndian.Uint16(request)), true)
+			key := kmsg.Key(binary.BigEndian.Uint16(request))
+			r.requests.Store(key, true)
+			if _, refused := r.refused.Load(key); refused {
+				return nil
+			}
 			return request
 		})
 		go copyMessages(client, broker, func(reply []byte) []byte { return bytes.ReplaceAll(reply, actual, advertised) })
@@ -74,7 +85,11 @@ func copyMessages(to, from net.Conn, edit func([]byte) []byte) {
 		if _, err := io.ReadFull(from, message); err != nil {
 			return
 		}
-		if _, err := to.Write(append(size, edit(message)...)); err != nil {
+		if message = edit(message); message == nil {
+			_, _ = io.Copy(io.Discard, from) // replies come in order, so the connection hangs from here on
+			return
+		}
+		if _, err := to.Write(append(size, message...)); err != nil {
 			return
 		}
 	}
