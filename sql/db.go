@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -36,12 +37,17 @@ type DB struct {
 	schemaAbsent bool // see ForReading
 }
 
+// strayAt finds a URL whose password has a bare @ or /. pgx would take a part of that password for
+// the host or the database, which its errors quote.
+var strayAt = regexp.MustCompile(`^postgres(ql)?://[^/@]*[/@][^?]*@`)
+
 // Open prepares a pool. It connects when first used.
 func Open(ctx context.Context, config Config) (*DB, error) {
 	poolConfig, err := pgxpool.ParseConfig(config.URL)
-	if err != nil {
+	if err != nil || strayAt.MatchString(config.URL) {
 		// pgx quotes the URL, and cannot be sure to find the password in one that is malformed.
-		return nil, errors.New("TIDELTA_DATABASE_URL is not a PostgreSQL URL: write it as postgres://user:password@host:5432/database, and check the files that it names")
+		return nil, errors.New("TIDELTA_DATABASE_URL is not a PostgreSQL URL: write it as postgres://user:password@host:5432/database, " +
+			"with %40 for an @ and %2F for a / in the password, and check the files that it names")
 	}
 	poolConfig.MaxConns = maxConnections
 	poolConfig.MaxConnIdleTime = time.Minute

@@ -33,10 +33,17 @@ func (db *DB) Bury(ctx context.Context, kind event.Kind, ticket int64, failures 
 		Name string
 	}
 	var names []named
+	ids := slices.Sorted(maps.Keys(failures))
 	err := db.WithSnapshot(ctx, func(s *Snapshot) (err error) {
-		names, err = read(ctx, s, pgx.RowToStructByPos[named], "dead/names", kind, slices.Collect(maps.Keys(failures)))
+		names, err = read(ctx, s, pgx.RowToStructByPos[named], "dead/names", kind, ids)
 		return err
 	})
+	if IsDataError(err) { // a name may be the very thing that cannot be read
+		names, err = make([]named, len(ids)), nil
+		for i, id := range ids {
+			names[i].ID = id
+		}
+	}
 	if err != nil {
 		return err
 	}

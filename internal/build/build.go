@@ -92,6 +92,18 @@ func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind,
 	return &Batch{scope: indexTypes[kind].scope, stores: stores, fallback: !b.options.NoFallback, now: snap.Now, write: write, custom: custom}, nil
 }
 
+// Unreadable stands in for the Read of an id that failed. Each of its documents has that error.
+func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause error) *Batch {
+	return &Batch{scope: indexTypes[kind].scope, stores: stores, write: func(w *writer) error {
+		for slot := range w.prefixes {
+			if err := w.yield(Document{Store: w.store.ID, Source: id, ID: w.batch.scope.documentID(w.prefixes[slot], id), Err: cause}); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+}
+
 // IDs returns the first ids above after that the database has for a kind, live or not.
 func (b *Builder) IDs(ctx context.Context, snap *sql.Snapshot, kind event.Kind, after int64, limit int) ([]int64, error) {
 	return snap.SourceIDs(ctx, kind, after, limit)

@@ -1,17 +1,21 @@
 package rebuild
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
+	"time"
 
 	"tidelta/internal/build"
 	"tidelta/internal/event"
 	"tidelta/internal/search"
 	"tidelta/sql"
 )
+
+// redPatience is how long changes may wait for an incoming index to get a lost shard back.
+const redPatience = 20 * time.Second
 
 // look finds what has been lost or moved behind our back, and asks for the rebuilds that are owed.
 func (s *Supervisor) look(ctx context.Context, asked bool) error {
@@ -24,12 +28,16 @@ func (s *Supervisor) look(ctx context.Context, asked bool) error {
 	if err != nil {
 		return err
 	}
-	for _, check := range []func(context.Context, *survey) error{s.checkIndexes, s.checkRestore, s.checkAliases, s.deleteStrays} {
+	for _, check := range []func(context.Context, *survey) error{s.checkIndexes, s.checkHealth, s.checkRestore, s.checkAliases, s.deleteStrays} {
 		if err := check(ctx, &v); err != nil {
 			return err
 		}
 	}
-	return s.requestOwed(ctx, v, asked)
+	if err := s.requestOwed(ctx, v, asked); err != nil {
+		return err
+	}
+	// This comes last, as an engine whose disk is full refuses it, and deleting strays is the cure.
+	return s.copyStamp(ctx, v)
 }
 
 func (s *Supervisor) checkTopics(ctx context.Context) error {
@@ -109,43 +117,30 @@ func (s *Supervisor) replaced(ctx context.Context, v survey, t sql.Target) error
 	return s.DB.SetUUID(ctx, t.Name, v.uuids[t.Name])
 }
 
-// checkRestore keeps a rising stamp in the database, and a copy in the index of stores. The
-// sequence itself would not do: the first ticket after a restore lifts it to the clock.
-func (s *Supervisor) checkRestore(ctx context.Context, v *survey) error {
-	index, ok := v.find(sql.Slot{Kind: event.Store}, sql.Serving)
-	if !ok {
+// checkHealth fails a run whose index has lost a shard while the serving one is whole. An incoming
+// index has no replicas, and every change would wait for it until its node came back.
+func (s *Supervisor) checkHealth(ctx context.Context, v *survey) error {
+	if !slices.ContainsFunc(v.targets, func(t sql.Target) bool { return t.State == sql.Incoming }) {
+		s.redSince = nil
 		return nil
 	}
-	meta, err := s.Engine.Meta(ctx, index.Name)
+	red, err := s.Engine.Red(ctx, IndexPrefix(s.Env)+"*")
 	if err != nil {
 		return err
 	}
-	if meta.Ticket > v.Stamp {
-		if err := s.DB.MarkStale(ctx, nil, "the database was restored from a backup", false); err != nil {
-			return err
+	redSince := map[string]time.Time{}
+	for _, t := range v.targets {
+		if serving, ok := v.find(t.Slot, sql.Serving); !ok || t.State != sql.Incoming || !red[t.Name] || red[serving.Name] {
+			continue
 		}
-		if v.targets, err = s.DB.Targets(ctx); err != nil {
-			return err
+		if redSince[t.Name] = cmp.Or(s.redSince[t.Name], time.Now()); time.Since(redSince[t.Name]) > redPatience {
+			if err := s.DB.FailRun(ctx, t.Run, fmt.Errorf("its index %s has lost a shard", t.Name)); err != nil {
+				return err
+			}
 		}
 	}
-	stamp, err := s.DB.RaiseStamp(ctx, meta.Ticket)
-	if errors.Is(err, sql.ErrNotFound) {
-		stamp, err = v.Stamp, nil
-	}
-	if err != nil || stamp == meta.Ticket {
-		return err
-	}
-	meta.Ticket = stamp
-	return s.Engine.SetMeta(ctx, index.Name, meta)
-}
-
-// Stamp records the last tickets, so that a restore to just before a stop is noticed.
-func (s *Supervisor) Stamp(ctx context.Context) error {
-	v, err := s.survey(ctx)
-	if err != nil {
-		return err
-	}
-	return s.checkRestore(ctx, &v)
+	s.redSince = redSince
+	return nil
 }
 
 func (s *Supervisor) checkAliases(ctx context.Context, v *survey) (err error) {

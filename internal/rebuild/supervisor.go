@@ -1,6 +1,7 @@
 // Package rebuild replaces indexes with no downtime, and notices when that is needed.
 //
 //	look.go     what the supervisor checks every few seconds
+//	stamp.go    how it notices a restored database
 //	owed.go     the rebuilds that it asks for
 //	run.go      takes a run through its phases
 //	prepare.go  check.go  swap.go  the phases
@@ -42,6 +43,7 @@ type Supervisor struct {
 
 	// changing keeps a look from seeing an index half made or a swap half recorded.
 	changing sync.Mutex
+	redSince map[string]time.Time // by incoming index
 }
 
 // Run looks after the indexes and works off the runs until ctx ends.

@@ -20,6 +20,9 @@ type survey struct {
 	holders map[string][]string // indexes, by alias
 	targets []sql.Target
 	stores  []transforms.Store
+
+	stamped string // the index that has a copy of the stamp, once checkRestore has found it
+	meta    search.Meta
 }
 
 // survey reads the engine first. An index is registered before it is made, so one that the engine

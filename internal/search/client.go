@@ -41,6 +41,10 @@ func New(config Config) (*Client, error) {
 	if err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
 		return nil, errors.New("TIDELTA_SEARCH_URL is not an http or https URL: write it as http://host:9200")
 	}
+	// A bare /, ? or # in a password ends the host early, and errors would quote what came before it.
+	if strings.Contains(address.EscapedPath()+address.RawQuery+address.EscapedFragment(), "@") {
+		return nil, errors.New("TIDELTA_SEARCH_URL has an @ after its host: percent-encode the password, or use TIDELTA_SEARCH_PASSWORD")
+	}
 	// Taking the password out of the URL keeps it out of every error.
 	if address.User != nil {
 		config.Username = address.User.Username()
@@ -70,7 +74,7 @@ func New(config Config) (*Client, error) {
 		// A batch is never resent: it may be too old by then. Callers read again instead.
 		elastictransport.WithDisableRetry(),
 	)
-	return &Client{transport: transport}, err
+	return &Client{transport: transport, fields: fieldCache{byUUID: map[string]*indexFields{}}}, err
 }
 
 // Error is a failed call to the engine.

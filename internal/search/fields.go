@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
@@ -90,10 +91,26 @@ var families = [...]struct {
 
 // fieldCache remembers what each index has mapped. That is safe because mappings only grow.
 type fieldCache struct {
-	byUUID sync.Map // of *indexFields
+	mu     sync.Mutex
+	byUUID map[string]*indexFields
+}
+
+// of returns what is known of an index. A new index often replaces an old one, so that is when
+// those that have not been written for a while are forgotten.
+func (c *fieldCache) of(uuid string) *indexFields {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byUUID[uuid] == nil {
+		maps.DeleteFunc(c.byUUID, func(_ string, x *indexFields) bool { return time.Since(x.lastUsed) > 10*time.Minute })
+		c.byUUID[uuid] = &indexFields{settled: map[Field]struct{}{}}
+	}
+	c.byUUID[uuid].lastUsed = time.Now()
+	return c.byUUID[uuid]
 }
 
 type indexFields struct {
+	lastUsed time.Time // guarded by the cache
+
 	mapping sync.Mutex // held through requests, so that it never delays a batch with nothing new
 
 	mu      sync.RWMutex
@@ -124,8 +141,7 @@ func (x *indexFields) settle(fields map[Field]struct{}, leftOut bool) (full bool
 // MapFields maps, in one request, those of fields that an index lacks. It reports whether the
 // index has had to leave any field out.
 func (c *Client) MapFields(ctx context.Context, index, uuid string, fields []Field) (full bool, err error) {
-	cached, _ := c.fields.byUUID.LoadOrStore(uuid, &indexFields{settled: map[Field]struct{}{}})
-	known := cached.(*indexFields)
+	known := c.fields.of(uuid)
 	if unsettled, full := known.unsettled(fields); len(unsettled) == 0 {
 		return full, nil
 	}

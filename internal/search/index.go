@@ -86,12 +86,28 @@ func (c *Client) AwaitReplicas(ctx context.Context, name string) error {
 	}
 }
 
+// Red says which of the indexes that match a pattern lack a primary shard.
+func (c *Client) Red(ctx context.Context, pattern string) (map[string]bool, error) {
+	var reply struct {
+		Indices map[string]struct {
+			Status string `json:"status"`
+		} `json:"indices"`
+	}
+	err := c.do(ctx, esapi.ClusterHealthRequest{Index: []string{pattern}, Level: "indices", FilterPath: []string{"indices.*.status"}}, &reply)
+	red := map[string]bool{}
+	for name, index := range reply.Indices {
+		red[name] = index.Status == "red"
+	}
+	return red, err
+}
+
 // DeleteIndex removes an index, if it is there.
 func (c *Client) DeleteIndex(ctx context.Context, name string) error {
 	return c.do(ctx, esapi.IndicesDeleteRequest{Index: []string{name}, IgnoreUnavailable: new(true)}, nil)
 }
 
 // UUIDs returns the UUID of each index that matches a pattern, by name. Closed ones count.
+// A snapshot that is restored over an index keeps its UUID, so the id of that restore is added.
 func (c *Client) UUIDs(ctx context.Context, patterns ...string) (map[string]string, error) {
 	if err := c.checkRecovered(ctx); err != nil {
 		return nil, err
@@ -100,12 +116,12 @@ func (c *Client) UUIDs(ctx context.Context, patterns ...string) (map[string]stri
 		Settings map[string]string `json:"settings"`
 	}
 	err := c.do(ctx, esapi.IndicesGetSettingsRequest{
-		Index: patterns, Name: []string{"index.uuid"}, FlatSettings: new(true),
+		Index: patterns, Name: []string{"index.uuid", "index.history.uuid"}, FlatSettings: new(true),
 		ExpandWildcards: "all", IgnoreUnavailable: new(true),
 	}, &reply)
 	uuids := map[string]string{}
 	for name, index := range reply {
-		uuids[name] = index.Settings["index.uuid"]
+		uuids[name] = index.Settings["index.uuid"] + index.Settings["index.history.uuid"]
 	}
 	return uuids, err
 }

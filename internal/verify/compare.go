@@ -49,8 +49,14 @@ func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspe
 			return !comparable || !p.chose(slot)
 		})
 		rows, err = p.Builder.Read(ctx, snap, kind, stores, ids)
+		if sql.IsDataError(err) && len(ids) == 1 {
+			rows, err = build.Unreadable(kind, stores, ids[0], err), nil
+		}
 		return err
 	})
+	if sql.IsDataError(err) && len(ids) > 1 {
+		return p.compareHalves(ctx, kind, ids)
+	}
 	if err != nil {
 		return nil, 0, err
 	}
@@ -84,6 +90,18 @@ func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspe
 		err = flush()
 	}
 	return suspects, documents, err
+}
+
+// compareHalves narrows ids down to those whose rows the database cannot return.
+func (p *pass) compareHalves(ctx context.Context, kind event.Kind, ids []int64) (suspects []suspect, documents int, err error) {
+	for half := range slices.Chunk(ids, (len(ids)+1)/2) {
+		found, count, err := p.compare(ctx, kind, half)
+		if err != nil {
+			return nil, 0, err
+		}
+		suspects, documents = append(suspects, found...), documents+count
+	}
+	return suspects, documents, nil
 }
 
 func (p *pass) compareWith(ctx context.Context, index sql.Target, expected []build.Document) ([]suspect, error) {

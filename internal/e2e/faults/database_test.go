@@ -3,6 +3,7 @@ package faults
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"net/url"
 	"strings"
@@ -42,6 +43,10 @@ func TestDatabaseThatIsNotWhatItWas(t *testing.T) {
 		s.Conn = testbed.Connect(t, s.URL)
 		s.Start()
 		s.Change(rename(compass, "After the backup") + "DELETE FROM catentry WHERE catentry_id = 420" + e2e.EntryRow(stove, "D"))
+		// The index of stores that the backup names is then gone, while those of store 1 stand.
+		s.Must("rebuild", "--store", "2")
+		s.Must("rebuild", "--store", "2")
+		s.Wait()
 
 		copyDatabase(backup, s.Name) // under the running instance
 		s.Conn = testbed.Connect(t, s.URL)
@@ -60,6 +65,26 @@ func TestDatabaseThatIsNotWhatItWas(t *testing.T) {
 		expectUpgrade(t, running)
 		expectUpgrade(t, s.Start())
 	})
+}
+
+func TestRowThatTheDatabaseCannotReturnStopsNothingElse(t *testing.T) {
+	t.Parallel()
+	s := e2e.NewShop(t, testbed.Sample())
+	// Such a database takes any byte, and fails when it has to send one that is not UTF-8.
+	s.Exec("UPDATE pg_database SET encoding = pg_char_to_encoding('SQL_ASCII') WHERE datname = current_database()")
+	s.Conn = testbed.Connect(t, s.URL)
+	s.Exec(`UPDATE catentry SET partnumber = convert_from('\x436166e9', 'SQL_ASCII') WHERE catentry_id = $1`, compass)
+
+	s.Start()
+	s.Fails(1, "invalid byte sequence", "wait")
+	onlyLetter(t, s, compass)
+	if nameOf(s, stove) == "" {
+		t.Error("the first build did not end")
+	}
+	s.Fails(1, "unbuildable", "verify")
+
+	s.Change(fmt.Sprintf("UPDATE catentry SET partnumber = 'COMPASS' WHERE catentry_id = %d", compass) + e2e.EntryRow(compass, "U"))
+	s.Must("verify")
 }
 
 func TestPasswordInAURLIsShownNowhere(t *testing.T) {
@@ -95,9 +120,17 @@ func TestPasswordInAURLIsShownNowhere(t *testing.T) {
 		link.Mend()
 	}
 	show(shop, "run", "--help")
-	for _, spoilt := range []string{"%zz", "/x", " x", "#x"} {
-		show(shop.With("TIDELTA_DATABASE_URL", strings.Replace(database, secret, secret+spoilt, 1)), "status")
-		show(shop.With("TIDELTA_SEARCH_URL", strings.Replace(engine, secret, secret+spoilt, 1)), "status")
+	for _, spoilt := range []string{secret + "%zz", secret + "/x", secret + " x", secret + "#x"} {
+		show(shop.With("TIDELTA_DATABASE_URL", strings.Replace(database, secret, spoilt, 1)), "status")
+		show(shop.With("TIDELTA_SEARCH_URL", strings.Replace(engine, secret, spoilt, 1)), "status")
+	}
+	// These parse, with a part of the password as the host, the port or the database.
+	for _, misread := range [][2]string{
+		{"TIDELTA_DATABASE_URL", strings.Replace(database, secret, "x@"+secret, 1)},
+		{"TIDELTA_DATABASE_URL", "postgres://" + ways.Database.Address() + "/" + secret + "@db/mall"},
+		{"TIDELTA_SEARCH_URL", "http://" + ways.Engine.Address() + "/" + secret + "@engine"},
+	} {
+		shown = append(shown, shop.With(misread[:]...).Fails(2, "password", "status").Stderr)
 	}
 	for _, text := range append(shown, instance.Log()) {
 		if strings.Contains(text, secret) {

@@ -139,6 +139,23 @@ func TestEngineThatRefusesWrites(t *testing.T) {
 	})
 }
 
+func TestWriteThatIsNeverAnsweredIsGivenUpOn(t *testing.T) {
+	t.Parallel()
+	s := e2e.NewShop(t, testbed.Sample())
+	proxy := s.ProxyEngine()
+	s.Start()
+	s.Wait()
+	var held atomic.Bool
+	proxy.Hold(func(r *http.Request, body []byte) bool {
+		return isBulk(r) && bytes.Contains(body, []byte("Unanswered")) && held.CompareAndSwap(false, true)
+	})
+	s.Exec(rename(compass, "Unanswered"))
+	e2e.Eventually(t, "the change is searchable", func() bool { return nameOf(s, compass) == "Unanswered" })
+	if !held.Load() {
+		t.Error("no write was held")
+	}
+}
+
 // failItems answers a bulk request with 200, and an error for each operation.
 func failItems(w http.ResponseWriter, body []byte, status int, kind string) {
 	item := fmt.Sprintf(`{"index":{"status":%d,"error":{"type":%q,"reason":"injected"}}}`, status, kind)

@@ -287,23 +287,40 @@ func TestLostAndRestoredIndexes(t *testing.T) {
 	}
 	defer shop.Engine(http.MethodDelete, repository, "")
 
-	for name, clear := range map[string]struct{ method, suffix string }{"in place": {http.MethodPost, "/_close"}, "after a delete": {http.MethodDelete, ""}} {
-		t.Run("a snapshot restored "+name+" and replayed verifies clean", func(t *testing.T) {
+	for name, clear := range map[string]struct{ method, suffix, currency string }{
+		"in place": {http.MethodPost, "/_close", "nok"}, "after a delete": {http.MethodDelete, "", "sek"},
+	} {
+		t.Run("a snapshot restored "+name+" is noticed, and fields that it lacks are mapped again", func(t *testing.T) {
 			s, indexes := shop.In(t), serving()
 			s.MustEngine(http.MethodPut, repository+"/old?wait_for_completion=true", `{"include_global_state":false,"indices":"`+indexes+`"}`, nil)
 			defer s.Engine(http.MethodDelete, repository+"/old", "")
-			s.Change(renameStove(name) + fmt.Sprintf("UPDATE catgrpdesc SET name = '%s' WHERE catgroup_id = 4", name) + e2e.CategoryRow(4, "U"))
-			instance.Stop()
+			s.Change(renameStove(name) + fmt.Sprintf("INSERT INTO listprice VALUES (420, '%s', 7)", strings.ToUpper(clear.currency)))
+			if clear.method == http.MethodDelete { // or it would be rebuilt before it is back
+				instance.Stop()
+			}
 			s.MustEngine(clear.method, "/"+indexes+clear.suffix, "", nil)
 			s.MustEngine(http.MethodPost, repository+"/old/_restore?wait_for_completion=true", "", nil)
-			s.Fails(1, "different", "verify")
-
-			instance = shop.Start()
-			s.Must("replay", "--since", "1h")
-			s.Must("verify")
+			if instance.Exited() {
+				s.Fails(1, "different", "verify")
+				instance = shop.Start()
+			}
+			s.Wait()
 			s.ExpectModel()
+			if s.Count("1.product", `{"term":{"prices.list.`+clear.currency+`":7}}`) == 0 {
+				t.Error("the new price cannot be searched")
+			}
 		})
 	}
+
+	t.Run("replay writes again what has changed since a time", func(t *testing.T) {
+		s := shop.In(t)
+		s.Change(renameStove("Replayed"))
+		s.MustEngine(http.MethodDelete, s.Path("1.product")+"/_doc/"+stove+"?refresh=true", "", nil)
+		s.Fails(1, "missing", "verify")
+		s.Must("replay", "--since", "1h")
+		s.Must("verify")
+		s.ExpectModel()
+	})
 
 	t.Run("replay refuses a time older than the topics hold", func(t *testing.T) {
 		s := shop.In(t)
