@@ -157,6 +157,3 @@ func textsByKey(rows []textRow, keys []string) (map[string]string, error) {
 	}
 	return texts, nil
 }
-
-// DB returns the database that the snapshot is of.
-func (s *Snapshot) DB() *DB { return s.db }

@@ -73,12 +73,6 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 // Close waits for the connections in use, then closes them all.
 func (db *DB) Close() { db.pool.Close() }
 
-// Ping reports whether the database answers.
-func (db *DB) Ping(ctx context.Context) error {
-	_, err := db.Now(ctx)
-	return err
-}
-
 // Now reads the database's clock, which is the one that instances share.
 func (db *DB) Now(ctx context.Context) (time.Time, error) {
 	return one(ctx, db, pgx.RowTo[time.Time], "session/now")

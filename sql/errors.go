@@ -16,7 +16,7 @@ var (
 	ErrNotInstalled = errors.New("the tidelta schema is missing or out of date: start `tidelta run`")
 )
 
-const lockNotAvailable = "55P03"
+const lockNotAvailable, divisionByZero = "55P03", "22012"
 
 // Error is a failed call to the database.
 type Error struct {

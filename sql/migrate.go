@@ -4,11 +4,8 @@ import (
 	"context"
 	"embed"
 	"errors"
-	"fmt"
 	"io/fs"
-	"strings"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/tern/v2/migrate"
 
 	"tidelta/internal/retry"
@@ -54,24 +51,4 @@ func (db *DB) Migrate(ctx context.Context, env string) error {
 func schemaVersion() int {
 	files, _ := migrationFiles.ReadDir("migrations") // embedded
 	return len(files)
-}
-
-// MissingTables lists the Commerce tables that tidelta needs and cannot find.
-func (db *DB) MissingTables(ctx context.Context) ([]string, error) {
-	return all(ctx, db, pgx.RowTo[string], "installation/missing_tables",
-		append(SourceTables(), "ti_delta_catentry", "ti_delta_catgroup"))
-}
-
-// RequireTables fails fatally, saying what to do, if any is missing.
-func (db *DB) RequireTables(ctx context.Context) error {
-	const named = 3
-	tables, err := db.MissingTables(ctx)
-	if err != nil || len(tables) == 0 {
-		return err
-	}
-	list := strings.Join(tables[:min(len(tables), named)], ", ")
-	if len(tables) > named {
-		list += fmt.Sprintf(" and %d more", len(tables)-named)
-	}
-	return retry.Fatal(fmt.Errorf("the database has no table %s: check that TIDELTA_DATABASE_URL names the Commerce database, and TIDELTA_DATABASE_SCHEMA its schema", list))
 }

@@ -73,7 +73,6 @@ func (db *DB) DeletePushedCategory(ctx context.Context, store, id int64) error {
 }
 
 func (db *DB) changePushed(ctx context.Context, batch *pgx.Batch, ids []int64, action event.Action) error {
-	const divisionByZero = "22012"
 	batch.Queue(query("outbox/report"), SubjectCategory, ids, action, event.CauseRequest)
 	err := db.send(ctx, "pushed/change", batch)
 	if sqlState(err) == divisionByZero {

@@ -94,7 +94,6 @@ type TargetChanges struct {
 // AdvanceRun moves a run to its next phase and makes the changes, or does neither and returns
 // ErrRunMovedOn.
 func (db *DB) AdvanceRun(ctx context.Context, run Run, to Phase, changes TargetChanges) error {
-	const divisionByZero = "22012"
 	var batch pgx.Batch
 	batch.Queue(query("run/expect"), run.ID, run.Phase)
 	batch.Queue(query("run/advance"), run.ID, run.Phase, to)

@@ -26,6 +26,9 @@ type Snapshot struct {
 	conn *pgxpool.Conn
 }
 
+// DB returns the database that the snapshot is of.
+func (s *Snapshot) DB() *DB { return s.db }
+
 // Timing is what one query took: until its first row, and then to fetch the rest.
 type Timing struct {
 	Query            string

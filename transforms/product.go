@@ -46,8 +46,8 @@ func (r *EntryRow) Type() string {
 	return strings.ToLower(strings.TrimSuffix(r.Bean, "Bean"))
 }
 
-// A product document is the fields of four parts: ProductIdentity, ProductFacts, ProductContent
-// and ProductPlacement. Each is built and encoded once for all the documents that share it.
+// A product document is the fields of five parts: ProductIdentity, ProductFacts, ProductContent,
+// ProductText and ProductPlacement. Each is built and encoded once for all the documents that share it.
 
 // ProductIdentity is the part that no two documents share.
 type ProductIdentity struct {

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"slices"
 
+	"tidelta/internal/build"
 	"tidelta/internal/pushed"
-	"tidelta/internal/rebuild"
 	"tidelta/sql"
 	"tidelta/transforms"
 )
@@ -57,7 +57,7 @@ func (in *Ingest) store(r *http.Request) (*transforms.Store, error) {
 	}
 	at := slices.IndexFunc(stores, func(s transforms.Store) bool { return s.ID == id })
 	if at < 0 {
-		return nil, Errorf(http.StatusBadRequest, "storeId %d is %w", id, rebuild.ErrNoSuchStore)
+		return nil, Errorf(http.StatusBadRequest, "storeId %d is %w", id, build.ErrNoSuchStore)
 	}
 	return &stores[at], nil
 }

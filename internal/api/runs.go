@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"tidelta/internal/build"
 	"tidelta/internal/rebuild"
 	"tidelta/internal/report"
 	"tidelta/sql"
@@ -20,7 +21,7 @@ func (in *Ingest) startRun(r *http.Request) (any, error) {
 		return nil, err
 	}
 	run, err := rebuild.Request(r.Context(), in.DB, in.Builder, sql.RunRequest{Operation: sql.Rebuild, Stores: []int64{store}, Reason: "a call to the API"})
-	if errors.Is(err, rebuild.ErrNoSuchStore) {
+	if errors.Is(err, build.ErrNoSuchStore) {
 		return nil, Errorf(http.StatusBadRequest, "storeId %w", err)
 	}
 	return struct {

@@ -104,16 +104,6 @@ func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause erro
 	}}
 }
 
-// IDs returns the first ids above after that the database has for a kind, live or not.
-func (b *Builder) IDs(ctx context.Context, snap *sql.Snapshot, kind event.Kind, after int64, limit int) ([]int64, error) {
-	return snap.SourceIDs(ctx, kind, after, limit)
-}
-
-// Existing returns those of ids that IDs would list, in order.
-func (b *Builder) Existing(ctx context.Context, snap *sql.Snapshot, kind event.Kind, ids []int64) ([]int64, error) {
-	return snap.ExistingSourceIDs(ctx, kind, ids)
-}
-
 // Counts says how many documents an index must hold, and of how many ids.
 type Counts struct{ Documents, Sources int64 }
 

@@ -136,16 +136,16 @@ func TestPushedCategoriesJoinTheHierarchyUnlessTheShopHasTheirID(t *testing.T) {
 func TestIDsArePagedInOrderWhetherLiveOrNot(t *testing.T) {
 	s := smallShop(t, tangled)
 	s.snapshot(func(snap *sql.Snapshot, _ []transforms.Store) {
-		first, err := s.builder.IDs(t.Context(), snap, event.Attribute, math.MinInt64, 4)
+		first, err := snap.SourceIDs(t.Context(), event.Attribute, math.MinInt64, 4)
 		testbed.Must(t, err)
 		equal(t, "attributes", first, []int64{-3, -2, -1, 1})
-		next, err := s.builder.IDs(t.Context(), snap, event.Category, 2, 4)
+		next, err := snap.SourceIDs(t.Context(), event.Category, 2, 4)
 		testbed.Must(t, err)
 		equal(t, "categories", next, []int64{3, 4, 5, 6})
 		for kind, want := range map[event.Kind][]int64{
 			event.Store: {1}, event.Catalog: {10}, event.Attribute: {1}, event.Category: {1, 7}, event.Product: {26},
 		} {
-			existing, err := s.builder.Existing(t.Context(), snap, kind, []int64{99, 26, 10, 7, 1})
+			existing, err := snap.ExistingSourceIDs(t.Context(), kind, []int64{99, 26, 10, 7, 1})
 			testbed.Must(t, err)
 			equal(t, "existing "+string(kind), existing, want)
 		}
@@ -212,7 +212,7 @@ func BenchmarkLumaProducts(b *testing.B) {
 	var ids []int64
 	s.snapshot(func(snap *sql.Snapshot, _ []transforms.Store) {
 		var err error
-		ids, err = s.builder.IDs(b.Context(), snap, event.Product, math.MinInt64, math.MaxInt32)
+		ids, err = snap.SourceIDs(b.Context(), event.Product, math.MinInt64, math.MaxInt32)
 		testbed.Must(b, err)
 	})
 	documents := 0

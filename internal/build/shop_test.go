@@ -73,7 +73,7 @@ func (s *shop) read(kind event.Kind, ids ...int64) (batch *build.Batch) {
 	s.snapshot(func(snap *sql.Snapshot, stores []transforms.Store) {
 		var err error
 		if len(ids) == 0 {
-			ids, err = s.builder.IDs(s.t.Context(), snap, kind, math.MinInt64, math.MaxInt32)
+			ids, err = snap.SourceIDs(s.t.Context(), kind, math.MinInt64, math.MaxInt32)
 			testbed.Must(s.t, err)
 		}
 		batch, err = s.builder.Read(s.t.Context(), snap, kind, stores, ids)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"tidelta/internal/api"
+	"tidelta/internal/build"
 	"tidelta/internal/rebuild"
 	"tidelta/internal/report"
 	"tidelta/sql"
@@ -24,7 +25,7 @@ func (c *console) rebuild(r *http.Request) (any, error) {
 		request.Stores = []int64{store}
 	}
 	run, err := rebuild.Request(r.Context(), c.DB, c.builder, request)
-	if errors.Is(err, rebuild.ErrNoSuchStore) {
+	if errors.Is(err, build.ErrNoSuchStore) {
 		return nil, api.Errorf(http.StatusBadRequest, "store %w", err)
 	}
 	return report.Summarize(c.Env, run), err

@@ -89,7 +89,7 @@ func (d Doctor) checkHierarchy(ctx context.Context, n *notes, stores []transform
 		var ids []int64
 		var batch *build.Batch
 		err := d.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-			if ids, err = d.Builder.IDs(ctx, snap, event.Category, after, pageSize); err == nil && len(ids) > 0 {
+			if ids, err = snap.SourceIDs(ctx, event.Category, after, pageSize); err == nil && len(ids) > 0 {
 				batch, err = d.Builder.Read(ctx, snap, event.Category, stores, ids)
 			}
 			return err

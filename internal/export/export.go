@@ -66,7 +66,7 @@ func (e Exporter) each(ctx context.Context, kind event.Kind, yield func(build.Do
 			if err != nil {
 				return err
 			}
-			if ids, err = e.Builder.IDs(ctx, snap, kind, after, pageSize); err != nil || len(ids) == 0 {
+			if ids, err = snap.SourceIDs(ctx, kind, after, pageSize); err != nil || len(ids) == 0 {
 				return err
 			}
 			batch, err = e.Builder.Read(ctx, snap, kind, stores, ids)

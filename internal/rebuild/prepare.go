@@ -114,7 +114,7 @@ func (s *Supervisor) publishIDs(ctx context.Context, run sql.Run, kind event.Kin
 	for after := int64(math.MinInt64); ; {
 		page := event.Event{Kind: kind, Action: event.Build, Cause: event.CauseRebuild, ClaimedAt: run.RequestedAt, Run: run.ID, Lane: event.Replay}
 		err := s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-			page.IDs, err = s.Builder.IDs(ctx, snap, kind, after, IDPage)
+			page.IDs, err = snap.SourceIDs(ctx, kind, after, IDPage)
 			return err
 		})
 		if err != nil {

@@ -12,12 +12,8 @@ import (
 	"tidelta/sql"
 )
 
-var (
-	// ErrNoSuchStore means that a request names a store that is not indexed.
-	ErrNoSuchStore = errors.New("not a store that tidelta indexes")
-	// ErrTooLate means that a run could not be cancelled.
-	ErrTooLate = errors.New("it is too late to cancel it")
-)
+// ErrTooLate means that a run could not be cancelled.
+var ErrTooLate = errors.New("it is too late to cancel it")
 
 // Request queues a run, for whichever instance leads.
 func Request(ctx context.Context, db *sql.DB, builder *build.Builder, request sql.RunRequest) (sql.Run, error) {
@@ -34,7 +30,7 @@ func Request(ctx context.Context, db *sql.DB, builder *build.Builder, request sq
 	}
 	for _, store := range request.Stores {
 		if !v.indexes(store) && len(v.retired([]int64{store})) == 0 {
-			return sql.Run{}, fmt.Errorf("%d is %w", store, ErrNoSuchStore)
+			return sql.Run{}, fmt.Errorf("store %d is %w", store, build.ErrNoSuchStore)
 		}
 	}
 	slices.Sort(request.Stores)

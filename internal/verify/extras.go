@@ -54,7 +54,7 @@ func (p *pass) extrasAmong(ctx context.Context, s scope, index sql.Target, docum
 		})
 	}
 	err := p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-		existing, err = p.Builder.Existing(ctx, snap, index.Kind, sources)
+		existing, err = snap.ExistingSourceIDs(ctx, index.Kind, sources)
 		return err
 	})
 	gone := slices.DeleteFunc(sources, func(id int64) bool {

@@ -39,7 +39,7 @@ func (v *Verifier) CheckDatabase(ctx context.Context, index sql.Target) error {
 			return err
 		}
 		// A store that is there and not indexed was marked for delete or left out on purpose.
-		existing, err := v.Builder.Existing(ctx, snap, event.Store, []int64{index.Store})
+		existing, err := snap.ExistingSourceIDs(ctx, event.Store, []int64{index.Store})
 		retired = len(existing) > 0
 		return err
 	})

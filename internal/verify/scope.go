@@ -103,7 +103,7 @@ func (p *pass) reportUnbuilt(ctx context.Context) error {
 	}
 	for _, id := range p.Stores {
 		if len(s.storesOf(sql.SlotOf(event.Product, id))) == 0 {
-			return fmt.Errorf("store %d is not one that tidelta indexes", id)
+			return fmt.Errorf("store %d is %w", id, build.ErrNoSuchStore)
 		}
 	}
 	for slot, why := range s.unbuilt {

@@ -132,7 +132,7 @@ func (p *pass) compareSources(ctx context.Context, kind event.Kind, after int64)
 	for {
 		var ids []int64
 		err := p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-			ids, err = p.Builder.IDs(ctx, snap, kind, after, pageSize)
+			ids, err = snap.SourceIDs(ctx, kind, after, pageSize)
 			return err
 		})
 		if err != nil || len(ids) == 0 {

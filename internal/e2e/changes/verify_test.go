@@ -54,7 +54,7 @@ func TestVerify(t *testing.T) {
 			t.Error(diff)
 		}
 		s.Fails(1, "2 wrong", "verify", "--store", "2")
-		s.Fails(1, "store 7 is not one", "verify", "--store", "7")
+		s.Fails(2, "store 7 is not one", "verify", "--store", "7")
 		s.Must("verify", "--repair")
 		s.ExpectModel()
 	})

@@ -247,7 +247,7 @@ func testRequests(t *testing.T, s *e2e.Shop, base string) {
 		"GET /console/lookup":                                "give a part number",
 		"GET /console/lookup?q=" + strings.Repeat("x", 2001): "at most 2000 bytes",
 		"POST /console/rebuild":                              "store must be",
-		"POST /console/rebuild?store=10501":                  "not a store that tidelta indexes",
+		"POST /console/rebuild?store=10501":                  "not one that tidelta indexes",
 		"POST /console/retry":                                "letter must be",
 	} {
 		if status, _, body := send(call, asItIs); status != http.StatusBadRequest || !strings.Contains(body, says) {

@@ -72,7 +72,7 @@ func TestRuns(t *testing.T) {
 
 	run("there is nothing to roll back to at first", func(_ *testing.T, s *e2e.Shop, _ map[string]string) {
 		s.Fails(1, "no earlier index", "rollback")
-		s.Fails(1, "10501 is not a store that tidelta indexes", "rebuild", "--store", "10501")
+		s.Fails(2, "10501 is not one that tidelta indexes", "rebuild", "--store", "10501")
 	})
 
 	run("one store is rebuilt alone, with its replicas and refreshes back", func(t *testing.T, s *e2e.Shop, before map[string]string) {
