@@ -24,7 +24,7 @@ type AttachmentReader interface {
 // overlapRounds consumes the attachment topic. One file can take minutes, so a round starts
 // without waiting for the last, and only the commits keep their order. A stop abandons the files
 // being read, which the next member reads again.
-func (g *group) overlapRounds(ctx context.Context, client *kgo.Client) error {
+func (g *group) overlapRounds(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) error {
 	type started struct {
 		records []*kgo.Record
 		ended   chan error
@@ -50,7 +50,7 @@ func (g *group) overlapRounds(ctx context.Context, client *kgo.Client) error {
 	tasks.Go(func() error {
 		defer close(rounds)
 		for stop.Err() == nil {
-			r, err := member.gather(ctx, client)
+			r, err := member.gather(ctx, client, arrivals)
 			if err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package consumer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,33 +33,56 @@ func (g *group) persist(attempt func() error) error {
 	return g.Troubles.Until(g.stop, g.topic.Name, attempt)
 }
 
-// gather waits for a record, then takes what else is there or arrives within the lane's linger.
-func (g *group) gather(ctx context.Context, client *kgo.Client) (round, error) {
-	var r round
-	for until := g.stop; r.ids < g.pace.roundIDs; {
-		// Any record may be a full page, so this many cannot overshoot by much.
-		fetches := client.PollRecords(until, max(1, (g.pace.roundIDs-r.ids)/event.PageSize))
-		if err := g.checkFetch(ctx, client, fetches); err != nil {
-			return r, err
+// arrival is a record, or else what went wrong in a poll.
+type arrival struct {
+	record   *kgo.Record
+	failures []kgo.FetchError
+}
+
+// fetchAhead polls until ctx ends. The client asks for more only once its last fetch has been taken,
+// so without this, most of what is published during a round would miss the next one too.
+func (g *group) fetchAhead(ctx context.Context, client *kgo.Client) <-chan arrival {
+	arrivals := make(chan arrival, g.pace.ahead)
+	pass := func(a arrival) {
+		select {
+		case arrivals <- a:
+		case <-ctx.Done():
 		}
-		if fetches.NumRecords() == 0 {
-			break
-		}
-		if len(r.records) == 0 {
-			until = nil // what has been fetched already, without waiting
-			if g.pace.linger > 0 {
-				lingering, cancel := context.WithTimeout(g.stop, g.pace.linger)
-				defer cancel()
-				until = lingering
+	}
+	go func() {
+		for ctx.Err() == nil {
+			fetches := client.PollRecords(ctx, g.pace.ahead)
+			if failures := fetches.Errors(); len(failures) > 0 {
+				pass(arrival{failures: failures})
 			}
+			fetches.EachRecord(func(record *kgo.Record) { pass(arrival{record: record}) })
 		}
-		for record := range fetches.RecordsAll() {
-			if err := g.add(ctx, &r, record); err != nil {
-				return r, err
+	}()
+	return arrivals
+}
+
+// gather waits for a record, then takes what else is there or arrives while the lane lingers.
+func (g *group) gather(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) (r round, err error) {
+	var first time.Time
+	for err == nil && r.ids < g.pace.roundIDs {
+		var lull <-chan time.Time
+		if !first.IsZero() && len(arrivals) == 0 {
+			lull = time.After(min(g.pace.linger, maxLinger-time.Since(first)))
+		}
+		select {
+		case <-g.stop.Done():
+			return r, nil
+		case <-lull:
+			return r, nil
+		case a := <-arrivals:
+			if first = cmp.Or(first, time.Now()); a.record == nil {
+				err = g.checkFetch(ctx, client, a.failures)
+			} else {
+				err = g.add(ctx, &r, a.record)
 			}
 		}
 	}
-	return r, nil
+	return r, err
 }
 
 func (g *group) add(ctx context.Context, r *round, record *kgo.Record) error {
@@ -79,8 +103,8 @@ func (g *group) add(ctx context.Context, r *round, record *kgo.Record) error {
 
 // checkFetch returns the first real error of a poll. If events are lost, it asks for a rebuild
 // before it moves past them.
-func (g *group) checkFetch(ctx context.Context, client *kgo.Client, fetches kgo.Fetches) error {
-	for _, failure := range fetches.Errors() {
+func (g *group) checkFetch(ctx context.Context, client *kgo.Client, failures []kgo.FetchError) error {
+	for _, failure := range failures {
 		var truncated *kgo.ErrDataLoss
 		switch {
 		case errors.Is(failure.Err, context.Canceled), errors.Is(failure.Err, context.DeadlineExceeded):

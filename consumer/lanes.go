@@ -12,14 +12,18 @@ import (
 // pace is how a lane trades delay for throughput.
 type pace struct {
 	roundIDs int           // a round takes records until it has this many ids
-	linger   time.Duration // or until this long after its first, so that a burst is coalesced
+	linger   time.Duration // or until none has come for this long, so that a burst is coalesced
+	ahead    int           // records that are fetched while a round is under way
 	workers  int           // batches of a round that run at once
 }
 
+// maxLinger ends a round that a steady stream would keep open.
+const maxLinger = 2 * time.Second
+
 var paces = map[event.Lane]pace{
-	event.Live:   {roundIDs: 500, workers: 1},
-	event.Bulk:   {roundIDs: 10_000, linger: 250 * time.Millisecond, workers: 3},
-	event.Replay: {roundIDs: 20_000, workers: 3},
+	event.Live:   {roundIDs: 500, ahead: 500, workers: 1},
+	event.Bulk:   {roundIDs: 10_000, linger: 250 * time.Millisecond, ahead: 20, workers: 3},
+	event.Replay: {roundIDs: 20_000, linger: 20 * time.Millisecond, ahead: 40, workers: 3},
 }
 
 // Workers is how many batches of a rebuild one instance runs at once.

@@ -74,13 +74,16 @@ func (g *group) join(ctx context.Context) error {
 		return retry.Fatal(err)
 	}
 	defer closeClient(ctx, client)
+	fetching, stopFetching := context.WithCancel(ctx)
+	defer stopFetching()
+	arrivals := g.fetchAhead(fetching, client)
 
 	if g.topic.Kind == event.Attachment {
-		err = g.overlapRounds(ctx, client)
+		err = g.overlapRounds(ctx, client, arrivals)
 	}
 	for g.stop.Err() == nil && err == nil {
 		var r round
-		if r, err = g.gather(ctx, client); err == nil && len(r.records) > 0 {
+		if r, err = g.gather(ctx, client, arrivals); err == nil && len(r.records) > 0 {
 			err = g.finish(ctx, client, r)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -103,7 +104,7 @@ func (w *watcher) expect(c change) {
 
 // search looks once for the unseen changes, and reports whether there were none.
 func (w *watcher) search(ctx context.Context) (none bool, err error) {
-	const field, patience = "identifier.mpn.raw", 10 * time.Minute
+	const entry, field, patience = "id.catentry", "identifier.mpn.raw", 10 * time.Minute
 	w.mu.Lock()
 	asked := slices.Clone(w.unseen)
 	w.mu.Unlock()
@@ -119,24 +120,23 @@ func (w *watcher) search(ctx context.Context) (none bool, err error) {
 	}
 	var reply struct {
 		Hits struct {
-			Hits []struct {
-				ID     string `json:"_id"`
-				Fields map[string][]string
-			}
+			Hits []struct{ Fields map[string][]string }
 		}
 	}
-	body := fmt.Appendf(nil, `{"size":%d,"_source":false,"docvalue_fields":[%q],"query":{"ids":{"values":[%s]}}}`, min(len(ids), 10_000), field, strings.Join(ids, ","))
+	// Stored fields would have to be unpacked, and looking would slow down what is looked at.
+	body := fmt.Appendf(nil, `{"size":%d,"stored_fields":"_none_","docvalue_fields":[%q,%q],"query":{"ids":{"values":[%s]}}}`,
+		min(len(ids), 10_000), entry, field, strings.Join(ids, ","))
 	if err := w.engine.call(ctx, http.MethodPost, "/"+w.index+"/_search", body, &reply); err != nil {
 		return false, err
 	}
 	now, shown := time.Now(), map[string]string{}
 	for _, hit := range reply.Hits.Hits {
-		shown[hit.ID] = strings.Join(hit.Fields[field], "")
+		shown[strings.Join(hit.Fields[entry], "")] = strings.Join(hit.Fields[field], "")
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.unseen = slices.DeleteFunc(w.unseen, func(c change) bool {
-		token := shown[c.documentID()]
+		token := shown[strconv.FormatInt(c.entry, 10)]
 		seen := strings.HasPrefix(token, tokenPrefix) && token >= c.token
 		if seen {
 			w.milliseconds = append(w.milliseconds, now.Sub(c.committed).Seconds()*1000)
