@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
@@ -21,6 +22,9 @@ type Bulk struct {
 // if it has already seen a version as high.
 func (b *Bulk) Add(index, id string, version int64, document []byte) {
 	b.starts = append(b.starts, len(b.body))
+	if cap(b.body)-len(b.body) < len(document) {
+		b.body = slices.Grow(b.body, len(b.body)+len(document)) // append would grow so large a slice by only a quarter
+	}
 	if document == nil {
 		b.body = append(b.body, `{"delete":{"_index":"`...)
 	} else {

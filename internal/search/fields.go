@@ -111,7 +111,8 @@ func (c *fieldCache) of(uuid string) *indexFields {
 type indexFields struct {
 	lastUsed time.Time // guarded by the cache
 
-	mapping sync.Mutex // held through requests, so that it never delays a batch with nothing new
+	mapping sync.Mutex      // held through requests, so that it never delays a batch with nothing new
+	mapped  map[string]bool // the paths that the engine last listed
 
 	mu      sync.RWMutex
 	settled map[Field]struct{} // mapped, or left out for good
@@ -152,12 +153,14 @@ func (c *Client) MapFields(ctx context.Context, index, uuid string, fields []Fie
 		return full, nil
 	}
 
-	// Other instances map fields too, so only the engine knows how much room there is.
-	mapped, err := c.mappedFields(ctx, index)
-	if err != nil {
-		return full, err
+	wanted := slices.SortedFunc(maps.Keys(unsettled), compareFields)
+	if slices.ContainsFunc(wanted, func(f Field) bool { return !known.mapped[f.String()] }) {
+		// Other instances map fields too, so only the engine knows how much room there is.
+		if known.mapped, err = c.mappedFields(ctx, index); err != nil {
+			return full, err
+		}
 	}
-	fitting, leftOut := fit(slices.SortedFunc(maps.Keys(unsettled), compareFields), mapped)
+	fitting, leftOut := fit(wanted, known.mapped)
 	err = c.putFields(ctx, index, fitting)
 	if isOverFieldLimit(err) { // somebody has lowered the index's limit
 		leftOut = true

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
@@ -38,8 +39,17 @@ type Meta struct {
 // CreateIndex makes an index set up for loading: no replicas and no refreshes until Finish.
 // An index of that name that is already there is left as it is.
 func (c *Client) CreateIndex(ctx context.Context, name string, kind event.Kind, options IndexOptions, meta Meta) error {
+	version, err := c.Version(ctx)
+	if err != nil {
+		return err
+	}
+	settings, mappings := definition(kind)
+	if strings.HasPrefix(version, "opensearch") {
+		// It would have each refresh wait up to 10 s for merges. Elasticsearch has no such setting.
+		settings["index.merge_on_flush.enabled"] = false
+	}
 	override := options.Overrides[kind]
-	settings, mappings := override.apply(definition(kind))
+	settings, mappings = override.apply(settings, mappings)
 	settings["index.number_of_shards"] = 1
 	if kind == event.Product {
 		settings["index.number_of_shards"] = max(options.Shards, 1)
@@ -48,7 +58,7 @@ func (c *Client) CreateIndex(ctx context.Context, name string, kind event.Kind, 
 	settings["index.refresh_interval"] = "-1"
 	settings["index.gc_deletes"] = fmt.Sprintf("%.0fs", DeleteMemory.Seconds())
 	mappings["_meta"] = meta
-	err := c.do(ctx, esapi.IndicesCreateRequest{Index: name, Body: jsonBody(map[string]any{"settings": settings, "mappings": mappings})}, nil)
+	err = c.do(ctx, esapi.IndicesCreateRequest{Index: name, Body: jsonBody(map[string]any{"settings": settings, "mappings": mappings})}, nil)
 	var failure *Error
 	if errors.As(err, &failure) && failure.Type == "resource_already_exists_exception" {
 		return nil

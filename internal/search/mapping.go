@@ -27,6 +27,8 @@ func definition(kind event.Kind) (settings, mappings map[string]any) {
 	settings = map[string]any{
 		"analysis":                         mappingFile[any]("analysis"),
 		"index.mapping.total_fields.limit": engineFieldLimit,
+		// Each live round leaves a tiny segment, and a higher floor rewrites megabytes to be rid of it.
+		"index.merge.policy.floor_segment": "2mb",
 	}
 	return settings, mappings
 }
