@@ -67,7 +67,7 @@ func (g *group) join(ctx context.Context) error {
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
 		kgo.SessionTimeout(sessionTimeout),
 		kgo.RebalanceTimeout(sessionTimeout),
-		kgo.HeartbeatInterval(sessionTimeout/4),
+		kgo.HeartbeatInterval(sessionTimeout/3),
 		kgo.MetadataMaxAge(15*time.Second), // to notice new partitions
 	)...)
 	if err != nil {

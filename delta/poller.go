@@ -24,7 +24,7 @@ const (
 	// claimSize is the most delta rows that one transaction of ours takes.
 	claimSize = 2000
 	// The poller looks often while changes keep coming, and slows down when they stop.
-	busyInterval, idleInterval, busyFor = 10 * time.Millisecond, 100 * time.Millisecond, 10 * time.Second
+	busyInterval, idleInterval, busyFor = 10 * time.Millisecond, 150 * time.Millisecond, 10 * time.Second
 	// choreInterval paces the work that no new change waits for.
 	choreInterval = time.Second
 	// secondLookInterval gathers the transactions that end together into one second look.

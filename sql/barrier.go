@@ -39,13 +39,12 @@ func (db *DB) Answer(ctx context.Context, loop Loop, asked int64) error {
 	return db.do(ctx, "barrier/answer", loop, asked)
 }
 
-// Repeat runs a loop's round at once, then after each rest and whenever one is asked for, until
-// ctx ends or a round fails fatally.
+// Repeat runs a loop's round at once, then after each rest and whenever Due finds that one is
+// asked for, until ctx ends or a round fails fatally.
 func (db *DB) Repeat(ctx context.Context, loop Loop, troubles *retry.Troubles, rest time.Duration, round func(asked bool) error) error {
-	const listenEvery = 200 * time.Millisecond
 	var next time.Time
-	return retry.Poll(ctx, listenEvery, func() (bool, error) {
-		return false, troubles.Until(ctx, string(loop), func() error {
+	for {
+		err := troubles.Until(ctx, string(loop), func() error {
 			barrier, err := db.Barrier(ctx, loop)
 			asked := barrier.Asked > barrier.Answered
 			if err != nil || !asked && time.Now().Before(next) {
@@ -57,5 +56,36 @@ func (db *DB) Repeat(ctx context.Context, loop Loop, troubles *retry.Troubles, r
 			next = time.Now().Add(rest)
 			return db.Answer(ctx, loop, barrier.Asked)
 		})
-	})
+		if err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-db.bells[loop]:
+		case <-time.After(time.Until(next)):
+		}
+	}
+}
+
+// runner is the loop that works off the runs. A queued run is what asks for it.
+const runner Loop = "runner"
+
+// RunQueued receives when Due has found a run that is waiting to start.
+func (db *DB) RunQueued() <-chan struct{} { return db.bells[runner] }
+
+// bells wake the loops that rest.
+type bells map[Loop]chan struct{}
+
+func newBells() bells {
+	return bells{Watcher: make(chan struct{}, 1), Supervisor: make(chan struct{}, 1), runner: make(chan struct{}, 1)}
+}
+
+func (b bells) ring(loops []Loop) {
+	for _, loop := range loops {
+		select {
+		case b[loop] <- struct{}{}:
+		default:
+		}
+	}
 }

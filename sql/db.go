@@ -34,6 +34,7 @@ type Config struct {
 type DB struct {
 	pool         *pgxpool.Pool
 	watches      []Watch
+	bells        bells
 	schemaAbsent bool // see ForReading
 }
 
@@ -67,7 +68,7 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{pool: pool, watches: config.Watches}, nil
+	return &DB{pool: pool, watches: config.Watches, bells: newBells()}, nil
 }
 
 // Close waits for the connections in use, then closes them all.

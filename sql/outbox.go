@@ -17,11 +17,15 @@ type Due struct {
 	Outbox bool
 	Held   bool
 	Alarms bool
+	Others []Loop // those of which a round is asked
 }
 
-// Due reads the poller's agenda in one cheap query.
+// Due reads the poller's agenda in one cheap query. It listens for the other loops too, which
+// spares an idle instance a poll for each.
 func (db *DB) Due(ctx context.Context) (Due, error) {
-	return one(ctx, db, pgx.RowToStructByPos[Due], "outbox/due")
+	due, err := one(ctx, db, pgx.RowToStructByPos[Due], "outbox/due")
+	db.bells.ring(due.Others)
+	return due, err
 }
 
 // Change is a row of the outbox.

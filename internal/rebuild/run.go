@@ -14,7 +14,7 @@ import (
 	"tidelta/sql"
 )
 
-// watchInterval is how soon a queued run is started, and a cancelled one let go.
+// watchInterval is how soon a cancelled run is let go.
 const watchInterval = 500 * time.Millisecond
 
 // refusal is a reason to fail a run, where any other error is waited out.
@@ -30,12 +30,12 @@ func endsRun(err error) bool {
 
 func (s *Supervisor) workOffRuns(ctx context.Context, wake <-chan struct{}) error {
 	// A restored database must be noticed before any run that it remembers is taken up.
-	for tick := (<-chan time.Time)(nil); ; tick = time.After(watchInterval) {
+	for queued := (<-chan struct{})(nil); ; queued = s.DB.RunQueued() {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-wake:
-		case <-tick:
+		case <-queued:
 		}
 		for busy := true; busy; {
 			err := s.Troubles.Until(ctx, "rebuild", func() (err error) {

@@ -82,6 +82,7 @@ CREATE TABLE tidelta.run (
     started_at   timestamptz,
     ended_at     timestamptz
 );
+CREATE INDEX ON tidelta.run (requested_at) WHERE ended_at IS NULL;
 
 -- What a run spent on each stage, added up over instances.
 CREATE TABLE tidelta.run_stage (
