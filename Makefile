@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
-.PHONY: build dist test lint demo services chaos bench
+.PHONY: build dist test test-servers test-build lint demo services chaos bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/tidelta ./cmd/tidelta
@@ -10,19 +10,25 @@ STATIC ?= CGO_ENABLED=0 GOFLAGS="$(GOFLAGS) -trimpath"
 dist:
 	$(STATIC) scripts/dist $(VERSION) $(PLATFORMS)
 
-# Go's test cache cannot see the servers, hence -count=1. The tests often wait on them, hence -p 3.
-test: services
+test lint test-build: export GOFLAGS := $(shell scripts/goflags)
+
+# Go's test cache cannot see the servers, hence -count=1. The tests often wait on them, so four run at once.
+test:
+	$(MAKE) --jobs=2 test-servers test-build
+	eval "$$(scripts/services env)" && go test -race -vet=off -count=1 -p 4 -parallel 4 -timeout 15m ./...
+
+test-servers: services
 	scripts/services start tika
 	scripts/chromium --version
-	eval "$$(scripts/services env)" && go test -race -count=1 -p 3 -timeout 30m ./...
+
+test-build:
+	go build ./...
 
 lint:
 	go vet ./...
 	scripts/tool golangci-lint run ./...
 
-# A plain build shares the cache of `make test`, where the static one would compile everything again.
-demo: services
-	go build -o bin/tidelta ./cmd/tidelta
+demo: services build
 	eval "$$(scripts/services env)" && scripts/demo
 
 services:

@@ -15,17 +15,11 @@ import (
 // Binary is the path of the tidelta that Main built.
 var Binary string
 
-// Main is the TestMain of each area. It builds tidelta with the race detector if the tests have it.
+// Main is the TestMain of each area. It builds tidelta with the race detector if the tests have it,
+// and to a fixed path, so that an area that finds the binary up to date skips the link.
 func Main(m *testing.M) {
 	info, _ := debug.ReadBuildInfo()
-	run(m, info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
-}
-
-// MainWithoutRace is Main for an area whose work the race detector would slow too much.
-func MainWithoutRace(m *testing.M) { run(m, false) }
-
-// run builds to a fixed path, so that an area that finds the binary up to date skips the link.
-func run(m *testing.M, race bool) {
+	race := info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	Binary = testbed.Path("bin", fmt.Sprintf("e2e-race-%t", race), "tidelta")
 	if err := os.MkdirAll(filepath.Dir(Binary), 0o755); err != nil {
 		panic(err)

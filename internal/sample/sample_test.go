@@ -66,7 +66,7 @@ func TestEveryEntryBecomesAFullDocumentInEachStoreAndLanguage(t *testing.T) {
 	testbed.Must(t, db.WithSnapshot(t.Context(), func(snap *sql.Snapshot) error {
 		stores, err := builder.Stores(t.Context(), snap)
 		testbed.Must(t, err)
-		ids, err := builder.IDs(t.Context(), snap, event.Product, 0, 2*small.Entries)
+		ids, err := snap.SourceIDs(t.Context(), event.Product, 0, 2*small.Entries)
 		testbed.Must(t, err)
 		batch, err = builder.Read(t.Context(), snap, event.Product, stores, ids)
 		return err

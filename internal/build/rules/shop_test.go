@@ -123,7 +123,7 @@ func (r reading) build(batchSize int, kinds ...event.Kind) documents {
 	built := documents{}
 	for _, kind := range kinds {
 		for after := int64(math.MinInt64); ; {
-			ids, err := r.builder.IDs(r.t.Context(), r.snap, kind, after, batchSize)
+			ids, err := r.snap.SourceIDs(r.t.Context(), kind, after, batchSize)
 			must(r.t, err)
 			if len(ids) == 0 {
 				break

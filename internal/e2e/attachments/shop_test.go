@@ -18,8 +18,7 @@ import (
 	"tidelta/sql"
 )
 
-// The race detector makes PDFium take most of a minute to compile.
-func TestMain(m *testing.M) { e2e.MainWithoutRace(m) }
+func TestMain(m *testing.M) { e2e.Main(m) }
 
 // Entries and languages of the sample, and the usages that newShop adds.
 const (

@@ -16,7 +16,7 @@ import (
 	"tidelta/internal/testbed"
 )
 
-func TestMain(m *testing.M) { e2e.MainWithoutRace(m) }
+func TestMain(m *testing.M) { e2e.Main(m) }
 
 // oneView is the sample with one document for each entry, which keeps large tests quick.
 func oneView(t *testing.T) (*e2e.Shop, *e2e.Process) {
@@ -146,12 +146,13 @@ func peakMemory(t *testing.T, p *e2e.Process) int {
 	return peak
 }
 
-func TestMemoryStaysFlatUnderAMillionDeltaRows(t *testing.T) {
+func TestMemoryAndConnectionsStayFlatUnderAMillionDeltaRows(t *testing.T) {
 	s, instance := oneView(t)
+	// Ten master catalogs report each id, since the engine would take minutes over a million.
 	feed := func(rows int) int {
 		s.Exec(fmt.Sprintf(`UPDATE catentdesc SET name = 'Last of %d' WHERE catentry_id = 420;
-			INSERT INTO ti_delta_catentry SELECT 10001, generate_series(1000001, 1000000 + %[1]d), 'U'`, rows) + e2e.EntryRow(420, "U"))
-		s.Must("wait", "--timeout", "6m")
+			INSERT INTO ti_delta_catentry SELECT 10001 + n %% 10, 1000000 + n / 10, 'U' FROM generate_series(1, %[1]d) n`, rows) + e2e.EntryRow(420, "U"))
+		s.Wait()
 		s.Expect("1.product", "1--1-10001-420", "name.raw", fmt.Sprintf(`"Last of %d"`, rows))
 		return peakMemory(t, instance)
 	}
@@ -159,5 +160,9 @@ func TestMemoryStaysFlatUnderAMillionDeltaRows(t *testing.T) {
 	t.Logf("peak: %d MB after 100,000 rows, %d MB after a million", tenth>>10, whole>>10)
 	if whole > 2*tenth {
 		t.Error("ten times the rows took over twice the memory")
+	}
+	// The pool keeps an idle connection for a minute, so these are the most that the feed needed.
+	if open := s.Int("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'tidelta'"); open == 0 || open > 13 {
+		t.Errorf("the instance has %d connections, want at most 13", open)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"tidelta/internal/testbed"
 )
 
-func TestMain(m *testing.M) { e2e.MainWithoutRace(m) }
+func TestMain(m *testing.M) { e2e.Main(m) }
 
 func TestLumaIsIndexedAndFollowed(t *testing.T) {
 	shop, _ := e2e.Indexed(t, testbed.Luma(t))
