@@ -12,10 +12,12 @@ dist:
 
 test lint test-build: export GOFLAGS := $(shell scripts/goflags)
 
-# Go's test cache cannot see the servers, hence -count=1. The tests often wait on them, so four run at once.
+# Go's test cache cannot see the servers, hence -count=1. The tests often wait on them, so four run at once,
+# and the longest start first.
 test:
 	$(MAKE) --jobs=2 test-servers test-build
-	eval "$$(scripts/services env)" && go test -race -vet=off -count=1 -p 4 -parallel 4 -timeout 15m ./...
+	eval "$$(scripts/services env)" && go test -race -vet=off -count=1 \
+		-p 4 -parallel 4 -timeout 15m ./internal/e2e/luma ./internal/e2e/faults ./...
 
 test-servers: services
 	scripts/services start tika

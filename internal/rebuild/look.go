@@ -28,16 +28,23 @@ func (s *Supervisor) look(ctx context.Context, asked bool) error {
 	if err != nil {
 		return err
 	}
-	for _, check := range []func(context.Context, *survey) error{s.checkIndexes, s.checkHealth, s.checkRestore, s.checkAliases, s.deleteStrays} {
+	if err := s.checkIndexes(ctx, &v); err != nil {
+		return err
+	}
+	if err := s.checkRestore(ctx, &v); err != nil {
+		return err
+	}
+	// Neither may hold up the other. An engine whose disk is full refuses the stamp, and deleting strays is the cure.
+	return cmp.Or(s.copyStamp(ctx, v), s.mend(ctx, v, asked))
+}
+
+func (s *Supervisor) mend(ctx context.Context, v survey, asked bool) error {
+	for _, check := range []func(context.Context, *survey) error{s.checkHealth, s.checkAliases, s.deleteStrays} {
 		if err := check(ctx, &v); err != nil {
 			return err
 		}
 	}
-	if err := s.requestOwed(ctx, v, asked); err != nil {
-		return err
-	}
-	// This comes last, as an engine whose disk is full refuses it, and deleting strays is the cure.
-	return s.copyStamp(ctx, v)
+	return s.requestOwed(ctx, v, asked)
 }
 
 func (s *Supervisor) checkTopics(ctx context.Context) error {

@@ -96,17 +96,18 @@ func (c *Client) AwaitReplicas(ctx context.Context, name string) error {
 	}
 }
 
-// Red says which of the indexes that match a pattern lack a primary shard.
+// Red says which of the indexes that match a pattern lack a primary shard, with none recovering.
 func (c *Client) Red(ctx context.Context, pattern string) (map[string]bool, error) {
 	var reply struct {
 		Indices map[string]struct {
-			Status string `json:"status"`
+			Status     string `json:"status"`
+			Recovering int    `json:"initializing_shards"`
 		} `json:"indices"`
 	}
-	err := c.do(ctx, esapi.ClusterHealthRequest{Index: []string{pattern}, Level: "indices", FilterPath: []string{"indices.*.status"}}, &reply)
+	err := c.do(ctx, esapi.ClusterHealthRequest{Index: []string{pattern}, Level: "indices"}, &reply)
 	red := map[string]bool{}
 	for name, index := range reply.Indices {
-		red[name] = index.Status == "red"
+		red[name] = index.Status == "red" && index.Recovering == 0
 	}
 	return red, err
 }

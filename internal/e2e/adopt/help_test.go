@@ -10,7 +10,9 @@ import (
 )
 
 func output(t *testing.T, args ...string) string {
-	text, err := exec.Command(e2e.Binary, args...).Output()
+	command := exec.Command(e2e.Binary, args...)
+	command.Env = []string{"GORACE=atexit_sleep_ms=0"}
+	text, err := command.Output()
 	testbed.Must(t, err)
 	return string(text)
 }
