@@ -44,7 +44,7 @@ func (s *shop) readCorpus(ctx context.Context) (_ *corpus, err error) {
 
 func (c *corpus) findConnections(ctx context.Context) error {
 	trial, best := indexRequests(c.documents[:len(c.documents)/8]), math.Inf(1)
-	for _, connections := range []int{8, 4, 3, 2} {
+	for _, connections := range []int{8, 4, 3, 2, 2, 3, 4, 8} { // there and back, so that warming up favours none
 		took, err := c.timeLoad(ctx, connections, trial)
 		if err != nil {
 			return err
@@ -71,7 +71,7 @@ func (c *corpus) timeLoad(ctx context.Context, connections int, stages ...reques
 	}
 	return seconds(func() error {
 		for _, stage := range stages {
-			if err := c.engine.load(ctx, c.index, stage, connections); err != nil {
+			if err := c.engine.load(ctx, c.index, stage.bodies, connections); err != nil {
 				return err
 			}
 		}

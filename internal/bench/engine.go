@@ -93,14 +93,18 @@ func (e engine) allDocuments(ctx context.Context, index string) (documents []doc
 	}
 }
 
-// requests gathers operations into the bodies of bulk requests.
-type requests [][]byte
+// requests gathers operations into the bodies of bulk requests. They are cut by number and not by
+// size, since the engine gives each one thread, and small operations would leave cores idle.
+type requests struct {
+	bodies     [][]byte
+	operations int
+}
 
 func (r *requests) add(operation, id string, body []byte) {
-	const size = 4 << 20
-	if len(*r) == 0 || len((*r)[len(*r)-1]) > size {
-		*r = append(*r, nil)
+	const each = 1000
+	if r.operations++; r.operations%each == 1 {
+		r.bodies = append(r.bodies, nil)
 	}
-	last := &(*r)[len(*r)-1]
+	last := &r.bodies[len(r.bodies)-1]
 	*last = append(append(fmt.Appendf(*last, "{%q:{\"_id\":%q}}\n", operation, id), body...), '\n')
 }

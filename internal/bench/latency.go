@@ -17,6 +17,9 @@ import (
 	"tidelta/internal/search"
 )
 
+// warmUps is how many streams are thrown away. The JVMs take that long to compile their paths for small requests.
+const warmUps = 2
+
 // latencies are the percentiles of some runs, in milliseconds.
 type latencies struct {
 	p50, p99 series
@@ -75,7 +78,7 @@ func (s *shop) streamToEngine(ctx context.Context, c *corpus, during func() erro
 					body.add("index", d.ID, partNumber.ReplaceAllLiteral(d.Source, []byte(`"mpn":{"raw":"`+changed.token+`"`)))
 				}
 			}
-			if err := s.engine.bulk(ctx, c.index, slices.Concat(body...), true); err != nil {
+			if err := s.engine.bulk(ctx, c.index, slices.Concat(body.bodies...), true); err != nil {
 				return err
 			}
 		}
@@ -99,7 +102,7 @@ func (b *bench) quietLatency(ctx context.Context, s *shop) (_ latencies, err err
 		return s.idleLatency, nil
 	}
 	run := func() (series, error) { return s.streamThroughShop(ctx, lasting(ctx, b.Window)) }
-	if _, err := run(); err != nil { // warms the JVMs' paths for small requests
+	if _, err := s.measureLatency(warmUps, run); err != nil {
 		return latencies{}, err
 	}
 	s.idleLatency, err = s.measureLatency(b.Repeats, run)
@@ -122,7 +125,7 @@ func (b *bench) latencyAgainstFloor(ctx context.Context) error {
 		if err := s.engine.Finish(ctx, c.index, search.IndexOptions{}); err != nil {
 			return err
 		}
-		_, err = run()
+		_, err = s.measureLatency(warmUps, run)
 		return err
 	})
 	if err != nil {

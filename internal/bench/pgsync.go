@@ -129,7 +129,7 @@ func (p pgsync) timeBuild(ctx context.Context) (float64, error) {
 	return took - starting, err
 }
 
-// timeBacklog starts PGSync's daemon, and times a backlog once a single change has come through.
+// timeBacklog starts PGSync's daemon, and times a backlog, less what a single change takes.
 func (p pgsync) timeBacklog(ctx context.Context) (float64, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	ended := make(chan struct{})
@@ -155,13 +155,21 @@ func (p pgsync) timeBacklog(ctx context.Context) (float64, error) {
 			return 0, errors.Join(err, context.Cause(ctx))
 		}
 	}
-	took, err := seconds(func() error {
-		if _, err := p.db.Exec(ctx, changeBacklog, "backlog", backlogSpacing, sample.MasterCatalog); err != nil {
-			return err
-		}
-		return retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) { return arrived("backlog", p.shape.Entries/backlogSpacing) })
-	})
-	return took, errors.Join(err, context.Cause(ctx))
+	backlog := func(token string, spacing int) (float64, error) {
+		return seconds(func() error {
+			changed, err := p.db.Exec(ctx, "UPDATE catentry SET mfpartnumber = $1 WHERE catentry_id % $2 = 0", token, spacing)
+			if err != nil {
+				return err
+			}
+			return retry.Poll(ctx, 250*time.Millisecond, func() (bool, error) { return arrived(token, int(changed.RowsAffected())) })
+		})
+	}
+	delay, err := backlog("single", p.shape.Entries)
+	if err != nil {
+		return 0, errors.Join(err, context.Cause(ctx))
+	}
+	took, err := backlog("backlog", backlogSpacing)
+	return took - delay, errors.Join(err, context.Cause(ctx))
 }
 
 func (p pgsync) count(ctx context.Context, query string) (int, error) {

@@ -66,10 +66,14 @@ func (b *bench) rebuildAgainstCeiling(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	peak, err := s.peakMegabytes()
+	if err != nil {
+		return err
+	}
 	middle := slices.SortedFunc(slices.Values(s.rebuilds), func(x, y build) int { return cmp.Compare(x.seconds, y.seconds) })[len(s.rebuilds)/2]
 	return b.conclude(ctx, result{
 		Measure: "Rebuild against the ceiling", Unit: "documents/s", Ours: ours, Baseline: ceiling.rates(len(c.documents)), Goal: ratioAtLeast(0.7),
-		Note: fmt.Sprintf("%s; ceiling over %d connections; %s", c, c.connections, middle.cpu.perDocument(middle.documents)),
+		Note: fmt.Sprintf("%s; ceiling over %d connections; peak %.0f MB; %s", c, c.connections, peak, middle.cpu.perDocument(middle.documents)),
 	})
 }
 

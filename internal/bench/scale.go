@@ -10,6 +10,12 @@ func (b *bench) scale(ctx context.Context) error {
 	if _, err := b.indexed(ctx, plainShape(b.Entries)); err != nil { // warms the JVMs if no row has
 		return err
 	}
+	// What any build takes would weigh more on the smaller one, and so hide a slowdown.
+	tiny, err := b.indexed(ctx, plainShape(b.Entries/100))
+	if err != nil {
+		return err
+	}
+	fixed := tiny.firstBuild
 	var microseconds, megabytes [2]series
 	var note string
 	for size, runs := range []struct{ entries, times int }{{b.Entries, b.Repeats}, {b.LargeEntries, b.LongRepeats}} {
@@ -25,7 +31,7 @@ func (b *bench) scale(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			microseconds[size] = append(microseconds[size], 1e6*s.firstBuild.seconds/float64(s.firstBuild.documents))
+			microseconds[size] = append(microseconds[size], 1e6*(s.firstBuild.seconds-fixed.seconds)/float64(s.firstBuild.documents-fixed.documents))
 			megabytes[size] = append(megabytes[size], peak)
 			note = s.firstBuild.cpu.perDocument(s.firstBuild.documents)
 		}
