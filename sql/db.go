@@ -20,6 +20,8 @@ const (
 	// callTimeout ends a call to a server that hangs with its socket open. A server that works
 	// gives up sooner, by the statement_timeout in session/configure.
 	callTimeout = 150 * time.Second
+	// surveyTimeout is the same for a query over whole tables, and goes with shared/plan_scans.
+	surveyTimeout = 31 * time.Minute
 )
 
 // Config says where the Commerce tables are.

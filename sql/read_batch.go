@@ -3,6 +3,7 @@ package sql
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -12,16 +13,16 @@ import (
 
 // lookUp sends, in one round trip, queries that find a few rows by their keys.
 func (s *Snapshot) lookUp(ctx context.Context, add func(*reads)) error {
-	return s.planned(ctx, "shared/plan_lookups", add)
+	return s.planned(ctx, "shared/plan_lookups", callTimeout, add)
 }
 
 // survey sends, in one round trip, queries that go through whole tables.
 func (s *Snapshot) survey(ctx context.Context, add func(*reads)) error {
-	return s.planned(ctx, "shared/plan_scans", add)
+	return s.planned(ctx, "shared/plan_scans", surveyTimeout, add)
 }
 
-func (s *Snapshot) planned(ctx context.Context, plan string, add func(*reads)) error {
-	var r reads
+func (s *Snapshot) planned(ctx context.Context, plan string, timeout time.Duration, add func(*reads)) error {
+	r := reads{timeout: timeout}
 	r.batch.Queue(query(plan))
 	add(&r)
 	r.batch.Queue(query("shared/plan_freely"))

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -91,6 +92,7 @@ func firstNumber(result *pgconn.Result) int64 {
 // reads is a list of queries that go to the server in one round trip.
 type reads struct {
 	batch   pgx.Batch
+	timeout time.Duration // if not callTimeout
 	timings []Timing
 	mark    time.Time
 }
@@ -114,7 +116,7 @@ func collectWith[T any](r *reads, dst *[]T, scan pgx.RowToFunc[T], name string, 
 
 // run sends the queries and fills their destinations.
 func (s *Snapshot) run(ctx context.Context, r *reads) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.timeout, callTimeout))
 	defer cancel()
 	if s.db.schemaAbsent {
 		for _, queued := range r.batch.QueuedQueries {
