@@ -53,10 +53,13 @@ func (t *traffic) enterLive() (leave func()) {
 	return func() { t.liveRounds.Add(-1) }
 }
 
+// busy reports whether live changes are coming.
+func (t *traffic) busy() bool { return time.Now().UnixNano() <= t.liveUntil.Load() }
+
 // yield waits for the turn of a batch that is not live, which lasts until done is called.
 func (g *group) yield() (done func()) {
 	t := &g.traffic
-	if g.topic.Lane == event.Live || time.Now().UnixNano() > t.liveUntil.Load() {
+	if g.topic.Lane == event.Live || !t.busy() {
 		return func() {}
 	}
 	t.singleFile.Lock()

@@ -137,13 +137,15 @@ func (w *writer) flush(ctx context.Context) error {
 	if err := w.send(ctx, &w.incoming); err != nil {
 		return err
 	}
-	var aboutToServe []string
+	// A loaded index is about to serve. One that is still filling would pile up a buffer that takes
+	// seconds to write out, on the threads that refresh for live changes.
+	var toRefresh []string
 	for _, t := range w.Targets {
-		if t.State == sql.Incoming && t.Loaded {
-			aboutToServe = append(aboutToServe, t.Name)
+		if t.State == sql.Incoming && (t.Loaded || w.batch.run != "" && w.traffic.busy()) {
+			toRefresh = append(toRefresh, t.Name)
 		}
 	}
-	if err := w.Engine.Refresh(ctx, aboutToServe...); err != nil {
+	if err := w.Engine.Refresh(ctx, toRefresh...); err != nil {
 		return err
 	}
 	return w.send(ctx, &w.serving)

@@ -51,7 +51,9 @@ var rows = []row{
 	{"rebuild", (*bench).rebuildAgainstCeiling},
 	{"staged", (*bench).rebuildAgainstStages},
 	{"latency", (*bench).latencyAgainstFloor},
-	{"load", (*bench).latencyUnderLoad},
+	{"during-rebuild", latencyDuring("a rebuild", (*shop).rebuildUntimed)},
+	{"during-feed", latencyDuring("a feed", (*shop).feed)},
+	{"during-rename", latencyDuring("a root's rename", (*shop).renameRoot)},
 	{"idle", (*bench).idleCPU},
 	{"capture", (*bench).captureCost},
 	{"pgsync", (*bench).againstPGSync},
@@ -69,7 +71,7 @@ func main() {
 	pflag.IntVar(&b.LargeEntries, "large-entries", 1_000_000, "entries in the scale row's large catalog")
 	pflag.Float64Var(&b.Fraction, "fraction", 0.1, "the share of the work that the slow baselines, staged and pgsync, are given")
 	pflag.IntVar(&b.Repeats, "repeats", 3, "runs behind each median")
-	pflag.IntVar(&b.LongRepeats, "long-repeats", 3, "the same for the load row and the large catalog")
+	pflag.IntVar(&b.LongRepeats, "long-repeats", 3, "the same for the during-* rows and the large catalog")
 	pflag.DurationVar(&b.Window, "window", 15*time.Second, "the length of one run of the latency, idle and capture rows")
 	pflag.BoolVar(&b.keepTemplates, "keep-templates", false, "leave the generated databases for the next run")
 	pflag.StringVar(&b.output, "json", "bin/bench.json", "where the results are written")

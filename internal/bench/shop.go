@@ -120,6 +120,9 @@ func (s *shop) stop() error {
 
 // paused runs a baseline with tidelta, healing included, out of its way.
 func (s *shop) paused(ctx context.Context, baseline func() error) error {
+	if err := s.wait(ctx); err != nil { // a batch that is held keeps asking the database whether it may go on
+		return err
+	}
 	if err := s.tidelta(ctx, "pause"); err != nil {
 		return err
 	}

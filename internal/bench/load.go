@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+
+	"tidelta/internal/sample"
+)
+
+// latencyDuring returns the row that compares the stream's p99 under a load with its own idle one.
+func latencyDuring(name string, load func(*shop, context.Context) error) func(*bench, context.Context) error {
+	return func(b *bench, ctx context.Context) error {
+		s, err := b.indexed(ctx, usualShape(b.Entries))
+		if err != nil {
+			return err
+		}
+		idle, err := b.quietLatency(ctx, s)
+		if err != nil {
+			return err
+		}
+		loaded, err := s.measureLatency(b.LongRepeats, func() (series, error) {
+			return s.streamThroughShop(ctx, func() error { return load(s, ctx) })
+		})
+		if err != nil {
+			return err
+		}
+		return b.conclude(ctx, result{
+			Measure: "p99 during " + name, Unit: "ms", Ours: loaded.p99, Baseline: idle.p99, Goal: ratioAtMost(4), Note: loaded.note,
+		})
+	}
+}
+
+func (s *shop) rebuildUntimed(ctx context.Context) error { return s.tidelta(ctx, "rebuild") }
+
+// feed changes the price of every entry but the probes.
+func (s *shop) feed(ctx context.Context) error {
+	return s.report(ctx, `
+		WITH changed AS (UPDATE listprice SET listprice = listprice + 1 WHERE (catentry_id - $2) % $3 <> 0 RETURNING catentry_id)
+		INSERT INTO ti_delta_catentry SELECT $1, catentry_id, 'U' FROM changed ON CONFLICT DO NOTHING`,
+		sample.MasterCatalog, sample.FirstEntry, probeSpacing)
+}
+
+func (s *shop) renameRoot(ctx context.Context) error {
+	return s.report(ctx, `
+		WITH changed AS (UPDATE catgrpdesc SET name = name || '!' WHERE catgroup_id = $2)
+		INSERT INTO ti_delta_catgroup VALUES ($1, $2, 'U') ON CONFLICT DO NOTHING`, sample.MasterCatalog, sample.FirstDepartment)
+}
+
+// report commits a change with its delta rows, and returns when all that it reaches is searchable.
+func (s *shop) report(ctx context.Context, statement string, args ...any) error {
+	if _, err := s.db.Exec(ctx, statement, args...); err != nil {
+		return err
+	}
+	return s.wait(ctx)
+}
