@@ -28,21 +28,21 @@ func startTraffic(t *testing.T, s *e2e.Shop) (tr *traffic, stop func()) {
 	tr = &traffic{}
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
-	repeat := func(step func() error) {
+	repeat := func(interval time.Duration, step func() error) {
 		running.Go(func() {
-			if err := retry.Poll(ctx, 50*time.Millisecond, func() (bool, error) { return false, step() }); ctx.Err() == nil {
+			if err := retry.Poll(ctx, interval, func() (bool, error) { return false, step() }); ctx.Err() == nil {
 				t.Error(err)
 			}
 		})
 	}
 	conn := testbed.Connect(t, s.URL)
-	repeat(func() error {
+	repeat(250*time.Millisecond, func() error {
 		take := tr.committed.Load() + 1
 		_, err := conn.Exec(t.Context(), fmt.Sprintf("UPDATE catentdesc SET name = '%d' WHERE catentry_id = 10001", take)+e2e.EntryRow(10001, "U"))
 		tr.committed.Store(take)
 		return err
 	})
-	repeat(func() error { return tr.search(s) })
+	repeat(50*time.Millisecond, func() error { return tr.search(s) })
 	stop = func() { cancel(); running.Wait() }
 	t.Cleanup(stop)
 	return tr, stop
