@@ -16,9 +16,6 @@ const maxBusyTables = 4
 // InstallCapture puts triggers on every source table, and first makes the outbox if `run` has
 // not. It is safe to repeat.
 func InstallCapture(ctx context.Context, db *sql.DB, env string) error {
-	if err := db.RequireTables(ctx); err != nil {
-		return err
-	}
 	_, err := db.Installation(ctx, env)
 	if errors.Is(err, sql.ErrNotInstalled) {
 		err = db.Migrate(ctx, env)

@@ -12,7 +12,7 @@ import (
 
 // rebuild times `tidelta rebuild`, from the command to the swap.
 func (s *shop) rebuild(ctx context.Context) error {
-	b, err := s.measureBuild(ctx, func() error { return s.tidelta(ctx, "rebuild") })
+	b, err := s.measureBuild(ctx, func() error { return s.rebuildUntimed(ctx) })
 	s.rebuilds = append(s.rebuilds, b)
 	return err
 }

@@ -96,7 +96,7 @@ func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind,
 func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause error) *Batch {
 	return &Batch{scope: indexTypes[kind].scope, stores: stores, write: func(w *writer) error {
 		for slot := range w.prefixes {
-			if err := w.yield(Document{Store: w.store.ID, Source: id, ID: w.batch.scope.documentID(w.prefixes[slot], id), Err: cause}); err != nil {
+			if err := w.emit(slot, id, &part{err: cause}); err != nil {
 				return err
 			}
 		}
