@@ -17,7 +17,7 @@ test lint test-build: export GOFLAGS := $(shell scripts/goflags)
 test:
 	$(MAKE) --jobs=2 test-servers test-build
 	eval "$$(scripts/services env)" && go test -race -vet=off -count=1 \
-		-p 4 -parallel 4 -timeout 30m ./internal/e2e/luma ./internal/e2e/faults ./...
+		-p 4 -parallel 4 -timeout 30m ./internal/testing/e2e/luma ./internal/testing/e2e/faults ./...
 
 test-servers: services
 	scripts/services start tika

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"tidelta/internal/build"
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
 	"tidelta/sql"
@@ -50,7 +50,7 @@ type reading struct {
 	begun   time.Time
 	ticket  int64
 	timings []sql.Timing
-	rows    *build.Batch // nil if there is nothing to write to
+	rows    *index.Batch // nil if there is nothing to write to
 }
 
 // settleBatch returns once each id is written or dead-lettered. A batch is never resent: every
@@ -166,7 +166,7 @@ func (g *group) targets(b batch, all []sql.Target) ([]sql.Target, error) {
 		if !t.Written() || t.Kind != b.kind || b.run != "" && t.Run != b.run || b.fillsNewIndex() && t.State != sql.Incoming {
 			continue
 		}
-		if err := cmp.Or(build.CheckFormat(t), g.Builder.CheckRecipe(t)); err != nil {
+		if err := cmp.Or(index.CheckFormat(t), g.Builder.CheckRecipe(t)); err != nil {
 			return nil, err
 		}
 		chosen = append(chosen, t)
@@ -180,7 +180,7 @@ type batchSizes struct{ views sync.Map }
 func (s *batchSizes) note(kind event.Kind, stores []transforms.Store) {
 	views := 0
 	for _, store := range stores {
-		views += build.Views(kind, store)
+		views += index.Views(kind, store)
 	}
 	s.views.Store(kind, max(views, 1))
 }

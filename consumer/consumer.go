@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tidelta/internal/build"
+	"tidelta/internal/index"
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
 	"tidelta/internal/telemetry"
@@ -30,7 +30,7 @@ type Consumers struct {
 	DB       *sql.DB
 	Kafka    *producer.Producer
 	Engine   *search.Client
-	Builder  *build.Builder
+	Builder  *index.Builder
 	Troubles *retry.Troubles
 	Recorder *telemetry.Recorder
 

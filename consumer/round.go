@@ -10,8 +10,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
 
-	"tidelta/internal/dependents"
 	"tidelta/internal/event"
+	"tidelta/internal/index/dependents"
 	"tidelta/internal/telemetry"
 	"tidelta/producer"
 )

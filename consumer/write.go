@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"tidelta/internal/build"
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/search"
 	"tidelta/internal/telemetry"
 	"tidelta/sql"
@@ -77,7 +77,7 @@ func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) er
 	}
 	done.mu.Unlock()
 
-	if err := r.rows.Each(func(d build.Document) error { return w.add(ctx, d) }); err != nil {
+	if err := r.rows.Each(func(d index.Document) error { return w.add(ctx, d) }); err != nil {
 		return err
 	}
 	if err := w.flush(ctx); err != nil {
@@ -95,7 +95,7 @@ func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) er
 	return w.record(ctx)
 }
 
-func (w *writer) add(ctx context.Context, d build.Document) error {
+func (w *writer) add(ctx context.Context, d index.Document) error {
 	switch {
 	case d.Err != nil:
 		w.failures[d.Source] = d.Err

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"tidelta/internal/dependents"
 	"tidelta/internal/event"
+	"tidelta/internal/index/dependents"
 	"tidelta/sql"
 )
 

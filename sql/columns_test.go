@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tidelta/internal/testbed"
+	"tidelta/internal/testing/testbed"
 )
 
 var transactionLine = regexp.MustCompile(`(?m)^(BEGIN|LOCK TABLE|COMMIT).*`)

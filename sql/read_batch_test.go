@@ -3,7 +3,7 @@ package sql
 import (
 	"testing"
 
-	"tidelta/internal/testbed"
+	"tidelta/internal/testing/testbed"
 )
 
 func TestOnlyASurveyMayOutlastTheStatementTimeout(t *testing.T) {

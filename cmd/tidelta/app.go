@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tidelta/internal/build"
-	"tidelta/internal/extract"
+	"tidelta/internal/attachments/extract"
+	"tidelta/internal/index"
+	"tidelta/internal/inspect/status"
 	"tidelta/internal/search"
-	"tidelta/internal/status"
 	"tidelta/producer"
 	"tidelta/sql"
 )
@@ -93,7 +93,7 @@ func (a *app) tables(ctx context.Context) error {
 	return a.builder().CheckCustom(ctx, a.DB)
 }
 
-func (a *app) builder() *build.Builder { return build.New(a.settings.documents) }
+func (a *app) builder() *index.Builder { return index.New(a.settings.documents) }
 
 func (a *app) close() {
 	if a.Kafka != nil {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tidelta/internal/status"
+	"tidelta/internal/inspect/status"
 	"tidelta/sql"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tidelta/internal/doctor"
+	"tidelta/internal/inspect/doctor"
 )
 
 func (a *app) doctorCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tidelta/internal/explain"
+	"tidelta/internal/inspect/explain"
 )
 
 func (a *app) explainCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tidelta/internal/event"
-	"tidelta/internal/export"
+	"tidelta/internal/inspect/export"
 )
 
 func (a *app) exportCommand() *cobra.Command {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tidelta/internal/build"
+	"tidelta/internal/index"
 	"tidelta/internal/retry"
 	"tidelta/sql"
 )
@@ -47,7 +47,7 @@ func main() {
 	switch {
 	case ctx.Err() != nil:
 		os.Exit(exitInterrupted)
-	case !a.parsed || errors.As(err, new(usageError)) || errors.As(err, new(*sql.FileError)) || errors.Is(err, build.ErrNoSuchStore):
+	case !a.parsed || errors.As(err, new(usageError)) || errors.As(err, new(*sql.FileError)) || errors.Is(err, index.ErrNoSuchStore):
 		os.Exit(exitUsage)
 	case retry.ServerOf(err) != "":
 		os.Exit(exitServer)

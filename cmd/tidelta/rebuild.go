@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tidelta/internal/rebuild"
+	"tidelta/internal/control/rebuild"
 	"tidelta/sql"
 )
 

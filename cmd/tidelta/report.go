@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tidelta/internal/report"
+	"tidelta/internal/inspect/report"
 	"tidelta/sql"
 )
 

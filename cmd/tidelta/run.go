@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tidelta/internal/api"
-	"tidelta/internal/instance"
+	"tidelta/internal/control/instance"
 	"tidelta/internal/telemetry"
+	"tidelta/internal/web/api"
 )
 
 func (a *app) runCommand() *cobra.Command {

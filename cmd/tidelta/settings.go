@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"tidelta/internal/api"
-	"tidelta/internal/build"
-	"tidelta/internal/extensions"
-	"tidelta/internal/instance"
+	"tidelta/internal/control/instance"
+	"tidelta/internal/index"
+	"tidelta/internal/index/extensions"
 	"tidelta/internal/search"
+	"tidelta/internal/web/api"
 	"tidelta/producer"
 	"tidelta/sql"
 )
@@ -25,7 +25,7 @@ type settings struct {
 	database  sql.Config
 	kafka     producer.Config
 	engine    search.Config
-	documents build.Options
+	documents index.Options
 	instance  instance.Config
 	server    api.Config
 	security  security

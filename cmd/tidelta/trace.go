@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tidelta/internal/history"
+	"tidelta/internal/telemetry/history"
 )
 
 func (a *app) traceCommand() *cobra.Command {

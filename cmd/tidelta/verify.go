@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tidelta/internal/instance"
+	"tidelta/internal/control/instance"
+	"tidelta/internal/control/verify"
 	"tidelta/internal/retry"
-	"tidelta/internal/verify"
 )
 
 func (a *app) verifyCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"time"
 
-	"tidelta/internal/extract"
+	"tidelta/internal/attachments/extract"
 	"tidelta/sql"
 )
 

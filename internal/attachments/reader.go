@@ -16,8 +16,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"tidelta/internal/attachments/extract"
 	"tidelta/internal/event"
-	"tidelta/internal/extract"
 	"tidelta/producer"
 	"tidelta/sql"
 )

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"tidelta/internal/build"
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/sample"
-	"tidelta/internal/testbed"
+	"tidelta/internal/testing/testbed"
 	"tidelta/sql"
 )
 
@@ -61,8 +61,8 @@ func TestEveryEntryBecomesAFullDocumentInEachStoreAndLanguage(t *testing.T) {
 		t.Errorf("a product has %d items on average", got)
 	}
 
-	builder := build.New(build.Options{})
-	var batch *build.Batch
+	builder := index.New(index.Options{})
+	var batch *index.Batch
 	testbed.Must(t, db.WithSnapshot(t.Context(), func(snap *sql.Snapshot) error {
 		stores, err := builder.Stores(t.Context(), snap)
 		testbed.Must(t, err)
@@ -72,7 +72,7 @@ func TestEveryEntryBecomesAFullDocumentInEachStoreAndLanguage(t *testing.T) {
 		return err
 	}))
 	inMaster, bytes := 0, 0
-	testbed.Must(t, batch.Each(func(d build.Document) error {
+	testbed.Must(t, batch.Each(func(d index.Document) error {
 		if d.Body != nil && strings.Contains(d.ID, fmt.Sprintf("-%d-", sample.MasterCatalog)) {
 			inMaster, bytes = inMaster+1, bytes+len(d.Body)
 		}

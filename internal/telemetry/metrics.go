@@ -10,8 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"tidelta/internal/event"
-	"tidelta/internal/history"
 	"tidelta/internal/retry"
+	"tidelta/internal/telemetry/history"
 )
 
 var buckets = []float64{.001, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 300, 1800}

@@ -18,8 +18,8 @@ import (
 	"go.opentelemetry.io/otel/trace/noop"
 
 	"tidelta/internal/event"
-	"tidelta/internal/history"
 	"tidelta/internal/retry"
+	"tidelta/internal/telemetry/history"
 	"tidelta/producer"
 	"tidelta/sql"
 )

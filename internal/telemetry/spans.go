@@ -14,7 +14,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"tidelta/internal/event"
-	"tidelta/internal/history"
+	"tidelta/internal/telemetry/history"
 	"tidelta/sql"
 )
 

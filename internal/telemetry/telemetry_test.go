@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc"
 
 	"tidelta/internal/event"
-	"tidelta/internal/testbed"
+	"tidelta/internal/testing/testbed"
 	"tidelta/producer"
 )
 

@@ -1,0 +1,163 @@
+// Package instance is `tidelta run`: it sets up, then plays its roles until it is stopped.
+//
+//	instance.go  sets up, and starts the roles
+//	lead.go      what only the leader does
+//	beat.go      says that the instance is alive
+//	serve.go     what it answers over HTTP
+package instance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tidelta/consumer"
+	"tidelta/internal/attachments"
+	"tidelta/internal/attachments/extract"
+	"tidelta/internal/control/rebuild"
+	"tidelta/internal/index"
+	"tidelta/internal/inspect/report"
+	"tidelta/internal/inspect/status"
+	"tidelta/internal/retry"
+	"tidelta/internal/search"
+	"tidelta/internal/telemetry"
+	"tidelta/sql"
+)
+
+// farewellTimeout bounds what is done after the rounds have drained.
+const farewellTimeout = 3 * time.Second
+
+// ErrTimeZone means that the database does not know the zone that it was given.
+var ErrTimeZone = errors.New("check TIDELTA_DATABASE_TIMEZONE")
+
+// Config is how an instance runs.
+type Config struct {
+	Version  string
+	Roles    []sql.Role
+	Share    bool
+	TakeOver bool
+	Indexes  search.IndexOptions
+	HealRate int // 0: no healing
+	HealRest time.Duration
+
+	Attachments extract.Options
+}
+
+// Instance is one process among any number that serve an installation.
+type Instance struct {
+	Config
+	status.Pipeline
+	Builder  *index.Builder
+	Recorder *telemetry.Recorder
+
+	troubles     retry.Troubles
+	installation string
+	reader       *attachments.Reader
+	started      atomic.Bool
+}
+
+// NotReady lists what keeps the instance from working. It is empty when all is well.
+func (i *Instance) NotReady() []string {
+	if troubles := i.troubles.List(); len(troubles) > 0 || i.started.Load() {
+		return troubles
+	}
+	return []string{"starting"}
+}
+
+// Run works until ctx ends, and then drains. It waits out servers that are down, and returns an
+// error only for what an operator must mend.
+func (i *Instance) Run(ctx context.Context) error {
+	var err error
+	if i.reader, err = attachments.NewReader(i.DB, i.Kafka, i.Attachments); err != nil {
+		return err
+	}
+	err = i.troubles.Until(ctx, "starting", func() error { return i.setUp(ctx) })
+	if err == nil {
+		stopRecording := i.Recorder.Start(ctx)
+		defer stopRecording()
+		i.started.Store(true)
+		slog.Info("running", "env", i.Env, "roles", i.Roles, "version", i.Version)
+		err = i.play(ctx)
+	}
+	if ctx.Err() != nil && !retry.IsFatal(err) {
+		return nil
+	}
+	return err
+}
+
+// setUp writes nothing until it knows that the database and the indexes belong together.
+func (i *Instance) setUp(ctx context.Context) error {
+	if err := i.DB.RequireTables(ctx); sql.IsDataError(err) {
+		return retry.Fatal(fmt.Errorf("%w: %w", ErrTimeZone, err))
+	} else if err != nil {
+		return err
+	}
+	if err := i.Builder.CheckCustom(ctx, i.DB); err != nil {
+		return err
+	}
+	installation, err := i.DB.Installation(ctx, i.Env)
+	if err != nil && !errors.Is(err, sql.ErrNotInstalled) {
+		return err
+	}
+	if !i.TakeOver {
+		if err := rebuild.CheckOwner(ctx, i.Engine, i.Env, installation.ID); err != nil {
+			return err
+		}
+	}
+	if err := i.DB.Migrate(ctx, i.Env); sql.IsQueryError(err) {
+		return retry.Fatal(fmt.Errorf("the role needs CREATE on the database, or to own the schema tidelta: %w", err))
+	} else if err != nil {
+		return err
+	}
+	if installation, err = i.DB.Installation(ctx, i.Env); err != nil {
+		return err
+	}
+	i.installation = installation.ID
+	if _, err := i.Kafka.EnsureTopics(ctx); err != nil || !slices.Contains(i.Roles, sql.RoleConsumers) {
+		return err
+	}
+	return i.reader.Resume(ctx)
+}
+
+func (i *Instance) play(ctx context.Context) error {
+	roles, ctx := errgroup.WithContext(ctx)
+	roles.Go(func() error { return i.beat(ctx) })
+	for _, ping := range []func(context.Context) error{i.Kafka.Ping, i.Engine.Ping} {
+		// An idle instance has no other way to learn that it is not ready.
+		roles.Go(func() error { return i.every(ctx, "ping", func() error { return ping(ctx) }) })
+	}
+	if slices.Contains(i.Roles, sql.RoleConsumers) {
+		consumers := &consumer.Consumers{Env: i.Env, Recorder: i.Recorder, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Attachments: i.reader, Troubles: &i.troubles}
+		roles.Go(func() error { return consumers.Run(ctx) })
+	}
+	if !slices.Contains(i.Roles, sql.RolePoller) {
+		return firstFatal(roles)
+	}
+
+	recorder := &report.Recorder{DB: i.DB, Builder: i.Builder, Version: i.Version}
+	supervisor := &rebuild.Supervisor{
+		Env: i.Env, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Verifier: Verifier(i.Pipeline, i.Builder),
+		Troubles: &i.troubles, Indexes: i.Indexes, TakeOver: i.TakeOver, BeforePhase: recorder.Record,
+	}
+	roles.Go(func() error { return i.standForLeader(ctx, supervisor) })
+	err := firstFatal(roles)
+	if err == nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
+		defer cancel()
+		_ = supervisor.Stamp(ctx) // without it, only a restore to the last few seconds goes unnoticed
+	}
+	return err
+}
+
+func firstFatal(group *errgroup.Group) error {
+	if err := group.Wait(); retry.IsFatal(err) {
+		return err
+	}
+	return nil
+}

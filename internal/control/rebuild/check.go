@@ -1,0 +1,168 @@
+package rebuild
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"tidelta/internal/control/verify"
+	"tidelta/internal/event"
+	"tidelta/sql"
+)
+
+// countAttempts is how often counts are compared before a difference is believed. Changes that
+// land between the two counts make one.
+const countAttempts = 3
+
+// check makes a run's indexes fit to serve, and refuses to swap if they are not.
+func (s *Supervisor) check(ctx context.Context, run sql.Run) error {
+	v, err := s.survey(ctx)
+	if err != nil {
+		return err
+	}
+	incoming := v.incoming(run)
+	// From here on consumers refresh these before they write to the serving ones. Settling waits
+	// for the batches that began earlier.
+	if err := s.DB.SetLoaded(ctx, run.ID); err != nil {
+		return err
+	}
+	complete, err := s.countsAgree(ctx, incoming)
+	if err != nil {
+		return err
+	}
+	if !complete || run.Operation != sql.Rebuild {
+		force := slices.ContainsFunc(v.targets, func(t sql.Target) bool { return forced(run, t) })
+		summary, err := s.Verifier.Run(ctx, verify.Options{Run: run.ID, Repair: true, Force: force})
+		if err != nil {
+			return err
+		}
+		slog.Info("compared the incoming indexes with the database", "run", run.ID, "checked", summary.Checked, "repaired", summary.Repaired)
+		if left := summary.Wrong - summary.Repaired; left > 0 && run.Operation != sql.Rebuild && !run.Force {
+			return refuse("%d documents of the previous indexes could not be repaired: see `tidelta dead list`, or go on with --force", left)
+		}
+		if err := s.checkTaken(ctx, v, run); err != nil {
+			return err
+		}
+	}
+	for _, t := range incoming {
+		if err := s.Engine.Finish(ctx, t.Name, s.Indexes); err != nil {
+			return err
+		}
+	}
+	for _, t := range incoming {
+		if err := s.Engine.AwaitReplicas(ctx, t.Name); err != nil {
+			return err
+		}
+		if err := s.Engine.Refresh(ctx, t.Name); err != nil {
+			return err
+		}
+		if err := s.checkLoss(ctx, v, run, t); err != nil {
+			return err
+		}
+	}
+	return s.advance(ctx, run, sql.Swapping, v.takenOver(run))
+}
+
+// countsAgree reports whether each index holds as many documents as the database says, or a
+// number between that and what it said the time before.
+func (s *Supervisor) countsAgree(ctx context.Context, indexes []sql.Target) (bool, error) {
+	before := map[string]int64{}
+	for attempt := 0; attempt < countAttempts && len(indexes) > 0; attempt++ {
+		if err := s.Verifier.Settle(ctx); err != nil {
+			return false, err
+		}
+		var differing []sql.Target
+		for _, t := range indexes {
+			indexed, expected, err := s.count(ctx, t)
+			if err != nil {
+				return false, err
+			}
+			if attempt == 0 {
+				before[t.Name] = expected
+			}
+			if indexed < min(before[t.Name], expected) || indexed > max(before[t.Name], expected) {
+				differing = append(differing, t)
+			}
+			before[t.Name] = expected
+		}
+		indexes = differing
+	}
+	return len(indexes) == 0, nil
+}
+
+// count asks both servers at once, since each takes seconds for a large index.
+func (s *Supervisor) count(ctx context.Context, t sql.Target) (indexed, expected int64, err error) {
+	both, ctx := errgroup.WithContext(ctx)
+	both.Go(func() (err error) {
+		if err := s.Engine.Refresh(ctx, t.Name); err != nil {
+			return err
+		}
+		indexed, err = s.Engine.Count(ctx, t.Name)
+		return err
+	})
+	both.Go(func() (err error) {
+		expected, err = s.countInDatabase(ctx, t)
+		return err
+	})
+	err = both.Wait()
+	return indexed, expected, err
+}
+
+func (s *Supervisor) countInDatabase(ctx context.Context, t sql.Target) (expected int64, err error) {
+	err = s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
+		stores, err := s.Builder.Stores(ctx, snap)
+		for _, store := range stores {
+			if sql.SlotOf(t.Kind, store.ID) == t.Slot {
+				counts, err := s.Builder.Count(ctx, snap, t.Kind, store)
+				if err != nil {
+					return err
+				}
+				expected += counts.Documents
+			}
+		}
+		return err
+	})
+	return expected, err
+}
+
+// checkTaken refuses an index of any type that lacks most of what both the database and the
+// serving index have. A few refused documents do not hold a rebuild back: they are dead letters.
+func (s *Supervisor) checkTaken(ctx context.Context, v survey, run sql.Run) error {
+	for _, t := range v.incoming(run) {
+		serving, ok := v.find(t.Slot, sql.Serving)
+		if !ok || run.Force {
+			continue
+		}
+		indexed, expected, err := s.count(ctx, t)
+		if err != nil {
+			return err
+		}
+		served, err := s.Engine.Count(ctx, serving.Name)
+		if err != nil {
+			return err
+		}
+		if 2*indexed < min(expected, served) {
+			return refuse("the engine took only %d of the %d documents of %s: see `tidelta dead list`, or go on with --force", indexed, expected, v.alias(t.Slot))
+		}
+	}
+	return nil
+}
+
+// checkLoss compares the indexes themselves, since the engine may have refused what the database has.
+func (s *Supervisor) checkLoss(ctx context.Context, v survey, run sql.Run, incoming sql.Target) error {
+	serving, ok := v.find(incoming.Slot, sql.Serving)
+	if !ok || incoming.Kind != event.Product || forced(run, serving) {
+		return nil
+	}
+	left, err := s.Engine.CountEntries(ctx, incoming.Name)
+	if err != nil {
+		return err
+	}
+	indexed, err := s.Engine.CountEntries(ctx, serving.Name)
+	if err != nil {
+		return err
+	}
+	return verify.CheckLoss(incoming.Store, indexed, left)
+}

@@ -1,0 +1,198 @@
+package rebuild
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"tidelta/internal/event"
+	"tidelta/internal/index"
+	"tidelta/internal/search"
+	"tidelta/sql"
+)
+
+// redPatience is how long changes may wait for an incoming index to get a lost shard back.
+const redPatience = 20 * time.Second
+
+// look finds what has been lost or moved behind our back, and asks for the rebuilds that are owed.
+func (s *Supervisor) look(ctx context.Context, asked bool) error {
+	if err := s.checkTopics(ctx); err != nil {
+		return err
+	}
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	v, err := s.survey(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.checkIndexes(ctx, &v); err != nil {
+		return err
+	}
+	if err := s.checkRestore(ctx, &v); err != nil {
+		return err
+	}
+	// Neither may hold up the other. An engine whose disk is full refuses the stamp, and deleting strays is the cure.
+	return cmp.Or(s.copyStamp(ctx, v), s.mend(ctx, v, asked))
+}
+
+func (s *Supervisor) mend(ctx context.Context, v survey, asked bool) error {
+	for _, check := range []func(context.Context, *survey) error{s.checkHealth, s.checkAliases, s.deleteStrays} {
+		if err := check(ctx, &v); err != nil {
+			return err
+		}
+	}
+	return s.requestOwed(ctx, v, asked)
+}
+
+func (s *Supervisor) checkTopics(ctx context.Context) error {
+	ids, err := s.Kafka.EnsureTopics(ctx)
+	if err != nil {
+		return err
+	}
+	known, err := s.DB.Topics(ctx)
+	if err != nil {
+		return err
+	}
+	unchanged := 0
+	for _, topic := range known {
+		switch id, ours := ids[topic.Name]; {
+		case id == topic.ID:
+			unchanged++
+		case ours:
+			if err := s.DB.MarkStale(ctx, nil, "the Kafka topic "+topic.Name+" was deleted, with any events on it", false); err != nil {
+				return err
+			}
+		}
+	}
+	if unchanged == len(ids) {
+		return nil
+	}
+	return s.DB.RecordTopics(ctx, ids)
+}
+
+// checkIndexes compares UUIDs, because a write to a deleted index makes a new one of that name.
+func (s *Supervisor) checkIndexes(ctx context.Context, v *survey) (err error) {
+	var names []string
+	for _, t := range v.targets {
+		if err := index.CheckFormat(t); err != nil {
+			return err
+		}
+		if err := s.Builder.CheckRecipe(t); err != nil {
+			if err := s.DB.FailRun(ctx, t.Run, err); err != nil {
+				return err
+			}
+		}
+		if t.Written() {
+			names = append(names, t.Name)
+		}
+		if t.UUID != "" && t.UUID != v.uuids[t.Name] {
+			if err := s.replaced(ctx, *v, t); err != nil {
+				return err
+			}
+		}
+	}
+	if v.targets, err = s.DB.Targets(ctx); err != nil {
+		return err
+	}
+	return s.DB.KeepNotices(ctx, sql.NoticeFieldLimit, names)
+}
+
+// replaced deals with a target that is not the index that we made.
+func (s *Supervisor) replaced(ctx context.Context, v survey, t sql.Target) error {
+	if t.State == sql.Incoming {
+		return s.DB.FailRun(ctx, t.Run, fmt.Errorf("its index %s was deleted", t.Name))
+	}
+	var meta search.Meta
+	if _, exists := v.uuids[t.Name]; exists {
+		var err error
+		if meta, err = s.Engine.Meta(ctx, t.Name); err != nil {
+			return err
+		}
+	}
+	if meta.Installation != v.ID {
+		slog.Warn("an index was deleted", "index", t.Name)
+		return s.DB.ForgetTarget(ctx, t)
+	}
+	if t.State == sql.Serving {
+		if err := s.DB.MarkStale(ctx, []int64{t.Store}, "the index was restored from a snapshot", false); err != nil {
+			return err
+		}
+	}
+	return s.DB.SetUUID(ctx, t.Name, v.uuids[t.Name])
+}
+
+// checkHealth fails a run whose index has lost a shard while the serving one is whole. An incoming
+// index has no replicas, and every change would wait for it until its node came back.
+func (s *Supervisor) checkHealth(ctx context.Context, v *survey) error {
+	if !slices.ContainsFunc(v.targets, func(t sql.Target) bool { return t.State == sql.Incoming }) {
+		s.redSince = nil
+		return nil
+	}
+	red, err := s.Engine.Red(ctx, IndexPrefix(s.Env)+"*")
+	if err != nil {
+		return err
+	}
+	redSince := map[string]time.Time{}
+	for _, t := range v.targets {
+		if serving, ok := v.find(t.Slot, sql.Serving); !ok || t.State != sql.Incoming || !red[t.Name] || red[serving.Name] {
+			continue
+		}
+		if redSince[t.Name] = cmp.Or(s.redSince[t.Name], time.Now()); time.Since(redSince[t.Name]) > redPatience {
+			if err := s.DB.FailRun(ctx, t.Run, fmt.Errorf("its index %s has lost a shard", t.Name)); err != nil {
+				return err
+			}
+		}
+	}
+	s.redSince = redSince
+	return nil
+}
+
+func (s *Supervisor) checkAliases(ctx context.Context, v *survey) (err error) {
+	notices := map[string]string{}
+	for _, t := range v.targets {
+		alias := v.alias(t.Slot)
+		incoming, _ := v.find(t.Slot, sql.Incoming)
+		switch holders := v.holders[alias]; {
+		case t.State != sql.Serving || slices.Equal(holders, []string{t.Name}):
+		case slices.Contains(holders, incoming.Name): // a swap that a crash kept from being recorded
+		case v.occupant(t.Slot) != "":
+			notices[alias] = v.occupied(t.Slot)
+		case len(holders) == 0 && (t.Kind == event.Store || v.indexes(t.Store)):
+			err = s.move(ctx, search.Move{Alias: alias, To: []string{t.Name}})
+		case len(holders) > 0 && t.StaleSince == nil && incoming.Name == "":
+			err = s.DB.MarkStale(ctx, []int64{t.Store}, "the database or the engine was restored, and they disagree on the index behind "+alias, false)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if v.targets, err = s.DB.Targets(ctx); err != nil {
+		return err
+	}
+	return s.DB.SetNotices(ctx, sql.NoticeAlias, notices)
+}
+
+// deleteStrays removes our indexes that are no target and behind no alias: old ones, those of
+// failed runs, and those that a late write brought back.
+func (s *Supervisor) deleteStrays(ctx context.Context, v *survey) error {
+	inUse := map[string]bool{}
+	for _, t := range v.targets {
+		inUse[t.Name] = true
+	}
+	for _, indexes := range v.holders {
+		for _, index := range indexes {
+			inUse[index] = true
+		}
+	}
+	for index := range v.uuids {
+		if v.isOurs(index) && !inUse[index] {
+			if err := s.Engine.DeleteIndex(ctx, index); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package rebuild
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"tidelta/internal/attachments"
+	"tidelta/internal/event"
+	"tidelta/internal/index"
+	"tidelta/internal/retry"
+	"tidelta/internal/search"
+	"tidelta/sql"
+)
+
+// IDPage is how many ids one query lists for the replay.
+const IDPage = 50_000
+
+// start refuses what is bound to fail, and registers the run's indexes as targets.
+func (s *Supervisor) start(ctx context.Context, run sql.Run) error {
+	v, err := s.survey(ctx)
+	if err != nil {
+		return err
+	}
+	for _, t := range v.targets {
+		if t.State == sql.Serving && t.Kind == event.Product && covers(run.Stores, t.Store) && !forced(run, t) && run.Operation != sql.HandBack {
+			if err := s.Verifier.CheckDatabase(ctx, t); err != nil {
+				return err
+			}
+		}
+	}
+	if run.Operation != sql.Rebuild {
+		return s.startRollback(ctx, v, run)
+	}
+	var changes sql.TargetChanges
+	for _, slot := range v.slots(run.Stores) {
+		// A run that nobody asked for builds all the same, so that the index can be verified beside the other.
+		if occupant := v.occupant(slot); occupant != "" && !run.Automatic && (!run.TakeOver || occupant == v.alias(slot)) {
+			return refusal(v.occupied(slot))
+		}
+		changes.Register = append(changes.Register, sql.Target{
+			Name: v.indexName(slot, run), Slot: slot, State: sql.Incoming, Format: index.Format, Recipe: s.Builder.Recipe(slot.Kind),
+		})
+	}
+	return s.advance(ctx, run, sql.Preparing, changes)
+}
+
+// prepare makes the indexes, opens them to the consumers, and only then lists the ids. A change
+// is thus either in the database before its id is replayed, or written to the new index itself.
+func (s *Supervisor) prepare(ctx context.Context, run sql.Run) error {
+	v, err := s.survey(ctx)
+	if err != nil {
+		return err
+	}
+	for _, t := range v.incoming(run) {
+		if t.UUID == "" {
+			if err := s.create(ctx, v, t); err != nil {
+				return err
+			}
+		}
+	}
+	var total int64
+	for _, kind := range event.Kinds {
+		count, err := s.publishIDs(ctx, run, kind)
+		if err != nil {
+			return err
+		}
+		total += count
+	}
+	if err := attachments.AskForAll(ctx, s.DB, s.Kafka, run.ID); err != nil {
+		return err
+	}
+	if err := s.DB.SetRunTotal(ctx, run.ID, total); err != nil {
+		return err
+	}
+	return s.advance(ctx, run, sql.Replaying, sql.TargetChanges{})
+}
+
+func (s *Supervisor) create(ctx context.Context, v survey, t sql.Target) error {
+	meta := search.Meta{Installation: v.ID, Format: t.Format, Ticket: v.Stamp}
+	if err := s.Engine.CreateIndex(ctx, t.Name, t.Kind, s.Indexes, meta); err != nil {
+		return err
+	}
+	uuids, err := s.Engine.UUIDs(ctx, t.Name)
+	if err != nil {
+		return err
+	}
+	var fields []search.Field
+	err = s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
+		for _, store := range v.stores {
+			if store.ID == t.Store {
+				fields, err = s.Builder.Fields(ctx, snap, t.Kind, store)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// If the limit is reached, the first document that uses an unmapped field raises the notice.
+	if _, err := s.Engine.MapFields(ctx, t.Name, uuids[t.Name], fields); err != nil {
+		return err
+	}
+	if err := s.DB.NoteRun(ctx, t.Run, sql.RunNote{Code: sql.CodeSchemaMade, Location: sql.Elsewhere, Subject: t.Name}); err != nil {
+		return err
+	}
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	return s.DB.SetUUID(ctx, t.Name, uuids[t.Name])
+}
+
+func (s *Supervisor) publishIDs(ctx context.Context, run sql.Run, kind event.Kind) (count int64, err error) {
+	for after := int64(math.MinInt64); ; {
+		page := event.Event{Kind: kind, Action: event.Build, Cause: event.CauseRebuild, ClaimedAt: run.RequestedAt, Run: run.ID, Lane: event.Replay}
+		err := s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
+			page.IDs, err = snap.SourceIDs(ctx, kind, after, IDPage)
+			return err
+		})
+		if err != nil {
+			return count, err
+		}
+		count += int64(len(page.IDs))
+		if err := s.Kafka.Publish(ctx, page.Pages(event.PageSize)); err != nil || len(page.IDs) < IDPage {
+			return count, err
+		}
+		after = slices.Max(page.IDs)
+	}
+}
+
+// awaitReplay waits for the replay's consumer group, which every instance is a member of.
+func (s *Supervisor) awaitReplay(ctx context.Context, run sql.Run) error {
+	err := retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
+		spans, err := s.Kafka.Backlog(ctx, s.Kafka.ReplayTopic())
+		for _, span := range spans {
+			if span.Len() > 0 {
+				return false, nil
+			}
+		}
+		return true, err
+	})
+	if err != nil {
+		return err
+	}
+	return s.advance(ctx, run, sql.Checking, sql.TargetChanges{})
+}

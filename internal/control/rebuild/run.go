@@ -1,0 +1,110 @@
+package rebuild
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"tidelta/internal/control/verify"
+	"tidelta/internal/retry"
+	"tidelta/internal/search"
+	"tidelta/sql"
+)
+
+// watchInterval is how soon a cancelled run is let go.
+const watchInterval = 500 * time.Millisecond
+
+// refusal is a reason to fail a run, where any other error is waited out.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+func refuse(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...)) }
+
+func endsRun(err error) bool {
+	return errors.As(err, new(refusal)) || errors.Is(err, verify.ErrMassLoss) || sql.IsQueryError(err) || search.IsBadRequest(err)
+}
+
+func (s *Supervisor) workOffRuns(ctx context.Context, wake <-chan struct{}) error {
+	// A restored database must be noticed before any run that it remembers is taken up.
+	for queued := (<-chan struct{})(nil); ; queued = s.DB.RunQueued() {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-wake:
+		case <-queued:
+		}
+		for busy := true; busy; {
+			err := s.Troubles.Until(ctx, "rebuild", func() (err error) {
+				busy, err = s.step(ctx)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// step takes the run whose turn it is through one phase, and reports whether there was one.
+func (s *Supervisor) step(ctx context.Context) (bool, error) {
+	runs, err := s.DB.UnfinishedRuns(ctx)
+	if err != nil || len(runs) == 0 {
+		return false, err
+	}
+	if installation, err := s.DB.Installation(ctx, s.Env); err != nil || installation.Paused() {
+		return false, err
+	}
+	run := runs[0]
+	s.BeforePhase(ctx, run)
+	phases := map[sql.Phase]func(context.Context, sql.Run) error{
+		sql.Queued:    s.start,
+		sql.Preparing: s.prepare,
+		sql.Replaying: s.awaitReplay,
+		sql.Checking:  s.check,
+		sql.Swapping:  s.swap,
+	}
+	running, stop := s.whileUnfinished(ctx, run)
+	defer stop()
+	err = phases[run.Phase](running, run)
+	switch {
+	case errors.Is(err, sql.ErrRunMovedOn), errors.Is(context.Cause(running), sql.ErrRunMovedOn):
+		return true, nil
+	case endsRun(err):
+		return true, s.DB.FailRun(ctx, run.ID, err)
+	}
+	return true, err
+}
+
+// whileUnfinished returns a context that ends when the run is cancelled or fails elsewhere.
+func (s *Supervisor) whileUnfinished(ctx context.Context, run sql.Run) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		for retry.Sleep(ctx, watchInterval) == nil {
+			now, err := s.DB.Run(ctx, run.ID)
+			if errors.Is(err, sql.ErrNotFound) || now.Phase == sql.Failed || now.Phase == sql.Cancelled {
+				cancel(sql.ErrRunMovedOn)
+			}
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+func (s *Supervisor) advance(ctx context.Context, run sql.Run, to sql.Phase, changes sql.TargetChanges) error {
+	err := s.DB.AdvanceRun(ctx, run, to, changes)
+	if err == nil && (run.Phase == sql.Queued || to == sql.Done) {
+		slog.Info(fmt.Sprintf("%s %s", run.Operation, to), "run", run.ID, "reason", run.Reason)
+	}
+	return err
+}
+
+// incoming lists a run's own indexes.
+func (v survey) incoming(run sql.Run) []sql.Target {
+	return slices.DeleteFunc(slices.Clone(v.targets), func(t sql.Target) bool { return t.State != sql.Incoming || t.Run != run.ID })
+}
+
+// forced reports whether a run may leave a serving index's store with few of its entries.
+func forced(run sql.Run, serving sql.Target) bool { return run.Force || serving.StaleForce }

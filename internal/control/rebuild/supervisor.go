@@ -1,0 +1,65 @@
+// Package rebuild replaces indexes with no downtime, and notices when that is needed.
+//
+//	look.go     what the supervisor checks every few seconds
+//	stamp.go    how it notices a restored database
+//	owed.go     the rebuilds that it asks for
+//	run.go      takes a run through its phases
+//	prepare.go  check.go  swap.go  the phases
+//	request.go  what commands and the API call
+package rebuild
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tidelta/internal/control/verify"
+	"tidelta/internal/index"
+	"tidelta/internal/retry"
+	"tidelta/internal/search"
+	"tidelta/producer"
+	"tidelta/sql"
+)
+
+const lookInterval = 3 * time.Second
+
+// Supervisor keeps an index behind every alias. Its state is rows in the database, so any
+// instance can take its work over.
+type Supervisor struct {
+	Env      string
+	DB       *sql.DB
+	Kafka    *producer.Producer
+	Engine   *search.Client
+	Builder  *index.Builder
+	Verifier *verify.Verifier
+	Troubles *retry.Troubles
+	Indexes  search.IndexOptions
+	// TakeOver lets the first build take aliases from other indexers.
+	TakeOver bool
+	// BeforePhase sees a run each time that it is taken through a phase.
+	BeforePhase func(context.Context, sql.Run)
+
+	// changing keeps a look from seeing an index half made or a swap half recorded.
+	changing sync.Mutex
+	redSince map[string]time.Time // by incoming index
+}
+
+// Run looks after the indexes and works off the runs until ctx ends.
+func (s *Supervisor) Run(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	wake := make(chan struct{}, 1)
+	group.Go(func() error {
+		return s.DB.Repeat(ctx, sql.Supervisor, s.Troubles, lookInterval, func(asked bool) error {
+			err := s.look(ctx, asked)
+			select {
+			case wake <- struct{}{}:
+			default:
+			}
+			return err
+		})
+	})
+	group.Go(func() error { return s.workOffRuns(ctx, wake) })
+	return group.Wait()
+}

@@ -1,0 +1,145 @@
+package verify
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"tidelta/internal/event"
+	"tidelta/internal/index"
+	"tidelta/internal/search"
+	"tidelta/sql"
+	"tidelta/transforms"
+)
+
+// fetchBytes is how much of our own documents is gathered before the engine is asked for its.
+const fetchBytes = 2 << 20
+
+// suspect is a document that was wrong at one look.
+type suspect struct {
+	Finding
+	place
+	kind   event.Kind
+	source int64
+	stray  bool // its _id is none that an event could lead to
+}
+
+type place struct{ index, id string }
+
+func places(suspects []suspect) map[place]bool {
+	set := map[place]bool{}
+	for _, s := range suspects {
+		set[s.place] = true
+	}
+	return set
+}
+
+// compare builds the documents of ids and compares them with the engine's. It returns the
+// suspects, and how many documents should exist.
+func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspects []suspect, documents int, err error) {
+	var s scope
+	var rows *index.Batch
+	err = p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
+		if s, err = p.scope(ctx, snap); err != nil {
+			return err
+		}
+		stores := slices.DeleteFunc(slices.Clone(s.stores), func(store transforms.Store) bool {
+			slot := sql.SlotOf(kind, store.ID)
+			_, comparable := s.indexes[slot]
+			return !comparable || !p.chose(slot)
+		})
+		rows, err = p.Builder.Read(ctx, snap, kind, stores, ids)
+		if sql.IsDataError(err) && len(ids) == 1 {
+			rows, err = index.Unreadable(kind, stores, ids[0], err), nil
+		}
+		return err
+	})
+	if sql.IsDataError(err) && len(ids) > 1 {
+		return p.compareHalves(ctx, kind, ids)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+
+	gathered, size := map[sql.Slot][]index.Document{}, 0
+	flush := func() error {
+		for slot, expected := range gathered {
+			found, err := p.compareWith(ctx, s.indexes[slot], expected)
+			if err != nil {
+				return err
+			}
+			suspects = append(suspects, found...)
+		}
+		clear(gathered)
+		size = 0
+		return nil
+	}
+	err = rows.Each(func(d index.Document) error {
+		if d.Body != nil {
+			documents++
+		}
+		d.Body, d.Fields = bytes.Clone(d.Body), nil
+		slot := sql.SlotOf(kind, d.Store)
+		gathered[slot] = append(gathered[slot], d)
+		if size += len(d.Body) + 200; size < fetchBytes {
+			return nil
+		}
+		return flush()
+	})
+	if err == nil {
+		err = flush()
+	}
+	return suspects, documents, err
+}
+
+// compareHalves narrows ids down to those whose rows the database cannot return.
+func (p *pass) compareHalves(ctx context.Context, kind event.Kind, ids []int64) (suspects []suspect, documents int, err error) {
+	for half := range slices.Chunk(ids, (len(ids)+1)/2) {
+		found, count, err := p.compare(ctx, kind, half)
+		if err != nil {
+			return nil, 0, err
+		}
+		suspects, documents = append(suspects, found...), documents+count
+	}
+	return suspects, documents, nil
+}
+
+func (p *pass) compareWith(ctx context.Context, index sql.Target, expected []index.Document) ([]suspect, error) {
+	ids := make([]string, len(expected))
+	for i, d := range expected {
+		ids[i] = d.ID
+	}
+	stored, err := p.Engine.Get(ctx, index.Name, ids)
+	if err != nil {
+		return nil, err
+	}
+	var suspects []suspect
+	for i, d := range expected {
+		finding := Compare(d, stored[i].Source)
+		if finding.Problem == "" {
+			continue
+		}
+		finding.Alias = search.Alias(p.Env, index.Store, index.Kind)
+		suspects = append(suspects, suspect{Finding: finding, place: place{index.Name, d.ID}, kind: index.Kind, source: d.Source})
+	}
+	return suspects, nil
+}
+
+// Compare says what is wrong with the engine's copy of a document. The Problem is empty if nothing is.
+func Compare(expected index.Document, stored []byte) Finding {
+	f := Finding{ID: expected.ID}
+	switch {
+	case expected.Err != nil:
+		f.Problem, f.Detail = Unbuildable, expected.Err.Error()
+	case expected.Body == nil && stored == nil:
+	case expected.Body == nil:
+		f.Problem = Extra
+	case stored == nil:
+		f.Problem = Missing
+	default:
+		if f.Fields = differentFields(expected.Body, stored); len(f.Fields) > 0 {
+			f.Problem = Different
+		}
+	}
+	return f
+}

@@ -1,0 +1,99 @@
+package verify
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"tidelta/internal/event"
+	"tidelta/internal/index"
+	"tidelta/internal/search"
+	"tidelta/sql"
+)
+
+// findExtras goes through the engine's _ids for those that compareSources had no reason to ask for.
+func (p *pass) findExtras(ctx context.Context, kind event.Kind) error {
+	s, err := p.readScope(ctx)
+	if err != nil {
+		return err
+	}
+	for slot, index := range s.indexes {
+		if slot.Kind != kind || !p.chose(slot) {
+			continue
+		}
+		if err := p.Engine.Refresh(ctx, index.Name); err != nil {
+			return err
+		}
+		err := p.Engine.ScanIDs(ctx, index.Name, func(ids []string) error {
+			suspects, err := p.extrasAmong(ctx, s, index, ids)
+			if err != nil {
+				return err
+			}
+			// An _id costs a small part of what a document does.
+			return p.endPage(ctx, kind, math.MaxInt64, len(ids)/20, suspects)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pass) extrasAmong(ctx context.Context, s scope, index sql.Target, documentIDs []string) ([]suspect, error) {
+	var suspects []suspect
+	var sources, existing []int64
+	sourceOf := s.sourceOf(index.Slot)
+	for _, id := range documentIDs {
+		if source, ok := sourceOf(id); ok {
+			sources = append(sources, source)
+			continue
+		}
+		suspects = append(suspects, suspect{
+			Finding: Finding{Alias: search.Alias(p.Env, index.Store, index.Kind), ID: id, Problem: Extra},
+			place:   place{index.Name, id}, kind: index.Kind, stray: true,
+		})
+	}
+	err := p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
+		existing, err = snap.ExistingSourceIDs(ctx, index.Kind, sources)
+		return err
+	})
+	gone := slices.DeleteFunc(sources, func(id int64) bool {
+		_, found := slices.BinarySearch(existing, id)
+		return found
+	})
+	if err != nil || len(gone) == 0 {
+		return suspects, err
+	}
+	ofGone, _, err := p.compare(ctx, index.Kind, gone)
+	return append(suspects, slices.DeleteFunc(ofGone, func(found suspect) bool {
+		return found.index != index.Name || !slices.Contains(documentIDs, found.id) // each is met in its own page
+	})...), err
+}
+
+// sourceOf returns a function that finds the id behind an _id of a slot, if it is one of ours.
+func (s scope) sourceOf(slot sql.Slot) func(documentID string) (int64, bool) {
+	stores := s.storesOf(slot)
+	return func(documentID string) (int64, bool) {
+		for _, store := range stores {
+			if source, ok := index.SourceOf(slot.Kind, store, documentID); ok {
+				return source, true
+			}
+		}
+		return 0, false
+	}
+}
+
+// stillStray returns the suspects that no event could lead to at this snapshot either.
+func (p *pass) stillStray(ctx context.Context, snap *sql.Snapshot, suspects []suspect) ([]suspect, error) {
+	s, err := p.scope(ctx, snap)
+	var strays []suspect
+	for slot, index := range s.indexes {
+		sourceOf := s.sourceOf(slot)
+		for _, found := range suspects {
+			if _, ours := sourceOf(found.id); found.stray && found.index == index.Name && !ours {
+				strays = append(strays, found)
+			}
+		}
+	}
+	return strays, err
+}

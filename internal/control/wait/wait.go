@@ -1,0 +1,147 @@
+// Package wait waits until the changes committed so far are searchable.
+package wait
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"tidelta/internal/retry"
+	"tidelta/producer"
+	"tidelta/sql"
+)
+
+const lookEvery = 25 * time.Millisecond
+
+// Outstanding says what a wait was still waiting for when it ended.
+type Outstanding struct {
+	What string
+	Err  error
+}
+
+func (o *Outstanding) Error() string { return "still waiting for " + o.What }
+func (o *Outstanding) Unwrap() error { return o.Err }
+
+// Await polls until waitingFor returns nothing. If ctx ends first, the error has its last answer.
+func Await(ctx context.Context, interval time.Duration, waitingFor func() (string, error)) error {
+	var last string
+	err := retry.Poll(ctx, interval, func() (bool, error) {
+		what, err := waitingFor()
+		if err == nil {
+			last = what
+		}
+		return what == "", err
+	})
+	if err != nil && ctx.Err() != nil && last != "" {
+		return &Outstanding{last, ctx.Err()}
+	}
+	return err
+}
+
+// Round asks one of the leader's loops for a full round, and returns the time at which it ended.
+func Round(ctx context.Context, db *sql.DB, loop sql.Loop) (time.Time, error) {
+	asked, err := db.Ask(ctx, loop)
+	if err != nil {
+		return time.Time{}, err
+	}
+	var barrier sql.Barrier
+	err = Await(ctx, lookEvery, func() (_ string, err error) {
+		barrier, err = db.Barrier(ctx, loop)
+		switch {
+		case err != nil || barrier.Answered >= asked:
+			return "", err
+		case barrier.Asked < asked:
+			return "", errors.New("the database went back in time during the wait")
+		}
+		return "the " + string(loop) + " to make a round", nil
+	})
+	return barrier.AnsweredAt, err
+}
+
+// Changes returns once every change committed before the call has been written and refreshed,
+// with its dependents. It does not wait for rebuilds, attachments or transactions that are still open.
+func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
+	if _, err := Round(ctx, db, sql.Watcher); err != nil {
+		return err
+	}
+	cutoff, err := Round(ctx, db, sql.Poller)
+	if err != nil {
+		return err
+	}
+	return drain(ctx, kafka, cutoff, kafka.ChangeTopics())
+}
+
+// Attachments returns once the attachments asked for so far have been read, and their text is searchable.
+func Attachments(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
+	cutoff, err := db.Now(ctx)
+	if err != nil {
+		return err
+	}
+	return drain(ctx, kafka, cutoff, append(kafka.ChangeTopics(), kafka.AttachmentTopic()))
+}
+
+func drain(ctx context.Context, kafka *producer.Producer, cutoff time.Time, topics []producer.Topic) error {
+	b := backlog{kafka: kafka, topics: topics, cutoff: cutoff, partitions: map[producer.Partition]scanned{}}
+	return Await(ctx, 2*lookEvery, func() (string, error) { return b.outstanding(ctx) })
+}
+
+// backlog finds the uncommitted events that stem from a claim no later than the cutoff. Later ones
+// do not count, so that a wait ends under a steady stream of changes.
+type backlog struct {
+	kafka      *producer.Producer
+	topics     []producer.Topic
+	cutoff     time.Time
+	partitions map[producer.Partition]scanned
+}
+
+// scanned lets each record be read only once.
+type scanned struct {
+	to      int64 // where reading stopped
+	oldEnds int64 // the offset after the last old event
+}
+
+func (b *backlog) outstanding(ctx context.Context) (string, error) {
+	spans, err := b.kafka.Backlog(ctx, b.topics...)
+	if err != nil {
+		return "", err
+	}
+	// Reading takes time from the consumers, and is needless while an old event is known to stand.
+	if what := b.known(spans); what != "" {
+		return what, nil
+	}
+	unread := make([]producer.Span, len(spans))
+	for i, span := range spans {
+		span.From = max(span.From, b.partitions[span.Partition].to)
+		unread[i] = span
+	}
+	err = b.kafka.Read(ctx, unread, func(span producer.Span, record *kgo.Record) error {
+		progress := b.partitions[span.Partition]
+		progress.to = record.Offset + 1
+		// What is not an event must first become a dead letter.
+		if e, err := producer.Decode(span.Topic, record); err != nil || !e.ClaimedAt.After(b.cutoff) {
+			progress.oldEnds = progress.to
+		}
+		b.partitions[span.Partition] = progress
+		return nil
+	})
+	return b.known(spans), err
+}
+
+func (b *backlog) known(spans []producer.Span) string {
+	for _, span := range spans {
+		if span.Gap {
+			return fmt.Sprintf("a consumer to notice that partition %d of %s has lost events", span.Number, span.Topic.Name)
+		}
+		// A recreated topic ends before what was read of the old one.
+		if b.partitions[span.Partition].to > span.To {
+			delete(b.partitions, span.Partition)
+		}
+		if left := b.partitions[span.Partition].oldEnds - span.From; left > 0 {
+			return fmt.Sprintf("%d events in partition %d of %s", left, span.Number, span.Topic.Name)
+		}
+	}
+	return ""
+}

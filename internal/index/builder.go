@@ -1,0 +1,139 @@
+// Package index turns ids into documents: Read takes the rows from a snapshot, and Each builds from them.
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"tidelta/internal/event"
+	"tidelta/internal/index/extensions"
+	"tidelta/internal/search"
+	"tidelta/sql"
+	"tidelta/transforms"
+)
+
+// Format is the version of the documents and their mappings. An index of another one is rebuilt.
+const Format = 1
+
+// Options are the settings that change what an index holds.
+type Options struct {
+	Stores           []int64  `json:"stores,omitempty"` // empty: all
+	NoFallback       bool     `json:"no_fallback,omitempty"`
+	TimeZone         string   `json:"time_zone,omitempty"`         // of the Commerce timestamps; sql.Config applies it
+	AttachmentUsages []string `json:"attachment_usages,omitempty"` // those whose text is searchable
+
+	Extensions extensions.Set `json:"-"`
+}
+
+// Builder keeps nothing between calls, and is safe for concurrent use.
+type Builder struct {
+	options Options
+}
+
+// New returns a Builder.
+func New(options Options) *Builder { return &Builder{options} }
+
+// indexType is what sets one kind of document apart.
+type indexType struct {
+	scope scope
+	// read returns the function that builds the documents of ids, one store at a time.
+	read  func(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error)
+	tally func(context.Context, *sql.Snapshot, transforms.Store) (sql.Tally, error)
+	// fields is nil for a type that has no fields named after ids.
+	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
+}
+
+var indexTypes = map[event.Kind]indexType{
+	event.Store:     {scope: storeItself, read: readStores, tally: tallyStore},
+	event.Catalog:   {scope: perLanguage, read: readCatalogs, tally: tallyCatalogs},
+	event.Attribute: {scope: perLanguage, read: readAttributes, tally: tallyAttributes},
+	event.Category:  {scope: perCatalog, read: readCategories, tally: tallyCategories},
+	event.Product:   {scope: perCatalog, read: readProducts, tally: tallyProducts, fields: productFields},
+}
+
+// Stores returns the indexed stores, by id.
+func (b *Builder) Stores(ctx context.Context, snap *sql.Snapshot) ([]transforms.Store, error) {
+	rows, err := snap.ReadStores(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if wanted := b.options.Stores; len(wanted) > 0 {
+		rows.Stores = slices.DeleteFunc(rows.Stores, func(r transforms.StoreRow) bool { return !slices.Contains(wanted, r.ID) })
+	}
+	return transforms.Stores(rows), nil
+}
+
+// ErrNoSuchStore means that a store that was asked for is not indexed.
+var ErrNoSuchStore = errors.New("not one that tidelta indexes")
+
+// Choose keeps the stores that have one of ids, or all if there are none.
+func Choose(stores []transforms.Store, ids []int64) ([]transforms.Store, error) {
+	for _, id := range ids {
+		if !slices.ContainsFunc(stores, func(s transforms.Store) bool { return s.ID == id }) {
+			return nil, fmt.Errorf("store %d is %w", id, ErrNoSuchStore)
+		}
+	}
+	return slices.DeleteFunc(stores, func(s transforms.Store) bool { return len(ids) > 0 && !slices.Contains(ids, s.ID) }), nil
+}
+
+// Read reads what the documents of ids are built from, each row once for all the stores.
+func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64) (*Batch, error) {
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	write, err := indexTypes[kind].read(ctx, snap, stores, ids, b.options)
+	if err != nil {
+		return nil, err
+	}
+	custom, err := b.readCustom(ctx, snap, kind, ids)
+	if err != nil {
+		return nil, err
+	}
+	return &Batch{scope: indexTypes[kind].scope, stores: stores, fallback: !b.options.NoFallback, now: snap.Now, write: write, custom: custom}, nil
+}
+
+// Unreadable stands in for the Read of an id that failed. Each of its documents has that error.
+func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause error) *Batch {
+	return &Batch{scope: indexTypes[kind].scope, stores: stores, write: func(w *writer) error {
+		for slot := range w.prefixes {
+			if err := w.emit(slot, id, &part{err: cause}); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+}
+
+// Counts says how many documents an index must hold, and of how many ids.
+type Counts struct{ Documents, Sources int64 }
+
+// Count counts without building, so it includes the documents that would fail with an Err.
+func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (Counts, error) {
+	if len(store.Languages) == 0 {
+		return Counts{}, nil
+	}
+	tally, err := indexTypes[kind].tally(ctx, snap, store)
+	return Counts{tally.Documents * int64(len(store.Languages)), tally.Sources}, err
+}
+
+// Fields returns the id-named and custom fields that a store's documents can use, to map a new index at once.
+func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (fields []search.Field, err error) {
+	if named := indexTypes[kind].fields; named != nil {
+		if fields, err = named(ctx, snap, store); err != nil {
+			return nil, err
+		}
+	}
+	custom, err := b.readCustom(ctx, snap, kind, []int64{})
+	for _, c := range custom {
+		fields = append(fields, c.fields...)
+	}
+	return fields, err
+}
+
+// Views lists a store's languages as its documents see them.
+func (b *Builder) Views(store *transforms.Store) []transforms.View {
+	return store.Views(!b.options.NoFallback)
+}
+
+// FallsBack reports whether the default language stands in for a missing description.
+func (b *Builder) FallsBack() bool { return !b.options.NoFallback }

@@ -1,0 +1,121 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/event"
+	"tidelta/internal/index/extensions"
+	"tidelta/internal/retry"
+	"tidelta/internal/search"
+	"tidelta/sql"
+)
+
+// customLeaves names the leaf of the mapping for each SQL type.
+var customLeaves = map[sql.CustomType]string{
+	sql.CustomText: "any_text", sql.CustomInteger: "whole_number", sql.CustomDecimal: "number", sql.CustomFloat: "number",
+	sql.CustomBoolean: "flag", sql.CustomDate: "date", sql.CustomTimestamp: "date", sql.CustomJSON: "source",
+}
+
+// custom is what one file of custom fields gave for a batch.
+type custom struct {
+	name     string
+	columns  []sql.CustomColumn
+	fields   []search.Field
+	rows     map[int64][]sql.CustomRow
+	failures map[int64]error
+}
+
+func (b *Builder) readCustom(ctx context.Context, snap *sql.Snapshot, kind event.Kind, ids []int64) ([]custom, error) {
+	var all []custom
+	for _, query := range b.options.Extensions.Queries[kind] {
+		result, err := snap.ReadCustom(ctx, query.CustomQuery, ids)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, newCustom(query, result))
+	}
+	return all, nil
+}
+
+func newCustom(query extensions.Query, result sql.CustomResult) custom {
+	c := custom{name: query.Name, columns: result.Columns, rows: map[int64][]sql.CustomRow{}, failures: result.Failures}
+	if !query.Ordered { // equal rows must give equal documents, or verify would find them different
+		slices.SortFunc(result.Rows, func(a, b sql.CustomRow) int { return slices.Compare(a.Values, b.Values) })
+	}
+	for _, row := range result.Rows {
+		c.rows[row.ID] = append(c.rows[row.ID], row)
+	}
+	for _, column := range c.columns {
+		c.fields = append(c.fields, search.CustomField(c.name+"."+column.Name, customLeaves[column.Type]))
+	}
+	return c
+}
+
+// values has a value for one row and a list for several, in which a NULL keeps its place.
+func (c custom) values(id, store, language int64) map[string]any {
+	rows := slices.DeleteFunc(slices.Clone(c.rows[id]), func(row sql.CustomRow) bool {
+		return row.Store != nil && *row.Store != store || row.Language != nil && *row.Language != language
+	})
+	values := map[string]any{}
+	for i, column := range c.columns {
+		list, present := make([]json.RawMessage, len(rows)), false
+		for j, row := range rows {
+			list[j], present = json.RawMessage(row.Values[i]), present || row.Values[i] != "null"
+		}
+		if present && len(list) == 1 {
+			values[column.Name] = list[0]
+		} else if present {
+			values[column.Name] = list
+		}
+	}
+	return values
+}
+
+// customPart builds "custom" for a document. The part is empty if no file has a value for it.
+func (w *writer) customPart(slot int, source int64) *part {
+	p, language := &w.custom, w.views[slot*len(w.views)/len(w.prefixes)].Language.ID
+	p.reset()
+	members := map[string]map[string]any{}
+	for _, c := range w.batch.custom {
+		if p.err = c.failures[source]; p.err != nil {
+			return p
+		}
+		if values := c.values(source, w.store.ID, language); len(values) > 0 {
+			members[c.name], p.fields = values, append(p.fields, c.fields...)
+		}
+	}
+	if len(members) > 0 {
+		w.encode(p, map[string]any{"custom": members})
+	}
+	return p
+}
+
+// CheckCustom tries each file of custom fields on the database. A mistake in one is fatal.
+func (b *Builder) CheckCustom(ctx context.Context, db *sql.DB) error {
+	var mistakes []error
+	for _, kind := range event.Kinds {
+		for _, query := range b.options.Extensions.Queries[kind] {
+			err := db.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return snap.CheckCustom(ctx, query.CustomQuery) })
+			if errors.As(err, new(*sql.FileError)) {
+				mistakes = append(mistakes, err)
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+	if len(mistakes) > 0 {
+		return retry.Fatal(errors.Join(mistakes...))
+	}
+	return nil
+}
+
+// WithoutExtensions returns a builder of the standard documents alone.
+func (b *Builder) WithoutExtensions() *Builder {
+	plain := *b
+	plain.options.Extensions = extensions.Set{}
+	return &plain
+}

@@ -1,0 +1,72 @@
+package index
+
+import (
+	"strconv"
+	"strings"
+
+	"tidelta/internal/event"
+	"tidelta/transforms"
+)
+
+// scope says how many documents one id has in a store, and so what their _ids are made of.
+type scope int
+
+const (
+	storeItself scope = iota // <store>-<language>
+	perLanguage              // <store>-<language>-<id>
+	perCatalog               // <store>-<language>-<catalog>-<id>
+)
+
+// prefixes returns what a store's _ids start with, by language and then by catalog.
+func (s scope) prefixes(store *transforms.Store) []string {
+	var prefixes []string
+	for _, language := range store.Languages {
+		prefix := strconv.FormatInt(store.ID, 10) + "-" + strconv.FormatInt(language.ID, 10)
+		switch s {
+		case storeItself:
+			prefixes = append(prefixes, prefix)
+		case perLanguage:
+			prefixes = append(prefixes, prefix+"-")
+		case perCatalog:
+			for _, catalog := range store.Catalogs {
+				prefixes = append(prefixes, prefix+"-"+strconv.FormatInt(catalog.ID, 10)+"-")
+			}
+		}
+	}
+	return prefixes
+}
+
+func (s scope) documentID(prefix string, source int64) string {
+	if s == storeItself {
+		return prefix
+	}
+	return prefix + strconv.FormatInt(source, 10)
+}
+
+// Views returns the number of documents that one id can have in a store.
+func Views(kind event.Kind, store transforms.Store) int {
+	if indexTypes[kind].scope == perCatalog {
+		return len(store.Languages) * len(store.Catalogs)
+	}
+	return len(store.Languages)
+}
+
+// SourceOf returns the id for which Each yields documentID in a store. If there is none, no
+// event can ever remove that document.
+func SourceOf(kind event.Kind, store transforms.Store, documentID string) (id int64, ok bool) {
+	scope := indexTypes[kind].scope
+	for _, prefix := range scope.prefixes(&store) {
+		rest, ok := strings.CutPrefix(documentID, prefix)
+		if !ok {
+			continue
+		}
+		id := store.ID
+		if scope != storeItself {
+			id, _ = strconv.ParseInt(rest, 10, 64) // the comparison refuses all but a plain number
+		}
+		if scope.documentID(prefix, id) == documentID {
+			return id, true
+		}
+	}
+	return 0, false
+}

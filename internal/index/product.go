@@ -1,0 +1,172 @@
+package index
+
+import (
+	"context"
+	"slices"
+
+	"tidelta/internal/search"
+	"tidelta/sql"
+	"tidelta/transforms"
+)
+
+func readProducts(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error) {
+	rows, err := snap.ReadProducts(ctx, stores, ids)
+	if err != nil {
+		return nil, err
+	}
+	texts, err := readTexts(ctx, snap, rows.Attachments, options.AttachmentUsages)
+	if err != nil {
+		return nil, err
+	}
+	products := transforms.NewProducts(rows)
+	return func(w *writer) error {
+		p := productWriter{writer: w, products: products, texts: texts, trees: w.trees(products.Hierarchy)}
+		p.placements = make([]sharedPlacement, len(w.prefixes))
+		for _, id := range ids {
+			if err := p.write(id); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, nil
+}
+
+// productWriter builds each part when a document first needs it, and keeps it while others can use it.
+type productWriter struct {
+	*writer
+	products *transforms.Products
+	texts    *texts
+	trees    []*transforms.Tree
+
+	identity, facts, content part
+	placements               []sharedPlacement // by slot
+	text                     part
+	textKeys                 []string // what text was built from
+}
+
+// sharedPlacement is the last placement built. It often serves again, as a product's items have
+// ids next to its own.
+type sharedPlacement struct {
+	part
+	of *transforms.Entry
+}
+
+func (p *productWriter) write(id int64) error {
+	entry := p.products.Live(p.store, id)
+	p.facts.reset()
+	for v, view := range p.views {
+		p.content.reset()
+		if err := p.buildText(view, entry); err != nil {
+			return err
+		}
+		for t, tree := range p.trees {
+			slot := v*len(p.trees) + t
+			if err := p.emit(slot, id, p.parts(slot, view, tree, entry)...); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// parts returns none for an entry that is not live, or not placed in the tree.
+func (p *productWriter) parts(slot int, view transforms.View, tree *transforms.Tree, entry *transforms.Entry) []*part {
+	if entry == nil {
+		return nil
+	}
+	placedBy := p.products.PlacedBy(p.store, tree, entry)
+	if placedBy == nil {
+		return nil
+	}
+	p.encode(&p.identity, entry.Identity(view, tree.Catalog))
+	if !p.facts.built() {
+		p.encode(&p.facts, p.products.Facts(p.store, entry))
+	}
+	if !p.content.built() {
+		p.buildContent(view, entry)
+	}
+	placement := &p.placements[slot]
+	if placement.of != placedBy {
+		placement.of = placedBy
+		p.buildPlacement(&placement.part, view, tree, placedBy)
+	}
+	return []*part{&p.identity, &p.facts, &p.content, &p.text, &placement.part}
+}
+
+func (p *productWriter) buildContent(view transforms.View, entry *transforms.Entry) {
+	content := p.products.Content(view, entry)
+	p.encode(&p.content, content)
+	for id := range content.Attributes {
+		p.content.fields = append(p.content.fields, search.AttributeField(id))
+	}
+	for group, prices := range content.Prices {
+		for currency := range prices {
+			p.content.fields = append(p.content.fields, search.PriceField(group, currency))
+		}
+	}
+}
+
+// buildText keeps the last part if it can, as languages and neighbours often share a manual.
+func (p *productWriter) buildText(view transforms.View, entry *transforms.Entry) error {
+	var keys []string
+	if entry != nil {
+		keys = entry.TextKeys(view, p.texts.usages)
+	}
+	if slices.Equal(keys, p.textKeys) {
+		return nil
+	}
+	p.text.reset()
+	if p.textKeys = keys; len(keys) == 0 {
+		return nil
+	}
+	bodies, err := p.texts.get(keys)
+	p.encode(&p.text, transforms.JoinTexts(bodies))
+	return err
+}
+
+func (p *productWriter) buildPlacement(into *part, view transforms.View, tree *transforms.Tree, entry *transforms.Entry) {
+	into.reset()
+	placement, err := tree.Placement(view, entry)
+	if err != nil {
+		into.err = err
+		return
+	}
+	p.encode(into, placement)
+	into.fields = append(into.fields, search.PathField(tree.Catalog.ID))
+	for _, category := range placement.Category {
+		into.fields = append(into.fields, search.CategoryField(tree.Catalog.ID, category.ID))
+	}
+}
+
+func productFields(ctx context.Context, snap *sql.Snapshot, store transforms.Store) ([]search.Field, error) {
+	keys, err := snap.ReadProductKeys(ctx, store)
+	if err != nil {
+		return nil, err
+	}
+	var fields []search.Field
+	for _, catalog := range store.Catalogs {
+		fields = append(fields, search.PathField(catalog.ID))
+	}
+	for _, used := range keys.Currencies {
+		switch currency := transforms.CurrencyKey(used.Code); {
+		case currency == "":
+		case used.List:
+			fields = append(fields, search.PriceField(transforms.ListPriceGroup, currency))
+		default:
+			for _, group := range store.OfferPriceGroups() {
+				fields = append(fields, search.PriceField(group, currency))
+			}
+		}
+	}
+	for _, id := range keys.Attributes {
+		fields = append(fields, search.AttributeField(id))
+	}
+	for _, category := range keys.Categories {
+		fields = append(fields, search.CategoryField(category.Catalog, category.ID))
+	}
+	return fields, nil
+}
+
+func tallyProducts(ctx context.Context, snap *sql.Snapshot, store transforms.Store) (sql.Tally, error) {
+	return snap.TallyProducts(ctx, store)
+}

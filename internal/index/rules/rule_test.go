@@ -1,0 +1,91 @@
+package rules_test
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"testing"
+
+	"tidelta/internal/event"
+	"tidelta/internal/index"
+)
+
+// rule is an edit to the sample shop, and what it must lead to.
+type rule struct {
+	name, edit string
+	want       fields
+}
+
+// fields gives the JSON for "<kind> <_id> <field>". A field below a list is read from each member.
+type fields map[string]string
+
+const absent = "null"
+
+func checkRules(t *testing.T, options index.Options, rules []rule) {
+	t.Parallel()
+	s := openSample(t)
+	s.options = options
+	for _, rule := range rules {
+		t.Run(rule.name, func(t *testing.T) {
+			s.exec(t, "CALL restore();"+rule.edit)
+			s.read(t, func(r reading) {
+				for place, want := range rule.want {
+					got, err := json.Marshal(map[string]any{"value": r.field(t, place)})
+					must(t, err)
+					requireEqual(t,
+						map[string]map[string]any{"at": {place: map[string]any{"value": decode(t, []byte(want))}}},
+						documents{"at": {place: got}})
+				}
+			})
+		})
+	}
+}
+
+// field builds one id alone, so the product must fetch all that its document depends on.
+func (r reading) field(t *testing.T, place string) any {
+	t.Helper()
+	words := strings.Fields(place)
+	kind, id := event.Kind(words[0]), words[1]
+	store, source := idParts(id)
+	if kind == event.Store {
+		source = store
+	}
+
+	built := documents{}
+	r.buildInto(built, kind, []int64{source})
+	body := built[alias(kind, store)][id]
+	switch {
+	case body == nil && len(words) == 2:
+		return nil
+	case body == nil:
+		t.Fatalf("there is no %s %s", kind, id)
+	case len(words) == 2:
+		return "a document"
+	}
+	return follow(decode(t, body), strings.Split(words[2], "."))
+}
+
+// idParts returns the first and the last number of an _id.
+func idParts(id string) (first, last int64) {
+	numbers := strings.Split(strings.ReplaceAll(strings.ReplaceAll(id, "-", " "), "  ", " -"), " ")
+	first, _ = strconv.ParseInt(numbers[0], 10, 64)
+	last, _ = strconv.ParseInt(numbers[len(numbers)-1], 10, 64)
+	return first, last
+}
+
+func follow(value any, keys []string) any {
+	if len(keys) == 0 {
+		return value
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		return follow(value[keys[0]], keys[1:])
+	case []any:
+		var members []any
+		for _, member := range value {
+			members = append(members, follow(member, keys))
+		}
+		return members
+	}
+	return nil
+}

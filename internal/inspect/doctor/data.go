@@ -1,0 +1,121 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"tidelta/internal/event"
+	"tidelta/internal/index"
+	"tidelta/sql"
+	"tidelta/transforms"
+)
+
+// pageSize is how many categories are built under one snapshot.
+const pageSize = 500
+
+func (d Doctor) examineData(ctx context.Context, n *notes) {
+	if err := d.checkData(ctx, n); err != nil {
+		n.add(Blocks, err.Error(), "mend this, and run doctor again")
+	}
+}
+
+func (d Doctor) checkData(ctx context.Context, n *notes) (err error) {
+	if d.DB, err = d.DB.ForReading(ctx); err != nil {
+		return err
+	}
+	if err := d.Builder.CheckCustom(ctx, d.DB); errors.As(err, new(*sql.FileError)) {
+		n.add(Blocks, err.Error(), "correct the file in TIDELTA_EXTENSIONS, or grant the role SELECT on what it reads")
+		d.Builder = d.Builder.WithoutExtensions()
+	} else if err != nil {
+		return err
+	}
+	var stores []transforms.Store
+	err = d.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
+		stores, err = d.Builder.Stores(ctx, snap)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if len(stores) == 0 {
+		n.add(Blocks, "there is no store to index", "check TIDELTA_STORES; asset stores and deleted stores are not indexed")
+	}
+	for _, store := range stores {
+		if err := d.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return d.checkStore(ctx, n, snap, store) }); err != nil {
+			return err
+		}
+	}
+	return d.checkHierarchy(ctx, n, stores)
+}
+
+func (d Doctor) checkStore(ctx context.Context, n *notes, snap *sql.Snapshot, store transforms.Store) error {
+	name := fmt.Sprintf("store %d %q", store.ID, store.Identifier)
+	if index.Views(event.Product, store) == 0 {
+		n.add(Warning, name+" has no catalog or no language, so its indexes stay empty", "give it rows in STORECAT and STORELANG, or leave it out with TIDELTA_STORES")
+		return nil
+	}
+	counts, err := d.Builder.Count(ctx, snap, event.Product, store)
+	if err != nil {
+		return err
+	}
+	n.ok("%s has %d entries, which make %d documents", name, counts.Sources, counts.Documents)
+	categories, entries, err := snap.Strays(ctx, store)
+	if len(categories) > 0 {
+		n.add(Warning, name+" has categories that no catalog leads to: "+strays(categories), "if they are to be indexed, link them under a reachable category (CATGRPREL) or at the top (CATTOGRP)")
+	}
+	if len(entries) > 0 {
+		n.add(Warning, name+" has entries in no reachable category: "+strays(entries), "if they are to be indexed, place them or their products in a category (CATGPENREL)")
+	}
+	return err
+}
+
+func strays(first []sql.Stray) string {
+	var names []string
+	for _, stray := range first {
+		names = append(names, strconv.Quote(stray.Name))
+	}
+	return some(names, first[0].Count)
+}
+
+// checkHierarchy builds every category, and so meets what a build would.
+func (d Doctor) checkHierarchy(ctx context.Context, n *notes, stores []transforms.Store) error {
+	cycles, failures := map[string]bool{}, map[string]bool{}
+	for after := int64(math.MinInt64); ; {
+		var ids []int64
+		var batch *index.Batch
+		err := d.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
+			if ids, err = snap.SourceIDs(ctx, event.Category, after, pageSize); err == nil && len(ids) > 0 {
+				batch, err = d.Builder.Read(ctx, snap, event.Category, stores, ids)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if len(ids) == 0 {
+			break
+		}
+		_ = batch.Each(func(document index.Document) error { // it returns only our errors
+			if document.Err != nil {
+				failures[document.Err.Error()] = true
+			}
+			return nil
+		})
+		for _, cycle := range batch.Cycles() {
+			cycles[fmt.Sprint(cycle)] = true
+		}
+		after = ids[len(ids)-1]
+	}
+	if len(cycles) > 0 {
+		n.add(Warning, "these categories are each other's ancestors: "+some(slices.Sorted(maps.Keys(cycles)), int64(len(cycles))), "delete one link of each cycle from CATGRPREL; until then no path goes round it")
+	}
+	if len(failures) > 0 {
+		n.add(Warning, "some categories cannot be built: "+some(slices.Sorted(maps.Keys(failures)), int64(len(failures))), "mend them, or they become dead letters")
+	}
+	return nil
+}

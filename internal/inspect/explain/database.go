@@ -1,0 +1,134 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tidelta/internal/event"
+	"tidelta/internal/index"
+	"tidelta/internal/search"
+	"tidelta/sql"
+	"tidelta/transforms"
+)
+
+// inStore says what the database makes of an entry in one store.
+func (e *explainer) inStore(f *facts, store *transforms.Store) Store {
+	s := Store{
+		ID: store.ID, Identifier: store.Identifier, Alias: search.Alias(e.Env, store.ID, event.Product),
+		Reasons: []Reason{}, Offers: []Offer{}, Documents: []Document{},
+	}
+	if owners := f.row(f.id).Owners; !(transforms.Ownership{Owners: owners}).LiveIn(store) {
+		s.Reasons = append(s.Reasons, reason(OffStorePath, "it is owned by the stores %v (STORECENT), and none is on this store's path %v", owners, store.Path))
+	}
+	if len(f.built[store.ID]) == 0 {
+		s.Reasons = append(s.Reasons, reason(NoViews, "the store has no catalog or no language"))
+		return s
+	}
+	entry, views, trees := f.products.Live(store, f.id), e.Builder.Views(store), f.products.Trees(store)
+	if entry != nil {
+		s.Offers = f.judgeOffers(views[0])
+	}
+	for slot, built := range f.built[store.ID] {
+		view, tree := views[slot/len(trees)], trees[slot%len(trees)]
+		d := Document{
+			ID: built.ID, Locale: view.Language.Locale, Catalog: tree.Catalog.ID, CatalogIdentifier: tree.Catalog.Identifier,
+			Reasons: []Reason{}, Prices: []Price{}, Differences: []Difference{},
+		}
+		switch {
+		case entry == nil:
+		case built.Err != nil:
+			d.Reasons = append(d.Reasons, reason(Unbuildable, "it cannot be built: %v", built.Err))
+		case f.products.PlacedBy(store, tree, entry) == nil:
+			d.Reasons = append(d.Reasons, f.whyUnplaced(store, tree, entry))
+		default:
+			f.describe(&d, view, entry, built)
+		}
+		s.Documents = append(s.Documents, d)
+	}
+	return s
+}
+
+func (f *facts) whyUnplaced(store *transforms.Store, tree *transforms.Tree, entry *transforms.Entry) Reason {
+	product := f.products.ParentProduct(store, entry)
+	var categories []int64
+	for _, row := range f.rows.Placements {
+		if row.Catalog == tree.Catalog.ID && (row.Entry == f.id || product != nil && row.Entry == product.ID) {
+			categories = append(categories, row.Category)
+		}
+	}
+	switch {
+	case len(categories) > 0:
+		return reason(NoCategory, "it is only in the categories %v, which are deleted, another store's, or cut off from the top of this catalog", categories)
+	case product != nil:
+		return reason(NoCategory, "neither it nor its product %s is in a category of this catalog (CATGPENREL)", product.SKU)
+	}
+	return reason(NoCategory, "it is in no category of this catalog (CATGPENREL), and has no live product that is")
+}
+
+func (f *facts) describe(d *Document, view transforms.View, entry *transforms.Entry, built index.Document) {
+	if !displayable(built.Body) {
+		d.Reasons = append(d.Reasons, reason(Unpublished, "it has no published description in this language (CATENTDESC, CATENTDESCOVR), so displayable is false"))
+	}
+	for _, price := range f.products.OfferPrices(view, entry, f.products.ShownItems(view, entry)) {
+		p := Price{Currency: strings.ToUpper(price.Currency), Amount: price.Amount, Rule: string(price.Rule)}
+		if price.Offer != nil {
+			p.Offer, p.SKU = price.Offer.ID, f.row(price.Offer.Entry).SKU
+		}
+		d.Prices = append(d.Prices, p)
+	}
+	if len(d.Prices) == 0 {
+		d.Reasons = append(d.Reasons, reason(NoValidOffer, "no valid offer gives it a price, so a search by price leaves it out"))
+	}
+}
+
+func (f *facts) judgeOffers(view transforms.View) []Offer {
+	offers := []Offer{}
+	for _, row := range f.offers {
+		owner := f.row(row.Entry)
+		if owner == nil {
+			continue
+		}
+		whyNot := f.whyNot(view, row)
+		offers = append(offers, Offer{row.ID, owner.SKU, row.List, strings.TrimSpace(row.Currency), row.Amount, whyNot == "", whyNot})
+	}
+	return offers
+}
+
+// whyNot is empty for the offer that gives its own entry a price.
+func (f *facts) whyNot(view transforms.View, row sql.AnyOffer) string {
+	entry := f.products.Live(view.Store, row.Entry)
+	if entry == nil {
+		return "its entry is deleted or another store's"
+	}
+	var winner int64
+	for _, price := range f.products.OfferPrices(view, entry, nil) {
+		if price.Rule == transforms.OwnOffer && price.Currency == transforms.CurrencyKey(row.Currency) {
+			winner = price.Offer.ID
+		}
+	}
+	if winner == row.ID {
+		return ""
+	}
+	listed := slices.ContainsFunc(f.rows.PriceLists, func(l transforms.PriceListRow) bool {
+		return l.List == row.List && slices.Contains(view.Store.Path, l.Store)
+	})
+	var faults []string
+	for _, fault := range []struct {
+		found bool
+		text  string
+	}{
+		{!listed, fmt.Sprintf("its price list %d is not a live standard list of this store's path", row.List)},
+		{row.Unpublished, "it is not published"},
+		{row.Starts != "", "it starts at " + row.Starts},
+		{row.Ended != "", "it ended at " + row.Ended},
+		{row.MinimumQuantity != "", "it is for at least " + row.MinimumQuantity + " pieces"},
+		{row.Amount == "" || row.Amount == "NaN" || transforms.CurrencyKey(row.Currency) == "", "it has no price (OFFERPRICE)"},
+	} {
+		if fault.found {
+			faults = append(faults, fault.text)
+		}
+	}
+	return cmp.Or(strings.Join(faults, "; "), fmt.Sprintf("offer %d comes first, by the nearer store, then precedence, then the higher id", winner))
+}

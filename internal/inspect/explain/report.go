@@ -1,0 +1,117 @@
+package explain
+
+import (
+	"time"
+
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/control/verify"
+	"tidelta/sql"
+)
+
+// Report is all that is known of a part number. It is what `explain --json` prints.
+type Report struct {
+	SKU string    `json:"sku"`
+	Now time.Time `json:"now"`
+	// Reasons hold for every entry: there is none, or indexing is paused.
+	Reasons []Reason `json:"reasons"`
+	// Entries has several if several owners use the part number.
+	Entries []CatalogEntry `json:"entries"`
+	// Warnings say what Kafka or the engine could not tell.
+	Warnings []string `json:"warnings"`
+}
+
+// Code names a reason, for programs.
+type Code string
+
+const (
+	NoSuchPartNumber Code = "no_such_part_number"
+	Paused           Code = "paused"
+	Waiting          Code = "waiting"
+	DeadLettered     Code = "dead_lettered"
+	MarkedForDelete  Code = "marked_for_delete"
+	OffStorePath     Code = "off_store_path"
+	NoViews          Code = "no_catalog_or_language"
+	NoIndex          Code = "no_index"
+	RebuildOwed      Code = "rebuild_owed"
+	AliasElsewhere   Code = "alias_elsewhere"
+	NoCategory       Code = "no_reachable_category"
+	Unpublished      Code = "unpublished"
+	NoValidOffer     Code = "no_valid_offer"
+	Unbuildable      Code = "unbuildable"
+)
+
+// Reason is something that hides an entry, or keeps its documents from being up to date.
+type Reason struct {
+	Code Code   `json:"code"`
+	Text string `json:"text"`
+	// Indirect marks a waiting change that is a relative's or a category's.
+	Indirect bool `json:"indirect,omitempty"`
+}
+
+// CatalogEntry is a row of CATENTRY, as each store sees it.
+type CatalogEntry struct {
+	ID         int64           `json:"id,string"`
+	Type       string          `json:"type"`
+	Reasons    []Reason        `json:"reasons"`
+	DeadLetter *sql.DeadLetter `json:"dead_letter,omitempty"`
+	Stores     []Store         `json:"stores"`
+}
+
+// Store is an entry in one store.
+type Store struct {
+	ID         int64      `json:"id,string"`
+	Identifier string     `json:"identifier"`
+	Alias      string     `json:"alias"`
+	Index      string     `json:"index,omitempty"`
+	Reasons    []Reason   `json:"reasons"`
+	Offers     []Offer    `json:"offers"` // the entry's own, and those of its items and components
+	Documents  []Document `json:"documents"`
+}
+
+// Document is an entry in one language and catalog.
+type Document struct {
+	ID                string `json:"id"`
+	Locale            string `json:"locale"`
+	Catalog           int64  `json:"catalog,string"`
+	CatalogIdentifier string `json:"catalog_identifier"`
+	// Searchable says that the store's alias leads to a displayable document now. It is false
+	// if Compared is.
+	Searchable bool `json:"searchable"`
+	// Compared says that the index was read.
+	Compared bool `json:"compared"`
+	// Reasons and Prices follow from the database.
+	Reasons []Reason `json:"reasons"`
+	Prices  []Price  `json:"prices"`
+	// Problem is empty if the index agrees with the database.
+	Problem     verify.Problem `json:"problem,omitempty"`
+	Differences []Difference   `json:"differences"`
+}
+
+// Price is the offer price in one currency.
+type Price struct {
+	Currency string `json:"currency"`
+	Amount   string `json:"amount"`
+	Rule     string `json:"rule"`
+	Offer    int64  `json:"offer,string,omitempty"` // none for a sum
+	SKU      string `json:"sku,omitempty"`          // whose offer it is
+}
+
+// Offer is an offer's price in one currency.
+type Offer struct {
+	ID       int64  `json:"id,string"`
+	SKU      string `json:"sku"`
+	List     int64  `json:"price_list,string"`
+	Currency string `json:"currency,omitempty"`
+	Amount   string `json:"amount,omitempty"`
+	// Counts says that it is its own entry's price in this store. Otherwise WhyNot is set.
+	Counts bool   `json:"counts"`
+	WhyNot string `json:"why_not,omitempty"`
+}
+
+// Difference is a field with both its values. One that is absent is null.
+type Difference struct {
+	Field    string          `json:"field"`
+	Database json.RawMessage `json:"database"`
+	Index    json.RawMessage `json:"index"`
+}

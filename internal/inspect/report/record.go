@@ -1,0 +1,136 @@
+package report
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"tidelta/consumer"
+	"tidelta/internal/control/rebuild"
+	"tidelta/internal/index"
+	"tidelta/sql"
+)
+
+// headStart is the longest that a run waits for the totals. A database that is counted in that
+// time may be rebuilt in less; a larger one takes far longer to rebuild than to count.
+const headStart = 2 * time.Second
+
+// settings are what was in force when a run started.
+type settings struct {
+	Stores     string            `json:"stores"`
+	Attributes map[string]string `json:"attributes"`
+	Workers    int               `json:"workers"`
+	BatchSize  int               `json:"batch_size"`
+	IDPage     int               `json:"id_page"`
+}
+
+// Recorder notes the facts of each run that would be different, or slow to read, later.
+type Recorder struct {
+	DB      *sql.DB
+	Builder *index.Builder
+	Version string
+
+	run      string // the last one taken up
+	stop     context.CancelFunc
+	finished chan struct{}
+}
+
+// Record is called by the leader before each phase, so that a run which it inherits is recorded
+// too. The work goes on beside the run, and a failure costs only a part of the report.
+func (r *Recorder) Record(ctx context.Context, run sql.Run) {
+	if r.run == run.ID {
+		select {
+		case <-r.finished:
+		default:
+			return
+		}
+	}
+	if facts, err := r.DB.RunFacts(ctx, run.ID); err != nil || facts.Totals != nil {
+		return
+	}
+	if r.stop != nil {
+		r.stop()
+	}
+	ctx, stop := context.WithCancel(ctx)
+	finished := make(chan struct{})
+	r.run, r.stop, r.finished = run.ID, stop, finished
+	go func() {
+		defer close(finished)
+		defer stop()
+		if err := r.record(ctx, run); err != nil && ctx.Err() == nil {
+			slog.Warn("could not yet record the totals for a run's report", "run", run.ID, "error", err)
+		}
+	}()
+	select {
+	case <-finished:
+	case <-time.After(headStart):
+	}
+}
+
+func (r *Recorder) record(ctx context.Context, run sql.Run) error {
+	s, err := r.settings(ctx, run)
+	if err != nil {
+		return err
+	}
+	if err := r.DB.SetRunSettings(ctx, run.ID, s); err != nil {
+		return err
+	}
+	totals := map[string]int64{}
+	for _, table := range sql.TotalledTables() {
+		counted, err := r.DB.Totals(ctx, table)
+		if err != nil {
+			// If it is the whole database that fails, so does this, and the next phase tries again.
+			note := sql.RunNote{Code: sql.CodeNotMeasured, Location: sql.Elsewhere, Subject: "the totals of " + table, Detail: err.Error()}
+			if err := r.DB.NoteRun(ctx, run.ID, note); err != nil {
+				return err
+			}
+		}
+		maps.Copy(totals, counted)
+	}
+	return r.DB.SetRunTotals(ctx, run.ID, totals)
+}
+
+func (r *Recorder) settings(ctx context.Context, run sql.Run) (settings, error) {
+	var stores, catalogs, languages, masters, defaultCatalogs, defaultLanguages, contracts []int64
+	var currencies []string
+	err := r.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
+		indexed, err := r.Builder.Stores(ctx, snap)
+		for _, store := range indexed {
+			if run.Stores != nil && !slices.Contains(run.Stores, store.ID) {
+				continue
+			}
+			for _, catalog := range store.Catalogs {
+				catalogs = append(catalogs, catalog.ID)
+			}
+			for _, language := range store.Languages {
+				languages = append(languages, language.ID)
+			}
+			stores = append(stores, store.ID)
+			masters = append(masters, store.MasterCatalogs()...)
+			defaultCatalogs = append(defaultCatalogs, store.DefaultCatalog)
+			defaultLanguages = append(defaultLanguages, store.DefaultLanguage)
+			contracts = append(contracts, store.DefaultContract)
+			currencies = append(currencies, store.DefaultCurrency)
+		}
+		return err
+	})
+	return settings{
+		Stores: list(append(stores, run.Stores...)), Workers: consumer.Workers(), BatchSize: consumer.BatchSize, IDPage: rebuild.IDPage,
+		Attributes: map[string]string{
+			"supported.catalog":      list(catalogs),
+			"supported.language":     list(languages),
+			"master.catalog":         list(masters),
+			"default.catalog":        list(defaultCatalogs),
+			"default.language":       list(defaultLanguages),
+			"default.contract":       list(contracts),
+			"default.currency":       list(currencies),
+			"flow.database.listagg":  "false", // rows are joined into documents here, never in the database
+			"flow.language.fallback": strconv.FormatBool(r.Builder.FallsBack()),
+			"flow.round.size":        strconv.Itoa(consumer.RoundSize()),
+			"flow.version":           r.Version,
+		},
+	}, err
+}

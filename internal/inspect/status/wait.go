@@ -1,0 +1,140 @@
+package status
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"tidelta/internal/control/wait"
+	"tidelta/internal/retry"
+	"tidelta/sql"
+)
+
+// Wait returns nil once every change committed before the call is searchable, with its dependents
+// and any build under way. It waits out servers that are down and a `run` that is still starting.
+func (p Pipeline) Wait(ctx context.Context) error {
+	if err := p.CatchUp(ctx); err != nil {
+		return err
+	}
+	notices, err := p.DB.Notices(ctx)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(notices, func(n sql.Notice) bool { return n.Topic == sql.NoticeAlias }); i >= 0 {
+		return fmt.Errorf("our indexes are up to date, but %s", notices[i].Message)
+	}
+	letters, err := p.DB.DeadLetters(ctx, 1)
+	if err == nil && len(letters) > 0 {
+		return fmt.Errorf("dead letters stand, see `tidelta dead list`; the first is %s %q: %q", letters[0].Kind, letters[0].Name, letters[0].Reason)
+	}
+	return err
+}
+
+// CatchUp is Wait without its verdict on what was set aside.
+func (p Pipeline) CatchUp(ctx context.Context) error {
+	var last error
+	err := retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
+		err := p.catchUp(ctx)
+		if err == nil {
+			err = wait.Attachments(ctx, p.DB, p.Kafka) // last, because a build asks for them
+		}
+		if err == nil || retry.IsFatal(err) {
+			return true, err
+		}
+		if last == nil || ctx.Err() == nil || errors.As(err, new(*wait.Outstanding)) {
+			last = err
+		}
+		return false, nil
+	})
+	if err == nil || retry.IsFatal(err) {
+		return err
+	}
+	return fmt.Errorf("timed out: %w%s", last, p.hints(context.WithoutCancel(ctx)))
+}
+
+func (p Pipeline) catchUp(ctx context.Context) error {
+	if _, err := p.DB.Installation(ctx, p.Env); err != nil {
+		return err
+	}
+	if err := wait.Changes(ctx, p.DB, p.Kafka); err != nil {
+		return err
+	}
+	// A run may fail through no lasting fault, as when its index is deleted, so it gets a second go.
+	for failures := 0; ; {
+		runs, err := p.builds(ctx)
+		if err != nil || len(runs) == 0 {
+			return err
+		}
+		i := slices.IndexFunc(runs, func(run sql.Run) bool { return run.Phase != sql.Done })
+		if i < 0 {
+			// A swap changes which aliases are ours, and retries the dead letters.
+			if _, err := wait.Round(ctx, p.DB, sql.Supervisor); err != nil {
+				return err
+			}
+			return wait.Changes(ctx, p.DB, p.Kafka)
+		}
+		if run := runs[i]; run.Automatic {
+			if failures++; failures > 1 || run.Phase == sql.Cancelled {
+				return retry.Fatal(errors.New(unfinished(run)))
+			}
+		}
+	}
+}
+
+// builds has the supervisor queue what is owed, and returns the runs then open once they have ended.
+func (p Pipeline) builds(ctx context.Context) ([]sql.Run, error) {
+	const enough = 100
+	began, err := p.DB.Now(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cutoff, err := wait.Round(ctx, p.DB, sql.Supervisor)
+	if err != nil {
+		return nil, err
+	}
+	var runs []sql.Run
+	err = wait.Await(ctx, 50*time.Millisecond, func() (_ string, err error) {
+		runs, err = p.DB.RecentRuns(ctx, enough)
+		runs = slices.DeleteFunc(runs, func(run sql.Run) bool {
+			return run.RequestedAt.After(cutoff) || run.EndedAt != nil && run.EndedAt.Before(began)
+		})
+		for _, run := range slices.Backward(runs) {
+			if run.EndedAt == nil {
+				return fmt.Sprintf("the %s %s, which is %s (%d of %d ids)", run.Operation, run.ID, run.Phase, run.Done, run.Total), nil
+			}
+		}
+		return "", err
+	})
+	return runs, err
+}
+
+// hints adds the likely reasons for a wait that timed out.
+func (p Pipeline) hints(ctx context.Context) string {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	installation, err := p.DB.Installation(ctx, p.Env)
+	if err != nil {
+		return ""
+	}
+	var hints []string
+	if installation.Paused() {
+		hints = append(hints, "indexing is paused until `tidelta resume`")
+	}
+	if instances, err := p.DB.Instances(ctx); err == nil {
+		hints = append(hints, instanceProblems(instances)...)
+	}
+	return strings.Join(slices.Insert(hints, 0, ""), "; ")
+}
+
+// Flowing reports whether changes are being worked on, so that waiting for them can end.
+func (p Pipeline) Flowing(ctx context.Context) (bool, error) {
+	installation, err := p.DB.Installation(ctx, p.Env)
+	if err != nil {
+		return false, err
+	}
+	instances, err := p.DB.Instances(ctx)
+	return !installation.Paused() && len(instances) > 0, err
+}

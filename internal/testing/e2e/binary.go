@@ -1,0 +1,34 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"testing"
+
+	"tidelta/internal/testing/testbed"
+)
+
+// Binary is the path of the tidelta that Main built.
+var Binary string
+
+// Main is the TestMain of each area. It builds tidelta with the race detector if the tests have it,
+// and to a fixed path, so that an area that finds the binary up to date skips the link.
+func Main(m *testing.M) {
+	info, _ := debug.ReadBuildInfo()
+	race := info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	Binary = testbed.Path("bin", fmt.Sprintf("e2e-race-%t", race), "tidelta")
+	if err := os.MkdirAll(filepath.Dir(Binary), 0o755); err != nil {
+		panic(err)
+	}
+	// Areas run side by side, and must not write the file at once.
+	build := exec.Command("flock", Binary+".lock", "go", "build", fmt.Sprintf("-race=%t", race), "-ldflags=-w", "-o", Binary, "./cmd/tidelta")
+	build.Dir, build.Stderr = testbed.Path(), os.Stderr
+	if err := build.Run(); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}

@@ -1,0 +1,87 @@
+package changes
+
+import (
+	"bytes"
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"tidelta/internal/event"
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/testbed"
+)
+
+func TestLanes(t *testing.T) {
+	shop := e2e.NewShop(t, testbed.Sample())
+	engine := shop.ProxyEngine()
+	shop.Start()
+	shop.Wait()
+	names := func(events []event.Event, id int64) bool {
+		return slices.ContainsFunc(events, func(e event.Event) bool { return slices.Contains(e.IDs, id) })
+	}
+
+	t.Run("a price fix passes a feed that is stuck", func(t *testing.T) {
+		s, since := shop.In(t), time.Now()
+		stuck, release := engine.Hold(func(_ *http.Request, body []byte) bool { return bytes.Contains(body, []byte("FEED-")) })
+		s.Exec(`INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'FEED-' || id FROM generate_series(2001, 2400) id;
+			INSERT INTO catgpenrel SELECT 10001, 3, generate_series(2001, 2400);
+			INSERT INTO ti_delta_catentry SELECT 10001, generate_series(2001, 2400), 'U'`)
+		e2e.Eventually(t, "the feed reaches the engine", stuck)
+		s.Exec(rename(420, "Fixed") + e2e.EntryRow(420, "U"))
+		nameArrives(t, s, "Fixed")
+		s.Fails(1, "product.bulk", "wait", "--timeout", "4s")
+		release()
+		s.Wait()
+		if live := s.Events(event.Product, event.Live, since); names(live, 2001) || !names(live, 420) || !names(live, 600) {
+			t.Errorf("the live lane must have the fix and its bundle, and none of the feed: %+v", live)
+		}
+		s.ExpectModel()
+	})
+
+	t.Run("a renamed root sends its many entries to the bulk lane", func(t *testing.T) {
+		s, since := shop.In(t), time.Now()
+		s.Change("UPDATE catgrpdesc SET name = 'Apparel' WHERE catgroup_id = 1" + e2e.CategoryRow(1, "U"))
+		if names(s.Events(event.Product, event.Live, since), 2001) || !names(s.Events(event.Product, event.Bulk, since), 2001) {
+			t.Error("the entries below it are in the wrong lane")
+		}
+		s.ExpectModel()
+	})
+
+	t.Run("a burst of entries recomputes their category together", func(t *testing.T) {
+		s := shop.In(t)
+		var writes atomic.Int32
+		engine.Intercept(func(_ http.ResponseWriter, r *http.Request, body []byte) bool {
+			if r.URL.Path == "/_bulk" && bytes.Contains(body, []byte(`"_id":"1--1-10001-3"`)) {
+				writes.Add(1)
+			}
+			return false
+		})
+		since := time.Now()
+		s.Change(`DO $$ BEGIN FOR id IN 2001..2400 LOOP
+			INSERT INTO catentryattr VALUES (id, 14, 141, '2');
+			INSERT INTO ti_delta_catentry VALUES (10001, id, 'U');
+			COMMIT;
+		END LOOP; END $$`)
+		if names(s.Events(event.Category, event.Live, since), 3) {
+			t.Error("facets are refreshed in the live lane, which does not coalesce")
+		}
+		// How many rounds a burst spans depends on the machine's speed.
+		if got := writes.Load(); got < 1 || got > 20 {
+			t.Errorf("the category was written %d times for 400 entries", got)
+		}
+		s.Expect("1.category", "1--1-10001-3", "facets.packweight.attribute.id", `"14"`)
+	})
+
+	t.Run("reindex takes the live lane, and refuses an unknown part number", func(t *testing.T) {
+		s, since := shop.In(t), time.Now()
+		s.Exec(rename(420, "Unreported"))
+		s.Fails(1, `"NO-SUCH"`, "reindex", "KETTLE", "NO-SUCH")
+		s.Must("reindex", "STOVE")
+		nameArrives(t, s, "Unreported")
+		if live := s.Events(event.Product, event.Live, since); !names(live, 420) || names(live, 200) {
+			t.Errorf("the live lane has %+v", live)
+		}
+	})
+}

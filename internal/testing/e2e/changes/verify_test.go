@@ -1,0 +1,113 @@
+package changes
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-json"
+	"github.com/google/go-cmp/cmp"
+
+	"tidelta/internal/control/verify"
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/testbed"
+)
+
+// tamper changes, deletes and adds documents by hand.
+func tamper(s *e2e.Shop) {
+	product := s.Path("1.product")
+	s.MustEngine(http.MethodPost, product+"/_update/"+stove, `{"doc":{"prices":{"offer":{"usd":1}},"note":"x"}}`, nil)
+	s.MustEngine(http.MethodDelete, product+"/_doc/1--3-10001-100", "", nil)
+	s.MustEngine(http.MethodPut, product+"/_doc/1--1-10001-31337", `{"type":"ghost"}`, nil)
+	s.MustEngine(http.MethodPut, product+"/_doc/1--1-10001-810", `{"type":"unplaced"}`, nil)
+	s.MustEngine(http.MethodPut, s.Path("2.category")+"/_doc/by%20hand", `{}`, nil)
+	s.MustEngine(http.MethodPost, s.Path("store")+"/_update/2--1", `{"doc":{"default":{"currency":"XXX"}}}`, nil)
+	s.MustEngine(http.MethodPost, s.Path("*")+"/_refresh", "", nil)
+}
+
+func TestVerify(t *testing.T) {
+	shop, instance := e2e.Indexed(t, testbed.Sample())
+
+	t.Run("names each wrong document and its fields, and repairs them", func(t *testing.T) {
+		s := shop.In(t)
+		if out := s.Must("verify"); !strings.Contains(out, "Checked 161 documents") {
+			t.Errorf("the sample has 161 documents, but: %s", out)
+		}
+		tamper(s)
+		var report struct{ Findings []verify.Finding }
+		testbed.Must(t, json.Unmarshal([]byte(s.Fails(1, "6 wrong", "verify", "--json").Stdout), &report))
+		var got []string
+		for _, finding := range report.Findings {
+			got = append(got, strings.TrimPrefix(finding.String(), s.Env+"."))
+		}
+		slices.Sort(got)
+		if diff := cmp.Diff([]string{
+			`1.product different "1--1-10001-420" in ["note" "prices.offer.usd"]`,
+			`1.product extra "1--1-10001-31337"`,
+			`1.product extra "1--1-10001-810"`,
+			`1.product missing "1--3-10001-100"`,
+			`2.category extra "by hand"`,
+			`store different "2--1" in ["default.currency"]`,
+		}, got); diff != "" {
+			t.Error(diff)
+		}
+		s.Fails(1, "2 wrong", "verify", "--store", "2")
+		s.Fails(2, "store 7 is not one", "verify", "--store", "7")
+		s.Must("verify", "--repair")
+		s.ExpectModel()
+	})
+
+	t.Run("does not report a change in flight", func(t *testing.T) {
+		s := shop.In(t)
+		verifying := s.Launch("verify")
+		for i := 0; !verifying.Exited(); i++ {
+			s.Exec(rename(420, fmt.Sprint("Take ", i)) + e2e.EntryRow(420, "U") +
+				fmt.Sprintf("UPDATE catentry SET markfordelete = %d WHERE catentry_id = 500", i%2) + e2e.EntryRow(500, "U") + "SELECT pg_sleep(0.02)")
+		}
+		if verifying.Exit() != 0 {
+			t.Error(verifying.Output())
+		}
+	})
+
+	t.Run("healing is on by default, mends the same with no command, and forgets vanished links", func(t *testing.T) {
+		instance.Stop()
+		s := shop.In(t)
+		tamper(s)
+		s.Exec(rename(401, "Unreported") + "; DELETE FROM massoccece")
+		healing := s.With("TIDELTA_HEAL_RATE", "", "TIDELTA_HEAL_REST", "200ms").Start()
+		e2e.Eventually(t, "all is healed", func() bool {
+			return len(s.Differences()) == 0 && s.Int("SELECT count(*) FROM tidelta.link WHERE kind = 'a'") == 0
+		})
+		if state := s.Status().Healing; state.Healed < 7 {
+			t.Errorf("status shows %+v", state)
+		}
+
+		s.Wait()
+		before := s.Count("1.product", e2e.All)
+		s.Exec("DELETE FROM catgpenrel WHERE catentry_id <> 420")
+		e2e.Eventually(t, "healing stops short of the mass delete", func() bool {
+			return strings.Contains(strings.Join(s.Status().Problems, " "), "healing has stopped")
+		})
+		s.Fails(1, "--force", "verify", "--repair")
+		if after := s.Count("1.product", e2e.All); after != before {
+			t.Errorf("%d of %d documents are left", after, before)
+		}
+		s.Must("verify", "--repair", "--force")
+		s.ExpectModel()
+		e2e.Eventually(t, "healing goes on", func() bool { return s.Status().OK })
+		healing.Stop()
+	})
+
+	t.Run("healing resumes where it was", func(t *testing.T) {
+		s := shop.In(t)
+		s.Exec("UPDATE tidelta.healing SET kind = 'product', after_id = 420, checked = 1000, passes = 0")
+		s.With("TIDELTA_HEAL_RATE", "5000", "TIDELTA_HEAL_REST", "1h").Start()
+		e2e.Eventually(t, "the pass ends", func() bool { return s.Int("SELECT passes FROM tidelta.healing") == 1 })
+		// No entry above 420 is placed any more, so a pass that resumed has added nothing.
+		if checked := s.Status().Healing.Checked; checked != 1000 {
+			t.Errorf("the pass has checked %d documents", checked)
+		}
+	})
+}

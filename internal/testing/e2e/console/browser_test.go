@@ -1,0 +1,165 @@
+package console
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"tidelta/internal/retry"
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/testbed"
+)
+
+var (
+	screenshots = flag.String("screenshots", "", "a folder in which to keep pictures of the page")
+	patience    = flag.Duration("patience", e2e.Patience, "how long to wait for the page to show something")
+)
+
+func TestMain(m *testing.M) { e2e.Main(m) }
+
+// startBrowser returns the context from which tabs are opened.
+func startBrowser(t *testing.T) context.Context {
+	chromium := testbed.Path("scripts", "chromium")
+	if out, err := exec.Command(chromium, "--version").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	// chromedp adds --no-sandbox for root alone, and its defaults turn off sync and background networking.
+	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
+		chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WSURLReadTimeout(e2e.Patience),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(stop)
+	browser, closeBrowser := chromedp.NewContext(allocator)
+	t.Cleanup(closeBrowser)
+	testbed.Must(t, chromedp.Do(browser))
+	return browser
+}
+
+// tab is the console as one reader has it open.
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+// openTab fails the test if a script throws or the Content-Security-Policy blocks something.
+func openTab(browser context.Context, t *testing.T, url string) tab {
+	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewWindow(true))
+	messages, done := chromedp.Console(ctx), make(chan struct{})
+	go func() {
+		defer close(done)
+		for m, err := range messages {
+			if err != nil {
+				return
+			}
+			if m.Type == chromedp.ConsoleException || strings.Contains(m.Text, "Content Security Policy") {
+				t.Errorf("the page logged: %s", m.Text)
+			}
+		}
+	}()
+	t.Cleanup(func() {
+		closeTab()
+		<-done
+	})
+	page := tab{t, ctx}
+	page.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(url))
+	page.shows("#health", "as of")
+	return page
+}
+
+func (p tab) do(actions ...chromedp.Action[chromedp.Void]) {
+	p.t.Helper()
+	testbed.Must(p.t, chromedp.Do(p.ctx, actions...))
+}
+
+// eval runs JavaScript, in which each %s stands for an argument as a literal.
+func eval[T any](p tab, script string, args ...any) T {
+	p.t.Helper()
+	literals := make([]any, len(args))
+	for i, arg := range args {
+		literals[i], _ = json.Marshal(arg)
+	}
+	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](fmt.Sprintf(script, literals...), chromedp.EvalAwaitPromise))
+	testbed.Must(p.t, err)
+	return value
+}
+
+func (p tab) until(script string, args ...any) {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.ctx, *patience)
+	defer cancel()
+	if retry.Poll(ctx, 50*time.Millisecond, func() (bool, error) { return eval[bool](p, script, args...), nil }) != nil {
+		p.t.Fatalf("gave up waiting for %s with %q. The page reads:\n%s", script, args, eval[string](p, "document.body.innerText"))
+	}
+}
+
+// shows waits until an element that matches selector displays all the texts.
+func (p tab) shows(selector string, texts ...string) {
+	p.t.Helper()
+	p.until(`[...document.querySelectorAll(%s)].some((e) => e.checkVisibility() && (%s ?? []).every((text) => e.innerText.includes(text)))`, selector, texts)
+}
+
+func (p tab) count(selector string) int {
+	p.t.Helper()
+	return eval[int](p, `document.querySelectorAll(%s).length`, selector)
+}
+
+func (p tab) focused(selector string) bool {
+	p.t.Helper()
+	return eval[bool](p, `document.activeElement.matches(%s)`, selector)
+}
+
+// press reaches an element with the Tab key and presses Enter, so every task proves the keyboard.
+func (p tab) press(selector string) {
+	p.t.Helper()
+	p.shows(selector)
+	for tabs := 0; !p.focused(selector); tabs++ {
+		if tabs == 200 {
+			p.t.Fatalf("the Tab key does not reach %s", selector)
+		}
+		p.do(chromedp.KeyEvent(kb.Tab))
+	}
+	p.do(chromedp.KeyEvent(kb.Enter))
+}
+
+func (p tab) lookUp(text string) {
+	p.t.Helper()
+	eval[bool](p, `document.activeElement.blur(), true`)
+	// KeyEvent would send the slash's text as an event of its own, which a page cannot cancel.
+	_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "/", Text: "/"})
+	testbed.Must(p.t, err)
+	p.do(chromedp.KeyEvent(text + kb.Enter))
+}
+
+// polls counts the answers that the page has had to its regular question.
+func (p tab) polls() int {
+	p.t.Helper()
+	return eval[int](p, `performance.getEntriesByType("resource").filter((r) => r.name.endsWith("/overview")).length`)
+}
+
+// fits checks that nothing sticks out of a wide window or a phone, and takes their pictures.
+func (p tab) fits(name string) {
+	p.t.Helper()
+	for _, width := range []int64{360, 1280} {
+		p.do(chromedp.EmulateViewport(width, 900))
+		if over := eval[int](p, `document.documentElement.scrollWidth - document.documentElement.clientWidth`); over > 0 {
+			p.t.Errorf("at %d pixels the page is %d too wide", width, over)
+		}
+		if *screenshots != "" {
+			picture, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
+			testbed.Must(p.t, err)
+			testbed.Must(p.t, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%d.png", name, width)), picture, 0o644))
+		}
+	}
+}

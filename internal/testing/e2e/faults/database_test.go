@@ -1,0 +1,140 @@
+package faults
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"strings"
+	"testing"
+
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/e2e/links"
+	"tidelta/internal/testing/testbed"
+)
+
+func TestDatabaseThatIsNotWhatItWas(t *testing.T) {
+	t.Parallel()
+	shop, instance := e2e.Indexed(t, testbed.Sample())
+
+	t.Run("another database is refused before any write", func(t *testing.T) {
+		s, other := shop.In(t), testbed.NewDatabase(t, testbed.Sample())
+		before := s.Aliases()
+		s.With("TIDELTA_DATABASE_URL", other.URL, "TIDELTA_LISTEN", e2e.FreeAddress(t)).Fails(1, "another database", "run")
+		if other.Int("SELECT count(*) FROM pg_namespace WHERE nspname = 'tidelta'") > 0 || !maps.Equal(before, s.Aliases()) {
+			t.Error("it wrote to the database, or moved an alias")
+		}
+	})
+
+	t.Run("a restored backup is followed, and later writes win", func(t *testing.T) {
+		s := shop.In(t)
+		instance.Stop()
+		backup, server := s.Name+"_backup", testbed.Connect(t, testbed.Setting(t, "TIDELTA_DATABASE_URL"))
+		copyDatabase := func(from, to string) {
+			_ = shop.Conn.Close(t.Context()) // a template may have no sessions
+			for _, statement := range []string{"DROP DATABASE IF EXISTS " + to + " WITH (FORCE)", "CREATE DATABASE " + to + " TEMPLATE " + from} {
+				_, err := server.Exec(t.Context(), statement)
+				testbed.Must(t, err)
+			}
+		}
+		copyDatabase(s.Name, backup)
+		defer func() { _, _ = server.Exec(context.Background(), "DROP DATABASE "+backup) }()
+		s.Conn = testbed.Connect(t, s.URL)
+		s.Start()
+		s.Change(rename(compass, "After the backup") + "DELETE FROM catentry WHERE catentry_id = 420" + e2e.EntryRow(stove, "D"))
+		// The index of stores that the backup names is then gone, while those of store 1 stand.
+		s.Must("rebuild", "--store", "2")
+		s.Must("rebuild", "--store", "2")
+		s.Wait()
+
+		copyDatabase(backup, s.Name) // under the running instance
+		s.Conn = testbed.Connect(t, s.URL)
+		s.Wait()
+		s.ExpectModel()
+		s.Change(rename(compass, "After the restore"))
+		expectName(t, s, compass, "After the restore")
+	})
+
+	t.Run("a newer schema stops an instance, running or starting", func(t *testing.T) {
+		s := shop.In(t)
+		s.Conn = testbed.Connect(t, s.URL)
+		running := s.Start()
+		awaitReady(t, running)
+		s.Exec("UPDATE tidelta.schema_version SET version = version + 1")
+		expectUpgrade(t, running)
+		expectUpgrade(t, s.Start())
+	})
+}
+
+func TestRowThatTheDatabaseCannotReturnStopsNothingElse(t *testing.T) {
+	t.Parallel()
+	s := e2e.NewShop(t, testbed.Sample())
+	// Such a database takes any byte, and fails when it has to send one that is not UTF-8.
+	s.Exec("UPDATE pg_database SET encoding = pg_char_to_encoding('SQL_ASCII') WHERE datname = current_database()")
+	s.Conn = testbed.Connect(t, s.URL)
+	s.Exec(`UPDATE catentry SET partnumber = convert_from('\x436166e9', 'SQL_ASCII') WHERE catentry_id = $1`, compass)
+
+	s.Start()
+	s.Fails(1, "invalid byte sequence", "wait")
+	onlyLetter(t, s, compass)
+	if nameOf(s, stove) == "" {
+		t.Error("the first build did not end")
+	}
+	s.Fails(1, "unbuildable", "verify")
+
+	s.Change(fmt.Sprintf("UPDATE catentry SET partnumber = 'COMPASS' WHERE catentry_id = %d", compass) + e2e.EntryRow(compass, "U"))
+	s.Must("verify")
+}
+
+func TestPasswordInAURLIsShownNowhere(t *testing.T) {
+	t.Parallel()
+	const secret = "Hunter2Secret"
+	shop := e2e.NewShop(t, testbed.Sample())
+	withSecret := func(address, host string) string {
+		parsed, err := url.Parse(address)
+		testbed.Must(t, err)
+		parsed.User = url.UserPassword(cmp.Or(parsed.User.Username(), "indexer"), secret)
+		parsed.Host = host
+		return parsed.String()
+	}
+	ways := links.New(t, shop, testbed.Setting(t, "TIDELTA_SEARCH_URL"))
+	database, engine := withSecret(shop.URL, ways.Database.Address()), withSecret("http://engine", ways.Engine.Address())
+	shop.Set("TIDELTA_DATABASE_URL", database, "TIDELTA_SEARCH_URL", engine)
+	var shown []string
+	show := func(s *e2e.Shop, args ...string) {
+		result := s.Run(args...)
+		shown = append(shown, result.Stdout, result.Stderr)
+	}
+
+	instance := shop.Start("--roles", "api")
+	awaitReady(t, instance)
+	for word, link := range map[string]*links.Link{"search engine": ways.Engine, "database": ways.Database} {
+		link.Cut()
+		awaitNotReady(t, instance, word)
+		show(shop, "status")
+		for _, path := range []string{"/readyz", "/metrics", "/"} {
+			_, page := get(instance, path)
+			shown = append(shown, page)
+		}
+		link.Mend()
+	}
+	show(shop, "run", "--help")
+	for _, spoilt := range []string{secret + "%zz", secret + "/x", secret + " x", secret + "#x"} {
+		show(shop.With("TIDELTA_DATABASE_URL", strings.Replace(database, secret, spoilt, 1)), "status")
+		show(shop.With("TIDELTA_SEARCH_URL", strings.Replace(engine, secret, spoilt, 1)), "status")
+	}
+	// These parse, with a part of the password as the host, the port or the database.
+	for _, misread := range [][2]string{
+		{"TIDELTA_DATABASE_URL", strings.Replace(database, secret, "x@"+secret, 1)},
+		{"TIDELTA_DATABASE_URL", "postgres://" + ways.Database.Address() + "/" + secret + "@db/mall"},
+		{"TIDELTA_SEARCH_URL", "http://" + ways.Engine.Address() + "/" + secret + "@engine"},
+	} {
+		shown = append(shown, shop.With(misread[:]...).Fails(2, "password", "status").Stderr)
+	}
+	for _, text := range append(shown, instance.Log()) {
+		if strings.Contains(text, secret) {
+			t.Errorf("the password is in %.600q", text)
+		}
+	}
+}

@@ -1,0 +1,94 @@
+// Package links puts toxiproxy between tidelta and each real server, so that a test can cut, stall
+// and delay the connections of one instance.
+package links
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/Shopify/toxiproxy/v2"
+	"github.com/rs/zerolog"
+
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/testbed"
+)
+
+// Links are the ways to the three servers.
+type Links struct {
+	Database, Kafka, Engine *Link
+	// Shop starts commands that use these links.
+	Shop *e2e.Shop
+	// Broker is what stands between the Kafka link and the broker.
+	Broker *Relay
+}
+
+// New opens links to the shop's database, to Kafka, and to the engine at a URL.
+func New(t testing.TB, shop *e2e.Shop, engineURL string) *Links {
+	t.Helper()
+	database, err := url.Parse(shop.URL)
+	testbed.Must(t, err)
+	engine, err := url.Parse(engineURL)
+	testbed.Must(t, err)
+
+	l := &Links{Broker: newRelay(t, testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"))}
+	l.Database = newLink(t, "the database", database.Host)
+	l.Kafka = newLink(t, "Kafka", l.Broker.listener.Addr().String())
+	l.Engine = newLink(t, "the search engine", engine.Host)
+	go l.Broker.serve(l.Kafka.proxy.Listen)
+
+	database.Host, engine.Host = l.Database.proxy.Listen, l.Engine.proxy.Listen
+	l.Shop = shop.With("TIDELTA_DATABASE_URL", database.String(), "TIDELTA_KAFKA_BROKERS", l.Kafka.proxy.Listen, "TIDELTA_SEARCH_URL", engine.String())
+	return l
+}
+
+// All lists the links.
+func (l *Links) All() []*Link { return []*Link{l.Database, l.Kafka, l.Engine} }
+
+// Link is the way to one server. It has one fault at a time, which lasts until Mend.
+type Link struct {
+	// Server is what tidelta's log calls the server.
+	Server string
+
+	t     testing.TB
+	proxy *toxiproxy.Proxy
+}
+
+func newLink(t testing.TB, server, address string) *Link {
+	t.Helper()
+	host := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
+	proxy := toxiproxy.NewProxy(host, server, "127.0.0.1:0", address)
+	testbed.Must(t, proxy.Start())
+	t.Cleanup(proxy.Stop)
+	return &Link{Server: server, t: t, proxy: proxy}
+}
+
+// Address is where tidelta reaches the server.
+func (l *Link) Address() string { return l.proxy.Listen }
+
+// Cut closes every connection, and each new one. The port stays open, so that nobody else takes it.
+func (l *Link) Cut() { l.add("timeout", "upstream", `{"timeout":1}`) }
+
+// Hang swallows requests and leaves the sockets open. Mend closes them.
+func (l *Link) Hang() { l.add("timeout", "upstream", `{"timeout":0}`) }
+
+// LoseReplies lets the server act on requests, and swallows what it answers.
+func (l *Link) LoseReplies() { l.add("timeout", "downstream", `{"timeout":0}`) }
+
+// Delay holds each request back, until Mend at the latest. It arrives even if its sender has stopped.
+func (l *Link) Delay(by time.Duration) {
+	l.add("latency", "upstream", fmt.Sprintf(`{"latency":%d}`, by.Milliseconds()))
+}
+
+// Mend ends the fault.
+func (l *Link) Mend() { l.proxy.Toxics.ResetToxics(context.Background()) }
+
+func (l *Link) add(toxic, stream, attributes string) {
+	_, err := l.proxy.Toxics.AddToxicJson(strings.NewReader(fmt.Sprintf(`{"type":%q,"stream":%q,"attributes":%s}`, toxic, stream, attributes)))
+	if err != nil {
+		l.t.Errorf("the link to %s: %v", l.Server, err)
+	}
+}

@@ -1,0 +1,96 @@
+package links
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"net"
+	"net/netip"
+	"sync"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"tidelta/internal/testing/testbed"
+)
+
+// Relay keeps a Kafka client on its link. A client goes where the broker says that it is, which
+// would be past any proxy, so the relay writes the link's address into the broker's replies.
+type Relay struct {
+	listener net.Listener
+	broker   string
+	requests sync.Map // the kmsg.Keys seen
+	refused  sync.Map // those to drop
+}
+
+func newRelay(t testing.TB, broker string) *Relay {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	testbed.Must(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	return &Relay{listener: listener, broker: broker}
+}
+
+// Carried reports whether a request of a kind has come this way.
+func (r *Relay) Carried(key kmsg.Key) bool {
+	_, seen := r.requests.Load(key)
+	return seen
+}
+
+// Swallow drops the requests of a kind until mend is called, while the others get through.
+func (r *Relay) Swallow(key kmsg.Key) (mend func()) {
+	r.refused.Store(key, true)
+	return func() { r.refused.Delete(key) }
+}
+
+func (r *Relay) serve(link string) {
+	// Both are on 127.0.0.1, so a reply keeps its length.
+	actual, advertised := onTheWire(r.broker), onTheWire(link)
+	for {
+		client, err := r.listener.Accept()
+		if err != nil {
+			return
+		}
+		broker, err := net.Dial("tcp", r.broker)
+		if err != nil {
+			_ = client.Close()
+			continue
+		}
+		go copyMessages(broker, client, func(request []byte) []byte {
+			key := kmsg.Key(binary.BigEndian.Uint16(request))
+			r.requests.Store(key, true)
+			if _, refused := r.refused.Load(key); refused {
+				return nil
+			}
+			return request
+		})
+		go copyMessages(client, broker, func(reply []byte) []byte { return bytes.ReplaceAll(reply, actual, advertised) })
+	}
+}
+
+// onTheWire is an address as every reply gives it: the host, then the port in four bytes.
+func onTheWire(address string) []byte {
+	parsed := netip.MustParseAddrPort(address)
+	return binary.BigEndian.AppendUint32([]byte(parsed.Addr().String()), uint32(parsed.Port()))
+}
+
+func copyMessages(to, from net.Conn, edit func([]byte) []byte) {
+	defer to.Close()
+	for {
+		size := make([]byte, 4)
+		if _, err := io.ReadFull(from, size); err != nil {
+			return
+		}
+		message := make([]byte, binary.BigEndian.Uint32(size))
+		if _, err := io.ReadFull(from, message); err != nil {
+			return
+		}
+		if message = edit(message); message == nil {
+			_, _ = io.Copy(io.Discard, from) // replies come in order, so the connection hangs from here on
+			return
+		}
+		if _, err := to.Write(append(size, message...)); err != nil {
+			return
+		}
+	}
+}

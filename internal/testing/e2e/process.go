@@ -1,0 +1,189 @@
+package e2e
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/inspect/status"
+	"tidelta/internal/testing/testbed"
+)
+
+// Process is a tidelta command that has been started.
+type Process struct {
+	// Address is where `run` listens.
+	Address string
+
+	t              testing.TB
+	command        *exec.Cmd
+	stdout, stderr output
+	exited         chan struct{}
+}
+
+type output struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
+}
+
+// Start starts `tidelta run`. It is killed when the test ends.
+func (s *Shop) Start(args ...string) *Process {
+	s.t.Helper()
+	address := s.settings["TIDELTA_LISTEN"]
+	if address == "" {
+		address = FreeAddress(s.t)
+	}
+	p := s.With("TIDELTA_LISTEN", address).Launch(append([]string{"run"}, args...)...)
+	p.Address = address
+	return p
+}
+
+// Launch starts any command without waiting for it.
+func (s *Shop) Launch(args ...string) *Process {
+	s.t.Helper()
+	p := &Process{t: s.t, command: exec.Command(Binary, args...), exited: make(chan struct{})}
+	p.command.Stdout, p.command.Stderr = &p.stdout, &p.stderr
+	p.command.SysProcAttr = diesWithParent()
+	p.command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TIDELTA_") })
+	p.command.Env = append(p.command.Env, "GORACE=halt_on_error=1 atexit_sleep_ms=0")
+	for name, value := range s.settings {
+		p.command.Env = append(p.command.Env, name+"="+value)
+	}
+	testbed.Must(s.t, p.command.Start())
+	go func() {
+		_ = p.command.Wait() // Exit reads the code
+		close(p.exited)
+	}()
+	s.t.Cleanup(func() {
+		p.Kill()
+		log := p.Log()
+		if strings.Contains(log, "WARNING: DATA RACE") || strings.Contains(log, "\npanic: ") || strings.HasPrefix(log, "panic: ") {
+			s.t.Errorf("tidelta %s crashed", args[0])
+		}
+		if s.t.Failed() && log != "" {
+			s.t.Logf("tidelta %s:\n%s", args[0], log[max(0, len(log)-8000):])
+		}
+	})
+	return p
+}
+
+// Log is what the process has written to standard error so far.
+func (p *Process) Log() string { return p.stderr.String() }
+
+// Output is what it has written to standard output so far.
+func (p *Process) Output() string { return p.stdout.String() }
+
+// PID is its process id.
+func (p *Process) PID() int { return p.command.Process.Pid }
+
+// Signal sends a signal, unless the process has ended.
+func (p *Process) Signal(signal os.Signal) { _ = p.command.Process.Signal(signal) }
+
+// Kill is kill -9.
+func (p *Process) Kill() {
+	p.Signal(os.Kill)
+	<-p.exited
+}
+
+// Stop sends SIGTERM, and expects a clean exit.
+func (p *Process) Stop() {
+	p.t.Helper()
+	p.Signal(syscall.SIGTERM)
+	if code := p.Exit(); code != 0 {
+		p.t.Fatalf("SIGTERM gave exit code %d", code)
+	}
+}
+
+// Exited reports whether the process has ended.
+func (p *Process) Exited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// Exit waits for the process to end, and returns its exit code.
+func (p *Process) Exit() int {
+	p.t.Helper()
+	select {
+	case <-p.exited:
+	case <-time.After(2 * Patience):
+		p.t.Fatalf("%s does not end", p.command.Args)
+	}
+	return p.command.ProcessState.ExitCode()
+}
+
+// Result is how a command ended.
+type Result struct {
+	Code           int
+	Stdout, Stderr string
+}
+
+// Run runs a command to its end.
+func (s *Shop) Run(args ...string) Result {
+	s.t.Helper()
+	p := s.Launch(args...)
+	code := p.Exit()
+	return Result{code, p.Output(), p.Log()}
+}
+
+// Must runs a command that has to succeed, and returns its standard output.
+func (s *Shop) Must(args ...string) string {
+	s.t.Helper()
+	r := s.Run(args...)
+	if r.Code != 0 {
+		s.t.Fatalf("tidelta %s: exit code %d\n%.4000s%s", strings.Join(args, " "), r.Code, r.Stdout, r.Stderr)
+	}
+	return r.Stdout
+}
+
+// Fails runs a command that has to end with an exit code and say something.
+func (s *Shop) Fails(code int, says string, args ...string) Result {
+	s.t.Helper()
+	r := s.Run(args...)
+	if r.Code != code || !strings.Contains(r.Stdout+r.Stderr, says) {
+		s.t.Fatalf("tidelta %s: want exit code %d and %q, got %d and\n%.4000s%s", strings.Join(args, " "), code, says, r.Code, r.Stdout, r.Stderr)
+	}
+	return r
+}
+
+// Wait is `tidelta wait`.
+func (s *Shop) Wait() {
+	s.t.Helper()
+	s.Must("wait", "--timeout", Patience.String())
+}
+
+// Change commits SQL as the shop, and waits until it is searchable.
+func (s *Shop) Change(sql string) {
+	s.t.Helper()
+	s.Exec(sql)
+	s.Wait()
+}
+
+// Status is `tidelta status --json`.
+func (s *Shop) Status() (report status.Report) {
+	s.t.Helper()
+	testbed.Must(s.t, json.Unmarshal([]byte(s.Must("status", "--json")), &report))
+	return report
+}

@@ -1,0 +1,161 @@
+// Package testbed gives each test a database, topics and indexes of its own on the real servers
+// that `scripts/services up` starts.
+package testbed
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Setting returns a server's address. A test fails without it: a skipped test would look green.
+func Setting(t testing.TB, name string) string {
+	t.Helper()
+	value := os.Getenv(name)
+	if value == "" {
+		t.Fatalf(`%s is not set: run "make test", or "scripts/services up" and then eval "$(scripts/services env)"`, name)
+	}
+	return value
+}
+
+// root is the folder that holds go.mod. A test runs in the folder of its package.
+var root = sync.OnceValue(func() string {
+	for folder, _ := os.Getwd(); ; folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil || folder == filepath.Dir(folder) {
+			return folder
+		}
+	}
+})
+
+// Path finds a file from the root of the repository.
+func Path(elements ...string) string { return filepath.Join(append([]string{root()}, elements...)...) }
+
+// Sample is the path of our own sample catalog.
+func Sample() string { return Path("testdata", "sample.sql") }
+
+// Luma returns the path of the Luma catalog. It is third-party data that the repository does not
+// hold, so its tests run only where it lies beside the checkout.
+func Luma(t testing.TB) string {
+	t.Helper()
+	path := Path("..", "shared", "catalogs", "luma", "luma.sql")
+	if _, err := os.Stat(path); err != nil {
+		t.Skipf("the Luma catalog is not here: %v", err)
+	}
+	return path
+}
+
+// Database is a Commerce database that is dropped when the test ends. The test plays the shop.
+type Database struct {
+	Name string // a lower-case word, so it can serve as TIDELTA_ENV too
+	URL  string
+	Conn *pgx.Conn
+
+	t testing.TB
+}
+
+// NewDatabase creates the Commerce tables and loads the given SQL files.
+func NewDatabase(t testing.TB, files ...string) *Database {
+	t.Helper()
+	serverURL := Setting(t, "TIDELTA_DATABASE_URL")
+	address, err := url.Parse(serverURL)
+	Must(t, err)
+	name := "t" + strings.ToLower(rand.Text()[:10])
+	address.Path = name
+
+	admin := Connect(t, serverURL)
+	_, err = admin.Exec(t.Context(), "CREATE DATABASE "+name)
+	Must(t, err)
+	t.Cleanup(func() {
+		if _, err := admin.Exec(context.Background(), "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)"); err != nil {
+			t.Logf("database %s is left behind: %v", name, err)
+		}
+	})
+
+	d := &Database{Name: name, URL: address.String(), t: t}
+	d.Conn = Connect(t, d.URL)
+	for _, file := range append([]string{Path("testdata", "schema.sql")}, files...) {
+		d.Load(file)
+	}
+	return d
+}
+
+// In returns the same database for a subtest, so that failures are the subtest's.
+func (d *Database) In(t testing.TB) *Database {
+	copied := *d
+	copied.t = t
+	return &copied
+}
+
+// Connect opens a connection that is closed when the test ends.
+func Connect(t testing.TB, url string) *pgx.Conn {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), url)
+	Must(t, err)
+	t.Cleanup(func() { _ = conn.Close(context.Background()) })
+	return conn
+}
+
+var copyBlock = regexp.MustCompile(`(?ms)^(COPY [^\n]* FROM stdin);\n(.*?)^\\\.$`)
+
+// Load runs a SQL file, with the COPY blocks that pg_dump writes.
+func (d *Database) Load(file string) {
+	d.t.Helper()
+	content, err := os.ReadFile(file)
+	Must(d.t, err)
+	script, done := string(content), 0
+	for _, at := range copyBlock.FindAllStringSubmatchIndex(script, -1) {
+		d.Exec(script[done:at[0]])
+		_, err := d.Conn.PgConn().CopyFrom(d.t.Context(), strings.NewReader(script[at[4]:at[5]]), script[at[2]:at[3]])
+		Must(d.t, err)
+		done = at[1]
+	}
+	d.Exec(script[done:])
+}
+
+// Exec runs SQL as the shop. Without arguments it may hold several statements, which commit together.
+func (d *Database) Exec(sql string, args ...any) {
+	d.t.Helper()
+	_, err := d.Conn.Exec(d.t.Context(), sql, args...)
+	Must(d.t, err)
+}
+
+// Role creates a role, gives it the grants, in which %[1]s is its name, and returns its URL.
+func (d *Database) Role(grants string) string {
+	d.t.Helper()
+	name := "r" + strings.ToLower(rand.Text()[:10])
+	d.Exec("CREATE ROLE " + name + " LOGIN;" + fmt.Sprintf(grants, name))
+	d.t.Cleanup(func() {
+		if _, err := d.Conn.Exec(context.Background(), "DROP OWNED BY "+name+" CASCADE; DROP ROLE "+name); err != nil {
+			d.t.Logf("role %s is left behind: %v", name, err)
+		}
+	})
+	address, err := url.Parse(d.URL)
+	Must(d.t, err)
+	address.User = url.User(name)
+	return address.String()
+}
+
+// Int returns the one number that a query selects.
+func (d *Database) Int(sql string, args ...any) int {
+	d.t.Helper()
+	var number int
+	Must(d.t, d.Conn.QueryRow(d.t.Context(), sql, args...).Scan(&number))
+	return number
+}
+
+// Must ends the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

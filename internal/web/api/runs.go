@@ -1,0 +1,59 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"strconv"
+
+	"tidelta/internal/control/rebuild"
+	"tidelta/internal/index"
+	"tidelta/internal/inspect/report"
+	"tidelta/sql"
+)
+
+// maxRuns is as many as are kept.
+const maxRuns = 1000
+
+func (in *Ingest) startRun(r *http.Request) (any, error) {
+	store, err := storeID(r)
+	if err != nil {
+		return nil, err
+	}
+	run, err := rebuild.Request(r.Context(), in.DB, in.Builder, sql.RunRequest{Operation: sql.Rebuild, Stores: []int64{store}, Reason: "a call to the API"})
+	if errors.Is(err, index.ErrNoSuchStore) {
+		return nil, Errorf(http.StatusBadRequest, "storeId %w", err)
+	}
+	return struct {
+		RunID string `json:"runId"`
+	}{run.ID}, err
+}
+
+func (in *Ingest) listRuns(r *http.Request) (any, error) {
+	limit, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("limit"), "50"))
+	if err != nil || limit < 1 || limit > maxRuns {
+		return nil, Errorf(http.StatusBadRequest, "limit must be from 1 to %d", maxRuns)
+	}
+	runs, err := in.DB.RecentRuns(r.Context(), limit)
+	summaries := make([]report.Summary, len(runs))
+	for i, run := range runs {
+		summaries[i] = report.Summarize(in.Env, run)
+	}
+	return summaries, err
+}
+
+func (in *Ingest) runStatus(r *http.Request) (any, error) {
+	run, err := in.DB.Run(r.Context(), r.PathValue("runId"))
+	if err != nil {
+		return nil, err
+	}
+	return report.Read(r.Context(), in.DB, in.Env, run)
+}
+
+func (in *Ingest) cancelRun(r *http.Request) (any, error) {
+	run, err := rebuild.Cancel(r.Context(), in.DB, r.PathValue("runId"))
+	if errors.Is(err, rebuild.ErrTooLate) {
+		return nil, Errorf(http.StatusConflict, "%w", err)
+	}
+	return report.Summarize(in.Env, run), err
+}

@@ -1,0 +1,113 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"tidelta/internal/event"
+	"tidelta/internal/inspect/report"
+	"tidelta/internal/inspect/status"
+	"tidelta/internal/telemetry/history"
+	"tidelta/internal/web/api"
+	"tidelta/sql"
+)
+
+const (
+	shownChanges, shownLetters = 12, 25
+	rateWindow                 = 15 * time.Second
+)
+
+// overview is the status report and what else the page always shows. Runs and DeadLetters take
+// the place of the report's own.
+type overview struct {
+	status.Report
+	Runs        []report.Summary `json:"runs"`
+	DeadLetters []sql.DeadLetter `json:"dead_letters"`
+	Stores      []string         `json:"stores"`
+	Changes     []history.Change `json:"changes"`
+	Rates       []sql.Rate       `json:"rates"`
+	RateWindow  int64            `json:"rate_window_ms"`
+}
+
+func (c *console) overview(r *http.Request) (any, error) {
+	return c.overviews.get(r.Context(), c.readOverview)
+}
+
+func (c *console) readOverview(ctx context.Context) (o overview, err error) {
+	if o.Report, err = c.Read(ctx); err != nil {
+		return o, err
+	}
+	var errs [5]error
+	o.Runs, errs[0] = c.runs(ctx, o.Report.Runs)
+	o.DeadLetters, errs[1] = c.DB.DeadLetters(ctx, shownLetters)
+	o.Stores, errs[2] = c.stores(ctx)
+	o.Changes, errs[3] = history.Recent(ctx, c.DB, shownChanges)
+	o.Rates, errs[4] = c.DB.Rates(ctx, rateWindow)
+	o.RateWindow = rateWindow.Milliseconds()
+	return o, cmp.Or(errs[:]...)
+}
+
+// runs adds the unfinished runs to the recent ones, since a queue can push out the one under way.
+func (c *console) runs(ctx context.Context, recent []sql.Run) ([]report.Summary, error) {
+	unfinished, err := c.DB.UnfinishedRuns(ctx)
+	summaries := []report.Summary{}
+	for _, run := range slices.Concat(recent, unfinished) {
+		if !slices.ContainsFunc(summaries, func(s report.Summary) bool { return s.Run == run.ID }) {
+			summaries = append(summaries, report.Summarize(c.Env, run))
+		}
+	}
+	return summaries, err
+}
+
+// stores lists those that have an index of their own.
+func (c *console) stores(ctx context.Context) ([]string, error) {
+	targets, err := c.DB.Targets(ctx)
+	slices.SortFunc(targets, func(a, b sql.Target) int { return cmp.Compare(a.Store, b.Store) })
+	stores := []string{}
+	for _, target := range targets {
+		if target.Kind == event.Product && target.State == sql.Serving {
+			stores = append(stores, strconv.FormatInt(target.Store, 10))
+		}
+	}
+	return stores, err
+}
+
+// plotSteps is how many points fit across a plot.
+const plotSteps = 60
+
+type plotWindow struct {
+	length time.Duration
+	shared[plot]
+}
+
+func plotWindows() map[string]*plotWindow {
+	return map[string]*plotWindow{"5m": {length: 5 * time.Minute}, "1h": {length: time.Hour}, "24h": {length: 24 * time.Hour}}
+}
+
+type plot struct {
+	Now    time.Time          `json:"now"`
+	Window int64              `json:"window_ms"`
+	Step   int64              `json:"step_ms"`
+	Points []sql.LatencyPoint `json:"points"`
+}
+
+func (c *console) latency(r *http.Request) (any, error) {
+	name := r.URL.Query().Get("window")
+	window := c.plots[name]
+	if window == nil {
+		return nil, api.Errorf(http.StatusBadRequest, "window must be 5m, 1h or 24h, not %.80q", name)
+	}
+	return window.get(r.Context(), func(ctx context.Context) (p plot, err error) {
+		step := window.length / plotSteps
+		p.Window, p.Step = window.length.Milliseconds(), step.Milliseconds()
+		if p.Points, err = c.DB.Latencies(ctx, window.length, step); err != nil {
+			return p, err
+		}
+		p.Now, err = c.DB.Now(ctx)
+		return p, err
+	})
+}
