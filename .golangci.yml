@@ -9,6 +9,7 @@ linters:
   default: standard
   enable:
     - bodyclose
+    - depguard
     - errorlint
     - gocritic
     - misspell
@@ -16,6 +17,13 @@ linters:
     - revive
     - unconvert
     - unparam
+  settings:
+    depguard:
+      rules:
+        one-json-library:
+          deny:
+            - pkg: encoding/json
+              desc: use github.com/goccy/go-json
   exclusions:
     presets:
       - comments

@@ -13,6 +13,8 @@ import (
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
 	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/state"
 	"tidelta/transforms"
 )
 
@@ -46,7 +48,7 @@ func (b batch) fillsNewIndex() bool { return b.run != "" && b.firstFailed.IsZero
 
 // reading is what a batch's snapshot held.
 type reading struct {
-	sql.BatchState
+	state.BatchState
 	begun   time.Time
 	ticket  int64
 	timings []sql.Timing
@@ -74,9 +76,9 @@ func (g *group) settleBatch(ctx context.Context, b batch, done *outcome) error {
 				setback = err
 				return nil
 			case sql.IsDataError(err), tooSlow && b.overruns >= maxOverruns:
-				return g.DB.Bury(ctx, b.kind, 0, map[int64]error{b.ids[0]: err})
+				return state.Bury(ctx, g.DB, b.kind, 0, map[int64]error{b.ids[0]: err})
 			case b.run != "" && (sql.IsQueryError(err) || search.IsBadRequest(err)):
-				return g.DB.FailRun(ctx, b.run, err)
+				return state.FailRun(ctx, g.DB, b.run, err)
 			}
 			return err
 		})
@@ -111,7 +113,7 @@ func (g *group) attempt(ctx context.Context, b batch, done *outcome) error {
 			return err
 		}
 		if len(r.UnrecordedLinks)+len(r.UnsetAlarms) > 0 {
-			if err := g.DB.Remember(ctx, r.UnrecordedLinks, r.UnsetAlarms); err != nil {
+			if err := changes.Remember(ctx, g.DB, r.UnrecordedLinks, r.UnsetAlarms); err != nil {
 				return err
 			}
 		}
@@ -133,7 +135,7 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 	r := reading{begun: time.Now()}
 	err := g.DB.WithTicket(ctx, func(snap *sql.Snapshot) (err error) {
 		defer func() { r.ticket, r.timings = snap.Ticket, snap.Timings }()
-		if r.BatchState, err = snap.BatchState(ctx, b.kind, b.ids); err != nil {
+		if r.BatchState, err = state.ReadBatchState(ctx, snap, b.kind, b.ids, index.Of(b.kind).Needs); err != nil {
 			return err
 		}
 		if r.Paused {
@@ -150,7 +152,7 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 			return err
 		}
 		stores = slices.DeleteFunc(stores, func(store transforms.Store) bool {
-			return !slices.ContainsFunc(r.Targets, func(t sql.Target) bool { return t.Slot == sql.SlotOf(b.kind, store.ID) })
+			return !slices.ContainsFunc(r.Targets, func(t state.Target) bool { return t.AliasKey == index.KeyOf(b.kind, store.ID) })
 		})
 		g.sizes.note(b.kind, stores)
 		r.rows, err = g.Builder.Read(ctx, snap, b.kind, stores, b.ids)
@@ -160,13 +162,13 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 }
 
 // targets picks the indexes that the batch is written to.
-func (g *group) targets(b batch, all []sql.Target) ([]sql.Target, error) {
-	var chosen []sql.Target
+func (g *group) targets(b batch, all []state.Target) ([]state.Target, error) {
+	var chosen []state.Target
 	for _, t := range all {
-		if !t.Written() || t.Kind != b.kind || b.run != "" && t.Run != b.run || b.fillsNewIndex() && t.State != sql.Incoming {
+		if !t.Written() || t.Kind != b.kind || b.run != "" && t.Run != b.run || b.fillsNewIndex() && t.State != state.Incoming {
 			continue
 		}
-		if err := cmp.Or(index.CheckFormat(t), g.Builder.CheckRecipe(t)); err != nil {
+		if err := cmp.Or(index.CheckFormat(t), g.Builder.CheckSettings(t)); err != nil {
 			return nil, err
 		}
 		chosen = append(chosen, t)

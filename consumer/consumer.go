@@ -31,7 +31,7 @@ type Consumers struct {
 	Kafka    *producer.Producer
 	Engine   *search.Client
 	Builder  *index.Builder
-	Troubles *retry.Troubles
+	Retries  *retry.Tracker
 	Recorder *telemetry.Recorder
 
 	Attachments AttachmentReader

@@ -13,6 +13,7 @@ import (
 	"tidelta/internal/event"
 	"tidelta/internal/retry"
 	"tidelta/producer"
+	"tidelta/sql/state"
 )
 
 const commitTimeout = 10 * time.Second
@@ -24,13 +25,13 @@ type group struct {
 	pace  pace
 	// stop ends waiting and retrying. Calls under way have a context of their own, to drain.
 	stop context.Context
-	// standing is that of the present client.
-	standing *standing
+	// progress says how far the current Kafka client has got.
+	progress *progress
 }
 
 // persist retries attempt until it succeeds or a stop is asked for.
 func (g *group) persist(attempt func() error) error {
-	return g.Troubles.Until(g.stop, g.topic.Name, attempt)
+	return g.Retries.Until(g.stop, g.topic.Name, attempt)
 }
 
 // arrival is a record, or else what went wrong in a poll.
@@ -86,15 +87,15 @@ func (g *group) gather(ctx context.Context, client *kgo.Client, arrivals <-chan 
 }
 
 func (g *group) add(ctx context.Context, r *round, record *kgo.Record) error {
-	g.standing.fetched.Store(true)
+	g.progress.fetched.Store(true)
 	r.records = append(r.records, record)
-	e, err := producer.Decode(g.topic, record)
+	e, err := g.Kafka.Decode(g.topic, record)
 	switch {
 	case errors.Is(err, event.ErrNewerFormat):
 		return retry.Fatal(err)
 	case err != nil:
 		r.ids++
-		return g.DB.BuryRecord(ctx, fmt.Sprintf("%s/%d@%d", record.Topic, record.Partition, record.Offset), record.Value, err)
+		return state.BuryRecord(ctx, g.DB, fmt.Sprintf("%s/%d@%d", record.Topic, record.Partition, record.Offset), record.Value, err)
 	}
 	r.events = append(r.events, e)
 	r.ids += len(e.IDs)
@@ -122,7 +123,7 @@ func (g *group) checkFetch(ctx context.Context, client *kgo.Client, failures []k
 func (g *group) skipGap(ctx context.Context, client *kgo.Client, partition int32) error {
 	// A run checks its counts, so it makes up for a gap in the replay topic by itself.
 	if g.topic.Lane != event.Replay {
-		if err := g.DB.MarkStale(ctx, nil, "Kafka no longer has events of "+g.topic.Name+" that were not yet processed", false); err != nil {
+		if err := state.MarkStale(ctx, g.DB, nil, "Kafka no longer has events of "+g.topic.Name+" that were not yet processed", false); err != nil {
 			return err
 		}
 	}
@@ -153,6 +154,6 @@ func (g *group) commit(ctx context.Context, client *kgo.Client, records ...*kgo.
 		err = commitOurs(ctx, client, records)
 		return !errors.Is(err, kerr.RebalanceInProgress) && !errors.Is(err, kerr.IllegalGeneration) && !errors.Is(err, errMovedOn), nil
 	})
-	g.standing.committed.Store(err == nil)
+	g.progress.committed.Store(err == nil)
 	return producer.Describe("cannot commit offsets of the Kafka topic "+g.topic.Name, err)
 }

@@ -15,12 +15,12 @@ import (
 // sessionTimeout is how long a dead member keeps its partitions. Brokers allow 6 s at least.
 const sessionTimeout = 6 * time.Second
 
-// standing is how far a client has got since it was opened.
-type standing struct{ joined, fetched, committed atomic.Bool }
+// progress is how far a client has got since it was opened.
+type progress struct{ joined, fetched, committed atomic.Bool }
 
 // works reports whether the client has committed, or is in the group with nothing to commit. Its
 // age would not tell: a join or a commit may take long to fail.
-func (s *standing) works() bool { return s.committed.Load() || s.joined.Load() && !s.fetched.Load() }
+func (s *progress) works() bool { return s.committed.Load() || s.joined.Load() && !s.fetched.Load() }
 
 // run keeps this instance in the group. A client that fails counts as a trouble until a later one works.
 func (g *group) run(ctx context.Context) error {
@@ -31,9 +31,9 @@ func (g *group) run(ctx context.Context) error {
 			if err, failure = failure, nil; err != nil {
 				return err
 			}
-			g.standing = new(standing)
+			g.progress = new(progress)
 			go func() { ended <- g.join(ctx) }()
-			for !g.standing.works() {
+			for !g.progress.works() {
 				select {
 				case err := <-ended:
 					return cmp.Or(err, g.stop.Err())
@@ -56,12 +56,12 @@ func (g *group) run(ctx context.Context) error {
 // join consumes with one client. After a failure it is simplest to begin again with a new one,
 // from the committed offsets.
 func (g *group) join(ctx context.Context) error {
-	standing := g.standing
-	client, err := g.Kafka.NewClient(append(trackTenures(),
+	progress := g.progress
+	client, err := g.Kafka.NewClient(append(trackAssignments(),
 		kgo.ConsumerGroup(g.topic.Name),
 		kgo.ConsumeTopics(g.topic.Name),
 		kgo.DisableAutoCommit(),
-		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { standing.joined.Store(true) }),
+		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { progress.joined.Store(true) }),
 		// A gap must be an error, even before the first commit: a reset would skip it in silence.
 		kgo.ConsumeStartOffset(kgo.NewOffset().At(0)),
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()),

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/index/dependents"
 	"tidelta/internal/telemetry"
 	"tidelta/producer"
@@ -52,12 +53,20 @@ func (g *group) process(ctx context.Context, r round) error {
 
 func (g *group) widen(ctx context.Context, events []event.Event, times *telemetry.Round) error {
 	return g.persist(func() error {
-		followUps, err := dependents.Widen(ctx, g.DB, g.topic.Kind, events)
+		followUps, err := dependents.Widen(ctx, g.DB, g.topic.Kind, index.Of(g.topic.Kind).Dependents, events)
 		if err != nil {
 			return err
 		}
-		return times.Forward(ctx, followUps)
+		return g.forward(ctx, times, followUps)
 	})
+}
+
+// forward publishes the events that follow from a round's.
+func (g *group) forward(ctx context.Context, times *telemetry.Round, followUps []event.Event) error {
+	ended := times.Forwarding(followUps)
+	err := g.Kafka.Publish(ctx, followUps)
+	ended(err)
+	return err
 }
 
 func (g *group) index(ctx context.Context, events []event.Event, times *telemetry.Round) error {
@@ -84,7 +93,7 @@ func (g *group) index(ctx context.Context, events []event.Event, times *telemetr
 		if err := g.Kafka.Announce(ctx, done.news); err != nil {
 			return err
 		}
-		return times.Forward(ctx, buildAgain(events, done.again))
+		return g.forward(ctx, times, buildAgain(events, done.again))
 	})
 }
 

@@ -8,11 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/internal/search"
 	"tidelta/internal/telemetry"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 const (
@@ -41,10 +40,10 @@ type writer struct {
 	*group
 	batch
 	reading
-	slots map[sql.Slot][]sql.Target
+	keys map[state.AliasKey][]state.Target
 	// The incoming indexes are written first, so that a swap never shows an older document.
 	incoming, serving  request
-	fields             map[sql.Slot]map[search.Field]bool
+	fields             map[state.AliasKey]map[search.Field]bool
 	documents, deletes int
 	failures           map[int64]error
 	changed            map[change][]string
@@ -60,18 +59,18 @@ func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) er
 	read := time.Now()
 	w := writer{
 		group: g, batch: b, reading: r,
-		slots:    map[sql.Slot][]sql.Target{},
+		keys:     map[state.AliasKey][]state.Target{},
 		incoming: request{body: bulkBodies.Get().(*search.Bulk)},
 		serving:  request{body: bulkBodies.Get().(*search.Bulk)},
-		fields:   map[sql.Slot]map[search.Field]bool{},
+		fields:   map[state.AliasKey]map[search.Field]bool{},
 		failures: map[int64]error{},
 		changed:  map[change][]string{},
 		refused:  map[string]bool{},
 	}
 	done.mu.Lock()
 	for _, t := range r.Targets {
-		w.slots[t.Slot] = append(w.slots[t.Slot], t)
-		if t.State == sql.Serving {
+		w.keys[t.AliasKey] = append(w.keys[t.AliasKey], t)
+		if t.State == state.Serving {
 			done.touched[t.Name] = true
 		}
 	}
@@ -107,17 +106,17 @@ func (w *writer) add(ctx context.Context, d index.Document) error {
 	default:
 		w.deletes++
 	}
-	slot := sql.SlotOf(w.kind, d.Store)
-	w.noteChange(slot, d.ID, d.Body == nil)
-	if w.fields[slot] == nil {
-		w.fields[slot] = map[search.Field]bool{}
+	key := index.KeyOf(w.kind, d.Store)
+	w.noteChange(key, d.ID, d.Body == nil)
+	if w.fields[key] == nil {
+		w.fields[key] = map[search.Field]bool{}
 	}
 	for _, field := range d.Fields {
-		w.fields[slot][field] = true
+		w.fields[key][field] = true
 	}
-	for _, t := range w.slots[slot] {
+	for _, t := range w.keys[key] {
 		to := &w.serving
-		if t.State == sql.Incoming {
+		if t.State == state.Incoming {
 			to = &w.incoming
 		}
 		to.body.Add(t.Name, d.ID, w.ticket, d.Body)
@@ -141,7 +140,7 @@ func (w *writer) flush(ctx context.Context) error {
 	// seconds to write out, on the threads that refresh for live changes.
 	var toRefresh []string
 	for _, t := range w.Targets {
-		if t.State == sql.Incoming && (t.Loaded || w.batch.run != "" && w.traffic.busy()) {
+		if t.State == state.Incoming && (t.Loaded || w.batch.run != "" && w.traffic.busy()) {
 			toRefresh = append(toRefresh, t.Name)
 		}
 	}
@@ -152,12 +151,12 @@ func (w *writer) flush(ctx context.Context) error {
 }
 
 func (w *writer) mapFields(ctx context.Context) error {
-	for slot, set := range w.fields {
+	for key, set := range w.fields {
 		fields := slices.Collect(maps.Keys(set))
-		for _, t := range w.slots[slot] {
+		for _, t := range w.keys[key] {
 			full, err := w.Engine.MapFields(ctx, t.Name, t.UUID, fields)
 			if err == nil && full {
-				err = w.DB.NoteFieldLimit(ctx, t.Name)
+				err = state.NoteFieldLimit(ctx, w.DB, t.Name)
 			}
 			if err != nil {
 				return err
@@ -198,22 +197,22 @@ func (w *writer) send(ctx context.Context, r *request) error {
 // record notes dead letters, cycles and a run's progress.
 func (w *writer) record(ctx context.Context) error {
 	if len(w.failures) > 0 {
-		if err := w.DB.Bury(ctx, w.kind, w.ticket, w.failures); err != nil {
+		if err := state.Bury(ctx, w.DB, w.kind, w.ticket, w.failures); err != nil {
 			return err
 		}
 	}
-	if w.kind == event.Category {
-		if err := w.DB.NoteCycles(ctx, w.ids, w.rows.Cycles()); err != nil {
+	if index.Of(w.kind).Hierarchy {
+		if err := state.NoteCycles(ctx, w.DB, w.ids, w.rows.Cycles()); err != nil {
 			return err
 		}
 	}
 	if w.batch.run != "" {
 		// A replay clears no letter, since it has not written to the serving indexes.
-		return w.DB.AddRunProgress(ctx, w.batch.run, len(w.ids), w.documents, w.timings)
+		return state.AddRunProgress(ctx, w.DB, w.batch.run, len(w.ids), w.documents, w.timings)
 	}
 	if len(w.DeadLetters) > 0 {
 		// Those that failed again have this ticket by now, and stay.
-		return w.DB.ClearDeadLetters(ctx, w.kind, w.ticket, w.DeadLetters)
+		return state.ClearDeadLetters(ctx, w.DB, w.kind, w.ticket, w.DeadLetters)
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/state"
 )
 
 // maxBusyTables is how many tables may be found busy before giving up. Each holds up the shop's
@@ -15,31 +17,32 @@ const maxBusyTables = 4
 
 // InstallCapture puts triggers on every source table, and first makes the outbox if `run` has
 // not. It is safe to repeat.
-func InstallCapture(ctx context.Context, db *sql.DB, env string) error {
-	_, err := db.Installation(ctx, env)
+func InstallCapture(ctx context.Context, capture changes.Capture, env string) error {
+	db := capture.DB
+	_, err := state.ReadInstallation(ctx, db, env)
 	if errors.Is(err, sql.ErrNotInstalled) {
 		err = db.Migrate(ctx, env)
 	}
 	if err != nil {
 		return err
 	}
-	return alterEach(ctx, db.CapturedTables(), db.InstallCapture)
+	return alterEach(ctx, capture.Tables(), capture.Install)
 }
 
 // RemoveCapture takes them off again. It is safe to repeat.
-func RemoveCapture(ctx context.Context, db *sql.DB) error {
-	functions, err := db.CaptureFunctions(ctx)
+func RemoveCapture(ctx context.Context, capture changes.Capture) error {
+	functions, err := capture.Functions(ctx)
 	if err != nil {
 		return err
 	}
-	return alterEach(ctx, functions, db.RemoveCapture)
+	return alterEach(ctx, functions, capture.Remove)
 }
 
 // alterEach puts a busy table at the back of the queue, since most transactions are short.
 func alterEach(ctx context.Context, queue []string, alter func(context.Context, string) error) error {
 	for busy := 0; len(queue) > 0; queue = queue[1:] {
 		err := alter(ctx, queue[0])
-		if !errors.Is(err, sql.ErrTableBusy) {
+		if !errors.Is(err, changes.ErrTableBusy) {
 			if err != nil {
 				return err
 			}

@@ -8,7 +8,7 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/index/dependents"
-	"tidelta/sql"
+	"tidelta/sql/changes"
 )
 
 const (
@@ -21,12 +21,12 @@ const (
 )
 
 // sortIntoLanes notes which transactions are feeds, and merges what goes to the bulk lane.
-func (p *Poller) sortIntoLanes(changes []sql.Change) []report {
-	goesLive := p.admit(changes)
+func (p *Poller) sortIntoLanes(page []changes.Change) []report {
+	goesLive := p.admit(page)
 	var live, bulk []report
-	for _, change := range changes {
+	for _, change := range page {
 		// `reindex` promises the live lane, and limits its own size.
-		if change.Cause == event.CauseRequest || goesLive[change.Transaction] {
+		if change.Cause.Traits().Asked || goesLive[change.Transaction] {
 			live = append(live, report{change, event.Live})
 			continue
 		}
@@ -43,9 +43,9 @@ func (p *Poller) sortIntoLanes(changes []sql.Change) []report {
 }
 
 // admit picks the transactions that go live, the smallest first.
-func (p *Poller) admit(changes []sql.Change) map[int64]bool {
+func (p *Poller) admit(page []changes.Change) map[int64]bool {
 	sizes := map[int64]int{}
-	for _, change := range changes {
+	for _, change := range page {
 		sizes[change.Transaction] += len(change.Keys)
 	}
 	goesLive, now := map[int64]bool{}, time.Now()

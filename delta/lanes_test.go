@@ -5,13 +5,13 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"tidelta/sql"
+	"tidelta/sql/changes"
 )
 
 func TestAFixGoesLiveWhileAFeedOfSmallBatchesOverflows(t *testing.T) {
 	p := &Poller{liveBudget: rate.NewLimiter(0, liveBurst)} // it never refills, so time plays no part
 	admitted := func(transaction int64, size int) bool {
-		return p.admit([]sql.Change{{Transaction: transaction, Keys: make([]int64, size)}})[transaction]
+		return p.admit([]changes.Change{{Transaction: transaction, Keys: make([]int64, size)}})[transaction]
 	}
 	batches := 0
 	for transaction := range int64(100) {

@@ -1,6 +1,7 @@
 // Package delta turns what the shop reports into events.
 //
-//	poller.go   claims delta rows into the outbox, and gives them their second look
+//	poller.go   has each source fill the outbox, and empties it
+//	source.go   the sources: the delta tables, the second look, alarms, dead letters
 //	publish.go  takes the outbox to Kafka, fixing up bundles
 //	lanes.go    tells feeds from small transactions
 //	capture.go  installs the triggers that append to the outbox
@@ -18,6 +19,8 @@ import (
 	"tidelta/internal/telemetry"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/state"
 )
 
 const (
@@ -25,11 +28,6 @@ const (
 	claimSize = 2000
 	// The poller looks often while changes keep coming, and slows down when they stop.
 	busyInterval, idleInterval, busyFor = 10 * time.Millisecond, 150 * time.Millisecond, 10 * time.Second
-	// choreInterval paces the work that no new change waits for.
-	choreInterval = time.Second
-	// secondLookInterval gathers the transactions that end together into one second look.
-	secondLookInterval = 250 * time.Millisecond
-	watchInterval      = 20 * time.Second
 )
 
 // Poller follows the delta tables and the outbox. It keeps no watermark: LASTUPDATE is not the
@@ -37,24 +35,23 @@ const (
 type Poller struct {
 	DB       *sql.DB
 	Kafka    *producer.Producer
-	Troubles *retry.Troubles
+	Retries  *retry.Tracker
 	Recorder *telemetry.Recorder
-	// Share leaves the delta tables to another indexer, and only reads them.
-	Share bool
+	Sources  []Source
+	// Wake is told of the leader's other loops that have been asked for a round.
+	Wake func([]state.Loop)
 
-	feeds                                   []int64 // transactions found to report many ids, until their rows are gone
-	liveBudget                              *rate.Limiter
-	observedFor                             int64 // the last request of `wait` for which standing rows were reported again
-	lastChange, passBegan                   time.Time
-	lookedAt                                time.Time // when the last look at the delta tables began
-	nextChores, nextSecondLook, nextObserve time.Time
+	feeds                 []int64 // transactions found to report many ids, until their rows are gone
+	liveBudget            *rate.Limiter
+	lastChange, passBegan time.Time
+	lookedAt              time.Time // by when every source had been looked at
 }
 
 // Run polls until ctx ends.
 func (p *Poller) Run(ctx context.Context) error {
 	p.liveBudget = rate.NewLimiter(liveRate, liveBurst)
 	for {
-		if err := p.Troubles.Until(ctx, "poller", func() error { return p.poll(ctx) }); err != nil {
+		if err := p.Retries.Until(ctx, "poller", func() error { return p.poll(ctx) }); err != nil {
 			return err
 		}
 		interval := idleInterval
@@ -67,52 +64,57 @@ func (p *Poller) Run(ctx context.Context) error {
 	}
 }
 
-// Watch reports changes to the small tables, which write no delta rows, until ctx ends.
-func (p *Poller) Watch(ctx context.Context) error {
-	return p.DB.Repeat(ctx, sql.Watcher, p.Troubles, watchInterval, func(bool) error { return p.DB.CompareSmallTables(ctx) })
+func (p *Poller) readDue(ctx context.Context) (state.Due, error) {
+	due, err := state.ReadDue(ctx, p.DB)
+	p.Wake(due.Others)
+	return due, err
 }
 
 // poll publishes everything that is waiting. If `wait` has asked, it then says that it has.
 func (p *Poller) poll(ctx context.Context) error {
-	first, err := p.DB.Due(ctx)
+	first, err := p.readDue(ctx)
 	if err != nil {
 		return err
 	}
-	for due, closing := first, first.Forced; !due.Paused; {
-		more, err := p.pass(ctx, due)
+	for agenda, closed := (Agenda{Due: first}), !first.Forced; !agenda.Paused; {
+		more, err := p.pass(ctx, agenda)
 		if err != nil {
 			return err
 		}
-		if !more && closing {
-			// A claim skips a row that has been locked since the last look at such rows.
-			more, closing, p.nextObserve = true, false, time.Time{}
+		if agenda.Closing = !more && !closed; agenda.Closing {
+			more, closed = true, true
 		}
 		if !more {
 			p.Recorder.Drained(event.Bulk, p.lookedAt)
 			if first.Forced {
-				return p.DB.Answer(ctx, sql.Poller, first.Asked)
+				return state.Answer(ctx, p.DB, state.Poller, first.Asked)
 			}
 			return nil
 		}
-		if due, err = p.DB.Due(ctx); err != nil {
+		if agenda.Due, err = p.readDue(ctx); err != nil {
 			return err
 		}
-		due.Forced = false // what it forces has been done
+		agenda.Forced = false // what it forces has been done
 	}
 	return nil
 }
 
 // pass serves the small transactions and then one page of the feeds, so that a price fix never
 // waits for a whole feed. It reports whether it has left anything behind.
-func (p *Poller) pass(ctx context.Context, due sql.Due) (more bool, err error) {
-	if p.passBegan = time.Now(); !p.Share {
-		p.lookedAt = p.passBegan
+func (p *Poller) pass(ctx context.Context, agenda Agenda) (more bool, err error) {
+	p.passBegan = time.Now()
+	p.lookedAt = p.passBegan
+	for _, source := range p.Sources {
+		look, err := source.Fill(ctx, agenda)
+		if err != nil {
+			return false, err
+		}
+		agenda.Outbox = agenda.Outbox || look.Added
+		if !look.AsOf.IsZero() && look.AsOf.Before(p.lookedAt) {
+			p.lookedAt = look.AsOf
+		}
 	}
-	added, err := p.fillOutbox(ctx, due)
-	if err != nil {
-		return false, err
-	}
-	if more, err = p.advance(ctx, false, due.Outbox || added); err == nil && !more {
+	if more, err = p.advance(ctx, false, agenda.Outbox); err == nil && !more {
 		p.Recorder.Drained(event.Live, p.lookedAt)
 	}
 	if err != nil || len(p.feeds) == 0 {
@@ -133,74 +135,19 @@ func (p *Poller) advance(ctx context.Context, ofFeeds, outboxHasRows bool) (more
 			return more, err
 		}
 	}
-	if p.Share {
-		return false, nil
-	}
 	claimed := 0
-	for _, table := range sql.DeltaTables {
-		count, err := p.DB.Claim(ctx, table, sql.Origin{Feeds: p.feeds, IsFeed: ofFeeds}, claimSize)
-		if err != nil {
-			return false, err
+	for _, source := range p.Sources {
+		if claimer, ok := source.(Claimer); ok {
+			count, err := claimer.Claim(ctx, changes.Origin{Feeds: p.feeds, IsFeed: ofFeeds})
+			if err != nil {
+				return false, err
+			}
+			claimed += count
 		}
-		claimed += count
 	}
 	if claimed == 0 {
 		return false, nil
 	}
 	more, err = p.publishPage(ctx, ofFeeds)
 	return more || claimed >= claimSize, err
-}
-
-// fillOutbox adds the changes that come from anywhere but a claim, and reports whether it may have.
-func (p *Poller) fillOutbox(ctx context.Context, due sql.Due) (added bool, err error) {
-	now := time.Now()
-	if due.Alarms {
-		added = true
-		if err := p.DB.RingAlarms(ctx); err != nil {
-			return false, err
-		}
-	}
-	if due.Held && (due.Forced || now.After(p.nextSecondLook)) {
-		p.nextSecondLook = now.Add(secondLookInterval)
-		released, err := p.DB.ReleaseHeld(ctx)
-		if err != nil {
-			return false, err
-		}
-		added = added || released
-	}
-	if now.After(p.nextChores) {
-		p.nextChores = now.Add(choreInterval)
-		if err := p.DB.RetryDueDeadLetters(ctx); err != nil {
-			return false, err
-		}
-	}
-	if due.Forced || now.After(p.nextObserve) {
-		observed, err := p.observe(ctx, due.Forced && due.Asked != p.observedFor)
-		if err == nil && due.Forced {
-			p.observedFor = due.Asked
-		}
-		return added || observed, err
-	}
-	return added, nil
-}
-
-// observe reports the delta rows that we do not take: all of them when sharing, and otherwise
-// those that an open transaction has locked, which may stand for a committed change too.
-func (p *Poller) observe(ctx context.Context, again bool) (added bool, err error) {
-	begun := time.Now()
-	for _, table := range sql.DeltaTables {
-		observed, err := p.DB.Observe(ctx, table, p.Share, again)
-		if err != nil {
-			return false, err
-		}
-		added = added || observed
-	}
-	rest := 4 * time.Since(begun) // it reads the whole table, which may be large
-	if p.Share {
-		p.lookedAt = begun
-	} else {
-		rest += choreInterval
-	}
-	p.nextObserve = time.Now().Add(rest)
-	return added, nil
 }

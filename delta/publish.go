@@ -6,8 +6,12 @@ import (
 	"time"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/index/dependents"
 	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 // A page of the outbox ends at whichever of these it reaches first.
@@ -15,45 +19,45 @@ const pageKeys, pageRows = 2 * claimSize, 2000
 
 // publishPage takes the oldest outbox rows to Kafka and removes them. It reports whether there may be more.
 func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err error) {
-	changes, err := p.DB.Outbox(ctx, sql.Origin{Feeds: p.feeds, IsFeed: ofFeeds}, pageKeys, pageRows)
-	if err != nil || len(changes) == 0 {
+	page, err := changes.OutboxPage(ctx, p.DB, changes.Origin{Feeds: p.feeds, IsFeed: ofFeeds}, pageKeys, pageRows)
+	if err != nil || len(page) == 0 {
 		return false, err
 	}
 	p.lastChange = time.Now()
 
 	var ids, claimed []int64
 	keys := 0
-	for _, change := range changes {
+	for _, change := range page {
 		ids, keys = append(ids, change.ID), keys+len(change.Keys)
-		if change.Cause == event.CauseDelta {
+		if change.Cause.Traits().FromDeltaRow {
 			claimed = append(claimed, change.ID)
 		}
 	}
 	// This comes before publishing: a transaction that has ended by now is one that the consumer will see.
 	if len(claimed) > 0 {
-		if err := p.DB.HoldForSecondLook(ctx, claimed); err != nil {
+		if err := changes.HoldForSecondLook(ctx, p.DB, claimed); err != nil {
 			return false, err
 		}
 	}
-	reports, err := p.interpret(ctx, p.sortIntoLanes(changes))
+	reports, err := p.interpret(ctx, p.sortIntoLanes(page))
 	if err != nil {
 		return false, err
 	}
 	if err := p.publish(ctx, reports); err != nil {
 		return false, err
 	}
-	return len(changes) == pageRows || keys >= pageKeys, p.DB.RemoveFromOutbox(ctx, ids)
+	return len(page) == pageRows || keys >= pageKeys, changes.RemoveFromOutbox(ctx, p.DB, ids)
 }
 
 // report is changed keys of one subject, on their way to becoming events.
 type report struct {
-	sql.Change
+	changes.Change
 	lane event.Lane
 }
 
 // interpret leaves only reports whose subject is an index type or a rebuild, and adds the bundle fix-up.
 func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report, err error) {
-	isPlain := func(r report) bool { return r.Subject.IsKind() && !r.deletesEntries() }
+	isPlain := func(r report) bool { return index.Of(event.Kind(r.Subject)) != nil && !r.deletesEntries() }
 	if !slices.ContainsFunc(raw, func(r report) bool { return !isPlain(r) }) {
 		return raw, nil
 	}
@@ -80,14 +84,14 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 }
 
 func (r report) deletesEntries() bool {
-	return r.Subject == sql.SubjectEntry && r.Action == event.Delete
+	return r.Subject == shop.SubjectEntry && r.Action == event.Delete
 }
 
 // withComponents is the bundle fix-up. Management Center reports the components of a deleted
 // bundle or kit as updated, and Data Load leaves that out.
 func withComponents(ctx context.Context, snap *sql.Snapshot, deleted report) ([]report, error) {
-	components := sql.Follow{Relation: sql.ComponentsOfEntries, From: deleted.Keys}
-	if err := snap.Follow(ctx, &components); err != nil {
+	components := changes.Question{Relation: changes.ComponentsOfEntries, From: deleted.Keys}
+	if err := changes.Follow(ctx, snap, &components); err != nil {
 		return nil, err
 	}
 	updated := deleted
@@ -101,7 +105,7 @@ func withComponents(ctx context.Context, snap *sql.Snapshot, deleted report) ([]
 // resolve follows raw keys, which is left to us because a trigger that joins could fail a
 // serializable transaction.
 func resolve(ctx context.Context, snap *sql.Snapshot, raw report) ([]report, error) {
-	resolved, err := snap.Resolve(ctx, raw.Subject, raw.Keys)
+	resolved, err := changes.Resolve(ctx, snap, raw.Subject, raw.Keys)
 	var reports []report
 	for _, row := range resolved {
 		i := slices.IndexFunc(reports, func(r report) bool { return r.Subject == row.Subject && r.Action == row.Action })
@@ -125,20 +129,12 @@ func (r report) narrowedToLane() report {
 	return r
 }
 
-var rebuildReasons = map[event.Cause]string{
-	event.CauseDelta:      "an F row asked for it",
-	event.CauseSecondLook: "an F row asked for it",
-	event.CauseCapture:    "a store's settings changed, or a table was truncated",
-	event.CauseWatch:      "a store's settings changed, or an attribute or value was deleted",
-}
-
 // publish sends one event for each live change, which starts its trace, and pages of the bulk ones.
 func (p *Poller) publish(ctx context.Context, reports []report) error {
-	page := p.Recorder.StartPage(p.passBegan)
+	var events []event.Event
 	for _, r := range reports {
-		if r.Subject == sql.SubjectRebuild {
-			// What capture saw is a reported change, and those apply however much they remove.
-			if err := p.DB.MarkStale(ctx, r.Keys, rebuildReasons[r.Cause], r.Cause == event.CauseCapture); err != nil {
+		if r.Subject == shop.SubjectRebuild {
+			if err := state.MarkStale(ctx, p.DB, r.Keys, r.Cause.Traits().WhyRebuild, r.Cause.Traits().Forces); err != nil {
 				return err
 			}
 			continue
@@ -149,7 +145,12 @@ func (p *Poller) publish(ctx context.Context, reports []report) error {
 		if r.lane == event.Live {
 			size = 1
 		}
-		page.Add(r.ReportedAt, whole.Pages(size)...)
+		pages := whole.Pages(size)
+		p.Recorder.StartJourneys(pages, r.ReportedAt, p.passBegan)
+		events = append(events, pages...)
 	}
-	return page.Publish(ctx)
+	ended := p.Recorder.Publishing(events)
+	err := p.Kafka.Publish(ctx, events)
+	ended(err)
+	return err
 }

@@ -12,6 +12,9 @@ import (
 	"tidelta/internal/event"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 // MaxReindex is the most part numbers that one `reindex` puts in the live lane.
@@ -23,7 +26,7 @@ func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error)
 	if len(partNumbers) > MaxReindex {
 		return 0, fmt.Errorf("%d part numbers are more than the %d that reindex takes: use `tidelta rebuild`", len(partNumbers), MaxReindex)
 	}
-	entries, err := db.EntriesNamed(ctx, partNumbers)
+	entries, err := shop.EntriesNamed(ctx, db, partNumbers)
 	if err != nil {
 		return 0, err
 	}
@@ -35,7 +38,7 @@ func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error)
 	if unknown := slices.DeleteFunc(slices.Clone(partNumbers), func(p string) bool { return known[p] }); len(unknown) > 0 {
 		return 0, fmt.Errorf("no entry has the part number %q, so nothing was reindexed", unknown)
 	}
-	return len(ids), db.Report(ctx, sql.SubjectEntry, ids, event.Update, event.CauseRequest)
+	return len(ids), changes.Report(ctx, db, shop.SubjectEntry, ids, event.Update, event.CauseRequest)
 }
 
 // Replay publishes again, in the bulk lane, every id that the change topics have named since a
@@ -62,7 +65,7 @@ func Replay(ctx context.Context, db *sql.DB, kafka *producer.Producer, since tim
 		return kafka.Publish(ctx, whole.Pages(event.PageSize))
 	}
 	err = kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
-		e, err := producer.Decode(span.Topic, record)
+		e, err := kafka.Decode(span.Topic, record)
 		if errors.Is(err, event.ErrNewerFormat) {
 			return err
 		} else if err != nil {
@@ -87,7 +90,7 @@ func checkHeld(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 	refuse := func(topic, why string) error {
 		return fmt.Errorf("%s is older than the topics hold (%s %s): use `tidelta rebuild` instead", since.UTC().Format(time.RFC3339), topic, why)
 	}
-	known, err := db.Topics(ctx)
+	known, err := state.Topics(ctx, db)
 	if err != nil {
 		return err
 	}
@@ -100,8 +103,8 @@ func checkHeld(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 		if err != nil {
 			return err
 		}
-		var record sql.KnownTopic
-		if i := slices.IndexFunc(known, func(k sql.KnownTopic) bool { return k.Name == topic.Name }); i >= 0 {
+		var record state.KnownTopic
+		if i := slices.IndexFunc(known, func(k state.KnownTopic) bool { return k.Name == topic.Name }); i >= 0 {
 			record = known[i]
 		}
 		// With no older record left, those that have gone may be ones we want, unless age took them.

@@ -29,6 +29,7 @@ const (
 // Config says where Kafka is, how to sign in, and how to make topics.
 type Config struct {
 	Env         string
+	Streams     []Stream
 	Brokers     []string
 	TLS         *tls.Config
 	SASL        sasl.Mechanism
@@ -126,12 +127,12 @@ func (p *Producer) produce(ctx context.Context, records []*kgo.Record) error {
 }
 
 // Decode reads the event in a record of a topic.
-func Decode(topic Topic, record *kgo.Record) (event.Event, error) {
+func (p *Producer) Decode(topic Topic, record *kgo.Record) (event.Event, error) {
 	e, err := event.Decode(record.Value)
 	if err != nil {
 		return e, err
 	}
-	if !topic.carries(e.Kind) {
+	if !p.carries(topic, e.Kind) {
 		return e, fmt.Errorf("not a tidelta event of this topic: its kind is %q", e.Kind)
 	}
 	e.Lane = topic.Lane

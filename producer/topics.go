@@ -19,6 +19,12 @@ import (
 // retention is how long a topic that we create keeps its events, and so how far `replay` reaches.
 const retention = 7 * 24 * time.Hour
 
+// Stream is an index type, which has a live topic and a bulk one.
+type Stream struct {
+	Kind         event.Kind
+	OnePartition bool
+}
+
 // Topic is a topic, and the consumer group of the same name that reads it.
 type Topic struct {
 	Name string
@@ -40,8 +46,8 @@ func (p *Producer) Topic(kind event.Kind, lane event.Lane) Topic {
 // ChangeTopics lists the live and bulk topics of each index type.
 func (p *Producer) ChangeTopics() []Topic {
 	var topics []Topic
-	for _, kind := range event.Kinds {
-		topics = append(topics, p.Topic(kind, event.Live), p.Topic(kind, event.Bulk))
+	for _, stream := range p.config.Streams {
+		topics = append(topics, p.Topic(stream.Kind, event.Live), p.Topic(stream.Kind, event.Bulk))
 	}
 	return topics
 }
@@ -57,8 +63,8 @@ func (p *Producer) Topics() []Topic {
 	return append(p.ChangeTopics(), p.AttachmentTopic(), p.ReplayTopic())
 }
 
-func (t Topic) carries(kind event.Kind) bool {
-	return kind == t.Kind || t.Lane == event.Replay && slices.Contains(event.Kinds, kind)
+func (p *Producer) carries(t Topic, kind event.Kind) bool {
+	return kind == t.Kind || t.Lane == event.Replay && slices.ContainsFunc(p.config.Streams, func(s Stream) bool { return s.Kind == kind })
 }
 
 func names(topics []Topic) []string {
@@ -99,7 +105,7 @@ func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) 
 
 func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.TopicID, error) {
 	partitions := p.config.Partitions
-	if topic.Kind == event.Store || topic.Kind == event.Catalog || topic.Kind == event.Attribute {
+	if slices.Contains(p.config.Streams, Stream{Kind: topic.Kind, OnePartition: true}) {
 		partitions = 1
 	}
 	replication := p.config.Replication

@@ -16,7 +16,8 @@ var (
 	ErrNotInstalled = errors.New("the tidelta schema is missing or out of date: start `tidelta run`")
 )
 
-const lockNotAvailable, divisionByZero = "55P03", "22012"
+// Two of the codes that Code returns.
+const LockNotAvailable, DivisionByZero = "55P03", "22012"
 
 // Error is a failed call to the database.
 type Error struct {
@@ -38,7 +39,8 @@ func (e *Error) Unwrap() error { return e.Err }
 // Server names the server at fault.
 func (e *Error) Server() string { return "the database" }
 
-func describe(query string, err error) error {
+// Describe wraps the error of a query, if there is one.
+func Describe(query string, err error) error {
 	var described *Error
 	if err == nil || errors.Is(err, context.Canceled) || errors.As(err, &described) {
 		return err
@@ -50,23 +52,24 @@ func describe(query string, err error) error {
 // will fail again while others succeed.
 func IsDataError(err error) bool {
 	const dataException, programLimitExceeded = "22", "54"
-	code := sqlState(err)
+	code := Code(err)
 	return strings.HasPrefix(code, dataException) || strings.HasPrefix(code, programLimitExceeded)
 }
 
 // IsTimeout reports whether the server gave up on a query that ran too long.
 func IsTimeout(err error) bool {
 	const queryCanceled = "57014"
-	return sqlState(err) == queryCanceled
+	return Code(err) == queryCanceled
 }
 
 // IsQueryError reports whether a table, column or right that the query needs is missing.
 func IsQueryError(err error) bool {
 	const syntaxOrAccessRule = "42"
-	return strings.HasPrefix(sqlState(err), syntaxOrAccessRule)
+	return strings.HasPrefix(Code(err), syntaxOrAccessRule)
 }
 
-func sqlState(err error) string {
+// Code returns the SQLSTATE of an error that the server sent, and otherwise "".
+func Code(err error) string {
 	var server *pgconn.PgError
 	if errors.As(err, &server) {
 		return server.Code

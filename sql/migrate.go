@@ -19,20 +19,20 @@ var ErrNewerSchema = retry.Fatal(errors.New("the tidelta schema was written by a
 
 // Migrate brings the tidelta schema up to date, and records the env if it is new.
 func (db *DB) Migrate(ctx context.Context, env string) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
 	defer cancel()
 	conn, err := db.pool.Acquire(ctx)
 	if err != nil {
-		return describe("migrate", err)
+		return Describe("migrate", err)
 	}
 	defer conn.Release()
 	defer conn.Conn().Close(ctx) // the migrator resets the session, and with it our schema, zone and time-outs
-	if _, err := conn.Exec(ctx, query("installation/create_schema")); err != nil {
-		return describe("installation/create_schema", err)
+	if _, err := conn.Exec(ctx, query("migrate/create_schema").Text); err != nil {
+		return Describe("migrate/create_schema", err)
 	}
 	migrator, err := migrate.NewMigrator(ctx, conn.Conn(), "tidelta.schema_version")
 	if err != nil {
-		return describe("migrate", err)
+		return Describe("migrate", err)
 	}
 	files, _ := fs.Sub(migrationFiles, "migrations") // fails only for a bad name
 	if err := migrator.LoadMigrations(files); err != nil {
@@ -42,13 +42,14 @@ func (db *DB) Migrate(ctx context.Context, env string) error {
 	if err := migrator.Migrate(ctx); errors.As(err, &badVersion) {
 		return ErrNewerSchema
 	} else if err != nil {
-		return describe("migrate", err)
+		return Describe("migrate", err)
 	}
-	_, err = conn.Exec(ctx, query("installation/record"), env)
-	return describe("installation/record", err)
+	_, err = conn.Exec(ctx, query("migrate/record").Text, env)
+	return Describe("migrate/record", err)
 }
 
-func schemaVersion() int {
+// SchemaVersion is the version that Migrate leads to.
+func SchemaVersion() int {
 	files, _ := migrationFiles.ReadDir("migrations") // embedded
 	return len(files)
 }

@@ -44,7 +44,7 @@ func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 // backend returns the server process behind a connection. It prepares no statement, which would
 // stay behind in a shared session.
 func backend(ctx context.Context, conn *pgx.Conn) (uint32, error) {
-	results, err := conn.PgConn().Exec(ctx, query("session/backend")).ReadAll()
+	results, err := conn.PgConn().Exec(ctx, query("session/backend").Text).ReadAll()
 	if err != nil {
 		return 0, err
 	}

@@ -2,59 +2,100 @@ package sql
 
 import (
 	"embed"
+	"fmt"
 	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"text/template"
 )
 
+// Query is a statement, and the name that errors, traces and reports call it by.
+type Query struct{ Name, Text string }
+
+// Queries is a package's SQL: the files of its folder queries/, one for each subject. In the file
+// run.sql, each of these lines starts a piece that is called "run/end":
+//
+//	-- name: end     one whole statement
+//	-- script: end   several statements, or DDL
+//	-- part: end     a fragment, which others take in with {{template "run/end"}}
+//
+// Views would do the work of parts, but a view of ours would stop the shop from altering its tables.
+type Queries struct {
+	templates *template.Template
+	forms     map[string]Form // of this package's own pieces
+	rendered  sync.Map
+}
+
+// Form is the word that starts a piece of SQL.
+type Form string
+
+const (
+	Statement Form = "name"
+	Script    Form = "script"
+	Part      Form = "part"
+)
+
+var pieceHeader = regexp.MustCompile(`(?m)^-- (name|script|part): (\w+)\n`)
+
+// Load reads embedded queries, which may take in the pieces of base if that is not nil. A mistake
+// in them is a bug, so it panics.
+func Load(files fs.FS, base *Queries, funcs template.FuncMap) *Queries {
+	q := &Queries{templates: template.New(""), forms: map[string]Form{}}
+	if base != nil {
+		q.templates = template.Must(base.templates.Clone())
+	}
+	q.templates.Funcs(funcs)
+	paths, _ := fs.Glob(files, "queries/*.sql") // fails only for a bad pattern
+	for _, file := range paths {
+		content, _ := fs.ReadFile(files, file) // embedded, and just listed
+		texts := pieceHeader.Split(string(content), -1)[1:]
+		for i, header := range pieceHeader.FindAllStringSubmatch(string(content), -1) {
+			name := strings.TrimSuffix(path.Base(file), ".sql") + "/" + header[2]
+			if q.templates.Lookup(name) != nil {
+				panic("two queries are called " + name)
+			}
+			q.forms[name] = Form(header[1])
+			template.Must(q.templates.New(name).Parse(strings.TrimSpace(texts[i]) + "\n"))
+		}
+	}
+	return q
+}
+
+// Names lists the package's own pieces of a form.
+func (q *Queries) Names(form Form) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(q.forms)), func(name string) bool { return q.forms[name] != form })
+}
+
+// Get returns a query that needs nothing filled in.
+func (q *Queries) Get(name string) Query {
+	found, ok := q.rendered.Load(name)
+	if !ok {
+		found = q.Render(name, nil)
+		q.rendered.Store(name, found)
+	}
+	return found.(Query)
+}
+
+// Render fills in a query that is written once for several tables or shapes.
+func (q *Queries) Render(name string, data any) Query {
+	var text strings.Builder
+	if q.forms[name] == Part {
+		panic(fmt.Sprintf("%s is only a part of a query", name))
+	}
+	if err := q.templates.ExecuteTemplate(&text, name, data); err != nil {
+		panic(err)
+	}
+	return Query{name, text.String()}
+}
+
 //go:embed queries
 var queryFiles embed.FS
 
-// templates holds each file under queries/ by its path, less the folder and the ending. One file
-// takes in another with {{template "shared/name"}}. Views would do the same, but a view of ours
-// would stop the shop from altering its tables.
-var templates = sync.OnceValue(func() *template.Template {
-	paths, _ := fs.Glob(queryFiles, "queries/*/*.sql") // fails only for a bad pattern
-	set := template.New("").Funcs(template.FuncMap{
-		"sources":      func() []Source { return Sources },
-		"sourceTables": func() string { return strings.Join(SourceTables(), ", ") },
-	})
-	for _, path := range paths {
-		text, _ := queryFiles.ReadFile(path) // embedded, and just listed
-		name := strings.TrimSuffix(strings.TrimPrefix(path, "queries/"), ".sql")
-		template.Must(set.New(name).Parse(string(text)))
-	}
-	return set
-})
+// SessionQueries set up connections, snapshots and the schema.
+var SessionQueries = Load(queryFiles, nil, nil)
 
-var rendered sync.Map
-
-// query returns the text of a named query.
-func query(name string) string {
-	text, ok := rendered.Load(name)
-	if !ok {
-		text = render(name, nil)
-		rendered.Store(name, text)
-	}
-	return text.(string)
-}
-
-// renderedFor writes a query out for one table, and returns the name under which query finds it.
-func renderedFor(name, table string, data any) string {
-	full := name + " " + table
-	if _, ok := rendered.Load(full); !ok {
-		rendered.Store(full, render(name, data))
-	}
-	return full
-}
-
-// render returns the text of a query that is written once for several tables. A wrong name is a
-// bug in this package.
-func render(name string, data any) string {
-	var text strings.Builder
-	if err := templates().ExecuteTemplate(&text, name, data); err != nil {
-		panic(err)
-	}
-	return text.String()
-}
+var query = SessionQueries.Get

@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -39,7 +38,7 @@ type Timing struct {
 // WithTicket calls read with a snapshot that has a ticket. The snapshot ends when read returns,
 // so read must not wait on Kafka or the engine.
 func (db *DB) WithTicket(ctx context.Context, read func(*Snapshot) error) error {
-	return db.snapshot(ctx, "session/ticket", read, func(s *Snapshot, results []*pgconn.Result) {
+	return db.snapshot(ctx, db.ticketed, read, func(s *Snapshot, results []*pgconn.Result) {
 		s.Now = time.UnixMicro(firstNumber(results[len(results)-2])).UTC()
 		s.Ticket = firstNumber(results[len(results)-1])
 	})
@@ -47,21 +46,21 @@ func (db *DB) WithTicket(ctx context.Context, read func(*Snapshot) error) error 
 
 // WithSnapshot is WithTicket for readers that send nothing to the engine. It writes nothing.
 func (db *DB) WithSnapshot(ctx context.Context, read func(*Snapshot) error) error {
-	return db.snapshot(ctx, "session/snapshot", read, func(s *Snapshot, results []*pgconn.Result) {
+	return db.snapshot(ctx, db.plain, read, func(s *Snapshot, results []*pgconn.Result) {
 		s.Now = time.UnixMicro(firstNumber(results[len(results)-1])).UTC()
 	})
 }
 
-func (db *DB) snapshot(ctx context.Context, begin string, read func(*Snapshot) error, fill func(*Snapshot, []*pgconn.Result)) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+func (db *DB) snapshot(ctx context.Context, begin Query, read func(*Snapshot) error, fill func(*Snapshot, []*pgconn.Result)) error {
+	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
 	defer cancel()
 	conn, results, err := db.begin(ctx, begin)
 	// Autovacuum locks a table for a moment when it shortens it.
-	for attempt := 1; sqlState(err) == lockNotAvailable && attempt < 20 && retry.Sleep(ctx, 50*time.Millisecond) == nil; attempt++ {
+	for attempt := 1; Code(err) == LockNotAvailable && attempt < 20 && retry.Sleep(ctx, 50*time.Millisecond) == nil; attempt++ {
 		conn, results, err = db.begin(ctx, begin)
 	}
 	if err != nil {
-		return describe(begin, err)
+		return Describe(begin.Name, err)
 	}
 	defer conn.Release() // the pool closes a connection that is still in a transaction
 	s := &Snapshot{db: db, conn: conn}
@@ -71,12 +70,12 @@ func (db *DB) snapshot(ctx context.Context, begin string, read func(*Snapshot) e
 	return err
 }
 
-func (db *DB) begin(ctx context.Context, name string) (*pgxpool.Conn, []*pgconn.Result, error) {
+func (db *DB) begin(ctx context.Context, script Query) (*pgxpool.Conn, []*pgconn.Result, error) {
 	conn, err := db.pool.Acquire(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	results, err := conn.Conn().PgConn().Exec(ctx, query(name)).ReadAll()
+	results, err := conn.Conn().PgConn().Exec(ctx, script.Text).ReadAll()
 	if err != nil {
 		_ = conn.Conn().Close(ctx) // it may hold the ticket lock, which outlives a rollback
 		conn.Release()
@@ -89,51 +88,35 @@ func firstNumber(result *pgconn.Result) int64 {
 	return number
 }
 
-// reads is a list of queries that go to the server in one round trip.
-type reads struct {
-	batch   pgx.Batch
-	timeout time.Duration // if not callTimeout
-	timings []Timing
-	mark    time.Time
-}
+// Conn is the snapshot's connection, for a query that is not one of ours.
+func (s *Snapshot) Conn() *pgx.Conn { return s.conn.Conn() }
 
-// collect adds a query whose rows fill dst, a column to each field in order.
-func collect[T any](r *reads, dst *[]T, name string, args ...any) {
-	collectWith(r, dst, pgx.RowToStructByPos[T], name, args...)
-}
-
-// collectWith adds a query whose rows fill dst through scan.
-func collectWith[T any](r *reads, dst *[]T, scan pgx.RowToFunc[T], name string, args ...any) {
-	r.batch.Queue(query(name), args...).Query(func(rows pgx.Rows) (err error) {
-		answered := time.Now()
-		*dst, err = pgx.AppendRows(*dst, rows, scan)
-		fetched := time.Now()
-		r.timings = append(r.timings, Timing{name, answered.Sub(r.mark), fetched.Sub(answered)})
-		r.mark = fetched
-		return describe(name, err)
-	})
-}
-
-// run sends the queries and fills their destinations.
-func (s *Snapshot) run(ctx context.Context, r *reads) error {
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.timeout, callTimeout))
-	defer cancel()
-	if s.db.schemaAbsent {
+// Run sends queries in one round trip, and fills their destinations.
+func (s *Snapshot) Run(ctx context.Context, r *Reads) error {
+	if s.db.rewrite != nil {
 		for _, queued := range r.batch.QueuedQueries {
-			queued.SQL = withStandIns(queued.SQL)
+			queued.SQL = s.db.rewrite(queued.SQL)
 		}
 	}
-	r.mark = time.Now()
-	err := s.conn.SendBatch(ctx, &r.batch).Close()
+	err := r.send(ctx, s.conn)
 	s.Timings = append(s.Timings, r.timings...)
-	return describe("batch", err)
+	return err
 }
 
-// read runs one query.
-func read[T any](ctx context.Context, s *Snapshot, scan pgx.RowToFunc[T], name string, args ...any) ([]T, error) {
-	var r reads
-	var values []T
-	collectWith(&r, &values, scan, name, args...)
-	err := s.run(ctx, &r)
-	return values, err
+// LookUp runs the queries that add gives, planned for finding a few rows by their keys.
+func (s *Snapshot) LookUp(ctx context.Context, add func(*Reads)) error {
+	return s.planned(ctx, "session/plan_lookups", CallTimeout, add)
+}
+
+// Scan runs the queries that add gives, planned for going through whole tables.
+func (s *Snapshot) Scan(ctx context.Context, add func(*Reads)) error {
+	return s.planned(ctx, "session/plan_scans", scanTimeout, add)
+}
+
+func (s *Snapshot) planned(ctx context.Context, plan string, timeout time.Duration, add func(*Reads)) error {
+	r := Reads{timeout: timeout}
+	r.batch.Queue(query(plan).Text)
+	add(&r)
+	r.batch.Queue(query("session/plan_freely").Text)
+	return s.Run(ctx, &r)
 }

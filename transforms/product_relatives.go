@@ -1,8 +1,9 @@
 package transforms
 
 import (
-	"encoding/json"
 	"strings"
+
+	"github.com/goccy/go-json"
 )
 
 // RelationRow is a row of CATENTREL.

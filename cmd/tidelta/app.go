@@ -10,7 +10,8 @@ import (
 	"tidelta/internal/inspect/status"
 	"tidelta/internal/search"
 	"tidelta/producer"
-	"tidelta/sql"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 // app is the settings, and the clients that a command has opened with them.
@@ -39,8 +40,8 @@ func (a *app) database(ctx context.Context) (err error) {
 	if a.settings.database.URL == "" {
 		return missing("database-url", "the Commerce database, as postgres://user:password@host:5432/database")
 	}
-	a.Env = a.settings.env
-	a.DB, err = sql.Open(ctx, a.settings.database)
+	a.Env, a.Watches = a.settings.env, a.settings.documents.Extensions.Watches()
+	a.DB, err = shop.Open(ctx, a.settings.database)
 	return asUsage(err)
 }
 
@@ -81,13 +82,13 @@ func (a *app) attachments(context.Context) error {
 
 // installed needs the tidelta schema, of this version and env.
 func (a *app) installed(ctx context.Context) error {
-	_, err := a.DB.Installation(ctx, a.Env)
+	_, err := state.ReadInstallation(ctx, a.DB, a.Env)
 	return err
 }
 
 // tables needs the Commerce tables, and whatever the custom fields read.
 func (a *app) tables(ctx context.Context) error {
-	if err := a.DB.RequireTables(ctx); err != nil {
+	if err := shop.RequireTables(ctx, a.DB); err != nil {
 		return err
 	}
 	return a.builder().CheckCustom(ctx, a.DB)

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tidelta/delta"
-	"tidelta/sql"
+	"tidelta/sql/changes"
 )
 
 func (a *app) captureCommand() *cobra.Command {
@@ -18,7 +18,7 @@ func (a *app) captureCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.tables),
 		RunE: func(command *cobra.Command, _ []string) error {
-			return say(delta.InstallCapture(command.Context(), a.DB, a.Env), "Capture is on.")
+			return say(delta.InstallCapture(command.Context(), a.Capture(), a.Env), "Capture is on.")
 		},
 	}, &cobra.Command{
 		Use:     "remove",
@@ -27,14 +27,16 @@ func (a *app) captureCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database),
 		RunE: func(command *cobra.Command, _ []string) error {
-			return say(delta.RemoveCapture(command.Context(), a.DB), "Capture is off.")
+			return say(delta.RemoveCapture(command.Context(), a.Capture()), "Capture is off.")
 		},
 	}, &cobra.Command{
 		Use:     "sql",
 		Short:   "Print what install runs, for a DBA to run once tidelta has made its schema",
 		Example: "  tidelta capture sql > capture.sql",
 		Args:    cobra.NoArgs,
-		Run:     func(*cobra.Command, []string) { fmt.Print(sql.CaptureSQL(a.settings.database)) },
+		Run: func(*cobra.Command, []string) {
+			fmt.Print(changes.Capture{Watches: a.settings.documents.Extensions.Watches()}.SQL(a.settings.database.Schema))
+		},
 	})
 	return command
 }

@@ -9,14 +9,15 @@ import (
 
 	"tidelta/internal/inspect/status"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 func (a *app) deadCommand() *cobra.Command {
 	command := parentCommand("dead", "List, retry or drop the records that failed", "  tidelta dead list")
 	command.AddCommand(
 		a.deadListCommand(),
-		a.deadChoiceCommand("retry", "Try dead letters again now", "Dead letters retried: %d", (*sql.DB).RetryDeadLetters),
-		a.deadChoiceCommand("drop", "Forget dead letters, leaving their documents as they are", "Dead letters dropped: %d", (*sql.DB).DropDeadLetters),
+		a.deadChoiceCommand("retry", "Try dead letters again now", "Dead letters retried: %d", state.RetryDeadLetters),
+		a.deadChoiceCommand("drop", "Forget dead letters, leaving their documents as they are", "Dead letters dropped: %d", state.DropDeadLetters),
 	)
 	return command
 }
@@ -37,7 +38,7 @@ func (a *app) deadListCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		PreRunE: needs(checkLimit, a.database, a.installed),
 		RunE: func(command *cobra.Command, _ []string) error {
-			letters, err := a.DB.DeadLetters(command.Context(), limit)
+			letters, err := state.DeadLetters(command.Context(), a.DB, limit)
 			switch {
 			case err != nil || len(letters) == 0 && !asJSON:
 				return say(err, "There are no dead letters.")
@@ -52,7 +53,7 @@ func (a *app) deadListCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) deadChoiceCommand(name, short, done string, apply func(*sql.DB, context.Context, []string) (int64, error)) *cobra.Command {
+func (a *app) deadChoiceCommand(name, short, done string, apply func(context.Context, *sql.DB, []string) (int64, error)) *cobra.Command {
 	var all bool
 	command := &cobra.Command{
 		Use:     name + " [SKU|ID|#NUMBER]...",
@@ -67,7 +68,7 @@ func (a *app) deadChoiceCommand(name, short, done string, apply func(*sql.DB, co
 			if all && chosen != nil || !all && chosen == nil && name == "drop" {
 				return usagef("name dead letters or give --all, one or the other")
 			}
-			count, err := apply(a.DB, command.Context(), chosen)
+			count, err := apply(command.Context(), a.DB, chosen)
 			if err == nil && count == 0 && chosen != nil {
 				return errors.New("no such dead letter: see `tidelta dead list`")
 			}

@@ -7,13 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/inspect/export"
 )
 
 func (a *app) exportCommand() *cobra.Command {
 	var exporter export.Exporter
 	var known, kinds []string
-	for _, kind := range event.Kinds {
+	for _, kind := range index.Kinds() {
 		known = append(known, string(kind))
 	}
 	command := &cobra.Command{
@@ -30,7 +31,7 @@ func (a *app) exportCommand() *cobra.Command {
 					return usagef("--kind must be one of %v, not %q", known, kind)
 				}
 			}
-			exporter.Kinds = slices.DeleteFunc(slices.Clone(event.Kinds), func(kind event.Kind) bool { return !slices.Contains(kinds, string(kind)) })
+			exporter.Kinds = slices.DeleteFunc(slices.Clone(index.Kinds()), func(kind event.Kind) bool { return !slices.Contains(kinds, string(kind)) })
 			exporter.Env, exporter.DB, exporter.Builder = a.Env, a.DB, a.builder()
 			return exporter.Write(command.Context(), os.Stdout)
 		},

@@ -14,7 +14,7 @@ import (
 
 	"tidelta/internal/index"
 	"tidelta/internal/retry"
-	"tidelta/sql"
+	"tidelta/sql/shop"
 )
 
 // version is set by the linker.
@@ -47,7 +47,7 @@ func main() {
 	switch {
 	case ctx.Err() != nil:
 		os.Exit(exitInterrupted)
-	case !a.parsed || errors.As(err, new(usageError)) || errors.As(err, new(*sql.FileError)) || errors.Is(err, index.ErrNoSuchStore):
+	case !a.parsed || errors.As(err, new(usageError)) || errors.As(err, new(*shop.FileError)) || errors.Is(err, index.ErrNoSuchStore):
 		os.Exit(exitUsage)
 	case retry.ServerOf(err) != "":
 		os.Exit(exitServer)

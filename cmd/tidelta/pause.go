@@ -1,6 +1,10 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"tidelta/sql/state"
+)
 
 func (a *app) pauseCommand() *cobra.Command {
 	return a.switchCommand("pause", "Hold all writes, on every instance", true,
@@ -19,7 +23,7 @@ func (a *app) switchCommand(name, short string, paused bool, done string) *cobra
 		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.installed),
 		RunE: func(command *cobra.Command, _ []string) error {
-			return say(a.DB.SetPaused(command.Context(), paused), "%s", done)
+			return say(state.SetPaused(command.Context(), a.DB, paused), "%s", done)
 		},
 	}
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"tidelta/internal/control/rebuild"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 func (a *app) rebuildCommand() *cobra.Command {
-	request := sql.RunRequest{Operation: sql.Rebuild, Reason: "`tidelta rebuild`"}
+	request := state.RunRequest{Operation: state.Rebuild, Reason: "`tidelta rebuild`"}
 	command := &cobra.Command{
 		Use:   "rebuild",
 		Short: "Build new indexes beside the serving ones, and swap",
@@ -30,7 +30,7 @@ func (a *app) rebuildCommand() *cobra.Command {
 }
 
 func (a *app) rollbackCommand() *cobra.Command {
-	request := sql.RunRequest{Operation: sql.Rollback, Reason: "`tidelta rollback`"}
+	request := state.RunRequest{Operation: state.Rollback, Reason: "`tidelta rollback`"}
 	var handBack bool
 	command := &cobra.Command{
 		Use:     "rollback",
@@ -40,7 +40,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 		PreRunE: needs(a.database, a.installed),
 		RunE: func(command *cobra.Command, _ []string) error {
 			if handBack {
-				request.Operation = sql.HandBack
+				request.Operation = state.HandBack
 			}
 			return a.requestAndFollow(command.Context(), request)
 		},
@@ -50,12 +50,12 @@ func (a *app) rollbackCommand() *cobra.Command {
 	return command
 }
 
-func runFlags(command *cobra.Command, request *sql.RunRequest) {
+func runFlags(command *cobra.Command, request *state.RunRequest) {
 	command.Flags().Int64SliceVar(&request.Stores, "store", nil, "only this store")
 	command.Flags().BoolVar(&request.Force, "force", false, "go on even if a store loses over half of its entries")
 }
 
-func (a *app) requestAndFollow(ctx context.Context, request sql.RunRequest) error {
+func (a *app) requestAndFollow(ctx context.Context, request state.RunRequest) error {
 	run, err := rebuild.Request(ctx, a.DB, a.builder(), request)
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func (a *app) requestAndFollow(ctx context.Context, request sql.RunRequest) erro
 		slog.Warn("the run waits until an instance of `tidelta run` is up and not paused")
 	}
 	fmt.Printf("Run %s\n", run.ID)
-	err = rebuild.Follow(ctx, a.DB, run.ID, rebuild.NewProgress(os.Stdout).Show)
+	err = rebuild.Follow(ctx, a.DB, run.ID, newProgress(os.Stdout).show)
 	if ctx.Err() == nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (a *app) cancelCommand() *cobra.Command {
 		PreRunE: needs(a.database, a.installed),
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				runs, err := a.DB.UnfinishedRuns(command.Context())
+				runs, err := state.UnfinishedRuns(command.Context(), a.DB)
 				if err != nil || len(runs) == 0 {
 					return say(err, "No run is under way.")
 				}

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tidelta/internal/inspect/report"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -34,16 +34,16 @@ func (a *app) reportCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) namedOrLatestRun(ctx context.Context, args []string) (sql.Run, error) {
+func (a *app) namedOrLatestRun(ctx context.Context, args []string) (state.Run, error) {
 	if len(args) > 0 {
-		return a.DB.Run(ctx, args[0])
+		return state.ReadRun(ctx, a.DB, args[0])
 	}
-	runs, err := a.DB.RecentRuns(ctx, 1)
+	runs, err := state.RecentRuns(ctx, a.DB, 1)
 	if err != nil {
-		return sql.Run{}, err
+		return state.Run{}, err
 	}
 	if len(runs) == 0 {
-		return sql.Run{}, errors.New("there has been no run yet: `tidelta rebuild` starts one")
+		return state.Run{}, errors.New("there has been no run yet: `tidelta rebuild` starts one")
 	}
 	return runs[0], nil
 }

@@ -12,11 +12,11 @@ import (
 
 	"tidelta/internal/control/instance"
 	"tidelta/internal/index"
-	"tidelta/internal/index/extensions"
 	"tidelta/internal/search"
 	"tidelta/internal/web/api"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // settings are shared by every command. Each is a flag, and a variable that the flag overrides.
@@ -101,16 +101,16 @@ func (s *settings) load(flags *pflag.FlagSet) (err error) {
 		return err
 	}
 
-	if s.documents.Extensions, err = extensions.Load(s.extensions, s.extensionTimeout); err != nil {
+	if s.documents.Extensions, err = index.LoadExtensions(s.extensions, s.extensionTimeout); err != nil {
 		return usageError{err}
 	}
-	s.database.Watches, s.instance.Indexes.Overrides = s.documents.Extensions.Watches(), s.documents.Extensions.Overrides
+	s.instance.Indexes.Overrides = s.documents.Extensions.Overrides
 
-	s.kafka.Env = s.env
+	s.kafka.Env, s.kafka.Streams = s.env, index.Streams()
 	s.documents.NoFallback, s.documents.TimeZone = !s.fallback, s.database.TimeZone
 	s.instance.Version, s.instance.Share = version, s.deltas == "share"
 	for _, role := range s.roles {
-		s.instance.Roles = append(s.instance.Roles, sql.Role(role))
+		s.instance.Roles = append(s.instance.Roles, state.Role(role))
 	}
 	if s.logFormat == "json" {
 		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
@@ -126,7 +126,7 @@ var (
 )
 
 func (s *settings) check() error {
-	knownRole := func(role string) bool { return slices.Contains(sql.Roles, sql.Role(role)) }
+	knownRole := func(role string) bool { return slices.Contains(state.Roles, state.Role(role)) }
 	for _, rule := range []struct {
 		flag  string
 		holds bool

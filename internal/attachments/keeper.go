@@ -12,6 +12,7 @@ import (
 	"tidelta/internal/retry"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 const (
@@ -33,7 +34,7 @@ const (
 // AskForAll has every searchable asset checked, and its failure noted in the report of a run.
 func AskForAll(ctx context.Context, db *sql.DB, kafka *producer.Producer, run string) error {
 	for after := int64(math.MinInt64); ; {
-		ids, err := db.SearchableAssets(ctx, after, idPage, 0)
+		ids, err := state.SearchableAssets(ctx, db, after, idPage, 0)
 		if err != nil || len(ids) == 0 {
 			return err
 		}
@@ -58,7 +59,7 @@ type Keeper struct {
 	Env      string
 	DB       *sql.DB
 	Kafka    *producer.Producer
-	Troubles *retry.Troubles
+	Retries  *retry.Tracker
 	HealRate int // assets a second; 0: no healing
 	HealRest time.Duration
 }
@@ -69,12 +70,12 @@ func (k *Keeper) Run(ctx context.Context) error {
 	every := func(rest time.Duration, task string, do func(context.Context) error) {
 		loops.Go(func() error {
 			return retry.Poll(ctx, rest, func() (bool, error) {
-				return false, k.Troubles.Until(ctx, task, func() error { return do(ctx) })
+				return false, k.Retries.Until(ctx, task, func() error { return do(ctx) })
 			})
 		})
 	}
 	every(retryInterval, "retrying attachments", k.retryDue)
-	every(sweepInterval, "sweeping attachments", func(ctx context.Context) error { return k.DB.SweepAttachments(ctx, grace) })
+	every(sweepInterval, "sweeping attachments", func(ctx context.Context) error { return state.SweepAttachments(ctx, k.DB, grace) })
 	if k.HealRate > 0 {
 		every(k.HealRest, "healing attachments", k.heal)
 	}
@@ -82,7 +83,7 @@ func (k *Keeper) Run(ctx context.Context) error {
 }
 
 func (k *Keeper) retryDue(ctx context.Context) error {
-	ids, err := k.DB.TakeDueAssets(ctx, askPage)
+	ids, err := state.TakeDueAssets(ctx, k.DB, askPage)
 	if err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func (k *Keeper) retryDue(ctx context.Context) error {
 // heal has every source checked for a version that the database does not know of.
 func (k *Keeper) heal(ctx context.Context) error {
 	for after := int64(math.MinInt64); ; {
-		ids, err := k.DB.SearchableAssets(ctx, after, askPage, passesPerDownload*k.HealRest)
+		ids, err := state.SearchableAssets(ctx, k.DB, after, askPage, passesPerDownload*k.HealRest)
 		if err != nil || len(ids) == 0 {
 			return err
 		}
@@ -112,7 +113,7 @@ func (k *Keeper) askInTurn(ctx context.Context, ids []int64, cause event.Cause) 
 		return nil
 	}
 	err := retry.Poll(ctx, time.Second, func() (bool, error) {
-		installation, err := k.DB.Installation(ctx, k.Env)
+		installation, err := state.ReadInstallation(ctx, k.DB, k.Env)
 		if err != nil || installation.Paused() {
 			return false, err
 		}

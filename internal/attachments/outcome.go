@@ -7,30 +7,30 @@ import (
 	"time"
 
 	"tidelta/internal/attachments/extract"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // The pause before a retry doubles from the first to the last.
 const firstRetry, lastRetry = 2 * time.Second, 30 * time.Minute
 
-func locationOf(source sql.AssetSource) extract.Location {
+func locationOf(source state.AssetSource) extract.Location {
 	return extract.Location{Directory: source.Directory, Path: source.Path, MIME: source.MIME}
 }
 
 // isCurrent reports whether the last outcome is for what the database and the settings now say.
-func (r *Reader) isCurrent(asset sql.Asset) bool {
+func (r *Reader) isCurrent(asset state.Asset) bool {
 	return asset.Last.AssetSource == asset.Source && asset.Last.Settings == r.settings
 }
 
-func (r *Reader) needsLook(asset sql.Asset, d depth) bool {
+func (r *Reader) needsLook(asset state.Asset, d depth) bool {
 	cheap := !locationOf(asset.Source).IsURL() && asset.Last.Failure != string(extract.Unreachable)
 	return !r.isCurrent(asset) || d >= checking || d == ifCheap && cheap
 }
 
 // refresh looks at an asset's source, records what is new, and returns the asset as it then is.
-func (r *Reader) refresh(ctx context.Context, id int64, asset sql.Asset, d depth) (sql.Asset, error) {
+func (r *Reader) refresh(ctx context.Context, id int64, asset state.Asset, d depth) (state.Asset, error) {
 	location, last := locationOf(asset.Source), asset.Last
-	outcome := sql.AssetOutcome{AssetSource: asset.Source, Settings: r.settings, Name: location.String()}
+	outcome := state.AssetOutcome{AssetSource: asset.Source, Settings: r.settings, Name: location.String()}
 
 	var err error
 	outcome.Version, err = r.extractor.Version(ctx, location)
@@ -53,14 +53,14 @@ func (r *Reader) refresh(ctx context.Context, id int64, asset sql.Asset, d depth
 	} else if err != nil {
 		return asset, err
 	}
-	if err := r.db.RecordAsset(ctx, id, asset.ReadAt, outcome, retryIn); err != nil {
+	if err := state.RecordAsset(ctx, r.db, id, asset.ReadAt, outcome, retryIn); err != nil {
 		return asset, err
 	}
-	return r.db.Asset(ctx, id)
+	return state.ReadAsset(ctx, r.db, id)
 }
 
 // extract fetches a source, and parses it unless the same content has been parsed before.
-func (r *Reader) extract(ctx context.Context, location extract.Location, outcome *sql.AssetOutcome) error {
+func (r *Reader) extract(ctx context.Context, location extract.Location, outcome *state.AssetOutcome) error {
 	content, err := r.extractor.Fetch(ctx, location)
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func (r *Reader) extract(ctx context.Context, location extract.Location, outcome
 	outcome.Version = content.Version
 	key := content.TextKey()
 	defer r.contents.take(key)()
-	stored, err := r.db.KeepText(ctx, key)
+	stored, err := state.KeepText(ctx, r.db, key)
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (r *Reader) extract(ctx context.Context, location extract.Location, outcome
 		if text.Truncated {
 			slog.Warn("an attachment's text is past the limit, and its end is not searchable", "path", outcome.Name)
 		}
-		if err := r.db.StoreText(ctx, key, text.Body); err != nil {
+		if err := state.StoreText(ctx, r.db, key, text.Body); err != nil {
 			return err
 		}
 	}
@@ -89,7 +89,7 @@ func (r *Reader) extract(ctx context.Context, location extract.Location, outcome
 }
 
 // noteFailure fills in a failed outcome, and returns when to try again, or 0 if that cannot help.
-func noteFailure(outcome *sql.AssetOutcome, last sql.AssetOutcome, failure *extract.Failure) time.Duration {
+func noteFailure(outcome *state.AssetOutcome, last state.AssetOutcome, failure *extract.Failure) time.Duration {
 	outcome.Failure, outcome.Cause, outcome.Attempts = string(failure.Kind), failure.Cause, 1
 	samePlace := last.Directory == outcome.Directory && last.Path == outcome.Path
 	if samePlace && last.Failure == outcome.Failure {

@@ -18,8 +18,10 @@ import (
 
 	"tidelta/internal/attachments/extract"
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // workers is how many assets an instance reads at once, and so how many files it holds in memory.
@@ -52,7 +54,7 @@ func NewReader(db *sql.DB, kafka *producer.Producer, options extract.Options) (*
 
 // Resume asks for the assets that were last read with other settings.
 func (r *Reader) Resume(ctx context.Context) error {
-	ids, err := r.db.AssetsReadOtherwise(ctx, r.settings)
+	ids, err := state.AssetsReadOtherwise(ctx, r.db, r.settings)
 	if err != nil {
 		return err
 	}
@@ -80,9 +82,9 @@ func depthOf(e event.Event) depth {
 	switch {
 	case e.Action == event.Build:
 		return trusting
-	case e.Cause == event.CauseRequest:
+	case e.Cause.Traits().Asked:
 		return rereading
-	case e.Cause == event.CauseRepair, e.Cause == event.CauseRetry, e.Cause == event.CauseRebuild:
+	case e.Cause.Traits().Routine:
 		return checking
 	}
 	return ifCheap
@@ -121,7 +123,7 @@ func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
 	}
 	defer r.workers.Release(1)
 
-	asset, err := r.db.Asset(ctx, id)
+	asset, err := state.ReadAsset(ctx, r.db, id)
 	if err == nil && r.needsLook(asset, asked.depth) {
 		asset, err = r.refresh(ctx, id, asset, asked.depth)
 	}
@@ -131,7 +133,7 @@ func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
 		return err
 	}
 	if asset.Last.Failure != "" && len(asked.runs) > 0 {
-		if err := r.db.NoteUnreadAsset(ctx, asked.runs, asset.Last); err != nil {
+		if err := state.NoteUnreadAsset(ctx, r.db, asked.runs, asset.Last); err != nil {
 			return err
 		}
 	}
@@ -140,17 +142,17 @@ func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
 
 // announce has an asset's entries rebuilt, unless that was asked for under a claim as old as the
 // cause's. It is noted only after Kafka has the events, so a crash in between repeats them.
-func (r *Reader) announce(ctx context.Context, id int64, asset sql.Asset, cause event.Event) error {
+func (r *Reader) announce(ctx context.Context, id int64, asset state.Asset, cause event.Event) error {
 	if asset.AnnouncedUnder != nil && !asset.AnnouncedUnder.After(cause.ClaimedAt) {
 		return nil
 	}
-	entries, err := r.db.EntriesOfAsset(ctx, id)
+	entries, err := state.EntriesOfAsset(ctx, r.db, id)
 	if err != nil {
 		return err
 	}
 	// In the bulk lane, because long documents would slow the prices.
-	if err := r.kafka.Publish(ctx, cause.FollowUp(event.Product, event.Build, event.Bulk, entries).Pages(event.PageSize)); err != nil {
+	if err := r.kafka.Publish(ctx, cause.FollowUp(index.Product, event.Build, event.Bulk, entries).Pages(event.PageSize)); err != nil {
 		return err
 	}
-	return r.db.NoteAnnounced(ctx, id, asset.Revision, cause.ClaimedAt)
+	return state.NoteAnnounced(ctx, r.db, id, asset.Revision, cause.ClaimedAt)
 }

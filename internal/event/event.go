@@ -22,24 +22,13 @@ const PageSize = 250
 // ErrNewerFormat means that a newer tidelta wrote the event. Skipping it would lose a change.
 var ErrNewerFormat = errors.New("an event was written by a newer tidelta: upgrade this instance")
 
-// Kind is an index type.
+// Kind names an index type. The package index declares them.
 type Kind string
-
-const (
-	Store     Kind = "store"
-	Catalog   Kind = "catalog"
-	Attribute Kind = "attribute"
-	Category  Kind = "category"
-	Product   Kind = "product"
-)
 
 // Attachment is the kind of events that name assets whose text is to be read. It has no index:
 // with Build an asset is read if the database says something new of it, and with Update its source
 // is checked too.
 const Attachment Kind = "attachment"
-
-// Kinds lists the index types, smallest first.
-var Kinds = []Kind{Store, Catalog, Attribute, Category, Product}
 
 // Lane is a queue with a priority of its own.
 type Lane string
@@ -65,21 +54,6 @@ const (
 
 // Widens reports whether the things that depend on the event's ids are rebuilt too.
 func (a Action) Widens() bool { return a != Build }
-
-// Cause is what first set a chain of events going.
-type Cause string
-
-const (
-	CauseDelta      Cause = "delta"       // a row in a delta table
-	CauseCapture    Cause = "capture"     // a capture trigger
-	CauseSecondLook Cause = "second-look" // a transaction that was open at a claim has ended
-	CauseWatch      Cause = "watch"       // a small table was found changed
-	CauseClock      Cause = "clock"       // an offer started or ended
-	CauseRequest    Cause = "request"     // a command or an API call
-	CauseRepair     Cause = "repair"      // verify or healing
-	CauseRetry      Cause = "retry"       // a dead letter
-	CauseRebuild    Cause = "rebuild"
-)
 
 // Event is one record on a topic.
 type Event struct {

@@ -3,19 +3,30 @@ package index
 import (
 	"context"
 
+	"tidelta/internal/event"
+	"tidelta/internal/index/dependents"
 	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
 
+// Attribute has a document for each attribute or built-in facet, in each language.
+const Attribute event.Kind = "attribute"
+
+var attributeType = Type{
+	Kind: Attribute, Format: 1,
+	scope: perLanguage, read: readAttributes, tally: shop.TallyAttributes,
+	Dependents: []dependents.Step{
+		{When: dependents.Reported, Relation: changes.CarriersOfAttributes, Kind: Product, Action: event.Build},
+	},
+}
+
 func readAttributes(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
-	rows, err := snap.ReadAttributes(ctx, stores, ids)
+	rows, err := shop.ReadAttributes(ctx, snap, stores, ids)
 	if err != nil {
 		return nil, err
 	}
 	attributes := transforms.NewAttributes(rows)
 	return func(w *writer) error { return emitPerLanguage(w, ids, attributes.Document) }, nil
-}
-
-func tallyAttributes(ctx context.Context, snap *sql.Snapshot, store transforms.Store) (sql.Tally, error) {
-	return snap.TallyAttributes(ctx, store)
 }

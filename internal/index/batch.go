@@ -101,15 +101,15 @@ func (w *writer) encode(p *part, members any) {
 	}
 }
 
-// emit yields the document that is made of parts, or its absence if there are none. slot counts
+// emit yields the document that is made of parts, or its absence if there are none. position counts
 // the documents of one id, by language and then by catalog.
-func (w *writer) emit(slot int, source int64, parts ...*part) error {
-	d := Document{Store: w.store.ID, Source: source, ID: w.batch.scope.documentID(w.prefixes[slot], source)}
+func (w *writer) emit(position int, source int64, parts ...*part) error {
+	d := Document{Store: w.store.ID, Source: source, ID: w.batch.scope.documentID(w.prefixes[position], source)}
 	if len(parts) == 0 {
 		return w.yield(d)
 	}
 	if len(w.batch.custom) > 0 {
-		parts = append(parts, w.customPart(slot, source))
+		parts = append(parts, w.customPart(position, source))
 	}
 	fields := 0
 	w.body = append(w.body[:0], '{')
@@ -128,22 +128,22 @@ func (w *writer) emit(slot int, source int64, parts ...*part) error {
 }
 
 // emitWhole yields a document that shares nothing, or its absence if it is nil.
-func emitWhole[T any](w *writer, slot int, source int64, document *T, err error) error {
+func emitWhole[T any](w *writer, position int, source int64, document *T, err error) error {
 	if document == nil && err == nil {
-		return w.emit(slot, source)
+		return w.emit(position, source)
 	}
 	whole := part{err: err}
 	if err == nil {
 		w.encode(&whole, document)
 	}
-	return w.emit(slot, source, &whole)
+	return w.emit(position, source, &whole)
 }
 
 // emitPerLanguage yields the documents of a type that has one for each id and language.
 func emitPerLanguage[T any](w *writer, ids []int64, document func(transforms.View, int64) *T) error {
 	for _, id := range ids {
-		for slot, view := range w.views {
-			if err := emitWhole(w, slot, id, document(view, id), nil); err != nil {
+		for position, view := range w.views {
+			if err := emitWhole(w, position, id, document(view, id), nil); err != nil {
 				return err
 			}
 		}

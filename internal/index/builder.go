@@ -1,4 +1,5 @@
-// Package index turns ids into documents: Read takes the rows from a snapshot, and Each builds from them.
+// Package index declares the index types, and turns their ids into documents: Builder.Read takes the
+// rows from a snapshot, and Batch.Each builds from them.
 package index
 
 import (
@@ -11,11 +12,9 @@ import (
 	"tidelta/internal/index/extensions"
 	"tidelta/internal/search"
 	"tidelta/sql"
+	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
-
-// Format is the version of the documents and their mappings. An index of another one is rebuilt.
-const Format = 1
 
 // Options are the settings that change what an index holds.
 type Options struct {
@@ -35,27 +34,9 @@ type Builder struct {
 // New returns a Builder.
 func New(options Options) *Builder { return &Builder{options} }
 
-// indexType is what sets one kind of document apart.
-type indexType struct {
-	scope scope
-	// read returns the function that builds the documents of ids, one store at a time.
-	read  func(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error)
-	tally func(context.Context, *sql.Snapshot, transforms.Store) (sql.Tally, error)
-	// fields is nil for a type that has no fields named after ids.
-	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
-}
-
-var indexTypes = map[event.Kind]indexType{
-	event.Store:     {scope: storeItself, read: readStores, tally: tallyStore},
-	event.Catalog:   {scope: perLanguage, read: readCatalogs, tally: tallyCatalogs},
-	event.Attribute: {scope: perLanguage, read: readAttributes, tally: tallyAttributes},
-	event.Category:  {scope: perCatalog, read: readCategories, tally: tallyCategories},
-	event.Product:   {scope: perCatalog, read: readProducts, tally: tallyProducts, fields: productFields},
-}
-
 // Stores returns the indexed stores, by id.
 func (b *Builder) Stores(ctx context.Context, snap *sql.Snapshot) ([]transforms.Store, error) {
-	rows, err := snap.ReadStores(ctx)
+	rows, err := shop.ReadStores(ctx, snap)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +62,7 @@ func Choose(stores []transforms.Store, ids []int64) ([]transforms.Store, error) 
 // Read reads what the documents of ids are built from, each row once for all the stores.
 func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64) (*Batch, error) {
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
-	write, err := indexTypes[kind].read(ctx, snap, stores, ids, b.options)
+	write, err := Of(kind).read(ctx, snap, stores, ids, b.options)
 	if err != nil {
 		return nil, err
 	}
@@ -89,14 +70,14 @@ func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind,
 	if err != nil {
 		return nil, err
 	}
-	return &Batch{scope: indexTypes[kind].scope, stores: stores, fallback: !b.options.NoFallback, now: snap.Now, write: write, custom: custom}, nil
+	return &Batch{scope: Of(kind).scope, stores: stores, fallback: !b.options.NoFallback, now: snap.Now, write: write, custom: custom}, nil
 }
 
 // Unreadable stands in for the Read of an id that failed. Each of its documents has that error.
 func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause error) *Batch {
-	return &Batch{scope: indexTypes[kind].scope, stores: stores, write: func(w *writer) error {
-		for slot := range w.prefixes {
-			if err := w.emit(slot, id, &part{err: cause}); err != nil {
+	return &Batch{scope: Of(kind).scope, stores: stores, write: func(w *writer) error {
+		for position := range w.prefixes {
+			if err := w.emit(position, id, &part{err: cause}); err != nil {
 				return err
 			}
 		}
@@ -112,13 +93,13 @@ func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind
 	if len(store.Languages) == 0 {
 		return Counts{}, nil
 	}
-	tally, err := indexTypes[kind].tally(ctx, snap, store)
+	tally, err := Of(kind).tally(ctx, snap, store)
 	return Counts{tally.Documents * int64(len(store.Languages)), tally.Sources}, err
 }
 
 // Fields returns the id-named and custom fields that a store's documents can use, to map a new index at once.
 func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (fields []search.Field, err error) {
-	if named := indexTypes[kind].fields; named != nil {
+	if named := Of(kind).fields; named != nil {
 		if fields, err = named(ctx, snap, store); err != nil {
 			return nil, err
 		}

@@ -12,17 +12,18 @@ import (
 	"tidelta/internal/search"
 	"tidelta/internal/testing/testbed"
 	"tidelta/sql"
+	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
 
 func TestLuma(t *testing.T) {
 	s := openShop(t, testbed.Luma(t))
-	products := s.build(event.Product)
+	products := s.build(index.Product)
 
 	t.Run("has the documents that its README counts", func(t *testing.T) {
 		for kind, want := range map[event.Kind][2]int64{
-			event.Product: {8160, 2040}, event.Category: {108, 22}, event.Attribute: {42, 21},
-			event.Catalog: {4, 1}, event.Store: {2, 1},
+			index.Product: {8160, 2040}, index.Category: {108, 22}, index.Attribute: {42, 21},
+			index.Catalog: {4, 1}, index.Store: {2, 1},
 		} {
 			all := s.build(kind)
 			equal(t, string(kind), [2]int64{all.counts(1).Documents, all.counts(2).Documents}, want)
@@ -36,21 +37,21 @@ func TestLuma(t *testing.T) {
 		products.expect(t, "1--1-10502-10001", map[string]string{"relationship.product.id": `"10016"`})
 		products.expect(t, "1--1-10001-12039", map[string]string{"type": `"bundle"`, "prices.offer.usd": "158"})
 		products.expect(t, "1--1-10001-12040", map[string]string{"type": `"package"`})
-		s.build(event.Attribute).expect(t, "1--1-7000000000000000004", map[string]string{"id.attribute": `"7000000000000000004"`})
-		categories := s.build(event.Category, 5)
+		s.build(index.Attribute).expect(t, "1--1-7000000000000000004", map[string]string{"id.attribute": `"7000000000000000004"`})
+		categories := s.build(index.Category, 5)
 		equal(t, "category 5 in each catalog",
 			[]bool{categories["1--1-10001-5"].Body != nil, categories["1--1-10502-5"].Body != nil}, []bool{false, true})
 	})
 	t.Run("is counted as it is built", func(t *testing.T) { checkCounts(t, s) })
 	t.Run("gives the same document in any batch", func(t *testing.T) {
 		for _, id := range []int64{10001, 10016, 12015, 12039, 12040} {
-			checkAlone(t, s, event.Product, id, products)
+			checkAlone(t, s, index.Product, id, products)
 		}
 	})
 	t.Run("uses only the fields that are mapped ahead", func(t *testing.T) {
 		s.snapshot(func(snap *sql.Snapshot, stores []transforms.Store) {
 			for _, store := range stores {
-				ahead, err := s.builder.Fields(t.Context(), snap, event.Product, store)
+				ahead, err := s.builder.Fields(t.Context(), snap, index.Product, store)
 				testbed.Must(t, err)
 				for _, d := range products {
 					at := slices.IndexFunc(d.Fields, func(f search.Field) bool { return !slices.Contains(ahead, f) })
@@ -63,9 +64,9 @@ func TestLuma(t *testing.T) {
 	})
 }
 
-func checkCounts(t *testing.T, s *shop) {
+func checkCounts(t *testing.T, s *testShop) {
 	t.Helper()
-	for _, kind := range event.Kinds {
+	for _, kind := range index.Kinds() {
 		all := s.build(kind)
 		s.snapshot(func(snap *sql.Snapshot, stores []transforms.Store) {
 			for _, store := range stores {
@@ -77,7 +78,7 @@ func checkCounts(t *testing.T, s *shop) {
 	}
 }
 
-func checkAlone(t *testing.T, s *shop, kind event.Kind, id int64, together documents) {
+func checkAlone(t *testing.T, s *testShop, kind event.Kind, id int64, together documents) {
 	t.Helper()
 	content := func(d index.Document) string {
 		before, _, _ := bytes.Cut(d.Body, []byte(`"__meta"`))
@@ -114,16 +115,16 @@ const tangled = `
 func TestCountAgreesWithEach(t *testing.T) {
 	s := smallShop(t, tangled)
 	checkCounts(t, s)
-	products := s.build(event.Product)
+	products := s.build(index.Product)
 	equal(t, "entries of store 1: 24 and 25", products.counts(1).Sources, 2)
 	equal(t, "entries of store 2: 20 and 22 to 25", products.counts(2).Sources, 5)
 	for id := range int64(8) {
-		checkAlone(t, s, event.Product, 20+id, products)
+		checkAlone(t, s, index.Product, 20+id, products)
 	}
 }
 
 func TestPushedCategoriesJoinTheHierarchyUnlessTheShopHasTheirID(t *testing.T) {
-	categories := smallShop(t, tangled).build(event.Category)
+	categories := smallShop(t, tangled).build(index.Category)
 	categories.expect(t, "1--1-10-1", map[string]string{"category.child": `["6"]`})
 	categories.expect(t, "1--1-10-6", map[string]string{
 		"path": `["/1/6","/7/6"]`, "category.parent": `["7","1"]`, "category.sequence": "2",
@@ -136,16 +137,16 @@ func TestPushedCategoriesJoinTheHierarchyUnlessTheShopHasTheirID(t *testing.T) {
 func TestIDsArePagedInOrderWhetherLiveOrNot(t *testing.T) {
 	s := smallShop(t, tangled)
 	s.snapshot(func(snap *sql.Snapshot, _ []transforms.Store) {
-		first, err := snap.SourceIDs(t.Context(), event.Attribute, math.MinInt64, 4)
+		first, err := shop.SourceIDs(t.Context(), snap, index.Attribute, math.MinInt64, 4)
 		testbed.Must(t, err)
 		equal(t, "attributes", first, []int64{-3, -2, -1, 1})
-		next, err := snap.SourceIDs(t.Context(), event.Category, 2, 4)
+		next, err := shop.SourceIDs(t.Context(), snap, index.Category, 2, 4)
 		testbed.Must(t, err)
 		equal(t, "categories", next, []int64{3, 4, 5, 6})
 		for kind, want := range map[event.Kind][]int64{
-			event.Store: {1}, event.Catalog: {10}, event.Attribute: {1}, event.Category: {1, 7}, event.Product: {26},
+			index.Store: {1}, index.Catalog: {10}, index.Attribute: {1}, index.Category: {1, 7}, index.Product: {26},
 		} {
-			existing, err := snap.ExistingSourceIDs(t.Context(), kind, []int64{99, 26, 10, 7, 1})
+			existing, err := shop.ExistingSourceIDs(t.Context(), snap, kind, []int64{99, 26, 10, 7, 1})
 			testbed.Must(t, err)
 			equal(t, "existing "+string(kind), existing, want)
 		}
@@ -156,21 +157,21 @@ func TestUnknownIDsAreYieldedAsAbsentAndCanBeTracedBack(t *testing.T) {
 	s := smallShop(t, `INSERT INTO language VALUES (-12, 'xx_XX'); INSERT INTO storelang VALUES (1, -12);`)
 	var store transforms.Store
 	s.snapshot(func(_ *sql.Snapshot, stores []transforms.Store) { store = stores[0] })
-	for _, kind := range event.Kinds {
+	for _, kind := range index.Kinds() {
 		id := int64(-77)
-		if kind == event.Store {
+		if kind == index.Store {
 			id = 1
 		}
 		all := s.build(kind, id, id)
 		equal(t, string(kind)+" views", []int{len(all), index.Views(kind, store)}, []int{2, 2})
 		for _, d := range all {
-			if source, ok := index.SourceOf(kind, store, d.ID); !ok || source != id || (d.Body != nil) != (kind == event.Store) {
+			if source, ok := index.SourceOf(kind, store, d.ID); !ok || source != id || (d.Body != nil) != (kind == index.Store) {
 				t.Errorf("%s %s: source %d, %t; body %s", kind, d.ID, source, ok, d.Body)
 			}
 		}
 	}
 	for _, foreign := range []string{"1--1-10-", "1--1-10-07", "1--1-10-+7", "1--1-10--0", "1--1-11-7", "1--2-10-7", "2--1-10-7", "1--1-10-99999999999999999999"} {
-		if _, ok := index.SourceOf(event.Product, store, foreign); ok {
+		if _, ok := index.SourceOf(index.Product, store, foreign); ok {
 			t.Errorf("%s is taken for an _id of ours", foreign)
 		}
 	}
@@ -178,7 +179,7 @@ func TestUnknownIDsAreYieldedAsAbsentAndCanBeTracedBack(t *testing.T) {
 
 func TestEachStopsAtTheErrorOfYield(t *testing.T) {
 	stop, calls := errors.New("stop"), 0
-	err := smallShop(t, tangled).read(event.Product).Each(func(index.Document) error { calls++; return stop })
+	err := smallShop(t, tangled).read(index.Product).Each(func(index.Document) error { calls++; return stop })
 	if !errors.Is(err, stop) || calls != 1 {
 		t.Errorf("got %v after %d calls", err, calls)
 	}
@@ -199,12 +200,12 @@ func TestWideFamiliesAreComplete(t *testing.T) {
 	members := func(d index.Document, path, each string) int {
 		return bytes.Count([]byte(at(t, d.Body, path)), []byte(each))
 	}
-	product := s.build(event.Product, 0)["1--1-10-0"]
+	product := s.build(index.Product, 0)["1--1-10-0"]
 	equal(t, "items", members(product, "relationship.item", `"id"`), 10_000)
 	equal(t, "values of the items", members(product, "attributes.1.value", `"id"`), 10_000)
 	equal(t, "stock", at(t, product.Body, "inventories.total.quantity"), "20000")
-	equal(t, "children", members(s.build(event.Category, 1)["1--1-10-1"], "category.child", ",")+1, 20_000)
-	equal(t, "values", members(s.build(event.Attribute, 1)["1--1-1"], "values", `"id"`), 50_000)
+	equal(t, "children", members(s.build(index.Category, 1)["1--1-10-1"], "category.child", ",")+1, 20_000)
+	equal(t, "values", members(s.build(index.Attribute, 1)["1--1-1"], "values", `"id"`), 50_000)
 }
 
 func BenchmarkLumaProducts(b *testing.B) {
@@ -212,14 +213,14 @@ func BenchmarkLumaProducts(b *testing.B) {
 	var ids []int64
 	s.snapshot(func(snap *sql.Snapshot, _ []transforms.Store) {
 		var err error
-		ids, err = snap.SourceIDs(b.Context(), event.Product, math.MinInt64, math.MaxInt32)
+		ids, err = shop.SourceIDs(b.Context(), snap, index.Product, math.MinInt64, math.MaxInt32)
 		testbed.Must(b, err)
 	})
 	documents := 0
 	b.ReportAllocs()
 	for b.Loop() {
 		for page := range slices.Chunk(ids, event.PageSize) {
-			testbed.Must(b, s.read(event.Product, page...).Each(func(index.Document) error { documents++; return nil }))
+			testbed.Must(b, s.read(index.Product, page...).Each(func(index.Document) error { documents++; return nil }))
 		}
 	}
 	b.ReportMetric(float64(documents)/b.Elapsed().Seconds(), "documents/s")

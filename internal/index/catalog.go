@@ -3,12 +3,22 @@ package index
 import (
 	"context"
 
+	"tidelta/internal/event"
 	"tidelta/sql"
+	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
 
+// Catalog has a document for each of a store's catalogs and languages.
+const Catalog event.Kind = "catalog"
+
+var catalogType = Type{
+	Kind: Catalog, Format: 1,
+	scope: perLanguage, read: readCatalogs, tally: tallyCatalogs,
+}
+
 func readCatalogs(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
-	rows, err := snap.ReadCatalogs(ctx, stores, ids)
+	rows, err := shop.ReadCatalogs(ctx, snap, stores, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -16,7 +26,7 @@ func readCatalogs(ctx context.Context, snap *sql.Snapshot, stores []transforms.S
 	return func(w *writer) error { return emitPerLanguage(w, ids, catalogs.Document) }, nil
 }
 
-func tallyCatalogs(_ context.Context, _ *sql.Snapshot, store transforms.Store) (sql.Tally, error) {
+func tallyCatalogs(_ context.Context, _ *sql.Snapshot, store transforms.Store) (shop.Tally, error) {
 	count := int64(len(store.Catalogs))
-	return sql.Tally{Documents: count, Sources: count}, nil
+	return shop.Tally{Documents: count, Sources: count}, nil
 }

@@ -3,12 +3,30 @@ package index
 import (
 	"context"
 
+	"tidelta/internal/event"
+	"tidelta/internal/index/dependents"
 	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
 
+// Category has a document for each reachable category, in each language and catalog.
+const Category event.Kind = "category"
+
+var categoryType = Type{
+	Kind: Category, Format: 1, Size: Medium, Hierarchy: true,
+	scope: perCatalog, read: readCategories, tally: shop.TallyCategories, customKey: "catgroup_id",
+	Needs: changes.Needs{Links: "unrecorded_category"},
+	Dependents: []dependents.Step{
+		{When: dependents.Reported, Relation: changes.ParentsOfCategories, Kind: Category, Action: event.Build},
+		{When: dependents.Widening, Relation: changes.EntriesOfCategories, Kind: Product, Action: event.Build},
+		{When: dependents.Reported, Relation: changes.ChildrenOfCategories, Kind: Category, Action: event.Next},
+	},
+}
+
 func readCategories(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
-	rows, err := snap.ReadCategories(ctx, stores, ids)
+	rows, err := shop.ReadCategories(ctx, snap, stores, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -27,8 +45,4 @@ func readCategories(ctx context.Context, snap *sql.Snapshot, stores []transforms
 		}
 		return nil
 	}, nil
-}
-
-func tallyCategories(ctx context.Context, snap *sql.Snapshot, store transforms.Store) (sql.Tally, error) {
-	return snap.TallyCategories(ctx, store)
 }

@@ -12,27 +12,28 @@ import (
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
 	"tidelta/sql"
+	"tidelta/sql/shop"
 )
 
 // customLeaves names the leaf of the mapping for each SQL type.
-var customLeaves = map[sql.CustomType]string{
-	sql.CustomText: "any_text", sql.CustomInteger: "whole_number", sql.CustomDecimal: "number", sql.CustomFloat: "number",
-	sql.CustomBoolean: "flag", sql.CustomDate: "date", sql.CustomTimestamp: "date", sql.CustomJSON: "source",
+var customLeaves = map[shop.CustomType]string{
+	shop.CustomText: "any_text", shop.CustomInteger: "whole_number", shop.CustomDecimal: "number", shop.CustomFloat: "number",
+	shop.CustomBoolean: "flag", shop.CustomDate: "date", shop.CustomTimestamp: "date", shop.CustomJSON: "source",
 }
 
 // custom is what one file of custom fields gave for a batch.
 type custom struct {
 	name     string
-	columns  []sql.CustomColumn
+	columns  []shop.CustomColumn
 	fields   []search.Field
-	rows     map[int64][]sql.CustomRow
+	rows     map[int64][]shop.CustomRow
 	failures map[int64]error
 }
 
 func (b *Builder) readCustom(ctx context.Context, snap *sql.Snapshot, kind event.Kind, ids []int64) ([]custom, error) {
 	var all []custom
 	for _, query := range b.options.Extensions.Queries[kind] {
-		result, err := snap.ReadCustom(ctx, query.CustomQuery, ids)
+		result, err := shop.ReadCustom(ctx, snap, query.CustomQuery, ids)
 		if err != nil {
 			return nil, err
 		}
@@ -41,10 +42,10 @@ func (b *Builder) readCustom(ctx context.Context, snap *sql.Snapshot, kind event
 	return all, nil
 }
 
-func newCustom(query extensions.Query, result sql.CustomResult) custom {
-	c := custom{name: query.Name, columns: result.Columns, rows: map[int64][]sql.CustomRow{}, failures: result.Failures}
+func newCustom(query extensions.Query, result shop.CustomResult) custom {
+	c := custom{name: query.Name, columns: result.Columns, rows: map[int64][]shop.CustomRow{}, failures: result.Failures}
 	if !query.Ordered { // equal rows must give equal documents, or verify would find them different
-		slices.SortFunc(result.Rows, func(a, b sql.CustomRow) int { return slices.Compare(a.Values, b.Values) })
+		slices.SortFunc(result.Rows, func(a, b shop.CustomRow) int { return slices.Compare(a.Values, b.Values) })
 	}
 	for _, row := range result.Rows {
 		c.rows[row.ID] = append(c.rows[row.ID], row)
@@ -57,7 +58,7 @@ func newCustom(query extensions.Query, result sql.CustomResult) custom {
 
 // values has a value for one row and a list for several, in which a NULL keeps its place.
 func (c custom) values(id, store, language int64) map[string]any {
-	rows := slices.DeleteFunc(slices.Clone(c.rows[id]), func(row sql.CustomRow) bool {
+	rows := slices.DeleteFunc(slices.Clone(c.rows[id]), func(row shop.CustomRow) bool {
 		return row.Store != nil && *row.Store != store || row.Language != nil && *row.Language != language
 	})
 	values := map[string]any{}
@@ -76,8 +77,8 @@ func (c custom) values(id, store, language int64) map[string]any {
 }
 
 // customPart builds "custom" for a document. The part is empty if no file has a value for it.
-func (w *writer) customPart(slot int, source int64) *part {
-	p, language := &w.custom, w.views[slot*len(w.views)/len(w.prefixes)].Language.ID
+func (w *writer) customPart(position int, source int64) *part {
+	p, language := &w.custom, w.views[position*len(w.views)/len(w.prefixes)].Language.ID
 	p.reset()
 	members := map[string]map[string]any{}
 	for _, c := range w.batch.custom {
@@ -97,10 +98,10 @@ func (w *writer) customPart(slot int, source int64) *part {
 // CheckCustom tries each file of custom fields on the database. A mistake in one is fatal.
 func (b *Builder) CheckCustom(ctx context.Context, db *sql.DB) error {
 	var mistakes []error
-	for _, kind := range event.Kinds {
+	for _, kind := range Kinds() {
 		for _, query := range b.options.Extensions.Queries[kind] {
-			err := db.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return snap.CheckCustom(ctx, query.CustomQuery) })
-			if errors.As(err, new(*sql.FileError)) {
+			err := db.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return shop.CheckCustom(ctx, snap, query.CustomQuery) })
+			if errors.As(err, new(*shop.FileError)) {
 				mistakes = append(mistakes, err)
 			} else if err != nil {
 				return err

@@ -45,7 +45,7 @@ func (s scope) documentID(prefix string, source int64) string {
 
 // Views returns the number of documents that one id can have in a store.
 func Views(kind event.Kind, store transforms.Store) int {
-	if indexTypes[kind].scope == perCatalog {
+	if Of(kind).scope == perCatalog {
 		return len(store.Languages) * len(store.Catalogs)
 	}
 	return len(store.Languages)
@@ -54,7 +54,7 @@ func Views(kind event.Kind, store transforms.Store) int {
 // SourceOf returns the id for which Each yields documentID in a store. If there is none, no
 // event can ever remove that document.
 func SourceOf(kind event.Kind, store transforms.Store, documentID string) (id int64, ok bool) {
-	scope := indexTypes[kind].scope
+	scope := Of(kind).scope
 	for _, prefix := range scope.prefixes(&store) {
 		rest, ok := strings.CutPrefix(documentID, prefix)
 		if !ok {

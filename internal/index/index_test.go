@@ -11,6 +11,7 @@ import (
 	"github.com/goccy/go-json"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/search"
 	"tidelta/internal/testing/testbed"
 )
@@ -29,16 +30,16 @@ func newClient(t *testing.T) *search.Client {
 	return client
 }
 
-func newIndex(t *testing.T, s *shop, kind event.Kind) *testIndex {
+func newIndex(t *testing.T, s *testShop, kind event.Kind) *testIndex {
 	t.Helper()
 	x := &testIndex{t, s.Name + "." + string(kind), newClient(t)}
-	testbed.Must(t, x.client.CreateIndex(t.Context(), x.name, kind, search.IndexOptions{}, search.Meta{}))
+	testbed.Must(t, x.client.CreateIndex(t.Context(), x.name, index.Of(kind).Definition(), search.IndexOptions{}, search.Meta{}))
 	t.Cleanup(func() { testbed.Must(t, x.client.DeleteIndex(context.Background(), x.name)) })
 	return x
 }
 
 // indexed returns an index that holds all the shop's documents of a kind.
-func indexed(t *testing.T, s *shop, kind event.Kind) *testIndex {
+func indexed(t *testing.T, s *testShop, kind event.Kind) *testIndex {
 	t.Helper()
 	x := newIndex(t, s, kind)
 	x.add(s.build(kind))

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/search"
 	"tidelta/internal/testing/testbed"
 )
@@ -14,7 +14,7 @@ func TestCategoriesCanBeWalkedByStoredFieldsAndFoundByPath(t *testing.T) {
 	x := indexed(t, smallShop(t, `
 		INSERT INTO catgroup (catgroup_id) VALUES (2), (3), (22);
 		INSERT INTO catgrprel VALUES (10, 1, 2), (10, 2, 3), (10, 1, 22);
-		INSERT INTO catgrpdesc (catgroup_id, language_id, name) VALUES (1, -1, 'Café & Tea');`), event.Category)
+		INSERT INTO catgrpdesc (catgroup_id, language_id, name) VALUES (1, -1, 'Café & Tea');`), index.Category)
 
 	const (
 		stored = `"stored_fields":["id*","category.*","name.*"],"size":10000`
@@ -58,7 +58,7 @@ const threeEntries = `
 func TestSearchIgnoresCaseAccentsAndMarkup(t *testing.T) {
 	x := indexed(t, smallShop(t, threeEntries+`
 		INSERT INTO catentdesc (catentry_id, language_id, name, longdescription) VALUES
-			(1, -1, U&'Cr\00E8me', '<p class="soft">Br&ucirc;l&eacute;e</p>'), (2, -1, U&'CRE\0300ME', NULL), (3, -1, 'Καφές', NULL);`), event.Product)
+			(1, -1, U&'Cr\00E8me', '<p class="soft">Br&ucirc;l&eacute;e</p>'), (2, -1, U&'CRE\0300ME', NULL), (3, -1, 'Καφές', NULL);`), index.Product)
 	x.finds(map[string]string{
 		`{"match":{"name.text":"creme"}}`:                "1 2",
 		`{"match":{"name.text":"cre\u0300me"}}`:          "1 2",
@@ -73,7 +73,7 @@ func TestSearchIgnoresCaseAccentsAndMarkup(t *testing.T) {
 }
 
 func TestProductsCanBeBrowsedSortedAndAggregated(t *testing.T) {
-	x := indexed(t, smallShop(t, threeEntries), event.Product)
+	x := indexed(t, smallShop(t, threeEntries), index.Product)
 	x.finds(map[string]string{
 		`{"match":{"path.10.tree":"/1"}}`:                                      "1 2 3",
 		`{"match":{"path.10.tree":"/1/2"}}`:                                    "1 2",
@@ -111,7 +111,7 @@ func TestNoDataMakesTheEngineRefuseADocument(t *testing.T) {
 		INSERT INTO tidelta.pushed_category VALUES (50, 1, repeat('⑽', 8191)), (51, 1, repeat('⑽', 8192)), (52, 1, repeat(E'\U0001F600', 8192));
 		INSERT INTO tidelta.pushed_parent SELECT generate_series(50, 52), 10, 1, 0;`)
 
-	for _, kind := range event.Kinds {
+	for _, kind := range index.Kinds() {
 		all := s.build(kind)
 		x := newIndex(t, s, kind)
 		x.add(all)
@@ -119,7 +119,7 @@ func TestNoDataMakesTheEngineRefuseADocument(t *testing.T) {
 		testbed.Must(t, err)
 		equal(t, string(kind), count, all.counts(1).Documents)
 	}
-	products := s.build(event.Product)
+	products := s.build(index.Product)
 	products.expect(t, "1--1-10-1", map[string]string{
 		"start": "", "end": "", "category.10-2.sequence": "1e+300", "inventories.total": "",
 		"prices.list.a_b": "3", "prices.list.nan": "", "prices.list.usd": "999999999999999.99999",
@@ -128,12 +128,12 @@ func TestNoDataMakesTheEngineRefuseADocument(t *testing.T) {
 		"start": `"0001-01-01T00:00:00Z"`, "end": `"9999-12-31T23:59:59.999999Z"`, "category.10-2": `{"id":"2"}`, "inventories": "",
 	})
 	products.expect(t, "1--1-10-3", map[string]string{"start": "", "end": ""})
-	s.build(event.Category, 51).expect(t, "1--1-10-51", map[string]string{"identifier.category.raw": `"` + strings.Repeat("⑽", 8192) + `"`})
+	s.build(index.Category, 51).expect(t, "1--1-10-51", map[string]string{"identifier.category.raw": `"` + strings.Repeat("⑽", 8192) + `"`})
 }
 
 func TestPastTheFieldLimitPricesAndPathsAreStillMapped(t *testing.T) {
 	s := smallShop(t, threeEntries)
-	x := newIndex(t, s, event.Product)
+	x := newIndex(t, s, index.Product)
 	var fields []search.Field
 	for id := range int64(20_000) {
 		fields = append(fields, search.CategoryField(1, id), search.CategoryField(2, id))
@@ -142,7 +142,7 @@ func TestPastTheFieldLimitPricesAndPathsAreStillMapped(t *testing.T) {
 	equal(t, "full after 120,000", x.mapFields(fields...), true)
 
 	x.client = newClient(t) // as another instance
-	x.add(s.build(event.Product))
+	x.add(s.build(index.Product))
 	equal(t, "full for another instance", x.mapFields(), true)
 	x.finds(map[string]string{
 		`{"match":{"path.10.tree":"/1/2"}}`:          "1 2",
@@ -155,13 +155,13 @@ func TestPastTheFieldLimitPricesAndPathsAreStillMapped(t *testing.T) {
 
 func TestALowerLimitOnTheIndexCountsAsFull(t *testing.T) {
 	s := smallShop(t, threeEntries)
-	x := newIndex(t, s, event.Product)
+	x := newIndex(t, s, index.Product)
 	x.request(http.MethodPut, "_settings", `{"index.mapping.total_fields.limit":200}`)
 	fields := []search.Field{search.PathField(10)}
 	for id := range int64(100) {
 		fields = append(fields, search.AttributeField(100+id))
 	}
 	equal(t, "full", x.mapFields(fields...), true)
-	x.add(s.build(event.Product))
+	x.add(s.build(index.Product))
 	x.finds(map[string]string{`{"match":{"path.10.tree":"/1/2"}}`: "1 2"})
 }

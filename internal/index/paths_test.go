@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/transforms"
 )
@@ -28,12 +27,12 @@ func TestTooManyPathsFailOnlyTheDocumentsBelowAndNameTheCategory(t *testing.T) {
 		INSERT INTO catentry (catentry_id, catenttype_id, partnumber) VALUES (1, 'ItemBean', 'deep'), (2, 'ItemBean', 'shallow');
 		INSERT INTO catgpenrel VALUES (10, 121, 1), (10, 4, 2);`)
 
-	categories := s.build(event.Category, 26, 28, 121)
+	categories := s.build(index.Category, 26, 28, 121)
 	equal(t, "paths at level 13", strings.Count(at(t, categories["1--1-10-26"].Body, "path"), `"/1/`), 4096)
 	equal(t, "category at level 14", blames(t, categories["1--1-10-28"]), 28)
 	equal(t, "category at level 60", blames(t, categories["1--1-10-121"]), 28)
 
-	products := s.build(event.Product)
+	products := s.build(index.Product)
 	equal(t, "entry at level 60", blames(t, products["1--1-10-1"]), 28)
 	products.expect(t, "1--1-10-2", map[string]string{"path.10": `["/1/2/4","/1/3/4"]`})
 }
@@ -45,7 +44,7 @@ const clique = `
 	INSERT INTO catgrprel VALUES (10, 1, 2);`
 
 func TestDeadEndsInACycleAreNotExplored(t *testing.T) {
-	categories := smallShop(t, clique).build(event.Category, 2, 3)
+	categories := smallShop(t, clique).build(index.Category, 2, 3)
 	categories.expect(t, "1--1-10-2", map[string]string{"path": `"/1/2"`})
 	equal(t, "category with 38! paths and more", blames(t, categories["1--1-10-3"]), 3)
 }
@@ -53,7 +52,7 @@ func TestDeadEndsInACycleAreNotExplored(t *testing.T) {
 func TestAPathMayBeAsDeepAsTheLimit(t *testing.T) {
 	categories := smallShop(t, `
 		INSERT INTO catgroup (catgroup_id) SELECT generate_series(2, 1010);
-		INSERT INTO catgrprel SELECT 10, id - 1, id FROM generate_series(2, 1010) id;`).build(event.Category, 1000, 1010)
+		INSERT INTO catgrprel SELECT 10, id - 1, id FROM generate_series(2, 1010) id;`).build(index.Category, 1000, 1010)
 	equal(t, "levels", strings.Count(at(t, categories["1--1-10-1000"].Body, "path"), "/"), transforms.MaxDepth)
 	equal(t, "first category past the limit", blames(t, categories["1--1-10-1010"]), 1001)
 }
@@ -63,7 +62,7 @@ func TestCyclesAreListedOnceReachableOrNot(t *testing.T) {
 		INSERT INTO catgroup (catgroup_id) SELECT generate_series(2, 8);
 		INSERT INTO catgrprel VALUES (10, 1, 2), (10, 2, 3), (10, 3, 4), (10, 4, 2), (10, 1, 4),
 			(10, 5, 6), (10, 6, 5), (10, 4, 7), (10, 7, 7), (10, 7, 8);`)
-	batch := s.read(event.Category)
+	batch := s.read(index.Category)
 	categories := s.each(batch)
 	equal(t, "cycles", batch.Cycles(), [][]int64{{2, 3, 4}, {5, 6}, {7}})
 	categories.expect(t, "1--1-10-2", map[string]string{"path": `["/1/2","/1/4/2"]`})

@@ -4,13 +4,35 @@ import (
 	"context"
 	"slices"
 
+	"tidelta/internal/event"
+	"tidelta/internal/index/dependents"
 	"tidelta/internal/search"
 	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
 
+// Product has a document for each live entry, in each language and each catalog where it is placed.
+const Product event.Kind = "product"
+
+var productType = Type{
+	Kind: Product, Noun: "entry", Format: 1, Size: Large, Guarded: true, HasAttachments: true,
+	scope: perCatalog, read: readProducts, tally: shop.TallyProducts, fields: productFields, hasTimes: true, customKey: "catentry_id",
+	Needs: changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms"},
+	Dependents: []dependents.Step{
+		{When: dependents.Reported, Relation: changes.RelativesOfEntries, Kind: Product, Action: event.Build},
+		// Its categories show the facets of its attributes.
+		{When: dependents.Always, Relation: changes.CategoriesOfEntries, Kind: Category, Action: event.Build, Coalesced: true},
+		// A small change has all its attachments checked for a new file. A feed or a dependent names only
+		// those that were never read as the database now has them, which costs nothing while there are none.
+		{When: dependents.ReportedLive, Relation: changes.AssetsOfEntries, Kind: event.Attachment, Action: event.Update},
+		{When: dependents.NotReportedLive, Relation: changes.UnreadAssetsOfEntries, Kind: event.Attachment, Action: event.Build},
+	},
+}
+
 func readProducts(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error) {
-	rows, err := snap.ReadProducts(ctx, stores, ids)
+	rows, err := shop.ReadProducts(ctx, snap, stores, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +61,7 @@ type productWriter struct {
 	trees    []*transforms.Tree
 
 	identity, facts, content part
-	placements               []sharedPlacement // by slot
+	placements               []sharedPlacement // by position
 	text                     part
 	textKeys                 []string // what text was built from
 }
@@ -60,8 +82,8 @@ func (p *productWriter) write(id int64) error {
 			return err
 		}
 		for t, tree := range p.trees {
-			slot := v*len(p.trees) + t
-			if err := p.emit(slot, id, p.parts(slot, view, tree, entry)...); err != nil {
+			position := v*len(p.trees) + t
+			if err := p.emit(position, id, p.parts(position, view, tree, entry)...); err != nil {
 				return err
 			}
 		}
@@ -70,7 +92,7 @@ func (p *productWriter) write(id int64) error {
 }
 
 // parts returns none for an entry that is not live, or not placed in the tree.
-func (p *productWriter) parts(slot int, view transforms.View, tree *transforms.Tree, entry *transforms.Entry) []*part {
+func (p *productWriter) parts(position int, view transforms.View, tree *transforms.Tree, entry *transforms.Entry) []*part {
 	if entry == nil {
 		return nil
 	}
@@ -85,7 +107,7 @@ func (p *productWriter) parts(slot int, view transforms.View, tree *transforms.T
 	if !p.content.built() {
 		p.buildContent(view, entry)
 	}
-	placement := &p.placements[slot]
+	placement := &p.placements[position]
 	if placement.of != placedBy {
 		placement.of = placedBy
 		p.buildPlacement(&placement.part, view, tree, placedBy)
@@ -139,7 +161,7 @@ func (p *productWriter) buildPlacement(into *part, view transforms.View, tree *t
 }
 
 func productFields(ctx context.Context, snap *sql.Snapshot, store transforms.Store) ([]search.Field, error) {
-	keys, err := snap.ReadProductKeys(ctx, store)
+	keys, err := shop.ReadProductKeys(ctx, snap, store)
 	if err != nil {
 		return nil, err
 	}
@@ -165,8 +187,4 @@ func productFields(ctx context.Context, snap *sql.Snapshot, store transforms.Sto
 		fields = append(fields, search.CategoryField(category.Catalog, category.ID))
 	}
 	return fields, nil
-}
-
-func tallyProducts(ctx context.Context, snap *sql.Snapshot, store transforms.Store) (sql.Tally, error) {
-	return snap.TallyProducts(ctx, store)
 }

@@ -13,6 +13,7 @@ import (
 	"tidelta/internal/index"
 	"tidelta/internal/testing/testbed"
 	"tidelta/sql"
+	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
 
@@ -30,33 +31,33 @@ const oneStore = `
 	INSERT INTO catgroup (catgroup_id, identifier) VALUES (1, 'Top');
 	INSERT INTO cattogrp VALUES (10, 1, 1);`
 
-// shop is a database and a builder that reads it.
-type shop struct {
+// testShop is a database and a builder that reads it.
+type testShop struct {
 	*testbed.Database
 	t       testing.TB
 	db      *sql.DB
 	builder *index.Builder
 }
 
-func openShop(t testing.TB, files ...string) *shop {
+func openShop(t testing.TB, files ...string) *testShop {
 	t.Helper()
 	database := testbed.NewDatabase(t, files...)
-	db, err := sql.Open(t.Context(), sql.Config{URL: database.URL})
+	db, err := shop.Open(t.Context(), sql.Config{URL: database.URL})
 	testbed.Must(t, err)
 	t.Cleanup(db.Close)
 	testbed.Must(t, db.Migrate(t.Context(), database.Name))
-	return &shop{database, t, db, index.New(index.Options{})}
+	return &testShop{database, t, db, index.New(index.Options{})}
 }
 
 // smallShop is oneStore with more rows.
-func smallShop(t testing.TB, rows string) *shop {
+func smallShop(t testing.TB, rows string) *testShop {
 	t.Helper()
 	s := openShop(t)
 	s.Exec(oneStore + rows)
 	return s
 }
 
-func (s *shop) snapshot(read func(*sql.Snapshot, []transforms.Store)) {
+func (s *testShop) snapshot(read func(*sql.Snapshot, []transforms.Store)) {
 	s.t.Helper()
 	testbed.Must(s.t, s.db.WithSnapshot(s.t.Context(), func(snap *sql.Snapshot) error {
 		stores, err := s.builder.Stores(s.t.Context(), snap)
@@ -68,12 +69,12 @@ func (s *shop) snapshot(read func(*sql.Snapshot, []transforms.Store)) {
 }
 
 // read reads the given ids or, with none, all.
-func (s *shop) read(kind event.Kind, ids ...int64) (batch *index.Batch) {
+func (s *testShop) read(kind event.Kind, ids ...int64) (batch *index.Batch) {
 	s.t.Helper()
 	s.snapshot(func(snap *sql.Snapshot, stores []transforms.Store) {
 		var err error
 		if len(ids) == 0 {
-			ids, err = snap.SourceIDs(s.t.Context(), kind, math.MinInt64, math.MaxInt32)
+			ids, err = shop.SourceIDs(s.t.Context(), snap, kind, math.MinInt64, math.MaxInt32)
 			testbed.Must(s.t, err)
 		}
 		batch, err = s.builder.Read(s.t.Context(), snap, kind, stores, ids)
@@ -85,7 +86,7 @@ func (s *shop) read(kind event.Kind, ids ...int64) (batch *index.Batch) {
 // documents is what a batch yields, by _id.
 type documents map[string]index.Document
 
-func (s *shop) each(batch *index.Batch) documents {
+func (s *testShop) each(batch *index.Batch) documents {
 	s.t.Helper()
 	all := documents{}
 	testbed.Must(s.t, batch.Each(func(d index.Document) error {
@@ -99,7 +100,7 @@ func (s *shop) each(batch *index.Batch) documents {
 	return all
 }
 
-func (s *shop) build(kind event.Kind, ids ...int64) documents {
+func (s *testShop) build(kind event.Kind, ids ...int64) documents {
 	s.t.Helper()
 	return s.each(s.read(kind, ids...))
 }

@@ -4,9 +4,19 @@ import (
 	"context"
 	"slices"
 
+	"tidelta/internal/event"
 	"tidelta/sql"
+	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
+
+// Store has a document for each store and language.
+const Store event.Kind = "store"
+
+var storeType = Type{
+	Kind: Store, Format: 1, Shared: true,
+	scope: storeItself, read: readStores, tally: tallyStore,
+}
 
 func readStores(_ context.Context, _ *sql.Snapshot, _ []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
 	return func(w *writer) error {
@@ -19,6 +29,6 @@ func readStores(_ context.Context, _ *sql.Snapshot, _ []transforms.Store, ids []
 	}, nil
 }
 
-func tallyStore(context.Context, *sql.Snapshot, transforms.Store) (sql.Tally, error) {
-	return sql.Tally{Documents: 1, Sources: 1}, nil
+func tallyStore(context.Context, *sql.Snapshot, transforms.Store) (shop.Tally, error) {
+	return shop.Tally{Documents: 1, Sources: 1}, nil
 }

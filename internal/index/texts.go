@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tidelta/sql"
+	"tidelta/sql/state"
 	"tidelta/transforms"
 )
 
@@ -25,7 +26,7 @@ type texts struct {
 func readTexts(ctx context.Context, snap *sql.Snapshot, rows []transforms.AttachmentRow, usages []string) (t *texts, err error) {
 	t = &texts{usages: usages, held: map[string]string{}}
 	db := snap.DB()
-	t.fetch = func(keys []string) (map[string]string, error) { return db.Texts(ctx, keys) }
+	t.fetch = func(keys []string) (map[string]string, error) { return state.Texts(ctx, db, keys) }
 
 	keys, total := map[string]bool{}, 0
 	for _, row := range rows {
@@ -34,7 +35,7 @@ func readTexts(ctx context.Context, snap *sql.Snapshot, rows []transforms.Attach
 		}
 	}
 	if total > 0 && total <= heldTextBytes {
-		t.held, err = snap.Texts(ctx, slices.Collect(maps.Keys(keys)))
+		t.held, err = state.Texts(ctx, snap, slices.Collect(maps.Keys(keys)))
 	}
 	return t, err
 }

@@ -6,14 +6,13 @@ import (
 	"runtime"
 	"testing"
 
-	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/internal/testing/testbed"
 	"tidelta/transforms"
 )
 
 // withManuals gives each of some entries a stored text of its own: "word<id> " and then padding.
-func withManuals(t *testing.T, entries, paddingBytes int) *shop {
+func withManuals(t *testing.T, entries, paddingBytes int) *testShop {
 	s := smallShop(t, fmt.Sprintf(`
 		CREATE TEMP VIEW n AS SELECT generate_series(1, %d) AS id;
 		INSERT INTO catentry (catentry_id, member_id, catenttype_id, partnumber) SELECT id, 1, 'ItemBean', id FROM n;
@@ -42,7 +41,7 @@ func TestBatchHoldsLittleOfItsManualsAtOnce(t *testing.T) {
 	const entries, each = 100, 1 << 20
 	s := withManuals(t, entries, each)
 	before, built := liveHeap(), 0
-	testbed.Must(t, s.read(event.Product).Each(func(d index.Document) error {
+	testbed.Must(t, s.read(index.Product).Each(func(d index.Document) error {
 		if !bytes.Contains(d.Body, fmt.Appendf(nil, `"unstructure":"word%d x`, d.Source)) {
 			t.Errorf("%s lacks its manual", d.ID)
 		}
@@ -60,7 +59,7 @@ func TestDocumentTextIsCutAtItsLimit(t *testing.T) {
 	s := withManuals(t, 3, transforms.MaxAttachmentText*2/3)
 	s.Exec("UPDATE atchrel SET bigintobject_id = 1, sequence = -atchrel_id")
 	var body []byte
-	for _, d := range s.build(event.Product, 1) {
+	for _, d := range s.build(index.Product, 1) {
 		body = d.Body
 	}
 	has := func(word string) bool { return bytes.Contains(body, []byte(word)) }
@@ -74,7 +73,7 @@ func TestTextOfAnotherPathIsLeftOut(t *testing.T) {
 	s := withManuals(t, 2, 0)
 	s.Exec("UPDATE atchast SET atchastpath = 'moved' WHERE atchast_id = 2")
 	got := map[int64]string{}
-	for _, d := range s.build(event.Product) {
+	for _, d := range s.build(index.Product) {
 		got[d.Source] = at(t, d.Body, "unstructure")
 	}
 	equal(t, "texts", got, map[int64]string{1: `"word1 "`, 2: ""})

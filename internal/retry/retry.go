@@ -24,15 +24,15 @@ func (f fatal) Unwrap() error { return f.error }
 // IsFatal reports whether err was marked by Fatal.
 func IsFatal(err error) bool { return errors.As(err, &fatal{}) }
 
-// Troubles is the set of failures that are being retried. Its zero value is ready to use.
-type Troubles struct {
+// Tracker retries work, and knows what is failing now. Its zero value is ready to use.
+type Tracker struct {
 	mu      sync.Mutex
-	causes  map[string]*trouble
+	causes  map[string]*failing
 	retries map[string]int64
 }
 
-// trouble is one server, or one task, that fails. Many tasks may wait on one server.
-type trouble struct {
+// failing is one server, or one task, that fails. Many tasks may wait on one server.
+type failing struct {
 	message string
 	waiting int
 	// abandoned is when the last task stopped waiting without having seen a recovery.
@@ -41,7 +41,7 @@ type trouble struct {
 
 // Until calls attempt until it succeeds, fails fatally or ctx ends. A failure that comes twice in
 // a row is logged once for its server, however many tasks meet it, and so is the recovery.
-func (t *Troubles) Until(ctx context.Context, task string, attempt func() error) error {
+func (t *Tracker) Until(ctx context.Context, task string, attempt func() error) error {
 	pause := backoff.NewExponentialBackOff()
 	pause.InitialInterval, pause.MaxInterval = 50*time.Millisecond, 2*time.Second
 
@@ -75,7 +75,7 @@ func ServerOf(err error) string {
 	return ""
 }
 
-func (t *Troubles) count(err error) {
+func (t *Tracker) count(err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.retries == nil {
@@ -84,14 +84,14 @@ func (t *Troubles) count(err error) {
 	t.retries[ServerOf(err)]++
 }
 
-// Retries counts the failed attempts so far by the server at fault, which is "" if none was.
-func (t *Troubles) Retries() map[string]int64 {
+// Counts counts the failed attempts so far by the server at fault, which is "" if none was.
+func (t *Tracker) Counts() map[string]int64 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return maps.Clone(t.retries)
 }
 
-func (t *Troubles) enter(task string, err error) (cause string) {
+func (t *Tracker) enter(task string, err error) (cause string) {
 	cause = cmp.Or(ServerOf(err), task)
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -99,9 +99,9 @@ func (t *Troubles) enter(task string, err error) (cause string) {
 	const sameOutage = 30 * time.Second
 	if known := t.causes[cause]; known == nil || known.waiting == 0 && time.Since(known.abandoned) > sameOutage {
 		if t.causes == nil {
-			t.causes = map[string]*trouble{}
+			t.causes = map[string]*failing{}
 		}
-		t.causes[cause] = &trouble{}
+		t.causes[cause] = &failing{}
 		slog.Warn("waiting and retrying", "task", task, "error", err)
 	}
 	t.causes[cause].message = err.Error()
@@ -109,7 +109,7 @@ func (t *Troubles) enter(task string, err error) (cause string) {
 	return cause
 }
 
-func (t *Troubles) leave(cause string, recovered bool) {
+func (t *Tracker) leave(cause string, recovered bool) {
 	if cause == "" {
 		return
 	}
@@ -126,13 +126,13 @@ func (t *Troubles) leave(cause string, recovered bool) {
 }
 
 // List describes what is failing now.
-func (t *Troubles) List() []string {
+func (t *Tracker) List() []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	messages := []string{}
-	for _, trouble := range t.causes {
-		if trouble.waiting > 0 {
-			messages = append(messages, trouble.message)
+	for _, failing := range t.causes {
+		if failing.waiting > 0 {
+			messages = append(messages, failing.message)
 		}
 	}
 	slices.Sort(messages)

@@ -1,5 +1,5 @@
 // Package sample fills an empty database with a generated catalog of any size, for trials and
-// benchmarks. The rows are made by the queries in sql/queries/sample.
+// benchmarks. The rows are made by the queries in queries/sample.sql.
 package sample
 
 import (
@@ -19,10 +19,10 @@ const (
 )
 
 // Default is the shape that `tidelta sample` makes unless it is told otherwise.
-var Default = sql.SampleShape{Entries: 10_000, Stores: 1, Languages: 2, Catalogs: 2, Seed: 1}
+var Default = Shape{Entries: 10_000, Stores: 1, Languages: 2, Catalogs: 2, Seed: 1}
 
 // Check refuses a shape that the vocabulary or the ranges of ids have no room for.
-func Check(shape sql.SampleShape) error {
+func Check(shape Shape) error {
 	for _, size := range []struct {
 		of          string
 		given, most int
@@ -40,9 +40,9 @@ func Check(shape sql.SampleShape) error {
 }
 
 // Fill makes the whole catalog or nothing. It creates the Commerce tables if they are missing.
-func Fill(ctx context.Context, db *sql.DB, shape sql.SampleShape) error {
+func Fill(ctx context.Context, db *sql.DB, shape Shape) error {
 	if err := Check(shape); err != nil {
 		return err
 	}
-	return db.FillSample(ctx, testdata.Schema, shape)
+	return generate(ctx, db, testdata.Schema, shape)
 }

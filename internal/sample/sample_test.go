@@ -5,35 +5,35 @@ import (
 	"strings"
 	"testing"
 
-	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/internal/sample"
 	"tidelta/internal/testing/testbed"
 	"tidelta/sql"
+	"tidelta/sql/shop"
 )
 
-var small = sql.SampleShape{Entries: 600, Stores: 2, Languages: 4, Catalogs: 3, Seed: -7}
+var small = sample.Shape{Entries: 600, Stores: 2, Languages: 4, Catalogs: 3, Seed: -7}
 
 const dropTables = "DROP SCHEMA public CASCADE; CREATE SCHEMA public"
 
-func open(t *testing.T, shop *testbed.Database) *sql.DB {
+func open(t *testing.T, database *testbed.Database) *sql.DB {
 	t.Helper()
-	db, err := sql.Open(t.Context(), sql.Config{URL: shop.URL})
+	db, err := shop.Open(t.Context(), sql.Config{URL: database.URL})
 	testbed.Must(t, err)
 	t.Cleanup(db.Close)
 	return db
 }
 
 // digest is a hash of every row, constraint and index.
-func digest(shop *testbed.Database) int {
+func digest(database *testbed.Database) int {
 	parts := []string{
 		"SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint WHERE connamespace = 'public'::regnamespace",
 		"SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'",
 	}
-	for _, table := range sql.SourceTables() {
+	for _, table := range shop.TableNames() {
 		parts = append(parts, fmt.Sprintf("SELECT whole::text FROM %s whole", table))
 	}
-	return shop.Int("SELECT sum(hashtext(line)) FROM (" + strings.Join(parts, " UNION ALL ") + ") lines (line)")
+	return database.Int("SELECT sum(hashtext(line)) FROM (" + strings.Join(parts, " UNION ALL ") + ") lines (line)")
 }
 
 func TestSeedAloneDecidesTheCatalogWhetherOrNotTheTablesExist(t *testing.T) {
@@ -53,11 +53,11 @@ func TestSeedAloneDecidesTheCatalogWhetherOrNotTheTablesExist(t *testing.T) {
 }
 
 func TestEveryEntryBecomesAFullDocumentInEachStoreAndLanguage(t *testing.T) {
-	shop := testbed.NewDatabase(t)
-	db := open(t, shop)
+	database := testbed.NewDatabase(t)
+	db := open(t, database)
 	testbed.Must(t, sample.Fill(t.Context(), db, small))
-	testbed.Must(t, db.Migrate(t.Context(), shop.Name))
-	if got := shop.Int("SELECT count(*) FILTER (WHERE catenttype_id = 'ItemBean') / count(*) FILTER (WHERE catenttype_id = 'ProductBean') FROM catentry"); got < 10 || got > 14 {
+	testbed.Must(t, db.Migrate(t.Context(), database.Name))
+	if got := database.Int("SELECT count(*) FILTER (WHERE catenttype_id = 'ItemBean') / count(*) FILTER (WHERE catenttype_id = 'ProductBean') FROM catentry"); got < 10 || got > 14 {
 		t.Errorf("a product has %d items on average", got)
 	}
 
@@ -66,9 +66,9 @@ func TestEveryEntryBecomesAFullDocumentInEachStoreAndLanguage(t *testing.T) {
 	testbed.Must(t, db.WithSnapshot(t.Context(), func(snap *sql.Snapshot) error {
 		stores, err := builder.Stores(t.Context(), snap)
 		testbed.Must(t, err)
-		ids, err := snap.SourceIDs(t.Context(), event.Product, 0, 2*small.Entries)
+		ids, err := shop.SourceIDs(t.Context(), snap, index.Product, 0, 2*small.Entries)
 		testbed.Must(t, err)
-		batch, err = builder.Read(t.Context(), snap, event.Product, stores, ids)
+		batch, err = builder.Read(t.Context(), snap, index.Product, stores, ids)
 		return err
 	}))
 	inMaster, bytes := 0, 0
@@ -87,25 +87,25 @@ func TestEveryEntryBecomesAFullDocumentInEachStoreAndLanguage(t *testing.T) {
 }
 
 func TestDatabaseThatIsNotEmptyIsRefusedAndLeftAsItWas(t *testing.T) {
-	shop := testbed.NewDatabase(t)
-	db := open(t, shop)
+	database := testbed.NewDatabase(t)
+	db := open(t, database)
 	for _, c := range []struct{ state, says string }{
 		{"INSERT INTO contract (contract_id) VALUES (1)", "already has data, in the table contract"},
 		{"DELETE FROM contract; DROP TABLE inventory", "but not inventory"},
 	} {
-		shop.Exec(c.state)
+		database.Exec(c.state)
 		if err := sample.Fill(t.Context(), db, small); err == nil || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("after %q: got %v, want %q", c.state, err, c.says)
 		}
-		if shop.Int("SELECT count(*) FROM language") > 0 {
+		if database.Int("SELECT count(*) FROM language") > 0 {
 			t.Errorf("after %q: rows were added", c.state)
 		}
 	}
 }
 
 func TestSizesAtTheEdges(t *testing.T) {
-	shop := testbed.NewDatabase(t)
-	db := open(t, shop)
+	database := testbed.NewDatabase(t)
+	db := open(t, database)
 	shape := sample.Default
 	shape.Entries = 0
 	if err := sample.Fill(t.Context(), db, shape); err == nil || !strings.Contains(err.Error(), "entries, not 0") {
@@ -113,7 +113,7 @@ func TestSizesAtTheEdges(t *testing.T) {
 	}
 	shape.Entries = 1
 	testbed.Must(t, sample.Fill(t.Context(), db, shape))
-	if got := shop.Int("SELECT count(*) FROM catentry"); got != 1 {
+	if got := database.Int("SELECT count(*) FROM catentry"); got != 1 {
 		t.Errorf("asked for one entry, got %d", got)
 	}
 }

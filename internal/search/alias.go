@@ -2,30 +2,11 @@ package search
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
-
-	"tidelta/internal/event"
 )
-
-// Alias is the name that a shop searches. The stores share one index of stores.
-func Alias(env string, store int64, kind event.Kind) string {
-	if kind == event.Store {
-		return env + ".store"
-	}
-	return fmt.Sprintf("%s.%d.%s", env, store, kind)
-}
-
-// IsAlias reports whether a name is the Alias of some store and kind.
-func IsAlias(env, name string) bool {
-	var store int64
-	_, _ = fmt.Sscanf(strings.TrimPrefix(name, env), ".%d.", &store) // the comparison refuses what does not scan
-	return slices.ContainsFunc(event.Kinds, func(kind event.Kind) bool { return name == Alias(env, store, kind) })
-}
 
 // Aliases returns the indexes behind each alias of an env.
 func (c *Client) Aliases(ctx context.Context, env string) (map[string][]string, error) {

@@ -225,7 +225,7 @@ func (c *Client) putFields(ctx context.Context, index string, fields []Field) er
 	if len(fields) == 0 {
 		return nil
 	}
-	mappings, leaves := map[string]any{}, mappingFile[any]("leaves")
+	mappings, leaves := map[string]any{}, ReadMapping[any](mappingFiles, "leaves")
 	for _, field := range fields {
 		graft(mappings, field.String(), leaves[cmp.Or(field.leaf, families[field.family].leaf)])
 	}

@@ -38,20 +38,20 @@ type Meta struct {
 
 // CreateIndex makes an index set up for loading: no replicas and no refreshes until Finish.
 // An index of that name that is already there is left as it is.
-func (c *Client) CreateIndex(ctx context.Context, name string, kind event.Kind, options IndexOptions, meta Meta) error {
+func (c *Client) CreateIndex(ctx context.Context, name string, definition Definition, options IndexOptions, meta Meta) error {
 	version, err := c.Version(ctx)
 	if err != nil {
 		return err
 	}
-	settings, mappings := definition(kind)
+	settings, mappings := definition.create()
 	if strings.HasPrefix(version, "opensearch") {
 		// It would have each refresh wait up to 10 s for merges. Elasticsearch has no such setting.
 		settings["index.merge_on_flush.enabled"] = false
 	}
-	override := options.Overrides[kind]
+	override := options.Overrides[definition.Kind]
 	settings, mappings = override.apply(settings, mappings)
 	settings["index.number_of_shards"] = 1
-	if kind == event.Product {
+	if definition.Sharded {
 		settings["index.number_of_shards"] = max(options.Shards, 1)
 	}
 	settings["index.number_of_replicas"] = 0

@@ -9,23 +9,29 @@ import (
 	"tidelta/internal/event"
 )
 
-// In mappings/, each index type has a file of its fields, and common.json has those of all types.
-// There a field is a dotted path and the name of a leaf, which leaves.json defines.
-//
+// Definition is what sets the indexes of one type apart.
+type Definition struct {
+	Kind event.Kind
+	// Fields gives each dotted path the name of a leaf, which mappings/leaves.json defines.
+	// mappings/common.json adds those of all types.
+	Fields  map[string]string
+	Sharded bool
+}
+
 //go:embed mappings
 var mappingFiles embed.FS
 
-// definition returns the settings and the mappings of a new index. The caller may change them.
-func definition(kind event.Kind) (settings, mappings map[string]any) {
+// create returns the settings and the mappings of a new index. The caller may change them.
+func (d Definition) create() (settings, mappings map[string]any) {
 	mappings = map[string]any{"dynamic": false}
-	leaves := mappingFile[any]("leaves")
-	for _, file := range []string{"common", string(kind)} {
-		for path, leaf := range mappingFile[string](file) {
+	leaves := ReadMapping[any](mappingFiles, "leaves")
+	for _, fields := range []map[string]string{ReadMapping[string](mappingFiles, "common"), d.Fields} {
+		for path, leaf := range fields {
 			graft(mappings, path, leaves[leaf])
 		}
 	}
 	settings = map[string]any{
-		"analysis":                         mappingFile[any]("analysis"),
+		"analysis":                         ReadMapping[any](mappingFiles, "analysis"),
 		"index.mapping.total_fields.limit": engineFieldLimit,
 		// Each live round leaves a tiny segment, and a higher floor rewrites megabytes to be rid of it.
 		"index.merge.policy.floor_segment": "2mb",
@@ -33,8 +39,9 @@ func definition(kind event.Kind) (settings, mappings map[string]any) {
 	return settings, mappings
 }
 
-func mappingFile[T any](name string) (content map[string]T) {
-	text, err := mappingFiles.ReadFile("mappings/" + name + ".json")
+// ReadMapping decodes the embedded file mappings/<name>.json.
+func ReadMapping[T any](files embed.FS, name string) (content map[string]T) {
+	text, err := files.ReadFile("mappings/" + name + ".json")
 	if err == nil {
 		err = json.Unmarshal(text, &content)
 	}

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
-
-	"tidelta/internal/event"
 )
 
 // Override is a shop's own settings and mappings for an index type, which are merged into ours.
@@ -83,8 +81,8 @@ func merge(into, from map[string]any) {
 }
 
 // TryOverride asks the engine whether it would make an index with an override. It makes none.
-func (c *Client) TryOverride(ctx context.Context, kind event.Kind, override Override) error {
-	settings, mappings := override.apply(definition(kind))
+func (c *Client) TryOverride(ctx context.Context, definition Definition, override Override) error {
+	settings, mappings := override.apply(definition.create())
 	return override.blame(c.do(ctx, esapi.IndicesSimulateTemplateRequest{Body: jsonBody(map[string]any{
 		"index_patterns": []string{"tidelta.trial"},
 		"priority":       math.MaxInt32, // so that it ties with no template of the shop's

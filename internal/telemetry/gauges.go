@@ -14,6 +14,9 @@ import (
 	"tidelta/internal/retry"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 const (
@@ -48,7 +51,7 @@ type gauges struct {
 	db         *sql.DB
 	kafka      *producer.Producer
 	pingEngine func(context.Context) error
-	troubles   *retry.Troubles
+	retries    *retry.Tracker
 	clock      *clock
 
 	mu     sync.Mutex
@@ -86,7 +89,7 @@ func (g *gauges) Collect(out chan<- prometheus.Metric) {
 	all := slices.Clone(g.last)
 	g.mu.Unlock()
 
-	counts := g.troubles.Retries()
+	counts := g.retries.Counts()
 	for label, server := range servers {
 		all.add(retries, float64(counts[server]), label)
 	}
@@ -122,27 +125,27 @@ func (g *gauges) read() (all samples) {
 }
 
 func (g *gauges) readDatabase(ctx context.Context, s *samples) error {
-	installation, installationErr := g.db.Installation(ctx, g.env)
+	installation, installationErr := state.ReadInstallation(ctx, g.db, g.env)
 	if installationErr != nil {
 		return installationErr
 	}
-	alive, instancesErr := g.db.Instances(ctx)
-	dead, deadErr := g.db.CountDeadLetters(ctx)
-	healing, healingErr := g.db.Healing(ctx)
-	open, openErr := g.db.UnfinishedRuns(ctx)
-	latest, latestErr := g.db.RecentRuns(ctx, 1)
+	alive, instancesErr := state.Instances(ctx, g.db)
+	dead, deadErr := state.CountDeadLetters(ctx, g.db)
+	healing, healingErr := state.ReadHealing(ctx, g.db)
+	open, openErr := state.UnfinishedRuns(ctx, g.db)
+	latest, latestErr := state.RecentRuns(ctx, g.db, 1)
 	if err := cmp.Or(instancesErr, deadErr, healingErr, openErr, latestErr); err != nil {
 		return err
 	}
 	s.add(paused, number(installation.Paused()))
-	for _, role := range sql.Roles {
-		others := func(i sql.Instance) bool { return !slices.Contains(i.Roles, role) }
+	for _, role := range state.Roles {
+		others := func(i state.Instance) bool { return !slices.Contains(i.Roles, role) }
 		s.add(instances, float64(len(slices.DeleteFunc(slices.Clone(alive), others))), string(role))
 	}
 	s.add(letters, float64(dead))
 	s.add(healed, float64(healing.Healed))
 	s.add(rebuilding, number(len(open) > 0))
-	s.add(runFailed, number(len(latest) > 0 && latest[0].Phase == sql.Failed))
+	s.add(runFailed, number(len(latest) > 0 && latest[0].Phase == state.Failed))
 	done := 0.0
 	if len(open) > 0 && open[0].Total > 0 {
 		done = min(1, float64(open[0].Done)/float64(open[0].Total))
@@ -152,13 +155,13 @@ func (g *gauges) readDatabase(ctx context.Context, s *samples) error {
 }
 
 func (g *gauges) readBacklog(ctx context.Context, s *samples) error {
-	outbox, err := g.db.WaitingInOutbox(ctx)
+	outbox, err := changes.WaitingInOutbox(ctx, g.db)
 	if err != nil {
 		return err
 	}
-	places := map[string][]sql.Waiting{"outbox": {outbox}}
-	for _, table := range sql.DeltaTables {
-		rows, err := g.db.WaitingIn(ctx, table)
+	places := map[string][]changes.Waiting{"outbox": {outbox}}
+	for _, table := range shop.DeltaTables {
+		rows, err := changes.WaitingIn(ctx, g.db, table)
 		if err != nil {
 			return err
 		}
@@ -203,7 +206,7 @@ func (g *gauges) readKafka(ctx context.Context, s *samples) error {
 
 	now, ages := g.clock.now(), map[event.Lane]time.Duration{event.Live: 0, event.Bulk: 0}
 	err = g.kafka.Read(ctx, heads, func(span producer.Span, record *kgo.Record) error {
-		if e, err := producer.Decode(span.Topic, record); err == nil {
+		if e, err := g.kafka.Decode(span.Topic, record); err == nil {
 			ages[e.Lane] = max(ages[e.Lane], timeline{journey(e).Began, e.ClaimedAt, now}.ordered().total())
 		}
 		return nil

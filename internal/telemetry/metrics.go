@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/retry"
 	"tidelta/internal/telemetry/history"
 )
@@ -42,11 +43,12 @@ func newMetrics() *metrics {
 	// A series that starts at its first increase hides that increase from rate().
 	m.dropped.WithLabelValues("round")
 	m.dropped.WithLabelValues("history")
-	for _, kind := range event.Kinds {
+	for _, t := range index.Types {
+		kind := t.Kind
 		m.refused.WithLabelValues(string(kind))
 		for _, lane := range []event.Lane{event.Live, event.Bulk, event.Replay} {
 			m.countBatch(lane, Batch{Kind: kind})
-			if lane != event.Replay && kind != event.Store {
+			if lane != event.Replay && !t.Shared {
 				m.latency.WithLabelValues(string(kind), string(lane))
 			}
 		}
@@ -68,7 +70,7 @@ func (m *metrics) observe(e event.Event, t timeline) {
 }
 
 // Handler serves /metrics. It may be called once.
-func (r *Recorder) Handler(env string, troubles *retry.Troubles, pingEngine func(context.Context) error) http.Handler {
-	r.metrics.registry.MustRegister(&gauges{env: env, db: r.db, kafka: r.kafka, pingEngine: pingEngine, troubles: troubles, clock: &r.clock})
+func (r *Recorder) Handler(env string, retries *retry.Tracker, pingEngine func(context.Context) error) http.Handler {
+	r.metrics.registry.MustRegister(&gauges{env: env, db: r.db, kafka: r.kafka, pingEngine: pingEngine, retries: retries, clock: &r.clock})
 	return promhttp.HandlerFor(r.metrics.registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
 }

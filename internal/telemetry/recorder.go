@@ -1,7 +1,7 @@
 // Package telemetry turns the times that the pipeline notes into spans, metrics and history.
 //
 //	recorder.go  takes what is noted, and works it off beside the pipeline
-//	page.go      the poller's side: where a change's clock and trace start
+//	poller.go    the poller's side: where a change's clock and trace start
 //	round.go     the consumer's side: the stages of each event
 //	spans.go  metrics.go  gauges.go  what comes of it
 //	export.go  clock.go   where spans go, and what time it is
@@ -22,6 +22,7 @@ import (
 	"tidelta/internal/telemetry/history"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 const (
@@ -42,7 +43,7 @@ const (
 // Recorder is one instance's telemetry. No method that the pipeline calls waits for anything.
 type Recorder struct {
 	db       *sql.DB
-	kafka    *producer.Producer
+	kafka    *producer.Producer // only to read the backlog
 	instance string
 
 	clock    clock
@@ -54,8 +55,8 @@ type Recorder struct {
 
 	mu      sync.Mutex
 	drained map[event.Lane]time.Time // when the poller last left nothing behind for a lane
-	rows    []sql.HistoryRow
-	flows   map[sql.Route]sql.Flow
+	rows    []state.HistoryRow
+	flows   map[state.Route]state.Flow
 }
 
 // Config names an instance.
@@ -71,7 +72,7 @@ func New(ctx context.Context, config Config, db *sql.DB, kafka *producer.Produce
 		db: db, kafka: kafka, instance: config.Instance,
 		provider: provider, tracer: noop.Tracer{}, metrics: newMetrics(),
 		queue: make(chan func(), queueSize), unsaved: make(chan struct{}, 1),
-		drained: map[event.Lane]time.Time{}, flows: map[sql.Route]sql.Flow{},
+		drained: map[event.Lane]time.Time{}, flows: map[state.Route]state.Flow{},
 	}
 	if provider != nil {
 		r.tracer = provider.Tracer("tidelta", trace.WithInstrumentationVersion(config.Version))
@@ -125,10 +126,10 @@ func (r *Recorder) workOff(ctx context.Context) {
 }
 
 // keep holds rows and a flow for the next save.
-func (r *Recorder) keep(route sql.Route, flow sql.Flow, rows ...sql.HistoryRow) {
+func (r *Recorder) keep(route state.Route, flow state.Flow, rows ...state.HistoryRow) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.flows[route] = sql.Flow{IDs: r.flows[route].IDs + flow.IDs, Documents: r.flows[route].Documents + flow.Documents}
+	r.flows[route] = state.Flow{IDs: r.flows[route].IDs + flow.IDs, Documents: r.flows[route].Documents + flow.Documents}
 	if len(r.rows) < unsavedRows {
 		r.rows = append(r.rows, rows...)
 	} else {
@@ -158,7 +159,7 @@ func (r *Recorder) keepSaving(ctx context.Context) {
 			untrimmed += saved
 		}
 		if untrimmed >= trimRows && err == nil {
-			untrimmed, err = 0, r.db.TrimHistory(ctx, history.RowsPerLane, history.Age, history.FlowAge)
+			untrimmed, err = 0, state.TrimHistory(ctx, r.db, history.RowsPerLane, history.Age, history.FlowAge)
 		}
 		if err != nil && !failing && ctx.Err() == nil {
 			slog.Warn("the history of changes is not being saved; indexing does not depend on it", "error", err)
@@ -171,14 +172,14 @@ func (r *Recorder) keepSaving(ctx context.Context) {
 func (r *Recorder) save(ctx context.Context) (saved int, err error) {
 	r.mu.Lock()
 	rows, flows := r.rows, r.flows
-	r.rows, r.flows = nil, map[sql.Route]sql.Flow{}
+	r.rows, r.flows = nil, map[state.Route]state.Flow{}
 	r.mu.Unlock()
 	if len(flows) == 0 {
 		return 0, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, saveTimeout)
 	defer cancel()
-	if err := r.db.AddHistory(ctx, rows, flows); err != nil {
+	if err := state.AddHistory(ctx, r.db, rows, flows); err != nil {
 		r.metrics.dropped.WithLabelValues("history").Add(float64(len(rows)))
 		return 0, err
 	}
@@ -195,7 +196,7 @@ func (r *Recorder) chores(ctx context.Context) {
 	if at := r.lastDrained(event.Bulk); !at.IsZero() {
 		known = &at
 	}
-	if shared, err := r.db.Drained(ctx, known); err == nil && shared != nil {
+	if shared, err := state.Drained(ctx, r.db, known); err == nil && shared != nil {
 		r.raiseDrained(*shared, event.Live, event.Bulk)
 	}
 }

@@ -2,7 +2,6 @@ package telemetry
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"sync"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"tidelta/internal/telemetry/history"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // Round is the times of the events between two commits of a consumer. It is safe for concurrent use.
@@ -50,8 +50,9 @@ func (r *Recorder) StartRound(topic producer.Topic, events []event.Event) *Round
 	return round
 }
 
-// Forward publishes the follow-ups of the round's events.
-func (r *Round) Forward(ctx context.Context, followUps []event.Event) error {
+// Forwarding notes that follow-ups of the round's events are about to be published. The consumer
+// calls ended with the outcome.
+func (r *Round) Forwarding(followUps []event.Event) (ended func(error)) {
 	now := r.recorder.clock.now()
 	for i, e := range followUps {
 		if e.Journey != nil {
@@ -60,9 +61,7 @@ func (r *Round) Forward(ctx context.Context, followUps []event.Event) error {
 		}
 	}
 	open := r.recorder.traceFollowUps(followUps, now)
-	err := r.recorder.kafka.Publish(ctx, followUps)
-	open.end(r.recorder.clock.now(), err)
-	return err
+	return func(err error) { open.end(r.recorder.clock.now(), err) }
 }
 
 // Wrote notes a batch that the engine has taken.
@@ -95,12 +94,12 @@ func (r *Round) record() {
 	slices.SortFunc(r.batches, func(a, b Batch) int { return b.Written.Compare(a.Written) })
 	for _, b := range r.batches {
 		r.recorder.metrics.countBatch(r.topic.Lane, b)
-		r.recorder.keep(r.route(b.Kind), sql.Flow{IDs: len(b.IDs), Documents: b.Documents})
+		r.recorder.keep(r.route(b.Kind), state.Flow{IDs: len(b.IDs), Documents: b.Documents})
 	}
 	if r.topic.Lane == event.Replay {
 		return // a rebuild is no change, and has a report of its own
 	}
-	var rows []sql.HistoryRow
+	var rows []state.HistoryRow
 	for i, e := range r.events {
 		last, failed := r.batchesOf(e)
 		if last == nil {
@@ -118,12 +117,12 @@ func (r *Round) record() {
 		rows = append(rows, row)
 	}
 	if len(rows) > 0 {
-		r.recorder.keep(r.route(r.topic.Kind), sql.Flow{}, rows...)
+		r.recorder.keep(r.route(r.topic.Kind), state.Flow{}, rows...)
 	}
 }
 
-func (r *Round) route(kind event.Kind) sql.Route {
-	return sql.Route{Step: sql.Indexed, Kind: kind, Lane: r.topic.Lane}
+func (r *Round) route(kind event.Kind) state.Route {
+	return state.Route{Step: state.Indexed, Kind: kind, Lane: r.topic.Lane}
 }
 
 // batchesOf returns the batch that an event waited for longest, and its ids that failed in any.
@@ -180,9 +179,9 @@ func journey(e event.Event) event.Journey {
 	return event.Journey{Basis: event.FromClaim, Published: e.ClaimedAt}
 }
 
-func (r *Round) row(e event.Event, t timeline, failed []int64) sql.HistoryRow {
+func (r *Round) row(e event.Event, t timeline, failed []int64) state.HistoryRow {
 	j := journey(e)
-	row := sql.HistoryRow{
+	row := state.HistoryRow{
 		Kind: e.Kind, Lane: e.Lane, IDs: e.IDs, Failed: failed, Action: e.Action, Cause: e.Cause,
 		OriginKind: j.Kind, OriginID: j.ID, OriginCount: j.Count, Dependent: !j.Forwarded.IsZero(),
 		Basis: j.Basis, BeganAt: t[0], EndedAt: t[len(t)-1], Instance: r.recorder.instance,

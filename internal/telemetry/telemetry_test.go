@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/testing/testbed"
 	"tidelta/producer"
 )
@@ -49,11 +50,11 @@ func TestAFanOutToAMillionMakesFewSpansAndARoundFewLinks(t *testing.T) {
 	provider := sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans))
 	r := &Recorder{kafka: &producer.Producer{}, provider: provider, tracer: provider.Tracer("")}
 	change := func() event.Event {
-		e := event.Event{Kind: event.Category, IDs: event.IDs{1}, Lane: event.Live, Journey: &event.Journey{Published: time.Now()}}
+		e := event.Event{Kind: index.Category, IDs: event.IDs{1}, Lane: event.Live, Journey: &event.Journey{Published: time.Now()}}
 		r.traceChange(&e)
 		return e
 	}
-	pages := change().FollowUp(event.Product, event.Build, event.Bulk, make([]int64, 1_000_000)).Pages(event.PageSize)
+	pages := change().FollowUp(index.Product, event.Build, event.Bulk, make([]int64, 1_000_000)).Pages(event.PageSize)
 	r.traceFollowUps(pages, time.Now())
 	r.StartRound(producer.Topic{Name: "bulk"}, pages)
 	// The change has five spans and the fan-out one. Each traced page waits, and is processed.

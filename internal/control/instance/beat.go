@@ -9,6 +9,7 @@ import (
 
 	"tidelta/internal/retry"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 const beatInterval = 3 * time.Second
@@ -21,26 +22,26 @@ func ID() string {
 
 // beat keeps this instance in `status`, and stops it if the database is no longer its own.
 func (i *Instance) beat(ctx context.Context) error {
-	me := sql.Instance{ID: ID(), Version: i.Version, Roles: i.Roles}
+	me := state.Instance{ID: ID(), Version: i.Version, Roles: i.Roles}
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
 		defer cancel()
-		_ = i.DB.Leave(ctx, me.ID) // else the row expires
+		_ = state.Leave(ctx, i.DB, me.ID) // else the row expires
 	}()
 	return i.every(ctx, "heartbeat", func() error {
 		ctx, cancel := context.WithTimeout(ctx, 2*beatInterval)
 		defer cancel()
-		installation, err := i.DB.Installation(ctx, i.Env)
+		installation, err := state.ReadInstallation(ctx, i.DB, i.Env)
 		if errors.Is(err, sql.ErrNotInstalled) || err == nil && installation.ID != i.installation {
 			return retry.Fatal(errors.New("the tidelta schema has been dropped or replaced: check TIDELTA_DATABASE_URL, and start again"))
 		} else if err != nil {
 			return err
 		}
-		me.Troubles = i.troubles.List()
-		return i.DB.Beat(ctx, me)
+		me.Troubles = i.retries.List()
+		return state.Beat(ctx, i.DB, me)
 	})
 }
 
 func (i *Instance) every(ctx context.Context, task string, do func() error) error {
-	return retry.Poll(ctx, beatInterval, func() (bool, error) { return false, i.troubles.Until(ctx, task, do) })
+	return retry.Poll(ctx, beatInterval, func() (bool, error) { return false, i.retries.Until(ctx, task, do) })
 }

@@ -20,6 +20,7 @@ import (
 	"tidelta/consumer"
 	"tidelta/internal/attachments"
 	"tidelta/internal/attachments/extract"
+	"tidelta/internal/control/leader"
 	"tidelta/internal/control/rebuild"
 	"tidelta/internal/index"
 	"tidelta/internal/inspect/report"
@@ -28,6 +29,8 @@ import (
 	"tidelta/internal/search"
 	"tidelta/internal/telemetry"
 	"tidelta/sql"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 // farewellTimeout bounds what is done after the rounds have drained.
@@ -39,7 +42,7 @@ var ErrTimeZone = errors.New("check TIDELTA_DATABASE_TIMEZONE")
 // Config is how an instance runs.
 type Config struct {
 	Version  string
-	Roles    []sql.Role
+	Roles    []state.Role
 	Share    bool
 	TakeOver bool
 	Indexes  search.IndexOptions
@@ -56,7 +59,7 @@ type Instance struct {
 	Builder  *index.Builder
 	Recorder *telemetry.Recorder
 
-	troubles     retry.Troubles
+	retries      retry.Tracker
 	installation string
 	reader       *attachments.Reader
 	started      atomic.Bool
@@ -64,8 +67,8 @@ type Instance struct {
 
 // NotReady lists what keeps the instance from working. It is empty when all is well.
 func (i *Instance) NotReady() []string {
-	if troubles := i.troubles.List(); len(troubles) > 0 || i.started.Load() {
-		return troubles
+	if failing := i.retries.List(); len(failing) > 0 || i.started.Load() {
+		return failing
 	}
 	return []string{"starting"}
 }
@@ -77,7 +80,7 @@ func (i *Instance) Run(ctx context.Context) error {
 	if i.reader, err = attachments.NewReader(i.DB, i.Kafka, i.Attachments); err != nil {
 		return err
 	}
-	err = i.troubles.Until(ctx, "starting", func() error { return i.setUp(ctx) })
+	err = i.retries.Until(ctx, "starting", func() error { return i.setUp(ctx) })
 	if err == nil {
 		stopRecording := i.Recorder.Start(ctx)
 		defer stopRecording()
@@ -93,7 +96,7 @@ func (i *Instance) Run(ctx context.Context) error {
 
 // setUp writes nothing until it knows that the database and the indexes belong together.
 func (i *Instance) setUp(ctx context.Context) error {
-	if err := i.DB.RequireTables(ctx); sql.IsDataError(err) {
+	if err := shop.RequireTables(ctx, i.DB); sql.IsDataError(err) {
 		return retry.Fatal(fmt.Errorf("%w: %w", ErrTimeZone, err))
 	} else if err != nil {
 		return err
@@ -101,7 +104,7 @@ func (i *Instance) setUp(ctx context.Context) error {
 	if err := i.Builder.CheckCustom(ctx, i.DB); err != nil {
 		return err
 	}
-	installation, err := i.DB.Installation(ctx, i.Env)
+	installation, err := state.ReadInstallation(ctx, i.DB, i.Env)
 	if err != nil && !errors.Is(err, sql.ErrNotInstalled) {
 		return err
 	}
@@ -115,11 +118,11 @@ func (i *Instance) setUp(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if installation, err = i.DB.Installation(ctx, i.Env); err != nil {
+	if installation, err = state.ReadInstallation(ctx, i.DB, i.Env); err != nil {
 		return err
 	}
 	i.installation = installation.ID
-	if _, err := i.Kafka.EnsureTopics(ctx); err != nil || !slices.Contains(i.Roles, sql.RoleConsumers) {
+	if _, err := i.Kafka.EnsureTopics(ctx); err != nil || !slices.Contains(i.Roles, state.RoleConsumers) {
 		return err
 	}
 	return i.reader.Resume(ctx)
@@ -132,18 +135,19 @@ func (i *Instance) play(ctx context.Context) error {
 		// An idle instance has no other way to learn that it is not ready.
 		roles.Go(func() error { return i.every(ctx, "ping", func() error { return ping(ctx) }) })
 	}
-	if slices.Contains(i.Roles, sql.RoleConsumers) {
-		consumers := &consumer.Consumers{Env: i.Env, Recorder: i.Recorder, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Attachments: i.reader, Troubles: &i.troubles}
+	if slices.Contains(i.Roles, state.RoleConsumers) {
+		consumers := &consumer.Consumers{Env: i.Env, Recorder: i.Recorder, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Attachments: i.reader, Retries: &i.retries}
 		roles.Go(func() error { return consumers.Run(ctx) })
 	}
-	if !slices.Contains(i.Roles, sql.RolePoller) {
+	if !slices.Contains(i.Roles, state.RolePoller) {
 		return firstFatal(roles)
 	}
 
-	recorder := &report.Recorder{DB: i.DB, Builder: i.Builder, Version: i.Version}
+	recorder := &report.Recorder{DB: i.DB, Builder: i.Builder, Version: i.Version, Replay: report.Replay{Workers: consumer.Workers(), BatchSize: consumer.BatchSize, RoundSize: consumer.RoundSize()}}
 	supervisor := &rebuild.Supervisor{
 		Env: i.Env, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Verifier: Verifier(i.Pipeline, i.Builder),
-		Troubles: &i.troubles, Indexes: i.Indexes, TakeOver: i.TakeOver, BeforePhase: recorder.Record,
+		Schedule: &leader.Schedule{DB: i.DB, Retries: &i.retries},
+		Retries:  &i.retries, Indexes: i.Indexes, TakeOver: i.TakeOver, BeforePhase: recorder.Record,
 	}
 	roles.Go(func() error { return i.standForLeader(ctx, supervisor) })
 	err := firstFatal(roles)

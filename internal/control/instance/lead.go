@@ -8,13 +8,18 @@ import (
 
 	"tidelta/delta"
 	"tidelta/internal/attachments"
+	"tidelta/internal/control/leader"
 	"tidelta/internal/control/rebuild"
 	"tidelta/internal/control/verify"
 	"tidelta/internal/control/wait"
 	"tidelta/internal/index"
 	"tidelta/internal/inspect/status"
 	"tidelta/internal/retry"
+	"tidelta/sql/changes"
+	"tidelta/sql/state"
 )
+
+const watchInterval = 20 * time.Second
 
 // Verifier returns one that waits for this pipeline's changes in flight.
 func Verifier(p status.Pipeline, builder *index.Builder) *verify.Verifier {
@@ -28,7 +33,7 @@ func Verifier(p status.Pipeline, builder *index.Builder) *verify.Verifier {
 // database that is down, so a lost lock is only a reason to stand again.
 func (i *Instance) standForLeader(ctx context.Context, supervisor *rebuild.Supervisor) error {
 	return retry.Poll(ctx, 500*time.Millisecond, func() (bool, error) {
-		err := i.DB.Lead(ctx, func(ctx context.Context) error { return i.lead(ctx, supervisor) })
+		err := leader.Lead(ctx, i.DB, func(ctx context.Context) error { return i.lead(ctx, supervisor) })
 		if retry.IsFatal(err) {
 			return true, err
 		}
@@ -38,18 +43,20 @@ func (i *Instance) standForLeader(ctx context.Context, supervisor *rebuild.Super
 
 func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) error {
 	// The small tables are fingerprinted before any index is built from them.
-	if err := i.troubles.Until(ctx, "watcher", func() error { return i.DB.CompareSmallTables(ctx) }); err != nil {
+	if err := i.retries.Until(ctx, "watcher", func() error { return changes.CompareSmallTables(ctx, i.DB) }); err != nil {
 		return err
 	}
 	loops, ctx := errgroup.WithContext(ctx)
-	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Troubles: &i.troubles, Recorder: i.Recorder, Share: i.Share}
+	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, Recorder: i.Recorder, Sources: delta.Sources(i.DB, i.Share), Wake: supervisor.Schedule.Wake}
 	loops.Go(func() error { return poller.Run(ctx) })
-	loops.Go(func() error { return poller.Watch(ctx) })
+	loops.Go(func() error {
+		return supervisor.Schedule.Repeat(ctx, state.Watcher, watchInterval, func(bool) error { return changes.CompareSmallTables(ctx, i.DB) })
+	})
 	loops.Go(func() error { return supervisor.Run(ctx) })
-	keeper := &attachments.Keeper{Env: i.Env, DB: i.DB, Kafka: i.Kafka, Troubles: &i.troubles, HealRate: i.HealRate, HealRest: i.HealRest}
+	keeper := &attachments.Keeper{Env: i.Env, DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, HealRate: i.HealRate, HealRest: i.HealRest}
 	loops.Go(func() error { return keeper.Run(ctx) })
 	if i.HealRate > 0 {
-		healer := &verify.Healer{Verifier: supervisor.Verifier, Troubles: &i.troubles, Rate: i.HealRate, Rest: i.HealRest}
+		healer := &verify.Healer{Verifier: supervisor.Verifier, Retries: &i.retries, Rate: i.HealRate, Rest: i.HealRest}
 		loops.Go(func() error { return healer.Run(ctx) })
 	}
 	return loops.Wait()

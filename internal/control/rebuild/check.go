@@ -8,8 +8,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tidelta/internal/control/verify"
-	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // countAttempts is how often counts are compared before a difference is believed. Changes that
@@ -17,29 +18,29 @@ import (
 const countAttempts = 3
 
 // check makes a run's indexes fit to serve, and refuses to swap if they are not.
-func (s *Supervisor) check(ctx context.Context, run sql.Run) error {
-	v, err := s.survey(ctx)
+func (s *Supervisor) check(ctx context.Context, run state.Run) error {
+	v, err := s.readOverview(ctx)
 	if err != nil {
 		return err
 	}
 	incoming := v.incoming(run)
 	// From here on consumers refresh these before they write to the serving ones. Settling waits
 	// for the batches that began earlier.
-	if err := s.DB.SetLoaded(ctx, run.ID); err != nil {
+	if err := state.SetLoaded(ctx, s.DB, run.ID); err != nil {
 		return err
 	}
 	complete, err := s.countsAgree(ctx, incoming)
 	if err != nil {
 		return err
 	}
-	if !complete || run.Operation != sql.Rebuild {
-		force := slices.ContainsFunc(v.targets, func(t sql.Target) bool { return forced(run, t) })
+	if !complete || run.Operation != state.Rebuild {
+		force := slices.ContainsFunc(v.targets, func(t state.Target) bool { return forced(run, t) })
 		summary, err := s.Verifier.Run(ctx, verify.Options{Run: run.ID, Repair: true, Force: force})
 		if err != nil {
 			return err
 		}
 		slog.Info("compared the incoming indexes with the database", "run", run.ID, "checked", summary.Checked, "repaired", summary.Repaired)
-		if left := summary.Wrong - summary.Repaired; left > 0 && run.Operation != sql.Rebuild && !run.Force {
+		if left := summary.Wrong - summary.Repaired; left > 0 && run.Operation != state.Rebuild && !run.Force {
 			return refuse("%d documents of the previous indexes could not be repaired: see `tidelta dead list`, or go on with --force", left)
 		}
 		if err := s.checkTaken(ctx, v, run); err != nil {
@@ -62,18 +63,18 @@ func (s *Supervisor) check(ctx context.Context, run sql.Run) error {
 			return err
 		}
 	}
-	return s.advance(ctx, run, sql.Swapping, v.takenOver(run))
+	return s.advance(ctx, run, state.Swapping, v.takenOver(run))
 }
 
 // countsAgree reports whether each index holds as many documents as the database says, or a
 // number between that and what it said the time before.
-func (s *Supervisor) countsAgree(ctx context.Context, indexes []sql.Target) (bool, error) {
+func (s *Supervisor) countsAgree(ctx context.Context, indexes []state.Target) (bool, error) {
 	before := map[string]int64{}
 	for attempt := 0; attempt < countAttempts && len(indexes) > 0; attempt++ {
 		if err := s.Verifier.Settle(ctx); err != nil {
 			return false, err
 		}
-		var differing []sql.Target
+		var differing []state.Target
 		for _, t := range indexes {
 			indexed, expected, err := s.count(ctx, t)
 			if err != nil {
@@ -93,7 +94,7 @@ func (s *Supervisor) countsAgree(ctx context.Context, indexes []sql.Target) (boo
 }
 
 // count asks both servers at once, since each takes seconds for a large index.
-func (s *Supervisor) count(ctx context.Context, t sql.Target) (indexed, expected int64, err error) {
+func (s *Supervisor) count(ctx context.Context, t state.Target) (indexed, expected int64, err error) {
 	both, ctx := errgroup.WithContext(ctx)
 	both.Go(func() (err error) {
 		if err := s.Engine.Refresh(ctx, t.Name); err != nil {
@@ -110,11 +111,11 @@ func (s *Supervisor) count(ctx context.Context, t sql.Target) (indexed, expected
 	return indexed, expected, err
 }
 
-func (s *Supervisor) countInDatabase(ctx context.Context, t sql.Target) (expected int64, err error) {
+func (s *Supervisor) countInDatabase(ctx context.Context, t state.Target) (expected int64, err error) {
 	err = s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
 		stores, err := s.Builder.Stores(ctx, snap)
 		for _, store := range stores {
-			if sql.SlotOf(t.Kind, store.ID) == t.Slot {
+			if index.KeyOf(t.Kind, store.ID) == t.AliasKey {
 				counts, err := s.Builder.Count(ctx, snap, t.Kind, store)
 				if err != nil {
 					return err
@@ -129,9 +130,9 @@ func (s *Supervisor) countInDatabase(ctx context.Context, t sql.Target) (expecte
 
 // checkTaken refuses an index of any type that lacks most of what both the database and the
 // serving index have. A few refused documents do not hold a rebuild back: they are dead letters.
-func (s *Supervisor) checkTaken(ctx context.Context, v survey, run sql.Run) error {
+func (s *Supervisor) checkTaken(ctx context.Context, v overview, run state.Run) error {
 	for _, t := range v.incoming(run) {
-		serving, ok := v.find(t.Slot, sql.Serving)
+		serving, ok := v.find(t.AliasKey, state.Serving)
 		if !ok || run.Force {
 			continue
 		}
@@ -144,16 +145,16 @@ func (s *Supervisor) checkTaken(ctx context.Context, v survey, run sql.Run) erro
 			return err
 		}
 		if 2*indexed < min(expected, served) {
-			return refuse("the engine took only %d of the %d documents of %s: see `tidelta dead list`, or go on with --force", indexed, expected, v.alias(t.Slot))
+			return refuse("the engine took only %d of the %d documents of %s: see `tidelta dead list`, or go on with --force", indexed, expected, v.alias(t.AliasKey))
 		}
 	}
 	return nil
 }
 
 // checkLoss compares the indexes themselves, since the engine may have refused what the database has.
-func (s *Supervisor) checkLoss(ctx context.Context, v survey, run sql.Run, incoming sql.Target) error {
-	serving, ok := v.find(incoming.Slot, sql.Serving)
-	if !ok || incoming.Kind != event.Product || forced(run, serving) {
+func (s *Supervisor) checkLoss(ctx context.Context, v overview, run state.Run, incoming state.Target) error {
+	serving, ok := v.find(incoming.AliasKey, state.Serving)
+	if !ok || !index.Of(incoming.Kind).Guarded || forced(run, serving) {
 		return nil
 	}
 	left, err := s.Engine.CountEntries(ctx, incoming.Name)

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/internal/search"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // redPatience is how long changes may wait for an incoming index to get a lost shard back.
@@ -24,7 +23,7 @@ func (s *Supervisor) look(ctx context.Context, asked bool) error {
 	}
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	v, err := s.survey(ctx)
+	v, err := s.readOverview(ctx)
 	if err != nil {
 		return err
 	}
@@ -34,12 +33,12 @@ func (s *Supervisor) look(ctx context.Context, asked bool) error {
 	if err := s.checkRestore(ctx, &v); err != nil {
 		return err
 	}
-	// Neither may hold up the other. An engine whose disk is full refuses the stamp, and deleting strays is the cure.
+	// Neither may hold up the other. An engine whose disk is full refuses the stamp, and deleting unused indexes is the cure.
 	return cmp.Or(s.copyStamp(ctx, v), s.mend(ctx, v, asked))
 }
 
-func (s *Supervisor) mend(ctx context.Context, v survey, asked bool) error {
-	for _, check := range []func(context.Context, *survey) error{s.checkHealth, s.checkAliases, s.deleteStrays} {
+func (s *Supervisor) mend(ctx context.Context, v overview, asked bool) error {
+	for _, check := range []func(context.Context, *overview) error{s.checkHealth, s.checkAliases, s.deleteUnused} {
 		if err := check(ctx, &v); err != nil {
 			return err
 		}
@@ -52,7 +51,7 @@ func (s *Supervisor) checkTopics(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	known, err := s.DB.Topics(ctx)
+	known, err := state.Topics(ctx, s.DB)
 	if err != nil {
 		return err
 	}
@@ -62,7 +61,7 @@ func (s *Supervisor) checkTopics(ctx context.Context) error {
 		case id == topic.ID:
 			unchanged++
 		case ours:
-			if err := s.DB.MarkStale(ctx, nil, "the Kafka topic "+topic.Name+" was deleted, with any events on it", false); err != nil {
+			if err := state.MarkStale(ctx, s.DB, nil, "the Kafka topic "+topic.Name+" was deleted, with any events on it", false); err != nil {
 				return err
 			}
 		}
@@ -70,18 +69,18 @@ func (s *Supervisor) checkTopics(ctx context.Context) error {
 	if unchanged == len(ids) {
 		return nil
 	}
-	return s.DB.RecordTopics(ctx, ids)
+	return state.RecordTopics(ctx, s.DB, ids)
 }
 
 // checkIndexes compares UUIDs, because a write to a deleted index makes a new one of that name.
-func (s *Supervisor) checkIndexes(ctx context.Context, v *survey) (err error) {
+func (s *Supervisor) checkIndexes(ctx context.Context, v *overview) (err error) {
 	var names []string
 	for _, t := range v.targets {
 		if err := index.CheckFormat(t); err != nil {
 			return err
 		}
-		if err := s.Builder.CheckRecipe(t); err != nil {
-			if err := s.DB.FailRun(ctx, t.Run, err); err != nil {
+		if err := s.Builder.CheckSettings(t); err != nil {
+			if err := state.FailRun(ctx, s.DB, t.Run, err); err != nil {
 				return err
 			}
 		}
@@ -94,16 +93,16 @@ func (s *Supervisor) checkIndexes(ctx context.Context, v *survey) (err error) {
 			}
 		}
 	}
-	if v.targets, err = s.DB.Targets(ctx); err != nil {
+	if v.targets, err = state.Targets(ctx, s.DB); err != nil {
 		return err
 	}
-	return s.DB.KeepNotices(ctx, sql.NoticeFieldLimit, names)
+	return state.KeepNotices(ctx, s.DB, state.NoticeFieldLimit, names)
 }
 
 // replaced deals with a target that is not the index that we made.
-func (s *Supervisor) replaced(ctx context.Context, v survey, t sql.Target) error {
-	if t.State == sql.Incoming {
-		return s.DB.FailRun(ctx, t.Run, fmt.Errorf("its index %s was deleted", t.Name))
+func (s *Supervisor) replaced(ctx context.Context, v overview, t state.Target) error {
+	if t.State == state.Incoming {
+		return state.FailRun(ctx, s.DB, t.Run, fmt.Errorf("its index %s was deleted", t.Name))
 	}
 	var meta search.Meta
 	if _, exists := v.uuids[t.Name]; exists {
@@ -114,20 +113,20 @@ func (s *Supervisor) replaced(ctx context.Context, v survey, t sql.Target) error
 	}
 	if meta.Installation != v.ID {
 		slog.Warn("an index was deleted", "index", t.Name)
-		return s.DB.ForgetTarget(ctx, t)
+		return state.ForgetTarget(ctx, s.DB, t)
 	}
-	if t.State == sql.Serving {
-		if err := s.DB.MarkStale(ctx, []int64{t.Store}, "the index was restored from a snapshot", false); err != nil {
+	if t.State == state.Serving {
+		if err := state.MarkStale(ctx, s.DB, []int64{t.Store}, "the index was restored from a snapshot", false); err != nil {
 			return err
 		}
 	}
-	return s.DB.SetUUID(ctx, t.Name, v.uuids[t.Name])
+	return state.SetUUID(ctx, s.DB, t.Name, v.uuids[t.Name])
 }
 
 // checkHealth fails a run whose index has lost a shard while the serving one is whole. An incoming
 // index has no replicas, and every change would wait for it until its node came back.
-func (s *Supervisor) checkHealth(ctx context.Context, v *survey) error {
-	if !slices.ContainsFunc(v.targets, func(t sql.Target) bool { return t.State == sql.Incoming }) {
+func (s *Supervisor) checkHealth(ctx context.Context, v *overview) error {
+	if !slices.ContainsFunc(v.targets, func(t state.Target) bool { return t.State == state.Incoming }) {
 		s.redSince = nil
 		return nil
 	}
@@ -137,11 +136,11 @@ func (s *Supervisor) checkHealth(ctx context.Context, v *survey) error {
 	}
 	redSince := map[string]time.Time{}
 	for _, t := range v.targets {
-		if serving, ok := v.find(t.Slot, sql.Serving); !ok || t.State != sql.Incoming || !red[t.Name] || red[serving.Name] {
+		if serving, ok := v.find(t.AliasKey, state.Serving); !ok || t.State != state.Incoming || !red[t.Name] || red[serving.Name] {
 			continue
 		}
 		if redSince[t.Name] = cmp.Or(s.redSince[t.Name], time.Now()); time.Since(redSince[t.Name]) > redPatience {
-			if err := s.DB.FailRun(ctx, t.Run, fmt.Errorf("its index %s has lost a shard", t.Name)); err != nil {
+			if err := state.FailRun(ctx, s.DB, t.Run, fmt.Errorf("its index %s has lost a shard", t.Name)); err != nil {
 				return err
 			}
 		}
@@ -150,34 +149,34 @@ func (s *Supervisor) checkHealth(ctx context.Context, v *survey) error {
 	return nil
 }
 
-func (s *Supervisor) checkAliases(ctx context.Context, v *survey) (err error) {
+func (s *Supervisor) checkAliases(ctx context.Context, v *overview) (err error) {
 	notices := map[string]string{}
 	for _, t := range v.targets {
-		alias := v.alias(t.Slot)
-		incoming, _ := v.find(t.Slot, sql.Incoming)
+		alias := v.alias(t.AliasKey)
+		incoming, _ := v.find(t.AliasKey, state.Incoming)
 		switch holders := v.holders[alias]; {
-		case t.State != sql.Serving || slices.Equal(holders, []string{t.Name}):
+		case t.State != state.Serving || slices.Equal(holders, []string{t.Name}):
 		case slices.Contains(holders, incoming.Name): // a swap that a crash kept from being recorded
-		case v.occupant(t.Slot) != "":
-			notices[alias] = v.occupied(t.Slot)
-		case len(holders) == 0 && (t.Kind == event.Store || v.indexes(t.Store)):
+		case v.occupant(t.AliasKey) != "":
+			notices[alias] = v.occupied(t.AliasKey)
+		case len(holders) == 0 && (t.Shared() || v.indexes(t.Store)):
 			err = s.move(ctx, search.Move{Alias: alias, To: []string{t.Name}})
 		case len(holders) > 0 && t.StaleSince == nil && incoming.Name == "":
-			err = s.DB.MarkStale(ctx, []int64{t.Store}, "the database or the engine was restored, and they disagree on the index behind "+alias, false)
+			err = state.MarkStale(ctx, s.DB, []int64{t.Store}, "the database or the engine was restored, and they disagree on the index behind "+alias, false)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if v.targets, err = s.DB.Targets(ctx); err != nil {
+	if v.targets, err = state.Targets(ctx, s.DB); err != nil {
 		return err
 	}
-	return s.DB.SetNotices(ctx, sql.NoticeAlias, notices)
+	return state.SetNotices(ctx, s.DB, state.NoticeAlias, notices)
 }
 
-// deleteStrays removes our indexes that are no target and behind no alias: old ones, those of
+// deleteUnused removes our indexes that are no target and behind no alias: old ones, those of
 // failed runs, and those that a late write brought back.
-func (s *Supervisor) deleteStrays(ctx context.Context, v *survey) error {
+func (s *Supervisor) deleteUnused(ctx context.Context, v *overview) error {
 	inUse := map[string]bool{}
 	for _, t := range v.targets {
 		inUse[t.Name] = true

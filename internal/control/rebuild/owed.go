@@ -6,23 +6,26 @@ import (
 	"time"
 
 	"tidelta/internal/event"
-	"tidelta/sql"
+	"tidelta/internal/index"
+	"tidelta/sql/state"
 )
 
 // rests says how long after an automatic run that ended short the next is asked for, unless `wait` is waiting.
-var rests = map[sql.Phase]time.Duration{sql.Failed: time.Minute, sql.Cancelled: time.Hour}
+var rests = map[state.Phase]time.Duration{state.Failed: time.Minute, state.Cancelled: time.Hour}
 
-// debt is a slot that needs a rebuild and has none coming.
+// debt is the indexes of one store that need a rebuild and have none coming. Store 0 stands for
+// the shared ones.
 type debt struct {
-	sql.Slot
-	why string
+	store int64
+	kinds []event.Kind
+	why   string
 }
 
-// requestOwed queues one rebuild for all the stores that are owed one. Those whose last one failed
+// requestOwed queues one rebuild for all the stores that are owed the same types. Those whose last one failed
 // get one each instead, so that a store that needs --force holds up no other.
-func (s *Supervisor) requestOwed(ctx context.Context, v survey, asked bool) error {
+func (s *Supervisor) requestOwed(ctx context.Context, v overview, asked bool) error {
 	const remembered = 500
-	unfinished, err := s.DB.UnfinishedRuns(ctx)
+	unfinished, err := state.UnfinishedRuns(ctx, s.DB)
 	if err != nil {
 		return err
 	}
@@ -30,7 +33,7 @@ func (s *Supervisor) requestOwed(ctx context.Context, v survey, asked bool) erro
 	if len(debts) == 0 {
 		return nil
 	}
-	recent, err := s.DB.RecentRuns(ctx, remembered)
+	recent, err := state.RecentRuns(ctx, s.DB, remembered)
 	if err != nil {
 		return err
 	}
@@ -39,77 +42,83 @@ func (s *Supervisor) requestOwed(ctx context.Context, v survey, asked bool) erro
 		return err
 	}
 
-	var together, alone []debt
+	var together [][]debt
+	var alone []debt
 	for _, d := range debts {
-		var last sql.Run
-		if i := slices.IndexFunc(recent, func(run sql.Run) bool { return rebuilds(run, d.Slot) }); i >= 0 && recent[i].Automatic {
+		var last state.Run
+		if i := slices.IndexFunc(recent, func(run state.Run) bool { return rebuilds(run, state.AliasKey{Kind: d.kinds[0], Store: d.store}) }); i >= 0 && recent[i].Automatic {
 			last = recent[i]
 		}
 		rest, endedShort := rests[last.Phase]
 		switch {
 		case !endedShort:
-			together = append(together, d)
-		case asked || now.Sub(*last.EndedAt) > rest || last.Phase == sql.Failed && len(last.Stores) > 1:
+			i := slices.IndexFunc(together, func(same []debt) bool { return slices.Equal(same[0].kinds, d.kinds) })
+			if i < 0 {
+				i, together = len(together), append(together, nil)
+			}
+			together[i] = append(together[i], d)
+		case asked || now.Sub(*last.EndedAt) > rest || last.Phase == state.Failed && len(last.Stores) > 1:
 			alone = append(alone, d)
 		}
 	}
-	for _, d := range alone {
-		if err := s.request(ctx, v, d); err != nil {
+	for _, debts := range append(slices.Collect(slices.Chunk(alone, 1)), together...) {
+		if err := s.request(ctx, v, debts); err != nil {
 			return err
 		}
 	}
-	return s.request(ctx, v, together...)
+	return nil
 }
 
-func (s *Supervisor) request(ctx context.Context, v survey, debts ...debt) error {
-	if len(debts) == 0 {
-		return nil
-	}
+func (s *Supervisor) request(ctx context.Context, v overview, debts []debt) error {
 	firstBuild := len(v.targets) == 0
-	request := sql.RunRequest{Operation: sql.Rebuild, Stores: []int64{}, Reason: debts[0].why, Automatic: true, TakeOver: s.TakeOver && firstBuild}
+	request := state.RunRequest{Operation: state.Rebuild, Stores: []int64{}, Reason: debts[0].why, Automatic: true, TakeOver: s.TakeOver && firstBuild}
 	for _, d := range debts {
-		if d.Kind != event.Store {
-			request.Stores = append(request.Stores, d.Store)
+		if d.store != 0 {
+			request.Stores = append(request.Stores, d.store)
 		}
 	}
-	_, err := s.DB.RequestRun(ctx, request)
+	if slices.ContainsFunc(index.Types, func(t *index.Type) bool { return !t.Shared && !slices.Contains(debts[0].kinds, t.Kind) }) {
+		request.Kinds = debts[0].kinds
+	}
+	_, err := state.RequestRun(ctx, s.DB, request)
 	return err
 }
 
-// rebuilds reports whether a run replaces a slot's index. Every rebuild replaces the index of stores.
-func rebuilds(run sql.Run, slot sql.Slot) bool {
-	return run.Operation == sql.Rebuild && (slot.Kind == event.Store || covers(run.Stores, slot.Store))
+// rebuilds reports whether a run replaces the index behind an alias. Every rebuild replaces the shared ones.
+func rebuilds(run state.Run, key state.AliasKey) bool {
+	return run.Operation == state.Rebuild && (key.Shared() || covers(run.Stores, key.Store) && covers(run.Kinds, key.Kind))
 }
 
-// debts has one for each store that is owed a rebuild, or else one for the index of stores if that is.
-func (s *Supervisor) debts(v survey, unfinished []sql.Run) []debt {
-	var debts, shared []debt
-	owe := func(slot sql.Slot, why string, counts func(sql.Run) bool) {
-		switch {
-		case why == "" || slices.ContainsFunc(unfinished, func(run sql.Run) bool { return rebuilds(run, slot) && counts(run) }):
-		case slot.Kind == event.Store:
-			shared = []debt{{slot, why}}
-		case !slices.ContainsFunc(debts, func(d debt) bool { return d.Store == slot.Store }):
-			debts = append(debts, debt{slot, why})
+// debts has one for each store that is owed a rebuild, or else one for the shared indexes if they are.
+func (s *Supervisor) debts(v overview, unfinished []state.Run) []debt {
+	var debts []debt
+	owe := func(key state.AliasKey, why string, counts func(state.Run) bool) {
+		if why == "" || slices.ContainsFunc(unfinished, func(run state.Run) bool { return rebuilds(run, key) && counts(run) }) {
+			return
 		}
+		i := slices.IndexFunc(debts, func(d debt) bool { return d.store == key.Store })
+		if i < 0 {
+			i, debts = len(debts), append(debts, debt{store: key.Store, why: why})
+		}
+		debts[i].kinds = append(debts[i].kinds, key.Kind)
 	}
-	for _, slot := range v.slots(nil) {
-		// A run that has started speaks through its incoming index.
-		owe(slot, s.whyOwed(v, slot), func(run sql.Run) bool { return run.Phase == sql.Queued })
+	for _, key := range v.keys(nil) {
+		// Only a queued run will mend it. Once a run has started, whyOwed judges by that run's incoming index.
+		owe(key, s.whyOwed(v, key), func(run state.Run) bool { return run.Phase == state.Queued })
 	}
 	for _, t := range v.retired(nil) {
-		owe(t.Slot, "a store is no longer indexed", func(sql.Run) bool { return true })
+		owe(t.AliasKey, "a store is no longer indexed", func(state.Run) bool { return true })
 	}
-	if len(debts) == 0 {
-		return shared
+	if len(debts) > 1 {
+		return slices.DeleteFunc(debts, func(d debt) bool { return d.store == 0 })
 	}
 	return debts
 }
 
-// whyOwed judges a slot by the index that is on its way, if there is one.
-func (s *Supervisor) whyOwed(v survey, slot sql.Slot) string {
-	for _, state := range []sql.TargetState{sql.Incoming, sql.Serving} {
-		if t, ok := v.find(slot, state); ok {
+// whyOwed judges an alias by the index that is on its way, if there is one.
+func (s *Supervisor) whyOwed(v overview, key state.AliasKey) string {
+	for _, stage := range []state.TargetState{state.Incoming, state.Serving} {
+		if t, ok := v.find(key, stage); ok {
 			return s.Builder.Outdated(t)
 		}
 	}

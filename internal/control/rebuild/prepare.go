@@ -12,44 +12,49 @@ import (
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
 	"tidelta/sql"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 // IDPage is how many ids one query lists for the replay.
 const IDPage = 50_000
 
 // start refuses what is bound to fail, and registers the run's indexes as targets.
-func (s *Supervisor) start(ctx context.Context, run sql.Run) error {
-	v, err := s.survey(ctx)
+func (s *Supervisor) start(ctx context.Context, run state.Run) error {
+	v, err := s.readOverview(ctx)
 	if err != nil {
 		return err
 	}
 	for _, t := range v.targets {
-		if t.State == sql.Serving && t.Kind == event.Product && covers(run.Stores, t.Store) && !forced(run, t) && run.Operation != sql.HandBack {
+		if t.State == state.Serving && index.Of(t.Kind).Guarded && covers(run.Stores, t.Store) && covers(run.Kinds, t.Kind) && !forced(run, t) && run.Operation != state.HandBack {
 			if err := s.Verifier.CheckDatabase(ctx, t); err != nil {
 				return err
 			}
 		}
 	}
-	if run.Operation != sql.Rebuild {
+	if run.Operation != state.Rebuild {
 		return s.startRollback(ctx, v, run)
 	}
-	var changes sql.TargetChanges
-	for _, slot := range v.slots(run.Stores) {
-		// A run that nobody asked for builds all the same, so that the index can be verified beside the other.
-		if occupant := v.occupant(slot); occupant != "" && !run.Automatic && (!run.TakeOver || occupant == v.alias(slot)) {
-			return refusal(v.occupied(slot))
+	var changes state.TargetChanges
+	for _, key := range v.keys(run.Stores) {
+		if !rebuilds(run, key) {
+			continue
 		}
-		changes.Register = append(changes.Register, sql.Target{
-			Name: v.indexName(slot, run), Slot: slot, State: sql.Incoming, Format: index.Format, Recipe: s.Builder.Recipe(slot.Kind),
+		// A run that nobody asked for builds all the same, so that the index can be verified beside the other.
+		if occupant := v.occupant(key); occupant != "" && !run.Automatic && (!run.TakeOver || occupant == v.alias(key)) {
+			return refusal(v.occupied(key))
+		}
+		changes.Register = append(changes.Register, state.Target{
+			Name: v.indexName(key, run), AliasKey: key, State: state.Incoming, Format: index.Of(key.Kind).Format, Settings: s.Builder.Settings(key.Kind),
 		})
 	}
-	return s.advance(ctx, run, sql.Preparing, changes)
+	return s.advance(ctx, run, state.Preparing, changes)
 }
 
 // prepare makes the indexes, opens them to the consumers, and only then lists the ids. A change
 // is thus either in the database before its id is replayed, or written to the new index itself.
-func (s *Supervisor) prepare(ctx context.Context, run sql.Run) error {
-	v, err := s.survey(ctx)
+func (s *Supervisor) prepare(ctx context.Context, run state.Run) error {
+	v, err := s.readOverview(ctx)
 	if err != nil {
 		return err
 	}
@@ -61,25 +66,28 @@ func (s *Supervisor) prepare(ctx context.Context, run sql.Run) error {
 		}
 	}
 	var total int64
-	for _, kind := range event.Kinds {
-		count, err := s.publishIDs(ctx, run, kind)
+	for _, t := range index.Types {
+		if !t.Shared && !covers(run.Kinds, t.Kind) {
+			continue
+		}
+		count, err := s.publishIDs(ctx, run, t.Kind)
+		if err == nil && t.HasAttachments {
+			err = attachments.AskForAll(ctx, s.DB, s.Kafka, run.ID)
+		}
 		if err != nil {
 			return err
 		}
 		total += count
 	}
-	if err := attachments.AskForAll(ctx, s.DB, s.Kafka, run.ID); err != nil {
+	if err := state.SetRunTotal(ctx, s.DB, run.ID, total); err != nil {
 		return err
 	}
-	if err := s.DB.SetRunTotal(ctx, run.ID, total); err != nil {
-		return err
-	}
-	return s.advance(ctx, run, sql.Replaying, sql.TargetChanges{})
+	return s.advance(ctx, run, state.Replaying, state.TargetChanges{})
 }
 
-func (s *Supervisor) create(ctx context.Context, v survey, t sql.Target) error {
+func (s *Supervisor) create(ctx context.Context, v overview, t state.Target) error {
 	meta := search.Meta{Installation: v.ID, Format: t.Format, Ticket: v.Stamp}
-	if err := s.Engine.CreateIndex(ctx, t.Name, t.Kind, s.Indexes, meta); err != nil {
+	if err := s.Engine.CreateIndex(ctx, t.Name, index.Of(t.Kind).Definition(), s.Indexes, meta); err != nil {
 		return err
 	}
 	uuids, err := s.Engine.UUIDs(ctx, t.Name)
@@ -102,19 +110,19 @@ func (s *Supervisor) create(ctx context.Context, v survey, t sql.Target) error {
 	if _, err := s.Engine.MapFields(ctx, t.Name, uuids[t.Name], fields); err != nil {
 		return err
 	}
-	if err := s.DB.NoteRun(ctx, t.Run, sql.RunNote{Code: sql.CodeSchemaMade, Location: sql.Elsewhere, Subject: t.Name}); err != nil {
+	if err := state.NoteRun(ctx, s.DB, t.Run, state.RunNote{Code: state.CodeSchemaMade, Location: state.Elsewhere, Subject: t.Name}); err != nil {
 		return err
 	}
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	return s.DB.SetUUID(ctx, t.Name, uuids[t.Name])
+	return state.SetUUID(ctx, s.DB, t.Name, uuids[t.Name])
 }
 
-func (s *Supervisor) publishIDs(ctx context.Context, run sql.Run, kind event.Kind) (count int64, err error) {
+func (s *Supervisor) publishIDs(ctx context.Context, run state.Run, kind event.Kind) (count int64, err error) {
 	for after := int64(math.MinInt64); ; {
 		page := event.Event{Kind: kind, Action: event.Build, Cause: event.CauseRebuild, ClaimedAt: run.RequestedAt, Run: run.ID, Lane: event.Replay}
 		err := s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-			page.IDs, err = snap.SourceIDs(ctx, kind, after, IDPage)
+			page.IDs, err = shop.SourceIDs(ctx, snap, kind, after, IDPage)
 			return err
 		})
 		if err != nil {
@@ -129,7 +137,7 @@ func (s *Supervisor) publishIDs(ctx context.Context, run sql.Run, kind event.Kin
 }
 
 // awaitReplay waits for the replay's consumer group, which every instance is a member of.
-func (s *Supervisor) awaitReplay(ctx context.Context, run sql.Run) error {
+func (s *Supervisor) awaitReplay(ctx context.Context, run state.Run) error {
 	err := retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
 		spans, err := s.Kafka.Backlog(ctx, s.Kafka.ReplayTopic())
 		for _, span := range spans {
@@ -142,5 +150,5 @@ func (s *Supervisor) awaitReplay(ctx context.Context, run sql.Run) error {
 	if err != nil {
 		return err
 	}
-	return s.advance(ctx, run, sql.Checking, sql.TargetChanges{})
+	return s.advance(ctx, run, state.Checking, state.TargetChanges{})
 }

@@ -10,37 +10,38 @@ import (
 	"tidelta/internal/index"
 	"tidelta/internal/retry"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // ErrTooLate means that a run could not be cancelled.
 var ErrTooLate = errors.New("it is too late to cancel it")
 
 // Request queues a run, for whichever instance leads.
-func Request(ctx context.Context, db *sql.DB, builder *index.Builder, request sql.RunRequest) (sql.Run, error) {
-	var v survey
+func Request(ctx context.Context, db *sql.DB, builder *index.Builder, request state.RunRequest) (state.Run, error) {
+	var v overview
 	err := db.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-		if v.targets, err = snap.Targets(ctx); err != nil {
+		if v.targets, err = state.Targets(ctx, snap); err != nil {
 			return err
 		}
 		v.stores, err = builder.Stores(ctx, snap)
 		return err
 	})
 	if err != nil {
-		return sql.Run{}, err
+		return state.Run{}, err
 	}
 	for _, store := range request.Stores {
 		if !v.indexes(store) && len(v.retired([]int64{store})) == 0 {
-			return sql.Run{}, fmt.Errorf("store %d is %w", store, index.ErrNoSuchStore)
+			return state.Run{}, fmt.Errorf("store %d is %w", store, index.ErrNoSuchStore)
 		}
 	}
 	slices.Sort(request.Stores)
-	return db.RequestRun(ctx, request)
+	return state.RequestRun(ctx, db, request)
 }
 
 // Cancel ends a run. The serving indexes stay as they are.
-func Cancel(ctx context.Context, db *sql.DB, id string) (sql.Run, error) {
-	run, err := db.CancelRun(ctx, id)
-	if err == nil && run.Phase != sql.Cancelled {
+func Cancel(ctx context.Context, db *sql.DB, id string) (state.Run, error) {
+	run, err := state.CancelRun(ctx, db, id)
+	if err == nil && run.Phase != state.Cancelled {
 		err = fmt.Errorf("run %s is %s: %w", id, run.Phase, ErrTooLate)
 	}
 	return run, err
@@ -48,12 +49,12 @@ func Cancel(ctx context.Context, db *sql.DB, id string) (sql.Run, error) {
 
 // Follow calls show with a run's state until the run ends, and returns why if it ended short.
 // It waits out a database that is down.
-func Follow(ctx context.Context, db *sql.DB, id string, show func(sql.Run)) error {
-	var run sql.Run
-	var troubles retry.Troubles
+func Follow(ctx context.Context, db *sql.DB, id string, show func(state.Run)) error {
+	var run state.Run
+	var retries retry.Tracker
 	err := retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
-		err := troubles.Until(ctx, "following the run", func() (err error) {
-			if run, err = db.Run(ctx, id); errors.Is(err, sql.ErrNotFound) {
+		err := retries.Until(ctx, "following the run", func() (err error) {
+			if run, err = state.ReadRun(ctx, db, id); errors.Is(err, sql.ErrNotFound) {
 				return retry.Fatal(err)
 			}
 			return err
@@ -63,7 +64,7 @@ func Follow(ctx context.Context, db *sql.DB, id string, show func(sql.Run)) erro
 		}
 		return run.EndedAt != nil, err
 	})
-	if err == nil && run.Phase != sql.Done {
+	if err == nil && run.Phase != state.Done {
 		err = fmt.Errorf("the %s %s did not finish, and the aliases are where they were: %s", run.Operation, run.ID, run.Failure)
 	}
 	return err

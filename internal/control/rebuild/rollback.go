@@ -4,58 +4,58 @@ import (
 	"context"
 	"slices"
 
-	"tidelta/internal/event"
 	"tidelta/internal/search"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // startRollback makes the previous indexes targets again. The check phase repairs them, so the
 // shop never goes back to old prices.
-func (s *Supervisor) startRollback(ctx context.Context, v survey, run sql.Run) error {
-	var changes sql.TargetChanges
-	for _, slot := range v.rollbackSlots(run) {
-		previous, hasPrevious := v.find(slot, sql.Previous)
-		_, hasForeign := v.find(slot, sql.Foreign)
+func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Run) error {
+	var changes state.TargetChanges
+	for _, key := range v.rollbackKeys(run) {
+		previous, hasPrevious := v.find(key, state.Previous)
+		_, hasForeign := v.find(key, state.Foreign)
 		previous.StaleSince = nil // the repair mends that
 		switch {
-		case v.occupant(slot) != "" && v.occupant(slot) != previous.Name:
-			return refusal(v.occupied(slot))
-		case hasPrevious && run.Operation == sql.Rollback:
+		case v.occupant(key) != "" && v.occupant(key) != previous.Name:
+			return refusal(v.occupied(key))
+		case hasPrevious && run.Operation == state.Rollback:
 			if why := s.Builder.Outdated(previous); why != "" {
 				return refuse("the previous index %s cannot be repaired, because %s", previous.Name, why)
 			}
-			previous.State = sql.Incoming
+			previous.State = state.Incoming
 			changes.Register = append(changes.Register, previous)
 		case hasForeign:
 			// The swap finds it by its run.
-			changes.Register = append(changes.Register, v.in(slot, sql.Foreign)...)
+			changes.Register = append(changes.Register, v.in(key, state.Foreign)...)
 		}
 	}
 	if len(changes.Register) == 0 {
 		return refuse("there is no earlier index to go back to")
 	}
-	return s.advance(ctx, run, sql.Checking, changes)
+	return s.advance(ctx, run, state.Checking, changes)
 }
 
-// rollbackSlots has the index of stores only if it came in with one of the others.
-func (v survey) rollbackSlots(run sql.Run) []sql.Slot {
-	slots := v.slots(run.Stores)
-	shared, _ := v.find(sql.Slot{Kind: event.Store}, sql.Serving)
-	cameWithShared := func(slot sql.Slot) bool {
-		t, ok := v.find(slot, sql.Serving)
+// rollbackKeys has the index of stores only if it came in with one of the others.
+func (v overview) rollbackKeys(run state.Run) []state.AliasKey {
+	keys := v.keys(run.Stores)
+	shared, _ := v.find(keys[0], state.Serving)
+	own := slices.DeleteFunc(slices.Clone(keys), state.AliasKey.Shared)
+	cameWithShared := func(key state.AliasKey) bool {
+		t, ok := v.find(key, state.Serving)
 		return ok && t.Run == shared.Run
 	}
-	if run.Stores != nil && !slices.ContainsFunc(slots[1:], cameWithShared) {
-		return slots[1:]
+	if run.Stores != nil && !slices.ContainsFunc(own, cameWithShared) {
+		return own
 	}
-	return slots
+	return keys
 }
 
 // handBack returns aliases to the indexes that we took them from. Ours stay up to date beside them.
-func (s *Supervisor) handBack(ctx context.Context, v survey, run sql.Run, p *plan) error {
-	for _, slot := range v.slots(run.Stores) {
-		move := search.Move{Alias: v.alias(slot), From: v.holders[v.alias(slot)]}
-		for _, t := range v.in(slot, sql.Foreign) {
+func (s *Supervisor) handBack(ctx context.Context, v overview, run state.Run, p *plan) error {
+	for _, key := range v.keys(run.Stores) {
+		move := search.Move{Alias: v.alias(key), From: v.holders[v.alias(key)]}
+		for _, t := range v.in(key, state.Foreign) {
 			if t.Run != run.ID {
 				continue
 			}

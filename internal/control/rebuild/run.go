@@ -12,6 +12,7 @@ import (
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // watchInterval is how soon a cancelled run is let go.
@@ -30,7 +31,7 @@ func endsRun(err error) bool {
 
 func (s *Supervisor) workOffRuns(ctx context.Context, wake <-chan struct{}) error {
 	// A restored database must be noticed before any run that it remembers is taken up.
-	for queued := (<-chan struct{})(nil); ; queued = s.DB.RunQueued() {
+	for queued := (<-chan struct{})(nil); ; queued = s.Schedule.Woken(state.Runner) {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
@@ -38,7 +39,7 @@ func (s *Supervisor) workOffRuns(ctx context.Context, wake <-chan struct{}) erro
 		case <-queued:
 		}
 		for busy := true; busy; {
-			err := s.Troubles.Until(ctx, "rebuild", func() (err error) {
+			err := s.Retries.Until(ctx, "rebuild", func() (err error) {
 				busy, err = s.step(ctx)
 				return err
 			})
@@ -51,60 +52,60 @@ func (s *Supervisor) workOffRuns(ctx context.Context, wake <-chan struct{}) erro
 
 // step takes the run whose turn it is through one phase, and reports whether there was one.
 func (s *Supervisor) step(ctx context.Context) (bool, error) {
-	runs, err := s.DB.UnfinishedRuns(ctx)
+	runs, err := state.UnfinishedRuns(ctx, s.DB)
 	if err != nil || len(runs) == 0 {
 		return false, err
 	}
-	if installation, err := s.DB.Installation(ctx, s.Env); err != nil || installation.Paused() {
+	if installation, err := state.ReadInstallation(ctx, s.DB, s.Env); err != nil || installation.Paused() {
 		return false, err
 	}
 	run := runs[0]
 	s.BeforePhase(ctx, run)
-	phases := map[sql.Phase]func(context.Context, sql.Run) error{
-		sql.Queued:    s.start,
-		sql.Preparing: s.prepare,
-		sql.Replaying: s.awaitReplay,
-		sql.Checking:  s.check,
-		sql.Swapping:  s.swap,
+	phases := map[state.Phase]func(context.Context, state.Run) error{
+		state.Queued:    s.start,
+		state.Preparing: s.prepare,
+		state.Replaying: s.awaitReplay,
+		state.Checking:  s.check,
+		state.Swapping:  s.swap,
 	}
 	running, stop := s.whileUnfinished(ctx, run)
 	defer stop()
 	err = phases[run.Phase](running, run)
 	switch {
-	case errors.Is(err, sql.ErrRunMovedOn), errors.Is(context.Cause(running), sql.ErrRunMovedOn):
+	case errors.Is(err, state.ErrRunMovedOn), errors.Is(context.Cause(running), state.ErrRunMovedOn):
 		return true, nil
 	case endsRun(err):
-		return true, s.DB.FailRun(ctx, run.ID, err)
+		return true, state.FailRun(ctx, s.DB, run.ID, err)
 	}
 	return true, err
 }
 
 // whileUnfinished returns a context that ends when the run is cancelled or fails elsewhere.
-func (s *Supervisor) whileUnfinished(ctx context.Context, run sql.Run) (context.Context, func()) {
+func (s *Supervisor) whileUnfinished(ctx context.Context, run state.Run) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		for retry.Sleep(ctx, watchInterval) == nil {
-			now, err := s.DB.Run(ctx, run.ID)
-			if errors.Is(err, sql.ErrNotFound) || now.Phase == sql.Failed || now.Phase == sql.Cancelled {
-				cancel(sql.ErrRunMovedOn)
+			now, err := state.ReadRun(ctx, s.DB, run.ID)
+			if errors.Is(err, sql.ErrNotFound) || now.Phase == state.Failed || now.Phase == state.Cancelled {
+				cancel(state.ErrRunMovedOn)
 			}
 		}
 	}()
 	return ctx, func() { cancel(nil) }
 }
 
-func (s *Supervisor) advance(ctx context.Context, run sql.Run, to sql.Phase, changes sql.TargetChanges) error {
-	err := s.DB.AdvanceRun(ctx, run, to, changes)
-	if err == nil && (run.Phase == sql.Queued || to == sql.Done) {
+func (s *Supervisor) advance(ctx context.Context, run state.Run, to state.Phase, changes state.TargetChanges) error {
+	err := state.AdvanceRun(ctx, s.DB, run, to, changes)
+	if err == nil && (run.Phase == state.Queued || to == state.Done) {
 		slog.Info(fmt.Sprintf("%s %s", run.Operation, to), "run", run.ID, "reason", run.Reason)
 	}
 	return err
 }
 
 // incoming lists a run's own indexes.
-func (v survey) incoming(run sql.Run) []sql.Target {
-	return slices.DeleteFunc(slices.Clone(v.targets), func(t sql.Target) bool { return t.State != sql.Incoming || t.Run != run.ID })
+func (v overview) incoming(run state.Run) []state.Target {
+	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool { return t.State != state.Incoming || t.Run != run.ID })
 }
 
 // forced reports whether a run may leave a serving index's store with few of its entries.
-func forced(run sql.Run, serving sql.Target) bool { return run.Force || serving.StaleForce }
+func forced(run state.Run, serving state.Target) bool { return run.Force || serving.StaleForce }

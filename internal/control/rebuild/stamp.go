@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"tidelta/internal/event"
 	"tidelta/internal/search"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // A rising stamp is kept in the database, and a copy in the index of stores. A copy that is ahead
@@ -16,12 +16,12 @@ import (
 
 // stamped returns the index that has the copy, or "" if there is none yet. The alias comes first,
 // because a restored database may name an index that is long gone.
-func (s *Supervisor) stamped(ctx context.Context, v survey) (index string, meta search.Meta, err error) {
-	slot := sql.Slot{Kind: event.Store}
-	holders := v.holders[v.alias(slot)]
+func (s *Supervisor) stamped(ctx context.Context, v overview) (index string, meta search.Meta, err error) {
+	key := v.keys([]int64{})[0] // the first shared index
+	holders := v.holders[v.alias(key)]
 	if i := slices.IndexFunc(holders, v.isOurs); i >= 0 {
 		index = holders[i]
-	} else if serving, ok := v.find(slot, sql.Serving); ok {
+	} else if serving, ok := v.find(key, state.Serving); ok {
 		index = serving.Name
 	} else {
 		return "", meta, nil
@@ -30,23 +30,23 @@ func (s *Supervisor) stamped(ctx context.Context, v survey) (index string, meta 
 	return index, meta, err
 }
 
-func (s *Supervisor) checkRestore(ctx context.Context, v *survey) (err error) {
+func (s *Supervisor) checkRestore(ctx context.Context, v *overview) (err error) {
 	if v.stamped, v.meta, err = s.stamped(ctx, *v); err != nil || v.meta.Ticket <= v.Stamp {
 		return err
 	}
-	if err := s.DB.MarkStale(ctx, nil, "the database was restored from a backup", false); err != nil {
+	if err := state.MarkStale(ctx, s.DB, nil, "the database was restored from a backup", false); err != nil {
 		return err
 	}
-	v.targets, err = s.DB.Targets(ctx)
+	v.targets, err = state.Targets(ctx, s.DB)
 	return err
 }
 
 // copyStamp follows checkRestore, whose evidence it wipes out.
-func (s *Supervisor) copyStamp(ctx context.Context, v survey) error {
+func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 	if v.stamped == "" {
 		return nil
 	}
-	stamp, err := s.DB.RaiseStamp(ctx, v.meta.Ticket)
+	stamp, err := state.RaiseStamp(ctx, s.DB, v.meta.Ticket)
 	if errors.Is(err, sql.ErrNotFound) {
 		stamp, err = v.Stamp, nil
 	}
@@ -59,7 +59,7 @@ func (s *Supervisor) copyStamp(ctx context.Context, v survey) error {
 
 // Stamp records the last tickets, so that a restore to just before a stop is noticed.
 func (s *Supervisor) Stamp(ctx context.Context) error {
-	v, err := s.survey(ctx)
+	v, err := s.readOverview(ctx)
 	if err != nil {
 		return err
 	}

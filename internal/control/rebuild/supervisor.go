@@ -15,12 +15,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"tidelta/internal/control/leader"
 	"tidelta/internal/control/verify"
 	"tidelta/internal/index"
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 const lookInterval = 3 * time.Second
@@ -34,12 +36,13 @@ type Supervisor struct {
 	Engine   *search.Client
 	Builder  *index.Builder
 	Verifier *verify.Verifier
-	Troubles *retry.Troubles
+	Retries  *retry.Tracker
+	Schedule *leader.Schedule
 	Indexes  search.IndexOptions
 	// TakeOver lets the first build take aliases from other indexers.
 	TakeOver bool
 	// BeforePhase sees a run each time that it is taken through a phase.
-	BeforePhase func(context.Context, sql.Run)
+	BeforePhase func(context.Context, state.Run)
 
 	// changing keeps a look from seeing an index half made or a swap half recorded.
 	changing sync.Mutex
@@ -51,7 +54,7 @@ func (s *Supervisor) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	wake := make(chan struct{}, 1)
 	group.Go(func() error {
-		return s.DB.Repeat(ctx, sql.Supervisor, s.Troubles, lookInterval, func(asked bool) error {
+		return s.Schedule.Repeat(ctx, state.Supervisor, lookInterval, func(asked bool) error {
 			err := s.look(ctx, asked)
 			select {
 			case wake <- struct{}{}:

@@ -7,8 +7,8 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/index"
-	"tidelta/internal/search"
 	"tidelta/sql"
+	"tidelta/sql/state"
 	"tidelta/transforms"
 )
 
@@ -44,9 +44,9 @@ func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspe
 			return err
 		}
 		stores := slices.DeleteFunc(slices.Clone(s.stores), func(store transforms.Store) bool {
-			slot := sql.SlotOf(kind, store.ID)
-			_, comparable := s.indexes[slot]
-			return !comparable || !p.chose(slot)
+			key := index.KeyOf(kind, store.ID)
+			_, comparable := s.indexes[key]
+			return !comparable || !p.chose(key)
 		})
 		rows, err = p.Builder.Read(ctx, snap, kind, stores, ids)
 		if sql.IsDataError(err) && len(ids) == 1 {
@@ -61,10 +61,10 @@ func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspe
 		return nil, 0, err
 	}
 
-	gathered, size := map[sql.Slot][]index.Document{}, 0
+	gathered, size := map[state.AliasKey][]index.Document{}, 0
 	flush := func() error {
-		for slot, expected := range gathered {
-			found, err := p.compareWith(ctx, s.indexes[slot], expected)
+		for key, expected := range gathered {
+			found, err := p.compareWith(ctx, s.indexes[key], expected)
 			if err != nil {
 				return err
 			}
@@ -79,8 +79,8 @@ func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspe
 			documents++
 		}
 		d.Body, d.Fields = bytes.Clone(d.Body), nil
-		slot := sql.SlotOf(kind, d.Store)
-		gathered[slot] = append(gathered[slot], d)
+		key := index.KeyOf(kind, d.Store)
+		gathered[key] = append(gathered[key], d)
 		if size += len(d.Body) + 200; size < fetchBytes {
 			return nil
 		}
@@ -104,7 +104,7 @@ func (p *pass) compareHalves(ctx context.Context, kind event.Kind, ids []int64) 
 	return suspects, documents, nil
 }
 
-func (p *pass) compareWith(ctx context.Context, index sql.Target, expected []index.Document) ([]suspect, error) {
+func (p *pass) compareWith(ctx context.Context, index state.Target, expected []index.Document) ([]suspect, error) {
 	ids := make([]string, len(expected))
 	for i, d := range expected {
 		ids[i] = d.ID
@@ -119,7 +119,7 @@ func (p *pass) compareWith(ctx context.Context, index sql.Target, expected []ind
 		if finding.Problem == "" {
 			continue
 		}
-		finding.Alias = search.Alias(p.Env, index.Store, index.Kind)
+		finding.Alias = index.Alias(p.Env)
 		suspects = append(suspects, suspect{Finding: finding, place: place{index.Name, d.ID}, kind: index.Kind, source: d.Source})
 	}
 	return suspects, nil

@@ -7,8 +7,9 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/index"
-	"tidelta/internal/search"
 	"tidelta/sql"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 // findExtras goes through the engine's _ids for those that compareSources had no reason to ask for.
@@ -17,8 +18,8 @@ func (p *pass) findExtras(ctx context.Context, kind event.Kind) error {
 	if err != nil {
 		return err
 	}
-	for slot, index := range s.indexes {
-		if slot.Kind != kind || !p.chose(slot) {
+	for key, index := range s.indexes {
+		if key.Kind != kind || !p.chose(key) {
 			continue
 		}
 		if err := p.Engine.Refresh(ctx, index.Name); err != nil {
@@ -39,22 +40,22 @@ func (p *pass) findExtras(ctx context.Context, kind event.Kind) error {
 	return nil
 }
 
-func (p *pass) extrasAmong(ctx context.Context, s scope, index sql.Target, documentIDs []string) ([]suspect, error) {
+func (p *pass) extrasAmong(ctx context.Context, s scope, index state.Target, documentIDs []string) ([]suspect, error) {
 	var suspects []suspect
 	var sources, existing []int64
-	sourceOf := s.sourceOf(index.Slot)
+	sourceOf := s.sourceOf(index.AliasKey)
 	for _, id := range documentIDs {
 		if source, ok := sourceOf(id); ok {
 			sources = append(sources, source)
 			continue
 		}
 		suspects = append(suspects, suspect{
-			Finding: Finding{Alias: search.Alias(p.Env, index.Store, index.Kind), ID: id, Problem: Extra},
+			Finding: Finding{Alias: index.Alias(p.Env), ID: id, Problem: Extra},
 			place:   place{index.Name, id}, kind: index.Kind, stray: true,
 		})
 	}
 	err := p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-		existing, err = snap.ExistingSourceIDs(ctx, index.Kind, sources)
+		existing, err = shop.ExistingSourceIDs(ctx, snap, index.Kind, sources)
 		return err
 	})
 	gone := slices.DeleteFunc(sources, func(id int64) bool {
@@ -70,12 +71,12 @@ func (p *pass) extrasAmong(ctx context.Context, s scope, index sql.Target, docum
 	})...), err
 }
 
-// sourceOf returns a function that finds the id behind an _id of a slot, if it is one of ours.
-func (s scope) sourceOf(slot sql.Slot) func(documentID string) (int64, bool) {
-	stores := s.storesOf(slot)
+// sourceOf returns a function that finds the id behind an _id of an alias, if it is one of ours.
+func (s scope) sourceOf(key state.AliasKey) func(documentID string) (int64, bool) {
+	stores := s.storesOf(key)
 	return func(documentID string) (int64, bool) {
 		for _, store := range stores {
-			if source, ok := index.SourceOf(slot.Kind, store, documentID); ok {
+			if source, ok := index.SourceOf(key.Kind, store, documentID); ok {
 				return source, true
 			}
 		}
@@ -87,8 +88,8 @@ func (s scope) sourceOf(slot sql.Slot) func(documentID string) (int64, bool) {
 func (p *pass) stillStray(ctx context.Context, snap *sql.Snapshot, suspects []suspect) ([]suspect, error) {
 	s, err := p.scope(ctx, snap)
 	var strays []suspect
-	for slot, index := range s.indexes {
-		sourceOf := s.sourceOf(slot)
+	for key, index := range s.indexes {
+		sourceOf := s.sourceOf(key)
 		for _, found := range suspects {
 			if _, ours := sourceOf(found.id); found.stray && found.index == index.Name && !ours {
 				strays = append(strays, found)

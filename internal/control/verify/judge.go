@@ -8,6 +8,7 @@ import (
 
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // judge reports and repairs the suspects that are truly wrong.
@@ -50,7 +51,7 @@ func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, erro
 	if err != nil {
 		return nil, err
 	}
-	dead, err := p.DB.DeadAmong(ctx, wrong[0].kind, sources(wrong))
+	dead, err := state.DeadAmong(ctx, p.DB, wrong[0].kind, sources(wrong))
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +77,7 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	}
 	named := map[int64]bool{}
 	return named, p.Kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
-		e, _ := producer.Decode(span.Topic, record) // what is not an event names nothing
+		e, _ := p.Kafka.Decode(span.Topic, record) // what is not an event names nothing
 		for _, id := range e.IDs {
 			if _, found := slices.BinarySearch(ids, id); found {
 				named[id] = true

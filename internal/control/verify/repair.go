@@ -8,8 +8,12 @@ import (
 	"slices"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/search"
 	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 // ErrMassLoss is a refusal to go on without --force. A database in the middle of a reload looks
@@ -25,7 +29,7 @@ func CheckLoss(store, indexed, left int64) error {
 }
 
 // CheckDatabase applies CheckLoss to what the database holds for a serving product index.
-func (v *Verifier) CheckDatabase(ctx context.Context, index sql.Target) error {
+func (v *Verifier) CheckDatabase(ctx context.Context, serving state.Target) error {
 	var left int64
 	var retired bool
 	err := v.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
@@ -33,24 +37,24 @@ func (v *Verifier) CheckDatabase(ctx context.Context, index sql.Target) error {
 		if err != nil {
 			return err
 		}
-		if found := (scope{stores: stores}).storesOf(index.Slot); len(found) > 0 {
-			counts, err := v.Builder.Count(ctx, snap, event.Product, found[0])
+		if found := (scope{stores: stores}).storesOf(serving.AliasKey); len(found) > 0 {
+			counts, err := v.Builder.Count(ctx, snap, serving.Kind, found[0])
 			left = counts.Sources
 			return err
 		}
 		// A store that is there and not indexed was marked for delete or left out on purpose.
-		existing, err := snap.ExistingSourceIDs(ctx, event.Store, []int64{index.Store})
+		existing, err := shop.ExistingSourceIDs(ctx, snap, index.Store, []int64{serving.Store})
 		retired = len(existing) > 0
 		return err
 	})
 	if err != nil || retired {
 		return err
 	}
-	indexed, err := v.Engine.CountEntries(ctx, index.Name)
+	indexed, err := v.Engine.CountEntries(ctx, serving.Name)
 	if err != nil {
 		return err
 	}
-	return CheckLoss(index.Store, indexed, left)
+	return CheckLoss(serving.Store, indexed, left)
 }
 
 // guard checks every store, because a repair is an event and those reach them all.
@@ -58,9 +62,9 @@ func (p *pass) guard(ctx context.Context) error {
 	if p.Force {
 		return nil
 	}
-	targets, err := p.DB.Targets(ctx)
+	targets, err := state.Targets(ctx, p.DB)
 	for _, t := range targets {
-		if err == nil && t.State == sql.Serving && t.Kind == event.Product {
+		if err == nil && t.State == state.Serving && index.Of(t.Kind).Guarded {
 			err = p.CheckDatabase(ctx, t)
 		}
 	}
@@ -77,7 +81,7 @@ func (p *pass) repair(ctx context.Context, wrong []suspect) error {
 	if err := p.deleteStrays(ctx, wrong); err != nil {
 		return err
 	}
-	if err := p.DB.Report(ctx, sql.Subject(wrong[0].kind), sources(wrong), event.Build, event.CauseRepair); err != nil {
+	if err := changes.Report(ctx, p.DB, shop.Subject(wrong[0].kind), sources(wrong), event.Build, event.CauseRepair); err != nil {
 		return err
 	}
 	left, err := p.confirm(ctx, wrong)
@@ -115,7 +119,7 @@ func (p *pass) deleteStrays(ctx context.Context, wrong []suspect) error {
 // dropVanishedLinks keeps the link table from growing for ever. Dropping a link reports its ends,
 // which in the middle of a reload would delete them, so the guard comes between finding and dropping.
 func (p *pass) dropVanishedLinks(ctx context.Context) error {
-	var vanished []sql.Link
+	var vanished []changes.Link
 	drop := func() error {
 		if len(vanished) == 0 {
 			return nil
@@ -124,15 +128,15 @@ func (p *pass) dropVanishedLinks(ctx context.Context) error {
 			return err
 		}
 		defer func() { vanished = nil }()
-		return p.DB.DropLinks(ctx, vanished)
+		return changes.DropLinks(ctx, p.DB, vanished)
 	}
-	err := p.DB.VanishedLinks(ctx, func(found []sql.Link) error {
+	err := changes.VanishedLinks(ctx, p.DB, func(found []changes.Link) error {
 		if vanished = append(vanished, found...); len(vanished) >= maxSuspects {
 			if err := drop(); err != nil {
 				return err
 			}
 		}
-		return p.afterPage(event.Kinds[len(event.Kinds)-1], math.MaxInt64, pageSize/10)
+		return p.afterPage(index.Types[len(index.Types)-1].Kind, math.MaxInt64, pageSize/10)
 	})
 	if err != nil {
 		return err

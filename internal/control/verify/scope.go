@@ -3,12 +3,12 @@ package verify
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
-	"tidelta/internal/event"
 	"tidelta/internal/index"
-	"tidelta/internal/search"
 	"tidelta/sql"
+	"tidelta/sql/state"
 	"tidelta/transforms"
 )
 
@@ -16,24 +16,24 @@ import (
 type scope struct {
 	stores []transforms.Store
 	// indexes are those chosen that can be compared, and unbuilt says why each of the others cannot.
-	indexes map[sql.Slot]sql.Target
-	unbuilt map[sql.Slot]string
+	indexes map[state.AliasKey]state.Target
+	unbuilt map[state.AliasKey]string
 }
 
 func (p *pass) scope(ctx context.Context, snap *sql.Snapshot) (scope, error) {
-	s := scope{indexes: map[sql.Slot]sql.Target{}, unbuilt: map[sql.Slot]string{}}
+	s := scope{indexes: map[state.AliasKey]state.Target{}, unbuilt: map[state.AliasKey]string{}}
 	var err error
 	if s.stores, err = p.Builder.Stores(ctx, snap); err != nil {
 		return s, err
 	}
-	targets, err := snap.Targets(ctx)
+	targets, err := state.Targets(ctx, snap)
 	if err != nil {
 		return s, err
 	}
 	if p.Options.Run == "" {
 		for _, store := range s.stores {
-			for _, kind := range event.Kinds {
-				s.unbuilt[sql.SlotOf(kind, store.ID)] = "it has no index yet"
+			for _, kind := range index.Kinds() {
+				s.unbuilt[index.KeyOf(kind, store.ID)] = "it has no index yet"
 			}
 		}
 	}
@@ -48,30 +48,30 @@ func (p *pass) scope(ctx context.Context, snap *sql.Snapshot) (scope, error) {
 			t.StaleSince = nil // it is swapped in all the same, so it must not be older than the one that serves
 		}
 		why := p.Builder.Outdated(t)
-		if t.Kind != event.Store && len(s.storesOf(t.Slot)) == 0 {
+		if !t.Shared() && len(s.storesOf(t.AliasKey)) == 0 {
 			why = "its store is no longer indexed"
 		}
-		if s.unbuilt[t.Slot] = why; why == "" {
-			delete(s.unbuilt, t.Slot)
-			s.indexes[t.Slot] = t
+		if s.unbuilt[t.AliasKey] = why; why == "" {
+			delete(s.unbuilt, t.AliasKey)
+			s.indexes[t.AliasKey] = t
 		}
 	}
 	// The index of stores changes with the rebuild of any store.
 	if len(s.unbuilt) > 0 {
-		delete(s.indexes, sql.Slot{Kind: event.Store})
+		maps.DeleteFunc(s.indexes, func(key state.AliasKey, _ state.Target) bool { return key.Shared() })
 	}
 	return s, nil
 }
 
-func (p *pass) compares(t sql.Target) bool {
+func (p *pass) compares(t state.Target) bool {
 	if p.Options.Run != "" {
-		return t.State == sql.Incoming && t.Run == p.Options.Run
+		return t.State == state.Incoming && t.Run == p.Options.Run
 	}
-	return t.State == sql.Serving
+	return t.State == state.Serving
 }
 
-func (p *pass) chose(slot sql.Slot) bool {
-	return p.Stores == nil || slot.Kind == event.Store || slices.Contains(p.Stores, slot.Store)
+func (p *pass) chose(key state.AliasKey) bool {
+	return p.Stores == nil || key.Shared() || slices.Contains(p.Stores, key.Store)
 }
 
 func (s scope) has(index string) bool {
@@ -83,9 +83,9 @@ func (s scope) has(index string) bool {
 	return false
 }
 
-// storesOf lists the stores whose documents belong in a slot.
-func (s scope) storesOf(slot sql.Slot) []transforms.Store {
-	return slices.DeleteFunc(slices.Clone(s.stores), func(store transforms.Store) bool { return sql.SlotOf(slot.Kind, store.ID) != slot })
+// storesOf lists the stores whose documents belong in an alias.
+func (s scope) storesOf(key state.AliasKey) []transforms.Store {
+	return slices.DeleteFunc(slices.Clone(s.stores), func(store transforms.Store) bool { return index.KeyOf(key.Kind, store.ID) != key })
 }
 
 func (p *pass) readScope(ctx context.Context) (s scope, err error) {
@@ -102,13 +102,13 @@ func (p *pass) reportUnbuilt(ctx context.Context) error {
 		return err
 	}
 	for _, id := range p.Stores {
-		if len(s.storesOf(sql.SlotOf(event.Product, id))) == 0 {
+		if !slices.ContainsFunc(s.stores, func(store transforms.Store) bool { return store.ID == id }) {
 			return fmt.Errorf("store %d is %w", id, index.ErrNoSuchStore)
 		}
 	}
-	for slot, why := range s.unbuilt {
-		if p.chose(slot) {
-			p.report(Finding{Alias: search.Alias(p.Env, slot.Store, slot.Kind), Problem: NotBuilt, Detail: why})
+	for key, why := range s.unbuilt {
+		if p.chose(key) {
+			p.report(Finding{Alias: key.Alias(p.Env), Problem: NotBuilt, Detail: why})
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"tidelta/internal/search"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/shop"
 )
 
 const (
@@ -103,13 +104,13 @@ func (v *Verifier) Run(ctx context.Context, options Options) (Summary, error) {
 	if err := p.reportUnbuilt(ctx); err != nil {
 		return p.Summary, err
 	}
-	err := p.resume(ctx, event.Kinds[0], math.MinInt64)
+	err := p.resume(ctx, index.Kinds()[0], math.MinInt64)
 	return p.Summary, err
 }
 
 // resume compares from an id of one kind to the end of the last kind.
 func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
-	for _, kind := range event.Kinds[slices.Index(event.Kinds, from):] {
+	for _, kind := range index.Kinds()[slices.Index(index.Kinds(), from):] {
 		if err := p.compareSources(ctx, kind, after); err != nil {
 			return err
 		}
@@ -132,7 +133,7 @@ func (p *pass) compareSources(ctx context.Context, kind event.Kind, after int64)
 	for {
 		var ids []int64
 		err := p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-			ids, err = snap.SourceIDs(ctx, kind, after, pageSize)
+			ids, err = shop.SourceIDs(ctx, snap, kind, after, pageSize)
 			return err
 		})
 		if err != nil || len(ids) == 0 {

@@ -12,6 +12,7 @@ import (
 	"tidelta/internal/retry"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 const lookEvery = 25 * time.Millisecond
@@ -42,14 +43,14 @@ func Await(ctx context.Context, interval time.Duration, waitingFor func() (strin
 }
 
 // Round asks one of the leader's loops for a full round, and returns the time at which it ended.
-func Round(ctx context.Context, db *sql.DB, loop sql.Loop) (time.Time, error) {
-	asked, err := db.Ask(ctx, loop)
+func Round(ctx context.Context, db *sql.DB, loop state.Loop) (time.Time, error) {
+	asked, err := state.Ask(ctx, db, loop)
 	if err != nil {
 		return time.Time{}, err
 	}
-	var barrier sql.Barrier
+	var barrier state.Barrier
 	err = Await(ctx, lookEvery, func() (_ string, err error) {
-		barrier, err = db.Barrier(ctx, loop)
+		barrier, err = state.ReadBarrier(ctx, db, loop)
 		switch {
 		case err != nil || barrier.Answered >= asked:
 			return "", err
@@ -64,10 +65,10 @@ func Round(ctx context.Context, db *sql.DB, loop sql.Loop) (time.Time, error) {
 // Changes returns once every change committed before the call has been written and refreshed,
 // with its dependents. It does not wait for rebuilds, attachments or transactions that are still open.
 func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
-	if _, err := Round(ctx, db, sql.Watcher); err != nil {
+	if _, err := Round(ctx, db, state.Watcher); err != nil {
 		return err
 	}
-	cutoff, err := Round(ctx, db, sql.Poller)
+	cutoff, err := Round(ctx, db, state.Poller)
 	if err != nil {
 		return err
 	}
@@ -121,7 +122,7 @@ func (b *backlog) outstanding(ctx context.Context) (string, error) {
 		progress := b.partitions[span.Partition]
 		progress.to = record.Offset + 1
 		// What is not an event must first become a dead letter.
-		if e, err := producer.Decode(span.Topic, record); err != nil || !e.ClaimedAt.After(b.cutoff) {
+		if e, err := b.kafka.Decode(span.Topic, record); err != nil || !e.ClaimedAt.After(b.cutoff) {
 			progress.oldEnds = progress.to
 		}
 		b.partitions[span.Partition] = progress

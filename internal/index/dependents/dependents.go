@@ -10,72 +10,75 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/sql"
+	"tidelta/sql/changes"
 )
 
 // LiveLimit is the most ids that one transaction, or one step of widening, puts in the live lane.
 const LiveLimit = 100
 
-// step is one way in which a change reaches further.
-type step struct {
-	applies  func(event.Action) bool
-	relation sql.Relation
-	kind     event.Kind
-	action   event.Action
-	// coalesced steps always go to the bulk lane, where a burst of them becomes one rebuild.
-	coalesced bool
+// Step is one way in which a change reaches further: the ids that Relation leads to get an event
+// of Kind, with Action. With event.Next, that event takes the same step again, one level down.
+type Step struct {
+	When     func(event.Event) bool
+	Relation changes.Relation
+	Kind     event.Kind
+	Action   event.Action
+	// Coalesced steps always go to the bulk lane, where a burst of them becomes one rebuild.
+	Coalesced bool
 }
 
-func always(event.Action) bool     { return true }
-func reported(a event.Action) bool { return a == event.Update || a == event.Delete }
+// Always picks every event.
+func Always(event.Event) bool { return true }
 
-// steps lists, for each index type, what depends on it. A category's subtree is in hierarchy.go.
-var steps = map[event.Kind][]step{
-	event.Product: {
-		{applies: reported, relation: sql.RelativesOfEntries, kind: event.Product, action: event.Build},
-		{applies: always, relation: sql.CategoriesOfEntries, kind: event.Category, action: event.Build, coalesced: true}, // facets
-	},
-	event.Category: {
-		{applies: reported, relation: sql.ParentsOfCategories, kind: event.Category, action: event.Build},
-		{applies: event.Action.Widens, relation: sql.EntriesOfCategories, kind: event.Product, action: event.Build},
-	},
-	event.Attribute: {
-		{applies: reported, relation: sql.CarriersOfAttributes, kind: event.Product, action: event.Build},
-	},
-}
+// Reported picks the changes themselves, and not what follows from them.
+func Reported(e event.Event) bool { return e.Action == event.Update || e.Action == event.Delete }
+
+// Widening picks the changes, and the levels of a walk down a hierarchy.
+func Widening(e event.Event) bool { return e.Action.Widens() }
+
+// ReportedLive picks the changes of small transactions.
+func ReportedLive(e event.Event) bool { return Reported(e) && e.Lane == event.Live }
+
+// NotReportedLive picks all that ReportedLive does not.
+func NotReportedLive(e event.Event) bool { return !ReportedLive(e) }
 
 // Widen returns the events that follow from some events of one kind. The caller is rebuilding
 // those, so a dependent that is among them is not named again.
-func Widen(ctx context.Context, db *sql.DB, kind event.Kind, events []event.Event) ([]event.Event, error) {
+func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, events []event.Event) ([]event.Event, error) {
+	return widen(kind, steps, events, func(questions ...*changes.Question) error {
+		return db.WithSnapshot(ctx, func(s *sql.Snapshot) error { return changes.Follow(ctx, s, questions...) })
+	})
+}
+
+func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*changes.Question) error) ([]event.Event, error) {
 	// A dependent of several changes goes under the oldest claim, which every later `wait` covers too.
 	events = slices.Clone(events)
 	slices.SortStableFunc(events, func(a, b event.Event) int { return a.ClaimedAt.Compare(b.ClaimedAt) })
 
 	var fanOuts []*fanOut
-	underWay := indexCauses(events, always)
-	for _, s := range steps[kind] {
+	underWay := indexCauses(events, Always)
+	for _, s := range steps {
+		if s.Action == event.Next {
+			fanOuts = append(fanOuts, nextLevels(s, events)...)
+			continue
+		}
 		f := newFanOut(s, events)
-		if s.kind == kind {
+		if s.Kind == kind {
 			f.underWay = underWay
 		}
 		fanOuts = append(fanOuts, f)
 	}
-	if kind == event.Category {
-		fanOuts = append(fanOuts, nextLevels(events)...)
-	}
-	if kind == event.Product {
-		fanOuts = append(fanOuts, assetsToRead(events)...)
-	}
 
-	var questions []*sql.Follow
+	var questions []*changes.Question
 	for _, f := range fanOuts {
 		if len(f.From) > 0 {
-			questions = append(questions, &f.Follow)
+			questions = append(questions, &f.Question)
 		}
 	}
 	if len(questions) == 0 {
 		return nil, nil
 	}
-	if err := db.WithSnapshot(ctx, func(s *sql.Snapshot) error { return s.Follow(ctx, questions...) }); err != nil {
+	if err := answer(questions...); err != nil {
 		return nil, err
 	}
 	var followUps []event.Event

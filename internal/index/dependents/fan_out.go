@@ -1,21 +1,22 @@
 package dependents
 
 import (
+	"cmp"
 	"slices"
 
 	"tidelta/internal/event"
-	"tidelta/sql"
+	"tidelta/sql/changes"
 )
 
 // causes holds, for each id, the oldest event that names it.
 type causes map[int64]*event.Event
 
 // indexCauses takes events that are sorted by claim.
-func indexCauses(events []event.Event, applies func(event.Action) bool) causes {
+func indexCauses(events []event.Event, applies func(event.Event) bool) causes {
 	byID := causes{}
 	for i, e := range events {
 		for _, id := range e.IDs {
-			if applies(e.Action) && byID[id] == nil {
+			if applies(e) && byID[id] == nil {
 				byID[id] = &events[i]
 			}
 		}
@@ -25,19 +26,19 @@ func indexCauses(events []event.Event, applies func(event.Action) bool) causes {
 
 // fanOut is one step, taken from some events.
 type fanOut struct {
-	sql.Follow
-	step   step
+	changes.Question
+	step   Step
 	causes causes
 	// underWay are the ids that this round does the step's action for anyway.
 	underWay causes
 }
 
-func newFanOut(s step, events []event.Event) *fanOut {
-	f := &fanOut{Follow: sql.Follow{Relation: s.relation}, step: s, causes: indexCauses(events, s.applies)}
+func newFanOut(s Step, events []event.Event) *fanOut {
+	f := &fanOut{Question: changes.Question{Relation: s.Relation}, step: s, causes: indexCauses(events, s.When)}
 	for i, e := range events {
 		for _, id := range e.IDs {
 			if f.causes[id] == &events[i] {
-				f.From = append(f.From, id)
+				f.From, f.OldestClaim = append(f.From, id), cmp.Or(f.OldestClaim, e.ClaimedAt)
 			}
 		}
 	}
@@ -52,7 +53,7 @@ func (f *fanOut) events() []event.Event {
 		cause := f.causes[reach.From]
 		if _, ok := position[cause]; !ok {
 			position[cause] = len(followUps)
-			followUps = append(followUps, cause.FollowUp(f.step.kind, f.step.action, cause.Lane, nil))
+			followUps = append(followUps, cause.FollowUp(f.step.Kind, f.step.Action, cause.Lane, nil))
 		}
 		followUp := &followUps[position[cause]]
 		for _, id := range reach.IDs {
@@ -60,7 +61,7 @@ func (f *fanOut) events() []event.Event {
 				followUp.IDs = append(followUp.IDs, id)
 			}
 		}
-		if f.step.action == event.Next {
+		if f.step.Action == event.Next {
 			extendTrail(followUp, cause, reach.From)
 		}
 	}
@@ -68,7 +69,7 @@ func (f *fanOut) events() []event.Event {
 	var pages []event.Event
 	for _, followUp := range followUps {
 		followUp.IDs = slices.DeleteFunc(followUp.IDs, func(id int64) bool { return slices.Contains(followUp.Trail, id) })
-		if f.step.coalesced || len(followUp.IDs) > LiveLimit {
+		if f.step.Coalesced || len(followUp.IDs) > LiveLimit {
 			followUp.Lane = event.Bulk
 		}
 		pages = append(pages, followUp.Pages(event.PageSize)...)

@@ -4,18 +4,16 @@ import (
 	"slices"
 
 	"tidelta/internal/event"
-	"tidelta/sql"
 )
 
 // nextLevels starts a walk at each reported category, and takes each walk under way one level down.
 //
 // A walk skips the categories on its trail, since it has rebuilt them and seen their children.
 // That holds only for its own change, so walks under way are never merged.
-func nextLevels(events []event.Event) []*fanOut {
-	down := step{applies: reported, relation: sql.ChildrenOfCategories, kind: event.Category, action: event.Next}
+func nextLevels(down Step, events []event.Event) []*fanOut {
 	fanOuts := []*fanOut{newFanOut(down, events)}
 
-	down.applies = always
+	down.When = Always
 	for i, e := range events {
 		if e.Action == event.Next {
 			fanOuts = append(fanOuts, newFanOut(down, events[i:i+1]))

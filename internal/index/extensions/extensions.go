@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,7 +17,7 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/search"
-	"tidelta/sql"
+	"tidelta/sql/shop"
 )
 
 // Set is what a folder holds. The zero Set adds nothing.
@@ -25,8 +26,22 @@ type Set struct {
 	Overrides map[event.Kind]search.Override
 }
 
+// Keys has each index type, and the column that holds its ids. That is "" if it takes no custom fields.
+type Keys map[event.Kind]string
+
+// folders names the kinds that take custom fields.
+func (k Keys) folders() string {
+	var names []string
+	for _, kind := range slices.Backward(slices.Sorted(maps.Keys(k))) {
+		if k[kind] != "" {
+			names = append(names, string(kind))
+		}
+	}
+	return strings.Join(names, " or ")
+}
+
 // Load reads a folder, or nothing if its name is empty. It does not ask the database.
-func Load(folder string, timeLimit time.Duration) (Set, error) {
+func Load(folder string, keys Keys, timeLimit time.Duration) (Set, error) {
 	if folder == "" {
 		return Set{}, nil
 	}
@@ -36,9 +51,9 @@ func Load(folder string, timeLimit time.Duration) (Set, error) {
 		return set, fmt.Errorf("check TIDELTA_EXTENSIONS: %w", err)
 	}
 	for _, file := range files {
-		if err := set.add(folder, file, timeLimit); err != nil {
-			if !errors.As(err, new(*sql.FileError)) {
-				err = &sql.FileError{File: file, Err: err}
+		if err := set.add(folder, file, keys, timeLimit); err != nil {
+			if !errors.As(err, new(*shop.FileError)) {
+				err = &shop.FileError{File: file, Err: err}
 			}
 			return set, err
 		}
@@ -74,14 +89,14 @@ func list(folder string) (files []string, err error) {
 }
 
 // add refuses a file that is in the wrong place, since its author expects it to count.
-func (s Set) add(folder, file string, timeLimit time.Duration) error {
+func (s Set) add(folder, file string, keys Keys, timeLimit time.Duration) error {
 	ending := filepath.Ext(file)
 	place, name, nested := strings.Cut(strings.TrimSuffix(file, ending), "/")
 	kind := event.Kind(strings.ToLower(place))
 	switch strings.ToLower(ending) {
 	case ".sql":
-		if !nested || idColumns[kind] == "" {
-			return errors.New("a query belongs in the folder product or category")
+		if !nested || keys[kind] == "" {
+			return errors.New("a query belongs in the folder " + keys.folders())
 		}
 		if slices.ContainsFunc(s.Queries[kind], func(q Query) bool { return q.Name == name }) {
 			return fmt.Errorf("another file already makes custom.%s", name)
@@ -90,12 +105,13 @@ func (s Set) add(folder, file string, timeLimit time.Duration) error {
 		if err != nil {
 			return err
 		}
-		query, err := parseQuery(kind, sql.CustomQuery{Name: name, File: file, Text: text, TimeLimit: timeLimit})
+		query, err := parseQuery(kind, keys[kind], shop.CustomQuery{Name: name, File: file, Text: text, TimeLimit: timeLimit})
 		s.Queries[kind] = append(s.Queries[kind], query)
 		return err
 	case ".json":
-		if _, taken := s.Overrides[kind]; nested || taken || !slices.Contains(event.Kinds, kind) {
-			return fmt.Errorf("settings and mappings belong at the top of the folder, in one <type>.json for each of %v", event.Kinds)
+		_, known := keys[kind]
+		if _, taken := s.Overrides[kind]; nested || taken || !known {
+			return fmt.Errorf("settings and mappings belong at the top of the folder, in one <type>.json for each of %v", slices.Sorted(maps.Keys(keys)))
 		}
 		text, err := readText(folder, file)
 		if err != nil {
@@ -108,8 +124,8 @@ func (s Set) add(folder, file string, timeLimit time.Duration) error {
 }
 
 // Watches lists the tables that the queries ask capture to watch.
-func (s Set) Watches() (watches []sql.Watch) {
-	for _, kind := range event.Kinds {
+func (s Set) Watches() (watches []shop.Watch) {
+	for _, kind := range slices.Sorted(maps.Keys(s.Queries)) {
 		for _, query := range s.Queries[kind] {
 			watches = append(watches, query.Watches...)
 		}
@@ -119,15 +135,15 @@ func (s Set) Watches() (watches []sql.Watch) {
 
 // checkWatches allows one spelling of a table, as the triggers of a second would replace the first's.
 func (s Set) checkWatches() error {
-	tables := sql.SourceTables()
-	for _, kind := range event.Kinds {
+	tables := shop.TableNames()
+	for _, kind := range slices.Sorted(maps.Keys(s.Queries)) {
 		for _, query := range s.Queries[kind] {
 			for _, watch := range query.Watches {
 				clashes := func(table string) bool {
-					return table != watch.Table && sql.BareName(table) == sql.BareName(watch.Table)
+					return table != watch.Table && shop.BareName(table) == shop.BareName(watch.Table)
 				}
 				if at := slices.IndexFunc(tables, clashes); at >= 0 {
-					return &sql.FileError{File: query.File, Line: watch.Line, Err: fmt.Errorf("capture already watches %s, and cannot tell %s from it", tables[at], watch.Table)}
+					return &shop.FileError{File: query.File, Line: watch.Line, Err: fmt.Errorf("capture already watches %s, and cannot tell %s from it", tables[at], watch.Table)}
 				}
 				tables = append(tables, watch.Table)
 			}

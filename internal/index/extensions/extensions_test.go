@@ -10,9 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"tidelta/internal/event"
 	"tidelta/internal/testing/testbed"
-	"tidelta/sql"
+	"tidelta/sql/shop"
 )
 
 const query = "-- capture: Review, app.stars (entry)\nSELECT id, 'é;' AS a\nFROM t WHERE id = ANY($1)"
@@ -21,7 +20,7 @@ func load(t *testing.T, name, text string) (Set, error) {
 	folder := t.TempDir()
 	testbed.Must(t, os.MkdirAll(filepath.Join(folder, filepath.Dir(name)), 0o750))
 	testbed.Must(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
-	return Load(folder, time.Second)
+	return Load(folder, Keys{"product": "catentry_id", "category": "catgroup_id", "store": ""}, time.Second)
 }
 
 func mustLoad(t *testing.T, name, text string) Set {
@@ -32,12 +31,12 @@ func mustLoad(t *testing.T, name, text string) Set {
 
 func TestAFileGivesTheSameSetHoweverItIsSaved(t *testing.T) {
 	clean := mustLoad(t, "product/a.sql", query)
-	watches := []sql.Watch{{Table: "review", Column: "catentry_id", Subject: "product", Line: 1}, {Table: "app.stars", Column: "entry", Subject: "product", Line: 1}}
+	watches := []shop.Watch{{Table: "review", Column: "catentry_id", Subject: "product", Line: 1}, {Table: "app.stars", Column: "entry", Subject: "product", Line: 1}}
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(query)
 	testbed.Must(t, err)
 	for _, text := range []string{query, "\ufeff" + query, strings.ReplaceAll(query, "\n", "\r\n") + "\r\n", wide, query + " ;\n", query + "; -- it's done\n/* ; */"} {
 		set := mustLoad(t, "product/a.SQL", text)
-		if set.Fingerprint(event.Product) != clean.Fingerprint(event.Product) || !reflect.DeepEqual(set.Watches(), watches) {
+		if set.Fingerprint("product") != clean.Fingerprint("product") || !reflect.DeepEqual(set.Watches(), watches) {
 			t.Errorf("%q gives %+v", text, set)
 		}
 	}
@@ -49,7 +48,7 @@ func TestTheFingerprintFollowsNamesQueriesAndOverridesOfItsKind(t *testing.T) {
 		{"product/a.sql", query}, {"product/b.sql", query}, {"product/a.sql", query + " AND false"}, {"category/a.sql", query},
 		{"product.json", `{"settings": {"a": 1}}`}, {"product.json", `{"settings": {"a": 2}}`},
 	} {
-		fingerprint := mustLoad(t, file[0], file[1]).Fingerprint(event.Product)
+		fingerprint := mustLoad(t, file[0], file[1]).Fingerprint("product")
 		if seen[fingerprint] || (fingerprint == "") != strings.HasPrefix(file[0], "category") {
 			t.Errorf("%q has the fingerprint %q", file, fingerprint)
 		}
@@ -59,7 +58,7 @@ func TestTheFingerprintFollowsNamesQueriesAndOverridesOfItsKind(t *testing.T) {
 
 func TestOnlyAnOuterOrderByOrdersRows(t *testing.T) {
 	for ending, want := range map[string]bool{" order\nby lower(a);": true, " AND id IN (SELECT 1 ORDER BY f(1))": false, " -- ORDER BY a": false} {
-		if got := mustLoad(t, "product/a.sql", query+ending).Queries[event.Product][0].Ordered; got != want {
+		if got := mustLoad(t, "product/a.sql", query+ending).Queries["product"][0].Ordered; got != want {
 			t.Errorf("%q: Ordered is %t", ending, got)
 		}
 	}

@@ -1,19 +1,20 @@
 package extensions
 
 import (
-	"encoding/json" // for the offsets in its errors
 	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/goccy/go-json"
+
 	"tidelta/internal/search"
-	"tidelta/sql"
+	"tidelta/sql/shop"
 )
 
 func parseOverride(file, text string) (search.Override, error) {
 	override := search.Override{File: file}
-	if broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
-		return override, &sql.FileError{File: file, Line: lineAt(text, max(int(broken.Offset)-1, 0)), Err: broken}
+	if broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(any))); ok {
+		return override, &shop.FileError{File: file, Line: lineAt(text, min(int(broken.Offset), len(text))), Err: broken}
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()

@@ -8,18 +8,15 @@ import (
 	"strings"
 
 	"tidelta/internal/event"
-	"tidelta/sql"
+	"tidelta/sql/shop"
 )
 
 // Query is a file of custom fields.
 type Query struct {
-	sql.CustomQuery
+	shop.CustomQuery
 	// Ordered says that it ends in ORDER BY. If not, the order of its rows is chance.
 	Ordered bool
 }
-
-// idColumns has the kinds that take custom fields, and the column that capture reads by default.
-var idColumns = map[event.Kind]string{event.Product: "catentry_id", event.Category: "catgroup_id"}
 
 var (
 	queryName      = regexp.MustCompile(`^[\pL\pN_-]+$`)
@@ -30,7 +27,7 @@ var (
 	watchedTable   = regexp.MustCompile(`^\s*((?:[a-z_]\w*\.)?[a-z_]\w*)\s*(?:\(\s*([a-z_]\w*)\s*\))?\s*$`)
 )
 
-func parseQuery(kind event.Kind, file sql.CustomQuery) (q Query, err error) {
+func parseQuery(kind event.Kind, idColumn string, file shop.CustomQuery) (q Query, err error) {
 	q.CustomQuery = file
 	code := strings.TrimRight(blankOut(q.Text), "; \t\n")
 	switch {
@@ -39,9 +36,9 @@ func parseQuery(kind event.Kind, file sql.CustomQuery) (q Query, err error) {
 	case code == "":
 		return q, errors.New("the file has no query")
 	case !strings.Contains(code, "$1"):
-		return q, errors.New("the query must keep to the batch's ids: add WHERE " + idColumns[kind] + " = ANY($1)")
+		return q, errors.New("the query must keep to the batch's ids: add WHERE " + idColumn + " = ANY($1)")
 	}
-	q.Watches, err = parseWatches(kind, file)
+	q.Watches, err = parseWatches(kind, idColumn, file)
 	q.Text = q.Text[:len(code)]
 	for innerBrackets.MatchString(code) {
 		code = innerBrackets.ReplaceAllString(code, " ")
@@ -61,15 +58,15 @@ func blankOut(text string) string {
 }
 
 // parseWatches reads the lines "-- capture: table (column), schema.table".
-func parseWatches(kind event.Kind, q sql.CustomQuery) (watches []sql.Watch, err error) {
+func parseWatches(kind event.Kind, idColumn string, q shop.CustomQuery) (watches []shop.Watch, err error) {
 	for _, at := range captureLine.FindAllStringSubmatchIndex(q.Text, -1) {
 		line := lineAt(q.Text, at[0])
 		for item := range strings.SplitSeq(q.Text[at[2]:at[3]], ",") {
 			names := watchedTable.FindStringSubmatch(strings.ToLower(item))
 			if names == nil {
-				return nil, &sql.FileError{File: q.File, Line: line, Err: fmt.Errorf("%q is not a table to watch: write \"-- capture: table (%s)\"", strings.TrimSpace(item), idColumns[kind])}
+				return nil, &shop.FileError{File: q.File, Line: line, Err: fmt.Errorf("%q is not a table to watch: write \"-- capture: table (%s)\"", strings.TrimSpace(item), idColumn)}
 			}
-			watches = append(watches, sql.Watch{Table: names[1], Column: cmp.Or(names[2], idColumns[kind]), Subject: sql.Subject(kind), Line: line})
+			watches = append(watches, shop.Watch{Table: names[1], Column: cmp.Or(names[2], idColumn), Subject: shop.Subject(kind), Line: line})
 		}
 	}
 	return watches, nil

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"tidelta/sql"
+	"tidelta/sql/shop"
 )
 
 // maxFileSize leaves room for a long list of synonyms.
@@ -36,7 +36,7 @@ func readText(folder, name string) (string, error) {
 	}
 	text := lineEnds.Replace(string(content))
 	if at := strings.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 }); at >= 0 {
-		return "", &sql.FileError{File: name, Line: lineAt(text, at), Err: errors.New("this is not UTF-8 text: save the file as UTF-8")}
+		return "", &shop.FileError{File: name, Line: lineAt(text, at), Err: errors.New("this is not UTF-8 text: save the file as UTF-8")}
 	}
 	return text, nil
 }

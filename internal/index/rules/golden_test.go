@@ -2,13 +2,14 @@ package rules_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"tidelta/internal/event"
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/index"
 	"tidelta/internal/testing/testbed"
 )
 
@@ -24,7 +25,7 @@ func decode(t *testing.T, text []byte) (value any) {
 func TestSampleGivesTheGoldenDocuments(t *testing.T) {
 	t.Parallel()
 	var built documents
-	openShop(t, testbed.Sample()).read(t, func(r reading) { built = r.build(together, event.Kinds...) })
+	openShop(t, testbed.Sample()).read(t, func(r reading) { built = r.build(together, index.Kinds()...) })
 
 	files, err := filepath.Glob(testbed.Path("testdata", "golden", "*", "*.json"))
 	if len(files) == 0 {

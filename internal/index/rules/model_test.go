@@ -11,7 +11,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/internal/testing/model/edits"
 )
@@ -41,12 +40,12 @@ func TestDocumentsEqualTheModelAfterRandomEdits(t *testing.T) {
 
 		var whole, inBatches documents
 		s.read(t, func(r reading) {
-			whole = r.build(together, event.Kinds...)
+			whole = r.build(together, index.Kinds()...)
 			requireEqual(t, s.modelled(t, r.snap.Now), whole)
 			r.requireCountsOf(whole)
 		})
 		s.exec(t, "CALL reverse_rows()")
-		s.read(t, func(r reading) { inBatches = r.build(batchSize, event.Kinds...) })
+		s.read(t, func(r reading) { inBatches = r.build(batchSize, index.Kinds()...) })
 		requireSameBytes(t, whole, inBatches)
 	})
 }
@@ -54,7 +53,7 @@ func TestDocumentsEqualTheModelAfterRandomEdits(t *testing.T) {
 // requireCountsOf checks Count, which a rebuild trusts, against the documents themselves.
 func (r reading) requireCountsOf(built documents) {
 	r.t.Helper()
-	for _, kind := range event.Kinds {
+	for _, kind := range index.Kinds() {
 		for _, store := range r.stores {
 			var want index.Counts
 			sources := map[int64]bool{}
@@ -65,7 +64,7 @@ func (r reading) requireCountsOf(built documents) {
 				}
 			}
 			want.Sources = int64(len(sources))
-			if kind == event.Store {
+			if kind == index.Store {
 				want.Sources = min(want.Documents, 1)
 			}
 			got, err := r.builder.Count(r.t.Context(), r.snap, kind, store)

@@ -1,10 +1,11 @@
 package rules_test
 
 import (
-	"encoding/json"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/goccy/go-json"
 
 	"tidelta/internal/event"
 	"tidelta/internal/index"
@@ -47,7 +48,7 @@ func (r reading) field(t *testing.T, place string) any {
 	words := strings.Fields(place)
 	kind, id := event.Kind(words[0]), words[1]
 	store, source := idParts(id)
-	if kind == event.Store {
+	if kind == index.Store {
 		source = store
 	}
 

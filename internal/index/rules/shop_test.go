@@ -15,11 +15,12 @@ import (
 	"tidelta/internal/testing/model"
 	"tidelta/internal/testing/testbed"
 	"tidelta/sql"
+	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
 
-// shop is a Commerce database, as its owner writes to it and as tidelta reads it.
-type shop struct {
+// testShop is a Commerce database, as its owner writes to it and as tidelta reads it.
+type testShop struct {
 	*testbed.Database
 	reader  *sql.DB
 	options index.Options
@@ -39,19 +40,19 @@ func must(t failer, err error) {
 	}
 }
 
-func openShop(t *testing.T, file string) *shop {
+func openShop(t *testing.T, file string) *testShop {
 	t.Helper()
 	db := testbed.NewDatabase(t, file)
 	db.Exec("SET synchronous_commit = off; ANALYZE")
-	s := &shop{Database: db}
+	s := &testShop{Database: db}
 	s.openReader(t, sql.Config{URL: db.URL})
 	must(t, s.reader.Migrate(t.Context(), "test"))
 	return s
 }
 
-func (s *shop) openReader(t *testing.T, config sql.Config) {
+func (s *testShop) openReader(t *testing.T, config sql.Config) {
 	t.Helper()
-	reader, err := sql.Open(t.Context(), config)
+	reader, err := shop.Open(t.Context(), config)
 	must(t, err)
 	t.Cleanup(reader.Close)
 	s.reader = reader
@@ -59,11 +60,11 @@ func (s *shop) openReader(t *testing.T, config sql.Config) {
 
 // openSample opens the sample shop with two procedures. restore puts it back as it was, far sooner
 // than a new database could. reverse_rows changes only the order in which rows are stored.
-func openSample(t *testing.T) *shop {
+func openSample(t *testing.T) *testShop {
 	t.Helper()
 	s := openShop(t, testbed.Sample())
 	forEachTable := func(format string) (statements string) {
-		for _, table := range append(sql.SourceTables(), "catovrgrp") {
+		for _, table := range append(shop.TableNames(), "catovrgrp") {
 			statements += strings.ReplaceAll(format, "?", table)
 		}
 		return statements
@@ -79,7 +80,7 @@ func openSample(t *testing.T) *shop {
 	return s
 }
 
-func (s *shop) exec(t failer, statements string) {
+func (s *testShop) exec(t failer, statements string) {
 	t.Helper()
 	_, err := s.Conn.Exec(t.Context(), statements)
 	must(t, err)
@@ -89,14 +90,14 @@ func (s *shop) exec(t failer, statements string) {
 type documents map[string]map[string][]byte
 
 func alias(kind event.Kind, store int64) string {
-	if kind == event.Store {
+	if kind == index.Store {
 		return "store"
 	}
 	return fmt.Sprintf("%d.%s", store, kind)
 }
 
 // read calls f in a snapshot.
-func (s *shop) read(t failer, f func(reading)) {
+func (s *testShop) read(t failer, f func(reading)) {
 	t.Helper()
 	builder := index.New(s.options)
 	must(t, s.reader.WithSnapshot(t.Context(), func(snap *sql.Snapshot) error {
@@ -123,7 +124,7 @@ func (r reading) build(batchSize int, kinds ...event.Kind) documents {
 	built := documents{}
 	for _, kind := range kinds {
 		for after := int64(math.MinInt64); ; {
-			ids, err := r.snap.SourceIDs(r.t.Context(), kind, after, batchSize)
+			ids, err := shop.SourceIDs(r.t.Context(), r.snap, kind, after, batchSize)
 			must(r.t, err)
 			if len(ids) == 0 {
 				break
@@ -155,7 +156,7 @@ func (r reading) buildInto(built documents, kind event.Kind, ids []int64) {
 	}))
 }
 
-func (s *shop) modelled(t failer, now time.Time) map[string]map[string]any {
+func (s *testShop) modelled(t failer, now time.Time) map[string]map[string]any {
 	t.Helper()
 	loaded, err := model.Load(t.Context(), s.Conn)
 	must(t, err)

@@ -1,9 +1,10 @@
 package rules_test
 
 import (
-	"encoding/json"
 	"testing"
 	"time"
+
+	"github.com/goccy/go-json"
 
 	"tidelta/internal/testing/testbed"
 	"tidelta/sql"

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strconv"
 
-	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/sql"
+	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
 
@@ -25,10 +25,10 @@ func (d Doctor) examineData(ctx context.Context, n *notes) {
 }
 
 func (d Doctor) checkData(ctx context.Context, n *notes) (err error) {
-	if d.DB, err = d.DB.ForReading(ctx); err != nil {
+	if d.DB, err = shop.ForReading(ctx, d.DB); err != nil {
 		return err
 	}
-	if err := d.Builder.CheckCustom(ctx, d.DB); errors.As(err, new(*sql.FileError)) {
+	if err := d.Builder.CheckCustom(ctx, d.DB); errors.As(err, new(*shop.FileError)) {
 		n.add(Blocks, err.Error(), "correct the file in TIDELTA_EXTENSIONS, or grant the role SELECT on what it reads")
 		d.Builder = d.Builder.WithoutExtensions()
 	} else if err != nil {
@@ -55,16 +55,16 @@ func (d Doctor) checkData(ctx context.Context, n *notes) (err error) {
 
 func (d Doctor) checkStore(ctx context.Context, n *notes, snap *sql.Snapshot, store transforms.Store) error {
 	name := fmt.Sprintf("store %d %q", store.ID, store.Identifier)
-	if index.Views(event.Product, store) == 0 {
+	if index.Views(index.Product, store) == 0 {
 		n.add(Warning, name+" has no catalog or no language, so its indexes stay empty", "give it rows in STORECAT and STORELANG, or leave it out with TIDELTA_STORES")
 		return nil
 	}
-	counts, err := d.Builder.Count(ctx, snap, event.Product, store)
+	counts, err := d.Builder.Count(ctx, snap, index.Product, store)
 	if err != nil {
 		return err
 	}
 	n.ok("%s has %d entries, which make %d documents", name, counts.Sources, counts.Documents)
-	categories, entries, err := snap.Strays(ctx, store)
+	categories, entries, err := shop.FindUnindexed(ctx, snap, store)
 	if len(categories) > 0 {
 		n.add(Warning, name+" has categories that no catalog leads to: "+strays(categories), "if they are to be indexed, link them under a reachable category (CATGRPREL) or at the top (CATTOGRP)")
 	}
@@ -74,7 +74,7 @@ func (d Doctor) checkStore(ctx context.Context, n *notes, snap *sql.Snapshot, st
 	return err
 }
 
-func strays(first []sql.Stray) string {
+func strays(first []shop.Unindexed) string {
 	var names []string
 	for _, stray := range first {
 		names = append(names, strconv.Quote(stray.Name))
@@ -89,8 +89,8 @@ func (d Doctor) checkHierarchy(ctx context.Context, n *notes, stores []transform
 		var ids []int64
 		var batch *index.Batch
 		err := d.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-			if ids, err = snap.SourceIDs(ctx, event.Category, after, pageSize); err == nil && len(ids) > 0 {
-				batch, err = d.Builder.Read(ctx, snap, event.Category, stores, ids)
+			if ids, err = shop.SourceIDs(ctx, snap, index.Category, after, pageSize); err == nil && len(ids) > 0 {
+				batch, err = d.Builder.Read(ctx, snap, index.Category, stores, ids)
 			}
 			return err
 		})

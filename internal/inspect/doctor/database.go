@@ -9,6 +9,8 @@ import (
 
 	"tidelta/internal/retry"
 	"tidelta/sql"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 // oldestPostgreSQL is the first with CREATE OR REPLACE TRIGGER and idle_session_timeout.
@@ -16,7 +18,7 @@ const oldestPostgreSQL = 14
 
 // examineDatabase reports whether the Commerce tables can be read.
 func (d Doctor) examineDatabase(ctx context.Context, n *notes) bool {
-	server, err := d.DB.Server(ctx)
+	server, err := shop.ReadServer(ctx, d.DB)
 	switch {
 	case sql.IsDataError(err):
 		n.add(Blocks, err.Error(), "set TIDELTA_DATABASE_TIMEZONE to a zone that PostgreSQL knows, such as Europe/Paris")
@@ -39,7 +41,7 @@ func (d Doctor) examineDatabase(ctx context.Context, n *notes) bool {
 		n.add(Blocks, err.Error(), "mend this, and run doctor again")
 		return false
 	}
-	if _, err := d.DB.Installation(ctx, d.Env); retry.IsFatal(err) {
+	if _, err := state.ReadInstallation(ctx, d.DB, d.Env); retry.IsFatal(err) {
 		n.add(Blocks, err.Error(), "use the TIDELTA_ENV and the version of tidelta that this database was set up with")
 	}
 	if !complete || !permitted {
@@ -48,23 +50,23 @@ func (d Doctor) examineDatabase(ctx context.Context, n *notes) bool {
 	return complete && permitted
 }
 
-func (d Doctor) checkTables(ctx context.Context, n *notes, server sql.Server) (complete bool, err error) {
-	tables, err := d.DB.MissingTables(ctx)
+func (d Doctor) checkTables(ctx context.Context, n *notes, server shop.Server) (complete bool, err error) {
+	tables, err := shop.MissingTables(ctx, d.DB)
 	if err != nil {
 		return false, err
 	}
 	missing := "missing tables: " + strings.ToUpper(some(tables, int64(len(tables))))
 	switch {
-	case len(tables) > len(sql.SourceTables()) && len(server.CommerceSchemas) > 0:
+	case len(tables) > len(shop.TableNames()) && len(server.CommerceSchemas) > 0:
 		schema := server.CommerceSchemas[0]
 		n.add(Blocks, "the role does not see the Commerce tables, which are in the schema "+strings.Join(server.CommerceSchemas, " or "),
 			"set TIDELTA_DATABASE_SCHEMA="+schema+", and make sure that the role may use it:", "GRANT USAGE ON SCHEMA "+schema+" TO "+server.Role+";")
-	case len(tables) > len(sql.SourceTables()):
+	case len(tables) > len(shop.TableNames()):
 		n.add(Blocks, missing, "point TIDELTA_DATABASE_URL at the Commerce database")
 	case len(tables) > 0:
 		n.add(Blocks, missing, "create them as testdata/schema.sql in tidelta's source has them; they may stay empty")
 	}
-	columns, err := d.DB.MissingColumns(ctx)
+	columns, err := shop.MissingColumns(ctx, d.DB)
 	if len(columns) > 0 {
 		n.add(Blocks, "missing columns: "+strings.Join(columns, ", "), "add them as testdata/schema.sql in tidelta's source has them")
 	}
@@ -75,7 +77,7 @@ func (d Doctor) checkTables(ctx context.Context, n *notes, server sql.Server) (c
 }
 
 func (d Doctor) checkRights(ctx context.Context, n *notes) (canRead bool, err error) {
-	toRead, toFollow, err := d.DB.MissingGrants(ctx, d.Deltas == "own")
+	toRead, toFollow, err := shop.MissingGrants(ctx, d.DB, d.Deltas == "own")
 	if grants := slices.Concat(toRead, toFollow); len(grants) > 0 {
 		n.add(Blocks, "the role lacks rights", "have a DBA run:", grants...)
 	}
@@ -83,7 +85,7 @@ func (d Doctor) checkRights(ctx context.Context, n *notes) (canRead bool, err er
 }
 
 func (d Doctor) checkIndexes(ctx context.Context, n *notes) error {
-	indexes, err := d.DB.MissingIndexes(ctx)
+	indexes, err := shop.MissingIndexes(ctx, d.DB)
 	if len(indexes) > 0 {
 		n.add(Warning, "without these indexes each change costs the scan of a table", "have a DBA run:", indexes...)
 	}
@@ -96,8 +98,8 @@ func (d Doctor) checkUnindexed(ctx context.Context, n *notes) error {
 		{"catfilter", "catalog filters", "if a contract uses one to hide entries, filter in the storefront's query: the index holds every entry"},
 		{"pricerule", "price rules", "if a contract's rule changes a price, ask Commerce for it: the index holds the standard price list's offer"},
 	} {
-		switch used, err := d.DB.HasRows(ctx, feature.table); {
-		case errors.Is(err, sql.ErrUnreadable):
+		switch used, err := shop.HasRows(ctx, d.DB, feature.table); {
+		case errors.Is(err, shop.ErrUnreadable):
 			n.add(Warning, fmt.Sprintf("tidelta does not index %s, and cannot read %s to see whether the shop has any", feature.name, strings.ToUpper(feature.table)), feature.advice)
 		case err != nil:
 			return err

@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"tidelta/internal/control/rebuild"
-	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // oldestEngines has the first version of each that tidelta is written for.
@@ -34,12 +35,12 @@ func (d Doctor) examineEngine(ctx context.Context, n *notes) {
 	if err := d.checkAliases(ctx, n); err != nil {
 		n.add(Blocks, err.Error(), fmt.Sprintf("let the user monitor the cluster, and manage, read and write the indexes tidelta.%s.* and %[1]s.*", d.Env))
 	}
-	for _, kind := range event.Kinds {
+	for _, kind := range index.Kinds() {
 		override, given := d.Indexes.Overrides[kind]
 		if !given {
 			continue
 		}
-		if err := d.Engine.TryOverride(ctx, kind, override); search.IsBadRequest(err) {
+		if err := d.Engine.TryOverride(ctx, index.Of(kind).Definition(), override); search.IsBadRequest(err) {
 			n.add(Blocks, err.Error(), "correct the file")
 		} else if err != nil {
 			n.add(Warning, fmt.Sprintf("%s could not be tried: %v", override.File, err), "a build will try it, and `tidelta wait` will say if it is refused")
@@ -59,7 +60,7 @@ func (d Doctor) checkAliases(ctx context.Context, n *notes) error {
 	var foreign []string
 	isForeign := func(index string) bool { return !strings.HasPrefix(index, rebuild.IndexPrefix(d.Env)) }
 	for _, alias := range slices.Sorted(maps.Keys(holders)) {
-		if search.IsAlias(d.Env, alias) && slices.ContainsFunc(holders[alias], isForeign) {
+		if index.IsAlias(d.Env, alias) && slices.ContainsFunc(holders[alias], isForeign) {
 			foreign = append(foreign, alias)
 		}
 	}
@@ -69,15 +70,15 @@ func (d Doctor) checkAliases(ctx context.Context, n *notes) error {
 	if len(foreign) > 0 && d.Deltas == "own" {
 		n.add(Warning, "with TIDELTA_DELTAS=own that indexer will see no more changes", "set TIDELTA_DELTAS=share for as long as it runs")
 	}
-	for _, index := range slices.Sorted(maps.Keys(indexes)) {
-		if search.IsAlias(d.Env, index) {
-			n.add(Blocks, index+" is the name of an index, so it cannot be our alias", "delete that index, or choose another TIDELTA_ENV")
+	for _, name := range slices.Sorted(maps.Keys(indexes)) {
+		if index.IsAlias(d.Env, name) {
+			n.add(Blocks, name+" is the name of an index, so it cannot be our alias", "delete that index, or choose another TIDELTA_ENV")
 		}
 	}
 	if d.DB == nil {
 		return nil
 	}
-	installation, err := d.DB.Installation(ctx, d.Env)
+	installation, err := state.ReadInstallation(ctx, d.DB, d.Env)
 	if err == nil || errors.Is(err, sql.ErrNotInstalled) { // any other error is a finding on the database
 		if err := rebuild.CheckOwner(ctx, d.Engine, d.Env, installation.ID); retry.IsFatal(err) {
 			n.add(Blocks, err.Error(), "give each database a TIDELTA_ENV of its own")

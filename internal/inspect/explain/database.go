@@ -6,17 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"tidelta/internal/event"
 	"tidelta/internal/index"
-	"tidelta/internal/search"
-	"tidelta/sql"
+	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
 
 // inStore says what the database makes of an entry in one store.
 func (e *explainer) inStore(f *facts, store *transforms.Store) Store {
 	s := Store{
-		ID: store.ID, Identifier: store.Identifier, Alias: search.Alias(e.Env, store.ID, event.Product),
+		ID: store.ID, Identifier: store.Identifier, Alias: index.KeyOf(index.Product, store.ID).Alias(e.Env),
 		Reasons: []Reason{}, Offers: []Offer{}, Documents: []Document{},
 	}
 	if owners := f.row(f.id).Owners; !(transforms.Ownership{Owners: owners}).LiveIn(store) {
@@ -30,8 +28,8 @@ func (e *explainer) inStore(f *facts, store *transforms.Store) Store {
 	if entry != nil {
 		s.Offers = f.judgeOffers(views[0])
 	}
-	for slot, built := range f.built[store.ID] {
-		view, tree := views[slot/len(trees)], trees[slot%len(trees)]
+	for key, built := range f.built[store.ID] {
+		view, tree := views[key/len(trees)], trees[key%len(trees)]
 		d := Document{
 			ID: built.ID, Locale: view.Language.Locale, Catalog: tree.Catalog.ID, CatalogIdentifier: tree.Catalog.Identifier,
 			Reasons: []Reason{}, Prices: []Price{}, Differences: []Difference{},
@@ -97,7 +95,7 @@ func (f *facts) judgeOffers(view transforms.View) []Offer {
 }
 
 // whyNot is empty for the offer that gives its own entry a price.
-func (f *facts) whyNot(view transforms.View, row sql.AnyOffer) string {
+func (f *facts) whyNot(view transforms.View, row shop.AnyOffer) string {
 	entry := f.products.Live(view.Store, row.Entry)
 	if entry == nil {
 		return "its entry is deleted or another store's"

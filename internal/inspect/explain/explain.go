@@ -12,11 +12,12 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/internal/search"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 	"tidelta/transforms"
 )
 
@@ -36,16 +37,16 @@ type Sources struct {
 // database; what Kafka or the engine cannot tell becomes a warning.
 func Entry(ctx context.Context, from Sources, sku string, stores ...int64) (Report, error) {
 	e := explainer{Sources: from, chosen: stores, Report: Report{SKU: sku, Reasons: []Reason{}, Entries: []CatalogEntry{}, Warnings: []string{}}}
-	installation, err := e.DB.Installation(ctx, e.Env)
+	installation, err := state.ReadInstallation(ctx, e.DB, e.Env)
 	if err != nil {
 		return e.Report, err
 	}
 	if e.Now, err = e.DB.Now(ctx); err != nil {
 		return e.Report, err
 	}
-	var named []sql.NamedEntry
+	var named []shop.NamedEntry
 	if utf8.ValidString(sku) && !strings.ContainsRune(sku, 0) { // a text column can hold nothing else
-		if named, err = e.DB.EntriesNamed(ctx, []string{sku}); err != nil {
+		if named, err = shop.EntriesNamed(ctx, e.DB, []string{sku}); err != nil {
 			return e.Report, err
 		}
 	}
@@ -83,10 +84,10 @@ func (e *explainer) warn(err error) {
 type facts struct {
 	id       int64
 	stores   []transforms.Store
-	targets  []sql.Target
+	targets  []state.Target
 	rows     *transforms.ProductRows
 	products *transforms.Products
-	offers   []sql.AnyOffer
+	offers   []shop.AnyOffer
 	built    map[int64][]index.Document // by store, then by language and catalog
 }
 
@@ -111,7 +112,7 @@ func (e *explainer) explain(ctx context.Context, id int64) error {
 	if row.Deleted {
 		entry.Reasons = append(entry.Reasons, reason(MarkedForDelete, "it is marked for delete (CATENTRY.MARKFORDELETE)"))
 	}
-	if letter, err := e.DB.DeadLetterOf(ctx, event.Product, id); err == nil {
+	if letter, err := state.DeadLetterOf(ctx, e.DB, index.Product, id); err == nil {
 		entry.DeadLetter = &letter
 		entry.Reasons = append(entry.Reasons, reason(DeadLettered, "it is dead letter #%d: %s", letter.Number, letter.Reason))
 	} else if !errors.Is(err, sql.ErrNotFound) {
@@ -138,10 +139,10 @@ func (e *explainer) read(ctx context.Context, snap *sql.Snapshot, f *facts) (err
 	if f.stores, err = index.Choose(f.stores, e.chosen); err != nil {
 		return err
 	}
-	if f.targets, err = snap.Targets(ctx); err != nil {
+	if f.targets, err = state.Targets(ctx, snap); err != nil {
 		return err
 	}
-	if f.rows, err = snap.ReadProducts(ctx, f.stores, []int64{f.id}); err != nil {
+	if f.rows, err = shop.ReadProducts(ctx, snap, f.stores, []int64{f.id}); err != nil {
 		return err
 	}
 	f.products = transforms.NewProducts(f.rows)
@@ -151,10 +152,10 @@ func (e *explainer) read(ctx context.Context, snap *sql.Snapshot, f *facts) (err
 			priced = append(priced, relation.Child)
 		}
 	}
-	if f.offers, err = snap.AllOffers(ctx, priced); err != nil {
+	if f.offers, err = shop.AllOffers(ctx, snap, priced); err != nil {
 		return err
 	}
-	batch, err := e.Builder.Read(ctx, snap, event.Product, f.stores, []int64{f.id})
+	batch, err := e.Builder.Read(ctx, snap, index.Product, f.stores, []int64{f.id})
 	if err != nil {
 		return err
 	}

@@ -8,13 +8,15 @@ import (
 	"github.com/goccy/go-json"
 
 	"tidelta/internal/control/verify"
-	"tidelta/internal/event"
-	"tidelta/sql"
+	"tidelta/internal/index"
+	"tidelta/sql/state"
 )
 
 // compare adds what our serving index holds.
 func (e *explainer) compare(ctx context.Context, f *facts, s *Store) {
-	at := slices.IndexFunc(f.targets, func(t sql.Target) bool { return t.State == sql.Serving && t.Slot == sql.SlotOf(event.Product, s.ID) })
+	at := slices.IndexFunc(f.targets, func(t state.Target) bool {
+		return t.State == state.Serving && t.AliasKey == index.KeyOf(index.Product, s.ID)
+	})
 	if at < 0 {
 		s.Reasons = append(s.Reasons, reason(NoIndex, "the store has no index yet: see `tidelta status`"))
 		return

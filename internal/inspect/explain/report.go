@@ -6,7 +6,7 @@ import (
 	"github.com/goccy/go-json"
 
 	"tidelta/internal/control/verify"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // Report is all that is known of a part number. It is what `explain --json` prints.
@@ -51,11 +51,11 @@ type Reason struct {
 
 // CatalogEntry is a row of CATENTRY, as each store sees it.
 type CatalogEntry struct {
-	ID         int64           `json:"id,string"`
-	Type       string          `json:"type"`
-	Reasons    []Reason        `json:"reasons"`
-	DeadLetter *sql.DeadLetter `json:"dead_letter,omitempty"`
-	Stores     []Store         `json:"stores"`
+	ID         int64             `json:"id,string"`
+	Type       string            `json:"type"`
+	Reasons    []Reason          `json:"reasons"`
+	DeadLetter *state.DeadLetter `json:"dead_letter,omitempty"`
+	Stores     []Store           `json:"stores"`
 }
 
 // Store is an entry in one store.

@@ -9,8 +9,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/shop"
 )
 
 // maxWaiting keeps a report short when a feed has touched a whole family.
@@ -21,17 +24,17 @@ const itsAttachment = "its attachment"
 // waiting finds the changes under way that can reach the entry: its own, its relatives', its
 // attachments', and those of the categories above it.
 func (e *explainer) waiting(ctx context.Context, f *facts) ([]Reason, error) {
-	names := map[event.Kind]map[int64]string{event.Product: {}, event.Category: {}, event.Attachment: {}}
+	names := map[event.Kind]map[int64]string{index.Product: {}, index.Category: {}, event.Attachment: {}}
 	for _, row := range f.rows.Entries {
-		names[event.Product][row.ID] = "its relative " + row.SKU
+		names[index.Product][row.ID] = "its relative " + row.SKU
 	}
-	names[event.Product][f.id] = "it"
+	names[index.Product][f.id] = "it"
 	for _, row := range f.rows.Hierarchy.Categories {
-		names[event.Category][row.ID] = "the category " + row.Identifier
+		names[index.Category][row.ID] = "the category " + row.Identifier
 	}
 
-	assets := sql.Follow{Relation: sql.AssetsOfEntries, From: []int64{f.id}}
-	if err := e.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return snap.Follow(ctx, &assets) }); err != nil {
+	assets := changes.Question{Relation: changes.AssetsOfEntries, From: []int64{f.id}}
+	if err := e.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return changes.Follow(ctx, snap, &assets) }); err != nil {
 		return nil, err
 	}
 	for _, reach := range assets.Reached {
@@ -53,9 +56,9 @@ func (e *explainer) waiting(ctx context.Context, f *facts) ([]Reason, error) {
 		}
 	}
 	// In the order that a change travels, so that one on the move is met.
-	for _, table := range sql.DeltaTables {
+	for _, table := range shop.DeltaTables {
 		kind := event.Kind(table.Subject)
-		changes, err := e.DB.WaitingChanges(ctx, table, slices.Collect(maps.Keys(names[kind])))
+		changes, err := changes.WaitingChanges(ctx, e.DB, table, slices.Collect(maps.Keys(names[kind])))
 		if err != nil {
 			return nil, err
 		}
@@ -77,8 +80,8 @@ func (e *explainer) readTopics(ctx context.Context, found func(event.Kind, int64
 		return err
 	}
 	return e.Kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
-		change, err := producer.Decode(span.Topic, record) // what is not an event names no entry
-		routine := change.Kind == event.Attachment && (change.Cause == event.CauseRepair || change.Cause == event.CauseRetry)
+		change, err := e.Kafka.Decode(span.Topic, record) // what is not an event names no entry
+		routine := change.Kind == event.Attachment && change.Cause.Traits().Routine && change.Run == ""
 		if err == nil && !routine {
 			for _, id := range change.IDs {
 				found(change.Kind, id, "the topic "+span.Topic.Name)

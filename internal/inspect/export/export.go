@@ -11,8 +11,8 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/index"
-	"tidelta/internal/search"
 	"tidelta/sql"
+	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
 
@@ -31,7 +31,7 @@ type Exporter struct {
 // Write holds one page of ids in memory. It logs a document that cannot be built, goes on, and
 // fails at the end.
 func (e Exporter) Write(ctx context.Context, out io.Writer) (err error) {
-	if e.DB, err = e.DB.ForReading(ctx); err != nil {
+	if e.DB, err = shop.ForReading(ctx, e.DB); err != nil {
 		return err
 	}
 	buffered, failed := bufio.NewWriterSize(out, 1<<20), 0
@@ -44,7 +44,7 @@ func (e Exporter) Write(ctx context.Context, out io.Writer) (err error) {
 			if d.Body == nil {
 				return nil
 			}
-			_, err := fmt.Fprintf(buffered, "{\"index\":{\"_index\":%q,\"_id\":%q}}\n%s\n", search.Alias(e.Env, d.Store, kind), d.ID, d.Body)
+			_, err := fmt.Fprintf(buffered, "{\"index\":{\"_index\":%q,\"_id\":%q}}\n%s\n", index.KeyOf(kind, d.Store).Alias(e.Env), d.ID, d.Body)
 			return err
 		})
 		if err != nil {
@@ -66,7 +66,7 @@ func (e Exporter) each(ctx context.Context, kind event.Kind, yield func(index.Do
 			if err != nil {
 				return err
 			}
-			if ids, err = snap.SourceIDs(ctx, kind, after, pageSize); err != nil || len(ids) == 0 {
+			if ids, err = shop.SourceIDs(ctx, snap, kind, after, pageSize); err != nil || len(ids) == 0 {
 				return err
 			}
 			batch, err = e.Builder.Read(ctx, snap, kind, stores, ids)

@@ -8,10 +8,11 @@ import (
 	"strconv"
 	"time"
 
-	"tidelta/consumer"
 	"tidelta/internal/control/rebuild"
 	"tidelta/internal/index"
 	"tidelta/sql"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 // headStart is the longest that a run waits for the totals. A database that is counted in that
@@ -27,11 +28,15 @@ type settings struct {
 	IDPage     int               `json:"id_page"`
 }
 
+// Replay is how the consumers work off a rebuild.
+type Replay struct{ Workers, BatchSize, RoundSize int }
+
 // Recorder notes the facts of each run that would be different, or slow to read, later.
 type Recorder struct {
 	DB      *sql.DB
 	Builder *index.Builder
 	Version string
+	Replay  Replay
 
 	run      string // the last one taken up
 	stop     context.CancelFunc
@@ -40,7 +45,7 @@ type Recorder struct {
 
 // Record is called by the leader before each phase, so that a run which it inherits is recorded
 // too. The work goes on beside the run, and a failure costs only a part of the report.
-func (r *Recorder) Record(ctx context.Context, run sql.Run) {
+func (r *Recorder) Record(ctx context.Context, run state.Run) {
 	if r.run == run.ID {
 		select {
 		case <-r.finished:
@@ -48,7 +53,7 @@ func (r *Recorder) Record(ctx context.Context, run sql.Run) {
 			return
 		}
 	}
-	if facts, err := r.DB.RunFacts(ctx, run.ID); err != nil || facts.Totals != nil {
+	if facts, err := state.ReadRunFacts(ctx, r.DB, run.ID); err != nil || facts.Totals != nil {
 		return
 	}
 	if r.stop != nil {
@@ -70,30 +75,30 @@ func (r *Recorder) Record(ctx context.Context, run sql.Run) {
 	}
 }
 
-func (r *Recorder) record(ctx context.Context, run sql.Run) error {
+func (r *Recorder) record(ctx context.Context, run state.Run) error {
 	s, err := r.settings(ctx, run)
 	if err != nil {
 		return err
 	}
-	if err := r.DB.SetRunSettings(ctx, run.ID, s); err != nil {
+	if err := state.SetRunSettings(ctx, r.DB, run.ID, s); err != nil {
 		return err
 	}
 	totals := map[string]int64{}
-	for _, table := range sql.TotalledTables() {
-		counted, err := r.DB.Totals(ctx, table)
+	for _, table := range shop.TotalledTables() {
+		counted, err := shop.Totals(ctx, r.DB, table)
 		if err != nil {
 			// If it is the whole database that fails, so does this, and the next phase tries again.
-			note := sql.RunNote{Code: sql.CodeNotMeasured, Location: sql.Elsewhere, Subject: "the totals of " + table, Detail: err.Error()}
-			if err := r.DB.NoteRun(ctx, run.ID, note); err != nil {
+			note := state.RunNote{Code: state.CodeNotMeasured, Location: state.Elsewhere, Subject: "the totals of " + table, Detail: err.Error()}
+			if err := state.NoteRun(ctx, r.DB, run.ID, note); err != nil {
 				return err
 			}
 		}
 		maps.Copy(totals, counted)
 	}
-	return r.DB.SetRunTotals(ctx, run.ID, totals)
+	return state.SetRunTotals(ctx, r.DB, run.ID, totals)
 }
 
-func (r *Recorder) settings(ctx context.Context, run sql.Run) (settings, error) {
+func (r *Recorder) settings(ctx context.Context, run state.Run) (settings, error) {
 	var stores, catalogs, languages, masters, defaultCatalogs, defaultLanguages, contracts []int64
 	var currencies []string
 	err := r.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
@@ -118,7 +123,7 @@ func (r *Recorder) settings(ctx context.Context, run sql.Run) (settings, error) 
 		return err
 	})
 	return settings{
-		Stores: list(append(stores, run.Stores...)), Workers: consumer.Workers(), BatchSize: consumer.BatchSize, IDPage: rebuild.IDPage,
+		Stores: list(append(stores, run.Stores...)), Workers: r.Replay.Workers, BatchSize: r.Replay.BatchSize, IDPage: rebuild.IDPage,
 		Attributes: map[string]string{
 			"supported.catalog":      list(catalogs),
 			"supported.language":     list(languages),
@@ -129,7 +134,7 @@ func (r *Recorder) settings(ctx context.Context, run sql.Run) (settings, error) 
 			"default.currency":       list(currencies),
 			"flow.database.listagg":  "false", // rows are joined into documents here, never in the database
 			"flow.language.fallback": strconv.FormatBool(r.Builder.FallsBack()),
-			"flow.round.size":        strconv.Itoa(consumer.RoundSize()),
+			"flow.round.size":        strconv.Itoa(r.Replay.RoundSize),
 			"flow.version":           r.Version,
 		},
 	}, err

@@ -3,14 +3,16 @@ package report
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/goccy/go-json"
+
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // detailsPerCode is how many of a code's warnings or errors are spelt out. All are counted.
@@ -38,30 +40,30 @@ type Summary struct {
 
 // Parameters are what was asked for.
 type Parameters struct {
-	Connector string        `json:"connector"`
-	Store     string        `json:"store,omitempty"`
-	Operation sql.Operation `json:"operation"`
-	Reason    string        `json:"reason"`
+	Connector string          `json:"connector"`
+	Store     string          `json:"store,omitempty"`
+	Operation state.Operation `json:"operation"`
+	Reason    string          `json:"reason"`
 }
 
 // Progress is how far a run has got.
 type Progress struct {
-	Phase     sql.Phase `json:"phase"`
-	Percent   int64     `json:"percent"`
-	Done      int64     `json:"done"`
-	Total     int64     `json:"total"`
-	Documents int64     `json:"documents"`
+	Phase     state.Phase `json:"phase"`
+	Percent   int64       `json:"percent"`
+	Done      int64       `json:"done"`
+	Total     int64       `json:"total"`
+	Documents int64       `json:"documents"`
 }
 
 // Report is the whole report. Once its run has ended, only an attachment's failure can be added.
 type Report struct {
 	Summary
-	Attributes map[string]string   `json:"attributes"`
-	Severities Figures             `json:"severities"`
-	Codes      Figures             `json:"codes"`
-	Messages   map[sql.Code]string `json:"messages"`
-	Locations  map[string]Figures  `json:"locations"`
-	Details    []sql.RunNote       `json:"details,omitempty"`
+	Attributes map[string]string     `json:"attributes"`
+	Severities Figures               `json:"severities"`
+	Codes      Figures               `json:"codes"`
+	Messages   map[state.Code]string `json:"messages"`
+	Locations  map[string]Figures    `json:"locations"`
+	Details    []state.RunNote       `json:"details,omitempty"`
 	SQL        struct {
 		Execution Figures `json:"execution"` // milliseconds
 		Fetch     Figures `json:"fetch"`
@@ -94,7 +96,7 @@ func (t Time) MarshalText() ([]byte, error) {
 }
 
 // Summarize describes a run without reading more.
-func Summarize(env string, run sql.Run) Summary {
+func Summarize(env string, run state.Run) Summary {
 	s := Summary{
 		Start: Time(run.RequestedAt), End: (*Time)(run.EndedAt), Run: run.ID, Status: Running, Failure: run.Failure,
 		Parameters: Parameters{Connector: env + ".reindex", Store: list(run.Stores), Operation: run.Operation, Reason: run.Reason},
@@ -106,7 +108,7 @@ func Summarize(env string, run sql.Run) Summary {
 	if run.Total > 0 {
 		s.Progress.Percent = min(100*run.Done/run.Total, 99) // the check and the swap come after the last id
 	}
-	if run.Phase == sql.Done {
+	if run.Phase == state.Done {
 		s.Status, s.Progress.Percent = Succeeded, 100
 	} else if run.EndedAt != nil {
 		s.Status = Failed
@@ -116,7 +118,7 @@ func Summarize(env string, run sql.Run) Summary {
 
 // Read reports on a run from our own tables alone. The run has been read before the rest, so if
 // it has ended, the rest has all that was noted before its end.
-func Read(ctx context.Context, db *sql.DB, env string, run sql.Run) (*Report, error) {
+func Read(ctx context.Context, db *sql.DB, env string, run state.Run) (*Report, error) {
 	r := &Report{Summary: Summarize(env, run)}
 	for _, fill := range []func(context.Context, *sql.DB) error{r.readFacts, r.readNotes, r.readTimings} {
 		if err := fill(ctx, db); err != nil {
@@ -127,7 +129,7 @@ func Read(ctx context.Context, db *sql.DB, env string, run sql.Run) (*Report, er
 }
 
 func (r *Report) readFacts(ctx context.Context, db *sql.DB) error {
-	facts, err := db.RunFacts(ctx, r.Run)
+	facts, err := state.ReadRunFacts(ctx, db, r.Run)
 	if err != nil {
 		return err
 	}
@@ -143,20 +145,20 @@ func (r *Report) readFacts(ctx context.Context, db *sql.DB) error {
 var severityNames = map[string]string{"I": "info", "W": "warning", "E": "error"}
 
 func (r *Report) readNotes(ctx context.Context, db *sql.DB) error {
-	counts, err := db.CountRunNotes(ctx, r.Run)
+	counts, err := state.CountRunNotes(ctx, db, r.Run)
 	if err != nil {
 		return err
 	}
 	if r.Status == Succeeded {
-		counts = append(counts, sql.NoteCount{Code: sql.CodeRunDone, Location: sql.TerminalStage, Count: 1})
+		counts = append(counts, state.NoteCount{Code: state.CodeRunDone, Location: state.TerminalStage, Count: 1})
 	}
-	r.Severities, r.Codes, r.Messages, r.Locations = Figures{}, Figures{}, map[sql.Code]string{}, map[string]Figures{}
-	var problems []sql.Code
+	r.Severities, r.Codes, r.Messages, r.Locations = Figures{}, Figures{}, map[state.Code]string{}, map[string]Figures{}
+	var problems []state.Code
 	for _, c := range counts {
 		severity := string(c.Code[len(c.Code)-1:])
 		r.Severities[severity] += c.Count
 		r.Codes[string(c.Code)] += c.Count
-		r.Messages[c.Code] = sql.Messages[c.Code]
+		r.Messages[c.Code] = state.Messages[c.Code]
 		name := severityNames[severity]
 		if r.Locations[name] == nil {
 			r.Locations[name] = Figures{}
@@ -167,13 +169,13 @@ func (r *Report) readNotes(ctx context.Context, db *sql.DB) error {
 		}
 	}
 	if len(problems) > 0 {
-		r.Details, err = db.RunNotes(ctx, r.Run, problems, detailsPerCode)
+		r.Details, err = state.RunNotes(ctx, db, r.Run, problems, detailsPerCode)
 	}
 	return err
 }
 
 func (r *Report) readTimings(ctx context.Context, db *sql.DB) error {
-	timings, err := db.RunTimings(ctx, r.Run)
+	timings, err := state.RunTimings(ctx, db, r.Run)
 	r.stages, r.SQL.Execution, r.SQL.Fetch, r.Counter = timeStages(timings), Figures{}, Figures{}, Figures{}
 	for _, s := range r.stages {
 		r.SQL.Execution[s.name] = s.total.Execution.Milliseconds()

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // stage is a step of the Ingest service's pipeline, and the queries that do its work here.
@@ -58,13 +58,13 @@ func forEachStage(setting int) map[string]int {
 // stageTiming adds up a stage's queries.
 type stageTiming struct {
 	name    string
-	total   sql.RunTiming
+	total   state.RunTiming
 	slowest string // of its queries
 }
 
 // timeStages lists the stages that have run, the slowest first.
-func timeStages(timings []sql.RunTiming) []stageTiming {
-	slower := func(a, b sql.RunTiming) int { return cmp.Compare(b.Execution+b.Fetch, a.Execution+a.Fetch) }
+func timeStages(timings []state.RunTiming) []stageTiming {
+	slower := func(a, b state.RunTiming) int { return cmp.Compare(b.Execution+b.Fetch, a.Execution+a.Fetch) }
 	var timed []stageTiming
 	for _, t := range slices.SortedStableFunc(slices.Values(timings), slower) {
 		name := stageOf(t.Query)

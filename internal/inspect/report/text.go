@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode"
 
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // Print writes the report for a person.
@@ -54,7 +54,7 @@ func (r *Report) Print(out io.Writer) error {
 		heading("Code", "Count", "Message")
 	}
 	for _, code := range slices.Sorted(maps.Keys(r.Messages)) {
-		row(code, r.Codes[string(code)], word(sql.RunNote{Code: code, Subject: "...", Detail: "..."}))
+		row(code, r.Codes[string(code)], word(state.RunNote{Code: code, Subject: "...", Detail: "..."}))
 		for _, note := range r.Details {
 			if note.Code == code {
 				row("", "", note.Location+": "+word(note))
@@ -77,8 +77,8 @@ func (r *Report) Print(out io.Writer) error {
 	return w.Flush()
 }
 
-func word(note sql.RunNote) string {
-	return strings.NewReplacer("{0}", note.Subject, "{1}", note.Detail).Replace(sql.Messages[note.Code])
+func word(note state.RunNote) string {
+	return strings.NewReplacer("{0}", note.Subject, "{1}", note.Detail).Replace(state.Messages[note.Code])
 }
 
 // printable keeps a shop's text from steering the terminal or breaking a column.

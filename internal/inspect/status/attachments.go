@@ -1,12 +1,16 @@
 package status
 
-import "context"
+import (
+	"context"
+
+	"tidelta/sql/state"
+)
 
 // The text shows fewer failures than the JSON, to stay on one screen.
 const listedAttachments, printedAttachments = 1000, 20
 
 func (p Pipeline) readAttachments(ctx context.Context, r *Report) (err error) {
-	r.AttachmentFailures, r.AttachmentFailureCount, err = p.DB.AttachmentFailures(ctx, listedAttachments)
+	r.AttachmentFailures, r.AttachmentFailureCount, err = state.AttachmentFailures(ctx, p.DB, listedAttachments)
 	return err
 }
 

@@ -13,6 +13,9 @@ import (
 	"tidelta/internal/search"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 const (
@@ -23,41 +26,45 @@ const (
 
 // Pipeline is the servers that a report or a wait looks at.
 type Pipeline struct {
-	Env    string
-	DB     *sql.DB
-	Kafka  *producer.Producer
-	Engine *search.Client
+	Env     string
+	DB      *sql.DB
+	Kafka   *producer.Producer
+	Engine  *search.Client
+	Watches []shop.Watch // of the custom fields
 }
+
+// Capture returns the triggers that the pipeline would have.
+func (p Pipeline) Capture() changes.Capture { return changes.Capture{DB: p.DB, Watches: p.Watches} }
 
 // Report is the state of one installation. It is what `status --json` prints.
 type Report struct {
 	Env string    `json:"env"`
 	Now time.Time `json:"now"`
 	// OK is true when Problems is empty.
-	OK          bool             `json:"ok"`
-	Problems    []string         `json:"problems"`
-	Paused      bool             `json:"paused"`
-	Instances   []sql.Instance   `json:"instances"`
-	Capture     string           `json:"capture"` // on, off or partial
-	Backlog     Backlog          `json:"backlog"`
-	Lag         []Lag            `json:"lag"`
-	Indexes     []Index          `json:"indexes"`
-	Runs        []sql.Run        `json:"runs"`
-	Healing     sql.Healing      `json:"healing"`
-	DeadCount   int64            `json:"dead_letter_count"`
-	DeadLetters []sql.DeadLetter `json:"dead_letters"` // the oldest few
-	Notices     []sql.Notice     `json:"notices"`
+	OK          bool               `json:"ok"`
+	Problems    []string           `json:"problems"`
+	Paused      bool               `json:"paused"`
+	Instances   []state.Instance   `json:"instances"`
+	Capture     string             `json:"capture"` // on, off or partial
+	Backlog     Backlog            `json:"backlog"`
+	Lag         []Lag              `json:"lag"`
+	Indexes     []Index            `json:"indexes"`
+	Runs        []state.Run        `json:"runs"`
+	Healing     state.Healing      `json:"healing"`
+	DeadCount   int64              `json:"dead_letter_count"`
+	DeadLetters []state.DeadLetter `json:"dead_letters"` // the oldest few
+	Notices     []state.Notice     `json:"notices"`
 
 	// An attachment that cannot be read is not among the Problems, since its products are indexed.
-	AttachmentFailureCount int64                   `json:"attachment_failure_count"`
-	AttachmentFailures     []sql.AttachmentFailure `json:"attachment_failures"` // the first few
+	AttachmentFailureCount int64                     `json:"attachment_failure_count"`
+	AttachmentFailures     []state.AttachmentFailure `json:"attachment_failures"` // the first few
 }
 
 // Backlog is the changes that have not reached Kafka.
 type Backlog struct {
-	Deltas     sql.Waiting `json:"deltas"`
-	Outbox     sql.Waiting `json:"outbox"`
-	SecondLook int64       `json:"second_look"`
+	Deltas     changes.Waiting `json:"deltas"`
+	Outbox     changes.Waiting `json:"outbox"`
+	SecondLook int64           `json:"second_look"`
 }
 
 // Lag is the events of a topic that its group has not committed.
@@ -70,17 +77,17 @@ type Lag struct {
 
 // Index is a target.
 type Index struct {
-	Alias     string          `json:"alias"`
-	Name      string          `json:"name"`
-	State     sql.TargetState `json:"state"`
-	Documents *int64          `json:"documents,omitempty"` // of a serving index that the engine counted
-	Stale     string          `json:"stale,omitempty"`     // why it awaits a rebuild
+	Alias     string            `json:"alias"`
+	Name      string            `json:"name"`
+	State     state.TargetState `json:"state"`
+	Documents *int64            `json:"documents,omitempty"` // of a serving index that the engine counted
+	Stale     string            `json:"stale,omitempty"`     // why it awaits a rebuild
 }
 
 // Read makes a report. It needs the database; what Kafka or the engine cannot tell becomes a problem.
 func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	r := Report{Env: p.Env, Problems: []string{}, Lag: []Lag{}, Indexes: []Index{}}
-	installation, err := p.DB.Installation(ctx, p.Env)
+	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
 	if err != nil {
 		return r, err
 	}
@@ -114,17 +121,17 @@ func (p Pipeline) readState(ctx context.Context, r *Report) error {
 	var errs [8]error
 	var uncaptured []string
 	r.Now, errs[0] = p.DB.Now(ctx)
-	r.Instances, errs[1] = p.DB.Instances(ctx)
-	r.Runs, errs[2] = p.DB.RecentRuns(ctx, shownRuns)
-	r.Healing, errs[3] = p.DB.Healing(ctx)
-	r.DeadCount, errs[4] = p.DB.CountDeadLetters(ctx)
-	r.DeadLetters, errs[5] = p.DB.DeadLetters(ctx, shownLetters)
-	r.Notices, errs[6] = p.DB.Notices(ctx)
-	uncaptured, errs[7] = p.DB.Uncaptured(ctx)
+	r.Instances, errs[1] = state.Instances(ctx, p.DB)
+	r.Runs, errs[2] = state.RecentRuns(ctx, p.DB, shownRuns)
+	r.Healing, errs[3] = state.ReadHealing(ctx, p.DB)
+	r.DeadCount, errs[4] = state.CountDeadLetters(ctx, p.DB)
+	r.DeadLetters, errs[5] = state.DeadLetters(ctx, p.DB, shownLetters)
+	r.Notices, errs[6] = state.Notices(ctx, p.DB)
+	uncaptured, errs[7] = p.Capture().Uncaptured(ctx)
 	switch len(uncaptured) {
 	case 0:
 		r.Capture = "on"
-	case len(p.DB.CapturedTables()):
+	case len(p.Capture().Tables()):
 		r.Capture = "off"
 	default:
 		r.Capture = "partial"
@@ -133,8 +140,8 @@ func (p Pipeline) readState(ctx context.Context, r *Report) error {
 }
 
 func (p Pipeline) readBacklog(ctx context.Context, r *Report) (err error) {
-	for _, table := range sql.DeltaTables {
-		waiting, err := p.DB.WaitingIn(ctx, table)
+	for _, table := range shop.DeltaTables {
+		waiting, err := changes.WaitingIn(ctx, p.DB, table)
 		if err != nil {
 			return err
 		}
@@ -144,18 +151,18 @@ func (p Pipeline) readBacklog(ctx context.Context, r *Report) (err error) {
 			deltas.Oldest = waiting.Oldest
 		}
 	}
-	if r.Backlog.Outbox, err = p.DB.WaitingInOutbox(ctx); err != nil {
+	if r.Backlog.Outbox, err = changes.WaitingInOutbox(ctx, p.DB); err != nil {
 		return err
 	}
-	r.Backlog.SecondLook, err = p.DB.Held(ctx)
+	r.Backlog.SecondLook, err = changes.CountHeld(ctx, p.DB)
 	return err
 }
 
 func (p Pipeline) readIndexes(ctx context.Context, r *Report) error {
-	targets, err := p.DB.Targets(ctx)
+	targets, err := state.Targets(ctx, p.DB)
 	for _, t := range targets {
-		index := Index{Alias: search.Alias(p.Env, t.Store, t.Kind), Name: t.Name, State: t.State}
-		if t.State == sql.Serving {
+		index := Index{Alias: t.Alias(p.Env), Name: t.Name, State: t.State}
+		if t.State == state.Serving {
 			index.Stale = t.StaleReason
 		}
 		r.Indexes = append(r.Indexes, index)
@@ -177,7 +184,7 @@ func (p Pipeline) readLag(ctx context.Context, r *Report) error {
 
 func (p Pipeline) countDocuments(ctx context.Context, indexes []Index) error {
 	for i, index := range indexes {
-		if index.State == sql.Serving {
+		if index.State == state.Serving {
 			count, err := p.Engine.Count(ctx, index.Name)
 			if err != nil {
 				return err
@@ -202,24 +209,24 @@ func (r *Report) findProblems() {
 		}
 	}
 	// Another store's run may have succeeded since, so a stale index is what shows that it is still owed.
-	failed := slices.IndexFunc(r.Runs, func(run sql.Run) bool { return run.Automatic && run.Failure != "" })
+	failed := slices.IndexFunc(r.Runs, func(run state.Run) bool { return run.Automatic && run.Failure != "" })
 	if failed == 0 || failed > 0 && slices.ContainsFunc(r.Indexes, func(index Index) bool { return index.Stale != "" }) {
 		r.Problems = append(r.Problems, unfinished(r.Runs[failed]))
 	}
 }
 
-func unfinished(run sql.Run) string {
+func unfinished(run state.Run) string {
 	return fmt.Sprintf("a rebuild is owed (%s), and did not finish: %s", run.Reason, run.Failure)
 }
 
 // instanceProblems lists the roles that nobody has, and what the instances are retrying.
-func instanceProblems(instances []sql.Instance) []string {
+func instanceProblems(instances []state.Instance) []string {
 	if len(instances) == 0 {
 		return []string{"no instance is running: start `tidelta run`"}
 	}
 	var problems []string
-	for _, role := range []sql.Role{sql.RolePoller, sql.RoleConsumers} {
-		if !slices.ContainsFunc(instances, func(i sql.Instance) bool { return slices.Contains(i.Roles, role) }) {
+	for _, role := range []state.Role{state.RolePoller, state.RoleConsumers} {
+		if !slices.ContainsFunc(instances, func(i state.Instance) bool { return slices.Contains(i.Roles, role) }) {
 			problems = append(problems, "no instance has the role "+string(role))
 		}
 	}
@@ -231,4 +238,6 @@ func instanceProblems(instances []sql.Instance) []string {
 }
 
 // isProblem reports whether a notice means that searches may be wrong.
-func isProblem(n sql.Notice) bool { return n.Topic == sql.NoticeAlias || n.Topic == sql.NoticeHealing }
+func isProblem(n state.Notice) bool {
+	return n.Topic == state.NoticeAlias || n.Topic == state.NoticeHealing
+}

@@ -7,7 +7,8 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/state"
 )
 
 // Print writes the report for a person, with its problems first.
@@ -69,7 +70,7 @@ func (r Report) Print(out io.Writer) error {
 }
 
 // PrintDeadLetters writes a table. Names and reasons hold the shop's text, so they are quoted.
-func PrintDeadLetters(out io.Writer, letters []sql.DeadLetter) error {
+func PrintDeadLetters(out io.Writer, letters []state.DeadLetter) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(w, "DEAD LETTER\tKIND\tID\tNAME\tATTEMPTS\tREASON")
 	for _, letter := range letters {
@@ -84,7 +85,7 @@ func PrintDeadLetters(out io.Writer, letters []sql.DeadLetter) error {
 
 func (r Report) age(t time.Time) time.Duration { return max(0, r.Now.Sub(t)).Round(time.Second) }
 
-func (r Report) waiting(w sql.Waiting) string {
+func (r Report) waiting(w changes.Waiting) string {
 	if w.Oldest == nil {
 		return fmt.Sprint(w.Count)
 	}

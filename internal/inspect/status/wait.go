@@ -10,7 +10,7 @@ import (
 
 	"tidelta/internal/control/wait"
 	"tidelta/internal/retry"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // Wait returns nil once every change committed before the call is searchable, with its dependents
@@ -19,14 +19,14 @@ func (p Pipeline) Wait(ctx context.Context) error {
 	if err := p.CatchUp(ctx); err != nil {
 		return err
 	}
-	notices, err := p.DB.Notices(ctx)
+	notices, err := state.Notices(ctx, p.DB)
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(notices, func(n sql.Notice) bool { return n.Topic == sql.NoticeAlias }); i >= 0 {
+	if i := slices.IndexFunc(notices, func(n state.Notice) bool { return n.Topic == state.NoticeAlias }); i >= 0 {
 		return fmt.Errorf("our indexes are up to date, but %s", notices[i].Message)
 	}
-	letters, err := p.DB.DeadLetters(ctx, 1)
+	letters, err := state.DeadLetters(ctx, p.DB, 1)
 	if err == nil && len(letters) > 0 {
 		return fmt.Errorf("dead letters stand, see `tidelta dead list`; the first is %s %q: %q", letters[0].Kind, letters[0].Name, letters[0].Reason)
 	}
@@ -56,7 +56,7 @@ func (p Pipeline) CatchUp(ctx context.Context) error {
 }
 
 func (p Pipeline) catchUp(ctx context.Context) error {
-	if _, err := p.DB.Installation(ctx, p.Env); err != nil {
+	if _, err := state.ReadInstallation(ctx, p.DB, p.Env); err != nil {
 		return err
 	}
 	if err := wait.Changes(ctx, p.DB, p.Kafka); err != nil {
@@ -68,16 +68,16 @@ func (p Pipeline) catchUp(ctx context.Context) error {
 		if err != nil || len(runs) == 0 {
 			return err
 		}
-		i := slices.IndexFunc(runs, func(run sql.Run) bool { return run.Phase != sql.Done })
+		i := slices.IndexFunc(runs, func(run state.Run) bool { return run.Phase != state.Done })
 		if i < 0 {
 			// A swap changes which aliases are ours, and retries the dead letters.
-			if _, err := wait.Round(ctx, p.DB, sql.Supervisor); err != nil {
+			if _, err := wait.Round(ctx, p.DB, state.Supervisor); err != nil {
 				return err
 			}
 			return wait.Changes(ctx, p.DB, p.Kafka)
 		}
 		if run := runs[i]; run.Automatic {
-			if failures++; failures > 1 || run.Phase == sql.Cancelled {
+			if failures++; failures > 1 || run.Phase == state.Cancelled {
 				return retry.Fatal(errors.New(unfinished(run)))
 			}
 		}
@@ -85,20 +85,20 @@ func (p Pipeline) catchUp(ctx context.Context) error {
 }
 
 // builds has the supervisor queue what is owed, and returns the runs then open once they have ended.
-func (p Pipeline) builds(ctx context.Context) ([]sql.Run, error) {
+func (p Pipeline) builds(ctx context.Context) ([]state.Run, error) {
 	const enough = 100
 	began, err := p.DB.Now(ctx)
 	if err != nil {
 		return nil, err
 	}
-	cutoff, err := wait.Round(ctx, p.DB, sql.Supervisor)
+	cutoff, err := wait.Round(ctx, p.DB, state.Supervisor)
 	if err != nil {
 		return nil, err
 	}
-	var runs []sql.Run
+	var runs []state.Run
 	err = wait.Await(ctx, 50*time.Millisecond, func() (_ string, err error) {
-		runs, err = p.DB.RecentRuns(ctx, enough)
-		runs = slices.DeleteFunc(runs, func(run sql.Run) bool {
+		runs, err = state.RecentRuns(ctx, p.DB, enough)
+		runs = slices.DeleteFunc(runs, func(run state.Run) bool {
 			return run.RequestedAt.After(cutoff) || run.EndedAt != nil && run.EndedAt.Before(began)
 		})
 		for _, run := range slices.Backward(runs) {
@@ -115,7 +115,7 @@ func (p Pipeline) builds(ctx context.Context) ([]sql.Run, error) {
 func (p Pipeline) hints(ctx context.Context) string {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	installation, err := p.DB.Installation(ctx, p.Env)
+	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
 	if err != nil {
 		return ""
 	}
@@ -123,7 +123,7 @@ func (p Pipeline) hints(ctx context.Context) string {
 	if installation.Paused() {
 		hints = append(hints, "indexing is paused until `tidelta resume`")
 	}
-	if instances, err := p.DB.Instances(ctx); err == nil {
+	if instances, err := state.Instances(ctx, p.DB); err == nil {
 		hints = append(hints, instanceProblems(instances)...)
 	}
 	return strings.Join(slices.Insert(hints, 0, ""), "; ")
@@ -131,10 +131,10 @@ func (p Pipeline) hints(ctx context.Context) string {
 
 // Flowing reports whether changes are being worked on, so that waiting for them can end.
 func (p Pipeline) Flowing(ctx context.Context) (bool, error) {
-	installation, err := p.DB.Installation(ctx, p.Env)
+	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
 	if err != nil {
 		return false, err
 	}
-	instances, err := p.DB.Instances(ctx)
+	instances, err := state.Instances(ctx, p.DB)
 	return !installation.Paused() && len(instances) > 0, err
 }

@@ -13,7 +13,10 @@ import (
 	"unicode/utf8"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/sql"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 // The bounds of what is kept. A row is one event, of up to event.PageSize ids.
@@ -26,15 +29,15 @@ const (
 // Change is one event that has been indexed.
 type Change struct {
 	// Thing is the one asked for, or else the first that the event named.
-	sql.Thing
+	state.Thing
 	Count  int          `json:"count"`  // ids in the event
 	Failed int          `json:"failed"` // of those, the dead letters; in Of, 1 if the id asked for is one
 	Lane   event.Lane   `json:"lane"`
 	Action event.Action `json:"action"`
 	Cause  event.Cause  `json:"cause"`
 	// Origin is set for a dependent: the reported change, or the first of OriginCount reported together.
-	Origin      *sql.Thing `json:"origin,omitempty"`
-	OriginCount int        `json:"origin_count,omitempty"`
+	Origin      *state.Thing `json:"origin,omitempty"`
+	OriginCount int          `json:"origin_count,omitempty"`
 
 	Basis        event.Basis `json:"basis"`
 	CountedFrom  string      `json:"counted_from"` // Basis in words
@@ -64,7 +67,7 @@ var bases = map[event.Basis]string{
 
 // Recent returns the latest reported changes, newest first, without their dependents.
 func Recent(ctx context.Context, db *sql.DB, limit int) ([]Change, error) {
-	rows, err := db.RecentHistory(ctx, limit)
+	rows, err := state.RecentHistory(ctx, db, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +80,7 @@ func Recent(ctx context.Context, db *sql.DB, limit int) ([]Change, error) {
 
 // Of returns the latest changes of one id, newest first, also as a dependent or in a feed.
 func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) ([]Change, error) {
-	rows, err := db.HistoryOf(ctx, kind, id, limit)
+	rows, err := state.HistoryOf(ctx, db, kind, id, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -91,25 +94,25 @@ func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) (
 }
 
 // Find returns the entries and categories that have text as their part number, identifier or id.
-func Find(ctx context.Context, db *sql.DB, text string) ([]sql.Thing, error) {
+func Find(ctx context.Context, db *sql.DB, text string) ([]state.Thing, error) {
 	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 		return nil, nil // the database can hold no such name, and would call it an error
 	}
 	if id, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return db.Things(ctx, text, &id)
+		return state.Things(ctx, db, text, &id)
 	}
-	return db.Things(ctx, text, nil)
+	return state.Things(ctx, db, text, nil)
 }
 
-func newChange(row sql.HistoryRow) Change {
+func newChange(row state.HistoryRow) Change {
 	c := Change{
-		Thing: sql.Thing{Kind: row.Kind, ID: row.IDs[0]}, Count: len(row.IDs), Failed: len(row.Failed),
+		Thing: state.Thing{Kind: row.Kind, ID: row.IDs[0]}, Count: len(row.IDs), Failed: len(row.Failed),
 		Lane: row.Lane, Action: row.Action, Cause: row.Cause,
 		Basis: row.Basis, CountedFrom: bases[row.Basis], BeganAt: row.BeganAt.UTC(), SearchableAt: row.EndedAt.UTC(),
 		Stages: []Bar{}, TraceID: row.TraceID, Instance: row.Instance,
 	}
 	if row.Dependent {
-		c.Origin, c.OriginCount = &sql.Thing{Kind: row.OriginKind, ID: row.OriginID}, row.OriginCount
+		c.Origin, c.OriginCount = &state.Thing{Kind: row.OriginKind, ID: row.OriginID}, row.OriginCount
 	}
 	var elapsed, longest int64
 	for i, micros := range row.Stages[:min(len(row.Stages), len(Stages))] {
@@ -127,23 +130,26 @@ func newChange(row sql.HistoryRow) Change {
 
 // name fills in part numbers and identifiers, which the history does not keep.
 func name(ctx context.Context, db *sql.DB, changes []Change) error {
-	unnamed := map[sql.Thing][]*sql.Thing{}
+	unnamed := map[state.Thing][]*state.Thing{}
 	ids := map[event.Kind][]int64{}
 	for i := range changes {
-		for _, thing := range []*sql.Thing{&changes[i].Thing, changes[i].Origin} {
+		for _, thing := range []*state.Thing{&changes[i].Thing, changes[i].Origin} {
 			if thing != nil {
 				unnamed[*thing], ids[thing.Kind] = append(unnamed[*thing], thing), append(ids[thing.Kind], thing.ID)
 			}
 		}
 	}
 	for kind := range ids {
-		found, err := db.ThingsByID(ctx, kind, ids[kind])
+		if index.Of(kind) == nil {
+			continue
+		}
+		found, err := shop.Names(ctx, db, kind, ids[kind])
 		if err != nil {
 			return err
 		}
 		for _, named := range found {
-			for _, thing := range unnamed[sql.Thing{Kind: kind, ID: named.ID}] {
-				*thing = named
+			for _, thing := range unnamed[state.Thing{Kind: kind, ID: named.ID}] {
+				thing.Name = named.Name
 			}
 		}
 	}

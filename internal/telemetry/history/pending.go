@@ -11,6 +11,7 @@ import (
 
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // searchTimeout keeps the answer quick when Kafka is down or its backlog is vast.
@@ -18,17 +19,17 @@ const searchTimeout = 3 * time.Second
 
 // Trail is what has happened to a thing lately, and what still has to.
 type Trail struct {
-	sql.Thing
+	state.Thing
 	// Pending says, in words, where changes of it are held up now.
 	Pending []string `json:"pending"`
 	Changes []Change `json:"changes"`
 }
 
 // Follow returns the trail of a thing, with its latest changes.
-func Follow(ctx context.Context, db *sql.DB, kafka *producer.Producer, thing sql.Thing, limit int) (Trail, error) {
+func Follow(ctx context.Context, db *sql.DB, kafka *producer.Producer, thing state.Thing, limit int) (Trail, error) {
 	// The places are looked at in the order in which a change passes them, so it cannot slip between two.
 	t := Trail{Thing: thing, Pending: []string{}}
-	unclaimed, err := db.AwaitsPoller(ctx, thing)
+	unclaimed, err := state.AwaitsPoller(ctx, db, thing)
 	if err != nil {
 		return t, err
 	}
@@ -36,7 +37,7 @@ func Follow(ctx context.Context, db *sql.DB, kafka *producer.Producer, thing sql
 		t.Pending = append(t.Pending, "A change is waiting in the delta table or the outbox.")
 	}
 	t.Pending = append(t.Pending, inKafka(ctx, kafka, thing)...)
-	if letter, err := db.DeadLetterOf(ctx, thing.Kind, thing.ID); err == nil {
+	if letter, err := state.DeadLetterOf(ctx, db, thing.Kind, thing.ID); err == nil {
 		t.Pending = append(t.Pending, fmt.Sprintf("It is a dead letter: %q.", letter.Reason))
 	} else if !errors.Is(err, sql.ErrNotFound) {
 		return t, err
@@ -45,7 +46,7 @@ func Follow(ctx context.Context, db *sql.DB, kafka *producer.Producer, thing sql
 	return t, err
 }
 
-func inKafka(ctx context.Context, kafka *producer.Producer, thing sql.Thing) (pending []string) {
+func inKafka(ctx context.Context, kafka *producer.Producer, thing state.Thing) (pending []string) {
 	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
 	defer cancel()
 	topics := slices.DeleteFunc(kafka.ChangeTopics(), func(t producer.Topic) bool { return t.Kind != thing.Kind })
@@ -53,7 +54,7 @@ func inKafka(ctx context.Context, kafka *producer.Producer, thing sql.Thing) (pe
 	if err == nil {
 		found := map[producer.Topic]bool{}
 		err = kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
-			if e, err := producer.Decode(span.Topic, record); err == nil && !found[span.Topic] && slices.Contains(e.IDs, thing.ID) {
+			if e, err := kafka.Decode(span.Topic, record); err == nil && !found[span.Topic] && slices.Contains(e.IDs, thing.ID) {
 				found[span.Topic] = true
 				pending = append(pending, fmt.Sprintf("A change is waiting in Kafka or being written: it is event %d of %d outstanding in partition %d of %s.",
 					record.Offset-span.From+1, span.Len(), span.Number, span.Topic.Name))

@@ -1,15 +1,15 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
-	"tidelta/internal/event"
-	"tidelta/sql"
+	"tidelta/internal/index"
+	"tidelta/sql/state"
 )
 
 const barWidth = 40
@@ -58,23 +58,8 @@ func (c Change) draw(out *strings.Builder) {
 	}
 }
 
-var causes = map[event.Cause]string{
-	event.CauseDelta:      "a delta row",
-	event.CauseCapture:    "a capture trigger",
-	event.CauseSecondLook: "a second look",
-	event.CauseWatch:      "the watch on the small tables",
-	event.CauseClock:      "an offer that started or ended",
-	event.CauseRequest:    "a command or an API call",
-	event.CauseRepair:     "a repair",
-	event.CauseRetry:      "the retry of a dead letter",
-}
-
 func (c Change) why() string {
-	cause, known := causes[c.Cause]
-	if !known {
-		cause = strconv.Quote(string(c.Cause))
-	}
-	why := "reported by " + cause
+	why := "reported by " + c.Cause.Traits().Words
 	switch {
 	case c.Origin != nil && c.OriginCount > 1:
 		why = fmt.Sprintf("a dependent of %d ids %s", c.OriginCount, why)
@@ -87,10 +72,10 @@ func (c Change) why() string {
 }
 
 // label quotes the name, since catalog text may hold a terminal's control characters.
-func label(t sql.Thing) string {
+func label(t state.Thing) string {
 	noun := string(t.Kind)
-	if t.Kind == event.Product {
-		noun = "entry"
+	if known := index.Of(t.Kind); known != nil {
+		noun = cmp.Or(known.Noun, noun)
 	}
 	if t.Name == "" {
 		return fmt.Sprintf("%s %d", noun, t.ID)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/goccy/go-json"
 
-	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/search"
 )
 
@@ -63,7 +63,7 @@ func (c *corpus) timeLoad(ctx context.Context, connections int, stages ...reques
 	if err := c.engine.DeleteIndex(ctx, c.index); err != nil {
 		return 0, err
 	}
-	if err := c.engine.CreateIndex(ctx, c.index, event.Product, search.IndexOptions{}, search.Meta{}); err != nil {
+	if err := c.engine.CreateIndex(ctx, c.index, index.Of(index.Product).Definition(), search.IndexOptions{}, search.Meta{}); err != nil {
 		return 0, err
 	}
 	if err := c.engine.call(ctx, http.MethodPut, "/"+c.index+"/_mapping", c.mapping, nil); err != nil {

@@ -16,7 +16,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"tidelta/internal/sample"
-	"tidelta/sql"
 )
 
 // options are the sizes of a run.
@@ -124,21 +123,21 @@ func (b *bench) run(ctx context.Context) (err error) {
 }
 
 // usualShape is what `tidelta sample` makes by default: two languages and two catalogs.
-func usualShape(entries int) sql.SampleShape {
+func usualShape(entries int) sample.Shape {
 	shape := sample.Default
 	shape.Entries = entries
 	return shape
 }
 
 // plainShape has one document for each entry.
-func plainShape(entries int) sql.SampleShape {
+func plainShape(entries int) sample.Shape {
 	shape := usualShape(entries)
 	shape.Languages, shape.Catalogs = 1, 1
 	return shape
 }
 
 // indexed returns a shop of a shape whose indexes are built. That first build also warms the JVMs.
-func (b *bench) indexed(ctx context.Context, shape sql.SampleShape) (*shop, error) {
+func (b *bench) indexed(ctx context.Context, shape sample.Shape) (*shop, error) {
 	if b.shop != nil && b.shop.shape == shape {
 		return b.shop, nil
 	}

@@ -65,7 +65,7 @@ func (s *servers) databaseURL(name string) string {
 }
 
 // template returns the name of a database that holds a sample, which it generates if need be.
-func (s *servers) template(ctx context.Context, shape sql.SampleShape) (string, error) {
+func (s *servers) template(ctx context.Context, shape sample.Shape) (string, error) {
 	name := fmt.Sprintf("bench_sample_%d_%d_%d", shape.Entries, shape.Languages, shape.Catalogs)
 	s.templates[name] = true
 	err := s.postgres.QueryRow(ctx, "SELECT FROM pg_database WHERE datname = $1", name).Scan()
@@ -84,7 +84,7 @@ func (s *servers) template(ctx context.Context, shape sql.SampleShape) (string, 
 	return name, s.exec(ctx, "ALTER DATABASE "+draft+" RENAME TO "+name)
 }
 
-func fill(ctx context.Context, url string, shape sql.SampleShape) error {
+func fill(ctx context.Context, url string, shape sample.Shape) error {
 	db, err := sql.Open(ctx, sql.Config{URL: url})
 	if err != nil {
 		return err

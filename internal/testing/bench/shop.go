@@ -16,14 +16,13 @@ import (
 
 	"tidelta/internal/retry"
 	"tidelta/internal/sample"
-	"tidelta/sql"
 )
 
 // shop is a copy of a sample, with an env of its own and at most one `tidelta run`.
 type shop struct {
 	*servers
 	name    string
-	shape   sql.SampleShape
+	shape   sample.Shape
 	db      *pgxpool.Pool
 	running *exec.Cmd
 
@@ -42,7 +41,7 @@ type build struct {
 	cpu       cpuSeconds
 }
 
-func (s *servers) newShop(ctx context.Context, shape sql.SampleShape) (*shop, error) {
+func (s *servers) newShop(ctx context.Context, shape sample.Shape) (*shop, error) {
 	template, err := s.template(ctx, shape)
 	if err != nil {
 		return nil, err

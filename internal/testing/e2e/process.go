@@ -60,7 +60,7 @@ func (s *Shop) Start(args ...string) *Process {
 // Launch starts any command without waiting for it.
 func (s *Shop) Launch(args ...string) *Process {
 	s.t.Helper()
-	p := &Process{t: s.t, command: exec.Command(Binary, args...), exited: make(chan struct{})}
+	p := &Process{t: s.t, command: exec.CommandContext(s.alive, Binary, args...), exited: make(chan struct{})}
 	p.command.Stdout, p.command.Stderr = &p.stdout, &p.stderr
 	p.command.SysProcAttr = diesWithParent()
 	p.command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TIDELTA_") })
@@ -71,12 +71,15 @@ func (s *Shop) Launch(args ...string) *Process {
 	testbed.Must(s.t, p.command.Start())
 	go func() {
 		_ = p.command.Wait() // Exit reads the code
+		if p.crashed() {
+			s.abort()
+		}
 		close(p.exited)
 	}()
 	s.t.Cleanup(func() {
 		p.Kill()
 		log := p.Log()
-		if strings.Contains(log, "WARNING: DATA RACE") || strings.Contains(log, "\npanic: ") || strings.HasPrefix(log, "panic: ") {
+		if p.crashed() {
 			s.t.Errorf("tidelta %s crashed", args[0])
 		}
 		if s.t.Failed() && log != "" {
@@ -84,6 +87,11 @@ func (s *Shop) Launch(args ...string) *Process {
 		}
 	})
 	return p
+}
+
+func (p *Process) crashed() bool {
+	log := "\n" + p.Log()
+	return strings.Contains(log, "WARNING: DATA RACE") || strings.Contains(log, "\npanic: ")
 }
 
 // Log is what the process has written to standard error so far.

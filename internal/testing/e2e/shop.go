@@ -32,6 +32,9 @@ type Shop struct {
 	// The test's own view of the servers, which stays direct when tidelta is given a proxy.
 	engineURL string
 	brokers   []string
+	// A crash of one process ends the others, so that a `wait` does not sit out its patience.
+	alive context.Context
+	abort context.CancelFunc
 }
 
 // NewShop loads SQL files into a new database. Healing is off, so that it hides no fault.
@@ -43,6 +46,7 @@ func NewShop(t testing.TB, files ...string) *Shop {
 		engineURL: testbed.Setting(t, "TIDELTA_SEARCH_URL"),
 		brokers:   strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ","),
 	}
+	s.alive, s.abort = context.WithCancel(context.Background())
 	s.settings = map[string]string{
 		"TIDELTA_DATABASE_URL":     db.URL,
 		"TIDELTA_KAFKA_BROKERS":    strings.Join(s.brokers, ","),

@@ -2,12 +2,12 @@ package model
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/goccy/go-json"
 	"github.com/shopspring/decimal"
 )
 

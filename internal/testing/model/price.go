@@ -1,11 +1,11 @@
 package model
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/goccy/go-json"
 	"github.com/shopspring/decimal"
 )
 

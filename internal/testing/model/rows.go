@@ -2,11 +2,11 @@ package model
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"time"
 
+	"github.com/goccy/go-json"
 	"github.com/shopspring/decimal"
 )
 

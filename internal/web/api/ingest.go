@@ -8,6 +8,7 @@ import (
 
 	"tidelta/internal/index"
 	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 //go:embed openapi.yaml
@@ -54,7 +55,7 @@ func (in *Ingest) connector(name string, endpoint Endpoint) Endpoint {
 				return nil, Errorf(http.StatusBadRequest, "envType must be %s, this installation's TIDELTA_ENV, not %.80q", in.Env, env)
 			}
 		}
-		if _, err := in.DB.Installation(r.Context(), in.Env); err != nil {
+		if _, err := state.ReadInstallation(r.Context(), in.DB, in.Env); err != nil {
 			return nil, Errorf(http.StatusServiceUnavailable, "%w", err)
 		}
 		return endpoint(r)

@@ -2,11 +2,12 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
+
+	"github.com/goccy/go-json"
 
 	"tidelta/internal/retry"
 	"tidelta/sql"

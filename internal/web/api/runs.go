@@ -9,7 +9,7 @@ import (
 	"tidelta/internal/control/rebuild"
 	"tidelta/internal/index"
 	"tidelta/internal/inspect/report"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // maxRuns is as many as are kept.
@@ -20,7 +20,7 @@ func (in *Ingest) startRun(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, err := rebuild.Request(r.Context(), in.DB, in.Builder, sql.RunRequest{Operation: sql.Rebuild, Stores: []int64{store}, Reason: "a call to the API"})
+	run, err := rebuild.Request(r.Context(), in.DB, in.Builder, state.RunRequest{Operation: state.Rebuild, Stores: []int64{store}, Reason: "a call to the API"})
 	if errors.Is(err, index.ErrNoSuchStore) {
 		return nil, Errorf(http.StatusBadRequest, "storeId %w", err)
 	}
@@ -34,7 +34,7 @@ func (in *Ingest) listRuns(r *http.Request) (any, error) {
 	if err != nil || limit < 1 || limit > maxRuns {
 		return nil, Errorf(http.StatusBadRequest, "limit must be from 1 to %d", maxRuns)
 	}
-	runs, err := in.DB.RecentRuns(r.Context(), limit)
+	runs, err := state.RecentRuns(r.Context(), in.DB, limit)
 	summaries := make([]report.Summary, len(runs))
 	for i, run := range runs {
 		summaries[i] = report.Summarize(in.Env, run)
@@ -43,7 +43,7 @@ func (in *Ingest) listRuns(r *http.Request) (any, error) {
 }
 
 func (in *Ingest) runStatus(r *http.Request) (any, error) {
-	run, err := in.DB.Run(r.Context(), r.PathValue("runId"))
+	run, err := state.ReadRun(r.Context(), in.DB, r.PathValue("runId"))
 	if err != nil {
 		return nil, err
 	}

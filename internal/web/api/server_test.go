@@ -2,7 +2,6 @@ package api
 
 import (
 	"crypto/x509"
-	"encoding/json"
 	"encoding/pem"
 	"io"
 	"net/http"
@@ -14,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/goccy/go-json"
 
 	"tidelta/internal/testing/testbed"
 )

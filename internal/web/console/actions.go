@@ -9,14 +9,14 @@ import (
 	"tidelta/internal/index"
 	"tidelta/internal/inspect/report"
 	"tidelta/internal/web/api"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 // all is spelt out in a request, so that a parameter which went missing does not mean everything.
 const all = "all"
 
 func (c *console) rebuild(r *http.Request) (any, error) {
-	request := sql.RunRequest{Operation: sql.Rebuild, Reason: "asked for in the console"}
+	request := state.RunRequest{Operation: state.Rebuild, Reason: "asked for in the console"}
 	if given := r.URL.Query().Get("store"); given != all {
 		store, err := strconv.ParseInt(given, 10, 64)
 		if err != nil {
@@ -40,7 +40,7 @@ func (c *console) retry(r *http.Request) (any, error) {
 		}
 		chosen = []string{"#" + strconv.FormatInt(number, 10)}
 	}
-	count, err := c.DB.RetryDeadLetters(r.Context(), chosen)
+	count, err := state.RetryDeadLetters(r.Context(), c.DB, chosen)
 	return struct {
 		Retried int64 `json:"retried"`
 	}{count}, err

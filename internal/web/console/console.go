@@ -14,6 +14,7 @@ import (
 	"tidelta/internal/index"
 	"tidelta/internal/inspect/status"
 	"tidelta/internal/web/api"
+	"tidelta/sql/state"
 )
 
 //go:embed web
@@ -64,7 +65,7 @@ func file(name string) http.Handler {
 // installed keeps an instance that was started with the wrong env from acting on another's tables.
 func (c *console) installed(endpoint api.Endpoint) api.Endpoint {
 	return func(r *http.Request) (any, error) {
-		if _, err := c.DB.Installation(r.Context(), c.Env); err != nil {
+		if _, err := state.ReadInstallation(r.Context(), c.DB, c.Env); err != nil {
 			return nil, api.Errorf(http.StatusServiceUnavailable, "%w", err)
 		}
 		return endpoint(r)

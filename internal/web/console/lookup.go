@@ -2,16 +2,17 @@ package console
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
 
-	"tidelta/internal/event"
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/index"
 	"tidelta/internal/inspect/explain"
 	"tidelta/internal/telemetry/history"
 	"tidelta/internal/web/api"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 
 // finding is one entry or category that a look-up has found.
 type finding struct {
-	sql.Thing
+	state.Thing
 	Verdict verdict `json:"verdict"`
 	// Entry is set for an entry that still exists.
 	Entry   *explain.CatalogEntry `json:"entry,omitempty"`
@@ -59,8 +60,8 @@ func (c *console) lookUp(r *http.Request) (any, error) {
 	return findings, nil
 }
 
-func (c *console) examine(ctx context.Context, thing sql.Thing) (finding, error) {
-	if thing.Kind == event.Product {
+func (c *console) examine(ctx context.Context, thing state.Thing) (finding, error) {
+	if thing.Kind == index.Product {
 		from := explain.Sources{Env: c.Env, DB: c.DB, Kafka: c.Kafka, Engine: c.Engine, Builder: c.builder}
 		report, err := explain.Entry(ctx, from, thing.Name)
 		if err != nil {

@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"time"
 
-	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/inspect/report"
 	"tidelta/internal/inspect/status"
 	"tidelta/internal/telemetry/history"
 	"tidelta/internal/web/api"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 const (
@@ -25,12 +25,12 @@ const (
 // the place of the report's own.
 type overview struct {
 	status.Report
-	Runs        []report.Summary `json:"runs"`
-	DeadLetters []sql.DeadLetter `json:"dead_letters"`
-	Stores      []string         `json:"stores"`
-	Changes     []history.Change `json:"changes"`
-	Rates       []sql.Rate       `json:"rates"`
-	RateWindow  int64            `json:"rate_window_ms"`
+	Runs        []report.Summary   `json:"runs"`
+	DeadLetters []state.DeadLetter `json:"dead_letters"`
+	Stores      []string           `json:"stores"`
+	Changes     []history.Change   `json:"changes"`
+	Rates       []state.Rate       `json:"rates"`
+	RateWindow  int64              `json:"rate_window_ms"`
 }
 
 func (c *console) overview(r *http.Request) (any, error) {
@@ -43,17 +43,17 @@ func (c *console) readOverview(ctx context.Context) (o overview, err error) {
 	}
 	var errs [5]error
 	o.Runs, errs[0] = c.runs(ctx, o.Report.Runs)
-	o.DeadLetters, errs[1] = c.DB.DeadLetters(ctx, shownLetters)
+	o.DeadLetters, errs[1] = state.DeadLetters(ctx, c.DB, shownLetters)
 	o.Stores, errs[2] = c.stores(ctx)
 	o.Changes, errs[3] = history.Recent(ctx, c.DB, shownChanges)
-	o.Rates, errs[4] = c.DB.Rates(ctx, rateWindow)
+	o.Rates, errs[4] = state.Rates(ctx, c.DB, rateWindow)
 	o.RateWindow = rateWindow.Milliseconds()
 	return o, cmp.Or(errs[:]...)
 }
 
 // runs adds the unfinished runs to the recent ones, since a queue can push out the one under way.
-func (c *console) runs(ctx context.Context, recent []sql.Run) ([]report.Summary, error) {
-	unfinished, err := c.DB.UnfinishedRuns(ctx)
+func (c *console) runs(ctx context.Context, recent []state.Run) ([]report.Summary, error) {
+	unfinished, err := state.UnfinishedRuns(ctx, c.DB)
 	summaries := []report.Summary{}
 	for _, run := range slices.Concat(recent, unfinished) {
 		if !slices.ContainsFunc(summaries, func(s report.Summary) bool { return s.Run == run.ID }) {
@@ -65,11 +65,11 @@ func (c *console) runs(ctx context.Context, recent []sql.Run) ([]report.Summary,
 
 // stores lists those that have an index of their own.
 func (c *console) stores(ctx context.Context) ([]string, error) {
-	targets, err := c.DB.Targets(ctx)
-	slices.SortFunc(targets, func(a, b sql.Target) int { return cmp.Compare(a.Store, b.Store) })
+	targets, err := state.Targets(ctx, c.DB)
+	slices.SortFunc(targets, func(a, b state.Target) int { return cmp.Compare(a.Store, b.Store) })
 	stores := []string{}
 	for _, target := range targets {
-		if target.Kind == event.Product && target.State == sql.Serving {
+		if target.Kind == index.Product && target.State == state.Serving {
 			stores = append(stores, strconv.FormatInt(target.Store, 10))
 		}
 	}
@@ -89,10 +89,10 @@ func plotWindows() map[string]*plotWindow {
 }
 
 type plot struct {
-	Now    time.Time          `json:"now"`
-	Window int64              `json:"window_ms"`
-	Step   int64              `json:"step_ms"`
-	Points []sql.LatencyPoint `json:"points"`
+	Now    time.Time            `json:"now"`
+	Window int64                `json:"window_ms"`
+	Step   int64                `json:"step_ms"`
+	Points []state.LatencyPoint `json:"points"`
 }
 
 func (c *console) latency(r *http.Request) (any, error) {
@@ -104,7 +104,7 @@ func (c *console) latency(r *http.Request) (any, error) {
 	return window.get(r.Context(), func(ctx context.Context) (p plot, err error) {
 		step := window.length / plotSteps
 		p.Window, p.Step = window.length.Milliseconds(), step.Milliseconds()
-		if p.Points, err = c.DB.Latencies(ctx, window.length, step); err != nil {
+		if p.Points, err = state.Latencies(ctx, c.DB, window.length, step); err != nil {
 			return p, err
 		}
 		p.Now, err = c.DB.Now(ctx)

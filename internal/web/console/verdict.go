@@ -7,20 +7,20 @@ import (
 	"tidelta/internal/telemetry/history"
 )
 
-// state is the one-word answer to "is my change live?".
-type state string
+// answer is the one-word answer to "is my change live?".
+type answer string
 
 const (
-	live    state = "live"    // searches find what the database holds
-	hidden  state = "hidden"  // the index is right, and the database hides the entry
-	waiting state = "waiting" // a change is on its way
-	stuck   state = "stuck"   // it will not arrive until somebody acts
-	unknown state = "unknown" // a server could not tell
-	quiet   state = "quiet"   // nothing is on its way, and no documents were compared
+	live    answer = "live"    // searches find what the database holds
+	hidden  answer = "hidden"  // the index is right, and the database hides the entry
+	waiting answer = "waiting" // a change is on its way
+	stuck   answer = "stuck"   // it will not arrive until somebody acts
+	unknown answer = "unknown" // a server could not tell
+	quiet   answer = "quiet"   // nothing is on its way, and no documents were compared
 )
 
 type verdict struct {
-	State    state    `json:"state"`
+	State    answer   `json:"state"`
 	Headline string   `json:"headline"`
 	Because  []string `json:"because"`
 }

@@ -17,7 +17,7 @@ func TestVerdictIsLiveOnlyIfTheIndexWasReadAndAgrees(t *testing.T) {
 		code     explain.Code
 		indirect bool
 		warning  string
-		want     state
+		want     answer
 		because  string
 	}{
 		{name: "agrees", document: agrees, want: live},

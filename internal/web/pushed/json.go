@@ -2,7 +2,6 @@ package pushed
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/goccy/go-json"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -126,14 +126,18 @@ func eachObject[T any](path string, value json.RawMessage, limit int, fault *err
 }
 
 // wholeJSON returns a body's one JSON value.
-func wholeJSON(body []byte) (value json.RawMessage, err error) {
-	body, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), body)
+func wholeJSON(body []byte) (json.RawMessage, error) {
+	body, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), body)
 	if err != nil || !utf8.Valid(body) {
 		return nil, invalid("", "is not UTF-8")
 	}
-	err = json.Unmarshal(body, &value)
+	// Only decoding all of it checks all of it.
+	err = json.Unmarshal(body, new(any))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, invalid("", "is not JSON: line %d: %v", 1+bytes.Count(body[:syntax.Offset], []byte("\n")), err)
+		return nil, invalid("", "is not JSON: line %d: %v", 1+bytes.Count(body[:min(int(syntax.Offset), len(body))], []byte("\n")), err)
 	}
-	return value, err
+	if err != nil {
+		return nil, invalid("", "is not JSON: %v", err)
+	}
+	return bytes.TrimSpace(body), nil
 }

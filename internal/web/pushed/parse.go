@@ -1,6 +1,8 @@
 package pushed
 
-import "tidelta/sql"
+import (
+	"tidelta/sql/state"
+)
 
 // Limits of one request.
 const (
@@ -29,7 +31,7 @@ type parent struct {
 type description struct {
 	path     string
 	language reference
-	sql.PushedDescription
+	state.PushedDescription
 }
 
 // reference names something by its id, or else by its identifier, or leaves it to a default.
@@ -77,7 +79,7 @@ func readParent(o *object) parent {
 }
 
 func readDescription(o *object) description {
-	d := description{o.path, o.reference("languageId", "locale"), sql.PushedDescription{
+	d := description{o.path, o.reference("languageId", "locale"), state.PushedDescription{
 		Name:      o.text("name", MaxText),
 		Short:     o.text("description", MaxText),
 		Long:      o.text("longDescription", MaxLongText),

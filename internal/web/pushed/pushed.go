@@ -11,6 +11,8 @@ import (
 	"fmt"
 
 	"tidelta/sql"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 	"tidelta/transforms"
 )
 
@@ -42,7 +44,7 @@ func Push(ctx context.Context, db *sql.DB, store *transforms.Store, body []byte)
 	if err != nil {
 		return 0, err
 	}
-	var categories []sql.PushedCategory
+	var categories []state.PushedCategory
 	err = db.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
 		categories, err = resolve(ctx, snap, store, given)
 		return err
@@ -50,8 +52,8 @@ func Push(ctx context.Context, db *sql.DB, store *transforms.Store, body []byte)
 	if err != nil {
 		return 0, err
 	}
-	err = db.PushCategories(ctx, store.ID, categories)
-	if errors.Is(err, sql.ErrNotTheStores) {
+	err = state.PushCategories(ctx, db, store.ID, categories)
+	if errors.Is(err, state.ErrNotTheStores) {
 		err = &Error{Taken, "", "has a uniqueId that another store has just pushed"}
 	}
 	return len(categories), err
@@ -59,12 +61,12 @@ func Push(ctx context.Context, db *sql.DB, store *transforms.Store, body []byte)
 
 // Delete removes a category that the store has pushed.
 func Delete(ctx context.Context, db *sql.DB, store *transforms.Store, id int64) error {
-	err := db.DeletePushedCategory(ctx, store.ID, id)
-	if !errors.Is(err, sql.ErrNotTheStores) {
+	err := state.DeletePushedCategory(ctx, db, store.ID, id)
+	if !errors.Is(err, state.ErrNotTheStores) {
 		return err
 	}
 	return db.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
-		known, err := snap.KnownCategories(ctx, []int64{id}, nil)
+		known, err := shop.KnownCategories(ctx, snap, []int64{id}, nil)
 		if err != nil {
 			return err
 		}
@@ -76,7 +78,7 @@ func Delete(ctx context.Context, db *sql.DB, store *transforms.Store, id int64) 
 }
 
 // owner says who has a category, or returns "" if the store itself has pushed it.
-func owner(c sql.KnownCategory, store *transforms.Store) string {
+func owner(c shop.KnownCategory, store *transforms.Store) string {
 	switch {
 	case !c.Pushed:
 		return "the database"

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"tidelta/sql"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
 	"tidelta/transforms"
 )
 
@@ -17,14 +19,14 @@ type resolver struct {
 	identifiers map[string][]int64
 }
 
-func resolve(ctx context.Context, snap *sql.Snapshot, store *transforms.Store, given []category) ([]sql.PushedCategory, error) {
+func resolve(ctx context.Context, snap *sql.Snapshot, store *transforms.Store, given []category) ([]state.PushedCategory, error) {
 	r, err := newResolver(ctx, snap, store, given)
 	if err != nil {
 		return nil, err
 	}
-	categories := make([]sql.PushedCategory, len(given))
+	categories := make([]state.PushedCategory, len(given))
 	for i, c := range given {
-		categories[i] = sql.PushedCategory{ID: c.id, Identifier: c.identifier}
+		categories[i] = state.PushedCategory{ID: c.id, Identifier: c.identifier}
 		if categories[i].Links, err = r.links(c); err != nil {
 			return nil, err
 		}
@@ -54,7 +56,7 @@ func newResolver(ctx context.Context, snap *sql.Snapshot, store *transforms.Stor
 			}
 		}
 	}
-	known, err := snap.KnownCategories(ctx, ids, identifiers)
+	known, err := shop.KnownCategories(ctx, snap, ids, identifiers)
 	for _, c := range known {
 		path, inBatch := paths[c.ID]
 		switch {
@@ -95,12 +97,12 @@ func (r *resolver) links(c category) ([]transforms.LinkRow, error) {
 	return links, nil
 }
 
-func (r *resolver) descriptions(c category) (descriptions []sql.PushedDescription, err error) {
+func (r *resolver) descriptions(c category) (descriptions []state.PushedDescription, err error) {
 	for _, d := range c.descriptions {
 		if d.Language, err = r.language(d.language); err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(descriptions, func(other sql.PushedDescription) bool { return other.Language == d.Language }) {
+		if slices.ContainsFunc(descriptions, func(other state.PushedDescription) bool { return other.Language == d.Language }) {
 			return nil, invalid(d.path, "is a second description in language %d", d.Language)
 		}
 		descriptions = append(descriptions, d.PushedDescription)
@@ -165,7 +167,7 @@ func (r *resolver) only(ref reference, what string, found []int64) (int64, error
 
 // checkReachable refuses a parent that no links would join to the top of its catalog, because the
 // category would be stored and never indexed.
-func checkReachable(ctx context.Context, snap *sql.Snapshot, given []category, categories []sql.PushedCategory) error {
+func checkReachable(ctx context.Context, snap *sql.Snapshot, given []category, categories []state.PushedCategory) error {
 	var parents []int64
 	var links []transforms.LinkRow
 	replaced := map[int64]bool{}
@@ -177,7 +179,7 @@ func checkReachable(ctx context.Context, snap *sql.Snapshot, given []category, c
 			}
 		}
 	}
-	above, err := snap.LinksAbove(ctx, parents)
+	above, err := shop.LinksAbove(ctx, snap, parents)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 
 	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/testbed"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 func TestMain(m *testing.M) { e2e.Main(m) }
@@ -106,8 +106,8 @@ func (s shop) comesToFind(word string) {
 	e2e.Eventually(s.t, word+" is found", func() bool { return len(s.found(word, english)) > 0 })
 }
 
-func (s shop) failures() map[int64]sql.AttachmentFailure {
-	byAsset := map[int64]sql.AttachmentFailure{}
+func (s shop) failures() map[int64]state.AttachmentFailure {
+	byAsset := map[int64]state.AttachmentFailure{}
 	for _, failure := range s.Status().AttachmentFailures {
 		byAsset[failure.Asset] = failure
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/testbed"
 )
@@ -124,7 +125,7 @@ func TestDeltaRows(t *testing.T) {
 			"UPDATE catentry SET markfordelete = 1 WHERE catentry_id = 610" + e2e.EntryRow(610, "D"))
 		s.Expect("1.product", stove, "relationship.container", "")
 		var updated []int64
-		for _, e := range s.Events(event.Product, event.Live, since) {
+		for _, e := range s.Events(index.Product, event.Live, since) {
 			if !e.Trace.IsValid() {
 				t.Errorf("%+v has no trace context", e)
 			}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/testbed"
 )
@@ -34,7 +35,7 @@ func TestLanes(t *testing.T) {
 		s.Fails(1, "product.bulk", "wait", "--timeout", "4s")
 		release()
 		s.Wait()
-		if live := s.Events(event.Product, event.Live, since); names(live, 2001) || !names(live, 420) || !names(live, 600) {
+		if live := s.Events(index.Product, event.Live, since); names(live, 2001) || !names(live, 420) || !names(live, 600) {
 			t.Errorf("the live lane must have the fix and its bundle, and none of the feed: %+v", live)
 		}
 		s.ExpectModel()
@@ -43,7 +44,7 @@ func TestLanes(t *testing.T) {
 	t.Run("a renamed root sends its many entries to the bulk lane", func(t *testing.T) {
 		s, since := shop.In(t), time.Now()
 		s.Change("UPDATE catgrpdesc SET name = 'Apparel' WHERE catgroup_id = 1" + e2e.CategoryRow(1, "U"))
-		if names(s.Events(event.Product, event.Live, since), 2001) || !names(s.Events(event.Product, event.Bulk, since), 2001) {
+		if names(s.Events(index.Product, event.Live, since), 2001) || !names(s.Events(index.Product, event.Bulk, since), 2001) {
 			t.Error("the entries below it are in the wrong lane")
 		}
 		s.ExpectModel()
@@ -64,7 +65,7 @@ func TestLanes(t *testing.T) {
 			INSERT INTO ti_delta_catentry VALUES (10001, id, 'U');
 			COMMIT;
 		END LOOP; END $$`)
-		if names(s.Events(event.Category, event.Live, since), 3) {
+		if names(s.Events(index.Category, event.Live, since), 3) {
 			t.Error("facets are refreshed in the live lane, which does not coalesce")
 		}
 		// How many rounds a burst spans depends on the machine's speed.
@@ -80,7 +81,7 @@ func TestLanes(t *testing.T) {
 		s.Fails(1, `"NO-SUCH"`, "reindex", "KETTLE", "NO-SUCH")
 		s.Must("reindex", "STOVE")
 		nameArrives(t, s, "Unreported")
-		if live := s.Events(event.Product, event.Live, since); !names(live, 420) || names(live, 200) {
+		if live := s.Events(index.Product, event.Live, since); !names(live, 420) || names(live, 200) {
 			t.Errorf("the live lane has %+v", live)
 		}
 	})

@@ -13,7 +13,7 @@ import (
 
 	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/testbed"
-	"tidelta/sql"
+	"tidelta/sql/state"
 )
 
 func TestEngineThatRefusesWrites(t *testing.T) {
@@ -175,13 +175,13 @@ func spoil(name string) e2e.Interceptor {
 	}
 }
 
-func deadLetters(t *testing.T, s *e2e.Shop) (letters []sql.DeadLetter) {
+func deadLetters(t *testing.T, s *e2e.Shop) (letters []state.DeadLetter) {
 	t.Helper()
 	testbed.Must(t, json.Unmarshal([]byte(s.Must("dead", "list", "--json")), &letters))
 	return letters
 }
 
-func onlyLetter(t *testing.T, s *e2e.Shop, id int64) sql.DeadLetter {
+func onlyLetter(t *testing.T, s *e2e.Shop, id int64) state.DeadLetter {
 	t.Helper()
 	letters := deadLetters(t, s)
 	if len(letters) != 1 || *letters[0].SourceID != id {

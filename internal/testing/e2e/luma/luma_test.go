@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/testbed"
 )
@@ -50,7 +51,7 @@ func TestLumaIsIndexedAndFollowed(t *testing.T) {
 		s.Change("UPDATE catentry SET markfordelete = 1 WHERE catentry_id = 12039" + e2e.EntryRow(12039, "D"))
 
 		var updated []int64
-		for _, e := range s.Events(event.Product, event.Live, since) {
+		for _, e := range s.Events(index.Product, event.Live, since) {
 			if e.Action == event.Update {
 				updated = append(updated, e.IDs...)
 			}
@@ -77,7 +78,7 @@ func TestLumaIsIndexedAndFollowed(t *testing.T) {
 		for _, entry := range []string{"10016", "10001"} {
 			s.Expect("1.product", "1--1-10502-"+entry, "path.10502", `["/5/32","`+moved+`/11"]`)
 		}
-		if !slices.ContainsFunc(s.Events(event.Category, event.Live, since), func(e event.Event) bool {
+		if !slices.ContainsFunc(s.Events(index.Category, event.Live, since), func(e event.Event) bool {
 			return e.Action == event.Next && slices.Contains(e.IDs, 11)
 		}) {
 			t.Error(`no "next" message names the level below`)

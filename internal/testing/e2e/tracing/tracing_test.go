@@ -16,6 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/telemetry/history"
 	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/testbed"
@@ -222,7 +223,7 @@ func awaitChange(s *e2e.Shop, t *testing.T, name string, wanted func(history.Cha
 // announced reports whether an announcement for store 1's products has named an _id or an index.
 func announced(s *e2e.Shop, t *testing.T, since time.Time, what producer.AnnouncementType, name string) (found bool) {
 	t.Helper()
-	kafka, err := producer.New(producer.Config{Env: s.Env, Brokers: strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ",")})
+	kafka, err := producer.New(producer.Config{Env: s.Env, Streams: index.Streams(), Brokers: strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ",")})
 	testbed.Must(t, err)
 	defer kafka.Close()
 	spans, err := kafka.Since(t.Context(), since, producer.Topic{Name: "tidelta." + s.Env + ".searchable"})

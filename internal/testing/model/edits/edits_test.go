@@ -10,7 +10,7 @@ import (
 	"tidelta/internal/testing/model"
 	"tidelta/internal/testing/model/edits"
 	"tidelta/internal/testing/testbed"
-	"tidelta/sql"
+	"tidelta/sql/shop"
 )
 
 func newShop(t *testing.T) *testbed.Database {
@@ -34,7 +34,7 @@ func logWrites(db *testbed.Database) {
 	db.Exec(`CREATE TABLE written (name text, operation text);
 		CREATE FUNCTION log_write() RETURNS trigger LANGUAGE plpgsql AS
 		$$ BEGIN INSERT INTO written VALUES (TG_TABLE_NAME, TG_OP); RETURN NULL; END $$`)
-	for _, table := range sql.SourceTables() {
+	for _, table := range shop.TableNames() {
 		db.Exec("CREATE TRIGGER log AFTER INSERT OR UPDATE OR DELETE ON " + table + " FOR EACH ROW EXECUTE FUNCTION log_write()")
 	}
 }
@@ -54,7 +54,7 @@ func TestAnyTableWritesEverySourceTableInEveryWay(t *testing.T) {
 		}
 	}
 
-	for _, table := range sql.SourceTables() {
+	for _, table := range shop.TableNames() {
 		if ways := db.Int("SELECT count(DISTINCT operation) FROM written WHERE name = $1", table); ways != 3 {
 			t.Errorf("%s saw %d of insert, update and delete", table, ways)
 		}

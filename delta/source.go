@@ -1,0 +1,71 @@
+package delta
+
+import (
+	"context"
+	"time"
+
+	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/state"
+)
+
+// Source is one way in which changes reach the outbox. The poller asks each at every pass.
+// What writes to the outbox by itself, as capture does, needs no Source.
+type Source interface {
+	Fill(context.Context, Agenda) (Look, error)
+}
+
+// Claimer is a Source that takes changes out of the shop's tables. The poller asks it only while
+// the outbox is empty, so the backlog stays with the shop while Kafka is down.
+type Claimer interface {
+	Claim(context.Context, changes.Origin) (int, error)
+}
+
+// Agenda is what the poller knows at the start of a pass.
+type Agenda struct {
+	state.Due
+	// Closing marks one more pass after all that `wait` asked for has been published.
+	Closing bool
+}
+
+// Look is what came of asking a source.
+type Look struct {
+	Added bool      // the outbox may have new rows
+	AsOf  time.Time // if set, changes since then may have gone unseen
+}
+
+// Sources returns those of a shop that has delta tables. With share, they are only read.
+func Sources(db *sql.DB, share bool) []Source {
+	var deltas Source = &ownDeltas{observer{db: db}}
+	if share {
+		deltas = &observer{db: db, shared: true}
+	}
+	return []Source{alarms{db}, &secondLook{db: db}, &deadLetters{db: db}, deltas}
+}
+
+// alarms reports the entries whose offers have started or ended.
+type alarms struct{ db *sql.DB }
+
+func (a alarms) Fill(ctx context.Context, agenda Agenda) (Look, error) {
+	if !agenda.Alarms {
+		return Look{}, nil
+	}
+	return Look{Added: true}, changes.RingAlarms(ctx, a.db)
+}
+
+// choreInterval paces the work that no new change waits for.
+const choreInterval = time.Second
+
+// deadLetters reports again those whose pause is over.
+type deadLetters struct {
+	db   *sql.DB
+	next time.Time
+}
+
+func (d *deadLetters) Fill(ctx context.Context, _ Agenda) (Look, error) {
+	if time.Now().Before(d.next) {
+		return Look{}, nil
+	}
+	d.next = time.Now().Add(choreInterval)
+	return Look{}, state.RetryDueDeadLetters(ctx, d.db)
+}

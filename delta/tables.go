@@ -1,0 +1,59 @@
+package delta
+
+import (
+	"context"
+	"time"
+
+	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/shop"
+)
+
+// ownDeltas takes the rows of the delta tables.
+type ownDeltas struct{ observer }
+
+func (o *ownDeltas) Claim(ctx context.Context, origin changes.Origin) (claimed int, err error) {
+	for _, table := range shop.DeltaTables {
+		count, err := changes.Claim(ctx, o.db, table, origin, claimSize)
+		if err != nil {
+			return claimed, err
+		}
+		claimed += count
+	}
+	return claimed, nil
+}
+
+// observer reports the delta rows that we do not take: all of them when sharing, and otherwise
+// those that an open transaction has locked, which may stand for a committed change too.
+type observer struct {
+	db     *sql.DB
+	shared bool
+
+	answered   int64 // the last request of `wait` for which the rows already seen were reported again
+	last, next time.Time
+}
+
+func (o *observer) Fill(ctx context.Context, agenda Agenda) (look Look, err error) {
+	// The closing pass looks again, because a claim skips a row that has been locked since the last look.
+	if begun := time.Now(); agenda.Forced || agenda.Closing || begun.After(o.next) {
+		for _, table := range shop.DeltaTables {
+			added, err := changes.Observe(ctx, o.db, table, o.shared, agenda.Forced && agenda.Asked != o.answered)
+			if err != nil {
+				return look, err
+			}
+			look.Added = look.Added || added
+		}
+		if agenda.Forced {
+			o.answered = agenda.Asked
+		}
+		rest := 4 * time.Since(begun) // it reads the whole table, which may be large
+		if !o.shared {
+			rest += choreInterval
+		}
+		o.last, o.next = begun, time.Now().Add(rest)
+	}
+	if o.shared {
+		look.AsOf = o.last
+	}
+	return look, nil
+}

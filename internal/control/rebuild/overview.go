@@ -1,0 +1,148 @@
+package rebuild
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tidelta/internal/index"
+	"tidelta/internal/retry"
+	"tidelta/internal/search"
+	"tidelta/sql"
+	"tidelta/sql/state"
+	"tidelta/transforms"
+)
+
+// overview is the engine and the database as they were at about one time.
+type overview struct {
+	state.Installation
+	uuids   map[string]string   // by index
+	holders map[string][]string // indexes, by alias
+	targets []state.Target
+	stores  []transforms.Store
+
+	stamped string // the index that has a copy of the stamp, once checkRestore has found it
+	meta    search.Meta
+}
+
+// readOverview reads the engine first. An index is registered before it is made, so one that the engine
+// listed and the database does not know is truly unused.
+func (s *Supervisor) readOverview(ctx context.Context) (v overview, err error) {
+	if v.uuids, err = s.Engine.UUIDs(ctx, IndexPrefix(s.Env)+"*", s.Env+".*"); err != nil {
+		return v, err
+	}
+	if v.holders, err = s.Engine.Aliases(ctx, s.Env); err != nil {
+		return v, err
+	}
+	if v.Installation, err = state.ReadInstallation(ctx, s.DB, s.Env); err != nil {
+		return v, err
+	}
+	err = s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
+		if v.targets, err = state.Targets(ctx, snap); err != nil {
+			return err
+		}
+		v.stores, err = s.Builder.Stores(ctx, snap)
+		return err
+	})
+	return v, err
+}
+
+// IndexPrefix starts the name of every index that tidelta makes for an env.
+func IndexPrefix(env string) string { return "tidelta." + env + "." }
+
+func (v overview) alias(key state.AliasKey) string { return key.Alias(v.Env) }
+
+// indexName never repeats, and ends in the installation's id, which is how we know our own.
+func (v overview) indexName(key state.AliasKey, run state.Run) string {
+	moment := strings.Replace(run.RequestedAt.UTC().Format("20060102-150405.000000"), ".", "-", 1)
+	return fmt.Sprintf("tidelta.%s.%s.%s", v.alias(key), moment, v.ID)
+}
+
+func (v overview) isOurs(index string) bool {
+	return strings.HasPrefix(index, IndexPrefix(v.Env)) && strings.HasSuffix(index, "."+v.ID)
+}
+
+// in returns the indexes of an alias that are in a state. Only foreign ones can be several.
+func (v overview) in(key state.AliasKey, stage state.TargetState) []state.Target {
+	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool { return t.AliasKey != key || t.State != stage })
+}
+
+func (v overview) find(key state.AliasKey, stage state.TargetState) (state.Target, bool) {
+	if found := v.in(key, stage); len(found) > 0 {
+		return found[0], true
+	}
+	return state.Target{}, false
+}
+
+func (v overview) indexes(store int64) bool {
+	return slices.ContainsFunc(v.stores, func(s transforms.Store) bool { return s.ID == store })
+}
+
+// keys lists the shared aliases, and then those of the indexed stores among some, or of all for nil.
+func (v overview) keys(stores []int64) (keys []state.AliasKey) {
+	for _, t := range index.Types {
+		if t.Shared {
+			keys = append(keys, state.AliasKey{Kind: t.Kind})
+		}
+	}
+	for _, store := range v.stores {
+		for _, t := range index.Types {
+			if !t.Shared && covers(stores, store.ID) {
+				keys = append(keys, index.KeyOf(t.Kind, store.ID))
+			}
+		}
+	}
+	return keys
+}
+
+// covers reads a nil list as everything.
+func covers[T comparable](chosen []T, one T) bool {
+	return chosen == nil || slices.Contains(chosen, one)
+}
+
+// retired lists the serving indexes of stores that are no longer indexed.
+func (v overview) retired(stores []int64) []state.Target {
+	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool {
+		return t.State != state.Serving || t.Shared() || v.indexes(t.Store) || !covers(stores, t.Store)
+	})
+}
+
+// occupant names the index that someone else has put behind an alias's alias, or returns "".
+func (v overview) occupant(key state.AliasKey) string {
+	alias := v.alias(key)
+	if _, isIndex := v.uuids[alias]; isIndex {
+		return alias
+	}
+	_, serving := v.find(key, state.Serving)
+	previous, _ := v.find(key, state.Previous)
+	for _, index := range v.holders[alias] {
+		if !v.isOurs(index) || serving && index == previous.Name && len(v.holders[alias]) == 1 {
+			return index
+		}
+	}
+	return ""
+}
+
+// occupied explains an occupant.
+func (v overview) occupied(key state.AliasKey) string {
+	alias, occupant := v.alias(key), v.occupant(key)
+	if occupant == alias {
+		return fmt.Sprintf("%s is the name of an index, so it cannot be our alias: delete that index, or choose another TIDELTA_ENV", alias)
+	}
+	return fmt.Sprintf("the alias %s points at %s, where tidelta did not put it: `tidelta rebuild --take-over` takes it", alias, occupant)
+}
+
+// CheckOwner refuses an engine whose aliases are kept by tidelta for another database.
+// installation is empty if this database has none yet.
+func CheckOwner(ctx context.Context, engine *search.Client, env, installation string) error {
+	holders, err := engine.Aliases(ctx, env)
+	for alias, indexes := range holders {
+		for _, index := range indexes {
+			if strings.HasPrefix(index, IndexPrefix(env)) && !strings.HasSuffix(index, "."+installation) {
+				return retry.Fatal(fmt.Errorf("the alias %s is kept by tidelta for another database: check TIDELTA_DATABASE_URL and TIDELTA_ENV, or take the aliases with `tidelta run --take-over`", alias))
+			}
+		}
+	}
+	return err
+}

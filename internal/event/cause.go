@@ -1,0 +1,58 @@
+package event
+
+import (
+	"cmp"
+	"strconv"
+)
+
+// Cause is what first set a chain of events going.
+type Cause string
+
+const (
+	CauseDelta      Cause = "delta"
+	CauseSecondLook Cause = "second-look"
+	CauseCapture    Cause = "capture"
+	CauseWatch      Cause = "watch"
+	CauseClock      Cause = "clock"
+	CauseRequest    Cause = "request"
+	CauseRepair     Cause = "repair"
+	CauseRetry      Cause = "retry"
+	CauseRebuild    Cause = "rebuild"
+)
+
+// Traits are all that the pipeline asks of a cause. No other code tells causes apart.
+type Traits struct {
+	// Words name the cause to a person.
+	Words string
+	// FromDeltaRow is set if the shop wrote the report. Its time may then be stale, and an open
+	// transaction may rely on it, so it gets a second look.
+	FromDeltaRow bool
+	// Asked is set if a person asked. That goes to the live lane, and reads an attachment anew.
+	Asked bool
+	// Routine is set if tidelta looks again of its own accord, with no sign of a change.
+	Routine bool
+	// WhyRebuild is the reason given when a report leads to the rebuild of a store.
+	WhyRebuild string
+	// Forces lets that rebuild lose most of the store's entries.
+	Forces bool
+}
+
+var traits = map[Cause]Traits{
+	CauseDelta:      {Words: "a delta row", FromDeltaRow: true, WhyRebuild: "an F row asked for it"},
+	CauseSecondLook: {Words: "a second look", WhyRebuild: "an F row asked for it"},
+	CauseCapture:    {Words: "a capture trigger", WhyRebuild: "a store's settings changed, or a table was truncated", Forces: true},
+	CauseWatch:      {Words: "the watch on the small tables", WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
+	CauseClock:      {Words: "an offer that started or ended"},
+	CauseRequest:    {Words: "a command or an API call", Asked: true},
+	CauseRepair:     {Words: "a repair", Routine: true},
+	CauseRetry:      {Words: "the retry of a dead letter", Routine: true},
+	CauseRebuild:    {Words: "a rebuild", Routine: true},
+}
+
+// Traits also serve for a cause that this binary does not know.
+func (c Cause) Traits() Traits {
+	t := traits[c]
+	t.Words = cmp.Or(t.Words, strconv.Quote(string(c)))
+	t.WhyRebuild = cmp.Or(t.WhyRebuild, t.Words+" asked for it")
+	return t
+}

@@ -1,0 +1,128 @@
+package index
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"tidelta/internal/event"
+	"tidelta/internal/index/dependents"
+	"tidelta/internal/index/extensions"
+	"tidelta/internal/search"
+	"tidelta/producer"
+	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
+	"tidelta/transforms"
+)
+
+// Types lists the index types, smallest first. Each is declared in the file of its name.
+var Types = []*Type{&storeType, &catalogType, &attributeType, &categoryType, &productType}
+
+// Type is all that sets one index type apart. Its kind also names its mapping, mappings/<kind>.json,
+// and the query that lists its ids, "all" in sql/shop/queries/<kind>.sql.
+type Type struct {
+	Kind event.Kind
+	Noun string // what a person calls one of its things, if not by the kind
+	// Format is the version of its documents and mapping. An index of an older one is rebuilt.
+	Format int
+
+	// Shared is set if one index holds the documents of all stores. Otherwise each store has its own.
+	Shared bool
+	Size   Size
+	// Guarded is set if losing most of a store's documents is refused unless a person forces it.
+	Guarded bool
+
+	// Dependents says what else is rebuilt when one of its ids is.
+	Dependents []dependents.Step
+	// Needs finds the links and alarms that must be on record before its documents are sent.
+	Needs changes.Needs
+	// Hierarchy is set if its ids form one, whose cycles are reported.
+	Hierarchy bool
+	// HasAttachments is set if its documents hold the text of attachments.
+	HasAttachments bool
+
+	scope scope
+	// read takes the rows of ids from a snapshot, and returns the transform that builds their
+	// documents, one store at a time.
+	read func(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error)
+	// tally counts its documents without building them.
+	tally func(context.Context, *sql.Snapshot, transforms.Store) (shop.Tally, error)
+	// fields lists those that are named after ids. It is nil if there are none.
+	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
+	// hasTimes is set if its documents depend on the zone of the Commerce timestamps.
+	hasTimes bool
+	// customKey is the column that holds its ids. It is empty if it takes no custom fields.
+	customKey string
+}
+
+// Size is how many ids a type can have.
+type Size int
+
+const (
+	Small  Size = iota // its topics have one partition, and its indexes one shard
+	Medium             // its topics have TIDELTA_KAFKA_PARTITIONS
+	Large              // and its indexes have TIDELTA_SHARDS
+)
+
+// Of returns the type of a kind, or nil if there is none.
+func Of(kind event.Kind) *Type {
+	for _, t := range Types {
+		if t.Kind == kind {
+			return t
+		}
+	}
+	return nil
+}
+
+// Kinds names each of Types.
+func Kinds() (kinds []event.Kind) {
+	for _, t := range Types {
+		kinds = append(kinds, t.Kind)
+	}
+	return kinds
+}
+
+// Streams tells the producer which topics there are.
+func Streams() (streams []producer.Stream) {
+	for _, t := range Types {
+		streams = append(streams, producer.Stream{Kind: t.Kind, OnePartition: t.Size == Small})
+	}
+	return streams
+}
+
+// LoadExtensions reads a folder of custom fields and overrides, or nothing if its name is empty.
+func LoadExtensions(folder string, timeLimit time.Duration) (extensions.Set, error) {
+	keys := extensions.Keys{}
+	for _, t := range Types {
+		keys[t.Kind] = t.customKey
+	}
+	return extensions.Load(folder, keys, timeLimit)
+}
+
+// KeyOf says which alias holds a store's documents of a kind.
+func KeyOf(kind event.Kind, store int64) state.AliasKey {
+	if Of(kind).Shared {
+		store = 0
+	}
+	return state.AliasKey{Kind: kind, Store: store}
+}
+
+// IsAlias reports whether a name is the alias of some store and type.
+func IsAlias(env, name string) bool {
+	var store int64
+	_, _ = fmt.Sscanf(strings.TrimPrefix(name, env), ".%d.", &store) // the comparison refuses what does not scan
+	return slices.ContainsFunc(Types, func(t *Type) bool { return (t.Shared || store != 0) && name == KeyOf(t.Kind, store).Alias(env) })
+}
+
+//go:embed mappings
+var mappingFiles embed.FS
+
+// Definition is what the engine needs to make an index of the type.
+func (t *Type) Definition() search.Definition {
+	return search.Definition{Kind: t.Kind, Fields: search.ReadMapping[string](mappingFiles, string(t.Kind)), Sharded: t.Size == Large}
+}

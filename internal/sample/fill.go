@@ -1,0 +1,89 @@
+package sample
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"tidelta/sql"
+	"tidelta/sql/shop"
+)
+
+// Shape says how large a generated catalog is. Equal shapes give equal rows.
+type Shape struct {
+	Entries, Stores, Languages, Catalogs int
+	Seed                                 int64
+}
+
+//go:embed queries
+var queryFiles embed.FS
+
+// Queries is the package's SQL.
+var Queries = sql.Load(queryFiles, shop.Queries, nil)
+
+var createTable = regexp.MustCompile(`(?m)^CREATE TABLE (\w+)`)
+
+// generate generates a catalog, in one transaction. It runs schema if the Commerce tables are
+// missing, and refuses them if any has a row.
+func generate(ctx context.Context, db *sql.DB, schema string, shape Shape) error {
+	conn, err := db.Session(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	tx, err := conn.Begin(ctx)
+	if err != nil {
+		return sql.Describe("sample/begin", err)
+	}
+
+	var tables []string
+	for _, match := range createTable.FindAllStringSubmatch(schema, -1) {
+		tables = append(tables, match[1])
+	}
+	created, err := createIfMissing(ctx, tx, schema, tables)
+	if err != nil {
+		return err
+	}
+	steps := []string{"begin", "words", "stores", "categories", "attributes", "entries", "links", "prices", "analyze"}
+	if created {
+		if _, err := tx.Exec(ctx, Queries.Render("sample/loosen", tables).Text); err != nil {
+			return sql.Describe("sample/loosen", err)
+		}
+		steps = append(steps, "tighten")
+	}
+	for _, step := range steps {
+		if _, err := tx.Exec(ctx, Queries.Render("sample/"+step, shape).Text); err != nil {
+			return sql.Describe("sample/"+step, err)
+		}
+	}
+	return sql.Describe("sample/commit", tx.Commit(ctx))
+}
+
+// createIfMissing leaves tables there and empty, and reports whether it had to create them.
+func createIfMissing(ctx context.Context, tx pgx.Tx, schema string, tables []string) (bool, error) {
+	rows, _ := tx.Query(ctx, Queries.Get("doctor/missing_tables").Text, tables) // CollectRows returns the error
+	missing, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return false, sql.Describe("doctor/missing_tables", err)
+	}
+	present := slices.DeleteFunc(slices.Clone(tables), func(table string) bool { return slices.Contains(missing, table) })
+	if len(present) == 0 {
+		_, err := tx.Exec(ctx, schema)
+		return true, sql.Describe("schema", err)
+	}
+	var used string
+	switch err := tx.QueryRow(ctx, Queries.Render("sample/has_rows", present).Text).Scan(&used); {
+	case err == nil:
+		return false, fmt.Errorf("the database already has data, in the table %s: a sample needs an empty database", used)
+	case !errors.Is(err, pgx.ErrNoRows):
+		return false, sql.Describe("sample/has_rows", err)
+	case len(missing) > 0:
+		return false, fmt.Errorf("the database has the table %s but not %s: a sample needs all of the Commerce tables, or none", present[0], missing[0])
+	}
+	return false, nil
+}

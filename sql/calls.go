@@ -1,0 +1,135 @@
+package sql
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Reader is where a query runs: a DB, as a statement of its own, or a Snapshot.
+type Reader interface {
+	Run(context.Context, *Reads) error
+}
+
+// Reads is a list of queries that go to the server in one round trip.
+type Reads struct {
+	batch   pgx.Batch
+	names   []string
+	timeout time.Duration // if not CallTimeout
+	timings []Timing
+	mark    time.Time
+}
+
+// Collect adds a query whose rows are appended to dst. Each column fills the field of its name,
+// whatever its case and underscores.
+func Collect[T any](r *Reads, dst *[]T, q Query, args ...any) {
+	collect(r, dst, pgx.RowToStructByName[T], q, args)
+}
+
+// CollectValues is Collect for a query of one column.
+func CollectValues[T any](r *Reads, dst *[]T, q Query, args ...any) {
+	collect(r, dst, pgx.RowTo[T], q, args)
+}
+
+func collect[T any](r *Reads, dst *[]T, scan pgx.RowToFunc[T], q Query, args []any) {
+	r.batch.Queue(q.Text, args...).Query(func(rows pgx.Rows) (err error) {
+		answered := time.Now()
+		*dst, err = pgx.AppendRows(*dst, rows, scan)
+		fetched := time.Now()
+		r.timings = append(r.timings, Timing{q.Name, answered.Sub(r.mark), fetched.Sub(answered)})
+		r.mark = fetched
+		return Describe(q.Name, err)
+	})
+	r.names = append(r.names, q.Name)
+}
+
+type batchSender interface {
+	SendBatch(context.Context, *pgx.Batch) pgx.BatchResults
+}
+
+func (r *Reads) send(ctx context.Context, to batchSender) error {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.timeout, CallTimeout))
+	defer cancel()
+	r.mark = time.Now()
+	err := to.SendBatch(ctx, &r.batch).Close()
+	if len(r.names) == 1 {
+		return Describe(r.names[0], err)
+	}
+	return Describe("batch", err)
+}
+
+// Run sends queries as one transaction, and fills their destinations.
+func (db *DB) Run(ctx context.Context, r *Reads) error { return r.send(ctx, db.pool) }
+
+// Rows returns the rows of one query, scanned as by Collect.
+func Rows[T any](ctx context.Context, from Reader, q Query, args ...any) ([]T, error) {
+	return Scanned(ctx, from, pgx.RowToStructByName[T], q, args...)
+}
+
+// Values is Rows for a query of one column.
+func Values[T any](ctx context.Context, from Reader, q Query, args ...any) ([]T, error) {
+	return Scanned(ctx, from, pgx.RowTo[T], q, args...)
+}
+
+// Scanned is Rows for a query whose columns are not known ahead.
+func Scanned[T any](ctx context.Context, from Reader, scan pgx.RowToFunc[T], q Query, args ...any) ([]T, error) {
+	var r Reads
+	values := []T{} // none is a list in JSON too
+	collect(&r, &values, scan, q, args)
+	if err := from.Run(ctx, &r); err != nil {
+		return nil, err
+	}
+	return values, nil
+}
+
+// Row returns the first of Rows, or ErrNotFound.
+func Row[T any](ctx context.Context, from Reader, q Query, args ...any) (T, error) {
+	rows, err := Rows[T](ctx, from, q, args...)
+	return first(q, rows, err)
+}
+
+// Value returns the first of Values, or ErrNotFound.
+func Value[T any](ctx context.Context, from Reader, q Query, args ...any) (T, error) {
+	values, err := Values[T](ctx, from, q, args...)
+	return first(q, values, err)
+}
+
+func first[T any](q Query, values []T, err error) (none T, _ error) {
+	if err == nil && len(values) == 0 {
+		err = fmt.Errorf("%s: %w", q.Name, ErrNotFound)
+	}
+	if err != nil {
+		return none, err
+	}
+	return values[0], nil
+}
+
+// Exec runs a statement or a script, and returns the number of rows that it changed.
+func (db *DB) Exec(ctx context.Context, q Query, args ...any) (int64, error) {
+	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
+	defer cancel()
+	tag, err := db.pool.Exec(ctx, q.Text, args...)
+	return tag.RowsAffected(), Describe(q.Name, err)
+}
+
+// Do is Exec for callers that need no count.
+func (db *DB) Do(ctx context.Context, q Query, args ...any) error {
+	_, err := db.Exec(ctx, q, args...)
+	return err
+}
+
+// Batch is statements that commit together.
+type Batch struct{ batch pgx.Batch }
+
+// Add appends a statement.
+func (b *Batch) Add(q Query, args ...any) { b.batch.Queue(q.Text, args...) }
+
+// Send runs a batch in one message, so that a frozen client holds no lock. what names it in an error.
+func (db *DB) Send(ctx context.Context, what string, b *Batch) error {
+	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
+	defer cancel()
+	return Describe(what, db.pool.SendBatch(ctx, &b.batch).Close())
+}

@@ -1,0 +1,55 @@
+package changes
+
+import (
+	"context"
+	"time"
+
+	"tidelta/sql"
+)
+
+// Relation leads from changed ids to ids that depend on them, by today's links and yesterday's.
+type Relation string
+
+const (
+	RelativesOfEntries   Relation = "relatives_of_entries"
+	ComponentsOfEntries  Relation = "components_of_entries"
+	CategoriesOfEntries  Relation = "categories_of_entries"
+	ParentsOfCategories  Relation = "parents_of_categories"
+	ChildrenOfCategories Relation = "children_of_categories"
+	EntriesOfCategories  Relation = "entries_of_categories"
+	CarriersOfAttributes Relation = "carriers_of_attributes"
+
+	AssetsOfEntries       Relation = "assets_of_entries"
+	UnreadAssetsOfEntries Relation = "unread_assets_of_entries"
+)
+
+// Reach is the ids that one changed id leads to.
+type Reach struct {
+	From int64
+	IDs  []int64
+}
+
+// Question is one for Follow, and its answer.
+type Question struct {
+	Relation Relation
+	From     []int64
+	// OldestClaim is that of the changes. Only UnreadAssetsOfEntries needs it.
+	OldestClaim time.Time
+	// Reached names each dependent once, under the first of From that leads to it.
+	Reached []Reach
+}
+
+// Follow answers the questions in one round trip.
+func Follow(ctx context.Context, s *sql.Snapshot, questions ...*Question) error {
+	return s.LookUp(ctx, func(r *sql.Reads) {
+		for _, question := range questions {
+			args := []any{question.From}
+			if question.Relation == UnreadAssetsOfEntries {
+				args = append(args, question.OldestClaim)
+			}
+			if len(question.From) > 0 {
+				sql.Collect(r, &question.Reached, query("dependents/"+string(question.Relation)), args...)
+			}
+		}
+	})
+}

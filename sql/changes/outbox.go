@@ -1,0 +1,57 @@
+package changes
+
+import (
+	"context"
+	"time"
+
+	"tidelta/internal/event"
+	"tidelta/sql"
+	"tidelta/sql/shop"
+)
+
+// Change is a row of the outbox.
+type Change struct {
+	ID          int64
+	Subject     shop.Subject
+	Keys        []int64
+	Action      event.Action
+	Cause       event.Cause
+	Transaction int64
+	ReportedAt  time.Time
+	ClaimedAt   time.Time
+}
+
+// OutboxPage returns the oldest changes of an origin, ending at maxRows rows or once maxKeys are reached.
+func OutboxPage(ctx context.Context, db *sql.DB, origin Origin, maxKeys, maxRows int) ([]Change, error) {
+	return sql.Rows[Change](ctx, db, query("outbox/page"), origin.feeds(), origin.IsFeed, maxKeys, maxRows)
+}
+
+// RemoveFromOutbox forgets changes that Kafka has acknowledged.
+func RemoveFromOutbox(ctx context.Context, db *sql.DB, ids []int64) error {
+	return db.Do(ctx, query("outbox/remove"), ids)
+}
+
+// Report adds a change to the outbox, for the poller to publish.
+func Report(ctx context.Context, db *sql.DB, subject shop.Subject, keys []int64, action event.Action, cause event.Cause) error {
+	return db.Do(ctx, query("outbox/report"), subject, keys, action, cause)
+}
+
+// WaitingInOutbox counts the changes in the outbox.
+func WaitingInOutbox(ctx context.Context, db *sql.DB) (Waiting, error) {
+	return sql.Row[Waiting](ctx, db, query("outbox/waiting"))
+}
+
+// RingAlarms reports the entries whose offers have started or ended.
+func RingAlarms(ctx context.Context, db *sql.DB) error { return db.Do(ctx, query("outbox/ring")) }
+
+// Resolved is an id of an index type, or a store to rebuild, that a raw key leads to.
+type Resolved struct {
+	Subject shop.Subject
+	Action  event.Action
+	ID      int64
+}
+
+// Resolve follows the raw keys of a subject that is not an index type.
+func Resolve(ctx context.Context, s *sql.Snapshot, subject shop.Subject, keys []int64) ([]Resolved, error) {
+	return sql.Rows[Resolved](ctx, s, query("resolve/"+string(subject)), keys)
+}

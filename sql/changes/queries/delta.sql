@@ -1,0 +1,102 @@
+-- part: change
+CASE action WHEN 'F' THEN 'master_catalog' ELSE '{{.Subject}}' END AS subject,
+CASE action WHEN 'F' THEN mastercatalog_id ELSE {{.Column}} END AS key,
+CASE action WHEN 'D' THEN 'D' ELSE 'U' END AS action,
+xmin::text::bigint AS xact,
+least(CASE WHEN isfinite(lastupdate) THEN lastupdate::timestamptz END, now()) AS reported_at
+
+-- part: ours
+-- P rows, and any but F with the id -1, are another indexer's locks and markers.
+(action = 'F' OR action IS DISTINCT FROM 'P' AND {{.Column}} <> -1)
+
+-- name: claim
+-- Takes up to $3 rows: those of the transactions $1 if $2, else those of any other.
+-- A crash that loses this commit also puts the rows back, so it need not wait for the disk.
+WITH taken AS (
+    DELETE FROM {{.Name}}
+    WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM {{.Name}}
+        WHERE {{template "delta/ours" .}} AND (xmin::text::bigint = ANY ($1::bigint[])) = $2
+        LIMIT $3 FOR UPDATE SKIP LOCKED))
+    RETURNING {{template "delta/change" .}}
+), kept AS (
+    INSERT INTO tidelta.outbox (subject, keys, action, cause, xact, reported_at)
+    SELECT subject, array_agg(key), action, 'delta', xact, min(reported_at)
+    FROM taken GROUP BY subject, action, xact, key >> 10
+)
+SELECT count(*) FROM taken HAVING set_config('synchronous_commit', 'off', true) IS NOT NULL
+
+-- name: hold
+-- Notes the shop's transactions that may have relied on a delta row of the outbox rows $1: those
+-- that lock a delta table, and those that have a snapshot, in which the row may still stand.
+-- Any role can see both. A prepared transaction has locks but no session.
+WITH session AS (
+    SELECT pid, application_name = current_setting('application_name') AND usename = session_user AS ours, backend_xmin
+    FROM pg_stat_activity WHERE datname = current_database() AND usesysid IS NOT NULL
+), awaited AS (
+    SELECT DISTINCT virtualtransaction
+    FROM pg_locks LEFT JOIN session USING (pid)
+    WHERE (pid IS NULL OR NOT ours)
+      AND (locktype = 'virtualxid' AND backend_xmin IS NOT NULL
+           OR database = (SELECT oid FROM pg_database WHERE datname = current_database())
+              AND relation IN ('ti_delta_catentry'::regclass, 'ti_delta_catgroup'::regclass) AND mode <> 'SIReadLock')
+)
+INSERT INTO tidelta.held
+SELECT virtualtransaction, subject, keys FROM awaited, tidelta.outbox WHERE id = ANY ($1::bigint[])
+
+-- name: observe
+-- Reports rows without taking them: when they appear or change, and again when they go, because a
+-- feed that finds a row writes none. $1: every row, not only those that a transaction has locked.
+-- $2: report the rows that stand once more, for the same reason.
+WITH present AS (
+    SELECT subject, key, sum(hashtext(xact::text))::bigint AS version,
+           min(action) AS action, max(xact) AS xact, max(reported_at) AS reported_at
+    FROM (SELECT {{template "delta/change" .}} FROM {{.Name}}
+          WHERE {{template "delta/ours" .}} AND ($1 OR xmax <> '0')) change
+    GROUP BY subject, key
+), difference AS (
+    SELECT subject, key, present.version, action, xact, reported_at, present.version IS NOT DISTINCT FROM seen.version AS same
+    FROM present FULL JOIN (SELECT * FROM tidelta.seen WHERE source = '{{.Name}}') seen USING (subject, key)
+    WHERE present.version IS DISTINCT FROM seen.version OR $2 AND subject <> 'master_catalog'
+), forgotten AS (
+    DELETE FROM tidelta.seen USING difference
+    WHERE source = '{{.Name}}' AND (seen.subject, seen.key) = (difference.subject, difference.key) AND difference.version IS NULL
+), remembered AS (
+    INSERT INTO tidelta.seen SELECT '{{.Name}}', subject, key, version FROM difference WHERE version IS NOT NULL AND NOT same
+    ON CONFLICT (source, subject, key) DO UPDATE SET version = excluded.version
+)
+INSERT INTO tidelta.outbox (subject, keys, action, cause, xact, reported_at)
+SELECT subject, array_agg(key), coalesce(action, 'U'), 'delta',
+       coalesce(xact, pg_current_xact_id()::xid::text::bigint), coalesce(min(reported_at), now())
+FROM difference GROUP BY subject, action, xact, key >> 10
+
+-- name: release
+-- The recursion skips from one awaited transaction to the next, however many rows each holds.
+WITH RECURSIVE awaited (name) AS (
+    SELECT min(awaited) FROM tidelta.held
+    UNION ALL
+    SELECT (SELECT min(awaited) FROM tidelta.held WHERE awaited > name) FROM awaited WHERE name IS NOT NULL
+), released AS (
+    DELETE FROM tidelta.held
+    WHERE awaited = ANY (ARRAY(SELECT name FROM awaited EXCEPT SELECT virtualtransaction FROM pg_locks))
+    RETURNING subject, keys
+)
+INSERT INTO tidelta.outbox (subject, keys, cause)
+SELECT subject, array_agg(DISTINCT key), 'second-look' FROM released, unnest(keys) AS key GROUP BY subject, key >> 10
+
+-- name: waiting
+-- A LASTUPDATE from before the poller's last look, or in the future, cannot be when the change was made.
+SELECT count(*) AS count, min(greatest(nullif(reported_at, now()), (SELECT at FROM tidelta.drained))) AS oldest
+FROM (SELECT {{template "delta/change" .}} FROM {{.Name}} WHERE {{template "delta/ours" .}}) change
+WHERE NOT EXISTS (SELECT FROM tidelta.seen WHERE source = '{{.Name}}' AND (seen.subject, seen.key) = (change.subject, change.key))
+
+-- name: waiting_ids
+-- Where changes of the ids $1 stand that have not reached Kafka.
+SELECT '{{.Name}}' AS place, change.key AS id
+FROM (SELECT {{template "delta/change" .}} FROM {{.Name}}
+      WHERE {{.Column}} = ANY($1::bigint[]) AND action IS DISTINCT FROM 'F' AND {{template "delta/ours" .}}) change
+WHERE NOT EXISTS (SELECT FROM tidelta.seen WHERE source = '{{.Name}}' AND (seen.subject, seen.key) = (change.subject, change.key))
+UNION
+SELECT 'the outbox', key FROM tidelta.outbox, unnest(keys) key
+WHERE subject = '{{.Subject}}' AND keys && $1::bigint[] AND key = ANY($1::bigint[])
+ORDER BY 1, 2

@@ -1,0 +1,91 @@
+-- part: changed
+changed (id, place) AS (SELECT * FROM unnest($1::bigint[]) WITH ORDINALITY)
+
+-- part: once_each
+-- Each id of `reached` once, under the first of the changed ids that leads to it.
+SELECT ($1::bigint[])[place] AS from, array_agg(id ORDER BY id) AS ids
+FROM (SELECT id, min(place) AS place FROM reached GROUP BY id) first
+GROUP BY place ORDER BY place
+
+-- name: assets_of_entries
+WITH {{template "dependents/changed"}}, reached (id, place) AS (
+    SELECT asset_id, place FROM ({{template "asset/of_changed"}}) asset
+)
+{{template "dependents/once_each"}}
+
+-- name: carriers_of_attributes
+WITH {{template "dependents/changed"}}, carrier (id, place) AS (
+    SELECT catentry_id, min(changed.place) FROM changed JOIN catentryattr ON attr_id = changed.id GROUP BY catentry_id
+), reached AS (
+    SELECT * FROM carrier
+    UNION ALL SELECT parent, place FROM carrier, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE child = carrier.id AND kind = 'i' OFFSET 0) link
+)
+{{template "dependents/once_each"}}
+
+-- name: categories_of_entries
+WITH {{template "dependents/changed"}}, reached (id, place) AS (
+    SELECT parent, place FROM changed, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE child = changed.id AND kind = 'p' OFFSET 0) link
+)
+{{template "dependents/once_each"}}
+
+-- name: children_of_categories
+WITH {{template "dependents/changed"}}, reached (id, place) AS (
+    SELECT child, place FROM changed, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE parent = changed.id AND kind = 'h' OFFSET 0) link
+)
+{{template "dependents/once_each"}}
+
+-- name: components_of_entries
+WITH {{template "dependents/changed"}}, reached (id, place) AS (
+    SELECT child, place FROM changed, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE parent = changed.id AND kind = 'c' OFFSET 0) link
+)
+{{template "dependents/once_each"}}
+
+-- name: entries_of_categories
+WITH {{template "dependents/changed"}}, placed (id, place) AS (
+    SELECT child, min(place) FROM changed, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE parent = changed.id AND kind = 'p' OFFSET 0) link
+    GROUP BY child
+), reached AS (
+    SELECT * FROM placed
+    UNION ALL SELECT child, place FROM placed, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE parent = placed.id AND kind = 'i' OFFSET 0) link
+)
+{{template "dependents/once_each"}}
+
+-- name: parents_of_categories
+WITH {{template "dependents/changed"}}, reached (id, place) AS (
+    SELECT parent, place FROM changed, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE child = changed.id AND kind = 'h' OFFSET 0) link
+)
+{{template "dependents/once_each"}}
+
+-- name: relatives_of_entries
+WITH {{template "dependents/changed"}}, up AS (
+    -- Its product and variant, its containers, and the entries associated to it.
+    SELECT parent AS id, place, kind FROM changed, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE child = changed.id AND kind IN ('i', 'c', 'a') OFFSET 0) link
+), reached AS (
+    SELECT id, place FROM up
+    -- Its variants, items and components.
+    UNION ALL SELECT child, place FROM changed, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE parent = changed.id AND kind IN ('i', 'c') OFFSET 0) link
+    -- The containers of its product or variant, whose price it may set.
+    UNION ALL SELECT parent, place FROM (SELECT id, min(place) AS place FROM up WHERE kind = 'i' GROUP BY id) product, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE child = product.id AND kind = 'c' OFFSET 0) link
+)
+{{template "dependents/once_each"}}
+
+-- name: unread_assets_of_entries
+-- An outcome announced under a later claim than $2 does not count, as a `wait` could end before it shows.
+WITH {{template "dependents/changed"}}, reached (id, place) AS (
+    SELECT asset_id, place FROM ({{template "asset/of_changed"}}) asset
+    WHERE NOT EXISTS (
+        SELECT FROM tidelta.attachment outcome
+        WHERE outcome.asset_id = asset.asset_id AND announced_under <= $2
+          AND (outcome.directory, outcome.path, outcome.mime, outcome.updated) = (asset.directory, asset.path, asset.mime, asset.updated))
+)
+{{template "dependents/once_each"}}

@@ -1,0 +1,26 @@
+-- name: held
+SELECT coalesce(sum(cardinality(keys)), 0) FROM tidelta.held
+
+-- name: page
+-- The oldest rows, up to about $3 keys: those of the transactions $1 if $2, else those of any other.
+SELECT id, subject, keys, action, cause, xact AS transaction, reported_at, now() AS claimed_at
+FROM (SELECT *, sum(cardinality(keys)) OVER (ORDER BY id) - cardinality(keys) AS keys_before
+      FROM (SELECT * FROM tidelta.outbox WHERE (xact = ANY ($1::bigint[])) = $2 ORDER BY id LIMIT $4) oldest) counted
+WHERE keys_before < $3
+
+-- name: remove
+-- If a crash loses this commit, the rows are only published twice.
+WITH removed AS (DELETE FROM tidelta.outbox WHERE id = ANY ($1::bigint[]))
+SELECT set_config('synchronous_commit', 'off', true)
+
+-- name: report
+INSERT INTO tidelta.outbox (subject, keys, action, cause)
+SELECT $1, array_agg(key), $3, $4 FROM unnest($2::bigint[]) AS key GROUP BY key >> 10
+
+-- name: ring
+WITH rung AS (DELETE FROM tidelta.alarm WHERE rings_at <= now() RETURNING *)
+INSERT INTO tidelta.outbox (subject, keys, cause, reported_at)
+SELECT 'product', array_agg(DISTINCT entry_id), 'clock', min(rings_at) FROM rung GROUP BY entry_id >> 10
+
+-- name: waiting
+SELECT coalesce(sum(cardinality(keys)), 0) AS count, min(greatest(reported_at, (SELECT at FROM tidelta.drained))) AS oldest FROM tidelta.outbox

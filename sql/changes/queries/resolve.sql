@@ -1,0 +1,85 @@
+-- part: attached_entries
+SELECT DISTINCT 'product' AS subject, 'build' AS action, bigintobject_id AS id FROM atchrel WHERE bigintobject_id IS NOT NULL
+
+-- part: stores_using
+-- The stores that have one of `owner` on their path.
+SELECT 'rebuild' AS subject, 'build' AS action, store_id::bigint AS id FROM owner
+UNION
+SELECT 'rebuild', 'build', store_id FROM storerel
+WHERE streltyp_id = -4 AND state = 1 AND relatedstore_id IN (SELECT store_id FROM owner)
+
+-- name: allowed_value
+{{template "resolve/value"}}
+
+-- name: asset
+{{template "resolve/attached_entries"}} AND atchtgt_id IN (SELECT atchtgt_id FROM atchast WHERE atchast_id = ANY ($1::bigint[]))
+
+-- name: attachment
+{{template "resolve/attached_entries"}} AND atchtgt_id = ANY ($1::bigint[])
+
+-- name: attachment_owner
+{{template "resolve/attached_entries"}} AND atchobjtyp_id = ANY ($1::bigint[])
+
+-- name: attachment_usage
+{{template "resolve/attached_entries"}} AND atchrlus_id = ANY ($1::bigint[])
+
+-- name: attribute_document
+SELECT 'attribute' AS subject, 'build' AS action, unnest($1::bigint[]) AS id
+
+-- name: catalog_identifier
+WITH owner (store_id) AS (SELECT storeent_id FROM storecat WHERE catalog_id = ANY ($1::bigint[]))
+{{template "resolve/stores_using"}}
+
+-- name: category_facets
+SELECT 'category' AS subject, 'build' AS action, unnest($1::bigint[]) AS id
+
+-- name: everything
+SELECT DISTINCT 'rebuild' AS subject, 'build' AS action, store_id AS id FROM tidelta.target WHERE $1::bigint[] IS NOT NULL
+
+-- name: facet
+SELECT DISTINCT 'attribute' AS subject, 'build' AS action, coalesce(attr_id, srchattr_id) AS id FROM facet WHERE facet_id = ANY ($1::bigint[])
+
+-- name: faceted_attribute
+-- Facets are in no product's document.
+SELECT 'attribute' AS subject, 'build' AS action, unnest($1::bigint[]) AS id
+UNION
+SELECT 'category', 'build', catgpenrel.catgroup_id
+FROM catentryattr JOIN catgpenrel USING (catentry_id)
+WHERE catentryattr.attr_id = ANY ($1::bigint[])
+
+-- name: language
+SELECT 'rebuild' AS subject, 'build' AS action, storeent_id::bigint AS id FROM storelang WHERE language_id = ANY ($1::bigint[])
+UNION
+SELECT 'rebuild', 'build', store_id FROM store WHERE language_id = ANY ($1::bigint[])
+
+-- name: master_catalog
+{{template "resolve/catalog_identifier"}}
+
+-- name: offer
+-- A deleted offer leads nowhere, but its own row has reported its entry.
+SELECT DISTINCT 'product' AS subject, 'U' AS action, catentry_id AS id FROM offer WHERE offer_id = ANY ($1::bigint[])
+
+-- name: price_list
+WITH owner AS (SELECT store_id FROM catgrptpc WHERE tradeposcn_id = ANY ($1::bigint[]))
+{{template "resolve/stores_using"}}
+
+-- name: seo_url
+SELECT * FROM (
+    {{- $first := true}}{{range tables}}{{if eq .Name "seourl"}}{{range .Reports}}
+    {{if not $first}}UNION ALL {{end}}{{$first = false -}}
+    SELECT '{{.Subject}}' AS subject, 'build' AS action, {{.Key}} AS id FROM seourl WHERE seourl_id = ANY ($1::bigint[])
+    {{- end}}{{end}}{{end}}
+) token
+WHERE id IS NOT NULL
+
+-- name: store_path
+WITH owner (store_id) AS (SELECT unnest($1::bigint[]))
+{{template "resolve/stores_using"}}
+
+-- name: unit
+SELECT 'attribute' AS subject, 'build' AS action, attr_id AS id FROM attr WHERE $1::bigint[] IS NOT NULL
+
+-- name: value
+SELECT 'attribute' AS subject, 'build' AS action, attr_id AS id FROM attrval WHERE attrval_id = ANY ($1::bigint[])
+UNION
+SELECT 'product', 'U', catentry_id FROM catentryattr WHERE attrval_id = ANY ($1::bigint[])

@@ -1,1 +1,0 @@
-SELECT NULL::text AS key, NULL::bytea AS body

@@ -1,1 +1,0 @@
-SELECT asset_id FROM tidelta.attachment WHERE settings <> $1 ORDER BY asset_id

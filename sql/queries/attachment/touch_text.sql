@@ -1,1 +1,0 @@
-UPDATE tidelta.attachment_text SET used_at = now() WHERE key = $1

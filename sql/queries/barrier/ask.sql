@@ -1,1 +1,0 @@
-UPDATE tidelta.barrier SET asked = asked + 1 WHERE role = $1 RETURNING asked

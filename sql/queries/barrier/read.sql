@@ -1,1 +1,0 @@
-SELECT asked, answered, answered_at FROM tidelta.barrier WHERE role = $1

@@ -1,4 +1,0 @@
-BEGIN;
-SET LOCAL lock_timeout = '250ms';
-DROP FUNCTION IF EXISTS tidelta.{{.}} CASCADE;
-COMMIT

@@ -1,1 +1,0 @@
-(SELECT catalog_id AS id FROM catalog)

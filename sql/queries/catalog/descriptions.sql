@@ -1,4 +1,0 @@
-SELECT catalog_id, {{template "shared/description_columns"}}
-FROM (SELECT catalog_id, language_id, name, shortdescription, longdescription, thumbnail, fullimage,
-             NULL::text AS keyword, 1 AS published FROM catalogdsc) description
-WHERE catalog_id = ANY($1::bigint[]) AND language_id = ANY($2::bigint[])

@@ -1,1 +1,0 @@
-SELECT custom.* {{template "custom/from" .}}

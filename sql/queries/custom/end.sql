@@ -1,2 +1,0 @@
-ROLLBACK TO custom;
-RELEASE custom

@@ -1,1 +1,0 @@
-DELETE FROM tidelta.dead_letter WHERE kind = $1 AND source_id = ANY ($2::bigint[]) AND ticket < $3

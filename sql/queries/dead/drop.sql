@@ -1,1 +1,0 @@
-DELETE FROM tidelta.dead_letter WHERE {{template "dead/chosen"}}

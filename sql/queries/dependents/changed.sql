@@ -1,1 +1,0 @@
-changed (id, place) AS (SELECT * FROM unnest($1::bigint[]) WITH ORDINALITY)

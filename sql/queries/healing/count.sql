@@ -1,1 +1,0 @@
-UPDATE tidelta.healing SET healed = healed + $1

@@ -1,1 +1,0 @@
-UPDATE tidelta.healing SET kind = '', passes = passes + 1, passed_at = clock_timestamp()

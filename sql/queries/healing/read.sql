@@ -1,1 +1,0 @@
-SELECT kind, after_id, checked, healed, passes, passed_at FROM tidelta.healing

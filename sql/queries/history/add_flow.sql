@@ -1,1 +1,0 @@
-INSERT INTO tidelta.flow (step, kind, lane, ids, documents) VALUES ($1, $2, $3, $4, $5)

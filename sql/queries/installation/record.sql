@@ -1,1 +1,0 @@
-INSERT INTO tidelta.installation (env) VALUES ($1) ON CONFLICT DO NOTHING

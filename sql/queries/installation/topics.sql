@@ -1,1 +1,0 @@
-SELECT name, id, since, recreated FROM tidelta.topic

@@ -1,1 +1,0 @@
-DELETE FROM tidelta.instance WHERE id = $1

@@ -1,1 +1,0 @@
-DELETE FROM tidelta.notice WHERE topic = $1 AND key <> ALL (coalesce($2::text[], '{}'))

@@ -1,1 +1,0 @@
-SELECT topic, key, message, since FROM tidelta.notice ORDER BY topic, key

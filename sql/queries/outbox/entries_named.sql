@@ -1,1 +1,0 @@
-SELECT partnumber, catentry_id FROM catentry WHERE partnumber = ANY ($1::text[])

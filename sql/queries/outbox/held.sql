@@ -1,1 +1,0 @@
-SELECT coalesce(sum(cardinality(keys)), 0) FROM tidelta.held

@@ -1,1 +1,0 @@
-(SELECT catentry_id AS id FROM catentry)

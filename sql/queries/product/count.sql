@@ -1,2 +1,0 @@
-WITH RECURSIVE {{template "product/placed"}}
-SELECT count(*), count(DISTINCT catentry_id) FROM placed

@@ -1,3 +1,0 @@
-SELECT currency, true FROM listprice GROUP BY currency
-UNION ALL
-SELECT currency, false FROM offerprice GROUP BY currency

@@ -1,1 +1,0 @@
-SELECT code, location, count(*) FROM tidelta.run_note WHERE run_id = $1 GROUP BY code, location

@@ -1,1 +1,0 @@
-SELECT coalesce(settings, '{}'), totals FROM tidelta.run WHERE id = $1

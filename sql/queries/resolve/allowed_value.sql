@@ -1,1 +1,0 @@
-{{template "resolve/value"}}

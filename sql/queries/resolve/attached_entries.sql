@@ -1,1 +1,0 @@
-SELECT DISTINCT 'product', 'build', bigintobject_id FROM atchrel WHERE bigintobject_id IS NOT NULL

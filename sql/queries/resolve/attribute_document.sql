@@ -1,1 +1,0 @@
-SELECT 'attribute', 'build', unnest($1::bigint[])

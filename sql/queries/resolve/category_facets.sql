@@ -1,1 +1,0 @@
-SELECT 'category', 'build', unnest($1::bigint[])

@@ -1,1 +1,0 @@
-SELECT DISTINCT 'rebuild', 'build', store_id FROM tidelta.target WHERE $1::bigint[] IS NOT NULL

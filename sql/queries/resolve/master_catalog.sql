@@ -1,1 +1,0 @@
-{{template "resolve/catalog_identifier"}}

@@ -1,1 +1,0 @@
-SELECT 'attribute', 'build', attr_id FROM attr WHERE $1::bigint[] IS NOT NULL

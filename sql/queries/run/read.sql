@@ -1,1 +1,0 @@
-SELECT {{template "run/columns"}} FROM tidelta.run WHERE id::text = $1

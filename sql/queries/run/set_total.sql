@@ -1,1 +1,0 @@
-UPDATE tidelta.run SET total = $2 WHERE id = $1

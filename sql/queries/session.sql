@@ -1,0 +1,54 @@
+-- name: backend
+SELECT pg_backend_pid()
+
+-- name: configure
+-- With the session in the shop's zone, a cast to timestamptz reads a Commerce timestamp rightly.
+-- The time-outs free what a frozen instance holds.
+SELECT set_config('TimeZone', coalesce(nullif($1, ''), 'UTC'), false),
+       set_config('search_path', coalesce(quote_ident(nullif($2, '')), current_setting('search_path')), false),
+       set_config('client_encoding', 'UTF8', false),
+       set_config('default_transaction_isolation', 'read committed', false),
+       set_config('statement_timeout', '120s', false),
+       set_config('lock_timeout', '10s', false),
+       set_config('idle_in_transaction_session_timeout', '30s', false),
+       set_config('jit', 'off', false)
+
+-- name: now
+SELECT clock_timestamp()
+
+-- script: snapshot
+-- Locking every table first, without waiting, keeps us out of any deadlock with the shop's DDL,
+-- and keeps a later TRUNCATE from emptying a table under the snapshot.
+BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
+LOCK TABLE {{.}} IN ACCESS SHARE MODE NOWAIT;
+SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint
+
+-- script: ticket
+-- One message, so that a frozen client cannot hold the lock. Under it, the order of tickets is
+-- the order of snapshots. The clock keeps tickets rising after the database is restored, which
+-- is also why the commit need not wait for the disk.
+BEGIN;
+SET LOCAL synchronous_commit = off;
+SELECT pg_advisory_lock(1953064037, 1);
+SELECT setval('tidelta.ticket', greatest(nextval('tidelta.ticket'), (extract(epoch FROM clock_timestamp()) * 1000000)::bigint));
+COMMIT;
+{{template "session/snapshot" .}};
+SELECT currval('tidelta.ticket'), pg_advisory_unlock(1953064037, 1)
+
+-- name: plan_freely
+-- Undoes plan_lookups and plan_scans for the rest of the snapshot.
+SELECT set_config(name, NULL, true)
+FROM unnest(ARRAY['enable_seqscan', 'enable_hashjoin', 'enable_mergejoin', 'enable_nestloop', 'plan_cache_mode', 'work_mem']) name
+
+-- name: plan_lookups
+-- A batch's rows are always best found by index, but a prepared plan may date from when a table
+-- was empty, and for 500 ids the planner thinks a scan cheaper than it is. One plan serves every
+-- batch, so planning is paid once.
+SELECT set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true),
+       set_config('enable_mergejoin', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)
+
+-- name: plan_scans
+-- A query over whole tables stays linear only without nested loops, which the planner picks when
+-- it has no statistics, as just after a load. Counting twenty million entries takes minutes.
+SELECT set_config('enable_nestloop', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true),
+       set_config('work_mem', '64MB', true), set_config('statement_timeout', '30min', true)

@@ -1,1 +1,0 @@
-(SELECT store_id AS id FROM store)

@@ -1,1 +1,0 @@
-SELECT storeent_id, catalog_id FROM storedefcat ORDER BY storedefcat_id

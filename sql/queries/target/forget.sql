@@ -1,1 +1,0 @@
-DELETE FROM tidelta.target WHERE (name, kind, store_id) = ($1, $2, $3)

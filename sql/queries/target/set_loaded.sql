@@ -1,1 +1,0 @@
-UPDATE tidelta.target SET loaded = true WHERE run_id = $1 AND state = 'incoming'

@@ -1,1 +1,0 @@
-UPDATE tidelta.target SET uuid = $2 WHERE name = $1

@@ -1,1 +1,0 @@
-SELECT count(*) AS "total.contracts" FROM contract WHERE state = 3

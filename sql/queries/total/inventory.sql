@@ -1,1 +1,0 @@
-SELECT count(*) AS "total.inventories" FROM inventory

@@ -1,0 +1,153 @@
+package shop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"tidelta/sql"
+)
+
+// Watch is a table that a file of custom fields asks capture to watch.
+type Watch struct {
+	Table, Column string // the table may have a schema
+	Subject       Subject
+	Line          int // where the file says so
+}
+
+// Report says what a changed row of the table reports.
+func (w Watch) Report() Report { return Report{w.Subject, pgx.Identifier{w.Column}.Sanitize()} }
+
+// BareName is a table's name without its schema.
+func BareName(table string) string { return table[strings.LastIndex(table, ".")+1:] }
+
+// QuoteTable puts a table that has no schema of its own in schema, if there is one.
+func QuoteTable(schema, table string) string {
+	name := pgx.Identifier(strings.Split(table, "."))
+	if len(name) == 1 && schema != "" {
+		name = pgx.Identifier{schema, table}
+	}
+	return name.Sanitize()
+}
+
+const (
+	// A failed query is tried again on this many parts of its ids, so that one id among 500 is
+	// found with four failures.
+	customParts = 8
+	// maxOverruns bounds how long a slow query holds up one batch.
+	maxOverruns = 5
+)
+
+// CustomQuery is a shop's own SELECT, which adds fields to documents.
+type CustomQuery struct {
+	Name, File, Text string
+	TimeLimit        time.Duration
+	Watches          []Watch
+}
+
+// CustomRow is a row of a CustomQuery.
+type CustomRow struct {
+	ID              int64
+	Language, Store *int64   // nil: any
+	Values          []string // JSON, one for each column
+}
+
+// CustomResult is what a CustomQuery gave for some ids.
+type CustomResult struct {
+	Columns  []CustomColumn
+	Rows     []CustomRow
+	Failures map[int64]error // the ids that the query fails on, or takes too long for
+}
+
+// ReadCustom runs a query for some ids, and narrows a failure down to the ids at fault.
+func ReadCustom(ctx context.Context, s *sql.Snapshot, q CustomQuery, ids []int64) (CustomResult, error) {
+	begun := time.Now()
+	shape, err := describeCustom(ctx, s, q)
+	if err != nil {
+		return CustomResult{}, err
+	}
+	r := customRead{Snapshot: s, query: q, text: Queries.Render("custom/read", shape).Text}
+	r.Columns, r.Failures = shape.Columns, map[int64]error{}
+	err = r.read(ctx, ids)
+	s.Timings = append(s.Timings, sql.Timing{Query: "custom/" + q.Name, Execution: time.Since(begun)})
+	return r.CustomResult, err
+}
+
+type customRead struct {
+	*sql.Snapshot
+	CustomResult
+	query    CustomQuery
+	text     string
+	overruns int
+}
+
+func (r *customRead) read(ctx context.Context, ids []int64) error {
+	tooSlow := fmt.Errorf("%s: the query took longer than %s", r.query.File, r.query.TimeLimit)
+	if r.overruns == maxOverruns {
+		r.fail(ids, fmt.Errorf("%w for others in the batch, which left no time for this one", tooSlow))
+		return nil
+	}
+	err := guarded(ctx, r.Snapshot, r.query, func(ctx context.Context) error {
+		// Not prepared, so that each plan suits its ids and an altered table breaks nothing.
+		rows, _ := r.Conn().Query(ctx, r.text, pgx.QueryExecModeDescribeExec, ids) // CollectRows returns the error
+		found, err := pgx.CollectRows(rows, pgx.RowToStructByName[CustomRow])
+		r.Rows = append(r.Rows, found...)
+		return err
+	})
+	switch {
+	case err == nil:
+		return nil
+	case sql.IsTimeout(err) && ctx.Err() == nil:
+		r.overruns, err = r.overruns+1, tooSlow
+	case failsOnRows(err) && len(ids) > 0:
+		err = fmt.Errorf("%s: %w", r.query.File, err)
+	default:
+		return sql.Describe(r.query.File, err)
+	}
+	if len(ids) <= 1 {
+		r.fail(ids, err)
+		return nil
+	}
+	// In any fixed order, the same ids would be left without time at every retry.
+	parts := slices.Collect(slices.Chunk(ids, (len(ids)+customParts-1)/customParts))
+	for _, i := range rand.Perm(len(parts)) {
+		if err := r.read(ctx, parts[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *customRead) fail(ids []int64, err error) {
+	for _, id := range ids {
+		r.Failures[id] = err
+	}
+}
+
+// failsOnRows adds to data errors those that only a shop's own query can meet: a subquery with
+// several rows, a write, and an exception in a function.
+func failsOnRows(err error) bool {
+	return sql.IsDataError(err) || slices.ContainsFunc([]string{"21", "25006", "2F", "38", "39", "P0"}, func(class string) bool {
+		return strings.HasPrefix(sql.Code(err), class)
+	})
+}
+
+// guarded runs do under the query's time limit, and leaves the snapshot as it was.
+func guarded(ctx context.Context, s *sql.Snapshot, q CustomQuery, do func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, sql.CallTimeout)
+	defer cancel()
+	if _, err := s.Conn().Exec(ctx, Queries.Render("custom/begin", q.TimeLimit.Milliseconds()).Text); err != nil {
+		return err
+	}
+	err := do(ctx)
+	if _, lost := s.Conn().Exec(ctx, query("custom/end").Text); lost != nil {
+		return errors.Join(lost, err)
+	}
+	return err
+}

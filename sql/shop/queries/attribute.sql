@@ -1,0 +1,55 @@
+-- name: all
+SELECT attr_id AS id, identifier AS name FROM attr UNION ALL SELECT srchattr_id, NULL FROM facet WHERE attr_id IS NULL
+
+-- name: all_values
+SELECT attrval_id AS id, attr_id AS attribute, storeent_id AS store, coalesce(identifier, '') AS identifier FROM attrval WHERE attr_id = ANY($1::bigint[])
+
+-- name: attributes
+SELECT attr_id AS id, storeent_id AS store, identifier, attrusage AS usage, sequence,
+       displayable <> 0 AS displayable, searchable <> 0 AS searchable, facetable <> 0 AS facetable, comparable <> 0 AS comparable, merchandisable <> 0 AS merchandisable, swatchable <> 0 AS swatchable, storedisplay <> 0 AS ribbon
+FROM attr WHERE attr_id = ANY($1::bigint[])
+
+-- name: built_in_descriptions
+SELECT facet_id AS of, language_id AS language, name, coalesce(description, '') AS description, '' AS group, '' AS unit
+FROM facetdesc WHERE facet_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
+
+-- name: built_ins
+SELECT facet_id AS id, srchattr_id AS attribute, {{template "shared/facet_columns"}}, scope, field
+FROM {{template "shared/built_in_facets"}} built_in
+WHERE srchattr_id = ANY($1::bigint[])
+ORDER BY facet_id
+
+-- name: count
+-- The attributes and built-in facets of the store with path $1 and master catalogs $2.
+SELECT count(*) AS documents, count(*) AS sources FROM (
+    SELECT attr_id FROM attr WHERE storeent_id = ANY($1::bigint[])
+    UNION
+    SELECT srchattr_id FROM {{template "shared/built_in_facets"}} built_in
+    WHERE storeent_id = ANY($1::bigint[] || 0::bigint) AND scope = ANY(($2::bigint[] || 0::bigint)::text[])
+) counted
+
+-- name: descriptions
+SELECT attr_id AS of, language_id AS language, name, coalesce(description, '') AS description, coalesce(groupname, '') AS group, coalesce(btrim(qtyunit_id), '') AS unit
+FROM attrdesc WHERE attr_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
+
+-- name: facets
+SELECT facet_id AS id, attr_id AS attribute, {{template "shared/facet_columns"}}
+FROM facet WHERE attr_id = ANY($1::bigint[])
+ORDER BY facet_id
+
+-- name: search_fields
+SELECT attr_id AS attribute, mastercatalog_id AS master_catalog, srchfieldname AS name FROM attrdictsrchconf
+WHERE attr_id = ANY($1::bigint[])
+ORDER BY attrdictsrchcnf_id
+
+-- name: units
+SELECT btrim(qtyunit_id) AS of, language_id AS language, coalesce(description, '') AS name FROM qtyunitdsc
+WHERE btrim(qtyunit_id) <> '' AND language_id = ANY($1::bigint[])
+
+-- name: value_descriptions
+SELECT attrval_id AS of, language_id AS language, sequence, coalesce(stringvalue, '') AS string, integervalue AS integer, floatvalue AS float,
+       coalesce(btrim(qtyunit_id), '') AS unit, coalesce(image1, '') AS image1, coalesce(image2, '') AS image2
+FROM attrvaldesc WHERE attrval_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
+
+-- name: values
+SELECT attrval_id AS id, attr_id AS attribute, storeent_id AS store, coalesce(identifier, '') AS identifier FROM attrval WHERE attrval_id = ANY($1::bigint[])

@@ -1,0 +1,109 @@
+package state
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"tidelta/internal/event"
+	"tidelta/sql"
+	"tidelta/sql/shop"
+)
+
+// DeadLetter is a thing whose documents could not be written, or a record that is not an event.
+type DeadLetter struct {
+	Number   int64      `json:"number"`
+	Kind     string     `json:"kind"`
+	SourceID *int64     `json:"id,string,omitempty"`
+	Name     string     `json:"name"`
+	Reason   string     `json:"reason"`
+	Attempts int        `json:"attempts"`
+	Since    time.Time  `json:"since"`
+	RetryAt  *time.Time `json:"retry_at,omitempty"`
+}
+
+// Bury keeps a dead letter for each id that failed in the batch with this ticket.
+func Bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failures map[int64]error) error {
+	var names []shop.Named
+	ids := slices.Sorted(maps.Keys(failures))
+	err := db.WithSnapshot(ctx, func(s *sql.Snapshot) (err error) {
+		names, err = shop.Names(ctx, s, kind, ids)
+		return err
+	})
+	if sql.IsDataError(err) { // a name may be the very thing that cannot be read
+		names, err = make([]shop.Named, len(ids)), nil
+		for i, id := range ids {
+			names[i].ID = id
+		}
+	}
+	if err != nil {
+		return err
+	}
+	var notes []RunNote
+	for _, n := range names {
+		notes = append(notes, failureNote(failures[n.ID], CodeNotBuilt, StageOf(kind), fmt.Sprintf("%s (%d)", n.Name, n.ID)))
+		attempts, err := sql.Value[int](ctx, db, query("dead/bury"), kind, n.ID, n.Name, storable(failures[n.ID].Error()), ticket)
+		if err != nil {
+			return err
+		}
+		if attempts == 1 {
+			slog.Error("dead letter", "kind", kind, "id", n.ID, "name", n.Name, "error", failures[n.ID])
+		}
+	}
+	return NoteRunUnderWay(ctx, db, notes...)
+}
+
+// BuryRecord keeps a record that is not an event. place says where on the topics it was.
+func BuryRecord(ctx context.Context, db *sql.DB, place string, value []byte, reason error) error {
+	slog.Error("dead letter", "record", place, "error", reason)
+	return db.Do(ctx, query("dead/bury_record"), place, storable(reason.Error()), value)
+}
+
+// storable makes text that quotes arbitrary bytes fit for a text column.
+func storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// DeadAmong returns those of ids that have a dead letter.
+func DeadAmong(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) ([]int64, error) {
+	return sql.Values[int64](ctx, db, query("dead/among"), kind, ids)
+}
+
+// ClearDeadLetters removes the letters of ids that a batch with a later ticket has written.
+func ClearDeadLetters(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, ids []int64) error {
+	return db.Do(ctx, query("dead/clear"), kind, ids, ticket)
+}
+
+// DeadLetters lists the oldest letters.
+func DeadLetters(ctx context.Context, db *sql.DB, limit int) ([]DeadLetter, error) {
+	return sql.Rows[DeadLetter](ctx, db, query("dead/list"), limit)
+}
+
+// CountDeadLetters counts them all.
+func CountDeadLetters(ctx context.Context, db *sql.DB) (int64, error) {
+	return sql.Value[int64](ctx, db, query("dead/count"))
+}
+
+// RetryDeadLetters reports letters again, chosen by "#number", id or name, or all if chosen is nil.
+func RetryDeadLetters(ctx context.Context, db *sql.DB, chosen []string) (int64, error) {
+	return sql.Value[int64](ctx, db, query("dead/retry"), chosen, false)
+}
+
+// RetryDueDeadLetters reports again the letters whose pause is over.
+func RetryDueDeadLetters(ctx context.Context, db *sql.DB) error {
+	return db.Do(ctx, query("dead/retry"), nil, true)
+}
+
+// DropDeadLetters forgets letters, chosen as for RetryDeadLetters.
+func DropDeadLetters(ctx context.Context, db *sql.DB, chosen []string) (int64, error) {
+	return db.Exec(ctx, query("dead/drop"), chosen)
+}
+
+// DeadLetterOf returns the dead letter of an id, or ErrNotFound.
+func DeadLetterOf(ctx context.Context, db *sql.DB, kind event.Kind, id int64) (DeadLetter, error) {
+	return sql.Row[DeadLetter](ctx, db, query("dead/of"), kind, id)
+}

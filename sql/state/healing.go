@@ -1,0 +1,37 @@
+package state
+
+import (
+	"context"
+	"time"
+
+	"tidelta/internal/event"
+	"tidelta/sql"
+)
+
+// Healing is how far background healing has got.
+type Healing struct {
+	Kind     event.Kind `json:"kind,omitempty"` // empty between passes
+	After    int64      `json:"after,string"`
+	Checked  int64      `json:"checked"` // documents, in the pass under way or the last one
+	Healed   int64      `json:"healed"`  // documents, ever
+	Passes   int64      `json:"passes"`
+	PassedAt *time.Time `json:"passed_at,omitempty"`
+}
+
+// ReadHealing reads the state.
+func ReadHealing(ctx context.Context, db *sql.DB) (Healing, error) {
+	return sql.Row[Healing](ctx, db, query("healing/read"))
+}
+
+// AdvanceHealing records where a pass would resume.
+func AdvanceHealing(ctx context.Context, db *sql.DB, kind event.Kind, after, checked int64) error {
+	return db.Do(ctx, query("healing/advance"), kind, after, checked)
+}
+
+// CountHealed adds to the documents healed.
+func CountHealed(ctx context.Context, db *sql.DB, documents int) error {
+	return db.Do(ctx, query("healing/count"), documents)
+}
+
+// FinishHealing records the end of a pass.
+func FinishHealing(ctx context.Context, db *sql.DB) error { return db.Do(ctx, query("healing/finish")) }

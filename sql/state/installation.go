@@ -1,0 +1,76 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"tidelta/internal/retry"
+	"tidelta/sql"
+)
+
+// Installation is the one row that says whose schema this is.
+type Installation struct {
+	ID            string
+	Env           string
+	PausedAt      *time.Time
+	Stamp         int64
+	SchemaVersion int
+}
+
+// Paused reports whether all writes are held.
+func (i Installation) Paused() bool { return i.PausedAt != nil }
+
+// ReadInstallation reads the row, and refuses a schema that this binary must not use for env.
+func ReadInstallation(ctx context.Context, db *sql.DB, env string) (Installation, error) {
+	const undefinedTable = "42P01"
+	i, err := sql.Row[Installation](ctx, db, query("installation/read"))
+	switch {
+	case sql.Code(err) == undefinedTable || errors.Is(err, sql.ErrNotFound):
+		return i, sql.ErrNotInstalled
+	case err != nil:
+		return i, err
+	case i.Env != env:
+		return i, retry.Fatal(fmt.Errorf("this database serves TIDELTA_ENV=%s, not %s: one database serves one env", i.Env, env))
+	}
+	return i, i.checkVersion()
+}
+
+func (i Installation) checkVersion() error {
+	switch {
+	case i.SchemaVersion > sql.SchemaVersion():
+		return sql.ErrNewerSchema
+	case i.SchemaVersion < sql.SchemaVersion():
+		return sql.ErrNotInstalled
+	}
+	return nil
+}
+
+// SetPaused holds or releases all writes, on every instance.
+func SetPaused(ctx context.Context, db *sql.DB, paused bool) error {
+	return db.Do(ctx, query("installation/pause"), paused)
+}
+
+// RaiseStamp lifts the stamp to the last ticket issued, and at least to floor. It returns
+// ErrNotFound if the stamp is that high already.
+func RaiseStamp(ctx context.Context, db *sql.DB, floor int64) (int64, error) {
+	return sql.Value[int64](ctx, db, query("installation/stamp"), floor)
+}
+
+// KnownTopic is a Kafka topic as we last saw it.
+type KnownTopic struct {
+	Name, ID  string
+	Since     time.Time
+	Recreated bool
+}
+
+// Topics lists the topics recorded so far.
+func Topics(ctx context.Context, db *sql.DB) ([]KnownTopic, error) {
+	return sql.Rows[KnownTopic](ctx, db, query("installation/topics"))
+}
+
+// RecordTopics notes Kafka's id of each topic, by name.
+func RecordTopics(ctx context.Context, db *sql.DB, ids map[string]string) error {
+	return db.Do(ctx, query("installation/record_topics"), ids)
+}

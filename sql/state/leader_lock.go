@@ -1,0 +1,33 @@
+package state
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"tidelta/sql"
+)
+
+// LeaderLock is the advisory lock that one instance holds at a time, on a connection of its own.
+type LeaderLock struct{ conn *pgx.Conn }
+
+// OpenLeaderLock connects, and does not yet try the lock.
+func OpenLeaderLock(ctx context.Context, db *sql.DB) (LeaderLock, error) {
+	conn, err := db.Session(ctx)
+	return LeaderLock{conn}, err
+}
+
+// Try reports whether the lock is now ours.
+func (l LeaderLock) Try(ctx context.Context) (held bool, err error) {
+	lead := query("instance/lead")
+	err = l.conn.QueryRow(ctx, lead.Text).Scan(&held)
+	return held, sql.Describe(lead.Name, err)
+}
+
+// Keep tells the server that we are alive. It takes the lock from a session that falls silent.
+func (l LeaderLock) Keep(ctx context.Context) error {
+	return sql.Describe("instance/lead", l.conn.Ping(ctx))
+}
+
+// Close frees the lock.
+func (l LeaderLock) Close(ctx context.Context) { _ = l.conn.Close(ctx) }

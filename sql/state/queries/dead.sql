@@ -1,0 +1,45 @@
+-- part: chosen
+-- $1 holds letters' numbers, ids or names, or is NULL for all.
+($1::text[] IS NULL OR ARRAY['#' || id, source_id::text, name] && $1::text[])
+
+-- name: among
+SELECT source_id FROM tidelta.dead_letter WHERE kind = $1 AND source_id = ANY ($2::bigint[])
+
+-- name: bury
+-- The pause before a retry doubles from 10 seconds to an hour.
+INSERT INTO tidelta.dead_letter AS letter (kind, source_id, name, reason, ticket, retry_at)
+VALUES ($1, $2, $3, $4, $5, now() + interval '10 seconds')
+ON CONFLICT (kind, source_id) DO UPDATE
+SET name = excluded.name, reason = excluded.reason, ticket = greatest(letter.ticket, excluded.ticket), attempts = letter.attempts + 1,
+    retry_at = now() + least(interval '10 seconds' * 2 ^ least(letter.attempts, 10), interval '1 hour')
+RETURNING attempts
+
+-- name: bury_record
+INSERT INTO tidelta.dead_letter (kind, name, reason, record) VALUES ('record', $1, $2, $3) ON CONFLICT DO NOTHING
+
+-- name: clear
+DELETE FROM tidelta.dead_letter WHERE kind = $1 AND source_id = ANY ($2::bigint[]) AND ticket < $3
+
+-- name: count
+SELECT count(*) FROM tidelta.dead_letter
+
+-- name: drop
+DELETE FROM tidelta.dead_letter WHERE {{template "dead/chosen"}}
+
+-- name: list
+SELECT id AS number, kind, source_id, name, reason, attempts, since, retry_at FROM tidelta.dead_letter ORDER BY id LIMIT $1
+
+-- name: retry
+-- $2: only those that are due. The next time is set here too, in case this retry is lost.
+WITH chosen AS (
+    UPDATE tidelta.dead_letter SET retry_at = now() + interval '1 hour'
+    WHERE source_id IS NOT NULL AND {{template "dead/chosen"}} AND (NOT $2 OR retry_at <= now())
+    RETURNING kind, source_id
+), reported AS (
+    INSERT INTO tidelta.outbox (subject, keys, action, cause)
+    SELECT kind, array_agg(source_id), 'build', 'retry' FROM chosen GROUP BY kind, source_id >> 10
+)
+SELECT count(*) FROM chosen
+
+-- name: of
+SELECT id AS number, kind, source_id, name, reason, attempts, since, retry_at FROM tidelta.dead_letter WHERE kind = $1 AND source_id = $2

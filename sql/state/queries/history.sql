@@ -1,0 +1,73 @@
+-- part: columns
+kind, lane, ids, failed, action, cause, origin_kind, origin_id, origin_count, dependent,
+basis, began_at, ended_at, stages, trace_id, instance
+
+-- name: add
+INSERT INTO tidelta.history (kind, lane, ids, failed, action, cause, origin_kind, origin_id, origin_count, dependent,
+                             basis, began_at, ended_at, stages, trace_id, instance, lowest, highest)
+VALUES ($1, $2, $3, coalesce($4::bigint[], '{}'), $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+
+-- name: add_flow
+INSERT INTO tidelta.flow (step, kind, lane, ids, documents) VALUES ($1, $2, $3, $4, $5)
+
+-- name: drained
+-- Records the time $1, if it is given and later, and returns the one on record.
+WITH raised AS (
+    UPDATE tidelta.drained SET at = $1 WHERE $1::timestamptz > coalesce(at, '-infinity') RETURNING at
+)
+SELECT coalesce((SELECT at FROM raised), at) FROM tidelta.drained
+
+-- name: latencies
+-- One point for each lane and step of $2 in the last $1.
+SELECT date_bin($2, ended_at, 'epoch') AS at, lane, count(*) AS events,
+       percentile_disc(0.5) WITHIN GROUP (ORDER BY ms) AS p50, percentile_disc(0.95) WITHIN GROUP (ORDER BY ms) AS p95, max(ms) AS max
+FROM (SELECT ended_at, lane, extract(epoch FROM ended_at - began_at)::float8 * 1000 AS ms
+      FROM tidelta.history WHERE ended_at > now() - $1::interval AND cardinality(failed) < cardinality(ids)) recent
+GROUP BY at, lane ORDER BY at, lane
+
+-- name: of
+-- The table is small, and an index on ids would cost a feed far more than this scan costs a reader.
+SELECT {{template "history/columns"}} FROM tidelta.history
+WHERE kind = $1 AND $2 BETWEEN lowest AND highest AND $2 = ANY (ids)
+ORDER BY ended_at DESC LIMIT $3
+
+-- name: rates
+SELECT step, kind, lane, sum(ids)::float8 / extract(epoch FROM $1::interval)::float8 AS ids,
+       sum(documents)::float8 / extract(epoch FROM $1::interval)::float8 AS documents
+FROM tidelta.flow WHERE at > now() - $1::interval
+GROUP BY step, kind, lane ORDER BY step DESC, kind, lane
+
+-- name: recent
+-- Each lane is read backwards along the primary key.
+SELECT {{template "history/columns"}}
+FROM unnest(ARRAY['live', 'bulk']) AS lanes (name),
+     LATERAL (SELECT * FROM tidelta.history WHERE lane = name AND NOT dependent ORDER BY id DESC LIMIT $1) newest
+ORDER BY ended_at DESC LIMIT $1
+
+-- name: things
+-- The entries and categories that have the name $1 or the id $2. One that is gone is known by its history.
+SELECT 'product' AS kind, catentry_id AS id, partnumber AS name FROM catentry WHERE partnumber = $1 OR catentry_id = $2
+UNION ALL
+SELECT 'category', catgroup_id, coalesce(identifier, '') FROM {{template "shared/categories"}} category
+WHERE identifier = $1 OR catgroup_id = $2
+UNION ALL
+SELECT DISTINCT kind, $2::bigint, '' FROM tidelta.history
+WHERE $2 BETWEEN lowest AND highest AND $2 = ANY (ids)
+  AND (kind = 'product' AND NOT EXISTS (SELECT FROM catentry WHERE catentry_id = $2)
+       OR kind = 'category' AND NOT EXISTS (SELECT FROM {{template "shared/categories"}} category WHERE catgroup_id = $2))
+ORDER BY 1 DESC, 2
+
+-- name: trim
+-- Keeps $1 rows of each lane, so that a feed pushes out no live change, and none older than $2.
+-- Locked rows are another instance's to delete.
+WITH last_dropped AS MATERIALIZED (
+    SELECT name AS lane, (SELECT id FROM tidelta.history WHERE lane = name ORDER BY id DESC OFFSET $1 LIMIT 1) AS id
+    FROM unnest(ARRAY['live', 'bulk']) AS name
+), flow AS (
+    DELETE FROM tidelta.flow
+    WHERE ctid = ANY (ARRAY(SELECT ctid FROM tidelta.flow WHERE at < now() - $3::interval FOR UPDATE SKIP LOCKED))
+)
+DELETE FROM tidelta.history WHERE ctid = ANY (ARRAY(
+    SELECT history.ctid FROM tidelta.history JOIN last_dropped USING (lane)
+    WHERE history.id <= last_dropped.id OR ended_at < now() - $2::interval
+    FOR UPDATE OF history SKIP LOCKED))

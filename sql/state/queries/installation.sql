@@ -1,0 +1,23 @@
+-- name: pause
+UPDATE tidelta.installation SET paused_at = CASE WHEN $1 THEN coalesce(paused_at, clock_timestamp()) END
+
+-- name: read
+SELECT id, env, paused_at, stamp, (SELECT version FROM tidelta.schema_version) AS schema_version FROM tidelta.installation
+
+-- name: record_topics
+WITH present (name, id) AS (
+    SELECT * FROM jsonb_each_text($1)
+), recreated AS (
+    UPDATE tidelta.topic SET id = present.id, since = clock_timestamp(), recreated = true FROM present
+    WHERE topic.name = present.name AND topic.id <> present.id
+)
+INSERT INTO tidelta.topic (name, id) SELECT * FROM present ON CONFLICT DO NOTHING
+
+-- name: stamp
+-- Raises the stamp to $1 and to the last ticket, if either is higher.
+UPDATE tidelta.installation SET stamp = greatest($1, (SELECT last_value FROM tidelta.ticket))
+WHERE stamp < greatest($1, (SELECT last_value FROM tidelta.ticket))
+RETURNING stamp
+
+-- name: topics
+SELECT name, id, since, recreated FROM tidelta.topic

@@ -1,0 +1,14 @@
+-- name: alive
+SELECT id, version, roles, troubles FROM tidelta.instance WHERE seen_at > now() - interval '15 seconds' ORDER BY id
+
+-- name: beat
+WITH expired AS (DELETE FROM tidelta.instance WHERE seen_at < now() - interval '1 hour' AND id <> $1)
+INSERT INTO tidelta.instance VALUES ($1, $2, $3, $4, now())
+ON CONFLICT (id) DO UPDATE SET troubles = excluded.troubles, seen_at = excluded.seen_at
+
+-- name: leave
+DELETE FROM tidelta.instance WHERE id = $1
+
+-- name: lead
+-- The server ends a session that stops pinging, so a frozen leader loses its lock.
+SELECT pg_try_advisory_lock(1953064037, 3) FROM set_config('idle_session_timeout', '10s', false)

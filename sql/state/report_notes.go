@@ -1,0 +1,114 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"tidelta/internal/event"
+	"tidelta/internal/retry"
+	"tidelta/sql"
+)
+
+// Code names a kind of message in a run's report. Its last letter is the severity: I, W or E.
+// Those that start with DI are the Ingest service's, and the rest are ours.
+type Code string
+
+const (
+	CodeSchemaMade    Code = "DI0002I"
+	CodeRunDone       Code = "DI0003I"
+	CodeEngineRefusal Code = "DI2003E"
+	CodeSQLError      Code = "DI2008E"
+	CodeRunFailed     Code = "TD1001E"
+	CodeNotBuilt      Code = "TD1002E"
+	CodeNotMeasured   Code = "TD1003W"
+
+	CodeUnreadAttachment Code = "TD2001W"
+)
+
+// Messages words each code.
+var Messages = map[Code]string{
+	CodeSchemaMade:    "Made the index {0} with its schema",
+	CodeRunDone:       "Run {0} is done",
+	CodeEngineRefusal: "The search engine refused {0}: {1}",
+	CodeSQLError:      "A database query failed for {0}: {1}",
+	CodeRunFailed:     "Run {0} stopped: {1}",
+	CodeNotBuilt:      "No document could be built for {0}: {1}",
+	CodeNotMeasured:   "This report lacks {0}: {1}",
+
+	CodeUnreadAttachment: "The attachment {0} could not be read: {1}",
+}
+
+// Locations that are not a stage of one index type.
+const (
+	Elsewhere     = "Others"
+	TerminalStage = "Terminal Stage"
+)
+
+// StageOf is the location of a message about documents of a kind.
+func StageOf(kind event.Kind) string {
+	return strings.ToUpper(string(kind[:1])) + string(kind[1:]) + " Stage"
+}
+
+// RunNote is one message in a run's report.
+type RunNote struct {
+	Code     Code   `json:"code"`
+	Location string `json:"location"`
+	Subject  string `json:"subject"`          // what it is about: {0} in its message
+	Detail   string `json:"detail,omitempty"` // {1}
+}
+
+// NoteRun adds messages to the report of a run that has not ended. A code counts once for each
+// location and subject, so work that is done again adds nothing.
+func NoteRun(ctx context.Context, db *sql.DB, id string, notes ...RunNote) error {
+	return note(ctx, db, &id, notes)
+}
+
+// NoteRunUnderWay is NoteRun for whichever run is under way, if any is.
+func NoteRunUnderWay(ctx context.Context, db *sql.DB, notes ...RunNote) error {
+	return note(ctx, db, nil, notes)
+}
+
+func note(ctx context.Context, db *sql.DB, id *string, notes []RunNote) error {
+	if len(notes) == 0 {
+		return nil
+	}
+	var batch sql.Batch
+	for _, n := range notes {
+		n.queue(&batch, id)
+	}
+	return db.Send(ctx, "report/note", &batch)
+}
+
+func (n RunNote) queue(batch *sql.Batch, run *string) {
+	batch.Add(query("report/note"), run, n.Code, n.Location, storable(n.Subject), storable(n.Detail))
+}
+
+// failureNote gives an error the code of the server at fault, or else the code otherwise.
+func failureNote(err error, otherwise Code, location, subject string) RunNote {
+	note := RunNote{otherwise, location, subject, err.Error()}
+	switch {
+	case errors.As(err, new(*sql.Error)):
+		note.Code = CodeSQLError
+	case retry.ServerOf(err) == "the search engine":
+		note.Code = CodeEngineRefusal
+	}
+	return note
+}
+
+// NoteCount is how often a code was noted at a location.
+type NoteCount struct {
+	Code     Code
+	Location string
+	Count    int64
+}
+
+// CountRunNotes counts all the messages of a run.
+func CountRunNotes(ctx context.Context, db *sql.DB, id string) ([]NoteCount, error) {
+	return sql.Rows[NoteCount](ctx, db, query("report/count_notes"), id)
+}
+
+// RunNotes lists the first few messages of each of some codes.
+func RunNotes(ctx context.Context, db *sql.DB, id string, codes []Code, eachCode int) ([]RunNote, error) {
+	return sql.Rows[RunNote](ctx, db, query("report/notes"), id, codes, eachCode)
+}

@@ -1,0 +1,156 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"tidelta/internal/event"
+	"tidelta/sql"
+)
+
+// Operation is what a run does.
+type Operation string
+
+const (
+	Rebuild  Operation = "rebuild"
+	Rollback Operation = "rollback"  // to our previous index, or else to the one we took the alias from
+	HandBack Operation = "hand-back" // to the index that we took the alias from
+)
+
+// Phase is how far a run has got. Each can be begun again after a crash.
+type Phase string
+
+const (
+	Queued    Phase = "queued"
+	Preparing Phase = "preparing"
+	Replaying Phase = "replaying"
+	Checking  Phase = "checking"
+	Swapping  Phase = "swapping"
+	Done      Phase = "done"
+	Failed    Phase = "failed"
+	Cancelled Phase = "cancelled"
+)
+
+// ErrRunMovedOn means that a run was cancelled, or advanced by another instance.
+var ErrRunMovedOn = errors.New("the run has moved on")
+
+// RunRequest asks for a run.
+type RunRequest struct {
+	Operation Operation    `json:"operation"`
+	Stores    []int64      `json:"stores"`          // nil: every store
+	Kinds     []event.Kind `json:"types,omitempty"` // nil: every index type
+	Reason    string       `json:"reason"`
+	Automatic bool         `json:"automatic"`
+	Force     bool         `json:"force"`
+	TakeOver  bool         `json:"take_over"`
+}
+
+// Run is a rebuild or a rollback. Runs take turns, since one is enough to keep the engine busy.
+type Run struct {
+	ID string `json:"id"`
+	RunRequest
+	Phase       Phase      `json:"phase"`
+	Failure     string     `json:"failure,omitempty"`
+	Total       int64      `json:"total"` // ids to replay
+	Done        int64      `json:"done"`
+	Documents   int64      `json:"documents"`
+	RequestedAt time.Time  `json:"requested_at"`
+	StartedAt   *time.Time `json:"started_at,omitempty"`
+	EndedAt     *time.Time `json:"ended_at,omitempty"`
+}
+
+// RequestRun queues a run, or returns an equal one that is queued already.
+func RequestRun(ctx context.Context, db *sql.DB, r RunRequest) (Run, error) {
+	return sql.Row[Run](ctx, db, query("run/request"), r.Operation, r.Stores, r.Reason, r.Automatic, r.Force, r.TakeOver, r.Kinds)
+}
+
+// ReadRun returns a run, or ErrNotFound.
+func ReadRun(ctx context.Context, db *sql.DB, id string) (Run, error) {
+	run, err := sql.Row[Run](ctx, db, query("run/read"), id)
+	if errors.Is(err, sql.ErrNotFound) {
+		err = fmt.Errorf("run %q: %w", id, sql.ErrNotFound)
+	}
+	return run, err
+}
+
+// RecentRuns lists runs, the newest first.
+func RecentRuns(ctx context.Context, db *sql.DB, limit int) ([]Run, error) {
+	return sql.Rows[Run](ctx, db, query("run/recent"), limit)
+}
+
+// UnfinishedRuns lists the run under way and then those that wait their turn.
+func UnfinishedRuns(ctx context.Context, db *sql.DB) ([]Run, error) {
+	return sql.Rows[Run](ctx, db, query("run/unfinished"))
+}
+
+// TargetChanges are made together with a step of a run, in the order of the fields.
+type TargetChanges struct {
+	Forget   []Target
+	SetState []Target
+	Register []Target
+}
+
+// AdvanceRun moves a run to its next phase and makes the changes, or does neither and returns
+// ErrRunMovedOn.
+func AdvanceRun(ctx context.Context, db *sql.DB, run Run, to Phase, changes TargetChanges) error {
+	var batch sql.Batch
+	batch.Add(query("run/expect"), run.ID, run.Phase)
+	batch.Add(query("run/advance"), run.ID, run.Phase, to)
+	for _, t := range changes.Forget {
+		batch.Add(query("target/forget"), t.Name, t.Kind, t.Store)
+	}
+	for _, t := range changes.SetState {
+		batch.Add(query("target/set_state"), t.Name, t.Kind, t.Store, t.State)
+	}
+	for _, t := range changes.Register {
+		batch.Add(query("target/register"), t.Name, t.Kind, t.Store, t.State, run.ID, t.Format, t.Settings)
+	}
+	err := db.Send(ctx, "run/advance", &batch)
+	if sql.Code(err) == sql.DivisionByZero {
+		return ErrRunMovedOn
+	}
+	return err
+}
+
+// FailRun ends a run and gives up its incoming indexes.
+func FailRun(ctx context.Context, db *sql.DB, id string, reason error) error {
+	slog.Error("run failed", "run", id, "error", reason)
+	return endRun(ctx, db, id, Failed, storable(reason.Error()), failureNote(reason, CodeRunFailed, TerminalStage, id))
+}
+
+// CancelRun ends a run unless it is over or swapping, and returns it as it then is.
+func CancelRun(ctx context.Context, db *sql.DB, id string) (Run, error) {
+	if err := endRun(ctx, db, id, Cancelled, "it was cancelled"); err != nil {
+		return Run{}, err
+	}
+	return ReadRun(ctx, db, id)
+}
+
+func endRun(ctx context.Context, db *sql.DB, id string, phase Phase, reason string, notes ...RunNote) error {
+	var batch sql.Batch
+	batch.Add(query("report/lock_run"), id)
+	for _, note := range notes {
+		note.queue(&batch, &id)
+	}
+	batch.Add(query("run/end"), id, phase, reason)
+	batch.Add(query("target/abandon"))
+	return db.Send(ctx, "run/end", &batch)
+}
+
+// SetRunTotal records how many ids a run replays.
+func SetRunTotal(ctx context.Context, db *sql.DB, id string, total int64) error {
+	return db.Do(ctx, query("run/set_total"), id, total)
+}
+
+// AddRunProgress counts one batch towards a run.
+func AddRunProgress(ctx context.Context, db *sql.DB, id string, ids, documents int, timings []sql.Timing) error {
+	stages := make([]string, len(timings))
+	executions, fetches := make([]time.Duration, len(timings)), make([]time.Duration, len(timings))
+	for i, timing := range timings {
+		stages[i], executions[i], fetches[i] = timing.Query, timing.Execution, timing.Fetch
+	}
+	return db.Do(ctx, query("run/add_progress"), id, ids, documents, stages, executions, fetches)
+}
