@@ -17,7 +17,11 @@ var Binary string
 
 // Main is the TestMain of each area. It builds tidelta with the race detector if the tests have it,
 // and to a fixed path, so that an area that finds the binary up to date skips the link.
+// TEST_BINARY names another binary, as to see a new test fail on an older release.
 func Main(m *testing.M) {
+	if Binary = os.Getenv("TEST_BINARY"); Binary != "" {
+		os.Exit(m.Run())
+	}
 	info, _ := debug.ReadBuildInfo()
 	race := info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	Binary = testbed.Path("bin", fmt.Sprintf("e2e-race-%t", race), "tidelta")
