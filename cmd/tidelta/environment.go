@@ -4,7 +4,11 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // variable returns the name of a flag's environment variable.
@@ -25,6 +29,13 @@ func fromEnvironment(name string) (string, error) {
 	return readSettingFile(name+"_FILE", path)
 }
 
+var listSeparator = regexp.MustCompile(`\s*[,\r\n][\s,]*`)
+
+// commaList rewrites a list that has spaces around its commas, or one member a line, as a flag takes it.
+func commaList(value string) string {
+	return strings.Trim(listSeparator.ReplaceAllString(value, ","), ",")
+}
+
 // readSettingFile leaves the path out of its errors, because a secret is easily put in its place.
 func readSettingFile(name, path string) (string, error) {
 	const limit = 1 << 20
@@ -32,9 +43,9 @@ func readSettingFile(name, path string) (string, error) {
 	file, err := os.Open(path)
 	if err == nil {
 		defer file.Close()
-		content, err = io.ReadAll(io.LimitReader(file, limit+1))
+		content, err = io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), limit+1))
 	}
-	text := strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF"))
+	text := strings.TrimSpace(string(content))
 	switch {
 	case err != nil:
 		return "", usagef("%s must be the path of a file that can be read: %w", name, errors.Unwrap(err))

@@ -88,7 +88,7 @@ func (s *settings) load(flags *pflag.FlagSet) (err error) {
 			return
 		}
 		if strings.HasSuffix(flag.Value.Type(), "Slice") {
-			value = listSpaces.ReplaceAllString(value, ",")
+			value = commaList(value)
 		}
 		if flag.Value.Set(value) != nil {
 			err = usagef("%s cannot be %q: it is %s", variable(flag.Name), value, flag.Usage)
@@ -120,10 +120,7 @@ func (s *settings) load(flags *pflag.FlagSet) (err error) {
 	return nil
 }
 
-var (
-	listSpaces = regexp.MustCompile(`\s*,\s*`)
-	envWord    = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`)
-)
+var envWord = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`)
 
 func (s *settings) check() error {
 	knownRole := func(role string) bool { return slices.Contains(state.Roles, state.Role(role)) }
