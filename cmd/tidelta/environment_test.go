@@ -18,7 +18,9 @@ func TestAListInAFileMayHaveOneMemberALine(t *testing.T) {
 		t.Setenv("TIDELTA_STORES_FILE", path)
 		var s settings
 		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-		s.define(flags)
+		for _, section := range s.define() {
+			flags.AddFlagSet(section.flags)
+		}
 		if err := s.load(flags); err != nil || !slices.Equal(s.documents.Stores, []int64{1, 2, 3}) {
 			t.Errorf("%q gives %v, %v", list, s.documents.Stores, err)
 		}

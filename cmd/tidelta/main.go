@@ -10,8 +10,6 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"github.com/spf13/cobra"
-
 	"tidelta/internal/index"
 	"tidelta/internal/retry"
 	"tidelta/sql/shop"
@@ -65,67 +63,4 @@ func asUsage(err error) error {
 		return nil
 	}
 	return usageError{err}
-}
-
-func (a *app) rootCommand() *cobra.Command {
-	root := &cobra.Command{
-		Use:           "tidelta",
-		Short:         "Keep search indexes equal to an HCL Commerce database",
-		Long:          "tidelta keeps a shop's search indexes equal to its HCL Commerce database.\n\nEach setting is a flag and a variable: --database-url is TIDELTA_DATABASE_URL.",
-		Example:       "  tidelta run --deltas own\n  tidelta wait && tidelta verify",
-		Version:       version,
-		SilenceUsage:  true,
-		SilenceErrors: true,
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
-			if err := a.settings.load(command.Root().PersistentFlags()); err != nil {
-				return err
-			}
-			a.parsed = true
-			return nil
-		},
-	}
-	a.settings.define(root.PersistentFlags())
-	root.AddCommand(
-		a.runCommand(),
-		a.waitCommand(),
-		a.statusCommand(),
-		a.pauseCommand(),
-		a.resumeCommand(),
-		a.reindexCommand(),
-		a.replayCommand(),
-		a.rebuildCommand(),
-		a.rollbackCommand(),
-		a.cancelCommand(),
-		a.reportCommand(),
-		a.verifyCommand(),
-		a.explainCommand(),
-		a.exportCommand(),
-		a.doctorCommand(),
-		a.captureCommand(),
-		a.deadCommand(),
-		a.traceCommand(),
-		a.sampleCommand(),
-		versionCommand(),
-	)
-	return root
-}
-
-// parentCommand only holds subcommands. Cobra would answer a mistyped one with help and exit 0.
-func parentCommand(name, short, example string) *cobra.Command {
-	return &cobra.Command{
-		Use: name, Short: short, Example: example, Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			return usagef("%s needs a subcommand: see `tidelta %[1]s --help`", name)
-		},
-	}
-}
-
-func versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "version",
-		Short:   "Print the version",
-		Example: "  tidelta version",
-		Args:    cobra.NoArgs,
-		Run:     func(*cobra.Command, []string) { fmt.Println("tidelta", version) },
-	}
 }

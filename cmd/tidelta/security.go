@@ -20,13 +20,15 @@ type security struct {
 	kafkaSASL, kafkaUser, kafkaPassword string
 }
 
-func (s *security) define(flags *pflag.FlagSet, engine *search.Config) {
+func (s *security) defineKafka(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.kafkaTLS, "kafka-tls", false, "true, to reach Kafka over TLS; a CA or a certificate implies it")
 	s.kafkaFiles.define(flags, "kafka", "Kafka")
 	flags.StringVar(&s.kafkaSASL, "kafka-sasl", "", "plain, scram-sha-256 or scram-sha-512")
 	flags.StringVar(&s.kafkaUser, "kafka-user", "", "the SASL user")
 	flags.StringVar(&s.kafkaPassword, "kafka-password", "", "that user's password")
+}
 
+func (s *security) defineEngine(flags *pflag.FlagSet, engine *search.Config) {
 	s.engineFiles.define(flags, "search", "the engine")
 	flags.StringVar(&engine.Username, "search-user", "", "the engine's user, for basic authentication")
 	flags.StringVar(&engine.Password, "search-password", "", "that user's password")

@@ -38,35 +38,36 @@ type settings struct {
 	extensionTimeout time.Duration
 }
 
-func (s *settings) define(flags *pflag.FlagSet) {
-	flags.SortFlags = false
-	flags.StringVar(&s.database.URL, "database-url", "", "the Commerce database, as postgres://user:password@host:5432/database")
-	flags.StringSliceVar(&s.kafka.Brokers, "kafka-brokers", nil, "Kafka brokers, as host:port, separated by commas")
-	flags.StringVar(&s.engine.URL, "search-url", "", "Elasticsearch or OpenSearch, as http://host:9200")
-	flags.StringVar(&s.deltas, "deltas", "", "own: take the delta rows; share: leave them to another indexer")
-	flags.StringVar(&s.env, "env", "auth", "a lower-case word that is in the name of every alias, index, topic and group")
+// groups is a set of groups of settings. commands.go says which of them each command uses.
+type groups uint
 
+const (
+	databaseGroup groups = 1 << iota
+	kafkaGroup
+	engineGroup
+	indexingGroup
+	documentGroup
+	attachmentGroup
+	httpGroup
+	generalGroup
+)
+
+func (s *settings) define() (all sections) {
+	flags := all.add(databaseGroup, "Database")
+	flags.StringVar(&s.database.URL, "database-url", "", "the Commerce database, as postgres://user:password@host:5432/database")
 	flags.StringVar(&s.database.Schema, "database-schema", "", "the schema of the Commerce tables, if it is not on the role's search path")
 	flags.StringVar(&s.database.TimeZone, "database-timezone", "UTC", "the zone of the Commerce timestamps, as Europe/Paris")
-	flags.Int64SliceVar(&s.documents.Stores, "stores", nil, "index only these stores")
-	flags.BoolVar(&s.fallback, "language-fallback", true, "use the default language where a description is missing")
-	flags.StringVar(&s.extensions, "extensions", "", "a folder of custom-field queries, and of settings and mappings for the indexes")
-	flags.DurationVar(&s.extensionTimeout, "extension-timeout", 3*time.Second, "how long a custom-field query may take for one batch")
 
-	flags.StringVar(&s.instance.Attachments.Root, "attachment-root", "", "the folder that holds each STORE.DIRECTORY, for the text of attachments")
-	flags.StringSliceVar(&s.instance.Attachments.AllowedHosts, "attachment-hosts", nil, "the only hosts that attachments are fetched from, as docs.example.com or *.example.com")
-	flags.StringSliceVar(&s.documents.AttachmentUsages, "attachment-usages", []string{"DOCUMENTS", "USERMANUAL", "WARRANTY", "OTHER"}, "the attachment usages whose text is searchable")
-	flags.StringVar(&s.instance.Attachments.TikaURL, "tika-url", "", "a Tika server for attachments other than PDF, DOCX, HTML and text, as http://host:9998")
+	flags = all.add(kafkaGroup, "Kafka")
+	flags.StringSliceVar(&s.kafka.Brokers, "kafka-brokers", nil, "Kafka brokers, as host:port, separated by commas")
+	s.security.defineKafka(flags)
 
-	flags.StringVar(&s.server.Listen, "listen", "127.0.0.1:30800", "where the API, console, metrics and health are served; beyond loopback it needs credentials")
-	flags.StringVar(&s.server.User, "api-user", "", "the user that HTTP clients must send, with the password")
-	flags.StringVar(&s.server.Password, "api-password", "", "that user's password")
-	flags.StringVar(&s.server.Token, "api-token", "", "a bearer token that HTTP clients must send; a browser takes it as the password")
-	flags.StringVar(&s.server.TLSCert, "tls-cert", "", "the path of a PEM certificate, to serve HTTPS")
-	flags.StringVar(&s.server.TLSKey, "tls-key", "", "the path of that certificate's key")
+	flags = all.add(engineGroup, "Search engine")
+	flags.StringVar(&s.engine.URL, "search-url", "", "Elasticsearch or OpenSearch, as http://host:9200")
+	s.security.defineEngine(flags, &s.engine)
 
-	s.security.define(flags, &s.engine)
-
+	flags = all.add(indexingGroup, "Indexing")
+	flags.StringVar(&s.deltas, "deltas", "", "own: take the delta rows; share: leave them to another indexer")
 	flags.StringSliceVar(&s.roles, "roles", []string{"poller", "consumers", "api"}, "the work that this instance takes on")
 	flags.IntVar(&s.kafka.Partitions, "kafka-partitions", 6, "partitions of a new topic; those of stores, catalogs and attributes have one")
 	flags.IntVar(&s.kafka.Replication, "kafka-replication", 0, "replicas of a new topic; 0 is three, or as many as there are brokers")
@@ -74,7 +75,32 @@ func (s *settings) define(flags *pflag.FlagSet) {
 	flags.IntVar(&s.instance.Indexes.Replicas, "replicas", -1, "replicas of a new index; -1 is one if the cluster has room for it")
 	flags.IntVar(&s.instance.HealRate, "heal-rate", 200, "documents a second that healing checks; 0 turns it off")
 	flags.DurationVar(&s.instance.HealRest, "heal-rest", time.Minute, "the rest between passes of healing")
+
+	flags = all.add(documentGroup, "Documents")
+	flags.Int64SliceVar(&s.documents.Stores, "stores", nil, "index only these stores")
+	flags.BoolVar(&s.fallback, "language-fallback", true, "use the default language where a description is missing")
+	flags.StringSliceVar(&s.documents.AttachmentUsages, "attachment-usages", []string{"DOCUMENTS", "USERMANUAL", "WARRANTY", "OTHER"}, "the attachment usages whose text is searchable")
+	flags.StringVar(&s.extensions, "extensions", "", "a folder of custom-field queries, and of settings and mappings for the indexes")
+	flags.DurationVar(&s.extensionTimeout, "extension-timeout", 3*time.Second, "how long a custom-field query may take for one batch")
+
+	flags = all.add(attachmentGroup, "Attachments")
+	flags.StringVar(&s.instance.Attachments.Root, "attachment-root", "", "the folder that holds each STORE.DIRECTORY, for the text of attachments")
+	flags.StringSliceVar(&s.instance.Attachments.AllowedHosts, "attachment-hosts", nil, "the only hosts that attachments are fetched from, as docs.example.com or *.example.com")
+	flags.StringVar(&s.instance.Attachments.TikaURL, "tika-url", "", "a Tika server for attachments other than PDF, DOCX, HTML and text, as http://host:9998")
+
+	flags = all.add(httpGroup, "API and console")
+	flags.StringVar(&s.server.Listen, "listen", "127.0.0.1:30800", "where the API, console, metrics and health are served; beyond loopback it needs credentials")
+	flags.StringVar(&s.server.User, "api-user", "", "the user that HTTP clients must send, with the password")
+	flags.StringVar(&s.server.Password, "api-password", "", "that user's password")
+	flags.StringVar(&s.server.Token, "api-token", "", "a bearer token that HTTP clients must send; a browser takes it as the password")
+	flags.StringVar(&s.server.TLSCert, "tls-cert", "", "the path of a PEM certificate, to serve HTTPS")
+	flags.StringVar(&s.server.TLSKey, "tls-key", "", "the path of that certificate's key")
+
+	flags = all.add(generalGroup, "General")
+	flags.StringVar(&s.env, "env", "auth", "a lower-case word that is in the name of every alias, index, topic and group")
 	flags.StringVar(&s.logFormat, "log-format", "text", "text or json")
+
+	return all
 }
 
 // load fills in from the environment what no flag has set, and checks the result.

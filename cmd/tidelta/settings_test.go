@@ -12,29 +12,32 @@ import (
 	"github.com/spf13/pflag"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/settings.md")
+var update = flag.Bool("update", false, "rewrite the tables in docs/settings.md")
 
 func TestSettingsPageListsEveryFlagAsTheBinaryDoes(t *testing.T) {
-	const path, header = "../../docs/settings.md", "| Variable | Default | Meaning |\n|---|---|---|\n"
+	const path, firstHeading = "../../docs/settings.md", "\n## Database\n"
 	var want strings.Builder
-	new(app).rootCommand().PersistentFlags().VisitAll(func(f *pflag.Flag) {
-		value := strings.Trim(f.DefValue, "[]")
-		if value != "" {
-			value = "`" + value + "`"
-		}
-		fmt.Fprintf(&want, "| `%s` | %s | %s |\n", variable(f.Name), value, strings.ReplaceAll(f.Usage, "*", `\*`))
-	})
+	for _, section := range new(settings).define() {
+		fmt.Fprintf(&want, "\n## %s\n\n| Variable | Default | Meaning |\n|---|---|---|\n", section.title)
+		section.flags.VisitAll(func(f *pflag.Flag) {
+			value := strings.Trim(f.DefValue, "[]")
+			if value != "" {
+				value = "`" + value + "`"
+			}
+			fmt.Fprintf(&want, "| `%s` | %s | %s |\n", variable(f.Name), value, strings.ReplaceAll(f.Usage, "*", `\*`))
+		})
+	}
 
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	prose, table, _ := strings.Cut(string(page), header)
+	prose, tables, _ := strings.Cut(string(page), firstHeading)
 	if *update {
-		if err := os.WriteFile(path, []byte(prose+header+want.String()), 0o644); err != nil {
+		if err := os.WriteFile(path, []byte(prose+want.String()), 0o644); err != nil {
 			t.Fatal(err)
 		}
-	} else if diff := cmp.Diff(want.String(), table); diff != "" {
+	} else if diff := cmp.Diff(want.String(), firstHeading+tables); diff != "" {
 		t.Errorf("run `go test ./cmd/tidelta -update`; the page differs from the flags:\n%s", diff)
 	}
 }

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+)
+
+// listed is a command, and the groups of settings that it uses. Its help shows only those.
+type listed struct {
+	command *cobra.Command
+	uses    groups
+}
+
+// commands returns every command, under its heading in `tidelta --help`.
+func (a *app) commands() []heading {
+	const servers = databaseGroup | kafkaGroup | engineGroup
+	return []heading{
+		{"Get started", []listed{
+			{a.doctorCommand(), servers | documentGroup | attachmentGroup | indexingGroup},
+			{a.runCommand(), servers | documentGroup | attachmentGroup | indexingGroup | httpGroup},
+			{a.waitCommand(), databaseGroup | kafkaGroup},
+			{a.sampleCommand(), databaseGroup},
+		}},
+		{"Look", []listed{
+			{a.statusCommand(), servers | documentGroup},
+			{a.explainCommand(), servers | documentGroup},
+			{a.traceCommand(), databaseGroup | kafkaGroup},
+			{a.verifyCommand(), servers | documentGroup},
+			{a.exportCommand(), databaseGroup | documentGroup},
+		}},
+		{"Steer", []listed{
+			{a.pauseCommand(), databaseGroup},
+			{a.resumeCommand(), databaseGroup},
+			{a.reindexCommand(), databaseGroup},
+			{a.replayCommand(), databaseGroup | kafkaGroup},
+			{a.deadCommand(), databaseGroup},
+		}},
+		{"Rebuild", []listed{
+			{a.rebuildCommand(), databaseGroup | documentGroup},
+			{a.rollbackCommand(), databaseGroup | documentGroup},
+			{a.cancelCommand(), databaseGroup},
+			{a.reportCommand(), databaseGroup},
+		}},
+		{"Sources of changes", []listed{
+			{a.captureCommand(), databaseGroup | documentGroup},
+		}},
+	}
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tidelta",
+		Short: "Keep search indexes equal to an HCL Commerce database",
+		Long: "tidelta keeps a shop's search indexes equal to its HCL Commerce database.\n\n" +
+			"Each setting is a flag and a variable: --database-url is TIDELTA_DATABASE_URL.\n" +
+			"A command's help lists the settings that it uses. It accepts the others too.",
+		Example:       "  tidelta run --deltas own\n  tidelta wait && tidelta verify",
+		Version:       version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			if err := a.settings.load(command.Root().PersistentFlags()); err != nil {
+				return err
+			}
+			a.parsed = true
+			return nil
+		},
+	}
+	root.AddCommand(versionCommand())
+	arrange(root, a.commands(), a.settings.define())
+	return root
+}
+
+// parentCommand only holds subcommands. Cobra would answer a mistyped one with help and exit 0.
+func parentCommand(name, short, example string) *cobra.Command {
+	return &cobra.Command{
+		Use: name, Short: short, Example: example, Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return usagef("%s needs a subcommand: see `tidelta %[1]s --help`", name)
+		},
+	}
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "  tidelta version",
+		Args:    cobra.NoArgs,
+		Run:     func(*cobra.Command, []string) { fmt.Println("tidelta", version) },
+	}
+}
