@@ -15,7 +15,7 @@ import (
 const Attribute event.Kind = "attribute"
 
 var attributeType = Type{
-	Kind: Attribute, Format: 1,
+	Kind: Attribute, Format: 2,
 	scope: perLanguage, read: readAttributes, tally: shop.TallyAttributes,
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: changes.CarriersOfAttributes, Kind: Product, Action: event.Build},

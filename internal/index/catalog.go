@@ -13,7 +13,7 @@ import (
 const Catalog event.Kind = "catalog"
 
 var catalogType = Type{
-	Kind: Catalog, Format: 1,
+	Kind: Catalog, Format: 2,
 	scope: perLanguage, read: readCatalogs, tally: tallyCatalogs,
 }
 

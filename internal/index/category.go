@@ -15,7 +15,7 @@ import (
 const Category event.Kind = "category"
 
 var categoryType = Type{
-	Kind: Category, Format: 1, Size: Medium, Hierarchy: true,
+	Kind: Category, Format: 2, Size: Medium, Hierarchy: true,
 	scope: perCatalog, read: readCategories, tally: shop.TallyCategories, customKey: "catgroup_id",
 	Needs: changes.Needs{Links: "unrecorded_category"},
 	Dependents: []dependents.Step{

@@ -17,7 +17,7 @@ import (
 const Product event.Kind = "product"
 
 var productType = Type{
-	Kind: Product, Noun: "entry", Format: 1, Size: Large, Guarded: true, HasAttachments: true,
+	Kind: Product, Noun: "entry", Format: 2, Size: Large, Guarded: true, HasAttachments: true,
 	scope: perCatalog, read: readProducts, tally: shop.TallyProducts, fields: productFields, hasTimes: true, customKey: "catentry_id",
 	Needs: changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms"},
 	Dependents: []dependents.Step{
