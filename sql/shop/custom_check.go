@@ -119,19 +119,20 @@ func (q CustomQuery) shape(fields []pgconn.FieldDescription, types *pgtype.Map) 
 			}
 		}
 		aliases = append(aliases, column.Alias)
+		lower := strings.ToLower(field.Name) // as AS "LANGUAGE_ID", from a query written for Db2
 		isID := !column.Array && (column.Type == CustomInteger || column.Type == CustomDecimal)
 		switch {
-		case !isID && (i == 0 || field.Name == "language_id" || field.Name == "store_id"):
+		case !isID && (i == 0 || lower == "language_id" || lower == "store_id"):
 			return shape, q.mistake(field.Name, "column %d, %q, must be an id: the first column, language_id and store_id are whole numbers", i+1, field.Name)
 		case i == 0:
 			continue
-		case slices.Contains(names, field.Name):
+		case slices.Contains(names, field.Name), lower == "language_id" && shape.Language != "", lower == "store_id" && shape.Store != "":
 			return shape, q.mistake(field.Name, "two columns are named %q: rename one with AS", field.Name)
 		case !fieldName.MatchString(field.Name):
 			return shape, q.mistake(field.Name, "column %d, %q, needs a name of letters, digits and _: give it one with AS", i+1, field.Name)
-		case field.Name == "language_id":
+		case lower == "language_id":
 			shape.Language = column.Alias
-		case field.Name == "store_id":
+		case lower == "store_id":
 			shape.Store = column.Alias
 		default:
 			shape.Columns = append(shape.Columns, column)

@@ -90,8 +90,12 @@ func list(folder string) (files []string, err error) {
 
 // add refuses a file that is in the wrong place, since its author expects it to count.
 func (s Set) add(folder, file string, keys Keys, timeLimit time.Duration) error {
-	ending := filepath.Ext(file)
-	place, name, nested := strings.Cut(strings.TrimSuffix(file, ending), "/")
+	meant := file
+	if strings.EqualFold(filepath.Ext(file), ".txt") { // Notepad adds this, and Windows then hides it
+		meant = file[:len(file)-len(".txt")]
+	}
+	ending := filepath.Ext(meant)
+	place, name, nested := strings.Cut(strings.TrimSuffix(meant, ending), "/")
 	kind := event.Kind(strings.ToLower(place))
 	switch strings.ToLower(ending) {
 	case ".sql":

@@ -86,3 +86,14 @@ func TestMistakesNameTheFile(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileCountsWithTheEndingThatNotepadAdds(t *testing.T) {
+	for name, text := range map[string]string{"product/note.sql": query, "product.json": `{"settings": {"a": 1}}`} {
+		if got := mustLoad(t, name+".txt", text).Fingerprint("product"); got != mustLoad(t, name, text).Fingerprint("product") {
+			t.Errorf("%s.txt has the fingerprint %q", name, got)
+		}
+	}
+	if got := mustLoad(t, "product/readme.txt", query).Fingerprint("product"); got != "" {
+		t.Error("readme.txt was taken for a query")
+	}
+}
