@@ -66,7 +66,7 @@ func (r *Reader) extract(ctx context.Context, location extract.Location, outcome
 		return err
 	}
 	outcome.Version = content.Version
-	key := content.TextKey()
+	key := r.extractor.TextKey(content)
 	defer r.contents.take(key)()
 	stored, err := state.KeepText(ctx, r.db, key)
 	if err != nil {

@@ -45,14 +45,15 @@ func NewReader(db *sql.DB, kafka *producer.Producer, options extract.Options) (*
 	if err != nil {
 		return nil, err
 	}
-	settings := sha256.Sum256(fmt.Appendf(nil, "%q %q %t", options.Root, slices.Sorted(slices.Values(options.AllowedHosts)), options.TikaURL != ""))
+	hosts := slices.Sorted(slices.Values(options.AllowedHosts))
+	settings := sha256.Sum256(fmt.Appendf(nil, "%q %q %t %d", options.Root, hosts, options.TikaURL != "", extract.Edition))
 	return &Reader{
 		db: db, kafka: kafka, extractor: extractor,
 		settings: fmt.Sprintf("%x", settings[:8]), workers: semaphore.NewWeighted(workers),
 	}, nil
 }
 
-// Resume asks for the assets that were last read with other settings.
+// Resume asks for the assets that were last read with other settings, or by an older tidelta.
 func (r *Reader) Resume(ctx context.Context) error {
 	ids, err := state.AssetsReadOtherwise(ctx, r.db, r.settings)
 	if err != nil {

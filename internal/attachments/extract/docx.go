@@ -6,7 +6,9 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"path"
 	"regexp"
+	"strings"
 )
 
 // The XML decoder holds a whole token and every open element in memory, so
@@ -18,7 +20,7 @@ const (
 
 var (
 	docxBody  = regexp.MustCompile(`^word/document\d*\.xml$`)
-	docxAside = regexp.MustCompile(`^word/(header|footer|footnotes|endnotes)\d*\.xml$`)
+	docxAside = regexp.MustCompile(`^word/(header|footer|footnotes|endnotes|diagrams/data|charts/chart)\d*\.xml$`) // diagrams are SmartArt
 )
 
 // docxParts returns the parts that hold text, or nil if this is not a DOCX.
@@ -39,19 +41,76 @@ func docxParts(archive *zip.Reader) []*zip.File {
 	return append(body, asides...)
 }
 
-func readDOCX(ctx context.Context, parts []*zip.File, out *textBuffer) error {
+func (r *reading) docx(ctx context.Context, archive *zip.Reader, parts []*zip.File) error {
+	byName := map[string]*zip.File{}
+	for _, part := range archive.File {
+		byName[part.Name] = part
+	}
 	for _, part := range parts {
-		r, err := part.Open()
-		if err == nil {
-			err = readWordXML(contextReader{ctx, r}, out)
-			r.Close()
+		if err := readPart(ctx, part, func(from io.Reader) error { return readWordXML(from, r.out) }); err != nil {
+			return err
 		}
-		if failure, sorted := errors.AsType[*Failure](err); sorted {
-			return failure
-		}
+		names, err := chunkNames(ctx, byName["word/_rels/"+path.Base(part.Name)+".rels"])
 		if err != nil {
-			return fail(Corrupt, "the document is damaged in %s: %v", part.Name, err)
+			return err
 		}
+		for _, name := range names {
+			chunk := byName[name]
+			if chunk == nil || r.out.full {
+				continue
+			}
+			delete(byName, name) // each is read once, however often it is named
+			claimed := ""
+			if strings.Contains(strings.ToLower(path.Ext(name)), "htm") {
+				claimed = "text/html"
+			}
+			if err := readPart(ctx, chunk, func(from io.Reader) error { return r.embedded(ctx, from, claimed) }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// chunkNames lists a part's "alternative chunks": whole files, often HTML, that report generators
+// put in a document for Word to convert when it opens it.
+func chunkNames(ctx context.Context, relationships *zip.File) (names []string, err error) {
+	if relationships == nil {
+		return nil, nil
+	}
+	var list struct {
+		Relationship []struct {
+			Type   string `xml:",attr"`
+			Target string `xml:",attr"`
+		}
+	}
+	err = readPart(ctx, relationships, func(from io.Reader) error {
+		return xml.NewDecoder(io.LimitReader(from, maxXMLToken)).Decode(&list)
+	})
+	for _, related := range list.Relationship {
+		if !strings.HasSuffix(strings.ToLower(related.Type), "/afchunk") {
+			continue
+		}
+		name, fromRoot := strings.CutPrefix(related.Target, "/")
+		if !fromRoot {
+			name = path.Join("word", name)
+		}
+		names = append(names, name)
+	}
+	return names, err
+}
+
+func readPart(ctx context.Context, part *zip.File, read func(io.Reader) error) error {
+	from, err := part.Open()
+	if err == nil {
+		err = read(contextReader{ctx, from})
+		from.Close()
+	}
+	if failure, sorted := errors.AsType[*Failure](err); sorted {
+		return failure
+	}
+	if err != nil {
+		return fail(Corrupt, "the document is damaged in %s: %v", part.Name, err)
 	}
 	return nil
 }

@@ -57,3 +57,42 @@ func TestXMLThatWouldFillMemoryIsOversized(t *testing.T) {
 	err := readWordXML(strings.NewReader("<p"+strings.Repeat(" ", maxXMLToken+1<<16)), &textBuffer{limit: 100})
 	wantFailure(t, err, Oversized, "one piece")
 }
+
+func TestDOCXGivesItsSmartArt(t *testing.T) {
+	docx := docxOf(t, "<p><t>Steps</t></p>", "word/diagrams/data1.xml",
+		`<dgm:pt><dgm:t><a:p><a:r><a:t>Fill</a:t></a:r></a:p></dgm:t><dgm:t><a:p><a:r><a:t>Boil</a:t></a:r></a:p></dgm:t></dgm:pt>`)
+	if got := textOf(t, newExtractor(t, Options{}), docx); got != "Steps\nFill\nBoil" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func withChunk(t *testing.T, body, name, chunk string) []byte {
+	return docxOf(t, body, "word/"+name, chunk, "word/_rels/document.xml.rels",
+		`<Relationships><Relationship Type="x/aFChunk" Target="/word/`+name+`"/></Relationships>`)
+}
+
+func TestDOCXGivesTheFilesThatWordWouldConvert(t *testing.T) {
+	e := newExtractor(t, Options{})
+	wantPhrases(t, textOf(t, e, fixture(t, "altchunk.docx")), "Descale monthly")
+	for name, chunk := range map[string]string{
+		"a.html": "caf&eacute; <b>noir</b>",
+		"a.txt":  "café noir",
+		"a.docx": string(docxOf(t, "<p><t>café noir</t></p>")),
+		"a.mht": "MIME-Version: 1.0\nContent-Type: multipart/related; boundary=b\n\n--b\nContent-Type: text/html; charset=utf-8\n" +
+			"Content-Transfer-Encoding: quoted-printable\n\n<p>caf=C3=A9 no=\nir</p>\n--b\nContent-Type: image/png\n\niVBOR\n--b--\n",
+	} {
+		if got := textOf(t, e, withChunk(t, "<p><t>Menu</t></p>", name, chunk)); got != "Menu\ncafé noir" {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+
+	rtf := string(fixture(t, "manual.rtf"))
+	wantPhrases(t, textOf(t, e, withChunk(t, "<p><t>Menu</t></p>", "a.rtf", rtf)), "Menu")
+	wantTextFailure(t, e, withChunk(t, "<p/>", "a.rtf", rtf), Unsupported, "TIDELTA_TIKA_URL")
+
+	nested := docxOf(t, "<p/>")
+	for range maxNesting + 1 {
+		nested = withChunk(t, "<p/>", "a.docx", string(nested))
+	}
+	wantTextFailure(t, e, nested, Oversized, "deep")
+}

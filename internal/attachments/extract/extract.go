@@ -107,11 +107,15 @@ func (e *Extractor) Fetch(ctx context.Context, loc Location) (Content, error) {
 
 // Text parses content in the format that its bytes show.
 func (e *Extractor) Text(ctx context.Context, content Content) (Text, error) {
-	out := &textBuffer{limit: e.limits.TextBytes}
-	if err := e.parse(ctx, content, out); err != nil {
+	r := reading{Extractor: e, out: &textBuffer{limit: e.limits.TextBytes}}
+	if err := r.parse(ctx, content); err != nil {
 		return Text{}, blame(ctx, err)
 	}
-	return out.text(), nil
+	text := r.out.text()
+	if text.Body == "" && r.skipped != nil {
+		return Text{}, r.skipped
+	}
+	return text, nil
 }
 
 // Close waits for a PDF that is being read, then releases the PDF engine and

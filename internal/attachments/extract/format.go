@@ -4,48 +4,92 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/gabriel-vasile/mimetype"
 )
+
+// Edition must rise whenever some file would give other text than before. Stored texts of an
+// earlier edition are then read again.
+const Edition = 2
+
+// maxNesting bounds documents within documents.
+const maxNesting = 10
 
 // Office wraps a password-protected DOCX, XLSX or PPTX in its older container,
 // as a stream of this name.
 var encryptedPackage = []byte("E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00a\x00c\x00k\x00a\x00g\x00e\x00")
 
+// reading is the work on one attachment. The documents embedded in it share its limits.
+type reading struct {
+	*Extractor
+	out      *textBuffer
+	unpacked int64 // bytes of all archives so far
+	depth    int
+	skipped  error // why an embedded document was passed over, if one was
+}
+
 // parse hands content to the parser of its format.
-func (e *Extractor) parse(ctx context.Context, content Content, out *textBuffer) error {
+func (r *reading) parse(ctx context.Context, content Content) error {
 	format := mimetype.Detect(content.Data)
 	switch {
 	case format.Is("application/pdf"):
-		return e.pdf.read(ctx, content.Data, out)
+		return r.pdf.read(ctx, content.Data, r.out)
 
 	case isA(format, "application/zip"):
-		archive, err := openArchive(content.Data, e.limits.UnpackedBytes)
+		archive, err := r.openArchive(content.Data)
 		if err != nil {
 			return err
 		}
 		if parts := docxParts(archive); parts != nil {
-			return timed(ctx, e.limits.ParseTime, func(ctx context.Context) error {
-				return readDOCX(ctx, parts, out)
-			})
+			return timed(ctx, r.limits.ParseTime, func(ctx context.Context) error { return r.docx(ctx, archive, parts) })
 		}
 
 	case format.Is("application/x-ole-storage") && bytes.Contains(content.Data, encryptedPackage):
 		return needsPassword()
 
-	case isA(format, "text/plain") && !isForeignMarkup(format):
-		return timed(ctx, e.limits.ParseTime, func(ctx context.Context) error {
-			return readTextual(ctx, content, format, out)
+	case isText(format, content.Data):
+		return timed(ctx, r.limits.ParseTime, func(ctx context.Context) error {
+			if message := asMail(content.Data); message != nil {
+				return r.mail(ctx, message)
+			}
+			return readTextual(ctx, content, r.out)
 		})
 	}
 
-	if e.tika == nil {
+	if r.tika == nil {
 		return fail(Unsupported, "%s is read only through Tika; set TIDELTA_TIKA_URL", format)
 	}
-	return e.tika.read(ctx, content.Data, out)
+	return r.tika.read(ctx, content.Data, r.out)
+}
+
+// embedded reads a document within another. One that cannot be read does not hide the text around it.
+func (r *reading) embedded(ctx context.Context, from io.Reader, claimed string) error {
+	if r.depth == maxNesting {
+		return tooNested()
+	}
+	r.depth++
+	defer func() { r.depth-- }()
+
+	data, err := io.ReadAll(io.LimitReader(contextReader{ctx, from}, r.limits.FileBytes+1))
+	if err != nil {
+		return fail(Corrupt, "a document within it is damaged: %v", err)
+	} else if int64(len(data)) > r.limits.FileBytes {
+		return tooLarge(r.limits.FileBytes)
+	}
+	r.out.write("\n")
+	err = r.parse(ctx, Content{Data: data, MIME: claimed})
+	r.out.write("\n")
+	if failure, ok := errors.AsType[*Failure](err); ok && (failure.Kind == Unsupported || failure.Kind == Encrypted) {
+		r.skipped, err = err, nil
+	}
+	return err
+}
+
+func tooNested() error {
+	return fail(Oversized, "it has documents within documents more than %d deep", maxNesting)
 }
 
 func isA(format *mimetype.MIME, family string) bool {
@@ -57,26 +101,31 @@ func isA(format *mimetype.MIME, family string) bool {
 	return false
 }
 
-// isForeignMarkup is true of formats that are stored as text but would fill
-// the index with their syntax.
-func isForeignMarkup(format *mimetype.MIME) bool {
-	return format.Is("text/rtf") || format.Is("image/svg+xml") || format.Is("message/rfc822") ||
-		isA(format, "text/xml") && !format.Is("application/xhtml+xml")
+// isText is true of plain text, HTML and mail.
+func isText(format *mimetype.MIME, data []byte) bool {
+	head := data[:min(len(data), 4<<10)]
+	switch {
+	case format.Is("text/rtf"), format.Is("application/postscript"):
+		return false // stored as text, but they would fill the index with their syntax
+	case format.Is("image/svg+xml"), isA(format, "text/xml"):
+		return bytes.Contains(bytes.ToLower(head), []byte("<html"))
+	}
+	// Text can start like another format, as with "MZ", or have a control character in it.
+	return isA(format, "text/plain") || !bytes.Contains(head, []byte{0}) && isMostlyUTF8(head)
 }
 
 // openArchive trusts the sizes that the archive declares, because archive/zip
 // fails a part that unpacks to more.
-func openArchive(data []byte, maxUnpacked int64) (*zip.Reader, error) {
+func (r *reading) openArchive(data []byte) (*zip.Reader, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is written to disk
 		return nil, fail(Corrupt, "the document is damaged or incomplete: %v", err)
 	}
-	room := uint64(maxUnpacked)
 	for _, part := range archive.File {
-		if part.UncompressedSize64 > room {
-			return nil, fail(Oversized, "it unpacks to more than the limit of %s", byteSize(maxUnpacked))
+		if part.UncompressedSize64 > uint64(r.limits.UnpackedBytes-r.unpacked) {
+			return nil, fail(Oversized, "it unpacks to more than the limit of %s", byteSize(r.limits.UnpackedBytes))
 		}
-		room -= part.UncompressedSize64
+		r.unpacked += int64(part.UncompressedSize64)
 	}
 	return archive, nil
 }
@@ -85,13 +134,16 @@ func needsPassword() error {
 	return fail(Encrypted, "it needs a password to open; attach a copy without one")
 }
 
-// TextKey is equal for contents whose text is equal. The claimed type is part of it only where
-// that changes how the bytes are read.
-func (c Content) TextKey() string {
-	key := hex.EncodeToString(c.SHA256[:])
-	if !isA(mimetype.Detect(c.Data), "text/plain") {
+// TextKey is equal for contents whose text is equal. Tika and the claimed type are part of it only
+// where they can change how the bytes are read.
+func (e *Extractor) TextKey(c Content) string {
+	key := fmt.Sprintf("%x %d", c.SHA256, Edition)
+	switch format := mimetype.Detect(c.Data); {
+	case format.Is("application/pdf"):
 		return key
+	case isText(format, c.Data) && asMail(c.Data) == nil:
+		isHTML, encoding := claims(c.MIME)
+		return fmt.Sprintf("%s %t %s", key, isHTML, encoding)
 	}
-	isHTML, encoding := claims(c.MIME)
-	return fmt.Sprintf("%s %t %s", key, isHTML, encoding)
+	return fmt.Sprintf("%s %t", key, e.tika != nil)
 }

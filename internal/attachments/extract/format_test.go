@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -16,6 +17,11 @@ func TestContentDecidesTheFormatWhateverTypeIsClaimed(t *testing.T) {
 		"manual.html":      {"the glimmerwadding with", accents, scripts},
 		"utf8-bom.txt":     {"the pewterglint with", accents, scripts},
 		"utf16.txt":        {"the sorrelquoin with", accents, scripts},
+		"late-meta.html":   {"Пустой чайник"},
+		"mixed-utf8.txt":   {"Détartrage mensuel. Größe."},
+		"sjis.txt":         {"取扱説明書 ケトルを火にかけないでください。"},
+		"angle.txt":        {"at <b 30 degrees. Contact <support desk> for spares. Load <max 5 kg and height >2 m."},
+		"letter.txt":       {"From: Fernwick support", "Stop using the lid."},
 		"windows-1252.txt": {"the wickerfathom with", accents, "20 €"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -49,12 +55,47 @@ func TestTextAndHTMLComeOutAsAReaderSeesThem(t *testing.T) {
 		{"page in UTF-16", "text/html", utf16Page, "café"},
 		{"inline and block tags", "", "<html><title>T</title>de<b>scal</b>e<td>a<td>b<br>caf&eacute;", "T\ndescale\na\nb\ncafé"},
 		{"unseen parts", "", "<html><style>p{}</style><script>a<b</script><!-- c --><template><p>d</template><noscript><p>seen</noscript>", "seen"},
+		{"fragment with no type", "", "<ul><li>one<li>two", "one\ntwo"},
+		{"page in UTF-16 with no type", "", utf16Page, "café"},
+		{"text that starts like a tag", "", "<b 30 degrees, ask <support desk>", "<b 30 degrees, ask <support desk>"},
+		{"text that starts like a program", "", "MZ-80 spares", "MZ-80 spares"},
+		{"text with an end-of-file mark", "", "lid\r\n\x1a", "lid"},
+		{"XHTML with a drawing", "", `<?xml version="1.0"?><html><svg xmlns="http://www.w3.org/2000/svg"/><p>one</p></html>`, "one"},
+		{"saved mail", "", "From: a\nSubject: =?utf-8?q?caf=C3=A9?=\nContent-Type: text/plain\nContent-Transfer-Encoding: base64\n\nbGlk\n", "café\nlid"},
 		{"fragment", "text/html", "<ul><li>one<li>two", "one\ntwo"},
 		{"XHTML", "", `<?xml version="1.0"?><html xmlns="http://www.w3.org/1999/xhtml"><script src="a"/><p>one</p></html>`, "one"},
 	} {
 		text, err := e.Text(t.Context(), Content{Data: []byte(c.in), MIME: c.claimed})
 		if err != nil || text.Body != c.want {
 			t.Errorf("%s: got %.80q, %v; want %.80q", c.name, text.Body, err, c.want)
+		}
+	}
+}
+
+func TestTextIsTheSameInTheUsualEncodingsOfItsLanguage(t *testing.T) {
+	e := newExtractor(t, Options{})
+	english := strings.Repeat("Rinse the kettle before use, and dry it with the cloth. ", 30)
+	for text, labels := range map[string]string{
+		english + "Don’t.": "windows-1252",
+		english + "Café":   "windows-1252",
+		english + "30 °C":  "windows-1252",
+		"The maker’s “best” kettle – now 20 €":                    "windows-1252",
+		"Größe und Gewicht des Wasserkochers für die Küche":       "windows-1252",
+		"Détartrez la cafetière à l’eau tiède une fois par mois.": "windows-1252",
+		"¿Cómo se limpia? Añada agua fría y jabón.":               "windows-1252",
+		"Пустой чайник нельзя ставить на огонь. Налейте воду.":    "windows-1251 koi8-r",
+		"Οδηγίες χρήσης για τον βραστήρα και το καπάκι":           "windows-1253",
+		"取扱説明書①ケトルを火にかけないでください。":                                  "shift_jis",
+		"使用说明书：请不要把空水壶放在火上。每个月清洗一次。":                              "gbk",
+		"사용 설명서 빈 주전자를 불에 올리지 마십시오.":                              "euc-kr",
+	} {
+		for label := range strings.FieldsSeq("utf-8 " + labels) {
+			encoding, _ := charset.Lookup(label)
+			saved, err := encoding.NewEncoder().Bytes([]byte(text))
+			must(t, err)
+			if got := textOf(t, e, saved); got != text {
+				t.Errorf("%s: got …%q", label, got[max(0, len(got)-80):])
+			}
 		}
 	}
 }

@@ -102,14 +102,17 @@ func serve(t *testing.T, handler http.HandlerFunc) (url, host string) {
 	return server.URL, server.Listener.Addr().String()
 }
 
-func docxOf(t testing.TB, documentXML string) []byte {
+// docxOf takes further parts as pairs of a name and its content.
+func docxOf(t testing.TB, documentXML string, others ...string) []byte {
 	t.Helper()
 	var buf bytes.Buffer
 	archive := zip.NewWriter(&buf)
-	part, err := archive.Create("word/document.xml")
-	must(t, err)
-	_, err = part.Write([]byte(documentXML))
-	must(t, err)
+	for pair := range slices.Chunk(append([]string{"word/document.xml", documentXML}, others...), 2) {
+		part, err := archive.Create(pair[0])
+		must(t, err)
+		_, err = part.Write([]byte(pair[1]))
+		must(t, err)
+	}
 	must(t, archive.Close())
 	return buf.Bytes()
 }

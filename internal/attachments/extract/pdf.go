@@ -3,10 +3,10 @@ package extract
 import (
 	"errors"
 	"regexp"
+	"strings"
 
 	"github.com/klippa-app/go-pdfium"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
-	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 )
 
@@ -31,9 +31,14 @@ func readPDF(engine pdfium.Pdfium, data []byte, out *textBuffer) error {
 	if err != nil {
 		return err
 	}
+	form, err := openForm(engine, doc.Document)
+	if err != nil {
+		return err
+	}
 	readable := false
 	for i := 0; i < pages.PageCount && !out.full; i++ {
-		text, err := pageText(engine, doc.Document, i)
+		page := requests.Page{ByIndex: &requests.PageByIndex{Document: doc.Document, Index: i}}
+		text, err := pageText(engine, page)
 		if errors.Is(err, pdferrors.ErrPage) {
 			continue // one broken page should not hide the rest of a manual
 		}
@@ -43,6 +48,11 @@ func readPDF(engine pdfium.Pdfium, data []byte, out *textBuffer) error {
 		readable = true
 		out.write(joinHyphenated(text))
 		out.write("\n")
+		if form != nil {
+			if err := form.writeFields(page, out); err != nil {
+				return err
+			}
+		}
 	}
 	if !readable {
 		return pdferrors.ErrPage
@@ -51,10 +61,8 @@ func readPDF(engine pdfium.Pdfium, data []byte, out *textBuffer) error {
 }
 
 // pageText takes a page in one call; GetPageText makes one for each character.
-func pageText(engine pdfium.Pdfium, doc references.FPDF_DOCUMENT, index int) (string, error) {
-	page, err := engine.FPDFText_LoadPage(&requests.FPDFText_LoadPage{
-		Page: requests.Page{ByIndex: &requests.PageByIndex{Document: doc, Index: index}},
-	})
+func pageText(engine pdfium.Pdfium, of requests.Page) (string, error) {
+	page, err := engine.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: of})
 	if err != nil {
 		return "", err
 	}
@@ -67,6 +75,9 @@ func pageText(engine pdfium.Pdfium, doc references.FPDF_DOCUMENT, index int) (st
 	text, err := engine.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: page.TextPage, Count: chars.Count})
 	if err != nil {
 		return "", err
+	}
+	if strings.ContainsFunc(text.Text, isRightToLeft) {
+		return textInReadingOrder(engine, page.TextPage, chars.Count)
 	}
 	return text.Text, nil
 }

@@ -36,6 +36,17 @@ func TestPDF(t *testing.T) {
 	t.Run("other scripts come in reading order", func(t *testing.T) {
 		wantPhrases(t, textOf(t, e, fixture(t, "scripts.pdf")), "zephyrloom", scripts, "הוראות", "تعليمات")
 	})
+	t.Run("Arabic that a browser printed comes in reading order", func(t *testing.T) {
+		wantPhrases(t, textOf(t, e, fixture(t, "rtl.pdf")), "نظف الغلاية كل شهر", "נקו את הקומקום", "غلاية Emberkiln جديدة", "Efficient")
+	})
+	t.Run("a filled field is read, unless a viewer hides it", func(t *testing.T) {
+		form := fixture(t, "form.pdf")
+		for flags, want := range map[string]string{"/F 4": "Model:\nEmberkiln", "/F 2": "Model:", "/Ff 8192": "Model:"} {
+			if got := textOf(t, e, bytes.Replace(form, []byte("/F 4"), []byte(flags), 1)); got != want {
+				t.Errorf("%s: got %q, want %q", flags, got, want)
+			}
+		}
+	})
 	t.Run("columns come one after the other", func(t *testing.T) {
 		wantPhrases(t, textOf(t, e, fixture(t, "columns.pdf")),
 			"begins with the marlowick valve and runs on over several lines until it ends here. The right column", "recommissioning")

@@ -7,24 +7,27 @@ import (
 	"errors"
 	"io"
 	"mime"
-	"unicode/utf8"
+	"regexp"
 
-	"github.com/gabriel-vasile/mimetype"
 	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding/unicode"
 )
 
-// readTextual reads plain text and HTML. Only here does the claimed type
-// count, for what bytes cannot show: a character set, and that a fragment
-// such as "<ul>..." is meant as HTML.
-func readTextual(ctx context.Context, content Content, format *mimetype.MIME, out *textBuffer) error {
-	encoding, _, certain := charset.DetermineEncoding(content.Data, content.MIME)
-	if !certain && utf8.Valid(content.Data) { // the guess is from the first 1,024 bytes alone
-		encoding = unicode.UTF8
-	}
-	decoded := encoding.NewDecoder().Reader(contextReader{ctx, bytes.NewReader(content.Data)})
+var (
+	startsWithTag = regexp.MustCompile(`^[\s\x{FEFF}]*<`)
+	// markup matches what prose does not have, as it has "<b 30 degrees" or "<support desk>".
+	markup = regexp.MustCompile(`(?i)</[a-z][a-z0-9]*>|<(!doctype|html|head|body|style|br|p|li|div)\s*/?>|<!doctype html|<[a-z][a-z0-9]*\s+[a-z:-]+=`)
+)
 
-	if isHTML, _ := claims(content.MIME); isHTML || format.Is("text/html") || format.Is("application/xhtml+xml") {
+// readTextual reads plain text and HTML. Only here does the claimed type count, for what bytes
+// cannot show: a character set, and that a fragment such as "Keep <b>dry</b>" is meant as HTML.
+func readTextual(ctx context.Context, content Content, out *textBuffer) error {
+	const headBytes = 64 << 10
+	decoder := encodingOf(content.Data, content.MIME).NewDecoder()
+	decoded := bufio.NewReaderSize(decoder.Reader(contextReader{ctx, bytes.NewReader(content.Data)}), headBytes)
+	head, _ := decoded.Peek(headBytes) // an error comes again with the reading
+
+	claimsHTML, _ := claims(content.MIME)
+	if (claimsHTML || startsWithTag.Match(head)) && (markup.Match(head) || !bytes.Contains(head, []byte("<"))) {
 		return readHTML(decoded, out)
 	}
 	return readPlain(decoded, out)
