@@ -50,7 +50,14 @@ type batchSender interface {
 	SendBatch(context.Context, *pgx.Batch) pgx.BatchResults
 }
 
-func (r *Reads) send(ctx context.Context, to batchSender) error {
+func fit(batch *pgx.Batch, shape Shape) {
+	for _, queued := range batch.QueuedQueries {
+		queued.SQL = shape.Fit(queued.SQL)
+	}
+}
+
+func (r *Reads) send(ctx context.Context, to batchSender, shape Shape) error {
+	fit(&r.batch, shape)
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.timeout, CallTimeout))
 	defer cancel()
 	r.mark = time.Now()
@@ -62,7 +69,9 @@ func (r *Reads) send(ctx context.Context, to batchSender) error {
 }
 
 // Run sends queries as one transaction, and fills their destinations.
-func (db *DB) Run(ctx context.Context, r *Reads) error { return r.send(ctx, db.pool) }
+func (db *DB) Run(ctx context.Context, r *Reads) error {
+	return db.fitted(ctx, func(shape Shape) error { return r.send(ctx, db.pool, shape) })
+}
 
 // Rows returns the rows of one query, scanned as by Collect.
 func Rows[T any](ctx context.Context, from Reader, q Query, args ...any) ([]T, error) {
@@ -108,11 +117,15 @@ func first[T any](q Query, values []T, err error) (none T, _ error) {
 }
 
 // Exec runs a statement or a script, and returns the number of rows that it changed.
-func (db *DB) Exec(ctx context.Context, q Query, args ...any) (int64, error) {
+func (db *DB) Exec(ctx context.Context, q Query, args ...any) (changed int64, err error) {
 	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
 	defer cancel()
-	tag, err := db.pool.Exec(ctx, q.Text, args...)
-	return tag.RowsAffected(), Describe(q.Name, err)
+	err = db.fitted(ctx, func(shape Shape) error {
+		tag, err := db.pool.Exec(ctx, shape.Fit(q.Text), args...)
+		changed = tag.RowsAffected()
+		return err
+	})
+	return changed, Describe(q.Name, err)
 }
 
 // Do is Exec for callers that need no count.
@@ -131,5 +144,8 @@ func (b *Batch) Add(q Query, args ...any) { b.batch.Queue(q.Text, args...) }
 func (db *DB) Send(ctx context.Context, what string, b *Batch) error {
 	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
 	defer cancel()
-	return Describe(what, db.pool.SendBatch(ctx, &b.batch).Close())
+	return Describe(what, db.fitted(ctx, func(shape Shape) error {
+		fit(&b.batch, shape)
+		return db.pool.SendBatch(ctx, &b.batch).Close()
+	}))
 }

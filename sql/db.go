@@ -33,7 +33,7 @@ const (
 type Config struct {
 	URL      string
 	Schema   string // empty: the role's search path
-	TimeZone string // of the Commerce timestamps; empty: UTC
+	TimeZone string // of the Commerce timestamps; empty: UTC, but see RequireZone
 	// Tables are locked by every snapshot. shop.Open fills them in.
 	Tables []string
 }
@@ -43,7 +43,9 @@ type DB struct {
 	pool *pgxpool.Pool
 	// The scripts that begin a snapshot, without and with a ticket.
 	plain, ticketed Query
-	rewrite         func(string) string // see Rewriting
+	shapes          *shapes
+	raw             bool // queries are sent as they are written
+	zoneGiven       bool
 }
 
 // unescapedPassword finds a URL whose password has a bare @ or /. pgx would take a part of that password for
@@ -69,7 +71,7 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 		if err := requireOwnSession(ctx, conn); err != nil {
 			return err
 		}
-		_, err := conn.Exec(ctx, query("session/configure").Text, config.TimeZone, config.Schema)
+		_, err := conn.Exec(ctx, query("session/configure").Text, ZoneName(config.TimeZone), config.Schema)
 		return err
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, poolConfig)
@@ -77,7 +79,10 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 		return nil, err
 	}
 	tables := strings.Join(config.Tables, ", ")
-	return &DB{pool: pool, plain: SessionQueries.Render("session/snapshot", tables), ticketed: SessionQueries.Render("session/ticket", tables)}, nil
+	return &DB{
+		pool: pool, raw: true, zoneGiven: config.TimeZone != "",
+		plain: SessionQueries.Render("session/snapshot", tables), ticketed: SessionQueries.Render("session/ticket", tables),
+	}, nil
 }
 
 // Close waits for the connections in use, then closes them all.
@@ -86,13 +91,6 @@ func (db *DB) Close() { db.pool.Close() }
 // Now reads the database's clock, which is the one that instances share.
 func (db *DB) Now(ctx context.Context) (time.Time, error) {
 	return Value[time.Time](ctx, db, query("session/now"))
-}
-
-// Rewriting returns the same database, whose snapshots pass each query through rewrite first.
-func (db *DB) Rewriting(rewrite func(text string) string) *DB {
-	copied := *db
-	copied.rewrite = rewrite
-	return &copied
 }
 
 // Session takes a connection out of the pool, for work that outlasts a statement. The caller closes it.

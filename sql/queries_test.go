@@ -1,7 +1,6 @@
 package sql_test
 
 import (
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -31,13 +30,15 @@ const customQuery = "SELECT catentry_id, partnumber FROM catentry WHERE catentry
 
 var allEntries = shop.Queries.Get("product/all").Text
 
-// statements returns a database with our schema, and every whole query by name.
-func statements(t *testing.T) (*testbed.Database, map[string]string) {
-	database := testbed.NewDatabase(t)
+// statements gives a database our schema, and returns every whole query by name, as it is sent there.
+func statements(t *testing.T, database *testbed.Database) map[string]string {
 	db, err := shop.Open(t.Context(), sql.Config{URL: database.URL})
 	testbed.Must(t, err)
 	defer db.Close()
 	testbed.Must(t, db.Migrate(t.Context(), "auth"))
+
+	schema, err := shop.ReadSchema(t.Context(), db)
+	testbed.Must(t, err)
 
 	texts := map[string]string{}
 	for _, table := range shop.Tables {
@@ -50,12 +51,16 @@ func statements(t *testing.T) (*testbed.Database, map[string]string) {
 			texts[name] = transactionLine.ReplaceAllString(queries.Render(name, fillings[name]).Text, "")
 		}
 	}
-	return database, texts
+	for name, text := range texts {
+		texts[name] = schema.Fit(text)
+	}
+	return texts
 }
 
-func TestEveryWholeQueryPrepares(t *testing.T) {
-	database, texts := statements(t)
-	expectAllPrepare(t, database, texts)
+func TestEveryWholeQueryPreparesWithAndWithoutTheOptionalTables(t *testing.T) {
+	for _, database := range []*testbed.Database{testbed.NewDatabase(t), testbed.NewBaseDatabase(t)} {
+		expectAllPrepare(t, database, statements(t, database))
+	}
 }
 
 func refused(t *testing.T, database *testbed.Database, texts map[string]string) map[string]error {
@@ -83,7 +88,8 @@ func expectAllPrepare(t *testing.T, database *testbed.Database, texts map[string
 }
 
 func TestNoColumnThatAShopAddsMakesAQueryAmbiguous(t *testing.T) {
-	database, texts := statements(t)
+	database := testbed.NewDatabase(t)
+	texts := statements(t, database)
 	// Each table gets a column for every word of the queries that read it. The type has no
 	// operators, so a query that silently picks one up fails too.
 	for _, table := range append(shop.TableNames(), "ti_delta_catentry", "ti_delta_catgroup") {
@@ -100,42 +106,4 @@ func TestNoColumnThatAShopAddsMakesAQueryAmbiguous(t *testing.T) {
 		}
 	}
 	expectAllPrepare(t, database, texts)
-}
-
-func TestQueriesNeedOnlyTheColumnsThatDoctorAsksFor(t *testing.T) {
-	database, texts := statements(t)
-	tables, columns := shop.NeededColumns()
-	var needed []string
-	for i := range tables {
-		needed = append(needed, tables[i]+"."+columns[i])
-	}
-	database.Exec(fmt.Sprintf(`DO $$ DECLARE c record; BEGIN
-		FOR c IN SELECT table_name, column_name FROM information_schema.columns
-		         WHERE table_schema = 'public' AND table_name = ANY ('{%s}') AND table_name || '.' || column_name <> ALL ('{%s}') LOOP
-			EXECUTE format('ALTER TABLE %%I DROP COLUMN %%I CASCADE', c.table_name, c.column_name);
-		END LOOP; END $$`, strings.Join(tables, ","), strings.Join(needed, ",")))
-	expectAllPrepare(t, database, texts)
-}
-
-func TestStandInsHaveTheColumnsOfOurTables(t *testing.T) {
-	database, texts := statements(t)
-	columns := func(text string) (all []string) {
-		statement, err := database.Conn.PgConn().Prepare(t.Context(), "", text, nil)
-		testbed.Must(t, err)
-		for _, field := range statement.Fields {
-			all = append(all, fmt.Sprint(field.Name, field.DataTypeOID))
-		}
-		return all
-	}
-	for name, text := range texts {
-		table, isStandIn := strings.CutPrefix(name, "absent/")
-		if !isStandIn {
-			continue
-		}
-		for _, column := range columns(text) {
-			if !slices.Contains(columns("TABLE tidelta."+table), column) {
-				t.Errorf("%s has no column %s, of its stand-in's type", table, column)
-			}
-		}
-	}
 }

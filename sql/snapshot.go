@@ -22,8 +22,9 @@ type Snapshot struct {
 	// Timings lists the queries run so far.
 	Timings []Timing
 
-	db   *DB
-	conn *pgxpool.Conn
+	db    *DB
+	shape Shape
+	conn  *pgxpool.Conn
 }
 
 // DB returns the database that the snapshot is of.
@@ -54,6 +55,16 @@ func (db *DB) WithSnapshot(ctx context.Context, read func(*Snapshot) error) erro
 func (db *DB) snapshot(ctx context.Context, begin Query, read func(*Snapshot) error, fill func(*Snapshot, []*pgconn.Result)) error {
 	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
 	defer cancel()
+	return db.fitted(ctx, func(shape Shape) error {
+		return db.inSnapshot(ctx, Query{begin.Name, shape.Fit(begin.Text)}, func(conn *pgxpool.Conn, results []*pgconn.Result) error {
+			s := &Snapshot{db: db, shape: shape, conn: conn}
+			fill(s, results)
+			return read(s)
+		})
+	})
+}
+
+func (db *DB) inSnapshot(ctx context.Context, begin Query, read func(*pgxpool.Conn, []*pgconn.Result) error) error {
 	conn, results, err := db.begin(ctx, begin)
 	// Autovacuum locks a table for a moment when it shortens it.
 	for attempt := 1; Code(err) == LockNotAvailable && attempt < 20 && retry.Sleep(ctx, 50*time.Millisecond) == nil; attempt++ {
@@ -63,9 +74,7 @@ func (db *DB) snapshot(ctx context.Context, begin Query, read func(*Snapshot) er
 		return Describe(begin.Name, err)
 	}
 	defer conn.Release() // the pool closes a connection that is still in a transaction
-	s := &Snapshot{db: db, conn: conn}
-	fill(s, results)
-	err = read(s)
+	err = read(conn, results)
 	_, _ = conn.Exec(ctx, "ROLLBACK") // what was read stands, whether or not this gets through
 	return err
 }
@@ -93,12 +102,7 @@ func (s *Snapshot) Conn() *pgx.Conn { return s.conn.Conn() }
 
 // Run sends queries in one round trip, and fills their destinations.
 func (s *Snapshot) Run(ctx context.Context, r *Reads) error {
-	if s.db.rewrite != nil {
-		for _, queued := range r.batch.QueuedQueries {
-			queued.SQL = s.db.rewrite(queued.SQL)
-		}
-	}
-	err := r.send(ctx, s.conn)
+	err := r.send(ctx, s.conn, s.shape)
 	s.Timings = append(s.Timings, r.timings...)
 	return err
 }

@@ -7,3 +7,8 @@ import _ "embed"
 //
 //go:embed schema.sql
 var Schema string
+
+// SchemaMore is schema-more.sql: the optional tables and columns.
+//
+//go:embed schema-more.sql
+var SchemaMore string

@@ -8,6 +8,7 @@ import (
 	"tidelta/internal/control/instance"
 	"tidelta/internal/telemetry"
 	"tidelta/internal/web/api"
+	"tidelta/sql"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -32,7 +33,7 @@ func (a *app) runCommand() *cobra.Command {
 			running.Mount(server)
 			stop := server.Start()
 			defer stop()
-			if err = running.Run(command.Context()); errors.Is(err, instance.ErrTimeZone) {
+			if err = running.Run(command.Context()); errors.Is(err, sql.ErrTimeZone) {
 				return asUsage(err)
 			}
 			return err

@@ -56,7 +56,7 @@ func (s *settings) define() (all sections) {
 	flags := all.add(databaseGroup, "Database")
 	flags.StringVar(&s.database.URL, "database-url", "", "the Commerce database, as postgres://user:password@host:5432/database")
 	flags.StringVar(&s.database.Schema, "database-schema", "", "the schema of the Commerce tables, if it is not on the role's search path")
-	flags.StringVar(&s.database.TimeZone, "database-timezone", "UTC", "the zone of the Commerce timestamps, as Europe/Paris")
+	flags.StringVar(&s.database.TimeZone, "database-timezone", "", "the zone of the Commerce timestamps, as Europe/Paris or +09:00; needed unless the database's own zone is UTC")
 
 	flags = all.add(kafkaGroup, "Kafka")
 	flags.StringSliceVar(&s.kafka.Brokers, "kafka-brokers", nil, "Kafka brokers, as host:port, separated by commas")

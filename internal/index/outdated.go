@@ -8,6 +8,7 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/retry"
+	"tidelta/sql"
 	"tidelta/sql/state"
 )
 
@@ -20,7 +21,7 @@ func (b *Builder) Settings(kind event.Kind) string {
 	}{Options{NoFallback: b.options.NoFallback}, b.options.Extensions.Fingerprint(kind)}
 	t := Of(kind)
 	if t.hasTimes || len(b.options.Extensions.Queries[kind]) > 0 {
-		settings.TimeZone = b.options.TimeZone
+		settings.TimeZone = sql.ZoneName(b.options.TimeZone)
 	}
 	if t.Shared {
 		settings.Stores = slices.Compact(slices.Sorted(slices.Values(b.options.Stores)))

@@ -28,9 +28,9 @@ var Queries = sql.Load(queryFiles, shop.Queries, nil)
 
 var createTable = regexp.MustCompile(`(?m)^CREATE TABLE (\w+)`)
 
-// generate generates a catalog, in one transaction. It runs schema if the Commerce tables are
+// generate generates a catalog, in one transaction. It runs each of schemas whose tables are
 // missing, and refuses them if any has a row.
-func generate(ctx context.Context, db *sql.DB, schema string, shape Shape) error {
+func generate(ctx context.Context, db *sql.DB, schemas []string, shape Shape) error {
 	conn, err := db.Session(ctx)
 	if err != nil {
 		return err
@@ -42,12 +42,17 @@ func generate(ctx context.Context, db *sql.DB, schema string, shape Shape) error
 	}
 
 	var tables []string
-	for _, match := range createTable.FindAllStringSubmatch(schema, -1) {
-		tables = append(tables, match[1])
-	}
-	created, err := createIfMissing(ctx, tx, schema, tables)
-	if err != nil {
-		return err
+	created := true
+	for _, schema := range schemas {
+		var own []string
+		for _, match := range createTable.FindAllStringSubmatch(schema, -1) {
+			own = append(own, match[1])
+		}
+		isNew, err := createIfMissing(ctx, tx, schema, own)
+		if err != nil {
+			return err
+		}
+		tables, created = append(tables, own...), created && isNew
 	}
 	steps := []string{"begin", "words", "stores", "categories", "attributes", "entries", "links", "prices", "analyze"}
 	if created {

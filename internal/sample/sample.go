@@ -44,5 +44,5 @@ func Fill(ctx context.Context, db *sql.DB, shape Shape) error {
 	if err := Check(shape); err != nil {
 		return err
 	}
-	return generate(ctx, db, testdata.Schema, shape)
+	return generate(ctx, db, []string{testdata.Schema, testdata.SchemaMore}, shape)
 }

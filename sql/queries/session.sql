@@ -4,7 +4,7 @@ SELECT pg_backend_pid()
 -- name: configure
 -- With the session in the shop's zone, a cast to timestamptz reads a Commerce timestamp rightly.
 -- The time-outs free what a frozen instance holds.
-SELECT set_config('TimeZone', coalesce(nullif($1, ''), 'UTC'), false),
+SELECT set_config('TimeZone', $1, false),
        set_config('search_path', coalesce(quote_ident(nullif($2, '')), current_setting('search_path')), false),
        set_config('client_encoding', 'UTF8', false),
        set_config('default_transaction_isolation', 'read committed', false),
@@ -12,6 +12,13 @@ SELECT set_config('TimeZone', coalesce(nullif($1, ''), 'UTC'), false),
        set_config('lock_timeout', '10s', false),
        set_config('idle_in_transaction_session_timeout', '30s', false),
        set_config('jit', 'off', false)
+
+-- name: own_zone
+-- The zone that a session has unless it sets one, and whether that is UTC all year round.
+SELECT reset_val AS name,
+       (SELECT bool_and(day AT TIME ZONE reset_val = day AT TIME ZONE 'UTC')
+        FROM generate_series(now(), now() + interval '1 year', '1 month') day) AS utc
+FROM pg_settings WHERE name = 'TimeZone'
 
 -- name: now
 SELECT clock_timestamp()

@@ -23,48 +23,38 @@ func ReadServer(ctx context.Context, db *sql.DB) (Server, error) {
 	return sql.Row[Server](ctx, db, query("doctor/server"))
 }
 
-// NeededColumns lists the columns that we read, each with the name of its table.
-func NeededColumns() (tables, names []string) {
-	add := func(table string, columns []Column) {
-		for _, column := range columns {
-			tables, names = append(tables, table), append(names, column.Name)
-		}
-	}
-	for _, table := range Tables {
-		add(table.Name, table.Columns())
-	}
-	for _, table := range DeltaTables {
-		add(table.Name, table.Columns())
-	}
-	return tables, names
+// Grants are statements that a DBA must run.
+type Grants struct {
+	ToRead   []string // before documents can be built
+	ToFollow []string // before changes can be followed
+	Optional []string // before the optional tables and columns count
 }
 
-// MissingColumns lists, as TABLE.COLUMN, those that we read and the database lacks.
-func MissingColumns(ctx context.Context, db *sql.DB) ([]string, error) {
-	tables, columns := NeededColumns()
-	return sql.Values[string](ctx, db, query("doctor/missing_columns"), tables, columns)
-}
-
-// MissingGrants returns the statements that a DBA must run: before documents can be read, and
-// before changes can be followed.
-func MissingGrants(ctx context.Context, db *sql.DB, ownDeltas bool) (toRead, toFollow []string, err error) {
+// MissingGrants returns the grants that the role lacks.
+func MissingGrants(ctx context.Context, db *sql.DB, schema *Schema, ownDeltas bool) (Grants, error) {
+	var errs []error
+	missing := func(q sql.Query, args ...any) []string {
+		statements, err := sql.Values[string](ctx, db, q, args...)
+		errs = append(errs, err)
+		return statements
+	}
 	var deltaTables []string
 	for _, table := range DeltaTables {
-		deltaTables = append(deltaTables, table.Name)
+		if found := schema.Find(table.Name); found.Kind != Absent {
+			deltaTables = append(deltaTables, found.Relation)
+		}
 	}
-	rights := []string{"SELECT"}
+	onTables, toSelect, onDeltas := query("doctor/missing_grants"), []string{"SELECT"}, []string{"SELECT"}
 	if ownDeltas {
-		rights = append(rights, "UPDATE", "DELETE")
+		onDeltas = append(onDeltas, "UPDATE", "DELETE")
 	}
-	toRead, readErr := sql.Values[string](ctx, db, query("doctor/missing_grants"), TableNames(), []string{"SELECT"})
-	deltas, deltasErr := sql.Values[string](ctx, db, query("doctor/missing_grants"), deltaTables, rights)
-	schema, schemaErr := sql.Values[string](ctx, db, query("doctor/missing_schema"))
-	return toRead, slices.Concat(deltas, schema), errors.Join(readErr, deltasErr, schemaErr)
-}
-
-// MissingIndexes returns the statements that would spare each batch the scan of a table.
-func MissingIndexes(ctx context.Context, db *sql.DB) ([]string, error) {
-	return sql.Values[string](ctx, db, query("doctor/missing_indexes"))
+	needed, optional := schema.ungranted()
+	grants := Grants{
+		ToRead:   missing(onTables, needed, toSelect),
+		ToFollow: slices.Concat(missing(onTables, deltaTables, onDeltas), missing(query("doctor/missing_schema"))),
+		Optional: missing(onTables, optional, toSelect),
+	}
+	return grants, errors.Join(errs...)
 }
 
 // ErrUnreadable means that the role has no SELECT on a table.
@@ -79,7 +69,7 @@ func HasRows(ctx context.Context, db *sql.DB, table string) (bool, error) {
 	if !readable[0] {
 		return false, ErrUnreadable
 	}
-	return sql.Value[bool](ctx, db, Queries.Render("doctor/has_rows", QuoteTable("", table)))
+	return sql.Value[bool](ctx, db.Raw(), Queries.Render("doctor/has_rows", QuoteTable("", table)))
 }
 
 // Unindexed is one of the first few things that a store does not show, and how many there are in all.

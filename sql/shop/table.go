@@ -1,33 +1,56 @@
 package shop
 
 import (
-	"context"
 	"slices"
 	"strings"
-
-	"tidelta/sql"
 )
 
-// Table is a Commerce table that documents are built from.
+// Table is a Commerce table that documents are built from. Queries see it as it is declared here,
+// however the database has it: see Schema.
 type Table struct {
-	Name    string
-	Key     []Column // its primary key
-	Values  []Column // the other columns that we use
+	Name   string
+	Key    []Column // its primary key
+	Values []Column // the other columns that we use
+	// Optional is set if the table counts as empty where it is absent or not granted.
+	Optional bool
+	// OptionalValues count as NULL where they are absent or not granted.
+	OptionalValues []Column
+	// Lookups are the columns by which a batch finds its rows. Each needs an index, in which "a,b" may have any order.
+	Lookups []string
 	Reports []Report
 	Small   bool // small enough to be watched for changes without capture
 }
 
-// Column is a column, and the SQL type that Commerce gives it.
-type Column struct{ Name, Type string }
+// Column is a column as our queries see it. Text has no trailing spaces.
+type Column struct {
+	Name, Type string
+	Default    string // what a NULL is read as, in SQL; empty: as NULL
+	Required   bool   // a row in which it is NULL is left out
+	Optional   bool   // see Table.OptionalValues
+	Padded     bool   // text that is not trimmed, because lookups need its index
+}
 
 // Columns lists all that we use of the table.
-func (t Table) Columns() []Column { return slices.Concat(t.Key, t.Values) }
+func (t Table) Columns() []Column {
+	all := slices.Concat(t.Key, t.Values, t.OptionalValues)
+	for i := range all {
+		all[i].Required = all[i].Required || i < len(t.Key)
+		all[i].Optional = t.Optional || i >= len(t.Key)+len(t.Values)
+	}
+	return all
+}
 
-// columns reads lines of "name:type name:type".
+// columns reads lines of "name:type name:type". After the type, "=0" gives a Default and "!" makes
+// the column Required. The type "padded" is text that is Padded.
 func columns(lines ...string) (all []Column) {
-	for _, field := range strings.Fields(strings.Join(lines, " ")) {
-		name, sqlType, _ := strings.Cut(field, ":")
-		all = append(all, Column{name, sqlType})
+	for field := range strings.FieldsSeq(strings.Join(lines, " ")) {
+		var c Column
+		field, c.Required = strings.CutSuffix(field, "!")
+		field, c.Default, _ = strings.Cut(field, "=")
+		if c.Name, c.Type, _ = strings.Cut(field, ":"); c.Type == "padded" {
+			c.Type, c.Padded = "text", true
+		}
+		all = append(all, c)
 	}
 	return all
 }
@@ -54,7 +77,7 @@ const (
 
 // seoKey reads the id in a SEOURL row, which is text and may be anything.
 func seoKey(token string) string {
-	return `CASE WHEN tokenname = '` + token + `' AND tokenvalue ~ '^-?[0-9]{1,19}$'` +
+	return `CASE WHEN rtrim(tokenname) = '` + token + `' AND tokenvalue ~ '^-?[0-9]{1,19} *$'` +
 		` THEN CASE WHEN abs(tokenvalue::numeric) <= 9223372036854775807 THEN tokenvalue::bigint END END`
 }
 
@@ -82,10 +105,4 @@ var DeltaTables = []DeltaTable{
 // Columns lists all that we use of the table.
 func (t DeltaTable) Columns() []Column {
 	return columns("mastercatalog_id:bigint", t.Column+":bigint", "action:text lastupdate:timestamp")
-}
-
-// Open prepares a pool whose snapshots cover Tables.
-func Open(ctx context.Context, config sql.Config) (*sql.DB, error) {
-	config.Tables = TableNames()
-	return sql.Open(ctx, config)
 }

@@ -36,9 +36,6 @@ import (
 // farewellTimeout bounds what is done after the rounds have drained.
 const farewellTimeout = 3 * time.Second
 
-// ErrTimeZone means that the database does not know the zone that it was given.
-var ErrTimeZone = errors.New("check TIDELTA_DATABASE_TIMEZONE")
-
 // Config is how an instance runs.
 type Config struct {
 	Version  string
@@ -96,9 +93,7 @@ func (i *Instance) Run(ctx context.Context) error {
 
 // setUp writes nothing until it knows that the database and the indexes belong together.
 func (i *Instance) setUp(ctx context.Context) error {
-	if err := shop.RequireTables(ctx, i.DB); sql.IsDataError(err) {
-		return retry.Fatal(fmt.Errorf("%w: %w", ErrTimeZone, err))
-	} else if err != nil {
+	if err := shop.RequireTables(ctx, i.DB); err != nil {
 		return err
 	}
 	if err := i.Builder.CheckCustom(ctx, i.DB); err != nil {

@@ -18,6 +18,9 @@ const redPatience = 20 * time.Second
 
 // look finds what has been lost or moved behind our back, and asks for the rebuilds that are owed.
 func (s *Supervisor) look(ctx context.Context, asked bool) error {
+	if err := s.checkSchema(ctx); err != nil {
+		return err
+	}
 	if err := s.checkTopics(ctx); err != nil {
 		return err
 	}

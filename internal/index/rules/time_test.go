@@ -1,13 +1,16 @@
 package rules_test
 
 import (
+	"errors"
 	"testing"
 	"time"
 
 	"github.com/goccy/go-json"
 
+	"tidelta/internal/index"
 	"tidelta/internal/testing/testbed"
 	"tidelta/sql"
+	"tidelta/sql/shop"
 )
 
 func TestOfferHoldsFromItsStartUntilJustBeforeItsEnd(t *testing.T) {
@@ -56,4 +59,43 @@ func TestDocumentSaysWhenItWasBuilt(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestOffsetMeansEastOfGreenwich(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, testbed.Sample())
+	// The jacket starts at 08:30 on 1 March.
+	for zone, want := range map[string]string{
+		"+09:00": "2020-02-29T23:30:00Z", "UTC+9": "2020-02-29T23:30:00Z", "+0900": "2020-02-29T23:30:00Z",
+		"-03:30": "2020-03-01T12:00:00Z", "gmt-5": "2020-03-01T13:30:00Z", "Etc/GMT-9": "2020-02-29T23:30:00Z",
+	} {
+		s.openReader(t, sql.Config{URL: s.URL, TimeZone: zone})
+		s.read(t, func(r reading) {
+			if got := r.field(t, "product 1--1-10001-100 start"); got != want {
+				t.Errorf("in %s it starts at %v, want %s", zone, got, want)
+			}
+		})
+	}
+}
+
+func TestZoneMustBeSetUnlessTheDatabasesOwnIsUTC(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, testbed.Sample())
+	for _, c := range []struct {
+		own, setting string
+		refused      bool
+	}{{"Etc/UTC", "", false}, {"America/New_York", "", true}, {"Europe/London", "", true}, {"America/New_York", "UTC", false}} {
+		s.Exec("ALTER DATABASE " + s.Name + " SET timezone = '" + c.own + "'")
+		s.openReader(t, sql.Config{URL: s.URL, TimeZone: c.setting})
+		if err := shop.RequireTables(t.Context(), s.reader); errors.Is(err, sql.ErrTimeZone) != c.refused || (err != nil) != c.refused {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}
+
+func TestOnlyAnotherZoneOutdatesAnIndex(t *testing.T) {
+	settings := func(zone string) string { return index.New(index.Options{TimeZone: zone}).Settings(index.Product) }
+	if settings("") != settings("UTC") || settings("+09:00") != settings("UTC+9") || settings("+09:00") == settings("-09:00") {
+		t.Errorf("the settings are %s, %s, %s and %s", settings(""), settings("UTC"), settings("+09:00"), settings("UTC+9"))
+	}
 }

@@ -35,57 +35,66 @@ func (d Doctor) examineDatabase(ctx context.Context, n *notes) bool {
 		n.add(Blocks, "the connection is read-only, which serves `export` alone", "connect to the primary, with a role whose default_transaction_read_only is off")
 	}
 
-	complete, tablesErr := d.checkTables(ctx, n, server)
-	permitted, rightsErr := d.checkRights(ctx, n)
-	if err := errors.Join(tablesErr, rightsErr, d.checkIndexes(ctx, n), d.checkUnindexed(ctx, n)); err != nil {
+	if err := d.DB.RequireZone(ctx); errors.Is(err, sql.ErrTimeZone) {
+		n.add(Blocks, err.Error(), "set TIDELTA_DATABASE_TIMEZONE")
+	}
+
+	schema, err := shop.ReadSchema(ctx, d.DB)
+	if err == nil {
+		checkTables(n, server, schema)
+		err = errors.Join(d.checkRights(ctx, n, schema), d.checkIndexes(ctx, n, schema), d.checkUnindexed(ctx, n))
+	}
+	if err != nil {
 		n.add(Blocks, err.Error(), "mend this, and run doctor again")
 		return false
 	}
 	if _, err := state.ReadInstallation(ctx, d.DB, d.Env); retry.IsFatal(err) {
 		n.add(Blocks, err.Error(), "use the TIDELTA_ENV and the version of tidelta that this database was set up with")
 	}
-	if !complete || !permitted {
+	if schema.Err() != nil {
 		n.add(Warning, "the data and the custom fields were not examined", "run doctor again when the tables can be read")
+		return false
 	}
-	return complete && permitted
+	return true
 }
 
-func (d Doctor) checkTables(ctx context.Context, n *notes, server shop.Server) (complete bool, err error) {
-	tables, err := shop.MissingTables(ctx, d.DB)
-	if err != nil {
-		return false, err
-	}
+func checkTables(n *notes, server shop.Server, schema *shop.Schema) {
+	tables, most := schema.MissingTables()
 	missing := "missing tables: " + strings.ToUpper(some(tables, int64(len(tables))))
 	switch {
-	case len(tables) > len(shop.TableNames()) && len(server.CommerceSchemas) > 0:
-		schema := server.CommerceSchemas[0]
+	case most && len(server.CommerceSchemas) > 0:
+		name := server.CommerceSchemas[0]
 		n.add(Blocks, "the role does not see the Commerce tables, which are in the schema "+strings.Join(server.CommerceSchemas, " or "),
-			"set TIDELTA_DATABASE_SCHEMA="+schema+", and make sure that the role may use it:", "GRANT USAGE ON SCHEMA "+schema+" TO "+server.Role+";")
-	case len(tables) > len(shop.TableNames()):
+			"set TIDELTA_DATABASE_SCHEMA="+name+", and make sure that the role may use it:", "GRANT USAGE ON SCHEMA "+name+" TO "+server.Role+";")
+	case most:
 		n.add(Blocks, missing, "point TIDELTA_DATABASE_URL at the Commerce database")
 	case len(tables) > 0:
 		n.add(Blocks, missing, "create them as testdata/schema.sql in tidelta's source has them; they may stay empty")
 	}
-	columns, err := shop.MissingColumns(ctx, d.DB)
-	if len(columns) > 0 {
-		n.add(Blocks, "missing columns: "+strings.Join(columns, ", "), "add them as testdata/schema.sql in tidelta's source has them")
+	faults := schema.Faults()
+	for _, fault := range faults {
+		n.add(Blocks, fault.Text, fault.Advice)
 	}
-	if complete = err == nil && len(tables)+len(columns) == 0; complete {
-		n.ok("every table and column is there")
+	if len(tables)+len(faults) == 0 {
+		n.ok("every table and column that is needed is there")
 	}
-	return complete, err
 }
 
-func (d Doctor) checkRights(ctx context.Context, n *notes) (canRead bool, err error) {
-	toRead, toFollow, err := shop.MissingGrants(ctx, d.DB, d.Deltas == "own")
-	if grants := slices.Concat(toRead, toFollow); len(grants) > 0 {
-		n.add(Blocks, "the role lacks rights", "have a DBA run:", grants...)
+func (d Doctor) checkRights(ctx context.Context, n *notes, schema *shop.Schema) error {
+	grants, err := shop.MissingGrants(ctx, d.DB, schema, d.Deltas == "own")
+	if needed := slices.Concat(grants.ToRead, grants.ToFollow); len(needed) > 0 {
+		n.add(Blocks, "the role lacks rights", "have a DBA run:", needed...)
 	}
-	return len(toRead) == 0, err
+	_, noShop := schema.MissingTables()
+	if _, empty := schema.OptionalParts(); len(empty) > 0 && !noShop {
+		n.add(Warning, "these are absent or not granted, and count as empty: "+strings.Join(empty, ", "),
+			"if the shop uses them, let the role read them; the indexes are then rebuilt", grants.Optional...)
+	}
+	return err
 }
 
-func (d Doctor) checkIndexes(ctx context.Context, n *notes) error {
-	indexes, err := shop.MissingIndexes(ctx, d.DB)
+func (d Doctor) checkIndexes(ctx context.Context, n *notes, schema *shop.Schema) error {
+	indexes, err := shop.MissingIndexes(ctx, d.DB, schema)
 	if len(indexes) > 0 {
 		n.add(Warning, "without these indexes each change costs the scan of a table", "have a DBA run:", indexes...)
 	}

@@ -62,8 +62,14 @@ type Database struct {
 	t testing.TB
 }
 
-// NewDatabase creates the Commerce tables and loads the given SQL files.
+// NewDatabase creates all the Commerce tables and loads the given SQL files.
 func NewDatabase(t testing.TB, files ...string) *Database {
+	t.Helper()
+	return NewBaseDatabase(t, append([]string{Path("testdata", "schema-more.sql")}, files...)...)
+}
+
+// NewBaseDatabase is NewDatabase without the optional tables and columns.
+func NewBaseDatabase(t testing.TB, files ...string) *Database {
 	t.Helper()
 	serverURL := Setting(t, "TIDELTA_DATABASE_URL")
 	address, err := url.Parse(serverURL)

@@ -1,13 +1,13 @@
 -- name: compare
--- Reports each key of the small tables whose rows are not the versions seen last time.
+-- Reports each key of the small tables whose columns, of those that we use, are not as seen last time.
 -- Capture reports the same changes sooner, so while it has been on all along nothing is reported.
 BEGIN;
 LOCK TABLE {{tableNames}} IN ACCESS SHARE MODE NOWAIT;
 WITH present AS (
-    SELECT subject, key, sum(hashtext(xmin::text))::bigint AS version
-    FROM (SELECT NULL::text AS subject, NULL::bigint AS key, NULL::xid AS xmin
+    SELECT subject, key, sum(hashtext(content))::bigint AS version
+    FROM (SELECT NULL::text AS subject, NULL::bigint AS key, NULL::text AS content
           {{- range $table := tables}}{{if .Small}}{{range .Reports}}
-          UNION ALL SELECT '{{.Subject}}', ({{.Key}})::bigint, xmin FROM {{$table.Name}}
+          UNION ALL SELECT '{{.Subject}}', ({{.Key}})::bigint, watched::text FROM {{$table.Name}} watched
           {{- end}}{{end}}{{end}}) source
     WHERE key IS NOT NULL
     GROUP BY subject, key

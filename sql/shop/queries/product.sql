@@ -1,5 +1,5 @@
 -- name: all
-SELECT catentry_id AS id, partnumber AS name FROM catentry
+SELECT catentry_id AS id, rtrim(partnumber) AS name FROM catentry
 
 -- part: placed
 -- For WITH RECURSIVE: the entries placed in each catalog, for the store with path $1 and catalogs $2.
@@ -35,7 +35,9 @@ WHERE offer.catentry_id = ANY($1::bigint[])
 ORDER BY offer.catentry_id, offer.offer_id, price.currency
 
 -- name: named
-SELECT partnumber, catentry_id AS id FROM catentry WHERE partnumber = ANY ($1::text[])
+-- Each part number is tried with every amount of padding, which keeps the search on the index.
+SELECT rtrim(partnumber) AS partnumber, catentry_id AS id FROM catentry
+WHERE partnumber = ANY (ARRAY(SELECT wanted || repeat(' ', padding) FROM unnest($1::text[]) wanted, generate_series(0, 64) padding))
 
 -- name: assignments
 SELECT catentry_id AS entry, attr_id AS attribute, attrval_id AS value, btrim(usage) AS usage
@@ -86,7 +88,7 @@ FROM catentdesc
 WHERE catentry_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
 
 -- name: entries
-SELECT catentry_id AS id, member_id AS member, btrim(catenttype_id) AS bean, partnumber AS sku, coalesce(mfpartnumber, '') AS mpn, coalesce(mfname, '') AS manufacturer,
+SELECT catentry_id AS id, member_id AS member, btrim(catenttype_id) AS bean, coalesce(rtrim(partnumber), '') AS sku, coalesce(mfpartnumber, '') AS mpn, coalesce(mfname, '') AS manufacturer,
        buyable <> 0 AS buyable, nullif(btrim(state), '') <> '0' AS state,
        -- Infinity cannot be fetched, and the last years that a timestamp holds cannot be cast.
        CASE WHEN startdate BETWEEN '0001-12-30 BC' AND '10000-01-02' THEN startdate::timestamptz END AS start,

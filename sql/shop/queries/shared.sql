@@ -72,11 +72,18 @@ SELECT id, coalesce((SELECT max(name) FROM ({{.}}) known WHERE known.id = wanted
 FROM unnest($1::bigint[]) AS wanted (id) ORDER BY id
 
 -- name: seo_keywords
--- The active keywords of the ids $1, whose kind is the token $2.
-SELECT url.tokenvalue::bigint AS of, keyword.language_id AS language, keyword.storeent_id AS store, keyword.urlkeyword AS keyword
-FROM unnest($1::bigint[]) wanted (id),
+-- The active keywords of the ids $1, whose kind is the token $2. Either may be padded in SEOURL, so
+-- the index is searched from the bare text up to the most padded.
+WITH token AS MATERIALIZED (
+    SELECT $2::text AS spelling
+    UNION SELECT max(tokenname) FROM seourl WHERE tokenname BETWEEN $2 AND rpad($2, 254)
+)
+SELECT wanted.id AS of, keyword.language_id AS language, keyword.storeent_id AS store, keyword.urlkeyword AS keyword
+FROM token, unnest($1::bigint[]) wanted (id),
      -- OFFSET keeps the id in the index condition, where a join might search by the token alone.
-     LATERAL (SELECT * FROM seourl WHERE tokenname = $2 AND tokenvalue = wanted.id::text OFFSET 0) url
+     LATERAL (SELECT * FROM seourl
+              WHERE tokenname = token.spelling AND tokenvalue BETWEEN wanted.id::text AND rpad(wanted.id::text, 254)
+                AND rtrim(tokenname) = $2 AND rtrim(tokenvalue) = wanted.id::text OFFSET 0) url
 JOIN seourlkeyword keyword USING (seourl_id)
 WHERE keyword.status = 1
 ORDER BY keyword.seourlkeyword_id

@@ -56,7 +56,7 @@ func TestDoctor(t *testing.T) {
 
 	t.Run("warns of what is not indexed, or slow, and of faults in the data", func(t *testing.T) {
 		s := shop.In(t)
-		s.Exec(`CREATE TABLE catfilter AS SELECT 1 AS id; CREATE TABLE pricerule AS SELECT 1 AS id; DROP INDEX offer_catentry_id_idx;
+		s.Exec(`INSERT INTO catfilter VALUES (1, 1, 10001, 'filter'); INSERT INTO pricerule VALUES (1, 1, 'rule'); DROP INDEX offer_catentry_id_idx;
 			INSERT INTO catgrprel (catalog_id, catgroup_id_parent, catgroup_id_child) VALUES (10001, 6, 4);
 			DELETE FROM catgrprel WHERE catgroup_id_child = 3`)
 		expectText(t, s.Must("doctor"), "catalog filters", "price rules", "CREATE INDEX CONCURRENTLY ON public.offer (catentry_id);",

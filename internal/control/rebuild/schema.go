@@ -1,0 +1,39 @@
+package rebuild
+
+import (
+	"context"
+	"slices"
+
+	"tidelta/internal/retry"
+	"tidelta/sql"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
+)
+
+// checkSchema asks for a rebuild when an optional table or column has become readable, or has ceased
+// to be: no change is reported for the rows that this brings or takes. It fails while a table is unusable.
+func (s *Supervisor) checkSchema(ctx context.Context) error {
+	schema, err := shop.ReadSchema(ctx, s.DB)
+	if err != nil {
+		return err
+	}
+	if err := schema.Err(); err != nil {
+		return err
+	}
+	read, _ := schema.OptionalParts()
+	slices.Sort(read)
+	recorded, known, err := state.OptionalParts(ctx, s.DB)
+	if err != nil || known && slices.Equal(read, recorded) {
+		return err
+	}
+	if known {
+		// Other instances go by their last reading for this long, and must not fill the new indexes by it.
+		if err := retry.Sleep(ctx, sql.ShapeAge); err != nil {
+			return err
+		}
+		if err := state.MarkStale(ctx, s.DB, nil, "the optional tables and columns that can be read have changed", false); err != nil {
+			return err
+		}
+	}
+	return state.SetOptionalParts(ctx, s.DB, read)
+}

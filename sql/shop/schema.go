@@ -1,0 +1,183 @@
+package shop
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+
+	"tidelta/sql"
+)
+
+// Schema is how the database really has the declared tables. A migration from Db2 or Oracle may
+// have made views of them, and changed their types, padding and case.
+type Schema struct {
+	tables []Found
+	byName map[string]*Found
+	fitted sync.Map // the results of Fit
+}
+
+// Kind is what sort of relation a table is.
+type Kind string
+
+const (
+	Absent      Kind = ""
+	Plain       Kind = "table"
+	Partitioned Kind = "partitioned table"
+	View        Kind = "view"
+	Other       Kind = "materialized view or foreign table"
+)
+
+var kinds = map[string]Kind{"r": Plain, "p": Partitioned, "v": View, "m": Other, "f": Other}
+
+// Found is a declared table, and what the database has under its name.
+type Found struct {
+	Table
+	Relation string // its real name, with its schema, as SQL needs it; empty if it is absent
+	Kind     Kind
+	Readable bool // it is there, and the role may read some of it
+
+	role         role
+	grantedWhole bool
+	real         map[string]realColumn // by declared name
+}
+
+// role says what a table is to us.
+type role int
+
+const (
+	source role = iota
+	delta
+	own
+)
+
+// ownTables are those of the schema tidelta that documents are built from.
+var ownTables = []Table{
+	{Name: "attachment", Optional: true, Values: columns("asset_id:bigint directory:text path:text text_key:text")},
+	{Name: "attachment_text", Optional: true, Values: columns("key:text body:bytea")},
+	{Name: "pushed_category", Optional: true, Values: columns("catgroup_id:bigint store_id:integer identifier:text")},
+	{Name: "pushed_description", Optional: true, Values: columns("catgroup_id:bigint language_id:integer name:text",
+		"shortdescription:text longdescription:text keyword:text thumbnail:text fullimage:text published:integer")},
+	{Name: "pushed_parent", Optional: true, Values: columns("catgroup_id:bigint catalog_id:bigint parent_id:bigint sequence:float")},
+}
+
+// Open prepares a pool whose queries see Tables as they are declared, and whose snapshots cover them.
+func Open(ctx context.Context, config sql.Config) (*sql.DB, error) {
+	config.Tables = TableNames()
+	db, err := sql.Open(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	return db.Shaped(schemaReader(nil)), nil
+}
+
+// ForReading returns the database for a command that must also work before the first `run`, or
+// with a role that cannot read our schema. Our own tables are then empty.
+func ForReading(ctx context.Context, db *sql.DB) (*sql.DB, error) {
+	db = db.Shaped(schemaReader(ownTables))
+	schema, err := ReadSchema(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(schema.tables, func(f Found) bool { return f.role == own && f.Kind != Absent && !f.Readable }) {
+		slog.Warn("the role cannot read the schema tidelta, so pushed categories and extracted text are left out")
+	}
+	return db, nil
+}
+
+// ReadSchema asks the catalog of a database that Open returned. It needs no right, and takes no lock.
+func ReadSchema(ctx context.Context, db *sql.DB) (*Schema, error) {
+	shape, err := db.ReadShape(ctx)
+	schema, _ := shape.(*Schema) // nil after an error
+	return schema, err
+}
+
+func schemaReader(ours []Table) sql.ShapeReader {
+	return func(ctx context.Context, db *sql.DB) (sql.Shape, error) {
+		s := declare(ours)
+		shopNames, ourNames, columnNames := []string{}, []string{}, []string{}
+		for _, f := range s.tables {
+			if f.role == own {
+				ourNames = append(ourNames, f.Name)
+			} else {
+				shopNames = append(shopNames, f.Name, strings.ToUpper(f.Name))
+			}
+			for _, column := range f.Columns() {
+				columnNames = append(columnNames, column.Name)
+			}
+		}
+		slices.Sort(columnNames)
+		rows, err := sql.Rows[catalogRow](ctx, db, query("schema/columns"), shopNames, ourNames, slices.Compact(columnNames))
+		for _, row := range rows {
+			s.byName[row.Table].add(row)
+		}
+		return s, err
+	}
+}
+
+// declare returns a schema in which every table is still absent.
+func declare(ours []Table) *Schema {
+	s := &Schema{byName: map[string]*Found{}}
+	for _, table := range Tables {
+		s.tables = append(s.tables, Found{Table: table})
+	}
+	for _, table := range DeltaTables {
+		s.tables = append(s.tables, Found{Table: Table{Name: table.Name, Values: table.Columns()}, role: delta})
+	}
+	for _, table := range ours {
+		s.tables = append(s.tables, Found{Table: table, role: own})
+	}
+	for i, f := range s.tables {
+		s.byName[f.Name] = &s.tables[i]
+	}
+	return s
+}
+
+type catalogRow struct {
+	Table, Relation, Kind string
+	GrantedWhole          bool
+	Name, Type, Category  string
+	NotNull, Granted      bool
+}
+
+// add takes in one column. If a table is there in upper and in lower case, the later one wins.
+func (f *Found) add(row catalogRow) {
+	if f.Relation != row.Relation {
+		f.Relation, f.Kind, f.grantedWhole, f.Readable = row.Relation, kinds[row.Kind], row.GrantedWhole, false
+		f.real = map[string]realColumn{}
+	}
+	f.Readable = f.Readable || row.Granted
+	f.real[strings.ToLower(row.Name)] = realColumn{row.Name, row.Type, row.Category, row.NotNull, row.Granted}
+}
+
+// Find returns one of Tables or DeltaTables. Any other name is Absent.
+func (s *Schema) Find(name string) Found {
+	if f := s.byName[name]; f != nil {
+		return *f
+	}
+	return Found{Table: Table{Name: name}}
+}
+
+// OptionalParts sorts the optional tables and columns, as TABLE or TABLE.COLUMN, into those that are
+// read and those that count as empty.
+func (s *Schema) OptionalParts() (read, empty []string) {
+	for _, f := range s.tables {
+		if f.role == source && f.Optional && !f.Readable {
+			empty = append(empty, strings.ToUpper(f.Name))
+			continue
+		}
+		for _, column := range f.Columns() {
+			switch {
+			case f.role != source || !column.Optional:
+			case f.real[column.Name].granted:
+				read = append(read, f.nameOf(column))
+			default:
+				empty = append(empty, f.nameOf(column))
+			}
+		}
+	}
+	return read, empty
+}
+
+func (f Found) nameOf(column Column) string { return strings.ToUpper(f.Name + "." + column.Name) }

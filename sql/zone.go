@@ -1,0 +1,48 @@
+package sql
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"tidelta/internal/retry"
+)
+
+// ErrTimeZone means that the zone of the Commerce timestamps is unknown, or is not set and must be.
+var ErrTimeZone = errors.New("check TIDELTA_DATABASE_TIMEZONE")
+
+var utcOffset = regexp.MustCompile(`^(?i:UTC|GMT)? ?([+-]?)(\d{1,2})(?::?(\d\d))?$`)
+
+// ZoneName is PostgreSQL's name for a setting of the time zone. People write the offset of Tokyo as
+// +09:00 or UTC+9, which PostgreSQL would read as nine hours west.
+func ZoneName(setting string) string {
+	offset := utcOffset.FindStringSubmatch(setting)
+	if offset == nil {
+		return cmp.Or(setting, "UTC")
+	}
+	east, west := "+", "-"
+	if offset[1] == "-" {
+		east, west = west, east
+	}
+	hours, minutes := strings.Repeat("0", 2-len(offset[2]))+offset[2], cmp.Or(offset[3], "00")
+	return fmt.Sprintf("<%s%s%s>%s%s:%s", east, hours, minutes, west, hours, minutes)
+}
+
+// RequireZone fails fatally, with ErrTimeZone, unless it is known which zone the timestamps are in.
+func (db *DB) RequireZone(ctx context.Context) error {
+	own, err := Row[struct {
+		Name string
+		UTC  bool
+	}](ctx, db, query("session/own_zone"))
+	switch {
+	case IsDataError(err):
+		return retry.Fatal(fmt.Errorf("%w: %w", ErrTimeZone, err))
+	case err == nil && !db.zoneGiven && !own.UTC:
+		return retry.Fatal(fmt.Errorf("%w: it is not set, and the database's own zone is %s, so the Commerce timestamps "+
+			"could be in that zone or in UTC: set it to the zone that Commerce runs in", ErrTimeZone, own.Name))
+	}
+	return err
+}
