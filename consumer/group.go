@@ -123,7 +123,7 @@ func (g *group) checkFetch(ctx context.Context, client *kgo.Client, failures []k
 func (g *group) skipGap(ctx context.Context, client *kgo.Client, partition int32) error {
 	// A run checks its counts, so it makes up for a gap in the replay topic by itself.
 	if g.topic.Lane != event.Replay {
-		if err := state.MarkStale(ctx, g.DB, nil, "Kafka no longer has events of "+g.topic.Name+" that were not yet processed", false); err != nil {
+		if err := state.MarkStale(ctx, g.DB, nil, "Kafka no longer has events of "+g.topic.Name+" that were not yet processed"); err != nil {
 			return err
 		}
 	}

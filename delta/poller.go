@@ -3,6 +3,7 @@
 //	poller.go   has each source fill the outbox, and empties it
 //	source.go   the sources: the delta tables, the second look, alarms, dead letters
 //	publish.go  takes the outbox to Kafka, fixing up bundles
+//	pace.go     how long the poller rests
 //	lanes.go    tells feeds from small transactions
 //	capture.go  installs the triggers that append to the outbox
 //	request.go  serves `reindex` and `replay`
@@ -23,12 +24,8 @@ import (
 	"tidelta/sql/state"
 )
 
-const (
-	// claimSize is the most delta rows that one transaction of ours takes.
-	claimSize = 2000
-	// The poller looks often while changes keep coming, and slows down when they stop.
-	busyInterval, idleInterval, busyFor = 10 * time.Millisecond, 150 * time.Millisecond, 10 * time.Second
-)
+// claimSize is the most delta rows that one transaction of ours takes.
+const claimSize = 2000
 
 // Poller follows the delta tables and the outbox. It keeps no watermark: LASTUPDATE is not the
 // order of commits, so a row is new for as long as it is there.
@@ -41,27 +38,39 @@ type Poller struct {
 	// Wake is told of the leader's other loops that have been asked for a round.
 	Wake func([]state.Loop)
 
-	feeds                 []int64 // transactions found to report many ids, until their rows are gone
-	liveBudget            *rate.Limiter
-	lastChange, passBegan time.Time
-	lookedAt              time.Time // by when every source had been looked at
+	feeds      []int64 // transactions found to report many ids, until their rows are gone
+	liveBudget *rate.Limiter
+	pace       pace
+	passBegan  time.Time
+	lookedAt   time.Time // by when every source had been looked at
 }
 
 // Run polls until ctx ends.
 func (p *Poller) Run(ctx context.Context) error {
 	p.liveBudget = rate.NewLimiter(liveRate, liveBurst)
 	for {
-		if err := p.Retries.Until(ctx, "poller", func() error { return p.poll(ctx) }); err != nil {
+		if err := p.Retries.Until(ctx, "poller", func() error { return p.timedPoll(ctx) }); err != nil {
 			return err
 		}
-		interval := idleInterval
-		if time.Since(p.lastChange) < busyFor {
-			interval = busyInterval
-		}
-		if err := retry.Sleep(ctx, interval); err != nil {
+		if err := retry.Sleep(ctx, p.pace.rest()); err != nil {
 			return err
 		}
 	}
+}
+
+// timedPoll polls, and notes the cost if it found nothing.
+func (p *Poller) timedPoll(ctx context.Context) error {
+	begun := time.Now()
+	if err := p.poll(ctx); err != nil || p.pace.lastChange.After(begun) {
+		return err
+	}
+	ended := time.Now()
+	var err error
+	if ended.Sub(begun) > 2*cheapPoll { // the network may be to blame
+		_, err = p.DB.Now(ctx)
+	}
+	p.pace.foundNothing(ended.Sub(begun), time.Since(ended))
+	return err
 }
 
 func (p *Poller) readDue(ctx context.Context) (state.Due, error) {

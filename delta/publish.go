@@ -19,11 +19,11 @@ const pageKeys, pageRows = 2 * claimSize, 2000
 
 // publishPage takes the oldest outbox rows to Kafka and removes them. It reports whether there may be more.
 func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err error) {
-	page, err := changes.OutboxPage(ctx, p.DB, changes.Origin{Feeds: p.feeds, IsFeed: ofFeeds}, pageKeys, pageRows)
+	page, err := changes.OutboxPage(ctx, p.DB, changes.Origin{Feeds: p.feeds, IsFeed: ofFeeds}, knownSubjects(), pageKeys, pageRows)
 	if err != nil || len(page) == 0 {
 		return false, err
 	}
-	p.lastChange = time.Now()
+	p.pace.lastChange = time.Now()
 
 	var ids, claimed []int64
 	keys := 0
@@ -134,7 +134,7 @@ func (p *Poller) publish(ctx context.Context, reports []report) error {
 	var events []event.Event
 	for _, r := range reports {
 		if r.Subject == shop.SubjectRebuild {
-			if err := state.MarkStale(ctx, p.DB, r.Keys, r.Cause.Traits().WhyRebuild, r.Cause.Traits().Forces); err != nil {
+			if err := state.MarkStale(ctx, p.DB, r.Keys, r.Cause.Traits().WhyRebuild); err != nil {
 				return err
 			}
 			continue

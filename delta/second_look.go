@@ -11,7 +11,7 @@ import (
 // secondLookInterval gathers the transactions that end together into one second look.
 const secondLookInterval = 250 * time.Millisecond
 
-// secondLook reports claimed changes again once a transaction that was open at the claim has ended.
+// secondLook reports claimed changes again as the transactions that were open at the claim end.
 type secondLook struct {
 	db   *sql.DB
 	next time.Time
@@ -21,7 +21,8 @@ func (s *secondLook) Fill(ctx context.Context, agenda Agenda) (Look, error) {
 	if !agenda.Held || !agenda.Forced && time.Now().Before(s.next) {
 		return Look{}, nil
 	}
-	s.next = time.Now().Add(secondLookInterval)
-	released, err := changes.ReleaseHeld(ctx, s.db)
+	begun := time.Now()
+	released, err := changes.ReleaseHeld(ctx, s.db, agenda.Forced)
+	s.next = time.Now().Add(secondLookInterval + min(20*time.Since(begun), longestRest))
 	return Look{Added: released}, err
 }

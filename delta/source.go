@@ -40,7 +40,7 @@ func Sources(db *sql.DB, share bool) []Source {
 	if share {
 		deltas = &observer{db: db, shared: true}
 	}
-	return []Source{alarms{db}, &secondLook{db: db}, &deadLetters{db: db}, deltas}
+	return []Source{alarms{db}, &secondLook{db: db}, &deadLetters{db: db}, &unknownSubjects{db: db}, deltas}
 }
 
 // alarms reports the entries whose offers have started or ended.

@@ -48,7 +48,7 @@ func (o *observer) Fill(ctx context.Context, agenda Agenda) (look Look, err erro
 		}
 		rest := 4 * time.Since(begun) // it reads the whole table, which may be large
 		if !o.shared {
-			rest += choreInterval
+			rest = choreInterval + min(25*rest, 2*longestRest)
 		}
 		o.last, o.next = begun, time.Now().Add(rest)
 	}

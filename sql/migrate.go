@@ -34,6 +34,9 @@ func (db *DB) Migrate(ctx context.Context, env string) error {
 	if err != nil {
 		return Describe("migrate", err)
 	}
+	if _, err := conn.Exec(ctx, query("migrate/key_version_table").Text); err != nil {
+		return Describe("migrate/key_version_table", err)
+	}
 	files, _ := fs.Sub(migrationFiles, "migrations") // fails only for a bad name
 	if err := migrator.LoadMigrations(files); err != nil {
 		return err

@@ -33,14 +33,12 @@ type Traits struct {
 	Routine bool
 	// WhyRebuild is the reason given when a report leads to the rebuild of a store.
 	WhyRebuild string
-	// Forces lets that rebuild lose most of the store's entries.
-	Forces bool
 }
 
 var traits = map[Cause]Traits{
 	CauseDelta:      {Words: "a delta row", FromDeltaRow: true, WhyRebuild: "an F row asked for it"},
 	CauseSecondLook: {Words: "a second look", WhyRebuild: "an F row asked for it"},
-	CauseCapture:    {Words: "a capture trigger", WhyRebuild: "a store's settings changed, or a table was truncated", Forces: true},
+	CauseCapture:    {Words: "a capture trigger", WhyRebuild: "a store's settings changed, or a table was truncated"},
 	CauseWatch:      {Words: "the watch on the small tables", WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
 	CauseClock:      {Words: "an offer that started or ended"},
 	CauseRequest:    {Words: "a command or an API call", Asked: true},

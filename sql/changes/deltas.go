@@ -29,14 +29,14 @@ func Observe(ctx context.Context, db *sql.DB, table shop.DeltaTable, shared, aga
 	return added > 0, err
 }
 
-// HoldForSecondLook keeps a copy of outbox rows for each open transaction that may rely on them.
+// HoldForSecondLook keeps the keys of outbox rows while open transactions may rely on them.
 func HoldForSecondLook(ctx context.Context, db *sql.DB, outboxIDs []int64) error {
 	return db.Do(ctx, query("delta/hold"), outboxIDs)
 }
 
-// ReleaseHeld returns to the outbox what was held for transactions that have now ended.
-func ReleaseHeld(ctx context.Context, db *sql.DB) (bool, error) {
-	added, err := db.Exec(ctx, query("delta/release"))
+// ReleaseHeld returns to the outbox what is due a second look. With atOnce, no pause between looks counts.
+func ReleaseHeld(ctx context.Context, db *sql.DB, atOnce bool) (bool, error) {
+	added, err := db.Exec(ctx, query("delta/release"), atOnce)
 	return added > 0, err
 }
 

@@ -2,6 +2,7 @@ package changes
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"tidelta/internal/event"
@@ -21,9 +22,15 @@ type Change struct {
 	ClaimedAt   time.Time
 }
 
-// OutboxPage returns the oldest changes of an origin, ending at maxRows rows or once maxKeys are reached.
-func OutboxPage(ctx context.Context, db *sql.DB, origin Origin, maxKeys, maxRows int) ([]Change, error) {
-	return sql.Rows[Change](ctx, db, query("outbox/page"), origin.feeds(), origin.IsFeed, maxKeys, maxRows)
+// OutboxPage returns the oldest changes of an origin that have one of subjects, ending at maxRows
+// rows or once maxKeys are reached.
+func OutboxPage(ctx context.Context, db *sql.DB, origin Origin, subjects []shop.Subject, maxKeys, maxRows int) ([]Change, error) {
+	return sql.Rows[Change](ctx, db, query("outbox/page"), origin.feeds(), origin.IsFeed, maxKeys, maxRows, subjects)
+}
+
+// SubjectsOtherThan lists the subjects in the outbox that are not among known.
+func SubjectsOtherThan(ctx context.Context, db *sql.DB, known []shop.Subject) ([]string, error) {
+	return sql.Values[string](ctx, db, query("outbox/other_subjects"), known)
 }
 
 // RemoveFromOutbox forgets changes that Kafka has acknowledged.
@@ -49,6 +56,16 @@ type Resolved struct {
 	Subject shop.Subject
 	Action  event.Action
 	ID      int64
+}
+
+// RawSubjects lists the subjects that Resolve can follow.
+func RawSubjects() (subjects []shop.Subject) {
+	for _, name := range Queries.Names(sql.Statement) {
+		if subject, ok := strings.CutPrefix(name, "resolve/"); ok {
+			subjects = append(subjects, shop.Subject(subject))
+		}
+	}
+	return subjects
 }
 
 // Resolve follows the raw keys of a subject that is not an index type.

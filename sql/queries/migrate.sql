@@ -9,5 +9,16 @@ BEGIN
 END
 $$
 
+-- script: key_version_table
+-- The migrator makes its table without a key, and under a publication FOR ALL TABLES could not update it.
+DO $$
+BEGIN
+    PERFORM pg_advisory_xact_lock(1953064037, 2);
+    IF NOT EXISTS (SELECT FROM pg_index WHERE indrelid = 'tidelta.schema_version'::regclass AND indisprimary) THEN
+        ALTER TABLE tidelta.schema_version ADD PRIMARY KEY (version);
+    END IF;
+END
+$$
+
 -- name: record
 INSERT INTO tidelta.installation (env) VALUES ($1) ON CONFLICT DO NOTHING

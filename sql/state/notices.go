@@ -19,6 +19,7 @@ const (
 	NoticeAlias      NoticeTopic = "alias"       // an alias is not ours, so our writes are not searched
 	NoticeCycle      NoticeTopic = "cycle"       // categories are their own ancestors
 	NoticeFieldLimit NoticeTopic = "field-limit" // an index maps no more fields
+	NoticeOutbox     NoticeTopic = "outbox"      // it holds changes that this version cannot publish
 	NoticeHealing    NoticeTopic = "healing"     // healing has stopped short of a mass delete
 )
 

@@ -50,7 +50,6 @@ type Target struct {
 	// StaleSince is set when only a rebuild can make the index right.
 	StaleSince  *time.Time
 	StaleReason string
-	StaleForce  bool
 }
 
 // Written reports whether consumers write to the index.
@@ -62,9 +61,8 @@ func Targets(ctx context.Context, from sql.Reader) ([]Target, error) {
 }
 
 // MarkStale asks for a rebuild of stores, or of all if stores is nil, after any run under way.
-// With force, the rebuild goes through even if it loses most of a store's entries.
-func MarkStale(ctx context.Context, db *sql.DB, stores []int64, reason string, force bool) error {
-	return db.Do(ctx, query("target/mark_stale"), stores, reason, force)
+func MarkStale(ctx context.Context, db *sql.DB, stores []int64, reason string) error {
+	return db.Do(ctx, query("target/mark_stale"), stores, reason)
 }
 
 // SetUUID records the engine's id of an index, which opens it to consumers.

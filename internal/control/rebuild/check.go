@@ -3,7 +3,6 @@ package rebuild
 import (
 	"context"
 	"log/slog"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -34,8 +33,7 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 		return err
 	}
 	if !complete || run.Operation != state.Rebuild {
-		force := slices.ContainsFunc(v.targets, func(t state.Target) bool { return forced(run, t) })
-		summary, err := s.Verifier.Run(ctx, verify.Options{Run: run.ID, Repair: true, Force: force})
+		summary, err := s.Verifier.Run(ctx, verify.Options{Run: run.ID, Repair: true, Force: run.Force})
 		if err != nil {
 			return err
 		}
@@ -154,7 +152,7 @@ func (s *Supervisor) checkTaken(ctx context.Context, v overview, run state.Run) 
 // checkLoss compares the indexes themselves, since the engine may have refused what the database has.
 func (s *Supervisor) checkLoss(ctx context.Context, v overview, run state.Run, incoming state.Target) error {
 	serving, ok := v.find(incoming.AliasKey, state.Serving)
-	if !ok || !index.Of(incoming.Kind).Guarded || forced(run, serving) {
+	if !ok || !index.Of(incoming.Kind).Guarded || run.Force {
 		return nil
 	}
 	left, err := s.Engine.CountEntries(ctx, incoming.Name)

@@ -64,7 +64,7 @@ func (s *Supervisor) checkTopics(ctx context.Context) error {
 		case id == topic.ID:
 			unchanged++
 		case ours:
-			if err := state.MarkStale(ctx, s.DB, nil, "the Kafka topic "+topic.Name+" was deleted, with any events on it", false); err != nil {
+			if err := state.MarkStale(ctx, s.DB, nil, "the Kafka topic "+topic.Name+" was deleted, with any events on it"); err != nil {
 				return err
 			}
 		}
@@ -119,7 +119,7 @@ func (s *Supervisor) replaced(ctx context.Context, v overview, t state.Target) e
 		return state.ForgetTarget(ctx, s.DB, t)
 	}
 	if t.State == state.Serving {
-		if err := state.MarkStale(ctx, s.DB, []int64{t.Store}, "the index was restored from a snapshot", false); err != nil {
+		if err := state.MarkStale(ctx, s.DB, []int64{t.Store}, "the index was restored from a snapshot"); err != nil {
 			return err
 		}
 	}
@@ -165,7 +165,7 @@ func (s *Supervisor) checkAliases(ctx context.Context, v *overview) (err error) 
 		case len(holders) == 0 && (t.Shared() || v.indexes(t.Store)):
 			err = s.move(ctx, search.Move{Alias: alias, To: []string{t.Name}})
 		case len(holders) > 0 && t.StaleSince == nil && incoming.Name == "":
-			err = state.MarkStale(ctx, s.DB, []int64{t.Store}, "the database or the engine was restored, and they disagree on the index behind "+alias, false)
+			err = state.MarkStale(ctx, s.DB, []int64{t.Store}, "the database or the engine was restored, and they disagree on the index behind "+alias)
 		}
 		if err != nil {
 			return err

@@ -26,7 +26,7 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 		return err
 	}
 	for _, t := range v.targets {
-		if t.State == state.Serving && index.Of(t.Kind).Guarded && covers(run.Stores, t.Store) && covers(run.Kinds, t.Kind) && !forced(run, t) && run.Operation != state.HandBack {
+		if t.State == state.Serving && index.Of(t.Kind).Guarded && covers(run.Stores, t.Store) && covers(run.Kinds, t.Kind) && !run.Force && run.Operation != state.HandBack {
 			if err := s.Verifier.CheckDatabase(ctx, t); err != nil {
 				return err
 			}

@@ -106,6 +106,3 @@ func (s *Supervisor) advance(ctx context.Context, run state.Run, to state.Phase,
 func (v overview) incoming(run state.Run) []state.Target {
 	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool { return t.State != state.Incoming || t.Run != run.ID })
 }
-
-// forced reports whether a run may leave a serving index's store with few of its entries.
-func forced(run state.Run, serving state.Target) bool { return run.Force || serving.StaleForce }

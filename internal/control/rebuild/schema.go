@@ -31,7 +31,7 @@ func (s *Supervisor) checkSchema(ctx context.Context) error {
 		if err := retry.Sleep(ctx, sql.ShapeAge); err != nil {
 			return err
 		}
-		if err := state.MarkStale(ctx, s.DB, nil, "the optional tables and columns that can be read have changed", false); err != nil {
+		if err := state.MarkStale(ctx, s.DB, nil, "the optional tables and columns that can be read have changed"); err != nil {
 			return err
 		}
 	}

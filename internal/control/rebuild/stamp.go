@@ -34,7 +34,7 @@ func (s *Supervisor) checkRestore(ctx context.Context, v *overview) (err error) 
 	if v.stamped, v.meta, err = s.stamped(ctx, *v); err != nil || v.meta.Ticket <= v.Stamp {
 		return err
 	}
-	if err := state.MarkStale(ctx, s.DB, nil, "the database was restored from a backup", false); err != nil {
+	if err := state.MarkStale(ctx, s.DB, nil, "the database was restored from a backup"); err != nil {
 		return err
 	}
 	v.targets, err = state.Targets(ctx, s.DB)

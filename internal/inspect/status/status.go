@@ -239,5 +239,5 @@ func instanceProblems(instances []state.Instance) []string {
 
 // isProblem reports whether a notice means that searches may be wrong.
 func isProblem(n state.Notice) bool {
-	return n.Topic == state.NoticeAlias || n.Topic == state.NoticeHealing
+	return n.Topic == state.NoticeAlias || n.Topic == state.NoticeOutbox || n.Topic == state.NoticeHealing
 }

@@ -26,6 +26,9 @@ func (p Pipeline) Wait(ctx context.Context) error {
 	if i := slices.IndexFunc(notices, func(n state.Notice) bool { return n.Topic == state.NoticeAlias }); i >= 0 {
 		return fmt.Errorf("our indexes are up to date, but %s", notices[i].Message)
 	}
+	if i := slices.IndexFunc(notices, func(n state.Notice) bool { return n.Topic == state.NoticeOutbox }); i >= 0 {
+		return errors.New(notices[i].Message)
+	}
 	letters, err := state.DeadLetters(ctx, p.DB, 1)
 	if err == nil && len(letters) > 0 {
 		return fmt.Errorf("dead letters stand, see `tidelta dead list`; the first is %s %q: %q", letters[0].Kind, letters[0].Name, letters[0].Reason)

@@ -1,6 +1,6 @@
 -- part: change
 CASE action WHEN 'F' THEN 'master_catalog' ELSE '{{.Subject}}' END AS subject,
-CASE action WHEN 'F' THEN mastercatalog_id ELSE {{.Column}} END AS key,
+CASE action WHEN 'F' THEN mastercatalog_id ELSE {{.Column}} END::bigint AS key,
 CASE action WHEN 'D' THEN 'D' ELSE 'U' END AS action,
 xmin::text::bigint AS xact,
 least(CASE WHEN isfinite(lastupdate) THEN lastupdate::timestamptz END, now()) AS reported_at
@@ -8,6 +8,10 @@ least(CASE WHEN isfinite(lastupdate) THEN lastupdate::timestamptz END, now()) AS
 -- part: ours
 -- P rows, and any but F with the id -1, are another indexer's locks and markers.
 (action = 'F' OR action IS DISTINCT FROM 'P' AND {{.Column}} <> -1)
+
+-- part: merge_held
+ON CONFLICT (awaited_hash, looks, subject, bucket) DO UPDATE SET keys = ARRAY(SELECT DISTINCT unnest(held.keys || excluded.keys))
+WHERE NOT held.keys @> excluded.keys
 
 -- name: claim
 -- Takes up to $3 rows: those of the transactions $1 if $2, else those of any other.
@@ -33,16 +37,20 @@ SELECT count(*) FROM taken HAVING set_config('synchronous_commit', 'off', true) 
 WITH session AS (
     SELECT pid, application_name = current_setting('application_name') AND usename = session_user AS ours, backend_xmin
     FROM pg_stat_activity WHERE datname = current_database() AND usesysid IS NOT NULL
-), awaited AS (
-    SELECT DISTINCT virtualtransaction
+), still_open AS (
+    SELECT array_agg(DISTINCT virtualtransaction ORDER BY virtualtransaction) AS awaited
     FROM pg_locks LEFT JOIN session USING (pid)
     WHERE (pid IS NULL OR NOT ours)
       AND (locktype = 'virtualxid' AND backend_xmin IS NOT NULL
            OR database = (SELECT oid FROM pg_database WHERE datname = current_database())
               AND relation IN ('ti_delta_catentry'::regclass, 'ti_delta_catgroup'::regclass) AND mode <> 'SIReadLock')
 )
-INSERT INTO tidelta.held
-SELECT virtualtransaction, subject, keys FROM awaited, tidelta.outbox WHERE id = ANY ($1::bigint[])
+INSERT INTO tidelta.held (awaited, awaited_hash, subject, bucket, keys)
+SELECT awaited, hashtextextended(awaited::text, 0), subject, key >> 10, array_agg(DISTINCT key)
+FROM still_open, tidelta.outbox, unnest(keys) AS key
+WHERE awaited IS NOT NULL AND id = ANY ($1::bigint[])
+GROUP BY awaited, subject, key >> 10
+{{template "delta/merge_held"}}
 
 -- name: observe
 -- Reports rows without taking them: when they appear or change, and again when they go, because a
@@ -71,18 +79,26 @@ SELECT subject, array_agg(key), coalesce(action, 'U'), 'delta',
 FROM difference GROUP BY subject, action, xact, key >> 10
 
 -- name: release
--- The recursion skips from one awaited transaction to the next, however many rows each holds.
-WITH RECURSIVE awaited (name) AS (
-    SELECT min(awaited) FROM tidelta.held
-    UNION ALL
-    SELECT (SELECT min(awaited) FROM tidelta.held WHERE awaited > name) FROM awaited WHERE name IS NOT NULL
-), released AS (
-    DELETE FROM tidelta.held
-    WHERE awaited = ANY (ARRAY(SELECT name FROM awaited EXCEPT SELECT virtualtransaction FROM pg_locks))
-    RETURNING subject, keys
+-- Looks again when the first of the awaited transactions has ended, and when the last has. For those
+-- between, the pause after a look grows from 30 seconds to 32 minutes, unless $1 says that `wait` is waiting.
+-- An F row costs a rebuild, so it waits for the last.
+WITH still_open (names) AS MATERIALIZED (
+    SELECT array_agg(DISTINCT virtualtransaction) FROM pg_locks
+), due AS (
+    DELETE FROM tidelta.held USING still_open
+    WHERE NOT awaited && names OR NOT awaited <@ names AND subject <> 'master_catalog' AND ($1 OR not_before <= now())
+    RETURNING subject, bucket, keys, least(looks + 1, 4) AS looks,
+              ARRAY(SELECT name FROM unnest(awaited) AS name WHERE name = ANY (names) ORDER BY name) AS awaited
+), kept AS (
+    INSERT INTO tidelta.held (awaited, awaited_hash, looks, subject, bucket, keys, not_before)
+    SELECT awaited, hashtextextended(awaited::text, 0), looks, subject, bucket, array_agg(DISTINCT key),
+           now() + interval '30 seconds' * 4 ^ (looks - 1)
+    FROM due, unnest(keys) AS key WHERE awaited <> '{}'
+    GROUP BY awaited, looks, subject, bucket
+    {{template "delta/merge_held"}}
 )
 INSERT INTO tidelta.outbox (subject, keys, cause)
-SELECT subject, array_agg(DISTINCT key), 'second-look' FROM released, unnest(keys) AS key GROUP BY subject, key >> 10
+SELECT subject, array_agg(DISTINCT key), 'second-look' FROM due, unnest(keys) AS key GROUP BY subject, bucket
 
 -- name: waiting
 -- A LASTUPDATE from before the poller's last look, or in the future, cannot be when the change was made.

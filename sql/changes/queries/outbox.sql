@@ -1,11 +1,16 @@
 -- name: held
 SELECT coalesce(sum(cardinality(keys)), 0) FROM tidelta.held
 
+-- name: other_subjects
+SELECT DISTINCT subject FROM tidelta.outbox WHERE subject <> ALL ($1::text[])
+
 -- name: page
 -- The oldest rows, up to about $3 keys: those of the transactions $1 if $2, else those of any other.
-SELECT id, subject, keys, action, cause, xact AS transaction, reported_at, now() AS claimed_at
+-- Only the subjects $5 count.
+SELECT id, subject, array_remove(keys, NULL) AS keys, action, cause, xact AS transaction, reported_at, now() AS claimed_at
 FROM (SELECT *, sum(cardinality(keys)) OVER (ORDER BY id) - cardinality(keys) AS keys_before
-      FROM (SELECT * FROM tidelta.outbox WHERE (xact = ANY ($1::bigint[])) = $2 ORDER BY id LIMIT $4) oldest) counted
+      FROM (SELECT * FROM tidelta.outbox WHERE (xact = ANY ($1::bigint[])) = $2 AND subject = ANY ($5::text[])
+            ORDER BY id LIMIT $4) oldest) counted
 WHERE keys_before < $3
 
 -- name: remove

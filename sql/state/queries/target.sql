@@ -12,7 +12,7 @@ DELETE FROM tidelta.target WHERE (name, kind, store_id) = ($1, $2, $3)
 
 -- name: list
 -- Incoming ones come first: that is the order in which they are written.
-SELECT name, kind, store_id AS store, uuid, state, run_id::text AS run, format, recipe AS settings, loaded, stale_since, stale_reason, stale_force
+SELECT name, kind, store_id AS store, uuid, state, run_id::text AS run, format, recipe AS settings, loaded, stale_since, stale_reason
 FROM tidelta.target ORDER BY state <> 'incoming', store_id, kind, name
 
 -- name: mark_stale
@@ -20,15 +20,14 @@ FROM tidelta.target ORDER BY state <> 'incoming', store_id, kind, name
 -- stores always is: it may hold a store that came and went before it had indexes of its own.
 UPDATE tidelta.target
 SET stale_since = coalesce(stale_since, clock_timestamp()),
-    stale_reason = coalesce(nullif(stale_reason, ''), $2),
-    stale_force = stale_force OR $3
+    stale_reason = coalesce(nullif(stale_reason, ''), $2)
 WHERE state IN ('incoming', 'serving') AND ($1::bigint[] IS NULL OR store_id = ANY ($1::bigint[]) OR store_id = 0)
 
 -- name: register
 -- A rollback registers an index that is already known.
 INSERT INTO tidelta.target (name, kind, store_id, state, run_id, format, recipe) VALUES ($1, $2, $3, $4, $5, $6, $7)
 ON CONFLICT (name, kind, store_id) DO UPDATE
-SET state = excluded.state, run_id = excluded.run_id, stale_since = NULL, stale_reason = '', stale_force = false
+SET state = excluded.state, run_id = excluded.run_id, stale_since = NULL, stale_reason = ''
 
 -- name: set_loaded
 UPDATE tidelta.target SET loaded = true WHERE run_id = $1 AND state = 'incoming'

@@ -65,11 +65,8 @@ func TestCapture(t *testing.T) {
 		s.Exec("BEGIN; ALTER TABLE tidelta.outbox ADD CHECK (false) NOT VALID; UPDATE catentdesc SET name = name; ROLLBACK")
 	})
 
-	run("a truncated table is indexed, even if it empties the shop", func(t *testing.T, s *e2e.Shop) {
-		s.Change("TRUNCATE inventory, catgpenrel")
-		if left := s.Count("1.product", e2e.All); left != 0 {
-			t.Errorf("%d documents are left", left)
-		}
+	run("a truncated table is indexed", func(_ *testing.T, s *e2e.Shop) {
+		s.Change("TRUNCATE inventory, massoccece")
 		s.ExpectModel()
 	})
 }
