@@ -60,7 +60,7 @@ java_home=$java_prefix/lib/jvm
 
 install_java() { from_conda "$java_prefix" "$java_package"; }
 
-# from_maven DIR GROUP:ARTIFACT:VERSION... puts those jars and all they need in DIR/lib.
+# from_maven DIR GROUP:ARTIFACT:VERSION[:TYPE]... puts those jars and all they need in DIR/lib.
 from_maven() {
 	[[ -e $1/.installed ]] && return
 	local mvn=(mvn) maven=$cache/maven-3.9.16
@@ -74,15 +74,16 @@ from_maven() {
 }
 
 maven_copy() {
-	local dir=$1 coordinates group artifact version
+	local dir=$1 coordinates group artifact version type
 	shift
 	mkdir -p "$dir"
 	{
 		echo "<project><modelVersion>4.0.0</modelVersion>"
 		echo "<groupId>tidelta</groupId><artifactId>server</artifactId><version>0</version><dependencies>"
 		for coordinates; do
-			IFS=: read -r group artifact version <<<"$coordinates"
-			echo "<dependency><groupId>$group</groupId><artifactId>$artifact</artifactId><version>$version</version></dependency>"
+			IFS=: read -r group artifact version type <<<"$coordinates"
+			echo "<dependency><groupId>$group</groupId><artifactId>$artifact</artifactId><version>$version</version>"
+			echo "<type>${type:-jar}</type></dependency>"
 		done
 		echo "</dependencies></project>"
 	} >"$dir/pom.xml"

@@ -1,17 +1,19 @@
 # shellcheck shell=bash
 
 postgres_version=18.6
+[[ $database == postgres ]] || postgres_version=14.23
 postgres_prefix=$cache/postgresql-$postgres_version
 postgres_port=$((15432 + offset))
-postgres_url="postgres://postgres@127.0.0.1:$postgres_port/tidelta?sslmode=disable"
+postgres14_port=$((15433 + offset))
+postgres_url="postgres://postgres@127.0.0.1:$(port_of "$database")/tidelta?sslmode=disable"
 
 postgres_install() { from_conda "$postgres_prefix" "postgresql=$postgres_version"; }
 
 postgres_launch() {
-	[[ -d data ]] || postgres_create &>>log || fail postgres "could not create its database"
+	[[ -d data ]] || postgres_create &>>log || fail "$database" "could not create its database"
 	# Left by a crash. PostgreSQL would trust it if another process now had that pid.
 	rm -f data/postmaster.pid
-	detach "$postgres_prefix/bin/postgres" -D "$PWD/data" -p "$postgres_port" \
+	detach "$postgres_prefix/bin/postgres" -D "$PWD/data" -p "$(port_of "$database")" \
 		-c listen_addresses=127.0.0.1 \
 		-c unix_socket_directories= \
 		-c max_connections=400 \

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Starts and stops servers. Each has a folder, $data/NAME, with its data, "pid" and "log".
 
-# PostgreSQL and OpenSearch refuse to run as root.
+# PostgreSQL and the engines refuse to run as root.
 unprivileged=()
 if ((EUID == 0)); then
 	unprivileged=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups)
@@ -11,6 +11,9 @@ port_of() {
 	local variable=${1}_port
 	echo "${!variable}"
 }
+
+# kind_of NAME drops the version from a name such as postgres14. The versions share their functions.
+kind_of() { echo "${1%%[0-9]*}"; }
 
 listening() { (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
 
@@ -49,7 +52,7 @@ launch() (
 	if listening "$(port_of "$name")"; then
 		die "port $(port_of "$name"), which $name needs, is taken; free it or set SERVICES_PORT_OFFSET"
 	fi
-	"${name}_install"
+	"$(kind_of "$name")_install"
 	((EUID != 0)) || chown nobody: "$dir"
 	for folder in "$cache" "$dir"; do
 		"${unprivileged[@]}" test -x "$folder" ||
@@ -58,13 +61,13 @@ launch() (
 	say "starting $name on 127.0.0.1:$(port_of "$name")"
 	cd "$dir"
 	: >log
-	"${name}_launch"
+	"$(kind_of "$name")_launch"
 )
 
 await() {
 	local deadline=$((SECONDS + 240))
 	while pid_of "$1" >/dev/null; do
-		"${1}_ready" &>/dev/null && return
+		"$(kind_of "$1")_ready" &>/dev/null && return
 		((SECONDS < deadline)) || fail "$1" "did not answer in 4 minutes"
 		sleep 0.25
 	done
@@ -83,11 +86,13 @@ stop() {
 	local pid signal=TERM deadline=$((SECONDS + 60))
 	pid=$(pid_of "$1") || return 0
 	# On TERM, PostgreSQL would wait for its clients to leave.
-	[[ $1 != postgres ]] || signal=INT
+	[[ $1 != postgres* ]] || signal=INT
 	say "stopping $1"
-	kill -s "${2:-$signal}" "$pid"
+	# Elasticsearch 8 is a child of its launcher, which cannot pass a KILL on.
+	[[ ${2:-} != KILL || $1 != elasticsearch8 ]] || pid=-$pid
+	kill -s "${2:-$signal}" -- "$pid"
 	while pid_of "$1" >/dev/null; do
-		((SECONDS < deadline)) || kill -s KILL "$pid" || true
+		((SECONDS < deadline)) || kill -s KILL -- "$pid" || true
 		sleep 0.1
 	done
 	flock --wait 60 "$data/$1/log" true || die "children of $1 are still running"
@@ -97,8 +102,8 @@ stop() {
 status() {
 	local pid
 	if pid=$(pid_of "$1"); then
-		printf '%-9s running  127.0.0.1:%s  pid %s  %s\n' "$1" "$(port_of "$1")" "$pid" "$data/$1/log"
+		printf '%-14s running  127.0.0.1:%s  pid %s  %s\n' "$1" "$(port_of "$1")" "$pid" "$data/$1/log"
 	else
-		printf '%-9s stopped\n' "$1"
+		printf '%-14s stopped\n' "$1"
 	fi
 }

@@ -1,10 +1,12 @@
 # shellcheck shell=bash
+# OpenSearch, and what it has in common with Elasticsearch.
 
 search_version=3.5.0
 search_prefix=$cache/opensearch-$search_version
 search_home=$search_prefix/libexec/opensearch
 search_port=$((19200 + offset))
-search_url=http://127.0.0.1:$search_port
+engine_heap=${SERVICES_ENGINE_HEAP:-3g}
+engine_java_options="-Xms$engine_heap -Xmx$engine_heap ${SERVICES_ENGINE_JAVA_OPTIONS:-}"
 
 search_install() {
 	install_java
@@ -14,13 +16,27 @@ search_install() {
 }
 
 search_launch() {
+	engine_configure opensearch.yml </dev/null
+	# The stock options write a GC log and heap dumps into the installation.
+	grep -Ev '^-Xm[sx]|logs/|HeapDump' "$search_home/config/jvm.options" >config/jvm.options
+	OPENSEARCH_JAVA_HOME=$java_home OPENSEARCH_PATH_CONF=$PWD/config OPENSEARCH_TMPDIR=$PWD/tmp \
+		OPENSEARCH_JAVA_OPTS=$engine_java_options detach "$search_home/bin/opensearch"
+}
+
+# engine_configure FILE writes the settings of every engine to config/FILE, and then its input.
+engine_configure() {
+	local port
+	port=$(port_of "$engine")
 	"${unprivileged[@]}" mkdir -p config logs snapshots tmp
-	cat >config/opensearch.yml <<-END
+	: >"config/$1"
+	[[ -z ${SERVICES_ENGINE_CONFIG:-} ]] || install -m 644 "$SERVICES_ENGINE_CONFIG"/* config
+	cat - >>"config/$1"
+	cat >>"config/$1" <<-END
 		cluster.name: tidelta
 		discovery.type: single-node
 		network.host: 127.0.0.1
-		http.port: $search_port
-		transport.port: $((18200 + offset))
+		http.port: $port
+		transport.port: $((port - 1000))
 		path.data: $PWD/data
 		path.logs: $PWD/logs
 		path.repo: $PWD/snapshots
@@ -36,12 +52,12 @@ search_launch() {
 		rootLogger.level=info
 		rootLogger.appenderRef.out.ref=out
 	END
-	# The stock options write a GC log and heap dumps into the installation.
-	grep -Ev '^-Xm[sx]|logs/|HeapDump' "$search_home/config/jvm.options" >config/jvm.options
-	OPENSEARCH_JAVA_HOME=$java_home OPENSEARCH_PATH_CONF=$PWD/config OPENSEARCH_TMPDIR=$PWD/tmp \
-		OPENSEARCH_JAVA_OPTS="-Xms3g -Xmx3g" detach "$search_home/bin/opensearch"
 }
 
+# An engine with users answers 401.
 search_ready() {
-	curl --noproxy '*' --fail --max-time 5 "$search_url/_cluster/health?wait_for_status=yellow&timeout=1s"
+	local status
+	status=$(curl --noproxy '*' --silent --output /dev/null --write-out '%{http_code}' --max-time 5 \
+		"$search_url/_cluster/health?wait_for_status=yellow&timeout=1s")
+	[[ $status == 200 || $status == 401 ]]
 }
