@@ -25,10 +25,7 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return asUsage(err)
 			}
-			recorder, err := telemetry.New(command.Context(), telemetry.Config{Instance: instance.ID(), Version: version, Env: a.Env}, a.DB, a.Kafka)
-			if err != nil {
-				return asUsage(err)
-			}
+			recorder := telemetry.New(command.Context(), telemetry.Config{Instance: instance.ID(), Version: version, Env: a.Env}, a.DB, a.Kafka)
 			running := &instance.Instance{Config: a.settings.instance, Pipeline: a.Pipeline, Builder: a.builder(), Recorder: recorder}
 			running.Mount(server)
 			stop := server.Start()

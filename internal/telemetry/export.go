@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/url"
 	"os"
@@ -23,7 +22,8 @@ import (
 
 // newProvider returns nil unless an endpoint or an exporter is asked for. The SDK reads the other
 // OTEL_* variables itself. Its queue drops spans when it is full, so it never waits for a collector.
-func newProvider(ctx context.Context, config Config) (*sdktrace.TracerProvider, error) {
+// As OpenTelemetry's specification asks, a setting that we cannot use gives a warning and no error.
+func newProvider(ctx context.Context, config Config) *sdktrace.TracerProvider {
 	// The SDK's own log quotes a header that it cannot parse, and that may be a key.
 	otel.SetLogger(logr.Discard())
 	seldom := &rate.Sometimes{Interval: 5 * time.Minute}
@@ -32,39 +32,60 @@ func newProvider(ctx context.Context, config Config) (*sdktrace.TracerProvider, 
 	}))
 
 	exporter, err := newExporter(ctx)
-	if exporter == nil || err != nil {
-		return nil, err
+	if err != nil {
+		slog.Warn("tracing is off; indexing does not depend on it", "error", err)
 	}
+	if exporter == nil || err != nil {
+		return nil
+	}
+	// With an error, it still returns what it could make out.
 	service, err := resource.New(ctx,
 		resource.WithAttributes(semconv.ServiceName("tidelta"), semconv.ServiceVersion(config.Version),
 			semconv.ServiceInstanceID(config.Instance), semconv.DeploymentEnvironmentNameKey.String(config.Env)),
 		resource.WithTelemetrySDK(), resource.WithFromEnv())
 	if err != nil {
-		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES must be key=value pairs, separated by commas: %w", err)
+		slog.Warn("ignoring what is not key=value in OTEL_RESOURCE_ATTRIBUTES", "error", err)
 	}
-	return sdktrace.NewTracerProvider(sdktrace.WithResource(service), sdktrace.WithBatcher(exporter)), nil
+	return sdktrace.NewTracerProvider(sdktrace.WithResource(service), sdktrace.WithBatcher(exporter))
 }
 
 func newExporter(ctx context.Context) (sdktrace.SpanExporter, error) {
-	endpoint, exporter := otlpVariable("ENDPOINT"), strings.ToLower(variable("OTEL_TRACES_EXPORTER"))
-	switch {
-	case strings.EqualFold(variable("OTEL_SDK_DISABLED"), "true"), exporter == "none", exporter == "" && endpoint == "":
+	endpoint := otlpVariable("ENDPOINT")
+	if strings.EqualFold(variable("OTEL_SDK_DISABLED"), "true") || !wantsOTLP(endpoint != "") {
 		return nil, nil
-	case exporter != "" && exporter != "otlp":
-		return nil, fmt.Errorf("OTEL_TRACES_EXPORTER must be otlp or none, not %q", exporter)
 	}
 	// Given what it cannot parse, the SDK would send to its default address instead.
 	if u, err := url.Parse(endpoint); endpoint != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
 		return nil, errors.New("OTEL_EXPORTER_OTLP_ENDPOINT and OTEL_EXPORTER_OTLP_TRACES_ENDPOINT must be URLs, as http://collector:4318")
 	}
-	switch protocol := otlpVariable("PROTOCOL"); protocol {
-	case "", "http/protobuf":
-		return otlptracehttp.New(ctx)
+	encoding := otlptracehttp.EncodingProtobuf
+	switch protocol := strings.ToLower(otlpVariable("PROTOCOL")); protocol {
 	case "grpc":
 		return otlptracegrpc.New(ctx)
+	case "http/json":
+		encoding = otlptracehttp.EncodingJSON
+	case "", "http/protobuf":
 	default:
-		return nil, fmt.Errorf("OTEL_EXPORTER_OTLP_PROTOCOL must be http/protobuf or grpc, not %q", protocol)
+		slog.Warn("ignoring OTEL_EXPORTER_OTLP_PROTOCOL, which must be http/protobuf, http/json or grpc", "value", protocol)
 	}
+	return otlptracehttp.New(ctx, otlptracehttp.WithEncoding(encoding))
+}
+
+// wantsOTLP reads the list of exporters. If it names none that we know, the default holds.
+func wantsOTLP(byDefault bool) bool {
+	var otlp, none bool
+	for name := range strings.SplitSeq(strings.ToLower(variable("OTEL_TRACES_EXPORTER")), ",") {
+		switch name = strings.TrimSpace(name); name {
+		case "":
+		case "otlp":
+			otlp = true
+		case "none":
+			none = true
+		default:
+			slog.Warn("ignoring an exporter in OTEL_TRACES_EXPORTER: only otlp and none are supported", "value", name)
+		}
+	}
+	return otlp || byDefault && !none
 }
 
 func otlpVariable(name string) string {

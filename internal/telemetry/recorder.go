@@ -63,11 +63,8 @@ type Recorder struct {
 type Config struct{ Instance, Version, Env string }
 
 // New returns a recorder that exports spans if the OTEL_* variables say where to.
-func New(ctx context.Context, config Config, db *sql.DB, kafka *producer.Producer) (*Recorder, error) {
-	provider, err := newProvider(ctx, config)
-	if err != nil {
-		return nil, err
-	}
+func New(ctx context.Context, config Config, db *sql.DB, kafka *producer.Producer) *Recorder {
+	provider := newProvider(ctx, config)
 	r := &Recorder{
 		db: db, kafka: kafka, instance: config.Instance,
 		provider: provider, tracer: noop.Tracer{}, metrics: newMetrics(),
@@ -77,7 +74,7 @@ func New(ctx context.Context, config Config, db *sql.DB, kafka *producer.Produce
 	if provider != nil {
 		r.tracer = provider.Tracer("tidelta", trace.WithInstrumentationVersion(config.Version))
 	}
-	return r, nil
+	return r
 }
 
 // Start records until stop is called, which saves what is left. The schema must be there.

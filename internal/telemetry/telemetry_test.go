@@ -85,12 +85,8 @@ func (c grpcCollector) Export(_ context.Context, r *otlp.ExportTraceServiceReque
 
 func TestTheStandardVariablesChooseTheExporter(t *testing.T) {
 	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "")
-	if provider, err := newProvider(t.Context(), Config{}); provider != nil || err != nil {
-		t.Fatalf("with no endpoint: %v, %v", provider, err)
-	}
-	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "no URL")
-	if _, err := newProvider(t.Context(), Config{}); err == nil {
-		t.Fatal("an endpoint that is no URL was accepted")
+	if newProvider(t.Context(), Config{}) != nil {
+		t.Fatal("there is a provider with no endpoint")
 	}
 
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -102,8 +98,7 @@ func TestTheStandardVariablesChooseTheExporter(t *testing.T) {
 	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://"+listener.Addr().String())
 	t.Setenv("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc")
 	t.Setenv("OTEL_SERVICE_NAME", "shop-indexer")
-	provider, err := newProvider(t.Context(), Config{})
-	testbed.Must(t, err)
+	provider := newProvider(t.Context(), Config{})
 	_, span := provider.Tracer("").Start(t.Context(), "a span")
 	span.End()
 	testbed.Must(t, provider.Shutdown(t.Context()))
