@@ -21,6 +21,9 @@ import (
 	"tidelta/internal/event"
 )
 
+// SessionTimeout is how long a dead member of a group keeps its partitions. By default, brokers allow no less.
+const SessionTimeout = 6 * time.Second
+
 const (
 	callTimeout = 20 * time.Second
 	pingTimeout = 5 * time.Second

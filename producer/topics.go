@@ -63,6 +63,9 @@ func (p *Producer) Topics() []Topic {
 	return append(p.ChangeTopics(), p.AttachmentTopic(), p.ReplayTopic())
 }
 
+// allTopics lists every topic that tidelta needs.
+func (p *Producer) allTopics() []Topic { return append(p.Topics(), p.AnnouncementTopic()) }
+
 func (p *Producer) carries(t Topic, kind event.Kind) bool {
 	return kind == t.Kind || t.Lane == event.Replay && slices.ContainsFunc(p.config.Streams, func(s Stream) bool { return s.Kind == kind })
 }
@@ -80,7 +83,7 @@ func names(topics []Topic) []string {
 func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	topics := append(p.Topics(), p.AnnouncementTopic())
+	topics := p.allTopics()
 	metadata, err := p.admin.Metadata(ctx, names(topics)...)
 	if err != nil {
 		return nil, Describe("cannot list Kafka's topics, check TIDELTA_KAFKA_BROKERS", err)
@@ -103,7 +106,8 @@ func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) 
 	return ids, nil
 }
 
-func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.TopicID, error) {
+// layout returns how a new topic is made.
+func (p *Producer) layout(topic Topic, brokers int) (int32, int16, map[string]*string) {
 	partitions := p.config.Partitions
 	if slices.Contains(p.config.Streams, Stream{Kind: topic.Kind, OnePartition: true}) {
 		partitions = 1
@@ -121,7 +125,12 @@ func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.T
 	if topic.Lane == event.Replay {
 		configs["cleanup.policy"] = new("compact,delete")
 	}
-	created, err := p.admin.CreateTopic(ctx, int32(partitions), int16(replication), configs, topic.Name)
+	return int32(partitions), int16(replication), configs
+}
+
+func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.TopicID, error) {
+	partitions, replication, configs := p.layout(topic, brokers)
+	created, err := p.admin.CreateTopic(ctx, partitions, replication, configs, topic.Name)
 	if errors.Is(err, kerr.TopicAlreadyExists) {
 		return p.awaitTopic(ctx, topic)
 	}

@@ -45,22 +45,22 @@ func (a *app) database(ctx context.Context) (err error) {
 	return asUsage(err)
 }
 
-func (a *app) kafka(context.Context) (err error) {
+func (a *app) kafka(ctx context.Context) (err error) {
 	if len(a.settings.kafka.Brokers) == 0 {
 		return missing("kafka-brokers", "Kafka's brokers, as host:9092")
 	}
-	if err := a.settings.security.secureKafka(&a.settings.kafka); err != nil {
+	if err := a.settings.security.secureKafka(ctx, &a.settings.kafka); err != nil {
 		return err
 	}
 	a.Kafka, err = producer.New(a.settings.kafka)
 	return asUsage(err)
 }
 
-func (a *app) engine(context.Context) (err error) {
+func (a *app) engine(ctx context.Context) (err error) {
 	if a.settings.engine.URL == "" {
 		return missing("search-url", "Elasticsearch or OpenSearch, as http://host:9200")
 	}
-	if err := a.settings.security.secureEngine(&a.settings.engine); err != nil {
+	if err := a.settings.security.secureEngine(ctx, &a.settings.engine); err != nil {
 		return err
 	}
 	a.Engine, err = search.New(a.settings.engine)

@@ -13,8 +13,8 @@ func (a *app) doctorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check servers, rights, tables and data before a first run",
-		Long: "Checks whichever servers can be reached, and says what to do about each finding. It writes\n" +
-			"nothing. Exits 1 if something blocks indexing.",
+		Long: "Checks whichever servers can be reached, and says what to do about each finding. It tries what\n" +
+			"`run` needs, with an index that it deletes again, and leaves nothing behind.\nExits 1 if something blocks indexing.",
 		Example: "  tidelta doctor --deltas share\n  tidelta doctor --json | jq -r '.findings[].sql[]?'",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -25,7 +25,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				}
 			}
 			report := doctor.Doctor{
-				Env: a.settings.env, Deltas: a.settings.deltas, Replication: a.settings.kafka.Replication, Indexes: a.settings.instance.Indexes,
+				Env: a.settings.env, Deltas: a.settings.deltas, Indexes: a.settings.instance.Indexes,
 				DB: a.DB, Kafka: a.Kafka, Engine: a.Engine, Builder: a.builder(), Unset: unset,
 			}.Examine(command.Context())
 			if err := show(report, asJSON); err != nil || report.OK {

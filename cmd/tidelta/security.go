@@ -1,13 +1,11 @@
 package main
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"strings"
 
 	"github.com/spf13/pflag"
-	"github.com/twmb/franz-go/pkg/sasl/plain"
-	"github.com/twmb/franz-go/pkg/sasl/scram"
 
 	"tidelta/internal/search"
 	"tidelta/producer"
@@ -15,17 +13,16 @@ import (
 
 // security is how tidelta trusts Kafka and the engine, and signs in. PostgreSQL takes all that in its URL.
 type security struct {
-	kafkaTLS                            bool
-	kafkaFiles, engineFiles             tlsFiles
-	kafkaSASL, kafkaUser, kafkaPassword string
+	kafkaTLS                bool
+	kafkaFiles, engineFiles tlsFiles
+	kafkaSignIn             kafkaSignIn
+	engineRegion            string
 }
 
 func (s *security) defineKafka(flags *pflag.FlagSet) {
-	flags.BoolVar(&s.kafkaTLS, "kafka-tls", false, "true, to reach Kafka over TLS; a CA or a certificate implies it")
+	flags.BoolVar(&s.kafkaTLS, "kafka-tls", false, "true, to reach Kafka over TLS; a CA, a certificate or aws-msk-iam implies it")
 	s.kafkaFiles.define(flags, "kafka", "Kafka")
-	flags.StringVar(&s.kafkaSASL, "kafka-sasl", "", "plain, scram-sha-256 or scram-sha-512")
-	flags.StringVar(&s.kafkaUser, "kafka-user", "", "the SASL user")
-	flags.StringVar(&s.kafkaPassword, "kafka-password", "", "that user's password")
+	s.kafkaSignIn.define(flags)
 }
 
 func (s *security) defineEngine(flags *pflag.FlagSet, engine *search.Config) {
@@ -33,31 +30,26 @@ func (s *security) defineEngine(flags *pflag.FlagSet, engine *search.Config) {
 	flags.StringVar(&engine.Username, "search-user", "", "the engine's user, for basic authentication")
 	flags.StringVar(&engine.Password, "search-password", "", "that user's password")
 	flags.StringVar(&engine.APIKey, "search-api-key", "", "an Elasticsearch API key, in its encoded form")
+	flags.StringVar(&s.engineRegion, "search-aws-region", "", "the region of an Amazon OpenSearch Service domain, to sign requests with AWS credentials")
 }
 
-func (s *security) secureKafka(kafka *producer.Config) (err error) {
-	mechanism := strings.ToLower(s.kafkaSASL)
-	if given := mechanism != ""; given != (s.kafkaUser != "") || given != (s.kafkaPassword != "") {
-		return usagef("set TIDELTA_KAFKA_SASL, TIDELTA_KAFKA_USER and TIDELTA_KAFKA_PASSWORD together")
+func (s *security) secureKafka(ctx context.Context, kafka *producer.Config) (err error) {
+	if kafka.SASL, err = s.kafkaSignIn.mechanism(ctx); err != nil {
+		return err
 	}
-	switch mechanism {
-	case "":
-	case "plain":
-		kafka.SASL = plain.Auth{User: s.kafkaUser, Pass: s.kafkaPassword}.AsMechanism()
-	case "scram-sha-256":
-		kafka.SASL = scram.Auth{User: s.kafkaUser, Pass: s.kafkaPassword}.AsSha256Mechanism()
-	case "scram-sha-512":
-		kafka.SASL = scram.Auth{User: s.kafkaUser, Pass: s.kafkaPassword}.AsSha512Mechanism()
-	default:
-		return usagef("TIDELTA_KAFKA_SASL (--kafka-sasl) must be plain, scram-sha-256 or scram-sha-512")
-	}
-	if s.kafkaTLS || s.kafkaFiles.given() {
+	// MSK offers IAM over TLS alone.
+	if s.kafkaTLS || s.kafkaFiles.given() || kafka.SASL != nil && kafka.SASL.Name() == "AWS_MSK_IAM" {
 		kafka.TLS, err = s.kafkaFiles.load()
 	}
 	return err
 }
 
-func (s *security) secureEngine(engine *search.Config) (err error) {
+func (s *security) secureEngine(ctx context.Context, engine *search.Config) (err error) {
+	if s.engineRegion != "" {
+		if engine.AWS, err = awsAccount(ctx, s.engineRegion); err != nil {
+			return err
+		}
+	}
 	if s.engineFiles.given() {
 		engine.TLS, err = s.engineFiles.load()
 	}

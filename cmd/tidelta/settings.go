@@ -63,7 +63,7 @@ func (s *settings) define() (all sections) {
 	s.security.defineKafka(flags)
 
 	flags = all.add(engineGroup, "Search engine")
-	flags.StringVar(&s.engine.URL, "search-url", "", "Elasticsearch or OpenSearch, as http://host:9200")
+	flags.StringVar(&s.engine.URL, "search-url", "", "Elasticsearch or OpenSearch, as http://host:9200; several nodes of one cluster give failover")
 	s.security.defineEngine(flags, &s.engine)
 
 	flags = all.add(indexingGroup, "Indexing")

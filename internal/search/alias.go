@@ -13,7 +13,9 @@ func (c *Client) Aliases(ctx context.Context, env string) (map[string][]string, 
 	var reply map[string]struct {
 		Aliases map[string]struct{} `json:"aliases"`
 	}
-	err := c.do(ctx, esapi.IndicesGetAliasRequest{Name: []string{env + ".*"}, ExpandWildcards: "all"}, &reply)
+	// Without the pattern in the index's place too, OpenSearch's security asks for rights on every index.
+	ours := []string{env + ".*"}
+	err := c.do(ctx, esapi.IndicesGetAliasRequest{Index: ours, Name: ours, ExpandWildcards: "all"}, &reply)
 	if hasStatus(err, http.StatusNotFound) {
 		err = nil
 	}

@@ -92,7 +92,7 @@ func (c *Client) send(ctx context.Context, b *Bulk, from, to int) ([]Refusal, er
 	case err != nil:
 		return nil, err
 	case len(reply.Items) != to-from:
-		return nil, &Error{Reason: fmt.Sprintf("a bulk reply has %d items for %d operations", len(reply.Items), to-from)}
+		return nil, &Error{Reason: fmt.Sprintf("the search engine's reply to a bulk request has %d items for %d operations", len(reply.Items), to-from)}
 	}
 
 	var refusals []Refusal

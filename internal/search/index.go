@@ -36,15 +36,15 @@ type Meta struct {
 	Ticket int64 `json:"ticket"`
 }
 
-// CreateIndex makes an index set up for loading: no replicas and no refreshes until Finish.
-// An index of that name that is already there is left as it is.
+// CreateIndex makes an index set up for loading: no refreshes until Finish, and as few replicas as
+// the cluster allows. An index of that name that is already there is left as it is.
 func (c *Client) CreateIndex(ctx context.Context, name string, definition Definition, options IndexOptions, meta Meta) error {
-	version, err := c.Version(ctx)
+	engine, err := c.Identify(ctx)
 	if err != nil {
 		return err
 	}
 	settings, mappings := definition.create()
-	if strings.HasPrefix(version, "opensearch") {
+	if strings.HasPrefix(engine.Version, "opensearch") {
 		// It would have each refresh wait up to 10 s for merges. Elasticsearch has no such setting.
 		settings["index.merge_on_flush.enabled"] = false
 	}
@@ -54,27 +54,18 @@ func (c *Client) CreateIndex(ctx context.Context, name string, definition Defini
 	if definition.Sharded {
 		settings["index.number_of_shards"] = max(options.Shards, 1)
 	}
-	settings["index.number_of_replicas"] = 0
 	settings["index.refresh_interval"] = "-1"
 	settings["index.gc_deletes"] = fmt.Sprintf("%.0fs", DeleteMemory.Seconds())
 	mappings["_meta"] = meta
-	err = c.do(ctx, esapi.IndicesCreateRequest{Index: name, Body: jsonBody(map[string]any{"settings": settings, "mappings": mappings})}, nil)
+	err = withReplicas(0, func(replicas int) error {
+		settings["index.number_of_replicas"] = replicas
+		return c.do(ctx, esapi.IndicesCreateRequest{Index: name, Body: jsonBody(map[string]any{"settings": settings, "mappings": mappings})}, nil)
+	})
 	var failure *Error
 	if errors.As(err, &failure) && failure.Type == "resource_already_exists_exception" {
 		return nil
 	}
 	return override.blame(err)
-}
-
-// Finish gives a loaded index its replicas and refreshes.
-func (c *Client) Finish(ctx context.Context, name string, options IndexOptions) error {
-	settings := map[string]any{"index.refresh_interval": nil}
-	if options.Replicas < 0 {
-		settings["index.auto_expand_replicas"] = "0-1"
-	} else {
-		settings["index.number_of_replicas"] = options.Replicas
-	}
-	return c.do(ctx, esapi.IndicesPutSettingsRequest{Index: []string{name}, Body: jsonBody(settings)}, nil)
 }
 
 // AwaitReplicas returns once every replica that the cluster has room for is filled.

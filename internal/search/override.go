@@ -1,12 +1,8 @@
 package search
 
 import (
-	"context"
 	"fmt"
-	"math"
 	"strings"
-
-	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
 // Override is a shop's own settings and mappings for an index type, which are merged into ours.
@@ -78,14 +74,4 @@ func merge(into, from map[string]any) {
 			into[name] = value
 		}
 	}
-}
-
-// TryOverride asks the engine whether it would make an index with an override. It makes none.
-func (c *Client) TryOverride(ctx context.Context, definition Definition, override Override) error {
-	settings, mappings := override.apply(definition.create())
-	return override.blame(c.do(ctx, esapi.IndicesSimulateTemplateRequest{Body: jsonBody(map[string]any{
-		"index_patterns": []string{"tidelta.trial"},
-		"priority":       math.MaxInt32, // so that it ties with no template of the shop's
-		"template":       map[string]any{"settings": settings, "mappings": mappings},
-	})}, nil))
 }

@@ -29,7 +29,7 @@ func (c *Client) Get(ctx context.Context, index string, ids []string) ([]Stored,
 		return nil, err
 	}
 	if len(reply.Docs) != len(ids) {
-		return nil, &Error{Reason: "a reply to _mget leaves documents out"}
+		return nil, &Error{Reason: "the search engine's reply to _mget leaves documents out"}
 	}
 	stored := make([]Stored, len(ids))
 	for i, doc := range reply.Docs {

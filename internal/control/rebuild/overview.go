@@ -138,6 +138,9 @@ func (v overview) occupied(key state.AliasKey) string {
 func CheckOwner(ctx context.Context, engine *search.Client, env, installation string) error {
 	holders, err := engine.Aliases(ctx, env)
 	for alias, indexes := range holders {
+		if !index.IsAlias(env, alias) { // such as the one that `doctor` tries
+			continue
+		}
 		for _, index := range indexes {
 			if strings.HasPrefix(index, IndexPrefix(env)) && !strings.HasSuffix(index, "."+installation) {
 				return retry.Fatal(fmt.Errorf("the alias %s is kept by tidelta for another database: check TIDELTA_DATABASE_URL and TIDELTA_ENV, or take the aliases with `tidelta run --take-over`", alias))

@@ -1,4 +1,4 @@
-// Package doctor looks for what would keep an installation from working. It writes nothing.
+// Package doctor looks for what would keep an installation from working. It leaves nothing behind.
 package doctor
 
 import (
@@ -41,14 +41,13 @@ type Report struct {
 
 // Doctor holds the settings to examine. A server that is nil is left out.
 type Doctor struct {
-	Env         string
-	Deltas      string // own, share, or empty if it is not chosen yet
-	Replication int    // of new topics
-	DB          *sql.DB
-	Kafka       *producer.Producer
-	Engine      *search.Client
-	Builder     *index.Builder
-	Indexes     search.IndexOptions
+	Env     string
+	Deltas  string // own, share, or empty if it is not chosen yet
+	DB      *sql.DB
+	Kafka   *producer.Producer
+	Engine  *search.Client
+	Builder *index.Builder
+	Indexes search.IndexOptions
 	// Unset has an error for each setting that is missing or wrong.
 	Unset []error
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -17,35 +18,82 @@ import (
 )
 
 // oldestEngines has the first version of each that tidelta is written for.
-var oldestEngines = map[string][]int{"elasticsearch": {8, 0}, "opensearch": {2, 12}}
+var oldestEngines = map[string][]int{"elasticsearch": {7, 17}, "opensearch": {2, 12}}
 
 func (d Doctor) examineEngine(ctx context.Context, n *notes) {
-	version, err := d.Engine.Version(ctx)
-	if err != nil {
-		n.add(Blocks, err.Error(), "start the engine, or correct its address or credentials")
+	if !d.checkNodes(ctx, n) {
 		return
 	}
-	var name string
-	var major, minor int
-	if _, err := fmt.Sscanf(version, "%s %d.%d", &name, &major, &minor); err != nil || slices.Compare([]int{major, minor}, oldestEngines[name]) < 0 {
-		n.add(Blocks, fmt.Sprintf("%q is not a supported engine", version), "use Elasticsearch 8 or later, or OpenSearch 2.12 or later")
-		return
-	}
-	n.ok("%s", version)
 	if err := d.checkAliases(ctx, n); err != nil {
-		n.add(Blocks, err.Error(), fmt.Sprintf("let the user monitor the cluster, and manage, read and write the indexes tidelta.%s.* and %[1]s.*", d.Env))
+		n.add(Blocks, err.Error(), d.engineAdvice(err))
+		return
 	}
-	for _, kind := range index.Kinds() {
-		override, given := d.Indexes.Overrides[kind]
-		if !given {
+	d.tryIndexes(ctx, n)
+}
+
+// checkNodes asks each URL alone, since a wrong one would otherwise show only at a failover.
+func (d Doctor) checkNodes(ctx context.Context, n *notes) (usable bool) {
+	var failures []string
+	clusters := map[string]string{}
+	for url, node := range d.Engine.Nodes() {
+		engine, err := node.Identify(ctx)
+		if err != nil {
+			failures = append(failures, fmt.Sprintf("%s: %v", url, err))
 			continue
 		}
-		if err := d.Engine.TryOverride(ctx, index.Of(kind).Definition(), override); search.IsBadRequest(err) {
-			n.add(Blocks, err.Error(), "correct the file")
-		} else if err != nil {
-			n.add(Warning, fmt.Sprintf("%s could not be tried: %v", override.File, err), "a build will try it, and `tidelta wait` will say if it is refused")
+		var name string
+		var major, minor int
+		if _, err := fmt.Sscanf(engine.Version, "%s %d.%d", &name, &major, &minor); err != nil || slices.Compare([]int{major, minor}, oldestEngines[name]) < 0 {
+			n.add(Blocks, fmt.Sprintf("%q is not a supported engine", engine.Version),
+				"use Elasticsearch 7.17 or later, or OpenSearch 2.12 or later without the compatibility mode in which it poses as 7.10")
+			return false
+		}
+		n.ok("%s at %s", engine.Version, url)
+		clusters[engine.Cluster] = url
+	}
+	level := Warning
+	if len(clusters) == 0 {
+		level = Blocks
+	}
+	for _, failure := range failures {
+		n.add(level, failure, "start the engine, or correct its address or credentials")
+	}
+	if len(clusters) > 1 {
+		n.add(Blocks, "these are different clusters: "+strings.Join(slices.Sorted(maps.Values(clusters)), ", "), "list nodes of one cluster in TIDELTA_SEARCH_URL")
+	}
+	return len(clusters) == 1
+}
+
+// tryIndexes tries an index of each type that has shards or settings of the shop's choosing. The
+// other types would ask nothing more of the engine.
+func (d Doctor) tryIndexes(ctx context.Context, n *notes) {
+	var replicas int
+	for _, t := range index.Types {
+		trial := search.Trial{Env: d.Env, IndexPrefix: rebuild.IndexPrefix(d.Env), Definition: t.Definition(), Options: d.Indexes}
+		if _, overridden := d.Indexes.Overrides[t.Kind]; !overridden && !trial.Definition.Sharded {
+			continue
+		}
+		var err error
+		if replicas, err = d.Engine.Try(ctx, trial); err != nil {
+			n.add(Blocks, err.Error(), d.engineAdvice(err))
+			return
 		}
 	}
+	n.ok("a trial index was created, written, read, aliased and deleted")
+	if wanted := d.Indexes.Replicas; wanted >= 0 && replicas != wanted {
+		n.add(Warning, fmt.Sprintf("the cluster enforces zone balance, so indexes get %d replicas and not %d", replicas, wanted), "unset TIDELTA_REPLICAS")
+	}
+}
+
+func (d Doctor) engineAdvice(err error) string {
+	var failure *search.Error
+	switch {
+	case search.IsBadRequest(err) && len(d.Indexes.Overrides) > 0:
+		return "correct the file"
+	case errors.As(err, &failure) && failure.Status == http.StatusForbidden && failure.Type != "cluster_block_exception":
+		return fmt.Sprintf("let the user monitor the cluster, and manage, read and write the indexes tidelta.%s.* and %[1]s.*", d.Env)
+	}
+	return "mend what the engine names; `tidelta run` would wait for that"
 }
 
 func (d Doctor) checkAliases(ctx context.Context, n *notes) error {

@@ -4,21 +4,30 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
+
+	"tidelta/producer"
 )
 
 func (d Doctor) examineKafka(ctx context.Context, n *notes) {
 	if err := d.Kafka.Ping(ctx); err != nil {
 		n.add(Blocks, err.Error(), "start Kafka, or correct its addresses or credentials")
-	} else if err := d.checkCluster(ctx, n); err != nil {
+		return
+	}
+	err := d.checkBrokers(ctx, n)
+	if err == nil {
+		err = d.tryTopics(ctx, n)
+	}
+	if err != nil {
 		n.add(Blocks, err.Error(), "check that the addresses that the brokers advertise can be reached from here")
 	}
 }
 
-func (d Doctor) checkCluster(ctx context.Context, n *notes) error {
+func (d Doctor) checkBrokers(ctx context.Context, n *notes) error {
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
 	client, err := d.Kafka.NewClient()
@@ -39,26 +48,45 @@ func (d Doctor) checkCluster(ctx context.Context, n *notes) error {
 			n.ok("broker %d speaks the protocol of Kafka %s", broker.NodeID, broker.VersionGuess())
 		}
 	}
-	if d.Replication > len(brokers) {
-		n.add(Blocks, fmt.Sprintf("%d replicas need more brokers than the %d that there are", d.Replication, len(brokers)), "lower TIDELTA_KAFKA_REPLICATION")
-	}
+	return nil
+}
 
-	existing, err := admin.ListTopics(ctx)
+// tryTopics gives one finding for each thing that Kafka refuses, however many topics it concerns.
+func (d Doctor) tryTopics(ctx context.Context, n *notes) error {
+	refusals, err := d.Kafka.Try(ctx)
 	if err != nil {
 		return err
 	}
-	var missing []string
-	for _, topic := range append(d.Kafka.Topics(), d.Kafka.AnnouncementTopic()) {
-		if !existing.Has(topic.Name) {
-			missing = append(missing, topic.Name)
-		}
+	if len(refusals) == 0 {
+		n.ok("the topics are there or can be created, and can be written and read")
 	}
-	trials, err := admin.ValidateCreateTopics(ctx, 1, int16(min(len(brokers), 3)), nil, missing...)
-	for _, trial := range trials.Sorted() {
-		if trial.Err != nil && !errors.Is(trial.Err, kerr.TopicAlreadyExists) {
-			n.add(Blocks, fmt.Sprintf("the topic %s cannot be created: %v", trial.Topic, trial.Err), "allow the user to create, describe, read and write tidelta's topics, and to read as their groups")
-			break
+	for len(refusals) > 0 {
+		first, before := refusals[0], len(refusals)
+		refusals = slices.DeleteFunc(refusals, func(r producer.Refusal) bool { return r.Need == first.Need })
+		text := fmt.Sprintf("the topic %s cannot be %s", first.Topic, first.Need)
+		if others := before - len(refusals) - 1; others > 0 {
+			text += fmt.Sprintf(", nor can %d more", others)
 		}
+		level := Blocks
+		if first.Need == producer.ReadSettings {
+			level = Warning
+		}
+		n.add(level, text+": "+first.Err.Error(), d.kafkaAdvice(first))
 	}
-	return err
+	return nil
+}
+
+func (d Doctor) kafkaAdvice(refusal producer.Refusal) string {
+	prefix := "tidelta." + d.Env + "."
+	switch {
+	case errors.Is(refusal.Err, kerr.InvalidReplicationFactor):
+		return "lower TIDELTA_KAFKA_REPLICATION"
+	case errors.Is(refusal.Err, kerr.InvalidSessionTimeout):
+		return fmt.Sprintf("let the brokers' group.min.session.timeout.ms and group.max.session.timeout.ms allow %d", producer.SessionTimeout.Milliseconds())
+	case refusal.Need == producer.Create:
+		return "have an admin create the topics, or allow the user to create those that start with " + prefix + " as we ask for them"
+	case refusal.Need == producer.ReadSettings:
+		return "`tidelta replay` needs DescribeConfigs on the topics that start with " + prefix
+	}
+	return "allow the user to read and write the topics, and to read as the groups, that start with " + prefix
 }

@@ -53,9 +53,9 @@ func (s *servers) describe(ctx context.Context) (string, error) {
 	if err := s.postgres.QueryRow(ctx, "SHOW server_version").Scan(&postgres); err != nil {
 		return "", err
 	}
-	engine, err := s.engine.Version(ctx)
+	engine, err := s.engine.Identify(ctx)
 	return fmt.Sprintf("%d cores of %s, %s, PostgreSQL %s, %s",
-		runtime.NumCPU(), procValue("/proc/cpuinfo", "model name"), runtime.Version(), postgres, engine), err
+		runtime.NumCPU(), procValue("/proc/cpuinfo", "model name"), runtime.Version(), postgres, engine.Version), err
 }
 
 func (s *servers) databaseURL(name string) string {

@@ -34,7 +34,8 @@ func asOnWindows(text string) string { return "\uFEFF" + strings.ReplaceAll(text
 func TestSecuredServersWithTheLeastRights(t *testing.T) {
 	authority := newIdentity(t, "authority", nil)
 	client := newIdentity(t, "client", authority)
-	broker, admin := secureBroker(t, authority)
+	broker := secureBroker(t, authority)
+	admin := broker.admin
 	shop := e2e.NewShop(t, testbed.Sample())
 
 	grants := documented(t, "(?s)```sql\n(.*?)```")
@@ -55,7 +56,7 @@ func TestSecuredServersWithTheLeastRights(t *testing.T) {
 	ca, cert, key, secret := saved(t, asOnWindows(authority.certPEM)), saved(t, asOnWindows(client.certPEM)), saved(t, client.keyPEM), saved(t, asOnWindows(password))
 	shop.Set(
 		"TIDELTA_DATABASE_URL", "", "TIDELTA_DATABASE_URL_FILE", saved(t, database.String()),
-		"TIDELTA_KAFKA_BROKERS", broker, "TIDELTA_KAFKA_CA", ca, "TIDELTA_KAFKA_CERT", cert, "TIDELTA_KAFKA_KEY", key,
+		"TIDELTA_KAFKA_BROKERS", broker.address, "TIDELTA_KAFKA_CA", ca, "TIDELTA_KAFKA_CERT", cert, "TIDELTA_KAFKA_KEY", key,
 		"TIDELTA_KAFKA_SASL", "SCRAM-SHA-512", "TIDELTA_KAFKA_USER", user, "TIDELTA_KAFKA_PASSWORD_FILE", secret,
 		"TIDELTA_SEARCH_URL", secureEngine(t, authority), "TIDELTA_SEARCH_CA", ca, "TIDELTA_SEARCH_CERT", cert, "TIDELTA_SEARCH_KEY", key,
 		"TIDELTA_SEARCH_USER", user, "TIDELTA_SEARCH_PASSWORD_FILE", secret,
@@ -85,6 +86,11 @@ func TestSecuredServersWithTheLeastRights(t *testing.T) {
 		instance.Stop()
 	})
 
+	t.Run("it indexes with AWS credentials, and fails over", func(t *testing.T) {
+		instance.Stop()
+		testAWS(t, shop.In(t).With("TIDELTA_DELTAS", "share"), broker.msk)
+	})
+
 	t.Run("it takes the deltas, rebuilds, replays and verifies, with capture that a DBA installed", func(t *testing.T) {
 		s := shop.In(t)
 		s.Exec(strings.ReplaceAll(grants[1], "indexer", database.User.Username()))
@@ -99,6 +105,9 @@ func TestSecuredServersWithTheLeastRights(t *testing.T) {
 		s.Change("UPDATE offerprice SET price = price + 1")
 		s.Must("verify")
 	})
+
+	t.Run("doctor names each right that Kafka withholds", func(t *testing.T) { testDoctorOnACLs(t, shop.In(t), admin) })
+	t.Run("OAUTHBEARER signs in with a token from the endpoint", func(t *testing.T) { testOAuth(t, shop.In(t)) })
 
 	withKey := shop.With("TIDELTA_SEARCH_USER", "", "TIDELTA_SEARCH_PASSWORD_FILE", "", "TIDELTA_SEARCH_API_KEY", apiKey)
 	stranger := newIdentity(t, "stranger", nil)
@@ -134,6 +143,9 @@ func TestWrongSecuritySettingsAreNamed(t *testing.T) {
 		"larger than 1 MiB":                     {"TIDELTA_KAFKA_PASSWORD_FILE", saved(t, strings.Repeat("x", 2<<20))},
 		"TIDELTA_KAFKA_PASSWORD together":       {"TIDELTA_KAFKA_USER", user, "TIDELTA_KAFKA_PASSWORD", password},
 		"must be plain":                         {"TIDELTA_KAFKA_SASL", "gssapi", "TIDELTA_KAFKA_USER", user, "TIDELTA_KAFKA_PASSWORD", password},
+		"set TIDELTA_KAFKA_OAUTH_URL":           {"TIDELTA_KAFKA_SASL", "oauthbearer", "TIDELTA_KAFKA_USER", user, "TIDELTA_KAFKA_PASSWORD", password},
+		"need TIDELTA_KAFKA_SASL=oauthbearer":   {"TIDELTA_KAFKA_OAUTH_SCOPES", "kafka"},
+		"so unset TIDELTA_KAFKA_USER":           {"TIDELTA_KAFKA_SASL", "aws-msk-iam", "TIDELTA_KAFKA_USER", user, "TIDELTA_KAFKA_PASSWORD", password},
 		"TIDELTA_KAFKA_CA: the file holds no":   {"TIDELTA_KAFKA_CA", saved(t, me.keyPEM)},
 		"TIDELTA_KAFKA_KEY together":            {"TIDELTA_KAFKA_CERT", saved(t, me.certPEM)},
 		"a PEM certificate and its unencrypted": {"TIDELTA_SEARCH_CERT", saved(t, me.certPEM), "TIDELTA_SEARCH_KEY", saved(t, other.keyPEM)},

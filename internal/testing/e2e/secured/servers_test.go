@@ -7,72 +7,64 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/testbed"
 )
 
 const user, password, apiKey = "indexer", "s3cret-Pa55,=word", "aWQ6a2V5LXNlY3JldA=="
 
-// secureBroker starts a real broker that checks ACLs. The address wants a client certificate and
-// SASL, and admin goes through another listener, on which everything is allowed.
-func secureBroker(t *testing.T, authority *identity) (address string, admin *kadm.Client) {
+// broker is a real broker that checks ACLs.
+type broker struct {
+	address string       // wants a client certificate and SASL
+	msk     string       // wants MSK's IAM sign-in, and then allows everything
+	admin   *kadm.Client // goes through another listener, on which everything is allowed
+}
+
+func secureBroker(t *testing.T, authority *identity) broker {
 	t.Helper()
-	offset, broker := 1000+rand.IntN(9000), newIdentity(t, "broker", authority)
-	open, controller, address := fmt.Sprintf("127.0.0.1:%d", 19092+offset), fmt.Sprintf("127.0.0.1:%d", 18092+offset), fmt.Sprintf("127.0.0.1:%d", 19093+offset)
+	server, own := e2e.NewServer(t, "kafka"), newIdentity(t, "broker", authority)
+	open, controller, address, behindMSK := server.Address(19092), server.Address(18092), server.Address(19093), server.Address(19094)
+	msk := mskFront(t, own, behindMSK)
 	oneLine := strings.NewReplacer("\n", `\n`).Replace
 	properties := saved(t, strings.Join([]string{
-		fmt.Sprintf("listeners=PLAINTEXT://%s,CONTROLLER://%s,SASL_SSL://%s", open, controller, address),
-		fmt.Sprintf("advertised.listeners=PLAINTEXT://%s,SASL_SSL://%s", open, address),
+		fmt.Sprintf("listeners=PLAINTEXT://%s,CONTROLLER://%s,SASL_SSL://%s,MSK://%s", open, controller, address, behindMSK),
+		fmt.Sprintf("advertised.listeners=PLAINTEXT://%s,SASL_SSL://%s,MSK://%s", open, address, msk),
 		"authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
 		"super.users=User:ANONYMOUS",
-		"listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL",
-		"sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
+		"listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL,MSK:PLAINTEXT",
+		"sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER",
+		`listener.name.sasl_ssl.oauthbearer.sasl.jaas.config=org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required ` +
+			`unsecuredLoginStringClaim_sub="broker" unsecuredValidatorRequiredScope="kafka";`,
 		fmt.Sprintf("listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_%s=%q;", user, password),
 		"listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;",
 		"listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;",
 		"listener.name.sasl_ssl.ssl.client.auth=required",
 		"ssl.keystore.type=PEM",
-		"ssl.keystore.key=" + oneLine(broker.keyPEM),
-		"ssl.keystore.certificate.chain=" + oneLine(broker.certPEM),
+		"ssl.keystore.key=" + oneLine(own.keyPEM),
+		"ssl.keystore.certificate.chain=" + oneLine(own.certPEM),
 		"ssl.truststore.type=PEM",
 		"ssl.truststore.certificates=" + oneLine(authority.certPEM),
 	}, "\n"))
+	server.Start("SERVICES_KAFKA_PROPERTIES=" + properties)
 
-	data, err := os.MkdirTemp("", "tidelta-broker") // t.TempDir is closed to the user who runs the broker
-	testbed.Must(t, errors.Join(err, os.Chmod(data, 0o755)))
-	services := func(verb string) {
-		command := exec.Command(testbed.Path("scripts", "services"), verb, "kafka")
-		command.Env = append(os.Environ(), fmt.Sprint("SERVICES_PORT_OFFSET=", offset), "SERVICES_DATA="+data, "SERVICES_KAFKA_PROPERTIES="+properties)
-		if output, err := command.CombinedOutput(); err != nil {
-			t.Fatalf("services %s kafka: %v\n%s", verb, err, output)
-		}
-	}
-	t.Cleanup(func() {
-		services("kill")
-		_ = os.RemoveAll(data)
-	})
-	services("start")
-
-	admin, err = kadm.NewOptClient(kgo.SeedBrokers(open))
+	admin, err := kadm.NewOptClient(kgo.SeedBrokers(open))
 	testbed.Must(t, err)
 	t.Cleanup(admin.Close)
 	for _, mechanism := range []kadm.ScramMechanism{kadm.ScramSha256, kadm.ScramSha512} {
 		altered, err := admin.AlterUserSCRAMs(t.Context(), nil, []kadm.UpsertSCRAM{{User: user, Mechanism: mechanism, Iterations: 4096, Password: password}})
 		testbed.Must(t, errors.Join(err, altered.Error()))
 	}
-	return address, admin
+	return broker{address, msk, admin}
 }
 
 // secureEngine returns the URL of a proxy that wants a client certificate, and a password or an API key.

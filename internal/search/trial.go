@@ -1,0 +1,104 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/elastic/go-elasticsearch/v8/esapi"
+)
+
+// trialTimeout bounds a trial, so an older trial index is one that a killed process has left.
+const trialTimeout = 2 * time.Minute
+
+// Trial is an index and an alias that exist only to find out what the engine allows.
+type Trial struct {
+	Env         string
+	IndexPrefix string // of the env's real indexes, so that the same rights apply
+	Definition  Definition
+	Options     IndexOptions
+}
+
+// Try takes a trial index through all that indexing does to a real one, and deletes it. It returns
+// the number of replicas that a finished index has.
+func (c *Client) Try(ctx context.Context, trial Trial) (replicas int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
+	defer cancel()
+	const word = "doctor-"
+	now := strconv.FormatInt(time.Now().UnixNano(), 10)
+	name, alias := trial.IndexPrefix+word+now, trial.Env+"."+word+now
+
+	// Make nothing that could not be deleted. The engine checks the right before it looks for the index.
+	if err := c.do(ctx, esapi.IndicesDeleteRequest{Index: []string{name}}, nil); err != nil && !hasStatus(err, http.StatusNotFound) {
+		return 0, fmt.Errorf("cannot delete an index: %w", err)
+	}
+	defer func() {
+		if failure := c.DeleteIndex(context.WithoutCancel(ctx), name); failure != nil {
+			err = errors.Join(err, fmt.Errorf("cannot delete the index %s: %w", name, failure))
+		}
+	}()
+
+	for _, step := range []struct {
+		what string
+		try  func() error
+	}{
+		{"list the indexes", func() error { return c.deleteOldTrials(ctx, trial.IndexPrefix+word) }},
+		{"create an index", func() error { return c.CreateIndex(ctx, name, trial.Definition, trial.Options, Meta{}) }},
+		{"change a mapping", func() error { return c.SetMeta(ctx, name, Meta{}) }},
+		{"read a mapping", func() error { return second(c.Meta(ctx, name)) }},
+		{"write documents", func() error { return c.tryWriting(ctx, name) }},
+		{"set the replicas", func() error { return c.Finish(ctx, name, trial.Options) }},
+		{"read the settings", func() (err error) { replicas, err = c.replicas(ctx, name); return err }},
+		{"read the cluster's health", func() error { return second(c.Red(ctx, trial.IndexPrefix+"*")) }},
+		{"refresh an index", func() error { return c.Refresh(ctx, name) }},
+		{"get documents", func() error { return second(c.Get(ctx, name, []string{"kept"})) }},
+		{"scroll through documents", func() error { return c.ScanIDs(ctx, name, func([]string) error { return nil }) }},
+		{"add an alias", func() error { return c.Swap(ctx, []Move{{Alias: alias, To: []string{name}}}) }},
+		{"list the aliases", func() error { return c.tryFinding(ctx, trial.Env, alias, name) }},
+		{"search an alias", func() error { return second(c.Count(ctx, alias)) }},
+		{"remove an alias", func() error { return c.Swap(ctx, []Move{{Alias: alias, From: []string{name}}}) }},
+	} {
+		if err := step.try(); err != nil {
+			return 0, fmt.Errorf("cannot %s: %w", step.what, err)
+		}
+	}
+	return replicas, nil
+}
+
+func second[T any](_ T, err error) error { return err }
+
+func (c *Client) deleteOldTrials(ctx context.Context, prefix string) error {
+	indexes, err := c.UUIDs(ctx, prefix+"*")
+	for name := range indexes {
+		made, notOurs := strconv.ParseInt(strings.TrimPrefix(name, prefix), 10, 64)
+		if notOurs == nil && time.Since(time.Unix(0, made)) > 2*trialTimeout {
+			err = errors.Join(err, c.DeleteIndex(ctx, name))
+		}
+	}
+	return err
+}
+
+func (c *Client) tryWriting(ctx context.Context, name string) error {
+	var bulk Bulk
+	bulk.Add(name, "kept", 1, []byte("{}"))
+	bulk.Add(name, "deleted", 1, nil)
+	refusals, err := c.Send(ctx, &bulk)
+	if len(refusals) > 0 {
+		return refusals[0].Err
+	}
+	return err
+}
+
+// tryFinding looks at the reply too, since the engine leaves out what a user may not see.
+func (c *Client) tryFinding(ctx context.Context, env, alias, name string) error {
+	holders, err := c.Aliases(ctx, env)
+	if err == nil && !slices.Contains(holders[alias], name) {
+		return &Error{Reason: "the search engine does not show the alias that was just added"}
+	}
+	return err
+}

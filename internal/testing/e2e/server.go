@@ -1,0 +1,51 @@
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"testing"
+
+	"tidelta/internal/testing/testbed"
+)
+
+// Server is a server of a test's own, for settings that the shared one must not have.
+type Server struct {
+	t          testing.TB
+	name, data string
+	offset     int
+}
+
+// NewServer chooses the ports of a server that scripts/services knows. It is killed when the test ends.
+func NewServer(t testing.TB, name string) *Server {
+	t.Helper()
+	data, err := os.MkdirTemp("", "tidelta-"+name) // t.TempDir is closed to the user who runs the server
+	testbed.Must(t, errors.Join(err, os.Chmod(data, 0o755)))
+	s := &Server{t: t, name: name, data: data, offset: 1000 + rand.IntN(9000)}
+	t.Cleanup(func() {
+		s.services("kill")
+		_ = os.RemoveAll(data)
+	})
+	return s
+}
+
+// Address is where the server has what a shared one has at a port.
+func (s *Server) Address(port int) string { return fmt.Sprintf("127.0.0.1:%d", port+s.offset) }
+
+// Start takes settings of scripts/services, as NAME=value, and returns once the server answers.
+func (s *Server) Start(settings ...string) {
+	s.t.Helper()
+	// An engine that lives for seconds gains nothing from Java's optimising compiler.
+	s.services("start", append(settings, "SERVICES_ENGINE_HEAP=512m", "SERVICES_ENGINE_JAVA_OPTIONS=-XX:TieredStopAtLevel=1")...)
+}
+
+func (s *Server) services(verb string, settings ...string) {
+	s.t.Helper()
+	command := exec.Command(testbed.Path("scripts", "services"), verb, s.name)
+	command.Env = append(append(os.Environ(), settings...), fmt.Sprint("SERVICES_PORT_OFFSET=", s.offset), "SERVICES_DATA="+s.data)
+	if output, err := command.CombinedOutput(); err != nil {
+		s.t.Fatalf("services %s %s: %v\n%s", verb, s.name, err, output)
+	}
+}

@@ -1,0 +1,147 @@
+package producer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
+)
+
+// A Need is something that indexing must be able to do with a topic.
+type Need string
+
+const (
+	Create       Need = "created"
+	Write        Need = "written"
+	Read         Need = "read"
+	JoinGroup    Need = "read as its consumer group"
+	ReadSettings Need = "asked for its settings" // only `replay` does
+)
+
+// Refusal is a need that Kafka does not meet.
+type Refusal struct {
+	Topic string
+	Need  Need
+	Err   error
+}
+
+// noPartition is a partition that no topic has. A broker checks our rights first and then finds
+// nothing to act on, so a request for it tests a right, even on a missing topic, and changes nothing.
+const noPartition = math.MaxInt32
+
+// Try asks Kafka for all that indexing does with each topic, in ways that leave no trace.
+func (p *Producer) Try(ctx context.Context) ([]Refusal, error) {
+	ctx, cancel := context.WithTimeout(ctx, 3*callTimeout)
+	defer cancel()
+	metadata, err := p.admin.Metadata(ctx, names(p.allTopics())...)
+	if err != nil {
+		return nil, Describe("cannot list Kafka's topics", err)
+	}
+	// Later versions name a topic by its id, which a missing one has not got.
+	byName := kversion.Stable()
+	byName.SetMaxKeyVersion(kmsg.Produce.Int16(), 12)
+	byName.SetMaxKeyVersion(kmsg.Fetch.Int16(), 12)
+	client, err := p.NewClient(kgo.MaxVersions(byName))
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	broker := client.Broker(int(metadata.Controller))
+
+	var refusals []Refusal
+	var failure error
+	note := func(topic Topic, need Need, err error) {
+		switch {
+		case err == nil, errors.Is(err, kerr.UnknownTopicOrPartition), errors.Is(err, kerr.TopicAlreadyExists):
+		case errors.As(err, new(*kerr.Error)):
+			refusals = append(refusals, Refusal{topic.Name, need, err})
+		default:
+			failure = cmp.Or(failure, err)
+		}
+	}
+	for _, topic := range p.allTopics() {
+		if metadata.Topics[topic.Name].Err != nil {
+			note(topic, Create, p.tryCreating(ctx, topic, len(metadata.Brokers)))
+		}
+		note(topic, Write, tryWriting(ctx, broker, topic))
+		if slices.Contains(p.Topics(), topic) {
+			note(topic, Read, tryReading(ctx, broker, topic))
+			note(topic, JoinGroup, tryJoining(ctx, broker, topic))
+		}
+		if slices.Contains(p.ChangeTopics(), topic) {
+			_, err := p.Retention(ctx, topic)
+			note(topic, ReadSettings, errors.Unwrap(err))
+		}
+		if failure != nil {
+			break
+		}
+	}
+	return refusals, Describe("cannot try Kafka's topics", failure)
+}
+
+func (p *Producer) tryCreating(ctx context.Context, topic Topic, brokers int) error {
+	partitions, replication, configs := p.layout(topic, brokers)
+	trials, err := p.admin.ValidateCreateTopics(ctx, partitions, replication, configs, topic.Name)
+	trial := trials[topic.Name]
+	if trial.Err != nil && trial.ErrMessage != "" {
+		return fmt.Errorf("%w (%s)", trial.Err, trial.ErrMessage)
+	}
+	return cmp.Or(err, trial.Err)
+}
+
+func tryWriting(ctx context.Context, broker *kgo.Broker, topic Topic) error {
+	request := kmsg.NewPtrProduceRequest()
+	request.Acks = -1
+	request.Topics = []kmsg.ProduceRequestTopic{{Topic: topic.Name, Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: noPartition, Records: []byte{}}}}}
+	response, err := request.RequestWith(ctx, broker)
+	if err != nil {
+		return err
+	}
+	for _, topic := range response.Topics {
+		for _, partition := range topic.Partitions {
+			err = kerr.ErrorForCode(partition.ErrorCode)
+		}
+	}
+	return err
+}
+
+func tryReading(ctx context.Context, broker *kgo.Broker, topic Topic) error {
+	request, partition := kmsg.NewPtrFetchRequest(), kmsg.NewFetchRequestTopicPartition()
+	partition.Partition = noPartition
+	request.Topics = []kmsg.FetchRequestTopic{{Topic: topic.Name, Partitions: []kmsg.FetchRequestTopicPartition{partition}}}
+	response, err := request.RequestWith(ctx, broker)
+	if err != nil {
+		return err
+	}
+	err = kerr.ErrorForCode(response.ErrorCode)
+	for _, topic := range response.Topics {
+		for _, partition := range topic.Partitions {
+			err = kerr.ErrorForCode(partition.ErrorCode)
+		}
+	}
+	return err
+}
+
+// tryJoining claims to be a member that the group has never had. A broker checks our right and our
+// session timeout before it turns that away, and the group is neither made nor disturbed.
+func tryJoining(ctx context.Context, broker *kgo.Broker, topic Topic) error {
+	request := kmsg.NewPtrJoinGroupRequest()
+	request.Group, request.MemberID, request.ProtocolType = topic.Name, "tidelta-doctor", "consumer"
+	request.SessionTimeoutMillis, request.RebalanceTimeoutMillis = int32(SessionTimeout.Milliseconds()), 1000
+	request.Protocols = []kmsg.JoinGroupRequestProtocol{{Name: "none", Metadata: []byte{}}}
+	response, err := request.RequestWith(ctx, broker)
+	if err != nil {
+		return err
+	}
+	if err := kerr.ErrorForCode(response.ErrorCode); errors.Is(err, kerr.GroupAuthorizationFailed) || errors.Is(err, kerr.InvalidSessionTimeout) {
+		return err
+	}
+	return nil
+}
