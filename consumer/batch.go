@@ -37,6 +37,8 @@ type batch struct {
 	kind event.Kind
 	ids  []int64
 	run  string // set in a replay, which writes only to that run's indexes
+	// salvages is set if the documents have failed, and the batch does what can be done without them.
+	salvages *failures
 
 	began, firstFailed time.Time // of this attempt, and of the first that failed
 	overruns           int       // attempts that took too long, once it is down to one id
@@ -53,40 +55,72 @@ type reading struct {
 	ticket  int64
 	timings []sql.Timing
 	rows    *index.Batch // nil if there is nothing to write to
+	// servingNames has the index that serves each alias, whether or not the batch writes to it.
+	servingNames map[state.AliasKey]string
+}
+
+// remedy is what is done about an attempt that failed.
+type remedy int
+
+const (
+	tryAgain remedy = iota
+	awaitResume
+	split
+	setAside
+	failRun
+)
+
+func isTooSlow(err error) bool { return errors.Is(err, errTooOld) || sql.IsTimeout(err) }
+
+// noteFailure counts a failed attempt, and says what to do about it.
+func (b *batch) noteFailure(err error) remedy {
+	if errors.Is(err, errPaused) {
+		return awaitResume
+	}
+	b.firstFailed = cmp.Or(b.firstFailed, b.began)
+	if isTooSlow(err) && len(b.ids) == 1 {
+		b.overruns++
+	}
+	switch atFault := index.IsRecordFault(err); {
+	case len(b.ids) > 1 && (atFault || isTooSlow(err)):
+		return split
+	case atFault, isTooSlow(err) && b.overruns >= maxOverruns:
+		return setAside
+	case b.run != "" && (sql.IsQueryError(err) || search.IsBadRequest(err)):
+		return failRun
+	}
+	return tryAgain
 }
 
 // settleBatch returns once each id is written or dead-lettered. A batch is never resent: every
 // retry reads again, under a new ticket.
 func (g *group) settleBatch(ctx context.Context, b batch, done *outcome) error {
 	for {
-		var setback error
+		var next remedy
 		err := g.persist(func() error {
 			defer g.yield()()
-			b.began = time.Now()
+			b.began, next = time.Now(), tryAgain
 			err := g.attempt(ctx, b, done)
-			if err != nil && !errors.Is(err, errPaused) {
-				b.firstFailed = cmp.Or(b.firstFailed, b.began)
-			}
-			tooSlow := errors.Is(err, errTooOld) || sql.IsTimeout(err)
-			if tooSlow && len(b.ids) == 1 {
-				b.overruns++
-			}
-			switch {
-			case errors.Is(err, errPaused), len(b.ids) > 1 && (tooSlow || sql.IsDataError(err)):
-				setback = err
+			if err == nil {
 				return nil
-			case sql.IsDataError(err), tooSlow && b.overruns >= maxOverruns:
-				return state.Bury(ctx, g.DB, b.kind, 0, map[int64]error{b.ids[0]: err})
-			case b.run != "" && (sql.IsQueryError(err) || search.IsBadRequest(err)):
+			}
+			switch next = b.noteFailure(err); next {
+			case awaitResume, split:
+				return nil
+			case setAside:
+				return g.setAside(ctx, b, 0, failures{causes: map[int64]error{b.ids[0]: err}}, done)
+			case failRun:
 				return state.FailRun(ctx, g.DB, b.run, err)
 			}
 			return err
 		})
-		if err != nil || setback == nil {
+		switch {
+		case err != nil:
 			return err
-		}
-		if !errors.Is(setback, errPaused) {
+		case next == split:
 			return g.settleHalves(ctx, b, done)
+		case next != awaitResume:
+			return nil
 		}
 		if err := retry.Sleep(g.stop, 250*time.Millisecond); err != nil {
 			return err
@@ -132,7 +166,7 @@ func (g *group) attempt(ctx context.Context, b batch, done *outcome) error {
 
 // read takes a ticket and reads the batch's rows, unless links must be recorded first.
 func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, error) {
-	r := reading{begun: time.Now()}
+	r := reading{begun: time.Now(), servingNames: map[state.AliasKey]string{}}
 	err := g.DB.WithTicket(ctx, func(snap *sql.Snapshot) (err error) {
 		defer func() { r.ticket, r.timings = snap.Ticket, snap.Timings }()
 		if r.BatchState, err = state.ReadBatchState(ctx, snap, b.kind, b.ids, index.Of(b.kind).Needs); err != nil {
@@ -140,6 +174,11 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 		}
 		if r.Paused {
 			return errPaused
+		}
+		for _, t := range r.Targets {
+			if t.State == state.Serving {
+				r.servingNames[t.AliasKey] = t.Name
+			}
 		}
 		if r.Targets, err = g.targets(b, r.Targets); err != nil {
 			return err
@@ -155,7 +194,11 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 			return !slices.ContainsFunc(r.Targets, func(t state.Target) bool { return t.AliasKey == index.KeyOf(b.kind, store.ID) })
 		})
 		g.sizes.note(b.kind, stores)
-		r.rows, err = g.Builder.Read(ctx, snap, b.kind, stores, b.ids)
+		if b.salvages != nil {
+			r.rows, err = g.Builder.ReadWithdrawn(ctx, snap, b.kind, stores, b.ids, errUnbuilt)
+		} else {
+			r.rows, err = g.Builder.Read(ctx, snap, b.kind, stores, b.ids)
+		}
 		return err
 	})
 	return r, err

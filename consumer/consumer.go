@@ -2,13 +2,15 @@
 //
 //	member.go  keeps the instance in a topic's consumer group
 //	group.go   takes a round of records from the topic, and commits it when it is done
-//	round.go   widens the round's events to their dependents, and splits its ids into batches
+//	round.go   splits the round's ids into batches, while widen.go finds their dependents
 //	batch.go   takes a ticket and reads a batch from the database
 //	write.go   sends its documents to each target
+//	salvage.go deals with those that cannot be built or written
 package consumer
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -40,12 +42,29 @@ type Consumers struct {
 	sizes   batchSizes
 }
 
-// Run consumes until ctx ends, then finishes and commits the rounds under way.
+// Run consumes until ctx ends, then finishes and commits the rounds under way. While the instance has
+// lost the database or the engine it stays out of the groups, so that the others get its partitions.
 func (c *Consumers) Run(ctx context.Context) error {
+	return retry.While(ctx, "the partitions", c.reachServers, c.consume)
+}
+
+func (c *Consumers) reachServers(ctx context.Context) error {
+	if err := c.DB.Ping(ctx); err != nil {
+		return err
+	}
+	return c.Engine.Ping(ctx)
+}
+
+func (c *Consumers) consume(ctx context.Context) error {
 	groups, stop := errgroup.WithContext(ctx)
 	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
-	context.AfterFunc(stop, func() { time.AfterFunc(drainTimeout, abandon) })
+	context.AfterFunc(stop, func() {
+		if errors.Is(context.Cause(stop), retry.ErrUnfit) {
+			abandon() // the rounds cannot end
+		}
+		time.AfterFunc(drainTimeout, abandon)
+	})
 
 	for _, topic := range c.Kafka.Topics() {
 		g := &group{Consumers: c, topic: topic, pace: paces[topic.Lane], stop: stop}

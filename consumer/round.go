@@ -11,8 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tidelta/internal/event"
-	"tidelta/internal/index"
-	"tidelta/internal/index/dependents"
 	"tidelta/internal/telemetry"
 	"tidelta/producer"
 )
@@ -48,24 +46,6 @@ func (g *group) process(ctx context.Context, r round) error {
 	work.Go(func() error { return g.index(ctx, r.events, times) })
 	err := work.Wait()
 	times.End(err)
-	return err
-}
-
-func (g *group) widen(ctx context.Context, events []event.Event, times *telemetry.Round) error {
-	return g.persist(func() error {
-		followUps, err := dependents.Widen(ctx, g.DB, g.topic.Kind, index.Of(g.topic.Kind).Dependents, events)
-		if err != nil {
-			return err
-		}
-		return g.forward(ctx, times, followUps)
-	})
-}
-
-// forward publishes the events that follow from a round's.
-func (g *group) forward(ctx context.Context, times *telemetry.Round, followUps []event.Event) error {
-	ended := times.Forwarding(followUps)
-	err := g.Kafka.Publish(ctx, followUps)
-	ended(err)
 	return err
 }
 

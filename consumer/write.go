@@ -3,7 +3,9 @@ package consumer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -45,7 +47,8 @@ type writer struct {
 	incoming, serving  request
 	fields             map[state.AliasKey]map[search.Field]bool
 	documents, deletes int
-	failures           map[int64]error
+	failures           failures
+	unbuilt            []index.Document // of a salvage
 	changed            map[change][]string
 	refused            map[string]bool // by _id
 	inEngine           time.Duration
@@ -63,7 +66,6 @@ func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) er
 		incoming: request{body: bulkBodies.Get().(*search.Bulk)},
 		serving:  request{body: bulkBodies.Get().(*search.Bulk)},
 		fields:   map[state.AliasKey]map[search.Field]bool{},
-		failures: map[int64]error{},
 		changed:  map[change][]string{},
 		refused:  map[string]bool{},
 	}
@@ -84,20 +86,26 @@ func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) er
 	}
 	bulkBodies.Put(w.incoming.body)
 	bulkBodies.Put(w.serving.body)
-	done.times.Wrote(telemetry.Batch{
-		Kind: b.kind, IDs: b.ids, Failed: slices.Collect(maps.Keys(w.failures)), Documents: w.documents, Deletes: w.deletes,
-		FirstTried: b.firstFailed, Began: b.began, Read: read, Written: time.Now(), InEngine: w.inEngine, Queries: r.timings,
-	})
 	done.mu.Lock()
 	done.news = append(done.news, w.announcements()...)
 	done.mu.Unlock()
-	return w.record(ctx)
+	if b.salvages != nil {
+		return w.carryOver(ctx, w.unbuilt)
+	}
+	done.times.Wrote(telemetry.Batch{
+		Kind: b.kind, IDs: b.ids, Failed: w.failures.ids(), Documents: w.documents, Deletes: w.deletes,
+		FirstTried: b.firstFailed, Began: b.began, Read: read, Written: time.Now(), InEngine: w.inEngine, Queries: r.timings,
+	})
+	return w.record(ctx, done)
 }
 
 func (w *writer) add(ctx context.Context, d index.Document) error {
 	switch {
+	case w.salvages != nil && !w.salvages.has(d.ID):
+		return nil
 	case d.Err != nil:
-		w.failures[d.Source] = d.Err
+		w.failures.add(d.Source, d.ID, d.Err)
+		w.unbuilt = append(w.unbuilt, d)
 		return nil //nolint:nilerr // it becomes a dead letter, and the batch goes on
 	case d.Body != nil:
 		w.documents++
@@ -136,6 +144,13 @@ func (w *writer) flush(ctx context.Context) error {
 	if err := w.send(ctx, &w.incoming); err != nil {
 		return err
 	}
+	if err := w.refreshIncoming(ctx); err != nil {
+		return err
+	}
+	return w.send(ctx, &w.serving)
+}
+
+func (w *writer) refreshIncoming(ctx context.Context) error {
 	// A loaded index is about to serve. One that is still filling would pile up a buffer that takes
 	// seconds to write out, on the threads that refresh for live changes.
 	var toRefresh []string
@@ -144,10 +159,7 @@ func (w *writer) flush(ctx context.Context) error {
 			toRefresh = append(toRefresh, t.Name)
 		}
 	}
-	if err := w.Engine.Refresh(ctx, toRefresh...); err != nil {
-		return err
-	}
-	return w.send(ctx, &w.serving)
+	return w.Engine.Refresh(ctx, toRefresh...)
 }
 
 func (w *writer) mapFields(ctx context.Context) error {
@@ -172,11 +184,21 @@ func (w *writer) tooOld() bool {
 	return age > maxAgeAlone || age > maxAge && w.overruns == 0
 }
 
+// unanswered reports whether we, or a proxy, gave up waiting for the engine's reply.
+func (w *writer) unanswered(err error) bool {
+	var failure *search.Error
+	return errors.As(err, &failure) &&
+		(failure.Status == http.StatusGatewayTimeout || failure.Status == 0 && time.Since(w.begun) > maxAge)
+}
+
 func (w *writer) send(ctx context.Context, r *request) error {
 	if w.tooOld() {
 		return errTooOld
 	}
 	refusals, err := w.Engine.Send(ctx, r.body)
+	if w.unanswered(err) && w.Engine.Ping(ctx) == nil {
+		return fmt.Errorf("%w: %w", errTooOld, err) // the engine is there, so it is this request that takes too long
+	}
 	if err != nil {
 		return err
 	}
@@ -184,7 +206,7 @@ func (w *writer) send(ctx context.Context, r *request) error {
 		return errTooOld
 	}
 	for _, refusal := range refusals {
-		w.failures[r.sources[refusal.Position]] = refusal.Err
+		w.failures.add(r.sources[refusal.Position], r.ids[refusal.Position], refusal.Err)
 		if r == &w.serving {
 			w.refused[r.ids[refusal.Position]] = true
 		}
@@ -195,9 +217,9 @@ func (w *writer) send(ctx context.Context, r *request) error {
 }
 
 // record notes dead letters, cycles and a run's progress.
-func (w *writer) record(ctx context.Context) error {
-	if len(w.failures) > 0 {
-		if err := state.Bury(ctx, w.DB, w.kind, w.ticket, w.failures); err != nil {
+func (w *writer) record(ctx context.Context, done *outcome) error {
+	if len(w.failures.causes) > 0 {
+		if err := w.setAside(ctx, w.batch, w.ticket, w.failures, done); err != nil {
 			return err
 		}
 	}

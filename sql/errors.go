@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
@@ -14,6 +15,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrNotInstalled means that `tidelta run` has not yet made or migrated its schema.
 	ErrNotInstalled = errors.New("the tidelta schema is missing or out of date: start `tidelta run`")
+	// ErrTooLarge means that the rows asked for are more than one read may hold.
+	ErrTooLarge = errors.New("too much data")
 )
 
 // Two of the codes that Code returns.
@@ -52,8 +55,10 @@ func Describe(query string, err error) error {
 // will fail again while others succeed.
 func IsDataError(err error) bool {
 	const dataException, programLimitExceeded = "22", "54"
+	const cardinalityViolation = "21000"
 	code := Code(err)
-	return strings.HasPrefix(code, dataException) || strings.HasPrefix(code, programLimitExceeded)
+	return strings.HasPrefix(code, dataException) || strings.HasPrefix(code, programLimitExceeded) || code == cardinalityViolation ||
+		errors.As(err, new(pgx.ScanArgError)) || errors.Is(err, ErrTooLarge)
 }
 
 // IsTimeout reports whether the server gave up on a query that ran too long.

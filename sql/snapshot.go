@@ -67,7 +67,7 @@ func (db *DB) snapshot(ctx context.Context, begin Query, read func(*Snapshot) er
 func (db *DB) inSnapshot(ctx context.Context, begin Query, read func(*pgxpool.Conn, []*pgconn.Result) error) error {
 	conn, results, err := db.begin(ctx, begin)
 	// Autovacuum locks a table for a moment when it shortens it.
-	for attempt := 1; Code(err) == LockNotAvailable && attempt < 20 && retry.Sleep(ctx, 50*time.Millisecond) == nil; attempt++ {
+	for pause := 25 * time.Millisecond; Code(err) == LockNotAvailable && pause < time.Second && retry.Sleep(ctx, pause) == nil; pause *= 2 {
 		conn, results, err = db.begin(ctx, begin)
 	}
 	if err != nil {
@@ -86,7 +86,9 @@ func (db *DB) begin(ctx context.Context, script Query) (*pgxpool.Conn, []*pgconn
 	}
 	results, err := conn.Conn().PgConn().Exec(ctx, script.Text).ReadAll()
 	if err != nil {
-		_ = conn.Conn().Close(ctx) // it may hold the ticket lock, which outlives a rollback
+		if _, lost := conn.Exec(ctx, query("session/recover").Text); lost != nil {
+			_ = conn.Conn().Close(ctx) // it may still hold the ticket lock
+		}
 		conn.Release()
 	}
 	return conn, results, err

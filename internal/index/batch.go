@@ -35,7 +35,8 @@ type Batch struct {
 }
 
 // Each yields every _id that the batch's ids can have, store by store, and stops at yield's error.
-func (b *Batch) Each(yield func(Document) error) error {
+func (b *Batch) Each(yield func(Document) error) (err error) {
+	defer Contain(&err)
 	w := &writer{batch: b, yield: yield}
 	w.meta = []byte(`"__meta":{"modified":"` + b.now.UTC().Format(time.RFC3339Nano) + `"}}`)
 	w.encoder = json.NewEncoder(&w.encoded)

@@ -60,7 +60,8 @@ func Choose(stores []transforms.Store, ids []int64) ([]transforms.Store, error) 
 }
 
 // Read reads what the documents of ids are built from, each row once for all the stores.
-func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64) (*Batch, error) {
+func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64) (_ *Batch, err error) {
+	defer Contain(&err)
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	write, err := Of(kind).read(ctx, snap, stores, ids, b.options)
 	if err != nil {

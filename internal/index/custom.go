@@ -3,7 +3,9 @@ package index
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-json"
 
@@ -48,6 +50,9 @@ func newCustom(query extensions.Query, result shop.CustomResult) custom {
 		slices.SortFunc(result.Rows, func(a, b shop.CustomRow) int { return slices.Compare(a.Values, b.Values) })
 	}
 	for _, row := range result.Rows {
+		for i, value := range row.Values {
+			row.Values[i] = strings.ToValidUTF8(value, "\uFFFD") // the encoder does this for other text, but takes JSON as it is
+		}
 		c.rows[row.ID] = append(c.rows[row.ID], row)
 	}
 	for _, column := range c.columns {
@@ -112,6 +117,26 @@ func (b *Builder) CheckCustom(ctx context.Context, db *sql.DB) error {
 		return retry.Fatal(errors.Join(mistakes...))
 	}
 	return nil
+}
+
+// CustomColumns spells out the names and types of a kind's custom fields, as the database now has
+// them. An index that was mapped for others is rebuilt.
+func (b *Builder) CustomColumns(ctx context.Context, db *sql.DB, kind event.Kind) (string, error) {
+	if len(b.options.Extensions.Queries[kind]) == 0 {
+		return "", nil
+	}
+	var columns []string
+	err := db.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
+		files, err := b.readCustom(ctx, snap, kind, []int64{})
+		columns = nil
+		for _, file := range files {
+			for _, column := range file.columns {
+				columns = append(columns, fmt.Sprintf("%s.%s:%s:%t", file.name, column.Name, column.Type, column.Array))
+			}
+		}
+		return err
+	})
+	return strings.Join(columns, " "), err
 }
 
 // WithoutExtensions returns a builder of the standard documents alone.

@@ -3,10 +3,12 @@ SELECT pg_backend_pid()
 
 -- name: configure
 -- With the session in the shop's zone, a cast to timestamptz reads a Commerce timestamp rightly.
+-- A SQL_ASCII database takes any byte, and would fail a whole query rather than send one that is not UTF-8.
+-- So it is asked for its bytes as they are, and the bad ones are replaced when a document is encoded.
 -- The time-outs free what a frozen instance holds.
 SELECT set_config('TimeZone', $1, false),
        set_config('search_path', coalesce(quote_ident(nullif($2, '')), current_setting('search_path')), false),
-       set_config('client_encoding', 'UTF8', false),
+       set_config('client_encoding', CASE current_setting('server_encoding') WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END, false),
        set_config('default_transaction_isolation', 'read committed', false),
        set_config('statement_timeout', '120s', false),
        set_config('lock_timeout', '10s', false),
@@ -41,6 +43,11 @@ SELECT setval('tidelta.ticket', greatest(nextval('tidelta.ticket'), (extract(epo
 COMMIT;
 {{template "session/snapshot" .}};
 SELECT currval('tidelta.ticket'), pg_advisory_unlock(1953064037, 1)
+
+-- script: recover
+-- Follows a snapshot or a ticket that failed. The ticket lock outlives a rollback.
+ROLLBACK;
+SELECT pg_advisory_unlock_all()
 
 -- name: plan_freely
 -- Undoes plan_lookups and plan_scans for the rest of the snapshot.

@@ -28,6 +28,24 @@ type DeadLetter struct {
 
 // Bury keeps a dead letter for each id that failed in the batch with this ticket.
 func Bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failures map[int64]error) error {
+	return bury(ctx, db, kind, ticket, failures, false)
+}
+
+// BuryUnwidened keeps a dead letter for an id whose dependents could not be found. Its retries widen,
+// and no batch clears it until NoteWidened.
+func BuryUnwidened(ctx context.Context, db *sql.DB, kind event.Kind, id int64, cause error) error {
+	return bury(ctx, db, kind, 0, map[int64]error{id: fmt.Errorf("its dependents cannot be found: %w", cause)}, true)
+}
+
+// NoteWidened records that the dependents of ids have their events.
+func NoteWidened(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return db.Do(ctx, query("dead/widened"), kind, ids)
+}
+
+func bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failures map[int64]error, unwidened bool) error {
 	var names []shop.Named
 	ids := slices.Sorted(maps.Keys(failures))
 	err := db.WithSnapshot(ctx, func(s *sql.Snapshot) (err error) {
@@ -45,8 +63,9 @@ func Bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failur
 	}
 	var notes []RunNote
 	for _, n := range names {
+		n.Name = storable(n.Name)
 		notes = append(notes, failureNote(failures[n.ID], CodeNotBuilt, StageOf(kind), fmt.Sprintf("%s (%d)", n.Name, n.ID)))
-		attempts, err := sql.Value[int](ctx, db, query("dead/bury"), kind, n.ID, n.Name, storable(failures[n.ID].Error()), ticket)
+		attempts, err := sql.Value[int](ctx, db, query("dead/bury"), kind, n.ID, n.Name, storable(failures[n.ID].Error()), ticket, unwidened)
 		if err != nil {
 			return err
 		}

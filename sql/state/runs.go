@@ -106,7 +106,7 @@ func AdvanceRun(ctx context.Context, db *sql.DB, run Run, to Phase, changes Targ
 		batch.Add(query("target/set_state"), t.Name, t.Kind, t.Store, t.State)
 	}
 	for _, t := range changes.Register {
-		batch.Add(query("target/register"), t.Name, t.Kind, t.Store, t.State, run.ID, t.Format, t.Settings)
+		batch.Add(query("target/register"), t.Name, t.Kind, t.Store, t.State, run.ID, t.Format, t.Settings, t.CustomColumns)
 	}
 	err := db.Send(ctx, "run/advance", &batch)
 	if sql.Code(err) == sql.DivisionByZero {

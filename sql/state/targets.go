@@ -45,6 +45,8 @@ type Target struct {
 	Run      string
 	Format   int
 	Settings string
+	// CustomColumns spells out the custom fields that it was mapped for.
+	CustomColumns string
 	// Loaded is set once the replay is over and the index may be swapped in at any moment.
 	Loaded bool
 	// StaleSince is set when only a rebuild can make the index right.

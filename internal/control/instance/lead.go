@@ -29,15 +29,10 @@ func Verifier(p status.Pipeline, builder *index.Builder) *verify.Verifier {
 	}
 }
 
-// standForLeader does the leader's work whenever it has the lock. The heartbeat reports a
-// database that is down, so a lost lock is only a reason to stand again.
+// standForLeader does the leader's work whenever it has the lock.
 func (i *Instance) standForLeader(ctx context.Context, supervisor *rebuild.Supervisor) error {
-	return retry.Poll(ctx, 500*time.Millisecond, func() (bool, error) {
-		err := leader.Lead(ctx, i.DB, func(ctx context.Context) error { return i.lead(ctx, supervisor) })
-		if retry.IsFatal(err) {
-			return true, err
-		}
-		return false, nil
+	return retry.While(ctx, "the lead", i.canLead, func(ctx context.Context) error {
+		return leader.Lead(ctx, i.DB, &i.retries, func(ctx context.Context) error { return i.lead(ctx, supervisor) })
 	})
 }
 

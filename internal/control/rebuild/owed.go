@@ -1,6 +1,7 @@
 package rebuild
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -29,7 +30,14 @@ func (s *Supervisor) requestOwed(ctx context.Context, v overview, asked bool) er
 	if err != nil {
 		return err
 	}
-	debts := s.debts(v, unfinished)
+	customColumns := map[event.Kind]string{}
+	for _, kind := range index.Kinds() {
+		// A query that does not run just now is reported by the consumers, and must hold up no other rebuild.
+		if columns, err := s.Builder.CustomColumns(ctx, s.DB, kind); err == nil {
+			customColumns[kind] = columns
+		}
+	}
+	debts := s.debts(v, unfinished, customColumns)
 	if len(debts) == 0 {
 		return nil
 	}
@@ -90,7 +98,7 @@ func rebuilds(run state.Run, key state.AliasKey) bool {
 }
 
 // debts has one for each store that is owed a rebuild, or else one for the shared indexes if they are.
-func (s *Supervisor) debts(v overview, unfinished []state.Run) []debt {
+func (s *Supervisor) debts(v overview, unfinished []state.Run, customColumns map[event.Kind]string) []debt {
 	var debts []debt
 	owe := func(key state.AliasKey, why string, counts func(state.Run) bool) {
 		if why == "" || slices.ContainsFunc(unfinished, func(run state.Run) bool { return rebuilds(run, key) && counts(run) }) {
@@ -104,7 +112,7 @@ func (s *Supervisor) debts(v overview, unfinished []state.Run) []debt {
 	}
 	for _, key := range v.keys(nil) {
 		// Only a queued run will mend it. Once a run has started, whyOwed judges by that run's incoming index.
-		owe(key, s.whyOwed(v, key), func(run state.Run) bool { return run.Phase == state.Queued })
+		owe(key, s.whyOwed(v, key, customColumns), func(run state.Run) bool { return run.Phase == state.Queued })
 	}
 	for _, t := range v.retired(nil) {
 		owe(t.AliasKey, "a store is no longer indexed", func(state.Run) bool { return true })
@@ -116,11 +124,16 @@ func (s *Supervisor) debts(v overview, unfinished []state.Run) []debt {
 }
 
 // whyOwed judges an alias by the index that is on its way, if there is one.
-func (s *Supervisor) whyOwed(v overview, key state.AliasKey) string {
+func (s *Supervisor) whyOwed(v overview, key state.AliasKey, customColumns map[event.Kind]string) string {
 	for _, stage := range []state.TargetState{state.Incoming, state.Serving} {
-		if t, ok := v.find(key, stage); ok {
-			return s.Builder.Outdated(t)
+		t, ok := v.find(key, stage)
+		if !ok {
+			continue
 		}
+		if columns, known := customColumns[key.Kind]; known && columns != t.CustomColumns {
+			return cmp.Or(s.Builder.Outdated(t), "a column of the custom fields has changed its type")
+		}
+		return s.Builder.Outdated(t)
 	}
 	return "an index is missing"
 }

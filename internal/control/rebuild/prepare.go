@@ -44,8 +44,13 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 		if occupant := v.occupant(key); occupant != "" && !run.Automatic && (!run.TakeOver || occupant == v.alias(key)) {
 			return refusal(v.occupied(key))
 		}
+		columns, err := s.Builder.CustomColumns(ctx, s.DB, key.Kind)
+		if err != nil {
+			return err
+		}
 		changes.Register = append(changes.Register, state.Target{
 			Name: v.indexName(key, run), AliasKey: key, State: state.Incoming, Format: index.Of(key.Kind).Format, Settings: s.Builder.Settings(key.Kind),
+			CustomColumns: columns,
 		})
 	}
 	return s.advance(ctx, run, state.Preparing, changes)

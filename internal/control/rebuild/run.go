@@ -61,16 +61,9 @@ func (s *Supervisor) step(ctx context.Context) (bool, error) {
 	}
 	run := runs[0]
 	s.BeforePhase(ctx, run)
-	phases := map[state.Phase]func(context.Context, state.Run) error{
-		state.Queued:    s.start,
-		state.Preparing: s.prepare,
-		state.Replaying: s.awaitReplay,
-		state.Checking:  s.check,
-		state.Swapping:  s.swap,
-	}
 	running, stop := s.whileUnfinished(ctx, run)
 	defer stop()
-	err = phases[run.Phase](running, run)
+	err = s.phases()[run.Phase](running, run)
 	switch {
 	case errors.Is(err, state.ErrRunMovedOn), errors.Is(context.Cause(running), state.ErrRunMovedOn):
 		return true, nil
@@ -78,6 +71,17 @@ func (s *Supervisor) step(ctx context.Context) (bool, error) {
 		return true, state.FailRun(ctx, s.DB, run.ID, err)
 	}
 	return true, err
+}
+
+// phases has the step that takes a run out of each phase.
+func (s *Supervisor) phases() map[state.Phase]func(context.Context, state.Run) error {
+	return map[state.Phase]func(context.Context, state.Run) error{
+		state.Queued:    s.start,
+		state.Preparing: s.prepare,
+		state.Replaying: s.awaitReplay,
+		state.Checking:  s.check,
+		state.Swapping:  s.swap,
+	}
 }
 
 // whileUnfinished returns a context that ends when the run is cancelled or fails elsewhere.

@@ -37,6 +37,18 @@ func places(suspects []suspect) map[place]bool {
 // compare builds the documents of ids and compares them with the engine's. It returns the
 // suspects, and how many documents should exist.
 func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspects []suspect, documents int, err error) {
+	suspects, documents, err = p.compareAtOnce(ctx, kind, ids, nil)
+	switch {
+	case !index.IsRecordFault(err):
+		return suspects, documents, err
+	case len(ids) > 1:
+		return p.compareHalves(ctx, kind, ids)
+	}
+	return p.compareAtOnce(ctx, kind, ids, err)
+}
+
+// compareAtOnce uses one snapshot. If fault is set, it is why the only id cannot be built.
+func (p *pass) compareAtOnce(ctx context.Context, kind event.Kind, ids []int64, fault error) (suspects []suspect, documents int, err error) {
 	var s scope
 	var rows *index.Batch
 	err = p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
@@ -48,15 +60,13 @@ func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspe
 			_, comparable := s.indexes[key]
 			return !comparable || !p.chose(key)
 		})
-		rows, err = p.Builder.Read(ctx, snap, kind, stores, ids)
-		if sql.IsDataError(err) && len(ids) == 1 {
-			rows, err = index.Unreadable(kind, stores, ids[0], err), nil
+		if fault != nil {
+			rows = index.Unreadable(kind, stores, ids[0], fault)
+			return nil
 		}
+		rows, err = p.Builder.Read(ctx, snap, kind, stores, ids)
 		return err
 	})
-	if sql.IsDataError(err) && len(ids) > 1 {
-		return p.compareHalves(ctx, kind, ids)
-	}
 	if err != nil {
 		return nil, 0, err
 	}
@@ -92,7 +102,7 @@ func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspe
 	return suspects, documents, err
 }
 
-// compareHalves narrows ids down to those whose rows the database cannot return.
+// compareHalves narrows ids down to those that cannot be built.
 func (p *pass) compareHalves(ctx context.Context, kind event.Kind, ids []int64) (suspects []suspect, documents int, err error) {
 	for half := range slices.Chunk(ids, (len(ids)+1)/2) {
 		found, count, err := p.compare(ctx, kind, half)

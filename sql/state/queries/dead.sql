@@ -7,10 +7,11 @@ SELECT source_id FROM tidelta.dead_letter WHERE kind = $1 AND source_id = ANY ($
 
 -- name: bury
 -- The pause before a retry doubles from 10 seconds to an hour.
-INSERT INTO tidelta.dead_letter AS letter (kind, source_id, name, reason, ticket, retry_at)
-VALUES ($1, $2, $3, $4, $5, now() + interval '10 seconds')
+INSERT INTO tidelta.dead_letter AS letter (kind, source_id, name, reason, ticket, unwidened, retry_at)
+VALUES ($1, $2, $3, $4, $5, $6, now() + interval '10 seconds')
 ON CONFLICT (kind, source_id) DO UPDATE
 SET name = excluded.name, reason = excluded.reason, ticket = greatest(letter.ticket, excluded.ticket), attempts = letter.attempts + 1,
+    unwidened = letter.unwidened OR excluded.unwidened,
     retry_at = now() + least(interval '10 seconds' * 2 ^ least(letter.attempts, 10), interval '1 hour')
 RETURNING attempts
 
@@ -18,7 +19,7 @@ RETURNING attempts
 INSERT INTO tidelta.dead_letter (kind, name, reason, record) VALUES ('record', $1, $2, $3) ON CONFLICT DO NOTHING
 
 -- name: clear
-DELETE FROM tidelta.dead_letter WHERE kind = $1 AND source_id = ANY ($2::bigint[]) AND ticket < $3
+DELETE FROM tidelta.dead_letter WHERE kind = $1 AND source_id = ANY ($2::bigint[]) AND ticket < $3 AND NOT unwidened
 
 -- name: count
 SELECT count(*) FROM tidelta.dead_letter
@@ -34,12 +35,17 @@ SELECT id AS number, kind, source_id, name, reason, attempts, since, retry_at FR
 WITH chosen AS (
     UPDATE tidelta.dead_letter SET retry_at = now() + interval '1 hour'
     WHERE source_id IS NOT NULL AND {{template "dead/chosen"}} AND (NOT $2 OR retry_at <= now())
-    RETURNING kind, source_id
+    RETURNING kind, source_id, unwidened
 ), reported AS (
     INSERT INTO tidelta.outbox (subject, keys, action, cause)
-    SELECT kind, array_agg(source_id), 'build', 'retry' FROM chosen GROUP BY kind, source_id >> 10
+    SELECT kind, array_agg(source_id), CASE WHEN unwidened THEN 'U' ELSE 'build' END, 'retry'
+    FROM chosen GROUP BY kind, unwidened, source_id >> 10
 )
 SELECT count(*) FROM chosen
 
 -- name: of
 SELECT id AS number, kind, source_id, name, reason, attempts, since, retry_at FROM tidelta.dead_letter WHERE kind = $1 AND source_id = $2
+
+-- name: widened
+-- The next retry only builds, and so clears the letter.
+UPDATE tidelta.dead_letter SET unwidened = false, retry_at = now() WHERE kind = $1 AND source_id = ANY ($2::bigint[]) AND unwidened

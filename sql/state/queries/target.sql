@@ -12,7 +12,8 @@ DELETE FROM tidelta.target WHERE (name, kind, store_id) = ($1, $2, $3)
 
 -- name: list
 -- Incoming ones come first: that is the order in which they are written.
-SELECT name, kind, store_id AS store, uuid, state, run_id::text AS run, format, recipe AS settings, loaded, stale_since, stale_reason
+SELECT name, kind, store_id AS store, uuid, state, run_id::text AS run, format, recipe AS settings, custom_columns,
+       loaded, stale_since, stale_reason
 FROM tidelta.target ORDER BY state <> 'incoming', store_id, kind, name
 
 -- name: mark_stale
@@ -25,7 +26,7 @@ WHERE state IN ('incoming', 'serving') AND ($1::bigint[] IS NULL OR store_id = A
 
 -- name: register
 -- A rollback registers an index that is already known.
-INSERT INTO tidelta.target (name, kind, store_id, state, run_id, format, recipe) VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO tidelta.target (name, kind, store_id, state, run_id, format, recipe, custom_columns) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (name, kind, store_id) DO UPDATE
 SET state = excluded.state, run_id = excluded.run_id, stale_since = NULL, stale_reason = ''
 

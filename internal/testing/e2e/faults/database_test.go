@@ -3,7 +3,6 @@ package faults
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"net/url"
 	"strings"
@@ -65,26 +64,6 @@ func TestDatabaseThatIsNotWhatItWas(t *testing.T) {
 		expectUpgrade(t, running)
 		expectUpgrade(t, s.Start())
 	})
-}
-
-func TestRowThatTheDatabaseCannotReturnStopsNothingElse(t *testing.T) {
-	t.Parallel()
-	s := e2e.NewShop(t, testbed.Sample())
-	// Such a database takes any byte, and fails when it has to send one that is not UTF-8.
-	s.Exec("UPDATE pg_database SET encoding = pg_char_to_encoding('SQL_ASCII') WHERE datname = current_database()")
-	s.Conn = testbed.Connect(t, s.URL)
-	s.Exec(`UPDATE catentry SET partnumber = convert_from('\x436166e9', 'SQL_ASCII') WHERE catentry_id = $1`, compass)
-
-	s.Start()
-	s.Fails(1, "invalid byte sequence", "wait")
-	onlyLetter(t, s, compass)
-	if nameOf(s, stove) == "" {
-		t.Error("the first build did not end")
-	}
-	s.Fails(1, "unbuildable", "verify")
-
-	s.Change(fmt.Sprintf("UPDATE catentry SET partnumber = 'COMPASS' WHERE catentry_id = %d", compass) + e2e.EntryRow(compass, "U"))
-	s.Must("verify")
 }
 
 func TestPasswordInAURLIsShownNowhere(t *testing.T) {

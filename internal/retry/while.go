@@ -1,0 +1,62 @@
+package retry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+)
+
+const (
+	checkEvery = 3 * time.Second
+	// patience is how long a check may fail, or hang, before the work is given up.
+	patience = 12 * time.Second
+)
+
+// ErrUnfit is the cause with which While ends the context of its work.
+var ErrUnfit = errors.New("this instance cannot do the work")
+
+// While does work for as long as check passes, so that another instance can take the work when this one
+// cannot do it. It starts the work anew once check passes again, and returns when the work ends by itself.
+func While(ctx context.Context, what string, check, work func(context.Context) error) error {
+	for {
+		err := Poll(ctx, time.Second, func() (bool, error) { return checkBy(ctx, time.Now().Add(patience), check) == nil, nil })
+		if err != nil {
+			return err
+		}
+		working, giveUp := context.WithCancelCause(ctx)
+		var watching sync.WaitGroup
+		watching.Go(func() { giveUp(watch(working, check)) })
+		err = work(working)
+		cause := context.Cause(working)
+		giveUp(nil)
+		watching.Wait()
+		if IsFatal(err) || !errors.Is(cause, ErrUnfit) {
+			return err
+		}
+		slog.Warn("leaving work to other instances", "what", what, "error", cause)
+	}
+}
+
+// watch returns once ctx ends, or check has not passed for too long.
+func watch(ctx context.Context, check func(context.Context) error) error {
+	for deadline := time.Now().Add(patience); ; {
+		if err := Sleep(ctx, checkEvery); err != nil {
+			return err
+		}
+		switch err := checkBy(ctx, time.Now().Add(patience/2), check); {
+		case err == nil:
+			deadline = time.Now().Add(patience)
+		case ctx.Err() == nil && !time.Now().Before(deadline):
+			return fmt.Errorf("%w: %w", ErrUnfit, err)
+		}
+	}
+}
+
+func checkBy(ctx context.Context, deadline time.Time, check func(context.Context) error) error {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	return check(ctx)
+}

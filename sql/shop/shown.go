@@ -1,0 +1,30 @@
+package shop
+
+import (
+	"context"
+	"slices"
+
+	"tidelta/internal/event"
+	"tidelta/sql"
+	"tidelta/transforms"
+)
+
+// Shown is an id that may be shown in one catalog, or in all.
+type Shown struct {
+	ID, Catalog int64
+	Everywhere  bool
+}
+
+// MayBeShown leaves out the ids that are certainly gone or hidden in a view. It uses the query of the
+// kind's name in shown.sql. A kind that has none is shown while its row exists.
+func MayBeShown(ctx context.Context, s *sql.Snapshot, kind event.Kind, view transforms.View, ids []int64) (shown []Shown, err error) {
+	if name := "shown/" + string(kind); slices.Contains(Queries.Names(sql.Statement), name) {
+		err = s.LookUp(ctx, func(r *sql.Reads) { sql.Collect(r, &shown, query(name), ids, view.Store.Path, view.LanguagesTried()) })
+		return shown, err
+	}
+	existing, err := ExistingSourceIDs(ctx, s, kind, ids)
+	for _, id := range existing {
+		shown = append(shown, Shown{ID: id, Everywhere: true})
+	}
+	return shown, err
+}
