@@ -10,10 +10,8 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/retry"
+	"tidelta/producer"
 )
-
-// sessionTimeout is how long a dead member keeps its partitions. Brokers allow 6 s at least.
-const sessionTimeout = 6 * time.Second
 
 // progress is how far a client has got since it was opened.
 type progress struct{ joined, fetched, committed atomic.Bool }
@@ -37,7 +35,7 @@ func (g *group) run(ctx context.Context) error {
 				select {
 				case err := <-ended:
 					return cmp.Or(err, g.stop.Err())
-				case <-time.After(sessionTimeout):
+				case <-time.After(producer.SessionTimeout):
 				}
 			}
 			return nil
@@ -65,9 +63,9 @@ func (g *group) join(ctx context.Context) error {
 		// A gap must be an error, even before the first commit: a reset would skip it in silence.
 		kgo.ConsumeStartOffset(kgo.NewOffset().At(0)),
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
-		kgo.SessionTimeout(sessionTimeout),
-		kgo.RebalanceTimeout(sessionTimeout),
-		kgo.HeartbeatInterval(sessionTimeout/3),
+		kgo.SessionTimeout(producer.SessionTimeout),
+		kgo.RebalanceTimeout(producer.SessionTimeout),
+		kgo.HeartbeatInterval(producer.SessionTimeout/3),
 		kgo.MetadataMaxAge(15*time.Second), // to notice new partitions
 	)...)
 	if err != nil {
@@ -91,7 +89,7 @@ func (g *group) join(ctx context.Context) error {
 }
 
 func closeClient(ctx context.Context, client *kgo.Client) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
 	_ = client.LeaveGroupContext(ctx) // else the session times out
 	client.Close()
