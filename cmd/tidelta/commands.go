@@ -37,7 +37,7 @@ func (a *app) commands() []heading {
 			{a.deadCommand(), databaseGroup},
 		}},
 		{"Rebuild", []listed{
-			{a.rebuildCommand(), databaseGroup | documentGroup},
+			{a.rebuildCommand(), databaseGroup | engineGroup | documentGroup},
 			{a.rollbackCommand(), databaseGroup | documentGroup},
 			{a.cancelCommand(), databaseGroup},
 			{a.reportCommand(), databaseGroup},

@@ -22,11 +22,35 @@ func (a *app) rebuildCommand() *cobra.Command {
 		Example: "  tidelta rebuild\n  tidelta rebuild --store 1 --take-over",
 		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.installed),
-		RunE:    func(command *cobra.Command, _ []string) error { return a.requestAndFollow(command.Context(), request) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			if request.TakeOver {
+				return a.takeOver(command.Context(), request)
+			}
+			return a.requestAndFollow(command.Context(), request)
+		},
 	}
 	runFlags(command, &request)
 	command.Flags().BoolVar(&request.TakeOver, "take-over", false, "take aliases from another indexer's indexes, which are kept")
 	return command
+}
+
+// takeOver fails, after the run, if a storefront may still be reading aliases that it could not take.
+func (a *app) takeOver(ctx context.Context, request state.RunRequest) error {
+	if err := a.engine(ctx); err != nil {
+		return err
+	}
+	if err := a.requestAndFollow(ctx, request); err != nil {
+		return err
+	}
+	holders, err := a.Engine.Aliases(ctx, a.Env)
+	if err != nil {
+		return err
+	}
+	left, err := rebuild.FindAssetAliases(ctx, a.DB, a.builder(), a.Env, holders)
+	if left != nil {
+		return fmt.Errorf("the run is done, but %w", left)
+	}
+	return err
 }
 
 func (a *app) rollbackCommand() *cobra.Command {

@@ -2,6 +2,7 @@ package rebuild
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 
 	"tidelta/internal/search"
@@ -56,6 +57,9 @@ func (s *Supervisor) swap(ctx context.Context, run state.Run) error {
 	}
 	if err := s.move(ctx, p.moves...); err != nil {
 		return err
+	}
+	if left := assetAliases(s.Env, v.stores, v.holders); run.TakeOver && left != nil {
+		slog.Warn(left.Error())
 	}
 	if _, err := state.RetryDeadLetters(ctx, s.DB, nil); err != nil { // the new indexes may take them
 		return err

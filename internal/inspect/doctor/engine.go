@@ -126,6 +126,9 @@ func (d Doctor) checkAliases(ctx context.Context, n *notes) error {
 	if d.DB == nil {
 		return nil
 	}
+	if left, _ := rebuild.FindAssetAliases(ctx, d.DB, d.Builder, d.Env, holders); left != nil { // an error is a finding on the database
+		n.add(Warning, left.Problem(), left.Advice())
+	}
 	installation, err := state.ReadInstallation(ctx, d.DB, d.Env)
 	if err == nil || errors.Is(err, sql.ErrNotInstalled) { // any other error is a finding on the database
 		if err := rebuild.CheckOwner(ctx, d.Engine, d.Env, installation.ID); retry.IsFatal(err) {

@@ -247,7 +247,14 @@ func TestAliasesOfAnotherIndexerAreTakenOnlyWhenAskedAndHandedBack(t *testing.T)
 	s.Must("rollback")
 	expectTheirs()
 
-	s.Must("rebuild", "--store", "1", "--take-over")
+	// Theirs are by asset store too, for which we have no index.
+	byAssetStore := "/" + theirs + "/_alias/" + s.Env + ".10501.product"
+	s.MustEngine(http.MethodPut, byAssetStore, "", nil)
+	s.Fails(1, s.Env+".10501.product", "rebuild", "--store", "1", "--take-over")
+	if said := s.Run("doctor").Stdout; !strings.Contains(said, s.Env+".10501.product") {
+		t.Errorf("doctor says\n%s", said)
+	}
+	s.MustEngine(http.MethodDelete, byAssetStore, "", nil)
 	s.Must("rebuild", "--store", "1")
 	s.Must("rollback", "--store", "1", "--hand-back")
 	expectTheirs()
