@@ -3,9 +3,12 @@
 groups:
   - name: tidelta
     rules:
+      # Service discovery drops a pod that is gone, and its `up` with it. So this looks for a job that
+      # had targets in the last day and has none that answers, and then for no job at all.
       - alert: TideltaDown
         expr: |
-          max by (job) (up{job=~"tidelta.*"}) == 0
+          (group by (job) (last_over_time(up{job=~"tidelta.*"}[1d])) unless on (job) up == 1)
+          or absent_over_time(up{job=~"tidelta.*"}[1d])
         for: 2m
         labels: {severity: critical}
         annotations:

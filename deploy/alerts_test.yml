@@ -58,6 +58,7 @@ tests:
   - name: a long pause is not mistaken for stuck changes
     interval: 1m
     input_series:
+      - {series: 'up{job="tidelta",instance="a"}', values: '1x130'}
       - {series: 'tidelta_paused{job="tidelta"}', values: '1x130'}
       - {series: 'tidelta_oldest_waiting_seconds{job="tidelta",place="deltas"}', values: '0+60x130'}
       - {series: 'tidelta_oldest_waiting_seconds{job="tidelta",place="bulk"}', values: '0+60x130'}
@@ -66,3 +67,23 @@ tests:
         eval_time: 125m
         exp_samples:
           - {labels: '{alertname="TideltaLeftPaused"}', value: 1}
+  - name: an installation whose targets vanish is down, and one whose pod is replaced is not
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tidelta-live",instance="a"}', values: '1x5 stale'}
+      - {series: 'up{job="tidelta-auth",instance="b"}', values: '1x5 stale'}
+      - {series: 'up{job="tidelta-auth",instance="c"}', values: '_x7 1x30'}
+    promql_expr_test:
+      - expr: count by (alertname, job) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples:
+          - {labels: '{alertname="TideltaDown",job="tidelta-live"}', value: 1}
+  - name: with no target at all, tidelta is down
+    interval: 1m
+    input_series:
+      - {series: 'up{job="other",instance="a"}', values: '1x30'}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples:
+          - {labels: '{alertname="TideltaDown"}', value: 1}

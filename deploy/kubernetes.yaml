@@ -37,8 +37,9 @@ spec:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
             failureThreshold: 6
+          # Not /readyz: an outage of a server fails it on every pod, just when you need the console.
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
           resources:
             requests: {cpu: 500m, memory: 512Mi}
