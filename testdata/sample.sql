@@ -60,7 +60,8 @@ INSERT INTO storelang (storeent_id, language_id) VALUES (10501, -1), (1, -1), (1
 INSERT INTO storerel (store_id, relatedstore_id, streltyp_id, sequence) VALUES
     (10501, 10501, -4, 0),
     (1, 1, -4, 0), (1, 10501, -4, 1),
-    (2, 2, -4, 0), (2, 10501, -4, 1);
+    (2, 2, -4, 0), (2, 10501, -4, 1),
+    (1, 10501, -13, 1), (2, 10501, -13, 1); -- both also sell the asset store's stock, which is socks
 
 INSERT INTO contract (contract_id, name) VALUES
     (4000000000000000001, 'Fernwick default'),

@@ -5,14 +5,21 @@ import (
 	"strings"
 )
 
+// MaxAssignedValues is how many of the values that are assigned to single entries an attribute's document lists.
+const MaxAssignedValues = 10_000
+
 // AttributeRows is what attribute documents are built from.
 type AttributeRows struct {
 	DictionaryRows
+	ValueCounts         []ValueCountRow
 	SearchFields        []SearchFieldRow // by id
 	Units               []UnitRow
 	BuiltIns            []BuiltInRow              // by facet
 	BuiltInDescriptions []AttributeDescriptionRow // of facets
 }
+
+// ValueCountRow counts the values that a store has of an attribute, including those that are not read.
+type ValueCountRow struct{ Attribute, Store, Total, Assigned int64 }
 
 // SearchFieldRow is the name that search rules have for an attribute.
 type SearchFieldRow struct {
@@ -51,8 +58,9 @@ type AttributeDocument struct {
 	Unit        Unit     `json:"unit,omitzero"`
 	Sequence    *float64 `json:"sequence,omitempty"`
 	AttributeFlags
-	Facet  AttributeFacet   `json:"facet,omitzero"`
-	Values []AttributeValue `json:"values,omitempty"`
+	Facet      AttributeFacet   `json:"facet,omitzero"`
+	Values     []AttributeValue `json:"values,omitempty"`
+	ValueCount *int64           `json:"value_count,omitempty"`
 }
 
 // AttributeFacet says how a storefront shows an attribute's facet.
@@ -90,6 +98,7 @@ type Unit struct {
 type Attributes struct {
 	dictionary
 	valuesOf            map[int64][]ValueRow
+	valueCounts         map[int64][]ValueCountRow
 	searchFields        map[int64][]SearchFieldRow
 	units               translations[string, UnitRow]
 	builtIns            map[int64][]BuiltInRow
@@ -101,6 +110,7 @@ func NewAttributes(rows *AttributeRows) *Attributes {
 	return &Attributes{
 		dictionary:          newDictionary(rows.DictionaryRows),
 		valuesOf:            groupBy(rows.Values, func(r ValueRow) int64 { return r.Attribute }),
+		valueCounts:         groupBy(rows.ValueCounts, func(r ValueCountRow) int64 { return r.Attribute }),
 		searchFields:        groupBy(rows.SearchFields, func(r SearchFieldRow) int64 { return r.Attribute }),
 		units:               translate(rows.Units),
 		builtIns:            groupBy(rows.BuiltIns, func(r BuiltInRow) int64 { return r.Attribute }),
@@ -113,7 +123,7 @@ func (a *Attributes) Document(v View, id int64) *AttributeDocument {
 	if row := a.attribute(v.Store, id); row != nil {
 		d := a.document(v, row, a.descriptions.in(v, id))
 		d.Facet = attributeFacet(a.facet(v.Store, id), a.searchField(v.Store, id))
-		d.Values = a.allValues(v, id)
+		d.Values, d.ValueCount = a.listedValues(v, id), new(a.valueCount(v.Store, id))
 		return d
 	}
 	if builtIn := a.builtIn(v.Store, id); builtIn != nil {
@@ -145,10 +155,10 @@ func (a *Attributes) document(v View, row *AttributeRow, description AttributeDe
 	return d
 }
 
-// builtIn returns the nearest store's row. The site, which is store 0, is the farthest.
+// builtIn returns the nearest store's row.
 func (a *Attributes) builtIn(store *Store, id int64) *BuiltInRow {
 	scopes := append(formatIDs(store.MasterCatalogs()), "0")
-	return nearest(append(slices.Clip(store.Path), 0), a.builtIns[id], func(r *BuiltInRow, store int64) bool {
+	return nearest(store.Path, a.builtIns[id], func(r *BuiltInRow, store int64) bool {
 		return r.Store == store && slices.Contains(scopes, r.Scope)
 	})
 }
@@ -173,7 +183,16 @@ func attributeFacet(row *FacetRow, key string) AttributeFacet {
 	}
 }
 
-func (a *Attributes) allValues(v View, attribute int64) []AttributeValue {
+func (a *Attributes) valueCount(store *Store, attribute int64) (count int64) {
+	for _, row := range a.valueCounts[attribute] {
+		if store.uses(row.Store) {
+			count += row.Total
+		}
+	}
+	return count
+}
+
+func (a *Attributes) listedValues(v View, attribute int64) []AttributeValue {
 	var values []value
 	for _, row := range a.valuesOf[attribute] {
 		if value, ok := a.value(v, row.ID); ok {
@@ -181,6 +200,13 @@ func (a *Attributes) allValues(v View, attribute int64) []AttributeValue {
 		}
 	}
 	slices.SortFunc(values, compareValues)
+	assigned := 0
+	values = slices.DeleteFunc(values, func(value value) bool {
+		if !value.Allowed {
+			assigned++
+		}
+		return !value.Allowed && assigned > MaxAssignedValues
+	})
 
 	listed := make([]AttributeValue, len(values))
 	for i, value := range values {

@@ -1,6 +1,12 @@
 package transforms
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
+
+// everyCategory is the id of a FACETCATGRP row that holds where a category has none of its own.
+const everyCategory = 0
 
 // FacetUseRow says that an undeleted entry of Owner, or of no store, is placed in a category and
 // carries an attribute.
@@ -88,8 +94,11 @@ func (c *Categories) attributesUsed(store *Store, category inCatalog) []int64 {
 
 func (c *Categories) facet(v View, category int64, attribute *AttributeRow, row *FacetRow) CategoryFacet {
 	sequence, displayable := row.Sequence, true
-	overrides := c.facetOverrides[facetInCategory{row.ID, category}]
-	if o := nearest(v.Store.Path, overrides, func(r *FacetOverrideRow, store int64) bool { return r.Store == store }); o != nil {
+	overrideIn := func(category int64) *FacetOverrideRow {
+		overrides := c.facetOverrides[facetInCategory{row.ID, category}]
+		return nearest(v.Store.Path, overrides, func(r *FacetOverrideRow, store int64) bool { return r.Store == store })
+	}
+	if o := cmp.Or(overrideIn(category), overrideIn(everyCategory)); o != nil {
 		displayable = o.Displayable
 		if o.Sequence != nil {
 			sequence = o.Sequence

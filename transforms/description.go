@@ -1,34 +1,10 @@
 package transforms
 
-// DescriptionRow describes a catalog, a category, an entry or an attachment.
+// DescriptionRow describes a catalog, a category or an attachment.
 type DescriptionRow struct {
 	Translation[int64]
 	Name, Short, Long, Keyword, Thumbnail, Image string
 	Published                                    bool
-}
-
-// OverrideRow is a store's own wording for an entry. A nil column overrides nothing.
-type OverrideRow struct {
-	Translation[int64]
-	Store                                        int64
-	Name, Short, Long, Keyword, Thumbnail, Image *string
-	Published                                    *bool
-}
-
-func (o *OverrideRow) apply(to *DescriptionRow) {
-	replace(&to.Name, o.Name)
-	replace(&to.Short, o.Short)
-	replace(&to.Long, o.Long)
-	replace(&to.Keyword, o.Keyword)
-	replace(&to.Thumbnail, o.Thumbnail)
-	replace(&to.Image, o.Image)
-	replace(&to.Published, o.Published)
-}
-
-func replace[T any](value, with *T) {
-	if with != nil {
-		*value = *with
-	}
 }
 
 // SEORow is an active keyword of an entry's or a category's URL.

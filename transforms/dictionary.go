@@ -45,6 +45,7 @@ type AttributeDescriptionRow struct {
 type ValueRow struct {
 	ID, Attribute, Store int64
 	Identifier           string
+	Allowed              bool // one of a list to choose from, and not assigned to a single entry
 }
 
 // ValueDescriptionRow is a row of ATTRVALDESC.
@@ -54,6 +55,7 @@ type ValueDescriptionRow struct {
 	String               string
 	Integer              *int64
 	Float                *float64
+	Other                string // the column VALUE
 	Unit, Image1, Image2 string
 }
 
@@ -117,9 +119,15 @@ func compareValues(a, b value) int {
 }
 
 func (v value) text() string {
-	switch {
-	case v.String != "":
+	if v.String != "" {
 		return v.String
+	}
+	return cmp.Or(v.number(), v.Other)
+}
+
+// number is in its shortest decimal form, with no exponent. It is empty if there is none.
+func (v value) number() string {
+	switch {
 	case v.Integer != nil:
 		return strconv.FormatInt(*v.Integer, 10)
 	case finite(v.Float) != nil:

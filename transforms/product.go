@@ -1,7 +1,6 @@
 package transforms
 
 import (
-	"slices"
 	"strings"
 	"time"
 )
@@ -12,18 +11,19 @@ type ProductRows struct {
 	Entries      []EntryRow
 	Relations    []RelationRow    // by sequence, then ids
 	Associations []AssociationRow // by sequence, then target
-	Descriptions []DescriptionRow
+	Descriptions []EntryDescriptionRow
 	Overrides    []OverrideRow  // the strongest first
 	SEO          []SEORow       // by id
 	Placements   []PlacementRow // by sequence, then category
 	Assignments  []AssignmentRow
 	PriceLists   []PriceListRow
-	Offers       []OfferRow // by precedence, then id, both from the highest
+	Offers       []OfferRow // by the list's precedence and its own, from the highest, then by price
 	ListPrices   []ListPriceRow
 	Stock        []StockRow
 
-	Attachments            []AttachmentRow // by sequence, then asset
-	AttachmentDescriptions []DescriptionRow
+	Attachments            []AttachmentRow  // by sequence, then asset
+	AttachmentDescriptions []DescriptionRow // of targets
+	RelationDescriptions   []DescriptionRow // of the links from entries to targets
 
 	Hierarchy  HierarchyRows
 	Dictionary DictionaryRows
@@ -31,12 +31,15 @@ type ProductRows struct {
 
 // EntryRow is a row of CATENTRY.
 type EntryRow struct {
-	ID, Member                   int64
+	ID                           int64
+	Member                       *int64
 	Bean, SKU, MPN, Manufacturer string
 	Buyable, State               *bool
 	Start, End                   *time.Time
 	Ownership
 }
+
+const bundleBean, packageBean = "BundleBean", "PackageBean"
 
 // Type is the entry's type as documents name it.
 func (r *EntryRow) Type() string {
@@ -55,7 +58,7 @@ type ProductIdentity struct {
 		ID
 		Catalog string `json:"catalog"`
 		Entry   string `json:"catentry"`
-		Member  string `json:"member"`
+		Member  string `json:"member,omitempty"`
 	} `json:"id"`
 	Identifier struct {
 		Identifier
@@ -87,6 +90,8 @@ type ProductContent struct {
 	AttributeText []string                   `json:"attribute_text,omitempty"`
 	Prices        map[string]Prices          `json:"prices,omitempty"`
 	Inventories   map[string]Inventory       `json:"inventories,omitempty"`
+	StockedAt     []string                   `json:"stocked_at,omitempty"`
+	InStock       bool                       `json:"in_stock"`
 	Attachments   []Attachment               `json:"attachments,omitempty"`
 }
 
@@ -95,9 +100,11 @@ type Products struct {
 	*Hierarchy
 	dictionary             dictionary
 	entries                map[int64]*Entry
-	descriptions           translations[int64, DescriptionRow]
+	descriptions           translations[int64, EntryDescriptionRow]
 	attachmentDescriptions translations[int64, DescriptionRow]
-	priceLists             map[PriceListRow]bool
+	relationDescriptions   translations[int64, DescriptionRow]
+	priceLists             map[int64][]PriceListRow // by store
+	storeLists             map[int64]storeLists     // worked out on first use
 }
 
 // Entry is a catalog entry with the rows that refer to it.
@@ -124,10 +131,9 @@ func NewProducts(rows *ProductRows) *Products {
 		entries:                make(map[int64]*Entry, len(rows.Entries)),
 		descriptions:           translate(rows.Descriptions),
 		attachmentDescriptions: translate(rows.AttachmentDescriptions),
-		priceLists:             map[PriceListRow]bool{},
-	}
-	for _, row := range rows.PriceLists {
-		p.priceLists[row] = true
+		relationDescriptions:   translate(rows.RelationDescriptions),
+		priceLists:             groupBy(rows.PriceLists, func(r PriceListRow) int64 { return r.Store }),
+		storeLists:             map[int64]storeLists{},
 	}
 	var (
 		children     = groupBy(rows.Relations, func(r RelationRow) int64 { return r.Parent })
@@ -164,7 +170,7 @@ func (p *Products) Live(store *Store, id int64) *Entry {
 // Identity names an entry's document in a view and a catalog.
 func (e *Entry) Identity(v View, catalog Catalog) *ProductIdentity {
 	d := &ProductIdentity{}
-	d.ID.ID, d.ID.Catalog, d.ID.Entry, d.ID.Member = v.id, formatID(catalog.ID), formatID(e.ID), formatID(e.Member)
+	d.ID.ID, d.ID.Catalog, d.ID.Entry, d.ID.Member = v.id, formatID(catalog.ID), formatID(e.ID), formatOptionalID(e.Member)
 	d.Identifier.Identifier, d.Identifier.Catalog = v.identifier("product"), catalog.Identifier
 	d.Identifier.SKU, d.Identifier.MPN = sortable(e.SKU), exact(e.MPN)
 	return d
@@ -188,35 +194,18 @@ func (p *Products) Facts(store *Store, e *Entry) *ProductFacts {
 // Content builds the part that a view's documents of an entry share.
 func (p *Products) Content(v View, e *Entry) *ProductContent {
 	description, shown := p.description(v, e), p.ShownItems(v, e)
-	withItems := slices.Concat([]*Entry{e}, slices.DeleteFunc(slices.Clone(shown), func(item *Entry) bool { return item == e }))
+	family, centres := withItems(e, shown), p.StockedAt(v, e, shown)
 	content := &ProductContent{
 		Wording:     description.wording(seoKeyword(v, e.seo)),
-		Displayable: description.Published,
+		Displayable: description.Published && p.HiddenByProduct(v, e) == nil,
 		Prices:      p.prices(v, e, shown),
-		Inventories: inventories(v.Store, withItems),
+		Inventories: inventories(v.Store, family),
+		StockedAt:   formatIDs(centres),
+		InStock:     len(centres) > 0,
 		Attachments: p.attachments(v, e),
 	}
-	content.Attributes, content.AttributeText = p.attributes(v, withItems)
+	content.Attributes, content.AttributeText = p.attributes(v, family, p.ParentProduct(v.Store, e))
 	return content
-}
-
-// description applies the store's overrides. A row that falls back brings those of its own
-// language along, and the view's language has the last word.
-func (p *Products) description(v View, e *Entry) DescriptionRow {
-	row, found := p.descriptions.find(v, e.ID)
-	if found && row.Language != v.Language.ID {
-		e.override(&row, v.Store, row.Language)
-	}
-	e.override(&row, v.Store, v.Language.ID)
-	return row
-}
-
-func (e *Entry) override(row *DescriptionRow, store *Store, language int64) {
-	for _, override := range slices.Backward(e.overrides) {
-		if override.Store == store.ID && override.Language == language {
-			override.apply(row)
-		}
-	}
 }
 
 // formatTime leaves out the years that RFC 3339 cannot hold.

@@ -10,13 +10,13 @@ const MaxAttachmentText = 8 << 20
 
 // AttachmentRow is an asset of an undeleted target that is attached to an entry.
 type AttachmentRow struct {
-	Entry, Target, Asset, Store int64
-	Sequence                    *float64
-	Identifier, Usage, Image    string
-	MIME, Directory, Path       string
-	Languages                   []int64 // none: it serves all
-	TextKey                     string  // of its extracted text; empty if there is none
-	TextBytes                   int
+	Entry, Relation, Target, Asset, Store int64
+	Sequence                              *float64
+	Identifier, Usage, Image              string
+	MIME, Directory, Path                 string
+	Languages                             []int64 // none: it serves all
+	TextKey                               string  // of its extracted text; empty if there is none
+	TextBytes                             int
 }
 
 // Attachment is a file or a link that belongs to an entry.
@@ -44,7 +44,10 @@ func (p *Products) attachments(v View, e *Entry) (list []Attachment) {
 		if !row.Serves(v) {
 			continue
 		}
-		description := p.attachmentDescriptions.in(v, row.Target)
+		description, found := p.relationDescriptions.find(v, row.Relation)
+		if !found {
+			description = p.attachmentDescriptions.in(v, row.Target)
+		}
 		list = append(list, Attachment{
 			ID: formatID(row.Asset), Identifier: row.Identifier, Sequence: finite(row.Sequence),
 			Name: exact(description.Name), Description: Text{Raw: description.Short, Long: description.Long},

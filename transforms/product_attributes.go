@@ -3,6 +3,8 @@ package transforms
 import (
 	"cmp"
 	"slices"
+
+	"github.com/goccy/go-json"
 )
 
 // AssignmentRow is a row of CATENTRYATTR. An entry's rows come by sequence, then value.
@@ -12,7 +14,7 @@ type AssignmentRow struct {
 	Usage            string
 }
 
-// ProductAttribute is an attribute with the values that an entry and its shown items have.
+// ProductAttribute is an attribute with the values that an entry and its shown items have, or else its product.
 type ProductAttribute struct {
 	Identifier string         `json:"identifier,omitempty"`
 	Name       string         `json:"name,omitempty"`
@@ -22,13 +24,15 @@ type ProductAttribute struct {
 
 // ProductValue is one value of a ProductAttribute.
 type ProductValue struct {
-	ID         int64  `json:"id,string"`
-	Identifier string `json:"identifier,omitempty"`
-	Raw        string `json:"raw,omitempty"`
+	ID         int64       `json:"id,string"`
+	Identifier string      `json:"identifier,omitempty"`
+	Raw        string      `json:"raw,omitempty"`
+	Number     json.Number `json:"number,omitempty"`
 }
 
-// attributes merges the assignments of entries, and lists the searchable values as text.
-func (p *Products) attributes(v View, entries []*Entry) (attributes map[int64]ProductAttribute, text []string) {
+// attributes merges the assignments of entries, with those of product, which may be nil, for each
+// attribute in which the entries have no value. It lists the searchable values as text.
+func (p *Products) attributes(v View, entries []*Entry, product *Entry) (attributes map[int64]ProductAttribute, text []string) {
 	type assigned struct {
 		*AttributeRow
 		*AssignmentRow
@@ -38,6 +42,15 @@ func (p *Products) attributes(v View, entries []*Entry) (attributes map[int64]Pr
 		for i, row := range e.assignments {
 			if attribute := p.dictionary.attribute(v.Store, row.Attribute); attribute != nil {
 				all = append(all, assigned{attribute, &e.assignments[i]})
+			}
+		}
+	}
+	if product != nil {
+		own := all
+		for i, row := range product.assignments {
+			hasOwn := slices.ContainsFunc(own, func(a assigned) bool { return a.ID == row.Attribute && p.isValue(v, a.Value) })
+			if attribute := p.dictionary.attribute(v.Store, row.Attribute); attribute != nil && !hasOwn && p.isValue(v, row.Value) {
+				all = append(all, assigned{attribute, &product.assignments[i]})
 			}
 		}
 	}
@@ -69,6 +82,11 @@ func (p *Products) attributes(v View, entries []*Entry) (attributes map[int64]Pr
 	return attributes, text
 }
 
+func (p *Products) isValue(v View, id int64) bool {
+	row := p.dictionary.values[id]
+	return id != 0 && row != nil && v.Store.uses(row.Store)
+}
+
 // values lists each value once, in order. It reorders ids.
 func (p *Products) values(v View, ids []int64) []ProductValue {
 	slices.Sort(ids)
@@ -82,7 +100,7 @@ func (p *Products) values(v View, ids []int64) []ProductValue {
 
 	listed := make([]ProductValue, len(values))
 	for i, value := range values {
-		listed[i] = ProductValue{value.ID, value.Identifier, value.text()}
+		listed[i] = ProductValue{value.ID, value.Identifier, value.text(), json.Number(value.number())}
 	}
 	return listed
 }

@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -25,37 +26,59 @@ type Placement struct {
 	Sequence *float64 `json:"sequence,omitempty"`
 }
 
-// PlacedBy returns the entry whose rows place e in the tree: e itself, or else its parent
-// product. With nil, e has no document in that catalog.
-func (p *Products) PlacedBy(store *Store, tree *Tree, e *Entry) *Entry {
-	if slices.ContainsFunc(e.placements, tree.holds) {
-		return e
+// Placers are the entries whose rows place an entry in a tree: itself and then its product, as far as
+// each has such rows. Entries with equal Placers are placed alike.
+type Placers [2]*Entry
+
+// None reports that the entry has no document in the tree's catalog.
+func (p Placers) None() bool { return p[0] == nil }
+
+// PlacedBy finds the Placers of e.
+func (p *Products) PlacedBy(store *Store, tree *Tree, e *Entry) (placers Placers) {
+	found := 0
+	for _, placer := range [...]*Entry{e, p.ParentProduct(store, e)} {
+		if placer != nil && slices.ContainsFunc(placer.placements, tree.holds) {
+			placers[found] = placer
+			found++
+		}
 	}
-	if product := p.ParentProduct(store, e); product != nil && slices.ContainsFunc(product.placements, tree.holds) {
-		return product
+	return placers
+}
+
+// rows lists the placements in order. In a category that both have, the entry's own counts.
+func (p Placers) rows(t *Tree) []PlacementRow {
+	rows := slices.DeleteFunc(slices.Clone(p[0].placements), func(row PlacementRow) bool { return !t.holds(row) })
+	if p[1] == nil {
+		return rows
 	}
-	return nil
+	own := indexBy(rows, func(row PlacementRow) int64 { return row.Category })
+	for _, row := range p[1].placements {
+		if t.holds(row) && own[row.Category] == nil {
+			rows = append(rows, row)
+		}
+	}
+	slices.SortFunc(rows, func(a, b PlacementRow) int {
+		return cmp.Or(compareSequences(a.Sequence, b.Sequence), cmp.Compare(a.Category, b.Category))
+	})
+	return rows
 }
 
 func (t *Tree) holds(row PlacementRow) bool {
 	return row.Catalog == t.Catalog.ID && t.Reachable(row.Category)
 }
 
-// Placement builds the part that all the entries placed by e share.
-func (t *Tree) Placement(v View, e *Entry) (*ProductPlacement, error) {
+// Placement builds the part that all the entries with the same Placers share.
+func (t *Tree) Placement(v View, by Placers) (*ProductPlacement, error) {
 	catalog := formatID(t.Catalog.ID)
 	d := &ProductPlacement{Category: map[string]Placement{}}
 	var paths []Path
-	for _, row := range e.placements {
-		if !t.holds(row) {
-			continue
-		}
+	for _, row := range by.rows(t) {
 		more, err := t.paths(t.nodes[row.Category])
 		if err != nil {
 			return nil, err
 		}
 		if paths = append(paths, more...); len(paths) > MaxEntryPaths {
-			return nil, &PathError{t.Catalog.ID, row.Category, fmt.Sprintf("brings entry %d to more than %d paths", e.ID, MaxEntryPaths)}
+			return nil, &PathError{t.Catalog.ID, row.Category, fmt.Sprintf("brings entry %d to more than %d paths", by[0].ID, MaxEntryPaths)}
 		}
 		category := formatID(row.Category)
 		d.Category[catalog+"-"+category] = Placement{row.Category, finite(row.Sequence)}

@@ -9,16 +9,6 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// PriceListRow says that a store has a standard price list.
-type PriceListRow struct{ Store, List int64 }
-
-// OfferRow is an offer's price in one currency. Only offers that are published, valid now and
-// good for a single piece are read.
-type OfferRow struct {
-	ID, Entry, List  int64
-	Currency, Amount string
-}
-
 // ListPriceRow is a row of LISTPRICE.
 type ListPriceRow struct {
 	Entry            int64
@@ -89,17 +79,12 @@ func (s *Store) OfferPriceGroups() []string {
 }
 
 func (p *Products) prices(v View, e *Entry, shown []*Entry) map[string]Prices {
-	groups, list, offer := map[string]Prices{}, Prices{}, Prices{}
-	for _, row := range e.listPrices {
-		if row.Currency != "" {
-			list[row.Currency] = json.Number(row.Amount)
-			groups[ListPriceGroup] = list
-		}
+	groups := map[string]Prices{}
+	if list := p.listPrices(v.Store, e); len(list) > 0 {
+		groups[ListPriceGroup] = byCurrency(list)
 	}
-	for _, price := range p.OfferPrices(v, e, shown) {
-		offer[price.Currency] = json.Number(price.Amount)
-	}
-	if len(offer) > 0 {
+	if prices := p.OfferPrices(v, e, shown); len(prices) > 0 {
+		offer := byCurrency(prices)
 		for _, group := range v.Store.OfferPriceGroups() {
 			groups[group] = offer
 		}
@@ -107,29 +92,42 @@ func (p *Products) prices(v View, e *Entry, shown []*Entry) map[string]Prices {
 	return groups
 }
 
-// OfferPrices gives each currency the price of the first rule that has one. It takes e's shown items.
-func (p *Products) OfferPrices(v View, e *Entry, shown []*Entry) []Price {
-	prices := p.ownOffers(v.Store, e)
-	if e.Bean == "BundleBean" {
-		prices = fillIn(prices, p.sumOfComponents(v, e)...)
+func byCurrency(prices []Price) Prices {
+	amounts := make(Prices, len(prices))
+	for _, price := range prices {
+		amounts[price.Currency] = json.Number(price.Amount)
 	}
-	return fillIn(prices, p.cheapestItem(v.Store, e, shown)...)
+	return amounts
 }
 
-// ownOffers takes, for each currency, the first offer in a list of the nearest store that has one.
-func (p *Products) ownOffers(store *Store, e *Entry) (prices []Price) {
-	for _, seller := range store.Path {
-		for i, offer := range e.offers {
-			if offer.Currency != "" && p.priceLists[PriceListRow{seller, offer.List}] {
-				prices = fillIn(prices, Price{offer.Currency, offer.Amount, OwnOffer, &e.offers[i]})
+// listPrices gives each currency the best offer in a list of list prices, else LISTPRICE, else a bundle's sum.
+func (p *Products) listPrices(store *Store, e *Entry) []Price {
+	own := func(e *Entry) []Price {
+		prices := e.bestOffers(p.listsOf(store).list)
+		for _, row := range e.listPrices {
+			if row.Currency != "" {
+				prices = fillIn(prices, Price{Currency: row.Currency, Amount: row.Amount})
 			}
 		}
+		return prices
 	}
-	return prices
+	return fillIn(own(e), p.sumOfComponents(store, e, own)...)
+}
+
+// OfferPrices gives each currency the price of the first rule that has one. It takes e's shown items.
+func (p *Products) OfferPrices(v View, e *Entry, shown []*Entry) []Price {
+	sum := p.sumOfComponents(v.Store, e, func(component *Entry) []Price {
+		return fillIn(p.ownOffers(v.Store, component), p.cheapestItem(v.Store, component, p.ShownItems(v, component))...)
+	})
+	return fillIn(fillIn(p.ownOffers(v.Store, e), sum...), p.cheapestItem(v.Store, e, shown)...)
+}
+
+func (p *Products) ownOffers(store *Store, e *Entry) []Price {
+	return e.bestOffers(p.listsOf(store).standard)
 }
 
 func (p *Products) cheapestItem(store *Store, e *Entry, shown []*Entry) (lowest []Price) {
-	if e.Bean == "PackageBean" {
+	if e.Bean == packageBean {
 		return nil
 	}
 	for _, item := range shown {
@@ -146,29 +144,26 @@ func (p *Products) cheapestItem(store *Store, e *Entry, shown []*Entry) (lowest 
 }
 
 // sumOfComponents prices a bundle in the currencies that all its live components have a price in.
-func (p *Products) sumOfComponents(v View, bundle *Entry) (prices []Price) {
-	sums, priced, components := map[string]decimal.Decimal{}, map[string]int{}, 0
-	for _, r := range bundle.children {
-		component := p.Live(v.Store, r.Child)
-		if component == nil || !r.IsComponent() {
-			continue
-		}
-		components++
+func (p *Products) sumOfComponents(store *Store, e *Entry, pricesOf func(*Entry) []Price) (prices []Price) {
+	if e.Bean != bundleBean {
+		return nil
+	}
+	sums, priced, components := map[string]decimal.Decimal{}, map[string]int{}, p.components(store, e)
+	for _, component := range components {
 		quantity := decimal.NewFromInt(1)
-		if r.Quantity != nil && *r.Quantity != 0 {
-			if finite(r.Quantity) == nil {
+		if orZero(component.quantity) != 0 {
+			if finite(component.quantity) == nil {
 				return nil
 			}
-			quantity = decimal.NewFromFloat(*r.Quantity)
+			quantity = decimal.NewFromFloat(*component.quantity)
 		}
-		fromItems := p.cheapestItem(v.Store, component, p.ShownItems(v, component))
-		for _, price := range fillIn(p.ownOffers(v.Store, component), fromItems...) {
+		for _, price := range pricesOf(component.Entry) {
 			sums[price.Currency] = sums[price.Currency].Add(price.decimal().Mul(quantity))
 			priced[price.Currency]++
 		}
 	}
 	for _, currency := range slices.Sorted(maps.Keys(sums)) {
-		if priced[currency] == components {
+		if priced[currency] == len(components) {
 			prices = append(prices, Price{Currency: currency, Amount: sums[currency].String(), Rule: SumOfComponents})
 		}
 	}

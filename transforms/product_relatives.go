@@ -79,7 +79,33 @@ func (p *Products) items(store *Store, e *Entry) (items []RelationRow) {
 	return items
 }
 
-// ShownItems lists the items that a shopper sees. They give e their values, prices and stock.
+// component is a live entry in a bundle, a package or a kit.
+type component struct {
+	*Entry
+	quantity *float64
+}
+
+func (p *Products) components(store *Store, e *Entry) (components []component) {
+	for _, r := range e.children {
+		if child := p.Live(store, r.Child); child != nil && r.IsComponent() {
+			components = append(components, component{child, r.Quantity})
+		}
+	}
+	return components
+}
+
+// withItems lists an entry and then its shown items, each once.
+func withItems(e *Entry, shown []*Entry) []*Entry {
+	all := append(make([]*Entry, 0, 1+len(shown)), e)
+	for _, item := range shown {
+		if item != e {
+			all = append(all, item)
+		}
+	}
+	return all
+}
+
+// ShownItems lists the items whose descriptions are published. They give e their values, prices and stock.
 func (p *Products) ShownItems(v View, e *Entry) (shown []*Entry) {
 	for _, r := range p.items(v.Store, e) {
 		if item := p.entries[r.Child]; p.description(v, item).Published {

@@ -9,9 +9,13 @@ import (
 type Store struct {
 	ID         int64
 	Identifier string
-	Path       []int64    // the stores whose data it uses, itself first, then by nearness
+	Path       []int64    // the stores whose data it uses: itself, the others by nearness, and store 0
 	Languages  []Language // by id
 	Catalogs   []Catalog  // by id
+
+	Alternatives map[int64][]int64 // by language, those that stand in for it, in order
+	Suppliers    []int64           // the stores whose stock it sells besides its own
+	Centres      []int64           // those that it ships from, by id; none: any
 
 	// A default that the store does not have is zero.
 	DefaultLanguage int64
@@ -35,11 +39,14 @@ type Catalog struct {
 
 // StoreRows is what Stores needs.
 type StoreRows struct {
-	Stores    []StoreRow         // by id
-	Relations []StoreRelationRow // by sequence
-	Languages []StoreLanguageRow // by language
-	Catalogs  []StoreCatalogRow  // by catalog
-	Defaults  []DefaultCatalogRow
+	Stores       []StoreRow         // by id
+	Relations    []StoreRelationRow // by sequence
+	Languages    []StoreLanguageRow // by language
+	Catalogs     []StoreCatalogRow  // by catalog
+	Defaults     []DefaultCatalogRow
+	Suppliers    []StoreRelationRow
+	Centres      []StoreCentreRow // by centre
+	Alternatives []AlternativeRow // by sequence
 }
 
 // StoreRow is a store that is neither deleted nor an asset store.
@@ -48,8 +55,17 @@ type StoreRow struct {
 	Identifier, Currency   string
 }
 
-// StoreRelationRow puts Related on Store's path.
+// StoreRelationRow says that Store uses the catalog data, or the stock, of Related.
 type StoreRelationRow struct{ Store, Related int64 }
+
+// StoreCentreRow is a row of SHPARRANGE.
+type StoreCentreRow struct{ Store, Centre int64 }
+
+// AlternativeRow is a row of LANGPAIR.
+type AlternativeRow struct{ Store, Language, Alternative int64 }
+
+// everyStore is the id that stands for all stores.
+const everyStore = 0
 
 // StoreLanguageRow is a supported or the default language of a store.
 type StoreLanguageRow struct {
@@ -72,11 +88,14 @@ func Stores(rows StoreRows) []Store {
 	languages := groupBy(rows.Languages, func(r StoreLanguageRow) int64 { return r.Store })
 	catalogs := groupBy(rows.Catalogs, func(r StoreCatalogRow) int64 { return r.Store })
 	defaults := groupBy(rows.Defaults, func(r DefaultCatalogRow) int64 { return r.Store })
+	suppliers := groupBy(rows.Suppliers, func(r StoreRelationRow) int64 { return r.Store })
+	centres := groupBy(rows.Centres, func(r StoreCentreRow) int64 { return r.Store })
+	alternatives := groupBy(rows.Alternatives, func(r AlternativeRow) int64 { return r.Store })
 
 	stores := make([]Store, len(rows.Stores))
 	for i, row := range rows.Stores {
 		store := Store{
-			ID: row.ID, Identifier: row.Identifier, Path: []int64{row.ID},
+			ID: row.ID, Identifier: row.Identifier, Path: []int64{row.ID}, Alternatives: map[int64][]int64{},
 			DefaultLanguage: row.Language, DefaultContract: row.Contract, DefaultCurrency: row.Currency,
 		}
 		for _, relation := range relations[row.ID] {
@@ -93,6 +112,18 @@ func Stores(rows StoreRows) []Store {
 			}
 		}
 		store.DefaultCatalog = defaultCatalog(store.Path, defaults, catalogs)
+		if !store.uses(everyStore) { // only now, because its catalogs do not count
+			store.Path = append(store.Path, everyStore)
+		}
+		for _, supplier := range suppliers[row.ID] {
+			store.Suppliers = append(store.Suppliers, supplier.Related)
+		}
+		for _, centre := range centres[row.ID] {
+			store.Centres = append(store.Centres, centre.Centre)
+		}
+		for _, pair := range alternatives[row.ID] {
+			store.Alternatives[pair.Language] = append(store.Alternatives[pair.Language], pair.Alternative)
+		}
 		stores[i] = store
 	}
 	return stores
@@ -168,43 +199,4 @@ func nearest[T any](path []int64, rows []T, matches func(row *T, store int64) bo
 		}
 	}
 	return nil
-}
-
-// StoreDocument describes a store in one language.
-type StoreDocument struct {
-	ID         ID         `json:"id"`
-	Identifier Identifier `json:"identifier"`
-	Workspace  string     `json:"workspace_name"`
-	Default    struct {
-		Language string `json:"language,omitempty"`
-		Catalog  string `json:"catalog,omitempty"`
-		Contract string `json:"contract,omitempty"`
-		Currency string `json:"currency,omitempty"`
-	} `json:"default,omitzero"`
-	Supported struct {
-		Language []string `json:"language"`
-		Catalog  []string `json:"catalog,omitempty"`
-	} `json:"supported"`
-}
-
-// NewStoreDocument describes the view's store.
-func NewStoreDocument(v View) *StoreDocument {
-	ifSet := func(id int64) string {
-		if id == 0 {
-			return ""
-		}
-		return formatID(id)
-	}
-	d := &StoreDocument{ID: v.id, Identifier: v.identifier("store"), Workspace: baseWorkspace}
-	d.Default.Language = ifSet(v.Store.DefaultLanguage)
-	d.Default.Catalog = ifSet(v.Store.DefaultCatalog)
-	d.Default.Contract = ifSet(v.Store.DefaultContract)
-	d.Default.Currency = v.Store.DefaultCurrency
-	for _, language := range v.Store.Languages {
-		d.Supported.Language = append(d.Supported.Language, formatID(language.ID))
-	}
-	for _, catalog := range v.Store.Catalogs {
-		d.Supported.Catalog = append(d.Supported.Catalog, formatID(catalog.ID))
-	}
-	return d
 }

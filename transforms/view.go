@@ -1,27 +1,36 @@
 package transforms
 
+import "slices"
+
 // View is a store in one of its languages.
 type View struct {
 	Store    *Store
 	Language Language
 
-	id ID
-	// tried lists the languages in which a description is looked for.
+	id    ID
 	tried []int64
 }
 
-// Views lists a store's languages. With fallback, the default language stands in for a
-// description that one of them lacks.
+// Views lists a store's languages. With fallback, a description that one of them lacks is looked for
+// in its alternatives, and then in the default language.
 func (s *Store) Views(fallback bool) []View {
 	views := make([]View, len(s.Languages))
 	for i, language := range s.Languages {
 		views[i] = View{s, language, ID{formatID(s.ID), formatID(language.ID)}, []int64{language.ID}}
-		if fallback && s.DefaultLanguage != language.ID {
-			views[i].tried = append(views[i].tried, s.DefaultLanguage)
+		if !fallback {
+			continue
+		}
+		for _, other := range slices.Concat(s.Alternatives[language.ID], []int64{s.DefaultLanguage}) {
+			if !slices.Contains(views[i].tried, other) {
+				views[i].tried = append(views[i].tried, other)
+			}
 		}
 	}
 	return views
 }
+
+// Tried lists the languages in which a description is looked for, in order.
+func (v View) Tried() []int64 { return v.tried }
 
 func (v View) identifier(specification string) Identifier {
 	return Identifier{specification, v.Store.Identifier, v.Language.Locale}

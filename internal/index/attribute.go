@@ -22,8 +22,8 @@ var attributeType = Type{
 	},
 }
 
-func readAttributes(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
-	rows, err := shop.ReadAttributes(ctx, snap, stores, ids)
+func readAttributes(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error) {
+	rows, err := shop.ReadAttributes(ctx, snap, stores, ids, !options.NoFallback)
 	if err != nil {
 		return nil, err
 	}

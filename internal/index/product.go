@@ -70,7 +70,7 @@ type productWriter struct {
 // ids next to its own.
 type sharedPlacement struct {
 	part
-	of *transforms.Entry
+	of transforms.Placers
 }
 
 func (p *productWriter) write(id int64) error {
@@ -97,7 +97,7 @@ func (p *productWriter) parts(position int, view transforms.View, tree *transfor
 		return nil
 	}
 	placedBy := p.products.PlacedBy(p.store, tree, entry)
-	if placedBy == nil {
+	if placedBy.None() {
 		return nil
 	}
 	p.encode(&p.identity, entry.Identity(view, tree.Catalog))
@@ -146,9 +146,9 @@ func (p *productWriter) buildText(view transforms.View, entry *transforms.Entry)
 	return err
 }
 
-func (p *productWriter) buildPlacement(into *part, view transforms.View, tree *transforms.Tree, entry *transforms.Entry) {
+func (p *productWriter) buildPlacement(into *part, view transforms.View, tree *transforms.Tree, by transforms.Placers) {
 	into.reset()
-	placement, err := tree.Placement(view, entry)
+	placement, err := tree.Placement(view, by)
 	if err != nil {
 		into.err = err
 		return

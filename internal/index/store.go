@@ -14,7 +14,7 @@ import (
 const Store event.Kind = "store"
 
 var storeType = Type{
-	Kind: Store, Format: 1, Shared: true,
+	Kind: Store, Format: 2, Shared: true,
 	scope: storeItself, read: readStores, tally: tallyStore,
 }
 

@@ -85,7 +85,7 @@ var families = [...]struct {
 	customFamily:    {"", 4, engineFieldLimit},
 	pathFamily:      {"product_path", 2, engineFieldLimit},
 	priceFamily:     {"number", 2, engineFieldLimit}, // with its group, which may be new
-	attributeFamily: {"product_attribute", 4, FieldLimit},
+	attributeFamily: {"product_attribute", 5, FieldLimit},
 	categoryFamily:  {"product_category", 3, FieldLimit},
 }
 

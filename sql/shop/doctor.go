@@ -86,3 +86,16 @@ func FindUnindexed(ctx context.Context, s *sql.Snapshot, store transforms.Store)
 	})
 	return categories, entries, err
 }
+
+// Unused names what the stores have and documents leave out.
+type Unused struct{ InventorySystems, PriceListUsages, DynamicKits []string }
+
+// FindUnused goes through all entries.
+func FindUnused(ctx context.Context, db *sql.DB, stores []transforms.Store) (unused Unused, err error) {
+	var r sql.Reads
+	sql.CollectValues(&r, &unused.InventorySystems, query("doctor/inventory_systems"), idsOf(stores, func(s transforms.Store) int64 { return s.ID }))
+	sql.CollectValues(&r, &unused.PriceListUsages, query("doctor/price_list_usages"), pathsOf(stores))
+	sql.CollectValues(&r, &unused.DynamicKits, query("doctor/dynamic_kits"))
+	err = db.Run(ctx, &r)
+	return unused, err
+}

@@ -48,10 +48,13 @@ func idsOf[T any](rows []T, column func(T) int64) []int64 {
 	return set.sorted()
 }
 
+// languagesOf lists all in which the stores may look for a description.
 func languagesOf(stores []transforms.Store) []int64 {
 	set := idSet{}
 	for _, store := range stores {
-		set.add(idsOf(store.Languages, func(l transforms.Language) int64 { return l.ID })...)
+		for _, view := range store.Views(true) {
+			set.add(view.Tried()...)
+		}
 	}
 	return set.sorted()
 }

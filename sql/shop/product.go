@@ -13,8 +13,9 @@ import (
 // keeps the offer from counting.
 type AnyOffer struct {
 	transforms.OfferRow
-	Unpublished                    bool
-	Starts, Ended, MinimumQuantity string
+	Unpublished, Deleted             bool
+	Starts, Ended                    string
+	MinimumQuantity, MaximumQuantity string
 }
 
 // AllOffers reads the offers of some entries, including those that documents leave out.
@@ -40,6 +41,10 @@ func ReadProducts(ctx context.Context, s *sql.Snapshot, stores []transforms.Stor
 		ids: ids, now: s.Now, languages: languagesOf(stores), paths: pathsOf(stores),
 		stores: idsOf(stores, func(s transforms.Store) int64 { return s.ID }),
 	}
+	p.stockists = slices.Clone(p.stores)
+	for _, store := range stores {
+		p.stockists = append(p.stockists, store.Suppliers...)
+	}
 	for _, step := range []func(*sql.Reads){p.links, p.entries, p.references, p.categories} {
 		if err := s.LookUp(ctx, step); err != nil {
 			return nil, err
@@ -49,9 +54,9 @@ func ReadProducts(ctx context.Context, s *sql.Snapshot, stores []transforms.Stor
 }
 
 type productRead struct {
-	ids, stores, paths, languages []int64
-	now                           time.Time
-	rows                          transforms.ProductRows
+	ids, stores, stockists, paths, languages []int64
+	now                                      time.Time
+	rows                                     transforms.ProductRows
 }
 
 func (p *productRead) links(r *sql.Reads) {
@@ -63,40 +68,50 @@ func (p *productRead) links(r *sql.Reads) {
 // entries reads of each relative only what can show in the batch's documents.
 func (p *productRead) entries(r *sql.Reads) {
 	var (
-		batch   = newIDSet(p.ids)
-		named   = newIDSet(p.ids) // appear by id, if they are live
-		placing = newIDSet(p.ids) // give their placements
-		merged  = newIDSet(p.ids) // give their attributes and stock
-		priced  = newIDSet(p.ids) // give their offers, some only if they are published
+		batch     = newIDSet(p.ids)
+		named     = newIDSet(p.ids) // appear by id, if they are live
+		inherited = newIDSet(p.ids) // give their descriptions and placements
+		merged    = newIDSet(p.ids) // give their attributes
+		parts     = newIDSet(p.ids) // give their offers and stock, some only if they are published
+		listed    = newIDSet(p.ids) // give their list prices
+		flagged   = idSet{}         // are published or not, which may decide if an item is shown
 	)
 	for _, relation := range p.rows.Relations {
 		named.add(relation.Parent, relation.Child)
+		if relation.IsOfProduct() {
+			flagged.add(relation.Parent)
+		}
 		if relation.IsOfProduct() && batch.has(relation.Child) {
-			placing.add(relation.Parent)
+			inherited.add(relation.Parent)
+			merged.add(relation.Parent)
 		}
 		if relation.IsItem() && batch.has(relation.Parent) {
 			merged.add(relation.Child)
 		}
+		if relation.IsComponent() && batch.has(relation.Parent) {
+			listed.add(relation.Child)
+		}
 		if relation.IsItem() || relation.IsComponent() {
-			priced.add(relation.Child)
+			parts.add(relation.Child)
 		}
 	}
 	for _, association := range p.rows.Associations {
 		named.add(association.To)
 	}
-	mergedIDs, pricedIDs := merged.sorted(), priced.sorted()
+	inheritedIDs, partIDs := inherited.sorted(), parts.sorted()
+	flagged.add(partIDs...)
 	lists := idsOf(p.rows.PriceLists, func(r transforms.PriceListRow) int64 { return r.List })
 
 	sql.Collect(r, &p.rows.Entries, query("product/entries"), named.sorted())
-	sql.Collect(r, &p.rows.Descriptions, query("product/descriptions"), p.ids, p.languages)
-	sql.Collect(r, &p.rows.Descriptions, query("product/published"), slices.DeleteFunc(slices.Clone(pricedIDs), batch.has), p.languages)
-	sql.Collect(r, &p.rows.Overrides, query("product/overrides"), pricedIDs, p.stores)
+	sql.Collect(r, &p.rows.Descriptions, query("product/descriptions"), inheritedIDs, p.languages)
+	sql.Collect(r, &p.rows.Descriptions, query("product/published"), slices.DeleteFunc(flagged.sorted(), inherited.has), p.languages)
+	sql.Collect(r, &p.rows.Overrides, query("product/overrides"), flagged.sorted(), p.stores)
 	sql.Collect(r, &p.rows.SEO, query("shared/seo_keywords"), p.ids, "ProductToken")
-	sql.Collect(r, &p.rows.Placements, query("product/placements"), placing.sorted())
-	sql.Collect(r, &p.rows.Assignments, query("product/assignments"), mergedIDs)
-	sql.Collect(r, &p.rows.Offers, query("product/offers"), pricedIDs, lists, p.now)
-	sql.Collect(r, &p.rows.ListPrices, query("product/list_prices"), p.ids)
-	sql.Collect(r, &p.rows.Stock, query("product/stock"), mergedIDs, p.paths)
+	sql.Collect(r, &p.rows.Placements, query("product/placements"), inheritedIDs)
+	sql.Collect(r, &p.rows.Assignments, query("product/assignments"), merged.sorted())
+	sql.Collect(r, &p.rows.Offers, query("product/offers"), partIDs, lists, p.now)
+	sql.Collect(r, &p.rows.ListPrices, query("product/list_prices"), listed.sorted())
+	sql.Collect(r, &p.rows.Stock, query("product/stock"), partIDs, p.stockists)
 	sql.Collect(r, &p.rows.Attachments, query("product/attachments"), p.ids)
 }
 
@@ -105,12 +120,16 @@ func (p *productRead) references(r *sql.Reads) {
 		attributes = idsOf(p.rows.Assignments, func(r transforms.AssignmentRow) int64 { return r.Attribute })
 		values     = idsOf(p.rows.Assignments, func(r transforms.AssignmentRow) int64 { return r.Value })
 		targets    = idsOf(p.rows.Attachments, func(r transforms.AttachmentRow) int64 { return r.Target })
+		relations  = idsOf(p.rows.Attachments, func(r transforms.AttachmentRow) int64 { return r.Relation })
 		categories = idsOf(p.rows.Placements, func(r transforms.PlacementRow) int64 { return r.Category })
 	)
 	collectAttributes(r, &p.rows.Dictionary, attributes, p.languages)
 	sql.Collect(r, &p.rows.Dictionary.Values, query("attribute/values"), values)
 	sql.Collect(r, &p.rows.Dictionary.ValueDescriptions, query("attribute/value_descriptions"), values, p.languages)
-	sql.Collect(r, &p.rows.AttachmentDescriptions, query("product/attachment_descriptions"), targets, p.languages)
+	if len(targets) > 0 {
+		sql.Collect(r, &p.rows.AttachmentDescriptions, query("product/attachment_descriptions"), targets, p.languages)
+		sql.Collect(r, &p.rows.RelationDescriptions, query("product/relation_descriptions"), relations, p.languages)
+	}
 	sql.Collect(r, &p.rows.Hierarchy.Links, query("category/links_above"), categories)
 }
 

@@ -21,10 +21,11 @@ var Tables = []Table{
 	},
 	{
 		Name: "storelang", Small: true, Reports: []Report{{"store_path", "storeent_id"}},
-		Key: columns("language_id:integer storeent_id:integer"),
+		Key:    columns("language_id:integer storeent_id:integer"),
+		Values: columns("setccurr:text"),
 	},
 	{
-		Name: "storerel", Small: true, Reports: []Report{{"store_path", "CASE WHEN streltyp_id = -4 THEN store_id END"}},
+		Name: "storerel", Small: true, Reports: []Report{{"store_path", "CASE WHEN streltyp_id IN (-4, -13) THEN store_id END"}},
 		Key:    columns("streltyp_id:integer relatedstore_id:integer store_id:integer"),
 		Values: columns("sequence:float state:integer"),
 	},
@@ -55,7 +56,26 @@ var Tables = []Table{
 	{
 		Name: "tradeposcn", Small: true, Reports: []Report{{"price_list", "tradeposcn_id"}},
 		Key:    columns("tradeposcn_id:bigint"),
-		Values: columns("type:text markfordelete:integer=0"),
+		Values: columns("type:text='S' precedence:float=0 markfordelete:integer=0"),
+	},
+	{
+		Name: "storetpc", Optional: true, Small: true, Reports: []Report{{"store_path", "storeent_id"}},
+		Key: columns("storeent_id:integer tradeposcn_id:bigint sttpcusg_id:integer"),
+	},
+	{
+		Name: "sttpcusg", Optional: true, Small: true, Reports: []Report{{"price_list_usage", "sttpcusg_id"}},
+		Key:    columns("sttpcusg_id:integer"),
+		Values: columns("identifier:text=''"),
+	},
+	{
+		Name: "langpair", Optional: true, Small: true, Reports: []Report{{"store_path", "storeent_id"}},
+		Key:    columns("storeent_id:integer language_id:integer language_id_alt:integer"),
+		Values: columns("sequence:float"),
+	},
+	{
+		Name: "shparrange", Optional: true, Small: true, Reports: []Report{{"store_path", "store_id"}},
+		Key:    columns("shparrange_id:integer"),
+		Values: columns("store_id:integer! ffmcenter_id:integer!"),
 	},
 	{
 		Name: "catalog", Small: true, Reports: []Report{{"catalog_identifier", "catalog_id"}},
@@ -104,7 +124,7 @@ var Tables = []Table{
 	{
 		Name: "catentry", Reports: []Report{{SubjectEntry, "catentry_id"}},
 		Key: columns("catentry_id:bigint"),
-		Values: columns("member_id:bigint=0 catenttype_id:text='' partnumber:padded mfpartnumber:text mfname:text",
+		Values: columns("member_id:bigint catenttype_id:text='' partnumber:padded mfpartnumber:text mfname:text",
 			"markfordelete:integer=0 buyable:integer state:text startdate:timestamp enddate:timestamp"),
 		Lookups: []string{"catentry_id", "partnumber"},
 	},
@@ -117,7 +137,7 @@ var Tables = []Table{
 		Name: "catentdesc", Reports: []Report{{SubjectEntry, "catentry_id"}},
 		Key: columns("catentry_id:bigint language_id:integer"),
 		Values: columns("name:text shortdescription:text longdescription:text thumbnail:text fullimage:text keyword:text",
-			"published:integer=0"),
+			"published:integer"),
 		Lookups: []string{"catentry_id"},
 	},
 	{
@@ -155,7 +175,7 @@ var Tables = []Table{
 		Name: "offer", Reports: []Report{{SubjectEntry, "catentry_id"}},
 		Key: columns("offer_id:bigint"),
 		Values: columns("tradeposcn_id:bigint! catentry_id:bigint! precedence:float=0 published:integer=0 startdate:timestamp",
-			"enddate:timestamp minimumquantity:float"),
+			"enddate:timestamp minimumquantity:float maximumquantity:float"),
 		Lookups: []string{"offer_id", "catentry_id"},
 	},
 	{
@@ -197,7 +217,7 @@ var Tables = []Table{
 	{
 		Name: "attr", Small: true, Reports: []Report{{SubjectAttribute, "attr_id"}},
 		Key: columns("attr_id:bigint"),
-		Values: columns("identifier:text='' storeent_id:integer! attrusage:integer sequence:float displayable:integer",
+		Values: columns("identifier:text='' storeent_id:integer! attrusage:integer sequence:float displayable:integer=1",
 			"searchable:integer comparable:integer merchandisable:integer storedisplay:integer facetable:integer",
 			"swatchable:integer"),
 	},
@@ -251,6 +271,11 @@ var Tables = []Table{
 		Key:     columns("atchrel_id:bigint"),
 		Values:  columns("atchobjtyp_id:integer bigintobject_id:bigint atchtgt_id:bigint atchrlus_id:integer sequence:float"),
 		Lookups: []string{"bigintobject_id", "atchtgt_id"},
+	},
+	{
+		Name: "atchreldsc", Optional: true, Reports: []Report{{"attachment_relation", "atchrel_id"}},
+		Key:    columns("atchreldsc_id:bigint"),
+		Values: columns("atchrel_id:bigint! language_id:integer! name:text shortdescription:text longdescription:text"),
 	},
 	{
 		Name: "atchtgt", Reports: []Report{{"attachment", "atchtgt_id"}},

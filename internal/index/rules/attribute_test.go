@@ -3,7 +3,10 @@ package rules_test
 import (
 	"testing"
 
+	"github.com/goccy/go-json"
+
 	"tidelta/internal/index"
+	"tidelta/internal/testing/testbed"
 )
 
 func TestAttributeHasItsValuesAndItsFacet(t *testing.T) {
@@ -50,5 +53,22 @@ func TestAttributeHasItsValuesAndItsFacet(t *testing.T) {
 			fields{"attribute 1--1--1013": absent}},
 		{"a dictionary field is no built-in facet", `UPDATE srchattrprop SET propertyvalue = 'ads_f9'`,
 			fields{"attribute 1--1--1013": absent}},
+	})
+}
+
+func TestAttributeListsEveryAllowedValueAndTheFirstAssignedOnes(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, testbed.Sample())
+	// The two languages order the values in opposite ways, and store 2 has some of its own.
+	s.Exec(`INSERT INTO attrval SELECT id, 13, NULL, NULL, CASE WHEN id % 100 = 0 THEN 2 ELSE 10501 END FROM generate_series(1001, 11500) id;
+		INSERT INTO attrvaldesc (attrval_id, language_id, attr_id, sequence)
+		SELECT id, language, 13, id * (language + 2) FROM generate_series(1001, 11500) id, unnest(ARRAY[-1, -3]) language; ANALYZE`)
+	s.read(t, func(r reading) {
+		built, modelled := r.build(together, index.Attribute), s.modelled(t, r.snap.Now)
+		requireEqual(t, map[string]map[string]any{"1.attribute": modelled["1.attribute"], "2.attribute": modelled["2.attribute"]}, built)
+		document := decode(t, built["1.attribute"]["1--3-13"]).(map[string]any)
+		if listed, count := len(document["values"].([]any)), document["value_count"]; listed != 10_002 || count != json.Number("10397") {
+			t.Errorf("it lists %d values, and counts %v", listed, count)
+		}
 	})
 }

@@ -28,8 +28,19 @@ func TestOfferPriceFollowsTheFirstRuleThatGivesOne(t *testing.T) {
 			fields{kettle + ".usd": `19`}},
 		{"precedence beats the id", `UPDATE offer SET precedence = 1.5 WHERE offer_id = 4011`,
 			fields{kettle + ".usd": `35`}},
-		{"the highest id breaks a tie", `UPDATE offer SET precedence = 0, minimumquantity = NULL, startdate = NULL WHERE offer_id <> 4015`,
-			fields{kettle + ".usd": `39`}},
+		{"the lowest price breaks a tie", `UPDATE offer SET precedence = 0, minimumquantity = NULL, startdate = NULL WHERE offer_id <> 4015`,
+			fields{kettle + ".usd": `31.5`}},
+		{"a deleted offer does not count", `UPDATE offer SET published = 2 WHERE offer_id = 4012`,
+			fields{kettle + ".usd": `35`}},
+		{"an offer for less than one does not count", `UPDATE offer SET minimumquantity = NULL, maximumquantity = 0.5 WHERE offer_id = 4012`,
+			fields{kettle + ".usd": `35`}},
+		{"the list's precedence beats the offer's", `INSERT INTO catgrptpc VALUES (10001, 0, 2, 10501); UPDATE tradeposcn SET precedence = 1 WHERE tradeposcn_id = 2;
+			UPDATE offer SET tradeposcn_id = 2 WHERE offer_id = 4011`,
+			fields{kettle + ".usd": `35`}},
+		{"a list for a sales catalog or for one category does not count", `INSERT INTO catgrptpc VALUES (10502, 0, 2, 1), (10001, 2, 2, 1)`,
+			fields{"product 1--1-10001-102 prices.offer.usd": `129`}},
+		{"store 0 has a list for every store", `UPDATE catgrptpc SET store_id = 0 WHERE store_id = 10501`,
+			fields{kettle + ".usd": `31.5`, "product 2--1-10001-102 prices.offer.usd": `99`}},
 		{"the nearest store beats precedence", `UPDATE offer SET precedence = 9 WHERE offer_id = 1021`,
 			fields{"product 2--1-10001-102 prices.offer": `{"usd": 99, "eur": 115}`}},
 		{"only a standard price list counts", ``,
@@ -77,5 +88,12 @@ func TestOfferPriceFollowsTheFirstRuleThatGivesOne(t *testing.T) {
 			fields{"product 1--1-10001-103 prices": absent}},
 		{"a list price does not pass from an item to its product", ``,
 			fields{"product 1--1-10001-400 prices.list": absent}},
+		{"an offer in a list with the usage List comes before LISTPRICE", `INSERT INTO sttpcusg VALUES (1, 'List'), (2, 'Master');
+			INSERT INTO storetpc VALUES (1, 3, 1), (2, 3, 2); INSERT INTO listprice VALUES (101, 'EUR', 139)`, fields{
+			"product 1--1-10001-101 prices.list": `{"usd": 70, "eur": 139}`, "product 2--1-10001-101 prices.list.usd": `149`,
+			"product 1--1-10001-101 prices.offer.usd": `129`,
+		}},
+		{"a bundle's list price is the sum of its components'", `INSERT INTO listprice VALUES (410, 'USD', 10), (420, 'USD', 60), (420, 'EUR', 55), (301, 'USD', 1)`,
+			fields{"product 1--1-10001-600 prices.list": `{"usd": 115}`, "product 1--1-10001-610 prices.list": absent}},
 	})
 }

@@ -12,10 +12,12 @@ func TestEntryIsPlacedAndRelated(t *testing.T) {
 			fields{"product 1--1-10001-810": absent, "product 1--1-10502-200": absent, "product 1--1-10502-401": absent}},
 		{"items and variants take their product's placements", ``,
 			fields{"product 1--1-10502-101 category_ids": `["2", "21"]`, "product 1--1-10001-110 category": `{"10001-2": {"id": "2", "sequence": 1}}`}},
-		{"an own placement replaces the product's, in that catalog only", `INSERT INTO catgpenrel VALUES (10001, 3, 101, 5)`,
-			fields{"product 1--1-10001-101 category": `{"10001-3": {"id": "3", "sequence": 5}}`, "product 1--1-10502-101 category_ids": `["2", "21"]`}},
+		{"an own placement adds to the product's", `INSERT INTO catgpenrel VALUES (10001, 3, 101, 0.5)`,
+			fields{"product 1--1-10001-101 category_ids": `["3", "2"]`, "product 1--1-10502-101 category_ids": `["2", "21"]`}},
+		{"in a category that both have, the entry's own row counts", `INSERT INTO catgpenrel VALUES (10001, 2, 101, 5)`,
+			fields{"product 1--1-10001-101 category": `{"10001-2": {"id": "2", "sequence": 5}}`, "product 1--1-10001-101 path.10001": `["/1/2"]`}},
 		{"a row for an unreachable category is no placement", `INSERT INTO catgpenrel VALUES (10001, 9, 101, 5)`,
-			fields{"product 1--1-10001-101 category_ids": `["2"]`, "product 2--1-10001-101 category_ids": `["9"]`}},
+			fields{"product 1--1-10001-101 category_ids": `["2"]`, "product 2--1-10001-101 category_ids": `["2", "9"]`}},
 		{"a placement has every path of its category", ``,
 			fields{"product 1--1-10001-501 path": `{"10001": ["/1/8", "/4/8"]}`, "product 1--1-10001-501 path_name.10001.id": `[["1", "8"], ["4", "8"]]`}},
 		{"the lowest product is the parent", `INSERT INTO catentrel VALUES (200, 301, 'PRODUCT_ITEM', 9)`,
@@ -72,6 +74,18 @@ func TestEntryHasItsStoresText(t *testing.T) {
 			fields{"product 2--2-10001-100 name.raw": `"Veste"`, "product 2--2-10001-100 description.raw": `"Last year's colours"`}},
 		{"with no description an entry is not displayable", `DELETE FROM catentdesc WHERE catentry_id = 420`,
 			fields{"product 1--1-10001-420 displayable": `false`}},
+		{"an item takes from its product what its description leaves NULL", `UPDATE catentdesc SET keyword = '' WHERE catentry_id = 102`, fields{
+			"product 2--1-10001-102 name.raw": `"Storm jacket, moss, M"`, "product 2--1-10001-102 description.raw": `"Last year's colours"`,
+			"product 2--1-10001-102 url": `{"thumbnail": "products/jacket-small.png", "image": "products/jacket.png"}`, "product 2--1-10001-102 keyword": absent,
+		}},
+		{"an item with no description has its product's, and is shown with it", `DELETE FROM catentdesc WHERE catentry_id = 104`, fields{
+			"product 1--1-10001-104 name.raw": `"Storm jacket"`, "product 1--1-10001-104 displayable": `true`, "product 1--1-10001-111 prices.offer.usd": `89`,
+		}},
+		{"an unpublished product hides its items and variants", `UPDATE catentdesc SET published = 0 WHERE catentry_id = 100 AND language_id = -1`, fields{
+			"product 1--1-10001-101 displayable": `false`, "product 1--1-10001-110 displayable": `false`, "product 1--3-10001-101 displayable": `true`,
+		}},
+		{"padding is trimmed", `UPDATE catentdesc SET name = ' Stove   ' WHERE catentry_id = 420; UPDATE catentry SET partnumber = 'STOVE  ' WHERE catentry_id = 420`,
+			fields{"product 1--1-10001-420 name.raw": `" Stove"`, "product 1--1-10001-420 identifier.sku.raw": `"STOVE"`}},
 		{"a keyword in this language beats a nearer store's", `UPDATE seourlkeyword SET status = 1`,
 			fields{"product 1--1-10001-100 url.seo": `"rain-jacket"`, "product 1--3-10001-100 url.seo": `"sturmjacke"`}},
 		{"a keyword of another store or language is not used", `DELETE FROM seourlkeyword WHERE seourlkeyword_id = 1`,
@@ -87,6 +101,8 @@ func TestEntryHasItsStoresText(t *testing.T) {
 			fields{"product 1--1-10001-300 attachments.id": `["2"]`}},
 		{"an asset counts where its own store is on the path", `UPDATE atchast SET storeent_id = 2 WHERE atchast_id = 1`,
 			fields{"product 1--1-10001-300 attachments.id": `["2"]`, "product 2--1-10001-300 attachments.directory": `["FernwickOutlet", "FernwickAssets"]`}},
+		{"the link's own description comes before the target's", `INSERT INTO atchreldsc VALUES (1, 2, -1, 'Layout')`,
+			fields{"product 1--1-10001-300 attachments.name.raw": `["Front view", "Layout"]`}},
 		{"a category's attachment is not an entry's", `UPDATE atchrel SET atchobjtyp_id = 2`,
 			fields{"product 1--1-10001-300 attachments": absent}},
 	})
@@ -94,8 +110,20 @@ func TestEntryHasItsStoresText(t *testing.T) {
 
 func TestEntryGathersAttributesAndStockFromShownItems(t *testing.T) {
 	checkRules(t, index.Options{}, []rule{
-		{"items inherit no attribute", ``,
-			fields{"product 1--1-10001-201 attributes": `{"12": {"identifier": "Size", "name": "Size", "usage": "1", "value": [{"id": "121", "identifier": "S", "raw": "S"}]}}`}},
+		{"items and variants take their product's own values", ``, fields{
+			"product 1--1-10001-201 attributes.12":           `{"identifier": "Size", "name": "Size", "usage": "1", "value": [{"id": "121", "identifier": "S", "raw": "S"}]}`,
+			"product 1--1-10001-201 attributes.13.value.raw": `["Merino wool"]`, "product 1--1-10001-110 attributes.13.usage": `"2"`,
+			"product 1--1-10001-201 attribute_text": `["Merino wool"]`,
+		}},
+		{"an item's own value keeps the product's out", `INSERT INTO catentryattr VALUES (201, 13, 131, '2'), (202, 13, 0, '1')`, fields{
+			"product 1--1-10001-201 attributes.13.value.id": `["131"]`,
+			"product 1--1-10001-202 attributes.13.value.id": `["132"]`, "product 1--1-10001-202 attributes.13.usage": `"1"`,
+		}},
+		{"a number is also held as one", `UPDATE attrvaldesc SET floatvalue = 12.5 WHERE attrval_id = 142`, fields{
+			"product 1--1-10001-300 attributes.14.value.number": `[1.85, 12.5]`, "product 1--1-10001-302 attributes.15.value.number": `[3]`,
+		}},
+		{"VALUE is the last resort", `UPDATE attrvaldesc SET value = 'Other'; UPDATE attrvaldesc SET stringvalue = NULL WHERE attrval_id = 121`,
+			fields{"product 1--1-10001-200 attributes.12.value.raw": `["Other", "L"]`}},
 		{"a variant has the values of its shown items", ``,
 			fields{"product 1--1-10001-111 attributes.12.value.raw": `["S"]`, "product 1--1-10001-110 attributes.12.value.raw": `["S", "M"]`}},
 		{"an override hides an item in its own store", ``, fields{
@@ -115,9 +143,20 @@ func TestEntryGathersAttributesAndStockFromShownItems(t *testing.T) {
 		{"attributes and values of another store are left out", `UPDATE attr SET storeent_id = 2 WHERE attr_id = 12; UPDATE attrval SET storeent_id = 2 WHERE attrval_id = 132`,
 			fields{"product 1--1-10001-200 attributes": `{"13": {"identifier": "Material", "name": "Material", "usage": "2"}}`}},
 		{"a number is searched as text", `UPDATE attr SET searchable = 1 WHERE attr_id = 14`,
-			fields{"product 1--1-10001-301 attribute_text": `["1.85"]`}},
+			fields{"product 1--1-10001-301 attribute_text": `["Recycled nylon", "1.85"]`}},
 
-		{"stock is that of stores on the path", ``,
+		{"an asset store's stock does not count by the path", `DELETE FROM storerel WHERE streltyp_id = -13`,
+			fields{"product 1--1-10001-200 inventories": absent, "product 1--1-10001-200 in_stock": `false`, "product 1--1-10001-200 stocked_at": absent}},
+		{"a supplier's stock counts only at the centres that the store ships from", `INSERT INTO shparrange VALUES (1, 1, 21);
+			INSERT INTO inventory VALUES (201, 21, 10501, 1), (201, 12, 1, 2)`,
+			fields{"product 1--1-10001-200 stocked_at": `["12", "21"]`, "product 1--1-10001-200 inventories.total.quantity": `3`, "product 2--1-10001-200 stocked_at": `["11", "21"]`}},
+		{"it is stocked where there is some, or where that is not checked", `INSERT INTO inventory VALUES (501, 11, 1, 0, 1), (501, 12, 1, 0, 2), (502, 21, 1, -1, 4)`,
+			fields{"product 1--1-10001-500 stocked_at": `["12", "21"]`, "product 1--1-10001-500 in_stock": `true`, "product 1--1-10001-103 in_stock": `false`}},
+		{"a bundle or package is stocked where all its components are", `INSERT INTO inventory VALUES (420, 11, 1, 1)`,
+			fields{"product 1--1-10001-600 stocked_at": `["11"]`, "product 1--1-10001-610 stocked_at": `["11"]`, "product 1--1-10001-600 inventories": absent}},
+		{"unless it has rows of its own", `INSERT INTO inventory VALUES (420, 11, 1, 1), (610, 11, 1, 0)`,
+			fields{"product 1--1-10001-610 in_stock": `false`}},
+		{"another store's stock does not count", ``,
 			fields{"product 2--1-10001-100 inventories": `{"21": {"quantity": 3}, "total": {"quantity": 3}}`}},
 		{"own stock and several stores add up", `INSERT INTO inventory VALUES (400, 11, 10501, 2.5), (400, 12, 1, -1)`,
 			fields{"product 1--1-10001-400 inventories": `{"11": {"quantity": 27.5}, "12": {"quantity": -1}, "total": {"quantity": 26.5}}`}},

@@ -11,6 +11,25 @@ func TestStoreSeesWhatIsOnItsPath(t *testing.T) {
 	checkRules(t, index.Options{}, []rule{
 		{"asset stores are not indexed", `UPDATE store SET storetype = 'MPS' WHERE store_id = 1; UPDATE store SET storetype = 'BMP' WHERE store_id = 2`,
 			fields{"store 10501--1": absent, "store 1--1": absent, "store 2--1": absent, "product 10501--1-10001-100": absent}},
+		{"nor are the other asset stores, or store 0", `UPDATE store SET storetype = 'RPS' WHERE store_id = 1; UPDATE store SET storetype = 'SCS' WHERE store_id = 2;
+			INSERT INTO storeent VALUES (0, 0, 'Site'); INSERT INTO store VALUES (0, -1)`,
+			fields{"store 0--1": absent, "store 1--1": absent, "store 2--1": absent}},
+		{"what store 0 has, every store has, except for catalogs and stock", `INSERT INTO storeent VALUES (0, 0, 'Site');
+			UPDATE storecent SET storeent_id = 0 WHERE catentry_id = 420; UPDATE attr SET storeent_id = 0; UPDATE seourlkeyword SET storeent_id = 0 WHERE seourl_id = 2;
+			INSERT INTO storecat VALUES (10502, 0, '0'); UPDATE inventory SET store_id = 0 WHERE catentry_id = 420`, fields{
+			"product 1--1-10001-420 type": `"item"`, "attribute 2--1-12 identifier.key": `"size"`, "product 1--1-10001-300 url.seo": `"ridge-tent"`,
+			"catalog 2--1-10502": absent, "product 1--1-10001-420 inventories": absent,
+		}},
+		{"a language's alternatives come before the default one", `INSERT INTO storelang VALUES (2, -2); INSERT INTO langpair VALUES (2, -2, -1, 2), (2, -2, -3, 1)`,
+			fields{"product 2--2-10001-300 name.raw": `"Firstzelt"`, "product 2--2-10001-420 name.raw": `"Pocket stove"`, "category 2--2-10001-6 name.raw": `"Zelte"`}},
+		{"with no currency of its own a store has its default language's", `UPDATE storeent SET setccurr = NULL WHERE storeent_id = 1;
+			UPDATE storelang SET setccurr = CASE language_id WHEN -1 THEN 'GBP' ELSE 'CHF' END`,
+			fields{"store 1--3 default.currency": `"GBP"`, "store 2--1 default.currency": `"EUR"`}},
+		{"a facet's override for category 0 holds where a category has none", `INSERT INTO catgroup VALUES (0); INSERT INTO facetcatgrp VALUES (9, 62, 0, 1, 7, 0)`, fields{
+			"category 1--1-10001-3 facets.size.sequence": `7`, "category 1--1-10001-3 facets.size.displayable": `false`, "category 1--1-10001-2 facets.size.sequence": `0.5`,
+		}},
+		{"an attribute is displayable unless it says not, and counts its values on the path", `UPDATE attr SET displayable = NULL`,
+			fields{"attribute 1--1-13 displayable": `true`, "attribute 1--1-13 value_count": `2`, "attribute 2--1-13 value_count": `3`}},
 		{"a store with no type is indexed", `UPDATE store SET storetype = NULL WHERE store_id = 2`,
 			fields{"store 2--1 id.store": `"2"`}},
 		{"a store marked for delete is not indexed", `UPDATE storeent SET markfordelete = 1 WHERE storeent_id = 2`,
@@ -54,8 +73,10 @@ func TestSettingsNarrowStoresAndTurnFallbackOff(t *testing.T) {
 			fields{"store 1--1 id.store": `"1"`, "store 2--1": absent, "store 10501--1": absent, "product 2--1-10001-100": absent}},
 		{"an untranslated entry has no text and is not displayable", ``,
 			fields{"product 1--3-10001-200 name": absent, "product 1--3-10001-200 displayable": `false`}},
-		{"an untranslated item is not shown", ``,
-			fields{"product 1--3-10001-100 prices.offer": `{"usd": 129, "eur": 119}`}},
+		{"an untranslated item has its product's text", ``,
+			fields{"product 1--3-10001-103 name.raw": `"Sturmjacke"`, "product 1--3-10001-103 displayable": `true`}},
+		{"alternatives do not stand in either", `INSERT INTO langpair VALUES (1, -3, -1)`,
+			fields{"product 1--3-10001-420 name": absent}},
 		{"no other description falls back either", ``, fields{
 			"category 1--3-10001-6 category.path.name": `["", "", "Zelte"]`,
 			"attribute 1--3-13 name":                   absent,

@@ -50,7 +50,28 @@ func (d Doctor) checkData(ctx context.Context, n *notes) (err error) {
 			return err
 		}
 	}
+	if err := d.checkUnusedData(ctx, n, stores); err != nil {
+		return err
+	}
 	return d.checkHierarchy(ctx, n, stores)
+}
+
+// checkUnusedData names the stock and prices that the shop has and documents leave out.
+func (d Doctor) checkUnusedData(ctx context.Context, n *notes, stores []transforms.Store) error {
+	unused, err := shop.FindUnused(ctx, d.DB, stores)
+	for _, note := range []struct {
+		names        []string
+		text, advice string
+	}{
+		{unused.InventorySystems, "these stores keep their stock outside INVENTORY, which alone is indexed", "do not filter their searches by inventories or in_stock"},
+		{unused.PriceListUsages, "these usages of price lists (STTPCUSG) are not indexed", "if one of them holds the list prices, note that prices.list comes from the usage List, or else from LISTPRICE"},
+		{unused.DynamicKits, "the default prices of these dynamic kits are not indexed", "give them offers of their own, or ask Commerce for the price"},
+	} {
+		if len(note.names) > 0 {
+			n.add(Warning, note.text+": "+some(note.names, int64(len(note.names))), note.advice)
+		}
+	}
+	return err
 }
 
 func (d Doctor) checkStore(ctx context.Context, n *notes, snap *sql.Snapshot, store transforms.Store) error {

@@ -38,7 +38,7 @@ func (e *explainer) inStore(f *facts, store *transforms.Store) Store {
 		case entry == nil:
 		case built.Err != nil:
 			d.Reasons = append(d.Reasons, reason(Unbuildable, "it cannot be built: %v", built.Err))
-		case f.products.PlacedBy(store, tree, entry) == nil:
+		case f.products.PlacedBy(store, tree, entry).None():
 			d.Reasons = append(d.Reasons, f.whyUnplaced(store, tree, entry))
 		default:
 			f.describe(&d, view, entry, built)
@@ -66,7 +66,9 @@ func (f *facts) whyUnplaced(store *transforms.Store, tree *transforms.Tree, entr
 }
 
 func (f *facts) describe(d *Document, view transforms.View, entry *transforms.Entry, built index.Document) {
-	if !displayable(built.Body) {
+	if product := f.products.HiddenByProduct(view, entry); product != nil {
+		d.Reasons = append(d.Reasons, reason(Unpublished, "its product %s has no published description in this language, so displayable is false", product.SKU))
+	} else if !displayable(built.Body) {
 		d.Reasons = append(d.Reasons, reason(Unpublished, "it has no published description in this language (CATENTDESC, CATENTDESCOVR), so displayable is false"))
 	}
 	for _, price := range f.products.OfferPrices(view, entry, f.products.ShownItems(view, entry)) {
@@ -109,24 +111,23 @@ func (f *facts) whyNot(view transforms.View, row shop.AnyOffer) string {
 	if winner == row.ID {
 		return ""
 	}
-	listed := slices.ContainsFunc(f.rows.PriceLists, func(l transforms.PriceListRow) bool {
-		return l.List == row.List && slices.Contains(view.Store.Path, l.Store)
-	})
 	var faults []string
 	for _, fault := range []struct {
 		found bool
 		text  string
 	}{
-		{!listed, fmt.Sprintf("its price list %d is not a live standard list of this store's path", row.List)},
+		{!f.products.IsStandardList(view.Store, row.List), fmt.Sprintf("its price list %d is not a live standard list that this store's path has for its master catalog", row.List)},
 		{row.Unpublished, "it is not published"},
+		{row.Deleted, "it is deleted (PUBLISHED is 2)"},
 		{row.Starts != "", "it starts at " + row.Starts},
 		{row.Ended != "", "it ended at " + row.Ended},
 		{row.MinimumQuantity != "", "it is for at least " + row.MinimumQuantity + " pieces"},
-		{row.Amount == "" || row.Amount == "NaN" || transforms.CurrencyKey(row.Currency) == "", "it has no price (OFFERPRICE)"},
+		{row.MaximumQuantity != "", "it is for at most " + row.MaximumQuantity + " pieces"},
+		{slices.Contains([]string{"", "NaN", "Infinity", "-Infinity"}, row.Amount) || transforms.CurrencyKey(row.Currency) == "", "it has no price (OFFERPRICE)"},
 	} {
 		if fault.found {
 			faults = append(faults, fault.text)
 		}
 	}
-	return cmp.Or(strings.Join(faults, "; "), fmt.Sprintf("offer %d comes first, by the nearer store, then precedence, then the higher id", winner))
+	return cmp.Or(strings.Join(faults, "; "), fmt.Sprintf("offer %d comes first, by the nearer store, then the price list's precedence, then its own, then the lower price", winner))
 }

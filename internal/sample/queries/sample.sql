@@ -234,7 +234,8 @@ SELECT storeent_id, -1, CASE storeent_id WHEN 10501 THEN 'CPS' ELSE 'MHS' END, i
 INSERT INTO storelang (storeent_id, language_id) SELECT storeent_id, id FROM storeent, vocabulary;
 
 INSERT INTO storerel (store_id, relatedstore_id, streltyp_id, sequence)
-SELECT store_id, store_id, -4, 0 FROM store UNION ALL SELECT store_id, 10501, -4, 1 FROM store WHERE store_id <> 10501;
+SELECT store_id, store_id, -4, 0 FROM store
+UNION ALL SELECT store_id, 10501, type, 1 FROM store, unnest(ARRAY[-4, -13]) type WHERE store_id <> 10501; -- its catalog and its stock
 
 INSERT INTO contract (contract_id, name)
 SELECT 4000000000000000000 + id, 'Default of store ' || id FROM generate_series(1, {{.Stores}}) id;

@@ -20,6 +20,9 @@ func (v *view) attachments(entry string) []any {
 
 	return attached.by("sequence", "atchast_id", "atchrel_id").each(func(r row) object {
 		text, usage := v.described("atchtgtdsc", "atchtgt_id", r["atchtgt_id"]), v.get("atchrlus", r["atchrlus_id"])
+		if own := v.described("atchreldsc", "atchrel_id", r["atchrel_id"]); own != nil {
+			text = own
+		}
 		return object{
 			"id":          r["atchast_id"],
 			"identifier":  v.get("atchtgt", r["atchtgt_id"])["identifier"],

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/goccy/go-json"
 )
 
 // notBuiltIn matches the search fields of dictionary attributes and of prices.
@@ -20,7 +23,16 @@ func (v *view) attributeDocuments() map[string]object {
 	for _, attribute := range v.tables["attr"].filter(v.onPath) {
 		id := attribute["attr_id"]
 		text := v.described("attrdesc", "attr_id", id)
-		documents[id] = v.attributeDocument(attribute, text, v.facetOf(id), v.searchField(id), v.values(v.where("attrval", "attr_id", id)))
+		values, assigned := v.values(v.where("attrval", "attr_id", id)), 0
+		listed := values.filter(func(value row) bool {
+			if value["valusage"] == "1" || value["valusage"] == "2" {
+				return true
+			}
+			assigned++
+			return assigned <= 10_000
+		})
+		documents[id] = v.attributeDocument(attribute, text, v.facetOf(id), v.searchField(id), listed)
+		documents[id]["value_count"] = json.Number(strconv.Itoa(len(values)))
 	}
 	return documents
 }
@@ -31,7 +43,7 @@ func (v *view) builtInFacet(search row) object {
 	property := v.where("srchattrprop", "srchattr_id", id).with("propertyname", "facet").first()
 	inScope := search["indexscope"] == "0" || slices.Contains(v.masterCatalogs(), search["indexscope"])
 	facets := v.where("facet", "srchattr_id", id).filter(func(r row) bool { return !r.has("attr_id") }).by("facet_id")
-	facet := slices.Concat(v.nearest(facets), facets.with("storeent_id", "0")).first()
+	facet := v.nearest(facets).first()
 	if facet == nil || !inScope || !property.has("propertyvalue") || notBuiltIn.MatchString(property["propertyvalue"]) {
 		return nil
 	}
@@ -52,7 +64,7 @@ func (v *view) attributeDocument(attribute, text, facet row, searchField string,
 			"group":          text["groupname"],
 			"unit":           v.unit(text["qtyunit_id"]),
 			"sequence":       attribute.number("sequence"),
-			"displayable":    attribute.flag("displayable"),
+			"displayable":    attribute["displayable"] != "0",
 			"searchable":     attribute.flag("searchable"),
 			"facetable":      attribute.flag("facetable"),
 			"comparable":     attribute.flag("comparable"),
@@ -102,12 +114,13 @@ func (v *view) values(attrvals rows) rows {
 	var values rows
 	for _, value := range attrvals.filter(v.onPath).distinct("attrval_id") {
 		text := v.described("attrvaldesc", "attrval_id", value["attrval_id"])
-		raw := cmp.Or(text["stringvalue"], text["integervalue"])
-		if number, ok := text.decimal("floatvalue"); ok && raw == "" {
-			raw = number.String()
+		number := text["integervalue"]
+		if fraction, ok := text.decimal("floatvalue"); ok && number == "" {
+			number = fraction.String()
 		}
 		values = append(values, row{
-			"attrval_id": value["attrval_id"], "identifier": value["identifier"], "raw": raw,
+			"attrval_id": value["attrval_id"], "identifier": value["identifier"], "valusage": value["valusage"],
+			"raw": cmp.Or(text["stringvalue"], number, text["value"]), "number": number,
 			"sequence": text["sequence"], "qtyunit_id": text["qtyunit_id"], "image1": text["image1"], "image2": text["image2"],
 		})
 	}

@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 func (t *tree) categoryDocuments() map[string]object {
 	documents := map[string]object{}
 	for id, paths := range t.paths {
@@ -54,8 +56,8 @@ func (t *tree) facets(category string) object {
 }
 
 func (t *tree) categoryFacet(category, key string, attribute, facet row) object {
-	overrides := t.where("facetcatgrp", "catgroup_id", category).with("facet_id", facet["facet_id"])
-	override := t.nearest(overrides).first()
+	overrides := t.nearest(t.where("facetcatgrp", "facet_id", facet["facet_id"]))
+	override := slices.Concat(overrides.with("catgroup_id", category), overrides.with("catgroup_id", "0")).first()
 	sequenced := facet
 	if override.has("sequence") {
 		sequenced = override
@@ -71,7 +73,7 @@ func (t *tree) categoryFacet(category, key string, attribute, facet row) object 
 			"id":          attribute["attr_id"],
 			"identifier":  attribute["identifier"],
 			"name":        t.described("attrdesc", "attr_id", attribute["attr_id"])["name"],
-			"displayable": attribute.flag("displayable"),
+			"displayable": attribute["displayable"] != "0",
 			"swatchable":  attribute.flag("swatchable"),
 			"ribbon":      attribute.flag("storedisplay"),
 			"usage":       attribute["attrusage"],

@@ -33,7 +33,7 @@ func (v *view) items(entry string) rows {
 // withShownItems lists an entry and then its shown items, each once.
 func (v *view) withShownItems(entry string) []string {
 	shown := v.items(entry).filter(func(link row) bool {
-		return link[child] != entry && v.entryText(link[child]).isSet("published")
+		return link[child] != entry && v.description(link[child]).isSet("published")
 	})
 	return append([]string{entry}, shown.column(child)...)
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -40,33 +41,64 @@ func byCurrency(prices rows, column string) amounts {
 }
 
 func (v *view) prices(entry string) object {
-	offer := firstOf(v.ownOffer(entry), v.sumOfComponents(entry), v.cheapestItem(entry)).object()
-	prices := object{"list": byCurrency(v.where("listprice", "catentry_id", entry), "listprice").object(), "offer": offer}
+	ofComponent := func(component string) amounts { return firstOf(v.ownOffer(component), v.cheapestItem(component)) }
+	offer := firstOf(v.ownOffer(entry), v.sumOfComponents(entry, ofComponent), v.cheapestItem(entry)).object()
+	prices := object{"list": firstOf(v.listPrice(entry), v.sumOfComponents(entry, v.listPrice)).object(), "offer": offer}
 	if contract := v.contract(); contract != "" {
 		prices[contract] = offer
 	}
 	return prices
 }
 
+func (v *view) listPrice(entry string) amounts {
+	offered := v.bestOffer(entry, func(store string) rows {
+		return v.where("storetpc", "storeent_id", store).filter(func(r row) bool { return v.get("sttpcusg", r["sttpcusg_id"])["identifier"] == "List" })
+	})
+	return firstOf(offered, byCurrency(v.where("listprice", "catentry_id", entry), "listprice"))
+}
+
 func (v *view) ownOffer(entry string) amounts {
-	offers := v.where("offer", "catentry_id", entry).filter(v.offerCounts).by("precedence", "offer_id")
-	slices.Reverse(offers)
+	return v.bestOffer(entry, func(store string) rows {
+		return v.where("catgrptpc", "store_id", store).with("catgroup_id", "0").with("catalog_id", v.masterCatalogs()...).filter(func(r row) bool {
+			list := v.get("tradeposcn", r["tradeposcn_id"])
+			return !list.has("type") || list["type"] == "S"
+		})
+	})
+}
+
+// bestOffer takes each store's price lists from listsOf.
+func (v *view) bestOffer(entry string, listsOf func(store string) rows) amounts {
+	offers := v.where("offer", "catentry_id", entry).filter(v.offerCounts)
+	if len(offers) == 0 {
+		return nil
+	}
 	var ranked []amounts
 	for _, store := range v.path {
-		lists := v.where("catgrptpc", "store_id", store).column("tradeposcn_id")
-		for _, offer := range offers.with("tradeposcn_id", lists...) {
-			ranked = append(ranked, byCurrency(v.where("offerprice", "offer_id", offer["offer_id"]), "price"))
+		var prices rows
+		for _, offer := range offers.with("tradeposcn_id", listsOf(store).column("tradeposcn_id")...) {
+			for _, price := range v.where("offerprice", "offer_id", offer["offer_id"]) {
+				price = maps.Clone(price)
+				price["of_list"], price["of_offer"] = v.get("tradeposcn", offer["tradeposcn_id"])["precedence"], offer["precedence"]
+				prices = append(prices, price)
+			}
+		}
+		slices.SortFunc(prices, func(a, b row) int {
+			priceA, _ := a.decimal("price")
+			priceB, _ := b.decimal("price")
+			return cmp.Or(compareNumbers(b["of_list"], a["of_list"]), compareNumbers(b["of_offer"], a["of_offer"]), priceA.Cmp(priceB))
+		})
+		for _, price := range prices {
+			ranked = append(ranked, byCurrency(rows{price}, "price"))
 		}
 	}
 	return firstOf(ranked...)
 }
 
 func (v *view) offerCounts(offer row) bool {
-	list := v.get("tradeposcn", offer["tradeposcn_id"])
 	begun := !offer.has("startdate") || v.hasCome(offer, "startdate")
-	forOne := !offer.has("minimumquantity") || compareNumbers(offer["minimumquantity"], "1") <= 0
-	return offer.isSet("published") && begun && !v.hasCome(offer, "enddate") && forOne &&
-		list["type"] == "S" && !list.isSet("markfordelete")
+	forOne := compareNumbers(cmp.Or(offer["minimumquantity"], "1"), "1") <= 0 && compareNumbers("1", cmp.Or(offer["maximumquantity"], "1")) <= 0
+	return offer["published"] == "1" && begun && !v.hasCome(offer, "enddate") && forOne &&
+		!v.get("tradeposcn", offer["tradeposcn_id"]).isSet("markfordelete")
 }
 
 func (v *view) hasCome(r row, column string) bool {
@@ -74,7 +106,7 @@ func (v *view) hasCome(r row, column string) bool {
 	return r[column] == "-infinity" || ok && !instant.After(v.now)
 }
 
-func (v *view) sumOfComponents(entry string) amounts {
+func (v *view) sumOfComponents(entry string, priceOf func(string) amounts) amounts {
 	if v.entryType(entry) != "bundle" {
 		return nil
 	}
@@ -88,7 +120,7 @@ func (v *view) sumOfComponents(entry string) amounts {
 		if quantity.IsZero() {
 			quantity = decimal.NewFromInt(1)
 		}
-		for currency, price := range firstOf(v.ownOffer(link[child]), v.cheapestItem(link[child])) {
+		for currency, price := range priceOf(link[child]) {
 			sums[currency] = sums[currency].Add(price.Mul(quantity))
 			priced[currency]++
 		}
@@ -110,21 +142,4 @@ func (v *view) cheapestItem(entry string) amounts {
 		}
 	}
 	return lowest
-}
-
-func (v *view) inventories(entry string) object {
-	sums := amounts{}
-	for _, stocked := range v.withShownItems(entry) {
-		for _, stock := range v.where("inventory", "catentry_id", stocked).with("store_id", v.path...) {
-			if quantity, ok := stock.decimal("quantity"); ok {
-				sums[stock["ffmcenter_id"]] = sums[stock["ffmcenter_id"]].Add(quantity)
-				sums["total"] = sums["total"].Add(quantity)
-			}
-		}
-	}
-	inventories := object{}
-	for centre, quantity := range sums.object() {
-		inventories[centre] = object{"quantity": quantity}
-	}
-	return inventories
 }

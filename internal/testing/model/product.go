@@ -11,10 +11,7 @@ func (t *tree) productDocuments() map[string]object {
 	documents := map[string]object{}
 	for _, entry := range t.tables["catentry"] {
 		id := entry["catentry_id"]
-		placements := t.ownPlacements(id)
-		if len(placements) == 0 {
-			placements = t.ownPlacements(t.parentProduct(id))
-		}
+		placements := slices.Concat(t.ownPlacements(id), t.ownPlacements(t.parentProduct(id))).distinct("catgroup_id").by("sequence", "catgroup_id")
 		if t.liveEntry(id) && len(placements) > 0 {
 			documents[id] = t.productDocument(entry, placements)
 		}
@@ -28,7 +25,7 @@ func (t *tree) ownPlacements(entry string) rows {
 
 func (t *tree) productDocument(entry row, placements rows) object {
 	id := entry["catentry_id"]
-	text := t.entryText(id)
+	text, product, centres := t.description(id), t.parentProduct(id), t.stockedAt(id)
 	attributes, attributeText := t.entryAttributes(id)
 
 	categories := object{}
@@ -62,7 +59,7 @@ func (t *tree) productDocument(entry row, placements rows) object {
 			"description":    descriptionOf(text),
 			"keyword":        object{"text": text["keyword"]},
 			"url":            object{"thumbnail": text["thumbnail"], "image": text["fullimage"], "seo": t.seoKeyword("ProductToken", id)},
-			"displayable":    text.isSet("published"),
+			"displayable":    text.isSet("published") && (product == "" || t.entryText(product).isSet("published")),
 			"category":       categories,
 			"category_ids":   placements.column("catgroup_id"),
 			"path":           object{t.catalog: pathTexts(paths)},
@@ -73,6 +70,8 @@ func (t *tree) productDocument(entry row, placements rows) object {
 			"attribute_text": attributeText,
 			"prices":         t.prices(id),
 			"inventories":    t.inventories(id),
+			"stocked_at":     centres,
+			"in_stock":       len(centres) > 0,
 			"attachments":    t.attachments(id),
 		})
 }
@@ -83,6 +82,13 @@ func (v *view) entryType(entry string) string {
 		return "predefineddynamickit"
 	}
 	return name
+}
+
+// description is the entry's text over its product's.
+func (v *view) description(entry string) row {
+	text := v.entryText(v.parentProduct(entry))
+	maps.Copy(text, v.entryText(entry))
+	return text
 }
 
 // entryText lays the store's overrides over the description, the winning one last. A description
@@ -106,6 +112,10 @@ func (v *view) entryAttributes(entry string) (object, []any) {
 	for _, carrier := range v.withShownItems(entry) {
 		assigned = append(assigned, v.where("catentryattr", "catentry_id", carrier).by("sequence", "attrval_id")...)
 	}
+	hasValue := func(r row) bool { return v.onPath(v.get("attrval", r["attrval_id"])) }
+	valued := assigned.filter(hasValue).column("attr_id")
+	inherited := v.where("catentryattr", "catentry_id", v.parentProduct(entry)).filter(hasValue).by("sequence", "attrval_id")
+	assigned = append(assigned, inherited.filter(func(r row) bool { return !slices.Contains(valued, r["attr_id"]) })...)
 	for _, id := range assigned.distinct("attr_id").column("attr_id") {
 		carried = append(carried, v.get("attr", id))
 	}
@@ -125,7 +135,7 @@ func (v *view) entryAttributes(entry string) (object, []any) {
 			"name":       v.described("attrdesc", "attr_id", id)["name"],
 			"usage":      assignments.first()["usage"],
 			"value": values.each(func(value row) object {
-				return object{"id": value["attrval_id"], "identifier": value["identifier"], "raw": value["raw"]}
+				return object{"id": value["attrval_id"], "identifier": value["identifier"], "raw": value["raw"], "number": value.number("number")}
 			}),
 		}
 		for _, value := range values {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 )
 
 var tables = strings.Fields(`
@@ -21,6 +20,7 @@ var tables = strings.Fields(`
 	qtyunitdsc attr attrdesc attrval attrvaldesc catentryattr
 	srchattr srchattrprop attrdictsrchconf facet facetdesc facetcatgrp
 	tradeposcn catgrptpc offer offerprice listprice inventory
+	langpair shparrange storetpc sttpcusg atchreldsc
 	atchobjtyp atchrlus atchtgt atchtgtdsc atchast atchastlg atchrel`)
 
 // Shop is a Commerce database at one instant. It is not safe for concurrent use.
@@ -52,12 +52,8 @@ func Load(ctx context.Context, conn *pgx.Conn) (*Shop, error) {
 func scan(source pgx.CollectableRow) (row, error) {
 	r := row{}
 	for i, column := range source.FieldDescriptions() {
-		switch value := source.RawValues()[i]; {
-		case value == nil:
-		case column.DataTypeOID == pgtype.BPCharOID:
-			r[column.Name] = strings.Trim(string(value), " ")
-		default:
-			r[column.Name] = string(value)
+		if value := source.RawValues()[i]; value != nil {
+			r[column.Name] = strings.TrimRight(string(value), " ")
 		}
 	}
 	return r, nil

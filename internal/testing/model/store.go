@@ -11,7 +11,7 @@ func (v *view) storeDocument() object {
 			"language": v.store["language_id"],
 			"catalog":  v.defaultCatalog(),
 			"contract": v.contract(),
-			"currency": v.get("storeent", v.store["store_id"])["setccurr"],
+			"currency": v.currency(),
 		},
 		"supported": object{"language": v.languages(v.store), "catalog": v.catalogs()},
 	})
@@ -36,20 +36,28 @@ func (v *view) catalogDocuments() map[string]object {
 	return documents
 }
 
+func (v *view) currency() string {
+	language := v.where("storelang", "storeent_id", v.store["store_id"]).with("language_id", v.store["language_id"]).first()
+	return cmp.Or(v.get("storeent", v.store["store_id"])["setccurr"], language["setccurr"])
+}
+
+// ofCatalogPath keeps the rows of the stores that give this one its catalogs, nearest first.
+func (v *view) ofCatalogPath(rs rows) rows { return along(v.catalogPath(v.store["store_id"]), rs) }
+
 func (v *view) contract() string {
 	return v.where("storedef", "store_id", v.store["store_id"]).first()["contract_id"]
 }
 
 func (v *view) catalogs() []string {
-	return v.tables["storecat"].filter(v.onPath).by("catalog_id").distinct("catalog_id").column("catalog_id")
+	return v.ofCatalogPath(v.tables["storecat"]).by("catalog_id").distinct("catalog_id").column("catalog_id")
 }
 
 // masterCatalogs lists the nearest store's first.
 func (v *view) masterCatalogs() []string {
-	return v.nearest(v.tables["storecat"].with("mastercatalog", "1").by("catalog_id")).column("catalog_id")
+	return v.ofCatalogPath(v.tables["storecat"].with("mastercatalog", "1").by("catalog_id")).column("catalog_id")
 }
 
 func (v *view) defaultCatalog() string {
-	chosen := v.nearest(v.tables["storedefcat"].by("storedefcat_id")).column("catalog_id")
+	chosen := v.ofCatalogPath(v.tables["storedefcat"].by("storedefcat_id")).column("catalog_id")
 	return cmp.Or(slices.Concat(chosen, v.masterCatalogs())...)
 }

@@ -16,12 +16,21 @@ type view struct {
 
 func (s *Shop) indexedStores() rows {
 	return s.tables["store"].filter(func(store row) bool {
-		isAssetStore := slices.Contains([]string{"CPS", "MPS", "BMP"}, store["storetype"])
-		return !isAssetStore && !s.get("storeent", store["store_id"]).isSet("markfordelete")
+		isAssetStore := slices.Contains([]string{"CPS", "MPS", "BMP", "RPS", "BRP", "SCS"}, store["storetype"])
+		return !isAssetStore && store["store_id"] != "0" && !s.get("storeent", store["store_id"]).isSet("markfordelete")
 	})
 }
 
 func (s *Shop) storePath(store string) []string {
+	path := s.catalogPath(store)
+	if !slices.Contains(path, "0") {
+		path = append(path, "0")
+	}
+	return path
+}
+
+// catalogPath is the path without the store 0 that ends it.
+func (s *Shop) catalogPath(store string) []string {
 	related := s.where("storerel", "store_id", store).with("streltyp_id", "-4").with("state", "1").
 		filter(func(r row) bool { return r["relatedstore_id"] != store })
 	return append([]string{store}, related.by("sequence", "relatedstore_id").column("relatedstore_id")...)
@@ -34,9 +43,11 @@ func (s *Shop) languages(store row) []string {
 }
 
 // nearest keeps the rows of stores on the path, nearest first.
-func (v *view) nearest(rs rows) rows {
+func (v *view) nearest(rs rows) rows { return along(v.path, rs) }
+
+func along(path []string, rs rows) rows {
 	var kept rows
-	for _, store := range v.path {
+	for _, store := range path {
 		kept = append(kept, rs.with("storeent_id", store)...)
 	}
 	return kept
@@ -52,13 +63,19 @@ func (v *view) live(table, ownerTable, id string) bool {
 	return thing != nil && !thing.isSet("markfordelete") && (len(owners) == 0 || slices.ContainsFunc(owners, v.onPath))
 }
 
-// described returns a thing's row in this language, else in the default one, else nil.
+// described returns a thing's row in this language, else in an alternative, else in the default one, else nil.
 func (v *view) described(table, column, id string) row {
-	descriptions := v.where(table, column, id)
-	if own := descriptions.with("language_id", v.language).first(); own != nil || v.NoFallback {
-		return own
+	languages := []string{v.language}
+	if !v.NoFallback {
+		pairs := v.where("langpair", "storeent_id", v.store["store_id"]).with("language_id", v.language)
+		languages = slices.Concat(languages, pairs.by("sequence", "language_id_alt").column("language_id_alt"), []string{v.store["language_id"]})
 	}
-	return descriptions.with("language_id", v.store["language_id"]).first()
+	for _, language := range languages {
+		if found := v.where(table, column, id).with("language_id", language); len(found) > 0 {
+			return found.by(table + "_id").first()
+		}
+	}
+	return nil
 }
 
 func (v *view) seoKeyword(token, id string) string {

@@ -20,6 +20,8 @@ WITH {{template "dependents/changed"}}, carrier (id, place) AS (
     SELECT * FROM carrier
     UNION ALL SELECT parent, place FROM carrier, LATERAL (
         SELECT * FROM {{template "links/known"}} link WHERE child = carrier.id AND kind = 'i' OFFSET 0) link
+    UNION ALL SELECT child, place FROM carrier, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE parent = carrier.id AND kind = 'i' OFFSET 0) link
 )
 {{template "dependents/once_each"}}
 
@@ -68,14 +70,24 @@ WITH {{template "dependents/changed"}}, up AS (
     -- Its product and variant, its containers, and the entries associated to it.
     SELECT parent AS id, place, kind FROM changed, LATERAL (
         SELECT * FROM {{template "links/known"}} link WHERE child = changed.id AND kind IN ('i', 'c', 'a') OFFSET 0) link
+), down AS (
+    -- Its variants, items and components.
+    SELECT child AS id, changed.id AS origin, place, kind FROM changed, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE parent = changed.id AND kind IN ('i', 'c') OFFSET 0) link
+), sharing AS (
+    -- The other parents of its items, since an item with no description is shown if its product is published.
+    SELECT parent AS id, place FROM (SELECT DISTINCT * FROM down WHERE kind = 'i') item, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE child = item.id AND kind = 'i' OFFSET 0) link
+    WHERE parent <> origin
+), holders AS (
+    SELECT id, min(place) AS place FROM (SELECT id, place FROM up WHERE kind = 'i' UNION ALL TABLE sharing) holder GROUP BY id
 ), reached AS (
     SELECT id, place FROM up
-    -- Its variants, items and components.
-    UNION ALL SELECT child, place FROM changed, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE parent = changed.id AND kind IN ('i', 'c') OFFSET 0) link
-    -- The containers of its product or variant, whose price it may set.
-    UNION ALL SELECT parent, place FROM (SELECT id, min(place) AS place FROM up WHERE kind = 'i' GROUP BY id) product, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE child = product.id AND kind = 'c' OFFSET 0) link
+    UNION ALL SELECT id, place FROM down
+    UNION ALL TABLE sharing
+    -- The containers of those products and variants, whose price and stock it may set.
+    UNION ALL SELECT parent, place FROM holders, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE child = holders.id AND kind = 'c' OFFSET 0) link
 )
 {{template "dependents/once_each"}}
 

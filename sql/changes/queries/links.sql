@@ -71,15 +71,22 @@ WITH RECURSIVE up AS (
     SELECT * FROM {{template "links/current"}} link WHERE child = ANY($1::bigint[]) AND kind IN ('i', 'c', 'p')
 ), down AS (
     SELECT * FROM {{template "links/current"}} link WHERE parent = ANY($1::bigint[]) AND kind IN ('i', 'c', 'a')
+), component_items AS (
+    -- They give its components their prices and stock.
+    SELECT link.* FROM (SELECT DISTINCT child AS id FROM down WHERE kind = 'c') component, LATERAL (
+        SELECT * FROM {{template "links/current"}} link WHERE parent = id AND kind = 'i' OFFSET 0) link
+), other_items (id) AS (
+    SELECT child FROM down WHERE kind = 'i' UNION SELECT child FROM component_items EXCEPT SELECT unnest($1::bigint[])
 ), used AS (
     SELECT * FROM up
     UNION ALL SELECT * FROM down
+    UNION ALL SELECT * FROM component_items
     -- Where its product is placed.
     UNION ALL SELECT link.* FROM (SELECT DISTINCT parent AS id FROM up WHERE kind = 'i') product, LATERAL (
         SELECT * FROM {{template "links/current"}} link WHERE child = id AND kind = 'p' OFFSET 0) link
-    -- The items that price its components.
-    UNION ALL SELECT link.* FROM (SELECT DISTINCT child AS id FROM down WHERE kind = 'c') component, LATERAL (
-        SELECT * FROM {{template "links/current"}} link WHERE parent = id AND kind = 'i' OFFSET 0) link
+    -- The products of all those items, which may decide whether they are shown.
+    UNION ALL SELECT link.* FROM other_items, LATERAL (
+        SELECT * FROM {{template "links/current"}} link WHERE child = id AND kind = 'i' OFFSET 0) link
 ), above (id) AS (
     SELECT parent FROM used WHERE kind = 'p'
 )
@@ -88,7 +95,7 @@ WITH RECURSIVE up AS (
 -- name: unset_alarms
 SELECT DISTINCT edge.at AS rings_at, catentry_id AS entry
 FROM offer, unnest(ARRAY[startdate::timestamptz, enddate::timestamptz]) AS edge (at)
-WHERE catentry_id = ANY ($1::bigint[]) AND (startdate IS NOT NULL OR enddate IS NOT NULL) AND published <> 0
+WHERE catentry_id = ANY ($1::bigint[]) AND (startdate IS NOT NULL OR enddate IS NOT NULL) AND published = 1
   -- Shops write "never" as the year 9999.
   AND edge.at > $2 AND edge.at < '3000-01-01'
   AND NOT EXISTS (SELECT FROM tidelta.alarm WHERE rings_at = edge.at AND entry_id = catentry_id OFFSET 0)

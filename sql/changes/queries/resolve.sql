@@ -2,11 +2,13 @@
 SELECT DISTINCT 'product' AS subject, 'build' AS action, bigintobject_id AS id FROM atchrel WHERE bigintobject_id IS NOT NULL
 
 -- part: stores_using
--- The stores that have one of `owner` on their path.
+-- The stores that have one of `owner` on their path. Store 0 is on every path.
 SELECT 'rebuild' AS subject, 'build' AS action, store_id::bigint AS id FROM owner
 UNION
 SELECT 'rebuild', 'build', store_id FROM storerel
 WHERE streltyp_id = -4 AND state = 1 AND relatedstore_id IN (SELECT store_id FROM owner)
+UNION
+SELECT 'rebuild', 'build', store_id FROM store WHERE 0 IN (SELECT store_id FROM owner)
 
 -- name: allowed_value
 {{template "resolve/value"}}
@@ -20,6 +22,9 @@ WHERE streltyp_id = -4 AND state = 1 AND relatedstore_id IN (SELECT store_id FRO
 -- name: attachment_owner
 {{template "resolve/attached_entries"}} AND atchobjtyp_id = ANY ($1::bigint[])
 
+-- name: attachment_relation
+{{template "resolve/attached_entries"}} AND atchrel_id = ANY ($1::bigint[])
+
 -- name: attachment_usage
 {{template "resolve/attached_entries"}} AND atchrlus_id = ANY ($1::bigint[])
 
@@ -31,7 +36,10 @@ WITH owner (store_id) AS (SELECT storeent_id FROM storecat WHERE catalog_id = AN
 {{template "resolve/stores_using"}}
 
 -- name: category_facets
+-- The rows of category 0 hold for every category.
 SELECT 'category' AS subject, 'build' AS action, unnest($1::bigint[]) AS id
+UNION
+SELECT 'category', 'build', id FROM ({{template "category/all"}}) known WHERE 0 = ANY ($1::bigint[])
 
 -- name: everything
 SELECT DISTINCT 'rebuild' AS subject, 'build' AS action, store_id AS id FROM tidelta.target WHERE $1::bigint[] IS NOT NULL
@@ -60,7 +68,14 @@ SELECT 'rebuild', 'build', store_id FROM store WHERE language_id = ANY ($1::bigi
 SELECT DISTINCT 'product' AS subject, 'U' AS action, catentry_id AS id FROM offer WHERE offer_id = ANY ($1::bigint[])
 
 -- name: price_list
-WITH owner AS (SELECT store_id FROM catgrptpc WHERE tradeposcn_id = ANY ($1::bigint[]))
+WITH owner AS (
+    SELECT store_id FROM catgrptpc WHERE tradeposcn_id = ANY ($1::bigint[])
+    UNION SELECT storeent_id FROM storetpc WHERE tradeposcn_id = ANY ($1::bigint[])
+)
+{{template "resolve/stores_using"}}
+
+-- name: price_list_usage
+WITH owner (store_id) AS (SELECT storeent_id FROM storetpc WHERE sttpcusg_id = ANY ($1::bigint[]))
 {{template "resolve/stores_using"}}
 
 -- name: seo_url

@@ -1,8 +1,29 @@
 -- name: all
 SELECT attr_id AS id, identifier AS name FROM attr UNION ALL SELECT srchattr_id, NULL FROM facet WHERE attr_id IS NULL
 
--- name: all_values
-SELECT attrval_id AS id, attr_id AS attribute, storeent_id AS store, coalesce(identifier, '') AS identifier FROM attrval WHERE attr_id = ANY($1::bigint[])
+-- part: allowed
+coalesce(valusage IN (1, 2), false)
+
+-- part: value_columns
+attrval_id AS id, attr_id AS attribute, storeent_id AS store, coalesce(identifier, '') AS identifier, {{template "attribute/allowed"}} AS allowed
+
+-- name: value_counts
+SELECT attr_id AS attribute, storeent_id AS store, count(*) AS total, count(*) FILTER (WHERE NOT {{template "attribute/allowed"}}) AS assigned
+FROM attrval WHERE attr_id = ANY($1::bigint[]) AND storeent_id + 0 = ANY($2::bigint[])
+GROUP BY attr_id, storeent_id
+
+-- name: listed_values
+-- The values that the stores $2 have of the attributes $1. Of the attributes $3, only the allowed ones.
+SELECT {{template "attribute/value_columns"}} FROM attrval
+WHERE attr_id = ANY($1::bigint[]) AND storeent_id + 0 = ANY($2::bigint[]) AND ({{template "attribute/allowed"}} OR attr_id <> ALL($3::bigint[]))
+
+-- name: first_assigned_values
+-- The first $4 assigned values that the stores $2 have of the attribute $1, if descriptions are tried in the languages $3.
+SELECT {{template "attribute/value_columns"}} FROM attrval
+WHERE attr_id = $1::bigint AND storeent_id + 0 = ANY($2::bigint[]) AND NOT {{template "attribute/allowed"}}
+ORDER BY (SELECT sequence FROM attrvaldesc WHERE attrvaldesc.attrval_id = attrval.attrval_id AND language_id + 0 = ANY($3::bigint[])
+          ORDER BY array_position($3::bigint[], language_id::bigint) LIMIT 1), attrval_id
+LIMIT $4
 
 -- name: attributes
 SELECT attr_id AS id, storeent_id AS store, identifier, attrusage AS usage, sequence,
@@ -25,7 +46,7 @@ SELECT count(*) AS documents, count(*) AS sources FROM (
     SELECT attr_id FROM attr WHERE storeent_id = ANY($1::bigint[])
     UNION
     SELECT srchattr_id FROM {{template "shared/built_in_facets"}} built_in
-    WHERE storeent_id = ANY($1::bigint[] || 0::bigint) AND scope = ANY(($2::bigint[] || 0::bigint)::text[])
+    WHERE storeent_id = ANY($1::bigint[]) AND scope = ANY(($2::bigint[] || 0::bigint)::text[])
 ) counted
 
 -- name: descriptions
@@ -48,8 +69,8 @@ WHERE btrim(qtyunit_id) <> '' AND language_id = ANY($1::bigint[])
 
 -- name: value_descriptions
 SELECT attrval_id AS of, language_id AS language, sequence, coalesce(stringvalue, '') AS string, integervalue AS integer, floatvalue AS float,
-       coalesce(btrim(qtyunit_id), '') AS unit, coalesce(image1, '') AS image1, coalesce(image2, '') AS image2
+       coalesce(value, '') AS other, coalesce(btrim(qtyunit_id), '') AS unit, coalesce(image1, '') AS image1, coalesce(image2, '') AS image2
 FROM attrvaldesc WHERE attrval_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
 
 -- name: values
-SELECT attrval_id AS id, attr_id AS attribute, storeent_id AS store, coalesce(identifier, '') AS identifier FROM attrval WHERE attrval_id = ANY($1::bigint[])
+SELECT {{template "attribute/value_columns"}} FROM attrval WHERE attrval_id = ANY($1::bigint[])

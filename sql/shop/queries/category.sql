@@ -22,7 +22,7 @@ WHERE catgroup_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
 
 -- name: facet_overrides
 SELECT facet_id AS facet, catgroup_id AS category, storeent_id AS store, sequence, displayable <> 0 AS displayable
-FROM facetcatgrp WHERE catgroup_id = ANY($1::bigint[])
+FROM facetcatgrp WHERE catgroup_id = ANY($1::bigint[] || 0::bigint)
 
 -- name: facet_uses
 -- The attributes that the entries placed in the categories $1 carry, by the entries' owners. The

@@ -46,3 +46,17 @@ ORDER BY 2 LIMIT 5
 
 -- name: missing_tables
 SELECT name FROM unnest($1::text[]) AS name WHERE to_regclass(name) IS NULL
+
+-- name: inventory_systems
+SELECT format('%s (INVENTORYSYSTEM %s)', store_id, inventorysystem) FROM store
+WHERE store_id = ANY($1::bigint[]) AND inventorysystem <> -2 ORDER BY store_id
+
+-- name: price_list_usages
+SELECT DISTINCT identifier FROM sttpcusg JOIN storetpc USING (sttpcusg_id)
+WHERE storeent_id = ANY($1::bigint[]) AND identifier NOT IN ('List', 'Master') ORDER BY 1
+
+-- name: dynamic_kits
+SELECT coalesce(rtrim(partnumber), '') FROM catentry
+WHERE catenttype_id IN ('DynamicKitBean', 'PredDynaKitBean') AND markfordelete = 0
+  AND NOT EXISTS (SELECT FROM offer WHERE offer.catentry_id = catentry.catentry_id)
+ORDER BY 1

@@ -26,10 +26,11 @@ SELECT catentry_id AS id, rtrim(partnumber) AS name FROM catentry
 -- name: any_offers
 -- Every offer of the entries $1, whether or not it counts at $2, with what may speak against it.
 SELECT offer.offer_id AS id, offer.catentry_id AS entry, offer.tradeposcn_id AS list, coalesce(price.currency, '') AS currency, coalesce(trim_scale(price.price)::text, '') AS amount,
-       offer.published = 0 AS unpublished,
+       offer.published NOT IN (1, 2) AS unpublished, offer.published = 2 AS deleted,
        CASE WHEN offer.startdate > $2::timestamptz THEN offer.startdate::text ELSE '' END AS starts,
        CASE WHEN offer.enddate <= $2::timestamptz THEN offer.enddate::text ELSE '' END AS ended,
-       CASE WHEN offer.minimumquantity > 1 THEN offer.minimumquantity::text ELSE '' END AS minimum_quantity
+       CASE WHEN offer.minimumquantity > 1 THEN offer.minimumquantity::text ELSE '' END AS minimum_quantity,
+       CASE WHEN offer.maximumquantity < 1 THEN offer.maximumquantity::text ELSE '' END AS maximum_quantity
 FROM offer LEFT JOIN offerprice price ON price.offer_id = offer.offer_id
 WHERE offer.catentry_id = ANY($1::bigint[])
 ORDER BY offer.catentry_id, offer.offer_id, price.currency
@@ -55,8 +56,16 @@ FROM (SELECT atchtgt_id, language_id, name, shortdescription, longdescription,
              NULL::text AS keyword, NULL::text AS thumbnail, NULL::text AS fullimage, 1 AS published FROM atchtgtdsc) description
 WHERE atchtgt_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
 
+-- name: relation_descriptions
+-- Of two rows in one language the last, which has the lowest id, counts.
+SELECT atchrel_id AS of, {{template "shared/description_columns"}}
+FROM (SELECT *, NULL::text AS keyword, NULL::text AS thumbnail, NULL::text AS fullimage, 1 AS published FROM atchreldsc) description
+WHERE atchrel_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
+ORDER BY atchreldsc_id DESC
+
 -- name: attachments
-SELECT relation.bigintobject_id AS entry, target.atchtgt_id AS target, asset.atchast_id AS asset, asset.storeent_id AS store, relation.sequence,
+SELECT relation.bigintobject_id AS entry, relation.atchrel_id AS relation, target.atchtgt_id AS target, asset.atchast_id AS asset,
+       asset.storeent_id AS store, relation.sequence,
        target.identifier, coalesce(usage.identifier, '') AS usage, coalesce(usage.image, '') AS image,
        coalesce(asset.mimetype, '') AS mime, coalesce(store.directory, '') AS directory, coalesce(asset.atchastpath, '') AS path,
        CASE WHEN array_position(language.ids, NULL) IS NULL THEN language.ids END AS languages, -- a row with no language serves all
@@ -82,7 +91,8 @@ WITH RECURSIVE {{template "product/placed"}}
 SELECT count(*) AS documents, count(DISTINCT catentry_id) AS sources FROM placed
 
 -- name: descriptions
-SELECT catentry_id AS of, {{template "shared/description_columns"}}
+SELECT catentry_id AS of, language_id AS language, name, shortdescription AS short, longdescription AS long, keyword, thumbnail,
+       fullimage AS image, published <> 0 AS published
 FROM catentdesc
 -- "+ 0" keeps the languages out of the index search, which would descend once for each.
 WHERE catentry_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
@@ -98,20 +108,21 @@ SELECT catentry_id AS id, member_id AS member, btrim(catenttype_id) AS bean, coa
 FROM catentry WHERE catentry_id = ANY($1::bigint[])
 
 -- name: list_prices
--- If two currencies differ only in case, the last wins, as the first does among offers.
+-- If two currencies differ only in case, the first wins. NaN is greater than infinity.
 SELECT catentry_id AS entry, currency, trim_scale(listprice)::text AS amount
-FROM listprice WHERE catentry_id = ANY($1::bigint[]) AND listprice <> 'NaN'
-ORDER BY currency COLLATE "C" DESC
+FROM listprice WHERE catentry_id = ANY($1::bigint[]) AND abs(listprice) < 'Infinity'
+ORDER BY currency COLLATE "C"
 
 -- name: offers
 -- The prices of the entries $1 in the lists $2 that hold at $3 for a single piece.
 SELECT offer.offer_id AS id, offer.catentry_id AS entry, offer.tradeposcn_id AS list, price.currency, trim_scale(price.price)::text AS amount
 FROM offer,
-     LATERAL (SELECT currency, price FROM offerprice WHERE offer_id = offer.offer_id AND price <> 'NaN' OFFSET 0) price
+     LATERAL (SELECT currency, price FROM offerprice WHERE offer_id = offer.offer_id AND abs(price) < 'Infinity' OFFSET 0) price,
+     LATERAL (SELECT precedence FROM tradeposcn WHERE tradeposcn_id = offer.tradeposcn_id OFFSET 0) list
 WHERE offer.catentry_id = ANY($1::bigint[]) AND offer.tradeposcn_id + 0 = ANY($2::bigint[])
-  AND offer.published <> 0 AND coalesce(offer.minimumquantity, 1) <= 1
+  AND offer.published = 1 AND coalesce(offer.minimumquantity, 1) <= 1 AND 1 <= coalesce(offer.maximumquantity, 1)
   AND coalesce(offer.startdate <= $3::timestamptz, true) AND coalesce($3::timestamptz < offer.enddate, true)
-ORDER BY offer.precedence DESC, offer.offer_id DESC, price.currency COLLATE "C"
+ORDER BY list.precedence DESC, offer.precedence DESC, price.price, offer.offer_id
 
 -- name: overrides
 SELECT override.catentry_id AS of, override.language_id AS language, used.storeent_id AS store, override.name, override.shortdescription AS short,
@@ -128,33 +139,44 @@ FROM catgpenrel WHERE catentry_id = ANY($1::bigint[])
 ORDER BY sequence, catgroup_id
 
 -- name: price_lists
-SELECT DISTINCT catgrptpc.store_id AS store, tradeposcn_id AS list
+SELECT catgrptpc.store_id AS store, tradeposcn_id AS list, catgrptpc.catalog_id AS catalog
 FROM catgrptpc JOIN tradeposcn USING (tradeposcn_id)
-WHERE catgrptpc.store_id = ANY($1::bigint[]) AND tradeposcn.type = 'S' AND tradeposcn.markfordelete = 0
+WHERE catgrptpc.store_id = ANY($1::bigint[]) AND catgrptpc.catgroup_id = 0 AND tradeposcn.type = 'S' AND tradeposcn.markfordelete = 0
+UNION ALL
+SELECT storetpc.storeent_id, tradeposcn_id, NULL
+FROM storetpc JOIN sttpcusg USING (sttpcusg_id) JOIN tradeposcn USING (tradeposcn_id)
+WHERE storetpc.storeent_id = ANY($1::bigint[]) AND sttpcusg.identifier = 'List' AND tradeposcn.markfordelete = 0
 
 -- name: published
--- The descriptions of items outside the batch, of which only the flag matters.
-SELECT catentry_id AS of, language_id AS language, '' AS name, '' AS short, '' AS long, '' AS keyword, '' AS thumbnail, '' AS image, published <> 0 AS published
+-- The descriptions of relatives of which only the flag matters.
+SELECT catentry_id AS of, language_id AS language, NULL AS name, NULL AS short, NULL AS long, NULL AS keyword, NULL AS thumbnail,
+       NULL AS image, published <> 0 AS published
 FROM catentdesc WHERE catentry_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
 
 -- name: relations
 -- The children and the parents of the entries $1, and the children of their components, which a
--- bundle's price can depend on. An item's siblings are not read.
+-- bundle's price and stock can depend on. With each of those items comes its product, which may decide
+-- whether it is shown. An item's siblings are not read.
 WITH family AS (
     SELECT unnest($1::bigint[])
     UNION
-    SELECT catentry_id_child FROM catentrel
-    WHERE catentry_id_parent = ANY($1::bigint[]) AND btrim(catreltype_id) LIKE '%\_COMPONENT'
+    SELECT catentry_id_child FROM catentrel WHERE catentry_id_parent = ANY($1::bigint[]) AND catreltype_id LIKE '%\_COMPONENT'
+), down AS (
+    SELECT catentry_id_parent AS parent, catentry_id_child AS child, catreltype_id AS type, sequence, quantity
+    FROM catentrel WHERE catentry_id_parent = ANY(ARRAY(TABLE family))
+), other_items AS (
+    SELECT child FROM down WHERE type IN ('PRODUCT_ITEM', 'VARIANT_ITEM') EXCEPT SELECT unnest($1::bigint[])
 )
-SELECT catentry_id_parent AS parent, catentry_id_child AS child, btrim(catreltype_id) AS type, sequence, quantity
-FROM catentrel WHERE catentry_id_parent = ANY(ARRAY(TABLE family))
+SELECT * FROM down
 UNION
-SELECT catentry_id_parent, catentry_id_child, btrim(catreltype_id), sequence, quantity
-FROM catentrel WHERE catentry_id_child = ANY($1::bigint[])
+SELECT catentry_id_parent, catentry_id_child, catreltype_id, sequence, quantity FROM catentrel WHERE catentry_id_child = ANY($1::bigint[])
+UNION
+SELECT catentry_id_parent, catentry_id_child, catreltype_id, sequence, quantity FROM catentrel
+WHERE catentry_id_child = ANY(ARRAY(TABLE other_items)) AND catreltype_id IN ('PRODUCT_ITEM', 'PRODUCT_VARIANT')
 ORDER BY 4, 2, 1, 3
 
 -- name: stock
-SELECT catentry_id AS entry, ffmcenter_id AS centre, store_id AS store, quantity
+SELECT catentry_id AS entry, ffmcenter_id AS centre, store_id AS store, quantity, inventoryflags & 6 <> 0 AS unchecked
 FROM inventory WHERE catentry_id = ANY($1::bigint[]) AND store_id + 0 = ANY($2::bigint[])
 ORDER BY catentry_id, ffmcenter_id, store_id
 

@@ -1,6 +1,15 @@
 -- name: all
 SELECT store_id AS id, NULL::text AS name FROM store
 
+-- name: alternatives
+SELECT storeent_id AS store, language_id AS language, language_id_alt AS alternative FROM langpair ORDER BY sequence, language_id_alt
+
+-- name: centres
+-- Only a store that has suppliers needs them, and a chain has thousands.
+SELECT DISTINCT store_id AS store, ffmcenter_id AS centre FROM shparrange
+WHERE store_id IN (SELECT store FROM ({{template "store/suppliers"}}) supplier)
+ORDER BY 2
+
 -- name: catalogs
 SELECT storecat.storeent_id AS store, catalog_id AS id, catalog.identifier, coalesce(storecat.mastercatalog = '1', false) AS master
 FROM storecat JOIN catalog USING (catalog_id)
@@ -11,11 +20,12 @@ SELECT storeent_id AS store, catalog_id AS catalog FROM storedefcat ORDER BY sto
 
 -- name: indexed
 SELECT store.store_id AS id, coalesce(store.language_id, 0) AS language, coalesce(storedef.contract_id, 0) AS contract,
-       storeent.identifier, coalesce(btrim(storeent.setccurr), '') AS currency
+       storeent.identifier, coalesce(nullif(btrim(storeent.setccurr), ''), btrim(storelang.setccurr), '') AS currency
 FROM store
 JOIN storeent ON storeent.storeent_id = store.store_id
 LEFT JOIN storedef ON storedef.store_id = store.store_id
-WHERE storeent.markfordelete = 0 AND coalesce(store.storetype, '') NOT IN ('CPS', 'MPS', 'BMP')
+LEFT JOIN storelang ON (storelang.storeent_id, storelang.language_id) = (store.store_id, store.language_id)
+WHERE storeent.markfordelete = 0 AND store.store_id <> 0 AND coalesce(store.storetype, '') NOT IN ('CPS', 'MPS', 'BMP', 'RPS', 'BRP', 'SCS')
 ORDER BY store.store_id
 
 -- name: languages
@@ -28,3 +38,7 @@ ORDER BY language_id
 SELECT store_id AS store, relatedstore_id AS related FROM storerel
 WHERE streltyp_id = -4 AND state = 1
 ORDER BY sequence, relatedstore_id
+
+-- name: suppliers
+SELECT store_id AS store, relatedstore_id AS related FROM storerel
+WHERE streltyp_id = -13 AND state = 1 AND relatedstore_id <> store_id

@@ -31,7 +31,7 @@ SELECT count(*) AS "total.categories" FROM catgroup
 -- name: catgrptpc
 SELECT count(DISTINCT tradeposcn_id) AS "total.offer.pricelists"
 FROM catgrptpc JOIN tradeposcn USING (tradeposcn_id)
-WHERE tradeposcn.type = 'S' AND tradeposcn.markfordelete = 0
+WHERE catgrptpc.catgroup_id = 0 AND tradeposcn.type = 'S' AND tradeposcn.markfordelete = 0
 
 -- name: contract
 SELECT count(*) AS "total.contracts" FROM contract WHERE state = 3
@@ -41,7 +41,7 @@ SELECT count(*) AS "total.inventories" FROM inventory
 
 -- name: offer
 SELECT count(*) AS "total.offers" FROM offer
-WHERE published <> 0 AND coalesce(startdate <= now(), true) AND coalesce(now() < enddate, true)
+WHERE published = 1 AND coalesce(startdate <= now(), true) AND coalesce(now() < enddate, true)
 
 -- name: offerprice
 SELECT count(*) AS "total.offerprices" FROM offerprice

@@ -42,6 +42,8 @@ func AnyTable() *rapid.Generator[Edit] {
 			c = pick(d, tables).anyChange(d)
 		case d.below(8) == 0:
 			c = openStore(d)
+		case d.below(12) == 0:
+			c = addListPrices(d)
 		default:
 			c = pick(d, storeTables).anyChange(d)
 		}

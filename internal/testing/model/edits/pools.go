@@ -14,9 +14,9 @@ var (
 	variants   = pool("110 111")
 	containers = pool("600 610 620")
 	entries    = slices.Concat(products, items, variants, containers)
-	categories = pool("1 2 3 4 5 6 7 8 9 20 21 22 30 9007199254740995")
+	categories = pool("1 2 3 4 5 6 7 8 9 20 21 22 30 0 9007199254740995")
 	catalogs   = pool("10001 10001 10001 10001 10502 10502 10503")
-	stores     = pool("10501 10501 10501 10501 1 1 2 3")
+	stores     = pool("10501 10501 10501 10501 1 1 2 3 0")
 	shops      = pool("1 2 3")
 	languages  = pool("-1 -1 -1 -3 -3 -2")
 	attributes = pool("7000000000000000001 12 13 14 15 16")
@@ -24,6 +24,7 @@ var (
 	facets     = pool("-1001 -1002 61 62 63 64 65 66 67")
 	searches   = pool("-1013 -1014 51 52 53 54")
 	offers     = pool("1011 1021 1022 1031 2011 2021 3011 3021 4011 4012 4013 4111 4121 4201 5011 6101 7011 1 2 3 4 5 6 7 8 9 90071992547409931")
+	centres    = pool("11 12 21")
 	priceLists = pool("1 1 1 2 2 3 4")
 
 	// assignments pair an attribute with one of its values, with none, or with one that is not there.

@@ -17,7 +17,7 @@ func restock(d dice) change {
 	id := pick(d, entries)
 	given := map[string]string{
 		"catentry_id": id, "catalog_id": "10001", "language_id": "-1", "published": "1",
-		"offer_id": pick(d, offers), "tradeposcn_id": "1", "startdate": "NULL", "enddate": "NULL",
+		"offer_id": pick(d, offers), "tradeposcn_id": "1", "startdate": "NULL", "enddate": "NULL", "maximumquantity": "NULL",
 	}
 	kind := "ItemBean"
 	switch {
@@ -83,6 +83,12 @@ func openStore(d dice) change {
 		"relatedstore_id": "10501", "streltyp_id": "-4", "state": "1",
 	}
 	return insertAll(d, "open store 3", given, "storeent store storerel storelang")
+}
+
+// addListPrices makes one of the price lists hold a store's list prices.
+func addListPrices(d dice) change {
+	given := map[string]string{"sttpcusg_id": pick(d, upTo(2)), "identifier": "'List'"}
+	return insertAll(d, "add list prices", given, "sttpcusg storetpc")
 }
 
 func insertAll(d dice, description string, given map[string]string, tables string) change {

@@ -1,0 +1,76 @@
+package transforms
+
+import "cmp"
+
+// EntryText is what a description or an override says of an entry. A nil column says nothing.
+type EntryText struct {
+	Name, Short, Long, Keyword, Thumbnail, Image *string
+	Published                                    *bool
+}
+
+// EntryDescriptionRow is a row of CATENTDESC.
+type EntryDescriptionRow struct {
+	Translation[int64]
+	EntryText
+}
+
+// OverrideRow is a store's own wording for an entry.
+type OverrideRow struct {
+	EntryDescriptionRow
+	Store int64
+}
+
+// or takes from other the columns that t lacks.
+func (t EntryText) or(other EntryText) EntryText {
+	return EntryText{
+		cmp.Or(t.Name, other.Name), cmp.Or(t.Short, other.Short), cmp.Or(t.Long, other.Long), cmp.Or(t.Keyword, other.Keyword),
+		cmp.Or(t.Thumbnail, other.Thumbnail), cmp.Or(t.Image, other.Image), cmp.Or(t.Published, other.Published),
+	}
+}
+
+func orZero[T any](value *T) (zero T) {
+	if value == nil {
+		return zero
+	}
+	return *value
+}
+
+// description is the entry's own text, and its product's in each column that this leaves NULL.
+func (p *Products) description(v View, e *Entry) DescriptionRow {
+	t := p.ownText(v, e)
+	if product := p.ParentProduct(v.Store, e); product != nil {
+		t = t.or(p.ownText(v, product))
+	}
+	return DescriptionRow{
+		Name: orZero(t.Name), Short: orZero(t.Short), Long: orZero(t.Long), Keyword: orZero(t.Keyword),
+		Thumbnail: orZero(t.Thumbnail), Image: orZero(t.Image), Published: orZero(t.Published),
+	}
+}
+
+// HiddenByProduct returns the entry's product if that is not published, and otherwise nil.
+func (p *Products) HiddenByProduct(v View, e *Entry) *Entry {
+	if product := p.ParentProduct(v.Store, e); product != nil && !orZero(p.ownText(v, product).Published) {
+		return product
+	}
+	return nil
+}
+
+// ownText is the entry's description under the store's overrides. A row that falls back brings those
+// of its own language along, but those of the view's language come first.
+func (p *Products) ownText(v View, e *Entry) EntryText {
+	text := e.overridden(v.Store, v.Language.ID)
+	row, found := p.descriptions.find(v, e.ID)
+	if found && row.Language != v.Language.ID {
+		text = text.or(e.overridden(v.Store, row.Language))
+	}
+	return text.or(row.EntryText)
+}
+
+func (e *Entry) overridden(store *Store, language int64) (text EntryText) {
+	for _, override := range e.overrides {
+		if override.Store == store.ID && override.Language == language {
+			text = text.or(override.EntryText)
+		}
+	}
+	return text
+}
