@@ -57,7 +57,7 @@ func TestCategoryHasTheFacetsOfItsOwnEntries(t *testing.T) {
 			fields{"category 1--1-10502-2 facets.packweight.id": `"64"`, "category 1--1-10001-2 facets.packweight": absent}},
 		{"an entry of another store does not count", `UPDATE storecent SET storeent_id = 2 WHERE catentry_id = 500`,
 			fields{"category 1--1-10001-8 facets": absent, "category 2--1-10001-8 facets.color.key": `"color"`}},
-		{"an attribute or a facet of another store does not count", `UPDATE attr SET storeent_id = 2 WHERE attr_id = 12; UPDATE facet SET storeent_id = 0 WHERE facet_id = 63`,
+		{"an attribute or a facet of another store does not count", `UPDATE attr SET storeent_id = 2 WHERE attr_id = 12; UPDATE facet SET storeent_id = 2 WHERE facet_id = 63`,
 			fields{"category 1--1-10001-3 facets": absent, "category 2--1-10001-3 facets.size.id": `"62"`}},
 		{"the higher id gives way when keys collide", `UPDATE attr SET identifier = 'Co LOR' WHERE attr_id = 12`, fields{
 			"category 1--1-10001-2 facets.color.attribute.id":            `"12"`,
