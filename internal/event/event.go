@@ -61,6 +61,9 @@ type Event struct {
 	IDs    IDs    `json:"ids"`
 	Action Action `json:"action"`
 	Cause  Cause  `json:"cause"`
+	// Changed is the source table whose rows changed, as in "inventory", or "catgrpdesc.details" if only its
+	// shop.Table.Details did. It narrows widening. If it is empty, or the reader is too old to know it, anything may have changed.
+	Changed string `json:"changed,omitempty"`
 	// ClaimedAt is when the poller took the first change of the chain, by the database's clock.
 	ClaimedAt time.Time `json:"claimed_at"`
 	// Trail holds the categories that a walk has come through, so that it ends on a cycle.
@@ -77,7 +80,7 @@ type Event struct {
 
 // FollowUp starts an event that e causes. It inherits e's claim, so `wait` covers it.
 func (e Event) FollowUp(kind Kind, action Action, lane Lane, ids []int64) Event {
-	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, ClaimedAt: e.ClaimedAt, Journey: e.Journey, Lane: lane, Trace: e.Trace}
+	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, Changed: e.Changed, ClaimedAt: e.ClaimedAt, Journey: e.Journey, Lane: lane, Trace: e.Trace}
 }
 
 // Pages splits e into events of at most size ids. An event with no ids gives none.

@@ -1,8 +1,11 @@
 package event
 
 import (
+	"errors"
+	"reflect"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestEveryCauseGivesAReasonToRebuild(t *testing.T) {
@@ -14,5 +17,29 @@ func TestEveryCauseGivesAReasonToRebuild(t *testing.T) {
 	}
 	if why := Cause("from-the-future").Traits().WhyRebuild; !strings.Contains(why, "from-the-future") {
 		t.Errorf("an unknown cause gives %q", why)
+	}
+}
+
+func TestWhatChangedIsAnOptionalFieldOfTheFirstFormat(t *testing.T) {
+	const first = `{"tidelta":1,"kind":"product","ids":["420"],"action":"U","cause":"capture","claimed_at":"2026-03-01T12:00:00Z"}`
+	want := Event{Kind: "product", IDs: IDs{420}, Action: Update, Cause: CauseCapture, ClaimedAt: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)}
+	if got, err := Decode([]byte(first)); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("an event of the first release reads as %+v, %v", got, err)
+	}
+
+	// A reader that does not know the field sees that same event, and widens it fully.
+	want.Changed = "inventory"
+	encoded, err := want.Encode()
+	if err != nil || strings.Replace(string(encoded), `"changed":"inventory",`, "", 1) != first {
+		t.Errorf("a narrowed event is %s, %v", encoded, err)
+	}
+	if got, err := Decode(encoded); err != nil || got.FollowUp("category", Build, Bulk, IDs{5}).Changed != "inventory" {
+		t.Errorf("it reads as %+v, %v", got, err)
+	}
+}
+
+func TestANewerFormatIsRefusedWhateverItsFields(t *testing.T) {
+	if _, err := Decode([]byte(`{"tidelta":2,"ids":{"from":1}}`)); !errors.Is(err, ErrNewerFormat) {
+		t.Errorf("it gives %v", err)
 	}
 }

@@ -7,6 +7,7 @@ package dependents
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"tidelta/internal/event"
 	"tidelta/sql"
@@ -23,8 +24,17 @@ type Step struct {
 	Relation changes.Relation
 	Kind     event.Kind
 	Action   event.Action
+	// Unless lists the changes that cannot reach anything by this step, as event.Event.Changed names them.
+	// A table's name covers its details too. Any change that is not listed takes the step.
+	Unless []string
 	// Coalesced steps always go to the bulk lane, where a burst of them becomes one rebuild.
 	Coalesced bool
+}
+
+// rulesOut reports whether a change is one of Unless.
+func (s Step) rulesOut(changed string) bool {
+	table, _, _ := strings.Cut(changed, ".")
+	return slices.Contains(s.Unless, changed) || slices.Contains(s.Unless, table)
 }
 
 // Always picks every event.
@@ -55,18 +65,14 @@ func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*
 	events = slices.Clone(events)
 	slices.SortStableFunc(events, func(a, b event.Event) int { return a.ClaimedAt.Compare(b.ClaimedAt) })
 
+	// A follow-up inherits what changed and is narrowed by it, so it cannot stand for another kind of change.
 	var fanOuts []*fanOut
-	underWay := indexCauses(events, Always)
-	for _, s := range steps {
-		if s.Action == event.Next {
-			fanOuts = append(fanOuts, nextLevels(s, events)...)
-			continue
+	var seen []string
+	for _, e := range events {
+		if !slices.Contains(seen, e.Changed) {
+			seen = append(seen, e.Changed)
+			fanOuts = append(fanOuts, fanOutsOf(e.Changed, kind, steps, events)...)
 		}
-		f := newFanOut(s, events)
-		if s.Kind == kind {
-			f.underWay = underWay
-		}
-		fanOuts = append(fanOuts, f)
 	}
 
 	var questions []*changes.Question
@@ -86,4 +92,24 @@ func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*
 		followUps = append(followUps, f.events()...)
 	}
 	return followUps, nil
+}
+
+// fanOutsOf takes the steps for those of a round's events that say that the same thing changed.
+func fanOutsOf(changed string, kind event.Kind, steps []Step, round []event.Event) (fanOuts []*fanOut) {
+	events := slices.DeleteFunc(slices.Clone(round), func(e event.Event) bool { return e.Changed != changed })
+	underWay := indexCauses(round, func(e event.Event) bool { return e.Changed == changed || e.Changed == "" })
+	for _, s := range steps {
+		switch {
+		case s.rulesOut(changed):
+		case s.Action == event.Next:
+			fanOuts = append(fanOuts, nextLevels(s, events)...)
+		default:
+			f := newFanOut(s, events)
+			if s.Kind == kind {
+				f.underWay = underWay
+			}
+			fanOuts = append(fanOuts, f)
+		}
+	}
+	return fanOuts
 }
