@@ -1,0 +1,92 @@
+// Package connect drives the Kafka Connect, the MySQL and the stand-in for Db2 that scripts/services starts.
+package connect
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/goccy/go-json"
+	"github.com/jackc/pgx/v5"
+
+	"tidelta/delta/mirror/debezium"
+	"tidelta/internal/testing/testbed"
+)
+
+// Services runs scripts/services, with some text as its standard input.
+func Services(input string, args ...string) error {
+	command := exec.Command(testbed.Path("scripts", "services"), args...)
+	command.Stdin = strings.NewReader(input)
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("scripts/services %s: %w\n%.3000s", strings.Join(args, " "), err, output)
+	}
+	return nil
+}
+
+// CopyOut returns the SQL that makes a PostgreSQL shop again in "mysql" or "h2".
+func CopyOut(ctx context.Context, shop *pgx.Conn, dialect string) (string, error) {
+	function, err := os.ReadFile(testbed.Path("testdata", "copy-out.sql"))
+	if err != nil {
+		return "", err
+	}
+	if _, err := shop.Exec(ctx, string(function)); err != nil {
+		return "", err
+	}
+	rows, _ := shop.Query(ctx, "SELECT pg_temp.copy_out($1)", dialect) // CollectRows returns the error
+	statements, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return strings.Join(statements, "\n") + "\n", err
+}
+
+// FillIn takes what `tidelta mirror config` printed, and changes only the host and the credentials.
+func FillIn(printed, port, user, password string) (connector debezium.Connector, err error) {
+	if err = json.Unmarshal([]byte(printed), &connector); err == nil {
+		maps.Copy(connector.Config, map[string]string{
+			"database.hostname": "127.0.0.1", "database.port": port, "database.user": user, "database.password": password,
+		})
+	}
+	return connector, err
+}
+
+// Start has Kafka Connect run a connector.
+func Start(connector debezium.Connector) error {
+	body, err := json.Marshal(connector)
+	if err == nil {
+		_, err = call(http.MethodPost, "", body)
+	}
+	return err
+}
+
+// Remove stops it.
+func Remove(connector debezium.Connector) error {
+	_, err := call(http.MethodDelete, "/"+connector.Name, nil)
+	return err
+}
+
+// Status has the trace of a task that has failed.
+func Status(connector debezium.Connector) (string, error) {
+	return call(http.MethodGet, "/"+connector.Name+"/status", nil)
+}
+
+func call(method, path string, body []byte) (string, error) {
+	request, err := http.NewRequest(method, os.Getenv("TEST_CONNECT_URL")+"/connectors"+path, bytes.NewReader(body))
+	if err != nil {
+		return "", err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	reply, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
+		err = fmt.Errorf("%s /connectors%s: %d %s", method, path, response.StatusCode, reply)
+	}
+	return string(reply), err
+}
