@@ -43,6 +43,11 @@ func Sources(db *sql.DB, share bool) []Source {
 	return []Source{alarms{db}, &secondLook{db: db}, &deadLetters{db: db}, &unknownSubjects{db: db}, deltas}
 }
 
+// MirrorSources returns those of a mirror, which writes its source's changes to the outbox by itself.
+func MirrorSources(db *sql.DB) []Source {
+	return []Source{alarms{db}, &deadLetters{db: db}, &unknownSubjects{db: db}}
+}
+
 // alarms reports the entries whose offers have started or ended.
 type alarms struct{ db *sql.DB }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -124,6 +125,10 @@ func (p *Producer) layout(topic Topic, brokers int) (int32, int16, map[string]*s
 	}
 	if topic.Lane == event.Replay {
 		configs["cleanup.policy"] = new("compact,delete")
+	}
+	if settings := p.mirrorSettings(topic); settings != nil {
+		partitions = 1
+		maps.Copy(configs, settings)
 	}
 	return int32(partitions), int16(replication), configs
 }

@@ -11,6 +11,7 @@ import (
 	"tidelta/internal/testing/testbed"
 	"tidelta/sql"
 	"tidelta/sql/changes"
+	"tidelta/sql/mirrordb"
 	"tidelta/sql/shop"
 	"tidelta/sql/state"
 )
@@ -46,7 +47,7 @@ func statements(t *testing.T, database *testbed.Database) map[string]string {
 			texts["capture of "+table.Name+" "+string(report.Subject)] = "SELECT " + report.Key + " FROM " + table.Name
 		}
 	}
-	for _, queries := range []*sql.Queries{sql.SessionQueries, shop.Queries, changes.Queries, state.Queries, sample.Queries} {
+	for _, queries := range []*sql.Queries{sql.SessionQueries, shop.Queries, changes.Queries, state.Queries, mirrordb.Queries, sample.Queries} {
 		for _, name := range queries.Names(sql.Statement) {
 			texts[name] = transactionLine.ReplaceAllString(queries.Render(name, fillings[name]).Text, "")
 		}

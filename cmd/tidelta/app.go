@@ -69,7 +69,7 @@ func (a *app) engine(ctx context.Context) (err error) {
 
 func (a *app) deltas(context.Context) error {
 	if a.settings.deltas == "" {
-		return missing("deltas", "own, to take the delta rows and so blind any other indexer, or share, to leave them to it")
+		return missing("deltas", "own, to take the delta rows and so blind any other indexer; share, to leave them to it; or mirror, to follow Db2 or Oracle")
 	}
 	return nil
 }

@@ -44,6 +44,7 @@ func (a *app) commands() []heading {
 		}},
 		{"Sources of changes", []listed{
 			{a.captureCommand(), databaseGroup | documentGroup},
+			{a.mirrorCommand(), databaseGroup | kafkaGroup | documentGroup},
 		}},
 	}
 }

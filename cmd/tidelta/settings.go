@@ -67,7 +67,7 @@ func (s *settings) define() (all sections) {
 	s.security.defineEngine(flags, &s.engine)
 
 	flags = all.add(indexingGroup, "Indexing")
-	flags.StringVar(&s.deltas, "deltas", "", "own: take the delta rows; share: leave them to another indexer")
+	flags.StringVar(&s.deltas, "deltas", "", "own: take the delta rows; share: leave them to another indexer; mirror: follow Db2 or Oracle through Debezium")
 	flags.StringSliceVar(&s.roles, "roles", []string{"poller", "consumers", "api"}, "the work that this instance takes on")
 	flags.IntVar(&s.kafka.Partitions, "kafka-partitions", 6, "partitions of a new topic; those of stores, catalogs and attributes have one")
 	flags.IntVar(&s.kafka.Replication, "kafka-replication", 0, "replicas of a new topic; 0 is three, or as many as there are brokers")
@@ -135,6 +135,9 @@ func (s *settings) load(flags *pflag.FlagSet) (err error) {
 	s.kafka.Env, s.kafka.Streams = s.env, index.Streams()
 	s.documents.NoFallback, s.documents.TimeZone = !s.fallback, s.database.TimeZone
 	s.instance.Version, s.instance.Share = version, s.deltas == "share"
+	if s.deltas == "mirror" {
+		s.instance.Mirror = new(s.mirrorDefinition())
+	}
 	for _, role := range s.roles {
 		s.instance.Roles = append(s.instance.Roles, state.Role(role))
 	}
@@ -156,7 +159,7 @@ func (s *settings) check() error {
 		want  string
 	}{
 		{"env", envWord.MatchString(s.env) && s.env != "tidelta", "a lower-case word of up to 40 characters, such as auth or live, and not tidelta"},
-		{"deltas", slices.Contains([]string{"", "own", "share"}, s.deltas), "own or share"},
+		{"deltas", slices.Contains([]string{"", "own", "share", "mirror"}, s.deltas), "own, share or mirror"},
 		{"roles", len(s.roles) > 0 && !slices.ContainsFunc(s.roles, func(r string) bool { return !knownRole(r) }), "some of poller, consumers and api"},
 		{"kafka-partitions", s.kafka.Partitions >= 1 && s.kafka.Partitions <= 1000, "from 1 to 1000"},
 		{"kafka-replication", s.kafka.Replication >= 0 && s.kafka.Replication <= 100, "from 0 to 100"},

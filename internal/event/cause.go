@@ -13,6 +13,7 @@ const (
 	CauseSecondLook Cause = "second-look"
 	CauseCapture    Cause = "capture"
 	CauseWatch      Cause = "watch"
+	CauseMirror     Cause = "mirror"
 	CauseClock      Cause = "clock"
 	CauseRequest    Cause = "request"
 	CauseRepair     Cause = "repair"
@@ -27,6 +28,8 @@ type Traits struct {
 	// FromDeltaRow is set if the shop wrote the report. Its time may then be stale, and an open
 	// transaction may rely on it, so it gets a second look.
 	FromDeltaRow bool
+	// FromLog is set if the report has the time of the commit, however long ago that was.
+	FromLog bool
 	// Asked is set if a person asked. That goes to the live lane, and reads an attachment anew.
 	Asked bool
 	// Routine is set if tidelta looks again of its own accord, with no sign of a change.
@@ -40,6 +43,7 @@ var traits = map[Cause]Traits{
 	CauseSecondLook: {Words: "a second look", WhyRebuild: "an F row asked for it"},
 	CauseCapture:    {Words: "a capture trigger", WhyRebuild: "a store's settings changed, or a table was truncated"},
 	CauseWatch:      {Words: "the watch on the small tables", WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
+	CauseMirror:     {Words: "a commit in the mirror's source", FromLog: true, WhyRebuild: "a store's settings changed in the mirror's source"},
 	CauseClock:      {Words: "an offer that started or ended"},
 	CauseRequest:    {Words: "a command or an API call", Asked: true},
 	CauseRepair:     {Words: "a repair", Routine: true},

@@ -2,6 +2,7 @@
 //
 //	instance.go  sets up, and starts the roles
 //	lead.go      what only the leader does
+//	origin.go    what differs between a shop's own database and a mirror
 //	beat.go      says that the instance is alive
 //	serve.go     what it answers over HTTP
 package instance
@@ -29,6 +30,7 @@ import (
 	"tidelta/internal/search"
 	"tidelta/internal/telemetry"
 	"tidelta/sql"
+	"tidelta/sql/mirrordb"
 	"tidelta/sql/shop"
 	"tidelta/sql/state"
 )
@@ -41,6 +43,7 @@ type Config struct {
 	Version  string
 	Roles    []state.Role
 	Share    bool
+	Mirror   *mirrordb.Definition // nil: the database is the shop's own
 	TakeOver bool
 	Indexes  search.IndexOptions
 	HealRate int // 0: no healing
@@ -58,6 +61,7 @@ type Instance struct {
 
 	retries      retry.Tracker
 	installation string
+	origin       origin
 	reader       *attachments.Reader
 	started      atomic.Bool
 }
@@ -77,6 +81,7 @@ func (i *Instance) Run(ctx context.Context) error {
 	if i.reader, err = attachments.NewReader(i.DB, i.Kafka, i.Attachments); err != nil {
 		return err
 	}
+	i.origin = i.chooseOrigin()
 	err = i.retries.Until(ctx, "starting", func() error { return i.setUp(ctx) })
 	if err == nil {
 		stopRecording := i.Recorder.Start(ctx)
@@ -93,6 +98,12 @@ func (i *Instance) Run(ctx context.Context) error {
 
 // setUp writes nothing until it knows that the database and the indexes belong together.
 func (i *Instance) setUp(ctx context.Context) error {
+	if err := i.DB.RequireZone(ctx); err != nil { // first, since an unknown zone fails every query
+		return err
+	}
+	if err := i.origin.Prepare(ctx); err != nil {
+		return err
+	}
 	if err := shop.RequireTables(ctx, i.DB); err != nil {
 		return err
 	}

@@ -15,7 +15,6 @@ import (
 	"tidelta/internal/index"
 	"tidelta/internal/inspect/status"
 	"tidelta/internal/retry"
-	"tidelta/sql/changes"
 	"tidelta/sql/state"
 )
 
@@ -32,20 +31,22 @@ func Verifier(p status.Pipeline, builder *index.Builder) *verify.Verifier {
 // standForLeader does the leader's work whenever it has the lock.
 func (i *Instance) standForLeader(ctx context.Context, supervisor *rebuild.Supervisor) error {
 	return retry.While(ctx, "the lead", i.canLead, func(ctx context.Context) error {
-		return leader.Lead(ctx, i.DB, &i.retries, func(ctx context.Context) error { return i.lead(ctx, supervisor) })
+		return leader.Lead(ctx, i.DB, &i.retries, func(ctx context.Context) error {
+			return i.origin.Lead(ctx, func(ctx context.Context) error { return i.lead(ctx, supervisor) })
+		})
 	})
 }
 
 func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) error {
 	// The small tables are fingerprinted before any index is built from them.
-	if err := i.retries.Until(ctx, "watcher", func() error { return changes.CompareSmallTables(ctx, i.DB) }); err != nil {
+	if err := i.retries.Until(ctx, "watcher", func() error { return i.origin.Watch(ctx) }); err != nil {
 		return err
 	}
 	loops, ctx := errgroup.WithContext(ctx)
-	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, Recorder: i.Recorder, Sources: delta.Sources(i.DB, i.Share), Wake: supervisor.Schedule.Wake}
+	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, Recorder: i.Recorder, Sources: i.origin.Sources(), Wake: supervisor.Schedule.Wake}
 	loops.Go(func() error { return poller.Run(ctx) })
 	loops.Go(func() error {
-		return supervisor.Schedule.Repeat(ctx, state.Watcher, watchInterval, func(bool) error { return changes.CompareSmallTables(ctx, i.DB) })
+		return supervisor.Schedule.Repeat(ctx, state.Watcher, watchInterval, func(bool) error { return i.origin.Watch(ctx) })
 	})
 	loops.Go(func() error { return supervisor.Run(ctx) })
 	keeper := &attachments.Keeper{Env: i.Env, DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, HealRate: i.HealRate, HealRest: i.HealRest}

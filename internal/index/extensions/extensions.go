@@ -2,6 +2,7 @@
 //
 //	product/<name>.sql, category/<name>.sql  custom fields
 //	<index type>.json                        settings and mappings
+//	mirror.sql                               the tables that custom fields read, for a mirror
 package extensions
 
 import (
@@ -17,13 +18,15 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/search"
+	"tidelta/sql/mirrordb"
 	"tidelta/sql/shop"
 )
 
 // Set is what a folder holds. The zero Set adds nothing.
 type Set struct {
-	Queries   map[event.Kind][]Query // by name
-	Overrides map[event.Kind]search.Override
+	Queries      map[event.Kind][]Query // by name
+	Overrides    map[event.Kind]search.Override
+	MirrorScript string
 }
 
 // Keys has each index type, and the column that holds its ids. That is "" if it takes no custom fields.
@@ -45,7 +48,7 @@ func Load(folder string, keys Keys, timeLimit time.Duration) (Set, error) {
 	if folder == "" {
 		return Set{}, nil
 	}
-	set := Set{map[event.Kind][]Query{}, map[event.Kind]search.Override{}}
+	set := Set{Queries: map[event.Kind][]Query{}, Overrides: map[event.Kind]search.Override{}}
 	files, err := list(folder)
 	if err != nil {
 		return set, fmt.Errorf("check TIDELTA_EXTENSIONS: %w", err)
@@ -89,7 +92,7 @@ func list(folder string) (files []string, err error) {
 }
 
 // add refuses a file that is in the wrong place, since its author expects it to count.
-func (s Set) add(folder, file string, keys Keys, timeLimit time.Duration) error {
+func (s *Set) add(folder, file string, keys Keys, timeLimit time.Duration) error {
 	meant := file
 	if strings.EqualFold(filepath.Ext(file), ".txt") { // Notepad adds this, and Windows then hides it
 		meant = file[:len(file)-len(".txt")]
@@ -99,6 +102,11 @@ func (s Set) add(folder, file string, keys Keys, timeLimit time.Duration) error 
 	kind := event.Kind(strings.ToLower(place))
 	switch strings.ToLower(ending) {
 	case ".sql":
+		if strings.EqualFold(meant, mirrordb.ScriptFile) {
+			var err error
+			s.MirrorScript, err = readText(folder, file)
+			return err
+		}
 		if !nested || keys[kind] == "" {
 			return errors.New("a query belongs in the folder " + keys.folders())
 		}

@@ -42,7 +42,7 @@ type Report struct {
 // Doctor holds the settings to examine. A server that is nil is left out.
 type Doctor struct {
 	Env     string
-	Deltas  string // own, share, or empty if it is not chosen yet
+	Deltas  string // own, share, mirror, or empty if it is not chosen yet
 	DB      *sql.DB
 	Kafka   *producer.Producer
 	Engine  *search.Client
@@ -67,13 +67,14 @@ func (n *notes) add(level Level, text, advice string, statements ...string) {
 // Examine asks the three servers at once, so that one that is down hides nothing about the others.
 func (d Doctor) Examine(ctx context.Context) Report {
 	settings, database, data, kafka, engine := notes{area: "settings"}, notes{area: "database"}, notes{area: "data"}, notes{area: "kafka"}, notes{area: "engine"}
+	mirror := notes{area: "mirror"}
 	for _, err := range d.Unset {
 		settings.add(Blocks, "a setting is missing or wrong", err.Error())
 	}
 	var asking sync.WaitGroup
 	if d.DB != nil {
 		asking.Go(func() {
-			if d.examineDatabase(ctx, &database) {
+			if d.examineMirror(ctx, &mirror) && d.examineDatabase(ctx, &database) {
 				d.examineData(ctx, &data)
 			}
 		})
@@ -85,7 +86,7 @@ func (d Doctor) Examine(ctx context.Context) Report {
 		asking.Go(func() { d.examineEngine(ctx, &engine) })
 	}
 	asking.Wait()
-	findings := slices.Concat(settings.findings, database.findings, data.findings, kafka.findings, engine.findings)
+	findings := slices.Concat(settings.findings, database.findings, mirror.findings, data.findings, kafka.findings, engine.findings)
 	return Report{!slices.ContainsFunc(findings, func(f Finding) bool { return f.Level == Blocks }), findings}
 }
 

@@ -14,6 +14,7 @@ import (
 	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/changes"
+	"tidelta/sql/mirrordb"
 	"tidelta/sql/shop"
 	"tidelta/sql/state"
 )
@@ -46,6 +47,7 @@ type Report struct {
 	Paused      bool               `json:"paused"`
 	Instances   []state.Instance   `json:"instances"`
 	Capture     string             `json:"capture"` // on, off or partial
+	Mirror      *mirrordb.Status   `json:"mirror,omitempty"`
 	Backlog     Backlog            `json:"backlog"`
 	Lag         []Lag              `json:"lag"`
 	Indexes     []Index            `json:"indexes"`
@@ -91,7 +93,7 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	if err != nil {
 		return r, err
 	}
-	for _, read := range []func(context.Context, *Report) error{p.readState, p.readBacklog, p.readIndexes, p.readAttachments} {
+	for _, read := range []func(context.Context, *Report) error{p.readState, p.readBacklog, p.readMirror, p.readIndexes, p.readAttachments} {
 		if err := read(ctx, &r); err != nil {
 			return r, err
 		}

@@ -34,7 +34,11 @@ func (r Report) Print(out io.Writer) error {
 	for _, instance := range r.Instances {
 		line("Instance\t%s, version %s, roles %s", instance.ID, instance.Version, instance.Roles)
 	}
-	line("Capture\t%s", r.Capture)
+	if r.Mirror != nil {
+		line("Mirror\t%s", r.Mirror.Summary)
+	} else {
+		line("Capture\t%s", r.Capture)
+	}
 	line("Backlog\t%s in the delta tables, %s in the outbox, %d held for a second look",
 		r.waiting(r.Backlog.Deltas), r.waiting(r.Backlog.Outbox), r.Backlog.SecondLook)
 	line("Lag\t%s", r.lag())

@@ -10,6 +10,7 @@ import (
 
 	"tidelta/internal/control/wait"
 	"tidelta/internal/retry"
+	"tidelta/sql/mirrordb"
 	"tidelta/sql/state"
 )
 
@@ -60,6 +61,9 @@ func (p Pipeline) CatchUp(ctx context.Context) error {
 
 func (p Pipeline) catchUp(ctx context.Context) error {
 	if _, err := state.ReadInstallation(ctx, p.DB, p.Env); err != nil {
+		return err
+	}
+	if err := p.awaitSource(ctx); err != nil {
 		return err
 	}
 	if err := wait.Changes(ctx, p.DB, p.Kafka); err != nil {
@@ -128,6 +132,9 @@ func (p Pipeline) hints(ctx context.Context) string {
 	}
 	if instances, err := state.Instances(ctx, p.DB); err == nil {
 		hints = append(hints, instanceProblems(instances)...)
+	}
+	if mirror, _ := mirrordb.ReadStatus(ctx, p.DB); mirror != nil {
+		hints = append(hints, mirror.Problems...)
 	}
 	return strings.Join(slices.Insert(hints, 0, ""), "; ")
 }

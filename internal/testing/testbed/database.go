@@ -71,6 +71,16 @@ func NewDatabase(t testing.TB, files ...string) *Database {
 // NewBaseDatabase is NewDatabase without the optional tables and columns.
 func NewBaseDatabase(t testing.TB, files ...string) *Database {
 	t.Helper()
+	d := NewEmptyDatabase(t)
+	for _, file := range append([]string{Path("testdata", "schema.sql")}, files...) {
+		d.Load(file)
+	}
+	return d
+}
+
+// NewEmptyDatabase has no tables, as a mirror begins.
+func NewEmptyDatabase(t testing.TB) *Database {
+	t.Helper()
 	serverURL := Setting(t, "TIDELTA_DATABASE_URL")
 	address, err := url.Parse(serverURL)
 	Must(t, err)
@@ -88,9 +98,6 @@ func NewBaseDatabase(t testing.TB, files ...string) *Database {
 
 	d := &Database{Name: name, URL: address.String(), t: t}
 	d.Conn = Connect(t, d.URL)
-	for _, file := range append([]string{Path("testdata", "schema.sql")}, files...) {
-		d.Load(file)
-	}
 	return d
 }
 

@@ -46,12 +46,12 @@ function summary(stale) {
   return overview.ok ? ["good", "All is well"] : ["bad", count(overview.problems.length, "problem")];
 }
 
-function facts({ instances, capture, healing, notices, problems, attachment_failure_count: unread }) {
+function facts({ instances, capture, mirror, healing, notices, problems, attachment_failure_count: unread }) {
   return [
     ...notices.filter(({ message }) => !problems.includes(message)).map(({ message }) => sentence(`note: ${message}`)),
     ...(unread > 0 ? [sentence(`${count(unread, "attachment")} could not be read: see \`tidelta status\``)] : []),
     ...instances.map(({ id, version, roles }) => `Instance ${id}, version ${version}: ${roles.join(", ")}`),
-    `Capture is ${capture}. Documents healed: ${number(healing.healed)}.`,
+    `${mirror ? `Mirror: ${mirror.summary}` : `Capture is ${capture}`}. Documents healed: ${number(healing.healed)}.`,
   ];
 }
 

@@ -1,0 +1,212 @@
+package mirror
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"tidelta/internal/testing/records"
+)
+
+func item(id, price int) records.Row {
+	return records.Row{"ID": strconv.Itoa(id), "OWNER": "7", "PRICE": strconv.Itoa(price), "NOTE": nil, "UNUSED": "a"}
+}
+
+func priced(id, from, to int) records.Change {
+	return records.Change{Table: "item", Before: item(id, from), After: item(id, to)}
+}
+
+func added(id, price int) records.Change {
+	return records.Change{Table: "item", After: item(id, price)}
+}
+
+const prices = "SELECT id, price FROM item"
+
+// newShop has had a snapshot of the items 1 and 2, which cost 10, and of an empty table.
+func newShop(t *testing.T) *bed {
+	b := newBed(t, table("item", 1, "id:bigint owner:bigint price:integer note:text"), table("other", 1, "id:bigint"))
+	b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": {item(1, 10), item(2, 10)}, "other": nil})...)
+	return b
+}
+
+func TestOnlyWholeTransactionsAreCommitted(t *testing.T) {
+	b := newShop(t)
+	first, second := b.oracle.Transaction(priced(1, 10, 11)), b.oracle.Transaction(priced(1, 11, 12), priced(2, 10, 12))
+	b.send(slices.Concat(first, second[:2])...)
+	b.expect(prices, "(1,11) (2,10)")
+	b.expectReported("(1)")
+
+	// The connector crashes, and sends the first again, and then only the rest of the second.
+	b.send(first...)
+	b.expect(prices, "(1,11) (2,10)")
+	b.send(second[2:]...)
+	b.expect(prices, "(1,12) (2,12)")
+	b.expectReported("(1) (2)")
+
+	b.restart()
+	b.send(slices.Concat(first, second[:2])...)
+	b.send(b.oracle.Transaction(priced(2, 12, 13))...)
+	b.expect(prices, "(1,12) (2,13)")
+	b.expectReported("(2)")
+}
+
+func TestATransactionLargerThanMemoryIsWholeAcrossACrash(t *testing.T) {
+	b := newShop(t)
+	small := b.oracle.Transaction(priced(1, 10, 11))
+	var changes []records.Change
+	for id := range 2*maxSteps + 10 {
+		changes = append(changes, added(100+id, 1))
+	}
+	large := b.oracle.Transaction(changes...)
+	b.send(slices.Concat(small, large[:len(large)-1])...)
+	if len(b.steps) >= maxSteps {
+		t.Errorf("%d changes are held in memory", len(b.steps))
+	}
+	b.expect(prices, "(1,11) (2,10)")
+	b.expectReported("(1)")
+
+	next := b.committed.Next
+	if b.restart(); b.progress.Next != next || b.progress.Next > 10 {
+		t.Fatalf("it goes on at offset %d, past the large transaction's first change", b.progress.Next)
+	}
+	b.send(large...)
+	count := "(" + strconv.Itoa(len(changes))
+	b.expect("SELECT count(*) FROM item WHERE id >= 100", count+")")
+	b.expect("SELECT sum(cardinality(keys)), count(DISTINCT xact) FROM tidelta.outbox", count+",1)")
+}
+
+func TestAReplayOfOneThreadOfAClusterDoesNotUndoAnothers(t *testing.T) {
+	b := newShop(t)
+	b.oracle.Thread = 2
+	all := b.oracle.Transaction(priced(1, 10, 11))
+	b.oracle.Thread = 1
+	all = slices.Concat(all, b.oracle.Transaction(priced(1, 11, 12)), b.oracle.Transaction(priced(2, 10, 12)))
+	b.send(slices.Concat(all, all)...)
+	b.oracle.Thread, b.oracle.SCN = 3, 0 // a thread that lags is no replay
+	b.send(b.oracle.Transaction(added(3, 1))...)
+	b.expect(prices, "(1,12) (2,12) (3,1)")
+}
+
+func TestWhatIsNotMirroredOrHasNotChangedReportsNothing(t *testing.T) {
+	b := newShop(t)
+	b.send(b.oracle.Transaction(
+		records.Change{Table: "item", Before: item(1, 10), After: item(1, 10).With("UNUSED", "b")},
+		records.Change{Table: "orders", After: records.Row{"TOTAL": "HoCY"}},
+		added(3, 1), records.Change{Table: "item", Before: item(3, 1)})...)
+	b.expect(prices, "(1,10) (2,10)")
+	b.expectReported("")
+}
+
+func TestABadRecordIsADeadLetterAndStopsNothing(t *testing.T) {
+	b := newShop(t)
+	tooDear := records.Change{Table: "item", Before: item(1, 10), After: item(1, 10).With("PRICE", "9999999999")}
+	b.send(slices.Insert(b.oracle.Transaction(tooDear, priced(2, 10, 11)), 2, []byte("hello"))...)
+	b.expect(prices, "(1,10) (2,11)")
+	b.expect("SELECT left(reason, 24) FROM tidelta.dead_letter", `("ITEM.PRICE is 9999999999") ("not a record of Debezium")`)
+}
+
+func TestAStopAppliesNothingOfItsTransaction(t *testing.T) {
+	b := newShop(t)
+	withoutPrice := item(2, 10)
+	delete(withoutPrice, "PRICE")
+	for says, change := range map[string]records.Change{
+		"ITEM.PRICE is missing: set the connector's column.include.list": {Table: "item", After: withoutPrice},
+		"decimal.handling.mode=string":                                   {Table: "item", After: item(2, 10).With("PRICE", "HoCY")},
+		"ITEM.OWNER was blank in the row (1)":                            {Table: "item", Before: item(1, 11).With("OWNER", "0"), After: item(1, 12).With("OWNER", "0")},
+		"ITEM.OWNER was blank in the row (2)":                            {Table: "item", Before: item(2, 10).With("OWNER", nil), After: item(2, 12).With("OWNER", nil)},
+	} {
+		b.expectStop(says, b.oracle.Transaction(priced(1, 10, 11), change)...)
+		b.expect(prices, "(1,10) (2,10)")
+	}
+	for _, other := range []records.Connector{{Name: "shop", Database: "STAGE"}, {Name: "stage", Database: "MALL"}} {
+		b.expectStop("this is a mirror of oracle MALL.WCS (connector shop)", other.Transaction(priced(1, 10, 11))...)
+	}
+}
+
+func TestOnlyASnapshotOfEveryTableRemovesRows(t *testing.T) {
+	b := newShop(t)
+	b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": {item(1, 10)}})...)
+	b.send(b.oracle.Snapshot("tidelta-pulse", map[string][]records.Row{"item": {item(1, 10)}, "other": nil})...)
+	b.expect(prices, "(1,10) (2,10)")
+	b.expectReported("")
+
+	refresh := b.oracle.Snapshot(refreshID(1), map[string][]records.Row{"item": {item(1, 10)}, "other": nil})
+	b.send(slices.Concat(refresh[:len(refresh)-1], b.oracle.Transaction(added(3, 1)))...)
+	b.restart()
+	b.send(refresh[len(refresh)-1])
+	b.expect(prices, "(1,10) (3,1)")
+	b.expectReported("(2) (3)")
+	if b.committed.RefreshEnded != 1 {
+		t.Errorf("the refresh has not ended: %+v", b.committed)
+	}
+}
+
+func TestAFirstSnapshotCountsOnlyIfItIsWholeAndHasEveryTable(t *testing.T) {
+	b := newBed(t, table("item", 1, "id:bigint price:integer"), table("other", 1, "id:bigint"))
+	b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": {item(1, 10)}})...)
+	if b.committed.Copied != "" || !strings.Contains(b.committed.Incomplete, "without the tables OTHER") {
+		t.Errorf("after a snapshot that lacks a table: %+v", b.committed)
+	}
+	crashed := b.oracle.Snapshot("", map[string][]records.Row{"item": {item(2, 10)}, "other": nil})
+	if b.send(crashed[:len(crashed)-1]...); b.committed.Copied != "" {
+		t.Error("a snapshot counts before it is complete")
+	}
+	b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": {item(3, 10)}, "other": nil})...)
+	if b.expect(prices, "(3,10)"); b.committed.Copied == "" || b.committed.Incomplete != "" {
+		t.Errorf("after a whole snapshot: %+v", b.committed)
+	}
+	b.expectReported("")
+}
+
+func TestAfterASkipABlankThatMayBeWrongIsFetched(t *testing.T) {
+	b := newShop(t)
+	b.skipTo("", 100, 1)
+	b.send(b.oracle.Transaction(records.Change{Table: "item", Before: item(1, 10).With("OWNER", nil), After: item(1, 11).With("OWNER", nil)})...)
+	b.expect("SELECT owner, price FROM item WHERE id = 1", "(7,11)")
+	b.expect("SELECT of, key FROM tidelta.mirror_wanted", "(item,1)")
+}
+
+func TestALogThatHasGoneBackIsNotTakenForAReplay(t *testing.T) {
+	b := newShop(t)
+	b.oracle.SCN = 100
+	b.send(b.oracle.Transaction(priced(1, 10, 11))...)
+	b.oracle.SCN = 5
+	b.send(b.oracle.Transaction(records.Change{Table: "tidelta_signal", After: records.Row{"ID": "a-open"}})...)
+	b.expectStop("log position has gone back", b.oracle.Snapshot("tidelta-pulse", map[string][]records.Row{"other": nil})...)
+	b.skipTo("", 100, 1)
+	b.send(b.oracle.Transaction(priced(2, 10, 12))...)
+	b.expect(prices, "(1,11) (2,12)")
+}
+
+func TestAFormerLeaderCannotCommit(t *testing.T) {
+	b := newShop(t)
+	former := *b
+	b.applier = &applier{db: b.db, tables: b.tables}
+	b.restart()
+	older := b.oracle.Transaction(priced(1, 10, 11))
+	b.send(slices.Concat(older, b.oracle.Transaction(priced(1, 11, 12)))...)
+	if err := former.try(older...); err == nil || !strings.Contains(err.Error(), "another instance") {
+		t.Errorf("the former leader got %v", err)
+	}
+	b.expect(prices, "(1,12) (2,10)")
+}
+
+func TestALargeTextThatWasNotSentKeepsItsLatestValue(t *testing.T) {
+	b := newShop(t)
+	const notSent = "__debezium_unavailable_value"
+	b.send(b.oracle.Transaction(
+		records.Change{Table: "item", Before: item(1, 10), After: item(1, 10).With("NOTE", "long")},
+		records.Change{Table: "item", Before: item(1, 10).With("NOTE", notSent), After: item(1, 11).With("NOTE", notSent)},
+		records.Change{Table: "item", After: item(3, 1).With("NOTE", notSent)})...)
+	b.expect("SELECT id, price, note FROM item", "(1,11,long) (2,10,) (3,1,)")
+	b.expect("SELECT key FROM tidelta.mirror_wanted", "(3)")
+}
+
+func TestATruncateReportsEveryRow(t *testing.T) {
+	b := newShop(t)
+	b.send(b.oracle.Begin(), bytes.Replace(b.oracle.Change(added(1, 1)), []byte(`"op":"c"`), []byte(`"op":"t"`), 1), b.oracle.End())
+	b.expect(prices, "")
+	b.expectReported("(1) (2)")
+}

@@ -1,0 +1,173 @@
+package debezium
+
+import (
+	"cmp"
+	"hash/crc32"
+	"maps"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const (
+	jsonConverter = "org.apache.kafka.connect.json.JsonConverter"
+	// heartbeatTable is written to by the Oracle connector, whose position moves only with a change that it captures.
+	heartbeatTable = "tidelta_heartbeat"
+)
+
+// Sources are the databases that a Setup can be for.
+var Sources = []string{"db2", "oracle", "postgres", "mysql"}
+
+// Setup describes a connector, and the database that it reads.
+type Setup struct {
+	Source   string // one of Sources
+	Database string
+	PDB      string // Oracle's pluggable database, if it has them
+	Schema   string // empty: the usual one. MySQL has none, and its Database takes that place
+
+	Env, Brokers             string
+	SourceTopic, SignalTopic string
+	MaxRecordBytes           int
+	Tables                   []Table
+}
+
+// Table is a table for the connector to send.
+type Table struct {
+	Name     string   // in lower case; it may have a schema
+	Columns  []string // nil: all
+	Optional bool
+}
+
+// Connector is what Kafka Connect takes at POST /connectors.
+type Connector struct {
+	Name   string            `json:"name"`
+	Config map[string]string `json:"config"`
+}
+
+// ConnectorName is the name and the topic.prefix of an env's connector.
+func ConnectorName(env string) string { return "tidelta-" + env }
+
+// Connector returns the configuration, with HOST, USER and PASSWORD to be filled in.
+func (s Setup) Connector() Connector {
+	var tables, columns []string
+	for _, table := range s.captured() {
+		name := regexp.QuoteMeta(s.qualify(table.Name))
+		tables = append(tables, name)
+		if table.Columns == nil {
+			columns = append(columns, name+`\..*`)
+		} else {
+			columns = append(columns, name+`\.`+oneOf(table.Columns))
+		}
+	}
+	config := map[string]string{
+		"database.hostname": "HOST", "database.user": "USER", "database.password": "PASSWORD",
+		"topic.prefix":        ConnectorName(s.Env),
+		"table.include.list":  strings.Join(tables, ","),
+		"column.include.list": strings.Join(columns, ","),
+
+		// Everything goes to one partition, in the order in which it happened.
+		"transforms":                         "one",
+		"transforms.one.type":                "org.apache.kafka.connect.transforms.RegexRouter",
+		"transforms.one.regex":               ".*",
+		"transforms.one.replacement":         s.SourceTopic,
+		"provide.transaction.metadata":       "true",
+		"notification.enabled.channels":      "sink",
+		"notification.sink.topic.name":       s.SourceTopic,
+		"heartbeat.interval.ms":              "10000",
+		"skipped.operations":                 "none",
+		"tombstones.on.delete":               "false",
+		"producer.override.max.request.size": strconv.Itoa(s.MaxRecordBytes),
+		"producer.override.compression.type": "lz4",
+		"producer.override.batch.size":       "262144",
+
+		"decimal.handling.mode": "string",
+		"time.precision.mode":   "isostring",
+
+		"signal.enabled.channels":                    "source,kafka",
+		"signal.data.collection":                     s.qualify(SignalTable),
+		"signal.kafka.topic":                         s.SignalTopic,
+		"signal.kafka.groupId":                       s.SignalTopic,
+		"signal.kafka.bootstrap.servers":             s.Brokers,
+		"signal.consumer.auto.offset.reset":          "earliest",
+		"signal.poll.interval.ms":                    "100",
+		"incremental.snapshot.chunk.size":            "10000",
+		"incremental.snapshot.watermarking.strategy": "insert_delete", // which keeps the signal table empty
+	}
+	for _, converter := range []string{"key.converter", "value.converter"} {
+		config[converter] = jsonConverter
+		config[converter+".schemas.enable"] = "false"
+		config[converter+".replace.null.with.default"] = "false"
+	}
+	maps.Copy(config, s.particulars())
+	if s.Source != "postgres" {
+		config["include.schema.changes"] = "false"
+		config["schema.history.internal.kafka.topic"] = "tidelta." + s.Env + ".history"
+		config["schema.history.internal.kafka.bootstrap.servers"] = s.Brokers
+	}
+	return Connector{ConnectorName(s.Env), config}
+}
+
+// particulars are the settings of one kind of database.
+func (s Setup) particulars() map[string]string {
+	switch s.Source {
+	case "db2":
+		return map[string]string{
+			"connector.class": "io.debezium.connector.db2.Db2Connector",
+			"database.port":   "50000", "database.dbname": s.Database,
+			"snapshot.isolation.mode": "read_committed", // the default locks the shop's rows
+		}
+	case "oracle":
+		config := map[string]string{
+			"connector.class": "io.debezium.connector.oracle.OracleConnector",
+			"database.port":   "1521", "database.dbname": s.Database,
+			"lob.enabled":            "true",
+			"heartbeat.action.query": "UPDATE " + s.qualify(heartbeatTable) + " SET AT = SYSTIMESTAMP",
+			"signal.data.collection": strings.ToUpper(cmp.Or(s.PDB, s.Database)) + "." + s.qualify(SignalTable),
+		}
+		if s.PDB != "" {
+			config["database.pdb.name"] = s.PDB
+		}
+		return config
+	case "postgres":
+		return map[string]string{
+			"connector.class": "io.debezium.connector.postgresql.PostgresConnector",
+			"database.port":   "5432", "database.dbname": s.Database,
+			"plugin.name": "pgoutput", "slot.name": s.Publication(),
+			"publication.name": s.Publication(), "publication.autocreate.mode": "disabled",
+			"poll.interval.ms": "20",
+		}
+	}
+	return map[string]string{
+		"connector.class": "io.debezium.connector.mysql.MySqlConnector",
+		"database.port":   "3306", "database.include.list": regexp.QuoteMeta(s.Database),
+		"database.server.id": strconv.Itoa(1000 + int(crc32.ChecksumIEEE([]byte(s.Env))>>2)), // no two replicas may share one
+		"poll.interval.ms":   "20",
+	}
+}
+
+// Publication names a PostgreSQL source's publication and replication slot.
+func (s Setup) Publication() string { return "tidelta_" + strings.ReplaceAll(s.Env, "-", "_") }
+
+// captured adds the connector's own tables.
+func (s Setup) captured() []Table {
+	tables := append([]Table{{Name: SignalTable}}, s.Tables...)
+	if s.Source == "oracle" {
+		tables = append(tables, Table{Name: heartbeatTable})
+	}
+	return tables
+}
+
+// qualify gives a table's name with its schema, as the source's catalog spells it.
+func (s Setup) qualify(table string) string {
+	schema, spell := strings.ToUpper(cmp.Or(s.Schema, "WCS")), strings.ToUpper
+	switch s.Source {
+	case "postgres":
+		schema, spell = cmp.Or(s.Schema, "public"), strings.ToLower
+	case "mysql":
+		schema, spell = s.Database, strings.ToLower
+	}
+	if strings.Contains(table, ".") {
+		return spell(table)
+	}
+	return schema + "." + spell(table)
+}

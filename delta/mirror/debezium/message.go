@@ -1,0 +1,196 @@
+// Package debezium knows Debezium's formats. It does no I/O.
+//
+//	message.go   reads a record of the source topic
+//	value.go     turns a column's value into text that PostgreSQL reads exactly
+//	position.go  orders changes by their place in the source's log
+//	signal.go    asks a connector for a snapshot
+//	config.go    writes a connector's configuration
+//	prepare.go   writes the statements that ready a database for it
+package debezium
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-json"
+)
+
+// The connectors, as records name them.
+const (
+	Db2        = "db2"
+	Oracle     = "oracle"
+	PostgreSQL = "postgresql"
+	MySQL      = "mysql"
+)
+
+// What a change does to a row. Read is a row of a snapshot.
+const (
+	Create, Update, Delete, Read, Truncate = "c", "u", "d", "r", "t"
+)
+
+// What a notification is about, and what it says of it. A blocking snapshot calls itself initial.
+const (
+	InitialSnapshot, IncrementalSnapshot = "Initial Snapshot", "Incremental Snapshot"
+
+	Started, Resolved, TableScanned = "STARTED", "DATA_COLLECTIONS_RESOLVED", "TABLE_SCAN_COMPLETED"
+	Completed, Aborted              = "COMPLETED", "ABORTED"
+	// Skipped is what a connector that needs no snapshot says each time it starts.
+	Skipped = "SKIPPED"
+)
+
+// ErrForeign means that a record is not one of Debezium's.
+var ErrForeign = errors.New("not a record of Debezium's")
+
+// SettingError means that the connector, or its database, is set up so that its records cannot be trusted.
+type SettingError struct{ Found, Mend string }
+
+func (e *SettingError) Error() string { return e.Found + ": " + e.Mend }
+
+// Message is any record. A change has an Op, a transaction's BEGIN and END a Status, and a
+// notification a Subject. A heartbeat and a tombstone have none of them.
+type Message struct {
+	Op          string `json:"op"`
+	Before      Image  `json:"before"`
+	After       Image  `json:"after"`
+	Source      Source `json:"source"`
+	Transaction struct {
+		ID string `json:"id"`
+	} `json:"transaction"`
+
+	ID     string `json:"id"` // of a transaction, or of the signal that a notification answers
+	Status string `json:"status"`
+
+	Subject string  `json:"aggregate_type"`
+	Type    string  `json:"type"`
+	Details Details `json:"additional_data"`
+
+	SentAt int64 `json:"ts_ms"`
+
+	types map[string]fieldType // of the row's columns, if the record came with its schema
+}
+
+// Image is a row, by the source's names for its columns.
+type Image map[string]json.RawMessage
+
+// Field finds the source's spelling of a column's name.
+func (i Image) Field(column string) (field string, ok bool) {
+	if _, ok := i[column]; ok {
+		return column, true
+	}
+	for field := range i {
+		if len(field) == len(column) && strings.EqualFold(field, column) {
+			return field, true
+		}
+	}
+	return "", false
+}
+
+// Details are those of a notification.
+type Details struct {
+	Connector   string `json:"connector_name"`
+	Collections string `json:"data_collections"`
+	Scanned     string `json:"scanned_collection"`
+	Status      string `json:"status"`
+}
+
+// Tables lists the tables of the snapshot, in lower case and without their schema.
+func (d Details) Tables() (tables []string) {
+	for collection := range strings.FieldsFuncSeq(d.Collections, func(r rune) bool { return r == ',' }) {
+		tables = append(tables, tableOf(collection))
+	}
+	return tables
+}
+
+// Scan names the table of a TableScanned, and reports whether it was read to its end.
+func (d Details) Scan() (table string, ok bool) {
+	return tableOf(d.Scanned), d.Status == "SUCCEEDED" || d.Status == "EMPTY"
+}
+
+func tableOf(collection string) string {
+	return strings.ToLower(strings.TrimSpace(collection[strings.LastIndex(collection, ".")+1:]))
+}
+
+// Source says where a change comes from.
+type Source struct {
+	Connector string `json:"connector"`
+	Name      string `json:"name"` // the connector's topic.prefix
+	Database  string `json:"db"`
+	Schema    string `json:"schema"`
+	Table     string `json:"table"`
+
+	ChangedAt   int64 `json:"ts_ms"`
+	CommittedAt int64 `json:"commit_ts_ms"` // Oracle
+	logPlace
+}
+
+// Committed is when the change was committed, by the source's clock.
+func (s Source) Committed() time.Time { return time.UnixMilli(cmp.Or(s.CommittedAt, s.ChangedAt)) }
+
+type envelope struct {
+	Message
+	Schema  *fieldType `json:"schema"`
+	Payload *Message   `json:"payload"`
+}
+
+// Decode reads a record's value, with or without its schema. fromConnector says that its headers are Debezium's.
+func Decode(value []byte, fromConnector bool) (*Message, error) {
+	if len(value) == 0 {
+		return &Message{}, nil
+	}
+	var e envelope
+	err := json.Unmarshal(value, &e)
+	m := cmp.Or(e.Payload, &e.Message)
+	switch {
+	case isAvro(value) || err != nil && fromConnector:
+		return nil, &SettingError{"the record is Avro, or in another format than JSON",
+			"set the connector's key.converter and value.converter to " + jsonConverter}
+	case err != nil:
+		return nil, fmt.Errorf("%w: %w", ErrForeign, err)
+	case m.isKnown():
+		m.types = e.Schema.rowTypes()
+		return m, nil
+	case fromConnector:
+		return nil, &SettingError{"the record has lost Debezium's envelope", "leave only the RegexRouter in the connector's transforms"}
+	}
+	return nil, ErrForeign
+}
+
+// isAvro knows the headers of the schema registries, of a single object and of a file.
+func isAvro(value []byte) bool {
+	const registryHeader = 5
+	return value[0] == 0 && len(value) > registryHeader || bytes.HasPrefix(value, []byte{0xc3, 1}) || bytes.HasPrefix(value, []byte("Obj\x01"))
+}
+
+func (m *Message) isKnown() bool {
+	if m.Op != "" {
+		return m.Source.Connector != ""
+	}
+	return m.Status == "BEGIN" || m.Status == "END" || m.Subject != "" || m.SentAt != 0
+}
+
+// Ends reports whether the message is the END of a transaction, as TransactionID names it.
+func (m *Message) Ends(connector, transaction string) bool {
+	return m.Status == "END" && steadyID(connector, m.ID) == transaction
+}
+
+// TransactionID names a change's transaction, or is empty. announced says that an END will follow it at once.
+func (m *Message) TransactionID() (id string, announced bool) {
+	if m.Transaction.ID == "" {
+		return m.Source.transaction(), false
+	}
+	// Db2 sends an END only when the next transaction comes.
+	return steadyID(m.Source.Connector, m.Transaction.ID), m.Source.Connector != Db2
+}
+
+// steadyID drops the log position with which the PostgreSQL connector ends a transaction's id, since
+// that differs from record to record.
+func steadyID(connector, id string) string {
+	if connector == PostgreSQL {
+		id, _, _ = strings.Cut(id, ":")
+	}
+	return id
+}

@@ -1,0 +1,72 @@
+package debezium
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/goccy/go-json"
+)
+
+// logPlace has the fields in which the four connectors say where in the log a change is.
+type logPlace struct {
+	CommitLSN string `json:"commit_lsn"` // Db2
+	ChangeLSN string `json:"change_lsn"`
+
+	CommitSCN  string `json:"commit_scn"` // Oracle
+	RedoThread int    `json:"redo_thread"`
+
+	Sequence string `json:"sequence"` // PostgreSQL: the previous commit and this change, as a JSON list
+
+	File string `json:"file"` // MySQL
+	Byte uint64 `json:"pos"`
+	Row  uint64 `json:"row"`
+	GTID string `json:"gtid"`
+
+	TransactionID json.RawMessage `json:"txId"` // Oracle and PostgreSQL
+}
+
+func (p logPlace) transaction() string {
+	id := strings.Trim(string(p.TransactionID), `"`)
+	if id == "null" {
+		id = ""
+	}
+	return cmp.Or(id, p.CommitLSN, p.GTID)
+}
+
+// Position is a place in a log. Positions compare with slices.Compare, in the order in which a
+// connector sends its changes.
+type Position []uint64
+
+// Position returns a change's place, or nil if it names none, and the log that it is in. Only an
+// Oracle cluster has several logs.
+func (s Source) Position() (log int, at Position) {
+	switch s.Connector {
+	case Db2:
+		return 0, numbers(16, strings.Split(s.CommitLSN+":"+s.ChangeLSN, ":")...)
+	case Oracle:
+		return s.RedoThread, numbers(10, s.CommitSCN)
+	case PostgreSQL:
+		return 0, numbers(10, strings.Split(bareList.Replace(s.Sequence), ",")...)
+	case MySQL:
+		if file := numbers(10, s.File[strings.LastIndex(s.File, ".")+1:]); file != nil {
+			return 0, append(file, s.Byte, s.Row)
+		}
+	}
+	return 0, nil
+}
+
+// bareList strips a sequence of its JSON. Before a connector's first commit, the previous one is null.
+var bareList = strings.NewReplacer(`"`, "", "[", "", "]", "", "null", "0")
+
+// numbers reads texts up to the first that is not a number.
+func numbers(base int, texts ...string) (all Position) {
+	for _, text := range texts {
+		number, err := strconv.ParseUint(text, base, 64)
+		if err != nil {
+			break
+		}
+		all = append(all, number)
+	}
+	return all
+}

@@ -1,0 +1,72 @@
+package mirror
+
+import (
+	"slices"
+	"testing"
+)
+
+// The records in testdata were written by Debezium: by its MySQL connector on MySQL, by its Db2
+// connector on the stand-in, and by the Oracle connector's parsers and converters from redo SQL.
+
+func TestOraclesMessagesGiveExactValuesInBothForms(t *testing.T) {
+	b := newBed(t, table("t", 2, "id:bigint language_id:integer kind:text published:integer price:numeric seq:float "+
+		"startdate:timestamp day:timestamp longdescription:text"))
+	b.progress.Copied = b.tables.Digest()
+	row := func(price, text string) string {
+		return `(3074457345616676669,-1,"ItemBean        ",1,` + price + `,0.5,"2026-03-01 12:00:00.123456","2026-03-01 12:00:00",` + text + `)`
+	}
+	for form := range slices.Chunk(recorded(t, "oracle-3.6.1.jsonl"), 4) {
+		insert, update, updateWithOnlyTheKeyLogged, remove := form[0], form[1], form[2], form[3]
+		b.send(insert)
+		b.expect("TABLE t", row("19.99000", ""))
+		b.Exec("UPDATE t SET longdescription = 'kept'")
+		b.expectStop("ALL COLUMNS supplemental logging", updateWithOnlyTheKeyLogged)
+		b.expect("TABLE t", row("19.99000", "kept"))
+		b.send(update)
+		b.expect("TABLE t", row("17.50000", "kept"))
+		b.send(remove)
+		b.expect("TABLE t", "")
+		b.expectReported("(3074457345616676669)")
+		b.expect("TABLE tidelta.mirror_wanted", "")
+	}
+}
+
+func TestAPriceDoesNotGoBackWhenMySQLsConnectorReplays(t *testing.T) {
+	b := newBed(t, table("offerprice", 2, "offer_id:bigint currency:text price:numeric"), table("offer", 1, "offer_id:bigint catentry_id:bigint"),
+		table("catentry", 1, "catentry_id:bigint startdate:timestamp"), table("nokey", 1, "a:integer b:integer"))
+	var states []string
+	for _, value := range recorded(t, "mysql-3.7.1-with-replay.jsonl") {
+		if b.send(value); b.committed.Copied != "" {
+			states = append(states, b.text("SELECT offer_id, price FROM offerprice")+" of "+b.text("SELECT offer_id FROM offer"))
+		}
+	}
+	want := []string{"(1,17.50000) (2,5.00000) of (1) (2)", "(1,17.50000) of (1)", "(1,1.00000) of (1)", "(1,2.00000) of (1)"}
+	if states = slices.Compact(states); !slices.Equal(states, want) {
+		t.Errorf("the mirror went through %q, want %q", states, want)
+	}
+	b.expect("TABLE catentry", `(-2,) (3,) (3074457345616676669,"2026-03-01 12:00:00.123456")`)
+	b.expect("TABLE nokey", "") // it was truncated
+	b.expect("TABLE tidelta.dead_letter", "")
+}
+
+func TestDb2sLongTextIsKeptUntilItHasBeenFetched(t *testing.T) {
+	b := newBed(t, table("catentry", 1, "catentry_id:bigint price:numeric"),
+		table("catentdesc", 2, "catentry_id:bigint language_id:integer name:text longdescription:text"))
+	values := recorded(t, "db2-3.7.1-on-h2.jsonl")
+	const snapshotEnds, firstEnd, secondEnd = 12, 16, 24
+	b.send(values[:snapshotEnds]...)
+	b.expectReported("")
+
+	b.send(values[snapshotEnds:firstEnd]...)
+	b.expect("SELECT name, longdescription FROM catentdesc WHERE catentry_id = 2", `("Stove 2","A long text")`)
+	b.expect("SELECT of, key FROM tidelta.mirror_wanted", "(catentdesc,2)")
+	b.expectReported("(2)")
+
+	b.send(values[firstEnd:secondEnd]...)
+	b.expect("TABLE catentry", "(2,4.50000) (9,1.00000)")
+	b.expectReported("(9) (3074457345616676669)")
+
+	b.send(values[secondEnd:]...)
+	b.expect("SELECT catentry_id, longdescription FROM catentdesc", `(2,"New long text") (3,"Other text")`)
+	b.expectReported("(2)")
+}

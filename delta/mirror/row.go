@@ -1,0 +1,148 @@
+package mirror
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tidelta/delta/mirror/debezium"
+	"tidelta/sql/mirrordb"
+)
+
+// rowChange is a change that waits to be written.
+type rowChange struct {
+	mirrordb.Change
+	table *mirrordb.Table
+	key   string
+	mode  mirrordb.Mode
+	// blanks are the columns that an update says were blank and still are. That is also what it says
+	// of a column that the source did not log.
+	blanks []int
+	// doubtful is set if the mirror's own row cannot be trusted to show that up.
+	doubtful bool
+	// wanted is set if the connector must be asked for the row.
+	wanted bool
+}
+
+var unsent = new(mirrordb.Unsent)
+
+// gather adds the step for a change. A table that is not mirrored is nil.
+func (a *applier) gather(table *mirrordb.Table, m *debezium.Message, origin mirrordb.Origin) (err error) {
+	if table == nil {
+		return nil
+	}
+	mode := a.mode()
+	change := &rowChange{table: table, mode: mode, doubtful: a.progress.Incomplete != ""}
+	change.Origin, change.Gone = origin, m.Op == debezium.Delete
+	switch m.Op {
+	case debezium.Truncate:
+		a.then(func() { a.writer.RemoveAll(table, origin, mode) })
+		return nil
+	case debezium.Delete:
+		change.Values, err = valuesOf(table, m, m.Before, true)
+	case debezium.Create, debezium.Update, debezium.Read:
+		change.Values, err = valuesOf(table, m, m.After, false)
+	default:
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	var key strings.Builder
+	for _, column := range table.Key {
+		key.WriteString(*change.Values[column] + "\x00")
+	}
+	change.key = key.String()
+	// Db2 logs no large text at all. The others leave out only one that is unchanged, but a new key has no stored row to keep it.
+	change.wanted = slices.Contains(change.Values, unsent) && m.Op != debezium.Read && (m.Source.Connector == debezium.Db2 || m.Op == debezium.Create)
+	if m.Op == debezium.Update && a.mayOmitColumns(m) {
+		if change.blanks, err = blanksOf(change, m); err != nil {
+			return err
+		}
+	}
+	a.steps = append(a.steps, step{change: change})
+	return nil
+}
+
+func (a *applier) mode() mirrordb.Mode {
+	return mirrordb.Mode{Report: a.progress.Copied != "", Note: a.progress.Snapshot.Running && !a.isFirstSnapshot()}
+}
+
+// valuesOf reads an image for each of a table's columns, or only for its key.
+func valuesOf(table *mirrordb.Table, m *debezium.Message, image debezium.Image, onlyKey bool) ([]*string, error) {
+	values := make([]*string, len(table.Columns))
+	for i, column := range table.Columns {
+		inKey := slices.Contains(table.Key, i)
+		if onlyKey && !inKey {
+			continue
+		}
+		field, sent := image.Field(column.Name)
+		if !sent && column.Optional {
+			continue
+		} else if !sent {
+			return nil, &debezium.SettingError{Found: nameOf(table, i) + " is missing",
+				Mend: "set the connector's column.include.list as `tidelta mirror config` prints it"}
+		}
+		value, err := m.Value(field, image[field], column.Type)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("%s is %w", nameOf(table, i), err)
+		case value.Null && inKey:
+			return nil, fmt.Errorf("%s is a part of the key, and has no value", nameOf(table, i))
+		case value.Unavailable:
+			values[i] = unsent
+		case !value.Null:
+			values[i] = &value.Text
+		}
+	}
+	return values, nil
+}
+
+func nameOf(table *mirrordb.Table, column int) string {
+	return strings.ToUpper(table.Name + "." + table.Columns[column].Name)
+}
+
+// mayOmitColumns reports whether an update should be held to the mirror's row: it is from a database
+// that can be set to log only some columns, and that row cannot be newer than it.
+func (a *applier) mayOmitColumns(m *debezium.Message) bool {
+	return (m.Source.Connector == debezium.Oracle || m.Source.Connector == debezium.MySQL) &&
+		!a.progress.Replaying && m.Source.Committed().After(a.progress.AheadUntil)
+}
+
+func blanksOf(change *rowChange, m *debezium.Message) (blanks []int, err error) {
+	if !slices.ContainsFunc(change.Values, isBlank) {
+		return nil, nil
+	}
+	before, err := valuesOf(change.table, m, m.Before, false)
+	for i := range before {
+		if isBlank(before[i]) && sameBlank(before[i], change.Values[i]) {
+			blanks = append(blanks, i)
+		}
+	}
+	return blanks, err
+}
+
+// blank matches what Debezium sends for a NOT NULL column that it has no value for, as it or PostgreSQL writes that.
+var blank = regexp.MustCompile(`^( *|0(\.0*)?|false|1970-01-01([ T]00:00:00(Z|\+00)?)?)$`)
+
+func isBlank(value *string) bool { return value == nil || blank.MatchString(*value) }
+
+func sameBlank(blank, other *string) bool { return isBlank(other) && (blank == nil) == (other == nil) }
+
+// checkAgainst compares a change's blanks with the row that it replaces.
+func (c *rowChange) checkAgainst(row []*string) error {
+	for _, column := range c.blanks {
+		switch {
+		case row[column] == unsent || sameBlank(c.Values[column], row[column]):
+		case c.doubtful:
+			c.Values[column], c.wanted = unsent, true
+		default:
+			return &debezium.SettingError{
+				Found: fmt.Sprintf("an update says that %s was blank in the row (%s), which it is not in the mirror, so the source logs only some columns",
+					nameOf(c.table, column), strings.ReplaceAll(strings.TrimSuffix(c.key, "\x00"), "\x00", ", ")),
+				Mend: "give the table ALL COLUMNS supplemental logging as `tidelta mirror sql` prints it (in MySQL, binlog_row_image=FULL)"}
+		}
+	}
+	return nil
+}

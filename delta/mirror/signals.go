@@ -1,0 +1,176 @@
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"time"
+
+	"tidelta/delta/mirror/debezium"
+	"tidelta/sql/mirrordb"
+	"tidelta/sql/state"
+)
+
+const (
+	// pulseTable is small and never empty. The answer to a snapshot of it passes through the source's
+	// log, and so comes after every change that was committed before the signal.
+	pulseTable = "language"
+	// pulseAfter is how long the source may be quiet before we ask. An idle Db2 connector sends nothing by itself.
+	pulseAfter = time.Minute
+	// A signal is sent again if the connector says nothing of it for this long, or soon after the connector's start.
+	resendAfter, resendRefreshAfterStart = 30 * time.Minute, time.Minute
+	restAfterFailure                     = 10 * time.Second
+	// With more rows wanted than this, their whole table is asked for.
+	maxWantedKeys = 5000
+)
+
+// signals sends the connector one signal at a time, since it answers only under the last one's id.
+type signals struct {
+	*Mirror
+	applier *applier
+
+	sent       *request
+	heard      heard
+	quietUntil time.Time // after a failure
+	pulsedAt   time.Time
+	// A pulse has shown that `wait` number owed can be answered, once the rows wanted up to owedAfter have come.
+	owed, owedAfter int64
+}
+
+// request is a signal, and what it is for: a refresh, wanted rows, or else a pulse.
+type request struct {
+	debezium.Signal
+	refresh  int64
+	wanted   *mirrordb.Wanted
+	wait     int64 // the last `wait` that had asked before a pulse was sent
+	at       time.Time
+	resendAt time.Time
+}
+
+func refreshID(number int64) string {
+	return fmt.Sprintf("tidelta-refresh-%d-%.8s", number, rand.Text())
+}
+
+func refreshNumber(id string) (number int64, ok bool) {
+	_, err := fmt.Sscanf(id, "tidelta-refresh-%d", &number)
+	return number, err == nil
+}
+
+// attend acts on the answer that has been committed, and sends the next signal.
+func (s *signals) attend(ctx context.Context) error {
+	due, err := mirrordb.ReadDue(ctx, s.DB)
+	if err != nil {
+		return err
+	}
+	progress := s.applier.committed
+	if s.sent != nil && s.sent.refresh == 0 && progress.Answer.ID == s.sent.ID {
+		return s.settle(ctx, progress.Answer, due)
+	}
+	if s.sent != nil && s.sent.refresh > 0 && progress.RefreshEnded >= s.sent.refresh {
+		s.sent = nil
+	}
+	if progress.RefreshEnded > due.RefreshAnswered {
+		return state.Answer(ctx, s.DB, mirrordb.Refresh, min(progress.RefreshEnded, due.RefreshAsked))
+	}
+	if s.owed > due.WaitAnswered && (due.FirstWanted == 0 || due.FirstWanted > s.owedAfter) {
+		return state.Answer(ctx, s.DB, mirrordb.CatchUp, s.owed)
+	}
+	// The connector reads no signal during an initial or a blocking snapshot.
+	if snapshot := s.applier.progress.Snapshot; snapshot.Running && !snapshot.Incremental {
+		return nil
+	}
+	next, err := s.choose(ctx, due)
+	switch {
+	case err != nil:
+		return err
+	case next != nil:
+		next.Schema, next.at = progress.Source.Owner(), time.Now()
+		s.sent, s.heard = next, s.applier.heard
+		if next.refresh > 0 && progress.Snapshot.Refresh == next.refresh { // a former leader's, and under way
+			next.resendAt = time.Now().Add(resendAfter)
+			return nil
+		}
+	case s.sent == nil || !s.isLost():
+		return nil
+	}
+	return s.send(ctx)
+}
+
+// choose returns the request to send now, if there is one. A refresh waits for no other.
+func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error) {
+	progress := s.applier.committed
+	id := fmt.Sprintf("tidelta-%.16s", rand.Text())
+	switch refreshing := s.sent != nil && s.sent.refresh > 0; {
+	case !refreshing && due.RefreshAsked > progress.RefreshEnded:
+		number := due.RefreshAsked
+		if progress.Snapshot.Running {
+			number = progress.Snapshot.Refresh
+		}
+		return &request{Signal: debezium.Signal{ID: refreshID(number), Tables: s.tables.Names()}, refresh: number}, nil
+	case s.sent != nil || progress.Copied == "" || time.Now().Before(s.quietUntil):
+		return nil, nil
+	// While the mirror is incomplete, `wait` gets no answer.
+	case progress.Incomplete == "" && due.WaitAsked > due.WaitAnswered && s.owed <= due.WaitAnswered:
+		return &request{Signal: debezium.Signal{ID: id, Tables: []string{pulseTable}}, wait: due.WaitAsked}, nil
+	case due.FirstWanted > 0:
+		wanted, err := mirrordb.ReadWanted(ctx, s.DB, maxWantedKeys)
+		table := s.tables[wanted.Table]
+		if err != nil {
+			return nil, err
+		} else if table == nil { // no longer mirrored
+			return nil, mirrordb.ForgetWanted(ctx, s.DB, wanted)
+		}
+		signal := debezium.Signal{ID: id, Tables: []string{table.Name}, Column: table.Columns[table.Key[0]].Name, Keys: wanted.Keys}
+		return &request{Signal: signal, wanted: &wanted}, nil
+	case time.Since(s.pulsedAt) > pulseAfter && time.Since(s.applier.changedAt) > pulseAfter:
+		return &request{Signal: debezium.Signal{ID: id, Tables: []string{pulseTable}}}, nil
+	}
+	return nil, nil
+}
+
+// isLost reports whether the connector seems to have forgotten the signal, as it may in a crash.
+func (s *signals) isLost() bool {
+	before := s.heard
+	switch s.heard = s.applier.heard; {
+	case s.heard.starts > before.starts && s.sent.refresh == 0:
+		return true
+	case s.heard.starts > before.starts: // it goes on with a snapshot that it had recorded
+		s.sent.resendAt = time.Now().Add(resendRefreshAfterStart)
+	case s.heard.progress > before.progress:
+		s.sent.resendAt = time.Now().Add(resendAfter)
+	}
+	return time.Now().After(s.sent.resendAt)
+}
+
+func (s *signals) send(ctx context.Context) error {
+	value, err := s.sent.Encode()
+	if err != nil {
+		return err
+	}
+	s.sent.resendAt = time.Now().Add(resendAfter)
+	if s.applier.health.AskedAt = s.sent.at; s.sent.refresh > 0 || s.sent.wanted != nil {
+		s.applier.health.AskedAt = time.Time{} // how long these take says nothing of the delay
+	}
+	return s.Kafka.Signal(ctx, cmp.Or(s.applier.progress.Source.Name, debezium.ConnectorName(s.Env)), value)
+}
+
+// settle acts on the answer to a pulse, or to a request for rows.
+func (s *signals) settle(ctx context.Context, answer mirrordb.Signal, due mirrordb.Due) error {
+	sent, health := s.sent, &s.applier.health
+	s.sent, health.AskedAt, health.Failure = nil, time.Time{}, ""
+	switch {
+	case answer.Failure != "" || !answer.Scanned:
+		s.quietUntil = time.Now().Add(restAfterFailure)
+		health.Failure = fmt.Sprintf("the connector could not take a snapshot of %s (%s), so `wait` and large texts are held up: "+
+			"see its log, and that the signal table is as `tidelta mirror sql` prints it", sent.Tables[0], cmp.Or(answer.Failure, "it read no table"))
+	case sent.wanted != nil:
+		return mirrordb.ForgetWanted(ctx, s.DB, *sent.wanted)
+	default:
+		health.Delay, s.pulsedAt = time.Since(sent.at), time.Now()
+		if sent.wait > 0 {
+			s.owed, s.owedAfter = sent.wait, due.LastWanted
+		}
+	}
+	return nil
+}

@@ -1,0 +1,165 @@
+package mirror
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"tidelta/delta/mirror/debezium"
+	"tidelta/sql/mirrordb"
+)
+
+// heard counts what tells whether a signal is still being worked on.
+type heard struct {
+	starts   int // of the connector
+	progress int // of incremental snapshots
+}
+
+func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) error {
+	if name, known := m.Details.Connector, a.progress.Source; name != "" && known.Name != "" && name != known.Name {
+		return otherSource(known, "the connector "+name)
+	}
+	incremental := m.Subject == debezium.IncrementalSnapshot
+	switch {
+	case incremental:
+		if err := a.followSignal(m); err != nil {
+			return err
+		}
+	case m.Subject != debezium.InitialSnapshot:
+		return nil
+	case m.Type == debezium.Skipped:
+		a.progress.Replaying = true
+		a.heard.starts++
+	case m.Type == debezium.Started:
+		// One that starts again, after a crash, says nothing of the rows deleted since its first try.
+		a.beginSnapshot(mirrordb.Snapshot{})
+	case m.Type == debezium.Completed:
+		a.heard.starts++
+	}
+
+	snapshot := &a.progress.Snapshot
+	if !snapshot.Running || snapshot.Incremental != incremental {
+		return nil
+	}
+	switch m.Type {
+	case debezium.Resolved:
+		snapshot.Tables = max(snapshot.Tables, len(m.Details.Tables()))
+	case debezium.TableScanned:
+		// This may come before the table's last row.
+		table, whole := m.Details.Scan()
+		snapshot.Scanned = slices.DeleteFunc(slices.Clone(snapshot.Scanned), func(name string) bool { return name == table })
+		if whole {
+			snapshot.Scanned = append(snapshot.Scanned, table)
+		}
+	case debezium.Completed, debezium.Aborted:
+		a.endSnapshot(m.Type == debezium.Completed, mirrordb.Origin{Transaction: -1, Committed: record.Timestamp})
+	}
+	return nil
+}
+
+// followSignal notes what comes of incremental snapshots. The connector runs them as one, under the last signal's id.
+func (a *applier) followSignal(m *debezium.Message) error {
+	a.heard.progress++
+	signal := &a.progress.Signal
+	switch m.Type {
+	case debezium.Started:
+		// A refresh that is asked for twice goes on, since the first may be halfway through a table.
+		if number, ok := refreshNumber(m.ID); ok && number > a.progress.RefreshEnded {
+			if !a.progress.Snapshot.Incremental {
+				a.beginSnapshot(mirrordb.Snapshot{Incremental: true})
+			}
+			a.progress.Snapshot.Refresh, a.progress.RefreshBegun = number, max(number, a.progress.RefreshBegun)
+		}
+	case debezium.TableScanned:
+		if _, whole := m.Details.Scan(); whole {
+			signal.Scanned = true
+		} else {
+			signal.Failure = m.Details.Scanned + ": " + m.Details.Status
+		}
+	case debezium.Completed, debezium.Aborted:
+		if m.Type == debezium.Aborted {
+			signal.Failure = "it was stopped"
+		}
+		// A snapshot that succeeds ends on a mark that is new. If that looked old, so does every other new change.
+		if signal.LooksOld && signal.Scanned && signal.Failure == "" {
+			return &debezium.SettingError{Found: "the source's log position has gone back, as after a restore or a failover",
+				Mend: "see that the connector reads the right database"}
+		}
+		signal.ID = m.ID
+		a.progress.Answer, *signal = *signal, mirrordb.Signal{}
+	}
+	return nil
+}
+
+// isFirstSnapshot reports whether the snapshot under way began on empty tables, so that it leaves nothing to remove.
+func (a *applier) isFirstSnapshot() bool {
+	return a.progress.Copied == "" && !a.progress.Snapshot.Incremental
+}
+
+func (a *applier) beginSnapshot(snapshot mirrordb.Snapshot) {
+	snapshot.Running = true
+	if !snapshot.Incremental {
+		snapshot.Refresh = a.progress.RefreshBegun // if it is a full one, it serves as well
+	}
+	if a.progress.Snapshot = snapshot; a.isFirstSnapshot() {
+		a.then(func() { a.writer.Empty(a.tables) })
+	} else {
+		a.then(a.writer.ForgetNoted)
+	}
+}
+
+// endSnapshot removes rows only after a snapshot of every table. Of any other, we cannot tell whether it was filtered.
+func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) {
+	snapshot, first, mode := a.progress.Snapshot, a.isFirstSnapshot(), a.mode()
+	missing := slices.DeleteFunc(a.tables.Names(), func(name string) bool {
+		return a.tables[name].Optional || slices.Contains(snapshot.Scanned, name)
+	})
+	a.progress.Snapshot = mirrordb.Snapshot{}
+	if !snapshot.Incremental && !first {
+		a.progress.AheadUntil = origin.Committed
+	}
+	if !completed || len(missing) > 0 {
+		a.then(a.writer.ForgetNoted)
+		if snapshot.Incremental || first && completed {
+			a.progress.Incomplete = fmt.Sprintf("a snapshot ended without the tables %.200s: see the connector's log and its table.include.list, "+
+				"then run `tidelta mirror refresh`", strings.ToUpper(strings.Join(missing, ", ")))
+		}
+		if snapshot.Incremental {
+			a.progress.RefreshEnded = snapshot.Refresh
+		}
+		return
+	}
+
+	a.then(func() {
+		for _, name := range a.tables.Names() {
+			if !first && slices.Contains(snapshot.Scanned, name) {
+				a.writer.RemoveUnnoted(a.tables[name], origin, mode)
+			}
+		}
+		if a.writer.ForgetNoted(); !mode.Report {
+			a.writer.Analyze(a.tables)
+		}
+	})
+	if !snapshot.Incremental {
+		// The connector starts afresh, perhaps on a restored database.
+		a.progress.Logs = nil
+		a.endTransaction()
+	}
+	a.progress.Copied, a.progress.Incomplete = a.tables.Digest(), ""
+	a.progress.RefreshEnded = max(a.progress.RefreshEnded, snapshot.Refresh)
+	slog.Info("the mirror has a full snapshot", "tables", len(snapshot.Scanned), "rows", snapshot.Rows)
+}
+
+// skipTo passes over the records before an offset, which a refresh must then make up for.
+func (a *applier) skipTo(topicID string, offset, refresh int64) {
+	p := &a.progress
+	if p.Signal.LooksOld {
+		p.Logs = nil
+	}
+	p.TopicID, p.Next, p.RefreshBegun, p.RefreshEnded = topicID, offset, refresh, refresh-1
+	p.Snapshot, p.Signal = mirrordb.Snapshot{}, mirrordb.Signal{}
+	p.Incomplete = "it has passed over records: run `tidelta mirror refresh`"
+}

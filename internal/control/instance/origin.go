@@ -1,0 +1,49 @@
+package instance
+
+import (
+	"context"
+
+	"tidelta/delta"
+	"tidelta/delta/mirror"
+	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/mirrordb"
+)
+
+// origin is how the Commerce tables come to be in the database, and how we learn of their changes.
+type origin interface {
+	// Prepare comes before anything else uses the database.
+	Prepare(context.Context) error
+	// Lead calls work once the tables can be indexed, and keeps them current while it runs.
+	Lead(ctx context.Context, work func(context.Context) error) error
+	// Sources are what the poller asks for changes.
+	Sources() []delta.Source
+	// Watch reports the changes that nothing else has.
+	Watch(context.Context) error
+}
+
+func (i *Instance) chooseOrigin() origin {
+	if i.Mirror != nil {
+		return &mirror.Mirror{Definition: *i.Mirror, Env: i.Env, DB: i.DB, Kafka: i.Kafka, Retries: &i.retries}
+	}
+	return shopDatabase{i.DB, i.Share}
+}
+
+// shopDatabase is the one that Commerce itself writes to.
+type shopDatabase struct {
+	db    *sql.DB
+	share bool
+}
+
+func (s shopDatabase) Prepare(ctx context.Context) error {
+	_, err := mirrordb.CheckUse(ctx, s.db, false)
+	return err
+}
+
+func (shopDatabase) Lead(ctx context.Context, work func(context.Context) error) error {
+	return work(ctx)
+}
+
+func (s shopDatabase) Sources() []delta.Source { return delta.Sources(s.db, s.share) }
+
+func (s shopDatabase) Watch(ctx context.Context) error { return changes.CompareSmallTables(ctx, s.db) }

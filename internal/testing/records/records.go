@@ -1,0 +1,141 @@
+// Package records writes what Debezium's Oracle connector would, with the settings that
+// `tidelta mirror config` prints, for tests that need no real connector.
+package records
+
+import (
+	"context"
+	"maps"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-json"
+	"github.com/jackc/pgx/v5"
+)
+
+// Row is a row, by its columns' names in upper case.
+type Row map[string]any
+
+// With returns the row with another value in a column.
+func (r Row) With(column string, value any) Row {
+	changed := maps.Clone(r)
+	changed[column] = value
+	return changed
+}
+
+// Change is an insert if it has no Before, and a delete if it has no After.
+type Change struct {
+	Table         string
+	Before, After Row
+}
+
+// Connector counts its source's commits.
+type Connector struct {
+	Name, Database string
+	Thread         int // of an Oracle cluster
+	SCN            int
+	// Delay is how long before its records a transaction was committed.
+	Delay time.Duration
+}
+
+func encode(value any) []byte {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return text
+}
+
+func (c *Connector) row(op string, change Change, transaction any) []byte {
+	return encode(Row{
+		"op": op, "before": change.Before, "after": change.After, "transaction": transaction, "ts_ms": time.Now().UnixMilli(),
+		"source": Row{
+			"connector": "oracle", "name": c.Name, "db": c.Database, "schema": "WCS", "table": strings.ToUpper(change.Table),
+			"commit_scn": strconv.Itoa(c.SCN), "redo_thread": c.Thread, "commit_ts_ms": time.Now().Add(-c.Delay).UnixMilli(),
+		},
+	})
+}
+
+// Begin starts the next transaction.
+func (c *Connector) Begin() []byte {
+	c.SCN++
+	return c.boundary("BEGIN")
+}
+
+// Change is a record of the transaction that has begun.
+func (c *Connector) Change(change Change) []byte {
+	op := "u"
+	if change.Before == nil {
+		op = "c"
+	} else if change.After == nil {
+		op = "d"
+	}
+	return c.row(op, change, Row{"id": c.transaction()})
+}
+
+// End ends it.
+func (c *Connector) End() []byte { return c.boundary("END") }
+
+func (c *Connector) transaction() string { return "tx" + strconv.Itoa(c.SCN) }
+
+func (c *Connector) boundary(status string) []byte {
+	return encode(Row{"status": status, "id": c.transaction(), "ts_ms": time.Now().UnixMilli()})
+}
+
+// Transaction returns a BEGIN, the changes and an END.
+func (c *Connector) Transaction(changes ...Change) [][]byte {
+	all := [][]byte{c.Begin()}
+	for _, change := range changes {
+		all = append(all, c.Change(change))
+	}
+	return append(all, c.End())
+}
+
+// Notification is about the incremental snapshot that a signal asked for, or if signal is empty the initial one.
+func (c *Connector) Notification(signal, kind string, details Row) []byte {
+	subject := "Incremental Snapshot"
+	if signal == "" {
+		subject = "Initial Snapshot"
+	}
+	all := Row{"connector_name": c.Name}
+	maps.Copy(all, details)
+	return encode(Row{"id": signal, "type": kind, "aggregate_type": subject, "additional_data": all})
+}
+
+// Snapshot returns one of some tables, for a signal as in Notification.
+func (c *Connector) Snapshot(signal string, tables map[string][]Row) [][]byte {
+	all := [][]byte{c.Notification(signal, "STARTED", nil)}
+	for table, rows := range tables {
+		all = append(all, c.Notification(signal, "TABLE_SCAN_COMPLETED",
+			Row{"scanned_collection": c.Database + ".WCS." + strings.ToUpper(table), "status": "SUCCEEDED"}))
+		for _, row := range rows {
+			all = append(all, c.row("r", Change{Table: table, After: row}, nil))
+		}
+	}
+	return append(all, c.Notification(signal, "COMPLETED", nil))
+}
+
+// Querier is a connection or a pool.
+type Querier interface {
+	Query(context.Context, string, ...any) (pgx.Rows, error)
+}
+
+// Read returns the rows of what follows FROM. As from Oracle, each number is a string and each time ends in Z.
+func Read(ctx context.Context, db Querier, from string, args ...any) ([]Row, error) {
+	rows, _ := db.Query(ctx, `
+		SELECT (SELECT jsonb_object_agg(upper(key), regexp_replace(value, '^(\d{4}-\d\d-\d\dT[\d:.]+)$', '\1Z'))
+		        FROM jsonb_each_text(to_jsonb(found)))
+		FROM (SELECT * FROM `+from+`) found`, args...) // CollectRows returns the error
+	return pgx.CollectRows(rows, pgx.RowTo[Row])
+}
+
+// ReadTables returns all the rows of some tables.
+func ReadTables(ctx context.Context, db Querier, names []string) (tables map[string][]Row, err error) {
+	tables = map[string][]Row{}
+	for _, name := range names {
+		if tables[name], err = Read(ctx, db, name); err != nil {
+			return nil, err
+		}
+	}
+	return tables, nil
+}

@@ -1,0 +1,99 @@
+package records
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/goccy/go-json"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"tidelta/internal/retry"
+	"tidelta/producer"
+)
+
+// Live is a Connector that publishes to an env's source topic, and answers signals from a database.
+type Live struct {
+	Connector
+	Tables []string
+
+	db     Querier
+	client *kgo.Client
+	topic  string
+	// sending keeps a snapshot out of the middle of a transaction.
+	sending sync.Mutex
+}
+
+// NewLive returns one that the caller closes.
+func NewLive(brokers []string, env string, db Querier, tables []string) (*Live, error) {
+	source, signal := producer.MirrorTopics(env)
+	client, err := kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.MetadataMinAge(10*time.Millisecond), kgo.ProducerLinger(0),
+		kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ConsumeTopics(signal), kgo.UnknownTopicRetries(-1))
+	return &Live{Connector: Connector{Name: "tidelta-" + env, Database: "MALL"}, Tables: tables, db: db, client: client, topic: source}, err
+}
+
+// Close ends Answer too.
+func (l *Live) Close() { l.client.Close() }
+
+// Send waits for the topic if it is not there.
+func (l *Live) Send(ctx context.Context, values ...[]byte) error {
+	l.sending.Lock()
+	defer l.sending.Unlock()
+	return retry.Poll(ctx, 50*time.Millisecond, func() (bool, error) {
+		records := make([]*kgo.Record, len(values))
+		for i, value := range values {
+			records[i] = &kgo.Record{Topic: l.topic, Value: value}
+		}
+		err := l.client.ProduceSync(ctx, records...).FirstErr()
+		if errors.Is(err, kerr.UnknownTopicID) { // it was made anew
+			l.client.PurgeTopicsFromProducing(l.topic)
+			return false, nil
+		}
+		return true, err
+	})
+}
+
+// Forget is for a test that has had the topic made anew.
+func (l *Live) Forget() { l.client.PurgeTopicsFromProducing(l.topic) }
+
+// SendSnapshot reads tables from the database, for a signal as in Notification.
+func (l *Live) SendSnapshot(ctx context.Context, signal string, names []string) error {
+	tables, err := ReadTables(ctx, l.db, names)
+	if err != nil {
+		return err
+	}
+	// A snapshot has no place in the log, so it need not share the count of commits.
+	reader := Connector{Name: l.Name, Database: l.Database}
+	return l.Send(ctx, reader.Snapshot(signal, tables)...)
+}
+
+// Answer sends the snapshots that signals ask for, until ctx ends or one fails.
+func (l *Live) Answer(ctx context.Context) error {
+	for ctx.Err() == nil {
+		fetches := l.client.PollFetches(ctx)
+		if fetches.IsClientClosed() {
+			break
+		}
+		for record := range fetches.RecordsAll() {
+			var signal struct {
+				ID   string
+				Data struct {
+					Collections []string `json:"data-collections"`
+				}
+			}
+			if err := json.Unmarshal(record.Value, &signal); err != nil {
+				return err
+			}
+			asked := regexp.MustCompile("^(?:" + signal.Data.Collections[0] + ")$")
+			tables := slices.DeleteFunc(slices.Clone(l.Tables), func(name string) bool { return !asked.MatchString("MALL.WCS." + name) })
+			if err := l.SendSnapshot(ctx, signal.ID, tables); err != nil && ctx.Err() == nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package mirrordb
+
+import (
+	"cmp"
+	"maps"
+	"time"
+)
+
+// Progress is all that must be known to go on applying the source topic. It is committed with the rows.
+type Progress struct {
+	TopicID string `json:"topic_id"`
+	Next    int64  `json:"next"` // the offset of the first record that is not applied
+	Source  Source `json:"source"`
+
+	Logs map[int]LogProgress `json:"logs"`
+	// Replaying is set from a connector's start until its first change that is new to us.
+	Replaying bool `json:"replaying"`
+	// AheadUntil is when a blocking snapshot ended. Changes committed before then may be older than its rows.
+	AheadUntil time.Time `json:"ahead_until"`
+
+	Snapshot Snapshot `json:"snapshot"`
+	// Copied is the Tables.Digest of the last full snapshot, and empty before the first.
+	Copied string `json:"copied"`
+	// Incomplete says why the mirror may differ from the source until the next full snapshot.
+	Incomplete string `json:"incomplete"`
+	// The numbers of the last `mirror refresh` that was begun, and of the last that has ended.
+	RefreshBegun int64 `json:"refresh_begun"`
+	RefreshEnded int64 `json:"refresh_ended"`
+
+	// Signal is the incremental snapshot under way, and Answer the last one that has ended.
+	Signal Signal `json:"signal"`
+	Answer Signal `json:"answer"`
+}
+
+// Clone returns a copy that later changes to p leave alone. Its lists are only ever added to or replaced.
+func (p Progress) Clone() Progress {
+	p.Logs = maps.Clone(p.Logs)
+	return p
+}
+
+// Source names a database, and the connector that reads it.
+type Source struct {
+	Connector string `json:"connector"`
+	Name      string `json:"name"`
+	Database  string `json:"database"`
+	Schema    string `json:"schema"`
+}
+
+// Owner is the schema of the Commerce tables, or in MySQL their database.
+func (s Source) Owner() string { return cmp.Or(s.Schema, s.Database) }
+
+func (s Source) String() string {
+	place := s.Database
+	if s.Schema != "" {
+		place += "." + s.Schema
+	}
+	return s.Connector + " " + place + " (connector " + s.Name + ")"
+}
+
+// LogProgress is the furthest place in one of the source's logs that a change has come from.
+type LogProgress struct {
+	At    []uint64 `json:"at"`
+	Ended []string `json:"ended"` // the transactions at that very place whose END has come
+}
+
+// Snapshot is an initial, a blocking or a refreshing snapshot, while it is under way.
+type Snapshot struct {
+	Running     bool     `json:"running"`
+	Incremental bool     `json:"incremental"`
+	Refresh     int64    `json:"refresh"` // the number of the `mirror refresh` that it serves, or 0
+	Tables      int      `json:"tables"`  // 0 until the connector has said
+	Scanned     []string `json:"scanned"`
+	Rows        int64    `json:"rows"`
+}
+
+// Signal is what has come of an incremental snapshot.
+type Signal struct {
+	ID      string `json:"id"`
+	Scanned bool   `json:"scanned"` // a table has been read to its end
+	Failure string `json:"failure"`
+	// LooksOld is set if its mark in the log was at a place that we had passed.
+	LooksOld bool `json:"looks_old"`
+}

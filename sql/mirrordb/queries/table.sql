@@ -1,0 +1,44 @@
+-- name: is_mirror
+SELECT to_regclass('tidelta.mirror_definition') IS NOT NULL
+
+-- name: occupied
+-- Whether any of the tables $1 is there, in lower or upper case.
+SELECT EXISTS (SELECT FROM unnest($1::text[]) name WHERE coalesce(to_regclass(name), to_regclass(quote_ident(upper(name)))) IS NOT NULL)
+
+-- script: defined
+SELECT digest FROM tidelta.mirror_definition
+
+-- script: create
+-- The tables have no foreign keys, since a snapshot brings them in any order. mirror_definition is no
+-- migration: that it is there is what marks a database as a mirror, before anything else is.
+SELECT pg_advisory_xact_lock(1953064037, 2);
+DO $$ BEGIN
+    IF to_regnamespace('tidelta') IS NULL THEN
+        CREATE SCHEMA tidelta;
+    END IF;
+END $$;
+CREATE TABLE IF NOT EXISTS tidelta.mirror_definition (only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row), digest text NOT NULL);
+{{- range .}}{{$table := .Name}}
+CREATE TABLE IF NOT EXISTS {{.Name}} (
+    {{- range .Key}}"{{.Name}}" {{.Type}}, {{end}}PRIMARY KEY ({{range $i, $key := .Key}}{{if $i}}, {{end}}"{{.Name}}"{{end}}));
+{{- range .Columns}}
+ALTER TABLE {{$table}} ADD IF NOT EXISTS "{{.Name}}" {{.Type}};
+{{- end}}
+{{- range $name, $columns := .Indexes}}
+CREATE INDEX IF NOT EXISTS {{$name}} ON {{$table}} ({{$columns}});
+{{- end}}
+{{- end}}
+
+-- script: define
+INSERT INTO tidelta.mirror_definition (digest) VALUES ('{{.}}') ON CONFLICT (only_row) DO UPDATE SET digest = excluded.digest
+
+-- name: columns
+-- The columns of the tables $1, in their order.
+SELECT wanted AS table, format('%s.%I', relnamespace::regnamespace, relname) AS relation, attname::text AS name, typname::text AS type,
+       coalesce(array_position(indkey::smallint[], attnum), -1) AS place_in_key
+FROM unnest($1::text[]) wanted
+JOIN pg_class ON pg_class.oid = to_regclass(wanted) AND relkind = 'r'
+JOIN pg_attribute ON attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped
+JOIN pg_type ON pg_type.oid = atttypid
+LEFT JOIN pg_index ON indrelid = pg_class.oid AND indisprimary
+ORDER BY wanted, attnum

@@ -1,0 +1,142 @@
+package mirrordb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"tidelta/sql"
+)
+
+const (
+	// A connector that works answers the signal that follows a quiet minute, so it is never silent for this long.
+	silentAfter = 150 * time.Second
+	lateAfter   = 5 * time.Minute
+)
+
+// Health is what the leader knows of the connector.
+type Health struct {
+	Stopped string        `json:"stopped"` // why the mirror applies nothing
+	Failure string        `json:"failure"` // of the last signal
+	Unread  int64         `json:"unread"`  // records on the source topic
+	HeardAt time.Time     `json:"heard_at"`
+	Delay   time.Duration `json:"delay"`    // that the last change, or the last signal's answer, took to arrive
+	AskedAt time.Time     `json:"asked_at"` // when the signal was sent whose answer is awaited
+}
+
+// NoteHealth stores it for `status`.
+func NoteHealth(ctx context.Context, db *sql.DB, health Health) error {
+	return db.Do(ctx, query("status/note"), health)
+}
+
+// Saved is what the database holds of a mirror's state.
+type Saved struct {
+	Progress     Progress
+	Health       Health
+	Now          time.Time
+	RefreshAsked bool
+}
+
+// ReadSaved returns sql.ErrNotFound if the database is no mirror.
+func ReadSaved(ctx context.Context, db *sql.DB) (Saved, error) {
+	return sql.Row[Saved](ctx, db, query("status/read"))
+}
+
+// Status is how a mirror stands. It is a part of what `status --json` prints.
+type Status struct {
+	Summary  string   `json:"summary"`
+	Problems []string `json:"-"`
+	// Ready is set once the first snapshot is complete.
+	Ready   bool `json:"ready"`
+	Stopped bool `json:"stopped"`
+	// Incomplete is set while the mirror may differ from the source until a snapshot ends.
+	Incomplete     bool            `json:"incomplete"`
+	Snapshot       *SnapshotStatus `json:"snapshot,omitempty"`
+	DelaySeconds   float64         `json:"delay_seconds"`
+	SilenceSeconds float64         `json:"silence_seconds"` // 0 until the connector's first record
+	UnreadRecords  int64           `json:"unread_records"`
+}
+
+// SnapshotStatus is how far a snapshot has got.
+type SnapshotStatus struct {
+	Tables     int   `json:"tables"`
+	TablesDone int   `json:"tables_done"`
+	Rows       int64 `json:"rows"`
+}
+
+func (s SnapshotStatus) String() string {
+	return fmt.Sprintf("%d of %d tables, %d rows", s.TablesDone, s.Tables, s.Rows)
+}
+
+// ReadStatus returns nil if the database is no mirror.
+func ReadStatus(ctx context.Context, db *sql.DB) (*Status, error) {
+	saved, err := ReadSaved(ctx, db)
+	if errors.Is(err, sql.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return saved.Status(), nil
+}
+
+// Status judges the saved state.
+func (saved Saved) Status() *Status {
+	p, h := saved.Progress, saved.Health
+	since := func(t time.Time) time.Duration {
+		if t.IsZero() {
+			return 0
+		}
+		return max(0, saved.Now.Sub(t))
+	}
+	delay, silence := max(h.Delay, since(h.AskedAt)), since(h.HeardAt)
+	s := &Status{Ready: p.Copied != "", Stopped: h.Stopped != "", Incomplete: p.Incomplete != "", DelaySeconds: delay.Seconds(), UnreadRecords: h.Unread}
+	if h.Unread == 0 && !s.Stopped { // else there are newer records than the last that we read
+		s.SilenceSeconds = silence.Seconds()
+	}
+	if p.Snapshot.Running {
+		s.Snapshot = &SnapshotStatus{max(p.Snapshot.Tables, len(p.Snapshot.Scanned)), len(p.Snapshot.Scanned), p.Snapshot.Rows}
+	}
+	s.Summary = saved.summary(s, delay, silence)
+
+	problem := func(format string, args ...any) { s.Problems = append(s.Problems, fmt.Sprintf(format, args...)) }
+	switch {
+	case s.Stopped:
+		problem("the mirror has STOPPED, and search serves what it had: %s", h.Stopped)
+		return s
+	case s.Incomplete && saved.RefreshAsked:
+		problem("the mirror may differ from the source until its refresh ends")
+	case s.Incomplete:
+		problem("the mirror may differ from the source: %s", p.Incomplete)
+	case !s.Ready && s.Snapshot != nil:
+		problem("nothing is indexed until the source's first snapshot ends: %s so far", s.Snapshot)
+	case !s.Ready && saved.RefreshAsked:
+		problem("nothing is indexed until the connector answers `tidelta mirror refresh`")
+	case !s.Ready:
+		problem("nothing is indexed until a snapshot comes: start the connector that `tidelta mirror config` prints, " +
+			"or run `tidelta mirror refresh` if it has already sent one")
+	}
+	switch {
+	case s.SilenceSeconds > silentAfter.Seconds():
+		problem("the connector has been silent for %s: see its status in Kafka Connect", silence.Round(time.Second))
+	case h.Failure != "":
+		problem("%s", h.Failure)
+	case delay > lateAfter:
+		problem("the mirror is %s behind the source, or the connector does not answer signals", delay.Round(time.Second))
+	}
+	return s
+}
+
+func (saved Saved) summary(s *Status, delay, silence time.Duration) string {
+	if saved.Progress.Source.Connector == "" {
+		return "no row has come from a connector yet"
+	}
+	text := fmt.Sprintf("%s, %s behind, %d records unread, last heard %s ago",
+		saved.Progress.Source, delay.Round(10*time.Millisecond), s.UnreadRecords, silence.Round(time.Second))
+	if s.Snapshot != nil {
+		text += "; a snapshot is at " + s.Snapshot.String()
+	} else if saved.RefreshAsked {
+		text += "; a refresh is asked for"
+	}
+	return text
+}
