@@ -72,11 +72,12 @@ func newApplier(ctx context.Context, db *sql.DB, tables mirrordb.Tables) (*appli
 	return a, nil
 }
 
-// take handles the topic's next record. After a SettingError, the transactions before it can still be committed.
+// take handles the topic's next record.
 func (a *applier) take(ctx context.Context, record *kgo.Record) error {
 	err := a.interpret(record)
 	if errors.As(err, new(*debezium.SettingError)) {
-		return fmt.Errorf("at offset %d, %w", record.Offset, err)
+		// The whole transactions before the record are sound.
+		return cmp.Or(a.commit(ctx), fmt.Errorf("at offset %d, %w", record.Offset, err))
 	} else if err != nil {
 		place := fmt.Sprintf("%s/%d@%d", record.Topic, record.Partition, record.Offset)
 		if err := state.BuryRecord(ctx, a.db, place, record.Value, err); err != nil {

@@ -105,7 +105,7 @@ func (m *Mirror) run(ctx context.Context) error {
 	}
 }
 
-// holdStill waits until a refresh is asked for, and returns its number, or until the topic has been made anew.
+// holdStill waits until a refresh is asked for or the topic is made anew. It returns the number of a refresh that is due.
 func (m *Mirror) holdStill(ctx context.Context, stopped *session) (refresh int64, err error) {
 	if err := mirrordb.NoteHealth(ctx, m.DB, stopped.health); err != nil {
 		return 0, err
@@ -118,6 +118,9 @@ func (m *Mirror) holdStill(ctx context.Context, stopped *session) (refresh int64
 		if due.RefreshAsked > stopped.committed.RefreshBegun {
 			refresh = due.RefreshAsked
 			return true, nil
+		}
+		if due.RefreshAsked > stopped.committed.RefreshEnded {
+			refresh = due.RefreshAsked // it is still owed, and makes up for the old topic too
 		}
 		topic, err := m.Kafka.EnsureMirrorTopics(ctx)
 		return topic.ID != stopped.topic.ID, err

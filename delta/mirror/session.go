@@ -108,13 +108,7 @@ func (s *session) poll(ctx context.Context) error {
 	}
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) { s.end = max(s.end, p.LastStableOffset) })
 	for record := range fetches.RecordsAll() {
-		if err := s.take(ctx, record); errors.As(err, new(*debezium.SettingError)) {
-			// The whole transactions before the record are sound.
-			if err := s.commit(ctx); err != nil {
-				return err
-			}
-			return err
-		} else if err != nil {
+		if err := s.take(ctx, record); err != nil {
 			return err
 		}
 		s.lastRecord = time.Now()

@@ -32,7 +32,10 @@ func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) erro
 		return nil
 	case m.Type == debezium.Skipped:
 		a.progress.Replaying = true
-		a.heard.starts++
+		if a.heard.starts++; !a.progress.Snapshot.Incremental {
+			a.progress.Snapshot = mirrordb.Snapshot{} // a blocking one does not outlive a restart
+			a.then(a.writer.ForgetNoted)
+		}
 	case m.Type == debezium.Started:
 		// One that starts again, after a crash, says nothing of the rows deleted since its first try.
 		a.beginSnapshot(mirrordb.Snapshot{})

@@ -8,29 +8,29 @@ connect_url=http://127.0.0.1:$connect_port
 
 h2_version=2.5.252
 h2_prefix=$cache/h2-$h2_version
-h2_port=$((19123 + offset))
+standin_port=$((19123 + offset))
 
-h2_install() {
+standin_install() {
 	install_java
 	from_maven "$h2_prefix" com.h2database:h2:$h2_version
 }
 
-h2_launch() {
+standin_launch() {
 	detach "$java_home/bin/java" -Xmx256m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dh2.bindAddress=127.0.0.1 \
-		-cp "$h2_prefix/lib/*" org.h2.tools.Server -tcp -tcpPort "$h2_port" -ifNotExists -baseDir "$PWD"
+		-cp "$h2_prefix/lib/*" org.h2.tools.Server -tcp -tcpPort "$standin_port" -ifNotExists -baseDir "$PWD"
 }
 
-h2_ready() { listening "$h2_port"; }
+standin_ready() { listening "$standin_port"; }
 
-# h2_client DATABASE runs the SQL on standard input.
-h2_client() {
+# standin_client DATABASE runs the SQL on standard input.
+standin_client() {
 	"$java_home/bin/java" -XX:TieredStopAtLevel=1 -cp "$h2_prefix/lib/*" org.h2.tools.RunScript -user sa -password sa \
-		-url "jdbc:h2:tcp://127.0.0.1:$h2_port/mem:$1;MODE=DB2;DB_CLOSE_DELAY=-1" -script /dev/stdin
+		-url "jdbc:h2:tcp://127.0.0.1:$standin_port/mem:$1;MODE=DB2;DB_CLOSE_DELAY=-1" -script /dev/stdin
 }
 
 connect_install() {
 	kafka_install
-	h2_install
+	standin_install
 	from_maven "$debezium_prefix" io.debezium:debezium-connector-{mysql,postgres,db2}:$debezium_version
 }
 

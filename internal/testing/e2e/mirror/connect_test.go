@@ -1,0 +1,44 @@
+package mirror
+
+import (
+	"strings"
+	"testing"
+
+	"tidelta/delta/mirror/debezium"
+	"tidelta/internal/testing/connect"
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/testbed"
+)
+
+// The tests with real connectors share one Kafka Connect, and one of them kills it, so they take turns.
+
+func onlyWhenLong(t *testing.T) {
+	if !*long {
+		t.Skip("it takes minutes: run `make test-mirror`")
+	}
+}
+
+// startServers starts servers of scripts/services for as long as a test lasts.
+func startServers(t *testing.T, names ...string) {
+	for _, name := range names {
+		t.Cleanup(func() { testbed.Must(t, connect.Services("", "stop", name)) })
+		testbed.Must(t, connect.Services("", "start", name))
+	}
+}
+
+// startConnector gives Kafka Connect the printed configuration, once tidelta has made the topics.
+func startConnector(t *testing.T, s *e2e.Shop, flags []string, port, user, password string) debezium.Connector {
+	connector, err := connect.FillIn(s.Must(append([]string{"mirror", "config"}, flags...)...), port, user, password)
+	testbed.Must(t, err)
+	e2e.Eventually(t, "the topics are made", func() bool { return strings.Contains(s.Run("doctor").Stdout, "start the connector") })
+	testbed.Must(t, connect.Start(connector))
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(connect.Status(connector))
+		}
+		if err := connect.Remove(connector); err != nil {
+			t.Log(err)
+		}
+	})
+	return connector
+}

@@ -1,0 +1,25 @@
+// Package mirror tests a shop that is indexed through a mirror. The tests with Debezium's MySQL
+// and PostgreSQL connectors take minutes, and run with `make test-mirror`.
+package mirror
+
+import (
+	"flag"
+	"testing"
+
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/testbed"
+)
+
+var long = flag.Bool("long", false, "also run the tests that take minutes")
+
+func TestMain(m *testing.M) { e2e.Main(m) }
+
+// mirrored returns a shop whose own database is the source, and the empty one that tidelta is given.
+func mirrored(t *testing.T, files ...string) (*e2e.Shop, *testbed.Database) {
+	shop, mirror := e2e.NewShop(t, files...), testbed.NewEmptyDatabase(t)
+	shop.Set("TIDELTA_DATABASE_URL", mirror.URL, "TIDELTA_DELTAS", "mirror")
+	return shop, mirror
+}
+
+// The stove's document in the sample shop.
+const products, stove = "1.product", "1--1-10001-420"

@@ -1,0 +1,38 @@
+package mirror
+
+import (
+	"testing"
+
+	"tidelta/internal/testing/connect"
+	"tidelta/internal/testing/testbed"
+)
+
+func TestLumaInMySQLGivesTheDocumentsOfLumaInPostgreSQL(t *testing.T) {
+	onlyWhenLong(t)
+	s, _ := mirrored(t, testbed.Luma(t))
+	startServers(t, "mysql", "connect")
+	s.Start()
+	flags := []string{"--source", "mysql", "--source-database", s.Env}
+	rows, err := connect.CopyOut(t.Context(), s.Conn, "mysql")
+	testbed.Must(t, err)
+	mysql := func(script string) { testbed.Must(t, connect.Services(script, "mysql")) }
+	t.Cleanup(func() { mysql("DROP DATABASE IF EXISTS " + s.Env) })
+	mysql("CREATE DATABASE " + s.Env + "; USE " + s.Env + ";" + rows + s.Must(append([]string{"mirror", "sql"}, flags...)...))
+	startConnector(t, s, flags, testbed.Setting(t, "TEST_MYSQL_PORT"), "debezium", "")
+	s.Wait()
+	s.ExpectModel()
+
+	// The second change is kept out of the log, so only a refresh can find it.
+	const logged, unlogged = "UPDATE offerprice SET price = price + 1.5; UPDATE catentry SET startdate = '2020-03-29 02:30:00.123456';",
+		"DELETE FROM listprice WHERE catentry_id % 3 = 0; UPDATE catgrpdesc SET name = 'Drifted' WHERE catgroup_id = 2;"
+	s.Exec(logged)
+	mysql("USE " + s.Env + "; BEGIN;" + logged + "COMMIT")
+	s.Wait()
+	s.ExpectModel()
+
+	s.Exec(unlogged)
+	mysql("USE " + s.Env + "; SET sql_log_bin = off;" + unlogged)
+	s.Must("mirror", "refresh")
+	s.Wait()
+	s.ExpectModel()
+}

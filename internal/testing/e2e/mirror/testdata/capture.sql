@@ -1,0 +1,35 @@
+-- For H2: the tables of Db2's catalog and of ASN Capture that Debezium's connector reads. The test adds a change
+-- table for each table of WCS, and fills them as Capture would.
+CREATE SCHEMA SYSCAT;
+CREATE SCHEMA ASNCDC;
+CREATE TABLE SYSCAT.TABLES AS
+SELECT TABLE_SCHEMA AS TABSCHEMA, TABLE_NAME AS TABNAME, CAST(2 AS SMALLINT) AS TBSPACEID, CAST(ROWNUM() AS SMALLINT) AS TABLEID
+FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = 'WCS';
+CREATE TABLE ASNCDC.IBMSNAP_UOW (IBMSNAP_COMMITSEQ VARBINARY(16), IBMSNAP_LOGMARKER TIMESTAMP);
+CREATE TABLE ASNCDC.IBMSNAP_REGISTER (SOURCE_OWNER VARCHAR(128), SOURCE_TABLE VARCHAR(128), CD_OWNER VARCHAR(128), CD_TABLE VARCHAR(128),
+    CD_NEW_SYNCHPOINT VARBINARY(16), CD_OLD_SYNCHPOINT VARBINARY(16), SYNCHPOINT VARBINARY(16));
+CREATE SEQUENCE PUBLIC.LSN START WITH 256;
+CREATE ALIAS NEXT_LSN AS $$
+byte[] next(java.sql.Connection c) throws java.sql.SQLException {
+    var found = c.createStatement().executeQuery("SELECT NEXT VALUE FOR PUBLIC.LSN");
+    found.next();
+    return java.nio.ByteBuffer.allocate(16).putLong(8, found.getLong(1)).array();
+} $$;
+
+-- The connector itself writes to the signal table, so a trigger plays Capture for that one.
+CREATE TRIGGER WCS.CAPTURE AFTER INSERT, DELETE ON WCS.TIDELTA_SIGNAL FOR EACH ROW AS $$
+org.h2.api.Trigger create() {
+    return (c, before, after) -> {
+        var lsn = c.createStatement().executeQuery("SELECT PUBLIC.NEXT_LSN()");
+        lsn.next();
+        var change = c.prepareStatement("INSERT INTO ASNCDC.CDC_WCS_TIDELTA_SIGNAL VALUES (?, ?, ?, ?, ?, ?)");
+        change.setBytes(1, lsn.getBytes(1));
+        change.setBytes(2, lsn.getBytes(1));
+        change.setString(3, after == null ? "D" : "I");
+        for (int i = 0; i < 3; i++) change.setObject(4 + i, (after == null ? before : after)[i]);
+        change.execute();
+        var register = c.prepareStatement("UPDATE ASNCDC.IBMSNAP_REGISTER SET SYNCHPOINT = ?");
+        register.setBytes(1, lsn.getBytes(1));
+        register.execute();
+    };
+} $$;
