@@ -111,7 +111,7 @@ func isText(format *mimetype.MIME, data []byte) bool {
 		return bytes.Contains(bytes.ToLower(head), []byte("<html"))
 	}
 	// Text can start like another format, as with "MZ", or have a control character in it.
-	return isA(format, "text/plain") || !bytes.Contains(head, []byte{0}) && isMostlyUTF8(head)
+	return isA(format, "text/plain") || bytes.Count(head, []byte{0}) <= len(head)/50 && isMostlyUTF8(head)
 }
 
 // openArchive trusts the sizes that the archive declares, because archive/zip

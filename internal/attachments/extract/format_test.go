@@ -59,6 +59,7 @@ func TestTextAndHTMLComeOutAsAReaderSeesThem(t *testing.T) {
 		{"page in UTF-16 with no type", "", utf16Page, "café"},
 		{"text that starts like a tag", "", "<b 30 degrees, ask <support desk>", "<b 30 degrees, ask <support desk>"},
 		{"text that starts like a program", "", "MZ-80 spares", "MZ-80 spares"},
+		{"text with an early NUL", "", "lid\x00 " + long, "lid " + long},
 		{"text with an end-of-file mark", "", "lid\r\n\x1a", "lid"},
 		{"XHTML with a drawing", "", `<?xml version="1.0"?><html><svg xmlns="http://www.w3.org/2000/svg"/><p>one</p></html>`, "one"},
 		{"saved mail", "", "From: a\nSubject: =?utf-8?q?caf=C3=A9?=\nContent-Type: text/plain\nContent-Transfer-Encoding: base64\n\nbGlk\n", "café\nlid"},
