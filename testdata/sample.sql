@@ -37,9 +37,12 @@
 -- Attributes: 7000000000000000001 Color, 12 Size, 13 Material (searchable), 14 Pack Weight
 -- (floats, in kilograms), 15 Sleeps (integers), and the built-in facet -1013.
 --
--- Documents    product  category  attribute  catalog  store
---   store 1    72       26        12         4        2
---   store 2    27       10        6          1        1
+-- URLs: rain-jacket is an old one of JACKET in store 1, and about-us a static page. TENT and Camping have
+-- page definitions that their children inherit.
+--
+-- Documents    product  category  attribute  catalog  store  url  synonym  location
+--   store 1    72       26        12         4        2      13   5        4
+--   store 2    27       10        6          1        1      6    3        1
 
 -- Stores and languages
 
@@ -61,6 +64,7 @@ INSERT INTO storerel (store_id, relatedstore_id, streltyp_id, sequence) VALUES
     (10501, 10501, -4, 0),
     (1, 1, -4, 0), (1, 10501, -4, 1),
     (2, 2, -4, 0), (2, 10501, -4, 1),
+    (1, 10501, -11, 1), -- store 1 shows its static pages
     (1, 10501, -13, 1), (2, 10501, -13, 1); -- both also sell the asset store's stock, which is socks
 
 INSERT INTO contract (contract_id, name) VALUES
@@ -261,7 +265,8 @@ INSERT INTO massoccece (massoccece_id, massoctype_id, catentry_id_from, catentry
     (5, 'ACCESSORY',   400, 420, 1, 1);
 
 INSERT INTO seourl (seourl_id, tokenname, tokenvalue) VALUES
-    (1, 'ProductToken', '100'), (2, 'ProductToken', '300'), (3, 'CategoryToken', '2');
+    (1, 'ProductToken', '100'), (2, 'ProductToken', '300'), (3, 'CategoryToken', '2'),
+    (4, 'StaticPagesToken', '1'), (5, 'ProductToken', '302'), (6, 'CategoryToken', '6');
 
 INSERT INTO seourlkeyword (seourlkeyword_id, seourl_id, language_id, storeent_id, urlkeyword, status) VALUES
     (1, 1, -1, 10501, 'storm-jacket',        1),
@@ -269,7 +274,10 @@ INSERT INTO seourlkeyword (seourlkeyword_id, seourl_id, language_id, storeent_id
     (3, 1, -1, 2,     'storm-jacket-outlet', 1),
     (4, 1, -1, 1,     'rain-jacket',         0),
     (5, 2, -1, 10501, 'ridge-tent',          1),
-    (6, 3, -1, 10501, 'jackets',             1);
+    (6, 3, -1, 10501, 'jackets',             1),
+    (7, 4, -1, 10501, 'about-us',            1),
+    (8, 5, -1, 10501, 'ridge-tent-3',        1),
+    (9, 6, -1, 10501, 'tents',               1);
 
 -- Attributes and facets
 
@@ -439,3 +447,49 @@ INSERT INTO atchastlg (atchastlg_id, atchast_id, language_id) VALUES (1, 2, -1),
 
 INSERT INTO atchrel (atchrel_id, atchobjtyp_id, bigintobject_id, atchtgt_id, atchrlus_id, sequence) VALUES
     (1, 1, 300, 1, 1, 1), (2, 1, 300, 2, 1, 2);
+
+-- Pages, search terms and locations. They need schema-more.sql, and are left out without it.
+
+DO $$ BEGIN IF to_regclass('stloc') IS NULL THEN RETURN; END IF;
+
+INSERT INTO storeentds (storeent_id, language_id, displayname, description) VALUES
+    (1, -1, 'Fernwick Outdoor', 'Gear for wet places'), (1, -3, 'Fernwick Draußen', NULL);
+
+INSERT INTO seoredirect (seoredirect_id, seourlkwd_id_orig, seourlkwd_id_new) VALUES (1, 4, 1);
+
+INSERT INTO plpage (plpage_id, adminname, storeent_id) VALUES (1, 'About us', 10501);
+
+INSERT INTO seopagedef (seopagedef_id, pagename, storeent_id) VALUES
+    (1, 'PRODUCT_PAGE', 10501), (2, 'CATEGORY_PAGE', 10501), (3, 'PRODUCT_PAGE', 10501), (4, 'CATEGORY_PAGE', 10501);
+
+INSERT INTO seopagedefovr (seopagedefovr_id, seopagedef_id, objecttype, object_id, apply_to_child) VALUES
+    (1, 1, 'CatalogEntry', '0', 0), (2, 2, 'CatalogGroup', '0', 0), (3, 3, 'CatalogEntry', '300', 1), (4, 4, 'CatalogGroup', '4', 1);
+
+INSERT INTO seopagedefdesc (seopagedef_id, language_id, title, meta_desc, meta_keyword, image_alt_desc) VALUES
+    (1, -1, 'Buy <seo:ProductName/> at <seo:StoreName/>', '<seo:ProductShortDescription/>', '<seo:ProductKeyword/>', '<seo:ProductName/>'),
+    (1, -3, '<seo:ProductName/> bei <seo:StoreName/> kaufen', '<seo:ProductShortDescription/>', NULL, NULL),
+    (2, -1, '<seo:CategoryHierarchy/>', '<seo:CategoryShortDescription/>', '<seo:CategoryKeyword/>', NULL),
+    (3, -1, '<seo:ProductName/> by <seo:ProductManufacturerName/>', 'In <seo:CategoryHierarchy/>', NULL, NULL),
+    (4, -1, '<seo:CategoryName/> for camping', NULL, NULL, NULL);
+
+INSERT INTO srchtermassoc (srchtermassoc_id, associationtype, storeent_id, language_id) VALUES
+    (1, 1, 10501, -1), (2, 2, 10501, -1), (3, 3, 10501, -1), (4, 4, 1, -1), (5, 1, 10501, -3);
+
+INSERT INTO srchterm (srchtermassoc_id, type, term) VALUES
+    (1, 1, 'poncho'), (1, 1, 'cagoule'),
+    (2, 1, 'brew'), (2, 2, 'kettle'), (2, 2, 'mug'),
+    (3, 1, 'beaker'), (3, 2, 'mug'),
+    (4, 1, 'opening hours'), (4, 2, '/about-us'),
+    (5, 1, 'teekessel'), (5, 1, 'pfeifkessel');
+
+INSERT INTO stloc (stloc_id, identifier, storeent_id, latitude, longitude, active, phone, address1, address2, city, country, zipcode) VALUES
+    (1, 'Harbour', 1,     54.5,    -3.125, 1, '01632 960001', '1 Quay Lane', 'Old Harbour', 'Fernwick', 'GB', 'FW1 2AB'),
+    (2, 'Hilltop', 10501, 54.6013, -3.2,   1, NULL,           '7 Ridge Road', NULL,         'Tarnhollow', 'GB', NULL),
+    (3, 'Closed',  1,     54,      -3,     0, NULL,           NULL,           NULL,         NULL,       NULL, NULL);
+
+INSERT INTO stlocds (stlocds_id, stloc_id, language_id, name, description) VALUES
+    (1, 1, -1, 'Harbour shop', 'By the ferry'), (2, 1, -3, 'Laden am Hafen', NULL), (3, 2, -1, 'Hilltop shop', NULL);
+
+INSERT INTO stlffmrel (stlffmrel_id, stloc_id, ffmcenter_id) VALUES (1, 1, 11), (2, 2, 21), (3, 2, 12);
+
+END $$;

@@ -20,6 +20,10 @@ var attributeType = Type{
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: changes.CarriersOfAttributes, Kind: Product, Action: event.Build},
 	},
+	Stages: []Stage{
+		{"Attribute Stage 1b", "Attribute Values", []string{"attribute/value", "attribute/all_values", "attribute/units"}},
+		{"Attribute Stage 1a", "Attribute Document", []string{"attribute/"}},
+	},
 }
 
 func readAttributes(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error) {

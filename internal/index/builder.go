@@ -95,7 +95,10 @@ func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind
 		return Counts{}, nil
 	}
 	tally, err := Of(kind).tally(ctx, snap, store)
-	return Counts{tally.Documents * int64(len(store.Languages)), tally.Sources}, err
+	if !Of(kind).talliesAllLanguages {
+		tally.Documents *= int64(len(store.Languages))
+	}
+	return Counts(tally), err
 }
 
 // Fields returns the id-named and custom fields that a store's documents can use, to map a new index at once.

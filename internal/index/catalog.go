@@ -15,6 +15,7 @@ const Catalog event.Kind = "catalog"
 var catalogType = Type{
 	Kind: Catalog, Format: 2,
 	scope: perLanguage, read: readCatalogs, tally: tallyCatalogs,
+	Stages: []Stage{{"Catalog Stage 1a", "Catalog Document", []string{"catalog/"}}},
 }
 
 func readCatalogs(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {

@@ -23,6 +23,11 @@ var categoryType = Type{
 		{When: dependents.Widening, Relation: changes.EntriesOfCategories, Kind: Product, Action: event.Build},
 		{When: dependents.Reported, Relation: changes.ChildrenOfCategories, Kind: Category, Action: event.Next},
 	},
+	Stages: []Stage{
+		{"Category Stage 1b", "Facets", []string{"category/facet"}},
+		{"Category Stage 1d", "Hierarchy", []string{"category/links"}},
+		{"Category Stage 1a", "Category Document", []string{"category/"}},
+	},
 }
 
 func readCategories(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {

@@ -29,6 +29,17 @@ var productType = Type{
 		{When: dependents.ReportedLive, Relation: changes.AssetsOfEntries, Kind: event.Attachment, Action: event.Update},
 		{When: dependents.NotReportedLive, Relation: changes.UnreadAssetsOfEntries, Kind: event.Attachment, Action: event.Build},
 	},
+	Stages: []Stage{
+		{"Product Stage 1b", "Enrich Document - Overrides", []string{"product/overrides"}},
+		{"Product Stage 1b", "Enrich Document - Associations", []string{"product/associations"}},
+		{"Product Stage 1b", "Enrich Document - Attachments", []string{"product/attachment"}},
+		{"Product Stage 1e", "Find Attributes", []string{"product/assignments"}},
+		{"Product Stage 1h", "Child Items", []string{"product/relations", "product/published"}},
+		{"Product Stage 1i", "Parent Category", []string{"product/placements"}},
+		{"Price Stage 1a", "Product Prices", []string{"product/offers", "product/list_prices", "product/price_lists"}},
+		{"Inventory Stage 1", "Product Inventory", []string{"product/stock"}},
+		{"Product Stage 1a", "Product Document", []string{"product/"}},
+	},
 }
 
 func readProducts(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error) {

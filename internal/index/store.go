@@ -16,6 +16,7 @@ const Store event.Kind = "store"
 var storeType = Type{
 	Kind: Store, Format: 2, Shared: true,
 	scope: storeItself, read: readStores, tally: tallyStore,
+	Stages: []Stage{{"Store Stage 1", "Store Document", []string{"store/"}}},
 }
 
 func readStores(_ context.Context, _ *sql.Snapshot, _ []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {

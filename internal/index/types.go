@@ -21,7 +21,15 @@ import (
 )
 
 // Types lists the index types, smallest first. Each is declared in the file of its name.
-var Types = []*Type{&storeType, &catalogType, &attributeType, &categoryType, &productType}
+var Types = []*Type{&storeType, &catalogType, &synonymType, &locationType, &attributeType, &categoryType, &urlType, &productType}
+
+func init() {
+	for _, t := range Types {
+		for kind, steps := range t.Follows {
+			Of(kind).Dependents = append(Of(kind).Dependents, steps...)
+		}
+	}
+}
 
 // Type is all that sets one index type apart. Its kind also names its mapping, mappings/<kind>.json,
 // and the query that lists its ids, "all" in sql/shop/queries/<kind>.sql.
@@ -39,25 +47,36 @@ type Type struct {
 
 	// Dependents says what else is rebuilt when one of its ids is.
 	Dependents []dependents.Step
+	// Follows adds to the Dependents of other types the steps by which their changes reach this one.
+	Follows map[event.Kind][]dependents.Step
 	// Needs finds the links and alarms that must be on record before its documents are sent.
 	Needs changes.Needs
 	// Hierarchy is set if its ids form one, whose cycles are reported.
 	Hierarchy bool
 	// HasAttachments is set if its documents hold the text of attachments.
 	HasAttachments bool
+	// Stages are its lines in a run's report.
+	Stages []Stage
 
 	scope scope
 	// read takes the rows of ids from a snapshot, and returns the transform that builds their
 	// documents, one store at a time.
 	read func(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error)
-	// tally counts its documents without building them.
-	tally func(context.Context, *sql.Snapshot, transforms.Store) (shop.Tally, error)
+	// tally counts its documents without building them: in any one language or, if they differ, in all.
+	tally               func(context.Context, *sql.Snapshot, transforms.Store) (shop.Tally, error)
+	talliesAllLanguages bool
 	// fields lists those that are named after ids. It is nil if there are none.
 	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
 	// hasTimes is set if its documents depend on the zone of the Commerce timestamps.
 	hasTimes bool
 	// customKey is the column that holds its ids. It is empty if it takes no custom fields.
 	customKey string
+}
+
+// Stage is a step of the Ingest service's pipeline, and the queries that do its work here.
+type Stage struct {
+	Name, Work string
+	Queries    []string // by the start of their names; the first stage that matches has the query
 }
 
 // Size is how many ids a type can have.

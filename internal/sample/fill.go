@@ -54,7 +54,7 @@ func generate(ctx context.Context, db *sql.DB, schemas []string, shape Shape) er
 		}
 		tables, created = append(tables, own...), created && isNew
 	}
-	steps := []string{"begin", "words", "stores", "categories", "attributes", "entries", "links", "prices", "analyze"}
+	steps := []string{"begin", "words", "stores", "categories", "attributes", "entries", "links", "prices", "storefront", "analyze"}
 	if created {
 		if _, err := tx.Exec(ctx, Queries.Render("sample/loosen", tables).Text); err != nil {
 			return sql.Describe("sample/loosen", err)

@@ -7,7 +7,8 @@ import (
 	"tidelta/sql"
 )
 
-// Relation leads from changed ids to ids that depend on them, by today's links and yesterday's.
+// Relation leads from changed ids to ids that depend on them, by today's links and yesterday's. It names
+// a query of dependents.sql, or one of another file in full.
 type Relation string
 
 const (
@@ -48,7 +49,7 @@ func Follow(ctx context.Context, s *sql.Snapshot, questions ...*Question) error 
 				args = append(args, question.OldestClaim)
 			}
 			if len(question.From) > 0 {
-				sql.Collect(r, &question.Reached, query("dependents/"+string(question.Relation)), args...)
+				sql.Collect(r, &question.Reached, queryIn("dependents", string(question.Relation)), args...)
 			}
 		}
 	})

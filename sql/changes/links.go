@@ -73,7 +73,7 @@ func linkColumns(links []Link) []any {
 	return []any{parents, children, kinds}
 }
 
-// Needs names the queries in links.sql that find what the documents of some ids depend on and
+// Needs names the queries, of links.sql or in full, that find what the documents of some ids depend on and
 // tidelta has not yet recorded. Each is empty for a kind that has none.
 type Needs struct{ Links, Alarms string }
 
@@ -86,7 +86,7 @@ type Unrecorded struct {
 // CollectUnrecorded adds the queries to a round trip.
 func (n Needs) CollectUnrecorded(r *sql.Reads, into *Unrecorded, ids []int64, now time.Time) {
 	if n.Links != "" {
-		sql.Collect(r, &into.UnrecordedLinks, query("links/"+n.Links), ids)
+		sql.Collect(r, &into.UnrecordedLinks, queryIn("links", n.Links), ids)
 	}
 	if n.Alarms != "" {
 		sql.Collect(r, &into.UnsetAlarms, query("links/"+n.Alarms), ids, now)

@@ -4,6 +4,7 @@ package changes
 
 import (
 	"embed"
+	"strings"
 
 	"tidelta/sql"
 	"tidelta/sql/shop"
@@ -16,3 +17,11 @@ var queryFiles embed.FS
 var Queries = sql.Load(queryFiles, shop.Queries, nil)
 
 var query = Queries.Get
+
+// queryIn finds a query in a file, unless its name has a file of its own, as "url/of_entries" does.
+func queryIn(file, name string) sql.Query {
+	if strings.Contains(name, "/") {
+		return query(name)
+	}
+	return query(file + "/" + name)
+}

@@ -14,6 +14,7 @@ var queryFiles embed.FS
 
 // Queries is the package's SQL.
 var Queries = sql.Load(queryFiles, nil, template.FuncMap{
+	"idIn":       idIn,
 	"tables":     func() []Table { return Tables },
 	"tableNames": func() string { return strings.Join(TableNames(), ", ") },
 })

@@ -2,7 +2,9 @@ package shop
 
 // Tables lists every table that documents are built from. A link is reported by one end, since
 // widening finds the other.
-var Tables = []Table{
+var Tables = append(catalogTables, storefrontTables...)
+
+var catalogTables = []Table{
 	{
 		Name: "language", Small: true, Reports: []Report{{"language", "language_id"}},
 		Key:    columns("language_id:integer"),
@@ -25,7 +27,11 @@ var Tables = []Table{
 		Values: columns("setccurr:text"),
 	},
 	{
-		Name: "storerel", Small: true, Reports: []Report{{"store_path", "CASE WHEN streltyp_id IN (-4, -13) THEN store_id END"}},
+		Name: "storerel", Small: true,
+		Reports: []Report{
+			{"store_path", "CASE WHEN streltyp_id IN (-4, -13) THEN store_id END"},
+			{"store_pages", "CASE WHEN streltyp_id = -11 THEN store_id END"},
+		},
 		Key:    columns("streltyp_id:integer relatedstore_id:integer store_id:integer"),
 		Values: columns("sequence:float state:integer"),
 	},
@@ -198,16 +204,16 @@ var Tables = []Table{
 		Lookups:        []string{"catentry_id"},
 	},
 	{
-		Name: "seourl", Reports: []Report{{SubjectEntry, seoKey("ProductToken")}, {SubjectCategory, seoKey("CategoryToken")}},
+		Name: "seourl", Reports: []Report{{SubjectEntry, seoKey("ProductToken")}, {SubjectCategory, seoKey("CategoryToken")}, {"seo_token", "seourl_id"}},
 		Key:     columns("seourl_id:bigint"),
 		Values:  columns("tokenname:padded tokenvalue:padded"),
-		Lookups: []string{"tokenname,tokenvalue"},
+		Lookups: []string{"tokenname,tokenvalue", "seourl_id"},
 	},
 	{
-		Name: "seourlkeyword", Reports: []Report{{"seo_url", "seourl_id"}},
+		Name: "seourlkeyword", Reports: []Report{{"seo_url", "seourl_id"}, {"url", "seourlkeyword_id"}},
 		Key:     columns("seourlkeyword_id:bigint"),
-		Values:  columns("seourl_id:bigint language_id:integer! storeent_id:integer! urlkeyword:text! status:integer"),
-		Lookups: []string{"seourl_id"},
+		Values:  columns("seourl_id:bigint language_id:integer! storeent_id:integer! urlkeyword:padded! status:integer"),
+		Lookups: []string{"seourlkeyword_id", "seourl_id", "urlkeyword"},
 	},
 	{
 		Name: "qtyunitdsc", Small: true, Reports: []Report{{"unit", "language_id"}},

@@ -89,6 +89,7 @@ type facts struct {
 	products *transforms.Products
 	offers   []shop.AnyOffer
 	built    map[int64][]index.Document // by store, then by language and catalog
+	urls     map[int64][]URL            // by store
 }
 
 // row returns the entry, or a relative of it; nil if it is gone.
@@ -126,6 +127,7 @@ func (e *explainer) explain(ctx context.Context, id int64) error {
 	for i := range f.stores {
 		store := e.inStore(f, &f.stores[i])
 		e.compare(ctx, f, &store)
+		store.URLs = e.compareURLs(ctx, f, store.ID)
 		entry.Stores = append(entry.Stores, store)
 	}
 	e.Entries = append(e.Entries, entry)
@@ -153,6 +155,9 @@ func (e *explainer) read(ctx context.Context, snap *sql.Snapshot, f *facts) (err
 		}
 	}
 	if f.offers, err = shop.AllOffers(ctx, snap, priced); err != nil {
+		return err
+	}
+	if err := e.readURLs(ctx, snap, f); err != nil {
 		return err
 	}
 	batch, err := e.Builder.Read(ctx, snap, index.Product, f.stores, []int64{f.id})

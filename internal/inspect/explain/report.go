@@ -67,6 +67,7 @@ type Store struct {
 	Reasons    []Reason   `json:"reasons"`
 	Offers     []Offer    `json:"offers"` // the entry's own, and those of its items and components
 	Documents  []Document `json:"documents"`
+	URLs       []URL      `json:"urls"`
 }
 
 // Document is an entry in one language and catalog.

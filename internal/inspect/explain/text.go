@@ -63,6 +63,9 @@ func (p *page) store(s Store) {
 			p.line(4, "%s is %.200s in the database and %.200s in the index", difference.Field, difference.Database, difference.Index)
 		}
 	}
+	for _, url := range s.URLs {
+		p.line(3, "%s, URL /%s: %s", url.Locale, url.Keyword, url.verdict())
+	}
 	for _, offer := range s.Offers {
 		if !offer.Counts {
 			p.line(3, "%s does not count: %s", strings.TrimSpace(fmt.Sprintf("offer %d of %s %s %s", offer.ID, offer.SKU, offer.Amount, offer.Currency)), offer.WhyNot)
@@ -78,9 +81,11 @@ func (d Document) verdict() string {
 	if d.Searchable {
 		verdict = "searchable"
 	}
-	return verdict + map[verify.Problem]string{
-		verify.Missing:   "; the index lacks the document",
-		verify.Extra:     "; the index holds a document that should be gone",
-		verify.Different: "; the index differs from the database",
-	}[d.Problem]
+	return verdict + problemWords[d.Problem]
+}
+
+var problemWords = map[verify.Problem]string{
+	verify.Missing:   "; the index lacks the document",
+	verify.Extra:     "; the index holds a document that should be gone",
+	verify.Different: "; the index differs from the database",
 }

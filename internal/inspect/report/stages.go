@@ -5,40 +5,23 @@ import (
 	"slices"
 	"strings"
 
+	"tidelta/internal/index"
 	"tidelta/sql/state"
 )
 
-// stage is a step of the Ingest service's pipeline, and the queries that do its work here.
-type stage struct {
-	name, work string
-	queries    []string // by the start of their names; the first stage that matches has the query
-}
-
-var stages = []stage{
-	{"Store Stage 1", "Store Document", []string{"store/"}},
-	{"Catalog Stage 1a", "Catalog Document", []string{"catalog/"}},
-	{"Attribute Stage 1b", "Attribute Values", []string{"attribute/value", "attribute/all_values", "attribute/units"}},
-	{"Attribute Stage 1a", "Attribute Document", []string{"attribute/"}},
-	{"Category Stage 1b", "Facets", []string{"category/facet"}},
-	{"Category Stage 1d", "Hierarchy", []string{"category/links"}},
-	{"Category Stage 1a", "Category Document", []string{"category/"}},
-	{"Product Stage 1b", "Enrich Document - Overrides", []string{"product/overrides"}},
-	{"Product Stage 1b", "Enrich Document - Associations", []string{"product/associations"}},
-	{"Product Stage 1b", "Enrich Document - Attachments", []string{"product/attachment"}},
-	{"Product Stage 1e", "Find Attributes", []string{"product/assignments"}},
-	{"Product Stage 1h", "Child Items", []string{"product/relations", "product/published"}},
-	{"Product Stage 1i", "Parent Category", []string{"product/placements"}},
-	{"Price Stage 1a", "Product Prices", []string{"product/offers", "product/list_prices", "product/price_lists"}},
-	{"Inventory Stage 1", "Product Inventory", []string{"product/stock"}},
-	{"Product Stage 1a", "Product Document", []string{"product/"}},
-	{"URL Stage 1a", "URL Keywords", []string{"shared/seo_keywords"}},
+// stages lists those of every index type.
+func stages() (all []index.Stage) {
+	for _, t := range index.Types {
+		all = append(all, t.Stages...)
+	}
+	return all
 }
 
 // stageOf names a query's stage as the sections sql and counter do.
 func stageOf(query string) string {
-	for _, s := range stages {
-		if slices.ContainsFunc(s.queries, func(start string) bool { return strings.HasPrefix(query, start) }) {
-			return s.name + " (Database)"
+	for _, s := range stages() {
+		if slices.ContainsFunc(s.Queries, func(start string) bool { return strings.HasPrefix(query, start) }) {
+			return s.Name + " (Database)"
 		}
 	}
 	return "Others (Database)"
@@ -47,9 +30,9 @@ func stageOf(query string) string {
 // forEachStage gives a setting to every stage, since they all run in the same batches.
 func forEachStage(setting int) map[string]int {
 	settings := map[string]int{}
-	for _, s := range stages {
+	for _, s := range stages() {
 		if setting > 0 {
-			settings[s.name+" ("+s.work+")"] = setting
+			settings[s.Name+" ("+s.Work+")"] = setting
 		}
 	}
 	return settings

@@ -221,6 +221,44 @@ INSERT INTO listprice (catentry_id, currency, listprice) SELECT id, 'USD', (cent
 INSERT INTO inventory (catentry_id, ffmcenter_id, store_id, quantity)
 SELECT id, 11, 10501, pg_temp.skewed(id, 41, 500) FROM entry WHERE n > 0
 
+-- script: storefront
+-- One family in twenty has an old URL. There is one static page, and a location for each centre.
+INSERT INTO storeentds (storeent_id, language_id, displayname) SELECT storeent_id, id, identifier FROM storeent, vocabulary;
+
+INSERT INTO seourlkeyword (seourlkeyword_id, seourl_id, language_id, storeent_id, urlkeyword, status)
+SELECT id * 10 + 9, id, -1, 10501, 'old-' || id, 0 FROM family WHERE pg_temp.roll(id, 60, 20) = 0 OR id = 10000001;
+
+INSERT INTO seoredirect (seoredirect_id, seourlkwd_id_orig, seourlkwd_id_new)
+SELECT seourl_id, seourlkeyword_id, seourl_id * 10 + 1 FROM seourlkeyword WHERE status = 0;
+
+INSERT INTO plpage (plpage_id, adminname, storeent_id) VALUES (1, 'About us', 10501);
+INSERT INTO seourl (seourl_id, tokenname, tokenvalue) VALUES (1, 'StaticPagesToken', '1');
+INSERT INTO seourlkeyword (seourlkeyword_id, seourl_id, language_id, storeent_id, urlkeyword) VALUES (1, 1, -1, 0, 'about-us');
+
+INSERT INTO seopagedef (seopagedef_id, pagename, storeent_id) VALUES (1, 'PRODUCT_PAGE', 10501), (2, 'CATEGORY_PAGE', 10501);
+INSERT INTO seopagedefovr (seopagedefovr_id, seopagedef_id, objecttype, object_id)
+VALUES (1, 1, 'CatalogEntry', '0'), (2, 2, 'CatalogGroup', '0');
+INSERT INTO seopagedefdesc (seopagedef_id, language_id, title, meta_desc) VALUES
+    (1, -1, '<seo:ProductName/> | <seo:CategoryName/> | <seo:StoreName/>', '<seo:ProductShortDescription/>'),
+    (2, -1, '<seo:CategoryHierarchy/> | <seo:StoreName/>', '<seo:CategoryShortDescription/>');
+
+-- An association of each type in each language. The shopper's term is in no product's text.
+INSERT INTO srchtermassoc (srchtermassoc_id, associationtype, storeent_id, language_id)
+SELECT type - 10 * id, type, 10501, id FROM vocabulary, generate_series(1, 4) type;
+INSERT INTO srchterm (srchtermassoc_id, type, term)
+SELECT srchtermassoc_id, 1, ('{bestseller,favourite,bargain,contact}'::text[])[associationtype] FROM srchtermassoc
+UNION ALL
+SELECT srchtermassoc_id, CASE associationtype WHEN 1 THEN 1 ELSE 2 END,
+       CASE associationtype WHEN 4 THEN '/about-us' ELSE lower(styles[associationtype]) END
+FROM srchtermassoc JOIN vocabulary ON id = language_id;
+
+INSERT INTO stloc (stloc_id, identifier, storeent_id, latitude, longitude, address1, city)
+SELECT centre, 'Shop' || centre, 10501, 50 + pg_temp.roll(centre, 61, 500) / 100.0, pg_temp.roll(centre, 62, 900) / 100.0,
+       centre || ' Market Street', 'Fernwick'
+FROM (SELECT ffmcenter_id FROM inventory UNION SELECT 12) centres (centre);
+INSERT INTO stlocds (stlocds_id, stloc_id, language_id, name) SELECT stloc_id, stloc_id, -1, 'Shop ' || stloc_id FROM stloc;
+INSERT INTO stlffmrel (stlffmrel_id, stloc_id, ffmcenter_id) SELECT stloc_id, stloc_id, stloc_id FROM stloc
+
 -- script: stores
 -- The shops 1, 2, ... share the data of the asset store 10501. Catalog 10001 is the master.
 INSERT INTO language (language_id, localename) SELECT id, locale FROM vocabulary;

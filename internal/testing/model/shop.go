@@ -16,7 +16,8 @@ var tables = strings.Fields(`
 	language storeent store storelang storerel storedef storecat storedefcat catalog catalogdsc
 	catgroup storecgrp catgrpdesc cattogrp catgrprel
 	catentry storecent catentdesc storecatovrgrp catentdescovr catentrel catgpenrel massoccece
-	seourl seourlkeyword
+	seourl seourlkeyword seoredirect seopagedef seopagedefdesc seopagedefovr plpage storeentds
+	srchtermassoc srchterm stloc stlocds stlffmrel
 	qtyunitdsc attr attrdesc attrval attrvaldesc catentryattr
 	srchattr srchattrprop attrdictsrchconf facet facetdesc facetcatgrp
 	tradeposcn catgrptpc offer offerprice listprice inventory
@@ -86,6 +87,8 @@ func (s *Shop) Documents(now time.Time) map[string]map[string]any {
 		attributes, catalogs, categories, products := object{}, object{}, object{}, object{}
 		aliases[id+".attribute"], aliases[id+".catalog"] = attributes, catalogs
 		aliases[id+".category"], aliases[id+".product"] = categories, products
+		urls, synonyms, locations := object{}, object{}, object{}
+		aliases[id+".url"], aliases[id+".synonym"], aliases[id+".location"] = urls, synonyms, locations
 
 		for _, language := range s.languages(store) {
 			v := &view{Shop: s, store: store, path: s.storePath(id), language: language, now: now}
@@ -93,6 +96,9 @@ func (s *Shop) Documents(now time.Time) map[string]map[string]any {
 			aliases["store"][prefix] = prune(v.storeDocument())
 			add(attributes, prefix, v.attributeDocuments())
 			add(catalogs, prefix, v.catalogDocuments())
+			add(urls, prefix, v.urlDocuments())
+			add(synonyms, prefix, v.synonymDocuments())
+			add(locations, prefix, v.locationDocuments())
 			for _, catalog := range v.catalogs() {
 				t := v.tree(catalog)
 				add(categories, prefix+"-"+catalog, t.categoryDocuments())

@@ -31,16 +31,17 @@ WITH dropped AS (
     WHERE (link.parent, link.kind, link.child) = (gone.parent, gone.kind::"char", gone.child)
     RETURNING link.*
 ), ends (subject, action, key) AS (
-    SELECT CASE kind WHEN 'h' THEN 'category' ELSE 'product' END, 'U', child FROM dropped
+    SELECT CASE kind WHEN 'h' THEN 'category' ELSE 'product' END, 'U', child FROM dropped WHERE kind IN ('h', 'p', 'i', 'c', 'a')
     UNION SELECT 'category', 'build', parent FROM dropped WHERE kind IN ('h', 'p')
-    UNION SELECT 'product', 'U', parent FROM dropped WHERE kind NOT IN ('h', 'p')
+    UNION SELECT 'product', 'U', parent FROM dropped WHERE kind IN ('i', 'c', 'a')
+    UNION {{template "url/ends_of_dropped"}}
 )
 INSERT INTO tidelta.outbox (subject, keys, action, cause)
 SELECT subject, array_agg(key), action, 'repair' FROM ends GROUP BY subject, action, key >> 10
 
 -- name: page
 SELECT parent, child, kind::text,
-       NOT EXISTS (SELECT FROM {{template "links/current"}} shop
+       NOT EXISTS (SELECT FROM ({{template "links/current"}} UNION ALL {{template "url/current_links"}}) shop
                    WHERE (shop.parent, shop.child, shop.kind) = (link.parent, link.child, link.kind) OFFSET 0) AS vanished
 FROM tidelta.link
 WHERE (parent, kind, child) > ($1, $3::text::"char", $2)

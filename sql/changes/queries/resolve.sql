@@ -80,10 +80,10 @@ WITH owner (store_id) AS (SELECT storeent_id FROM storetpc WHERE sttpcusg_id = A
 
 -- name: seo_url
 SELECT * FROM (
-    {{- $first := true}}{{range tables}}{{if eq .Name "seourl"}}{{range .Reports}}
+    {{- $first := true}}{{range tables}}{{if eq .Name "seourl"}}{{range .Reports}}{{if eq .Subject "product" "category"}}
     {{if not $first}}UNION ALL {{end}}{{$first = false -}}
     SELECT '{{.Subject}}' AS subject, 'build' AS action, {{.Key}} AS id FROM seourl WHERE seourl_id = ANY ($1::bigint[])
-    {{- end}}{{end}}{{end}}
+    {{- end}}{{end}}{{end}}{{end}}
 ) token
 WHERE id IS NOT NULL
 
@@ -98,3 +98,32 @@ SELECT 'attribute' AS subject, 'build' AS action, attr_id AS id FROM attr WHERE 
 SELECT 'attribute' AS subject, 'build' AS action, attr_id AS id FROM attrval WHERE attrval_id = ANY ($1::bigint[])
 UNION
 SELECT 'product', 'U', catentry_id FROM catentryattr WHERE attrval_id = ANY ($1::bigint[])
+
+-- part: all_static_pages
+SELECT 'url' AS subject, 'build' AS action, seourlkeyword_id AS id FROM seourl JOIN seourlkeyword USING (seourl_id)
+WHERE tokenname BETWEEN 'StaticPagesToken' AND rpad('StaticPagesToken', 254)
+
+-- part: all_stores
+SELECT DISTINCT 'rebuild' AS subject, 'build' AS action, store_id AS id FROM tidelta.target
+
+-- name: page_definition
+-- A deleted definition leads nowhere, but its SEOPAGEDEFOVR rows have reported their objects.
+WITH object AS (SELECT * FROM seopagedefovr WHERE seopagedef_id = ANY($1::bigint[]))
+SELECT * FROM (
+    SELECT CASE objecttype WHEN 'CatalogEntry' THEN 'product' ELSE 'category' END AS subject, 'U' AS action, {{idIn "object_id"}} AS id
+    FROM object WHERE objecttype IN ('CatalogEntry', 'CatalogGroup')) thing
+WHERE id IS NOT NULL
+UNION {{template "resolve/all_static_pages"}} AND EXISTS (SELECT FROM object WHERE objecttype = 'Content')
+UNION {{template "resolve/all_stores"}} WHERE EXISTS (SELECT FROM object WHERE rtrim(object_id) = '0')
+
+-- name: default_page_definition
+{{template "resolve/all_stores"}} WHERE $1::bigint[] IS NOT NULL
+
+-- name: static_page
+{{template "resolve/all_static_pages"}} AND $1::bigint[] IS NOT NULL
+
+-- name: store_pages
+SELECT 'rebuild' AS subject, 'build' AS action, unnest($1::bigint[]) AS id
+
+-- name: seo_token
+SELECT 'url' AS subject, 'U' AS action, seourlkeyword_id AS id FROM seourlkeyword WHERE seourl_id = ANY($1::bigint[])

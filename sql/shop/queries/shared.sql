@@ -78,7 +78,7 @@ WITH token AS MATERIALIZED (
     SELECT $2::text AS spelling
     UNION SELECT max(tokenname) FROM seourl WHERE tokenname BETWEEN $2 AND rpad($2, 254)
 )
-SELECT wanted.id AS of, keyword.language_id AS language, keyword.storeent_id AS store, keyword.urlkeyword AS keyword
+SELECT wanted.id AS of, keyword.language_id AS language, keyword.storeent_id AS store, rtrim(keyword.urlkeyword) AS keyword
 FROM token, unnest($1::bigint[]) wanted (id),
      -- OFFSET keeps the id in the index condition, where a join might search by the token alone.
      LATERAL (SELECT * FROM seourl

@@ -32,8 +32,8 @@ func TestVerify(t *testing.T) {
 
 	t.Run("names each wrong document and its fields, and repairs them", func(t *testing.T) {
 		s := shop.In(t)
-		if out := s.Must("verify"); !strings.Contains(out, "Checked 161 documents") {
-			t.Errorf("the sample has 161 documents, but: %s", out)
+		if out := s.Must("verify"); !strings.Contains(out, "Checked 193 documents") {
+			t.Errorf("the sample has 193 documents, but: %s", out)
 		}
 		tamper(s)
 		var report struct{ Findings []verify.Finding }

@@ -43,7 +43,7 @@ func TestConsole(t *testing.T) {
 
 	run("a price is followed from Kafka until it is live", func(t *testing.T, s *e2e.Shop, p tab) {
 		p.shows("#health", "All is well")
-		p.shows("[data-key=indexes]", "161 documents") // the sum in sample.sql's header
+		p.shows("[data-key=indexes]", "193 documents") // the sum in sample.sql's header
 		reached, release := engine.Hold(isBulk)
 		s.Exec("UPDATE offerprice SET price = 44.25 WHERE offer_id = 4201" + e2e.EntryRow(420, "U"))
 		e2e.Eventually(t, "the write is held", reached)

@@ -28,7 +28,7 @@ func (e Edit) GoString() string { return "-- " + e.Description + "\n" + e.SQL + 
 // AnyTable inserts, updates, rekeys and deletes rows in every table that documents are built from,
 // and writes no delta row. About 3% of its edits are store level.
 func AnyTable() *rapid.Generator[Edit] {
-	tables := weighted(slices.Concat(entryTables, categoryTables, sharedTables))
+	tables := weighted(slices.Concat(entryTables, categoryTables, sharedTables, storefrontTables))
 	return rapid.Custom(func(t *rapid.T) Edit {
 		d := dice{t}
 		var c change
@@ -58,9 +58,12 @@ func Reported() *rapid.Generator[Edit] {
 	return rapid.Custom(func(t *rapid.T) Edit {
 		d := dice{t}
 		var c change
-		if d.below(100) < 10 {
+		switch roll := d.below(100); {
+		case roll < 10:
 			c = restock(d)
-		} else {
+		case roll < 25:
+			c = readdress(d)
+		default:
 			c = pick(d, tables).reportableChange(d)
 		}
 		c = c.reported(d)

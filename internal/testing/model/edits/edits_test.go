@@ -44,13 +44,15 @@ func TestAnyTableWritesEverySourceTableInEveryWay(t *testing.T) {
 	logWrites(db)
 	const draws = 30000
 	generator, storeLevel := edits.AnyTable(), 0
+	covered := false
 	for seed := range draws {
 		edit := generator.Example(seed)
 		if edit.StoreLevel {
 			storeLevel++
 		}
-		if edit.StoreLevel || seed < 3000 { // the rare edits need more draws than the others
+		if !covered {
 			apply(t, db, edit)
+			covered = seed%500 == 0 && db.Int("SELECT count(DISTINCT (name, operation)) FROM written") == 3*len(shop.Tables)
 		}
 	}
 

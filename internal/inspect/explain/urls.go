@@ -1,0 +1,115 @@
+package explain
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/control/verify"
+	"tidelta/internal/index"
+	"tidelta/internal/search"
+	"tidelta/sql"
+	"tidelta/sql/shop"
+	"tidelta/sql/state"
+	"tidelta/transforms"
+)
+
+// URL is one of an entry's keywords in one language.
+type URL struct {
+	ID       string `json:"id"`
+	Keyword  string `json:"keyword"`
+	Locale   string `json:"locale"`
+	Active   bool   `json:"active"`
+	Redirect string `json:"redirect,omitempty"`
+	// LostTo names the thing that has the same keyword, and comes first.
+	LostTo string `json:"lost_to,omitempty"`
+	// Problem is empty if the index agrees with the database, or was not read.
+	Problem verify.Problem `json:"problem,omitempty"`
+
+	built index.Document
+}
+
+// readURLs lists by store each document that the entry's keywords can have. Keyword is empty in
+// those that the store does not offer.
+func (e *explainer) readURLs(ctx context.Context, snap *sql.Snapshot, f *facts) error {
+	ids, err := shop.KeywordsOfEntry(ctx, snap, f.id)
+	if err != nil {
+		return err
+	}
+	rows, err := shop.ReadURLs(ctx, snap, f.stores, ids)
+	if err != nil {
+		return err
+	}
+	batch, err := e.Builder.Read(ctx, snap, index.URL, f.stores, ids)
+	if err != nil {
+		return err
+	}
+	all := transforms.NewURLs(rows)
+	f.urls = map[int64][]URL{}
+	return batch.Each(func(d index.Document) error {
+		store := &f.stores[slices.IndexFunc(f.stores, func(s transforms.Store) bool { return s.ID == d.Store })]
+		views := e.Builder.Views(store)
+		view := views[len(f.urls[d.Store])%len(views)]
+		d.Body = bytes.Clone(d.Body)
+		url := URL{ID: d.ID, Locale: view.Language.Locale, Active: string(valueAt(d.Body, "status")) == "1", built: d}
+		_ = json.Unmarshal(valueAt(d.Body, "redirect"), &url.Redirect) // a string or null
+		if holder := all.In(store).Holder(view, d.Source); holder != nil {
+			if url.Keyword = holder.Keyword; holder.ID != d.Source {
+				url.LostTo = fmt.Sprintf("%s %s (SEOURLKEYWORD %d)", holder.Token, holder.Value, holder.ID)
+			}
+		}
+		f.urls[d.Store] = append(f.urls[d.Store], url)
+		return nil
+	})
+}
+
+// compareURLs returns the URLs that the store offers, and any others that its index holds.
+func (e *explainer) compareURLs(ctx context.Context, f *facts, store int64) []URL {
+	urls := append([]URL{}, f.urls[store]...)
+	at := slices.IndexFunc(f.targets, func(t state.Target) bool {
+		return t.State == state.Serving && t.AliasKey == index.KeyOf(index.URL, store)
+	})
+	var stored []search.Stored
+	if at >= 0 && len(urls) > 0 {
+		ctx, cancel := context.WithTimeout(ctx, askTimeout)
+		defer cancel()
+		var ids []string
+		for _, url := range urls {
+			ids = append(ids, url.ID)
+		}
+		var err error
+		if stored, err = e.Engine.Get(ctx, f.targets[at].Name, ids); err != nil {
+			e.warn(err)
+		}
+	}
+	for i := range urls {
+		url := &urls[i]
+		switch {
+		case i < len(stored):
+			if url.Problem = verify.Compare(url.built, stored[i].Source).Problem; url.Problem == verify.Extra {
+				_ = json.Unmarshal(valueAt(stored[i].Source, "identifier.url"), &url.Keyword) // a string or null
+			}
+		case at < 0 && url.built.Body != nil:
+			url.Problem = verify.Missing
+		}
+	}
+	return slices.DeleteFunc(urls, func(url URL) bool { return url.Keyword == "" && url.Problem == "" })
+}
+
+func (u URL) verdict() string {
+	verdict := "inactive"
+	switch {
+	case u.Problem == verify.Extra && u.LostTo == "":
+		verdict = "gone"
+	case u.LostTo != "":
+		verdict = "it leads to " + u.LostTo + ", which has the same keyword"
+	case u.Redirect != "":
+		verdict = "redirects to /" + u.Redirect
+	case u.Active:
+		verdict = "active"
+	}
+	return verdict + problemWords[u.Problem]
+}

@@ -1,0 +1,69 @@
+package changes
+
+import (
+	"strings"
+	"testing"
+
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/testbed"
+)
+
+func TestURLsSynonymsAndLocations(t *testing.T) {
+	shop, _ := e2e.Indexed(t, testbed.Sample())
+	leadsTo := func(s *e2e.Shop, keyword string) (things string) {
+		for _, hit := range s.Search("1.url", `{"bool":{"filter":[{"term":{"identifier.url":"`+keyword+`"}},{"term":{"id.language":"-1"}}]}}`) {
+			things += s.Field("1.url", hit.ID, "token.identifier")
+		}
+		return things
+	}
+
+	t.Run("a keyword passes to another thing and back, and explain says so", func(t *testing.T) {
+		s := shop.In(t)
+		s.Exec(`INSERT INTO seourlkeyword VALUES (20, 2, -1, 1, 'storm-jacket', 1);` + e2e.EntryRow(300, "U"))
+		s.Wait()
+		if got := leadsTo(s, "storm-jacket"); got != `"TENT"` {
+			t.Errorf("the nearer store's keyword leads to %s", got)
+		}
+		text := s.Must("explain", "JACKET", "--store", "1")
+		for _, line := range []string{
+			"en_US, URL /storm-jacket: it leads to ProductToken 300 (SEOURLKEYWORD 20), which has the same keyword\n",
+			"en_US, URL /rain-jacket: redirects to /storm-jacket\n", "de_DE, URL /sturmjacke: active\n",
+		} {
+			if !strings.Contains(text, line) {
+				t.Errorf("%q is not in\n%s", line, text)
+			}
+		}
+
+		s.Exec(`DELETE FROM seourlkeyword WHERE seourlkeyword_id = 20;` + e2e.EntryRow(300, "U"))
+		s.Wait()
+		if got := leadsTo(s, "storm-jacket"); got != `"JACKET"` {
+			t.Errorf("once that is deleted, it leads to %s", got)
+		}
+		s.Must("verify", "--repair")
+		if left := s.Int("SELECT count(*) FROM tidelta.link WHERE child = 20 AND kind IN ('e', 'k')"); left != 0 {
+			t.Errorf("%d links of the deleted keyword are left", left)
+		}
+		if kept := s.Int("SELECT count(*) FROM tidelta.link WHERE kind IN ('e', 'g', 's', 'r')"); kept != 10 {
+			t.Errorf("nine keywords and a redirect have %d links", kept)
+		}
+	})
+
+	t.Run("a synonym and a location arrive with no delta row and no wait", func(t *testing.T) {
+		s := shop.In(t)
+		s.Exec(`INSERT INTO srchterm VALUES (1, 1, 'Rain Cape'); UPDATE stloc SET active = 1 WHERE stloc_id = 3`)
+		e2e.Eventually(t, "both are found", func() bool {
+			return s.Count("1.synonym", `{"match":{"terms.text":"cape"}}`) == 1 &&
+				s.Count("1.location", `{"geo_distance":{"distance":"1km","point":{"lat":54,"lon":-3}}}`) == 2
+		})
+	})
+
+	t.Run("a store's new name reaches its titles", func(t *testing.T) {
+		s := shop.In(t)
+		s.Exec(`UPDATE storeentds SET displayname = 'Fernwick & Co' WHERE language_id = -1`)
+		s.Wait()
+		s.Expect("1.url", "1--1-7", "page.title", `"About us | Fernwick & Co"`)
+	})
+
+	shop.Wait()
+	shop.ExpectModel()
+}

@@ -1,0 +1,237 @@
+package transforms
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// The kinds of thing that have a URL, as SEOURL.TOKENNAME spells them.
+const (
+	ProductToken    = "ProductToken"
+	CategoryToken   = "CategoryToken"
+	StaticPageToken = "StaticPagesToken"
+)
+
+// URLRows is what URL documents are built from.
+type URLRows struct {
+	// Keywords has those of a batch, those with the same texts, those that they redirect to, and all
+	// other keywords of the same things.
+	Keywords   []KeywordRow
+	Redirects  []RedirectRow      // by id
+	PageStores []StoreRelationRow // by sequence
+	StoreNames []NameRow
+
+	// Catalog has the entries and categories of the keywords, with their products and ancestors.
+	Catalog     ProductRows
+	Children    []LinkRow
+	StaticPages []StaticPageRow
+
+	Definitions []PageDefinitionRow // by the id of their SEOPAGEDEFOVR row
+	Texts       []PageTextRow
+}
+
+// KeywordRow is a row of SEOURLKEYWORD, with its token.
+type KeywordRow struct {
+	ID, URL, Language, Store int64
+	Keyword                  string
+	Status                   *int64
+	Token, Value             string
+	Thing                    *int64 // Value, if that is an id
+}
+
+func (k *KeywordRow) active() bool { return k.Status != nil && *k.Status == 1 }
+
+// RedirectRow is a row of SEOREDIRECT.
+type RedirectRow struct{ Source, Target int64 }
+
+// StaticPageRow is a row of PLPAGE.
+type StaticPageRow struct {
+	ID   int64
+	Name string
+}
+
+// URLDocument says what a keyword leads to, in one store and language.
+type URLDocument struct {
+	ID struct {
+		ID
+		URL string `json:"url"`
+	} `json:"id"`
+	Identifier struct {
+		Identifier
+		URL string `json:"url"`
+	} `json:"identifier"`
+	Workspace string `json:"workspace_name"`
+	Status    *int64 `json:"status,omitempty"`
+	Token     Token  `json:"token"`
+	Redirect  string `json:"redirect,omitempty"`
+	Page      Page   `json:"page"`
+}
+
+// Token names the thing behind a URL.
+type Token struct {
+	Name       string `json:"name"`
+	ID         string `json:"id,omitempty"`
+	Identifier string `json:"identifier,omitempty"`
+}
+
+// URLs holds a batch's rows for all stores.
+type URLs struct {
+	rows        *URLRows
+	products    *Products
+	keywords    map[int64]*KeywordRow
+	ofThing     map[int64][]KeywordRow // by SEOURL_ID
+	withText    map[string][]KeywordRow
+	redirects   map[int64]*RedirectRow // the newest of each keyword
+	children    map[int64][]LinkRow
+	staticPages map[int64]*StaticPageRow
+	definitions map[string][]PageDefinitionRow // by object
+	texts       translations[int64, PageTextRow]
+	storeNames  translations[int64, NameRow]
+}
+
+// NewURLs indexes the rows.
+func NewURLs(rows *URLRows) *URLs {
+	return &URLs{
+		rows:        rows,
+		products:    NewProducts(&rows.Catalog),
+		keywords:    indexBy(rows.Keywords, func(r KeywordRow) int64 { return r.ID }),
+		ofThing:     groupBy(rows.Keywords, func(r KeywordRow) int64 { return r.URL }),
+		withText:    groupBy(rows.Keywords, func(r KeywordRow) string { return r.Keyword }),
+		redirects:   indexBy(rows.Redirects, func(r RedirectRow) int64 { return r.Source }),
+		children:    groupBy(rows.Children, func(r LinkRow) int64 { return *r.Parent }),
+		staticPages: indexBy(rows.StaticPages, func(r StaticPageRow) int64 { return r.ID }),
+		definitions: groupBy(rows.Definitions, func(r PageDefinitionRow) string { return r.Object }),
+		texts:       translate(rows.Texts),
+		storeNames:  translate(rows.StoreNames),
+	}
+}
+
+// PagePath lists the stores whose static pages a store shows, nearest first, given rows of STOREREL -11.
+func (s *Store) PagePath(relations []StoreRelationRow) []int64 {
+	path := []int64{s.ID}
+	for _, r := range relations {
+		if r.Store == s.ID && r.Related != everyStore && !slices.Contains(path, r.Related) {
+			path = append(path, r.Related)
+		}
+	}
+	return append(path, everyStore)
+}
+
+// StoreURLs builds one store's URL documents.
+type StoreURLs struct {
+	*URLs
+	store          *Store
+	pagePath       []int64
+	definitionPath []int64
+	trees          []*Tree // that of the default catalog first
+	holders        map[Translation[string]]*KeywordRow
+}
+
+// In prepares for a store.
+func (u *URLs) In(store *Store) *StoreURLs {
+	s := &StoreURLs{
+		URLs: u, store: store, pagePath: store.PagePath(u.rows.PageStores), trees: u.products.Trees(store),
+		holders: map[Translation[string]]*KeywordRow{},
+	}
+	s.definitionPath = slices.DeleteFunc(slices.Concat(store.Path, s.pagePath), func(id int64) bool { return id == everyStore })
+	s.definitionPath = append(s.definitionPath, everyStore)
+	if at := slices.IndexFunc(s.trees, func(t *Tree) bool { return t.Catalog.ID == store.DefaultCatalog }); at > 0 {
+		s.trees = slices.Concat(s.trees[at:at+1], s.trees[:at], s.trees[at+1:])
+	}
+	return s
+}
+
+// nearness is lower for the keyword of a nearer store, and negative for one off the path.
+func (s *StoreURLs) nearness(k *KeywordRow) int {
+	switch {
+	case k.Store == everyStore:
+		return math.MaxInt // the two paths differ in length
+	case k.Token == StaticPageToken:
+		return slices.Index(s.pagePath, k.Store)
+	}
+	return slices.Index(s.store.Path, k.Store)
+}
+
+// counts reports whether the store has the keyword, and its thing.
+func (s *StoreURLs) counts(k *KeywordRow) bool {
+	switch {
+	case k == nil || k.Keyword == "" || s.nearness(k) < 0:
+		return false
+	case k.Token == ProductToken:
+		return k.Thing != nil && s.products.Live(s.store, *k.Thing) != nil
+	case k.Token == CategoryToken:
+		return k.Thing != nil && s.products.live(s.store, *k.Thing)
+	}
+	return true
+}
+
+// offers reports whether the keyword's thing asks for it in a language.
+func (s *StoreURLs) offers(k *KeywordRow, language int64) bool {
+	if k.Language == language {
+		return s.counts(k)
+	}
+	hasOwn := func(own KeywordRow) bool { return own.Language == language && own.active() && s.counts(&own) }
+	return k.Language == s.store.DefaultLanguage && s.counts(k) && !slices.ContainsFunc(s.ofThing[k.URL], hasOwn)
+}
+
+// Holder returns the keyword that has the document for this one's text, which may be this one. It
+// returns nil if this one is not offered in the view at all.
+func (s *StoreURLs) Holder(v View, id int64) *KeywordRow {
+	k := s.keywords[id]
+	if k == nil || !s.offers(k, v.Language.ID) {
+		return nil
+	}
+	text := Translation[string]{k.Keyword, v.Language.ID}
+	if s.holders[text] == nil {
+		for i := range s.withText[k.Keyword] {
+			if rival := &s.withText[k.Keyword][i]; s.offers(rival, v.Language.ID) && s.beats(rival, k) {
+				k = rival
+			}
+		}
+		s.holders[text] = k
+	}
+	return s.holders[text]
+}
+
+func (s *StoreURLs) beats(a, b *KeywordRow) bool {
+	if a.active() != b.active() {
+		return a.active()
+	}
+	return cmp.Or(cmp.Compare(s.nearness(a), s.nearness(b)), cmp.Compare(a.ID, b.ID)) < 0
+}
+
+// Document returns nil for a keyword that the view does not have, or whose text another holds.
+func (s *StoreURLs) Document(v View, id int64) (*URLDocument, error) {
+	k := s.Holder(v, id)
+	if k == nil || k.ID != id {
+		return nil, nil
+	}
+	subject, err := s.subjectOf(v, k)
+	if err != nil {
+		return nil, err
+	}
+	d := &URLDocument{
+		Workspace: baseWorkspace, Status: k.Status, Token: Token{k.Token, k.Value, subject.identifier},
+		Redirect: s.redirect(k), Page: s.page(v, subject),
+	}
+	d.ID.ID, d.ID.URL = v.id, formatID(id)
+	d.Identifier.Identifier, d.Identifier.URL = v.identifier("url"), k.Keyword
+	return d, nil
+}
+
+// redirect returns the keyword at the end of a chain. It is empty if following it would lead a
+// shopper nowhere, or in a circle.
+func (s *StoreURLs) redirect(from *KeywordRow) string {
+	at := from.ID
+	for steps := 0; s.redirects[at] != nil; steps++ {
+		if steps > len(s.redirects) {
+			return ""
+		}
+		at = s.redirects[at].Target
+	}
+	if end := s.keywords[at]; s.counts(end) && end.Keyword != from.Keyword {
+		return end.Keyword
+	}
+	return ""
+}
