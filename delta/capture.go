@@ -15,15 +15,18 @@ import (
 // writes to that table for a quarter of a second.
 const maxBusyTables = 4
 
+const insufficientPrivilege = "42501"
+
 // InstallCapture puts triggers on every source table, and first makes the outbox if `run` has
 // not. It is safe to repeat.
 func InstallCapture(ctx context.Context, capture changes.Capture, env string) error {
 	db := capture.DB
 	_, err := state.ReadInstallation(ctx, db, env)
 	if errors.Is(err, sql.ErrNotInstalled) {
-		err = db.Migrate(ctx, env)
+		err = db.MigrateAsOwner(ctx, env)
 	}
-	if err != nil {
+	// A DBA may have no right to read our schema. The script then gets one, or says how.
+	if err != nil && sql.Code(err) != insufficientPrivilege {
 		return err
 	}
 	return alterEach(ctx, capture.Tables(), capture.Install)

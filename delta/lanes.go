@@ -31,7 +31,7 @@ func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 			continue
 		}
 		i := slices.IndexFunc(bulk, func(r report) bool {
-			return r.Subject == change.Subject && r.Action == change.Action && r.Cause == change.Cause
+			return r.Subject == change.Subject && r.Action == change.Action && r.Cause == change.Cause && r.Changed == change.Changed
 		})
 		if i < 0 {
 			bulk = append(bulk, report{change, event.Bulk})

@@ -6,6 +6,7 @@
 //	pace.go     how long the poller rests
 //	lanes.go    tells feeds from small transactions
 //	capture.go  installs the triggers that append to the outbox
+//	sweep/      finds the changes that nobody reported
 //	request.go  serves `reindex` and `replay`
 package delta
 

@@ -18,7 +18,14 @@ var migrationFiles embed.FS
 var ErrNewerSchema = retry.Fatal(errors.New("the tidelta schema was written by a newer tidelta: upgrade this binary"))
 
 // Migrate brings the tidelta schema up to date, and records the env if it is new.
-func (db *DB) Migrate(ctx context.Context, env string) error {
+func (db *DB) Migrate(ctx context.Context, env string) error { return db.migrate(ctx, env, false) }
+
+// MigrateAsOwner is Migrate for a command that a DBA may run. What it makes belongs to tidelta's own role.
+func (db *DB) MigrateAsOwner(ctx context.Context, env string) error {
+	return db.migrate(ctx, env, true)
+}
+
+func (db *DB) migrate(ctx context.Context, env string, asOwner bool) error {
 	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
 	defer cancel()
 	conn, err := db.pool.Acquire(ctx)
@@ -29,6 +36,11 @@ func (db *DB) Migrate(ctx context.Context, env string) error {
 	defer conn.Conn().Close(ctx) // the migrator resets the session, and with it our schema, zone and time-outs
 	if _, err := conn.Exec(ctx, query("migrate/create_schema").Text); err != nil {
 		return Describe("migrate/create_schema", err)
+	}
+	if asOwner {
+		if _, err := conn.Exec(ctx, query("migrate/become_owner").Text); err != nil {
+			return Describe("migrate/become_owner", err)
+		}
 	}
 	migrator, err := migrate.NewMigrator(ctx, conn.Conn(), "tidelta.schema_version")
 	if err != nil {

@@ -23,11 +23,16 @@ var fillings = map[string]any{
 	"delta/claim": shop.DeltaTables[0], "delta/observe": shop.DeltaTables[0], "delta/waiting": shop.DeltaTables[0], "delta/waiting_ids": shop.DeltaTables[0],
 	"shared/ids": allEntries, "shared/existing": allEntries, "shared/names": allEntries,
 	"doctor/has_rows": "catentry", "sample/has_rows": []string{"catentry"},
+	"sweep/versions": swept, "sweep/compare": swept,
 	"custom/describe": customQuery,
 	"custom/read":     map[string]any{"Text": customQuery, "Aliases": "c0, c1", "Columns": []shop.CustomColumn{{Alias: "c1"}, {Alias: "c0", Type: shop.CustomInteger}}},
 }
 
 const customQuery = "SELECT catentry_id, partnumber FROM catentry WHERE catentry_id = ANY($1)"
+
+var swept = changes.Reading{Tracked: changes.Tracked{Key: "id"}, Description: changes.Description{
+	Relation: "public.catentry", ShapedColumns: "source.catentry_id AS id", DigestColumns: "id AS key, id AS digest, id AS detail",
+}}
 
 var allEntries = shop.Queries.Get("product/all").Text
 

@@ -40,7 +40,7 @@ func (a *app) database(ctx context.Context) (err error) {
 	if a.settings.database.URL == "" {
 		return missing("database-url", "the Commerce database, as postgres://user:password@host:5432/database")
 	}
-	a.Env, a.Watches = a.settings.env, a.settings.documents.Extensions.Watches()
+	a.Env, a.Custom = a.settings.env, a.settings.documents.Extensions.CustomQueries()
 	a.DB, err = shop.Open(ctx, a.settings.database)
 	return asUsage(err)
 }

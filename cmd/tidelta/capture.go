@@ -35,7 +35,7 @@ func (a *app) captureCommand() *cobra.Command {
 		Example: "  tidelta capture sql > capture.sql",
 		Args:    cobra.NoArgs,
 		Run: func(*cobra.Command, []string) {
-			fmt.Print(changes.Capture{Watches: a.settings.documents.Extensions.Watches()}.SQL(a.settings.database.Schema))
+			fmt.Print(changes.Capture{Custom: a.settings.documents.Extensions.CustomQueries()}.SQL(a.settings.database.Schema))
 		},
 	})
 	return command

@@ -26,7 +26,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			}
 			report := doctor.Doctor{
 				Env: a.settings.env, Deltas: a.settings.deltas, Indexes: a.settings.instance.Indexes,
-				DB: a.DB, Kafka: a.Kafka, Engine: a.Engine, Builder: a.builder(), Unset: unset,
+				DB: a.DB, Kafka: a.Kafka, Engine: a.Engine, Custom: a.settings.documents.Extensions.CustomQueries(), Builder: a.builder(), Unset: unset,
 			}.Examine(command.Context())
 			if err := show(report, asJSON); err != nil || report.OK {
 				return err

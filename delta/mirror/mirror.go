@@ -68,9 +68,6 @@ func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) err
 // Sources are what the poller asks for changes, besides the outbox.
 func (m *Mirror) Sources() []delta.Source { return delta.MirrorSources(m.DB) }
 
-// Watch has nothing to do, since every write to a mirror reports itself.
-func (*Mirror) Watch(context.Context) error { return nil }
-
 // run opens one session after another.
 func (m *Mirror) run(ctx context.Context) error {
 	for skipFor := int64(0); ; {

@@ -12,6 +12,7 @@ const (
 	CauseDelta      Cause = "delta"
 	CauseSecondLook Cause = "second-look"
 	CauseCapture    Cause = "capture"
+	CauseSweep      Cause = "sweep"
 	CauseWatch      Cause = "watch"
 	CauseMirror     Cause = "mirror"
 	CauseClock      Cause = "clock"
@@ -42,7 +43,8 @@ var traits = map[Cause]Traits{
 	CauseDelta:      {Words: "a delta row", FromDeltaRow: true, WhyRebuild: "an F row asked for it"},
 	CauseSecondLook: {Words: "a second look", WhyRebuild: "an F row asked for it"},
 	CauseCapture:    {Words: "a capture trigger", WhyRebuild: "a store's settings changed, or a table was truncated"},
-	CauseWatch:      {Words: "the watch on the small tables", WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
+	CauseSweep:      {Words: "the sweep", WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
+	CauseWatch:      {Words: "a look for changes that nobody reported"},
 	CauseMirror:     {Words: "a commit in the mirror's source", FromLog: true, WhyRebuild: "a store's settings changed in the mirror's source"},
 	CauseClock:      {Words: "an offer that started or ended"},
 	CauseRequest:    {Words: "a command or an API call", Asked: true},

@@ -16,51 +16,38 @@ var ErrTableBusy = errors.New("a transaction of the shop is using the table")
 
 // Capture is the triggers on the source tables, and on those that custom fields ask to have watched.
 type Capture struct {
-	DB      *sql.DB
-	Watches []shop.Watch
+	DB     *sql.DB
+	Custom []shop.CustomQuery
 }
 
-// Tables lists the tables that get triggers.
-func (c Capture) Tables() []string {
-	tables := shop.TableNames()
-	for _, watch := range c.Watches {
-		if !slices.Contains(tables, watch.Table) {
-			tables = append(tables, watch.Table)
+// Tables lists the tables that get triggers, if the database has them as tables.
+func (c Capture) Tables() (tables []string) {
+	for _, t := range Track("", c.Custom) {
+		if !slices.Contains(tables, t.Table) {
+			tables = append(tables, t.Table)
 		}
 	}
 	return tables
 }
 
-// script is the SQL that puts triggers on one table, in a transaction of its own: holding one
-// table while waiting for the next could deadlock the shop.
-func (c Capture) script(schema, table string) sql.Query {
-	var reports []shop.Report
-	if at := slices.Index(shop.TableNames(), table); at >= 0 {
-		reports = slices.Clone(shop.Tables[at].Reports)
+func (c Capture) script(name, schema string, tables ...string) sql.Query {
+	all := Track(schema, c.Custom)
+	var literals []string
+	for _, table := range tables {
+		ofTable := slices.DeleteFunc(slices.Clone(all), func(t Tracked) bool { return t.Table != table })
+		literals = append(literals, "'"+strings.ReplaceAll(asJSON(ofTable), "'", "''")+"'")
 	}
-	for _, watch := range c.Watches {
-		if watch.Table == table && !slices.Contains(reports, watch.Report()) {
-			reports = append(reports, watch.Report())
-		}
-	}
-	return Queries.Render("capture/install", struct {
-		Name, Qualified string
-		Reports         []shop.Report
-	}{shop.BareName(table), shop.QuoteTable(schema, table), reports})
+	return Queries.Render(name, literals)
 }
 
-// SQL returns what Install runs, for every table. It needs no DB.
+// SQL returns a script that does what Install does, for every table. It needs no DB.
 func (c Capture) SQL(schema string) string {
-	var scripts []string
-	for _, table := range c.Tables() {
-		scripts = append(scripts, c.script(schema, table).Text)
-	}
-	return strings.Join(scripts, "\n")
+	return c.script("capture/install_all", schema, c.Tables()...).Text
 }
 
 // Install puts the triggers on one table, or returns ErrTableBusy within a moment.
 func (c Capture) Install(ctx context.Context, table string) error {
-	return c.alter(ctx, "capture of "+table, c.script("", table))
+	return c.alter(ctx, "capture of "+table, c.script("capture/install", "", table))
 }
 
 // Functions lists the trigger functions that are installed.
@@ -75,35 +62,48 @@ func (c Capture) Remove(ctx context.Context, function string) error {
 
 func (c Capture) alter(ctx context.Context, what string, script sql.Query) error {
 	script.Name = what
-	err := c.DB.Do(ctx, script)
+	err := c.DB.Raw().Do(ctx, script)
 	if sql.Code(err) == sql.LockNotAvailable {
 		return fmt.Errorf("%s: %w", what, ErrTableBusy)
 	}
 	return err
 }
 
-// Uncaptured lists those of Tables that lack working triggers.
-func (c Capture) Uncaptured(ctx context.Context) ([]string, error) {
-	type state struct {
-		Table    string
-		Captured bool
+// CaptureState says how far the triggers are installed.
+type CaptureState string
+
+const (
+	CaptureOn       CaptureState = "on"
+	CaptureOff      CaptureState = "off"
+	CapturePartial  CaptureState = "partial"
+	CaptureOutdated CaptureState = "outdated" // some were made by another version, or for other columns
+)
+
+// Problem says what is wrong in this state and what to do, or is empty.
+func (s CaptureState) Problem() string {
+	switch s {
+	case CapturePartial:
+		return "capture is on only some tables: run `tidelta capture install` or `remove` again"
+	case CaptureOutdated:
+		return "the capture triggers are outdated: run `tidelta capture install` again"
 	}
-	states, err := sql.Rows[state](ctx, c.DB, query("capture/state"))
-	if err != nil {
-		return nil, err
+	return ""
+}
+
+// State looks at the triggers. Views and optional tables that cannot be read need none.
+func (c Capture) State(ctx context.Context) (CaptureState, error) {
+	type table struct {
+		Table             string
+		Captured, Current bool
 	}
-	for _, watch := range c.Watches {
-		captured, err := sql.Value[bool](ctx, c.DB, query("capture/custom_state"), shop.QuoteTable("", watch.Table), watch.Report().Key)
-		if err != nil {
-			return nil, err
-		}
-		states = append(states, state{watch.Table, captured})
+	tables, err := sql.Rows[table](ctx, c.DB.Raw(), query("capture/state"), asJSON(Track("", c.Custom)))
+	switch {
+	case !slices.ContainsFunc(tables, func(t table) bool { return t.Captured }):
+		return CaptureOff, err
+	case slices.ContainsFunc(tables, func(t table) bool { return !t.Current }):
+		return CaptureOutdated, nil
+	case slices.ContainsFunc(tables, func(t table) bool { return !t.Captured }):
+		return CapturePartial, nil
 	}
-	var tables []string
-	for _, s := range states {
-		if !s.Captured && !slices.Contains(tables, s.Table) {
-			tables = append(tables, s.Table)
-		}
-	}
-	return tables, nil
+	return CaptureOn, nil
 }

@@ -56,11 +56,6 @@ func WaitingIn(ctx context.Context, db *sql.DB, table shop.DeltaTable) (Waiting,
 	return sql.Row[Waiting](ctx, db, Queries.Render("delta/waiting", table))
 }
 
-// CompareSmallTables reports to the outbox what has changed in the small tables since last time.
-func CompareSmallTables(ctx context.Context, db *sql.DB) error {
-	return db.Do(ctx, query("watch/compare"))
-}
-
 // WaitingChange is a change that has not reached Kafka.
 type WaitingChange struct {
 	Place string

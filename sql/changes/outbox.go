@@ -17,6 +17,7 @@ type Change struct {
 	Keys        []int64
 	Action      event.Action
 	Cause       event.Cause
+	Changed     string // see event.Event
 	Transaction int64
 	ReportedAt  time.Time
 	ClaimedAt   time.Time

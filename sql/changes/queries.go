@@ -1,5 +1,5 @@
 // Package changes holds the queries on the way from a change to an event: the delta tables, capture,
-// the outbox, and the links along which a change widens.
+// the sweep, the outbox, and the links along which a change widens.
 package changes
 
 import (

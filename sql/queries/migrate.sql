@@ -1,3 +1,9 @@
+-- name: become_owner
+-- The owner of our tables, or of the schema while it is empty.
+SELECT set_config('role', pg_get_userbyid(coalesce(relowner, nspowner)), false)
+FROM pg_namespace LEFT JOIN pg_class ON relnamespace = pg_namespace.oid AND relname = 'schema_version'
+WHERE nspname = 'tidelta' AND pg_has_role(coalesce(relowner, nspowner), 'MEMBER')
+
 -- script: create_schema
 -- IF NOT EXISTS would need the right to create schemas even when a DBA has made ours.
 DO $$

@@ -18,7 +18,14 @@ type Table struct {
 	// Lookups are the columns by which a batch finds its rows. Each needs an index, in which "a,b" may have any order.
 	Lookups []string
 	Reports []Report
-	Small   bool // small enough to be watched for changes without capture
+	// Details are columns that fewer documents hold than the rest. A change to them alone is reported
+	// as "<table>.details", which some steps of widening leave out.
+	Details []string
+	// Cascades is the subject of the report, if any, whose keys take with them the rows that say who used them.
+	// When one is deleted and capture has not seen it, every store is rebuilt.
+	Cascades Subject
+	// Small is set if it has few rows in most shops. It is then swept often, and by every `wait`.
+	Small bool
 }
 
 // Column is a column as our queries see it. Text has no trailing spaces.

@@ -109,6 +109,7 @@ var catalogTables = []Table{
 		Key: columns("catgroup_id:bigint language_id:integer"),
 		Values: columns("name:text shortdescription:text longdescription:text thumbnail:text fullimage:text published:integer=0",
 			"keyword:text"),
+		Details: []string{"shortdescription", "longdescription", "thumbnail", "fullimage", "keyword"},
 		Lookups: []string{"catgroup_id"},
 	},
 	{
@@ -221,7 +222,7 @@ var catalogTables = []Table{
 		Values: columns("description:text"),
 	},
 	{
-		Name: "attr", Small: true, Reports: []Report{{SubjectAttribute, "attr_id"}},
+		Name: "attr", Small: true, Cascades: SubjectAttribute, Reports: []Report{{SubjectAttribute, "attr_id"}},
 		Key: columns("attr_id:bigint"),
 		Values: columns("identifier:text='' storeent_id:integer! attrusage:integer sequence:float displayable:integer=1",
 			"searchable:integer comparable:integer merchandisable:integer storedisplay:integer facetable:integer",
@@ -233,7 +234,8 @@ var catalogTables = []Table{
 		Values: columns("name:text='' description:text groupname:text qtyunit_id:text"),
 	},
 	{
-		Name: "attrval", Small: true, Reports: []Report{{"attribute_document", "attr_id"}, {"allowed_value", "CASE WHEN valusage IS NOT NULL THEN attrval_id END"}, {"value", "attrval_id"}},
+		Name: "attrval", Small: true, Cascades: "allowed_value",
+		Reports: []Report{{"attribute_document", "attr_id"}, {"allowed_value", "CASE WHEN valusage IS NOT NULL THEN attrval_id END"}, {"value", "attrval_id"}},
 		Key:     columns("attrval_id:bigint"),
 		Values:  columns("attr_id:bigint! identifier:text valusage:integer storeent_id:integer!"),
 		Lookups: []string{"attrval_id", "attr_id"},

@@ -12,7 +12,7 @@ type Loop string
 
 const (
 	Poller     Loop = "poller"
-	Watcher    Loop = "watcher"
+	Sweep      Loop = "sweep" // of the small tables
 	Supervisor Loop = "supervisor"
 )
 

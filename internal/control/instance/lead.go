@@ -2,11 +2,11 @@ package instance
 
 import (
 	"context"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"tidelta/delta"
+	"tidelta/delta/sweep"
 	"tidelta/internal/attachments"
 	"tidelta/internal/control/leader"
 	"tidelta/internal/control/rebuild"
@@ -17,8 +17,6 @@ import (
 	"tidelta/internal/retry"
 	"tidelta/sql/state"
 )
-
-const watchInterval = 20 * time.Second
 
 // Verifier returns one that waits for this pipeline's changes in flight.
 func Verifier(p status.Pipeline, builder *index.Builder) *verify.Verifier {
@@ -38,16 +36,17 @@ func (i *Instance) standForLeader(ctx context.Context, supervisor *rebuild.Super
 }
 
 func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) error {
-	// The small tables are fingerprinted before any index is built from them.
-	if err := i.retries.Until(ctx, "watcher", func() error { return i.origin.Watch(ctx) }); err != nil {
+	sweeps := i.newSweep()
+	if err := i.retries.Until(ctx, "sweep", func() error { return sweeps.Start(ctx) }); err != nil {
 		return err
 	}
 	loops, ctx := errgroup.WithContext(ctx)
 	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, Recorder: i.Recorder, Sources: i.origin.Sources(), Wake: supervisor.Schedule.Wake}
 	loops.Go(func() error { return poller.Run(ctx) })
 	loops.Go(func() error {
-		return supervisor.Schedule.Repeat(ctx, state.Watcher, watchInterval, func(bool) error { return i.origin.Watch(ctx) })
+		return supervisor.Schedule.Repeat(ctx, state.Sweep, sweep.SmallRest, func(asked bool) error { return sweeps.SmallRound(ctx, asked) })
 	})
+	loops.Go(func() error { return sweeps.RunLarge(ctx, &i.retries) })
 	loops.Go(func() error { return supervisor.Run(ctx) })
 	keeper := &attachments.Keeper{Env: i.Env, DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, HealRate: i.HealRate, HealRest: i.HealRest}
 	loops.Go(func() error { return keeper.Run(ctx) })

@@ -5,6 +5,7 @@ import (
 
 	"tidelta/delta"
 	"tidelta/delta/mirror"
+	"tidelta/delta/sweep"
 	"tidelta/sql"
 	"tidelta/sql/changes"
 	"tidelta/sql/mirrordb"
@@ -18,8 +19,6 @@ type origin interface {
 	Lead(ctx context.Context, work func(context.Context) error) error
 	// Sources are what the poller asks for changes.
 	Sources() []delta.Source
-	// Watch reports the changes that nothing else has.
-	Watch(context.Context) error
 }
 
 func (i *Instance) chooseOrigin() origin {
@@ -27,6 +26,15 @@ func (i *Instance) chooseOrigin() origin {
 		return &mirror.Mirror{Definition: *i.Mirror, Env: i.Env, DB: i.DB, Kafka: i.Kafka, Retries: &i.retries}
 	}
 	return shopDatabase{i.DB, i.Share}
+}
+
+// newSweep has nothing to sweep in a mirror, which reports all that it writes.
+func (i *Instance) newSweep() *sweep.Sweep {
+	var tracked []changes.Tracked
+	if i.Mirror == nil {
+		tracked = changes.Track("", i.Custom)
+	}
+	return sweep.New(i.DB, tracked, i.HealRate > 0)
 }
 
 // shopDatabase is the one that Commerce itself writes to.
@@ -45,5 +53,3 @@ func (shopDatabase) Lead(ctx context.Context, work func(context.Context) error) 
 }
 
 func (s shopDatabase) Sources() []delta.Source { return delta.Sources(s.db, s.share) }
-
-func (s shopDatabase) Watch(ctx context.Context) error { return changes.CompareSmallTables(ctx, s.db) }

@@ -65,7 +65,7 @@ func Round(ctx context.Context, db *sql.DB, loop state.Loop) (time.Time, error) 
 // Changes returns once every change committed before the call has been written and refreshed,
 // with its dependents. It does not wait for rebuilds, attachments or transactions that are still open.
 func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
-	if _, err := Round(ctx, db, state.Watcher); err != nil {
+	if _, err := Round(ctx, db, state.Sweep); err != nil {
 		return err
 	}
 	cutoff, err := Round(ctx, db, state.Poller)

@@ -13,6 +13,7 @@ import (
 	"tidelta/internal/search"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/shop"
 )
 
 // Level says how much a finding matters.
@@ -47,6 +48,7 @@ type Doctor struct {
 	Kafka   *producer.Producer
 	Engine  *search.Client
 	Builder *index.Builder
+	Custom  []shop.CustomQuery
 	Indexes search.IndexOptions
 	// Unset has an error for each setting that is missing or wrong.
 	Unset []error
@@ -75,6 +77,7 @@ func (d Doctor) Examine(ctx context.Context) Report {
 	if d.DB != nil {
 		asking.Go(func() {
 			if d.examineMirror(ctx, &mirror) && d.examineDatabase(ctx, &database) {
+				d.checkCapture(ctx, &database)
 				d.examineData(ctx, &data)
 			}
 		})

@@ -27,35 +27,36 @@ const (
 
 // Pipeline is the servers that a report or a wait looks at.
 type Pipeline struct {
-	Env     string
-	DB      *sql.DB
-	Kafka   *producer.Producer
-	Engine  *search.Client
-	Watches []shop.Watch // of the custom fields
+	Env    string
+	DB     *sql.DB
+	Kafka  *producer.Producer
+	Engine *search.Client
+	Custom []shop.CustomQuery
 }
 
 // Capture returns the triggers that the pipeline would have.
-func (p Pipeline) Capture() changes.Capture { return changes.Capture{DB: p.DB, Watches: p.Watches} }
+func (p Pipeline) Capture() changes.Capture { return changes.Capture{DB: p.DB, Custom: p.Custom} }
 
 // Report is the state of one installation. It is what `status --json` prints.
 type Report struct {
 	Env string    `json:"env"`
 	Now time.Time `json:"now"`
 	// OK is true when Problems is empty.
-	OK          bool               `json:"ok"`
-	Problems    []string           `json:"problems"`
-	Paused      bool               `json:"paused"`
-	Instances   []state.Instance   `json:"instances"`
-	Capture     string             `json:"capture"` // on, off or partial
-	Mirror      *mirrordb.Status   `json:"mirror,omitempty"`
-	Backlog     Backlog            `json:"backlog"`
-	Lag         []Lag              `json:"lag"`
-	Indexes     []Index            `json:"indexes"`
-	Runs        []state.Run        `json:"runs"`
-	Healing     state.Healing      `json:"healing"`
-	DeadCount   int64              `json:"dead_letter_count"`
-	DeadLetters []state.DeadLetter `json:"dead_letters"` // the oldest few
-	Notices     []state.Notice     `json:"notices"`
+	OK          bool                 `json:"ok"`
+	Problems    []string             `json:"problems"`
+	Paused      bool                 `json:"paused"`
+	Instances   []state.Instance     `json:"instances"`
+	Capture     changes.CaptureState `json:"capture"`
+	Sweep       changes.SweepBehind  `json:"sweep"`
+	Mirror      *mirrordb.Status     `json:"mirror,omitempty"`
+	Backlog     Backlog              `json:"backlog"`
+	Lag         []Lag                `json:"lag"`
+	Indexes     []Index              `json:"indexes"`
+	Runs        []state.Run          `json:"runs"`
+	Healing     state.Healing        `json:"healing"`
+	DeadCount   int64                `json:"dead_letter_count"`
+	DeadLetters []state.DeadLetter   `json:"dead_letters"` // the oldest few
+	Notices     []state.Notice       `json:"notices"`
 
 	// An attachment that cannot be read is not among the Problems, since its products are indexed.
 	AttachmentFailureCount int64                     `json:"attachment_failure_count"`
@@ -93,7 +94,7 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	if err != nil {
 		return r, err
 	}
-	for _, read := range []func(context.Context, *Report) error{p.readState, p.readBacklog, p.readMirror, p.readIndexes, p.readAttachments} {
+	for _, read := range []func(context.Context, *Report) error{p.readState, p.readTracking, p.readBacklog, p.readMirror, p.readIndexes, p.readAttachments} {
 		if err := read(ctx, &r); err != nil {
 			return r, err
 		}
@@ -120,8 +121,7 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 }
 
 func (p Pipeline) readState(ctx context.Context, r *Report) error {
-	var errs [8]error
-	var uncaptured []string
+	var errs [7]error
 	r.Now, errs[0] = p.DB.Now(ctx)
 	r.Instances, errs[1] = state.Instances(ctx, p.DB)
 	r.Runs, errs[2] = state.RecentRuns(ctx, p.DB, shownRuns)
@@ -129,15 +129,6 @@ func (p Pipeline) readState(ctx context.Context, r *Report) error {
 	r.DeadCount, errs[4] = state.CountDeadLetters(ctx, p.DB)
 	r.DeadLetters, errs[5] = state.DeadLetters(ctx, p.DB, shownLetters)
 	r.Notices, errs[6] = state.Notices(ctx, p.DB)
-	uncaptured, errs[7] = p.Capture().Uncaptured(ctx)
-	switch len(uncaptured) {
-	case 0:
-		r.Capture = "on"
-	case len(p.Capture().Tables()):
-		r.Capture = "off"
-	default:
-		r.Capture = "partial"
-	}
 	return cmp.Or(errs[:]...)
 }
 
@@ -201,9 +192,6 @@ func (r *Report) findProblems() {
 	r.Problems = append(r.Problems, instanceProblems(r.Instances)...)
 	if r.DeadCount > 0 {
 		r.Problems = append(r.Problems, fmt.Sprintf("there are dead letters (%d): see `tidelta dead list`", r.DeadCount))
-	}
-	if r.Capture == "partial" {
-		r.Problems = append(r.Problems, "capture is on only some tables: run `tidelta capture install` or `remove` again")
 	}
 	for _, notice := range r.Notices {
 		if isProblem(notice) {

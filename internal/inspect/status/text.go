@@ -38,6 +38,7 @@ func (r Report) Print(out io.Writer) error {
 		line("Mirror\t%s", r.Mirror.Summary)
 	} else {
 		line("Capture\t%s", r.Capture)
+		line("Sweep\t%s", r.sweep())
 	}
 	line("Backlog\t%s in the delta tables, %s in the outbox, %d held for a second look",
 		r.waiting(r.Backlog.Deltas), r.waiting(r.Backlog.Outbox), r.Backlog.SecondLook)

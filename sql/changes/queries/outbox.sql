@@ -7,7 +7,8 @@ SELECT DISTINCT subject FROM tidelta.outbox WHERE subject <> ALL ($1::text[])
 -- name: page
 -- The oldest rows, up to about $3 keys: those of the transactions $1 if $2, else those of any other.
 -- Only the subjects $5 count.
-SELECT id, subject, array_remove(keys, NULL) AS keys, action, cause, xact AS transaction, reported_at, now() AS claimed_at
+SELECT id, subject, array_remove(keys, NULL) AS keys, action, cause, coalesce(changed, '') AS changed,
+       xact AS transaction, reported_at, now() AS claimed_at
 FROM (SELECT *, sum(cardinality(keys)) OVER (ORDER BY id) - cardinality(keys) AS keys_before
       FROM (SELECT * FROM tidelta.outbox WHERE (xact = ANY ($1::bigint[])) = $2 AND subject = ANY ($5::text[])
             ORDER BY id LIMIT $4) oldest) counted
@@ -15,7 +16,15 @@ WHERE keys_before < $3
 
 -- name: remove
 -- If a crash loses this commit, the rows are only published twice.
-WITH removed AS (DELETE FROM tidelta.outbox WHERE id = ANY ($1::bigint[]))
+-- The sweep is left a note of what capture has reported.
+WITH removed AS (
+    DELETE FROM tidelta.outbox WHERE id = ANY ($1::bigint[]) RETURNING id, tracked, keys, digests, details
+), noted AS (
+    INSERT INTO tidelta.sweep_captured (tracked, bucket, outbox_id, places, digests, details)
+    SELECT tracked, key >> 5, id, array_agg((key & 31)::smallint), array_agg(digest), array_agg(detail)
+    FROM removed JOIN tidelta.sweep USING (tracked), unnest(keys, digests, details) AS moved (key, digest, detail)
+    GROUP BY 1, 2, 3
+)
 SELECT set_config('synchronous_commit', 'off', true)
 
 -- name: report

@@ -60,13 +60,18 @@ func TestCapture(t *testing.T) {
 
 	run("a write succeeds while the outbox is locked or broken", func(t *testing.T, s *e2e.Shop) {
 		locker := open(t, s, "BEGIN; LOCK tidelta.outbox")
-		s.Exec("UPDATE catentdesc SET name = name WHERE catentry_id = 420")
+		s.Exec(rename(420, "Past the lock"))
 		locker.exec("ROLLBACK")
-		s.Exec("BEGIN; ALTER TABLE tidelta.outbox ADD CHECK (false) NOT VALID; UPDATE catentdesc SET name = name; ROLLBACK")
+		s.Exec("BEGIN; ALTER TABLE tidelta.outbox ADD CHECK (false) NOT VALID; UPDATE catentdesc SET name = 'x'; ROLLBACK")
+		s.Change(e2e.EntryRow(420, "U"))
 	})
 
-	run("a truncated table is indexed", func(_ *testing.T, s *e2e.Shop) {
-		s.Change("TRUNCATE inventory, massoccece")
+	run("a truncated table is indexed without a rebuild", func(t *testing.T, s *e2e.Shop) {
+		runs := s.Int("SELECT count(*) FROM tidelta.run")
+		s.Change("TRUNCATE inventory, massoccece, offer CASCADE")
 		s.ExpectModel()
+		if now := s.Int("SELECT count(*) FROM tidelta.run"); now != runs {
+			t.Errorf("there were %d rebuilds", now-runs)
+		}
 	})
 }

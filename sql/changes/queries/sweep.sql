@@ -1,0 +1,173 @@
+-- part: version
+-- A number that moves when a row is written: from its transaction's id, which is far cheaper than its
+-- digest. The age of a fixed id makes the row's age a constant.
+{{if .HasVersions}}hashint8((age(row_xmin) - (SELECT age('3'::xid)::bigint)) & 4294967295){{else}}digest + coalesce(detail, 0){{end}}
+
+-- part: rows
+-- The key, digests and version of each row of a changes.Reading. What a query does not use is not computed.
+(SELECT key, digest, detail, {{template "sweep/version" .}} AS version
+ FROM (SELECT {{.DigestColumns}}, row_xmin FROM shaped) hashed WHERE key IS NOT NULL)
+
+-- part: shaped_columns
+{{.ShapedColumns}}, {{if .HasVersions}}source.xmin{{else}}NULL{{end}} AS row_xmin
+
+-- name: behind
+SELECT count(DISTINCT name) AS tables, coalesce(array_agg(DISTINCT name) FILTER (WHERE due_since IS NOT NULL), '{}') AS due,
+       greatest(0, extract(epoch FROM now() - min(due_since)))::float8 AS seconds
+FROM tidelta.sweep
+
+-- name: compare
+-- Reports the keys of the buckets $1, which are sorted, whose digests are not what we know them to be,
+-- and stores them. What we know is the stored digests plus all that capture has reported since.
+-- Reports that are still in the outbox are left out of what is stored, as they reach sweep_captured later.
+WITH shaped AS NOT MATERIALIZED (
+    {{- if .IndexedKey}}
+    SELECT found.* FROM unnest($1::bigint[]) AS chosen (bucket), LATERAL (
+        SELECT {{template "sweep/shaped_columns" .}} FROM {{.Relation}} source
+        WHERE source.{{.IndexedKey}} BETWEEN chosen.bucket << 5 AND (chosen.bucket << 5) + 31 OFFSET 0) found
+    {{- else}}
+    SELECT * FROM (SELECT {{template "sweep/shaped_columns" .}} FROM {{.Relation}} source) every_row
+    WHERE ({{.Key}})::bigint >> 5 = ANY ($1::bigint[])
+    {{- end}}
+), stored AS (
+    SELECT * FROM tidelta.sweep_bucket WHERE tracked = {{.ID}} AND bucket = ANY ($1::bigint[])
+), captured AS (
+    DELETE FROM tidelta.sweep_captured WHERE tracked = {{.ID}} AND bucket = ANY ($1::bigint[]) RETURNING *
+), terms (key, version, digest, detail, to_store) AS (
+    SELECT key, version, digest, detail, true FROM {{template "sweep/rows" .}} present
+    UNION ALL
+    SELECT key, NULL, -digest, -detail, true FROM tidelta.outbox, unnest(keys, digests, details) AS moved (key, digest, detail)
+    WHERE tracked = {{.ID}} AND key >> 5 = ANY ($1::bigint[])
+      AND keys[1] >> 10 BETWEEN ($1::bigint[])[1] >> 5 AND ($1::bigint[])[cardinality($1::bigint[])] >> 5
+    UNION ALL
+    SELECT (bucket << 5) + place, NULL, -digest, -detail, false
+    FROM (SELECT bucket, unnest(places) AS place, unnest(digests) AS digest, unnest(details) AS detail FROM stored
+          UNION ALL SELECT bucket, unnest(places), unnest(digests), unnest(details) FROM captured) known
+), each_key AS (
+    SELECT key, sum(version)::bigint AS version, sum(digest) <> 0 AS differs, sum(detail) <> 0 AS details_differ,
+           sum(digest) FILTER (WHERE to_store)::bigint AS digest, sum(detail) FILTER (WHERE to_store)::bigint AS detail
+    FROM terms GROUP BY key
+), each_bucket AS (
+    SELECT key >> 5 AS bucket, sum(version)::bigint + {{.Salt}} AS version,
+           array_agg((key & 31)::smallint) AS places, array_agg(digest) AS digests, array_agg(detail) AS details
+    FROM each_key WHERE digest IS NOT NULL GROUP BY 1
+), undigested AS (
+    SELECT bucket, stored.version IS DISTINCT FROM each_bucket.version AS written
+    FROM stored FULL JOIN each_bucket USING (bucket) WHERE stored.tracked IS NOT NULL AND stored.places IS NULL
+), unreported AS (
+    SELECT key, differs, version IS NULL AS gone FROM each_key
+    WHERE (differs OR details_differ) AND key >> 5 NOT IN (SELECT bucket FROM undigested)
+    -- Of such a bucket we know only that it was written, so all its keys are reported, deleted ones too.
+    UNION ALL SELECT (bucket << 5) + generate_series(0, 31), true, false FROM undigested WHERE written
+), emptied AS (
+    DELETE FROM tidelta.sweep_bucket
+    WHERE tracked = {{.ID}} AND bucket = ANY (ARRAY(SELECT bucket FROM stored EXCEPT SELECT bucket FROM each_bucket))
+), kept AS (
+    INSERT INTO tidelta.sweep_bucket SELECT {{.ID}}, * FROM each_bucket
+    ON CONFLICT (tracked, bucket) DO UPDATE
+    SET version = excluded.version, places = excluded.places, digests = excluded.digests, details = excluded.details
+)
+INSERT INTO tidelta.outbox (subject, keys, cause, changed)
+SELECT CASE WHEN gone AND $2 THEN 'everything' ELSE '{{.Subject}}' END, array_agg(key), 'sweep',
+       nullif('{{.Changed}}', '') || CASE WHEN differs THEN '' ELSE '.details' END
+FROM unreported GROUP BY 1, 4, key >> 10
+RETURNING id
+
+-- name: counters
+-- For each of the JSON $1, a text that changes after a write to its table, or to any partition or table
+-- behind it. It reads no table and takes no lock on one.
+WITH RECURSIVE found AS (
+    SELECT found.* FROM {{template "tracked/given"}}, LATERAL {{template "tracked/found"}} found
+), behind (id, member, is_function) AS (
+    SELECT id, relation::oid, false FROM found WHERE readable
+    UNION
+    SELECT id, next.* FROM behind, LATERAL (
+        SELECT inhrelid, false FROM pg_inherits WHERE inhparent = member
+        UNION ALL
+        SELECT refobjid, refclassid = 'pg_proc'::regclass
+        FROM pg_rewrite JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = pg_rewrite.oid
+        WHERE ev_class = member AND refclassid IN ('pg_class'::regclass, 'pg_proc'::regclass)) next
+), counted AS (
+    SELECT id, sum(greatest(reltuples, pg_stat_get_live_tuples(member)))::bigint AS row_count,
+           bool_or(is_function OR relkind = 'f') OR NOT current_setting('track_counts')::boolean AS uncounted,
+           -- TRUNCATE and DDL show in the catalog.
+           string_agg(concat_ws(' ', member, relfilenode, class_version, (SELECT array_agg(xmin) FROM pg_rewrite WHERE ev_class = member),
+                                pg_stat_get_tuples_inserted(member), pg_stat_get_tuples_updated(member),
+                                pg_stat_get_tuples_deleted(member)), ' ' ORDER BY member) AS counts
+    FROM behind LEFT JOIN LATERAL (
+        SELECT reltuples, relkind, relfilenode, xmin AS class_version FROM pg_class WHERE oid = member OFFSET 0) class ON true
+    GROUP BY id
+)
+SELECT id, readable, coalesce(kind IN ('v', 'm', 'f'), false) AS is_view, coalesce(row_count, 0) AS row_count,
+       EXISTS (SELECT FROM tidelta.sweep WHERE tracked = id) AS begun,
+       -- Counters can be reset, and a session may hold its counts back: on PostgreSQL 14, for as long as it is idle.
+       -- So the text also changes every hour, or there every two minutes, at another moment for each table.
+       concat_ws(' ', counts, (SELECT pg_stat_get_db_stat_reset_time(oid) FROM pg_database WHERE datname = current_database()),
+                 (extract(epoch FROM now())::bigint + id % 3600)
+                 / CASE WHEN uncounted THEN 20 WHEN current_setting('server_version_num')::integer < 150000 THEN 120 ELSE 3600 END
+       ) AS counters
+FROM found LEFT JOIN counted USING (id)
+
+-- name: describe
+SELECT id, qualified AS relation, shaped_columns, digest_columns,
+       (takes_triggers OR kind = 'm') AND has_table_privilege(relation, 'SELECT') AS has_versions,
+       coalesce((SELECT quote_ident(attname)
+                 FROM pg_index JOIN pg_attribute ON (attrelid, attnum) = (indrelid, indkey[0])
+                 JOIN pg_opclass ON pg_opclass.oid = indclass[0] JOIN pg_am ON pg_am.oid = opcmethod
+                 WHERE indrelid = relation AND indisvalid AND indpred IS NULL AND amname = 'btree'
+                   AND lower(attname) = btrim(key, '"') AND atttypid::regtype::text ~ '^(smallint|integer|bigint|numeric)$'
+                 LIMIT 1), '') AS indexed_key,
+       hashtext(shaped_columns || digest_columns)::bigint AS salt
+FROM {{template "tracked/given"}}, LATERAL {{template "tracked/described"}} described
+WHERE readable
+
+-- name: forget
+WITH buckets AS (
+    DELETE FROM tidelta.sweep_bucket WHERE tracked = ANY (ARRAY(SELECT tracked FROM tidelta.sweep WHERE tracked <> ALL ($1::bigint[])))
+), captured AS (
+    DELETE FROM tidelta.sweep_captured WHERE tracked <> ALL ($1::bigint[])
+)
+DELETE FROM tidelta.sweep WHERE tracked <> ALL ($1::bigint[])
+
+-- name: lock
+-- Two instances may both lead for a moment. They then compare in turn.
+SELECT tracked FROM tidelta.sweep WHERE tracked = $1 FOR UPDATE
+
+-- name: note_due
+-- Of the tables $1, those of $2 have been due for $3 seconds, and the others are not due.
+UPDATE tidelta.sweep
+SET due_since = now() - make_interval(secs => ($3::float8[])[array_position($2::bigint[], tracked)])
+WHERE tracked = ANY ($1::bigint[]) AND (due_since IS NOT NULL OR tracked = ANY ($2::bigint[]))
+
+-- name: plan
+-- With no parallel workers, a statement cannot use more CPU than the time that it takes. Giving up on a
+-- lock well before deadlock_timeout keeps us out of any deadlock with the shop's DDL.
+SELECT set_config('max_parallel_workers_per_gather', '0', true) || set_config('lock_timeout', '100ms', true)
+    || set_config('work_mem', '64MB', true) || set_config('enable_sort', 'off', true)
+    || set_config('plan_cache_mode', 'force_custom_plan', true)
+
+-- name: start
+-- The first look at a table stores only the versions $4 of its buckets $3.
+WITH begun AS (INSERT INTO tidelta.sweep (tracked, name) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING tracked)
+INSERT INTO tidelta.sweep_bucket (tracked, bucket, version)
+SELECT tracked, bucket, version FROM begun, unnest($3::bigint[], $4::bigint[]) AS seen (bucket, version)
+ON CONFLICT DO NOTHING
+
+-- name: versions
+-- Reads a whole table, and returns the buckets that were written since they were stored, and those
+-- that have no digests yet. A row that capture saw come may have gone unseen, so its bucket counts too.
+WITH shaped AS NOT MATERIALIZED (
+    SELECT {{template "sweep/shaped_columns" .}} FROM {{.Relation}} source
+), present AS (
+    SELECT key >> 5 AS bucket, sum(version)::bigint + {{.Salt}} AS version FROM {{template "sweep/rows" .}} each_row GROUP BY 1
+), stored AS (
+    SELECT bucket, version, places IS NULL AS undigested FROM tidelta.sweep_bucket WHERE tracked = {{.ID}}
+), captured AS (
+    SELECT bucket, true AS reported FROM tidelta.sweep_captured WHERE tracked = {{.ID}}
+    UNION SELECT unnest(keys) >> 5, true FROM tidelta.outbox WHERE tracked = {{.ID}}
+)
+SELECT bucket AS number, coalesce(present.version, 0) AS version,
+       present.version IS DISTINCT FROM stored.version OR reported IS NOT NULL AS written
+FROM present FULL JOIN stored USING (bucket) FULL JOIN captured USING (bucket)
+WHERE present.version IS DISTINCT FROM stored.version OR reported OR undigested
+ORDER BY 1

@@ -1,0 +1,123 @@
+package changes
+
+import (
+	"context"
+	"time"
+
+	"tidelta/sql"
+)
+
+// Counters is what the statistics and the catalog say of a Tracked.
+type Counters struct {
+	ID       int64
+	Readable bool
+	IsView   bool  // or anything else that takes no triggers
+	RowCount int64 // an estimate
+	Begun    bool  // the sweep has taken its first look
+	// Counters changes some time after a write has committed, never before.
+	Counters string
+}
+
+// ReadCounters reads none of the tables.
+func ReadCounters(ctx context.Context, db *sql.DB, tracked []Tracked) ([]Counters, error) {
+	return sql.Rows[Counters](ctx, db.Raw(), query("sweep/counters"), asJSON(tracked))
+}
+
+// Reading is a Tracked, with the SQL that reads it from this database.
+type Reading struct {
+	Tracked
+	Description
+}
+
+// Description is SQL that the server has written from its catalog.
+type Description struct {
+	Relation, ShapedColumns, DigestColumns string
+
+	HasVersions bool   // its rows show which transaction wrote them, as those of a view do not
+	IndexedKey  string // the key's column, if an index starts with it
+	Salt        int64  // is added to versions, so that all buckets are compared again when other columns are read
+}
+
+// Describe returns the descriptions of those that can be read, by id.
+func Describe(ctx context.Context, db *sql.DB, tracked []Tracked) (map[int64]Description, error) {
+	type row struct {
+		ID int64
+		Description
+	}
+	rows, err := sql.Rows[row](ctx, db.Raw(), query("sweep/describe"), asJSON(tracked))
+	byID := map[int64]Description{}
+	for _, r := range rows {
+		byID[r.ID] = r.Description
+	}
+	return byID, err
+}
+
+// Bucket is a run of 32 keys.
+type Bucket struct {
+	Number, Version int64
+	Written         bool // since it was stored; otherwise it only lacks digests
+}
+
+// BucketsToCompare goes through the whole table, but hashes no column. The buckets are sorted.
+func (r Reading) BucketsToCompare(ctx context.Context, db *sql.DB) (buckets []Bucket, err error) {
+	reads := planned()
+	sql.Collect(reads, &buckets, r.query("sweep/versions"))
+	err = db.Raw().Run(ctx, reads)
+	return buckets, err
+}
+
+// Compare reports to the outbox the keys of some sorted buckets that have changed and were not captured.
+// With goneRebuilds, a key that has no row left rebuilds every store.
+func (r Reading) Compare(ctx context.Context, db *sql.DB, buckets []int64, goneRebuilds bool) error {
+	reads := planned()
+	sql.CollectValues(reads, new([]int64), query("sweep/lock"), r.ID)
+	sql.CollectValues(reads, new([]int64), r.query("sweep/compare"), buckets, goneRebuilds)
+	return db.Raw().Run(ctx, reads)
+}
+
+func (r Reading) query(name string) sql.Query {
+	q := Queries.Render(name, r)
+	q.Name += " of " + r.Table
+	return q
+}
+
+func planned() *sql.Reads {
+	var reads sql.Reads
+	sql.CollectValues(&reads, new([]string), query("sweep/plan"))
+	return &reads
+}
+
+// BeginSweep records the first look at a table. Whatever differs from it later is reported.
+func BeginSweep(ctx context.Context, db *sql.DB, t Tracked, buckets []Bucket) error {
+	numbers, versions := make([]int64, len(buckets)), make([]int64, len(buckets))
+	for i, bucket := range buckets {
+		numbers[i], versions[i] = bucket.Number, bucket.Version
+	}
+	return db.Raw().Do(ctx, query("sweep/start"), t.ID, t.Table, numbers, versions)
+}
+
+// SweepOnly drops what is stored of any Tracked but these.
+func SweepOnly(ctx context.Context, db *sql.DB, ids []int64) error {
+	return db.Raw().Do(ctx, query("sweep/forget"), append([]int64{}, ids...))
+}
+
+// NoteSweepDue records since when each of ids has been due. One that is not in due is up to date.
+func NoteSweepDue(ctx context.Context, db *sql.DB, ids []int64, due map[int64]time.Time) error {
+	dueIDs, seconds := []int64{}, []float64{}
+	for id, since := range due {
+		dueIDs, seconds = append(dueIDs, id), append(seconds, time.Since(since).Seconds())
+	}
+	return db.Raw().Do(ctx, query("sweep/note_due"), ids, dueIDs, seconds)
+}
+
+// SweepBehind says how far the sweep has got.
+type SweepBehind struct {
+	Tables  int      `json:"tables"`         // that are swept
+	Due     []string `json:"due"`            // those with writes that it has not got through
+	Seconds float64  `json:"behind_seconds"` // since it noticed the first of those writes
+}
+
+// ReadSweepBehind reads what the leader last noted.
+func ReadSweepBehind(ctx context.Context, db *sql.DB) (SweepBehind, error) {
+	return sql.Row[SweepBehind](ctx, db.Raw(), query("sweep/behind"))
+}
