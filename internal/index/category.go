@@ -14,14 +14,17 @@ import (
 // Category has a document for each reachable category, in each language and catalog.
 const Category event.Kind = "category"
 
+// categoryDetails is a change to a category's images or long texts. What is below it holds only its name.
+var categoryDetails = []string{"catgrpdesc.details"}
+
 var categoryType = Type{
 	Kind: Category, Format: 2, Size: Medium, Hierarchy: true,
 	scope: perCatalog, read: readCategories, tally: shop.TallyCategories, customKey: "catgroup_id",
 	Needs: changes.Needs{Links: "unrecorded_category"},
 	Dependents: []dependents.Step{
-		{When: dependents.Reported, Relation: changes.ParentsOfCategories, Kind: Category, Action: event.Build},
-		{When: dependents.Widening, Relation: changes.EntriesOfCategories, Kind: Product, Action: event.Build},
-		{When: dependents.Reported, Relation: changes.ChildrenOfCategories, Kind: Category, Action: event.Next},
+		{When: dependents.Reported, Unless: []string{"catgrpdesc"}, Relation: changes.ParentsOfCategories, Kind: Category, Action: event.Build},
+		{When: dependents.Widening, Unless: categoryDetails, Relation: changes.EntriesOfCategories, Kind: Product, Action: event.Build},
+		{When: dependents.Reported, Unless: categoryDetails, Relation: changes.ChildrenOfCategories, Kind: Category, Action: event.Next},
 	},
 	Stages: []Stage{
 		{"Category Stage 1b", "Facets", []string{"category/facet"}},

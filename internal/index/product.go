@@ -16,14 +16,19 @@ import (
 // Product has a document for each live entry, in each language and each catalog where it is placed.
 const Product event.Kind = "product"
 
+// notInFacets are the common changes that cannot add a facet to a category or take one away.
+var notInFacets = []string{"inventory", "offer", "offerprice", "listprice", "catentdesc", "catentdescovr", "massoccece", "catgrpdesc"}
+
 var productType = Type{
 	Kind: Product, Noun: "entry", Format: 2, Size: Large, Guarded: true, HasAttachments: true,
 	scope: perCatalog, read: readProducts, tally: shop.TallyProducts, fields: productFields, hasTimes: true, customKey: "catentry_id",
 	Needs: changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms"},
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: changes.RelativesOfEntries, Kind: Product, Action: event.Build},
+		// An association holds nothing of the other entry, but is left out unless that is live.
+		{When: dependents.Reported, Unless: tablesOtherThan("catentry", "storecent"), Relation: changes.AssociatesOfEntries, Kind: Product, Action: event.Build},
 		// Its categories show the facets of its attributes.
-		{When: dependents.Always, Relation: changes.CategoriesOfEntries, Kind: Category, Action: event.Build, Coalesced: true},
+		{When: dependents.Always, Unless: notInFacets, Relation: changes.CategoriesOfEntries, Kind: Category, Action: event.Build, Coalesced: true},
 		// A small change has all its attachments checked for a new file. A feed or a dependent names only
 		// those that were never read as the database now has them, which costs nothing while there are none.
 		{When: dependents.ReportedLive, Relation: changes.AssetsOfEntries, Kind: event.Attachment, Action: event.Update},

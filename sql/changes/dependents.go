@@ -13,6 +13,7 @@ type Relation string
 
 const (
 	RelativesOfEntries   Relation = "relatives_of_entries"
+	AssociatesOfEntries  Relation = "associates_of_entries"
 	ComponentsOfEntries  Relation = "components_of_entries"
 	CategoriesOfEntries  Relation = "categories_of_entries"
 	ParentsOfCategories  Relation = "parents_of_categories"

@@ -135,12 +135,20 @@ func (s *Set) add(folder, file string, keys Keys, timeLimit time.Duration) error
 	return nil
 }
 
-// Watches lists the tables that the queries ask capture to watch.
-func (s Set) Watches() (watches []shop.Watch) {
+// CustomQueries lists the queries of every kind.
+func (s Set) CustomQueries() (queries []shop.CustomQuery) {
 	for _, kind := range slices.Sorted(maps.Keys(s.Queries)) {
 		for _, query := range s.Queries[kind] {
-			watches = append(watches, query.Watches...)
+			queries = append(queries, query.CustomQuery)
 		}
+	}
+	return queries
+}
+
+// Watches lists the tables that the queries ask capture to watch.
+func (s Set) Watches() (watches []shop.Watch) {
+	for _, query := range s.CustomQueries() {
+		watches = append(watches, query.Watches...)
 	}
 	return watches
 }

@@ -13,6 +13,14 @@ WITH {{template "dependents/changed"}}, reached (id, place) AS (
 )
 {{template "dependents/once_each"}}
 
+-- name: associates_of_entries
+-- The entries that list it among their associations.
+WITH {{template "dependents/changed"}}, reached (id, place) AS (
+    SELECT parent, place FROM changed, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE child = changed.id AND kind = 'a' OFFSET 0) link
+)
+{{template "dependents/once_each"}}
+
 -- name: carriers_of_attributes
 WITH {{template "dependents/changed"}}, carrier (id, place) AS (
     SELECT catentry_id, min(changed.place) FROM changed JOIN catentryattr ON attr_id = changed.id GROUP BY catentry_id
@@ -67,9 +75,9 @@ WITH {{template "dependents/changed"}}, reached (id, place) AS (
 
 -- name: relatives_of_entries
 WITH {{template "dependents/changed"}}, up AS (
-    -- Its product and variant, its containers, and the entries associated to it.
+    -- Its product and variant, and its containers.
     SELECT parent AS id, place, kind FROM changed, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE child = changed.id AND kind IN ('i', 'c', 'a') OFFSET 0) link
+        SELECT * FROM {{template "links/known"}} link WHERE child = changed.id AND kind IN ('i', 'c') OFFSET 0) link
 ), down AS (
     -- Its variants, items and components.
     SELECT child AS id, changed.id AS origin, place, kind FROM changed, LATERAL (
