@@ -12,8 +12,8 @@ func (b *bench) idleCPU(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// A pass over this catalog takes minutes. Between passes the healer only sleeps, as if it were off.
-	if err := s.start("--heal-rate", "0"); err != nil {
+	// A pass over this catalog takes minutes. At this rate the healer sleeps, as it does between passes, and the sweep goes on.
+	if err := s.start("--heal-rate", "1"); err != nil {
 		return err
 	}
 	if err := s.wait(ctx); err != nil {

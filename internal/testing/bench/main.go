@@ -54,9 +54,12 @@ var rows = []row{
 	{"during-feed", latencyDuring("a feed", (*shop).feed)},
 	{"during-rename", latencyDuring("a root's rename", (*shop).renameRoot)},
 	{"idle", (*bench).idleCPU},
+	{"idle-reads", (*bench).idleReads},
 	{"capture", (*bench).captureCost},
+	{"equal-feed", (*bench).equalFeed},
 	{"pgsync", (*bench).againstPGSync},
 	{"scale", (*bench).scale},
+	{"sweep", (*bench).sweep},
 }
 
 func main() {
