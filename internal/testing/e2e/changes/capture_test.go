@@ -66,6 +66,17 @@ func TestCapture(t *testing.T) {
 		s.Change(e2e.EntryRow(420, "U"))
 	})
 
+	run("a captured setting does not force a rebuild that would empty a store", func(t *testing.T, s *e2e.Shop) {
+		whole := s.Count("1.product", e2e.All)
+		s.Exec("UPDATE storerel SET state = 0 WHERE store_id = 1 AND streltyp_id = -4")
+		s.Fails(1, "--force", "wait")
+		if left := s.Count("1.product", e2e.All); left != whole {
+			t.Errorf("%d of %d documents are left", left, whole)
+		}
+		s.Change("UPDATE storerel SET state = 1 WHERE store_id = 1 AND streltyp_id = -4")
+		s.ExpectModel()
+	})
+
 	run("a truncated table is indexed without a rebuild", func(t *testing.T, s *e2e.Shop) {
 		runs := s.Int("SELECT count(*) FROM tidelta.run")
 		s.Change("TRUNCATE inventory, massoccece, offer CASCADE")
