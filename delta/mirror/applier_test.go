@@ -204,6 +204,14 @@ func TestALargeTextThatWasNotSentKeepsItsLatestValue(t *testing.T) {
 	b.expect("SELECT key FROM tidelta.mirror_wanted", "(3)")
 }
 
+func TestALargeTextIsFetchedIfItsRowChangesDuringARefresh(t *testing.T) {
+	b := newShop(t)
+	const notSent = "__debezium_unavailable_value"
+	b.send(b.oracle.Notification(refreshID(1), "STARTED", nil))
+	b.send(b.oracle.Transaction(records.Change{Table: "item", Before: item(3, 1).With("NOTE", notSent), After: item(3, 2).With("NOTE", notSent)})...)
+	b.expect("SELECT key FROM tidelta.mirror_wanted", "(3)")
+}
+
 func TestATruncateReportsEveryRow(t *testing.T) {
 	b := newShop(t)
 	b.send(b.oracle.Begin(), bytes.Replace(b.oracle.Change(added(1, 1)), []byte(`"op":"c"`), []byte(`"op":"t"`), 1), b.oracle.End())

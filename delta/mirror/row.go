@@ -54,8 +54,7 @@ func (a *applier) gather(table *mirrordb.Table, m *debezium.Message, origin mirr
 		key.WriteString(*change.Values[column] + "\x00")
 	}
 	change.key = key.String()
-	// Db2 logs no large text at all. The others leave out only one that is unchanged, but a new key has no stored row to keep it.
-	change.wanted = slices.Contains(change.Values, unsent) && m.Op != debezium.Read && (m.Source.Connector == debezium.Db2 || m.Op == debezium.Create)
+	change.wanted = slices.Contains(change.Values, unsent) && a.mayLackText(m)
 	if m.Op == debezium.Update && a.mayOmitColumns(m) {
 		if change.blanks, err = blanksOf(change, m); err != nil {
 			return err
@@ -63,6 +62,19 @@ func (a *applier) gather(table *mirrordb.Table, m *debezium.Message, origin mirr
 	}
 	a.steps = append(a.steps, step{change: change})
 	return nil
+}
+
+// mayLackText reports whether a large text that a change left out may differ from the stored one.
+func (a *applier) mayLackText(m *debezium.Message) bool {
+	switch {
+	case m.Op == debezium.Read:
+		return false
+	case m.Source.Connector == debezium.Db2: // it logs none at all
+		return true
+	}
+	// The others leave out only a text that is unchanged. But a new key has no stored row, and a
+	// refresh leaves out a row that changes while it is being read.
+	return m.Op == debezium.Create || a.progress.Snapshot.Incremental
 }
 
 func (a *applier) mode() mirrordb.Mode {

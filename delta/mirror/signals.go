@@ -107,7 +107,7 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 		if progress.Snapshot.Running {
 			number = progress.Snapshot.Refresh
 		}
-		return &request{Signal: debezium.Signal{ID: refreshID(number), Tables: s.tables.Names()}, refresh: number}, nil
+		return &request{Signal: debezium.Signal{ID: refreshID(number), Tables: s.tables.InSource()}, refresh: number}, nil
 	case s.sent != nil || progress.Copied == "" || time.Now().Before(s.quietUntil):
 		return nil, nil
 	// While the mirror is incomplete, `wait` gets no answer.
@@ -121,7 +121,7 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 		} else if table == nil { // no longer mirrored
 			return nil, mirrordb.ForgetWanted(ctx, s.DB, wanted)
 		}
-		signal := debezium.Signal{ID: id, Tables: []string{table.Name}, Column: table.Columns[table.Key[0]].Name, Keys: wanted.Keys}
+		signal := debezium.Signal{ID: id, Tables: []string{table.InSource}, Column: table.Columns[table.Key[0]].Name, Keys: wanted.Keys}
 		return &request{Signal: signal, wanted: &wanted}, nil
 	case time.Since(s.pulsedAt) > pulseAfter && time.Since(s.applier.changedAt) > pulseAfter:
 		return &request{Signal: debezium.Signal{ID: id, Tables: []string{pulseTable}}}, nil

@@ -3,6 +3,7 @@ package mirrordb
 import (
 	"cmp"
 	"maps"
+	"strings"
 	"time"
 )
 
@@ -49,13 +50,16 @@ type Source struct {
 // Owner is the schema of the Commerce tables, or in MySQL their database.
 func (s Source) Owner() string { return cmp.Or(s.Schema, s.Database) }
 
-func (s Source) String() string {
-	place := s.Database
+// Place names the database, as in "db2 MALL.WCS".
+func (s Source) Place() string {
+	place := strings.TrimSpace(s.Connector + " " + s.Database)
 	if s.Schema != "" {
 		place += "." + s.Schema
 	}
-	return s.Connector + " " + place + " (connector " + s.Name + ")"
+	return place
 }
+
+func (s Source) String() string { return s.Place() + " (connector " + s.Name + ")" }
 
 // LogProgress is the furthest place in one of the source's logs that a change has come from.
 type LogProgress struct {

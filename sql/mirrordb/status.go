@@ -47,9 +47,11 @@ func ReadSaved(ctx context.Context, db *sql.DB) (Saved, error) {
 type Status struct {
 	Summary  string   `json:"summary"`
 	Problems []string `json:"-"`
+	Source   string   `json:"source"` // empty until its first row
 	// Ready is set once the first snapshot is complete.
 	Ready   bool `json:"ready"`
 	Stopped bool `json:"stopped"`
+	Silent  bool `json:"silent"` // for longer than a connector that works ever is
 	// Incomplete is set while the mirror may differ from the source until a snapshot ends.
 	Incomplete     bool            `json:"incomplete"`
 	Snapshot       *SnapshotStatus `json:"snapshot,omitempty"`
@@ -90,9 +92,12 @@ func (saved Saved) Status() *Status {
 		return max(0, saved.Now.Sub(t))
 	}
 	delay, silence := max(h.Delay, since(h.AskedAt)), since(h.HeardAt)
-	s := &Status{Ready: p.Copied != "", Stopped: h.Stopped != "", Incomplete: p.Incomplete != "", DelaySeconds: delay.Seconds(), UnreadRecords: h.Unread}
+	s := &Status{
+		Source: p.Source.Place(), Ready: p.Copied != "", Stopped: h.Stopped != "", Incomplete: p.Incomplete != "" || h.Failure != "",
+		DelaySeconds: delay.Seconds(), UnreadRecords: h.Unread,
+	}
 	if h.Unread == 0 && !s.Stopped { // else there are newer records than the last that we read
-		s.SilenceSeconds = silence.Seconds()
+		s.SilenceSeconds, s.Silent = silence.Seconds(), silence > silentAfter
 	}
 	if p.Snapshot.Running {
 		s.Snapshot = &SnapshotStatus{max(p.Snapshot.Tables, len(p.Snapshot.Scanned)), len(p.Snapshot.Scanned), p.Snapshot.Rows}
@@ -104,9 +109,9 @@ func (saved Saved) Status() *Status {
 	case s.Stopped:
 		problem("the mirror has STOPPED, and search serves what it had: %s", h.Stopped)
 		return s
-	case s.Incomplete && saved.RefreshAsked:
+	case p.Incomplete != "" && saved.RefreshAsked:
 		problem("the mirror may differ from the source until its refresh ends")
-	case s.Incomplete:
+	case p.Incomplete != "":
 		problem("the mirror may differ from the source: %s", p.Incomplete)
 	case !s.Ready && s.Snapshot != nil:
 		problem("nothing is indexed until the source's first snapshot ends: %s so far", s.Snapshot)
@@ -117,7 +122,7 @@ func (saved Saved) Status() *Status {
 			"or run `tidelta mirror refresh` if it has already sent one")
 	}
 	switch {
-	case s.SilenceSeconds > silentAfter.Seconds():
+	case s.Silent:
 		problem("the connector has been silent for %s: see its status in Kafka Connect", silence.Round(time.Second))
 	case h.Failure != "":
 		problem("%s", h.Failure)

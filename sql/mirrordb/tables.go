@@ -127,6 +127,7 @@ const invalidSchemaName = "3F000"
 // Table is a table as the mirror's database has it.
 type Table struct {
 	Name     string // in lower case, and without its schema
+	InSource string // the same with its schema, if that is not the one of the Commerce tables
 	Relation string // as SQL needs it
 	Columns  []Column
 	Key      []int // places in Columns
@@ -151,6 +152,14 @@ type Tables map[string]*Table
 
 // Names lists the tables in order.
 func (t Tables) Names() []string { return slices.Sorted(maps.Keys(t)) }
+
+// InSource lists them as a signal must name them.
+func (t Tables) InSource() (names []string) {
+	for _, name := range t.Names() {
+		names = append(names, t[name].InSource)
+	}
+	return names
+}
 
 // Digest changes when a table or a column is added, since only a new snapshot can fill it.
 func (t Tables) Digest() string {
@@ -200,7 +209,7 @@ type catalogColumn struct {
 }
 
 func describe(name string, declared shop.Table, columns []catalogColumn) *Table {
-	t := &Table{Name: shop.BareName(name), Reports: slices.Clone(declared.Reports), Commerce: declared.Name != "", Optional: declared.Optional}
+	t := &Table{Name: shop.BareName(name), InSource: name, Reports: slices.Clone(declared.Reports), Commerce: declared.Name != "", Optional: declared.Optional}
 	key := map[int]int{}
 	for _, c := range columns {
 		if c.Table != name {

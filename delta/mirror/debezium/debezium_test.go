@@ -87,7 +87,7 @@ func TestConfigAndSQLNameEachTableAsItsSourceSpellsIt(t *testing.T) {
 		{"db2", "WCS.OFFER", "REVIEWS.VOTE", "WCS.TIDELTA_SIGNAL", "CALL ASNCDC.ADDTABLE('REVIEWS', 'VOTE');"},
 		{"oracle", "WCS.OFFER", "REVIEWS.VOTE", "SHOP.WCS.TIDELTA_SIGNAL", "ALTER TABLE WCS.OFFER ADD SUPPLEMENTAL LOG DATA (ALL) COLUMNS;"},
 		{"postgres", "public.offer", "reviews.vote", "public.tidelta_signal", "CREATE PUBLICATION tidelta_eu_live"},
-		{"mysql", "MALL.offer", "reviews.vote", "MALL.tidelta_signal", "CREATE TABLE MALL.tidelta_signal"},
+		{"mysql", "MALL.offer", "reviews.vote", "MALL.tidelta_signal", "CREATE TABLE IF NOT EXISTS MALL.tidelta_signal"},
 	} {
 		setup := Setup{Source: c.source, Database: "MALL", PDB: "shop", Env: "eu-live", Tables: tables}
 		config := setup.Connector().Config
@@ -103,6 +103,24 @@ func TestConfigAndSQLNameEachTableAsItsSourceSpellsIt(t *testing.T) {
 		var script strings.Builder
 		if err := setup.WriteSQL(&script); err != nil || !strings.Contains(script.String(), c.statement) {
 			t.Errorf("%s: %v\n%s", c.source, err, script.String())
+		}
+	}
+}
+
+func TestASignalFindsEachTableInItsOwnSchema(t *testing.T) {
+	encoded, err := Signal{Schema: "WCS", Tables: []string{"offer", "reviews.vote"}}.Encode()
+	var signal struct {
+		Data struct {
+			Patterns []string `json:"data-collections"`
+		}
+	}
+	if err := errors.Join(err, json.Unmarshal(encoded, &signal)); err != nil {
+		t.Fatal(err)
+	}
+	pattern := regexp.MustCompile("^(?:" + signal.Data.Patterns[0] + ")$")
+	for table, want := range map[string]bool{"WCS.OFFER": true, "MALL.WCS.OFFER": true, "MALL.REVIEWS.VOTE": true, "STAGE.OFFER": false, "WCS.OFFERPRICE": false} {
+		if pattern.MatchString(table) != want {
+			t.Errorf("%s matching %s must be %t", pattern, table, want)
 		}
 	}
 }

@@ -1,6 +1,6 @@
 {{define "signal table" -}}
 -- The connector marks its place in the log with rows that it adds here and deletes again.
-CREATE TABLE {{.Signal}} (id VARCHAR(64) NOT NULL PRIMARY KEY, type VARCHAR(32) NOT NULL, data VARCHAR(2048));
+CREATE TABLE {{if eq .Source "postgres" "mysql"}}IF NOT EXISTS {{end}}{{.Signal}} (id VARCHAR(64) NOT NULL PRIMARY KEY, type VARCHAR(32) NOT NULL, data VARCHAR(2048));
 {{- end}}
 
 {{define "optional"}}{{if .Optional}} -- if the shop has it{{end}}{{end}}
@@ -60,7 +60,10 @@ DO $$ BEGIN CREATE ROLE debezium LOGIN REPLICATION; EXCEPTION WHEN duplicate_obj
 {{template "signal table" .}}
 GRANT INSERT, DELETE ON {{.Signal}} TO debezium;
 
-CREATE PUBLICATION {{.Publication}} WITH (publish_via_partition_root = true);
+DO $$ BEGIN
+    CREATE PUBLICATION {{.Publication}} WITH (publish_via_partition_root = true);
+EXCEPTION WHEN duplicate_object THEN NULL;
+END $$;
 DO $$
 DECLARE
     found record;
@@ -74,7 +77,10 @@ BEGIN
     LOOP
         EXECUTE format('GRANT USAGE ON SCHEMA %s TO debezium', found.schema);
         EXECUTE format('GRANT SELECT ON %s TO debezium', found.name);
-        EXECUTE format('ALTER PUBLICATION {{.Publication}} ADD TABLE %s', found.name);
+        BEGIN
+            EXECUTE format('ALTER PUBLICATION {{.Publication}} ADD TABLE %s', found.name);
+        EXCEPTION WHEN duplicate_object THEN NULL;
+        END;
     END LOOP;
 END
 $$;

@@ -16,7 +16,7 @@ const SignalTable = "tidelta_signal"
 // streaming. A row of it is never older than a change that was sent before it.
 type Signal struct {
 	ID     string
-	Schema string // empty: any
+	Schema string // of the tables that name none; empty: any
 	Tables []string
 	// Column and Keys, if there are any, keep the snapshot to some rows.
 	Column string
@@ -34,11 +34,14 @@ func (s Signal) Encode() ([]byte, error) {
 		Collections []string    `json:"data-collections"`
 		Conditions  []condition `json:"additional-conditions,omitempty"`
 	}
-	// A pattern finds the tables in any case, and passes over those that the source lacks.
-	pattern := "(?i)(.*[.])?" + oneOf(s.Tables)
-	if s.Schema != "" {
-		pattern = "(?i)(.*[.])?" + regexp.QuoteMeta(s.Schema) + "[.]" + oneOf(s.Tables)
+	tables := slices.Clone(s.Tables)
+	for i, table := range tables {
+		if s.Schema != "" && !strings.Contains(table, ".") {
+			tables[i] = s.Schema + "." + table
+		}
 	}
+	// A pattern finds the tables in any case, and passes over those that the source lacks.
+	pattern := "(?i)(.*[.])?" + oneOf(tables)
 	data := request{Type: "incremental", Collections: []string{pattern}}
 	if len(s.Keys) > 0 {
 		data.Conditions = []condition{{pattern, s.filter()}}
@@ -67,7 +70,7 @@ func (s Signal) filter() string {
 func oneOf(names []string) string {
 	var quoted []string
 	for _, name := range names {
-		quoted = append(quoted, regexp.QuoteMeta(name))
+		quoted = append(quoted, strings.ReplaceAll(regexp.QuoteMeta(name), `\.`, "[.]"))
 	}
 	return "(" + strings.Join(quoted, "|") + ")"
 }
