@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
-.PHONY: build dist test test-servers test-build lint demo services chaos bench
+.PHONY: build dist test test-servers test-build test-mirror lint demo demo-mirror services chaos bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/tidelta ./cmd/tidelta
@@ -10,7 +10,7 @@ STATIC ?= CGO_ENABLED=0 GOFLAGS="$(GOFLAGS) -trimpath"
 dist:
 	$(STATIC) scripts/dist $(VERSION) $(PLATFORMS)
 
-test lint test-build: export GOFLAGS := $(shell scripts/goflags)
+test test-mirror lint test-build: export GOFLAGS := $(shell scripts/goflags)
 
 # Go's test cache cannot see the servers, hence -count=1. The tests often wait on them, so four run at once,
 # and the longest start first.
@@ -26,12 +26,19 @@ test-servers: services
 test-build:
 	go build ./...
 
+# The tests with Debezium's real connectors. They start and stop Kafka Connect, MySQL and the stand-in for Db2.
+test-mirror: services
+	eval "$$(scripts/services env)" && go test -race -vet=off -count=1 -timeout 30m ./internal/testing/e2e/mirror -long
+
 lint:
 	go vet ./...
 	scripts/tool golangci-lint run ./...
 
 demo: services build
 	eval "$$(scripts/services env)" && scripts/demo
+
+demo-mirror: services build
+	eval "$$(scripts/services env)" && scripts/demo-mirror
 
 services:
 	scripts/services up

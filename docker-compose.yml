@@ -56,6 +56,20 @@ services:
       interval: 5s
       retries: 36
 
+  # For a mirror of your own Db2 or Oracle: see docs/mirror.md. Unpack Debezium's connector, with the
+  # database's JDBC driver, in CONNECT_PLUGINS. Then: docker compose --profile mirror up
+  connect:
+    profiles: [mirror]
+    image: apache/kafka:4.4.0
+    command: [/opt/kafka/bin/connect-distributed.sh, /connect.properties]
+    volumes:
+      - ${CONNECT_PLUGINS:-./bin/connect-plugins}:/plugins:ro
+      - ./deploy/connect.properties:/connect.properties:ro
+    ports:
+      - 127.0.0.1:8083:8083
+    depends_on:
+      kafka: { condition: service_healthy }
+
   jaeger:
     image: jaegertracing/jaeger:2.10.0
     ports:

@@ -43,6 +43,7 @@ func updateInDb2(t *testing.T, s *e2e.Shop, table, set, where string) {
 }
 
 func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *testing.T) {
+	onlyWhenLong(t)
 	startServers(t, "standin", "connect")
 	s, _ := mirrored(t, testbed.Sample())
 	s.Start()

@@ -1,5 +1,5 @@
-// Package mirror tests a shop that is indexed through a mirror. The tests with Debezium's MySQL
-// and PostgreSQL connectors take minutes, and run with `make test-mirror`.
+// Package mirror tests a shop that is indexed through a mirror. The tests with Debezium's real
+// connectors take minutes, and run with `make test-mirror`.
 package mirror
 
 import (

@@ -22,7 +22,8 @@ import (
 // followPostgreSQL readies the shop's database with the printed SQL, and starts its connector.
 func followPostgreSQL(t *testing.T, s *e2e.Shop) debezium.Connector {
 	flags := []string{"--source", "postgres", "--source-database", s.Name}
-	s.Exec(s.Must(append([]string{"mirror", "sql"}, flags...)...))
+	printed := s.Must(append([]string{"mirror", "sql"}, flags...)...)
+	s.Exec(printed + printed) // a DBA runs it again when there are new tables
 	t.Cleanup(func() {
 		// A slot that is left behind keeps the server's log for ever. It is free a moment after its connector has gone.
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
