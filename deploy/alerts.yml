@@ -85,3 +85,33 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Indexing has been paused for two hours."
+      - alert: TideltaMirrorStopped
+        expr: |
+          max by (job) (tidelta_mirror_stopped) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The mirror has stopped at records that it cannot trust."
+      - alert: TideltaConnectorSilent
+        expr: |
+          max by (job) (tidelta_mirror_silence_seconds) > 150
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "The mirror's connector has gone silent."
+      - alert: TideltaMirrorBehind
+        expr: |
+          max by (job) (tidelta_mirror_delay_seconds) > 300
+          unless on (job) max by (job) (tidelta_mirror_silence_seconds) > 150
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The mirror is over five minutes behind its source."
+      - alert: TideltaMirrorIncomplete
+        expr: |
+          max by (job) (tidelta_mirror_incomplete) == 1
+          unless on (job) max by (job) (changes(tidelta_mirror_snapshot_rows[10m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The mirror needs a snapshot, and none is advancing."

@@ -87,3 +87,27 @@ tests:
         eval_time: 25m
         exp_samples:
           - {labels: '{alertname="TideltaDown"}', value: 1}
+  - name: each fault of a mirror raises its alert, and a long snapshot none
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tidelta",instance="a"}', values: '1x30'}
+      - {series: 'tidelta_mirror_stopped{job="stopped"}', values: '1x30'}
+      - {series: 'tidelta_mirror_silence_seconds{job="silent"}', values: '0+60x30'}
+      - {series: 'tidelta_mirror_delay_seconds{job="silent"}', values: '0+60x30'}
+      - {series: 'tidelta_mirror_silence_seconds{job="behind"}', values: '1x30'}
+      - {series: 'tidelta_mirror_delay_seconds{job="behind"}', values: '400x30'}
+      - {series: 'tidelta_mirror_incomplete{job="stalled"}', values: '1x30'}
+      - {series: 'tidelta_mirror_snapshot_rows{job="stalled"}', values: '5000x30'}
+      - {series: 'tidelta_mirror_incomplete{job="copying"}', values: '1x30'}
+      - {series: 'tidelta_mirror_snapshot_rows{job="copying"}', values: '0+5000x30'}
+      - {series: 'tidelta_mirror_stopped{job="idle"}', values: '0x30'}
+      - {series: 'tidelta_mirror_silence_seconds{job="idle"}', values: '90x30'}
+      - {series: 'tidelta_mirror_delay_seconds{job="idle"}', values: '35x30'}
+    promql_expr_test:
+      - expr: count by (alertname, job) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples:
+          - {labels: '{alertname="TideltaMirrorStopped",job="stopped"}', value: 1}
+          - {labels: '{alertname="TideltaConnectorSilent",job="silent"}', value: 1}
+          - {labels: '{alertname="TideltaMirrorBehind",job="behind"}', value: 1}
+          - {labels: '{alertname="TideltaMirrorIncomplete",job="stalled"}', value: 1}
