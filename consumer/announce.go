@@ -13,15 +13,11 @@ type change struct {
 	producer.AnnouncementType
 }
 
-// announcements names the documents that a batch has changed where shoppers can see them. An index
-// that is loaded counts, because its swap may already have been announced.
+// announcements names the documents that a batch has changed where shoppers can see them.
 func (w *writer) announcements() (all []producer.Announcement) {
-	visible := func(t state.Target) bool { return t.State == state.Serving || t.Loaded }
 	for c, ids := range w.changed {
-		if slices.ContainsFunc(w.keys[c.AliasKey], visible) {
-			ids = slices.DeleteFunc(ids, func(id string) bool { return w.refused[id] })
-			all = append(all, producer.Announcement{Type: c.AnnouncementType, Alias: c.Alias(w.Env), IDs: ids})
-		}
+		ids = slices.DeleteFunc(ids, func(id string) bool { return w.refused[id] })
+		all = append(all, producer.Announcement{Type: c.AnnouncementType, Alias: c.Alias(w.Env), IDs: ids})
 	}
 	return all
 }

@@ -13,7 +13,6 @@ import (
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
 	"tidelta/sql"
-	"tidelta/sql/changes"
 	"tidelta/sql/state"
 	"tidelta/transforms"
 )
@@ -37,27 +36,24 @@ type batch struct {
 	kind event.Kind
 	ids  []int64
 	run  string // set in a replay, which writes only to that run's indexes
+	// mends are the ids whose events mend damage, and asked those that a person has asked for just now.
+	mends, asked map[int64]bool
 	// salvages is set if the documents have failed, and the batch does what can be done without them.
 	salvages *failures
 
 	began, firstFailed time.Time // of this attempt, and of the first that failed
 	overruns           int       // attempts that took too long, once it is down to one id
+	failedWriting      bool      // an attempt failed after it may have sent something
 }
 
-// fillsNewIndex reports whether nothing but a change can have written the batch's ids to its
-// targets. A failed attempt may still land, so its redo has to delete as well, even after the swap.
+// writeFailure is the error of an attempt that got past reading.
+type writeFailure struct{ error }
+
+func (f writeFailure) Unwrap() error { return f.error }
+
+// fillsNewIndex reports whether the batch has nothing to do once its run has swapped. A failed attempt
+// may still land, so its redo goes on even then.
 func (b batch) fillsNewIndex() bool { return b.run != "" && b.firstFailed.IsZero() }
-
-// reading is what a batch's snapshot held.
-type reading struct {
-	state.BatchState
-	begun   time.Time
-	ticket  int64
-	timings []sql.Timing
-	rows    *index.Batch // nil if there is nothing to write to
-	// servingNames has the index that serves each alias, whether or not the batch writes to it.
-	servingNames map[state.AliasKey]string
-}
 
 // remedy is what is done about an attempt that failed.
 type remedy int
@@ -78,6 +74,7 @@ func (b *batch) noteFailure(err error) remedy {
 		return awaitResume
 	}
 	b.firstFailed = cmp.Or(b.firstFailed, b.began)
+	b.failedWriting = b.failedWriting || errors.As(err, new(writeFailure))
 	if isTooSlow(err) && len(b.ids) == 1 {
 		b.overruns++
 	}
@@ -139,84 +136,27 @@ func (g *group) settleHalves(ctx context.Context, b batch, done *outcome) error 
 	return nil
 }
 
+// attempt reads and writes a batch, and then again those of its ids that another batch had claimed.
 func (g *group) attempt(ctx context.Context, b batch, done *outcome) error {
-	for attempt := 1; ; attempt++ {
-		last := attempt == readAttempts
-		r, err := g.read(ctx, b, last)
+	for len(b.ids) > 0 {
+		r, err := g.readWithLinks(ctx, b, done)
 		if err != nil {
 			return err
 		}
-		if len(r.UnrecordedLinks)+len(r.UnsetAlarms) > 0 {
-			if err := changes.Remember(ctx, g.DB, r.UnrecordedLinks, r.UnsetAlarms); err != nil {
-				return err
+		if b.ids, err = g.write(ctx, b, r, done); err != nil {
+			return writeFailure{err}
+		}
+		var released []int64
+		for _, row := range r.Released {
+			if b.run == "" && !slices.Contains(b.ids, row.ID) {
+				released = append(released, row.ID)
 			}
 		}
-		if len(r.UnrecordedLinks) > 0 {
-			if !last {
-				continue
-			}
-			// Widening may have missed these documents, so a later batch must build them once more.
-			done.mu.Lock()
-			done.again = append(done.again, b.ids...)
-			done.mu.Unlock()
+		if now := r.now; len(released) > 0 {
+			done.atEnd(func() error { return state.ForgetReleased(ctx, g.DB, b.kind, released, now) })
 		}
-		return g.write(ctx, b, r, done)
 	}
-}
-
-// read takes a ticket and reads the batch's rows, unless links must be recorded first.
-func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, error) {
-	r := reading{begun: time.Now(), servingNames: map[state.AliasKey]string{}}
-	err := g.DB.WithTicket(ctx, func(snap *sql.Snapshot) (err error) {
-		defer func() { r.ticket, r.timings = snap.Ticket, snap.Timings }()
-		if r.BatchState, err = state.ReadBatchState(ctx, snap, b.kind, b.ids, index.Of(b.kind).Needs); err != nil {
-			return err
-		}
-		if r.Paused {
-			return errPaused
-		}
-		for _, t := range r.Targets {
-			if t.State == state.Serving {
-				r.servingNames[t.AliasKey] = t.Name
-			}
-		}
-		if r.Targets, err = g.targets(b, r.Targets); err != nil {
-			return err
-		}
-		if len(r.Targets) == 0 || len(r.UnrecordedLinks) > 0 && !despiteLinks {
-			return nil
-		}
-		stores, err := g.Builder.Stores(ctx, snap)
-		if err != nil {
-			return err
-		}
-		stores = slices.DeleteFunc(stores, func(store transforms.Store) bool {
-			return !slices.ContainsFunc(r.Targets, func(t state.Target) bool { return t.AliasKey == index.KeyOf(b.kind, store.ID) })
-		})
-		g.sizes.note(b.kind, stores)
-		if b.salvages != nil {
-			r.rows, err = g.Builder.ReadWithdrawn(ctx, snap, b.kind, stores, b.ids, errUnbuilt)
-		} else {
-			r.rows, err = g.Builder.Read(ctx, snap, b.kind, stores, b.ids)
-		}
-		return err
-	})
-	return r, err
-}
-
-// targets picks the indexes that the batch is written to.
-func (g *group) targets(b batch, all []state.Target) ([]state.Target, error) {
-	var chosen []state.Target
-	for _, t := range all {
-		if !t.Written() || t.Kind != b.kind || b.run != "" && t.Run != b.run || b.fillsNewIndex() && t.State != state.Incoming {
-			continue
-		}
-		if err := cmp.Or(index.CheckFormat(t), g.Builder.CheckSettings(t)); err != nil {
-			return nil, err
-		}
-		chosen = append(chosen, t)
-	}
-	return chosen, nil
+	return nil
 }
 
 // batchSizes remembers how many documents an id of each kind made last time.

@@ -1,11 +1,15 @@
 // Package consumer turns events into documents. Every index type and lane runs the same loop:
 //
-//	member.go  keeps the instance in a topic's consumer group
-//	group.go   takes a round of records from the topic, and commits it when it is done
-//	round.go   splits the round's ids into batches, while widen.go finds their dependents
-//	batch.go   takes a ticket and reads a batch from the database
-//	write.go   sends its documents to each target
-//	salvage.go deals with those that cannot be built or written
+//	member.go   keeps the instance in a topic's consumer group
+//	group.go    takes a round of records from the topic, and commits it when it is done
+//	round.go    splits the round's ids into batches, while widen.go finds their dependents
+//	batch.go    retries a batch, and narrows a failure down
+//	read.go     takes a ticket and reads its rows
+//	write.go    builds its documents
+//	ledger.go   leaves out those that have not changed, and those that the brake stops
+//	send.go     sends the others to each target
+//	salvage.go  deals with those that cannot be built or written
+//	traffic.go  lets the live lane go first
 package consumer
 
 import (
@@ -15,6 +19,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"tidelta/internal/control/brake"
 	"tidelta/internal/index"
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
@@ -33,6 +38,7 @@ type Consumers struct {
 	Kafka    *producer.Producer
 	Engine   *search.Client
 	Builder  *index.Builder
+	Brake    *brake.Brake
 	Retries  *retry.Tracker
 	Recorder *telemetry.Recorder
 

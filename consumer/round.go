@@ -30,6 +30,14 @@ type outcome struct {
 	touched map[string]bool // serving indexes that were written
 	again   []int64         // ids that were sent without their links on record
 	news    []producer.Announcement
+	last    []func() error
+}
+
+// atEnd leaves a step for when the round's documents are searchable and announced.
+func (o *outcome) atEnd(step func() error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.last = append(o.last, step)
 }
 
 // process returns once the round's documents are searchable and announced, and its follow-ups are on
@@ -69,12 +77,15 @@ func (g *group) index(ctx context.Context, events []event.Event, times *telemetr
 		return err
 	}
 	times.Refreshed(written)
-	return g.persist(func() error {
-		if err := g.Kafka.Announce(ctx, done.news); err != nil {
+	for _, step := range append([]func() error{
+		func() error { return g.Kafka.Announce(ctx, done.news) },
+		func() error { return g.forward(ctx, times, buildAgain(events, done.again)) },
+	}, done.last...) {
+		if err := g.persist(step); err != nil {
 			return err
 		}
-		return g.forward(ctx, times, buildAgain(events, done.again))
-	})
+	}
+	return nil
 }
 
 // coalesce gives one batch for each kind and run, with each id once. Sorted ids keep a product
@@ -84,9 +95,15 @@ func coalesce(events []event.Event) []batch {
 	for _, e := range events {
 		i := slices.IndexFunc(batches, func(b batch) bool { return b.kind == e.Kind && b.run == e.Run })
 		if i < 0 {
-			i, batches = len(batches), append(batches, batch{kind: e.Kind, run: e.Run})
+			i, batches = len(batches), append(batches, batch{kind: e.Kind, run: e.Run, mends: map[int64]bool{}, asked: map[int64]bool{}})
 		}
 		batches[i].ids = append(batches[i].ids, e.IDs...)
+		if traits := e.Cause.Traits(); traits.Mends {
+			for _, id := range e.IDs {
+				batches[i].mends[id] = true
+				batches[i].asked[id] = batches[i].asked[id] || traits.Asked && e.Lane == event.Live
+			}
+		}
 	}
 	for i := range batches {
 		slices.Sort(batches[i].ids)

@@ -47,15 +47,15 @@ func (g *group) setAside(ctx context.Context, b batch, ticket int64, failed fail
 }
 
 // carryOver copies documents from the serving indexes to the incoming ones.
-func (w *writer) carryOver(ctx context.Context, unbuilt []index.Document) error {
-	for _, d := range unbuilt {
+func (w *writer) carryOver(ctx context.Context) error {
+	for _, d := range w.unbuilt {
 		key := index.KeyOf(w.kind, d.Store)
 		for _, t := range w.keys[key] {
-			from, isServed := w.servingNames[key]
-			if t.State != state.Incoming || !isServed {
+			from, isServed := w.servingTargets[key]
+			if t.State != state.Incoming || !isServed || w.contested[d.Source] {
 				continue
 			}
-			if err := w.Engine.Copy(ctx, from, t.Name, d.ID); err != nil {
+			if err := w.Engine.Copy(ctx, from.Name, t.Name, d.ID); err != nil {
 				return err
 			}
 		}

@@ -2,10 +2,7 @@ package consumer
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -16,25 +13,25 @@ import (
 	"tidelta/sql/state"
 )
 
-const (
-	// requestBytes is the size at which a bulk request is sent.
-	requestBytes = 2 << 20
-	// maxAge is the oldest that a batch may be when its reply comes. The engine forgets deletes, so
-	// an older write may have brought a document back, and the batch is done again to undo that.
-	maxAge = search.DeleteMemory / 6
-	// maxAgeAlone is the same for one id that has overrun, since it cannot be split.
-	maxAgeAlone = search.DeleteMemory * 5 / 6
-)
+// requestBytes is how much of a batch's documents is gathered, claimed and sent at a time.
+const requestBytes = 2 << 20
 
-var errTooOld = errors.New("a batch took so long that the engine may have forgotten a later delete")
+// buffers are the memory that one writer passes on to the next.
+type buffers struct {
+	bodies []byte // of the things gathered
+	// The incoming indexes are written first, so that a swap never shows an older document.
+	incoming, serving request
+}
 
-var bulkBodies = sync.Pool{New: func() any { return new(search.Bulk) }}
+var spareBuffers = sync.Pool{New: func() any { return new(buffers) }}
 
-// request is a bulk request being filled.
-type request struct {
-	body    *search.Bulk
-	sources []int64  // the id behind each operation
-	ids     []string // and its _id
+// thing is the documents of one id in one alias.
+type thing struct {
+	key       state.AliasKey
+	id        int64
+	documents []index.Document
+	digests   []state.Digest // for each document
+	claims    []*state.Claim // for each target
 }
 
 // writer sends the documents of one reading.
@@ -42,178 +39,122 @@ type writer struct {
 	*group
 	batch
 	reading
-	keys map[state.AliasKey][]state.Target
-	// The incoming indexes are written first, so that a swap never shows an older document.
-	incoming, serving  request
-	fields             map[state.AliasKey]map[search.Field]bool
-	documents, deletes int
-	failures           failures
-	unbuilt            []index.Document // of a salvage
-	changed            map[change][]string
-	refused            map[string]bool // by _id
-	inEngine           time.Duration
+	*buffers
+	keys     map[state.AliasKey][]state.Target
+	gathered []*thing
+	fields   map[state.AliasKey]map[search.Field]bool
+
+	written                   state.Written
+	sent, deferred, contested map[int64]bool  // by id
+	touched                   map[string]bool // serving indexes
+	failures                  failures
+	unbuilt                   []index.Document // which a salvage carries over
+	changed                   map[change][]string
+	refused                   map[string]bool // by _id
+
+	built, documents, deletes, skipped int
+	inEngine                           time.Duration
 }
 
-// write sends a reading's documents, then records what became of them.
-func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) error {
+// write sends those of a reading's documents that have changed, then records what became of them. It
+// returns the ids that another batch has claimed, and that must be read again.
+func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) (contested []int64, err error) {
 	if r.rows == nil {
-		return nil
+		return nil, nil
 	}
 	read := time.Now()
 	w := writer{
-		group: g, batch: b, reading: r,
-		keys:     map[state.AliasKey][]state.Target{},
-		incoming: request{body: bulkBodies.Get().(*search.Bulk)},
-		serving:  request{body: bulkBodies.Get().(*search.Bulk)},
-		fields:   map[state.AliasKey]map[search.Field]bool{},
-		changed:  map[change][]string{},
-		refused:  map[string]bool{},
+		group: g, batch: b, reading: r, buffers: spareBuffers.Get().(*buffers),
+		keys:    map[state.AliasKey][]state.Target{},
+		fields:  map[state.AliasKey]map[search.Field]bool{},
+		written: state.Written{Ticket: r.ticket, IDs: map[int32][]int64{}},
+		sent:    map[int64]bool{}, deferred: map[int64]bool{}, contested: map[int64]bool{},
+		touched: map[string]bool{}, changed: map[change][]string{}, refused: map[string]bool{},
 	}
-	done.mu.Lock()
 	for _, t := range r.Targets {
 		w.keys[t.AliasKey] = append(w.keys[t.AliasKey], t)
-		if t.State == state.Serving {
-			done.touched[t.Name] = true
-		}
 	}
-	done.mu.Unlock()
-
 	if err := r.rows.Each(func(d index.Document) error { return w.add(ctx, d) }); err != nil {
-		return err
+		return nil, err
 	}
 	if err := w.flush(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	bulkBodies.Put(w.incoming.body)
-	bulkBodies.Put(w.serving.body)
+	spareBuffers.Put(w.buffers)
+	news := w.announcements()
 	done.mu.Lock()
-	done.news = append(done.news, w.announcements()...)
+	done.news = append(done.news, news...)
+	maps.Copy(done.touched, w.touched)
 	done.mu.Unlock()
+
+	contested = slices.Sorted(maps.Keys(w.contested))
 	if b.salvages != nil {
-		return w.carryOver(ctx, w.unbuilt)
+		return contested, w.carryOver(ctx)
 	}
+	w.ids = slices.DeleteFunc(slices.Clone(w.ids), func(id int64) bool { return w.contested[id] })
 	done.times.Wrote(telemetry.Batch{
-		Kind: b.kind, IDs: b.ids, Failed: w.failures.ids(), Documents: w.documents, Deletes: w.deletes,
+		Kind: b.kind, IDs: w.ids, Failed: w.failures.ids(), Unwritten: w.unwritten(), Deferred: slices.Sorted(maps.Keys(w.deferred)),
+		Documents: w.documents, Deletes: w.deletes, Skipped: w.skipped,
 		FirstTried: b.firstFailed, Began: b.began, Read: read, Written: time.Now(), InEngine: w.inEngine, Queries: r.timings,
 	})
-	return w.record(ctx, done)
+	if err := w.confirm(ctx, len(news) > 0, done); err != nil {
+		return nil, err
+	}
+	return contested, w.record(ctx, done)
 }
 
+// add gathers a document. The documents of a thing come together, and are claimed together unless they are huge.
 func (w *writer) add(ctx context.Context, d index.Document) error {
+	key := index.KeyOf(w.kind, d.Store)
+	continues := func() bool {
+		last := len(w.gathered) - 1
+		return last >= 0 && w.gathered[last].key == key && w.gathered[last].id == d.Source
+	}
+	if len(w.bodies) >= requestBytes && !continues() || len(w.bodies) >= 4*requestBytes {
+		if err := w.flush(ctx); err != nil {
+			return err
+		}
+	}
+	if !continues() {
+		w.gathered = append(w.gathered, &thing{key: key, id: d.Source})
+	}
 	switch {
 	case w.salvages != nil && !w.salvages.has(d.ID):
-		return nil
+		d.Body, d.Err = nil, errUnbuilt // it was written, so it is left as it is
+	case w.salvages != nil && d.Err != nil:
+		w.unbuilt = append(w.unbuilt, d)
 	case d.Err != nil:
 		w.failures.add(d.Source, d.ID, d.Err)
-		w.unbuilt = append(w.unbuilt, d)
-		return nil //nolint:nilerr // it becomes a dead letter, and the batch goes on
 	case d.Body != nil:
-		w.documents++
-	case w.fillsNewIndex():
-		return nil // what a change has put there, the next change takes out
-	default:
-		w.deletes++
+		w.built++
+		w.bodies = append(w.bodies, d.Body...)
+		d.Body = w.bodies[len(w.bodies)-len(d.Body):]
 	}
-	key := index.KeyOf(w.kind, d.Store)
-	w.noteChange(key, d.ID, d.Body == nil)
-	if w.fields[key] == nil {
-		w.fields[key] = map[search.Field]bool{}
-	}
-	for _, field := range d.Fields {
-		w.fields[key][field] = true
-	}
-	for _, t := range w.keys[key] {
-		to := &w.serving
-		if t.State == state.Incoming {
-			to = &w.incoming
-		}
-		to.body.Add(t.Name, d.ID, w.ticket, d.Body)
-		to.sources, to.ids = append(to.sources, d.Source), append(to.ids, d.ID)
-	}
-	if max(w.incoming.body.Size(), w.serving.body.Size()) < requestBytes {
-		return nil
-	}
-	return w.flush(ctx)
-}
-
-func (w *writer) flush(ctx context.Context) error {
-	defer func(began time.Time) { w.inEngine += time.Since(began) }(time.Now())
-	if err := w.mapFields(ctx); err != nil {
-		return err
-	}
-	if err := w.send(ctx, &w.incoming); err != nil {
-		return err
-	}
-	if err := w.refreshIncoming(ctx); err != nil {
-		return err
-	}
-	return w.send(ctx, &w.serving)
-}
-
-func (w *writer) refreshIncoming(ctx context.Context) error {
-	// A loaded index is about to serve. One that is still filling would pile up a buffer that takes
-	// seconds to write out, on the threads that refresh for live changes.
-	var toRefresh []string
-	for _, t := range w.Targets {
-		if t.State == state.Incoming && (t.Loaded || w.batch.run != "" && w.traffic.busy()) {
-			toRefresh = append(toRefresh, t.Name)
-		}
-	}
-	return w.Engine.Refresh(ctx, toRefresh...)
-}
-
-func (w *writer) mapFields(ctx context.Context) error {
-	for key, set := range w.fields {
-		fields := slices.Collect(maps.Keys(set))
-		for _, t := range w.keys[key] {
-			full, err := w.Engine.MapFields(ctx, t.Name, t.UUID, fields)
-			if err == nil && full {
-				err = state.NoteFieldLimit(ctx, w.DB, t.Name)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	clear(w.fields)
+	t := w.gathered[len(w.gathered)-1]
+	t.documents, t.digests = append(t.documents, d), append(t.digests, state.DigestOf(d.ID, index.Content(d.Body)))
 	return nil
 }
 
-func (w *writer) tooOld() bool {
-	age := time.Since(w.begun)
-	return age > maxAgeAlone || age > maxAge && w.overruns == 0
-}
-
-// unanswered reports whether we, or a proxy, gave up waiting for the engine's reply.
-func (w *writer) unanswered(err error) bool {
-	var failure *search.Error
-	return errors.As(err, &failure) &&
-		(failure.Status == http.StatusGatewayTimeout || failure.Status == 0 && time.Since(w.begun) > maxAge)
-}
-
-func (w *writer) send(ctx context.Context, r *request) error {
-	if w.tooOld() {
-		return errTooOld
-	}
-	refusals, err := w.Engine.Send(ctx, r.body)
-	if w.unanswered(err) && w.Engine.Ping(ctx) == nil {
-		return fmt.Errorf("%w: %w", errTooOld, err) // the engine is there, so it is this request that takes too long
-	}
+// flush takes what has been gathered past the ledger and the brake, and to the engine.
+func (w *writer) flush(ctx context.Context) error {
+	defer func(began time.Time) { w.inEngine += time.Since(began) }(time.Now())
+	things, err := w.claim(ctx, w.gathered)
 	if err != nil {
 		return err
 	}
-	if w.tooOld() {
-		return errTooOld
+	if err := w.screen(ctx, things); err != nil {
+		return err
 	}
-	for _, refusal := range refusals {
-		w.failures.add(r.sources[refusal.Position], r.ids[refusal.Position], refusal.Err)
-		if r == &w.serving {
-			w.refused[r.ids[refusal.Position]] = true
-		}
+	for _, t := range things {
+		w.queue(t)
 	}
-	r.body.Reset()
-	r.sources, r.ids = r.sources[:0], r.ids[:0]
-	return nil
+	w.gathered, w.bodies = nil, w.bodies[:0]
+	return w.sendQueued(ctx)
+}
+
+// unwritten lists the ids whose documents were right already.
+func (w *writer) unwritten() []int64 {
+	return slices.DeleteFunc(slices.Clone(w.ids), func(id int64) bool { return w.sent[id] || w.deferred[id] || w.failures.causes[id] != nil })
 }
 
 // record notes dead letters, cycles and a run's progress.
@@ -230,11 +171,11 @@ func (w *writer) record(ctx context.Context, done *outcome) error {
 	}
 	if w.batch.run != "" {
 		// A replay clears no letter, since it has not written to the serving indexes.
-		return state.AddRunProgress(ctx, w.DB, w.batch.run, len(w.ids), w.documents, w.timings)
+		return state.AddRunProgress(ctx, w.DB, w.batch.run, len(w.ids), w.built, w.timings)
 	}
-	if len(w.DeadLetters) > 0 {
+	if letters := slices.DeleteFunc(w.DeadLetters, func(id int64) bool { return w.contested[id] }); len(letters) > 0 {
 		// Those that failed again have this ticket by now, and stay.
-		return state.ClearDeadLetters(ctx, w.DB, w.kind, w.ticket, w.DeadLetters)
+		return state.ClearDeadLetters(ctx, w.DB, w.kind, w.ticket, letters)
 	}
 	return nil
 }

@@ -76,7 +76,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 
 func runFlags(command *cobra.Command, request *state.RunRequest) {
 	command.Flags().Int64SliceVar(&request.Stores, "store", nil, "only this store")
-	command.Flags().BoolVar(&request.Force, "force", false, "go on even if a store loses over half of its entries")
+	command.Flags().BoolVar(&request.Force, "force", false, "go on even if the brake would hold a store")
 }
 
 func (a *app) requestAndFollow(ctx context.Context, request state.RunRequest) error {

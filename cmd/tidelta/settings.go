@@ -75,6 +75,7 @@ func (s *settings) define() (all sections) {
 	flags.IntVar(&s.instance.Indexes.Replicas, "replicas", -1, "replicas of a new index; -1 is one if the cluster has room for it")
 	flags.IntVar(&s.instance.HealRate, "heal-rate", 200, "documents a second that healing checks; 0 turns it off")
 	flags.DurationVar(&s.instance.HealRest, "heal-rest", time.Minute, "the rest between passes of healing")
+	flags.Float64Var(&s.instance.Brake, "brake", 0.5, "the share of a store that may vanish, be hidden or lose its price unasked; 0 turns the brake off")
 
 	flags = all.add(documentGroup, "Documents")
 	flags.Int64SliceVar(&s.documents.Stores, "stores", nil, "index only these stores")
@@ -165,6 +166,7 @@ func (s *settings) check() error {
 		{"kafka-replication", s.kafka.Replication >= 0 && s.kafka.Replication <= 100, "from 0 to 100"},
 		{"shards", s.instance.Indexes.Shards >= 1, "at least 1"},
 		{"replicas", s.instance.Indexes.Replicas >= -1, "at least -1"},
+		{"brake", s.instance.Brake >= 0 && s.instance.Brake < 1, "a share below 1, such as 0.5, or 0"},
 		{"heal-rate", s.instance.HealRate >= 0, "at least 0"},
 		{"heal-rest", s.instance.HealRest > 0, "a duration such as 10m"},
 		{"extension-timeout", s.extensionTimeout >= 10*time.Millisecond && s.extensionTimeout <= 15*time.Second, "from 10ms to 15s"},

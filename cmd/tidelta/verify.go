@@ -43,7 +43,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&options.Repair, "repair", false, "mend what is wrong")
-	command.Flags().BoolVar(&options.Force, "force", false, "repair even if a store loses over half of its entries")
+	command.Flags().BoolVar(&options.Force, "force", false, "repair even what the brake would hold")
 	command.Flags().Int64SliceVar(&options.Stores, "store", nil, "only this store")
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	command.Flags().DurationVar(&timeout, "timeout", 30*time.Minute, "how long to wait, each time, for changes and builds under way")
@@ -52,7 +52,7 @@ func (a *app) verifyCommand() *cobra.Command {
 
 // verifier lets changes and builds under way land first. With nothing running, none ever would.
 func (a *app) verifier(ctx context.Context, repair bool, timeout time.Duration) (*verify.Verifier, error) {
-	verifier := instance.Verifier(a.Pipeline, a.builder())
+	verifier := instance.Verifier(a.Pipeline, a.builder(), a.settings.instance.Brake)
 	flowing, err := a.Flowing(ctx)
 	switch {
 	case err != nil:

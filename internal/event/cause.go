@@ -19,6 +19,7 @@ const (
 	CauseRequest    Cause = "request"
 	CauseRepair     Cause = "repair"
 	CauseRetry      Cause = "retry"
+	CauseBrake      Cause = "brake"
 	CauseRebuild    Cause = "rebuild"
 )
 
@@ -35,6 +36,8 @@ type Traits struct {
 	Asked bool
 	// Routine is set if tidelta looks again of its own accord, with no sign of a change.
 	Routine bool
+	// Mends is set if the index may be damaged, so that documents are written whatever the ledger says.
+	Mends bool
 	// WhyRebuild is the reason given when a report leads to the rebuild of a store.
 	WhyRebuild string
 }
@@ -47,9 +50,10 @@ var traits = map[Cause]Traits{
 	CauseWatch:      {Words: "a look for changes that nobody reported"},
 	CauseMirror:     {Words: "a commit in the mirror's source", FromLog: true, WhyRebuild: "a store's settings changed in the mirror's source"},
 	CauseClock:      {Words: "an offer that started or ended"},
-	CauseRequest:    {Words: "a command or an API call", Asked: true},
-	CauseRepair:     {Words: "a repair", Routine: true},
-	CauseRetry:      {Words: "the retry of a dead letter", Routine: true},
+	CauseRequest:    {Words: "a command or an API call", Asked: true, Mends: true},
+	CauseRepair:     {Words: "a repair", Routine: true, Mends: true},
+	CauseRetry:      {Words: "the retry of a dead letter", Routine: true, Mends: true},
+	CauseBrake:      {Words: "the release of the brake", Routine: true},
 	CauseRebuild:    {Words: "a rebuild", Routine: true},
 }
 

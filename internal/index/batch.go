@@ -23,6 +23,15 @@ type Document struct {
 	Err error
 }
 
+// Content is a document of ours less its last key, which says when it was built.
+func Content(document []byte) []byte {
+	at := bytes.LastIndex(document, []byte(`,"__meta":`))
+	if at < 0 || bytes.Count(document[at:], []byte(",")) > 1 {
+		return document
+	}
+	return document[:at]
+}
+
 // Batch holds the rows of some ids. It outlives its snapshot, but not the context of its Read.
 type Batch struct {
 	scope    scope

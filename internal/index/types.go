@@ -42,7 +42,7 @@ type Type struct {
 	// Shared is set if one index holds the documents of all stores. Otherwise each store has its own.
 	Shared bool
 	Size   Size
-	// Guarded is set if losing most of a store's documents is refused unless a person forces it.
+	// Guarded is set if the brake judges a store by these documents.
 	Guarded bool
 
 	// Dependents says what else is rebuilt when one of its ids is.

@@ -14,8 +14,9 @@ type Stored struct {
 	Source json.RawMessage `json:"_source"` // nil if there is no such document
 }
 
-// Get reads documents by _id, in the order asked for, whether or not they are searchable yet.
-func (c *Client) Get(ctx context.Context, index string, ids []string) ([]Stored, error) {
+// Get reads documents by _id, in the order asked for, whether or not they are searchable yet. If fields
+// are given, each source has only those.
+func (c *Client) Get(ctx context.Context, index string, ids []string, fields ...string) ([]Stored, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -25,7 +26,7 @@ func (c *Client) Get(ctx context.Context, index string, ids []string) ([]Stored,
 			Error *cause `json:"error"`
 		} `json:"docs"`
 	}
-	if err := c.do(ctx, esapi.MgetRequest{Index: index, Body: jsonBody(map[string][]string{"ids": ids})}, &reply); err != nil {
+	if err := c.do(ctx, esapi.MgetRequest{Index: index, SourceIncludes: fields, Body: jsonBody(map[string][]string{"ids": ids})}, &reply); err != nil {
 		return nil, err
 	}
 	if len(reply.Docs) != len(ids) {
@@ -93,18 +94,4 @@ func (c *Client) Count(ctx context.Context, index string) (int64, error) {
 		return 0, err
 	}
 	return reply.Count, reply.Shards.err()
-}
-
-// CountEntries returns the number of entries in a product index, to within about a percent.
-func (c *Client) CountEntries(ctx context.Context, index string) (int64, error) {
-	const body = `{"size":0,"aggs":{"entries":{"cardinality":{"field":"id.catentry","precision_threshold":40000}}}}`
-	var reply struct {
-		Aggregations struct {
-			Entries struct {
-				Value int64 `json:"value"`
-			} `json:"entries"`
-		} `json:"aggregations"`
-	}
-	err := c.do(ctx, esapi.SearchRequest{Index: []string{index}, AllowPartialSearchResults: new(false), Body: jsonBody(json.RawMessage(body))}, &reply)
-	return reply.Aggregations.Entries.Value, err
 }

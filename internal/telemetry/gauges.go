@@ -151,7 +151,7 @@ func (g *gauges) readDatabase(ctx context.Context, s *samples) error {
 		done = min(1, float64(open[0].Done)/float64(open[0].Total))
 	}
 	s.add(progress, done)
-	return cmp.Or(g.readMirror(ctx, s), g.readSweep(ctx, s), g.readBacklog(ctx, s))
+	return cmp.Or(g.readBrake(ctx, s), g.readMirror(ctx, s), g.readSweep(ctx, s), g.readBacklog(ctx, s))
 }
 
 func (g *gauges) readBacklog(ctx context.Context, s *samples) error {

@@ -19,9 +19,9 @@ var buckets = []float64{.001, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 
 
 // metrics count what this instance does. gauges.go has what is true of the whole installation.
 type metrics struct {
-	registry                              *prometheus.Registry
-	latency, stages                       *prometheus.HistogramVec
-	reported, documents, refused, dropped *prometheus.CounterVec
+	registry                                       *prometheus.Registry
+	latency, stages                                *prometheus.HistogramVec
+	reported, documents, skipped, refused, dropped *prometheus.CounterVec
 }
 
 func newMetrics() *metrics {
@@ -37,6 +37,7 @@ func newMetrics() *metrics {
 	m.stages = histogram("tidelta_stage_seconds", "For each event, the time in each stage. The stages add up to the latency.", "type", "lane", "stage")
 	m.reported = counter("tidelta_changes_total", "Changed ids that the poller has published.", "type", "lane", "cause")
 	m.documents = counter("tidelta_documents_written_total", "Documents sent to the engine, however many indexes each went to.", "type", "lane", "operation")
+	m.skipped = counter("tidelta_documents_skipped_total", "Documents that were built and not sent, because they had not changed.", "type", "lane")
 	m.refused = counter("tidelta_failed_ids_total", "Ids whose documents could not be built or were refused.", "type")
 	m.dropped = counter("tidelta_telemetry_dropped_total", "Rounds not measured and history rows not saved, so as not to hold up indexing.", "what")
 
@@ -59,6 +60,7 @@ func newMetrics() *metrics {
 func (m *metrics) countBatch(lane event.Lane, b Batch) {
 	m.documents.WithLabelValues(string(b.Kind), string(lane), "index").Add(float64(b.Documents))
 	m.documents.WithLabelValues(string(b.Kind), string(lane), "delete").Add(float64(b.Deletes))
+	m.skipped.WithLabelValues(string(b.Kind), string(lane)).Add(float64(b.Skipped))
 	m.refused.WithLabelValues(string(b.Kind)).Add(float64(len(b.Failed)))
 }
 

@@ -31,12 +31,15 @@ type Round struct {
 // Batch is what the attempt that succeeded did. Its times are plain time.Now values.
 type Batch struct {
 	Kind        event.Kind
-	IDs, Failed []int64 // IDs is sorted
+	IDs, Failed []int64 // IDs is sorted, as are the next two
+	// Unwritten are the ids that needed no write, and Deferred those that the brake stopped.
+	Unwritten, Deferred []int64
 	// FirstTried is when the first attempt that failed began, if there was one.
 	FirstTried, Began, Read, Written time.Time
 	// InEngine is how much of the time from Read to Written was not spent building documents.
 	InEngine           time.Duration
 	Documents, Deletes int
+	Skipped            int // documents that were built, and had not changed
 	Queries            []sql.Timing
 }
 
@@ -110,6 +113,9 @@ func (r *Round) record() {
 			r.recorder.metrics.observe(e, t)
 		}
 		row := r.row(e, t, failed)
+		for _, b := range r.batches {
+			row.Unwritten, row.Deferred = append(row.Unwritten, among(e.IDs, b.Unwritten)...), append(row.Deferred, among(e.IDs, b.Deferred)...)
+		}
 		if span := r.spans[i]; span != nil {
 			r.traceStages(span, t, last, failed)
 			row.TraceID = span.SpanContext().TraceID().String()
@@ -142,6 +148,16 @@ func (r *Round) batchesOf(e event.Event) (last *Batch, failed []int64) {
 
 func (b Batch) has(id int64) bool {
 	_, found := slices.BinarySearch(b.IDs, id)
+	return found
+}
+
+// among returns those of ids that are in a sorted list.
+func among(ids, sorted []int64) (found []int64) {
+	for _, id := range ids {
+		if _, ok := slices.BinarySearch(sorted, id); ok {
+			found = append(found, id)
+		}
+	}
 	return found
 }
 

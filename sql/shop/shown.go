@@ -19,7 +19,7 @@ type Shown struct {
 // kind's name in shown.sql. A kind that has none is shown while its row exists.
 func MayBeShown(ctx context.Context, s *sql.Snapshot, kind event.Kind, view transforms.View, ids []int64) (shown []Shown, err error) {
 	if name := "shown/" + string(kind); slices.Contains(Queries.Names(sql.Statement), name) {
-		err = s.LookUp(ctx, func(r *sql.Reads) { sql.Collect(r, &shown, query(name), ids, view.Store.Path, view.LanguagesTried()) })
+		err = s.LookUp(ctx, func(r *sql.Reads) { sql.Collect(r, &shown, query(name), ids, view.Store.Path, view.Tried()) })
 		return shown, err
 	}
 	existing, err := ExistingSourceIDs(ctx, s, kind, ids)

@@ -14,6 +14,8 @@ type BatchState struct {
 	Targets []Target
 	changes.Unrecorded
 	DeadLetters []int64
+	HeldStores  []int64 // by the brake
+	Released    []Released
 }
 
 // ReadBatchState reads the state for some ids of a kind.
@@ -24,6 +26,8 @@ func ReadBatchState(ctx context.Context, s *sql.Snapshot, kind event.Kind, ids [
 		sql.Collect(r, &installation, query("installation/read"))
 		sql.Collect(r, &batch.Targets, query("target/list"))
 		sql.CollectValues(r, &batch.DeadLetters, query("dead/among"), kind, ids)
+		sql.CollectValues(r, &batch.HeldStores, query("brake/held"))
+		sql.Collect(r, &batch.Released, query("brake/released"), kind, ids)
 		needs.CollectUnrecorded(r, &batch.Unrecorded, ids, s.Now)
 	})
 	if err != nil {

@@ -20,7 +20,6 @@ const (
 	NoticeCycle      NoticeTopic = "cycle"       // categories are their own ancestors
 	NoticeFieldLimit NoticeTopic = "field-limit" // an index maps no more fields
 	NoticeOutbox     NoticeTopic = "outbox"      // it holds changes that this version cannot publish
-	NoticeHealing    NoticeTopic = "healing"     // healing has stopped short of a mass delete
 )
 
 // Notice is a standing condition that an operator should know of.

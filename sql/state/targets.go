@@ -52,6 +52,10 @@ type Target struct {
 	// StaleSince is set when only a rebuild can make the index right.
 	StaleSince  *time.Time
 	StaleReason string
+	// LedgerKey names its rows in the ledger. It changes whenever the index may hold what they do not know of.
+	LedgerKey int32
+	// EmptyAt is a ticket at which it held nothing, or 0 if its LedgerKey is younger than the index.
+	EmptyAt int64
 }
 
 // Written reports whether consumers write to the index.

@@ -48,6 +48,7 @@ type Config struct {
 	Indexes  search.IndexOptions
 	HealRate int // 0: no healing
 	HealRest time.Duration
+	Brake    float64 // the share of a store that may be harmed unasked; 0: any
 
 	Attachments extract.Options
 }
@@ -141,8 +142,9 @@ func (i *Instance) play(ctx context.Context) error {
 		// An idle instance has no other way to learn that it is not ready.
 		roles.Go(func() error { return i.every(ctx, "ping", func() error { return ping(ctx) }) })
 	}
+	verifier := Verifier(i.Pipeline, i.Builder, i.Brake)
 	if slices.Contains(i.Roles, state.RoleConsumers) {
-		consumers := &consumer.Consumers{Env: i.Env, Recorder: i.Recorder, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Attachments: i.reader, Retries: &i.retries}
+		consumers := &consumer.Consumers{Env: i.Env, Recorder: i.Recorder, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Brake: verifier.Brake, Attachments: i.reader, Retries: &i.retries}
 		roles.Go(func() error { return consumers.Run(ctx) })
 	}
 	if !slices.Contains(i.Roles, state.RolePoller) {
@@ -151,7 +153,7 @@ func (i *Instance) play(ctx context.Context) error {
 
 	recorder := &report.Recorder{DB: i.DB, Builder: i.Builder, Version: i.Version, Replay: report.Replay{Workers: consumer.Workers(), BatchSize: consumer.BatchSize, RoundSize: consumer.RoundSize()}}
 	supervisor := &rebuild.Supervisor{
-		Env: i.Env, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Verifier: Verifier(i.Pipeline, i.Builder),
+		Env: i.Env, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Verifier: verifier,
 		Schedule: &leader.Schedule{DB: i.DB, Retries: &i.retries},
 		Retries:  &i.retries, Indexes: i.Indexes, TakeOver: i.TakeOver, BeforePhase: recorder.Record,
 	}

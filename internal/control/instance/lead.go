@@ -8,6 +8,7 @@ import (
 	"tidelta/delta"
 	"tidelta/delta/sweep"
 	"tidelta/internal/attachments"
+	"tidelta/internal/control/brake"
 	"tidelta/internal/control/leader"
 	"tidelta/internal/control/rebuild"
 	"tidelta/internal/control/verify"
@@ -19,9 +20,10 @@ import (
 )
 
 // Verifier returns one that waits for this pipeline's changes in flight.
-func Verifier(p status.Pipeline, builder *index.Builder) *verify.Verifier {
+func Verifier(p status.Pipeline, builder *index.Builder, brakeShare float64) *verify.Verifier {
 	return &verify.Verifier{
 		Env: p.Env, DB: p.DB, Kafka: p.Kafka, Engine: p.Engine, Builder: builder,
+		Brake:  &brake.Brake{Share: brakeShare, DB: p.DB, Engine: p.Engine, Builder: builder},
 		Settle: func(ctx context.Context) error { return wait.Changes(ctx, p.DB, p.Kafka) },
 	}
 }

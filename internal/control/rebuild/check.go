@@ -3,6 +3,7 @@ package rebuild
 import (
 	"context"
 	"log/slog"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -45,20 +46,24 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 			return err
 		}
 	}
-	for _, t := range incoming {
-		if err := s.Engine.Finish(ctx, t.Name, s.Indexes); err != nil {
-			return err
-		}
+	if err := fewAtOnce(incoming, func(t state.Target) error { return s.Engine.Finish(ctx, t.Name, s.Indexes) }); err != nil {
+		return err
 	}
-	for _, t := range incoming {
+	err = fewAtOnce(incoming, func(t state.Target) error {
 		if err := s.Engine.AwaitReplicas(ctx, t.Name); err != nil {
 			return err
 		}
-		if err := s.Engine.Refresh(ctx, t.Name); err != nil {
-			return err
-		}
-		if err := s.checkLoss(ctx, v, run, t); err != nil {
-			return err
+		return s.Engine.Refresh(ctx, t.Name)
+	})
+	if err != nil {
+		return err
+	}
+	// The indexes themselves are compared, since the database may have been worse during the replay than it is now.
+	for _, t := range incoming {
+		if serving, ok := v.find(t.AliasKey, state.Serving); ok {
+			if err := s.Verifier.Brake.CheckSwap(ctx, serving, t); err != nil {
+				return err
+			}
 		}
 	}
 	return s.advance(ctx, run, state.Swapping, v.takenOver(run))
@@ -73,11 +78,11 @@ func (s *Supervisor) countsAgree(ctx context.Context, indexes []state.Target) (b
 			return false, err
 		}
 		var differing []state.Target
-		for _, t := range indexes {
+		var mu sync.Mutex
+		err := fewAtOnce(indexes, func(t state.Target) error {
 			indexed, expected, err := s.count(ctx, t)
-			if err != nil {
-				return false, err
-			}
+			mu.Lock()
+			defer mu.Unlock()
 			if attempt == 0 {
 				before[t.Name] = expected
 			}
@@ -85,6 +90,10 @@ func (s *Supervisor) countsAgree(ctx context.Context, indexes []state.Target) (b
 				differing = append(differing, t)
 			}
 			before[t.Name] = expected
+			return err
+		})
+		if err != nil {
+			return false, err
 		}
 		indexes = differing
 	}
@@ -147,21 +156,4 @@ func (s *Supervisor) checkTaken(ctx context.Context, v overview, run state.Run) 
 		}
 	}
 	return nil
-}
-
-// checkLoss compares the indexes themselves, since the engine may have refused what the database has.
-func (s *Supervisor) checkLoss(ctx context.Context, v overview, run state.Run, incoming state.Target) error {
-	serving, ok := v.find(incoming.AliasKey, state.Serving)
-	if !ok || !index.Of(incoming.Kind).Guarded || run.Force {
-		return nil
-	}
-	left, err := s.Engine.CountEntries(ctx, incoming.Name)
-	if err != nil {
-		return err
-	}
-	indexed, err := s.Engine.CountEntries(ctx, serving.Name)
-	if err != nil {
-		return err
-	}
-	return verify.CheckLoss(incoming.Store, indexed, left)
 }

@@ -26,8 +26,8 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 		return err
 	}
 	for _, t := range v.targets {
-		if t.State == state.Serving && index.Of(t.Kind).Guarded && covers(run.Stores, t.Store) && covers(run.Kinds, t.Kind) && !run.Force && run.Operation != state.HandBack {
-			if err := s.Verifier.CheckDatabase(ctx, t); err != nil {
+		if t.State == state.Serving && covers(run.Stores, t.Store) && covers(run.Kinds, t.Kind) && !run.Force && run.Operation != state.HandBack {
+			if err := s.Verifier.Brake.Check(ctx, t); err != nil {
 				return err
 			}
 		}
@@ -63,12 +63,9 @@ func (s *Supervisor) prepare(ctx context.Context, run state.Run) error {
 	if err != nil {
 		return err
 	}
-	for _, t := range v.incoming(run) {
-		if t.UUID == "" {
-			if err := s.create(ctx, v, t); err != nil {
-				return err
-			}
-		}
+	unmade := slices.DeleteFunc(v.incoming(run), func(t state.Target) bool { return t.UUID != "" })
+	if err := fewAtOnce(unmade, func(t state.Target) error { return s.create(ctx, v, t) }); err != nil {
+		return err
 	}
 	var total int64
 	for _, t := range index.Types {

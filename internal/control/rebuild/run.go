@@ -8,7 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"tidelta/internal/control/verify"
+	"golang.org/x/sync/errgroup"
+
+	"tidelta/internal/control/brake"
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
 	"tidelta/sql"
@@ -26,7 +28,7 @@ func (r refusal) Error() string { return string(r) }
 func refuse(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...)) }
 
 func endsRun(err error) bool {
-	return errors.As(err, new(refusal)) || errors.Is(err, verify.ErrMassLoss) || sql.IsQueryError(err) || search.IsBadRequest(err)
+	return errors.As(err, new(refusal)) || brake.IsHeld(err) || sql.IsQueryError(err) || search.IsBadRequest(err)
 }
 
 func (s *Supervisor) workOffRuns(ctx context.Context, wake <-chan struct{}) error {
@@ -109,4 +111,15 @@ func (s *Supervisor) advance(ctx context.Context, run state.Run, to state.Phase,
 // incoming lists a run's own indexes.
 func (v overview) incoming(run state.Run) []state.Target {
 	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool { return t.State != state.Incoming || t.Run != run.ID })
+}
+
+// fewAtOnce does something for each index. Much of that is waiting: for the engine while the database
+// counts, or for cluster updates, which the engine makes together if they come together.
+func fewAtOnce(indexes []state.Target, do func(state.Target) error) error {
+	var group errgroup.Group
+	group.SetLimit(4)
+	for _, t := range indexes {
+		group.Go(func() error { return do(t) })
+	}
+	return group.Wait()
 }

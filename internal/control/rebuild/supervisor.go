@@ -10,11 +10,13 @@ package rebuild
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"tidelta/internal/control/brake"
 	"tidelta/internal/control/leader"
 	"tidelta/internal/control/verify"
 	"tidelta/internal/index"
@@ -25,7 +27,7 @@ import (
 	"tidelta/sql/state"
 )
 
-const lookInterval = 3 * time.Second
+const lookInterval, tidyInterval = 3 * time.Second, time.Minute
 
 // Supervisor keeps an index behind every alias. Its state is rows in the database, so any
 // instance can take its work over.
@@ -64,5 +66,15 @@ func (s *Supervisor) Run(ctx context.Context) error {
 		})
 	})
 	group.Go(func() error { return s.workOffRuns(ctx, wake) })
+	group.Go(func() error {
+		return s.Schedule.Repeat(ctx, state.Braking, brake.ReviewInterval, func(asked bool) error { return s.Verifier.Brake.Review(ctx, asked) })
+	})
+	group.Go(func() error {
+		return retry.Poll(ctx, tidyInterval, func() (bool, error) {
+			return false, s.Retries.Until(ctx, "tidying", func() error {
+				return errors.Join(state.PruneLedger(ctx, s.DB), state.RemindOfReleased(ctx, s.DB))
+			})
+		})
+	})
 	return group.Wait()
 }

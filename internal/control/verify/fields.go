@@ -6,24 +6,17 @@ import (
 	"slices"
 
 	"github.com/goccy/go-json"
+
+	"tidelta/internal/index"
 )
 
 // maxFields is the most fields that a finding names.
 const maxFields = 20
 
-// content is a document of ours less its last key, which says when it was built.
-func content(document []byte) []byte {
-	at := bytes.LastIndex(document, []byte(`,"__meta":`))
-	if at < 0 || bytes.Count(document[at:], []byte(",")) > 1 {
-		return document
-	}
-	return document[:at]
-}
-
 // differentFields names the fields in which two documents differ. Key order, spacing and the
 // spelling of a number do not count.
 func differentFields(expected, stored []byte) []string {
-	if bytes.Equal(content(expected), content(stored)) {
+	if bytes.Equal(index.Content(expected), index.Content(stored)) {
 		return nil
 	}
 	fields := appendDifferences(nil, "", decode(expected), decode(stored))

@@ -2,11 +2,11 @@ package verify
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"math"
 	"time"
 
+	"tidelta/internal/control/brake"
 	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/internal/retry"
@@ -60,13 +60,10 @@ func (h *Healer) pass(ctx context.Context) error {
 	}
 
 	err = p.resume(ctx, place.Kind, place.After)
-	if errors.Is(err, ErrMassLoss) {
-		return state.RaiseNotice(ctx, h.DB, state.NoticeHealing, "", "healing has stopped: "+err.Error())
+	if brake.IsHeld(err) {
+		return nil // `status` says why, and the next pass tries again from here
 	}
 	if err != nil {
-		return err
-	}
-	if err := state.KeepNotices(ctx, h.DB, state.NoticeHealing, nil); err != nil {
 		return err
 	}
 	return state.FinishHealing(ctx, h.DB)

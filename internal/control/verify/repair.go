@@ -2,8 +2,6 @@ package verify
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -16,67 +14,22 @@ import (
 	"tidelta/sql/state"
 )
 
-// ErrMassLoss is a refusal to go on without --force. A database in the middle of a reload looks
-// like a shop that has deleted everything.
-var ErrMassLoss = errors.New("if that is intended, run `tidelta rebuild --force`")
-
-// CheckLoss refuses to leave a store with under half of the entries that its index has.
-func CheckLoss(store, indexed, left int64) error {
-	if 2*left < indexed {
-		return fmt.Errorf("store %d would go from %d entries to %d, as it would in the middle of a reload; %w", store, indexed, left, ErrMassLoss)
-	}
-	return nil
-}
-
-// CheckDatabase applies CheckLoss to what the database holds for a serving product index.
-func (v *Verifier) CheckDatabase(ctx context.Context, serving state.Target) error {
-	var left int64
-	var retired bool
-	err := v.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
-		stores, err := v.Builder.Stores(ctx, snap)
-		if err != nil {
-			return err
-		}
-		if found := (scope{stores: stores}).storesOf(serving.AliasKey); len(found) > 0 {
-			counts, err := v.Builder.Count(ctx, snap, serving.Kind, found[0])
-			left = counts.Sources
-			return err
-		}
-		// A store that is there and not indexed was marked for delete or left out on purpose.
-		existing, err := shop.ExistingSourceIDs(ctx, snap, index.Store, []int64{serving.Store})
-		retired = len(existing) > 0
-		return err
-	})
-	if err != nil || retired {
-		return err
-	}
-	indexed, err := v.Engine.CountEntries(ctx, serving.Name)
-	if err != nil {
-		return err
-	}
-	return CheckLoss(serving.Store, indexed, left)
-}
-
-// guard checks every store, because a repair is an event and those reach them all.
+// guard asks the brake about every store, because a repair is an event and those reach them all.
 func (p *pass) guard(ctx context.Context) error {
 	if p.Force {
 		return nil
 	}
-	targets, err := state.Targets(ctx, p.DB)
-	for _, t := range targets {
-		if err == nil && t.State == state.Serving && index.Of(t.Kind).Guarded {
-			err = p.CheckDatabase(ctx, t)
-		}
-	}
-	return err
+	return p.Brake.CheckStores(ctx)
 }
 
 // repair mends what it can, and marks as Repaired the documents that are then right.
 func (p *pass) repair(ctx context.Context, wrong []suspect) error {
-	if p.Stores != nil || slices.ContainsFunc(wrong, func(s suspect) bool { return s.Problem == Extra }) {
-		if err := p.guard(ctx); err != nil {
-			return err
-		}
+	err := p.guard(ctx)
+	if p.Force {
+		err = state.Grant(ctx, p.DB, wrong[0].kind, sources(wrong))
+	}
+	if err != nil {
+		return err
 	}
 	if err := p.deleteStrays(ctx, wrong); err != nil {
 		return err

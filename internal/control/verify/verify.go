@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"tidelta/internal/control/brake"
 	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/internal/search"
@@ -74,6 +75,7 @@ type Verifier struct {
 	Kafka   *producer.Producer
 	Engine  *search.Client
 	Builder *index.Builder
+	Brake   *brake.Brake
 	// Settle waits for the changes in flight, so that they are not taken for faults. It is nil when
 	// nothing is running, and so nothing is in flight.
 	Settle func(context.Context) error
@@ -84,7 +86,7 @@ type Options struct {
 	Stores []int64 // nil: all
 	Run    string  // if set, that run's incoming indexes are compared in place of the serving ones
 	Repair bool
-	Force  bool // repair even if that removes most of a store's entries
+	Force  bool // repair even what the brake would hold
 	Report func(Finding)
 }
 

@@ -62,9 +62,8 @@ func Round(ctx context.Context, db *sql.DB, loop state.Loop) (time.Time, error) 
 	return barrier.AnsweredAt, err
 }
 
-// Changes returns once every change committed before the call has been written and refreshed,
-// with its dependents. It does not wait for rebuilds, attachments or transactions that are still open.
-func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
+// reported returns once the events of every change committed before the call have been dealt with.
+func reported(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 	if _, err := Round(ctx, db, state.Sweep); err != nil {
 		return err
 	}

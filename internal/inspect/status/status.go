@@ -49,6 +49,7 @@ type Report struct {
 	Capture     changes.CaptureState `json:"capture"`
 	Sweep       changes.SweepBehind  `json:"sweep"`
 	Mirror      *mirrordb.Status     `json:"mirror,omitempty"`
+	Brake       Brake                `json:"brake"`
 	Backlog     Backlog              `json:"backlog"`
 	Lag         []Lag                `json:"lag"`
 	Indexes     []Index              `json:"indexes"`
@@ -94,7 +95,7 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	if err != nil {
 		return r, err
 	}
-	for _, read := range []func(context.Context, *Report) error{p.readState, p.readTracking, p.readBacklog, p.readMirror, p.readIndexes, p.readAttachments} {
+	for _, read := range []func(context.Context, *Report) error{p.readState, p.readTracking, p.readBacklog, p.readBrake, p.readMirror, p.readIndexes, p.readAttachments} {
 		if err := read(ctx, &r); err != nil {
 			return r, err
 		}
@@ -229,5 +230,5 @@ func instanceProblems(instances []state.Instance) []string {
 
 // isProblem reports whether a notice means that searches may be wrong.
 func isProblem(n state.Notice) bool {
-	return n.Topic == state.NoticeAlias || n.Topic == state.NoticeOutbox || n.Topic == state.NoticeHealing
+	return n.Topic == state.NoticeAlias || n.Topic == state.NoticeOutbox
 }

@@ -20,6 +20,9 @@ func (p Pipeline) Wait(ctx context.Context) error {
 	if err := p.CatchUp(ctx); err != nil {
 		return err
 	}
+	if err := p.checkBrake(ctx); err != nil {
+		return err
+	}
 	notices, err := state.Notices(ctx, p.DB)
 	if err != nil {
 		return err

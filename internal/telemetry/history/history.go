@@ -30,11 +30,14 @@ const (
 type Change struct {
 	// Thing is the one asked for, or else the first that the event named.
 	state.Thing
-	Count  int          `json:"count"`  // ids in the event
-	Failed int          `json:"failed"` // of those, the dead letters; in Of, 1 if the id asked for is one
-	Lane   event.Lane   `json:"lane"`
-	Action event.Action `json:"action"`
-	Cause  event.Cause  `json:"cause"`
+	Count  int `json:"count"`  // ids in the event
+	Failed int `json:"failed"` // of those, the dead letters; in Of, 1 if the id asked for is one
+	// Unwritten counts those that needed no write, and Deferred those that the brake stopped, in the same way.
+	Unwritten int          `json:"unwritten"`
+	Deferred  int          `json:"deferred"`
+	Lane      event.Lane   `json:"lane"`
+	Action    event.Action `json:"action"`
+	Cause     event.Cause  `json:"cause"`
 	// Origin is set for a dependent: the reported change, or the first of OriginCount reported together.
 	Origin      *state.Thing `json:"origin,omitempty"`
 	OriginCount int          `json:"origin_count,omitempty"`
@@ -86,7 +89,9 @@ func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) (
 	}
 	changes := make([]Change, len(rows))
 	for i, row := range rows {
-		row.Failed = slices.DeleteFunc(row.Failed, func(failed int64) bool { return failed != id })
+		for _, ids := range []*[]int64{&row.Failed, &row.Unwritten, &row.Deferred} {
+			*ids = slices.DeleteFunc(*ids, func(other int64) bool { return other != id })
+		}
 		changes[i] = newChange(row)
 		changes[i].ID = id
 	}
@@ -107,6 +112,7 @@ func Find(ctx context.Context, db *sql.DB, text string) ([]state.Thing, error) {
 func newChange(row state.HistoryRow) Change {
 	c := Change{
 		Thing: state.Thing{Kind: row.Kind, ID: row.IDs[0]}, Count: len(row.IDs), Failed: len(row.Failed),
+		Unwritten: len(row.Unwritten), Deferred: len(row.Deferred),
 		Lane: row.Lane, Action: row.Action, Cause: row.Cause,
 		Basis: row.Basis, CountedFrom: bases[row.Basis], BeganAt: row.BeganAt.UTC(), SearchableAt: row.EndedAt.UTC(),
 		Stages: []Bar{}, TraceID: row.TraceID, Instance: row.Instance,

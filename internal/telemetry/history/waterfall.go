@@ -33,8 +33,13 @@ func (t Trail) Print(w io.Writer) error {
 
 func (c Change) draw(out *strings.Builder) {
 	outcome := "searchable after"
-	if c.Failed > 0 {
+	switch {
+	case c.Failed > 0:
 		outcome = "became a dead letter after"
+	case c.Deferred > 0:
+		outcome = "stopped by the brake after"
+	case c.Unwritten > 0:
+		outcome = "needed no write, found unchanged after"
 	}
 	fmt.Fprintf(out, "\n%s  %s %s\n", c.SearchableAt.Format("2006-01-02 15:04:05.000 MST"), outcome, span(c.Latency))
 	fmt.Fprintf(out, "  %s\n  counted from %s\n", c.why(), c.CountedFrom)

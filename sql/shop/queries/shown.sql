@@ -17,7 +17,7 @@ WITH family AS (
     SELECT link.catentry_id_child, link.catentry_id_parent FROM catentrel link
     WHERE link.catentry_id_child = ANY($1::bigint[]) AND btrim(link.catreltype_id) IN ('PRODUCT_ITEM', 'PRODUCT_VARIANT')
 ), live AS (
-    SELECT family.id, family.member, coalesce(overridden.published, described.published, false) AS published
+    SELECT family.id, family.member, coalesce(overridden.published, described.published) AS published
     FROM family
     JOIN catentry entry ON entry.catentry_id = family.member AND entry.markfordelete = 0
     LEFT JOIN LATERAL (
@@ -33,8 +33,10 @@ WITH family AS (
     WHERE (SELECT coalesce(bool_or(owner.storeent_id = ANY($2::bigint[])), true)
            FROM storecent owner WHERE owner.catentry_id = family.member)
 ), visible AS (
+    -- An item with no description goes by its product's.
     SELECT live.id FROM live GROUP BY live.id
-    HAVING bool_or(live.published) FILTER (WHERE live.member = live.id)
+    HAVING bool_or(live.member = live.id)
+       AND coalesce(bool_or(live.published) FILTER (WHERE live.member = live.id), bool_or(live.published), false)
        AND coalesce(bool_or(live.published) FILTER (WHERE live.member <> live.id), true)
 )
 SELECT DISTINCT live.id, placement.catalog_id AS catalog, false AS everywhere

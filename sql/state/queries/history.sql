@@ -1,11 +1,12 @@
 -- part: columns
 kind, lane, ids, failed, action, cause, origin_kind, origin_id, origin_count, dependent,
-basis, began_at, ended_at, stages, trace_id, instance
+basis, began_at, ended_at, stages, trace_id, instance, unwritten, deferred
 
 -- name: add
 INSERT INTO tidelta.history (kind, lane, ids, failed, action, cause, origin_kind, origin_id, origin_count, dependent,
-                             basis, began_at, ended_at, stages, trace_id, instance, lowest, highest)
-VALUES ($1, $2, $3, coalesce($4::bigint[], '{}'), $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+                             basis, began_at, ended_at, stages, trace_id, instance, lowest, highest, unwritten, deferred)
+VALUES ($1, $2, $3, coalesce($4::bigint[], '{}'), $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18,
+        coalesce($19::bigint[], '{}'), coalesce($20::bigint[], '{}'))
 
 -- name: add_flow
 INSERT INTO tidelta.flow (step, kind, lane, ids, documents) VALUES ($1, $2, $3, $4, $5)

@@ -1,3 +1,6 @@
+-- part: forget_contents
+ledger_key = DEFAULT, empty_at = 0
+
 -- name: abandon
 -- The incoming indexes of runs that ended short: a rollback's are kept, a rebuild's are not.
 WITH kept AS (
@@ -13,7 +16,7 @@ DELETE FROM tidelta.target WHERE (name, kind, store_id) = ($1, $2, $3)
 -- name: list
 -- Incoming ones come first: that is the order in which they are written.
 SELECT name, kind, store_id AS store, uuid, state, run_id::text AS run, format, recipe AS settings, custom_columns,
-       loaded, stale_since, stale_reason
+       loaded, stale_since, stale_reason, ledger_key, empty_at
 FROM tidelta.target ORDER BY state <> 'incoming', store_id, kind, name
 
 -- name: mark_stale
@@ -21,14 +24,15 @@ FROM tidelta.target ORDER BY state <> 'incoming', store_id, kind, name
 -- stores always is: it may hold a store that came and went before it had indexes of its own.
 UPDATE tidelta.target
 SET stale_since = coalesce(stale_since, clock_timestamp()),
-    stale_reason = coalesce(nullif(stale_reason, ''), $2)
+    stale_reason = coalesce(nullif(stale_reason, ''), $2),
+    {{template "target/forget_contents"}}
 WHERE state IN ('incoming', 'serving') AND ($1::bigint[] IS NULL OR store_id = ANY ($1::bigint[]) OR store_id = 0)
 
 -- name: register
 -- A rollback registers an index that is already known.
 INSERT INTO tidelta.target (name, kind, store_id, state, run_id, format, recipe, custom_columns) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (name, kind, store_id) DO UPDATE
-SET state = excluded.state, run_id = excluded.run_id, stale_since = NULL, stale_reason = ''
+SET state = excluded.state, run_id = excluded.run_id, stale_since = NULL, stale_reason = '', {{template "target/forget_contents"}}
 
 -- name: set_loaded
 UPDATE tidelta.target SET loaded = true WHERE run_id = $1 AND state = 'incoming'
@@ -37,4 +41,7 @@ UPDATE tidelta.target SET loaded = true WHERE run_id = $1 AND state = 'incoming'
 UPDATE tidelta.target SET state = $4 WHERE (name, kind, store_id) = ($1, $2, $3)
 
 -- name: set_uuid
-UPDATE tidelta.target SET uuid = $2 WHERE name = $1
+-- An index that had a UUID before has been restored, and is not empty.
+UPDATE tidelta.target
+SET uuid = $2, ledger_key = DEFAULT, empty_at = CASE WHEN uuid = '' THEN {{template "ledger/last_ticket"}} ELSE 0 END
+WHERE name = $1

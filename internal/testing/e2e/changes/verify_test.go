@@ -88,7 +88,7 @@ func TestVerify(t *testing.T) {
 		before := s.Count("1.product", e2e.All)
 		s.Exec("DELETE FROM catgpenrel WHERE catentry_id <> 420")
 		e2e.Eventually(t, "healing stops short of the mass delete", func() bool {
-			return strings.Contains(strings.Join(s.Status().Problems, " "), "healing has stopped")
+			return strings.Contains(strings.Join(s.Status().Problems, " "), "the brake holds store")
 		})
 		s.Fails(1, "--force", "verify", "--repair")
 		if after := s.Count("1.product", e2e.All); after != before {

@@ -21,9 +21,11 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"golang.org/x/sync/errgroup"
 
 	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/e2e/links"
+	"tidelta/internal/testing/model/edits"
 	"tidelta/internal/testing/testbed"
 )
 
@@ -32,6 +34,7 @@ var (
 	seed        = flag.Uint64("seed", 1, "what the edits and the faults are drawn from")
 	restarts    = flag.Bool("restarts", false, "also restart the servers, which nothing else may be using")
 	unversioned = flag.Bool("unversioned", false, "strip the versions from bulk requests, which must fail the run")
+	unclaimed   = flag.Bool("unclaimed", false, "keep a skip from claiming its id in the ledger, which must fail the run")
 )
 
 func TestMain(m *testing.M) { e2e.Main(m) }
@@ -76,9 +79,11 @@ func TestIndexNeverGoesBackAndConvergesUnderFaults(t *testing.T) {
 func setUp(t *testing.T) *chaos {
 	shop := e2e.NewShop(t, testbed.Sample(), "testdata/sentinels.sql")
 	shop.Set("TIDELTA_KAFKA_PARTITIONS", "3")
+	shop.Set("TIDELTA_BRAKE", "0") // one edit can take most of so small a store
 	for id := range sentinels {
 		shop.Exec("CALL add_sentinel($1)", firstSentinel+id)
 	}
+	shop.Exec(addPendulums)
 	pool, err := pgxpool.New(t.Context(), shop.URL)
 	testbed.Must(t, err)
 	t.Cleanup(pool.Close)
@@ -97,6 +102,10 @@ func setUp(t *testing.T) *chaos {
 	}
 	c.catchUp()
 	shop.Must("capture", "install")
+	shop.Exec(edits.SlowSwings)
+	if *unclaimed {
+		shop.Exec(testbed.SkipsDoNotClaim)
+	}
 	c.catchUp()
 	return c
 }
@@ -104,10 +113,11 @@ func setUp(t *testing.T) *chaos {
 func (c *chaos) round(length time.Duration, dice *rand.Rand, withLongFreeze bool) {
 	ctx, cancel := context.WithTimeout(c.t.Context(), length)
 	defer cancel()
-	written := make(chan error, 1)
-	go func() { written <- c.writer.run(ctx) }()
+	var writers errgroup.Group
+	writers.Go(func() error { return c.writer.run(ctx) })
+	writers.Go(func() error { return c.writer.swing(ctx) })
 	c.inject(ctx, dice, withLongFreeze)
-	testbed.Must(c.t, <-written)
+	testbed.Must(c.t, writers.Wait())
 }
 
 // compare lets things go quiet, then holds every document against the model.

@@ -20,6 +20,15 @@ const (
 	firstSentinel = 5000
 	// sentinels are enough that a stale one is seldom overwritten before the watcher has looked.
 	sentinels = 16
+
+	// Pendulums are entries that only go from A to B and back. They are many, as each swing mends the last.
+	firstPendulum, pendulums = 900_000, 12
+	addPendulums             = `SET LOCAL session_replication_role = replica;
+		INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'PENDULUM-' || id FROM generate_series(900000, 900011) id;
+		INSERT INTO catentdesc (catentry_id, language_id, name) SELECT id, -1, 'Pendulum' FROM generate_series(900000, 900011) id;
+		INSERT INTO catgroup (catgroup_id, identifier) VALUES (4000, 'Pendulums');
+		INSERT INTO cattogrp (catalog_id, catgroup_id) VALUES (10001, 4000);
+		INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) SELECT 10001, 4000, id FROM generate_series(900000, 900011) id`
 )
 
 // writer plays the shop.
@@ -35,16 +44,29 @@ func (w *writer) run(ctx context.Context) error {
 	for retry.Sleep(ctx, 50*time.Millisecond) == nil {
 		// A transaction that was given up on could commit after the round had been judged.
 		_, err := w.pool.Exec(context.WithoutCancel(ctx), w.next())
-		var refusal *pgconn.PgError
-		const restarting = "57"
-		switch {
-		case err == nil:
+		if err == nil {
 			w.committed++
-		case errors.As(err, &refusal) && !strings.HasPrefix(refusal.Code, restarting):
+		} else if isRefused(err) {
 			return fmt.Errorf("the shop's transaction failed: %w", err)
 		}
 	}
 	return nil
+}
+
+// swing takes one pendulum after another from A to B and back, beside the other edits.
+func (w *writer) swing(ctx context.Context) error {
+	for n := int64(0); retry.Sleep(ctx, 1500*time.Millisecond) == nil; n++ {
+		if err := edits.Swing(context.WithoutCancel(ctx), w.pool, firstPendulum+n%pendulums); isRefused(err) {
+			return fmt.Errorf("the shop's transaction failed: %w", err)
+		}
+	}
+	return nil
+}
+
+func isRefused(err error) bool {
+	const restarting = "57"
+	var refusal *pgconn.PgError
+	return errors.As(err, &refusal) && !strings.HasPrefix(refusal.Code, restarting)
 }
 
 func (w *writer) next() string {
@@ -53,7 +75,10 @@ func (w *writer) next() string {
 		return fmt.Sprintf("UPDATE catentdesc SET name = name::int + 1 WHERE catentry_id = %d", w.oldest.Load()+w.dice.Int64N(sentinels))
 	case roll < 47:
 		return "UPDATE catgrpdesc SET name = name::int + 1 WHERE catgroup_id = 5000"
-	case roll < 52:
+	case roll < 50:
+		there, back := edits.CategorySwing(1 + w.dice.Int64N(7))
+		return there + "; COMMIT; " + back
+	case roll < 55:
 		oldest := w.oldest.Add(1)
 		return fmt.Sprintf("DELETE FROM catentry WHERE catentry_id >= %d AND catentry_id < %d; CALL add_sentinel(%d)", firstSentinel, oldest, oldest+sentinels-1)
 	}

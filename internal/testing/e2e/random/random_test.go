@@ -21,6 +21,7 @@ import (
 var (
 	duration  = flag.Duration("for", 0, "go on with further seeds for this long")
 	firstSeed = flag.Int("seed", 1, "the first seed")
+	unclaimed = flag.Bool("unclaimed", false, "keep a skip from claiming its id in the ledger, which must fail the run")
 )
 
 func TestMain(m *testing.M) {
@@ -29,11 +30,33 @@ func TestMain(m *testing.M) {
 	e2e.Main(m)
 }
 
+// editedShop has no brake, since one edit can take most of so small a store.
+func editedShop(t *testing.T) *e2e.Shop {
+	s := e2e.NewShop(t, testbed.Sample())
+	s.Set("TIDELTA_BRAKE", "0")
+	s.Start()
+	s.Wait()
+	s.Exec(edits.SlowSwings)
+	if *unclaimed {
+		s.Exec(testbed.SkipsDoNotClaim)
+	}
+	return s
+}
+
+// swing makes edits that go from A to B and back. They begin in a quiet shop, where no other change mends them.
+func swing(t *testing.T, s *e2e.Shop, round int) {
+	there, back := edits.CategorySwing(int64(1 + round%7))
+	s.Exec(there)
+	s.Change(back)
+	entry := s.Int("SELECT coalesce((SELECT catentry_id FROM catgpenrel ORDER BY md5(catentry_id::text || $1::int) LIMIT 1), 0)", round)
+	testbed.Must(t, edits.Swing(t.Context(), s.Conn, int64(entry)))
+}
+
 func TestIndexEqualsTheModelAfterRandomEdits(t *testing.T) {
-	captured, _ := e2e.Indexed(t, testbed.Sample())
+	captured := editedShop(t)
 	captured.Must("capture", "install")
 	captured.Wait()
-	reported, _ := e2e.Indexed(t, testbed.Sample())
+	reported := editedShop(t)
 
 	// Rounds are short, because a later edit can hide what an earlier one left stale. The shops are
 	// not reset between them, so that yesterday's links pile up.
@@ -69,6 +92,12 @@ func TestIndexEqualsTheModelAfterRandomEdits(t *testing.T) {
 				if wrong := mode.shop.Differences(); len(wrong) > 0 {
 					t.Fatalf("seed %d, %s, after %#v\n%s", seed, mode.name, drawn[i], strings.Join(wrong[:min(len(wrong), 15)], "\n"))
 				}
+			}
+			if rounds%3 == 0 {
+				shop := modes[rounds/3%len(modes)].shop
+				swing(t, shop, rounds)
+				shop.Wait()
+				shop.ExpectModel()
 			}
 		})
 	}

@@ -200,7 +200,7 @@ func TestRuns(t *testing.T) {
 
 	run("a store that would lose over half of its entries needs --force, and holds up no other", func(t *testing.T, s *e2e.Shop, before map[string]string) {
 		s.Exec("UPDATE storecent SET storeent_id = 1")
-		s.Fails(1, "store 2 would go", "rebuild")
+		s.Fails(1, "the brake holds store 2", "rebuild")
 		expectMoved(t, s, before, "")
 		s.Exec(e2e.CategoryRow(-1, "F"))
 		s.Fails(1, "--force", "wait")

@@ -1,0 +1,140 @@
+package consumer
+
+import (
+	"flag"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"tidelta/internal/index"
+	"tidelta/internal/testing/testbed"
+	"tidelta/sql"
+	"tidelta/sql/state"
+)
+
+var schedules = flag.Uint64("schedules", 120, "how many schedules the ledger is put through")
+
+// world is one id with two documents, in a database and an engine that are only variables. The ledger is real.
+type world struct {
+	t       *testing.T
+	db      *sql.DB
+	target  state.Target
+	id      int64
+	truth   [2]string // "" is absent
+	stored  [2]string
+	version [2]int64
+}
+
+var documentIDs = [2]string{"first", "second"}
+
+// steps returns a batch that can be stopped between any two steps: read, claim, a write for each
+// document, and confirm. It reports false when it is done.
+func (w *world) steps(insists bool) (next func() bool) {
+	var sender *writer
+	var built *thing
+	step := 0
+	return func() bool {
+		ctx := w.t.Context()
+		switch step++; step {
+		case 1:
+			sender = &writer{
+				group: &group{Consumers: &Consumers{DB: w.db}}, batch: batch{failedWriting: insists},
+				keys: map[state.AliasKey][]state.Target{{}: {w.target}}, contested: map[int64]bool{},
+			}
+			testbed.Must(w.t, w.db.WithTicket(ctx, func(s *sql.Snapshot) error { sender.ticket = s.Ticket; return nil }))
+			built = &thing{id: w.id}
+			for i, content := range w.truth {
+				d := index.Document{ID: documentIDs[i]}
+				if content != "" {
+					d.Body = []byte(content)
+				}
+				built.documents, built.digests = append(built.documents, d), append(built.digests, state.DigestOf(d.ID, d.Body))
+			}
+		case 2:
+			_, err := sender.claim(ctx, []*thing{built})
+			testbed.Must(w.t, err)
+			if sender.contested[w.id] {
+				step = 0
+			}
+			return step == 0 || len(built.claims) > 0
+		case 3, 4:
+			if i := step - 3; sender.isDue(built, i, built.claims[0]) && sender.ticket > w.version[i] {
+				w.stored[i], w.version[i] = string(built.documents[i].Body), sender.ticket
+			}
+		default:
+			testbed.Must(w.t, state.Confirm(ctx, w.db, state.Written{Ticket: sender.ticket, IDs: map[int32][]int64{w.target.LedgerKey: {w.id}}}))
+			return false
+		}
+		return true
+	}
+}
+
+// play runs one schedule of edits, each with a batch, and reports whether the engine ends right.
+func (w *world) play(dice *rand.Rand, database *testbed.Database) bool {
+	for next := w.steps(false); next(); { // the index starts right, and confirmed
+		continue
+	}
+	var running []func() bool
+	first := w.truth
+	for edits := 2 + dice.IntN(2); edits > 0 || len(running) > 0; {
+		switch roll := dice.IntN(100); {
+		case edits > 0 && (roll < 40 || len(running) == 0):
+			if edits--; w.truth != first && dice.IntN(3) > 0 {
+				w.truth = first
+			} else {
+				w.truth[dice.IntN(2)] = []string{"", "A", "B"}[dice.IntN(3)]
+			}
+			running = append(running, w.steps(roll < 4))
+			running[len(running)-1]()
+		case roll >= 40 && roll < 47: // the database crashes
+			database.Exec("DELETE FROM tidelta.ledger")
+		case roll >= 47 && roll < 52: // an instance is killed, and its event goes to another
+			running[dice.IntN(len(running))] = w.steps(false)
+		default:
+			// The newest batch is favoured, so that old ones are often overtaken.
+			if i := min(dice.IntN(2*len(running)), len(running)-1); !running[i]() {
+				running = slices.Delete(running, i, i+1)
+			}
+		}
+	}
+	return w.stored == w.truth
+}
+
+func TestLedgerLosesNoChangeUnderAnySchedule(t *testing.T) {
+	database := testbed.NewDatabase(t)
+	db, err := sql.Open(t.Context(), sql.Config{URL: database.URL, Tables: []string{"catentry"}})
+	testbed.Must(t, err)
+	defer db.Close()
+	testbed.Must(t, db.Migrate(t.Context(), "auth"))
+	var lastID int64
+	// firstWrong returns the first of some seeds whose schedule ends wrong, or 0.
+	firstWrong := func(seeds uint64) uint64 {
+		for seed := uint64(1); seed <= seeds; seed++ {
+			lastID++
+			w := &world{t: t, db: db, id: lastID, truth: [2]string{"A", ""}, target: state.Target{LedgerKey: 1}}
+			testbed.Must(t, db.WithTicket(t.Context(), func(s *sql.Snapshot) error { w.target.EmptyAt = s.Ticket; return nil }))
+			if !w.play(rand.New(rand.NewPCG(seed, 0)), database) {
+				return seed
+			}
+		}
+		return 0
+	}
+	if seed := firstWrong(*schedules); seed != 0 {
+		t.Errorf("the schedule of seed %d ends wrong", seed)
+	}
+
+	// The schedules prove nothing unless they can fail.
+	for rule, sabotage := range map[string]string{
+		"a skip claims":                     testbed.SkipsDoNotClaim,
+		"an emptied ledger gets a floor":    testbed.OnLedger("BEFORE INSERT", "IF NEW.ledger_key = 0 THEN NEW.ticket := 0; END IF"),
+		"only what is confirmed is skipped": testbed.OnLedger("BEFORE UPDATE", "NEW.confirmed := NEW.digests = OLD.digests"),
+	} {
+		database.Exec(sabotage)
+		if seed := firstWrong(*schedules); seed == 0 {
+			t.Errorf("no schedule needs the rule that %s", rule)
+		} else {
+			t.Logf("without the rule that %s, the schedule of seed %d ends wrong", rule, seed)
+		}
+		database.Exec("DROP SCHEMA ledger_faults CASCADE")
+	}
+}

@@ -1,0 +1,75 @@
+package brake
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"tidelta/internal/index"
+	"tidelta/sql/state"
+)
+
+func listed(documents ...string) (l listing) {
+	for _, document := range documents {
+		l.add([]byte(document))
+	}
+	return l
+}
+
+func priced(prices string) string {
+	return `{"displayable":true,"prices":{"list":{"usd":0},"offer":{` + prices + `}}}`
+}
+
+func TestHarmIsWhatAShopperWouldLose(t *testing.T) {
+	const hidden, unpriced = `{"displayable":false,"prices":{"offer":{"usd":0}}}`, `{"displayable":true}`
+	usual := listed(priced(`"usd":52,"eur":48.5`))
+	var unbuildable listing
+	unbuildable.addBuilt(index.Document{Err: errors.New("too many paths")})
+	for name, c := range map[string]struct {
+		before, after listing
+		want          damage
+		values        string
+	}{
+		"gone":                         {usual, listing{}, vanishes, "displayable to gone"},
+		"hidden":                       {usual, listed(hidden), isHidden, "displayable to hidden"},
+		"hidden in one language":       {usual, listed(hidden, priced(`"usd":52`)), unharmed, " to "},
+		"no price":                     {usual, listed(unpriced), losesPrice, "48.5 EUR to no price"},
+		"one currency at 0":            {usual, listed(priced(`"usd":0,"eur":48.5`)), losesPrice, "52 USD to 0 USD"},
+		"at 0 in one document":         {usual, listed(unpriced, priced(`"usd":52`), priced(`"usd":0`)), losesPrice, "52 USD to 0 USD"},
+		"one currency dropped":         {usual, listed(priced(`"eur":48.5`)), unharmed, " to "},
+		"cheaper":                      {usual, listed(priced(`"usd":0.01,"eur":1`)), unharmed, " to "},
+		"free already":                 {listed(priced(`"usd":0`)), listed(unpriced), unharmed, " to "},
+		"hidden already, and now gone": {listed(hidden), listing{}, unharmed, " to "},
+		"cannot be built":              {usual, unbuildable, unharmed, " to "},
+	} {
+		got, was, becomes := compare(c.before, c.after)
+		if got != c.want || was+" to "+becomes != c.values {
+			t.Errorf("%s: got the damage %d, from %q to %q", name, got, was, becomes)
+		}
+		if got != unharmed && !c.after.mayBeHarmed() {
+			t.Errorf("%s: a batch would not look at it", name)
+		}
+	}
+}
+
+func TestOnlyMoreThanTheShareIsTooMuchAndASampleNearItDecidesNothing(t *testing.T) {
+	harm := func(harmed int64) state.Harm { return state.Harm{Entries: firstSample, Hidden: harmed} }
+	if isTooMuch(harm(100), 0.5) || !isTooMuch(harm(101), 0.5) {
+		t.Error("want half to pass, and one more to be held")
+	}
+	if !isWellWithin(harm(20), 0.5) || isWellWithin(harm(80), 0.5) || isWellWithin(harm(0), 0.01) {
+		t.Error("want a small sample to decide only what is far from the limit")
+	}
+}
+
+func TestHarmOfALoadWaitsUntilThatPausesButNotForEver(t *testing.T) {
+	now := time.Now()
+	for _, c := range []struct {
+		began, latest time.Duration
+		want          bool
+	}{{time.Minute, time.Second, false}, {time.Minute, 10 * time.Second, true}, {time.Hour, 0, true}} {
+		if hasSettled(state.Brake{Now: now, Since: now.Add(-c.began), DeferredAt: now.Add(-c.latest)}) != c.want {
+			t.Errorf("wrong for %+v", c)
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package brake
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/index"
+)
+
+// listedFields are those that a guarded type's documents must have, and that a listing is made from.
+var listedFields = []string{"displayable", "identifier.sku.raw", "prices.offer"}
+
+// listing is what shoppers see of a thing in one store, in any of its documents. Its zero value is one that is absent.
+type listing struct {
+	exists, shown bool
+	// unknown is set if a document cannot be built. That one stays as it is, so the thing is not harmed.
+	unknown bool
+	sku     string
+	prices  map[string]float64 // the lowest offer price that is shown, by currency
+}
+
+// add takes in a document's source, which is nil if it is absent.
+func (l *listing) add(source []byte) {
+	if source == nil {
+		return
+	}
+	var d struct {
+		Displayable bool `json:"displayable"`
+		Identifier  struct {
+			SKU struct {
+				Raw string `json:"raw"`
+			} `json:"sku"`
+		} `json:"identifier"`
+		Prices struct {
+			Offer map[string]float64 `json:"offer"`
+		} `json:"prices"`
+	}
+	_ = json.Unmarshal(source, &d) // what somebody wrote by hand shows what can be read of it
+	if l.exists = true; !d.Displayable {
+		return
+	}
+	l.shown, l.sku = true, d.Identifier.SKU.Raw
+	if l.prices == nil {
+		l.prices = d.Prices.Offer
+	}
+	for currency, price := range d.Prices.Offer {
+		if lowest, ok := l.prices[currency]; !ok || price < lowest {
+			l.prices[currency] = price
+		}
+	}
+}
+
+func (l *listing) addBuilt(d index.Document) {
+	l.unknown = l.unknown || d.Err != nil
+	l.add(d.Body)
+}
+
+// mayBeHarmed reports whether it takes the old listing to tell.
+func (l listing) mayBeHarmed() bool {
+	for _, price := range l.prices {
+		if price <= 0 {
+			return !l.unknown
+		}
+	}
+	return !l.unknown && len(l.prices) == 0
+}
+
+// damage is one way in which an entry is harmed.
+type damage int
+
+const (
+	unharmed damage = iota
+	vanishes
+	isHidden
+	losesPrice
+)
+
+// compare says what becomes of an entry, with its old and new values in words.
+func compare(before, after listing) (d damage, was, becomes string) {
+	switch {
+	case !before.shown || after.unknown:
+		return unharmed, "", ""
+	case !after.exists:
+		return vanishes, "displayable", "gone"
+	case !after.shown:
+		return isHidden, "displayable", "hidden"
+	}
+	for _, currency := range slices.Sorted(maps.Keys(before.prices)) {
+		// Dropping one of several currencies is a shop's choice, and leaves the entry with a price.
+		switch price, kept := after.prices[currency]; {
+		case before.prices[currency] <= 0:
+		case len(after.prices) == 0:
+			return losesPrice, amount(before.prices[currency], currency), "no price"
+		case kept && price <= 0:
+			return losesPrice, amount(before.prices[currency], currency), amount(price, currency)
+		}
+	}
+	return unharmed, "", ""
+}
+
+func amount(price float64, currency string) string {
+	return fmt.Sprintf("%s %s", strconv.FormatFloat(price, 'f', -1, 64), strings.ToUpper(currency))
+}

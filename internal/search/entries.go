@@ -1,0 +1,70 @@
+package search
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/elastic/go-elasticsearch/v8/esapi"
+	"github.com/goccy/go-json"
+)
+
+// These read an index whose documents are of catalog entries, and each may have several.
+const entryField, shownField = "id.catentry", "displayable"
+
+type object = map[string]any
+
+var isShown = object{"term": object{shownField: true}}
+
+// CountShownEntries returns the number of entries that have a displayable document, to within about a percent.
+func (c *Client) CountShownEntries(ctx context.Context, index string) (int64, error) {
+	var reply struct {
+		Aggregations struct {
+			Entries struct {
+				Value int64 `json:"value"`
+			} `json:"entries"`
+		} `json:"aggregations"`
+	}
+	body := object{"size": 0, "query": isShown, "aggs": object{"entries": object{"cardinality": object{"field": entryField}}}}
+	err := c.do(ctx, esapi.SearchRequest{Index: []string{index}, AllowPartialSearchResults: new(false), Body: jsonBody(body)}, &reply)
+	return reply.Aggregations.Entries.Value, err
+}
+
+// SampleShownEntries returns some fields of one displayable document for each of up to size entries, drawn at random.
+func (c *Client) SampleShownEntries(ctx context.Context, index string, size int, fields []string) (map[int64]json.RawMessage, error) {
+	// Scoring by the entry gives one with many documents no better chance.
+	random := object{"query": isShown, "random_score": object{"seed": 1, "field": entryField}, "boost_mode": "replace"}
+	return c.oneForEachEntry(ctx, index, object{"size": size, "_source": fields, "query": object{"function_score": random}})
+}
+
+// Entries returns some fields of one document for each entry that has any: a displayable one if it can.
+func (c *Client) Entries(ctx context.Context, index string, ids []int64, fields []string) (map[int64]json.RawMessage, error) {
+	terms := make([]string, len(ids))
+	for i, id := range ids {
+		terms[i] = strconv.FormatInt(id, 10)
+	}
+	return c.oneForEachEntry(ctx, index, object{
+		"size": len(ids), "_source": fields, "query": object{"terms": object{entryField: terms}}, "sort": object{shownField: "desc"},
+	})
+}
+
+func (c *Client) oneForEachEntry(ctx context.Context, index string, body object) (map[int64]json.RawMessage, error) {
+	var reply struct {
+		Hits struct {
+			Hits []struct {
+				Source json.RawMessage     `json:"_source"`
+				Fields map[string][]string `json:"fields"`
+			} `json:"hits"`
+		} `json:"hits"`
+	}
+	body["collapse"], body["track_total_hits"] = object{"field": entryField}, false
+	err := c.do(ctx, esapi.SearchRequest{Index: []string{index}, AllowPartialSearchResults: new(false), Body: jsonBody(body)}, &reply)
+	documents := map[int64]json.RawMessage{}
+	for _, hit := range reply.Hits.Hits {
+		for _, text := range hit.Fields[entryField] {
+			if id, err := strconv.ParseInt(text, 10, 64); err == nil { // anything else was written by hand
+				documents[id] = hit.Source
+			}
+		}
+	}
+	return documents, err
+}

@@ -1,0 +1,56 @@
+package edits
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"tidelta/internal/retry"
+	"tidelta/internal/testing/testbed"
+)
+
+// SlowSwings delays the claim of each batch that a Swing's feed leads to. It knows them by an id
+// that only those feeds report. That is the lowest of its batch, so nothing is locked yet.
+var SlowSwings = testbed.OnLedger("BEFORE INSERT", `
+	IF NEW.source_id = -1200 AND current_setting('swing.slept', true) IS DISTINCT FROM 'yes' THEN
+		PERFORM set_config('swing.slept', 'yes', true), pg_sleep(1);
+	END IF`)
+
+// Database is a connection or a pool.
+type Database interface {
+	Exec(context.Context, string, ...any) (pgconn.CommandTag, error)
+	QueryRow(context.Context, string, ...any) pgx.Row
+}
+
+// Swing takes the names of an entry from A to B and back to A, in the order that is worst for the ledger. A feed
+// reports B, and its batch reads it. With SlowSwings, a live batch then finds A unchanged before that one claims.
+func Swing(ctx context.Context, db Database, entry int64) error {
+	// Capture would report B in the live lane as well.
+	_, err := db.Exec(ctx, fmt.Sprintf(`SET LOCAL session_replication_role = replica;
+		UPDATE catentdesc SET name = '~' || name WHERE catentry_id = %[1]d AND length(name) < 100;
+		INSERT INTO ti_delta_catentry SELECT 10001, id, 'U' FROM (SELECT generate_series(-1200, -1100) UNION SELECT %[1]d) feed (id)
+		ON CONFLICT DO NOTHING`, entry))
+	if err != nil {
+		return err
+	}
+	waiting, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	_ = retry.Poll(waiting, 20*time.Millisecond, func() (sleeps bool, err error) { // under faults the batch may never come
+		err = db.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep')").Scan(&sleeps)
+		return sleeps, err
+	})
+	_, err = db.Exec(ctx, fmt.Sprintf(`UPDATE catentdesc SET name = ltrim(name, '~') WHERE catentry_id = %[1]d;
+		INSERT INTO ti_delta_catentry VALUES (10001, %[1]d, 'U') ON CONFLICT DO NOTHING`, entry))
+	return err
+}
+
+// CategorySwing is two transactions that take a category's names from A to B and back to A. Its entries may
+// be built from a B that its own documents never show.
+func CategorySwing(category int64) (there, back string) {
+	const edit = `UPDATE catgrpdesc SET name = %s WHERE catgroup_id = %d AND length(name) < 100;
+		INSERT INTO ti_delta_catgroup VALUES (10001, %[2]d, 'U') ON CONFLICT DO NOTHING`
+	return fmt.Sprintf(edit, "'~' || name", category), fmt.Sprintf(edit, "ltrim(name, '~')", category)
+}

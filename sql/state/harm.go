@@ -1,0 +1,44 @@
+package state
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Harm is what would become of a store's displayable entries. As an error, it is why the brake holds.
+type Harm struct {
+	Store    int64 `json:"store"`
+	Entries  int64 `json:"displayable"`
+	Vanished int64 `json:"vanished"`
+	Hidden   int64 `json:"hidden"`
+	Unpriced int64 `json:"unpriced"` // their price would be gone, or 0
+	// Estimated is set if the counts were scaled up from a sample.
+	Estimated bool          `json:"estimated"`
+	Examples  []HarmedEntry `json:"examples"`
+}
+
+// HarmedEntry is one entry, with what search shows now and what it would show.
+type HarmedEntry struct {
+	ID  int64  `json:"id,string"`
+	SKU string `json:"sku"`
+	Old string `json:"old"`
+	New string `json:"new"`
+}
+
+// Harmed counts each entry once.
+func (h Harm) Harmed() int64 { return h.Vanished + h.Hidden + h.Unpriced }
+
+func (h Harm) Error() string {
+	about := ""
+	if h.Estimated {
+		about = "about "
+	}
+	var examples []string
+	for _, e := range h.Examples {
+		examples = append(examples, fmt.Sprintf("%q from %s to %s", e.SKU, e.Old, e.New))
+	}
+	return fmt.Sprintf("the brake holds store %d: %s%d of its %d displayable entries would be harmed "+
+		"(%d would vanish, %d be hidden, and %d lose their price or have it go to 0), such as %s. Search keeps what it has. "+
+		"Mend the database and the brake lets go by itself; if this is intended, run `tidelta resume --force`",
+		h.Store, about, h.Harmed(), h.Entries, h.Vanished, h.Hidden, h.Unpriced, strings.Join(examples, ", "))
+}
