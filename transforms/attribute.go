@@ -65,6 +65,7 @@ type AttributeDocument struct {
 
 // AttributeFacet says how a storefront shows an attribute's facet.
 type AttributeFacet struct {
+	ID       string   `json:"id,omitempty"`
 	Key      string   `json:"key,omitempty"`
 	Group    string   `json:"group,omitempty"`
 	Sequence *float64 `json:"sequence,omitempty"`
@@ -178,7 +179,7 @@ func attributeFacet(row *FacetRow, key string) AttributeFacet {
 		return AttributeFacet{Key: key}
 	}
 	return AttributeFacet{
-		Key: key, Group: formatOptionalID(row.Group), Sequence: finite(row.Sequence),
+		ID: formatID(row.ID), Key: key, Group: formatOptionalID(row.Group), Sequence: finite(row.Sequence),
 		Limit: &row.Limit, Order: &row.Order, Zero: &row.Zero, Multiple: &row.Multiple, Search: &row.Search,
 	}
 }

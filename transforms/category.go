@@ -31,6 +31,8 @@ type CategoryDocument struct {
 	Path        any                      `json:"path"` // one or many
 	Category    Position                 `json:"category"`
 	Facets      map[string]CategoryFacet `json:"facets,omitempty"`
+	// FacetOverrides hold for the facets of its subtree too. They go by the facet's id.
+	FacetOverrides map[string]FacetOverride `json:"facet_overrides,omitempty"`
 }
 
 // Position is a category's place in a catalog. Sequence and Path are those of its first path.
@@ -52,7 +54,7 @@ type Categories struct {
 	children       map[inCatalog][]LinkRow
 	seo            map[int64][]SEORow
 	facetUses      map[inCatalog][]FacetUseRow
-	facetOverrides map[facetInCategory][]FacetOverrideRow
+	facetOverrides map[int64][]FacetOverrideRow // by category
 }
 
 // NewCategories indexes the rows.
@@ -63,7 +65,7 @@ func NewCategories(rows *CategoryRows) *Categories {
 		children:       groupBy(rows.Children, func(r LinkRow) inCatalog { return inCatalog{r.Catalog, *r.Parent} }),
 		seo:            groupBy(rows.SEO, func(r SEORow) int64 { return r.Of }),
 		facetUses:      groupBy(rows.FacetUses, func(r FacetUseRow) inCatalog { return inCatalog{r.Catalog, r.Category} }),
-		facetOverrides: groupBy(rows.FacetOverrides, func(r FacetOverrideRow) facetInCategory { return facetInCategory{r.Facet, r.Category} }),
+		facetOverrides: groupBy(rows.FacetOverrides, func(r FacetOverrideRow) int64 { return r.Category }),
 	}
 }
 
@@ -96,7 +98,11 @@ func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, 
 			Sequence: finite(n.sequenceIn(paths[0])),
 			Path:     c.named(v, paths[0]),
 		},
-		Facets: c.facets(v, inCatalog{tree.Catalog.ID, id}),
+		FacetOverrides: c.overrides(v.Store, id),
+	}
+	d.Facets = c.facets(v, inCatalog{tree.Catalog.ID, id}, d.FacetOverrides)
+	for facet, override := range d.FacetOverrides { // only now, because NaN too replaces a facet's sequence
+		d.FacetOverrides[facet] = FacetOverride{finite(override.Sequence), override.Displayable}
 	}
 	d.ID.ID, d.ID.Catalog, d.ID.Category, d.ID.Member = v.id, catalog, formatID(id), formatOptionalID(row.Member)
 	d.Identifier.Identifier = v.identifier("category")

@@ -22,7 +22,26 @@ type FacetOverrideRow struct {
 	Displayable            bool
 }
 
-type facetInCategory struct{ facet, category int64 }
+// FacetOverride is what a category says of a facet.
+type FacetOverride struct {
+	Sequence    *float64 `json:"sequence,omitempty"`
+	Displayable bool     `json:"displayable"`
+}
+
+// overrides takes, for each facet, the category's own row before that of every category, and then the nearest store's.
+func (c *Categories) overrides(store *Store, category int64) map[string]FacetOverride {
+	overrides := map[string]FacetOverride{}
+	for _, of := range [...]int64{everyCategory, category} {
+		for _, owner := range slices.Backward(store.Path) {
+			for _, row := range c.facetOverrides[of] {
+				if row.Store == owner {
+					overrides[formatID(row.Facet)] = FacetOverride{row.Sequence, row.Displayable}
+				}
+			}
+		}
+	}
+	return overrides
+}
 
 // CategoryFacet is a facet that a category's page offers.
 type CategoryFacet struct {
@@ -55,7 +74,7 @@ type FacetDisplay struct {
 	Multiple bool  `json:"multiple"`
 }
 
-func (c *Categories) facets(v View, category inCatalog) map[string]CategoryFacet {
+func (c *Categories) facets(v View, category inCatalog, overrides map[string]FacetOverride) map[string]CategoryFacet {
 	facets := map[string]CategoryFacet{}
 	var clashing []CategoryFacet
 	for _, id := range c.attributesUsed(v.Store, category) {
@@ -63,7 +82,7 @@ func (c *Categories) facets(v View, category inCatalog) map[string]CategoryFacet
 		if attribute == nil || row == nil {
 			continue
 		}
-		facet := c.facet(v, category.id, attribute, row)
+		facet := c.facet(v, attribute, row, overrides)
 		if _, taken := facets[facet.Key]; taken {
 			clashing = append(clashing, facet)
 		} else {
@@ -92,17 +111,10 @@ func (c *Categories) attributesUsed(store *Store, category inCatalog) []int64 {
 	return slices.Compact(ids)
 }
 
-func (c *Categories) facet(v View, category int64, attribute *AttributeRow, row *FacetRow) CategoryFacet {
+func (c *Categories) facet(v View, attribute *AttributeRow, row *FacetRow, overrides map[string]FacetOverride) CategoryFacet {
 	sequence, displayable := row.Sequence, true
-	overrideIn := func(category int64) *FacetOverrideRow {
-		overrides := c.facetOverrides[facetInCategory{row.ID, category}]
-		return nearest(v.Store.Path, overrides, func(r *FacetOverrideRow, store int64) bool { return r.Store == store })
-	}
-	if o := cmp.Or(overrideIn(category), overrideIn(everyCategory)); o != nil {
-		displayable = o.Displayable
-		if o.Sequence != nil {
-			sequence = o.Sequence
-		}
+	if o, overridden := overrides[formatID(row.ID)]; overridden {
+		sequence, displayable = cmp.Or(o.Sequence, sequence), o.Displayable
 	}
 	return CategoryFacet{
 		ID:          formatID(row.ID),

@@ -27,6 +27,7 @@ type ProductRows struct {
 
 	Hierarchy  HierarchyRows
 	Dictionary DictionaryRows
+	Units      []UnitRow
 }
 
 // EntryRow is a row of CATENTRY.
@@ -39,7 +40,7 @@ type EntryRow struct {
 	Ownership
 }
 
-const bundleBean, packageBean = "BundleBean", "PackageBean"
+const bundleBean, itemBean, packageBean = "BundleBean", "ItemBean", "PackageBean"
 
 // Type is the entry's type as documents name it.
 func (r *EntryRow) Type() string {
@@ -49,8 +50,8 @@ func (r *EntryRow) Type() string {
 	return strings.ToLower(strings.TrimSuffix(r.Bean, "Bean"))
 }
 
-// A product document is the fields of five parts: ProductIdentity, ProductFacts, ProductContent,
-// ProductText and ProductPlacement. Each is built and encoded once for all the documents that share it.
+// A product document is the fields of six parts: ProductIdentity, ProductFacts, ProductContent, ProductText,
+// ProductPlacement and ProductListing. Each is built and encoded once for all the documents that share it.
 
 // ProductIdentity is the part that no two documents share.
 type ProductIdentity struct {
@@ -99,6 +100,7 @@ type ProductContent struct {
 type Products struct {
 	*Hierarchy
 	dictionary             dictionary
+	units                  translations[string, UnitRow]
 	entries                map[int64]*Entry
 	descriptions           translations[int64, EntryDescriptionRow]
 	attachmentDescriptions translations[int64, DescriptionRow]
@@ -128,6 +130,7 @@ func NewProducts(rows *ProductRows) *Products {
 	p := &Products{
 		Hierarchy:              newHierarchy(rows.Hierarchy),
 		dictionary:             newDictionary(rows.Dictionary),
+		units:                  translate(rows.Units),
 		entries:                make(map[int64]*Entry, len(rows.Entries)),
 		descriptions:           translate(rows.Descriptions),
 		attachmentDescriptions: translate(rows.AttachmentDescriptions),

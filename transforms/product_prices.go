@@ -67,15 +67,15 @@ func (rows *ProductRows) keyCurrencies() {
 	}
 }
 
-// ListPriceGroup is the key in "prices" of the list prices.
-const ListPriceGroup = "list"
+// The keys in "prices" of the list prices, and of what a shopper with no contract pays.
+const ListPriceGroup, OfferPriceGroup = "list", "offer"
 
 // OfferPriceGroups lists the keys in "prices" that hold the offer price.
 func (s *Store) OfferPriceGroups() []string {
 	if s.DefaultContract == 0 {
-		return []string{"offer"}
+		return []string{OfferPriceGroup}
 	}
-	return []string{"offer", formatID(s.DefaultContract)}
+	return []string{OfferPriceGroup, formatID(s.DefaultContract)}
 }
 
 func (p *Products) prices(v View, e *Entry, shown []*Entry) map[string]Prices {

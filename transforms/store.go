@@ -14,6 +14,7 @@ type Store struct {
 	Catalogs   []Catalog  // by id
 
 	Alternatives map[int64][]int64 // by language, those that stand in for it, in order
+	locales      map[int64]string  // of its languages and their alternatives
 	Suppliers    []int64           // the stores whose stock it sells besides its own
 	Centres      []int64           // those that it ships from, by id; none: any
 
@@ -62,7 +63,10 @@ type StoreRelationRow struct{ Store, Related int64 }
 type StoreCentreRow struct{ Store, Centre int64 }
 
 // AlternativeRow is a row of LANGPAIR.
-type AlternativeRow struct{ Store, Language, Alternative int64 }
+type AlternativeRow struct {
+	Store, Language, Alternative int64
+	Locale                       string // of the alternative
+}
 
 // everyStore is the id that stands for all stores.
 const everyStore = 0
@@ -95,7 +99,7 @@ func Stores(rows StoreRows) []Store {
 	stores := make([]Store, len(rows.Stores))
 	for i, row := range rows.Stores {
 		store := Store{
-			ID: row.ID, Identifier: row.Identifier, Path: []int64{row.ID}, Alternatives: map[int64][]int64{},
+			ID: row.ID, Identifier: row.Identifier, Path: []int64{row.ID}, Alternatives: map[int64][]int64{}, locales: map[int64]string{},
 			DefaultLanguage: row.Language, DefaultContract: row.Contract, DefaultCurrency: row.Currency,
 		}
 		for _, relation := range relations[row.ID] {
@@ -105,6 +109,7 @@ func Stores(rows StoreRows) []Store {
 		}
 		for _, language := range languages[row.ID] {
 			store.Languages = append(store.Languages, language.Language)
+			store.locales[language.ID] = language.Locale
 		}
 		for _, owner := range store.Path {
 			for _, catalog := range catalogs[owner] {
@@ -123,6 +128,7 @@ func Stores(rows StoreRows) []Store {
 		}
 		for _, pair := range alternatives[row.ID] {
 			store.Alternatives[pair.Language] = append(store.Alternatives[pair.Language], pair.Alternative)
+			store.locales[pair.Alternative] = pair.Locale
 		}
 		stores[i] = store
 	}

@@ -15,6 +15,8 @@ type StoreDocument struct {
 		Language []string `json:"language"`
 		Catalog  []string `json:"catalog,omitempty"`
 	} `json:"supported"`
+	// TextLanguages are the keys of "listing.text" that the product documents of this language can have.
+	TextLanguages []string `json:"text_languages"`
 }
 
 // NewStoreDocument describes the view's store.
@@ -25,7 +27,7 @@ func NewStoreDocument(v View) *StoreDocument {
 		}
 		return formatID(id)
 	}
-	d := &StoreDocument{ID: v.id, Identifier: v.identifier("store"), Workspace: baseWorkspace}
+	d := &StoreDocument{ID: v.id, Identifier: v.identifier("store"), Workspace: baseWorkspace, TextLanguages: v.TextLanguages()}
 	d.Default.Language = ifSet(v.Store.DefaultLanguage)
 	d.Default.Catalog = ifSet(v.Store.DefaultCatalog)
 	d.Default.Contract = ifSet(v.Store.DefaultContract)

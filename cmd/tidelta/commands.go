@@ -22,6 +22,9 @@ func (a *app) commands() []heading {
 			{a.waitCommand(), databaseGroup | kafkaGroup},
 			{a.sampleCommand(), databaseGroup},
 		}},
+		{"Serve a storefront", []listed{
+			{a.queryCommand(), engineGroup | queryGroup},
+		}},
 		{"Look", []listed{
 			{a.statusCommand(), servers | documentGroup},
 			{a.explainCommand(), servers | documentGroup},

@@ -14,6 +14,7 @@ import (
 	"tidelta/internal/index"
 	"tidelta/internal/search"
 	"tidelta/internal/web/api"
+	"tidelta/internal/web/query"
 	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/state"
@@ -28,6 +29,7 @@ type settings struct {
 	documents index.Options
 	instance  instance.Config
 	server    api.Config
+	query     query.Config
 	security  security
 	deltas    string
 	roles     []string
@@ -49,6 +51,7 @@ const (
 	documentGroup
 	attachmentGroup
 	httpGroup
+	queryGroup
 	generalGroup
 )
 
@@ -96,6 +99,10 @@ func (s *settings) define() (all sections) {
 	flags.StringVar(&s.server.Token, "api-token", "", "a bearer token that HTTP clients must send; a browser takes it as the password")
 	flags.StringVar(&s.server.TLSCert, "tls-cert", "", "the path of a PEM certificate, to serve HTTPS")
 	flags.StringVar(&s.server.TLSKey, "tls-key", "", "the path of that certificate's key")
+
+	flags = all.add(queryGroup, "Query API")
+	flags.StringVar(&s.query.Listen, "query-listen", "127.0.0.1:30900", "where the Query API, its metrics and its health are served")
+	flags.StringSliceVar(&s.query.Origins, "query-origins", nil, "the sites whose pages may call it from a browser, as https://shop.example, or * for all")
 
 	flags = all.add(generalGroup, "General")
 	flags.StringVar(&s.env, "env", "auth", "a lower-case word that is in the name of every alias, index, topic and group")

@@ -77,7 +77,9 @@ type productWriter struct {
 	trees    []*transforms.Tree
 
 	identity, facts, content part
-	placements               []sharedPlacement // by position
+	listing                  part
+	built                    *transforms.ProductContent // what content was encoded from
+	placements               []sharedPlacement          // by position
 	text                     part
 	textKeys                 []string // what text was built from
 }
@@ -128,11 +130,13 @@ func (p *productWriter) parts(position int, view transforms.View, tree *transfor
 		placement.of = placedBy
 		p.buildPlacement(&placement.part, view, tree, placedBy)
 	}
-	return []*part{&p.identity, &p.facts, &p.content, &p.text, &placement.part}
+	p.buildListing(view, tree, entry, placedBy)
+	return []*part{&p.identity, &p.facts, &p.content, &p.text, &placement.part, &p.listing}
 }
 
 func (p *productWriter) buildContent(view transforms.View, entry *transforms.Entry) {
 	content := p.products.Content(view, entry)
+	p.built = content
 	p.encode(&p.content, content)
 	for id := range content.Attributes {
 		p.content.fields = append(p.content.fields, search.AttributeField(id))
@@ -140,6 +144,29 @@ func (p *productWriter) buildContent(view transforms.View, entry *transforms.Ent
 	for group, prices := range content.Prices {
 		for currency := range prices {
 			p.content.fields = append(p.content.fields, search.PriceField(group, currency))
+		}
+	}
+}
+
+func (p *productWriter) buildListing(view transforms.View, tree *transforms.Tree, entry *transforms.Entry, by transforms.Placers) {
+	p.listing.reset()
+	built, err := p.products.Listing(view, tree, entry, by, p.built)
+	if p.listing.err = err; built == nil || err != nil {
+		return
+	}
+	if p.encode(&p.listing, built); built.Listing == nil {
+		return
+	}
+	for language := range built.Listing.Text {
+		p.listing.fields = append(p.listing.fields, search.ListedTextField(language))
+	}
+	for _, item := range built.Listing.Items {
+		for group, prices := range item.Prices {
+			for currency := range prices {
+				if field := search.ListedPriceField(group, currency); !slices.Contains(p.listing.fields, field) {
+					p.listing.fields = append(p.listing.fields, field)
+				}
+			}
 		}
 	}
 }
@@ -185,12 +212,21 @@ func productFields(ctx context.Context, snap *sql.Snapshot, store transforms.Sto
 	for _, catalog := range store.Catalogs {
 		fields = append(fields, search.PathField(catalog.ID))
 	}
+	for _, view := range store.Views(true) {
+		for _, language := range view.TextLanguages() {
+			if field := search.ListedTextField(language); !slices.Contains(fields, field) {
+				fields = append(fields, field)
+			}
+		}
+	}
 	for _, used := range keys.Currencies {
 		switch currency := transforms.CurrencyKey(used.Code); {
 		case currency == "":
 		case used.List:
 			fields = append(fields, search.PriceField(transforms.ListPriceGroup, currency))
 		default:
+			fields = append(fields, search.ListedPriceField(transforms.OfferPriceGroup, currency),
+				search.ListedPriceField(transforms.RowPriceGroup(transforms.OfferPriceGroup), currency))
 			for _, group := range store.OfferPriceGroups() {
 				fields = append(fields, search.PriceField(group, currency))
 			}

@@ -37,7 +37,7 @@ func New(config Config) (*Client, error) {
 	urls := strings.Split(nextURL.ReplaceAllString(strings.Trim(config.URL, ", \r\n"), "\n$1"), "\n")
 	connections := http.DefaultTransport.(*http.Transport).Clone()
 	connections.TLSClientConfig = config.TLS
-	connections.MaxIdleConnsPerHost = 16
+	connections.MaxIdleConnsPerHost = 100 // the Query API uses one for each call under way
 	connections.DisableCompression = true
 	if len(urls) > 1 {
 		connections.DialContext = (&net.Dialer{Timeout: failoverDialTimeout}).DialContext

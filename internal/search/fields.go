@@ -22,6 +22,9 @@ const FieldLimit = 100_000
 // engineFieldLimit leaves room for paths and prices, and for instances that fill an index at once.
 const engineFieldLimit = 2 * FieldLimit
 
+// listedItems is the nested list in the document that stands for a family.
+const listedItems = "listing.items"
+
 // Field is a part of the product mapping that is named after something in the database. Left to
 // dynamic mapping, each would cost a cluster update, and its first value would choose its type.
 type Field struct {
@@ -37,6 +40,8 @@ type family int
 const (
 	customFamily family = iota
 	pathFamily
+	listedTextFamily
+	listedPriceFamily
 	priceFamily
 	attributeFamily
 	categoryFamily
@@ -52,6 +57,14 @@ func PathField(catalog int64) Field { return Field{family: pathFamily, catalog: 
 func PriceField(group, currency string) Field {
 	return Field{family: priceFamily, group: group, key: currency}
 }
+
+// ListedPriceField is the same price of a member of listing.items.
+func ListedPriceField(group, currency string) Field {
+	return Field{family: listedPriceFamily, group: group, key: currency}
+}
+
+// ListedTextField is listing.text.<language>.
+func ListedTextField(language string) Field { return Field{family: listedTextFamily, key: language} }
 
 // AttributeField is attributes.<id>.
 func AttributeField(id int64) Field { return Field{family: attributeFamily, id: id} }
@@ -70,6 +83,10 @@ func (f Field) String() string {
 		return fmt.Sprintf("path.%d", f.catalog)
 	case priceFamily:
 		return "prices." + f.group + "." + f.key
+	case listedPriceFamily:
+		return listedItems + ".prices." + f.group + "." + f.key
+	case listedTextFamily:
+		return "listing.text." + f.key
 	case attributeFamily:
 		return fmt.Sprintf("attributes.%d", f.id)
 	default:
@@ -82,11 +99,13 @@ var families = [...]struct {
 	leaf        string
 	size, limit int
 }{
-	customFamily:    {"", 4, engineFieldLimit},
-	pathFamily:      {"product_path", 2, engineFieldLimit},
-	priceFamily:     {"number", 2, engineFieldLimit}, // with its group, which may be new
-	attributeFamily: {"product_attribute", 5, FieldLimit},
-	categoryFamily:  {"product_category", 3, FieldLimit},
+	customFamily:      {"", 4, engineFieldLimit},
+	pathFamily:        {"product_path", 2, engineFieldLimit},
+	listedTextFamily:  {"", 9, engineFieldLimit},
+	listedPriceFamily: {"number", 3, engineFieldLimit},
+	priceFamily:       {"number", 2, engineFieldLimit}, // with its group, which may be new
+	attributeFamily:   {"product_attribute", 5, FieldLimit},
+	categoryFamily:    {"product_category", 3, FieldLimit},
 }
 
 // fieldCache remembers what each index has mapped. That is safe because mappings only grow.
@@ -227,7 +246,14 @@ func (c *Client) putFields(ctx context.Context, index string, fields []Field) er
 	}
 	mappings, leaves := map[string]any{}, ReadMapping[any](mappingFiles, "leaves")
 	for _, field := range fields {
-		graft(mappings, field.String(), leaves[cmp.Or(field.leaf, families[field.family].leaf)])
+		leaf := leaves[cmp.Or(field.leaf, families[field.family].leaf)]
+		switch field.family {
+		case listedTextFamily:
+			leaf = textLeaf(field.key)
+		case listedPriceFamily: // or the engine would take the list for a plain object, and refuse
+			objectAt(mappings, listedItems)["type"] = "nested"
+		}
+		graft(mappings, field.String(), leaf)
 	}
 	var reply struct {
 		Acknowledged bool `json:"acknowledged"`

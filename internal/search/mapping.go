@@ -2,6 +2,7 @@ package search
 
 import (
 	"embed"
+	"math"
 	"strings"
 
 	"github.com/goccy/go-json"
@@ -30,11 +31,17 @@ func (d Definition) create() (settings, mappings map[string]any) {
 			graft(mappings, path, leaves[leaf])
 		}
 	}
+	analysis := ReadMapping[any](mappingFiles, "analysis")
 	settings = map[string]any{
-		"analysis":                         ReadMapping[any](mappingFiles, "analysis"),
+		"analysis":                         analysis,
 		"index.mapping.total_fields.limit": engineFieldLimit,
 		// Each live round leaves a tiny segment, and a higher floor rewrites megabytes to be rid of it.
 		"index.merge.policy.floor_segment": "2mb",
+	}
+	if d.Fields["listing"] != "" { // the other indexes are spared the analysers of each language
+		addLanguages(analysis)
+		settings["index.max_ngram_diff"] = 12
+		settings["index.mapping.nested_objects.limit"] = math.MaxInt32 // a product may have any number of items
 	}
 	return settings, mappings
 }
@@ -59,6 +66,14 @@ func graft(object map[string]any, path string, leaf any) {
 	} else {
 		properties[name] = leaf
 	}
+}
+
+// objectAt finds an object of a mapping, and adds it if it is not there.
+func objectAt(object map[string]any, path string) map[string]any {
+	for name := range strings.SplitSeq(path, ".") {
+		object = member(member(object, "properties"), name)
+	}
+	return object
 }
 
 func member(object map[string]any, name string) map[string]any {

@@ -70,8 +70,8 @@ func (p *productRead) entries(r *sql.Reads) {
 	var (
 		batch     = newIDSet(p.ids)
 		named     = newIDSet(p.ids) // appear by id, if they are live
-		inherited = newIDSet(p.ids) // give their descriptions and placements
-		merged    = newIDSet(p.ids) // give their attributes
+		inherited = newIDSet(p.ids) // give their whole descriptions
+		merged    = newIDSet(p.ids) // give their attributes and placements
 		parts     = newIDSet(p.ids) // give their offers and stock, some only if they are published
 		listed    = newIDSet(p.ids) // give their list prices
 		flagged   = idSet{}         // are published or not, which may decide if an item is shown
@@ -104,10 +104,10 @@ func (p *productRead) entries(r *sql.Reads) {
 
 	sql.Collect(r, &p.rows.Entries, query("product/entries"), named.sorted())
 	sql.Collect(r, &p.rows.Descriptions, query("product/descriptions"), inheritedIDs, p.languages)
-	sql.Collect(r, &p.rows.Descriptions, query("product/published"), slices.DeleteFunc(flagged.sorted(), inherited.has), p.languages)
+	sql.Collect(r, &p.rows.Descriptions, query("product/short_descriptions"), slices.DeleteFunc(flagged.sorted(), inherited.has), p.languages)
 	sql.Collect(r, &p.rows.Overrides, query("product/overrides"), flagged.sorted(), p.stores)
 	sql.Collect(r, &p.rows.SEO, query("shared/seo_keywords"), p.ids, "ProductToken")
-	sql.Collect(r, &p.rows.Placements, query("product/placements"), inheritedIDs)
+	sql.Collect(r, &p.rows.Placements, query("product/placements"), merged.sorted())
 	sql.Collect(r, &p.rows.Assignments, query("product/assignments"), merged.sorted())
 	sql.Collect(r, &p.rows.Offers, query("product/offers"), partIDs, lists, p.now)
 	sql.Collect(r, &p.rows.ListPrices, query("product/list_prices"), listed.sorted())
@@ -124,6 +124,8 @@ func (p *productRead) references(r *sql.Reads) {
 		categories = idsOf(p.rows.Placements, func(r transforms.PlacementRow) int64 { return r.Category })
 	)
 	collectAttributes(r, &p.rows.Dictionary, attributes, p.languages)
+	sql.Collect(r, &p.rows.Dictionary.Facets, query("attribute/facets"), attributes)
+	sql.Collect(r, &p.rows.Units, query("attribute/units"), p.languages)
 	sql.Collect(r, &p.rows.Dictionary.Values, query("attribute/values"), values)
 	sql.Collect(r, &p.rows.Dictionary.ValueDescriptions, query("attribute/value_descriptions"), values, p.languages)
 	if len(targets) > 0 {

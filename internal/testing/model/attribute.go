@@ -72,6 +72,7 @@ func (v *view) attributeDocument(attribute, text, facet row, searchField string,
 			"swatchable":     attribute.flag("swatchable"),
 			"ribbon":         attribute.flag("storedisplay"),
 			"facet": object{
+				"id":       facet["facet_id"],
 				"key":      searchField,
 				"limit":    facet.number("max_display"),
 				"zero":     facet.flag("zero_display"),

@@ -26,7 +26,8 @@ func (t *tree) categoryDocuments() map[string]object {
 					"sequence": paths[0].lastLink.number("sequence"),
 					"path":     t.named(paths[0]),
 				},
-				"facets": t.facets(id),
+				"facets":          t.facets(id),
+				"facet_overrides": t.facetOverrides(id),
 			})
 	}
 	return documents

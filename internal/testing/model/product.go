@@ -41,6 +41,12 @@ func (t *tree) productDocument(entry row, placements rows) object {
 		namedPaths = append(namedPaths, t.named(path))
 	}
 
+	displayable := text.isSet("published") && (product == "" || t.entryText(product).isSet("published"))
+	var listing, details any
+	if displayable {
+		listing, details = t.listing(id, attributes), t.attributeDetails(id, attributes)
+	}
+
 	return t.document("product",
 		object{"catalog": t.catalog, "catentry": id, "member": entry["member_id"]},
 		object{
@@ -49,30 +55,32 @@ func (t *tree) productDocument(entry row, placements rows) object {
 			"mpn":     object{"raw": entry["mfpartnumber"]},
 		},
 		object{
-			"manufacturer":   searchable(entry["mfname"]),
-			"type":           t.entryType(id),
-			"buyable":        entry.flag("buyable"),
-			"state":          entry.flag("state"),
-			"start":          entry.date("startdate"),
-			"end":            entry.date("enddate"),
-			"name":           searchable(text["name"]),
-			"description":    descriptionOf(text),
-			"keyword":        object{"text": text["keyword"]},
-			"url":            object{"thumbnail": text["thumbnail"], "image": text["fullimage"], "seo": t.seoKeyword("ProductToken", id)},
-			"displayable":    text.isSet("published") && (product == "" || t.entryText(product).isSet("published")),
-			"category":       categories,
-			"category_ids":   placements.column("catgroup_id"),
-			"path":           object{t.catalog: pathTexts(paths)},
-			"path_name":      object{t.catalog: namedPaths},
-			"relationship":   t.relationship(id),
-			"associations":   t.associations(id),
-			"attributes":     attributes,
-			"attribute_text": attributeText,
-			"prices":         t.prices(id),
-			"inventories":    t.inventories(id),
-			"stocked_at":     centres,
-			"in_stock":       len(centres) > 0,
-			"attachments":    t.attachments(id),
+			"manufacturer":      searchable(entry["mfname"]),
+			"type":              t.entryType(id),
+			"buyable":           entry.flag("buyable"),
+			"state":             entry.flag("state"),
+			"start":             entry.date("startdate"),
+			"end":               entry.date("enddate"),
+			"name":              searchable(text["name"]),
+			"description":       descriptionOf(text),
+			"keyword":           object{"text": text["keyword"]},
+			"url":               object{"thumbnail": text["thumbnail"], "image": text["fullimage"], "seo": t.seoKeyword("ProductToken", id)},
+			"displayable":       displayable,
+			"listing":           listing,
+			"attribute_details": details,
+			"category":          categories,
+			"category_ids":      placements.column("catgroup_id"),
+			"path":              object{t.catalog: pathTexts(paths)},
+			"path_name":         object{t.catalog: namedPaths},
+			"relationship":      t.relationship(id),
+			"associations":      t.associations(id),
+			"attributes":        attributes,
+			"attribute_text":    attributeText,
+			"prices":            t.prices(id),
+			"inventories":       t.inventories(id),
+			"stocked_at":        centres,
+			"in_stock":          len(centres) > 0,
+			"attachments":       t.attachments(id),
 		})
 }
 

@@ -7,15 +7,19 @@ import (
 
 // stock lists the rows of INVENTORY that count for an entry and its shown items.
 func (v *view) stock(entry string) (counted rows) {
+	for _, stocked := range v.withShownItems(entry) {
+		counted = append(counted, v.ownStock(stocked)...)
+	}
+	return counted
+}
+
+func (v *view) ownStock(entry string) rows {
 	store := v.store["store_id"]
 	related := v.where("storerel", "store_id", store).with("streltyp_id", "-13").with("state", "1").column("relatedstore_id")
 	centres := v.where("shparrange", "store_id", store).column("ffmcenter_id")
-	for _, stocked := range v.withShownItems(entry) {
-		counted = append(counted, v.where("inventory", "catentry_id", stocked).filter(func(r row) bool {
-			return r["store_id"] == store || slices.Contains(related, r["store_id"]) && (centres == nil || slices.Contains(centres, r["ffmcenter_id"]))
-		})...)
-	}
-	return counted
+	return v.where("inventory", "catentry_id", entry).filter(func(r row) bool {
+		return r["store_id"] == store || slices.Contains(related, r["store_id"]) && (centres == nil || slices.Contains(centres, r["ffmcenter_id"]))
+	})
 }
 
 func (v *view) inventories(entry string) object {

@@ -13,7 +13,8 @@ func (v *view) storeDocument() object {
 			"contract": v.contract(),
 			"currency": v.currency(),
 		},
-		"supported": object{"language": v.languages(v.store), "catalog": v.catalogs()},
+		"text_languages": v.textLanguages(),
+		"supported":      object{"language": v.languages(v.store), "catalog": v.catalogs()},
 	})
 }
 

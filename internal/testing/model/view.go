@@ -63,14 +63,19 @@ func (v *view) live(table, ownerTable, id string) bool {
 	return thing != nil && !thing.isSet("markfordelete") && (len(owners) == 0 || slices.ContainsFunc(owners, v.onPath))
 }
 
-// described returns a thing's row in this language, else in an alternative, else in the default one, else nil.
-func (v *view) described(table, column, id string) row {
+// languagesTried lists this language, its alternatives, and the default one.
+func (v *view) languagesTried() []string {
 	languages := []string{v.language}
 	if !v.NoFallback {
 		pairs := v.where("langpair", "storeent_id", v.store["store_id"]).with("language_id", v.language)
 		languages = slices.Concat(languages, pairs.by("sequence", "language_id_alt").column("language_id_alt"), []string{v.store["language_id"]})
 	}
-	for _, language := range languages {
+	return languages
+}
+
+// described returns a thing's row in the first of languagesTried that has one, else nil.
+func (v *view) described(table, column, id string) row {
+	for _, language := range v.languagesTried() {
 		if found := v.where(table, column, id).with("language_id", language); len(found) > 0 {
 			return found.by(table + "_id").first()
 		}

@@ -63,6 +63,9 @@ WITH {{template "dependents/changed"}}, placed (id, place) AS (
     SELECT * FROM placed
     UNION ALL SELECT child, place FROM placed, LATERAL (
         SELECT * FROM {{template "links/known"}} link WHERE parent = placed.id AND kind = 'i' OFFSET 0) link
+    -- A product is listed where its items are.
+    UNION ALL SELECT parent, place FROM placed, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE child = placed.id AND kind = 'i' OFFSET 0) link
 )
 {{template "dependents/once_each"}}
 

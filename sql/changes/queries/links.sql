@@ -85,9 +85,9 @@ WITH RECURSIVE up AS (
     -- Where its product is placed.
     UNION ALL SELECT link.* FROM (SELECT DISTINCT parent AS id FROM up WHERE kind = 'i') product, LATERAL (
         SELECT * FROM {{template "links/current"}} link WHERE child = id AND kind = 'p' OFFSET 0) link
-    -- The products of all those items, which may decide whether they are shown.
+    -- The products of all those items, which may decide whether they are shown, and where the items are placed.
     UNION ALL SELECT link.* FROM other_items, LATERAL (
-        SELECT * FROM {{template "links/current"}} link WHERE child = id AND kind = 'i' OFFSET 0) link
+        SELECT * FROM {{template "links/current"}} link WHERE child = id AND kind IN ('i', 'p') OFFSET 0) link
 ), above (id) AS (
     SELECT parent FROM used WHERE kind = 'p'
 )

@@ -48,8 +48,8 @@ SELECT DISTINCT 'rebuild' AS subject, 'build' AS action, store_id AS id FROM tid
 SELECT DISTINCT 'attribute' AS subject, 'build' AS action, coalesce(attr_id, srchattr_id) AS id FROM facet WHERE facet_id = ANY ($1::bigint[])
 
 -- name: faceted_attribute
--- Facets are in no product's document.
-SELECT 'attribute' AS subject, 'build' AS action, unnest($1::bigint[]) AS id
+-- A product lists its values of the attributes that have a facet.
+SELECT 'attribute' AS subject, 'U' AS action, unnest($1::bigint[]) AS id
 UNION
 SELECT 'category', 'build', catgpenrel.catgroup_id
 FROM catentryattr JOIN catgpenrel USING (catentry_id)
@@ -59,6 +59,8 @@ WHERE catentryattr.attr_id = ANY ($1::bigint[])
 SELECT 'rebuild' AS subject, 'build' AS action, storeent_id::bigint AS id FROM storelang WHERE language_id = ANY ($1::bigint[])
 UNION
 SELECT 'rebuild', 'build', store_id FROM store WHERE language_id = ANY ($1::bigint[])
+UNION
+SELECT 'rebuild', 'build', storeent_id FROM langpair WHERE language_id_alt = ANY ($1::bigint[])
 
 -- name: master_catalog
 {{template "resolve/catalog_identifier"}}
@@ -93,6 +95,9 @@ WITH owner (store_id) AS (SELECT unnest($1::bigint[]))
 
 -- name: unit
 SELECT 'attribute' AS subject, 'build' AS action, attr_id AS id FROM attr WHERE $1::bigint[] IS NOT NULL
+UNION
+-- Products name the units of their values.
+SELECT 'attribute', 'U', attr_id FROM attrval WHERE attrval_id IN (SELECT attrval_id FROM attrvaldesc WHERE qtyunit_id <> '')
 
 -- name: value
 SELECT 'attribute' AS subject, 'build' AS action, attr_id AS id FROM attrval WHERE attrval_id = ANY ($1::bigint[])

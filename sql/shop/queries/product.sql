@@ -147,9 +147,9 @@ SELECT storetpc.storeent_id, tradeposcn_id, NULL
 FROM storetpc JOIN sttpcusg USING (sttpcusg_id) JOIN tradeposcn USING (tradeposcn_id)
 WHERE storetpc.storeent_id = ANY($1::bigint[]) AND sttpcusg.identifier = 'List' AND tradeposcn.markfordelete = 0
 
--- name: published
--- The descriptions of relatives of which only the flag matters.
-SELECT catentry_id AS of, language_id AS language, NULL AS name, NULL AS short, NULL AS long, NULL AS keyword, NULL AS thumbnail,
+-- name: short_descriptions
+-- The descriptions of relatives: whether they are shown, and the words by which an item finds its product.
+SELECT catentry_id AS of, language_id AS language, name, shortdescription AS short, NULL AS long, keyword, NULL AS thumbnail,
        NULL AS image, published <> 0 AS published
 FROM catentdesc WHERE catentry_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
 

@@ -2,7 +2,9 @@
 SELECT store_id AS id, NULL::text AS name FROM store
 
 -- name: alternatives
-SELECT storeent_id AS store, language_id AS language, language_id_alt AS alternative FROM langpair ORDER BY sequence, language_id_alt
+SELECT storeent_id AS store, language_id AS language, language_id_alt AS alternative,
+       coalesce((SELECT btrim(localename) FROM language WHERE language.language_id = language_id_alt), '') AS locale
+FROM langpair ORDER BY sequence, language_id_alt
 
 -- name: centres
 -- Only a store that has suppliers needs them, and a chain has thousands.

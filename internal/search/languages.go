@@ -1,0 +1,100 @@
+package search
+
+import "slices"
+
+// language says how text that is written in it is analysed, beyond what `words` does for any.
+type language struct {
+	stemmer string
+	// compounds is set if it writes several words as one.
+	compounds bool
+	// elides is set if it joins articles to words, as in "l'eau".
+	elides bool
+}
+
+// languages goes by the first part of a locale. One that is not here is searched by whole words,
+// or in Chinese and Japanese by runs of characters.
+var languages = map[string]language{
+	"ar": {stemmer: "arabic"},
+	"cs": {stemmer: "czech"},
+	"da": {stemmer: "danish", compounds: true},
+	"de": {stemmer: "light_german", compounds: true},
+	"el": {stemmer: "greek"},
+	"en": {stemmer: "english"},
+	"es": {stemmer: "light_spanish"},
+	"fi": {stemmer: "finnish", compounds: true},
+	"fr": {stemmer: "light_french", elides: true},
+	"hu": {stemmer: "hungarian"},
+	"it": {stemmer: "italian", elides: true},
+	"nb": {stemmer: "norwegian", compounds: true},
+	"nl": {stemmer: "dutch", compounds: true},
+	"no": {stemmer: "norwegian", compounds: true},
+	"pt": {stemmer: "brazilian"},
+	"ro": {stemmer: "romanian"},
+	"ru": {stemmer: "russian"},
+	"sv": {stemmer: "swedish", compounds: true},
+	"tr": {stemmer: "turkish"},
+}
+
+const korean = "ko"
+
+// HasCompounds reports whether a language's text has the leaves "endings" and "parts".
+func HasCompounds(code string) bool { return languages[code].compounds }
+
+// addLanguages adds to an index's analysis what the fields of textLeaf use.
+func addLanguages(analysis map[string]any) {
+	for section, definitions := range ReadMapping[map[string]any](mappingFiles, "listing") {
+		for name, definition := range definitions {
+			member(analysis, section)[name] = definition
+		}
+	}
+	plain, html := []string{"all_angles", "html_strip", "marks"}, []string{"tag_attributes", "angles_outside_tags", "html_strip", "marks"}
+	add := func(name string, markup, characters []string, filters ...[]string) {
+		member(analysis, "analyzer")[name] = map[string]any{
+			"type": "custom", "char_filter": slices.Concat(markup, characters), "tokenizer": "standard", "filter": slices.Concat(filters...),
+		}
+	}
+	folding := []string{"cjk_width", "asciifolding", "lowercase", "syllable_pairs"}
+	for code, l := range languages {
+		characters, filters := []string{"word_breaks", "accents"}, slices.Clone(folding)
+		switch {
+		case l.elides:
+			characters = slices.Insert(characters, 0, "elisions")
+		case code == "ru":
+			characters = characters[:1] // its stemmer must tell й from и
+		case code == "de":
+			filters = append(filters, "german_normalization") // so that Muetze is Mütze
+		}
+		member(analysis, "filter")["stem_"+code] = map[string]any{"type": "stemmer", "language": l.stemmer}
+		filters = append(filters, "stem_"+code)
+		add("words_"+code, plain, characters, filters)
+		add("html_words_"+code, html, characters, filters)
+		if l.compounds {
+			add("endings_"+code, plain, characters, filters, []string{"reverse", "beginnings", "reverse"})
+		}
+	}
+	characters := []string{"word_breaks", "accents"}
+	add("word_parts", plain, characters, folding, []string{"parts"})
+	// Many a Korean word is one syllable, and is written as part of a longer one.
+	add("syllables", plain, characters, folding[:3], []string{"syllables_and_pairs"})
+}
+
+// textLeaf is the mapping of listing.text.<code>.
+func textLeaf(code string) map[string]any {
+	text := func(indexedBy, searchedBy string) map[string]any {
+		return map[string]any{"type": "text", "analyzer": indexedBy, "search_analyzer": searchedBy}
+	}
+	words, html := "words", "html_words"
+	if _, known := languages[code]; known {
+		words, html = words+"_"+code, html+"_"+code
+	}
+	short := text(words, words)
+	switch {
+	case code == korean:
+		short = text("syllables", words)
+	case HasCompounds(code):
+		endings, parts := text("endings_"+code, words), text("word_parts", "words")
+		endings["index_options"], parts["index_options"] = "docs", "docs"
+		short["fields"] = map[string]any{"endings": endings, "parts": parts}
+	}
+	return map[string]any{"properties": map[string]any{"name": short, "summary": short, "details": text(html, words)}}
+}

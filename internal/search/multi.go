@@ -1,0 +1,91 @@
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/elastic/go-elasticsearch/v8/esapi"
+	"github.com/goccy/go-json"
+)
+
+// Search is the body of a search, and the alias to ask.
+type Search struct {
+	Alias string
+	Body  any
+}
+
+// Result is the engine's whole answer to a Search.
+type Result struct {
+	Hits         Hits            `json:"hits"`
+	Aggregations json.RawMessage `json:"aggregations"`
+}
+
+// Hits is a page of documents, and how many there are in all.
+type Hits struct {
+	Total struct {
+		Value int `json:"value"`
+	} `json:"total"`
+	Hits []Hit `json:"hits"`
+}
+
+// Hit is a document that a search found.
+type Hit struct {
+	Source json.RawMessage   `json:"_source"`
+	Sort   []json.RawMessage `json:"sort"`
+	Inner  map[string]struct {
+		Hits Hits `json:"hits"`
+	} `json:"inner_hits"`
+}
+
+// SearchAll runs searches in one round trip. If any fails, or has only part of its answer, so does the call.
+func (c *Client) SearchAll(ctx context.Context, searches []Search) ([]Result, error) {
+	var body bytes.Buffer
+	lines := json.NewEncoder(&body)
+	for _, s := range searches {
+		if err := cmp.Or(lines.Encode(map[string]string{"index": s.Alias}), lines.Encode(s.Body)); err != nil {
+			return nil, err
+		}
+	}
+	var reply struct {
+		Responses []struct {
+			Result
+			Status   int         `json:"status"`
+			Error    *cause      `json:"error"`
+			TimedOut bool        `json:"timed_out"`
+			Shards   shardCounts `json:"_shards"`
+		} `json:"responses"`
+	}
+	if err := c.do(ctx, esapi.MsearchRequest{Body: &body}, &reply); err != nil {
+		return nil, err
+	}
+	if len(reply.Responses) != len(searches) {
+		return nil, &Error{Reason: "a reply to _msearch leaves searches out"}
+	}
+	results := make([]Result, len(searches))
+	for i, response := range reply.Responses {
+		if response.Error != nil {
+			return nil, response.Error.asError(response.Status)
+		}
+		if response.TimedOut {
+			return nil, &Error{Status: http.StatusGatewayTimeout, Type: "timeout", Reason: "a search of " + searches[i].Alias + " was cut short"}
+		}
+		if err := response.Shards.err(); err != nil {
+			return nil, err
+		}
+		results[i] = response.Result
+	}
+	return results, nil
+}
+
+// IsMissing reports whether the engine has no index or alias of a name that was asked for.
+func IsMissing(err error) bool { return hasStatus(err, http.StatusNotFound) }
+
+// HasTooManyClauses reports whether a query was past the engine's limit on its size.
+func HasTooManyClauses(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && strings.Contains(failure.Reason, "maxClauseCount")
+}

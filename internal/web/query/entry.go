@@ -1,0 +1,236 @@
+package query
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/search"
+	"tidelta/transforms"
+)
+
+// Entry is a product, an item, a bundle or a kit.
+type Entry struct {
+	ID               string      `json:"id"`
+	UniqueID         string      `json:"uniqueID"`
+	PartNumber       string      `json:"partNumber"`
+	Name             string      `json:"name"`
+	ShortDescription string      `json:"shortDescription,omitempty"`
+	Type             string      `json:"type"`
+	Buyable          bool        `json:"buyable,string"`
+	HasSingleSKU     bool        `json:"hasSingleSKU"`
+	Manufacturer     string      `json:"manufacturer,omitempty"`
+	StoreID          int64       `json:"storeID,string"`
+	Thumbnail        string      `json:"thumbnail,omitempty"`
+	SEO              *SEO        `json:"seo,omitempty"`
+	Paths            oneOrMany   `json:"parentCatalogGroupID"`
+	Product          string      `json:"parentCatalogEntryID,omitempty"`
+	Price            []Price     `json:"price"`
+	Grouping         Grouping    `json:"groupingProperties"`
+	Attributes       []Attribute `json:"attributes"`
+
+	// Only an entry in detail has these.
+	LongDescription string       `json:"longDescription,omitempty"`
+	FullImage       string       `json:"fullImage,omitempty"`
+	NumberOfSKUs    string       `json:"numberOfSKUs,omitempty"`
+	Items           []Entry      `json:"items,omitempty"`
+	Components      []Entry      `json:"components,omitempty"`
+	Associations    []Entry      `json:"merchandisingAssociations,omitempty"`
+	Attachments     []Attachment `json:"attachments,omitempty"`
+
+	Quantity        string `json:"quantity,omitempty"`        // of a component
+	AssociationType string `json:"associationType,omitempty"` // of an associated entry
+}
+
+// Grouping sums up an entry's shown items, or the entry itself if it has none.
+type Grouping struct {
+	Count    int    `json:"groupCount,string"`
+	MinPrice string `json:"groupMinPriceValue,omitempty"`
+	MaxPrice string `json:"groupMaxPriceValue,omitempty"`
+}
+
+// Attribute is a displayable attribute with an entry's values.
+type Attribute struct {
+	ID           string  `json:"id"`
+	Identifier   string  `json:"identifier"`
+	Name         string  `json:"name"`
+	Usage        string  `json:"usage"`
+	Sequence     string  `json:"sequence,omitempty"`
+	Displayable  bool    `json:"displayable,string"`
+	Facetable    bool    `json:"facetable,string"`
+	Searchable   bool    `json:"searchable,string"`
+	Comparable   bool    `json:"comparable,string"`
+	Swatchable   bool    `json:"swatchable,string"`
+	StoreDisplay bool    `json:"storeDisplay,string"`
+	Values       []Value `json:"values"`
+}
+
+// Value is one of an Attribute's.
+type Value struct {
+	ID            string `json:"id"`
+	Identifier    string `json:"identifier"`
+	Value         string `json:"value"`
+	Sequence      string `json:"sequence,omitempty"`
+	Image         string `json:"image1,omitempty"`
+	ImagePath     string `json:"image1path,omitempty"`
+	UnitID        string `json:"unitID,omitempty"`
+	UnitOfMeasure string `json:"unitOfMeasure,omitempty"`
+}
+
+// entryDocument is what the replies need of a product document.
+type entryDocument struct {
+	ID struct {
+		Entry string `json:"catentry"`
+	} `json:"id"`
+	Identifier struct {
+		SKU text `json:"sku"`
+	} `json:"identifier"`
+	Type         string                            `json:"type"`
+	Buyable      bool                              `json:"buyable"`
+	Name         text                              `json:"name"`
+	Description  text                              `json:"description"`
+	Manufacturer text                              `json:"manufacturer"`
+	URL          addresses                         `json:"url"`
+	Path         map[string][]string               `json:"path"`
+	Prices       map[string]map[string]json.Number `json:"prices"`
+	Relationship transforms.Relationship           `json:"relationship"`
+	Associations []transforms.Association          `json:"associations"`
+	Attachments  []transforms.Attachment           `json:"attachments"`
+	Attributes   map[string]struct {
+		Identifier string `json:"identifier"`
+		Name       string `json:"name"`
+		Usage      string `json:"usage"`
+		Value      []struct {
+			ID         string `json:"id"`
+			Identifier string `json:"identifier"`
+			Raw        string `json:"raw"`
+		} `json:"value"`
+	} `json:"attributes"`
+	AttributeDetails []transforms.AttributeDetails `json:"attribute_details"`
+	// Listing is nil unless the entry stands for its family.
+	Listing *struct {
+		HasItems  bool                         `json:"has_items"`
+		OwnPrices map[string]transforms.Prices `json:"own_prices"`
+	} `json:"listing"`
+
+	grouping Grouping // zero unless it was asked for
+}
+
+// rowFields is what a row of a listing needs of its document.
+func (sc *scope) rowFields() []string {
+	return []string{
+		"id.catentry", "identifier.sku.raw", "type", "buyable", "name.raw", "description.raw", "manufacturer.raw", "url", "path",
+		"prices." + transforms.ListPriceGroup, "prices." + sc.priceGroup(),
+		"relationship.product", "attributes", "attribute_details", "listing.has_items", "listing.own_prices." + sc.priceGroup(),
+	}
+}
+
+// groupings are optional clauses that have the engine give, with each hit, how many of its items are
+// shown and the cheapest and the dearest of them.
+func (sc *scope) groupings() (clauses []object) {
+	for _, order := range []string{"asc", "desc"} {
+		clauses = append(clauses, object{"nested": object{
+			"path": items, "score_mode": "none", "boost": 0, "query": sc.shownItems(),
+			"inner_hits": object{
+				"name": order, "size": 1, "_source": false,
+				"sort": []object{{sc.priceField(items + "."): object{"order": order, "unmapped_type": "double"}}},
+			},
+		}})
+	}
+	return clauses
+}
+
+// entriesInto takes a result by appending its entries to a list.
+func entriesInto(list *[]entryDocument) func(search.Result) error {
+	return func(result search.Result) error {
+		documents, err := sources[entryDocument](result)
+		for i := range documents {
+			cheapest, dearest := result.Hits.Hits[i].Inner["asc"].Hits, result.Hits.Hits[i].Inner["desc"].Hits
+			documents[i].grouping = Grouping{cheapest.Total.Value, firstPrice(cheapest), firstPrice(dearest)}
+		}
+		*list = append(*list, documents...)
+		return err
+	}
+}
+
+func firstPrice(sorted search.Hits) string {
+	if len(sorted.Hits) == 0 || len(sorted.Hits[0].Sort) == 0 {
+		return ""
+	}
+	price, err := strconv.ParseFloat(string(sorted.Hits[0].Sort[0]), 64)
+	if err != nil { // an item without a price sorts as the string "Infinity"
+		return ""
+	}
+	return formatNumber(&price)
+}
+
+func formatNumber(number *float64) string {
+	if number == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*number, 'f', -1, 64)
+}
+
+// row is an entry as a listing has it. details are its own, or for an item its product's.
+func (sc *scope) row(d *entryDocument, details []transforms.AttributeDetails) Entry {
+	e := Entry{
+		ID: d.ID.Entry, UniqueID: d.ID.Entry, PartNumber: d.Identifier.SKU.Raw, Name: d.Name.Raw, ShortDescription: d.Description.Raw,
+		Type: d.Type, Buyable: d.Buyable, Manufacturer: d.Manufacturer.Raw, StoreID: sc.store, Thumbnail: d.URL.Thumbnail,
+		SEO: d.URL.seo(), Paths: d.Path[sc.catalog], Product: d.Relationship.Product.ID,
+		Price: sc.prices(d.Prices, sc.offerPrice(d)), Grouping: d.grouping, Attributes: d.attributes(details, sc.now),
+	}
+	if d.Listing == nil {
+		e.Grouping = Grouping{1, sc.offerPrice(d), sc.offerPrice(d)}
+	} else {
+		e.HasSingleSKU = d.Listing.HasItems && d.grouping.Count == 1
+	}
+	return e
+}
+
+// offerPrice is what the shopper pays, or "". A product's document cannot know which of its items this
+// shopper sees today, so one without a price of its own takes that of the cheapest that the engine found.
+func (sc *scope) offerPrice(d *entryDocument) string {
+	indexed := d.Prices[sc.priceGroup()][sc.currency].String()
+	if d.Listing == nil || !d.Listing.HasItems || d.Type != "product" || d.Listing.OwnPrices[sc.priceGroup()][sc.currency] != "" {
+		return indexed
+	}
+	return d.grouping.MinPrice
+}
+
+func holds(period transforms.Period, now time.Time) bool {
+	start, noStart := time.Parse(time.RFC3339Nano, period.Start)
+	end, noEnd := time.Parse(time.RFC3339Nano, period.End)
+	return (noStart != nil || !now.Before(start)) && (noEnd != nil || now.Before(end))
+}
+
+func (d *entryDocument) attributes(details []transforms.AttributeDetails, now time.Time) []Attribute {
+	const defining = "1"
+	attributes := make([]Attribute, 0, len(details))
+	for _, detail := range details {
+		assigned, carried := d.Attributes[detail.ID]
+		if !carried {
+			continue
+		}
+		flags := strings.Fields(detail.Flags)
+		a := Attribute{
+			ID: detail.ID, Identifier: assigned.Identifier, Name: assigned.Name, Usage: "Descriptive", Sequence: formatNumber(detail.Sequence),
+			Displayable: true, Facetable: slices.Contains(flags, "facetable"), Searchable: slices.Contains(flags, "searchable"),
+			Comparable: slices.Contains(flags, "comparable"), Swatchable: slices.Contains(flags, "swatchable"),
+			StoreDisplay: slices.Contains(flags, "ribbon"), Values: make([]Value, 0, len(assigned.Value)),
+		}
+		if assigned.Usage == defining {
+			a.Usage = "Defining"
+		}
+		for _, value := range assigned.Value {
+			more := detail.Values[value.ID]
+			if more.Periods == nil || slices.ContainsFunc(more.Periods, func(p transforms.Period) bool { return holds(p, now) }) {
+				a.Values = append(a.Values, Value{value.ID, value.Identifier, value.Raw, formatNumber(more.Sequence), more.Image, more.Image, more.Unit, more.UnitName})
+			}
+		}
+		attributes = append(attributes, a)
+	}
+	return attributes
+}

@@ -1,0 +1,232 @@
+package query
+
+import (
+	"cmp"
+	"math"
+	"net/url"
+	"slices"
+
+	"tidelta/internal/index"
+	"tidelta/transforms"
+)
+
+const (
+	// maxFacets is the most facets of attributes on one page.
+	maxFacets = 200
+	// brandSearchField is the name that Commerce has for its built-in facet of brands.
+	brandSearchField = "mfName_ntk_cs"
+)
+
+// The values of FACET.SORT_ORDER, besides 0, which is by count.
+const (
+	byLabel    = 1
+	bySequence = 2
+)
+
+// Facet is a way to narrow a listing.
+type Facet struct {
+	Name         string       `json:"name"`
+	Value        string       `json:"value"`
+	Entry        []FacetEntry `json:"entry"`
+	ExtendedData struct {
+		Multiple    bool   `json:"allowMultipleValueSelection,string"`
+		Limit       int    `json:"maximumValuesToDisplay,string"`
+		Sequence    string `json:"displaySequence,omitempty"`
+		AllReturned bool   `json:"allValuesReturned,string"`
+	} `json:"extendedData"`
+}
+
+// FacetEntry is a facet's value, the filter that chooses it, and how many rows that gives.
+type FacetEntry struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+	Count int    `json:"count,string"`
+	Image string `json:"image,omitempty"`
+}
+
+type attributeDocument struct {
+	ID struct {
+		Attribute string `json:"attribute"`
+	} `json:"id"`
+	Identifier struct {
+		Attribute text `json:"attribute"`
+	} `json:"identifier"`
+	Name   text          `json:"name"`
+	Facet  facetSettings `json:"facet"`
+	Values []struct {
+		Value struct {
+			Raw   string `json:"raw"`
+			Image string `json:"image1"`
+		} `json:"value"`
+	} `json:"values"`
+}
+
+type facetSettings struct {
+	ID       string   `json:"id"`
+	Key      string   `json:"key"`
+	Sequence *float64 `json:"sequence"`
+	Limit    int      `json:"limit"`
+	Order    int      `json:"order"`
+	Zero     bool     `json:"zero"`
+	Multiple bool     `json:"multiple"`
+	Search   bool     `json:"search"`
+}
+
+type facetValue struct {
+	label, image string
+	count        int
+	position     int // among the attribute's values
+}
+
+// findFacets reads the facets that the page can offer, and those that are chosen. Unless the probe has seen the
+// families that will be found, any facet of keyword search may be among them.
+func (l *listing) findFacets(probed bool, found *[]attributeDocument) question {
+	offered := term("facet.search", true)
+	if probed {
+		offered = terms("id.attribute", l.carried)
+	}
+	needed := anyOf(terms("id.attribute", l.chosenKeys()), term("facet.key", brandSearchField))
+	return l.question(index.Attribute, object{
+		"query": object{"bool": object{
+			"filter": []object{l.inLanguage(), {"exists": object{"field": "facet.limit"}}, anyOf(offered, needed)},
+			"should": object{"constant_score": object{"filter": needed}}, // first, so that the limit never drops them
+		}},
+		"sort": []string{"_score", "facet.sequence", "id.attribute"}, "size": maxFacets + len(l.choices) + 1,
+		"_source": []string{"id.attribute", "identifier.attribute.raw", "name.raw", "facet", "values.value.raw", "values.value.image1"},
+	}, into(found))
+}
+
+// offeredFacet is a facet as this page has it.
+type offeredFacet struct {
+	attributeDocument
+	key, field string
+}
+
+// offered lists the page's facets in order. Brand and price come last, unless the shop has a place for the brand.
+func (l *listing) offered(attributes []attributeDocument) (offered []offeredFacet) {
+	builtIn := func(name, key, field string, limit int) offeredFacet {
+		return offeredFacet{attributeDocument{Name: text{Raw: name}, Facet: facetSettings{Limit: limit, Multiple: true, Search: true}}, key, field}
+	}
+	brand := builtIn("Brand", transforms.BrandFacet, brandField, 20)
+	for _, d := range attributes {
+		if d.Facet.Key == brandSearchField {
+			brand.Facet, brand.Name.Raw = d.Facet, cmp.Or(d.Name.Raw, brand.Name.Raw)
+		} else {
+			offered = append(offered, offeredFacet{d, d.ID.Attribute, attributeField(d.ID.Attribute)})
+		}
+	}
+	slices.SortFunc(offered, func(a, b offeredFacet) int { return cmp.Or(len(a.key)-len(b.key), cmp.Compare(a.key, b.key)) })
+	offered = append(offered, brand, builtIn("Price", priceKey, "price_"+l.currency, noLimit))
+
+	var overrides map[string]transforms.FacetOverride
+	for _, category := range l.categories {
+		overrides = category.FacetOverrides
+	}
+	offered = slices.DeleteFunc(offered, func(f offeredFacet) bool {
+		override, overridden := overrides[f.Facet.ID]
+		return overridden && !override.Displayable || l.text.typed != "" && !f.Facet.Search
+	})
+	for i := range offered {
+		f := &offered[i].Facet
+		f.Sequence = cmp.Or(overrides[f.ID].Sequence, f.Sequence)
+	}
+	last := new(math.Inf(1))
+	slices.SortStableFunc(offered, func(a, b offeredFacet) int {
+		return cmp.Compare(*cmp.Or(a.Facet.Sequence, last), *cmp.Or(b.Facet.Sequence, last))
+	})
+	return offered
+}
+
+func (l *listing) facets(attributes []attributeDocument, counts map[string]facetCounts) ([]Facet, error) {
+	for _, c := range l.choices {
+		isChosen := func(d attributeDocument) bool { return d.ID.Attribute == c.key }
+		if c.field == attributeField(c.key) && !slices.ContainsFunc(attributes, isChosen) {
+			return nil, wrong("facet", "%s is not a facet of store %d", c.field, l.store)
+		}
+	}
+	facets, heeding := []Facet{}, counts[allChoices].Matching.Values.valuesByFacet()
+	for _, f := range l.offered(attributes) {
+		counted, values := counts[allChoices], heeding[f.key]
+		own, chosen := counts[f.key]
+		if chosen {
+			counted, values = own, own.Matching.Values.valuesByFacet()[f.key]
+		}
+		if f.key == priceKey {
+			values = priceValues(counted.Matching.Prices)
+		} else if len(values) > 0 || chosen || slices.Contains(l.carried, f.key) {
+			values = f.arrange(values, counted.Matching.Values.LeftOut == 0)
+		}
+		if chosen && !f.Facet.Multiple { // no other value could be added to the choice
+			values = slices.DeleteFunc(values, func(v facetValue) bool { return !l.isChosen(f.key, v.label) })
+		}
+		if len(values) > 0 {
+			facets = append(facets, l.facet(f, values, f.key == priceKey || counted.Matching.Values.LeftOut == 0))
+		}
+	}
+	return facets, nil
+}
+
+func priceValues(counted buckets) (values []facetValue) {
+	for _, b := range counted.Buckets {
+		if b.Families.Count > 0 {
+			values = append(values, facetValue{label: b.Key, count: b.Families.Count})
+		}
+	}
+	return values
+}
+
+// arrange gives values their images and their order, and adds those that no row has if the facet shows them.
+func (f offeredFacet) arrange(values []facetValue, allCounted bool) []facetValue {
+	at := make(map[string]int, len(values))
+	for i := range values {
+		at[values[i].label], values[i].position = i, len(f.Values)
+	}
+	for position, known := range f.Values {
+		i, counted := at[known.Value.Raw]
+		switch {
+		case counted && position < values[i].position:
+			values[i].position, values[i].image = position, known.Value.Image
+		case !counted && f.Facet.Zero && allCounted && known.Value.Raw != "":
+			at[known.Value.Raw] = len(values)
+			values = append(values, facetValue{label: known.Value.Raw, image: known.Value.Image, position: position})
+		}
+	}
+	slices.SortFunc(values, func(a, b facetValue) int {
+		first := b.count - a.count
+		switch f.Facet.Order {
+		case byLabel:
+			first = 0
+		case bySequence:
+			first = a.position - b.position
+		}
+		if first != 0 {
+			return first
+		}
+		return cmp.Or(cmp.Compare(fold(a.label), fold(b.label)), cmp.Compare(a.label, b.label))
+	})
+	return values
+}
+
+func (l *listing) facet(f offeredFacet, values []facetValue, allCounted bool) Facet {
+	limit := f.Facet.Limit
+	for _, field := range []string{"", f.field} {
+		if asked, ok := l.facetLimits[field]; ok {
+			limit = asked
+		}
+	}
+	facet := Facet{Name: cmp.Or(f.Name.Raw, f.Identifier.Attribute.Raw), Value: f.field, Entry: []FacetEntry{}}
+	for i, v := range values {
+		if limit >= 0 && i >= limit && !l.isChosen(f.key, v.label) { // a chosen value stays, so that it can be taken back
+			continue
+		}
+		filter := valueFilter(f.field, v.label)
+		if f.key == priceKey {
+			filter = url.QueryEscape(f.field + ":" + v.label)
+		}
+		facet.Entry = append(facet.Entry, FacetEntry{v.label, filter, v.count, v.image})
+	}
+	about := &facet.ExtendedData
+	about.Multiple, about.Limit, about.Sequence = f.Facet.Multiple, f.Facet.Limit, formatNumber(f.Facet.Sequence)
+	about.AllReturned = allCounted && len(facet.Entry) == len(values)
+	return facet
+}

@@ -1,0 +1,261 @@
+package query
+
+import (
+	"context"
+	"net/url"
+	"slices"
+
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/index"
+	"tidelta/internal/search"
+)
+
+// Products is the reply to a call for entries.
+type Products struct {
+	Total       int          `json:"total"`
+	Contents    []Entry      `json:"contents"`
+	Facets      []Facet      `json:"facets"`
+	Breadcrumbs []Breadcrumb `json:"breadCrumbTrailEntryView"`
+	MetaData    struct {
+		Price    string `json:"price"`
+		Redirect string `json:"redirect,omitempty"`
+		// Approximate is set if nothing had the words as they were typed.
+		Approximate string `json:"approximate,omitempty"`
+	} `json:"metaData"`
+}
+
+func newProducts() Products {
+	p := Products{Contents: []Entry{}, Facets: []Facet{}, Breadcrumbs: []Breadcrumb{}}
+	p.MetaData.Price = "1"
+	return p
+}
+
+// The values of orderBy.
+const (
+	byRelevance = iota
+	byBrand
+	byName
+	byPriceUp
+	byPriceDown
+)
+
+// listingRequest asks for a category's page, a search, or both.
+type listingRequest struct {
+	text                 shopperText
+	category, location   string
+	minPrice, maxPrice   string
+	inStock              bool
+	choices              []choice
+	facetLimits          map[string]int
+	limit, offset, order int
+	// rowsOnly leaves out the facets.
+	rowsOnly bool
+}
+
+// Products answers /api/v2/products.
+func (s *Service) Products(ctx context.Context, values url.Values) (Products, error) {
+	p := &params{values: values}
+	if ids, partNumbers := p.ids("id"), p.texts("partNumber"); len(ids)+len(partNumbers) > 0 {
+		return answer(ctx, s, p, func(sc *scope) (Products, error) { return sc.details(ctx, ids, partNumbers) })
+	}
+	r := listingRequest{
+		text: readText(p, "searchTerm"), category: p.id("categoryId"), location: p.id("physicalStoreId"), inStock: p.flag("inStock"),
+		minPrice: p.amount("minPrice"), maxPrice: p.amount("maxPrice"), choices: readChoices(p), facetLimits: readFacetLimits(p),
+		limit: p.number("limit", 50, 0, maxLimit), order: p.number("orderBy", byRelevance, byRelevance, byPriceDown),
+	}
+	r.offset = p.number("offset", 0, 0, maxWindow-r.limit)
+	if r.text.typed == "" && r.category == "" {
+		p.refuse("searchTerm", "is required, or else categoryId, id or partNumber")
+	}
+	return answer(ctx, s, p, func(sc *scope) (Products, error) { return sc.list(ctx, r) })
+}
+
+// listing answers a listingRequest in two round trips. The first reads what the search is made
+// from, and the second runs it.
+type listing struct {
+	*scope
+	listingRequest
+
+	categories []categoryDocument // the one asked for, if it is shown
+	locations  []locationDocument
+	synonyms   []synonymDocument
+	// anyMatch is whether a family has the words as typed, and carried lists the facets of those that do.
+	anyMatch bool
+	carried  []string
+}
+
+type locationDocument struct {
+	Centres []string `json:"centres"`
+}
+
+// page is the result of a listing's search.
+type page struct {
+	total  int
+	rows   []entryDocument
+	counts map[string]facetCounts
+}
+
+func (sc *scope) list(ctx context.Context, r listingRequest) (Products, error) {
+	l, reply := &listing{scope: sc, listingRequest: r}, newProducts()
+	if err := l.prepare(ctx); err != nil || l.category != "" && len(l.categories) == 0 {
+		return reply, err
+	}
+
+	wanted := expand(l.text, l.synonyms, l.textLanguages[0])
+	var exact, forgiving page
+	var ancestors []categoryDocument
+	var attributes []attributeDocument
+	var questions []question
+	if l.anyMatch || wanted.widened {
+		questions = append(questions, l.search(l.matching(wanted, false), &exact))
+	}
+	if !l.anyMatch {
+		questions = append(questions, l.search(l.matching(wanted, true), &forgiving))
+	}
+	if !l.rowsOnly {
+		questions = append(questions, l.findFacets(l.anyMatch && !wanted.widened, &attributes))
+	}
+	for _, category := range l.categories {
+		var ids []string
+		for _, path := range category.trailPaths() {
+			ids = append(ids, steps(path)...)
+		}
+		questions = append(questions, l.categoriesByID(ids, &ancestors)...)
+	}
+	if err := l.ask(ctx, questions...); err != nil {
+		return reply, err
+	}
+
+	found := exact
+	if !l.anyMatch && exact.total == 0 && exact.counts[allChoices].Items == 0 {
+		if found = forgiving; found.total > 0 {
+			reply.MetaData.Approximate = "true"
+		}
+	}
+	reply.Total, reply.MetaData.Redirect = found.total, wanted.landingPage
+	for i, d := range found.rows {
+		reply.Contents = append(reply.Contents, l.row(&found.rows[i], d.AttributeDetails))
+	}
+	for _, category := range l.categories {
+		for _, step := range category.trail(byCategoryID(ancestors)) {
+			reply.Breadcrumbs = append(reply.Breadcrumbs, Breadcrumb{step.Name.Raw, step.ID.Category, "FACET_ENTRY_CATEGORY", step.URL.seo()})
+		}
+	}
+	var err error
+	if !l.rowsOnly {
+		reply.Facets, err = l.facets(attributes, found.counts)
+	}
+	return reply, err
+}
+
+func (l *listing) prepare(ctx context.Context) error {
+	questions := []question{l.probe()}
+	if l.category != "" {
+		questions = append(questions, l.categoriesByID([]string{l.category}, &l.categories)...)
+	}
+	if l.text.typed != "" {
+		questions = append(questions, l.findSynonyms(l.text, &l.synonyms))
+	}
+	if l.location != "" {
+		body := object{"query": all(l.inLanguage(), term("id.location", l.location)), "_source": "centres"}
+		questions = append(questions, l.question(index.Location, body, into(&l.locations)))
+	}
+	if err := l.ask(ctx, questions...); err != nil {
+		return err
+	}
+	if l.location != "" && len(l.locations) == 0 {
+		return wrong("physicalStoreId", "%s is not an active location of store %d", l.location, l.store)
+	}
+	for _, c := range l.choices {
+		if c.currency != "" && c.currency != l.currency {
+			return wrong("facet", "%s is not in the currency of this call", c.field)
+		}
+	}
+	return nil
+}
+
+// probe finds out whether the words match as they are typed, and which facets are worth reading.
+func (l *listing) probe() question {
+	conditions := append(l.matching(expand(l.text, nil, ""), false), l.withItem(l.inCategory()...))
+	return l.question(index.Product, object{
+		"query": l.entries(conditions...), "size": 0, "track_total_hits": 1,
+		"aggs": object{"facets": object{"terms": object{"field": "listing.facets", "size": maxFacets}}},
+	}, func(result search.Result) error {
+		var found struct {
+			Facets buckets `json:"facets"`
+		}
+		err := json.Unmarshal(result.Aggregations, &found)
+		for _, b := range found.Facets.Buckets {
+			l.carried = append(l.carried, b.Key)
+		}
+		l.anyMatch = l.text.typed == "" || result.Hits.Total.Value > 0
+		return err
+	})
+}
+
+func (l *listing) inCategory() []object {
+	if l.category == "" {
+		return nil
+	}
+	return []object{term(items+".categories", l.category)}
+}
+
+// itemConditions is what one and the same item must meet, besides the chosen facets.
+func (l *listing) itemConditions() []object {
+	conditions := l.inCategory()
+	if l.minPrice != "" || l.maxPrice != "" {
+		conditions = append(conditions, l.priced(priceRange{from: l.minPrice, to: l.maxPrice, withFrom: true, withTo: true}))
+	}
+	if l.inStock {
+		conditions = append(conditions, term(items+".in_stock", true))
+	}
+	for _, location := range l.locations {
+		conditions = append(conditions, terms(items+".stocked_at", location.Centres))
+	}
+	return conditions
+}
+
+// search leaves the chosen facets to a post filter, so that a facet's counts can ignore its own choice.
+func (l *listing) search(words []object, into *page) question {
+	query := object{"filter": l.entries(l.withItem(l.itemConditions()...)), "should": l.groupings()}
+	if len(words) > 0 {
+		query["must"] = words
+	}
+	body := object{
+		"query": object{"bool": query}, "from": l.offset, "size": l.limit, "sort": l.sort(),
+		"track_total_hits": true, "_source": l.rowFields(),
+	}
+	if len(l.choices) > 0 {
+		body["post_filter"] = l.withItem(l.chosenBut("")...)
+	}
+	if !l.rowsOnly {
+		body["aggs"] = l.facetAggregations()
+	}
+	return l.question(index.Product, body, func(result search.Result) error {
+		if into.total = result.Hits.Total.Value; !l.rowsOnly {
+			if err := json.Unmarshal(result.Aggregations, &into.counts); err != nil {
+				return err
+			}
+		}
+		return entriesInto(&into.rows)(result)
+	})
+}
+
+// sort ends in the id, so that pages neither overlap nor skip.
+func (l *listing) sort() []any {
+	var first []any
+	switch {
+	case l.order == byBrand:
+		first = []any{"manufacturer.normalized"}
+	case l.order == byPriceUp:
+		first = []any{l.byPrice("asc")}
+	case l.order == byPriceDown:
+		first = []any{l.byPrice("desc")}
+	case l.order == byRelevance && l.text.typed != "":
+		first = []any{"_score"}
+	case l.order == byRelevance:
+		first = []any{object{"category." + l.catalog + "-" + l.category + ".sequence": object{"unmapped_type": "double"}}}
+	}
+	return slices.Concat(first, []any{"name.normalized", "id.catentry"})
+}

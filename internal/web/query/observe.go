@@ -1,0 +1,64 @@
+package query
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"tidelta/internal/search"
+)
+
+// observer gives each call a span and a measurement. Neither holds what a shopper typed.
+type observer struct {
+	tracer  trace.Tracer
+	seconds *prometheus.HistogramVec
+}
+
+func newObserver(tracer trace.Tracer) *observer {
+	return &observer{tracer, prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "tidelta_query_seconds", Help: "The time that calls of the Query API took.",
+		Buckets: []float64{.005, .01, .025, .05, .1, .25, .5, 1, 2.5, 10},
+	}, []string{"call", "status"})}
+}
+
+func (o *observer) metrics() http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(o.seconds, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+}
+
+// observe wraps a handler that returns the status it wrote.
+func (o *observer) observe(name, route string, handler func(http.ResponseWriter, *http.Request) int) http.HandlerFunc {
+	for _, status := range []string{"200", "400", "503"} { // a series that starts at its first increase hides it from rate()
+		o.seconds.WithLabelValues(name, status)
+	}
+	return func(w http.ResponseWriter, r *http.Request) {
+		begun := time.Now()
+		ctx := propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
+		ctx, span := o.tracer.Start(ctx, "GET "+route, trace.WithSpanKind(trace.SpanKindServer))
+		defer span.End()
+		status := handler(w, r.WithContext(ctx))
+		span.SetAttributes(attribute.String("http.route", route), attribute.Int("http.response.status_code", status))
+		if status >= http.StatusInternalServerError {
+			span.SetStatus(codes.Error, "")
+		}
+		o.seconds.WithLabelValues(name, strconv.Itoa(status)).Observe(time.Since(begun).Seconds())
+	}
+}
+
+// roundTrip is the only way to the engine. It has a span within its call's.
+func (s *Service) roundTrip(ctx context.Context, searches []search.Search) ([]search.Result, error) {
+	ctx, span := trace.SpanFromContext(ctx).TracerProvider().Tracer("tidelta").Start(ctx, "msearch", trace.WithSpanKind(trace.SpanKindClient))
+	defer span.End()
+	span.SetAttributes(attribute.Int("db.operation.batch.size", len(searches)))
+	return s.engine.SearchAll(ctx, searches)
+}

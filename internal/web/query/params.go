@@ -1,0 +1,124 @@
+package query
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Limits on what a call may ask for. docs/storefront.md states them.
+const (
+	maxLimit      = 500 // rows of a page
+	maxKeys       = 200 // ids, part numbers or identifiers in one call
+	maxTextLength = 256 // characters of a search term, part number or identifier
+)
+
+// Refusal is a call that cannot be answered because of one of its parameters.
+type Refusal struct {
+	Status    int    `json:"-"`
+	Message   string `json:"error"`
+	Parameter string `json:"parameter,omitempty"`
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+func wrong(parameter, format string, args ...any) *Refusal {
+	return &Refusal{http.StatusBadRequest, parameter + " " + fmt.Sprintf(format, args...), parameter}
+}
+
+// params reads a call's parameters, and keeps the first thing that is wrong with them. An empty value counts as none.
+type params struct {
+	values url.Values
+	err    error
+}
+
+func (p *params) refuse(name, format string, args ...any) {
+	if p.err == nil {
+		p.err = wrong(name, format, args...)
+	}
+}
+
+// list returns each value of a parameter that may repeat, once.
+func (p *params) list(name string, most, longest int) (values []string) {
+	for _, value := range p.values[name] {
+		switch value = strings.TrimSpace(value); {
+		case value == "" || slices.Contains(values, value):
+		case !utf8.ValidString(value):
+			p.refuse(name, "is not URL-encoded UTF-8, in which %% is written %%25")
+		case utf8.RuneCountInString(value) > longest:
+			p.refuse(name, "is longer than %d characters", longest)
+		case len(values) == most:
+			p.refuse(name, "has more values than the limit of %d", most)
+			return values
+		default:
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+func (p *params) texts(name string) []string { return p.list(name, maxKeys, maxTextLength) }
+
+func (p *params) text(name string) string { return append(p.list(name, 1, maxTextLength), "")[0] }
+
+func (p *params) asID(name, value string) string {
+	id, err := strconv.ParseInt(value, 10, 64)
+	if err != nil {
+		p.refuse(name, "must be an id, which is a whole number, and not %q", value)
+	}
+	return strconv.FormatInt(id, 10)
+}
+
+func (p *params) id(name string) string {
+	if value := p.text(name); value != "" {
+		return p.asID(name, value)
+	}
+	return ""
+}
+
+func (p *params) ids(name string) []string {
+	ids := p.texts(name)
+	for i := range ids {
+		ids[i] = p.asID(name, ids[i])
+	}
+	return ids
+}
+
+func (p *params) number(name string, otherwise, least, most int) int {
+	value := p.text(name)
+	if value == "" {
+		return otherwise
+	}
+	number, err := strconv.Atoi(value)
+	if err != nil || number < least || number > most {
+		p.refuse(name, "must be a whole number from %d to %d, and not %q", least, most, value)
+	}
+	return number
+}
+
+const amountPattern = `-?(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})`
+
+var amount = regexp.MustCompile("^" + amountPattern + "$")
+
+// amount returns a price as it was written, or "".
+func (p *params) amount(name string) string {
+	value := p.text(name)
+	if value != "" && !amount.MatchString(value) {
+		p.refuse(name, "must be a number such as 19.99, and not %q", value)
+	}
+	return value
+}
+
+func (p *params) flag(name string) bool {
+	value := p.text(name)
+	set, err := strconv.ParseBool(value)
+	if value != "" && err != nil {
+		p.refuse(name, "must be true or false, and not %q", value)
+	}
+	return set
+}

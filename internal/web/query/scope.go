@@ -1,0 +1,160 @@
+package query
+
+import (
+	"cmp"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-json"
+
+	"tidelta/transforms"
+)
+
+// scope is one shopper's view of a store. Every search of entries and categories takes its
+// conditions from here, and every price its field.
+type scope struct {
+	service *Service
+	// unconfirmed is the store that the scope was made from, until the engine has said that it is still so.
+	unconfirmed store
+
+	store                       int64
+	language, catalog, contract string
+	catalogs                    int      // that the store has
+	currency                    string   // in lower case, as documents have it
+	textLanguages               []string // in which the view's text can be written
+	now                         time.Time
+}
+
+// askedScope is what a call says of its scope. What it leaves empty is the store's default.
+type askedScope struct {
+	store                                 int64
+	language, catalog, contract, currency string
+}
+
+var currencyCode = regexp.MustCompile(`^[A-Za-z]{3}$`)
+
+func readScope(p *params) askedScope {
+	store := p.id("storeId")
+	if store == "" {
+		p.refuse("storeId", "is required")
+	}
+	a := askedScope{language: p.id("langId"), catalog: p.id("catalogId"), contract: p.id("contractId"), currency: p.text("currency")}
+	a.store, _ = strconv.ParseInt(store, 10, 64) // p.id has checked it
+	if a.currency != "" && !currencyCode.MatchString(a.currency) {
+		p.refuse("currency", "must be a code of three letters such as USD, and not %q", a.currency)
+	}
+	return a
+}
+
+func (s *Service) newScope(documents store, asked askedScope) (*scope, error) {
+	if len(documents) == 0 {
+		return nil, wrong("storeId", "%d is not a store that is indexed", asked.store)
+	}
+	defaults, catalogs := documents[0].Default, documents[0].Supported.Catalog
+	sc := &scope{
+		service: s, store: asked.store, contract: defaults.Contract, catalogs: len(catalogs),
+		language: cmp.Or(asked.language, defaults.Language, documents[0].ID.Language),
+		catalog:  cmp.Or(asked.catalog, defaults.Catalog, "0"), // a store without a catalog shows nothing
+		currency: strings.ToLower(cmp.Or(asked.currency, defaults.Currency, "none")),
+		now:      time.Now().UTC(),
+	}
+	view := slices.IndexFunc(documents, func(d storeDocument) bool { return d.ID.Language == sc.language })
+	switch {
+	case view < 0:
+		return nil, wrong("langId", "%s is not a language of store %d", sc.language, sc.store)
+	case asked.catalog != "" && !slices.Contains(catalogs, asked.catalog):
+		return nil, wrong("catalogId", "%s is not a catalog of store %d", sc.catalog, sc.store)
+	case asked.contract != "" && asked.contract != defaults.Contract:
+		return nil, &Refusal{http.StatusForbidden, "contractId must be the store's default contract: no other is served", "contractId"}
+	case len(documents[view].TextLanguages) == 0:
+		return nil, errOldIndexes
+	}
+	sc.textLanguages = documents[view].TextLanguages
+	return sc, nil
+}
+
+// items is the nested list that a family's first document has, with a member for each thing that can be bought.
+const items = "listing.items"
+
+// allows is the one rule on which entries a shopper may see. prefix is "" for a document, and
+// items + "." for a member of its list, whose fields have the same names.
+func (sc *scope) allows(prefix string) object {
+	return object{"bool": object{"must_not": []object{
+		{"range": object{prefix + "start": object{"gt": sc.now}}},
+		{"range": object{prefix + "end": object{"lte": sc.now}}},
+	}}}
+}
+
+// entries finds the entries that are shown and meet some conditions.
+func (sc *scope) entries(conditions ...object) object {
+	return sc.displayable(append(slices.Clip(conditions), sc.allows("")))
+}
+
+// shownItems finds, within a family's list, the members that are shown and meet some conditions.
+func (sc *scope) shownItems(conditions ...object) object {
+	return all(append(slices.Clip(conditions), sc.allows(items+"."))...)
+}
+
+// withItem finds the families that have one of shownItems.
+func (sc *scope) withItem(conditions ...object) object {
+	return object{"nested": object{"path": items, "score_mode": "none", "query": sc.shownItems(conditions...)}}
+}
+
+// categories finds the categories that are shown and meet some conditions.
+func (sc *scope) categories(conditions ...object) object { return sc.displayable(conditions) }
+
+func (sc *scope) displayable(conditions []object) object {
+	view := []object{sc.inLanguage(), term("displayable", true)}
+	if sc.catalog != "" {
+		view = append(view, term("id.catalog", sc.catalog))
+	}
+	return all(append(view, conditions...)...)
+}
+
+func (sc *scope) inLanguage() object { return term("id.language", sc.language) }
+
+// inAnyCatalog returns the same view of all the store's catalogs at once.
+func (sc *scope) inAnyCatalog() *scope {
+	wide := *sc
+	wide.catalog = ""
+	return &wide
+}
+
+// priceGroup names the prices that this shopper pays, among an entry's.
+func (sc *scope) priceGroup() string { return transforms.OfferPriceGroup }
+
+// priceField is the field of that price. prefix is as in allows.
+func (sc *scope) priceField(prefix string) string {
+	return prefix + "prices." + sc.priceGroup() + "." + sc.currency
+}
+
+// byPrice sorts families by the price that their rows show.
+func (sc *scope) byPrice(order string) object {
+	return object{items + ".prices." + transforms.RowPriceGroup(sc.priceGroup()) + "." + sc.currency: object{
+		"order": order, "mode": "min", "unmapped_type": "double", "nested": object{"path": items, "filter": sc.shownItems()},
+	}}
+}
+
+// Price is an entry's list price, or what the shopper pays for it.
+type Price struct {
+	Usage       string `json:"usage"`
+	Description string `json:"description"`
+	Currency    string `json:"currency"`
+	Value       string `json:"value"`
+	ContractID  string `json:"contractId,omitempty"`
+}
+
+func (sc *scope) prices(groups map[string]map[string]json.Number, offer string) []Price {
+	prices, currency := []Price{}, strings.ToUpper(sc.currency)
+	if value, ok := groups[transforms.ListPriceGroup][sc.currency]; ok {
+		prices = append(prices, Price{"Display", "L", currency, value.String(), ""})
+	}
+	if offer != "" {
+		prices = append(prices, Price{"Offer", "I", currency, offer, sc.contract})
+	}
+	return prices
+}

@@ -1,0 +1,208 @@
+package query
+
+import (
+	"context"
+	_ "embed" // for the OpenAPI file
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-json"
+	"github.com/klauspost/compress/gzhttp"
+	"go.opentelemetry.io/otel/trace"
+	"golang.org/x/time/rate"
+
+	"tidelta/internal/search"
+)
+
+const (
+	// Root starts the path of every call.
+	Root = "/search/resources"
+
+	callTimeout = 10 * time.Second
+	maxHeaders  = 64 << 10 // with the URL
+)
+
+// Config says where the Query API listens, and which pages may call it from a browser.
+type Config struct {
+	Listen  string
+	Origins []string // as https://shop.example, or * for all
+}
+
+// OpenAPI describes the calls.
+//
+//go:embed openapi.yaml
+var OpenAPI []byte
+
+// Server serves a Service over HTTP.
+type Server struct {
+	config   Config
+	mux      *http.ServeMux
+	patterns []string
+	observer *observer
+	seldom   rate.Sometimes
+}
+
+// NewServer checks the settings.
+func NewServer(config Config, service *Service, tracer trace.Tracer) (*Server, error) {
+	for _, origin := range config.Origins {
+		if u, err := url.Parse(origin); origin != "*" && (err != nil || u.Host == "" || strings.Contains(origin, "*") || origin != u.Scheme+"://"+u.Host) {
+			return nil, fmt.Errorf("TIDELTA_QUERY_ORIGINS must list origins such as https://shop.example, with no path, or be *; it has %q", origin)
+		}
+	}
+	s := &Server{config: config, mux: http.NewServeMux(), observer: newObserver(tracer), seldom: rate.Sometimes{Interval: 10 * time.Second}}
+	const content = Root + "/store/{storeId}/sitecontent"
+	mount(s, "products", Root+"/api/v2/products", service.Products)
+	mount(s, "categories", Root+"/api/v2/categories", service.Categories)
+	mount(s, "urls", Root+"/api/v2/urls", service.URLs)
+	mount(s, "suggestions", content+"/suggestions", service.Suggestions)
+	mount(s, "keyword_suggestions", content+"/keywordSuggestionsByTerm/{term}", service.KeywordSuggestions)
+	mount(s, "product_suggestions", content+"/productSuggestionsBySearchTerm/{term}", service.ProductSuggestions)
+	s.handle(Root+"/openapi.yaml", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/yaml")
+		_, _ = w.Write(OpenAPI) // fails only if the client has gone
+	})
+	s.handle("/metrics", s.observer.metrics().ServeHTTP)
+	s.handle("/healthz", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, healthy) })
+	s.handle("/readyz", func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), callTimeout)
+		defer cancel()
+		s.reply(w, r, healthy, service.Ready(ctx))
+	})
+	s.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet || r.Method == http.MethodHead {
+			writeJSON(w, http.StatusNotFound, Refusal{Message: "there is no such call: " + Root + "/openapi.yaml lists them"})
+			return
+		}
+		w.Header().Set("Allow", "GET, HEAD")
+		writeJSON(w, http.StatusMethodNotAllowed, Refusal{Message: "every call is a GET"})
+	})
+	return s, nil
+}
+
+var healthy = map[string]bool{"ok": true}
+
+func (s *Server) handle(path string, handler http.HandlerFunc) {
+	s.mux.Handle("GET "+path, handler)
+	s.patterns = append(s.patterns, path)
+}
+
+func mount[T any](s *Server, name, path string, call func(context.Context, url.Values) (T, error)) {
+	s.handle(path, s.observer.observe(name, path, func(w http.ResponseWriter, r *http.Request) int {
+		ctx, cancel := context.WithTimeout(r.Context(), callTimeout)
+		defer cancel()
+		reply, err := call(ctx, parameters(r))
+		return s.reply(w, r, reply, err)
+	}))
+}
+
+// parameters reads the query and the path. net/url would drop, in silence, a parameter that it cannot decode.
+func parameters(r *http.Request) url.Values {
+	values := url.Values{}
+	for pair := range strings.SplitSeq(r.URL.RawQuery, "&") {
+		name, encoded, _ := strings.Cut(pair, "=")
+		value, err := url.QueryUnescape(encoded)
+		if err != nil {
+			value = "\xff" // not UTF-8, so it is refused if the call reads it
+		}
+		values.Add(name, value)
+	}
+	for _, name := range []string{"storeId", "term"} {
+		if value := r.PathValue(name); value != "" {
+			values.Set(name, value)
+		}
+	}
+	return values
+}
+
+// reply returns the status that it wrote. Why the engine failed goes to the log only, as it names hosts and indexes.
+func (s *Server) reply(w http.ResponseWriter, r *http.Request, value any, err error) int {
+	const clientHasGone = 499
+	if err == nil {
+		return writeJSON(w, http.StatusOK, value)
+	}
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		return writeJSON(w, refusal.Status, refusal)
+	}
+	if r.Context().Err() != nil {
+		return clientHasGone
+	}
+	if search.HasTooManyClauses(err) {
+		return writeJSON(w, http.StatusBadRequest, wrong("searchTerm", "has too many words, with their synonyms, for the search engine"))
+	}
+	trace.SpanFromContext(r.Context()).RecordError(err)
+	s.seldom.Do(func() { slog.Error("calls fail", "error", err) })
+	w.Header().Set("Retry-After", "1")
+	return writeJSON(w, http.StatusServiceUnavailable, Refusal{Message: "the search engine is down or its indexes are not built yet: the log of `tidelta query` says which"})
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) int {
+	body, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // replies hold only text, whole numbers and flags
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // fails only if the client has gone
+	return status
+}
+
+// Handler serves the calls, compressed for the clients that accept it.
+func (s *Server) Handler() http.Handler {
+	return gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-cache")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Add("Vary", "Origin")
+		origin := r.Header.Get("Origin")
+		allows := func(allowed string) bool { return allowed == "*" || strings.EqualFold(allowed, origin) }
+		if origin != "" && strings.HasPrefix(r.URL.Path, Root+"/") && slices.ContainsFunc(s.config.Origins, allows) {
+			w.Header().Set("Access-Control-Allow-Origin", origin)
+			if r.Method == http.MethodOptions {
+				w.Header().Set("Access-Control-Allow-Methods", http.MethodGet)
+				w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
+				w.Header().Set("Access-Control-Max-Age", "7200")
+				w.WriteHeader(http.StatusNoContent)
+				return
+			}
+		}
+		s.mux.ServeHTTP(w, r)
+	}))
+}
+
+// Listen takes the port.
+func (s *Server) Listen() (net.Listener, error) {
+	listener, err := net.Listen("tcp", s.config.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("TIDELTA_QUERY_LISTEN must be a host and a free port, as 127.0.0.1:30900: %w", err)
+	}
+	return listener, nil
+}
+
+// Serve answers until the context ends, and then lets the calls under way finish.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{
+		Handler: s.Handler(), MaxHeaderBytes: maxHeaders,
+		ReadTimeout: callTimeout, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+	}
+	slog.Info("listening", "url", "http://"+listener.Addr().String()+Root)
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+	defer cancel()
+	if server.Shutdown(ctx) != nil {
+		return server.Close()
+	}
+	return nil
+}

@@ -1,0 +1,196 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"html"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"tidelta/internal/index"
+	"tidelta/transforms"
+)
+
+const (
+	maxSuggestions = 50
+	// sampledNames is how many of the names that match are read, to find the words to suggest.
+	sampledNames = 500
+)
+
+// Suggestions is the reply to a call for suggestions.
+type Suggestions struct {
+	Views []SuggestionView `json:"suggestionView"`
+}
+
+// SuggestionView holds the suggestions of one kind: a list of CategorySuggestion, BrandSuggestion, KeywordSuggestion or Entry.
+type SuggestionView struct {
+	Identifier string `json:"identifier"`
+	Entry      any    `json:"entry"`
+}
+
+// CategorySuggestion is a category with the way to it.
+type CategorySuggestion struct {
+	Name    string `json:"name"`
+	Value   string `json:"value"`
+	Path    string `json:"fullPath"`
+	PathIDs string `json:"fullPathCategoryIds"`
+	SEO     *SEO   `json:"seo,omitempty"`
+}
+
+// BrandSuggestion is a brand, and the facet value that chooses it.
+type BrandSuggestion struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	Count int    `json:"count,string"`
+}
+
+// KeywordSuggestion completes what a shopper is typing. Frequency counts the rows that have it in their name.
+type KeywordSuggestion struct {
+	Term      string `json:"term"`
+	Frequency int    `json:"frequency,string"`
+}
+
+// Suggestions answers /sitecontent/suggestions.
+func (s *Service) Suggestions(ctx context.Context, values url.Values) (Suggestions, error) {
+	p := &params{values: values}
+	limit := p.number("limit", maxWindow, 0, maxWindow)
+	kinds := strings.Split(cmp.Or(strings.Join(p.list("suggestType", 2, maxTextLength), ","), "Category,Brand"), ",")
+	if len(kinds) > 2 || slices.ContainsFunc(kinds, func(kind string) bool { return kind != "Category" && kind != "Brand" }) {
+		p.refuse("suggestType", "must be Category or Brand")
+	}
+	return answer(ctx, s, p, func(sc *scope) (reply Suggestions, err error) {
+		var categories []categoryDocument
+		var counts map[string]facetCounts
+		questions := map[string]question{
+			"Category": sc.findCategories(maxWindow, &categories),
+			"Brand": sc.question(index.Product, object{
+				"query": sc.entries(sc.withItem()), "size": 0,
+				"aggs": object{allChoices: sc.amongItems(nil, object{"values": countValues(transforms.BrandFacet)})},
+			}, aggregations(&counts)),
+		}
+		maps.DeleteFunc(questions, func(kind string, _ question) bool { return !slices.Contains(kinds, kind) })
+		if err := sc.ask(ctx, slices.Collect(maps.Values(questions))...); err != nil {
+			return reply, err
+		}
+		entries := map[string]any{"Category": first(suggestCategories(categories), limit), "Brand": first(suggestBrands(counts), limit)}
+		for _, kind := range kinds {
+			reply.Views = append(reply.Views, SuggestionView{kind, entries[kind]})
+		}
+		return reply, nil
+	})
+}
+
+func first[T any](list []T, limit int) []T { return append([]T{}, list[:min(len(list), limit)]...) }
+
+func suggestCategories(documents []categoryDocument) (suggestions []CategorySuggestion) {
+	shown := byCategoryID(documents)
+	for _, d := range documents {
+		var names, ids []string
+		for _, step := range d.trail(shown) {
+			names, ids = append(names, step.Name.Raw), append(ids, step.ID.Category)
+		}
+		suggestions = append(suggestions, CategorySuggestion{d.Name.Raw, d.ID.Category, strings.Join(names, " > "), strings.Join(ids, ">"), d.URL.seo()})
+	}
+	slices.SortStableFunc(suggestions, func(a, b CategorySuggestion) int { return cmp.Compare(a.Path, b.Path) })
+	return suggestions
+}
+
+func suggestBrands(counts map[string]facetCounts) (suggestions []BrandSuggestion) {
+	for _, v := range (offeredFacet{}).arrange(counts[allChoices].Matching.Values.valuesByFacet()[transforms.BrandFacet], false) {
+		suggestions = append(suggestions, BrandSuggestion{v.label, valueFilter(brandField, v.label), v.count})
+	}
+	return suggestions
+}
+
+// readUnfinished reads the term of a call for suggestions, and how many to give.
+func readUnfinished(p *params) (shopperText, int) {
+	name := "term"
+	if p.values.Get(name) == "*" && p.values.Has("searchTerm") { // as HCL's storefronts send it
+		name = "searchTerm"
+	}
+	t := readText(p, name)
+	if t.unfinished = true; t.typed == "" {
+		p.refuse(name, "is required")
+	}
+	return t, p.number("pageSize", p.number("limit", 10, 0, maxSuggestions), 0, maxSuggestions)
+}
+
+// ProductSuggestions answers /sitecontent/productSuggestionsBySearchTerm.
+func (s *Service) ProductSuggestions(ctx context.Context, values url.Values) (Suggestions, error) {
+	p := &params{values: values}
+	t, limit := readUnfinished(p)
+	return answer(ctx, s, p, func(sc *scope) (Suggestions, error) {
+		found, err := sc.list(ctx, listingRequest{text: t, limit: limit, rowsOnly: true})
+		return Suggestions{[]SuggestionView{{"Product", found.Contents}}}, err
+	})
+}
+
+// KeywordSuggestions answers /sitecontent/keywordSuggestionsByTerm.
+func (s *Service) KeywordSuggestions(ctx context.Context, values url.Values) (Suggestions, error) {
+	p := &params{values: values}
+	t, limit := readUnfinished(p)
+	return answer(ctx, s, p, func(sc *scope) (Suggestions, error) {
+		var found struct {
+			Names buckets `json:"names"`
+		}
+		among := sc.entries(sc.withItem(), nameBeginning(t.typed))
+		body := object{"query": among, "size": 0, "aggs": object{"names": object{"terms": object{"field": "name.raw", "size": sampledNames}}}}
+		if err := sc.ask(ctx, sc.question(index.Product, body, aggregations(&found))); err != nil {
+			return Suggestions{}, err
+		}
+		suggestions, err := sc.countKeywords(ctx, among, first(completions(t, found.Names), 2*limit))
+		return Suggestions{[]SuggestionView{{"Keyword", first(suggestions, limit)}}}, err
+	})
+}
+
+// completions lists the ways in which some names complete the last word, the commonest first.
+func completions(t shopperText, names buckets) []string {
+	if len(t.words) == 0 {
+		return nil
+	}
+	before, last := t.words[:len(t.words)-1], t.words[len(t.words)-1]
+	counts, spelling := map[string]int{}, map[string]string{}
+	for _, name := range names.Buckets {
+		for _, word := range splitWords(html.UnescapeString(name.Key)) {
+			folded := fold(word)
+			if strings.HasPrefix(folded, fold(last)) || scriptOfWord(last) != spaced && strings.Contains(folded, fold(last)) {
+				counts[folded]++
+				spelling[folded] = cmp.Or(spelling[folded], word)
+			}
+		}
+	}
+	words := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	for i, word := range words {
+		words[i] = strings.ToLower(strings.Join(append(slices.Clip(before), spelling[word]), " "))
+	}
+	return words
+}
+
+func (sc *scope) countKeywords(ctx context.Context, among object, keywords []string) ([]KeywordSuggestion, error) {
+	if len(keywords) == 0 {
+		return nil, nil
+	}
+	filters := make([]object, len(keywords))
+	for i, keyword := range keywords {
+		filters[i] = object{"match": object{"name.text": object{"query": keyword, "operator": "and"}}}
+	}
+	var found struct {
+		Keywords struct {
+			Buckets []struct {
+				Count int `json:"doc_count"`
+			} `json:"buckets"`
+		} `json:"keywords"`
+	}
+	body := object{"query": among, "size": 0, "aggs": object{"keywords": object{"filters": object{"filters": filters}}}}
+	err := sc.ask(ctx, sc.question(index.Product, body, aggregations(&found)))
+	var suggestions []KeywordSuggestion
+	for i, bucket := range found.Keywords.Buckets {
+		if bucket.Count > 0 {
+			suggestions = append(suggestions, KeywordSuggestion{keywords[i], bucket.Count})
+		}
+	}
+	slices.SortStableFunc(suggestions, func(a, b KeywordSuggestion) int { return b.Frequency - a.Frequency })
+	return suggestions, err
+}

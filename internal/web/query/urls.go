@@ -1,0 +1,116 @@
+package query
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"tidelta/internal/index"
+)
+
+// active is the status of a keyword that is in use.
+const active = 1
+
+// URLs is the reply to a call for URL keywords.
+type URLs struct {
+	Contents []URL `json:"contents"`
+}
+
+// URL says which page a keyword leads to.
+type URL struct {
+	Identifier         string `json:"identifier"`
+	TokenName          string `json:"tokenName"`
+	TokenValue         string `json:"tokenValue"`
+	TokenExternalValue string `json:"tokenExternalValue"`
+	Status             int    `json:"status"`
+	Language           string `json:"language"`
+	StoreID            int64  `json:"storeId,string"`
+	Redirect           string `json:"redirect,omitempty"`
+	Page               Page   `json:"page"`
+}
+
+// Page is what a page's head is made from.
+type Page struct {
+	Type             string `json:"type"`
+	Name             string `json:"name"`
+	Title            string `json:"title,omitempty"`
+	MetaDescription  string `json:"metaDescription,omitempty"`
+	MetaKeyword      string `json:"metaKeyword,omitempty"`
+	ImageDescription string `json:"imageAlternateDescription,omitempty"`
+}
+
+type urlDocument struct {
+	Identifier struct {
+		URL string `json:"url"`
+	} `json:"identifier"`
+	Token struct {
+		Name       string `json:"name"`
+		ID         string `json:"id"`
+		Identifier string `json:"identifier"`
+	} `json:"token"`
+	Status   int    `json:"status"`
+	Redirect string `json:"redirect"`
+	Page     Page   `json:"page"`
+}
+
+// URLs answers /api/v2/urls.
+func (s *Service) URLs(ctx context.Context, values url.Values) (URLs, error) {
+	p := &params{values: values}
+	keywords := p.texts("identifier")
+	if len(keywords) == 0 {
+		p.refuse("identifier", "is required")
+	}
+	for i := range keywords {
+		keywords[i] = strings.TrimPrefix(keywords[i], "/") // as in seo.href
+	}
+	return answer(ctx, s, p, func(sc *scope) (URLs, error) {
+		var found []urlDocument
+		// While a keyword passes from one thing to another, both have it.
+		body := object{"query": all(sc.inLanguage(), terms("identifier.url", keywords)), "size": 4 * len(keywords), "sort": object{"__meta.modified": "desc"}}
+		if err := sc.ask(ctx, sc.question(index.URL, body, into(&found))); err != nil {
+			return URLs{}, err
+		}
+		if p.id("catalogId") == "" { // a keyword belongs to no catalog
+			sc = sc.inAnyCatalog()
+		}
+		found, err := sc.leadingToShownPages(ctx, found)
+		reply := URLs{Contents: []URL{}}
+		for _, keyword := range keywords {
+			at := slices.IndexFunc(found, func(d urlDocument) bool { return d.Identifier.URL == keyword && d.Status == active })
+			if at < 0 {
+				at = slices.IndexFunc(found, func(d urlDocument) bool { return d.Identifier.URL == keyword })
+			}
+			if at >= 0 {
+				d := found[at]
+				reply.Contents = append(reply.Contents, URL{keyword, d.Token.Name, d.Token.ID, d.Token.Identifier, d.Status, sc.language, sc.store, d.Redirect, d.Page})
+			}
+		}
+		return reply, err
+	})
+}
+
+func (sc *scope) leadingToShownPages(ctx context.Context, urls []urlDocument) ([]urlDocument, error) {
+	const entryToken, categoryToken = "ProductToken", "CategoryToken"
+	ids := map[string][]string{}
+	for _, d := range urls {
+		ids[d.Token.Name] = append(ids[d.Token.Name], d.Token.ID)
+	}
+	var categories []categoryDocument
+	if len(ids[categoryToken]) > 0 {
+		if err := sc.ask(ctx, sc.findCategories(maxWindow, &categories, terms("id.catgroup", ids[categoryToken]))); err != nil {
+			return nil, err
+		}
+	}
+	entries := sc.newEntrySet("identifier")
+	if err := entries.read(ctx, ids[entryToken], nil); err != nil {
+		return nil, err
+	}
+	if err := entries.read(ctx, nil, nil); err != nil { // the products of those that are items
+		return nil, err
+	}
+	shownCategories := byCategoryID(categories)
+	return slices.DeleteFunc(urls, func(d urlDocument) bool {
+		return d.Token.Name == entryToken && entries.shown(d.Token.ID) == nil || d.Token.Name == categoryToken && shownCategories[d.Token.ID] == nil
+	}), nil
+}

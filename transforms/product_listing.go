@@ -1,0 +1,188 @@
+package transforms
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// BrandFacet stands in a ListedItem's facets where the others have an attribute's id.
+const BrandFacet = "brand"
+
+// RowPriceGroup names, among a ListedItem's prices, what its family's row would cost if no other item
+// were shown: the product's own price, else the item's. A listing is sorted by the lowest of these.
+func RowPriceGroup(group string) string { return group + "_row" }
+
+// ProductListing is the part of a product document that the Query API lists and searches.
+type ProductListing struct {
+	Listing          *Listing           `json:"listing,omitempty"`
+	AttributeDetails []AttributeDetails `json:"attribute_details,omitempty"`
+}
+
+// Listing is a whole family, in the one document that stands for it. A search then finds and
+// counts each family once, and can ask that one item meets all its conditions.
+type Listing struct {
+	HasItems bool         `json:"has_items"`
+	Items    []ListedItem `json:"items"`
+	// OwnPrices are those of an entry with items that do not depend on which of them are shown.
+	OwnPrices   map[string]Prices      `json:"own_prices,omitempty"`
+	Facets      []string               `json:"facets,omitempty"` // the ids of its attributes that have one
+	PartNumbers []string               `json:"part_number,omitempty"`
+	Text        map[string]ListingText `json:"text,omitempty"` // by the language that it is written in
+}
+
+// ListedItem is a shown item, or the entry itself if it has none.
+type ListedItem struct {
+	ID struct {
+		Entry string `json:"catentry"`
+	} `json:"id"`
+	PartNumbers []string          `json:"part_number,omitempty"`
+	Start       string            `json:"start,omitempty"`
+	End         string            `json:"end,omitempty"`
+	Categories  []string          `json:"categories"`       // where it or the family is placed, and all above those
+	Facets      []string          `json:"facets,omitempty"` // each as "<attribute>:<value>"
+	Prices      map[string]Prices `json:"prices,omitempty"`
+	StockedAt   []string          `json:"stocked_at,omitempty"`
+	InStock     bool              `json:"in_stock,omitempty"`
+}
+
+// Listing builds the part for a document that has some content and is placed by some entries. It
+// returns nil if the document has no such part.
+func (p *Products) Listing(v View, tree *Tree, e *Entry, by Placers, content *ProductContent) (*ProductListing, error) {
+	// An item stands for itself if its product is not in the catalog.
+	standsForFamily := by == Placers{e} || by == Placers{e, e}
+	if !content.Displayable || !standsForFamily && e.Bean == itemBean {
+		return nil, nil
+	}
+	family := withItems(e, p.ShownItems(v, e))
+	part := &ProductListing{AttributeDetails: p.attributeDetails(v, family, content.Attributes)}
+	if !standsForFamily {
+		if len(part.AttributeDetails) == 0 {
+			return nil, nil
+		}
+		return part, nil
+	}
+
+	items := family[1:]
+	listing := &Listing{HasItems: len(items) > 0, PartNumbers: e.partNumbers()}
+	for _, r := range e.children {
+		if variant := p.Live(v.Store, r.Child); variant != nil && r.IsVariant() {
+			listing.PartNumbers = append(listing.PartNumbers, variant.partNumbers()...)
+		}
+	}
+	for id := range content.Attributes {
+		if p.dictionary.facet(v.Store, id) != nil {
+			listing.Facets = append(listing.Facets, formatID(id))
+		}
+	}
+	listing.Facets, listing.PartNumbers = sortedSet(listing.Facets), sortedSet(listing.PartNumbers)
+
+	categories, err := p.listItems(v, tree, e, items, content, listing)
+	listing.Text = p.listingText(v, e, items, categories, content.Attributes)
+	part.Listing = listing
+	return part, err
+}
+
+// listItems fills in a listing's items, and returns the categories of all of them.
+func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, content *ProductContent, into *Listing) ([]int64, error) {
+	shared, err := tree.categoriesAbove(e, nil)
+	if err != nil {
+		return nil, err
+	}
+	all, sharedIDs, ownOffers := slices.Clone(shared), formatIDs(shared), p.ownOffers(v.Store, e)
+	if len(items) > 0 && len(ownOffers) > 0 {
+		into.OwnPrices = map[string]Prices{OfferPriceGroup: byCurrency(ownOffers)}
+	}
+	if len(items) == 0 {
+		self := ListedItem{Categories: sharedIDs, Facets: p.facetValues(v, e, p.ParentProduct(v.Store, e))}
+		into.Items = []ListedItem{self.of(e, content.Prices[OfferPriceGroup], nil, content.StockedAt)}
+	}
+	for _, item := range items {
+		listed := ListedItem{
+			PartNumbers: sortedSet(item.partNumbers()), Start: formatTime(item.Start), End: formatTime(item.End),
+			Categories: sharedIDs, Facets: p.facetValues(v, item, e),
+		}
+		if slices.ContainsFunc(item.placements, tree.holds) {
+			own, err := tree.categoriesAbove(item, shared)
+			if err != nil {
+				return nil, err
+			}
+			listed.Categories, all = formatIDs(own), append(all, own...)
+		}
+		centres, _ := centresWithStock(v.Store, []*Entry{item})
+		// Commerce charges its product's own price for an item that has none.
+		prices := byCurrency(fillIn(p.ownOffers(v.Store, item), ownOffers...))
+		into.Items = append(into.Items, listed.of(item, prices, into.OwnPrices[OfferPriceGroup], formatIDs(centres)))
+	}
+	return sortedSet(all), nil
+}
+
+func (l ListedItem) of(e *Entry, prices, ofProduct Prices, centres []string) ListedItem {
+	l.ID.Entry, l.StockedAt, l.InStock = formatID(e.ID), centres, len(centres) > 0
+	if len(prices) > 0 {
+		row := maps.Clone(prices)
+		maps.Copy(row, ofProduct)
+		l.Prices = map[string]Prices{OfferPriceGroup: prices, RowPriceGroup(OfferPriceGroup): row}
+	}
+	return l
+}
+
+func (e *Entry) partNumbers() []string {
+	return slices.DeleteFunc([]string{e.SKU, e.MPN}, func(number string) bool { return number == "" })
+}
+
+// categoriesAbove adds to some categories those on the paths of an entry's own placements, and sorts them.
+func (t *Tree) categoriesAbove(e *Entry, others []int64) ([]int64, error) {
+	ids := slices.Clone(others)
+	for _, row := range e.placements {
+		if !t.holds(row) {
+			continue
+		}
+		paths, err := t.paths(t.nodes[row.Category])
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			ids = append(ids, path...)
+		}
+		if len(paths) > 1 { // they repeat each other, and there can be thousands
+			ids = sortedSet(ids)
+		}
+	}
+	return sortedSet(ids), nil
+}
+
+// facetValues lists an entry's brand and its values of the attributes that have a facet. Where it
+// has none, it takes those of its product, which may be nil.
+func (p *Products) facetValues(v View, e, product *Entry) (values []string) {
+	brand := e.Manufacturer
+	add := func(row AssignmentRow) {
+		if !p.isValue(v, row.Value) || p.dictionary.attribute(v.Store, row.Attribute) == nil || p.dictionary.facet(v.Store, row.Attribute) == nil {
+			return
+		}
+		if value, _ := p.dictionary.value(v, row.Value); value.text() != "" {
+			values = append(values, formatID(row.Attribute)+":"+value.text())
+		}
+	}
+	for _, row := range e.assignments {
+		add(row)
+	}
+	if product != nil {
+		for _, row := range product.assignments {
+			if !slices.ContainsFunc(e.assignments, func(own AssignmentRow) bool { return own.Attribute == row.Attribute && p.isValue(v, own.Value) }) {
+				add(row)
+			}
+		}
+		brand = cmp.Or(brand, product.Manufacturer)
+	}
+	if brand != "" {
+		values = append(values, BrandFacet+":"+brand)
+	}
+	return sortedSet(values)
+}
+
+// sortedSet sorts a list in place, and returns it with each member once.
+func sortedSet[T cmp.Ordered](list []T) []T {
+	slices.Sort(list)
+	return slices.Compact(list)
+}
