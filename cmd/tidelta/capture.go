@@ -16,7 +16,7 @@ func (a *app) captureCommand() *cobra.Command {
 		Short:   "Put triggers on every table that documents are built from",
 		Example: "  tidelta capture install",
 		Args:    cobra.NoArgs,
-		PreRunE: needs(a.database, a.tables),
+		PreRunE: needs(a.database, a.noMirror, a.tables),
 		RunE: func(command *cobra.Command, _ []string) error {
 			return say(delta.InstallCapture(command.Context(), a.Capture(), a.Env), "Capture is on.")
 		},

@@ -24,7 +24,7 @@ func (a *app) exportCommand() *cobra.Command {
 			"It needs only SELECT on the Commerce tables: no Kafka, no engine, and no earlier `run`.",
 		Example: "  tidelta export --store 1 --kind product > products.ndjson\n  tidelta export --kind category | jq -c 'select(.id) | .name.raw'",
 		Args:    cobra.NoArgs,
-		PreRunE: needs(a.database, a.tables),
+		PreRunE: needs(a.database, a.tables, a.wholeMirror),
 		RunE: func(command *cobra.Command, _ []string) error {
 			for _, kind := range kinds {
 				if !slices.Contains(known, kind) {

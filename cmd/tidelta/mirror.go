@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"regexp"
@@ -21,7 +22,7 @@ import (
 
 func (s *settings) mirrorDefinition() mirrordb.Definition {
 	extensions := s.documents.Extensions
-	return mirrordb.Definition{Tables: shop.Tables, Watches: extensions.Watches(), Script: extensions.MirrorScript}
+	return mirrordb.Definition{Tables: shop.Tables, Custom: extensions.CustomQueries(), Script: extensions.MirrorScript}
 }
 
 func (a *app) mirrorCommand() *cobra.Command {
@@ -59,6 +60,28 @@ func (a *app) mirrorCommand() *cobra.Command {
 			},
 		})
 	return command
+}
+
+// noMirror needs a shop's own database.
+func (a *app) noMirror(ctx context.Context) error {
+	isMirror, err := mirrordb.IsMirror(ctx, a.DB)
+	if isMirror {
+		return errors.New("this database is a mirror, which reports every change by itself")
+	}
+	return err
+}
+
+// wholeMirror needs a mirror, if the database is one, to have all of its source's rows. What is built
+// from it would otherwise look right, and not be.
+func (a *app) wholeMirror(ctx context.Context) error {
+	if isMirror, err := mirrordb.IsMirror(ctx, a.DB); !isMirror {
+		return err
+	}
+	status, err := mirrordb.ReadStatus(ctx, a.DB)
+	if status != nil && (status.Stopped || status.Incomplete || !status.Ready) {
+		return errors.New(strings.Join(status.Problems, "; "))
+	}
+	return err
 }
 
 // sourceName is what SQL and the connector's patterns take without quotes.

@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	"tidelta/internal/testing/records"
+	"tidelta/internal/testing/testbed"
+	"tidelta/sql/mirrordb"
+	"tidelta/sql/shop"
 )
 
 func item(id, price int) records.Row {
@@ -97,6 +100,23 @@ func TestWhatIsNotMirroredOrHasNotChangedReportsNothing(t *testing.T) {
 		added(3, 1), records.Change{Table: "item", Before: item(3, 1)})...)
 	b.expect(prices, "(1,10) (2,10)")
 	b.expectReported("")
+}
+
+func TestAReportSaysWhatChangedUnlessACustomFieldMayReadIt(t *testing.T) {
+	items := table("item", 1, "id:bigint price:integer note:text")
+	items.Details = []string{"note"}
+	b := newBed(t, items)
+	b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": {item(1, 10), item(2, 10)}})...)
+	const reports = "SELECT keys, changed FROM tidelta.outbox"
+	b.send(b.oracle.Transaction(priced(1, 10, 11), records.Change{Table: "item", Before: item(2, 10), After: item(2, 10).With("NOTE", "new")})...)
+	b.expect(reports, "({1},item) ({2},item.details)")
+	b.expectReported("(1) (2)")
+
+	var err error
+	b.tables, err = mirrordb.Definition{Tables: []shop.Table{items}, Custom: []shop.CustomQuery{{Text: "SELECT id, note FROM ITEM"}}}.Read(t.Context(), b.db)
+	testbed.Must(t, err)
+	b.send(b.oracle.Transaction(priced(1, 11, 12))...)
+	b.expect(reports, "({1},)")
 }
 
 func TestABadRecordIsADeadLetterAndStopsNothing(t *testing.T) {

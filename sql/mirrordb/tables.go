@@ -19,8 +19,8 @@ import (
 
 // Definition says which tables a mirror has.
 type Definition struct {
-	Tables  []shop.Table
-	Watches []shop.Watch
+	Tables []shop.Table
+	Custom []shop.CustomQuery
 	// Script is the shop's own SQL, which adds the tables and columns that its custom fields read.
 	Script string
 }
@@ -38,11 +38,24 @@ func (d Definition) CustomTables() (names []string) {
 	for _, found := range scriptTable.FindAllStringSubmatch(scriptComment.ReplaceAllString(d.Script, " "), -1) {
 		names = append(names, strings.ToLower(found[1]))
 	}
-	for _, watch := range d.Watches {
+	for _, watch := range d.watches() {
 		names = append(names, watch.Table)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+func (d Definition) watches() (all []shop.Watch) {
+	for _, query := range d.Custom {
+		all = append(all, query.Watches...)
+	}
+	return all
+}
+
+// customMayRead errs towards true.
+func (d Definition) customMayRead(table string) bool {
+	return slices.Contains(d.CustomTables(), table) ||
+		slices.ContainsFunc(d.Custom, func(q shop.CustomQuery) bool { return strings.Contains(strings.ToLower(q.Text), table) })
 }
 
 // IsMirror reports whether the database is a mirror.
@@ -134,6 +147,10 @@ type Table struct {
 	Reports  []shop.Report
 	Commerce bool // it is declared by tidelta, and not by the shop
 	Optional bool
+	// Narrows is set if its reports name it, so that they widen only where it can reach. A custom field may depend on anything.
+	Narrows bool
+	// Main has the columns that are no shop.Table.Details, if any are.
+	Main []Column
 
 	apply, remove, stored sql.Query
 }
@@ -192,11 +209,12 @@ func (d Definition) Read(ctx context.Context, db *sql.DB) (Tables, error) {
 			return nil, retry.Fatal(&shop.FileError{File: ScriptFile, Err: fmt.Errorf("the mirror has no table %s with a primary key: "+
 				"create it in this file of TIDELTA_EXTENSIONS, with the source's key and the columns that the custom fields read", name)})
 		}
-		for _, watch := range d.Watches {
+		for _, watch := range d.watches() {
 			if watch.Table == name && !slices.Contains(t.Reports, watch.Report()) {
 				t.Reports = append(t.Reports, watch.Report())
 			}
 		}
+		t.Narrows = !d.customMayRead(name)
 		t.apply, t.remove, t.stored = Queries.Render("write/apply", t), Queries.Render("write/remove", t), Queries.Render("write/stored", t)
 		tables[t.Name] = t
 	}
@@ -219,7 +237,10 @@ func describe(name string, declared shop.Table, columns []catalogColumn) *Table 
 			key[c.PlaceInKey] = len(t.Columns)
 		}
 		optional := slices.ContainsFunc(declared.Columns(), func(d shop.Column) bool { return d.Name == c.Name && d.Optional })
-		t.Columns = append(t.Columns, Column{c.Name, c.Type, optional && c.PlaceInKey < 0})
+		column := Column{c.Name, c.Type, optional && c.PlaceInKey < 0}
+		if t.Columns = append(t.Columns, column); declared.Details != nil && !slices.Contains(declared.Details, c.Name) {
+			t.Main = append(t.Main, column)
+		}
 	}
 	for _, place := range slices.Sorted(maps.Keys(key)) {
 		t.Key = append(t.Key, key[place])

@@ -1,5 +1,6 @@
 -- name: is_mirror
-SELECT to_regclass('tidelta.mirror_definition') IS NOT NULL
+-- It needs no right on the schema.
+SELECT EXISTS (SELECT FROM pg_class WHERE relnamespace = to_regnamespace('tidelta') AND relname = 'mirror_definition')
 
 -- name: occupied
 -- Whether any of the tables $1 is there, in lower or upper case.

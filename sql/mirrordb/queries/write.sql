@@ -5,16 +5,23 @@ ROW({{range $i, $at := .Key}}{{if $i}}, {{end}}tidelta_row.{{(index $.Columns $a
 -- part: sent_key
 ROW({{range $i, $at := .Key}}{{if $i}}, {{end}}sent.c{{$at}}::"{{(index $.Columns $at).Type}}"{{end}})
 
+-- part: changed
+{{- /* What a row of `differing` says of itself: see event.Event.Changed. */ -}}
+{{if not .Narrows}}NULL::text
+{{- else if .Main}}CASE WHEN {{range $i, $column := .Main}}{{if $i}} AND {{end}}(was).{{.Quoted}} IS NOT DISTINCT FROM (becomes).{{.Quoted}}{{end}}
+    THEN '{{.Name}}.details' ELSE '{{.Name}}' END
+{{- else}}'{{.Name}}'::text{{end}}
+
 -- part: report
 {{- /* If $1, reports the old and the new keys of each row of `differing`. */ -}}
-INSERT INTO tidelta.outbox (subject, keys, cause, xact, reported_at)
-SELECT subject, array_agg(DISTINCT key), 'mirror', xact, min(committed)
+INSERT INTO tidelta.outbox (subject, keys, cause, changed, xact, reported_at)
+SELECT subject, array_agg(DISTINCT key), 'mirror', changed, xact, min(committed)
 FROM differing, LATERAL (
     SELECT report.* FROM (SELECT (was).* UNION ALL SELECT (becomes).*) image,
     LATERAL (VALUES (NULL::text, NULL::bigint){{range .Reports}}, ('{{.Subject}}', ({{.Key}})::bigint){{end}}) report (subject, key)
-) reported
+) reported, LATERAL (SELECT {{template "write/changed" .}} AS changed) narrowed
 WHERE $1 AND key IS NOT NULL
-GROUP BY xact, subject, key >> 10
+GROUP BY xact, subject, changed, key >> 10
 
 -- script: configure
 -- A plan may date from when a table was empty. Removing what a snapshot did not bring reads whole tables.

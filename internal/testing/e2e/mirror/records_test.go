@@ -97,6 +97,7 @@ func TestAMirrorFollowsItsRecords(t *testing.T) {
 	if indexes := s.Indexes(); len(indexes) > 0 {
 		t.Fatalf("%v were built before the snapshot was complete", indexes)
 	}
+	s.Fails(1, "first snapshot ends", "export")
 	s.send(snapshot[len(snapshot)-1])
 	s.Wait()
 	s.ExpectModel()
@@ -118,6 +119,7 @@ func TestAMirrorFollowsItsRecords(t *testing.T) {
 		if report := s.Must("doctor"); strings.Contains(report, "CREATE INDEX") || !strings.Contains(report, "mirror: oracle MALL.WCS") {
 			t.Errorf("doctor says:\n%s", report)
 		}
+		s.Fails(1, "this database is a mirror", "capture", "install")
 		s.With("TIDELTA_DELTAS", "own").Fails(1, "this database is a mirror", "run", "--listen", e2e.FreeAddress(t))
 	})
 
