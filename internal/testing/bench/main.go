@@ -58,6 +58,7 @@ var rows = []row{
 	{"capture", (*bench).captureCost},
 	{"equal-feed", (*bench).equalFeed},
 	{"pgsync", (*bench).againstPGSync},
+	{"mirror", (*bench).mirrorAgainstDebezium},
 	{"scale", (*bench).scale},
 	{"sweep", (*bench).sweep},
 }
@@ -70,7 +71,7 @@ func main() {
 	}
 	pflag.StringSliceVar(&b.Rows, "rows", names, "what to measure")
 	pflag.IntVar(&b.Entries, "entries", 100_000, "entries in the catalog; the feed and the backlog grow with it")
-	pflag.IntVar(&b.LargeEntries, "large-entries", 1_000_000, "entries in the scale row's large catalog")
+	pflag.IntVar(&b.LargeEntries, "large-entries", 1_000_000, "entries in the scale row's large catalog, and rows in the mirror row's large transaction")
 	pflag.Float64Var(&b.Fraction, "fraction", 0.1, "the share of the work that the slow baselines, staged and pgsync, are given")
 	pflag.IntVar(&b.Repeats, "repeats", 3, "runs behind each median")
 	pflag.IntVar(&b.LongRepeats, "long-repeats", 3, "the same for the during-* rows and the large catalog")

@@ -11,11 +11,13 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"time"
 
 	"github.com/goccy/go-json"
 	"github.com/jackc/pgx/v5"
 
 	"tidelta/delta/mirror/debezium"
+	"tidelta/internal/retry"
 	"tidelta/internal/testing/testbed"
 )
 
@@ -65,6 +67,23 @@ func Start(connector debezium.Connector) error {
 // Remove stops it.
 func Remove(connector debezium.Connector) error {
 	_, err := call(http.MethodDelete, "/"+connector.Name, nil)
+	return err
+}
+
+// Pause returns once its task has paused.
+func Pause(ctx context.Context, connector debezium.Connector) error {
+	if _, err := call(http.MethodPut, "/"+connector.Name+"/pause", nil); err != nil {
+		return err
+	}
+	return retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
+		status, err := Status(connector)
+		return !strings.Contains(status, `"RUNNING"`), err
+	})
+}
+
+// Resume ends a pause.
+func Resume(connector debezium.Connector) error {
+	_, err := call(http.MethodPut, "/"+connector.Name+"/resume", nil)
 	return err
 }
 

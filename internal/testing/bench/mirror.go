@@ -1,0 +1,226 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"tidelta/internal/sample"
+)
+
+// mirrorAgainstDebezium follows a copy of the plain catalog in MySQL through the real connector.
+func (b *bench) mirrorAgainstDebezium(ctx context.Context) error {
+	own, err := b.indexed(ctx, plainShape(b.Entries))
+	if err != nil {
+		return err
+	}
+	if err := own.stop(); err != nil {
+		return err
+	}
+	results, err := b.measureMirror(ctx, own)
+	if err = errors.Join(err, own.start()); err != nil {
+		return err
+	}
+	// The delta path comes last, so it has the warmer engine.
+	if err := own.wait(ctx); err != nil {
+		return err
+	}
+	own.idleLatency = latencies{}
+	deltaPath, err := b.quietLatency(ctx, own)
+	if err != nil {
+		return err
+	}
+	results.latency.Baseline = deltaPath.p50
+	return b.conclude(ctx, results.snapshot, results.stream, results.latency, results.memory)
+}
+
+type mirrorResults struct{ snapshot, stream, latency, memory result }
+
+func (b *bench) measureMirror(ctx context.Context, own *shop) (r mirrorResults, err error) {
+	m := &mirrored{}
+	defer func() { err = errors.Join(err, m.close()) }()
+	if err := m.open(ctx, own); err != nil {
+		return r, err
+	}
+	if r.snapshot, err = m.snapshotRate(ctx); err != nil {
+		return r, err
+	}
+	if r.stream, err = m.streamRate(ctx, b.Repeats); err != nil {
+		return r, err
+	}
+	if r.latency, err = m.latency(ctx, b.Repeats, b.Window); err != nil {
+		return r, err
+	}
+	if r.memory, err = m.largeTransaction(ctx, b.LargeEntries); err != nil {
+		return r, err
+	}
+	return r, m.tidelta(ctx, "verify")
+}
+
+// snapshotRate has the connector and tidelta take turns, so that neither waits for the other.
+func (m *mirrored) snapshotRate(ctx context.Context) (result, error) {
+	produced, err := m.timeConnector(ctx, m.rows, m.startConnector)
+	if err != nil {
+		return result{}, err
+	}
+	applied, err := m.timeApplying(ctx, m.rows, "SELECT progress->>'copied' <> '' FROM tidelta.mirror")
+	if err != nil {
+		return result{}, err
+	}
+	return result{
+		Measure: "Mirror: applying a snapshot", Unit: "rows/s", Ours: series{applied}, Baseline: series{produced}, Goal: ratioAtLeast(1),
+		Note: fmt.Sprintf("%d rows", m.rows),
+	}, m.wait(ctx)
+}
+
+// streamRate uses small transactions, which have piled up in MySQL's log while the connector was paused.
+func (m *mirrored) streamRate(ctx context.Context, repeats int) (result, error) {
+	const rowsEach, recordsEach = 3, 5 // with BEGIN and END
+	transactions := m.shape.Entries / 2
+	r := result{Measure: "Mirror: applying a stream", Unit: "records/s", Goal: ratioAtLeast(1),
+		Note: fmt.Sprintf("%d transactions of %d rows", transactions, rowsEach)}
+	if err := m.tidelta(ctx, "pause"); err != nil { // indexing would take the cores, and is measured by other rows
+		return r, err
+	}
+	for run := range repeats {
+		var script strings.Builder
+		for i := range transactions {
+			fmt.Fprintf(&script, `BEGIN; UPDATE catentry SET mfname = 'maker %[2]d' WHERE catentry_id = %[1]d;
+				UPDATE catentdesc SET keyword = 'word %[2]d' WHERE catentry_id = %[1]d;
+				INSERT INTO inventory (catentry_id, ffmcenter_id, store_id, quantity) VALUES (%[1]d, %[2]d, %[3]d, 1); COMMIT;`+"\n",
+				sample.FirstEntry+i, run, unusedStore)
+		}
+		if err := errors.Join(m.stop(), m.pauseConnector(ctx), m.mysql(script.String())); err != nil {
+			return r, err
+		}
+		produced, err := m.timeConnector(ctx, transactions*recordsEach, m.resumeConnector)
+		if err != nil {
+			return r, err
+		}
+		end, err := m.topicEnd(ctx)
+		if err != nil {
+			return r, err
+		}
+		applied, err := m.timeApplying(ctx, transactions*recordsEach, fmt.Sprintf("SELECT (progress->>'next')::bigint >= %d FROM tidelta.mirror", end))
+		if err != nil {
+			return r, err
+		}
+		log.Printf("produced %.0f records/s, and applied %.0f", produced, applied)
+		r.Ours, r.Baseline = append(r.Ours, applied), append(r.Baseline, produced)
+	}
+	return r, errors.Join(m.tidelta(ctx, "resume"), m.wait(ctx))
+}
+
+// unusedStore owns the stock that the rows add. No store sells it.
+const unusedStore = 999_000
+
+// largeTransaction measures a new process, until the rows' entries have been indexed.
+func (m *mirrored) largeTransaction(ctx context.Context, rows int) (result, error) {
+	if err := m.follow(); err != nil {
+		return result{}, err
+	}
+	err := m.mysql(fmt.Sprintf(`SET cte_max_recursion_depth = %[1]d;
+		INSERT INTO inventory (catentry_id, ffmcenter_id, store_id, quantity)
+		WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < %[1]d)
+		SELECT %[2]d + n %% %[3]d, n DIV %[3]d, %[4]d, 1 FROM numbers`, rows, sample.FirstEntry, m.shape.Entries, unusedStore+1))
+	if err != nil {
+		return result{}, err
+	}
+	if err := m.wait(ctx); err != nil {
+		return result{}, err
+	}
+	var arrived, commits int
+	err = m.db.QueryRow(ctx, "SELECT count(*), count(DISTINCT xmin::text) FROM inventory WHERE store_id = $1", unusedStore+1).Scan(&arrived, &commits)
+	if err != nil {
+		return result{}, err
+	} else if arrived != rows || commits != 1 {
+		return result{}, fmt.Errorf("a transaction of %d rows arrived as %d rows in %d commits", rows, arrived, commits)
+	}
+	peak, err := m.peakMegabytes()
+	return result{Measure: fmt.Sprintf("Mirror: peak memory, a transaction of %d rows", rows), Unit: "MB", Ours: series{peak}, Goal: valueAtMost(256)}, err
+}
+
+// latency commits the stream of the latency row in MySQL, and counts each change from its arrival on the topic.
+func (m *mirrored) latency(ctx context.Context, repeats int, window time.Duration) (r result, err error) {
+	arrivals, err := m.watchArrivals(ctx)
+	if err != nil {
+		return r, err
+	}
+	defer arrivals.client.Close()
+	client := m.mysqlClient(ctx)
+	statements, err := client.StdinPipe()
+	if err != nil {
+		return r, err
+	}
+	if err := client.Start(); err != nil {
+		return r, err
+	}
+	defer func() { err = errors.Join(err, statements.Close(), client.Wait()) }()
+
+	run := func() (series, error) {
+		return m.stream(ctx, m.products(), func(c change) error { return arrivals.commit(ctx, statements, c) }, lasting(ctx, window))
+	}
+	if _, err := m.measureLatency(warmUps, run); err != nil {
+		return r, err
+	}
+	ours, err := m.measureLatency(repeats, run)
+	return result{Measure: "Mirror: topic to searchable, p50", Unit: "ms", Ours: ours.p50, Goal: differenceAtMost(30), Note: ours.note}, err
+}
+
+// arrivals reads the source topic beside tidelta.
+type arrivals struct {
+	client  *kgo.Client
+	awaited sync.Map // a change's token, and the channel that is closed when it comes
+}
+
+var probeToken = regexp.MustCompile(tokenPrefix + `\d+`)
+
+func (m *mirrored) watchArrivals(ctx context.Context) (*arrivals, error) {
+	end, err := m.topicEnd(ctx)
+	if err != nil {
+		return nil, err
+	}
+	client, err := kgo.NewClient(kgo.SeedBrokers(brokers()...),
+		kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{m.topic: {0: kgo.NewOffset().At(end)}}))
+	if err != nil {
+		return nil, err
+	}
+	a := &arrivals{client: client}
+	go func() {
+		for fetches := client.PollFetches(ctx); ctx.Err() == nil && !fetches.IsClientClosed(); fetches = client.PollFetches(ctx) {
+			for record := range fetches.RecordsAll() {
+				for _, token := range probeToken.FindAll(record.Value, -1) {
+					if came, ok := a.awaited.LoadAndDelete(string(token)); ok {
+						close(came.(chan struct{}))
+					}
+				}
+			}
+		}
+	}()
+	return a, nil
+}
+
+// commit returns when the change is on the topic.
+func (a *arrivals) commit(ctx context.Context, mysql io.Writer, c change) error {
+	came := make(chan struct{})
+	a.awaited.Store(c.token, came)
+	if _, err := fmt.Fprintf(mysql, "UPDATE catentry SET mfpartnumber = '%s' WHERE catentry_id = %d;\n", c.token, c.entry); err != nil {
+		return err
+	}
+	select {
+	case <-came:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(time.Minute):
+		return fmt.Errorf("the connector has not sent a change to entry %d", c.entry)
+	}
+}

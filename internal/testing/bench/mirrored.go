@@ -1,0 +1,201 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"tidelta/delta/mirror/debezium"
+	"tidelta/internal/retry"
+	kafkaconnect "tidelta/internal/testing/connect"
+	"tidelta/internal/testing/testbed"
+	"tidelta/producer"
+	commerce "tidelta/sql/shop"
+)
+
+// mirrored is a shop whose database is a mirror, with the MySQL and the connector that feed it.
+type mirrored struct {
+	*shop
+	topic     string
+	connector debezium.Connector
+	rows      int // in the tables that the connector sends
+	undo      []func() error
+}
+
+func brokers() []string { return strings.Split(os.Getenv("TIDELTA_KAFKA_BROKERS"), ",") }
+
+// open copies a shop to MySQL. It leaves the mirror with its topics made, and nothing running.
+func (m *mirrored) open(ctx context.Context, source *shop) error {
+	name := "mirror" + strings.TrimPrefix(source.name, "bench")
+	if err := source.exec(ctx, "CREATE DATABASE "+name); err != nil {
+		return err
+	}
+	db, err := pgxpool.New(ctx, source.databaseURL(name))
+	if err != nil {
+		return err
+	}
+	m.shop = &shop{servers: source.servers, name: name, shape: source.shape, db: db, changes: source.changes}
+	m.topic, _ = producer.MirrorTopics(name)
+	m.undo = append(m.undo, m.shop.close)
+
+	// The tests run Connect without Java's optimising compiler, which would flatter us here.
+	if err := os.Setenv("SERVICES_CONNECT_JAVA", ""); err != nil {
+		return err
+	}
+	for _, server := range []string{"mysql", "connect"} {
+		m.undo = append(m.undo, func() error { return kafkaconnect.Services("", "stop", server) })
+		if err := kafkaconnect.Services("", "start", server); err != nil {
+			return err
+		}
+	}
+	if err := m.copyToMySQL(ctx, source); err != nil {
+		return err
+	}
+	if err := m.follow(); err != nil {
+		return err
+	}
+	err = m.await(ctx, "SELECT revision > 0 FROM tidelta.mirror")
+	return errors.Join(err, m.stop())
+}
+
+func (m *mirrored) close() (err error) {
+	for _, undo := range slices.Backward(m.undo) {
+		err = errors.Join(err, undo())
+	}
+	return err
+}
+
+func (m *mirrored) copyToMySQL(ctx context.Context, source *shop) error {
+	conn, err := source.db.Acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Release()
+	for _, table := range commerce.TableNames() {
+		var exists bool
+		var rows int
+		if err = conn.QueryRow(ctx, "SELECT to_regclass($1) IS NOT NULL", table).Scan(&exists); exists {
+			err = conn.QueryRow(ctx, "SELECT count(*) FROM "+table).Scan(&rows)
+		}
+		if m.rows += rows; err != nil {
+			return err
+		}
+	}
+	script, err := kafkaconnect.CopyOut(ctx, conn.Conn(), "mysql")
+	if err != nil {
+		return err
+	}
+	prepare, err := m.print(ctx, "sql")
+	if err != nil {
+		return err
+	}
+	if err := kafkaconnect.Services("CREATE DATABASE "+m.name, "mysql"); err != nil {
+		return err
+	}
+	m.undo = append(m.undo, func() error { return m.mysql("DROP DATABASE " + m.name) })
+	return m.mysql(script + prepare)
+}
+
+// print returns what `tidelta mirror sql` or `tidelta mirror config` prints.
+func (m *mirrored) print(ctx context.Context, what string) (string, error) {
+	printed, err := m.command(ctx, "mirror", what, "--source", "mysql", "--source-database", m.name).Output()
+	return string(printed), err
+}
+
+func (m *mirrored) mysql(script string) error { return kafkaconnect.Services(script, "mysql", m.name) }
+
+// mysqlClient runs each statement of its input as it comes.
+func (m *mirrored) mysqlClient(ctx context.Context) *exec.Cmd {
+	client := exec.CommandContext(ctx, testbed.Path("scripts", "services"), "mysql", m.name)
+	client.Stderr = os.Stderr
+	return client
+}
+
+func (m *mirrored) follow() error { return m.start("--deltas", "mirror") }
+
+func (m *mirrored) startConnector(ctx context.Context) error {
+	printed, err := m.print(ctx, "config")
+	if err != nil {
+		return err
+	}
+	if m.connector, err = kafkaconnect.FillIn(printed, os.Getenv("TEST_MYSQL_PORT"), "debezium", ""); err != nil {
+		return err
+	}
+	if err := kafkaconnect.Start(m.connector); err != nil {
+		return err
+	}
+	m.undo = append(m.undo, func() error { return kafkaconnect.Remove(m.connector) })
+	return nil
+}
+
+func (m *mirrored) pauseConnector(ctx context.Context) error {
+	return kafkaconnect.Pause(ctx, m.connector)
+}
+
+func (m *mirrored) resumeConnector(context.Context) error { return kafkaconnect.Resume(m.connector) }
+
+func (m *mirrored) topicEnd(ctx context.Context) (int64, error) {
+	ends, err := m.kafka.ListEndOffsets(ctx, m.topic)
+	end, _ := ends.Lookup(m.topic, 0)
+	return end.Offset, errors.Join(err, ends.Error())
+}
+
+// timeConnector returns the rate at which some records reach the topic. The clock starts with the
+// first twentieth of them, so the connector's start and its notices before the first row do not count.
+func (m *mirrored) timeConnector(ctx context.Context, records int, begin func(context.Context) error) (float64, error) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Minute)
+	defer cancel()
+	first, err := m.topicEnd(ctx)
+	if err != nil {
+		return 0, err
+	}
+	reach := func(offset int64) (end int64, err error) {
+		err = retry.Poll(ctx, 20*time.Millisecond, func() (_ bool, err error) {
+			end, err = m.topicEnd(ctx)
+			return end >= offset, err
+		})
+		return end, err
+	}
+	if err := begin(ctx); err != nil {
+		return 0, err
+	}
+	from, err := reach(first + int64(records/20))
+	if err != nil {
+		return 0, err
+	}
+	begun := time.Now()
+	to, err := reach(first + int64(records))
+	if err == nil && to == from {
+		err = fmt.Errorf("%d records come too quickly to be timed: raise --entries", records)
+	}
+	return float64(to-from) / time.Since(begun).Seconds(), err
+}
+
+// timeApplying returns the rate at which some records are applied, from the start of `tidelta run` until a query says so.
+func (m *mirrored) timeApplying(ctx context.Context, records int, done string) (float64, error) {
+	took, err := seconds(func() error {
+		if err := m.follow(); err != nil {
+			return err
+		}
+		return m.await(ctx, done)
+	})
+	return float64(records) / took, err
+}
+
+// await polls a query, which may fail until tidelta has made its tables.
+func (m *mirrored) await(ctx context.Context, query string) error {
+	return retry.Poll(ctx, 20*time.Millisecond, func() (holds bool, _ error) {
+		if !alive(m.running.Process.Pid) {
+			return false, errors.New("`tidelta run` has ended")
+		}
+		found := m.db.QueryRow(ctx, query).Scan(&holds) == nil
+		return found && holds, nil
+	})
+}
