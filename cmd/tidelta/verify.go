@@ -62,7 +62,7 @@ func (a *app) verifier(ctx context.Context, repair bool, timeout time.Duration) 
 	case !flowing:
 		slog.Warn("tidelta is stopped or paused, so changes that are waiting count as differences")
 		verifier.Settle = nil
-		return verifier, nil
+		return verifier, a.wholeMirror(ctx)
 	}
 	if err := errors.Join(a.Kafka.Ping(ctx), a.Engine.Ping(ctx)); err != nil {
 		return nil, err

@@ -13,6 +13,8 @@ const (
 	FromLastPoll Basis = "last-poll"
 	// FromReport is when a trigger, a command or tidelta itself reported the change.
 	FromReport Basis = "report"
+	// FromCommit is the commit itself, which the log of a mirror's source has.
+	FromCommit Basis = "commit"
 	// FromClaim leaves out the wait before the claim, of which nothing is known.
 	FromClaim Basis = "claim"
 )

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/mirrordb"
 	"tidelta/sql/state"
 )
 
@@ -29,6 +31,12 @@ type Trail struct {
 func Follow(ctx context.Context, db *sql.DB, kafka *producer.Producer, thing state.Thing, limit int) (Trail, error) {
 	// The places are looked at in the order in which a change passes them, so it cannot slip between two.
 	t := Trail{Thing: thing, Pending: []string{}}
+	mirror, err := mirrordb.ReadStatus(ctx, db)
+	if err != nil {
+		return t, err
+	} else if mirror != nil && len(mirror.Problems) > 0 {
+		t.Pending = append(t.Pending, "A change may not have reached the mirror: "+strings.Join(mirror.Problems, "; ")+".")
+	}
 	unclaimed, err := state.AwaitsPoller(ctx, db, thing)
 	if err != nil {
 		return t, err

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,4 +42,16 @@ func startConnector(t *testing.T, s *e2e.Shop, flags []string, port, user, passw
 		}
 	})
 	return connector
+}
+
+// expectDocumentsOfTheSource holds the indexes to the model, and the mirror's documents to those
+// that tidelta builds from the shop's own PostgreSQL database.
+func expectDocumentsOfTheSource(t *testing.T, s *e2e.Shop) {
+	t.Helper()
+	s.ExpectModel()
+	mirrored := slices.Sorted(strings.Lines(s.Must("export")))
+	direct := slices.Sorted(strings.Lines(s.With("TIDELTA_DATABASE_URL", s.URL).Must("export")))
+	if len(direct) == 0 || !slices.Equal(mirrored, direct) {
+		t.Errorf("the mirror's export, of %d lines, differs from the source's, of %d", len(mirrored), len(direct))
+	}
 }

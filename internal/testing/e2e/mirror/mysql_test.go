@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"tidelta/internal/testing/connect"
+	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/testbed"
 )
 
@@ -20,7 +21,17 @@ func TestLumaInMySQLGivesTheDocumentsOfLumaInPostgreSQL(t *testing.T) {
 	mysql("CREATE DATABASE " + s.Env + "; USE " + s.Env + ";" + rows + s.Must(append([]string{"mirror", "sql"}, flags...)...))
 	startConnector(t, s, flags, testbed.Setting(t, "TEST_MYSQL_PORT"), "debezium", "")
 	s.Wait()
-	s.ExpectModel()
+	expectDocumentsOfTheSource(t, s)
+
+	// The brake holds a bad load in the source, and lets go when that is undone.
+	const displayable = `{"term":{"displayable":true}}`
+	shown := s.Count(products, displayable)
+	mysql("USE " + s.Env + "; UPDATE catentdesc SET published = published - 1")
+	if s.Fails(1, "the brake holds", "wait"); s.Count(products, displayable) != shown {
+		t.Errorf("%d of %d documents are still displayable", s.Count(products, displayable), shown)
+	}
+	mysql("USE " + s.Env + "; UPDATE catentdesc SET published = published + 1")
+	e2e.Eventually(t, "the brake lets go", func() bool { return s.Run("wait").Code == 0 })
 
 	// The second change is kept out of the log, so only a refresh can find it.
 	const logged, unlogged = "UPDATE offerprice SET price = price + 1.5; UPDATE catentry SET startdate = '2020-03-29 02:30:00.123456';",

@@ -47,7 +47,7 @@ func TestLumaThroughPostgreSQLsConnectorGivesItsOwnDocuments(t *testing.T) {
 	s.Start()
 	followPostgreSQL(t, s)
 	s.Wait()
-	s.ExpectModel()
+	expectDocumentsOfTheSource(t, s)
 
 	// A text this long is stored apart, and is not logged with a change to the rest of its row.
 	s.Change("UPDATE catgrpdesc SET name = 'Long' WHERE catgroup_id = 2;" +
