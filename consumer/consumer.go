@@ -73,7 +73,7 @@ func (c *Consumers) consume(ctx context.Context) error {
 	})
 
 	for _, topic := range c.Kafka.Topics() {
-		g := &group{Consumers: c, topic: topic, pace: paces[topic.Lane], stop: stop}
+		g := &group{Consumers: c, topic: topic, pace: paceOf(topic), stop: stop}
 		groups.Go(func() error { return g.run(work) })
 	}
 	return groups.Wait()

@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
+	"tidelta/producer"
 )
 
 // pace is how a lane trades delay for throughput.
@@ -19,8 +21,27 @@ const maxLinger = 2 * time.Second
 
 var paces = map[event.Lane]pace{
 	event.Live:   {roundIDs: 500, ahead: 500, workers: 1},
-	event.Bulk:   {roundIDs: 10_000, linger: 250 * time.Millisecond, ahead: 20, workers: 3},
+	event.Bulk:   {roundIDs: 20_000, linger: 250 * time.Millisecond, ahead: 40, workers: 3},
 	event.Replay: {roundIDs: 20_000, linger: 20 * time.Millisecond, ahead: 40, workers: 3},
+}
+
+// paceOf lingers only briefly for a type of many ids. Those seldom repeat, and a feed would wait at each step.
+func paceOf(topic producer.Topic) pace {
+	p := paces[topic.Lane]
+	if t := index.Of(topic.Kind); t != nil && t.Size == index.Large {
+		p.linger /= 5
+	}
+	return p
+}
+
+// batchSize is a quarter for the other lanes while live changes are coming, so that none of those spends
+// all its time beside one long batch.
+func (g *group) batchSize(kind event.Kind) int {
+	size := g.sizes.next(kind)
+	if g.topic.Lane != event.Live && g.traffic.busy() {
+		return max(size/4, 1)
+	}
+	return size
 }
 
 // Workers is how many batches of a rebuild one instance runs at once.

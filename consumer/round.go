@@ -64,7 +64,7 @@ func (g *group) index(ctx context.Context, events []event.Event, times *telemetr
 	for _, whole := range coalesce(events) {
 		for rest := whole.ids; len(rest) > 0; {
 			b := whole
-			size := min(len(rest), g.sizes.next(b.kind))
+			size := min(len(rest), g.batchSize(b.kind))
 			b.ids, rest = rest[:size], rest[size:]
 			workers.Go(func() error { return g.settleBatch(ctx, b, done) })
 		}
@@ -77,15 +77,16 @@ func (g *group) index(ctx context.Context, events []event.Event, times *telemetr
 		return err
 	}
 	times.Refreshed(written)
-	for _, step := range append([]func() error{
-		func() error { return g.Kafka.Announce(ctx, done.news) },
-		func() error { return g.forward(ctx, times, buildAgain(events, done.again)) },
-	}, done.last...) {
-		if err := g.persist(step); err != nil {
-			return err
-		}
+	if err := g.persist(func() error { return g.Kafka.Announce(ctx, done.news) }); err != nil {
+		return err
 	}
-	return nil
+	if err := g.persist(func() error { return g.forward(ctx, times, buildAgain(events, done.again)) }); err != nil {
+		return err
+	}
+	for _, step := range done.last {
+		workers.Go(func() error { return g.persist(step) })
+	}
+	return workers.Wait()
 }
 
 // coalesce gives one batch for each kind and run, with each id once. Sorted ids keep a product

@@ -60,5 +60,11 @@ func (w *writer) carryOver(ctx context.Context) error {
 			}
 		}
 	}
-	return w.refreshIncoming(ctx)
+	var loaded []string
+	for _, t := range w.Targets {
+		if isLoadedIncoming(t) {
+			loaded = append(loaded, t.Name)
+		}
+	}
+	return w.Engine.Refresh(ctx, loaded...)
 }

@@ -84,10 +84,8 @@ func (w *writer) sendQueued(ctx context.Context) error {
 		return err
 	}
 	if len(w.incoming.ids) > 0 {
+		w.incoming.body.Refresh = w.refreshesIncoming()
 		if err := w.send(ctx, &w.incoming); err != nil {
-			return err
-		}
-		if err := w.refreshIncoming(ctx); err != nil {
 			return err
 		}
 	}
@@ -97,17 +95,13 @@ func (w *writer) sendQueued(ctx context.Context) error {
 	return w.send(ctx, &w.serving)
 }
 
-// refreshIncoming refreshes an index that is loaded, since it is about to serve. One that is still filling would
-// pile up a buffer that takes seconds to write out, on the threads that refresh for live changes.
-func (w *writer) refreshIncoming(ctx context.Context) error {
-	var names []string
-	for _, t := range w.Targets {
-		if t.State == state.Incoming && (t.Loaded || w.batch.run != "" && w.traffic.busy()) {
-			names = append(names, t.Name)
-		}
-	}
-	return w.Engine.Refresh(ctx, names...)
+// refreshesIncoming is true of an index that is loaded, since it is about to serve. While live changes are coming
+// it is also true of a replay, whose buffer would take seconds to write out on the threads that refresh for them.
+func (w *writer) refreshesIncoming() bool {
+	return w.batch.run != "" && w.traffic.busy() || slices.ContainsFunc(w.Targets, isLoadedIncoming)
 }
+
+func isLoadedIncoming(t state.Target) bool { return t.State == state.Incoming && t.Loaded }
 
 func (w *writer) mapFields(ctx context.Context) error {
 	for key, set := range w.fields {

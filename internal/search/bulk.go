@@ -14,6 +14,10 @@ import (
 
 // Bulk is the body of one bulk request.
 type Bulk struct {
+	// Refresh makes the documents searchable before Send returns. Unlike Client.Refresh, it does not
+	// queue for the engine's few refresh threads.
+	Refresh bool
+
 	body   []byte
 	starts []int // where each operation begins in body
 }
@@ -80,6 +84,7 @@ func (c *Client) send(ctx context.Context, b *Bulk, from, to int) ([]Refusal, er
 	}
 	err := c.do(ctx, esapi.BulkRequest{
 		Body:       bytes.NewReader(b.body[b.starts[from]:end]),
+		Refresh:    strconv.FormatBool(b.Refresh),
 		FilterPath: []string{"items.*.status", "items.*.error"},
 	}, &reply)
 	switch {

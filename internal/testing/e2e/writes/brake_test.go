@@ -124,6 +124,16 @@ func TestBrake(t *testing.T) {
 		s.Exec("UPDATE catgroup SET markfordelete = 0 WHERE catgroup_id = 3" + e2e.CategoryRow(3, "U"))
 	})
 
+	run("a load that only capture reports is held, and a change of the store's settings does not force it", func(t *testing.T, s *e2e.Shop) {
+		s.Must("capture", "install")
+		defer s.Must("capture", "remove")
+		s.Exec(badLoad)
+		s.Fails(1, "the brake holds", "wait")
+		s.Exec("UPDATE store SET directory = directory || '2'")
+		s.Fails(1, "the brake holds", "wait")
+		expectHarmed(t, s, 0, 0)
+	})
+
 	run("force lets one load through, with what nobody reported, and not the next", func(t *testing.T, s *e2e.Shop) {
 		s.Exec(badLoad + "; INSERT INTO ti_delta_catentry SELECT 10001, generate_series(2001, 2200), 'U'")
 		s.Fails(1, "the brake holds", "wait")
