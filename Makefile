@@ -43,11 +43,11 @@ demo-mirror: services build
 services:
 	scripts/services up
 
-# VERSIONS=off must fail: see docs/faults.md.
+# VERSIONS=off and CLAIMS=off must each fail: see docs/faults.md.
 DURATION ?= 30m
 SEED ?= 1
 chaos:
-	scripts/chaos -duration $(DURATION) -seed $(SEED) $(if $(filter off,$(VERSIONS)),-unversioned)
+	scripts/chaos -duration $(DURATION) -seed $(SEED) $(if $(filter off,$(VERSIONS)),-unversioned) $(if $(filter off,$(CLAIMS)),-unclaimed)
 
 # BENCH takes flags, as in BENCH="--rows rebuild --entries 10000": see docs/performance.md.
 bench: build

@@ -78,6 +78,13 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The latest rebuild failed."
+      - alert: TideltaBrakeHolds
+        expr: |
+          max by (job) (tidelta_brake_held) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "The brake holds a load that would harm much of a store."
       - alert: TideltaLeftPaused
         expr: |
           max by (job) (tidelta_paused) == 1

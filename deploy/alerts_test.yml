@@ -18,6 +18,7 @@ tests:
       - {series: 'tidelta_dead_letters{job="tidelta"}', values: '0x30'}
       - {series: 'tidelta_drift_healed_total{job="tidelta"}', values: '500+1x30'}
       - {series: 'tidelta_rebuild_failed{job="tidelta"}', values: '0x30'}
+      - {series: 'tidelta_brake_held{job="tidelta"}', values: '0x30'}
       - {series: 'tidelta_paused{job="tidelta"}', values: '0x30'}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -40,6 +41,7 @@ tests:
       - {series: 'tidelta_dead_letters{job="tidelta"}', values: '1x30'}
       - {series: 'tidelta_drift_healed_total{job="tidelta"}', values: '0+20x30'}
       - {series: 'tidelta_rebuild_failed{job="tidelta"}', values: '1x30'}
+      - {series: 'tidelta_brake_held{job="tidelta"}', values: '1x30'}
       - {series: 'tidelta_paused{job="tidelta"}', values: '0x30'}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -55,6 +57,7 @@ tests:
           - {labels: '{alertname="TideltaDeadLetters"}', value: 1}
           - {labels: '{alertname="TideltaDrift"}', value: 1}
           - {labels: '{alertname="TideltaRebuildFailed"}', value: 1}
+          - {labels: '{alertname="TideltaBrakeHolds"}', value: 1}
   - name: a long pause is not mistaken for stuck changes
     interval: 1m
     input_series:
