@@ -6,16 +6,19 @@ import (
 	"log"
 	"math"
 	"net/http"
+	"slices"
 
 	"github.com/goccy/go-json"
 
+	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/internal/search"
 )
 
-// corpus is a shop's product documents, for the baselines to write to an index of their own.
+// corpus is the documents of one index, for the baselines to write to an index of their own.
 type corpus struct {
 	engine      engine
+	kind        event.Kind
 	index       string
 	mapping     json.RawMessage
 	documents   []document
@@ -23,23 +26,39 @@ type corpus struct {
 	loaded      bool // the index holds every document
 }
 
-func (s *shop) readCorpus(ctx context.Context) (_ *corpus, err error) {
-	if s.corpus != nil {
-		return s.corpus, nil
+// readCorpora returns one for each serving index. The first is the first store's products.
+func (s *shop) readCorpora(ctx context.Context) ([]*corpus, error) {
+	if s.corpora != nil {
+		return s.corpora, nil
 	}
-	c := &corpus{engine: s.engine, index: "baseline-" + s.name}
-	var indexes map[string]struct{ Mappings json.RawMessage }
-	if err := s.engine.call(ctx, http.MethodGet, "/"+s.products()+"/_mapping", nil, &indexes); err != nil {
+	indexes, err := s.servingIndexes(ctx)
+	if err != nil {
 		return nil, err
 	}
-	for _, index := range indexes {
-		c.mapping = index.Mappings
+	first := slices.IndexFunc(indexes, func(i servingIndex) bool { return i.Kind == index.Product })
+	indexes[0], indexes[first] = indexes[first], indexes[0]
+	for _, serving := range indexes {
+		c, err := s.readCorpus(ctx, serving)
+		if err != nil {
+			return nil, err
+		}
+		s.corpora = append(s.corpora, c)
 	}
-	if c.documents, err = s.engine.allDocuments(ctx, s.products()); err != nil {
+	err = s.paused(ctx, func() error { return s.corpora[0].findConnections(ctx) })
+	for _, c := range s.corpora {
+		c.connections = s.corpora[0].connections
+	}
+	return s.corpora, err
+}
+
+func (s *shop) readCorpus(ctx context.Context, serving servingIndex) (_ *corpus, err error) {
+	var reply map[string]struct{ Mappings json.RawMessage }
+	if err := s.engine.call(ctx, http.MethodGet, "/"+serving.Name+"/_mapping", nil, &reply); err != nil {
 		return nil, err
 	}
-	s.corpus = c
-	return c, s.paused(ctx, func() error { return c.findConnections(ctx) })
+	c := &corpus{engine: s.engine, kind: serving.Kind, index: "baseline-" + serving.Name, mapping: reply[serving.Name].Mappings}
+	c.documents, err = s.engine.allDocuments(ctx, serving.Name)
+	return c, err
 }
 
 func (c *corpus) findConnections(ctx context.Context) error {
@@ -63,7 +82,7 @@ func (c *corpus) timeLoad(ctx context.Context, connections int, stages ...reques
 	if err := c.engine.DeleteIndex(ctx, c.index); err != nil {
 		return 0, err
 	}
-	if err := c.engine.CreateIndex(ctx, c.index, index.Of(index.Product).Definition(), search.IndexOptions{}, search.Meta{}); err != nil {
+	if err := c.engine.CreateIndex(ctx, c.index, index.Of(c.kind).Definition(), search.IndexOptions{}, search.Meta{}); err != nil {
 		return 0, err
 	}
 	if err := c.engine.call(ctx, http.MethodPut, "/"+c.index+"/_mapping", c.mapping, nil); err != nil {
@@ -91,7 +110,7 @@ func (c *corpus) String() string {
 	for _, d := range c.documents {
 		size += len(d.Source)
 	}
-	return fmt.Sprintf("%d documents of %d bytes on average", len(c.documents), size/len(c.documents))
+	return fmt.Sprintf("%d product documents of %d bytes on average", len(c.documents), size/len(c.documents))
 }
 
 func indexRequests(documents []document) (bodies requests) {

@@ -15,6 +15,7 @@ import (
 	"tidelta/internal/retry"
 	"tidelta/internal/sample"
 	"tidelta/internal/search"
+	"tidelta/internal/telemetry/history"
 )
 
 // warmUps is how many streams are thrown away. The JVMs take that long to compile their paths for small requests.
@@ -35,11 +36,32 @@ func (s *shop) measureLatency(times int, run func() (series, error)) (l latencie
 			return l, err
 		}
 		l.p50, l.p99 = append(l.p50, milliseconds.percentile(0.5)), append(l.p99, milliseconds.percentile(0.99))
-		l.note = fmt.Sprintf("last run: %d changes, p50 %.0f ms; %s",
-			len(milliseconds), milliseconds.percentile(0.5), s.cpu().since(before).percentOf(time.Since(begun).Seconds()))
+		l.note = fmt.Sprintf("last run: %d changes, p50 %.0f ms; %s%s", len(milliseconds), milliseconds.percentile(0.5),
+			s.cpu().since(before).percentOf(time.Since(begun).Seconds()), s.slowestStages(begun))
 		log.Printf("p99 %.0f ms; %s", milliseconds.percentile(0.99), l.note)
 	}
 	return l, nil
+}
+
+// slowestStages says where the slowest hundredth of the live changes since a time spent theirs, by tidelta's
+// own history. It is empty for a baseline.
+func (s *shop) slowestStages(since time.Time) string {
+	var means []float64
+	err := s.db.QueryRow(context.Background(), `
+		SELECT array_agg(mean ORDER BY stage) FROM (
+			SELECT stage, avg(micros) / 1000 AS mean
+			FROM (SELECT stages, percent_rank() OVER (ORDER BY ended_at - began_at DESC) AS rank
+			      FROM tidelta.history WHERE lane = 'live' AND NOT dependent AND began_at > $1) change,
+			     unnest(stages) WITH ORDINALITY spent (micros, stage)
+			WHERE rank <= 0.01 GROUP BY stage) stages`, since).Scan(&means)
+	if err != nil || means == nil {
+		return ""
+	}
+	var words []string
+	for i, milliseconds := range means {
+		words = append(words, fmt.Sprintf("%s %.0f", history.Stages[i], milliseconds))
+	}
+	return "; ms of the slowest: " + strings.Join(words, ", ")
 }
 
 // streamThroughShop commits each change with its delta row.
@@ -144,6 +166,6 @@ func (b *bench) latencyAgainstFloor(ctx context.Context) error {
 		return err
 	}
 	return b.conclude(ctx,
-		result{Measure: "Commit to searchable, p99", Unit: "ms", Ours: ours.p99, Baseline: floor.p99, Goal: ratioAtMost(3), Note: ours.note},
+		result{Measure: "Commit to searchable, p99", Unit: "ms", Ours: ours.p99, Baseline: floor.p99, Goal: ratioAtMost(2.3), Note: ours.note},
 		result{Measure: "Commit to searchable, p50", Unit: "ms", Ours: ours.p50, Baseline: floor.p50, Goal: differenceAtMost(50)})
 }

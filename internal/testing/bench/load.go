@@ -9,24 +9,45 @@ import (
 // latencyDuring returns the row that compares the stream's p99 under a load with its own idle one.
 func latencyDuring(name string, load func(*shop, context.Context) error) func(*bench, context.Context) error {
 	return func(b *bench, ctx context.Context) error {
-		s, err := b.indexed(ctx, usualShape(b.Entries))
+		latency, err := b.latencyUnder(ctx, name, load)
 		if err != nil {
 			return err
 		}
-		idle, err := b.quietLatency(ctx, s)
-		if err != nil {
-			return err
-		}
-		loaded, err := s.measureLatency(b.LongRepeats, func() (series, error) {
-			return s.streamThroughShop(ctx, func() error { return load(s, ctx) })
-		})
-		if err != nil {
-			return err
-		}
-		return b.conclude(ctx, result{
-			Measure: "p99 during " + name, Unit: "ms", Ours: loaded.p99, Baseline: idle.p99, Goal: ratioAtMost(4), Note: loaded.note,
-		})
+		return b.conclude(ctx, latency)
 	}
+}
+
+// latencyDuringFeed also compares the feed's time with that of one that has the machine to itself.
+func (b *bench) latencyDuringFeed(ctx context.Context) error {
+	var beside series
+	latency, err := b.latencyUnder(ctx, "a feed", func(s *shop, ctx context.Context) error {
+		took, err := seconds(func() error { return s.feed(ctx) })
+		beside = append(beside, took)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	alone, err := repeat(b.LongRepeats, func() (float64, error) { return seconds(func() error { return b.shop.feed(ctx) }) })
+	if err != nil {
+		return err
+	}
+	return b.conclude(ctx, latency, result{Measure: "That feed against one alone", Unit: "s", Ours: beside, Baseline: alone, Goal: ratioAtMost(1.3)})
+}
+
+func (b *bench) latencyUnder(ctx context.Context, name string, load func(*shop, context.Context) error) (result, error) {
+	s, err := b.indexed(ctx, usualShape(b.Entries))
+	if err != nil {
+		return result{}, err
+	}
+	idle, err := b.quietLatency(ctx, s)
+	if err != nil {
+		return result{}, err
+	}
+	loaded, err := s.measureLatency(b.LongRepeats, func() (series, error) {
+		return s.streamThroughShop(ctx, func() error { return load(s, ctx) })
+	})
+	return result{Measure: "p99 during " + name, Unit: "ms", Ours: loaded.p99, Baseline: idle.p99, Goal: ratioAtMost(2.5), Note: loaded.note}, err
 }
 
 func (s *shop) rebuildUntimed(ctx context.Context) error { return s.tidelta(ctx, "rebuild") }

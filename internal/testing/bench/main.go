@@ -23,11 +23,13 @@ type options struct {
 	Rows          []string      `json:"rows"`
 	Entries       int           `json:"entries"`
 	LargeEntries  int           `json:"large_entries"`
+	LumaCopies    int           `json:"luma_copies"`
 	Fraction      float64       `json:"fraction"`
 	Repeats       int           `json:"repeats"`
 	LongRepeats   int           `json:"long_repeats"`
 	Window        time.Duration `json:"window_ns"`
 	keepTemplates bool
+	lumaFile      string
 	output        string
 }
 
@@ -49,9 +51,10 @@ type row struct {
 var rows = []row{
 	{"rebuild", (*bench).rebuildAgainstCeiling},
 	{"staged", (*bench).rebuildAgainstStages},
+	{"nightly-feed", (*bench).feedAgainstRelease},
 	{"latency", (*bench).latencyAgainstFloor},
 	{"during-rebuild", latencyDuring("a rebuild", (*shop).rebuildUntimed)},
-	{"during-feed", latencyDuring("a feed", (*shop).feed)},
+	{"during-feed", (*bench).latencyDuringFeed},
 	{"during-rename", latencyDuring("a root's rename", (*shop).renameRoot)},
 	{"idle", (*bench).idleCPU},
 	{"idle-reads", (*bench).idleReads},
@@ -59,6 +62,8 @@ var rows = []row{
 	{"equal-feed", (*bench).equalFeed},
 	{"pgsync", (*bench).againstPGSync},
 	{"mirror", (*bench).mirrorAgainstDebezium},
+	{"writes", (*bench).writtenAgainstChanged},
+	{"luma-rebuild", (*bench).lumaAgainstCeiling},
 	{"scale", (*bench).scale},
 	{"sweep", (*bench).sweep},
 }
@@ -72,9 +77,11 @@ func main() {
 	pflag.StringSliceVar(&b.Rows, "rows", names, "what to measure")
 	pflag.IntVar(&b.Entries, "entries", 100_000, "entries in the catalog; the feed and the backlog grow with it")
 	pflag.IntVar(&b.LargeEntries, "large-entries", 1_000_000, "entries in the scale row's large catalog, and rows in the mirror row's large transaction")
+	pflag.StringVar(&b.lumaFile, "luma", "../shared/catalogs/luma/luma.sql", "the Luma catalog, for the rows writes and luma-rebuild")
+	pflag.IntVar(&b.LumaCopies, "luma-copies", 20, "how many times luma-rebuild has each of its entries")
 	pflag.Float64Var(&b.Fraction, "fraction", 0.1, "the share of the work that the slow baselines, staged and pgsync, are given")
 	pflag.IntVar(&b.Repeats, "repeats", 3, "runs behind each median")
-	pflag.IntVar(&b.LongRepeats, "long-repeats", 3, "the same for the during-* rows and the large catalog")
+	pflag.IntVar(&b.LongRepeats, "long-repeats", 3, "the same for the during-* rows, the first release's feeds and the large catalog")
 	pflag.DurationVar(&b.Window, "window", 15*time.Second, "the length of one run of the latency, idle and capture rows")
 	pflag.BoolVar(&b.keepTemplates, "keep-templates", false, "leave the generated databases for the next run")
 	pflag.StringVar(&b.output, "json", "bin/bench.json", "where the results are written")

@@ -6,15 +6,43 @@ import (
 	"fmt"
 	"log"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/goccy/go-json"
+
+	"tidelta/internal/retry"
 )
 
 // rebuild times `tidelta rebuild`, from the command to the swap.
 func (s *shop) rebuild(ctx context.Context) error {
+	watching, stop := context.WithCancel(ctx)
+	defer stop()
+	phases := make(chan string, 1)
+	go func() { phases <- s.watchPhases(watching) }()
 	b, err := s.measureBuild(ctx, func() error { return s.rebuildUntimed(ctx) })
+	stop()
+	b.phases = <-phases
+	log.Print(b.phases)
 	s.rebuilds = append(s.rebuilds, b)
 	return err
+}
+
+// watchPhases says, once ctx ends, how long the run under way was seen in each phase.
+func (s *shop) watchPhases(ctx context.Context) string {
+	var order, words []string
+	spent := map[string]time.Duration{}
+	for last := time.Now(); retry.Sleep(ctx, 100*time.Millisecond) == nil; last = time.Now() {
+		var phase string
+		if s.db.QueryRow(ctx, "SELECT phase FROM tidelta.run WHERE ended_at IS NULL").Scan(&phase) == nil {
+			order = append(order, phase)
+			spent[phase] += time.Since(last)
+		}
+	}
+	for _, phase := range slices.Compact(order) {
+		words = append(words, fmt.Sprintf("%s %.1f s", phase, spent[phase].Seconds()))
+	}
+	return strings.Join(words, ", ")
 }
 
 // rebuildRates returns the documents a second of some rebuilds. It runs those that no row has yet.
@@ -35,34 +63,37 @@ func (b *bench) shopWithCorpus(ctx context.Context) (*shop, *corpus, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	c, err := s.readCorpus(ctx)
-	return s, c, err
+	corpora, err := s.readCorpora(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	return s, corpora[0], nil
 }
 
 func (b *bench) rebuildAgainstCeiling(ctx context.Context) error {
-	s, c, err := b.shopWithCorpus(ctx)
+	s, err := b.indexed(ctx, usualShape(b.Entries))
 	if err != nil {
 		return err
 	}
-	// The two take turns, so that a machine whose speed drifts favours neither.
-	var ceilingCPU cpuSeconds
-	ceiling, err := repeat(b.Repeats, func() (took float64, err error) {
+	return b.againstCeiling(ctx, s, "Rebuild against the ceiling")
+}
+
+// againstCeiling has the two take turns, so that a machine whose speed drifts favours neither.
+func (b *bench) againstCeiling(ctx context.Context, s *shop, measure string) error {
+	corpora, err := s.readCorpora(ctx)
+	if err != nil {
+		return err
+	}
+	documents := 0
+	for _, c := range corpora {
+		documents += len(c.documents)
+	}
+	ceiling, err := repeat(b.Repeats, func() (float64, error) {
 		if err := s.rebuild(ctx); err != nil {
 			return 0, err
 		}
-		err = s.paused(ctx, func() (err error) {
-			before := s.cpu()
-			took, err = c.loadAll(ctx)
-			ceilingCPU = s.cpu().since(before)
-			log.Printf("the ceiling took %.1f s; %s", took, ceilingCPU.perDocument(len(c.documents)))
-			return err
-		})
-		return took, err
+		return s.timeCeiling(ctx)
 	})
-	if err != nil {
-		return err
-	}
-	ours, err := s.rebuildRates(ctx, b.Repeats)
 	if err != nil {
 		return err
 	}
@@ -70,11 +101,32 @@ func (b *bench) rebuildAgainstCeiling(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var ours series
+	for _, built := range s.rebuilds {
+		ours = append(ours, built.seconds)
+	}
 	middle := slices.SortedFunc(slices.Values(s.rebuilds), func(x, y build) int { return cmp.Compare(x.seconds, y.seconds) })[len(s.rebuilds)/2]
 	return b.conclude(ctx, result{
-		Measure: "Rebuild against the ceiling", Unit: "documents/s", Ours: ours, Baseline: ceiling.rates(len(c.documents)), Goal: ratioAtLeast(0.7),
-		Note: fmt.Sprintf("%s; ceiling over %d connections; peak %.0f MB; %s", c, c.connections, peak, middle.cpu.perDocument(middle.documents)),
+		Measure: measure, Unit: "documents/s", Ours: ours.rates(documents), Baseline: ceiling.rates(documents), Goal: ratioAtLeast(0.78),
+		Note: fmt.Sprintf("%d documents in all, %s; ceiling over %d connections; peak %.0f MB; %s; %s",
+			documents, corpora[0], corpora[0].connections, peak, middle.phases, middle.cpu.perDocument(middle.documents)),
 	})
+}
+
+// timeCeiling returns the seconds that the engine alone takes for the documents of all indexes.
+func (s *shop) timeCeiling(ctx context.Context) (total float64, err error) {
+	err = s.paused(ctx, func() error {
+		before := s.cpu()
+		for _, c := range s.corpora {
+			took, err := c.loadAll(ctx)
+			if total += took; err != nil {
+				return err
+			}
+		}
+		log.Printf("the ceiling took %.1f s; %s", total, s.cpu().since(before).perDocument(len(s.corpora[0].documents)))
+		return nil
+	})
+	return total, err
 }
 
 // stageOf says which of the seven stages writes a field. Any other is in the first.

@@ -35,7 +35,7 @@ func (b *bench) scale(ctx context.Context) error {
 			megabytes[size] = append(megabytes[size], peak)
 			note = s.firstBuild.cpu.perDocument(s.firstBuild.documents)
 		}
-		memory := result{Measure: fmt.Sprintf("Peak memory, %d entries", runs.entries), Unit: "MB", Ours: megabytes[size], Goal: valueAtMost(256), Note: note}
+		memory := result{Measure: fmt.Sprintf("Peak memory, %d entries", runs.entries), Unit: "MB", Ours: megabytes[size], Goal: valueAtMost(128), Note: note}
 		if err := b.conclude(ctx, memory); err != nil {
 			return err
 		}

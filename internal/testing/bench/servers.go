@@ -64,42 +64,41 @@ func (s *servers) databaseURL(name string) string {
 	return address.String()
 }
 
-// template returns the name of a database that holds a sample, which it generates if need be.
-func (s *servers) template(ctx context.Context, shape sample.Shape) (string, error) {
-	name := fmt.Sprintf("bench_sample_%d_%d_%d", shape.Entries, shape.Languages, shape.Catalogs)
+// template returns the name of a database to make shops from. If it is not there, fill makes its rows.
+func (s *servers) template(ctx context.Context, name string, fill func(*pgx.Conn) error) (string, error) {
 	s.templates[name] = true
 	err := s.postgres.QueryRow(ctx, "SELECT FROM pg_database WHERE datname = $1", name).Scan()
 	if !errors.Is(err, pgx.ErrNoRows) {
 		return name, err
 	}
 	// It gets its name last, so an interrupted run leaves no half-made template.
-	const draft = "bench_sample_draft"
+	draft := name + "_draft"
 	log.Printf("generating %s", name)
 	if err := s.exec(ctx, "DROP DATABASE IF EXISTS "+draft+" WITH (FORCE)", "CREATE DATABASE "+draft); err != nil {
 		return "", err
 	}
-	if err := fill(ctx, s.databaseURL(draft), shape); err != nil {
+	conn, err := pgx.Connect(ctx, s.databaseURL(draft))
+	if err != nil {
+		return "", err
+	}
+	if err = fill(conn); err == nil {
+		_, err = conn.Exec(ctx, "VACUUM (FREEZE)") // or autovacuum would do it during a measurement
+	}
+	if err = errors.Join(err, conn.Close(ctx)); err != nil {
 		return "", err
 	}
 	return name, s.exec(ctx, "ALTER DATABASE "+draft+" RENAME TO "+name)
 }
 
-func fill(ctx context.Context, url string, shape sample.Shape) error {
-	db, err := sql.Open(ctx, sql.Config{URL: url})
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	if err := sample.Fill(ctx, db, shape); err != nil {
-		return err
-	}
-	conn, err := pgx.Connect(ctx, url)
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-	_, err = conn.Exec(ctx, "VACUUM (FREEZE)") // or autovacuum would do it during a measurement
-	return err
+func (s *servers) sampleTemplate(ctx context.Context, shape sample.Shape) (string, error) {
+	return s.template(ctx, fmt.Sprintf("bench_sample_%d_%d_%d", shape.Entries, shape.Languages, shape.Catalogs), func(conn *pgx.Conn) error {
+		db, err := sql.Open(ctx, sql.Config{URL: conn.Config().ConnString()})
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		return sample.Fill(ctx, db, shape)
+	})
 }
 
 func (s *servers) dropTemplates(ctx context.Context) (err error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,24 +13,27 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"tidelta/internal/event"
 	"tidelta/internal/retry"
 	"tidelta/internal/sample"
 )
 
-// shop is a copy of a sample, with an env of its own and at most one `tidelta run`.
+// shop is a copy of a catalog, with an env of its own and at most one `tidelta run`.
 type shop struct {
 	*servers
 	name    string
-	shape   sample.Shape
+	binary  string       // if it is not the one under test
+	shape   sample.Shape // zero for Luma
 	db      *pgxpool.Pool
 	running *exec.Cmd
 
 	// What one row has measured and a later one needs.
 	firstBuild  build
 	rebuilds    []build
-	corpus      *corpus
+	corpora     []*corpus
 	idleLatency latencies
 	changes     int // the number of the last change to a probe
 }
@@ -39,19 +43,28 @@ type build struct {
 	seconds   float64
 	documents int
 	cpu       cpuSeconds
+	phases    string // how long each took
 }
 
 func (s *servers) newShop(ctx context.Context, shape sample.Shape) (*shop, error) {
-	template, err := s.template(ctx, shape)
+	template, err := s.sampleTemplate(ctx, shape)
 	if err != nil {
 		return nil, err
 	}
+	copied, err := s.copyOf(ctx, template)
+	if err == nil {
+		copied.shape = shape
+	}
+	return copied, err
+}
+
+func (s *servers) copyOf(ctx context.Context, template string) (*shop, error) {
 	name := "bench" + strings.ToLower(rand.Text()[:8])
 	if err := s.exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+template+" STRATEGY file_copy"); err != nil {
 		return nil, err
 	}
 	db, err := pgxpool.New(ctx, s.databaseURL(name))
-	return &shop{servers: s, name: name, shape: shape, db: db}, err
+	return &shop{servers: s, name: name, db: db}, err
 }
 
 func (s *shop) close() error {
@@ -62,9 +75,20 @@ func (s *shop) close() error {
 
 func (s *shop) products() string { return fmt.Sprintf("%s.%d.product", s.name, sample.Store) }
 
+// servingIndex is one that is behind an alias.
+type servingIndex struct {
+	Name string
+	Kind event.Kind
+}
+
+func (s *shop) servingIndexes(ctx context.Context) ([]servingIndex, error) {
+	rows, _ := s.db.Query(ctx, "SELECT name, kind FROM tidelta.target WHERE state = 'serving' ORDER BY store_id, kind") // rows has the error
+	return pgx.CollectRows(rows, pgx.RowToStructByName[servingIndex])
+}
+
 // command has only the required settings, and an env and a port of its own.
 func (s *shop) command(ctx context.Context, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, os.Getenv("BENCH_TIDELTA"), args...)
+	command := exec.CommandContext(ctx, cmp.Or(s.binary, os.Getenv("BENCH_TIDELTA")), args...)
 	command.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TIDELTA_") }),
 		"TIDELTA_DATABASE_URL="+s.databaseURL(s.name), "TIDELTA_KAFKA_BROKERS="+os.Getenv("TIDELTA_KAFKA_BROKERS"),
 		"TIDELTA_SEARCH_URL="+s.engine.url, "TIDELTA_DELTAS=own", "TIDELTA_ENV="+s.name, "TIDELTA_LISTEN=127.0.0.1:0")

@@ -124,14 +124,23 @@ func (d *Database) Load(file string) {
 	d.t.Helper()
 	content, err := os.ReadFile(file)
 	Must(d.t, err)
-	script, done := string(content), 0
+	Must(d.t, RunScript(d.t.Context(), d.Conn, string(content)))
+}
+
+// RunScript is Load for the text of a file.
+func RunScript(ctx context.Context, conn *pgx.Conn, script string) error {
+	done := 0
 	for _, at := range copyBlock.FindAllStringSubmatchIndex(script, -1) {
-		d.Exec(script[done:at[0]])
-		_, err := d.Conn.PgConn().CopyFrom(d.t.Context(), strings.NewReader(script[at[4]:at[5]]), script[at[2]:at[3]])
-		Must(d.t, err)
+		if _, err := conn.Exec(ctx, script[done:at[0]]); err != nil {
+			return err
+		}
+		if _, err := conn.PgConn().CopyFrom(ctx, strings.NewReader(script[at[4]:at[5]]), script[at[2]:at[3]]); err != nil {
+			return err
+		}
 		done = at[1]
 	}
-	d.Exec(script[done:])
+	_, err := conn.Exec(ctx, script[done:])
+	return err
 }
 
 // Exec runs SQL as the shop. Without arguments it may hold several statements, which commit together.

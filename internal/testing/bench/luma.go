@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+
+	"github.com/jackc/pgx/v5"
+
+	"tidelta/internal/testing/testbed"
+	"tidelta/testdata"
+)
+
+//go:embed copy_entries.sql
+var copyEntries string
+
+// luma returns an indexed shop that has each of Luma's entries some number of times.
+func (b *bench) luma(ctx context.Context, copies int) (*shop, error) {
+	catalog, err := os.ReadFile(b.lumaFile)
+	if err != nil {
+		return nil, fmt.Errorf("the Luma catalog is not part of the project, so name its file with --luma or leave this row out: %w", err)
+	}
+	template, err := b.template(ctx, fmt.Sprint("bench_luma_", copies), func(conn *pgx.Conn) error {
+		for _, script := range []string{testdata.Schema, testdata.SchemaMore, string(catalog), fmt.Sprintf(copyEntries, copies)} {
+			if err := testbed.RunScript(ctx, conn, script); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		err = b.closeShop()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if b.shop, err = b.copyOf(ctx, template); err != nil {
+		return nil, err
+	}
+	return b.shop, b.shop.buildFirst(ctx)
+}
+
+func (b *bench) lumaAgainstCeiling(ctx context.Context) error {
+	s, err := b.luma(ctx, b.LumaCopies)
+	if err != nil {
+		return err
+	}
+	return b.againstCeiling(ctx, s, fmt.Sprintf("Rebuild of Luma times %d against the ceiling", b.LumaCopies))
+}
