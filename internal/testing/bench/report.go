@@ -33,7 +33,7 @@ func (s series) rates(amount int) (rates series) {
 	return rates
 }
 
-// goal is what a result must reach. It judges the medians.
+// goal is what a result must reach. It judges the medians. A result without one is only reported.
 type goal struct {
 	Compare string  `json:"compare"` // ratio or difference to the baseline, or the value alone
 	AtMost  bool    `json:"at_most"`
@@ -46,6 +46,9 @@ func differenceAtMost(limit float64) goal { return goal{"difference", true, limi
 func valueAtMost(limit float64) goal      { return goal{"value", true, limit} }
 
 func (g goal) String() string {
+	if g.Compare == "" {
+		return ""
+	}
 	if g.AtMost {
 		return fmt.Sprintf("%s <= %g", g.Compare, g.Limit)
 	}
@@ -71,7 +74,7 @@ func (r result) judged() result {
 	case "difference":
 		r.Figure -= r.Baseline.median()
 	}
-	r.Reached = r.Figure == r.Goal.Limit || r.Goal.AtMost == (r.Figure < r.Goal.Limit)
+	r.Reached = r.Goal == goal{} || r.Figure == r.Goal.Limit || r.Goal.AtMost == (r.Figure < r.Goal.Limit)
 	return r
 }
 
@@ -106,7 +109,9 @@ func (r *report) print(out io.Writer) {
 		if len(line.Baseline) > 0 {
 			baseline = fmt.Sprintf("%.1f", line.Baseline.median())
 		}
-		if line.Reached {
+		if line.Goal.Compare == "" {
+			verdict = ""
+		} else if line.Reached {
 			verdict = "reached"
 		}
 		fmt.Fprintf(table, "%s\t%.1f\t%s\t%s\t%.2f\t%s\t%s\t%s\n",
