@@ -53,7 +53,7 @@ func fieldsIn(language string, names []string) (fields []string) {
 }
 
 // matching returns the condition that finds and scores a search, or none for a page without words.
-// If it is forgiving, a word may have a typo, and any text may be a piece of a part number.
+// If it is forgiving, a word may have a typo or be respelt, and any text may be a piece of a part number.
 func (sc *scope) matching(wanted meaning, forgiving bool) []object {
 	if wanted.typed == "" {
 		return nil
@@ -91,8 +91,12 @@ func (sc *scope) withWords(wanted meaning, forgiving bool) object {
 		optional = append(optional, scored(object{"multi_match": object{"query": wanted.typed, "fields": names, "type": "phrase"}}, wordsInOrderScore))
 	}
 	var required, minor []object
-	for _, part := range wanted.parts {
+	respelt := respellings{scope: sc, parts: wanted.parts}
+	for at, part := range wanted.parts {
 		var ways []object
+		if forgiving {
+			ways = respelt.of(at)
+		}
 		if len(part.words) > 0 {
 			ways = append(ways, sc.withEach(part.words, forgiving, 1))
 		}

@@ -85,6 +85,8 @@ func joins(before, r, after rune) bool {
 		return unicode.IsDigit(before) && unicode.IsDigit(after)
 	case '\'', '’':
 		return unicode.IsLetter(after)
+	case 'ー': // lengthens a vowel in either kana
+		return scriptOf(before) == hiragana
 	}
 	return unicode.IsMark(r) || unicode.Is(unicode.Cf, r) && r != '\u200b'
 }

@@ -59,7 +59,7 @@ func categories(v visit) {
 	const lines = `SELECT concat_ws(' | ', path, identifier, name, shortdescription, href) FROM trail JOIN category USING (id)
 		WHERE NOT steps && ARRAY(SELECT id FROM category WHERE NOT shown) AND `
 	parent := v.some("SELECT steps[1]::text FROM trail WHERE cardinality(steps) = 3 ORDER BY position LIMIT 1")[0]
-	last := v.some("SELECT identifier FROM category JOIN trail USING (id) WHERE shown ORDER BY position DESC LIMIT 1")[0]
+	last := v.some("SELECT identifier FROM category JOIN trail USING (id) WHERE NOT steps && ARRAY(SELECT id FROM category WHERE NOT shown) ORDER BY position DESC LIMIT 1")[0]
 	for parameters, condition := range map[string]string{
 		"":                           "cardinality(steps) = 1",
 		"depthAndLimit=0":            "cardinality(steps) = 1",

@@ -33,6 +33,7 @@ func TestOnTheSample(t *testing.T) {
 		{"a listing takes two round trips", roundTrips},
 		{"an engine that is down gives 503", engineDown},
 		{"a swap is never seen", swapIsNeverSeen},
+		{"the manual's queries find what it says", manualsQueries},
 		{"origins, gzip, metrics and traces", overHTTP},
 		{"the documents are the model's", func(_ *testing.T, s *e2e.Shop, _ shopper.Client) { s.ExpectModel() }},
 	} {

@@ -97,6 +97,10 @@ func ranking(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 		{world("en"), "sleeping bag", "CS-503 CM-504 CB-502"},
 		{world("en"), "northgate", ""}, // not searchable
 		{world("en"), "CB-599", ""},    // another number is no typo
+		{world("en"), "sun glasses", "AG-406"},
+		{world("en"), "coffeemug", "KM-604"},
+		{world("de"), "Damenpullover", "WS-203"},
+		{world("ja"), "せーたー", "WS-203"},
 		{master, "jacket moss s", "JACKET"},
 		{master, "fw100", "JACKET"},
 		{master, "jacket-rust-l", ""}, // unpublished
@@ -122,11 +126,12 @@ func synonyms(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	equal(t, "a landing page", find(api, master, "Opening Hours").MetaData.Redirect, "/about-us")
 
 	equal(t, "before the edit", found(api, world("en"), "brolly"), "")
-	shop.Must("capture", "install")
 	before := shop.Aliases()["3.product"]
-	shop.Change(`INSERT INTO srchtermassoc (srchtermassoc_id, associationtype, storeent_id, language_id) VALUES (31, 1, 3, -1), (32, 3, 3, -1);
+	// Management Center writes no delta row for this.
+	shop.Exec(`INSERT INTO srchtermassoc (srchtermassoc_id, associationtype, storeent_id, language_id) VALUES (31, 1, 3, -1), (32, 3, 3, -1);
 		INSERT INTO srchterm (srchtermassoc_id, type, term) VALUES (31, 1, 'brolly'), (31, 1, 'folding umbrella'), (32, 1, 'cashmere'), (32, 2, 'merino')`)
-	equal(t, "after the edit", found(api, world("en"), "brolly"), "AU-405")
+	e2e.Eventually(t, "the synonym applies", func() bool { return found(api, world("en"), "brolly") == "AU-405" })
+	shop.Wait()
 	equal(t, "its plural", found(api, world("en"), "brollies"), "AU-405")
 	equal(t, "a replacement", found(api, world("en"), "cashmere"), "WS-203")
 	equal(t, "the index", shop.Aliases()["3.product"], before)
@@ -144,6 +149,6 @@ func textIsOnlyText(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 		}
 	}
 	// As many words as are allowed, each close to several of the shop's, in a language with many fields.
-	equal(t, "the longest search", found(api, world("de"), strings.Repeat("sack ", 31)+"tent"), "CB-502")
+	equal(t, "the longest search", found(api, world("de"), strings.Repeat("sack ", 31)+"zelt"), "CB-502")
 	equal(t, "the longest search with typos", found(api, world("de"), strings.Repeat("pein ", 11)+"xylofon"), "")
 }

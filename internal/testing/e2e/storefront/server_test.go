@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -126,6 +128,18 @@ func swapIsNeverSeen(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	if rebuild.Exit() != 0 || shop.Aliases()["1.product"] == old {
 		t.Error("there was no swap")
 	}
+}
+
+func manualsQueries(t *testing.T, shop *e2e.Shop, _ shopper.Client) {
+	manual, err := os.ReadFile(testbed.Path("docs", "storefront.md"))
+	testbed.Must(t, err)
+	var found []string
+	for _, request := range regexp.MustCompile("(?s)POST /auth(\\S+)\n(.*?)```").FindAllStringSubmatch(string(manual), 5) {
+		var reply struct{ Hits struct{ Hits []e2e.Hit } }
+		shop.MustEngine(http.MethodPost, "/"+shop.Env+request[1], request[2], &reply)
+		found = append(found, strings.Join(each(reply.Hits.Hits, func(h e2e.Hit) string { return h.ID[strings.LastIndexByte(h.ID, '-')+1:] }), " "))
+	}
+	equal(t, "the ids", found, []string{"410", "300", "300 301 302", "2 3 8", "4"})
 }
 
 func overHTTP(t *testing.T, shop *e2e.Shop, plain shopper.Client) {

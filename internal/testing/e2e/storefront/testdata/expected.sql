@@ -46,7 +46,7 @@ WITH own AS (
     ORDER BY catentry_id, distance, offer.precedence DESC, price
 )
 SELECT catentry_id AS id, partnumber, lower(replace(catenttype_id::text, 'Bean', '')) AS type, mfname AS brand,
-       coalesce(override.name, own.name) AS name, longdescription, href, price,
+       rtrim(coalesce(override.name, own.name)) AS name, longdescription, href, price,
        (SELECT listprice FROM listprice JOIN asked USING (currency) WHERE catentry_id = own.id) AS list_price,
        (SELECT min(catentry_id_parent) FROM catentrel
         WHERE catentry_id_child = catentry_id AND catreltype_id IN ('PRODUCT_ITEM', 'PRODUCT_VARIANT')) AS product,
@@ -67,10 +67,11 @@ UPDATE entry SET shown = false WHERE id NOT IN (SELECT id FROM placement) OR pro
 UPDATE entry SET price = cheapest
 FROM (SELECT product AS id, min(price) AS cheapest FROM entry WHERE shown AND type = 'item' GROUP BY 1) items
 WHERE items.id = entry.id AND price IS NULL;
-UPDATE entry SET price = (
-    SELECT sum(part.price * coalesce(quantity, 1)::numeric) FROM catentrel JOIN entry part ON part.id = catentry_id_child
-    WHERE catentry_id_parent = entry.id HAVING count(part.price) = count(*))
-WHERE type = 'bundle' AND price IS NULL;
+UPDATE entry SET (price, list_price) = (
+    SELECT CASE count(part.price) WHEN count(*) THEN sum(part.price * times) END,
+           CASE count(part.list_price) WHEN count(*) THEN sum(part.list_price * times) END
+    FROM catentrel JOIN entry part ON part.id = catentry_id_child, coalesce(quantity::numeric, 1) times WHERE catentry_id_parent = entry.id)
+WHERE type = 'bundle';
 
 -- What can be bought: each shown item of a family, or the entry itself if it has no items.
 CREATE TEMP TABLE unit AS

@@ -1,0 +1,92 @@
+package query
+
+import (
+	"strings"
+	"unicode"
+
+	"tidelta/internal/search"
+)
+
+const (
+	// maxCuts is the most places at which one search's words are tried as two. Each costs several clauses.
+	maxCuts = 30
+	// shortestPart is that of a compound.
+	shortestPart = 3
+	// respeltScore is above a typo's, as every letter is right.
+	respeltScore = 6
+)
+
+// respellings finds, for a search that matches nothing as typed, the words that the shop writes otherwise.
+type respellings struct {
+	*scope
+	parts []part
+	cuts  int // so far
+}
+
+// of returns the other ways in which an entry can have one of the parts.
+func (r *respellings) of(at int) (ways []object) {
+	word := r.word(at)
+	if word == "" {
+		return nil
+	}
+	var spellings []string
+	switch scriptOfWord(word) {
+	case hiragana:
+		spellings = []string{inKatakana(word)}
+	case spaced:
+		// "head lamp" for a headlamp
+		if before := r.word(at - 1); before != "" {
+			spellings = append(spellings, before+word)
+		}
+		if after := r.word(at + 1); after != "" {
+			spellings = append(spellings, word+after)
+		}
+		ways = r.asTwoWords([]rune(word))
+	}
+	for _, spelling := range spellings {
+		ways = append(ways, scored(hasAll(spelling, r.textFields("name", "summary")), respeltScore))
+	}
+	return ways
+}
+
+// word returns "" unless there is such a part and it is one word.
+func (r *respellings) word(at int) string {
+	if at < 0 || at >= len(r.parts) || len(r.parts[at].words) != 1 {
+		return ""
+	}
+	return r.parts[at].words[0]
+}
+
+func (r *respellings) asTwoWords(word []rune) (ways []object) {
+	language := r.textLanguages[0]
+	for cut := 1; cut < len(word) && r.cuts < maxCuts; cut++ {
+		if unicode.IsDigit(word[cut-1]) && unicode.IsDigit(word[cut]) {
+			continue
+		}
+		r.cuts++
+		head, tail := string(word[:cut]), string(word[cut:])
+		// "tshirt" for a T-shirt, and "65l" for 65 l
+		ways = append(ways, scored(object{"multi_match": object{"query": head + " " + tail, "fields": r.textFields("name"), "type": "phrase"}}, respeltScore))
+		// "Kinderjacke" for a Regenjacke in the category Kinder
+		if search.HasCompounds(language) && min(cut, len(word)-cut) >= shortestPart {
+			ways = append(ways, scored(all(
+				hasAll(head, fieldsIn(language, []string{"name", "name.parts", "summary"})),
+				hasAll(tail, fieldsIn(language, []string{"name", "name.endings"})),
+			), respeltScore))
+		}
+	}
+	return ways
+}
+
+func hasAll(words string, fields []string) object {
+	return object{"multi_match": object{"query": words, "fields": fields, "operator": "and"}}
+}
+
+func inKatakana(word string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= 'ぁ' && r <= 'ゖ' {
+			return r + 'ァ' - 'ぁ'
+		}
+		return r
+	}, word)
+}
