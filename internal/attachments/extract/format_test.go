@@ -80,6 +80,8 @@ func TestTextIsTheSameInTheUsualEncodingsOfItsLanguage(t *testing.T) {
 		english + "Don’t.": "windows-1252",
 		english + "Café":   "windows-1252",
 		english + "30 °C":  "windows-1252",
+		"© 2020":           "windows-1252",
+		"été":              "windows-1252",
 		"The maker’s “best” kettle – now 20 €":                    "windows-1252",
 		"Größe und Gewicht des Wasserkochers für die Küche":       "windows-1252",
 		"Détartrez la cafetière à l’eau tiède une fois par mois.": "windows-1252",
