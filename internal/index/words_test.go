@@ -67,3 +67,14 @@ func TestEveryWordThatAShopperReadsIsFound(t *testing.T) {
 		`{"term":{"identifier.mpn.raw":"qx-77b"}}`:        "60001",
 	})
 }
+
+func TestAWeightIsFoundByARangeOfNumbers(t *testing.T) {
+	s := openShop(t, testbed.Sample(), "testdata/range.sql")
+	x := newIndex(t, s, index.Product)
+	items := s.build(index.Product, 301, 302)
+	x.add(documents{"two": items["1--1-10001-301"], "three": items["1--1-10001-302"]})
+	x.finds(map[string]string{
+		`{"range":{"attributes.14.value.number":{"gte":2,"lte":20}}}`: "302",
+		`{"range":{"attributes.14.value.number":{"gte":1,"lte":2}}}`:  "301",
+	})
+}
