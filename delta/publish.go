@@ -3,6 +3,7 @@ package delta
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"tidelta/internal/event"
@@ -133,8 +134,8 @@ func (r report) narrowedToLane() report {
 func (p *Poller) publish(ctx context.Context, reports []report) error {
 	var events []event.Event
 	for _, r := range reports {
-		if r.Subject == shop.SubjectRebuild {
-			if err := state.MarkStale(ctx, p.DB, r.Keys, r.Cause.Traits().WhyRebuild); err != nil {
+		if subject, kind, _ := strings.Cut(string(r.Subject), "."); shop.Subject(subject) == shop.SubjectRebuild {
+			if err := state.MarkKindStale(ctx, p.DB, r.Keys, event.Kind(kind), r.Cause.Traits().WhyRebuild); err != nil {
 				return err
 			}
 			continue

@@ -34,7 +34,7 @@ var urlType = Type{
 		Category: {
 			{When: dependents.Widening, Relation: "url/of_categories", Kind: URL, Action: event.Update, Coalesced: true},
 			{When: dependents.Widening, Relation: "url/of_placed_entries", Kind: URL, Action: event.Build, Coalesced: true},
-			{When: dependents.Reported, Relation: "url/of_parent_categories", Kind: URL, Action: event.Build, Coalesced: true},
+			{When: dependents.Reported, Unless: []string{"catgrpdesc"}, Relation: "url/of_parent_categories", Kind: URL, Action: event.Build, Coalesced: true},
 		},
 	},
 	Stages: []Stage{

@@ -78,7 +78,8 @@ const (
 	SubjectAttribute Subject = "attribute"
 	SubjectCatalog   Subject = "catalog"
 
-	// SubjectRebuild is what a subject resolves to when whole stores depend on it.
+	// SubjectRebuild is what a subject resolves to when whole stores depend on it. With a dot and
+	// an index type after it, only their indexes of that type do.
 	SubjectRebuild Subject = "rebuild"
 )
 

@@ -29,6 +29,7 @@ func ReadURLs(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, i
 
 type urlRead struct {
 	ids, stores, languages []int64
+	hasDefinitions         []bool // empty if the shop has no page definition at all
 	rows                   transforms.URLRows
 }
 
@@ -55,6 +56,7 @@ func (u *urlRead) keywords(r *sql.Reads) {
 	sql.Collect(r, &u.rows.Redirects, query("url/redirects"), u.ids)
 	sql.Collect(r, &u.rows.PageStores, query("url/page_stores"), u.stores)
 	sql.Collect(r, &u.rows.StoreNames, query("url/store_names"), u.stores)
+	sql.CollectValues(r, &u.hasDefinitions, query("url/has_definitions"))
 }
 
 func (u *urlRead) products(r *sql.Reads) {
@@ -68,7 +70,10 @@ func (u *urlRead) entries(r *sql.Reads) {
 	sql.Collect(r, &rows.Entries, query("product/entries"), slices.Concat(described, u.things(transforms.ProductToken, true)))
 	sql.Collect(r, &rows.Descriptions, query("product/descriptions"), described, u.languages)
 	sql.Collect(r, &rows.Overrides, query("product/overrides"), described, u.stores)
-	sql.Collect(r, &rows.Placements, query("product/placements"), described)
+	// Only a definition can show an entry's categories, so without any we need not climb the hierarchy.
+	if len(u.hasDefinitions) > 0 {
+		sql.Collect(r, &rows.Placements, query("product/placements"), described)
+	}
 }
 
 func (u *urlRead) ancestors(r *sql.Reads) {

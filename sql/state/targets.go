@@ -68,7 +68,12 @@ func Targets(ctx context.Context, from sql.Reader) ([]Target, error) {
 
 // MarkStale asks for a rebuild of stores, or of all if stores is nil, after any run under way.
 func MarkStale(ctx context.Context, db *sql.DB, stores []int64, reason string) error {
-	return db.Do(ctx, query("target/mark_stale"), stores, reason)
+	return MarkKindStale(ctx, db, stores, "", reason)
+}
+
+// MarkKindStale is MarkStale for the indexes of one type, or of all if kind is empty.
+func MarkKindStale(ctx context.Context, db *sql.DB, stores []int64, kind event.Kind, reason string) error {
+	return db.Do(ctx, query("target/mark_stale"), stores, reason, kind)
 }
 
 // SetUUID records the engine's id of an index, which opens it to consumers.

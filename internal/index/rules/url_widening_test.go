@@ -118,6 +118,21 @@ func digestOf(built documents) (lines []byte) {
 	return lines
 }
 
+func TestACategoryReachesTheURLsOfItsEntriesOnlyIfThereAreDefinitions(t *testing.T) {
+	t.Parallel()
+	const tents, keywordOfTent = 6, 5
+	u := indexURLs(t)
+	reaches := func() bool {
+		return slices.Contains(u.reach(event.Event{Kind: index.Category, IDs: []int64{tents}, Action: event.Update}), keywordOfTent)
+	}
+	with := reaches()
+	u.exec(t, "DROP TABLE seopagedefovr")
+	u.openReader(t, sql.Config{URL: u.URL})
+	if without := reaches(); !with || without {
+		t.Errorf("it reaches them with definitions: %t, and without: %t", with, without)
+	}
+}
+
 func TestAPriceOrStockChangeReachesNoURLWhenItIsKnownAsOne(t *testing.T) {
 	t.Parallel()
 	u := indexURLs(t)

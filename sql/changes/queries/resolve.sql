@@ -108,8 +108,8 @@ SELECT 'product', 'U', catentry_id FROM catentryattr WHERE attrval_id = ANY ($1:
 SELECT 'url' AS subject, 'build' AS action, seourlkeyword_id AS id FROM seourl JOIN seourlkeyword USING (seourl_id)
 WHERE tokenname BETWEEN 'StaticPagesToken' AND rpad('StaticPagesToken', 254)
 
--- part: all_stores
-SELECT DISTINCT 'rebuild' AS subject, 'build' AS action, store_id AS id FROM tidelta.target
+-- part: all_urls
+SELECT DISTINCT 'rebuild.url' AS subject, 'build' AS action, store_id AS id FROM tidelta.target
 
 -- name: page_definition
 -- A deleted definition leads nowhere, but its SEOPAGEDEFOVR rows have reported their objects.
@@ -119,16 +119,16 @@ SELECT * FROM (
     FROM object WHERE objecttype IN ('CatalogEntry', 'CatalogGroup')) thing
 WHERE id IS NOT NULL
 UNION {{template "resolve/all_static_pages"}} AND EXISTS (SELECT FROM object WHERE objecttype = 'Content')
-UNION {{template "resolve/all_stores"}} WHERE EXISTS (SELECT FROM object WHERE rtrim(object_id) = '0')
+UNION {{template "resolve/all_urls"}} WHERE EXISTS (SELECT FROM object WHERE rtrim(object_id) = '0')
 
 -- name: default_page_definition
-{{template "resolve/all_stores"}} WHERE $1::bigint[] IS NOT NULL
+{{template "resolve/all_urls"}} WHERE $1::bigint[] IS NOT NULL
 
 -- name: static_page
 {{template "resolve/all_static_pages"}} AND $1::bigint[] IS NOT NULL
 
 -- name: store_pages
-SELECT 'rebuild' AS subject, 'build' AS action, unnest($1::bigint[]) AS id
+SELECT 'rebuild.url' AS subject, 'build' AS action, unnest($1::bigint[]) AS id
 
 -- name: seo_token
 SELECT 'url' AS subject, 'U' AS action, seourlkeyword_id AS id FROM seourlkeyword WHERE seourl_id = ANY($1::bigint[])

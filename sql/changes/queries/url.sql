@@ -52,9 +52,11 @@ FROM (SELECT parent, kind, min(place) AS place FROM known, LATERAL (
 WITH {{template "dependents/changed"}}, head AS (SELECT * FROM changed), {{template "url/reach_entries"}}
 
 -- name: of_placed_entries
+-- An entry's page shows its categories only through a definition.
 WITH {{template "dependents/changed"}}, head (id, place) AS (
     SELECT child, min(place) FROM changed, LATERAL (
         SELECT * FROM {{template "links/known"}} link WHERE parent = changed.id AND kind = 'p' OFFSET 0) link
+    WHERE EXISTS (SELECT FROM seopagedefovr)
     GROUP BY child
 ), {{template "url/reach_entries"}}
 

@@ -81,6 +81,9 @@ SELECT count(*) AS documents, count(DISTINCT id) AS sources
 FROM (SELECT DISTINCT ON (language, keyword COLLATE "C") id FROM offered
       ORDER BY language, keyword COLLATE "C", active DESC, nearness, id) winner
 
+-- name: has_definitions
+SELECT true FROM seopagedefovr LIMIT 1
+
 -- name: involved_keywords
 WITH RECURSIVE {{template "url/involved"}}
 SELECT * FROM involved ORDER BY id

@@ -27,6 +27,7 @@ SET stale_since = coalesce(stale_since, clock_timestamp()),
     stale_reason = coalesce(nullif(stale_reason, ''), $2),
     {{template "target/forget_contents"}}
 WHERE state IN ('incoming', 'serving') AND ($1::bigint[] IS NULL OR store_id = ANY ($1::bigint[]) OR store_id = 0)
+  AND $3::text IN ('', kind)
 
 -- name: register
 -- A rollback registers an index that is already known.

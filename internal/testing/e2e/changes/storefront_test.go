@@ -1,6 +1,8 @@
 package changes
 
 import (
+	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -8,8 +10,24 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
+const storefrontAliases = "1.location 1.synonym 1.url 2.location 2.synonym 2.url"
+
+// expectRebuilt checks which aliases no longer point where they did.
+func expectRebuilt(t *testing.T, s *e2e.Shop, before map[string]string, want string) {
+	t.Helper()
+	var moved []string
+	for alias, index := range s.Aliases() {
+		if before[alias] != index {
+			moved = append(moved, alias)
+		}
+	}
+	if slices.Sort(moved); strings.Join(moved, " ") != want {
+		t.Errorf("%q were rebuilt, want %q", moved, want)
+	}
+}
+
 func TestURLsSynonymsAndLocations(t *testing.T) {
-	shop, _ := e2e.Indexed(t, testbed.Sample())
+	shop, instance := e2e.Indexed(t, testbed.Sample())
 	leadsTo := func(s *e2e.Shop, keyword string) (things string) {
 		for _, hit := range s.Search("1.url", `{"bool":{"filter":[{"term":{"identifier.url":"`+keyword+`"}},{"term":{"id.language":"-1"}}]}}`) {
 			things += s.Field("1.url", hit.ID, "token.identifier")
@@ -57,11 +75,44 @@ func TestURLsSynonymsAndLocations(t *testing.T) {
 		})
 	})
 
-	t.Run("a store's new name reaches its titles", func(t *testing.T) {
+	t.Run("a store's new name reaches its titles, and rebuilds no other type", func(t *testing.T) {
 		s := shop.In(t)
+		before := s.Aliases()
 		s.Exec(`UPDATE storeentds SET displayname = 'Fernwick & Co' WHERE language_id = -1`)
 		s.Wait()
 		s.Expect("1.url", "1--1-7", "page.title", `"About us | Fernwick & Co"`)
+		expectRebuilt(t, s, before, "1.url store")
+	})
+
+	t.Run("types that an older version did not have are built while the others serve", func(t *testing.T) {
+		s := shop.In(t)
+		s.Wait()
+		before := s.Aliases()
+		instance.Stop()
+		s.Exec("DELETE FROM tidelta.target WHERE kind IN ('url', 'synonym', 'location')")
+		for _, alias := range strings.Fields(storefrontAliases) {
+			s.MustEngine(http.MethodDelete, "/"+before[alias], "", nil)
+		}
+		shop.Start()
+		s.Wait()
+		expectRebuilt(t, s, before, storefrontAliases+" store")
+	})
+
+	t.Run("capture reports redirects and page definitions", func(t *testing.T) {
+		s := shop.In(t)
+		s.Must("capture", "install")
+		s.Wait()
+		before := s.Aliases()
+		s.Change(`INSERT INTO seoredirect VALUES (2, 1, 6); UPDATE seopagedefovr SET apply_to_child = 0 WHERE object_id <> '0';
+			UPDATE seopagedefdesc SET title = 'Only <seo:ProductName/>' WHERE seopagedef_id IN (SELECT seopagedef_id FROM seopagedefovr WHERE object_id = '300')`)
+		s.Expect("1.url", "1--1-4", "redirect", `"jackets"`)
+		s.Expect("1.url", "1--1-5", "page.title", `"Only Ridge tent"`)
+		s.ExpectModel()
+		expectRebuilt(t, s, before, "")
+
+		s.Change("DELETE FROM seopagedef")
+		s.Expect("2.url", "2--1-5", "page.title", `"Ridge tent | FernwickOutlet"`)
+		expectRebuilt(t, s, before, "1.url 2.url store")
 	})
 
 	shop.Wait()

@@ -147,8 +147,8 @@ func TestRebuildsUnderTrafficSurviveKillsAndShowNoShortSearch(t *testing.T) {
 	stop()
 	s.Wait()
 	s.ExpectModel()
-	if indexes := s.Indexes(); len(indexes) != 18 {
-		t.Errorf("want the 9 serving indexes and the 9 before them, got %q", indexes)
+	if indexes := s.Indexes(); len(indexes) != 2*len(s.Aliases()) {
+		t.Errorf("want the serving indexes and those before them, got %q", indexes)
 	}
 	t.Logf("%d changes, %d searches", tr.committed.Load(), tr.searches.Load())
 }

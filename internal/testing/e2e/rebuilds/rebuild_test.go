@@ -277,7 +277,7 @@ func TestLostAndRestoredIndexes(t *testing.T) {
 		s.Change(renameStove("After the loss") + "DELETE FROM catentry WHERE catentry_id = 502" + e2e.EntryRow(502, "D"))
 		s.Must("verify")
 		s.ExpectModel()
-		if indexes := s.Indexes(); len(indexes) != 9 {
+		if indexes := s.Indexes(); len(indexes) != len(strings.Fields(everyAlias)) {
 			t.Errorf("the indexes are %q", indexes)
 		}
 	})
