@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"tidelta/internal/event"
@@ -14,7 +13,6 @@ import (
 	"tidelta/internal/search"
 	"tidelta/sql"
 	"tidelta/sql/state"
-	"tidelta/transforms"
 )
 
 const (
@@ -101,6 +99,9 @@ func (g *group) settleBatch(ctx context.Context, b batch, done *outcome) error {
 			if err == nil {
 				return nil
 			}
+			if errors.Is(err, sql.ErrTooLarge) {
+				g.sizes.noteTooLarge(b.kind, len(b.ids))
+			}
 			switch next = b.noteFailure(err); next {
 			case awaitResume, split:
 				return nil
@@ -157,23 +158,4 @@ func (g *group) attempt(ctx context.Context, b batch, done *outcome) error {
 		}
 	}
 	return nil
-}
-
-// batchSizes remembers how many documents an id of each kind made last time.
-type batchSizes struct{ views sync.Map }
-
-func (s *batchSizes) note(kind event.Kind, stores []transforms.Store) {
-	views := 0
-	for _, store := range stores {
-		views += index.Views(kind, store)
-	}
-	s.views.Store(kind, max(views, 1))
-}
-
-func (s *batchSizes) next(kind event.Kind) int {
-	views, known := s.views.Load(kind)
-	if !known {
-		return BatchSize / 10
-	}
-	return max(1, min(BatchSize, batchDocuments/views.(int)))
 }

@@ -19,6 +19,7 @@ type Reads struct {
 	batch   pgx.Batch
 	names   []string
 	timeout time.Duration // if not CallTimeout
+	budget  *budget       // nil: none
 	timings []Timing
 	mark    time.Time
 }
@@ -37,7 +38,7 @@ func CollectValues[T any](r *Reads, dst *[]T, q Query, args ...any) {
 func collect[T any](r *Reads, dst *[]T, scan pgx.RowToFunc[T], q Query, args []any) {
 	r.batch.Queue(q.Text, args...).Query(func(rows pgx.Rows) (err error) {
 		answered := time.Now()
-		*dst, err = pgx.AppendRows(*dst, rows, scan)
+		*dst, err = pgx.AppendRows(*dst, rows, metered(r.budget, scan))
 		fetched := time.Now()
 		r.timings = append(r.timings, Timing{q.Name, answered.Sub(r.mark), fetched.Sub(answered)})
 		r.mark = fetched

@@ -22,9 +22,10 @@ type Snapshot struct {
 	// Timings lists the queries run so far.
 	Timings []Timing
 
-	db    *DB
-	shape Shape
-	conn  *pgxpool.Conn
+	db     *DB
+	shape  Shape
+	budget *budget
+	conn   *pgxpool.Conn
 }
 
 // DB returns the database that the snapshot is of.
@@ -104,6 +105,7 @@ func (s *Snapshot) Conn() *pgx.Conn { return s.conn.Conn() }
 
 // Run sends queries in one round trip, and fills their destinations.
 func (s *Snapshot) Run(ctx context.Context, r *Reads) error {
+	r.budget = s.budget
 	err := r.send(ctx, s.conn, s.shape)
 	s.Timings = append(s.Timings, r.timings...)
 	return err

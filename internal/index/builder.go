@@ -63,10 +63,13 @@ func Choose(stores []transforms.Store, ids []int64) ([]transforms.Store, error) 
 func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64) (_ *Batch, err error) {
 	defer Contain(&err)
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	snap.Limit(rowBytes(ids))
+	defer snap.Limit(0)
 	write, err := Of(kind).read(ctx, snap, stores, ids, b.options)
 	if err != nil {
 		return nil, err
 	}
+	snap.Limit(rowBytes(ids)) // custom fields may take as much again
 	custom, err := b.readCustom(ctx, snap, kind, ids)
 	if err != nil {
 		return nil, err

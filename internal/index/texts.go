@@ -35,6 +35,7 @@ func readTexts(ctx context.Context, snap *sql.Snapshot, rows []transforms.Attach
 		}
 	}
 	if total > 0 && total <= heldTextBytes {
+		snap.Limit(0) // they have a limit of their own
 		t.held, err = state.Texts(ctx, snap, slices.Collect(maps.Keys(keys)))
 	}
 	return t, err

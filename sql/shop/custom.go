@@ -96,13 +96,15 @@ func (r *customRead) read(ctx context.Context, ids []int64) error {
 	err := guarded(ctx, r.Snapshot, r.query, func(ctx context.Context) error {
 		// Not prepared, so that each plan suits its ids and an altered table breaks nothing.
 		rows, _ := r.Conn().Query(ctx, r.text, pgx.QueryExecModeDescribeExec, ids) // CollectRows returns the error
-		found, err := pgx.CollectRows(rows, pgx.RowToStructByName[CustomRow])
+		found, err := pgx.CollectRows(rows, sql.Metered(r.Snapshot, pgx.RowToStructByName[CustomRow]))
 		r.Rows = append(r.Rows, found...)
 		return err
 	})
 	switch {
 	case err == nil:
 		return nil
+	case errors.Is(err, sql.ErrTooLarge): // no id is at fault, and only a smaller batch helps
+		return sql.Describe(r.query.File, err)
 	case sql.IsTimeout(err) && ctx.Err() == nil:
 		r.overruns, err = r.overruns+1, tooSlow
 	case failsOnRows(err) && len(ids) > 0:

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 
@@ -14,9 +13,6 @@ import (
 	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
-
-// pageSize is how many categories are built under one snapshot.
-const pageSize = 500
 
 func (d Doctor) examineData(ctx context.Context, n *notes) {
 	if err := d.checkData(ctx, n); err != nil {
@@ -53,7 +49,7 @@ func (d Doctor) checkData(ctx context.Context, n *notes) (err error) {
 	if err := d.checkUnusedData(ctx, n, stores); err != nil {
 		return err
 	}
-	return d.checkHierarchy(ctx, n, stores)
+	return d.checkHierarchy(ctx, n)
 }
 
 // checkUnusedData names the stock and prices that the shop has and documents leave out.
@@ -104,23 +100,9 @@ func strays(first []shop.Unindexed) string {
 }
 
 // checkHierarchy builds every category, and so meets what a build would.
-func (d Doctor) checkHierarchy(ctx context.Context, n *notes, stores []transforms.Store) error {
+func (d Doctor) checkHierarchy(ctx context.Context, n *notes) error {
 	cycles, failures := map[string]bool{}, map[string]bool{}
-	for after := int64(math.MinInt64); ; {
-		var ids []int64
-		var batch *index.Batch
-		err := d.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-			if ids, err = shop.SourceIDs(ctx, snap, index.Category, after, pageSize); err == nil && len(ids) > 0 {
-				batch, err = d.Builder.Read(ctx, snap, index.Category, stores, ids)
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		if len(ids) == 0 {
-			break
-		}
+	err := d.Builder.EachBatch(ctx, d.DB, index.Category, nil, func(batch *index.Batch) error {
 		_ = batch.Each(func(document index.Document) error { // it returns only our errors
 			if document.Err != nil {
 				failures[document.Err.Error()] = true
@@ -130,7 +112,10 @@ func (d Doctor) checkHierarchy(ctx context.Context, n *notes, stores []transform
 		for _, cycle := range batch.Cycles() {
 			cycles[fmt.Sprint(cycle)] = true
 		}
-		after = ids[len(ids)-1]
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	if len(cycles) > 0 {
 		n.add(Warning, "these categories are each other's ancestors: "+some(slices.Sorted(maps.Keys(cycles)), int64(len(cycles))), "delete one link of each cycle from CATGRPREL; until then no path goes round it")

@@ -64,6 +64,7 @@ var rows = []row{
 	{"mirror", (*bench).mirrorAgainstDebezium},
 	{"writes", (*bench).writtenAgainstChanged},
 	{"luma-rebuild", (*bench).lumaAgainstCeiling},
+	{"memory", (*bench).memory},
 	{"scale", (*bench).scale},
 	{"sweep", (*bench).sweep},
 }
