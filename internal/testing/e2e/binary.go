@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 
 	"tidelta/internal/testing/testbed"
@@ -22,17 +23,21 @@ func Main(m *testing.M) {
 	if Binary = os.Getenv("TEST_BINARY"); Binary != "" {
 		os.Exit(m.Run())
 	}
-	info, _ := debug.ReadBuildInfo()
-	race := info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	Binary = testbed.Path("bin", fmt.Sprintf("e2e-race-%t", race), "tidelta")
+	Binary = testbed.Path("bin", "e2e"+strings.ReplaceAll(raceFlag(), "=", "-"), "tidelta")
 	if err := os.MkdirAll(filepath.Dir(Binary), 0o755); err != nil {
 		panic(err)
 	}
 	// Areas run side by side, and must not write the file at once.
-	build := exec.Command("flock", Binary+".lock", "go", "build", fmt.Sprintf("-race=%t", race), "-ldflags=-w", "-o", Binary, "./cmd/tidelta")
+	build := exec.Command("flock", Binary+".lock", "go", "build", raceFlag(), "-ldflags=-w", "-o", Binary, "./cmd/tidelta")
 	build.Dir, build.Stderr = testbed.Path(), os.Stderr
 	if err := build.Run(); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())
+}
+
+// raceFlag builds with the race detector if the tests have it.
+func raceFlag() string {
+	info, _ := debug.ReadBuildInfo()
+	return fmt.Sprintf("-race=%t", info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
 }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"os/exec"
 	"slices"
@@ -60,7 +61,7 @@ func (s *Shop) Start(args ...string) *Process {
 // Launch starts any command without waiting for it.
 func (s *Shop) Launch(args ...string) *Process {
 	s.t.Helper()
-	p := &Process{t: s.t, command: exec.CommandContext(s.alive, Binary, args...), exited: make(chan struct{})}
+	p := &Process{t: s.t, command: exec.CommandContext(s.alive, cmp.Or(s.binary, Binary), args...), exited: make(chan struct{})}
 	p.command.Stdout, p.command.Stderr = &p.stdout, &p.stderr
 	p.command.SysProcAttr = diesWithParent()
 	p.command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TIDELTA_") })

@@ -28,6 +28,7 @@ type Shop struct {
 	Env string
 
 	t        testing.TB
+	binary   string // if not Binary
 	settings map[string]string
 	// The test's own view of the servers, which stays direct when tidelta is given a proxy.
 	engineURL string

@@ -1,0 +1,37 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"tidelta/internal/testing/testbed"
+)
+
+// releasedCommit is the release that every later one must take over from.
+const releasedCommit = "d7b6c05ca640"
+
+// buildReleased takes the binary's path, the commit and a flag for the compiler. The folder of the source never
+// changes, and the flag is that of the tests' own binary, so that Go's build cache has the libraries already.
+const buildReleased = `set -euo pipefail
+[[ -x $1 ]] && exit
+source=$1.source
+trap 'rm -rf "$source"' EXIT
+mkdir -p "$source"
+git archive "$2" | tar -x -C "$source"
+go build -C "$source" "$3" -buildvcs=false -ldflags=-w -o "$1.new" ./cmd/tidelta
+mv "$1.new" "$1"`
+
+// Released returns the same shop, whose commands run the released binary. That is built once, from git's history.
+func (s *Shop) Released() *Shop {
+	s.t.Helper()
+	released := s.With()
+	released.binary = testbed.Path("bin", "released-"+releasedCommit, "tidelta")
+	testbed.Must(s.t, os.MkdirAll(filepath.Dir(released.binary), 0o755))
+	build := exec.Command("flock", released.binary+".lock", "bash", "-c", buildReleased, "build", released.binary, releasedCommit, raceFlag())
+	build.Dir = testbed.Path()
+	if output, err := build.CombinedOutput(); err != nil {
+		s.t.Fatalf("cannot build the release %s, which needs a clone with its history (git fetch --unshallow): %v\n%s", releasedCommit, err, output)
+	}
+	return released
+}
