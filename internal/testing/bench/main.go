@@ -28,6 +28,7 @@ type options struct {
 	Repeats       int           `json:"repeats"`
 	LongRepeats   int           `json:"long_repeats"`
 	Window        time.Duration `json:"window_ns"`
+	Older         string        `json:"older,omitempty"`
 	keepTemplates bool
 	lumaFile      string
 	output        string
@@ -51,6 +52,8 @@ type row struct {
 var rows = []row{
 	{"rebuild", (*bench).rebuildAgainstCeiling},
 	{"staged", (*bench).rebuildAgainstStages},
+	{"listing", (*bench).listingCost},
+	{"query", (*bench).queryAgainstEngine},
 	{"nightly-feed", (*bench).feedAgainstRelease},
 	{"latency", (*bench).latencyAgainstFloor},
 	{"during-rebuild", latencyDuring("a rebuild", (*shop).rebuildUntimed)},
@@ -83,7 +86,8 @@ func main() {
 	pflag.Float64Var(&b.Fraction, "fraction", 0.1, "the share of the work that the slow baselines, staged and pgsync, are given")
 	pflag.IntVar(&b.Repeats, "repeats", 3, "runs behind each median")
 	pflag.IntVar(&b.LongRepeats, "long-repeats", 3, "the same for the during-* rows, the first release's feeds and the large catalog")
-	pflag.DurationVar(&b.Window, "window", 15*time.Second, "the length of one run of the latency, idle and capture rows")
+	pflag.DurationVar(&b.Window, "window", 15*time.Second, "the length of one run of the query, latency, idle and capture rows")
+	pflag.StringVar(&b.Older, "older", "", "another tidelta binary, whose rebuild the row listing compares with this one's")
 	pflag.BoolVar(&b.keepTemplates, "keep-templates", false, "leave the generated databases for the next run")
 	pflag.StringVar(&b.output, "json", "bin/bench.json", "where the results are written")
 	pflag.Parse()

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/goccy/go-json"
+)
+
+// withoutListing leaves out of documents what only the Query API uses.
+func withoutListing(documents []document) (bodies requests, err error) {
+	for _, d := range documents {
+		var fields map[string]json.RawMessage
+		if err := json.Unmarshal(d.Source, &fields); err != nil {
+			return bodies, err
+		}
+		delete(fields, "listing")
+		delete(fields, "attribute_details")
+		source, err := json.Marshal(fields)
+		if err != nil {
+			return bodies, err
+		}
+		bodies.add("index", d.ID, source)
+	}
+	return bodies, nil
+}
+
+// listingCost measures what the Query API's fields add to the engine's part of a rebuild.
+func (b *bench) listingCost(ctx context.Context) error {
+	s, c, err := b.shopWithCorpus(ctx)
+	if err != nil {
+		return err
+	}
+	lesser, err := withoutListing(c.documents)
+	if err != nil {
+		return err
+	}
+	line := result{Measure: "A load with listings against one without", Unit: "s", Goal: ratioAtMost(1.25)}
+	err = s.paused(ctx, func() (err error) {
+		line.Ours, err = repeat(b.Repeats, func() (float64, error) {
+			took, err := c.timeLoad(ctx, c.connections, lesser)
+			if line.Baseline = append(line.Baseline, took); err != nil {
+				return 0, err
+			}
+			return c.loadAll(ctx)
+		})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if b.Older == "" {
+		return b.conclude(ctx, line)
+	}
+	whole, err := b.againstOlder(ctx, s)
+	if err != nil {
+		return err
+	}
+	return b.conclude(ctx, line, whole)
+}
+
+// againstOlder has this binary and another rebuild copies of one shop, in turns.
+func (b *bench) againstOlder(ctx context.Context, s *shop) (line result, err error) {
+	older, err := b.newShop(ctx, s.shape)
+	if err != nil {
+		return line, err
+	}
+	defer func() { err = errors.Join(err, older.close()) }()
+	older.binary = b.Older
+	if err := s.paused(ctx, func() error { return older.buildFirst(ctx) }); err != nil {
+		return line, err
+	}
+	timed := func(working, resting *shop, into *series) error {
+		return resting.paused(ctx, func() error {
+			err := working.rebuild(ctx)
+			*into = append(*into, working.rebuilds[len(working.rebuilds)-1].seconds)
+			return err
+		})
+	}
+	line = result{Measure: "A rebuild against an older binary's", Unit: "s", Goal: ratioAtMost(1.25)}
+	for range b.Repeats {
+		if err := errors.Join(timed(older, s, &line.Baseline), timed(s, older, &line.Ours)); err != nil {
+			return line, err
+		}
+	}
+	return line, nil
+}
