@@ -10,6 +10,6 @@ FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /src/bin/tidelta /usr/local/bin/tidelta
 USER 65532:65532
-EXPOSE 30800
+EXPOSE 30800 30900
 ENTRYPOINT ["/usr/local/bin/tidelta"]
 CMD ["run"]

@@ -10,7 +10,8 @@ services:
       POSTGRES_PASSWORD: tidelta
     volumes:
       - ./testdata/schema.sql:/docker-entrypoint-initdb.d/1-schema.sql:ro
-      - ./testdata/sample.sql:/docker-entrypoint-initdb.d/2-sample.sql:ro
+      - ./testdata/schema-more.sql:/docker-entrypoint-initdb.d/2-schema-more.sql:ro
+      - ./testdata/sample.sql:/docker-entrypoint-initdb.d/3-sample.sql:ro
     ports:
       - 127.0.0.1:5432:5432
     healthcheck:
@@ -95,5 +96,20 @@ services:
     depends_on:
       postgres: { condition: service_healthy }
       kafka: { condition: service_healthy }
+      elasticsearch: { condition: service_healthy }
+      jaeger: { condition: service_started }
+
+  # curl 'http://127.0.0.1:30900/search/resources/api/v2/products?storeId=1&searchTerm=jackets'
+  query:
+    build: .
+    command: [query]
+    environment:
+      TIDELTA_SEARCH_URL: http://elasticsearch:9200
+      TIDELTA_QUERY_LISTEN: 0.0.0.0:30900
+      OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4318
+      OTEL_EXPORTER_OTLP_PROTOCOL: http/protobuf
+    ports:
+      - 127.0.0.1:30900:30900
+    depends_on:
       elasticsearch: { condition: service_healthy }
       jaeger: { condition: service_started }

@@ -47,15 +47,17 @@ func statusOf(instance *e2e.Process, path string) int {
 	return response.StatusCode
 }
 
-func TestSystemdAcceptsTheUnit(t *testing.T) {
+func TestSystemdAcceptsTheUnits(t *testing.T) {
 	if _, err := exec.LookPath("systemd-analyze"); err != nil {
 		t.Skip("systemd is not installed")
 	}
-	unit := filepath.Join(t.TempDir(), "tidelta.service")
-	testbed.Must(t, os.WriteFile(unit, []byte(strings.Replace(read(t, "deploy/tidelta.service"), "/usr/local/bin/tidelta", e2e.Binary, 1)), 0o644))
-	// It exits 0 after a warning, and warns of the machine's own units too.
-	if output, err := exec.Command("systemd-analyze", "verify", "--man=no", unit).CombinedOutput(); err != nil || strings.Contains(string(output), "tidelta") {
-		t.Errorf("%v: %s", err, output)
+	for _, name := range []string{"tidelta.service", "tidelta-query.service"} {
+		unit := filepath.Join(t.TempDir(), name)
+		testbed.Must(t, os.WriteFile(unit, []byte(strings.Replace(read(t, "deploy/"+name), "/usr/local/bin/tidelta", e2e.Binary, 1)), 0o644))
+		// It exits 0 after a warning, and warns of the machine's own units too.
+		if output, err := exec.Command("systemd-analyze", "verify", "--man=no", unit).CombinedOutput(); err != nil || strings.Contains(string(output), "tidelta") {
+			t.Errorf("%v: %s", err, output)
+		}
 	}
 }
 
