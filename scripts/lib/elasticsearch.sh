@@ -5,8 +5,7 @@ elasticsearch8_port=$((19201 + offset))
 elasticsearch7_port=$((19202 + offset))
 
 if [[ $engine == elasticsearch7 ]]; then
-	# It needs the security manager, which newer Javas have dropped.
-	elasticsearch_version=7.17.28 elasticsearch_java=openjdk=17.0.18
+	elasticsearch_version=7.17.28 elasticsearch_java=$older_java_package
 	elasticsearch_plugin=(AnalysisStandIn)
 else
 	elasticsearch_version=8.19.6 elasticsearch_java=$java_package

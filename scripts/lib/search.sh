@@ -5,6 +5,8 @@ search_version=3.5.0
 search_prefix=$cache/opensearch-$search_version
 search_home=$search_prefix/libexec/opensearch
 search_port=$((19200 + offset))
+# Elasticsearch 7 and OpenSearch 2 need the security manager, which newer Javas have dropped.
+older_java_package=openjdk=21.0.10
 engine_heap=${SERVICES_ENGINE_HEAP:-3g}
 engine_java_options="-Xms$engine_heap -Xmx$engine_heap ${SERVICES_ENGINE_JAVA_OPTIONS:-}"
 
@@ -17,10 +19,15 @@ search_install() {
 
 search_launch() {
 	engine_configure opensearch.yml </dev/null
+	opensearch_detach "$search_home" "$java_home"
+}
+
+# opensearch_detach HOME JAVA_HOME
+opensearch_detach() {
 	# The stock options write a GC log and heap dumps into the installation.
-	grep -Ev '^-Xm[sx]|logs/|HeapDump' "$search_home/config/jvm.options" >config/jvm.options
-	OPENSEARCH_JAVA_HOME=$java_home OPENSEARCH_PATH_CONF=$PWD/config OPENSEARCH_TMPDIR=$PWD/tmp \
-		OPENSEARCH_JAVA_OPTS=$engine_java_options detach "$search_home/bin/opensearch"
+	grep -Ev '^-Xm[sx]|logs/|HeapDump' "$1/config/jvm.options" >config/jvm.options
+	OPENSEARCH_JAVA_HOME=$2 OPENSEARCH_PATH_CONF=$PWD/config OPENSEARCH_TMPDIR=$PWD/tmp \
+		OPENSEARCH_JAVA_OPTS=$engine_java_options detach "$1/bin/opensearch"
 }
 
 # engine_configure FILE writes the settings of every engine to config/FILE, and then its input.

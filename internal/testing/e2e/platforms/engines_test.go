@@ -1,21 +1,18 @@
 package platforms
 
 import (
-	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"golang.org/x/crypto/bcrypt"
-
 	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/testbed"
 )
 
 // The port of each engine that scripts/services starts, by SERVICES_ENGINE.
-var enginePorts = map[string]int{"": 19200, "opensearch": 19200, "elasticsearch8": 19201, "elasticsearch7": 19202}
+var enginePorts = map[string]int{"": 19200, "opensearch": 19200, "elasticsearch8": 19201, "elasticsearch7": 19202, "opensearch2": 19203}
 
 func onElasticsearch() bool { return strings.HasPrefix(os.Getenv("SERVICES_ENGINE"), "elasticsearch") }
 
@@ -69,54 +66,4 @@ cluster.routing.allocation.awareness.balance: true
 	shop.Start()
 	shop.Must("rebuild")
 	expectReplicas("5")
-}
-
-func TestTheDocumentedRoleIsEnoughUnderElasticsearchsSecurity(t *testing.T) {
-	if !onElasticsearch() {
-		t.Skip("the OpenSearch of scripts/services has no security plugin: `make test-elasticsearch` runs this")
-	}
-	const password = "s3cret"
-	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.MinCost)
-	testbed.Must(t, err)
-	role := strings.ReplaceAll(matches(t, "docs/security.md", "(?s)```yaml\nindexer:(.*?)```")[0], "auth.", "ENV.")
-	// Each of these users has the documented role less one part, and doctor must say so.
-	lacking := map[string]struct{ part, says string }{
-		"no-monitor": {"monitor", "action [cluster:monitor/"},
-		"no-manage":  {"manage, ", "unauthorized"},
-		"no-read":    {"read, ", "cannot get documents"},
-		"no-write":   {", write", "cannot write documents"},
-		"no-indexes": {`"tidelta.ENV.*", `, "cannot delete an index"},
-		"no-aliases": {`, "ENV.*"`, "cannot add an alias"},
-	}
-	files := map[string]string{"users": fmt.Sprintf("admin:%s\n", hash), "users_roles": "superuser:admin\n"}
-	addUser := func(name, role string) {
-		files["users"] += fmt.Sprintf("%s:%s\n", name, hash)
-		files["users_roles"] += name + ":" + name + "\n"
-		files["roles.yml"] += name + ":" + role
-	}
-	addUser("indexer", role)
-	for name, c := range lacking {
-		addUser(name, strings.Replace(role, c.part, "", 1))
-	}
-	shop, address := shopWithOwnEngine(t, "admin:"+password+"@", files)
-	shop.Set("TIDELTA_SEARCH_URL", "http://"+address, "TIDELTA_SEARCH_USER", "indexer", "TIDELTA_SEARCH_PASSWORD", password)
-	shop.MustEngine(http.MethodPut, "/of-another-team", `{"aliases":{"theirs":{}}}`, nil)
-
-	for name, c := range lacking {
-		expect(t, engineFindings(shop.With("TIDELTA_SEARCH_USER", name)), "blocks engine: ", c.says)
-	}
-	expect(t, shop.Must("doctor"), "Nothing blocks")
-	if left := shop.Indexes(); len(left) > 0 {
-		t.Errorf("doctor has left %v", left)
-	}
-
-	shop.Start()
-	shop.Change("UPDATE catentdesc SET name = 'Secured' WHERE catentry_id = 100" + e2e.EntryRow(100, "U"))
-	for _, command := range []string{"rebuild", "rollback", "verify"} {
-		shop.Must(command)
-	}
-	shop.ExpectModel()
-	if problems := shop.Status().Problems; len(problems) > 0 {
-		t.Errorf("status says %q", problems)
-	}
 }

@@ -1,0 +1,102 @@
+package platforms
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	"golang.org/x/crypto/bcrypt"
+
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/testbed"
+)
+
+// shortfall is a part of a documented role, and what doctor says to a user who lacks only that.
+type shortfall struct{ part, says string }
+
+var (
+	elasticsearchShortfalls = []shortfall{
+		{"monitor", "cluster:monitor/"},
+		{"manage, ", "cannot delete an index"},
+		{"read, ", "cannot get documents"},
+		{", write", "cannot write documents"},
+		{`"tidelta.ENV.*", `, "cannot delete an index"},
+		{`, "ENV.*"`, "cannot add an alias"},
+	}
+	// OpenSearch judges an alias by its index, and lets a scroll expire, so the rest of its role blocks nothing.
+	openSearchShortfalls = []shortfall{
+		{"cluster_monitor, ", "cluster:monitor/"},
+		{"cluster_composite_ops, ", "cannot write documents"},
+		{`"tidelta.ENV.*", `, "cannot delete an index"},
+	}
+)
+
+// accounts are the files that give an engine its users, who all have one password.
+type accounts map[string]string
+
+const password = "s3cret"
+
+func newAccounts(t *testing.T, roles map[string]string) accounts {
+	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.MinCost)
+	testbed.Must(t, err)
+	files, superuser := accounts{}, "superuser"
+	if !onElasticsearch() {
+		superuser = "all_access"
+		for file, kind := range map[string]string{"internal_users.yml": "internalusers", "roles.yml": "roles", "roles_mapping.yml": "rolesmapping"} {
+			files[file] = fmt.Sprintf("_meta: {type: %s, config_version: 2}\n", kind)
+		}
+	}
+	files.addUser("admin", superuser, hash)
+	for name, role := range roles {
+		files.addUser(name, name, hash)
+		files["roles.yml"] += name + ":" + role
+	}
+	return files
+}
+
+func (files accounts) addUser(name, role string, hash []byte) {
+	if onElasticsearch() {
+		files["users"] += fmt.Sprintf("%s:%s\n", name, hash)
+		files["users_roles"] += role + ":" + name + "\n"
+	} else {
+		files["internal_users.yml"] += fmt.Sprintf("%s: {hash: %q}\n", name, hash)
+		files["roles_mapping.yml"] += fmt.Sprintf("%s: {users: [%s]}\n", role, name)
+	}
+}
+
+func TestTheDocumentedRoleIsEnoughAndDoctorKnowsWhenItIsNot(t *testing.T) {
+	documented := matches(t, "docs/security.md", "(?s)```yaml\nindexer:(.*?)```")
+	role, shortfalls := documented[0], elasticsearchShortfalls
+	if os.Getenv("SERVICES_ENGINE") == "opensearch2" {
+		role, shortfalls = documented[1], openSearchShortfalls
+	} else if !onElasticsearch() {
+		t.Skip("this engine has no security plugin: `make test-engines` runs the test on those that do")
+	}
+	roles := map[string]string{"indexer": strings.ReplaceAll(role, "auth.", "ENV.")}
+	for i, s := range shortfalls {
+		roles[fmt.Sprint("lacking", i)] = strings.Replace(roles["indexer"], s.part, "", 1)
+	}
+	shop, address := shopWithOwnEngine(t, "admin:"+password+"@", newAccounts(t, roles))
+	shop.Set("TIDELTA_SEARCH_URL", "http://"+address, "TIDELTA_SEARCH_USER", "indexer", "TIDELTA_SEARCH_PASSWORD", password)
+	shop.MustEngine(http.MethodPut, "/of-another-team", `{"aliases":{"theirs":{}}}`, nil)
+
+	for i, s := range shortfalls {
+		expect(t, engineFindings(shop.With("TIDELTA_SEARCH_USER", fmt.Sprint("lacking", i))), "blocks engine: ", s.says)
+	}
+	expect(t, shop.Must("doctor"), "Nothing blocks")
+	if left := shop.Indexes(); len(left) > 0 {
+		t.Errorf("doctor has left %v", left)
+	}
+
+	shop.Start()
+	shop.Change("UPDATE catentdesc SET name = 'Secured' WHERE catentry_id = 100" + e2e.EntryRow(100, "U"))
+	for _, command := range []string{"rebuild", "rollback", "verify"} {
+		shop.Must(command)
+	}
+	shop.ExpectModel()
+	if problems := shop.Status().Problems; len(problems) > 0 {
+		t.Errorf("status says %q", problems)
+	}
+}
