@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
-.PHONY: build dist test test-servers test-build test-mirror lint demo demo-mirror services chaos bench
+.PHONY: build dist test test-servers test-build test-mirror test-elasticsearch test-engines lint demo demo-mirror services chaos bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/tidelta ./cmd/tidelta
@@ -10,7 +10,7 @@ STATIC ?= CGO_ENABLED=0 GOFLAGS="$(GOFLAGS) -trimpath"
 dist:
 	$(STATIC) scripts/dist $(VERSION) $(PLATFORMS)
 
-test test-mirror lint test-build: export GOFLAGS := $(shell scripts/goflags)
+test test-mirror test-elasticsearch test-engines lint test-build: export GOFLAGS := $(shell scripts/goflags)
 
 # Go's test cache cannot see the servers, hence -count=1. The tests often wait on them, so four run at once,
 # and the longest start first.
@@ -29,6 +29,17 @@ test-build:
 # The tests with Debezium's real connectors. They start and stop Kafka Connect, MySQL and the stand-in for Db2.
 test-mirror: services
 	eval "$$(scripts/services env)" && go test -race -vet=off -count=1 -timeout 30m ./internal/testing/e2e/mirror -long
+
+# The main end-to-end tests on Elasticsearch 8. CI runs this too, so keep it under two minutes.
+test-elasticsearch:
+	SERVICES_ENGINE_HEAP=1g scripts/test-on elasticsearch8 18 -run '^(TestOnTheSample|TestDeltaRows|TestVerify)$$' \
+		./internal/testing/e2e/storefront ./internal/testing/e2e/changes
+
+# Every test on each other engine, the older two with the oldest PostgreSQL. `make test` has the newest OpenSearch.
+test-engines: test-servers
+	scripts/test-on elasticsearch8 18 ./...
+	scripts/test-on elasticsearch7 14 ./...
+	scripts/test-on opensearch2 14 ./...
 
 lint:
 	go vet ./...
