@@ -10,6 +10,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/shopper"
 	"tidelta/internal/testing/testbed"
 )
 
@@ -75,6 +76,11 @@ func TestTheDocumentedRoleIsEnoughAndDoctorKnowsWhenItIsNot(t *testing.T) {
 		t.Skip("this engine has no security plugin: `make test-engines` runs the test on those that do")
 	}
 	roles := map[string]string{"indexer": strings.ReplaceAll(role, "auth.", "ENV.")}
+	roles["shopper"] = ` {indices: [{names: ["tidelta.ENV.*", "ENV.*"], privileges: [read]}]}` + "\n"
+	if !onElasticsearch() {
+		roles["shopper"] = ` {cluster_permissions: [cluster_composite_ops_ro],` +
+			` index_permissions: [{index_patterns: ["tidelta.ENV.*", "ENV.*"], allowed_actions: [read]}]}` + "\n"
+	}
 	for i, s := range shortfalls {
 		roles[fmt.Sprint("lacking", i)] = strings.Replace(roles["indexer"], s.part, "", 1)
 	}
@@ -98,5 +104,10 @@ func TestTheDocumentedRoleIsEnoughAndDoctorKnowsWhenItIsNot(t *testing.T) {
 	shop.ExpectModel()
 	if problems := shop.Status().Problems; len(problems) > 0 {
 		t.Errorf("status says %q", problems)
+	}
+
+	api := shopper.Start(t, shop.With("TIDELTA_SEARCH_USER", "shopper"))
+	if found := shopper.PartNumbers(api.Products("storeId=1&searchTerm=secured").Contents); found != "JACKET" {
+		t.Errorf("with the right to read, the Query API finds %q", found)
 	}
 }
