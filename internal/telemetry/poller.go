@@ -46,7 +46,9 @@ func (r *Recorder) StartJourneys(events []event.Event, reported, claimBegan time
 // in another zone.
 func beginning(cause event.Cause, reported, drained, claiming time.Time) (time.Time, event.Basis) {
 	switch {
-	case cause.Traits().FromLog, !cause.Traits().FromDeltaRow && !reported.Before(drained):
+	case cause.Traits().FromLog:
+		return reported, event.FromCommit
+	case !cause.Traits().FromDeltaRow && !reported.Before(drained):
 		return reported, event.FromReport
 	case drained.IsZero():
 		return claiming, event.FromClaim

@@ -65,6 +65,7 @@ var bases = map[event.Basis]string{
 	event.FromLastUpdate: "the delta row's LASTUPDATE",
 	event.FromLastPoll:   "the last poll before the commit, so it is an upper bound",
 	event.FromReport:     "when it was reported",
+	event.FromCommit:     "the commit in the mirror's source",
 	event.FromClaim:      "the claim; the wait before that is unknown",
 }
 
@@ -125,7 +126,7 @@ func newChange(row state.HistoryRow) Change {
 		if micros == 0 {
 			continue
 		}
-		c.Stages = append(c.Stages, Bar{Stages[i], about[Stages[i]], float64(elapsed) / 1000, float64(micros) / 1000})
+		c.Stages = append(c.Stages, Bar{Stages[i], Stages[i].about(row.Basis), float64(elapsed) / 1000, float64(micros) / 1000})
 		if elapsed += micros; micros > longest {
 			longest, c.Slowest = micros, Stages[i]
 		}

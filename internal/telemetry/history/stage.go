@@ -1,5 +1,7 @@
 package history
 
+import "tidelta/internal/event"
+
 // Stage is a part of the way from a commit to a searchable document.
 type Stage string
 
@@ -21,7 +23,15 @@ const (
 // Stages lists them in the order in which a change passes them, which is also how a row keeps them.
 var Stages = []Stage{Delta, Claim, Publish, Widen, Kafka, Turn, Retry, Read, Transform, Bulk, Round, Refresh}
 
-var about = map[Stage]string{
+// about says in words what the time was spent on.
+func (s Stage) about(basis event.Basis) string {
+	if s == Delta && basis == event.FromCommit {
+		return "getting through the source's log, the connector and the mirror"
+	}
+	return stageWords[s]
+}
+
+var stageWords = map[Stage]string{
 	Delta:     "waiting in the delta table or the outbox",
 	Claim:     "taking it from there",
 	Publish:   "turning it into events",

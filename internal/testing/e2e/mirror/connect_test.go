@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -49,9 +50,15 @@ func startConnector(t *testing.T, s *e2e.Shop, flags []string, port, user, passw
 func expectDocumentsOfTheSource(t *testing.T, s *e2e.Shop) {
 	t.Helper()
 	s.ExpectModel()
-	mirrored := slices.Sorted(strings.Lines(s.Must("export")))
-	direct := slices.Sorted(strings.Lines(s.With("TIDELTA_DATABASE_URL", s.URL).Must("export")))
+	mirrored, direct := export(s), export(s.With("TIDELTA_DATABASE_URL", s.URL))
 	if len(direct) == 0 || !slices.Equal(mirrored, direct) {
 		t.Errorf("the mirror's export, of %d lines, differs from the source's, of %d", len(mirrored), len(direct))
 	}
+}
+
+var builtAt = regexp.MustCompile(`"__meta":\{"modified":"[^"]*"`)
+
+// export returns its lines in order, and without the time at which each document was built.
+func export(s *e2e.Shop) []string {
+	return slices.Sorted(strings.Lines(builtAt.ReplaceAllString(s.Must("export"), "")))
 }

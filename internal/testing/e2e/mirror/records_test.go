@@ -110,8 +110,11 @@ func TestAMirrorFollowsItsRecords(t *testing.T) {
 		s.Wait()
 		s.ExpectModel()
 		e2e.Eventually(t, "the change is in the history", func() bool {
-			return mirror.In(t).Int("SELECT count(*) FROM tidelta.history WHERE cause = 'mirror' AND lane = 'live' AND ended_at - began_at > '1 hour'") > 0
+			return strings.Contains(s.Must("trace", "420"), "searchable after 1h")
 		})
+		if trace := s.Must("trace", "420"); !strings.Contains(trace, "counted from the commit in the mirror's source") || !strings.Contains(trace, "live lane") {
+			t.Errorf("trace says:\n%s", trace)
+		}
 	})
 
 	t.Run("the mirror has every index that doctor asks for, and is no shop's own database", func(t *testing.T) {
@@ -199,6 +202,9 @@ func TestAMirrorFollowsItsRecords(t *testing.T) {
 			}
 			if bad.mend != nil {
 				s.Fails(1, bad.says, "doctor")
+				if trace := s.Must("trace", "420"); !strings.Contains(trace, bad.says) {
+					t.Errorf("trace says:\n%s", trace)
+				}
 				stopped := regexp.MustCompile(`(?m)^tidelta_mirror_stopped 1$`)
 				e2e.Eventually(t, "the metric shows the stop", func() bool { return stopped.MatchString(scrape(t, instance)) })
 				bad.mend(s)
