@@ -145,6 +145,7 @@ func (w *writer) flush(ctx context.Context) error {
 	if err := w.screen(ctx, things); err != nil {
 		return err
 	}
+	w.keepNames(ctx, things)
 	for _, t := range things {
 		w.queue(t)
 	}

@@ -16,7 +16,7 @@ func (a *app) deadCommand() *cobra.Command {
 	command := parentCommand("dead", "List, retry or drop the records that failed", "  tidelta dead list")
 	command.AddCommand(
 		a.deadListCommand(),
-		a.deadChoiceCommand("retry", "Try dead letters again now", "Dead letters retried: %d", state.RetryDeadLetters),
+		a.deadChoiceCommand("retry", "Try dead letters again now", "Dead letters queued for a retry: %d", state.RetryDeadLetters),
 		a.deadChoiceCommand("drop", "Forget dead letters, leaving their documents as they are", "Dead letters dropped: %d", state.DropDeadLetters),
 	)
 	return command
@@ -72,7 +72,14 @@ func (a *app) deadChoiceCommand(name, short, done string, apply func(context.Con
 			if err == nil && count == 0 && chosen != nil {
 				return errors.New("no such dead letter: see `tidelta dead list`")
 			}
-			return say(err, done, count)
+			if err := say(err, done, count); err != nil || name != "retry" || count == 0 {
+				return err
+			}
+			waitsFor, err := a.WaitsFor(command.Context())
+			if waitsFor == "" {
+				return err
+			}
+			return say(err, "It waits for %s", waitsFor)
 		},
 	}
 	command.Flags().BoolVar(&all, "all", false, "every dead letter")

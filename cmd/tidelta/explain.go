@@ -12,11 +12,12 @@ func (a *app) explainCommand() *cobra.Command {
 	var stores []int64
 	var asJSON bool
 	command := &cobra.Command{
-		Use:   "explain SKU",
-		Short: "Say why an entry is or is not searchable",
-		Long: "For each store, language and catalog: whether the entry is searchable and why not, which offer\n" +
-			"set each price, and where the index differs from the database. Exits 1 if there is no such entry.",
-		Example: "  tidelta explain MH01\n  tidelta explain MH01 --store 1 --json",
+		Use:   "explain SKU|NAME|ID",
+		Short: "Say whether shoppers see an entry or a category, and why not",
+		Long: "Gives a verdict, and then for each store, language and catalog: whether it is searchable and why not,\n" +
+			"which offer set each price, and where the index differs from the database. Names and part numbers\n" +
+			"may be in any case. Exits 1 if there is no such entry or category.",
+		Example: "  tidelta explain MH01\n  tidelta explain 'storm jacket' --store 1 --json",
 		Args:    cobra.ExactArgs(1),
 		PreRunE: needs(a.database, a.kafka, a.engine),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -25,10 +26,10 @@ func (a *app) explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := show(report, asJSON); err != nil || len(report.Entries) > 0 {
+			if err := show(report, asJSON); err != nil || len(report.Entries)+len(report.Categories) > 0 {
 				return err
 			}
-			return fmt.Errorf("no entry has the part number %q", args[0])
+			return fmt.Errorf("no entry or category has the name, part number or id %.200q", args[0])
 		},
 	}
 	command.Flags().Int64SliceVar(&stores, "store", nil, "only this store")

@@ -58,6 +58,9 @@ func (p *progress) enter(run state.Run) {
 			progressbar.OptionSetWidth(25), progressbar.OptionSetRenderBlankState(true))
 	case run.Phase == state.Done && run.Operation == state.Rebuild:
 		p.line("done: %d documents in %s", run.Documents, run.EndedAt.Sub(*run.StartedAt).Round(100*time.Millisecond))
+		if run.Failed > 0 {
+			p.line("%d failed; %s", run.Failed, run.Advice())
+		}
 	default:
 		p.line("%s", run.Phase)
 	}

@@ -3,6 +3,7 @@
 package event
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -81,6 +82,14 @@ type Event struct {
 // FollowUp starts an event that e causes. It inherits e's claim, so `wait` covers it.
 func (e Event) FollowUp(kind Kind, action Action, lane Lane, ids []int64) Event {
 	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, Changed: e.Changed, ClaimedAt: e.ClaimedAt, Journey: e.Journey, Lane: lane, Trace: e.Trace}
+}
+
+// PublishedAt is when the event was put on its topic, by the database's clock, or else when its chain began.
+func (e Event) PublishedAt() time.Time {
+	if e.Journey == nil {
+		return e.ClaimedAt
+	}
+	return cmp.Or(e.Journey.Forwarded, e.Journey.Published, e.ClaimedAt)
 }
 
 // Pages splits e into events of at most size ids. An event with no ids gives none.

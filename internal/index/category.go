@@ -20,7 +20,8 @@ var categoryDetails = []string{"catgrpdesc.details"}
 var categoryType = Type{
 	Kind: Category, Format: 2, Size: Medium, Hierarchy: true,
 	scope: perCatalog, read: readCategories, tally: shop.TallyCategories, customKey: "catgroup_id",
-	Needs: changes.Needs{Links: "unrecorded_category"},
+	naming: naming{id: "id.catgroup", identifier: "identifier.category"},
+	Needs:  changes.Needs{Links: "unrecorded_category"},
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Unless: []string{"catgrpdesc"}, Relation: changes.ParentsOfCategories, Kind: Category, Action: event.Build},
 		{When: dependents.Widening, Unless: categoryDetails, Relation: changes.EntriesOfCategories, Kind: Product, Action: event.Build},

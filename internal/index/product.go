@@ -22,7 +22,8 @@ var notInFacets = []string{"inventory", "offer", "offerprice", "listprice", "cat
 var productType = Type{
 	Kind: Product, Noun: "entry", Format: 2, Size: Large, Guarded: true, HasAttachments: true,
 	scope: perCatalog, read: readProducts, tally: shop.TallyProducts, fields: productFields, hasTimes: true, customKey: "catentry_id",
-	Needs: changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms"},
+	naming: naming{id: "id.catentry", identifier: "identifier.sku"},
+	Needs:  changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms"},
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: changes.RelativesOfEntries, Kind: Product, Action: event.Build},
 		// An association holds nothing of the other entry, but is left out unless that is live.

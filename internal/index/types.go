@@ -69,6 +69,8 @@ type Type struct {
 	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
 	// hasTimes is set if its documents depend on the zone of the Commerce timestamps.
 	hasTimes bool
+	// naming is set if people look its things up.
+	naming naming
 	// customKey is the column that holds its ids. It is empty if it takes no custom fields.
 	customKey string
 }

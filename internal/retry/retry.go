@@ -33,8 +33,8 @@ type Tracker struct {
 
 // failing is one server, or one task, that fails. Many tasks may wait on one server.
 type failing struct {
-	message string
-	waiting int
+	message, server string
+	waiting         int
 	// abandoned is when the last task stopped waiting without having seen a recovery.
 	abandoned time.Time
 }
@@ -104,7 +104,7 @@ func (t *Tracker) enter(task string, err error) (cause string) {
 		t.causes[cause] = &failing{}
 		slog.Warn("waiting and retrying", "task", task, "error", err)
 	}
-	t.causes[cause].message = err.Error()
+	t.causes[cause].message, t.causes[cause].server = err.Error(), ServerOf(err)
 	t.causes[cause].waiting++
 	return cause
 }
@@ -127,16 +127,22 @@ func (t *Tracker) leave(cause string, recovered bool) {
 
 // List describes what is failing now.
 func (t *Tracker) List() []string {
+	messages, _ := t.Failures()
+	return messages
+}
+
+// Failures is List, with the server at fault for each message, or "" if none is.
+func (t *Tracker) Failures() (messages, servers []string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	messages := []string{}
-	for _, failing := range t.causes {
+	messages, servers = []string{}, []string{}
+	byMessage := func(a, b *failing) int { return cmp.Compare(a.message, b.message) }
+	for _, failing := range slices.SortedFunc(maps.Values(t.causes), byMessage) {
 		if failing.waiting > 0 {
-			messages = append(messages, failing.message)
+			messages, servers = append(messages, failing.message), append(servers, failing.server)
 		}
 	}
-	slices.Sort(messages)
-	return messages
+	return messages, servers
 }
 
 // Sleep waits for d, or returns ctx's error as soon as ctx ends.

@@ -48,7 +48,7 @@ func clientOf(t *testing.T, urls ...string) *Client {
 func TestAnErrorKeepsItsCause(t *testing.T) {
 	for reply, want := range map[string]string{
 		`{"error":"no handler found","status":403}`:                                                "no handler found",
-		`{"Message":"User: anonymous is not authorized"}`:                                          "403 Forbidden: {\"Message\":\"User: anonymous is not authorized",
+		`{"Message":"User: anonymous is not authorized"}`:                                          "403 Forbidden: User: anonymous is not authorized",
 		"<h1>Blocked\r\n by \x1bpolicy</h1>" + longText:                                            "<h1>Blocked by policy</h1>",
 		"you sent Basic bWU6czNjcmV0, which is me:s3cret":                                          "you sent Basic ***, which is me:***",
 		`{"error":{"type":"a","reason":"b","caused_by":{"type":"c","reason":null}}}`:               "403 a: b: c",

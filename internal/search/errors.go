@@ -91,6 +91,10 @@ func (c *Client) refusal(status int, body []byte) error {
 		return reply.Error.asError(status)
 	}
 	// A proxy or a managed service answers in its own way, and may quote our request.
+	var own struct{ Error, Message string }
+	if json.Unmarshal(body, &own) == nil && own.Error+own.Message != "" {
+		body = []byte(own.Error + " " + own.Message)
+	}
 	const quoted = 300
 	text := strings.Join(strings.Fields(c.hideSecrets.Replace(string(body))), " ")
 	if text == "" {

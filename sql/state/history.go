@@ -114,12 +114,17 @@ func Drained(ctx context.Context, db *sql.DB, at *time.Time) (*time.Time, error)
 type Thing struct {
 	Kind event.Kind `json:"kind"`
 	ID   int64      `json:"id,string"`
-	Name string     `json:"name"` // a part number or identifier; empty if the row is gone
+	Name string     `json:"name"` // a part number or identifier; empty if the row is gone and its name is not on record
 }
 
 // Things finds the entries and categories that have a name or, if it is not nil, an id.
 func Things(ctx context.Context, db *sql.DB, name string, id *int64) ([]Thing, error) {
 	return sql.Rows[Thing](ctx, db, query("history/things"), name, id)
+}
+
+// ThingsCalled finds those that have a part number, identifier or name in any case. It reads through their tables.
+func ThingsCalled(ctx context.Context, db *sql.DB, text string, limit int) ([]Thing, error) {
+	return sql.Rows[Thing](ctx, db, query("history/things_called"), text, limit)
 }
 
 // AwaitsPoller reports whether a change of an entry or a category has not reached Kafka.

@@ -24,11 +24,13 @@ type Instance struct {
 	Version  string   `json:"version"`
 	Roles    []Role   `json:"roles"`
 	Troubles []string `json:"troubles"`
+	// Servers has for each trouble the server at fault, or "".
+	Servers []string `json:"-"`
 }
 
 // Beat says that an instance is alive. It counts as gone 15 seconds after its last beat.
 func Beat(ctx context.Context, db *sql.DB, i Instance) error {
-	return db.Do(ctx, query("instance/beat"), i.ID, i.Version, i.Roles, i.Troubles)
+	return db.Do(ctx, query("instance/beat"), i.ID, i.Version, i.Roles, i.Troubles, i.Servers)
 }
 
 // Leave says that an instance has stopped.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"tidelta/internal/event"
@@ -57,9 +58,35 @@ type Run struct {
 	Total       int64      `json:"total"` // ids to replay
 	Done        int64      `json:"done"`
 	Documents   int64      `json:"documents"`
+	Failed      int64      `json:"failed"` // records that became dead letters meanwhile
 	RequestedAt time.Time  `json:"requested_at"`
 	StartedAt   *time.Time `json:"started_at,omitempty"`
 	EndedAt     *time.Time `json:"ended_at,omitempty"`
+}
+
+// Rebuilds reports whether the run makes new indexes for a store. Every rebuild makes the shared ones, of store 0.
+func (r Run) Rebuilds(store int64) bool {
+	return r.Operation == Rebuild && (store == 0 || r.Stores == nil || slices.Contains(r.Stores, store))
+}
+
+// Command is how a person asks for such a run.
+func (r Run) Command() string {
+	command := map[Operation]string{Rebuild: "tidelta rebuild", Rollback: "tidelta rollback", HandBack: "tidelta rollback --hand-back"}[r.Operation]
+	for _, store := range r.Stores {
+		command += fmt.Sprintf(" --store %d", store)
+	}
+	return command
+}
+
+// Advice says what to do about a run that failed, or in which records did. It is empty for any other.
+func (r Run) Advice() string {
+	switch {
+	case r.Phase == Failed:
+		return fmt.Sprintf("see `tidelta report %s`, mend the cause, and run `%s`", r.ID, r.Command())
+	case r.Phase == Done && r.Failed > 0:
+		return "the records that failed became dead letters: see `tidelta dead list`"
+	}
+	return ""
 }
 
 // RequestRun queues a run, or returns an equal one that is queued already.

@@ -1,15 +1,14 @@
 package brake
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/goccy/go-json"
 
 	"tidelta/internal/index"
+	"tidelta/transforms"
 )
 
 // listedFields are those that a guarded type's documents must have, and that a listing is made from.
@@ -104,5 +103,5 @@ func compare(before, after listing) (d damage, was, becomes string) {
 }
 
 func amount(price float64, currency string) string {
-	return fmt.Sprintf("%s %s", strconv.FormatFloat(price, 'f', -1, 64), strings.ToUpper(currency))
+	return transforms.Money(strconv.FormatFloat(price, 'f', -1, 64), currency)
 }

@@ -37,7 +37,7 @@ func (i *Instance) beat(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		me.Troubles = i.retries.List()
+		me.Troubles, me.Servers = i.retries.Failures()
 		return state.Beat(ctx, i.DB, me)
 	})
 }

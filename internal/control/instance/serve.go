@@ -18,5 +18,7 @@ func (i *Instance) Mount(server *api.Server) {
 	}
 	ingest := &api.Ingest{Env: i.Env, DB: i.DB, Builder: i.Builder}
 	ingest.Mount(server)
-	console.Mount(server, i.Pipeline, i.Builder)
+	inspect := api.NewInspect(i.Pipeline, i.Builder)
+	inspect.Mount(server)
+	console.Mount(server, inspect)
 }

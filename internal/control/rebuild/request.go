@@ -66,6 +66,9 @@ func Follow(ctx context.Context, db *sql.DB, id string, show func(state.Run)) er
 	})
 	if err == nil && run.Phase != state.Done {
 		err = fmt.Errorf("the %s %s did not finish, and the aliases are where they were: %s", run.Operation, run.ID, run.Failure)
+		if advice := run.Advice(); advice != "" {
+			err = fmt.Errorf("%w; %s", err, advice)
+		}
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -8,52 +9,81 @@ import (
 	"github.com/goccy/go-json"
 
 	"tidelta/internal/control/verify"
+	"tidelta/internal/event"
 	"tidelta/internal/index"
+	"tidelta/internal/search"
 	"tidelta/sql/state"
 )
 
-// compare adds what our serving index holds.
-func (e *explainer) compare(ctx context.Context, f *facts, s *Store) {
-	at := slices.IndexFunc(f.targets, func(t state.Target) bool {
-		return t.State == state.Serving && t.AliasKey == index.KeyOf(index.Product, s.ID)
-	})
+func (f *facts) serving(kind event.Kind, store int64) *state.Target {
+	at := slices.IndexFunc(f.targets, func(t state.Target) bool { return t.State == state.Serving && t.AliasKey == index.KeyOf(kind, store) })
 	if at < 0 {
-		s.Reasons = append(s.Reasons, reason(NoIndex, "the store has no index yet: see `tidelta status`"))
-		return
+		return nil
 	}
-	s.Index = f.targets[at].Name
-	if why := e.Builder.Outdated(f.targets[at]); why != "" {
-		s.Reasons = append(s.Reasons, reason(RebuildOwed, "the index awaits a rebuild: %s", why))
-	}
+	return &f.targets[at]
+}
 
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
-	defer cancel()
-	holders, err := e.Engine.Aliases(ctx, e.Env)
-	if err != nil {
-		e.warn(err)
-		return
+// compare adds what our serving index holds.
+func (e *explainer) compare(ctx context.Context, f *facts, s *Store) error {
+	if e.holders == nil {
+		e.askEngine(ctx, func(ctx context.Context) (err error) {
+			e.holders, err = e.Engine.Aliases(ctx, e.Env)
+			return err
+		})
 	}
-	served := slices.Contains(holders[s.Alias], s.Index)
-	if !served {
-		s.Reasons = append(s.Reasons, reason(AliasElsewhere, "the alias leads to %q, not to our index: see `tidelta status`", holders[s.Alias]))
+	target := f.serving(f.Kind, s.ID)
+	if target == nil || e.engineErr == nil && len(e.holders[s.Alias]) == 0 {
+		return e.lacksIndex(ctx, s)
+	}
+	s.Index = target.Name
+	if why := e.Builder.Outdated(*target); why != "" {
+		s.Reasons = append(s.Reasons, reason(RebuildOwed, "%s awaits a rebuild: %s", s.Identifier, why))
 	}
 	var ids []string
 	for _, d := range s.Documents {
 		ids = append(ids, d.ID)
 	}
-	stored, err := e.Engine.Get(ctx, s.Index, ids)
-	if err != nil {
-		e.warn(err)
-		return
+	stored, read := e.stored(ctx, s.Index, ids)
+	if !read {
+		return nil
+	}
+	served := slices.Contains(e.holders[s.Alias], s.Index)
+	if !served {
+		s.Reasons = append(s.Reasons, reason(AliasElsewhere, "searches of %s go to an index that tidelta does not keep: see `tidelta status`", s.Identifier).
+			detailed("%s leads to %s", s.Alias, strings.Join(e.holders[s.Alias], ", ")))
 	}
 	for i, built := range f.built[s.ID] {
 		d, source := &s.Documents[i], stored[i].Source
 		finding := verify.Compare(built, source)
-		d.Compared, d.Searchable, d.Problem = true, served && displayable(source), finding.Problem
+		d.Compared, d.Problem = true, finding.Problem
+		d.Searchable = served && displayable(source) && len(d.having(OutOfDates)) == 0
 		for _, field := range finding.Fields {
-			d.Differences = append(d.Differences, Difference{field, valueAt(built.Body, field), valueAt(source, field)})
+			d.Differences = append(d.Differences, newDifference(field, valueAt(built.Body, field), valueAt(source, field)))
+		}
+		if f.ownership == nil && source != nil {
+			was := index.Of(f.Kind).MatchOf(source)
+			f.Name, f.names[f.Kind][f.ID] = cmp.Or(was.Identifier, f.Name), was.Name
 		}
 	}
+	return nil
+}
+
+// stored returns documents as an index has them, and whether it could be read.
+func (e *explainer) stored(ctx context.Context, name string, ids []string) (stored []search.Stored, read bool) {
+	read = e.askEngine(ctx, func(ctx context.Context) (err error) {
+		stored, err = e.Engine.Get(ctx, name, ids)
+		return err
+	})
+	return stored, read
+}
+
+func (e *explainer) lacksIndex(ctx context.Context, s *Store) error {
+	runs, err := state.UnfinishedRuns(ctx, e.DB)
+	s.Reasons = append(s.Reasons, reason(NoIndex, "%s has no index, so all its searches fail", s.Identifier).detailed("%s", s.Alias))
+	if !slices.ContainsFunc(runs, func(run state.Run) bool { return run.Rebuilds(s.ID) }) {
+		s.Reasons = append(s.Reasons, reason(Blocked, "no rebuild is under way: run `tidelta rebuild --store %d`", s.ID))
+	}
+	return err
 }
 
 func displayable(document []byte) bool { return string(valueAt(document, "displayable")) == "true" }

@@ -6,17 +6,21 @@ import (
 	"github.com/goccy/go-json"
 
 	"tidelta/internal/control/verify"
+	"tidelta/sql/shop"
 	"tidelta/sql/state"
 )
 
-// Report is all that is known of a part number. It is what `explain --json` prints.
+// Report is all that is known of what has a part number, name or id. It is what `explain --json` prints.
 type Report struct {
-	SKU string    `json:"sku"`
+	SKU string    `json:"sku"` // what was asked for
 	Now time.Time `json:"now"`
 	// Reasons hold for every entry: there is none, or indexing is paused.
 	Reasons []Reason `json:"reasons"`
-	// Entries has several if several owners use the part number.
-	Entries []CatalogEntry `json:"entries"`
+	// Entries has several if several owners use the part number, or several entries the name.
+	Entries    []CatalogEntry `json:"entries"`
+	Categories []CatalogEntry `json:"categories"`
+	// Others have the name too, and are not explained.
+	Others []shop.Match `json:"others"`
 	// Warnings say what Kafka or the engine could not tell.
 	Warnings []string `json:"warnings"`
 }
@@ -28,6 +32,11 @@ const (
 	NoSuchPartNumber Code = "no_such_part_number"
 	Paused           Code = "paused"
 	Waiting          Code = "waiting"
+	Blocked          Code = "blocked"
+	Braked           Code = "braked"
+	NotReported      Code = "not_reported"
+	Unanswered       Code = "unanswered"
+	Deleted          Code = "deleted"
 	DeadLettered     Code = "dead_lettered"
 	MarkedForDelete  Code = "marked_for_delete"
 	OffStorePath     Code = "off_store_path"
@@ -37,22 +46,26 @@ const (
 	AliasElsewhere   Code = "alias_elsewhere"
 	NoCategory       Code = "no_reachable_category"
 	Unpublished      Code = "unpublished"
+	OutOfDates       Code = "out_of_dates"
 	NoValidOffer     Code = "no_valid_offer"
 	Unbuildable      Code = "unbuildable"
 )
 
 // Reason is something that hides an entry, or keeps its documents from being up to date.
 type Reason struct {
-	Code Code   `json:"code"`
-	Text string `json:"text"`
-	// Indirect marks a waiting change that is a relative's or a category's.
+	Code Code `json:"code"`
+	// Text is in a shop's words, and Detail has the tables, topics and ids behind it.
+	Text   string `json:"text"`
+	Detail string `json:"detail,omitempty"`
+	// Indirect marks a hold-up that is not of a change of its own, such as a relative's or a category's.
 	Indirect bool `json:"indirect,omitempty"`
 }
 
-// CatalogEntry is a row of CATENTRY, as each store sees it.
+// CatalogEntry is an entry or a category, as each store sees it.
 type CatalogEntry struct {
-	ID         int64             `json:"id,string"`
+	shop.Match
 	Type       string            `json:"type"`
+	Verdict    Verdict           `json:"verdict"`
 	Reasons    []Reason          `json:"reasons"`
 	DeadLetter *state.DeadLetter `json:"dead_letter,omitempty"`
 	Stores     []Store           `json:"stores"`
@@ -68,16 +81,24 @@ type Store struct {
 	Offers     []Offer    `json:"offers"` // the entry's own, and those of its items and components
 	Documents  []Document `json:"documents"`
 	URLs       []URL      `json:"urls"`
+
+	// unrelated is set if it belongs to another store, and has no place in a catalog of this one.
+	unrelated bool
 }
 
 // Document is an entry in one language and catalog.
 type Document struct {
 	ID                string `json:"id"`
+	Language          int64  `json:"language,string"`
 	Locale            string `json:"locale"`
 	Catalog           int64  `json:"catalog,string"`
 	CatalogIdentifier string `json:"catalog_identifier"`
-	// Searchable says that the store's alias leads to a displayable document now. It is false
-	// if Compared is.
+	CatalogName       string `json:"catalog_name"`
+	DefaultCatalog    bool   `json:"default_catalog"`
+	// ListedAs is the entry whose row stands for this one in a listing: itself, or its product.
+	ListedAs int64 `json:"listed_as,string,omitempty"`
+	// Searchable says that the store's alias leads to a displayable document, and that the entry is
+	// within its dates. It is false if Compared is.
 	Searchable bool `json:"searchable"`
 	// Compared says that the index was read.
 	Compared bool `json:"compared"`
@@ -115,4 +136,10 @@ type Difference struct {
 	Field    string          `json:"field"`
 	Database json.RawMessage `json:"database"`
 	Index    json.RawMessage `json:"index"`
+	// Words are the same for a person. About is empty for a field that a shop has no word for.
+	Words struct {
+		About    string `json:"about"`
+		Database string `json:"database"`
+		Index    string `json:"index"`
+	} `json:"words"`
 }

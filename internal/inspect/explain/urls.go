@@ -13,7 +13,6 @@ import (
 	"tidelta/internal/search"
 	"tidelta/sql"
 	"tidelta/sql/shop"
-	"tidelta/sql/state"
 	"tidelta/transforms"
 )
 
@@ -28,6 +27,8 @@ type URL struct {
 	LostTo string `json:"lost_to,omitempty"`
 	// Problem is empty if the index agrees with the database, or was not read.
 	Problem verify.Problem `json:"problem,omitempty"`
+	// Verdict is all this in words.
+	Verdict string `json:"verdict"`
 
 	built index.Document
 }
@@ -35,7 +36,7 @@ type URL struct {
 // readURLs lists by store each document that the entry's keywords can have. Keyword is empty in
 // those that the store does not offer.
 func (e *explainer) readURLs(ctx context.Context, snap *sql.Snapshot, f *facts) error {
-	ids, err := shop.KeywordsOfEntry(ctx, snap, f.id)
+	ids, err := shop.KeywordsOfEntry(ctx, snap, f.ID)
 	if err != nil {
 		return err
 	}
@@ -69,21 +70,14 @@ func (e *explainer) readURLs(ctx context.Context, snap *sql.Snapshot, f *facts) 
 // compareURLs returns the URLs that the store offers, and any others that its index holds.
 func (e *explainer) compareURLs(ctx context.Context, f *facts, store int64) []URL {
 	urls := append([]URL{}, f.urls[store]...)
-	at := slices.IndexFunc(f.targets, func(t state.Target) bool {
-		return t.State == state.Serving && t.AliasKey == index.KeyOf(index.URL, store)
-	})
+	target := f.serving(index.URL, store)
 	var stored []search.Stored
-	if at >= 0 && len(urls) > 0 {
-		ctx, cancel := context.WithTimeout(ctx, askTimeout)
-		defer cancel()
+	if target != nil && len(urls) > 0 && len(e.holders[target.Alias(e.Env)]) > 0 {
 		var ids []string
 		for _, url := range urls {
 			ids = append(ids, url.ID)
 		}
-		var err error
-		if stored, err = e.Engine.Get(ctx, f.targets[at].Name, ids); err != nil {
-			e.warn(err)
-		}
+		stored, _ = e.stored(ctx, target.Name, ids)
 	}
 	for i := range urls {
 		url := &urls[i]
@@ -92,9 +86,10 @@ func (e *explainer) compareURLs(ctx context.Context, f *facts, store int64) []UR
 			if url.Problem = verify.Compare(url.built, stored[i].Source).Problem; url.Problem == verify.Extra {
 				_ = json.Unmarshal(valueAt(stored[i].Source, "identifier.url"), &url.Keyword) // a string or null
 			}
-		case at < 0 && url.built.Body != nil:
+		case target == nil && url.built.Body != nil:
 			url.Problem = verify.Missing
 		}
+		url.Verdict = url.verdict()
 	}
 	return slices.DeleteFunc(urls, func(url URL) bool { return url.Keyword == "" && url.Problem == "" })
 }

@@ -1,92 +1,180 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"tidelta/internal/event"
 	"tidelta/internal/index"
+	"tidelta/internal/inspect/status"
 	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/changes"
 	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 // maxWaiting keeps a report short when a feed has touched a whole family.
 const maxWaiting = 10
 
-const itsAttachment = "its attachment"
+const itself, itsAttachment = "it", "its attachment"
 
-// waiting finds the changes under way that can reach the entry: its own, its relatives', its
-// attachments', and those of the categories above it.
-func (e *explainer) waiting(ctx context.Context, f *facts) ([]Reason, error) {
-	names := map[event.Kind]map[int64]string{index.Product: {}, index.Category: {}, event.Attachment: {}}
-	for _, row := range f.rows.Entries {
-		names[index.Product][row.ID] = "its relative " + row.SKU
-	}
-	names[index.Product][f.id] = "it"
-	for _, row := range f.rows.Hierarchy.Categories {
-		names[index.Category][row.ID] = "the category " + row.Identifier
-	}
-
-	assets := changes.Question{Relation: changes.AssetsOfEntries, From: []int64{f.id}}
-	if err := e.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return changes.Follow(ctx, snap, &assets) }); err != nil {
-		return nil, err
-	}
-	for _, reach := range assets.Reached {
-		for _, id := range reach.IDs {
-			names[event.Attachment][id] = itsAttachment
-		}
-	}
-
-	var reasons []Reason
-	found := func(kind event.Kind, id int64, place string) {
-		name := names[kind][id]
-		own := name == "it" || name == itsAttachment
-		if name == "" || !own && len(reasons) >= maxWaiting {
-			return
-		}
-		r := reason(Waiting, "a change to %s is waiting in %s", name, place)
-		if r.Indirect = !own; !slices.Contains(reasons, r) {
-			reasons = append(reasons, r)
-		}
-	}
-	// In the order that a change travels, so that one on the move is met.
-	for _, table := range shop.DeltaTables {
-		kind := event.Kind(table.Subject)
-		changes, err := changes.WaitingChanges(ctx, e.DB, table, slices.Collect(maps.Keys(names[kind])))
-		if err != nil {
-			return nil, err
-		}
-		for _, change := range changes {
-			found(kind, change.ID, change.Place)
-		}
-	}
-	if err := e.readTopics(ctx, found); err != nil {
-		e.warn(fmt.Errorf("changes may be waiting in Kafka, whose backlog could not be read through: %w", err))
-	}
-	return reasons, nil
+// queue gathers the changes under way that can reach a thing.
+type queue struct {
+	// related has the words for each id whose change can reach it.
+	related map[event.Kind]map[int64]string
+	reasons []Reason
+	// unclaimed is set if one of the changes is still in the database, and arrived has since when each topic holds one.
+	unclaimed bool
+	arrived   map[producer.Topic]time.Time
 }
 
-func (e *explainer) readTopics(ctx context.Context, found func(event.Kind, int64, string)) error {
+// waiting finds the changes under way that can reach the thing, and what holds them up.
+func (e *explainer) waiting(ctx context.Context, f *facts) ([]Reason, error) {
+	q := &queue{arrived: map[producer.Topic]time.Time{}}
+	// In the order that a change travels, so that one on the move is met.
+	for _, step := range []func(context.Context, *facts, *queue) error{e.findRelated, e.readDatabase, e.readTopics, e.readBrake, e.findObstacles} {
+		if err := step(ctx, f, q); err != nil {
+			return nil, err
+		}
+	}
+	return q.reasons, nil
+}
+
+func (e *explainer) findRelated(ctx context.Context, f *facts, q *queue) error {
+	q.related = map[event.Kind]map[int64]string{index.Product: {}, index.Category: {}, index.Attribute: {}, index.URL: {}, event.Attachment: {}}
+	for _, row := range f.rows.Entries {
+		q.related[index.Product][row.ID] = "its relative " + row.SKU
+	}
+	for _, link := range f.hierarchy.Links {
+		q.related[index.Category][link.Child] = "the category " + f.names.of(index.Category, link.Child)
+	}
+	for _, row := range f.rows.Assignments {
+		q.related[index.Attribute][row.Attribute] = "one of its attributes"
+	}
+	for _, urls := range f.urls {
+		for _, url := range urls {
+			q.related[index.URL][url.built.Source] = "its URL"
+		}
+	}
+	q.related[f.Kind][f.ID] = itself
+	if f.Kind == index.Category {
+		return nil
+	}
+	assets := changes.Question{Relation: changes.AssetsOfEntries, From: []int64{f.ID}}
+	err := e.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return changes.Follow(ctx, snap, &assets) })
+	for _, reach := range assets.Reached {
+		for _, id := range reach.IDs {
+			q.related[event.Attachment][id] = itsAttachment
+		}
+	}
+	return err
+}
+
+// add notes a change to a related id.
+func (q *queue) add(kind event.Kind, id int64, next, place string) {
+	name := q.related[kind][id]
+	r := reason(Waiting, "a change to %s is waiting to be %s", name, next).detailed("in %s", place)
+	r.Indirect = name != itself && name != itsAttachment
+	if (!r.Indirect || len(q.reasons) < maxWaiting) && !slices.Contains(q.reasons, r) {
+		q.reasons = append(q.reasons, r)
+	}
+}
+
+func (e *explainer) readDatabase(ctx context.Context, _ *facts, q *queue) error {
+	var searched []shop.Subject
+	for _, table := range shop.DeltaTables {
+		kind := event.Kind(table.Subject)
+		waiting, err := changes.WaitingChanges(ctx, e.DB, table, slices.Collect(maps.Keys(q.related[kind])))
+		if err != nil {
+			return err
+		}
+		for _, change := range waiting {
+			q.unclaimed = true
+			q.add(kind, change.ID, "picked up", change.Place)
+		}
+		searched = append(searched, table.Subject)
+	}
+	// Capture and the sweep report the keys of offers and the like, and only the poller finds their entries.
+	others, err := changes.SubjectsOtherThan(ctx, e.DB, searched)
+	if len(others) > 0 {
+		r := reason(Waiting, "changes to other data, which may be its own, are waiting to be picked up").detailed("in the outbox: %s", few(others))
+		r.Indirect, q.unclaimed = true, true
+		q.reasons = append(q.reasons, r)
+	}
+	return err
+}
+
+func (e *explainer) readTopics(ctx context.Context, _ *facts, q *queue) error {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	spans, err := e.Kafka.Backlog(ctx, append(e.Kafka.ChangeTopics(), e.Kafka.AttachmentTopic())...)
+	if err == nil {
+		err = e.Kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
+			change, err := e.Kafka.Decode(span.Topic, record) // what is not an event names no entry
+			routine := change.Kind == event.Attachment && change.Cause.Traits().Routine && change.Run == ""
+			for _, id := range change.IDs {
+				if err == nil && !routine && q.related[change.Kind][id] != "" {
+					q.add(change.Kind, id, "written", "the topic "+span.Topic.Name)
+					q.arrived[span.Topic] = cmp.Or(q.arrived[span.Topic], change.PublishedAt())
+				}
+			}
+			return nil
+		})
+	}
+	if err != nil {
+		e.warn(fmt.Errorf("changes may be waiting in Kafka, whose backlog could not be read through: %w", err))
+	}
+	return nil
+}
+
+func (e *explainer) readBrake(ctx context.Context, f *facts, q *queue) error {
+	deferred, err := state.IsDeferred(ctx, e.DB, f.Kind, f.ID)
 	if err != nil {
 		return err
 	}
-	return e.Kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
-		change, err := e.Kafka.Decode(span.Topic, record) // what is not an event names no entry
-		routine := change.Kind == event.Attachment && change.Cause.Traits().Routine && change.Run == ""
-		if err == nil && !routine {
-			for _, id := range change.IDs {
-				found(change.Kind, id, "the topic "+span.Topic.Name)
-			}
+	brakes, err := state.Brakes(ctx, e.DB)
+	held := false
+	for _, store := range f.stores {
+		if slices.ContainsFunc(brakes, func(b state.Brake) bool { return b.Store == store.ID && b.Harm != nil }) {
+			r := reason(Braked, "the brake holds %s, because too much of it would be hidden or lose its price: mend the database, or go on with `tidelta resume --force`", store.Identifier)
+			r.Indirect, held = !deferred, true
+			q.reasons = append(q.reasons, r)
 		}
+	}
+	if deferred && !held {
+		q.reasons = append(q.reasons, reason(Waiting, "a change hides it or takes its price, and the brake is checking that the rest of the store is whole"))
+	}
+	return err
+}
+
+func (e *explainer) findObstacles(ctx context.Context, _ *facts, q *queue) error {
+	if !q.unclaimed && len(q.arrived) == 0 {
 		return nil
-	})
+	}
+	instances, err := state.Instances(ctx, e.DB)
+	if err != nil {
+		return err
+	}
+	roles := []state.Role{state.RoleConsumers}
+	if q.unclaimed {
+		roles = append(roles, state.RolePoller)
+	}
+	obstacles := status.Obstacles(instances, roles...)
+	rates, err := state.Rates(ctx, e.DB, status.StallAfter)
+	for topic, since := range q.arrived {
+		if len(obstacles) == 0 && status.IsStalled(topic, e.Now.Sub(since), rates) {
+			obstacles = append(obstacles, "nothing has been written since "+moment(since)+": the search engine or the database may hang, see `tidelta status`")
+		}
+	}
+	for _, obstacle := range obstacles {
+		q.reasons = append(q.reasons, reason(Blocked, "%s", obstacle))
+	}
+	return err
 }

@@ -36,6 +36,7 @@ type Summary struct {
 	Status     Status     `json:"status"`
 	Progress   Progress   `json:"progress"`
 	Failure    string     `json:"failure,omitempty"`
+	Advice     string     `json:"advice,omitempty"`
 }
 
 // Parameters are what was asked for.
@@ -53,6 +54,7 @@ type Progress struct {
 	Done      int64       `json:"done"`
 	Total     int64       `json:"total"`
 	Documents int64       `json:"documents"`
+	Failed    int64       `json:"failed"`
 }
 
 // Report is the whole report. Once its run has ended, only an attachment's failure can be added.
@@ -98,9 +100,9 @@ func (t Time) MarshalText() ([]byte, error) {
 // Summarize describes a run without reading more.
 func Summarize(env string, run state.Run) Summary {
 	s := Summary{
-		Start: Time(run.RequestedAt), End: (*Time)(run.EndedAt), Run: run.ID, Status: Running, Failure: run.Failure,
+		Start: Time(run.RequestedAt), End: (*Time)(run.EndedAt), Run: run.ID, Status: Running, Failure: run.Failure, Advice: run.Advice(),
 		Parameters: Parameters{Connector: env + ".reindex", Store: list(run.Stores), Operation: run.Operation, Reason: run.Reason},
-		Progress:   Progress{Phase: run.Phase, Done: run.Done, Total: run.Total, Documents: run.Documents},
+		Progress:   Progress{Phase: run.Phase, Done: run.Done, Total: run.Total, Documents: run.Documents, Failed: run.Failed},
 	}
 	if run.StartedAt != nil {
 		s.Start = Time(*run.StartedAt)

@@ -42,6 +42,12 @@ func (r *Report) Print(out io.Writer) error {
 		row("Because", r.Failure)
 	}
 	row("Written", fmt.Sprintf("%d documents, for %d of %d ids", p.Documents, p.Done, p.Total))
+	if p.Failed > 0 {
+		row("Failed", fmt.Sprintf("%d records", p.Failed))
+	}
+	if r.Advice != "" {
+		row("Next", r.Advice)
+	}
 
 	if len(r.stages) > 0 {
 		heading("Stage, slowest first", "Execution ms", "Fetch ms", "Batches", "Slowest query")
@@ -55,10 +61,15 @@ func (r *Report) Print(out io.Writer) error {
 	}
 	for _, code := range slices.Sorted(maps.Keys(r.Messages)) {
 		row(code, r.Codes[string(code)], word(state.RunNote{Code: code, Subject: "...", Detail: "..."}))
+		var listed int64
 		for _, note := range r.Details {
 			if note.Code == code {
 				row("", "", note.Location+": "+word(note))
+				listed++
 			}
+		}
+		if more := r.Codes[string(code)] - listed; listed > 0 && more > 0 {
+			row("", "", fmt.Sprintf("and %d more", more))
 		}
 	}
 

@@ -9,18 +9,35 @@ import (
 
 // Brake is what the brake has stopped.
 type Brake struct {
-	Stores   []state.Brake `json:"stores"`
+	Stores   []BrakedStore `json:"stores"`
 	Deferred int64         `json:"deferred"` // ids, once for each store
 }
 
-func (p Pipeline) readBrake(ctx context.Context, r *Report) (err error) {
-	if r.Brake.Stores, err = state.Brakes(ctx, p.DB); err != nil {
+// BrakedStore is a store that is held, or is being weighed.
+type BrakedStore struct {
+	state.Brake
+	// Problem is its line among the report's, if it is held.
+	Problem string `json:"problem,omitempty"`
+	// Forced is set once a person has told it to go on, until the rebuild has ended.
+	Forced bool `json:"forced"`
+}
+
+func (p Pipeline) readBrake(ctx context.Context, r *Report) error {
+	brakes, err := state.Brakes(ctx, p.DB)
+	if err != nil {
 		return err
 	}
-	for _, brake := range r.Brake.Stores {
-		if brake.Harm != nil {
-			r.Problems = append(r.Problems, brake.Harm.Error())
+	r.Brake.Stores = make([]BrakedStore, len(brakes))
+	for i, brake := range brakes {
+		store := BrakedStore{Brake: brake}
+		if store.Forced, err = state.IsForced(ctx, p.DB, brake.Store); err != nil {
+			return err
 		}
+		if brake.Harm != nil {
+			store.Problem = brake.Harm.Error()
+			r.Problems = append(r.Problems, store.Problem)
+		}
+		r.Brake.Stores[i] = store
 	}
 	r.Brake.Deferred, err = state.CountDeferred(ctx, p.DB)
 	return err

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"tidelta/internal/event"
 	"tidelta/internal/search"
 	"tidelta/producer"
 	"tidelta/sql"
@@ -53,6 +52,7 @@ type Report struct {
 	Backlog     Backlog              `json:"backlog"`
 	Lag         []Lag                `json:"lag"`
 	Indexes     []Index              `json:"indexes"`
+	Stores      []Store              `json:"stores"`
 	Runs        []state.Run          `json:"runs"`
 	Healing     state.Healing        `json:"healing"`
 	DeadCount   int64                `json:"dead_letter_count"`
@@ -71,23 +71,6 @@ type Backlog struct {
 	SecondLook int64           `json:"second_look"`
 }
 
-// Lag is the events of a topic that its group has not committed.
-type Lag struct {
-	Topic  string     `json:"topic"`
-	Kind   event.Kind `json:"kind,omitempty"`
-	Lane   event.Lane `json:"lane"`
-	Events int64      `json:"events"`
-}
-
-// Index is a target.
-type Index struct {
-	Alias     string            `json:"alias"`
-	Name      string            `json:"name"`
-	State     state.TargetState `json:"state"`
-	Documents *int64            `json:"documents,omitempty"` // of a serving index that the engine counted
-	Stale     string            `json:"stale,omitempty"`     // why it awaits a rebuild
-}
-
 // Read makes a report. It needs the database; what Kafka or the engine cannot tell becomes a problem.
 func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	r := Report{Env: p.Env, Problems: []string{}, Lag: []Lag{}, Indexes: []Index{}}
@@ -100,25 +83,49 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 			return r, err
 		}
 	}
-	if r.Paused = installation.Paused(); r.Paused {
-		r.Problems = append(r.Problems, fmt.Sprintf("PAUSED since %s: nothing is indexed until `tidelta resume`", installation.PausedAt.UTC().Format(time.RFC3339)))
+	rates, err := state.Rates(ctx, p.DB, StallAfter)
+	if err != nil {
+		return r, err
 	}
-	r.findProblems()
+	unfinishedRuns, err := state.UnfinishedRuns(ctx, p.DB)
+	if err != nil {
+		return r, err
+	}
 
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	var kafkaErr, engineErr error
 	var asking sync.WaitGroup
 	asking.Go(func() { kafkaErr = p.readLag(ctx, &r) })
-	asking.Go(func() { engineErr = p.countDocuments(ctx, r.Indexes) })
+	asking.Go(func() { engineErr = p.askEngine(ctx, &r) })
 	asking.Wait()
-	for _, err := range []error{kafkaErr, engineErr} {
-		if err != nil {
-			r.Problems = append(r.Problems, err.Error())
+
+	holdUps := failures(r.Instances, kafkaErr, engineErr)
+	if r.Paused = installation.Paused(); r.Paused {
+		holdUps = slices.Insert(holdUps, 0, fmt.Sprintf("PAUSED since %s: nothing is indexed until `tidelta resume`", installation.PausedAt.UTC().Format(time.RFC3339)))
+	}
+	r.findProblems(holdUps, rates, unfinishedRuns)
+	return r, nil
+}
+
+// findProblems takes what is known to hold changes up. Changes that wait because of it are no problem of their own.
+func (r *Report) findProblems(holdUps []string, rates []state.Rate, unfinishedRuns []state.Run) {
+	r.Problems = append(r.Problems, holdUps...)
+	r.Problems = append(r.Problems, r.indexProblem(unfinishedRuns))
+	if r.DeadCount > 0 {
+		r.Problems = append(r.Problems, fmt.Sprintf("there are dead letters (%d): see `tidelta dead list`", r.DeadCount))
+	}
+	explained := len(holdUps) > 0 || r.Mirror != nil && len(r.Mirror.Problems) > 0
+	for _, notice := range r.Notices {
+		if explained = explained || notice.Topic == state.NoticeOutbox; isProblem(notice) {
+			r.Problems = append(r.Problems, notice.Message)
 		}
 	}
+	if !explained {
+		r.Problems = append(r.Problems, r.stall(rates))
+	}
+	r.Problems = slices.DeleteFunc(r.Problems, func(problem string) bool { return problem == "" })
 	r.OK = len(r.Problems) == 0
-	return r, nil
 }
 
 func (p Pipeline) readState(ctx context.Context, r *Report) error {
@@ -150,82 +157,6 @@ func (p Pipeline) readBacklog(ctx context.Context, r *Report) (err error) {
 	}
 	r.Backlog.SecondLook, err = changes.CountHeld(ctx, p.DB)
 	return err
-}
-
-func (p Pipeline) readIndexes(ctx context.Context, r *Report) error {
-	targets, err := state.Targets(ctx, p.DB)
-	for _, t := range targets {
-		index := Index{Alias: t.Alias(p.Env), Name: t.Name, State: t.State}
-		if t.State == state.Serving {
-			index.Stale = t.StaleReason
-		}
-		r.Indexes = append(r.Indexes, index)
-	}
-	slices.SortStableFunc(r.Indexes, func(a, b Index) int { return cmp.Compare(a.Alias, b.Alias) })
-	return err
-}
-
-func (p Pipeline) readLag(ctx context.Context, r *Report) error {
-	spans, err := p.Kafka.Backlog(ctx, p.Kafka.Topics()...)
-	for _, span := range spans { // a topic's partitions come together
-		if len(r.Lag) == 0 || r.Lag[len(r.Lag)-1].Topic != span.Topic.Name {
-			r.Lag = append(r.Lag, Lag{Topic: span.Topic.Name, Kind: span.Topic.Kind, Lane: span.Topic.Lane})
-		}
-		r.Lag[len(r.Lag)-1].Events += span.Len()
-	}
-	return err
-}
-
-func (p Pipeline) countDocuments(ctx context.Context, indexes []Index) error {
-	for i, index := range indexes {
-		if index.State == state.Serving {
-			count, err := p.Engine.Count(ctx, index.Name)
-			if err != nil {
-				return err
-			}
-			indexes[i].Documents = &count
-		}
-	}
-	return nil
-}
-
-func (r *Report) findProblems() {
-	r.Problems = append(r.Problems, instanceProblems(r.Instances)...)
-	if r.DeadCount > 0 {
-		r.Problems = append(r.Problems, fmt.Sprintf("there are dead letters (%d): see `tidelta dead list`", r.DeadCount))
-	}
-	for _, notice := range r.Notices {
-		if isProblem(notice) {
-			r.Problems = append(r.Problems, notice.Message)
-		}
-	}
-	// Another store's run may have succeeded since, so a stale index is what shows that it is still owed.
-	failed := slices.IndexFunc(r.Runs, func(run state.Run) bool { return run.Automatic && run.Failure != "" })
-	if failed == 0 || failed > 0 && slices.ContainsFunc(r.Indexes, func(index Index) bool { return index.Stale != "" }) {
-		r.Problems = append(r.Problems, unfinished(r.Runs[failed]))
-	}
-}
-
-func unfinished(run state.Run) string {
-	return fmt.Sprintf("a rebuild is owed (%s), and did not finish: %s", run.Reason, run.Failure)
-}
-
-// instanceProblems lists the roles that nobody has, and what the instances are retrying.
-func instanceProblems(instances []state.Instance) []string {
-	if len(instances) == 0 {
-		return []string{"no instance is running: start `tidelta run`"}
-	}
-	var problems []string
-	for _, role := range []state.Role{state.RolePoller, state.RoleConsumers} {
-		if !slices.ContainsFunc(instances, func(i state.Instance) bool { return slices.Contains(i.Roles, role) }) {
-			problems = append(problems, "no instance has the role "+string(role))
-		}
-	}
-	for _, instance := range instances {
-		problems = append(problems, instance.Troubles...)
-	}
-	slices.Sort(problems)
-	return slices.Compact(problems)
 }
 
 // isProblem reports whether a notice means that searches may be wrong.

@@ -68,7 +68,14 @@ func (r Report) Print(out io.Writer) error {
 		if run.Failure != "" {
 			why += "; " + run.Failure
 		}
-		line("%s\t%s\t%s\t%d/%d\t%s ago\t%s", run.ID, run.Operation, run.Phase, run.Done, run.Total, r.age(run.RequestedAt), why)
+		if advice := run.Advice(); advice != "" {
+			why += "; " + advice
+		}
+		phase := string(run.Phase)
+		if run.Failed > 0 {
+			phase += fmt.Sprintf(", %d failed", run.Failed)
+		}
+		line("%s\t%s\t%s\t%d/%d\t%s ago\t%s", run.ID, run.Operation, phase, run.Done, run.Total, r.age(run.RequestedAt), why)
 	}
 	if err := w.Flush(); err != nil || len(r.DeadLetters) == 0 {
 		return err
@@ -103,7 +110,12 @@ func (r Report) waiting(w changes.Waiting) string {
 func (r Report) lag() string {
 	var behind []string
 	for _, lag := range r.Lag {
-		if lag.Events > 0 {
+		switch {
+		case lag.Oldest != nil && lag.Estimated:
+			behind = append(behind, fmt.Sprintf("about %d changes (oldest %s) in %s", lag.Changes, r.age(*lag.Oldest), lag.Topic))
+		case lag.Oldest != nil:
+			behind = append(behind, fmt.Sprintf("%d changes (oldest %s) in %s", lag.Changes, r.age(*lag.Oldest), lag.Topic))
+		case lag.Events > 0:
 			behind = append(behind, fmt.Sprintf("%d events in %s", lag.Events, lag.Topic))
 		}
 	}

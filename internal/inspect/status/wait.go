@@ -134,7 +134,7 @@ func (p Pipeline) hints(ctx context.Context) string {
 		hints = append(hints, "indexing is paused until `tidelta resume`")
 	}
 	if instances, err := state.Instances(ctx, p.DB); err == nil {
-		hints = append(hints, instanceProblems(instances)...)
+		hints = append(hints, failures(instances)...)
 	}
 	if mirror, _ := mirrordb.ReadStatus(ctx, p.DB); mirror != nil {
 		hints = append(hints, mirror.Problems...)

@@ -5,6 +5,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -99,15 +100,23 @@ func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) (
 	return changes, name(ctx, db, changes)
 }
 
-// Find returns the entries and categories that have text as their part number, identifier or id.
+// Find returns the entries and categories that have text as their part number, identifier or id. If there
+// are none, it takes any case, names too, and text with spaces around it, as it comes when pasted.
 func Find(ctx context.Context, db *sql.DB, text string) ([]state.Thing, error) {
+	const most = 20
 	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 		return nil, nil // the database can hold no such name, and would call it an error
 	}
-	if id, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return state.Things(ctx, db, text, &id)
+	trimmed := strings.TrimSpace(text)
+	var id *int64
+	if number, err := strconv.ParseInt(trimmed, 10, 64); err == nil {
+		id = &number
 	}
-	return state.Things(ctx, db, text, nil)
+	things, err := state.Things(ctx, db, strings.TrimRight(text, " "), id)
+	if err != nil || len(things) > 0 || trimmed == "" {
+		return things, err
+	}
+	return state.ThingsCalled(ctx, db, trimmed, most)
 }
 
 func newChange(row state.HistoryRow) Change {
@@ -154,9 +163,13 @@ func name(ctx context.Context, db *sql.DB, changes []Change) error {
 		if err != nil {
 			return err
 		}
-		for _, named := range found {
+		former, err := state.FormerNames(ctx, db, kind, ids[kind])
+		if err != nil {
+			return err
+		}
+		for _, named := range slices.Concat(found, former) {
 			for _, thing := range unnamed[state.Thing{Kind: kind, ID: named.ID}] {
-				thing.Name = named.Name
+				thing.Name = cmp.Or(thing.Name, named.Name)
 			}
 		}
 	}

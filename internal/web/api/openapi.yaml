@@ -2,7 +2,7 @@ openapi: 3.0.3
 info:
   title: tidelta
   version: "1"
-  description: Rebuilds, their reports and pushed categories, at the paths of HCL's Ingest service.
+  description: Rebuilds, their reports and pushed categories, at the paths of HCL's Ingest service; and how the pipeline or one entry stands.
 security:
   - {}
   - basic: []
@@ -146,6 +146,49 @@ paths:
         "409": {$ref: "#/components/responses/Conflict"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /status:
+    get:
+      operationId: status
+      summary: Read what `tidelta status --json` prints
+      responses:
+        "200":
+          description: The report, also when it has problems.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [env, ok, problems, lag, indexes, runs]
+                properties:
+                  ok: {type: boolean}
+                  problems: {type: array, items: {type: string}}
+        "401": {$ref: "#/components/responses/SignIn"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /explain:
+    get:
+      operationId: explain
+      summary: Read what `tidelta explain --json` prints
+      parameters:
+        - {name: q, in: query, required: true, description: "A part number, a category's identifier, a name or an id.", schema: {type: string, maxLength: 2000}}
+        - {name: storeId, in: query, description: Only these stores., schema: {type: array, items: {type: integer}}}
+      responses:
+        "200":
+          description: The explanation. Both lists are empty if nothing has the name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries, categories, warnings]
+                properties:
+                  entries: {type: array, items: {$ref: "#/components/schemas/Explained"}}
+                  categories: {type: array, items: {$ref: "#/components/schemas/Explained"}}
+                  warnings: {type: array, items: {type: string}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/SignIn"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /healthz:
     get:
       operationId: alive
@@ -261,6 +304,15 @@ components:
           description: Left out if the server has credentials and the caller sent none.
           type: array
           items: {type: string}
+    Explained:
+      type: object
+      required: [id, identifier, name, verdict, stores]
+      properties:
+        verdict:
+          type: object
+          required: [state, headline, because, places]
+          properties:
+            state: {type: string, enum: [live, partly_live, hidden, waiting, stuck, unreported, unknown]}
     Started:
       type: object
       additionalProperties: false
@@ -286,6 +338,7 @@ components:
         status: {$ref: "#/components/schemas/Status"}
         progress: {$ref: "#/components/schemas/Progress"}
         failure: {type: string}
+        advice: {type: string, description: What to do about a run that failed or in which records did.}
     Report:
       type: object
       additionalProperties: false
@@ -299,6 +352,7 @@ components:
         status: {$ref: "#/components/schemas/Status"}
         progress: {$ref: "#/components/schemas/Progress"}
         failure: {type: string}
+        advice: {type: string, description: What to do about a run that failed or in which records did.}
         attributes: {$ref: "#/components/schemas/Texts"}
         severities: {$ref: "#/components/schemas/Figures"}
         codes: {$ref: "#/components/schemas/Figures"}
@@ -352,13 +406,14 @@ components:
     Progress:
       type: object
       additionalProperties: false
-      required: [phase, percent, done, total, documents]
+      required: [phase, percent, done, total, documents, failed]
       properties:
         phase: {type: string, enum: [queued, preparing, replaying, checking, swapping, done, failed, cancelled]}
         percent: {type: integer, minimum: 0, maximum: 100}
         done: {type: integer, description: Ids replayed.}
         total: {type: integer, description: Ids to replay.}
         documents: {type: integer}
+        failed: {type: integer, description: Records that became dead letters meanwhile.}
     Texts: {type: object, additionalProperties: {type: string}}
     Figures: {type: object, additionalProperties: {type: string, pattern: '^\d+$'}}
     Settings: {type: object, additionalProperties: {type: integer}}

@@ -1,7 +1,7 @@
 // Package api is an instance's HTTP server, and the endpoints that clients of the Ingest service call.
 //
 //	server.go  guard.go  reply.go  what every handler gets: limits, protections, errors as JSON
-//	ingest.go  runs.go  categories.go  the endpoints, which openapi.yaml describes
+//	ingest.go  runs.go  categories.go  inspect.go  the endpoints, which openapi.yaml describes
 package api
 
 import (

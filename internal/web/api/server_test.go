@@ -190,6 +190,7 @@ func TestOpenAPIDescribesExactlyTheRoutes(t *testing.T) {
 	s := &Server{mux: http.NewServeMux()}
 	s.MountHealth(nil)
 	new(Ingest).Mount(s)
+	new(Inspect).Mount(s)
 	slices.Sort(described)
 	if mounted := slices.Sorted(slices.Values(s.Patterns())); !slices.Equal(described, mounted) {
 		t.Errorf("described: %q\nmounted: %q", described, mounted)

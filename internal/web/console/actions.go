@@ -7,7 +7,6 @@ import (
 
 	"tidelta/internal/control/rebuild"
 	"tidelta/internal/index"
-	"tidelta/internal/inspect/report"
 	"tidelta/internal/web/api"
 	"tidelta/sql/state"
 )
@@ -24,11 +23,11 @@ func (c *console) rebuild(r *http.Request) (any, error) {
 		}
 		request.Stores = []int64{store}
 	}
-	run, err := rebuild.Request(r.Context(), c.DB, c.builder, request)
+	_, err := rebuild.Request(r.Context(), c.DB, c.Builder, request)
 	if errors.Is(err, index.ErrNoSuchStore) {
 		return nil, api.Errorf(http.StatusBadRequest, "store %w", err)
 	}
-	return report.Summarize(c.Env, run), err
+	return c.queued(r, 1, err)
 }
 
 func (c *console) retry(r *http.Request) (any, error) {
@@ -41,7 +40,25 @@ func (c *console) retry(r *http.Request) (any, error) {
 		chosen = []string{"#" + strconv.FormatInt(number, 10)}
 	}
 	count, err := state.RetryDeadLetters(r.Context(), c.DB, chosen)
-	return struct {
-		Retried int64 `json:"retried"`
-	}{count}, err
+	return c.queued(r, count, err)
+}
+
+// release is `tidelta resume --force`, except that it ends no pause.
+func (c *console) release(r *http.Request) (any, error) {
+	stores, err := state.ForceHeld(r.Context(), c.DB)
+	return c.queued(r, int64(len(stores)), err)
+}
+
+// queuedWork is the reply to an action, all of which only queue their work.
+type queuedWork struct {
+	Count    int64  `json:"count"`
+	WaitsFor string `json:"waits_for,omitempty"`
+}
+
+func (c *console) queued(r *http.Request, count int64, err error) (any, error) {
+	if err != nil {
+		return nil, err
+	}
+	waitsFor, _ := c.WaitsFor(r.Context()) // the work is queued all the same
+	return queuedWork{count, waitsFor}, nil
 }

@@ -1,7 +1,8 @@
 // Package console is the web page at an instance's root, and the endpoints that only it calls.
 //
 //	overview.go  shared.go   what every open tab polls, read once for all of them
-//	lookup.go  verdict.go    is this entry live, and if not, where is it stuck?
+//	lookup.go                is this entry live? The answer is explain's
+//	shop.go  absence.go      the shopper's view. The answers are the Query API's
 //	actions.go               what its buttons do
 //	web/                     the page, served as it is written; main.js is the place to start
 package console
@@ -11,10 +12,8 @@ import (
 	"io/fs"
 	"net/http"
 
-	"tidelta/internal/index"
-	"tidelta/internal/inspect/status"
 	"tidelta/internal/web/api"
-	"tidelta/sql/state"
+	"tidelta/internal/web/query"
 )
 
 //go:embed web
@@ -26,17 +25,17 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 type console struct {
-	status.Pipeline
-	builder *index.Builder
+	*api.Inspect
+	shop *query.Service
 
-	overviews shared[overview]
-	plots     map[string]*plotWindow
-	lookups   chan struct{} // holds one for each look-up under way
+	overviews   shared[overview]
+	storefronts shared[[]storefront]
+	plots       map[string]*plotWindow
 }
 
 // Mount serves the console. For a run's report and to cancel one, the page calls api.Ingest.
-func Mount(server *api.Server, pipeline status.Pipeline, builder *index.Builder) {
-	c := &console{Pipeline: pipeline, builder: builder, plots: plotWindows(), lookups: make(chan struct{}, maxLookups)}
+func Mount(server *api.Server, inspect *api.Inspect) {
+	c := &console{Inspect: inspect, shop: query.New(inspect.Engine, inspect.Env), plots: plotWindows()}
 	server.Handle("GET /{$}", file("index.html"))
 	files, _ := fs.ReadDir(web, "web") // the compiler has checked that it is there
 	for _, f := range files {
@@ -45,13 +44,19 @@ func Mount(server *api.Server, pipeline status.Pipeline, builder *index.Builder)
 		}
 	}
 	for pattern, endpoint := range map[string]api.Endpoint{
-		"GET /console/overview": c.overview,
-		"GET /console/latency":  c.latency,
-		"GET /console/lookup":   c.lookUp,
-		"POST /console/rebuild": c.rebuild,
-		"POST /console/retry":   c.retry,
+		"GET /console/overview":        c.overview,
+		"GET /console/latency":         c.latency,
+		"GET /console/lookup":          c.lookUp,
+		"GET /console/suggest":         c.suggest,
+		"GET /console/shop/stores":     c.shopStores,
+		"GET /console/shop/products":   asShopper(c.shop.Products),
+		"GET /console/shop/categories": asShopper(c.shop.Categories),
+		"GET /console/shop/absence":    c.absences,
+		"POST /console/release":        c.release,
+		"POST /console/rebuild":        c.rebuild,
+		"POST /console/retry":          c.retry,
 	} {
-		server.Handle(pattern, c.installed(endpoint))
+		server.Handle(pattern, c.Installed(endpoint))
 	}
 }
 
@@ -60,14 +65,4 @@ func file(name string) http.Handler {
 		w.Header().Set("Content-Security-Policy", policy)
 		http.ServeFileFS(w, r, web, "web/"+name)
 	})
-}
-
-// installed keeps an instance that was started with the wrong env from acting on another's tables.
-func (c *console) installed(endpoint api.Endpoint) api.Endpoint {
-	return func(r *http.Request) (any, error) {
-		if _, err := state.ReadInstallation(r.Context(), c.DB, c.Env); err != nil {
-			return nil, api.Errorf(http.StatusServiceUnavailable, "%w", err)
-		}
-		return endpoint(r)
-	}
 }

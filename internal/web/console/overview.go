@@ -5,10 +5,8 @@ import (
 	"context"
 	"net/http"
 	"slices"
-	"strconv"
 	"time"
 
-	"tidelta/internal/index"
 	"tidelta/internal/inspect/report"
 	"tidelta/internal/inspect/status"
 	"tidelta/internal/telemetry/history"
@@ -27,7 +25,6 @@ type overview struct {
 	status.Report
 	Runs        []report.Summary   `json:"runs"`
 	DeadLetters []state.DeadLetter `json:"dead_letters"`
-	Stores      []string           `json:"stores"`
 	Changes     []history.Change   `json:"changes"`
 	Rates       []state.Rate       `json:"rates"`
 	RateWindow  int64              `json:"rate_window_ms"`
@@ -41,12 +38,11 @@ func (c *console) readOverview(ctx context.Context) (o overview, err error) {
 	if o.Report, err = c.Read(ctx); err != nil {
 		return o, err
 	}
-	var errs [5]error
+	var errs [4]error
 	o.Runs, errs[0] = c.runs(ctx, o.Report.Runs)
 	o.DeadLetters, errs[1] = state.DeadLetters(ctx, c.DB, shownLetters)
-	o.Stores, errs[2] = c.stores(ctx)
-	o.Changes, errs[3] = history.Recent(ctx, c.DB, shownChanges)
-	o.Rates, errs[4] = state.Rates(ctx, c.DB, rateWindow)
+	o.Changes, errs[2] = history.Recent(ctx, c.DB, shownChanges)
+	o.Rates, errs[3] = state.Rates(ctx, c.DB, rateWindow)
 	o.RateWindow = rateWindow.Milliseconds()
 	return o, cmp.Or(errs[:]...)
 }
@@ -61,19 +57,6 @@ func (c *console) runs(ctx context.Context, recent []state.Run) ([]report.Summar
 		}
 	}
 	return summaries, err
-}
-
-// stores lists those that have an index of their own.
-func (c *console) stores(ctx context.Context) ([]string, error) {
-	targets, err := state.Targets(ctx, c.DB)
-	slices.SortFunc(targets, func(a, b state.Target) int { return cmp.Compare(a.Store, b.Store) })
-	stores := []string{}
-	for _, target := range targets {
-		if target.Kind == index.Product && target.State == state.Serving {
-			stores = append(stores, strconv.FormatInt(target.Store, 10))
-		}
-	}
-	return stores, err
 }
 
 // plotSteps is how many points fit across a plot.

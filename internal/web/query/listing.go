@@ -59,6 +59,11 @@ func (s *Service) Products(ctx context.Context, values url.Values) (Products, er
 	if ids, partNumbers := p.ids("id"), p.texts("partNumber"); len(ids)+len(partNumbers) > 0 {
 		return answer(ctx, s, p, func(sc *scope) (Products, error) { return sc.details(ctx, ids, partNumbers) })
 	}
+	r := readListing(p)
+	return answer(ctx, s, p, func(sc *scope) (Products, error) { return sc.list(ctx, r) })
+}
+
+func readListing(p *params) listingRequest {
 	r := listingRequest{
 		text: readText(p, "searchTerm"), category: p.id("categoryId"), location: p.id("physicalStoreId"), inStock: p.flag("inStock"),
 		minPrice: p.amount("minPrice"), maxPrice: p.amount("maxPrice"), choices: readChoices(p), facetLimits: readFacetLimits(p),
@@ -68,7 +73,7 @@ func (s *Service) Products(ctx context.Context, values url.Values) (Products, er
 	if r.text.typed == "" && r.category == "" {
 		p.refuse("searchTerm", "is required, or else categoryId, id or partNumber")
 	}
-	return answer(ctx, s, p, func(sc *scope) (Products, error) { return sc.list(ctx, r) })
+	return r
 }
 
 // listing answers a listingRequest in two round trips. The first reads what the search is made

@@ -5,6 +5,7 @@
 //	scope.go               what a shopper may see, and at which price
 //	listing.go  choices.go  facets.go  text.go  words.go  synonyms.go   a category's page, and search
 //	entry.go  details.go  categories.go  urls.go  suggestions.go       the other calls
+//	absence.go             for the console: why a listing lacks a product
 package query
 
 import (

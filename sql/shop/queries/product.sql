@@ -23,12 +23,15 @@ SELECT catentry_id AS id, rtrim(partnumber) AS name FROM catentry
     SELECT own.catalog_id, family.child FROM family JOIN own ON own.catentry_id = family.product
 )
 
+-- part: rfc3339
+'YYYY-MM-DD"T"HH24:MI:SS"Z"'
+
 -- name: any_offers
 -- Every offer of the entries $1, whether or not it counts at $2, with what may speak against it.
 SELECT offer.offer_id AS id, offer.catentry_id AS entry, offer.tradeposcn_id AS list, coalesce(price.currency, '') AS currency, coalesce(trim_scale(price.price)::text, '') AS amount,
        offer.published NOT IN (1, 2) AS unpublished, offer.published = 2 AS deleted,
-       CASE WHEN offer.startdate > $2::timestamptz THEN offer.startdate::text ELSE '' END AS starts,
-       CASE WHEN offer.enddate <= $2::timestamptz THEN offer.enddate::text ELSE '' END AS ended,
+       CASE WHEN offer.startdate > $2::timestamptz THEN coalesce(to_char(offer.startdate::timestamptz AT TIME ZONE 'UTC', {{template "product/rfc3339"}}), offer.startdate::text) ELSE '' END AS starts,
+       CASE WHEN offer.enddate <= $2::timestamptz THEN coalesce(to_char(offer.enddate::timestamptz AT TIME ZONE 'UTC', {{template "product/rfc3339"}}), offer.enddate::text) ELSE '' END AS ended,
        CASE WHEN offer.minimumquantity > 1 THEN offer.minimumquantity::text ELSE '' END AS minimum_quantity,
        CASE WHEN offer.maximumquantity < 1 THEN offer.maximumquantity::text ELSE '' END AS maximum_quantity
 FROM offer LEFT JOIN offerprice price ON price.offer_id = offer.offer_id

@@ -46,17 +46,40 @@ FROM unnest(ARRAY['live', 'bulk']) AS lanes (name),
 ORDER BY ended_at DESC LIMIT $1
 
 -- name: things
--- The entries and categories that have the name $1 or the id $2. One that is gone is known by its history.
-SELECT 'product' AS kind, catentry_id AS id, partnumber AS name FROM catentry WHERE partnumber = $1 OR catentry_id = $2
+-- The entries and categories that have the identifier $1 or the id $2. One that is gone is known by its history.
+SELECT 'product' AS kind, catentry_id AS id, rtrim(partnumber) AS name FROM catentry
+WHERE partnumber = ANY (ARRAY(SELECT $1::text || repeat(' ', padding.width) FROM generate_series(0, 64) padding (width))) OR catentry_id = $2
 UNION ALL
 SELECT 'category', catgroup_id, coalesce(identifier, '') FROM {{template "shared/categories"}} category
 WHERE identifier = $1 OR catgroup_id = $2
 UNION ALL
-SELECT DISTINCT kind, $2::bigint, '' FROM tidelta.history
+SELECT DISTINCT kind, $2::bigint, coalesce((SELECT former.name FROM tidelta.former_name former WHERE (former.kind, former.source_id) = (history.kind, $2)), '')
+FROM tidelta.history
 WHERE $2 BETWEEN lowest AND highest AND $2 = ANY (ids)
   AND (kind = 'product' AND NOT EXISTS (SELECT FROM catentry WHERE catentry_id = $2)
        OR kind = 'category' AND NOT EXISTS (SELECT FROM {{template "shared/categories"}} category WHERE catgroup_id = $2))
 ORDER BY 1 DESC, 2
+
+-- name: things_called
+-- The first $2 that have, or had until they were deleted, the identifier or name $1 in any case. Products come before their items.
+WITH found AS (
+    SELECT known.kind, known.id, '' AS former FROM {{template "title/spellings"}} known WHERE lower(known.spelling) = lower($1::text)
+    UNION
+    SELECT gone.kind, gone.source_id, gone.name FROM tidelta.former_name gone WHERE lower(gone.name) = lower($1::text)
+), identified AS (
+    SELECT found.kind, found.id, coalesce(nullif({{template "title/identifier"}}, ''), found.former) AS name,
+           found.kind = 'product' AND EXISTS (SELECT FROM catentrel link WHERE link.catentry_id_child = found.id
+                                              AND btrim(link.catreltype_id) IN ('PRODUCT_ITEM', 'PRODUCT_VARIANT')) AS is_item
+    FROM found
+)
+SELECT kind, id, max(name) AS name FROM identified GROUP BY kind, id, is_item ORDER BY is_item, kind DESC, id LIMIT $2
+
+-- name: keep_name
+INSERT INTO tidelta.former_name (kind, source_id, name) VALUES ($1, $2, $3)
+ON CONFLICT (kind, source_id) DO UPDATE SET name = excluded.name, kept_at = excluded.kept_at
+
+-- name: former_names
+SELECT source_id AS id, name FROM tidelta.former_name WHERE kind = $1 AND source_id = ANY ($2::bigint[])
 
 -- name: trim
 -- Keeps $1 rows of each lane, so that a feed pushes out no live change, and none older than $2.
@@ -64,6 +87,9 @@ ORDER BY 1 DESC, 2
 WITH last_dropped AS MATERIALIZED (
     SELECT name AS lane, (SELECT id FROM tidelta.history WHERE lane = name ORDER BY id DESC OFFSET $1 LIMIT 1) AS id
     FROM unnest(ARRAY['live', 'bulk']) AS name
+), former AS (
+    DELETE FROM tidelta.former_name
+    WHERE ctid = ANY (ARRAY(SELECT ctid FROM tidelta.former_name WHERE kept_at < now() - $2::interval FOR UPDATE SKIP LOCKED))
 ), flow AS (
     DELETE FROM tidelta.flow
     WHERE ctid = ANY (ARRAY(SELECT ctid FROM tidelta.flow WHERE at < now() - $3::interval FOR UPDATE SKIP LOCKED))

@@ -1,10 +1,10 @@
 -- name: alive
-SELECT id, version, roles, troubles FROM tidelta.instance WHERE seen_at > now() - interval '15 seconds' ORDER BY id
+SELECT id, version, roles, troubles, servers FROM tidelta.instance WHERE seen_at > now() - interval '15 seconds' ORDER BY id
 
 -- name: beat
 WITH expired AS (DELETE FROM tidelta.instance WHERE seen_at < now() - interval '1 hour' AND id <> $1)
-INSERT INTO tidelta.instance VALUES ($1, $2, $3, $4, now())
-ON CONFLICT (id) DO UPDATE SET troubles = excluded.troubles, seen_at = excluded.seen_at
+INSERT INTO tidelta.instance (id, version, roles, troubles, servers, seen_at) VALUES ($1, $2, $3, $4, $5, now())
+ON CONFLICT (id) DO UPDATE SET troubles = excluded.troubles, servers = excluded.servers, seen_at = excluded.seen_at
 
 -- name: leave
 DELETE FROM tidelta.instance WHERE id = $1

@@ -1,6 +1,8 @@
 -- part: columns
 id::text, operation, stores, reason, automatic, force, take_over, kinds, phase, failure, total, least(done, total) AS done, documents,
-requested_at, started_at, ended_at
+requested_at, started_at, ended_at,
+(SELECT count(DISTINCT (note.location, note.subject)) FROM tidelta.run_note note
+ WHERE note.run_id = run.id AND note.code LIKE '%E' AND note.location <> 'Terminal Stage') AS failed
 
 -- name: add_progress
 WITH counted AS (

@@ -123,7 +123,7 @@ func TestExtensionsInAWiderSchema(t *testing.T) {
 		s.Exec("DELETE FROM x_risk WHERE id = 411")
 		var sku string
 		testbed.Must(t, s.Conn.QueryRow(t.Context(), "SELECT partnumber FROM catentry WHERE catentry_id = 201").Scan(&sku))
-		expectText(t, s.Must("explain", sku), "it is dead letter #", "cannot be built: product/risky.sql")
+		expectText(t, s.Must("explain", sku), "(dead letter #", "cannot be built: product/risky.sql")
 		s.Exec("DELETE FROM x_risk WHERE id = 201")
 		s.Must("dead", "retry")
 		s.Wait()

@@ -43,14 +43,14 @@ func TestExplain(t *testing.T) {
 				t.Errorf("%d: want %+v, got %v and %+v", id, want, reasons, english)
 			}
 		}
-		shop.In(t).Fails(1, "no entry has this part number", "explain", "nothing'; --")
+		shop.In(t).Fails(1, "no entry or category has this name", "explain", "nothing'; --")
 		shop.In(t).Fails(2, "store 10501 is not one", "explain", sku(100), "--store", "10501")
 	})
 
 	t.Run("names what set a price, and why other offers do not count", func(t *testing.T) {
 		s := shop.In(t)
-		expectText(t, s.Must("explain", sku(100)), "119 USD: cheapest item, offer ", "99 USD: cheapest item", "not a live standard list")
-		expectText(t, s.Must("explain", sku(401)), "31.5 USD: own offer, offer ", "it is for at least")
+		expectText(t, s.Must("explain", sku(100)), "119.00 USD: cheapest item, offer ", "99.00 USD: cheapest item", "not a live standard list")
+		expectText(t, s.Must("explain", sku(401)), "31.50 USD: own offer, offer ", "it is for at least")
 		expectText(t, s.Must("explain", sku(420)), "does not count: it ended at 2001-02-03")
 	})
 
@@ -58,7 +58,7 @@ func TestExplain(t *testing.T) {
 		s := shop.In(t)
 		s.Exec("UPDATE catentry SET mfname = 'Other' WHERE catentry_id = 400")
 		was := s.Field("1.product", "1--1-10001-400", "manufacturer.raw")
-		expectText(t, s.Must("explain", sku(400)), `manufacturer.raw is "Other" in the database and `+was+" in the index")
+		expectText(t, s.Must("explain", sku(400)), `brand: "Other" in the database and `+was+" in the index")
 		s.MustEngine(http.MethodDelete, s.Path("1.product")+"/_doc/1--1-10001-200", "", nil)
 		expectText(t, s.Must("explain", sku(200)), "not searchable; the index lacks the document")
 	})
@@ -75,8 +75,8 @@ func TestExplain(t *testing.T) {
 		s.Must("pause")
 		s.Must("reindex", sku(101))
 		s.Exec(e2e.CategoryRow(1, "U"))
-		expectText(t, s.Must("explain", sku(100)), "indexing is paused", "a change to it is waiting in the topic",
-			"its relative "+sku(101)+" is waiting in the outbox", "is waiting in ti_delta_catgroup")
+		expectText(t, s.Must("explain", sku(100)), "indexing is paused", "STUCK: a change is held back by the pause", "a change to it is waiting to be written (in the topic",
+			"its relative "+sku(101)+" is waiting to be picked up (in the outbox)", "“Clothing” is waiting to be picked up (in ti_delta_catgroup)")
 	})
 
 	t.Run("does without Kafka and the engine", func(t *testing.T) {

@@ -47,7 +47,7 @@ func TestExportNeedsOnlyToReadTheCommerceTables(t *testing.T) {
 		s.Fails(1, "our indexes are up to date, but the alias", "wait")
 		expectText(t, s.Must("verify"), "Checked 193 documents: 0 wrong")
 		expectText(t, s.Must("status"), "--take-over")
-		expectText(t, s.Must("explain", "JACKET"), "the alias leads to")
+		expectText(t, s.Must("explain", "JACKET"), "go to an index that tidelta does not keep")
 		expectText(t, reader.In(t).Run("export", "--kind", "store").Stderr, "cannot read the schema tidelta")
 		s.Must("rebuild", "--take-over")
 		s.Wait()

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -53,7 +54,7 @@ type tab struct {
 	ctx context.Context
 }
 
-// openTab fails the test if a script throws or the Content-Security-Policy blocks something.
+// openTab opens it in Tokyo, nine hours from UTC. It fails the test if a script throws or the Content-Security-Policy blocks something.
 func openTab(browser context.Context, t *testing.T, url string) tab {
 	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewWindow(true))
 	messages, done := chromedp.Console(ctx), make(chan struct{})
@@ -73,7 +74,10 @@ func openTab(browser context.Context, t *testing.T, url string) tab {
 		<-done
 	})
 	page := tab{t, ctx}
+	_, err := chromedp.Call(ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Tokyo"})
+	testbed.Must(t, err)
 	page.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(url))
+	eval[bool](page, `performance.setResourceTimingBufferSize(100_000), true`) // for polls
 	page.shows("#health", "as of")
 	return page
 }
@@ -110,6 +114,14 @@ func (p tab) shows(selector string, texts ...string) {
 	p.until(`[...document.querySelectorAll(%s)].some((e) => e.checkVisibility() && (%s ?? []).every((text) => e.innerText.includes(text)))`, selector, texts)
 }
 
+// lacks checks that no element that matches selector has a text.
+func (p tab) lacks(selector, text string) {
+	p.t.Helper()
+	if all := eval[string](p, `[...document.querySelectorAll(%s)].map((e) => e.innerText).join("\n")`, selector); strings.Contains(all, text) {
+		p.t.Errorf("%s has %q in:\n%s", selector, text, all)
+	}
+}
+
 func (p tab) count(selector string) int {
 	p.t.Helper()
 	return eval[int](p, `document.querySelectorAll(%s).length`, selector)
@@ -133,13 +145,56 @@ func (p tab) press(selector string) {
 	p.do(chromedp.KeyEvent(kb.Enter))
 }
 
-func (p tab) lookUp(text string) {
+// pressText presses the first element that matches selector and has a text.
+func (p tab) pressText(selector, text string) {
+	p.t.Helper()
+	p.shows(selector, text)
+	eval[bool](p, `[...document.querySelectorAll(%s)].find((e) => e.innerText.includes(%s)).focus(), true`, selector, text)
+	p.do(chromedp.KeyEvent(kb.Enter))
+}
+
+// choose picks an option of a select by its text.
+func (p tab) choose(selector, text string) {
+	p.t.Helper()
+	p.until(`[...document.querySelector(%s).options].some((o) => o.text.includes(%s))`, selector, text)
+	eval[bool](p, `((select, text) => {
+		select.value = [...select.options].find((o) => o.text.includes(text)).value;
+		return select.dispatchEvent(new Event("change", {bubbles: true}));
+	})(document.querySelector(%s), %s)`, selector, text)
+}
+
+// enter types into the view's main field, in place of what it holds.
+func (p tab) enter(keys string) {
 	p.t.Helper()
 	eval[bool](p, `document.activeElement.blur(), true`)
 	// KeyEvent would send the slash's text as an event of its own, which a page cannot cancel.
 	_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "/", Text: "/"})
 	testbed.Must(p.t, err)
-	p.do(chromedp.KeyEvent(text + kb.Enter))
+	p.do(chromedp.KeyEvent(keys))
+}
+
+// lookUp returns once the answer to an earlier question is gone.
+func (p tab) lookUp(text string) {
+	p.t.Helper()
+	p.open("")
+	p.enter(text + kb.Enter)
+}
+
+// open goes to an address within the page.
+func (p tab) open(hash string) {
+	p.t.Helper()
+	eval[bool](p, `new Promise((resolve) => {
+		addEventListener("hashchange", () => setTimeout(resolve, 0, true), {once: true});
+		location.hash = %s + "&" + Math.random();
+	})`, hash)
+	p.until(`document.querySelector("#findings").childElementCount === 0`)
+}
+
+// verdict waits for the look-up's one-word answer, with some texts beside it.
+func (p tab) verdict(word string, texts ...string) {
+	p.t.Helper()
+	p.until(`[...document.querySelectorAll("#findings .verdict")].some((e) =>
+		e.querySelector(".word").innerText === %s && (%s ?? []).every((text) => e.innerText.includes(text)))`, word, texts)
 }
 
 // polls counts the answers that the page has had to its regular question.

@@ -70,7 +70,7 @@ func TestBrake(t *testing.T) {
 		said := s.Fails(1, "resume --force", "wait").Stderr
 		expectHarmed(t, s, 0, 0)
 		report := s.Status()
-		for _, want := range []string{"280 of its", "120 be hidden", "160 lose their price", `"SKU-2001" from 20 USD to 0 USD`, `"SKU-2161" from displayable to hidden`} {
+		for _, want := range []string{"280 of its", "120 be hidden", "160 lose their price", `"SKU-2001" from 20.00 USD to 0.00 USD`, `"SKU-2161" from displayable to hidden`} {
 			if !strings.Contains(said, want) || !strings.Contains(strings.Join(report.Problems, ""), want) {
 				t.Errorf("want %s in %q and %q", want, said, report.Problems)
 			}

@@ -15,8 +15,11 @@ export function showChanges({ changes }) {
 
 export const changeRows = (changes, none) => (changes.length > 0 ? changes.map(row) : h("p.empty", none));
 
+// These causes are tagged, because nobody in the shop reported the change.
+const causes = { repair: "healed", sweep: "found by the sweep", retry: "retry", brake: "let through" };
+
 function row(change) {
-  const { kind, id, lane, count, failed, stages, slowest, latency_ms: latency } = change;
+  const { kind, id, lane, count, failed, deferred, unwritten, stages, slowest, latency_ms: latency } = change;
   const whole = latency || 1;
   return h("details.change", { "data-key": [kind, id, lane, change.began_at, change.searchable_at].join() },
     h("summary",
@@ -26,7 +29,10 @@ function row(change) {
         kind !== "product" && change.name !== "" && h("span.tag", kind),
         change.action === "D" && h("span.tag", "delete"),
         change.origin !== undefined && h("span.tag", "dependent"),
+        causes[change.cause] && h("span.tag.cause", causes[change.cause]),
         lane !== "live" && h("span.tag", lane),
+        unwritten === count && h("span.tag", "unchanged"),
+        deferred > 0 && h("span.badge.warn", count > 1 ? `${number(deferred)} braked` : "braked"),
         failed > 0 && h("span.badge.bad", count > 1 ? `${number(failed)} failed` : "failed")),
       svg("svg.strip", { "aria-hidden": "true" }, stages.map((s) => bar(s.start_ms / whole, s.duration_ms / whole, s.stage === slowest))),
       h("span.took", duration(latency))),

@@ -25,7 +25,7 @@ export function render(parent, ...children) {
   const hadFocus = parent.contains(document.activeElement);
   patchChildren(parent, h("div", children));
   if (hadFocus && document.activeElement === document.body) {
-    parent.closest("section")?.querySelector("h2").focus({ preventScroll: true });
+    parent.closest("section")?.querySelector("h2")?.focus({ preventScroll: true });
   }
 }
 

@@ -1,71 +1,79 @@
 // One result of a look-up: the verdict, then what `tidelta explain` and `tidelta trace` know.
+// Each part has a key, so that the one with the focus stays in place when the verdict changes.
 
 import { changeRows } from "./changes.js";
 import { retryButton } from "./dead.js";
+import { differences } from "./differences.js";
 import { h } from "./dom.js";
-import { count, name, noun, sentence } from "./format.js";
+import { capital, count, language, money, phrase, reason } from "./format.js";
 
 const states = {
   live: ["good", "Live"],
+  partly_live: ["warn", "Partly live"],
   hidden: ["plain", "Hidden"],
   waiting: ["warn", "Not yet"],
   stuck: ["bad", "Stuck"],
+  unreported: ["bad", "Not reported"],
   unknown: ["warn", "Unknown"],
-  quiet: ["plain", "Quiet"],
 };
 
+const outcomes = { live: ["good", "live"], unpriced: ["warn", "no price"], hidden: ["plain", "not shown"] };
+
+export const title = ({ name, identifier, type, id }) =>
+  h("h3", h("bdi.name", name || identifier), h("span.note", " ", name && [h("bdi", identifier), " · "], `${type} ${id}`));
+
 export function finding(found) {
-  const { kind, id, verdict, entry, changes } = found;
+  const { kind, id, verdict, stores, dead_letter: letter, changes } = found;
   const [tone, word] = states[verdict.state];
-  // A difference is what the reader came for, so the first starts open. The others mostly repeat it.
-  const opened = entry?.stores.flatMap(({ documents }) => documents).find(({ differences }) => differences.length > 0);
   return h("article", { "data-key": `${kind} ${id}` },
-    h(`div.verdict.${tone}`,
+    h(`div.verdict.${tone}`, { "data-key": "verdict" },
       h("strong.word", word),
       h("div",
-        h("h3", name(found), h("span.note", ` ${entry?.type ?? noun(kind)} ${id}`)),
-        h("p", `${verdict.headline}.`),
-        verdict.because.length > 0 && h("ul", verdict.because.map((text) => h("li", sentence(text))))),
-      entry?.dead_letter && retryButton(entry.dead_letter)),
-    h("div.columns",
-      entry && h("div", { "data-key": "stores" }, entry.stores.map((s) => store(s, opened))),
+        title(found),
+        h("p", `${capital(verdict.headline)}.`),
+        verdict.because.length > 0 && h("ul", verdict.because.map((r) => h("li", reason(r)))),
+        verdict.places.length > 0 && h("div.places", verdict.places.map(place))),
+      letter && retryButton(letter)),
+    differences(stores),
+    h("div.columns", { "data-key": "columns" },
+      h("div", stores.map(store)),
       h("div", h("h4", "Its recent changes"), h("div.rows", changeRows(changes, "None is on record.")))));
 }
 
-function store({ id, identifier, reasons, documents, offers }, opened) {
+function place({ where, outcome, why }) {
+  const [tone, word] = outcomes[outcome];
+  return [h(`span.badge.${tone}`, word), h("div", h("strong", h("bdi", where)), why.map((r) => h("p", reason(r))))];
+}
+
+function store({ id, identifier, documents, offers, urls }) {
   const idle = offers.filter(({ counts }) => !counts);
   return h("div.store", { "data-key": id },
     h("h4", h("bdi", identifier), h("span.note", ` store ${id}`)),
-    why(reasons),
-    h("div.rows", documents.map((d) => row(d, d === opened)),
-      idle.length > 0 && h("details", { "data-key": "offers" },
-        h("summary", h("span.note", `${count(idle.length, "offer")} that ${idle.length === 1 ? "does" : "do"} not count`)),
-        h("ul.inside", idle.map((o) => h("li", `Offer ${o.id} of `, h("bdi", o.sku), o.amount && ` (${o.amount} ${o.currency})`, `: ${o.why_not}`))))));
+    h("div.rows", documents.map(row),
+      list("offers", `${count(idle.length, "offer")} that ${idle.length === 1 ? "does" : "do"} not count`, idle.map((o) =>
+        [o.amount && `${money(o.amount, o.currency)} for `, h("bdi", o.sku), ": ", phrase(o.why_not), h("span.detail", ` offer ${o.id}, price list ${o.price_list}`)])),
+      list("urls", count(urls.length, "URL"), urls.map((u) => [h("bdi", `/${u.keyword}`), ` in ${language(u.locale)}: ${u.verdict}`]))));
 }
 
-const why = (reasons) => reasons.map(({ text }) => h("p.note", sentence(text)));
+const list = (key, summary, items) => items.length > 0 && h("details", { "data-key": key },
+  h("summary", h("span.note", summary)), h("ul.inside", items.map((item) => h("li", item))));
 
-const problems = { missing: "not in the index", extra: "should be gone", different: "differs" };
+const problems = { missing: "not in search", extra: "still in search", different: "differs" };
 
 function badge({ compared, problem, searchable }) {
   if (!compared) return h("span.badge.warn", "not read");
   if (problem) return h("span.badge.warn", problems[problem] ?? problem);
-  return searchable ? h("span.badge.good", "searchable") : h("span.badge.plain", "not searchable");
+  return searchable ? h("span.badge.good", "searchable") : h("span.badge.plain", "not shown");
 }
 
-function row(d, open) {
-  const differs = d.differences.length > 0;
-  return h("details.document", { "data-key": `${d.id} ${open}`, open },
+function row(d) {
+  return h("details.document", { "data-key": d.id },
     h("summary",
-      h("span.what", d.locale, h("span.note", " in ", h("bdi", d.catalog_identifier))),
-      h("span.prices", d.prices.map((p) => `${p.amount} ${p.currency}`).join(" · ")),
+      h("span.what", h("bdi", d.catalog_name), h("span.note", ` ${language(d.locale)}`), d.default_catalog && h("span.tag", "default")),
+      h("span.prices", d.prices.map((p) => money(p.amount, p.currency)).join(" · ")),
       badge(d)),
     h("div.inside",
-      differs && h("table.differences",
-        h("thead", h("tr", ["Field", "Database", "Index"].map((title) => h("th", { scope: "col" }, title)))),
-        h("tbody", d.differences.map(({ field, database, index }) =>
-          h("tr", h("th", { scope: "row" }, field), h("td", h("code", database)), h("td", h("code", index)))))),
-      why(d.reasons),
-      d.prices.map((p) => h("p.note", `${p.amount} ${p.currency}: ${p.rule}`, p.sku && [`, offer ${p.offer} of `, h("bdi", p.sku)])),
+      d.reasons.map((r) => h("p", reason(r))),
+      d.prices.map((p) => h("p.note", `${money(p.amount, p.currency)}: ${p.rule}`, p.sku && [`, offer ${p.offer} of `, h("bdi", p.sku)])),
       h("p.note", "Document ", h("code", d.id))));
 }

@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 
 export const number = (n, digits = 0) => Number(n).toLocaleString("en", { maximumFractionDigits: digits });
-export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const count = (n, noun) => `${number(n)} ${n === 1 ? noun : `${noun.replace(/([^aeiou])y$/, "$1ie")}s`}`;
 export const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
 export const percent = (fraction) => `${(100 * fraction).toFixed(2)}%`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -17,17 +17,38 @@ export function duration(ms) {
 
 export const between = (from, to) => duration(new Date(to) - new Date(from));
 
-// clock is in the reader's zone, with the date unless it is today.
+// clock is in the reader's zone, with the date unless it is today, and the year unless it is this one.
 export function clock(time) {
-  const date = new Date(time);
-  const day = date.toDateString() === new Date().toDateString() ? {} : { month: "short", day: "numeric" };
-  return date.toLocaleString(undefined, { ...day, hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" });
+  const [date, today] = [new Date(time), new Date()];
+  const day = date.toDateString() === today.toDateString() ? {} : { month: "short", day: "numeric" };
+  const year = date.getFullYear() === today.getFullYear() ? undefined : "numeric";
+  return date.toLocaleString(undefined, { ...day, year, hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" });
 }
 
-export const time = (at) => h("time", { datetime: at, title: at }, clock(at));
+export const time = (at) => h("time", { datetime: at, title: new Date(at).toLocaleString(undefined, { dateStyle: "full", timeStyle: "long" }) }, clock(at));
 
-// sentence sets a server's message, in which commands stand between backticks.
-export const sentence = (text) => capital(text).split(/`(tidelta[^`]*)`/).map((part, i) => (i % 2 ? h("code", part) : part));
+// withTimes puts the times in a server's text, which are in UTC, into the reader's zone.
+export const withTimes = (text) => text.split(/(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z)/).map((part, i) => (i % 2 && Date.parse(part) ? time(part) : part));
+
+// phrase sets a server's text, in which commands stand between backticks.
+export const phrase = (text) => text.split(/`(tidelta[^`]*)`/).map((part, i) => (i % 2 ? h("code", part) : withTimes(part)));
+export const sentence = (text) => phrase(capital(text));
+
+// reason sets one of explain's: the shop's words, and then what an operator would look for.
+export const reason = ({ text, detail }) => [sentence(text), detail && h("span.detail", " ", phrase(detail))];
+
+// money gives an amount at least its currency's usual decimals. It stays text, so no digit is lost.
+export function money(amount, currency) {
+  const usual = /^[A-Z]{3}$/i.test(currency) ? new Intl.NumberFormat("en", { style: "currency", currency }).resolvedOptions().minimumFractionDigits : 2;
+  const [whole, fraction = ""] = amount.split(".");
+  return `${[whole, fraction.padEnd(usual, "0")].filter(Boolean).join(".")} ${currency}`;
+}
+
+const languages = new Intl.DisplayNames("en", { type: "language", languageDisplay: "standard" });
+
+export const language = (locale) => (/^[a-z]{2,3}(_[A-Z]{2})?$/.test(locale) ? languages.of(locale.replace("_", "-")) : locale);
+
+export const storeName = ({ stores }, id) => stores.find((store) => store.id === String(id))?.identifier ?? `store ${id}`;
 
 export const noun = (kind) => (kind === "product" ? "entry" : kind);
 

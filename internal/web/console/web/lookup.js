@@ -1,36 +1,45 @@
-// The look-up form. What is asked for is kept in the address, so that it can be linked to.
+// The look-up form: is an entry or a category live?
 
+import { onAction } from "./actions.js";
+import { address, onAddress, view } from "./address.js";
 import { $, h, onClick, render } from "./dom.js";
 import { finding } from "./finding.js";
 import { clock, sentence } from "./format.js";
 import { poll } from "./poll.js";
 import { get } from "./server.js";
+import { match, suggest } from "./suggest.js";
 
 const input = $("#query");
 const findings = $("#findings");
 
-const asked = () => new URLSearchParams(location.hash.slice(1)).get("find") ?? "";
+const asked = () => address().get("find") ?? "";
 
 const refresh = poll(async () => {
   const text = asked();
   if (text === "") return show("");
   const began = performance.now();
-  const found = await get("console/lookup", { q: text }).catch((error) => error);
+  const reply = await get("console/lookup", { q: text }).catch((error) => error);
   if (text !== asked()) return; // a newer question is next
-  if (found instanceof Error) {
-    const message = `the look-up failed: ${found.message}`;
+  if (reply instanceof Error) {
+    const message = `the look-up failed: ${reply.message}`;
     show(message, h("p.failure", sentence(message)));
     return 5000;
   }
-  if (found.length === 0) {
-    show("Nothing found", h("p.empty", "No entry or category has the name or id ", h("bdi.name", text), ". Case counts."));
-    return;
+  const { findings: found, others, warnings } = reply;
+  const checked = h("p.note", { "data-key": "checked" }, `Checked at ${clock(Date.now())}`);
+  if (found.length > 0) {
+    show(found.map(({ verdict }) => verdict.headline).join(". "), found.map(finding), links("Also of this name", others), checked);
+  } else {
+    show("Nothing found", h("p.empty", "No entry or category has the name, part number or id ", h("bdi.name", text), "."),
+      warnings.map((warning) => h("p.failure", sentence(warning))), links("Did you mean", others), checked);
   }
-  show(found.map(({ verdict }) => verdict.headline).join(". "), found.map(finding), h("p.note", `Checked at ${clock(Date.now())}`));
-  // A look-up reads through Kafka's backlog, so a slow one is repeated less often.
-  const settled = found.every(({ verdict }) => verdict.state !== "waiting" && verdict.state !== "stuck");
-  return Math.max(settled ? 10_000 : 2000, 5 * (performance.now() - began));
+  // A look-up may read through Kafka's backlog or a whole table, so a slow one is repeated less often.
+  const settled = found.length > 0 && found.every(({ verdict }) => ["live", "partly_live", "hidden"].includes(verdict.state));
+  return Math.max(settled ? 5000 : 2000, 10 * (performance.now() - began));
 });
+
+const links = (title, matches) => matches.length > 0 && h("div", { "data-key": "others" }, h("h4", title),
+  h("ul", matches.map((m) => h("li", h("a", { href: `#${new URLSearchParams({ find: m.identifier || m.id })}` }, match(m))))));
 
 // show keeps what a screen reader announces short, and apart from the time of the check.
 function show(spoken, ...children) {
@@ -44,20 +53,23 @@ function follow() {
   refresh();
 }
 
-$("#lookup form").addEventListener("submit", (event) => {
+input.form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (input.value === asked()) follow();
   else location.hash = input.value && new URLSearchParams({ find: input.value });
 });
 
-onClick("a[href^='#find=']", () => $("#lookup-title").focus());
+// The link may be in the other view, which is still shown when it is clicked.
+onClick("a[href^='#find=']", () => setTimeout(() => $("#lookup-title").focus()));
 
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target === input || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key !== "/" || event.target.matches("input") || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  input.focus();
-  input.select();
+  const field = view() === "shop" ? $("#term") : input;
+  field.focus();
+  field.select();
 });
 
-window.addEventListener("hashchange", follow);
-follow();
+suggest(input);
+onAddress(follow);
+onAction(refresh);

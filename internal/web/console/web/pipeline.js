@@ -1,7 +1,7 @@
 // The backlog and the rate at each stage, in the order in which a change passes them.
 
 import { $, h, render } from "./dom.js";
-import { between, count, duration, number, sum } from "./format.js";
+import { between, count, duration, noun, number, sum } from "./format.js";
 
 export function showPipeline(overview) {
   const stages = [database(overview), lane(overview, "live"), lane(overview, "bulk"), indexes(overview)];
@@ -16,11 +16,10 @@ export function showPipeline(overview) {
 
 function database({ backlog: { deltas, outbox, second_look: held }, rates, now }) {
   const backlog = deltas.count + outbox.count;
-  const oldest = Math.min(...[deltas.oldest, outbox.oldest].filter(Boolean).map(Date.parse));
   return {
     key: "database", name: "Database", backlog, figure: backlog,
-    unit: backlog > 0 && Number.isFinite(oldest) ? `waiting, oldest ${between(oldest, now)}` : "waiting",
-    rate: sum(rates.filter(({ step }) => step === "published"), (r) => r.ids_per_second), flow: "ids/s published",
+    unit: waiting(backlog, [deltas, outbox], now),
+    rate: sum(rates.filter(({ step }) => step === "published"), (r) => r.ids_per_second), flow: "changes/s published",
     detail: [
       `${number(deltas.count)} in delta tables, ${number(outbox.count)} in the outbox`,
       held > 0 && `; ${number(held)} held for a second look`,
@@ -30,25 +29,35 @@ function database({ backlog: { deltas, outbox, second_look: held }, rates, now }
 
 const purposes = { live: "Small changes and their dependents", bulk: "Feeds and large fan-outs" };
 
-function lane({ lag, rates }, key) {
+function lane({ lag, rates, now }, key) {
   const known = lag.length > 0;
-  const behind = lag.filter(({ lane, events }) => lane === key && events > 0);
-  const backlog = sum(behind, ({ events }) => events);
-  const detail = behind.map(({ kind, events }) => count(events, `${kind} event`)).join(", ") || purposes[key];
+  const behind = lag.filter(({ lane, changes }) => lane === key && changes > 0);
+  const backlog = sum(behind, ({ changes }) => changes);
+  const about = behind.some(({ estimated }) => estimated) ? "About " : "";
+  const detail = about + behind.map(({ kind, changes }) => count(changes, noun(kind))).join(", ") || purposes[key];
   return {
-    key, name: `Kafka, ${key} lane`, backlog, figure: known ? backlog : null, unit: `${backlog === 1 ? "event" : "events"} waiting`,
-    rate: sum(rates.filter(({ step, lane }) => step === "indexed" && lane === key), (r) => r.ids_per_second), flow: "ids/s indexed",
+    key, name: `Kafka, ${key} lane`, backlog, figure: known ? backlog : null, unit: waiting(backlog, behind, now),
+    rate: sum(rates.filter(({ step, lane }) => step === "indexed" && lane === key), (r) => r.ids_per_second), flow: "changes/s indexed",
     detail: known ? detail : "Kafka does not answer",
   };
+}
+
+function waiting(backlog, places, now) {
+  const oldest = Math.min(...places.map((place) => place.oldest).filter(Boolean).map(Date.parse));
+  const subject = backlog === 1 ? "change waits" : "changes wait";
+  return backlog > 0 && Number.isFinite(oldest) ? `${subject}, for ${between(oldest, now)}` : subject;
 }
 
 function indexes({ indexes: all, rates }) {
   const serving = all.filter(({ state }) => state === "serving");
   const known = serving.every(({ documents }) => documents !== undefined);
   const owed = serving.filter(({ stale }) => stale).length;
+  const missing = all.filter(({ state }) => state === "missing").length;
   return {
-    key: "indexes", name: "Indexes", figure: known ? sum(serving, ({ documents }) => documents) : null, unit: "documents",
+    key: "indexes", name: "Indexes", backlog: missing, figure: known ? sum(serving, ({ documents }) => documents) : null, unit: "documents",
     rate: sum(rates.filter(({ step }) => step === "indexed"), (r) => r.documents_per_second), flow: "documents/s written",
-    detail: known ? [`${number(serving.length)} serving`, owed > 0 && `, ${count(owed, "rebuild")} owed`] : "The engine does not answer",
+    detail: known
+      ? [`${number(serving.length)} serving`, missing > 0 && `, ${number(missing)} missing`, owed > 0 && `, ${count(owed, "rebuild")} owed`]
+      : "The engine does not answer",
   };
 }

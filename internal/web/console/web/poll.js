@@ -1,3 +1,5 @@
+import { signedOut } from "./server.js";
+
 // poll runs task again and again while the tab is visible, never twice at once. task returns how
 // many milliseconds to rest, or nothing to stop. The function returned runs it as soon as it can.
 export function poll(task) {
@@ -8,7 +10,7 @@ export function poll(task) {
   async function run() {
     clearTimeout(timer);
     again = running;
-    if (running || document.hidden) return;
+    if (running || document.hidden || signedOut) return;
     running = true;
     let rest;
     try {

@@ -5,7 +5,12 @@ const timeout = 30_000;
 // Not the document's own URL, which may hold a user and password: fetch refuses those.
 const base = location.origin + location.pathname;
 
+// Once the sign-in has been refused, no call is made again: each would ask for the password anew,
+// and a proxy may lock the account.
+export let signedOut = false;
+
 async function call(method, path, query = {}) {
+  if (signedOut) throw new Error("the sign-in was refused");
   const url = new URL(path, base);
   url.search = new URLSearchParams(query);
   let response;
@@ -14,6 +19,7 @@ async function call(method, path, query = {}) {
   } catch (cause) {
     throw new Error("tidelta does not answer", { cause });
   }
+  signedOut ||= response.status === 401;
   const body = await response.json().catch(() => null); // a proxy's error page is not JSON
   if (!response.ok || body === null) throw new Error(body?.error ?? `the server answered ${response.status} ${response.statusText}`);
   return body;

@@ -1,0 +1,47 @@
+package explain
+
+import (
+	"context"
+
+	"tidelta/internal/index"
+	"tidelta/sql"
+	"tidelta/sql/shop"
+)
+
+func (e *explainer) readCategory(ctx context.Context, snap *sql.Snapshot, f *facts) error {
+	known, err := shop.KnownCategories(ctx, snap, []int64{f.ID}, nil)
+	if err != nil {
+		return err
+	}
+	for _, row := range known {
+		f.ownership, f.Name = &row.Ownership, row.Identifier
+	}
+	if f.hierarchy.Links, err = shop.LinksAbove(ctx, snap, []int64{f.ID}); err != nil {
+		return err
+	}
+	for _, link := range f.hierarchy.Links {
+		if link.Child == f.ID {
+			f.catalogs = append(f.catalogs, link.Catalog)
+		}
+	}
+	return nil
+}
+
+// describeCategory is for a category that is live in the document's store.
+func (f *facts) describeCategory(d *Document, built index.Document) {
+	var parents []int64
+	for _, link := range f.hierarchy.Links {
+		if link.Child == f.ID && link.Catalog == d.Catalog && link.Parent != nil {
+			parents = append(parents, *link.Parent)
+		}
+	}
+	switch {
+	case built.Body == nil && len(parents) > 0:
+		d.Reasons = append(d.Reasons, reason(NoCategory, "it is only under %s, which shoppers cannot reach in %s: that is deleted, another store's, or cut off from the top",
+			f.names.list(index.Category, parents), d.catalogWords()).detailed("the categories %v", parents))
+	case built.Body == nil:
+		d.Reasons = append(d.Reasons, reason(NoCategory, "it is not in %s", d.catalogWords()).detailed("CATTOGRP, CATGRPREL"))
+	case !displayable(built.Body):
+		d.Reasons = append(d.Reasons, reason(Unpublished, "it is not published").detailed("CATGRPDESC"))
+	}
+}

@@ -1,0 +1,69 @@
+package explain
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-json"
+
+	"tidelta/transforms"
+)
+
+// fieldWords has what a shop calls a field. Those that only repeat one of these for searching have no words.
+var fieldWords = map[string]string{
+	"name.raw": "name", "description.raw": "short description", "description.long": "long description", "keyword.text": "keywords",
+	"identifier.sku.raw": "part number", "identifier.mpn.raw": "manufacturer's part number", "identifier.category.raw": "identifier",
+	"manufacturer.raw": "brand", "displayable": "published", "buyable": "buyable", "start": "on sale from", "end": "withdrawn at",
+	"url.seo": "URL keyword", "url.thumbnail": "thumbnail", "url.image": "image",
+	"in_stock": "in stock", "inventories.total.quantity": "stock", "category_ids": "categories", "attribute_text": "attribute values",
+}
+
+var priceWords = map[string]string{"prices": "price", "prices." + transforms.OfferPriceGroup: "price", "prices." + transforms.ListPriceGroup: "list price"}
+
+func newDifference(field string, database, index json.RawMessage) Difference {
+	d := Difference{Field: field, Database: database, Index: index}
+	d.Words.About, d.Words.Database, d.Words.Index = fieldWords[field], inWords(database), inWords(index)
+	// A price differs in one currency, or a whole group of prices has come or gone.
+	group, currency := field, ""
+	if steps := strings.Split(field, "."); len(steps) == 3 {
+		group, currency = steps[0]+"."+steps[1], steps[2]
+	}
+	if about := priceWords[group]; about != "" {
+		d.Words.About, d.Words.Database, d.Words.Index = about, asMoney(database, currency), asMoney(index, currency)
+	}
+	return d
+}
+
+func inWords(value json.RawMessage) string {
+	switch text := string(value); text {
+	case "null":
+		return "none"
+	case "true":
+		return "yes"
+	case "false":
+		return "no"
+	default:
+		_ = json.Unmarshal(value, &text) // what is not a string stays JSON
+		return text
+	}
+}
+
+// asMoney takes an amount in a currency, or the amounts of a group by currency, or the groups.
+func asMoney(value json.RawMessage, currency string) string {
+	var members map[string]json.RawMessage
+	if json.Unmarshal(value, &members) != nil {
+		return transforms.Money(string(value), currency)
+	}
+	if members[transforms.OfferPriceGroup] != nil || members[transforms.ListPriceGroup] != nil {
+		return asMoney(valueAt(value, transforms.OfferPriceGroup), "")
+	}
+	var amounts []string
+	for _, currency := range slices.Sorted(maps.Keys(members)) {
+		amounts = append(amounts, asMoney(members[currency], currency))
+	}
+	if len(amounts) == 0 {
+		return "none"
+	}
+	return strings.Join(amounts, ", ")
+}

@@ -1,0 +1,120 @@
+package explain
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"tidelta/internal/index"
+	"tidelta/sql"
+	"tidelta/sql/shop"
+	"tidelta/transforms"
+)
+
+func (e *explainer) readEntry(ctx context.Context, snap *sql.Snapshot, f *facts) (err error) {
+	if f.rows, err = shop.ReadProducts(ctx, snap, f.stores, []int64{f.ID}); err != nil {
+		return err
+	}
+	f.products, f.hierarchy = transforms.NewProducts(f.rows), f.rows.Hierarchy
+	if row := f.row(f.ID); row != nil {
+		f.ownership, f.Name = &row.Ownership, row.SKU
+	}
+	for _, row := range f.rows.Placements {
+		f.catalogs = append(f.catalogs, row.Catalog)
+	}
+	priced := []int64{f.ID}
+	for _, relation := range f.rows.Relations {
+		if relation.Child != f.ID && (relation.IsItem() || relation.IsComponent()) {
+			priced = append(priced, relation.Child)
+		}
+	}
+	if f.offers, err = shop.AllOffers(ctx, snap, priced); err != nil {
+		return err
+	}
+	return e.readURLs(ctx, snap, f)
+}
+
+// row returns the entry, or a relative of it; nil if it is gone.
+func (f *facts) row(id int64) *transforms.EntryRow {
+	if at := slices.IndexFunc(f.rows.Entries, func(r transforms.EntryRow) bool { return r.ID == id }); at >= 0 {
+		return &f.rows.Entries[at]
+	}
+	return nil
+}
+
+// describeEntry is for an entry that is live in the view's store.
+func (f *facts) describeEntry(d *Document, view transforms.View, tree *transforms.Tree, built index.Document, offers []Offer) {
+	entry := f.products.Live(view.Store, f.ID)
+	product, placers := f.products.ParentProduct(view.Store, entry), f.products.PlacedBy(view.Store, tree, entry)
+	if placers.None() {
+		d.Reasons = append(d.Reasons, f.whyUnplaced(d, product))
+		return
+	}
+	d.ListedAs = f.ID
+	if product != nil && slices.Contains(placers[:], product) {
+		d.ListedAs = product.ID
+	}
+	if hiding := f.products.HiddenByProduct(view, entry); hiding != nil {
+		d.Reasons = append(d.Reasons, reason(Unpublished, "its product %s is not published", hiding.SKU).detailed("CATENTDESC, CATENTDESCOVR"))
+	} else if !displayable(built.Body) {
+		d.Reasons = append(d.Reasons, reason(Unpublished, "it is not published").detailed("CATENTDESC, CATENTDESCOVR"))
+	}
+	items := f.products.ShownItems(view, entry)
+	if why := f.whyOutOfDates(entry, product, items); why != "" {
+		d.Reasons = append(d.Reasons, reason(OutOfDates, "%s", why).detailed("CATENTRY.STARTDATE, ENDDATE"))
+	}
+	for _, price := range f.products.OfferPrices(view, entry, items) {
+		p := Price{Currency: strings.ToUpper(price.Currency), Amount: price.Amount, Rule: string(price.Rule)}
+		if price.Offer != nil {
+			p.Offer, p.SKU = price.Offer.ID, f.row(price.Offer.Entry).SKU
+		}
+		d.Prices = append(d.Prices, p)
+	}
+	currency := strings.ToUpper(view.Store.DefaultCurrency)
+	switch {
+	case len(d.Prices) == 0:
+		d.Reasons = append(d.Reasons, reason(NoValidOffer, "it has no price, because %s", whyUnpriced(offers)).detailed("OFFER"))
+	case currency != "" && !slices.ContainsFunc(d.Prices, func(p Price) bool { return p.Currency == currency }):
+		d.Reasons = append(d.Reasons, reason(NoValidOffer, "it has no price in %s, the store's currency", currency).detailed("OFFERPRICE"))
+	}
+}
+
+func (f *facts) whyUnplaced(d *Document, product *transforms.Entry) Reason {
+	var categories []int64
+	for _, row := range f.rows.Placements {
+		if row.Catalog == d.Catalog && (row.Entry == f.ID || product != nil && row.Entry == product.ID) {
+			categories = append(categories, row.Category)
+		}
+	}
+	switch {
+	case len(categories) > 0:
+		return reason(NoCategory, "it is only in %s, which shoppers cannot reach in %s: that is deleted, another store's, or cut off from the top",
+			f.names.list(index.Category, categories), d.catalogWords()).detailed("the categories %v", categories)
+	case product != nil:
+		return reason(NoCategory, "neither it nor its product %s is in a category of %s", product.SKU, d.catalogWords()).detailed("CATGPENREL")
+	}
+	return reason(NoCategory, "it is in no category of %s", d.catalogWords()).detailed("CATGPENREL")
+}
+
+// whyOutOfDates is empty if the Query API shows the entry now. The index holds it either way.
+func (f *facts) whyOutOfDates(entry, product *transforms.Entry, items []*transforms.Entry) string {
+	dates := func(e *transforms.Entry) string {
+		switch {
+		case e == nil:
+		case e.Start != nil && e.Start.After(f.now):
+			return "is not on sale until " + moment(*e.Start)
+		case e.End != nil && !e.End.After(f.now):
+			return "was withdrawn at " + moment(*e.End)
+		}
+		return ""
+	}
+	switch {
+	case dates(entry) != "":
+		return "it " + dates(entry)
+	case dates(product) != "":
+		return "its product " + product.SKU + " " + dates(product)
+	case len(items) > 0 && !slices.ContainsFunc(items, func(item *transforms.Entry) bool { return dates(item) == "" }):
+		return "none of its items is on sale now: " + items[0].SKU + " " + dates(items[0])
+	}
+	return ""
+}

@@ -1,0 +1,83 @@
+package explain
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"tidelta/internal/event"
+	"tidelta/internal/index"
+	"tidelta/sql"
+	"tidelta/sql/shop"
+)
+
+// names is what the shop calls the things that a reason speaks of, by kind and id.
+type names map[event.Kind]map[int64]string
+
+// readNames takes them in the first store's default language, if they have it.
+func (f *facts) readNames(ctx context.Context, snap *sql.Snapshot) error {
+	var language int64
+	ids := map[event.Kind][]int64{f.Kind: {f.ID}}
+	for i, store := range f.stores {
+		if i == 0 {
+			language = store.DefaultLanguage
+		}
+		for _, catalog := range store.Catalogs {
+			ids[index.Catalog] = append(ids[index.Catalog], catalog.ID)
+		}
+	}
+	if f.ownership != nil {
+		ids[index.Store] = f.ownership.Owners
+	}
+	for _, row := range f.rows.Placements {
+		ids[index.Category] = append(ids[index.Category], row.Category)
+	}
+	for _, link := range f.hierarchy.Links {
+		if ids[index.Category] = append(ids[index.Category], link.Child); link.Parent != nil {
+			ids[index.Category] = append(ids[index.Category], *link.Parent)
+		}
+	}
+	f.names = names{}
+	for kind := range ids {
+		titles, err := shop.Titles(ctx, snap, kind, ids[kind], language)
+		if err != nil {
+			return err
+		}
+		f.names[kind] = titles
+	}
+	return nil
+}
+
+func (n names) of(kind event.Kind, id int64) string {
+	if name := n[kind][id]; name != "" {
+		return "“" + name + "”"
+	}
+	return fmt.Sprintf("%s %d", kind, id)
+}
+
+func (n names) list(kind event.Kind, ids []int64) string {
+	all := make([]string, len(ids))
+	for i, id := range ids {
+		all[i] = n.of(kind, id)
+	}
+	return few(all)
+}
+
+// few joins a list, and cuts a long one short.
+func few(texts []string) string {
+	const most = 5
+	if len(texts) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(texts[:most], ", "), len(texts)-most)
+	}
+	return strings.Join(texts, ", ")
+}
+
+// sourceTables are those that a reason's detail names.
+type sourceTables struct{ own, owners string }
+
+func (f *facts) tables() sourceTables {
+	if f.Kind == index.Category {
+		return sourceTables{"CATGROUP", "STORECGRP"}
+	}
+	return sourceTables{"CATENTRY", "STORECENT"}
+}

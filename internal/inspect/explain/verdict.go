@@ -1,0 +1,148 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"tidelta/internal/control/verify"
+	"tidelta/internal/index"
+)
+
+// State is the short answer to "is it live?".
+type State string
+
+const (
+	// In the first three, search agrees with the database.
+	Live       State = "live"        // in every store and language, in the default catalog, with a price
+	PartlyLive State = "partly_live" // in some
+	Hidden     State = "hidden"      // in none
+
+	NotYet     State = "waiting"    // a change is on its way
+	Stuck      State = "stuck"      // it will not arrive until somebody acts
+	Unreported State = "unreported" // search differs, and no change is waiting
+	Unknown    State = "unknown"    // a server could not tell
+)
+
+// Verdict sums up all that is known of an entry or a category.
+type Verdict struct {
+	State    State    `json:"state"`
+	Headline string   `json:"headline"`
+	Because  []Reason `json:"because"`
+	// Places say where it is live and where not, if search agrees with the database.
+	Places []Place `json:"places"`
+}
+
+// Settled reports whether search is known to agree with the database.
+func (v Verdict) Settled() bool { return v.State == Live || v.State == PartlyLive || v.State == Hidden }
+
+// evidence is what an entry's stores and documents say, taken together.
+type evidence struct {
+	reasons                     []Reason
+	unread, differs, searchable bool
+	lingers                     bool // search has a document that should be gone
+}
+
+func gather(report Report, entry CatalogEntry) evidence {
+	ev := evidence{reasons: slices.Concat(report.Reasons, entry.Reasons)}
+	for _, store := range entry.Stores {
+		ev.reasons = append(ev.reasons, store.Reasons...)
+		for _, d := range store.Documents {
+			ev.reasons = append(ev.reasons, d.Reasons...)
+			ev.unread, ev.differs = ev.unread || !d.Compared, ev.differs || d.Problem != ""
+			ev.searchable, ev.lingers = ev.searchable || d.Searchable, ev.lingers || d.Problem == verify.Extra
+		}
+		ev.differs = ev.differs || slices.ContainsFunc(store.URLs, func(url URL) bool { return url.Problem != "" })
+	}
+	// In a busy shop something near the entry is always waiting. That matters only if it may
+	// differ, and has no change of its own to blame.
+	ownChange := slices.ContainsFunc(ev.reasons, func(r Reason) bool { return (r.Code == Waiting || r.Code == Braked) && !r.Indirect })
+	if !ev.differs && !ev.unread || ownChange {
+		ev.reasons = slices.DeleteFunc(ev.reasons, func(r Reason) bool { return r.Indirect })
+	}
+	return ev
+}
+
+func (ev evidence) has(codes ...Code) bool { return len(having(ev.reasons, codes...)) > 0 }
+
+// having returns the reasons that have one of some codes, each text once.
+func having(reasons []Reason, codes ...Code) []Reason {
+	found := []Reason{}
+	for _, r := range reasons {
+		if slices.Contains(codes, r.Code) && !slices.ContainsFunc(found, func(other Reason) bool { return other.Text == r.Text }) {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+// judge takes the engine's error, if it could not be read.
+func judge(report Report, entry CatalogEntry, engineErr error) Verdict {
+	ev := gather(report, entry)
+	v := ev.unsettled(entry, engineErr, len(report.Warnings) > 0)
+	switch deleted := ev.has(Deleted, MarkedForDelete); {
+	case v.State != "" && deleted && ev.lingers:
+		v.Headline = "deleted, but still in search: " + v.Headline
+	case v.State != "":
+	case deleted:
+		v = Verdict{State: Hidden, Headline: "it is deleted, and gone from search", Because: having(ev.reasons, MarkedForDelete)}
+	default:
+		v = settled(entry, ev.searchable)
+	}
+	for _, warning := range report.Warnings {
+		if !slices.ContainsFunc(v.Because, func(r Reason) bool { return r.Code == Blocked }) { // which is the same outage
+			v.Because = append(v.Because, reason(Unanswered, "%s", warning))
+		}
+	}
+	v.Because, v.Places = append([]Reason{}, v.Because...), append([]Place{}, v.Places...)
+	return v
+}
+
+// unsettled has no State if search agrees with the database.
+func (ev evidence) unsettled(entry CatalogEntry, engineErr error, warned bool) Verdict {
+	verdict := func(state State, headline string, codes ...Code) Verdict {
+		return Verdict{State: state, Headline: headline, Because: having(ev.reasons, codes...)}
+	}
+	awaitsRebuild := ev.has(NoIndex) || ev.differs && ev.has(RebuildOwed)
+	switch {
+	case ev.has(DeadLettered, Unbuildable):
+		return verdict(Stuck, "it could not be written to search", DeadLettered, Unbuildable, Paused)
+	case ev.has(NoIndex) && ev.has(Blocked, Paused):
+		return verdict(Stuck, "an index is missing", NoIndex, Blocked, Paused)
+	case ev.has(Braked):
+		return verdict(Stuck, "a change is held by the brake", Braked)
+	case ev.has(Paused) && (ev.has(Waiting) || awaitsRebuild):
+		return verdict(Stuck, "a change is held back by the pause", Waiting, RebuildOwed, Paused)
+	case ev.has(Waiting) && (ev.has(Blocked) || engineErr != nil):
+		return verdict(Stuck, "a change is waiting, and cannot get through", Waiting, Blocked)
+	case ev.has(AliasElsewhere):
+		return verdict(Stuck, "searches go to another index", AliasElsewhere)
+	case ev.has(Waiting):
+		return verdict(NotYet, "a change is on its way", Waiting, NoIndex)
+	case awaitsRebuild:
+		return verdict(NotYet, "it awaits a rebuild", NoIndex, RebuildOwed)
+	case ev.unread:
+		return verdict(Unknown, "search could not be read")
+	case ev.differs && warned:
+		return verdict(Unknown, "search differs from the database")
+	case ev.differs:
+		mend := "`tidelta verify --repair`"
+		if entry.Kind == index.Product && !ev.has(Deleted) && !strings.ContainsAny(entry.Identifier, "`") {
+			mend = "`tidelta reindex " + shellWord(entry.Identifier) + "`"
+		}
+		return Verdict{State: Unreported, Headline: "search differs from the database, and nobody has reported a change", Because: []Reason{
+			reason(NotReported, "the sweep or healing will find it, if they are on; %s sends it now", mend).detailed("no delta row, and nothing in the outbox or Kafka"),
+		}}
+	}
+	return Verdict{}
+}
+
+// shellWord quotes a part number if a shell would not take it as one plain word.
+func shellWord(text string) string {
+	if strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
+		text = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	}
+	if strings.HasPrefix(strings.TrimPrefix(text, "'"), "-") {
+		return "-- " + text
+	}
+	return text
+}

@@ -1,0 +1,135 @@
+package status
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tidelta/internal/index"
+	"tidelta/internal/search"
+	"tidelta/sql"
+	"tidelta/sql/state"
+)
+
+// Missing is the state of an alias that searches need, and that no index is behind.
+const Missing state.TargetState = "missing"
+
+// Index is a target, or an alias that lacks one.
+type Index struct {
+	Alias     string            `json:"alias"`
+	Name      string            `json:"name"`
+	State     state.TargetState `json:"state"`
+	Documents *int64            `json:"documents,omitempty"` // of a serving index that the engine counted
+	Stale     string            `json:"stale,omitempty"`     // why it awaits a rebuild
+
+	store int64
+}
+
+// Store is one that is to be indexed, whether or not it has its indexes.
+type Store struct {
+	ID         int64  `json:"id,string"`
+	Identifier string `json:"identifier"`
+}
+
+func (p Pipeline) readIndexes(ctx context.Context, r *Report) error {
+	return p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
+		targets, err := state.Targets(ctx, snap)
+		if err != nil {
+			return err
+		}
+		r.Indexes, r.Stores = []Index{}, []Store{}
+		served := map[state.AliasKey]bool{}
+		for _, t := range targets {
+			index := Index{Alias: t.Alias(p.Env), Name: t.Name, State: t.State, store: t.Store}
+			if t.State == state.Serving {
+				index.Stale, served[t.AliasKey] = t.StaleReason, true
+			}
+			r.Indexes = append(r.Indexes, index)
+		}
+		stores, err := index.RecordedStores(ctx, snap, targets)
+		if sql.IsQueryError(err) {
+			r.Problems, err = append(r.Problems, "the stores cannot be read: "+err.Error()), nil
+		}
+		for _, store := range stores {
+			r.Stores = append(r.Stores, Store{store.ID, store.Identifier})
+			for _, kind := range index.Kinds() {
+				if key := index.KeyOf(kind, store.ID); !served[key] {
+					r.Indexes, served[key] = append(r.Indexes, Index{Alias: key.Alias(p.Env), State: Missing, store: key.Store}), true
+				}
+			}
+		}
+		slices.SortStableFunc(r.Indexes, func(a, b Index) int { return cmp.Compare(a.Alias, b.Alias) })
+		return err
+	})
+}
+
+// askEngine counts documents, and goes by the engine's word on which aliases have no index.
+func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
+	holders, err := p.Engine.Aliases(ctx, p.Env)
+	if err != nil {
+		return err
+	}
+	// Another indexer's index, or ours in the middle of a swap, serves searches too.
+	r.Indexes = slices.DeleteFunc(r.Indexes, func(index Index) bool { return index.State == Missing && len(holders[index.Alias]) > 0 })
+	for i := range r.Indexes {
+		index := &r.Indexes[i]
+		if index.State != state.Serving {
+			continue
+		}
+		if len(holders[index.Alias]) == 0 {
+			index.State = Missing
+			continue
+		}
+		switch count, err := p.Engine.Count(ctx, index.Name); {
+		case err == nil:
+			index.Documents = &count
+		case !search.IsMissing(err): // else a swap has replaced it just now
+			return err
+		}
+	}
+	return nil
+}
+
+// indexProblem is one problem for all the indexes that are missing or whose rebuild did not finish, or is empty.
+func (r Report) indexProblem(unfinishedRuns []state.Run) string {
+	const named = 3
+	var aliases []string
+	var uncovered []int64 // stores for which no rebuild is coming
+	for _, index := range r.Indexes {
+		if index.State == Missing {
+			aliases = append(aliases, index.Alias)
+			if !slices.ContainsFunc(unfinishedRuns, func(run state.Run) bool { return run.Rebuilds(index.store) }) {
+				uncovered = append(uncovered, index.store)
+			}
+		}
+	}
+	// Another store's run may have succeeded since, so a stale or missing index is what shows that it is still owed.
+	failed := slices.IndexFunc(r.Runs, func(run state.Run) bool { return run.Automatic && run.Failure != "" })
+	owed := failed == 0 || failed > 0 && (len(uncovered) > 0 || slices.ContainsFunc(r.Indexes, func(index Index) bool { return index.Stale != "" }))
+	if len(aliases) == 0 || r.Mirror != nil && !r.Mirror.Ready { // a mirror says itself that nothing is indexed yet
+		if owed {
+			return unfinished(r.Runs[failed])
+		}
+		return ""
+	}
+
+	problem := "searches fail, because no index is behind " + strings.Join(aliases[:min(len(aliases), named)], ", ")
+	if len(aliases) > named {
+		problem += fmt.Sprintf(" and %d more aliases", len(aliases)-named)
+	}
+	switch uncovered = slices.Compact(uncovered); {
+	case owed:
+		return problem + ": " + unfinished(r.Runs[failed])
+	case len(uncovered) == 0:
+		return problem + ": a rebuild is under way"
+	case len(uncovered) == 1 && uncovered[0] != 0:
+		return problem + fmt.Sprintf(": run `tidelta rebuild --store %d`", uncovered[0])
+	}
+	return problem + ": run `tidelta rebuild`"
+}
+
+func unfinished(run state.Run) string {
+	return fmt.Sprintf("a rebuild is owed (%s), and did not finish: %s; %s", run.Reason, run.Failure, cmp.Or(run.Advice(), "run `"+run.Command()+"`"))
+}

@@ -1,0 +1,113 @@
+package status
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"tidelta/internal/event"
+	"tidelta/producer"
+	"tidelta/sql/changes"
+	"tidelta/sql/state"
+)
+
+const (
+	// StallAfter is how long changes may wait while none of their kind gets through.
+	StallAfter = 30 * time.Second
+	// countedEvents is how many events of a partition are read to count its changes. Those beyond are estimated.
+	countedEvents = 200
+)
+
+// Lag is what a topic's group has not committed.
+type Lag struct {
+	Topic  string     `json:"topic"`
+	Kind   event.Kind `json:"kind,omitempty"`
+	Lane   event.Lane `json:"lane"`
+	Events int64      `json:"events"`
+	// Changes counts the ids that the events name, and Oldest is when the first of them was picked up.
+	// A rebuild's and the attachments' topics have neither.
+	Changes   int64      `json:"changes"`
+	Estimated bool       `json:"estimated,omitempty"`
+	Oldest    *time.Time `json:"oldest,omitempty"`
+
+	topic   producer.Topic
+	arrived time.Time // when the first event was published
+}
+
+func (p Pipeline) readLag(ctx context.Context, r *Report) error {
+	spans, err := p.Kafka.Backlog(ctx, p.Kafka.Topics()...)
+	if err != nil {
+		return err
+	}
+	at := map[producer.Topic]int{}
+	var heads []producer.Span
+	for _, span := range spans {
+		if _, known := at[span.Topic]; !known {
+			at[span.Topic] = len(r.Lag)
+			r.Lag = append(r.Lag, Lag{Topic: span.Topic.Name, Kind: span.Topic.Kind, Lane: span.Topic.Lane, topic: span.Topic})
+		}
+		r.Lag[at[span.Topic]].Events += span.Len()
+		if slices.Contains(p.Kafka.ChangeTopics(), span.Topic) {
+			span.To = min(span.To, span.From+countedEvents)
+			heads = append(heads, span)
+		}
+	}
+
+	read, ids := make([]int64, len(r.Lag)), make([][]int64, len(r.Lag))
+	err = p.Kafka.Read(ctx, heads, func(span producer.Span, record *kgo.Record) error {
+		i := at[span.Topic]
+		read[i]++
+		if e, err := p.Kafka.Decode(span.Topic, record); err == nil { // what is not an event names no change
+			ids[i] = append(ids[i], e.IDs...)
+			r.Lag[i].note(e)
+		}
+		return nil
+	})
+	for i := range r.Lag {
+		if lag := &r.Lag[i]; read[i] > 0 {
+			distinct := len(slices.Compact(slices.Sorted(slices.Values(ids[i]))))
+			lag.Changes, lag.Estimated = int64(distinct)*lag.Events/read[i], read[i] < lag.Events
+		}
+	}
+	return err
+}
+
+func (l *Lag) note(e event.Event) {
+	if l.Oldest == nil || e.ClaimedAt.Before(*l.Oldest) {
+		l.Oldest = &e.ClaimedAt
+	}
+	if l.arrived.IsZero() || e.PublishedAt().Before(l.arrived) {
+		l.arrived = e.PublishedAt()
+	}
+}
+
+// IsStalled reports whether a change has been on a topic for long, while nothing from there was
+// indexed. rates are those of the last StallAfter. A long feed that moves is not stalled.
+func IsStalled(topic producer.Topic, waited time.Duration, rates []state.Rate) bool {
+	route := state.Route{Step: state.Indexed, Kind: topic.Kind, Lane: topic.Lane}
+	return topic.Kind != event.Attachment && waited > StallAfter && !slices.ContainsFunc(rates, func(r state.Rate) bool { return r.Route == route })
+}
+
+// stall describes the changes that do not move, or is empty if all do.
+func (r Report) stall(rates []state.Rate) string {
+	var count int64
+	var longest time.Duration
+	for _, lag := range r.Lag {
+		if lag.Oldest != nil && IsStalled(lag.topic, r.Now.Sub(lag.arrived), rates) {
+			count, longest = count+lag.Changes, max(longest, r.age(*lag.Oldest))
+		}
+	}
+	publishes := slices.ContainsFunc(rates, func(r state.Rate) bool { return r.Step == state.Published })
+	for _, waiting := range []changes.Waiting{r.Backlog.Deltas, r.Backlog.Outbox} {
+		if !publishes && waiting.Oldest != nil && r.age(*waiting.Oldest) > StallAfter {
+			count, longest = count+waiting.Count, max(longest, r.age(*waiting.Oldest))
+		}
+	}
+	if count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("changes are not getting through: %d have waited for up to %s. A server may hang: see the log of `tidelta run`", count, longest)
+}

@@ -1,0 +1,92 @@
+package status
+
+import (
+	"context"
+	"slices"
+
+	"tidelta/internal/retry"
+	"tidelta/sql/state"
+)
+
+const noInstance = "no instance is running: start `tidelta run`"
+
+var missingRoles = map[state.Role]string{
+	state.RolePoller:    "no instance has the role poller, so no change is picked up: start `tidelta run` with it",
+	state.RoleConsumers: "no instance has the role consumers, so no change is written: start `tidelta run` with it",
+}
+
+// Obstacles says what keeps the work of some roles from being done: nobody has one, or a server fails all who have.
+func Obstacles(instances []state.Instance, roles ...state.Role) []string {
+	if len(instances) == 0 {
+		return []string{noInstance}
+	}
+	var found outages
+	for _, role := range roles {
+		able := withRole(instances, role)
+		if len(able) == 0 {
+			found.add(string(role), missingRoles[role])
+		} else if !slices.ContainsFunc(able, func(i state.Instance) bool { return !slices.ContainsFunc(i.Servers, isNamed) }) {
+			for i, server := range able[0].Servers {
+				if isNamed(server) {
+					found.add(server, able[0].Troubles[i])
+				}
+			}
+		}
+	}
+	return found.messages
+}
+
+func isNamed(server string) bool { return server != "" }
+
+func withRole(instances []state.Instance, role state.Role) []state.Instance {
+	return slices.DeleteFunc(slices.Clone(instances), func(i state.Instance) bool { return !slices.Contains(i.Roles, role) })
+}
+
+// outages has one message for each thing that fails, however many callers have met it.
+type outages struct{ subjects, messages []string }
+
+// add takes a message with no subject for one of its own.
+func (o *outages) add(subject, message string) {
+	if !slices.Contains(o.messages, message) && (subject == "" || !slices.Contains(o.subjects, subject)) {
+		o.subjects, o.messages = append(o.subjects, subject), append(o.messages, message)
+	}
+}
+
+// failures lists the roles that nobody has, our own errors, and what the instances are retrying.
+func failures(instances []state.Instance, errs ...error) []string {
+	var found outages
+	for _, role := range []state.Role{state.RolePoller, state.RoleConsumers} {
+		if len(instances) == 0 {
+			found.add("", noInstance)
+		} else if len(withRole(instances, role)) == 0 {
+			found.add("", missingRoles[role])
+		}
+	}
+	for _, err := range errs {
+		if err != nil {
+			found.add(retry.ServerOf(err), err.Error())
+		}
+	}
+	for _, instance := range instances {
+		for i, trouble := range instance.Troubles {
+			found.add(instance.Servers[i], trouble)
+		}
+	}
+	return found.messages
+}
+
+// WaitsFor says what work that is queued now must wait for, in words that follow "it waits for". It is empty if changes flow.
+func (p Pipeline) WaitsFor(ctx context.Context) (string, error) {
+	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
+	if err != nil {
+		return "", err
+	}
+	if installation.Paused() {
+		return "the resume: indexing is paused until `tidelta resume`", nil
+	}
+	instances, err := state.Instances(ctx, p.DB)
+	if obstacles := Obstacles(instances, state.RolePoller, state.RoleConsumers); err == nil && len(obstacles) > 0 {
+		return "this to be mended: " + obstacles[0], nil
+	}
+	return "", err
+}

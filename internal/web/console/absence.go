@@ -1,0 +1,82 @@
+package console
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"tidelta/internal/inspect/explain"
+	"tidelta/internal/web/api"
+	"tidelta/sql/shop"
+)
+
+// absence answers "why is this product not here?" for one entry.
+type absence struct {
+	shop.Match
+	Type     string           `json:"type"`
+	Place    int              `json:"place"` // in the listing; 0 if it is not there
+	Headline string           `json:"headline"`
+	Because  []explain.Reason `json:"because"`
+}
+
+// absences takes the parameters of a listing with its store, language and catalog, and "why" to name the entry.
+func (c *console) absences(r *http.Request) (any, error) {
+	for _, name := range []string{"storeId", "langId", "catalogId"} {
+		if len(r.URL.Query()[name]) != 1 {
+			return nil, api.Errorf(http.StatusBadRequest, "give %s once", name)
+		}
+	}
+	report, err := c.Explain(r, "why")
+	answers := make([]absence, len(report.Entries))
+	for i := 0; err == nil && i < len(answers); i++ {
+		answers[i], err = c.absence(r, report.Entries[i])
+	}
+	return answers, shopperError(err)
+}
+
+// absence puts together what explain knows of the entry and what the Query API makes of its family.
+func (c *console) absence(r *http.Request, entry explain.CatalogEntry) (absence, error) {
+	values := r.URL.Query()
+	a := absence{Match: entry.Match, Type: entry.Type, Because: []explain.Reason{}}
+	documents := entry.Stores[0].Documents
+	at := slices.IndexFunc(documents, func(d explain.Document) bool {
+		return fmt.Sprint(d.Language) == values.Get("langId") && fmt.Sprint(d.Catalog) == values.Get("catalogId")
+	})
+	if at < 0 {
+		return a, api.Errorf(http.StatusBadRequest, "the store has no such language or catalog")
+	}
+	d := documents[at]
+	hiding := entry.Hiding(entry.Stores[0], d)
+	family := entry.ID
+	if d.ListedAs != 0 {
+		family = d.ListedAs
+	}
+	standing, err := c.shop.Standing(r.Context(), values, strconv.FormatInt(family, 10))
+	if err != nil {
+		return a, err
+	}
+
+	switch hidden := len(hiding) > 0; {
+	case standing.Place > 0 && (!hidden || family == entry.ID):
+		a.Place, a.Headline = standing.Place, standing.Words()
+		if family != entry.ID {
+			a.Headline = "a listing has one row for a product and its items, and its product's is here: " + a.Headline
+		}
+	case hidden:
+		a.Headline, a.Because = "the database hides it from this shopper", hiding
+	case !standing.Unshown:
+		a.Headline = "it is live, and this search or these choices leave it out"
+		for _, cause := range standing.Causes {
+			a.Because = append(a.Because, explain.Reason{Text: cause})
+		}
+	case entry.Verdict.Settled():
+		a.Headline = "this contract does not allow it"
+	default:
+		a.Headline = "search does not have it as the database does"
+	}
+	if !entry.Verdict.Settled() {
+		a.Because = slices.Concat(a.Because, []explain.Reason{{Text: entry.Verdict.Headline}}, entry.Verdict.Because)
+	}
+	return a, nil
+}

@@ -1,0 +1,81 @@
+// The shopper's view: what the Query API answers. The address holds the API's own parameters.
+
+import { showAbsence } from "./absence.js";
+import { address, changed, onAddress, view } from "./address.js";
+import { $, h, render } from "./dom.js";
+import { language, sentence } from "./format.js";
+import { pageSize, showListing } from "./listing.js";
+import { poll } from "./poll.js";
+import { get } from "./server.js";
+
+const term = $("#term");
+const field = (name) => $(`#shop [name=${name}]`);
+
+const refresh = poll(async () => {
+  if (view() !== "shop") return;
+  const asked = location.hash;
+  try {
+    const { value: stores } = await get("console/shop/stores");
+    if (stores.length === 0) throw new Error("no store is indexed");
+    const query = address();
+    const store = stores.find(({ id }) => id === query.get("storeId")) ?? stores[0];
+    showScope(stores, store, query);
+    for (const [name, id] of [["storeId", store.id], ["langId", store.default_language], ["catalogId", store.default_catalog]]) {
+      if (!query.has(name) && id !== "0") query.set(name, id);
+    }
+    query.set("limit", pageSize);
+
+    const lists = query.has("searchTerm") || query.has("categoryId");
+    const below = new URLSearchParams([...query, ["parentCategoryId", query.get("categoryId") ?? ""]]);
+    const [products, categories, absences] = await Promise.all([
+      lists && get("console/shop/products", query),
+      !query.has("searchTerm") && get("console/shop/categories", below),
+      lists && query.has("why") && get("console/shop/absence", query).catch((error) => error),
+    ]);
+    if (asked !== location.hash) return; // a newer question is next
+    showListing(query, products, categories?.contents ?? []);
+    showAbsence(lists, query.get("why"), absences);
+  } catch (error) {
+    render($("#listing-title"), "A shopper would get an error");
+    render($("#listing .page"), h("p.failure", sentence(error.message)));
+    showAbsence(false);
+  }
+  $("#listing").ariaBusy = null;
+  return 10_000;
+});
+
+function showScope(stores, store, query) {
+  const offer = (name, choices, label, otherwise) => {
+    render(field(name), choices.map((choice) => h("option", { value: choice.id, "data-key": choice.id }, label(choice))));
+    field(name).value = query.get(name) ?? otherwise;
+  };
+  const named = (standard) => ({ id, name }) => (id === standard ? `${name} (default)` : name);
+  offer("storeId", stores, ({ name }) => name, store.id);
+  offer("langId", store.languages, ({ name }) => language(name), store.default_language);
+  offer("catalogId", store.catalogs, named(store.default_catalog), store.default_catalog);
+  offer("contractId", store.contracts, named(store.default_contract), store.default_contract);
+  field("orderBy").value = query.get("orderBy") ?? "0";
+}
+
+// What a choice makes meaningless is dropped with it.
+const dropped = {
+  storeId: ["langId", "catalogId", "contractId", "categoryId", "facet"],
+  langId: ["facet"],
+  catalogId: ["categoryId", "facet"],
+};
+
+$("#shop").addEventListener("change", ({ target: { name, value } }) => {
+  if (name) location.hash = changed({ ...Object.fromEntries((dropped[name] ?? []).map((other) => [other, ""])), offset: "", [name]: value });
+});
+
+term.form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  location.hash = changed({ searchTerm: term.value.trim(), categoryId: "", facet: [], offset: "" });
+  refresh();
+});
+
+onAddress(() => {
+  term.value = address().get("searchTerm") ?? "";
+  $("#listing").ariaBusy = "true";
+  refresh();
+});
