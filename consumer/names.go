@@ -19,7 +19,9 @@ const namesTimeout = 2 * time.Second
 func (w *writer) keepNames(ctx context.Context, claimed []*thing) {
 	leaving := map[int64]bool{}
 	for _, t := range claimed {
-		leaving[t.id] = true
+		if slices.ContainsFunc(t.claims, func(c *state.Claim) bool { return !c.Unchanged }) { // else it has left already
+			leaving[t.id] = true
+		}
 	}
 	for _, t := range claimed {
 		if slices.ContainsFunc(t.documents, func(d index.Document) bool { return d.Body != nil || d.Err != nil }) {

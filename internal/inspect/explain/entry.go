@@ -70,6 +70,7 @@ func (f *facts) describeEntry(d *Document, view transforms.View, tree *transform
 		}
 		d.Prices = append(d.Prices, p)
 	}
+	slices.SortFunc(d.Prices, func(a, b Price) int { return strings.Compare(a.Currency, b.Currency) })
 	currency := strings.ToUpper(view.Store.DefaultCurrency)
 	switch {
 	case len(d.Prices) == 0:

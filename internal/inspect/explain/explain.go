@@ -23,6 +23,7 @@ import (
 	"tidelta/internal/search"
 	"tidelta/producer"
 	"tidelta/sql"
+	"tidelta/sql/mirrordb"
 	"tidelta/sql/shop"
 	"tidelta/sql/state"
 	"tidelta/transforms"
@@ -66,6 +67,15 @@ func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Rep
 	}
 	if installation.Paused() {
 		e.Reasons = append(e.Reasons, reason(Paused, "indexing is paused since %s, until `tidelta resume`", moment(*installation.PausedAt)))
+	}
+	mirror, err := mirrordb.ReadStatus(ctx, e.DB)
+	if err != nil {
+		return e.Report, err
+	}
+	if mirror != nil {
+		for _, problem := range mirror.Problems {
+			e.Reasons = append(e.Reasons, reason(MirrorBehind, "%s", problem))
+		}
 	}
 	for i, thing := range things {
 		if i >= maxExplained {

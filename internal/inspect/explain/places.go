@@ -73,7 +73,7 @@ func (s Store) places() (places []Place) {
 		case documents[0].DefaultCatalog:
 			places = append(languagePlaces(s.Identifier, documents), places...)
 		case !hasDefault || !shownByDefault && slices.ContainsFunc(documents, func(d Document) bool { return d.Searchable }):
-			places = append(places, languagePlaces(s.Identifier+", in "+documents[0].catalogWords(), documents)...)
+			places = append(places, languagePlaces(s.Identifier+" under “"+documents[0].CatalogName+"”", documents)...)
 		}
 	}
 	return places

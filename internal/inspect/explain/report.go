@@ -14,7 +14,7 @@ import (
 type Report struct {
 	SKU string    `json:"sku"` // what was asked for
 	Now time.Time `json:"now"`
-	// Reasons hold for every entry: there is none, or indexing is paused.
+	// Reasons hold for every entry: there is none, indexing is paused, or the mirror is behind its source.
 	Reasons []Reason `json:"reasons"`
 	// Entries has several if several owners use the part number, or several entries the name.
 	Entries    []CatalogEntry `json:"entries"`
@@ -36,6 +36,7 @@ const (
 	Braked           Code = "braked"
 	NotReported      Code = "not_reported"
 	Unanswered       Code = "unanswered"
+	MirrorBehind     Code = "mirror_behind"
 	Deleted          Code = "deleted"
 	DeadLettered     Code = "dead_lettered"
 	MarkedForDelete  Code = "marked_for_delete"

@@ -132,6 +132,8 @@ func (ev evidence) unsettled(entry CatalogEntry, engineErr error, warned bool) V
 		return Verdict{State: Unreported, Headline: "search differs from the database, and nobody has reported a change", Because: []Reason{
 			reason(NotReported, "the sweep or healing will find it, if they are on; %s sends it now", mend).detailed("no delta row, and nothing in the outbox or Kafka"),
 		}}
+	case ev.has(MirrorBehind):
+		return verdict(Unknown, "search equals the mirror, but the shop's database may have moved on", MirrorBehind)
 	}
 	return Verdict{}
 }

@@ -30,6 +30,7 @@ func TestVerdictIsLiveOnlyIfSearchWasReadAndAgrees(t *testing.T) {
 		"waits with the engine down":          {unread, []Reason{own}, "engine", Stuck},
 		"engine down":                         {unread, nil, "engine", Unknown},
 		"perhaps in Kafka":                    {differs, nil, "Kafka", Unknown},
+		"agrees with a mirror that stopped":   {agrees, []Reason{{Code: MirrorBehind}}, "", Unknown},
 		"dead letter":                         {differs, []Reason{{Code: DeadLettered}}, "", Stuck},
 		"unharmed in a store that is held":    {agrees, []Reason{{Code: Braked, Indirect: true}}, "", Live},
 		"differs in a store that is held":     {differs, []Reason{{Code: Braked, Indirect: true}}, "", Stuck},

@@ -63,18 +63,21 @@ func (e *explainer) findRelated(ctx context.Context, f *facts, q *queue) error {
 			q.related[index.URL][url.built.Source] = "its URL"
 		}
 	}
-	q.related[f.Kind][f.ID] = itself
-	if f.Kind == index.Category {
-		return nil
-	}
-	assets := changes.Question{Relation: changes.AssetsOfEntries, From: []int64{f.ID}}
-	err := e.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return changes.Follow(ctx, snap, &assets) })
-	for _, reach := range assets.Reached {
-		for _, id := range reach.IDs {
-			q.related[event.Attachment][id] = itsAttachment
+	follow := func(relation changes.Relation, kind event.Kind, words string) error {
+		question := changes.Question{Relation: relation, From: []int64{f.ID}}
+		err := e.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return changes.Follow(ctx, snap, &question) })
+		for _, reach := range question.Reached {
+			for _, id := range reach.IDs {
+				q.related[kind][id] = words
+			}
 		}
+		q.related[f.Kind][f.ID] = itself
+		return err
 	}
-	return err
+	if f.Kind == index.Category { // its document lists its children, and the facets of its entries
+		return cmp.Or(follow(changes.ChildrenOfCategories, index.Category, "a category below it"), follow(changes.EntriesOfCategories, index.Product, "one of its entries"))
+	}
+	return follow(changes.AssetsOfEntries, event.Attachment, itsAttachment)
 }
 
 // add notes a change to a related id.

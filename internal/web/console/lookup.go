@@ -37,6 +37,9 @@ func (c *console) lookUp(r *http.Request) (any, error) {
 		if err != nil {
 			return nil, err
 		}
+		for i := range changes { // a deleted entry's history has no name until the entry has left search
+			changes[i].Name = entry.Identifier
+		}
 		l.Findings = append(l.Findings, finding{entry, changes})
 	}
 	if len(l.Findings) == 0 {

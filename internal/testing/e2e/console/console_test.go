@@ -67,7 +67,7 @@ func TestConsole(t *testing.T) {
 	browser := startBrowser(t)
 	t.Run("sample", func(t *testing.T) {
 		t.Parallel()
-		b := newBench(browser, t, "SELECT")
+		b := newBench(browser, t, addOverrides)
 		b.run("it has the API's protections, and names bad input", func(t *testing.T, s *e2e.Shop, _ tab) {
 			testRequests(t, s, "http://"+b.process.Address)
 		})
@@ -77,6 +77,7 @@ func TestConsole(t *testing.T) {
 		b.testChanges()
 		b.testPause()
 		b.testDeadLetters()
+		b.testFreshness()
 	})
 	t.Run("large", func(t *testing.T) {
 		t.Parallel()
@@ -84,7 +85,6 @@ func TestConsole(t *testing.T) {
 		b.testLoads()
 		b.testRuns()
 		b.testOutages()
-		b.testFreshness()
 	})
 }
 

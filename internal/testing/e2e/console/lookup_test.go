@@ -51,26 +51,34 @@ func (b *bench) testFinding() {
 	})
 }
 
+// addOverrides lets the main store override descriptions. Later, that would take a rebuild.
+const addOverrides = `INSERT INTO catovrgrp (catovrgrp_id, identifier, storeent_id) VALUES (3, 'Main', 1);
+	INSERT INTO storecatovrgrp (storeent_id, catovrgrp_id, sequence) VALUES (1, 3, 1)`
+
 func (b *bench) testPlaces() {
-	for i, c := range []struct {
+	cases := []struct {
 		name, change, word string
 		places             []string
 	}{
-		{"hidden in the main store only", `INSERT INTO catovrgrp (catovrgrp_id, identifier, storeent_id) VALUES (3, 'Main', 1); INSERT INTO storecatovrgrp (storeent_id, catovrgrp_id, sequence) VALUES (1, 3, 1);
-			INSERT INTO catentdescovr (catentdescovr_id, catentry_id, language_id, catovrgrp_id, published) VALUES (90, ID, -1, 3, 0)`,
+		{"hidden in the main store only", `INSERT INTO catentdescovr (catentdescovr_id, catentry_id, language_id, catovrgrp_id, published) VALUES (90, ID, -1, 3, 0)`,
 			"Partly live", []string{"not shown Fernwick It is not published", "live FernwickOutlet"}},
 		{"out of the default catalog", "DELETE FROM catgpenrel WHERE catentry_id = ID AND catalog_id = 10502", "Partly live",
-			[]string{"not shown Fernwick It is in no category of the default catalog “This season”", "live Fernwick, in the catalog “All gear”, FernwickOutlet"}},
+			[]string{"not shown Fernwick It is in no category of the default catalog “This season”", "live Fernwick under “All gear”, FernwickOutlet"}},
 		{"withdrawn", "UPDATE catentry SET enddate = '2001-02-03 01:00' WHERE catentry_id = ID", "Hidden", []string{"It was withdrawn at Feb 3, 2001, 10:00:00"}},
 		{"not yet on sale", "UPDATE catentry SET startdate = '2999-02-03 01:00' WHERE catentry_id = ID", "Hidden", []string{"It is not on sale until Feb 3, 2999, 10:00:00"}},
 		{"with an offer that has ended", "UPDATE offer SET enddate = '2001-02-03 01:00' WHERE catentry_id = ID", "Partly live",
 			[]string{"no price Fernwick, FernwickOutlet It has no price, because its only offer does not count: it ended at Feb 3, 2001, 10:00:00"}},
 		{"with an offer that has not begun", "UPDATE offer SET startdate = '2999-02-03 01:00' WHERE catentry_id = ID", "Partly live", []string{"it starts at Feb 3, 2999, 10:00:00"}},
-	} {
-		b.run("it says where an entry is live that is "+c.name, func(_ *testing.T, s *e2e.Shop, p tab) {
-			id := fmt.Sprint(910 + i)
-			s.Change(addItem(int64(910+i), "HAT-"+id, "Rain hat") + strings.ReplaceAll(c.change, "ID", id))
-			p.lookUp("HAT-" + id)
+	}
+	var all string
+	for i, c := range cases {
+		id := fmt.Sprint(910 + i)
+		all += addItem(int64(910+i), "HAT-"+id, "Rain hat") + strings.ReplaceAll(c.change, "ID", id) + ";"
+	}
+	b.shop.Change(all)
+	for i, c := range cases {
+		b.run("it says where an entry is live that is "+c.name, func(_ *testing.T, _ *e2e.Shop, p tab) {
+			p.lookUp(fmt.Sprint("HAT-", 910+i))
 			p.verdict(c.word)
 			p.until(`%s.every((text) => document.querySelector(".places").innerText.replace(/\s+/g, " ").includes(text))`, c.places)
 			p.fits(fmt.Sprint("places", i))
@@ -158,6 +166,7 @@ func (b *bench) testChanges() {
 		p.fits("description")
 		s.Run("verify", "--repair")
 		p.shows("#changes .change", "PARKA", "healed")
+		p.verdict("Live")
 	})
 }
 
@@ -188,6 +197,7 @@ func (b *bench) testPause() {
 		s.Exec("DELETE FROM catentry WHERE catentry_id = 905" + e2e.EntryRow(905, "D"))
 		p.lookUp("whistle")
 		p.verdict("Stuck", "Storm whistle", "WHISTLE", "Deleted, but still in search")
+		p.shows("#findings .change", "WHISTLE")
 		p.fits("deleted")
 		s.Must("resume")
 		p.verdict("Hidden", "WHISTLE", "deleted, and gone from search")

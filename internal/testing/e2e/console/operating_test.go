@@ -159,6 +159,8 @@ func (b *bench) testOutages() {
 			t.Errorf("the problems are %q", problems)
 		}
 		p.fits("engine-down")
+		b.engine.Intercept(nil)
+		s.Wait()
 	})
 
 	b.run("with no poller a change is stuck, and the sweep and a mirror say how far behind they are", func(_ *testing.T, s *e2e.Shop, p tab) {
@@ -178,7 +180,8 @@ func (b *bench) testOutages() {
 			UPDATE tidelta.mirror_health SET health = jsonb_build_object('delay', 4200000000, 'heard_at', now() - interval '10 minutes')`)
 		p.shows("#sources", "db2 MALL.WCS", "2 of 40 tables, 12,345 rows", "4.2 s behind the source", "silent for 10")
 		p.shows("#problems", "The connector has been silent")
-		p.open("")
+		p.lookUp("TENT")
+		p.verdict("Unknown", "Search equals the mirror")
 		p.fits("mirror")
 	})
 }

@@ -47,10 +47,11 @@ function place({ where, outcome, why }) {
 
 function store({ id, identifier, documents, offers, urls }) {
   const idle = offers.filter(({ counts }) => !counts);
+  const distinct = new Set(idle.map((offer) => offer.id)).size; // an offer is listed for each of its currencies
   return h("div.store", { "data-key": id },
     h("h4", h("bdi", identifier), h("span.note", ` store ${id}`)),
     h("div.rows", documents.map(row),
-      list("offers", `${count(idle.length, "offer")} that ${idle.length === 1 ? "does" : "do"} not count`, idle.map((o) =>
+      list("offers", `${count(distinct, "offer")} that ${distinct === 1 ? "does" : "do"} not count`, idle.map((o) =>
         [o.amount && `${money(o.amount, o.currency)} for `, h("bdi", o.sku), ": ", phrase(o.why_not), h("span.detail", ` offer ${o.id}, price list ${o.price_list}`)])),
       list("urls", count(urls.length, "URL"), urls.map((u) => [h("bdi", `/${u.keyword}`), ` in ${language(u.locale)}: ${u.verdict}`]))));
 }

@@ -44,7 +44,7 @@ export function money(amount, currency) {
   return `${[whole, fraction.padEnd(usual, "0")].filter(Boolean).join(".")} ${currency}`;
 }
 
-const languages = new Intl.DisplayNames("en", { type: "language", languageDisplay: "standard" });
+const languages = new Intl.DisplayNames("en", { type: "language", languageDisplay: "standard", style: "short" });
 
 export const language = (locale) => (/^[a-z]{2,3}(_[A-Z]{2})?$/.test(locale) ? languages.of(locale.replace("_", "-")) : locale);
 

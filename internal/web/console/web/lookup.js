@@ -35,7 +35,7 @@ const refresh = poll(async () => {
   }
   // A look-up may read through Kafka's backlog or a whole table, so a slow one is repeated less often.
   const settled = found.length > 0 && found.every(({ verdict }) => ["live", "partly_live", "hidden"].includes(verdict.state));
-  return Math.max(settled ? 5000 : 2000, 10 * (performance.now() - began));
+  return Math.max(settled ? 5000 : 2000, 5 * (performance.now() - began));
 });
 
 const links = (title, matches) => matches.length > 0 && h("div", { "data-key": "others" }, h("h4", title),
