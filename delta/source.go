@@ -40,15 +40,15 @@ func Sources(db *sql.DB, share bool) []Source {
 	if share {
 		deltas = &observer{db: db, shared: true}
 	}
-	return []Source{alarms{db}, &secondLook{db: db}, &deadLetters{db: db}, &unknownSubjects{db: db}, deltas}
+	return []Source{alarms{db}, &priceRules{db: db}, &secondLook{db: db}, &deadLetters{db: db}, &unknownSubjects{db: db}, deltas}
 }
 
 // MirrorSources returns those of a mirror, which writes its source's changes to the outbox by itself.
 func MirrorSources(db *sql.DB) []Source {
-	return []Source{alarms{db}, &deadLetters{db: db}, &unknownSubjects{db: db}}
+	return []Source{alarms{db}, &priceRules{db: db}, &deadLetters{db: db}, &unknownSubjects{db: db}}
 }
 
-// alarms reports the entries whose offers have started or ended.
+// alarms reports the entries whose offers, and the contracts whose terms, have started or ended.
 type alarms struct{ db *sql.DB }
 
 func (a alarms) Fill(ctx context.Context, agenda Agenda) (Look, error) {

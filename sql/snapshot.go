@@ -31,6 +31,9 @@ type Snapshot struct {
 // DB returns the database that the snapshot is of.
 func (s *Snapshot) DB() *DB { return s.db }
 
+// Shape returns how the database has its tables, as the snapshot's queries take it to be.
+func (s *Snapshot) Shape() Shape { return s.shape }
+
 // Timing is what one query took: until its first row, and then to fetch the rest.
 type Timing struct {
 	Query            string
@@ -121,10 +124,14 @@ func (s *Snapshot) Scan(ctx context.Context, add func(*Reads)) error {
 	return s.planned(ctx, "session/plan_scans", scanTimeout, add)
 }
 
+// PlanFreely ends the plan of a LookUp for the queries that are added after it. It is for those
+// on tables that may have no index to look rows up by.
+func (r *Reads) PlanFreely() { r.batch.Queue(query("session/plan_freely").Text) }
+
 func (s *Snapshot) planned(ctx context.Context, plan string, timeout time.Duration, add func(*Reads)) error {
 	r := Reads{timeout: timeout}
 	r.batch.Queue(query(plan).Text)
 	add(&r)
-	r.batch.Queue(query("session/plan_freely").Text)
+	r.PlanFreely()
 	return s.Run(ctx, &r)
 }

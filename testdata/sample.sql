@@ -40,9 +40,9 @@
 -- URLs: rain-jacket is an old one of JACKET in store 1, and about-us a static page. TENT and Camping have
 -- page definitions that their children inherit.
 --
--- Documents    product  category  attribute  catalog  store  url  synonym  location
---   store 1    72       26        12         4        2      13   5        4
---   store 2    27       10        6          1        1      6    3        1
+-- Documents    product  category  attribute  catalog  store  url  synonym  location  contract
+--   store 1    72       26        12         4        2      13   5        4         4
+--   store 2    27       10        6          1        1      6    3        1         1
 
 -- Stores and languages
 
@@ -491,5 +491,44 @@ INSERT INTO stlocds (stlocds_id, stloc_id, language_id, name, description) VALUE
     (1, 1, -1, 'Harbour shop', 'By the ferry'), (2, 1, -3, 'Laden am Hafen', NULL), (3, 2, -1, 'Hilltop shop', NULL);
 
 INSERT INTO stlffmrel (stlffmrel_id, stloc_id, ffmcenter_id) VALUES (1, 1, 11), (2, 2, 21), (3, 2, 12);
+
+END $$;
+
+-- Contracts, all of store 1. They need schema-more.sql too.
+--
+--   31  Guides      Clothing but for Socks, and the tent for two; at the trade price, or else 10% off
+--   32  Guides North  inherits both from 31
+--   33  Campsite    all but the rust mug and what Fernwick makes; at the standard prices
+
+DO $$ BEGIN IF to_regclass('termcond') IS NULL THEN RETURN; END IF;
+
+INSERT INTO contract (contract_id, name, family_id) VALUES (31, 'Guides', 131), (32, 'Guides North', 132), (33, 'Campsite', 133);
+INSERT INTO trading (trading_id, reftrading_id) VALUES (31, NULL), (32, 131), (33, NULL);
+INSERT INTO storecntr (store_id, contract_id) VALUES (1, 31), (1, 32), (1, 33);
+
+INSERT INTO termcond (termcond_id, trading_id, tcsubtype_id, bigintfield1, stringfield1) VALUES
+    (1, 31, 'CatalogFilterTC', 1, NULL), (2, 31, 'PriceRuleTC', NULL, '1'), (3, 33, 'CatalogFilterTC', 2, NULL);
+INSERT INTO participnt (participnt_id, member_id, partrole_id, trading_id) VALUES (1, 7000000000000000102, 2, 31);
+
+INSERT INTO catfilter (catfilter_id, storeent_id, catalog_id, identifier) VALUES (1, 1, 10001, 'Guides'), (2, 1, 10001, 'Campsite');
+INSERT INTO cfcatgroup (cfcatgroup_id, catfilter_id, catgroup_id, type, condgrprelation) VALUES
+    (1, 1, 0, 0, NULL), (2, 1, 1, 1, NULL), (3, 1, 3, 0, NULL), (4, 2, 0, 0, 0);
+INSERT INTO cfcondgrp (cfcondgrp_id, cfcatgroup_id, conditionrelation) VALUES (1, 4, 0);
+INSERT INTO cfcond (cfcond_id, cfcondgrp_id, type, propertyname, operator) VALUES (1, 1, 1, 'ManufacturerName', 'STRING_EQUALS');
+INSERT INTO cfcondval (cfcondval_id, cfcond_id, stringvalue) VALUES (1, 1, 'Fernwick');
+INSERT INTO cfproductset (cfproductset_id, catfilter_id, productset_id, type) VALUES (1, 1, 1, 1), (2, 2, 2, 0);
+INSERT INTO prsetcerel (productset_id, catentry_id) VALUES (1, 301), (2, 412);
+
+INSERT INTO preletemplate (preletemplate_id, identifier) VALUES
+    (1, 'path'), (2, 'priceList'), (3, 'calculatePrice'), (4, 'nestedPriceRule'), (5, 'simpleBranch'), (6, 'priceListCondition'),
+    (7, 'coordinatorBranch'), (8, 'equation');
+INSERT INTO pricerule (pricerule_id, storeent_id, identifier) VALUES (1, 1, 'Guide prices');
+INSERT INTO prelement (prelement_id, pricerule_id, preletemplate_id, identifier, parent, sequence) VALUES
+    (1, 1, 1, 'root', NULL, 0), (2, 1, 5, 'choice', 'root', 1),
+    (3, 1, 1, 'a', 'choice', 1), (4, 1, 6, 'on the trade list', 'a', 1), (5, 1, 2, 'trade', 'a', 2),
+    (6, 1, 1, 'b', 'choice', 2), (7, 1, 2, 'standard', 'b', 1), (8, 1, 3, 'discount', 'b', 2);
+INSERT INTO prelementattr (prelement_id, name, value) VALUES
+    (4, 'priceListId', '3'), (4, 'inPriceLists', 'yes'), (5, 'priceListId', '3'),
+    (7, 'priceListId', '1'), (8, 'calculationType', 'markDown'), (8, 'markDownPercentage', '10');
 
 END $$;

@@ -19,6 +19,7 @@ type ProductRows struct {
 	PriceLists   []PriceListRow
 	Offers       []OfferRow // by the list's precedence and its own, from the highest, then by price
 	ListPrices   []ListPriceRow
+	Rules        RuleRows
 	Stock        []StockRow
 
 	Attachments            []AttachmentRow  // by sequence, then asset
@@ -94,6 +95,7 @@ type ProductContent struct {
 	StockedAt     []string                   `json:"stocked_at,omitempty"`
 	InStock       bool                       `json:"in_stock"`
 	Attachments   []Attachment               `json:"attachments,omitempty"`
+	Entitlement   Entitlement                `json:"entitlement"`
 }
 
 // Products builds the parts of product documents.
@@ -107,6 +109,9 @@ type Products struct {
 	relationDescriptions   translations[int64, DescriptionRow]
 	priceLists             map[int64][]PriceListRow // by store
 	storeLists             map[int64]storeLists     // worked out on first use
+	Rules                  *Rules
+	storeRules             map[int64][]*Rule // likewise
+	masters                masterTrees
 }
 
 // Entry is a catalog entry with the rows that refer to it.
@@ -122,6 +127,7 @@ type Entry struct {
 	listPrices        []ListPriceRow
 	stock             []StockRow
 	attachments       []AttachmentRow
+	byRule            map[*Rule][]Price // worked out on first use
 }
 
 // NewProducts hands each row to its entry.
@@ -137,6 +143,8 @@ func NewProducts(rows *ProductRows) *Products {
 		relationDescriptions:   translate(rows.RelationDescriptions),
 		priceLists:             groupBy(rows.PriceLists, func(r PriceListRow) int64 { return r.Store }),
 		storeLists:             map[int64]storeLists{},
+		Rules:                  newRules(rows.Rules),
+		storeRules:             map[int64][]*Rule{},
 	}
 	var (
 		children     = groupBy(rows.Relations, func(r RelationRow) int64 { return r.Parent })
@@ -206,6 +214,7 @@ func (p *Products) Content(v View, e *Entry) *ProductContent {
 		StockedAt:   formatIDs(centres),
 		InStock:     len(centres) > 0,
 		Attachments: p.attachments(v, e),
+		Entitlement: p.Entitlement(v, e, shown),
 	}
 	content.Attributes, content.AttributeText = p.attributes(v, family, p.ParentProduct(v.Store, e))
 	return content

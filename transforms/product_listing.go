@@ -17,6 +17,8 @@ func RowPriceGroup(group string) string { return group + "_row" }
 type ProductListing struct {
 	Listing          *Listing           `json:"listing,omitempty"`
 	AttributeDetails []AttributeDetails `json:"attribute_details,omitempty"`
+	// OwnPrices are as those of a Listing, for a variant.
+	OwnPrices map[string]Prices `json:"own_prices,omitempty"`
 }
 
 // Listing is a whole family, in the one document that stands for it. A search then finds and
@@ -44,6 +46,7 @@ type ListedItem struct {
 	Prices      map[string]Prices `json:"prices,omitempty"`
 	StockedAt   []string          `json:"stocked_at,omitempty"`
 	InStock     bool              `json:"in_stock,omitempty"`
+	Entitlement Entitlement       `json:"entitlement"`
 }
 
 // Listing builds the part for a document that has some content and is placed by some entries. It
@@ -57,7 +60,10 @@ func (p *Products) Listing(v View, tree *Tree, e *Entry, by Placers, content *Pr
 	family := withItems(e, p.ShownItems(v, e))
 	part := &ProductListing{AttributeDetails: p.attributeDetails(v, family, content.Attributes)}
 	if !standsForFamily {
-		if len(part.AttributeDetails) == 0 {
+		if len(family) > 1 {
+			part.OwnPrices = p.ownPrices(v, e)
+		}
+		if len(part.AttributeDetails)+len(part.OwnPrices) == 0 {
 			return nil, nil
 		}
 		return part, nil
@@ -89,18 +95,20 @@ func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, conte
 	if err != nil {
 		return nil, err
 	}
-	all, sharedIDs, ownOffers := slices.Clone(shared), formatIDs(shared), p.ownOffers(v.Store, e)
-	if len(items) > 0 && len(ownOffers) > 0 {
-		into.OwnPrices = map[string]Prices{OfferPriceGroup: byCurrency(ownOffers)}
-	}
-	if len(items) == 0 {
-		self := ListedItem{Categories: sharedIDs, Facets: p.facetValues(v, e, p.ParentProduct(v.Store, e))}
-		into.Items = []ListedItem{self.of(e, content.Prices[OfferPriceGroup], nil, content.StockedAt)}
+	all, sharedIDs := slices.Clone(shared), formatIDs(shared)
+	if len(items) > 0 {
+		into.OwnPrices = p.ownPrices(v, e)
+	} else {
+		self := ListedItem{Categories: sharedIDs, Facets: p.facetValues(v, e, p.ParentProduct(v.Store, e)), Entitlement: content.Entitlement}
+		prices := maps.Clone(content.Prices)
+		delete(prices, ListPriceGroup)
+		delete(prices, formatID(v.Store.DefaultContract))
+		into.Items = []ListedItem{self.of(e, prices, nil, content.StockedAt)}
 	}
 	for _, item := range items {
 		listed := ListedItem{
 			PartNumbers: sortedSet(item.partNumbers()), Start: formatTime(item.Start), End: formatTime(item.End),
-			Categories: sharedIDs, Facets: p.facetValues(v, item, e),
+			Categories: sharedIDs, Facets: p.facetValues(v, item, e), Entitlement: p.Entitlement(v, item, nil),
 		}
 		if slices.ContainsFunc(item.placements, tree.holds) {
 			own, err := tree.categoriesAbove(item, shared)
@@ -110,21 +118,32 @@ func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, conte
 			listed.Categories, all = formatIDs(own), append(all, own...)
 		}
 		centres, _ := centresWithStock(v.Store, []*Entry{item})
-		// Commerce charges its product's own price for an item that has none.
-		prices := byCurrency(fillIn(p.ownOffers(v.Store, item), ownOffers...))
-		into.Items = append(into.Items, listed.of(item, prices, into.OwnPrices[OfferPriceGroup], formatIDs(centres)))
+		into.Items = append(into.Items, listed.of(item, p.ownPrices(v, item), into.OwnPrices, formatIDs(centres)))
 	}
 	return sortedSet(all), nil
 }
 
-func (l ListedItem) of(e *Entry, prices, ofProduct Prices, centres []string) ListedItem {
-	l.ID.Entry, l.StockedAt, l.InStock = formatID(e.ID), centres, len(centres) > 0
-	if len(prices) > 0 {
-		row := maps.Clone(prices)
-		maps.Copy(row, ofProduct)
-		l.Prices = map[string]Prices{OfferPriceGroup: prices, RowPriceGroup(OfferPriceGroup): row}
+// of takes the own prices of an item and of its product. Commerce charges the product's for an item that has none.
+func (l ListedItem) of(e *Entry, own, ofProduct map[string]Prices, centres []string) ListedItem {
+	l.ID.Entry, l.StockedAt, l.InStock, l.Prices = formatID(e.ID), centres, len(centres) > 0, map[string]Prices{}
+	for _, groups := range []map[string]Prices{own, ofProduct} {
+		for group := range groups {
+			l.Prices[group], l.Prices[RowPriceGroup(group)] = own[group].or(ofProduct[group]), ofProduct[group].or(own[group])
+		}
 	}
 	return l
+}
+
+// or takes from other the currencies that p lacks. It changes neither.
+func (p Prices) or(other Prices) Prices {
+	if len(p) == 0 {
+		return other
+	} else if len(other) == 0 {
+		return p
+	}
+	both := maps.Clone(other)
+	maps.Copy(both, p)
+	return both
 }
 
 func (e *Entry) partNumbers() []string {

@@ -89,6 +89,34 @@ func (p *Products) prices(v View, e *Entry, shown []*Entry) map[string]Prices {
 			groups[group] = offer
 		}
 	}
+	for _, rule := range p.rulesOf(v.Store) {
+		if prices := p.OfferPrices(v.Under(rule), e, shown); len(prices) > 0 {
+			groups[rule.Group] = byCurrency(prices)
+		}
+	}
+	return groups
+}
+
+func (p *Products) rulesOf(store *Store) []*Rule {
+	rules, known := p.storeRules[store.ID]
+	if !known {
+		rules = p.Rules.Indexed(store)
+		p.storeRules[store.ID] = rules
+	}
+	return rules
+}
+
+// ownPrices has, by their group, the prices that an entry has of itself, whatever its items cost.
+func (p *Products) ownPrices(v View, e *Entry) map[string]Prices {
+	groups := map[string]Prices{}
+	if prices := p.ownOffers(v, e); len(prices) > 0 {
+		groups[OfferPriceGroup] = byCurrency(prices)
+	}
+	for _, rule := range p.rulesOf(v.Store) {
+		if prices := rule.ownPrices(e); len(prices) > 0 {
+			groups[rule.Group] = byCurrency(prices)
+		}
+	}
 	return groups
 }
 
@@ -117,21 +145,27 @@ func (p *Products) listPrices(store *Store, e *Entry) []Price {
 // OfferPrices gives each currency the price of the first rule that has one. It takes e's shown items.
 func (p *Products) OfferPrices(v View, e *Entry, shown []*Entry) []Price {
 	sum := p.sumOfComponents(v.Store, e, func(component *Entry) []Price {
-		return fillIn(p.ownOffers(v.Store, component), p.cheapestItem(v.Store, component, p.ShownItems(v, component))...)
+		return fillIn(p.ownOffers(v, component), p.cheapestItem(v, component, p.ShownItems(v, component))...)
 	})
-	return fillIn(fillIn(p.ownOffers(v.Store, e), sum...), p.cheapestItem(v.Store, e, shown)...)
+	for i := 0; v.rule != nil && i < len(sum); i++ { // a quantity may be a fraction
+		sum[i].Amount = roundPrice(sum[i].decimal(), sum[i].Currency)
+	}
+	return fillIn(fillIn(p.ownOffers(v, e), sum...), p.cheapestItem(v, e, shown)...)
 }
 
-func (p *Products) ownOffers(store *Store, e *Entry) []Price {
-	return e.bestOffers(p.listsOf(store).standard)
+func (p *Products) ownOffers(v View, e *Entry) []Price {
+	if v.rule != nil {
+		return v.rule.ownPrices(e)
+	}
+	return e.bestOffers(p.listsOf(v.Store).standard)
 }
 
-func (p *Products) cheapestItem(store *Store, e *Entry, shown []*Entry) (lowest []Price) {
+func (p *Products) cheapestItem(v View, e *Entry, shown []*Entry) (lowest []Price) {
 	if e.Bean == packageBean {
 		return nil
 	}
 	for _, item := range shown {
-		for _, price := range p.ownOffers(store, item) {
+		for _, price := range p.ownOffers(v, item) {
 			price.Rule = CheapestItem
 			if at := indexOfCurrency(lowest, price.Currency); at < 0 {
 				lowest = append(lowest, price)

@@ -9,6 +9,13 @@ type View struct {
 
 	id    ID
 	tried []int64
+	rule  *Rule // gives entries their own prices, in place of the standard lists
+}
+
+// Under returns the same view for the buyers whose prices a rule gives.
+func (v View) Under(rule *Rule) View {
+	v.rule = rule
+	return v
 }
 
 // Views lists a store's languages. With fallback, a description that one of them lacks is looked for
@@ -16,7 +23,7 @@ type View struct {
 func (s *Store) Views(fallback bool) []View {
 	views := make([]View, len(s.Languages))
 	for i, language := range s.Languages {
-		views[i] = View{s, language, ID{formatID(s.ID), formatID(language.ID)}, []int64{language.ID}}
+		views[i] = View{s, language, ID{formatID(s.ID), formatID(language.ID)}, []int64{language.ID}, nil}
 		if !fallback {
 			continue
 		}

@@ -29,5 +29,6 @@ func (a *app) sampleCommand() *cobra.Command {
 	flags.IntVar(&shape.Stores, "store-count", shape.Stores, "stores that sell the catalog")
 	flags.IntVar(&shape.Languages, "languages", shape.Languages, "of English, German, French and Spanish")
 	flags.IntVar(&shape.Catalogs, "catalogs", shape.Catalogs, "the master catalog and sales catalogs, each with half of the products")
+	flags.IntVar(&shape.Contracts, "contracts", shape.Contracts, "contracts of store 1, with a filter for every five and a price rule for every hundred")
 	return command
 }

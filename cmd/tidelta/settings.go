@@ -102,6 +102,7 @@ func (s *settings) define() (all sections) {
 
 	flags = all.add(queryGroup, "Query API")
 	flags.StringVar(&s.query.Listen, "query-listen", "127.0.0.1:30900", "where the Query API, its metrics and its health are served")
+	flags.StringVar(&s.query.Token, "query-token", "", "lets a caller name a contract other than the store's default; keep it on the storefront's server")
 	flags.StringSliceVar(&s.query.Origins, "query-origins", nil, "the sites whose pages may call it from a browser, as https://shop.example, or * for all")
 
 	flags = all.add(generalGroup, "General")

@@ -16,6 +16,7 @@ const (
 	CauseWatch      Cause = "watch"
 	CauseMirror     Cause = "mirror"
 	CauseClock      Cause = "clock"
+	CausePriceRules Cause = "price-rules"
 	CauseRequest    Cause = "request"
 	CauseRepair     Cause = "repair"
 	CauseRetry      Cause = "retry"
@@ -49,7 +50,8 @@ var traits = map[Cause]Traits{
 	CauseSweep:      {Words: "the sweep", WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
 	CauseWatch:      {Words: "a look for changes that nobody reported"},
 	CauseMirror:     {Words: "a commit in the mirror's source", FromLog: true, WhyRebuild: "a store's settings changed in the mirror's source"},
-	CauseClock:      {Words: "an offer that started or ended"},
+	CauseClock:      {Words: "an offer or a contract's term that started or ended"},
+	CausePriceRules: {Words: "a change to the price rules in use"},
 	CauseRequest:    {Words: "a command or an API call", Asked: true, Mends: true},
 	CauseRepair:     {Words: "a repair", Routine: true, Mends: true},
 	CauseRetry:      {Words: "the retry of a dead letter", Routine: true, Mends: true},

@@ -163,7 +163,11 @@ func TestUnknownIDsAreYieldedAsAbsentAndCanBeTracedBack(t *testing.T) {
 			id = 1
 		}
 		all := s.build(kind, id, id)
-		equal(t, string(kind)+" views", []int{len(all), index.Views(kind, store)}, []int{2, 2})
+		views := 2
+		if kind == index.Contract { // it has no language
+			views = 1
+		}
+		equal(t, string(kind)+" views", []int{len(all), index.Views(kind, store)}, []int{views, views})
 		for _, d := range all {
 			if source, ok := index.SourceOf(kind, store, d.ID); !ok || source != id || (d.Body != nil) != (kind == index.Store) {
 				t.Errorf("%s %s: source %d, %t; body %s", kind, d.ID, source, ok, d.Body)

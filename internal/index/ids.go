@@ -13,12 +13,16 @@ type scope int
 
 const (
 	storeItself scope = iota // <store>-<language>
+	perStore                 // <store>-<id>
 	perLanguage              // <store>-<language>-<id>
 	perCatalog               // <store>-<language>-<catalog>-<id>
 )
 
 // prefixes returns what a store's _ids start with, by language and then by catalog.
 func (s scope) prefixes(store *transforms.Store) []string {
+	if s == perStore && len(store.Languages) > 0 {
+		return []string{strconv.FormatInt(store.ID, 10) + "-"}
+	}
 	var prefixes []string
 	for _, language := range store.Languages {
 		prefix := strconv.FormatInt(store.ID, 10) + "-" + strconv.FormatInt(language.ID, 10)
@@ -44,12 +48,7 @@ func (s scope) documentID(prefix string, source int64) string {
 }
 
 // Views returns the number of documents that one id can have in a store.
-func Views(kind event.Kind, store transforms.Store) int {
-	if Of(kind).scope == perCatalog {
-		return len(store.Languages) * len(store.Catalogs)
-	}
-	return len(store.Languages)
-}
+func Views(kind event.Kind, store transforms.Store) int { return len(Of(kind).scope.prefixes(&store)) }
 
 // SourceOf returns the id for which Each yields documentID in a store. If there is none, no
 // event can ever remove that document.

@@ -23,7 +23,7 @@ var productType = Type{
 	Kind: Product, Noun: "entry", Format: 2, Size: Large, Guarded: true, HasAttachments: true,
 	scope: perCatalog, read: readProducts, tally: shop.TallyProducts, fields: productFields, hasTimes: true, customKey: "catentry_id",
 	naming: naming{id: "id.catentry", identifier: "identifier.sku"},
-	Needs:  changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms"},
+	Needs:  changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms", PriceRules: true},
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: changes.RelativesOfEntries, Kind: Product, Action: event.Build},
 		// An association holds nothing of the other entry, but is left out unless that is live.
@@ -161,11 +161,12 @@ func (p *productWriter) buildListing(view transforms.View, tree *transforms.Tree
 	for language := range built.Listing.Text {
 		p.listing.fields = append(p.listing.fields, search.ListedTextField(language))
 	}
+	seen := map[search.Field]bool{}
 	for _, item := range built.Listing.Items {
 		for group, prices := range item.Prices {
 			for currency := range prices {
-				if field := search.ListedPriceField(group, currency); !slices.Contains(p.listing.fields, field) {
-					p.listing.fields = append(p.listing.fields, field)
+				if field := search.ListedPriceField(group, currency); !seen[field] {
+					seen[field], p.listing.fields = true, append(p.listing.fields, field)
 				}
 			}
 		}
@@ -220,15 +221,20 @@ func productFields(ctx context.Context, snap *sql.Snapshot, store transforms.Sto
 			}
 		}
 	}
+	listed, groups := []string{transforms.OfferPriceGroup}, store.OfferPriceGroups()
+	for _, rule := range keys.Rules.IndexedRules(&store) {
+		listed, groups = append(listed, rule.Group), append(groups, rule.Group)
+	}
 	for _, used := range keys.Currencies {
 		switch currency := transforms.CurrencyKey(used.Code); {
 		case currency == "":
 		case used.List:
 			fields = append(fields, search.PriceField(transforms.ListPriceGroup, currency))
 		default:
-			fields = append(fields, search.ListedPriceField(transforms.OfferPriceGroup, currency),
-				search.ListedPriceField(transforms.RowPriceGroup(transforms.OfferPriceGroup), currency))
-			for _, group := range store.OfferPriceGroups() {
+			for _, group := range listed {
+				fields = append(fields, search.ListedPriceField(group, currency), search.ListedPriceField(transforms.RowPriceGroup(group), currency))
+			}
+			for _, group := range groups {
 				fields = append(fields, search.PriceField(group, currency))
 			}
 		}

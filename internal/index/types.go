@@ -21,7 +21,7 @@ import (
 )
 
 // Types lists the index types, smallest first. Each is declared in the file of its name.
-var Types = []*Type{&storeType, &catalogType, &synonymType, &locationType, &attributeType, &categoryType, &urlType, &productType}
+var Types = []*Type{&storeType, &catalogType, &synonymType, &locationType, &contractType, &attributeType, &categoryType, &urlType, &productType}
 
 func init() {
 	for _, t := range Types {

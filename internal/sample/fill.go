@@ -17,6 +17,7 @@ import (
 // Shape says how large a generated catalog is. Equal shapes give equal rows.
 type Shape struct {
 	Entries, Stores, Languages, Catalogs int
+	Contracts                            int // of store 1, besides its default
 	Seed                                 int64
 }
 
@@ -54,7 +55,7 @@ func generate(ctx context.Context, db *sql.DB, schemas []string, shape Shape) er
 		}
 		tables, created = append(tables, own...), created && isNew
 	}
-	steps := []string{"begin", "words", "stores", "categories", "attributes", "entries", "links", "prices", "storefront", "analyze"}
+	steps := []string{"begin", "words", "stores", "categories", "attributes", "entries", "links", "prices", "storefront", "contracts", "analyze"}
 	if created {
 		if _, err := tx.Exec(ctx, Queries.Render("sample/loosen", tables).Text); err != nil {
 			return sql.Describe("sample/loosen", err)

@@ -18,8 +18,10 @@ const (
 	FirstEntry      = 10_000_001 // the others follow without a gap
 )
 
+const maxContracts = 100_000
+
 // Default is the shape that `tidelta sample` makes unless it is told otherwise.
-var Default = Shape{Entries: 10_000, Stores: 1, Languages: 2, Catalogs: 2, Seed: 1}
+var Default = Shape{Entries: 10_000, Stores: 1, Languages: 2, Catalogs: 2, Contracts: 10, Seed: 1}
 
 // Check refuses a shape that the vocabulary or the ranges of ids have no room for.
 func Check(shape Shape) error {
@@ -35,6 +37,9 @@ func Check(shape Shape) error {
 		if size.given < 1 || size.given > size.most {
 			return fmt.Errorf("a sample has from 1 to %d %s, not %d", size.most, size.of, size.given)
 		}
+	}
+	if shape.Contracts < 0 || shape.Contracts > maxContracts {
+		return fmt.Errorf("a sample has from 0 to %d contracts, not %d", maxContracts, shape.Contracts)
 	}
 	return nil
 }

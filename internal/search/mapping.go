@@ -42,6 +42,7 @@ func (d Definition) create() (settings, mappings map[string]any) {
 		addLanguages(analysis)
 		settings["index.max_ngram_diff"] = 12
 		settings["index.mapping.nested_objects.limit"] = math.MaxInt32 // a product may have any number of items
+		settings["index.max_terms_count"] = 1_000_000                  // the entries that a catalog filter may name
 	}
 	return settings, mappings
 }

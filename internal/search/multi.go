@@ -34,9 +34,10 @@ type Hits struct {
 
 // Hit is a document that a search found.
 type Hit struct {
-	Source json.RawMessage   `json:"_source"`
-	Sort   []json.RawMessage `json:"sort"`
-	Inner  map[string]struct {
+	Version int64             `json:"_version"` // if it was asked for
+	Source  json.RawMessage   `json:"_source"`
+	Sort    []json.RawMessage `json:"sort"`
+	Inner   map[string]struct {
 		Hits Hits `json:"hits"`
 	} `json:"inner_hits"`
 }

@@ -2,6 +2,7 @@ package changes
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"tidelta/sql"
@@ -37,6 +38,8 @@ type Question struct {
 	From     []int64
 	// OldestClaim is that of the changes. Only UnreadAssetsOfEntries needs it.
 	OldestClaim time.Time
+	// Scans is set if the relation reads tables that may have no index to look rows up by.
+	Scans bool
 	// Reached names each dependent once, under the first of From that leads to it.
 	Reached []Reach
 }
@@ -44,7 +47,12 @@ type Question struct {
 // Follow answers the questions in one round trip.
 func Follow(ctx context.Context, s *sql.Snapshot, questions ...*Question) error {
 	return s.LookUp(ctx, func(r *sql.Reads) {
-		for _, question := range questions {
+		scanning := slices.DeleteFunc(slices.Clone(questions), func(q *Question) bool { return !q.Scans })
+		lookingUp := slices.DeleteFunc(slices.Clone(questions), func(q *Question) bool { return q.Scans })
+		for i, question := range append(lookingUp, scanning...) {
+			if i == len(lookingUp) {
+				r.PlanFreely()
+			}
 			args := []any{question.From}
 			if question.Relation == UnreadAssetsOfEntries {
 				args = append(args, question.OldestClaim)

@@ -14,21 +14,22 @@ type Link struct {
 	Kind          string
 }
 
-// Alarm is a moment at which an offer of an entry starts or ends.
+// Alarm is a moment at which an offer of an entry, or a contract or one of its terms, starts or ends.
 type Alarm struct {
 	RingsAt time.Time
-	Entry   int64
+	Subject string
+	ID      int64
 }
 
 // Remember records links and sets alarms.
 func Remember(ctx context.Context, db *sql.DB, links []Link, alarms []Alarm) error {
-	times, entries := make([]time.Time, len(alarms)), make([]int64, len(alarms))
+	times, subjects, ids := make([]time.Time, len(alarms)), make([]string, len(alarms)), make([]int64, len(alarms))
 	for i, alarm := range alarms {
-		times[i], entries[i] = alarm.RingsAt, alarm.Entry
+		times[i], subjects[i], ids[i] = alarm.RingsAt, alarm.Subject, alarm.ID
 	}
 	var batch sql.Batch
 	batch.Add(query("links/record"), linkColumns(links)...)
-	batch.Add(query("links/set_alarms"), times, entries)
+	batch.Add(query("links/set_alarms"), times, subjects, ids)
 	return db.Send(ctx, "links/record", &batch)
 }
 
@@ -75,7 +76,19 @@ func linkColumns(links []Link) []any {
 
 // Needs names the queries, of links.sql or in full, that find what the documents of some ids depend on and
 // tidelta has not yet recorded. Each is empty for a kind that has none.
-type Needs struct{ Links, Alarms string }
+type Needs struct {
+	Links, Alarms string
+	// PriceRules is set if the documents depend on the price rules in use. A digest of those is recorded as a link, for Reprice.
+	PriceRules bool
+	// Scans is set if Alarms reads tables that may have no index to look rows up by.
+	Scans bool
+}
+
+// Reprice reports every entry and contract if any was built from other price rules than those now in use, and says if it has.
+func Reprice(ctx context.Context, db *sql.DB) (bool, error) {
+	reports, err := db.Exec(ctx, query("contracts/reprice"))
+	return reports > 0, err
+}
 
 // Unrecorded is what those queries find.
 type Unrecorded struct {
@@ -83,12 +96,19 @@ type Unrecorded struct {
 	UnsetAlarms     []Alarm
 }
 
-// CollectUnrecorded adds the queries to a round trip.
+// CollectUnrecorded adds the queries to a round trip, whose last they must be.
 func (n Needs) CollectUnrecorded(r *sql.Reads, into *Unrecorded, ids []int64, now time.Time) {
 	if n.Links != "" {
 		sql.Collect(r, &into.UnrecordedLinks, queryIn("links", n.Links), ids)
 	}
+	if n.Scans {
+		r.PlanFreely()
+	}
 	if n.Alarms != "" {
-		sql.Collect(r, &into.UnsetAlarms, query("links/"+n.Alarms), ids, now)
+		sql.Collect(r, &into.UnsetAlarms, queryIn("links", n.Alarms), ids, now)
+	}
+	if n.PriceRules {
+		r.PlanFreely()
+		sql.Collect(r, &into.UnrecordedLinks, query("contracts/unrecorded_rules"))
 	}
 }

@@ -45,7 +45,13 @@ func ReadProducts(ctx context.Context, s *sql.Snapshot, stores []transforms.Stor
 	for _, store := range stores {
 		p.stockists = append(p.stockists, store.Suppliers...)
 	}
-	for _, step := range []func(*sql.Reads){p.links, p.entries, p.references, p.categories} {
+	if err := s.LookUp(ctx, p.links); err != nil {
+		return nil, err
+	}
+	if err := readNamedRules(ctx, s, stores, &p.rows.Rules); err != nil {
+		return nil, err
+	}
+	for _, step := range []func(*sql.Reads){p.entries, p.references, p.categories} {
 		if err := s.LookUp(ctx, step); err != nil {
 			return nil, err
 		}
@@ -63,6 +69,8 @@ func (p *productRead) links(r *sql.Reads) {
 	sql.Collect(r, &p.rows.Relations, query("product/relations"), p.ids)
 	sql.Collect(r, &p.rows.Associations, query("product/associations"), p.ids)
 	sql.Collect(r, &p.rows.PriceLists, query("product/price_lists"), p.paths)
+	r.PlanFreely()
+	sql.Collect(r, &p.rows.Rules.Named, query("price_rule/named"))
 }
 
 // entries reads of each relative only what can show in the batch's documents.
@@ -75,6 +83,8 @@ func (p *productRead) entries(r *sql.Reads) {
 		parts     = newIDSet(p.ids) // give their offers and stock, some only if they are published
 		listed    = newIDSet(p.ids) // give their list prices
 		flagged   = idSet{}         // are published or not, which may decide if an item is shown
+
+		listedItems = idSet{}
 	)
 	for _, relation := range p.rows.Relations {
 		named.add(relation.Parent, relation.Child)
@@ -87,6 +97,7 @@ func (p *productRead) entries(r *sql.Reads) {
 		}
 		if relation.IsItem() && batch.has(relation.Parent) {
 			merged.add(relation.Child)
+			listedItems.add(relation.Child)
 		}
 		if relation.IsComponent() && batch.has(relation.Parent) {
 			listed.add(relation.Child)
@@ -95,12 +106,21 @@ func (p *productRead) entries(r *sql.Reads) {
 			parts.add(relation.Child)
 		}
 	}
+	// A listed item is in a contract's range or not by its own product, which may be another than the one that lists it.
+	for _, relation := range p.rows.Relations {
+		if relation.IsOfProduct() && listedItems.has(relation.Child) {
+			merged.add(relation.Parent)
+		}
+	}
 	for _, association := range p.rows.Associations {
 		named.add(association.To)
 	}
 	inheritedIDs, partIDs := inherited.sorted(), parts.sorted()
 	flagged.add(partIDs...)
 	lists := idsOf(p.rows.PriceLists, func(r transforms.PriceListRow) int64 { return r.List })
+	for _, element := range p.rows.Rules.Elements {
+		lists = append(lists, element.Lists...)
+	}
 
 	sql.Collect(r, &p.rows.Entries, query("product/entries"), named.sorted())
 	sql.Collect(r, &p.rows.Descriptions, query("product/descriptions"), inheritedIDs, p.languages)
@@ -149,6 +169,7 @@ type ProductKeys struct {
 	Currencies []UsedCurrency
 	Attributes []int64
 	Categories []UsedCategory
+	Rules      transforms.RuleRows
 }
 
 // UsedCurrency is the currency of some list price or, if not List, of some offer.
@@ -166,6 +187,10 @@ func ReadProductKeys(ctx context.Context, s *sql.Snapshot, store transforms.Stor
 		sql.Collect(r, &keys.Currencies, query("product/used_currencies"))
 		sql.CollectValues(r, &keys.Attributes, query("product/used_attributes"), store.Path)
 		sql.Collect(r, &keys.Categories, query("product/used_categories"), store.Path, catalogsOf(store))
+		sql.Collect(r, &keys.Rules.Named, query("price_rule/named"))
 	})
+	if err == nil {
+		err = readNamedRules(ctx, s, []transforms.Store{store}, &keys.Rules)
+	}
 	return keys, err
 }

@@ -1,8 +1,10 @@
 package shop
 
+import "slices"
+
 // Tables lists every table that documents are built from. A link is reported by one end, since
 // widening finds the other.
-var Tables = append(catalogTables, storefrontTables...)
+var Tables = slices.Concat(catalogTables, storefrontTables, contractTables)
 
 var catalogTables = []Table{
 	{

@@ -29,6 +29,8 @@ type Step struct {
 	Unless []string
 	// Coalesced steps always go to the bulk lane, where a burst of them becomes one rebuild.
 	Coalesced bool
+	// Scans is as in changes.Question.
+	Scans bool
 }
 
 // rulesOut reports whether a change is one of Unless.

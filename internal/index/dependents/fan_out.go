@@ -34,7 +34,7 @@ type fanOut struct {
 }
 
 func newFanOut(s Step, events []event.Event) *fanOut {
-	f := &fanOut{Question: changes.Question{Relation: s.Relation}, step: s, causes: indexCauses(events, s.When)}
+	f := &fanOut{Question: changes.Question{Relation: s.Relation, Scans: s.Scans}, step: s, causes: indexCauses(events, s.When)}
 	for i, e := range events {
 		for _, id := range e.IDs {
 			if f.causes[id] == &events[i] {

@@ -44,7 +44,7 @@ func TestSampleGivesTheGoldenDocuments(t *testing.T) {
 		"1.product": 72, "1.category": 26, "1.attribute": 12, "1.catalog": 4,
 		"2.product": 27, "2.category": 10, "2.attribute": 6, "2.catalog": 1,
 		"1.url": 13, "1.synonym": 5, "1.location": 4, "2.url": 6, "2.synonym": 3, "2.location": 1,
-		"store": 3,
+		"1.contract": 4, "2.contract": 1, "store": 3,
 	})
 }
 

@@ -63,7 +63,7 @@ func TestStoreSeesWhatIsOnItsPath(t *testing.T) {
 		{"with no default catalog the master is it", `DELETE FROM storedefcat`,
 			fields{"store 1--1 default.catalog": `"10001"`, "catalog 1--1-10001 default": `true`, "catalog 1--1-10502 default": `false`}},
 		{"the contract is not inherited", `UPDATE storedef SET store_id = 10501 WHERE store_id = 1`,
-			fields{"store 1--1 default.contract": absent, "product 1--1-10001-420 prices": `{"offer": {"usd": 54}}`}},
+			fields{"store 1--1 default.contract": absent, "product 1--1-10001-420 prices": `{"offer": {"usd": 54}, "rule-1": {"usd": 48.6}}`}},
 	})
 }
 

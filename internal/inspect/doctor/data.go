@@ -49,6 +49,9 @@ func (d Doctor) checkData(ctx context.Context, n *notes) (err error) {
 	if err := d.checkUnusedData(ctx, n, stores); err != nil {
 		return err
 	}
+	if err := d.checkContracts(ctx, n, stores); err != nil {
+		return err
+	}
 	return d.checkHierarchy(ctx, n)
 }
 

@@ -104,8 +104,6 @@ func (d Doctor) checkIndexes(ctx context.Context, n *notes, schema *shop.Schema)
 // checkUnindexed looks for the features of Commerce that documents know nothing of.
 func (d Doctor) checkUnindexed(ctx context.Context, n *notes) error {
 	for _, feature := range []struct{ table, name, advice string }{
-		{"catfilter", "catalog filters", "if a contract uses one to hide entries, filter in the storefront's query: the index holds every entry"},
-		{"pricerule", "price rules", "if a contract's rule changes a price, ask Commerce for it: the index holds the standard price list's offer"},
 		{"attribute", "classic attributes", "move them to the attribute dictionary, or add them as custom fields"},
 		{"cmworkspce", "workspaces", "the index holds approved content only, so a preview does not show a workspace's changes"},
 		{"pagelayout", "page layouts", "have the storefront ask Commerce for them"},

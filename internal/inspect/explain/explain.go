@@ -43,6 +43,8 @@ type Sources struct {
 	Kafka   *producer.Producer
 	Engine  *search.Client
 	Builder *index.Builder
+	// Contract, unless it is 0, is one under which entries are explained too.
+	Contract int64
 }
 
 // Entry explains the entries and categories that have a part number, identifier, name or id, in some
@@ -143,10 +145,11 @@ type facts struct {
 	hierarchy transforms.HierarchyRows
 
 	// These are empty for a category.
-	rows     *transforms.ProductRows
-	products *transforms.Products
-	offers   []shop.AnyOffer
-	urls     map[int64][]URL // by store
+	rows      *transforms.ProductRows
+	products  *transforms.Products
+	offers    []shop.AnyOffer
+	urls      map[int64][]URL     // by store
+	contracts map[int64]*Contract // likewise
 }
 
 func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
@@ -184,7 +187,7 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 		if err := e.compare(ctx, f, &store); err != nil {
 			return err
 		}
-		store.URLs = e.compareURLs(ctx, f, store.ID)
+		store.URLs, store.Contract = e.compareURLs(ctx, f, store.ID), f.contracts[store.ID]
 		entry.Stores = append(entry.Stores, store)
 	}
 	entry.Identifier, entry.Name = f.Name, f.names[f.Kind][f.ID] // search may know what the database has forgotten
@@ -213,6 +216,9 @@ func (e *explainer) read(ctx context.Context, snap *sql.Snapshot, f *facts) (err
 		read = e.readCategory
 	}
 	if err := read(ctx, snap, f); err != nil {
+		return err
+	}
+	if err := e.readContract(ctx, snap, f); err != nil {
 		return err
 	}
 	if err := f.readNames(ctx, snap); err != nil {

@@ -82,6 +82,7 @@ type Store struct {
 	Offers     []Offer    `json:"offers"` // the entry's own, and those of its items and components
 	Documents  []Document `json:"documents"`
 	URLs       []URL      `json:"urls"`
+	Contract   *Contract  `json:"contract,omitempty"` // if one was asked for, and is in force here
 
 	// unrelated is set if it belongs to another store, and has no place in a catalog of this one.
 	unrelated bool

@@ -90,6 +90,7 @@ func (p *page) store(s Store) {
 			p.line(4, "%s is %.200s in the database and %.200s in the index", difference.Field, difference.Database, difference.Index)
 		}
 	}
+	p.contract(s.Contract)
 	for _, url := range s.URLs {
 		p.line(3, "%s, URL /%s: %s", url.Locale, url.Keyword, url.Verdict)
 	}

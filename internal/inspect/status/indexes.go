@@ -89,7 +89,7 @@ func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 			return err
 		}
 	}
-	return nil
+	return p.readContracts(ctx, r)
 }
 
 // indexProblem is one problem for all the indexes that are missing or whose rebuild did not finish, or is empty.

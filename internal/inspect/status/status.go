@@ -59,6 +59,9 @@ type Report struct {
 	DeadLetters []state.DeadLetter   `json:"dead_letters"` // the oldest few
 	Notices     []state.Notice       `json:"notices"`
 
+	// These are not among the Problems, since the indexes are right about them.
+	ContractFaults []ContractFault `json:"contract_faults"`
+
 	// An attachment that cannot be read is not among the Problems, since its products are indexed.
 	AttachmentFailureCount int64                     `json:"attachment_failure_count"`
 	AttachmentFailures     []state.AttachmentFailure `json:"attachment_failures"` // the first few
@@ -73,7 +76,7 @@ type Backlog struct {
 
 // Read makes a report. It needs the database; what Kafka or the engine cannot tell becomes a problem.
 func (p Pipeline) Read(ctx context.Context) (Report, error) {
-	r := Report{Env: p.Env, Problems: []string{}, Lag: []Lag{}, Indexes: []Index{}}
+	r := Report{Env: p.Env, Problems: []string{}, Lag: []Lag{}, Indexes: []Index{}, ContractFaults: []ContractFault{}}
 	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
 	if err != nil {
 		return r, err

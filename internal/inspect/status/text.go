@@ -29,6 +29,7 @@ func (r Report) Print(out io.Writer) error {
 			line("  note: %s", notice.Message)
 		}
 	}
+	r.printContracts(line)
 
 	line("")
 	for _, instance := range r.Instances {

@@ -90,6 +90,52 @@ FROM category, vocabulary;
 
 INSERT INTO seourl (seourl_id, tokenname, tokenvalue) SELECT id, 'CategoryToken', id FROM category
 
+-- script: contracts
+-- Store 1 has the contracts 1, 2, ... Five in a row share a filter: the first has it, and is the base of the others.
+-- There is a price rule for every hundred.
+CREATE TEMP TABLE buyer ON COMMIT DROP AS
+SELECT id, (id + 4) / 5 AS filter, id % 5 = 1 AS is_base FROM generate_series(1, {{.Contracts}}) id;
+
+INSERT INTO contract (contract_id, name, family_id) SELECT id, 'Buyer ' || id, id FROM buyer;
+INSERT INTO trading (trading_id, reftrading_id) SELECT id, CASE WHEN NOT is_base THEN 5 * filter - 4 END FROM buyer;
+INSERT INTO storecntr (store_id, contract_id) SELECT 1, id FROM buyer;
+INSERT INTO termcond (termcond_id, trading_id, tcsubtype_id, bigintfield1, stringfield1)
+SELECT 2 * id, id, 'CatalogFilterTC', filter, NULL FROM buyer WHERE is_base
+UNION ALL
+SELECT 2 * id + 1, id, 'PriceRuleTC', NULL, (1 + id % nullif({{.Contracts}} / 100, 0))::text FROM buyer WHERE {{.Contracts}} >= 100;
+
+-- Each filter leaves out a department but for one aisle, and names fifty entries. Every second one also leaves out
+-- a colour. With a hundred contracts or more, the first filter instead names every entry, and the second a scattered half.
+CREATE TEMP TABLE drawn_filter ON COMMIT DROP AS
+SELECT filter AS id, 4 + filter % 4 AS department, filter <= 2 AND {{.Contracts}} >= 100 AS is_large FROM buyer WHERE is_base;
+
+INSERT INTO catfilter (catfilter_id, storeent_id, catalog_id, identifier) SELECT id, 1, 10001, 'Filter ' || id FROM drawn_filter;
+INSERT INTO cfcatgroup (cfcatgroup_id, catfilter_id, catgroup_id, type, condgrprelation)
+SELECT 3 * id, id, CASE WHEN is_large THEN 0 ELSE 100000 + department END, 0, 0 FROM drawn_filter
+UNION ALL SELECT 3 * id + 1, id, 100100 + department, 1, 0 FROM drawn_filter WHERE NOT is_large
+UNION ALL SELECT 3 * id + 2, id, 0, 0, 0 FROM drawn_filter WHERE id % 2 = 0;
+
+INSERT INTO cfcondgrp (cfcondgrp_id, cfcatgroup_id, conditionrelation) SELECT id, 3 * id + 2, 0 FROM drawn_filter WHERE id % 2 = 0;
+INSERT INTO cfcond (cfcond_id, cfcondgrp_id, type, attr_id, operator) SELECT cfcondgrp_id, cfcondgrp_id, 0, 1, 'STRING_EQUALS' FROM cfcondgrp;
+INSERT INTO cfcondval (cfcondval_id, cfcond_id, attrval_id) SELECT cfcond_id, cfcond_id, 101 + pg_temp.roll(cfcond_id, 70, 12) FROM cfcond;
+
+INSERT INTO cfproductset (cfproductset_id, catfilter_id, productset_id, type) SELECT id, id, id, (is_large OR id % 3 = 0)::integer FROM drawn_filter;
+INSERT INTO prsetcerel (productset_id, catentry_id)
+SELECT id, catentry_id FROM drawn_filter, catentry WHERE is_large AND pg_temp.roll(catentry_id, 72, id) = 0
+UNION
+SELECT id, 10000001 + pg_temp.roll(100 * id + n, 71, {{.Entries}}) FROM drawn_filter, generate_series(1, 50) n;
+
+-- Each rule marks the standard price down.
+INSERT INTO preletemplate (preletemplate_id, identifier) VALUES (1, 'path'), (2, 'priceList'), (3, 'calculatePrice');
+INSERT INTO pricerule (pricerule_id, storeent_id, identifier) SELECT id, 1, 'Discount ' || id FROM generate_series(1, {{.Contracts}} / 100) id;
+INSERT INTO prelement (prelement_id, pricerule_id, preletemplate_id, identifier, parent, sequence)
+SELECT 3 * pricerule_id + preletemplate_id, pricerule_id, preletemplate_id, preletemplate.identifier, nullif('path', preletemplate.identifier), preletemplate_id
+FROM pricerule, preletemplate;
+INSERT INTO prelementattr (prelement_id, name, value)
+SELECT 3 * pricerule_id + 2, 'priceListId', '1' FROM pricerule
+UNION ALL SELECT 3 * pricerule_id + 3, 'calculationType', 'markDown' FROM pricerule
+UNION ALL SELECT 3 * pricerule_id + 3, 'markDownPercentage', (pricerule_id % 100 * 0.5)::text FROM pricerule
+
 -- script: entries
 -- A family is a product followed by its 4 to 20 items or, one time in fifty, a bundle. The first
 -- entry is 10000001.

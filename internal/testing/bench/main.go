@@ -70,6 +70,7 @@ var rows = []row{
 	{"memory", (*bench).memory},
 	{"scale", (*bench).scale},
 	{"sweep", (*bench).sweep},
+	{"contracts", (*bench).contractPages},
 }
 
 func main() {

@@ -91,7 +91,7 @@ func (s *servers) template(ctx context.Context, name string, fill func(*pgx.Conn
 }
 
 func (s *servers) sampleTemplate(ctx context.Context, shape sample.Shape) (string, error) {
-	return s.template(ctx, fmt.Sprintf("bench_sample_%d_%d_%d", shape.Entries, shape.Languages, shape.Catalogs), func(conn *pgx.Conn) error {
+	return s.template(ctx, fmt.Sprintf("bench_sample_%d_%d_%d_%d", shape.Entries, shape.Languages, shape.Catalogs, shape.Contracts), func(conn *pgx.Conn) error {
 		db, err := sql.Open(ctx, sql.Config{URL: conn.Config().ConnString()})
 		if err != nil {
 			return err

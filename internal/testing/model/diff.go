@@ -68,12 +68,15 @@ func diffValue(want, got any) []string {
 			return nil
 		}
 	default:
-		if want == got {
+		if want == got || want == anything && got != (absent{}) {
 			return nil
 		}
 	}
 	return []string{fmt.Sprintf(" is %s, want %s", show(got), show(want))}
 }
+
+// anything stands for a value that must be there, but whose wording the model does not state.
+const anything = "<anything>"
 
 // absent stands for a field that is not there, which is not the same as null.
 type absent struct{}

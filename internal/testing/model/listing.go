@@ -25,16 +25,14 @@ func (t *tree) listing(entry string, attributes object) object {
 		listed = append(listed, object{
 			"id": object{"catentry": item}, "part_number": set(t.partNumbers(item)), "start": row.date("startdate"), "end": row.date("enddate"),
 			"categories": t.categoriesAbove(entry, item), "facets": t.facetValues(item, entry),
-			"prices": object{
-				"offer": firstOf(t.ownOffer(item), t.ownOffer(entry)).object(), "offer_row": firstOf(t.ownOffer(entry), t.ownOffer(item)).object(),
-			},
+			"prices": t.listedPrices(func(v *view) amounts { return v.ownOffer(item) }, entry), "entitlement": t.entitlement(item, false),
 			"stocked_at": centres, "in_stock": unless(len(centres) == 0, true),
 		})
 	}
 	if centres := t.stockedAt(entry); len(items) == 0 {
 		listed = append(listed, object{
 			"id": object{"catentry": entry}, "categories": t.categoriesAbove(entry), "facets": t.facetValues(entry, t.parentProduct(entry)),
-			"prices":     object{"offer": t.prices(entry)["offer"], "offer_row": t.prices(entry)["offer"]},
+			"prices": t.listedPrices(func(v *view) amounts { return v.offerPrice(entry) }, ""), "entitlement": t.entitlement(entry, true),
 			"stocked_at": centres, "in_stock": unless(len(centres) == 0, true),
 		})
 	}
@@ -49,14 +47,23 @@ func (t *tree) listing(entry string, attributes object) object {
 			facets = append(facets, id)
 		}
 	}
-	own := object{}
-	if len(items) > 0 {
-		own["offer"] = t.ownOffer(entry).object()
-	}
 	return object{
-		"own_prices": own,
+		"own_prices": t.ownPrices(entry),
 		"has_items":  len(items) > 0, "items": listed, "facets": set(facets), "part_number": set(numbers), "text": t.listingText(entry, attributes),
 	}
+}
+
+// ownPrices is nil for an entry that has no items.
+func (v *view) ownPrices(entry string) any {
+	return unless(len(v.withShownItems(entry)) == 1, v.byGroup(func(v *view) amounts { return v.ownOffer(entry) }))
+}
+
+func (v *view) listedPrices(own func(*view) amounts, product string) object {
+	prices := v.byGroup(func(v *view) amounts { return firstOf(own(v), v.ownOffer(product)) })
+	for group, row := range v.byGroup(func(v *view) amounts { return firstOf(v.ownOffer(product), own(v)) }) {
+		prices[group+"_row"] = row
+	}
+	return prices
 }
 
 func set(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }

@@ -41,13 +41,26 @@ func byCurrency(prices rows, column string) amounts {
 }
 
 func (v *view) prices(entry string) object {
-	ofComponent := func(component string) amounts { return firstOf(v.ownOffer(component), v.cheapestItem(component)) }
-	offer := firstOf(v.ownOffer(entry), v.sumOfComponents(entry, ofComponent), v.cheapestItem(entry)).object()
-	prices := object{"list": firstOf(v.listPrice(entry), v.sumOfComponents(entry, v.listPrice)).object(), "offer": offer}
+	prices := v.byGroup(func(v *view) amounts { return v.offerPrice(entry) })
+	prices["list"] = firstOf(v.listPrice(entry), v.sumOfComponents(entry, v.listPrice)).object()
 	if contract := v.contract(); contract != "" {
-		prices[contract] = offer
+		prices[contract] = prices["offer"]
 	}
 	return prices
+}
+
+func (v *view) offerPrice(entry string) amounts {
+	ofComponent := func(component string) amounts { return firstOf(v.ownOffer(component), v.cheapestItem(component)) }
+	return firstOf(v.ownOffer(entry), v.rounded(v.sumOfComponents(entry, ofComponent)), v.cheapestItem(entry))
+}
+
+// byGroup has a price as the standard lists give it, and as each rule does.
+func (v *view) byGroup(price func(*view) amounts) object {
+	groups := object{"offer": price(v).object()}
+	for _, rule := range v.indexedRules() {
+		groups["rule-"+rule] = price(v.under(rule)).object()
+	}
+	return groups
 }
 
 func (v *view) listPrice(entry string) amounts {
@@ -58,6 +71,9 @@ func (v *view) listPrice(entry string) amounts {
 }
 
 func (v *view) ownOffer(entry string) amounts {
+	if v.rule != "" {
+		return v.rulePrice(entry)
+	}
 	return v.bestOffer(entry, func(store string) rows {
 		return v.where("catgrptpc", "store_id", store).with("catgroup_id", "0").with("catalog_id", v.masterCatalogs()...).filter(func(r row) bool {
 			list := v.get("tradeposcn", r["tradeposcn_id"])

@@ -68,6 +68,8 @@ func (t *tree) productDocument(entry row, placements rows) object {
 			"displayable":       displayable,
 			"listing":           listing,
 			"attribute_details": details,
+			"own_prices":        unless(!displayable || t.standsForFamily(id) || entry["catenttype_id"] == "ItemBean", t.ownPrices(id)),
+			"entitlement":       t.entitlement(id, true),
 			"category":          categories,
 			"category_ids":      placements.column("catgroup_id"),
 			"path":              object{t.catalog: pathTexts(paths)},

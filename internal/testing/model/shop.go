@@ -22,6 +22,8 @@ var tables = strings.Fields(`
 	srchattr srchattrprop attrdictsrchconf facet facetdesc facetcatgrp
 	tradeposcn catgrptpc offer offerprice listprice inventory
 	langpair shparrange storetpc sttpcusg atchreldsc
+	contract trading storecntr termcond participnt catfilter cfcatgroup cfcondgrp cfcond cfcondval cfproductset prsetcerel
+	pricerule preletemplate prelement prelementattr
 	atchobjtyp atchrlus atchtgt atchtgtdsc atchast atchastlg atchrel`)
 
 // Shop is a Commerce database at one instant. It is not safe for concurrent use.
@@ -89,9 +91,12 @@ func (s *Shop) Documents(now time.Time) map[string]map[string]any {
 		aliases[id+".category"], aliases[id+".product"] = categories, products
 		urls, synonyms, locations := object{}, object{}, object{}
 		aliases[id+".url"], aliases[id+".synonym"], aliases[id+".location"] = urls, synonyms, locations
+		contracts := object{}
+		aliases[id+".contract"] = contracts
 
 		for _, language := range s.languages(store) {
-			v := &view{Shop: s, store: store, path: s.storePath(id), language: language, now: now}
+			v := s.newView(store, language, now)
+			add(contracts, id, v.contractDocuments()) // the same in each language
 			prefix := id + "-" + language
 			aliases["store"][prefix] = prune(v.storeDocument())
 			add(attributes, prefix, v.attributeDocuments())

@@ -12,6 +12,15 @@ type view struct {
 	path     []string // store ids, nearest first
 	language string
 	now      time.Time
+	rule     string // the price rule that gives entries their own prices, if any
+
+	// These are worked out on first use.
+	masters map[string]*tree
+	rules   []string
+}
+
+func (s *Shop) newView(store row, language string, now time.Time) *view {
+	return &view{Shop: s, store: store, path: s.storePath(store["store_id"]), language: language, now: now, masters: map[string]*tree{}}
 }
 
 func (s *Shop) indexedStores() rows {

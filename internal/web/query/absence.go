@@ -61,11 +61,11 @@ func (l *listing) standing(ctx context.Context, reply Products, family string) (
 
 	var ranked []entryDocument
 	questions := []question{l.question(index.Product, object{
-		"query": object{"bool": object{"filter": l.entries(together.condition), "must": append([]object{}, words...)}},
+		"query": object{"bool": object{"filter": l.families(together.condition), "must": append([]object{}, words...)}},
 		"size":  rankedRows, "sort": l.sort(), "_source": "id.catentry",
 	}, into(&ranked))}
 	for _, h := range slices.Concat([]*hurdle{shown, allWords, together}, eachWord, filters) {
-		body := object{"query": l.entries(term("id.catentry", family), h.condition), "size": 0}
+		body := object{"query": l.families(term("id.catentry", family), h.condition), "size": 0}
 		questions = append(questions, l.question(index.Product, body, func(result search.Result) error {
 			h.passed = result.Hits.Total.Value > 0
 			return nil

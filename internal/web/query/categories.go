@@ -174,6 +174,9 @@ type categoryTree struct {
 func (t *categoryTree) read(ctx context.Context, questions func(found *[]categoryDocument) []question) ([]categoryDocument, error) {
 	var found []categoryDocument
 	err := t.ask(ctx, questions(&found)...)
+	if err == nil {
+		found, err = t.withEntries(ctx, found)
+	}
 	for i := range found {
 		t.byID[found[i].ID.Category] = &found[i]
 	}

@@ -36,7 +36,7 @@ func (sc *scope) newEntrySet(parameter string) *entrySet {
 }
 
 func (s *entrySet) find(condition object, size int, grouped bool, found *[]entryDocument) question {
-	query := object{"filter": s.entries(condition)}
+	query := object{"filter": s.families(condition)}
 	if grouped {
 		query["should"] = s.groupings()
 	}
@@ -89,9 +89,10 @@ func (s *entrySet) tooMany() error {
 	return wrong(s.parameter, "names entries that have more than %d items, components and associations in all: ask for fewer", maxRelated)
 }
 
-// shown returns nil for an entry that is not shown, or whose product is not.
+// shown returns nil for an entry that is not shown, or whose product is not. An item can be in a
+// contract's range without its product.
 func (s *entrySet) shown(id string) *entryDocument {
-	if d := s.byID[id]; d != nil && (d.Listing != nil || s.byID[d.Relationship.Product.ID] != nil) {
+	if d := s.byID[id]; d != nil && s.isInRange(d) && (d.Listing != nil || s.byID[d.Relationship.Product.ID] != nil) {
 		return d
 	}
 	return nil
@@ -154,7 +155,10 @@ func (s *entrySet) readRelated(ctx context.Context, entries []entryDocument) err
 	if err := s.read(ctx, items, nil); err != nil {
 		return err
 	}
-	return s.read(ctx, nil, nil)
+	if err := s.read(ctx, nil, nil); err != nil {
+		return err
+	}
+	return s.readItemsInRange(ctx)
 }
 
 func appendIDs(ids []string, relatives []transforms.Relative) []string {
@@ -170,7 +174,11 @@ func (s *entrySet) entry(d *entryDocument) Entry {
 	if product := s.byID[d.Relationship.Product.ID]; details == nil && product != nil {
 		details = product.AttributeDetails
 	}
+	s.sumUpItems(d)
 	e := s.row(d, details)
+	if s.shown(d.Relationship.Product.ID) != nil {
+		e.Product = d.Relationship.Product.ID
+	}
 	e.LongDescription, e.FullImage = d.Description.Long, d.URL.Image
 	for _, a := range d.Attachments {
 		e.Attachments = append(e.Attachments, Attachment{a.ID, a.URL, a.MIME, a.Name.Raw, a.Rule})
@@ -188,7 +196,7 @@ func (s *entrySet) related(id string) *entryDocument {
 
 func (s *entrySet) withItems(d *entryDocument) Entry {
 	e, prices := s.entry(d), map[float64]string{}
-	for _, relative := range d.Relationship.Item {
+	for _, relative := range s.itemsOf(d) {
 		if item := s.related(relative.ID); item != nil {
 			e.Items = append(e.Items, s.entry(item))
 			written := item.Prices[s.priceGroup()][s.currency]

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/goccy/go-json"
+	"github.com/shopspring/decimal"
 
 	"tidelta/internal/search"
 	"tidelta/transforms"
@@ -114,18 +115,28 @@ type entryDocument struct {
 	Listing *struct {
 		HasItems  bool                         `json:"has_items"`
 		OwnPrices map[string]transforms.Prices `json:"own_prices"`
+		Items     []struct {
+			Entitlement transforms.Entitlement `json:"entitlement"`
+		} `json:"items"`
 	} `json:"listing"`
+
+	// These are read, or worked out, only under a contract's filter.
+	Entitlement     transforms.Entitlement       `json:"entitlement"`
+	OwnPrices       map[string]transforms.Prices `json:"own_prices"`
+	itemsInRange    []*transforms.Entitlement    // of a variant, as is the next
+	cheapestInRange string
+	standsIn        bool // for its product, in a listing
 
 	grouping Grouping // zero unless it was asked for
 }
 
 // rowFields is what a row of a listing needs of its document.
 func (sc *scope) rowFields() []string {
-	return []string{
+	return append([]string{
 		"id.catentry", "identifier.sku.raw", "type", "buyable", "name.raw", "description.raw", "manufacturer.raw", "url", "path",
 		"prices." + transforms.ListPriceGroup, "prices." + sc.priceGroup(),
 		"relationship.product", "attributes", "attribute_details", "listing.has_items", "listing.own_prices." + sc.priceGroup(),
-	}
+	}, sc.rangeFields()...)
 }
 
 // groupings are optional clauses that have the engine give, with each hit, how many of its items are
@@ -150,9 +161,21 @@ func entriesInto(list *[]entryDocument) func(search.Result) error {
 		for i := range documents {
 			cheapest, dearest := result.Hits.Hits[i].Inner["asc"].Hits, result.Hits.Hits[i].Inner["desc"].Hits
 			documents[i].grouping = Grouping{cheapest.Total.Value, firstPrice(cheapest), firstPrice(dearest)}
+			removeExponents(documents[i].Prices)
 		}
 		*list = append(*list, documents...)
 		return err
+	}
+}
+
+// removeExponents undoes the engine's spelling, as 1.25E7, of the numbers in a source that it has filtered.
+func removeExponents(groups map[string]map[string]json.Number) {
+	for _, prices := range groups {
+		for currency, written := range prices {
+			if price, err := decimal.NewFromString(written.String()); err == nil {
+				prices[currency] = json.Number(price.String())
+			}
+		}
 	}
 }
 
@@ -187,12 +210,15 @@ func (sc *scope) row(d *entryDocument, details []transforms.AttributeDetails) En
 	} else {
 		e.HasSingleSKU = d.Listing.HasItems && d.grouping.Count == 1
 	}
-	return e
+	return sc.withinRange(e, d)
 }
 
 // offerPrice is what the shopper pays, or "". A product's document cannot know which of its items this
 // shopper sees today, so one without a price of its own takes that of the cheapest that the engine found.
 func (sc *scope) offerPrice(d *entryDocument) string {
+	if price, differs := sc.priceInRange(d); differs {
+		return price
+	}
 	indexed := d.Prices[sc.priceGroup()][sc.currency].String()
 	if d.Listing == nil || !d.Listing.HasItems || d.Type != "product" || d.Listing.OwnPrices[sc.priceGroup()][sc.currency] != "" {
 		return indexed

@@ -138,6 +138,10 @@ func (sc *scope) list(ctx context.Context, r listingRequest) (Products, error) {
 			reply.MetaData.Approximate = "true"
 		}
 	}
+	var err error
+	if found.rows, err = l.replaceOutsiders(ctx, found.rows); err != nil {
+		return reply, err
+	}
 	reply.Total, reply.MetaData.Redirect = found.total, wanted.landingPage
 	for i, d := range found.rows {
 		reply.Contents = append(reply.Contents, l.row(&found.rows[i], d.AttributeDetails))
@@ -147,7 +151,6 @@ func (sc *scope) list(ctx context.Context, r listingRequest) (Products, error) {
 			reply.Breadcrumbs = append(reply.Breadcrumbs, Breadcrumb{step.Name.Raw, step.ID.Category, "FACET_ENTRY_CATEGORY", step.URL.seo()})
 		}
 	}
-	var err error
 	if !l.rowsOnly {
 		reply.Facets, err = l.facets(attributes, found.counts)
 	}
@@ -158,6 +161,7 @@ func (l *listing) prepare(ctx context.Context) error {
 	questions := []question{l.probe()}
 	if l.category != "" {
 		questions = append(questions, l.categoriesByID([]string{l.category}, &l.categories)...)
+		questions = append(questions, l.checkCategory()...)
 	}
 	if l.text.typed != "" {
 		questions = append(questions, l.findSynonyms(l.text, &l.synonyms))
@@ -184,7 +188,7 @@ func (l *listing) prepare(ctx context.Context) error {
 func (l *listing) probe() question {
 	conditions := append(l.matching(expand(l.text, nil, ""), false), l.withItem(l.inCategory()...))
 	return l.question(index.Product, object{
-		"query": l.entries(conditions...), "size": 0, "track_total_hits": 1,
+		"query": l.families(conditions...), "size": 0, "track_total_hits": 1,
 		"aggs": object{"facets": object{"terms": object{"field": "listing.facets", "size": maxFacets}}},
 	}, func(result search.Result) error {
 		var found struct {
@@ -223,7 +227,7 @@ func (l *listing) itemConditions() []object {
 
 // search leaves the chosen facets to a post filter, so that a facet's counts can ignore its own choice.
 func (l *listing) search(words []object, into *page) question {
-	query := object{"filter": l.entries(l.withItem(l.itemConditions()...)), "should": l.groupings()}
+	query := object{"filter": l.families(l.withItem(l.itemConditions()...)), "should": l.groupings()}
 	if len(words) > 0 {
 		query["must"] = words
 	}

@@ -175,7 +175,7 @@ components:
     storeInPath: { name: storeId, in: path, required: true, schema: { $ref: "#/components/schemas/ID" } }
     langId: { name: langId, in: query, description: By default the store's, schema: { $ref: "#/components/schemas/ID" } }
     catalogId: { name: catalogId, in: query, description: By default the store's, schema: { $ref: "#/components/schemas/ID" } }
-    contractId: { name: contractId, in: query, description: Only the store's default is served, schema: { $ref: "#/components/schemas/ID" } }
+    contractId: { name: contractId, in: query, description: 'By default the store''s. Any other needs the header `Authorization: Bearer` with TIDELTA_QUERY_TOKEN', schema: { $ref: "#/components/schemas/ID" } }
     currency:
       name: currency
       in: query
@@ -187,7 +187,7 @@ components:
       description: A parameter is wrong or past a limit
       content: { application/json: { schema: { $ref: "#/components/schemas/Refusal" } } }
     Contract:
-      description: The contract is not the store's default
+      description: The contract needs the token, is not in force, or has terms that cannot be evaluated
       content: { application/json: { schema: { $ref: "#/components/schemas/Refusal" } } }
     Down:
       description: The engine is down or slow, or the indexes are not built yet

@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -23,9 +22,11 @@ type scope struct {
 
 	store                       int64
 	language, catalog, contract string
-	catalogs                    int      // that the store has
-	currency                    string   // in lower case, as documents have it
-	textLanguages               []string // in which the view's text can be written
+	underDefault                bool
+	terms                       *contract // of that contract
+	catalogs                    int       // that the store has
+	currency                    string    // in lower case, as documents have it
+	textLanguages               []string  // in which the view's text can be written
 	now                         time.Time
 }
 
@@ -56,7 +57,8 @@ func (s *Service) newScope(documents store, asked askedScope) (*scope, error) {
 	}
 	defaults, catalogs := documents[0].Default, documents[0].Supported.Catalog
 	sc := &scope{
-		service: s, store: asked.store, contract: defaults.Contract, catalogs: len(catalogs),
+		service: s, store: asked.store, catalogs: len(catalogs), terms: noContract,
+		contract: cmp.Or(asked.contract, defaults.Contract), underDefault: asked.contract == "" || asked.contract == defaults.Contract,
 		language: cmp.Or(asked.language, defaults.Language, documents[0].ID.Language),
 		catalog:  cmp.Or(asked.catalog, defaults.Catalog, "0"), // a store without a catalog shows nothing
 		currency: strings.ToLower(cmp.Or(asked.currency, defaults.Currency, "none")),
@@ -68,8 +70,6 @@ func (s *Service) newScope(documents store, asked askedScope) (*scope, error) {
 		return nil, wrong("langId", "%s is not a language of store %d", sc.language, sc.store)
 	case asked.catalog != "" && !slices.Contains(catalogs, asked.catalog):
 		return nil, wrong("catalogId", "%s is not a catalog of store %d", sc.catalog, sc.store)
-	case asked.contract != "" && asked.contract != defaults.Contract:
-		return nil, &Refusal{http.StatusForbidden, "contractId must be the store's default contract: no other is served", "contractId"}
 	case len(documents[view].TextLanguages) == 0:
 		return nil, errOldIndexes
 	}
@@ -83,6 +83,10 @@ const items = "listing.items"
 // allows is the one rule on which entries a shopper may see. prefix is "" for a document, and
 // items + "." for a member of its list, whose fields have the same names.
 func (sc *scope) allows(prefix string) object {
+	return all(append(sc.inRange(prefix), sc.inSeason(prefix))...)
+}
+
+func (sc *scope) inSeason(prefix string) object {
 	return object{"bool": object{"must_not": []object{
 		{"range": object{prefix + "start": object{"gt": sc.now}}},
 		{"range": object{prefix + "end": object{"lte": sc.now}}},
@@ -92,6 +96,12 @@ func (sc *scope) allows(prefix string) object {
 // entries finds the entries that are shown and meet some conditions.
 func (sc *scope) entries(conditions ...object) object {
 	return sc.displayable(append(slices.Clip(conditions), sc.allows("")))
+}
+
+// families is entries, but also finds those outside the contract's range, since they may have items that are in it.
+// The caller must check what it finds with isInRange.
+func (sc *scope) families(conditions ...object) object {
+	return sc.displayable(append(slices.Clip(conditions), sc.inSeason("")))
 }
 
 // shownItems finds, within a family's list, the members that are shown and meet some conditions.
@@ -124,8 +134,8 @@ func (sc *scope) inAnyCatalog() *scope {
 	return &wide
 }
 
-// priceGroup names the prices that this shopper pays, among an entry's.
-func (sc *scope) priceGroup() string { return transforms.OfferPriceGroup }
+// priceGroup names the prices that this shopper pays, among an entry's. No entry has the group "none".
+func (sc *scope) priceGroup() string { return cmp.Or(sc.terms.PriceGroup, "none") }
 
 // priceField is the field of that price. prefix is as in allows.
 func (sc *scope) priceField(prefix string) string {
@@ -150,7 +160,7 @@ type Price struct {
 
 func (sc *scope) prices(groups map[string]map[string]json.Number, offer string) []Price {
 	prices, currency := []Price{}, strings.ToUpper(sc.currency)
-	if value, ok := groups[transforms.ListPriceGroup][sc.currency]; ok {
+	if value, ok := groups[transforms.ListPriceGroup][sc.currency]; ok && sc.terms.PriceGroup != "" {
 		prices = append(prices, Price{"Display", "L", currency, value.String(), ""})
 	}
 	if offer != "" {

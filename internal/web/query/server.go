@@ -33,6 +33,7 @@ const (
 type Config struct {
 	Listen  string
 	Origins []string // as https://shop.example, or * for all
+	Token   string   // lets a caller name a contract; empty: nobody may
 }
 
 // OpenAPI describes the calls.
@@ -95,7 +96,7 @@ func (s *Server) handle(path string, handler http.HandlerFunc) {
 
 func mount[T any](s *Server, name, path string, call func(context.Context, url.Values) (T, error)) {
 	s.handle(path, s.observer.observe(name, path, func(w http.ResponseWriter, r *http.Request) int {
-		ctx, cancel := context.WithTimeout(r.Context(), callTimeout)
+		ctx, cancel := context.WithTimeout(s.identify(w, r), callTimeout)
 		defer cancel()
 		reply, err := call(ctx, parameters(r))
 		return s.reply(w, r, reply, err)

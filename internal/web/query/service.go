@@ -3,6 +3,7 @@
 //	server.go  observe.go  HTTP, metrics and traces
 //	service.go  params.go  what every call does: read its parameters, find its store, ask the engine
 //	scope.go               what a shopper may see, and at which price
+//	contract*.go           the same for a buyer under a contract
 //	listing.go  choices.go  facets.go  text.go  words.go  synonyms.go   a category's page, and search
 //	entry.go  details.go  categories.go  urls.go  suggestions.go       the other calls
 //	absence.go             for the console: why a listing lacks a product
@@ -27,7 +28,8 @@ type Service struct {
 	env    string
 	// stores holds each store as it was last read, by id. A call starts from that and reads the store
 	// again in its first round trip, so it is never out of date and costs no round trip of its own.
-	stores sync.Map
+	stores    sync.Map
+	contracts contractCache
 }
 
 // New returns a Service for the indexes of an env.
@@ -53,7 +55,7 @@ type storeDocument struct {
 }
 
 var (
-	errStoreChanged = errors.New("the store's settings have changed")
+	errStoreChanged = errors.New("the store's settings or the contract have changed")
 	errOldIndexes   = errors.New("the indexes are of an older format: `tidelta run` is to rebuild them")
 )
 
@@ -64,7 +66,7 @@ func answer[T any](ctx context.Context, s *Service, p *params, call func(*scope)
 		return reply, p.err
 	}
 	if last, known := s.stores.Load(asked.store); known {
-		if sc, err := s.newScope(last.(store), asked); err == nil {
+		if sc, err := s.newScope(last.(store), asked); err == nil && sc.recallContract(ctx) {
 			sc.unconfirmed = last.(store)
 			if reply, err := call(sc); !errors.Is(err, errStoreChanged) {
 				return reply, err
@@ -84,6 +86,9 @@ func answer[T any](ctx context.Context, s *Service, p *params, call func(*scope)
 		return reply, err
 	}
 	s.stores.Store(asked.store, store(current))
+	if err := sc.readContract(ctx); err != nil {
+		return reply, err
+	}
 	return call(sc)
 }
 
@@ -100,7 +105,7 @@ func (s *Service) storeSearch(id int64) search.Search {
 // ask runs searches in one round trip, and gives each result to the function that came with its search.
 func (sc *scope) ask(ctx context.Context, questions ...question) error {
 	if sc.unconfirmed != nil {
-		questions = slices.Insert(questions, 0, question{sc.service.storeSearch(sc.store), sc.confirm})
+		questions = slices.Concat([]question{{sc.service.storeSearch(sc.store), sc.confirm}}, sc.confirmContract(), questions)
 	}
 	if len(questions) == 0 {
 		return nil

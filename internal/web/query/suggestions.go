@@ -66,12 +66,15 @@ func (s *Service) Suggestions(ctx context.Context, values url.Values) (Suggestio
 		questions := map[string]question{
 			"Category": sc.findCategories(maxWindow, &categories),
 			"Brand": sc.question(index.Product, object{
-				"query": sc.entries(sc.withItem()), "size": 0,
+				"query": sc.families(sc.withItem()), "size": 0,
 				"aggs": object{allChoices: sc.amongItems(nil, object{"values": countValues(transforms.BrandFacet)})},
 			}, aggregations(&counts)),
 		}
 		maps.DeleteFunc(questions, func(kind string, _ question) bool { return !slices.Contains(kinds, kind) })
 		if err := sc.ask(ctx, slices.Collect(maps.Values(questions))...); err != nil {
+			return reply, err
+		}
+		if categories, err = sc.withEntries(ctx, categories); err != nil {
 			return reply, err
 		}
 		entries := map[string]any{"Category": first(suggestCategories(categories), limit), "Brand": first(suggestBrands(counts), limit)}

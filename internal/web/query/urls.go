@@ -86,6 +86,9 @@ func (s *Service) URLs(ctx context.Context, values url.Values) (URLs, error) {
 				reply.Contents = append(reply.Contents, URL{keyword, d.Token.Name, d.Token.ID, d.Token.Identifier, d.Status, sc.language, sc.store, d.Redirect, d.Page})
 			}
 		}
+		if err == nil {
+			err = sc.redirectsInRange(ctx, reply.Contents)
+		}
 		return reply, err
 	})
 }
@@ -101,6 +104,10 @@ func (sc *scope) leadingToShownPages(ctx context.Context, urls []urlDocument) ([
 		if err := sc.ask(ctx, sc.findCategories(maxWindow, &categories, terms("id.catgroup", ids[categoryToken]))); err != nil {
 			return nil, err
 		}
+	}
+	categories, err := sc.withEntries(ctx, categories)
+	if err != nil {
+		return nil, err
 	}
 	entries := sc.newEntrySet("identifier")
 	if err := entries.read(ctx, ids[entryToken], nil); err != nil {

@@ -59,13 +59,15 @@ WITH {{template "dependents/changed"}}, placed (id, place) AS (
     SELECT child, min(place) FROM changed, LATERAL (
         SELECT * FROM {{template "links/known"}} link WHERE parent = changed.id AND kind = 'p' OFFSET 0) link
     GROUP BY child
-), reached AS (
+), with_items AS (
     SELECT * FROM placed
-    UNION ALL SELECT child, place FROM placed, LATERAL (
+    UNION SELECT child, place FROM placed, LATERAL (
         SELECT * FROM {{template "links/known"}} link WHERE parent = placed.id AND kind = 'i' OFFSET 0) link
-    -- A product is listed where its items are.
-    UNION ALL SELECT parent, place FROM placed, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE child = placed.id AND kind = 'i' OFFSET 0) link
+), reached AS (
+    SELECT * FROM with_items
+    -- Whatever lists an item says where that is placed.
+    UNION ALL SELECT parent, place FROM with_items, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE child = with_items.id AND kind = 'i' OFFSET 0) link
 )
 {{template "dependents/once_each"}}
 

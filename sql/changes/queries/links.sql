@@ -44,7 +44,7 @@ SELECT parent, child, kind::text,
        NOT EXISTS (SELECT FROM ({{template "links/current"}} UNION ALL {{template "url/current_links"}}) shop
                    WHERE (shop.parent, shop.child, shop.kind) = (link.parent, link.child, link.kind) OFFSET 0) AS vanished
 FROM tidelta.link
-WHERE (parent, kind, child) > ($1, $3::text::"char", $2)
+WHERE (parent, kind, child) > ($1, $3::text::"char", $2) AND kind <> 'u' -- that kind is dropped by contracts/reprice
 ORDER BY parent, link.kind, child LIMIT $4
 
 -- name: record
@@ -55,7 +55,7 @@ ORDER BY 1, 3, 2
 ON CONFLICT DO NOTHING
 
 -- name: set_alarms
-INSERT INTO tidelta.alarm SELECT * FROM unnest($1::timestamptz[], $2::bigint[]) ORDER BY 1, 2 ON CONFLICT DO NOTHING
+INSERT INTO tidelta.alarm (rings_at, subject, key) SELECT * FROM unnest($1::timestamptz[], $2::text[], $3::bigint[]) ORDER BY 1, 2, 3 ON CONFLICT DO NOTHING
 
 -- name: unrecorded_category
 WITH RECURSIVE above (id) AS (
@@ -78,25 +78,27 @@ WITH RECURSIVE up AS (
         SELECT * FROM {{template "links/current"}} link WHERE parent = id AND kind = 'i' OFFSET 0) link
 ), other_items (id) AS (
     SELECT child FROM down WHERE kind = 'i' UNION SELECT child FROM component_items EXCEPT SELECT unnest($1::bigint[])
+), of_other_items AS (
+    -- The products of all those items, which may decide whether they are shown, and where the items are placed.
+    SELECT link.* FROM other_items, LATERAL (
+        SELECT * FROM {{template "links/current"}} link WHERE child = id AND kind IN ('i', 'p') OFFSET 0) link
 ), used AS (
     SELECT * FROM up
     UNION ALL SELECT * FROM down
     UNION ALL SELECT * FROM component_items
-    -- Where its product is placed.
-    UNION ALL SELECT link.* FROM (SELECT DISTINCT parent AS id FROM up WHERE kind = 'i') product, LATERAL (
+    UNION ALL SELECT * FROM of_other_items
+    -- Where its product is placed, and those of its items.
+    UNION ALL SELECT link.* FROM (SELECT parent AS id FROM up WHERE kind = 'i' UNION SELECT parent FROM of_other_items WHERE kind = 'i') product, LATERAL (
         SELECT * FROM {{template "links/current"}} link WHERE child = id AND kind = 'p' OFFSET 0) link
-    -- The products of all those items, which may decide whether they are shown, and where the items are placed.
-    UNION ALL SELECT link.* FROM other_items, LATERAL (
-        SELECT * FROM {{template "links/current"}} link WHERE child = id AND kind IN ('i', 'p') OFFSET 0) link
 ), above (id) AS (
     SELECT parent FROM used WHERE kind = 'p'
 )
 {{template "links/unrecorded"}}
 
 -- name: unset_alarms
-SELECT DISTINCT edge.at AS rings_at, catentry_id AS entry
+SELECT DISTINCT edge.at AS rings_at, 'product' AS subject, catentry_id AS id
 FROM offer, unnest(ARRAY[startdate::timestamptz, enddate::timestamptz]) AS edge (at)
 WHERE catentry_id = ANY ($1::bigint[]) AND (startdate IS NOT NULL OR enddate IS NOT NULL) AND published = 1
   -- Shops write "never" as the year 9999.
   AND edge.at > $2 AND edge.at < '3000-01-01'
-  AND NOT EXISTS (SELECT FROM tidelta.alarm WHERE rings_at = edge.at AND entry_id = catentry_id OFFSET 0)
+  AND NOT EXISTS (SELECT FROM tidelta.alarm WHERE (rings_at, subject, key) = (edge.at, 'product', catentry_id) OFFSET 0)

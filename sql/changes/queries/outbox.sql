@@ -34,7 +34,7 @@ SELECT $1, array_agg(key), $3, $4 FROM unnest($2::bigint[]) AS key GROUP BY key 
 -- name: ring
 WITH rung AS (DELETE FROM tidelta.alarm WHERE rings_at <= now() RETURNING *)
 INSERT INTO tidelta.outbox (subject, keys, cause, reported_at)
-SELECT 'product', array_agg(DISTINCT entry_id), 'clock', min(rings_at) FROM rung GROUP BY entry_id >> 10
+SELECT subject, array_agg(DISTINCT key), 'clock', min(rings_at) FROM rung GROUP BY subject, key >> 10
 
 -- name: waiting
 SELECT coalesce(sum(cardinality(keys)), 0) AS count, min(greatest(reported_at, (SELECT at FROM tidelta.drained))) AS oldest FROM tidelta.outbox

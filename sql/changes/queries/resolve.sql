@@ -132,3 +132,46 @@ SELECT 'rebuild.url' AS subject, 'build' AS action, unnest($1::bigint[]) AS id
 
 -- name: seo_token
 SELECT 'url' AS subject, 'U' AS action, seourlkeyword_id AS id FROM seourlkeyword WHERE seourl_id = ANY($1::bigint[])
+
+-- name: contract_family
+SELECT 'contract' AS subject, 'U' AS action, id FROM (
+    SELECT trading_id AS id FROM trading WHERE reftrading_id = ANY($1::bigint[])) found
+
+-- name: term
+SELECT 'contract' AS subject, 'U' AS action, id FROM (
+    SELECT DISTINCT trading_id AS id FROM termcond WHERE termcond_id = ANY($1::bigint[])) found
+
+-- name: filter
+-- A deleted part of a filter or a rule leads nowhere, but has itself reported the part that it belonged to.
+SELECT 'contract' AS subject, 'U' AS action, id FROM (
+    {{template "contracts/with_filters"}} = ANY($1::bigint[])) found
+
+-- name: filter_category
+SELECT 'contract' AS subject, 'U' AS action, id FROM (
+    {{template "contracts/with_filters"}} IN (SELECT catfilter_id FROM cfcatgroup WHERE cfcatgroup_id = ANY($1::bigint[]))) found
+
+-- name: condition_group
+SELECT 'contract' AS subject, 'U' AS action, id FROM (
+    {{template "contracts/with_filters"}} IN (
+        SELECT catfilter_id FROM cfcondgrp JOIN cfcatgroup USING (cfcatgroup_id) WHERE cfcondgrp_id = ANY($1::bigint[]))) found
+
+-- name: condition
+SELECT 'contract' AS subject, 'U' AS action, id FROM (
+    {{template "contracts/with_filters"}} IN (
+        SELECT catfilter_id FROM cfcond JOIN cfcondgrp USING (cfcondgrp_id) JOIN cfcatgroup USING (cfcatgroup_id) WHERE cfcond_id = ANY($1::bigint[]))) found
+
+-- name: product_set
+SELECT 'contract' AS subject, 'U' AS action, id FROM (
+    {{template "contracts/with_filters"}} IN (SELECT catfilter_id FROM cfproductset WHERE productset_id = ANY($1::bigint[]))) found
+
+-- name: price_rule
+SELECT 'contract' AS subject, 'U' AS action, id FROM (
+    {{template "contracts/with_rules"}} = ANY($1::bigint[])) found
+
+-- name: rule_element
+SELECT 'contract' AS subject, 'U' AS action, id FROM (
+    {{template "contracts/with_rules"}} IN (SELECT pricerule_id FROM prelement WHERE prelement_id = ANY($1::bigint[]))) found
+
+-- name: element_template
+SELECT 'contract' AS subject, 'U' AS action, id FROM (
+    {{template "contracts/with_rules"}} IN (SELECT pricerule_id FROM prelement WHERE preletemplate_id = ANY($1::bigint[]))) found

@@ -56,12 +56,12 @@ func TestDoctor(t *testing.T) {
 
 	t.Run("warns of what is not indexed, or slow, and of faults in the data", func(t *testing.T) {
 		s := shop.In(t)
-		s.Exec(`INSERT INTO catfilter VALUES (1, 1, 10001, 'filter'); INSERT INTO pricerule VALUES (1, 1, 'rule'); DROP INDEX offer_catentry_id_idx;
+		s.Exec(`UPDATE cfcond SET operator = 'like'; DROP INDEX offer_catentry_id_idx;
 			INSERT INTO catgrprel (catalog_id, catgroup_id_parent, catgroup_id_child) VALUES (10001, 6, 4);
 			CREATE TABLE attribute AS SELECT 1; UPDATE store SET inventorysystem = -store_id; INSERT INTO sttpcusg VALUES (1, 'MSRP');
 			INSERT INTO storetpc VALUES (1, 3, 1); DROP TABLE langpair; UPDATE catentry SET catenttype_id = 'DynamicKitBean' WHERE catentry_id = 810;
 			DELETE FROM catgrprel WHERE catgroup_id_child = 3`)
-		expectText(t, s.Must("doctor"), "catalog filters", "price rules", "CREATE INDEX CONCURRENTLY ON public.offer (catentry_id);",
+		expectText(t, s.Must("doctor"), `contract 33 "Campsite" of store 1 is unsupported`, "CREATE INDEX CONCURRENTLY ON public.offer (catentry_id);",
 			"each other's ancestors: [4 5 6]", `no catalog leads to: "Socks"`, `"SOCKS"`,
 			"classic attributes", "indexed: 1 (INVENTORYSYSTEM -1)\n", "not indexed: MSRP", "count as empty: LANGPAIR", "kits are not indexed: DRAFT")
 		s.Exec("CREATE INDEX ON offer (catentry_id)")

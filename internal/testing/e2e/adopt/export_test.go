@@ -17,8 +17,8 @@ func TestExportNeedsOnlyToReadTheCommerceTables(t *testing.T) {
 	t.Run("a bulk request takes it, and then holds the model's documents", func(t *testing.T) {
 		s := shop.In(t)
 		var reply struct{ Errors bool }
-		for _, alias := range strings.Fields(`store 1.catalog 1.attribute 1.category 1.product 1.url 1.synonym 1.location
-			2.catalog 2.attribute 2.category 2.product 2.url 2.synonym 2.location`) {
+		for _, alias := range strings.Fields(`store 1.catalog 1.attribute 1.category 1.product 1.url 1.synonym 1.location 1.contract
+			2.catalog 2.attribute 2.category 2.product 2.url 2.synonym 2.location 2.contract`) {
 			s.MustEngine(http.MethodPut, "/old."+s.Env+"."+alias, `{"mappings":{"dynamic":false},"aliases":{"`+s.Env+"."+alias+`":{}}}`, nil)
 		}
 		if s.MustEngine(http.MethodPost, "/_bulk?refresh=true", reader.In(t).Must("export"), &reply); reply.Errors {
@@ -45,7 +45,7 @@ func TestExportNeedsOnlyToReadTheCommerceTables(t *testing.T) {
 		expectText(t, s.Must("doctor"), "another indexer holds the aliases")
 		s.Start()
 		s.Fails(1, "our indexes are up to date, but the alias", "wait")
-		expectText(t, s.Must("verify"), "Checked 193 documents: 0 wrong")
+		expectText(t, s.Must("verify"), "Checked 198 documents: 0 wrong")
 		expectText(t, s.Must("status"), "--take-over")
 		expectText(t, s.Must("explain", "JACKET"), "go to an index that tidelta does not keep")
 		expectText(t, reader.In(t).Run("export", "--kind", "store").Stderr, "cannot read the schema tidelta")

@@ -41,7 +41,7 @@ func TestRunsAreStartedReportedAndCancelled(t *testing.T) {
 		if during.Status != -1 || during.End != "" || during.Progress.Percent == 100 {
 			t.Errorf("during the run: %+v", during)
 		}
-		expectEqual(t, "codes", map[string]string{"DI0002I": "8"}, during.Codes)
+		expectEqual(t, "codes", map[string]string{"DI0002I": "9"}, during.Codes)
 
 		waiting := c.start("2")
 		if r := c.report(waiting); waiting == done || r.Status != -1 || r.Progress.Phase != "queued" {
@@ -72,12 +72,12 @@ func TestRunsAreStartedReportedAndCancelled(t *testing.T) {
 		} {
 			expectEqual(t, name, want, r.Attributes[name])
 		}
-		expectEqual(t, "severities", map[string]string{"I": "9"}, r.Severities)
-		expectEqual(t, "codes", map[string]string{"DI0002I": "8", "DI0003I": "1"}, r.Codes)
-		expectEqual(t, "locations", map[string]map[string]string{"info": {"Others": "8", "Terminal Stage": "1"}}, r.Locations)
+		expectEqual(t, "severities", map[string]string{"I": "10"}, r.Severities)
+		expectEqual(t, "codes", map[string]string{"DI0002I": "9", "DI0003I": "1"}, r.Codes)
+		expectEqual(t, "locations", map[string]map[string]string{"info": {"Others": "9", "Terminal Stage": "1"}}, r.Locations)
 		for _, stage := range []string{
 			"Store Stage 1", "Catalog Stage 1a", "Attribute Stage 1b", "Category Stage 1a", "Product Stage 1e", "Price Stage 1a",
-			"URL Stage 1a", "URL Stage 1b", "URL Stage 1c", "Page Stage 1", "STA Stage 1",
+			"URL Stage 1a", "URL Stage 1b", "URL Stage 1c", "Page Stage 1", "STA Stage 1", "Price Stage 1b",
 		} {
 			if stage += " (Database)"; r.SQL["execution"][stage] == "" || r.SQL["fetch"][stage] == "" || r.Counter[stage] < "1" {
 				t.Errorf("%s is not measured: %v %v", stage, r.SQL, r.Counter)
@@ -135,7 +135,7 @@ func TestRunsAreStartedReportedAndCancelled(t *testing.T) {
 			return tooLarge
 		})
 		r := c.finished(c.start("2"))
-		expectEqual(t, "codes", map[string]string{"DI0002I": "8", "DI0003I": "1", "DI2003E": "1", "TD1003W": "1"}, r.Codes)
+		expectEqual(t, "codes", map[string]string{"DI0002I": "9", "DI0003I": "1", "DI2003E": "1", "TD1003W": "1"}, r.Codes)
 		expectEqual(t, "errors", map[string]string{"Product Stage": "1"}, r.Locations["error"])
 		if r.Status != 0 || len(r.Details) != 2 || r.Details[0].Subject != "STOVE (420)" || len(r.Database) != len(plainCounts)-1 {
 			t.Errorf("%+v", r)

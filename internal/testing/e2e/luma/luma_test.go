@@ -28,7 +28,7 @@ func TestLumaIsIndexedAndFollowed(t *testing.T) {
 				t.Errorf("%s has %d documents, want %d", alias, got, want)
 			}
 		}
-		if aliases := s.Aliases(); len(aliases) != 15 {
+		if aliases := s.Aliases(); len(aliases) != 17 {
 			t.Errorf("the asset store must have no alias, got %v", aliases)
 		}
 		s.Expect("1.product", "1--1-10502-10016", "identifier.sku.raw", `"MH01"`)

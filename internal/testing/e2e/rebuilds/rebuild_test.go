@@ -47,8 +47,8 @@ func moved(s *e2e.Shop, before map[string]string) string {
 }
 
 const (
-	store2     = "2.attribute 2.catalog 2.category 2.location 2.product 2.synonym 2.url store"
-	everyAlias = "1.attribute 1.catalog 1.category 1.location 1.product 1.synonym 1.url " + store2
+	store2     = "2.attribute 2.catalog 2.category 2.contract 2.location 2.product 2.synonym 2.url store"
+	everyAlias = "1.attribute 1.catalog 1.category 1.contract 1.location 1.product 1.synonym 1.url " + store2
 )
 
 func expectMoved(t *testing.T, s *e2e.Shop, before map[string]string, want string) {
@@ -207,7 +207,7 @@ func TestRuns(t *testing.T) {
 		if report := s.Status(); report.OK {
 			t.Errorf("status has the problems %q and the runs %+v", report.Problems, report.Runs)
 		}
-		expectMoved(t, s, before, "1.attribute 1.catalog 1.category 1.location 1.product 1.synonym 1.url store")
+		expectMoved(t, s, before, "1.attribute 1.catalog 1.category 1.contract 1.location 1.product 1.synonym 1.url store")
 		s.Must("rebuild", "--store", "2", "--force")
 		s.Wait()
 		s.ExpectModel()

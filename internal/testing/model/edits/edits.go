@@ -28,7 +28,7 @@ func (e Edit) GoString() string { return "-- " + e.Description + "\n" + e.SQL + 
 // AnyTable inserts, updates, rekeys and deletes rows in every table that documents are built from,
 // and writes no delta row. About 3% of its edits are store level.
 func AnyTable() *rapid.Generator[Edit] {
-	tables := weighted(slices.Concat(entryTables, categoryTables, sharedTables, storefrontTables))
+	tables := weighted(slices.Concat(entryTables, categoryTables, sharedTables, storefrontTables, contractTables))
 	return rapid.Custom(func(t *rapid.T) Edit {
 		d := dice{t}
 		var c change

@@ -1,0 +1,56 @@
+package index
+
+import (
+	"context"
+
+	"tidelta/internal/event"
+	"tidelta/internal/index/dependents"
+	"tidelta/sql"
+	"tidelta/sql/changes"
+	"tidelta/sql/shop"
+	"tidelta/transforms"
+)
+
+// Contract has a document for each contract that is in force in a store.
+const Contract event.Kind = "contract"
+
+var contractType = Type{
+	Kind: Contract, Format: 1,
+	scope: perStore, read: readContracts, tally: shop.TallyContracts, talliesAllLanguages: true, hasTimes: true,
+	Needs: changes.Needs{Alarms: "contracts/unset_alarms", Scans: true, PriceRules: true},
+	Dependents: []dependents.Step{
+		{When: dependents.Reported, Relation: "contracts/heirs", Kind: Contract, Action: event.Build, Scans: true},
+	},
+	Follows: map[event.Kind][]dependents.Step{
+		// A filter's conditions are kept as the ids of the values that meet them.
+		Attribute: {
+			{When: dependents.Always, Relation: "contracts/of_attributes", Kind: Contract, Action: event.Update, Scans: true},
+		},
+		// And it says which of its categories lie below which.
+		Category: {
+			{When: dependents.Reported, Unless: []string{"catgrpdesc"}, Relation: "contracts/of_hierarchy", Kind: Contract, Action: event.Update, Scans: true},
+		},
+	},
+	Stages: []Stage{
+		{"Product Stage 1b", "Enrich Document - Entitlements", []string{"contract/", "filter/"}},
+		{"Price Stage 1b", "Contract Prices", []string{"price_rule/"}},
+	},
+}
+
+func readContracts(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
+	rows, err := shop.ReadContracts(ctx, snap, stores, ids)
+	if err != nil {
+		return nil, err
+	}
+	contracts := transforms.NewContracts(rows)
+	return func(w *writer) error {
+		for _, id := range ids {
+			for position := range w.prefixes {
+				if err := emitWhole(w, position, id, contracts.Document(w.store, id), nil); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}, nil
+}

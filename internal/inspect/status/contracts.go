@@ -1,0 +1,61 @@
+package status
+
+import (
+	"context"
+
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/index"
+	"tidelta/internal/search"
+	"tidelta/transforms"
+)
+
+// The text shows fewer contracts than the JSON, which has this many of each store.
+const listedContracts, printedContracts = 10_000, 20
+
+// ContractFault is a contract that is refused, or that lacks its prices.
+type ContractFault struct {
+	Store    string `json:"store"`
+	Contract int64  `json:"contract,string"`
+	Refused  bool   `json:"refused"`
+	Text     string `json:"text"`
+}
+
+// readContracts asks the indexes, since the Query API goes by those.
+func (p Pipeline) readContracts(ctx context.Context, r *Report) error {
+	type object = map[string]any
+	has := func(field string) object { return object{"exists": object{"field": field}} }
+	body := object{
+		"query": object{"bool": object{"should": []object{has("unsupported"), has("unpriced")}}}, "size": listedContracts, "sort": "id.contract",
+		"_source": []string{"id", "name.raw", "default", "unsupported", "unpriced"},
+	}
+	var searches []search.Search
+	for _, i := range r.Indexes {
+		if i.Documents != nil && i.Alias == index.KeyOf(index.Contract, i.store).Alias(p.Env) {
+			searches = append(searches, search.Search{Alias: i.Alias, Body: body})
+		}
+	}
+	if len(searches) == 0 {
+		return nil
+	}
+	results, err := p.Engine.SearchAll(ctx, searches)
+	for _, result := range results {
+		for _, hit := range result.Hits.Hits {
+			var d transforms.ContractDocument
+			if err := json.Unmarshal(hit.Source, &d); err != nil {
+				return err
+			}
+			r.ContractFaults = append(r.ContractFaults, ContractFault{d.ID.Store, d.ID.Contract, d.Unsupported != "", d.Problem()})
+		}
+	}
+	return err
+}
+
+func (r Report) printContracts(line func(format string, args ...any)) {
+	for _, fault := range r.ContractFaults[:min(len(r.ContractFaults), printedContracts)] {
+		line("  note: %s", fault.Text)
+	}
+	if more := len(r.ContractFaults) - printedContracts; more > 0 {
+		line("  note: %d more contracts are refused or lack their prices: see `tidelta status --json`", more)
+	}
+}

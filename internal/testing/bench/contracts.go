@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+const (
+	contracts  = 5000
+	queryToken = "bench"
+	// The filters of two of the sample's contracts name every entry, and a scattered half of them.
+	namesEveryEntry, namesHalf = 1, 6
+)
+
+// withToken sends the token with each call.
+type withToken struct{ http.RoundTripper }
+
+func (t withToken) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Authorization", "Bearer "+queryToken)
+	return t.RoundTripper.RoundTrip(r)
+}
+
+// contractPages compares category pages under contracts with the same pages under the default one.
+func (b *bench) contractPages(ctx context.Context) error {
+	shape := plainShape(b.Entries)
+	shape.Contracts = contracts
+	s, err := b.indexed(ctx, shape)
+	if err != nil {
+		return err
+	}
+	f, err := s.startQuery(ctx, "--query-token", queryToken)
+	if err != nil {
+		return err
+	}
+	defer f.stop()
+	f.http.Transport = withToken{f.http.Transport}
+
+	calls := 0
+	each, err := b.againstDefault(ctx, f, "A contract's category page", func() int { calls++; return 1 + calls*37%contracts })
+	if err != nil {
+		return err
+	}
+	largest, err := b.againstDefault(ctx, f, "The same, for the filter that names every entry", func() int { return namesEveryEntry })
+	if err != nil {
+		return err
+	}
+	scattered, err := b.againstDefault(ctx, f, "The same, for one that names a scattered half", func() int { return namesHalf })
+	if err != nil {
+		return err
+	}
+	scattered.Goal = goal{}
+	each.Note = "each call has another contract, which must first be read"
+	results := []result{each, largest, scattered}
+	for name, process := range map[string]*shop{"run": s, "query": {running: f.process}} {
+		peak, err := process.peakMegabytes()
+		if err != nil {
+			return err
+		}
+		results = append(results, result{Measure: "Peak memory of `tidelta " + name + "` with contracts", Unit: "MB", Ours: series{peak}, Goal: valueAtMost(256)})
+	}
+	return b.conclude(ctx, results...)
+}
+
+// againstDefault calls each page with and without a contract, in turns.
+func (b *bench) againstDefault(ctx context.Context, f *storefront, name string, nextContract func() int) (result, error) {
+	var ours, byDefault series
+	for range 1 + b.Repeats { // the first warms the engine
+		var with, without, calls float64
+		for end := time.Now().Add(b.Window); time.Now().Before(end); {
+			for _, path := range categoryPages() {
+				for total, parameter := range map[*float64]string{&with: fmt.Sprint("&contractId=", nextContract()), &without: ""} {
+					took, err := seconds(func() error { return f.get(ctx, path+parameter) })
+					if err != nil {
+						return result{}, err
+					}
+					*total += took
+				}
+				calls++
+			}
+		}
+		ours, byDefault = append(ours, 1000*with/calls), append(byDefault, 1000*without/calls)
+	}
+	return result{Measure: name, Unit: "ms", Ours: ours[1:], Baseline: byDefault[1:], Goal: ratioAtMost(1.5)}, nil
+}

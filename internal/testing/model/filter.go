@@ -1,0 +1,297 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	textOperators   = []string{"STRING_EQUALS", "STRING_NOT_EQUALS", "equals", "not equals", "in", "not in", "contains", "not contains"}
+	numberOperators = strings.Fields("NUMBER_EQUALS NUMBER_NOT_EQUALS NUMBER_LESS_THAN NUMBER_NOT_LESS_THAN NUMBER_GREATER_THAN NUMBER_NOT_GREATER_THAN")
+	propertyKinds   = map[string]string{"PartNumber": "sku", "ManufacturerPartNumber": "mpn", "ManufacturerName": "brand"}
+)
+
+func isNegation(operator string) bool {
+	return strings.HasPrefix(operator, "not ") || strings.HasSuffix(operator, "NOT_EQUALS")
+}
+
+func isEquality(operator string) bool {
+	return !strings.HasSuffix(operator, "contains") && !strings.HasSuffix(operator, "THAN")
+}
+
+// scalar is the text or the number of a row of CFCONDVAL or ATTRVALDESC.
+func scalar(r row) string {
+	float := ""
+	if number, ok := r.decimal("floatvalue"); ok {
+		float = number.String()
+	}
+	return cmp.Or(r["stringvalue"], r["integervalue"], float, r["value"])
+}
+
+func (v *view) filterRows(filter row) rows {
+	return v.where("cfcatgroup", "catfilter_id", filter["catfilter_id"]).by("cfcatgroup_id")
+}
+
+// groupsOf leaves out the groups that have no conditions.
+func (v *view) groupsOf(category row) rows {
+	return v.where("cfcondgrp", "cfcatgroup_id", category["cfcatgroup_id"]).by("cfcondgrp_id").filter(func(group row) bool { return len(v.conditionsOf(group)) > 0 })
+}
+
+func (v *view) conditionsOf(group row) rows {
+	return v.where("cfcond", "cfcondgrp_id", group["cfcondgrp_id"]).by("cfcond_id")
+}
+
+func (v *view) isFilterSupported(filter row) bool {
+	sets := v.where("cfproductset", "catfilter_id", filter["catfilter_id"])
+	supported := slices.Contains(v.masterCatalogs(), filter["catalog_id"]) && len(sets.with("type", "0", "1", "2", "3")) == len(sets)
+	isFlag := func(value string) bool { return value == "0" || value == "1" }
+	for _, category := range v.filterRows(filter) {
+		groups := v.groupsOf(category)
+		supported = supported && isFlag(category["type"]) && (len(groups) < 2 || isFlag(category["condgrprelation"]))
+		for _, group := range groups {
+			supported = supported && (len(v.conditionsOf(group)) < 2 || isFlag(group["conditionrelation"]))
+			for _, condition := range v.conditionsOf(group) {
+				_, ok := v.operands(condition)
+				supported = supported && ok
+			}
+		}
+	}
+	return supported
+}
+
+// operands lists the texts that a property is compared with, or the ids of the attribute's values that meet the condition.
+func (v *view) operands(condition row) (found []string, ok bool) {
+	operator, given := condition["operator"], v.where("cfcondval", "cfcond_id", condition["cfcond_id"])
+	ofNumbers := slices.Contains(numberOperators, operator)
+	onProperty := condition["type"] == "1" && propertyKinds[condition["propertyname"]] != "" && !ofNumbers
+	if len(given) == 0 || !ofNumbers && !slices.Contains(textOperators, operator) || !onProperty && (condition["type"] != "0" || !condition.has("attr_id")) {
+		return nil, false
+	}
+	for _, operand := range given {
+		if operand.has("attrval_id") && !onProperty && isEquality(operator) {
+			found = append(found, operand["attrval_id"])
+			continue
+		}
+		var texts rows
+		for _, value := range v.where("attrval", "attr_id", condition["attr_id"]) {
+			texts = append(texts, v.where("attrvaldesc", "attrval_id", value["attrval_id"]).by("language_id")...)
+		}
+		if operand.has("language_id") && !ofNumbers {
+			texts = texts.with("language_id", operand["language_id"])
+		}
+		wanted := scalar(operand)
+		if operand.has("attrval_id") && !onProperty {
+			own := append(rows{nil}, texts.with("attrval_id", operand["attrval_id"])...)
+			wanted = scalar(own[len(own)-1])
+		}
+		if _, err := strconv.ParseFloat(wanted, 64); wanted == "" || ofNumbers && err != nil {
+			return nil, false
+		}
+		if onProperty {
+			found = append(found, wanted)
+		} else {
+			found = append(found, texts.filter(func(text row) bool { return compares(scalar(text), operator, wanted) }).column("attrval_id")...)
+		}
+	}
+	return set(found), true
+}
+
+// compares ignores that an operator is a negation.
+func compares(value, operator, operand string) bool {
+	if !slices.Contains(numberOperators, operator) {
+		return value == operand || strings.HasSuffix(operator, "contains") && strings.Contains(value, operand)
+	}
+	a, notANumber := strconv.ParseFloat(value, 64)
+	b, _ := strconv.ParseFloat(operand, 64)
+	return notANumber == nil && map[string]bool{
+		"NUMBER_EQUALS": a == b, "NUMBER_NOT_EQUALS": a == b, "NUMBER_LESS_THAN": a < b, "NUMBER_NOT_LESS_THAN": !(a < b),
+		"NUMBER_GREATER_THAN": a > b, "NUMBER_NOT_GREATER_THAN": !(a > b),
+	}[operator]
+}
+
+// listedIn lists the entries of a filter's product sets of some types.
+func (v *view) listedIn(filter row, types ...string) []string {
+	var members rows
+	for _, r := range v.where("cfproductset", "catfilter_id", filter["catfilter_id"]).with("type", types...) {
+		members = append(members, v.where("prsetcerel", "productset_id", r["productset_id"])...)
+	}
+	return members.by("catentry_id").distinct("catentry_id").column("catentry_id")
+}
+
+// allows evaluates a filter from the tables, by climbing from each of an entry's places in the master catalog.
+func (v *view) allows(filter row, entry string) bool {
+	if filter == nil {
+		return true
+	}
+	for _, named := range []string{entry, v.parentProduct(entry)} {
+		if slices.Contains(v.listedIn(filter, "0", "2"), named) {
+			return false
+		} else if slices.Contains(v.listedIn(filter, "1", "3"), named) {
+			return true
+		}
+	}
+	var included, excluded bool
+	speaks := func(category string) (spoke bool) {
+		for _, r := range v.filterRows(filter).with("catgroup_id", category) {
+			if meets := v.meets(r, entry); meets || r["type"] == "1" {
+				spoke, included, excluded = true, true, excluded || !meets || r["type"] == "0"
+			}
+		}
+		return spoke
+	}
+	master, seen := v.master(filter["catalog_id"]), map[string]bool{}
+	for next := master.placesOf(entry); len(next) > 0; next = next[1:] {
+		if category := next[0]; !seen[category] && (category == "0" || !speaks(category)) {
+			seen[category], next = true, append(next, master.parentsOf(category)...)
+		}
+	}
+	if !included {
+		speaks("0")
+	}
+	return !excluded
+}
+
+func (v *view) meets(category row, entry string) bool {
+	holds := func(all rows, relation string, each func(row) bool) bool {
+		met := len(all.filter(each))
+		return met == len(all) || relation == "1" && met > 0
+	}
+	return holds(v.groupsOf(category), category["condgrprelation"], func(group row) bool {
+		return holds(v.conditionsOf(group), group["conditionrelation"], func(condition row) bool {
+			operands, _ := v.operands(condition)
+			operator, facts := condition["operator"], v.filterFacts(entry)
+			values := facts[propertyKinds[condition["propertyname"]]]
+			if condition["type"] == "0" {
+				if operator, values = "equals", facts["value"]; (category["type"] == "1") != isNegation(condition["operator"]) {
+					values = append(values, facts["item_value"]...)
+				}
+			}
+			return isNegation(condition["operator"]) != slices.ContainsFunc(values, func(value string) bool {
+				return slices.ContainsFunc(operands, func(operand string) bool { return compares(value, operator, operand) })
+			})
+		})
+	})
+}
+
+// filterFacts lists, by kind, what conditions compare.
+func (v *view) filterFacts(entry string) map[string][]string {
+	valued := func(entry string) rows {
+		return v.where("catentryattr", "catentry_id", entry).filter(func(r row) bool { return r["attrval_id"] != "0" && v.onPath(v.get("attrval", r["attrval_id"])) })
+	}
+	own, product := v.get("catentry", entry), v.get("catentry", v.parentProduct(entry))
+	inherited := valued(product["catentry_id"]).filter(func(r row) bool { return len(valued(entry).with("attr_id", r["attr_id"])) == 0 })
+	facts := map[string][]string{
+		"sku": {own["partnumber"], product["partnumber"]}, "mpn": {own["mfpartnumber"], product["mfpartnumber"]},
+		"brand": {cmp.Or(own["mfname"], product["mfname"])}, "value": slices.Concat(valued(entry), inherited).column("attrval_id"),
+	}
+	for _, item := range v.withShownItems(entry)[1:] {
+		facts["item_value"] = append(facts["item_value"], valued(item).column("attrval_id")...)
+	}
+	return facts
+}
+
+func (v *view) master(catalog string) *tree {
+	if v.masters[catalog] == nil {
+		v.masters[catalog] = v.tree(catalog)
+	}
+	return v.masters[catalog]
+}
+
+func (t *tree) placesOf(entry string) []string {
+	return slices.Concat(t.ownPlacements(entry), t.ownPlacements(t.parentProduct(entry))).column("catgroup_id")
+}
+
+func (t *tree) parentsOf(category string) []string {
+	return t.reachable(t.inCatalog("catgrprel", "catgroup_id_child", category), "catgroup_id_parent").column("catgroup_id_parent")
+}
+
+func (t *tree) childrenOf(category string) []string {
+	return t.reachable(t.inCatalog("catgrprel", "catgroup_id_parent", category), "catgroup_id_child").column("catgroup_id_child")
+}
+
+// closure lists some ids, and all that steps lead to from them.
+func closure(ids []string, step func(string) []string) []string {
+	ids = set(ids)
+	for i := 0; i < len(ids); i++ {
+		for _, next := range step(ids[i]) {
+			if !slices.Contains(ids, next) {
+				ids = append(ids, next)
+			}
+		}
+	}
+	return ids
+}
+
+// entitlement is the field of a product document, or without its items' values that of a listed item.
+func (v *view) entitlement(entry string, withItems bool) object {
+	facts := v.filterFacts(entry)
+	if !withItems {
+		delete(facts, "item_value")
+	}
+	for _, catalog := range v.masterCatalogs() {
+		t := v.master(catalog)
+		for kind, categories := range map[string][]string{"in": t.placesOf(entry), "under": closure(t.placesOf(entry), t.parentsOf)} {
+			for _, category := range categories {
+				facts[kind] = append(facts[kind], catalog+"-"+category)
+			}
+		}
+	}
+	var keys []string
+	for kind, values := range facts {
+		for _, value := range values {
+			if value != "" {
+				keys = append(keys, kind+":"+value)
+			}
+		}
+	}
+	return object{"entry": entry, "product": v.parentProduct(entry), "keys": set(keys)}
+}
+
+func (v *view) filterDocument(filter row) object {
+	if filter == nil {
+		return nil
+	}
+	t, excluded := v.master(filter["catalog_id"]), v.listedIn(filter, "0", "2")
+	including := slices.DeleteFunc(v.filterRows(filter).with("type", "1").column("catgroup_id"), func(id string) bool { return id == "0" })
+	includedBelow := func(category string) []string {
+		return slices.DeleteFunc(closure(t.childrenOf(category), t.childrenOf), func(id string) bool { return !slices.Contains(including, id) })
+	}
+	categories := v.filterRows(filter).each(func(r row) object {
+		category, groups := r["catgroup_id"], v.groupsOf(r)
+		var nearer, around []string
+		if category != "0" && t.paths[category] != nil {
+			nearer = slices.DeleteFunc(includedBelow(category), func(id string) bool { return id == category })
+		}
+		for _, id := range closure([]string{category}[:min(1, len(nearer))], func(id string) []string {
+			return slices.DeleteFunc(t.childrenOf(id), func(child string) bool { return len(includedBelow(id)) == 0 || slices.Contains(including, child) })
+		}) {
+			around = append(around, map[bool]string{true: "under:", false: "in:"}[len(includedBelow(id)) == 0]+t.catalog+"-"+id)
+		}
+		return object{
+			"id": r["cfcatgroup_id"], "category": category, "includes": r["type"] == "1",
+			"nearer": slices.SortedFunc(slices.Values(nearer), compareNumbers), "around": set(around),
+			"any": unless(len(groups) < 2 || r["condgrprelation"] != "1", true), "groups": groups.each(v.groupDocument),
+		}
+	})
+	return object{
+		"id": filter["catfilter_id"], "identifier": filter["identifier"], "catalog": filter["catalog_id"], "categories": categories,
+		"query":    anything, // the tests of the Query API run it
+		"excluded": excluded, "included": slices.DeleteFunc(v.listedIn(filter, "1", "3"), func(id string) bool { return slices.Contains(excluded, id) }),
+	}
+}
+
+func (v *view) groupDocument(group row) object {
+	return object{"any": unless(group["conditionrelation"] != "1", true), "conditions": v.conditionsOf(group).each(func(condition row) object {
+		values, _ := v.operands(condition)
+		kind := "value"
+		if condition["type"] == "1" {
+			kind = propertyKinds[condition["propertyname"]]
+		}
+		return object{
+			"kind": kind, "values": values, "negated": unless(!isNegation(condition["operator"]), true),
+			"contains": unless(kind == "value" || !strings.HasSuffix(condition["operator"], "contains"), true),
+		}
+	})}
+}

@@ -1,0 +1,35 @@
+-- name: categories
+SELECT cfcatgroup_id AS id, catfilter_id AS filter, catgroup_id AS category, type, condgrprelation AS relation
+FROM cfcatgroup WHERE catfilter_id = ANY($1::bigint[])
+ORDER BY cfcatgroup_id
+
+-- name: conditions
+SELECT cfcond_id AS id, cfcondgrp_id AS group, cfcatgroup_id AS category, conditionrelation AS relation, cfcond.type,
+       attr_id AS attribute, propertyname AS property, operator
+FROM cfcond JOIN cfcondgrp USING (cfcondgrp_id) JOIN cfcatgroup USING (cfcatgroup_id)
+WHERE catfilter_id = ANY($1::bigint[])
+ORDER BY cfcondgrp_id, cfcond_id
+
+-- name: filters
+SELECT catfilter_id AS id, catalog_id AS catalog, identifier FROM catfilter WHERE catfilter_id = ANY($1::bigint[])
+
+-- name: operands
+SELECT cfcond_id AS condition, attrval_id AS value, language_id AS language,
+       stringvalue AS string, integervalue AS integer, floatvalue AS float, '' AS other
+FROM cfcondval JOIN cfcond USING (cfcond_id) JOIN cfcondgrp USING (cfcondgrp_id) JOIN cfcatgroup USING (cfcatgroup_id)
+WHERE catfilter_id = ANY($1::bigint[])
+ORDER BY cfcondval_id
+
+-- name: sets
+SELECT cfproductset_id AS id, catfilter_id AS filter, type,
+       ARRAY(SELECT catentry_id FROM prsetcerel WHERE prsetcerel.productset_id = cfproductset.productset_id) AS entries
+FROM cfproductset WHERE catfilter_id = ANY($1::bigint[])
+ORDER BY cfproductset_id
+
+-- name: values
+-- Of a value's languages the one with the highest id comes first, which is English (-1) if it has that.
+SELECT attrval_id AS id, attr_id AS attribute, language_id AS language,
+       coalesce(stringvalue, '') AS string, integervalue AS integer, floatvalue AS float, coalesce(value, '') AS other
+FROM attrval JOIN attrvaldesc USING (attrval_id)
+WHERE attr_id = ANY($1::bigint[])
+ORDER BY attrval_id, language_id DESC

@@ -1,0 +1,59 @@
+-- part: in_use
+-- For WITH RECURSIVE: the rules that each store's contracts and their bases name. A contract or a term that has
+-- yet to begin counts, so that its prices are there when it does.
+rule_term AS MATERIALIZED (
+    SELECT trading_id, {{idIn "stringfield1"}} AS rule FROM termcond
+    WHERE tcsubtype_id = 'PriceRuleTC' AND coalesce(now() < timefield2, true)
+), unexpired AS MATERIALIZED (
+    SELECT contract_id, family_id FROM contract JOIN trading ON trading_id = contract_id
+    WHERE {{template "contract/is_approved"}} AND coalesce(now() < endtime, true)
+), held (store, id, is_default) AS (
+    SELECT store_id, contract_id, true FROM storedef
+    UNION SELECT store_id, contract_id, false FROM storecntr JOIN unexpired USING (contract_id)
+    UNION SELECT store, contract_id, is_default FROM held JOIN trading ON trading_id = held.id JOIN unexpired ON family_id = reftrading_id
+), in_use AS (
+    SELECT store, rule, bool_or(is_default) AS is_default FROM rule_term JOIN held ON held.id = trading_id
+    WHERE rule IS NOT NULL
+    GROUP BY store, rule
+)
+
+-- part: nesting
+-- Ends a recursive query `nested (id)`: the rules that are nested in those that it has.
+UNION
+SELECT {{idIn "value"}} FROM nested JOIN prelement ON pricerule_id = nested.id JOIN prelementattr USING (prelement_id)
+WHERE name = 'priceRuleId'
+
+-- part: nested_rules
+SELECT pricerule_id AS id, identifier FROM pricerule WHERE pricerule_id IN (TABLE nested) AND markfordelete = 0
+
+-- part: nested_elements
+SELECT prelement_id AS id, pricerule_id AS rule, coalesce(preletemplate.identifier, '') AS template, prelement.identifier, parent,
+       array_remove(array_agg(name ORDER BY name, value), NULL) AS names, array_remove(array_agg(value ORDER BY name, value), NULL) AS values,
+       array_remove(array_agg(tradeposcn_id ORDER BY name, value), NULL) AS lists
+FROM prelement
+LEFT JOIN preletemplate USING (preletemplate_id)
+LEFT JOIN prelementattr USING (prelement_id)
+LEFT JOIN tradeposcn ON name = 'priceListId' AND tradeposcn_id = {{idIn "value"}} AND tradeposcn.markfordelete = 0
+WHERE pricerule_id IN (TABLE nested)
+GROUP BY 1, 2, 3, 4, 5, sequence
+ORDER BY sequence, prelement_id
+
+-- part: digest
+-- A digest of all that `named`, `rules` and `elements` can give.
+(WITH RECURSIVE {{template "price_rule/in_use"}}, nested (id) AS (SELECT rule FROM in_use {{template "price_rule/nesting"}})
+ SELECT hashtextextended(concat(
+     ARRAY(SELECT in_use::text FROM in_use ORDER BY store, rule),
+     ARRAY(SELECT id FROM ({{template "price_rule/nested_rules"}}) one ORDER BY id),
+     ARRAY(SELECT one::text FROM ({{template "price_rule/nested_elements"}}) one)), 0))
+
+-- name: elements
+WITH RECURSIVE nested (id) AS (SELECT unnest($1::bigint[]) {{template "price_rule/nesting"}})
+{{template "price_rule/nested_elements"}}
+
+-- name: named
+WITH RECURSIVE {{template "price_rule/in_use"}}
+SELECT store, rule FROM in_use ORDER BY store, is_default DESC, rule
+
+-- name: rules
+WITH RECURSIVE nested (id) AS (SELECT unnest($1::bigint[]) {{template "price_rule/nesting"}})
+{{template "price_rule/nested_rules"}}

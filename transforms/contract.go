@@ -1,0 +1,217 @@
+package transforms
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ContractRows is what contract documents are built from: some contracts, and the bases above them.
+type ContractRows struct {
+	Contracts []ContractRow     // by id
+	Terms     []ContractTermRow // by id
+	Filters   FilterRows
+	Rules     RuleRows
+	// Denied names the tables that are there and cannot be read, by what they hold.
+	Denied struct{ Terms, Filters, Rules []string }
+}
+
+// ContractRow is a row of CONTRACT, with that of TRADING.
+type ContractRow struct {
+	ID           int64
+	Name         string
+	Family, Base *int64 // Base is a family
+	Active       bool   // by its states and its times
+	End          *time.Time
+	Stores       []int64
+}
+
+// ContractTermRow is a row of TERMCOND that is about a range or prices.
+type ContractTermRow struct {
+	ID, Contract   int64
+	Type           string
+	Filter, Rule   *int64
+	Holds, Private bool // its period holds now; it is for some members only
+}
+
+const filterTerm, ruleTerm = "CatalogFilterTC", "PriceRuleTC"
+
+// limitsRange also holds for the older terms, which cannot be evaluated.
+func (t ContractTermRow) limitsRange() bool {
+	return t.Type == filterTerm || t.Type == "PriceTCMasterCatalogWithFiltering" || strings.HasPrefix(t.Type, "ProductSetTC")
+}
+
+// ContractDocument says what the buyers under a contract may see in a store, and which prices they pay.
+type ContractDocument struct {
+	ID struct {
+		Store    string `json:"store"`
+		Contract int64  `json:"contract,string"`
+	} `json:"id"`
+	Identifier Identifier `json:"identifier"`
+	Workspace  string     `json:"workspace_name"`
+	Name       Text       `json:"name,omitzero"`
+	Default    bool       `json:"default"`
+	End        string     `json:"end,omitempty"`
+	// Unsupported says why its range is not known. It then has none of the fields below.
+	Unsupported string  `json:"unsupported,omitempty"`
+	Filter      *Filter `json:"filter,omitempty"`
+	// PriceGroup is its key in a product's "prices". It is empty if the contract has no prices.
+	PriceGroup string    `json:"price_group,omitempty"`
+	PriceRule  *RuleName `json:"price_rule,omitempty"`
+	// Unpriced says why its own prices are not known.
+	Unpriced string `json:"unpriced,omitempty"`
+}
+
+// RuleName names a contract's price rule.
+type RuleName struct {
+	ID         int64  `json:"id,string"`
+	Identifier string `json:"identifier,omitempty"`
+}
+
+// Problem says what is wrong for the contract's buyers in a sentence, or is empty.
+func (d *ContractDocument) Problem() string {
+	name := fmt.Sprintf("contract %d %q of store %s", d.ID.Contract, d.Name.Raw, d.ID.Store)
+	switch {
+	case d.Unsupported != "":
+		return name + " is unsupported, so calls for it are refused: " + d.Unsupported
+	case d.Unpriced != "" && d.Default:
+		return name + " has the offer prices instead of its own: " + d.Unpriced
+	case d.Unpriced != "":
+		return name + " has no prices: " + d.Unpriced
+	}
+	return ""
+}
+
+// Contracts builds contract documents.
+type Contracts struct {
+	*ContractRows
+	byID     map[int64]*ContractRow
+	families map[int64][]*ContractRow // their active members
+	terms    map[int64][]ContractTermRow
+	filters  *filters
+	rules    *Rules
+}
+
+// NewContracts indexes the rows.
+func NewContracts(rows *ContractRows) *Contracts {
+	c := &Contracts{
+		ContractRows: rows, byID: indexBy(rows.Contracts, func(r ContractRow) int64 { return r.ID }), families: map[int64][]*ContractRow{},
+		terms: groupBy(rows.Terms, func(r ContractTermRow) int64 { return r.Contract }), filters: newFilters(rows.Filters), rules: newRules(rows.Rules),
+	}
+	for i, row := range rows.Contracts {
+		if row.Active && row.Family != nil {
+			c.families[*row.Family] = append(c.families[*row.Family], &rows.Contracts[i])
+		}
+	}
+	return c
+}
+
+// Document returns nil for a contract that is not in force in the store.
+func (c *Contracts) Document(store *Store, id int64) *ContractDocument {
+	row, isDefault := c.byID[id], id == store.DefaultContract && id != 0
+	if !isDefault && (row == nil || !row.Active || !slices.Contains(row.Stores, store.ID)) {
+		return nil
+	}
+	if row == nil {
+		row = &ContractRow{ID: id}
+	}
+	d := &ContractDocument{Identifier: Identifier{Specification: "contract", Store: store.Identifier}, Workspace: baseWorkspace, Name: sortable(row.Name), Default: isDefault}
+	if d.ID.Store, d.ID.Contract = formatID(store.ID), id; !isDefault {
+		d.End = formatTime(row.End)
+	}
+
+	filter, err := c.filterOf(store, row)
+	if err != nil {
+		d.Unsupported = err.Error()
+		return d
+	}
+	rule, err := c.ruleOf(store, row)
+	if errors.Is(err, errPrivateTerm) {
+		d.Unsupported = err.Error()
+		return d
+	}
+	switch d.Filter, d.PriceGroup = filter, OfferPriceGroup; {
+	case err != nil && isDefault:
+		d.Unpriced = err.Error()
+	case err != nil:
+		d.Unpriced, d.PriceGroup = err.Error(), ""
+	case rule != nil:
+		d.PriceGroup, d.PriceRule = rule.Group, &RuleName{rule.ID, rule.Identifier}
+	}
+	return d
+}
+
+var errPrivateTerm = errors.New("it has a term that holds for some members only")
+
+// inherited returns the terms of one sort that a contract has, or else its nearest base that has any.
+func (c *Contracts) inherited(row *ContractRow, ofSort func(ContractTermRow) bool) ([]ContractTermRow, error) {
+	for seen := map[int64]bool{}; !seen[row.ID]; row = c.families[*row.Base][0] {
+		seen[row.ID] = true
+		terms := slices.DeleteFunc(slices.Clone(c.terms[row.ID]), func(t ContractTermRow) bool { return !ofSort(t) })
+		if at := slices.IndexFunc(terms, func(t ContractTermRow) bool { return t.Private }); at >= 0 {
+			return nil, fmt.Errorf("%w (TERMCOND %d, PARTICIPNT)", errPrivateTerm, terms[at].ID)
+		}
+		if len(terms) > 0 || row.Base == nil {
+			return terms, nil
+		}
+		if members := len(c.families[*row.Base]); members != 1 {
+			return nil, fmt.Errorf("its base, the family %d, has %d active contracts", *row.Base, members)
+		}
+	}
+	return nil, nil
+}
+
+// soleTerm returns the id that all the terms name. They must be of one type.
+func soleTerm(terms []ContractTermRow, ofType string, idOf func(ContractTermRow) *int64) (int64, error) {
+	for _, t := range terms {
+		switch {
+		case t.Type != ofType:
+			return 0, fmt.Errorf("it has a term of the type %q (TERMCOND %d)", t.Type, t.ID)
+		case idOf(t) == nil:
+			return 0, fmt.Errorf("its %s names nothing (TERMCOND %d)", ofType, t.ID)
+		case *idOf(t) != *idOf(terms[0]):
+			return 0, fmt.Errorf("two of its %s terms hold at once (TERMCOND %d and %d)", ofType, terms[0].ID, t.ID)
+		}
+	}
+	return *idOf(terms[0]), nil
+}
+
+func notGranted(tables []string) error {
+	return fmt.Errorf("the role cannot read %s: `tidelta doctor` prints the grants", strings.Join(tables, ", "))
+}
+
+func (c *Contracts) filterOf(store *Store, row *ContractRow) (*Filter, error) {
+	if len(c.Denied.Terms) > 0 {
+		return nil, notGranted(c.Denied.Terms)
+	}
+	terms, err := c.inherited(row, ContractTermRow.limitsRange)
+	if len(terms) == 0 {
+		return nil, err
+	}
+	id, err := soleTerm(terms, filterTerm, func(t ContractTermRow) *int64 { return t.Filter })
+	if err != nil {
+		return nil, err
+	}
+	if len(c.Denied.Filters) > 0 {
+		return nil, notGranted(c.Denied.Filters)
+	}
+	return c.filters.get(store, id)
+}
+
+// ruleOf returns nil for a contract that has the offer prices.
+func (c *Contracts) ruleOf(store *Store, row *ContractRow) (*Rule, error) {
+	terms, err := c.inherited(row, func(t ContractTermRow) bool { return !t.limitsRange() && (t.Holds || t.Type != ruleTerm) })
+	if len(terms) == 0 {
+		return nil, err
+	}
+	id, err := soleTerm(terms, ruleTerm, func(t ContractTermRow) *int64 { return t.Rule })
+	if err != nil {
+		return nil, err
+	}
+	if len(c.Denied.Rules) > 0 {
+		return nil, notGranted(c.Denied.Rules)
+	}
+	return c.rules.Get(store, id)
+}

@@ -1,0 +1,125 @@
+package transforms
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Entitlement is all that a catalog filter can ask about an entry. It does not depend on any filter,
+// so editing one changes no product.
+type Entitlement struct {
+	Entry   int64    `json:"entry,string"`
+	Product int64    `json:"product,string,omitempty"`
+	Keys    []string `json:"keys,omitempty"` // each as "<kind>:<value>", sorted
+}
+
+// KeyKind starts a key of an Entitlement.
+type KeyKind string
+
+const (
+	keyIn           KeyKind = "in"    // a category of a master catalog in which it or its product is placed
+	keyUnder        KeyKind = "under" // such a category, or one above it
+	keyValue        KeyKind = "value" // an ATTRVAL_ID of its own or, in an attribute where it has none, of its product
+	keyItemValue    KeyKind = "item_value"
+	keyPartNumber   KeyKind = "sku" // its own and its product's, as is the next
+	keyManufacturer KeyKind = "mpn"
+	keyBrand        KeyKind = "brand"
+)
+
+func (k KeyKind) of(value string) string { return string(k) + ":" + value }
+
+func (k KeyKind) ofCategory(catalog, category int64) string {
+	return k.of(formatID(catalog) + "-" + formatID(category))
+}
+
+func (e *Entitlement) has(key string) bool {
+	_, found := slices.BinarySearch(e.Keys, key)
+	return found
+}
+
+// HasValue reports whether the entry itself has an attribute's value, and not only one of its items.
+func (e *Entitlement) HasValue(id string) bool { return e.has(keyValue.of(id)) }
+
+// Entitlement takes the items whose values e has besides its own.
+func (p *Products) Entitlement(v View, e *Entry, items []*Entry) Entitlement {
+	d := Entitlement{Entry: e.ID, Keys: make([]string, 0, 16)}
+	add := func(kind KeyKind, value string) {
+		if value != "" {
+			d.Keys = append(d.Keys, kind.of(value))
+		}
+	}
+	addValues := func(kind KeyKind, of *Entry, but func(AssignmentRow) bool) {
+		for _, row := range of.assignments {
+			if p.isValue(v, row.Value) && (but == nil || !but(row)) {
+				add(kind, formatID(row.Value))
+			}
+		}
+	}
+	d.Keys = append(d.Keys, p.masterPlaces(v.Store, e)...)
+	add(keyPartNumber, e.SKU)
+	add(keyManufacturer, e.MPN)
+	addValues(keyValue, e, nil)
+	brand := e.Manufacturer
+	if product := p.ParentProduct(v.Store, e); product != nil {
+		d.Product, brand = product.ID, cmp.Or(brand, product.Manufacturer)
+		d.Keys = append(d.Keys, p.masterPlaces(v.Store, product)...)
+		add(keyPartNumber, product.SKU)
+		add(keyManufacturer, product.MPN)
+		addValues(keyValue, product, func(row AssignmentRow) bool {
+			return slices.ContainsFunc(e.assignments, func(own AssignmentRow) bool { return own.Attribute == row.Attribute && p.isValue(v, own.Value) })
+		})
+	}
+	add(keyBrand, brand)
+	for _, item := range items {
+		if item != e {
+			addValues(keyItemValue, item, nil)
+		}
+	}
+	d.Keys = sortedSet(d.Keys)
+	return d
+}
+
+// masterTrees holds a store's master catalogs, and the keys of the categories that have been asked for.
+type masterTrees struct {
+	store *Store
+	trees []*Tree
+	keys  map[*node][]string
+}
+
+// masterPlaces lists the keys of an entry's own placements in the store's master catalogs.
+func (p *Products) masterPlaces(store *Store, e *Entry) (keys []string) {
+	if p.masters.store != store {
+		trees := slices.DeleteFunc(p.Trees(store), func(t *Tree) bool { return !t.Catalog.Master })
+		p.masters = masterTrees{store, trees, map[*node][]string{}}
+	}
+	for _, tree := range p.masters.trees {
+		for _, row := range e.placements {
+			if !tree.holds(row) {
+				continue
+			}
+			n := tree.nodes[row.Category]
+			if p.masters.keys[n] == nil {
+				own := []string{keyIn.ofCategory(row.Catalog, n.id), keyUnder.ofCategory(row.Catalog, n.id)}
+				for above := range n.ancestors() {
+					own = append(own, keyUnder.ofCategory(row.Catalog, above.id))
+				}
+				p.masters.keys[n] = own
+			}
+			keys = append(keys, p.masters.keys[n]...)
+		}
+	}
+	return keys
+}
+
+// ancestors returns the reachable categories above n. In a cycle, n is among them.
+func (n *node) ancestors() map[*node]bool {
+	found := map[*node]bool{}
+	for queue := []*node{n}; len(queue) > 0; queue = queue[1:] {
+		for _, link := range queue[0].parents {
+			if link.parent.reachable && !found[link.parent] {
+				found[link.parent], queue = true, append(queue, link.parent)
+			}
+		}
+	}
+	return found
+}

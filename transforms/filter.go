@@ -1,0 +1,191 @@
+package transforms
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/goccy/go-json"
+)
+
+// Filter is a catalog filter, stated in terms of an entry's Entitlement.
+type Filter struct {
+	ID         int64  `json:"id,string"`
+	Identifier string `json:"identifier,omitempty"`
+	Catalog    int64  `json:"catalog,string"`
+	// Included and Excluded are the entries of its product sets. None is in both.
+	Included   IDList           `json:"included,omitempty"`
+	Excluded   IDList           `json:"excluded,omitempty"`
+	Categories []FilterCategory `json:"categories,omitempty"`
+	// CategoriesQuery is Categories as a condition on product documents, for a shop's own searches.
+	CategoriesQuery Query `json:"query,omitempty"`
+}
+
+// FilterCategory is a row of CFCATGROUP.
+type FilterCategory struct {
+	ID       int64 `json:"id,string"`
+	Category int64 `json:"category,string"` // 0: the whole catalog
+	Includes bool  `json:"includes"`
+	// Nearer lists the categories below this one that have an including row. That row always decides,
+	// so this one does not apply on a path through it.
+	Nearer IDList `json:"nearer,omitempty"`
+	// Around has the keys of the entries that have a path from this category which passes none of Nearer.
+	Around []string         `json:"around,omitempty"`
+	Any    bool             `json:"any,omitempty"` // one of Groups is enough
+	Groups []ConditionGroup `json:"groups,omitempty"`
+}
+
+// ConditionGroup is a row of CFCONDGRP.
+type ConditionGroup struct {
+	Any        bool        `json:"any,omitempty"`
+	Conditions []Condition `json:"conditions"`
+}
+
+// Condition asks whether an entry has a key of one kind with one of some values.
+type Condition struct {
+	Kind     KeyKind  `json:"kind"`
+	Values   []string `json:"values,omitempty"`
+	Contains bool     `json:"contains,omitempty"` // a value need only be part of the key's
+	Negated  bool     `json:"negated,omitempty"`
+}
+
+// IDList is a sorted list of ids, which are strings in JSON.
+type IDList []int64
+
+// Has searches the list.
+func (l IDList) Has(id int64) bool {
+	_, found := slices.BinarySearch(l, id)
+	return found
+}
+
+func (l IDList) MarshalJSON() ([]byte, error) { return json.Marshal(formatIDs(l)) }
+
+func (l *IDList) UnmarshalJSON(encoded []byte) error {
+	var texts []string
+	err := json.Unmarshal(encoded, &texts)
+	*l = make(IDList, len(texts))
+	for i := 0; err == nil && i < len(texts); i++ {
+		(*l)[i], err = strconv.ParseInt(texts[i], 10, 64)
+	}
+	return err
+}
+
+// Under lists the keys of the entries that are in some categories or below them.
+func (f *Filter) Under(categories ...int64) []string {
+	keys := make([]string, len(categories))
+	for i, category := range categories {
+		keys[i] = keyUnder.ofCategory(f.Catalog, category)
+	}
+	return keys
+}
+
+// Keys lists those of which an entry needs one, for a condition that is not Contains. A product also has its
+// items' values wherever that helps it into the range, since each item is judged by itself as well.
+func (c Condition) Keys(ofIncludingRow bool) (keys []string) {
+	for _, value := range c.Values {
+		if keys = append(keys, c.Kind.of(value)); c.Kind == keyValue && ofIncludingRow != c.Negated {
+			keys = append(keys, keyItemValue.of(value))
+		}
+	}
+	return keys
+}
+
+// Verdict says whether an entry is in a contract's range, and what decided.
+type Verdict struct {
+	Allowed bool   `json:"allowed"`
+	Why     string `json:"why"`
+}
+
+// Allows is Judge without the words.
+func (f *Filter) Allows(e *Entitlement) bool { return f == nil || f.decide(e).allowed }
+
+// Judge applies the filter, which may be nil, to an entry. The Query API has the engine do the same.
+func (f *Filter) Judge(e *Entitlement) Verdict {
+	if f == nil {
+		return Verdict{true, "the contract has no catalog filter"}
+	}
+	d, name := f.decide(e), fmt.Sprintf("the filter %d %q", f.ID, f.Identifier)
+	verb := map[bool]string{true: "includes", false: "excludes"}
+	switch {
+	case d.listed == nil && d.row == nil:
+		return Verdict{true, "no row of " + name + " applies to it, so it is included"}
+	case d.listed != nil && *d.listed == e.Entry:
+		return Verdict{d.allowed, fmt.Sprintf("a product set of %s %s it (CFPRODUCTSET)", name, verb[d.allowed])}
+	case d.listed != nil:
+		return Verdict{d.allowed, fmt.Sprintf("a product set of %s %s its product %d (CFPRODUCTSET)", name, verb[d.allowed], e.Product)}
+	}
+	what := "the whole catalog"
+	if d.row.Category != 0 {
+		what = "the category " + formatID(d.row.Category)
+	}
+	switch {
+	case len(d.row.Groups) == 0:
+	case d.row.Includes == d.allowed:
+		what = "the entries of " + what + " that meet its conditions, as this one does"
+	default:
+		what = "only the entries of " + what + " that meet its conditions, and this one does not"
+	}
+	return Verdict{d.allowed, fmt.Sprintf("%s %s %s (CFCATGROUP %d)", name, verb[d.row.Includes], what, d.row.ID)}
+}
+
+// decision has the entry that a product set lists, or else the row that decided, or neither.
+type decision struct {
+	allowed bool
+	listed  *int64
+	row     *FilterCategory
+}
+
+func (f *Filter) decide(e *Entitlement) decision {
+	for _, id := range []*int64{&e.Entry, &e.Product} {
+		if *id != 0 && (f.Excluded.Has(*id) || f.Included.Has(*id)) {
+			return decision{allowed: !f.Excluded.Has(*id), listed: id}
+		}
+	}
+	for _, ofWholeCatalog := range []bool{false, true} {
+		var including *FilterCategory
+		for i := range f.Categories {
+			switch row := &f.Categories[i]; {
+			case (row.Category == 0) != ofWholeCatalog || !f.applies(row, e):
+			case row.isMetBy(e) != row.Includes:
+				return decision{row: row}
+			case row.Includes && including == nil:
+				including = row
+			}
+		}
+		if including != nil {
+			return decision{allowed: true, row: including}
+		}
+	}
+	return decision{allowed: true}
+}
+
+// applies reports whether the entry has a path on which no including row is nearer than this one. Around
+// would be enough, were it not behind for a moment when a category is added.
+func (f *Filter) applies(row *FilterCategory, e *Entitlement) bool {
+	return row.Category == 0 || slices.ContainsFunc(row.Around, e.has) ||
+		e.has(keyUnder.ofCategory(f.Catalog, row.Category)) && !slices.ContainsFunc(f.Under(row.Nearer...), e.has)
+}
+
+func (row *FilterCategory) isMetBy(e *Entitlement) bool {
+	return len(row.Groups) == 0 || anyOrAll(row.Any, row.Groups, func(group ConditionGroup) bool {
+		return anyOrAll(group.Any, group.Conditions, func(c Condition) bool { return c.finds(e, row.Includes) != c.Negated })
+	})
+}
+
+func anyOrAll[T any](oneIsEnough bool, list []T, holds func(T) bool) bool {
+	if oneIsEnough {
+		return slices.ContainsFunc(list, holds)
+	}
+	return !slices.ContainsFunc(list, func(member T) bool { return !holds(member) })
+}
+
+func (c Condition) finds(e *Entitlement, ofIncludingRow bool) bool {
+	if !c.Contains {
+		return slices.ContainsFunc(c.Keys(ofIncludingRow), e.has)
+	}
+	return slices.ContainsFunc(e.Keys, func(key string) bool {
+		text, ofKind := strings.CutPrefix(key, c.Kind.of(""))
+		return ofKind && slices.ContainsFunc(c.Values, func(part string) bool { return strings.Contains(text, part) })
+	})
+}

@@ -1,0 +1,152 @@
+package transforms
+
+import "strings"
+
+// Query is a condition in the engine's query language.
+type Query = map[string]any
+
+// Query is Allows for the engine. prefix is "" for a product document, or else the path of a nested list and a dot.
+func (f *Filter) Query(prefix string) Query {
+	query := f.categoriesQuery(prefix + "entitlement.keys")
+	for _, field := range []string{"entitlement.product", "entitlement.entry"} { // the later one decides first
+		if len(f.Included) > 0 {
+			query = anyOf(f.Included.query(prefix+field), query)
+		}
+		if len(f.Excluded) > 0 {
+			query = allOf(not(f.Excluded.query(prefix+field)), query)
+		}
+	}
+	return query
+}
+
+// query finds the ids of the list. The engine's work grows with the ids that a query spells out, and Commerce numbers
+// entries in sequence, so a long stretch that has most of its numbers is written as a range less those that it lacks.
+func (l IDList) query(field string) Query {
+	const widestStep, shortestStretch, mostStretches = 16, 1000, 20
+	var stretches []Query
+	var single, missing IDList
+	for len(l) > 0 {
+		length := 1
+		for length < len(l) && uint64(l[length]-l[length-1]) <= widestStep {
+			length++
+		}
+		stretch, first, last := l[:length], l[0], l[length-1]
+		if l = l[length:]; length < shortestStretch || last-first >= 2*int64(length) || len(stretches) == mostStretches {
+			single = append(single, stretch...)
+			continue
+		}
+		stretches = append(stretches, Query{"range": Query{field: Query{"gte": formatID(first), "lte": formatID(last)}}})
+		for id := first; id < last; id++ {
+			if !stretch.Has(id) {
+				missing = append(missing, id)
+			}
+		}
+	}
+	if len(stretches) == 0 {
+		return hasTerm(field, formatIDs(single))
+	}
+	return anyOf(hasTerm(field, formatIDs(single)), allOf(anyOf(stretches...), not(hasTerm(field, formatIDs(missing)))))
+}
+
+// categoriesQuery finds the entries that the rows of CFCATGROUP allow. The rows with no conditions
+// take a few clauses together, however many they are.
+func (f *Filter) categoriesQuery(field string) Query {
+	var excluded, excludedByCatalog []Query
+	// Of the excluding rows that have no conditions, outright are those with no included category below them.
+	var included, outright, partly []int64
+	var ofPartly FilterCategory
+	applies := func(row FilterCategory, categories ...int64) Query {
+		under := hasTerm(field, f.Under(categories...))
+		if len(row.Nearer) == 0 {
+			return under
+		}
+		return anyOf(hasTerm(field, row.Around), allOf(under, not(hasTerm(field, f.Under(row.Nearer...)))))
+	}
+	for _, row := range f.Categories {
+		if row.Includes && row.Category != 0 {
+			included = append(included, row.Category)
+		}
+		switch conditional := len(row.Groups) > 0; {
+		case row.Includes && !conditional:
+		case row.Category == 0:
+			excludedByCatalog = append(excludedByCatalog, row.excludesQuery(field))
+		case conditional:
+			excluded = append(excluded, allOf(applies(row, row.Category), row.excludesQuery(field)))
+		case len(row.Nearer) == 0:
+			outright = append(outright, row.Category)
+		default:
+			partly = append(partly, row.Category)
+			ofPartly.Nearer, ofPartly.Around = append(ofPartly.Nearer, row.Nearer...), append(ofPartly.Around, row.Around...)
+		}
+	}
+	if len(outright) > 0 {
+		excluded = append(excluded, applies(FilterCategory{}, outright...))
+	}
+	if len(partly) > 0 {
+		excluded = append(excluded, applies(ofPartly, partly...))
+	}
+	if len(excludedByCatalog) > 0 {
+		excluded = append(excluded, allOf(not(hasTerm(field, f.Under(included...))), anyOf(excludedByCatalog...)))
+	}
+	return not(excluded...)
+}
+
+// excludesQuery finds the entries that a row excludes, where it applies.
+func (row *FilterCategory) excludesQuery(field string) Query {
+	var groups []Query
+	for _, group := range row.Groups {
+		var conditions []Query
+		for _, c := range group.Conditions {
+			conditions = append(conditions, c.query(field, row.Includes))
+		}
+		groups = append(groups, combine(group.Any, conditions...))
+	}
+	if row.Includes {
+		return not(combine(row.Any, groups...))
+	}
+	return combine(row.Any, groups...)
+}
+
+var wildcardEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`)
+
+func (c Condition) query(field string, ofIncludingRow bool) Query {
+	found := hasTerm(field, c.Keys(ofIncludingRow))
+	if c.Contains {
+		var patterns []Query
+		for _, part := range c.Values {
+			patterns = append(patterns, Query{"wildcard": Query{field: c.Kind.of("*" + wildcardEscaper.Replace(part) + "*")}})
+		}
+		found = anyOf(patterns...)
+	}
+	if c.Negated {
+		return not(found)
+	}
+	return found
+}
+
+func hasTerm(field string, values []string) Query {
+	return Query{"terms": Query{field: append([]string{}, values...)}} // an empty list, and never null
+}
+
+// combine asks for one of some conditions, or for all. With none, it finds everything.
+func combine(oneIsEnough bool, conditions ...Query) Query {
+	switch {
+	case len(conditions) == 0:
+		return Query{"match_all": Query{}}
+	case len(conditions) == 1:
+		return conditions[0]
+	case oneIsEnough:
+		return Query{"bool": Query{"should": conditions, "minimum_should_match": 1}}
+	}
+	return Query{"bool": Query{"filter": conditions}}
+}
+
+func anyOf(conditions ...Query) Query { return combine(true, conditions...) }
+func allOf(conditions ...Query) Query { return combine(false, conditions...) }
+
+func not(conditions ...Query) Query {
+	if len(conditions) == 0 {
+		return allOf()
+	}
+	return Query{"bool": Query{"must_not": conditions}}
+}

@@ -1,0 +1,189 @@
+package transforms
+
+import (
+	"fmt"
+	"slices"
+)
+
+const (
+	// MaxFilterConditions keeps a search under a filter within the engine's 1,024 clauses.
+	MaxFilterConditions = 200
+	// MaxFilterEntries is the most entries in a filter's product sets. A product index takes as many terms in a query.
+	MaxFilterEntries = 1_000_000
+)
+
+// FilterRows is what catalog filters are built from. Each list is by id.
+type FilterRows struct {
+	Filters    []FilterRow
+	Sets       []ProductSetRow
+	Categories []FilterCategoryRow
+	Conditions []ConditionRow // by group first
+	Operands   []OperandRow
+	// Values has every value of the attributes whose conditions compare texts or numbers.
+	Values []ComparedValueRow
+	// Hierarchy has the categories that are included, all above them, and the children of those.
+	Hierarchy HierarchyRows
+}
+
+// FilterRow is a row of CATFILTER.
+type FilterRow struct {
+	ID, Catalog int64
+	Identifier  string
+}
+
+// ProductSetRow is a row of CFPRODUCTSET, with the entries of its set.
+type ProductSetRow struct {
+	ID, Filter, Type int64
+	Entries          []int64
+}
+
+// FilterCategoryRow is a row of CFCATGROUP.
+type FilterCategoryRow struct {
+	ID, Filter, Category, Type, Relation int64
+}
+
+// The values of a row's type, and of the relation between its conditions. A NULL is read as -1.
+const (
+	excluding, including     = 0, 1
+	allMustHold, oneMustHold = 0, 1
+)
+
+// Includes reports whether the row's type is that of inclusion.
+func (r FilterCategoryRow) Includes() bool { return r.Type == including }
+
+// filters builds each filter once for a store.
+type filters struct {
+	rows       map[int64]*FilterRow
+	sets       map[int64][]ProductSetRow
+	categories map[int64][]FilterCategoryRow
+	conditions conditions
+	hierarchy  *Hierarchy
+
+	store *Store
+	trees []*Tree
+	built map[int64]*Filter
+}
+
+func newFilters(rows FilterRows) *filters {
+	return &filters{
+		rows:       indexBy(rows.Filters, func(r FilterRow) int64 { return r.ID }),
+		sets:       groupBy(rows.Sets, func(r ProductSetRow) int64 { return r.Filter }),
+		categories: groupBy(rows.Categories, func(r FilterCategoryRow) int64 { return r.Filter }),
+		conditions: newConditions(rows),
+		hierarchy:  newHierarchy(rows.Hierarchy),
+	}
+}
+
+// get returns a filter, or why it cannot be evaluated.
+func (fs *filters) get(store *Store, id int64) (*Filter, error) {
+	if fs.store != store {
+		fs.store, fs.trees, fs.built = store, fs.hierarchy.Trees(store), map[int64]*Filter{}
+	}
+	row := fs.rows[id]
+	if row == nil {
+		return nil, fmt.Errorf("its catalog filter %d is not in CATFILTER", id)
+	}
+	if fs.built[id] == nil {
+		filter, err := fs.build(row)
+		if err != nil {
+			return nil, fmt.Errorf("its catalog filter %d %q %w", id, row.Identifier, err)
+		}
+		fs.built[id] = filter
+	}
+	return fs.built[id], nil
+}
+
+func (fs *filters) build(row *FilterRow) (*Filter, error) {
+	master := slices.IndexFunc(fs.trees, func(t *Tree) bool { return t.Catalog.ID == row.Catalog && t.Catalog.Master })
+	if master < 0 {
+		return nil, fmt.Errorf("is stated on the catalog %d, which is not a master catalog of the store", row.Catalog)
+	}
+	f := &Filter{ID: row.ID, Identifier: row.Identifier, Catalog: row.Catalog}
+	for _, set := range fs.sets[row.ID] {
+		const implied = 2 // is added to the type of a set that holds the items of another's products
+		switch set.Type {
+		case excluding, excluding + implied:
+			f.Excluded = append(f.Excluded, set.Entries...)
+		case including, including + implied:
+			f.Included = append(f.Included, set.Entries...)
+		default:
+			return nil, fmt.Errorf("has a product set of the type %d (CFPRODUCTSET %d)", set.Type, set.ID)
+		}
+	}
+	f.Excluded = sortedSet(f.Excluded)
+	f.Included = slices.DeleteFunc(sortedSet(f.Included), f.Excluded.Has)
+	if named := len(f.Included) + len(f.Excluded); named > MaxFilterEntries {
+		return nil, fmt.Errorf("names %d entries, and the limit is %d", named, MaxFilterEntries)
+	}
+
+	size := 0
+	for _, r := range fs.categories[row.ID] {
+		groups, err := fs.conditions.of(r.ID)
+		switch {
+		case err != nil:
+			return nil, err
+		case r.Type != excluding && r.Type != including:
+			return nil, fmt.Errorf("has a category row of the type %d (CFCATGROUP %d)", r.Type, r.ID)
+		case len(groups) > 1 && r.Relation != allMustHold && r.Relation != oneMustHold:
+			return nil, fmt.Errorf("does not say whether one group of conditions must hold or all (CFCATGROUP %d)", r.ID)
+		}
+		f.Categories = append(f.Categories, FilterCategory{
+			ID: r.ID, Category: r.Category, Includes: r.Includes(), Any: len(groups) > 1 && r.Relation == oneMustHold, Groups: groups,
+		})
+		size += countConditions(groups)
+	}
+	if size > MaxFilterConditions {
+		return nil, fmt.Errorf("has %d conditions, and the limit is %d", size, MaxFilterConditions)
+	}
+	f.findNearerRows(fs.trees[master])
+	f.CategoriesQuery = f.categoriesQuery("entitlement.keys")
+	return f, nil
+}
+
+// countConditions counts each value of a condition that looks for a part of a text, as each is a clause.
+func countConditions(groups []ConditionGroup) (count int) {
+	for _, group := range groups {
+		for _, c := range group.Conditions {
+			if count++; c.Contains {
+				count += len(c.Values) - 1
+			}
+		}
+	}
+	return count
+}
+
+// findNearerRows fills in Nearer and Around, so that a search needs to know nothing of the order of a path.
+func (f *Filter) findNearerRows(tree *Tree) {
+	included, includedBelow := map[*node]bool{}, map[*node]IDList{}
+	for _, row := range f.Categories {
+		if n := tree.nodes[row.Category]; row.Includes && row.Category != 0 && tree.Reachable(row.Category) && !included[n] {
+			included[n] = true
+			for above := range n.ancestors() {
+				includedBelow[above] = append(includedBelow[above], n.id)
+			}
+		}
+	}
+	for i := range f.Categories {
+		row := &f.Categories[i]
+		start := tree.nodes[row.Category]
+		nearer := slices.DeleteFunc(slices.Clone(includedBelow[start]), func(id int64) bool { return id == row.Category })
+		if len(nearer) == 0 || row.Category == 0 {
+			continue
+		}
+		seen := map[*node]bool{start: true}
+		for queue := []*node{start}; len(queue) > 0; queue = queue[1:] {
+			n := queue[0]
+			if len(includedBelow[n]) == 0 {
+				row.Around = append(row.Around, keyUnder.ofCategory(f.Catalog, n.id))
+				continue
+			}
+			row.Around = append(row.Around, keyIn.ofCategory(f.Catalog, n.id))
+			for _, child := range n.children {
+				if !seen[child] && !included[child] {
+					seen[child], queue = true, append(queue, child)
+				}
+			}
+		}
+		row.Nearer, row.Around = sortedSet(nearer), sortedSet(row.Around)
+	}
+}

@@ -1,0 +1,252 @@
+package transforms
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shopspring/decimal"
+)
+
+const (
+	// MaxPriceRules is the most rules whose prices a store's index holds. Each adds a price to every entry.
+	MaxPriceRules = 100
+	// maxRuleSteps counts a nested rule each time that it is used.
+	maxRuleSteps = 1_000
+)
+
+// RuleRows is the price rules that the stores' contracts name, and those nested in them.
+type RuleRows struct {
+	Named    []NamedRuleRow // those of a store's default contract first, then by id
+	Rules    []RuleRow
+	Elements []ElementRow // by sequence, then id
+}
+
+// NamedRuleRow says that a term of one of a store's contracts names a rule, and has not expired.
+type NamedRuleRow struct{ Store, Rule int64 }
+
+// RuleRow is a row of PRICERULE that is not marked for delete.
+type RuleRow struct {
+	ID         int64
+	Identifier string
+}
+
+// ElementRow is a row of PRELEMENT, with the names and values of its attributes.
+type ElementRow struct {
+	ID, Rule                     int64
+	Template, Identifier, Parent string
+	Names, Values                []string
+	Lists                        []int64 // those that it names, unless they are deleted
+}
+
+func (r *ElementRow) attributes(name string) (values []string) {
+	for i := range r.Names {
+		if r.Names[i] == name {
+			values = append(values, r.Values[i])
+		}
+	}
+	return values
+}
+
+// attribute is empty unless there is exactly one value.
+func (r *ElementRow) attribute(name string) string {
+	if values := r.attributes(name); len(values) == 1 {
+		return values[0]
+	}
+	return ""
+}
+
+// The templates of the elements that can be evaluated.
+const (
+	pathStep        = "path"
+	listStep        = "priceList"
+	calculationStep = "calculatePrice"
+	nestedStep      = "nestedPriceRule"
+	branchStep      = "simpleBranch"
+	conditionStep   = "priceListCondition"
+	coordinatorStep = "coordinatorBranch"
+)
+
+// Rule is a price rule that can be evaluated.
+type Rule struct {
+	RuleRow
+	Group string // its key in a product's "prices"
+	steps []step
+	size  int
+}
+
+// step is an element, with its attributes parsed and its children or the steps of its nested rule.
+type step struct {
+	*ElementRow
+	option   string          // the calculation's or the coordinator's type, or "yes" or "no"
+	factor   decimal.Decimal // of a calculation
+	children []step
+}
+
+// Rules parses price rules.
+type Rules struct {
+	named    map[int64][]NamedRuleRow // by store
+	rows     map[int64]*RuleRow
+	elements map[int64][]ElementRow
+	parsed   map[int64]parsedRule
+}
+
+type parsedRule struct {
+	*Rule
+	err error
+}
+
+func newRules(rows RuleRows) *Rules {
+	return &Rules{
+		named:    groupBy(rows.Named, func(r NamedRuleRow) int64 { return r.Store }),
+		rows:     indexBy(rows.Rules, func(r RuleRow) int64 { return r.ID }),
+		elements: groupBy(rows.Elements, func(r ElementRow) int64 { return r.Rule }),
+		parsed:   map[int64]parsedRule{},
+	}
+}
+
+// IndexedRules lists the rules whose prices a store's products hold.
+func (rows RuleRows) IndexedRules(store *Store) []*Rule { return newRules(rows).Indexed(store) }
+
+// Indexed lists the rules whose prices a store's products hold.
+func (rs *Rules) Indexed(store *Store) (rules []*Rule) {
+	named := rs.named[store.ID]
+	for _, row := range named[:min(len(named), MaxPriceRules)] {
+		if rule, err := rs.parse(row.Rule); err == nil {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
+// Get returns one of Indexed, or why it is not among them.
+func (rs *Rules) Get(store *Store, id int64) (*Rule, error) {
+	if at := slices.Index(rs.named[store.ID], NamedRuleRow{store.ID, id}); at < 0 || at >= MaxPriceRules {
+		return nil, fmt.Errorf("its price rule %d is past the limit of %d rules in a store", id, MaxPriceRules)
+	}
+	rule, err := rs.parse(id)
+	if err != nil {
+		return nil, fmt.Errorf("its %w", err)
+	}
+	return rule, nil
+}
+
+func (rs *Rules) parse(id int64) (*Rule, error) {
+	if known, ok := rs.parsed[id]; ok {
+		return known.Rule, known.err
+	}
+	row := rs.rows[id]
+	if row == nil {
+		return nil, fmt.Errorf("price rule %d is missing or marked for delete", id)
+	}
+	rs.parsed[id] = parsedRule{err: errNestedInItself} // is what a nested rule finds if it leads back here
+	p := ruleParser{Rules: rs, rule: &Rule{RuleRow: *row, Group: "rule-" + formatID(id)}, byParent: groupBy(rs.elements[id], func(r ElementRow) string { return r.Parent })}
+	err := p.parse()
+	if err != nil {
+		p.rule, err = nil, fmt.Errorf("price rule %d %q %w", id, row.Identifier, err)
+	}
+	rs.parsed[id] = parsedRule{p.rule, err}
+	return p.rule, err
+}
+
+var errNestedInItself = errors.New("the rule is nested in itself")
+
+type ruleParser struct {
+	*Rules
+	rule     *Rule
+	byParent map[string][]ElementRow
+}
+
+func (p *ruleParser) parse() (err error) {
+	elements := p.elements[p.rule.ID]
+	identifiers := groupBy(elements, func(r ElementRow) string { return r.Identifier })
+	for _, e := range elements {
+		if e.Identifier == "" || e.Parent != "" && len(identifiers[e.Parent]) != 1 {
+			return errNoTree
+		}
+	}
+	p.rule.steps, err = p.children("")
+	switch {
+	case err != nil:
+		return err
+	case len(elements) == 0 || len(p.byParent) > 0: // what is left has a cycle of parents
+		return errNoTree
+	case p.rule.size > maxRuleSteps:
+		return fmt.Errorf("has more than %d elements, with those of its nested rules", maxRuleSteps)
+	}
+	return nil
+}
+
+var errNoTree = errors.New("has no elements, or some that do not form a tree (PRELEMENT.PARENT)")
+
+func (p *ruleParser) children(parent string) ([]step, error) {
+	rows := p.byParent[parent]
+	delete(p.byParent, parent)
+	steps := make([]step, len(rows))
+	for i := range rows {
+		s := &steps[i]
+		var err error
+		if s.children, err = p.children(rows[i].Identifier); err != nil {
+			return nil, err
+		}
+		p.rule.size++
+		if s.ElementRow = &rows[i]; !p.complete(s) {
+			return nil, fmt.Errorf("has an element %q that cannot be evaluated (PRELEMENT %d)", s.Template, s.ID)
+		}
+	}
+	return steps, nil
+}
+
+var percentage = regexp.MustCompile(`^[-+]?(\d{1,20}(\.\d{0,20})?|\.\d{1,20})$`)
+
+// complete reads a step's attributes, and reports whether they and its children are as its template needs them.
+func (p *ruleParser) complete(s *step) bool {
+	isLeaf := len(s.children) == 0
+	hasPaths := !isLeaf && !slices.ContainsFunc(s.children, func(child step) bool { return child.Template != pathStep })
+	switch s.Template {
+	case pathStep:
+		return true
+	case branchStep:
+		return hasPaths
+	case coordinatorStep:
+		s.option = s.attribute("coordinatorType")
+		return hasPaths && slices.Contains([]string{"lowestPrice", "highestPrice", "firstValidPath"}, s.option)
+	case listStep:
+		return isLeaf && isID(s.attribute("priceListId"))
+	case conditionStep:
+		lists := s.attributes("priceListId")
+		s.option = s.attribute("inPriceLists")
+		return isLeaf && len(lists) > 0 && anyOrAll(false, lists, isID) && (s.option == "yes" || s.option == "no")
+	case calculationStep:
+		s.option = s.attribute("calculationType")
+		percent := s.attribute(s.option + "Percentage")
+		if !isLeaf || s.option != "markUp" && s.option != "markDown" || !percentage.MatchString(percent) {
+			return false
+		}
+		share := decimal.RequireFromString(strings.TrimPrefix(percent, "+")).Shift(-2)
+		if s.option == "markDown" {
+			share = share.Neg()
+		}
+		s.factor = share.Add(decimal.NewFromInt(1))
+		return !s.factor.IsNegative()
+	case nestedStep:
+		if !isLeaf || !isID(s.attribute("priceRuleId")) {
+			return false
+		}
+		id, _ := strconv.ParseInt(s.attribute("priceRuleId"), 10, 64) // isID has checked it
+		nested, err := p.Rules.parse(id)
+		if err == nil {
+			s.children, p.rule.size = nested.steps, p.rule.size+nested.size
+		}
+		return err == nil
+	}
+	return false
+}
+
+func isID(text string) bool {
+	_, err := strconv.ParseInt(text, 10, 64)
+	return err == nil && text[0] != '+'
+}

@@ -1,0 +1,160 @@
+package transforms
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shopspring/decimal"
+	"golang.org/x/text/currency"
+)
+
+// ByRule is where a price came from that a contract's rule gave the entry itself.
+const ByRule PriceRule = "the contract's price rule"
+
+// Trace says, step by step, how a rule reaches an entry's own price in a currency, or that it reaches none.
+func (r *Rule) Trace(e *Entry, currency string) (steps []string) {
+	run := ruleRun{e, currency, &steps}
+	if price, ok := run.path(r.steps, nil); ok && price != nil {
+		return append(steps, "rounded: "+roundPrice(*price, currency))
+	}
+	return append(steps, "no price")
+}
+
+// Currencies lists those in which the entry has an offer that was read.
+func (e *Entry) Currencies() (keys []string) {
+	for _, offer := range e.offers {
+		if offer.Currency != "" && !slices.Contains(keys, offer.Currency) {
+			keys = append(keys, offer.Currency)
+		}
+	}
+	return keys
+}
+
+// ownPrices applies the rule in each currency. An entry's are worked out once, as its relatives need them too.
+func (r *Rule) ownPrices(e *Entry) []Price {
+	prices, known := e.byRule[r]
+	if known || len(e.offers) == 0 {
+		return prices
+	}
+	for _, currency := range e.Currencies() {
+		if price, ok := (ruleRun{e, currency, nil}).path(r.steps, nil); ok && price != nil {
+			prices = append(prices, Price{Currency: currency, Amount: roundPrice(*price, currency), Rule: ByRule})
+		}
+	}
+	if e.byRule == nil {
+		e.byRule = map[*Rule][]Price{}
+	}
+	e.byRule[r] = slices.Clip(prices)
+	return e.byRule[r]
+}
+
+// roundPrice rounds half up to a currency's usual digits, or to two for one that is not known.
+func roundPrice(amount decimal.Decimal, code string) string {
+	digits := 2
+	if unit, err := currency.ParseISO(code); err == nil {
+		digits, _ = currency.Standard.Rounding(unit)
+	}
+	return amount.Round(int32(digits)).String()
+}
+
+// ruleRun evaluates steps for one entry and currency. A nil price is none.
+type ruleRun struct {
+	entry    *Entry
+	currency string
+	trace    *[]string // nil unless it is wanted
+}
+
+func (r ruleRun) note(s *step, text func() string) {
+	if r.trace != nil {
+		*r.trace = append(*r.trace, fmt.Sprintf("%s %q: %s", s.Template, s.Identifier, text()))
+	}
+}
+
+// path applies steps in turn. It is not taken if one of them is a condition that fails.
+func (r ruleRun) path(steps []step, price *decimal.Decimal) (_ *decimal.Decimal, taken bool) {
+	for i := range steps {
+		if s := &steps[i]; s.Template == conditionStep && !r.holds(s) {
+			return nil, false
+		}
+	}
+	for i := range steps {
+		if s := &steps[i]; s.Template != conditionStep {
+			price = r.apply(s, price)
+		}
+	}
+	return price, true
+}
+
+func (r ruleRun) holds(s *step) bool {
+	listed := r.offer(s) != nil
+	holds := listed == (s.option == "yes")
+	r.note(s, func() string {
+		has, outcome := map[bool]string{true: "an", false: "no"}[listed], map[bool]string{true: "taken", false: "not taken"}[holds]
+		return fmt.Sprintf("it has %s offer in the price list %s, so the path %q is %s", has, strings.Join(s.attributes("priceListId"), " or "), s.Parent, outcome)
+	})
+	return holds
+}
+
+// offer returns the entry's best in the lists of a step, or nil.
+func (r ruleRun) offer(s *step) *OfferRow {
+	for i, offer := range r.entry.offers {
+		if offer.Currency == r.currency && slices.Contains(s.Lists, offer.List) {
+			return &r.entry.offers[i]
+		}
+	}
+	return nil
+}
+
+func (r ruleRun) apply(s *step, price *decimal.Decimal) *decimal.Decimal {
+	switch s.Template {
+	case listStep:
+		offer := r.offer(s)
+		if offer == nil {
+			r.note(s, func() string { return "no valid offer in the price list " + s.attribute("priceListId") })
+			return nil
+		}
+		r.note(s, func() string {
+			return fmt.Sprintf("%s, by offer %d in the price list %d", offer.Amount, offer.ID, offer.List)
+		})
+		return new(decimal.RequireFromString(offer.Amount))
+	case calculationStep:
+		if price == nil {
+			return nil
+		}
+		result := price.Mul(s.factor)
+		r.note(s, func() string {
+			return fmt.Sprintf("%s by %s%% gives %s", s.option, s.attribute(s.option+"Percentage"), result)
+		})
+		return &result
+	case branchStep:
+		for _, path := range s.children {
+			if result, taken := r.path(path.children, price); taken {
+				return result
+			}
+		}
+		return nil
+	case coordinatorStep:
+		return r.coordinate(s, price)
+	case nestedStep:
+		r.note(s, func() string { return "the price rule " + s.attribute("priceRuleId") + " follows" })
+	}
+	price, _ = r.path(s.children, price)
+	return price
+}
+
+func (r ruleRun) coordinate(s *step, price *decimal.Decimal) (best *decimal.Decimal) {
+	for _, path := range s.children {
+		result, _ := r.path(path.children, price)
+		if result != nil && (best == nil || s.option == "lowestPrice" && result.LessThan(*best) || s.option == "highestPrice" && result.GreaterThan(*best)) {
+			best = result
+		}
+		if best != nil && s.option == "firstValidPath" {
+			break
+		}
+	}
+	if best != nil {
+		r.note(s, func() string { return fmt.Sprintf("%s is %s", s.option, best) })
+	}
+	return best
+}
