@@ -20,7 +20,7 @@ type shortfall struct{ part, says string }
 var (
 	elasticsearchShortfalls = []shortfall{
 		{"monitor", "cluster:monitor/"},
-		{"manage, ", "cannot delete an index"},
+		{"manage, ", "indices:admin/"},
 		{"read, ", "cannot get documents"},
 		{", write", "cannot write documents"},
 		{`"tidelta.ENV.*", `, "cannot delete an index"},
