@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/internal/sample"
 	"tidelta/internal/testing/testbed"
@@ -83,6 +84,39 @@ func TestEveryEntryBecomesAFullDocumentInEachStoreAndLanguage(t *testing.T) {
 	}
 	if bytes/inMaster < 2048 {
 		t.Errorf("a document has %d bytes on average", bytes/inMaster)
+	}
+}
+
+func TestTheShopHasURLsSynonymsAndLocations(t *testing.T) {
+	database := testbed.NewDatabase(t)
+	db := open(t, database)
+	testbed.Must(t, sample.Fill(t.Context(), db, sample.Shape{Entries: 40, Stores: 1, Languages: 1, Catalogs: 1}))
+	testbed.Must(t, db.Migrate(t.Context(), database.Name))
+
+	builder := index.New(index.Options{})
+	for kind, parts := range map[event.Kind][]string{
+		index.URL:      {`"redirect":`, `"ProductPage"`, `"ProductListPage"`, `"ContentPage"`, `"metaDescription":`},
+		index.Synonym:  {`"synonyms"`, `"also"`, `"instead"`, `"landing"`},
+		index.Location: {`"point":`, `"centres":`},
+	} {
+		var all strings.Builder
+		testbed.Must(t, db.WithSnapshot(t.Context(), func(snap *sql.Snapshot) error {
+			stores, err := builder.Stores(t.Context(), snap)
+			testbed.Must(t, err)
+			ids, err := shop.SourceIDs(t.Context(), snap, kind, 0, 10_000)
+			testbed.Must(t, err)
+			batch, err := builder.Read(t.Context(), snap, kind, stores, ids)
+			testbed.Must(t, err)
+			return batch.Each(func(d index.Document) error {
+				all.Write(d.Body)
+				return d.Err
+			})
+		}))
+		for _, part := range parts {
+			if !strings.Contains(all.String(), part) {
+				t.Errorf("no %s document has %s", kind, part)
+			}
+		}
 	}
 }
 
