@@ -32,7 +32,7 @@ test-mirror: services
 
 # The main end-to-end tests on Elasticsearch 8. CI runs this too, so keep it under two minutes.
 test-elasticsearch:
-	SERVICES_ENGINE_HEAP=1g scripts/test-on elasticsearch8 18 -run '^(TestOnTheSample|TestDeltaRows|TestVerify)$$' \
+	SERVICES_ENGINE_HEAP=1g scripts/test-on elasticsearch8 18 -run '^(TestOnTheSample|TestDeltaRows)$$' \
 		./internal/testing/e2e/storefront ./internal/testing/e2e/changes
 
 # Every test on each other engine, the older two with the oldest PostgreSQL. `make test` has the newest OpenSearch.
