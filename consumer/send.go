@@ -43,6 +43,7 @@ func (w *writer) queue(t *thing) {
 			if c.Target.State == state.Serving {
 				to, w.touched[c.Target.Name] = &w.serving, true
 			}
+			to.body.Reserve(len(w.bodies))
 			to.body.Add(c.Target.Name, d.ID, w.ticket, d.Body)
 			to.sources, to.ids = append(to.sources, d.Source), append(to.ids, d.ID)
 			// An index that is loaded counts, because its swap may already have been announced.

@@ -14,7 +14,7 @@ import (
 )
 
 // requestBytes is how much of a batch's documents is gathered, claimed and sent at a time.
-const requestBytes = 2 << 20
+const requestBytes = 1 << 20
 
 // buffers are the memory that one writer passes on to the next.
 type buffers struct {
@@ -110,7 +110,7 @@ func (w *writer) add(ctx context.Context, d index.Document) error {
 		last := len(w.gathered) - 1
 		return last >= 0 && w.gathered[last].key == key && w.gathered[last].id == d.Source
 	}
-	if len(w.bodies) >= requestBytes && !continues() || len(w.bodies) >= 4*requestBytes {
+	if len(w.bodies) >= requestBytes && !continues() || len(w.bodies) >= 8*requestBytes {
 		if err := w.flush(ctx); err != nil {
 			return err
 		}

@@ -26,9 +26,6 @@ type Bulk struct {
 // if it has already seen a version as high.
 func (b *Bulk) Add(index, id string, version int64, document []byte) {
 	b.starts = append(b.starts, len(b.body))
-	if cap(b.body)-len(b.body) < len(document) {
-		b.body = slices.Grow(b.body, len(b.body)+len(document)) // append would grow so large a slice by only a quarter
-	}
 	if document == nil {
 		b.body = append(b.body, `{"delete":{"_index":"`...)
 	} else {
@@ -43,6 +40,13 @@ func (b *Bulk) Add(index, id string, version int64, document []byte) {
 	b.body = append(b.body, "}}\n"...)
 	if document != nil {
 		b.body = append(append(b.body, document...), '\n')
+	}
+}
+
+// Reserve makes room at once for documents of some size in all, and for the lines between them.
+func (b *Bulk) Reserve(documentBytes int) {
+	if cap(b.body) < documentBytes {
+		b.body = slices.Grow(b.body, documentBytes+documentBytes/8-len(b.body))
 	}
 }
 

@@ -1,8 +1,10 @@
 package rebuild
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -15,7 +17,7 @@ import (
 
 // countAttempts is how often counts are compared before a difference is believed. Changes that
 // land between the two counts make one.
-const countAttempts = 3
+const countAttempts = 4
 
 // check makes a run's indexes fit to serve, and refuses to swap if they are not.
 func (s *Supervisor) check(ctx context.Context, run state.Run) error {
@@ -24,13 +26,25 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 		return err
 	}
 	incoming := v.incoming(run)
+	// The largest take longest to count, so they begin first.
+	slices.SortStableFunc(incoming, func(a, b state.Target) int { return cmp.Compare(index.Of(b.Kind).Size, index.Of(a.Kind).Size) })
 	// From here on consumers refresh these before they write to the serving ones. Settling waits
 	// for the batches that began earlier.
 	if err := state.SetLoaded(ctx, s.DB, run.ID); err != nil {
 		return err
 	}
-	complete, err := s.countsAgree(ctx, incoming)
-	if err != nil {
+	// Each of these mostly waits, and for something else.
+	var complete bool
+	steps, stepping := errgroup.WithContext(ctx)
+	steps.Go(func() error { return s.Verifier.Settle(stepping) })
+	steps.Go(func() error {
+		return fewAtOnce(incoming, func(t state.Target) error { return s.Engine.Finish(stepping, t.Name, s.Indexes) })
+	})
+	steps.Go(func() (err error) {
+		complete, err = s.countsAgree(stepping, incoming)
+		return err
+	})
+	if err := steps.Wait(); err != nil {
 		return err
 	}
 	if !complete || run.Operation != state.Rebuild {
@@ -45,9 +59,6 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 		if err := s.checkTaken(ctx, v, run); err != nil {
 			return err
 		}
-	}
-	if err := fewAtOnce(incoming, func(t state.Target) error { return s.Engine.Finish(ctx, t.Name, s.Indexes) }); err != nil {
-		return err
 	}
 	err = fewAtOnce(incoming, func(t state.Target) error {
 		if err := s.Engine.AwaitReplicas(ctx, t.Name); err != nil {
@@ -74,8 +85,10 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 func (s *Supervisor) countsAgree(ctx context.Context, indexes []state.Target) (bool, error) {
 	before := map[string]int64{}
 	for attempt := 0; attempt < countAttempts && len(indexes) > 0; attempt++ {
-		if err := s.Verifier.Settle(ctx); err != nil {
-			return false, err
+		if attempt > 0 { // in a quiet shop the first count agrees without it
+			if err := s.Verifier.Settle(ctx); err != nil {
+				return false, err
+			}
 		}
 		var differing []state.Target
 		var mu sync.Mutex
