@@ -2,14 +2,13 @@ package telemetry
 
 import (
 	"context"
-	"strconv"
 
 	"tidelta/sql/state"
 )
 
 var (
 	brakeHeld   = gauge("tidelta_brake_held", "Stores that the brake holds.")
-	brakeHarmed = gauge("tidelta_brake_harmed_entries", "Displayable entries of a held store that would be harmed.", "store", "harm")
+	brakeHarmed = gauge("tidelta_brake_harmed_entries", "Displayable entries of the held stores that would be harmed.", "harm")
 )
 
 func (g *gauges) readBrake(ctx context.Context, s *samples) error {
@@ -17,15 +16,17 @@ func (g *gauges) readBrake(ctx context.Context, s *samples) error {
 	if err != nil {
 		return err
 	}
-	held := 0.0
+	var held int
+	var total state.Harm
 	for _, brake := range brakes {
 		if h := brake.Harm; h != nil {
 			held++
-			for harm, entries := range map[string]int64{"vanished": h.Vanished, "hidden": h.Hidden, "unpriced": h.Unpriced} {
-				s.add(brakeHarmed, float64(entries), strconv.FormatInt(h.Store, 10), harm)
-			}
+			total.Vanished, total.Hidden, total.Unpriced = total.Vanished+h.Vanished, total.Hidden+h.Hidden, total.Unpriced+h.Unpriced
 		}
 	}
-	s.add(brakeHeld, held)
+	s.add(brakeHeld, float64(held))
+	s.add(brakeHarmed, float64(total.Vanished), "vanished")
+	s.add(brakeHarmed, float64(total.Hidden), "hidden")
+	s.add(brakeHarmed, float64(total.Unpriced), "unpriced")
 	return nil
 }

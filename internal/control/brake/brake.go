@@ -24,8 +24,8 @@ const (
 	// ReviewInterval is how often the leader calls Review.
 	ReviewInterval = 2 * time.Second
 	// A load that is still running may get worse, so its harm goes through only once no more has come for
-	// quietFor, or after longestDelay.
-	quietFor, longestDelay = 3 * time.Second, 5 * time.Minute
+	// quietFor. A trickle may never pause, so harm to a slight share of the store also does after UsualDelay.
+	quietFor, UsualDelay, slightShare = 3 * time.Second, 5 * time.Minute, 0.05
 )
 
 // Brake is safe for concurrent use.
@@ -82,7 +82,7 @@ func (b *Brake) CheckStores(ctx context.Context, stores ...int64) error {
 	return err
 }
 
-// Review holds or releases each store for which something was stopped. If `wait` has asked, it decides now.
+// Review holds or releases each store for which something was stopped. If `wait` has asked, it weighs them all now.
 func (b *Brake) Review(ctx context.Context, asked bool) error {
 	brakes, err := state.Brakes(ctx, b.DB)
 	if err != nil {
@@ -99,7 +99,7 @@ func (b *Brake) Review(ctx context.Context, asked bool) error {
 			continue
 		}
 		if err == nil {
-			err = b.release(ctx, brake, asked)
+			err = b.release(ctx, brake)
 		}
 		if err != nil {
 			return err
@@ -108,19 +108,38 @@ func (b *Brake) Review(ctx context.Context, asked bool) error {
 	return nil
 }
 
-// release follows a check that has passed.
-func (b *Brake) release(ctx context.Context, brake state.Brake, asked bool) error {
-	switch {
-	case brake.Harm != nil:
+// release follows a check that has passed. A `wait` does not hasten it, or one that came
+// again and again, as from healing, would let a bad load through in parts.
+func (b *Brake) release(ctx context.Context, brake state.Brake) error {
+	if brake.Harm != nil {
 		slog.Info("the brake lets go", "store", brake.Store)
 		// Nothing is granted: these ids were too many, and the database may go bad again before they are written.
 		return state.Release(ctx, b.DB, brake.Store, time.Time{})
-	case asked || hasSettled(brake):
-		return state.Release(ctx, b.DB, brake.Store, brake.Now) // the check saw all that was deferred before it
 	}
-	return nil
+	if passes, err := mayPass(brake, func() (bool, error) { return b.isSlight(ctx, brake.Store) }); !passes || err != nil {
+		return err
+	}
+	return state.Release(ctx, b.DB, brake.Store, brake.Now) // the check saw all that was deferred before it
 }
 
-func hasSettled(brake state.Brake) bool {
-	return brake.Now.Sub(brake.DeferredAt) > quietFor || brake.Now.Sub(brake.Since) > longestDelay
+func mayPass(brake state.Brake, isSlight func() (bool, error)) (bool, error) {
+	switch {
+	case brake.Now.Sub(brake.DeferredAt) > quietFor:
+		return true, nil
+	case brake.Now.Sub(brake.Since) > UsualDelay:
+		return isSlight()
+	}
+	return false, nil
+}
+
+func (b *Brake) isSlight(ctx context.Context, store int64) (bool, error) {
+	targets, err := state.Targets(ctx, b.DB)
+	at := slices.IndexFunc(targets, func(t state.Target) bool {
+		return t.State == state.Serving && t.Store == store && index.Of(t.Kind).Guarded
+	})
+	if at < 0 {
+		return true, err
+	}
+	harm, err := b.weighSample(ctx, targets[at], b.inDatabase(targets[at]), firstSample)
+	return !isTooMuch(harm, slightShare), err
 }

@@ -62,14 +62,20 @@ func TestOnlyMoreThanTheShareIsTooMuchAndASampleNearItDecidesNothing(t *testing.
 	}
 }
 
-func TestHarmOfALoadWaitsUntilThatPausesButNotForEver(t *testing.T) {
+func TestHarmWaitsUntilItsLoadPausesUnlessThatIsATrickle(t *testing.T) {
 	now := time.Now()
-	for _, c := range []struct {
+	for name, c := range map[string]struct {
 		began, latest time.Duration
-		want          bool
-	}{{time.Minute, time.Second, false}, {time.Minute, 10 * time.Second, true}, {time.Hour, 0, true}} {
-		if hasSettled(state.Brake{Now: now, Since: now.Add(-c.began), DeferredAt: now.Add(-c.latest)}) != c.want {
-			t.Errorf("wrong for %+v", c)
+		slight, want  bool
+	}{
+		"a load that has just begun":  {time.Minute, time.Second, true, false},
+		"a load that has paused":      {time.Minute, 10 * time.Second, false, true},
+		"a long load":                 {time.Hour, 0, false, false},
+		"a trickle that never pauses": {time.Hour, 0, true, true},
+	} {
+		brake := state.Brake{Now: now, Since: now.Add(-c.began), DeferredAt: now.Add(-c.latest)}
+		if passes, _ := mayPass(brake, func() (bool, error) { return c.slight, nil }); passes != c.want {
+			t.Errorf("%s passes: %t", name, passes)
 		}
 	}
 }

@@ -2,7 +2,9 @@ package wait
 
 import (
 	"context"
+	"time"
 
+	"tidelta/internal/retry"
 	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/state"
@@ -24,6 +26,11 @@ func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 		work, err := state.OutstandingAtBrake(ctx, db, drained)
 		if err != nil || !work.Pending && (reviewed || !work.Holds) {
 			return err
+		}
+		if reviewed { // the brake is waiting for the load to pause
+			if err := retry.Sleep(ctx, 500*time.Millisecond); err != nil {
+				return &Outstanding{"a load to pause, since the brake defers its harm until then", err}
+			}
 		}
 		if _, err := Round(ctx, db, state.Braking); err != nil {
 			return err

@@ -3,7 +3,10 @@ package status
 import (
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
+	"tidelta/internal/control/brake"
 	"tidelta/sql/state"
 )
 
@@ -28,14 +31,17 @@ func (p Pipeline) readBrake(ctx context.Context, r *Report) error {
 		return err
 	}
 	r.Brake.Stores = make([]BrakedStore, len(brakes))
-	for i, brake := range brakes {
-		store := BrakedStore{Brake: brake}
-		if store.Forced, err = state.IsForced(ctx, p.DB, brake.Store); err != nil {
+	for i, stopped := range brakes {
+		store := BrakedStore{Brake: stopped}
+		if store.Forced, err = state.IsForced(ctx, p.DB, stopped.Store); err != nil {
 			return err
 		}
-		if brake.Harm != nil {
-			store.Problem = brake.Harm.Error()
+		if stopped.Harm != nil {
+			store.Problem = stopped.Harm.Error()
 			r.Problems = append(r.Problems, store.Problem)
+		} else if age := stopped.Now.Sub(stopped.Since); age > brake.UsualDelay+time.Minute {
+			r.Problems = append(r.Problems, fmt.Sprintf("a load has been harming store %d for %s, and the brake defers that harm until it pauses",
+				stopped.Store, age.Round(time.Minute)))
 		}
 		r.Brake.Stores[i] = store
 	}
@@ -46,9 +52,9 @@ func (p Pipeline) readBrake(ctx context.Context, r *Report) error {
 // checkBrake returns why stores are held, if any is.
 func (p Pipeline) checkBrake(ctx context.Context) error {
 	brakes, err := state.Brakes(ctx, p.DB)
-	for _, brake := range brakes {
-		if brake.Harm != nil {
-			err = errors.Join(err, *brake.Harm)
+	for _, stopped := range brakes {
+		if stopped.Harm != nil {
+			err = errors.Join(err, *stopped.Harm)
 		}
 	}
 	return err

@@ -32,8 +32,8 @@ func TestVerify(t *testing.T) {
 
 	t.Run("names each wrong document and its fields, and repairs them", func(t *testing.T) {
 		s := shop.In(t)
-		if out := s.Must("verify"); !strings.Contains(out, "Checked 193 documents") {
-			t.Errorf("the sample has 193 documents, but: %s", out)
+		if out := s.Must("verify"); !strings.Contains(out, "Checked 198 documents") {
+			t.Errorf("the sample has 198 documents, but: %s", out)
 		}
 		tamper(s)
 		var report struct{ Findings []verify.Finding }
@@ -80,13 +80,20 @@ func TestVerify(t *testing.T) {
 		e2e.Eventually(t, "all is healed", func() bool {
 			return len(s.Differences()) == 0 && s.Int("SELECT count(*) FROM tidelta.link WHERE kind = 'a'") == 0
 		})
-		if state := s.Status().Healing; state.Healed < 7 {
+		if state := s.Status().Healing; state.Healed < 6 { // the sweep may get to the name first
 			t.Errorf("status shows %+v", state)
 		}
 
 		s.Wait()
+		// The database has not changed, so only healing can find that it lacks most of what search shows.
+		var ghosts strings.Builder
+		for id := 70_000; id < 70_060; id++ {
+			fmt.Fprintf(&ghosts, `{"index":{"_id":"1--1-10001-%d"}}`+"\n"+`{"id":{"catentry":"%[1]d"},"displayable":true}`+"\n", id)
+		}
+		s.Must("pause")
+		s.MustEngine(http.MethodPost, s.Path("1.product")+"/_bulk?refresh=true", ghosts.String(), nil)
 		before := s.Count("1.product", e2e.All)
-		s.Exec("DELETE FROM catgpenrel WHERE catentry_id <> 420")
+		s.Must("resume")
 		e2e.Eventually(t, "healing stops short of the mass delete", func() bool {
 			return strings.Contains(strings.Join(s.Status().Problems, " "), "the brake holds store")
 		})
@@ -102,10 +109,10 @@ func TestVerify(t *testing.T) {
 
 	t.Run("healing resumes where it was", func(t *testing.T) {
 		s := shop.In(t)
-		s.Exec("UPDATE tidelta.healing SET kind = 'product', after_id = 420, checked = 1000, passes = 0")
+		s.Exec("UPDATE tidelta.healing SET kind = 'product', after_id = (SELECT max(catentry_id) FROM catentry), checked = 1000, passes = 0")
 		s.With("TIDELTA_HEAL_RATE", "5000", "TIDELTA_HEAL_REST", "1h").Start()
 		e2e.Eventually(t, "the pass ends", func() bool { return s.Int("SELECT passes FROM tidelta.healing") == 1 })
-		// No entry above 420 is placed any more, so a pass that resumed has added nothing.
+		// A pass that resumed after the last entry has added nothing.
 		if checked := s.Status().Healing.Checked; checked != 1000 {
 			t.Errorf("the pass has checked %d documents", checked)
 		}

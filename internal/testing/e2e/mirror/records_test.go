@@ -28,6 +28,21 @@ type source struct {
 	t *testing.T
 }
 
+// newSource answers the mirror's signals until the test ends.
+func newSource(t *testing.T, indexed *e2e.Shop, tables []string) source {
+	live, err := records.NewLive(strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ","), indexed.Env,
+		testbed.Connect(t, indexed.URL), tables)
+	testbed.Must(t, err)
+	var answering sync.WaitGroup
+	answering.Go(func() {
+		if err := live.Answer(t.Context()); err != nil {
+			t.Error(err)
+		}
+	})
+	t.Cleanup(func() { answering.Wait(); live.Close() })
+	return source{indexed, live, t}
+}
+
 func (s source) in(t *testing.T) source { return source{s.In(t), s.Live, t} }
 
 func (s source) send(values ...[]byte) {
@@ -71,17 +86,7 @@ func scrape(t *testing.T, instance *e2e.Process) string {
 func TestAMirrorFollowsItsRecords(t *testing.T) {
 	t.Parallel()
 	indexed, mirror := mirrored(t, testbed.Sample(), testbed.Path("examples", "reviews.sql"))
-	live, err := records.NewLive(strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ","), indexed.Env,
-		testbed.Connect(t, indexed.URL), append(shop.TableNames(), "x_review"))
-	testbed.Must(t, err)
-	var answering sync.WaitGroup
-	answering.Go(func() {
-		if err := live.Answer(t.Context()); err != nil {
-			t.Error(err)
-		}
-	})
-	t.Cleanup(func() { answering.Wait(); live.Close() })
-	s := source{indexed, live, t}
+	s := newSource(t, indexed, append(shop.TableNames(), "x_review"))
 
 	s.With("TIDELTA_DATABASE_URL", s.URL).Fails(1, "must name an empty database", "run", "--listen", e2e.FreeAddress(t))
 	if report := s.Must("doctor"); !strings.Contains(report, "will make the mirror's tables") {

@@ -103,11 +103,17 @@ func TestBrake(t *testing.T) {
 		}
 	})
 
-	run("a load that commits row by row harms a twentieth at most", func(t *testing.T, s *e2e.Shop) {
-		s.Exec(`DO $$ BEGIN FOR id IN 2001..2300 LOOP
-			UPDATE offerprice SET price = 0 WHERE offer_id = id; INSERT INTO ti_delta_catentry VALUES (10001, id, 'U') ON CONFLICT DO NOTHING;
-			COMMIT; PERFORM pg_sleep(0.005);
-		END LOOP; END $$`)
+	run("a load that commits row by row harms a twentieth at most, though somebody waits for it", func(t *testing.T, s *e2e.Shop) {
+		load := func(from, to int) {
+			s.Exec(fmt.Sprintf(`DO $$ BEGIN FOR id IN %d..%d LOOP
+				UPDATE offerprice SET price = 0 WHERE offer_id = id; INSERT INTO ti_delta_catentry VALUES (10001, id, 'U') ON CONFLICT DO NOTHING;
+				COMMIT; PERFORM pg_sleep(0.01);
+			END LOOP; END $$`, from, to))
+		}
+		load(2001, 2040)
+		waiting := s.Launch("wait")
+		load(2041, 2300)
+		waiting.Exit() // its answer depends on how far the load had got
 		s.Fails(1, "the brake holds", "wait")
 		expectHarmed(t, s, 0, s.Count("1.product", e2e.All)/20)
 	})
