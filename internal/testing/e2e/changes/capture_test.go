@@ -13,6 +13,14 @@ func TestCapture(t *testing.T) {
 	run := func(name string, test func(t *testing.T, s *e2e.Shop)) {
 		t.Run(name, func(t *testing.T) { test(t, shop.In(t)) })
 	}
+	withCapture := func(name string, test func(t *testing.T, s *e2e.Shop)) {
+		run(name, func(t *testing.T, s *e2e.Shop) {
+			if s.Int("SELECT count(*) FROM pg_trigger WHERE tgrelid = 'inventory'::regclass AND NOT tgisinternal") == 0 {
+				s.Must("capture", "install")
+			}
+			test(t, s)
+		})
+	}
 	triggers := func(s *e2e.Shop) int { return s.Int("SELECT count(*) FROM pg_trigger WHERE NOT tgisinternal") }
 
 	run("install gives up rather than block the shop", func(t *testing.T, s *e2e.Shop) {
@@ -39,7 +47,7 @@ func TestCapture(t *testing.T) {
 		}
 	})
 
-	run("a role with no rights on our schema changes a link alone, and stock", func(t *testing.T, s *e2e.Shop) {
+	withCapture("a role with no rights on our schema changes a link alone, and stock", func(t *testing.T, s *e2e.Shop) {
 		clerk := session{t, testbed.Connect(t, s.Role("GRANT ALL ON ALL TABLES IN SCHEMA public TO %[1]s"))}
 		clerk.exec("DELETE FROM catgpenrel WHERE catentry_id = 300; UPDATE inventory SET quantity = 7")
 		clerk.exec("INSERT INTO seourl VALUES (90, 'ProductToken', '9999999999999999999'), (91, 'ProductToken', 'x')")
@@ -48,7 +56,7 @@ func TestCapture(t *testing.T) {
 		s.ExpectModel()
 	})
 
-	run("serializable transactions do not fail each other through us", func(t *testing.T, s *e2e.Shop) {
+	withCapture("serializable transactions do not fail each other through us", func(t *testing.T, s *e2e.Shop) {
 		const begin = "BEGIN ISOLATION LEVEL SERIALIZABLE; SET LOCAL enable_seqscan = off;"
 		first := open(t, s, begin+"UPDATE catentdesc SET name = 'One' WHERE catentry_id = 420 AND language_id = -1")
 		second := open(t, s, begin+"UPDATE listprice SET listprice = 1 WHERE catentry_id = 401")
@@ -58,7 +66,7 @@ func TestCapture(t *testing.T) {
 		s.ExpectModel()
 	})
 
-	run("a write succeeds while the outbox is locked or broken", func(t *testing.T, s *e2e.Shop) {
+	withCapture("a write succeeds while the outbox is locked or broken", func(t *testing.T, s *e2e.Shop) {
 		locker := open(t, s, "BEGIN; LOCK tidelta.outbox")
 		s.Exec(rename(420, "Past the lock"))
 		locker.exec("ROLLBACK")
@@ -66,7 +74,7 @@ func TestCapture(t *testing.T) {
 		s.Change(e2e.EntryRow(420, "U"))
 	})
 
-	run("a captured setting does not force a rebuild that would empty a store", func(t *testing.T, s *e2e.Shop) {
+	withCapture("a captured setting does not force a rebuild that would empty a store", func(t *testing.T, s *e2e.Shop) {
 		whole := s.Count("1.product", e2e.All)
 		s.Exec("UPDATE storerel SET state = 0 WHERE store_id = 1 AND streltyp_id = -4")
 		s.Fails(1, "--force", "wait")
@@ -77,7 +85,7 @@ func TestCapture(t *testing.T) {
 		s.ExpectModel()
 	})
 
-	run("a truncated table is indexed without a rebuild", func(t *testing.T, s *e2e.Shop) {
+	withCapture("a truncated table is indexed without a rebuild", func(t *testing.T, s *e2e.Shop) {
 		runs := s.Int("SELECT count(*) FROM tidelta.run")
 		s.Change("TRUNCATE inventory, massoccece, offer CASCADE")
 		s.ExpectModel()
