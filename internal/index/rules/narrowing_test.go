@@ -1,0 +1,26 @@
+package rules_test
+
+import (
+	"slices"
+	"testing"
+
+	"tidelta/internal/index"
+	"tidelta/internal/testing/testbed"
+	"tidelta/sql/shop"
+)
+
+// Widening leaves out the entries below a category whose details have changed.
+func TestNoEntryHoldsACategorysDetails(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, testbed.Sample())
+	entries := func() (built documents) {
+		s.read(t, func(r reading) { built = r.build(together, index.Product) })
+		return built
+	}
+	before := entries()
+	table := shop.Tables[slices.IndexFunc(shop.Tables, func(t shop.Table) bool { return t.Name == "catgrpdesc" })]
+	for _, column := range table.Details {
+		s.Exec("UPDATE catgrpdesc SET " + column + " = 'changed'")
+	}
+	requireSameBytes(t, before, entries())
+}
