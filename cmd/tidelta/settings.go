@@ -76,7 +76,7 @@ func (s *settings) define() (all sections) {
 	flags.IntVar(&s.kafka.Replication, "kafka-replication", 0, "replicas of a new topic; 0 is three, or as many as there are brokers")
 	flags.IntVar(&s.instance.Indexes.Shards, "shards", 1, "shards of a new product index")
 	flags.IntVar(&s.instance.Indexes.Replicas, "replicas", -1, "replicas of a new index; -1 is one if the cluster has room for it")
-	flags.IntVar(&s.instance.HealRate, "heal-rate", 200, "documents a second that healing checks; 0 turns it off")
+	flags.IntVar(&s.instance.HealRate, "heal-rate", 200, "documents a second that healing checks; 0 turns it off, and with it the sweep of the large tables")
 	flags.DurationVar(&s.instance.HealRest, "heal-rest", time.Minute, "the rest between passes of healing")
 	flags.Float64Var(&s.instance.Brake, "brake", 0.5, "the share of a store that may vanish, be hidden or lose its price unasked; 0 turns the brake off")
 
