@@ -64,6 +64,13 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Records are set aside and not indexed."
+      - alert: TideltaSweepBehind
+        expr: |
+          max by (job) (tidelta_sweep_behind_seconds) > 3600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Changes that write no delta row may be over an hour late."
       - alert: TideltaDrift
         expr: |
           max by (job) (increase(tidelta_drift_healed_total[1h])) > 100

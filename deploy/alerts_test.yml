@@ -70,6 +70,19 @@ tests:
         eval_time: 125m
         exp_samples:
           - {labels: '{alertname="TideltaLeftPaused"}', value: 1}
+  - name: a sweep that is an hour behind raises an alert, and one that works off a feed does not
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tidelta",instance="a"}', values: '1x80'}
+      - {series: 'tidelta_sweep_behind_seconds{job="tidelta"}', values: '0+60x80'}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 30m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 70m
+        exp_samples:
+          - {labels: '{alertname="TideltaSweepBehind"}', value: 1}
   - name: an installation whose targets vanish is down, and one whose pod is replaced is not
     interval: 1m
     input_series:
