@@ -9,4 +9,3 @@ CREATE TABLE tidelta.former_name (
 
 -- For each of an instance's troubles the server at fault, or '', so that one outage is told once.
 ALTER TABLE tidelta.instance ADD servers text[] NOT NULL DEFAULT '{}';
-UPDATE tidelta.instance SET troubles = '{}';

@@ -1,5 +1,7 @@
 -- name: alive
-SELECT id, version, roles, troubles, servers FROM tidelta.instance WHERE seen_at > now() - interval '15 seconds' ORDER BY id
+-- An instance of the version before may have written its last troubles without their servers.
+SELECT id, version, roles, troubles, ARRAY(SELECT coalesce(servers[i], '') FROM generate_subscripts(troubles, 1) i ORDER BY i) AS servers
+FROM tidelta.instance WHERE seen_at > now() - interval '15 seconds' ORDER BY id
 
 -- name: beat
 WITH expired AS (DELETE FROM tidelta.instance WHERE seen_at < now() - interval '1 hour' AND id <> $1)
