@@ -31,6 +31,15 @@ func (e *explainer) readEntry(ctx context.Context, snap *sql.Snapshot, f *facts)
 	if f.offers, err = shop.AllOffers(ctx, snap, priced); err != nil {
 		return err
 	}
+	var defaults []int64
+	for _, store := range f.stores {
+		defaults = append(defaults, store.DefaultContract)
+	}
+	contracts, err := shop.ReadContracts(ctx, snap, f.stores, defaults)
+	if err != nil {
+		return err
+	}
+	f.standard = transforms.NewContracts(contracts)
 	return e.readURLs(ctx, snap, f)
 }
 
@@ -62,6 +71,9 @@ func (f *facts) describeEntry(d *Document, view transforms.View, tree *transform
 	items := f.products.ShownItems(view, entry)
 	if why := f.whyOutOfDates(entry, product, items); why != "" {
 		d.Reasons = append(d.Reasons, reason(OutOfDates, "%s", why).detailed("CATENTRY.STARTDATE, ENDDATE"))
+	}
+	if why := f.whyOutOfRange(view, entry, items); why != "" {
+		d.Reasons = append(d.Reasons, reason(OutOfRange, "the store's default contract leaves it out").detailed("%s", why))
 	}
 	for _, price := range f.products.OfferPrices(view, entry, items) {
 		p := Price{Currency: strings.ToUpper(price.Currency), Amount: price.Amount, Rule: string(price.Rule)}
@@ -118,4 +130,29 @@ func (f *facts) whyOutOfDates(entry, product *transforms.Entry, items []*transfo
 		return "none of its items is on sale now: " + items[0].SKU + " " + dates(items[0])
 	}
 	return ""
+}
+
+// whyOutOfRange is empty if a shopper who has no contract of their own may see the entry, or one of its items.
+func (f *facts) whyOutOfRange(view transforms.View, entry *transforms.Entry, items []*transforms.Entry) string {
+	contract := f.standard.Document(view.Store, view.Store.DefaultContract)
+	switch {
+	case contract == nil:
+		return ""
+	case contract.Unsupported != "":
+		return "all calls for it are refused: " + contract.Unsupported
+	case len(items) == 0:
+		if verdict := contract.Filter.Judge(new(f.products.Entitlement(view, entry, nil))); !verdict.Allowed {
+			return verdict.Why
+		}
+		return ""
+	}
+	var why string
+	for _, item := range items {
+		verdict := contract.Filter.Judge(new(f.products.Entitlement(view, item, nil)))
+		if verdict.Allowed {
+			return ""
+		}
+		why = item.SKU + ": " + verdict.Why
+	}
+	return why
 }

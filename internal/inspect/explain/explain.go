@@ -148,8 +148,9 @@ type facts struct {
 	rows      *transforms.ProductRows
 	products  *transforms.Products
 	offers    []shop.AnyOffer
-	urls      map[int64][]URL     // by store
-	contracts map[int64]*Contract // likewise
+	standard  *transforms.Contracts // the stores' default contracts
+	urls      map[int64][]URL       // by store
+	contracts map[int64]*Contract   // likewise
 }
 
 func (e *explainer) explain(ctx context.Context, thing state.Thing) error {

@@ -56,7 +56,7 @@ func (e *explainer) compare(ctx context.Context, f *facts, s *Store) error {
 		d, source := &s.Documents[i], stored[i].Source
 		finding := verify.Compare(built, source)
 		d.Compared, d.Problem = true, finding.Problem
-		d.Searchable = served && displayable(source) && len(d.having(OutOfDates)) == 0
+		d.Searchable = served && displayable(source) && len(d.having(OutOfDates, OutOfRange)) == 0
 		for _, field := range finding.Fields {
 			d.Differences = append(d.Differences, newDifference(field, valueAt(built.Body, field), valueAt(source, field)))
 		}

@@ -85,7 +85,7 @@ func languagePlaces(where string, documents []Document) []Place {
 	for i, d := range documents {
 		places[i] = Place{fmt.Sprintf("%s (%s)", where, d.Locale), Shown, d.having(NoValidOffer)}
 		if !d.Searchable {
-			places[i].Outcome, places[i].Why = NotShown, d.hiding()
+			places[i].Outcome, places[i].Why = NotShown, append(d.hiding(), d.having(OutOfRange)...)
 		} else if len(places[i].Why) > 0 {
 			places[i].Outcome = Unpriced
 		}
@@ -107,7 +107,7 @@ func (d Document) catalogWords() string {
 	return "the catalog “" + d.CatalogName + "”"
 }
 
-// Hiding returns the reasons for which the database keeps one of the entry's documents from shoppers.
+// Hiding returns the reasons for which the database keeps one of the entry's documents from shoppers, whatever their contract.
 func (e CatalogEntry) Hiding(s Store, d Document) []Reason {
 	return slices.Concat(having(e.Reasons, Deleted, MarkedForDelete), having(s.Reasons, OffStorePath), d.hiding())
 }

@@ -48,6 +48,7 @@ const (
 	NoCategory       Code = "no_reachable_category"
 	Unpublished      Code = "unpublished"
 	OutOfDates       Code = "out_of_dates"
+	OutOfRange       Code = "out_of_range"
 	NoValidOffer     Code = "no_valid_offer"
 	Unbuildable      Code = "unbuildable"
 )
@@ -100,7 +101,7 @@ type Document struct {
 	// ListedAs is the entry whose row stands for this one in a listing: itself, or its product.
 	ListedAs int64 `json:"listed_as,string,omitempty"`
 	// Searchable says that the store's alias leads to a displayable document, and that the entry is
-	// within its dates. It is false if Compared is.
+	// within its dates and the default contract's range. It is false if Compared is.
 	Searchable bool `json:"searchable"`
 	// Compared says that the index was read.
 	Compared bool `json:"compared"`

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strconv"
 
+	"tidelta/internal/control/verify"
 	"tidelta/internal/inspect/explain"
 	"tidelta/internal/web/api"
 	"tidelta/sql/shop"
+	"tidelta/transforms"
 )
 
 // absence answers "why is this product not here?" for one entry.
@@ -57,21 +59,34 @@ func (c *console) absence(r *http.Request, entry explain.CatalogEntry) (absence,
 		return a, err
 	}
 
+	entitled := transforms.Verdict{Allowed: true}
+	if len(hiding) == 0 && d.Compared && d.Problem != verify.Missing {
+		values.Set("id", strconv.FormatInt(entry.ID, 10))
+		if entitled, err = c.shop.Entitled(r.Context(), values); err != nil {
+			return a, err
+		}
+	}
+
+	// An item that is hidden or not allowed is not here, even though its product's row is.
 	switch hidden := len(hiding) > 0; {
-	case standing.Place > 0 && (!hidden || family == entry.ID):
+	case standing.Place > 0 && (family == entry.ID || !hidden && entitled.Allowed):
 		a.Place, a.Headline = standing.Place, standing.Words()
 		if family != entry.ID {
 			a.Headline = "a listing has one row for a product and its items, and its product's is here: " + a.Headline
+		} else if !entitled.Allowed {
+			a.Headline = "this contract leaves out the product itself, and one of its items has its row: " + a.Headline
 		}
 	case hidden:
 		a.Headline, a.Because = "the database hides it from this shopper", hiding
+	case !entitled.Allowed:
+		a.Headline, a.Because = "this contract leaves it out", []explain.Reason{{Text: entitled.Why}}
 	case !standing.Unshown:
 		a.Headline = "it is live, and this search or these choices leave it out"
 		for _, cause := range standing.Causes {
 			a.Because = append(a.Because, explain.Reason{Text: cause})
 		}
 	case entry.Verdict.Settled():
-		a.Headline = "this contract does not allow it"
+		a.Headline = "this contract leaves out its product, or all of its items"
 	default:
 		a.Headline = "search does not have it as the database does"
 	}

@@ -51,6 +51,7 @@ func Mount(server *api.Server, inspect *api.Inspect) {
 		"GET /console/shop/stores":     c.shopStores,
 		"GET /console/shop/products":   asShopper(c.shop.Products),
 		"GET /console/shop/categories": asShopper(c.shop.Categories),
+		"GET /console/shop/contracts":  asShopper(c.shop.Contracts),
 		"GET /console/shop/absence":    c.absences,
 		"POST /console/release":        c.release,
 		"POST /console/rebuild":        c.rebuild,

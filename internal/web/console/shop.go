@@ -21,10 +21,8 @@ type storefront struct {
 	choice
 	Languages       []choice `json:"languages"`
 	Catalogs        []choice `json:"catalogs"`
-	Contracts       []choice `json:"contracts"`
 	DefaultLanguage int64    `json:"default_language,string"`
 	DefaultCatalog  int64    `json:"default_catalog,string"`
-	DefaultContract int64    `json:"default_contract,string"`
 }
 
 type choice struct {
@@ -48,8 +46,8 @@ func (c *console) shopStores(r *http.Request) (any, error) {
 
 func readStorefront(ctx context.Context, snap *sql.Snapshot, store transforms.Store) (storefront, error) {
 	front := storefront{
-		choice: choice{store.ID, store.Identifier}, Languages: []choice{}, Catalogs: []choice{}, Contracts: []choice{{store.DefaultContract, "Standard"}},
-		DefaultLanguage: store.DefaultLanguage, DefaultCatalog: store.DefaultCatalog, DefaultContract: store.DefaultContract,
+		choice: choice{store.ID, store.Identifier}, Languages: []choice{}, Catalogs: []choice{},
+		DefaultLanguage: store.DefaultLanguage, DefaultCatalog: store.DefaultCatalog,
 	}
 	for _, language := range store.Languages {
 		front.Languages = append(front.Languages, choice{language.ID, language.Locale})

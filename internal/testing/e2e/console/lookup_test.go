@@ -51,9 +51,14 @@ func (b *bench) testFinding() {
 	})
 }
 
-// addOverrides lets the main store override descriptions. Later, that would take a rebuild.
+// addOverrides lets the main store override descriptions, which would later take a rebuild, and has the
+// outlet's default contract exclude the product set 90.
 const addOverrides = `INSERT INTO catovrgrp (catovrgrp_id, identifier, storeent_id) VALUES (3, 'Main', 1);
-	INSERT INTO storecatovrgrp (storeent_id, catovrgrp_id, sequence) VALUES (1, 3, 1)`
+	INSERT INTO storecatovrgrp (storeent_id, catovrgrp_id, sequence) VALUES (1, 3, 1);
+	INSERT INTO trading (trading_id) VALUES (4000000000000000002) ON CONFLICT DO NOTHING;
+	INSERT INTO termcond (termcond_id, trading_id, tcsubtype_id, bigintfield1) VALUES (90, 4000000000000000002, 'CatalogFilterTC', 90);
+	INSERT INTO catfilter (catfilter_id, storeent_id, catalog_id, identifier) VALUES (90, 2, 10001, 'Outlet');
+	INSERT INTO cfproductset (cfproductset_id, catfilter_id, productset_id, type) VALUES (90, 90, 90, 0)`
 
 func (b *bench) testPlaces() {
 	cases := []struct {
@@ -64,6 +69,8 @@ func (b *bench) testPlaces() {
 			"Partly live", []string{"not shown Fernwick It is not published", "live FernwickOutlet"}},
 		{"out of the default catalog", "DELETE FROM catgpenrel WHERE catentry_id = ID AND catalog_id = 10502", "Partly live",
 			[]string{"not shown Fernwick It is in no category of the default catalog “This season”", "live Fernwick under “All gear”, FernwickOutlet"}},
+		{"outside a default contract", "INSERT INTO prsetcerel (productset_id, catentry_id) VALUES (90, ID)", "Partly live",
+			[]string{"live Fernwick not shown FernwickOutlet The store's default contract leaves it out"}},
 		{"withdrawn", "UPDATE catentry SET enddate = '2001-02-03 01:00' WHERE catentry_id = ID", "Hidden", []string{"It was withdrawn at Feb 3, 2001, 10:00:00"}},
 		{"not yet on sale", "UPDATE catentry SET startdate = '2999-02-03 01:00' WHERE catentry_id = ID", "Hidden", []string{"It is not on sale until Feb 3, 2999, 10:00:00"}},
 		{"with an offer that has ended", "UPDATE offer SET enddate = '2001-02-03 01:00' WHERE catentry_id = ID", "Partly live",

@@ -39,6 +39,20 @@ func (b *bench) testShopper() {
 		p.shows("#listing .products li", "Storm jacket (sale)", "115.00 EUR")
 	})
 
+	b.run("a contract gives its own range and prices, and is named when it leaves a product out", func(_ *testing.T, _ *e2e.Shop, p tab) {
+		p.open("shop&storeId=1&catalogId=10001&categoryId=1")
+		p.shows("#listing .products li", "Poncho", "45.00 USD")
+		p.choose("[name=contractId]", "Guides")
+		p.shows("#listing .products li", "Poncho", "40.50 USD")
+		p.shows("#terms", "catalog filter “Guides”")
+		p.whyNot("Trail socks", "Not here", "This contract leaves it out", "excludes")
+		p.fits("shop-contract")
+
+		p.open("shop&storeId=1&catalogId=10001&contractId=33&searchTerm=mug")
+		p.whyNot("MUG-RUST", "Not here", "This contract leaves it out")
+		p.whyNot("MUG-MOSS", "It is here")
+	})
+
 	b.run("from a search, it says why a product is not there", func(_ *testing.T, _ *e2e.Shop, p tab) {
 		p.open("shop&storeId=1&catalogId=10001")
 		p.enter("storm" + kb.Enter)

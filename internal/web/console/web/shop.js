@@ -20,6 +20,7 @@ const refresh = poll(async () => {
     const query = address();
     const store = stores.find(({ id }) => id === query.get("storeId")) ?? stores[0];
     showScope(stores, store, query);
+    showContracts((await get("console/shop/contracts", { storeId: store.id })).contents, query);
     for (const [name, id] of [["storeId", store.id], ["langId", store.default_language], ["catalogId", store.default_catalog]]) {
       if (!query.has(name) && id !== "0") query.set(name, id);
     }
@@ -44,17 +45,30 @@ const refresh = poll(async () => {
   return 10_000;
 });
 
+function offer(name, choices, label, chosen) {
+  render(field(name), choices.map((choice) => h("option", { value: choice.id, "data-key": choice.id }, label(choice))));
+  field(name).value = chosen;
+}
+
+const marking = (standard) => ({ id, name }) => (id === standard ? `${name} (default)` : name);
+
 function showScope(stores, store, query) {
-  const offer = (name, choices, label, otherwise) => {
-    render(field(name), choices.map((choice) => h("option", { value: choice.id, "data-key": choice.id }, label(choice))));
-    field(name).value = query.get(name) ?? otherwise;
-  };
-  const named = (standard) => ({ id, name }) => (id === standard ? `${name} (default)` : name);
   offer("storeId", stores, ({ name }) => name, store.id);
-  offer("langId", store.languages, ({ name }) => language(name), store.default_language);
-  offer("catalogId", store.catalogs, named(store.default_catalog), store.default_catalog);
-  offer("contractId", store.contracts, named(store.default_contract), store.default_contract);
+  offer("langId", store.languages, ({ name }) => language(name), query.get("langId") ?? store.default_language);
+  offer("catalogId", store.catalogs, marking(store.default_catalog), query.get("catalogId") ?? store.default_catalog);
   field("orderBy").value = query.get("orderBy") ?? "0";
+}
+
+function showContracts(contracts, query) {
+  const standard = contracts.find((contract) => contract.default)?.id ?? "";
+  const chosen = query.get("contractId") ?? standard;
+  const choices = [...(standard ? [] : [{ id: "", name: "None" }]), ...contracts.map(({ id, name }) => ({ id, name: name || `Contract ${id}` }))];
+  offer("contractId", choices, marking(standard), chosen);
+  const { filter, price_rule: rule, no_prices: noPrices } = contracts.find(({ id }) => id === chosen) ?? {};
+  render($("#terms"),
+    filter && h("p.note", "Its range is that of the catalog filter “", h("bdi", filter), "”."),
+    rule && h("p.note", "Its prices follow the price rule “", h("bdi", rule), "”."),
+    noPrices && h("p.failure", sentence(`its own prices are not known: ${noPrices}`)));
 }
 
 // What a choice makes meaningless is dropped with it.
