@@ -26,7 +26,10 @@ func (b *bench) mirrorAgainstDebezium(ctx context.Context) error {
 		return err
 	}
 	results, err := b.measureMirror(ctx, own)
-	if err = errors.Join(err, own.start()); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := own.start(); err != nil {
 		return err
 	}
 	// The delta path comes last, so it has the warmer engine.
@@ -95,7 +98,7 @@ func (m *mirrored) streamRate(ctx context.Context, repeats int) (result, error) 
 		for i := range transactions {
 			fmt.Fprintf(&script, `BEGIN; UPDATE catentry SET mfname = 'maker %[2]d' WHERE catentry_id = %[1]d;
 				UPDATE catentdesc SET keyword = 'word %[2]d' WHERE catentry_id = %[1]d;
-				INSERT INTO inventory (catentry_id, ffmcenter_id, store_id, quantity) VALUES (%[1]d, %[2]d, %[3]d, 1); COMMIT;`+"\n",
+				INSERT INTO inventory (catentry_id, ffmcenter_id, store_id, quantity, inventoryflags) VALUES (%[1]d, %[2]d, %[3]d, 1, 0); COMMIT;`+"\n",
 				sample.FirstEntry+i, run, unusedStore)
 		}
 		if err := errors.Join(m.stop(), m.pauseConnector(ctx), m.mysql(script.String())); err != nil {
@@ -128,9 +131,9 @@ func (m *mirrored) largeTransaction(ctx context.Context, rows int) (result, erro
 		return result{}, err
 	}
 	err := m.mysql(fmt.Sprintf(`SET cte_max_recursion_depth = %[1]d;
-		INSERT INTO inventory (catentry_id, ffmcenter_id, store_id, quantity)
+		INSERT INTO inventory (catentry_id, ffmcenter_id, store_id, quantity, inventoryflags)
 		WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < %[1]d)
-		SELECT %[2]d + n %% %[3]d, n DIV %[3]d, %[4]d, 1 FROM numbers`, rows, sample.FirstEntry, m.shape.Entries, unusedStore+1))
+		SELECT %[2]d + n %% %[3]d, n DIV %[3]d, %[4]d, 1, 0 FROM numbers`, rows, sample.FirstEntry, m.shape.Entries, unusedStore+1))
 	if err != nil {
 		return result{}, err
 	}
