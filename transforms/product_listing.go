@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // BrandFacet stands in a ListedItem's facets where the others have an attribute's id.
@@ -11,7 +12,12 @@ const BrandFacet = "brand"
 
 // RowPriceGroup names, among a ListedItem's prices, what its family's row would cost if no other item
 // were shown: the product's own price, else the item's. A listing is sorted by the lowest of these.
-func RowPriceGroup(group string) string { return group + "_row" }
+func RowPriceGroup(group string) string { return group + rowSuffix }
+
+// IsRowPriceGroup reports whether RowPriceGroup made a name.
+func IsRowPriceGroup(group string) bool { return strings.HasSuffix(group, rowSuffix) }
+
+const rowSuffix = "_row"
 
 // ProductListing is the part of a product document that the Query API lists and searches.
 type ProductListing struct {

@@ -165,12 +165,19 @@ func (p *productWriter) buildListing(view transforms.View, tree *transforms.Tree
 	for _, item := range built.Listing.Items {
 		for group, prices := range item.Prices {
 			for currency := range prices {
-				if field := search.ListedPriceField(group, currency); !seen[field] {
+				if field := listedPriceField(group, currency); !seen[field] {
 					seen[field], p.listing.fields = true, append(p.listing.fields, field)
 				}
 			}
 		}
 	}
+}
+
+func listedPriceField(group, currency string) search.Field {
+	if transforms.IsRowPriceGroup(group) {
+		return search.ListedPriceField(group, currency).OnlySorted()
+	}
+	return search.ListedPriceField(group, currency)
 }
 
 // buildText keeps the last part if it can, as languages and neighbours often share a manual.
@@ -232,7 +239,7 @@ func productFields(ctx context.Context, snap *sql.Snapshot, store transforms.Sto
 			fields = append(fields, search.PriceField(transforms.ListPriceGroup, currency))
 		default:
 			for _, group := range listed {
-				fields = append(fields, search.ListedPriceField(group, currency), search.ListedPriceField(transforms.RowPriceGroup(group), currency))
+				fields = append(fields, listedPriceField(group, currency), listedPriceField(transforms.RowPriceGroup(group), currency))
 			}
 			for _, group := range groups {
 				fields = append(fields, search.PriceField(group, currency))

@@ -63,6 +63,12 @@ func ListedPriceField(group, currency string) Field {
 	return Field{family: listedPriceFamily, group: group, key: currency}
 }
 
+// OnlySorted returns a number's field without the index that ranges need, which is the dearer part to write.
+func (f Field) OnlySorted() Field {
+	f.leaf = "sorted_number"
+	return f
+}
+
 // ListedTextField is listing.text.<language>.
 func ListedTextField(language string) Field { return Field{family: listedTextFamily, key: language} }
 
