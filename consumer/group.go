@@ -65,7 +65,7 @@ func (g *group) fetchAhead(ctx context.Context, client *kgo.Client) <-chan arriv
 // gather waits for a record, then takes what else is there or arrives while the lane lingers.
 func (g *group) gather(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) (r round, err error) {
 	var first time.Time
-	for err == nil && r.ids < g.pace.roundIDs {
+	for err == nil && r.ids < g.roundSize() {
 		var lull <-chan time.Time
 		if !first.IsZero() && len(arrivals) == 0 {
 			lull = time.After(min(g.pace.linger, maxLinger-time.Since(first)))

@@ -44,6 +44,14 @@ func (g *group) batchSize(kind event.Kind) int {
 	return size
 }
 
+// roundSize shrinks the bulk lane's rounds with its batches, so that a feed which yields still commits often.
+func (g *group) roundSize() int {
+	if g.topic.Lane == event.Bulk && g.traffic.busy() {
+		return g.pace.roundIDs / 4
+	}
+	return g.pace.roundIDs
+}
+
 // Workers is how many batches of a rebuild one instance runs at once.
 func Workers() int { return paces[event.Replay].workers }
 
