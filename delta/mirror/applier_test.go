@@ -163,6 +163,19 @@ func TestOnlyASnapshotOfEveryTableRemovesRows(t *testing.T) {
 	}
 }
 
+func TestASnapshotMustHaveAllTheTablesOfRangesOrNone(t *testing.T) {
+	tables := []shop.Table{table("item", 1, "id:bigint price:integer"), table("termcond", 1, "id:bigint"), table("cfcatgroup", 1, "id:bigint")}
+	tables[1].Optional, tables[2].Optional = true, true
+	b := newBed(t, tables...)
+	b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": nil, "termcond": nil})...)
+	if b.committed.Copied != "" || !strings.Contains(b.committed.Incomplete, "without the tables CFCATGROUP") {
+		t.Errorf("after a snapshot that has the terms and not the filters: %+v", b.committed)
+	}
+	if b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": nil})...); b.committed.Copied == "" {
+		t.Errorf("after a snapshot that has neither: %+v", b.committed)
+	}
+}
+
 func TestAFirstSnapshotCountsOnlyIfItIsWholeAndHasEveryTable(t *testing.T) {
 	b := newBed(t, table("item", 1, "id:bigint price:integer"), table("other", 1, "id:bigint"))
 	b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": {item(1, 10)}})...)

@@ -10,6 +10,7 @@ import (
 
 	"tidelta/delta/mirror/debezium"
 	"tidelta/sql/mirrordb"
+	"tidelta/sql/shop"
 )
 
 // heard counts what tells whether a signal is still being worked on.
@@ -117,8 +118,9 @@ func (a *applier) beginSnapshot(snapshot mirrordb.Snapshot) {
 // endSnapshot removes rows only after a snapshot of every table. Of any other, we cannot tell whether it was filtered.
 func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) {
 	snapshot, first, mode := a.progress.Snapshot, a.isFirstSnapshot(), a.mode()
+	hasRanges := slices.ContainsFunc(snapshot.Scanned, shop.IsRangeTable)
 	missing := slices.DeleteFunc(a.tables.Names(), func(name string) bool {
-		return a.tables[name].Optional || slices.Contains(snapshot.Scanned, name)
+		return a.tables[name].Optional && (!hasRanges || !shop.IsRangeTable(name)) || slices.Contains(snapshot.Scanned, name)
 	})
 	a.progress.Snapshot = mirrordb.Snapshot{}
 	if !snapshot.Incremental && !first {

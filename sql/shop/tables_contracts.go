@@ -6,6 +6,12 @@ import "slices"
 // No delta row reports them, and a buyer must not wait long for a change, so all are swept as small ones.
 var contractTables = slices.Concat(termTables, filterTables, ruleTables)
 
+// IsRangeTable reports whether a contract's range depends on a table that a shop has only if it has them all.
+// Were one of them taken for empty, a buyer could be shown too much.
+func IsRangeTable(name string) bool {
+	return name != "contract" && slices.ContainsFunc(slices.Concat(termTables, filterTables), func(t Table) bool { return t.Name == name })
+}
+
 var termTables = []Table{
 	{
 		Name: "contract", Optional: true, Small: true, Reports: []Report{{"contract", "contract_id"}, {"contract_family", "family_id"}},
@@ -67,8 +73,7 @@ var filterTables = []Table{
 	},
 	{
 		Name: "prsetcerel", Optional: true, Small: true, Reports: []Report{{"product_set", "productset_id"}},
-		Key:     columns("productset_id:integer catentry_id:bigint"),
-		Lookups: []string{"productset_id"},
+		Key: columns("productset_id:integer catentry_id:bigint"),
 	},
 }
 

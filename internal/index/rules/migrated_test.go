@@ -84,11 +84,14 @@ func TestOptionalTablesCountAsEmptyUntilTheyCanBeRead(t *testing.T) {
 	must(t, s.reader.Migrate(t.Context(), "test"))
 	s.openReader(t, sql.Config{URL: s.Role("GRANT USAGE ON SCHEMA tidelta TO %[1]s; GRANT SELECT ON ALL TABLES IN SCHEMA public, tidelta TO %[1]s")})
 	absent := s.everything(t)
-	if read, empty := s.schema(t).OptionalParts(); len(read) > 0 || !slices.Contains(empty, "INVENTORY.INVENTORYFLAGS") {
+	notOfContract := func(part string) bool { return !strings.HasPrefix(part, "CONTRACT.") } // schema.sql has that table
+	if read, empty := s.schema(t).OptionalParts(); slices.ContainsFunc(read, notOfContract) || !slices.Contains(empty, "INVENTORY.INVENTORYFLAGS") {
 		t.Errorf("%v are read and %v are empty", read, empty)
 	}
 	s.Load(testbed.Path("testdata", "schema-more.sql"))
-	requireSameBytes(t, absent, s.everything(t))
+	ungranted := s.everything(t)
+	ungranted["1.contract"], ungranted["2.contract"] = absent["1.contract"], absent["2.contract"] // those fail closed
+	requireSameBytes(t, absent, ungranted)
 	s.Exec("GRANT SELECT ON ALL TABLES IN SCHEMA public TO PUBLIC")
 	requireSameBytes(t, absent, s.everything(t))
 	if _, empty := s.schema(t).OptionalParts(); len(empty) > 0 {

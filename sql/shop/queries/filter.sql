@@ -21,10 +21,10 @@ WHERE catfilter_id = ANY($1::bigint[])
 ORDER BY cfcondval_id
 
 -- name: sets
-SELECT cfproductset_id AS id, catfilter_id AS filter, type,
-       ARRAY(SELECT catentry_id FROM prsetcerel WHERE prsetcerel.productset_id = cfproductset.productset_id) AS entries
-FROM cfproductset WHERE catfilter_id = ANY($1::bigint[])
-ORDER BY cfproductset_id
+SELECT cfproductset_id AS id, catfilter_id AS filter, type, array_remove(array_agg(catentry_id), NULL) AS entries
+FROM cfproductset LEFT JOIN prsetcerel USING (productset_id)
+WHERE catfilter_id = ANY($1::bigint[])
+GROUP BY 1, 2, 3 ORDER BY 1
 
 -- name: values
 -- Of a value's languages the one with the highest id comes first, which is English (-1) if it has that.
