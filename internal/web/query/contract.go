@@ -24,7 +24,7 @@ type contract struct {
 	size    int // about how much memory it takes
 }
 
-// noContract serves a store that has no default contract.
+// noContract serves a store that has no default contract, and a scope until its contract is known.
 var noContract = &contract{ContractDocument: transforms.ContractDocument{PriceGroup: transforms.OfferPriceGroup}}
 
 func newContract(hit search.Hit) (*contract, error) {
@@ -95,8 +95,12 @@ func (sc *scope) recallContract(ctx context.Context) bool {
 	if sc.contract == "" {
 		return true
 	}
-	sc.terms = sc.service.contracts.get(contractKey{sc.store, sc.contract})
-	return sc.terms != nil && (sc.underDefault || !isAnonymous(ctx)) && !sc.terms.hasEnded(sc.now)
+	known := sc.service.contracts.get(contractKey{sc.store, sc.contract})
+	if known == nil || !sc.underDefault && isAnonymous(ctx) || known.hasEnded(sc.now) {
+		return false
+	}
+	sc.terms = known
+	return true
 }
 
 // readContract refuses a call unless its contract's range is known. A caller without the token learns nothing of it.
@@ -135,7 +139,7 @@ func (sc *scope) findContract(source any, take func(search.Result) error) questi
 
 // confirmContract fails unless the contract that was recalled is still so.
 func (sc *scope) confirmContract() []question {
-	if sc.contract == "" {
+	if sc.terms == noContract {
 		return nil
 	}
 	return []question{sc.findContract(false, func(result search.Result) error {

@@ -63,17 +63,14 @@ func (sc *scope) withEntries(ctx context.Context, categories []categoryDocument)
 	return slices.DeleteFunc(categories, func(d categoryDocument) bool { return !stocked[d.ID.Category] }), err
 }
 
-// checkCategory is withEntries for a listing's category, with no round trip of its own. It must follow the question
-// that finds the category. Those above one that has an entry have it too.
+// checkCategory finds out whether a search's category has any entry. Without words, the probe does that.
 func (l *listing) checkCategory() []question {
-	if !l.isFiltered() {
+	if !l.isFiltered() || l.text.typed == "" {
 		return nil
 	}
 	body := object{"query": l.families(l.withItem(l.inCategory()...)), "size": 0, "track_total_hits": 1}
 	return []question{l.question(index.Product, body, func(result search.Result) error {
-		if result.Hits.Total.Value == 0 {
-			l.categories = nil
-		}
+		l.hasEntries = l.hasEntries || result.Hits.Total.Value > 0
 		return nil
 	})}
 }

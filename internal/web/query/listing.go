@@ -88,6 +88,8 @@ type listing struct {
 	// anyMatch is whether a family has the words as typed, and carried lists the facets of those that do.
 	anyMatch bool
 	carried  []string
+	// hasEntries is whether the category has any. Under a filter, it is shown only then, and so are those above it.
+	hasEntries bool
 }
 
 type locationDocument struct {
@@ -173,6 +175,9 @@ func (l *listing) prepare(ctx context.Context) error {
 	if err := l.ask(ctx, questions...); err != nil {
 		return err
 	}
+	if l.isFiltered() && !l.hasEntries {
+		l.categories = nil
+	}
 	if l.location != "" && len(l.locations) == 0 {
 		return wrong("physicalStoreId", "%s is not an active location of store %d", l.location, l.store)
 	}
@@ -198,7 +203,8 @@ func (l *listing) probe() question {
 		for _, b := range found.Facets.Buckets {
 			l.carried = append(l.carried, b.Key)
 		}
-		l.anyMatch = l.text.typed == "" || result.Hits.Total.Value > 0
+		l.hasEntries = result.Hits.Total.Value > 0
+		l.anyMatch = l.text.typed == "" || l.hasEntries
 		return err
 	})
 }

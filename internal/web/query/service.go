@@ -66,8 +66,13 @@ func answer[T any](ctx context.Context, s *Service, p *params, call func(*scope)
 		return reply, p.err
 	}
 	if last, known := s.stores.Load(asked.store); known {
-		if sc, err := s.newScope(last.(store), asked); err == nil && sc.recallContract(ctx) {
-			sc.unconfirmed = last.(store)
+		sc, err := s.newScope(last.(store), asked)
+		if err == nil {
+			if sc.unconfirmed = last.(store); !sc.recallContract(ctx) {
+				err = sc.readContract(ctx)
+			}
+		}
+		if err == nil { // a refusal is given only by the store as it now is
 			if reply, err := call(sc); !errors.Is(err, errStoreChanged) {
 				return reply, err
 			}

@@ -111,6 +111,9 @@ func rangeAndPrices(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 	} {
 		equal(t, parameters, rows(api, parameters), want)
 	}
+	for parameters, want := range map[string]int{"categoryId=3": 0, "categoryId=3&searchTerm=socks": 0, "categoryId=2": 2, "categoryId=2&searchTerm=socks": 2} {
+		equal(t, "the breadcrumbs of "+parameters, len(api.Products(guides+parameters).Breadcrumbs), want)
+	}
 	jacket := api.Products(guides + "id=100").Contents[0]
 	equal(t, "the jacket's items and associations", each(slices.Concat(jacket.Items, jacket.Associations), given), []string{"101 at 70", "102 at 116.1", "103 at 107.1"})
 	equal(t, "the price's contract", jacket.Price[len(jacket.Price)-1].ContractID, "31")
