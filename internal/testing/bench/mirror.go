@@ -56,10 +56,11 @@ func (b *bench) measureMirror(ctx context.Context, own *shop) (r mirrorResults, 
 	if r.snapshot, err = m.snapshotRate(ctx); err != nil {
 		return r, err
 	}
-	if r.stream, err = m.streamRate(ctx, b.Repeats); err != nil {
+	// Latency comes before the bulk writes, whose dead rows would have PostgreSQL vacuum in the middle of it.
+	if r.latency, err = m.latency(ctx, b.Repeats, b.Window); err != nil {
 		return r, err
 	}
-	if r.latency, err = m.latency(ctx, b.Repeats, b.Window); err != nil {
+	if r.stream, err = m.streamRate(ctx, b.Repeats); err != nil {
 		return r, err
 	}
 	if r.memory, err = m.largeTransaction(ctx, b.LargeEntries); err != nil {
@@ -74,14 +75,19 @@ func (m *mirrored) snapshotRate(ctx context.Context) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	applied, err := m.timeApplying(ctx, m.rows, "SELECT progress->>'copied' <> '' FROM tidelta.mirror")
+	applied, err := m.timeApplying(ctx, m.rows)
 	if err != nil {
 		return result{}, err
 	}
+	log.Printf("produced %.0f rows/s of a snapshot, and applied %.0f", produced, applied)
+	if err := m.wait(ctx); err != nil {
+		return result{}, err
+	}
+	_, err = m.db.Exec(ctx, "VACUUM (FREEZE)") // as the baseline's database has been
 	return result{
 		Measure: "Mirror: applying a snapshot", Unit: "rows/s", Ours: series{applied}, Baseline: series{produced}, Goal: ratioAtLeast(1),
 		Note: fmt.Sprintf("%d rows", m.rows),
-	}, m.wait(ctx)
+	}, err
 }
 
 // streamRate uses small transactions, which have piled up in MySQL's log while the connector was paused.
@@ -108,11 +114,7 @@ func (m *mirrored) streamRate(ctx context.Context, repeats int) (result, error) 
 		if err != nil {
 			return r, err
 		}
-		end, err := m.topicEnd(ctx)
-		if err != nil {
-			return r, err
-		}
-		applied, err := m.timeApplying(ctx, transactions*recordsEach, fmt.Sprintf("SELECT (progress->>'next')::bigint >= %d FROM tidelta.mirror", end))
+		applied, err := m.timeApplying(ctx, transactions*recordsEach)
 		if err != nil {
 			return r, err
 		}
@@ -130,10 +132,11 @@ func (m *mirrored) largeTransaction(ctx context.Context, rows int) (result, erro
 	if err := m.follow(); err != nil {
 		return result{}, err
 	}
+	centres := (rows + m.shape.Entries - 1) / m.shape.Entries // in which each entry gets stock
 	err := m.mysql(fmt.Sprintf(`SET cte_max_recursion_depth = %[1]d;
 		INSERT INTO inventory (catentry_id, ffmcenter_id, store_id, quantity, inventoryflags)
 		WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < %[1]d)
-		SELECT %[2]d + n %% %[3]d, n DIV %[3]d, %[4]d, 1, 0 FROM numbers`, rows, sample.FirstEntry, m.shape.Entries, unusedStore+1))
+		SELECT %[2]d + n DIV %[3]d, n %% %[3]d, %[4]d, 1, 0 FROM numbers`, rows, sample.FirstEntry, centres, unusedStore+1))
 	if err != nil {
 		return result{}, err
 	}
@@ -148,6 +151,7 @@ func (m *mirrored) largeTransaction(ctx context.Context, rows int) (result, erro
 		return result{}, fmt.Errorf("a transaction of %d rows arrived as %d rows in %d commits", rows, arrived, commits)
 	}
 	peak, err := m.peakMegabytes()
+	log.Printf("a transaction of %d rows took %.0f MB at most", rows, peak)
 	return result{Measure: fmt.Sprintf("Mirror: peak memory, a transaction of %d rows", rows), Unit: "MB", Ours: series{peak}, Goal: valueAtMost(256)}, err
 }
 

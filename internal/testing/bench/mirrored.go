@@ -61,7 +61,7 @@ func (m *mirrored) open(ctx context.Context, source *shop) error {
 	if err := m.follow(); err != nil {
 		return err
 	}
-	err = m.await(ctx, "SELECT revision > 0 FROM tidelta.mirror")
+	_, err = offsetReader(m.applied).await(ctx, 0)
 	return errors.Join(err, m.stop())
 }
 
@@ -147,55 +147,65 @@ func (m *mirrored) topicEnd(ctx context.Context) (int64, error) {
 	return end.Offset, errors.Join(err, ends.Error())
 }
 
-// timeConnector returns the rate at which some records reach the topic. The clock starts with the
-// first twentieth of them, so the connector's start and its notices before the first row do not count.
+// applied returns the offset of the first record that the mirror has not committed. It is -1 until tidelta has made its tables.
+func (m *mirrored) applied(ctx context.Context) (offset int64, err error) {
+	if m.running != nil && !alive(m.running.Process.Pid) {
+		return 0, errors.New("`tidelta run` has ended")
+	}
+	if m.db.QueryRow(ctx, "SELECT (progress->>'next')::bigint FROM tidelta.mirror").Scan(&offset) != nil {
+		return -1, nil
+	}
+	return offset, nil
+}
+
+// timeConnector returns the rate at which some records reach the topic.
 func (m *mirrored) timeConnector(ctx context.Context, records int, begin func(context.Context) error) (float64, error) {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Minute)
-	defer cancel()
-	first, err := m.topicEnd(ctx)
+	return timeRecords(ctx, records, m.topicEnd, begin)
+}
+
+// timeApplying starts `tidelta run`, and returns the rate at which it applies some records that wait on the topic.
+func (m *mirrored) timeApplying(ctx context.Context, records int) (float64, error) {
+	return timeRecords(ctx, records, m.applied, func(context.Context) error { return m.follow() })
+}
+
+// offsetReader says how far the connector, or the mirror, has got in the source topic.
+type offsetReader func(context.Context) (int64, error)
+
+// timeRecords returns the rate at which an offset moves over some records. The clock starts after the
+// first twentieth of them, so that starting up counts on neither side.
+func timeRecords(ctx context.Context, records int, offset offsetReader, begin func(context.Context) error) (float64, error) {
+	first, err := offset(ctx)
 	if err != nil {
 		return 0, err
-	}
-	reach := func(offset int64) (end int64, err error) {
-		err = retry.Poll(ctx, 20*time.Millisecond, func() (_ bool, err error) {
-			end, err = m.topicEnd(ctx)
-			return end >= offset, err
-		})
-		return end, err
 	}
 	if err := begin(ctx); err != nil {
 		return 0, err
 	}
-	from, err := reach(first + int64(records/20))
+	from, err := offset.await(ctx, first+int64(records/20))
 	if err != nil {
 		return 0, err
 	}
 	begun := time.Now()
-	to, err := reach(first + int64(records))
+	to, err := offset.await(ctx, first+int64(records))
 	if err == nil && to == from {
 		err = fmt.Errorf("%d records come too quickly to be timed: raise --entries", records)
 	}
 	return float64(to-from) / time.Since(begun).Seconds(), err
 }
 
-// timeApplying returns the rate at which some records are applied, from the start of `tidelta run` until a query says so.
-func (m *mirrored) timeApplying(ctx context.Context, records int, done string) (float64, error) {
-	took, err := seconds(func() error {
-		if err := m.follow(); err != nil {
-			return err
+// await returns the offset once it is at least the wanted one. It gives up if the offset stands still.
+func (read offsetReader) await(ctx context.Context, wanted int64) (offset int64, err error) {
+	const patience = 3 * time.Minute
+	movedAt := time.Now()
+	err = retry.Poll(ctx, 20*time.Millisecond, func() (bool, error) {
+		now, err := read(ctx)
+		if now > offset+1 { // by more than a heartbeat
+			movedAt = time.Now()
 		}
-		return m.await(ctx, done)
-	})
-	return float64(records) / took, err
-}
-
-// await polls a query, which may fail until tidelta has made its tables.
-func (m *mirrored) await(ctx context.Context, query string) error {
-	return retry.Poll(ctx, 20*time.Millisecond, func() (holds bool, _ error) {
-		if !alive(m.running.Process.Pid) {
-			return false, errors.New("`tidelta run` has ended")
+		if offset = now; err == nil && time.Since(movedAt) > patience {
+			err = fmt.Errorf("offset %d is not reached: it has been near %d for %s", wanted, offset, patience)
 		}
-		found := m.db.QueryRow(ctx, query).Scan(&holds) == nil
-		return found && holds, nil
+		return offset >= wanted, err
 	})
+	return offset, err
 }
