@@ -21,6 +21,8 @@ const (
 	topicInterval  = 5 * time.Second
 	// A transaction for which no END is promised counts as whole after this long a silence.
 	silenceEnds = 2 * time.Second
+	// fetchBytes counts compressed bytes. A connector's records are so alike that they unpack to many times as much.
+	fetchBytes = 512 << 10
 )
 
 // session applies the source topic from the last commit, until something fails.
@@ -62,6 +64,7 @@ func (m *Mirror) open(ctx context.Context, skipFor int64) (_ *session, err error
 		s.client, err = m.Kafka.NewClient(
 			kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{s.topic.Name: {0: kgo.NewOffset().At(s.progress.Next)}}),
 			kgo.ConsumeResetOffset(kgo.NoResetOffset()), // the default would skip a gap in silence
+			kgo.FetchMaxBytes(fetchBytes),
 			kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
 	}
 	if err != nil {
