@@ -36,15 +36,21 @@ type Refusal struct {
 // nothing to act on, so a request for it tests a right, even on a missing topic, and changes nothing.
 const noPartition = math.MaxInt32
 
-// Try asks Kafka for all that indexing does with each topic, in ways that leave no trace.
-func (p *Producer) Try(ctx context.Context) ([]Refusal, error) {
+// Try asks Kafka for all that indexing does with each topic, in ways that leave no trace. With
+// mirror set, that includes reading the source topic and writing the signal topic.
+func (p *Producer) Try(ctx context.Context, mirror bool) ([]Refusal, error) {
 	ctx, cancel := context.WithTimeout(ctx, 3*callTimeout)
 	defer cancel()
-	metadata, err := p.admin.Metadata(ctx, names(p.allTopics())...)
+	source, signal := MirrorTopics(p.config.Env)
+	topics := p.allTopics()
+	if mirror {
+		topics = append(topics, Topic{Name: source}, Topic{Name: signal})
+	}
+	metadata, err := p.admin.Metadata(ctx, names(topics)...)
 	if err != nil {
 		return nil, Describe("cannot list Kafka's topics", err)
 	}
-	// Later versions name a topic by its id, which a missing one has not got.
+	// Later versions of these requests name a topic by its id, and a missing topic has no id.
 	byName := kversion.Stable()
 	byName.SetMaxKeyVersion(kmsg.Produce.Int16(), 12)
 	byName.SetMaxKeyVersion(kmsg.Fetch.Int16(), 12)
@@ -66,11 +72,15 @@ func (p *Producer) Try(ctx context.Context) ([]Refusal, error) {
 			failure = cmp.Or(failure, err)
 		}
 	}
-	for _, topic := range p.allTopics() {
+	for _, topic := range topics {
 		if metadata.Topics[topic.Name].Err != nil {
 			note(topic, Create, p.tryCreating(ctx, topic, len(metadata.Brokers)))
 		}
-		note(topic, Write, tryWriting(ctx, broker, topic))
+		if topic.Name == source { // only the connector writes it, and we read it outside any group
+			note(topic, Read, tryReading(ctx, broker, topic))
+		} else {
+			note(topic, Write, tryWriting(ctx, broker, topic))
+		}
 		if slices.Contains(p.Topics(), topic) {
 			note(topic, Read, tryReading(ctx, broker, topic))
 			note(topic, JoinGroup, tryJoining(ctx, broker, topic))

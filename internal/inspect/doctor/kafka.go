@@ -53,7 +53,7 @@ func (d Doctor) checkBrokers(ctx context.Context, n *notes) error {
 
 // tryTopics gives one finding for each thing that Kafka refuses, however many topics it concerns.
 func (d Doctor) tryTopics(ctx context.Context, n *notes) error {
-	refusals, err := d.Kafka.Try(ctx)
+	refusals, err := d.Kafka.Try(ctx, d.Deltas == "mirror")
 	if err != nil {
 		return err
 	}
