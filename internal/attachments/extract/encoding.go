@@ -9,13 +9,14 @@ import (
 	"github.com/wlynxg/chardet/consts"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
 
 // maxExamined keeps the detector to about a second. It is as much text as is kept by default.
 const maxExamined = 8 << 20
 
-// webNames turns the detector's names into those that charset.Lookup knows.
+// webNames turns the detector's names of encodings into those that charset.Lookup knows.
 var webNames = strings.NewReplacer("CP932", "windows-31j", "CP949", "windows-949")
 
 // encodingOf returns the encoding that a text or its server states, or else the detector's.
@@ -27,7 +28,7 @@ func encodingOf(data []byte, claimed string) encoding.Encoding {
 		return stated
 	case isMostlyUTF8(data): // the detector rules UTF-8 out for one stray byte, or for too few accents
 		return unicode.UTF8
-	case name != "windows-1252" && name != "utf-8": // those two are also its guesses
+	case name != "utf-8" && stated != charmap.Windows1252: // from a meta tag: the library's own guesses are these two
 		return stated
 	}
 	detector := chardet.NewUniversalDetector(consts.AllLangFilter)

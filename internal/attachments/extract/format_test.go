@@ -52,6 +52,7 @@ func TestTextAndHTMLComeOutAsAReaderSeesThem(t *testing.T) {
 		{"charset from the server", "text/plain; charset=windows-1251", "\xf7\xe0\xe9 ok", "чай ok"},
 		{"CSV", "", "part,note\nlid,<5 mm>\n", "part,note\nlid,<5 mm>"},
 		{"charset in the page", "", "<html><meta charset=windows-1251><p>\xf7\xe0\xe9</p>", "чай"},
+		{"Latin-1 stated in the page", "", "<html><meta charset=iso-8859-1><p>Gr\xf6\xdfe: 5 m\xb2</p>", "Größe: 5 m²"},
 		{"page in UTF-16", "text/html", utf16Page, "café"},
 		{"inline and block tags", "", "<html><title>T</title>de<b>scal</b>e<td>a<td>b<br>caf&eacute;", "T\ndescale\na\nb\ncafé"},
 		{"unseen parts", "", "<html><style>p{}</style><script>a<b</script><!-- c --><template><p>d</template><noscript><p>seen</noscript>", "seen"},
