@@ -20,12 +20,12 @@ func MirrorTopics(env string) (source, signal string) {
 	return "tidelta." + env + ".source", "tidelta." + env + ".signal"
 }
 
-// mirrorSettings returns those of a new topic, if it is one of MirrorTopics.
+// mirrorSettings returns the settings of a new topic if it is one of MirrorTopics, and otherwise nil.
 func (p *Producer) mirrorSettings(topic Topic) map[string]*string {
 	switch source, signal := MirrorTopics(p.config.Env); topic.Name {
 	case source:
 		return map[string]*string{"max.message.bytes": new(strconv.Itoa(MaxSourceRecord)), "retention.bytes": new("-1")}
-	case signal: // a new connector reads all that it holds
+	case signal: // kept briefly, because a new connector obeys every signal that is still there
 		return map[string]*string{"retention.ms": new("3600000"), "segment.ms": new("3600000")}
 	}
 	return nil
@@ -37,7 +37,7 @@ type SourceTopic struct {
 	Partitions int // 0 if it is not there
 }
 
-// FindSourceTopic changes nothing.
+// FindSourceTopic describes the source topic without creating it.
 func (p *Producer) FindSourceTopic(ctx context.Context) (SourceTopic, error) {
 	return p.mirrorTopics(ctx, false)
 }

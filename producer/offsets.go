@@ -20,7 +20,7 @@ type Partition struct {
 type Span struct {
 	Partition
 	From, To int64
-	// Gap is set in a backlog whose group stands at an offset that the partition does not hold:
+	// Gap is set by Backlog if the group's committed offset is one that the partition does not hold:
 	// events are lost, and no consumer has yet asked for the rebuild.
 	Gap bool
 }

@@ -59,7 +59,7 @@ func New(config Config) (*Producer, error) {
 	var err error
 	p.client, err = p.NewClient(
 		kgo.ProducerLinger(0),
-		// Duplicates and order do not matter to us, and only a plain write can be given up on.
+		// Duplicates and order do not matter to us, and an idempotent write could not be abandoned at a time-out.
 		kgo.DisableIdempotentWrite(),
 		kgo.MaxProduceRequestsInflightPerBroker(4),
 		kgo.RecordDeliveryTimeout(callTimeout),

@@ -80,7 +80,7 @@ func names(topics []Topic) []string {
 }
 
 // EnsureTopics creates the topics that are missing, and returns Kafka's id of each that we consume,
-// by name. It asks for nothing more when an admin has made them all.
+// by name. If an admin has made them all, it needs no right to create topics.
 func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -103,7 +103,7 @@ func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) 
 		}
 		ids[topic.Name] = found.ID.String()
 	}
-	delete(ids, p.AnnouncementTopic().Name) // to lose it is to lose no change
+	delete(ids, p.AnnouncementTopic().Name) // we never read it, so no change is lost if it is recreated
 	return ids, nil
 }
 

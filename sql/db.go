@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// applicationName tells our transactions from the shop's, which the second look waits for.
+	// applicationName marks our transactions, so that the second look waits only for the shop's.
 	applicationName = "tidelta"
 	maxConnections  = 12
 	connectTimeout  = 10 * time.Second

@@ -15,7 +15,7 @@ var errTransactionPooler = retry.Fatal(errors.New("TIDELTA_DATABASE_URL leads to
 // requireOwnSession refuses a connection that shares its server session with others.
 func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 	ours, err := backend(ctx, conn)
-	if err != nil || ours == conn.PgConn().PID() { // a pooler makes up the number that it greets with
+	if err != nil || ours == conn.PgConn().PID() { // only a real server reports its own process id on connecting
 		return err
 	}
 	other, err := pgx.ConnectConfig(ctx, conn.Config())
@@ -23,8 +23,7 @@ func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	defer other.Close(ctx)
-	// A pooler that shares sessions gives ours to the other client, or another one to us. It would
-	// pass only by doing neither, each time.
+	// A pooler that shares sessions soon gives ours to the other client, or a different one to us.
 	for range 3 {
 		theirs, err := backend(ctx, other)
 		if err != nil {

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// ShapeAge is how long queries may go by one reading of the database's catalog.
+// ShapeAge is how long a Shape is used before it is read from the database's catalog again.
 const ShapeAge = 5 * time.Second
 
 // Shape is how the database has its tables, which may not be how our queries name and type them.
@@ -47,7 +47,7 @@ func (db *DB) Raw() *DB {
 	return &copied
 }
 
-// ReadShape reads the shape of a Shaped database anew. Later queries go by it.
+// ReadShape reads the shape of a Shaped database anew. Later queries are fitted to it.
 func (db *DB) ReadShape(ctx context.Context) (Shape, error) {
 	asOf := time.Now()
 	shape, err := db.shapes.read(ctx, db.Raw())

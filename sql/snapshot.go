@@ -79,7 +79,7 @@ func (db *DB) inSnapshot(ctx context.Context, begin Query, read func(*pgxpool.Co
 	}
 	defer conn.Release() // the pool closes a connection that is still in a transaction
 	err = read(conn, results)
-	_, _ = conn.Exec(ctx, "ROLLBACK") // what was read stands, whether or not this gets through
+	_, _ = conn.Exec(ctx, "ROLLBACK") // what was read is valid even if this fails
 	return err
 }
 
@@ -124,8 +124,8 @@ func (s *Snapshot) Scan(ctx context.Context, add func(*Reads)) error {
 	return s.planned(ctx, "session/plan_scans", scanTimeout, add)
 }
 
-// PlanFreely ends the plan of a LookUp for the queries that are added after it. It is for those
-// on tables that may have no index to look rows up by.
+// PlanFreely restores the planner's usual settings for the queries that are added after it. It is for
+// those on tables that may have no index to look rows up by.
 func (r *Reads) PlanFreely() { r.batch.Queue(query("session/plan_freely").Text) }
 
 func (s *Snapshot) planned(ctx context.Context, plan string, timeout time.Duration, add func(*Reads)) error {

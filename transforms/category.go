@@ -101,7 +101,7 @@ func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, 
 		FacetOverrides: c.overrides(v.Store, id),
 	}
 	d.Facets = c.facets(v, inCatalog{tree.Catalog.ID, id}, d.FacetOverrides)
-	for facet, override := range d.FacetOverrides { // only now, because NaN too replaces a facet's sequence
+	for facet, override := range d.FacetOverrides { // NaN is dropped only now, because it too overrides a facet's sequence
 		d.FacetOverrides[facet] = FacetOverride{finite(override.Sequence), override.Displayable}
 	}
 	d.ID.ID, d.ID.Catalog, d.ID.Category, d.ID.Member = v.id, catalog, formatID(id), formatOptionalID(row.Member)

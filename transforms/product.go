@@ -110,7 +110,7 @@ type Products struct {
 	priceLists             map[int64][]PriceListRow // by store
 	storeLists             map[int64]storeLists     // worked out on first use
 	Rules                  *Rules
-	storeRules             map[int64][]*Rule // likewise
+	storeRules             map[int64][]*Rule // worked out on first use
 	masters                masterTrees
 }
 

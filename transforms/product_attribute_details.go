@@ -22,7 +22,7 @@ type ValueDetails struct {
 	Image    string   `json:"image1,omitempty"`
 	Unit     string   `json:"unit,omitempty"`
 	UnitName string   `json:"unit_name,omitempty"`
-	// Periods is set if only items with dates have the value. It is shown while one of them is.
+	// Periods is set if every item that has the value has a start or end date. The value is shown only during them.
 	Periods []Period `json:"periods,omitempty"`
 }
 

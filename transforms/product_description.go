@@ -55,8 +55,8 @@ func (p *Products) HiddenByProduct(v View, e *Entry) *Entry {
 	return nil
 }
 
-// ownText is the entry's description under the store's overrides. A row that falls back brings those
-// of its own language along, but those of the view's language come first.
+// ownText is the entry's description under the store's overrides. If the description comes from a
+// fallback language, that language's overrides apply too, after those of the view's language.
 func (p *Products) ownText(v View, e *Entry) EntryText {
 	text := e.overridden(v.Store, v.Language.ID)
 	row, found := p.descriptions.find(v, e.ID)

@@ -23,7 +23,7 @@ const rowSuffix = "_row"
 type ProductListing struct {
 	Listing          *Listing           `json:"listing,omitempty"`
 	AttributeDetails []AttributeDetails `json:"attribute_details,omitempty"`
-	// OwnPrices are as those of a Listing, for a variant.
+	// OwnPrices is Listing.OwnPrices for a variant, which has items but no Listing.
 	OwnPrices map[string]Prices `json:"own_prices,omitempty"`
 }
 
@@ -32,9 +32,9 @@ type ProductListing struct {
 type Listing struct {
 	HasItems bool         `json:"has_items"`
 	Items    []ListedItem `json:"items"`
-	// OwnPrices are those of an entry with items that do not depend on which of them are shown.
+	// OwnPrices are the prices that an entry with items has itself, whichever of its items are shown.
 	OwnPrices   map[string]Prices      `json:"own_prices,omitempty"`
-	Facets      []string               `json:"facets,omitempty"` // the ids of its attributes that have one
+	Facets      []string               `json:"facets,omitempty"` // the ids of its attributes that have a facet
 	PartNumbers []string               `json:"part_number,omitempty"`
 	Text        map[string]ListingText `json:"text,omitempty"` // by the language that it is written in
 }
@@ -129,7 +129,8 @@ func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, conte
 	return sortedSet(all), nil
 }
 
-// of takes the own prices of an item and of its product. Commerce charges the product's for an item that has none.
+// of fills in an item's id, stock and prices, given its own prices and its product's. Commerce charges the
+// product's price for an item that has none.
 func (l ListedItem) of(e *Entry, own, ofProduct map[string]Prices, centres []string) ListedItem {
 	l.ID.Entry, l.StockedAt, l.InStock, l.Prices = formatID(e.ID), centres, len(centres) > 0, map[string]Prices{}
 	for _, groups := range []map[string]Prices{own, ofProduct} {

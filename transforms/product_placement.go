@@ -26,8 +26,8 @@ type Placement struct {
 	Sequence *float64 `json:"sequence,omitempty"`
 }
 
-// Placers are the entries whose rows place an entry in a tree: itself and then its product, as far as
-// each has such rows. Entries with equal Placers are placed alike.
+// Placers are the entries whose CATGPENREL rows place an entry in a tree: itself and then its product,
+// each only if it has such rows. Entries with equal Placers are placed alike.
 type Placers [2]*Entry
 
 // None reports that the entry has no document in the tree's catalog.

@@ -117,7 +117,7 @@ func Stores(rows StoreRows) []Store {
 			}
 		}
 		store.DefaultCatalog = defaultCatalog(store.Path, defaults, catalogs)
-		if !store.uses(everyStore) { // only now, because its catalogs do not count
+		if !store.uses(everyStore) { // store 0 is added last, so that its catalogs do not count
 			store.Path = append(store.Path, everyStore)
 		}
 		for _, supplier := range suppliers[row.ID] {

@@ -166,7 +166,8 @@ func (s *StoreURLs) counts(k *KeywordRow) bool {
 	return true
 }
 
-// offers reports whether the keyword's thing asks for it in a language.
+// offers reports whether the keyword applies in a language: it is in that language, or it is in the default
+// one and its thing has no active keyword in that language.
 func (s *StoreURLs) offers(k *KeywordRow, language int64) bool {
 	if k.Language == language {
 		return s.counts(k)

@@ -69,7 +69,7 @@ func (t translations[K, T]) find(v View, of K) (row T, found bool) {
 	return row, false
 }
 
-// in is find for callers to whom a missing row is an empty one.
+// in is like find, for callers that treat a missing row as an empty one.
 func (t translations[K, T]) in(v View, of K) T {
 	row, _ := t.find(v, of)
 	return row

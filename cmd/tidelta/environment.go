@@ -16,7 +16,7 @@ func variable(flag string) string {
 	return "TIDELTA_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
-// fromEnvironment returns a variable's value, or the content of the file that its _FILE twin names.
+// fromEnvironment returns a variable's value, or the content of the file that <name>_FILE names.
 // Trimming forgives an environment file that was saved on Windows.
 func fromEnvironment(name string) (string, error) {
 	value, path := strings.TrimSpace(os.Getenv(name)), strings.TrimSpace(os.Getenv(name+"_FILE"))

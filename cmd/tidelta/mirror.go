@@ -62,7 +62,7 @@ func (a *app) mirrorCommand() *cobra.Command {
 	return command
 }
 
-// noMirror needs a shop's own database.
+// noMirror fails if the database is a mirror.
 func (a *app) noMirror(ctx context.Context) error {
 	isMirror, err := mirrordb.IsMirror(ctx, a.DB)
 	if isMirror {
@@ -71,8 +71,8 @@ func (a *app) noMirror(ctx context.Context) error {
 	return err
 }
 
-// wholeMirror needs a mirror, if the database is one, to have all of its source's rows. What is built
-// from it would otherwise look right, and not be.
+// wholeMirror fails if the database is a mirror that lacks some of its source's rows. Documents built
+// from it would look right and be wrong.
 func (a *app) wholeMirror(ctx context.Context) error {
 	if isMirror, err := mirrordb.IsMirror(ctx, a.DB); !isMirror {
 		return err

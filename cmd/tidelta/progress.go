@@ -20,7 +20,7 @@ type progress struct {
 	bar      *progressbar.ProgressBar
 	phase    state.Phase
 	lastLine time.Time
-	// The rate is measured from the first look at the replay, since the run may have resumed.
+	// The rate is measured from when we first saw the replay, since the run may have begun long before.
 	firstLook time.Time
 	firstDone int64
 }

@@ -72,7 +72,7 @@ func (s *settings) define() (all sections) {
 	flags = all.add(indexingGroup, "Indexing")
 	flags.StringVar(&s.deltas, "deltas", "", "own: take the delta rows; share: leave them to another indexer; mirror: follow Db2 or Oracle through Debezium")
 	flags.StringSliceVar(&s.roles, "roles", []string{"poller", "consumers", "api"}, "the work that this instance takes on")
-	flags.IntVar(&s.kafka.Partitions, "kafka-partitions", 6, "partitions of a new topic; those of stores, catalogs and attributes have one")
+	flags.IntVar(&s.kafka.Partitions, "kafka-partitions", 6, "partitions of a new topic; those of the small index types, such as stores and attributes, have one")
 	flags.IntVar(&s.kafka.Replication, "kafka-replication", 0, "replicas of a new topic; 0 is three, or as many as there are brokers")
 	flags.IntVar(&s.instance.Indexes.Shards, "shards", 1, "shards of a new product index")
 	flags.IntVar(&s.instance.Indexes.Replicas, "replicas", -1, "replicas of a new index; -1 is one if the cluster has room for it")
@@ -82,7 +82,7 @@ func (s *settings) define() (all sections) {
 
 	flags = all.add(documentGroup, "Documents")
 	flags.Int64SliceVar(&s.documents.Stores, "stores", nil, "index only these stores")
-	flags.BoolVar(&s.fallback, "language-fallback", true, "use the default language where a description is missing")
+	flags.BoolVar(&s.fallback, "language-fallback", true, "where a description is missing, use the store's alternative languages and then its default one")
 	flags.StringSliceVar(&s.documents.AttachmentUsages, "attachment-usages", []string{"DOCUMENTS", "USERMANUAL", "WARRANTY", "OTHER"}, "the attachment usages whose text is searchable")
 	flags.StringVar(&s.extensions, "extensions", "", "a folder of custom-field queries, and of settings and mappings for the indexes")
 	flags.DurationVar(&s.extensionTimeout, "extension-timeout", 3*time.Second, "how long a custom-field query may take for one batch")

@@ -50,7 +50,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	return command
 }
 
-// verifier lets changes and builds under way land first. With nothing running, none ever would.
+// verifier first waits for the changes and builds under way, unless no instance is running to finish them.
 func (a *app) verifier(ctx context.Context, repair bool, timeout time.Duration) (*verify.Verifier, error) {
 	verifier := instance.Verifier(a.Pipeline, a.builder(), a.settings.instance.Brake)
 	flowing, err := a.Flowing(ctx)

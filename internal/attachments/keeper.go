@@ -20,13 +20,14 @@ const (
 	eventSize = 25
 	// idPage is how many assets one query lists for a rebuild.
 	idPage = 10_000
-	// askPage is how many assets are asked for at once by retries or healing, which a change may
-	// have to queue behind.
+	// askPage is how many assets retries or healing ask for at once. It is small, because a changed
+	// asset may have to queue behind them.
 	askPage = 100
-	// passesPerDownload spares a web server that offers no ETag or Last-Modified.
+	// passesPerDownload is how many passes of healing go by between downloads of a URL that has no
+	// ETag or Last-Modified.
 	passesPerDownload = 60
 
-	retryInterval, sweepInterval = time.Second, time.Hour
+	retryInterval, cleanupInterval = time.Second, time.Hour
 	// grace keeps unused text through a reload of the catalog.
 	grace = 48 * time.Hour
 )
@@ -54,7 +55,7 @@ func ask(ctx context.Context, db *sql.DB, kafka *producer.Producer, e event.Even
 	return kafka.Publish(ctx, e.Pages(eventSize))
 }
 
-// Keeper is the leader's part. It only publishes events, so it needs no access to the files.
+// Keeper is the work on attachments that only the leader does. It only publishes events, so it needs no access to the files.
 type Keeper struct {
 	Env      string
 	DB       *sql.DB
@@ -64,7 +65,7 @@ type Keeper struct {
 	HealRest time.Duration
 }
 
-// Run retries, heals and sweeps until ctx ends.
+// Run retries, heals and removes unused text until ctx ends.
 func (k *Keeper) Run(ctx context.Context) error {
 	loops, ctx := errgroup.WithContext(ctx)
 	every := func(rest time.Duration, task string, do func(context.Context) error) {
@@ -75,7 +76,7 @@ func (k *Keeper) Run(ctx context.Context) error {
 		})
 	}
 	every(retryInterval, "retrying attachments", k.retryDue)
-	every(sweepInterval, "sweeping attachments", func(ctx context.Context) error { return state.SweepAttachments(ctx, k.DB, grace) })
+	every(cleanupInterval, "removing unused attachment text", func(ctx context.Context) error { return state.SweepAttachments(ctx, k.DB, grace) })
 	if k.HealRate > 0 {
 		every(k.HealRest, "healing attachments", k.heal)
 	}
@@ -107,7 +108,8 @@ func (k *Keeper) heal(ctx context.Context) error {
 	}
 }
 
-// askInTurn waits out a pause, and a backlog, which would otherwise grow for as long as a source is slow.
+// askInTurn waits until indexing is not paused and the topic's backlog is small, and then asks. The
+// backlog would otherwise grow for as long as a source is slow.
 func (k *Keeper) askInTurn(ctx context.Context, ids []int64, cause event.Cause) error {
 	if len(ids) == 0 {
 		return nil

@@ -22,12 +22,12 @@ func (r *Reader) isCurrent(asset state.Asset) bool {
 	return asset.Last.AssetSource == asset.Source && asset.Last.Settings == r.settings
 }
 
-func (r *Reader) needsLook(asset state.Asset, d depth) bool {
+func (r *Reader) needsRefresh(asset state.Asset, d depth) bool {
 	cheap := !locationOf(asset.Source).IsURL() && asset.Last.Failure != string(extract.Unreachable)
 	return !r.isCurrent(asset) || d >= checking || d == ifCheap && cheap
 }
 
-// refresh looks at an asset's source, records what is new, and returns the asset as it then is.
+// refresh checks an asset's file or URL, records what is new, and returns the asset as it then is.
 func (r *Reader) refresh(ctx context.Context, id int64, asset state.Asset, d depth) (state.Asset, error) {
 	location, last := locationOf(asset.Source), asset.Last
 	outcome := state.AssetOutcome{AssetSource: asset.Source, Settings: r.settings, Name: location.String()}

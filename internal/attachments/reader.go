@@ -64,19 +64,19 @@ func (r *Reader) Resume(ctx context.Context) error {
 
 // request is what the events of a round want of one asset.
 type request struct {
-	oldest event.Event // whose claim the follow-ups inherit
+	oldest event.Event // the events that rebuild its entries take their ClaimedAt from this one
 	depth  depth
 	runs   []string // that want a failure in their report
 }
 
-// depth is how far an asset is looked into although the database says nothing new of it.
+// depth is how thoroughly an asset is checked when its row in the database has not changed.
 type depth int
 
 const (
-	trusting  depth = iota
-	ifCheap         // a file is checked for a new version, but no server is called
-	checking        // any source is checked for a new version
-	rereading       // and its content is read whatever its version
+	trusting  depth = iota // it is not checked
+	ifCheap                // a file is checked for a new version, but no server is called
+	checking               // any source is checked for a new version
+	rereading              // and its content is read whatever its version
 )
 
 func depthOf(e event.Event) depth {
@@ -117,7 +117,7 @@ func (r *Reader) Read(ctx context.Context, events []event.Event) error {
 }
 
 func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
-	// The turn comes first, so that requests for one slow asset do not use up the workers.
+	// The asset is locked before a worker is taken, so that requests for one slow asset do not use up the workers.
 	defer r.assets.take(id)()
 	if err := r.workers.Acquire(ctx, 1); err != nil {
 		return err
@@ -125,7 +125,7 @@ func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
 	defer r.workers.Release(1)
 
 	asset, err := state.ReadAsset(ctx, r.db, id)
-	if err == nil && r.needsLook(asset, asked.depth) {
+	if err == nil && r.needsRefresh(asset, asked.depth) {
 		asset, err = r.refresh(ctx, id, asset, asked.depth)
 	}
 	if errors.Is(err, sql.ErrNotFound) {
@@ -141,8 +141,8 @@ func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
 	return r.announce(ctx, id, asset, asked.oldest)
 }
 
-// announce has an asset's entries rebuilt, unless that was asked for under a claim as old as the
-// cause's. It is noted only after Kafka has the events, so a crash in between repeats them.
+// announce asks for an asset's entries to be rebuilt, unless an event at least as old as cause has already
+// asked. That is recorded only after Kafka has the events, so a crash in between repeats them.
 func (r *Reader) announce(ctx context.Context, id int64, asset state.Asset, cause event.Event) error {
 	if asset.AnnouncedUnder != nil && !asset.AnnouncedUnder.After(cause.ClaimedAt) {
 		return nil

@@ -59,7 +59,7 @@ func (t *Tracker) Until(ctx context.Context, task string, attempt func() error) 
 			if failures++; failures > 1 {
 				previous := cause
 				cause = t.enter(task, err)
-				t.leave(previous, previous != cause) // it has got past that server
+				t.leave(previous, previous != cause) // a different cause means that the previous one has recovered
 			}
 		}))
 	t.leave(cause, err == nil)

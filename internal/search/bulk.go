@@ -110,7 +110,7 @@ func (c *Client) send(ctx context.Context, b *Bulk, from, to int) ([]Refusal, er
 		if result.Status == 0 {
 			result = item.Delete
 		}
-		// A conflict means that a later snapshot got there first. Deleting nothing has no error.
+		// A conflict means that a later snapshot got there first. A delete that finds no document has no error.
 		if result.Error == nil || result.Status == http.StatusConflict {
 			continue
 		}
@@ -133,7 +133,7 @@ func (c *Client) sendHalves(ctx context.Context, b *Bulk, from, to int) ([]Refus
 	return append(first, second...), err
 }
 
-// Refresh makes what was written to the indexes searchable. One that is gone has nothing to show.
+// Refresh makes what was written to the indexes searchable. An index that is gone is skipped.
 func (c *Client) Refresh(ctx context.Context, indexes ...string) error {
 	for group := range fewAtATime(indexes) {
 		var reply struct {

@@ -59,7 +59,7 @@ func New(config Config) (*Client, error) {
 			elastictransport.WithBasicAuth(login.Username, login.Password),
 			elastictransport.WithAPIKey(login.APIKey),
 			elastictransport.WithTransport(sender),
-			// A batch is never resent: it may be too old by then. Callers read again instead.
+			// A write is never resent, as its documents may be stale by then. Callers read the database again.
 			elastictransport.WithDisableRetry(),
 		)
 		if err != nil {
@@ -90,7 +90,7 @@ func parseURL(text string, config Config) (*url.URL, Config, error) {
 	// A bare /, ? or # in a password ends the host early, and errors would quote what came before it.
 	case strings.Contains(address.EscapedPath()+address.RawQuery+address.EscapedFragment(), "@"):
 		err = errors.New("TIDELTA_SEARCH_URL has an @ after its host: percent-encode the password, or use TIDELTA_SEARCH_PASSWORD")
-	// The transport would settle each of the rest in silence.
+	// In the cases below, the transport would ignore a setting without saying so.
 	case config.TLS != nil && address.Scheme != "https":
 		err = errors.New("a CA or a client certificate for the search engine needs an https TIDELTA_SEARCH_URL")
 	case config.APIKey != "" && config.Username != "":

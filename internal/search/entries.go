@@ -8,7 +8,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// These read an index whose documents are of catalog entries, and each may have several.
+// The methods of this file read a product index, in which one entry may have several documents.
 const entryField, shownField = "id.catentry", "displayable"
 
 type object = map[string]any
@@ -31,7 +31,7 @@ func (c *Client) CountShownEntries(ctx context.Context, index string) (int64, er
 
 // SampleShownEntries returns some fields of one displayable document for each of up to size entries, drawn at random.
 func (c *Client) SampleShownEntries(ctx context.Context, index string, size int, fields []string) (map[int64]json.RawMessage, error) {
-	// Scoring by the entry gives one with many documents no better chance.
+	// The random score comes from the entry's id, so an entry with many documents is no likelier to be drawn.
 	random := object{"query": isShown, "random_score": object{"seed": 1, "field": entryField}, "boost_mode": "replace"}
 	return c.oneForEachEntry(ctx, index, object{"size": size, "_source": fields, "query": object{"function_score": random}})
 }

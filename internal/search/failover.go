@@ -23,7 +23,7 @@ type node struct {
 }
 
 // failover sends every request to one node, and moves to the next when that one fails. Taking the
-// nodes in turn would be worse: work of several calls would meet a failing node at every attempt.
+// nodes in turn would be worse: a task that makes several calls would hit the failing node on every try.
 type failover struct {
 	nodes   []node
 	current atomic.Int64

@@ -19,7 +19,7 @@ import (
 // categories and attributes. Their fields are then in the source only.
 const FieldLimit = 100_000
 
-// engineFieldLimit leaves room for paths and prices, and for instances that fill an index at once.
+// engineFieldLimit leaves room for paths and prices, and for instances that add fields at the same time.
 const engineFieldLimit = 2 * FieldLimit
 
 // listedItems is the nested list in the document that stands for a family.
@@ -31,7 +31,7 @@ type Field struct {
 	family      family
 	catalog, id int64
 	group, key  string
-	leaf        string // if it is not its family's
+	leaf        string // its mapping in leaves.json, if its family does not decide that
 }
 
 // family is a kind of Field. Where room is short, the earlier ones are mapped first.
@@ -120,8 +120,8 @@ type fieldCache struct {
 	byUUID map[string]*indexFields
 }
 
-// of returns what is known of an index. A new index often replaces an old one, so that is when
-// those that have not been written for a while are forgotten.
+// of returns what is known of an index. A new index often replaces an old one, so on meeting a new
+// one it forgets the indexes that have not been written for a while.
 func (c *fieldCache) of(uuid string) *indexFields {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -136,7 +136,7 @@ func (c *fieldCache) of(uuid string) *indexFields {
 type indexFields struct {
 	lastUsed time.Time // guarded by the cache
 
-	mapping sync.Mutex      // held through requests, so that it never delays a batch with nothing new
+	mapping sync.Mutex      // held during requests; it is apart from mu so that a batch with no new field never waits
 	mapped  map[string]bool // the paths that the engine last listed
 
 	mu      sync.RWMutex
@@ -256,7 +256,7 @@ func (c *Client) putFields(ctx context.Context, index string, fields []Field) er
 		switch field.family {
 		case listedTextFamily:
 			leaf = textLeaf(field.key)
-		case listedPriceFamily: // or the engine would take the list for a plain object, and refuse
+		case listedPriceFamily: // without the type, the engine would take the list for a plain object and refuse the request
 			objectAt(mappings, listedItems)["type"] = "nested"
 		}
 		graft(mappings, field.String(), leaf)

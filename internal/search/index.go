@@ -32,7 +32,7 @@ type IndexOptions struct {
 type Meta struct {
 	Installation string `json:"installation"`
 	Format       int    `json:"format"`
-	// Ticket is a ticket that the database had issued. Only the index of stores is kept up to date.
+	// Ticket is one that the database had issued. It is kept up to date only in the index of stores.
 	Ticket int64 `json:"ticket"`
 }
 

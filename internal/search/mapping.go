@@ -35,7 +35,7 @@ func (d Definition) create() (settings, mappings map[string]any) {
 	settings = map[string]any{
 		"analysis":                         analysis,
 		"index.mapping.total_fields.limit": engineFieldLimit,
-		// Each live round leaves a tiny segment, and a higher floor rewrites megabytes to be rid of it.
+		// Each small write leaves a tiny segment. With a higher floor, merging it away would rewrite megabytes.
 		"index.merge.policy.floor_segment": "2mb",
 	}
 	if d.Fields["listing"] != "" { // the other indexes are spared the analysers of each language

@@ -94,7 +94,7 @@ func (c *Client) tryWriting(ctx context.Context, name string) error {
 	return err
 }
 
-// tryFinding looks at the reply too, since the engine leaves out what a user may not see.
+// tryFinding checks that the alias is in the reply, since the engine silently leaves out what a user may not see.
 func (c *Client) tryFinding(ctx context.Context, env, alias, name string) error {
 	holders, err := c.Aliases(ctx, env)
 	if err == nil && !slices.Contains(holders[alias], name) {

@@ -48,7 +48,8 @@ func readListedValues(ctx context.Context, s *sql.Snapshot, stores []transforms.
 	}
 	err = s.LookUp(ctx, func(r *sql.Reads) {
 		sql.Collect(r, &values, query("attribute/listed_values"), ids, pathsOf(stores), large.sorted())
-		// Which come first depends on the view, but most views see the same owners in the same languages.
+		// Which values come first depends on the store and language. Most views see the same owners in the
+		// same languages, so each such combination is asked only once.
 		asked := map[string]bool{}
 		for attribute := range large {
 			for _, store := range stores {

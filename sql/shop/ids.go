@@ -71,8 +71,8 @@ func catalogsOf(store transforms.Store) []int64 {
 	return idsOf(store.Catalogs, func(c transforms.Catalog) int64 { return c.ID })
 }
 
-// ofKind fills in a query with the one that lists the id and the name of all that the database has
-// of a kind, live or not. That is "all" in the file named after the kind.
+// ofKind renders a query around the subquery "<kind>/all", which lists the id and the name of everything
+// of that kind in the database, live or not.
 func ofKind(name string, kind event.Kind) sql.Query {
 	return Queries.Render(name, query(string(kind)+"/all").Text)
 }

@@ -88,7 +88,8 @@ func (s *Schema) fitStatement(text string) string {
 	return "WITH " + strings.Join(queries, ",\n") + "\n" + text
 }
 
-// isHidden leaves out a needed table that is absent, so that the server's error names it.
+// isHidden reports whether Fit puts a WITH query in the table's place. It does not for a needed table that
+// is absent, so that the server's error names it.
 func (f Found) isHidden() bool {
 	return f.role == source && (f.Optional || f.Kind != Absent) || f.role == own && !f.Readable
 }

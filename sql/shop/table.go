@@ -21,10 +21,10 @@ type Table struct {
 	// Details are columns that fewer documents hold than the rest. A change to them alone is reported
 	// as "<table>.details", which some steps of widening leave out.
 	Details []string
-	// Cascades is the subject of the report, if any, whose keys take with them the rows that say who used them.
-	// When one is deleted and capture has not seen it, every store is rebuilt.
+	// Cascades is set, to the subject of one of Reports, if deleting such a key also deletes the rows that say
+	// who used it. Its users can then not be found, so a delete that capture has not seen rebuilds every store.
 	Cascades Subject
-	// Small is set if it has few rows in most shops. It is then swept often, and by every `wait`.
+	// Small is set if it has few rows in most shops. The sweep then reads it often, and for every `wait`.
 	Small bool
 }
 
