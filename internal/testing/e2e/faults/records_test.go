@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"tidelta/internal/testing/e2e"
@@ -84,11 +85,17 @@ func TestRecordsAtFault(t *testing.T) {
 		// Only widening asks for the links whose child is the stove, and this view fails on one.
 		s.Exec(`ALTER TABLE tidelta.link RENAME TO real_link; INSERT INTO tidelta.real_link VALUES (0, 420, 'a');
 			CREATE VIEW tidelta.link AS SELECT parent, child, kind FROM tidelta.real_link WHERE child <> 420 OR parent <> 0
-			UNION ALL SELECT parent / parent, child, kind FROM tidelta.real_link WHERE child = 420 AND parent = 0`)
+			UNION ALL SELECT parent / parent, child, 'a'::"char" FROM tidelta.real_link WHERE child = 420 AND parent = 0;
+			CREATE FUNCTION keep_row() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+			CREATE TRIGGER allow_deletes INSTEAD OF DELETE ON tidelta.link FOR EACH ROW EXECUTE FUNCTION keep_row()`)
+		mend := sync.OnceFunc(func() {
+			s.Exec("DROP VIEW tidelta.link; DELETE FROM tidelta.real_link WHERE parent = 0; ALTER TABLE tidelta.real_link RENAME TO link")
+		})
+		defer mend()
 		s.Exec(rename(stove, "Unwidened") + rename(compass, "Widened"))
 		s.Fails(1, "dependents cannot be found", "wait", "--timeout", "1m")
 		expectName(t, s, compass, "Widened")
-		s.Exec("DROP VIEW tidelta.link; DELETE FROM tidelta.real_link WHERE parent = 0; ALTER TABLE tidelta.real_link RENAME TO link")
+		mend()
 		s.Must("dead", "retry")
 		e2e.Eventually(t, "the letter is cleared", func() bool { return s.Int("SELECT count(*) FROM tidelta.dead_letter") == 0 })
 	})
