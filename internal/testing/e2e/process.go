@@ -183,6 +183,21 @@ func (s *Shop) Wait() {
 	s.Must("wait", "--timeout", Patience.String())
 }
 
+// WaitIsHeldBy checks that `tidelta wait` times out and names a cause. On a slow machine it may
+// time out before it has got as far as that cause, so it is given longer each time.
+func (s *Shop) WaitIsHeldBy(cause string) Result {
+	s.t.Helper()
+	for timeout := time.Second; ; timeout *= 2 {
+		r := s.Fails(1, "", "wait", "--timeout", timeout.String())
+		if strings.Contains(r.Stderr, cause) {
+			return r
+		}
+		if timeout > Patience/4 {
+			s.t.Fatalf("tidelta wait does not name %q:\n%s", cause, r.Stderr)
+		}
+	}
+}
+
 // Change commits SQL as the shop, and waits until it is searchable.
 func (s *Shop) Change(sql string) {
 	s.t.Helper()

@@ -221,7 +221,7 @@ func testSlowSource(t *testing.T, s shop) {
 	}
 	s.Must("rebuild")
 	s.finds("quillfrost", kettle)
-	s.Fails(1, ".attachment", "wait", "--timeout", "3s")
+	s.WaitIsHeldBy(".attachment")
 
 	release()
 	s.Wait()

@@ -32,7 +32,7 @@ func TestLanes(t *testing.T) {
 		e2e.Eventually(t, "the feed reaches the engine", stuck)
 		s.Exec(rename(420, "Fixed") + e2e.EntryRow(420, "U"))
 		nameArrives(t, s, "Fixed")
-		s.Fails(1, "product.bulk", "wait", "--timeout", "4s")
+		s.WaitIsHeldBy("product.bulk")
 		release()
 		s.Wait()
 		if live := s.Events(index.Product, event.Live, since); names(live, 2001) || !names(live, 420) || !names(live, 600) {

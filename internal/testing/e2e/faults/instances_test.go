@@ -36,7 +36,7 @@ func TestInstancesShareTheWork(t *testing.T) {
 		s := shop.In(t)
 		awaitReady(t, poller)
 		e2e.Eventually(t, "the build awaits its consumers", func() bool { return s.Int("SELECT count(*) FROM tidelta.run WHERE phase = 'replaying'") > 0 })
-		s.Fails(1, "consumers", "wait", "--timeout", "1s")
+		s.WaitIsHeldBy("consumers")
 		consumer = proxied.Start("--roles", "consumers")
 		s.Wait()
 		s.ExpectModel()

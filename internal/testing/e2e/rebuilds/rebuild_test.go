@@ -350,7 +350,7 @@ func TestLostAndRestoredIndexes(t *testing.T) {
 		s.Exec(renameStove("Propagated"))
 		instance.Stop()
 		instance = shop.Start()
-		s.Fails(1, "paused", "wait", "--timeout", "3s")
+		s.WaitIsHeldBy("paused")
 		if out := s.Must("status"); !strings.Contains(out, "PAUSED") {
 			t.Errorf("status says %s", out)
 		}
