@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
-.PHONY: build dist test test-servers test-build test-mirror test-elasticsearch test-engines lint demo demo-mirror services chaos bench
+.PHONY: build dist test test-servers test-build test-long test-mirror test-elasticsearch test-engines lint demo demo-mirror services chaos bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/tidelta ./cmd/tidelta
@@ -10,14 +10,14 @@ STATIC ?= CGO_ENABLED=0 GOFLAGS="$(GOFLAGS) -trimpath"
 dist:
 	$(STATIC) scripts/dist $(VERSION) $(PLATFORMS)
 
-test test-mirror test-elasticsearch test-engines lint test-build: export GOFLAGS := $(shell scripts/goflags)
+test test-long test-mirror test-elasticsearch test-engines lint test-build: export GOFLAGS := $(shell scripts/goflags)
 
 # Go's test cache cannot see the servers, hence -count=1. The tests often wait on them, so four run at once,
 # and the longest start first.
 test:
 	$(MAKE) --jobs=2 test-servers test-build
 	eval "$$(scripts/services env)" && go test -race -vet=off -count=1 \
-		-p 4 -parallel 4 -timeout 30m ./internal/testing/e2e/luma ./internal/testing/e2e/faults ./...
+		-p 4 -parallel 4 -timeout 30m ./internal/testing/e2e/faults ./internal/testing/e2e/changes ./internal/testing/e2e/console ./...
 
 test-servers: services
 	scripts/services start tika
@@ -25,6 +25,11 @@ test-servers: services
 
 test-build:
 	go build ./...
+
+# The end-to-end tests on the Luma catalog.
+test-long: services
+	eval "$$(scripts/services env)" && TEST_LONG=1 go test -race -vet=off -count=1 -p 2 -timeout 60m -run Luma \
+		./internal/testing/e2e/luma ./internal/testing/e2e/storefront ./internal/testing/e2e/upgrade
 
 # The tests with Debezium's real connectors. They start and stop Kafka Connect, MySQL and the stand-in for Db2.
 test-mirror: services

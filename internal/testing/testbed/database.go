@@ -53,6 +53,14 @@ func Luma(t testing.TB) string {
 	return path
 }
 
+// Long skips a test that takes minutes, unless `make test-long` runs it. Its name must contain "Luma".
+func Long(t testing.TB) {
+	t.Helper()
+	if os.Getenv("TEST_LONG") == "" {
+		t.Skip("this test takes minutes: run `make test-long`")
+	}
+}
+
 // Database is a Commerce database that is dropped when the test ends. The test plays the shop.
 type Database struct {
 	Name string // a lower-case word, so it can serve as TIDELTA_ENV too

@@ -16,6 +16,7 @@ import (
 func TestMain(m *testing.M) { e2e.Main(m) }
 
 func TestLumaIsIndexedAndFollowed(t *testing.T) {
+	testbed.Long(t)
 	shop, _ := e2e.Indexed(t, testbed.Luma(t))
 
 	t.Run("has the counts and landmarks of its README", func(t *testing.T) {

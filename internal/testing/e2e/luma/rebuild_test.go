@@ -76,7 +76,8 @@ func (tr *traffic) flows(t *testing.T) {
 	e2e.Eventually(t, "a new change is searchable", func() bool { return tr.seen.Load() >= take })
 }
 
-func TestRebuildsUnderTrafficSurviveKillsAndShowNoShortSearch(t *testing.T) {
+func TestRebuildsOfLumaUnderTrafficSurviveKillsAndShowNoShortSearch(t *testing.T) {
+	testbed.Long(t)
 	s := e2e.NewShop(t, testbed.Luma(t))
 	engine := s.ProxyEngine()
 	isReplay := func(r *http.Request, body []byte) bool {

@@ -42,6 +42,7 @@ func TestOnTheSample(t *testing.T) {
 }
 
 func TestOnLuma(t *testing.T) {
+	testbed.Long(t)
 	t.Parallel()
 	shop := e2e.NewShop(t, testbed.Luma(t))
 	shop.Set("TIDELTA_STORES", "1")

@@ -50,6 +50,7 @@ func TestSampleIsUpgradedInPlace(t *testing.T) {
 }
 
 func TestLumaIsUpgradedInPlace(t *testing.T) {
+	testbed.Long(t)
 	s := e2e.NewShop(t, testbed.Luma(t))
 	upgrade(t, s, [4]int64{10001, 10016, 10032, 12039}, func() { s.Expect("1.product", "1--1-10502-10016", "in_stock", "") })
 	s.Expect("1.product", "1--1-10502-10016", "in_stock", "true")
