@@ -22,8 +22,9 @@ import (
 const (
 	// SmallRest and largeRest are the pauses between two readings of the counters.
 	SmallRest, largeRest = 2 * time.Second, 5 * time.Second
-	// The shares of a database core that the two may take. Reading the counters takes some of what is left of 5%.
-	smallShare, largeShare = 0.005, 0.04
+	// The shares of a database core that the two sweeps may take. The rest of 5% is for reading the counters,
+	// and for spending the time that a budget has saved up.
+	smallShare, largeShare = 0.005, 0.035
 	// A table that is declared small, or is a view, counts as large from this many rows.
 	largeFrom = 100_000
 )

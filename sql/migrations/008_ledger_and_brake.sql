@@ -42,14 +42,17 @@ CREATE TABLE tidelta.deferred (
 );
 CREATE INDEX ON tidelta.deferred (changed_at) WHERE state <> 'deferred';
 
--- How much harm live changes have done to an alias since they last paused.
-CREATE TABLE tidelta.burst (
-    store_id bigint,
-    kind     text,
-    harmed   bigint NOT NULL,
-    last_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
-    PRIMARY KEY (store_id, kind)
+-- The things that reported changes have lately harmed or tried to, so that a load that comes in parts is judged as a whole.
+CREATE TABLE tidelta.harmed (
+    store_id  bigint,
+    kind      text,
+    source_id bigint,
+    listing   bytea,            -- the fields of a displayable document before the first harm
+    live      boolean NOT NULL, -- the latest harm came in the live lane
+    harmed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (store_id, kind, source_id)
 );
+CREATE INDEX ON tidelta.harmed (store_id, kind, live, harmed_at);
 
 INSERT INTO tidelta.barrier (role) VALUES ('brake');
 DELETE FROM tidelta.notice WHERE topic = 'healing';

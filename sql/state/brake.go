@@ -42,9 +42,9 @@ func IsForced(ctx context.Context, db *sql.DB, store int64) (bool, error) {
 	return sql.Value[bool](ctx, db, query("brake/forced"), store)
 }
 
-// AddToBurst counts things that live changes harm, and returns how many those are since they last paused.
-func AddToBurst(ctx context.Context, db *sql.DB, key AliasKey, harmed int, pause time.Duration) (int64, error) {
-	return sql.Value[int64](ctx, db, query("brake/add_to_burst"), key.Store, key.Kind, harmed, pause)
+// CountNewlyDeferred counts the ids of an alias that were first deferred within some time, but stops at most.
+func CountNewlyDeferred(ctx context.Context, db *sql.DB, key AliasKey, within time.Duration, most int64) (int64, error) {
+	return sql.Value[int64](ctx, db, query("brake/count_newly_deferred"), key.Store, key.Kind, within, most)
 }
 
 // Defer keeps ids whose writes to an alias were stopped.
@@ -56,8 +56,12 @@ func Defer(ctx context.Context, db *sql.DB, key AliasKey, ids []int64) error {
 }
 
 // Grant lets the next write of some ids pass the brake, in any store. The caller reports them.
+// Only a person forces that, so the harm done so far is taken as accepted too.
 func Grant(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) error {
-	return db.Do(ctx, query("brake/mark"), 0, kind, ids, "granted")
+	var batch sql.Batch
+	batch.Add(query("brake/mark"), 0, kind, ids, "granted")
+	batch.Add(query("harmed/forget_all"))
+	return db.Send(ctx, "brake/grant", &batch)
 }
 
 // Hold records why a store is held, and logs it if no instance has yet.

@@ -3,13 +3,13 @@
 //	listing.go  what counts as harm to an entry
 //	screen.go   defers the writes of a batch that do harm
 //	weigh.go    finds how much of a whole store would be harmed
-//	brake.go    holds or releases a store by that, for deferred writes, runs and repairs alike
+//	brake.go    holds a store that would be harmed too much, for deferred writes, runs and repairs alike
+//	release.go  decides when deferred writes go on
 package brake
 
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -20,24 +20,21 @@ import (
 	"tidelta/sql/state"
 )
 
-const (
-	// ReviewInterval is how often the leader calls Review.
-	ReviewInterval = 2 * time.Second
-	// A load that is still running may get worse, so its harm goes through only once no more has come for
-	// quietFor. A trickle may never pause, so harm to a slight share of the store also does after UsualDelay.
-	quietFor, UsualDelay, slightShare = 3 * time.Second, 5 * time.Minute, 0.05
-)
+// ReviewInterval is how often the leader calls Review.
+const ReviewInterval = 2 * time.Second
 
 // Brake is safe for concurrent use.
 type Brake struct {
 	// Share is how much of a store may be harmed unasked. At 0 the brake is off.
-	Share   float64
+	Share float64
+	// Pause is how long a load that does more than slight harm must have stopped before it counts as ended.
+	Pause   time.Duration
 	DB      *sql.DB
 	Engine  *search.Client
 	Builder *index.Builder
 
-	sizes    sync.Map // by alias, how it was last counted
-	restings sync.Map // by store, the time.Time until which it is not weighed again unasked
+	sizes       sync.Map // by alias, how it was last counted
+	nextReviews sync.Map // by held store, the time.Time before which it is weighed again only if `wait` asks
 }
 
 // IsHeld reports whether the brake has refused something.
@@ -58,8 +55,12 @@ func (b *Brake) check(ctx context.Context, serving state.Target, after listings)
 	if b.Share == 0 || !index.Of(serving.Kind).Guarded {
 		return nil
 	}
-	if forced, err := state.IsForced(ctx, b.DB, serving.Store); forced || err != nil {
+	forced, err := state.IsForced(ctx, b.DB, serving.Store)
+	if err != nil {
 		return err
+	}
+	if forced {
+		return state.ForgetHarmed(ctx, b.DB, serving.Store)
 	}
 	harm, err := b.weigh(ctx, serving, after)
 	if err != nil || !isTooMuch(harm, b.Share) {
@@ -89,13 +90,13 @@ func (b *Brake) Review(ctx context.Context, asked bool) error {
 		return err
 	}
 	for _, brake := range brakes {
-		if until, ok := b.restings.Load(brake.Store); ok && !asked && time.Now().Before(until.(time.Time)) {
+		if until, ok := b.nextReviews.Load(brake.Store); ok && !asked && time.Now().Before(until.(time.Time)) {
 			continue
 		}
 		began := time.Now()
 		err := b.CheckStores(ctx, brake.Store)
 		if IsHeld(err) {
-			b.restings.Store(brake.Store, time.Now().Add(min(10*time.Since(began), time.Minute)))
+			b.nextReviews.Store(brake.Store, time.Now().Add(min(10*time.Since(began), time.Minute)))
 			continue
 		}
 		if err == nil {
@@ -106,40 +107,4 @@ func (b *Brake) Review(ctx context.Context, asked bool) error {
 		}
 	}
 	return nil
-}
-
-// release follows a check that has passed. A `wait` does not hasten it, or one that came
-// again and again, as from healing, would let a bad load through in parts.
-func (b *Brake) release(ctx context.Context, brake state.Brake) error {
-	if brake.Harm != nil {
-		slog.Info("the brake lets go", "store", brake.Store)
-		// Nothing is granted: these ids were too many, and the database may go bad again before they are written.
-		return state.Release(ctx, b.DB, brake.Store, time.Time{})
-	}
-	if passes, err := mayPass(brake, func() (bool, error) { return b.isSlight(ctx, brake.Store) }); !passes || err != nil {
-		return err
-	}
-	return state.Release(ctx, b.DB, brake.Store, brake.Now) // the check saw all that was deferred before it
-}
-
-func mayPass(brake state.Brake, isSlight func() (bool, error)) (bool, error) {
-	switch {
-	case brake.Now.Sub(brake.DeferredAt) > quietFor:
-		return true, nil
-	case brake.Now.Sub(brake.Since) > UsualDelay:
-		return isSlight()
-	}
-	return false, nil
-}
-
-func (b *Brake) isSlight(ctx context.Context, store int64) (bool, error) {
-	targets, err := state.Targets(ctx, b.DB)
-	at := slices.IndexFunc(targets, func(t state.Target) bool {
-		return t.State == state.Serving && t.Store == store && index.Of(t.Kind).Guarded
-	})
-	if at < 0 {
-		return true, err
-	}
-	harm, err := b.weighSample(ctx, targets[at], b.inDatabase(targets[at]), firstSample)
-	return !isTooMuch(harm, slightShare), err
 }

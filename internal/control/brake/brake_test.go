@@ -62,20 +62,22 @@ func TestOnlyMoreThanTheShareIsTooMuchAndASampleNearItDecidesNothing(t *testing.
 	}
 }
 
-func TestHarmWaitsUntilItsLoadPausesUnlessThatIsATrickle(t *testing.T) {
-	now := time.Now()
+func TestMoreThanSlightHarmWaitsUntilItsLoadHasEnded(t *testing.T) {
+	const pause = 2 * time.Minute
 	for name, c := range map[string]struct {
-		began, latest time.Duration
-		slight, want  bool
+		load
+		want bool
 	}{
-		"a load that has just begun":  {time.Minute, time.Second, true, false},
-		"a load that has paused":      {time.Minute, 10 * time.Second, false, true},
-		"a long load":                 {time.Hour, 0, false, false},
-		"a trickle that never pauses": {time.Hour, 0, true, true},
+		"slight harm that is still coming":     {load{age: time.Minute, quiet: time.Second, harmed: 500, newlyDeferred: 500}, false},
+		"slight harm that has stopped":         {load{age: 5 * time.Second, quiet: 4 * time.Second, harmed: 500, newlyDeferred: 500}, true},
+		"a load between two commits":           {load{age: time.Hour, quiet: 90 * time.Second, harmed: 501, newlyDeferred: 200}, false},
+		"a small part of a load":               {load{age: time.Minute, quiet: time.Minute, harmed: 501, newlyDeferred: 10}, false},
+		"a load of a quarter percent a minute": {load{age: time.Hour, quiet: 30 * time.Second, harmed: 1500, newlyDeferred: 50}, false},
+		"a load that has ended":                {load{age: time.Hour, quiet: 3 * time.Minute, harmed: 4000}, true},
+		"a trickle after a load":               {load{age: time.Hour, harmed: 4000, newlyDeferred: 20}, true},
 	} {
-		brake := state.Brake{Now: now, Since: now.Add(-c.began), DeferredAt: now.Add(-c.latest)}
-		if passes, _ := mayPass(brake, func() (bool, error) { return c.slight, nil }); passes != c.want {
-			t.Errorf("%s passes: %t", name, passes)
+		if c.entries = 10_000; c.mayPass(pause) != c.want {
+			t.Errorf("%s passes: %t", name, !c.want)
 		}
 	}
 }

@@ -20,6 +20,7 @@ type listing struct {
 	// unknown is set if a document cannot be built. That one stays as it is, so the thing is not harmed.
 	unknown bool
 	sku     string
+	source  []byte             // of the first document that is shown
 	prices  map[string]float64 // the lowest offer price that is shown, by currency
 }
 
@@ -43,7 +44,9 @@ func (l *listing) add(source []byte) {
 	if l.exists = true; !d.Displayable {
 		return
 	}
-	l.shown, l.sku = true, d.Identifier.SKU.Raw
+	if !l.shown {
+		l.shown, l.sku, l.source = true, d.Identifier.SKU.Raw, source
+	}
 	if l.prices == nil {
 		l.prices = d.Prices.Offer
 	}
@@ -59,7 +62,7 @@ func (l *listing) addBuilt(d index.Document) {
 	l.add(d.Body)
 }
 
-// mayBeHarmed reports whether it takes the old listing to tell.
+// mayBeHarmed reports whether this new listing looks bad, so that it must be compared with the old one.
 func (l listing) mayBeHarmed() bool {
 	for _, price := range l.prices {
 		if price <= 0 {

@@ -12,9 +12,11 @@ import (
 const (
 	// smallestStore is the fewest displayable entries with which a store's reported changes are screened.
 	smallestStore = 100
-	// Live changes may harm a twentieth of an index, within these bounds, before they must pause for burstPause.
-	// More than that is a load that commits in small pieces.
-	leastBurst, mostBurst, burstPause = 5, 1000, 10 * time.Second
+	// Live changes pass at once while their harm is slight, though never fewer than leastLive things or more than
+	// mostLive. Beyond that they are taken for a load that commits in small pieces.
+	leastLive, mostLive = 5, 1000
+	// The count of a store with over largeStore entries is reused for countKept.
+	largeStore, countKept = 20_000, 5 * time.Minute
 )
 
 // Thing is all the documents of one id in one store.
@@ -34,32 +36,51 @@ type Writes struct {
 }
 
 // Screen returns the ids that must not be written yet, and keeps them until Review has weighed the store.
-// Those are the ones that do harm, and all that is not live while the store is held.
+// Those are the ids whose writes do harm, and every id of the bulk lane while the store is held.
 func (b *Brake) Screen(ctx context.Context, w Writes) (stopped []int64, err error) {
 	guarded, ok := w.guarded()
 	if b.Share == 0 || !ok {
 		return nil, nil
 	}
+	var harmed []state.Harmed
 	if w.Held && !w.Live {
 		for _, thing := range w.Things {
 			stopped = append(stopped, thing.ID)
 		}
-	} else if stopped, err = b.harmed(ctx, w); err != nil || len(stopped) == 0 {
+	} else if harmed, err = b.harmed(ctx, w); err != nil || len(harmed) == 0 {
 		return nil, err
 	}
-	entries, err := b.countEntries(ctx, guarded)
-	if err != nil || entries < smallestStore {
+	for _, thing := range harmed {
+		stopped = append(stopped, thing.ID)
+	}
+	if guards, err := b.guards(ctx, guarded); !guards || err != nil {
 		return nil, err
 	}
-	if forced, err := state.IsForced(ctx, b.DB, w.Target.Store); forced || err != nil {
-		return nil, err
+	if len(harmed) > 0 {
+		if err := state.NoteHarmed(ctx, b.DB, w.Target.AliasKey, harmed, w.Live); err != nil {
+			return nil, err
+		}
 	}
 	if w.Live {
-		if small, err := b.isSmall(ctx, w, len(stopped), entries); small || err != nil {
+		if slight, err := b.isLiveHarmSlight(ctx, w); slight || err != nil {
 			return nil, err
 		}
 	}
 	return stopped, state.Defer(ctx, b.DB, w.Target.AliasKey, stopped)
+}
+
+// guards reports whether the reported changes of a store are screened. One that a load has made small still is.
+func (b *Brake) guards(ctx context.Context, guarded state.Target) (bool, error) {
+	entries, err := b.countEntries(ctx, guarded)
+	var harmed int64
+	if err == nil && entries < smallestStore {
+		harmed, err = state.CountHarmed(ctx, b.DB, guarded.AliasKey, state.HarmMemory, smallestStore)
+	}
+	if err != nil || entries+harmed < smallestStore {
+		return false, err
+	}
+	forced, err := state.IsForced(ctx, b.DB, guarded.Store)
+	return !forced, err
 }
 
 // guarded returns the index by which the store is judged.
@@ -74,7 +95,7 @@ func (w Writes) guarded() (state.Target, bool) {
 
 // harmed asks the engine only about the things whose new documents look bad. A thing of a type that is not
 // guarded is harmed if it vanishes, since a reload takes the categories away along with the entries.
-func (b *Brake) harmed(ctx context.Context, w Writes) (ids []int64, err error) {
+func (b *Brake) harmed(ctx context.Context, w Writes) (harmed []state.Harmed, err error) {
 	isGuarded := index.Of(w.Target.Kind).Guarded
 	var suspects []Thing
 	var afters []listing
@@ -105,24 +126,29 @@ func (b *Brake) harmed(ctx context.Context, w Writes) (ids []int64, err error) {
 		}
 		stored = stored[len(thing.Documents):]
 		if d, _, _ := compare(before, afters[i]); d != unharmed || !isGuarded && before.exists {
-			ids = append(ids, thing.ID)
+			harmed = append(harmed, state.Harmed{ID: thing.ID, Listing: before.source})
 		}
 	}
-	return ids, nil
+	return harmed, nil
 }
 
-// isSmall counts live changes towards their burst, and reports whether that is still a small one.
-func (b *Brake) isSmall(ctx context.Context, w Writes, harmed int, entries int64) (bool, error) {
-	size := entries
-	if !index.Of(w.Target.Kind).Guarded {
-		documents, err := b.Engine.Count(ctx, w.Target.Name)
-		if err != nil {
-			return false, err
-		}
-		size = documents / int64(len(w.Things[0].Documents))
+// isLiveHarmSlight reports whether live changes, these among them, have lately harmed little of their index.
+func (b *Brake) isLiveHarmSlight(ctx context.Context, w Writes) (bool, error) {
+	size, err := b.countThings(ctx, w)
+	if err != nil {
+		return false, err
 	}
-	burst, err := state.AddToBurst(ctx, b.DB, w.Target.AliasKey, harmed, burstPause)
-	return burst <= min(max(size/20, leastBurst), mostBurst), err
+	allowed := min(max(size/slightPart, leastLive), mostLive)
+	harmed, err := state.CountHarmedLive(ctx, b.DB, w.Target.AliasKey, slightWindow, allowed+1)
+	return harmed <= allowed, err
+}
+
+func (b *Brake) countThings(ctx context.Context, w Writes) (int64, error) {
+	if index.Of(w.Target.Kind).Guarded {
+		return b.countEntries(ctx, w.Target)
+	}
+	documents, err := b.Engine.Count(ctx, w.Target.Name)
+	return documents / int64(len(w.Things[0].Documents)), err
 }
 
 // counted is the number of displayable entries that an index had at some time.
@@ -132,10 +158,10 @@ type counted struct {
 	at      time.Time
 }
 
-// countEntries remembers only a count that takes long, and that is too large for a change in it to matter.
+// countEntries counts an index's displayable entries. A large count is slow and need not be exact, so it is reused.
 func (b *Brake) countEntries(ctx context.Context, t state.Target) (int64, error) {
 	if last, ok := b.sizes.Load(t.AliasKey); ok {
-		if last := last.(counted); last.name == t.Name && last.entries > 20*mostBurst && time.Since(last.at) < 5*time.Minute {
+		if last := last.(counted); last.name == t.Name && last.entries > largeStore && time.Since(last.at) < countKept {
 			return last.entries, nil
 		}
 	}

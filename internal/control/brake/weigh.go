@@ -35,30 +35,73 @@ func isWellWithin(sample state.Harm, share float64) bool {
 	return !isTooMuch(sample, share-4*math.Sqrt(share*(1-share)/float64(sample.Entries)))
 }
 
-// weigh finds what would become of the entries that a serving index shows.
+// weigh finds what would become of the entries that a serving index shows, or showed before recent harm.
 func (b *Brake) weigh(ctx context.Context, serving state.Target, after listings) (state.Harm, error) {
-	harm, err := b.weighSample(ctx, serving, after, firstSample)
-	if err != nil || harm.Entries < firstSample || isWellWithin(harm, b.Share) {
+	harm, share, err := b.weighSample(ctx, serving, after, firstSample)
+	if err != nil || share == 1 || isWellWithin(harm, b.Share) {
 		return harm, err
 	}
-	if harm, err = b.weighSample(ctx, serving, after, fullSample); err != nil || harm.Entries < fullSample {
+	if harm, share, err = b.weighSample(ctx, serving, after, fullSample); err != nil || share == 1 {
 		return harm, err
 	}
-	entries, err := b.countEntries(ctx, serving)
-	for _, count := range []*int64{&harm.Vanished, &harm.Hidden, &harm.Unpriced} {
-		*count = *count * entries / harm.Entries
+	for _, count := range []*int64{&harm.Entries, &harm.Vanished, &harm.Hidden, &harm.Unpriced} {
+		*count = int64(math.Round(float64(*count) / share))
 	}
-	harm.Entries, harm.Estimated = entries, true
-	return harm, err
+	harm.Estimated = true
+	return harm, nil
 }
 
-func (b *Brake) weighSample(ctx context.Context, serving state.Target, after listings, size int) (state.Harm, error) {
+// weighSample also returns the share of the store that its sample is.
+func (b *Brake) weighSample(ctx context.Context, serving state.Target, after listings, size int) (state.Harm, float64, error) {
 	sample, err := b.Engine.SampleShownEntries(ctx, serving.Name, size, listedFields)
 	if err != nil {
-		return state.Harm{}, err
+		return state.Harm{}, 0, err
 	}
-	before := listAll(sample)
-	harm := state.Harm{Store: serving.Store, Entries: int64(len(before))}
+	before, share := listAll(sample), 1.0
+	if len(before) == size {
+		entries, err := b.countEntries(ctx, serving)
+		if err != nil {
+			return state.Harm{}, 0, err
+		}
+		share = float64(size) / float64(max(entries, int64(size)))
+	}
+	if err := b.undoRecentHarm(ctx, serving, before, share); err != nil {
+		return state.Harm{}, 0, err
+	}
+	harm, err := countHarm(ctx, serving.Store, before, after)
+	return harm, share, err
+}
+
+// undoRecentHarm makes a sample of an index show its entries as they were before the harm that has lately gone
+// through. Otherwise each part of a load would be judged against what the parts before it had left.
+func (b *Brake) undoRecentHarm(ctx context.Context, serving state.Target, sample map[int64]listing, share float64) error {
+	harmed, err := state.SampleHarmed(ctx, b.DB, serving.AliasKey, slices.Collect(maps.Keys(sample)), share)
+	if err != nil {
+		return err
+	}
+	for page := range slices.Chunk(harmed, pageSize) {
+		var ids []int64
+		for _, entry := range page {
+			ids = append(ids, entry.ID)
+		}
+		indexed, err := b.inIndex(serving)(ctx, ids)
+		if err != nil {
+			return err
+		}
+		for _, entry := range page {
+			// An entry that is still shown has had its chance to be in the sample.
+			if _, sampled := sample[entry.ID]; sampled || !indexed[entry.ID].shown {
+				var former listing
+				former.add(entry.Listing)
+				sample[entry.ID] = former
+			}
+		}
+	}
+	return nil
+}
+
+func countHarm(ctx context.Context, store int64, before map[int64]listing, after listings) (state.Harm, error) {
+	harm := state.Harm{Store: store, Entries: int64(len(before))}
 	counts := map[damage]*int64{vanishes: &harm.Vanished, isHidden: &harm.Hidden, losesPrice: &harm.Unpriced}
 	for ids := range slices.Chunk(slices.Sorted(maps.Keys(before)), pageSize) {
 		listed, err := after(ctx, ids)

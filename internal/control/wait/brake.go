@@ -27,9 +27,9 @@ func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 		if err != nil || !work.Pending && (reviewed || !work.Holds) {
 			return err
 		}
-		if reviewed { // the brake is waiting for the load to pause
+		if reviewed { // the brake is waiting for the load to end
 			if err := retry.Sleep(ctx, 500*time.Millisecond); err != nil {
-				return &Outstanding{"a load to pause, since the brake defers its harm until then", err}
+				return &Outstanding{"a load to end: the brake defers its harm until it has stopped for TIDELTA_BRAKE_PAUSE", err}
 			}
 		}
 		if _, err := Round(ctx, db, state.Braking); err != nil {

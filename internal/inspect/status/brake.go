@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"time"
 
-	"tidelta/internal/control/brake"
 	"tidelta/sql/state"
 )
+
+// longLoad is how long harm may be deferred before that is a problem.
+const longLoad = 6 * time.Minute
 
 // Brake is what the brake has stopped.
 type Brake struct {
@@ -39,14 +41,35 @@ func (p Pipeline) readBrake(ctx context.Context, r *Report) error {
 		if stopped.Harm != nil {
 			store.Problem = stopped.Harm.Error()
 			r.Problems = append(r.Problems, store.Problem)
-		} else if age := stopped.Now.Sub(stopped.Since); age > brake.UsualDelay+time.Minute {
-			r.Problems = append(r.Problems, fmt.Sprintf("a load has been harming store %d for %s, and the brake defers that harm until it pauses",
+		} else if age := stopped.Now.Sub(stopped.Since); age > longLoad {
+			r.Problems = append(r.Problems, fmt.Sprintf("a load has been harming store %d for %s, and the brake defers that harm until it ends",
 				stopped.Store, age.Round(time.Minute)))
 		}
 		r.Brake.Stores[i] = store
 	}
 	r.Brake.Deferred, err = state.CountDeferred(ctx, p.DB)
 	return err
+}
+
+// awaitBrake returns why stores are held, if any is. The brake may have let go of one since CatchUp passed
+// over it, and what it held is then waited for.
+func (p Pipeline) awaitBrake(ctx context.Context) error {
+	caughtUp, err := p.DB.Now(ctx)
+	if err != nil {
+		return err
+	}
+	for {
+		work, err := state.OutstandingAtBrake(ctx, p.DB, caughtUp)
+		if err != nil || !work.Holds && !work.Pending {
+			return err
+		}
+		if err := p.checkBrake(ctx); err != nil {
+			return err
+		}
+		if err := p.CatchUp(ctx); err != nil {
+			return err
+		}
+	}
 }
 
 // checkBrake returns why stores are held, if any is.

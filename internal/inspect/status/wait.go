@@ -20,7 +20,7 @@ func (p Pipeline) Wait(ctx context.Context) error {
 	if err := p.CatchUp(ctx); err != nil {
 		return err
 	}
-	if err := p.checkBrake(ctx); err != nil {
+	if err := p.awaitBrake(ctx); err != nil {
 		return err
 	}
 	notices, err := state.Notices(ctx, p.DB)

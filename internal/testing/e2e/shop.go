@@ -54,6 +54,7 @@ func NewShop(t testing.TB, files ...string) *Shop {
 		"TIDELTA_SEARCH_URL":       s.engineURL,
 		"TIDELTA_ENV":              s.Env,
 		"TIDELTA_DELTAS":           "own",
+		"TIDELTA_BRAKE_PAUSE":      "3s",
 		"TIDELTA_HEAL_RATE":        "0",
 		"TIDELTA_KAFKA_PARTITIONS": "2",
 	}

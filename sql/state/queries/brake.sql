@@ -22,12 +22,10 @@ SELECT EXISTS (SELECT FROM tidelta.deferred WHERE kind = $1 AND source_id = $2 A
 -- name: forced
 SELECT EXISTS (SELECT FROM tidelta.run WHERE ended_at IS NULL AND force AND (stores IS NULL OR $1::bigint = ANY (stores)))
 
--- name: add_to_burst
-INSERT INTO tidelta.burst AS burst (store_id, kind, harmed) VALUES ($1, $2, $3)
-ON CONFLICT (store_id, kind) DO UPDATE
-SET harmed = excluded.harmed + CASE WHEN burst.last_at > excluded.last_at - $4::interval THEN burst.harmed ELSE 0 END,
-    last_at = excluded.last_at
-RETURNING harmed
+-- name: count_newly_deferred
+SELECT count(*) FROM (
+    SELECT FROM tidelta.deferred
+    WHERE store_id = $1 AND kind = $2 AND state = 'deferred' AND since > now() - $3::interval LIMIT $4) newly
 
 -- name: engage
 INSERT INTO tidelta.brake (store_id) VALUES ($1) ON CONFLICT (store_id) DO UPDATE SET deferred_at = excluded.deferred_at
@@ -45,7 +43,6 @@ WITH raised AS (
 SELECT EXISTS (SELECT FROM tidelta.brake WHERE store_id = $1 AND harm IS NOT NULL)
 
 -- name: disengage
-WITH ended AS (DELETE FROM tidelta.burst WHERE store_id = $1)
 DELETE FROM tidelta.brake WHERE store_id = $1
 
 -- name: release

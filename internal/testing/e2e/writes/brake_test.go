@@ -56,6 +56,7 @@ func TestBrake(t *testing.T) {
 			test(t, s)
 			s.Change(mendAll + reportAll)
 			s.ExpectModel()
+			s.Exec("DELETE FROM tidelta.harmed") // or this test's harm would use up what the next may do
 		})
 	}
 	expectHarmed := func(t *testing.T, s *e2e.Shop, least, most int) {
@@ -121,6 +122,16 @@ func TestBrake(t *testing.T) {
 	run("a load within the limit goes through", func(t *testing.T, s *e2e.Shop) {
 		s.Change("UPDATE catentdesc SET published = 0 WHERE catentry_id BETWEEN 2001 AND 2190" + reportAll)
 		expectHarmed(t, s, 190, 190)
+	})
+
+	run("a load that pauses between its parts is judged as a whole", func(t *testing.T, s *e2e.Shop) {
+		s.Change("UPDATE catentdesc SET published = 0 WHERE catentry_id BETWEEN 2001 AND 2090; UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2091 AND 2180" + reportAll)
+		s.Exec("UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2181 AND 2260" + reportAll)
+		s.Fails(1, "(0 would vanish, 90 be hidden, and 170 lose their price", "wait")
+		expectHarmed(t, s, 180, 180)
+		// Mending the first part is enough, though the brake keeps the mending itself from search.
+		s.Change("UPDATE catentdesc SET published = 1 WHERE catentry_id BETWEEN 2001 AND 2090" + reportAll)
+		expectHarmed(t, s, 170, 170)
 	})
 
 	run("a fan-out that would empty the store is held", func(t *testing.T, s *e2e.Shop) {
