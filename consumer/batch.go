@@ -34,7 +34,7 @@ type batch struct {
 	kind event.Kind
 	ids  []int64
 	run  string // set in a replay, which writes only to that run's indexes
-	// mends are the ids whose events mend damage, and asked those that a person has asked for just now.
+	// mends are the ids whose events repair damage. asked are those of `reindex`, which pass the brake.
 	mends, asked map[int64]bool
 	// salvages is set if the documents have failed, and the batch does what can be done without them.
 	salvages *failures
@@ -49,8 +49,8 @@ type writeFailure struct{ error }
 
 func (f writeFailure) Unwrap() error { return f.error }
 
-// fillsNewIndex reports whether the batch has nothing to do once its run has swapped. A failed attempt
-// may still land, so its redo goes on even then.
+// fillsNewIndex reports whether the batch writes only to incoming indexes, and so to none once its run has swapped.
+// That ends with a failed attempt: its request may still reach the engine, and must be overwritten even after the swap.
 func (b batch) fillsNewIndex() bool { return b.run != "" && b.firstFailed.IsZero() }
 
 // remedy is what is done about an attempt that failed.

@@ -25,7 +25,7 @@ var paces = map[event.Lane]pace{
 	event.Replay: {roundIDs: 20_000, linger: 20 * time.Millisecond, ahead: 40, workers: 3},
 }
 
-// paceOf lingers only briefly for a type of many ids. Those seldom repeat, and a feed would wait at each step.
+// paceOf lingers only briefly for a type of many ids. Its ids seldom repeat, so lingering would only delay a feed.
 func paceOf(topic producer.Topic) pace {
 	p := paces[topic.Lane]
 	if t := index.Of(topic.Kind); t != nil && t.Size == index.Large {
@@ -34,8 +34,8 @@ func paceOf(topic producer.Topic) pace {
 	return p
 }
 
-// batchSize is a quarter for the other lanes while live changes are coming, so that none of those spends
-// all its time beside one long batch.
+// batchSize shrinks the batches of the other lanes to a quarter while live changes are coming, so that a live
+// change never competes with one long batch.
 func (g *group) batchSize(kind event.Kind) int {
 	size := g.sizes.next(kind)
 	if g.topic.Lane != event.Live && g.traffic.busy() {

@@ -9,9 +9,9 @@ import (
 	"tidelta/sql/state"
 )
 
-// insists reports whether an id is written whatever the ledger says. After a failure while writing, an old
+// mustWrite reports whether an id is written whatever the ledger says. After a failure while writing, an old
 // request may have brought back a document whose delete the engine has forgotten.
-func (b batch) insists(id int64) bool { return b.failedWriting || b.salvages != nil || b.mends[id] }
+func (b batch) mustWrite(id int64) bool { return b.failedWriting || b.salvages != nil || b.mends[id] }
 
 // claim returns the things that the batch may write or skip, each with the claims that it has won.
 func (w *writer) claim(ctx context.Context, things []*thing) ([]*thing, error) {
@@ -32,7 +32,7 @@ func (w *writer) claim(ctx context.Context, things []*thing) ([]*thing, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(things, func(t *thing) bool {
-		contested := t.keepWon(w.insists(t.id))
+		contested := t.keepWon(w.mustWrite(t.id))
 		if contested {
 			w.contested[t.id] = true
 		}
@@ -41,19 +41,20 @@ func (w *writer) claim(ctx context.Context, things []*thing) ([]*thing, error) {
 }
 
 // keepWon drops the claims that a later batch has dealt with, and reports whether the thing must be read again.
-// It is then sent to no index, or the serving one could get ahead of the incoming one.
-func (t *thing) keepWon(insists bool) (contested bool) {
-	contested = slices.ContainsFunc(t.claims, func(c *state.Claim) bool { return c.Outcome == state.Lost || c.Outcome == state.Overtaken && insists })
+// Such a thing is sent to no index for now, because the serving index must never get ahead of the incoming one.
+func (t *thing) keepWon(mustWrite bool) (contested bool) {
+	contested = slices.ContainsFunc(t.claims, func(c *state.Claim) bool { return c.Outcome == state.Lost || c.Outcome == state.Overtaken && mustWrite })
 	t.claims = slices.DeleteFunc(t.claims, func(c *state.Claim) bool { return c.Outcome != state.Won })
 	return contested
 }
 
 // isDue reports whether a thing's i-th document must be sent to the index of a claim.
 func (w *writer) isDue(t *thing, i int, c *state.Claim) bool {
-	return t.documents[i].Err == nil && (w.insists(t.id) || !c.Holds(t.digests[i], t.documents[i].Body == nil))
+	return t.documents[i].Err == nil && (w.mustWrite(t.id) || !c.Holds(t.digests[i], t.documents[i].Body == nil))
 }
 
-// screen takes from each thing the claim on a serving index that the brake stops. That claim is never confirmed.
+// screen asks the brake about the writes to serving indexes. It drops the claims of those that are stopped, so
+// they are neither sent nor confirmed.
 // An incoming index gets everything, and is judged as a whole before its swap.
 func (w *writer) screen(ctx context.Context, things []*thing) error {
 	granted := map[state.Released]bool{}

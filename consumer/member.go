@@ -20,7 +20,7 @@ type progress struct{ joined, fetched, committed atomic.Bool }
 // age would not tell: a join or a commit may take long to fail.
 func (s *progress) works() bool { return s.committed.Load() || s.joined.Load() && !s.fetched.Load() }
 
-// run keeps this instance in the group. A client that fails counts as a trouble until a later one works.
+// run keeps this instance in the group. Once a client has failed, the instance reports that until a new one works.
 func (g *group) run(ctx context.Context) error {
 	var failure error // of a client that had worked
 	for g.stop.Err() == nil {

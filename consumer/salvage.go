@@ -41,7 +41,7 @@ func (g *group) setAside(ctx context.Context, b batch, ticket int64, failed fail
 	b.ids, b.salvages, b.began = failed.ids(), &failed, time.Now()
 	err := g.attempt(ctx, b, done)
 	if index.IsRecordFault(err) || isTooSlow(err) {
-		return nil // the letter's retry comes here again
+		return nil // this is tried again when the dead letter is retried
 	}
 	return err
 }

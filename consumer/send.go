@@ -46,7 +46,7 @@ func (w *writer) queue(t *thing) {
 			to.body.Reserve(len(w.bodies))
 			to.body.Add(c.Target.Name, d.ID, w.ticket, d.Body)
 			to.sources, to.ids = append(to.sources, d.Source), append(to.ids, d.ID)
-			// An index that is loaded counts, because its swap may already have been announced.
+			// A write to a loaded incoming index is announced too, because its swap may already have been announced.
 			sent, visible = true, visible || c.Target.State == state.Serving || c.Target.Loaded
 		}
 		if visible {
@@ -96,8 +96,9 @@ func (w *writer) sendQueued(ctx context.Context) error {
 	return w.send(ctx, &w.serving)
 }
 
-// refreshesIncoming is true of an index that is loaded, since it is about to serve. While live changes are coming
-// it is also true of a replay, whose buffer would take seconds to write out on the threads that refresh for them.
+// refreshesIncoming reports whether a request to incoming indexes refreshes them. It does once an index is loaded,
+// since that is about to serve. A replay also does while live changes are coming: otherwise its buffer grows until
+// writing it out holds up their refreshes for seconds.
 func (w *writer) refreshesIncoming() bool {
 	return w.batch.run != "" && w.traffic.busy() || slices.ContainsFunc(w.Targets, isLoadedIncoming)
 }

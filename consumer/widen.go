@@ -56,7 +56,7 @@ func halve(events []event.Event) [][]event.Event {
 	return slices.Collect(slices.Chunk(events, (len(events)+1)/2))
 }
 
-// retried lists the ids whose events may be the retry of a letter that BuryUnwidened made.
+// retried lists the ids whose events may be the retry of a dead letter that BuryUnwidened made.
 func retried(events []event.Event) (ids []int64) {
 	for _, e := range events {
 		if e.Cause.Traits().Routine && dependents.Reported(e) {

@@ -48,7 +48,7 @@ type writer struct {
 	sent, deferred, contested map[int64]bool  // by id
 	touched                   map[string]bool // serving indexes
 	failures                  failures
-	unbuilt                   []index.Document // which a salvage carries over
+	unbuilt                   []index.Document // those that a salvage copies from the serving index
 	changed                   map[change][]string
 	refused                   map[string]bool // by _id
 
@@ -171,7 +171,7 @@ func (w *writer) record(ctx context.Context, done *outcome) error {
 		}
 	}
 	if w.batch.run != "" {
-		// A replay clears no letter, since it has not written to the serving indexes.
+		// A replay clears no dead letter, since it has not written to the serving indexes.
 		return state.AddRunProgress(ctx, w.DB, w.batch.run, len(w.ids), w.built, w.timings)
 	}
 	if letters := slices.DeleteFunc(w.DeadLetters, func(id int64) bool { return w.contested[id] }); len(letters) > 0 {

@@ -1,7 +1,7 @@
 // Package delta turns what the shop reports into events.
 //
 //	poller.go   has each source fill the outbox, and empties it
-//	source.go   the sources: the delta tables, the second look, alarms, dead letters
+//	source.go   the sources: the delta tables, the second filled, alarms, dead letters
 //	publish.go  takes the outbox to Kafka, fixing up bundles
 //	pace.go     how long the poller rests
 //	lanes.go    tells feeds from small transactions
@@ -43,7 +43,7 @@ type Poller struct {
 	liveBudget *rate.Limiter
 	pace       pace
 	passBegan  time.Time
-	lookedAt   time.Time // by when every source had been looked at
+	readUpTo   time.Time // every source has been read at least up to this time
 }
 
 // Run polls until ctx ends.
@@ -80,22 +80,22 @@ func (p *Poller) readDue(ctx context.Context) (state.Due, error) {
 	return due, err
 }
 
-// poll publishes everything that is waiting. If `wait` has asked, it then says that it has.
+// poll publishes everything that is waiting. If `wait` has asked for that, it then answers.
 func (p *Poller) poll(ctx context.Context) error {
 	first, err := p.readDue(ctx)
 	if err != nil {
 		return err
 	}
-	for agenda, closed := (Agenda{Due: first}), !first.Forced; !agenda.Paused; {
+	for agenda, lastPassMade := (Agenda{Due: first}), !first.Forced; !agenda.Paused; {
 		more, err := p.pass(ctx, agenda)
 		if err != nil {
 			return err
 		}
-		if agenda.Closing = !more && !closed; agenda.Closing {
-			more, closed = true, true
+		if agenda.LastPass = !more && !lastPassMade; agenda.LastPass {
+			more, lastPassMade = true, true
 		}
 		if !more {
-			p.Recorder.Drained(event.Bulk, p.lookedAt)
+			p.Recorder.Drained(event.Bulk, p.readUpTo)
 			if first.Forced {
 				return state.Answer(ctx, p.DB, state.Poller, first.Asked)
 			}
@@ -113,19 +113,19 @@ func (p *Poller) poll(ctx context.Context) error {
 // waits for a whole feed. It reports whether it has left anything behind.
 func (p *Poller) pass(ctx context.Context, agenda Agenda) (more bool, err error) {
 	p.passBegan = time.Now()
-	p.lookedAt = p.passBegan
+	p.readUpTo = p.passBegan
 	for _, source := range p.Sources {
-		look, err := source.Fill(ctx, agenda)
+		filled, err := source.Fill(ctx, agenda)
 		if err != nil {
 			return false, err
 		}
-		agenda.Outbox = agenda.Outbox || look.Added
-		if !look.AsOf.IsZero() && look.AsOf.Before(p.lookedAt) {
-			p.lookedAt = look.AsOf
+		agenda.Outbox = agenda.Outbox || filled.Added
+		if !filled.AsOf.IsZero() && filled.AsOf.Before(p.readUpTo) {
+			p.readUpTo = filled.AsOf
 		}
 	}
 	if more, err = p.advance(ctx, false, agenda.Outbox); err == nil && !more {
-		p.Recorder.Drained(event.Live, p.lookedAt)
+		p.Recorder.Drained(event.Live, p.readUpTo)
 	}
 	if err != nil || len(p.feeds) == 0 {
 		return more, err

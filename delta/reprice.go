@@ -15,11 +15,11 @@ type priceRules struct {
 	next time.Time
 }
 
-func (p *priceRules) Fill(ctx context.Context, agenda Agenda) (Look, error) {
+func (p *priceRules) Fill(ctx context.Context, agenda Agenda) (Filled, error) {
 	if !agenda.Forced && time.Now().Before(p.next) {
-		return Look{}, nil
+		return Filled{}, nil
 	}
 	p.next = time.Now().Add(5 * choreInterval)
 	added, err := changes.Reprice(ctx, p.db)
-	return Look{Added: added}, err
+	return Filled{Added: added}, err
 }

@@ -17,12 +17,12 @@ type secondLook struct {
 	next time.Time
 }
 
-func (s *secondLook) Fill(ctx context.Context, agenda Agenda) (Look, error) {
+func (s *secondLook) Fill(ctx context.Context, agenda Agenda) (Filled, error) {
 	if !agenda.Held || !agenda.Forced && time.Now().Before(s.next) {
-		return Look{}, nil
+		return Filled{}, nil
 	}
 	begun := time.Now()
 	released, err := changes.ReleaseHeld(ctx, s.db, agenda.Forced)
 	s.next = time.Now().Add(secondLookInterval + min(20*time.Since(begun), longestRest))
-	return Look{Added: released}, err
+	return Filled{Added: released}, err
 }

@@ -12,7 +12,7 @@ import (
 // Source is one way in which changes reach the outbox. The poller asks each at every pass.
 // What writes to the outbox by itself, as capture does, needs no Source.
 type Source interface {
-	Fill(context.Context, Agenda) (Look, error)
+	Fill(context.Context, Agenda) (Filled, error)
 }
 
 // Claimer is a Source that takes changes out of the shop's tables. The poller asks it only while
@@ -24,12 +24,12 @@ type Claimer interface {
 // Agenda is what the poller knows at the start of a pass.
 type Agenda struct {
 	state.Due
-	// Closing marks one more pass after all that `wait` asked for has been published.
-	Closing bool
+	// LastPass marks the one further pass that is made once all that `wait` asked for has been published.
+	LastPass bool
 }
 
-// Look is what came of asking a source.
-type Look struct {
+// Filled is the result of Source.Fill.
+type Filled struct {
 	Added bool      // the outbox may have new rows
 	AsOf  time.Time // if set, changes since then may have gone unseen
 }
@@ -51,26 +51,26 @@ func MirrorSources(db *sql.DB) []Source {
 // alarms reports the entries whose offers, and the contracts whose terms, have started or ended.
 type alarms struct{ db *sql.DB }
 
-func (a alarms) Fill(ctx context.Context, agenda Agenda) (Look, error) {
+func (a alarms) Fill(ctx context.Context, agenda Agenda) (Filled, error) {
 	if !agenda.Alarms {
-		return Look{}, nil
+		return Filled{}, nil
 	}
-	return Look{Added: true}, changes.RingAlarms(ctx, a.db)
+	return Filled{Added: true}, changes.RingAlarms(ctx, a.db)
 }
 
 // choreInterval paces the work that no new change waits for.
 const choreInterval = time.Second
 
-// deadLetters reports again those whose pause is over.
+// deadLetters reports again the dead letters whose retry is due.
 type deadLetters struct {
 	db   *sql.DB
 	next time.Time
 }
 
-func (d *deadLetters) Fill(ctx context.Context, _ Agenda) (Look, error) {
+func (d *deadLetters) Fill(ctx context.Context, _ Agenda) (Filled, error) {
 	if time.Now().Before(d.next) {
-		return Look{}, nil
+		return Filled{}, nil
 	}
 	d.next = time.Now().Add(choreInterval)
-	return Look{}, state.RetryDueDeadLetters(ctx, d.db)
+	return Filled{}, state.RetryDueDeadLetters(ctx, d.db)
 }

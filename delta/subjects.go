@@ -27,18 +27,18 @@ var knownSubjects = sync.OnceValue(func() []shop.Subject {
 // unknownSubjects keeps a notice up for each subject that is being passed over. It adds no change.
 type unknownSubjects struct {
 	db   *sql.DB
-	none bool // at the last look
+	none bool // at the last check
 	next time.Time
 }
 
-func (u *unknownSubjects) Fill(ctx context.Context, agenda Agenda) (Look, error) {
+func (u *unknownSubjects) Fill(ctx context.Context, agenda Agenda) (Filled, error) {
 	if u.none && !agenda.Outbox || !agenda.Forced && time.Now().Before(u.next) {
-		return Look{}, nil
+		return Filled{}, nil
 	}
 	u.next = time.Now().Add(5 * choreInterval)
 	unknown, err := changes.SubjectsOtherThan(ctx, u.db, knownSubjects())
 	if err != nil {
-		return Look{}, err
+		return Filled{}, err
 	}
 	messages := map[string]string{}
 	for _, subject := range unknown {
@@ -47,5 +47,5 @@ func (u *unknownSubjects) Fill(ctx context.Context, agenda Agenda) (Look, error)
 	}
 	err = state.SetNotices(ctx, u.db, state.NoticeOutbox, messages)
 	u.none = err == nil && len(unknown) == 0
-	return Look{}, err
+	return Filled{}, err
 }

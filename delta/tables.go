@@ -33,15 +33,15 @@ type observer struct {
 	last, next time.Time
 }
 
-func (o *observer) Fill(ctx context.Context, agenda Agenda) (look Look, err error) {
-	// The closing pass looks again, because a claim skips a row that has been locked since the last look.
-	if begun := time.Now(); agenda.Forced || agenda.Closing || begun.After(o.next) {
+func (o *observer) Fill(ctx context.Context, agenda Agenda) (filled Filled, err error) {
+	// The last pass for a `wait` reads the tables again, because the claims have skipped any row that was locked meanwhile.
+	if begun := time.Now(); agenda.Forced || agenda.LastPass || begun.After(o.next) {
 		for _, table := range shop.DeltaTables {
 			added, err := changes.Observe(ctx, o.db, table, o.shared, agenda.Forced && agenda.Asked != o.answered)
 			if err != nil {
-				return look, err
+				return filled, err
 			}
-			look.Added = look.Added || added
+			filled.Added = filled.Added || added
 		}
 		if agenda.Forced {
 			o.answered = agenda.Asked
@@ -53,7 +53,7 @@ func (o *observer) Fill(ctx context.Context, agenda Agenda) (look Look, err erro
 		o.last, o.next = begun, time.Now().Add(rest)
 	}
 	if o.shared {
-		look.AsOf = o.last
+		filled.AsOf = o.last
 	}
-	return look, nil
+	return filled, nil
 }

@@ -1,8 +1,8 @@
 // Package sweep finds the changes that nobody reported, by comparing the source tables with digests
-// of how they were. Each step is dearer than the one before, and is taken for less:
+// of how they were. Each step costs more for a row than the one before, and narrows down the rows for the next:
 //
 //  1. The write counters say which tables to read.
-//  2. One pass over such a table, which hashes no column, says which buckets of keys were written.
+//  2. A scan of such a table, which hashes no column, says which buckets of keys were written.
 //  3. The digests of those buckets say which keys have changed in a column that we use.
 //
 // Small and large tables are swept apart, so that neither `wait` nor a store's settings wait for a large table.
@@ -41,8 +41,8 @@ func New(db *sql.DB, tracked []changes.Tracked, large bool) *Sweep {
 	return s
 }
 
-// Start takes the first look at any table that has had none. It must end before an index is built, or
-// a change between the build and that look would be lost.
+// Start makes the first scan of any table that has had none. It must end before an index is built, or
+// a change between the build and that scan would be lost.
 func (s *Sweep) Start(ctx context.Context) error {
 	var ids []int64
 	for _, t := range s.small.tracked {
@@ -80,7 +80,7 @@ type sweeper struct {
 	budget  budget
 
 	tables   []*table // in the order of their turns
-	upToDate bool     // is what the database was last told
+	upToDate bool     // the database was last told that no table is due
 }
 
 func (s *sweeper) start(ctx context.Context) error {
@@ -92,12 +92,12 @@ func (s *sweeper) start(ctx context.Context) error {
 		return err
 	}
 	for _, t := range fresh {
-		err := t.look(ctx, s.db)
+		err := t.scan(ctx, s.db)
 		// Digests of many rows would hold up the build, so they are left to later rounds.
 		for err == nil && len(t.undigested) > 0 && t.counters.RowCount < largeFrom {
 			err = t.compare(ctx, s.db, &t.undigested, false)
 		}
-		// The rounds name a table that is at fault, and it holds up no other.
+		// A table that cannot be read must not hold up the others. Later rounds report its error.
 		if err != nil && !sql.IsQueryError(err) && !sql.IsDataError(err) && !sql.IsTimeout(err) {
 			return err
 		}
@@ -128,7 +128,7 @@ func (s *sweeper) refresh(ctx context.Context) error {
 		}
 		s.tables[at].count(counters)
 	}
-	if unswept { // or what capture reports of it would pile up
+	if unswept { // drop what is stored of a table that has grown large, or capture's notes on it would pile up
 		return changes.SweepOnly(ctx, s.db, s.ids())
 	}
 	return nil
@@ -193,7 +193,8 @@ func (s *sweeper) work(ctx context.Context, asked bool) (errs []error) {
 			break
 		}
 		begun := time.Now()
-		// While it is small, a table's deletions must show after a `wait`, which does not cover the rows that went with them.
+		// A deletion from a small table must show after a `wait`. The rows that it cascaded to may be in a large
+		// table, which `wait` does not sweep, so it rebuilds the stores.
 		err := t.step(ctx, s.db, t.Cascades && !s.large)
 		if !asked {
 			s.budget.spend(time.Since(begun))

@@ -97,7 +97,7 @@ func TestAChangeBeforeALargeTableHasDigestsIsNotLost(t *testing.T) {
 	// The planner's estimate is what makes it large.
 	s := newShop(t, stocked+"UPDATE pg_class SET reltuples = 1e6 WHERE relname = 'inventory'")
 	if s.Int("SELECT count(*) FROM tidelta.sweep_bucket WHERE places IS NULL") != 2 {
-		t.Fatal("the first look has made the digests of a large table")
+		t.Fatal("the first scan has made the digests of a large table")
 	}
 	s.Exec("DELETE FROM inventory WHERE catentry_id = 401")
 	s.sweepAll()

@@ -17,14 +17,14 @@ const (
 	rowsPerUnindexedBucket = 8 * 32
 )
 
-// table is how far the sweep has got with one changes.Tracked. Nothing is lost with it: a new leader
-// looks at every table once.
+// table is how far the sweep has got with one changes.Tracked. It is kept only in memory, since a new
+// leader scans every table once.
 type table struct {
 	changes.Reading
 	counters changes.Counters
-	// lookedAt has the counters as they were before the last look. They move only after a commit, so
-	// a write that the look missed is sure to move them again.
-	lookedAt string
+	// scannedAt has the counters as they were before the last scan. They move only after a commit, so
+	// a write that the scan missed is sure to move them again.
+	scannedAt string
 
 	written, undigested []int64 // buckets that are still to be compared
 	// When we noticed the writes that the buckets above stand for, and when the first write since.
@@ -32,7 +32,7 @@ type table struct {
 }
 
 func (t *table) count(counters changes.Counters) {
-	if t.counters = counters; (counters.Counters != t.lookedAt || !counters.Begun) && t.noticed.IsZero() {
+	if t.counters = counters; (counters.Counters != t.scannedAt || !counters.Begun) && t.noticed.IsZero() {
 		t.noticed = time.Now()
 	}
 }
@@ -40,7 +40,7 @@ func (t *table) count(counters changes.Counters) {
 // dueSince is zero if no write is known to be waiting.
 func (t *table) dueSince() time.Time { return cmp.Or(t.writtenSince, t.noticed) }
 
-// startOver makes the next step a look.
+// startOver makes the next step a scan.
 func (t *table) startOver() {
 	t.noticed = cmp.Or(t.dueSince(), time.Now())
 	t.written, t.writtenSince = nil, time.Time{}
@@ -49,7 +49,7 @@ func (t *table) startOver() {
 func (t *table) step(ctx context.Context, db *sql.DB, goneRebuilds bool) error {
 	switch {
 	case t.Relation == "": // it cannot be read
-		return t.look(ctx, db)
+		return t.scan(ctx, db)
 	case len(t.written) > 0:
 		err := t.compare(ctx, db, &t.written, goneRebuilds)
 		if len(t.written) == 0 {
@@ -57,14 +57,14 @@ func (t *table) step(ctx context.Context, db *sql.DB, goneRebuilds bool) error {
 		}
 		return err
 	case !t.noticed.IsZero():
-		return t.look(ctx, db)
+		return t.scan(ctx, db)
 	}
 	return t.compare(ctx, db, &t.undigested, goneRebuilds)
 }
 
-// look finds the buckets to compare. A table that cannot be read has none, so if it is empty at the
-// first look and is granted later, all its rows are reported.
-func (t *table) look(ctx context.Context, db *sql.DB) (err error) {
+// scan finds the buckets to compare. A table that cannot be read has none, so if it is empty at the
+// first scan and is granted later, all its rows are reported.
+func (t *table) scan(ctx context.Context, db *sql.DB) (err error) {
 	var buckets []changes.Bucket
 	if t.Relation != "" {
 		if buckets, err = t.BucketsToCompare(ctx, db); err != nil {
@@ -84,7 +84,7 @@ func (t *table) look(ctx context.Context, db *sql.DB) (err error) {
 			t.undigested = append(t.undigested, bucket.Number)
 		}
 	}
-	t.counters.Begun, t.lookedAt, t.noticed = true, t.counters.Counters, time.Time{}
+	t.counters.Begun, t.scannedAt, t.noticed = true, t.counters.Counters, time.Time{}
 	return nil
 }
 

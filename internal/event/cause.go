@@ -48,7 +48,7 @@ var traits = map[Cause]Traits{
 	CauseSecondLook: {Words: "a second look", WhyRebuild: "an F row asked for it"},
 	CauseCapture:    {Words: "a capture trigger", WhyRebuild: "a store's settings changed, or a table was truncated"},
 	CauseSweep:      {Words: "the sweep", WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
-	CauseWatch:      {Words: "a look for changes that nobody reported"},
+	CauseWatch:      {Words: "a check for changes that nobody reported"},
 	CauseMirror:     {Words: "a commit in the mirror's source", FromLog: true, WhyRebuild: "a store's settings changed in the mirror's source"},
 	CauseClock:      {Words: "an offer or a contract's term that started or ended"},
 	CausePriceRules: {Words: "a change to the price rules in use"},

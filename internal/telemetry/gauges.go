@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// gaugeLife is how long one look at the servers answers scrapes.
+	// gaugeLife is how long one reading of the servers answers scrapes.
 	gaugeLife = 2 * time.Second
 	// gaugeTimeout is well within the 10 s that Prometheus gives a scrape.
 	gaugeTimeout = 3 * time.Second
@@ -98,7 +98,7 @@ func (g *gauges) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
-// servers has the name by which the errors of each label's server call it.
+// servers maps each value of the label `server` to the name that errors use for that server.
 var servers = map[string]string{"database": "the database", "kafka": "Kafka", "engine": "the search engine", "none": ""}
 
 func (g *gauges) read() (all samples) {

@@ -7,7 +7,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// Drained notes that the poller, in a look that began at a time, left nothing behind for a lane.
+// Drained notes that the poller, in a poll that began at a time, left nothing behind for a lane.
 func (r *Recorder) Drained(lane event.Lane, began time.Time) {
 	if !began.IsZero() {
 		r.raiseDrained(r.clock.at(began), lane)
@@ -31,7 +31,7 @@ func (r *Recorder) lastDrained(lane event.Lane) time.Time {
 }
 
 // StartJourneys stamps events that a claim has found with where their latency is counted from.
-// reported is by the database's clock, if it is right.
+// reported is the time that the report itself gives, which may be stale or in another zone.
 func (r *Recorder) StartJourneys(events []event.Event, reported, claimBegan time.Time) {
 	claiming := r.clock.at(claimBegan)
 	for i, e := range events {

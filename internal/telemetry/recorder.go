@@ -183,7 +183,7 @@ func (r *Recorder) save(ctx context.Context) (saved int, err error) {
 	return len(rows), nil
 }
 
-// chores sets the clock, and shares the poller's last look with whoever polls next. If the
+// chores sets the clock, and shares the time of the last full poll with whoever polls next. If the
 // database is down, the old values stand, and the heartbeat says so.
 func (r *Recorder) chores(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, choreInterval)

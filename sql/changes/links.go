@@ -96,7 +96,7 @@ type Unrecorded struct {
 	UnsetAlarms     []Alarm
 }
 
-// CollectUnrecorded adds the queries to a round trip, whose last they must be.
+// CollectUnrecorded adds the queries to a round trip. Nothing may be added after them.
 func (n Needs) CollectUnrecorded(r *sql.Reads, into *Unrecorded, ids []int64, now time.Time) {
 	if n.Links != "" {
 		sql.Collect(r, &into.UnrecordedLinks, queryIn("links", n.Links), ids)

@@ -13,7 +13,7 @@ type Counters struct {
 	Readable bool
 	IsView   bool  // or anything else that takes no triggers
 	RowCount int64 // an estimate
-	Begun    bool  // the sweep has taken its first look
+	Begun    bool  // the sweep has made its first scan
 	// Counters changes some time after a write has committed, never before.
 	Counters string
 }
@@ -87,7 +87,7 @@ func planned() *sql.Reads {
 	return &reads
 }
 
-// BeginSweep records the first look at a table. Whatever differs from it later is reported.
+// BeginSweep records the first scan of a table. Whatever differs from it later is reported.
 func BeginSweep(ctx context.Context, db *sql.DB, t Tracked, buckets []Bucket) error {
 	numbers, versions := make([]int64, len(buckets)), make([]int64, len(buckets))
 	for i, bucket := range buckets {

@@ -22,7 +22,7 @@ type Tracked struct {
 	Optional  bool         `json:"optional"`
 	Subject   shop.Subject `json:"subject"`
 	Key       string       `json:"key"`
-	// Changed is what its reports say of themselves. It is empty for custom fields, which may depend on anything.
+	// Changed is the event.Event.Changed of its reports. It is empty for custom fields, which may depend on anything.
 	Changed string `json:"changed,omitempty"`
 
 	// Columns has "name:type" for each column that is read. Those of the type "custom" are read as one, and "*" is all.
@@ -115,7 +115,7 @@ func wordsOfQueriesOn(table string, custom []shop.CustomQuery) (words []string) 
 	return slices.Compact(words)
 }
 
-// asJSON is how the queries of tracked.sql take them.
+// asJSON encodes tracked tables as the queries of tracked.sql take them.
 func asJSON(tracked []Tracked) string {
 	text, _ := json.Marshal(append([]Tracked{}, tracked...)) // only strings, numbers and flags
 	return string(text)

@@ -51,8 +51,8 @@ type Due struct {
 	Others []Loop // those of which a round is asked
 }
 
-// ReadDue reads the poller's agenda in one cheap query. It listens for the other loops too, which
-// spares an idle instance a poll for each.
+// ReadDue reads the poller's agenda in one cheap query. It also finds the rounds asked of the other loops,
+// which spares an idle instance a query for each.
 func ReadDue(ctx context.Context, db *sql.DB) (Due, error) {
 	return sql.Row[Due](ctx, db, query("barrier/due"))
 }

@@ -22,7 +22,7 @@ type Brake struct {
 	Now        time.Time `json:"-"`
 }
 
-// Brakes lists them by store.
+// Brakes lists the stores for which the brake has stopped something.
 func Brakes(ctx context.Context, db *sql.DB) ([]Brake, error) {
 	return sql.Rows[Brake](ctx, db, query("brake/list"))
 }
@@ -98,13 +98,13 @@ func ForgetReleased(ctx context.Context, db *sql.DB, kind event.Kind, ids []int6
 	return db.Do(ctx, query("brake/forget"), kind, ids, snapshot)
 }
 
-// BrakeWork says what `wait` has yet to see through.
+// BrakeWork is what the brake still keeps from search.
 type BrakeWork struct {
 	Holds   bool // some store is held
 	Pending bool // some ids are neither held nor written
 }
 
-// OutstandingAtBrake looks only at the ids that were first deferred by a time.
+// OutstandingAtBrake reads the BrakeWork, counting only the ids that were first deferred by a time.
 func OutstandingAtBrake(ctx context.Context, db *sql.DB, by time.Time) (BrakeWork, error) {
 	return sql.Row[BrakeWork](ctx, db, query("brake/outstanding"), by)
 }
@@ -116,7 +116,7 @@ func ForceHeld(ctx context.Context, db *sql.DB) ([]int64, error) {
 	if err != nil || len(stores) == 0 {
 		return nil, err
 	}
-	// An automatic run does not stop at an alias that another indexer has.
+	// The run is marked automatic so that it does not fail on an alias that another indexer has.
 	_, err = RequestRun(ctx, db, RunRequest{Operation: Rebuild, Stores: stores, Reason: "`resume --force` released the brake", Automatic: true, Force: true})
 	return stores, err
 }

@@ -13,7 +13,7 @@ import (
 // Digest stands for one _id and what it holds, which may be nothing.
 type Digest [8]byte
 
-// DigestOf takes no content for an _id that is absent.
+// DigestOf hashes an _id and its content, which is nil if the document is absent.
 func DigestOf(documentID string, content []byte) (d Digest) {
 	hash := xxhash.NewWithSeed(xxhash.Sum64String(documentID))
 	_, _ = hash.Write(content) // it never fails

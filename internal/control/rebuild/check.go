@@ -33,7 +33,7 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	if err := state.SetLoaded(ctx, s.DB, run.ID); err != nil {
 		return err
 	}
-	// Each of these mostly waits, and for something else.
+	// These steps mostly wait, each for a different server, so they run side by side.
 	var complete bool
 	steps, stepping := errgroup.WithContext(ctx)
 	steps.Go(func() error { return s.Verifier.Settle(stepping) })
@@ -85,7 +85,7 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 func (s *Supervisor) countsAgree(ctx context.Context, indexes []state.Target) (bool, error) {
 	before := map[string]int64{}
 	for attempt := 0; attempt < countAttempts && len(indexes) > 0; attempt++ {
-		if attempt > 0 { // in a quiet shop the first count agrees without it
+		if attempt > 0 { // in a quiet shop the first counts agree, so they do not wait for changes
 			if err := s.Verifier.Settle(ctx); err != nil {
 				return false, err
 			}

@@ -108,7 +108,7 @@ func (v overview) retired(stores []int64) []state.Target {
 	})
 }
 
-// occupant names the index that someone else has put behind an alias's alias, or returns "".
+// occupant names the index that someone else has put behind an alias, or returns "".
 func (v overview) occupant(key state.AliasKey) string {
 	alias := v.alias(key)
 	if _, isIndex := v.uuids[alias]; isIndex {

@@ -44,7 +44,7 @@ func (v *overview) serving(key state.AliasKey) *state.Target {
 	return &v.targets[slices.IndexFunc(v.targets, func(t state.Target) bool { return t.AliasKey == key && t.State == state.Serving })]
 }
 
-func TestOnlyWhatIsWrongIsOwed(t *testing.T) {
+func TestOnlyWhatIsWrongIsRebuilt(t *testing.T) {
 	stale := func(t *state.Target) { t.StaleSince, t.StaleReason = new(time.Now()), "an F row" }
 	rebuild := func(phase state.Phase) []state.Run {
 		return []state.Run{{Phase: phase, RunRequest: state.RunRequest{Operation: state.Rebuild}}}
@@ -71,8 +71,8 @@ func TestOnlyWhatIsWrongIsOwed(t *testing.T) {
 	} {
 		v := built()
 		c.change(v)
-		if got := fmt.Sprint(supervisor.debts(*v, c.runs, map[event.Kind]string{index.Product: ""})); got != c.want {
-			t.Errorf("%s: the debts are %s, want %s", name, got, c.want)
+		if got := fmt.Sprint(supervisor.needs(*v, c.runs, map[event.Kind]string{index.Product: ""})); got != c.want {
+			t.Errorf("%s: the needs are %s, want %s", name, got, c.want)
 		}
 	}
 }

@@ -40,7 +40,7 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 		if !rebuilds(run, key) {
 			continue
 		}
-		// A run that nobody asked for builds all the same, so that the index can be verified beside the other.
+		// An automatic run builds even if another indexer has the alias, so that our index can be verified beside theirs.
 		if occupant := v.occupant(key); occupant != "" && !run.Automatic && (!run.TakeOver || occupant == v.alias(key)) {
 			return refusal(v.occupied(key))
 		}

@@ -36,7 +36,8 @@ func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Ru
 	return s.advance(ctx, run, state.Checking, changes)
 }
 
-// rollbackKeys has the index of stores only if it came in with one of the others.
+// rollbackKeys lists the aliases to roll back. If the run names stores, the shared indexes are among them only
+// if they were built together with an index of those stores.
 func (v overview) rollbackKeys(run state.Run) []state.AliasKey {
 	keys := v.keys(run.Stores)
 	shared, _ := v.find(keys[0], state.Serving)

@@ -27,7 +27,7 @@ func (s *Supervisor) checkSchema(ctx context.Context) error {
 		return err
 	}
 	if known {
-		// Other instances go by their last reading for this long, and must not fill the new indexes by it.
+		// Other instances keep using the old shape for this long, and must not fill the new indexes from it.
 		if err := retry.Sleep(ctx, sql.ShapeAge); err != nil {
 			return err
 		}

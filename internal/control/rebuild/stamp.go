@@ -41,7 +41,7 @@ func (s *Supervisor) checkRestore(ctx context.Context, v *overview) (err error) 
 	return err
 }
 
-// copyStamp follows checkRestore, whose evidence it wipes out.
+// copyStamp must come after checkRestore, since it overwrites the copy by which a restore is noticed.
 func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 	if v.stamped == "" {
 		return nil

@@ -1,8 +1,8 @@
 // Package rebuild replaces indexes with no downtime, and notices when that is needed.
 //
-//	look.go     what the supervisor checks every few seconds
+//	inspect.go  what the supervisor checks every few seconds
 //	stamp.go    how it notices a restored database
-//	owed.go     the rebuilds that it asks for
+//	needed.go   the rebuilds that it asks for
 //	run.go      takes a run through its phases
 //	prepare.go  check.go  swap.go  the phases
 //	request.go  what commands and the API call
@@ -27,7 +27,7 @@ import (
 	"tidelta/sql/state"
 )
 
-const lookInterval, tidyInterval = 3 * time.Second, time.Minute
+const inspectInterval, tidyInterval = 3 * time.Second, time.Minute
 
 // Supervisor keeps an index behind every alias. Its state is rows in the database, so any
 // instance can take its work over.
@@ -46,18 +46,18 @@ type Supervisor struct {
 	// BeforePhase sees a run each time that it is taken through a phase.
 	BeforePhase func(context.Context, state.Run)
 
-	// changing keeps a look from seeing an index half made or a swap half recorded.
+	// changing keeps an inspection from seeing an index half made or a swap half recorded.
 	changing sync.Mutex
 	redSince map[string]time.Time // by incoming index
 }
 
-// Run looks after the indexes and works off the runs until ctx ends.
+// Run watches over the indexes and carries out the runs until ctx ends.
 func (s *Supervisor) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	wake := make(chan struct{}, 1)
 	group.Go(func() error {
-		return s.Schedule.Repeat(ctx, state.Supervisor, lookInterval, func(asked bool) error {
-			err := s.look(ctx, asked)
+		return s.Schedule.Repeat(ctx, state.Supervisor, inspectInterval, func(asked bool) error {
+			err := s.inspect(ctx, asked)
 			select {
 			case wake <- struct{}{}:
 			default:

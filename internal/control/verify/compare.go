@@ -15,13 +15,13 @@ import (
 // fetchBytes is how much of our own documents is gathered before the engine is asked for its.
 const fetchBytes = 2 << 20
 
-// suspect is a document that was wrong at one look.
+// suspect is a document that was wrong when it was first compared.
 type suspect struct {
 	Finding
 	place
-	kind   event.Kind
-	source int64
-	stray  bool // its _id is none that an event could lead to
+	kind      event.Kind
+	source    int64
+	unknownID bool // tidelta makes no such _id, so no event can repair it
 }
 
 type place struct{ index, id string }

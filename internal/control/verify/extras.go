@@ -51,7 +51,7 @@ func (p *pass) extrasAmong(ctx context.Context, s scope, index state.Target, doc
 		}
 		suspects = append(suspects, suspect{
 			Finding: Finding{Alias: index.Alias(p.Env), ID: id, Problem: Extra},
-			place:   place{index.Name, id}, kind: index.Kind, stray: true,
+			place:   place{index.Name, id}, kind: index.Kind, unknownID: true,
 		})
 	}
 	err := p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
@@ -84,17 +84,17 @@ func (s scope) sourceOf(key state.AliasKey) func(documentID string) (int64, bool
 	}
 }
 
-// stillStray returns the suspects that no event could lead to at this snapshot either.
-func (p *pass) stillStray(ctx context.Context, snap *sql.Snapshot, suspects []suspect) ([]suspect, error) {
+// stillUnknown returns the suspects whose _id is unknown in this snapshot too. A store may have gained a language or catalog.
+func (p *pass) stillUnknown(ctx context.Context, snap *sql.Snapshot, suspects []suspect) ([]suspect, error) {
 	s, err := p.scope(ctx, snap)
-	var strays []suspect
+	var unknown []suspect
 	for key, index := range s.indexes {
 		sourceOf := s.sourceOf(key)
 		for _, found := range suspects {
-			if _, ours := sourceOf(found.id); found.stray && found.index == index.Name && !ours {
-				strays = append(strays, found)
+			if _, ours := sourceOf(found.id); found.unknownID && found.index == index.Name && !ours {
+				unknown = append(unknown, found)
 			}
 		}
 	}
-	return strays, err
+	return unknown, err
 }

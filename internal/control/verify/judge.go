@@ -29,8 +29,8 @@ func (p *pass) judge(ctx context.Context) (err error) {
 	return err
 }
 
-// confirm lets the changes in flight land, and looks again. Newer ones may be in flight by then,
-// but each of those leads to an event that was not yet committed when the look began.
+// confirm lets the changes in flight land, and compares again. Newer ones may be in flight by then,
+// but each of those leads to an event that was not yet committed when that comparison began.
 func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, error) {
 	if err := p.Settle(ctx); err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, erro
 	if err != nil {
 		return nil, err
 	}
-	wrong, err := p.lookAgain(ctx, suspects)
+	wrong, err := p.compareAgain(ctx, suspects)
 	if err != nil || len(wrong) == 0 {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, erro
 	for _, id := range dead {
 		delete(inFlight, id) // its event came to nothing
 	}
-	wrong = slices.DeleteFunc(wrong, func(s suspect) bool { return !s.stray && inFlight[s.source] })
+	wrong = slices.DeleteFunc(wrong, func(s suspect) bool { return !s.unknownID && inFlight[s.source] })
 	// A change to a whole store leads to no event, but has by now put its indexes out of scope.
 	s, err := p.readScope(ctx)
 	return slices.DeleteFunc(wrong, func(found suspect) bool { return !s.has(found.index) }), err
@@ -87,8 +87,8 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	})
 }
 
-// lookAgain returns what is wrong now with the documents of suspects, which are all of one kind.
-func (p *pass) lookAgain(ctx context.Context, suspects []suspect) (wrong []suspect, err error) {
+// compareAgain returns what is wrong now with the documents of suspects, which are all of one kind.
+func (p *pass) compareAgain(ctx context.Context, suspects []suspect) (wrong []suspect, err error) {
 	suspected := places(suspects)
 	for ids := range slices.Chunk(sources(suspects), pageSize) {
 		found, _, err := p.compare(ctx, suspects[0].kind, ids)
@@ -97,12 +97,12 @@ func (p *pass) lookAgain(ctx context.Context, suspects []suspect) (wrong []suspe
 		}
 		wrong = append(wrong, slices.DeleteFunc(found, func(s suspect) bool { return !suspected[s.place] })...)
 	}
-	var strays []suspect
+	var unknown []suspect
 	err = p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-		strays, err = p.stillStray(ctx, snap, suspects)
+		unknown, err = p.stillUnknown(ctx, snap, suspects)
 		return err
 	})
-	for _, s := range strays {
+	for _, s := range unknown {
 		stored, err := p.Engine.Get(ctx, s.index, []string{s.id})
 		if err != nil {
 			return nil, err
@@ -117,7 +117,7 @@ func (p *pass) lookAgain(ctx context.Context, suspects []suspect) (wrong []suspe
 func sources(suspects []suspect) []int64 {
 	var ids []int64
 	for _, s := range suspects {
-		if !s.stray {
+		if !s.unknownID {
 			ids = append(ids, s.source)
 		}
 	}

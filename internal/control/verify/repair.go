@@ -14,7 +14,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// guard asks the brake about every store, because a repair is an event and those reach them all.
+// guard asks the brake about every store, because the event of a repair rebuilds its ids in all of them.
 func (p *pass) guard(ctx context.Context) error {
 	if p.Force {
 		return nil
@@ -31,7 +31,7 @@ func (p *pass) repair(ctx context.Context, wrong []suspect) error {
 	if err != nil {
 		return err
 	}
-	if err := p.deleteStrays(ctx, wrong); err != nil {
+	if err := p.deleteUnknown(ctx, wrong); err != nil {
 		return err
 	}
 	if err := changes.Report(ctx, p.DB, shop.Subject(wrong[0].kind), sources(wrong), event.Build, event.CauseRepair); err != nil {
@@ -48,13 +48,13 @@ func (p *pass) repair(ctx context.Context, wrong []suspect) error {
 	return nil
 }
 
-// deleteStrays removes documents directly, under a ticket like any other write.
-func (p *pass) deleteStrays(ctx context.Context, wrong []suspect) error {
+// deleteUnknown removes the documents with an unknown _id directly, under a ticket like any other write.
+func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	var deletes search.Bulk
 	var indexes []string
 	err := p.DB.WithTicket(ctx, func(snap *sql.Snapshot) error {
-		strays, err := p.stillStray(ctx, snap, wrong)
-		for _, s := range strays {
+		unknown, err := p.stillUnknown(ctx, snap, wrong)
+		for _, s := range unknown {
 			deletes.Add(s.index, s.id, snap.Ticket, nil)
 			indexes = append(indexes, s.index)
 		}

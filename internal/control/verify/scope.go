@@ -45,7 +45,7 @@ func (p *pass) scope(ctx context.Context, snap *sql.Snapshot) (scope, error) {
 			return s, err
 		}
 		if p.Options.Run != "" {
-			t.StaleSince = nil // it is swapped in all the same, so it must not be older than the one that serves
+			t.StaleSince = nil // a run swaps in even a stale index, so it is compared and repaired like any other
 		}
 		why := p.Builder.Outdated(t)
 		if !t.Shared() && len(s.storesOf(t.AliasKey)) == 0 {

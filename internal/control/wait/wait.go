@@ -15,7 +15,7 @@ import (
 	"tidelta/sql/state"
 )
 
-const lookEvery = 25 * time.Millisecond
+const checkEvery = 25 * time.Millisecond
 
 // Outstanding says what a wait was still waiting for when it ended.
 type Outstanding struct {
@@ -49,7 +49,7 @@ func Round(ctx context.Context, db *sql.DB, loop state.Loop) (time.Time, error) 
 		return time.Time{}, err
 	}
 	var barrier state.Barrier
-	err = Await(ctx, lookEvery, func() (_ string, err error) {
+	err = Await(ctx, checkEvery, func() (_ string, err error) {
 		barrier, err = state.ReadBarrier(ctx, db, loop)
 		switch {
 		case err != nil || barrier.Answered >= asked:
@@ -85,7 +85,7 @@ func Attachments(ctx context.Context, db *sql.DB, kafka *producer.Producer) erro
 
 func drain(ctx context.Context, kafka *producer.Producer, cutoff time.Time, topics []producer.Topic) error {
 	b := backlog{kafka: kafka, topics: topics, cutoff: cutoff, partitions: map[producer.Partition]scanned{}}
-	return Await(ctx, 2*lookEvery, func() (string, error) { return b.outstanding(ctx) })
+	return Await(ctx, 2*checkEvery, func() (string, error) { return b.outstanding(ctx) })
 }
 
 // backlog finds the uncommitted events that stem from a claim no later than the cutoff. Later ones

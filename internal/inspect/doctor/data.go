@@ -86,18 +86,18 @@ func (d Doctor) checkStore(ctx context.Context, n *notes, snap *sql.Snapshot, st
 	n.ok("%s has %d entries, which make %d documents", name, counts.Sources, counts.Documents)
 	categories, entries, err := shop.FindUnindexed(ctx, snap, store)
 	if len(categories) > 0 {
-		n.add(Warning, name+" has categories that no catalog leads to: "+strays(categories), "if they are to be indexed, link them under a reachable category (CATGRPREL) or at the top (CATTOGRP)")
+		n.add(Warning, name+" has categories that no catalog leads to: "+unindexedNames(categories), "if they are to be indexed, link them under a reachable category (CATGRPREL) or at the top (CATTOGRP)")
 	}
 	if len(entries) > 0 {
-		n.add(Warning, name+" has entries in no reachable category: "+strays(entries), "if they are to be indexed, place them or their products in a category (CATGPENREL)")
+		n.add(Warning, name+" has entries in no reachable category: "+unindexedNames(entries), "if they are to be indexed, place them or their products in a category (CATGPENREL)")
 	}
 	return err
 }
 
-func strays(first []shop.Unindexed) string {
+func unindexedNames(first []shop.Unindexed) string {
 	var names []string
-	for _, stray := range first {
-		names = append(names, strconv.Quote(stray.Name))
+	for _, thing := range first {
+		names = append(names, strconv.Quote(thing.Name))
 	}
 	return some(names, first[0].Count)
 }

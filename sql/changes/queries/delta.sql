@@ -79,8 +79,8 @@ SELECT subject, array_agg(key), coalesce(action, 'U'), 'delta',
 FROM difference GROUP BY subject, action, xact, key >> 10
 
 -- name: release
--- Looks again when the first of the awaited transactions has ended, and when the last has. For those
--- between, the pause after a look grows from 30 seconds to 32 minutes, unless $1 says that `wait` is waiting.
+-- Reports held keys again when the first of the awaited transactions has ended, and when the last has. For those
+-- between, the pause after a report grows from 30 seconds to 32 minutes, unless $1 says that `wait` is waiting.
 -- An F row costs a rebuild, so it waits for the last.
 WITH still_open (names) AS MATERIALIZED (
     SELECT array_agg(DISTINCT virtualtransaction) FROM pg_locks
@@ -101,7 +101,7 @@ INSERT INTO tidelta.outbox (subject, keys, cause)
 SELECT subject, array_agg(DISTINCT key), 'second-look' FROM due, unnest(keys) AS key GROUP BY subject, bucket
 
 -- name: waiting
--- A LASTUPDATE from before the poller's last look, or in the future, cannot be when the change was made.
+-- A LASTUPDATE from before the poller's last poll, or in the future, cannot be when the change was made.
 SELECT count(*) AS count, min(greatest(nullif(reported_at, now()), (SELECT at FROM tidelta.drained))) AS oldest
 FROM (SELECT {{template "delta/change" .}} FROM {{.Name}} WHERE {{template "delta/ours" .}}) change
 WHERE NOT EXISTS (SELECT FROM tidelta.seen WHERE source = '{{.Name}}' AND (seen.subject, seen.key) = (change.subject, change.key))

@@ -57,7 +57,7 @@ WITH shaped AS NOT MATERIALIZED (
 ), unreported AS (
     SELECT key, differs, version IS NULL AS gone FROM each_key
     WHERE (differs OR details_differ) AND key >> 5 NOT IN (SELECT bucket FROM undigested)
-    -- Of such a bucket we know only that it was written, so all its keys are reported, deleted ones too.
+    -- Of a bucket that has no digests we know only that it was written, so all its keys are reported, deleted ones too.
     UNION ALL SELECT (bucket << 5) + generate_series(0, 31), true, false FROM undigested WHERE written
 ), emptied AS (
     DELETE FROM tidelta.sweep_bucket
@@ -147,7 +147,7 @@ SELECT set_config('max_parallel_workers_per_gather', '0', true) || set_config('l
     || set_config('plan_cache_mode', 'force_custom_plan', true)
 
 -- name: start
--- The first look at a table stores only the versions $4 of its buckets $3.
+-- The first scan of a table stores only the versions $4 of its buckets $3.
 WITH begun AS (INSERT INTO tidelta.sweep (tracked, name) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING tracked)
 INSERT INTO tidelta.sweep_bucket (tracked, bucket, version)
 SELECT tracked, bucket, version FROM begun, unnest($3::bigint[], $4::bigint[]) AS seen (bucket, version)

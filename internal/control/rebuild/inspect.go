@@ -16,8 +16,9 @@ import (
 // redPatience is how long changes may wait for an incoming index to get a lost shard back.
 const redPatience = 20 * time.Second
 
-// look finds what has been lost or moved behind our back, and asks for the rebuilds that are owed.
-func (s *Supervisor) look(ctx context.Context, asked bool) error {
+// inspect finds the topics, indexes and aliases that something else has deleted or changed, and requests the
+// rebuilds that are needed.
+func (s *Supervisor) inspect(ctx context.Context, asked bool) error {
 	if err := s.checkSchema(ctx); err != nil {
 		return err
 	}
@@ -36,7 +37,7 @@ func (s *Supervisor) look(ctx context.Context, asked bool) error {
 	if err := s.checkRestore(ctx, &v); err != nil {
 		return err
 	}
-	// Neither may hold up the other. An engine whose disk is full refuses the stamp, and deleting unused indexes is the cure.
+	// Both run even if one fails. An engine whose disk is full refuses the stamp, and deleting unused indexes is the cure.
 	return cmp.Or(s.copyStamp(ctx, v), s.mend(ctx, v, asked))
 }
 
@@ -46,7 +47,7 @@ func (s *Supervisor) mend(ctx context.Context, v overview, asked bool) error {
 			return err
 		}
 	}
-	return s.requestOwed(ctx, v, asked)
+	return s.requestNeeded(ctx, v, asked)
 }
 
 func (s *Supervisor) checkTopics(ctx context.Context) error {
