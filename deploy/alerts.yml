@@ -129,3 +129,19 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The mirror needs a snapshot, and none is advancing."
+      # 403 counts too: it is what every shopper gets if the store's default contract cannot be evaluated.
+      - alert: TideltaQueryFailing
+        expr: |
+          sum by (job) (rate(tidelta_query_seconds_count{status=~"403|503"}[5m]))
+          / sum by (job) (rate(tidelta_query_seconds_count[5m])) > 0.05
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Over 5% of the Query API's calls fail or are forbidden."
+      - alert: TideltaQuerySlow
+        expr: |
+          histogram_quantile(0.95, sum by (job, le) (rate(tidelta_query_seconds_bucket[5m]))) > 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Over 5% of the Query API's calls take more than a second."

@@ -58,6 +58,29 @@ tests:
           - {labels: '{alertname="TideltaDrift"}', value: 1}
           - {labels: '{alertname="TideltaRebuildFailed"}', value: 1}
           - {labels: '{alertname="TideltaBrakeHolds"}', value: 1}
+  - name: the Query API's failures and slow calls raise alerts, and wrong parameters none
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tidelta",instance="a"}', values: '1x30'}
+      - {series: 'tidelta_query_seconds_count{job="down",status="200"}', values: '0+90x30'}
+      - {series: 'tidelta_query_seconds_count{job="down",status="503"}', values: '0+10x30'}
+      - {series: 'tidelta_query_seconds_count{job="refusing",status="403"}', values: '0+10x30'}
+      - {series: 'tidelta_query_seconds_bucket{job="slow",le="1"}', values: '0+90x30'}
+      - {series: 'tidelta_query_seconds_bucket{job="slow",le="10"}', values: '0+100x30'}
+      - {series: 'tidelta_query_seconds_bucket{job="slow",le="+Inf"}', values: '0+100x30'}
+      - {series: 'tidelta_query_seconds_count{job="well",status="200"}', values: '0+50x30'}
+      - {series: 'tidelta_query_seconds_count{job="well",status="400"}', values: '0+49x30'}
+      - {series: 'tidelta_query_seconds_count{job="well",status="503"}', values: '0+1x30'}
+      - {series: 'tidelta_query_seconds_bucket{job="well",le="1"}', values: '0+99x30'}
+      - {series: 'tidelta_query_seconds_bucket{job="well",le="10"}', values: '0+100x30'}
+      - {series: 'tidelta_query_seconds_bucket{job="well",le="+Inf"}', values: '0+100x30'}
+    promql_expr_test:
+      - expr: count by (alertname, job) (ALERTS{alertstate="firing"})
+        eval_time: 25m
+        exp_samples:
+          - {labels: '{alertname="TideltaQueryFailing",job="down"}', value: 1}
+          - {labels: '{alertname="TideltaQueryFailing",job="refusing"}', value: 1}
+          - {labels: '{alertname="TideltaQuerySlow",job="slow"}', value: 1}
   - name: a long pause is not mistaken for stuck changes
     interval: 1m
     input_series:

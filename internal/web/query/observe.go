@@ -38,7 +38,7 @@ func (o *observer) metrics() http.Handler {
 
 // observe wraps a handler that returns the status it wrote.
 func (o *observer) observe(name, route string, handler func(http.ResponseWriter, *http.Request) int) http.HandlerFunc {
-	for _, status := range []string{"200", "400", "503"} { // a series that starts at its first increase hides it from rate()
+	for _, status := range []string{"200", "400", "403", "503"} { // a series that starts at its first increase hides it from rate()
 		o.seconds.WithLabelValues(name, status)
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
