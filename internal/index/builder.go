@@ -79,10 +79,17 @@ func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind,
 
 // Unreadable stands in for the Read of an id that failed. Each of its documents has that error.
 func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause error) *Batch {
+	return withoutDocuments(kind, stores, []int64{id}, &part{err: cause})
+}
+
+// withoutDocuments returns a batch that yields each _id of some ids as absent or, if it is given one, with a failure.
+func withoutDocuments(kind event.Kind, stores []transforms.Store, ids []int64, failure ...*part) *Batch {
 	return &Batch{scope: Of(kind).scope, stores: stores, write: func(w *writer) error {
-		for position := range w.prefixes {
-			if err := w.emit(position, id, &part{err: cause}); err != nil {
-				return err
+		for _, id := range ids {
+			for position := range w.prefixes {
+				if err := w.emit(position, id, failure...); err != nil {
+					return err
+				}
 			}
 		}
 		return nil

@@ -16,6 +16,22 @@ import (
 	"tidelta/transforms"
 )
 
+func TestContractThatCannotBeBuiltIsDeleted(t *testing.T) {
+	s := openShop(t, testbed.Sample())
+	var got []string
+	s.snapshot(func(snap *sql.Snapshot, stores []transforms.Store) {
+		batch, err := s.builder.ReadWithdrawn(t.Context(), snap, index.Contract, stores, []int64{31}, errors.New("too large"))
+		testbed.Must(t, err)
+		testbed.Must(t, batch.Each(func(d index.Document) error {
+			if d.Body == nil && d.Err == nil {
+				got = append(got, d.ID)
+			}
+			return nil
+		}))
+	})
+	equal(t, "the deleted documents", got, []string{"1-31", "2-31"})
+}
+
 func TestLuma(t *testing.T) {
 	s := openShop(t, testbed.Luma(t))
 	products := s.build(index.Product)

@@ -16,7 +16,7 @@ const Contract event.Kind = "contract"
 
 var contractType = Type{
 	Kind: Contract, Format: 1,
-	scope: perStore, read: readContracts, tally: shop.TallyContracts, talliesAllLanguages: true, hasTimes: true,
+	scope: perStore, read: readContracts, tally: shop.TallyContracts, talliesAllLanguages: true, hasTimes: true, failsClosed: true,
 	Needs: changes.Needs{Alarms: "contracts/unset_alarms", Scans: true, PriceRules: true},
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: "contracts/heirs", Kind: Contract, Action: event.Build, Scans: true},

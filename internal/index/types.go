@@ -42,7 +42,7 @@ type Type struct {
 	// Shared is set if one index holds the documents of all stores. Otherwise each store has its own.
 	Shared bool
 	Size   Size
-	// Guarded is set if the brake judges a store by these documents.
+	// Guarded is set if the brake checks changes to these documents for harm.
 	Guarded bool
 
 	// Dependents says what else is rebuilt when one of its ids is.
@@ -65,8 +65,10 @@ type Type struct {
 	// tally counts its documents without building them: in any one language or, if they differ, in all.
 	tally               func(context.Context, *sql.Snapshot, transforms.Store) (shop.Tally, error)
 	talliesAllLanguages bool
-	// fields lists those that are named after ids. It is nil if there are none.
+	// fields lists the fields of its mapping that are named after ids. It is nil if there are none.
 	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
+	// failsClosed is set if a document that cannot be built is deleted, because an outdated one could show too much.
+	failsClosed bool
 	// hasTimes is set if its documents depend on the zone of the Commerce timestamps.
 	hasTimes bool
 	// naming is set if people look its things up.

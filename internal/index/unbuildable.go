@@ -30,7 +30,11 @@ func Contain(err *error) {
 
 // ReadWithdrawn stands in for the Read of ids whose documents cannot be built. It reads only keys and
 // flags. An _id that those say is gone or hidden is yielded as absent, and any other with cause as its Err.
+// Of a type that fails closed, every _id is yielded as absent.
 func (b *Builder) ReadWithdrawn(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64, cause error) (*Batch, error) {
+	if Of(kind).failsClosed {
+		return withoutDocuments(kind, stores, ids), nil
+	}
 	type place struct {
 		store, language int64
 		shop.Shown
