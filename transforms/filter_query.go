@@ -124,6 +124,24 @@ func (c Condition) query(field string, ofIncludingRow bool) Query {
 	return found
 }
 
+// countClauses counts as the engine does: one for each simple condition, and one more for each negation.
+func countClauses(query Query) (count int) {
+	compound, isCompound := query["bool"].(Query)
+	if !isCompound {
+		return 1
+	}
+	if compound["must_not"] != nil {
+		count++
+	}
+	for _, member := range compound {
+		conditions, _ := member.([]Query) // minimum_should_match is a number
+		for _, condition := range conditions {
+			count += countClauses(condition)
+		}
+	}
+	return count
+}
+
 func hasTerm(field string, values []string) Query {
 	return Query{"terms": Query{field: append([]string{}, values...)}} // an empty list, and never null
 }

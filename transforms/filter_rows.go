@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	// MaxFilterConditions keeps a search under a filter within the engine's 1,024 clauses.
-	MaxFilterConditions = 200
+	// MaxFilterClauses keeps a search within the engine's 1,024 clauses. A search holds the filter twice, and its words need room too.
+	MaxFilterClauses = 300
 	// MaxFilterEntries is the most entries in a filter's product sets. A product index takes as many terms in a query.
 	MaxFilterEntries = 1_000_000
 )
@@ -116,7 +116,6 @@ func (fs *filters) build(row *FilterRow) (*Filter, error) {
 		return nil, fmt.Errorf("names %d entries, and the limit is %d", named, MaxFilterEntries)
 	}
 
-	size := 0
 	for _, r := range fs.categories[row.ID] {
 		groups, err := fs.conditions.of(r.ID)
 		switch {
@@ -130,26 +129,13 @@ func (fs *filters) build(row *FilterRow) (*Filter, error) {
 		f.Categories = append(f.Categories, FilterCategory{
 			ID: r.ID, Category: r.Category, Includes: r.Includes(), Any: len(groups) > 1 && r.Relation == oneMustHold, Groups: groups,
 		})
-		size += countConditions(groups)
-	}
-	if size > MaxFilterConditions {
-		return nil, fmt.Errorf("has %d conditions, and the limit is %d", size, MaxFilterConditions)
 	}
 	f.findNearerRows(fs.trees[master])
 	f.CategoriesQuery = f.categoriesQuery("entitlement.keys")
-	return f, nil
-}
-
-// countConditions counts each value of a condition that looks for a part of a text, as each is a clause.
-func countConditions(groups []ConditionGroup) (count int) {
-	for _, group := range groups {
-		for _, c := range group.Conditions {
-			if count++; c.Contains {
-				count += len(c.Values) - 1
-			}
-		}
+	if clauses := countClauses(f.CategoriesQuery); clauses > MaxFilterClauses {
+		return nil, fmt.Errorf("has too many conditions: they take %d clauses of a search, and the limit is %d", clauses, MaxFilterClauses)
 	}
-	return count
+	return f, nil
 }
 
 // findNearerRows fills in Nearer and Around, so that a search needs to know nothing of the order of a path.

@@ -16,7 +16,7 @@ const rankedRows = 1000
 
 // Standing says whether a listing has a family.
 type Standing struct {
-	// Causes say in a shop's words why it has not. Each would be enough.
+	// Causes say in a shop's words why the family is missing. Any one of them would be enough.
 	Causes []string
 	// Place counts from 1 among Total rows. It is 0 if there are causes, and rankedRows+1 for any place further down.
 	Place, Total int

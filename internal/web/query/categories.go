@@ -93,7 +93,7 @@ func byCategoryID(documents []categoryDocument) map[string]*categoryDocument {
 
 func steps(path string) []string { return strings.Split(strings.TrimPrefix(path, "/"), "/") }
 
-// trailPaths are the paths that a trail is chosen from. A category can have thousands.
+// trailPaths are the first few of a category's paths, from which its breadcrumbs are chosen. It can have thousands.
 func (d *categoryDocument) trailPaths() []string { return d.Path[:min(len(d.Path), 10)] }
 
 // trail returns the first path to a category that has no hidden step, or else the shown steps of its first path.
@@ -168,7 +168,7 @@ func readDepthAndLimit(p *params) (limits []int) {
 type categoryTree struct {
 	*scope
 	byID map[string]*categoryDocument // nil: asked for, and not shown
-	room int
+	room int                          // for how many more categories in the reply
 }
 
 func (t *categoryTree) read(ctx context.Context, questions func(found *[]categoryDocument) []question) ([]categoryDocument, error) {

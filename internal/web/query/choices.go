@@ -111,7 +111,7 @@ func (l *listing) isChosen(key, value string) bool {
 	return slices.ContainsFunc(l.choices, func(c choice) bool { return c.key == key && c.value == value })
 }
 
-// chosenBut is itemConditions, and a chosen value of each facet but one.
+// chosenBut adds to itemConditions that the item has a chosen value of each facet, except the ignored one.
 func (l *listing) chosenBut(ignored string) []object {
 	conditions := l.itemConditions()
 	for _, key := range l.chosenKeys() {

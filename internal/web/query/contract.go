@@ -15,7 +15,7 @@ import (
 	"tidelta/transforms"
 )
 
-// contract is one that calls can be answered for, as it was last read.
+// contract is a supported contract, as it was last read from the index.
 type contract struct {
 	transforms.ContractDocument
 	version int64
@@ -45,7 +45,7 @@ func (c *contract) encodeFilter() {
 	}
 }
 
-// hasEnded does not wait for the indexer to remove the document.
+// hasEnded lets a call be refused as soon as the contract ends, before the indexer has removed its document.
 func (c *contract) hasEnded(now time.Time) bool {
 	end, err := time.Parse(time.RFC3339Nano, c.End)
 	return err == nil && !now.Before(end)
@@ -71,7 +71,7 @@ func (cc *contractCache) get(key contractKey) *contract {
 	return cc.byKey[key]
 }
 
-// put starts anew when it is full. Those that are in use are back after one call each.
+// put empties the cache when it is full. A contract that is in use returns to it with its next call.
 func (cc *contractCache) put(key contractKey, c *contract) {
 	cc.mu.Lock()
 	defer cc.mu.Unlock()
@@ -90,7 +90,7 @@ func forbidden(message string) *Refusal {
 
 var errNoDefaultContract = errors.New("the store's default contract is not indexed yet")
 
-// recallContract reports whether the scope's contract is at hand, and the caller may use it.
+// recallContract takes the scope's contract from the cache. It reports false if it is not there, or the caller may not use it.
 func (sc *scope) recallContract(ctx context.Context) bool {
 	if sc.contract == "" {
 		return true
@@ -103,7 +103,8 @@ func (sc *scope) recallContract(ctx context.Context) bool {
 	return true
 }
 
-// readContract refuses a call unless its contract's range is known. A caller without the token learns nothing of it.
+// readContract reads the scope's contract from the index, and refuses the call unless its range is known.
+// A caller without the token does not even learn whether the contract exists.
 func (sc *scope) readContract(ctx context.Context) error {
 	if sc.contract == "" {
 		return nil
@@ -137,7 +138,7 @@ func (sc *scope) findContract(source any, take func(search.Result) error) questi
 	return sc.question(index.Contract, object{"query": all(term("id.contract", sc.contract)), "size": 1, "version": true, "_source": source}, take)
 }
 
-// confirmContract fails unless the contract that was recalled is still so.
+// confirmContract returns a question that fails if the cached contract has changed in the index.
 func (sc *scope) confirmContract() []question {
 	if sc.terms == noContract {
 		return nil

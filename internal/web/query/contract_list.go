@@ -18,7 +18,7 @@ type Contracts struct {
 	Contents []Contract `json:"contents"`
 }
 
-// Contract sums up one that is in force.
+// Contract sums up a contract that is in force.
 type Contract struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`

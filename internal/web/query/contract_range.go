@@ -2,7 +2,9 @@ package query
 
 import (
 	"context"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/shopspring/decimal"
 
@@ -29,7 +31,31 @@ func (sc *scope) rangeFields() []string {
 	if !sc.isFiltered() {
 		return nil
 	}
-	return []string{"entitlement", items + ".entitlement", "own_prices." + sc.priceGroup()}
+	return []string{
+		"entitlement", "own_prices." + sc.priceGroup(),
+		items + ".entitlement", items + ".start", items + ".end", items + ".prices." + sc.priceGroup(),
+	}
+}
+
+// groupingInRange sums up a family's shown items. Under a filter a row has its items anyway, and the engine
+// would have to apply the filter twice more for each row.
+func (sc *scope) groupingInRange(d *entryDocument) (g Grouping) {
+	if d.Listing == nil {
+		return g
+	}
+	var prices []float64
+	for i := range d.Listing.Items {
+		if item := &d.Listing.Items[i]; holds(item.Period, sc.now) && sc.terms.Filter.Allows(&item.Entitlement) {
+			g.Count++
+			if price, err := item.Prices[sc.priceGroup()][sc.currency].Float64(); err == nil {
+				prices = append(prices, price)
+			}
+		}
+	}
+	if len(prices) > 0 {
+		g.MinPrice, g.MaxPrice = formatNumber(new(slices.Min(prices))), formatNumber(new(slices.Max(prices)))
+	}
+	return g
 }
 
 // withEntries keeps those of some categories that have a shown entry in or below them. Without a filter it keeps all.
@@ -63,7 +89,8 @@ func (sc *scope) withEntries(ctx context.Context, categories []categoryDocument)
 	return slices.DeleteFunc(categories, func(d categoryDocument) bool { return !stocked[d.ID.Category] }), err
 }
 
-// checkCategory finds out whether a search's category has any entry. Without words, the probe does that.
+// checkCategory finds out whether the category that is searched has any entry in range. On a page without
+// search words, the probe already tells.
 func (l *listing) checkCategory() []question {
 	if !l.isFiltered() || l.text.typed == "" {
 		return nil
@@ -119,8 +146,8 @@ func (l *listing) replaceOutsiders(ctx context.Context, rows []entryDocument) ([
 	return replaced, nil
 }
 
-// withinRange takes from a row what it says of entries outside the range: the id of its product, which only an entrySet
-// can vouch for, and the values that it has from such items.
+// withinRange removes from a row what may belong to entries outside the range: the values that only such items have,
+// and the id of its product. entrySet.entry puts that id back if the product is shown.
 func (sc *scope) withinRange(e Entry, d *entryDocument) Entry {
 	if !sc.isFiltered() {
 		return e
@@ -142,8 +169,8 @@ func (sc *scope) withinRange(e Entry, d *entryDocument) Entry {
 	return e
 }
 
-// priceInRange returns, for an entry that may have its indexed price from an item outside the range, the
-// price that it has without those. A bundle's and a package's do not come from items.
+// priceInRange returns the price of an entry's cheapest item in range. differs reports whether that replaces the
+// indexed price, which may be that of an item outside the range. A bundle's and a package's never come from items.
 func (sc *scope) priceInRange(d *entryDocument) (price string, differs bool) {
 	switch {
 	case !sc.isFiltered() || d.Type == "package" || d.Type == "bundle":
@@ -154,7 +181,8 @@ func (sc *scope) priceInRange(d *entryDocument) (price string, differs bool) {
 	return d.cheapestInRange, len(d.Relationship.Item) > 0 && d.OwnPrices[sc.priceGroup()][sc.currency] == ""
 }
 
-// sumUpItems notes what a variant has from its items. The engine does that only for the entry that stands for a family.
+// sumUpItems notes a variant's items in range, and their lowest price. The engine can do that only for the entry
+// that stands for a family.
 func (s *entrySet) sumUpItems(d *entryDocument) {
 	if !s.isFiltered() || d.Listing != nil {
 		return
@@ -195,6 +223,23 @@ func (s *entrySet) readItemsInRange(ctx context.Context) error {
 	return s.read(ctx, nil, nil)
 }
 
+// landingPageInRange returns the address of a landing page, or "" if it ends in the keyword of a page which the
+// contract does not show.
+func (sc *scope) landingPageInRange(ctx context.Context, address string) (string, error) {
+	if address == "" || !sc.isFiltered() {
+		return address, nil
+	}
+	withoutQuery, _, _ := strings.Cut(strings.ReplaceAll(address, "#", "?"), "?")
+	targets, err := sc.readKeywords(ctx, []string{path.Base(withoutQuery)})
+	if err != nil || len(targets) == 0 {
+		return address, err
+	}
+	if targets, err = sc.inAnyCatalog().leadingToShownPages(ctx, targets); len(targets) == 0 {
+		return "", err
+	}
+	return address, nil
+}
+
 // redirectsInRange removes the redirects that lead to a page which the contract does not show.
 func (sc *scope) redirectsInRange(ctx context.Context, urls []URL) error {
 	var keywords []string
@@ -206,12 +251,11 @@ func (sc *scope) redirectsInRange(ctx context.Context, urls []URL) error {
 	if len(keywords) == 0 {
 		return nil
 	}
-	var targets []urlDocument
-	body := object{"query": all(sc.inLanguage(), terms("identifier.url", keywords)), "size": 4 * len(keywords)}
-	if err := sc.ask(ctx, sc.question(index.URL, body, into(&targets))); err != nil {
+	targets, err := sc.readKeywords(ctx, keywords)
+	if err != nil {
 		return err
 	}
-	targets, err := sc.leadingToShownPages(ctx, targets)
+	targets, err = sc.leadingToShownPages(ctx, targets)
 	for i := range urls {
 		if !slices.ContainsFunc(targets, func(d urlDocument) bool { return d.Identifier.URL == urls[i].Redirect }) {
 			urls[i].Redirect = ""

@@ -13,7 +13,7 @@ type anonymousKey struct{}
 // isAnonymous reports whether a call came over HTTP without the token. Code that calls a Service itself needs none.
 func isAnonymous(ctx context.Context) bool { return ctx.Value(anonymousKey{}) != nil }
 
-// identify marks a call that may use only the default contract. The reply to any other is for its caller alone.
+// identify marks a call without the token as anonymous, and forbids caching the reply to a call that has it.
 func (s *Server) identify(w http.ResponseWriter, r *http.Request) context.Context {
 	w.Header().Add("Vary", "Authorization")
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")

@@ -8,7 +8,8 @@ import (
 const (
 	// maxFacetValues is the most values that are counted for one page, over all its facets.
 	maxFacetValues = 10_000
-	// allChoices names the counts that heed every choice. A chosen facet's key names those that ignore its own.
+	// allChoices names the aggregation that applies every choice. Each chosen facet has another, named by its key,
+	// that ignores the facet's own choice.
 	allChoices = "all"
 )
 

@@ -28,7 +28,7 @@ type entrySet struct {
 	byID map[string]*entryDocument
 	// parameter is the one to blame if the entries are too many.
 	parameter string
-	room      int
+	room      int // for how many more related entries in the reply
 }
 
 func (sc *scope) newEntrySet(parameter string) *entrySet {
@@ -44,11 +44,11 @@ func (s *entrySet) find(condition object, size int, grouped bool, found *[]entry
 	if s.catalog == "" {
 		size = min(size*s.catalogs, maxWindow)
 	}
-	return s.question(index.Product, object{"query": object{"bool": query}, "size": size, "_source": fields}, entriesInto(found))
+	return s.question(index.Product, object{"query": object{"bool": query}, "size": size, "_source": fields}, s.entriesInto(found))
 }
 
-// read adds, in one round trip, the entries that it lacks of some items and of some others, and the
-// products of those that it has.
+// read adds to the set, in one round trip, some items, some other entries, and the products of the entries that it
+// already has. Only the others and the products are read with their groupings. No id is asked for twice.
 func (s *entrySet) read(ctx context.Context, items, others []string) error {
 	for _, d := range s.byID {
 		if d != nil && d.Listing == nil {

@@ -19,7 +19,7 @@ func terms(field string, values []string) object {
 	return object{"terms": object{field: append([]string{}, values...)}} // an empty list, and never null
 }
 
-// all and anyOf combine conditions without scoring them.
+// all combines conditions without scoring them. anyOf adds up the scores of those that are met.
 func all(conditions ...object) object { return object{"bool": object{"filter": conditions}} }
 
 func anyOf(conditions ...object) object {

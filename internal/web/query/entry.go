@@ -69,7 +69,7 @@ type Attribute struct {
 	Values       []Value `json:"values"`
 }
 
-// Value is one of an Attribute's.
+// Value is a value of an Attribute.
 type Value struct {
 	ID            string `json:"id"`
 	Identifier    string `json:"identifier"`
@@ -116,16 +116,18 @@ type entryDocument struct {
 		HasItems  bool                         `json:"has_items"`
 		OwnPrices map[string]transforms.Prices `json:"own_prices"`
 		Items     []struct {
-			Entitlement transforms.Entitlement `json:"entitlement"`
-		} `json:"items"`
+			transforms.Period
+			Entitlement transforms.Entitlement       `json:"entitlement"`
+			Prices      map[string]transforms.Prices `json:"prices"`
+		} `json:"items"` // read only under a contract's filter
 	} `json:"listing"`
 
 	// These are read, or worked out, only under a contract's filter.
 	Entitlement     transforms.Entitlement       `json:"entitlement"`
 	OwnPrices       map[string]transforms.Prices `json:"own_prices"`
-	itemsInRange    []*transforms.Entitlement    // of a variant, as is the next
-	cheapestInRange string
-	standsIn        bool // for its product, in a listing
+	itemsInRange    []*transforms.Entitlement    // a variant's items
+	cheapestInRange string                       // the lowest price of those
+	standsIn        bool                         // it takes the row of its product, which is outside the range
 
 	grouping Grouping // zero unless it was asked for
 }
@@ -140,8 +142,11 @@ func (sc *scope) rowFields() []string {
 }
 
 // groupings are optional clauses that have the engine give, with each hit, how many of its items are
-// shown and the cheapest and the dearest of them.
+// shown and the cheapest and the dearest of them. Under a filter, groupingInRange does that.
 func (sc *scope) groupings() (clauses []object) {
+	if sc.isFiltered() {
+		return []object{}
+	}
 	for _, order := range []string{"asc", "desc"} {
 		clauses = append(clauses, object{"nested": object{
 			"path": items, "score_mode": "none", "boost": 0, "query": sc.shownItems(),
@@ -155,12 +160,16 @@ func (sc *scope) groupings() (clauses []object) {
 }
 
 // entriesInto takes a result by appending its entries to a list.
-func entriesInto(list *[]entryDocument) func(search.Result) error {
+func (sc *scope) entriesInto(list *[]entryDocument) func(search.Result) error {
 	return func(result search.Result) error {
 		documents, err := sources[entryDocument](result)
 		for i := range documents {
-			cheapest, dearest := result.Hits.Hits[i].Inner["asc"].Hits, result.Hits.Hits[i].Inner["desc"].Hits
-			documents[i].grouping = Grouping{cheapest.Total.Value, firstPrice(cheapest), firstPrice(dearest)}
+			if sc.isFiltered() {
+				documents[i].grouping = sc.groupingInRange(&documents[i])
+			} else {
+				cheapest, dearest := result.Hits.Hits[i].Inner["asc"].Hits, result.Hits.Hits[i].Inner["desc"].Hits
+				documents[i].grouping = Grouping{cheapest.Total.Value, firstPrice(cheapest), firstPrice(dearest)}
+			}
 			removeExponents(documents[i].Prices)
 		}
 		*list = append(*list, documents...)

@@ -78,8 +78,8 @@ type facetValue struct {
 	position     int // among the attribute's values
 }
 
-// findFacets reads the facets that the page can offer, and those that are chosen. Unless the probe has seen the
-// families that will be found, any facet of keyword search may be among them.
+// findFacets reads the facets that the page can offer, and those that are chosen. probed says that the probe matched
+// the same families as the search will, so their facets are known. Otherwise it reads every facet of keyword search.
 func (l *listing) findFacets(probed bool, found *[]attributeDocument) question {
 	offered := term("facet.search", true)
 	if probed {
@@ -102,7 +102,7 @@ type offeredFacet struct {
 	key, field string
 }
 
-// offered lists the page's facets in order. Brand and price come last, unless the shop has a place for the brand.
+// offered lists the page's facets in order. Brand and price come last, unless the brand's FACET row gives it a sequence.
 func (l *listing) offered(attributes []attributeDocument) (offered []offeredFacet) {
 	builtIn := func(name, key, field string, limit int) offeredFacet {
 		return offeredFacet{attributeDocument{Name: text{Raw: name}, Facet: facetSettings{Limit: limit, Multiple: true, Search: true}}, key, field}
@@ -154,7 +154,8 @@ func (l *listing) facets(attributes []attributeDocument, counts map[string]facet
 		if f.key == priceKey {
 			values = priceValues(counted.Matching.Prices)
 		} else if len(values) > 0 || chosen || slices.Contains(l.carried, f.key) {
-			values = f.arrange(values, counted.Matching.Values.LeftOut == 0)
+			// Under a filter, a value that no row has may be that of an entry outside the range.
+			values = f.arrange(values, f.Facet.Zero && counted.Matching.Values.LeftOut == 0 && !l.isFiltered())
 		}
 		if chosen && !f.Facet.Multiple { // no other value could be added to the choice
 			values = slices.DeleteFunc(values, func(v facetValue) bool { return !l.isChosen(f.key, v.label) })
@@ -175,8 +176,8 @@ func priceValues(counted buckets) (values []facetValue) {
 	return values
 }
 
-// arrange gives values their images and their order, and adds those that no row has if the facet shows them.
-func (f offeredFacet) arrange(values []facetValue, allCounted bool) []facetValue {
+// arrange gives values their images and their order, and with withZeros adds those that no row has.
+func (f offeredFacet) arrange(values []facetValue, withZeros bool) []facetValue {
 	at := make(map[string]int, len(values))
 	for i := range values {
 		at[values[i].label], values[i].position = i, len(f.Values)
@@ -186,7 +187,7 @@ func (f offeredFacet) arrange(values []facetValue, allCounted bool) []facetValue
 		switch {
 		case counted && position < values[i].position:
 			values[i].position, values[i].image = position, known.Value.Image
-		case !counted && f.Facet.Zero && allCounted && known.Value.Raw != "":
+		case !counted && withZeros && known.Value.Raw != "":
 			at[known.Value.Raw] = len(values)
 			values = append(values, facetValue{label: known.Value.Raw, image: known.Value.Image, position: position})
 		}

@@ -85,10 +85,10 @@ type listing struct {
 	categories []categoryDocument // the one asked for, if it is shown
 	locations  []locationDocument
 	synonyms   []synonymDocument
-	// anyMatch is whether a family has the words as typed, and carried lists the facets of those that do.
+	// anyMatch is whether any family has the words as typed. carried lists the facets that those families have.
 	anyMatch bool
 	carried  []string
-	// hasEntries is whether the category has any. Under a filter, it is shown only then, and so are those above it.
+	// hasEntries is whether the category has a shown entry. Under a filter, a category without one is hidden.
 	hasEntries bool
 }
 
@@ -144,7 +144,10 @@ func (sc *scope) list(ctx context.Context, r listingRequest) (Products, error) {
 	if found.rows, err = l.replaceOutsiders(ctx, found.rows); err != nil {
 		return reply, err
 	}
-	reply.Total, reply.MetaData.Redirect = found.total, wanted.landingPage
+	if reply.MetaData.Redirect, err = l.landingPageInRange(ctx, wanted.landingPage); err != nil {
+		return reply, err
+	}
+	reply.Total = found.total
 	for i, d := range found.rows {
 		reply.Contents = append(reply.Contents, l.row(&found.rows[i], d.AttributeDetails))
 	}
@@ -253,7 +256,7 @@ func (l *listing) search(words []object, into *page) question {
 				return err
 			}
 		}
-		return entriesInto(&into.rows)(result)
+		return l.entriesInto(&into.rows)(result)
 	})
 }
 

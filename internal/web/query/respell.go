@@ -10,7 +10,7 @@ import (
 const (
 	// maxCuts is the most places at which one search's words are tried as two. Each costs several clauses.
 	maxCuts = 30
-	// shortestPart is that of a compound.
+	// shortestPart is the fewest letters in a part of a compound.
 	shortestPart = 3
 	// respeltScore is above a typo's, as every letter is right.
 	respeltScore = 6

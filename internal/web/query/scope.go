@@ -17,14 +17,14 @@ import (
 // conditions from here, and every price its field.
 type scope struct {
 	service *Service
-	// unconfirmed is the store that the scope was made from, until the engine has said that it is still so.
+	// unconfirmed is the cached store that the scope was made from. It is nil once it has been checked against the index.
 	unconfirmed store
 
 	store                       int64
 	language, catalog, contract string
 	underDefault                bool
 	terms                       *contract // of that contract
-	catalogs                    int       // that the store has
+	catalogs                    int       // how many the store has
 	currency                    string    // in lower case, as documents have it
 	textLanguages               []string  // in which the view's text can be written
 	now                         time.Time
@@ -77,7 +77,7 @@ func (s *Service) newScope(documents store, asked askedScope) (*scope, error) {
 	return sc, nil
 }
 
-// items is the nested list that a family's first document has, with a member for each thing that can be bought.
+// items is the nested list in the document that stands for a family. It has a member for each thing that can be bought.
 const items = "listing.items"
 
 // allows is the one rule on which entries a shopper may see. prefix is "" for a document, and
@@ -86,6 +86,7 @@ func (sc *scope) allows(prefix string) object {
 	return all(append(sc.inRange(prefix), sc.inSeason(prefix))...)
 }
 
+// inSeason finds the entries that are within their dates.
 func (sc *scope) inSeason(prefix string) object {
 	return object{"bool": object{"must_not": []object{
 		{"range": object{prefix + "start": object{"gt": sc.now}}},
@@ -98,7 +99,7 @@ func (sc *scope) entries(conditions ...object) object {
 	return sc.displayable(append(slices.Clip(conditions), sc.allows("")))
 }
 
-// families is entries, but also finds those outside the contract's range, since they may have items that are in it.
+// families is like entries, but also finds entries outside the contract's range, since some of their items may be in it.
 // The caller must check what it finds with isInRange.
 func (sc *scope) families(conditions ...object) object {
 	return sc.displayable(append(slices.Clip(conditions), sc.inSeason("")))
@@ -109,7 +110,7 @@ func (sc *scope) shownItems(conditions ...object) object {
 	return all(append(slices.Clip(conditions), sc.allows(items+"."))...)
 }
 
-// withItem finds the families that have one of shownItems.
+// withItem finds the families that have a shown item which meets some conditions.
 func (sc *scope) withItem(conditions ...object) object {
 	return object{"nested": object{"path": items, "score_mode": "none", "query": sc.shownItems(conditions...)}}
 }

@@ -26,8 +26,8 @@ import (
 type Service struct {
 	engine *search.Client
 	env    string
-	// stores holds each store as it was last read, by id. A call starts from that and reads the store
-	// again in its first round trip, so it is never out of date and costs no round trip of its own.
+	// stores holds each store as it was last read, by id. A call starts from that copy, reads the store again
+	// in its first round trip, and starts over if the two differ. So checking costs no extra round trip.
 	stores    sync.Map
 	contracts contractCache
 }
@@ -56,7 +56,7 @@ type storeDocument struct {
 
 var (
 	errStoreChanged = errors.New("the store's settings or the contract have changed")
-	errOldIndexes   = errors.New("the indexes are of an older format: `tidelta run` is to rebuild them")
+	errOldIndexes   = errors.New("the indexes are of an older format: `tidelta run` will rebuild them")
 )
 
 // answer runs a call within the scope that its parameters ask for, unless one of them is wrong.
@@ -72,7 +72,7 @@ func answer[T any](ctx context.Context, s *Service, p *params, call func(*scope)
 				err = sc.readContract(ctx)
 			}
 		}
-		if err == nil { // a refusal is given only by the store as it now is
+		if err == nil { // a refusal may come from an outdated copy, so it is tried again below
 			if reply, err := call(sc); !errors.Is(err, errStoreChanged) {
 				return reply, err
 			}
@@ -108,6 +108,7 @@ func (s *Service) storeSearch(id int64) search.Search {
 }
 
 // ask runs searches in one round trip, and gives each result to the function that came with its search.
+// A call's first round trip also checks the cached store and contract, and fails with errStoreChanged if either has changed.
 func (sc *scope) ask(ctx context.Context, questions ...question) error {
 	if sc.unconfirmed != nil {
 		questions = slices.Concat([]question{{sc.service.storeSearch(sc.store), sc.confirm}}, sc.confirmContract(), questions)

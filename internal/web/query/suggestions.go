@@ -30,7 +30,7 @@ type SuggestionView struct {
 	Entry      any    `json:"entry"`
 }
 
-// CategorySuggestion is a category with the way to it.
+// CategorySuggestion is a category with its path.
 type CategorySuggestion struct {
 	Name    string `json:"name"`
 	Value   string `json:"value"`

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	maxAssociations = 500 // that are read for one search; those that share most with it come first
-	maxSynonymWords = 32  // that they may add to it
+	maxAssociations = 500 // the most that one search reads; those that share most words with it come first
+	maxSynonymWords = 32  // the most that they may add to a search
 )
 
 type synonymDocument struct {
@@ -79,7 +79,8 @@ func expand(t shopperText, associations []synonymDocument, language string) mean
 	return m
 }
 
-// addOtherNumbers lets the associations of "cagoule" hold for "cagoules" too, unless that has its own.
+// addOtherNumbers adds the plural or singular of each term. It lets the associations of "cagoule" hold for "cagoules" too,
+// unless that has its own.
 func addOtherNumbers(byTerm map[string][]synonymDocument, language string) {
 	for _, term := range slices.Sorted(maps.Keys(byTerm)) {
 		last := strings.LastIndexByte(term, ' ') + 1

@@ -30,6 +30,8 @@ const (
 	shortNameWeight = 0.01
 	// synonymWeight puts what a shopper typed before what the shop takes to mean the same.
 	synonymWeight = 0.9
+	// longestWordWithTypos spares the engine the near spellings of a longer word, which can be too many for it.
+	longestWordWithTypos = 40
 )
 
 func scored(filter object, score float64) object {
@@ -63,11 +65,8 @@ func (sc *scope) matching(wanted meaning, forgiving bool) []object {
 	}
 	ways := []object{sc.withWords(wanted, forgiving && countWords(wanted.words) <= maxWordsWithTypos)}
 	if !wanted.replaced {
-		ways = append(ways, scored(sc.withPartNumber("term", "", wanted.typed), exactPartNumberScore))
-		// Letters alone are more likely a word: "men" must not find ELEMENT-1.
-		if forgiving || strings.ContainsFunc(wanted.typed, unicode.IsDigit) {
-			ways = append(ways, scored(sc.withPartNumber("match_phrase", ".fragments", wanted.typed), fragmentScore))
-		}
+		// Letters alone are more likely a word than a piece of a part number: "men" must not find ELEMENT-1.
+		ways = append(ways, sc.withPartNumber(wanted.typed, forgiving || strings.ContainsFunc(wanted.typed, unicode.IsDigit)))
 	}
 	if wanted.unfinished && !wanted.replaced {
 		ways = append(ways, scored(nameBeginning(wanted.typed), places[0].score*float64(len(wanted.words))))
@@ -80,8 +79,18 @@ func nameBeginning(typed string) object {
 	return object{"match_bool_prefix": object{"name.text": object{"query": typed, "operator": "and"}}}
 }
 
-func (sc *scope) withPartNumber(kind, leaf, typed string) object {
-	return anyOf(object{kind: object{"listing.part_number" + leaf: typed}}, sc.withItem(object{kind: object{items + ".part_number" + leaf: typed}}))
+// withPartNumber finds and scores the families of which the entry or a shown item has a part number or, with
+// orPiece, one that contains it. It asks the items only once, since each time repeats the contract's filter.
+func (sc *scope) withPartNumber(typed string, orPiece bool) object {
+	in := func(field string) object {
+		ways := []object{scored(term(field, typed), exactPartNumberScore)}
+		if orPiece {
+			ways = append(ways, scored(object{"match_phrase": object{field + ".fragments": typed}}, fragmentScore))
+		}
+		return anyOf(ways...)
+	}
+	ofItem := object{"bool": object{"must": in(items + ".part_number"), "filter": sc.shownItems()}}
+	return best([]object{in("listing.part_number"), {"nested": object{"path": items, "score_mode": "max", "query": ofItem}}})
 }
 
 func (sc *scope) withWords(wanted meaning, forgiving bool) object {
@@ -149,8 +158,8 @@ func (sc *scope) withWord(word string, forgiving bool) object {
 		}
 		ways = append(ways, scored(object{"multi_match": match}, place.score))
 	}
-	// Another number is no typo, but another thing.
-	if forgiving && !slices.ContainsFunc([]rune(word), unicode.IsDigit) {
+	// A word with a digit has no typos: 65l and 55l are different things.
+	if forgiving && length <= longestWordWithTypos && !slices.ContainsFunc([]rune(word), unicode.IsDigit) {
 		for i, field := range []string{"summary", "name"} {
 			match := in(sc.textFields(field))
 			if unspaced {

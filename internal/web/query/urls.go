@@ -65,16 +65,14 @@ func (s *Service) URLs(ctx context.Context, values url.Values) (URLs, error) {
 		keywords[i] = strings.TrimPrefix(keywords[i], "/") // as in seo.href
 	}
 	return answer(ctx, s, p, func(sc *scope) (URLs, error) {
-		var found []urlDocument
-		// While a keyword passes from one thing to another, both have it.
-		body := object{"query": all(sc.inLanguage(), terms("identifier.url", keywords)), "size": 4 * len(keywords), "sort": object{"__meta.modified": "desc"}}
-		if err := sc.ask(ctx, sc.question(index.URL, body, into(&found))); err != nil {
+		found, err := sc.readKeywords(ctx, keywords)
+		if err != nil {
 			return URLs{}, err
 		}
 		if p.id("catalogId") == "" { // a keyword belongs to no catalog
 			sc = sc.inAnyCatalog()
 		}
-		found, err := sc.leadingToShownPages(ctx, found)
+		found, err = sc.leadingToShownPages(ctx, found)
 		reply := URLs{Contents: []URL{}}
 		for _, keyword := range keywords {
 			at := slices.IndexFunc(found, func(d urlDocument) bool { return d.Identifier.URL == keyword && d.Status == active })
@@ -91,6 +89,13 @@ func (s *Service) URLs(ctx context.Context, values url.Values) (URLs, error) {
 		}
 		return reply, err
 	})
+}
+
+// readKeywords returns the newest documents first. While a keyword passes from one thing to another, both have it.
+func (sc *scope) readKeywords(ctx context.Context, keywords []string) (found []urlDocument, err error) {
+	body := object{"query": all(sc.inLanguage(), terms("identifier.url", keywords)), "size": 4 * len(keywords), "sort": object{"__meta.modified": "desc"}}
+	err = sc.ask(ctx, sc.question(index.URL, body, into(&found)))
+	return found, err
 }
 
 func (sc *scope) leadingToShownPages(ctx context.Context, urls []urlDocument) ([]urlDocument, error) {

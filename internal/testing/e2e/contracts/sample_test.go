@@ -18,6 +18,7 @@ import (
 	"tidelta/internal/testing/shopper"
 	"tidelta/internal/testing/testbed"
 	"tidelta/internal/web/query"
+	"tidelta/transforms"
 )
 
 func TestMain(m *testing.M) { e2e.Main(m) }
@@ -83,6 +84,8 @@ func TestOnTheSample(t *testing.T) {
 	}{
 		{"a buyer sees the range at its prices", rangeAndPrices},
 		{"no call says anything of what is outside", nothingLeaks},
+		{"facets and landing pages keep to the range", facetsAndLandingPages},
+		{"the largest filter can be searched", largestFilter},
 		{"a contract needs the token", needsTheToken},
 		{"editing a filter rewrites no product", filterEdit},
 		{"prices follow a rule and its lists", ruleEdit},
@@ -116,6 +119,8 @@ func rangeAndPrices(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 	}
 	jacket := api.Products(guides + "id=100").Contents[0]
 	equal(t, "the jacket's items and associations", each(slices.Concat(jacket.Items, jacket.Associations), given), []string{"101 at 70", "102 at 116.1", "103 at 107.1"})
+	equal(t, "the jacket's grouping", jacket.Grouping, query.Grouping{Count: 3, MinPrice: "70", MaxPrice: "116.1"})
+	equal(t, "the mug's grouping", api.Products(campsite + "searchTerm=MUG").Contents[0].Grouping, query.Grouping{Count: 1, MinPrice: "8.25", MaxPrice: "8.25"})
 	equal(t, "the price's contract", jacket.Price[len(jacket.Price)-1].ContractID, "31")
 	for _, facet := range api.Products(guides + "categoryId=2").Facets {
 		if facet.Value == "price_usd" {
@@ -151,6 +156,56 @@ func nothingLeaks(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 			}
 		}
 	}
+}
+
+func facetsAndLandingPages(t *testing.T, shop *e2e.Shop, api shopper.Client) {
+	sizes := func(scope string) (labels []string) {
+		for _, facet := range api.Products(scope + "categoryId=2").Facets {
+			if facet.Value == "facets.12.value.raw" {
+				labels = each(facet.Entry, func(e query.FacetEntry) string { return fmt.Sprint(e.Label, " ", e.Count) })
+			}
+		}
+		return labels
+	}
+	equal(t, "the jackets' sizes", sizes(master), []string{"L 0", "M 1", "S 1"})
+	equal(t, "without the size that only the socks have", sizes(guides), []string{"M 1", "S 1"})
+
+	shop.Exec(`INSERT INTO srchtermassoc (srchtermassoc_id, associationtype, storeent_id, language_id) VALUES (41, 4, 1, -1), (42, 4, 1, -1);
+		INSERT INTO srchterm (srchtermassoc_id, type, term) VALUES
+			(41, 1, 'pitch'), (41, 2, '/ridge-tent?from=search'), (42, 1, 'blog'), (42, 2, 'https://blog.example/news')`)
+	shop.Wait()
+	for parameters, want := range map[string]string{
+		master + "searchTerm=pitch":         "/ridge-tent?from=search",
+		campsite + "searchTerm=pitch":       "/ridge-tent?from=search",
+		guides + "searchTerm=pitch":         "",
+		guides + "searchTerm=opening+hours": "/about-us",
+		guides + "searchTerm=blog":          "https://blog.example/news",
+	} {
+		equal(t, parameters, api.Products(parameters).MetaData.Redirect, want)
+	}
+}
+
+// largestFilter gives each condition a row of its own above an included category, which takes five clauses.
+func largestFilter(t *testing.T, shop *e2e.Shop, api shopper.Client) {
+	const scope = master + "contractId=49&"
+	ids := fmt.Sprintf("FROM generate_series(1001, %d) id;", 1000+(transforms.MaxFilterClauses-1)/5)
+	shop.Exec(addContract(49, "'CatalogFilterTC', 49") + `INSERT INTO catfilter VALUES (49, 1, 10001, 'Largest');
+		INSERT INTO cfcatgroup (cfcatgroup_id, catfilter_id, catgroup_id, type) VALUES (49, 49, 2, 1);
+		INSERT INTO cfcatgroup (cfcatgroup_id, catfilter_id, catgroup_id, type) SELECT id, 49, 1, 0 ` + ids + `
+		INSERT INTO cfcondgrp (cfcondgrp_id, cfcatgroup_id, conditionrelation) SELECT id, id, 0 ` + ids + `
+		INSERT INTO cfcond (cfcond_id, cfcondgrp_id, type, propertyname, operator) SELECT id, id, 1, 'PartNumber', 'equals' ` + ids + `
+		INSERT INTO cfcondval (cfcondval_id, cfcond_id, stringvalue) SELECT id, id, CASE id WHEN 1001 THEN 'SOCKS' ELSE 'NONE-' || id END ` + ids)
+	shop.Wait()
+	equal(t, "a category", rows(api, scope+"categoryId=1&orderBy=3"), "500 at 45, 100 at 119")
+	equal(t, "a search with a typo and a facet", rows(api, scope+"searchTerm=storm+jackit&facet=price_usd:({100+TO+200])"), "100 at 119")
+	shopper.Suggestions[query.KeywordSuggestion](api, "1", "keywordSuggestionsByTerm/sto?contractId=49")
+	equal(t, "a long search", rows(api, scope+"langId=-3&searchTerm=wasserdichte+kinderjacke+mit+kapuzze+xylofon"), "")
+
+	shop.Exec(`INSERT INTO cfcond (cfcond_id, cfcondgrp_id, type, propertyname, operator) VALUES (49, 1001, 1, 'PartNumber', 'contains');
+		INSERT INTO cfcondval (cfcondval_id, cfcond_id, stringvalue) SELECT id, 49, id FROM generate_series(2001, 2005) id`)
+	shop.Wait()
+	api.Refuses(http.StatusForbidden, "contractId", "/api/v2/products?categoryId=1&"+scope)
+	says(t, shop.Must("status"), "they take 301 clauses of a search, and the limit is 300")
 }
 
 func needsTheToken(t *testing.T, shop *e2e.Shop, api shopper.Client) {

@@ -148,6 +148,9 @@ func textIsOnlyText(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 			shopper.Suggestions[query.KeywordSuggestion](api, "3", "keywordSuggestionsByTerm/"+url.PathEscape(typed))
 		}
 	}
+	for _, word := range []string{"ก", "𐐨"} { // letters of three and four bytes
+		equal(t, "the longest word", found(api, world("en"), strings.Repeat(word, 256)), "")
+	}
 	// As many words as are allowed, each close to several of the shop's, in a language with many fields.
 	equal(t, "the longest search", found(api, world("de"), strings.Repeat("sack ", 31)+"zelt"), "CB-502")
 	equal(t, "the longest search with typos", found(api, world("de"), strings.Repeat("pein ", 11)+"xylofon"), "")
