@@ -22,7 +22,7 @@ type ContractRows struct {
 type ContractRow struct {
 	ID           int64
 	Name         string
-	Family, Base *int64 // Base is a family
+	Family, Base *int64 // Base is the id of the family that it inherits from
 	Active       bool   // by its states and its times
 	End          *time.Time
 	Stores       []int64
@@ -33,12 +33,12 @@ type ContractTermRow struct {
 	ID, Contract   int64
 	Type           string
 	Filter, Rule   *int64
-	Holds, Private bool // its period holds now; it is for some members only
+	Holds, Private bool // Holds: its period includes now. Private: it is for some members only
 }
 
 const filterTerm, ruleTerm = "CatalogFilterTC", "PriceRuleTC"
 
-// limitsRange also holds for the older terms, which cannot be evaluated.
+// limitsRange reports whether the term is a catalog filter, or one of the older terms on range that cannot be evaluated.
 func (t ContractTermRow) limitsRange() bool {
 	return t.Type == filterTerm || t.Type == "PriceTCMasterCatalogWithFiltering" || strings.HasPrefix(t.Type, "ProductSetTC")
 }

@@ -21,8 +21,8 @@ const (
 	keyUnder        KeyKind = "under" // such a category, or one above it
 	keyValue        KeyKind = "value" // an ATTRVAL_ID of its own or, in an attribute where it has none, of its product
 	keyItemValue    KeyKind = "item_value"
-	keyPartNumber   KeyKind = "sku" // its own and its product's, as is the next
-	keyManufacturer KeyKind = "mpn"
+	keyPartNumber   KeyKind = "sku" // its own and its product's
+	keyManufacturer KeyKind = "mpn" // likewise
 	keyBrand        KeyKind = "brand"
 )
 
@@ -40,7 +40,7 @@ func (e *Entitlement) has(key string) bool {
 // HasValue reports whether the entry itself has an attribute's value, and not only one of its items.
 func (e *Entitlement) HasValue(id string) bool { return e.has(keyValue.of(id)) }
 
-// Entitlement takes the items whose values e has besides its own.
+// Entitlement builds that of an entry. The values of some items, which may be none, are added as item_value keys.
 func (p *Products) Entitlement(v View, e *Entry, items []*Entry) Entitlement {
 	d := Entitlement{Entry: e.ID, Keys: make([]string, 0, 16)}
 	add := func(kind KeyKind, value string) {

@@ -80,8 +80,8 @@ func (f *Filter) Under(categories ...int64) []string {
 	return keys
 }
 
-// Keys lists those of which an entry needs one, for a condition that is not Contains. A product also has its
-// items' values wherever that helps it into the range, since each item is judged by itself as well.
+// Keys lists the keys of which an entry needs one, for a condition that is not Contains. Its items' values count
+// for a product only where they keep it in range. That is safe, since each item is also judged by itself.
 func (c Condition) Keys(ofIncludingRow bool) (keys []string) {
 	for _, value := range c.Values {
 		if keys = append(keys, c.Kind.of(value)); c.Kind == keyValue && ofIncludingRow != c.Negated {
@@ -97,7 +97,7 @@ type Verdict struct {
 	Why     string `json:"why"`
 }
 
-// Allows is Judge without the words.
+// Allows is Judge without the explanation.
 func (f *Filter) Allows(e *Entitlement) bool { return f == nil || f.decide(e).allowed }
 
 // Judge applies the filter, which may be nil, to an entry. The Query API has the engine do the same.
@@ -160,8 +160,8 @@ func (f *Filter) decide(e *Entitlement) decision {
 	return decision{allowed: true}
 }
 
-// applies reports whether the entry has a path on which no including row is nearer than this one. Around
-// would be enough, were it not behind for a moment when a category is added.
+// applies reports whether the entry has a path on which no including row is nearer than this one. Around answers
+// that, but lacks a new category until the contract is built again. The second test covers that moment.
 func (f *Filter) applies(row *FilterCategory, e *Entitlement) bool {
 	return row.Category == 0 || slices.ContainsFunc(row.Around, e.has) ||
 		e.has(keyUnder.ofCategory(f.Catalog, row.Category)) && !slices.ContainsFunc(f.Under(row.Nearer...), e.has)

@@ -108,7 +108,7 @@ func newRules(rows RuleRows) *Rules {
 	}
 }
 
-// IndexedRules lists the rules whose prices a store's products hold.
+// IndexedRules is Rules.Indexed, for a caller that has only the rows.
 func (rows RuleRows) IndexedRules(store *Store) []*Rule { return newRules(rows).Indexed(store) }
 
 // Indexed lists the rules whose prices a store's products hold.
@@ -122,7 +122,7 @@ func (rs *Rules) Indexed(store *Store) (rules []*Rule) {
 	return rules
 }
 
-// Get returns one of Indexed, or why it is not among them.
+// Get returns a rule whose prices the store's products hold, or why they do not.
 func (rs *Rules) Get(store *Store, id int64) (*Rule, error) {
 	if at := slices.Index(rs.named[store.ID], NamedRuleRow{store.ID, id}); at < 0 || at >= MaxPriceRules {
 		return nil, fmt.Errorf("its price rule %d is past the limit of %d rules in a store", id, MaxPriceRules)
@@ -142,7 +142,7 @@ func (rs *Rules) parse(id int64) (*Rule, error) {
 	if row == nil {
 		return nil, fmt.Errorf("price rule %d is missing or marked for delete", id)
 	}
-	rs.parsed[id] = parsedRule{err: errNestedInItself} // is what a nested rule finds if it leads back here
+	rs.parsed[id] = parsedRule{err: errNestedInItself} // found by a nested rule that leads back to this one
 	p := ruleParser{Rules: rs, rule: &Rule{RuleRow: *row, Group: "rule-" + formatID(id)}, byParent: groupBy(rs.elements[id], func(r ElementRow) string { return r.Parent })}
 	err := p.parse()
 	if err != nil {

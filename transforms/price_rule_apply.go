@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/currency"
 )
 
-// ByRule is where a price came from that a contract's rule gave the entry itself.
+// ByRule is the origin of a price that a contract's rule gave to the entry itself.
 const ByRule PriceRule = "the contract's price rule"
 
 // Trace says, step by step, how a rule reaches an entry's own price in a currency, or that it reaches none.
@@ -31,7 +31,7 @@ func (e *Entry) Currencies() (keys []string) {
 	return keys
 }
 
-// ownPrices applies the rule in each currency. An entry's are worked out once, as its relatives need them too.
+// ownPrices applies the rule in each currency. The result is kept in the entry, as its relatives need it too.
 func (r *Rule) ownPrices(e *Entry) []Price {
 	prices, known := e.byRule[r]
 	if known || len(e.offers) == 0 {

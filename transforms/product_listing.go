@@ -55,8 +55,8 @@ type ListedItem struct {
 	Entitlement Entitlement       `json:"entitlement"`
 }
 
-// Listing builds the part for a document that has some content and is placed by some entries. It
-// returns nil if the document has no such part.
+// Listing builds this part of an entry's document, from the document's content and the entries that place it in
+// the catalog. It returns nil if the document has no such part.
 func (p *Products) Listing(v View, tree *Tree, e *Entry, by Placers, content *ProductContent) (*ProductListing, error) {
 	// An item stands for itself if its product is not in the catalog.
 	standsForFamily := by == Placers{e} || by == Placers{e, e}

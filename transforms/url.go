@@ -128,7 +128,7 @@ type StoreURLs struct {
 	holders        map[Translation[string]]*KeywordRow
 }
 
-// In prepares for a store.
+// In returns the builder of one store's documents.
 func (u *URLs) In(store *Store) *StoreURLs {
 	s := &StoreURLs{
 		URLs: u, store: store, pagePath: store.PagePath(u.rows.PageStores), trees: u.products.Trees(store),
@@ -153,7 +153,7 @@ func (s *StoreURLs) nearness(k *KeywordRow) int {
 	return slices.Index(s.store.Path, k.Store)
 }
 
-// counts reports whether the store has the keyword, and its thing.
+// counts reports whether the keyword is on the store's path, and its entry or category is live there.
 func (s *StoreURLs) counts(k *KeywordRow) bool {
 	switch {
 	case k == nil || k.Keyword == "" || s.nearness(k) < 0:

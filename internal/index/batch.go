@@ -23,7 +23,7 @@ type Document struct {
 	Err error
 }
 
-// Content is a document of ours less its last key, which says when it was built.
+// Content returns one of our documents without its last key, __meta, which says when it was built.
 func Content(document []byte) []byte {
 	at := bytes.LastIndex(document, []byte(`,"__meta":`))
 	if at < 0 || bytes.Count(document[at:], []byte(",")) > 1 {

@@ -27,7 +27,8 @@ func rowBytes(ids []int64) int {
 	return batchBytes
 }
 
-// Regrown is the size to try after one that fitted. It grows slowly, since a batch that is too large is read in vain.
+// Regrown is the batch size to try after a batch that fitted in memory. It grows slowly,
+// since a batch that is too large is read in vain.
 func Regrown(size int) int { return size + 1 + size/16 }
 
 // EachBatch reads all the ids of a kind, in order, for some stores or for all if none is chosen. Batches

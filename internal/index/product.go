@@ -30,8 +30,8 @@ var productType = Type{
 		{When: dependents.Reported, Unless: tablesOtherThan("catentry", "storecent"), Relation: changes.AssociatesOfEntries, Kind: Product, Action: event.Build},
 		// Its categories show the facets of its attributes.
 		{When: dependents.Always, Unless: notInFacets, Relation: changes.CategoriesOfEntries, Kind: Category, Action: event.Build, Coalesced: true},
-		// A small change has all its attachments checked for a new file. A feed or a dependent names only
-		// those that were never read as the database now has them, which costs nothing while there are none.
+		// After a small change, all the entry's attachments are checked for a new file. After a feed, or for a dependent,
+		// only those are read whose rows are new or have changed, which costs nothing while there are none.
 		{When: dependents.ReportedLive, Relation: changes.AssetsOfEntries, Kind: event.Attachment, Action: event.Update},
 		{When: dependents.NotReportedLive, Relation: changes.UnreadAssetsOfEntries, Kind: event.Attachment, Action: event.Build},
 	},

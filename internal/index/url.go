@@ -12,7 +12,7 @@ import (
 )
 
 // URL has a document for each language and keyword. Its ids are those of SEOURLKEYWORD, and of the
-// rows that share a text, only the one that holds it has a document.
+// rows that share a text, only the one that wins it has a document.
 const URL event.Kind = "url"
 
 // notInURLs are the changes to an entry that no page's texts can show.
@@ -25,8 +25,9 @@ var urlType = Type{
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: "url/of_keywords", Kind: URL, Action: event.Build},
 	},
-	// A thing that comes or goes takes keywords from others or leaves them, so its own widen further.
-	// A delta row does not say what changed, so a run of price changes is coalesced into one look.
+	// An entry or category that comes or goes can take a keyword from another, or leave it to one. So its keywords
+	// get an Update, which widens in turn. A delta row does not say what changed, so the steps are coalesced, and a
+	// burst of price changes rebuilds each URL only once.
 	Follows: map[event.Kind][]dependents.Step{
 		Product: {
 			{When: dependents.Reported, Unless: notInURLs, Relation: "url/of_entries", Kind: URL, Action: event.Update, Coalesced: true},

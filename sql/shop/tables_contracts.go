@@ -6,8 +6,8 @@ import "slices"
 // No delta row reports them, and a buyer must not wait long for a change, so all are swept as small ones.
 var contractTables = slices.Concat(termTables, filterTables, ruleTables)
 
-// IsRangeTable reports whether a contract's range depends on a table that a shop has only if it has them all.
-// Were one of them taken for empty, a buyer could be shown too much.
+// IsRangeTable reports whether a table is one of those that decide a contract's range. A shop has all of them or
+// none. If one were missing and taken for empty, a buyer could be shown too much.
 func IsRangeTable(name string) bool {
 	return name != "contract" && slices.ContainsFunc(slices.Concat(termTables, filterTables), func(t Table) bool { return t.Name == name })
 }

@@ -1,7 +1,7 @@
 // Package dependents widens a change to the things whose documents hold facts of it.
 //
-// Any snapshot taken after the change will do. A document is sent only once its links are in
-// tidelta.link, so if it missed the change, they were recorded before the change was committed.
+// Widening may use any snapshot that is taken after the change. A document is sent only once its links are in
+// tidelta.link. So if a document was built without the change, its links are there to find it by.
 package dependents
 
 import (
@@ -24,8 +24,8 @@ type Step struct {
 	Relation changes.Relation
 	Kind     event.Kind
 	Action   event.Action
-	// Unless lists the changes that cannot reach anything by this step, as event.Event.Changed names them.
-	// A table's name covers its details too. Any change that is not listed takes the step.
+	// Unless lists the changes that do not need this step, as event.Event.Changed names them.
+	// "catgrpdesc" also covers "catgrpdesc.details". Any change that is not listed takes the step.
 	Unless []string
 	// Coalesced steps always go to the bulk lane, where a burst of them becomes one rebuild.
 	Coalesced bool
@@ -63,11 +63,11 @@ func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, event
 }
 
 func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*changes.Question) error) ([]event.Event, error) {
-	// A dependent of several changes goes under the oldest claim, which every later `wait` covers too.
+	// A dependent of several changes gets the claim time of the oldest, so that a `wait` for any of them covers it.
 	events = slices.Clone(events)
 	slices.SortStableFunc(events, func(a, b event.Event) int { return a.ClaimedAt.Compare(b.ClaimedAt) })
 
-	// A follow-up inherits what changed and is narrowed by it, so it cannot stand for another kind of change.
+	// A follow-up inherits its cause's Changed, and skips steps by it. So each value of Changed is widened separately.
 	var fanOuts []*fanOut
 	var seen []string
 	for _, e := range events {

@@ -29,7 +29,7 @@ type fanOut struct {
 	changes.Question
 	step   Step
 	causes causes
-	// underWay are the ids that this round does the step's action for anyway.
+	// underWay are the ids that this round already handles, so they need no follow-up.
 	underWay causes
 }
 

@@ -9,7 +9,7 @@ import (
 // nextLevels starts a walk at each reported category, and takes each walk under way one level down.
 //
 // A walk skips the categories on its trail, since it has rebuilt them and seen their children.
-// That holds only for its own change, so walks under way are never merged.
+// They were rebuilt for that walk's change only, so two walks under way are never merged.
 func nextLevels(down Step, events []event.Event) []*fanOut {
 	fanOuts := []*fanOut{newFanOut(down, events)}
 

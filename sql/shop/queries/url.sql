@@ -1,5 +1,5 @@
 -- part: keywords
--- Each keyword with its token. `thing` is the token's value if that is written as an id is.
+-- Each keyword with its token. `thing` is the token's value if that is an id.
 (SELECT seourlkeyword_id AS id, keyword.seourl_id AS url, language_id AS language, storeent_id AS store,
         rtrim(urlkeyword) AS keyword, status, rtrim(tokenname) AS token, coalesce(rtrim(tokenvalue), '') AS value,
         CASE WHEN tokenvalue ~ '^(0|-?[1-9][0-9]{0,18}) *$'
