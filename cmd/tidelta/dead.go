@@ -17,7 +17,7 @@ func (a *app) deadCommand() *cobra.Command {
 	command.AddCommand(
 		a.deadListCommand(),
 		a.deadChoiceCommand("retry", "Try dead letters again now", "Dead letters queued for a retry: %d", state.RetryDeadLetters),
-		a.deadChoiceCommand("drop", "Forget dead letters, leaving their documents as they are", "Dead letters dropped: %d", state.DropDeadLetters),
+		a.deadChoiceCommand("drop", "Stop retrying dead letters, leaving their documents as they are", "Dead letters dropped: %d", state.DropDeadLetters),
 	)
 	return command
 }

@@ -34,18 +34,16 @@ func (t *Type) MatchOf(source []byte) shop.Match {
 	return shop.Match{Kind: t.Kind, ID: id, Identifier: text(t.naming.identifier + ".raw"), Name: text("name.raw")}
 }
 
-// Called finds in the serving indexes the things whose identifier, name or id is a text, in any case.
+// Called finds in the serving indexes the things whose identifier, name or id is a text, in any case. Products come before their items.
 func Called(ctx context.Context, engine *search.Client, targets []state.Target, text string, limit int) ([]shop.Match, error) {
 	return findNamed(ctx, engine, targets, "", limit, func(n naming) object {
-		return anyOf(term(n.identifier+".normalized", text), term("name.normalized", text), term(n.id, text))
+		called := anyOf(term(n.identifier+".normalized", text), term("name.normalized", text), term(n.id, text))
+		return object{"bool": object{"filter": called, "should": productsFirst()}}
 	})
 }
 
 // Beginning finds those whose identifier, or a word of whose name, begins with a text. Products come before their items.
 func Beginning(ctx context.Context, engine *search.Client, targets []state.Target, kind event.Kind, text string, limit int) ([]shop.Match, error) {
-	scored := func(score int, filter object) object {
-		return object{"constant_score": object{"filter": filter, "boost": score}}
-	}
 	return findNamed(ctx, engine, targets, kind, limit, func(n naming) object {
 		return object{"bool": object{
 			"must": object{"dis_max": object{"queries": []object{
@@ -54,7 +52,7 @@ func Beginning(ctx context.Context, engine *search.Client, targets []state.Targe
 				scored(2, object{"prefix": object{"name.normalized": text}}),
 				scored(1, object{"match_bool_prefix": object{"name.text": object{"query": text, "operator": "and"}}}),
 			}}},
-			"should": scored(10, object{"bool": object{"must_not": object{"exists": object{"field": "relationship.product.id"}}}}),
+			"should": productsFirst(),
 		}}
 	})
 }
@@ -69,6 +67,14 @@ func WithIDs(ctx context.Context, engine *search.Client, targets []state.Target,
 }
 
 func term(field, value string) object { return object{"term": object{field: value}} }
+
+func scored(score int, filter object) object {
+	return object{"constant_score": object{"filter": filter, "boost": score}}
+}
+
+func productsFirst() object {
+	return scored(10, object{"bool": object{"must_not": object{"exists": object{"field": "relationship.product.id"}}}})
+}
 
 func anyOf(queries ...object) object { return object{"bool": object{"should": queries}} }
 

@@ -67,8 +67,10 @@ func (r *Round) Forwarding(followUps []event.Event) (ended func(error)) {
 	return func(err error) { open.end(r.recorder.clock.now(), err) }
 }
 
-// Wrote notes a batch that the engine has taken.
+// Wrote notes a batch that the engine has taken. It counts towards the rates at once, so that
+// `status` does not take a long round for a stall.
 func (r *Round) Wrote(b Batch) {
+	r.recorder.keep(r.route(b.Kind), state.Flow{IDs: len(b.IDs), Documents: b.Documents})
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.batches = append(r.batches, b)
@@ -97,7 +99,6 @@ func (r *Round) record() {
 	slices.SortFunc(r.batches, func(a, b Batch) int { return b.Written.Compare(a.Written) })
 	for _, b := range r.batches {
 		r.recorder.metrics.countBatch(r.topic.Lane, b)
-		r.recorder.keep(r.route(b.Kind), state.Flow{IDs: len(b.IDs), Documents: b.Documents})
 	}
 	if r.topic.Lane == event.Replay {
 		return // a rebuild is no change, and has a report of its own

@@ -26,6 +26,14 @@ func Titles(ctx context.Context, from sql.Reader, kind event.Kind, ids []int64, 
 	return titles, err
 }
 
+// fewNames is how many part numbers, identifiers and names can be read through at every keystroke.
+const fewNames = 50_000
+
+// HasFewNames reports whether the shop is small enough for a search through its tables of names.
+func HasFewNames(ctx context.Context, db *sql.DB) (bool, error) {
+	return sql.Value[bool](ctx, db, query("title/few"), fewNames)
+}
+
 // Containing finds the entries and categories, or only those of a kind, that have some text in their
 // identifier or name, in any case. It may read through their tables.
 func Containing(ctx context.Context, db *sql.DB, kind event.Kind, text string, limit int) ([]Match, error) {

@@ -26,6 +26,9 @@ type DeadLetter struct {
 	RetryAt  *time.Time `json:"retry_at,omitempty"`
 }
 
+// Dropped reports whether a person has ended its retries.
+func (l DeadLetter) Dropped() bool { return l.SourceID != nil && l.RetryAt == nil }
+
 // Bury keeps a dead letter for each id that failed in the batch with this ticket.
 func Bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failures map[int64]error) error {
 	return bury(ctx, db, kind, ticket, failures, false)
@@ -97,12 +100,12 @@ func ClearDeadLetters(ctx context.Context, db *sql.DB, kind event.Kind, ticket i
 	return db.Do(ctx, query("dead/clear"), kind, ids, ticket)
 }
 
-// DeadLetters lists the oldest letters.
+// DeadLetters lists the oldest letters that are not dropped.
 func DeadLetters(ctx context.Context, db *sql.DB, limit int) ([]DeadLetter, error) {
 	return sql.Rows[DeadLetter](ctx, db, query("dead/list"), limit)
 }
 
-// CountDeadLetters counts them all.
+// CountDeadLetters counts those that are not dropped.
 func CountDeadLetters(ctx context.Context, db *sql.DB) (int64, error) {
 	return sql.Value[int64](ctx, db, query("dead/count"))
 }
@@ -117,12 +120,29 @@ func RetryDueDeadLetters(ctx context.Context, db *sql.DB) error {
 	return db.Do(ctx, query("dead/retry"), nil, true)
 }
 
-// DropDeadLetters forgets letters, chosen as for RetryDeadLetters.
+// DropDeadLetters ends the retries of letters, chosen as for RetryDeadLetters. One with an id is
+// remembered until a batch has written its documents or found them right.
 func DropDeadLetters(ctx context.Context, db *sql.DB, chosen []string) (int64, error) {
-	return db.Exec(ctx, query("dead/drop"), chosen)
+	return sql.Value[int64](ctx, db, query("dead/drop"), chosen)
 }
 
-// DeadLetterOf returns the dead letter of an id, or ErrNotFound.
+// DroppedLetters sums up the dropped letters whose documents may still be wrong.
+type DroppedLetters struct {
+	Count   int64  `json:"count"`
+	Example string `json:"example,omitempty"` // the name of one
+}
+
+// ReadDroppedLetters returns them.
+func ReadDroppedLetters(ctx context.Context, db *sql.DB) (DroppedLetters, error) {
+	return sql.Row[DroppedLetters](ctx, db, query("dead/dropped_summary"))
+}
+
+// ReviveDroppedLetters makes them due for a retry, which clears those whose documents are right.
+func ReviveDroppedLetters(ctx context.Context, db *sql.DB) error {
+	return db.Do(ctx, query("dead/revive"))
+}
+
+// DeadLetterOf returns the dead letter of an id, dropped or not, or ErrNotFound.
 func DeadLetterOf(ctx context.Context, db *sql.DB, kind event.Kind, id int64) (DeadLetter, error) {
 	return sql.Row[DeadLetter](ctx, db, query("dead/of"), kind, id)
 }

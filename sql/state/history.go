@@ -127,6 +127,11 @@ func ThingsCalled(ctx context.Context, db *sql.DB, text string, limit int) ([]Th
 	return sql.Rows[Thing](ctx, db, query("history/things_called"), text, limit)
 }
 
+// ThingsIdentified is the part of ThingsCalled that reads through none of the shop's tables.
+func ThingsIdentified(ctx context.Context, db *sql.DB, text string, limit int) ([]Thing, error) {
+	return sql.Rows[Thing](ctx, db, query("history/things_identified"), text, limit)
+}
+
 // AwaitsPoller reports whether a change of an entry or a category has not reached Kafka.
 func AwaitsPoller(ctx context.Context, db *sql.DB, thing Thing) (bool, error) {
 	for _, table := range shop.DeltaTables {

@@ -14,6 +14,7 @@ import (
 	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 const (
@@ -126,6 +127,10 @@ func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	}
 	if !p.Repair || p.Options.Run != "" {
 		return nil
+	}
+	// The repair has tried every wrong document again, so the letters that are still dropped are those of right ones.
+	if err := state.ReviveDroppedLetters(ctx, p.DB); err != nil {
+		return err
 	}
 	return p.dropVanishedLinks(ctx)
 }

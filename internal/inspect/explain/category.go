@@ -27,7 +27,7 @@ func (e *explainer) readCategory(ctx context.Context, snap *sql.Snapshot, f *fac
 	return nil
 }
 
-// describeCategory is for a category that is live in the document's store.
+// describeCategory adds the reasons that hide a category which is not deleted, and which the store may use.
 func (f *facts) describeCategory(d *Document, built index.Document) {
 	var parents []int64
 	for _, link := range f.hierarchy.Links {

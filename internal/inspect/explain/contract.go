@@ -68,9 +68,7 @@ func (f *facts) underContract(view transforms.View, entry *transforms.Entry, d *
 	}
 	items := f.products.ShownItems(view, entry)
 	c.Verdict = d.Filter.Judge(new(f.products.Entitlement(view, entry, items)))
-	items = slices.DeleteFunc(items, func(item *transforms.Entry) bool {
-		return !d.Filter.Allows(new(f.products.Entitlement(view, item, nil)))
-	})
+	items = f.allowed(view, items, d.Filter)
 
 	var rule *transforms.Rule
 	switch {
@@ -98,6 +96,25 @@ func (f *facts) underContract(view transforms.View, entry *transforms.Entry, d *
 		c.Prices = append(c.Prices, ContractPrice{strings.ToUpper(currency), price.Amount, string(price.Rule), f.steps(view, rule, entry, items, currency)})
 	}
 	return c
+}
+
+// allowed returns the items that a filter, which may be nil, lets a buyer see.
+func (f *facts) allowed(view transforms.View, items []*transforms.Entry, filter *transforms.Filter) []*transforms.Entry {
+	return slices.DeleteFunc(slices.Clone(items), func(item *transforms.Entry) bool {
+		return !filter.Allows(new(f.products.Entitlement(view, item, nil)))
+	})
+}
+
+// defaultTerms returns the filter and the price rule of a store's default contract. Either may be nil.
+func (f *facts) defaultTerms(store *transforms.Store) (filter *transforms.Filter, rule *transforms.Rule) {
+	contract := f.standard.Document(store, store.DefaultContract)
+	if contract == nil {
+		return nil, nil
+	}
+	if contract.PriceRule != nil {
+		rule, _ = f.products.Rules.Get(store, contract.PriceRule.ID) // the document was built from the same rules
+	}
+	return contract.Filter, rule
 }
 
 // steps follows an entry's price down to the entries that have one of their own.

@@ -10,7 +10,7 @@ import (
 	"tidelta/transforms"
 )
 
-// fieldWords has what a shop calls a field. Those that only repeat one of these for searching have no words.
+// fieldWords has what a shop calls each field. Fields that only repeat one of these for searching are left out.
 var fieldWords = map[string]string{
 	"name.raw": "name", "description.raw": "short description", "description.long": "long description", "keyword.text": "keywords",
 	"identifier.sku.raw": "part number", "identifier.mpn.raw": "manufacturer's part number", "identifier.category.raw": "identifier",
@@ -29,7 +29,11 @@ func newDifference(field string, database, index json.RawMessage) Difference {
 	if steps := strings.Split(field, "."); len(steps) == 3 {
 		group, currency = steps[0]+"."+steps[1], steps[2]
 	}
-	if about := priceWords[group]; about != "" {
+	about := priceWords[group]
+	if strings.HasPrefix(group, "prices.rule-") {
+		about = "price by a contract's rule"
+	}
+	if about != "" {
 		d.Words.About, d.Words.Database, d.Words.Index = about, asMoney(database, currency), asMoney(index, currency)
 	}
 	return d
@@ -49,7 +53,7 @@ func inWords(value json.RawMessage) string {
 	}
 }
 
-// asMoney takes an amount in a currency, or the amounts of a group by currency, or the groups.
+// asMoney formats any level of "prices": one amount, a group's amounts by currency, or all groups, of which it shows the offer prices.
 func asMoney(value json.RawMessage, currency string) string {
 	var members map[string]json.RawMessage
 	if json.Unmarshal(value, &members) != nil {

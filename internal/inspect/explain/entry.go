@@ -51,7 +51,7 @@ func (f *facts) row(id int64) *transforms.EntryRow {
 	return nil
 }
 
-// describeEntry is for an entry that is live in the view's store.
+// describeEntry adds the prices of an entry that is not deleted and that the store may use, and the reasons that hide it.
 func (f *facts) describeEntry(d *Document, view transforms.View, tree *transforms.Tree, built index.Document, offers []Offer) {
 	entry := f.products.Live(view.Store, f.ID)
 	product, placers := f.products.ParentProduct(view.Store, entry), f.products.PlacedBy(view.Store, tree, entry)
@@ -75,9 +75,23 @@ func (f *facts) describeEntry(d *Document, view transforms.View, tree *transform
 	if why := f.whyOutOfRange(view, entry, items); why != "" {
 		d.Reasons = append(d.Reasons, reason(OutOfRange, "the store's default contract leaves it out").detailed("%s", why))
 	}
-	for _, price := range f.products.OfferPrices(view, entry, items) {
+	f.describePrices(d, view, entry, items, offers)
+}
+
+// describePrices gives what a shopper pays who has no contract of their own.
+func (f *facts) describePrices(d *Document, view transforms.View, entry *transforms.Entry, items []*transforms.Entry, offers []Offer) {
+	filter, rule := f.defaultTerms(view.Store)
+	if allowed := f.allowed(view, items, filter); len(allowed) > 0 {
+		items = allowed
+	}
+	for _, price := range f.products.OfferPrices(view.Under(rule), entry, items) {
 		p := Price{Currency: strings.ToUpper(price.Currency), Amount: price.Amount, Rule: string(price.Rule)}
-		if price.Offer != nil {
+		switch {
+		case price.Rule == transforms.ByRule:
+			p.Rule = "the default contract's price rule “" + rule.Identifier + "”"
+		case rule != nil:
+			p.Rule += ", by the default contract's price rule “" + rule.Identifier + "”"
+		case price.Offer != nil:
 			p.Offer, p.SKU = price.Offer.ID, f.row(price.Offer.Entry).SKU
 		}
 		d.Prices = append(d.Prices, p)
@@ -85,6 +99,9 @@ func (f *facts) describeEntry(d *Document, view transforms.View, tree *transform
 	slices.SortFunc(d.Prices, func(a, b Price) int { return strings.Compare(a.Currency, b.Currency) })
 	currency := strings.ToUpper(view.Store.DefaultCurrency)
 	switch {
+	case len(d.Prices) == 0 && rule != nil && slices.ContainsFunc(offers, func(o Offer) bool { return o.Counts }):
+		d.Reasons = append(d.Reasons, reason(NoValidOffer, "it has no price, because the default contract's price rule “%s” gives it none", rule.Identifier).
+			detailed("`tidelta explain --contract %d` has the steps", view.Store.DefaultContract))
 	case len(d.Prices) == 0:
 		d.Reasons = append(d.Reasons, reason(NoValidOffer, "it has no price, because %s", whyUnpriced(offers)).detailed("OFFER"))
 	case currency != "" && !slices.ContainsFunc(d.Prices, func(p Price) bool { return p.Currency == currency }):

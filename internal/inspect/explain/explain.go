@@ -65,7 +65,7 @@ func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Rep
 		return e.Report, err
 	}
 	if len(things) == 0 {
-		e.Reasons = append(e.Reasons, reason(NoSuchPartNumber, "no entry or category has this name, part number or id"))
+		e.Reasons = slices.Insert(e.Reasons, 0, reason(NoSuchPartNumber, "no entry or category has this name, part number or id"))
 	}
 	if installation.Paused() {
 		e.Reasons = append(e.Reasons, reason(Paused, "indexing is paused since %s, until `tidelta resume`", moment(*installation.PausedAt)))
@@ -93,13 +93,13 @@ func reason(code Code, format string, args ...any) Reason {
 	return Reason{Code: code, Text: fmt.Sprintf(format, args...)}
 }
 
-// detailed adds what an operator would look for.
+// detailed adds the tables, topics or ids that an operator would look at.
 func (r Reason) detailed(format string, args ...any) Reason {
 	r.Detail = fmt.Sprintf(format, args...)
 	return r
 }
 
-// moment is how every text writes a time. The console knows the form, and shows it in the reader's zone.
+// moment formats a time for a reason. The console finds times of this form in a text, and shows them in the reader's zone.
 func moment(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
 type explainer struct {
@@ -141,7 +141,7 @@ type facts struct {
 	names   names
 
 	ownership *transforms.Ownership // nil if its row is gone
-	catalogs  []int64               // in which it has a place, reachable or not
+	catalogs  []int64               // those in which it is placed, even if under a category that shoppers cannot reach
 	hierarchy transforms.HierarchyRows
 
 	// These are empty for a category.
@@ -150,7 +150,7 @@ type facts struct {
 	offers    []shop.AnyOffer
 	standard  *transforms.Contracts // the stores' default contracts
 	urls      map[int64][]URL       // by store
-	contracts map[int64]*Contract   // likewise
+	contracts map[int64]*Contract   // by store
 }
 
 func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
@@ -173,7 +173,11 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 	}
 	if letter, err := state.DeadLetterOf(ctx, e.DB, f.Kind, f.ID); err == nil {
 		entry.DeadLetter = &letter
-		entry.Reasons = append(entry.Reasons, reason(DeadLettered, "%s", letter.Reason).detailed("dead letter #%d", letter.Number))
+		why := reason(DeadLettered, "%s", letter.Reason)
+		if letter.Dropped() {
+			why = reason(LetterDropped, "its dead letter was dropped, so it is not tried again until `tidelta dead retry`: %s", letter.Reason)
+		}
+		entry.Reasons = append(entry.Reasons, why.detailed("dead letter #%d", letter.Number))
 	} else if !errors.Is(err, sql.ErrNotFound) {
 		return err
 	}
@@ -191,7 +195,7 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 		store.URLs, store.Contract = e.compareURLs(ctx, f, store.ID), f.contracts[store.ID]
 		entry.Stores = append(entry.Stores, store)
 	}
-	entry.Identifier, entry.Name = f.Name, f.names[f.Kind][f.ID] // search may know what the database has forgotten
+	entry.Identifier, entry.Name = f.Name, f.names[f.Kind][f.ID] // compare takes a deleted thing's names from search
 	entry.Verdict = judge(e.Report, entry, e.engineErr)
 	if f.Kind == index.Category {
 		e.Categories = append(e.Categories, entry)
@@ -219,10 +223,10 @@ func (e *explainer) read(ctx context.Context, snap *sql.Snapshot, f *facts) (err
 	if err := read(ctx, snap, f); err != nil {
 		return err
 	}
-	if err := e.readContract(ctx, snap, f); err != nil {
+	if err := f.readNames(ctx, snap); err != nil {
 		return err
 	}
-	if err := f.readNames(ctx, snap); err != nil {
+	if err := e.readContract(ctx, snap, f); err != nil {
 		return err
 	}
 	batch, err := e.Builder.Read(ctx, snap, f.Kind, f.stores, []int64{f.ID})
@@ -252,7 +256,7 @@ func (e *explainer) inStore(f *facts, store *transforms.Store) Store {
 		return s
 	}
 	live, views := f.ownership != nil && f.ownership.LiveIn(store), e.Builder.Views(store)
-	if live {
+	if live && f.Kind != index.Category {
 		s.Offers = f.judgeOffers(views[0])
 	}
 	for key, built := range f.built[store.ID] {

@@ -23,7 +23,7 @@ func (f *facts) serving(kind event.Kind, store int64) *state.Target {
 	return &f.targets[at]
 }
 
-// compare adds what our serving index holds.
+// compare reads the thing's documents from the store's serving index, and notes how they differ from the database.
 func (e *explainer) compare(ctx context.Context, f *facts, s *Store) error {
 	if e.holders == nil {
 		e.askEngine(ctx, func(ctx context.Context) (err error) {
@@ -33,7 +33,15 @@ func (e *explainer) compare(ctx context.Context, f *facts, s *Store) error {
 	}
 	target := f.serving(f.Kind, s.ID)
 	if target == nil || e.engineErr == nil && len(e.holders[s.Alias]) == 0 {
-		return e.lacksIndex(ctx, s)
+		return e.lacksIndex(ctx, s, index.KeyOf(f.Kind, s.ID))
+	}
+	// The Query API cannot show the thing without these, however right its own documents are.
+	for _, kind := range []event.Kind{index.Store, index.Contract, index.URL} {
+		if key := index.KeyOf(kind, s.ID); e.engineErr == nil && len(e.holders[key.Alias(e.Env)]) == 0 {
+			if err := e.lacksIndex(ctx, s, key); err != nil {
+				return err
+			}
+		}
 	}
 	s.Index = target.Name
 	if why := e.Builder.Outdated(*target); why != "" {
@@ -77,10 +85,10 @@ func (e *explainer) stored(ctx context.Context, name string, ids []string) (stor
 	return stored, read
 }
 
-func (e *explainer) lacksIndex(ctx context.Context, s *Store) error {
+func (e *explainer) lacksIndex(ctx context.Context, s *Store, key state.AliasKey) error {
 	runs, err := state.UnfinishedRuns(ctx, e.DB)
-	s.Reasons = append(s.Reasons, reason(NoIndex, "%s has no index, so all its searches fail", s.Identifier).detailed("%s", s.Alias))
-	if !slices.ContainsFunc(runs, func(run state.Run) bool { return run.Rebuilds(s.ID) }) {
+	s.Reasons = append(s.Reasons, reason(NoIndex, "%s has no %s index, so the calls that need it fail", s.Identifier, key.Kind).detailed("%s", key.Alias(e.Env)))
+	if !slices.ContainsFunc(runs, func(run state.Run) bool { return run.Rebuilds(key.Store) }) {
 		s.Reasons = append(s.Reasons, reason(Blocked, "no rebuild is under way: run `tidelta rebuild --store %d`", s.ID))
 	}
 	return err

@@ -14,7 +14,7 @@ import (
 // names is what the shop calls the things that a reason speaks of, by kind and id.
 type names map[event.Kind]map[int64]string
 
-// readNames takes them in the first store's default language, if they have it.
+// readNames reads the names that reasons may need, in the first store's default language where they have one in it.
 func (f *facts) readNames(ctx context.Context, snap *sql.Snapshot) error {
 	var language int64
 	ids := map[event.Kind][]int64{f.Kind: {f.ID}}

@@ -23,7 +23,8 @@ func (f *facts) judgeOffers(view transforms.View) []Offer {
 	return offers
 }
 
-// whyNot is empty for the offer that gives its own entry a price.
+// whyNot is empty for the offer that gives its own entry a price. A price rule chooses its own
+// price lists, so under one only an offer's own faults count against it.
 func (f *facts) whyNot(view transforms.View, row shop.AnyOffer) string {
 	entry := f.products.Live(view.Store, row.Entry)
 	if entry == nil {
@@ -38,12 +39,13 @@ func (f *facts) whyNot(view transforms.View, row shop.AnyOffer) string {
 	if winner == row.ID {
 		return ""
 	}
+	_, rule := f.defaultTerms(view.Store)
 	var faults []string
 	for _, fault := range []struct {
 		found bool
 		text  string
 	}{
-		{!f.products.IsStandardList(view.Store, row.List), "its price list is not a live standard list of this store"},
+		{rule == nil && !f.products.IsStandardList(view.Store, row.List), "its price list is not a live standard list of this store"},
 		{row.Unpublished, "it is not published"},
 		{row.Deleted, "it is deleted"},
 		{row.Starts != "", "it starts at " + row.Starts},
@@ -56,10 +58,13 @@ func (f *facts) whyNot(view transforms.View, row shop.AnyOffer) string {
 			faults = append(faults, fault.text)
 		}
 	}
+	if rule != nil {
+		return strings.Join(faults, "; ")
+	}
 	return cmp.Or(strings.Join(faults, "; "), fmt.Sprintf("offer %d comes first, by the nearer store, then the price list's precedence, then its own, then the lower price", winner))
 }
 
-// whyUnpriced is for an entry that has no price in any currency.
+// whyUnpriced says why an entry with these offers has no price in any currency.
 func whyUnpriced(offers []Offer) string {
 	switch {
 	case len(offers) == 0:

@@ -25,7 +25,7 @@ func (p Place) isLike(other Place) bool {
 	return p.Outcome == other.Outcome && slices.EqualFunc(p.Why, other.Why, func(a, b Reason) bool { return a.Text == b.Text })
 }
 
-// settled judges an entry that search has right.
+// settled gives the verdict for an entry whose documents equal the database.
 func settled(entry CatalogEntry, searchable bool) Verdict {
 	var places []Place
 	var wheres [][]string
@@ -53,8 +53,8 @@ func settled(entry CatalogEntry, searchable bool) Verdict {
 	return Verdict{State: Live, Headline: "shoppers find what the database holds", Places: places}
 }
 
-// places goes by the default catalog, which is what a shopper sees unless a storefront asks for
-// another. Other catalogs are named only if they show what that one does not.
+// places says where in the store the thing is shown. It judges by the default catalog, which is what a shopper sees
+// unless a storefront asks for another. Other catalogs are named only if they show it and the default one does not.
 func (s Store) places() (places []Place) {
 	if why := having(s.Reasons, OffStorePath, NoViews); len(why) > 0 {
 		return []Place{{s.Identifier, NotShown, why}}
@@ -79,7 +79,7 @@ func (s Store) places() (places []Place) {
 	return places
 }
 
-// languagePlaces takes a catalog's documents, and names their languages only if they differ.
+// languagePlaces makes one place of a catalog's documents, or one for each language if their outcomes differ.
 func languagePlaces(where string, documents []Document) []Place {
 	places := make([]Place, len(documents))
 	for i, d := range documents {

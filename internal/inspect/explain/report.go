@@ -19,7 +19,7 @@ type Report struct {
 	// Entries has several if several owners use the part number, or several entries the name.
 	Entries    []CatalogEntry `json:"entries"`
 	Categories []CatalogEntry `json:"categories"`
-	// Others have the name too, and are not explained.
+	// Others lists the things of that name beyond the first few, without explaining them.
 	Others []shop.Match `json:"others"`
 	// Warnings say what Kafka or the engine could not tell.
 	Warnings []string `json:"warnings"`
@@ -30,6 +30,7 @@ type Code string
 
 const (
 	NoSuchPartNumber Code = "no_such_part_number"
+	NamesNotRead     Code = "names_not_read"
 	Paused           Code = "paused"
 	Waiting          Code = "waiting"
 	Blocked          Code = "blocked"
@@ -39,6 +40,7 @@ const (
 	MirrorBehind     Code = "mirror_behind"
 	Deleted          Code = "deleted"
 	DeadLettered     Code = "dead_lettered"
+	LetterDropped    Code = "dead_letter_dropped"
 	MarkedForDelete  Code = "marked_for_delete"
 	OffStorePath     Code = "off_store_path"
 	NoViews          Code = "no_catalog_or_language"
@@ -59,7 +61,7 @@ type Reason struct {
 	// Text is in a shop's words, and Detail has the tables, topics and ids behind it.
 	Text   string `json:"text"`
 	Detail string `json:"detail,omitempty"`
-	// Indirect marks a hold-up that is not of a change of its own, such as a relative's or a category's.
+	// Indirect marks a reason that is about a change to something else, such as a relative or a category.
 	Indirect bool `json:"indirect,omitempty"`
 }
 
@@ -101,7 +103,7 @@ type Document struct {
 	// ListedAs is the entry whose row stands for this one in a listing: itself, or its product.
 	ListedAs int64 `json:"listed_as,string,omitempty"`
 	// Searchable says that the store's alias leads to a displayable document, and that the entry is
-	// within its dates and the default contract's range. It is false if Compared is.
+	// within its dates and the default contract's range. It is false if the index was not read.
 	Searchable bool `json:"searchable"`
 	// Compared says that the index was read.
 	Compared bool `json:"compared"`
@@ -113,12 +115,12 @@ type Document struct {
 	Differences []Difference   `json:"differences"`
 }
 
-// Price is the offer price in one currency.
+// Price is what a shopper pays in one currency, under the store's default contract.
 type Price struct {
 	Currency string `json:"currency"`
 	Amount   string `json:"amount"`
 	Rule     string `json:"rule"`
-	Offer    int64  `json:"offer,string,omitempty"` // none for a sum
+	Offer    int64  `json:"offer,string,omitempty"` // none for a sum or a price rule
 	SKU      string `json:"sku,omitempty"`          // whose offer it is
 }
 
@@ -129,7 +131,8 @@ type Offer struct {
 	List     int64  `json:"price_list,string"`
 	Currency string `json:"currency,omitempty"`
 	Amount   string `json:"amount,omitempty"`
-	// Counts says that it is its own entry's price in this store. Otherwise WhyNot is set.
+	// Counts says that it is its own entry's price in this store, or that the default contract's price rule
+	// may use it. Otherwise WhyNot is set.
 	Counts bool   `json:"counts"`
 	WhyNot string `json:"why_not,omitempty"`
 }
@@ -139,7 +142,7 @@ type Difference struct {
 	Field    string          `json:"field"`
 	Database json.RawMessage `json:"database"`
 	Index    json.RawMessage `json:"index"`
-	// Words are the same for a person. About is empty for a field that a shop has no word for.
+	// Words has the field and its values as a person would write them. About is empty for a field that a shop has no word for.
 	Words struct {
 		About    string `json:"about"`
 		Database string `json:"database"`

@@ -31,7 +31,7 @@ func (r Report) Print(out io.Writer) error {
 
 type page struct{ strings.Builder }
 
-// line keeps a catalog's text from moving the cursor.
+// line replaces control characters, so that a shop's text cannot move the terminal's cursor.
 func (p *page) line(depth int, format string, args ...any) {
 	p.WriteString(strings.Repeat("  ", depth) + strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {

@@ -53,8 +53,8 @@ func gather(report Report, entry CatalogEntry) evidence {
 		}
 		ev.differs = ev.differs || slices.ContainsFunc(store.URLs, func(url URL) bool { return url.Problem != "" })
 	}
-	// In a busy shop something near the entry is always waiting. That matters only if it may
-	// differ, and has no change of its own to blame.
+	// In a busy shop, a change to some relative or category is always waiting. Such changes are
+	// named only if the entry's documents may be wrong and no change to the entry itself explains that.
 	ownChange := slices.ContainsFunc(ev.reasons, func(r Reason) bool { return (r.Code == Waiting || r.Code == Braked) && !r.Indirect })
 	if !ev.differs && !ev.unread || ownChange {
 		ev.reasons = slices.DeleteFunc(ev.reasons, func(r Reason) bool { return r.Indirect })
@@ -75,7 +75,7 @@ func having(reasons []Reason, codes ...Code) []Reason {
 	return found
 }
 
-// judge takes the engine's error, if it could not be read.
+// judge gives the verdict. engineErr is set if the engine could not be read.
 func judge(report Report, entry CatalogEntry, engineErr error) Verdict {
 	ev := gather(report, entry)
 	v := ev.unsettled(entry, engineErr, len(report.Warnings) > 0)
@@ -89,7 +89,7 @@ func judge(report Report, entry CatalogEntry, engineErr error) Verdict {
 		v = settled(entry, ev.searchable)
 	}
 	for _, warning := range report.Warnings {
-		if !slices.ContainsFunc(v.Because, func(r Reason) bool { return r.Code == Blocked }) { // which is the same outage
+		if !slices.ContainsFunc(v.Because, func(r Reason) bool { return r.Code == Blocked }) { // else that reason names the outage already
 			v.Because = append(v.Because, reason(Unanswered, "%s", warning))
 		}
 	}
@@ -97,7 +97,7 @@ func judge(report Report, entry CatalogEntry, engineErr error) Verdict {
 	return v
 }
 
-// unsettled has no State if search agrees with the database.
+// unsettled gives the verdict for a thing that search may not have right. Otherwise it returns an empty one.
 func (ev evidence) unsettled(entry CatalogEntry, engineErr error, warned bool) Verdict {
 	verdict := func(state State, headline string, codes ...Code) Verdict {
 		return Verdict{State: state, Headline: headline, Because: having(ev.reasons, codes...)}
@@ -122,6 +122,8 @@ func (ev evidence) unsettled(entry CatalogEntry, engineErr error, warned bool) V
 		return verdict(NotYet, "it awaits a rebuild", NoIndex, RebuildOwed)
 	case ev.unread:
 		return verdict(Unknown, "search could not be read")
+	case ev.differs && ev.has(LetterDropped):
+		return verdict(Stuck, "it could not be written to search", LetterDropped)
 	case ev.differs && warned:
 		return verdict(Unknown, "search differs from the database")
 	case ev.differs:

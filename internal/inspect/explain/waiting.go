@@ -27,18 +27,19 @@ const itself, itsAttachment = "it", "its attachment"
 
 // queue gathers the changes under way that can reach a thing.
 type queue struct {
-	// related has the words for each id whose change can reach it.
+	// related has each id whose change can reach the thing, with what a reason calls it.
 	related map[event.Kind]map[int64]string
 	reasons []Reason
-	// unclaimed is set if one of the changes is still in the database, and arrived has since when each topic holds one.
+	// unclaimed is set if one of the changes is still in the database.
 	unclaimed bool
-	arrived   map[producer.Topic]time.Time
+	// arrived has, for each topic, when the first of the changes on it was published.
+	arrived map[producer.Topic]time.Time
 }
 
 // waiting finds the changes under way that can reach the thing, and what holds them up.
 func (e *explainer) waiting(ctx context.Context, f *facts) ([]Reason, error) {
 	q := &queue{arrived: map[producer.Topic]time.Time{}}
-	// In the order that a change travels, so that one on the move is met.
+	// The places are read in the order that a change passes them, so that one which moves on meanwhile is still found.
 	for _, step := range []func(context.Context, *facts, *queue) error{e.findRelated, e.readDatabase, e.readTopics, e.readBrake, e.findObstacles} {
 		if err := step(ctx, f, q); err != nil {
 			return nil, err

@@ -28,7 +28,7 @@ type settings struct {
 	IDPage     int               `json:"id_page"`
 }
 
-// Replay is how the consumers work off a rebuild.
+// Replay holds the consumers' settings for a rebuild.
 type Replay struct{ Workers, BatchSize, RoundSize int }
 
 // Recorder notes the facts of each run that would be different, or slow to read, later.
@@ -38,7 +38,7 @@ type Recorder struct {
 	Version string
 	Replay  Replay
 
-	run      string // the last one taken up
+	run      string // the last run that was recorded, or is being recorded
 	stop     context.CancelFunc
 	finished chan struct{}
 }

@@ -118,8 +118,8 @@ func Summarize(env string, run state.Run) Summary {
 	return s
 }
 
-// Read reports on a run from our own tables alone. The run has been read before the rest, so if
-// it has ended, the rest has all that was noted before its end.
+// Read reports on a run from our own tables alone. The caller has read the run before its notes and
+// timings are read here, so the report of a run that has ended is complete.
 func Read(ctx context.Context, db *sql.DB, env string, run state.Run) (*Report, error) {
 	r := &Report{Summary: Summarize(env, run)}
 	for _, fill := range []func(context.Context, *sql.DB) error{r.readFacts, r.readNotes, r.readTimings} {

@@ -9,7 +9,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// stages lists those of every index type.
+// stages lists the stages of every index type.
 func stages() (all []index.Stage) {
 	for _, t := range index.Types {
 		all = append(all, t.Stages...)

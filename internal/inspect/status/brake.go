@@ -15,13 +15,13 @@ const longLoad = 6 * time.Minute
 // Brake is what the brake has stopped.
 type Brake struct {
 	Stores   []BrakedStore `json:"stores"`
-	Deferred int64         `json:"deferred"` // ids, once for each store
+	Deferred int64         `json:"deferred"` // ids whose writes wait, counted once in each store
 }
 
-// BrakedStore is a store that is held, or is being weighed.
+// BrakedStore is a store that the brake holds, or is still checking for harm.
 type BrakedStore struct {
 	state.Brake
-	// Problem is its line among the report's, if it is held.
+	// Problem repeats the store's line in Report.Problems, if it is held.
 	Problem string `json:"problem,omitempty"`
 	// Forced is set once a person has told it to go on, until the rebuild has ended.
 	Forced bool `json:"forced"`

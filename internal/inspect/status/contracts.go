@@ -10,7 +10,7 @@ import (
 	"tidelta/transforms"
 )
 
-// The text shows fewer contracts than the JSON, which has this many of each store.
+// The JSON lists up to listedContracts of each store, and the text up to printedContracts in all.
 const listedContracts, printedContracts = 10_000, 20
 
 // ContractFault is a contract that is refused, or that lacks its prices.
@@ -21,7 +21,7 @@ type ContractFault struct {
 	Text     string `json:"text"`
 }
 
-// readContracts asks the indexes, since the Query API goes by those.
+// readContracts reads the faults from the contract indexes, since those decide what the Query API answers.
 func (p Pipeline) readContracts(ctx context.Context, r *Report) error {
 	type object = map[string]any
 	has := func(field string) object { return object{"exists": object{"field": field}} }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"tidelta/internal/index"
 	"tidelta/internal/search"
 	"tidelta/sql"
@@ -15,6 +17,9 @@ import (
 
 // Missing is the state of an alias that searches need, and that no index is behind.
 const Missing state.TargetState = "missing"
+
+// countsAtOnce lets the hundreds of indexes of a shop with many stores be counted within askTimeout.
+const countsAtOnce = 8
 
 // Index is a target, or an alias that lacks one.
 type Index struct {
@@ -65,7 +70,7 @@ func (p Pipeline) readIndexes(ctx context.Context, r *Report) error {
 	})
 }
 
-// askEngine counts documents, and goes by the engine's word on which aliases have no index.
+// askEngine counts documents and reads the contracts' faults. The engine, not our own records, decides which aliases have no index.
 func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 	holders, err := p.Engine.Aliases(ctx, p.Env)
 	if err != nil {
@@ -73,6 +78,8 @@ func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 	}
 	// Another indexer's index, or ours in the middle of a swap, serves searches too.
 	r.Indexes = slices.DeleteFunc(r.Indexes, func(index Index) bool { return index.State == Missing && len(holders[index.Alias]) > 0 })
+	var counting errgroup.Group
+	counting.SetLimit(countsAtOnce)
 	for i := range r.Indexes {
 		index := &r.Indexes[i]
 		if index.State != state.Serving {
@@ -82,17 +89,23 @@ func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 			index.State = Missing
 			continue
 		}
-		switch count, err := p.Engine.Count(ctx, index.Name); {
-		case err == nil:
-			index.Documents = &count
-		case !search.IsMissing(err): // else a swap has replaced it just now
-			return err
-		}
+		counting.Go(func() error {
+			switch count, err := p.Engine.Count(ctx, index.Name); {
+			case err == nil:
+				index.Documents = &count
+			case !search.IsMissing(err): // else a swap has replaced it just now
+				return err
+			}
+			return nil
+		})
+	}
+	if err := counting.Wait(); err != nil {
+		return err
 	}
 	return p.readContracts(ctx, r)
 }
 
-// indexProblem is one problem for all the indexes that are missing or whose rebuild did not finish, or is empty.
+// indexProblem sums up in one sentence the indexes that are missing or whose rebuild did not finish. It is empty if there are none.
 func (r Report) indexProblem(unfinishedRuns []state.Run) string {
 	const named = 3
 	var aliases []string
@@ -105,7 +118,8 @@ func (r Report) indexProblem(unfinishedRuns []state.Run) string {
 			}
 		}
 	}
-	// Another store's run may have succeeded since, so a stale or missing index is what shows that it is still owed.
+	// An automatic rebuild that failed is still needed if it is the latest run. After a later run, which
+	// may have been of another store, it is needed only if some index is still stale or missing.
 	failed := slices.IndexFunc(r.Runs, func(run state.Run) bool { return run.Automatic && run.Failure != "" })
 	owed := failed == 0 || failed > 0 && (len(uncovered) > 0 || slices.ContainsFunc(r.Indexes, func(index Index) bool { return index.Stale != "" }))
 	if len(aliases) == 0 || r.Mirror != nil && !r.Mirror.Ready { // a mirror says itself that nothing is indexed yet

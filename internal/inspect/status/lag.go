@@ -21,7 +21,7 @@ const (
 	countedEvents = 200
 )
 
-// Lag is what a topic's group has not committed.
+// Lag is the events on a topic that its consumers have not finished.
 type Lag struct {
 	Topic  string     `json:"topic"`
 	Kind   event.Kind `json:"kind,omitempty"`
@@ -84,8 +84,8 @@ func (l *Lag) note(e event.Event) {
 	}
 }
 
-// IsStalled reports whether a change has been on a topic for long, while nothing from there was
-// indexed. rates are those of the last StallAfter. A long feed that moves is not stalled.
+// IsStalled reports whether a change has waited on a topic for over StallAfter while nothing from that
+// topic was indexed. rates must cover the last StallAfter. A long feed that moves is not stalled.
 func IsStalled(topic producer.Topic, waited time.Duration, rates []state.Rate) bool {
 	route := state.Route{Step: state.Indexed, Kind: topic.Kind, Lane: topic.Lane}
 	return topic.Kind != event.Attachment && waited > StallAfter && !slices.ContainsFunc(rates, func(r state.Rate) bool { return r.Route == route })

@@ -15,7 +15,8 @@ var missingRoles = map[state.Role]string{
 	state.RoleConsumers: "no instance has the role consumers, so no change is written: start `tidelta run` with it",
 }
 
-// Obstacles says what keeps the work of some roles from being done: nobody has one, or a server fails all who have.
+// Obstacles says what keeps the work of some roles from being done: no instance has the role, or
+// every instance that has it is failing on some server.
 func Obstacles(instances []state.Instance, roles ...state.Role) []string {
 	if len(instances) == 0 {
 		return []string{noInstance}
@@ -45,14 +46,14 @@ func withRole(instances []state.Instance, role state.Role) []state.Instance {
 // outages has one message for each thing that fails, however many callers have met it.
 type outages struct{ subjects, messages []string }
 
-// add takes a message with no subject for one of its own.
+// add keeps the first message about each subject. Of messages with no subject, it keeps every different one.
 func (o *outages) add(subject, message string) {
 	if !slices.Contains(o.messages, message) && (subject == "" || !slices.Contains(o.subjects, subject)) {
 		o.subjects, o.messages = append(o.subjects, subject), append(o.messages, message)
 	}
 }
 
-// failures lists the roles that nobody has, our own errors, and what the instances are retrying.
+// failures lists the roles that no instance has, the errors in errs, and what the instances are retrying.
 func failures(instances []state.Instance, errs ...error) []string {
 	var found outages
 	for _, role := range []state.Role{state.RolePoller, state.RoleConsumers} {

@@ -24,7 +24,7 @@ const (
 	askTimeout = 5 * time.Second
 )
 
-// Pipeline is the servers that a report or a wait looks at.
+// Pipeline holds the connections that Read and Wait use.
 type Pipeline struct {
 	Env    string
 	DB     *sql.DB
@@ -33,7 +33,7 @@ type Pipeline struct {
 	Custom []shop.CustomQuery
 }
 
-// Capture returns the triggers that the pipeline would have.
+// Capture returns the installation's triggers, whether or not they are installed.
 func (p Pipeline) Capture() changes.Capture { return changes.Capture{DB: p.DB, Custom: p.Custom} }
 
 // Report is the state of one installation. It is what `status --json` prints.
@@ -57,9 +57,10 @@ type Report struct {
 	Healing     state.Healing        `json:"healing"`
 	DeadCount   int64                `json:"dead_letter_count"`
 	DeadLetters []state.DeadLetter   `json:"dead_letters"` // the oldest few
+	Dropped     state.DroppedLetters `json:"dropped_letters"`
 	Notices     []state.Notice       `json:"notices"`
 
-	// These are not among the Problems, since the indexes are right about them.
+	// ContractFaults are not among the Problems, since the fault is in the contracts and the indexes are right.
 	ContractFaults []ContractFault `json:"contract_faults"`
 
 	// An attachment that cannot be read is not among the Problems, since its products are indexed.
@@ -111,12 +112,17 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	return r, nil
 }
 
-// findProblems takes what is known to hold changes up. Changes that wait because of it are no problem of their own.
+// findProblems completes Problems. holdUps are the known reasons for changes to wait, such as a pause or an outage.
+// A stall is listed only if none of them explains it.
 func (r *Report) findProblems(holdUps []string, rates []state.Rate, unfinishedRuns []state.Run) {
 	r.Problems = append(r.Problems, holdUps...)
 	r.Problems = append(r.Problems, r.indexProblem(unfinishedRuns))
 	if r.DeadCount > 0 {
 		r.Problems = append(r.Problems, fmt.Sprintf("there are dead letters (%d): see `tidelta dead list`", r.DeadCount))
+	}
+	if r.Dropped.Count > 0 {
+		r.Problems = append(r.Problems, fmt.Sprintf("dead letters were dropped (%d, such as %q), and their documents may be missing or out of date: "+
+			"mend the data, then run `tidelta dead retry`", r.Dropped.Count, r.Dropped.Example))
 	}
 	explained := len(holdUps) > 0 || r.Mirror != nil && len(r.Mirror.Problems) > 0
 	for _, notice := range r.Notices {
@@ -132,7 +138,7 @@ func (r *Report) findProblems(holdUps []string, rates []state.Rate, unfinishedRu
 }
 
 func (p Pipeline) readState(ctx context.Context, r *Report) error {
-	var errs [7]error
+	var errs [8]error
 	r.Now, errs[0] = p.DB.Now(ctx)
 	r.Instances, errs[1] = state.Instances(ctx, p.DB)
 	r.Runs, errs[2] = state.RecentRuns(ctx, p.DB, shownRuns)
@@ -140,6 +146,7 @@ func (p Pipeline) readState(ctx context.Context, r *Report) error {
 	r.DeadCount, errs[4] = state.CountDeadLetters(ctx, p.DB)
 	r.DeadLetters, errs[5] = state.DeadLetters(ctx, p.DB, shownLetters)
 	r.Notices, errs[6] = state.Notices(ctx, p.DB)
+	r.Dropped, errs[7] = state.ReadDroppedLetters(ctx, p.DB)
 	return cmp.Or(errs[:]...)
 }
 

@@ -40,7 +40,7 @@ func (p Pipeline) Wait(ctx context.Context) error {
 	return err
 }
 
-// CatchUp is Wait without its verdict on what was set aside.
+// CatchUp waits as Wait does, but does not fail for dead letters, the brake or a notice.
 func (p Pipeline) CatchUp(ctx context.Context) error {
 	var last error
 	err := retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
@@ -72,7 +72,7 @@ func (p Pipeline) catchUp(ctx context.Context) error {
 	if err := wait.Changes(ctx, p.DB, p.Kafka); err != nil {
 		return err
 	}
-	// A run may fail through no lasting fault, as when its index is deleted, so it gets a second go.
+	// A run may fail for a passing reason, as when its index is deleted, so only a second failure ends the wait.
 	for failures := 0; ; {
 		runs, err := p.builds(ctx)
 		if err != nil || len(runs) == 0 {
@@ -94,7 +94,7 @@ func (p Pipeline) catchUp(ctx context.Context) error {
 	}
 }
 
-// builds has the supervisor queue what is owed, and returns the runs then open once they have ended.
+// builds lets the supervisor queue any rebuild that is needed, waits for the runs that are then unfinished, and returns them.
 func (p Pipeline) builds(ctx context.Context) ([]state.Run, error) {
 	const enough = 100
 	began, err := p.DB.Now(ctx)

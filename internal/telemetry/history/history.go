@@ -101,22 +101,31 @@ func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) (
 }
 
 // Find returns the entries and categories that have text as their part number, identifier or id. If there
-// are none, it takes any case, names too, and text with spaces around it, as it comes when pasted.
+// are none, it reads through the tables for names and other cases, without the spaces that pasted text has around it.
 func Find(ctx context.Context, db *sql.DB, text string) ([]state.Thing, error) {
 	const most = 20
-	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return nil, nil // the database can hold no such name, and would call it an error
-	}
-	trimmed := strings.TrimSpace(text)
-	var id *int64
-	if number, err := strconv.ParseInt(trimmed, 10, 64); err == nil {
-		id = &number
-	}
-	things, err := state.Things(ctx, db, strings.TrimRight(text, " "), id)
-	if err != nil || len(things) > 0 || trimmed == "" {
+	things, err := FindExactly(ctx, db, text)
+	if text = strings.TrimSpace(text); err != nil || len(things) > 0 || !CanBeName(text) {
 		return things, err
 	}
-	return state.ThingsCalled(ctx, db, trimmed, most)
+	return state.ThingsCalled(ctx, db, text, most)
+}
+
+// FindExactly is the first step of Find, which is quick in a shop of any size.
+func FindExactly(ctx context.Context, db *sql.DB, text string) ([]state.Thing, error) {
+	if !CanBeName(text) {
+		return nil, nil
+	}
+	var id *int64
+	if number, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64); err == nil {
+		id = &number
+	}
+	return state.Things(ctx, db, strings.TrimRight(text, " "), id)
+}
+
+// CanBeName is false for empty text, and for text that the database would refuse as a parameter.
+func CanBeName(text string) bool {
+	return text != "" && utf8.ValidString(text) && !strings.ContainsRune(text, 0)
 }
 
 func newChange(row state.HistoryRow) Change {

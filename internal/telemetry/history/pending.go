@@ -50,7 +50,9 @@ func Follow(ctx context.Context, db *sql.DB, kafka *producer.Producer, thing sta
 	} else if deferred {
 		t.Pending = append(t.Pending, "A change is stopped by the brake: see `tidelta status`.")
 	}
-	if letter, err := state.DeadLetterOf(ctx, db, thing.Kind, thing.ID); err == nil {
+	if letter, err := state.DeadLetterOf(ctx, db, thing.Kind, thing.ID); err == nil && letter.Dropped() {
+		t.Pending = append(t.Pending, fmt.Sprintf("Its dead letter was dropped, so it is not retried: %q.", letter.Reason))
+	} else if err == nil {
 		t.Pending = append(t.Pending, fmt.Sprintf("It is a dead letter: %q.", letter.Reason))
 	} else if !errors.Is(err, sql.ErrNotFound) {
 		return t, err

@@ -27,8 +27,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 
 		_, pattern := s.mux.Handler(r)
 		switch {
-		// A rebound name is an origin of its own, to which a browser sends no credentials. So the
-		// name matters only where none are needed.
+		// In DNS rebinding, a foreign site points its own name at this server. A browser sends our
+		// credentials to no other name, so the name is checked only if no credentials are set.
 		case !s.config.hasCredentials() && !isLoopback(r.Host):
 			WriteError(w, errForeignHost)
 		case isCrossOrigin(r):
@@ -54,7 +54,7 @@ func isLoopback(hostAndPort string) bool {
 
 var origins = http.NewCrossOriginProtection()
 
-// isCrossOrigin holds reads to the rule that net/http has for writes. Only following a link is
+// isCrossOrigin applies net/http's check, which is meant for writes, to reads as well. Only following a link is
 // let through, since the page that had the link sees nothing of the answer.
 func isCrossOrigin(r *http.Request) bool {
 	if r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document" {

@@ -10,14 +10,14 @@ import (
 	"tidelta/sql/state"
 )
 
-// maxExplanations at a time, since each builds documents and may read through Kafka's backlog.
+// maxExplanations limits how many run at once, since each builds documents and may read through Kafka's backlog.
 const maxExplanations = 2
 
 // Inspect answers as `tidelta status --json` and `tidelta explain --json` do.
 type Inspect struct {
 	status.Pipeline
 	Builder *index.Builder
-	turns   chan struct{} // holds one for each explanation under way
+	turns   chan struct{} // a semaphore for the explanations under way
 }
 
 // NewInspect returns the endpoints of an installation.
@@ -25,7 +25,7 @@ func NewInspect(pipeline status.Pipeline, builder *index.Builder) *Inspect {
 	return &Inspect{Pipeline: pipeline, Builder: builder, turns: make(chan struct{}, maxExplanations)}
 }
 
-// Mount serves them.
+// Mount serves /status and /explain.
 func (in *Inspect) Mount(s *Server) {
 	s.Handle("GET /status", in.Installed(func(r *http.Request) (any, error) { return in.Read(r.Context()) }))
 	s.Handle("GET /explain", in.Installed(func(r *http.Request) (any, error) { return in.Explain(r, "q") }))

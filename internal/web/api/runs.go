@@ -12,7 +12,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// maxRuns is as many as are kept.
+// maxRuns is how many runs the database keeps.
 const maxRuns = 1000
 
 func (in *Ingest) startRun(r *http.Request) (any, error) {
@@ -22,7 +22,7 @@ func (in *Ingest) startRun(r *http.Request) (any, error) {
 	}
 	run, err := rebuild.Request(r.Context(), in.DB, in.Builder, state.RunRequest{Operation: state.Rebuild, Stores: []int64{store}, Reason: "a call to the API"})
 	if errors.Is(err, index.ErrNoSuchStore) {
-		return nil, Errorf(http.StatusBadRequest, "storeId %w", err)
+		return nil, Errorf(http.StatusBadRequest, "storeId: %w", err)
 	}
 	return struct {
 		RunID string `json:"runId"`

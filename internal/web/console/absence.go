@@ -22,7 +22,8 @@ type absence struct {
 	Because  []explain.Reason `json:"because"`
 }
 
-// absences takes the parameters of a listing with its store, language and catalog, and "why" to name the entry.
+// absences answers for each entry that the parameter "why" names. The other parameters are the listing's,
+// and must include its store, language and catalog.
 func (c *console) absences(r *http.Request) (any, error) {
 	for _, name := range []string{"storeId", "langId", "catalogId"} {
 		if len(r.URL.Query()[name]) != 1 {

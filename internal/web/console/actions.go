@@ -25,7 +25,7 @@ func (c *console) rebuild(r *http.Request) (any, error) {
 	}
 	_, err := rebuild.Request(r.Context(), c.DB, c.Builder, request)
 	if errors.Is(err, index.ErrNoSuchStore) {
-		return nil, api.Errorf(http.StatusBadRequest, "store %w", err)
+		return nil, api.Errorf(http.StatusBadRequest, "%w", err)
 	}
 	return c.queued(r, 1, err)
 }
@@ -59,6 +59,6 @@ func (c *console) queued(r *http.Request, count int64, err error) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	waitsFor, _ := c.WaitsFor(r.Context()) // the work is queued all the same
+	waitsFor, _ := c.WaitsFor(r.Context()) // an error here does not undo the action, so it is not reported
 	return queuedWork{count, waitsFor}, nil
 }

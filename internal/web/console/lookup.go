@@ -15,9 +15,11 @@ const trailChanges = 8
 
 type lookup struct {
 	Findings []finding `json:"findings"`
-	// Others have the same name as the findings or, if there are none, a similar one.
+	// Others lists more things of the same name or, if nothing was found, things of a similar name.
 	Others   []shop.Match `json:"others"`
 	Warnings []string     `json:"warnings"`
+	// Hint says what to try instead, if nothing was found and not every name was searched.
+	Hint string `json:"hint,omitempty"`
 }
 
 // finding is what `explain` and `trace` know of an entry or a category.
@@ -41,6 +43,11 @@ func (c *console) lookUp(r *http.Request) (any, error) {
 			changes[i].Name = entry.Identifier
 		}
 		l.Findings = append(l.Findings, finding{entry, changes})
+	}
+	for _, reason := range report.Reasons {
+		if reason.Code == explain.NamesNotRead {
+			l.Hint = reason.Text
+		}
 	}
 	if len(l.Findings) == 0 {
 		l.Others, err = explain.Suggest(r.Context(), c.Sources(), report.SKU, "")

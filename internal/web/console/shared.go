@@ -20,14 +20,14 @@ type aged[T any] struct {
 	Age   int64 `json:"age_ms"`
 }
 
-// shared gives any number of callers the outcome of one read.
+// shared lets all open tabs use the result of one read, until it expires.
 type shared[T any] struct {
 	mu     sync.Mutex
 	latest *reading[T]
 }
 
 type reading[T any] struct {
-	done           chan struct{} // closed once the rest is set
+	done           chan struct{} // closed once value, err and expires are set
 	value          T
 	err            error
 	began, expires time.Time

@@ -43,6 +43,10 @@ coalesce(CASE found.kind
     ELSE (SELECT category.identifier FROM {{template "shared/categories"}} category WHERE category.catgroup_id = found.id)
 END, '')
 
+-- name: few
+-- Whether there are at most $1 spellings. It reads no more than that.
+SELECT NOT EXISTS (SELECT FROM {{template "title/spellings"}} known OFFSET $1::int)
+
 -- name: containing
 -- The inner limit ends the reading as soon as enough is found.
 WITH found AS (

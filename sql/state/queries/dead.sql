@@ -2,6 +2,10 @@
 -- $1 holds letters' numbers, ids or names, or is NULL for all.
 ($1::text[] IS NULL OR ARRAY['#' || id, source_id::text, name] && $1::text[])
 
+-- part: dropped
+-- A dropped letter keeps its row, with no time for a retry, because its documents may still be wrong.
+(source_id IS NOT NULL AND retry_at IS NULL)
+
 -- name: among
 SELECT source_id FROM tidelta.dead_letter WHERE kind = $1 AND source_id = ANY ($2::bigint[])
 
@@ -22,13 +26,24 @@ INSERT INTO tidelta.dead_letter (kind, name, reason, record) VALUES ('record', $
 DELETE FROM tidelta.dead_letter WHERE kind = $1 AND source_id = ANY ($2::bigint[]) AND ticket < $3 AND NOT unwidened
 
 -- name: count
-SELECT count(*) FROM tidelta.dead_letter
+SELECT count(*) FROM tidelta.dead_letter WHERE NOT {{template "dead/dropped"}}
+
+-- name: dropped_summary
+SELECT count(*) AS count, coalesce(min(name), '') AS example FROM tidelta.dead_letter WHERE {{template "dead/dropped"}}
 
 -- name: drop
-DELETE FROM tidelta.dead_letter WHERE {{template "dead/chosen"}}
+-- A record that is not an event has no documents, so nothing is kept of it.
+WITH records AS (
+    DELETE FROM tidelta.dead_letter WHERE source_id IS NULL AND {{template "dead/chosen"}} RETURNING id
+), things AS (
+    UPDATE tidelta.dead_letter SET retry_at = NULL
+    WHERE source_id IS NOT NULL AND retry_at IS NOT NULL AND {{template "dead/chosen"}} RETURNING id
+)
+SELECT (SELECT count(*) FROM records) + (SELECT count(*) FROM things)
 
 -- name: list
-SELECT id AS number, kind, source_id, name, reason, attempts, since, retry_at FROM tidelta.dead_letter ORDER BY id LIMIT $1
+SELECT id AS number, kind, source_id, name, reason, attempts, since, retry_at FROM tidelta.dead_letter
+WHERE NOT {{template "dead/dropped"}} ORDER BY id LIMIT $1
 
 -- name: retry
 -- $2: only those that are due. The next time is set here too, in case this retry is lost.
@@ -42,6 +57,9 @@ WITH chosen AS (
     FROM chosen GROUP BY kind, unwidened, source_id >> 10
 )
 SELECT count(*) FROM chosen
+
+-- name: revive
+UPDATE tidelta.dead_letter SET retry_at = now() WHERE {{template "dead/dropped"}}
 
 -- name: of
 SELECT id AS number, kind, source_id, name, reason, attempts, since, retry_at FROM tidelta.dead_letter WHERE kind = $1 AND source_id = $2

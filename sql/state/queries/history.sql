@@ -74,6 +74,15 @@ WITH found AS (
 )
 SELECT kind, id, max(name) AS name FROM identified GROUP BY kind, id, is_item ORDER BY is_item, kind DESC, id LIMIT $2
 
+-- name: things_identified
+-- The first $2 entries whose part number is $1 in upper or lower case, or things that had it in any case until they were deleted.
+SELECT 'product' AS kind, catentry_id AS id, rtrim(partnumber) AS name FROM catentry
+WHERE partnumber = ANY (ARRAY(SELECT cased.spelling || repeat(' ', padding.width)
+                              FROM unnest(ARRAY[upper($1::text), lower($1::text)]) cased (spelling), generate_series(0, 64) padding (width)))
+UNION
+SELECT gone.kind, gone.source_id, gone.name FROM tidelta.former_name gone WHERE lower(gone.name) = lower($1::text)
+ORDER BY 1 DESC, 2 LIMIT $2
+
 -- name: keep_name
 INSERT INTO tidelta.former_name (kind, source_id, name) VALUES ($1, $2, $3)
 ON CONFLICT (kind, source_id) DO UPDATE SET name = excluded.name, kept_at = excluded.kept_at

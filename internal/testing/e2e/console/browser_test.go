@@ -211,10 +211,27 @@ func (p tab) fits(name string) {
 		if over := eval[int](p, `document.documentElement.scrollWidth - document.documentElement.clientWidth`); over > 0 {
 			p.t.Errorf("at %d pixels the page is %d too wide", width, over)
 		}
-		if *screenshots != "" {
-			picture, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
-			testbed.Must(p.t, err)
-			testbed.Must(p.t, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%d.png", name, width)), picture, 0o644))
-		}
+		p.picture(chromedp.FullScreenshot(100), name, width)
+	}
+}
+
+// floats is fits for a dialog or a message, which lies over the page and must be inside the window.
+func (p tab) floats(selector, name string) {
+	p.t.Helper()
+	for _, width := range []int64{360, 1280} {
+		p.do(chromedp.EmulateViewport(width, 640))
+		p.until(`((e, box = e.getBoundingClientRect()) => box.left >= 0 && box.right <= innerWidth && box.top >= 0 && box.bottom <= innerHeight &&
+			e.scrollWidth <= e.clientWidth)(document.querySelector(%s))`, selector)
+		p.picture(chromedp.CaptureScreenshot(), name, width)
+	}
+	p.do(chromedp.EmulateViewport(1280, 900))
+}
+
+func (p tab) picture(take chromedp.Action[[]byte], name string, width int64) {
+	p.t.Helper()
+	if *screenshots != "" {
+		picture, err := chromedp.Run(p.ctx, take)
+		testbed.Must(p.t, err)
+		testbed.Must(p.t, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%d.png", name, width)), picture, 0o644))
 	}
 }

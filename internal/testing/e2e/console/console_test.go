@@ -52,13 +52,15 @@ func (b *bench) restart(args ...string) {
 	b.process = b.shop.Start(args...)
 }
 
-// run ends any pause and any fault of the engine after the test.
+// run starts a test on the front page, and afterwards ends any pause and any fault of the engine.
 func (b *bench) run(name string, test func(*testing.T, *e2e.Shop, tab)) {
 	b.t.Run(name, func(t *testing.T) {
 		s := b.shop.In(t)
 		defer b.engine.Intercept(nil)
 		defer s.Exec("UPDATE tidelta.installation SET paused_at = NULL")
-		test(t, s, tab{t, b.page.ctx})
+		page := tab{t, b.page.ctx}
+		page.open("")
+		test(t, s, page)
 	})
 }
 
@@ -77,6 +79,7 @@ func TestConsole(t *testing.T) {
 		b.testChanges()
 		b.testPause()
 		b.testDeadLetters()
+		b.testActions()
 		b.testFreshness()
 	})
 	t.Run("large", func(t *testing.T) {

@@ -42,6 +42,31 @@ func (b *bench) testFinding() {
 		p.verdict("Hidden", "It is in no category of the default catalog “This season”")
 	})
 
+	b.run("in a large shop names come from search, and the tables are not read through", func(_ *testing.T, s *e2e.Shop, p tab) {
+		s.Must("pause")
+		defer s.Exec("DELETE FROM catentdescovr WHERE catovrgrp_id >= 1000")
+		s.Exec(`INSERT INTO catovrgrp (catovrgrp_id, identifier, storeent_id) SELECT id, 'Unused ' || id, 1 FROM generate_series(1000, 3500) id;
+			INSERT INTO catentdescovr (catentdescovr_id, catentry_id, language_id, catovrgrp_id)
+			SELECT 1000 + row_number() OVER (), catentry_id, -1, id FROM catentry, generate_series(1000, 3500) id LIMIT 50000`)
+		p.lookUp("storm JACKET")
+		p.verdict("Live", "product 100")
+		p.lookUp("draft")
+		p.verdict("Hidden", "Snow shoes")
+		p.lookUp("Snow shoes")
+		p.shows("#findings", "No entry or category", "give its part number or id")
+		p.lacks("#findings", "DRAFT")
+	})
+
+	b.run("the price is that of the default contract's rule, if it has one", func(_ *testing.T, s *e2e.Shop, p tab) {
+		s.Must("pause")
+		defer s.Exec("DELETE FROM termcond WHERE termcond_id = 91")
+		s.Exec(`INSERT INTO trading (trading_id) VALUES (4000000000000000001) ON CONFLICT DO NOTHING;
+			INSERT INTO termcond (termcond_id, trading_id, tcsubtype_id, stringfield1) VALUES (91, 4000000000000000001, 'PriceRuleTC', '1')`)
+		p.lookUp("SOCKS-S")
+		p.pressText("#findings .document summary", "12.60 USD")
+		p.shows("#findings .document", "12.60 USD: the default contract's price rule “Guide prices”")
+	})
+
 	b.run("a part number that is looked up turns live once it is created", func(_ *testing.T, s *e2e.Shop, p tab) {
 		p.lookUp("GAITERS")
 		p.shows("#findings", "No entry or category")
@@ -238,6 +263,7 @@ func (b *bench) testDeadLetters() {
 		s.Exec("BEGIN; LOCK tidelta.dead_letter IN SHARE MODE")
 		p.press("#dead .letter button")
 		p.shows("#outcome .pending", "Asking for the retry")
+		p.floats("#outcome p", "outcome-pending")
 		s.Exec("COMMIT")
 		p.shows("#outcome", "The retry of 1 dead letter is queued. It waits for the resume")
 		s.Must("resume")
@@ -248,19 +274,29 @@ func (b *bench) testDeadLetters() {
 		e2e.Eventually(t, "the name is searchable", func() bool { return s.Count("1.product", `{"term":{"name.raw":"`+name+`"}}`) > 0 })
 	})
 
-	b.run("a dead letter that is dropped is not said to be written", func(t *testing.T, s *e2e.Shop, p tab) {
+	b.run("a dead letter that is dropped is a problem until its documents are written", func(t *testing.T, s *e2e.Shop, p tab) {
 		b.engine.Intercept(refuse("CRAMPONS", "too sharp"))
 		s.Exec(addItem(906, "CRAMPONS", "Crampons"))
 		p.shows("#dead .letter", "CRAMPONS")
+		s.Fails(1, "dead letters stand", "wait")
 		s.Must("pause")
 		if said := s.Must("dead", "retry"); !strings.Contains(said, "It waits for the resume") {
 			t.Errorf("the command says: %s", said)
 		}
 		s.Exec("DELETE FROM tidelta.outbox")
 		s.Must("dead", "drop", "--all")
-		p.shows("#dead", "No dead letters.")
+		s.Must("resume")
+		p.shows("#dead", "No dead letters.", "1 that was dropped")
 		p.lacks("#dead", "written")
+		p.shows("#problems", "Dead letters were dropped", "CRAMPONS", "tidelta dead retry")
 		p.lookUp("CRAMPONS")
+		p.verdict("Stuck", "Its dead letter was dropped", "too sharp")
 		p.shows("#findings .document", "not in search")
+		p.fits("dropped")
+
+		b.engine.Intercept(nil)
+		p.press("[data-retry=all]")
+		p.verdict("Live")
+		p.shows("#health", "All is well")
 	})
 }

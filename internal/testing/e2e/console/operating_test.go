@@ -34,6 +34,42 @@ func (p tab) rebuild(store string) {
 	p.press("dialog .primary")
 }
 
+func (b *bench) testActions() {
+	b.run("an action asks first, and then says what it waits for or why it failed", func(_ *testing.T, s *e2e.Shop, p tab) {
+		s.Must("pause")
+		p.choose("#runs select", "FernwickOutlet")
+		p.press("#rebuild")
+		p.shows("dialog", "Rebuild FernwickOutlet?")
+		p.floats("dialog", "dialog-rebuild")
+		p.press("dialog .primary")
+		p.shows("#outcome", "The rebuild is queued. It waits for the resume")
+		p.floats("#outcome p", "outcome-waits")
+
+		p.press("[data-cancel]")
+		p.shows("dialog", "Cancel the rebuild of FernwickOutlet?")
+		p.floats("dialog", "dialog-cancel")
+		p.press("dialog .primary")
+		p.shows("#outcome", "The run is cancelled.")
+
+		// This stands for a store that was closed after the page had listed it.
+		eval[bool](p, `document.querySelector("#runs select").selectedOptions[0].value = "10501", document.querySelector("#rebuild").click(), true`)
+		p.press("dialog .primary")
+		p.shows("#outcome", "That failed. Store 10501 is not one that tidelta indexes")
+		p.floats("#outcome p", "outcome-failed")
+		p.press("#outcome button")
+		p.until(`document.querySelector("#outcome").childElementCount === 0`)
+	})
+
+	b.run("nothing is live in a store that lacks its URL index", func(_ *testing.T, s *e2e.Shop, p tab) {
+		s.Must("pause")
+		s.MustEngine(http.MethodDelete, "/"+s.Aliases()["1.url"], "", nil)
+		p.lookUp("JACKET")
+		p.verdict("Stuck", "Fernwick has no url index")
+		s.Must("resume")
+		p.verdict("Live")
+	})
+}
+
 func (b *bench) testLoads() {
 	b.run("a feed that hangs is counted and timed, and becomes a problem", func(t *testing.T, s *e2e.Shop, p tab) {
 		_, release := b.engine.Hold(isBulk)
@@ -60,6 +96,8 @@ func (b *bench) testLoads() {
 		p.verdict("Stuck", "held by the brake")
 		p.fits("brake")
 		p.press("[data-release]")
+		p.shows("dialog", "Let these changes into search?", "FernwickOutlet")
+		p.fits("dialog-brake")
 		p.press("dialog .primary")
 		p.shows("#outcome", "The brake is released")
 		p.shows("#health", "All is well")
@@ -81,7 +119,7 @@ func (b *bench) testRuns() {
 		p.shows("#problems", "Searches fail", s.Env+".1.product", "a rebuild is under way")
 		p.shows("#runs .run:has(progress)", "replaying")
 		p.lookUp("JACKET")
-		p.verdict("Not yet", "Fernwick has no index")
+		p.verdict("Not yet", "Fernwick has no product index")
 		p.fits("missing")
 		p.press("[data-cancel]")
 		p.press("dialog .primary")

@@ -63,7 +63,7 @@ func (b *bench) testShopper() {
 		p.whyNot("Storm lantern", "Not here", "It belongs to “FernwickOutlet”")
 		p.whyNot("poncho", "Not here", "“storm” is not in its name")
 		p.whyNot("Snow shoes", "Not here", "no category of the catalog “All gear”")
-		p.whyNot("nothing", "No entry has")
+		p.whyNot("nothing", "No entry was found")
 
 		p.open("shop&storeId=1&catalogId=10001&categoryId=1")
 		p.shows("#listing-title", "3 products")

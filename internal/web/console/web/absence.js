@@ -14,7 +14,7 @@ export function showAbsence(offered, asked, found) {
   $("#absence").hidden = !offered;
   if (!found) render(answers);
   else if (found instanceof Error) render(answers, h("p.failure", sentence(found.message)));
-  else if (found.length === 0) render(answers, h("p.empty", "No entry has the name, part number or id ", h("bdi.name", asked), "."));
+  else if (found.length === 0) render(answers, h("p.empty", "No entry was found as ", h("bdi.name", asked), ". Try its part number."));
   else render(answers, found.map(answer));
 }
 

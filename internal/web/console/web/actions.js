@@ -1,10 +1,11 @@
 // What every button that changes something goes through: a question first, and the outcome after.
 
 import { $, h, onClick, render } from "./dom.js";
-import { sentence } from "./format.js";
+import { capital, sentence } from "./format.js";
 
 const dialog = $("dialog");
 const shownFor = 6000;
+const waitShownFor = 30_000;
 let timer;
 let pending = false;
 const afterActions = [];
@@ -23,18 +24,23 @@ export function ask(question, consequence, yes) {
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
 }
 
-// act says what is being done until the action ends, and then shows the text that it returns. A
-// failure stays until it is dismissed. A second press meanwhile does nothing.
+// act says what is being done until the action ends, and then shows the text that it returns. A failure stays
+// until it is dismissed, and the reason why work cannot start yet for long enough to be read. A second press meanwhile does nothing.
 export async function act(doing, action) {
   if (pending) return;
   clearTimeout(timer);
   setPending(true);
   render($("#outcome"), h("p.pending", `${doing}…`));
   try {
-    render($("#outcome"), h("p", h("span", sentence(await action()))));
-    timer = setTimeout(dismiss, shownFor);
+    const { text, waitsFor } = await action();
+    if (waitsFor) {
+      showWithDismiss("warn", `${text} It waits for ${waitsFor}.`);
+    } else {
+      render($("#outcome"), h("p", h("span", sentence(text))));
+    }
+    timer = setTimeout(dismiss, waitsFor ? waitShownFor : shownFor);
   } catch (error) {
-    render($("#outcome"), h("p.bad", h("span", "That failed. ", sentence(error.message)), h("button", "Dismiss")));
+    showWithDismiss("bad", `That failed. ${capital(error.message)}`);
   }
   setPending(false);
   afterActions.forEach((callback) => callback());
@@ -45,9 +51,11 @@ function setPending(now) {
   document.body.classList.toggle("acting", now);
 }
 
-// queued words the outcome of an action that only queues work, which the server may be unable to start.
-export const queued = (text, { waits_for: waitsFor }) => (waitsFor ? `${text} It waits for ${waitsFor}.` : text);
+// An action returns one of these. The server's reply says what queued work must wait for, if anything.
+export const done = (text) => ({ text });
+export const queued = (text, { waits_for: waitsFor }) => ({ text, waitsFor });
 
+const showWithDismiss = (tone, text) => render($("#outcome"), h(`p.${tone}`, h("span", sentence(text)), h("button", "Dismiss")));
 const dismiss = () => render($("#outcome"));
 
 onClick("dialog button", (button) => dialog.close(button.value));

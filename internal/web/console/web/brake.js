@@ -1,6 +1,6 @@
 // What the brake holds, and the button that lets it through.
 
-import { act, ask, queued } from "./actions.js";
+import { act, ask, done, queued } from "./actions.js";
 import { $, h, onClick, render } from "./dom.js";
 import { count, link, number, storeName, time } from "./format.js";
 import { post } from "./server.js";
@@ -36,6 +36,6 @@ onClick("[data-release]", async () => {
   if (!(await ask("Let these changes into search?", consequence, "Go on"))) return;
   act("Releasing the brake", async () => {
     const reply = await post("console/release");
-    return reply.count > 0 ? queued(`The brake is released, and the rebuild of ${count(reply.count, "store")} is queued.`, reply) : "The brake holds no store.";
+    return reply.count > 0 ? queued(`The brake is released, and the rebuild of ${count(reply.count, "store")} is queued.`, reply) : done("The brake holds no store.");
   });
 });

@@ -1,4 +1,4 @@
-// Changes as rows that open on their waterfalls.
+// Changes as rows. A row opens to show how long each stage took.
 
 import { bar, bars } from "./bars.js";
 import { $, h, render, svg } from "./dom.js";

@@ -1,14 +1,15 @@
 // Dead letters, and the buttons that retry them.
 
-import { act, queued } from "./actions.js";
+import { act, done, queued } from "./actions.js";
 import { $, h, onClick, render } from "./dom.js";
 import { count, link, noun, number, sentence, time } from "./format.js";
 import { post } from "./server.js";
 
-export function showDeadLetters({ dead_letters: letters, dead_letter_count: total, paused }) {
-  render($("#dead .controls"), letters.length > 0 && h("button", { "data-retry": "all" }, "Retry all"));
+export function showDeadLetters({ dead_letters: letters, dead_letter_count: total, dropped_letters: dropped, paused }) {
+  render($("#dead .controls"), total + dropped.count > 0 && h("button", { "data-retry": "all" }, "Retry all"));
   render($("#dead .rows"),
     letters.length > 0 ? letters.map((letter) => row(letter, paused)) : h("p.empty", "No dead letters."),
+    dropped.count > 0 && h("p.failure", `${number(dropped.count)} that ${dropped.count === 1 ? "was" : "were"} dropped may still be wrong in search.`),
     total > letters.length && h("p.empty", sentence(`these are the oldest of ${number(total)}: \`tidelta dead list\` has the rest`)));
 }
 
@@ -27,5 +28,5 @@ export const retryButton = ({ number: n }) => h("button", { "data-retry": n, "ar
 
 onClick("[data-retry]", ({ dataset: { retry: letter } }) => act("Asking for the retry", async () => {
   const reply = await post("console/retry", { letter });
-  return reply.count > 0 ? queued(`The retry of ${count(reply.count, "dead letter")} is queued.`, reply) : "There was nothing to retry.";
+  return reply.count > 0 ? queued(`The retry of ${count(reply.count, "dead letter")} is queued.`, reply) : done("There was nothing to retry.");
 }));

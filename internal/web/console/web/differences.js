@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { capital, count, withTimes } from "./format.js";
 
-// context is how much of a long text is kept on each side of what differs, and longest how much of that.
+// Of a long text, up to `longest` characters of the part that differs are shown, with `context` characters on each side.
 const context = 60;
 const longest = 400;
 

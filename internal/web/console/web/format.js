@@ -30,11 +30,11 @@ export const time = (at) => h("time", { datetime: at, title: new Date(at).toLoca
 // withTimes puts the times in a server's text, which are in UTC, into the reader's zone.
 export const withTimes = (text) => text.split(/(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z)/).map((part, i) => (i % 2 && Date.parse(part) ? time(part) : part));
 
-// phrase sets a server's text, in which commands stand between backticks.
+// phrase turns a server's text into nodes. Commands, which stand between backticks, become code.
 export const phrase = (text) => text.split(/`(tidelta[^`]*)`/).map((part, i) => (i % 2 ? h("code", part) : withTimes(part)));
 export const sentence = (text) => phrase(capital(text));
 
-// reason sets one of explain's: the shop's words, and then what an operator would look for.
+// reason shows one of explain's reasons: the shop's words, and then the tables and ids in grey.
 export const reason = ({ text, detail }) => [sentence(text), detail && h("span.detail", " ", phrase(detail))];
 
 // money gives an amount at least its currency's usual decimals. It stays text, so no digit is lost.

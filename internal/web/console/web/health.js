@@ -61,9 +61,10 @@ function summary(stale) {
   return overview.ok ? ["good", "All is well"] : ["bad", count(overview.problems.length, "problem")];
 }
 
-function facts({ instances, notices, problems, attachment_failure_count: unread }) {
+function facts({ instances, notices, problems, attachment_failure_count: unread, contract_faults: faults }) {
   return [
     ...notices.filter(({ message }) => !problems.includes(message)).map(({ message }) => sentence(`note: ${message}`)),
+    ...(faults.length > 0 ? [sentence(`calls are refused or prices are missing for ${count(faults.length, "contract")}: see \`tidelta status\``)] : []),
     ...(unread > 0 ? [sentence(`${count(unread, "attachment")} could not be read: see \`tidelta status\``)] : []),
     ...instances.map(({ id, version, roles }) => `Instance ${id}, version ${version}: ${roles.join(", ")}`),
   ];

@@ -25,15 +25,15 @@ const refresh = poll(async () => {
     show(message, h("p.failure", sentence(message)));
     return 5000;
   }
-  const { findings: found, others, warnings } = reply;
+  const { findings: found, others, warnings, hint } = reply;
   const checked = h("p.note", { "data-key": "checked" }, `Checked at ${clock(Date.now())}`);
   if (found.length > 0) {
     show(found.map(({ verdict }) => verdict.headline).join(". "), found.map(finding), links("Also of this name", others), checked);
   } else {
     show("Nothing found", h("p.empty", "No entry or category has the name, part number or id ", h("bdi.name", text), "."),
-      warnings.map((warning) => h("p.failure", sentence(warning))), links("Did you mean", others), checked);
+      hint && h("p.note", sentence(hint), "."), warnings.map((warning) => h("p.failure", sentence(warning))), links("Did you mean", others), checked);
   }
-  // A look-up may read through Kafka's backlog or a whole table, so a slow one is repeated less often.
+  // A look-up may read through Kafka's backlog, so a slow one is repeated less often.
   const settled = found.length > 0 && found.every(({ verdict }) => ["live", "partly_live", "hidden"].includes(verdict.state));
   return Math.max(settled ? 5000 : 2000, 5 * (performance.now() - began));
 });

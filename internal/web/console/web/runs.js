@@ -1,6 +1,6 @@
 // Rebuilds and rollbacks: their progress, their stage times, and the buttons to start and cancel one.
 
-import { act, ask, queued } from "./actions.js";
+import { act, ask, done, queued } from "./actions.js";
 import { bars } from "./bars.js";
 import { $, h, onClick, render } from "./dom.js";
 import { between, capital, count, number, sentence, storeName, time } from "./format.js";
@@ -91,14 +91,15 @@ list.addEventListener("toggle", readReports, { capture: true });
 onClick("#rebuild", async () => {
   const chosen = store.value;
   const question = `Rebuild ${scope(chosen !== "all" && chosen)}?`;
-  if (!(await ask(question, "Searches use the present indexes until the new ones are whole. It loads the database and the engine.", "Rebuild"))) return;
+  if (!(await ask(question, "Searches use the present indexes until the new ones are whole. It puts load on the database and the search engine.", "Rebuild"))) return;
   act("Asking for the rebuild", async () => queued("The rebuild is queued.", await post("console/rebuild", { store: chosen })));
 });
 
 onClick("[data-cancel]", async ({ dataset: { cancel: run } }) => {
-  if (!(await ask("Cancel this run?", "What it has built is thrown away. The serving indexes stay as they are.", "Cancel the run"))) return;
+  const { operation, store: stores } = overview.runs.find((one) => one.run === run).parameters;
+  if (!(await ask(`Cancel the ${operation} of ${scope(stores)}?`, "What it has built is thrown away. The serving indexes stay as they are.", "Cancel the run"))) return;
   act("Cancelling the run", async () => {
     await post(path(run, "cancel"));
-    return "The run is cancelled.";
+    return done("The run is cancelled.");
   });
 });

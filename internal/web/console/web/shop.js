@@ -71,7 +71,7 @@ function showContracts(contracts, query) {
     noPrices && h("p.failure", sentence(`its own prices are not known: ${noPrices}`)));
 }
 
-// What a choice makes meaningless is dropped with it.
+// Changing one of these choices clears the choices that depend on it.
 const dropped = {
   storeId: ["langId", "catalogId", "contractId", "categoryId", "facet"],
   langId: ["facet"],

@@ -7,7 +7,7 @@ import { get } from "./server.js";
 
 const typingPause = 150;
 
-// match sets an entry or a category as its name, and then its part number or identifier.
+// match shows an entry or a category by its name, and then its part number or identifier.
 export const match = ({ kind, id, identifier, name }) =>
   [h("bdi.name", name || identifier || `${noun(kind)} ${id}`), name && h("span.note", " ", h("bdi", identifier)), kind !== "product" && [" ", h("span.tag", kind)]];
 
