@@ -43,23 +43,22 @@ SELECT revision, progress FROM tidelta.mirror
 -- script: apply
 -- Writes rows, of which no two have one key. If $2, it notes their keys for the snapshot under way.
 WITH change AS MATERIALIZED (
-    SELECT sent.gone, sent.xact, sent.committed, {{template "write/sent_key" .}}::text AS whole_key, stored.was,
+    SELECT sent.gone, sent.xact, sent.committed, {{template "write/sent_key" .}}::text AS whole_key, stored.was, stored.place,
            CASE WHEN NOT sent.gone THEN ROW(
                {{- range $i, $column := .Columns}}{{if $i}},{{end}}
                CASE WHEN sent.c{{$i}} = '{{unsent}}' THEN (stored.was).{{.Quoted}} ELSE sent.c{{$i}}::"{{.Type}}" END
                {{- end}})::{{.Relation}} END AS becomes
     FROM unnest($3::boolean[], $4::bigint[], $5::timestamptz[]{{range $i, $column := .Columns}}, ${{add $i 6}}::text[]{{end}})
          sent (gone, xact, committed{{range $i, $column := .Columns}}, c{{$i}}{{end}})
-    LEFT JOIN LATERAL (SELECT tidelta_row AS was FROM {{.Relation}} tidelta_row
+    LEFT JOIN LATERAL (SELECT tidelta_row AS was, ctid AS place FROM {{.Relation}} tidelta_row
                        WHERE {{template "write/key" .}} = {{template "write/sent_key" .}} LIMIT 1) stored ON true
 ), differing AS MATERIALIZED (
     SELECT * FROM change WHERE was::text IS DISTINCT FROM becomes::text
 ), seen AS (
     INSERT INTO tidelta.mirror_seen SELECT '{{.Name}}', whole_key FROM change WHERE $2 ON CONFLICT DO NOTHING
 ), deleted AS (
-    DELETE FROM {{.Relation}} tidelta_row USING differing
-    WHERE differing.gone AND {{template "write/key" .}}
-        = ROW({{range $i, $at := .Key}}{{if $i}}, {{end}}(differing.was).{{(index $.Columns $at).Quoted}}{{end}})
+    -- Not a join: one that was planned while the table was empty would read all of it for each batch of a large load.
+    DELETE FROM {{.Relation}} WHERE ctid = ANY (ARRAY(SELECT place FROM differing WHERE gone))
 ), written AS (
     INSERT INTO {{.Relation}} SELECT (becomes).* FROM differing WHERE NOT gone
     ON CONFLICT ({{range $i, $at := .Key}}{{if $i}}, {{end}}{{(index $.Columns $at).Quoted}}{{end}})
