@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
+	"tidelta/internal/retry"
 	"tidelta/internal/testing/records"
 	"tidelta/internal/testing/testbed"
 	"tidelta/sql/mirrordb"
@@ -191,6 +193,39 @@ func TestAFirstSnapshotCountsOnlyIfItIsWholeAndHasEveryTable(t *testing.T) {
 		t.Errorf("after a whole snapshot: %+v", b.committed)
 	}
 	b.expectReported("")
+}
+
+func TestARefreshDoesNotCountIfItFailedToReadAnOptionalTable(t *testing.T) {
+	optional := table("other", 1, "id:bigint")
+	optional.Optional = true
+	b := newBed(t, table("item", 1, "id:bigint price:integer"), optional)
+	onlyItems := map[string][]records.Row{"item": {item(1, 10)}}
+	if b.send(b.oracle.Snapshot("", onlyItems)...); !b.committed.Ready() || b.committed.Incomplete != "" {
+		t.Errorf("after a snapshot of a source that lacks the table: %+v", b.committed)
+	}
+	failure := b.oracle.Notification(refreshID(1), "TABLE_SCAN_COMPLETED", records.Row{"scanned_collection": "WCS.OTHER", "status": "SQL_EXCEPTION"})
+	if b.send(slices.Insert(b.oracle.Snapshot(refreshID(1), onlyItems), 1, failure)...); !strings.Contains(b.committed.Incomplete, "OTHER") {
+		t.Errorf("after a refresh that could not read it: %+v", b.committed)
+	}
+}
+
+func TestALargeLoadIntoAnEmptyTableDoesNotReadThatTableAgainAndAgain(t *testing.T) {
+	b := newShop(t)
+	const batches, rowsEach = 10, 100
+	for batch := range batches {
+		var changes []records.Change
+		for id := range rowsEach {
+			changes = append(changes, records.Change{Table: "other", After: records.Row{"ID": strconv.Itoa(batch*rowsEach + id)}})
+		}
+		b.send(b.oracle.Transaction(changes...)...)
+	}
+	// A connection hands in its statistics when it ends.
+	b.restart()
+	const statistics = "FROM pg_stat_user_tables WHERE relname = 'other'"
+	testbed.Must(t, retry.Poll(t.Context(), 20*time.Millisecond, func() (bool, error) {
+		return b.Int("SELECT n_tup_ins "+statistics) == batches*rowsEach, nil
+	}))
+	b.expect("SELECT seq_tup_read + idx_tup_fetch "+statistics, "(0)")
 }
 
 func TestAfterASkipABlankThatMayBeWrongIsFetched(t *testing.T) {

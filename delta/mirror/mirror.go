@@ -55,7 +55,7 @@ func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) err
 	tasks.Go(func() error {
 		err := retry.Poll(ctx, 2*tickInterval, func() (bool, error) {
 			saved, _ := mirrordb.ReadSaved(ctx, m.DB) // run reports a database that is down
-			return saved.Progress.Copied != "", nil
+			return saved.Progress.Ready(), nil
 		})
 		if err != nil {
 			return err

@@ -20,7 +20,9 @@ const (
 	pulseAfter = time.Minute
 	// A signal is sent again if the connector says nothing of it for this long, or soon after the connector's start.
 	resendAfter, resendRefreshAfterStart = 30 * time.Minute, time.Minute
-	restAfterFailure                     = 10 * time.Second
+	// A refresh waits this long for the answer to an earlier signal, which may have been lost.
+	refreshWaits     = 2 * time.Minute
+	restAfterFailure = 10 * time.Second
 	// With more rows wanted than this, their whole table is asked for.
 	maxWantedKeys = 5000
 )
@@ -48,6 +50,12 @@ type request struct {
 	resendAt time.Time
 }
 
+// refreshIsOver reports whether the connector has finished with a refresh's signal. If it added the tables to a
+// snapshot that was under way, it never said that it had started. The refresh is then still due, and is sent again.
+func (r *request) refreshIsOver(progress mirrordb.Progress) bool {
+	return progress.RefreshEnded >= r.refresh || progress.Answer.ID == r.ID
+}
+
 func refreshID(number int64) string {
 	return fmt.Sprintf("tidelta-refresh-%d-%.8s", number, rand.Text())
 }
@@ -67,7 +75,7 @@ func (s *signals) attend(ctx context.Context) error {
 	if s.sent != nil && s.sent.refresh == 0 && progress.Answer.ID == s.sent.ID {
 		return s.settle(ctx, progress.Answer, due)
 	}
-	if s.sent != nil && s.sent.refresh > 0 && progress.RefreshEnded >= s.sent.refresh {
+	if s.sent != nil && s.sent.refresh > 0 && s.sent.refreshIsOver(progress) {
 		s.sent = nil
 	}
 	if progress.RefreshEnded > due.RefreshAnswered {
@@ -97,12 +105,14 @@ func (s *signals) attend(ctx context.Context) error {
 	return s.send(ctx)
 }
 
-// choose returns the request to send now, if there is one. A refresh waits for no other.
+// choose returns the request to send now, if there is one.
 func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error) {
 	progress := s.applier.committed
 	id := fmt.Sprintf("tidelta-%.16s", rand.Text())
-	switch refreshing := s.sent != nil && s.sent.refresh > 0; {
-	case !refreshing && due.RefreshAsked > progress.RefreshEnded:
+	mayRefresh := s.sent == nil || s.sent.refresh == 0 && time.Since(s.sent.at) > refreshWaits
+	waitIsDue := due.WaitAsked > due.WaitAnswered && s.owed <= due.WaitAnswered
+	switch {
+	case mayRefresh && due.RefreshAsked > progress.RefreshEnded:
 		number := due.RefreshAsked
 		if progress.Snapshot.Running {
 			number = progress.Snapshot.Refresh
@@ -111,7 +121,7 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 	case s.sent != nil || progress.Copied == "" || time.Now().Before(s.quietUntil):
 		return nil, nil
 	// While the mirror is incomplete, `wait` gets no answer.
-	case progress.Incomplete == "" && due.WaitAsked > due.WaitAnswered && s.owed <= due.WaitAnswered:
+	case progress.Incomplete == "" && (waitIsDue || progress.Settling):
 		return &request{Signal: debezium.Signal{ID: id, Tables: []string{pulseTable}}, wait: due.WaitAsked}, nil
 	case due.FirstWanted > 0:
 		wanted, err := mirrordb.ReadWanted(ctx, s.DB, maxWantedKeys)

@@ -57,6 +57,8 @@ func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) erro
 		snapshot.Scanned = slices.DeleteFunc(slices.Clone(snapshot.Scanned), func(name string) bool { return name == table })
 		if whole {
 			snapshot.Scanned = append(snapshot.Scanned, table)
+		} else {
+			snapshot.Failed = append(snapshot.Failed, table)
 		}
 	case debezium.Completed, debezium.Aborted:
 		a.endSnapshot(m.Type == debezium.Completed, mirrordb.Origin{Transaction: -1, Committed: record.Timestamp})
@@ -87,10 +89,15 @@ func (a *applier) followSignal(m *debezium.Message) error {
 		if m.Type == debezium.Aborted {
 			signal.Failure = "it was stopped"
 		}
-		// A snapshot that succeeds ends on a mark that is new. If that looked old, so does every other new change.
-		if signal.LooksOld && signal.Scanned && signal.Failure == "" {
+		// The last row that such a snapshot adds to the signal table is certainly new. If we took that for a replay,
+		// we are dropping every other new change too.
+		succeeded := signal.Scanned && signal.Failure == ""
+		if succeeded && signal.LooksOld {
 			return &debezium.SettingError{Found: "the source's log position has gone back, as after a restore or a failover",
 				Mend: "see that the connector reads the right database"}
+		}
+		if succeeded {
+			a.progress.Settling = false
 		}
 		signal.ID = m.ID
 		a.progress.Answer, *signal = *signal, mirrordb.Signal{}
@@ -120,7 +127,8 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) {
 	snapshot, first, mode := a.progress.Snapshot, a.isFirstSnapshot(), a.mode()
 	hasRanges := slices.ContainsFunc(snapshot.Scanned, shop.IsRangeTable)
 	missing := slices.DeleteFunc(a.tables.Names(), func(name string) bool {
-		return a.tables[name].Optional && (!hasRanges || !shop.IsRangeTable(name)) || slices.Contains(snapshot.Scanned, name)
+		needed := !a.tables[name].Optional || hasRanges && shop.IsRangeTable(name) || slices.Contains(snapshot.Failed, name)
+		return !needed || slices.Contains(snapshot.Scanned, name)
 	})
 	a.progress.Snapshot = mirrordb.Snapshot{}
 	if !snapshot.Incremental && !first {
@@ -152,6 +160,9 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) {
 		// The connector starts afresh, perhaps on a restored database.
 		a.progress.Logs = nil
 		a.endTransaction()
+	}
+	if first {
+		a.progress.Settling = a.progress.Source.Connector == debezium.Db2
 	}
 	a.progress.Copied, a.progress.Incomplete = a.tables.Digest(), ""
 	a.progress.RefreshEnded = max(a.progress.RefreshEnded, snapshot.Refresh)

@@ -22,6 +22,9 @@ type Progress struct {
 	Snapshot Snapshot `json:"snapshot"`
 	// Copied is the Tables.Digest of the last full snapshot, and empty before the first.
 	Copied string `json:"copied"`
+	// Settling is set from the end of Db2's first snapshot until a signal is answered. That snapshot reads each
+	// row at another moment, so the tables agree only once the changes made meanwhile have been applied.
+	Settling bool `json:"settling"`
 	// Incomplete says why the mirror may differ from the source until the next full snapshot.
 	Incomplete string `json:"incomplete"`
 	// The numbers of the last `mirror refresh` that was begun, and of the last that has ended.
@@ -32,6 +35,9 @@ type Progress struct {
 	Signal Signal `json:"signal"`
 	Answer Signal `json:"answer"`
 }
+
+// Ready reports whether the first indexes can be built from the mirror.
+func (p Progress) Ready() bool { return p.Copied != "" && !p.Settling }
 
 // Clone returns a copy that later changes to p leave alone. Its lists are only ever added to or replaced.
 func (p Progress) Clone() Progress {
@@ -73,7 +79,8 @@ type Snapshot struct {
 	Incremental bool     `json:"incremental"`
 	Refresh     int64    `json:"refresh"` // the number of the `mirror refresh` that it serves, or 0
 	Tables      int      `json:"tables"`  // 0 until the connector has said
-	Scanned     []string `json:"scanned"`
+	Scanned     []string `json:"scanned"` // the tables that it has read to their end
+	Failed      []string `json:"failed"`  // those that it could not
 	Rows        int64    `json:"rows"`
 }
 

@@ -48,7 +48,7 @@ type Status struct {
 	Summary  string   `json:"summary"`
 	Problems []string `json:"-"`
 	Source   string   `json:"source"` // empty until its first row
-	// Ready is set once the first snapshot is complete.
+	// Ready is set once the first snapshot is complete, and indexes can be built from it.
 	Ready   bool `json:"ready"`
 	Stopped bool `json:"stopped"`
 	Silent  bool `json:"silent"` // for longer than a connector that works ever is
@@ -93,7 +93,7 @@ func (saved Saved) Status() *Status {
 	}
 	delay, silence := max(h.Delay, since(h.AskedAt)), since(h.HeardAt)
 	s := &Status{
-		Source: p.Source.Place(), Ready: p.Copied != "", Stopped: h.Stopped != "", Incomplete: p.Incomplete != "" || h.Failure != "",
+		Source: p.Source.Place(), Ready: p.Ready(), Stopped: h.Stopped != "", Incomplete: p.Incomplete != "" || h.Failure != "",
 		DelaySeconds: delay.Seconds(), UnreadRecords: h.Unread,
 	}
 	if h.Unread == 0 && !s.Stopped { // else there are newer records than the last that we read
@@ -113,6 +113,8 @@ func (saved Saved) Status() *Status {
 		problem("the mirror may differ from the source until its refresh ends")
 	case p.Incomplete != "":
 		problem("the mirror may differ from the source: %s", p.Incomplete)
+	case p.Settling:
+		problem("nothing is indexed until the connector has sent what changed during the first snapshot, and has answered a signal")
 	case !s.Ready && s.Snapshot != nil:
 		problem("nothing is indexed until the source's first snapshot ends: %s so far", s.Snapshot)
 	case !s.Ready && saved.RefreshAsked:

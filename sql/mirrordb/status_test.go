@@ -17,6 +17,7 @@ func TestStatusNamesWhatKeepsTheMirrorFromItsSource(t *testing.T) {
 		"is 1h0m0s behind":          {Progress: ready, Health: Health{HeardAt: longAgo, Delay: time.Hour, Unread: 9}},
 		"does not answer signals":   {Progress: ready, Health: Health{HeardAt: now, AskedAt: longAgo}},
 		"search serves what it had": {Progress: ready, Health: Health{HeardAt: longAgo, Stopped: "Avro"}},
+		"during the first snapshot": {Progress: Progress{Copied: "yes", Settling: true}},
 		"until its refresh ends":    {Progress: Progress{Copied: "yes", Incomplete: "a gap"}, RefreshAsked: true},
 	} {
 		saved.Now = now

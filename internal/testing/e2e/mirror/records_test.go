@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/records"
@@ -150,8 +151,26 @@ func TestAMirrorFollowsItsRecords(t *testing.T) {
 	})
 
 	topic, _ := producer.MirrorTopics(s.Env)
-	admin := kadm.NewClient(s.Kafka())
-	defer admin.Close()
+	kafka := s.Kafka()
+	defer kafka.Close()
+
+	t.Run("a connector that has gone silent is a problem until it is heard again", func(t *testing.T) {
+		s := s.in(t)
+		s.Wait() // which puts off the next signal, and its answer, for a minute
+		heartbeat := &kgo.Record{Topic: topic, Value: []byte(`{"ts_ms":1}`), Timestamp: time.Now().Add(-time.Hour)}
+		testbed.Must(t, kafka.ProduceSync(t.Context(), heartbeat).FirstErr())
+		const says = "the connector has been silent for 1h"
+		s.awaitProblem(says)
+		if report := s.Run("doctor").Stdout; !strings.Contains(report, says) {
+			t.Errorf("doctor says:\n%s", report)
+		}
+		anHour := regexp.MustCompile(`(?m)^tidelta_mirror_silence_seconds 3[6-9]\d\d\b`)
+		e2e.Eventually(t, "the metric shows the silence", func() bool { return anHour.MatchString(scrape(t, instance)) })
+		s.Wait()
+		e2e.Eventually(t, "the connector is heard", func() bool { return !s.Status().Mirror.Silent })
+	})
+
+	admin := kadm.NewClient(kafka)
 	for _, bad := range []struct {
 		name, says string
 		send       func(source, records.Change)
