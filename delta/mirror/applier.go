@@ -17,7 +17,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// What gathers in memory is written once it passes either of these.
+// Changes wait in memory until there are this many steps, or this many bytes of records.
 const maxSteps, maxBytes = 5000, 16 << 20
 
 // applier turns records into commits, each of which holds only whole transactions of the source.
@@ -29,13 +29,13 @@ type applier struct {
 	// beforeCommit may refuse a commit.
 	beforeCommit func(context.Context) error
 
-	// progress counts every record taken, and committed only those that the database holds.
+	// progress includes every record that was taken. committed is the progress that the database holds.
 	progress, committed mirrordb.Progress
 	steps               []step
 	bytes               int
 	dirty               bool // there is something to commit
 	current             transaction
-	// spilled is set once a part of the current transaction has been written. Nothing is committed until it ends.
+	// spilled is set once a part of the current transaction has been sent to the database. Nothing is committed until that transaction ends.
 	spilled bool
 
 	lastCommitted time.Time // at the source, of the newest change taken
@@ -47,9 +47,9 @@ type applier struct {
 type transaction struct {
 	id        string
 	announced bool // an END will follow its last change
-	log       int
+	log       int  // see debezium.Source.Position
 	origin    mirrordb.Origin
-	// Where the applier stood before its first change.
+	// The applier's progress, and its number of steps, before the transaction's first change.
 	progress mirrordb.Progress
 	steps    int
 }
@@ -91,7 +91,7 @@ func (a *applier) take(ctx context.Context, record *kgo.Record) error {
 	return a.makeRoom(ctx)
 }
 
-// interpret returns a SettingError, or else an error that only this record is to blame for.
+// interpret turns a record into steps and progress. A SettingError stops the mirror. Any other error makes the record a dead letter.
 func (a *applier) interpret(record *kgo.Record) error {
 	if record.Attrs.IsControl() {
 		return nil
@@ -118,6 +118,7 @@ func (a *applier) interpret(record *kgo.Record) error {
 	return nil
 }
 
+// takeChange drops a change that the connector has sent before, and keeps track of the transaction that a new one is in.
 func (a *applier) takeChange(m *debezium.Message, record *kgo.Record) error {
 	table := a.tables[strings.ToLower(m.Source.Table)]
 	if err := a.checkSource(m.Source, table); err != nil {
@@ -137,7 +138,7 @@ func (a *applier) takeChange(m *debezium.Message, record *kgo.Record) error {
 	log, at := m.Source.Position()
 	known := a.progress.Logs[log]
 	order := slices.Compare(at, known.At)
-	// A part of the current transaction may be applied twice: it is committed only with its last change.
+	// Changes of the current transaction may safely be applied twice, since none is committed before the last.
 	inCurrent := id != "" && id == a.current.id
 	replayed := at != nil && !inCurrent && (order < 0 || order == 0 && slices.Contains(known.Ended, id))
 	if strings.EqualFold(m.Source.Table, debezium.SignalTable) && m.Op == debezium.Create {
@@ -167,10 +168,10 @@ func (a *applier) takeChange(m *debezium.Message, record *kgo.Record) error {
 	return a.gather(table, m, origin)
 }
 
-// checkSource learns the source from its first row, and holds every later one to it.
+// checkSource learns the source from the first row, and refuses a later row that is from another.
 func (a *applier) checkSource(s debezium.Source, table *mirrordb.Table) error {
 	known, found := a.progress.Source, mirrordb.Source{Connector: s.Connector, Name: s.Name, Database: s.Database, Schema: s.Schema}
-	if table == nil || !table.Commerce { // it may be in another schema
+	if table == nil || !table.Commerce { // a shop's own table may be in another schema
 		found.Database, found.Schema = known.Database, known.Schema
 	}
 	if known.Connector != "" && (found.Connector != known.Connector || found.Name != known.Name) || known.Database != "" && found != known {
@@ -224,7 +225,8 @@ func (a *applier) commit(ctx context.Context) error {
 	return nil
 }
 
-// makeRoom frees the memory that the steps hold. A transaction that is too large for it goes to the database unfinished.
+// makeRoom frees the memory that the steps hold, by committing the whole transactions among them. If they
+// are all of the current transaction, it sends them to the database without a commit.
 func (a *applier) makeRoom(ctx context.Context) error {
 	hadWhole := a.current.id == "" || a.current.steps > 0
 	if err := a.commit(ctx); err != nil || hadWhole {

@@ -1,7 +1,7 @@
 // Package mirror copies a Commerce database that tidelta cannot read itself, from the records that
 // Debezium publishes, and reports what changes to the outbox.
 //
-//	mirror.go    sets up, and holds still while the connector's records cannot be trusted
+//	mirror.go    sets up, and applies nothing while the connector's records cannot be trusted
 //	session.go   reads the source topic
 //	applier.go   keeps the source's transactions whole, and drops what a connector sends again
 //	row.go       turns a record into a row's change
@@ -68,7 +68,7 @@ func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) err
 // Sources are what the poller asks for changes, besides the outbox.
 func (m *Mirror) Sources() []delta.Source { return delta.MirrorSources(m.DB) }
 
-// run opens one session after another.
+// run follows the topic, and opens a new session after each failure or stop.
 func (m *Mirror) run(ctx context.Context) error {
 	for skipFor := int64(0); ; {
 		var s *session
@@ -102,7 +102,8 @@ func (m *Mirror) run(ctx context.Context) error {
 	}
 }
 
-// holdStill waits until a refresh is asked for or the topic is made anew. It returns the number of a refresh that is due.
+// holdStill keeps a mirror stopped until a refresh is asked for or the topic is made anew. It returns
+// the number of the refresh that is due, or 0.
 func (m *Mirror) holdStill(ctx context.Context, stopped *session) (refresh int64, err error) {
 	if err := mirrordb.NoteHealth(ctx, m.DB, stopped.health); err != nil {
 		return 0, err
@@ -117,7 +118,7 @@ func (m *Mirror) holdStill(ctx context.Context, stopped *session) (refresh int64
 			return true, nil
 		}
 		if due.RefreshAsked > stopped.committed.RefreshEnded {
-			refresh = due.RefreshAsked // it is still owed, and makes up for the old topic too
+			refresh = due.RefreshAsked // one that has not ended will also bring what the old topic held
 		}
 		topic, err := m.Kafka.EnsureMirrorTopics(ctx)
 		return topic.ID != stopped.topic.ID, err

@@ -16,15 +16,16 @@ type rowChange struct {
 	table *mirrordb.Table
 	key   string
 	mode  mirrordb.Mode
-	// blanks are the columns that an update says were blank and still are. That is also what it says
-	// of a column that the source did not log.
+	// blanks are the columns that an update says were blank and still are. An update says the same of a
+	// column that the source did not log, so they are checked against the mirror's row.
 	blanks []int
-	// doubtful is set if the mirror's own row cannot be trusted to show that up.
+	// doubtful is set if the mirror's row may be out of date, so that a mismatch proves nothing.
 	doubtful bool
 	// wanted is set if the connector must be asked for the row.
 	wanted bool
 }
 
+// unsent is the value of a column that keeps what is stored. It is compared by its address.
 var unsent = new(mirrordb.Unsent)
 
 // gather adds the step for a change. A table that is not mirrored is nil.
@@ -115,13 +116,14 @@ func nameOf(table *mirrordb.Table, column int) string {
 	return strings.ToUpper(table.Name + "." + table.Columns[column].Name)
 }
 
-// mayOmitColumns reports whether an update should be held to the mirror's row: it is from a database
-// that can be set to log only some columns, and that row cannot be newer than it.
+// mayOmitColumns reports whether an update's blanks should be checked against the mirror's row. That takes a
+// source that can be set to log only some columns, and a row that cannot be newer than the update.
 func (a *applier) mayOmitColumns(m *debezium.Message) bool {
 	return (m.Source.Connector == debezium.Oracle || m.Source.Connector == debezium.MySQL) &&
 		!a.progress.Replaying && m.Source.Committed().After(a.progress.AheadUntil)
 }
 
+// blanksOf returns the columns that are blank both before and after an update.
 func blanksOf(change *rowChange, m *debezium.Message) (blanks []int, err error) {
 	if !slices.ContainsFunc(change.Values, isBlank) {
 		return nil, nil
@@ -135,7 +137,7 @@ func blanksOf(change *rowChange, m *debezium.Message) (blanks []int, err error) 
 	return blanks, err
 }
 
-// blank matches what Debezium sends for a NOT NULL column that it has no value for, as it or PostgreSQL writes that.
+// blank matches what Debezium sends for a NOT NULL column that it has no value for, in Debezium's spelling or PostgreSQL's.
 var blank = regexp.MustCompile(`^( *|0(\.0*)?|false|1970-01-01([ T]00:00:00(Z|\+00)?)?)$`)
 
 func isBlank(value *string) bool { return value == nil || blank.MatchString(*value) }

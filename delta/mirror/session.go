@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// tickInterval is how often we look whether `wait` or `mirror refresh` has asked for something.
+	// tickInterval is how often we check whether `wait` or `mirror refresh` has asked for something.
 	tickInterval   = 100 * time.Millisecond
 	healthInterval = time.Second
 	topicInterval  = 5 * time.Second
@@ -34,7 +34,7 @@ type session struct {
 	topic   producer.SourceTopic
 	end     int64 // the topic's end, as last seen
 
-	caughtUp                        bool // it has reached that end once
+	caughtUp                        bool // the session has read to the topic's end at least once
 	lastRecord, lastTick, lastCheck time.Time
 	noted                           mirrordb.Health
 	notedAt                         time.Time
@@ -143,7 +143,7 @@ func (s *session) checkTopic(ctx context.Context) (err error) {
 	return nil
 }
 
-// tick does what does not wait for a record.
+// tick does the work that goes by the clock: it checks the topic, sends signals and stores the mirror's health.
 func (s *session) tick(ctx context.Context) error {
 	s.lastTick = time.Now()
 	if time.Since(s.lastCheck) > topicInterval {
@@ -156,7 +156,7 @@ func (s *session) tick(ctx context.Context) error {
 			return err
 		}
 	}
-	// Until then, the answer to a former leader's signal may still be unread.
+	// Before we have caught up, the answer to a former leader's signal may still be unread.
 	if s.caughtUp {
 		if err := s.signals.attend(ctx); err != nil {
 			return err

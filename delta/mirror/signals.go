@@ -13,12 +13,12 @@ import (
 )
 
 const (
-	// pulseTable is small and never empty. The answer to a snapshot of it passes through the source's
-	// log, and so comes after every change that was committed before the signal.
+	// A pulse is a signal that asks for a snapshot of pulseTable, which is small and never empty. Its answer passes
+	// through the source's log, and so comes after every change that was committed before the signal.
 	pulseTable = "language"
-	// pulseAfter is how long the source may be quiet before we ask. An idle Db2 connector sends nothing by itself.
+	// pulseAfter is how long the source may be quiet before we send a pulse. An idle Db2 connector sends nothing by itself.
 	pulseAfter = time.Minute
-	// A signal is sent again if the connector says nothing of it for this long, or soon after the connector's start.
+	// A signal is sent again if the connector says nothing of it for this long. After the connector has restarted, that is sooner.
 	resendAfter, resendRefreshAfterStart = 30 * time.Minute, time.Minute
 	// A refresh waits this long for the answer to an earlier signal, which may have been lost.
 	refreshWaits     = 2 * time.Minute
@@ -27,7 +27,7 @@ const (
 	maxWantedKeys = 5000
 )
 
-// signals sends the connector one signal at a time, since it answers only under the last one's id.
+// signals sends the connector one signal at a time, since the connector merges those that overlap and answers only the last.
 type signals struct {
 	*Mirror
 	applier *applier
@@ -36,8 +36,8 @@ type signals struct {
 	heard      heard
 	quietUntil time.Time // after a failure
 	pulsedAt   time.Time
-	// A pulse has shown that `wait` number owed can be answered, once the rows wanted up to owedAfter have come.
-	owed, owedAfter int64
+	// The `wait` of this number has had its pulse. It is answered once the wanted rows up to number waitNeeds have come.
+	pulsedWait, waitNeeds int64
 }
 
 // request is a signal, and what it is for: a refresh, wanted rows, or else a pulse.
@@ -45,7 +45,7 @@ type request struct {
 	debezium.Signal
 	refresh  int64
 	wanted   *mirrordb.Wanted
-	wait     int64 // the last `wait` that had asked before a pulse was sent
+	wait     int64 // of a pulse: the number of the last `wait` that had asked before it was sent
 	at       time.Time
 	resendAt time.Time
 }
@@ -81,8 +81,8 @@ func (s *signals) attend(ctx context.Context) error {
 	if progress.RefreshEnded > due.RefreshAnswered {
 		return state.Answer(ctx, s.DB, mirrordb.Refresh, min(progress.RefreshEnded, due.RefreshAsked))
 	}
-	if s.owed > due.WaitAnswered && (due.FirstWanted == 0 || due.FirstWanted > s.owedAfter) {
-		return state.Answer(ctx, s.DB, mirrordb.CatchUp, s.owed)
+	if s.pulsedWait > due.WaitAnswered && (due.FirstWanted == 0 || due.FirstWanted > s.waitNeeds) {
+		return state.Answer(ctx, s.DB, mirrordb.CatchUp, s.pulsedWait)
 	}
 	// The connector reads no signal during an initial or a blocking snapshot.
 	if snapshot := s.applier.progress.Snapshot; snapshot.Running && !snapshot.Incremental {
@@ -95,7 +95,7 @@ func (s *signals) attend(ctx context.Context) error {
 	case next != nil:
 		next.Schema, next.at = progress.Source.Owner(), time.Now()
 		s.sent, s.heard = next, s.applier.heard
-		if next.refresh > 0 && progress.Snapshot.Refresh == next.refresh { // a former leader's, and under way
+		if next.refresh > 0 && progress.Snapshot.Refresh == next.refresh { // a former leader sent it, and it is under way
 			next.resendAt = time.Now().Add(resendAfter)
 			return nil
 		}
@@ -110,7 +110,7 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 	progress := s.applier.committed
 	id := fmt.Sprintf("tidelta-%.16s", rand.Text())
 	mayRefresh := s.sent == nil || s.sent.refresh == 0 && time.Since(s.sent.at) > refreshWaits
-	waitIsDue := due.WaitAsked > due.WaitAnswered && s.owed <= due.WaitAnswered
+	waitIsDue := due.WaitAsked > due.WaitAnswered && s.pulsedWait <= due.WaitAnswered
 	switch {
 	case mayRefresh && due.RefreshAsked > progress.RefreshEnded:
 		number := due.RefreshAsked
@@ -145,7 +145,7 @@ func (s *signals) isLost() bool {
 	switch s.heard = s.applier.heard; {
 	case s.heard.starts > before.starts && s.sent.refresh == 0:
 		return true
-	case s.heard.starts > before.starts: // it goes on with a snapshot that it had recorded
+	case s.heard.starts > before.starts: // a connector that restarts usually goes on with a long snapshot
 		s.sent.resendAt = time.Now().Add(resendRefreshAfterStart)
 	case s.heard.progress > before.progress:
 		s.sent.resendAt = time.Now().Add(resendAfter)
@@ -179,7 +179,7 @@ func (s *signals) settle(ctx context.Context, answer mirrordb.Signal, due mirror
 	default:
 		health.Delay, s.pulsedAt = time.Since(sent.at), time.Now()
 		if sent.wait > 0 {
-			s.owed, s.owedAfter = sent.wait, due.LastWanted
+			s.pulsedWait, s.waitNeeds = sent.wait, due.LastWanted
 		}
 	}
 	return nil

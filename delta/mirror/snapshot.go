@@ -13,12 +13,13 @@ import (
 	"tidelta/sql/shop"
 )
 
-// heard counts what tells whether a signal is still being worked on.
+// heard counts the connector's notifications, from which we tell whether it still works on a signal.
 type heard struct {
-	starts   int // of the connector
-	progress int // of incremental snapshots
+	starts   int // the times that the connector has started to stream
+	progress int // its notifications about incremental snapshots
 }
 
+// takeNotification follows what the connector says of its starts and its snapshots.
 func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) error {
 	if name, known := m.Details.Connector, a.progress.Source; name != "" && known.Name != "" && name != known.Name {
 		return otherSource(known, "the connector "+name)
@@ -34,11 +35,11 @@ func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) erro
 	case m.Type == debezium.Skipped:
 		a.progress.Replaying = true
 		if a.heard.starts++; !a.progress.Snapshot.Incremental {
-			a.progress.Snapshot = mirrordb.Snapshot{} // a blocking one does not outlive a restart
+			a.progress.Snapshot = mirrordb.Snapshot{} // only an incremental snapshot outlives a restart
 			a.then(a.writer.ForgetNoted)
 		}
 	case m.Type == debezium.Started:
-		// One that starts again, after a crash, says nothing of the rows deleted since its first try.
+		// A snapshot that starts again after a crash counts from nothing, since rows of its first try may have been deleted.
 		a.beginSnapshot(mirrordb.Snapshot{})
 	case m.Type == debezium.Completed:
 		a.heard.starts++
@@ -66,13 +67,13 @@ func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) erro
 	return nil
 }
 
-// followSignal notes what comes of incremental snapshots. The connector runs them as one, under the last signal's id.
+// followSignal records the outcome of an incremental snapshot, which bears the id of the last signal that asked for it.
 func (a *applier) followSignal(m *debezium.Message) error {
 	a.heard.progress++
 	signal := &a.progress.Signal
 	switch m.Type {
 	case debezium.Started:
-		// A refresh that is asked for twice goes on, since the first may be halfway through a table.
+		// If a refresh is under way, we keep the keys that it has noted: it may be halfway through a table.
 		if number, ok := refreshNumber(m.ID); ok && number > a.progress.RefreshEnded {
 			if !a.progress.Snapshot.Incremental {
 				a.beginSnapshot(mirrordb.Snapshot{Incremental: true})
@@ -113,7 +114,7 @@ func (a *applier) isFirstSnapshot() bool {
 func (a *applier) beginSnapshot(snapshot mirrordb.Snapshot) {
 	snapshot.Running = true
 	if !snapshot.Incremental {
-		snapshot.Refresh = a.progress.RefreshBegun // if it is a full one, it serves as well
+		snapshot.Refresh = a.progress.RefreshBegun // if it has every table, it also does the work of a refresh that has begun
 	}
 	if a.progress.Snapshot = snapshot; a.isFirstSnapshot() {
 		a.then(func() { a.writer.Empty(a.tables) })
@@ -122,7 +123,8 @@ func (a *applier) beginSnapshot(snapshot mirrordb.Snapshot) {
 	}
 }
 
-// endSnapshot removes rows only after a snapshot of every table. Of any other, we cannot tell whether it was filtered.
+// endSnapshot removes the rows that a snapshot did not bring, but only if it read every table. A snapshot of
+// fewer tables may have been filtered, and its notifications would not say so.
 func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) {
 	snapshot, first, mode := a.progress.Snapshot, a.isFirstSnapshot(), a.mode()
 	hasRanges := slices.ContainsFunc(snapshot.Scanned, shop.IsRangeTable)

@@ -16,7 +16,7 @@ type step struct {
 	do     func()
 }
 
-// then adds a step that is no row's change. The Mode changes only at such a step.
+// then adds a step that is not a row's change. The changes between two such steps all have one mirrordb.Mode.
 func (a *applier) then(do func()) { a.steps = append(a.steps, step{do: do}) }
 
 // write gives steps to the writer. Changes that follow each other take one statement for each table.
@@ -77,7 +77,7 @@ func (a *applier) writeTable(ctx context.Context, table *mirrordb.Table, changes
 	return nil
 }
 
-// checkFirstOfEachKey holds the updates that have blanks to the rows in the database.
+// checkFirstOfEachKey checks the blanks of each key's first change against the row in the database.
 func (a *applier) checkFirstOfEachKey(ctx context.Context, table *mirrordb.Table, changes []*rowChange) error {
 	if !slices.ContainsFunc(changes, func(c *rowChange) bool { return len(c.blanks) > 0 }) {
 		return nil
@@ -100,7 +100,7 @@ func (a *applier) checkFirstOfEachKey(ctx context.Context, table *mirrordb.Table
 	return refused(err)
 }
 
-// refused stops the mirror for a row that a shop's own table does not take, which no retry would mend.
+// refused turns the error of a row that a shop's own table does not take into a stop, since no retry would mend it.
 func refused(err error) error {
 	const constraintViolation = "23"
 	if sql.IsDataError(err) || strings.HasPrefix(sql.Code(err), constraintViolation) {

@@ -18,7 +18,7 @@ type Due struct {
 	FirstWanted, LastWanted int64
 }
 
-// ReadDue is one cheap query.
+// ReadDue is cheap enough to call ten times a second.
 func ReadDue(ctx context.Context, db *sql.DB) (Due, error) {
 	return sql.Row[Due](ctx, db, query("status/due"))
 }
@@ -35,7 +35,7 @@ func ReadWanted(ctx context.Context, db *sql.DB, maxKeys int) (Wanted, error) {
 	return sql.Row[Wanted](ctx, db, query("status/wanted"), maxKeys)
 }
 
-// ForgetWanted is for rows that have come.
+// ForgetWanted removes the notes of wanted rows that the connector has now sent.
 func ForgetWanted(ctx context.Context, db *sql.DB, wanted Wanted) error {
 	return db.Do(ctx, query("status/fetched"), wanted.Table, wanted.Through)
 }

@@ -39,7 +39,7 @@ type Progress struct {
 // Ready reports whether the first indexes can be built from the mirror.
 func (p Progress) Ready() bool { return p.Copied != "" && !p.Settling }
 
-// Clone returns a copy that later changes to p leave alone. Its lists are only ever added to or replaced.
+// Clone returns a copy that later changes to p leave alone. Slices need no copy, since they are only ever appended to or replaced.
 func (p Progress) Clone() Progress {
 	p.Logs = maps.Clone(p.Logs)
 	return p
@@ -84,11 +84,11 @@ type Snapshot struct {
 	Rows        int64    `json:"rows"`
 }
 
-// Signal is what has come of an incremental snapshot.
+// Signal is the outcome of the incremental snapshot that a signal asked for.
 type Signal struct {
 	ID      string `json:"id"`
 	Scanned bool   `json:"scanned"` // a table has been read to its end
 	Failure string `json:"failure"`
-	// LooksOld is set if its mark in the log was at a place that we had passed.
+	// LooksOld is set if the row that the connector added to the signal table was at a place in the log that we had passed.
 	LooksOld bool `json:"looks_old"`
 }

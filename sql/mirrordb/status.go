@@ -25,7 +25,7 @@ type Health struct {
 	AskedAt time.Time     `json:"asked_at"` // when the signal was sent whose answer is awaited
 }
 
-// NoteHealth stores it for `status`.
+// NoteHealth stores the health for `status`.
 func NoteHealth(ctx context.Context, db *sql.DB, health Health) error {
 	return db.Do(ctx, query("status/note"), health)
 }
@@ -82,7 +82,7 @@ func ReadStatus(ctx context.Context, db *sql.DB) (*Status, error) {
 	return saved.Status(), nil
 }
 
-// Status judges the saved state.
+// Status turns the saved state into a summary and a list of problems.
 func (saved Saved) Status() *Status {
 	p, h := saved.Progress, saved.Health
 	since := func(t time.Time) time.Duration {

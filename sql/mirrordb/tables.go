@@ -52,7 +52,7 @@ func (d Definition) watches() (all []shop.Watch) {
 	return all
 }
 
-// customMayRead errs towards true.
+// customMayRead reports whether a custom field may read a table. In doubt, it says yes.
 func (d Definition) customMayRead(table string) bool {
 	return slices.Contains(d.CustomTables(), table) ||
 		slices.ContainsFunc(d.Custom, func(q shop.CustomQuery) bool { return strings.Contains(strings.ToLower(q.Text), table) })
@@ -66,7 +66,7 @@ func IsMirror(ctx context.Context, db *sql.DB) (bool, error) {
 // CheckUse fails fatally if the database is a mirror and is not to be used as one, or the other way round.
 // A mirror's first snapshot empties its tables, which must never be a shop's own.
 func CheckUse(ctx context.Context, db *sql.DB, asMirror bool) (isMirror bool, err error) {
-	// In this order, since another instance may be making both.
+	// The tables are looked for first. Another instance may be making the mirror, whose tables would otherwise pass for a shop's own.
 	occupied, err := sql.Value[bool](ctx, db.Raw(), query("table/occupied"), shop.TableNames())
 	if err == nil {
 		isMirror, err = IsMirror(ctx, db)
@@ -101,7 +101,7 @@ func (d Definition) script() string {
 		}
 		tables = append(tables, t)
 	}
-	// The delta tables stay empty. With them, every command finds the database that it knows.
+	// The delta tables stay empty. They are there so that no command needs a special case for a mirror.
 	for _, table := range shop.DeltaTables {
 		tables = append(tables, newTable{Name: table.Name, Key: table.Columns()[:2], Columns: table.Columns()[2:]})
 	}
@@ -147,9 +147,10 @@ type Table struct {
 	Reports  []shop.Report
 	Commerce bool // it is declared by tidelta, and not by the shop
 	Optional bool
-	// Narrows is set if its reports name it, so that they widen only where it can reach. A custom field may depend on anything.
+	// Narrows is set if a report names this table as what changed, so that only the documents that use it are
+	// looked for. It is not set if a custom field may read the table.
 	Narrows bool
-	// Main has the columns that are no shop.Table.Details, if any are.
+	// Main has the columns other than shop.Table.Details. It is empty if the table has no details.
 	Main []Column
 
 	apply, remove, stored sql.Query
@@ -164,13 +165,13 @@ type Column struct {
 // Quoted is the name as SQL needs it.
 func (c Column) Quoted() string { return pgx.Identifier{c.Name}.Sanitize() }
 
-// Tables are a mirror's, by name.
+// Tables are a mirror's tables, by name.
 type Tables map[string]*Table
 
 // Names lists the tables in order.
 func (t Tables) Names() []string { return slices.Sorted(maps.Keys(t)) }
 
-// InSource lists them as a signal must name them.
+// InSource lists the tables as a signal must name them.
 func (t Tables) InSource() (names []string) {
 	for _, name := range t.Names() {
 		names = append(names, t[name].InSource)

@@ -18,7 +18,7 @@ import (
 // as it is what Debezium sends in place of one.
 const Unsent = "__debezium_unavailable_value"
 
-// writeTimeout goes with the statement_timeout in write/configure.
+// writeTimeout is a little longer than the statement_timeout in write/configure, so that the server's error comes first.
 const writeTimeout = 121 * time.Minute
 
 // Change is what a row becomes.
@@ -34,7 +34,7 @@ type Origin struct {
 	Committed   time.Time
 }
 
-// Mode says what comes with a write.
+// Mode says what a write does besides changing rows.
 type Mode struct {
 	Report bool // put the changed keys in the outbox
 	Note   bool // remember the keys for the snapshot under way

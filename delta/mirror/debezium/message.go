@@ -136,7 +136,7 @@ type envelope struct {
 	Payload *Message   `json:"payload"`
 }
 
-// Decode reads a record's value, with or without its schema. fromConnector says that its headers are Debezium's.
+// Decode reads a record's value, with or without its schema. fromConnector says that the record's headers are Debezium's.
 func Decode(value []byte, fromConnector bool) (*Message, error) {
 	if len(value) == 0 {
 		return &Message{}, nil
@@ -159,7 +159,7 @@ func Decode(value []byte, fromConnector bool) (*Message, error) {
 	return nil, ErrForeign
 }
 
-// isAvro knows the headers of the schema registries, of a single object and of a file.
+// isAvro recognises the first bytes of Avro from a schema registry, as a single object and as a file.
 func isAvro(value []byte) bool {
 	const registryHeader = 5
 	return value[0] == 0 && len(value) > registryHeader || bytes.HasPrefix(value, []byte{0xc3, 1}) || bytes.HasPrefix(value, []byte("Obj\x01"))

@@ -13,7 +13,7 @@ import (
 const SignalTable = "tidelta_signal"
 
 // Signal asks for an incremental snapshot, which a connector reads in chunks while it goes on
-// streaming. A row of it is never older than a change that was sent before it.
+// streaming. A row that it sends is never older than a change that was sent before.
 type Signal struct {
 	ID     string
 	Schema string // of the tables that name none; empty: any

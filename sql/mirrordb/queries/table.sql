@@ -10,8 +10,8 @@ SELECT EXISTS (SELECT FROM unnest($1::text[]) name WHERE coalesce(to_regclass(na
 SELECT digest FROM tidelta.mirror_definition
 
 -- script: create
--- The tables have no foreign keys, since a snapshot brings them in any order. mirror_definition is no
--- migration: that it is there is what marks a database as a mirror, before anything else is.
+-- The tables have no foreign keys, since a snapshot brings them in any order. mirror_definition marks the
+-- database as a mirror, so it is made here, in one transaction with them, and not by a migration.
 SELECT pg_advisory_xact_lock(1953064037, 2);
 DO $$ BEGIN
     IF to_regnamespace('tidelta') IS NULL THEN

@@ -24,7 +24,8 @@ WHERE $1 AND key IS NOT NULL
 GROUP BY xact, subject, changed, key >> 10
 
 -- script: configure
--- A plan may date from when a table was empty. Removing what a snapshot did not bring reads whole tables.
+-- Rows are always found by index, since a prepared plan may date from when a table was empty. The timeout is long
+-- because removing the rows that a snapshot did not bring reads whole tables.
 SELECT set_config('enable_seqscan', 'off', false), set_config('enable_hashjoin', 'off', false),
        set_config('enable_mergejoin', 'off', false), set_config('plan_cache_mode', 'force_generic_plan', false),
        set_config('statement_timeout', '2h', false)
