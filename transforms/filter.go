@@ -101,7 +101,8 @@ type Verdict struct {
 func (f *Filter) Allows(e *Entitlement) bool { return f == nil || f.decide(e).allowed }
 
 // Judge applies the filter, which may be nil, to an entry. The Query API has the engine do the same.
-func (f *Filter) Judge(e *Entitlement) Verdict {
+// categoryName returns "" for a category whose name is not known, which then goes by its id.
+func (f *Filter) Judge(e *Entitlement, categoryName func(id int64) string) Verdict {
 	if f == nil {
 		return Verdict{true, "the contract has no catalog filter"}
 	}
@@ -118,6 +119,9 @@ func (f *Filter) Judge(e *Entitlement) Verdict {
 	what := "the whole catalog"
 	if d.row.Category != 0 {
 		what = "the category " + formatID(d.row.Category)
+		if title := categoryName(d.row.Category); title != "" {
+			what = "the category “" + title + "”"
+		}
 	}
 	switch {
 	case len(d.row.Groups) == 0:

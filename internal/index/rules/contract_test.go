@@ -166,7 +166,7 @@ func TestRangesAndPricesEqualTheModelAfterRandomContracts(t *testing.T) {
 						continue
 					}
 					must(t, json.Unmarshal(body, &product))
-					if verdict := contract.Filter.Judge(&product.Entitlement); verdict.Allowed != buyer.Allows(fmt.Sprint(product.Entitlement.Entry)) {
+					if verdict := contract.Filter.Judge(&product.Entitlement, func(int64) string { return "" }); verdict.Allowed != buyer.Allows(fmt.Sprint(product.Entitlement.Entry)) {
 						t.Fatalf("the model disagrees on %s under contract %d: %+v", id, contract.ID.Contract, verdict)
 					}
 				}

@@ -67,7 +67,7 @@ func (f *facts) underContract(view transforms.View, entry *transforms.Entry, d *
 		return c
 	}
 	items := f.products.ShownItems(view, entry)
-	c.Verdict = d.Filter.Judge(new(f.products.Entitlement(view, entry, items)))
+	c.Verdict = d.Filter.Judge(new(f.products.Entitlement(view, entry, items)), f.names.category)
 	items = f.allowed(view, items, d.Filter)
 
 	var rule *transforms.Rule

@@ -158,14 +158,14 @@ func (f *facts) whyOutOfRange(view transforms.View, entry *transforms.Entry, ite
 	case contract.Unsupported != "":
 		return "all calls for it are refused: " + contract.Unsupported
 	case len(items) == 0:
-		if verdict := contract.Filter.Judge(new(f.products.Entitlement(view, entry, nil))); !verdict.Allowed {
+		if verdict := contract.Filter.Judge(new(f.products.Entitlement(view, entry, nil)), f.names.category); !verdict.Allowed {
 			return verdict.Why
 		}
 		return ""
 	}
 	var why string
 	for _, item := range items {
-		verdict := contract.Filter.Judge(new(f.products.Entitlement(view, item, nil)))
+		verdict := contract.Filter.Judge(new(f.products.Entitlement(view, item, nil)), f.names.category)
 		if verdict.Allowed {
 			return ""
 		}

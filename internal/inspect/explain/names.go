@@ -55,6 +55,8 @@ func (n names) of(kind event.Kind, id int64) string {
 	return fmt.Sprintf("%s %d", kind, id)
 }
 
+func (n names) category(id int64) string { return n[index.Category][id] }
+
 func (n names) list(kind event.Kind, ids []int64) string {
 	all := make([]string, len(ids))
 	for i, id := range ids {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"tidelta/internal/control/verify"
+	"tidelta/internal/index"
 	"tidelta/internal/inspect/explain"
 	"tidelta/internal/web/api"
 	"tidelta/sql/shop"
@@ -63,7 +64,11 @@ func (c *console) absence(r *http.Request, entry explain.CatalogEntry) (absence,
 	entitled := transforms.Verdict{Allowed: true}
 	if len(hiding) == 0 && d.Compared && d.Problem != verify.Missing {
 		values.Set("id", strconv.FormatInt(entry.ID, 10))
-		if entitled, err = c.shop.Entitled(r.Context(), values); err != nil {
+		categoryName := func(id int64) string {
+			titles, _ := shop.Titles(r.Context(), c.DB, index.Category, []int64{id}, d.Language) // without a name, the id is shown
+			return titles[id]
+		}
+		if entitled, err = c.shop.Entitled(r.Context(), values, categoryName); err != nil {
 			return a, err
 		}
 	}

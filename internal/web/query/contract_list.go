@@ -61,7 +61,7 @@ func (s *Service) Contracts(ctx context.Context, values url.Values) (Contracts, 
 }
 
 // Entitled says whether the entry "id" is in the range of a call's contract, and why.
-func (s *Service) Entitled(ctx context.Context, values url.Values) (transforms.Verdict, error) {
+func (s *Service) Entitled(ctx context.Context, values url.Values, categoryName func(id int64) string) (transforms.Verdict, error) {
 	p := &params{values: values}
 	id := p.id("id")
 	return answer(ctx, s, p, func(sc *scope) (transforms.Verdict, error) {
@@ -73,6 +73,6 @@ func (s *Service) Entitled(ctx context.Context, values url.Values) (transforms.V
 		if len(found) == 0 {
 			return transforms.Verdict{}, wrong("id", "%q is not an entry that is indexed in store %d", id, sc.store)
 		}
-		return sc.terms.Filter.Judge(&found[0].Entitlement), nil
+		return sc.terms.Filter.Judge(&found[0].Entitlement, categoryName), nil
 	})
 }

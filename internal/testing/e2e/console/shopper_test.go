@@ -45,7 +45,7 @@ func (b *bench) testShopper() {
 		p.choose("[name=contractId]", "Guides")
 		p.shows("#listing .products li", "Poncho", "40.50 USD")
 		p.shows("#terms", "catalog filter “Guides”")
-		p.whyNot("Trail socks", "Not here", "This contract leaves it out", "excludes")
+		p.whyNot("Trail socks", "Not here", "This contract leaves it out", "excludes the category “Socks”")
 		p.fits("shop-contract")
 
 		p.open("shop&storeId=1&catalogId=10001&contractId=33&searchTerm=mug")

@@ -296,7 +296,7 @@ func failsClosed(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 
 func explained(t *testing.T, shop *e2e.Shop, _ shopper.Client) {
 	says(t, shop.Must("explain", "SOCKS-S", "--contract", "32"),
-		`contract 32 "Guides North": outside its range, since the filter 1 "Guides" excludes the category 3 (CFCATGROUP 3)`,
+		`contract 32 "Guides North": outside its range, since the filter 1 "Guides" excludes the category “Socks” (CFCATGROUP 3)`,
 		`priceListCondition "on the trade list": it has no offer in the price list 3, so the path "a" is not taken`,
 		`priceList "standard": 14, by offer 2011 in the price list 1`, `calculatePrice "discount": markDown by 10% gives 12.6`)
 	says(t, shop.Must("explain", "JACKET", "--contract", "31"), "in its range", "(CFCATGROUP 2)", "cheapest item", "JACKET-MOSS-S", "70, by offer 1012")
