@@ -109,7 +109,7 @@ func (w *writer) mapFields(ctx context.Context) error {
 	for key, set := range w.fields {
 		fields := slices.Collect(maps.Keys(set))
 		for _, t := range w.keys[key] {
-			full, err := w.Engine.MapFields(ctx, t.Name, t.UUID, fields)
+			full, err := w.Engine.MapFields(ctx, t.Name, t.UUID, search.KnownTo(t.Format, fields))
 			if err == nil && full {
 				err = state.NoteFieldLimit(ctx, w.DB, t.Name)
 			}

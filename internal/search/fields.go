@@ -104,14 +104,21 @@ func (f Field) String() string {
 var families = [...]struct {
 	leaf        string
 	size, limit int
+	firstFormat int // the document format that brought it
 }{
-	customFamily:      {"", 4, engineFieldLimit},
-	pathFamily:        {"product_path", 2, engineFieldLimit},
-	listedTextFamily:  {"", 9, engineFieldLimit},
-	listedPriceFamily: {"number", 3, engineFieldLimit},
-	priceFamily:       {"number", 2, engineFieldLimit}, // with its group, which may be new
-	attributeFamily:   {"product_attribute", 5, FieldLimit},
-	categoryFamily:    {"product_category", 3, FieldLimit},
+	customFamily:      {"", 4, engineFieldLimit, 1},
+	pathFamily:        {"product_path", 2, engineFieldLimit, 1},
+	listedTextFamily:  {"", 9, engineFieldLimit, 2},
+	listedPriceFamily: {"number", 3, engineFieldLimit, 2},
+	priceFamily:       {"number", 2, engineFieldLimit, 1}, // with its group, which may be new
+	attributeFamily:   {"product_attribute", 5, FieldLimit, 1},
+	categoryFamily:    {"product_category", 3, FieldLimit, 1},
+}
+
+// KnownTo leaves out the fields that are newer than an index's document format. During an upgrade
+// the old index still takes changes, and it lacks the analysers that those fields need.
+func KnownTo(format int, fields []Field) []Field {
+	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return families[f.family].firstFormat > format })
 }
 
 // fieldCache remembers what each index has mapped. That is safe because mappings only grow.

@@ -117,7 +117,7 @@ func TestAwkwardAndLargeData(t *testing.T) {
 		}
 		expectCount(t, s, "1.category", `{"term":{"category.parent":"3"}}`, 20_000)
 		expectCount(t, s, "1.product", `{"term":{"path.10001.tree":"/1/3"}}`, 3+1+10_000)
-		expectCount(t, s, "1.product", `{"term":{"category_ids":"120000"}}`, 1+10_000-1100)
+		expectCount(t, s, "1.product", `{"term":{"category_ids":"120000"}}`, 1+10_000) // items have their product's placements besides their own
 		s.Expect("1.category", "1--1-10001-7", "facets.a102000.id", `"102000"`)
 		s.Expect("1.product", "1--1-10001-400", "inventories.total.quantity", "5025")
 

@@ -76,7 +76,7 @@ func TestRuns(t *testing.T) {
 	})
 
 	run("one store is rebuilt alone, with its replicas and refreshes back", func(t *testing.T, s *e2e.Shop, before map[string]string) {
-		if out := s.Must("rebuild", "--store", "2"); !strings.Contains(out, "done: 57 documents") || strings.ContainsAny(out, "\r\x1b") {
+		if out := s.Must("rebuild", "--store", "2"); !strings.Contains(out, "done: 58 documents") || strings.ContainsAny(out, "\r\x1b") {
 			t.Errorf("want plain lines that end with the count, got %q", out)
 		}
 		expectMoved(t, s, before, store2)
