@@ -15,7 +15,8 @@ func TestBatchesShrinkAfterOneThatWasTooLargeAndGrowBack(t *testing.T) {
 		t.Errorf("the next batches have %d entries and %d categories", entries, categories)
 	}
 	batches := 1
-	for ; sizes.next(index.Product) < BatchSize && batches < 1000; batches++ {
+	for sizes.next(index.Product) < BatchSize && batches < 1000 {
+		batches++
 	}
 	if batches < 10 || batches > 100 {
 		t.Errorf("it takes %d batches to be back at the full size", batches)

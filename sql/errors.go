@@ -20,7 +20,10 @@ var (
 )
 
 // Two of the codes that Code returns.
-const LockNotAvailable, DivisionByZero = "55P03", "22012"
+const (
+	LockNotAvailable = "55P03"
+	DivisionByZero   = "22012"
+)
 
 // Error is a failed call to the database.
 type Error struct {

@@ -68,7 +68,10 @@ func (rows *ProductRows) keyCurrencies() {
 }
 
 // The keys in "prices" of the list prices, and of what a shopper with no contract pays.
-const ListPriceGroup, OfferPriceGroup = "list", "offer"
+const (
+	ListPriceGroup  = "list"
+	OfferPriceGroup = "offer"
+)
 
 // OfferPriceGroups lists the keys in "prices" that hold the offer price.
 func (s *Store) OfferPriceGroups() []string {

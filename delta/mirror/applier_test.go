@@ -23,8 +23,8 @@ func priced(id, from, to int) records.Change {
 	return records.Change{Table: "item", Before: item(id, from), After: item(id, to)}
 }
 
-func added(id, price int) records.Change {
-	return records.Change{Table: "item", After: item(id, price)}
+func added(id int) records.Change {
+	return records.Change{Table: "item", After: item(id, 1)}
 }
 
 const prices = "SELECT id, price FROM item"
@@ -62,7 +62,7 @@ func TestATransactionLargerThanMemoryIsWholeAcrossACrash(t *testing.T) {
 	small := b.oracle.Transaction(priced(1, 10, 11))
 	var changes []records.Change
 	for id := range 2*maxSteps + 10 {
-		changes = append(changes, added(100+id, 1))
+		changes = append(changes, added(100+id))
 	}
 	large := b.oracle.Transaction(changes...)
 	b.send(slices.Concat(small, large[:len(large)-1])...)
@@ -90,7 +90,7 @@ func TestAReplayOfOneThreadOfAClusterDoesNotUndoAnothers(t *testing.T) {
 	all = slices.Concat(all, b.oracle.Transaction(priced(1, 11, 12)), b.oracle.Transaction(priced(2, 10, 12)))
 	b.send(slices.Concat(all, all)...)
 	b.oracle.Thread, b.oracle.SCN = 3, 0 // a thread that lags is no replay
-	b.send(b.oracle.Transaction(added(3, 1))...)
+	b.send(b.oracle.Transaction(added(3))...)
 	b.expect(prices, "(1,12) (2,12) (3,1)")
 }
 
@@ -99,7 +99,7 @@ func TestWhatIsNotMirroredOrHasNotChangedReportsNothing(t *testing.T) {
 	b.send(b.oracle.Transaction(
 		records.Change{Table: "item", Before: item(1, 10), After: item(1, 10).With("UNUSED", "b")},
 		records.Change{Table: "orders", After: records.Row{"TOTAL": "HoCY"}},
-		added(3, 1), records.Change{Table: "item", Before: item(3, 1)})...)
+		added(3), records.Change{Table: "item", Before: item(3, 1)})...)
 	b.expect(prices, "(1,10) (2,10)")
 	b.expectReported("")
 }
@@ -155,7 +155,7 @@ func TestOnlyASnapshotOfEveryTableRemovesRows(t *testing.T) {
 	b.expectReported("")
 
 	refresh := b.oracle.Snapshot(refreshID(1), map[string][]records.Row{"item": {item(1, 10)}, "other": nil})
-	b.send(slices.Concat(refresh[:len(refresh)-1], b.oracle.Transaction(added(3, 1)))...)
+	b.send(slices.Concat(refresh[:len(refresh)-1], b.oracle.Transaction(added(3)))...)
 	b.restart()
 	b.send(refresh[len(refresh)-1])
 	b.expect(prices, "(1,10) (3,1)")
@@ -282,7 +282,7 @@ func TestALargeTextIsFetchedIfItsRowChangesDuringARefresh(t *testing.T) {
 
 func TestATruncateReportsEveryRow(t *testing.T) {
 	b := newShop(t)
-	b.send(b.oracle.Begin(), bytes.Replace(b.oracle.Change(added(1, 1)), []byte(`"op":"c"`), []byte(`"op":"t"`), 1), b.oracle.End())
+	b.send(b.oracle.Begin(), bytes.Replace(b.oracle.Change(added(1)), []byte(`"op":"c"`), []byte(`"op":"t"`), 1), b.oracle.End())
 	b.expect(prices, "")
 	b.expectReported("(1) (2)")
 }

@@ -60,7 +60,7 @@ func (m *Mirror) open(ctx context.Context, skipFor int64) (_ *session, err error
 	}
 	s.signals = signals{Mirror: m, applier: s.applier}
 	// The empty commit shows that we can write, and shuts out a former leader.
-	if err = s.applier.commit(ctx); err == nil {
+	if err = s.commit(ctx); err == nil {
 		s.client, err = m.Kafka.NewClient(
 			kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{s.topic.Name: {0: kgo.NewOffset().At(s.progress.Next)}}),
 			kgo.ConsumeResetOffset(kgo.NoResetOffset()), // the default would skip a gap in silence

@@ -8,7 +8,10 @@ import (
 )
 
 // The requests that the mirror answers: of `wait`, to catch up with the source, and of `mirror refresh`.
-const CatchUp, Refresh state.Loop = "mirror", "refresh"
+const (
+	CatchUp state.Loop = "mirror"
+	Refresh state.Loop = "refresh"
+)
 
 // Due is what the connector may have to be asked for.
 type Due struct {

@@ -29,15 +29,23 @@ const (
 
 // What a change does to a row. Read is a row of a snapshot.
 const (
-	Create, Update, Delete, Read, Truncate = "c", "u", "d", "r", "t"
+	Create   = "c"
+	Update   = "u"
+	Delete   = "d"
+	Read     = "r"
+	Truncate = "t"
 )
 
 // What a notification is about, and what it says of it. A blocking snapshot calls itself initial.
 const (
-	InitialSnapshot, IncrementalSnapshot = "Initial Snapshot", "Incremental Snapshot"
+	InitialSnapshot     = "Initial Snapshot"
+	IncrementalSnapshot = "Incremental Snapshot"
 
-	Started, Resolved, TableScanned = "STARTED", "DATA_COLLECTIONS_RESOLVED", "TABLE_SCAN_COMPLETED"
-	Completed, Aborted              = "COMPLETED", "ABORTED"
+	Started      = "STARTED"
+	Resolved     = "DATA_COLLECTIONS_RESOLVED"
+	TableScanned = "TABLE_SCAN_COMPLETED"
+	Completed    = "COMPLETED"
+	Aborted      = "ABORTED"
 	// Skipped is what a connector that needs no snapshot says each time it starts.
 	Skipped = "SKIPPED"
 )

@@ -62,7 +62,7 @@ func (p *pass) compareAtOnce(ctx context.Context, kind event.Kind, ids []int64, 
 		})
 		if fault != nil {
 			rows = index.Unreadable(kind, stores, ids[0], fault)
-			return nil
+			return nil //nolint:nilerr // the fault becomes a finding
 		}
 		rows, err = p.Builder.Read(ctx, snap, kind, stores, ids)
 		return err

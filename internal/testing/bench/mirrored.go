@@ -153,7 +153,7 @@ func (m *mirrored) applied(ctx context.Context) (offset int64, err error) {
 		return 0, errors.New("`tidelta run` has ended")
 	}
 	if m.db.QueryRow(ctx, "SELECT (progress->>'next')::bigint FROM tidelta.mirror").Scan(&offset) != nil {
-		return -1, nil
+		return -1, nil //nolint:nilerr // the table is not there yet
 	}
 	return offset, nil
 }

@@ -81,7 +81,7 @@ func categoryPages() (paths []string) {
 func keywordSearches() (paths []string) {
 	for _, typed := range []string{
 		"jackets", "tent", "hammock", "red boots", "wool socks", "summit backpack", "leather gloves", "blue cotton shirt",
-		"hiking trousers", "fernwick cap", "sandlas", fmt.Sprint("SKU-", sample.FirstEntry),
+		"hiking trousers", "fernwick cap", "sandels", fmt.Sprint("SKU-", sample.FirstEntry),
 	} {
 		paths = append(paths, listingPath("searchTerm", typed))
 	}

@@ -142,7 +142,7 @@ func (sc *scope) priced(r priceRange) object {
 		bounds[map[bool]string{true: "lte", false: "lt"}[r.withTo]] = r.to
 	}
 	if len(bounds) == 0 {
-		return object{"exists": object{"field": sc.priceField(items + ".")}}
+		return object{"exists": object{"field": sc.priceField()}}
 	}
-	return object{"range": object{sc.priceField(items + "."): bounds}}
+	return object{"range": object{sc.priceField(): bounds}}
 }

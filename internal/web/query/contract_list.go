@@ -34,7 +34,7 @@ type Contract struct {
 // Contracts lists up to "limit" of a store's contracts: the default one, and then the others by name.
 func (s *Service) Contracts(ctx context.Context, values url.Values) (Contracts, error) {
 	p, reply := &params{values: values}, Contracts{Contents: []Contract{}}
-	store, limit := readScope(p).store, p.number("limit", maxWindow, 0, maxWindow)
+	store, limit := readScope(p).store, p.number("limit", maxWindow, maxWindow)
 	if p.err != nil {
 		return reply, p.err
 	}

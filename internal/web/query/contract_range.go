@@ -114,7 +114,7 @@ func (l *listing) replaceOutsiders(ctx context.Context, rows []entryDocument) ([
 		return rows, nil
 	}
 	cheapest := object{"nested": object{"path": items, "query": l.shownItems(l.chosenBut("")...), "inner_hits": object{
-		"size": 1, "_source": false, "sort": []any{object{l.priceField(items + "."): object{"unmapped_type": "double"}}, items + ".entitlement.entry"},
+		"size": 1, "_source": false, "sort": []any{object{l.priceField(): object{"unmapped_type": "double"}}, items + ".entitlement.entry"},
 	}}}
 	standIns, ids := map[string]string{}, []string{}
 	body := object{"query": l.families(terms("id.catentry", outsiders), cheapest), "size": len(outsiders), "_source": "id.catentry"}

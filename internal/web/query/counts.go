@@ -77,7 +77,7 @@ var priceBuckets = func() (ranges []object) {
 }()
 
 func (sc *scope) countPrices() object {
-	return object{"range": object{"field": sc.priceField(items + "."), "ranges": priceBuckets}, "aggs": countFamilies}
+	return object{"range": object{"field": sc.priceField(), "ranges": priceBuckets}, "aggs": countFamilies}
 }
 
 // amongItems runs aggregations on the shown items that meet some conditions.

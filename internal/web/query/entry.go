@@ -152,7 +152,7 @@ func (sc *scope) groupings() (clauses []object) {
 			"path": items, "score_mode": "none", "boost": 0, "query": sc.shownItems(),
 			"inner_hits": object{
 				"name": order, "size": 1, "_source": false,
-				"sort": []object{{sc.priceField(items + "."): object{"order": order, "unmapped_type": "double"}}},
+				"sort": []object{{sc.priceField(): object{"order": order, "unmapped_type": "double"}}},
 			},
 		}})
 	}

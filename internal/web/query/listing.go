@@ -67,9 +67,9 @@ func readListing(p *params) listingRequest {
 	r := listingRequest{
 		text: readText(p, "searchTerm"), category: p.id("categoryId"), location: p.id("physicalStoreId"), inStock: p.flag("inStock"),
 		minPrice: p.amount("minPrice"), maxPrice: p.amount("maxPrice"), choices: readChoices(p), facetLimits: readFacetLimits(p),
-		limit: p.number("limit", 50, 0, maxLimit), order: p.number("orderBy", byRelevance, byRelevance, byPriceDown),
+		limit: p.number("limit", 50, maxLimit), order: p.number("orderBy", byRelevance, byPriceDown),
 	}
-	r.offset = p.number("offset", 0, 0, maxWindow-r.limit)
+	r.offset = p.number("offset", 0, maxWindow-r.limit)
 	if r.text.typed == "" && r.category == "" {
 		p.refuse("searchTerm", "is required, or else categoryId, id or partNumber")
 	}

@@ -89,14 +89,14 @@ func (p *params) ids(name string) []string {
 	return ids
 }
 
-func (p *params) number(name string, otherwise, least, most int) int {
+func (p *params) number(name string, otherwise, most int) int {
 	value := p.text(name)
 	if value == "" {
 		return otherwise
 	}
 	number, err := strconv.Atoi(value)
-	if err != nil || number < least || number > most {
-		p.refuse(name, "must be a whole number from %d to %d, and not %q", least, most, value)
+	if err != nil || number < 0 || number > most {
+		p.refuse(name, "must be a whole number from 0 to %d, and not %q", most, value)
 	}
 	return number
 }

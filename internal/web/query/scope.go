@@ -138,9 +138,9 @@ func (sc *scope) inAnyCatalog() *scope {
 // priceGroup names the prices that this shopper pays, among an entry's. No entry has the group "none".
 func (sc *scope) priceGroup() string { return cmp.Or(sc.terms.PriceGroup, "none") }
 
-// priceField is the field of that price. prefix is as in allows.
-func (sc *scope) priceField(prefix string) string {
-	return prefix + "prices." + sc.priceGroup() + "." + sc.currency
+// priceField is the field of that price in a family's items.
+func (sc *scope) priceField() string {
+	return items + ".prices." + sc.priceGroup() + "." + sc.currency
 }
 
 // byPrice sorts families by the price that their rows show.

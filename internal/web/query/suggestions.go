@@ -55,7 +55,7 @@ type KeywordSuggestion struct {
 // Suggestions answers /sitecontent/suggestions.
 func (s *Service) Suggestions(ctx context.Context, values url.Values) (Suggestions, error) {
 	p := &params{values: values}
-	limit := p.number("limit", maxWindow, 0, maxWindow)
+	limit := p.number("limit", maxWindow, maxWindow)
 	kinds := strings.Split(cmp.Or(strings.Join(p.list("suggestType", 2, maxTextLength), ","), "Category,Brand"), ",")
 	if len(kinds) > 2 || slices.ContainsFunc(kinds, func(kind string) bool { return kind != "Category" && kind != "Brand" }) {
 		p.refuse("suggestType", "must be Category or Brand")
@@ -117,7 +117,7 @@ func readUnfinished(p *params) (shopperText, int) {
 	if t.unfinished = true; t.typed == "" {
 		p.refuse(name, "is required")
 	}
-	return t, p.number("pageSize", p.number("limit", 10, 0, maxSuggestions), 0, maxSuggestions)
+	return t, p.number("pageSize", p.number("limit", 10, maxSuggestions), maxSuggestions)
 }
 
 // ProductSuggestions answers /sitecontent/productSuggestionsBySearchTerm.

@@ -251,8 +251,8 @@ func (b *bench) testFreshness() {
 		p.until(`document.querySelector("#stale").innerText === "" && !document.body.matches(".stale")`)
 	})
 
-	b.run("it stops asking once its sign-in is refused", func(t *testing.T, _ *e2e.Shop, p tab) {
-		p = openTab(b.browser, t, b.url())
+	b.run("it stops asking once its sign-in is refused", func(t *testing.T, _ *e2e.Shop, _ tab) {
+		p := openTab(b.browser, t, b.url())
 		// Chromium would ask for the password itself, so the refusal is put in after it.
 		eval[bool](p, `window.calls = 0, window.fetch = async () => (calls++, new Response("", {status: 401})), true`)
 		p.shows("#stale", "The sign-in was refused", "Sign in again")

@@ -12,9 +12,10 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// complaints returns doctor's findings in an area that are not OK, each as a line.
-func complaints(t *testing.T, s *e2e.Shop, area string) (lines []string) {
+// kafkaComplaints returns doctor's findings about Kafka that are not OK, each as a line.
+func kafkaComplaints(t *testing.T, s *e2e.Shop) (lines []string) {
 	t.Helper()
+	const area = "kafka"
 	var report doctor.Report
 	testbed.Must(t, json.Unmarshal([]byte(s.Run("doctor", "--json").Stdout), &report))
 	examined := false
@@ -32,7 +33,7 @@ func complaints(t *testing.T, s *e2e.Shop, area string) (lines []string) {
 
 func testDoctorOnACLs(t *testing.T, shop *e2e.Shop, admin *kadm.Client) {
 	shop = shop.With("TIDELTA_SEARCH_URL", "", "TIDELTA_DATABASE_URL_FILE", "")
-	if lines := complaints(t, shop, "kafka"); len(lines) > 0 {
+	if lines := kafkaComplaints(t, shop); len(lines) > 0 {
 		t.Errorf("with the documented rights: %q", lines)
 	}
 
@@ -61,7 +62,7 @@ func testDoctorOnACLs(t *testing.T, shop *e2e.Shop, admin *kadm.Client) {
 		return len(known[0].Described) > len(cases)
 	})
 	for env, c := range cases {
-		lines := complaints(t, shop.With("TIDELTA_ENV", env), "kafka")
+		lines := kafkaComplaints(t, shop.With("TIDELTA_ENV", env))
 		if start, rest, _ := strings.Cut(c.says, "*"); len(lines) != 1 || !strings.HasPrefix(lines[0], start) || !strings.Contains(lines[0], rest) {
 			t.Errorf("without the right to %s, want only %q, got %q", env, c.says, lines)
 		}

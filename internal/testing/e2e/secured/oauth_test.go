@@ -34,7 +34,7 @@ func testOAuth(t *testing.T, shop *e2e.Shop) {
 	shop = shop.With("TIDELTA_KAFKA_SASL", "OAUTHBEARER", "TIDELTA_KAFKA_OAUTH_URL", endpoint.URL, "TIDELTA_KAFKA_OAUTH_SCOPES", "kafka",
 		"TIDELTA_KAFKA_OAUTH_EXTENSIONS", "logicalCluster=lkc-1", "TIDELTA_SEARCH_URL", "", "TIDELTA_DATABASE_URL_FILE", "")
 
-	if lines := complaints(t, shop, "kafka"); len(lines) > 0 || issued.Load() != 1 {
+	if lines := kafkaComplaints(t, shop); len(lines) > 0 || issued.Load() != 1 {
 		t.Errorf("want one token for all connections and no complaint, got %d and %q", issued.Load(), lines)
 	}
 	const wrong = "Wr0ng-secret"
@@ -42,7 +42,7 @@ func testOAuth(t *testing.T, shop *e2e.Shop) {
 		"OAUTH_URL: it answered 401 invalid_client": shop.With("TIDELTA_KAFKA_PASSWORD_FILE", saved(t, wrong)),
 		"insufficient_scope":                        shop.With("TIDELTA_KAFKA_OAUTH_SCOPES", "mail"),
 	} {
-		if text := strings.Join(complaints(t, s, "kafka"), "\n"); !strings.Contains(text, says) || strings.Contains(text, wrong) {
+		if text := strings.Join(kafkaComplaints(t, s), "\n"); !strings.Contains(text, says) || strings.Contains(text, wrong) {
 			t.Errorf("want %q and no secret, got %q", says, text)
 		}
 	}
