@@ -17,7 +17,7 @@ test test-long test-mirror test-elasticsearch test-engines lint test-build: expo
 test:
 	$(MAKE) --jobs=2 test-servers test-build
 	eval "$$(scripts/services env)" && go test -race -vet=off -count=1 \
-		-p 4 -parallel 4 -timeout 30m ./internal/testing/e2e/faults ./internal/testing/e2e/changes ./internal/testing/e2e/console ./...
+		-p 4 -parallel 4 -timeout 30m $(addprefix ./internal/testing/e2e/,faults changes console upgrade) ./...
 
 test-servers: services
 	scripts/services start tika
@@ -26,10 +26,10 @@ test-servers: services
 test-build:
 	go build ./...
 
-# The end-to-end tests on the Luma catalog.
+# The end-to-end tests that call testbed.Long.
 test-long: services
-	eval "$$(scripts/services env)" && TEST_LONG=1 go test -race -vet=off -count=1 -p 2 -timeout 60m -run Luma \
-		./internal/testing/e2e/luma ./internal/testing/e2e/storefront ./internal/testing/e2e/upgrade
+	eval "$$(scripts/services env)" && TEST_LONG=1 go test -race -vet=off -count=1 -p 2 -timeout 60m \
+		-run 'Luma|Million|Archive' ./internal/testing/e2e/...
 
 # The tests with Debezium's real connectors. They start and stop Kafka Connect, MySQL and the stand-in for Db2.
 test-mirror: services

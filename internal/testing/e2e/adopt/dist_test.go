@@ -13,6 +13,7 @@ import (
 // STATIC is emptied because its flags would have every dependency compiled again, which takes
 // minutes. Without -trimpath the binary also knows where the checkout was, and could lean on it.
 func TestTheArchiveAndGoInstallEachIndexWithoutTheCheckout(t *testing.T) {
+	testbed.Long(t)
 	work := t.TempDir()
 	script := exec.Command("bash", "-euc", `
 		git clone --quiet "$1" clone

@@ -203,6 +203,7 @@ func largestFilter(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 
 	shop.Exec(`INSERT INTO cfcond (cfcond_id, cfcondgrp_id, type, propertyname, operator) VALUES (49, 1001, 1, 'PartNumber', 'contains');
 		INSERT INTO cfcondval (cfcondval_id, cfcond_id, stringvalue) SELECT id, 49, id FROM generate_series(2001, 2005) id`)
+	defer shop.Exec("DELETE FROM cfcondval WHERE cfcond_id = 49; DELETE FROM cfcond WHERE cfcond_id = 49") // the model knows no limit
 	shop.Wait()
 	api.Refuses(http.StatusForbidden, "contractId", "/api/v2/products?categoryId=1&"+scope)
 	says(t, shop.Must("status"), "they take 301 clauses of a search, and the limit is 300")

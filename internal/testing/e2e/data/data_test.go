@@ -147,6 +147,7 @@ func peakMemory(t *testing.T, p *e2e.Process) int {
 }
 
 func TestMemoryAndConnectionsStayFlatUnderAMillionDeltaRows(t *testing.T) {
+	testbed.Long(t)
 	s, instance := oneView(t)
 	// Ten master catalogs report each id, since the engine would take minutes over a million.
 	feed := func(rows int) int {

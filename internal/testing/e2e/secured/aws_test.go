@@ -50,7 +50,7 @@ func testAWS(t *testing.T, shop *e2e.Shop, msk string) {
 		shop.Set("TIDELTA_"+name, "")
 	}
 	for secret, says := range map[string][]string{
-		"wrong": {"SASL_AUTHENTICATION_FAILED", `403 Forbidden: {"message":"The signature does not match"}`},
+		"wrong": {"SASL_AUTHENTICATION_FAILED", "403 Forbidden: The signature does not match"},
 		"":      {"there are no AWS credentials: ", "no AWS credentials to sign in to the search engine"},
 	} {
 		if report := withAWS(t, shop, secret).Fails(1, says[0], "doctor").Stdout; !strings.Contains(report, says[1]) {
