@@ -39,7 +39,7 @@ const (
 	Part      Form = "part"
 )
 
-var pieceHeader = regexp.MustCompile(`(?m)^-- (name|script|part): (\w+)\n`)
+var pieceHeader = regexp.MustCompile(`^-- (name|script|part): (\w+)\n`)
 
 // Load reads embedded queries, which may take in the pieces of base if that is not nil. A mistake
 // in them is a bug, so it panics.
@@ -52,17 +52,33 @@ func Load(files fs.FS, base *Queries, funcs template.FuncMap) *Queries {
 	paths, _ := fs.Glob(files, "queries/*.sql") // fails only for a bad pattern
 	for _, file := range paths {
 		content, _ := fs.ReadFile(files, file) // embedded, and just listed
-		texts := pieceHeader.Split(string(content), -1)[1:]
-		for i, header := range pieceHeader.FindAllStringSubmatch(string(content), -1) {
-			name := strings.TrimSuffix(path.Base(file), ".sql") + "/" + header[2]
+		for _, p := range splitPieces(string(content)) {
+			name := strings.TrimSuffix(path.Base(file), ".sql") + "/" + p.name
 			if q.templates.Lookup(name) != nil {
 				panic("two queries are called " + name)
 			}
-			q.forms[name] = Form(header[1])
-			template.Must(q.templates.New(name).Parse(strings.TrimSpace(texts[i]) + "\n"))
+			q.forms[name] = p.form
+			template.Must(q.templates.New(name).Parse(strings.TrimSpace(strings.Join(p.lines, "")) + "\n"))
 		}
 	}
 	return q
+}
+
+type piece struct {
+	form  Form
+	name  string
+	lines []string
+}
+
+func splitPieces(file string) (pieces []piece) {
+	for line := range strings.Lines(file) {
+		if header := pieceHeader.FindStringSubmatch(line); header != nil {
+			pieces = append(pieces, piece{form: Form(header[1]), name: header[2]})
+		} else if last := len(pieces) - 1; last >= 0 {
+			pieces[last].lines = append(pieces[last].lines, line)
+		}
+	}
+	return pieces
 }
 
 // Names lists the package's own pieces of a form.

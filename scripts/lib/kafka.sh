@@ -44,7 +44,9 @@ kafka_launch() {
 		logger.started.name=kafka.server.KafkaRaftServer
 		logger.started.level=INFO
 	END
-	local java=("$java_home/bin/java" -Xmx1g -Dlog4j2.configurationFile=log4j2.properties -cp "$kafka_prefix/lib/*")
+	local java options
+	read -ra options <<<"${SERVICES_JAVA_OPTIONS:-}"
+	java=("$java_home/bin/java" -Xmx1g "${options[@]}" -Dlog4j2.configurationFile=log4j2.properties -cp "$kafka_prefix/lib/*")
 	if [[ ! -e data/meta.properties ]]; then
 		"${unprivileged[@]}" "${java[@]}" kafka.tools.StorageTool format --config server.properties \
 			--cluster-id dGlkZWx0YS1zZXJ2aWNlcw &>>log || fail kafka "could not format its storage"

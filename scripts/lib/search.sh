@@ -8,7 +8,7 @@ search_port=$((19200 + offset))
 # Elasticsearch 7 and OpenSearch 2 need the security manager, which newer Javas have dropped.
 older_java_package=openjdk=21.0.10
 engine_heap=${SERVICES_ENGINE_HEAP:-3g}
-engine_java_options="-Xms$engine_heap -Xmx$engine_heap ${SERVICES_ENGINE_JAVA_OPTIONS:-}"
+engine_java_options="-Xms$engine_heap -Xmx$engine_heap ${SERVICES_JAVA_OPTIONS:-}"
 
 search_install() {
 	install_java

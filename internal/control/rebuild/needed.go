@@ -30,6 +30,10 @@ func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) 
 	if err != nil {
 		return err
 	}
+	// The targets are read after the runs, so a run that starts meanwhile shows as queued or by its incoming indexes.
+	if v.targets, err = state.Targets(ctx, s.DB); err != nil {
+		return err
+	}
 	customColumns := map[event.Kind]string{}
 	for _, kind := range index.Kinds() {
 		// A query that does not run just now is reported by the consumers, and must hold up no other rebuild.
@@ -44,6 +48,11 @@ func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) 
 	recent, err := state.RecentRuns(ctx, s.DB, remembered)
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(recent, func(run state.Run) bool {
+		return run.EndedAt == nil && !slices.ContainsFunc(unfinished, func(seen state.Run) bool { return seen.ID == run.ID })
+	}) {
+		return s.requestNeeded(ctx, v, asked) // a run has just been requested, and may meet a need
 	}
 	now, err := s.DB.Now(ctx)
 	if err != nil {

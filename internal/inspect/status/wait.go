@@ -20,6 +20,23 @@ func (p Pipeline) Wait(ctx context.Context) error {
 	if err := p.CatchUp(ctx); err != nil {
 		return err
 	}
+	return p.unlessCutShort(ctx, p.checkNothingStands(ctx))
+}
+
+// unlessCutShort blames no server for a call that our own deadline ended, if the servers answer.
+func (p Pipeline) unlessCutShort(ctx context.Context, err error) error {
+	if ctx.Err() == nil || !errors.Is(err, context.DeadlineExceeded) || retry.ServerOf(err) == "" {
+		return err
+	}
+	asking, cancel := context.WithTimeout(context.WithoutCancel(ctx), askTimeout)
+	defer cancel()
+	if p.DB.Ping(asking) != nil || p.Kafka.Ping(asking) != nil {
+		return err
+	}
+	return &wait.Outstanding{What: "an answer from " + retry.ServerOf(err), Err: ctx.Err()}
+}
+
+func (p Pipeline) checkNothingStands(ctx context.Context) error {
 	if err := p.awaitBrake(ctx); err != nil {
 		return err
 	}
@@ -59,7 +76,7 @@ func (p Pipeline) CatchUp(ctx context.Context) error {
 	if err == nil || retry.IsFatal(err) {
 		return err
 	}
-	return fmt.Errorf("timed out: %w%s", last, p.hints(context.WithoutCancel(ctx)))
+	return fmt.Errorf("timed out: %w%s", p.unlessCutShort(ctx, last), p.hints(context.WithoutCancel(ctx)))
 }
 
 func (p Pipeline) catchUp(ctx context.Context) error {

@@ -37,8 +37,8 @@ func (s *Server) Address(port int) string { return fmt.Sprintf("127.0.0.1:%d", p
 // Start takes settings of scripts/services, as NAME=value, and returns once the server answers.
 func (s *Server) Start(settings ...string) {
 	s.t.Helper()
-	// An engine that lives for seconds gains nothing from Java's optimising compiler.
-	s.services("start", append(settings, "SERVICES_ENGINE_HEAP=512m", "SERVICES_ENGINE_JAVA_OPTIONS=-XX:TieredStopAtLevel=1")...)
+	// A server that lives for seconds gains nothing from Java's optimising compiler.
+	s.services("start", append(settings, "SERVICES_ENGINE_HEAP=512m", "SERVICES_JAVA_OPTIONS=-XX:TieredStopAtLevel=1")...)
 }
 
 func (s *Server) services(verb string, settings ...string) {
