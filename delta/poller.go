@@ -36,6 +36,8 @@ type Poller struct {
 	Retries  *retry.Tracker
 	Recorder *telemetry.Recorder
 	Sources  []Source
+	// Reported ends the poller's rest. It may be nil.
+	Reported <-chan struct{}
 	// Wake is told of the leader's other loops that have been asked for a round.
 	Wake func([]state.Loop)
 
@@ -53,8 +55,11 @@ func (p *Poller) Run(ctx context.Context) error {
 		if err := p.Retries.Until(ctx, "poller", func() error { return p.timedPoll(ctx) }); err != nil {
 			return err
 		}
-		if err := retry.Sleep(ctx, p.pace.rest()); err != nil {
-			return err
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-p.Reported:
+		case <-time.After(p.pace.rest()):
 		}
 	}
 }

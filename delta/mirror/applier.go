@@ -188,8 +188,9 @@ func otherSource(known mirrordb.Source, other string) error {
 		Mend:  "give that connector's transforms.one.replacement another topic, or set its topic.prefix and database back"}
 }
 
+// endTransaction lets the current transaction be committed, unless a snapshot that must be applied whole has become a part of it.
 func (a *applier) endTransaction() {
-	if a.current.id != "" {
+	if a.current.id != "" && !a.isInLaterSnapshot() {
 		a.current, a.spilled, a.dirty = transaction{}, false, true
 	}
 }

@@ -165,6 +165,28 @@ func TestOnlyASnapshotOfEveryTableRemovesRows(t *testing.T) {
 	}
 }
 
+func TestALaterSnapshotIsCommittedWhole(t *testing.T) {
+	b := newShop(t)
+	rows := []records.Row{item(1, 12), item(2, 12)}
+	for id := range maxSteps {
+		rows = append(rows, item(100+id, 1))
+	}
+	snapshot := b.oracle.Snapshot("", map[string][]records.Row{"item": rows, "other": nil})
+	allButTheEnd := snapshot[:len(snapshot)-1]
+	b.send(allButTheEnd...)
+	b.endTransaction() // as a silence does
+	b.send()
+	b.expect(prices, "(1,10) (2,10)")
+
+	// The connector is killed in a transaction this time, and has lost its offsets.
+	b.restart()
+	b.send(slices.Concat(b.oracle.Transaction(priced(1, 10, 11), priced(2, 10, 11))[:2], allButTheEnd)...)
+	b.expect(prices, "(1,10) (2,10)")
+	b.expectReported("")
+	b.send(snapshot[len(snapshot)-1])
+	b.expect(prices+" WHERE id < 100", "(1,12) (2,12)")
+}
+
 func TestASnapshotMustHaveAllTheTablesOfRangesOrNone(t *testing.T) {
 	tables := []shop.Table{table("item", 1, "id:bigint price:integer"), table("termcond", 1, "id:bigint"), table("cfcatgroup", 1, "id:bigint")}
 	tables[1].Optional, tables[2].Optional = true, true

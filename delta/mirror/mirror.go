@@ -35,7 +35,8 @@ type Mirror struct {
 	Kafka   *producer.Producer
 	Retries *retry.Tracker
 
-	tables mirrordb.Tables
+	tables   mirrordb.Tables
+	reported chan struct{}
 }
 
 // Prepare makes the mirror's tables. It comes before the database is migrated.
@@ -43,6 +44,7 @@ func (m *Mirror) Prepare(ctx context.Context) (err error) {
 	if err := m.Create(ctx, m.DB); err != nil {
 		return err
 	}
+	m.reported = make(chan struct{}, 1)
 	m.tables, err = m.Read(ctx, m.DB)
 	return err
 }
@@ -67,6 +69,9 @@ func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) err
 
 // Sources are what the poller asks for changes, besides the outbox.
 func (m *Mirror) Sources() []delta.Source { return delta.MirrorSources(m.DB) }
+
+// Reported receives after changes have been committed to the outbox.
+func (m *Mirror) Reported() <-chan struct{} { return m.reported }
 
 // run follows the topic, and opens a new session after each failure or stop.
 func (m *Mirror) run(ctx context.Context) error {

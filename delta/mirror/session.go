@@ -121,7 +121,15 @@ func (s *session) poll(ctx context.Context) error {
 			s.endTransaction()
 		}
 	}
-	return s.commit(ctx)
+	changedAt := s.changedAt
+	err := s.commit(ctx)
+	if s.changedAt != changedAt {
+		select {
+		case s.reported <- struct{}{}:
+		default:
+		}
+	}
+	return err
 }
 
 // checkTopic comes before each commit, since with a second partition we would hold only a part of a transaction.
@@ -161,6 +169,9 @@ func (s *session) tick(ctx context.Context) error {
 		if err := s.signals.attend(ctx); err != nil {
 			return err
 		}
+	}
+	if s.health.Snapshot = (mirrordb.SnapshotStatus{}); s.isInLaterSnapshot() {
+		s.health.Snapshot = s.progress.Snapshot.Status()
 	}
 	if s.health.Unread = max(0, s.end-s.progress.Next); s.health == s.noted && !s.notedAt.IsZero() || time.Since(s.notedAt) < healthInterval {
 		return nil

@@ -37,8 +37,13 @@ func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) erro
 		if a.heard.starts++; !a.progress.Snapshot.Incremental {
 			a.progress.Snapshot = mirrordb.Snapshot{} // only an incremental snapshot outlives a restart
 			a.then(a.writer.ForgetNoted)
+			a.endLaterSnapshot()
 		}
 	case m.Type == debezium.Started:
+		if a.progress.Copied != "" && a.current.id == "" {
+			origin := mirrordb.Origin{Transaction: -1, Committed: record.Timestamp}
+			a.current = transaction{id: laterSnapshot, origin: origin, progress: a.progress.Clone(), steps: len(a.steps)}
+		}
 		// A snapshot that starts again after a crash counts from nothing, since rows of its first try may have been deleted.
 		a.beginSnapshot(mirrordb.Snapshot{})
 	case m.Type == debezium.Completed:
@@ -63,8 +68,23 @@ func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) erro
 		}
 	case debezium.Completed, debezium.Aborted:
 		a.endSnapshot(m.Type == debezium.Completed, mirrordb.Origin{Transaction: -1, Committed: record.Timestamp})
+		a.endLaterSnapshot()
 	}
 	return nil
+}
+
+// laterSnapshot is the id of the transaction that holds an initial or blocking snapshot of a mirror that is in use. Such
+// a snapshot brings one table after another, so committing a part of it would show parts of the source's transactions.
+const laterSnapshot = "snapshot"
+
+func (a *applier) isInLaterSnapshot() bool {
+	return a.progress.Snapshot.Running && !a.progress.Snapshot.Incremental && a.progress.Copied != ""
+}
+
+func (a *applier) endLaterSnapshot() {
+	if a.current.id == laterSnapshot {
+		a.endTransaction()
+	}
 }
 
 // followSignal records the outcome of an incremental snapshot, which bears the id of the last signal that asked for it.

@@ -23,6 +23,8 @@ type Health struct {
 	HeardAt time.Time     `json:"heard_at"`
 	Delay   time.Duration `json:"delay"`    // that the last change, or the last signal's answer, took to arrive
 	AskedAt time.Time     `json:"asked_at"` // when the signal was sent whose answer is awaited
+	// Snapshot is how far one has got that is committed only when it ends, so that Progress does not show it.
+	Snapshot SnapshotStatus `json:"snapshot"`
 }
 
 // NoteHealth stores the health for `status`.
@@ -67,6 +69,11 @@ type SnapshotStatus struct {
 	Rows       int64 `json:"rows"`
 }
 
+// Status counts a snapshot's tables and rows.
+func (s Snapshot) Status() SnapshotStatus {
+	return SnapshotStatus{max(s.Tables, len(s.Scanned)), len(s.Scanned), s.Rows}
+}
+
 func (s SnapshotStatus) String() string {
 	return fmt.Sprintf("%d of %d tables, %d rows", s.TablesDone, s.Tables, s.Rows)
 }
@@ -99,8 +106,10 @@ func (saved Saved) Status() *Status {
 	if h.Unread == 0 && !s.Stopped { // else there are newer records than the last that we read
 		s.SilenceSeconds, s.Silent = silence.Seconds(), silence > silentAfter
 	}
-	if p.Snapshot.Running {
-		s.Snapshot = &SnapshotStatus{max(p.Snapshot.Tables, len(p.Snapshot.Scanned)), len(p.Snapshot.Scanned), p.Snapshot.Rows}
+	if h.Snapshot != (SnapshotStatus{}) {
+		s.Snapshot = &h.Snapshot
+	} else if p.Snapshot.Running {
+		s.Snapshot = new(p.Snapshot.Status())
 	}
 	s.Summary = saved.summary(s, delay, silence)
 

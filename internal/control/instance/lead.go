@@ -43,7 +43,10 @@ func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) err
 		return err
 	}
 	loops, ctx := errgroup.WithContext(ctx)
-	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, Recorder: i.Recorder, Sources: i.origin.Sources(), Wake: supervisor.Schedule.Wake}
+	poller := &delta.Poller{
+		DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, Recorder: i.Recorder,
+		Sources: i.origin.Sources(), Reported: i.origin.Reported(), Wake: supervisor.Schedule.Wake,
+	}
 	loops.Go(func() error { return poller.Run(ctx) })
 	loops.Go(func() error {
 		return supervisor.Schedule.Repeat(ctx, state.Sweep, sweep.SmallRest, func(asked bool) error { return sweeps.SmallRound(ctx, asked) })

@@ -19,6 +19,8 @@ type origin interface {
 	Lead(ctx context.Context, work func(context.Context) error) error
 	// Sources are what the poller asks for changes.
 	Sources() []delta.Source
+	// Reported receives when the poller has changes to publish. It is nil if only polling can tell.
+	Reported() <-chan struct{}
 }
 
 func (i *Instance) chooseOrigin() origin {
@@ -53,3 +55,5 @@ func (shopDatabase) Lead(ctx context.Context, work func(context.Context) error) 
 }
 
 func (s shopDatabase) Sources() []delta.Source { return delta.Sources(s.db, s.share) }
+
+func (shopDatabase) Reported() <-chan struct{} { return nil }

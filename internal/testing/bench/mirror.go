@@ -32,16 +32,6 @@ func (b *bench) mirrorAgainstDebezium(ctx context.Context) error {
 	if err := own.start(); err != nil {
 		return err
 	}
-	// The delta path comes last, so it has the warmer engine.
-	if err := own.wait(ctx); err != nil {
-		return err
-	}
-	own.idleLatency = latencies{}
-	deltaPath, err := b.quietLatency(ctx, own)
-	if err != nil {
-		return err
-	}
-	results.latency.Baseline = deltaPath.p50
 	return b.conclude(ctx, results.snapshot, results.stream, results.latency, results.memory)
 }
 
@@ -57,7 +47,7 @@ func (b *bench) measureMirror(ctx context.Context, own *shop) (r mirrorResults, 
 		return r, err
 	}
 	// Latency comes before the bulk writes, whose dead rows would have PostgreSQL vacuum in the middle of it.
-	if r.latency, err = m.latency(ctx, b.Repeats, b.Window); err != nil {
+	if r.latency, err = m.latency(ctx, own, b.Repeats, b.Window); err != nil {
 		return r, err
 	}
 	if r.stream, err = m.streamRate(ctx, b.Repeats); err != nil {
@@ -156,7 +146,8 @@ func (m *mirrored) largeTransaction(ctx context.Context, rows int) (result, erro
 }
 
 // latency commits the stream of the latency row in MySQL, and counts each change from its arrival on the topic.
-func (m *mirrored) latency(ctx context.Context, repeats int, window time.Duration) (r result, err error) {
+// It takes turns with the same stream through the delta rows of another shop.
+func (m *mirrored) latency(ctx context.Context, own *shop, repeats int, window time.Duration) (r result, err error) {
 	arrivals, err := m.watchArrivals(ctx)
 	if err != nil {
 		return r, err
@@ -172,14 +163,31 @@ func (m *mirrored) latency(ctx context.Context, repeats int, window time.Duratio
 	}
 	defer func() { err = errors.Join(err, statements.Close(), client.Wait()) }()
 
-	run := func() (series, error) {
-		return m.stream(ctx, m.products(), func(c change) error { return arrivals.commit(ctx, statements, c) }, lasting(ctx, window))
-	}
-	if _, err := m.measureLatency(warmUps, run); err != nil {
+	if err := own.start(); err != nil {
 		return r, err
 	}
-	ours, err := m.measureLatency(repeats, run)
-	return result{Measure: "Mirror: topic to searchable, p50", Unit: "ms", Ours: ours.p50, Goal: differenceAtMost(30), Note: ours.note}, err
+	defer func() { err = errors.Join(err, own.stop()) }()
+
+	turn := func(working, resting *shop, run func() (series, error), into *series) error {
+		return resting.paused(ctx, func() error {
+			l, err := working.measureLatency(1, run)
+			*into = append(*into, l.p50...)
+			return err
+		})
+	}
+	throughMirror := func() (series, error) {
+		return m.stream(ctx, m.products(), func(c change) error { return arrivals.commit(ctx, statements, c) }, lasting(ctx, window))
+	}
+	throughDeltas := func() (series, error) { return own.streamThroughShop(ctx, lasting(ctx, window)) }
+	var ours, deltaPath series
+	for range warmUps + repeats {
+		if err := errors.Join(turn(m.shop, own, throughMirror, &ours), turn(own, m.shop, throughDeltas, &deltaPath)); err != nil {
+			return r, err
+		}
+	}
+	return result{
+		Measure: "Mirror: topic to searchable, p50", Unit: "ms", Ours: ours[warmUps:], Baseline: deltaPath[warmUps:], Goal: differenceAtMost(30),
+	}, nil
 }
 
 // arrivals reads the source topic beside tidelta.
