@@ -5,7 +5,10 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"testing"
 
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/shopper"
 	"tidelta/internal/web/query"
 )
 
@@ -89,6 +92,26 @@ func facetsOffered(v visit) {
 			)
 			SELECT concat_ws(' | ', field, label, families) FROM ranked WHERE most < 0 OR n <= most ORDER BY sequence, attribute, n`, category))
 	}
+}
+
+func builtInFacets(t *testing.T, shop *e2e.Shop, api shopper.Client) {
+	firstTwo := func(parameters string) (fields []string) {
+		for _, facet := range api.Products("storeId=1&catalogId=10001&limit=0&" + parameters).Facets[:2] {
+			fields = append(fields, columns(facet.Value, facet.Name))
+		}
+		return fields
+	}
+	shop.Change(`INSERT INTO srchattr (srchattr_id, indexscope, indextype, identifier)
+			SELECT id, '0', 'CatalogEntry', id FROM unnest('{71,72,73}'::int[]) id;
+		INSERT INTO srchattrprop (srchattr_id, propertyname, propertyvalue)
+			VALUES (71, 'facet', 'mfName_ntk_cs'), (72, 'facet', 'price_*'), (73, 'facet', 'price_EUR');
+		INSERT INTO facet (facet_id, srchattr_id, storeent_id, selection, sort_order, keyword_search, zero_display, max_display, sequence)
+			VALUES (71, 71, 1, 1, 0, 1, 0, 20, -2), (72, 72, 1, 1, 0, 1, 0, 20, -3), (73, 73, 1, 1, 0, 1, 0, 20, -1);
+		INSERT INTO facetdesc (facet_id, language_id, name) VALUES (71, -1, 'Maker'), (73, -1, 'Euros');
+		INSERT INTO facetcatgrp (facetcatgrp_id, facet_id, catgroup_id, storeent_id, displayable) VALUES (71, 72, 2, 1, 0)`)
+	equal(t, "in dollars", firstTwo("categoryId=1"), []string{"price_usd | Price", "manufacturer.raw | Maker"})
+	equal(t, "in euros", firstTwo("categoryId=1&currency=EUR"), []string{"manufacturer.raw | Maker", "price_eur | Euros"})
+	equal(t, "where a category hides prices", firstTwo("categoryId=2")[0], "manufacturer.raw | Maker")
 }
 
 // chosen is a facet's value, with the condition that an item which has it meets.
