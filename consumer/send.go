@@ -148,6 +148,11 @@ func (w *writer) send(ctx context.Context, r *request) error {
 	if w.tooOld() {
 		return errTooOld
 	}
+	if len(refusals) > 0 {
+		if err := w.checkTargets(ctx); err != nil {
+			return err
+		}
+	}
 	for _, refusal := range refusals {
 		w.failures.add(r.sources[refusal.Position], r.ids[refusal.Position], refusal.Err)
 		if r == &w.serving {
@@ -156,5 +161,20 @@ func (w *writer) send(ctx context.Context, r *request) error {
 	}
 	r.body.Reset()
 	r.sources, r.ids = r.sources[:0], r.ids[:0]
+	return nil
+}
+
+// checkTargets fails if an index is not the one that we made. A write to a deleted index makes a new one, which
+// guesses its mapping and so refuses sound documents.
+func (w *writer) checkTargets(ctx context.Context) error {
+	for _, t := range w.Targets {
+		uuids, err := w.Engine.UUIDs(ctx, t.Name)
+		if err != nil {
+			return err
+		}
+		if uuids[t.Name] != t.UUID {
+			return fmt.Errorf("the index %s has been deleted or replaced", t.Name)
+		}
+	}
 	return nil
 }

@@ -138,12 +138,17 @@ func TestRuns(t *testing.T) {
 			reached, release := engine.Hold(isReplay)
 			command := s.Launch("rebuild")
 			e2e.Eventually(t, "the replay is under way", reached)
+			incoming := slices.DeleteFunc(s.Indexes(), func(name string) bool {
+				return slices.Contains(indexes, name) || !strings.Contains(name, ".1.product.")
+			})[0]
 			cancel(command)
 			if command.Exit() == 0 || !strings.Contains(command.Log(), "cancelled") {
 				t.Errorf("the command says %q", command.Log())
 			}
 			s.Wait()
-			release() // the late write brings the deleted index back, unmapped
+			// A late write brings the deleted index back, with a guessed mapping. What that refuses is no dead letter.
+			s.MustEngine(http.MethodPut, "/"+incoming+"/_doc/late", `{"type":1}`, nil)
+			release()
 			e2e.Eventually(t, "the run's indexes are gone", func() bool {
 				return s.Status().Lag[len(s.Status().Lag)-1].Events == 0 && slices.Equal(s.Indexes(), indexes)
 			})
