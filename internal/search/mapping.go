@@ -31,6 +31,7 @@ func (d Definition) create() (settings, mappings map[string]any) {
 			graft(mappings, path, leaves[leaf])
 		}
 	}
+	// Java tests a character against each member of a class in turn, so "marks" first rules out ASCII with one range.
 	analysis := ReadMapping[any](mappingFiles, "analysis")
 	settings = map[string]any{
 		"analysis":                         analysis,

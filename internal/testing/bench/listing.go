@@ -25,8 +25,12 @@ func withoutListing(documents []document) (bodies requests, err error) {
 	return bodies, nil
 }
 
-// listingCost measures what the Query API's fields add to the engine's part of a rebuild.
+// listingCost measures what the Query API's fields add to the engine's part of a rebuild, unless
+// there is a binary without them to compare with.
 func (b *bench) listingCost(ctx context.Context) error {
+	if b.Older != "" {
+		return b.againstOlder(ctx)
+	}
 	s, c, err := b.shopWithCorpus(ctx)
 	if err != nil {
 		return err
@@ -49,26 +53,23 @@ func (b *bench) listingCost(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if b.Older == "" {
-		return b.conclude(ctx, line)
-	}
-	whole, err := b.againstOlder(ctx, s)
-	if err != nil {
-		return err
-	}
-	return b.conclude(ctx, line, whole)
+	return b.conclude(ctx, line)
 }
 
 // againstOlder has this binary and another rebuild copies of one shop, in turns.
-func (b *bench) againstOlder(ctx context.Context, s *shop) (line result, err error) {
+func (b *bench) againstOlder(ctx context.Context) (err error) {
+	s, err := b.indexed(ctx, usualShape(b.Entries))
+	if err != nil {
+		return err
+	}
 	older, err := b.newShop(ctx, s.shape)
 	if err != nil {
-		return line, err
+		return err
 	}
 	defer func() { err = errors.Join(err, older.close()) }()
 	older.binary = b.Older
 	if err := s.paused(ctx, func() error { return older.buildFirst(ctx) }); err != nil {
-		return line, err
+		return err
 	}
 	timed := func(working, resting *shop, into *series) error {
 		return resting.paused(ctx, func() error {
@@ -77,11 +78,11 @@ func (b *bench) againstOlder(ctx context.Context, s *shop) (line result, err err
 			return err
 		})
 	}
-	line = result{Measure: "A rebuild against an older binary's", Unit: "s", Goal: ratioAtMost(1.25)}
+	line := result{Measure: "A rebuild against an older binary's", Unit: "s", Goal: ratioAtMost(1.25)}
 	for range b.Repeats {
 		if err := errors.Join(timed(older, s, &line.Baseline), timed(s, older, &line.Ours)); err != nil {
-			return line, err
+			return err
 		}
 	}
-	return line, nil
+	return b.conclude(ctx, line)
 }
