@@ -12,12 +12,15 @@ dist:
 
 test test-long test-mirror test-elasticsearch test-engines lint test-build: export GOFLAGS := $(shell scripts/goflags)
 
-# Go's test cache cannot see the servers, hence -count=1. The tests often wait on them, so four run at once,
-# and the longest start first.
-test:
+# Go's test cache cannot see the servers, hence -count=1. The tests often wait on them, so a few run at once,
+# and the longest start first. With many more, two cores go to the polling of instances that wait.
+test test-long:
 	$(MAKE) --jobs=2 test-servers test-build
 	eval "$$(scripts/services env)" && go test -race -vet=off -count=1 \
-		-p 4 -parallel 4 -timeout 30m $(addprefix ./internal/testing/e2e/,faults changes console upgrade) ./...
+		-p 3 -parallel 2 -timeout 30m $(addprefix ./internal/testing/e2e/,changes faults rebuilds writes console) ./...
+
+# Also the tests that call testbed.Long.
+test-long test-engines: export TEST_LONG := 1
 
 test-servers: services
 	scripts/services start tika
@@ -25,11 +28,6 @@ test-servers: services
 
 test-build:
 	go build ./...
-
-# The end-to-end tests that call testbed.Long.
-test-long: services
-	eval "$$(scripts/services env)" && TEST_LONG=1 go test -race -vet=off -count=1 -p 2 -timeout 60m \
-		-run 'Luma|Million|Archive' ./internal/testing/e2e/...
 
 # The tests with Debezium's real connectors. They start and stop Kafka Connect, MySQL and the stand-in for Db2.
 test-mirror: services

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -39,8 +38,6 @@ const (
 	Part      Form = "part"
 )
 
-var pieceHeader = regexp.MustCompile(`^-- (name|script|part): (\w+)\n`)
-
 // Load reads embedded queries, which may take in the pieces of base if that is not nil. A mistake
 // in them is a bug, so it panics.
 func Load(files fs.FS, base *Queries, funcs template.FuncMap) *Queries {
@@ -72,8 +69,9 @@ type piece struct {
 
 func splitPieces(file string) (pieces []piece) {
 	for line := range strings.Lines(file) {
-		if header := pieceHeader.FindStringSubmatch(line); header != nil {
-			pieces = append(pieces, piece{form: Form(header[1]), name: header[2]})
+		form, name, _ := strings.Cut(line, ": ")
+		if form, isComment := strings.CutPrefix(form, "-- "); isComment && slices.Contains([]Form{Statement, Script, Part}, Form(form)) {
+			pieces = append(pieces, piece{form: Form(form), name: strings.TrimSpace(name)})
 		} else if last := len(pieces) - 1; last >= 0 {
 			pieces[last].lines = append(pieces[last].lines, line)
 		}

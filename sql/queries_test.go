@@ -94,6 +94,7 @@ func expectAllPrepare(t *testing.T, database *testbed.Database, texts map[string
 }
 
 func TestNoColumnThatAShopAddsMakesAQueryAmbiguous(t *testing.T) {
+	testbed.Long(t)
 	database := testbed.NewDatabase(t)
 	texts := statements(t, database)
 	// Each table gets a column for every word of the queries that read it. The type has no

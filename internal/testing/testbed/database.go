@@ -53,7 +53,7 @@ func Luma(t testing.TB) string {
 	return path
 }
 
-// Long skips a test that takes minutes, unless `make test-long` runs it. That target picks it by name.
+// Long skips a test that takes minutes, unless `make test-long` runs it.
 func Long(t testing.TB) {
 	t.Helper()
 	if os.Getenv("TEST_LONG") == "" {

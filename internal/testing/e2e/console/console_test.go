@@ -83,6 +83,7 @@ func TestConsole(t *testing.T) {
 		b.testFreshness()
 	})
 	t.Run("large", func(t *testing.T) {
+		testbed.Long(t)
 		t.Parallel()
 		b := newBench(browser, t, addEntries)
 		b.testLoads()

@@ -86,6 +86,7 @@ func TestAwkwardAndLargeData(t *testing.T) {
 	})
 
 	run("wide levels, families and dictionaries are complete", func(t *testing.T, s *e2e.Shop) {
+		testbed.Long(t)
 		s.Change(`
 			INSERT INTO catgroup (catgroup_id, identifier) SELECT id, id FROM generate_series(100001, 120000) id;
 			INSERT INTO catgrprel SELECT 10001, 3, id, id FROM generate_series(100001, 120000) id;

@@ -31,6 +31,7 @@ func shopWithOwnEngine(t *testing.T, login string, files map[string]string) (sho
 }
 
 func TestIndexesHaveTheReplicasThatZoneBalanceDemands(t *testing.T) {
+	testbed.Long(t)
 	if onElasticsearch() {
 		t.Skip("only OpenSearch enforces zone balance")
 	}

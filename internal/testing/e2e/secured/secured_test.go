@@ -32,6 +32,7 @@ func documented(t *testing.T, pattern string) (found []string) {
 func asOnWindows(text string) string { return "\uFEFF" + strings.ReplaceAll(text+"\n", "\n", "\r\n") }
 
 func TestSecuredServersWithTheLeastRights(t *testing.T) {
+	testbed.Long(t)
 	authority := newIdentity(t, "authority", nil)
 	client := newIdentity(t, "client", authority)
 	broker := secureBroker(t, authority)
