@@ -167,6 +167,9 @@ func (m *mirrored) latency(ctx context.Context, own *shop, repeats int, window t
 		return r, err
 	}
 	defer func() { err = errors.Join(err, own.stop()) }()
+	// At the usual rate MySQL and Kafka Connect take the last of two cores, and only that would be measured.
+	m.changeInterval, own.changeInterval = 5*changeInterval, 5*changeInterval
+	defer func() { own.changeInterval = 0 }()
 
 	turn := func(working, resting *shop, run func() (series, error), into *series) error {
 		return resting.paused(ctx, func() error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -53,7 +54,7 @@ type watcher struct {
 	milliseconds series
 }
 
-// stream commits 50 changes a second for as long as during lasts, however far the index falls
+// stream commits changes at a steady rate for as long as during lasts, however far the index falls
 // behind. It returns how long each took to show in a search.
 func (s *shop) stream(ctx context.Context, index string, commit func(change) error, during func() error) (series, error) {
 	w := &watcher{engine: s.engine, index: index}
@@ -66,7 +67,7 @@ func (s *shop) stream(ctx context.Context, index string, commit func(change) err
 	tasks.Go(func() error {
 		defer close(committed)
 		var commits errgroup.Group
-		for tick := time.Tick(changeInterval); ; {
+		for tick := time.Tick(cmp.Or(s.changeInterval, changeInterval)); ; {
 			select {
 			case <-over:
 				return commits.Wait()
