@@ -132,6 +132,7 @@ func TestNoDataMakesTheEngineRefuseADocument(t *testing.T) {
 }
 
 func TestPastTheFieldLimitPricesAndPathsAreStillMapped(t *testing.T) {
+	testbed.Long(t)
 	s := smallShop(t, threeEntries)
 	x := newIndex(t, s, index.Product)
 	var fields []search.Field

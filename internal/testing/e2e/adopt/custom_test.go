@@ -27,6 +27,7 @@ const (
 
 // The shop has its tables in a schema of its own, and with columns that our queries have words for.
 func TestExtensionsInAWiderSchema(t *testing.T) {
+	testbed.Long(t)
 	shop := e2e.NewShop(t, testbed.Sample(), testbed.Path("examples", "reviews.sql"))
 	shop.Exec(`
 		CREATE TABLE x_tag (thing bigint, language_id int, store_id int, tag text, weight int);

@@ -10,6 +10,7 @@ import (
 )
 
 func TestExportNeedsOnlyToReadTheCommerceTables(t *testing.T) {
+	testbed.Long(t)
 	shop := e2e.NewShop(t, testbed.Sample(), testbed.Path("examples", "reviews.sql"))
 	reader := shop.With("TIDELTA_KAFKA_BROKERS", "", "TIDELTA_SEARCH_URL", "", "TIDELTA_DATABASE_URL",
 		shop.Role("GRANT SELECT ON ALL TABLES IN SCHEMA public TO %[1]s; ALTER ROLE %[1]s SET default_transaction_read_only = on"))

@@ -229,6 +229,7 @@ func testSlowSource(t *testing.T, s shop) {
 }
 
 func TestTextOutlastsRestartsAndHeals(t *testing.T) {
+	testbed.Long(t)
 	s := newShop(t)
 	s.put("guide.txt", "guideword")
 	s.Exec(attach(100, manual, "guide.txt", "", tent, kettle))

@@ -10,6 +10,7 @@ import (
 )
 
 func TestABusyDatabase(t *testing.T) {
+	testbed.Long(t)
 	shop, _ := e2e.Indexed(t, testbed.Sample())
 	run := func(name string, test func(t *testing.T, s *e2e.Shop)) {
 		t.Run(name, func(t *testing.T) { test(t, shop.In(t)) })

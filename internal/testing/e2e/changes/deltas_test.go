@@ -229,6 +229,7 @@ func TestShareLeavesTheDeltaTablesToAnotherIndexer(t *testing.T) {
 }
 
 func TestSmallTablesAreSweptWithoutCaptureOrHealing(t *testing.T) {
+	testbed.Long(t)
 	s, _ := e2e.Indexed(t, testbed.Sample())
 	s.Exec(`UPDATE attrvaldesc SET stringvalue = 'Lichen' WHERE stringvalue = 'Moss';
 		UPDATE attrdesc SET name = 'Fit' WHERE attr_id = 12; UPDATE facet SET sequence = sequence + 10;

@@ -28,6 +28,7 @@ func tamper(s *e2e.Shop) {
 }
 
 func TestVerify(t *testing.T) {
+	testbed.Long(t)
 	shop, instance := e2e.Indexed(t, testbed.Sample())
 
 	t.Run("names each wrong document and its fields, and repairs them", func(t *testing.T) {

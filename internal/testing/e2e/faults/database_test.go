@@ -14,6 +14,7 @@ import (
 )
 
 func TestDatabaseThatIsNotWhatItWas(t *testing.T) {
+	testbed.Long(t)
 	t.Parallel()
 	shop, instance := e2e.Indexed(t, testbed.Sample())
 

@@ -140,6 +140,7 @@ func TestEngineThatRefusesWrites(t *testing.T) {
 }
 
 func TestWriteThatIsNeverAnsweredIsGivenUpOn(t *testing.T) {
+	testbed.Long(t)
 	t.Parallel()
 	s := e2e.NewShop(t, testbed.Sample())
 	proxy := s.ProxyEngine()

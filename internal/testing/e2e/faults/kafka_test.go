@@ -16,6 +16,7 @@ import (
 )
 
 func TestTopicsThatAreTamperedWith(t *testing.T) {
+	testbed.Long(t)
 	t.Parallel()
 	shop := e2e.NewShop(t, testbed.Sample())
 	shop.Set("TIDELTA_KAFKA_PARTITIONS", "1")
@@ -103,6 +104,7 @@ func TestTopicsThatAreTamperedWith(t *testing.T) {
 }
 
 func TestCommitsThatHangAreReportedWhileTheBrokerAnswers(t *testing.T) {
+	testbed.Long(t)
 	t.Parallel()
 	shop := e2e.NewShop(t, testbed.Sample())
 	ways := links.New(t, shop, testbed.Setting(t, "TIDELTA_SEARCH_URL"))

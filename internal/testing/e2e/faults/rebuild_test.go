@@ -13,6 +13,7 @@ import (
 )
 
 func TestRebuildThatHarmsTheEngine(t *testing.T) {
+	testbed.Long(t)
 	t.Parallel()
 	shop := e2e.NewShop(t, testbed.Sample())
 	proxy := shop.ProxyEngine()

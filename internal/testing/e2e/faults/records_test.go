@@ -137,6 +137,7 @@ func TestRecordsAtFault(t *testing.T) {
 }
 
 func TestInstanceThatLosesAServerHandsOverItsWork(t *testing.T) {
+	testbed.Long(t)
 	t.Parallel()
 	shop := e2e.NewShop(t, testbed.Sample())
 	shop.Set("TIDELTA_KAFKA_PARTITIONS", "3")

@@ -231,6 +231,7 @@ func TestAnInstanceWithOtherSettingsDoesNotFillANewIndex(t *testing.T) {
 }
 
 func TestAliasesOfAnotherIndexerAreTakenOnlyWhenAskedAndHandedBack(t *testing.T) {
+	testbed.Long(t)
 	s := e2e.NewShop(t, testbed.Sample())
 	theirs := "theirs-" + s.Env
 	s.MustEngine(http.MethodPut, "/"+theirs, fmt.Sprintf(`{"aliases":{"%s.1.product":{}}}`, s.Env), nil)
@@ -273,6 +274,7 @@ func TestAliasesOfAnotherIndexerAreTakenOnlyWhenAskedAndHandedBack(t *testing.T)
 }
 
 func TestLostAndRestoredIndexes(t *testing.T) {
+	testbed.Long(t)
 	shop, instance := e2e.Indexed(t, testbed.Sample())
 	serving := func() string { return strings.Join(slices.Collect(maps.Values(shop.Aliases())), ",") }
 
