@@ -5,7 +5,6 @@ import (
 	"math"
 	"net/url"
 	"slices"
-	"strings"
 
 	"tidelta/internal/index"
 	"tidelta/transforms"
@@ -14,8 +13,8 @@ import (
 const (
 	// maxFacets is the most facets of attributes on one page.
 	maxFacets = 200
-	// These are the names that Commerce has for its built-in facets of brands, and of prices in any currency.
-	brandSearchField, anyPriceSearchField = "mfName_ntk_cs", "price_*"
+	// brandSearchField is the name that Commerce has for its built-in facet of brands.
+	brandSearchField = "mfName_ntk_cs"
 )
 
 // The values of FACET.SORT_ORDER, besides 0, which is by count.
@@ -86,19 +85,16 @@ func (l *listing) findFacets(probed bool, found *[]attributeDocument) question {
 	if probed {
 		offered = terms("id.attribute", l.carried)
 	}
-	needed := anyOf(terms("id.attribute", l.chosenKeys()), terms("facet.key", []string{brandSearchField, anyPriceSearchField, l.priceSearchField()}))
+	needed := anyOf(terms("id.attribute", l.chosenKeys()), term("facet.key", brandSearchField))
 	return l.question(index.Attribute, object{
 		"query": object{"bool": object{
 			"filter": []object{l.inLanguage(), {"exists": object{"field": "facet.limit"}}, anyOf(offered, needed)},
 			"should": object{"constant_score": object{"filter": needed}}, // first, so that the limit never drops them
 		}},
-		"sort": []string{"_score", "facet.sequence", "id.attribute"}, "size": maxFacets + len(l.choices) + 3,
+		"sort": []string{"_score", "facet.sequence", "id.attribute"}, "size": maxFacets + len(l.choices) + 1,
 		"_source": []string{"id.attribute", "identifier.attribute.raw", "name.raw", "facet", "values.value.raw", "values.value.image1"},
 	}, into(found))
 }
-
-// priceSearchField is the name of the built-in facet of prices in the shopper's currency.
-func (sc *scope) priceSearchField() string { return "price_" + strings.ToUpper(sc.currency) }
 
 // offeredFacet is a facet as this page has it.
 type offeredFacet struct {
@@ -106,27 +102,21 @@ type offeredFacet struct {
 	key, field string
 }
 
-// offered lists the page's facets in order. Brand and price come last, unless a FACET row gives them a sequence.
+// offered lists the page's facets in order. Brand and price come last, unless the brand's FACET row gives it a sequence.
 func (l *listing) offered(attributes []attributeDocument) (offered []offeredFacet) {
 	builtIn := func(name, key, field string, limit int) offeredFacet {
 		return offeredFacet{attributeDocument{Name: text{Raw: name}, Facet: facetSettings{Limit: limit, Multiple: true, Search: true}}, key, field}
 	}
 	brand := builtIn("Brand", transforms.BrandFacet, brandField, 20)
-	price := builtIn("Price", priceKey, "price_"+l.currency, noLimit)
 	for _, d := range attributes {
-		switch d.Facet.Key {
-		case brandSearchField:
-			brand.Facet, brand.Name.Raw = d.Facet, cmp.Or(d.Name.Raw, "Brand")
-		case l.priceSearchField(), anyPriceSearchField:
-			if price.Facet.Key != l.priceSearchField() { // the currency's own row wins
-				price.Facet, price.Name.Raw = d.Facet, cmp.Or(d.Name.Raw, "Price")
-			}
-		default:
+		if d.Facet.Key == brandSearchField {
+			brand.Facet, brand.Name.Raw = d.Facet, cmp.Or(d.Name.Raw, brand.Name.Raw)
+		} else {
 			offered = append(offered, offeredFacet{d, d.ID.Attribute, attributeField(d.ID.Attribute)})
 		}
 	}
 	slices.SortFunc(offered, func(a, b offeredFacet) int { return cmp.Or(len(a.key)-len(b.key), cmp.Compare(a.key, b.key)) })
-	offered = append(offered, brand, price)
+	offered = append(offered, brand, builtIn("Price", priceKey, "price_"+l.currency, noLimit))
 
 	var overrides map[string]transforms.FacetOverride
 	for _, category := range l.categories {

@@ -94,24 +94,19 @@ func facetsOffered(v visit) {
 	}
 }
 
-func builtInFacets(t *testing.T, shop *e2e.Shop, api shopper.Client) {
-	firstTwo := func(parameters string) (fields []string) {
-		for _, facet := range api.Products("storeId=1&catalogId=10001&limit=0&" + parameters).Facets[:2] {
-			fields = append(fields, columns(facet.Value, facet.Name))
-		}
-		return fields
+func brandFacet(t *testing.T, shop *e2e.Shop, api shopper.Client) {
+	first := func(category string) string {
+		facet := api.Products("storeId=1&catalogId=10001&limit=0&categoryId=" + category).Facets[0]
+		return columns(facet.Value, facet.Name)
 	}
-	shop.Change(`INSERT INTO srchattr (srchattr_id, indexscope, indextype, identifier)
-			SELECT id, '0', 'CatalogEntry', id FROM unnest('{71,72,73}'::int[]) id;
-		INSERT INTO srchattrprop (srchattr_id, propertyname, propertyvalue)
-			VALUES (71, 'facet', 'mfName_ntk_cs'), (72, 'facet', 'price_*'), (73, 'facet', 'price_EUR');
+	shop.Change(`INSERT INTO srchattr (srchattr_id, indexscope, indextype, identifier) VALUES (71, '0', 'CatalogEntry', '_cat.ManufacturerName');
+		INSERT INTO srchattrprop (srchattr_id, propertyname, propertyvalue) VALUES (71, 'facet', 'mfName_ntk_cs');
 		INSERT INTO facet (facet_id, srchattr_id, storeent_id, selection, sort_order, keyword_search, zero_display, max_display, sequence)
-			VALUES (71, 71, 1, 1, 0, 1, 0, 20, -2), (72, 72, 1, 1, 0, 1, 0, 20, -3), (73, 73, 1, 1, 0, 1, 0, 20, -1);
-		INSERT INTO facetdesc (facet_id, language_id, name) VALUES (71, -1, 'Maker'), (73, -1, 'Euros');
-		INSERT INTO facetcatgrp (facetcatgrp_id, facet_id, catgroup_id, storeent_id, displayable) VALUES (71, 72, 2, 1, 0)`)
-	equal(t, "in dollars", firstTwo("categoryId=1"), []string{"price_usd | Price", "manufacturer.raw | Maker"})
-	equal(t, "in euros", firstTwo("categoryId=1&currency=EUR"), []string{"manufacturer.raw | Maker", "price_eur | Euros"})
-	equal(t, "where a category hides prices", firstTwo("categoryId=2")[0], "manufacturer.raw | Maker")
+			VALUES (71, 71, 1, 1, 0, 1, 0, 20, -2);
+		INSERT INTO facetdesc (facet_id, language_id, name) VALUES (71, -1, 'Maker');
+		INSERT INTO facetcatgrp (facetcatgrp_id, facet_id, catgroup_id, storeent_id, displayable) VALUES (71, 71, 2, 1, 0)`)
+	equal(t, "by its sequence", first("1"), "manufacturer.raw | Maker")
+	equal(t, "where a category hides it", first("2"), "facets.12.value.raw | Size")
 }
 
 // chosen is a facet's value, with the condition that an item which has it meets.

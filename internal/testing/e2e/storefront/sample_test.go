@@ -28,7 +28,7 @@ func TestOnTheSample(t *testing.T) {
 		{"each language is searched by its own rules", eachLanguage},
 		{"part numbers, ranks and typos", ranking},
 		{"synonyms apply without a rebuild", synonyms},
-		{"brand and price follow their FACET rows", builtInFacets},
+		{"the brand follows its FACET row", brandFacet},
 		{"a shopper's text is only text", textIsOnlyText},
 		{"wrong parameters are named", wrongParameters},
 		{"a listing takes two round trips", roundTrips},
