@@ -167,11 +167,11 @@ func (w *writer) send(ctx context.Context, r *request) error {
 // checkTargets fails if an index is not the one that we made. A write to a deleted index makes a new one, which
 // guesses its mapping and so refuses sound documents.
 func (w *writer) checkTargets(ctx context.Context) error {
+	uuids, err := w.Engine.UUIDs(ctx, search.IndexPrefix(w.Env)+"*")
+	if err != nil {
+		return err
+	}
 	for _, t := range w.Targets {
-		uuids, err := w.Engine.UUIDs(ctx, t.Name)
-		if err != nil {
-			return err
-		}
 		if uuids[t.Name] != t.UUID {
 			return fmt.Errorf("the index %s has been deleted or replaced", t.Name)
 		}

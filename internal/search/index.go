@@ -108,6 +108,9 @@ func (c *Client) DeleteIndex(ctx context.Context, name string) error {
 	return c.do(ctx, esapi.IndicesDeleteRequest{Index: []string{name}, IgnoreUnavailable: new(true)}, nil)
 }
 
+// IndexPrefix starts the name of every index that tidelta makes for an env.
+func IndexPrefix(env string) string { return "tidelta." + env + "." }
+
 // UUIDs returns the UUID of each index that matches a pattern, by name. Closed ones count.
 // A snapshot that is restored over an index keeps its UUID, so the id of that restore is added.
 func (c *Client) UUIDs(ctx context.Context, patterns ...string) (map[string]string, error) {

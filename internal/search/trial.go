@@ -18,10 +18,9 @@ const trialTimeout = 2 * time.Minute
 
 // Trial is an index and an alias that exist only to find out what the engine allows.
 type Trial struct {
-	Env         string
-	IndexPrefix string // of the env's real indexes, so that the same rights apply
-	Definition  Definition
-	Options     IndexOptions
+	Env        string
+	Definition Definition
+	Options    IndexOptions
 }
 
 // Try takes a trial index through all that indexing does to a real one, and deletes it. It returns
@@ -31,7 +30,7 @@ func (c *Client) Try(ctx context.Context, trial Trial) (replicas int, err error)
 	defer cancel()
 	const word = "doctor-"
 	now := strconv.FormatInt(time.Now().UnixNano(), 10)
-	name, alias := trial.IndexPrefix+word+now, trial.Env+"."+word+now
+	name, alias := IndexPrefix(trial.Env)+word+now, trial.Env+"."+word+now
 
 	// Make nothing that could not be deleted. The engine checks the right before it looks for the index.
 	if err := c.do(ctx, esapi.IndicesDeleteRequest{Index: []string{name}}, nil); err != nil && !hasStatus(err, http.StatusNotFound) {
@@ -47,14 +46,14 @@ func (c *Client) Try(ctx context.Context, trial Trial) (replicas int, err error)
 		what string
 		try  func() error
 	}{
-		{"list the indexes", func() error { return c.deleteOldTrials(ctx, trial.IndexPrefix+word) }},
+		{"list the indexes", func() error { return c.deleteOldTrials(ctx, IndexPrefix(trial.Env)+word) }},
 		{"create an index", func() error { return c.CreateIndex(ctx, name, trial.Definition, trial.Options, Meta{}) }},
 		{"change a mapping", func() error { return c.SetMeta(ctx, name, Meta{}) }},
 		{"read a mapping", func() error { return second(c.Meta(ctx, name)) }},
 		{"write documents", func() error { return c.tryWriting(ctx, name) }},
 		{"set the replicas", func() error { return c.Finish(ctx, name, trial.Options) }},
 		{"read the settings", func() (err error) { replicas, err = c.replicas(ctx, name); return err }},
-		{"read the cluster's health", func() error { return second(c.Red(ctx, trial.IndexPrefix+"*")) }},
+		{"read the cluster's health", func() error { return second(c.Red(ctx, IndexPrefix(trial.Env)+"*")) }},
 		{"refresh an index", func() error { return c.Refresh(ctx, name) }},
 		{"get documents", func() error { return second(c.Get(ctx, name, []string{"kept"})) }},
 		{"scroll through documents", func() error { return c.ScanIDs(ctx, name, func([]string) error { return nil }) }},

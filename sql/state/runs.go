@@ -104,13 +104,13 @@ func ReadRun(ctx context.Context, db *sql.DB, id string) (Run, error) {
 }
 
 // RecentRuns lists runs, the newest first.
-func RecentRuns(ctx context.Context, db *sql.DB, limit int) ([]Run, error) {
-	return sql.Rows[Run](ctx, db, query("run/recent"), limit)
+func RecentRuns(ctx context.Context, from sql.Reader, limit int) ([]Run, error) {
+	return sql.Rows[Run](ctx, from, query("run/recent"), limit)
 }
 
 // UnfinishedRuns lists the run under way and then those that wait their turn.
-func UnfinishedRuns(ctx context.Context, db *sql.DB) ([]Run, error) {
-	return sql.Rows[Run](ctx, db, query("run/unfinished"))
+func UnfinishedRuns(ctx context.Context, from sql.Reader) ([]Run, error) {
+	return sql.Rows[Run](ctx, from, query("run/unfinished"))
 }
 
 // TargetChanges are made together with a step of a run, in the order of the fields.

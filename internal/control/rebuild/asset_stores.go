@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tidelta/internal/index"
+	"tidelta/internal/search"
 	"tidelta/sql"
 	"tidelta/transforms"
 )
@@ -45,7 +46,7 @@ func assetAliases(env string, stores []transforms.Store, holders map[string][]st
 	var found AssetAliases
 	for alias, indexes := range holders {
 		var owner int64
-		if _, err := fmt.Sscanf(strings.TrimPrefix(alias, env), ".%d.", &owner); err != nil || owner == 0 || strings.HasPrefix(indexes[0], IndexPrefix(env)) {
+		if _, err := fmt.Sscanf(strings.TrimPrefix(alias, env), ".%d.", &owner); err != nil || owner == 0 || strings.HasPrefix(indexes[0], search.IndexPrefix(env)) {
 			continue
 		}
 		user := slices.IndexFunc(stores, func(s transforms.Store) bool { return slices.Contains(s.Path, owner) })

@@ -134,7 +134,7 @@ func (s *Supervisor) checkHealth(ctx context.Context, v *overview) error {
 		s.redSince = nil
 		return nil
 	}
-	red, err := s.Engine.Red(ctx, IndexPrefix(s.Env)+"*")
+	red, err := s.Engine.Red(ctx, search.IndexPrefix(s.Env)+"*")
 	if err != nil {
 		return err
 	}

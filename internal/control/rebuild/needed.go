@@ -8,6 +8,7 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/index"
+	"tidelta/sql"
 	"tidelta/sql/state"
 )
 
@@ -25,34 +26,9 @@ type need struct {
 // requestNeeded queues one rebuild for all the stores that need the same types rebuilt. Those whose last one failed
 // get one each instead, so that a store that needs --force holds up no other.
 func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) error {
-	const remembered = 500
-	unfinished, err := state.UnfinishedRuns(ctx, s.DB)
-	if err != nil {
+	needs, recent, err := s.readNeeds(ctx, v)
+	if err != nil || len(needs) == 0 {
 		return err
-	}
-	// The targets are read after the runs, so a run that starts meanwhile shows as queued or by its incoming indexes.
-	if v.targets, err = state.Targets(ctx, s.DB); err != nil {
-		return err
-	}
-	customColumns := map[event.Kind]string{}
-	for _, kind := range index.Kinds() {
-		// A query that does not run just now is reported by the consumers, and must hold up no other rebuild.
-		if columns, err := s.Builder.CustomColumns(ctx, s.DB, kind); err == nil {
-			customColumns[kind] = columns
-		}
-	}
-	needs := s.needs(v, unfinished, customColumns)
-	if len(needs) == 0 {
-		return nil
-	}
-	recent, err := state.RecentRuns(ctx, s.DB, remembered)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(recent, func(run state.Run) bool {
-		return run.EndedAt == nil && !slices.ContainsFunc(unfinished, func(seen state.Run) bool { return seen.ID == run.ID })
-	}) {
-		return s.requestNeeded(ctx, v, asked) // a run has just been requested, and may meet a need
 	}
 	now, err := s.DB.Now(ctx)
 	if err != nil {
@@ -84,6 +60,33 @@ func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) 
 		}
 	}
 	return nil
+}
+
+// readNeeds returns what needs a rebuild and, if anything does, the recent runs.
+func (s *Supervisor) readNeeds(ctx context.Context, v overview) (needs []need, recent []state.Run, err error) {
+	const remembered = 500
+	customColumns := map[event.Kind]string{}
+	for _, kind := range index.Kinds() {
+		// A query that does not run just now is reported by the consumers, and must hold up no other rebuild.
+		if columns, err := s.Builder.CustomColumns(ctx, s.DB, kind); err == nil {
+			customColumns[kind] = columns
+		}
+	}
+	// In one snapshot, a run shows either as queued or by its incoming indexes.
+	err = s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
+		unfinished, err := state.UnfinishedRuns(ctx, snap)
+		if err != nil {
+			return err
+		}
+		if v.targets, err = state.Targets(ctx, snap); err != nil {
+			return err
+		}
+		if needs = s.needs(v, unfinished, customColumns); len(needs) > 0 {
+			recent, err = state.RecentRuns(ctx, snap, remembered)
+		}
+		return err
+	})
+	return needs, recent, err
 }
 
 func (s *Supervisor) request(ctx context.Context, v overview, needs []need) error {

@@ -29,7 +29,7 @@ type overview struct {
 // readOverview reads the engine first. An index is registered before it is made, so one that the engine
 // listed and the database does not know is truly unused.
 func (s *Supervisor) readOverview(ctx context.Context) (v overview, err error) {
-	if v.uuids, err = s.Engine.UUIDs(ctx, IndexPrefix(s.Env)+"*", s.Env+".*"); err != nil {
+	if v.uuids, err = s.Engine.UUIDs(ctx, search.IndexPrefix(s.Env)+"*", s.Env+".*"); err != nil {
 		return v, err
 	}
 	if v.holders, err = s.Engine.Aliases(ctx, s.Env); err != nil {
@@ -48,9 +48,6 @@ func (s *Supervisor) readOverview(ctx context.Context) (v overview, err error) {
 	return v, err
 }
 
-// IndexPrefix starts the name of every index that tidelta makes for an env.
-func IndexPrefix(env string) string { return "tidelta." + env + "." }
-
 func (v overview) alias(key state.AliasKey) string { return key.Alias(v.Env) }
 
 // indexName never repeats, and ends in the installation's id, which is how we know our own.
@@ -60,7 +57,7 @@ func (v overview) indexName(key state.AliasKey, run state.Run) string {
 }
 
 func (v overview) isOurs(index string) bool {
-	return strings.HasPrefix(index, IndexPrefix(v.Env)) && strings.HasSuffix(index, "."+v.ID)
+	return strings.HasPrefix(index, search.IndexPrefix(v.Env)) && strings.HasSuffix(index, "."+v.ID)
 }
 
 // in returns the indexes of an alias that are in a state. Only foreign ones can be several.
@@ -142,7 +139,7 @@ func CheckOwner(ctx context.Context, engine *search.Client, env, installation st
 			continue
 		}
 		for _, index := range indexes {
-			if strings.HasPrefix(index, IndexPrefix(env)) && !strings.HasSuffix(index, "."+installation) {
+			if strings.HasPrefix(index, search.IndexPrefix(env)) && !strings.HasSuffix(index, "."+installation) {
 				return retry.Fatal(fmt.Errorf("the alias %s is kept by tidelta for another database: check TIDELTA_DATABASE_URL and TIDELTA_ENV, or take the aliases with `tidelta run --take-over`", alias))
 			}
 		}

@@ -69,7 +69,7 @@ func (d Doctor) checkNodes(ctx context.Context, n *notes) (usable bool) {
 func (d Doctor) tryIndexes(ctx context.Context, n *notes) {
 	var replicas int
 	for _, t := range index.Types {
-		trial := search.Trial{Env: d.Env, IndexPrefix: rebuild.IndexPrefix(d.Env), Definition: t.Definition(), Options: d.Indexes}
+		trial := search.Trial{Env: d.Env, Definition: t.Definition(), Options: d.Indexes}
 		if _, overridden := d.Indexes.Overrides[t.Kind]; !overridden && !trial.Definition.Sharded {
 			continue
 		}
@@ -106,7 +106,7 @@ func (d Doctor) checkAliases(ctx context.Context, n *notes) error {
 		return err
 	}
 	var foreign []string
-	isForeign := func(index string) bool { return !strings.HasPrefix(index, rebuild.IndexPrefix(d.Env)) }
+	isForeign := func(index string) bool { return !strings.HasPrefix(index, search.IndexPrefix(d.Env)) }
 	for _, alias := range slices.Sorted(maps.Keys(holders)) {
 		if index.IsAlias(d.Env, alias) && slices.ContainsFunc(holders[alias], isForeign) {
 			foreign = append(foreign, alias)
