@@ -36,10 +36,10 @@ type Poller struct {
 	Retries  *retry.Tracker
 	Recorder *telemetry.Recorder
 	Sources  []Source
-	// Reported ends the poller's rest. It may be nil.
-	Reported <-chan struct{}
+	// Woken ends the poller's rest.
+	Woken <-chan struct{}
 	// Wake is told of the leader's other loops that have been asked for a round.
-	Wake func([]state.Loop)
+	Wake func(...state.Loop)
 
 	feeds      []int64 // transactions found to report many ids, until their rows are gone
 	liveBudget *rate.Limiter
@@ -58,7 +58,7 @@ func (p *Poller) Run(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-p.Reported:
+		case <-p.Woken:
 		case <-time.After(p.pace.rest()):
 		}
 	}
@@ -81,7 +81,7 @@ func (p *Poller) timedPoll(ctx context.Context) error {
 
 func (p *Poller) readDue(ctx context.Context) (state.Due, error) {
 	due, err := state.ReadDue(ctx, p.DB)
-	p.Wake(due.Others)
+	p.Wake(due.Others...)
 	return due, err
 }
 

@@ -25,6 +25,7 @@ import (
 	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/mirrordb"
+	"tidelta/sql/state"
 )
 
 // Mirror applies one env's source topic to its database.
@@ -34,9 +35,10 @@ type Mirror struct {
 	DB      *sql.DB
 	Kafka   *producer.Producer
 	Retries *retry.Tracker
+	// Wake ends the poller's rest once changes are in the outbox.
+	Wake func(...state.Loop)
 
-	tables   mirrordb.Tables
-	reported chan struct{}
+	tables mirrordb.Tables
 }
 
 // Prepare makes the mirror's tables. It comes before the database is migrated.
@@ -44,7 +46,6 @@ func (m *Mirror) Prepare(ctx context.Context) (err error) {
 	if err := m.Create(ctx, m.DB); err != nil {
 		return err
 	}
-	m.reported = make(chan struct{}, 1)
 	m.tables, err = m.Read(ctx, m.DB)
 	return err
 }
@@ -69,9 +70,6 @@ func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) err
 
 // Sources are what the poller asks for changes, besides the outbox.
 func (m *Mirror) Sources() []delta.Source { return delta.MirrorSources(m.DB) }
-
-// Reported receives after changes have been committed to the outbox.
-func (m *Mirror) Reported() <-chan struct{} { return m.reported }
 
 // run follows the topic, and opens a new session after each failure or stop.
 func (m *Mirror) run(ctx context.Context) error {

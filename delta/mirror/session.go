@@ -12,6 +12,7 @@ import (
 	"tidelta/delta/mirror/debezium"
 	"tidelta/producer"
 	"tidelta/sql/mirrordb"
+	"tidelta/sql/state"
 )
 
 const (
@@ -124,10 +125,7 @@ func (s *session) poll(ctx context.Context) error {
 	changedAt := s.changedAt
 	err := s.commit(ctx)
 	if s.changedAt != changedAt {
-		select {
-		case s.reported <- struct{}{}:
-		default:
-		}
+		s.Wake(state.Poller)
 	}
 	return err
 }

@@ -84,8 +84,7 @@ func (s *signals) attend(ctx context.Context) error {
 	if s.pulsedWait > due.WaitAnswered && (due.FirstWanted == 0 || due.FirstWanted > s.waitNeeds) {
 		return state.Answer(ctx, s.DB, mirrordb.CatchUp, s.pulsedWait)
 	}
-	// The connector reads no signal during an initial or a blocking snapshot.
-	if snapshot := s.applier.progress.Snapshot; snapshot.Running && !snapshot.Incremental {
+	if s.applier.progress.Snapshot.Blocking() { // the connector reads no signal until it ends
 		return nil
 	}
 	next, err := s.choose(ctx, due)

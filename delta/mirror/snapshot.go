@@ -78,7 +78,7 @@ func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) erro
 const laterSnapshot = "snapshot"
 
 func (a *applier) isInLaterSnapshot() bool {
-	return a.progress.Snapshot.Running && !a.progress.Snapshot.Incremental && a.progress.Copied != ""
+	return a.progress.Snapshot.Blocking() && a.progress.Copied != ""
 }
 
 func (a *applier) endLaterSnapshot() {

@@ -84,6 +84,9 @@ type Snapshot struct {
 	Rows        int64    `json:"rows"`
 }
 
+// Blocking reports whether an initial or a blocking snapshot is under way. The connector streams nothing meanwhile.
+func (s Snapshot) Blocking() bool { return s.Running && !s.Incremental }
+
 // Signal is the outcome of the incremental snapshot that a signal asked for.
 type Signal struct {
 	ID      string `json:"id"`

@@ -63,6 +63,7 @@ type Instance struct {
 	Recorder *telemetry.Recorder
 
 	retries      retry.Tracker
+	schedule     *leader.Schedule
 	installation string
 	origin       origin
 	reader       *attachments.Reader
@@ -84,6 +85,7 @@ func (i *Instance) Run(ctx context.Context) error {
 	if i.reader, err = attachments.NewReader(i.DB, i.Kafka, i.Attachments); err != nil {
 		return err
 	}
+	i.schedule = &leader.Schedule{DB: i.DB, Retries: &i.retries}
 	i.origin = i.chooseOrigin()
 	err = i.retries.Until(ctx, "starting", func() error { return i.setUp(ctx) })
 	if err == nil {
@@ -157,7 +159,7 @@ func (i *Instance) play(ctx context.Context) error {
 	recorder := &report.Recorder{DB: i.DB, Builder: i.Builder, Version: i.Version, Replay: report.Replay{Workers: consumer.Workers(), BatchSize: consumer.BatchSize, RoundSize: consumer.RoundSize()}}
 	supervisor := &rebuild.Supervisor{
 		Env: i.Env, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Verifier: verifier,
-		Schedule: &leader.Schedule{DB: i.DB, Retries: &i.retries},
+		Schedule: i.schedule,
 		Retries:  &i.retries, Indexes: i.Indexes, TakeOver: i.TakeOver, BeforePhase: recorder.Record,
 	}
 	roles.Go(func() error { return i.standForLeader(ctx, supervisor) })

@@ -45,11 +45,11 @@ func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) err
 	loops, ctx := errgroup.WithContext(ctx)
 	poller := &delta.Poller{
 		DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, Recorder: i.Recorder,
-		Sources: i.origin.Sources(), Reported: i.origin.Reported(), Wake: supervisor.Schedule.Wake,
+		Sources: i.origin.Sources(), Woken: i.schedule.Woken(state.Poller), Wake: i.schedule.Wake,
 	}
 	loops.Go(func() error { return poller.Run(ctx) })
 	loops.Go(func() error {
-		return supervisor.Schedule.Repeat(ctx, state.Sweep, sweep.SmallRest, func(asked bool) error { return sweeps.SmallRound(ctx, asked) })
+		return i.schedule.Repeat(ctx, state.Sweep, sweep.SmallRest, func(asked bool) error { return sweeps.SmallRound(ctx, asked) })
 	})
 	loops.Go(func() error { return sweeps.RunLarge(ctx, &i.retries) })
 	loops.Go(func() error { return supervisor.Run(ctx) })

@@ -19,13 +19,11 @@ type origin interface {
 	Lead(ctx context.Context, work func(context.Context) error) error
 	// Sources are what the poller asks for changes.
 	Sources() []delta.Source
-	// Reported receives when the poller has changes to publish. It is nil if only polling can tell.
-	Reported() <-chan struct{}
 }
 
 func (i *Instance) chooseOrigin() origin {
 	if i.Mirror != nil {
-		return &mirror.Mirror{Definition: *i.Mirror, Env: i.Env, DB: i.DB, Kafka: i.Kafka, Retries: &i.retries}
+		return &mirror.Mirror{Definition: *i.Mirror, Env: i.Env, DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, Wake: i.schedule.Wake}
 	}
 	return shopDatabase{i.DB, i.Share}
 }
@@ -55,5 +53,3 @@ func (shopDatabase) Lead(ctx context.Context, work func(context.Context) error) 
 }
 
 func (s shopDatabase) Sources() []delta.Source { return delta.Sources(s.db, s.share) }
-
-func (shopDatabase) Reported() <-chan struct{} { return nil }

@@ -47,8 +47,8 @@ func (s *Schedule) Repeat(ctx context.Context, loop state.Loop, rest time.Durati
 	}
 }
 
-// Wake ends the rest of some loops. The poller calls it, since its one query finds what is asked of them.
-func (s *Schedule) Wake(loops []state.Loop) {
+// Wake ends the rest of some loops. The poller's one query finds what is asked of the others, and wakes them.
+func (s *Schedule) Wake(loops ...state.Loop) {
 	for _, loop := range loops {
 		select {
 		case s.wakeUp(loop) <- struct{}{}:
