@@ -23,7 +23,7 @@ type buffers struct {
 	incoming, serving request
 }
 
-var spareBuffers = sync.Pool{New: func() any { return new(buffers) }}
+var spareBuffers = sync.Pool{New: func() any { return &buffers{bodies: make([]byte, 0, requestBytes*5/4)} }}
 
 // thing is the documents of one id in one alias.
 type thing struct {

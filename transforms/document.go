@@ -94,12 +94,15 @@ func compareSequences(a, b *float64) int {
 	return cmp.Compare(-*b, -*a) // cmp puts NaN first, so compare the other way round
 }
 
-// groupBy keeps the order of the rows within each group.
+// groupBy keeps the order of the rows within each group. A key's rows mostly come together, and are appended at once.
 func groupBy[T any, K comparable](rows []T, key func(T) K) map[K][]T {
 	groups := map[K][]T{}
-	for _, row := range rows {
-		k := key(row)
-		groups[k] = append(groups[k], row)
+	for len(rows) > 0 {
+		k, end := key(rows[0]), 1
+		for end < len(rows) && key(rows[end]) == k {
+			end++
+		}
+		groups[k], rows = append(groups[k], rows[:end]...), rows[end:]
 	}
 	return groups
 }

@@ -42,39 +42,49 @@ func (e *Entitlement) HasValue(id string) bool { return e.has(keyValue.of(id)) }
 
 // Entitlement builds that of an entry. The values of some items, which may be none, are added as item_value keys.
 func (p *Products) Entitlement(v View, e *Entry, items []*Entry) Entitlement {
+	d := e.entitlement.get(v.Store, func() Entitlement { return p.ownEntitlement(v, e) })
+	var values []int64
+	for _, item := range items {
+		for _, row := range item.assignments {
+			if item != e && p.isValue(v, row.Value) {
+				values = append(values, row.Value)
+			}
+		}
+	}
+	if len(values) > 0 {
+		d.Keys = slices.Clone(d.Keys)
+		for _, value := range sortedSet(values) {
+			d.Keys = append(d.Keys, keyItemValue.of(formatID(value)))
+		}
+		slices.Sort(d.Keys)
+	}
+	return d
+}
+
+func (p *Products) ownEntitlement(v View, e *Entry) Entitlement {
 	d := Entitlement{Entry: e.ID, Keys: make([]string, 0, 16)}
 	add := func(kind KeyKind, value string) {
 		if value != "" {
 			d.Keys = append(d.Keys, kind.of(value))
 		}
 	}
-	addValues := func(kind KeyKind, of *Entry, but func(AssignmentRow) bool) {
+	addOf := func(of *Entry) {
+		d.Keys = append(d.Keys, p.masterPlaces(v.Store, of)...)
+		add(keyPartNumber, of.SKU)
+		add(keyManufacturer, of.MPN)
 		for _, row := range of.assignments {
-			if p.isValue(v, row.Value) && (but == nil || !but(row)) {
-				add(kind, formatID(row.Value))
+			if p.isValue(v, row.Value) && (of == e || !p.hasValueOf(v, e, row.Attribute)) {
+				add(keyValue, formatID(row.Value))
 			}
 		}
 	}
-	d.Keys = append(d.Keys, p.masterPlaces(v.Store, e)...)
-	add(keyPartNumber, e.SKU)
-	add(keyManufacturer, e.MPN)
-	addValues(keyValue, e, nil)
+	addOf(e)
 	brand := e.Manufacturer
 	if product := p.ParentProduct(v.Store, e); product != nil {
 		d.Product, brand = product.ID, cmp.Or(brand, product.Manufacturer)
-		d.Keys = append(d.Keys, p.masterPlaces(v.Store, product)...)
-		add(keyPartNumber, product.SKU)
-		add(keyManufacturer, product.MPN)
-		addValues(keyValue, product, func(row AssignmentRow) bool {
-			return slices.ContainsFunc(e.assignments, func(own AssignmentRow) bool { return own.Attribute == row.Attribute && p.isValue(v, own.Value) })
-		})
+		addOf(product)
 	}
 	add(keyBrand, brand)
-	for _, item := range items {
-		if item != e {
-			addValues(keyItemValue, item, nil)
-		}
-	}
 	d.Keys = sortedSet(d.Keys)
 	return d
 }

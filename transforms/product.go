@@ -128,6 +128,21 @@ type Entry struct {
 	stock             []StockRow
 	attachments       []AttachmentRow
 	byRule            map[*Rule][]Price // worked out on first use
+	entitlement       perStore[Entitlement]
+	listedItems       perStore[map[*Entry]ListedItem]
+}
+
+// perStore keeps what has been worked out for one store. A batch builds its stores one after another.
+type perStore[T any] struct {
+	store *Store
+	value T
+}
+
+func (p *perStore[T]) get(store *Store, workOut func() T) T {
+	if p.store != store {
+		p.store, p.value = store, workOut()
+	}
+	return p.value
 }
 
 // NewProducts hands each row to its entry.

@@ -103,7 +103,7 @@ func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, conte
 	}
 	all, sharedIDs := slices.Clone(shared), formatIDs(shared)
 	if len(items) > 0 {
-		into.OwnPrices = p.ownPrices(v, e)
+		into.OwnPrices, into.Items = p.ownPrices(v, e), make([]ListedItem, 0, len(items))
 	} else {
 		self := ListedItem{Categories: sharedIDs, Facets: p.facetValues(v, e, p.ParentProduct(v.Store, e)), Entitlement: content.Entitlement}
 		prices := maps.Clone(content.Prices)
@@ -111,11 +111,15 @@ func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, conte
 		delete(prices, formatID(v.Store.DefaultContract))
 		into.Items = []ListedItem{self.of(e, prices, nil, content.StockedAt)}
 	}
+	// Only an item's facets and categories differ between the languages and catalogs of a store.
+	known := e.listedItems.get(v.Store, func() map[*Entry]ListedItem { return make(map[*Entry]ListedItem, len(items)) })
 	for _, item := range items {
-		listed := ListedItem{
-			PartNumbers: sortedSet(item.partNumbers()), Start: formatTime(item.Start), End: formatTime(item.End),
-			Categories: sharedIDs, Facets: p.facetValues(v, item, e), Entitlement: p.Entitlement(v, item, nil),
+		listed, found := known[item]
+		if !found {
+			listed = p.listedItem(v, item, into.OwnPrices)
+			known[item] = listed
 		}
+		listed.Categories, listed.Facets = sharedIDs, p.facetValues(v, item, e)
 		if slices.ContainsFunc(item.placements, tree.holds) {
 			own, err := tree.categoriesAbove(item, shared)
 			if err != nil {
@@ -123,10 +127,18 @@ func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, conte
 			}
 			listed.Categories, all = formatIDs(own), append(all, own...)
 		}
-		centres, _ := centresWithStock(v.Store, []*Entry{item})
-		into.Items = append(into.Items, listed.of(item, p.ownPrices(v, item), into.OwnPrices, formatIDs(centres)))
+		into.Items = append(into.Items, listed)
 	}
 	return sortedSet(all), nil
+}
+
+func (p *Products) listedItem(v View, item *Entry, ofProduct map[string]Prices) ListedItem {
+	listed := ListedItem{
+		PartNumbers: sortedSet(item.partNumbers()), Start: formatTime(item.Start), End: formatTime(item.End),
+		Entitlement: p.Entitlement(v, item, nil),
+	}
+	centres, _ := centresWithStock(v.Store, []*Entry{item})
+	return listed.of(item, p.ownPrices(v, item), ofProduct, formatIDs(centres))
 }
 
 // of fills in an item's id, stock and prices, given its own prices and its product's. Commerce charges the
@@ -195,7 +207,7 @@ func (p *Products) facetValues(v View, e, product *Entry) (values []string) {
 	}
 	if product != nil {
 		for _, row := range product.assignments {
-			if !slices.ContainsFunc(e.assignments, func(own AssignmentRow) bool { return own.Attribute == row.Attribute && p.isValue(v, own.Value) }) {
+			if !p.hasValueOf(v, e, row.Attribute) {
 				add(row)
 			}
 		}

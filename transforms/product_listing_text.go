@@ -17,11 +17,11 @@ type ListingText struct {
 
 // TextLanguage is the first part of a language's locale, as "de", or "und" if it has none.
 func (s *Store) TextLanguage(id int64) string {
-	code := strings.ToLower(s.locales[id])
-	if end := strings.IndexFunc(code, func(r rune) bool { return r < 'a' || r > 'z' }); end >= 0 {
+	code := s.locales[id]
+	if end := strings.IndexFunc(code, func(r rune) bool { return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') }); end >= 0 {
 		code = code[:end]
 	}
-	return cmp.Or(code, "und")
+	return cmp.Or(strings.ToLower(code), "und")
 }
 
 // TextLanguages lists those in which the view's text can be written, its own first.

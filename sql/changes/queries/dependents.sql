@@ -1,6 +1,17 @@
 -- part: changed
 changed (id, place) AS (SELECT * FROM unnest($1::bigint[]) WITH ORDINALITY)
 
+-- part: above
+-- The links of some kinds whose child is one of `changed`. ANY walks each index once, where a join would descend it
+-- for each id, and the object finds an id's place by bisection.
+(SELECT parent, child, kind, ((SELECT jsonb_object_agg(id, place) FROM changed) -> child::text)::bigint AS place
+ FROM {{template "links/known"}} link WHERE child = ANY ($1::bigint[]) AND kind IN ({{.}}))
+
+-- part: below
+-- The same for those whose parent is.
+(SELECT parent, child, kind, ((SELECT jsonb_object_agg(id, place) FROM changed) -> parent::text)::bigint AS place
+ FROM {{template "links/known"}} link WHERE parent = ANY ($1::bigint[]) AND kind IN ({{.}}))
+
 -- part: once_each
 -- Each id of `reached` once, under the first of the changed ids that leads to it.
 SELECT ($1::bigint[])[place] AS from, array_agg(id ORDER BY id) AS ids
@@ -16,8 +27,7 @@ WITH {{template "dependents/changed"}}, reached (id, place) AS (
 -- name: associates_of_entries
 -- The entries that list it among their associations.
 WITH {{template "dependents/changed"}}, reached (id, place) AS (
-    SELECT parent, place FROM changed, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE child = changed.id AND kind = 'a' OFFSET 0) link
+    SELECT parent, place FROM {{template "dependents/above" "'a'"}} link
 )
 {{template "dependents/once_each"}}
 
@@ -35,29 +45,25 @@ WITH {{template "dependents/changed"}}, carrier (id, place) AS (
 
 -- name: categories_of_entries
 WITH {{template "dependents/changed"}}, reached (id, place) AS (
-    SELECT parent, place FROM changed, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE child = changed.id AND kind = 'p' OFFSET 0) link
+    SELECT parent, place FROM {{template "dependents/above" "'p'"}} link
 )
 {{template "dependents/once_each"}}
 
 -- name: children_of_categories
 WITH {{template "dependents/changed"}}, reached (id, place) AS (
-    SELECT child, place FROM changed, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE parent = changed.id AND kind = 'h' OFFSET 0) link
+    SELECT child, place FROM {{template "dependents/below" "'h'"}} link
 )
 {{template "dependents/once_each"}}
 
 -- name: components_of_entries
 WITH {{template "dependents/changed"}}, reached (id, place) AS (
-    SELECT child, place FROM changed, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE parent = changed.id AND kind = 'c' OFFSET 0) link
+    SELECT child, place FROM {{template "dependents/below" "'c'"}} link
 )
 {{template "dependents/once_each"}}
 
 -- name: entries_of_categories
 WITH {{template "dependents/changed"}}, placed (id, place) AS (
-    SELECT child, min(place) FROM changed, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE parent = changed.id AND kind = 'p' OFFSET 0) link
+    SELECT child, min(place) FROM {{template "dependents/below" "'p'"}} link
     GROUP BY child
 ), with_items AS (
     SELECT * FROM placed
@@ -73,23 +79,20 @@ WITH {{template "dependents/changed"}}, placed (id, place) AS (
 
 -- name: parents_of_categories
 WITH {{template "dependents/changed"}}, reached (id, place) AS (
-    SELECT parent, place FROM changed, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE child = changed.id AND kind = 'h' OFFSET 0) link
+    SELECT parent, place FROM {{template "dependents/above" "'h'"}} link
 )
 {{template "dependents/once_each"}}
 
 -- name: relatives_of_entries
 WITH {{template "dependents/changed"}}, up AS (
     -- Its product and variant, and its containers.
-    SELECT parent AS id, place, kind FROM changed, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE child = changed.id AND kind IN ('i', 'c') OFFSET 0) link
+    SELECT parent AS id, min(place) AS place, kind FROM {{template "dependents/above" "'i', 'c'"}} link GROUP BY parent, kind
 ), down AS (
     -- Its variants, items and components.
-    SELECT child AS id, changed.id AS origin, place, kind FROM changed, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE parent = changed.id AND kind IN ('i', 'c') OFFSET 0) link
+    SELECT DISTINCT child AS id, parent AS origin, place, kind FROM {{template "dependents/below" "'i', 'c'"}} link
 ), sharing AS (
     -- The other parents of its items, since an item with no description is shown if its product is published.
-    SELECT parent AS id, place FROM (SELECT DISTINCT * FROM down WHERE kind = 'i') item, LATERAL (
+    SELECT parent AS id, place FROM (SELECT * FROM down WHERE kind = 'i') item, LATERAL (
         SELECT * FROM {{template "links/known"}} link WHERE child = item.id AND kind = 'i' OFFSET 0) link
     WHERE parent <> origin
 ), holders AS (

@@ -23,9 +23,11 @@ WHERE dropped.kind IN ('e', 'g', 's', 'k', 'r', 'h')
 -- part: reach_entries
 -- Today's and yesterday's keywords of the entries in `head`, and of their variants and items.
 thing (id, place) AS (
-    SELECT * FROM head
-    UNION ALL SELECT child, place FROM head, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE parent = head.id AND kind = 'i' OFFSET 0) link
+    SELECT id, min(place) FROM (
+        TABLE head
+        UNION ALL SELECT child, place FROM head, LATERAL (
+            SELECT * FROM {{template "links/known"}} link WHERE parent = head.id AND kind = 'i' OFFSET 0) link) family
+    GROUP BY id
 ), {{template "url/of_things" "ProductToken"}}, reached AS (
     SELECT * FROM of_things
     UNION ALL SELECT child, place FROM thing, LATERAL (SELECT * FROM tidelta.link WHERE parent = thing.id AND kind = 'e' OFFSET 0) link
