@@ -1,15 +1,15 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/goccy/go-json"
 	"golang.org/x/sync/errgroup"
 
 	"tidelta/internal/retry"
@@ -74,18 +74,41 @@ func (s *shop) streamThroughShop(ctx context.Context, during func() error) (seri
 	}, during)
 }
 
-var partNumber = regexp.MustCompile(`"mpn":\{"raw":"[^"]*"`)
+// probed is the documents that a change to one probe alters: those of its family that have its part number.
+type probed struct {
+	partNumber []byte
+	documents  []document
+}
 
-// streamToEngine writes each changed entry's documents with a refresh. Changes that come during a
-// request share the next, since a refresh for each would only queue.
-func (s *shop) streamToEngine(ctx context.Context, c *corpus, during func() error) (series, error) {
-	documentsOf := map[int64][]document{}
+func (c *corpus) probes() (map[int64]probed, error) {
+	families, familyOf, probes := map[string][]document{}, map[int64]string{}, map[int64]probed{}
 	for _, d := range c.documents {
-		entry, _ := strconv.ParseInt(d.ID[strings.LastIndexByte(d.ID, '-')+1:], 10, 64)
+		var fields struct {
+			ID struct {
+				Catentry int64 `json:",string"`
+			}
+			Identifier   struct{ MPN struct{ Raw string } }
+			Relationship struct{ Product struct{ Group string } }
+		}
+		if err := json.Unmarshal(d.Source, &fields); err != nil {
+			return nil, err
+		}
+		entry, family := fields.ID.Catentry, fields.Relationship.Product.Group
+		families[family] = append(families[family], d)
 		if (entry-sample.FirstEntry)%probeSpacing == 0 {
-			documentsOf[entry] = append(documentsOf[entry], d)
+			familyOf[entry], probes[entry] = family, probed{partNumber: []byte(fields.Identifier.MPN.Raw + `"`)}
 		}
 	}
+	for entry, p := range probes {
+		p.documents = slices.DeleteFunc(slices.Clone(families[familyOf[entry]]), func(d document) bool { return !bytes.Contains(d.Source, p.partNumber) })
+		probes[entry] = p
+	}
+	return probes, nil
+}
+
+// streamToEngine writes the documents that each change alters, with a refresh. Changes that come during a
+// request share the next, since a refresh for each would only queue.
+func (s *shop) streamToEngine(ctx context.Context, c *corpus, probes map[int64]probed, during func() error) (series, error) {
 	queue := make(chan change, 100_000)
 	writer, ctx := errgroup.WithContext(ctx)
 	writer.Go(func() error {
@@ -96,8 +119,9 @@ func (s *shop) streamToEngine(ctx context.Context, c *corpus, during func() erro
 			}
 			var body requests
 			for _, changed := range due {
-				for _, d := range documentsOf[changed.entry] {
-					body.add("index", d.ID, partNumber.ReplaceAllLiteral(d.Source, []byte(`"mpn":{"raw":"`+changed.token+`"`)))
+				p := probes[changed.entry]
+				for _, d := range p.documents {
+					body.add("index", d.ID, bytes.ReplaceAll(d.Source, p.partNumber, []byte(changed.token+`"`)))
 				}
 			}
 			if err := s.engine.bulk(ctx, c.index, slices.Concat(body.bodies...), true); err != nil {
@@ -136,8 +160,12 @@ func (b *bench) latencyAgainstFloor(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	probes, err := c.probes()
+	if err != nil {
+		return err
+	}
 	var floor latencies
-	run := func() (series, error) { return s.streamToEngine(ctx, c, lasting(ctx, b.Window)) }
+	run := func() (series, error) { return s.streamToEngine(ctx, c, probes, lasting(ctx, b.Window)) }
 	err = s.paused(ctx, func() (err error) {
 		if !c.loaded {
 			if _, err := c.loadAll(ctx); err != nil {

@@ -28,6 +28,7 @@ type options struct {
 	Repeats       int           `json:"repeats"`
 	LongRepeats   int           `json:"long_repeats"`
 	Window        time.Duration `json:"window_ns"`
+	ChangeRate    int           `json:"change_rate"`
 	Older         string        `json:"older,omitempty"`
 	keepTemplates bool
 	lumaFile      string
@@ -88,6 +89,7 @@ func main() {
 	pflag.IntVar(&b.Repeats, "repeats", 3, "runs behind each median")
 	pflag.IntVar(&b.LongRepeats, "long-repeats", 3, "the same for the during-* rows, the first release's feeds and the large catalog")
 	pflag.DurationVar(&b.Window, "window", 15*time.Second, "the length of one run of the query, latency, idle and capture rows")
+	pflag.IntVar(&b.ChangeRate, "change-rate", 50, "commits a second in the latency and during-* rows")
 	pflag.StringVar(&b.Older, "older", "", "another tidelta binary, whose rebuild the row listing compares with this one's")
 	pflag.BoolVar(&b.keepTemplates, "keep-templates", false, "leave the generated databases for the next run")
 	pflag.StringVar(&b.output, "json", "bin/bench.json", "where the results are written")
@@ -97,8 +99,8 @@ func main() {
 			log.Fatalf("--rows has %q, which is none of %v", name, names)
 		}
 	}
-	if b.Entries < 1000 || b.Repeats < 1 || b.LongRepeats < 1 || b.Window < time.Second || b.Fraction < 0.01 || b.Fraction > 1 {
-		log.Fatal("a run needs 1000 entries, one repeat and a window of 1s at least, and a fraction from 0.01 to 1")
+	if b.Entries < 1000 || b.Repeats < 1 || b.LongRepeats < 1 || b.ChangeRate < 1 || b.Window < time.Second || b.Fraction < 0.01 || b.Fraction > 1 {
+		log.Fatal("a run needs 1000 entries, one repeat, one commit a second and a window of 1s at least, and a fraction from 0.01 to 1")
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -120,7 +122,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 			err = errors.Join(err, b.dropTemplates(context.WithoutCancel(ctx)))
 		}
 	}()
-	b.report.Options = b.options
+	b.report.Options, b.changeRate = b.options, b.ChangeRate
 	if b.report.Machine, err = b.describe(ctx); err != nil {
 		return err
 	}

@@ -168,8 +168,8 @@ func (m *mirrored) latency(ctx context.Context, own *shop, repeats int, window t
 	}
 	defer func() { err = errors.Join(err, own.stop()) }()
 	// At the usual rate MySQL and Kafka Connect take the last of two cores, and only that would be measured.
-	m.changeInterval, own.changeInterval = 5*changeInterval, 5*changeInterval
-	defer func() { own.changeInterval = 0 }()
+	defer func(usual int) { own.changeRate = usual }(own.changeRate)
+	own.changeRate = 10 // both shops have the same servers
 
 	turn := func(working, resting *shop, run func() (series, error), into *series) error {
 		return resting.paused(ctx, func() error {

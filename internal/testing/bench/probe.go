@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -18,7 +17,6 @@ import (
 )
 
 const (
-	changeInterval = time.Second / 50
 	// Every fiftieth entry is a probe: one that the latency rows change and the feed leaves alone.
 	probeSpacing   = 50
 	searchInterval = 5 * time.Millisecond
@@ -67,7 +65,7 @@ func (s *shop) stream(ctx context.Context, index string, commit func(change) err
 	tasks.Go(func() error {
 		defer close(committed)
 		var commits errgroup.Group
-		for tick := time.Tick(cmp.Or(s.changeInterval, changeInterval)); ; {
+		for tick := time.Tick(time.Second / time.Duration(s.changeRate)); ; {
 			select {
 			case <-over:
 				return commits.Wait()

@@ -29,8 +29,6 @@ type shop struct {
 	shape   sample.Shape // zero for Luma
 	db      *pgxpool.Pool
 	running *exec.Cmd
-	// changeInterval, if it is set, replaces the usual one of a stream.
-	changeInterval time.Duration
 
 	// What one row has measured and a later one needs.
 	firstBuild  build
