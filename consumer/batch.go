@@ -36,6 +36,8 @@ type batch struct {
 	run  string // set in a replay, which writes only to that run's indexes
 	// mends are the ids whose events repair damage. asked are those of `reindex`, which pass the brake.
 	mends, asked map[int64]bool
+	// tickets has, for each id, the ticket above which a build meets all its events, or noTicket.
+	tickets map[int64]int64
 	// salvages is set if the documents have failed, and the batch does what can be done without them.
 	salvages *failures
 
@@ -138,7 +140,10 @@ func (g *group) settleHalves(ctx context.Context, b batch, done *outcome) error 
 }
 
 // attempt reads and writes a batch, and then again those of its ids that another batch had claimed.
-func (g *group) attempt(ctx context.Context, b batch, done *outcome) error {
+func (g *group) attempt(ctx context.Context, b batch, done *outcome) (err error) {
+	if b.ids, err = g.withoutOvertaken(ctx, b, done); err != nil {
+		return err
+	}
 	for len(b.ids) > 0 {
 		r, err := g.readWithLinks(ctx, b, done)
 		if err != nil {

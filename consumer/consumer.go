@@ -1,15 +1,16 @@
 // Package consumer turns events into documents. Every index type and lane runs the same loop:
 //
-//	member.go   keeps the instance in a topic's consumer group
-//	group.go    takes a round of records from the topic, and commits it when it is done
-//	round.go    splits the round's ids into batches, while widen.go finds their dependents
-//	batch.go    retries a batch, and narrows a failure down
-//	read.go     takes a ticket and reads its rows
-//	write.go    builds its documents
-//	ledger.go   leaves out those that have not changed, and those that the brake stops
-//	send.go     sends the others to each target
-//	salvage.go  deals with those that cannot be built or written
-//	traffic.go  lets the live lane go first
+//	member.go     keeps the instance in a topic's consumer group
+//	group.go      takes a round of records from the topic, and commits it when it is done
+//	round.go      splits the round's ids into batches, while widen.go finds their dependents
+//	batch.go      retries a batch, and narrows a failure down
+//	overtaken.go  leaves out the dependents that another batch has built since
+//	read.go       takes a ticket and reads its rows
+//	write.go      builds its documents
+//	ledger.go     leaves out those that have not changed, and those that the brake stops
+//	send.go       sends the others to each target
+//	salvage.go    deals with those that cannot be built or written
+//	traffic.go    lets the live lane go first
 package consumer
 
 import (

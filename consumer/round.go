@@ -96,9 +96,10 @@ func coalesce(events []event.Event) []batch {
 	for _, e := range events {
 		i := slices.IndexFunc(batches, func(b batch) bool { return b.kind == e.Kind && b.run == e.Run })
 		if i < 0 {
-			i, batches = len(batches), append(batches, batch{kind: e.Kind, run: e.Run, mends: map[int64]bool{}, asked: map[int64]bool{}})
+			i, batches = len(batches), append(batches, batch{kind: e.Kind, run: e.Run, mends: map[int64]bool{}, asked: map[int64]bool{}, tickets: map[int64]int64{}})
 		}
 		batches[i].ids = append(batches[i].ids, e.IDs...)
+		batches[i].noteTicket(e)
 		if traits := e.Cause.Traits(); traits.Mends {
 			for _, id := range e.IDs {
 				batches[i].mends[id] = true

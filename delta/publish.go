@@ -132,6 +132,10 @@ func (r report) narrowedToLane() report {
 
 // publish sends one event for each live change, which starts its trace, and pages of the bulk ones.
 func (p *Poller) publish(ctx context.Context, reports []report) error {
+	ticket, err := p.ticketFor(ctx, reports)
+	if err != nil {
+		return err
+	}
 	var events []event.Event
 	for _, r := range reports {
 		if subject, kind, _ := strings.Cut(string(r.Subject), "."); shop.Subject(subject) == shop.SubjectRebuild {
@@ -145,13 +149,24 @@ func (p *Poller) publish(ctx context.Context, reports []report) error {
 		size := event.PageSize
 		if r.lane == event.Live {
 			size = 1
+		} else {
+			whole.Ticket = ticket
 		}
 		pages := whole.Pages(size)
 		p.Recorder.StartJourneys(pages, r.ReportedAt, p.passBegan)
 		events = append(events, pages...)
 	}
 	ended := p.Recorder.Publishing(events)
-	err := p.Kafka.Publish(ctx, events)
+	err = p.Kafka.Publish(ctx, events)
 	ended(err)
 	return err
+}
+
+// ticketFor returns the event.Event.Ticket of some reports, and spares live ones the round trip. It must follow
+// HoldForSecondLook, since a transaction that ends before that is not looked at again.
+func (p *Poller) ticketFor(ctx context.Context, reports []report) (int64, error) {
+	if !slices.ContainsFunc(reports, func(r report) bool { return r.lane == event.Bulk }) {
+		return 0, nil
+	}
+	return state.LastTicket(ctx, p.DB)
 }

@@ -67,6 +67,8 @@ type Event struct {
 	Changed string `json:"changed,omitempty"`
 	// ClaimedAt is when the poller took the first change of the chain, by the database's clock.
 	ClaimedAt time.Time `json:"claimed_at"`
+	// Ticket, if it is set, is such that every higher one has seen the changes behind the event. Only the bulk lane has it.
+	Ticket int64 `json:"ticket,omitempty"`
 	// Trail holds the categories that a walk has come through, so that it ends on a cycle.
 	Trail IDs `json:"trail,omitempty"`
 	// Run is the rebuild that a replayed event belongs to, or that asked for an attachment.
@@ -82,6 +84,11 @@ type Event struct {
 // FollowUp starts an event that e causes. It inherits e's claim, so `wait` covers it.
 func (e Event) FollowUp(kind Kind, action Action, lane Lane, ids []int64) Event {
 	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, Changed: e.Changed, ClaimedAt: e.ClaimedAt, Journey: e.Journey, Lane: lane, Trace: e.Trace}
+}
+
+// MayBeOvertaken reports whether an id needs no build for e once a ticket above e's has built it.
+func (e Event) MayBeOvertaken() bool {
+	return e.Ticket > 0 && e.Action == Build && !e.Cause.Traits().Mends
 }
 
 // PublishedAt is when the event was put on its topic, by the database's clock, or else when its chain began.

@@ -93,13 +93,28 @@ func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*
 	for _, f := range fanOuts {
 		followUps = append(followUps, f.events()...)
 	}
+	ticket := latestTicket(events)
+	for i := range followUps {
+		followUps[i].Ticket = ticket
+	}
 	return followUps, nil
+}
+
+// latestTicket serves for all of a round's follow-ups, since each may stand for any of its changes.
+func latestTicket(round []event.Event) (latest int64) {
+	for _, e := range round {
+		if e.Ticket == 0 {
+			return 0
+		}
+		latest = max(latest, e.Ticket)
+	}
+	return latest
 }
 
 // fanOutsOf takes the steps for those of a round's events that say that the same thing changed.
 func fanOutsOf(changed string, kind event.Kind, steps []Step, round []event.Event) (fanOuts []*fanOut) {
 	events := slices.DeleteFunc(slices.Clone(round), func(e event.Event) bool { return e.Changed != changed })
-	underWay := indexCauses(round, func(e event.Event) bool { return e.Changed == changed || e.Changed == "" })
+	underWay := indexCauses(round, func(e event.Event) bool { return (e.Changed == changed || e.Changed == "") && !e.MayBeOvertaken() })
 	for _, s := range steps {
 		switch {
 		case s.rulesOut(changed):

@@ -87,5 +87,8 @@ func (w *writer) next() string {
 	if other := edits.AnyTable().Example(w.dice.Int()); w.dice.IntN(2) == 0 && (!other.StoreLevel || w.dice.IntN(20) == 0) {
 		edit = other
 	}
+	if w.dice.IntN(5) == 0 {
+		edit = edit.InFeed()
+	}
 	return "SET LOCAL chaos.random = on; " + edit.SQL
 }

@@ -78,8 +78,11 @@ func TestIndexEqualsTheModelAfterRandomEdits(t *testing.T) {
 			waits := make([]*e2e.Process, len(modes))
 			for i := range modes {
 				drawn[i] = modes[i].round.Draw(r, modes[i].name)
-				for _, edit := range drawn[i] {
-					modes[i].shop.Exec(edit.SQL)
+				for j := range drawn[i] {
+					if rounds%2 == 0 && j%4 > 0 {
+						drawn[i][j] = drawn[i][j].InFeed()
+					}
+					modes[i].shop.Exec(drawn[i][j].SQL)
 				}
 				modes[i].edits += len(drawn[i])
 				waits[i] = modes[i].shop.Launch("wait", "--timeout", e2e.Patience.String())

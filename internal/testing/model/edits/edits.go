@@ -14,7 +14,7 @@ import (
 // Edit is one transaction of the shop.
 type Edit struct {
 	Description string
-	// SQL is one statement. It succeeds whatever edits came before, though it may change nothing.
+	// SQL succeeds whatever edits came before, though it may change nothing.
 	SQL string
 	// StoreLevel is true for a change to a store's settings, which causes a rebuild.
 	StoreLevel bool
@@ -24,6 +24,14 @@ func (e Edit) String() string { return e.Description }
 
 // GoString is what rapid prints for a failing run.
 func (e Edit) GoString() string { return "-- " + e.Description + "\n" + e.SQL + ";\n" }
+
+// InFeed is the edit in a transaction that also reports many ids of no entry, so that it goes to the bulk lane.
+func (e Edit) InFeed() Edit {
+	e.Description += ", in a feed"
+	e.SQL += `;
+INSERT INTO ti_delta_catentry SELECT 10001, 700000 + txid_current() % 20 * 101 + n, 'U' FROM generate_series(0, 100) n ON CONFLICT DO NOTHING`
+	return e
+}
 
 // AnyTable inserts, updates, rekeys and deletes rows in every table that documents are built from,
 // and writes no delta row. About 3% of its edits are store level.
