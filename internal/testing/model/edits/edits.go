@@ -5,6 +5,7 @@
 package edits
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,10 +27,14 @@ func (e Edit) String() string { return e.Description }
 func (e Edit) GoString() string { return "-- " + e.Description + "\n" + e.SQL + ";\n" }
 
 // InFeed is the edit in a transaction that also reports many ids of no entry, so that it goes to the bulk lane.
+// Delta rows bear the id of the edit's subtransaction and captured rows that of the whole, so each gets such ids.
 func (e Edit) InFeed() Edit {
+	padding := func(first int) string {
+		return fmt.Sprintf(`;
+INSERT INTO ti_delta_catentry SELECT 10001, %d + txid_current() %% 20 * 101 + n, 'U' FROM generate_series(0, 100) n ON CONFLICT DO NOTHING`, first)
+	}
 	e.Description += ", in a feed"
-	e.SQL += `;
-INSERT INTO ti_delta_catentry SELECT 10001, 700000 + txid_current() % 20 * 101 + n, 'U' FROM generate_series(0, 100) n ON CONFLICT DO NOTHING`
+	e.SQL = strings.TrimSuffix(e.SQL, transactionEnd) + padding(700_000) + transactionEnd + padding(710_000)
 	return e
 }
 
@@ -82,6 +87,7 @@ func Reported() *rapid.Generator[Edit] {
 // transaction undoes statements that meet a taken key or a missing row. Guarding each one instead
 // would repeat the schema here.
 func transaction(statements []string) string {
-	return "DO $edit$ BEGIN\n" + strings.Join(statements, ";\n") +
-		";\nEXCEPTION WHEN unique_violation OR foreign_key_violation THEN NULL; END $edit$"
+	return "DO $edit$ BEGIN\n" + strings.Join(statements, ";\n") + transactionEnd
 }
+
+const transactionEnd = ";\nEXCEPTION WHEN unique_violation OR foreign_key_violation THEN NULL; END $edit$"
