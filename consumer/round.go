@@ -47,6 +47,9 @@ func (g *group) process(ctx context.Context, r round) error {
 		defer g.traffic.enterLive()()
 	}
 	times := g.Recorder.StartRound(g.topic, r.events)
+	if g.topic.Lane == event.Live {
+		r.events = times.Include(g.nearDependents(ctx, r))
+	}
 	var work errgroup.Group
 	if g.topic.Lane != event.Replay {
 		work.Go(func() error { return g.widen(ctx, r.events, times) })

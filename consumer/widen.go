@@ -3,6 +3,7 @@ package consumer
 import (
 	"context"
 	"slices"
+	"time"
 
 	"tidelta/internal/event"
 	"tidelta/internal/index"
@@ -12,12 +13,15 @@ import (
 	"tidelta/sql/state"
 )
 
+// nearTimeout is the longest that a live change waits for its dependents to be found.
+const nearTimeout = 500 * time.Millisecond
+
 // widen publishes the events that follow from some. If an id is at fault, or there are too many to
 // follow in time, it goes on in halves.
 func (g *group) widen(ctx context.Context, events []event.Event, times *telemetry.Round) error {
 	var halves [][]event.Event
 	err := g.persist(func() error {
-		followUps, err := g.dependentsOf(ctx, events)
+		followUps, err := g.dependentsOf(ctx, events, index.Of(g.topic.Kind).Dependents)
 		if index.IsRecordFault(err) || sql.IsTimeout(err) {
 			if halves = halve(events); halves == nil {
 				return state.BuryUnwidened(ctx, g.DB, g.topic.Kind, events[0].IDs[0], err)
@@ -40,9 +44,27 @@ func (g *group) widen(ctx context.Context, events []event.Event, times *telemetr
 	return err
 }
 
-func (g *group) dependentsOf(ctx context.Context, events []event.Event) (_ []event.Event, err error) {
+func (g *group) dependentsOf(ctx context.Context, events []event.Event, steps []dependents.Step) (_ []event.Event, err error) {
 	defer index.Contain(&err)
-	return dependents.Widen(ctx, g.DB, g.topic.Kind, index.Of(g.topic.Kind).Dependents, events)
+	return dependents.Widen(ctx, g.DB, g.topic.Kind, steps, events)
+}
+
+// nearDependents returns the events that a live round would publish to its own topic. Taking them along spares a
+// second round and its refresh. They are only a shortcut: widen publishes whatever the round does not name.
+func (g *group) nearDependents(ctx context.Context, r round) (near []event.Event) {
+	ctx, cancel := context.WithTimeout(ctx, nearTimeout)
+	defer cancel()
+	steps := slices.DeleteFunc(slices.Clone(index.Of(g.topic.Kind).Dependents), func(s dependents.Step) bool {
+		return s.Kind != g.topic.Kind || s.Action != event.Build || s.Coalesced
+	})
+	followUps, _ := g.dependentsOf(ctx, r.events, steps) // widen meets any failure again
+	room := g.pace.roundIDs - r.ids
+	for _, e := range followUps {
+		if e.Lane == event.Live && len(e.IDs) <= room {
+			near, room = append(near, e), room-len(e.IDs)
+		}
+	}
+	return near
 }
 
 // halve splits events, or the ids of the only one. It returns nil for one event with one id.

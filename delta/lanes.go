@@ -44,9 +44,10 @@ func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 
 // admit picks the transactions that go live, the smallest first.
 func (p *Poller) admit(page []changes.Change) map[int64]bool {
-	sizes := map[int64]int{}
+	sizes, belated := map[int64]int{}, map[int64]bool{}
 	for _, change := range page {
 		sizes[change.Transaction] += len(change.Keys)
+		belated[change.Transaction] = change.Cause.Traits().Belated
 	}
 	goesLive, now := map[int64]bool{}, time.Now()
 	for _, transaction := range slices.SortedFunc(maps.Keys(sizes), func(a, b int64) int { return cmp.Compare(sizes[a], sizes[b]) }) {
@@ -54,6 +55,7 @@ func (p *Poller) admit(page []changes.Change) map[int64]bool {
 		case slices.Contains(p.feeds, transaction):
 		case size > dependents.LiveLimit:
 			p.feeds = append(p.feeds, transaction)
+		case size > fixSize && belated[transaction]: // it would hold up fresher changes
 		case size <= fixSize || p.liveBudget.TokensAt(now) >= float64(size+keptForFixes):
 			goesLive[transaction] = p.liveBudget.AllowN(now, size)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"tidelta/internal/event"
 	"tidelta/sql/changes"
 )
 
@@ -21,5 +22,17 @@ func TestAFixGoesLiveWhileAFeedOfSmallBatchesOverflows(t *testing.T) {
 	}
 	if want := (liveBurst - keptForFixes) / 50; batches != want || !admitted(100, 1) {
 		t.Errorf("%d batches went live, want %d and then the fix", batches, want)
+	}
+}
+
+func TestOnlyTheSmallestFindsOfTheSweepGoLive(t *testing.T) {
+	p := &Poller{liveBudget: rate.NewLimiter(0, liveBurst)}
+	goesLive := p.admit([]changes.Change{
+		{Transaction: 1, Cause: event.CauseSweep, Keys: make([]int64, fixSize)},
+		{Transaction: 2, Cause: event.CauseSweep, Keys: make([]int64, fixSize+1)},
+		{Transaction: 3, Cause: event.CauseDelta, Keys: make([]int64, fixSize+1)},
+	})
+	if !goesLive[1] || goesLive[2] || !goesLive[3] {
+		t.Errorf("these go live: %v, want 1 and 3", goesLive)
 	}
 }

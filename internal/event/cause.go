@@ -33,6 +33,8 @@ type Traits struct {
 	FromDeltaRow bool
 	// FromLog is set if the report has the time of the commit, however long ago that was.
 	FromLog bool
+	// Belated is set if reports come in bursts, seconds after their changes, most of which a delta row has reported.
+	Belated bool
 	// Asked is set if a person asked. That goes to the live lane, and reads an attachment anew.
 	Asked bool
 	// Routine is set if tidelta looks again of its own accord, with no sign of a change.
@@ -47,7 +49,7 @@ var traits = map[Cause]Traits{
 	CauseDelta:      {Words: "a delta row", FromDeltaRow: true, WhyRebuild: "an F row asked for it"},
 	CauseSecondLook: {Words: "a second look", WhyRebuild: "an F row asked for it"},
 	CauseCapture:    {Words: "a capture trigger", WhyRebuild: "a store's settings changed, or a table was truncated"},
-	CauseSweep:      {Words: "the sweep", WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
+	CauseSweep:      {Words: "the sweep", Belated: true, WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
 	CauseWatch:      {Words: "a check for changes that nobody reported"},
 	CauseMirror:     {Words: "a commit in the mirror's source", FromLog: true, WhyRebuild: "a store's settings changed in the mirror's source"},
 	CauseClock:      {Words: "an offer or a contract's term that started or ended"},

@@ -47,22 +47,33 @@ type Batch struct {
 // follow-ups come under this round's spans.
 func (r *Recorder) StartRound(topic producer.Topic, events []event.Event) *Round {
 	round := &Round{recorder: r, topic: topic, events: events, fetched: time.Now(), spans: make([]trace.Span, len(events))}
-	if r.provider != nil {
-		round.startSpans()
-	}
+	round.startSpans(0, round.fetched)
 	return round
+}
+
+// Include adds follow-ups that the round takes along instead of publishing them. It returns all of the round's events.
+func (r *Round) Include(followUps []event.Event) []event.Event {
+	markForwarded(followUps, r.recorder.clock.now())
+	first := len(r.events)
+	r.events, r.spans = append(r.events, followUps...), append(r.spans, make([]trace.Span, len(followUps))...)
+	r.startSpans(first, time.Now())
+	return r.events
+}
+
+func markForwarded(followUps []event.Event, at time.Time) {
+	for i, e := range followUps {
+		if e.Journey != nil {
+			journey := *e.Journey
+			journey.Forwarded, followUps[i].Journey = at, &journey
+		}
+	}
 }
 
 // Forwarding notes that follow-ups of the round's events are about to be published. The consumer
 // calls ended with the outcome.
 func (r *Round) Forwarding(followUps []event.Event) (ended func(error)) {
 	now := r.recorder.clock.now()
-	for i, e := range followUps {
-		if e.Journey != nil {
-			journey := *e.Journey
-			journey.Forwarded, followUps[i].Journey = now, &journey
-		}
-	}
+	markForwarded(followUps, now)
 	open := r.recorder.traceFollowUps(followUps, now)
 	return func(err error) { open.end(r.recorder.clock.now(), err) }
 }

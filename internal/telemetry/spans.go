@@ -120,16 +120,16 @@ func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open o
 	return open
 }
 
-// startSpans continues each sampled trace. The round's first is linked with the others both ways.
-func (r *Round) startSpans() {
+// startSpans continues the sampled traces of the events from some position on. The first is linked with the others both ways.
+func (r *Round) startSpans(from int, at time.Time) {
 	var first trace.Span
 	links := 0
 	for i, e := range r.events {
-		if !e.Trace.IsSampled() {
+		if i < from || r.recorder.provider == nil || !e.Trace.IsSampled() {
 			continue
 		}
 		j := journey(e)
-		t := timeline{cmp.Or(j.Forwarded, j.Published), r.recorder.clock.at(r.fetched)}.ordered()
+		t := timeline{cmp.Or(j.Forwarded, j.Published), r.recorder.clock.at(at)}.ordered()
 		r.recorder.start(e.Trace, string(history.Kafka), trace.SpanKindInternal, t[0]).End(trace.WithTimestamp(t[1]))
 		span := r.recorder.start(e.Trace, "process "+r.topic.Name, trace.SpanKindConsumer, t[1], append(describe(e),
 			semconv.MessagingSystemKafka, semconv.MessagingOperationTypeProcess, semconv.MessagingOperationName("process"),

@@ -35,9 +35,10 @@ func TestLanes(t *testing.T) {
 		s.WaitIsHeldBy("product.bulk")
 		release()
 		s.Wait()
-		if live := s.Events(index.Product, event.Live, since); names(live, 2001) || !names(live, 420) || !names(live, 600) {
-			t.Errorf("the live lane must have the fix and its bundle, and none of the feed: %+v", live)
+		if live := s.Events(index.Product, event.Live, since); names(live, 2001) || !names(live, 420) || names(live, 600) {
+			t.Errorf("the live topic must have the fix, and neither the feed nor a near dependent: %+v", live)
 		}
+		e2e.Eventually(t, "the fix's round has taken its bundle along", func() bool { return s.LiveHistoryNames(600, since) })
 		s.ExpectModel()
 	})
 

@@ -64,8 +64,9 @@ func TestUnreportedAndNarrowedChanges(t *testing.T) {
 		s.Change("INSERT INTO massoccece VALUES (9001, 'ACCESSORY', 501, 202, 1, 1, 1)")
 		since := time.Now()
 		s.Change("INSERT INTO inventory VALUES (202, 77, 1, 3)")
+		e2e.Eventually(t, "its product is rebuilt", func() bool { return s.LiveHistoryNames(200, since) })
 		entries, categories := named(s, index.Product, since), named(s, index.Category, since)
-		if !slices.Contains(entries, 200) || slices.Contains(entries, 501) || len(categories) > 0 {
+		if s.LiveHistoryNames(501, since) || slices.Contains(entries, 501) || len(categories) > 0 {
 			t.Errorf("events name the entries %v and the categories %v", entries, categories)
 		}
 		s.ExpectModel()
