@@ -32,7 +32,7 @@ func main() {
 
 	// The heap is small and turns over fast, so the default collects many times a second.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(150)
+		debug.SetGCPercent(125)
 	}
 
 	a := &app{}

@@ -94,8 +94,8 @@ func (s *sweeper) start(ctx context.Context) error {
 	for _, t := range fresh {
 		err := t.scan(ctx, s.db)
 		// Digests of many rows would hold up the build, so they are left to later rounds.
-		for err == nil && len(t.undigested) > 0 && t.counters.RowCount < largeFrom {
-			err = t.compare(ctx, s.db, &t.undigested, false)
+		for err == nil && t.undigested && t.counters.RowCount < largeFrom {
+			err = t.digestMore(ctx, s.db, false)
 		}
 		// A table that cannot be read must not hold up the others. Later rounds report its error.
 		if err != nil && !sql.IsQueryError(err) && !sql.IsDataError(err) && !sql.IsTimeout(err) {
@@ -214,7 +214,7 @@ func (s *sweeper) work(ctx context.Context, asked bool) (errs []error) {
 func (s *sweeper) next(failed []*table) *table {
 	at := slices.IndexFunc(s.tables, func(t *table) bool { return !t.dueSince().IsZero() && !slices.Contains(failed, t) })
 	if at < 0 && s.budget.left() > burst/2 {
-		at = slices.IndexFunc(s.tables, func(t *table) bool { return len(t.undigested) > 0 && !slices.Contains(failed, t) })
+		at = slices.IndexFunc(s.tables, func(t *table) bool { return t.undigested && !slices.Contains(failed, t) })
 	}
 	if at < 0 {
 		return nil

@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"context"
+	"math"
 	"time"
 
 	"tidelta/sql"
@@ -26,9 +27,12 @@ type table struct {
 	// a write that the scan missed is sure to move them again.
 	scannedAt string
 
-	written, undigested []int64 // buckets that are still to be compared
+	written []int64 // buckets that are still to be compared
 	// When we noticed the writes that the buckets above stand for, and when the first write since.
 	writtenSince, noticed time.Time
+
+	undigested bool // some buckets may lack digests, and none of those is below digestFrom
+	digestFrom int64
 }
 
 func (t *table) count(counters changes.Counters) {
@@ -51,53 +55,63 @@ func (t *table) step(ctx context.Context, db *sql.DB, goneRebuilds bool) error {
 	case t.Relation == "": // it cannot be read
 		return t.scan(ctx, db)
 	case len(t.written) > 0:
-		err := t.compare(ctx, db, &t.written, goneRebuilds)
-		if len(t.written) == 0 {
-			t.writtenSince = time.Time{}
-		}
-		return err
+		return t.compareWritten(ctx, db, goneRebuilds)
 	case !t.noticed.IsZero():
 		return t.scan(ctx, db)
 	}
-	return t.compare(ctx, db, &t.undigested, goneRebuilds)
+	return t.digestMore(ctx, db, goneRebuilds)
 }
 
 // scan finds the buckets to compare. A table that cannot be read has none, so if it is empty at the
 // first scan and is granted later, all its rows are reported.
 func (t *table) scan(ctx context.Context, db *sql.DB) (err error) {
-	var buckets []changes.Bucket
-	if t.Relation != "" {
-		if buckets, err = t.BucketsToCompare(ctx, db); err != nil {
-			return err
-		}
+	var found changes.Scan
+	switch readable := t.Relation != ""; {
+	case !t.counters.Begun:
+		found.Undigested, err = readable, t.Begin(ctx, db)
+	case readable:
+		found, err = t.Scan(ctx, db)
 	}
-	if !t.counters.Begun {
-		if err := changes.BeginSweep(ctx, db, t.Tracked, buckets); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
-	t.written, t.undigested, t.writtenSince = nil, nil, time.Time{}
-	for _, bucket := range buckets {
-		if bucket.Written && t.counters.Begun {
-			t.written, t.writtenSince = append(t.written, bucket.Number), t.noticed
-		} else {
-			t.undigested = append(t.undigested, bucket.Number)
-		}
+	t.written, t.writtenSince, t.undigested, t.digestFrom = found.Written, time.Time{}, found.Undigested, math.MinInt64
+	if len(t.written) > 0 {
+		t.writtenSince = t.noticed
 	}
 	t.counters.Begun, t.scannedAt, t.noticed = true, t.counters.Counters, time.Time{}
 	return nil
 }
 
-// compare takes a step's worth of buckets off a list.
-func (t *table) compare(ctx context.Context, db *sql.DB, buckets *[]int64, goneRebuilds bool) error {
-	size := bucketsPerStep
+// stepSize is how many buckets a step compares.
+func (t *table) stepSize() int {
 	if t.IndexedKey == "" {
-		size = max(size, int(t.counters.RowCount/rowsPerUnindexedBucket))
+		return max(bucketsPerStep, int(t.counters.RowCount/rowsPerUnindexedBucket))
 	}
-	size = min(size, len(*buckets))
-	err := t.Compare(ctx, db, (*buckets)[:size], goneRebuilds)
-	if err == nil {
-		*buckets = (*buckets)[size:]
+	return bucketsPerStep
+}
+
+func (t *table) compareWritten(ctx context.Context, db *sql.DB, goneRebuilds bool) error {
+	size := min(t.stepSize(), len(t.written))
+	if err := t.Compare(ctx, db, t.written[:size], goneRebuilds); err != nil {
+		return err
 	}
-	return err
+	if t.written = t.written[size:]; len(t.written) == 0 {
+		t.written, t.writtenSince = nil, time.Time{}
+	}
+	return nil
+}
+
+func (t *table) digestMore(ctx context.Context, db *sql.DB, goneRebuilds bool) error {
+	buckets, err := t.Undigested(ctx, db, t.digestFrom, t.stepSize())
+	if err == nil && len(buckets) > 0 {
+		err = t.Compare(ctx, db, buckets, goneRebuilds)
+	}
+	if err != nil {
+		return err
+	}
+	if t.undigested = len(buckets) == t.stepSize(); t.undigested {
+		t.digestFrom = buckets[len(buckets)-1] + 1
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package changes
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"tidelta/sql"
@@ -52,18 +53,27 @@ func Describe(ctx context.Context, db *sql.DB, tracked []Tracked) (map[int64]Des
 	return byID, err
 }
 
-// Bucket is a run of 32 keys.
-type Bucket struct {
-	Number, Version int64
-	Written         bool // since it was stored; otherwise it only lacks digests
+// Scan is what a table's buckets need. A bucket is a run of 32 keys.
+type Scan struct {
+	Written    []int64 // sorted: the buckets that were written since they were stored
+	Undigested bool    // others have no digests yet
 }
 
-// BucketsToCompare goes through the whole table, but hashes no column. The buckets are sorted.
-func (r Reading) BucketsToCompare(ctx context.Context, db *sql.DB) (buckets []Bucket, err error) {
+// Scan goes through the whole table, but hashes no column.
+func (r Reading) Scan(ctx context.Context, db *sql.DB) (Scan, error) {
+	var found []Scan
 	reads := planned()
-	sql.Collect(reads, &buckets, r.query("sweep/versions"))
-	err = db.Raw().Run(ctx, reads)
-	return buckets, err
+	sql.Collect(reads, &found, r.query("sweep/versions"))
+	if err := db.Raw().Run(ctx, reads); err != nil {
+		return Scan{}, err
+	}
+	slices.Sort(found[0].Written)
+	return found[0], nil
+}
+
+// Undigested returns, sorted, some of the buckets that have no digests, from one on.
+func (r Reading) Undigested(ctx context.Context, db *sql.DB, from int64, limit int) ([]int64, error) {
+	return sql.Values[int64](ctx, db.Raw(), query("sweep/undigested"), r.ID, from, limit)
 }
 
 // Compare reports to the outbox the keys of some sorted buckets that have changed and were not captured.
@@ -87,13 +97,11 @@ func planned() *sql.Reads {
 	return &reads
 }
 
-// BeginSweep records the first scan of a table. Whatever differs from it later is reported.
-func BeginSweep(ctx context.Context, db *sql.DB, t Tracked, buckets []Bucket) error {
-	numbers, versions := make([]int64, len(buckets)), make([]int64, len(buckets))
-	for i, bucket := range buckets {
-		numbers[i], versions[i] = bucket.Number, bucket.Version
-	}
-	return db.Raw().Do(ctx, query("sweep/start"), t.ID, t.Table, numbers, versions)
+// Begin makes and records the first scan of a table. Whatever differs from it later is reported.
+func (r Reading) Begin(ctx context.Context, db *sql.DB) error {
+	reads := planned()
+	sql.CollectValues(reads, new([]int64), r.query("sweep/start"), r.Table)
+	return db.Raw().Run(ctx, reads)
 }
 
 // SweepOnly drops what is stored of any Tracked but these.

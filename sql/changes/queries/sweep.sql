@@ -11,6 +11,25 @@
 -- part: shaped_columns
 {{.ShapedColumns}}, {{if .HasVersions}}source.xmin{{else}}NULL{{end}} AS row_xmin
 
+-- part: scanned
+-- For WITH: reads a whole table, and has the buckets that were written since they were stored, and those
+-- that have no digests yet. A row that capture saw come may have gone unseen, so its bucket counts too.
+shaped AS NOT MATERIALIZED (
+    SELECT {{template "sweep/shaped_columns" .}} FROM {{.Relation}} source
+), present AS (
+    SELECT key >> 5 AS bucket, sum(version)::bigint + {{.Salt}} AS version FROM {{template "sweep/rows" .}} each_row GROUP BY 1
+), stored AS (
+    SELECT bucket, version, places IS NULL AS undigested FROM tidelta.sweep_bucket WHERE tracked = {{.ID}}
+), captured AS (
+    SELECT bucket, true AS reported FROM tidelta.sweep_captured WHERE tracked = {{.ID}}
+    UNION SELECT unnest(keys) >> 5, true FROM tidelta.outbox WHERE tracked = {{.ID}}
+), scanned AS (
+    SELECT bucket, coalesce(present.version, 0) AS version,
+           present.version IS DISTINCT FROM stored.version OR reported IS NOT NULL AS written
+    FROM present FULL JOIN stored USING (bucket) FULL JOIN captured USING (bucket)
+    WHERE present.version IS DISTINCT FROM stored.version OR reported OR undigested
+)
+
 -- name: behind
 SELECT count(DISTINCT name) AS tables, coalesce(array_agg(DISTINCT name) FILTER (WHERE due_since IS NOT NULL), '{}') AS due,
        greatest(0, extract(epoch FROM now() - min(due_since)))::float8 AS seconds
@@ -147,27 +166,17 @@ SELECT set_config('max_parallel_workers_per_gather', '0', true) || set_config('l
     || set_config('plan_cache_mode', 'force_custom_plan', true)
 
 -- name: start
--- The first scan of a table stores only the versions $4 of its buckets $3.
-WITH begun AS (INSERT INTO tidelta.sweep (tracked, name) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING tracked)
-INSERT INTO tidelta.sweep_bucket (tracked, bucket, version)
-SELECT tracked, bucket, version FROM begun, unnest($3::bigint[], $4::bigint[]) AS seen (bucket, version)
-ON CONFLICT DO NOTHING
+-- The first scan of a table stores only the versions of its buckets. They never leave the database, as they may be millions.
+WITH {{if .Relation}}{{template "sweep/scanned" .}},{{end}}
+begun AS (INSERT INTO tidelta.sweep (tracked, name) VALUES ({{.ID}}, $1) ON CONFLICT DO NOTHING RETURNING tracked)
+{{- if .Relation}}, first_seen AS (
+    INSERT INTO tidelta.sweep_bucket (tracked, bucket, version) SELECT tracked, bucket, version FROM begun, scanned ON CONFLICT DO NOTHING
+){{end}}
+SELECT tracked FROM begun
+
+-- name: undigested
+SELECT bucket FROM tidelta.sweep_bucket WHERE tracked = $1 AND bucket >= $2 AND places IS NULL ORDER BY bucket LIMIT $3
 
 -- name: versions
--- Reads a whole table, and returns the buckets that were written since they were stored, and those
--- that have no digests yet. A row that capture saw come may have gone unseen, so its bucket counts too.
-WITH shaped AS NOT MATERIALIZED (
-    SELECT {{template "sweep/shaped_columns" .}} FROM {{.Relation}} source
-), present AS (
-    SELECT key >> 5 AS bucket, sum(version)::bigint + {{.Salt}} AS version FROM {{template "sweep/rows" .}} each_row GROUP BY 1
-), stored AS (
-    SELECT bucket, version, places IS NULL AS undigested FROM tidelta.sweep_bucket WHERE tracked = {{.ID}}
-), captured AS (
-    SELECT bucket, true AS reported FROM tidelta.sweep_captured WHERE tracked = {{.ID}}
-    UNION SELECT unnest(keys) >> 5, true FROM tidelta.outbox WHERE tracked = {{.ID}}
-)
-SELECT bucket AS number, coalesce(present.version, 0) AS version,
-       present.version IS DISTINCT FROM stored.version OR reported IS NOT NULL AS written
-FROM present FULL JOIN stored USING (bucket) FULL JOIN captured USING (bucket)
-WHERE present.version IS DISTINCT FROM stored.version OR reported OR undigested
-ORDER BY 1
+WITH {{template "sweep/scanned" .}}
+SELECT coalesce(array_agg(bucket) FILTER (WHERE written), '{}') AS written, coalesce(bool_or(NOT written), false) AS undigested FROM scanned
