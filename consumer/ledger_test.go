@@ -100,12 +100,18 @@ func (w *world) play(dice *rand.Rand, database *testbed.Database) bool {
 	return w.stored == w.truth
 }
 
-func TestLedgerLosesNoChangeUnderAnySchedule(t *testing.T) {
+// migrated returns a database whose ledger is empty.
+func migrated(t *testing.T) (*testbed.Database, *sql.DB) {
 	database := testbed.NewDatabase(t)
 	db, err := sql.Open(t.Context(), sql.Config{URL: database.URL, Tables: []string{"catentry"}})
 	testbed.Must(t, err)
-	defer db.Close()
+	t.Cleanup(db.Close)
 	testbed.Must(t, db.Migrate(t.Context(), "auth"))
+	return database, db
+}
+
+func TestLedgerLosesNoChangeUnderAnySchedule(t *testing.T) {
+	database, db := migrated(t)
 	var lastID int64
 	// firstWrong returns the first of some seeds whose schedule ends wrong, or 0.
 	firstWrong := func(seeds uint64) uint64 {

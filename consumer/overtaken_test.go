@@ -11,11 +11,7 @@ import (
 )
 
 func TestOnlyADependentThatWasBuiltSinceItsChangeIsLeftOut(t *testing.T) {
-	database := testbed.NewDatabase(t)
-	db, err := sql.Open(t.Context(), sql.Config{URL: database.URL, Tables: []string{"catentry"}})
-	testbed.Must(t, err)
-	defer db.Close()
-	testbed.Must(t, db.Migrate(t.Context(), "auth"))
+	database, db := migrated(t)
 	// The id 1 is confirmed in both indexes that are written. 2 is unconfirmed in one, 3 is missing from one, and 4 is older there.
 	database.Exec(`
 		INSERT INTO tidelta.target (name, kind, store_id, state, run_id, format, recipe, ledger_key)

@@ -30,6 +30,7 @@ func (c *Client) Try(ctx context.Context, trial Trial) (replicas int, err error)
 	defer cancel()
 	const word = "doctor-"
 	now := strconv.FormatInt(time.Now().UnixNano(), 10)
+	// It is named like the env's real indexes, so that the same rights apply.
 	name, alias := IndexPrefix(trial.Env)+word+now, trial.Env+"."+word+now
 
 	// Make nothing that could not be deleted. The engine checks the right before it looks for the index.

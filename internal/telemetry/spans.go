@@ -122,10 +122,13 @@ func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open o
 
 // startSpans continues the sampled traces of the events from some position on. The first is linked with the others both ways.
 func (r *Round) startSpans(from int, at time.Time) {
+	if r.recorder.provider == nil {
+		return
+	}
 	var first trace.Span
 	links := 0
 	for i, e := range r.events {
-		if i < from || r.recorder.provider == nil || !e.Trace.IsSampled() {
+		if i < from || !e.Trace.IsSampled() {
 			continue
 		}
 		j := journey(e)
