@@ -23,7 +23,7 @@ var fillings = map[string]any{
 	"delta/claim": shop.DeltaTables[0], "delta/observe": shop.DeltaTables[0], "delta/waiting": shop.DeltaTables[0], "delta/waiting_ids": shop.DeltaTables[0],
 	"shared/ids": allEntries, "shared/existing": allEntries, "shared/names": allEntries,
 	"doctor/has_rows": "catentry", "sample/has_rows": []string{"catentry"},
-	"sweep/versions": swept, "sweep/compare": swept,
+	"sweep/start": swept, "sweep/versions": swept, "sweep/compare": swept,
 	"custom/describe": customQuery,
 	"custom/read":     map[string]any{"Text": customQuery, "Aliases": "c0, c1", "Columns": []shop.CustomColumn{{Alias: "c1"}, {Alias: "c0", Type: shop.CustomInteger}}},
 }
