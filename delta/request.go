@@ -10,6 +10,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
+	"tidelta/internal/index/dependents"
 	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/changes"
@@ -42,7 +44,7 @@ func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error)
 }
 
 // Replay publishes again, in the bulk lane, every id that the change topics have named since a
-// time, and returns how many events that took. Dependents were named too, so none of them widens.
+// time, and returns how many events that took.
 func Replay(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time) (events int, err error) {
 	now, err := db.Now(ctx)
 	if err != nil {
@@ -57,11 +59,14 @@ func Replay(ctx context.Context, db *sql.DB, kafka *producer.Producer, since tim
 	}
 
 	const gatherIDs = 100 * event.PageSize
-	gathered := map[event.Kind][]int64{}
-	flush := func(kind event.Kind) error {
-		slices.Sort(gathered[kind])
-		whole := event.Event{Kind: kind, IDs: slices.Compact(gathered[kind]), Action: event.Build, Cause: event.CauseRequest, ClaimedAt: now, Lane: event.Bulk}
-		delete(gathered, kind)
+	gathered := map[replayed][]int64{}
+	flush := func(as replayed) error {
+		slices.Sort(gathered[as])
+		whole := event.Event{
+			Kind: as.kind, IDs: slices.Compact(gathered[as]), Action: as.action, Changed: as.changed,
+			Cause: event.CauseRequest, ClaimedAt: now, Lane: event.Bulk,
+		}
+		delete(gathered, as)
 		return kafka.Publish(ctx, whole.Pages(event.PageSize))
 	}
 	err = kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
@@ -72,17 +77,33 @@ func Replay(ctx context.Context, db *sql.DB, kafka *producer.Producer, since tim
 			return nil //nolint:nilerr // it became a dead letter the first time
 		}
 		events++
-		if gathered[e.Kind] = append(gathered[e.Kind], e.IDs...); len(gathered[e.Kind]) < gatherIDs {
+		as := replayOf(e)
+		if gathered[as] = append(gathered[as], e.IDs...); len(gathered[as]) < gatherIDs {
 			return nil
 		}
-		return flush(e.Kind)
+		return flush(as)
 	})
-	for kind := range gathered {
+	for as := range gathered {
 		if err == nil {
-			err = flush(kind)
+			err = flush(as)
 		}
 	}
 	return events, err
+}
+
+// replayed is how an id is published again.
+type replayed struct {
+	kind    event.Kind
+	action  event.Action
+	changed string
+}
+
+// replayOf has a live change widen again, since its near dependents were never published. All others were.
+func replayOf(e event.Event) replayed {
+	if dependents.ReportedLive(e) && index.Of(e.Kind) != nil {
+		return replayed{e.Kind, event.Update, e.Changed}
+	}
+	return replayed{kind: e.Kind, action: event.Build}
 }
 
 // checkHeld refuses a time from which the topics may have lost events. wanted starts at that time.

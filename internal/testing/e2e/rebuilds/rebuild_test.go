@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 
@@ -328,10 +329,13 @@ func TestLostAndRestoredIndexes(t *testing.T) {
 
 	t.Run("replay writes again what has changed since a time", func(t *testing.T) {
 		s := shop.In(t)
+		since := time.Now().Format(time.RFC3339Nano)
 		s.Change(renameStove("Replayed"))
-		s.MustEngine(http.MethodDelete, s.Path("1.product")+"/_doc/"+stove+"?refresh=true", "", nil)
+		for _, id := range []string{stove, "1--1-10001-600"} { // and the bundle, which its round took along
+			s.MustEngine(http.MethodDelete, s.Path("1.product")+"/_doc/"+id+"?refresh=true", "", nil)
+		}
 		s.Fails(1, "missing", "verify")
-		s.Must("replay", "--since", "1h")
+		s.Must("replay", "--since", since)
 		s.Must("verify")
 		s.ExpectModel()
 	})
