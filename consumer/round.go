@@ -47,12 +47,12 @@ func (g *group) process(ctx context.Context, r round) error {
 		defer g.traffic.enterLive()()
 	}
 	times := g.Recorder.StartRound(g.topic, r.events)
-	if g.topic.Lane == event.Live {
-		r.events = times.Include(g.nearDependents(ctx, r))
-	}
 	var work errgroup.Group
 	if g.topic.Lane != event.Replay {
-		work.Go(func() error { return g.widen(ctx, r.events, times) })
+		near, left := g.takeNear(ctx, r)
+		r.events = times.Include(near)
+		work.Go(func() error { return g.widen(ctx, r.events, left.steps, times) })
+		work.Go(func() error { return g.persist(func() error { return g.forward(ctx, times, left.found) }) })
 	}
 	work.Go(func() error { return g.index(ctx, r.events, times) })
 	err := work.Wait()

@@ -18,10 +18,10 @@ const nearTimeout = 500 * time.Millisecond
 
 // widen publishes the events that follow from some. If an id is at fault, or there are too many to
 // follow in time, it goes on in halves.
-func (g *group) widen(ctx context.Context, events []event.Event, times *telemetry.Round) error {
+func (g *group) widen(ctx context.Context, events []event.Event, steps []dependents.Step, times *telemetry.Round) error {
 	var halves [][]event.Event
 	err := g.persist(func() error {
-		followUps, err := g.dependentsOf(ctx, events, index.Of(g.topic.Kind).Dependents)
+		followUps, err := g.dependentsOf(ctx, events, steps)
 		if index.IsRecordFault(err) || sql.IsTimeout(err) {
 			if halves = halve(events); halves == nil {
 				return state.BuryUnwidened(ctx, g.DB, g.topic.Kind, events[0].IDs[0], err)
@@ -38,7 +38,7 @@ func (g *group) widen(ctx context.Context, events []event.Event, times *telemetr
 	})
 	for _, half := range halves {
 		if err == nil {
-			err = g.widen(ctx, half, times)
+			err = g.widen(ctx, half, steps, times)
 		}
 	}
 	return err
@@ -49,22 +49,42 @@ func (g *group) dependentsOf(ctx context.Context, events []event.Event, steps []
 	return dependents.Widen(ctx, g.DB, g.topic.Kind, steps, events)
 }
 
-// nearDependents returns the events that a live round would publish to its own topic. Taking them along spares a
-// second round and its refresh. They are only a shortcut: widen publishes whatever the round does not name.
-func (g *group) nearDependents(ctx context.Context, r round) (near []event.Event) {
+// widening is what is left to do about the dependents of a round.
+type widening struct {
+	steps []dependents.Step // still to be taken
+	found []event.Event     // still to be published
+}
+
+// takeNear takes the steps that lead from a live round to its own topic, and returns the follow-ups that fit into
+// it. That spares them a second round and its refresh. If it fails, every step is left to widen, which retries.
+func (g *group) takeNear(ctx context.Context, r round) (near []event.Event, left widening) {
+	all := index.Of(g.topic.Kind).Dependents
+	if g.topic.Lane != event.Live {
+		return nil, widening{steps: all}
+	}
+	var nearSteps []dependents.Step
+	for _, s := range all {
+		if s.IsNear(g.topic.Kind) {
+			nearSteps = append(nearSteps, s)
+		} else {
+			left.steps = append(left.steps, s)
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, nearTimeout)
 	defer cancel()
-	steps := slices.DeleteFunc(slices.Clone(index.Of(g.topic.Kind).Dependents), func(s dependents.Step) bool {
-		return s.Kind != g.topic.Kind || s.Action != event.Build || s.Coalesced
-	})
-	followUps, _ := g.dependentsOf(ctx, r.events, steps) // widen meets any failure again
+	followUps, err := g.dependentsOf(ctx, r.events, nearSteps)
+	if err != nil {
+		return nil, widening{steps: all}
+	}
 	room := g.pace.roundIDs - r.ids
 	for _, e := range followUps {
 		if e.Lane == event.Live && len(e.IDs) <= room {
 			near, room = append(near, e), room-len(e.IDs)
+		} else {
+			left.found = append(left.found, e)
 		}
 	}
-	return near
+	return near, left
 }
 
 // halve splits events, or the ids of the only one. It returns nil for one event with one id.

@@ -86,4 +86,28 @@ func TestLanes(t *testing.T) {
 			t.Errorf("the live lane has %+v", live)
 		}
 	})
+
+	t.Run("near dependents that do not fit into the round are published", func(t *testing.T) {
+		s := shop.In(t)
+		s.Change(`INSERT INTO catentry (catentry_id, catenttype_id, partnumber)
+				SELECT id, CASE id % 100 WHEN 0 THEN 'ProductBean' ELSE 'ItemBean' END, 'KIN-' || id FROM generate_series(3000, 3599) id;
+			INSERT INTO catentrel (catentry_id_parent, catentry_id_child, catreltype_id)
+				SELECT id - id % 100, id, 'PRODUCT_ITEM' FROM generate_series(3000, 3599) id WHERE id % 100 > 0;
+			INSERT INTO catgpenrel SELECT 10001, 3, generate_series(3000, 3500, 100);
+			INSERT INTO ti_delta_catentry SELECT 10001, generate_series(3000, 3599), 'U'`)
+		// The first round is held until all six products are on the topic, so that they share the next.
+		stuck, release := engine.Hold(func(_ *http.Request, body []byte) bool { return bytes.Contains(body, []byte("First")) })
+		s.Exec(rename(420, "First") + e2e.EntryRow(420, "U"))
+		e2e.Eventually(t, "a round reaches the engine", stuck)
+		since := time.Now()
+		s.Exec(`INSERT INTO catentdesc (catentry_id, language_id, name, published) SELECT generate_series(3000, 3500, 100), -1, 'Inherited', 1;
+			INSERT INTO ti_delta_catentry SELECT 10001, generate_series(3000, 3500, 100), 'U'`)
+		e2e.Eventually(t, "they are published", func() bool { return len(s.Events(index.Product, event.Live, since)) >= 6 })
+		release()
+		s.Wait()
+		if !slices.ContainsFunc(s.Events(index.Product, event.Live, since), func(e event.Event) bool { return e.Action == event.Build }) {
+			t.Error("594 items were taken along")
+		}
+		s.ExpectModel()
+	})
 }
