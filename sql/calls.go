@@ -24,6 +24,9 @@ type Reads struct {
 	mark    time.Time
 }
 
+// LongReads are waited for as long as a scan of whole tables is. One of them must raise statement_timeout to match.
+func LongReads() *Reads { return &Reads{timeout: scanTimeout} }
+
 // Collect adds a query whose rows are appended to dst. Each column fills the field of its name,
 // whatever its case and underscores.
 func Collect[T any](r *Reads, dst *[]T, q Query, args ...any) {

@@ -13,7 +13,8 @@ func (a *app) waitCommand() *cobra.Command {
 		Use:   "wait",
 		Short: "Wait until every change committed so far is searchable",
 		Long: "Exits 0 once every change committed before the call is searchable, with its dependents and\n" +
-			"any build under way. Otherwise it says what is outstanding.",
+			"any build under way. Otherwise it says what is outstanding. A change to a large table that\n" +
+			"neither a delta row nor capture reported counts from when the sweep has found it.",
 		Example: "  load-prices && tidelta wait --timeout 10m",
 		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.kafka),

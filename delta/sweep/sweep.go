@@ -3,7 +3,7 @@
 //
 //  1. The write counters say which tables to read.
 //  2. A scan of such a table, which hashes no column, says which buckets of keys were written.
-//  3. The digests of those buckets say which keys have changed in a column that we use.
+//  3. The digests of those buckets say which keys have changed in a column that we use, or may have changed back.
 //
 // Small and large tables are swept apart, so that neither `wait` nor a store's settings wait for a large table.
 package sweep
@@ -97,8 +97,12 @@ func (s *sweeper) start(ctx context.Context) error {
 		for err == nil && t.undigested && t.counters.RowCount < largeFrom {
 			err = t.digestMore(ctx, s.db, false)
 		}
-		// A table that cannot be read must not hold up the others. Later rounds report its error.
-		if err != nil && !sql.IsQueryError(err) && !sql.IsDataError(err) && !sql.IsTimeout(err) {
+		// A table that cannot be read must not hold up the others. Later rounds report its error. It counts as
+		// empty until then, since a later first scan would miss what had changed since the build.
+		if sql.IsQueryError(err) || sql.IsDataError(err) || sql.IsTimeout(err) {
+			err = changes.Reading{Tracked: t.Tracked}.Begin(ctx, s.db)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -27,13 +27,18 @@ func TestCaptureAndTheSweepReportWhatChangedOnce(t *testing.T) {
 			if cause == "capture" {
 				s.install()
 			}
-			equalValues := "UPDATE store SET status = status + 1; UPDATE catentry SET lastupdate = now(), field2 = 1;"
+			equalValues := "UPDATE store SET status = status + 1;"
+			if cause == "capture" {
+				equalValues += "UPDATE catentry SET lastupdate = now(), field2 = 1;"
+			}
 			for _, table := range shop.Tables {
-				equalValues += fmt.Sprintf("UPDATE %s SET %s = %[2]s;", table.Name, table.Key[0].Name)
+				if table.Small || table.Name == "seopagedefdesc" || cause == "capture" {
+					equalValues += fmt.Sprintf("UPDATE %s SET %s = %[2]s;", table.Name, table.Key[0].Name)
+				}
 			}
 			s.expect(equalValues)
 			for _, step := range [][2]string{
-				{"UPDATE inventory SET quantity = 7", "inventory product {420}"},
+				{"UPDATE inventory SET quantity = 7 WHERE quantity <> 7", "inventory product {420}"},
 				{"UPDATE inventory SET quantity = ffmcenter_id WHERE catentry_id = 420", "inventory product {420}"},
 				{"UPDATE inventory SET quantity = 3 - quantity WHERE catentry_id = 420", "inventory product {420}"}, // a swap
 				{"UPDATE inventory SET catentry_id = 201 WHERE catentry_id = 401", "inventory product {201,401}"},
@@ -45,13 +50,34 @@ func TestCaptureAndTheSweepReportWhatChangedOnce(t *testing.T) {
 				{"UPDATE catgrpdesc SET thumbnail = 'newer.png', name = 'New' WHERE catgroup_id = 1", "catgrpdesc category {1}"},
 				{"UPDATE language SET localename = 'en_GB' WHERE language_id = -1", "language language {-1}"},
 				{`INSERT INTO x_review VALUES (420, '{}'), (420, '{}'), (NULL, '{}')`, "product {420}"},
-				{"UPDATE catentry SET field1 = 9 WHERE catentry_id = 401", "product {401}"},
 			} {
 				s.expect(step[0], cause+" "+step[1])
 			}
+			// The sweep cannot tell that no column of the entry's own documents has changed and changed back.
+			want := map[string][]string{"capture": {"capture product {401}"}, "sweep": {"sweep catentry product {401}", "sweep product {401}"}}
+			s.expect("UPDATE catentry SET field1 = 9 WHERE catentry_id = 401", want[cause]...)
 			s.expect("VACUUM FULL catgrpdesc")
 		})
 	}
+}
+
+func TestAChangeThatIsUndoneBetweenTwoScansIsReported(t *testing.T) {
+	s := newShop(t, stocked+`INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', id FROM generate_series(2001, 3001) id;
+		INSERT INTO inventory SELECT generate_series(2001, 3001), 1, 1, 1`)
+	// A document may have been built in between, for a delta row or as a dependent.
+	s.Exec("UPDATE inventory SET quantity = 0 WHERE catentry_id = 401")
+	s.expect("UPDATE inventory SET quantity = 7 WHERE catentry_id = 401", "sweep inventory product {401}")
+	s.Exec("DELETE FROM inventory WHERE catentry_id = 401")
+	s.expect("INSERT INTO inventory VALUES (401, 1, 1, 7)", "sweep inventory product {401}")
+	s.expect("SELECT")
+
+	s.expect("UPDATE inventory SET quantity = quantity + (catentry_id = 420)::integer", "sweep inventory product {420}") // a feed
+}
+
+func TestATableWhoseFirstScanFailsIsReportedWholeOnceItIsMended(t *testing.T) {
+	s := newShop(t, `CREATE TABLE x_rating (entry bigint, votes integer); INSERT INTO x_rating VALUES (420, 0), (401, 1);
+		CREATE VIEW x_review AS SELECT entry, 1 / votes AS weight FROM x_rating`, reviews)
+	s.expect("UPDATE x_rating SET votes = 1", "sweep product {401,420}")
 }
 
 func TestTheSweepFindsWhatCaptureMissed(t *testing.T) {

@@ -6,12 +6,12 @@ import (
 	"time"
 
 	"tidelta/sql"
+	"tidelta/sql/shop"
 )
 
 // Counters is what the statistics and the catalog say of a Tracked.
 type Counters struct {
 	ID       int64
-	Readable bool
 	IsView   bool  // or anything else that takes no triggers
 	RowCount int64 // an estimate
 	Begun    bool  // the sweep has made its first scan
@@ -35,6 +35,7 @@ type Description struct {
 	Relation, ShapedColumns, DigestColumns string
 
 	HasVersions bool   // its rows show which transaction wrote them, as those of a view do not
+	Captured    bool   // it has capture's triggers
 	IndexedKey  string // the key's column, if an index starts with it
 	Salt        int64  // is added to versions, so that all buckets are compared again when other columns are read
 }
@@ -76,12 +77,25 @@ func (r Reading) Undigested(ctx context.Context, db *sql.DB, from int64, limit i
 	return sql.Values[int64](ctx, db.Raw(), query("sweep/undigested"), r.ID, from, limit)
 }
 
+// mostRewritten is how many keys that were written, and are as before, one comparison reports. More are a feed
+// of equal values, and building them would hold up its real changes.
+const mostRewritten = 1000
+
+// rewrittenLimit is 0 unless a key that is as before is worth a report. A document may have been built while it
+// was otherwise. Capture sees both changes, though, and the report of another subject can cost a rebuild.
+func (r Reading) rewrittenLimit() int {
+	if r.Captured || !slices.Contains([]shop.Subject{shop.SubjectEntry, "offer", shop.SubjectCategory}, r.Subject) {
+		return 0
+	}
+	return mostRewritten
+}
+
 // Compare reports to the outbox the keys of some sorted buckets that have changed and were not captured.
 // With goneRebuilds, a key that has no row left rebuilds every store.
 func (r Reading) Compare(ctx context.Context, db *sql.DB, buckets []int64, goneRebuilds bool) error {
 	reads := planned()
 	sql.CollectValues(reads, new([]int64), query("sweep/lock"), r.ID)
-	sql.CollectValues(reads, new([]int64), r.query("sweep/compare"), buckets, goneRebuilds)
+	sql.CollectValues(reads, new([]int64), r.query("sweep/compare"), buckets, goneRebuilds, r.rewrittenLimit())
 	return db.Raw().Run(ctx, reads)
 }
 
@@ -92,9 +106,9 @@ func (r Reading) query(name string) sql.Query {
 }
 
 func planned() *sql.Reads {
-	var reads sql.Reads
-	sql.CollectValues(&reads, new([]string), query("sweep/plan"))
-	return &reads
+	reads := sql.LongReads()
+	sql.CollectValues(reads, new([]string), query("sweep/plan"))
+	return reads
 }
 
 // Begin makes and records the first scan of a table. Whatever differs from it later is reported.

@@ -11,12 +11,13 @@ CREATE TABLE tidelta.sweep (
 
 -- Each run of 32 keys as the sweep last saw it.
 CREATE TABLE tidelta.sweep_bucket (
-    tracked bigint,
-    bucket  bigint,     -- key >> 5
-    version bigint,     -- moves with any write to the bucket's rows
-    places  smallint[], -- key & 31; NULL while only the version is known
-    digests bigint[],
-    details bigint[],
+    tracked  bigint,
+    bucket   bigint,     -- key >> 5
+    version  bigint,     -- moves with any write to the bucket's rows
+    places   smallint[], -- key & 31; NULL while only the version is known
+    digests  bigint[],
+    details  bigint[],
+    versions integer[],  -- of each key
     PRIMARY KEY (tracked, bucket)
 );
 

@@ -39,6 +39,7 @@ FROM tidelta.sweep
 -- Reports the keys of the buckets $1, which are sorted, whose digests are not what we know them to be,
 -- and stores them. What we know is the stored digests plus all that capture has reported since.
 -- Reports that are still in the outbox are left out of what is stored, as they reach sweep_captured later.
+-- Keys that were written and are as before are reported too, unless there are more than $3.
 WITH shaped AS NOT MATERIALIZED (
     {{- if .IndexedKey}}
     SELECT found.* FROM unnest($1::bigint[]) AS chosen (bucket), LATERAL (
@@ -52,30 +53,36 @@ WITH shaped AS NOT MATERIALIZED (
     SELECT * FROM tidelta.sweep_bucket WHERE tracked = {{.ID}} AND bucket = ANY ($1::bigint[])
 ), captured AS (
     DELETE FROM tidelta.sweep_captured WHERE tracked = {{.ID}} AND bucket = ANY ($1::bigint[]) RETURNING *
-), terms (key, version, digest, detail, to_store) AS (
-    SELECT key, version, digest, detail, true FROM {{template "sweep/rows" .}} present
+), terms (key, version, last_version, digest, detail, to_store) AS (
+    SELECT key, version, NULL::integer, digest, detail, true FROM {{template "sweep/rows" .}} present
     UNION ALL
-    SELECT key, NULL, -digest, -detail, true FROM tidelta.outbox, unnest(keys, digests, details) AS moved (key, digest, detail)
+    SELECT key, NULL, NULL, -digest, -detail, true FROM tidelta.outbox, unnest(keys, digests, details) AS moved (key, digest, detail)
     WHERE tracked = {{.ID}} AND key >> 5 = ANY ($1::bigint[])
       AND keys[1] >> 10 BETWEEN ($1::bigint[])[1] >> 5 AND ($1::bigint[])[cardinality($1::bigint[])] >> 5
     UNION ALL
-    SELECT (bucket << 5) + place, NULL, -digest, -detail, false
-    FROM (SELECT bucket, unnest(places) AS place, unnest(digests) AS digest, unnest(details) AS detail FROM stored
-          UNION ALL SELECT bucket, unnest(places), unnest(digests), unnest(details) FROM captured) known
+    SELECT (bucket << 5) + place, NULL, last_version, -digest, -detail, false
+    FROM (SELECT bucket, unnest(places) AS place, unnest(versions) AS last_version, unnest(digests) AS digest, unnest(details) AS detail
+          FROM stored
+          UNION ALL SELECT bucket, unnest(places), NULL, unnest(digests), unnest(details) FROM captured) known
 ), each_key AS (
-    SELECT key, sum(version)::bigint AS version, sum(digest) <> 0 AS differs, sum(detail) <> 0 AS details_differ,
+    SELECT key, sum(version)::bigint AS version, max(last_version) AS last_version,
+           sum(digest) <> 0 AS differs, coalesce(sum(detail) <> 0, false) AS details_differ,
            sum(digest) FILTER (WHERE to_store)::bigint AS digest, sum(detail) FILTER (WHERE to_store)::bigint AS detail
     FROM terms GROUP BY key
 ), each_bucket AS (
     SELECT key >> 5 AS bucket, sum(version)::bigint + {{.Salt}} AS version,
-           array_agg((key & 31)::smallint) AS places, array_agg(digest) AS digests, array_agg(detail) AS details
+           array_agg((key & 31)::smallint) AS places, array_agg(digest) AS digests, array_agg(detail) AS details,
+           array_agg((version & 2147483647)::integer) AS versions
     FROM each_key WHERE digest IS NOT NULL GROUP BY 1
 ), undigested AS (
     SELECT bucket, stored.version IS DISTINCT FROM each_bucket.version AS written
     FROM stored FULL JOIN each_bucket USING (bucket) WHERE stored.tracked IS NOT NULL AND stored.places IS NULL
+), rewritten AS (
+    SELECT key FROM each_key WHERE version & 2147483647 <> last_version AND NOT differs AND NOT details_differ LIMIT $3::integer + 1
 ), unreported AS (
     SELECT key, differs, version IS NULL AS gone FROM each_key
     WHERE (differs OR details_differ) AND key >> 5 NOT IN (SELECT bucket FROM undigested)
+    UNION ALL SELECT key, true, false FROM rewritten WHERE (SELECT count(*) FROM rewritten) <= $3::integer
     -- Of a bucket that has no digests we know only that it was written, so all its keys are reported, deleted ones too.
     UNION ALL SELECT (bucket << 5) + generate_series(0, 31), true, false FROM undigested WHERE written
 ), emptied AS (
@@ -84,7 +91,8 @@ WITH shaped AS NOT MATERIALIZED (
 ), kept AS (
     INSERT INTO tidelta.sweep_bucket SELECT {{.ID}}, * FROM each_bucket
     ON CONFLICT (tracked, bucket) DO UPDATE
-    SET version = excluded.version, places = excluded.places, digests = excluded.digests, details = excluded.details
+    SET version = excluded.version, places = excluded.places, digests = excluded.digests, details = excluded.details,
+        versions = excluded.versions
 )
 INSERT INTO tidelta.outbox (subject, keys, cause, changed)
 SELECT CASE WHEN gone AND $2 THEN 'everything' ELSE '{{.Subject}}' END, array_agg(key), 'sweep',
@@ -117,7 +125,7 @@ WITH RECURSIVE found AS (
         SELECT reltuples, relkind, relfilenode, xmin AS class_version FROM pg_class WHERE oid = member OFFSET 0) class ON true
     GROUP BY id
 )
-SELECT id, readable, coalesce(kind IN ('v', 'm', 'f'), false) AS is_view, coalesce(row_count, 0) AS row_count,
+SELECT id, coalesce(kind IN ('v', 'm', 'f'), false) AS is_view, coalesce(row_count, 0) AS row_count,
        EXISTS (SELECT FROM tidelta.sweep WHERE tracked = id) AS begun,
        -- Counters can be reset, and a session may hold its counts back: on PostgreSQL 14, for as long as it is idle.
        -- So the text also changes every hour, or there every two minutes, at another moment for each table.
@@ -130,6 +138,7 @@ FROM found LEFT JOIN counted USING (id)
 -- name: describe
 SELECT id, qualified AS relation, shaped_columns, digest_columns,
        (takes_triggers OR kind = 'm') AND has_table_privilege(relation, 'SELECT') AS has_versions,
+       EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgname = 'tidelta_update' AND tgenabled IN ('O', 'A')) AS captured,
        coalesce((SELECT quote_ident(attname)
                  FROM pg_index JOIN pg_attribute ON (attrelid, attnum) = (indrelid, indkey[0])
                  JOIN pg_opclass ON pg_opclass.oid = indclass[0] JOIN pg_am ON pg_am.oid = opcmethod
@@ -163,7 +172,7 @@ WHERE tracked = ANY ($1::bigint[]) AND (due_since IS NOT NULL OR tracked = ANY (
 -- lock well before deadlock_timeout keeps us out of any deadlock with the shop's DDL.
 SELECT set_config('max_parallel_workers_per_gather', '0', true) || set_config('lock_timeout', '100ms', true)
     || set_config('work_mem', '64MB', true) || set_config('enable_sort', 'off', true)
-    || set_config('plan_cache_mode', 'force_custom_plan', true)
+    || set_config('plan_cache_mode', 'force_custom_plan', true) || set_config('statement_timeout', '30min', true)
 
 -- name: start
 -- The first scan of a table stores only the versions of its buckets. They never leave the database, as they may be millions.
