@@ -35,6 +35,11 @@ func CountHarmedLive(ctx context.Context, db *sql.DB, key AliasKey, within time.
 	return sql.Value[int64](ctx, db, query("harmed/count"), key.Store, key.Kind, true, within, most)
 }
 
+// CountLetThrough is CountHarmed without the things whose writes are deferred.
+func CountLetThrough(ctx context.Context, db *sql.DB, key AliasKey, within time.Duration, most int64) (int64, error) {
+	return sql.Value[int64](ctx, db, query("harmed/count_let_through"), key.Store, key.Kind, within, most)
+}
+
 // SampleHarmed returns the remembered things that are among ids, and a share of all, drawn evenly.
 func SampleHarmed(ctx context.Context, db *sql.DB, key AliasKey, ids []int64, share float64) ([]Harmed, error) {
 	return sql.Rows[Harmed](ctx, db, query("harmed/sample"), key.Store, key.Kind, ids, share)

@@ -132,15 +132,19 @@ func (b *Brake) harmed(ctx context.Context, w Writes) (harmed []state.Harmed, er
 	return harmed, nil
 }
 
-// isLiveHarmSlight reports whether live changes, these among them, have lately harmed little of their index.
+// isLiveHarmSlight reports whether live changes, these among them, have lately harmed little of their index. What
+// feeds were allowed to harm counts too, or a load that is part feed and part live would get the share twice.
 func (b *Brake) isLiveHarmSlight(ctx context.Context, w Writes) (bool, error) {
+	live, err := state.CountHarmedLive(ctx, b.DB, w.Target.AliasKey, slightWindow, mostLive+1)
+	if err != nil || live <= leastLive || live > mostLive {
+		return live <= leastLive, err
+	}
 	size, err := b.countThings(ctx, w)
-	if err != nil {
+	if err != nil || live > size/slightPart {
 		return false, err
 	}
-	allowed := min(max(size/slightPart, leastLive), mostLive)
-	harmed, err := state.CountHarmedLive(ctx, b.DB, w.Target.AliasKey, slightWindow, allowed+1)
-	return harmed <= allowed, err
+	all, err := state.CountLetThrough(ctx, b.DB, w.Target.AliasKey, slightWindow, size/slightPart+1)
+	return all <= size/slightPart, err
 }
 
 func (b *Brake) countThings(ctx context.Context, w Writes) (int64, error) {

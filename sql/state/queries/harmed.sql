@@ -9,6 +9,14 @@ SELECT count(*) FROM (
     SELECT FROM tidelta.harmed
     WHERE store_id = $1 AND kind = $2 AND live = ANY (ARRAY[true, $3::boolean]) AND harmed_at > now() - $4::interval LIMIT $5) lately
 
+-- name: count_let_through
+SELECT count(*) FROM (
+    SELECT FROM tidelta.harmed
+    WHERE store_id = $1 AND kind = $2 AND live = ANY (ARRAY[true, false]) AND harmed_at > now() - $3::interval AND NOT EXISTS (
+        SELECT FROM tidelta.deferred
+        WHERE (deferred.kind, deferred.source_id, deferred.store_id) = (harmed.kind, harmed.source_id, harmed.store_id) AND state = 'deferred')
+    LIMIT $4) lately
+
 -- name: sample
 -- The rows of the ids $3, and the share $4 of all rows.
 SELECT source_id AS id, listing FROM tidelta.harmed

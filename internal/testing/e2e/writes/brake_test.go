@@ -119,6 +119,14 @@ func TestBrake(t *testing.T) {
 		expectHarmed(t, s, 0, s.Count("1.product", e2e.All)/20)
 	})
 
+	run("a feed and small transactions share that twentieth", func(t *testing.T, s *e2e.Shop) {
+		s.Change("UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2001 AND 2015" + reportAll)
+		expectHarmed(t, s, 15, 15)
+		s.Exec("UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2016 AND 2300; INSERT INTO ti_delta_catentry SELECT 10001, generate_series(2016, 2030), 'U'")
+		s.Fails(1, "the brake holds", "wait")
+		expectHarmed(t, s, 15, 15)
+	})
+
 	run("a load within the limit goes through", func(t *testing.T, s *e2e.Shop) {
 		s.Change("UPDATE catentdesc SET published = 0 WHERE catentry_id BETWEEN 2001 AND 2190" + reportAll)
 		expectHarmed(t, s, 190, 190)
