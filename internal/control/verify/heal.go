@@ -45,6 +45,7 @@ func (h *Healer) pass(ctx context.Context) error {
 		place = state.Healing{Kind: index.Kinds()[0], After: math.MinInt64}
 	}
 	p := &pass{Verifier: h.Verifier, Options: Options{Repair: true}, Summary: Summary{Checked: place.Checked}}
+	p.pageSize = min(h.Rate/10+1, pageSize) // a live change may have to wait for a page, so they are short and frequent
 	p.afterPage = func(kind event.Kind, after int64, documents int) error {
 		// Suspects are settled before the place is saved, so that none is lost to a restart.
 		if err := h.heal(ctx, p); err != nil {

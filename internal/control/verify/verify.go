@@ -97,13 +97,14 @@ type pass struct {
 	Options
 	Summary
 	suspects []suspect
+	pageSize int
 	// afterPage is called between pages with the number of documents in the last one.
 	afterPage func(kind event.Kind, after int64, documents int) error
 }
 
 // Run compares every document, in flat memory.
 func (v *Verifier) Run(ctx context.Context, options Options) (Summary, error) {
-	p := &pass{Verifier: v, Options: options, afterPage: func(event.Kind, int64, int) error { return nil }}
+	p := &pass{Verifier: v, Options: options, pageSize: pageSize, afterPage: func(event.Kind, int64, int) error { return nil }}
 	if err := p.reportUnbuilt(ctx); err != nil {
 		return p.Summary, err
 	}
@@ -140,7 +141,7 @@ func (p *pass) compareSources(ctx context.Context, kind event.Kind, after int64)
 	for {
 		var ids []int64
 		err := p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-			ids, err = shop.SourceIDs(ctx, snap, kind, after, pageSize)
+			ids, err = shop.SourceIDs(ctx, snap, kind, after, p.pageSize)
 			return err
 		})
 		if err != nil || len(ids) == 0 {
