@@ -65,8 +65,8 @@ func (s *shop) slowestStages(since time.Time) string {
 }
 
 // streamThroughShop commits each change with its delta row.
-func (s *shop) streamThroughShop(ctx context.Context, during func() error) (series, error) {
-	return s.stream(ctx, s.products(), func(c change) error {
+func (s *shop) streamThroughShop(ctx context.Context, perSecond int, during func() error) (series, error) {
+	return s.stream(ctx, s.products(), perSecond, func(c change) error {
 		_, err := s.db.Exec(ctx, `
 			WITH changed AS (UPDATE catentry SET mfpartnumber = $2 WHERE catentry_id = $1)
 			INSERT INTO ti_delta_catentry VALUES ($3, $1, 'U') ON CONFLICT DO NOTHING`, c.entry, c.token, sample.MasterCatalog)
@@ -108,7 +108,7 @@ func (c *corpus) probes() (map[int64]probed, error) {
 
 // streamToEngine writes the documents that each change alters, with a refresh. Changes that come during a
 // request share the next, since a refresh for each would only queue.
-func (s *shop) streamToEngine(ctx context.Context, c *corpus, probes map[int64]probed, during func() error) (series, error) {
+func (s *shop) streamToEngine(ctx context.Context, c *corpus, probes map[int64]probed, perSecond int, during func() error) (series, error) {
 	queue := make(chan change, 100_000)
 	writer, ctx := errgroup.WithContext(ctx)
 	writer.Go(func() error {
@@ -130,7 +130,7 @@ func (s *shop) streamToEngine(ctx context.Context, c *corpus, probes map[int64]p
 		}
 		return nil
 	})
-	milliseconds, err := s.stream(ctx, c.index, func(changed change) error { queue <- changed; return nil }, during)
+	milliseconds, err := s.stream(ctx, c.index, perSecond, func(changed change) error { queue <- changed; return nil }, during)
 	close(queue)
 	if failure := writer.Wait(); failure != nil {
 		return nil, failure
@@ -147,7 +147,7 @@ func (b *bench) quietLatency(ctx context.Context, s *shop) (_ latencies, err err
 	if len(s.idleLatency.p99) > 0 {
 		return s.idleLatency, nil
 	}
-	run := func() (series, error) { return s.streamThroughShop(ctx, lasting(ctx, b.Window)) }
+	run := func() (series, error) { return s.streamThroughShop(ctx, b.ChangeRate, lasting(ctx, b.Window)) }
 	if _, err := s.measureLatency(warmUps, run); err != nil {
 		return latencies{}, err
 	}
@@ -165,7 +165,7 @@ func (b *bench) latencyAgainstFloor(ctx context.Context) error {
 		return err
 	}
 	var floor latencies
-	run := func() (series, error) { return s.streamToEngine(ctx, c, probes, lasting(ctx, b.Window)) }
+	run := func() (series, error) { return s.streamToEngine(ctx, c, probes, b.ChangeRate, lasting(ctx, b.Window)) }
 	err = s.paused(ctx, func() (err error) {
 		if !c.loaded {
 			if _, err := c.loadAll(ctx); err != nil {

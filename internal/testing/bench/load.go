@@ -45,7 +45,7 @@ func (b *bench) latencyUnder(ctx context.Context, name string, load func(*shop, 
 		return result{}, err
 	}
 	loaded, err := s.measureLatency(b.LongRepeats, func() (series, error) {
-		return s.streamThroughShop(ctx, func() error { return load(s, ctx) })
+		return s.streamThroughShop(ctx, b.ChangeRate, func() error { return load(s, ctx) })
 	})
 	return result{Measure: "p99 during " + name, Unit: "ms", Ours: loaded.p99, Baseline: idle.p99, Goal: ratioAtMost(2.5), Note: loaded.note}, err
 }

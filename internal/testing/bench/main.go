@@ -122,7 +122,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 			err = errors.Join(err, b.dropTemplates(context.WithoutCancel(ctx)))
 		}
 	}()
-	b.report.Options, b.changeRate = b.options, b.ChangeRate
+	b.report.Options = b.options
 	if b.report.Machine, err = b.describe(ctx); err != nil {
 		return err
 	}

@@ -168,8 +168,7 @@ func (m *mirrored) latency(ctx context.Context, own *shop, repeats int, window t
 	}
 	defer func() { err = errors.Join(err, own.stop()) }()
 	// At the usual rate MySQL and Kafka Connect take the last of two cores, and only that would be measured.
-	defer func(usual int) { own.changeRate = usual }(own.changeRate)
-	own.changeRate = 10 // both shops have the same servers
+	const perSecond = 10
 
 	turn := func(working, resting *shop, run func() (series, error), into *series) error {
 		return resting.paused(ctx, func() error {
@@ -179,9 +178,9 @@ func (m *mirrored) latency(ctx context.Context, own *shop, repeats int, window t
 		})
 	}
 	throughMirror := func() (series, error) {
-		return m.stream(ctx, m.products(), func(c change) error { return arrivals.commit(ctx, statements, c) }, lasting(ctx, window))
+		return m.stream(ctx, m.products(), perSecond, func(c change) error { return arrivals.commit(ctx, statements, c) }, lasting(ctx, window))
 	}
-	throughDeltas := func() (series, error) { return own.streamThroughShop(ctx, lasting(ctx, window)) }
+	throughDeltas := func() (series, error) { return own.streamThroughShop(ctx, perSecond, lasting(ctx, window)) }
 	var ours, deltaPath series
 	for range warmUps + repeats {
 		if err := errors.Join(turn(m.shop, own, throughMirror, &ours), turn(own, m.shop, throughDeltas, &deltaPath)); err != nil {

@@ -54,7 +54,7 @@ type watcher struct {
 
 // stream commits changes at a steady rate for as long as during lasts, however far the index falls
 // behind. It returns how long each took to show in a search.
-func (s *shop) stream(ctx context.Context, index string, commit func(change) error, during func() error) (series, error) {
+func (s *shop) stream(ctx context.Context, index string, perSecond int, commit func(change) error, during func() error) (series, error) {
 	w := &watcher{engine: s.engine, index: index}
 	tasks, ctx := errgroup.WithContext(ctx)
 	over, committed := make(chan struct{}), make(chan struct{})
@@ -65,7 +65,7 @@ func (s *shop) stream(ctx context.Context, index string, commit func(change) err
 	tasks.Go(func() error {
 		defer close(committed)
 		var commits errgroup.Group
-		for tick := time.Tick(time.Second / time.Duration(s.changeRate)); ; {
+		for tick := time.Tick(time.Second / time.Duration(perSecond)); ; {
 			select {
 			case <-over:
 				return commits.Wait()

@@ -26,7 +26,6 @@ type servers struct {
 	kafka       *kadm.Client
 	engine      engine
 	templates   map[string]bool
-	changeRate  int // commits a second in a stream
 }
 
 func connect(ctx context.Context) (s servers, err error) {

@@ -56,8 +56,7 @@ WITH {{template "dependents/changed"}}, head AS (SELECT * FROM changed), {{templ
 -- name: of_placed_entries
 -- An entry's page shows its categories only through a definition.
 WITH {{template "dependents/changed"}}, head (id, place) AS (
-    SELECT child, min(place) FROM changed, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE parent = changed.id AND kind = 'p' OFFSET 0) link
+    SELECT child, min(place) FROM {{template "dependents/below" "'p'"}} link
     WHERE EXISTS (SELECT FROM seopagedefovr)
     GROUP BY child
 ), {{template "url/reach_entries"}}
@@ -67,8 +66,7 @@ WITH {{template "dependents/changed"}}, thing AS (SELECT * FROM changed), {{temp
 
 -- name: of_parent_categories
 WITH {{template "dependents/changed"}}, thing (id, place) AS (
-    SELECT parent, place FROM changed, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE child = changed.id AND kind = 'h' OFFSET 0) link
+    SELECT parent, place FROM {{template "dependents/above" "'h'"}} link
 ), {{template "url/reach_categories"}}
 
 -- name: of_keywords
