@@ -25,8 +25,12 @@ import (
 	"tidelta/sql/state"
 )
 
-// claimSize is the most delta rows that one transaction of ours takes.
-const claimSize = 2000
+const (
+	// claimSize is the most delta rows that one transaction of ours takes.
+	claimSize = 2000
+	// longestFeedTurn is the longest that feeds are served between two looks for small transactions.
+	longestFeedTurn = time.Second
+)
 
 // Poller follows the delta tables and the outbox. It keeps no watermark: LASTUPDATE is not the
 // order of commits, so a row is new for as long as it is there.
@@ -114,7 +118,7 @@ func (p *Poller) poll(ctx context.Context) error {
 	return nil
 }
 
-// pass serves the small transactions and then one page of the feeds, so that a price fix never
+// pass serves the small transactions and then the feeds for about as long, so that a price fix never
 // waits for a whole feed. It reports whether it has left anything behind.
 func (p *Poller) pass(ctx context.Context, agenda Agenda) (more bool, err error) {
 	p.passBegan = time.Now()
@@ -135,11 +139,22 @@ func (p *Poller) pass(ctx context.Context, agenda Agenda) (more bool, err error)
 	if err != nil || len(p.feeds) == 0 {
 		return more, err
 	}
-	moreOfFeeds, err := p.advance(ctx, true, true)
-	if !moreOfFeeds {
-		p.feeds = nil
-	}
+	// Looking for small transactions reads past every row of the feeds. If that were done for each of
+	// their pages, a feed's time would grow with the square of its size.
+	moreOfFeeds, err := p.advanceFeeds(ctx, min(time.Since(p.passBegan), longestFeedTurn))
 	return more || moreOfFeeds, err
+}
+
+// advanceFeeds publishes one page of the feeds, and more until a time has passed.
+func (p *Poller) advanceFeeds(ctx context.Context, turn time.Duration) (more bool, err error) {
+	for ends := time.Now().Add(turn); ; {
+		if more, err = p.advance(ctx, true, true); !more {
+			p.feeds = nil
+		}
+		if !more || err != nil || time.Now().After(ends) {
+			return more, err
+		}
+	}
 }
 
 // advance publishes a page of the outbox. Only when that is empty does it claim, so the delta

@@ -20,7 +20,7 @@ WITH taken AS (
     DELETE FROM {{.Name}}
     WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM {{.Name}}
-        WHERE {{template "delta/ours" .}} AND (xmin::text::bigint = ANY ($1::bigint[])) = $2
+        WHERE {{template "delta/ours" .}} AND (xmin = ANY (ARRAY(SELECT unnest($1::bigint[])::text::xid))) = $2
         LIMIT $3 FOR UPDATE SKIP LOCKED))
     RETURNING {{template "delta/change" .}}
 ), kept AS (
