@@ -34,11 +34,11 @@ func paceOf(topic producer.Topic) pace {
 	return p
 }
 
-// batchSize shrinks the batches of the other lanes to a quarter while they yield, so that a live
+// batchSize shrinks the batches of the other lanes to a quarter while live changes are coming, so that a live
 // change never competes with one long batch.
 func (g *group) batchSize(kind event.Kind) int {
 	size := g.sizes.next(kind)
-	if g.topic.Lane != event.Live && g.traffic.yielding() {
+	if g.topic.Lane != event.Live && g.traffic.busy() {
 		return max(size/4, 1)
 	}
 	return size
@@ -46,7 +46,7 @@ func (g *group) batchSize(kind event.Kind) int {
 
 // roundSize shrinks the bulk lane's rounds with its batches, so that a feed which yields still commits often.
 func (g *group) roundSize() int {
-	if g.topic.Lane == event.Bulk && g.traffic.yielding() {
+	if g.topic.Lane == event.Bulk && g.traffic.busy() {
 		return g.pace.roundIDs / 4
 	}
 	return g.pace.roundIDs

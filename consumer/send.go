@@ -98,7 +98,7 @@ func (w *writer) sendQueued(ctx context.Context) error {
 
 // refreshesIncoming reports whether a request to incoming indexes refreshes them. It does once an index is loaded,
 // since that is about to serve. A replay also does while live changes are coming: otherwise its buffer grows until
-// writing it out holds up their refreshes for seconds.
+// writing it out holds up their writes for a second or more.
 func (w *writer) refreshesIncoming() bool {
 	return w.batch.run != "" && w.traffic.busy() || slices.ContainsFunc(w.Targets, isLoadedIncoming)
 }

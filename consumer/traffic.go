@@ -10,17 +10,15 @@ import (
 )
 
 const (
-	// busyFor is how long after the end of a live round more are expected.
+	// busyFor is how long after the end of a live round the other lanes keep to one batch at a time.
 	busyFor = time.Second
 	// yieldFor is the longest that a batch of another lane waits for live rounds to end.
 	yieldFor = 50 * time.Millisecond
 	// usualRound stands in for the time of an undisturbed live round until one has been measured.
 	usualRound = 50 * time.Millisecond
-	// A live round that takes over twice its undisturbed time raises the strain, and any other lowers it. It
-	// settles where about one round in six is that slow.
-	strainUp, strainDown = 0.1, 0.02
-	// noStrain is reached when the servers have room for both, and the other lanes then stop yielding.
-	noStrain = -0.5
+	// A live round that takes over twice its undisturbed time lengthens the rest between other batches, and any
+	// other shortens it. The rest settles where about one round in six is that slow.
+	restUp, restDown = 0.1, 0.02
 	// longestRest bounds the rest after a batch that was slow for reasons of its own.
 	longestRest = time.Second
 )
@@ -33,7 +31,7 @@ type traffic struct {
 	liveRounds, batches   int // under way; batches are those of the other lanes
 	liveEnded, batchEnded time.Time
 	undisturbed           time.Duration // a moving average of the live rounds that ran alone
-	strain                float64       // from noStrain to 1. Above 0, it is the rest after a batch as a share of its time
+	rest                  float64       // after a batch, as a share of its time: from 0 to 1
 	restEnds              time.Time
 }
 
@@ -50,14 +48,13 @@ func (t *traffic) enterLive() (leave func()) {
 		t.liveEnded = time.Now()
 		took, usual := t.liveEnded.Sub(began), cmp.Or(t.undisturbed, usualRound)
 		alone := t.batches == 0 && t.batchEnded.Before(began)
-		switch {
-		case alone:
+		if alone {
 			t.undisturbed = usual + (min(took, 2*usual)-usual)/10 // an outage must not become the norm
-			t.strain = max(t.strain-strainDown, 0)                // so each load begins by yielding
-		case took > 2*usual:
-			t.strain = min(t.strain+strainUp, 1)
-		default:
-			t.strain = max(t.strain-strainDown, noStrain)
+		}
+		if !alone && took > 2*usual {
+			t.rest = min(t.rest+restUp, 1)
+		} else {
+			t.rest = max(t.rest-restDown, 0)
 		}
 	}
 }
@@ -69,17 +66,9 @@ func (t *traffic) busy() bool {
 	return t.liveRounds > 0 || time.Since(t.liveEnded) < busyFor
 }
 
-// yielding reports whether live changes are coming, and have not been seen to keep their speed beside other work.
-func (t *traffic) yielding() bool {
-	t.mu.Lock()
-	strained := t.strain > noStrain
-	t.mu.Unlock()
-	return strained && t.busy()
-}
-
 // enterOther waits for the turn of a batch that is not live, which lasts until leave is called.
 func (t *traffic) enterOther(stop context.Context) (leave func()) {
-	inFile := t.yielding()
+	inFile := t.busy()
 	if inFile {
 		t.singleFile.Lock()
 		t.giveWay(stop)
@@ -93,7 +82,7 @@ func (t *traffic) enterOther(stop context.Context) (leave func()) {
 		defer t.mu.Unlock()
 		t.batches--
 		t.batchEnded = time.Now()
-		t.restEnds = t.batchEnded.Add(min(time.Duration(t.strain*float64(t.batchEnded.Sub(began))), longestRest))
+		t.restEnds = t.batchEnded.Add(min(time.Duration(t.rest*float64(t.batchEnded.Sub(began))), longestRest))
 		if inFile {
 			t.singleFile.Unlock()
 		}

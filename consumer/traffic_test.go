@@ -62,26 +62,3 @@ func TestBulkWorkRestsWhileItSlowsLiveRounds(t *testing.T) {
 		}
 	})
 }
-
-func TestBulkWorkStopsYieldingWhileLiveRoundsDoNotFeelIt(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var lanes traffic
-		beside := func(rounds int, each time.Duration) bool {
-			defer lanes.enterOther(t.Context())()
-			for range rounds {
-				lanes.liveRound(each)
-			}
-			return lanes.yielding()
-		}
-		if !beside(10, usualRound) || beside(20, usualRound) {
-			t.Error("want it to yield at first, and to stop after some quick rounds")
-		}
-		if !beside(1, 3*usualRound) || beside(10, usualRound) {
-			t.Error("want one slow round to make it yield again for a while")
-		}
-		time.Sleep(time.Minute)
-		if lanes.liveRound(usualRound); !lanes.yielding() {
-			t.Error("the next load would not begin by yielding")
-		}
-	})
-}
