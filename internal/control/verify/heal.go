@@ -13,6 +13,9 @@ import (
 	"tidelta/sql/state"
 )
 
+// shortestPage is enough ids to be worth a snapshot.
+const shortestPage = 20
+
 // Healer repairs in the background what nobody reported.
 type Healer struct {
 	*Verifier
@@ -45,7 +48,7 @@ func (h *Healer) pass(ctx context.Context) error {
 		place = state.Healing{Kind: index.Kinds()[0], After: math.MinInt64}
 	}
 	p := &pass{Verifier: h.Verifier, Options: Options{Repair: true}, Summary: Summary{Checked: place.Checked}}
-	p.pageSize = min(h.Rate/10+1, pageSize) // a live change may have to wait for a page, so they are short and frequent
+	p.pageSize = min(max(h.Rate/10, shortestPage), pageSize) // a page slows the live changes beside it, so it is short
 	p.afterPage = func(kind event.Kind, after int64, documents int) error {
 		// Suspects are settled before the place is saved, so that none is lost to a restart.
 		if err := h.heal(ctx, p); err != nil {

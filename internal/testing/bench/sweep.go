@@ -127,7 +127,7 @@ func (s *shop) secondsUntilShown(ctx context.Context, statement string) (float64
 }
 
 // databasePercent is PostgreSQL's use of a core while each large table has a row rewritten every two seconds.
-// The values stay equal, so there is nothing to index.
+// The values stay equal, so no document is written.
 func (s *shop) databasePercent(ctx context.Context, window time.Duration) (float64, error) {
 	before, begun := s.cpu(), time.Now()
 	err := retry.Poll(ctx, 2*time.Second, func() (bool, error) {
@@ -196,7 +196,7 @@ func (b *bench) idleReads(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// At this rate healing compares one page of documents, and then sleeps for minutes.
+	// The lowest rate of healing that leaves the sweep of the large tables on.
 	if err := s.start("--heal-rate", "1"); err != nil {
 		return err
 	}
