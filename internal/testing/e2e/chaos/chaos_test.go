@@ -127,6 +127,9 @@ func (c *chaos) compare() {
 	waited := time.Since(quiet).Round(100 * time.Millisecond)
 	_ = c.shop.Conn.Close(c.t.Context()) // the database may have been restarted
 	c.shop.Conn = testbed.Connect(c.t, c.shop.URL)
+	// Under faults the worst order comes only by luck, so one swing is made now that it is sure to.
+	testbed.Must(c.t, edits.Swing(c.t.Context(), c.shop.Conn, quietPendulum))
+	c.catchUp()
 	differences, documents := c.shop.Differences(), 0
 	for alias := range c.shop.Aliases() {
 		documents += c.shop.Count(alias, e2e.All)

@@ -23,12 +23,13 @@ const (
 
 	// Pendulums are entries that only go from A to B and back. They are many, as each swing mends the last.
 	firstPendulum, pendulums = 900_000, 12
+	quietPendulum            = firstPendulum + pendulums
 	addPendulums             = `SET LOCAL session_replication_role = replica;
-		INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'PENDULUM-' || id FROM generate_series(900000, 900011) id;
-		INSERT INTO catentdesc (catentry_id, language_id, name) SELECT id, -1, 'Pendulum' FROM generate_series(900000, 900011) id;
+		INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'PENDULUM-' || id FROM generate_series(900000, 900012) id;
+		INSERT INTO catentdesc (catentry_id, language_id, name) SELECT id, -1, 'Pendulum' FROM generate_series(900000, 900012) id;
 		INSERT INTO catgroup (catgroup_id, identifier) VALUES (4000, 'Pendulums');
 		INSERT INTO cattogrp (catalog_id, catgroup_id) VALUES (10001, 4000);
-		INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) SELECT 10001, 4000, id FROM generate_series(900000, 900011) id`
+		INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) SELECT 10001, 4000, id FROM generate_series(900000, 900012) id`
 )
 
 // writer plays the shop.
