@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -36,16 +37,26 @@ func startBrowser(t *testing.T) context.Context {
 	if out, err := exec.Command(chromium, "--version").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
+	lifetime, started := opening(context.Background(), t)
+	defer started()
 	// chromedp adds --no-sandbox for root alone, and its defaults turn off sync and background networking.
 	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
 		chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WSURLReadTimeout(e2e.Patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	allocator, stop := chromedp.NewExecAllocator(lifetime, options...)
 	t.Cleanup(stop)
 	browser, closeBrowser := chromedp.NewContext(allocator)
 	t.Cleanup(closeBrowser)
 	testbed.Must(t, chromedp.Do(browser))
 	return browser
+}
+
+// opening returns the context for a browser or a tab, and ends it unless opened is called in time.
+// A deadline would not do, since chromedp keeps the context of the first call for all that follow.
+func opening(parent context.Context, t *testing.T) (lifetime context.Context, opened func() bool) {
+	lifetime, cancel := context.WithCancel(parent)
+	t.Cleanup(cancel)
+	return lifetime, time.AfterFunc(*patience, cancel).Stop
 }
 
 // tab is the console as one reader has it open.
@@ -56,8 +67,10 @@ type tab struct {
 
 // openTab opens it in Tokyo, nine hours from UTC. It fails the test if a script throws or the Content-Security-Policy blocks something.
 func openTab(browser context.Context, t *testing.T, url string) tab {
-	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewWindow(true))
+	lifetime, opened := opening(browser, t)
+	ctx, closeTab := chromedp.NewContext(lifetime, chromedp.WithNewWindow(true))
 	messages, done := chromedp.Console(ctx), make(chan struct{})
+	opened()
 	go func() {
 		defer close(done)
 		for m, err := range messages {
@@ -74,17 +87,36 @@ func openTab(browser context.Context, t *testing.T, url string) tab {
 		<-done
 	})
 	page := tab{t, ctx}
-	_, err := chromedp.Call(ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Tokyo"})
-	testbed.Must(t, err)
+	call(page, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Tokyo"})
 	page.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(url))
 	eval[bool](page, `performance.setResourceTimingBufferSize(100_000), true`) // for polls
 	page.shows("#health", "as of")
 	return page
 }
 
+// run is the one way to the browser, so that a page that never answers fails its test.
+func run[T any](p tab, action chromedp.Action[T]) T {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.ctx, *patience)
+	defer cancel()
+	value, err := chromedp.Run(ctx, action)
+	testbed.Must(p.t, err)
+	return value
+}
+
+// call sends a command of the DevTools protocol.
+func call[Params, Result any](p tab, command cdp.Command[Params, Result], params Params) {
+	p.t.Helper()
+	run(p, func(ctx context.Context, _ *chromedp.Target) (Result, error) {
+		return chromedp.Call(ctx, command, params)
+	})
+}
+
 func (p tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	p.t.Helper()
-	testbed.Must(p.t, chromedp.Do(p.ctx, actions...))
+	for _, action := range actions {
+		run(p, action)
+	}
 }
 
 // eval runs JavaScript, in which each %s stands for an argument as a literal.
@@ -94,9 +126,7 @@ func eval[T any](p tab, script string, args ...any) T {
 	for i, arg := range args {
 		literals[i], _ = json.Marshal(arg)
 	}
-	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](fmt.Sprintf(script, literals...), chromedp.EvalAwaitPromise))
-	testbed.Must(p.t, err)
-	return value
+	return run(p, chromedp.Evaluate[T](fmt.Sprintf(script, literals...), chromedp.EvalAwaitPromise))
 }
 
 func (p tab) until(script string, args ...any) {
@@ -168,8 +198,7 @@ func (p tab) enter(keys string) {
 	p.t.Helper()
 	eval[bool](p, `document.activeElement.blur(), true`)
 	// KeyEvent would send the slash's text as an event of its own, which a page cannot cancel.
-	_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "/", Text: "/"})
-	testbed.Must(p.t, err)
+	call(p, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "/", Text: "/"})
 	p.do(chromedp.KeyEvent(keys))
 }
 
@@ -230,8 +259,6 @@ func (p tab) floats(selector, name string) {
 func (p tab) picture(take chromedp.Action[[]byte], name string, width int64) {
 	p.t.Helper()
 	if *screenshots != "" {
-		picture, err := chromedp.Run(p.ctx, take)
-		testbed.Must(p.t, err)
-		testbed.Must(p.t, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%d.png", name, width)), picture, 0o644))
+		testbed.Must(p.t, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%d.png", name, width)), run(p, take), 0o644))
 	}
 }

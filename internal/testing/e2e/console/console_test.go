@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/chromedp"
 
 	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/testbed"
@@ -21,14 +20,14 @@ const (
 	compass        = 9007199254740993 // a float64 would make it end in 2
 )
 
-// bench is a shop, its instance, and a tab with its console.
+// bench is a shop, its instance, and a browser for its console.
 type bench struct {
 	t       *testing.T
 	shop    *e2e.Shop
 	engine  *e2e.EngineProxy
 	process *e2e.Process
 	browser context.Context
-	page    tab
+	failed  bool // one of its tests has
 }
 
 func newBench(browser context.Context, t *testing.T, prepare string) *bench {
@@ -38,7 +37,6 @@ func newBench(browser context.Context, t *testing.T, prepare string) *bench {
 	b.shop.Set("TIDELTA_API_USER", user, "TIDELTA_API_PASSWORD", password, "TIDELTA_LISTEN", e2e.FreeAddress(t))
 	b.process = b.shop.Start()
 	b.shop.Wait()
-	b.page = openTab(browser, t, b.url())
 	return b
 }
 
@@ -52,15 +50,18 @@ func (b *bench) restart(args ...string) {
 	b.process = b.shop.Start(args...)
 }
 
-// run starts a test on the front page, and afterwards ends any pause and any fault of the engine.
+// run starts a test in a tab of its own, and afterwards ends any pause and any fault of the engine.
+// A test that fails may leave a write held or a table locked, and each later one would then sit out its patience.
 func (b *bench) run(name string, test func(*testing.T, *e2e.Shop, tab)) {
 	b.t.Run(name, func(t *testing.T) {
+		if b.failed {
+			t.Skip("an earlier test of this shop has failed")
+		}
+		t.Cleanup(func() { b.failed = t.Failed() })
 		s := b.shop.In(t)
 		defer b.engine.Intercept(nil)
 		defer s.Exec("UPDATE tidelta.installation SET paused_at = NULL")
-		page := tab{t, b.page.ctx}
-		page.open("")
-		test(t, s, page)
+		test(t, s, openTab(b.browser, t, b.url()))
 	})
 }
 
@@ -108,11 +109,11 @@ func addItem(id int64, sku, name string) string {
 		INSERT INTO offerprice (offer_id, currency, price) VALUES (%[1]d, 'USD', 39.9), (%[1]d, 'EUR', 35)`, id, sku, name) + e2e.EntryRow(id, "U")
 }
 
-func colorScheme(ctx context.Context, scheme string) error {
-	_, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+func (p tab) colorScheme(scheme string) {
+	p.t.Helper()
+	call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 	})
-	return err
 }
 
 // refuse answers as the engine does to documents that it cannot parse, for each bulk request that holds a text.

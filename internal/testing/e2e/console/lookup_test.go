@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -156,23 +157,34 @@ func (b *bench) testChanges() {
 		p.press("#findings .document summary")
 		p.fits("waiting")
 
+		var released time.Time
+		testbed.Must(t, s.Conn.QueryRow(t.Context(), "SELECT now()").Scan(&released))
 		release()
+		p.shows("#pipeline [data-key=indexes] .rate[data-busy]", "documents/s") // first, as it lasts for seconds only
 		p.verdict("Live")
 		if !p.focused("#findings .document[open] summary") {
 			t.Error("the new verdict closed the row or took its focus")
 		}
 		p.shows("#findings .document", "44.20 USD", "searchable", "offer 902 of FLASK")
-		p.shows("#pipeline [data-key=indexes] .rate[data-busy]", "documents/s")
-		p.shows("#changes .change", "FLASK")
 
-		p.press("#changes summary")
-		p.shows("#changes [open]", "of the time went on", "refresh", "Counted from")
+		// The list has a row of FLASK from its creation, and holds still once the focus is in it. So the
+		// price's own row must be there before the first key.
+		var searchable *time.Time
+		e2e.Eventually(t, "the price is in the history", func() bool {
+			testbed.Must(t, s.Conn.QueryRow(t.Context(), `SELECT min(ended_at) FROM tidelta.history
+				WHERE cause = 'delta' AND NOT dependent AND 902 = ANY (ids) AND ended_at > $1`, released).Scan(&searchable))
+			return searchable != nil
+		})
+		row := fmt.Sprintf(`#changes .change[data-key$="%s"]`, searchable.UTC().Format(time.RFC3339Nano))
+		p.shows(row, "FLASK")
+		p.press(row + " summary")
+		p.shows(row+"[open]", "of the time went on", "refresh", "Counted from")
 		longest := s.Int(`SELECT round((SELECT max(stage) FROM unnest(stages) stage) * 100.0 / (SELECT sum(stage) FROM unnest(stages) stage))::int
-			FROM tidelta.history WHERE NOT dependent AND 902 = ANY (ids) ORDER BY ended_at DESC LIMIT 1`)
-		p.shows("#changes .blame", fmt.Sprintf("%d%% of the time", longest))
+			FROM tidelta.history WHERE NOT dependent AND 902 = ANY (ids) AND ended_at = $1`, searchable)
+		p.shows(row+" .blame", fmt.Sprintf("%d%% of the time", longest))
 		asked := p.polls()
 		e2e.Eventually(t, "the page has refreshed", func() bool { return p.polls() > asked })
-		if !p.focused("#changes [open] summary") {
+		if !p.focused(row + "[open] summary") {
 			t.Error("a refresh closed the row or took its focus")
 		}
 		p.do(chromedp.KeyEvent(kb.Enter))
@@ -252,10 +264,9 @@ func (b *bench) testDeadLetters() {
 		if n := p.count("main img, main b, main script"); n > 0 {
 			t.Errorf("catalog text became %d elements", n)
 		}
-		testbed.Must(t, colorScheme(p.ctx, "dark"))
+		p.colorScheme("dark")
 		p.until(`getComputedStyle(document.documentElement).backgroundColor === "rgb(16, 21, 24)"`)
 		p.fits("dead")
-		testbed.Must(t, colorScheme(p.ctx, "light"))
 
 		s.Must("pause")
 		s.Exec("UPDATE tidelta.dead_letter SET retry_at = now() + interval '1 hour'") // so only the button can have done it

@@ -251,16 +251,16 @@ func (b *bench) testFreshness() {
 		p.until(`document.querySelector("#stale").innerText === "" && !document.body.matches(".stale")`)
 	})
 
-	b.run("it stops asking once its sign-in is refused", func(t *testing.T, _ *e2e.Shop, _ tab) {
+	b.run("it stops asking once its sign-in is refused", func(t *testing.T, _ *e2e.Shop, other tab) {
 		p := openTab(b.browser, t, b.url())
 		// Chromium would ask for the password itself, so the refusal is put in after it.
 		eval[bool](p, `window.calls = 0, window.fetch = async () => (calls++, new Response("", {status: 401})), true`)
 		p.shows("#stale", "The sign-in was refused", "Sign in again")
 		p.shows("#health", "Signed out")
 		p.fits("signed-out")
-		calls, polls := eval[int](p, "calls"), b.page.polls()
+		calls, polls := eval[int](p, "calls"), other.polls()
 		p.enter("STOVE" + kb.Enter)
-		e2e.Eventually(t, "another tab has polled twice", func() bool { return b.page.polls() > polls+1 })
+		e2e.Eventually(t, "another tab has polled twice", func() bool { return other.polls() > polls+1 })
 		if n := eval[int](p, "calls") - calls; n > 0 {
 			t.Errorf("it made %d more calls", n)
 		}

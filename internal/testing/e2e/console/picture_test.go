@@ -29,7 +29,6 @@ func TestTheManualsPicture(t *testing.T) {
 	p.lookUp("camp kettle")
 	p.verdict("Partly live")
 	p.shows("#findings .change", "KETTLE")
-	image, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
-	testbed.Must(t, err)
+	image := run(p, chromedp.CaptureScreenshot())
 	testbed.Must(t, os.WriteFile(testbed.Path("docs", "console.png"), image, 0o644))
 }
