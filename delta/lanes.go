@@ -35,8 +35,11 @@ func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 		})
 		if i < 0 {
 			bulk = append(bulk, report{change, event.Bulk})
-		} else {
-			bulk[i].Keys = append(bulk[i].Keys, change.Keys...)
+			continue
+		}
+		bulk[i].Keys = append(bulk[i].Keys, change.Keys...)
+		if change.Cause.Traits().FromScan && change.ReportedAt.Before(bulk[i].ReportedAt) { // so that it stays a bound for all
+			bulk[i].ReportedAt = change.ReportedAt
 		}
 	}
 	return append(live, bulk...)

@@ -26,6 +26,7 @@ type table struct {
 	// scannedAt has the counters as they were before the last scan. They move only after a commit, so
 	// a write that the scan missed is sure to move them again.
 	scannedAt string
+	scanBegan time.Time // by the database's clock
 
 	written []int64 // buckets that are still to be compared
 	// When we noticed the writes that the buckets above stand for, and when the first write since.
@@ -65,6 +66,10 @@ func (t *table) step(ctx context.Context, db *sql.DB, goneRebuilds bool) error {
 // scan finds the buckets to compare. A table that cannot be read has none, so if it is empty at the
 // first scan and is granted later, all its rows are reported.
 func (t *table) scan(ctx context.Context, db *sql.DB) (err error) {
+	began, err := db.Now(ctx)
+	if err != nil {
+		return err
+	}
 	var found changes.Scan
 	switch readable := t.Relation != ""; {
 	case !t.counters.Begun:
@@ -77,7 +82,9 @@ func (t *table) scan(ctx context.Context, db *sql.DB) (err error) {
 	}
 	t.written, t.writtenSince, t.undigested, t.digestFrom = found.Written, time.Time{}, found.Undigested, math.MinInt64
 	if len(t.written) > 0 {
-		t.writtenSince = t.noticed
+		t.writtenSince, t.scanBegan = t.noticed, began
+	} else if t.Relation != "" {
+		t.ComparedUpTo = began
 	}
 	t.counters.Begun, t.scannedAt, t.noticed = true, t.counters.Counters, time.Time{}
 	return nil
@@ -97,7 +104,7 @@ func (t *table) compareWritten(ctx context.Context, db *sql.DB, goneRebuilds boo
 		return err
 	}
 	if t.written = t.written[size:]; len(t.written) == 0 {
-		t.written, t.writtenSince = nil, time.Time{}
+		t.written, t.writtenSince, t.ComparedUpTo = nil, time.Time{}, t.scanBegan
 	}
 	return nil
 }

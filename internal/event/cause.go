@@ -33,6 +33,11 @@ type Traits struct {
 	FromDeltaRow bool
 	// FromLog is set if the report has the time of the commit, however long ago that was.
 	FromLog bool
+	// FromScan is set if the report has the time of the last scan that did not see the change, or the zero time.
+	FromScan bool
+	// Tells is set if the report tells of a change. Any other cause only looks for one, so the
+	// history keeps of its events just the ids that were written.
+	Tells bool
 	// Belated is set if reports come in bursts, seconds after their changes, most of which a delta row has reported.
 	Belated bool
 	// Asked is set if a person asked. That goes to the live lane, and reads an attachment anew.
@@ -46,15 +51,15 @@ type Traits struct {
 }
 
 var traits = map[Cause]Traits{
-	CauseDelta:      {Words: "a delta row", FromDeltaRow: true, WhyRebuild: "an F row asked for it"},
+	CauseDelta:      {Words: "a delta row", FromDeltaRow: true, Tells: true, WhyRebuild: "an F row asked for it"},
 	CauseSecondLook: {Words: "a second look", WhyRebuild: "an F row asked for it"},
-	CauseCapture:    {Words: "a capture trigger", WhyRebuild: "a store's settings changed, or a table was truncated"},
-	CauseSweep:      {Words: "the sweep", Belated: true, WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
+	CauseCapture:    {Words: "a capture trigger", Tells: true, WhyRebuild: "a store's settings changed, or a table was truncated"},
+	CauseSweep:      {Words: "the sweep", FromScan: true, Belated: true, WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
 	CauseWatch:      {Words: "a check for changes that nobody reported"},
-	CauseMirror:     {Words: "a commit in the mirror's source", FromLog: true, WhyRebuild: "a store's settings changed in the mirror's source"},
-	CauseClock:      {Words: "an offer or a contract's term that started or ended"},
-	CausePriceRules: {Words: "a change to the price rules in use"},
-	CauseRequest:    {Words: "a command or an API call", Asked: true, Mends: true},
+	CauseMirror:     {Words: "a commit in the mirror's source", FromLog: true, Tells: true, WhyRebuild: "a store's settings changed in the mirror's source"},
+	CauseClock:      {Words: "an offer or a contract's term that started or ended", Tells: true},
+	CausePriceRules: {Words: "a change to the price rules in use", Tells: true},
+	CauseRequest:    {Words: "a command or an API call", Tells: true, Asked: true, Mends: true},
 	CauseRepair:     {Words: "a repair", Routine: true, Mends: true},
 	CauseRetry:      {Words: "the retry of a dead letter", Routine: true, Mends: true},
 	CauseBrake:      {Words: "the release of the brake", Routine: true, Mends: true}, // what was deferred may have been a repair

@@ -11,6 +11,8 @@ const (
 	FromLastUpdate Basis = "lastupdate"
 	// FromLastPoll is that poll. The commit came later, so the latency is an upper bound.
 	FromLastPoll Basis = "last-poll"
+	// FromLastScan is the sweep's last scan of the table that did not see the change, so that too gives an upper bound.
+	FromLastScan Basis = "last-scan"
 	// FromReport is when a trigger, a command or tidelta itself reported the change.
 	FromReport Basis = "report"
 	// FromCommit is the commit itself, which the log of a mirror's source has.

@@ -185,6 +185,14 @@ func (g *gauges) readBacklog(ctx context.Context, s *samples) error {
 	return nil
 }
 
+// waitingSince is zero for a find of the sweep, whose change may be far younger than the scan before it.
+func waitingSince(e event.Event) time.Time {
+	if j := journey(e); j.Basis != event.FromLastScan {
+		return j.Began
+	}
+	return time.Time{}
+}
+
 // readKafka takes the first uncommitted event of each partition for its oldest.
 func (g *gauges) readKafka(ctx context.Context, s *samples) error {
 	spans, err := g.kafka.Backlog(ctx, g.kafka.Topics()...)
@@ -207,7 +215,7 @@ func (g *gauges) readKafka(ctx context.Context, s *samples) error {
 	now, ages := g.clock.now(), map[event.Lane]time.Duration{event.Live: 0, event.Bulk: 0}
 	err = g.kafka.Read(ctx, heads, func(span producer.Span, record *kgo.Record) error {
 		if e, err := g.kafka.Decode(span.Topic, record); err == nil {
-			ages[e.Lane] = max(ages[e.Lane], timeline{journey(e).Began, e.ClaimedAt, now}.ordered().total())
+			ages[e.Lane] = max(ages[e.Lane], timeline{waitingSince(e), e.ClaimedAt, now}.ordered().total())
 		}
 		return nil
 	})

@@ -20,7 +20,7 @@ var buckets = []float64{.001, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 
 // metrics count what this instance does. gauges.go has what is true of the whole installation.
 type metrics struct {
 	registry                                       *prometheus.Registry
-	latency, stages                                *prometheus.HistogramVec
+	latency, sweepLatency, stages                  *prometheus.HistogramVec
 	reported, documents, skipped, refused, dropped *prometheus.CounterVec
 }
 
@@ -33,7 +33,8 @@ func newMetrics() *metrics {
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return promauto.With(m.registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
-	m.latency = histogram("tidelta_latency_seconds", "For each event, from the earliest that its change can have been committed until it was searchable.", "type", "lane")
+	m.latency = histogram("tidelta_latency_seconds", "For each event that is not the sweep's, from the earliest that its change can have been committed until it was searchable.", "type", "lane")
+	m.sweepLatency = histogram("tidelta_sweep_latency_seconds", "For each event of the sweep that led to a write, an upper bound: from the last scan that did not see its change until it was searchable.", "type")
 	m.stages = histogram("tidelta_stage_seconds", "For each event, the time in each stage. The stages add up to the latency.", "type", "lane", "stage")
 	m.reported = counter("tidelta_changes_total", "Changed ids that the poller has published.", "type", "lane", "cause")
 	m.documents = counter("tidelta_documents_written_total", "Documents sent to the engine, however many indexes each went to.", "type", "lane", "operation")
@@ -47,6 +48,9 @@ func newMetrics() *metrics {
 	for _, t := range index.Types {
 		kind := t.Kind
 		m.refused.WithLabelValues(string(kind))
+		if !t.Shared {
+			m.sweepLatency.WithLabelValues(string(kind))
+		}
 		for _, lane := range []event.Lane{event.Live, event.Bulk, event.Replay} {
 			m.countBatch(lane, Batch{Kind: kind})
 			if lane != event.Replay && !t.Shared {
@@ -64,7 +68,14 @@ func (m *metrics) countBatch(lane event.Lane, b Batch) {
 	m.refused.WithLabelValues(string(b.Kind)).Add(float64(len(b.Failed)))
 }
 
+// observe keeps the sweep's bounds apart. A quiet table's last scan may be an hour old, which says nothing of how fast a lane is.
 func (m *metrics) observe(e event.Event, t timeline) {
+	if e.Cause.Traits().FromScan {
+		if journey(e).Basis == event.FromLastScan {
+			m.sweepLatency.WithLabelValues(string(e.Kind)).Observe(t.total().Seconds())
+		}
+		return
+	}
 	m.latency.WithLabelValues(string(e.Kind), string(e.Lane)).Observe(t.total().Seconds())
 	for i, stage := range history.Stages {
 		m.stages.WithLabelValues(string(e.Kind), string(e.Lane), string(stage)).Observe(t.stage(i).Seconds())

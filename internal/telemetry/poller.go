@@ -48,6 +48,10 @@ func beginning(cause event.Cause, reported, drained, claiming time.Time) (time.T
 	switch {
 	case cause.Traits().FromLog:
 		return reported, event.FromCommit
+	case cause.Traits().FromScan && reported.IsZero():
+		return claiming, event.FromClaim
+	case cause.Traits().FromScan:
+		return reported, event.FromLastScan
 	case !cause.Traits().FromDeltaRow && !reported.Before(drained):
 		return reported, event.FromReport
 	case drained.IsZero():

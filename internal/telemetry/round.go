@@ -121,18 +121,17 @@ func (r *Round) record() {
 			continue // no index wants it
 		}
 		t := r.timeline(e, last)
-		if len(failed) < len(e.IDs) {
-			r.recorder.metrics.observe(e, t)
-		}
-		row := r.row(e, t, failed)
-		for _, b := range r.batches {
-			row.Unwritten, row.Deferred = append(row.Unwritten, among(e.IDs, b.Unwritten)...), append(row.Deferred, among(e.IDs, b.Deferred)...)
-		}
+		row := history.Changed(r.row(e, t, failed))
 		if span := r.spans[i]; span != nil {
 			r.traceStages(span, t, last, failed)
 			row.TraceID = span.SpanContext().TraceID().String()
 		}
-		rows = append(rows, row)
+		if len(row.Failed) < len(row.IDs) {
+			r.recorder.metrics.observe(e, t)
+		}
+		if len(row.IDs) > 0 {
+			rows = append(rows, row)
+		}
 	}
 	if len(rows) > 0 {
 		r.recorder.keep(r.route(r.topic.Kind), state.Flow{}, rows...)
@@ -161,6 +160,16 @@ func (r *Round) batchesOf(e event.Event) (last *Batch, failed []int64) {
 func (b Batch) has(id int64) bool {
 	_, found := slices.BinarySearch(b.IDs, id)
 	return found
+}
+
+// unwritten returns the ids of an event that needed no write in any batch. A round may build an id twice.
+func (r *Round) unwritten(e event.Event) []int64 {
+	return slices.DeleteFunc(slices.Clone(e.IDs), func(id int64) bool {
+		return slices.ContainsFunc(r.batches, func(b Batch) bool {
+			_, skipped := slices.BinarySearch(b.Unwritten, id)
+			return !skipped && b.has(id)
+		})
+	})
 }
 
 // among returns those of ids that are in a sorted list.
@@ -210,9 +219,12 @@ func journey(e event.Event) event.Journey {
 func (r *Round) row(e event.Event, t timeline, failed []int64) state.HistoryRow {
 	j := journey(e)
 	row := state.HistoryRow{
-		Kind: e.Kind, Lane: e.Lane, IDs: e.IDs, Failed: failed, Action: e.Action, Cause: e.Cause,
+		Kind: e.Kind, Lane: e.Lane, IDs: e.IDs, Failed: failed, Unwritten: r.unwritten(e), Action: e.Action, Cause: e.Cause,
 		OriginKind: j.Kind, OriginID: j.ID, OriginCount: j.Count, Dependent: !j.Forwarded.IsZero(),
 		Basis: j.Basis, BeganAt: t[0], EndedAt: t[len(t)-1], Instance: r.recorder.instance,
+	}
+	for _, b := range r.batches {
+		row.Deferred = append(row.Deferred, among(e.IDs, b.Deferred)...)
 	}
 	for i := range history.Stages {
 		row.Stages = append(row.Stages, t.stage(i).Microseconds())

@@ -28,6 +28,9 @@ func ReadCounters(ctx context.Context, db *sql.DB, tracked []Tracked) ([]Counter
 type Reading struct {
 	Tracked
 	Description
+	// ComparedUpTo is when the last scan began whose buckets have all been compared, by the database's clock.
+	// A change that is found now was committed after it. It is zero if no such scan is known.
+	ComparedUpTo time.Time
 }
 
 // Description is SQL that the server has written from its catalog.
@@ -95,7 +98,7 @@ func (r Reading) rewrittenLimit() int {
 func (r Reading) Compare(ctx context.Context, db *sql.DB, buckets []int64, goneRebuilds bool) error {
 	reads := planned()
 	sql.CollectValues(reads, new([]int64), query("sweep/lock"), r.ID)
-	sql.CollectValues(reads, new([]int64), r.query("sweep/compare"), buckets, goneRebuilds, r.rewrittenLimit())
+	sql.CollectValues(reads, new([]int64), r.query("sweep/compare"), buckets, goneRebuilds, r.rewrittenLimit(), r.ComparedUpTo)
 	return db.Raw().Run(ctx, reads)
 }
 

@@ -78,6 +78,7 @@ func HistoryOf(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit
 }
 
 // LatencyPoint sums up the events of a lane that became searchable in one step of time.
+// The sweep's finds have only upper bounds, and count as the lane "sweep".
 type LatencyPoint struct {
 	At     time.Time  `json:"at"`
 	Lane   event.Lane `json:"lane"`

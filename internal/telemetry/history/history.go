@@ -65,6 +65,7 @@ type Bar struct {
 var bases = map[event.Basis]string{
 	event.FromLastUpdate: "the delta row's LASTUPDATE",
 	event.FromLastPoll:   "the last poll before the commit, so it is an upper bound",
+	event.FromLastScan:   "the sweep's last scan that did not see it, so it is an upper bound",
 	event.FromReport:     "when it was reported",
 	event.FromCommit:     "the commit in the mirror's source",
 	event.FromClaim:      "the claim; the wait before that is unknown",
@@ -72,10 +73,11 @@ var bases = map[event.Basis]string{
 
 // Recent returns the latest reported changes, newest first, without their dependents.
 func Recent(ctx context.Context, db *sql.DB, limit int) ([]Change, error) {
-	rows, err := state.RecentHistory(ctx, db, limit)
+	rows, err := state.RecentHistory(ctx, db, limit*reportsPerChange)
 	if err != nil {
 		return nil, err
 	}
+	rows = once(rows, limit, func(int64) bool { return true })
 	changes := make([]Change, len(rows))
 	for i, row := range rows {
 		changes[i] = newChange(row)
@@ -85,10 +87,11 @@ func Recent(ctx context.Context, db *sql.DB, limit int) ([]Change, error) {
 
 // Of returns the latest changes of one id, newest first, also as a dependent or in a feed.
 func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) ([]Change, error) {
-	rows, err := state.HistoryOf(ctx, db, kind, id, limit)
+	rows, err := state.HistoryOf(ctx, db, kind, id, limit*reportsPerChange)
 	if err != nil {
 		return nil, err
 	}
+	rows = once(rows, limit, func(other int64) bool { return other == id })
 	changes := make([]Change, len(rows))
 	for i, row := range rows {
 		for _, ids := range []*[]int64{&row.Failed, &row.Unwritten, &row.Deferred} {

@@ -28,6 +28,9 @@ func (s Stage) about(basis event.Basis) string {
 	if s == Delta && basis == event.FromCommit {
 		return "getting through the source's log, the connector and the mirror"
 	}
+	if s == Delta && basis == event.FromLastScan {
+		return "getting from the scan before to the find, with the commit somewhere between"
+	}
 	return stageWords[s]
 }
 

@@ -8,11 +8,15 @@ import (
 	"strings"
 	"time"
 
+	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/sql/state"
 )
 
 const barWidth = 40
+
+// bounds qualify the latencies that may be far from the true ones.
+var bounds = map[event.Basis]string{event.FromLastScan: "at most ", event.FromClaim: "at least "}
 
 // Print draws the trail for a terminal, with one waterfall for each change.
 func (t Trail) Print(w io.Writer) error {
@@ -41,7 +45,7 @@ func (c Change) draw(out *strings.Builder) {
 	case c.Unwritten > 0:
 		outcome = "needed no write, found unchanged after"
 	}
-	fmt.Fprintf(out, "\n%s  %s %s\n", c.SearchableAt.Format("2006-01-02 15:04:05.000 MST"), outcome, span(c.Latency))
+	fmt.Fprintf(out, "\n%s  %s %s%s\n", c.SearchableAt.Format("2006-01-02 15:04:05.000 MST"), outcome, bounds[c.Basis], span(c.Latency))
 	fmt.Fprintf(out, "  %s\n  counted from %s\n", c.why(), c.CountedFrom)
 	var slowest Bar
 	for _, bar := range c.Stages {

@@ -39,7 +39,7 @@ FROM tidelta.sweep
 -- Reports the keys of the buckets $1, which are sorted, whose digests are not what we know them to be,
 -- and stores them. What we know is the stored digests plus all that capture has reported since.
 -- Reports that are still in the outbox are left out of what is stored, as they reach sweep_captured later.
--- Keys that were written and are as before are reported too, unless there are more than $3.
+-- Keys that were written and are as before are reported too, unless there are more than $3. The reports get the time $4.
 WITH shaped AS NOT MATERIALIZED (
     {{- if .IndexedKey}}
     SELECT found.* FROM unnest($1::bigint[]) AS chosen (bucket), LATERAL (
@@ -94,9 +94,9 @@ WITH shaped AS NOT MATERIALIZED (
     SET version = excluded.version, places = excluded.places, digests = excluded.digests, details = excluded.details,
         versions = excluded.versions
 )
-INSERT INTO tidelta.outbox (subject, keys, cause, changed)
+INSERT INTO tidelta.outbox (subject, keys, cause, changed, reported_at)
 SELECT CASE WHEN gone AND $2 THEN 'everything' ELSE '{{.Subject}}' END, array_agg(key), 'sweep',
-       nullif('{{.Changed}}', '') || CASE WHEN differs THEN '' ELSE '.details' END
+       nullif('{{.Changed}}', '') || CASE WHEN differs THEN '' ELSE '.details' END, $4::timestamptz
 FROM unreported GROUP BY 1, 4, key >> 10
 RETURNING id
 

@@ -19,11 +19,12 @@ WITH raised AS (
 SELECT coalesce((SELECT at FROM raised), at) FROM tidelta.drained
 
 -- name: latencies
--- One point for each lane and step of $2 in the last $1.
+-- One point for each lane and step of $2 in the last $1. The sweep's upper bounds stand apart, as the lane 'sweep'.
 SELECT date_bin($2, ended_at, 'epoch') AS at, lane, count(*) AS events,
        percentile_disc(0.5) WITHIN GROUP (ORDER BY ms) AS p50, percentile_disc(0.95) WITHIN GROUP (ORDER BY ms) AS p95, max(ms) AS max
-FROM (SELECT ended_at, lane, extract(epoch FROM ended_at - began_at)::float8 * 1000 AS ms
-      FROM tidelta.history WHERE ended_at > now() - $1::interval AND cardinality(failed) < cardinality(ids)) recent
+FROM (SELECT ended_at, CASE WHEN cause = 'sweep' THEN cause ELSE lane END AS lane, extract(epoch FROM ended_at - began_at)::float8 * 1000 AS ms
+      FROM tidelta.history
+      WHERE ended_at > now() - $1::interval AND cardinality(failed) < cardinality(ids) AND (cause <> 'sweep' OR basis = 'last-scan')) recent
 GROUP BY at, lane ORDER BY at, lane
 
 -- name: of

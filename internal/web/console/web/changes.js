@@ -18,6 +18,9 @@ export const changeRows = (changes, none) => (changes.length > 0 ? changes.map(r
 // These causes are tagged, because nobody in the shop reported the change.
 const causes = { repair: "healed", sweep: "found by the sweep", retry: "retry", brake: "let through" };
 
+// These mark the latencies that may be far from the true ones.
+const bounds = { "last-scan": "≤ ", claim: "≥ " };
+
 function row(change) {
   const { kind, id, lane, count, failed, deferred, unwritten, stages, slowest, latency_ms: latency } = change;
   const whole = latency || 1;
@@ -35,7 +38,7 @@ function row(change) {
         deferred > 0 && h("span.badge.warn", count > 1 ? `${number(deferred)} braked` : "braked"),
         failed > 0 && h("span.badge.bad", count > 1 ? `${number(failed)} failed` : "failed")),
       svg("svg.strip", { "aria-hidden": "true" }, stages.map((s) => bar(s.start_ms / whole, s.duration_ms / whole, s.stage === slowest))),
-      h("span.took", duration(latency))),
+      h("span.took", bounds[change.basis], duration(latency))),
     waterfall(change));
 }
 

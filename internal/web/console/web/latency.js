@@ -23,6 +23,8 @@ period.addEventListener("change", refresh);
 // The scale is logarithmic, since a feed takes a thousand times as long as a price fix.
 const gridLines = [1, 10, 100, 1000, 10_000, 60_000, 600_000, 3_600_000, 36_000_000, 360_000_000];
 
+const titles = { live: "live lane", bulk: "bulk lane", sweep: "found by the sweep (upper bounds)" };
+
 function plot({ points, now, window_ms: length, step_ms: step }) {
   if (points.length === 0) return h("p.empty", "Nothing became searchable in this period.");
   const low = gridLines.findLast((ms) => points.every((p) => ms <= p.p50_ms)) ?? gridLines[0];
@@ -31,7 +33,7 @@ function plot({ points, now, window_ms: length, step_ms: step }) {
   const y = (ms) => within(1 - Math.log(ms / low) / Math.log(high / low));
   const x = (at) => within(1 - (Date.parse(now) - Date.parse(at) - step / 2) / length);
 
-  const lanes = ["live", "bulk"].map((lane) => [lane, points.filter((p) => p.lane === lane)]).filter(([, own]) => own.length > 0);
+  const lanes = Object.keys(titles).map((lane) => [lane, points.filter((p) => p.lane === lane)]).filter(([, own]) => own.length > 0);
   return [
     svg("svg.plot", { role: "img", "aria-label": "Latency over time. The caption has the latest figures." },
       gridLines.filter((ms) => ms >= low && ms <= high).map((ms) => [
@@ -41,11 +43,11 @@ function plot({ points, now, window_ms: length, step_ms: step }) {
       svg("text", { x: 0, y: "100%", dy: 18 }, `${duration(length)} ago`),
       svg("text", { x: "100%", y: "100%", dy: 18, "text-anchor": "end" }, "now"),
       lanes.toReversed().flatMap(([, own]) => own).map((p) => svg(`g.${p.lane}`,
-        svg("title", `${clock(p.at)}, ${p.lane} lane, ${count(p.events, "event")}: ${figures(p)}, longest ${duration(p.max_ms)}`),
+        svg("title", `${clock(p.at)}, ${titles[p.lane]}, ${count(p.events, "event")}: ${figures(p)}, longest ${duration(p.max_ms)}`),
         svg("line", { x1: x(p.at), x2: x(p.at), y1: y(p.p50_ms), y2: y(p.p95_ms) }),
         svg("circle", { cx: x(p.at), cy: y(p.p50_ms), r: 3 })))),
     h("figcaption", lanes.map(([lane, own]) =>
-      h(`p.${lane}`, h("strong", `${lane} lane`), `, ${count(sum(own, (p) => p.events), "event")}. Latest: ${figures(own.at(-1))}`))),
+      h(`p.${lane}`, h("strong", titles[lane]), `, ${count(sum(own, (p) => p.events), "event")}. Latest: ${figures(own.at(-1))}`))),
   ];
 }
 

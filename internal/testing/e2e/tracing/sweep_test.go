@@ -1,0 +1,73 @@
+package tracing
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/event"
+	"tidelta/internal/index"
+	"tidelta/internal/telemetry/history"
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/testbed"
+)
+
+// unreported commits SQL in a session that then ends, and so hands in its write counts at once.
+func unreported(s *e2e.Shop, t *testing.T, change string) {
+	t.Helper()
+	conn := testbed.Connect(t, s.URL)
+	_, err := conn.Exec(t.Context(), change)
+	testbed.Must(t, err)
+	testbed.Must(t, conn.Close(t.Context()))
+}
+
+func TestWhatTheSweepFindsIsToldTruly(t *testing.T) {
+	shop := e2e.NewShop(t, testbed.Sample())
+	// The sweep is on, and after its first pass healing rests.
+	shop.Set("TIDELTA_HEAL_RATE", "", "TIDELTA_HEAL_REST", "1h", "TIDELTA_SWEEP", "")
+	instance := shop.Start()
+	shop.Wait()
+	e2e.Eventually(t, "healing rests", func() bool { return shop.Int("SELECT passes FROM tidelta.healing") > 0 })
+
+	t.Run("its latency is an upper bound, and has a metric of its own", func(t *testing.T) {
+		s := shop.In(t)
+		unreported(s, t, "UPDATE catentdesc SET name = 'Unreported' WHERE catentry_id = 300")
+		committed := time.Now()
+		change := awaitChange(s, t, "TENT", func(c history.Change) bool { return c.Cause == event.CauseSweep })
+		if change.BeganAt.After(committed) || change.Basis != "last-scan" {
+			t.Errorf("a change that was committed by %s is counted from %s (%s)", committed.UTC(), change.BeganAt, change.Basis)
+		}
+		if text := s.Must("trace", "TENT"); !strings.Contains(text, "searchable after at most") || !strings.Contains(text, "sweep's last scan") {
+			t.Errorf("trace says:\n%s", text)
+		}
+		page := scrape(t, instance)
+		if !regexp.MustCompile(`tidelta_sweep_latency_seconds_count{type="product"} [1-9]`).MatchString(page) ||
+			!strings.Contains(page, `tidelta_latency_seconds_count{lane="live",type="product"} 0`) {
+			t.Errorf("the metrics have %q", regexp.MustCompile(`.*latency_seconds_count.*product.*`).FindAllString(page, -1))
+		}
+	})
+
+	t.Run("a change that has a delta row does not show again", func(t *testing.T) {
+		s, since := shop.In(t), time.Now()
+		unreported(s, t, renameStove("Reported", "0"))
+		e2e.Eventually(t, "the sweep has reported it too", func() bool {
+			return slices.ContainsFunc(s.Events(index.Product, event.Live, since), func(e event.Event) bool {
+				return e.Cause == event.CauseSweep && slices.Contains(e.IDs, 420)
+			})
+		})
+		s.Wait()
+		// The history is saved in order, so it is complete once it has a later change.
+		s.Change(e2e.EntryRow(502, "U"))
+		awaitChange(s, t, "502", func(c history.Change) bool { return c.Origin == nil })
+		var trails []history.Trail
+		testbed.Must(t, json.Unmarshal([]byte(s.Must("trace", "STOVE", "--last", "10", "--json")), &trails))
+		own := slices.DeleteFunc(trails[0].Changes, func(c history.Change) bool { return c.Origin != nil && c.Cause == event.CauseDelta })
+		if len(own) != 1 || own[0].Cause != event.CauseDelta || own[0].Unwritten > 0 {
+			t.Errorf("trace says:\n%s", s.Must("trace", "STOVE", "--last", "10"))
+		}
+	})
+}
