@@ -26,9 +26,8 @@ type assignment struct {
 	end   context.CancelFunc
 }
 
-// trackAssignments returns the options with which a client's records know their assignment.
-func trackAssignments() []kgo.Opt {
-	t := &assignments{held: map[int32]assignment{}}
+// track returns the options with which a client's records know their assignment.
+func (t *assignments) track() []kgo.Opt {
 	return []kgo.Opt{kgo.WithHooks(t), kgo.OnPartitionsRevoked(t.end), kgo.OnPartitionsLost(t.end)}
 }
 

@@ -42,7 +42,7 @@ type arrival struct {
 
 // fetchAhead polls until ctx ends. The client asks for more only once its last fetch has been taken,
 // so without this, most of what is published during a round would miss the next one too.
-func (g *group) fetchAhead(ctx context.Context, client *kgo.Client) <-chan arrival {
+func (g *group) fetchAhead(ctx context.Context, client *kgo.Client, held *assignments) <-chan arrival {
 	arrivals := make(chan arrival, g.pace.ahead)
 	pass := func(a arrival) {
 		select {
@@ -52,11 +52,16 @@ func (g *group) fetchAhead(ctx context.Context, client *kgo.Client) <-chan arriv
 	}
 	go func() {
 		for ctx.Err() == nil {
-			fetches := client.PollRecords(ctx, g.pace.ahead)
-			if failures := fetches.Errors(); len(failures) > 0 {
+			records, failures := producer.Unpack(client, client.PollRecords(ctx, g.pace.ahead))
+			if len(failures) > 0 {
 				pass(arrival{failures: failures})
 			}
-			fetches.EachRecord(func(record *kgo.Record) { pass(arrival{record: record}) })
+			for _, record := range records {
+				if record.Context == nil { // Unpack made it, so the client has not called the hook
+					held.OnFetchRecordBuffered(record)
+				}
+				pass(arrival{record: record})
+			}
 		}
 	}()
 	return arrivals
@@ -89,12 +94,16 @@ func (g *group) gather(ctx context.Context, client *kgo.Client, arrivals <-chan 
 func (g *group) add(ctx context.Context, r *round, record *kgo.Record) error {
 	g.progress.fetched.Store(true)
 	r.records = append(r.records, record)
-	e, err := g.Kafka.Decode(g.topic, record)
-	switch {
-	case errors.Is(err, event.ErrNewerFormat):
-		return retry.Fatal(err)
-	case err != nil:
+	if record.Attrs.IsControl() {
 		r.ids++
+		return nil
+	}
+	e, err := g.Kafka.Decode(g.topic, record)
+	if err != nil {
+		r.ids++
+		if err := state.RefuseNewerEvent(ctx, g.DB, err); err != nil {
+			return err
+		}
 		return state.BuryRecord(ctx, g.DB, fmt.Sprintf("%s/%d@%d", record.Topic, record.Partition, record.Offset), record.Value, err)
 	}
 	r.events = append(r.events, e)

@@ -55,7 +55,8 @@ func (g *group) run(ctx context.Context) error {
 // from the committed offsets.
 func (g *group) join(ctx context.Context) error {
 	progress := g.progress
-	client, err := g.Kafka.NewClient(append(trackAssignments(),
+	held := &assignments{held: map[int32]assignment{}}
+	client, err := g.Kafka.NewReader(append(held.track(),
 		kgo.ConsumerGroup(g.topic.Name),
 		kgo.ConsumeTopics(g.topic.Name),
 		kgo.DisableAutoCommit(),
@@ -74,7 +75,7 @@ func (g *group) join(ctx context.Context) error {
 	defer closeClient(ctx, client)
 	fetching, stopFetching := context.WithCancel(ctx)
 	defer stopFetching()
-	arrivals := g.fetchAhead(fetching, client)
+	arrivals := g.fetchAhead(fetching, client, held)
 
 	if g.topic.Kind == event.Attachment {
 		err = g.overlapRounds(ctx, client, arrivals)

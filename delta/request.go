@@ -2,7 +2,6 @@ package delta
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -71,10 +70,8 @@ func Replay(ctx context.Context, db *sql.DB, kafka *producer.Producer, since tim
 	}
 	err = kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
 		e, err := kafka.Decode(span.Topic, record)
-		if errors.Is(err, event.ErrNewerFormat) {
-			return err
-		} else if err != nil {
-			return nil //nolint:nilerr // it became a dead letter the first time
+		if err != nil {
+			return state.RefuseNewerEvent(ctx, db, err) // any other record became a dead letter the first time
 		}
 		events++
 		as := replayOf(e)

@@ -108,7 +108,7 @@ func (p *Producer) Read(ctx context.Context, spans []Span, visit func(Span, *kgo
 	if len(unread) == 0 {
 		return nil
 	}
-	client, err := p.NewClient(kgo.ConsumePartitions(starts), kgo.KeepControlRecords(), kgo.FetchMaxWait(50*time.Millisecond))
+	client, err := p.NewReader(kgo.ConsumePartitions(starts), kgo.FetchMaxWait(50*time.Millisecond))
 	if err != nil {
 		return err
 	}
@@ -116,12 +116,12 @@ func (p *Producer) Read(ctx context.Context, spans []Span, visit func(Span, *kgo
 
 	for len(unread) > 0 {
 		fetchCtx, cancel := context.WithTimeout(ctx, callTimeout)
-		fetches := client.PollFetches(fetchCtx)
+		records, failures := Unpack(client, client.PollFetches(fetchCtx))
 		cancel()
-		if err := fetches.Err(); err != nil {
-			return Describe("cannot read from Kafka", err)
+		if len(failures) > 0 {
+			return Describe("cannot read from Kafka", failures[0].Err)
 		}
-		for record := range fetches.RecordsAll() {
+		for _, record := range records {
 			at := key{record.Topic, record.Partition}
 			span, wanted := unread[at]
 			if wanted && record.Offset < span.To && !record.Attrs.IsControl() {

@@ -129,20 +129,6 @@ func (p *Producer) produce(ctx context.Context, records []*kgo.Record) error {
 	return nil
 }
 
-// Decode reads the event in a record of a topic.
-func (p *Producer) Decode(topic Topic, record *kgo.Record) (event.Event, error) {
-	e, err := event.Decode(record.Value)
-	if err != nil {
-		return e, err
-	}
-	if !p.carries(topic, e.Kind) {
-		return e, fmt.Errorf("not a tidelta event of this topic: its kind is %q", e.Kind)
-	}
-	e.Lane = topic.Lane
-	e.Trace = trace.SpanContextFromContext(propagation.TraceContext{}.Extract(context.Background(), kotel.NewRecordCarrier(record)))
-	return e, nil
-}
-
 // Error is a failed call to Kafka.
 type Error struct {
 	What string

@@ -71,7 +71,7 @@ func TestAnEventIsReadOnlyFromATopicThatCarriesItsKind(t *testing.T) {
 		if _, err := p.Decode(topic, record("novelty")); err == nil {
 			t.Errorf("%s takes an event of another kind", topic.Name)
 		}
-		if _, err := p.Decode(topic, &kgo.Record{Value: []byte(`{"tidelta":99}`)}); !errors.Is(err, event.ErrNewerFormat) {
+		if _, err := p.Decode(topic, &kgo.Record{Value: []byte(`{"tidelta":99}`)}); !errors.As(err, new(*event.NewerFormatError)) {
 			t.Errorf("a newer format on %s gives %v", topic.Name, err)
 		}
 	}

@@ -68,7 +68,10 @@ func (p *Producer) Topics() []Topic {
 func (p *Producer) allTopics() []Topic { return append(p.Topics(), p.AnnouncementTopic()) }
 
 func (p *Producer) carries(t Topic, kind event.Kind) bool {
-	return kind == t.Kind || t.Lane == event.Replay && slices.ContainsFunc(p.config.Streams, func(s Stream) bool { return s.Kind == kind })
+	if t.Lane == event.Replay {
+		return slices.ContainsFunc(p.config.Streams, func(s Stream) bool { return s.Kind == kind })
+	}
+	return kind == t.Kind
 }
 
 func names(topics []Topic) []string {

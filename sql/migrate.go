@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/tern/v2/migrate"
 
+	"tidelta/internal/event"
 	"tidelta/internal/retry"
 )
 
@@ -17,7 +18,7 @@ var migrationFiles embed.FS
 // ErrNewerSchema means that a newer tidelta has migrated the database.
 var ErrNewerSchema = retry.Fatal(errors.New("the tidelta schema was written by a newer tidelta: upgrade this binary"))
 
-// Migrate brings the tidelta schema up to date, and records the env if it is new.
+// Migrate brings the tidelta schema up to date, and records the env if it is new and the format of our events.
 func (db *DB) Migrate(ctx context.Context, env string) error { return db.migrate(ctx, env, false) }
 
 // MigrateAsOwner is Migrate for a command that a DBA may run. What it makes belongs to tidelta's own role.
@@ -59,7 +60,7 @@ func (db *DB) migrate(ctx context.Context, env string, asOwner bool) error {
 	} else if err != nil {
 		return Describe("migrate", err)
 	}
-	_, err = conn.Exec(ctx, query("migrate/record").Text, env)
+	_, err = conn.Exec(ctx, query("migrate/record").Text, env, event.Format)
 	return Describe("migrate/record", err)
 }
 

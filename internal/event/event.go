@@ -4,8 +4,6 @@ package event
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -19,9 +17,6 @@ const Format = 1
 
 // PageSize is the most ids that one event names.
 const PageSize = 250
-
-// ErrNewerFormat means that a newer tidelta wrote the event. Skipping it would lose a change.
-var ErrNewerFormat = errors.New("an event was written by a newer tidelta: upgrade this instance")
 
 // Kind names an index type. The package index declares them.
 type Kind string
@@ -121,26 +116,4 @@ func (e Event) Encode() ([]byte, error) {
 		Format int `json:"tidelta"`
 		Event
 	}{Format, e})
-}
-
-// Decode reads a record's value.
-func Decode(value []byte) (Event, error) {
-	// The version is read alone, because a newer format may give the other fields new types.
-	var version struct {
-		Format int `json:"tidelta"`
-	}
-	if err := json.Unmarshal(value, &version); err != nil {
-		return Event{}, fmt.Errorf("not a tidelta event: %w", err)
-	}
-	if version.Format > Format {
-		return Event{}, fmt.Errorf("%w (event format %d, this binary reads %d)", ErrNewerFormat, version.Format, Format)
-	}
-	var e Event
-	if err := json.Unmarshal(value, &e); err != nil {
-		return Event{}, fmt.Errorf("not a tidelta event: %w", err)
-	}
-	if version.Format < 1 || len(e.IDs) == 0 || !slices.Contains([]Action{Update, Delete, Next, Build}, e.Action) {
-		return Event{}, errors.New("not a tidelta event: it needs a format version, ids and a known action")
-	}
-	return e, nil
 }

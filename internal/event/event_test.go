@@ -39,7 +39,28 @@ func TestWhatChangedIsAnOptionalFieldOfTheFirstFormat(t *testing.T) {
 }
 
 func TestANewerFormatIsRefusedWhateverItsFields(t *testing.T) {
-	if _, err := Decode([]byte(`{"tidelta":2,"ids":{"from":1}}`)); !errors.Is(err, ErrNewerFormat) {
+	if _, err := Decode([]byte(`{"tidelta":2,"ids":{"from":1}}`)); !errors.As(err, new(*NewerFormatError)) {
 		t.Errorf("it gives %v", err)
 	}
+}
+
+func FuzzWhatDecodesCanBePublishedAgain(f *testing.F) {
+	f.Add([]byte(`{"tidelta":1,"kind":"product","ids":["420"],"action":"next","cause":"delta","trail":["7"],"ticket":5,` +
+		`"claimed_at":"2026-03-01T12:00:00+23:00","journey":{"kind":"product","id":"1","count":1,"began":"2026-03-01T12:00:00Z"}}`))
+	f.Add([]byte(`{"tidelta":1,"kind":"product","ids":["420"],"action":"U","claimed_at":"2026-03-01T12:00:00+24:00"}`))
+	f.Add([]byte(`{"\`))
+	f.Add([]byte(`{"tidelta":1,"other":` + strings.Repeat("[", 100_000)))
+	f.Fuzz(func(t *testing.T, value []byte) {
+		e, err := Decode(value)
+		if err != nil {
+			return
+		}
+		encoded, err := e.FollowUp(e.Kind, Build, Bulk, e.IDs).Encode()
+		if err == nil {
+			_, err = Decode(encoded)
+		}
+		if err != nil {
+			t.Errorf("a follow-up of %q gives %v", value, err)
+		}
+	})
 }

@@ -27,4 +27,5 @@ END
 $$
 
 -- name: record
-INSERT INTO tidelta.installation (env) VALUES ($1) ON CONFLICT DO NOTHING
+INSERT INTO tidelta.installation (env, event_format) VALUES ($1, $2)
+ON CONFLICT (only_row) DO UPDATE SET event_format = $2 WHERE installation.event_format < $2 AND installation.env = $1

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -81,8 +82,30 @@ func bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failur
 
 // BuryRecord keeps a record that is not an event. place says where on the topics it was.
 func BuryRecord(ctx context.Context, db *sql.DB, place string, value []byte, reason error) error {
-	slog.Error("dead letter", "record", place, "error", reason)
-	return db.Do(ctx, query("dead/bury_record"), place, storable(reason.Error()), value)
+	// The reason may quote the record, and only ASCII fits a database of every encoding.
+	why := printableASCII(fmt.Sprintf("%.*s", reasonLength, reason))
+	slog.Error("dead letter", "record", place, "error", why)
+	return db.Do(ctx, query("dead/bury_record"), place, why, value[:min(len(value), keptRecordBytes)])
+}
+
+const (
+	// reasonLength is enough to say why a record is refused, and keeps a long quotation out of the log.
+	reasonLength = 1000
+	// keptRecordBytes is the most that Kafka takes by default, unless the record is compressed.
+	keptRecordBytes = 1 << 20
+)
+
+// printableASCII writes every other character as Go would escape it.
+func printableASCII(text string) string {
+	var printable strings.Builder
+	for _, r := range text {
+		if ' ' <= r && r <= '~' {
+			printable.WriteRune(r)
+		} else {
+			printable.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return printable.String()
 }
 
 // storable makes text that quotes arbitrary bytes fit for a text column.

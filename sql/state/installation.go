@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"tidelta/internal/event"
 	"tidelta/internal/retry"
 	"tidelta/sql"
 )
@@ -17,6 +18,8 @@ type Installation struct {
 	PausedAt      *time.Time
 	Stamp         int64
 	SchemaVersion int
+	// EventFormat is the newest that an instance has run. It is recorded before any event of that format is published.
+	EventFormat int
 }
 
 // Paused reports whether all writes are held.
@@ -41,10 +44,24 @@ func (i Installation) checkVersion() error {
 	switch {
 	case i.SchemaVersion > sql.SchemaVersion():
 		return sql.ErrNewerSchema
-	case i.SchemaVersion < sql.SchemaVersion():
+	case i.SchemaVersion < sql.SchemaVersion(), i.EventFormat < event.Format:
 		return sql.ErrNotInstalled
 	}
 	return nil
+}
+
+// RefuseNewerEvent takes the error of a record that could not be decoded. It fails fatally if a newer instance may have
+// written the record, since passing over it would lose a change. It returns nil for a stranger's record.
+func RefuseNewerEvent(ctx context.Context, db *sql.DB, undecoded error) error {
+	newer, claimsNewer := errors.AsType[*event.NewerFormatError](undecoded)
+	if !claimsNewer {
+		return nil
+	}
+	i, err := sql.Row[Installation](ctx, db, query("installation/read"))
+	if err != nil || newer.Format > i.EventFormat {
+		return err
+	}
+	return retry.Fatal(fmt.Errorf("an event was written by a newer tidelta: upgrade this binary (%w)", newer))
 }
 
 // SetPaused holds or releases all writes, on every instance.

@@ -2,7 +2,10 @@
 UPDATE tidelta.installation SET paused_at = CASE WHEN $1 THEN coalesce(paused_at, clock_timestamp()) END
 
 -- name: read
-SELECT id, env, paused_at, stamp, (SELECT version FROM tidelta.schema_version) AS schema_version FROM tidelta.installation
+-- It also reads a schema that is not yet migrated, so newer columns are looked up by name.
+SELECT id, env, paused_at, stamp, (SELECT version FROM tidelta.schema_version) AS schema_version,
+       coalesce((to_jsonb(installation) ->> 'event_format')::integer, 1) AS event_format
+FROM tidelta.installation
 
 -- name: record_topics
 WITH present (name, id) AS (

@@ -95,12 +95,6 @@ func TestTopicsThatAreTamperedWith(t *testing.T) {
 		s.Must("dead", "drop", fmt.Sprintf("#%d", letters[0].Number))
 		s.Wait()
 	})
-
-	t.Run("an event of a newer format stops the instance, and is not skipped", func(t *testing.T) {
-		produce(t, 0, `{"tidelta":99,"ids":"of another shape"}`)
-		expectUpgrade(t, consumers)
-		expectUpgrade(t, shop.In(t).Start("--roles", "consumers"))
-	})
 }
 
 func TestCommitsThatHangAreReportedWhileTheBrokerAnswers(t *testing.T) {

@@ -1,0 +1,67 @@
+package producer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/plugin/kotel"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"tidelta/internal/event"
+)
+
+const (
+	// maxBatchBytes bounds the memory that one compressed batch may take. A batch of ours has at most 1 MB.
+	maxBatchBytes = 16 << 20
+	// oversizedHeader marks the record that stands in for a larger batch.
+	oversizedHeader = "tidelta-oversized"
+)
+
+// NewReader opens a client that reads topics of events. Its fetches go through Unpack.
+func (p *Producer) NewReader(options ...kgo.Opt) (*kgo.Client, error) {
+	// The marker that ends somebody's transaction takes an offset. A reader that never saw it would never reach the end.
+	return p.NewClient(append(options, kgo.KeepControlRecords(), kgo.MaxDecompressBatchBytes(maxBatchBytes))...)
+}
+
+// Unpack returns the records and the failures of a poll. It moves the reader past a batch that is too large to read,
+// and gives in its place one record that Decode refuses.
+func Unpack(reader *kgo.Client, fetches kgo.Fetches) (records []*kgo.Record, failures []kgo.FetchError) {
+	records = fetches.Records()
+	for _, failure := range fetches.Errors() {
+		batch, oversized := errors.AsType[*kgo.ErrDecompressTooLarge](failure.Err)
+		if !oversized {
+			failures = append(failures, failure)
+			continue
+		}
+		reader.SetOffsets(map[string]map[int32]kgo.EpochOffset{batch.Topic: {batch.Partition: {Epoch: batch.Epoch, Offset: batch.NextOffset}}})
+		records = append(records, &kgo.Record{
+			Topic: batch.Topic, Partition: batch.Partition, Offset: batch.NextOffset - 1, LeaderEpoch: batch.Epoch,
+			Headers: []kgo.RecordHeader{{Key: oversizedHeader}},
+		})
+	}
+	return records, failures
+}
+
+// Decode reads the event in a record of a topic.
+func (p *Producer) Decode(topic Topic, record *kgo.Record) (event.Event, error) {
+	if slices.ContainsFunc(record.Headers, func(h kgo.RecordHeader) bool { return h.Key == oversizedHeader }) {
+		return event.Event{}, fmt.Errorf("not a tidelta event: it ends a batch of over %d MB, which was not read", maxBatchBytes>>20)
+	}
+	e, err := event.Decode(record.Value)
+	switch {
+	case err != nil:
+		return e, err
+	case !p.carries(topic, e.Kind):
+		return e, fmt.Errorf("not a tidelta event of this topic: its kind is %q", e.Kind)
+	case e.Run != "" && topic.Lane != event.Replay && topic.Kind != event.Attachment:
+		// Its ids would count as built in their round, and yet be written to no serving index.
+		return e, errors.New("not a tidelta event of this topic: it belongs to a rebuild")
+	}
+	e.Lane = topic.Lane
+	e.Trace = trace.SpanContextFromContext(propagation.TraceContext{}.Extract(context.Background(), kotel.NewRecordCarrier(record)))
+	return e, nil
+}
