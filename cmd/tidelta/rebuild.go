@@ -53,18 +53,25 @@ func (a *app) takeOver(ctx context.Context, request state.RunRequest) error {
 	return err
 }
 
+const rollbackKeepsEdits = "A rollback does not undo edits: the previous indexes are brought up to date with the database\n" +
+	"before they serve. To take an edit back, undo it in the database."
+
 func (a *app) rollbackCommand() *cobra.Command {
 	request := state.RunRequest{Operation: state.Rollback, Reason: "`tidelta rollback`"}
 	var handBack bool
 	command := &cobra.Command{
-		Use:     "rollback",
-		Short:   "Repair the previous indexes and swap back, or hand aliases back after --take-over",
+		Use:   "rollback",
+		Short: "Repair the previous indexes and swap back, or hand aliases back after --take-over",
+		Long: "Swaps back to the indexes that served before the last rebuild. If those are another indexer's,\n" +
+			"they get their aliases back as they are.\n\n" + rollbackKeepsEdits,
 		Example: "  tidelta rollback --store 1",
 		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.installed),
 		RunE: func(command *cobra.Command, _ []string) error {
 			if handBack {
 				request.Operation = state.HandBack
+			} else {
+				fmt.Println(rollbackKeepsEdits)
 			}
 			return a.requestAndFollow(command.Context(), request)
 		},

@@ -37,7 +37,19 @@ type failing struct {
 	waiting         int
 	// abandoned is when the last task stopped waiting without having seen a recovery.
 	abandoned time.Time
+	// overAt is when the failure counts as over, unless it comes again. The tasks may go on waiting for
+	// long after that, since an attempt that gets through can take days, as a pass of healing does.
+	overAt time.Time
 }
+
+const (
+	// An attempt has got through once it has run for twice as long as the one that failed, and this much longer.
+	grace = 5 * time.Second
+	// longestFailure caps that, for an attempt that had worked for long before it failed.
+	longestFailure = 2 * time.Minute
+	// sameOutage is how soon after one task has let go of a failure the next may meet it, with no new warning.
+	sameOutage = 30 * time.Second
+)
 
 // Until calls attempt until it succeeds, fails fatally or ctx ends. A failure that comes twice in
 // a row is logged once for its server, however many tasks meet it, and so is the recovery.
@@ -47,21 +59,26 @@ func (t *Tracker) Until(ctx context.Context, task string, attempt func() error) 
 
 	var failures int
 	var cause string
+	var began time.Time
 	_, err := backoff.Retry(ctx, func() (none struct{}, err error) {
+		began = time.Now()
 		if err = attempt(); IsFatal(err) {
 			err = backoff.Permanent(err)
 		}
 		return none, err
 	},
 		backoff.WithBackOff(pause), backoff.WithMaxElapsedTime(0),
-		backoff.WithNotify(func(err error, _ time.Duration) {
+		backoff.WithNotify(func(err error, wait time.Duration) {
 			t.count(err)
 			if failures++; failures > 1 {
 				previous := cause
-				cause = t.enter(task, err)
+				cause = t.enter(task, err, wait+2*min(time.Since(began), longestFailure)+grace)
 				t.leave(previous, previous != cause) // a different cause means that the previous one has recovered
 			}
 		}))
+	if err == nil {
+		t.end(cause)
+	}
 	t.leave(cause, err == nil)
 	return err
 }
@@ -91,22 +108,43 @@ func (t *Tracker) Counts() map[string]int64 {
 	return maps.Clone(t.retries)
 }
 
-func (t *Tracker) enter(task string, err error) (cause string) {
+// enter notes that a task waits on a failure, which stands for some time from now.
+func (t *Tracker) enter(task string, err error, stands time.Duration) (cause string) {
 	cause = cmp.Or(ServerOf(err), task)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	// A task may be stopped by the very outage that the next one is about to meet.
-	const sameOutage = 30 * time.Second
-	if known := t.causes[cause]; known == nil || known.waiting == 0 && time.Since(known.abandoned) > sameOutage {
-		if t.causes == nil {
-			t.causes = map[string]*failing{}
-		}
-		t.causes[cause] = &failing{}
+	if t.causes == nil {
+		t.causes = map[string]*failing{}
+	}
+	known := cmp.Or(t.causes[cause], &failing{})
+	if known.isPast() {
 		slog.Warn("waiting and retrying", "task", task, "error", err)
 	}
-	t.causes[cause].message, t.causes[cause].server = err.Error(), ServerOf(err)
-	t.causes[cause].waiting++
+	known.message, known.server = err.Error(), ServerOf(err)
+	known.waiting++
+	if overAt := time.Now().Add(stands); overAt.After(known.overAt) {
+		known.overAt = overAt
+	}
+	t.causes[cause] = known
 	return cause
+}
+
+// isPast reports whether a failure that comes now is a new outage. A task may be stopped by the
+// very outage that the next one is about to meet.
+func (f *failing) isPast() bool {
+	if f.waiting == 0 {
+		return time.Since(f.abandoned) > sameOutage
+	}
+	return time.Since(f.overAt) > sameOutage
+}
+
+// end notes that one task has got through. If the cause still fails for another, that one's next attempt says so.
+func (t *Tracker) end(cause string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if known := t.causes[cause]; known != nil {
+		known.overAt = time.Now()
+	}
 }
 
 func (t *Tracker) leave(cause string, recovered bool) {
@@ -138,7 +176,7 @@ func (t *Tracker) Failures() (messages, servers []string) {
 	messages, servers = []string{}, []string{}
 	byMessage := func(a, b *failing) int { return cmp.Compare(a.message, b.message) }
 	for _, failing := range slices.SortedFunc(maps.Values(t.causes), byMessage) {
-		if failing.waiting > 0 {
+		if failing.waiting > 0 && time.Now().Before(failing.overAt) {
 			messages, servers = append(messages, failing.message), append(servers, failing.server)
 		}
 	}

@@ -65,6 +65,48 @@ func TestServerIsListedOnceUntilItsLastTaskRecovers(t *testing.T) {
 	})
 }
 
+func TestAnOutageIsOverBeforeALongAttemptEnds(t *testing.T) {
+	const outage = 5 * time.Minute
+	for name, c := range map[string]struct {
+		failsAfter time.Duration
+		tasks      []time.Duration // how long each works once it gets through
+	}{
+		"a server that refuses":                    {0, []time.Duration{time.Hour}},
+		"one that hangs, and a short task as well": {time.Minute, []time.Duration{time.Hour, 0}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				var tracker Tracker
+				mended := make(chan struct{})
+				for _, works := range c.tasks {
+					go func() {
+						_ = tracker.Until(t.Context(), "task", func() error { // the list shows how it ends
+							select {
+							case <-mended:
+								return Sleep(t.Context(), works)
+							case <-time.After(c.failsAfter + time.Millisecond):
+								return serverError("the engine")
+							}
+						})
+					}()
+				}
+				time.Sleep(outage / 2)
+				for range outage / 2 / time.Second {
+					time.Sleep(time.Second)
+					if len(tracker.List()) != 1 {
+						t.Fatalf("during the outage the list is %q", tracker.List())
+					}
+				}
+				close(mended)
+				time.Sleep(10 * time.Second)
+				if got := tracker.List(); len(got) > 0 {
+					t.Errorf("ten seconds after the outage the list is %q", got)
+				}
+			})
+		})
+	}
+}
+
 func TestWorkIsGivenUpOnlyForALastingFailureAndTakenUpAgain(t *testing.T) {
 	for name, fail := range map[string]func(context.Context) error{
 		"refusing": func(context.Context) error { return errors.New("refused") },

@@ -42,7 +42,7 @@ var (
 	healed     = gauge("tidelta_drift_healed_total", "Documents that healing has found wrong and repaired, on any instance.")
 	rebuilding = gauge("tidelta_rebuild_running", "Whether a rebuild or a rollback is under way or queued.")
 	progress   = gauge("tidelta_rebuild_progress_ratio", "The share of its ids that the run under way has replayed, or 0.")
-	runFailed  = gauge("tidelta_rebuild_failed", "Whether the latest run failed.")
+	runFailed  = gauge("tidelta_rebuild_failed", "Whether the latest rebuild failed, with no rollback done since.")
 )
 
 // gauges ask the servers when Prometheus asks, so they cost nothing if it never does.
@@ -133,8 +133,8 @@ func (g *gauges) readDatabase(ctx context.Context, s *samples) error {
 	dead, deadErr := state.CountDeadLetters(ctx, g.db)
 	healing, healingErr := state.ReadHealing(ctx, g.db)
 	open, openErr := state.UnfinishedRuns(ctx, g.db)
-	latest, latestErr := state.RecentRuns(ctx, g.db, 1)
-	if err := cmp.Or(instancesErr, deadErr, healingErr, openErr, latestErr); err != nil {
+	failed, failedErr := state.RebuildFailed(ctx, g.db)
+	if err := cmp.Or(instancesErr, deadErr, healingErr, openErr, failedErr); err != nil {
 		return err
 	}
 	s.add(paused, number(installation.Paused()))
@@ -145,7 +145,7 @@ func (g *gauges) readDatabase(ctx context.Context, s *samples) error {
 	s.add(letters, float64(dead))
 	s.add(healed, float64(healing.Healed))
 	s.add(rebuilding, number(len(open) > 0))
-	s.add(runFailed, number(len(latest) > 0 && latest[0].Phase == state.Failed))
+	s.add(runFailed, number(failed))
 	done := 0.0
 	if len(open) > 0 && open[0].Total > 0 {
 		done = min(1, float64(open[0].Done)/float64(open[0].Total))

@@ -78,9 +78,11 @@ func (r Run) Command() string {
 	return command
 }
 
-// Advice says what to do about a run that failed, or in which records did. It is empty for any other.
+// Advice says what to do about a run that failed, or in which records did. It is empty if there is nothing to do.
 func (r Run) Advice() string {
 	switch {
+	case r.Phase == Failed && r.Operation != Rebuild && r.StartedAt == nil:
+		return "" // it was refused before it did anything, and its failure says why
 	case r.Phase == Failed:
 		return fmt.Sprintf("see `tidelta report %s`, mend the cause, and run `%s`", r.ID, r.Command())
 	case r.Phase == Done && r.Failed > 0:
@@ -106,6 +108,12 @@ func ReadRun(ctx context.Context, db *sql.DB, id string) (Run, error) {
 // RecentRuns lists runs, the newest first.
 func RecentRuns(ctx context.Context, from sql.Reader, limit int) ([]Run, error) {
 	return sql.Rows[Run](ctx, from, query("run/recent"), limit)
+}
+
+// RebuildFailed reports whether the latest run is a rebuild that failed. Rollbacks that did not
+// happen are passed over, since they leave nothing to mend and mend nothing.
+func RebuildFailed(ctx context.Context, db *sql.DB) (bool, error) {
+	return sql.Value[bool](ctx, db, query("run/rebuild_failed"))
 }
 
 // UnfinishedRuns lists the run under way and then those that wait their turn.

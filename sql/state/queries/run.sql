@@ -32,6 +32,10 @@ SELECT 1 / count(*) FROM (SELECT FROM tidelta.run WHERE id = $1 AND phase = $2 F
 -- name: read
 SELECT {{template "run/columns"}} FROM tidelta.run WHERE id::text = $1
 
+-- name: rebuild_failed
+SELECT coalesce((SELECT phase = 'failed' FROM tidelta.run WHERE operation = 'rebuild' OR phase = 'done'
+                 ORDER BY requested_at DESC LIMIT 1), false)
+
 -- name: recent
 SELECT {{template "run/columns"}} FROM tidelta.run ORDER BY requested_at DESC LIMIT $1
 

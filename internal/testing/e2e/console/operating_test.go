@@ -60,6 +60,11 @@ func (b *bench) testActions() {
 		p.until(`document.querySelector("#outcome").childElementCount === 0`)
 	})
 
+	b.run("a rollback says that it does not undo edits", func(_ *testing.T, s *e2e.Shop, p tab) {
+		s.Run("rollback", "--store", "2") // whether it is refused or not
+		p.shows("#runs .run", "Rollback of FernwickOutlet", "does not undo edits")
+	})
+
 	b.run("nothing is live in a store that lacks its URL index", func(_ *testing.T, s *e2e.Shop, p tab) {
 		s.Must("pause")
 		s.MustEngine(http.MethodDelete, "/"+s.Aliases()["1.url"], "", nil)

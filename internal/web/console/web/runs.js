@@ -51,6 +51,7 @@ function row({ run, start, end, parameters, progress, failure, advice }) {
       progress.total > 0 && h("span.note", `${number(progress.done)} of ${count(progress.total, "id")}`),
       h("button", { "data-cancel": run }, "Cancel…")),
     progress.phase === "failed" && h("p.failure", sentence(failure ?? "")),
+    parameters.operation === "rollback" && h("p.note", "A rollback does not undo edits: the previous indexes are brought up to date with the database before they serve."),
     advice && h("p.note", sentence(advice)));
 }
 
