@@ -51,22 +51,49 @@ func TestWhatTheSweepFindsIsToldTruly(t *testing.T) {
 		}
 	})
 
-	t.Run("a change that has a delta row does not show again", func(t *testing.T) {
-		s, since := shop.In(t), time.Now()
-		unreported(s, t, renameStove("Reported", "0"))
-		e2e.Eventually(t, "the sweep has reported it too", func() bool {
-			return slices.ContainsFunc(s.Events(index.Product, event.Live, since), func(e event.Event) bool {
-				return e.Cause == event.CauseSweep && slices.Contains(e.IDs, 420)
-			})
-		})
+	// changesSince lists an entry's changes, once all that is under way is in the history.
+	changesSince := func(s *e2e.Shop, t *testing.T, sku string, since time.Time) []history.Change {
 		s.Wait()
 		// The history is saved in order, so it is complete once it has a later change.
+		waited := time.Now()
 		s.Change(e2e.EntryRow(502, "U"))
-		awaitChange(s, t, "502", func(c history.Change) bool { return c.Origin == nil })
+		awaitChange(s, t, "502", func(c history.Change) bool { return c.SearchableAt.After(waited) })
 		var trails []history.Trail
-		testbed.Must(t, json.Unmarshal([]byte(s.Must("trace", "STOVE", "--last", "10", "--json")), &trails))
-		own := slices.DeleteFunc(trails[0].Changes, func(c history.Change) bool { return c.Origin != nil && c.Cause == event.CauseDelta })
-		if len(own) != 1 || own[0].Cause != event.CauseDelta || own[0].Unwritten > 0 {
+		testbed.Must(t, json.Unmarshal([]byte(s.Must("trace", sku, "--last", "10", "--json")), &trails))
+		return slices.DeleteFunc(trails[0].Changes, func(c history.Change) bool { return c.SearchableAt.Before(since) })
+	}
+	awaitReport := func(s *e2e.Shop, t *testing.T, cause event.Cause, since time.Time) {
+		e2e.Eventually(t, string(cause)+" has reported the stove", func() bool {
+			return slices.ContainsFunc(s.Events(index.Product, event.Live, since), func(e event.Event) bool {
+				return e.Cause == cause && slices.Contains(e.IDs, 420)
+			})
+		})
+	}
+
+	t.Run("a change that has a delta row does not show again", func(t *testing.T) {
+		s := shop.In(t)
+		s.Wait()
+		since := time.Now()
+		unreported(s, t, renameStove("Reported", "0"))
+		awaitReport(s, t, event.CauseSweep, since)
+		if changes := changesSince(s, t, "STOVE", since); len(changes) != 1 || changes[0].Cause != event.CauseDelta || changes[0].Unwritten > 0 {
+			t.Errorf("trace says:\n%s", s.Must("trace", "STOVE", "--last", "10"))
+		}
+	})
+
+	t.Run("nor does one that capture and a second look report too", func(t *testing.T) {
+		s := shop.In(t)
+		s.Must("capture", "install")
+		s.Wait()
+		since, reader := time.Now(), testbed.Connect(t, s.URL)
+		_, err := reader.Exec(t.Context(), "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT FROM ti_delta_catentry")
+		testbed.Must(t, err)
+		s.Change(renameStove("Captured", "0"))
+		testbed.Must(t, reader.Close(t.Context()))
+		for _, cause := range []event.Cause{event.CauseCapture, event.CauseDelta, event.CauseSecondLook} {
+			awaitReport(s, t, cause, since)
+		}
+		if changes := changesSince(s, t, "STOVE", since); len(changes) != 1 || !changes[0].Cause.Traits().Tells || changes[0].Unwritten > 0 {
 			t.Errorf("trace says:\n%s", s.Must("trace", "STOVE", "--last", "10"))
 		}
 	})
