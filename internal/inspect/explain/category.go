@@ -6,6 +6,7 @@ import (
 	"tidelta/internal/index"
 	"tidelta/sql"
 	"tidelta/sql/shop"
+	"tidelta/transforms"
 )
 
 func (e *explainer) readCategory(ctx context.Context, snap *sql.Snapshot, f *facts) error {
@@ -16,9 +17,11 @@ func (e *explainer) readCategory(ctx context.Context, snap *sql.Snapshot, f *fac
 	for _, row := range known {
 		f.ownership, f.Name = &row.Ownership, row.Identifier
 	}
-	if f.hierarchy.Links, err = shop.LinksAbove(ctx, snap, []int64{f.ID}); err != nil {
+	rows, err := shop.ReadCategories(ctx, snap, f.stores, []int64{f.ID})
+	if err != nil {
 		return err
 	}
+	f.categories, f.hierarchy = transforms.NewCategories(rows), rows.HierarchyRows
 	for _, link := range f.hierarchy.Links {
 		if link.Child == f.ID {
 			f.catalogs = append(f.catalogs, link.Catalog)
@@ -28,7 +31,7 @@ func (e *explainer) readCategory(ctx context.Context, snap *sql.Snapshot, f *fac
 }
 
 // describeCategory adds the reasons that hide a category which is not deleted, and which the store may use.
-func (f *facts) describeCategory(d *Document, built index.Document) {
+func (f *facts) describeCategory(d *Document, view transforms.View, tree *transforms.Tree, built index.Document) {
 	var parents []int64
 	for _, link := range f.hierarchy.Links {
 		if link.Child == f.ID && link.Catalog == d.Catalog && link.Parent != nil {
@@ -43,5 +46,10 @@ func (f *facts) describeCategory(d *Document, built index.Document) {
 		d.Reasons = append(d.Reasons, reason(NoCategory, "it is not in %s", d.catalogWords()).detailed("CATTOGRP, CATGRPREL"))
 	case !displayable(built.Body):
 		d.Reasons = append(d.Reasons, reason(Unpublished, "it is not published").detailed("CATGRPDESC"))
+	default:
+		if m, unpublished := f.builtMenu(view, tree); !m.leadsTo(f.ID) {
+			d.Reasons = append(d.Reasons, reason(NotInMenu, "no menu of %s leads to it, because every way from the top has a category that is not published: %s",
+				d.catalogWords(), f.names.list(index.Category, unpublished)).detailed("CATGRPDESC of the categories %v", unpublished))
+		}
 	}
 }

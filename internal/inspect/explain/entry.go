@@ -22,24 +22,9 @@ func (e *explainer) readEntry(ctx context.Context, snap *sql.Snapshot, f *facts)
 	for _, row := range f.rows.Placements {
 		f.catalogs = append(f.catalogs, row.Catalog)
 	}
-	priced := []int64{f.ID}
-	for _, relation := range f.rows.Relations {
-		if relation.Child != f.ID && (relation.IsItem() || relation.IsComponent()) {
-			priced = append(priced, relation.Child)
-		}
-	}
-	if f.offers, err = shop.AllOffers(ctx, snap, priced); err != nil {
+	if f.offers, err = shop.AllOffers(ctx, snap, f.pricedBy()); err != nil {
 		return err
 	}
-	var defaults []int64
-	for _, store := range f.stores {
-		defaults = append(defaults, store.DefaultContract)
-	}
-	contracts, err := shop.ReadContracts(ctx, snap, f.stores, defaults)
-	if err != nil {
-		return err
-	}
-	f.standard = transforms.NewContracts(contracts)
 	return e.readURLs(ctx, snap, f)
 }
 
@@ -99,11 +84,11 @@ func (f *facts) describePrices(d *Document, view transforms.View, entry *transfo
 	slices.SortFunc(d.Prices, func(a, b Price) int { return strings.Compare(a.Currency, b.Currency) })
 	currency := strings.ToUpper(view.Store.DefaultCurrency)
 	switch {
-	case len(d.Prices) == 0 && rule != nil && slices.ContainsFunc(offers, func(o Offer) bool { return o.Counts }):
+	case len(d.Prices) == 0 && rule != nil && slices.ContainsFunc(offers, func(o Offer) bool { return o.Counts && (o.entry == f.ID || entry.Type() != bundleType) }):
 		d.Reasons = append(d.Reasons, reason(NoValidOffer, "it has no price, because the default contract's price rule “%s” gives it none", rule.Identifier).
 			detailed("`tidelta explain --contract %d` has the steps", view.Store.DefaultContract))
 	case len(d.Prices) == 0:
-		d.Reasons = append(d.Reasons, reason(NoValidOffer, "it has no price, because %s", whyUnpriced(offers)).detailed("OFFER"))
+		d.Reasons = append(d.Reasons, reason(NoValidOffer, "it has no price, because %s", f.whyUnpriced(view.Under(rule), entry, offers)).detailed("OFFER"))
 	case currency != "" && !slices.ContainsFunc(d.Prices, func(p Price) bool { return p.Currency == currency }):
 		d.Reasons = append(d.Reasons, reason(NoValidOffer, "it has no price in %s, the store's currency", currency).detailed("OFFERPRICE"))
 	}

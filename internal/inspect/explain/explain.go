@@ -4,6 +4,7 @@
 //	find.go                   from what a person types to entries and categories
 //	entry.go  category.go     what the database makes of one, in each store, language and catalog
 //	offers.go  urls.go        an entry's offers and URLs
+//	menu.go                   whether the menu leads to a category
 //	index.go  differences.go  what search holds
 //	waiting.go                the changes on their way, and what holds them up
 //	verdict.go  places.go     the answer that all this adds up to
@@ -21,6 +22,7 @@ import (
 
 	"tidelta/internal/index"
 	"tidelta/internal/search"
+	"tidelta/internal/web/query"
 	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/mirrordb"
@@ -51,7 +53,7 @@ type Sources struct {
 // stores or in all if none is given. It needs the database; what Kafka or the engine cannot tell
 // becomes a warning.
 func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Report, error) {
-	e := explainer{Sources: from, chosen: stores}
+	e := explainer{Sources: from, chosen: stores, storefront: query.New(from.Engine, from.Env)}
 	e.Report = Report{SKU: text, Reasons: []Reason{}, Entries: []CatalogEntry{}, Categories: []CatalogEntry{}, Others: []shop.Match{}, Warnings: []string{}}
 	installation, err := state.ReadInstallation(ctx, e.DB, e.Env)
 	if err != nil {
@@ -105,7 +107,8 @@ func moment(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 type explainer struct {
 	Sources
 	Report
-	chosen []int64
+	chosen     []int64
+	storefront *query.Service
 
 	holders map[string][]string // the indexes behind each alias, once they have been read
 	// engineErr is the engine's first failure, after which it is asked no more.
@@ -134,23 +137,25 @@ func (e *explainer) askEngine(ctx context.Context, call func(context.Context) er
 // facts is what one snapshot holds about an entry or a category.
 type facts struct {
 	state.Thing
-	now     time.Time
-	stores  []transforms.Store
-	targets []state.Target
-	built   map[int64][]index.Document // by store, then by language and catalog
-	names   names
+	now      time.Time
+	stores   []transforms.Store
+	targets  []state.Target
+	built    map[int64][]index.Document // by store, then by language and catalog
+	names    names
+	standard *transforms.Contracts // the stores' default contracts
 
 	ownership *transforms.Ownership // nil if its row is gone
 	catalogs  []int64               // those in which it is placed, even if under a category that shoppers cannot reach
 	hierarchy transforms.HierarchyRows
 
+	categories *transforms.Categories // nil for an entry
+
 	// These are empty for a category.
 	rows      *transforms.ProductRows
 	products  *transforms.Products
 	offers    []shop.AnyOffer
-	standard  *transforms.Contracts // the stores' default contracts
-	urls      map[int64][]URL       // by store
-	contracts map[int64]*Contract   // by store
+	urls      map[int64][]URL     // by store
+	contracts map[int64]*Contract // by store
 }
 
 func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
@@ -192,6 +197,9 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 		if err := e.compare(ctx, f, &store); err != nil {
 			return err
 		}
+		if f.Kind == index.Category {
+			e.compareMenus(ctx, f, &f.stores[i], &store)
+		}
 		store.URLs, store.Contract = e.compareURLs(ctx, f, store.ID), f.contracts[store.ID]
 		entry.Stores = append(entry.Stores, store)
 	}
@@ -216,6 +224,15 @@ func (e *explainer) read(ctx context.Context, snap *sql.Snapshot, f *facts) (err
 	if f.targets, err = state.Targets(ctx, snap); err != nil {
 		return err
 	}
+	var defaults []int64
+	for _, store := range f.stores {
+		defaults = append(defaults, store.DefaultContract)
+	}
+	contracts, err := shop.ReadContracts(ctx, snap, f.stores, defaults)
+	if err != nil {
+		return err
+	}
+	f.standard = transforms.NewContracts(contracts)
 	read := e.readEntry
 	if f.Kind == index.Category {
 		read = e.readCategory
@@ -272,7 +289,7 @@ func (e *explainer) inStore(f *facts, store *transforms.Store) Store {
 		case built.Err != nil:
 			d.Reasons = append(d.Reasons, reason(Unbuildable, "it cannot be built: %v", built.Err))
 		case f.Kind == index.Category:
-			f.describeCategory(&d, built)
+			f.describeCategory(&d, view, f.categories.Trees(store)[at], built)
 		default:
 			f.describeEntry(&d, view, f.products.Trees(store)[at], built, s.Offers)
 		}

@@ -10,6 +10,23 @@ import (
 	"tidelta/transforms"
 )
 
+// A bundle is priced by its components if it has no offer. A package never is.
+const bundleType, packageType = "bundle", "package"
+
+// pricedBy lists the entry, and those of its relatives whose offers can give it a price.
+func (f *facts) pricedBy() []int64 {
+	ids, row := []int64{f.ID}, f.row(f.ID)
+	if row == nil || row.Type() == packageType {
+		return ids
+	}
+	for _, relation := range f.rows.Relations {
+		if relation.Child != f.ID && (relation.IsItem() || relation.IsComponent() && row.Type() == bundleType) {
+			ids = append(ids, relation.Child)
+		}
+	}
+	return ids
+}
+
 func (f *facts) judgeOffers(view transforms.View) []Offer {
 	offers := []Offer{}
 	for _, row := range f.offers {
@@ -18,7 +35,7 @@ func (f *facts) judgeOffers(view transforms.View) []Offer {
 			continue
 		}
 		whyNot := f.whyNot(view, row)
-		offers = append(offers, Offer{row.ID, owner.SKU, row.List, strings.TrimSpace(row.Currency), row.Amount, whyNot == "", whyNot})
+		offers = append(offers, Offer{row.ID, owner.SKU, row.List, strings.TrimSpace(row.Currency), row.Amount, whyNot == "", whyNot, row.Entry})
 	}
 	return offers
 }
@@ -65,14 +82,49 @@ func (f *facts) whyNot(view transforms.View, row shop.AnyOffer) string {
 }
 
 // whyUnpriced says why an entry with these offers has no price in any currency.
-func whyUnpriced(offers []Offer) string {
+func (f *facts) whyUnpriced(view transforms.View, entry *transforms.Entry, offers []Offer) string {
+	own := slices.DeleteFunc(slices.Clone(offers), func(o Offer) bool { return o.entry != f.ID })
+	switch {
+	case entry.Type() == packageType:
+		return whyNoneCounts(own) + "; a package is priced only by an offer of its own, never by its components"
+	case entry.Type() == bundleType:
+		return whyNoneCounts(own) + "; and " + f.whyNoSum(view)
+	case slices.ContainsFunc(offers, func(o Offer) bool { return o.Counts }):
+		return "only items that are not published have an offer that counts"
+	}
+	return whyNoneCounts(offers)
+}
+
+func whyNoneCounts(offers []Offer) string {
 	switch {
 	case len(offers) == 0:
 		return "it has no offer"
-	case slices.ContainsFunc(offers, func(o Offer) bool { return o.Counts }):
-		return "only some of its components, or items that are not published, have an offer that counts"
 	case !slices.ContainsFunc(offers, func(o Offer) bool { return o.ID != offers[0].ID }):
 		return "its only offer does not count: " + offers[0].WhyNot
 	}
 	return "none of its offers counts, such as that of " + offers[0].SKU + ": " + offers[0].WhyNot
+}
+
+// whyNoSum says why a bundle's components give it no price.
+func (f *facts) whyNoSum(view transforms.View) string {
+	var live int
+	var unpriced []string
+	for _, relation := range f.rows.Relations {
+		component := f.products.Live(view.Store, relation.Child)
+		if relation.Parent != f.ID || !relation.IsComponent() || component == nil {
+			continue
+		}
+		live++
+		prices := f.products.OfferPrices(view, component, f.products.ShownItems(view, component))
+		if !slices.ContainsFunc(prices, func(p transforms.Price) bool { return p.Rule != transforms.SumOfComponents }) { // sums do not nest
+			unpriced = append(unpriced, component.SKU)
+		}
+	}
+	switch {
+	case live == 0:
+		return "it has no component to be the sum of"
+	case len(unpriced) > 0:
+		return "its components have no sum, for want of a price for " + few(unpriced)
+	}
+	return "its components have no sum: they share no currency, or a quantity is not a number"
 }

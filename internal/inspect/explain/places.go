@@ -98,7 +98,7 @@ func languagePlaces(where string, documents []Document) []Place {
 
 func (d Document) having(codes ...Code) []Reason { return having(d.Reasons, codes...) }
 
-func (d Document) hiding() []Reason { return d.having(NoCategory, Unpublished, OutOfDates) }
+func (d Document) hiding() []Reason { return d.having(NoCategory, NotInMenu, Unpublished, OutOfDates) }
 
 func (d Document) catalogWords() string {
 	if d.DefaultCatalog {

@@ -48,6 +48,8 @@ const (
 	RebuildOwed      Code = "rebuild_owed"
 	AliasElsewhere   Code = "alias_elsewhere"
 	NoCategory       Code = "no_reachable_category"
+	NotInMenu        Code = "not_in_menu"
+	MenuDiffers      Code = "menu_differs"
 	Unpublished      Code = "unpublished"
 	OutOfDates       Code = "out_of_dates"
 	OutOfRange       Code = "out_of_range"
@@ -82,7 +84,7 @@ type Store struct {
 	Alias      string     `json:"alias"`
 	Index      string     `json:"index,omitempty"`
 	Reasons    []Reason   `json:"reasons"`
-	Offers     []Offer    `json:"offers"` // the entry's own, and those of its items and components
+	Offers     []Offer    `json:"offers"` // the entry's own, and those of the items or components that can give it a price
 	Documents  []Document `json:"documents"`
 	URLs       []URL      `json:"urls"`
 	Contract   *Contract  `json:"contract,omitempty"` // if one was asked for, and is in force here
@@ -103,7 +105,7 @@ type Document struct {
 	// ListedAs is the entry whose row stands for this one in a listing: itself, or its product.
 	ListedAs int64 `json:"listed_as,string,omitempty"`
 	// Searchable says that the store's alias leads to a displayable document, and that the entry is
-	// within its dates and the default contract's range. It is false if the index was not read.
+	// within its dates and the default contract's range, or that the menu leads to the category. It is false if the index was not read.
 	Searchable bool `json:"searchable"`
 	// Compared says that the index was read.
 	Compared bool `json:"compared"`
@@ -135,6 +137,8 @@ type Offer struct {
 	// may use it. Otherwise WhyNot is set.
 	Counts bool   `json:"counts"`
 	WhyNot string `json:"why_not,omitempty"`
+
+	entry int64 // whose offer it is
 }
 
 // Difference is a field with both its values. One that is absent is null.

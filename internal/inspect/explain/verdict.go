@@ -48,7 +48,7 @@ func gather(report Report, entry CatalogEntry) evidence {
 		ev.reasons = append(ev.reasons, store.Reasons...)
 		for _, d := range store.Documents {
 			ev.reasons = append(ev.reasons, d.Reasons...)
-			ev.unread, ev.differs = ev.unread || !d.Compared, ev.differs || d.Problem != ""
+			ev.unread, ev.differs = ev.unread || !d.Compared, ev.differs || d.Problem != "" || len(d.having(MenuDiffers)) > 0
 			ev.searchable, ev.lingers = ev.searchable || d.Searchable, ev.lingers || d.Problem == verify.Extra
 		}
 		ev.differs = ev.differs || slices.ContainsFunc(store.URLs, func(url URL) bool { return url.Problem != "" })
@@ -131,9 +131,9 @@ func (ev evidence) unsettled(entry CatalogEntry, engineErr error, warned bool) V
 		if entry.Kind == index.Product && !ev.has(Deleted) && !strings.ContainsAny(entry.Identifier, "`") {
 			mend = "`tidelta reindex " + shellWord(entry.Identifier) + "`"
 		}
-		return Verdict{State: Unreported, Headline: "search differs from the database, and nobody has reported a change", Because: []Reason{
+		return Verdict{State: Unreported, Headline: "search differs from the database, and nobody has reported a change", Because: append(having(ev.reasons, MenuDiffers),
 			reason(NotReported, "the sweep or healing will find it, if they are on; %s sends it now", mend).detailed("no delta row, and nothing in the outbox or Kafka"),
-		}}
+		)}
 	case ev.has(MirrorBehind):
 		return verdict(Unknown, "search equals the mirror, but the shop's database may have moved on", MirrorBehind)
 	}
