@@ -142,21 +142,17 @@ func (c *Client) Refresh(ctx context.Context, indexes ...string) error {
 		if err := c.do(ctx, esapi.IndicesRefreshRequest{Index: group, IgnoreUnavailable: new(true)}, &reply); err != nil {
 			return err
 		}
-		if err := reply.Shards.err(); err != nil {
-			return err
+		if reply.Shards.Failed > 0 {
+			return partial("%d copies of shards could not be refreshed", reply.Shards.Failed)
+		}
+		// A copy that is not counted is either a replica with no node, which does no harm, or a shard with no live
+		// copy at all. Only a search tells them apart.
+		if reply.Shards.Successful < reply.Shards.Total {
+			probe := esapi.SearchRequest{Index: group, IgnoreUnavailable: new(true), Size: new(0), TrackTotalHits: false}
+			if err := c.do(ctx, probe, nil); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
-}
-
-// shardCounts is in each reply that the engine gives with 200 although some shards failed.
-type shardCounts struct {
-	Failed int `json:"failed"`
-}
-
-func (s shardCounts) err() error {
-	if s.Failed == 0 {
-		return nil
-	}
-	return &Error{Status: http.StatusServiceUnavailable, Type: "shard_failure", Reason: fmt.Sprintf("%d shards failed", s.Failed)}
 }

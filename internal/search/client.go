@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
-	"github.com/goccy/go-json"
 )
 
 const (
@@ -43,13 +42,10 @@ func (c *Client) do(ctx context.Context, request esapi.Request, reply any) error
 	if response.IsError() {
 		return c.refusal(response.StatusCode, body)
 	}
-	if reply == nil {
-		return nil
+	if err := checkCoverage(request, body); err != nil || reply == nil {
+		return err
 	}
-	if err := json.Unmarshal(body, reply); err != nil {
-		return &Error{Reason: "the reply is not a search engine's, check TIDELTA_SEARCH_URL: " + err.Error()}
-	}
-	return nil
+	return decodeReply(body, reply)
 }
 
 // Identity is what an engine says of itself.

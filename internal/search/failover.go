@@ -73,7 +73,7 @@ var unavailable = []int{http.StatusBadGateway, http.StatusServiceUnavailable, ht
 func mayRepeat(request *http.Request, err error) bool {
 	var network *net.OpError
 	neverSent := errors.As(err, &network) && network.Op == "dial"
-	reads := request.Method == http.MethodGet || slices.Contains([]string{"_search", "_msearch", "_mget", "_count"}, path.Base(request.URL.Path))
+	reads := request.Method == http.MethodGet || slices.Contains([]string{"_search", "_msearch", "_mget"}, path.Base(request.URL.Path))
 	return (neverSent || reads) && (request.Body == nil || request.GetBody != nil)
 }
 

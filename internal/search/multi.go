@@ -16,6 +16,15 @@ import (
 type Search struct {
 	Alias string
 	Body  any
+	// Preference, if set, sends all the searches that have the same one to the same copy of each shard.
+	// It must not start with an underscore.
+	Preference string
+}
+
+// searchHeader is the line before each body in a request to _msearch.
+type searchHeader struct {
+	Index      string `json:"index"`
+	Preference string `json:"preference,omitempty"`
 }
 
 // Result is the engine's whole answer to a Search.
@@ -34,6 +43,7 @@ type Hits struct {
 
 // Hit is a document that a search found.
 type Hit struct {
+	ID      string            `json:"_id"`
 	Version int64             `json:"_version"` // if it was asked for
 	Source  json.RawMessage   `json:"_source"`
 	Sort    []json.RawMessage `json:"sort"`
@@ -47,17 +57,16 @@ func (c *Client) SearchAll(ctx context.Context, searches []Search) ([]Result, er
 	var body bytes.Buffer
 	lines := json.NewEncoder(&body)
 	for _, s := range searches {
-		if err := cmp.Or(lines.Encode(map[string]string{"index": s.Alias}), lines.Encode(s.Body)); err != nil {
+		if err := cmp.Or(lines.Encode(searchHeader{s.Alias, s.Preference}), lines.Encode(s.Body)); err != nil {
 			return nil, err
 		}
 	}
 	var reply struct {
 		Responses []struct {
 			Result
-			Status   int         `json:"status"`
-			Error    *cause      `json:"error"`
-			TimedOut bool        `json:"timed_out"`
-			Shards   shardCounts `json:"_shards"`
+			coverage
+			Status int    `json:"status"`
+			Error  *cause `json:"error"`
 		} `json:"responses"`
 	}
 	if err := c.do(ctx, esapi.MsearchRequest{Body: &body}, &reply); err != nil {
@@ -71,10 +80,7 @@ func (c *Client) SearchAll(ctx context.Context, searches []Search) ([]Result, er
 		if response.Error != nil {
 			return nil, response.Error.asError(response.Status)
 		}
-		if response.TimedOut {
-			return nil, &Error{Status: http.StatusGatewayTimeout, Type: "timeout", Reason: "a search of " + searches[i].Alias + " was cut short"}
-		}
-		if err := response.Shards.err(); err != nil {
+		if err := cmp.Or(response.err(), checkPage(searches[i].Body, response.Hits)); err != nil {
 			return nil, err
 		}
 		results[i] = response.Result

@@ -56,23 +56,19 @@ func (c *Client) ScanIDs(ctx context.Context, index string, visit func(ids []str
 		Index: []string{index}, Scroll: keepAlive, AllowPartialSearchResults: new(false),
 		Body: jsonBody(map[string]any{"size": pageSize, "_source": false, "sort": "_doc"}),
 	}
-	for {
+	for seen := 0; ; {
 		var page struct {
-			ScrollID string      `json:"_scroll_id"`
-			Shards   shardCounts `json:"_shards"`
-			Hits     struct {
-				Hits []struct {
-					ID string `json:"_id"`
-				} `json:"hits"`
-			} `json:"hits"`
+			ScrollID string `json:"_scroll_id"`
+			Hits     Hits   `json:"hits"`
 		}
 		if err := c.do(ctx, request, &page); err != nil {
 			return err
 		}
 		scrollID = page.ScrollID
-		if err := page.Shards.err(); err != nil || len(page.Hits.Hits) == 0 {
+		if err := checkPage(object{"from": seen, "size": pageSize}, page.Hits); err != nil || len(page.Hits.Hits) == 0 {
 			return err
 		}
+		seen += len(page.Hits.Hits)
 		ids := make([]string, len(page.Hits.Hits))
 		for i, hit := range page.Hits.Hits {
 			ids[i] = hit.ID
@@ -84,14 +80,10 @@ func (c *Client) ScanIDs(ctx context.Context, index string, visit func(ids []str
 	}
 }
 
-// Count returns the number of searchable documents in an index.
+// Count returns the number of searchable documents in an index. It searches, because the reply to _count does not say
+// whether the cluster's time limit has cut it short.
 func (c *Client) Count(ctx context.Context, index string) (int64, error) {
-	var reply struct {
-		Count  int64       `json:"count"`
-		Shards shardCounts `json:"_shards"`
-	}
-	if err := c.do(ctx, esapi.CountRequest{Index: []string{index}}, &reply); err != nil {
-		return 0, err
-	}
-	return reply.Count, reply.Shards.err()
+	var reply Result
+	err := c.do(ctx, esapi.SearchRequest{Index: []string{index}, Size: new(0), TrackTotalHits: true}, &reply)
+	return int64(reply.Hits.Total.Value), err
 }

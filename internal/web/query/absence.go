@@ -60,7 +60,7 @@ func (l *listing) standing(ctx context.Context, reply Products, family string) (
 	eachWord, filters := l.wordHurdles(wanted, forgiving), l.filterHurdles(reply.Facets)
 
 	var ranked []entryDocument
-	questions := []question{l.question(index.Product, object{
+	questions := []question{l.paged(object{
 		"query": object{"bool": object{"filter": l.families(together.condition), "must": append([]object{}, words...)}},
 		"size":  rankedRows, "sort": l.sort(), "_source": "id.catentry",
 	}, into(&ranked))}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"net/url"
 	"slices"
+	"strconv"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/goccy/go-json"
 
 	"tidelta/internal/index"
@@ -250,7 +252,7 @@ func (l *listing) search(words []object, into *page) question {
 	if !l.rowsOnly {
 		body["aggs"] = l.facetAggregations()
 	}
-	return l.question(index.Product, body, func(result search.Result) error {
+	return l.paged(body, func(result search.Result) error {
 		if into.total = result.Hits.Total.Value; !l.rowsOnly {
 			if err := json.Unmarshal(result.Aggregations, &into.counts); err != nil {
 				return err
@@ -259,6 +261,18 @@ func (l *listing) search(words []object, into *page) question {
 		return l.entriesInto(&into.rows)(result)
 	})
 }
+
+// paged is the question for a page of the listing. A score depends on how often a word occurs in a copy of a shard,
+// deleted documents included, so replicas rank differently. All the pages of one search therefore ask the same copies.
+func (l *listing) paged(body object, take func(search.Result) error) question {
+	q := l.question(index.Product, body, take)
+	if l.isByScore() {
+		q.Preference = strconv.FormatUint(xxhash.Sum64String(l.text.typed), 10)
+	}
+	return q
+}
+
+func (l *listing) isByScore() bool { return l.order == byRelevance && l.text.typed != "" }
 
 // sort ends in the id, so that pages neither overlap nor skip.
 func (l *listing) sort() []any {
@@ -270,7 +284,7 @@ func (l *listing) sort() []any {
 		first = []any{l.byPrice("asc")}
 	case l.order == byPriceDown:
 		first = []any{l.byPrice("desc")}
-	case l.order == byRelevance && l.text.typed != "":
+	case l.isByScore():
 		first = []any{"_score"}
 	case l.order == byRelevance:
 		first = []any{object{"category." + l.catalog + "-" + l.category + ".sequence": object{"unmapped_type": "double"}}}

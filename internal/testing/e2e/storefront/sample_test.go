@@ -33,6 +33,7 @@ func TestOnTheSample(t *testing.T) {
 		{"wrong parameters are named", wrongParameters},
 		{"a listing takes two round trips", roundTrips},
 		{"an engine that is down gives 503", engineDown},
+		{"the pages of a search come from the same replicas", pagesKeepToTheirReplicas},
 		{"a swap is never seen", swapIsNeverSeen},
 		{"the manual's queries find what it says", manualsQueries},
 		{"origins, gzip, metrics and traces", overHTTP},
