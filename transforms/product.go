@@ -235,9 +235,9 @@ func (p *Products) Content(v View, e *Entry) *ProductContent {
 	return content
 }
 
-// formatTime leaves out the years that RFC 3339 cannot hold.
+// formatTime takes a time in the years 1 to 9999, which the queries see to.
 func formatTime(t *time.Time) string {
-	if t == nil || t.UTC().Year() < 1 || t.UTC().Year() > 9999 {
+	if t == nil {
 		return ""
 	}
 	return t.UTC().Format(time.RFC3339Nano)

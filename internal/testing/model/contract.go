@@ -91,7 +91,7 @@ func (v *view) contractDocuments() map[string]object {
 			"workspace_name": "Base",
 			"name":           exact(v.get("contract", id)["name"]),
 			"default":        isDefault,
-			"end":            unless(isDefault, v.get("trading", id).date("endtime")),
+			"end":            unless(isDefault, v.get("trading", id).end("endtime")),
 			"unsupported":    unless(!t.unsupported, anything),
 			"unpriced":       unless(!t.unpriced, anything),
 			"filter":         v.filterDocument(t.filter),

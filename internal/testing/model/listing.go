@@ -23,7 +23,7 @@ func (t *tree) listing(entry string, attributes object) object {
 	for _, item := range items {
 		row, centres := t.get("catentry", item), centresOf(t.ownStock(item))
 		listed = append(listed, object{
-			"id": object{"catentry": item}, "part_number": set(t.partNumbers(item)), "start": row.date("startdate"), "end": row.date("enddate"),
+			"id": object{"catentry": item}, "part_number": set(t.partNumbers(item)), "start": row.start("startdate"), "end": row.end("enddate"),
 			"categories": t.categoriesAbove(entry, item), "facets": t.facetValues(item, entry),
 			"prices": t.listedPrices(func(v *view) amounts { return v.ownOffer(item) }, entry), "entitlement": t.entitlement(item, false),
 			"stocked_at": centres, "in_stock": unless(len(centres) == 0, true),
@@ -225,7 +225,7 @@ func (t *tree) periodsOf(entry, value string) (periods []any) {
 		if len(t.where("catentryattr", "catentry_id", member).with("attrval_id", value)) == 0 {
 			continue
 		}
-		start, end := t.get("catentry", member).date("startdate"), t.get("catentry", member).date("enddate")
+		start, end := t.get("catentry", member).start("startdate"), t.get("catentry", member).end("enddate")
 		if member == entry || start == nil && end == nil {
 			return nil
 		}

@@ -118,8 +118,7 @@ func (v *view) offerCounts(offer row) bool {
 }
 
 func (v *view) hasCome(r row, column string) bool {
-	instant, ok := r.time(column)
-	return r[column] == "-infinity" || ok && !instant.After(v.now)
+	return r.has(column) && !r.time(column).After(v.now)
 }
 
 func (v *view) sumOfComponents(entry string, priceOf func(string) amounts) amounts {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/goccy/go-json"
@@ -43,17 +44,35 @@ func (r row) number(column string) any {
 	return nil
 }
 
-// time fails for NULL and infinity.
-func (r row) time(column string) (time.Time, bool) {
+// The first and the last instant that a document can hold.
+var firstInstant, lastInstant = time.Time{}, time.Date(9999, 12, 31, 23, 59, 59, 999_999_000, time.UTC)
+
+// time reads a column that is not NULL. What lies outside the years 1 to 9999 is put just outside them.
+func (r row) time(column string) time.Time {
 	value, err := time.Parse(time.DateTime, r[column])
-	return value, err == nil
+	switch {
+	case r[column] == "-infinity" || strings.HasSuffix(r[column], " BC"):
+		return firstInstant.Add(-time.Second)
+	case err != nil:
+		return lastInstant.Add(time.Second)
+	}
+	return value
 }
 
-func (r row) date(column string) any {
-	if value, ok := r.time(column); ok {
-		return value.Format(time.RFC3339Nano)
+// start is a column as the start of a period in a document.
+func (r row) start(column string) any {
+	if !r.has(column) || r.time(column).Before(firstInstant) {
+		return nil
 	}
-	return nil
+	return slices.MinFunc([]time.Time{r.time(column), lastInstant}, time.Time.Compare).Format(time.RFC3339Nano)
+}
+
+// end is a column as the end of a period in a document.
+func (r row) end(column string) any {
+	if !r.has(column) || r.time(column).After(lastInstant) {
+		return nil
+	}
+	return slices.MaxFunc([]time.Time{r.time(column), firstInstant}, time.Time.Compare).Format(time.RFC3339Nano)
 }
 
 // rows is a list that its methods never change.

@@ -48,10 +48,10 @@ WHERE NOT EXISTS (SELECT FROM tidelta.link WHERE parent = -1 AND kind = 'u' AND 
 -- name: unset_alarms
 -- A base's alarm reports its heirs too.
 WITH RECURSIVE {{template "contract/lineage"}}, edge (id, at) AS (
-    SELECT id, unnest(ARRAY[starttime::timestamptz, endtime::timestamptz]) FROM lineage JOIN trading ON trading_id = id
+    SELECT id, unnest(ARRAY[{{template "time/instant" "starttime"}}, {{template "time/instant" "endtime"}}]) FROM lineage JOIN trading ON trading_id = id
     WHERE starttime IS NOT NULL OR endtime IS NOT NULL
     UNION
-    SELECT id, unnest(ARRAY[timefield1::timestamptz, timefield2::timestamptz]) FROM lineage JOIN termcond ON trading_id = id
+    SELECT id, unnest(ARRAY[{{template "time/instant" "timefield1"}}, {{template "time/instant" "timefield2"}}]) FROM lineage JOIN termcond ON trading_id = id
     WHERE tcsubtype_id = 'PriceRuleTC'
 )
 SELECT at AS rings_at, 'contract' AS subject, id FROM edge

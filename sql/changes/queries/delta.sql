@@ -3,7 +3,7 @@ CASE action WHEN 'F' THEN 'master_catalog' ELSE '{{.Subject}}' END AS subject,
 CASE action WHEN 'F' THEN mastercatalog_id ELSE {{.Column}} END::bigint AS key,
 CASE action WHEN 'D' THEN 'D' ELSE 'U' END AS action,
 xmin::text::bigint AS xact,
-least(CASE WHEN isfinite(lastupdate) THEN lastupdate::timestamptz END, now()) AS reported_at
+least({{template "time/instant" "lastupdate"}}, now()) AS reported_at
 
 -- part: ours
 -- P rows, and any but F with the id -1, are another indexer's locks and markers.

@@ -97,7 +97,7 @@ WITH RECURSIVE up AS (
 
 -- name: unset_alarms
 SELECT DISTINCT edge.at AS rings_at, 'product' AS subject, catentry_id AS id
-FROM offer, unnest(ARRAY[startdate::timestamptz, enddate::timestamptz]) AS edge (at)
+FROM offer, unnest(ARRAY[{{template "time/instant" "startdate"}}, {{template "time/instant" "enddate"}}]) AS edge (at)
 WHERE catentry_id = ANY ($1::bigint[]) AND (startdate IS NOT NULL OR enddate IS NOT NULL) AND published = 1
   -- Shops write "never" as the year 9999.
   AND edge.at > $2 AND edge.at < '3000-01-01'

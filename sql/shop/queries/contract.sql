@@ -23,7 +23,7 @@ lineage (id) AS (
 -- name: contracts
 WITH RECURSIVE {{template "contract/lineage"}}
 SELECT lineage.id, coalesce(contract.name, '') AS name, family_id AS family, reftrading_id AS base, {{template "contract/is_active"}} AS active,
-       CASE WHEN endtime BETWEEN '0001-12-30 BC' AND '10000-01-02' THEN endtime::timestamptz END AS end, held.stores
+       {{template "time/end" "endtime"}} AS end, held.stores
 FROM lineage
 LEFT JOIN contract ON contract.contract_id = lineage.id
 LEFT JOIN trading ON trading_id = lineage.id

@@ -23,15 +23,12 @@ SELECT catentry_id AS id, rtrim(partnumber) AS name FROM catentry
     SELECT own.catalog_id, family.child FROM family JOIN own ON own.catentry_id = family.product
 )
 
--- part: rfc3339
-'YYYY-MM-DD"T"HH24:MI:SS"Z"'
-
 -- name: any_offers
 -- Every offer of the entries $1, whether or not it counts at $2, with what may speak against it.
 SELECT offer.offer_id AS id, offer.catentry_id AS entry, offer.tradeposcn_id AS list, coalesce(price.currency, '') AS currency, coalesce(trim_scale(price.price)::text, '') AS amount,
        offer.published NOT IN (1, 2) AS unpublished, offer.published = 2 AS deleted,
-       CASE WHEN offer.startdate > $2::timestamptz THEN coalesce(to_char(offer.startdate::timestamptz AT TIME ZONE 'UTC', {{template "product/rfc3339"}}), offer.startdate::text) ELSE '' END AS starts,
-       CASE WHEN offer.enddate <= $2::timestamptz THEN coalesce(to_char(offer.enddate::timestamptz AT TIME ZONE 'UTC', {{template "product/rfc3339"}}), offer.enddate::text) ELSE '' END AS ended,
+       CASE WHEN offer.startdate > $2::timestamptz THEN {{template "time/text" "offer.startdate"}} ELSE '' END AS starts,
+       CASE WHEN offer.enddate <= $2::timestamptz THEN {{template "time/text" "offer.enddate"}} ELSE '' END AS ended,
        CASE WHEN offer.minimumquantity > 1 THEN offer.minimumquantity::text ELSE '' END AS minimum_quantity,
        CASE WHEN offer.maximumquantity < 1 THEN offer.maximumquantity::text ELSE '' END AS maximum_quantity
 FROM offer LEFT JOIN offerprice price ON price.offer_id = offer.offer_id
@@ -103,9 +100,7 @@ WHERE catentry_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
 -- name: entries
 SELECT catentry_id AS id, member_id AS member, btrim(catenttype_id) AS bean, coalesce(rtrim(partnumber), '') AS sku, coalesce(mfpartnumber, '') AS mpn, coalesce(mfname, '') AS manufacturer,
        buyable <> 0 AS buyable, nullif(btrim(state), '') <> '0' AS state,
-       -- Infinity cannot be fetched, and the last years that a timestamp holds cannot be cast.
-       CASE WHEN startdate BETWEEN '0001-12-30 BC' AND '10000-01-02' THEN startdate::timestamptz END AS start,
-       CASE WHEN enddate BETWEEN '0001-12-30 BC' AND '10000-01-02' THEN enddate::timestamptz END AS end,
+       {{template "time/start" "startdate"}} AS start, {{template "time/end" "enddate"}} AS end,
        markfordelete <> 0 AS deleted,
        ARRAY(SELECT storeent_id FROM storecent WHERE storecent.catentry_id = catentry.catentry_id) AS owners
 FROM catentry WHERE catentry_id = ANY($1::bigint[])

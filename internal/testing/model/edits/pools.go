@@ -42,8 +42,8 @@ var (
 	prices     = pool("10 52 19.99 0.1 0 0.00001 12.34567 999999999999999.99999 'NaN'")
 	currencies = pool("'USD' 'USD' 'USD' 'EUR' 'EUR' 'JPY'")
 	units      = pool("'KGM' 'C62'")
-	starts     = pool("NULL NULL NULL '2001-02-03T04:05:06.789' '1999-01-01' '-infinity' '2999-01-01' 'infinity'")
-	finishes   = pool("NULL NULL NULL '2999-01-01' '9999-12-31T23:59:59.999999' 'infinity' '2002-01-01' '-infinity'")
+	starts     = pool("NULL NULL NULL '2001-02-03T04:05:06.789' '1999-01-01' '-infinity' '2999-01-01' 'infinity' '10000-01-01' '0044-03-15BC'")
+	finishes   = pool("NULL NULL NULL '2999-01-01' '9999-12-31T23:59:59.999999' 'infinity' '2002-01-01' '-infinity' '10000-01-01' '0044-03-15BC'")
 
 	texts = []string{
 		`'Plain'`, `'Two Words'`, `'twowords'`, `'Color'`, `''`, `' padded '`, `'it''s "quoted"'`, `E'back\\slash'`,
