@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Entitlement is all that a catalog filter can ask about an entry. It does not depend on any filter,
-// so editing one changes no product.
+// Entitlement is all that a catalog filter can ask about an entry. Of the filters, it depends only on
+// which attributes they compare by text or number. So other edits to a filter change no product.
 type Entitlement struct {
 	Entry   int64    `json:"entry,string"`
 	Product int64    `json:"product,string,omitempty"`
@@ -24,9 +24,21 @@ const (
 	keyPartNumber   KeyKind = "sku" // its own and its product's
 	keyManufacturer KeyKind = "mpn" // likewise
 	keyBrand        KeyKind = "brand"
+	// The keys of filter_texts.go.
+	keyText     KeyKind = "text"
+	keyNumber   KeyKind = "number"
+	keyCompared KeyKind = "compared"
 )
 
 func (k KeyKind) of(value string) string { return string(k) + ":" + value }
+
+func (k KeyKind) ofEach(values []string) []string {
+	keys := make([]string, len(values))
+	for i, value := range values {
+		keys[i] = k.of(value)
+	}
+	return keys
+}
 
 func (k KeyKind) ofCategory(catalog, category int64) string {
 	return k.of(formatID(catalog) + "-" + formatID(category))
@@ -68,6 +80,7 @@ func (p *Products) ownEntitlement(v View, e *Entry) Entitlement {
 			d.Keys = append(d.Keys, kind.of(value))
 		}
 	}
+	var compared []ComparedValueRow
 	addOf := func(of *Entry) {
 		d.Keys = append(d.Keys, p.masterPlaces(v.Store, of)...)
 		add(keyPartNumber, of.SKU)
@@ -75,6 +88,7 @@ func (p *Products) ownEntitlement(v View, e *Entry) Entitlement {
 		for _, row := range of.assignments {
 			if p.isValue(v, row.Value) && (of == e || !p.hasValueOf(v, e, row.Attribute)) {
 				add(keyValue, formatID(row.Value))
+				compared = append(compared, p.comparedValues[row.Value]...)
 			}
 		}
 	}
@@ -85,7 +99,7 @@ func (p *Products) ownEntitlement(v View, e *Entry) Entitlement {
 		addOf(product)
 	}
 	add(keyBrand, brand)
-	d.Keys = sortedSet(d.Keys)
+	d.Keys = sortedSet(append(d.Keys, comparedKeys(compared)...))
 	return d
 }
 

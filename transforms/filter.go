@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/goccy/go-json"
 )
@@ -48,6 +47,10 @@ type Condition struct {
 	Values   []string `json:"values,omitempty"`
 	Contains bool     `json:"contains,omitempty"` // a value need only be part of the key's
 	Negated  bool     `json:"negated,omitempty"`
+	// Attribute is set if its values are compared by text or number. Matches then states the same comparison
+	// on the entry's own keys, which may be newer than Values.
+	Attribute int64      `json:"attribute,string,omitempty"`
+	Matches   []KeyMatch `json:"matches,omitempty"`
 }
 
 // IDList is a sorted list of ids, which are strings in JSON.
@@ -80,15 +83,32 @@ func (f *Filter) Under(categories ...int64) []string {
 	return keys
 }
 
-// Keys lists the keys of which an entry needs one, for a condition that is not Contains. Its items' values count
-// for a product only where they keep it in range. That is safe, since each item is also judged by itself.
-func (c Condition) Keys(ofIncludingRow bool) (keys []string) {
-	for _, value := range c.Values {
-		if keys = append(keys, c.Kind.of(value)); c.Kind == keyValue && ofIncludingRow != c.Negated {
-			keys = append(keys, keyItemValue.of(value))
+// keyTest is a condition without its negation. An entry passes with any of keys or matches. It also passes with one of
+// listed, unless it has the key complete, which says that its own texts are known and must decide.
+type keyTest struct {
+	keys     []string
+	matches  []KeyMatch
+	listed   []string
+	complete string
+}
+
+// test states a condition so that a list of values which is out of date lets no entry in against its own texts. Its items'
+// values count for a product only where they keep it in range. That is safe, since each item is also judged by itself.
+func (c Condition) test(ofIncludingRow bool) keyTest {
+	keepsInRange := ofIncludingRow != c.Negated
+	switch {
+	case c.Contains:
+		var t keyTest
+		for _, part := range c.Values {
+			t.matches = append(t.matches, KeyMatch{Key: c.Kind.of(""), Containing: part})
 		}
+		return t
+	case c.Kind != keyValue || !keepsInRange:
+		return keyTest{keys: c.Kind.ofEach(c.Values), matches: c.Matches}
+	case c.Attribute == 0:
+		return keyTest{keys: append(keyValue.ofEach(c.Values), keyItemValue.ofEach(c.Values)...)}
 	}
-	return keys
+	return keyTest{keyItemValue.ofEach(c.Values), c.Matches, keyValue.ofEach(c.Values), keyCompared.of(formatID(c.Attribute))}
 }
 
 // Verdict says whether an entry is in a contract's range, and what decided.
@@ -185,11 +205,7 @@ func anyOrAll[T any](oneIsEnough bool, list []T, holds func(T) bool) bool {
 }
 
 func (c Condition) finds(e *Entitlement, ofIncludingRow bool) bool {
-	if !c.Contains {
-		return slices.ContainsFunc(c.Keys(ofIncludingRow), e.has)
-	}
-	return slices.ContainsFunc(e.Keys, func(key string) bool {
-		text, ofKind := strings.CutPrefix(key, c.Kind.of(""))
-		return ofKind && slices.ContainsFunc(c.Values, func(part string) bool { return strings.Contains(text, part) })
-	})
+	t := c.test(ofIncludingRow)
+	return slices.ContainsFunc(t.keys, e.has) || slices.ContainsFunc(t.matches, func(m KeyMatch) bool { return m.finds(e.Keys) }) ||
+		!e.has(t.complete) && slices.ContainsFunc(t.listed, e.has)
 }

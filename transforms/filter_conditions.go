@@ -3,9 +3,9 @@ package transforms
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // ConditionRow is a row of CFCOND, with its group.
@@ -46,11 +46,22 @@ type ComparedValueRow struct {
 // operator compares an entry's value with an operand. A negated one holds if the comparison fails for all of them.
 type operator struct {
 	negated, contains bool
-	numbers           func(value, operand float64) bool // nil: it compares texts
+	numbers           numberRange // nil: it compares texts
 	equality          bool
 }
 
-func equalNumbers(value, operand float64) bool { return value == operand }
+// numberRange gives the least and the greatest number that meet an operand.
+type numberRange func(operand float64) (least, greatest float64)
+
+func equalTo(operand float64) (float64, float64) { return operand, operand }
+func atMost(operand float64) (float64, float64)  { return math.Inf(-1), operand }
+func atLeast(operand float64) (float64, float64) { return operand, math.Inf(1) }
+func lessThan(operand float64) (float64, float64) {
+	return atMost(math.Nextafter(operand, math.Inf(-1)))
+}
+func greaterThan(operand float64) (float64, float64) {
+	return atLeast(math.Nextafter(operand, math.Inf(1)))
+}
 
 var operators = map[string]operator{
 	"STRING_EQUALS":           {equality: true},
@@ -61,13 +72,16 @@ var operators = map[string]operator{
 	"not in":                  {equality: true, negated: true},
 	"contains":                {contains: true},
 	"not contains":            {contains: true, negated: true},
-	"NUMBER_EQUALS":           {equality: true, numbers: equalNumbers},
-	"NUMBER_NOT_EQUALS":       {equality: true, numbers: equalNumbers, negated: true},
-	"NUMBER_LESS_THAN":        {numbers: func(value, operand float64) bool { return value < operand }},
-	"NUMBER_NOT_LESS_THAN":    {numbers: func(value, operand float64) bool { return value >= operand }},
-	"NUMBER_GREATER_THAN":     {numbers: func(value, operand float64) bool { return value > operand }},
-	"NUMBER_NOT_GREATER_THAN": {numbers: func(value, operand float64) bool { return value <= operand }},
+	"NUMBER_EQUALS":           {equality: true, numbers: equalTo},
+	"NUMBER_NOT_EQUALS":       {equality: true, numbers: equalTo, negated: true},
+	"NUMBER_LESS_THAN":        {numbers: lessThan},
+	"NUMBER_NOT_LESS_THAN":    {numbers: atLeast},
+	"NUMBER_GREATER_THAN":     {numbers: greaterThan},
+	"NUMBER_NOT_GREATER_THAN": {numbers: atMost},
 }
+
+// namesValue reports whether an operand needs no text, because it asks for one value by its id.
+func (op operator) namesValue(operand OperandRow) bool { return operand.Value != nil && op.equality }
 
 var properties = map[string]KeyKind{"PartNumber": keyPartNumber, "ManufacturerPartNumber": keyManufacturer, "ManufacturerName": keyBrand}
 
@@ -75,8 +89,8 @@ var properties = map[string]KeyKind{"PartNumber": keyPartNumber, "ManufacturerPa
 func (rows *FilterRows) ComparedAttributes() (ids []int64) {
 	operands := groupBy(rows.Operands, func(r OperandRow) int64 { return r.Condition })
 	for _, c := range rows.Conditions {
-		byValue := slices.ContainsFunc(operands[c.ID], func(o OperandRow) bool { return o.Value == nil })
-		if c.Type == onAttribute && c.Attribute != nil && (byValue || !operators[c.Operator].equality) {
+		byValue := slices.ContainsFunc(operands[c.ID], func(o OperandRow) bool { return !operators[c.Operator].namesValue(o) })
+		if c.Type == onAttribute && c.Attribute != nil && byValue {
 			ids = append(ids, *c.Attribute)
 		}
 	}
@@ -136,56 +150,76 @@ func (cs conditions) build(row ConditionRow) (Condition, error) {
 	case row.Type != onAttribute || row.Attribute == nil:
 		return c, errors.New("on something that is neither a dictionary attribute nor a property")
 	}
+	if row.Type == onAttribute {
+		return cs.onAttribute(c, row, op)
+	}
 	for _, operand := range cs.operands[row.ID] {
-		values := []string{operand.text()}
-		if row.Type == onAttribute {
-			var err error
-			if values, err = matchingValues(cs.values[*row.Attribute], op, operand); err != nil {
-				return c, err
-			}
-		} else if operand.text() == "" {
+		if operand.text() == "" {
 			return c, errNoOperand
 		}
-		c.Values = append(c.Values, values...)
+		c.Values = append(c.Values, operand.text())
 	}
 	c.Values = sortedSet(c.Values)
 	return c, nil
 }
 
-// matchingValues lists the ids of an attribute's values that meet an operand. Entries are then judged by
-// those ids, so that a range is the same in every language.
-func matchingValues(values []ComparedValueRow, op operator, operand OperandRow) (ids []string, err error) {
-	if operand.Value != nil && op.equality {
-		return []string{formatID(*operand.Value)}, nil
+// onAttribute fills in the ids of the values that meet a condition, and the matches that find them. Both take in
+// all of a value's languages, so that a range is the same in every language.
+func (cs conditions) onAttribute(c Condition, row ConditionRow, op operator) (Condition, error) {
+	values := cs.values[*row.Attribute]
+	var matches []KeyMatch
+	for _, operand := range cs.operands[row.ID] {
+		if op.namesValue(operand) {
+			id := formatID(*operand.Value)
+			c.Values, matches = append(c.Values, id), append(matches, KeyMatch{Key: keyValue.of(id)})
+			continue
+		}
+		match, err := op.match(*row.Attribute, operand, values)
+		if err != nil {
+			return c, err
+		}
+		c.Attribute, matches = *row.Attribute, append(matches, match)
 	}
-	inLanguage := func(v ComparedValueRow) bool {
-		return op.numbers != nil || operand.Language == nil || *operand.Language == v.Language
+	if c.Attribute != 0 {
+		c.Matches = matches
+		for _, v := range values {
+			if keys := v.keys(); slices.ContainsFunc(matches, func(m KeyMatch) bool { return m.finds(keys) }) {
+				c.Values = append(c.Values, formatID(v.ID))
+			}
+		}
 	}
+	c.Values = sortedSet(c.Values)
+	return c, nil
+}
+
+// match finds the keys of the values that meet an operand. An operand that has a value's id stands for that value's text.
+func (op operator) match(attribute int64, operand OperandRow, values []ComparedValueRow) (KeyMatch, error) {
 	wanted := operand.text()
 	if operand.Value != nil {
 		wanted = ""
-		if at := slices.IndexFunc(values, func(v ComparedValueRow) bool { return v.ID == *operand.Value && inLanguage(v) }); at >= 0 {
+		at := slices.IndexFunc(values, func(v ComparedValueRow) bool {
+			return v.ID == *operand.Value && (op.numbers != nil || operand.Language == nil || *operand.Language == v.Language)
+		})
+		if at >= 0 {
 			wanted = values[at].text()
 		}
 	}
-	limit, isNumber := parseNumber(wanted)
-	if wanted == "" {
-		return nil, errNoOperand
-	} else if op.numbers != nil && !isNumber {
-		return nil, fmt.Errorf("that compares numbers with %q", wanted)
+	number, isNumber := parseNumber(wanted)
+	switch {
+	case wanted == "":
+		return KeyMatch{}, errNoOperand
+	case op.contains:
+		return KeyMatch{Key: textKey(attribute, operand.Language, ""), Containing: wanted}, nil
+	case op.numbers == nil:
+		return KeyMatch{Key: textKey(attribute, operand.Language, wanted)}, nil
+	case !isNumber:
+		return KeyMatch{}, fmt.Errorf("that compares numbers with %q", wanted)
 	}
-	for _, v := range values {
-		text := v.text()
-		meets := text == wanted || op.contains && strings.Contains(text, wanted)
-		if op.numbers != nil {
-			number, isNumber := parseNumber(text)
-			meets = isNumber && op.numbers(number, limit)
-		}
-		if meets && inLanguage(v) {
-			ids = append(ids, formatID(v.ID))
-		}
+	least, greatest := op.numbers(number)
+	if least == greatest {
+		return KeyMatch{Key: numberKey(attribute, least)}, nil
 	}
-	return ids, nil
+	return KeyMatch{Key: numberKey(attribute, least), UpTo: numberKey(attribute, greatest)}, nil
 }
 
 func parseNumber(text string) (float64, bool) {

@@ -1,7 +1,5 @@
 package transforms
 
-import "strings"
-
 // Query is a condition in the engine's query language.
 type Query = map[string]any
 
@@ -107,16 +105,11 @@ func (row *FilterCategory) excludesQuery(field string) Query {
 	return combine(row.Any, groups...)
 }
 
-var wildcardEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`)
-
 func (c Condition) query(field string, ofIncludingRow bool) Query {
-	found := hasTerm(field, c.Keys(ofIncludingRow))
-	if c.Contains {
-		var patterns []Query
-		for _, part := range c.Values {
-			patterns = append(patterns, Query{"wildcard": Query{field: c.Kind.of("*" + wildcardEscaper.Replace(part) + "*")}})
-		}
-		found = anyOf(patterns...)
+	t := c.test(ofIncludingRow)
+	found := matchesQuery(field, t.keys, t.matches)
+	if len(t.listed) > 0 {
+		found = anyOf(found, allOf(hasTerm(field, t.listed), not(hasTerm(field, []string{t.complete}))))
 	}
 	if c.Negated {
 		return not(found)

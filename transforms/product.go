@@ -29,6 +29,8 @@ type ProductRows struct {
 	Hierarchy  HierarchyRows
 	Dictionary DictionaryRows
 	Units      []UnitRow
+	// ComparedValues has, in all their languages, the assigned values that some filter compares by text or number.
+	ComparedValues []ComparedValueRow
 }
 
 // EntryRow is a row of CATENTRY.
@@ -112,6 +114,7 @@ type Products struct {
 	Rules                  *Rules
 	storeRules             map[int64][]*Rule // worked out on first use
 	masters                masterTrees
+	comparedValues         map[int64][]ComparedValueRow // by value
 }
 
 // Entry is a catalog entry with the rows that refer to it.
@@ -174,6 +177,7 @@ func NewProducts(rows *ProductRows) *Products {
 		stock        = groupBy(rows.Stock, func(r StockRow) int64 { return r.Entry })
 		attachments  = groupBy(rows.Attachments, func(r AttachmentRow) int64 { return r.Entry })
 	)
+	p.comparedValues = groupBy(rows.ComparedValues, func(r ComparedValueRow) int64 { return r.ID })
 	for i := range rows.Entries {
 		id := rows.Entries[i].ID
 		p.entries[id] = &Entry{

@@ -15,7 +15,7 @@ import (
 const Contract event.Kind = "contract"
 
 var contractType = Type{
-	Kind: Contract, Format: 1,
+	Kind: Contract, Format: 2,
 	scope: perStore, read: readContracts, tally: shop.TallyContracts, talliesAllLanguages: true, hasTimes: true, failsClosed: true,
 	Needs: changes.Needs{Alarms: "contracts/unset_alarms", Scans: true, PriceRules: true},
 	Dependents: []dependents.Step{

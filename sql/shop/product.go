@@ -61,6 +61,7 @@ func ReadProducts(ctx context.Context, s *sql.Snapshot, stores []transforms.Stor
 
 type productRead struct {
 	ids, stores, stockists, paths, languages []int64
+	compared                                 []int64 // the attributes that filters compare by text or number
 	now                                      time.Time
 	rows                                     transforms.ProductRows
 }
@@ -71,6 +72,7 @@ func (p *productRead) links(r *sql.Reads) {
 	sql.Collect(r, &p.rows.PriceLists, query("product/price_lists"), p.paths)
 	r.PlanFreely()
 	sql.Collect(r, &p.rows.Rules.Named, query("price_rule/named"))
+	sql.CollectValues(r, &p.compared, query("filter/compared_attributes"))
 }
 
 // entries reads of each relative only what can show in the batch's documents.
@@ -148,6 +150,9 @@ func (p *productRead) references(r *sql.Reads) {
 	sql.Collect(r, &p.rows.Units, query("attribute/units"), p.languages)
 	sql.Collect(r, &p.rows.Dictionary.Values, query("attribute/values"), values)
 	sql.Collect(r, &p.rows.Dictionary.ValueDescriptions, query("attribute/value_descriptions"), values, p.languages)
+	if len(p.compared) > 0 {
+		sql.Collect(r, &p.rows.ComparedValues, query("filter/assigned_values"), values, p.compared)
+	}
 	if len(targets) > 0 {
 		sql.Collect(r, &p.rows.AttachmentDescriptions, query("product/attachment_descriptions"), targets, p.languages)
 		sql.Collect(r, &p.rows.RelationDescriptions, query("product/relation_descriptions"), relations, p.languages)

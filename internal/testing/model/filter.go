@@ -2,6 +2,8 @@ package model
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -238,6 +240,19 @@ func (v *view) entitlement(entry string, withItems bool) object {
 			}
 		}
 	}
+	for _, value := range facts["value"] {
+		attribute := v.get("attrval", value)["attr_id"]
+		for _, text := range v.where("attrvaldesc", "attrval_id", value) {
+			if !slices.ContainsFunc(v.where("cfcond", "attr_id", attribute), v.comparesTexts) {
+				break
+			}
+			facts["compared"] = append(facts["compared"], attribute)
+			facts["text"] = append(facts["text"], attribute+"::"+scalar(text), attribute+":"+text["language_id"]+":"+scalar(text))
+			if number, err := strconv.ParseFloat(scalar(text), 64); err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
+				facts["number"] = append(facts["number"], attribute+":"+sortableNumber(number))
+			}
+		}
+	}
 	var keys []string
 	for kind, values := range facts {
 		for _, value := range values {
@@ -247,6 +262,21 @@ func (v *view) entitlement(entry string, withItems bool) object {
 		}
 	}
 	return object{"entry": entry, "product": v.parentProduct(entry), "keys": set(keys)}
+}
+
+// comparesTexts reports whether a condition does more with an attribute's values than name some by id.
+func (v *view) comparesTexts(condition row) bool {
+	return condition["type"] == "0" && slices.ContainsFunc(v.where("cfcondval", "cfcond_id", condition["cfcond_id"]), func(operand row) bool {
+		return !operand.has("attrval_id") || !isEquality(condition["operator"])
+	})
+}
+
+// sortableNumber is a double's bits with the sign flipped or, if it is negative, with all flipped.
+func sortableNumber(number float64) string {
+	if number < 0 {
+		return fmt.Sprintf("%016x", ^math.Float64bits(number))
+	}
+	return fmt.Sprintf("%016x", math.Float64bits(number)|1<<63)
 }
 
 func (v *view) filterDocument(filter row) object {
@@ -292,6 +322,8 @@ func (v *view) groupDocument(group row) object {
 		return object{
 			"kind": kind, "values": values, "negated": unless(!isNegation(condition["operator"]), true),
 			"contains": unless(kind == "value" || !strings.HasSuffix(condition["operator"], "contains"), true),
+			// The tests that compare verdicts with allows cover the matches.
+			"attribute": unless(!v.comparesTexts(condition), condition["attr_id"]), "matches": unless(!v.comparesTexts(condition), anything),
 		}
 	})}
 }

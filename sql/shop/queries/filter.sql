@@ -1,7 +1,25 @@
+-- part: compared
+-- The attributes that some condition compares by text or number, and not only by the ids of values.
+SELECT DISTINCT attr_id FROM cfcond JOIN cfcondval USING (cfcond_id)
+WHERE cfcond.type = 0 AND attr_id IS NOT NULL AND (attrval_id IS NULL OR operator ~ '(contains|THAN)$')
+ORDER BY attr_id
+
+-- part: value_columns
+attrval_id AS id, attr_id AS attribute, language_id AS language,
+coalesce(stringvalue, '') AS string, integervalue AS integer, floatvalue AS float, coalesce(value, '') AS other
+
+-- name: assigned_values
+-- Those of the values $1 that belong to the attributes $2. "+ 0" keeps the search on the values' ids.
+SELECT {{template "filter/value_columns"}} FROM attrval JOIN attrvaldesc USING (attrval_id)
+WHERE attrval_id = ANY($1::bigint[]) AND attr_id + 0 = ANY($2::bigint[])
+
 -- name: categories
 SELECT cfcatgroup_id AS id, catfilter_id AS filter, catgroup_id AS category, type, condgrprelation AS relation
 FROM cfcatgroup WHERE catfilter_id = ANY($1::bigint[])
 ORDER BY cfcatgroup_id
+
+-- name: compared_attributes
+{{template "filter/compared"}}
 
 -- name: conditions
 SELECT cfcond_id AS id, cfcondgrp_id AS group, cfcatgroup_id AS category, conditionrelation AS relation, cfcond.type,
@@ -28,8 +46,7 @@ GROUP BY 1, 2, 3 ORDER BY 1
 
 -- name: values
 -- Of a value's languages the one with the highest id comes first, which is English (-1) if it has that.
-SELECT attrval_id AS id, attr_id AS attribute, language_id AS language,
-       coalesce(stringvalue, '') AS string, integervalue AS integer, floatvalue AS float, coalesce(value, '') AS other
+SELECT {{template "filter/value_columns"}}
 FROM attrval JOIN attrvaldesc USING (attrval_id)
 WHERE attr_id = ANY($1::bigint[])
 ORDER BY attrval_id, language_id DESC

@@ -39,12 +39,14 @@ GROUP BY 1, 2, 3, 4, 5, sequence
 ORDER BY sequence, prelement_id
 
 -- part: digest
--- A digest of all that `named`, `rules` and `elements` can give.
+-- A digest of all that `named`, `rules` and `elements` can give. Every entry also depends on which attributes
+-- the filters compare, so those are part of it if there are any.
 (WITH RECURSIVE {{template "price_rule/in_use"}}, nested (id) AS (SELECT rule FROM in_use {{template "price_rule/nesting"}})
  SELECT hashtextextended(concat(
      ARRAY(SELECT in_use::text FROM in_use ORDER BY store, rule),
      ARRAY(SELECT id FROM ({{template "price_rule/nested_rules"}}) one ORDER BY id),
-     ARRAY(SELECT one::text FROM ({{template "price_rule/nested_elements"}}) one)), 0))
+     ARRAY(SELECT one::text FROM ({{template "price_rule/nested_elements"}}) one),
+     nullif(ARRAY({{template "filter/compared"}}), '{}')), 0))
 
 -- name: elements
 WITH RECURSIVE nested (id) AS (SELECT unnest($1::bigint[]) {{template "price_rule/nesting"}})

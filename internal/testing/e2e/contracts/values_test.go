@@ -1,0 +1,87 @@
+package contracts
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/shopper"
+	"tidelta/internal/testing/testbed"
+)
+
+// The contracts' documents are put back as they were before the values changed. That is how they stay until a
+// value is reported, and how they are for a moment whenever an entry's document is written first.
+func TestAValueThatAContractDoesNotKnowYetEscapesNoCondition(t *testing.T) {
+	t.Parallel()
+	const excluding, including, material, weight = 0, 1, 13, 14
+	conditions := []struct {
+		row, attribute    int
+		operator, operand string // the operand is a language, a text and a number
+		allowed           string
+	}{
+		{excluding, material, "equals", "NULL, 'Lead', NULL", "SOCKS JACKET-MOSS-S"},
+		{excluding, material, "equals", "-3, 'Blei', NULL", "SOCKS JACKET-MOSS-S"},
+		{excluding, material, "equals", "-1, 'Blei', NULL", "STOVE SOCKS JACKET-MOSS-S"},
+		{excluding, material, "contains", "NULL, 'ea', NULL", "JACKET-MOSS-S"},
+		{including, material, "not in", "NULL, 'Leather', NULL", "STOVE JACKET-MOSS-S"},
+		{including, material, "equals", "NULL, 'Soft', NULL", "STOVE JACKET-MOSS-S"},
+		{excluding, material, "not contains", "NULL, 'Soft', NULL", "STOVE JACKET-MOSS-S"},
+		{excluding, weight, "NUMBER_GREATER_THAN", "NULL, NULL, 20", "SOCKS JACKET-MOSS-S"},
+		{excluding, weight, "NUMBER_LESS_THAN", "NULL, NULL, -1", "STOVE JACKET-MOSS-S"},
+		{including, weight, "NUMBER_NOT_EQUALS", "NULL, NULL, 100", "SOCKS JACKET-MOSS-S"},
+	}
+	shop := e2e.NewShop(t, testbed.Sample())
+	shop.Exec("UPDATE attrvaldesc SET stringvalue = 'Soft' WHERE attrval_id IN (131, 132); DELETE FROM catentryattr WHERE catentry_id = 420")
+	for i, c := range conditions {
+		shop.Exec(addContract(50+i, fmt.Sprint("'CatalogFilterTC', ", 50+i)) + fmt.Sprintf(`
+			INSERT INTO catfilter VALUES (%[1]d, 1, 10001, 'By value'); INSERT INTO cfcatgroup VALUES (%[1]d, %[1]d, 0, %[2]d);
+			INSERT INTO cfcondgrp VALUES (%[1]d, %[1]d, 0); INSERT INTO cfcond VALUES (%[1]d, %[1]d, 0, %[3]d, NULL, '%[4]s');
+			INSERT INTO cfcondval (cfcondval_id, cfcond_id, language_id, stringvalue, floatvalue) VALUES (%[1]d, %[1]d, %[5]s)`,
+			50+i, c.row, c.attribute, c.operator, c.operand))
+	}
+	instance := shop.Start()
+	shop.Wait()
+	outdated := shop.Search("1.contract", e2e.All)
+
+	// The stove gets new values beside a known one. The socks get a new weight, and their material is renamed.
+	shop.Change(`INSERT INTO attrval (attrval_id, attr_id, storeent_id) VALUES (130, 13, 10501), (148, 14, 10501), (149, 14, 10501);
+		INSERT INTO attrvaldesc (attrval_id, language_id, attr_id, stringvalue, floatvalue)
+		VALUES (130, -1, 13, 'Lead', NULL), (130, -3, 13, 'Blei', NULL), (148, -1, 14, NULL, 100), (149, -1, 14, NULL, -2.5);
+		UPDATE attrvaldesc SET stringvalue = 'Leather' WHERE attrval_id = 132;
+		INSERT INTO catentryattr (catentry_id, attr_id, attrval_id, usage) VALUES (420, 13, 130, '2'), (420, 13, 131, '2'), (420, 14, 148, '2'), (200, 14, 149, '2')` +
+		e2e.EntryRow(420, "U") + e2e.EntryRow(200, "U"))
+	api := startWithToken(t, shop)
+	check := func(when string) {
+		for i, c := range conditions {
+			scope := fmt.Sprintf("%scontractId=%d&", master, 50+i)
+			what := fmt.Sprintf("%s, under %+v", when, c)
+			equal(t, "the entries "+what, shopper.PartNumbers(api.Products(scope+"id=420&id=200&id=101").Contents), c.allowed)
+			for _, partNumber := range []string{"STOVE", "SOCKS"} {
+				found := api.Products(scope + "searchTerm=" + partNumber)
+				// A row that only the engine lets in is left out of the page, and still counted.
+				equal(t, "the count of "+partNumber+" "+what, found.Total, len(found.Contents))
+				equal(t, "the search for "+partNumber+" "+what,
+					slices.Contains(strings.Fields(shopper.PartNumbers(found.Contents)), partNumber), strings.Contains(c.allowed, partNumber))
+			}
+		}
+	}
+	check("with the values reported")
+	instance.Stop()
+	for _, hit := range outdated {
+		shop.MustEngine("PUT", shop.Path("1.contract")+"/_doc/"+hit.ID+"?refresh=true", string(hit.Source), nil)
+	}
+	check("with the values unknown")
+}
+
+func TestEntriesFollowWhichAttributesAreCompared(t *testing.T) {
+	t.Parallel()
+	shop, _ := e2e.Indexed(t, testbed.Sample())
+	const compared = `{"term":{"entitlement.keys":"compared:13"}}`
+	shop.Change(`INSERT INTO cfcond VALUES (9, 1, 0, 13, NULL, 'equals'); INSERT INTO cfcondval (cfcondval_id, cfcond_id, stringvalue) VALUES (9, 9, 'Lead')`)
+	equal(t, "entries have the texts", shop.Count("1.product", compared) > 0, true)
+	shop.ExpectModel()
+	shop.Change("UPDATE cfcondval SET attrval_id = 131 WHERE cfcondval_id = 9")
+	equal(t, "the entries that have the texts once the value is named by id", shop.Count("1.product", compared), 0)
+}

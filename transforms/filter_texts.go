@@ -1,0 +1,97 @@
+package transforms
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A contract lists the ids of the values that meet a condition, and that list lacks a value which is newer than the
+// contract's document. So where any condition compares an attribute by text or number, an entry's keys also hold the
+// texts and numbers of its values. Whichever of the two documents was built later knows both the condition and the value.
+
+// longestComparedText keeps a key within the engine's limit on a term. Commerce's column holds less.
+const longestComparedText = 32_000
+
+// textKey is that of a value's text in one language or, with none, in any.
+func textKey(attribute int64, language *int64, text string) string {
+	return keyText.of(formatID(attribute) + ":" + formatOptionalID(language) + ":" + text)
+}
+
+// numberKey spells a number so that the keys sort as the numbers do.
+func numberKey(attribute int64, number float64) string {
+	const signBit = 1 << 63
+	bits := math.Float64bits(math.Abs(number)) | signBit
+	if number < 0 {
+		bits = ^bits
+	}
+	return keyNumber.of(fmt.Sprintf("%d:%016x", attribute, bits))
+}
+
+// keys lists those of a value in one language.
+func (v ComparedValueRow) keys() []string {
+	text := v.text()
+	keys := []string{textKey(v.Attribute, &v.Language, text), textKey(v.Attribute, nil, text)}
+	if number, isNumber := parseNumber(text); isNumber {
+		keys = append(keys, numberKey(v.Attribute, number))
+	}
+	return keys
+}
+
+// comparedKeys lists the keys of an entry's values. A "compared" key says that those of its attribute are complete.
+func comparedKeys(values []ComparedValueRow) (keys []string) {
+	for attribute, rows := range groupBy(values, func(v ComparedValueRow) int64 { return v.Attribute }) {
+		count := len(rows)
+		rows = slices.DeleteFunc(rows, func(v ComparedValueRow) bool { return len(v.text()) > longestComparedText })
+		for _, row := range rows {
+			keys = append(keys, row.keys()...)
+		}
+		if len(rows) == count {
+			keys = append(keys, keyCompared.of(formatID(attribute)))
+		}
+	}
+	return keys
+}
+
+// KeyMatch finds one key. With Containing it finds those that start with Key and go on to contain that text, and with
+// UpTo those from Key up to that one.
+type KeyMatch struct {
+	Key        string `json:"key"`
+	Containing string `json:"containing,omitempty"`
+	UpTo       string `json:"up_to,omitempty"`
+}
+
+func (m KeyMatch) finds(keys []string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool {
+		switch {
+		case m.Containing != "":
+			rest, starts := strings.CutPrefix(key, m.Key)
+			return starts && strings.Contains(rest, m.Containing)
+		case m.UpTo != "":
+			return m.Key <= key && key <= m.UpTo
+		}
+		return key == m.Key
+	})
+}
+
+var wildcardEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`)
+
+// matchesQuery finds the entries that have one of some keys, or a key that one of some matches finds.
+func matchesQuery(field string, keys []string, matches []KeyMatch) Query {
+	var ways []Query
+	for _, m := range matches {
+		switch {
+		case m.Containing != "":
+			ways = append(ways, Query{"wildcard": Query{field: m.Key + "*" + wildcardEscaper.Replace(m.Containing) + "*"}})
+		case m.UpTo != "":
+			ways = append(ways, Query{"range": Query{field: Query{"gte": m.Key, "lte": m.UpTo}}})
+		default:
+			keys = append(slices.Clip(keys), m.Key)
+		}
+	}
+	if len(keys) > 0 || len(ways) == 0 {
+		ways = append(ways, hasTerm(field, keys))
+	}
+	return anyOf(ways...)
+}
