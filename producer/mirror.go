@@ -12,8 +12,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// MaxSourceRecord is the size in bytes of the largest record that the source topic takes.
-const MaxSourceRecord = 32 << 20
+// maxSourceBatch is the size in bytes of the largest batch that the source topic takes, once compressed. An update
+// holds a long description twice, which passes Kafka's default of 1 MB. Amazon MSK Serverless allows no more than this.
+const maxSourceBatch = 8 << 20
 
 // MirrorTopics names the topic to which a connector publishes the source's tables, and the one from which it takes signals.
 func MirrorTopics(env string) (source, signal string) {
@@ -24,9 +25,9 @@ func MirrorTopics(env string) (source, signal string) {
 func (p *Producer) mirrorSettings(topic Topic) map[string]*string {
 	switch source, signal := MirrorTopics(p.config.Env); topic.Name {
 	case source:
-		return map[string]*string{"max.message.bytes": new(strconv.Itoa(MaxSourceRecord)), "retention.bytes": new("-1")}
-	case signal: // kept briefly, because a new connector obeys every signal that is still there
-		return map[string]*string{"retention.ms": new("3600000"), "segment.ms": new("3600000")}
+		return map[string]*string{"max.message.bytes": new(strconv.Itoa(maxSourceBatch)), "retention.bytes": new("-1")}
+	case signal: // kept briefly, because a connector that starts for the first time obeys every signal that is still there
+		return map[string]*string{"retention.ms": new("3600000")}
 	}
 	return nil
 }
@@ -71,17 +72,25 @@ func (p *Producer) mirrorTopics(ctx context.Context, create bool) (SourceTopic, 
 	return SourceTopic{source, metadata.Topics[source].ID.String(), len(metadata.Topics[source].Partitions)}, nil
 }
 
-// SourceEnd returns the offset after the source topic's last committed record.
-func (p *Producer) SourceEnd(ctx context.Context) (int64, error) {
+// SourceOffsets returns the offset of the source topic's first record, and the one after its last committed record.
+func (p *Producer) SourceOffsets(ctx context.Context) (start, end int64, err error) {
+	if start, err = p.sourceOffset(ctx, p.admin.ListStartOffsets); err == nil {
+		end, err = p.sourceOffset(ctx, p.admin.ListCommittedOffsets)
+	}
+	return start, end, err
+}
+
+func (p *Producer) sourceOffset(ctx context.Context, list func(context.Context, ...string) (kadm.ListedOffsets, error)) (int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	source, _ := MirrorTopics(p.config.Env)
-	ends, err := p.admin.ListCommittedOffsets(ctx, source)
-	end, found := ends.Lookup(source, 0)
-	if err = errors.Join(err, ends.Error()); err == nil && !found {
+	listed, err := list(ctx, source)
+	offset, found := listed.Lookup(source, 0)
+	err = errors.Join(err, listed.Error())
+	if err == nil && !found {
 		err = kerr.UnknownTopicOrPartition
 	}
-	return end.Offset, Describe("cannot read the offsets of the Kafka topic "+source, err)
+	return offset.Offset, Describe("cannot read the offsets of the Kafka topic "+source, err)
 }
 
 // SourceIsCompacted is false also if we may not read the topic's settings.

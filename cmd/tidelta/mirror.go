@@ -46,7 +46,8 @@ func (a *app) mirrorCommand() *cobra.Command {
 			Use:   "refresh",
 			Short: "Copy every row anew, to mend drift or to go on after a stop",
 			Long: "Asks the connector for a snapshot of every table, and then removes the rows that it did not bring.\n" +
-				"Changes flow meanwhile. A mirror that has stopped first passes over the records that are on its topic.",
+				"Changes flow meanwhile. A mirror that has stopped passes over the records that are on its topic instead,\n" +
+				"and shows nothing new until it has every row.",
 			Example: "  tidelta mirror refresh && tidelta wait --timeout 2h",
 			Args:    cobra.NoArgs,
 			PreRunE: needs(a.database, a.installed),
@@ -87,6 +88,8 @@ func (a *app) wholeMirror(ctx context.Context) error {
 // sourceName is what SQL and the connector's patterns take without quotes.
 var sourceName = regexp.MustCompile(`^([A-Za-z_][A-Za-z0-9_$#]*)?$`)
 
+var racNode = regexp.MustCompile(`^[\w.-]+(:\d{1,5})?$`)
+
 // withSetup gives a command the flags that describe a source, and has it write something for that.
 func (a *app) withSetup(command *cobra.Command, write func(debezium.Setup) error) *cobra.Command {
 	var setup debezium.Setup
@@ -95,6 +98,7 @@ func (a *app) withSetup(command *cobra.Command, write func(debezium.Setup) error
 	command.Flags().StringVar(&setup.Database, "source-database", "MALL", "its name")
 	command.Flags().StringVar(&setup.Schema, "source-schema", "", "the schema of the Commerce tables (WCS; in PostgreSQL, public)")
 	command.Flags().StringVar(&setup.PDB, "source-pdb", "", "Oracle's pluggable database, if it has them")
+	command.Flags().StringSliceVar(&setup.RACNodes, "source-rac-nodes", nil, "every node of an Oracle RAC, as HOST or HOST:PORT, with commas")
 	command.Args = cobra.NoArgs
 	command.RunE = func(*cobra.Command, []string) error {
 		if !slices.Contains(debezium.Sources, setup.Source) {
@@ -105,9 +109,14 @@ func (a *app) withSetup(command *cobra.Command, write func(debezium.Setup) error
 				return usagef("%q cannot be a name in the source: it may have only letters, digits, _, $ and #", name)
 			}
 		}
+		for _, node := range setup.RACNodes {
+			if setup.Source != debezium.Oracle || !racNode.MatchString(node) {
+				return usagef("--source-rac-nodes needs --source oracle, and nodes written as HOST or HOST:PORT: it has %q", node)
+			}
+		}
 		setup.Env, setup.Brokers = a.settings.env, cmp.Or(strings.Join(a.settings.kafka.Brokers, ","), "KAFKA:9092")
 		setup.SourceTopic, setup.SignalTopic = producer.MirrorTopics(setup.Env)
-		setup.MaxRecordBytes, setup.Tables = producer.MaxSourceRecord, mirror.Captured(a.settings.mirrorDefinition())
+		setup.Tables = mirror.Captured(a.settings.mirrorDefinition())
 		return write(setup)
 	}
 	return command

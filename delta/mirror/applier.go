@@ -1,10 +1,12 @@
 package mirror
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -37,10 +39,16 @@ type applier struct {
 	current             transaction
 	// spilled is set once a part of the current transaction has been sent to the database. Nothing is committed until that transaction ends.
 	spilled bool
+	// resent names the transaction that a connector's restart has interrupted, any of whose changes may come twice.
+	resent   string
+	arrivals map[string]mirrordb.Arrival // as of the last step that was written
+	doubles  *doubles
 
 	lastCommitted time.Time // at the source, of the newest change taken
 	changedAt     time.Time // when a change was last committed here
 	heard         heard
+	// seemsLate is the age of Db2's newest change by its own clock: its delay, plus the difference between two time zones.
+	seemsLate time.Duration
 }
 
 // transaction is the source transaction whose changes are coming. Its zero value is none.
@@ -64,7 +72,10 @@ func newApplier(ctx context.Context, db *sql.DB, tables mirrordb.Tables) (*appli
 		return nil, err
 	}
 	a := &applier{db: db, tables: tables, writer: writer, progress: progress, committed: progress.Clone(), dirty: true}
-	a.health = mirrordb.Health{HeardAt: saved.Health.HeardAt, Delay: saved.Health.Delay}
+	a.doubles, a.arrivals = newDoubles(), map[string]mirrordb.Arrival{}
+	maps.Copy(a.arrivals, progress.Arrivals)
+	// A stop stands until the mirror has got past it, or `status` would call a mirror well that is about to stop again.
+	a.health = mirrordb.Health{Stopped: saved.Health.Stopped, HeardAt: saved.Health.HeardAt, Delay: saved.Health.Delay}
 	if progress.Copied != "" && progress.Copied != tables.Digest() {
 		a.progress.Incomplete = cmp.Or(progress.Incomplete, "it has new tables or columns: give the connector what "+
 			"`tidelta mirror sql` and `tidelta mirror config` now print, then run `tidelta mirror refresh`")
@@ -74,6 +85,9 @@ func newApplier(ctx context.Context, db *sql.DB, tables mirrordb.Tables) (*appli
 
 // take handles the topic's next record.
 func (a *applier) take(ctx context.Context, record *kgo.Record) error {
+	if a.progress.PassedOver {
+		a.beginLaterSnapshot(record)
+	}
 	err := a.interpret(record)
 	if errors.As(err, new(*debezium.SettingError)) {
 		// The whole transactions before the record are sound.
@@ -91,18 +105,19 @@ func (a *applier) take(ctx context.Context, record *kgo.Record) error {
 	return a.makeRoom(ctx)
 }
 
-// interpret turns a record into steps and progress. A SettingError stops the mirror. Any other error makes the record a dead letter.
+// interpret turns a record into steps and progress. A SettingError stops the mirror. Any other error
+// says that the record is a stranger's, which holds no row and becomes a dead letter.
 func (a *applier) interpret(record *kgo.Record) error {
 	if record.Attrs.IsControl() {
 		return nil
 	}
-	fromConnector := slices.ContainsFunc(record.Headers, func(h kgo.RecordHeader) bool { return strings.HasPrefix(h.Key, "__debezium.") })
-	m, err := debezium.Decode(record.Value, fromConnector)
+	m, err := debezium.Decode(record.Value, isFromConnector(record))
 	if err != nil {
 		return err
 	}
 	a.health.HeardAt = record.Timestamp
 	switch {
+	case (m.Op != "" || m.Subject != "") && a.doubles.meet(record.Value):
 	case m.Op != "":
 		return a.takeChange(m, record)
 	case m.Subject != "":
@@ -118,6 +133,12 @@ func (a *applier) interpret(record *kgo.Record) error {
 	return nil
 }
 
+// isFromConnector reports whether a record has Debezium's headers, or a row's key in JSON.
+func isFromConnector(record *kgo.Record) bool {
+	return bytes.HasPrefix(record.Key, []byte(`{"`)) ||
+		slices.ContainsFunc(record.Headers, func(h kgo.RecordHeader) bool { return strings.HasPrefix(h.Key, "__debezium.") })
+}
+
 // takeChange drops a change that the connector has sent before, and keeps track of the transaction that a new one is in.
 func (a *applier) takeChange(m *debezium.Message, record *kgo.Record) error {
 	table := a.tables[strings.ToLower(m.Source.Table)]
@@ -128,10 +149,11 @@ func (a *applier) takeChange(m *debezium.Message, record *kgo.Record) error {
 	origin := mirrordb.Origin{Transaction: -1 - record.Offset, Committed: record.Timestamp}
 	if m.Op == debezium.Read {
 		// A snapshot reads the row as it now is, so it is never a replay.
-		if origin.Transaction = -1; a.progress.Snapshot.Running {
+		origin.Transaction = -1
+		if a.progress.Snapshot.Running {
 			a.progress.Snapshot.Rows++
 		}
-		return a.gather(table, m, origin)
+		return a.gather(table, m, origin, false)
 	}
 
 	id, announced := m.TransactionID()
@@ -150,22 +172,29 @@ func (a *applier) takeChange(m *debezium.Message, record *kgo.Record) error {
 	if !inCurrent && (at == nil || order > 0) {
 		a.endTransaction()
 	}
-	if committed := m.Source.Committed(); committed.Before(origin.Committed) { // the source's clock may be ahead
+	committed, told := m.Source.Committed()
+	if told && committed.Before(origin.Committed) { // the source's clock may be ahead
 		origin.Committed = committed
+	} else if !told {
+		a.seemsLate = record.Timestamp.Sub(committed)
 	}
 	if a.current.id == "" && id != "" && table != nil {
 		a.current = transaction{id, announced, log, origin, a.progress.Clone(), len(a.steps)}
 	}
-	if a.current.id != "" {
+	if a.current.id != "" && a.current.id != laterSnapshot {
 		origin = a.current.origin
 	}
-	if a.lastCommitted = origin.Committed; order > 0 {
+	a.lastCommitted = origin.Committed
+	if order > 0 {
 		if a.progress.Logs == nil {
 			a.progress.Logs = map[int]mirrordb.LogProgress{}
 		}
 		a.progress.Logs[log], a.progress.Replaying = mirrordb.LogProgress{At: at}, false
 	}
-	return a.gather(table, m, origin)
+	if a.progress.Replaying && at != nil {
+		a.resent = id
+	}
+	return a.gather(table, m, origin, inCurrent || order == 0 || a.spilled)
 }
 
 // checkSource learns the source from the first row, and refuses a later row that is from another.
@@ -212,8 +241,12 @@ func (a *applier) commit(ctx context.Context) error {
 			return err
 		}
 	}
+	progress.Arrivals = maps.Clone(a.arrivals)
 	if err := a.writer.Commit(ctx, progress); err != nil {
 		return refused(err)
+	}
+	if progress.Next != a.committed.Next {
+		a.health.Stopped = ""
 	}
 	a.committed, a.dirty = progress.Clone(), false
 	a.steps, a.current.steps = slices.Delete(a.steps, 0, whole), 0

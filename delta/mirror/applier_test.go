@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"tidelta/internal/retry"
 	"tidelta/internal/testing/records"
 	"tidelta/internal/testing/testbed"
@@ -36,6 +38,12 @@ func newShop(t *testing.T) *bed {
 	return b
 }
 
+// sendRefresh answers a refresh of newShop's tables.
+func (b *bed) sendRefresh(number int64, items ...records.Row) {
+	b.t.Helper()
+	b.send(b.oracle.Snapshot(refreshID(number), map[string][]records.Row{"item": items, "other": nil})...)
+}
+
 func TestOnlyWholeTransactionsAreCommitted(t *testing.T) {
 	b := newShop(t)
 	first, second := b.oracle.Transaction(priced(1, 10, 11)), b.oracle.Transaction(priced(1, 11, 12), priced(2, 10, 12))
@@ -44,7 +52,7 @@ func TestOnlyWholeTransactionsAreCommitted(t *testing.T) {
 	b.expectReported("(1)")
 
 	// The connector crashes, and sends the first again, and then only the rest of the second.
-	b.send(first...)
+	b.send(records.Anew(first)...)
 	b.expect(prices, "(1,11) (2,10)")
 	b.send(second[2:]...)
 	b.expect(prices, "(1,12) (2,12)")
@@ -88,7 +96,7 @@ func TestAReplayOfOneThreadOfAClusterDoesNotUndoAnothers(t *testing.T) {
 	all := b.oracle.Transaction(priced(1, 10, 11))
 	b.oracle.Thread = 1
 	all = slices.Concat(all, b.oracle.Transaction(priced(1, 11, 12)), b.oracle.Transaction(priced(2, 10, 12)))
-	b.send(slices.Concat(all, all)...)
+	b.send(slices.Concat(all, records.Anew(all))...)
 	b.oracle.Thread, b.oracle.SCN = 3, 0 // a thread that lags is no replay
 	b.send(b.oracle.Transaction(added(3))...)
 	b.expect(prices, "(1,12) (2,12) (3,1)")
@@ -121,12 +129,82 @@ func TestAReportSaysWhatChangedUnlessACustomFieldMayReadIt(t *testing.T) {
 	b.expect(reports, "({1},)")
 }
 
-func TestABadRecordIsADeadLetterAndStopsNothing(t *testing.T) {
+func TestAStrangersRecordIsADeadLetterAndStopsNothing(t *testing.T) {
 	b := newShop(t)
-	tooDear := records.Change{Table: "item", Before: item(1, 10), After: item(1, 10).With("PRICE", "9999999999")}
-	b.send(slices.Insert(b.oracle.Transaction(tooDear, priced(2, 10, 11)), 2, []byte("hello"))...)
-	b.expect(prices, "(1,10) (2,11)")
-	b.expect("SELECT left(reason, 24) FROM tidelta.dead_letter", `("ITEM.PRICE is 9999999999") ("not a record of Debezium")`)
+	b.send(slices.Insert(b.oracle.Transaction(priced(1, 10, 11), priced(2, 10, 11)), 2, []byte("hello"))...)
+	b.expect(prices, "(1,11) (2,11)")
+	b.expect("SELECT left(reason, 24) FROM tidelta.dead_letter", `("not a record of Debezium")`)
+}
+
+func TestARowThatDoesNotFitStopsItsWholeTransaction(t *testing.T) {
+	b := newShop(t)
+	unreadable := func(change records.Change) []byte {
+		return bytes.Replace(b.oracle.Change(change), []byte(`"redo_thread":0`), []byte(`"redo_thread":"one"`), 1)
+	}
+	for _, bad := range []struct {
+		says   string
+		encode func(records.Change) []byte
+		row    records.Row
+	}{
+		{"in the row (2), ITEM.PRICE is 9999999999", b.oracle.Change, item(2, 10).With("PRICE", "9999999999")},
+		{"ITEM.ID is a part of the key, and has no value", b.oracle.Change, item(2, 10).With("ID", nil)},
+		{"a change cannot be read", unreadable, item(2, 11)},
+	} {
+		b.expectStop(bad.says, b.oracle.Begin(), b.oracle.Change(priced(1, 10, 11)), bad.encode(records.Change{Table: "item", After: bad.row}), b.oracle.End())
+		b.expect(prices, "(1,10) (2,10)")
+	}
+	b.expect("TABLE tidelta.dead_letter", "")
+	b.expectReported("")
+}
+
+func TestARowWithoutItsEnvelopeIsKnownByItsKey(t *testing.T) {
+	b := newShop(t)
+	err := b.take(t.Context(), &kgo.Record{Offset: b.progress.Next, Key: []byte(`{"OFFER_ID":1}`), Value: []byte(`{"OFFER_ID":1,"PRICE":"11"}`)})
+	if err == nil || !strings.Contains(err.Error(), "lost Debezium's envelope") {
+		t.Errorf("got %v, want a stop", err)
+	}
+}
+
+func TestTheRefreshAfterAStopIsCommittedWhole(t *testing.T) {
+	b := newShop(t)
+	b.skipTo("", 100, 1)
+	b.send()
+	rows := []records.Row{item(1, 11), item(2, 11)}
+	for id := range maxSteps {
+		rows = append(rows, item(100+id, 1))
+	}
+	refresh := slices.Insert(b.oracle.Snapshot(refreshID(1), map[string][]records.Row{"item": rows, "other": nil}), 1,
+		b.oracle.Transaction(priced(2, 10, 11))...)
+	for range 2 {
+		b.restart()
+		b.send(refresh[:len(refresh)-1]...)
+		b.expect(prices, "(1,10) (2,10)")
+		b.expectReported("")
+	}
+	b.send(refresh[len(refresh)-1])
+	b.send(b.oracle.Transaction(priced(2, 11, 12))...)
+	b.expect(prices+" WHERE id < 100", "(1,11) (2,12)")
+}
+
+func TestTheRefreshAfterAStopAppliesNothingIfItLacksATable(t *testing.T) {
+	b := newShop(t)
+	b.skipTo("", 100, 1)
+	b.send()
+	b.expectStop("without the tables OTHER", b.oracle.Snapshot(refreshID(1), map[string][]records.Row{"item": {item(1, 11)}})...)
+	b.expect(prices, "(1,10) (2,10)")
+}
+
+func TestABatchThatComesTwiceIsAppliedOnce(t *testing.T) {
+	b := newShop(t)
+	batch := slices.Concat(
+		b.oracle.Transaction(records.Change{Table: "tidelta_signal", After: records.Row{"ID": "a-open"}}),
+		b.oracle.Snapshot("tidelta-rows", map[string][]records.Row{"item": {item(1, 10)}}),
+		b.oracle.Transaction(priced(1, 10, 11)))
+	b.send(batch...)
+	b.send(batch[4:]...)
+	b.expect(prices, "(1,11) (2,10)")
+	b.send(batch...) // nor does its signal's row pass for a log that has gone back
+	b.expect(prices, "(1,11) (2,10)")
 }
 
 func TestAStopAppliesNothingOfItsTransaction(t *testing.T) {
@@ -253,7 +331,9 @@ func TestALargeLoadIntoAnEmptyTableDoesNotReadThatTableAgainAndAgain(t *testing.
 func TestAfterASkipABlankThatMayBeWrongIsFetched(t *testing.T) {
 	b := newShop(t)
 	b.skipTo("", 100, 1)
+	b.send(b.oracle.Notification(refreshID(1), "STARTED", nil))
 	b.send(b.oracle.Transaction(records.Change{Table: "item", Before: item(1, 10).With("OWNER", nil), After: item(1, 11).With("OWNER", nil)})...)
+	b.sendRefresh(1)
 	b.expect("SELECT owner, price FROM item WHERE id = 1", "(7,11)")
 	b.expect("SELECT of, key FROM tidelta.mirror_wanted", "(item,1)")
 }
@@ -266,6 +346,7 @@ func TestALogThatHasGoneBackIsNotTakenForAReplay(t *testing.T) {
 	b.send(b.oracle.Transaction(records.Change{Table: "tidelta_signal", After: records.Row{"ID": "a-open"}})...)
 	b.expectStop("log position has gone back", b.oracle.Snapshot("tidelta-pulse", map[string][]records.Row{"other": nil})...)
 	b.skipTo("", 100, 1)
+	b.sendRefresh(1, item(1, 11), item(2, 10))
 	b.send(b.oracle.Transaction(priced(2, 10, 12))...)
 	b.expect(prices, "(1,11) (2,12)")
 }

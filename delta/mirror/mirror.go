@@ -5,6 +5,8 @@
 //	session.go   reads the source topic
 //	applier.go   keeps the source's transactions whole, and drops what a connector sends again
 //	row.go       turns a record into a row's change
+//	doubles.go   knows a record that was written to the topic twice
+//	moved.go     keeps the rows that one statement moves onto each other's keys
 //	write.go     writes the changes that have gathered
 //	snapshot.go  follows snapshots, and removes what a full one did not bring
 //	signals.go   asks the connector for a snapshot, for a large text, or whether we have caught up

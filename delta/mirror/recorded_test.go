@@ -1,8 +1,10 @@
 package mirror
 
 import (
+	"fmt"
 	"slices"
 	"testing"
+	"time"
 )
 
 // The records in testdata were written by Debezium: by its MySQL connector on MySQL, by its Db2
@@ -69,4 +71,28 @@ func TestDb2sLongTextIsKeptUntilItHasBeenFetched(t *testing.T) {
 	b.send(values[secondEnd:]...)
 	b.expect("SELECT catentry_id, longdescription FROM catentdesc", `(2,"New long text") (3,"Other text")`)
 	b.expectReported("(2)")
+}
+
+// db2Change is an insert of the Db2 connector's, in the transaction that commits at 0x100.
+func db2Change(id, changeLSN int, at time.Time) []byte {
+	return fmt.Appendf(nil, `{"op":"c","after":{"ID":%d},"transaction":{"id":"0:0:100"},"source":{"connector":"db2","name":"shop",`+
+		`"db":"MALL","schema":"WCS","table":"ITEM","commit_lsn":"0:0:100","change_lsn":"0:0:%x","ts_ms":%d}}`, id, changeLSN, at.UnixMilli())
+}
+
+func TestDb2sChangesThatFollowASilenceAreKeptThoughTheirPlaceIsEarlier(t *testing.T) {
+	b := newBed(t, table("item", 1, "id:bigint"))
+	b.send(db2Change(1, 0x90, time.Now()))
+	b.endTransaction() // as a silence does
+	b.send(db2Change(2, 0x20, time.Now()), []byte(`{"status":"END","id":"0:0:100"}`))
+	b.expect("TABLE item", "(1) (2)")
+}
+
+func TestDb2sClockInAnotherZoneIsNoDelay(t *testing.T) {
+	b := newBed(t, table("item", 1, "id:bigint"))
+	const zones = 5 * time.Hour
+	b.send(db2Change(1, 0x20, time.Now().Add(-zones)), []byte(`{"status":"END","id":"0:0:100"}`))
+	b.expect("TABLE item", "(1)")
+	if b.health.Delay >= zones {
+		t.Errorf("the mirror is said to be %s behind", b.health.Delay)
+	}
 }

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -23,13 +24,24 @@ type rowChange struct {
 	doubtful bool
 	// wanted is set if the connector must be asked for the row.
 	wanted bool
+
+	// These are for spareMovedRows, and are set only if the source's rows can share a key.
+	transaction string
+	resent      bool // see applier.resent
+	inserted    bool
+	mayBeMove   bool              // of an insert
+	deletion    *debezium.Message // of a delete
+}
+
+func (c *rowChange) keyText() string {
+	return strings.ReplaceAll(strings.TrimSuffix(c.key, "\x00"), "\x00", ", ")
 }
 
 // unsent is the value of a column that keeps what is stored. It is compared by its address.
 var unsent = new(mirrordb.Unsent)
 
-// gather adds the step for a change. A table that is not mirrored is nil.
-func (a *applier) gather(table *mirrordb.Table, m *debezium.Message, origin mirrordb.Origin) (err error) {
+// gather adds the step for a change. A table that is not mirrored is nil. continues says that the change may not be its transaction's first.
+func (a *applier) gather(table *mirrordb.Table, m *debezium.Message, origin mirrordb.Origin, continues bool) (err error) {
 	if table == nil {
 		return nil
 	}
@@ -59,6 +71,14 @@ func (a *applier) gather(table *mirrordb.Table, m *debezium.Message, origin mirr
 	if m.Op == debezium.Update && a.mayOmitColumns(m) {
 		if change.blanks, err = blanksOf(change, m); err != nil {
 			return err
+		}
+	}
+	if m.Op != debezium.Read && canShareKeys(m.Source) {
+		change.transaction, _ = m.TransactionID()
+		change.resent = a.resent != "" && change.transaction == a.resent
+		change.inserted, change.mayBeMove = m.Op == debezium.Create, a.followsDelete(table, continues)
+		if change.Gone {
+			change.deletion = m
 		}
 	}
 	a.steps = append(a.steps, step{change: change})
@@ -99,10 +119,12 @@ func valuesOf(table *mirrordb.Table, m *debezium.Message, image debezium.Image, 
 		}
 		value, err := m.Value(field, image[field], column.Type)
 		switch {
-		case err != nil:
+		case errors.As(err, new(*debezium.SettingError)):
 			return nil, fmt.Errorf("%s is %w", nameOf(table, i), err)
+		case err != nil:
+			return nil, misfit(table, image, i, err.Error())
 		case value.Null && inKey:
-			return nil, fmt.Errorf("%s is a part of the key, and has no value", nameOf(table, i))
+			return nil, misfit(table, image, i, "a part of the key, and has no value")
 		case value.Unavailable:
 			values[i] = unsent
 		case !value.Null:
@@ -112,6 +134,19 @@ func valuesOf(table *mirrordb.Table, m *debezium.Message, image debezium.Image, 
 	return values, nil
 }
 
+// misfit stops the mirror at a value that its column cannot hold. Going on without the row could widen what
+// a buyer sees, since the row may be an exclusion.
+func misfit(table *mirrordb.Table, image debezium.Image, column int, what string) error {
+	var key []string
+	for _, part := range table.Key {
+		field, _ := image.Field(table.Columns[part].Name)
+		key = append(key, fmt.Sprintf("%.40s", strings.Trim(string(image[field]), `"`)))
+	}
+	return &debezium.SettingError{
+		Found: fmt.Sprintf("in the row (%s), %s is %s", strings.Join(key, ", "), nameOf(table, column), what),
+		Mend:  "mend or delete that row in the source"}
+}
+
 func nameOf(table *mirrordb.Table, column int) string {
 	return strings.ToUpper(table.Name + "." + table.Columns[column].Name)
 }
@@ -119,8 +154,9 @@ func nameOf(table *mirrordb.Table, column int) string {
 // mayOmitColumns reports whether an update's blanks should be checked against the mirror's row. That takes a
 // source that can be set to log only some columns, and a row that cannot be newer than the update.
 func (a *applier) mayOmitColumns(m *debezium.Message) bool {
+	committed, _ := m.Source.Committed()
 	return (m.Source.Connector == debezium.Oracle || m.Source.Connector == debezium.MySQL) &&
-		!a.progress.Replaying && m.Source.Committed().After(a.progress.AheadUntil)
+		!a.progress.Replaying && committed.After(a.progress.AheadUntil)
 }
 
 // blanksOf returns the columns that are blank both before and after an update.
@@ -154,7 +190,7 @@ func (c *rowChange) checkAgainst(row []*string) error {
 		default:
 			return &debezium.SettingError{
 				Found: fmt.Sprintf("an update says that %s was blank in the row (%s), which it is not in the mirror, so the source logs only some columns",
-					nameOf(c.table, column), strings.ReplaceAll(strings.TrimSuffix(c.key, "\x00"), "\x00", ", ")),
+					nameOf(c.table, column), c.keyText()),
 				Mend: "give the table ALL COLUMNS supplemental logging as `tidelta mirror sql` prints it (in MySQL, binlog_row_image=FULL)"}
 		}
 	}

@@ -34,6 +34,7 @@ type session struct {
 	client  *kgo.Client
 	topic   producer.SourceTopic
 	end     int64 // the topic's end, as last seen
+	read    int64 // the offset after the last record that was fetched
 
 	caughtUp                        bool // the session has read to the topic's end at least once
 	lastRecord, lastTick, lastCheck time.Time
@@ -48,7 +49,8 @@ func (m *Mirror) open(ctx context.Context, skipFor int64) (_ *session, err error
 	if s.topic, err = m.Kafka.EnsureMirrorTopics(ctx); err != nil {
 		return nil, err
 	}
-	if s.end, err = m.Kafka.SourceEnd(ctx); err != nil {
+	var start int64
+	if start, s.end, err = m.Kafka.SourceOffsets(ctx); err != nil {
 		return nil, err
 	}
 	if s.applier, err = newApplier(ctx, m.DB, m.tables); err != nil {
@@ -59,11 +61,15 @@ func (m *Mirror) open(ctx context.Context, skipFor int64) (_ *session, err error
 	} else if s.progress.Next == 0 {
 		s.progress.TopicID = s.topic.ID
 	}
+	s.read = s.progress.Next
+	if skipFor == 0 && start <= s.read && s.read <= s.end {
+		s.read = max(start, s.read-doublesWindow) // the records to come may be doubles of the last that were applied
+	}
 	s.signals = signals{Mirror: m, applier: s.applier}
 	// The empty commit shows that we can write, and shuts out a former leader.
 	if err = s.commit(ctx); err == nil {
 		s.client, err = m.Kafka.NewClient(
-			kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{s.topic.Name: {0: kgo.NewOffset().At(s.progress.Next)}}),
+			kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{s.topic.Name: {0: kgo.NewOffset().At(s.read)}}),
 			kgo.ConsumeResetOffset(kgo.NoResetOffset()), // the default would skip a gap in silence
 			kgo.FetchMaxBytes(fetchBytes),
 			kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
@@ -103,7 +109,7 @@ func (s *session) poll(ctx context.Context) error {
 	switch err := fetches.Err(); {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, kerr.OffsetOutOfRange) || errors.As(err, new(*kgo.ErrDataLoss)):
+	case s.read >= s.progress.Next && errors.Is(err, kerr.OffsetOutOfRange) || errors.As(err, new(*kgo.ErrDataLoss)):
 		return &debezium.SettingError{
 			Found: fmt.Sprintf("%s no longer holds offset %d, so changes are lost", s.topic.Name, s.progress.Next),
 			Mend:  "raise its retention.ms and retention.bytes if tidelta was down for longer than they allow"}
@@ -112,13 +118,19 @@ func (s *session) poll(ctx context.Context) error {
 	}
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) { s.end = max(s.end, p.LastStableOffset) })
 	for record := range fetches.RecordsAll() {
+		s.read = record.Offset + 1
+		if record.Offset < s.progress.Next {
+			s.doubles.meet(record.Value)
+			continue
+		}
 		if err := s.take(ctx, record); err != nil {
 			return err
 		}
 		s.lastRecord = time.Now()
 	}
 	if s.progress.Next >= s.end {
-		if s.caughtUp = true; !s.current.announced && time.Since(s.lastRecord) > silenceEnds {
+		s.caughtUp, s.health.Stopped = true, ""
+		if !s.current.announced && time.Since(s.lastRecord) > silenceEnds {
 			s.endTransaction()
 		}
 	}
@@ -168,10 +180,11 @@ func (s *session) tick(ctx context.Context) error {
 			return err
 		}
 	}
-	if s.health.Snapshot = (mirrordb.SnapshotStatus{}); s.isInLaterSnapshot() {
+	s.health.Snapshot, s.health.Unread = mirrordb.SnapshotStatus{}, max(0, s.end-s.progress.Next)
+	if s.isInLaterSnapshot() {
 		s.health.Snapshot = s.progress.Snapshot.Status()
 	}
-	if s.health.Unread = max(0, s.end-s.progress.Next); s.health == s.noted && !s.notedAt.IsZero() || time.Since(s.notedAt) < healthInterval {
+	if s.health == s.noted && !s.notedAt.IsZero() || time.Since(s.notedAt) < healthInterval {
 		return nil
 	}
 	s.noted, s.notedAt = s.health, time.Now()

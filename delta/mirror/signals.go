@@ -36,6 +36,7 @@ type signals struct {
 	heard      heard
 	quietUntil time.Time // after a failure
 	pulsedAt   time.Time
+	zoneGap    time.Duration // the part of applier.seemsLate that the last pulse showed to be no delay
 	// The `wait` of this number has had its pulse. It is answered once the wanted rows up to number waitNeeds have come.
 	pulsedWait, waitNeeds int64
 }
@@ -65,18 +66,26 @@ func refreshNumber(id string) (number int64, ok bool) {
 	return number, err == nil
 }
 
+// progress is the one that has been committed. After a stop nothing is committed until the refresh ends, so then it is the newest.
+func (s *signals) progress() mirrordb.Progress {
+	if s.applier.progress.PassedOver {
+		return s.applier.progress
+	}
+	return s.applier.committed
+}
+
 // attend acts on the answer that has been committed, and sends the next signal.
 func (s *signals) attend(ctx context.Context) error {
 	due, err := mirrordb.ReadDue(ctx, s.DB)
 	if err != nil {
 		return err
 	}
-	progress := s.applier.committed
+	progress := s.progress()
 	if s.sent != nil && s.sent.refresh == 0 && progress.Answer.ID == s.sent.ID {
 		return s.settle(ctx, progress.Answer, due)
 	}
 	if s.sent != nil && s.sent.refresh > 0 && s.sent.refreshIsOver(progress) {
-		s.sent = nil
+		s.sent, s.applier.health.AwaitedSince = nil, time.Time{}
 	}
 	if progress.RefreshEnded > due.RefreshAnswered {
 		return state.Answer(ctx, s.DB, mirrordb.Refresh, min(progress.RefreshEnded, due.RefreshAsked))
@@ -85,6 +94,7 @@ func (s *signals) attend(ctx context.Context) error {
 		return state.Answer(ctx, s.DB, mirrordb.CatchUp, s.pulsedWait)
 	}
 	if s.applier.progress.Snapshot.Blocking() { // the connector reads no signal until it ends
+		s.applier.health.AwaitedSince = time.Time{}
 		return nil
 	}
 	next, err := s.choose(ctx, due)
@@ -94,6 +104,7 @@ func (s *signals) attend(ctx context.Context) error {
 	case next != nil:
 		next.Schema, next.at = progress.Source.Owner(), time.Now()
 		s.sent, s.heard = next, s.applier.heard
+		s.applier.health.AwaitedSince = cmp.Or(s.applier.health.AwaitedSince, next.at)
 		if next.refresh > 0 && progress.Snapshot.Refresh == next.refresh { // a former leader sent it, and it is under way
 			next.resendAt = time.Now().Add(resendAfter)
 			return nil
@@ -106,7 +117,7 @@ func (s *signals) attend(ctx context.Context) error {
 
 // choose returns the request to send now, if there is one.
 func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error) {
-	progress := s.applier.committed
+	progress := s.progress()
 	id := fmt.Sprintf("tidelta-%.16s", rand.Text())
 	mayRefresh := s.sent == nil || s.sent.refresh == 0 && time.Since(s.sent.at) > refreshWaits
 	waitIsDue := due.WaitAsked > due.WaitAnswered && s.pulsedWait <= due.WaitAnswered
@@ -132,16 +143,24 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 		}
 		signal := debezium.Signal{ID: id, Tables: []string{table.InSource}, Column: table.Columns[table.Key[0]].Name, Keys: wanted.Keys}
 		return &request{Signal: signal, wanted: &wanted}, nil
-	case time.Since(s.pulsedAt) > pulseAfter && time.Since(s.applier.changedAt) > pulseAfter:
+	case time.Since(s.pulsedAt) > pulseAfter && (time.Since(s.applier.changedAt) > pulseAfter || s.mayBeLate()):
 		return &request{Signal: debezium.Signal{ID: id, Tables: []string{pulseTable}}}, nil
 	}
 	return nil, nil
 }
 
+// mayBeLate reports whether Db2's changes seem older, or newer, than its zone explains. Only a pulse tells a delay from
+// a change of zone. We send none without a reason, since a busy connector may lose its mark.
+func (s *signals) mayBeLate() bool { return (s.applier.seemsLate - s.zoneGap).Abs() > pulseAfter }
+
 // isLost reports whether the connector seems to have forgotten the signal, as it may in a crash.
 func (s *signals) isLost() bool {
 	before := s.heard
-	switch s.heard = s.applier.heard; {
+	s.heard = s.applier.heard
+	if s.heard != before {
+		s.applier.health.AwaitedSince = time.Now()
+	}
+	switch {
 	case s.heard.starts > before.starts && s.sent.refresh == 0:
 		return true
 	case s.heard.starts > before.starts: // a connector that restarts usually goes on with a long snapshot
@@ -167,7 +186,8 @@ func (s *signals) send(ctx context.Context) error {
 // settle acts on the answer to a pulse, or to a request for rows.
 func (s *signals) settle(ctx context.Context, answer mirrordb.Signal, due mirrordb.Due) error {
 	sent, health := s.sent, &s.applier.health
-	s.sent, health.AskedAt, health.Failure = nil, time.Time{}, ""
+	s.sent, health.Failure = nil, ""
+	health.AskedAt, health.AwaitedSince = time.Time{}, time.Time{}
 	switch {
 	case answer.Failure != "" || !answer.Scanned:
 		s.quietUntil = time.Now().Add(restAfterFailure)
@@ -177,6 +197,9 @@ func (s *signals) settle(ctx context.Context, answer mirrordb.Signal, due mirror
 		return mirrordb.ForgetWanted(ctx, s.DB, *sent.wanted)
 	default:
 		health.Delay, s.pulsedAt = time.Since(sent.at), time.Now()
+		if s.applier.seemsLate != 0 {
+			s.zoneGap = s.applier.seemsLate - health.Delay
+		}
 		if sent.wait > 0 {
 			s.pulsedWait, s.waitNeeds = sent.wait, due.LastWanted
 		}

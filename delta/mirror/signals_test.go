@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -51,5 +52,60 @@ func TestARefreshIsNotLostInASnapshotThatIsUnderWay(t *testing.T) {
 	b.expect(prices, "(1,10) (2,10)")
 	if again := b.nextSignal(nil, due); !refresh.refreshIsOver(b.committed) || again == nil || again.refresh != 1 {
 		t.Errorf("the refresh is not asked for again: %+v", b.committed)
+	}
+}
+
+func TestAnUpgradeRefreshesAMirrorThatMayHaveLostRows(t *testing.T) {
+	b := newShop(t)
+	due := func() mirrordb.Due {
+		due, err := mirrordb.ReadDue(t.Context(), b.db)
+		testbed.Must(t, err)
+		return due
+	}
+	if next := b.nextSignal(nil, due()); next != nil {
+		t.Fatalf("a new mirror sends %+v", next)
+	}
+	migration, err := os.ReadFile(testbed.Path("sql", "migrations", "012_refresh_mirrors.sql"))
+	testbed.Must(t, err)
+	b.Exec(string(migration))
+	if b.try(b.oracle.Transaction(priced(1, 10, 11))...) == nil {
+		t.Error("a running leader has written over what the migration stored")
+	}
+	b.restart()
+	if next := b.nextSignal(nil, due()); next == nil || next.refresh != 1 || b.committed.Incomplete == "" {
+		t.Errorf("after the upgrade it sends %+v, with %+v", next, b.committed)
+	}
+	b.sendRefresh(1, item(1, 11), item(2, 10), item(3, 10))
+	b.expect(prices, "(1,11) (2,10) (3,10)")
+	if b.committed.Incomplete != "" {
+		t.Errorf("after the refresh: %+v", b.committed)
+	}
+}
+
+func TestAPulseTellsDb2sDelayFromItsZone(t *testing.T) {
+	b := newBed(t, table("item", 1, "id:bigint"))
+	b.progress.Copied = b.tables.Digest()
+	s := signals{Mirror: &Mirror{tables: b.tables}, applier: b.applier}
+	pulseAfterChange := func(id int, seemsLate time.Duration) *request {
+		b.send(db2Change(id, id, time.Now().Add(-seemsLate)))
+		b.endTransaction()
+		b.send()
+		s.pulsedAt = time.Time{}
+		next, err := s.choose(t.Context(), mirrordb.Due{})
+		testbed.Must(t, err)
+		return next
+	}
+	const zones = 5 * time.Hour
+	s.sent = pulseAfterChange(1, zones)
+	if s.sent == nil {
+		t.Fatal("no pulse asks whether the changes are hours late")
+	}
+	s.sent.at = time.Now()
+	testbed.Must(t, s.settle(t.Context(), mirrordb.Signal{Scanned: true}, mirrordb.Due{}))
+	if next := pulseAfterChange(2, zones); next != nil {
+		t.Errorf("it sends %+v, though the zone explains their age", next)
+	}
+	if pulseAfterChange(3, zones+time.Hour) == nil {
+		t.Error("no pulse measures a delay that has grown")
 	}
 }

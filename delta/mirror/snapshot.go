@@ -40,10 +40,7 @@ func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) erro
 			a.endLaterSnapshot()
 		}
 	case m.Type == debezium.Started:
-		if a.progress.Copied != "" && a.current.id == "" {
-			origin := mirrordb.Origin{Transaction: -1, Committed: record.Timestamp}
-			a.current = transaction{id: laterSnapshot, origin: origin, progress: a.progress.Clone(), steps: len(a.steps)}
-		}
+		a.beginLaterSnapshot(record)
 		// A snapshot that starts again after a crash counts from nothing, since rows of its first try may have been deleted.
 		a.beginSnapshot(mirrordb.Snapshot{})
 	case m.Type == debezium.Completed:
@@ -67,18 +64,29 @@ func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) erro
 			snapshot.Failed = append(snapshot.Failed, table)
 		}
 	case debezium.Completed, debezium.Aborted:
-		a.endSnapshot(m.Type == debezium.Completed, mirrordb.Origin{Transaction: -1, Committed: record.Timestamp})
+		if err := a.endSnapshot(m.Type == debezium.Completed, mirrordb.Origin{Transaction: -1, Committed: record.Timestamp}); err != nil {
+			return err
+		}
 		a.endLaterSnapshot()
 	}
 	return nil
 }
 
-// laterSnapshot is the id of the transaction that holds an initial or blocking snapshot of a mirror that is in use. Such
-// a snapshot brings one table after another, so committing a part of it would show parts of the source's transactions.
+// laterSnapshot is the id of the transaction that holds an initial or blocking snapshot of a mirror that is in use, or
+// all from a stop to the end of the refresh that follows it. A snapshot brings one table after another, so committing
+// a part of it would show parts of the source's transactions.
 const laterSnapshot = "snapshot"
 
 func (a *applier) isInLaterSnapshot() bool {
-	return a.progress.Snapshot.Blocking() && a.progress.Copied != ""
+	return (a.progress.Snapshot.Blocking() || a.progress.PassedOver) && a.progress.Copied != ""
+}
+
+// beginLaterSnapshot opens its transaction at a record, unless another is open, which the snapshot then joins.
+func (a *applier) beginLaterSnapshot(record *kgo.Record) {
+	if a.progress.Copied != "" && a.current.id == "" {
+		origin := mirrordb.Origin{Transaction: -1, Committed: record.Timestamp}
+		a.current = transaction{id: laterSnapshot, origin: origin, progress: a.progress.Clone(), steps: len(a.steps)}
+	}
 }
 
 func (a *applier) endLaterSnapshot() {
@@ -145,7 +153,7 @@ func (a *applier) beginSnapshot(snapshot mirrordb.Snapshot) {
 
 // endSnapshot removes the rows that a snapshot did not bring, but only if it read every table. A snapshot of
 // fewer tables may have been filtered, and its notifications would not say so.
-func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) {
+func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	snapshot, first, mode := a.progress.Snapshot, a.isFirstSnapshot(), a.mode()
 	hasRanges := slices.ContainsFunc(snapshot.Scanned, shop.IsRangeTable)
 	missing := slices.DeleteFunc(a.tables.Names(), func(name string) bool {
@@ -157,17 +165,23 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) {
 		a.progress.AheadUntil = origin.Committed
 	}
 	if !completed || len(missing) > 0 {
+		lack := &debezium.SettingError{
+			Found: fmt.Sprintf("a snapshot ended without the tables %.200s", strings.ToUpper(strings.Join(missing, ", "))),
+			Mend:  "see the connector's log and its table.include.list"}
+		if snapshot.Incremental && a.isInLaterSnapshot() {
+			return lack
+		}
 		a.then(a.writer.ForgetNoted)
 		if snapshot.Incremental || first && completed {
-			a.progress.Incomplete = fmt.Sprintf("a snapshot ended without the tables %.200s: see the connector's log and its table.include.list, "+
-				"then run `tidelta mirror refresh`", strings.ToUpper(strings.Join(missing, ", ")))
+			a.progress.Incomplete = lack.Error() + ", then run `tidelta mirror refresh`"
 		}
 		if snapshot.Incremental {
 			a.progress.RefreshEnded = snapshot.Refresh
 		}
-		return
+		return nil
 	}
 
+	a.progress.PassedOver = false
 	a.then(func() {
 		for _, name := range a.tables.Names() {
 			if !first && slices.Contains(snapshot.Scanned, name) {
@@ -189,6 +203,7 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) {
 	a.progress.Copied, a.progress.Incomplete = a.tables.Digest(), ""
 	a.progress.RefreshEnded = max(a.progress.RefreshEnded, snapshot.Refresh)
 	slog.Info("the mirror has a full snapshot", "tables", len(snapshot.Scanned), "rows", snapshot.Rows)
+	return nil
 }
 
 // skipTo passes over the records before an offset, which a refresh must then make up for.
@@ -199,5 +214,6 @@ func (a *applier) skipTo(topicID string, offset, refresh int64) {
 	}
 	p.TopicID, p.Next, p.RefreshBegun, p.RefreshEnded = topicID, offset, refresh, refresh-1
 	p.Snapshot, p.Signal = mirrordb.Snapshot{}, mirrordb.Signal{}
-	p.Incomplete = "it has passed over records: run `tidelta mirror refresh`"
+	p.PassedOver, p.Incomplete = true, "it has passed over records: run `tidelta mirror refresh`"
+	a.health.Stopped, a.dirty = "", true
 }

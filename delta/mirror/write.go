@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -28,6 +29,7 @@ func (a *applier) write(ctx context.Context, steps []step) error {
 			continue
 		}
 		var tables []*mirrordb.Table
+		var newest string // the transaction of the last change
 		changes := map[*mirrordb.Table][]*rowChange{}
 		for ; len(steps) > 0 && steps[0].do == nil; steps = steps[1:] {
 			change := steps[0].change
@@ -35,11 +37,15 @@ func (a *applier) write(ctx context.Context, steps []step) error {
 				tables = append(tables, change.table)
 			}
 			changes[change.table] = append(changes[change.table], change)
+			newest = cmp.Or(change.transaction, newest)
 		}
 		for _, table := range tables {
 			if err := a.writeTable(ctx, table, changes[table]); err != nil {
 				return err
 			}
+		}
+		if newest != "" {
+			a.forgetArrivalsBefore(newest)
 		}
 	}
 	return nil
@@ -47,6 +53,10 @@ func (a *applier) write(ctx context.Context, steps []step) error {
 
 // writeTable writes only the last change of each key.
 func (a *applier) writeTable(ctx context.Context, table *mirrordb.Table, changes []*rowChange) error {
+	changes, err := a.spareMovedRows(ctx, table, changes)
+	if err != nil || len(changes) == 0 {
+		return err
+	}
 	if err := a.checkFirstOfEachKey(ctx, table, changes); err != nil {
 		return err
 	}
@@ -66,7 +76,8 @@ func (a *applier) writeTable(ctx context.Context, table *mirrordb.Table, changes
 				}
 			}
 		}
-		if last[place] = change.Change; change.wanted {
+		last[place] = change.Change
+		if change.wanted {
 			wanted = append(wanted, change.Change)
 		}
 	}
@@ -105,7 +116,7 @@ func refused(err error) error {
 	const constraintViolation = "23"
 	if sql.IsDataError(err) || strings.HasPrefix(sql.Code(err), constraintViolation) {
 		return &debezium.SettingError{Found: "a row does not fit its table in the mirror (" + err.Error() + ")",
-			Mend: "give the tables of " + mirrordb.ScriptFile + " the source's types, and no constraint but the primary key"}
+			Mend: "mend the row in the source, or give the tables of " + mirrordb.ScriptFile + " the source's types, and no constraint but the primary key"}
 	}
 	return err
 }

@@ -18,6 +18,8 @@ type Progress struct {
 	Replaying bool `json:"replaying"`
 	// AheadUntil is when a blocking snapshot ended. Changes committed before then may be older than its rows.
 	AheadUntil time.Time `json:"ahead_until"`
+	// Arrivals are by table and key. They matter only if a commit falls inside a transaction of Db2's.
+	Arrivals map[string]Arrival `json:"arrivals,omitempty"`
 
 	Snapshot Snapshot `json:"snapshot"`
 	// Copied is the Tables.Digest of the last full snapshot, and empty before the first.
@@ -27,6 +29,8 @@ type Progress struct {
 	Settling bool `json:"settling"`
 	// Incomplete says why the mirror may differ from the source until the next full snapshot.
 	Incomplete string `json:"incomplete"`
+	// PassedOver is set from when records are passed over after a stop, until a full snapshot has made up for them.
+	PassedOver bool `json:"passed_over"`
 	// The numbers of the last `mirror refresh` that was begun, and of the last that has ended.
 	RefreshBegun int64 `json:"refresh_begun"`
 	RefreshEnded int64 `json:"refresh_ended"`
@@ -39,7 +43,7 @@ type Progress struct {
 // Ready reports whether the first indexes can be built from the mirror.
 func (p Progress) Ready() bool { return p.Copied != "" && !p.Settling }
 
-// Clone returns a copy that later changes to p leave alone. Slices need no copy, since they are only ever appended to or replaced.
+// Clone returns a copy that later changes to p leave alone. Slices and Arrivals need no copy, since they are only ever appended to or replaced.
 func (p Progress) Clone() Progress {
 	p.Logs = maps.Clone(p.Logs)
 	return p
@@ -71,6 +75,12 @@ func (s Source) String() string { return s.Place() + " (connector " + s.Name + "
 type LogProgress struct {
 	At    []uint64 `json:"at"`
 	Ended []string `json:"ended"` // the transactions at that very place whose END has come
+}
+
+// Arrival is a row that was inserted at a key which another row still had. That row's delete is yet to come.
+type Arrival struct {
+	Transaction string    `json:"transaction"`
+	Values      []*string `json:"values"`
 }
 
 // Snapshot is an initial, a blocking or a refreshing snapshot, while it is under way.

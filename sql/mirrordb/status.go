@@ -1,6 +1,7 @@
 package mirrordb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,8 @@ type Health struct {
 	HeardAt time.Time     `json:"heard_at"`
 	Delay   time.Duration `json:"delay"`    // that the last change, or the last signal's answer, took to arrive
 	AskedAt time.Time     `json:"asked_at"` // when the signal was sent whose answer is awaited
+	// AwaitedSince is when the connector last spoke of the signal that is unanswered, or else when that was sent.
+	AwaitedSince time.Time `json:"awaited_since"`
 	// Snapshot is how far one has got that is committed only when it ends, so that Progress does not show it.
 	Snapshot SnapshotStatus `json:"snapshot"`
 }
@@ -118,6 +121,8 @@ func (saved Saved) Status() *Status {
 	case s.Stopped:
 		problem("the mirror has STOPPED, and search serves what it had: %s", h.Stopped)
 		return s
+	case p.PassedOver && saved.RefreshAsked && s.Ready:
+		problem("the mirror has passed over records, so search serves what it had until the refresh ends")
 	case p.Incomplete != "" && saved.RefreshAsked:
 		problem("the mirror may differ from the source until its refresh ends")
 	case p.Incomplete != "":
@@ -134,13 +139,39 @@ func (saved Saved) Status() *Status {
 	}
 	switch {
 	case s.Silent:
-		problem("the connector has been silent for %s: see its status in Kafka Connect", silence.Round(time.Second))
+		problem("the connector has been silent for %s: see its status in Kafka Connect%s", silence.Round(time.Second), saved.restartAdvice())
 	case h.Failure != "":
 		problem("%s", h.Failure)
 	case delay > lateAfter:
-		problem("the mirror is %s behind the source, or the connector does not answer signals", delay.Round(time.Second))
+		problem("the mirror is %s behind the source, or the connector does not answer signals%s", delay.Round(time.Second), saved.restartAdvice())
+	case h.Unread == 0 && since(h.AwaitedSince) > lateAfter:
+		problem("the connector has said nothing of a snapshot that was asked for in %s%s", since(h.AwaitedSince).Round(time.Second), saved.restartAdvice())
 	}
 	return s
+}
+
+// restartAdvice is empty unless a signal is unanswered. Db2's connector can roll back its own mark in the signal
+// table, and then waits for that mark until its task is restarted.
+func (saved Saved) restartAdvice() string {
+	if saved.Health.AwaitedSince.IsZero() || saved.Health.Unread > 0 {
+		return ""
+	}
+	return fmt.Sprintf(". If Kafka Connect shows it as running, restart its task: POST /connectors/%s/tasks/0/restart",
+		cmp.Or(saved.Progress.Source.Name, "NAME"))
+}
+
+// Awaited says what a `wait` that the mirror has not answered is waiting for. connector is its name until a row tells it.
+func (saved Saved) Awaited(connector string) string {
+	connector = cmp.Or(saved.Progress.Source.Name, connector)
+	switch {
+	case saved.Health.Stopped != "":
+		return "the mirror"
+	case saved.Health.Unread > 0:
+		return fmt.Sprintf("the mirror to apply %d records from the connector %s", saved.Health.Unread, connector)
+	case saved.Health.Snapshot != SnapshotStatus{} || saved.Progress.Snapshot.Running:
+		return "the connector " + connector + " to end its snapshot"
+	}
+	return "an answer from the connector " + connector + ": see in Kafka Connect that it is neither paused nor failed"
 }
 
 func (saved Saved) summary(s *Status, delay, silence time.Duration) string {

@@ -13,6 +13,8 @@ const (
 	jsonConverter = "org.apache.kafka.connect.json.JsonConverter"
 	// heartbeatTable is written to by the Oracle connector, whose position moves only with a change that it captures.
 	heartbeatTable = "tidelta_heartbeat"
+	// maxRecordBytes is the size of the largest record that the connector may send, before it is compressed.
+	maxRecordBytes = 32 << 20
 )
 
 // Sources are the databases that a Setup can be for.
@@ -22,12 +24,12 @@ var Sources = []string{"db2", "oracle", "postgres", "mysql"}
 type Setup struct {
 	Source   string // one of Sources
 	Database string
-	PDB      string // Oracle's pluggable database, if it has them
-	Schema   string // empty: the usual one. MySQL has none, and its Database takes that place
+	PDB      string   // Oracle's pluggable database, if it has them
+	RACNodes []string // the hosts of an Oracle cluster, each with its port if that is not database.port
+	Schema   string   // empty: the usual one. MySQL has none, and its Database takes that place
 
 	Env, Brokers             string
 	SourceTopic, SignalTopic string
-	MaxRecordBytes           int
 	Tables                   []Table
 }
 
@@ -76,9 +78,11 @@ func (s Setup) Connector() Connector {
 		"heartbeat.interval.ms":              "10000",
 		"skipped.operations":                 "none",
 		"tombstones.on.delete":               "false",
-		"producer.override.max.request.size": strconv.Itoa(s.MaxRecordBytes),
+		"producer.override.max.request.size": strconv.Itoa(maxRecordBytes),
 		"producer.override.compression.type": "lz4",
 		"producer.override.batch.size":       "262144",
+		// Kafka Connect turns this off, so that a batch whose acknowledgement is lost is written twice.
+		"producer.override.enable.idempotence": "true",
 
 		"decimal.handling.mode": "string",
 		"time.precision.mode":   "isostring",
@@ -123,6 +127,13 @@ func (s Setup) particulars() map[string]string {
 			"lob.enabled":            "true",
 			"heartbeat.action.query": "UPDATE " + s.qualify(heartbeatTable) + " SET AT = SYSTIMESTAMP",
 			"signal.data.collection": strings.ToUpper(cmp.Or(s.PDB, s.Database)) + "." + s.qualify(SignalTable),
+			// By default, a transaction that is open when the snapshot starts loses the changes that it has made so far.
+			"internal.log.mining.transaction.snapshot.boundary.mode": "all",
+			// Without these, a rollback to a savepoint can leave a CLOB with the text that was rolled back.
+			"log.mining.include.internal.events": "true",
+		}
+		if len(s.RACNodes) > 0 {
+			config["rac.nodes"] = strings.Join(s.RACNodes, ",")
 		}
 		if s.PDB != "" {
 			config["database.pdb.name"] = s.PDB

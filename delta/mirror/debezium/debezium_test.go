@@ -24,7 +24,9 @@ func TestValuesAreExactOrRefused(t *testing.T) {
 		{raw: `"2026-03-01Z"`, columnType: "timestamp", want: "2026-03-01T00:00:00Z"},
 		{raw: `"+292278994-08-16T23:00:00Z"`, columnType: "timestamp", want: "infinity"},
 		{raw: `-1`, schema: "io.debezium.time.Date", columnType: "timestamp", want: "1969-12-31T00:00:00Z"},
-		{raw: `1500`, schema: "io.debezium.time.NanoTimestamp", columnType: "timestamp", want: "1970-01-01T00:00:00.0000015Z"},
+		{raw: `15000`, schema: "io.debezium.time.NanoTimestamp", columnType: "timestamp", want: "1970-01-01T00:00:00.000015Z"},
+		{raw: `-4852116232933722624`, schema: "io.debezium.time.NanoTimestamp", columnType: "timestamp", refusal: timeSetting}, // 9999-12-31 23:59:59
+		{raw: `1434155126290448384`, schema: "io.debezium.time.NanoTimestamp", columnType: "timestamp", refusal: timeSetting},  // 2600-01-01, as a day in 2015
 		{raw: `"HoCY"`, columnType: "numeric", refusal: decimalSetting},
 		{raw: `"1E10"`, columnType: "numeric", refusal: decimalSetting},
 		{raw: `"AQ=="`, columnType: "int4", refusal: decimalSetting},
@@ -60,8 +62,7 @@ func TestARecordThatIsNoMessageIsForeignUnlessTheConnectorSentIt(t *testing.T) {
 func TestPositionsFollowEachLog(t *testing.T) {
 	for connector, places := range map[string][]string{
 		Db2: {`"commit_lsn":"00000000:00000000:000000000000000f","change_lsn":"00000000:00000000:000000000000000e"`,
-			`"commit_lsn":"00000000:00000000:0000000000000010","change_lsn":"00000000:00000000:0000000000000002"`,
-			`"commit_lsn":"00000000:00000000:0000000000000010","change_lsn":"00000000:00000000:0000000000000003"`},
+			`"commit_lsn":"00000000:00000000:0000000000000010","change_lsn":"00000000:00000000:0000000000000002"`},
 		Oracle:     {`"commit_scn":"99","scn":"98"`, `"commit_scn":"100","scn":"5"`},
 		PostgreSQL: {`"sequence":"[null,\"900\"]"`, `"sequence":"[\"950\",\"80\"]"`, `"sequence":"[\"950\",\"100\"]"`},
 		MySQL:      {`"file":"b.999999","pos":900,"row":0`, `"file":"b.1000000","pos":4,"row":0`, `"file":"b.1000000","pos":4,"row":1`},
@@ -84,8 +85,8 @@ func TestPositionsFollowEachLog(t *testing.T) {
 func TestConfigAndSQLNameEachTableAsItsSourceSpellsIt(t *testing.T) {
 	tables := []Table{{Name: "offer", Columns: []string{"offer_id", "published"}}, {Name: "reviews.vote"}}
 	for _, c := range []struct{ source, offer, vote, signal, statement string }{
-		{"db2", "WCS.OFFER", "REVIEWS.VOTE", "WCS.TIDELTA_SIGNAL", "CALL ASNCDC.ADDTABLE('REVIEWS', 'VOTE');"},
-		{"oracle", "WCS.OFFER", "REVIEWS.VOTE", "SHOP.WCS.TIDELTA_SIGNAL", "ALTER TABLE WCS.OFFER ADD SUPPLEMENTAL LOG DATA (ALL) COLUMNS;"},
+		{"db2", "WCS.OFFER", "REVIEWS.VOTE", "WCS.TIDELTA_SIGNAL", "CALL ASNCDC.TIDELTA_CAPTURE('REVIEWS', 'VOTE')@"},
+		{"oracle", "WCS.OFFER", "REVIEWS.VOTE", "SHOP.WCS.TIDELTA_SIGNAL", "log_table('WCS.OFFER');"},
 		{"postgres", "public.offer", "reviews.vote", "public.tidelta_signal", "CREATE PUBLICATION tidelta_eu_live"},
 		{"mysql", "MALL.offer", "reviews.vote", "MALL.tidelta_signal", "CREATE TABLE IF NOT EXISTS MALL.tidelta_signal"},
 	} {
@@ -122,5 +123,51 @@ func TestASignalFindsEachTableInItsOwnSchema(t *testing.T) {
 		if pattern.MatchString(table) != want {
 			t.Errorf("%s matching %s must be %t", pattern, table, want)
 		}
+	}
+}
+
+func TestNoDefaultOfAConnectorsThatLosesOrDoublesChangesIsLeft(t *testing.T) {
+	for _, source := range Sources {
+		want := map[string]string{"producer.override.enable.idempotence": "true"}
+		if source == Oracle {
+			want["internal.log.mining.transaction.snapshot.boundary.mode"], want["log.mining.include.internal.events"] = "all", "true"
+		}
+		config := Setup{Source: source}.Connector().Config
+		for setting, value := range want {
+			if config[setting] != value {
+				t.Errorf("%s: %s is %q, want %q", source, setting, config[setting], value)
+			}
+		}
+	}
+}
+
+func script(t *testing.T, source string) string {
+	var text strings.Builder
+	setup := Setup{Source: source, Database: "MALL", Tables: []Table{{Name: "offer"}, {Name: "termcond", Optional: true}}}
+	if err := setup.WriteSQL(&text); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
+}
+
+func TestNoCommentFollowsAStatementOnItsLine(t *testing.T) {
+	afterStatement := regexp.MustCompile(`(?m)^ *[^- \n].*--.*`)
+	for _, source := range Sources {
+		if line := afterStatement.FindString(script(t, source)); line != "" {
+			t.Errorf("%s: %s", source, line)
+		}
+	}
+}
+
+// Neither database is at hand, so this only sees that what fails for the second time is inside a guard.
+func TestTheScriptsOfDb2AndOracleGuardWhatCannotBeDoneTwice(t *testing.T) {
+	unguarded := regexp.MustCompile(`(?m)^(CREATE TABLE|ALTER TABLE|CALL ASNCDC.ADDTABLE|INSERT INTO \S+ VALUES).*`)
+	for _, source := range []string{Db2, Oracle} {
+		if line := unguarded.FindString(script(t, source)); line != "" {
+			t.Errorf("%s: %s", source, line)
+		}
+	}
+	if !strings.Contains(script(t, Oracle), "log_table_if_there('WCS.TERMCOND');") {
+		t.Error("Oracle's script fails at an optional table that the shop lacks")
 	}
 }

@@ -53,7 +53,7 @@ const (
 // ErrForeign means that a record is not one of Debezium's.
 var ErrForeign = errors.New("not a record of Debezium's")
 
-// SettingError means that the connector, or its database, is set up so that its records cannot be trusted.
+// SettingError means that the records cannot be trusted until the connector, its database or a row there is mended.
 type SettingError struct{ Found, Mend string }
 
 func (e *SettingError) Error() string { return e.Found + ": " + e.Mend }
@@ -135,8 +135,11 @@ type Source struct {
 	logPlace
 }
 
-// Committed is when the change was committed, by the source's clock.
-func (s Source) Committed() time.Time { return time.UnixMilli(cmp.Or(s.CommittedAt, s.ChangedAt)) }
+// Committed is when the change was committed, by the source's clock. Db2's connector does not tell: it reads the
+// database's local time in the zone of Kafka Connect, which may be hours off.
+func (s Source) Committed() (at time.Time, told bool) {
+	return time.UnixMilli(cmp.Or(s.CommittedAt, s.ChangedAt)), s.Connector != Db2
+}
 
 type envelope struct {
 	Message
@@ -144,7 +147,7 @@ type envelope struct {
 	Payload *Message   `json:"payload"`
 }
 
-// Decode reads a record's value, with or without its schema. fromConnector says that the record's headers are Debezium's.
+// Decode reads a record's value, with or without its schema. fromConnector says that the record's headers or key are Debezium's.
 func Decode(value []byte, fromConnector bool) (*Message, error) {
 	if len(value) == 0 {
 		return &Message{}, nil
@@ -153,6 +156,8 @@ func Decode(value []byte, fromConnector bool) (*Message, error) {
 	err := json.Unmarshal(value, &e)
 	m := cmp.Or(e.Payload, &e.Message)
 	switch {
+	case err != nil && looksLikeChange(value):
+		return nil, &SettingError{fmt.Sprintf("a change cannot be read (%.200s)", err), "give the connector what `tidelta mirror config` prints"}
 	case isAvro(value) || err != nil && fromConnector:
 		return nil, &SettingError{"the record is Avro, or in another format than JSON",
 			"set the connector's key.converter and value.converter to " + jsonConverter}
@@ -165,6 +170,11 @@ func Decode(value []byte, fromConnector bool) (*Message, error) {
 		return nil, &SettingError{"the record has lost Debezium's envelope", "leave only the RegexRouter in the connector's transforms"}
 	}
 	return nil, ErrForeign
+}
+
+// looksLikeChange reports whether a record has the fields of a change, so that passing over it may lose a row.
+func looksLikeChange(value []byte) bool {
+	return bytes.Contains(value, []byte(`"op":`)) && bytes.Contains(value, []byte(`"source":`))
 }
 
 // isAvro recognises the first bytes of Avro from a schema registry, as a single object and as a file.

@@ -11,7 +11,6 @@ import (
 // logPlace has the fields in which the four connectors say where in the log a change is.
 type logPlace struct {
 	CommitLSN string `json:"commit_lsn"` // Db2
-	ChangeLSN string `json:"change_lsn"`
 
 	CommitSCN  string `json:"commit_scn"` // Oracle
 	RedoThread int    `json:"redo_thread"`
@@ -43,7 +42,8 @@ type Position []uint64
 func (s Source) Position() (log int, at Position) {
 	switch s.Connector {
 	case Db2:
-		return 0, numbers(16, strings.Split(s.CommitLSN+":"+s.ChangeLSN, ":")...)
+		// change_lsn is no order. The connector pairs a delete with its table's next insert, and sends both early under the insert's.
+		return 0, numbers(16, strings.Split(s.CommitLSN, ":")...)
 	case Oracle:
 		return s.RedoThread, numbers(10, s.CommitSCN)
 	case PostgreSQL:

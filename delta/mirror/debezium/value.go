@@ -49,11 +49,17 @@ func (t *fieldType) rowTypes() map[string]fieldType {
 
 var (
 	errEncodedNumber = &SettingError{"a number that cannot be read exactly", "set decimal.handling.mode=string in the connector"}
-	errNumericTime   = &SettingError{"a time in an unknown unit", "set time.precision.mode=isostring in the connector"}
+	errNumericTime   = &SettingError{"a time in an unknown unit", useISOTimes}
+	errWrappedTime   = &SettingError{"a time in nanoseconds, which wrap around after the year 2262", useISOTimes}
+)
+
+const (
+	useISOTimes   = "set time.precision.mode=isostring in the connector"
+	nanoTimestamp = "io.debezium.time.NanoTimestamp"
 )
 
 // Value reads a field of one of the message's images for a column of a type, as pg_type names it.
-// An error says what the value is. Unless it is a SettingError, only this value is at fault.
+// An error says what the value is. Unless it is a SettingError, the source's row is at fault.
 func (m *Message) Value(field string, raw json.RawMessage, columnType string) (Value, error) {
 	if len(raw) == 0 || raw[0] == 'n' {
 		return Value{Null: true}, nil
@@ -156,7 +162,7 @@ var timeUnits = map[string]func(int64) time.Time{
 	"io.debezium.time.Timestamp":              time.UnixMilli,
 	"org.apache.kafka.connect.data.Timestamp": time.UnixMilli,
 	"io.debezium.time.MicroTimestamp":         time.UnixMicro,
-	"io.debezium.time.NanoTimestamp":          func(nanoseconds int64) time.Time { return time.Unix(0, nanoseconds) },
+	nanoTimestamp:                             func(nanoseconds int64) time.Time { return time.Unix(0, nanoseconds) },
 	"io.debezium.time.Date":                   fromDays,
 	"org.apache.kafka.connect.data.Date":      fromDays,
 }
@@ -173,6 +179,10 @@ func wallClock(text string, quoted bool, unit string) (string, error) {
 		var count int64
 		if count, err = strconv.ParseInt(text, 10, 64); err != nil || timeUnits[unit] == nil {
 			return "", errNumericTime
+		}
+		// A wrapped time may land in any year. It shows in the last digits, since 2^64 ns is no whole number of microseconds.
+		if unit == nanoTimestamp && count%int64(time.Microsecond) != 0 {
+			return "", errWrappedTime
 		}
 		at = timeUnits[unit](count)
 	case text == "infinity" || strings.HasPrefix(text, "+"): // a year of five digits or more

@@ -87,6 +87,12 @@ func Resume(connector debezium.Connector) error {
 	return err
 }
 
+// RestartTask restarts a connector's one task.
+func RestartTask(connector debezium.Connector) error {
+	_, err := call(http.MethodPost, "/"+connector.Name+"/tasks/0/restart", nil)
+	return err
+}
+
 // Status has the trace of a task that has failed.
 func Status(connector debezium.Connector) (string, error) {
 	return call(http.MethodGet, "/"+connector.Name+"/status", nil)

@@ -4,9 +4,12 @@ package records
 
 import (
 	"context"
+	"fmt"
 	"maps"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/goccy/go-json"
@@ -46,9 +49,22 @@ func encode(value any) []byte {
 	return text
 }
 
+// written counts records. Debezium stamps each with the time at which it wrote it, so that no two are the same.
+var written atomic.Int64
+
+var stamp = regexp.MustCompile(`"ts_ns":\d+`)
+
+// Anew returns records as a connector writes them for the second time, after a crash.
+func Anew(values [][]byte) (again [][]byte) {
+	for _, value := range values {
+		again = append(again, stamp.ReplaceAll(value, fmt.Appendf(nil, `"ts_ns":%d`, written.Add(1))))
+	}
+	return again
+}
+
 func (c *Connector) row(op string, change Change, transaction any) []byte {
 	return encode(Row{
-		"op": op, "before": change.Before, "after": change.After, "transaction": transaction, "ts_ms": time.Now().UnixMilli(),
+		"op": op, "before": change.Before, "after": change.After, "transaction": transaction, "ts_ms": time.Now().UnixMilli(), "ts_ns": written.Add(1),
 		"source": Row{
 			"connector": "oracle", "name": c.Name, "db": c.Database, "schema": "WCS", "table": strings.ToUpper(change.Table),
 			"commit_scn": strconv.Itoa(c.SCN), "redo_thread": c.Thread, "commit_ts_ms": time.Now().Add(-c.Delay).UnixMilli(),
@@ -99,7 +115,7 @@ func (c *Connector) Notification(signal, kind string, details Row) []byte {
 	}
 	all := Row{"connector_name": c.Name}
 	maps.Copy(all, details)
-	return encode(Row{"id": signal, "type": kind, "aggregate_type": subject, "additional_data": all})
+	return encode(Row{"id": signal, "type": kind, "aggregate_type": subject, "additional_data": all, "timestamp": written.Add(1)})
 }
 
 // Snapshot returns one of some tables, for a signal as in Notification.

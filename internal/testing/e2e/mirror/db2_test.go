@@ -6,13 +6,59 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"tidelta/delta/mirror/debezium"
 	"tidelta/internal/testing/connect"
 	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/testbed"
+	"tidelta/producer"
 )
 
-var signalTable, addTable = regexp.MustCompile(`(?m)^CREATE TABLE .*`), regexp.MustCompile(`ADDTABLE\('WCS', '(\w+)'\)`)
+// The parts of Db2's printed SQL that another database can run, or stand in for.
+var (
+	signalTable    = regexp.MustCompile(`CREATE TABLE [^']*`)
+	addTable       = regexp.MustCompile(`TIDELTA_CAPTURE\('WCS', '(\w+)'\)`)
+	aroundAddTable = regexp.MustCompile(`(UPDATE .*;)\s*CALL ASNCDC.ADDTABLE.*\s*(UPDATE .*;)`)
+	closingCheck   = regexp.MustCompile(`(?m)^SELECT needed[^@]*`)
+)
+
+// PostgreSQL plays Db2's control tables here, and an INSERT plays the way in which ADDTABLE numbers a table.
+func TestDb2sScriptRegistersMoreThanTenTablesAndNamesThoseThatAreNotCaptured(t *testing.T) {
+	t.Parallel()
+	s, db2 := mirrored(t)
+	printed := s.Must("mirror", "sql", "--source", "db2")
+	correction, tables := aroundAddTable.FindStringSubmatch(printed), addTable.FindAllStringSubmatch(printed, -1)
+	if correction == nil || len(tables) <= 10 {
+		t.Fatalf("the script has no correction of ADDTABLE, or too few tables:\n%.2000s", printed)
+	}
+	db2.Exec(`CREATE SCHEMA asncdc; CREATE SCHEMA syscat; CREATE TABLE syscat.tables (tabschema text, tabname text);
+		CREATE TABLE asncdc.ibmsnap_register (source_owner text, source_table text, state text);
+		CREATE TABLE asncdc.ibmsnap_pruncntl (source_owner text, source_table text, map_id varchar(10) UNIQUE)`)
+	for _, table := range tables {
+		db2.Exec(correction[1] + fmt.Sprintf(`INSERT INTO syscat.tables VALUES ('WCS', '%[1]s');
+			INSERT INTO asncdc.ibmsnap_register VALUES ('WCS', '%[1]s', 'A');
+			INSERT INTO asncdc.ibmsnap_pruncntl SELECT 'WCS', '%[1]s', coalesce(max(map_id)::int, 0) + 1 FROM asncdc.ibmsnap_pruncntl;`,
+			table[1]) + correction[2])
+	}
+	if padded := db2.Int("SELECT count(*) FROM asncdc.ibmsnap_pruncntl WHERE map_id LIKE '0%'"); padded > 0 {
+		t.Errorf("%d ids are left with leading zeros", padded)
+	}
+
+	// The shop lacks TERMCOND, which is optional. The three others are not captured, each in its own way.
+	db2.Exec(`DELETE FROM syscat.tables WHERE tabname = 'TERMCOND';
+		DELETE FROM asncdc.ibmsnap_register WHERE source_table IN ('TERMCOND', 'CATENTRY');
+		DELETE FROM asncdc.ibmsnap_pruncntl WHERE source_table = 'OFFER';
+		UPDATE asncdc.ibmsnap_register SET state = 'I' WHERE source_table = 'CATGROUP'`)
+	var listed string
+	testbed.Must(t, db2.Conn.QueryRow(t.Context(),
+		"SELECT string_agg(not_captured, ' ' ORDER BY not_captured) FROM ("+closingCheck.FindString(printed)+") found").Scan(&listed))
+	if listed != "CATENTRY CATGROUP OFFER" {
+		t.Errorf("the closing check lists %s", listed)
+	}
+}
 
 // standInForDb2 copies the shop to H2, and does there what the printed SQL asks of Db2.
 func standInForDb2(t *testing.T, s *e2e.Shop, printed string) {
@@ -20,7 +66,7 @@ func standInForDb2(t *testing.T, s *e2e.Shop, printed string) {
 	testbed.Must(t, err)
 	capture, err := os.ReadFile("testdata/capture.sql")
 	testbed.Must(t, err)
-	script := "CREATE SCHEMA WCS;" + rows + signalTable.FindString(printed) + string(capture)
+	script := "CREATE SCHEMA WCS;" + rows + signalTable.FindString(printed) + ";" + string(capture)
 	for _, added := range addTable.FindAllStringSubmatch(printed, -1) {
 		script += fmt.Sprintf(`
 			CREATE TABLE ASNCDC.CDC_WCS_%[1]s AS SELECT CAST(NULL AS VARBINARY(16)) IBMSNAP_COMMITSEQ,
@@ -46,10 +92,11 @@ func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *tes
 	onlyWhenLong(t)
 	startServers(t, "standin", "connect")
 	s, _ := mirrored(t, testbed.Sample())
+	s.Exec(frenchStove)
 	s.Start()
 	flags := []string{"--source", "db2", "--source-database", s.Env}
 	standInForDb2(t, s, s.Must(append([]string{"mirror", "sql"}, flags...)...))
-	startConnector(t, s, flags, testbed.Setting(t, "TEST_STANDIN_PORT"), "sa", "sa")
+	connector := startConnector(t, s, flags, testbed.Setting(t, "TEST_STANDIN_PORT"), "sa", "sa")
 	s.Wait()
 	s.ExpectModel()
 
@@ -63,4 +110,76 @@ func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *tes
 		t.Errorf("the long description has not arrived: %s", document)
 	}
 	s.ExpectModel()
+
+	t.Run("rows that swap their keys are both kept", func(t *testing.T) {
+		s := s.In(t)
+		swapLanguagesInDb2(t, s)
+		s.Wait()
+		s.ExpectModel()
+	})
+
+	t.Run("wait names a connector that is paused", func(t *testing.T) {
+		s := s.In(t)
+		testbed.Must(t, connect.Pause(t.Context(), connector))
+		s.WaitIsHeldBy("the connector " + connector.Name)
+		testbed.Must(t, connect.Resume(connector))
+		s.Wait()
+	})
+
+	t.Run("status says how to go on when the mark of a signal is lost", func(t *testing.T) {
+		s := s.In(t)
+		testbed.Must(t, connect.Services("INSERT INTO MARKS_ARE_LOST VALUES (1)", "standin", s.Env))
+		s.Fails(1, "the connector "+connector.Name, "wait", "--timeout", "10s")
+		testbed.Must(t, connect.Services("DELETE FROM MARKS_ARE_LOST", "standin", s.Env))
+		restartAsStatusSays(t, s, connector)
+	})
+
+	// The connector then polls without a rest, and its rollback after each poll may take back the mark of a signal.
+	t.Run("wait ends, or status says how to go on, though the log's position always moves", func(t *testing.T) {
+		s := s.In(t)
+		testbed.Must(t, connect.Services("CALL KEEP_THE_LOG_MOVING()", "standin", s.Env))
+		const waits = 30
+		lost := 0
+		for range waits {
+			if s.Run("wait", "--timeout", "20s").Code != 0 {
+				lost++
+				restartAsStatusSays(t, s, connector)
+			}
+		}
+		// This divides by zero unless the log has moved far more than the signals' marks move it.
+		testbed.Must(t, connect.Services("SELECT 1 / COUNT(*) FROM INFORMATION_SCHEMA.SEQUENCES WHERE BASE_VALUE > 1000", "standin", s.Env))
+		t.Logf("%d of %d waits needed a restart", lost, waits)
+	})
+}
+
+// restartAsStatusSays follows the advice about a connector that waits for a mark, and sees that `wait` then ends.
+func restartAsStatusSays(t *testing.T, s *e2e.Shop, connector debezium.Connector) {
+	// An old heartbeat stands for the minutes of silence after which `status` speaks.
+	kafka := s.Kafka()
+	defer kafka.Close()
+	topic, _ := producer.MirrorTopics(s.Env)
+	heartbeat := &kgo.Record{Topic: topic, Value: []byte(`{"ts_ms":1}`), Timestamp: time.Now().Add(-time.Hour)}
+	testbed.Must(t, kafka.ProduceSync(t.Context(), heartbeat).FirstErr())
+	e2e.Eventually(t, "status says to restart the task", func() bool {
+		return strings.Contains(s.Run("status").Stdout, "POST /connectors/"+connector.Name+"/tasks/0/restart")
+	})
+	testbed.Must(t, connect.RestartTask(connector))
+	s.Wait()
+}
+
+// swapLanguagesInDb2 records the statement as Capture does: a delete and an insert for each row in turn.
+func swapLanguagesInDb2(t *testing.T, s *e2e.Shop) {
+	const (
+		stoves = " WHERE catentry_id = 420 AND language_id IN (-1, -2);"
+		swap   = "catentdesc SET language_id = -3 - language_id" + stoves
+		record = "INSERT INTO ASNCDC.CDC_WCS_CATENTDESC SELECT @COMMITTED, NEXT_LSN(), '%s', t.* FROM %s t WHERE catentry_id = 420 AND language_id = %d;"
+	)
+	s.Exec("ALTER TABLE catentdesc DROP CONSTRAINT catentdesc_pkey, ADD PRIMARY KEY (catentry_id, language_id) DEFERRABLE")
+	s.Exec("UPDATE " + swap)
+	script := "CREATE TABLE WAS AS SELECT * FROM WCS.catentdesc" + stoves + "SET AUTOCOMMIT OFF; SET @COMMITTED = NEXT_LSN(); UPDATE WCS." + swap
+	for _, language := range []int{-1, -2} {
+		script += fmt.Sprintf(record, "D", "WAS", language) + fmt.Sprintf(record, "I", "WCS.catentdesc", -3-language)
+	}
+	testbed.Must(t, connect.Services(script+"UPDATE ASNCDC.CDC_WCS_CATENTDESC SET LONGDESCRIPTION = NULL;"+
+		"UPDATE ASNCDC.IBMSNAP_REGISTER SET SYNCHPOINT = @COMMITTED; COMMIT;", "standin", s.Env))
 }

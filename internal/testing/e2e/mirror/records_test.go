@@ -186,6 +186,9 @@ func TestAMirrorFollowsItsRecords(t *testing.T) {
 			c.After = c.After.With("STARTDATE", 1772366400123456)
 			s.send(s.Transaction(c)...)
 		}},
+		{name: "a row that does not fit", says: "in the row (420), CATENTRY.MARKFORDELETE is 9999999999", send: func(s source, c records.Change) {
+			s.send(s.Transaction(c, records.Change{Table: "catentry", Before: c.After, After: c.After.With("MARKFORDELETE", "9999999999")})...)
+		}},
 		{name: "missing supplemental logging", says: "ALL COLUMNS supplemental logging", send: func(s source, c records.Change) {
 			c.Before, c.After = c.Before.With("PARTNUMBER", ""), c.After.With("PARTNUMBER", "")
 			s.send(s.Transaction(c)...)

@@ -16,10 +16,16 @@ byte[] next(java.sql.Connection c) throws java.sql.SQLException {
     return java.nio.ByteBuffer.allocate(16).putLong(8, found.getLong(1)).array();
 } $$;
 
--- The connector itself writes to the signal table, so a trigger plays Capture for that one.
+-- While this has a row, the connector's marks in the signal table do not reach the log, as if they were rolled back.
+CREATE TABLE PUBLIC.MARKS_ARE_LOST (YES INT);
+
+-- The connector itself writes to the signal table, so a trigger plays Capture for that one. It takes its place in
+-- the log under a lock, so that KEEP_THE_LOG_MOVING cannot pass a change that is not committed.
 CREATE TRIGGER WCS.CAPTURE AFTER INSERT, DELETE ON WCS.TIDELTA_SIGNAL FOR EACH ROW AS $$
 org.h2.api.Trigger create() {
     return (c, before, after) -> {
+        if (c.createStatement().executeQuery("SELECT 1 FROM PUBLIC.MARKS_ARE_LOST").next()) return;
+        c.createStatement().executeQuery("SELECT 1 FROM ASNCDC.IBMSNAP_REGISTER WHERE SOURCE_TABLE = 'TIDELTA_SIGNAL' FOR UPDATE");
         var lsn = c.createStatement().executeQuery("SELECT PUBLIC.NEXT_LSN()");
         lsn.next();
         var change = c.prepareStatement("INSERT INTO ASNCDC.CDC_WCS_TIDELTA_SIGNAL VALUES (?, ?, ?, ?, ?, ?)");
@@ -32,4 +38,19 @@ org.h2.api.Trigger create() {
         register.setBytes(1, lsn.getBytes(1));
         register.execute();
     };
+} $$;
+
+-- As on a busy database, the log's position moves all the time from here on, although no captured table changes.
+CREATE ALIAS KEEP_THE_LOG_MOVING AS $$
+void move(java.sql.Connection c) throws java.sql.SQLException {
+    var own = java.sql.DriverManager.getConnection("jdbc:h2:mem:" + c.getCatalog().toLowerCase() + ";IFEXISTS=TRUE", "sa", "sa");
+    Thread.ofPlatform().daemon().start(() -> {
+        try {
+            for (;; Thread.sleep(2)) {
+                own.createStatement().execute("UPDATE ASNCDC.IBMSNAP_REGISTER SET SYNCHPOINT = PUBLIC.NEXT_LSN() WHERE SOURCE_TABLE = 'TIDELTA_SIGNAL'");
+            }
+        } catch (Exception e) {
+            e.printStackTrace();
+        }
+    });
 } $$;
