@@ -197,8 +197,8 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 		if err := e.compare(ctx, f, &store); err != nil {
 			return err
 		}
-		if f.Kind == index.Category {
-			e.compareMenus(ctx, f, &f.stores[i], &store)
+		if err := e.compareMenus(ctx, f, &f.stores[i], &store); err != nil {
+			return err
 		}
 		store.URLs, store.Contract = e.compareURLs(ctx, f, store.ID), f.contracts[store.ID]
 		entry.Stores = append(entry.Stores, store)

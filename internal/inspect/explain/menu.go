@@ -10,6 +10,7 @@ import (
 
 	"tidelta/internal/index"
 	"tidelta/internal/web/query"
+	"tidelta/sql/state"
 	"tidelta/transforms"
 )
 
@@ -121,9 +122,9 @@ func categoryIDs(categories []query.Category) []int64 {
 
 // compareMenus asks the Query API for the way to a category whose own documents are right and published.
 // Only search knows whether the default contract leaves an entry below it, and whether the categories above it are there.
-func (e *explainer) compareMenus(ctx context.Context, f *facts, store *transforms.Store, s *Store) {
-	if len(having(s.Reasons, NoIndex, AliasElsewhere)) > 0 {
-		return
+func (e *explainer) compareMenus(ctx context.Context, f *facts, store *transforms.Store, s *Store) error {
+	if f.Kind != index.Category || len(having(s.Reasons, NoIndex, AliasElsewhere)) > 0 {
+		return nil
 	}
 	contract := f.standard.Document(store, store.DefaultContract)
 	isFiltered := contract != nil && contract.Filter != nil
@@ -150,8 +151,21 @@ func (e *explainer) compareMenus(ctx context.Context, f *facts, store *transform
 		case isFiltered && !served.shows(f.ID):
 			d.Reasons = append(d.Reasons, reason(OutOfRange, "the store's default contract leaves no entry in it or below it"))
 		case d.Searchable != isBuilt:
-			way := f.names.list(index.Category, f.lineage(d.Catalog))
-			d.Reasons = append(d.Reasons, reason(MenuDiffers, "the menu differs from the database: one of %s is missing from search or out of date", way))
+			why, err := e.whyMenuDiffers(ctx, f, d.Catalog)
+			if err != nil {
+				return err
+			}
+			d.Reasons = append(d.Reasons, why)
 		}
 	}
+	return nil
+}
+
+func (e *explainer) whyMenuDiffers(ctx context.Context, f *facts, catalog int64) (Reason, error) {
+	lineage := f.lineage(catalog)
+	dead, err := state.DeadAmong(ctx, e.DB, index.Category, lineage[1:])
+	if len(dead) > 0 {
+		return reason(DeadLettered, "the menu differs from the database, because %s above it could not be written: see `tidelta dead list`", f.names.list(index.Category, dead)), err
+	}
+	return reason(MenuDiffers, "the menu differs from the database: one of %s is missing from search or out of date", f.names.list(index.Category, lineage)), err
 }

@@ -78,4 +78,6 @@ func TestExplainCallsACategoryLiveOnlyIfTheMenuLeadsToIt(t *testing.T) {
 
 	shop.MustEngine(http.MethodPost, shop.Path("2.category")+"/_delete_by_query?refresh", `{"query":{"term":{"id.catgroup":"1"}}}`, nil)
 	expect("Jackets", explain.Unreported, "one of “Jackets”, “Clothing” is missing from search")
+	shop.Exec("INSERT INTO tidelta.dead_letter (kind, source_id, name, reason, retry_at) VALUES ('category', 1, 'Clothing', 'refused', now() + '1 hour')")
+	expect("Jackets", explain.Stuck, "“Clothing” above it could not be written")
 }
