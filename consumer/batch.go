@@ -36,6 +36,8 @@ type batch struct {
 	run  string // set in a replay, which writes only to that run's indexes
 	// mends are the ids whose events repair damage. asked are those of `reindex`, which pass the brake.
 	mends, asked map[int64]bool
+	// forcedIn has, for each id of a forced repair, the stores in which it passes the brake.
+	forcedIn map[int64][]int64
 	// tickets has, for each id, the ticket above which a build meets all its events, or noTicket.
 	tickets map[int64]int64
 	// salvages is set if the documents have failed, and the batch does what can be done without them.
@@ -151,15 +153,6 @@ func (g *group) attempt(ctx context.Context, b batch, done *outcome) (err error)
 		}
 		if b.ids, err = g.write(ctx, b, r, done); err != nil {
 			return writeFailure{err}
-		}
-		var released []int64
-		for _, row := range r.Released {
-			if b.run == "" && !slices.Contains(b.ids, row.ID) {
-				released = append(released, row.ID)
-			}
-		}
-		if now := r.now; len(released) > 0 {
-			done.atEnd(func() error { return state.ForgetReleased(ctx, g.DB, b.kind, released, now) })
 		}
 	}
 	return nil

@@ -2,6 +2,8 @@ package consumer
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 
 	"tidelta/internal/control/brake"
@@ -53,19 +55,14 @@ func (w *writer) isDue(t *thing, i int, c *state.Claim) bool {
 	return t.documents[i].Err == nil && (w.mustWrite(t.id) || !c.Holds(t.digests[i], t.documents[i].Body == nil))
 }
 
-// screen asks the brake about the writes to serving indexes. It drops the claims of those that are stopped, so
-// they are neither sent nor confirmed.
-// An incoming index gets everything, and is judged as a whole before its swap.
+// screen asks the brake about the writes to serving indexes. It drops the claims of those that are withheld, so
+// they are neither sent nor confirmed. An incoming index gets everything, and is judged as a whole before its swap.
 func (w *writer) screen(ctx context.Context, things []*thing) error {
-	granted := map[state.Released]bool{}
-	for _, released := range w.Released {
-		granted[released] = true
-	}
 	isServing := func(c *state.Claim) bool { return c.Target.State == state.Serving }
 	changing := map[state.AliasKey][]brake.Thing{}
 	for _, t := range things {
 		at := slices.IndexFunc(t.claims, isServing)
-		if at < 0 || w.asked[t.id] || granted[state.Released{ID: t.id, Granted: true}] || granted[state.Released{Store: t.key.Store, ID: t.id, Granted: true}] {
+		if at < 0 || w.asked[t.id] || slices.Contains(w.forcedIn[t.id], t.key.Store) {
 			continue
 		}
 		for i := range t.documents {
@@ -75,17 +72,23 @@ func (w *writer) screen(ctx context.Context, things []*thing) error {
 			}
 		}
 	}
+	serving := slices.Collect(maps.Values(w.servingTargets))
 	for key, changed := range changing {
 		stopped, err := w.Brake.Screen(ctx, brake.Writes{
-			Target: w.servingTargets[key], Things: changed, Serving: w.servingTargets,
-			Live: w.topic.Lane == event.Live, Held: slices.Contains(w.HeldStores, key.Store),
+			Target: w.servingTargets[key], Things: changed, Live: w.topic.Lane == event.Live,
+			Read: w.readAt, Holds: w.Holds, Serving: serving,
 		})
-		if err != nil {
+		released := errors.Is(err, brake.ErrReleased)
+		if err != nil && !released {
 			return err
 		}
 		for _, t := range things {
-			if t.key == key && slices.Contains(stopped, t.id) {
-				t.claims, w.deferred[t.id] = slices.DeleteFunc(t.claims, isServing), true
+			switch {
+			case t.key != key:
+			case released:
+				t.claims, w.contested[t.id] = nil, true
+			case slices.Contains(stopped, t.id):
+				t.claims, w.withheld[t.id] = slices.DeleteFunc(t.claims, isServing), true
 			}
 		}
 	}
@@ -96,7 +99,7 @@ func (w *writer) screen(ctx context.Context, things []*thing) error {
 // so that no later batch skips a document that a crash has left unrefreshed or unannounced.
 func (w *writer) confirm(ctx context.Context, visible bool, done *outcome) error {
 	for key, ids := range w.written.IDs {
-		w.written.IDs[key] = slices.DeleteFunc(ids, func(id int64) bool { return w.failures.causes[id] != nil || w.contested[id] || w.deferred[id] })
+		w.written.IDs[key] = slices.DeleteFunc(ids, func(id int64) bool { return w.failures.causes[id] != nil || w.contested[id] || w.withheld[id] })
 	}
 	if !visible && len(w.touched) == 0 {
 		return state.Confirm(ctx, w.DB, w.written)

@@ -17,7 +17,7 @@ import (
 type reading struct {
 	state.BatchState
 	begun   time.Time
-	now     time.Time // by the database's clock
+	readAt  time.Time // when the snapshot ended
 	ticket  int64
 	timings []sql.Timing
 	rows    *index.Batch // nil if there is nothing to write to
@@ -50,7 +50,7 @@ func (g *group) readWithLinks(ctx context.Context, b batch, done *outcome) (read
 func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, error) {
 	r := reading{begun: time.Now(), servingTargets: map[state.AliasKey]state.Target{}}
 	err := g.DB.WithTicket(ctx, func(snap *sql.Snapshot) (err error) {
-		defer func() { r.ticket, r.now, r.timings = snap.Ticket, snap.Now, snap.Timings }()
+		defer func() { r.ticket, r.timings = snap.Ticket, snap.Timings }()
 		if r.BatchState, err = state.ReadBatchState(ctx, snap, b.kind, b.ids, index.Of(b.kind).Needs); err != nil {
 			return err
 		}
@@ -83,6 +83,7 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 		}
 		return err
 	})
+	r.readAt = time.Now()
 	return r, err
 }
 

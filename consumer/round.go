@@ -99,7 +99,7 @@ func coalesce(events []event.Event) []batch {
 	for _, e := range events {
 		i := slices.IndexFunc(batches, func(b batch) bool { return b.kind == e.Kind && b.run == e.Run })
 		if i < 0 {
-			i, batches = len(batches), append(batches, batch{kind: e.Kind, run: e.Run, mends: map[int64]bool{}, asked: map[int64]bool{}, tickets: map[int64]int64{}})
+			i, batches = len(batches), append(batches, batch{kind: e.Kind, run: e.Run, mends: map[int64]bool{}, asked: map[int64]bool{}, forcedIn: map[int64][]int64{}, tickets: map[int64]int64{}})
 		}
 		batches[i].ids = append(batches[i].ids, e.IDs...)
 		batches[i].noteTicket(e)
@@ -107,6 +107,9 @@ func coalesce(events []event.Event) []batch {
 			for _, id := range e.IDs {
 				batches[i].mends[id] = true
 				batches[i].asked[id] = batches[i].asked[id] || traits.Asked && e.Lane == event.Live
+				if len(e.ForcedStores) > 0 {
+					batches[i].forcedIn[id] = append(batches[i].forcedIn[id], e.ForcedStores...)
+				}
 			}
 		}
 	}

@@ -54,7 +54,7 @@ func (w *writer) queue(t *thing) {
 		}
 		if sent {
 			w.noteSent(t.key, d)
-		} else if d.Body != nil && !w.deferred[t.id] {
+		} else if d.Body != nil && !w.withheld[t.id] {
 			w.skipped++
 		}
 	}

@@ -45,7 +45,7 @@ type writer struct {
 	fields   map[state.AliasKey]map[search.Field]bool
 
 	written                   state.Written
-	sent, deferred, contested map[int64]bool  // by id
+	sent, withheld, contested map[int64]bool  // by id
 	touched                   map[string]bool // serving indexes
 	failures                  failures
 	unbuilt                   []index.Document // those that a salvage copies from the serving index
@@ -62,13 +62,12 @@ func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) (c
 	if r.rows == nil {
 		return nil, nil
 	}
-	read := time.Now()
 	w := writer{
 		group: g, batch: b, reading: r, buffers: spareBuffers.Get().(*buffers),
 		keys:    map[state.AliasKey][]state.Target{},
 		fields:  map[state.AliasKey]map[search.Field]bool{},
 		written: state.Written{Ticket: r.ticket, IDs: map[int32][]int64{}},
-		sent:    map[int64]bool{}, deferred: map[int64]bool{}, contested: map[int64]bool{},
+		sent:    map[int64]bool{}, withheld: map[int64]bool{}, contested: map[int64]bool{},
 		touched: map[string]bool{}, changed: map[change][]string{}, refused: map[string]bool{},
 	}
 	for _, t := range r.Targets {
@@ -93,9 +92,9 @@ func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) (c
 	}
 	w.ids = slices.DeleteFunc(slices.Clone(w.ids), func(id int64) bool { return w.contested[id] })
 	done.times.Wrote(telemetry.Batch{
-		Kind: b.kind, IDs: w.ids, Failed: w.failures.ids(), Unwritten: w.unwritten(), Deferred: slices.Sorted(maps.Keys(w.deferred)),
+		Kind: b.kind, IDs: w.ids, Failed: w.failures.ids(), Unwritten: w.unwritten(), Deferred: slices.Sorted(maps.Keys(w.withheld)),
 		Documents: w.documents, Deletes: w.deletes, Skipped: w.skipped,
-		FirstTried: b.firstFailed, Began: b.began, Read: read, Written: time.Now(), InEngine: w.inEngine, Queries: r.timings,
+		FirstTried: b.firstFailed, Began: b.began, Read: r.readAt, Written: time.Now(), InEngine: w.inEngine, Queries: r.timings,
 	})
 	if err := w.confirm(ctx, len(news) > 0, done); err != nil {
 		return nil, err
@@ -155,7 +154,7 @@ func (w *writer) flush(ctx context.Context) error {
 
 // unwritten lists the ids whose documents were right already.
 func (w *writer) unwritten() []int64 {
-	return slices.DeleteFunc(slices.Clone(w.ids), func(id int64) bool { return w.sent[id] || w.deferred[id] || w.failures.causes[id] != nil })
+	return slices.DeleteFunc(slices.Clone(w.ids), func(id int64) bool { return w.sent[id] || w.withheld[id] || w.failures.causes[id] != nil })
 }
 
 // record notes dead letters, cycles and a run's progress.

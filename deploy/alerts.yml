@@ -92,6 +92,13 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The brake holds a load that would harm much of a store."
+      - alert: TideltaStoreHarmed
+        expr: |
+          max by (job) (tidelta_brake_harmed_ratio) >= 0.1 unless max by (job) (tidelta_brake_held) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "A tenth of a store has left search or lost its price in the last 12 hours."
       - alert: TideltaLeftPaused
         expr: |
           max by (job) (tidelta_paused) == 1

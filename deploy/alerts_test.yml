@@ -19,6 +19,7 @@ tests:
       - {series: 'tidelta_drift_healed_total{job="tidelta"}', values: '500+1x30'}
       - {series: 'tidelta_rebuild_failed{job="tidelta"}', values: '0x30'}
       - {series: 'tidelta_brake_held{job="tidelta"}', values: '0x30'}
+      - {series: 'tidelta_brake_harmed_ratio{job="tidelta"}', values: '0.09x30'}
       - {series: 'tidelta_paused{job="tidelta"}', values: '0x30'}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -42,6 +43,8 @@ tests:
       - {series: 'tidelta_drift_healed_total{job="tidelta"}', values: '0+20x30'}
       - {series: 'tidelta_rebuild_failed{job="tidelta"}', values: '1x30'}
       - {series: 'tidelta_brake_held{job="tidelta"}', values: '1x30'}
+      - {series: 'tidelta_brake_harmed_ratio{job="tidelta"}', values: '0.7x30'}
+      - {series: 'tidelta_brake_harmed_ratio{job="unheld"}', values: '0.1x30'}
       - {series: 'tidelta_paused{job="tidelta"}', values: '0x30'}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -58,6 +61,7 @@ tests:
           - {labels: '{alertname="TideltaDrift"}', value: 1}
           - {labels: '{alertname="TideltaRebuildFailed"}', value: 1}
           - {labels: '{alertname="TideltaBrakeHolds"}', value: 1}
+          - {labels: '{alertname="TideltaStoreHarmed"}', value: 1}
   - name: the Query API's failures and slow calls raise alerts, and wrong parameters none
     interval: 1m
     input_series:

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"tidelta/sql/state"
@@ -13,17 +15,22 @@ func (a *app) pauseCommand() *cobra.Command {
 
 func (a *app) resumeCommand() *cobra.Command {
 	command := a.switchCommand("resume", "End a pause; with --force, also release the brake", false, "Resumed.")
-	force, resume := command.Flags().Bool("force", false, "let through what the brake holds, and rebuild those stores"), command.RunE
-	command.Example += "\n  tidelta resume --force && tidelta wait"
+	force := command.Flags().Bool("force", false, "rebuild the stores that the brake holds from the database as it is, and then release them")
+	named := command.Flags().Int64Slice("store", nil, "with --force, release only this store; may be repeated")
+	command.Example += "\n  tidelta resume --force --store 1 && tidelta wait"
+	resume := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
+		if !*force && len(*named) > 0 {
+			return usageError{errors.New("--store needs --force: a pause holds every store")}
+		}
 		if err := resume(command, args); err != nil || !*force {
 			return err
 		}
-		stores, err := state.ForceHeld(command.Context(), a.DB)
+		stores, err := state.ForceHeld(command.Context(), a.DB, *named)
 		if len(stores) == 0 {
 			return say(err, "The brake holds no store.")
 		}
-		return say(err, "The brake is off for the stores %v until they have been rebuilt from the database as it is.", stores)
+		return say(err, "The stores %v are being rebuilt from the database as it is. Search keeps what it has until that ends.", stores)
 	}
 	return command
 }

@@ -76,10 +76,10 @@ func (s *settings) define() (all sections) {
 	flags.IntVar(&s.kafka.Replication, "kafka-replication", 0, "replicas of a new topic; 0 is three, or as many as there are brokers")
 	flags.IntVar(&s.instance.Indexes.Shards, "shards", 1, "shards of a new product index")
 	flags.IntVar(&s.instance.Indexes.Replicas, "replicas", -1, "replicas of a new index; -1 is one if the cluster has room for it")
-	flags.IntVar(&s.instance.HealRate, "heal-rate", 200, "documents a second that healing checks; 0 turns it off, and with it the sweep of the large tables")
+	flags.BoolVar(&s.instance.Sweep, "sweep", true, "find unreported changes to entries, categories, prices and stock; the small tables are always swept")
+	flags.IntVar(&s.instance.HealRate, "heal-rate", 200, "documents a second that healing checks; 0 turns it off")
 	flags.DurationVar(&s.instance.HealRest, "heal-rest", time.Minute, "the rest between passes of healing")
 	flags.Float64Var(&s.instance.Brake, "brake", 0.5, "the share of a store that may vanish, be hidden or lose its price unasked; 0 turns the brake off")
-	flags.DurationVar(&s.instance.BrakePause, "brake-pause", 2*time.Minute, "how long a load that harms over a twentieth of a store must have stopped before the brake takes it as ended")
 
 	flags = all.add(documentGroup, "Documents")
 	flags.Int64SliceVar(&s.documents.Stores, "stores", nil, "index only these stores")
@@ -176,7 +176,6 @@ func (s *settings) check() error {
 		{"shards", s.instance.Indexes.Shards >= 1, "at least 1"},
 		{"replicas", s.instance.Indexes.Replicas >= -1, "at least -1"},
 		{"brake", s.instance.Brake >= 0 && s.instance.Brake < 1, "a share below 1, such as 0.5, or 0"},
-		{"brake-pause", s.instance.BrakePause >= time.Second, "a duration of at least 1s, such as 10m"},
 		{"heal-rate", s.instance.HealRate >= 0, "at least 0"},
 		{"heal-rest", s.instance.HealRest > 0, "a duration such as 10m"},
 		{"extension-timeout", s.extensionTimeout >= 10*time.Millisecond && s.extensionTimeout <= 15*time.Second, "from 10ms to 15s"},

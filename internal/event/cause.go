@@ -62,7 +62,7 @@ var traits = map[Cause]Traits{
 	CauseRequest:    {Words: "a command or an API call", Tells: true, Asked: true, Mends: true},
 	CauseRepair:     {Words: "a repair", Routine: true, Mends: true},
 	CauseRetry:      {Words: "the retry of a dead letter", Routine: true, Mends: true},
-	CauseBrake:      {Words: "the release of the brake", Routine: true, Mends: true}, // what was deferred may have been a repair
+	CauseBrake:      {Words: "the release of the brake", Routine: true, Mends: true}, // what was withheld may have been a repair
 	CauseRebuild:    {Words: "a rebuild", Routine: true},
 }
 

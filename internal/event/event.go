@@ -68,6 +68,8 @@ type Event struct {
 	Trail IDs `json:"trail,omitempty"`
 	// Run is the rebuild that a replayed event belongs to, or that asked for an attachment.
 	Run string `json:"run,omitempty"`
+	// ForcedStores are those in which a person has let these ids pass the brake. Follow-ups do not inherit them.
+	ForcedStores IDs `json:"forced_stores,omitempty"`
 	// Journey is set by the poller, and inherited.
 	Journey *Journey `json:"journey,omitempty"`
 

@@ -18,7 +18,7 @@ const Category event.Kind = "category"
 var categoryDetails = []string{"catgrpdesc.details"}
 
 var categoryType = Type{
-	Kind: Category, Format: 2, Size: Medium, Hierarchy: true,
+	Kind: Category, Format: 2, Size: Medium, Braking: Withheld, Hierarchy: true,
 	scope: perCatalog, read: readCategories, tally: shop.TallyCategories, customKey: "catgroup_id",
 	naming: naming{id: "id.catgroup", identifier: "identifier.category"},
 	Needs:  changes.Needs{Links: "unrecorded_category"},

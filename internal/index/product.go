@@ -20,7 +20,7 @@ const Product event.Kind = "product"
 var notInFacets = []string{"inventory", "offer", "offerprice", "listprice", "catentdesc", "catentdescovr", "massoccece", "catgrpdesc"}
 
 var productType = Type{
-	Kind: Product, Noun: "entry", Format: 3, Size: Large, Guarded: true, HasAttachments: true,
+	Kind: Product, Noun: "entry", Format: 3, Size: Large, Braking: Weighed, HasAttachments: true,
 	scope: perCatalog, read: readProducts, tally: shop.TallyProducts, fields: productFields, hasTimes: true, customKey: "catentry_id",
 	naming: naming{id: "id.catentry", identifier: "identifier.sku"},
 	Needs:  changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms", PriceRules: true},

@@ -42,8 +42,8 @@ type Type struct {
 	// Shared is set if one index holds the documents of all stores. Otherwise each store has its own.
 	Shared bool
 	Size   Size
-	// Guarded is set if the brake checks changes to these documents for harm.
-	Guarded bool
+	// Braking says what the brake does with these documents.
+	Braking Braking
 
 	// Dependents says what else is rebuilt when one of its ids is.
 	Dependents []dependents.Step
@@ -90,6 +90,15 @@ const (
 	Small  Size = iota // its topics have one partition, and its indexes one shard
 	Medium             // its topics have TIDELTA_KAFKA_PARTITIONS
 	Large              // and its indexes have TIDELTA_SHARDS
+)
+
+// Braking is what the brake does with the documents of a type.
+type Braking int
+
+const (
+	Unbraked Braking = iota // they are written even while their store is held
+	Withheld                // they wait while their store is held
+	Weighed                 // and the harm to them decides whether it is held
 )
 
 // Of returns the type of a kind, or nil if there is none.

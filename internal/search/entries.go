@@ -2,6 +2,8 @@ package search
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
@@ -9,7 +11,7 @@ import (
 )
 
 // The methods of this file read a product index, in which one entry may have several documents.
-const entryField, shownField = "id.catentry", "displayable"
+const entryField, shownField, partNumberField = "id.catentry", "displayable", "identifier.sku.raw"
 
 type object = map[string]any
 
@@ -45,6 +47,15 @@ func (c *Client) Entries(ctx context.Context, index string, ids []int64, fields 
 	return c.oneForEachEntry(ctx, index, object{
 		"size": len(ids), "_source": fields, "query": object{"terms": object{entryField: terms}}, "sort": object{shownField: "desc"},
 	})
+}
+
+// EntriesNamed returns the ids of the entries that have some part numbers.
+func (c *Client) EntriesNamed(ctx context.Context, index string, partNumbers []string) ([]int64, error) {
+	const idsOfOnePartNumber = 4 // more than one is a reload in progress, or two owners' entries
+	found, err := c.oneForEachEntry(ctx, index, object{
+		"size": idsOfOnePartNumber * len(partNumbers), "_source": false, "query": object{"terms": object{partNumberField: partNumbers}},
+	})
+	return slices.Collect(maps.Keys(found)), err
 }
 
 func (c *Client) oneForEachEntry(ctx context.Context, index string, body object) (map[int64]json.RawMessage, error) {

@@ -14,8 +14,7 @@ type BatchState struct {
 	Targets []Target
 	changes.Unrecorded
 	DeadLetters []int64
-	HeldStores  []int64 // by the brake
-	Released    []Released
+	Holds       []Hold
 }
 
 // ReadBatchState reads the state for some ids of a kind.
@@ -26,8 +25,7 @@ func ReadBatchState(ctx context.Context, s *sql.Snapshot, kind event.Kind, ids [
 		sql.Collect(r, &installation, query("installation/read"))
 		sql.Collect(r, &batch.Targets, query("target/list"))
 		sql.CollectValues(r, &batch.DeadLetters, query("dead/among"), kind, ids)
-		sql.CollectValues(r, &batch.HeldStores, query("brake/held"))
-		sql.Collect(r, &batch.Released, query("brake/released"), kind, ids)
+		sql.Collect(r, &batch.Holds, query("brake/holds"))
 		needs.CollectUnrecorded(r, &batch.Unrecorded, ids, s.Now)
 	})
 	if err != nil {

@@ -28,6 +28,9 @@ type HarmedEntry struct {
 // Harmed counts each entry once.
 func (h Harm) Harmed() int64 { return h.Vanished + h.Hidden + h.Unpriced }
 
+// Share is the part of the store that is harmed.
+func (h Harm) Share() float64 { return float64(h.Harmed()) / float64(max(h.Entries, 1)) }
+
 func (h Harm) Error() string {
 	about := ""
 	if h.Estimated {
@@ -39,6 +42,6 @@ func (h Harm) Error() string {
 	}
 	return fmt.Sprintf("the brake holds store %d: %s%d of its %d displayable entries would be harmed "+
 		"(%d would vanish, %d be hidden, and %d lose their price or have it go to 0), such as %s. Search keeps what it has. "+
-		"Mend the database and the brake lets go by itself; if this is intended, run `tidelta resume --force`",
+		"Mend the database and the brake lets go by itself; if this is intended, run `tidelta resume --force --store %[1]d`",
 		h.Store, about, h.Harmed(), h.Entries, h.Vanished, h.Hidden, h.Unpriced, strings.Join(examples, ", "))
 }

@@ -69,6 +69,9 @@ func (r Run) Rebuilds(store int64) bool {
 	return r.Operation == Rebuild && (store == 0 || r.Stores == nil || slices.Contains(r.Stores, store))
 }
 
+// IsNeeded reports whether tidelta asked for the run because an index is wrong without it. Only a person forces one.
+func (r Run) IsNeeded() bool { return r.Automatic && !r.Force }
+
 // Command is how a person asks for such a run.
 func (r Run) Command() string {
 	command := map[Operation]string{Rebuild: "tidelta rebuild", Rollback: "tidelta rollback", HandBack: "tidelta rollback --hand-back"}[r.Operation]

@@ -1,10 +1,14 @@
-// Package brake keeps a bad load, or a database in the middle of a reload, out of search.
+// Package brake keeps a bad load, or a database in the middle of a reload, out of search. A store is either
+// held or equal to the database: no write waits to see whether more harm will come.
 //
 //	listing.go  what counts as harm to an entry
-//	screen.go   defers the writes of a batch that do harm
+//	side.go     reads entries as an index or the database has them
 //	weigh.go    finds how much of a whole store would be harmed
-//	brake.go    holds a store that would be harmed too much, for deferred writes, runs and repairs alike
-//	release.go  decides when deferred writes go on
+//	brake.go    holds a store that would be harmed too much
+//	harms.go    finds the writes of a batch that do harm
+//	screen.go   decides which writes of a batch pass
+//	admit.go    lets one weighing serve several batches
+//	review.go   releases a store that has been mended
 package brake
 
 import (
@@ -12,7 +16,6 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"time"
 
 	"tidelta/internal/index"
 	"tidelta/internal/search"
@@ -20,56 +23,50 @@ import (
 	"tidelta/sql/state"
 )
 
-// ReviewInterval is how often the leader calls Review.
-const ReviewInterval = 2 * time.Second
-
 // Brake is safe for concurrent use.
 type Brake struct {
 	// Share is how much of a store may be harmed unasked. At 0 the brake is off.
-	Share float64
-	// Pause is how long a load that does more than slight harm must have stopped before it counts as ended.
-	Pause   time.Duration
+	Share   float64
 	DB      *sql.DB
 	Engine  *search.Client
 	Builder *index.Builder
 
-	sizes       sync.Map // by alias, how it was last counted
-	nextReviews sync.Map // by held store, the time.Time before which it is weighed again only if `wait` asks
+	sizes     sync.Map // by alias, how it was last counted
+	weighings sync.Map // by store, the *weighing that batches last asked for
+	reviews   sync.Map // by store, its lastReview
 }
 
 // IsHeld reports whether the brake has refused something.
 func IsHeld(err error) bool { return errors.As(err, new(state.Harm)) }
 
 // Check holds a store, and returns why, if the database would do too much harm to its serving index.
-// An index of a type that is not guarded always passes.
+// An index of a type that is not weighed always passes.
 func (b *Brake) Check(ctx context.Context, serving state.Target) error {
-	return b.check(ctx, serving, b.inDatabase(serving))
+	_, err := b.check(ctx, serving, b.database(serving))
+	return err
 }
 
 // CheckSwap is Check for what an incoming index holds.
 func (b *Brake) CheckSwap(ctx context.Context, serving, incoming state.Target) error {
-	return b.check(ctx, serving, b.inIndex(incoming))
+	_, err := b.check(ctx, serving, b.index(incoming))
+	return err
 }
 
-func (b *Brake) check(ctx context.Context, serving state.Target, after listings) error {
-	if b.Share == 0 || !index.Of(serving.Kind).Guarded {
-		return nil
-	}
-	forced, err := state.IsForced(ctx, b.DB, serving.Store)
-	if err != nil {
-		return err
-	}
-	if forced {
-		return state.ForgetHarmed(ctx, b.DB, serving.Store)
+func (b *Brake) check(ctx context.Context, serving state.Target, after side) (state.Harm, error) {
+	if b.Share == 0 || !isWeighed(serving) {
+		return state.Harm{}, nil
 	}
 	harm, err := b.weigh(ctx, serving, after)
-	if err != nil || !isTooMuch(harm, b.Share) {
-		return err
+	if err != nil {
+		return harm, err
 	}
-	if err := state.Hold(ctx, b.DB, harm); err != nil {
-		return err
+	if err := state.SetHarmedShare(ctx, b.DB, serving.Store, harm.Share()); err != nil || !isTooMuch(harm, b.Share) {
+		return harm, err
 	}
-	return harm
+	if err := state.HoldStore(ctx, b.DB, harm); err != nil {
+		return harm, err
+	}
+	return harm, harm
 }
 
 // CheckStores is Check for the serving indexes of some stores, or of all if none is named.
@@ -83,28 +80,37 @@ func (b *Brake) CheckStores(ctx context.Context, stores ...int64) error {
 	return err
 }
 
-// Review holds or releases each store for which something was stopped. If `wait` has asked, it weighs them all now.
-func (b *Brake) Review(ctx context.Context, asked bool) error {
-	brakes, err := state.Brakes(ctx, b.DB)
-	if err != nil {
-		return err
-	}
-	for _, brake := range brakes {
-		if until, ok := b.nextReviews.Load(brake.Store); ok && !asked && time.Now().Before(until.(time.Time)) {
+// Accept ends any hold on the stores of some indexes that a person has forced in, and measures later harm from them.
+func (b *Brake) Accept(ctx context.Context, forced []state.Target) error {
+	for _, t := range forced {
+		if !isWeighed(t) {
 			continue
 		}
-		began := time.Now()
-		err := b.CheckStores(ctx, brake.Store)
-		if IsHeld(err) {
-			b.nextReviews.Store(brake.Store, time.Now().Add(min(10*time.Since(began), time.Minute)))
-			continue
+		if err := state.ForgetHarmed(ctx, b.DB, t.Store); err != nil {
+			return err
 		}
-		if err == nil {
-			err = b.release(ctx, brake)
-		}
-		if err != nil {
+		if err := b.clear(ctx, t.Store); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// clear records that nothing harms a store.
+func (b *Brake) clear(ctx context.Context, store int64) error {
+	if err := state.SetHarmedShare(ctx, b.DB, store, 0); err != nil {
+		return err
+	}
+	return state.Release(ctx, b.DB, store)
+}
+
+func isWeighed(t state.Target) bool { return index.Of(t.Kind).Braking == index.Weighed }
+
+// weighedIndex returns the serving index by which a store is weighed.
+func weighedIndex(targets []state.Target, store int64) (state.Target, bool) {
+	at := slices.IndexFunc(targets, func(t state.Target) bool { return t.State == state.Serving && t.Store == store && isWeighed(t) })
+	if at < 0 {
+		return state.Target{}, false
+	}
+	return targets[at], true
 }

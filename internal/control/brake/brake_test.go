@@ -3,6 +3,7 @@ package brake
 import (
 	"errors"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"tidelta/internal/index"
@@ -62,22 +63,21 @@ func TestOnlyMoreThanTheShareIsTooMuchAndASampleNearItDecidesNothing(t *testing.
 	}
 }
 
-func TestMoreThanSlightHarmWaitsUntilItsLoadHasEnded(t *testing.T) {
-	const pause = 2 * time.Minute
-	for name, c := range map[string]struct {
-		load
-		want bool
-	}{
-		"slight harm that is still coming":     {load{age: time.Minute, quiet: time.Second, harmed: 500, newlyDeferred: 500}, false},
-		"slight harm that has stopped":         {load{age: 5 * time.Second, quiet: 4 * time.Second, harmed: 500, newlyDeferred: 500}, true},
-		"a load between two commits":           {load{age: time.Hour, quiet: 90 * time.Second, harmed: 501, newlyDeferred: 200}, false},
-		"a small part of a load":               {load{age: time.Minute, quiet: time.Minute, harmed: 501, newlyDeferred: 10}, false},
-		"a load of a quarter percent a minute": {load{age: time.Hour, quiet: 30 * time.Second, harmed: 1500, newlyDeferred: 50}, false},
-		"a load that has ended":                {load{age: time.Hour, quiet: 3 * time.Minute, harmed: 4000}, true},
-		"a trickle after a load":               {load{age: time.Hour, harmed: 4000, newlyDeferred: 20}, true},
-	} {
-		if c.entries = 10_000; c.mayPass(pause) != c.want {
-			t.Errorf("%s passes: %t", name, !c.want)
+func TestAWeighingServesLaterBatchesOnlyBrieflyAndForLittleHarm(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		earlier := time.Now()
+		time.Sleep(time.Second)
+		w := weighing{index: "serving", began: time.Now(), room: 10}
+		time.Sleep(time.Second)
+		if !w.serves("serving", time.Now(), 10) || w.serves("serving", time.Now(), 11) {
+			t.Error("want a later batch to be admitted just while its harm has room")
 		}
-	}
+		if w.serves("rebuilt", earlier, 1) {
+			t.Error("the weighing of one index serves another")
+		}
+		time.Sleep(weighingServes)
+		if w.serves("serving", time.Now(), 1) || !w.serves("serving", earlier, 500) {
+			t.Error("want an old weighing to serve just the batches that read the database before it")
+		}
+	})
 }

@@ -11,17 +11,37 @@ import (
 	"tidelta/transforms"
 )
 
-// listedFields are those that a guarded type's documents must have, and that a listing is made from.
+// listedFields are those that a listing is made from. A category has only the first.
 var listedFields = []string{"displayable", "identifier.sku.raw", "prices.offer"}
 
 // listing is what shoppers see of a thing in one store, in any of its documents. Its zero value is one that is absent.
 type listing struct {
+	id            int64
 	exists, shown bool
 	// unknown is set if a document cannot be built. That one stays as it is, so the thing is not harmed.
 	unknown bool
 	sku     string
 	source  []byte             // of the first document that is shown
 	prices  map[string]float64 // the lowest offer price that is shown, by currency
+}
+
+func listingOf(id int64, source []byte) listing {
+	l := listing{id: id}
+	l.add(source)
+	return l
+}
+
+// entryKey is what entries are counted by: the part number, or the id if there is none.
+type entryKey struct {
+	sku string
+	id  int64
+}
+
+func (l listing) key() entryKey {
+	if l.sku == "" {
+		return entryKey{id: l.id}
+	}
+	return entryKey{sku: l.sku}
 }
 
 // add takes in a document's source, which is nil if it is absent.
@@ -41,11 +61,12 @@ func (l *listing) add(source []byte) {
 		} `json:"prices"`
 	}
 	_ = json.Unmarshal(source, &d) // what somebody wrote by hand shows what can be read of it
-	if l.exists = true; !d.Displayable {
+	l.exists, l.sku = true, d.Identifier.SKU.Raw
+	if !d.Displayable {
 		return
 	}
 	if !l.shown {
-		l.shown, l.sku, l.source = true, d.Identifier.SKU.Raw, source
+		l.shown, l.source = true, source
 	}
 	if l.prices == nil {
 		l.prices = d.Prices.Offer
@@ -72,7 +93,7 @@ func (l listing) mayBeHarmed() bool {
 	return !l.unknown && len(l.prices) == 0
 }
 
-// damage is one way in which an entry is harmed.
+// damage is one way in which an entry is harmed. After unharmed, the worst comes first.
 type damage int
 
 const (
@@ -81,6 +102,15 @@ const (
 	isHidden
 	losesPrice
 )
+
+func (d damage) isMilderThan(other damage) bool {
+	return other != unharmed && (d == unharmed || d > other)
+}
+
+func damageTo(before, after listing) damage {
+	d, _, _ := compare(before, after)
+	return d
+}
 
 // compare says what becomes of an entry, with its old and new values in words.
 func compare(before, after listing) (d damage, was, becomes string) {

@@ -46,11 +46,10 @@ type Config struct {
 	Mirror   *mirrordb.Definition // nil: the database is the shop's own
 	TakeOver bool
 	Indexes  search.IndexOptions
-	HealRate int // 0: no healing
+	Sweep    bool // of the large tables too
+	HealRate int  // 0: no healing
 	HealRest time.Duration
 	Brake    float64 // the share of a store that may be harmed unasked; 0: any
-	// BrakePause is how long a load must have stopped to count as ended.
-	BrakePause time.Duration
 
 	Attachments extract.Options
 }
@@ -147,7 +146,6 @@ func (i *Instance) play(ctx context.Context) error {
 		roles.Go(func() error { return i.every(ctx, "ping", func() error { return ping(ctx) }) })
 	}
 	verifier := Verifier(i.Pipeline, i.Builder, i.Brake)
-	verifier.Brake.Pause = i.BrakePause
 	if slices.Contains(i.Roles, state.RoleConsumers) {
 		consumers := &consumer.Consumers{Env: i.Env, Recorder: i.Recorder, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Brake: verifier.Brake, Attachments: i.reader, Retries: &i.retries}
 		roles.Go(func() error { return consumers.Run(ctx) })

@@ -34,7 +34,7 @@ func (i *Instance) newSweep() *sweep.Sweep {
 	if i.Mirror == nil {
 		tracked = changes.Track("", i.Custom)
 	}
-	return sweep.New(i.DB, tracked, i.HealRate > 0)
+	return sweep.New(i.DB, tracked, i.Sweep)
 }
 
 // shopDatabase is the one that Commerce itself writes to.

@@ -71,7 +71,7 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	}
 	// The indexes themselves are compared, since the database may have been worse during the replay than it is now.
 	for _, t := range incoming {
-		if serving, ok := v.find(t.AliasKey, state.Serving); ok {
+		if serving, ok := v.find(t.AliasKey, state.Serving); ok && !run.Force {
 			if err := s.Verifier.Brake.CheckSwap(ctx, serving, t); err != nil {
 				return err
 			}

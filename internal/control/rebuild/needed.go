@@ -39,7 +39,7 @@ func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) 
 	var alone []need
 	for _, n := range needs {
 		var last state.Run
-		if i := slices.IndexFunc(recent, func(run state.Run) bool { return rebuilds(run, state.AliasKey{Kind: n.kinds[0], Store: n.store}) }); i >= 0 && recent[i].Automatic {
+		if i := slices.IndexFunc(recent, func(run state.Run) bool { return rebuilds(run, state.AliasKey{Kind: n.kinds[0], Store: n.store}) }); i >= 0 && recent[i].IsNeeded() {
 			last = recent[i]
 		}
 		rest, endedShort := rests[last.Phase]

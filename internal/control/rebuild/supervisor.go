@@ -72,7 +72,7 @@ func (s *Supervisor) Run(ctx context.Context) error {
 	group.Go(func() error {
 		return retry.Poll(ctx, tidyInterval, func() (bool, error) {
 			return false, s.Retries.Until(ctx, "tidying", func() error {
-				return errors.Join(state.PruneLedger(ctx, s.DB), state.RemindOfReleased(ctx, s.DB), state.ExpireHarmed(ctx, s.DB))
+				return errors.Join(state.PruneLedger(ctx, s.DB), state.ExpireHarmed(ctx, s.DB))
 			})
 		})
 	})

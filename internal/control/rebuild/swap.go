@@ -58,6 +58,11 @@ func (s *Supervisor) swap(ctx context.Context, run state.Run) error {
 	if err := s.move(ctx, p.moves...); err != nil {
 		return err
 	}
+	if run.Force {
+		if err := s.Verifier.Brake.Accept(ctx, v.incoming(run)); err != nil {
+			return err
+		}
+	}
 	if left := assetAliases(s.Env, v.stores, v.holders); run.TakeOver && left != nil {
 		slog.Warn(left.Error())
 	}

@@ -11,7 +11,6 @@ import (
 	"tidelta/sql"
 	"tidelta/sql/changes"
 	"tidelta/sql/shop"
-	"tidelta/sql/state"
 )
 
 // guard asks the brake about every store, because the event of a repair rebuilds its ids in all of them.
@@ -24,17 +23,13 @@ func (p *pass) guard(ctx context.Context) error {
 
 // repair mends what it can, and marks as Repaired the documents that are then right.
 func (p *pass) repair(ctx context.Context, wrong []suspect) error {
-	err := p.guard(ctx)
-	if p.Force {
-		err = state.Grant(ctx, p.DB, wrong[0].kind, sources(wrong))
-	}
-	if err != nil {
+	if err := p.guard(ctx); err != nil {
 		return err
 	}
 	if err := p.deleteUnknown(ctx, wrong); err != nil {
 		return err
 	}
-	if err := changes.Report(ctx, p.DB, shop.Subject(wrong[0].kind), sources(wrong), event.Build, event.CauseRepair); err != nil {
+	if err := p.publishRepair(ctx, wrong); err != nil {
 		return err
 	}
 	left, err := p.confirm(ctx, wrong)
@@ -47,6 +42,31 @@ func (p *pass) repair(ctx context.Context, wrong []suspect) error {
 	}
 	return nil
 }
+
+// publishRepair has the wrong documents built again.
+func (p *pass) publishRepair(ctx context.Context, wrong []suspect) error {
+	if !p.forcesServing() {
+		return changes.Report(ctx, p.DB, shop.Subject(wrong[0].kind), sources(wrong), event.Build, event.CauseRepair)
+	}
+	// The outbox cannot say in which stores a repair passes the brake, so this one goes straight to its topic.
+	forced, err := p.chosenIndexes(ctx)
+	if err != nil {
+		return err
+	}
+	repair := event.Event{Kind: wrong[0].kind, IDs: sources(wrong), Action: event.Build, Cause: event.CauseRepair, Lane: event.Bulk}
+	for _, t := range forced {
+		if t.Kind == repair.Kind {
+			repair.ForcedStores = append(repair.ForcedStores, t.Store)
+		}
+	}
+	if repair.ClaimedAt, err = p.DB.Now(ctx); err != nil {
+		return err
+	}
+	return p.Kafka.Publish(ctx, repair.Pages(event.PageSize))
+}
+
+// forcesServing reports whether repairs pass the brake. A forced run changes nothing that is served until its swap.
+func (p *pass) forcesServing() bool { return p.Repair && p.Force && p.Options.Run == "" }
 
 // deleteUnknown removes the documents with an unknown _id directly, under a ticket like any other write.
 func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {

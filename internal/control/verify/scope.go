@@ -96,6 +96,12 @@ func (p *pass) readScope(ctx context.Context) (s scope, err error) {
 	return s, err
 }
 
+// chosenIndexes lists the indexes that are compared.
+func (p *pass) chosenIndexes(ctx context.Context) ([]state.Target, error) {
+	s, err := p.readScope(ctx)
+	return slices.DeleteFunc(slices.Collect(maps.Values(s.indexes)), func(t state.Target) bool { return !p.chose(t.AliasKey) }), err
+}
+
 func (p *pass) reportUnbuilt(ctx context.Context) error {
 	s, err := p.readScope(ctx)
 	if err != nil {

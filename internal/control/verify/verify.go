@@ -108,8 +108,14 @@ func (v *Verifier) Run(ctx context.Context, options Options) (Summary, error) {
 	if err := p.reportUnbuilt(ctx); err != nil {
 		return p.Summary, err
 	}
-	err := p.resume(ctx, index.Kinds()[0], math.MinInt64)
-	return p.Summary, err
+	if err := p.resume(ctx, index.Kinds()[0], math.MinInt64); err != nil || !p.forcesServing() {
+		return p.Summary, err
+	}
+	forced, err := p.chosenIndexes(ctx)
+	if err != nil {
+		return p.Summary, err
+	}
+	return p.Summary, p.Brake.Accept(ctx, forced)
 }
 
 // resume compares from an id of one kind to the end of the last kind.

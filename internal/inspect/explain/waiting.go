@@ -139,21 +139,18 @@ func (e *explainer) readTopics(ctx context.Context, _ *facts, q *queue) error {
 }
 
 func (e *explainer) readBrake(ctx context.Context, f *facts, q *queue) error {
-	deferred, err := state.IsDeferred(ctx, e.DB, f.Kind, f.ID)
+	withheld, err := state.IsWithheld(ctx, e.DB, f.Kind, f.ID)
 	if err != nil {
 		return err
 	}
-	brakes, err := state.Brakes(ctx, e.DB)
-	held := false
+	holds, err := state.Holds(ctx, e.DB)
 	for _, store := range f.stores {
-		if slices.ContainsFunc(brakes, func(b state.Brake) bool { return b.Store == store.ID && b.Harm != nil }) {
-			r := reason(Braked, "the brake holds %s, because too much of it would be hidden or lose its price: mend the database, or go on with `tidelta resume --force`", store.Identifier)
-			r.Indirect, held = !deferred, true
+		if state.HoldOf(holds, store.ID) != nil {
+			r := reason(Braked, "the brake holds %s, because too much of it would be hidden or lose its price: "+
+				"mend the database, or go on with `tidelta resume --force --store %d`", store.Identifier, store.ID)
+			r.Indirect = !withheld
 			q.reasons = append(q.reasons, r)
 		}
-	}
-	if deferred && !held {
-		q.reasons = append(q.reasons, reason(Waiting, "a change hides it or takes its price, and the brake is checking that the rest of the store is whole"))
 	}
 	return err
 }

@@ -4,81 +4,79 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
+	"strings"
 
 	"tidelta/sql/state"
 )
 
-// longLoad is how long harm may be deferred before that is a problem.
-const longLoad = 6 * time.Minute
-
-// Brake is what the brake has stopped.
+// Brake is what the brake holds, and the harm that it has found.
 type Brake struct {
-	Stores   []BrakedStore `json:"stores"`
-	Deferred int64         `json:"deferred"` // ids whose writes wait, counted once in each store
+	Stores   []HeldStore         `json:"stores"`
+	Withheld int64               `json:"deferred"` // ids whose writes wait, counted once in each store
+	Harmed   []state.HarmedShare `json:"harmed"`   // held or not, the worst first
 }
 
-// BrakedStore is a store that the brake holds, or is still checking for harm.
-type BrakedStore struct {
-	state.Brake
-	// Problem repeats the store's line in Report.Problems, if it is held.
-	Problem string `json:"problem,omitempty"`
-	// Forced is set once a person has told it to go on, until the rebuild has ended.
+// HeldStore is a store that the brake holds.
+type HeldStore struct {
+	state.Hold
+	// Problem repeats the store's line in Report.Problems.
+	Problem string `json:"problem"`
+	// Forced is set while a run that a person has forced is on its way to end the hold.
 	Forced bool `json:"forced"`
 }
 
 func (p Pipeline) readBrake(ctx context.Context, r *Report) error {
-	brakes, err := state.Brakes(ctx, p.DB)
+	holds, err := state.Holds(ctx, p.DB)
 	if err != nil {
 		return err
 	}
-	r.Brake.Stores = make([]BrakedStore, len(brakes))
-	for i, stopped := range brakes {
-		store := BrakedStore{Brake: stopped}
-		if store.Forced, err = state.IsForced(ctx, p.DB, stopped.Store); err != nil {
+	r.Brake.Stores = make([]HeldStore, len(holds))
+	for i, hold := range holds {
+		store := HeldStore{Hold: hold, Problem: hold.Harm.Error()}
+		if store.Forced, err = state.IsForced(ctx, p.DB, hold.Store); err != nil {
 			return err
 		}
-		if stopped.Harm != nil {
-			store.Problem = stopped.Harm.Error()
-			r.Problems = append(r.Problems, store.Problem)
-		} else if age := stopped.Now.Sub(stopped.Since); age > longLoad {
-			r.Problems = append(r.Problems, fmt.Sprintf("a load has been harming store %d for %s, and the brake defers that harm until it ends",
-				stopped.Store, age.Round(time.Minute)))
+		if store.Forced {
+			store.Problem = fmt.Sprintf("the brake holds store %d until the run that was forced has ended", hold.Store)
 		}
-		r.Brake.Stores[i] = store
+		r.Brake.Stores[i], r.Problems = store, append(r.Problems, store.Problem)
 	}
-	r.Brake.Deferred, err = state.CountDeferred(ctx, p.DB)
+	if r.Brake.Withheld, err = state.CountWithheld(ctx, p.DB); err != nil {
+		return err
+	}
+	r.Brake.Harmed, err = state.HarmedShares(ctx, p.DB)
 	return err
 }
 
-// awaitBrake returns why stores are held, if any is. The brake may have let go of one since CatchUp passed
-// over it, and what it held is then waited for.
-func (p Pipeline) awaitBrake(ctx context.Context) error {
-	caughtUp, err := p.DB.Now(ctx)
-	if err != nil {
-		return err
+// summary is empty if the brake has found no harm.
+func (b Brake) summary() string {
+	const named = 3
+	var parts []string
+	if b.Withheld > 0 {
+		parts = append(parts, fmt.Sprintf("%d changes are withheld", b.Withheld))
 	}
+	for _, harmed := range b.Harmed[:min(len(b.Harmed), named)] {
+		parts = append(parts, fmt.Sprintf("%.1f%% of store %d is gone, hidden or unpriced since its best in 12 hours", 100*harmed.Share, harmed.Store))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// catchUpUnbraked is CatchUp, but returns why stores are held if any is. A release reports what was withheld, so
+// after one it catches up again.
+func (p Pipeline) catchUpUnbraked(ctx context.Context) error {
+	// If this fails, CatchUp waits for the database, and any release that there has ever been costs one more turn.
+	before, _ := state.ReadBrakeStanding(ctx, p.DB)
 	for {
-		work, err := state.OutstandingAtBrake(ctx, p.DB, caughtUp)
-		if err != nil || !work.Holds && !work.Pending {
-			return err
-		}
-		if err := p.checkBrake(ctx); err != nil {
-			return err
-		}
 		if err := p.CatchUp(ctx); err != nil {
 			return err
 		}
-	}
-}
-
-// checkBrake returns why stores are held, if any is.
-func (p Pipeline) checkBrake(ctx context.Context) error {
-	brakes, err := state.Brakes(ctx, p.DB)
-	for _, stopped := range brakes {
-		if stopped.Harm != nil {
-			err = errors.Join(err, *stopped.Harm)
+		after, err := state.ReadBrakeStanding(ctx, p.DB)
+		for _, harm := range after.Holds {
+			err = errors.Join(err, harm)
 		}
+		if err != nil || !after.ReleasedSince(before) {
+			return err
+		}
+		before = after
 	}
-	return err
 }

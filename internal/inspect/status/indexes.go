@@ -120,7 +120,7 @@ func (r Report) indexProblem(unfinishedRuns []state.Run) string {
 	}
 	// An automatic rebuild that failed is still needed if it is the latest run. After a later run, which
 	// may have been of another store, it is needed only if some index is still stale or missing.
-	failed := slices.IndexFunc(r.Runs, func(run state.Run) bool { return run.Automatic && run.Failure != "" })
+	failed := slices.IndexFunc(r.Runs, func(run state.Run) bool { return run.IsNeeded() && run.Failure != "" })
 	owed := failed == 0 || failed > 0 && (len(uncovered) > 0 || slices.ContainsFunc(r.Indexes, func(index Index) bool { return index.Stale != "" }))
 	if len(aliases) == 0 || r.Mirror != nil && !r.Mirror.Ready { // a mirror says itself that nothing is indexed yet
 		if owed {

@@ -43,8 +43,8 @@ func (r Report) Print(out io.Writer) error {
 	}
 	line("Backlog\t%s in the delta tables, %s in the outbox, %d held for a second look",
 		r.waiting(r.Backlog.Deltas), r.waiting(r.Backlog.Outbox), r.Backlog.SecondLook)
-	if r.Brake.Deferred > 0 {
-		line("Brake\t%d changes are deferred", r.Brake.Deferred)
+	if summary := r.Brake.summary(); summary != "" {
+		line("Brake\t%s", summary)
 	}
 	line("Lag\t%s", r.lag())
 	line("Healing\t%s", r.healing())

@@ -17,7 +17,7 @@ import (
 // Wait returns nil once every change committed before the call is searchable, with its dependents
 // and any build under way. It waits out servers that are down and a `run` that is still starting.
 func (p Pipeline) Wait(ctx context.Context) error {
-	if err := p.CatchUp(ctx); err != nil {
+	if err := p.unlessCutShort(ctx, p.catchUpUnbraked(ctx)); err != nil {
 		return err
 	}
 	return p.unlessCutShort(ctx, p.checkNothingStands(ctx))
@@ -37,9 +37,6 @@ func (p Pipeline) unlessCutShort(ctx context.Context, err error) error {
 }
 
 func (p Pipeline) checkNothingStands(ctx context.Context) error {
-	if err := p.awaitBrake(ctx); err != nil {
-		return err
-	}
 	notices, err := state.Notices(ctx, p.DB)
 	if err != nil {
 		return err
@@ -103,7 +100,7 @@ func (p Pipeline) catchUp(ctx context.Context) error {
 			}
 			return wait.Changes(ctx, p.DB, p.Kafka)
 		}
-		if run := runs[i]; run.Automatic {
+		if run := runs[i]; run.IsNeeded() {
 			if failures++; failures > 1 || run.Phase == state.Cancelled {
 				return retry.Fatal(errors.New(unfinished(run)))
 			}

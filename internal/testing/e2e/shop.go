@@ -38,7 +38,7 @@ type Shop struct {
 	abort context.CancelFunc
 }
 
-// NewShop loads SQL files into a new database. Healing is off, so that it hides no fault.
+// NewShop loads SQL files into a new database. Healing and the sweep of the large tables are off, so that they hide no fault.
 func NewShop(t testing.TB, files ...string) *Shop {
 	t.Helper()
 	db := testbed.NewDatabase(t, files...)
@@ -54,7 +54,7 @@ func NewShop(t testing.TB, files ...string) *Shop {
 		"TIDELTA_SEARCH_URL":       s.engineURL,
 		"TIDELTA_ENV":              s.Env,
 		"TIDELTA_DELTAS":           "own",
-		"TIDELTA_BRAKE_PAUSE":      "3s",
+		"TIDELTA_SWEEP":            "false",
 		"TIDELTA_HEAL_RATE":        "0",
 		"TIDELTA_KAFKA_PARTITIONS": "2",
 	}
@@ -85,6 +85,9 @@ func (s *Shop) With(settings ...string) *Shop {
 	copied.Set(settings...)
 	return &copied
 }
+
+// WithDefaults returns the same shop with healing and the sweep on, as users run it.
+func (s *Shop) WithDefaults() *Shop { return s.With("TIDELTA_SWEEP", "", "TIDELTA_HEAL_RATE", "") }
 
 // Set changes settings, given as name and value in turn, for the commands that follow.
 func (s *Shop) Set(settings ...string) {

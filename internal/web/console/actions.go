@@ -43,9 +43,17 @@ func (c *console) retry(r *http.Request) (any, error) {
 	return c.queued(r, count, err)
 }
 
-// release is `tidelta resume --force`, except that it ends no pause.
+// release is `tidelta resume --force --store`, except that it ends no pause.
 func (c *console) release(r *http.Request) (any, error) {
-	stores, err := state.ForceHeld(r.Context(), c.DB)
+	given := r.URL.Query().Get("store")
+	store, err := strconv.ParseInt(given, 10, 64)
+	if err != nil {
+		return nil, api.Errorf(http.StatusBadRequest, "store must be a store's id, not %.80q", given)
+	}
+	stores, err := state.ForceHeld(r.Context(), c.DB, []int64{store})
+	if errors.As(err, new(state.NotHeld)) { // it was mended while the question was open
+		err = nil
+	}
 	return c.queued(r, int64(len(stores)), err)
 }
 

@@ -1,21 +1,16 @@
 -- name: note
-INSERT INTO tidelta.harmed (store_id, kind, live, source_id, listing)
-SELECT DISTINCT ON (id) $1::bigint, $2::text, $3::boolean, id, listing
-FROM unnest($4::bigint[], $5::bytea[]) AS given (id, listing) ORDER BY id
-ON CONFLICT (store_id, kind, source_id) DO UPDATE SET live = excluded.live, harmed_at = excluded.harmed_at
+-- A listing that is not whole shows earlier harm, so it does not replace the listing from before that harm.
+WITH given AS (
+    SELECT DISTINCT ON (id) * FROM unnest($3::bigint[], $4::bytea[], $5::boolean[]) AS thing (id, listing, whole) ORDER BY id
+)
+INSERT INTO tidelta.harmed (store_id, kind, source_id, listing)
+SELECT $1, $2, id, listing FROM given
+ON CONFLICT (store_id, kind, source_id) DO UPDATE
+SET harmed_at = excluded.harmed_at,
+    listing = CASE WHEN harmed.source_id IN (SELECT id FROM given WHERE whole) THEN excluded.listing ELSE harmed.listing END
 
 -- name: count
-SELECT count(*) FROM (
-    SELECT FROM tidelta.harmed
-    WHERE store_id = $1 AND kind = $2 AND live = ANY (ARRAY[true, $3::boolean]) AND harmed_at > now() - $4::interval LIMIT $5) lately
-
--- name: count_let_through
-SELECT count(*) FROM (
-    SELECT FROM tidelta.harmed
-    WHERE store_id = $1 AND kind = $2 AND live = ANY (ARRAY[true, false]) AND harmed_at > now() - $3::interval AND NOT EXISTS (
-        SELECT FROM tidelta.deferred
-        WHERE (deferred.kind, deferred.source_id, deferred.store_id) = (harmed.kind, harmed.source_id, harmed.store_id) AND state = 'deferred')
-    LIMIT $4) lately
+SELECT count(*) FROM (SELECT FROM tidelta.harmed WHERE store_id = $1 AND kind = $2 AND harmed_at > $3 LIMIT $4) lately
 
 -- name: sample
 -- The rows of the ids $3, and the share $4 of all rows.
@@ -25,10 +20,14 @@ WHERE store_id = $1 AND kind = $2 AND (source_id = ANY ($3::bigint[]) OR (hashin
 -- name: forget
 DELETE FROM tidelta.harmed WHERE store_id = $1
 
--- name: forget_all
-DELETE FROM tidelta.harmed
-
 -- name: expire
 -- A store that is held keeps its rows, or the rest of a bad load would pass just by waiting.
-DELETE FROM tidelta.harmed
-WHERE harmed_at < now() - $1::interval AND store_id NOT IN (SELECT store_id FROM tidelta.brake WHERE harm IS NOT NULL)
+DELETE FROM tidelta.harmed WHERE harmed_at < now() - $1::interval AND store_id NOT IN (SELECT store_id FROM tidelta.brake)
+
+-- name: set_share
+WITH cleared AS (DELETE FROM tidelta.harmed_share WHERE store_id = $1 AND $2::float8 = 0)
+INSERT INTO tidelta.harmed_share (store_id, share) SELECT $1, $2 WHERE $2 > 0
+ON CONFLICT (store_id) DO UPDATE SET share = excluded.share
+
+-- name: shares
+SELECT store_id AS store, share FROM tidelta.harmed_share ORDER BY share DESC, store_id

@@ -16,7 +16,7 @@ func TestUnreportedAndNarrowedChanges(t *testing.T) {
 	shop := e2e.NewShop(t, testbed.Sample())
 	// The sweep is on, and after its first pass healing compares no documents for an hour.
 	shop.Must("capture", "install")
-	shop.Set("TIDELTA_HEAL_RATE", "", "TIDELTA_HEAL_REST", "1h")
+	shop.Set("TIDELTA_SWEEP", "", "TIDELTA_HEAL_RATE", "", "TIDELTA_HEAL_REST", "1h")
 	shop.Start()
 	shop.Wait()
 	e2e.Eventually(t, "healing rests", func() bool { return shop.Int("SELECT passes FROM tidelta.healing") > 0 })

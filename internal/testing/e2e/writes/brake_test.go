@@ -23,18 +23,37 @@ const (
 	badLoad = "UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2001 AND 2220; UPDATE catentdesc SET published = 0 WHERE catentry_id BETWEEN 2161 AND 2280"
 )
 
+// addEntries gives each store 400 entries more.
+const addEntries = `DELETE FROM storelang WHERE language_id = -3; DELETE FROM catalog WHERE catalog_id = 10502;
+	DELETE FROM offer WHERE offer_id BETWEEN 2001 AND 2400;
+	CREATE TEMPORARY TABLE added AS SELECT generate_series(2001, 2400) AS id;
+	INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'SKU-' || id FROM added;
+	INSERT INTO catentdesc (catentry_id, language_id, name, published) SELECT id, -1, id, 1 FROM added;
+	INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) SELECT 10001, 3, id FROM added;
+	INSERT INTO offer (offer_id, tradeposcn_id, catentry_id) SELECT id, 1, id FROM added;
+	INSERT INTO offerprice (offer_id, currency, price) SELECT id, 'USD', 20 FROM added`
+
 // largerShop has one store, with one document for each entry.
 func largerShop(t *testing.T) *e2e.Shop {
 	s := e2e.NewShop(t, testbed.Sample())
-	s.Exec(`DELETE FROM storeent WHERE storeent_id = 2; DELETE FROM storelang WHERE language_id = -3; DELETE FROM catalog WHERE catalog_id = 10502;
-		DELETE FROM offer WHERE offer_id BETWEEN 2001 AND 2400;
-		CREATE TEMPORARY TABLE added AS SELECT generate_series(2001, 2400) AS id;
-		INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'SKU-' || id FROM added;
-		INSERT INTO catentdesc (catentry_id, language_id, name, published) SELECT id, -1, id, 1 FROM added;
-		INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) SELECT 10001, 3, id FROM added;
-		INSERT INTO offer (offer_id, tradeposcn_id, catentry_id) SELECT id, 1, id FROM added;
-		INSERT INTO offerprice (offer_id, currency, price) SELECT id, 'USD', 20 FROM added`)
+	s.Exec("DELETE FROM storeent WHERE storeent_id = 2;" + addEntries)
 	return s
+}
+
+// metric returns the value of an instance's metric that has no labels.
+func metric(t *testing.T, instance *e2e.Process, name string) float64 {
+	t.Helper()
+	response, err := http.Get("http://" + instance.Address + "/metrics")
+	testbed.Must(t, err)
+	defer response.Body.Close()
+	page, err := io.ReadAll(response.Body)
+	testbed.Must(t, err)
+	_, rest, _ := strings.Cut(string(page), "\n"+name+" ")
+	var value float64
+	if _, err := fmt.Sscan(rest, &value); err != nil {
+		t.Fatalf("there is no metric %s", name)
+	}
+	return value
 }
 
 func documentID(id int) string { return fmt.Sprint("1--1-10001-", id) }
@@ -76,10 +95,7 @@ func TestBrake(t *testing.T) {
 				t.Errorf("want %s in %q and %q", want, said, report.Problems)
 			}
 		}
-		response, err := http.Get("http://" + instance.Address + "/metrics")
-		testbed.Must(t, err)
-		defer response.Body.Close()
-		if page, _ := io.ReadAll(response.Body); !strings.Contains(string(page), "\ntidelta_brake_held 1\n") {
+		if metric(t, instance, "tidelta_brake_held") != 1 {
 			t.Error("no metric says that a store is held")
 		}
 		if out := s.Must("trace", "SKU-2001"); !strings.Contains(out, "stopped by the brake") {
@@ -104,32 +120,73 @@ func TestBrake(t *testing.T) {
 		}
 	})
 
-	run("a load that commits row by row harms a twentieth at most, though somebody waits for it", func(t *testing.T, s *e2e.Shop) {
-		load := func(from, to int) {
-			s.Exec(fmt.Sprintf(`DO $$ BEGIN FOR id IN %d..%d LOOP
-				UPDATE offerprice SET price = 0 WHERE offer_id = id; INSERT INTO ti_delta_catentry VALUES (10001, id, 'U') ON CONFLICT DO NOTHING;
-				COMMIT; PERFORM pg_sleep(0.01);
-			END LOOP; END $$`, from, to))
+	run("a load that commits row by row is held once it reaches the limit", func(t *testing.T, s *e2e.Shop) {
+		half := s.Count("1.product", `{"term":{"displayable":true}}`) / 2
+		s.Exec(`DO $$ BEGIN FOR id IN 2001..2300 LOOP
+			UPDATE offerprice SET price = 0 WHERE offer_id = id; INSERT INTO ti_delta_catentry VALUES (10001, id, 'U') ON CONFLICT DO NOTHING;
+			COMMIT; PERFORM pg_sleep(0.01);
+		END LOOP; END $$`)
+		s.Fails(1, "the brake holds", "wait")
+		expectHarmed(t, s, 0, half)
+	})
+
+	run("a recall within the limit is never stopped, and shows as a metric", func(t *testing.T, s *e2e.Shop) {
+		s.Exec("UPDATE catentdesc SET published = 0 WHERE catentry_id BETWEEN 2001 AND 2190" + reportAll)
+		e2e.Eventually(t, "the recall has met the brake", func() bool { return harmed(s) > 0 || s.Status().Brake.Withheld > 0 })
+		if withheld := s.Status().Brake.Withheld; withheld > 0 {
+			t.Fatalf("the brake keeps %d entries on sale", withheld)
 		}
-		load(2001, 2040)
-		waiting := s.Launch("wait")
-		load(2041, 2300)
-		waiting.Exit() // its answer depends on how far the load had got
-		s.Fails(1, "the brake holds", "wait")
-		expectHarmed(t, s, 0, s.Count("1.product", e2e.All)/20)
+		s.Change("UPDATE catentdesc SET published = 0 WHERE catentry_id = 2400" + e2e.EntryRow(2400, "U"))
+		expectHarmed(t, s, 191, 191)
+		if share := metric(t, instance, "tidelta_brake_harmed_ratio"); share < 0.4 || share > 0.5 {
+			t.Errorf("the harmed share is %v", share)
+		}
+		if out := s.Must("status"); !strings.Contains(out, "% of store 1 is gone, hidden or unpriced") || !s.Status().OK {
+			t.Errorf("status says %s", out)
+		}
+		s.Change(mendAll + reportAll)
+		e2e.Eventually(t, "the share is back at 0", func() bool { return metric(t, instance, "tidelta_brake_harmed_ratio") == 0 })
 	})
 
-	run("a feed and small transactions share that twentieth", func(t *testing.T, s *e2e.Shop) {
-		s.Change("UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2001 AND 2015" + reportAll)
-		expectHarmed(t, s, 15, 15)
-		s.Exec("UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2016 AND 2300; INSERT INTO ti_delta_catentry SELECT 10001, generate_series(2016, 2030), 'U'")
+	run("a held store loses a suspended contract and a deleted synonym at once", func(t *testing.T, s *e2e.Shop) {
+		s.Exec(badLoad + reportAll)
 		s.Fails(1, "the brake holds", "wait")
-		expectHarmed(t, s, 15, 15)
+		contract, synonyms := string(s.Find("1.contract", "1-33").Source), len(s.Search("1.synonym", e2e.All))
+		// So many ids go to the bulk lane.
+		s.Exec(`UPDATE contract SET state = 6 WHERE contract_id = 33; DELETE FROM srchtermassoc WHERE srchtermassoc_id = 1;
+			INSERT INTO contract (contract_id, name) SELECT id, id FROM generate_series(40, 50) id;
+			INSERT INTO srchtermassoc (srchtermassoc_id, associationtype, storeent_id, language_id) SELECT generate_series(40, 50), 1, 1, -1`)
+		s.Fails(1, "the brake holds", "wait")
+		for _, difference := range s.Differences() {
+			if strings.Contains(difference, "1.contract") || strings.Contains(difference, "1.synonym") {
+				t.Error(difference)
+			}
+		}
+		if string(s.Find("1.contract", "1-33").Source) == contract || s.Count("1.synonym", e2e.All) == synonyms {
+			t.Errorf("the %d synonyms or the contract are as before: %s", synonyms, contract)
+		}
 	})
 
-	run("a load within the limit goes through", func(t *testing.T, s *e2e.Shop) {
-		s.Change("UPDATE catentdesc SET published = 0 WHERE catentry_id BETWEEN 2001 AND 2190" + reportAll)
-		expectHarmed(t, s, 190, 190)
+	run("in a held store takedowns pass up to a twentieth, and lost prices take none of that", func(t *testing.T, s *e2e.Shop) {
+		twentieth := s.Count("1.product", `{"term":{"displayable":true}}`) / 20
+		s.Exec("UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2001 AND 2300; INSERT INTO ti_delta_catentry SELECT 10001, generate_series(2001, 2050), 'U'")
+		s.Fails(1, "the brake holds", "wait")
+		expectHarmed(t, s, 0, 0)
+		s.Exec("UPDATE catentdesc SET published = 0 WHERE catentry_id = 2400" + e2e.EntryRow(2400, "U"))
+		s.Fails(1, "the brake holds", "wait")
+		expectHarmed(t, s, 1, 1)
+		s.Exec("UPDATE catentdesc SET published = 0 WHERE catentry_id BETWEEN 2301 AND 2360; INSERT INTO ti_delta_catentry SELECT 10001, generate_series(2301, 2360), 'U'")
+		s.Fails(1, "the brake holds", "wait")
+		expectHarmed(t, s, twentieth, twentieth)
+	})
+
+	run("a second hold gives the prices that search has now", func(t *testing.T, s *e2e.Shop) {
+		s.Change("UPDATE offerprice SET price = 0 WHERE offer_id = 2001" + e2e.EntryRow(2001, "U"))
+		s.Exec(badLoad + reportAll)
+		s.Fails(1, `"SKU-2001" from 20.00 USD to 0.00 USD, "SKU-2002" from 20.00 USD`, "wait")
+		s.Change(mendAll + "; UPDATE offerprice SET price = 35 WHERE offer_id BETWEEN 2001 AND 2400" + reportAll)
+		s.Exec(badLoad + reportAll)
+		s.Fails(1, `"SKU-2001" from 35.00 USD to 0.00 USD, "SKU-2002" from 35.00 USD`, "wait")
 	})
 
 	run("a load that pauses between its parts is judged as a whole", func(t *testing.T, s *e2e.Shop) {
@@ -173,4 +230,97 @@ func TestBrake(t *testing.T) {
 		s.Wait()
 		expectHarmed(t, s, 280, 280)
 	})
+}
+
+// reload is the added entries under other ids, with the same part numbers.
+func reload(first, last, offset, price int) string {
+	return fmt.Sprintf(`;
+		INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id + %[3]d, 'ItemBean', 'SKU-' || id FROM added WHERE id BETWEEN %[1]d AND %[2]d;
+		INSERT INTO catentdesc (catentry_id, language_id, name, published) SELECT id + %[3]d, -1, id, 1 FROM added WHERE id BETWEEN %[1]d AND %[2]d;
+		INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) SELECT 10001, 3, id + %[3]d FROM added WHERE id BETWEEN %[1]d AND %[2]d;
+		INSERT INTO offer (offer_id, tradeposcn_id, catentry_id) SELECT id + %[3]d, 1, id + %[3]d FROM added WHERE id BETWEEN %[1]d AND %[2]d;
+		INSERT INTO offerprice (offer_id, currency, price) SELECT id + %[3]d, 'USD', %[4]d FROM added WHERE id BETWEEN %[1]d AND %[2]d;
+		INSERT INTO ti_delta_catentry SELECT 10001, id + %[3]d, 'U' FROM added WHERE id BETWEEN %[1]d AND %[2]d`, first, last, offset, price)
+}
+
+func TestEntriesAreCountedByPartNumber(t *testing.T) {
+	t.Parallel()
+	s := largerShop(t)
+	s.Start()
+	s.Wait()
+	const deleteAdded = `WITH gone AS (DELETE FROM catentry WHERE partnumber LIKE 'SKU-2___' RETURNING catentry_id)
+		INSERT INTO ti_delta_catentry SELECT 10001, catentry_id, 'D' FROM gone`
+	expectEachOnce := func(when string) {
+		t.Helper()
+		shown := s.Count("1.product", `{"prefix":{"identifier.sku.raw":"SKU-2"}}`)
+		if shown != entries || harmed(s) != 0 {
+			t.Fatalf("%s, %d entries are shown, and %d part numbers are harmed", when, shown, harmed(s))
+		}
+	}
+
+	s.Change(deleteAdded + reload(2001, 2400, 100_000, 20))
+	expectEachOnce("after a catalog came back under new ids")
+	s.ExpectModel()
+
+	s.Exec(deleteAdded + reload(2001, 2400, 200_000, 0))
+	s.Fails(1, "400 lose their price", "wait")
+	expectEachOnce("after it came back with no prices")
+
+	s.Exec(deleteAdded)
+	s.Fails(1, "400 would vanish", "wait")
+	s.Exec(reload(2001, 2050, 300_000, 20)) // few enough for the live lane
+	s.Fails(1, "350 would vanish", "wait")
+	expectEachOnce("while it comes back in parts")
+	s.Change(reload(2051, 2400, 300_000, 20))
+	expectEachOnce("after it came back in parts")
+	s.ExpectModel()
+}
+
+func TestForceActsOnlyOnItsStoreAndOnlyAtItsEnd(t *testing.T) {
+	t.Parallel()
+	s := e2e.NewShop(t, testbed.Sample())
+	s.Exec(addEntries)
+	engine := s.ProxyEngine()
+	s.Start()
+	s.Wait()
+	expectFree := func(when string, inFirst, inSecond int) {
+		t.Helper()
+		const free = `{"term":{"prices.offer.usd":0}}`
+		if first, second := s.Count("1.product", free), s.Count("2.product", free); first != inFirst || second != inSecond {
+			t.Fatalf("%s, %d and %d entries cost nothing in the two stores", when, first, second)
+		}
+	}
+	const zeroAll = "UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2001 AND 2400" + reportAll
+	s.Exec(zeroAll)
+	s.Fails(1, "resume --force --store 2", "wait")
+	s.Fails(1, "does not hold store 7", "resume", "--force", "--store", "1", "--store", "7")
+	s.Fails(2, "--store needs --force", "resume", "--store", "1")
+
+	reached, release := engine.Hold(func(r *http.Request, _ []byte) bool {
+		return r.Method == http.MethodPut && strings.Count(r.URL.Path, "/") == 1 // a new index
+	})
+	s.Must("resume", "--force")
+	e2e.Eventually(t, "the rebuild is under way", reached)
+	s.Exec(zeroAll)
+	s.WaitIsHeldBy("the rebuild")
+	s.Must("cancel")
+	release()
+	s.Fails(1, "the brake holds store 1", "wait")
+	expectFree("after the forced rebuild was cancelled", 0, 0)
+	if problems := s.Status().Problems; len(problems) != 2 || strings.Contains(strings.Join(problems, ""), "owed") {
+		t.Errorf("the problems are %q, want the two holds alone", problems)
+	}
+
+	s.Must("resume", "--force", "--store", "1")
+	if said := s.Fails(1, "the brake holds store 2", "wait").Stderr; strings.Contains(said, "store 1") {
+		t.Errorf("wait says %s", said)
+	}
+	expectFree("after store 1 was released", entries, 0)
+
+	s.Change(mendAll + reportAll)
+	s.Exec(zeroAll)
+	s.Fails(1, "the brake holds store 1", "wait")
+	s.Must("verify", "--repair", "--force", "--store", "2")
+	s.Fails(1, "the brake holds store 1", "wait")
+	expectFree("after store 2 was repaired by force", 0, entries)
 }

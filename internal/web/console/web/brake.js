@@ -6,11 +6,10 @@ import { count, link, number, storeName, time } from "./format.js";
 import { post } from "./server.js";
 
 let overview;
-const held = () => overview.brake.stores.filter(({ harm }) => harm);
 
 export function showBrake(latest) {
   overview = latest;
-  render($("#brake"), held().map(banner));
+  render($("#brake"), overview.brake.stores.map(banner));
 }
 
 function banner({ store, since, harm, forced }) {
@@ -30,12 +29,13 @@ function banner({ store, since, harm, forced }) {
       !forced && h("button", { "data-release": store }, "This is intended: go on…")));
 }
 
-onClick("[data-release]", async () => {
-  const stores = held().map(({ store }) => storeName(overview, store)).join(", ");
-  const consequence = `Every store that is held is rebuilt from the database as it is: ${stores}. Shoppers then see the new values.`;
+onClick("[data-release]", async (button) => {
+  const { store } = overview.brake.stores.find((held) => String(held.store) === button.dataset.release);
+  const name = storeName(overview, store);
+  const consequence = `${name} is rebuilt from the database as it is. Shoppers see the new values once that has ended.`;
   if (!(await ask("Let these changes into search?", consequence, "Go on"))) return;
   act("Releasing the brake", async () => {
-    const reply = await post("console/release");
-    return reply.count > 0 ? queued(`The brake is released, and the rebuild of ${count(reply.count, "store")} is queued.`, reply) : done("The brake holds no store.");
+    const reply = await post("console/release", { store });
+    return reply.count > 0 ? queued(`The brake is released for ${name} by a rebuild, which is queued.`, reply) : done(`The brake no longer holds ${name}.`);
   });
 });
