@@ -5,6 +5,8 @@ name: tidelta
 services:
   postgres:
     image: postgres:18.6
+    # Debezium needs this for the profile "mirror".
+    command: [postgres, -c, wal_level=logical]
     environment:
       POSTGRES_DB: tidelta
       POSTGRES_PASSWORD: tidelta
@@ -14,7 +16,7 @@ services:
       - ./testdata/sample.sql:/docker-entrypoint-initdb.d/3-sample.sql:ro
     ports:
       - 127.0.0.1:5432:5432
-    healthcheck:
+    healthcheck: &postgres-is-ready
       # Over TCP, which opens only once the catalog is loaded.
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, postgres]
       interval: 2s
@@ -56,20 +58,6 @@ services:
       test: [CMD, curl, --fail, --silent, "http://127.0.0.1:9200/_cluster/health?wait_for_status=yellow&timeout=1s"]
       interval: 5s
       retries: 36
-
-  # For a mirror of your own Db2 or Oracle: see docs/mirror.md. Unpack Debezium's connector, with the
-  # database's JDBC driver, in CONNECT_PLUGINS. Then: docker compose --profile mirror up
-  connect:
-    profiles: [mirror]
-    image: apache/kafka:4.4.0
-    command: [/opt/kafka/bin/connect-distributed.sh, /connect.properties]
-    volumes:
-      - ${CONNECT_PLUGINS:-./bin/connect-plugins}:/plugins:ro
-      - ./deploy/connect.properties:/connect.properties:ro
-    ports:
-      - 127.0.0.1:8083:8083
-    depends_on:
-      kafka: { condition: service_healthy }
 
   jaeger:
     image: jaegertracing/jaeger:2.10.0
@@ -113,3 +101,86 @@ services:
     depends_on:
       elasticsearch: { condition: service_healthy }
       jaeger: { condition: service_started }
+
+  # docker compose --profile mirror up
+  # The rest indexes the same catalog a second time, as the env "mirror", in the way of a shop on Db2 or Oracle:
+  # see docs/mirror.md.
+  mirror-database:
+    profiles: [mirror]
+    image: postgres:18.6
+    environment:
+      POSTGRES_DB: mirror
+      POSTGRES_PASSWORD: tidelta
+    healthcheck: *postgres-is-ready
+
+  connect:
+    profiles: [mirror]
+    build: { context: ., target: connect }
+    volumes:
+      # For your own Db2 or Oracle: its connector, unpacked, with the JDBC driver. Unless set, an empty volume.
+      - ${CONNECT_PLUGINS:-connect-plugins}:/plugins:ro
+    ports:
+      - 127.0.0.1:8083:8083
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8083/health"]
+      interval: 5s
+      retries: 36
+    depends_on:
+      kafka: { condition: service_healthy }
+
+  mirror:
+    profiles: [mirror]
+    build: .
+    command: [run]
+    environment:
+      <<: &mirror-settings
+        TIDELTA_ENV: mirror
+        TIDELTA_DELTAS: mirror
+        TIDELTA_DATABASE_URL: postgres://postgres:tidelta@mirror-database:5432/mirror?sslmode=disable
+        TIDELTA_KAFKA_BROKERS: kafka:29092
+        TIDELTA_SEARCH_URL: http://elasticsearch:9200
+      TIDELTA_LISTEN: 0.0.0.0:30801
+      TIDELTA_API_TOKEN: ${TIDELTA_API_TOKEN:-tidelta-sample-token}
+      OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4318
+      OTEL_EXPORTER_OTLP_PROTOCOL: http/protobuf
+    ports:
+      - 127.0.0.1:30801:30801
+    stop_grace_period: 1m
+    depends_on:
+      mirror-database: { condition: service_healthy }
+      kafka: { condition: service_healthy }
+      elasticsearch: { condition: service_healthy }
+      jaeger: { condition: service_started }
+
+  # Readies the source, starts its connector, and exits once the mirror's indexes serve.
+  mirror-setup:
+    profiles: [mirror]
+    build: { context: ., target: mirror-setup }
+    environment:
+      <<: *mirror-settings
+      PGHOST: postgres
+      PGPORT: 5432
+      PGDATABASE: tidelta
+      PGUSER: postgres
+      PGPASSWORD: tidelta
+      CONNECT_URL: http://connect:8083
+    depends_on:
+      postgres: { condition: service_healthy }
+      connect: { condition: service_healthy }
+      mirror: { condition: service_started }
+
+  mirror-query:
+    profiles: [mirror]
+    build: .
+    command: [query]
+    environment:
+      TIDELTA_ENV: mirror
+      TIDELTA_SEARCH_URL: http://elasticsearch:9200
+      TIDELTA_QUERY_LISTEN: 0.0.0.0:30901
+    ports:
+      - 127.0.0.1:30901:30901
+    depends_on:
+      elasticsearch: { condition: service_healthy }
+
+volumes:
+  connect-plugins:

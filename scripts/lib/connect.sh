@@ -63,6 +63,16 @@ connect_launch() {
 		# Often enough that a short test's kill falls after one flush and before the next.
 		offset.flush.interval.ms=10000
 	END
+	# For the test of docker-compose.yml's worker, which is a distributed one.
+	local worker=ConnectStandalone
+	if [[ -v SERVICES_CONNECT_PROPERTIES ]]; then
+		worker=ConnectDistributed
+		cat "$SERVICES_CONNECT_PROPERTIES" - >connect.properties <<-END
+			bootstrap.servers=127.0.0.1:$kafka_port
+			listeners=$connect_url
+			plugin.path=$PWD/plugins
+		END
+	fi
 	cat >log4j2.properties <<-END
 		appender.out.type=Console
 		appender.out.name=out
@@ -73,7 +83,7 @@ connect_launch() {
 	# shellcheck disable=SC2086 # a list of flags
 	detach "$java_home/bin/java" -Xmx768m -XX:+UseSerialGC ${SERVICES_CONNECT_JAVA--XX:TieredStopAtLevel=1} \
 		-Dlog4j2.configurationFile=log4j2.properties -cp "$kafka_prefix/lib/*" \
-		org.apache.kafka.connect.cli.ConnectStandalone connect.properties
+		"org.apache.kafka.connect.cli.$worker" connect.properties
 }
 
 connect_ready() { curl --noproxy '*' --fail --max-time 5 "$connect_url/health"; }

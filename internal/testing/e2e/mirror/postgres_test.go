@@ -24,6 +24,13 @@ func followPostgreSQL(t *testing.T, s *e2e.Shop) debezium.Connector {
 	flags := []string{"--source", "postgres", "--source-database", s.Name}
 	printed := s.Must(append([]string{"mirror", "sql"}, flags...)...)
 	s.Exec(printed + printed) // a DBA runs it again when there are new tables
+	dropSlotAtTheEnd(t, s)
+	address, err := url.Parse(s.URL)
+	testbed.Must(t, err)
+	return startConnector(t, s, flags, address.Port(), "debezium", "")
+}
+
+func dropSlotAtTheEnd(t *testing.T, s *e2e.Shop) {
 	t.Cleanup(func() {
 		// A slot that is left behind keeps the server's log for ever. It is free a moment after its connector has gone.
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
@@ -35,9 +42,6 @@ func followPostgreSQL(t *testing.T, s *e2e.Shop) debezium.Connector {
 		}))
 		_, _ = s.Conn.Exec(ctx, "DROP ROLE debezium") // another database may still use it
 	})
-	address, err := url.Parse(s.URL)
-	testbed.Must(t, err)
-	return startConnector(t, s, flags, address.Port(), "debezium", "")
 }
 
 func TestLumaThroughPostgreSQLsConnectorGivesItsOwnDocuments(t *testing.T) {
