@@ -65,7 +65,7 @@ func TestAnUpgradeRefreshesAMirrorThatMayHaveLostRows(t *testing.T) {
 	if next := b.nextSignal(nil, due()); next != nil {
 		t.Fatalf("a new mirror sends %+v", next)
 	}
-	migration, err := os.ReadFile(testbed.Path("sql", "migrations", "012_refresh_mirrors.sql"))
+	migration, err := os.ReadFile(testbed.Path("sql", "migrations", "013_refresh_mirrors.sql"))
 	testbed.Must(t, err)
 	b.Exec(string(migration))
 	if b.try(b.oracle.Transaction(priced(1, 10, 11))...) == nil {
