@@ -18,7 +18,11 @@ import (
 
 // spareMovedRows returns a table's changes without the deletes of rows that an insert has already replaced.
 func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, changes []*rowChange) ([]*rowChange, error) {
-	taken, err := a.keysThatInsertsFindTaken(ctx, table, changes)
+	suspects := insertsThatMayBeMoves(changes)
+	if len(suspects) == 0 && len(a.arrivals) == 0 && !slices.ContainsFunc(changes, func(c *rowChange) bool { return c.resent }) {
+		return changes, nil
+	}
+	taken, err := a.takenKeys(ctx, table, suspects)
 	if err != nil {
 		return nil, err
 	}
@@ -50,28 +54,38 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 	return kept, nil
 }
 
-// keysThatInsertsFindTaken asks the database only about the inserts that may be moves, so that a load of new rows costs no reads.
-func (a *applier) keysThatInsertsFindTaken(ctx context.Context, table *mirrordb.Table, changes []*rowChange) (map[string]bool, error) {
+// insertsThatMayBeMoves leaves out the others, so that a load of new rows costs no reads.
+func insertsThatMayBeMoves(changes []*rowChange) (inserts []*rowChange) {
+	if !slices.ContainsFunc(changes, func(c *rowChange) bool { return c.inserted }) {
+		return nil
+	}
 	deleted := map[string]bool{}
 	for _, change := range changes {
 		if change.Gone {
 			deleted[change.key] = true
 		}
 	}
-	var keys []string
-	var asked []mirrordb.Change
 	for _, change := range changes {
-		if change.inserted && (change.mayBeMove || deleted[change.key]) {
-			keys, asked = append(keys, change.key), append(asked, change.Change)
+		if change.inserted && (change.followsDelete || deleted[change.key]) {
+			inserts = append(inserts, change)
 		}
 	}
-	taken := make(map[string]bool, len(changes))
-	if len(asked) == 0 {
+	return inserts
+}
+
+// takenKeys says of each insert's key whether the database has a row there.
+func (a *applier) takenKeys(ctx context.Context, table *mirrordb.Table, inserts []*rowChange) (map[string]bool, error) {
+	taken := make(map[string]bool, len(inserts))
+	if len(inserts) == 0 {
 		return taken, nil
+	}
+	asked := make([]mirrordb.Change, len(inserts))
+	for i, insert := range inserts {
+		asked[i] = insert.Change
 	}
 	stored, err := a.writer.Stored(ctx, table, asked)
 	for i, row := range stored {
-		taken[keys[i]] = row != nil
+		taken[inserts[i].key] = row != nil
 	}
 	return taken, refused(err)
 }

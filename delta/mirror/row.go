@@ -26,11 +26,11 @@ type rowChange struct {
 	wanted bool
 
 	// These are for spareMovedRows, and are set only if the source's rows can share a key.
-	transaction string
-	resent      bool // see applier.resent
-	inserted    bool
-	mayBeMove   bool              // of an insert
-	deletion    *debezium.Message // of a delete
+	transaction   string
+	resent        bool // see applier.resent
+	inserted      bool
+	followsDelete bool              // of an insert
+	deletion      *debezium.Message // of a delete
 }
 
 func (c *rowChange) keyText() string {
@@ -76,7 +76,7 @@ func (a *applier) gather(table *mirrordb.Table, m *debezium.Message, origin mirr
 	if m.Op != debezium.Read && canShareKeys(m.Source) {
 		change.transaction, _ = m.TransactionID()
 		change.resent = a.resent != "" && change.transaction == a.resent
-		change.inserted, change.mayBeMove = m.Op == debezium.Create, a.followsDelete(table, continues)
+		change.inserted, change.followsDelete = m.Op == debezium.Create, a.followsDelete(table, continues)
 		if change.Gone {
 			change.deletion = m
 		}
