@@ -10,6 +10,7 @@
 //	ledger.go     leaves out those that have not changed, and those that the brake stops
 //	send.go       sends the others to each target
 //	salvage.go    deals with those that cannot be built or written
+//	receipts.go   notes what a round has read, so that the sweep can have it done again
 //	traffic.go    lets the live lane go first
 package consumer
 

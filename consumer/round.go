@@ -13,6 +13,7 @@ import (
 	"tidelta/internal/event"
 	"tidelta/internal/telemetry"
 	"tidelta/producer"
+	"tidelta/sql/changes"
 )
 
 // round is the records between two commits.
@@ -28,6 +29,7 @@ type outcome struct {
 
 	mu      sync.Mutex
 	touched map[string]bool // serving indexes that were written
+	sent    map[int64]bool  // ids of which a document was written or deleted
 	again   []int64         // ids that were sent without their links on record
 	news    []producer.Announcement
 	last    []func() error
@@ -40,28 +42,43 @@ func (o *outcome) atEnd(step func() error) {
 	o.last = append(o.last, step)
 }
 
-// process returns once the round's documents are searchable and announced, and its follow-ups are on
-// their topics.
+// process returns once the round's documents are searchable and announced, its follow-ups are on their
+// topics, and its receipts are filed.
 func (g *group) process(ctx context.Context, r round) error {
 	if g.topic.Lane == event.Live {
 		defer g.traffic.enterLive()()
 	}
 	times := g.Recorder.StartRound(g.topic, r.events)
-	var work errgroup.Group
-	if g.topic.Lane != event.Replay {
-		near, left := g.takeNear(ctx, r)
-		r.events = times.Include(near)
-		work.Go(func() error { return g.widen(ctx, r.events, left.steps, times) })
-		work.Go(func() error { return g.persist(func() error { return g.forward(ctx, times, left.found) }) })
-	}
-	work.Go(func() error { return g.index(ctx, r.events, times) })
-	err := work.Wait()
+	err := g.withReceipts(ctx, r, times)
 	times.End(err)
 	return err
 }
 
-func (g *group) index(ctx context.Context, events []event.Event, times *telemetry.Round) error {
-	done := &outcome{times: times, touched: map[string]bool{}}
+func (g *group) withReceipts(ctx context.Context, r round, times *telemetry.Round) error {
+	var work changes.Work
+	err := g.persist(func() (err error) {
+		work, err = changes.StartWork(ctx, g.DB)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	done := &outcome{times: times, touched: map[string]bool{}, sent: map[int64]bool{}}
+	var steps errgroup.Group
+	if g.topic.Lane != event.Replay {
+		near, left := g.takeNear(ctx, r)
+		r.events = times.Include(near)
+		steps.Go(func() error { return g.widen(ctx, r.events, left.steps, times) })
+		steps.Go(func() error { return g.persist(func() error { return g.forward(ctx, times, left.found) }) })
+	}
+	steps.Go(func() error { return g.index(ctx, r.events, done) })
+	if err := steps.Wait(); err != nil {
+		return err
+	}
+	return g.persist(func() error { return work.File(ctx, g.DB, receiptsOf(r.events, done.sent)) })
+}
+
+func (g *group) index(ctx context.Context, events []event.Event, done *outcome) error {
 	var workers errgroup.Group
 	workers.SetLimit(g.pace.workers)
 	for _, whole := range coalesce(events) {
@@ -79,11 +96,11 @@ func (g *group) index(ctx context.Context, events []event.Event, times *telemetr
 	if err := g.persist(func() error { return g.Engine.Refresh(ctx, slices.Collect(maps.Keys(done.touched))...) }); err != nil {
 		return err
 	}
-	times.Refreshed(written)
+	done.times.Refreshed(written)
 	if err := g.persist(func() error { return g.Kafka.Announce(ctx, done.news) }); err != nil {
 		return err
 	}
-	if err := g.persist(func() error { return g.forward(ctx, times, buildAgain(events, done.again)) }); err != nil {
+	if err := g.persist(func() error { return g.forward(ctx, done.times, buildAgain(events, done.again)) }); err != nil {
 		return err
 	}
 	for _, step := range done.last {

@@ -84,6 +84,7 @@ func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) (c
 	done.mu.Lock()
 	done.news = append(done.news, news...)
 	maps.Copy(done.touched, w.touched)
+	maps.Copy(done.sent, w.sent)
 	done.mu.Unlock()
 
 	contested = slices.Sorted(maps.Keys(w.contested))

@@ -26,7 +26,7 @@ func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 	var live, bulk []report
 	for _, change := range page {
 		// `reindex` promises the live lane, and limits its own size.
-		if change.Cause.Traits().Asked || goesLive[change.Transaction] {
+		if traits := change.Cause.Traits(); traits.Asked || goesLive[change.Transaction] && !traits.Rechecks {
 			live = append(live, report{change, event.Live})
 			continue
 		}

@@ -62,6 +62,11 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 	if !slices.ContainsFunc(raw, func(r report) bool { return !isPlain(r) }) {
 		return raw, nil
 	}
+	work, err := changes.StartWork(ctx, p.DB)
+	if err != nil {
+		return nil, err
+	}
+	var receipts []changes.Receipt
 	err = p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
 		for _, r := range raw {
 			var derived []report
@@ -73,6 +78,10 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 				derived, err = withComponents(ctx, snap, r)
 			default:
 				derived, err = resolve(ctx, snap, r)
+				// A state that passes can hide where a key leads. A rebuild is too dear to repeat for that.
+				if !r.Cause.Traits().Rechecks && !slices.ContainsFunc(derived, report.rebuilds) {
+					receipts = append(receipts, changes.Receipt{Subject: r.Subject, Action: r.Action, Changed: r.Changed, Keys: r.Keys})
+				}
 			}
 			if err != nil {
 				return err
@@ -81,7 +90,15 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 		}
 		return nil
 	})
-	return reports, err
+	if err != nil {
+		return nil, err
+	}
+	return reports, work.File(ctx, p.DB, receipts)
+}
+
+func (r report) rebuilds() bool {
+	subject, _, _ := strings.Cut(string(r.Subject), ".")
+	return shop.Subject(subject) == shop.SubjectRebuild
 }
 
 func (r report) deletesEntries() bool {
@@ -138,7 +155,8 @@ func (p *Poller) publish(ctx context.Context, reports []report) error {
 	}
 	var events []event.Event
 	for _, r := range reports {
-		if subject, kind, _ := strings.Cut(string(r.Subject), "."); shop.Subject(subject) == shop.SubjectRebuild {
+		if r.rebuilds() {
+			_, kind, _ := strings.Cut(string(r.Subject), ".")
 			if err := state.MarkKindStale(ctx, p.DB, r.Keys, event.Kind(kind), r.Cause.Traits().WhyRebuild); err != nil {
 				return err
 			}

@@ -29,8 +29,10 @@ func TestAFindHasTheTimeOfTheLastScanThatDidNotSeeIt(t *testing.T) {
 			t.Errorf("a scan from %s to %s %s, and the next find has the time %s", before, after, name, at)
 		}
 	}
+	before := read("SELECT now()")
+	s.sweepAll()
 	s.restart(true)
-	if at := find(); !at.IsZero() {
-		t.Errorf("a new leader knows of no scan before, and its find has the time %s", at)
+	if at := find(); at.Before(before) {
+		t.Errorf("the last leader scanned after %s, and the next one's find has the time %s", before, at)
 	}
 }

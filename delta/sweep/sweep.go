@@ -3,7 +3,10 @@
 //
 //  1. The write counters say which tables to read.
 //  2. A scan of such a table, which hashes no column, says which buckets of keys were written.
-//  3. The digests of those buckets say which keys have changed in a column that we use, or may have changed back.
+//  3. The digests of those buckets say which keys have changed in a column that we use.
+//
+// A change that was undone between two scans leaves the digests as they were. The steps notice that one may have
+// been, and the work that was done meanwhile is then done again: see changes.Recheck.
 //
 // Small and large tables are swept apart, so that neither `wait` nor a store's settings wait for a large table.
 package sweep
@@ -22,6 +25,8 @@ import (
 const (
 	// SmallRest and largeRest are the pauses between two readings of the counters.
 	SmallRest, largeRest = 2 * time.Second, 5 * time.Second
+	// recheckRest is the pause between two calls of changes.Recheck.
+	recheckRest = 5 * time.Second
 	// The shares of a database core that the two sweeps may take. The rest of 5% is for reading the counters,
 	// and for spending the time that a budget has saved up.
 	smallShare, largeShare = 0.005, 0.035
@@ -29,7 +34,7 @@ const (
 	largeFrom = 100_000
 )
 
-// Sweep is the leader's. Start comes first, and then SmallRound and RunLarge may run side by side.
+// Sweep is the leader's. Start comes first, and then SmallRound, RunLarge and RunRechecks may run side by side.
 type Sweep struct{ small, large *sweeper }
 
 // New prepares a sweep of the small tables, and with large of the others too.
@@ -68,6 +73,16 @@ func (s *Sweep) RunLarge(ctx context.Context, retries *retry.Tracker) error {
 	}
 	return retry.Poll(ctx, largeRest, func() (bool, error) {
 		return false, retries.Until(ctx, "sweep", func() error { return s.large.round(ctx, false) })
+	})
+}
+
+// RunRechecks reports again the work that may have read a state which passed between two scans, until ctx ends.
+func (s *Sweep) RunRechecks(ctx context.Context, retries *retry.Tracker) error {
+	if len(s.small.tracked) == 0 {
+		return nil
+	}
+	return retry.Poll(ctx, recheckRest, func() (bool, error) {
+		return false, retries.Until(ctx, "recheck", func() error { return changes.Recheck(ctx, s.small.db) })
 	})
 }
 

@@ -27,14 +27,9 @@ func TestCaptureAndTheSweepReportWhatChangedOnce(t *testing.T) {
 			if cause == "capture" {
 				s.install()
 			}
-			equalValues := "UPDATE store SET status = status + 1;"
-			if cause == "capture" {
-				equalValues += "UPDATE catentry SET lastupdate = now(), field2 = 1;"
-			}
+			equalValues := "UPDATE store SET status = status + 1; UPDATE catentry SET lastupdate = now(), field2 = 1;"
 			for _, table := range shop.Tables {
-				if table.Small || table.Name == "seopagedefdesc" || cause == "capture" {
-					equalValues += fmt.Sprintf("UPDATE %s SET %s = %[2]s;", table.Name, table.Key[0].Name)
-				}
+				equalValues += fmt.Sprintf("UPDATE %s SET %s = %[2]s;", table.Name, table.Key[0].Name)
 			}
 			s.expect(equalValues)
 			for _, step := range [][2]string{
@@ -53,25 +48,10 @@ func TestCaptureAndTheSweepReportWhatChangedOnce(t *testing.T) {
 			} {
 				s.expect(step[0], cause+" "+step[1])
 			}
-			// The sweep cannot tell that no column of the entry's own documents has changed and changed back.
-			want := map[string][]string{"capture": {"capture product {401}"}, "sweep": {"sweep catentry product {401}", "sweep product {401}"}}
-			s.expect("UPDATE catentry SET field1 = 9 WHERE catentry_id = 401", want[cause]...)
+			s.expect("UPDATE catentry SET field1 = 9 WHERE catentry_id = 401", cause+" product {401}")
 			s.expect("VACUUM FULL catgrpdesc")
 		})
 	}
-}
-
-func TestAChangeThatIsUndoneBetweenTwoScansIsReported(t *testing.T) {
-	s := newShop(t, stocked+`INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', id FROM generate_series(2001, 3001) id;
-		INSERT INTO inventory SELECT generate_series(2001, 3001), 1, 1, 1`)
-	// A document may have been built in between, for a delta row or as a dependent.
-	s.Exec("UPDATE inventory SET quantity = 0 WHERE catentry_id = 401")
-	s.expect("UPDATE inventory SET quantity = 7 WHERE catentry_id = 401", "sweep inventory product {401}")
-	s.Exec("DELETE FROM inventory WHERE catentry_id = 401")
-	s.expect("INSERT INTO inventory VALUES (401, 1, 1, 7)", "sweep inventory product {401}")
-	s.expect("SELECT")
-
-	s.expect("UPDATE inventory SET quantity = quantity + (catentry_id = 420)::integer", "sweep inventory product {420}") // a feed
 }
 
 func TestATableWhoseFirstScanFailsIsReportedWholeOnceItIsMended(t *testing.T) {
@@ -108,7 +88,7 @@ func TestTheSweepFindsWhatCaptureMissed(t *testing.T) {
 	s.expect("SELECT", "sweep attr everything {13}", "sweep inventory product {401,420}")
 }
 
-func TestWithoutHealingOnlyTheSmallTablesAreSwept(t *testing.T) {
+func TestWithTheSweepOffTheSmallTablesAreStillSwept(t *testing.T) {
 	s := newShop(t, stocked)
 	s.install()
 	s.restart(false)

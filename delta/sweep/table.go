@@ -80,14 +80,25 @@ func (t *table) scan(ctx context.Context, db *sql.DB) (err error) {
 	if err != nil {
 		return err
 	}
+	t.scanBegan = began
+	if err := t.noteScan(ctx, db, found.Written); err != nil {
+		return err
+	}
 	t.written, t.writtenSince, t.undigested, t.digestFrom = found.Written, time.Time{}, found.Undigested, math.MinInt64
 	if len(t.written) > 0 {
-		t.writtenSince, t.scanBegan = t.noticed, began
-	} else if t.Relation != "" {
-		t.ComparedUpTo = began
+		t.writtenSince = t.noticed
 	}
 	t.counters.Begun, t.scannedAt, t.noticed = true, t.counters.Counters, time.Time{}
 	return nil
+}
+
+// noteScan tells the database of the last scan, which is complete if no buckets are left to compare.
+func (t *table) noteScan(ctx context.Context, db *sql.DB, left []int64) error {
+	var completed *time.Time
+	if len(left) == 0 {
+		completed = &t.scanBegan
+	}
+	return t.NoteScan(ctx, db, t.counters.Removals, completed)
 }
 
 // stepSize is how many buckets a step compares.
@@ -103,10 +114,12 @@ func (t *table) compareWritten(ctx context.Context, db *sql.DB, goneRebuilds boo
 	if err := t.Compare(ctx, db, t.written[:size], goneRebuilds); err != nil {
 		return err
 	}
-	if t.written = t.written[size:]; len(t.written) == 0 {
-		t.written, t.writtenSince, t.ComparedUpTo = nil, time.Time{}, t.scanBegan
+	t.written = t.written[size:]
+	if len(t.written) > 0 {
+		return nil
 	}
-	return nil
+	t.written, t.writtenSince = nil, time.Time{}
+	return t.noteScan(ctx, db, nil)
 }
 
 func (t *table) digestMore(ctx context.Context, db *sql.DB, goneRebuilds bool) error {

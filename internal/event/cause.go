@@ -13,6 +13,7 @@ const (
 	CauseSecondLook Cause = "second-look"
 	CauseCapture    Cause = "capture"
 	CauseSweep      Cause = "sweep"
+	CauseRecheck    Cause = "recheck"
 	CauseWatch      Cause = "watch"
 	CauseMirror     Cause = "mirror"
 	CauseClock      Cause = "clock"
@@ -40,6 +41,9 @@ type Traits struct {
 	Tells bool
 	// Belated is set if reports come in bursts, seconds after their changes, most of which a delta row has reported.
 	Belated bool
+	// Rechecks is set if earlier work is done again, because it may have read a state that passed. Nearly all of
+	// that needs no write, so it goes to the bulk lane.
+	Rechecks bool
 	// Asked is set if a person asked. That goes to the live lane, and reads an attachment anew.
 	Asked bool
 	// Routine is set if tidelta looks again of its own accord, with no sign of a change.
@@ -55,6 +59,7 @@ var traits = map[Cause]Traits{
 	CauseSecondLook: {Words: "a second look", WhyRebuild: "an F row asked for it"},
 	CauseCapture:    {Words: "a capture trigger", Tells: true, WhyRebuild: "a store's settings changed, or a table was truncated"},
 	CauseSweep:      {Words: "the sweep", FromScan: true, Belated: true, WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
+	CauseRecheck:    {Words: "a recheck after a table was rewritten", Rechecks: true},
 	CauseWatch:      {Words: "a check for changes that nobody reported"},
 	CauseMirror:     {Words: "a commit in the mirror's source", FromLog: true, Tells: true, WhyRebuild: "a store's settings changed in the mirror's source"},
 	CauseClock:      {Words: "an offer or a contract's term that started or ended", Tells: true},

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -68,4 +69,20 @@ func SourceOf(kind event.Kind, store transforms.Store, documentID string) (id in
 		}
 	}
 	return 0, false
+}
+
+var firstNumber, lastNumber = regexp.MustCompile(`^(-?\d+)-`), regexp.MustCompile(`-(-?\d+)$`)
+
+// ApparentSource returns the id that an _id would stand for if its store had the language and the catalog that it names.
+func ApparentSource(kind event.Kind, documentID string) (id int64, ok bool) {
+	pattern := lastNumber
+	if Of(kind).scope == storeItself {
+		pattern = firstNumber
+	}
+	found := pattern.FindStringSubmatch(documentID)
+	if found == nil {
+		return 0, false
+	}
+	id, err := strconv.ParseInt(found[1], 10, 64)
+	return id, err == nil
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"tidelta/sql"
-	"tidelta/sql/shop"
 )
 
 // Counters is what the statistics and the catalog say of a Tracked.
@@ -17,6 +16,8 @@ type Counters struct {
 	Begun    bool  // the sweep has made its first scan
 	// Counters changes some time after a write has committed, never before.
 	Counters string
+	// Removals changes likewise, but only after a write that may leave no trace in the rows, such as a delete.
+	Removals string
 }
 
 // ReadCounters reads none of the tables.
@@ -28,9 +29,6 @@ func ReadCounters(ctx context.Context, db *sql.DB, tracked []Tracked) ([]Counter
 type Reading struct {
 	Tracked
 	Description
-	// ComparedUpTo is when the last scan began whose buckets have all been compared, by the database's clock.
-	// A change that is found now was committed after it. It is zero if no such scan is known.
-	ComparedUpTo time.Time
 }
 
 // Description is SQL that the server has written from its catalog.
@@ -38,7 +36,6 @@ type Description struct {
 	Relation, ShapedColumns, DigestColumns string
 
 	HasVersions bool   // its rows show which transaction wrote them, as those of a view do not
-	Captured    bool   // it has capture's triggers
 	IndexedKey  string // the key's column, if an index starts with it
 	Salt        int64  // is added to versions, so that all buckets are compared again when other columns are read
 }
@@ -80,26 +77,20 @@ func (r Reading) Undigested(ctx context.Context, db *sql.DB, from int64, limit i
 	return sql.Values[int64](ctx, db.Raw(), query("sweep/undigested"), r.ID, from, limit)
 }
 
-// mostRewritten is how many keys that were written, and are as before, one comparison reports. More are a feed
-// of equal values, and building them would hold up its real changes.
-const mostRewritten = 1000
-
-// rewrittenLimit is 0 unless a key that is as before is worth a report. A document may have been built while it
-// was otherwise. Capture sees both changes, though, and the report of another subject can cost a rebuild.
-func (r Reading) rewrittenLimit() int {
-	if r.Captured || !slices.Contains([]shop.Subject{shop.SubjectEntry, "offer", shop.SubjectCategory}, r.Subject) {
-		return 0
-	}
-	return mostRewritten
-}
-
 // Compare reports to the outbox the keys of some sorted buckets that have changed and were not captured.
+// It records a doubt if they show that a state may have passed.
 // With goneRebuilds, a key that has no row left rebuilds every store.
 func (r Reading) Compare(ctx context.Context, db *sql.DB, buckets []int64, goneRebuilds bool) error {
 	reads := planned()
 	sql.CollectValues(reads, new([]int64), query("sweep/lock"), r.ID)
-	sql.CollectValues(reads, new([]int64), r.query("sweep/compare"), buckets, goneRebuilds, r.rewrittenLimit(), r.ComparedUpTo)
+	sql.CollectValues(reads, new([]int64), r.query("sweep/compare"), buckets, goneRebuilds)
 	return db.Raw().Run(ctx, reads)
+}
+
+// NoteScan records a doubt if the table's Counters.Removals have moved. completed is when a scan began whose
+// buckets have all been compared, or nil.
+func (r Reading) NoteScan(ctx context.Context, db *sql.DB, removals string, completed *time.Time) error {
+	return db.Raw().Do(ctx, query("sweep/note_scan"), r.ID, removals, counterLag, completed)
 }
 
 func (r Reading) query(name string) sql.Query {

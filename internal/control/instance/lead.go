@@ -52,6 +52,7 @@ func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) err
 		return i.schedule.Repeat(ctx, state.Sweep, sweep.SmallRest, func(asked bool) error { return sweeps.SmallRound(ctx, asked) })
 	})
 	loops.Go(func() error { return sweeps.RunLarge(ctx, &i.retries) })
+	loops.Go(func() error { return sweeps.RunRechecks(ctx, &i.retries) })
 	loops.Go(func() error { return supervisor.Run(ctx) })
 	keeper := &attachments.Keeper{Env: i.Env, DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, HealRate: i.HealRate, HealRest: i.HealRest}
 	loops.Go(func() error { return keeper.Run(ctx) })

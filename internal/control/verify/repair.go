@@ -70,16 +70,28 @@ func (p *pass) forcesServing() bool { return p.Repair && p.Force && p.Options.Ru
 
 // deleteUnknown removes the documents with an unknown _id directly, under a ticket like any other write.
 func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
+	work, err := changes.StartWork(ctx, p.DB)
+	if err != nil {
+		return err
+	}
 	var deletes search.Bulk
 	var indexes []string
-	err := p.DB.WithTicket(ctx, func(snap *sql.Snapshot) error {
+	// An _id may be unknown only because a store's languages or catalogs are being reloaded.
+	receipt := changes.Receipt{Subject: shop.Subject(wrong[0].kind), Action: event.Build}
+	err = p.DB.WithTicket(ctx, func(snap *sql.Snapshot) error {
 		unknown, err := p.stillUnknown(ctx, snap, wrong)
 		for _, s := range unknown {
 			deletes.Add(s.index, s.id, snap.Ticket, nil)
 			indexes = append(indexes, s.index)
+			if source, ok := index.ApparentSource(s.kind, s.id); ok {
+				receipt.Keys = append(receipt.Keys, source)
+			}
 		}
 		return err
 	})
+	if err == nil && len(receipt.Keys) > 0 {
+		err = work.File(ctx, p.DB, []changes.Receipt{receipt})
+	}
 	if err != nil {
 		return err
 	}

@@ -4,12 +4,12 @@
 {{if .HasVersions}}hashint8((age(row_xmin) - (SELECT age('3'::xid)::bigint)) & 4294967295){{else}}digest + coalesce(detail, 0){{end}}
 
 -- part: rows
--- The key, digests and version of each row of a changes.Reading. What a query does not use is not computed.
-(SELECT key, digest, detail, {{template "sweep/version" .}} AS version
+-- The key, digests, version and writer of each row of a changes.Reading. What a query does not use is not computed.
+(SELECT key, digest, detail, {{template "sweep/version" .}} AS version, age(row_xmin) AS writer_age
  FROM (SELECT {{.DigestColumns}}, row_xmin FROM shaped) hashed WHERE key IS NOT NULL)
 
 -- part: shaped_columns
-{{.ShapedColumns}}, {{if .HasVersions}}source.xmin{{else}}NULL{{end}} AS row_xmin
+{{.ShapedColumns}}, {{if .HasVersions}}source.xmin{{else}}NULL::xid{{end}} AS row_xmin
 
 -- part: scanned
 -- For WITH: reads a whole table, and has the buckets that were written since they were stored, and those
@@ -30,6 +30,10 @@ shaped AS NOT MATERIALIZED (
     WHERE present.version IS DISTINCT FROM stored.version OR reported OR undigested
 )
 
+-- part: has_versions
+-- The rows of one of tracked/found show us which transaction wrote them.
+(kind IN ('r', 'p', 'm') AND has_table_privilege(relation, 'SELECT'))
+
 -- name: behind
 SELECT count(DISTINCT name) AS tables, coalesce(array_agg(DISTINCT name) FILTER (WHERE due_since IS NOT NULL), '{}') AS due,
        greatest(0, extract(epoch FROM now() - min(due_since)))::float8 AS seconds
@@ -39,7 +43,7 @@ FROM tidelta.sweep
 -- Reports the keys of the buckets $1, which are sorted, whose digests are not what we know them to be,
 -- and stores them. What we know is the stored digests plus all that capture has reported since.
 -- Reports that are still in the outbox are left out of what is stored, as they reach sweep_captured later.
--- Keys that were written and are as before are reported too, unless there are more than $3. The reports get the time $4.
+-- A report has the time of the last scan that did not see its change. With $2, a key that is gone rebuilds every store.
 WITH shaped AS NOT MATERIALIZED (
     {{- if .IndexedKey}}
     SELECT found.* FROM unnest($1::bigint[]) AS chosen (bucket), LATERAL (
@@ -53,36 +57,47 @@ WITH shaped AS NOT MATERIALIZED (
     SELECT * FROM tidelta.sweep_bucket WHERE tracked = {{.ID}} AND bucket = ANY ($1::bigint[])
 ), captured AS (
     DELETE FROM tidelta.sweep_captured WHERE tracked = {{.ID}} AND bucket = ANY ($1::bigint[]) RETURNING *
-), terms (key, version, last_version, digest, detail, to_store) AS (
-    SELECT key, version, NULL::integer, digest, detail, true FROM {{template "sweep/rows" .}} present
+), terms (key, version, writer_age, last_version, digest, detail, to_store) AS (
+    SELECT key, version, writer_age, NULL::integer, digest, detail, true FROM {{template "sweep/rows" .}} present
     UNION ALL
-    SELECT key, NULL, NULL, -digest, -detail, true FROM tidelta.outbox, unnest(keys, digests, details) AS moved (key, digest, detail)
+    SELECT key, NULL, NULL, NULL, -digest, -detail, true FROM tidelta.outbox, unnest(keys, digests, details) AS moved (key, digest, detail)
     WHERE tracked = {{.ID}} AND key >> 5 = ANY ($1::bigint[])
       AND keys[1] >> 10 BETWEEN ($1::bigint[])[1] >> 5 AND ($1::bigint[])[cardinality($1::bigint[])] >> 5
     UNION ALL
-    SELECT (bucket << 5) + place, NULL, last_version, -digest, -detail, false
+    SELECT (bucket << 5) + place, NULL, NULL, last_version, -digest, -detail, false
     FROM (SELECT bucket, unnest(places) AS place, unnest(versions) AS last_version, unnest(digests) AS digest, unnest(details) AS detail
           FROM stored
           UNION ALL SELECT bucket, unnest(places), NULL, unnest(digests), unnest(details) FROM captured) known
 ), each_key AS (
     SELECT key, sum(version)::bigint AS version, max(last_version) AS last_version,
+           count(version) AS row_count, min(writer_age) AS writer_age,
            sum(digest) <> 0 AS differs, coalesce(sum(detail) <> 0, false) AS details_differ,
            sum(digest) FILTER (WHERE to_store)::bigint AS digest, sum(detail) FILTER (WHERE to_store)::bigint AS detail
     FROM terms GROUP BY key
 ), each_bucket AS (
     SELECT key >> 5 AS bucket, sum(version)::bigint + {{.Salt}} AS version,
            array_agg((key & 31)::smallint) AS places, array_agg(digest) AS digests, array_agg(detail) AS details,
-           array_agg((version & 2147483647)::integer) AS versions
+           array_agg((version & 2147483647)::integer) AS versions, sum(row_count * hashint8(key))::bigint AS members
     FROM each_key WHERE digest IS NOT NULL GROUP BY 1
 ), undigested AS (
     SELECT bucket, stored.version IS DISTINCT FROM each_bucket.version AS written
     FROM stored FULL JOIN each_bucket USING (bucket) WHERE stored.tracked IS NOT NULL AND stored.places IS NULL
-), rewritten AS (
-    SELECT key FROM each_key WHERE version & 2147483647 <> last_version AND NOT differs AND NOT details_differ LIMIT $3::integer + 1
+), swept AS (
+    SELECT coalesce(scanned_at, '0001-01-01 00:00+00') AS scanned_at FROM tidelta.sweep WHERE tracked = {{.ID}}
+), passed (writer_age) AS (
+    -- A key that was written and is as before may have been otherwise in between. A row that has
+    -- left its key may have passed through another.
+    SELECT writer_age FROM each_key WHERE version & 2147483647 <> last_version AND NOT differs
+    UNION ALL
+    SELECT writer_age FROM each_key WHERE key >> 5 IN (
+        SELECT bucket FROM stored FULL JOIN each_bucket USING (bucket)
+        WHERE stored.version IS DISTINCT FROM each_bucket.version AND stored.members IS DISTINCT FROM each_bucket.members)
+), doubted AS (
+    INSERT INTO tidelta.doubt (since, last_write)
+    SELECT (TABLE swept), pg_current_xact_id()::text::bigint - min(writer_age) FROM passed HAVING min(writer_age) IS NOT NULL
 ), unreported AS (
     SELECT key, differs, version IS NULL AS gone FROM each_key
     WHERE (differs OR details_differ) AND key >> 5 NOT IN (SELECT bucket FROM undigested)
-    UNION ALL SELECT key, true, false FROM rewritten WHERE (SELECT count(*) FROM rewritten) <= $3::integer
     -- Of a bucket that has no digests we know only that it was written, so all its keys are reported, deleted ones too.
     UNION ALL SELECT (bucket << 5) + generate_series(0, 31), true, false FROM undigested WHERE written
 ), emptied AS (
@@ -92,11 +107,11 @@ WITH shaped AS NOT MATERIALIZED (
     INSERT INTO tidelta.sweep_bucket SELECT {{.ID}}, * FROM each_bucket
     ON CONFLICT (tracked, bucket) DO UPDATE
     SET version = excluded.version, places = excluded.places, digests = excluded.digests, details = excluded.details,
-        versions = excluded.versions
+        versions = excluded.versions, members = excluded.members
 )
 INSERT INTO tidelta.outbox (subject, keys, cause, changed, reported_at)
 SELECT CASE WHEN gone AND $2 THEN 'everything' ELSE '{{.Subject}}' END, array_agg(key), 'sweep',
-       nullif('{{.Changed}}', '') || CASE WHEN differs THEN '' ELSE '.details' END, $4::timestamptz
+       nullif('{{.Changed}}', '') || CASE WHEN differs THEN '' ELSE '.details' END, (TABLE swept)
 FROM unreported GROUP BY 1, 4, key >> 10
 RETURNING id
 
@@ -119,26 +134,29 @@ WITH RECURSIVE found AS (
            bool_or(is_function OR relkind = 'f') OR NOT current_setting('track_counts')::boolean AS uncounted,
            -- TRUNCATE and DDL show in the catalog.
            string_agg(concat_ws(' ', member, relfilenode, class_version, (SELECT array_agg(xmin) FROM pg_rewrite WHERE ev_class = member),
-                                pg_stat_get_tuples_inserted(member), pg_stat_get_tuples_updated(member),
-                                pg_stat_get_tuples_deleted(member)), ' ' ORDER BY member) AS counts
+                                pg_stat_get_tuples_deleted(member)), ' ' ORDER BY member) AS removals,
+           string_agg(concat_ws(' ', pg_stat_get_tuples_inserted(member), pg_stat_get_tuples_updated(member)), ' ' ORDER BY member) AS writes
     FROM behind LEFT JOIN LATERAL (
         SELECT reltuples, relkind, relfilenode, xmin AS class_version FROM pg_class WHERE oid = member OFFSET 0) class ON true
     GROUP BY id
 )
 SELECT id, coalesce(kind IN ('v', 'm', 'f'), false) AS is_view, coalesce(row_count, 0) AS row_count,
        EXISTS (SELECT FROM tidelta.sweep WHERE tracked = id) AS begun,
-       -- Counters can be reset, and a session may hold its counts back: on PostgreSQL 14, for as long as it is idle.
-       -- So the text also changes every hour, or there every two minutes, at another moment for each table.
-       concat_ws(' ', counts, (SELECT pg_stat_get_db_stat_reset_time(oid) FROM pg_database WHERE datname = current_database()),
-                 (extract(epoch FROM now())::bigint + id % 3600)
-                 / CASE WHEN uncounted THEN 20 WHEN current_setting('server_version_num')::integer < 150000 THEN 120 ELSE 3600 END
-       ) AS counters
-FROM found LEFT JOIN counted USING (id)
+       -- A session may hold its counts back, so every table is read each hour, at another moment for each table.
+       concat_ws(' ', removals, writes, unreliable, (extract(epoch FROM now())::bigint + id % 3600) / 3600) AS counters,
+       -- Where rows have no versions, no kind of write leaves a trace in them.
+       concat_ws(' ', removals, CASE WHEN NOT {{template "sweep/has_versions"}} THEN writes END, unreliable) AS removals
+FROM found LEFT JOIN counted USING (id), LATERAL (
+    -- Counts are lost in a reset, a crash or a failover. PostgreSQL 14 holds them back for as long as a session is idle.
+    SELECT concat_ws(' ', (SELECT pg_stat_get_db_stat_reset_time(oid) FROM pg_database WHERE datname = current_database()),
+                     pg_stat_get_bgwriter_stat_reset_time(), pg_postmaster_start_time(),
+                     (extract(epoch FROM now())::bigint + id % 3600)
+                     / CASE WHEN uncounted THEN 20 WHEN current_setting('server_version_num')::integer < 150000 THEN 120 END
+           ) AS unreliable) lapses
 
 -- name: describe
 SELECT id, qualified AS relation, shaped_columns, digest_columns,
-       (takes_triggers OR kind = 'm') AND has_table_privilege(relation, 'SELECT') AS has_versions,
-       EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgname = 'tidelta_update' AND tgenabled IN ('O', 'A')) AS captured,
+       (takes_triggers OR kind = 'm') AND {{template "sweep/has_versions"}} AS has_versions,
        coalesce((SELECT quote_ident(attname)
                  FROM pg_index JOIN pg_attribute ON (attrelid, attnum) = (indrelid, indkey[0])
                  JOIN pg_opclass ON pg_opclass.oid = indclass[0] JOIN pg_am ON pg_am.oid = opcmethod
@@ -166,6 +184,17 @@ SELECT tracked FROM tidelta.sweep WHERE tracked = $1 FOR UPDATE
 UPDATE tidelta.sweep
 SET due_since = now() - make_interval(secs => ($3::float8[])[array_position($2::bigint[], tracked)])
 WHERE tracked = ANY ($1::bigint[]) AND (due_since IS NOT NULL OR tracked = ANY ($2::bigint[]))
+
+-- name: note_scan
+-- A row that came and went leaves no trace but in the counters, which lag by $3. So if the removals $2 of the
+-- table $1 have moved, a state may have passed. $4 is when a scan began whose buckets have all been compared, or NULL.
+WITH doubted AS (
+    INSERT INTO tidelta.doubt (since)
+    SELECT coalesce(scanned_at - $3::interval, '-infinity') FROM tidelta.sweep WHERE tracked = $1 AND removals <> $2
+), noted AS (
+    UPDATE tidelta.sweep SET removals = $2, scanned_at = greatest(scanned_at, $4) WHERE tracked = $1
+)
+SELECT set_config('synchronous_commit', 'off', true) -- after a crash the next scan notes the same
 
 -- name: plan
 -- With no parallel workers, a statement cannot use more CPU than the time that it takes. Giving up on a

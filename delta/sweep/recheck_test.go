@@ -1,0 +1,159 @@
+package sweep
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"tidelta/internal/event"
+	"tidelta/internal/retry"
+	"tidelta/internal/testing/testbed"
+	"tidelta/sql/changes"
+	"tidelta/sql/shop"
+)
+
+// work stands for a round that builds the entry 420.
+func (s *testShop) work() {
+	s.t.Helper()
+	work, err := changes.StartWork(s.t.Context(), s.db)
+	testbed.Must(s.t, err)
+	testbed.Must(s.t, work.File(s.t.Context(), s.db, []changes.Receipt{{Subject: shop.SubjectEntry, Action: event.Build, Keys: []int64{420}}}))
+}
+
+// passTime moves all that the sweep has recorded into the past.
+func (s *testShop) passTime(interval string) {
+	s.Exec(strings.ReplaceAll(`UPDATE tidelta.receipt SET began_at = began_at - PASSED, ended_at = ended_at - PASSED;
+		UPDATE tidelta.doubt SET since = since - PASSED, until = until - PASSED;
+		UPDATE tidelta.sweep SET scanned_at = scanned_at - PASSED`, "PASSED", "interval '"+interval+"'"))
+}
+
+// rechecked sweeps, lets half a minute pass, and says whether the work was reported again.
+func (s *testShop) rechecked() bool {
+	s.t.Helper()
+	s.sweepAll()
+	s.passTime("30 s")
+	testbed.Must(s.t, changes.Recheck(s.t.Context(), s.db))
+	return slices.Contains(s.publish(), "recheck product {420}")
+}
+
+// awaitCounts waits until the writes of the shop's session show in the counters, after which no doubt is still to come.
+func (s *testShop) awaitCounts() {
+	s.t.Helper()
+	ctx, cancel := context.WithTimeout(s.t.Context(), time.Minute)
+	defer cancel()
+	testbed.Must(s.t, retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
+		return s.Int("SELECT count(*) FROM pg_stat_xact_user_tables WHERE schemaname = 'public' AND n_tup_ins + n_tup_upd + n_tup_del > 0") == 0, nil
+	}))
+}
+
+// settle leaves no receipt and no doubt.
+func (s *testShop) settle() {
+	s.awaitCounts()
+	s.sweepAll()
+	s.publish()
+	s.Exec("TRUNCATE tidelta.receipt, tidelta.doubt")
+}
+
+const manyStocked = `INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', id FROM generate_series(2001, 4000) id;
+	INSERT INTO inventory SELECT generate_series(2001, 4000), 1, 1, 1;`
+
+func TestWorkThatMayHaveReadAPassingStateIsRechecked(t *testing.T) {
+	for _, captured := range []bool{false, true} {
+		s := newShop(t, stocked+manyStocked+`CREATE TABLE kept AS TABLE inventory;
+			CREATE TABLE x_rating (entry bigint, votes integer); INSERT INTO x_rating VALUES (420, 1);
+			CREATE VIEW x_review AS TABLE x_rating`, reviews)
+		if captured {
+			s.install()
+		}
+		for name, passing := range map[string][2]string{
+			"a value goes and comes back":   {"UPDATE inventory SET quantity = 0 WHERE catentry_id = 401", "UPDATE inventory SET quantity = 7 WHERE catentry_id = 401"},
+			"thousands of values do":        {"UPDATE inventory SET quantity = quantity + 1", "UPDATE inventory SET quantity = quantity - 1"},
+			"a table is emptied and loaded": {"TRUNCATE inventory", "INSERT INTO inventory TABLE kept"},
+			"a row comes and goes":          {"INSERT INTO offer (offer_id, tradeposcn_id, catentry_id) VALUES (9, 1, 420)", "DELETE FROM offer WHERE offer_id = 9"},
+			"a row passes through a key":    {"UPDATE offer SET catentry_id = 420 WHERE offer_id = 1011", "UPDATE offer SET catentry_id = 2001 + txid_current() % 99 WHERE offer_id = 1011"},
+			"a name does, beside an image":  {"UPDATE catgrpdesc SET name = '~' || name", "UPDATE catgrpdesc SET name = ltrim(name, '~'), thumbnail = now()"},
+			"a store's setting does":        {"UPDATE language SET localename = upper(localename)", "UPDATE language SET localename = lower(left(localename, 2)) || substr(localename, 3)"},
+			"a value behind a view does":    {"UPDATE x_rating SET votes = 2", "UPDATE x_rating SET votes = 1"},
+		} {
+			s.settle()
+			s.Exec(unseen(passing[0]))
+			s.work()
+			s.Exec(unseen(passing[1]))
+			s.awaitCounts()
+			if !s.rechecked() {
+				t.Errorf("%s, with capture %t: the work is not rechecked", name, captured)
+			}
+			if s.rechecked() {
+				t.Errorf("%s, with capture %t: the work is rechecked again", name, captured)
+			}
+		}
+	}
+}
+
+func TestWorkThatCannotHaveReadAPassingStateIsNotRechecked(t *testing.T) {
+	s := newShop(t, stocked+manyStocked)
+	s.settle()
+	s.work()
+	s.Exec("UPDATE inventory SET quantity = quantity + 1")
+	if s.rechecked() {
+		t.Error("work is rechecked after changes that the sweep reports itself")
+	}
+
+	s.Exec("UPDATE inventory SET quantity = quantity")
+	// Another test's transaction may still be running, in which case the work could not tell that the feed had ended.
+	written := s.Int("SELECT txid_current()")
+	testbed.Must(t, retry.Poll(t.Context(), 20*time.Millisecond, func() (bool, error) {
+		return s.Int("SELECT txid_snapshot_xmin(txid_current_snapshot())") > written, nil
+	}))
+	s.work()
+	if s.rechecked() {
+		t.Error("work is rechecked that came after a feed of equal values, or before the scan before it")
+	}
+
+	s.rechecked()
+	if left := s.Int("SELECT count(*) FROM tidelta.receipt"); left > 0 {
+		t.Errorf("%d receipts are kept after every table has been scanned", left)
+	}
+}
+
+func TestWorkThatEndsAfterADoubtWasAppliedIsRechecked(t *testing.T) {
+	s := newShop(t, stocked)
+	s.settle()
+	work, err := changes.StartWork(t.Context(), s.db)
+	testbed.Must(t, err)
+	s.Exec("UPDATE inventory SET quantity = quantity")
+	s.rechecked()
+	work.BeganAt = work.BeganAt.Add(-30 * time.Second) // as rechecked has moved the doubt
+	testbed.Must(t, work.File(t.Context(), s.db, []changes.Receipt{{Subject: shop.SubjectEntry, Action: event.Build, Keys: []int64{420}}}))
+	if !s.rechecked() {
+		t.Error("the work is not rechecked")
+	}
+}
+
+func TestDoubtsFromTableAfterTableCostThreeRechecksAndTheLastComesAfterThemAll(t *testing.T) {
+	s := newShop(t, stocked)
+	s.settle()
+	s.work()
+	var rechecks []bool
+	// The large tables go unscanned, as when their writer holds its counts back.
+	for _, table := range []string{"attrdesc", "facetdesc", "catalogdsc", "qtyunitdsc"} {
+		s.Exec("UPDATE " + table + " SET language_id = language_id")
+		for _, swept := range s.sweep.small.tables {
+			if swept.Table == table {
+				swept.startOver()
+			}
+		}
+		if errs := s.sweep.small.work(t.Context(), true); len(errs) > 0 {
+			t.Fatal(errs)
+		}
+		s.passTime("30 s")
+		testbed.Must(t, changes.Recheck(t.Context(), s.db))
+		rechecks = append(rechecks, slices.Contains(s.publish(), "recheck product {420}"))
+	}
+	rechecks = append(rechecks, s.rechecked(), s.rechecked())
+	if want := []bool{true, true, false, false, true, false}; !slices.Equal(rechecks, want) {
+		t.Errorf("the rechecks are %v, want %v", rechecks, want)
+	}
+}
