@@ -42,6 +42,7 @@ spec:
               sleep: {seconds: 5} # calls still arrive until the service has dropped the pod
           resources:
             requests: {cpu: 250m, memory: 128Mi}
+            limits: {memory: 256Mi}
           securityContext:
             runAsNonRoot: true
             readOnlyRootFilesystem: true

@@ -1,11 +1,11 @@
 package transforms
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
-
-	"github.com/goccy/go-json"
+	"strings"
 )
 
 // Filter is a catalog filter, stated in terms of an entry's Entitlement.
@@ -62,16 +62,29 @@ func (l IDList) Has(id int64) bool {
 	return found
 }
 
-func (l IDList) MarshalJSON() ([]byte, error) { return json.Marshal(formatIDs(l)) }
+// MarshalJSON and UnmarshalJSON make no string for each id, as a list may have a million.
+func (l IDList) MarshalJSON() ([]byte, error) {
+	encoded := []byte{'['}
+	for i, id := range l {
+		if i > 0 {
+			encoded = append(encoded, ',')
+		}
+		encoded = append(strconv.AppendInt(append(encoded, '"'), id, 10), '"')
+	}
+	return append(encoded, ']'), nil
+}
 
 func (l *IDList) UnmarshalJSON(encoded []byte) error {
-	var texts []string
-	err := json.Unmarshal(encoded, &texts)
-	*l = make(IDList, len(texts))
-	for i := 0; err == nil && i < len(texts); i++ {
-		(*l)[i], err = strconv.ParseInt(texts[i], 10, 64)
+	*l = make(IDList, 0, bytes.Count(encoded, []byte(","))+1)
+	isPunctuation := func(r rune) bool { return strings.ContainsRune("[],\" \t\r\n", r) }
+	for text := range bytes.FieldsFuncSeq(bytes.TrimPrefix(encoded, []byte("null")), isPunctuation) {
+		id, err := strconv.ParseInt(string(text), 10, 64)
+		if err != nil {
+			return err
+		}
+		*l = append(*l, id)
 	}
-	return err
+	return nil
 }
 
 // Under lists the keys of the entries that are in some categories or below them.

@@ -3,23 +3,28 @@ package transforms
 // Query is a condition in the engine's query language.
 type Query = map[string]any
 
-// Query is Allows for the engine. prefix is "" for a product document, or else the path of a nested list and a dot.
-func (f *Filter) Query(prefix string) Query {
-	query := f.categoriesQuery(prefix + "entitlement.keys")
-	for _, field := range []string{"entitlement.product", "entitlement.entry"} { // the later one decides first
-		if len(f.Included) > 0 {
-			query = anyOf(f.Included.query(prefix+field), query)
+// Queries is Allows for the engine, once for each prefix. A prefix is "" for a product document, or else the path of a nested
+// list and a dot. The queries hold each list of ids several times, in the form that share gives it once.
+func (f *Filter) Queries(share func(IDList) any, prefixes ...string) (queries []Query) {
+	included, excluded := f.Included.query(share), f.Excluded.query(share)
+	for _, prefix := range prefixes {
+		query := f.categoriesQuery(prefix + "entitlement.keys")
+		for _, field := range []string{"entitlement.product", "entitlement.entry"} { // the later one decides first
+			if len(f.Included) > 0 {
+				query = anyOf(included(prefix+field), query)
+			}
+			if len(f.Excluded) > 0 {
+				query = allOf(not(excluded(prefix+field)), query)
+			}
 		}
-		if len(f.Excluded) > 0 {
-			query = allOf(not(f.Excluded.query(prefix+field)), query)
-		}
+		queries = append(queries, query)
 	}
-	return query
+	return queries
 }
 
-// query finds the ids of the list. The engine's work grows with the ids that a query spells out, and Commerce numbers
+// query finds the ids of the list in a field. The engine's work grows with the ids that a query spells out, and Commerce numbers
 // entries in sequence, so a long stretch that has most of its numbers is written as a range less those that it lacks.
-func (l IDList) query(field string) Query {
+func (l IDList) query(share func(IDList) any) func(field string) Query {
 	const widestStep, shortestStretch, mostStretches = 16, 1000, 20
 	var stretches []Query
 	var single, missing IDList
@@ -33,17 +38,25 @@ func (l IDList) query(field string) Query {
 			single = append(single, stretch...)
 			continue
 		}
-		stretches = append(stretches, Query{"range": Query{field: Query{"gte": formatID(first), "lte": formatID(last)}}})
+		stretches = append(stretches, Query{"gte": formatID(first), "lte": formatID(last)})
 		for id := first; id < last; id++ {
 			if !stretch.Has(id) {
 				missing = append(missing, id)
 			}
 		}
 	}
-	if len(stretches) == 0 {
-		return hasTerm(field, formatIDs(single))
+	sharedSingle, sharedMissing := share(single), share(missing)
+	return func(field string) Query {
+		among := func(ids any) Query { return Query{"terms": Query{field: ids}} }
+		if len(stretches) == 0 {
+			return among(sharedSingle)
+		}
+		ranges := make([]Query, len(stretches))
+		for i, bounds := range stretches {
+			ranges[i] = Query{"range": Query{field: bounds}}
+		}
+		return anyOf(among(sharedSingle), allOf(anyOf(ranges...), not(among(sharedMissing))))
 	}
-	return anyOf(hasTerm(field, formatIDs(single)), allOf(anyOf(stretches...), not(hasTerm(field, formatIDs(missing)))))
 }
 
 // categoriesQuery finds the entries that the rows of CFCATGROUP allow. The rows with no conditions

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os"
+	"runtime/debug"
+
 	"github.com/spf13/cobra"
 
 	"tidelta/internal/control/instance"
@@ -18,6 +21,9 @@ func (a *app) queryCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		PreRunE: needs(a.engine),
 		RunE: func(command *cobra.Command, _ []string) error {
+			if os.Getenv("GOMEMLIMIT") == "" {
+				debug.SetMemoryLimit(query.HeapLimit)
+			}
 			tracer, stop := telemetry.NewTracer(command.Context(), telemetry.Config{Instance: instance.ID(), Version: version, Env: a.settings.env})
 			defer stop()
 			server, err := query.NewServer(a.settings.query, query.New(a.Engine, a.settings.env), tracer)

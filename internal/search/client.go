@@ -3,7 +3,6 @@ package search
 
 import (
 	"context"
-	"io"
 	"strings"
 	"time"
 
@@ -35,9 +34,9 @@ func (c *Client) do(ctx context.Context, request esapi.Request, reply any) error
 		return unanswered(ctx, err)
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
+	body, err := readBody(ctx, response)
 	if err != nil {
-		return unanswered(ctx, err)
+		return err
 	}
 	if response.IsError() {
 		return c.refusal(response.StatusCode, body)

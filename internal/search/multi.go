@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/elastic/go-elasticsearch/v8/esapi"
 	"github.com/goccy/go-json"
 )
 
@@ -19,6 +18,8 @@ type Search struct {
 	// Preference, if set, sends all the searches that have the same one to the same copy of each shard.
 	// It must not start with an underscore.
 	Preference string
+	// Fragments lists those that Body may hold.
+	Fragments []*Fragment
 }
 
 // searchHeader is the line before each body in a request to _msearch.
@@ -56,10 +57,15 @@ type Hit struct {
 func (c *Client) SearchAll(ctx context.Context, searches []Search) ([]Result, error) {
 	var body bytes.Buffer
 	lines := json.NewEncoder(&body)
+	var fragments []*Fragment
 	for _, s := range searches {
+		fragments = append(fragments, s.Fragments...)
 		if err := cmp.Or(lines.Encode(searchHeader{s.Alias, s.Preference}), lines.Encode(s.Body)); err != nil {
 			return nil, err
 		}
+	}
+	if err := measure(ctx, body.Len()); err != nil {
+		return nil, err
 	}
 	var reply struct {
 		Responses []struct {
@@ -69,7 +75,7 @@ func (c *Client) SearchAll(ctx context.Context, searches []Search) ([]Result, er
 			Error  *cause `json:"error"`
 		} `json:"responses"`
 	}
-	if err := c.do(ctx, esapi.MsearchRequest{Body: &body}, &reply); err != nil {
+	if err := c.do(ctx, splicedSearches(splice(body.Bytes(), fragments)), &reply); err != nil {
 		return nil, err
 	}
 	if len(reply.Responses) != len(searches) {

@@ -17,12 +17,17 @@ var copyEntries string
 
 // luma returns an indexed shop that has each of Luma's entries some number of times.
 func (b *bench) luma(ctx context.Context, copies int) (*shop, error) {
+	return b.lumaWith(ctx, fmt.Sprint("bench_luma_", copies), fmt.Sprintf(copyEntries, copies))
+}
+
+// lumaWith returns an indexed shop of Luma and what a script adds to it. name is that of its template.
+func (b *bench) lumaWith(ctx context.Context, name, addition string) (*shop, error) {
 	catalog, err := os.ReadFile(b.lumaFile)
 	if err != nil {
 		return nil, fmt.Errorf("the Luma catalog is not part of the project, so name its file with --luma or leave this row out: %w", err)
 	}
-	template, err := b.template(ctx, fmt.Sprint("bench_luma_", copies), func(conn *pgx.Conn) error {
-		for _, script := range []string{testdata.Schema, testdata.SchemaMore, string(catalog), fmt.Sprintf(copyEntries, copies)} {
+	template, err := b.template(ctx, name, func(conn *pgx.Conn) error {
+		for _, script := range []string{testdata.Schema, testdata.SchemaMore, string(catalog), addition} {
 			if err := testbed.RunScript(ctx, conn, script); err != nil {
 				return err
 			}

@@ -69,6 +69,7 @@ var rows = []row{
 	{"writes", (*bench).writtenAgainstChanged},
 	{"luma-rebuild", (*bench).lumaAgainstCeiling},
 	{"memory", (*bench).memory},
+	{"query-memory", (*bench).queryMemory},
 	{"scale", (*bench).scale},
 	{"sweep", (*bench).sweep},
 	{"contracts", (*bench).contractPages},
@@ -83,7 +84,7 @@ func main() {
 	pflag.StringSliceVar(&b.Rows, "rows", names, "what to measure")
 	pflag.IntVar(&b.Entries, "entries", 100_000, "entries in the catalog; the feed and the backlog grow with it")
 	pflag.IntVar(&b.LargeEntries, "large-entries", 1_000_000, "entries in the scale row's large catalog, and rows in the mirror row's large transaction")
-	pflag.StringVar(&b.lumaFile, "luma", "../shared/catalogs/luma/luma.sql", "the Luma catalog, for the rows writes and luma-rebuild")
+	pflag.StringVar(&b.lumaFile, "luma", "../shared/catalogs/luma/luma.sql", "the Luma catalog, for the rows writes, luma-rebuild and query-memory")
 	pflag.IntVar(&b.LumaCopies, "luma-copies", 20, "how many times luma-rebuild has each of its entries")
 	pflag.Float64Var(&b.Fraction, "fraction", 0.1, "the share of the work that the slow baselines, staged and pgsync, are given")
 	pflag.IntVar(&b.Repeats, "repeats", 3, "runs behind each median")

@@ -15,6 +15,13 @@ const (
 	maxCategories = 50_000 // in one reply
 	maxLevels     = 20     // of children
 	noLimit       = -1
+
+	// categoriesAtOnce is the most that one search by ids reads.
+	categoriesAtOnce = 2000
+	// categorySize is the memory of a Category, besides its path and the texts that it shares with its document.
+	categorySize = 320
+	// usualCategory is a guess of the memory that a category's document takes.
+	usualCategory = 1 << 10
 )
 
 // Categories is the reply to a call for categories.
@@ -77,7 +84,7 @@ func (sc *scope) findCategories(size int, found *[]categoryDocument, conditions 
 }
 
 func (sc *scope) categoriesByID(ids []string, found *[]categoryDocument) (questions []question) {
-	for page := range slices.Chunk(ids, maxWindow) {
+	for page := range slices.Chunk(ids, categoriesAtOnce) {
 		questions = append(questions, sc.findCategories(len(page), found, terms("id.catgroup", page)))
 	}
 	return questions
@@ -173,7 +180,7 @@ type categoryTree struct {
 
 func (t *categoryTree) read(ctx context.Context, questions func(found *[]categoryDocument) []question) ([]categoryDocument, error) {
 	var found []categoryDocument
-	err := t.ask(ctx, questions(&found)...)
+	err := t.askInTurn(ctx, questions(&found))
 	if err == nil {
 		found, err = t.withEntries(ctx, found)
 	}
@@ -227,9 +234,10 @@ func (t *categoryTree) grow(ctx context.Context, roots []Category, limits []int)
 		var next [][]Category
 		for _, siblings := range level {
 			for i := range siblings {
-				if siblings[i].Children = t.children(&siblings[i], limit); t.room < 0 {
-					return errTooManyCategories
-				} else if len(siblings[i].Children) > 0 {
+				if err := t.addChildren(ctx, &siblings[i], limit); err != nil {
+					return err
+				}
+				if len(siblings[i].Children) > 0 {
 					next = append(next, siblings[i].Children)
 				}
 			}
@@ -255,18 +263,27 @@ func (t *categoryTree) readChildren(ctx context.Context, level [][]Category) err
 	if len(t.byID) > maxCategories {
 		return errTooManyCategories
 	}
+	if err := expect(ctx, "depthAndLimit", usualCategory*len(ids)); err != nil {
+		return err
+	}
 	_, err := t.read(ctx, func(found *[]categoryDocument) []question { return t.categoriesByID(ids, found) })
 	return err
 }
 
-func (t *categoryTree) children(parent *Category, limit int) (children []Category) {
+func (t *categoryTree) addChildren(ctx context.Context, parent *Category, limit int) error {
 	for _, id := range t.byID[parent.ID].Category.Child {
 		// Links may form a cycle.
-		if d := t.byID[id]; d != nil && len(children) != limit && !strings.Contains(parent.Path+"/", "/"+id+"/") {
-			children = append(children, t.category(d, parent.Path+"/"+id))
+		if d := t.byID[id]; d != nil && len(parent.Children) != limit && !strings.Contains(parent.Path+"/", "/"+id+"/") {
+			if err := take(ctx, categorySize+len(parent.Path)); err != nil {
+				return err
+			}
+			parent.Children = append(parent.Children, t.category(d, parent.Path+"/"+id))
 		}
 	}
-	return children
+	if t.room < 0 {
+		return errTooManyCategories
+	}
+	return nil
 }
 
 func (t *categoryTree) category(d *categoryDocument, path string) Category {

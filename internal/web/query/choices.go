@@ -98,8 +98,8 @@ func readFacetLimits(p *params) map[string]int {
 }
 
 // chosenKeys lists the facets that have a choice.
-func (l *listing) chosenKeys() (keys []string) {
-	for _, c := range l.choices {
+func (r listingRequest) chosenKeys() (keys []string) {
+	for _, c := range r.choices {
 		if !slices.Contains(keys, c.key) {
 			keys = append(keys, c.key)
 		}

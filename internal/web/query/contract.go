@@ -1,11 +1,11 @@
 package query
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/http"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/goccy/go-json"
@@ -20,28 +20,57 @@ type contract struct {
 	transforms.ContractDocument
 	version int64
 	// inRange has the filter as a condition, by the prefix of its fields. It is encoded once, as it can be large.
-	inRange map[string]json.RawMessage
-	size    int // about how much memory it takes
+	inRange   map[string]*search.Fragment
+	fragments []*search.Fragment // the values of inRange
+	size      int                // about how much memory it takes
 }
+
+// smallestContract is the memory of a contract with no filter.
+const smallestContract = 1 << 10
 
 // noContract serves a store that has no default contract, and a scope until its contract is known.
 var noContract = &contract{ContractDocument: transforms.ContractDocument{PriceGroup: transforms.OfferPriceGroup}}
 
 func newContract(hit search.Hit) (*contract, error) {
-	c := &contract{version: hit.Version, inRange: map[string]json.RawMessage{}, size: 1024 + 2*len(hit.Source)}
-	if err := json.Unmarshal(hit.Source, &c.ContractDocument); err != nil {
+	var read transforms.ContractDocument
+	if err := json.Unmarshal(hit.Source, &read); err != nil {
 		return nil, err
 	}
+	if read.Filter == nil {
+		return &contract{ContractDocument: read, version: hit.Version, size: smallestContract + len(hit.Source)}, nil
+	}
+	// A decoded text keeps its whole source in memory, so all but the long lists of ids is decoded again by itself.
+	included, excluded := read.Filter.Included, read.Filter.Excluded
+	read.Filter.Included, read.Filter.Excluded = nil, nil
+	rest, err := json.Marshal(read)
+	if err != nil {
+		return nil, err
+	}
+	const idSize = 8
+	c := &contract{version: hit.Version, size: smallestContract + decodedSize*len(rest) + idSize*(len(included)+len(excluded))}
+	if err := json.Unmarshal(rest, &c.ContractDocument); err != nil {
+		return nil, err
+	}
+	c.Filter.Included, c.Filter.Excluded = included, excluded
 	c.encodeFilter()
 	return c, nil
 }
 
 func (c *contract) encodeFilter() {
-	for _, prefix := range []string{"", items + "."} {
-		if c.Filter != nil {
-			c.inRange[prefix], _ = json.Marshal(c.Filter.Query(prefix)) // it holds only text and whole numbers
-			c.size += len(c.inRange[prefix])
-		}
+	var lists []*search.Fragment
+	share := func(ids transforms.IDList) any {
+		encoded, _ := ids.MarshalJSON() // it never fails
+		c.size += len(encoded)
+		lists = append(lists, search.NewFragment(bytes.Clone(encoded)))
+		return lists[len(lists)-1]
+	}
+	prefixes := []string{"", items + "."}
+	c.inRange = map[string]*search.Fragment{}
+	for i, query := range c.Filter.Queries(share, prefixes...) {
+		encoded, _ := json.Marshal(query) // it holds only text and whole numbers
+		c.size += len(encoded)
+		c.fragments = append(c.fragments, search.NewFragment(encoded, lists...))
+		c.inRange[prefixes[i]] = c.fragments[i]
 	}
 }
 
@@ -49,39 +78,6 @@ func (c *contract) encodeFilter() {
 func (c *contract) hasEnded(now time.Time) bool {
 	end, err := time.Parse(time.RFC3339Nano, c.End)
 	return err == nil && !now.Before(end)
-}
-
-// contractCache spares a call the round trip for its contract. The call's first round trip checks the version.
-type contractCache struct {
-	mu    sync.Mutex
-	byKey map[contractKey]*contract
-	size  int
-}
-
-type contractKey struct {
-	store    int64
-	contract string
-}
-
-const contractCacheSize = 48 << 20
-
-func (cc *contractCache) get(key contractKey) *contract {
-	cc.mu.Lock()
-	defer cc.mu.Unlock()
-	return cc.byKey[key]
-}
-
-// put empties the cache when it is full. A contract that is in use returns to it with its next call.
-func (cc *contractCache) put(key contractKey, c *contract) {
-	cc.mu.Lock()
-	defer cc.mu.Unlock()
-	if old := cc.byKey[key]; old != nil {
-		cc.size -= old.size
-	}
-	if cc.size += c.size; cc.byKey == nil || cc.size > contractCacheSize {
-		cc.byKey, cc.size = map[contractKey]*contract{}, c.size
-	}
-	cc.byKey[key] = c
 }
 
 func forbidden(message string) *Refusal {
@@ -116,9 +112,13 @@ func (sc *scope) readContract(ctx context.Context) error {
 	err := sc.ask(ctx, sc.findContract(object{"excludes": []string{"filter.query"}}, func(result search.Result) (err error) {
 		if len(result.Hits.Hits) > 0 {
 			found, err = newContract(result.Hits.Hits[0])
+			giveBack(ctx, decodedSize*len(result.Hits.Hits[0].Source))
 		}
 		return err
 	}))
+	if err == nil && found != nil {
+		err = take(ctx, found.size) // the cache may have no room for it
+	}
 	switch {
 	case err != nil:
 		return err
@@ -134,8 +134,8 @@ func (sc *scope) readContract(ctx context.Context) error {
 	return nil
 }
 
-func (sc *scope) findContract(source any, take func(search.Result) error) question {
-	return sc.question(index.Contract, object{"query": all(term("id.contract", sc.contract)), "size": 1, "version": true, "_source": source}, take)
+func (sc *scope) findContract(source any, use func(search.Result) error) question {
+	return sc.question(index.Contract, object{"query": all(term("id.contract", sc.contract)), "size": 1, "version": true, "_source": source}, use)
 }
 
 // confirmContract returns a question that fails if the cached contract has changed in the index.

@@ -194,28 +194,38 @@ func (s *entrySet) sumUpItems(d *entryDocument) {
 			continue
 		}
 		d.itemsInRange = append(d.itemsInRange, &item.Entitlement)
-		written := item.Prices[s.priceGroup()][s.currency].String()
+		written := item.indexedPrice
 		if price, err := decimal.NewFromString(written); err == nil && (d.cheapestInRange == "" || price.LessThan(decimal.RequireFromString(d.cheapestInRange))) {
 			d.cheapestInRange = written
 		}
 	}
 }
 
-// itemsOf lists an entry's items. An item that stands in for its product has that product's, so a buyer can reach them all.
+// itemsOf lists an entry's items.
 func (s *entrySet) itemsOf(d *entryDocument) []transforms.Relative {
+	return s.listerOf(d).Relationship.Item
+}
+
+// listerOf returns the document that lists an entry's items. An item that stands in for its product has that
+// product's, so a buyer can reach them all.
+func (s *entrySet) listerOf(d *entryDocument) *entryDocument {
 	if product := s.byID[d.Relationship.Product.ID]; product != nil && !s.isInRange(product) && d.Type == "item" && len(d.Relationship.Item) == 0 {
-		return product.Relationship.Item
+		return product
 	}
-	return d.Relationship.Item
+	return d
 }
 
 // readItemsInRange reads the items that sumUpItems and itemsOf need, and the products of those.
 func (s *entrySet) readItemsInRange(ctx context.Context) error {
-	var ids []string
+	listers := map[*entryDocument]bool{} // thousands of items may share one
 	for _, d := range s.byID {
 		if d != nil && d.Listing == nil && s.isFiltered() {
-			ids = appendIDs(ids, s.itemsOf(d))
+			listers[s.listerOf(d)] = true
 		}
+	}
+	var ids []string
+	for d := range listers {
+		ids = appendIDs(ids, d.Relationship.Item)
 	}
 	if err := s.read(ctx, ids, nil); err != nil {
 		return err

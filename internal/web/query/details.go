@@ -2,16 +2,26 @@ package query
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
 
 	"tidelta/internal/index"
+	"tidelta/internal/search"
 	"tidelta/transforms"
 )
 
-// maxRelated is the most items, components and associated entries in one reply.
-const maxRelated = 20_000
+const (
+	// maxRelated is the most items, components and associated entries in one reply.
+	maxRelated = 20_000
+	// entriesAtOnce is the most related entries that one round trip reads. A call that has more holds them packed.
+	entriesAtOnce = 200
+	// usualFamily is a guess of the memory that an entry takes with its items and associations.
+	usualFamily = 128 << 10
+	// usualItem is a guess of the memory that a packed item takes.
+	usualItem = 2 << 10
+)
 
 // Attachment is a file or a link that belongs to an entry.
 type Attachment struct {
@@ -28,14 +38,13 @@ type entrySet struct {
 	byID map[string]*entryDocument
 	// parameter is the one to blame if the entries are too many.
 	parameter string
-	room      int // for how many more related entries in the reply
 }
 
 func (sc *scope) newEntrySet(parameter string) *entrySet {
-	return &entrySet{scope: sc, byID: map[string]*entryDocument{}, parameter: parameter, room: maxRelated}
+	return &entrySet{scope: sc, byID: map[string]*entryDocument{}, parameter: parameter}
 }
 
-func (s *entrySet) find(condition object, size int, grouped bool, found *[]entryDocument) question {
+func (s *entrySet) find(condition object, size int, grouped bool, use func(search.Result) error) question {
 	query := object{"filter": s.families(condition)}
 	if grouped {
 		query["should"] = s.groupings()
@@ -44,10 +53,10 @@ func (s *entrySet) find(condition object, size int, grouped bool, found *[]entry
 	if s.catalog == "" {
 		size = min(size*s.catalogs, maxWindow)
 	}
-	return s.question(index.Product, object{"query": object{"bool": query}, "size": size, "_source": fields}, s.entriesInto(found))
+	return s.question(index.Product, object{"query": object{"bool": query}, "size": size, "_source": fields}, use)
 }
 
-// read adds to the set, in one round trip, some items, some other entries, and the products of the entries that it
+// read adds to the set some items, some other entries, and the products of the entries that it
 // already has. Only the others and the products are read with their groupings. No id is asked for twice.
 func (s *entrySet) read(ctx context.Context, items, others []string) error {
 	for _, d := range s.byID {
@@ -55,28 +64,43 @@ func (s *entrySet) read(ctx context.Context, items, others []string) error {
 			others = append(others, d.Relationship.Product.ID)
 		}
 	}
-	var found []entryDocument
-	var questions []question
-	add := func(ids []string, grouped bool) {
-		ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-			_, asked := s.byID[id]
-			if !asked {
-				s.byID[id] = nil
-			}
-			return asked
-		})
-		for page := range slices.Chunk(ids, maxWindow) {
-			questions = append(questions, s.find(terms("id.catentry", page), len(page), grouped, &found))
-		}
-	}
-	add(others, true)
-	add(items, false)
+	others, items = s.unasked(others), s.unasked(items)
 	if len(s.byID) > maxRelated+maxKeys {
 		return s.tooMany()
 	}
-	err := s.ask(ctx, questions...)
-	s.add(found)
-	return err
+	if err := expect(ctx, s.parameter, usualItem*(len(others)+len(items))); err != nil {
+		return err
+	}
+	questions := slices.Concat(s.inPages(ctx, others, true), s.inPages(ctx, items, false))
+	if len(others)+len(items) <= entriesAtOnce {
+		return s.ask(ctx, questions...)
+	}
+	return s.askInTurn(ctx, questions)
+}
+
+// unasked returns those of some ids that are new to the set, and notes them in it.
+func (s *entrySet) unasked(ids []string) (fresh []string) {
+	for _, id := range ids {
+		if _, asked := s.byID[id]; !asked {
+			s.byID[id], fresh = nil, append(fresh, id)
+		}
+	}
+	return fresh
+}
+
+func (s *entrySet) inPages(ctx context.Context, ids []string, grouped bool) (questions []question) {
+	for page := range slices.Chunk(ids, entriesAtOnce) {
+		questions = append(questions, s.find(terms("id.catentry", page), len(page), grouped, func(result search.Result) error {
+			var found []entryDocument
+			err := s.entriesInto(&found)(result)
+			if err == nil && len(s.byID) > entriesAtOnce {
+				err = pack(ctx, found, result.Hits.Hits)
+			}
+			s.add(found)
+			return err
+		}))
+	}
+	return questions
 }
 
 func (s *entrySet) add(found []entryDocument) {
@@ -99,20 +123,23 @@ func (s *entrySet) shown(id string) *entryDocument {
 }
 
 // details answers a call for entries by id or by part number.
-func (sc *scope) details(ctx context.Context, ids, partNumbers []string) (Products, error) {
+func (sc *scope) details(ctx context.Context, ids, partNumbers []string) (ProductsReply, error) {
 	s := sc.newEntrySet("id")
 	if len(ids) == 0 {
 		s.parameter = "partNumber"
 	}
+	if err := expect(ctx, s.parameter, usualFamily*(len(ids)+len(partNumbers))); err != nil {
+		return ProductsReply{}, err
+	}
 	var found []entryDocument
 	// Several owners may use one part number.
 	named := anyOf(terms("id.catentry", ids), terms("identifier.sku.raw", partNumbers))
-	if err := sc.ask(ctx, s.find(named, len(ids)+10*len(partNumbers), true, &found)); err != nil {
-		return Products{}, err
+	if err := sc.ask(ctx, s.find(named, len(ids)+10*len(partNumbers), true, sc.entriesInto(&found))); err != nil {
+		return ProductsReply{}, err
 	}
 	s.add(found)
 	if err := s.readRelated(ctx, found); err != nil {
-		return Products{}, err
+		return ProductsReply{}, err
 	}
 
 	for _, partNumber := range partNumbers {
@@ -122,16 +149,29 @@ func (sc *scope) details(ctx context.Context, ids, partNumbers []string) (Produc
 			}
 		}
 	}
-	reply := newProducts()
+	total, related := 0, 0
 	for _, id := range ids {
 		if d := s.shown(id); d != nil {
-			reply.Contents = append(reply.Contents, s.inDetail(d))
+			total++
+			related += s.countRelated(d)
 		}
 	}
-	if reply.Total = len(reply.Contents); s.room < 0 {
-		return Products{}, s.tooMany()
+	if related > maxRelated {
+		return ProductsReply{}, s.tooMany()
 	}
+	reply := ProductsReply{newProducts(), eachShown(s, ids, func(id string) string { return id }, s.inDetail)}
+	reply.products.Total = total
 	return reply, nil
+}
+
+func (s *entrySet) countRelated(d *entryDocument) int {
+	count := len(s.itemsOf(d)) + len(d.Relationship.Component) + len(d.Associations)
+	for _, relative := range d.Relationship.Component {
+		if component := s.shown(relative.ID); component != nil {
+			count += len(s.itemsOf(component))
+		}
+	}
+	return count
 }
 
 // readRelated takes one round trip for a product, and up to three for a bundle or an item that is associated.
@@ -170,6 +210,7 @@ func appendIDs(ids []string, relatives []transforms.Relative) []string {
 
 // entry is a row with the entry's own long description and image.
 func (s *entrySet) entry(d *entryDocument) Entry {
+	d = s.unpacked(d)
 	details := d.AttributeDetails
 	if product := s.byID[d.Relationship.Product.ID]; details == nil && product != nil {
 		details = product.AttributeDetails
@@ -186,52 +227,61 @@ func (s *entrySet) entry(d *entryDocument) Entry {
 	return e
 }
 
-// related returns nil for an entry that is not shown, and once the reply is full.
-func (s *entrySet) related(id string) *entryDocument {
-	if s.room--; s.room < 0 {
-		return nil
-	}
-	return s.shown(id)
-}
-
-func (s *entrySet) withItems(d *entryDocument) Entry {
-	e, prices := s.entry(d), map[float64]string{}
-	for _, relative := range s.itemsOf(d) {
-		if item := s.related(relative.ID); item != nil {
-			e.Items = append(e.Items, s.entry(item))
-			written := item.Prices[s.priceGroup()][s.currency]
-			if price, err := written.Float64(); err == nil {
-				prices[price] = written.String()
+// eachShown describes, when it is asked to, the shown entry that each of some references names.
+func eachShown[T any](s *entrySet, references []T, idOf func(T) string, describe func(T, *entryDocument) detail) iter.Seq[detail] {
+	return func(yield func(detail) bool) {
+		for _, reference := range references {
+			if d := s.shown(idOf(reference)); d != nil && !yield(describe(reference, d)) {
+				return
 			}
 		}
 	}
-	e.NumberOfSKUs, e.HasSingleSKU = strconv.Itoa(len(e.Items)), len(e.Items) == 1
-	if d.Listing == nil && len(e.Items) > 0 { // a variant, whose items the engine has not summed up
-		e.Grouping = Grouping{Count: len(e.Items)}
+}
+
+func relativeID(r transforms.Relative) string { return r.ID }
+
+func (s *entrySet) withItems(d *entryDocument) detail {
+	e, count, prices := s.entry(d), 0, map[float64]string{}
+	for _, relative := range s.itemsOf(d) {
+		if item := s.shown(relative.ID); item != nil {
+			count++
+			if price, err := strconv.ParseFloat(item.indexedPrice, 64); err == nil {
+				prices[price] = item.indexedPrice
+			}
+		}
+	}
+	e.NumberOfSKUs, e.HasSingleSKU = strconv.Itoa(count), count == 1
+	if d.Listing == nil && count > 0 { // a variant, whose items the engine has not summed up
+		e.Grouping = Grouping{Count: count}
 		if sorted := slices.Sorted(maps.Keys(prices)); len(sorted) > 0 {
 			e.Grouping.MinPrice, e.Grouping.MaxPrice = prices[sorted[0]], prices[sorted[len(sorted)-1]]
 		}
 	}
+	return detail{Entry: e, items: eachShown(s, s.itemsOf(d), relativeID, s.asItem)}
+}
+
+func (s *entrySet) inDetail(_ string, d *entryDocument) detail {
+	e := s.withItems(d)
+	e.components = eachShown(s, d.Relationship.Component, relativeID, s.asComponent)
+	e.associations = eachShown(s, d.Associations, func(a transforms.Association) string { return a.ID }, s.asAssociated)
 	return e
 }
 
-func (s *entrySet) inDetail(d *entryDocument) Entry {
-	e := s.withItems(d)
-	for _, relative := range d.Relationship.Component {
-		if document := s.related(relative.ID); document != nil {
-			component := s.withItems(document)
-			if component.Quantity = formatNumber(relative.Quantity); component.Quantity == "" || component.Quantity == "0" {
-				component.Quantity = "1"
-			}
-			e.Components = append(e.Components, component)
-		}
+func (s *entrySet) asItem(_ transforms.Relative, d *entryDocument) detail {
+	return detail{Entry: s.entry(d)}
+}
+
+func (s *entrySet) asComponent(relative transforms.Relative, d *entryDocument) detail {
+	component := s.withItems(d)
+	component.Quantity = formatNumber(relative.Quantity)
+	if component.Quantity == "" || component.Quantity == "0" {
+		component.Quantity = "1"
 	}
-	for _, association := range d.Associations {
-		if document := s.related(association.ID); document != nil {
-			associated := s.entry(document)
-			associated.AssociationType = association.Type
-			e.Associations = append(e.Associations, associated)
-		}
-	}
-	return e
+	return component
+}
+
+func (s *entrySet) asAssociated(association transforms.Association, d *entryDocument) detail {
+	associated := detail{Entry: s.entry(d)}
+	associated.AssociationType = association.Type
+	return associated
 }

@@ -7,8 +7,12 @@ import (
 	"tidelta/internal/search"
 )
 
-// maxWindow is the most hits that the engine gives one search.
-const maxWindow = 10_000
+const (
+	// maxWindow is the most hits that the engine gives one search.
+	maxWindow = 10_000
+	// decodedSize is the memory that a byte of JSON takes on its way to or from the engine, and once it is decoded.
+	decodedSize = 4
+)
 
 // object is a part of a request to the engine. A shopper's text only ever goes into its values.
 type object = map[string]any
@@ -32,8 +36,8 @@ type question struct {
 	take func(search.Result) error
 }
 
-func (sc *scope) question(kind event.Kind, body object, take func(search.Result) error) question {
-	return question{search.Search{Alias: sc.service.alias(kind, sc.store), Body: body}, take}
+func (sc *scope) question(kind event.Kind, body object, use func(search.Result) error) question {
+	return question{search.Search{Alias: sc.service.alias(kind, sc.store), Body: body, Fragments: sc.terms.fragments}, use}
 }
 
 // into takes a result by appending its documents to a list.

@@ -129,7 +129,9 @@ type entryDocument struct {
 	cheapestInRange string                       // the lowest price of those
 	standsIn        bool                         // it takes the row of its product, which is outside the range
 
-	grouping Grouping // zero unless it was asked for
+	grouping     Grouping     // zero unless it was asked for
+	indexedPrice string       // in the shopper's price group and currency
+	packed       packedSource // if it is set, most other fields are not
 }
 
 // rowFields is what a row of a listing needs of its document.
@@ -162,19 +164,28 @@ func (sc *scope) groupings() (clauses []object) {
 // entriesInto takes a result by appending its entries to a list.
 func (sc *scope) entriesInto(list *[]entryDocument) func(search.Result) error {
 	return func(result search.Result) error {
-		documents, err := sources[entryDocument](result)
-		for i := range documents {
+		documents := make([]entryDocument, len(result.Hits.Hits))
+		for i, hit := range result.Hits.Hits {
+			if err := sc.decodeEntry(hit.Source, &documents[i]); err != nil {
+				return err
+			}
 			if sc.isFiltered() {
 				documents[i].grouping = sc.groupingInRange(&documents[i])
 			} else {
-				cheapest, dearest := result.Hits.Hits[i].Inner["asc"].Hits, result.Hits.Hits[i].Inner["desc"].Hits
+				cheapest, dearest := hit.Inner["asc"].Hits, hit.Inner["desc"].Hits
 				documents[i].grouping = Grouping{cheapest.Total.Value, firstPrice(cheapest), firstPrice(dearest)}
 			}
-			removeExponents(documents[i].Prices)
 		}
 		*list = append(*list, documents...)
-		return err
+		return nil
 	}
+}
+
+func (sc *scope) decodeEntry(source []byte, d *entryDocument) error {
+	err := json.Unmarshal(source, d)
+	removeExponents(d.Prices)
+	d.indexedPrice = d.Prices[sc.priceGroup()][sc.currency].String()
+	return err
 }
 
 // removeExponents undoes the engine's spelling, as 1.25E7, of the numbers in a source that it has filtered.
@@ -228,9 +239,8 @@ func (sc *scope) offerPrice(d *entryDocument) string {
 	if price, differs := sc.priceInRange(d); differs {
 		return price
 	}
-	indexed := d.Prices[sc.priceGroup()][sc.currency].String()
 	if d.Listing == nil || !d.Listing.HasItems || d.Type != "product" || d.Listing.OwnPrices[sc.priceGroup()][sc.currency] != "" {
-		return indexed
+		return d.indexedPrice
 	}
 	return d.grouping.MinPrice
 }

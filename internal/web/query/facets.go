@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"net/url"
 	"slices"
@@ -13,6 +14,8 @@ import (
 const (
 	// maxFacets is the most facets of attributes on one page.
 	maxFacets = 200
+	// facetEntrySize is the memory of a FacetEntry, besides what its label took in the engine's reply.
+	facetEntrySize = 160
 	// brandSearchField is the name that Commerce has for its built-in facet of brands.
 	brandSearchField = "mfName_ntk_cs"
 )
@@ -137,7 +140,7 @@ func (l *listing) offered(attributes []attributeDocument) (offered []offeredFace
 	return offered
 }
 
-func (l *listing) facets(attributes []attributeDocument, counts map[string]facetCounts) ([]Facet, error) {
+func (l *listing) facets(ctx context.Context, attributes []attributeDocument, counts map[string]facetCounts) ([]Facet, error) {
 	for _, c := range l.choices {
 		isChosen := func(d attributeDocument) bool { return d.ID.Attribute == c.key }
 		if c.field == attributeField(c.key) && !slices.ContainsFunc(attributes, isChosen) {
@@ -160,9 +163,14 @@ func (l *listing) facets(attributes []attributeDocument, counts map[string]facet
 		if chosen && !f.Facet.Multiple { // no other value could be added to the choice
 			values = slices.DeleteFunc(values, func(v facetValue) bool { return !l.isChosen(f.key, v.label) })
 		}
-		if len(values) > 0 {
-			facets = append(facets, l.facet(f, values, f.key == priceKey || counted.Matching.Values.LeftOut == 0))
+		if len(values) == 0 {
+			continue
 		}
+		facet := l.facet(f, values, f.key == priceKey || counted.Matching.Values.LeftOut == 0)
+		if err := take(ctx, facetEntrySize*len(facet.Entry)); err != nil {
+			return nil, err
+		}
+		facets = append(facets, facet)
 	}
 	return facets, nil
 }

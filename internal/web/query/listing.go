@@ -56,13 +56,14 @@ type listingRequest struct {
 }
 
 // Products answers /api/v2/products.
-func (s *Service) Products(ctx context.Context, values url.Values) (Products, error) {
+func (s *Service) Products(ctx context.Context, values url.Values) (ProductsReply, error) {
 	p := &params{values: values}
 	if ids, partNumbers := p.ids("id"), p.texts("partNumber"); len(ids)+len(partNumbers) > 0 {
-		return answer(ctx, s, p, func(sc *scope) (Products, error) { return sc.details(ctx, ids, partNumbers) })
+		return answer(ctx, s, p, func(sc *scope) (ProductsReply, error) { return sc.details(ctx, ids, partNumbers) })
 	}
 	r := readListing(p)
-	return answer(ctx, s, p, func(sc *scope) (Products, error) { return sc.list(ctx, r) })
+	products, err := answer(ctx, s, p, func(sc *scope) (Products, error) { return sc.list(ctx, r) })
+	return ProductsReply{products: products}, err
 }
 
 func readListing(p *params) listingRequest {
@@ -76,6 +77,27 @@ func readListing(p *params) listingRequest {
 		p.refuse("searchTerm", "is required, or else categoryId, id or partNumber")
 	}
 	return r
+}
+
+const (
+	// usualRow is a guess of the memory that a row takes.
+	usualRow = 24 << 10
+	// wordQuery is the memory of the clauses that find a word, with its synonyms and respellings.
+	wordQuery = 64 << 10
+	// choiceQuery is the memory of the clause for a chosen value, besides that value.
+	choiceQuery = 2 << 10
+)
+
+// reserve takes the memory in which the search is put together. Each chosen facet's counts repeat the other choices.
+func (r listingRequest) reserve(ctx context.Context) error {
+	choices := 0
+	for _, c := range r.choices {
+		choices += choiceQuery + decodedSize*len(c.value)
+	}
+	if err := take(ctx, wordQuery*len(r.text.words)+choices*(len(r.chosenKeys())+2)); err != nil {
+		return err
+	}
+	return expect(ctx, "limit", usualRow*r.limit)
 }
 
 // listing answers a listingRequest in two round trips. The first reads what the search is made
@@ -107,6 +129,9 @@ type page struct {
 
 func (sc *scope) list(ctx context.Context, r listingRequest) (Products, error) {
 	l, reply := &listing{scope: sc, listingRequest: r}, newProducts()
+	if err := r.reserve(ctx); err != nil {
+		return reply, err
+	}
 	if err := l.prepare(ctx); err != nil || l.category != "" && len(l.categories) == 0 {
 		return reply, err
 	}
@@ -159,7 +184,7 @@ func (sc *scope) list(ctx context.Context, r listingRequest) (Products, error) {
 		}
 	}
 	if !l.rowsOnly {
-		reply.Facets, err = l.facets(attributes, found.counts)
+		reply.Facets, err = l.facets(ctx, attributes, found.counts)
 	}
 	return reply, err
 }
@@ -264,8 +289,8 @@ func (l *listing) search(words []object, into *page) question {
 
 // paged is the question for a page of the listing. A score depends on how often a word occurs in a copy of a shard,
 // deleted documents included, so replicas rank differently. All the pages of one search therefore ask the same copies.
-func (l *listing) paged(body object, take func(search.Result) error) question {
-	q := l.question(index.Product, body, take)
+func (l *listing) paged(body object, use func(search.Result) error) question {
+	q := l.question(index.Product, body, use)
 	if l.isByScore() {
 		q.Preference = strconv.FormatUint(xxhash.Sum64String(l.text.typed), 10)
 	}

@@ -36,8 +36,7 @@ func (o *observer) metrics() http.Handler {
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
-// observe wraps a handler that returns the status it wrote.
-func (o *observer) observe(name, route string, handler func(http.ResponseWriter, *http.Request) int) http.HandlerFunc {
+func (o *observer) observe(name, route string, handler statusHandler) http.HandlerFunc {
 	for _, status := range []string{"200", "400", "403", "503"} { // a series that starts at its first increase hides it from rate()
 		o.seconds.WithLabelValues(name, status)
 	}
@@ -55,10 +54,26 @@ func (o *observer) observe(name, route string, handler func(http.ResponseWriter,
 	}
 }
 
-// roundTrip is the only way to the engine. It has a span within its call's.
+// roundTrip is the only way to the engine. It has a span within its call's. It takes the memory for the request and the reply
+// from the call's allowance, and keeps what the documents and aggregations will need once they are decoded.
 func (s *Service) roundTrip(ctx context.Context, searches []search.Search) ([]search.Result, error) {
 	ctx, span := trace.SpanFromContext(ctx).TracerProvider().Tracer("tidelta").Start(ctx, "msearch", trace.WithSpanKind(trace.SpanKindClient))
 	defer span.End()
 	span.SetAttributes(attribute.Int("db.operation.batch.size", len(searches)))
-	return s.engine.SearchAll(ctx, searches)
+	taken := 0
+	results, err := s.engine.SearchAll(search.WithMeter(ctx, func(bytes int) error {
+		err := take(ctx, decodedSize*bytes)
+		if err == nil {
+			taken += decodedSize * bytes
+		}
+		return err
+	}), searches)
+	for _, result := range results {
+		taken -= decodedSize * len(result.Aggregations)
+		for _, hit := range result.Hits.Hits {
+			taken -= decodedSize * len(hit.Source)
+		}
+	}
+	giveBack(ctx, taken)
+	return results, err
 }

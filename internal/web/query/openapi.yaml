@@ -190,7 +190,7 @@ components:
       description: The contract needs the token, is not in force, or has terms that cannot be evaluated
       content: { application/json: { schema: { $ref: "#/components/schemas/Refusal" } } }
     Down:
-      description: The engine is down or slow, or the indexes are not built yet
+      description: The engine is down or slow, the indexes are not built yet, or the server is busy. Retry-After says when to try again
       content:
         application/json:
           schema: { type: object, additionalProperties: false, required: [error], properties: { error: { type: string } } }

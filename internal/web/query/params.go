@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"hash/maphash"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -35,6 +36,8 @@ func wrong(parameter, format string, args ...any) *Refusal {
 type params struct {
 	values url.Values
 	err    error
+	// digest is of the names and values that have been read. Calls that have the same one do the same work.
+	digest uint64
 }
 
 func (p *params) refuse(name, format string, args ...any) {
@@ -45,6 +48,7 @@ func (p *params) refuse(name, format string, args ...any) {
 
 // list returns each value of a parameter that may repeat, once.
 func (p *params) list(name string, most, longest int) (values []string) {
+	p.addToDigest("\xff" + name) // no value has that byte
 	for _, value := range p.values[name] {
 		switch value = strings.TrimSpace(value); {
 		case value == "" || slices.Contains(values, value):
@@ -57,9 +61,16 @@ func (p *params) list(name string, most, longest int) (values []string) {
 			return values
 		default:
 			values = append(values, value)
+			p.addToDigest(value)
 		}
 	}
 	return values
+}
+
+var digestSeed = maphash.MakeSeed()
+
+func (p *params) addToDigest(text string) {
+	p.digest = maphash.Comparable(digestSeed, [2]uint64{p.digest, maphash.String(digestSeed, text)})
 }
 
 func (p *params) texts(name string) []string { return p.list(name, maxKeys, maxTextLength) }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // for the OpenAPI file
 	"errors"
@@ -13,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goccy/go-json"
 	"github.com/klauspost/compress/gzhttp"
 	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/time/rate"
@@ -26,7 +26,13 @@ const (
 	Root = "/search/resources"
 
 	callTimeout = 10 * time.Second
-	maxHeaders  = 64 << 10 // with the URL
+	logInterval = 10 * time.Second // between two lines about failing calls
+	maxHeaders  = 64 << 10         // with the URL
+
+	// parsedQuerySize is the memory that a byte of a URL's query takes if it is all short parameters.
+	parsedQuerySize = 40
+	// compressorSize is the memory of a gzip writer.
+	compressorSize = 1280 << 10
 )
 
 // Config says where the Query API listens, and which pages may call it from a browser.
@@ -47,7 +53,9 @@ type Server struct {
 	mux      *http.ServeMux
 	patterns []string
 	observer *observer
-	seldom   rate.Sometimes
+	budget   *budget
+	// seldom logs failures, and seldomBusy refusals, so that neither hides the other.
+	seldom, seldomBusy rate.Sometimes
 }
 
 // NewServer checks the settings.
@@ -57,7 +65,8 @@ func NewServer(config Config, service *Service, tracer trace.Tracer) (*Server, e
 			return nil, fmt.Errorf("TIDELTA_QUERY_ORIGINS must list origins such as https://shop.example, with no path, or be *; it has %q", origin)
 		}
 	}
-	s := &Server{config: config, mux: http.NewServeMux(), observer: newObserver(tracer), seldom: rate.Sometimes{Interval: 10 * time.Second}}
+	s := &Server{config: config, mux: http.NewServeMux(), observer: newObserver(tracer), budget: newBudget()}
+	s.seldom.Interval, s.seldomBusy.Interval = logInterval, logInterval
 	const content = Root + "/store/{storeId}/sitecontent"
 	mount(s, "products", Root+"/api/v2/products", service.Products)
 	mount(s, "categories", Root+"/api/v2/categories", service.Categories)
@@ -65,13 +74,13 @@ func NewServer(config Config, service *Service, tracer trace.Tracer) (*Server, e
 	mount(s, "suggestions", content+"/suggestions", service.Suggestions)
 	mount(s, "keyword_suggestions", content+"/keywordSuggestionsByTerm/{term}", service.KeywordSuggestions)
 	mount(s, "product_suggestions", content+"/productSuggestionsBySearchTerm/{term}", service.ProductSuggestions)
-	s.handle(Root+"/openapi.yaml", func(w http.ResponseWriter, _ *http.Request) {
+	s.handlePage(Root+"/openapi.yaml", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/yaml")
 		_, _ = w.Write(OpenAPI) // fails only if the client has gone
 	})
-	s.handle("/metrics", s.observer.metrics().ServeHTTP)
+	s.handlePage("/metrics", s.observer.metrics().ServeHTTP)
 	s.handle("/healthz", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, healthy) })
-	s.handle("/readyz", func(w http.ResponseWriter, r *http.Request) {
+	s.handlePage("/readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), callTimeout)
 		defer cancel()
 		s.reply(w, r, healthy, service.Ready(ctx))
@@ -94,13 +103,48 @@ func (s *Server) handle(path string, handler http.HandlerFunc) {
 	s.patterns = append(s.patterns, path)
 }
 
+// handlePage serves a path whose reply is small, whoever asks.
+func (s *Server) handlePage(path string, handler http.HandlerFunc) {
+	page := s.admitted(func(w http.ResponseWriter, r *http.Request) int {
+		if err := take(r.Context(), compressorSize); err != nil {
+			return s.reply(w, r, nil, err)
+		}
+		handler(w, r)
+		return http.StatusOK
+	})
+	s.handle(path, func(w http.ResponseWriter, r *http.Request) { page(w, r) })
+}
+
 func mount[T any](s *Server, name, path string, call func(context.Context, url.Values) (T, error)) {
-	s.handle(path, s.observer.observe(name, path, func(w http.ResponseWriter, r *http.Request) int {
+	s.handle(path, s.observer.observe(name, path, s.admitted(func(w http.ResponseWriter, r *http.Request) int {
 		ctx, cancel := context.WithTimeout(s.identify(w, r), callTimeout)
 		defer cancel()
+		if err := take(ctx, parsedQuerySize*len(r.URL.RawQuery)); err != nil {
+			return s.reply(w, r, nil, err)
+		}
 		reply, err := call(ctx, parameters(r))
+		if !errors.Is(err, errBusy) && r.Header.Get("Accept-Encoding") != "" {
+			err = cmp.Or(take(ctx, compressorSize), err)
+		}
 		return s.reply(w, r, reply, err)
-	}))
+	})))
+}
+
+// statusHandler returns the status that it wrote.
+type statusHandler func(http.ResponseWriter, *http.Request) int
+
+// admitted runs a handler with an allowance of memory, and compresses its reply for a client that accepts that.
+func (s *Server) admitted(handler statusHandler) statusHandler {
+	return func(w http.ResponseWriter, r *http.Request) (status int) {
+		memory, err := s.budget.admit(r.Context(), connectionOf(r))
+		if err != nil {
+			return s.reply(w, r, nil, err)
+		}
+		defer memory.release()
+		compressed := gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { status = handler(w, r) }))
+		compressed(w, r.WithContext(context.WithValue(r.Context(), allowanceKey{}, memory)))
+		return status
+	}
 }
 
 // parameters reads the query and the path. net/url would drop, in silence, a parameter that it cannot decode.
@@ -138,25 +182,31 @@ func (s *Server) reply(w http.ResponseWriter, r *http.Request, value any, err er
 		return writeJSON(w, http.StatusBadRequest, wrong("searchTerm", "has too many words, with their synonyms, for the search engine"))
 	}
 	trace.SpanFromContext(r.Context()).RecordError(err)
-	s.seldom.Do(func() { slog.Error("calls fail", "error", err) })
 	w.Header().Set("Retry-After", "1")
+	if errors.Is(err, errBusy) {
+		s.seldomBusy.Do(func() { slog.Warn("calls are refused", "error", err) })
+		return writeJSON(w, http.StatusServiceUnavailable, Refusal{Message: "the server is busy with other calls: try again, or ask for less at a time"})
+	}
+	s.seldom.Do(func() { slog.Error("calls fail", "error", err) })
 	return writeJSON(w, http.StatusServiceUnavailable, Refusal{Message: "the search engine is down or its indexes are not built yet: the log of `tidelta query` says which"})
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) int {
-	body, err := json.Marshal(value)
-	if err != nil {
-		panic(err) // replies hold only text, whole numbers and flags
-	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = w.Write(body) // fails only if the client has gone
+	_ = writeStream(w, value) // fails only if the client has gone
 	return status
 }
 
-// Handler serves the calls, compressed for the clients that accept it.
+// Handler serves the calls.
 func (s *Server) Handler() http.Handler {
-	return gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		client := connectionOf(r)
+		client.beginCall()
+		defer client.endCall()
+		if r.ContentLength != 0 { // no call has a body, and net/http would hold the reply until it had read one
+			w.Header().Set("Connection", "close")
+		}
 		w.Header().Set("Cache-Control", "no-cache")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Add("Vary", "Origin")
@@ -173,7 +223,7 @@ func (s *Server) Handler() http.Handler {
 			}
 		}
 		s.mux.ServeHTTP(w, r)
-	}))
+	})
 }
 
 // Listen takes the port.
@@ -194,7 +244,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	slog.Info("listening", "url", "http://"+listener.Addr().String()+Root)
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	go func() { failed <- serveWithinShare(server, listener) }()
 	select {
 	case err := <-failed:
 		return err

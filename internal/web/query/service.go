@@ -1,6 +1,7 @@
 // Package query answers a storefront's calls from the indexes alone. openapi.yaml describes them.
 //
 //	server.go  observe.go  HTTP, metrics and traces
+//	memory.go  large_calls.go  connections.go  stream.go  packed.go   how the process stays within its memory
 //	service.go  params.go  what every call does: read its parameters, find its store, ask the engine
 //	scope.go               what a shopper may see, and at which price
 //	contract*.go           the same for a buyer under a contract
@@ -28,8 +29,9 @@ type Service struct {
 	env    string
 	// stores holds each store as it was last read, by id. A call starts from that copy, reads the store again
 	// in its first round trip, and starts over if the two differ. So checking costs no extra round trip.
-	stores    sync.Map
-	contracts contractCache
+	stores     sync.Map
+	contracts  contractCache
+	largeCalls largeCalls
 }
 
 // New returns a Service for the indexes of an env.
@@ -65,6 +67,14 @@ func answer[T any](ctx context.Context, s *Service, p *params, call func(*scope)
 	if p.err != nil {
 		return reply, p.err
 	}
+	err = s.largeCalls.measure(ctx, p.digest, func() error {
+		reply, err = inScope(ctx, s, asked, call)
+		return err
+	})
+	return reply, err
+}
+
+func inScope[T any](ctx context.Context, s *Service, asked askedScope, call func(*scope) (T, error)) (reply T, err error) {
 	if last, known := s.stores.Load(asked.store); known {
 		sc, err := s.newScope(last.(store), asked)
 		if err == nil {
@@ -128,6 +138,16 @@ func (sc *scope) ask(ctx context.Context, questions ...question) error {
 		err = questions[i].take(results[i])
 	}
 	return err
+}
+
+// askInTurn gives each question a round trip of its own, so that only one reply is in memory at a time.
+func (sc *scope) askInTurn(ctx context.Context, questions []question) error {
+	for _, q := range questions {
+		if err := sc.ask(ctx, q); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (sc *scope) confirm(result search.Result) error {

@@ -77,7 +77,11 @@ func (s *Service) Suggestions(ctx context.Context, values url.Values) (Suggestio
 		if categories, err = sc.withEntries(ctx, categories); err != nil {
 			return reply, err
 		}
-		entries := map[string]any{"Category": first(suggestCategories(categories), limit), "Brand": first(suggestBrands(counts), limit)}
+		suggested, err := suggestCategories(ctx, categories)
+		if err != nil {
+			return reply, err
+		}
+		entries := map[string]any{"Category": first(suggested, limit), "Brand": first(suggestBrands(counts), limit)}
 		for _, kind := range kinds {
 			reply.Views = append(reply.Views, SuggestionView{kind, entries[kind]})
 		}
@@ -87,17 +91,21 @@ func (s *Service) Suggestions(ctx context.Context, values url.Values) (Suggestio
 
 func first[T any](list []T, limit int) []T { return append([]T{}, list[:min(len(list), limit)]...) }
 
-func suggestCategories(documents []categoryDocument) (suggestions []CategorySuggestion) {
+func suggestCategories(ctx context.Context, documents []categoryDocument) (suggestions []CategorySuggestion, err error) {
 	shown := byCategoryID(documents)
 	for _, d := range documents {
 		var names, ids []string
 		for _, step := range d.trail(shown) {
 			names, ids = append(names, step.Name.Raw), append(ids, step.ID.Category)
 		}
-		suggestions = append(suggestions, CategorySuggestion{d.Name.Raw, d.ID.Category, strings.Join(names, " > "), strings.Join(ids, ">"), d.URL.seo()})
+		s := CategorySuggestion{d.Name.Raw, d.ID.Category, strings.Join(names, " > "), strings.Join(ids, ">"), d.URL.seo()}
+		if err := take(ctx, categorySize+decodedSize*(len(s.Path)+len(s.PathIDs))); err != nil {
+			return nil, err
+		}
+		suggestions = append(suggestions, s)
 	}
 	slices.SortStableFunc(suggestions, func(a, b CategorySuggestion) int { return cmp.Compare(a.Path, b.Path) })
-	return suggestions
+	return suggestions, nil
 }
 
 func suggestBrands(counts map[string]facetCounts) (suggestions []BrandSuggestion) {

@@ -1,0 +1,75 @@
+package search
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+
+	"github.com/elastic/go-elasticsearch/v8/esapi"
+)
+
+// Fragment is encoded JSON that the bodies of many searches hold, any number of times. It is sent from where it is and
+// never copied, so it may be large. In a body it encodes as a placeholder, which SearchAll replaces.
+type Fragment struct {
+	placeholder []byte
+	pieces      [][]byte
+}
+
+// placeholderStart never leaves the process, so no text in a search can pass for a placeholder.
+var placeholderStart = []byte(`"` + rand.Text())
+
+// NewFragment takes JSON on one line, and the fragments whose placeholders it has.
+func NewFragment(encoded []byte, inner ...*Fragment) *Fragment {
+	return &Fragment{slices.Concat(placeholderStart, []byte(rand.Text()+`"`)), splice(encoded, inner)}
+}
+
+// MarshalJSON gives the placeholder.
+func (f *Fragment) MarshalJSON() ([]byte, error) { return f.placeholder, nil }
+
+// splice cuts JSON at each placeholder, and puts that fragment's pieces in its place.
+func splice(encoded []byte, fragments []*Fragment) (pieces [][]byte) {
+	for {
+		at := bytes.Index(encoded, placeholderStart)
+		if at < 0 {
+			return append(pieces, encoded)
+		}
+		found := slices.IndexFunc(fragments, func(f *Fragment) bool { return bytes.HasPrefix(encoded[at:], f.placeholder) })
+		if found < 0 {
+			panic("a search holds a fragment that it does not list")
+		}
+		pieces = append(append(pieces, encoded[:at]), fragments[found].pieces...)
+		encoded = encoded[at+len(fragments[found].placeholder):]
+	}
+}
+
+// splicedSearches is a request to _msearch whose body is in pieces.
+type splicedSearches [][]byte
+
+func (s splicedSearches) Do(ctx context.Context, transport esapi.Transport) (*esapi.Response, error) {
+	request := esapi.MsearchRequest{Body: bytes.NewReader(s[0])}
+	if len(s) == 1 {
+		return request.Do(ctx, transport)
+	}
+	return request.Do(ctx, withBody{transport, s})
+}
+
+// withBody replaces the body of a request. Failover and signing need one that can be read again, which esapi
+// provides only for a single slice.
+type withBody struct {
+	esapi.Transport
+	pieces [][]byte
+}
+
+func (w withBody) Perform(request *http.Request) (*http.Response, error) {
+	open := func() io.ReadCloser { return io.NopCloser(new(net.Buffers(slices.Clone(w.pieces)))) }
+	request.Body, request.ContentLength = open(), 0
+	request.GetBody = func() (io.ReadCloser, error) { return open(), nil }
+	for _, piece := range w.pieces {
+		request.ContentLength += int64(len(piece))
+	}
+	return w.Transport.Perform(request)
+}

@@ -1,0 +1,177 @@
+package query
+
+import (
+	"bytes"
+	"context"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+)
+
+const (
+	// idleConnection is the memory of a connection's buffers and goroutine.
+	idleConnection = 24 << 10
+	// requestCopies is how many times net/http may hold a byte of a request's head while it parses that.
+	requestCopies = 4
+	// headerLine is the memory of a header's place in a map. Thousands of them fit in a request.
+	headerLine = 160
+)
+
+// connections is a listener whose connections stay within connectionsShare. It makes room by hanging up on clients that
+// keep it waiting: those that are idle, slow to send a request, or slow to take a reply. A limit on their number would
+// instead let such clients shut out all others.
+type connections struct {
+	net.Listener
+
+	mu   sync.Mutex // also guards the fields of each connection
+	open map[*connection]bool
+	used int
+}
+
+// connection is a client's. A nil one stands for a client that did not come through a listener.
+type connection struct {
+	net.Conn
+	all *connections
+
+	used     int
+	lastRead int  // the part of used that may belong to the next request
+	inCall   bool // a handler has its request
+	// waitingSince is when the server began to wait for the client. It is zero while the server has work to do.
+	waitingSince time.Time
+	waited       time.Duration // for the client to take the earlier parts of this reply
+}
+
+func (cs *connections) Accept() (net.Conn, error) {
+	accepted, err := cs.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	c := &connection{Conn: accepted, all: cs, waitingSince: time.Now()}
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	cs.open[c] = true
+	c.resize(idleConnection)
+	return c, nil
+}
+
+// resize is called with the lock held. It drops first the connections that have held the most for the longest.
+func (c *connection) resize(used int) {
+	cs := c.all
+	if !cs.open[c] {
+		return
+	}
+	cs.used += used - c.used
+	c.used = used
+	for cs.used > connectionsShare {
+		worst, worstCost, now := c, 0.0, time.Now()
+		for other := range cs.open {
+			cost := float64(other.used) * now.Sub(other.waitingSince).Seconds()
+			if !other.waitingSince.IsZero() && cost > worstCost {
+				worst, worstCost = other, cost
+			}
+		}
+		worst.drop()
+	}
+}
+
+// drop is called with the lock held. It fails the connection's reads and writes, and net/http then closes it.
+func (c *connection) drop() {
+	if c.all.open[c] {
+		c.all.used -= c.used
+		delete(c.all.open, c)
+	}
+	_ = c.Conn.Close() // it may be closed already
+}
+
+func (c *connection) locked(change func()) {
+	if c != nil {
+		c.all.mu.Lock()
+		defer c.all.mu.Unlock()
+		change()
+	}
+}
+
+func (c *connection) Close() error {
+	c.locked(c.drop)
+	return nil
+}
+
+// CloseWrite lets net/http finish a refusal before it hangs up on a client that is still sending.
+func (c *connection) CloseWrite() error {
+	if tcp, isTCP := c.Conn.(*net.TCPConn); isTCP {
+		return tcp.CloseWrite()
+	}
+	return nil
+}
+
+func (c *connection) Read(into []byte) (int, error) {
+	read, err := c.Conn.Read(into)
+	if read > 0 {
+		cost := requestCopies*read + headerLine*bytes.Count(into[:read], []byte("\n"))
+		c.locked(func() {
+			c.lastRead = cost
+			c.resize(c.used + cost)
+		})
+	}
+	return read, err
+}
+
+func (c *connection) Write(part []byte) (int, error) {
+	c.locked(func() {
+		if c.inCall {
+			c.waitingSince = time.Now()
+		}
+	})
+	defer c.locked(func() {
+		if c.inCall {
+			c.waited += time.Since(c.waitingSince)
+			c.waitingSince = time.Time{}
+		}
+	})
+	return c.Conn.Write(part)
+}
+
+func (c *connection) beginCall() {
+	c.locked(func() { c.inCall, c.waitingSince, c.waited = true, time.Time{}, 0 })
+}
+
+func (c *connection) endCall() {
+	c.locked(func() { c.inCall, c.waitingSince = false, time.Now() })
+}
+
+// size is the memory of the connection and its request.
+func (c *connection) size() (used int) {
+	c.locked(func() { used = c.used })
+	return used
+}
+
+// dropIfSlow hangs up if the reply is waiting for the client, and has done so for too long in all.
+func (c *connection) dropIfSlow(patience time.Duration) {
+	c.locked(func() {
+		if c.inCall && !c.waitingSince.IsZero() && c.waited+time.Since(c.waitingSince) > patience {
+			c.drop()
+		}
+	})
+}
+
+type connectionKey struct{}
+
+func connectionOf(r *http.Request) *connection {
+	c, _ := r.Context().Value(connectionKey{}).(*connection)
+	return c
+}
+
+// serveWithinShare is server.Serve, with the listener's connections kept within their share.
+func serveWithinShare(server *http.Server, listener net.Listener) error {
+	server.ConnContext = func(ctx context.Context, c net.Conn) context.Context {
+		return context.WithValue(ctx, connectionKey{}, c)
+	}
+	server.ConnState = func(conn net.Conn, state http.ConnState) {
+		if state == http.StateIdle {
+			c := conn.(*connection)
+			c.locked(func() { c.resize(idleConnection + c.lastRead) })
+		}
+	}
+	return server.Serve(&connections{Listener: listener, open: map[*connection]bool{}})
+}

@@ -1,0 +1,164 @@
+package query
+
+import (
+	"bytes"
+	"io"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/goccy/go-json"
+)
+
+// streamChunk is how much of a reply is gathered before it is sent.
+const streamChunk = 64 << 10
+
+// streamed is a reply, or a part of one, that can be far larger than what it is made from. It writes the same
+// bytes as json.Marshal would, a member of its lists at a time.
+type streamed interface{ writeTo(*stream) }
+
+// stream writes JSON. After the first error it writes nothing more.
+type stream struct {
+	to      io.Writer
+	pending bytes.Buffer
+	encoder *json.Encoder
+	err     error
+}
+
+func writeStream(to io.Writer, value any) error {
+	s := &stream{to: to}
+	s.encoder = json.NewEncoder(&s.pending)
+	s.value(value)
+	s.flush()
+	return s.err
+}
+
+func (s *stream) flush() {
+	if s.err == nil {
+		_, s.err = s.to.Write(s.pending.Bytes())
+	}
+	s.pending.Reset()
+}
+
+func (s *stream) value(value any) {
+	if parts, isStreamed := value.(streamed); isStreamed {
+		parts.writeTo(s)
+	} else {
+		s.encode(value, "\n")
+	}
+}
+
+// open writes an object without its closing brace.
+func (s *stream) open(fields any) { s.encode(fields, "}\n") }
+
+func (s *stream) encode(value any, withoutEnd string) {
+	if err := s.encoder.Encode(value); err != nil {
+		panic(err) // replies hold only text, whole numbers and flags
+	}
+	s.pending.Truncate(s.pending.Len() - len(withoutEnd))
+}
+
+// close ends an open object with the fields of another.
+func (s *stream) close(fields any) {
+	brace := s.pending.Len()
+	s.encode(fields, "\n")
+	if s.pending.Len() == brace+len("{}") {
+		s.pending.Truncate(brace)
+		s.pending.WriteByte('}')
+	} else {
+		s.pending.Bytes()[brace] = ','
+	}
+}
+
+// writeList writes some text and then a list, and reports whether it did. For a list with no members it writes nothing.
+func writeList[T any](s *stream, before string, members iter.Seq[T]) (written bool) {
+	separator := before + "["
+	for member := range members {
+		s.pending.WriteString(separator)
+		separator, written = ",", true
+		s.value(member)
+		if s.pending.Len() >= streamChunk {
+			s.flush()
+		}
+		if s.err != nil {
+			break
+		}
+	}
+	if written {
+		s.pending.WriteByte(']')
+	}
+	return written
+}
+
+// writeEvenIfEmpty is writeList for a field that is never left out.
+func writeEvenIfEmpty[T any](s *stream, before string, members iter.Seq[T]) {
+	if !writeList(s, before, members) {
+		s.pending.WriteString(before + "[]")
+	}
+}
+
+// ProductsReply encodes as Products. Entries in detail are made only as they are written.
+type ProductsReply struct {
+	products Products
+	details  iter.Seq[detail] // in place of the contents, if set
+}
+
+// MarshalJSON is for a caller that wants the whole reply at once.
+func (r ProductsReply) MarshalJSON() ([]byte, error) {
+	var whole bytes.Buffer
+	err := writeStream(&whole, r)
+	return whole.Bytes(), err
+}
+
+func (r ProductsReply) writeTo(s *stream) {
+	p := r.products
+	start := `{"total":` + strconv.Itoa(p.Total) + `,"contents":`
+	if r.details != nil {
+		writeEvenIfEmpty(s, start, r.details)
+	} else {
+		writeEvenIfEmpty(s, start, slices.Values(p.Contents))
+	}
+	writeEvenIfEmpty(s, `,"facets":`, slices.Values(p.Facets))
+	s.close(struct {
+		Breadcrumbs []Breadcrumb `json:"breadCrumbTrailEntryView"`
+		MetaData    any          `json:"metaData"`
+	}{p.Breadcrumbs, p.MetaData})
+}
+
+// detail is an entry whose lists of other entries are made as they are written. Each list may be nil.
+type detail struct {
+	Entry
+	items, components, associations iter.Seq[detail]
+}
+
+func (d detail) writeTo(s *stream) {
+	first := d.Entry
+	first.Attachments, first.Quantity, first.AssociationType = nil, "", ""
+	s.open(&first)
+	for _, list := range []struct {
+		before  string
+		members iter.Seq[detail]
+	}{{`,"items":`, d.items}, {`,"components":`, d.components}, {`,"merchandisingAssociations":`, d.associations}} {
+		if list.members != nil {
+			writeList(s, list.before, list.members)
+		}
+	}
+	s.close(struct {
+		Attachments     []Attachment `json:"attachments,omitempty"`
+		Quantity        string       `json:"quantity,omitempty"`
+		AssociationType string       `json:"associationType,omitempty"`
+	}{d.Attachments, d.Quantity, d.AssociationType})
+}
+
+func (c Categories) writeTo(s *stream) {
+	writeEvenIfEmpty(s, `{"contents":`, slices.Values(c.Contents))
+	s.pending.WriteByte('}')
+}
+
+func (c Category) writeTo(s *stream) {
+	children := c.Children
+	c.Children = nil
+	s.open(&c)
+	writeList(s, `,"children":`, slices.Values(children))
+	s.pending.WriteByte('}')
+}
