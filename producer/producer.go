@@ -93,11 +93,13 @@ func (p *Producer) NewClient(options ...kgo.Opt) (*kgo.Client, error) {
 // Close ends the connections. Publish has waited for everything that it sent.
 func (p *Producer) Close() { p.client.Close() }
 
+const unreachable = "cannot reach Kafka, check TIDELTA_KAFKA_BROKERS"
+
 // Ping reports whether a broker answers.
 func (p *Producer) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
-	return Describe("cannot reach Kafka, check TIDELTA_KAFKA_BROKERS", p.client.Ping(ctx))
+	return Describe(unreachable, p.client.Ping(ctx))
 }
 
 // Publish returns once Kafka has acknowledged every event.

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -36,6 +37,8 @@ type Config struct {
 	TimeZone string // of the Commerce timestamps; empty: UTC, but see RequireZone
 	// Tables are locked by every snapshot. shop.Open fills them in.
 	Tables []string
+	// AllowReadOnly accepts a standby. Otherwise a connection that cannot write is refused with ErrReadOnly.
+	AllowReadOnly bool
 }
 
 // DB is a pool of connections to the Commerce database.
@@ -46,6 +49,7 @@ type DB struct {
 	shapes          *shapes
 	raw             bool // queries are sent as they are written
 	zoneGiven       bool
+	guard           *atomic.Pointer[Guard]
 }
 
 // unescapedPassword finds a URL whose password has a bare @ or /. pgx would take a part of that password for
@@ -74,15 +78,27 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 		_, err := conn.Exec(ctx, query("session/configure").Text, ZoneName(config.TimeZone), config.Schema)
 		return err
 	}
-	pool, err := pgxpool.NewWithConfig(ctx, poolConfig)
+	tables := strings.Join(config.Tables, ", ")
+	db := &DB{
+		raw: true, zoneGiven: config.TimeZone != "", guard: new(atomic.Pointer[Guard]),
+		plain: SessionQueries.Render("session/snapshot", tables), ticketed: SessionQueries.Render("session/ticket", tables),
+	}
+	if !config.AllowReadOnly {
+		// pgx goes on to the next of a URL's hosts, and to the next of a name's addresses.
+		poolConfig.ConnConfig.ValidateConnect = RequireWritable
+		poolConfig.ConnConfig.Tracer = readOnlyWatch{db}
+	}
+	poolConfig.PrepareConn = func(ctx context.Context, conn *pgx.Conn) (keep bool, err error) {
+		if !config.AllowReadOnly && turnedReadOnly(ctx, conn.PgConn()) {
+			return false, nil
+		}
+		return true, db.askGuard(ctx, conn)
+	}
+	db.pool, err = pgxpool.NewWithConfig(ctx, poolConfig)
 	if err != nil {
 		return nil, err
 	}
-	tables := strings.Join(config.Tables, ", ")
-	return &DB{
-		pool: pool, raw: true, zoneGiven: config.TimeZone != "",
-		plain: SessionQueries.Render("session/snapshot", tables), ticketed: SessionQueries.Render("session/ticket", tables),
-	}, nil
+	return db, nil
 }
 
 // Close waits for the connections in use, then closes them all.

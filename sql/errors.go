@@ -8,6 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"tidelta/internal/retry"
 )
 
 var (
@@ -32,6 +34,9 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
+	if errors.Is(e.Err, ErrReadOnly) {
+		return ErrReadOnly.Error()
+	}
 	var connect *pgconn.ConnectError
 	if errors.As(e.Err, &connect) {
 		// pgx gives a line to each address that it tried.
@@ -47,8 +52,7 @@ func (e *Error) Server() string { return "the database" }
 
 // Describe wraps the error of a query, if there is one.
 func Describe(query string, err error) error {
-	var described *Error
-	if err == nil || errors.Is(err, context.Canceled) || errors.As(err, &described) {
+	if err == nil || errors.Is(err, context.Canceled) || retry.ServerOf(err) != "" {
 		return err
 	}
 	return &Error{Query: query, Err: err}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tidelta/internal/attachments/extract"
+	"tidelta/internal/control/clusters"
 	"tidelta/internal/index"
 	"tidelta/internal/inspect/status"
 	"tidelta/internal/search"
@@ -80,11 +81,25 @@ func (a *app) attachments(context.Context) error {
 	return asUsage(err)
 }
 
-// installed needs the tidelta schema, of this version and env.
+// installed needs the tidelta schema, of this version and env, and the servers opened so far to be its clusters.
 func (a *app) installed(ctx context.Context) error {
-	_, err := state.ReadInstallation(ctx, a.DB, a.Env)
-	return err
+	if _, err := state.ReadInstallation(ctx, a.DB, a.Env); err != nil {
+		return err
+	}
+	return a.Servers().Check(ctx)
 }
+
+// engineIfSet opens the engine for a command that does not use it, since whoever set its URL expects the effect there.
+func (a *app) engineIfSet(ctx context.Context) error {
+	_ = a.engine(ctx) // it stays nil
+	return nil
+}
+
+// sameClusters is for a command that works even while the servers are down. It refuses those that answer for other clusters.
+func (a *app) sameClusters(ctx context.Context) error { return a.Servers().Glance(ctx) }
+
+// oneEngine needs the engine's URLs to be of one cluster.
+func (a *app) oneEngine(ctx context.Context) error { return clusters.RequireOneEngine(ctx, a.Engine) }
 
 // tables needs the Commerce tables, and whatever the custom fields read.
 func (a *app) tables(ctx context.Context) error {

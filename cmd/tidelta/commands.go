@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 )
@@ -52,6 +53,12 @@ func (a *app) commands() []heading {
 	}
 }
 
+// onlyRead are the commands that may use a standby. `verify` is not among them: it would judge the indexes by old rows.
+var onlyRead = []string{
+	"tidelta doctor", "tidelta export", "tidelta status", "tidelta explain", "tidelta trace", "tidelta report",
+	"tidelta dead list", "tidelta capture sql", "tidelta mirror config", "tidelta mirror sql",
+}
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tidelta",
@@ -68,6 +75,7 @@ func (a *app) rootCommand() *cobra.Command {
 				return err
 			}
 			a.parsed = true
+			a.settings.database.AllowReadOnly = slices.Contains(onlyRead, command.CommandPath())
 			return nil
 		},
 	}

@@ -20,7 +20,7 @@ func (a *app) explainCommand() *cobra.Command {
 			"may be in any case. Exits 1 if there is no such entry or category.",
 		Example: "  tidelta explain MH01\n  tidelta explain MH01 --contract 31\n  tidelta explain 'storm jacket' --store 1 --json",
 		Args:    cobra.ExactArgs(1),
-		PreRunE: needs(a.database, a.kafka, a.engine),
+		PreRunE: needs(a.database, a.kafka, a.engine, a.sameClusters),
 		RunE: func(command *cobra.Command, args []string) error {
 			from := explain.Sources{Env: a.Env, DB: a.DB, Kafka: a.Kafka, Engine: a.Engine, Builder: a.builder(), Contract: contract}
 			report, err := explain.Entry(command.Context(), from, args[0], stores...)

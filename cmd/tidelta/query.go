@@ -19,7 +19,7 @@ func (a *app) queryCommand() *cobra.Command {
 			"It keeps no state, so start as many as you like behind a load balancer.",
 		Example: "  tidelta query\n  tidelta query --query-listen :30900 --query-origins https://shop.example",
 		Args:    cobra.NoArgs,
-		PreRunE: needs(a.engine),
+		PreRunE: needs(a.engine, a.oneEngine),
 		RunE: func(command *cobra.Command, _ []string) error {
 			if os.Getenv("GOMEMLIMIT") == "" {
 				debug.SetMemoryLimit(query.HeapLimit)

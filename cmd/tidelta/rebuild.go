@@ -21,7 +21,7 @@ func (a *app) rebuildCommand() *cobra.Command {
 			"instances do the work, so it goes on if this command is killed. Ctrl-C cancels it.",
 		Example: "  tidelta rebuild\n  tidelta rebuild --store 1 --take-over",
 		Args:    cobra.NoArgs,
-		PreRunE: needs(a.database, a.installed),
+		PreRunE: needs(a.database, a.installed, a.engineIfSet, a.sameClusters),
 		RunE: func(command *cobra.Command, _ []string) error {
 			if request.TakeOver {
 				return a.takeOver(command.Context(), request)
@@ -36,8 +36,8 @@ func (a *app) rebuildCommand() *cobra.Command {
 
 // takeOver fails, after the run, if a storefront may still be reading aliases that it could not take.
 func (a *app) takeOver(ctx context.Context, request state.RunRequest) error {
-	if err := a.engine(ctx); err != nil {
-		return err
+	if a.Engine == nil {
+		return a.engine(ctx) // it says what is wrong with the setting
 	}
 	if err := a.requestAndFollow(ctx, request); err != nil {
 		return err
@@ -66,7 +66,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 			"they get their aliases back as they are.\n\n" + rollbackKeepsEdits,
 		Example: "  tidelta rollback --store 1",
 		Args:    cobra.NoArgs,
-		PreRunE: needs(a.database, a.installed),
+		PreRunE: needs(a.database, a.installed, a.engineIfSet, a.sameClusters),
 		RunE: func(command *cobra.Command, _ []string) error {
 			if handBack {
 				request.Operation = state.HandBack

@@ -17,11 +17,17 @@ func (a *app) waitCommand() *cobra.Command {
 			"neither a delta row nor capture reported counts from when the sweep has found it.",
 		Example: "  load-prices && tidelta wait --timeout 10m",
 		Args:    cobra.NoArgs,
-		PreRunE: needs(a.database, a.kafka),
+		PreRunE: needs(a.database, a.kafka, a.engineIfSet),
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx, cancel := context.WithTimeout(command.Context(), timeout)
 			defer cancel()
-			return a.Wait(ctx)
+			if err := a.Servers().Await(ctx); err != nil {
+				return err
+			}
+			if err := a.Wait(ctx); err != nil {
+				return err
+			}
+			return a.Servers().Confirm(command.Context()) // the topics of another cluster would seem to have no backlog
 		},
 	}
 	command.Flags().DurationVar(&timeout, "timeout", 5*time.Minute, "how long to wait")

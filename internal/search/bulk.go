@@ -32,7 +32,7 @@ func (b *Bulk) Add(index, id string, version int64, document []byte) {
 		b.body = append(b.body, `{"index":{"_index":"`...)
 	}
 	b.body = append(b.body, index...)
-	b.body = append(b.body, `","_id":`...)
+	b.body = append(b.body, writeSuffix+`","_id":`...)
 	quoted, _ := json.Marshal(id) // a string always encodes
 	b.body = append(b.body, quoted...)
 	b.body = append(b.body, `,"version_type":"external","version":`...)
@@ -62,13 +62,39 @@ type Refusal struct {
 	Err      error
 }
 
-// Send returns the operations that were refused. After an error, any operation may or may not
-// have been applied, and b must not be used again: the transport may still be reading it.
+// Send returns the operations that were refused. It fails for an index that is gone, and never creates one.
+// After an error, any operation may or may not have been applied, and b must not be used again:
+// the transport may still be reading it.
 func (c *Client) Send(ctx context.Context, b *Bulk) ([]Refusal, error) {
 	if len(b.starts) == 0 {
 		return nil, nil
 	}
-	return c.send(ctx, b, 0, len(b.starts))
+	refusals, err := c.send(ctx, b, 0, len(b.starts))
+	if err != nil {
+		return nil, err
+	}
+	mended := map[string]bool{}
+	for _, refusal := range refusals {
+		failure := aliasFailure(refusal)
+		if failure == nil || mended[b.indexOf(refusal.Position)] {
+			continue
+		}
+		if err := c.addWriteAlias(ctx, b.indexOf(refusal.Position), failure); err != nil {
+			return nil, err
+		}
+		mended[b.indexOf(refusal.Position)] = true
+	}
+	if len(mended) == 0 {
+		return refusals, nil
+	}
+	// The operations that were applied the first time now meet their own version, and count as done.
+	refusals, err = c.send(ctx, b, 0, len(b.starts))
+	for _, refusal := range refusals {
+		if aliasFailure(refusal) != nil { // no document is at fault
+			return nil, &Error{Reason: "the index " + b.indexOf(refusal.Position) + " has been deleted or replaced"}
+		}
+	}
+	return refusals, err
 }
 
 func (c *Client) send(ctx context.Context, b *Bulk, from, to int) ([]Refusal, error) {
@@ -115,7 +141,7 @@ func (c *Client) send(ctx context.Context, b *Bulk, from, to int) ([]Refusal, er
 			continue
 		}
 		failure := result.Error.asError(result.Status)
-		if !IsBadRequest(failure) {
+		if !IsBadRequest(failure) && !lacksWriteAlias(failure) {
 			return nil, failure
 		}
 		refusals = append(refusals, Refusal{from + i, failure})

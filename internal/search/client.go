@@ -69,6 +69,15 @@ func (c *Client) Identify(ctx context.Context) (Identity, error) {
 	return Identity{reply.Version.Distribution + " " + reply.Version.Number, reply.Cluster}, err
 }
 
+// Cluster returns the id of the engine's cluster.
+func (c *Client) Cluster(ctx context.Context) (string, error) {
+	engine, err := c.Identify(ctx)
+	if err == nil && engine.Cluster == "_na_" {
+		return "", &Error{Reason: "a node of the search engine has not joined its cluster yet"}
+	}
+	return engine.Cluster, err
+}
+
 // Ping reports whether the engine answers.
 func (c *Client) Ping(ctx context.Context) error {
 	_, err := c.Identify(ctx)

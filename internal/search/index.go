@@ -57,9 +57,10 @@ func (c *Client) CreateIndex(ctx context.Context, name string, definition Defini
 	settings["index.refresh_interval"] = "-1"
 	settings["index.gc_deletes"] = fmt.Sprintf("%.0fs", DeleteMemory.Seconds())
 	mappings["_meta"] = meta
+	aliases := map[string]struct{}{name + writeSuffix: {}}
 	err = withReplicas(0, func(replicas int) error {
 		settings["index.number_of_replicas"] = replicas
-		return c.do(ctx, esapi.IndicesCreateRequest{Index: name, Body: jsonBody(map[string]any{"settings": settings, "mappings": mappings})}, nil)
+		return c.do(ctx, esapi.IndicesCreateRequest{Index: name, Body: jsonBody(map[string]any{"settings": settings, "mappings": mappings, "aliases": aliases})}, nil)
 	})
 	var failure *Error
 	if errors.As(err, &failure) && failure.Type == "resource_already_exists_exception" {

@@ -49,7 +49,7 @@ kafka_launch() {
 	java=("$java_home/bin/java" -Xmx1g "${options[@]}" -Dlog4j2.configurationFile=log4j2.properties -cp "$kafka_prefix/lib/*")
 	if [[ ! -e data/meta.properties ]]; then
 		"${unprivileged[@]}" "${java[@]}" kafka.tools.StorageTool format --config server.properties \
-			--cluster-id dGlkZWx0YS1zZXJ2aWNlcw &>>log || fail kafka "could not format its storage"
+			--cluster-id "${SERVICES_KAFKA_CLUSTER:-dGlkZWx0YS1zZXJ2aWNlcw}" &>>log || fail kafka "could not format its storage"
 	fi
 	detach "${java[@]}" kafka.Kafka server.properties
 }

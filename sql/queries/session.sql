@@ -22,6 +22,10 @@ SELECT reset_val AS name,
         FROM generate_series(now(), now() + interval '1 year', '1 month') day) AS utc
 FROM pg_settings WHERE name = 'TimeZone'
 
+-- name: read_only
+-- It is on for every transaction of a standby.
+SELECT current_setting('transaction_read_only')::boolean::integer
+
 -- name: now
 SELECT clock_timestamp()
 

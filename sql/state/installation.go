@@ -20,6 +20,26 @@ type Installation struct {
 	SchemaVersion int
 	// EventFormat is the newest that an instance has run. It is recorded before any event of that format is published.
 	EventFormat int
+	Clusters
+}
+
+// Clusters are the ids of an engine's cluster and of Kafka's. Either is empty while it is not known.
+type Clusters struct{ EngineCluster, KafkaCluster string }
+
+// ReadClusters returns those that the installation uses.
+func ReadClusters(ctx context.Context, from sql.Reader) (Clusters, error) {
+	i, err := sql.Row[Installation](ctx, from, query("installation/read"))
+	return i.Clusters, err
+}
+
+// IndexUUIDs lists the engine's ids of the indexes in use, in a schema of any version.
+func IndexUUIDs(ctx context.Context, db *sql.DB) ([]string, error) {
+	return sql.Values[string](ctx, db, query("installation/index_uuids"))
+}
+
+// TopicIDs lists Kafka's ids of the topics in use, in a schema of any version.
+func TopicIDs(ctx context.Context, db *sql.DB) ([]string, error) {
+	return sql.Values[string](ctx, db, query("installation/topic_ids"))
 }
 
 // Paused reports whether all writes are held.

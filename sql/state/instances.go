@@ -2,6 +2,7 @@ package state
 
 import (
 	"context"
+	"time"
 
 	"tidelta/sql"
 )
@@ -28,9 +29,46 @@ type Instance struct {
 	Servers []string `json:"-"`
 }
 
-// Beat says that an instance is alive. It counts as gone 15 seconds after its last beat.
-func Beat(ctx context.Context, db *sql.DB, i Instance) error {
-	return db.Do(ctx, query("instance/beat"), i.ID, i.Version, i.Roles, i.Troubles, i.Servers)
+// BeatLasts is how long after its last beat an instance counts as alive. It goes with instance/is_alive.
+const BeatLasts = 15 * time.Second
+
+// Presence is where an instance's settings lead.
+type Presence struct {
+	Clusters
+	// Running is set once the instance has joined. Until then it leaves no trace, unless it is on the installation's clusters.
+	Running bool
+	// Moves takes the installation to these clusters, unless a living instance is on others.
+	Moves bool
+}
+
+// Beat says that an instance is alive, and returns the installation's clusters. The first beat of all records them.
+func Beat(ctx context.Context, db *sql.DB, i Instance, p Presence) (Clusters, error) {
+	var reads sql.Reads
+	var ids []string
+	var installation []Installation
+	// Under the lock, a move sees every earlier beat, and every later beat sees the move.
+	sql.CollectValues(&reads, &ids, query("installation/lock"))
+	sql.CollectValues(&reads, &ids, query("installation/move"), i.ID, p.EngineCluster, p.KafkaCluster, p.Moves)
+	sql.CollectValues(&reads, &ids, query("instance/beat"), i.ID, i.Version, i.Roles, i.Troubles, i.Servers, p.EngineCluster, p.KafkaCluster, p.Running)
+	sql.Collect(&reads, &installation, query("installation/read"))
+	if err := db.Run(ctx, &reads); err != nil {
+		return Clusters{}, err
+	}
+	if len(installation) == 0 {
+		return Clusters{}, sql.ErrNotInstalled
+	}
+	return installation[0].Clusters, nil
+}
+
+// Rivals sums up the instances that have not left, and are not known to be on some clusters.
+type Rivals struct {
+	Now      time.Time
+	LastBeat *time.Time // nil if there are none
+}
+
+// ReadRivals leaves out the instance me. With all, it counts the others whatever their clusters.
+func ReadRivals(ctx context.Context, db *sql.DB, me string, mine Clusters, all bool) (Rivals, error) {
+	return sql.Row[Rivals](ctx, db, query("instance/rivals"), me, mine.EngineCluster, mine.KafkaCluster, all)
 }
 
 // Leave says that an instance has stopped.
@@ -41,4 +79,9 @@ func Leave(ctx context.Context, db *sql.DB, id string) error {
 // Instances lists those that are alive.
 func Instances(ctx context.Context, db *sql.DB) ([]Instance, error) {
 	return sql.Rows[Instance](ctx, db, query("instance/alive"))
+}
+
+// AnyInstanceAlive also reads a schema that is not yet migrated.
+func AnyInstanceAlive(ctx context.Context, db *sql.DB) (bool, error) {
+	return sql.Value[bool](ctx, db, query("instance/any_alive"))
 }

@@ -19,14 +19,18 @@ func OpenLeaderLock(ctx context.Context, db *sql.DB) (LeaderLock, error) {
 
 // Try reports whether the lock is now ours.
 func (l LeaderLock) Try(ctx context.Context) (held bool, err error) {
+	if err := l.Keep(ctx); err != nil {
+		return false, err
+	}
 	lead := query("instance/lead")
 	err = l.conn.QueryRow(ctx, lead.Text).Scan(&held)
 	return held, sql.Describe(lead.Name, err)
 }
 
 // Keep tells the server that we are alive. It takes the lock from a session that falls silent.
+// It fails once the server is read-only, since the real leader is then elsewhere.
 func (l LeaderLock) Keep(ctx context.Context) error {
-	return sql.Describe("instance/lead", l.conn.Ping(ctx))
+	return sql.Describe("instance/lead", sql.RequireWritable(ctx, l.conn.PgConn()))
 }
 
 // Close frees the lock.

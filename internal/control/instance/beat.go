@@ -20,16 +20,18 @@ func ID() string {
 	return fmt.Sprintf("%s/%d", host, os.Getpid())
 }
 
-// beat keeps this instance in `status`, and stops it if the database is no longer its own.
-func (i *Instance) beat(ctx context.Context) error {
+// describe returns the instance as `status` shows it.
+func (i *Instance) describe() state.Instance {
 	me := state.Instance{ID: ID(), Version: i.Version, Roles: i.Roles}
-	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
-		defer cancel()
-		_ = state.Leave(ctx, i.DB, me.ID) // else the row expires
-	}()
+	me.Troubles, me.Servers = i.retries.Failures()
+	return me
+}
+
+// beat keeps this instance in `status`, and stops it if the database or the clusters are no longer its own.
+func (i *Instance) beat(ctx context.Context) error {
+	defer i.leave(ctx)
 	return i.every(ctx, "heartbeat", func() error {
-		ctx, cancel := context.WithTimeout(ctx, 2*beatInterval)
+		ctx, cancel := context.WithTimeout(sql.Unguarded(ctx), 2*beatInterval)
 		defer cancel()
 		installation, err := state.ReadInstallation(ctx, i.DB, i.Env)
 		if errors.Is(err, sql.ErrNotInstalled) || err == nil && installation.ID != i.installation {
@@ -37,9 +39,14 @@ func (i *Instance) beat(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		me.Troubles, me.Servers = i.retries.Failures()
-		return state.Beat(ctx, i.DB, me)
+		return i.member.Beat(ctx, i.describe(), installation.Clusters)
 	})
+}
+
+func (i *Instance) leave(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(sql.Unguarded(context.WithoutCancel(ctx)), farewellTimeout)
+	defer cancel()
+	_ = state.Leave(ctx, i.DB, ID()) // else the row expires
 }
 
 func (i *Instance) every(ctx context.Context, task string, do func() error) error {

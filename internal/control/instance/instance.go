@@ -21,6 +21,7 @@ import (
 	"tidelta/consumer"
 	"tidelta/internal/attachments"
 	"tidelta/internal/attachments/extract"
+	"tidelta/internal/control/clusters"
 	"tidelta/internal/control/leader"
 	"tidelta/internal/control/rebuild"
 	"tidelta/internal/index"
@@ -64,6 +65,7 @@ type Instance struct {
 	retries      retry.Tracker
 	schedule     *leader.Schedule
 	installation string
+	member       *clusters.Member
 	origin       origin
 	reader       *attachments.Reader
 	started      atomic.Bool
@@ -86,6 +88,7 @@ func (i *Instance) Run(ctx context.Context) error {
 	}
 	i.schedule = &leader.Schedule{DB: i.DB, Retries: &i.retries}
 	i.origin = i.chooseOrigin()
+	i.member = &clusters.Member{Servers: i.Servers(), ID: ID()}
 	err = i.retries.Until(ctx, "starting", func() error { return i.setUp(ctx) })
 	if err == nil {
 		stopRecording := i.Recorder.Start(ctx)
@@ -93,6 +96,8 @@ func (i *Instance) Run(ctx context.Context) error {
 		i.started.Store(true)
 		slog.Info("running", "env", i.Env, "roles", i.Roles, "version", i.Version)
 		err = i.play(ctx)
+	} else if i.installation != "" {
+		i.leave(ctx)
 	}
 	if ctx.Err() != nil && !retry.IsFatal(err) {
 		return nil
@@ -100,9 +105,12 @@ func (i *Instance) Run(ctx context.Context) error {
 	return err
 }
 
-// setUp writes nothing until it knows that the database and the indexes belong together.
+// setUp writes nothing until it knows that the database, the clusters and the indexes belong together.
 func (i *Instance) setUp(ctx context.Context) error {
 	if err := i.DB.RequireZone(ctx); err != nil { // first, since an unknown zone fails every query
+		return err
+	}
+	if err := i.member.Admit(ctx); err != nil {
 		return err
 	}
 	if err := i.origin.Prepare(ctx); err != nil {
@@ -132,7 +140,14 @@ func (i *Instance) setUp(ctx context.Context) error {
 		return err
 	}
 	i.installation = installation.ID
-	if _, err := i.Kafka.EnsureTopics(ctx); err != nil || !slices.Contains(i.Roles, state.RoleConsumers) {
+	if err := i.member.Join(ctx, i.describe()); err != nil {
+		return err
+	}
+	topics, err := i.Kafka.EnsureTopics(ctx)
+	if err != nil {
+		return err
+	}
+	if err := i.member.RecordTopics(ctx, topics); err != nil || !slices.Contains(i.Roles, state.RoleConsumers) {
 		return err
 	}
 	return i.reader.Resume(ctx)

@@ -35,8 +35,16 @@ func (s *Supervisor) readOverview(ctx context.Context) (v overview, err error) {
 	if v.holders, err = s.Engine.Aliases(ctx, s.Env); err != nil {
 		return v, err
 	}
+	cluster, err := s.Engine.Cluster(ctx)
+	if err != nil {
+		return v, err
+	}
 	if v.Installation, err = state.ReadInstallation(ctx, s.DB, s.Env); err != nil {
 		return v, err
+	}
+	// The heartbeat takes seconds to notice this. Meanwhile every index would seem to be deleted.
+	if cluster != "" && cluster != v.EngineCluster {
+		return v, &search.Error{Reason: "TIDELTA_SEARCH_URL has come to lead to another cluster"}
 	}
 	err = s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
 		if v.targets, err = state.Targets(ctx, snap); err != nil {

@@ -32,7 +32,7 @@ func (d Doctor) examineDatabase(ctx context.Context, n *notes) bool {
 	}
 	n.ok("PostgreSQL %s, as %s", server.Version, server.Role)
 	if server.ReadOnly {
-		n.add(Blocks, "the connection is read-only, which serves `export` alone", "connect to the primary, with a role whose default_transaction_read_only is off")
+		n.add(Blocks, "the connection is read-only, which serves only `export` and other commands that read", "connect to the primary, with a role whose default_transaction_read_only is off")
 	}
 
 	if err := d.DB.RequireZone(ctx); errors.Is(err, sql.ErrTimeZone) {

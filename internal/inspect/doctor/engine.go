@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"tidelta/internal/control/clusters"
 	"tidelta/internal/control/rebuild"
 	"tidelta/internal/index"
 	"tidelta/internal/retry"
@@ -21,7 +22,7 @@ import (
 var oldestEngines = map[string][]int{"elasticsearch": {7, 17}, "opensearch": {2, 12}}
 
 func (d Doctor) examineEngine(ctx context.Context, n *notes) {
-	if !d.checkNodes(ctx, n) {
+	if !d.checkNodes(ctx, n) || !d.checkClusters(ctx, n, clusters.Servers{Engine: d.Engine}) {
 		return
 	}
 	if err := d.checkAliases(ctx, n); err != nil {
@@ -34,7 +35,7 @@ func (d Doctor) examineEngine(ctx context.Context, n *notes) {
 // checkNodes asks each URL alone, since a wrong one would otherwise show only at a failover.
 func (d Doctor) checkNodes(ctx context.Context, n *notes) (usable bool) {
 	var failures []string
-	clusters := map[string]string{}
+	urls := map[string]string{} // by cluster
 	for url, node := range d.Engine.Nodes() {
 		engine, err := node.Identify(ctx)
 		if err != nil {
@@ -49,19 +50,19 @@ func (d Doctor) checkNodes(ctx context.Context, n *notes) (usable bool) {
 			return false
 		}
 		n.ok("%s at %s", engine.Version, url)
-		clusters[engine.Cluster] = url
+		urls[engine.Cluster] = url
 	}
 	level := Warning
-	if len(clusters) == 0 {
+	if len(urls) == 0 {
 		level = Blocks
 	}
 	for _, failure := range failures {
 		n.add(level, failure, "start the engine, or correct its address or credentials")
 	}
-	if len(clusters) > 1 {
-		n.add(Blocks, "these are different clusters: "+strings.Join(slices.Sorted(maps.Values(clusters)), ", "), "list nodes of one cluster in TIDELTA_SEARCH_URL")
+	if len(urls) > 1 {
+		n.add(Blocks, "these are different clusters: "+strings.Join(slices.Sorted(maps.Values(urls)), ", "), "list nodes of one cluster in TIDELTA_SEARCH_URL")
 	}
-	return len(clusters) == 1
+	return len(urls) == 1
 }
 
 // tryIndexes tries an index of each type that has shards or settings of the shop's choosing. The

@@ -10,12 +10,16 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 
+	"tidelta/internal/control/clusters"
 	"tidelta/producer"
 )
 
 func (d Doctor) examineKafka(ctx context.Context, n *notes) {
 	if err := d.Kafka.Ping(ctx); err != nil {
 		n.add(Blocks, err.Error(), "start Kafka, or correct its addresses or credentials")
+		return
+	}
+	if !d.checkClusters(ctx, n, clusters.Servers{Kafka: d.Kafka}) {
 		return
 	}
 	err := d.checkBrokers(ctx, n)

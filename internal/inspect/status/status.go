@@ -4,11 +4,13 @@ package status
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
 
+	"tidelta/internal/control/clusters"
 	"tidelta/internal/search"
 	"tidelta/producer"
 	"tidelta/sql"
@@ -35,6 +37,11 @@ type Pipeline struct {
 
 // Capture returns the installation's triggers, whether or not they are installed.
 func (p Pipeline) Capture() changes.Capture { return changes.Capture{DB: p.DB, Custom: p.Custom} }
+
+// Servers returns the connections, to check that they lead to the installation's clusters.
+func (p Pipeline) Servers() clusters.Servers {
+	return clusters.Servers{Env: p.Env, DB: p.DB, Kafka: p.Kafka, Engine: p.Engine}
+}
 
 // Report is the state of one installation. It is what `status --json` prints.
 type Report struct {
@@ -98,11 +105,16 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	var kafkaErr, engineErr error
+	var kafkaErr, engineErr, clustersErr error
 	var asking sync.WaitGroup
 	asking.Go(func() { kafkaErr = p.readLag(ctx, &r) })
 	asking.Go(func() { engineErr = p.askEngine(ctx, &r) })
+	asking.Go(func() { clustersErr = p.Servers().Check(ctx) })
 	asking.Wait()
+	if errors.As(clustersErr, new(*clusters.Mismatch)) { // what those servers have said is not about this installation
+		r.Paused, r.Problems = installation.Paused(), []string{clustersErr.Error()}
+		return r, nil
+	}
 
 	holdUps := failures(r.Instances, kafkaErr, engineErr)
 	if r.Paused = installation.Paused(); r.Paused {

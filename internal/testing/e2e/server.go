@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"tidelta/internal/testing/testbed"
@@ -33,6 +34,37 @@ func NewServer(t testing.TB, name string) *Server {
 
 // Address is where the server has what a shared one has at a port.
 func (s *Server) Address(port int) string { return fmt.Sprintf("127.0.0.1:%d", port+s.offset) }
+
+// enginePorts has the port of each engine that scripts/services starts, by SERVICES_ENGINE.
+var enginePorts = map[string]int{"": 19200, "opensearch": 19200, "elasticsearch8": 19201, "elasticsearch7": 19202, "opensearch2": 19203}
+
+// EngineAddress is Address for a search engine.
+func (s *Server) EngineAddress() string { return s.Address(enginePorts[os.Getenv("SERVICES_ENGINE")]) }
+
+// DatabaseAddress is Address for PostgreSQL.
+func (s *Server) DatabaseAddress() string {
+	if os.Getenv("SERVICES_POSTGRES") == "14" {
+		return s.Address(15433)
+	}
+	return s.Address(15432)
+}
+
+// RestartAsStandby brings PostgreSQL back in recovery, as a primary that was demoted. pg_promote undoes that.
+func (s *Server) RestartAsStandby() {
+	s.t.Helper()
+	s.services("stop")
+	folders, err := filepath.Glob(filepath.Join(s.data, "postgres*", "data"))
+	testbed.Must(s.t, err)
+	testbed.Must(s.t, os.WriteFile(filepath.Join(folders[0], "standby.signal"), nil, 0o644))
+	s.Start()
+}
+
+// OnEngine returns the same shop with another engine, which the test then looks at too.
+func (s *Shop) OnEngine(url string) *Shop {
+	moved := s.With("TIDELTA_SEARCH_URL", url)
+	moved.engineURL = url
+	return moved
+}
 
 // Start takes settings of scripts/services, as NAME=value, and returns once the server answers.
 func (s *Server) Start(settings ...string) {

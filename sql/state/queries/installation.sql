@@ -1,10 +1,27 @@
+-- name: index_uuids
+SELECT uuid FROM tidelta.target WHERE uuid <> '' AND state IN ('incoming', 'serving')
+
+-- name: lock
+SELECT id FROM tidelta.installation FOR UPDATE
+
+-- name: move
+-- Records the clusters $2 and $3 of the instance $1, if none are on record or $4 allows a move, and no living instance has others.
+UPDATE tidelta.installation SET engine_cluster = $2, kafka_cluster = $3
+WHERE (engine_cluster = '' OR $4) AND NOT EXISTS (
+    SELECT FROM tidelta.instance
+    WHERE instance.id <> $1 AND {{template "instance/is_alive"}}
+      AND instance.engine_cluster <> '' AND (instance.engine_cluster, instance.kafka_cluster) <> ($2, $3))
+RETURNING id
+
 -- name: pause
 UPDATE tidelta.installation SET paused_at = CASE WHEN $1 THEN coalesce(paused_at, clock_timestamp()) END
 
 -- name: read
 -- It also reads a schema that is not yet migrated, so newer columns are looked up by name.
 SELECT id, env, paused_at, stamp, (SELECT version FROM tidelta.schema_version) AS schema_version,
-       coalesce((to_jsonb(installation) ->> 'event_format')::integer, 1) AS event_format
+       coalesce((to_jsonb(installation) ->> 'event_format')::integer, 1) AS event_format,
+       coalesce(to_jsonb(installation) ->> 'engine_cluster', '') AS engine_cluster,
+       coalesce(to_jsonb(installation) ->> 'kafka_cluster', '') AS kafka_cluster
 FROM tidelta.installation
 
 -- name: record_topics
@@ -21,6 +38,9 @@ INSERT INTO tidelta.topic (name, id) SELECT * FROM present ON CONFLICT DO NOTHIN
 UPDATE tidelta.installation SET stamp = greatest($1, (SELECT last_value FROM tidelta.ticket))
 WHERE stamp < greatest($1, (SELECT last_value FROM tidelta.ticket))
 RETURNING stamp
+
+-- name: topic_ids
+SELECT id FROM tidelta.topic
 
 -- name: topics
 SELECT name, id, since, recreated FROM tidelta.topic

@@ -11,15 +11,12 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// The port of each engine that scripts/services starts, by SERVICES_ENGINE.
-var enginePorts = map[string]int{"": 19200, "opensearch": 19200, "elasticsearch8": 19201, "elasticsearch7": 19202, "opensearch2": 19203}
-
 func onElasticsearch() bool { return strings.HasPrefix(os.Getenv("SERVICES_ENGINE"), "elasticsearch") }
 
 // shopWithOwnEngine starts an engine with more files in its config folder, in which ENV stands for the shop's env.
 func shopWithOwnEngine(t *testing.T, login string, files map[string]string) (shop *e2e.Shop, address string) {
 	server := e2e.NewServer(t, "search")
-	address = server.Address(enginePorts[os.Getenv("SERVICES_ENGINE")])
+	address = server.EngineAddress()
 	t.Setenv("TIDELTA_SEARCH_URL", "http://"+login+address)
 	shop = e2e.NewShop(t, testbed.Sample())
 	config := t.TempDir()

@@ -1,0 +1,146 @@
+package clusters
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// surveyTimeout is how long the addresses of a server are waited for.
+	surveyTimeout = 5 * time.Second
+	// stragglerTimeout is how long the others are waited for once one has answered.
+	stragglerTimeout = time.Second
+)
+
+// asker returns the id of the cluster behind one address.
+type asker = func(context.Context) (string, error)
+
+// survey is what the addresses in one setting have answered.
+type survey struct {
+	server, setting string
+	clusters        map[string]string // by address
+	silence         error             // why an address did not answer, if one did not
+}
+
+func (s survey) ask(ctx context.Context, addresses map[string]asker) survey {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	type answer struct {
+		address, cluster string
+		err              error
+	}
+	answers := make(chan answer)
+	for address, ask := range addresses {
+		go func() {
+			cluster, err := ask(ctx)
+			answers <- answer{address, cmp.Or(cluster, "without an id"), err}
+		}()
+	}
+	s.clusters = map[string]string{}
+	for range addresses {
+		a := <-answers
+		if a.err != nil {
+			if errors.Is(a.err, context.Canceled) && len(s.clusters) > 0 {
+				a.err = fmt.Errorf("%s does not answer in time", a.address)
+			}
+			s.silence = cmp.Or(s.silence, a.err)
+			continue
+		}
+		if len(s.clusters) == 0 {
+			time.AfterFunc(stragglerTimeout, cancel)
+		}
+		s.clusters[a.address] = a.cluster
+	}
+	return s
+}
+
+func (s survey) distinct() []string { return slices.Compact(slices.Sorted(maps.Values(s.clusters))) }
+
+// cluster returns the one that has answered, or "" if none or several have.
+func (s survey) cluster() string {
+	if distinct := s.distinct(); len(distinct) == 1 {
+		return distinct[0]
+	}
+	return ""
+}
+
+// unanimousOr returns the cluster if every address has named it, and otherwise the last one known.
+func (s survey) unanimousOr(last string) string {
+	if s.silence != nil {
+		return last
+	}
+	return cmp.Or(s.cluster(), last)
+}
+
+// unreachable returns an error if no address has answered.
+func (s survey) unreachable() error {
+	if len(s.clusters) > 0 {
+		return nil
+	}
+	return s.silence
+}
+
+// mixed returns a Mismatch if the addresses are of several clusters.
+func (s survey) mixed() *Mismatch {
+	if len(s.distinct()) <= 1 {
+		return nil
+	}
+	var listed []string
+	for _, address := range slices.Sorted(maps.Keys(s.clusters)) {
+		listed = append(listed, fmt.Sprintf("%s (%s)", address, s.clusters[address]))
+	}
+	return &Mismatch{survey: s, Mixed: true, text: fmt.Sprintf("%s leads to different clusters: %s", s.setting, strings.Join(listed, ", "))}
+}
+
+// other returns a Mismatch if the cluster is not the recorded one. An empty record matches any.
+func (s survey) other(recorded string) *Mismatch {
+	if recorded == "" || s.cluster() == "" || s.cluster() == recorded {
+		return nil
+	}
+	return s.mismatch(fmt.Sprintf("its id is %s, not %s", s.cluster(), recorded))
+}
+
+// lacking returns the Mismatch of a cluster that has none of the installation's indexes or topics.
+func (s survey) lacking(what string) *Mismatch {
+	mismatch := s.mismatch("it has none of the " + what)
+	mismatch.lacksOurs = true
+	return mismatch
+}
+
+func (s survey) mismatch(evidence string) *Mismatch {
+	return &Mismatch{survey: s, text: fmt.Sprintf("%s leads to another cluster than the one that this installation uses (%s)", s.setting, evidence)}
+}
+
+// view is a survey of each server.
+type view struct{ engine, kafka survey }
+
+func (s Servers) look(ctx context.Context) view { return s.lookWithin(ctx, surveyTimeout) }
+
+func (s Servers) lookWithin(ctx context.Context, timeout time.Duration) view {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	v := view{
+		engine: survey{server: "the search engine", setting: "TIDELTA_SEARCH_URL"},
+		kafka:  survey{server: "Kafka", setting: "TIDELTA_KAFKA_BROKERS"},
+	}
+	var asking sync.WaitGroup
+	if s.Engine != nil {
+		nodes := map[string]asker{}
+		for url, node := range s.Engine.Nodes() {
+			nodes[url] = node.Cluster
+		}
+		asking.Go(func() { v.engine = v.engine.ask(ctx, nodes) })
+	}
+	if s.Kafka != nil {
+		asking.Go(func() { v.kafka = v.kafka.ask(ctx, s.Kafka.ClusterAskers()) })
+	}
+	asking.Wait()
+	return v
+}
