@@ -58,6 +58,15 @@ func TestLumaThroughPostgreSQLsConnectorGivesItsOwnDocuments(t *testing.T) {
 		"UPDATE catentdesc SET longdescription = (SELECT string_agg(md5(n::text), ' ') FROM generate_series(1, 500) n) WHERE catentry_id % 100 = 0")
 	s.Change("UPDATE catentdesc SET name = 'Renamed' WHERE catentry_id % 100 = 0; TRUNCATE massoccece")
 	s.ExpectModel()
+
+	// A row that does not fit stops the mirror, and the refresh brings what it has passed over.
+	s.Exec("ALTER TABLE catgrpdesc ALTER published TYPE bigint")
+	s.Exec("UPDATE offerprice SET price = price + 1; UPDATE catgrpdesc SET published = 9999999999 WHERE catgroup_id = 2")
+	s.WaitIsHeldBy("CATGRPDESC.PUBLISHED is 9999999999")
+	s.Exec("UPDATE catgrpdesc SET published = 1 WHERE catgroup_id = 2")
+	s.Must("mirror", "refresh")
+	s.Wait()
+	s.ExpectModel()
 }
 
 // The sentinel is the stove, whose manufacturer's part number and name count up, in one transaction.
