@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -38,19 +37,9 @@ func (s *testShop) rechecked() bool {
 	return slices.Contains(s.publish(), "recheck product {420}")
 }
 
-// awaitCounts waits until the writes of the shop's session show in the counters, after which no doubt is still to come.
-func (s *testShop) awaitCounts() {
-	s.t.Helper()
-	ctx, cancel := context.WithTimeout(s.t.Context(), time.Minute)
-	defer cancel()
-	testbed.Must(s.t, retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
-		return s.Int("SELECT count(*) FROM pg_stat_xact_user_tables WHERE schemaname = 'public' AND n_tup_ins + n_tup_upd + n_tup_del > 0") == 0, nil
-	}))
-}
-
 // settle leaves no receipt and no doubt.
 func (s *testShop) settle() {
-	s.awaitCounts()
+	s.AwaitCounts()
 	s.sweepAll()
 	s.publish()
 	s.Exec("TRUNCATE tidelta.receipt, tidelta.doubt")
@@ -81,7 +70,7 @@ func TestWorkThatMayHaveReadAPassingStateIsRechecked(t *testing.T) {
 			s.Exec(unseen(passing[0]))
 			s.work()
 			s.Exec(unseen(passing[1]))
-			s.awaitCounts()
+			s.AwaitCounts()
 			if !s.rechecked() {
 				t.Errorf("%s, with capture %t: the work is not rechecked", name, captured)
 			}

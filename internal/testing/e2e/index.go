@@ -158,7 +158,12 @@ func (s *Shop) Differences() []string {
 // ExpectModel checks that there are no Differences.
 func (s *Shop) ExpectModel() {
 	s.t.Helper()
-	if differences := s.Differences(); len(differences) > 0 {
+	s.expectNone(s.Differences())
+}
+
+func (s *Shop) expectNone(differences []string) {
+	s.t.Helper()
+	if len(differences) > 0 {
 		s.t.Fatalf("%d differences from the model:\n%s", len(differences), strings.Join(differences[:min(len(differences), 15)], "\n"))
 	}
 }

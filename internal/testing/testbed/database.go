@@ -13,8 +13,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"tidelta/internal/retry"
 )
 
 // Setting returns a server's address. A test fails without it: a skipped test would look green.
@@ -180,6 +183,13 @@ func (d *Database) Int(sql string, args ...any) int {
 	var number int
 	Must(d.t, d.Conn.QueryRow(d.t.Context(), sql, args...).Scan(&number))
 	return number
+}
+
+// AwaitCounts waits until the writes of the shop's session show in PostgreSQL's counters, which the sweep reads.
+func (d *Database) AwaitCounts() {
+	d.t.Helper()
+	const uncounted = "SELECT count(*) FROM pg_stat_xact_user_tables WHERE schemaname = 'public' AND n_tup_ins + n_tup_upd + n_tup_del > 0"
+	Must(d.t, retry.Poll(d.t.Context(), 100*time.Millisecond, func() (bool, error) { return d.Int(uncounted) == 0, nil }))
 }
 
 // Must ends the test on an error.

@@ -30,14 +30,30 @@ import (
 )
 
 var (
-	duration    = flag.Duration("duration", 25*time.Second, "how long rounds of faults go on")
+	duration    = flag.Duration("duration", 25*time.Second, "how long rounds of faults go on; there is one of each mode at least")
 	seed        = flag.Uint64("seed", 1, "what the edits and the faults are drawn from")
 	restarts    = flag.Bool("restarts", false, "also restart the servers, which nothing else may be using")
 	unversioned = flag.Bool("unversioned", false, "strip the versions from bulk requests, which must fail the run")
 	unclaimed   = flag.Bool("unclaimed", false, "keep a skip from claiming its id in the ledger, which must fail the run")
+	noReceipts  = flag.Bool("no-receipts", false, "recheck nothing after a state has passed, which must fail the run")
 )
 
 func TestMain(m *testing.M) { e2e.Main(m) }
+
+// mode is how a round's edits are reported.
+type mode struct {
+	name    string
+	capture bool
+	// passing is set if some edits are undone with no report. The index is then right within a minute, and not by `wait`.
+	passing bool
+}
+
+// modes are taken in turn.
+var modes = []mode{
+	{name: "with capture", capture: true},
+	{name: "with capture, and states that pass unseen by it", capture: true, passing: true},
+	{name: "without capture, and with states that pass", passing: true},
+}
 
 type chaos struct {
 	t         *testing.T
@@ -46,12 +62,13 @@ type chaos struct {
 	writer    *writer
 	watcher   *watcher
 
+	mode       mode
 	shuffler   *rand.Rand
 	deck       []fault
 	serverTurn int
 	injected   map[string]int
 
-	compared, wrong int
+	compared, wrong, passed, held int
 }
 
 func TestIndexNeverGoesBackAndConvergesUnderFaults(t *testing.T) {
@@ -66,20 +83,22 @@ func TestIndexNeverGoesBackAndConvergesUnderFaults(t *testing.T) {
 	}()
 
 	// A later edit or rebuild can mend a wrong document, so the index is judged after every round.
-	for round, end := uint64(1), time.Now().Add(*duration); time.Now().Before(end) && !t.Failed(); round++ {
+	end := time.Now().Add(*duration)
+	for round := 1; (round <= len(modes) || time.Now().Before(end)) && !t.Failed(); round++ {
 		length, long := time.Minute, round%8 == 4
 		if long {
 			length = 150 * time.Second
 		}
-		c.round(min(length, time.Until(end)), rand.New(rand.NewPCG(*seed, round)), long)
-		c.compare()
+		c.enter(modes[(round-1)%len(modes)])
+		c.round(min(length, *duration), rand.New(rand.NewPCG(*seed, uint64(round))), long)
+		c.judge()
 	}
 }
 
 func setUp(t *testing.T) *chaos {
-	shop := e2e.NewShop(t, testbed.Sample(), "testdata/sentinels.sql")
+	shop := e2e.NewShop(t, testbed.Sample(), "testdata/sentinels.sql").WithDefaults()
 	shop.Set("TIDELTA_KAFKA_PARTITIONS", "3")
-	shop.Set("TIDELTA_BRAKE", "0") // one edit can take most of so small a store
+	shop.Exec(edits.Ballast)
 	for id := range sentinels {
 		shop.Exec("CALL add_sentinel($1)", firstSentinel+id)
 	}
@@ -101,13 +120,25 @@ func setUp(t *testing.T) *chaos {
 		c.instances = append(c.instances, &instance{own, own.Shop.Start()})
 	}
 	c.catchUp()
-	shop.Must("capture", "install")
-	shop.Exec(edits.SlowSwings)
+	shop.Exec(edits.SlowSwings + ";" + testbed.MutableHealing)
 	if *unclaimed {
 		shop.Exec(testbed.SkipsDoNotClaim)
 	}
-	c.catchUp()
+	if *noReceipts {
+		shop.Exec(testbed.NoReceipts)
+	}
 	return c
+}
+
+func (c *chaos) enter(next mode) {
+	c.logf("a round %s", next.name)
+	if next.capture != c.mode.capture {
+		verb := map[bool]string{true: "install", false: "remove"}[next.capture]
+		// It gives up on a table that stays busy, and says to run it again.
+		e2e.Eventually(c.t, "capture is changed", func() bool { return c.shop.Run("capture", verb).Code == 0 })
+	}
+	c.mode, c.writer.withPassing = next, next.passing
+	c.catchUp()
 }
 
 func (c *chaos) round(length time.Duration, dice *rand.Rand, withLongFreeze bool) {
@@ -120,36 +151,77 @@ func (c *chaos) round(length time.Duration, dice *rand.Rand, withLongFreeze bool
 	testbed.Must(c.t, writers.Wait())
 }
 
-// compare lets things go quiet, then holds every document against the model.
-func (c *chaos) compare() {
-	quiet := time.Now()
-	c.catchUp()
-	waited := time.Since(quiet).Round(100 * time.Millisecond)
+// judge lets things go quiet, then holds every document against the model. Under faults the worst orders come only
+// by luck, so each is then brought about once more, now that it is sure to come.
+func (c *chaos) judge() {
 	_ = c.shop.Conn.Close(c.t.Context()) // the database may have been restarted
 	c.shop.Conn = testbed.Connect(c.t, c.shop.URL)
-	// Under faults the worst order comes only by luck, so one swing is made now that it is sure to.
+	c.shop.Exec(testbed.MuteHealing)
+	defer c.shop.Exec(testbed.UnmuteHealing)
+	c.writer.pool.Reset()
+	testbed.Must(c.t, c.writer.undo(c.t.Context()))
+	c.compare("the faults", c.mode.passing)
+
 	testbed.Must(c.t, edits.Swing(c.t.Context(), c.shop.Conn, quietPendulum))
-	c.catchUp()
-	differences, documents := c.shop.Differences(), 0
-	for alias := range c.shop.Aliases() {
-		documents += c.shop.Count(alias, e2e.All)
-	}
-	c.compared += documents
-	c.wrong += len(differences)
-	c.logf("caught up in %s: %d documents, %d differences from the model", waited, documents, len(differences))
-	for _, difference := range differences[:min(len(differences), 20)] {
-		c.t.Error(difference)
+	c.compare("a swing", false)
+	if c.mode.passing {
+		passing := edits.Passings[c.passed%len(edits.Passings)]
+		c.passed++
+		c.shop.Exec(passing.There)
+		c.catchUp()
+		c.shop.Exec(passing.Back)
+		c.compare(passing.Description, true)
+	} else {
+		c.holdBadLoad()
 	}
 	for _, i := range c.instances {
 		c.expectAlive(i)
 	}
 }
 
-// catchUp is `tidelta wait`. A round may leave a long backlog on a slow machine, and the log
+// holdBadLoad checks that the brake keeps a bad load out of a store that it guards.
+func (c *chaos) holdBadLoad() {
+	const ballast = `{"bool":{"filter":[{"prefix":{"identifier.sku.raw":"BALLAST"}},{"term":{"displayable":true}}]}}`
+	shown := c.shop.Count("1.product", ballast)
+	if shown == 0 { // edits have taken store 1 off the ballast's catalog
+		return
+	}
+	c.shop.Exec(edits.BadLoad)
+	c.shop.Fails(1, "the brake holds store 1", "wait")
+	if left := c.shop.Count("1.product", ballast); left != shown {
+		c.t.Errorf("a bad load has left %d of %d documents", left, shown)
+	}
+	c.held++
+	c.shop.Exec(edits.MendLoad)
+	c.compare("a bad load that was mended", false)
+}
+
+// compare holds every document against the model. If some changes were not reported, it waits for them to be found.
+func (c *chaos) compare(after string, unreported bool) {
+	quiet := time.Now()
+	c.catchUp()
+	compare := c.shop.Differences
+	if unreported {
+		compare = c.shop.Converge
+	}
+	differences, documents := compare(), 0
+	waited := time.Since(quiet).Round(100 * time.Millisecond)
+	for alias := range c.shop.Aliases() {
+		documents += c.shop.Count(alias, e2e.All)
+	}
+	c.compared += documents
+	c.wrong += len(differences)
+	c.logf("after %s, caught up in %s: %d documents, %d differences from the model", after, waited, documents, len(differences))
+	for _, difference := range differences[:min(len(differences), 20)] {
+		c.t.Error(difference)
+	}
+}
+
+// catchUp is `tidelta wait`, and forces a hold that random edits have earned. A round may leave a long backlog on a slow machine, and the log
 // tells that from one that is stuck.
 func (c *chaos) catchUp() {
 	for range 10 {
-		result := c.shop.Run("wait", "--timeout", "1m")
+		result := c.shop.WaitForcing(time.Minute)
 		if result.Code == 0 {
 			return
 		}
@@ -171,6 +243,10 @@ func (c *chaos) report() {
 	w := c.watcher
 	c.t.Logf("seed %d: %d transactions, %d documents sampled, %d compared with the model", *seed, c.writer.committed, w.samples, c.compared)
 	c.t.Logf("%d differences, %d regressions, %d empty aliases; %d forgotten deletes, counted apart", c.wrong, w.regressions, w.hollow, w.forgotten)
+	c.t.Logf("%d edits were undone under faults; afterwards %d states passed, and %d bad loads were held", c.writer.undone, c.passed, c.held)
+	if c.held == 0 && !c.t.Failed() {
+		c.t.Error("the brake was never tried")
+	}
 	if w.samples == 0 || c.writer.committed == 0 {
 		c.t.Error("nothing was written, or nothing was watched")
 	}

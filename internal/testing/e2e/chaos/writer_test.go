@@ -21,6 +21,8 @@ const (
 	// sentinels are enough that a stale one is seldom overwritten before the watcher has looked.
 	sentinels = 16
 
+	undefinedTable = "42P01"
+
 	// Pendulums are entries that only go from A to B and back. They are many, as each swing mends the last.
 	firstPendulum, pendulums = 900_000, 12
 	quietPendulum            = firstPendulum + pendulums
@@ -37,6 +39,10 @@ type writer struct {
 	pool      *pgxpool.Pool
 	dice      *rand.Rand
 	committed int
+	// withPassing is set if some edits are undone with no report. Bad loads come and are mended in any case.
+	withPassing bool
+	back        string // undoes the passing state or the bad load that the shop is in
+	undone      int
 	// oldest is the lowest sentinel whose delete has not been sent.
 	oldest atomic.Int64
 }
@@ -44,7 +50,7 @@ type writer struct {
 func (w *writer) run(ctx context.Context) error {
 	for retry.Sleep(ctx, 50*time.Millisecond) == nil {
 		// A transaction that was given up on could commit after the round had been judged.
-		_, err := w.pool.Exec(context.WithoutCancel(ctx), w.next())
+		err := w.commitNext(context.WithoutCancel(ctx))
 		if err == nil {
 			w.committed++
 		} else if isRefused(err) {
@@ -52,6 +58,39 @@ func (w *writer) run(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// commitNext enters a state about every ten seconds, and leaves it about two seconds later.
+func (w *writer) commitNext(ctx context.Context) error {
+	transaction := w.next()
+	switch roll := w.dice.IntN(200); {
+	case w.back != "" && roll < 5:
+		return w.undo(ctx)
+	case w.back == "" && roll == 0 && w.withPassing && w.dice.IntN(4) > 0:
+		passing := edits.Passings[w.dice.IntN(len(edits.Passings))]
+		transaction, w.back = passing.There, passing.Back
+	case w.back == "" && roll == 0:
+		transaction, w.back = edits.BadLoad, edits.MendLoad
+	}
+	_, err := w.pool.Exec(ctx, transaction)
+	return err
+}
+
+// undo leaves the state that the shop is in. If the database was restarting, the shop may never have entered it.
+func (w *writer) undo(ctx context.Context) error {
+	if w.back == "" {
+		return nil
+	}
+	_, err := w.pool.Exec(ctx, w.back)
+	var refusal *pgconn.PgError
+	if errors.As(err, &refusal) && refusal.Code == undefinedTable {
+		err = nil
+	}
+	if err == nil {
+		w.back = ""
+		w.undone++
+	}
+	return err
 }
 
 // swing takes one pendulum after another from A to B and back, beside the other edits.

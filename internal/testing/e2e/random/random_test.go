@@ -19,9 +19,10 @@ import (
 )
 
 var (
-	duration  = flag.Duration("for", 0, "go on with further seeds for this long")
-	firstSeed = flag.Int("seed", 1, "the first seed")
-	unclaimed = flag.Bool("unclaimed", false, "keep a skip from claiming its id in the ledger, which must fail the run")
+	duration   = flag.Duration("for", 0, "go on with further seeds for this long")
+	firstSeed  = flag.Int("seed", 1, "the first seed")
+	unclaimed  = flag.Bool("unclaimed", false, "keep a skip from claiming its id in the ledger, which must fail the run")
+	noReceipts = flag.Bool("no-receipts", false, "recheck nothing after a state has passed, which must fail the run")
 )
 
 func TestMain(m *testing.M) {
@@ -52,6 +53,7 @@ func swing(t *testing.T, s *e2e.Shop, round int) {
 	testbed.Must(t, edits.Swing(t.Context(), s.Conn, int64(entry)))
 }
 
+// The sweep and healing are off here, so that they mend nothing that capture or widening has missed.
 func TestIndexEqualsTheModelAfterRandomEdits(t *testing.T) {
 	captured := editedShop(t)
 	captured.Must("capture", "install")

@@ -1,0 +1,52 @@
+package changes
+
+import (
+	"reflect"
+	"testing"
+
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/model/edits"
+	"tidelta/internal/testing/testbed"
+)
+
+// manyKeys is more priced and stocked entries than one batch, one step of the sweep or one page of the outbox has.
+const manyKeys = `CREATE TEMPORARY TABLE added AS SELECT generate_series(2001, 3200) AS id;
+	DELETE FROM storeent WHERE storeent_id = 2; DELETE FROM storelang WHERE language_id = -3; DELETE FROM offer WHERE offer_id IN (TABLE added);
+	INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'SKU-' || id FROM added;
+	INSERT INTO catentdesc (catentry_id, language_id, name, published) SELECT id, -1, id, 1 FROM added;
+	INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) SELECT 10001, 3, id FROM added;
+	INSERT INTO offer (offer_id, tradeposcn_id, catentry_id) SELECT id, 1, id FROM added;
+	INSERT INTO offerprice (offer_id, currency, price) SELECT id, 'USD', 20 FROM added;
+	INSERT INTO inventory (catentry_id, ffmcenter_id, store_id, quantity) SELECT id, 11, 1, 5 FROM added`
+
+func TestWhatWasBuiltFromAPassingStateIsMendedWithNoReport(t *testing.T) {
+	t.Parallel()
+	pass := func(name string, enter func(*e2e.Shop), back string) {
+		// Each has a shop of its own, or the rechecks after one state would mend the next.
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			// Healing rests as it does in a large shop, where its next pass is days away.
+			s := e2e.NewShop(t, testbed.Sample()).WithDefaults().With("TIDELTA_HEAL_REST", "24h", "TIDELTA_HEAL_RATE", "100000")
+			s.Exec(manyKeys)
+			s.AwaitCounts()
+			s.Start()
+			s.Wait()
+			e2e.Eventually(t, "healing rests", func() bool { return s.Int("SELECT passes FROM tidelta.healing") > 0 })
+			before := s.Documents()
+			enter(s)
+			if reflect.DeepEqual(s.Documents(), before) {
+				t.Fatal("no document was built from the state")
+			}
+			s.Exec(back)
+			s.ExpectToConverge()
+		})
+	}
+
+	pass("a repair reads the stock between its delete and its reload", func(s *e2e.Shop) {
+		s.Exec(edits.EmptyStock)
+		s.Must("verify", "--repair")
+	}, edits.ReloadStock)
+	for _, passing := range edits.Passings {
+		pass(passing.Description, func(s *e2e.Shop) { s.Change(passing.There) }, passing.Back)
+	}
+}

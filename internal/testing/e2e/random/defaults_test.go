@@ -1,0 +1,72 @@
+package random
+
+import (
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/model/edits"
+	"tidelta/internal/testing/testbed"
+)
+
+// The brake, the sweep and healing are on here. A round takes the time that the sweep and its rechecks need, so
+// there are few, each with many edits.
+func TestIndexEqualsTheModelUnderDefaultSettings(t *testing.T) {
+	for turn, mode := range []string{"with capture", "without capture"} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			s := e2e.NewShop(t, testbed.Sample()).WithDefaults()
+			s.Exec(edits.Ballast)
+			s.Start()
+			s.Wait()
+			s.Exec(testbed.MutableHealing)
+			if *noReceipts {
+				s.Exec(testbed.NoReceipts)
+			}
+			if mode == "with capture" {
+				s.Must("capture", "install")
+			}
+			// The two shops together meet each passing state, however short the run.
+			rounds, end := len(edits.Passings)/2, time.Now().Add(*duration)
+			for round := 0; round < rounds || time.Now().Before(end); round++ {
+				playRound(t, s, *firstSeed*1_000_003+10*round+turn, edits.Passings[(round+turn*rounds)%len(edits.Passings)])
+			}
+		})
+	}
+}
+
+// playRound makes edits that write no delta row, and then has a state pass among edits that do.
+func playRound(t *testing.T, s *e2e.Shop, seed int, passing edits.Passing) {
+	commit := func(drawn []edits.Edit) {
+		for _, edit := range drawn {
+			t.Log(edit)
+			s.Exec(edit.SQL)
+		}
+	}
+	catchUp := func() {
+		if result := s.WaitForcing(e2e.Patience); result.Code != 0 {
+			t.Fatalf("wait says %s", result.Stderr)
+		}
+	}
+	judge := func() {
+		s.Exec(testbed.MuteHealing)
+		catchUp()
+		s.ExpectToConverge()
+		s.Exec(testbed.UnmuteHealing)
+	}
+
+	t.Logf("seed %d: %s", seed, passing.Description)
+	commit(rapid.SliceOfN(edits.AnyTable(), 20, 40).Example(seed))
+	s.Exec(edits.BadLoad)
+	s.Run("wait") // whether the brake holds depends on what the edits have left of each store
+	s.Exec(edits.MendLoad)
+	judge()
+
+	s.Exec(passing.There)
+	commit(rapid.SliceOfN(edits.Reported(), 2, 6).Example(seed + 2))
+	catchUp()
+	s.Exec(passing.Back)
+	judge()
+}

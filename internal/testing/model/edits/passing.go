@@ -1,0 +1,70 @@
+package edits
+
+// Passing is two transactions that take the shop into a state and out of it again. Delta rows have documents built
+// from that state. Neither capture nor a delta row reports the way back, and no scan sees the state, since the
+// way there moves no write counter.
+type Passing struct {
+	Description string
+	There, Back string
+}
+
+const (
+	unseen    = "SET LOCAL session_replication_role = replica;\n"
+	uncounted = unseen + "SET LOCAL track_counts = off;\n"
+	reportAll = `;
+		INSERT INTO ti_delta_catentry SELECT 10001, catentry_id, 'U' FROM catentry ON CONFLICT DO NOTHING;
+		INSERT INTO ti_delta_catgroup SELECT 10001, catgroup_id, 'U' FROM catgroup ON CONFLICT DO NOTHING`
+)
+
+// EmptyStock and ReloadStock are a reload of INVENTORY with the rows that it had.
+var EmptyStock, ReloadStock = reload("inventory")
+
+func reload(table string) (empty, load string) {
+	return uncounted + "CREATE TABLE aside_" + table + " AS TABLE " + table + "; DELETE FROM " + table,
+		unseen + "INSERT INTO " + table + " SELECT * FROM aside_" + table + " WHERE catentry_id IN (SELECT catentry_id FROM catentry) " +
+			"ON CONFLICT DO NOTHING; DROP TABLE aside_" + table
+}
+
+var emptyAssignments, reloadAssignments = reload("catentryattr")
+
+// Passings succeed whatever edits came before or in between. Only one may be under way at a time.
+var Passings = []Passing{
+	{
+		Description: "prices are divided by 100 and restored",
+		There: uncounted + `CREATE TABLE aside_prices AS TABLE offerprice;
+			UPDATE offerprice SET price = price / 100 WHERE price >= 1` + reportAll,
+		Back: unseen + `UPDATE offerprice SET price = aside.price FROM aside_prices aside
+			WHERE (aside.offer_id, aside.currency) = (offerprice.offer_id, offerprice.currency); DROP TABLE aside_prices`,
+	},
+	{
+		Description: "offers come and go",
+		There: uncounted + `INSERT INTO offer (offer_id, tradeposcn_id, catentry_id, precedence)
+				SELECT -catentry_id, tradeposcn_id, catentry_id, 1000 FROM catentry, tradeposcn WHERE tradeposcn_id = 1 AND catentry_id > 0
+				ON CONFLICT DO NOTHING;
+			INSERT INTO offerprice (offer_id, currency, price) SELECT offer_id, 'USD', 7.77 FROM offer WHERE precedence = 1000 ON CONFLICT DO NOTHING` + reportAll,
+		Back: unseen + "DELETE FROM offerprice WHERE offer_id < 0; DELETE FROM offer WHERE offer_id < 0",
+	},
+	{Description: "the stock is emptied and loaded again", There: EmptyStock + reportAll, Back: ReloadStock},
+	{
+		// The rename is found at once, and for the moment leads to no entry.
+		Description: "attributes are renamed while their assignments are loaded again",
+		There:       emptyAssignments + "; UPDATE attrdesc SET name = left(txid_current() || name, 100)",
+		Back:        reloadAssignments,
+	},
+}
+
+// Ballast gives each store enough entries for the brake to guard it. They come after the rows that edits pick.
+const Ballast = `INSERT INTO catgroup (catgroup_id, identifier) VALUES (950000, 'Ballast');
+	INSERT INTO cattogrp (catalog_id, catgroup_id) VALUES (10001, 950000);
+	INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'BALLAST-' || id FROM generate_series(950001, 950110) id;
+	INSERT INTO catentdesc (catentry_id, language_id, name, published) SELECT id, -1, 'Ballast', 1 FROM generate_series(950001, 950110) id;
+	INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) SELECT 10001, 950000, id FROM generate_series(950001, 950110) id`
+
+const reportBallast = `WHERE catentry_id BETWEEN 950001 AND 950110;
+	INSERT INTO ti_delta_catentry SELECT 10001, id, 'U' FROM generate_series(950001, 950110) id ON CONFLICT DO NOTHING`
+
+// BadLoad hides the Ballast, which the brake must hold. MendLoad shows it again.
+const (
+	BadLoad  = "UPDATE catentdesc SET published = 0 " + reportBallast
+	MendLoad = "UPDATE catentdesc SET published = 1 " + reportBallast
+)
