@@ -11,10 +11,11 @@ func (a *app) waitCommand() *cobra.Command {
 	var timeout time.Duration
 	command := &cobra.Command{
 		Use:   "wait",
-		Short: "Wait until every change committed so far is searchable",
-		Long: "Exits 0 once every change committed before the call is searchable, with its dependents and\n" +
-			"any build under way. Otherwise it says what is outstanding. A change to a large table that\n" +
-			"neither a delta row nor capture reported counts from when the sweep has found it.",
+		Short: "Wait until every change reported so far is searchable",
+		Long: "Exits 0 once every change that was reported before the call is searchable, with its dependents and\n" +
+			"any build under way. Otherwise it says what is outstanding.\n\n" +
+			"A delta row, capture or the mirror reports a change when it commits. It does not wait for the sweep to find\n" +
+			"any other change to entries, categories, prices or stock, or for a change that was undone unreported.",
 		Example: "  load-prices && tidelta wait --timeout 10m",
 		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.kafka, a.engineIfSet),

@@ -8,8 +8,13 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// releasedCommit is the release that every later one must take over from.
-const releasedCommit = "d7b6c05ca640"
+// Release is the commit of a release that every later one must take over from.
+type Release string
+
+const (
+	FirstRelease  Release = "d7b6c05ca640" // schema 1, document format 1
+	SecondRelease Release = "b55ffa0a9547" // schema 10, document format 2
+)
 
 // buildReleased takes the binary's path, the commit and a flag for the compiler. The folder of the source never
 // changes, and the flag is that of the tests' own binary, so that Go's build cache has the libraries already.
@@ -22,9 +27,10 @@ git archive "$2" | tar -x -C "$source"
 go build -C "$source" "$3" -buildvcs=false -ldflags=-w -o "$1.new" ./cmd/tidelta
 mv "$1.new" "$1"`
 
-// Released returns the same shop, whose commands run the released binary. That is built once, from git's history.
-func (s *Shop) Released() *Shop {
+// Released returns the same shop, whose commands run a release's binary. That is built once, from git's history.
+func (s *Shop) Released(release Release) *Shop {
 	s.t.Helper()
+	releasedCommit := string(release)
 	released := s.With()
 	released.binary = testbed.Path("bin", "released-"+releasedCommit, "tidelta")
 	testbed.Must(s.t, os.MkdirAll(filepath.Dir(released.binary), 0o755))

@@ -1,4 +1,4 @@
-// Package upgrade has today's binary take over an installation that the released one made.
+// Package upgrade has today's binary take over an installation that a release made.
 package upgrade
 
 import (
@@ -74,7 +74,7 @@ func upgrade(t *testing.T, s *e2e.Shop, entries [4]int64, whileOld func()) {
 		return fmt.Sprintf("UPDATE catentry SET mfname = 'Changed' WHERE catentry_id = %d", entry)
 	}
 	s.Set("TIDELTA_EXTENSIONS", failingExtension(t))
-	old := s.Released()
+	old := s.Released(e2e.FirstRelease)
 	released := old.Start()
 	old.Wait()
 	whileOld()
