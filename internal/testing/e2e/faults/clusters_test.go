@@ -105,7 +105,7 @@ func TestAnInstallationStaysOnOneEngine(t *testing.T) {
 
 	t.Run("a stray does not stop an instance of the release before, which records no cluster", func(t *testing.T) {
 		s := e2e.NewShop(t, testbed.Sample())
-		released := s.Released()
+		released := s.Released(e2e.SecondRelease)
 		old := released.Start()
 		released.Wait()
 		stray := s.OnEngine(secondURL)

@@ -97,7 +97,7 @@ func upgrade(t *testing.T, s *e2e.Shop, entries [4]int64, whileOld func()) {
 	oldIndexes := s.Aliases()
 
 	s.Start()
-	e2e.Eventually(t, "the new binary has migrated the schema", func() bool { return s.Run("dead", "list").Code == 0 })
+	awaitMigration(t, s)
 	if status := s.Status(); !status.Paused || status.DeadCount != 1 || status.Capture != "outdated" {
 		t.Errorf("paused is %t, with %d dead letters, and capture is %s", status.Paused, status.DeadCount, status.Capture)
 	}
