@@ -59,6 +59,13 @@ func (s *Server) RestartAsStandby() {
 	s.Start()
 }
 
+// Wipe kills the server and deletes its data, so that Start brings up a new one at the same address.
+func (s *Server) Wipe() {
+	s.t.Helper()
+	s.services("kill")
+	testbed.Must(s.t, os.RemoveAll(s.data))
+}
+
 // OnEngine returns the same shop with another engine, which the test then looks at too.
 func (s *Shop) OnEngine(url string) *Shop {
 	moved := s.With("TIDELTA_SEARCH_URL", url)

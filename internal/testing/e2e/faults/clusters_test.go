@@ -230,6 +230,13 @@ func TestAnInstallationStaysOnOneKafka(t *testing.T) {
 			first.Fails(1, anotherCluster, "wait")
 			first.Fails(1, anotherCluster, "replay", "--since", "1m")
 			expectStatusNames(t, first, anotherCluster)
+
+			// The running instances follow a cluster that is replaced behind their address.
+			server.Wipe()
+			server.Start("SERVICES_KAFKA_CLUSTER=YS1yZXBsYWNlbWVudCEhIQ")
+			second.Change(rename(compass, "Replaced"))
+			second.ExpectModel()
+			awaitReady(t, poller)
 		})
 	}
 }
