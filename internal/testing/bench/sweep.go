@@ -65,7 +65,7 @@ func (b *bench) sweep(ctx context.Context) error {
 	if err := s.db.QueryRow(ctx, "SELECT coalesce(extract(epoch FROM now() - min(due_since)), 0) FROM tidelta.sweep").Scan(&behind); err != nil {
 		return err
 	}
-	if err := s.start("--heal-rate", "0"); err != nil {
+	if err := s.start("--heal-rate", "0", "--sweep=false"); err != nil {
 		return err
 	}
 	unswept, err := s.databasePercent(ctx, 2*b.Window)
