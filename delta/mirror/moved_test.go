@@ -81,6 +81,16 @@ func TestATransactionThatAConnectorSendsAgainKeepsNoDeletedRow(t *testing.T) {
 	b.expect(prices, "(2,20)")
 }
 
+func TestARowThatIsMovedEditedAndDeletedStaysDeletedWhenItIsSentAgain(t *testing.T) {
+	b := newShopOfTwoPrices(t)
+	changes := slices.Concat(rekeyed(1, 3, 10), []records.Change{priced(3, 10, 11), {Table: "item", Before: item(3, 11)}})
+	all := b.oracle.Transaction(changes...)
+	b.send(all[:3]...)
+	b.send(b.oracle.Notification("", "SKIPPED", nil))
+	b.send(records.Anew(all)...)
+	b.expect(prices, "(2,20)")
+}
+
 func TestASwapThatAConnectorSendsAgainFetchesTheRowInDoubt(t *testing.T) {
 	b := newShopOfTwoPrices(t)
 	changes := swap(10, 20)
