@@ -30,6 +30,9 @@ import (
 	"tidelta/sql/state"
 )
 
+// thenRefresh follows the advice on what to mend.
+const thenRefresh = ", then run `tidelta mirror refresh`"
+
 // Mirror applies one env's source topic to its database.
 type Mirror struct {
 	mirrordb.Definition
@@ -92,7 +95,7 @@ func (m *Mirror) run(ctx context.Context) error {
 		var stop *debezium.SettingError
 		if errors.As(err, &stop) {
 			slog.Error("the mirror has stopped", "error", err)
-			s.health.Stopped = err.Error() + ", then run `tidelta mirror refresh`"
+			s.health.Stopped = err.Error() + thenRefresh
 			err = m.Retries.Until(ctx, "mirror", func() (err error) {
 				skipFor, err = m.holdStill(ctx, s)
 				return err

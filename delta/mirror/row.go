@@ -134,7 +134,14 @@ func valuesOf(table *mirrordb.Table, m *debezium.Message, image debezium.Image, 
 	return values, nil
 }
 
-// misfit stops the mirror at a value that its column cannot hold. Going on without the row could widen what
+// misfitError is the SettingError of one row, which says nothing against the connector's other records.
+type misfitError struct{ error }
+
+func (e misfitError) Unwrap() error { return e.error }
+
+func isMisfit(err error) bool { return errors.As(err, new(misfitError)) }
+
+// misfit stops the mirror at a value that its column cannot hold. Going on without the change could widen what
 // a buyer sees, since the row may be an exclusion.
 func misfit(table *mirrordb.Table, image debezium.Image, column int, what string) error {
 	var key []string
@@ -142,9 +149,9 @@ func misfit(table *mirrordb.Table, image debezium.Image, column int, what string
 		field, _ := image.Field(table.Columns[part].Name)
 		key = append(key, fmt.Sprintf("%.40s", strings.Trim(string(image[field]), `"`)))
 	}
-	return &debezium.SettingError{
+	return misfitError{&debezium.SettingError{
 		Found: fmt.Sprintf("in the row (%s), %s is %s", strings.Join(key, ", "), nameOf(table, column), what),
-		Mend:  "mend or delete that row in the source"}
+		Mend:  "mend or delete that row in the source"}}
 }
 
 func nameOf(table *mirrordb.Table, column int) string {
@@ -165,6 +172,9 @@ func blanksOf(change *rowChange, m *debezium.Message) (blanks []int, err error) 
 		return nil, nil
 	}
 	before, err := valuesOf(change.table, m, m.Before, false)
+	if isMisfit(err) && change.doubtful { // the update mends a row that a refresh could not store
+		before, err = change.Values, nil
+	}
 	for i := range before {
 		if isBlank(before[i]) && sameBlank(before[i], change.Values[i]) {
 			blanks = append(blanks, i)

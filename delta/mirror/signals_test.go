@@ -3,6 +3,7 @@ package mirror
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -55,30 +56,86 @@ func TestARefreshIsNotLostInASnapshotThatIsUnderWay(t *testing.T) {
 	}
 }
 
+func (b *bed) due() mirrordb.Due {
+	b.t.Helper()
+	due, err := mirrordb.ReadDue(b.t.Context(), b.db)
+	testbed.Must(b.t, err)
+	return due
+}
+
+// upgrade runs the migration that refreshes a mirror of an earlier release.
+func (b *bed) upgrade() {
+	b.t.Helper()
+	migration, err := os.ReadFile(testbed.Path("sql", "migrations", "013_refresh_mirrors.sql"))
+	testbed.Must(b.t, err)
+	b.Exec(string(migration))
+}
+
 func TestAnUpgradeRefreshesAMirrorThatMayHaveLostRows(t *testing.T) {
 	b := newShop(t)
-	due := func() mirrordb.Due {
-		due, err := mirrordb.ReadDue(t.Context(), b.db)
-		testbed.Must(t, err)
-		return due
-	}
-	if next := b.nextSignal(nil, due()); next != nil {
+	if next := b.nextSignal(nil, b.due()); next != nil {
 		t.Fatalf("a new mirror sends %+v", next)
 	}
-	migration, err := os.ReadFile(testbed.Path("sql", "migrations", "013_refresh_mirrors.sql"))
-	testbed.Must(t, err)
-	b.Exec(string(migration))
+	b.upgrade()
 	if b.try(b.oracle.Transaction(priced(1, 10, 11))...) == nil {
 		t.Error("a running leader has written over what the migration stored")
 	}
 	b.restart()
-	if next := b.nextSignal(nil, due()); next == nil || next.refresh != 1 || b.committed.Incomplete == "" {
+	if next := b.nextSignal(nil, b.due()); next == nil || next.refresh != 1 || b.committed.Incomplete == "" {
 		t.Errorf("after the upgrade it sends %+v, with %+v", next, b.committed)
 	}
 	b.sendRefresh(1, item(1, 11), item(2, 10), item(3, 10))
 	b.expect(prices, "(1,11) (2,10) (3,10)")
 	if b.committed.Incomplete != "" {
 		t.Errorf("after the refresh: %+v", b.committed)
+	}
+}
+
+func TestAnUpgradeLeavesAStoppedMirrorToItsOperator(t *testing.T) {
+	b := newShop(t)
+	testbed.Must(t, mirrordb.NoteHealth(t.Context(), b.db, mirrordb.Health{Stopped: "the source's log position has gone back"}))
+	b.upgrade()
+	b.restart()
+	if due := b.due(); due.RefreshAsked != 0 || b.committed.Incomplete == "" {
+		t.Errorf("a refresh must be owed and not asked for: %+v, %+v", due, b.committed)
+	}
+}
+
+func TestAnUpgradeKeepsWhatAnIncompleteMirrorAsksOfItsOperator(t *testing.T) {
+	b := newShop(t)
+	const asks = "it has new tables or columns"
+	b.progress.Incomplete, b.dirty = asks, true
+	b.send()
+	b.upgrade()
+	b.restart()
+	if due := b.due(); due.RefreshAsked != 0 || b.committed.Incomplete != asks {
+		t.Errorf("after the upgrade: %+v, %+v", due, b.committed)
+	}
+
+	// A refresh that the earlier release has begun may itself have lost rows.
+	b.Exec("UPDATE tidelta.barrier SET asked = 1 WHERE role = 'refresh'")
+	if b.upgrade(); b.due().RefreshAsked != 2 {
+		t.Errorf("no refresh follows the one under way: %+v", b.due())
+	}
+}
+
+func TestChangesFlowPastARowThatDoesNotFitInARefresh(t *testing.T) {
+	b := newShop(t)
+	b.upgrade()
+	b.restart()
+	tooDear := item(2, 10).With("PRICE", "9999999999").With("OWNER", nil)
+	b.sendRefresh(1, item(1, 10), tooDear, item(3, 10))
+	b.send(b.oracle.Transaction(records.Change{Table: "item", Before: item(1, 10)})...)
+	b.expect(prices, "(2,10) (3,10)")
+	if !strings.Contains(b.committed.Incomplete, "in the row (2), ITEM.PRICE is 9999999999") || b.committed.RefreshEnded != 1 {
+		t.Errorf("the refresh must end and name the row: %+v", b.committed)
+	}
+
+	mended := tooDear.With("PRICE", "20")
+	b.send(b.oracle.Transaction(records.Change{Table: "item", Before: tooDear, After: mended})...)
+	b.expect(prices, "(2,20) (3,10)")
+	if b.sendRefresh(2, mended, item(3, 10)); b.committed.Incomplete != "" {
+		t.Errorf("after the row is mended: %+v", b.committed)
 	}
 }
 

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -134,6 +135,18 @@ func (a *applier) followSignal(m *debezium.Message) error {
 	return nil
 }
 
+// unlessRefreshGoesOn returns the error of a snapshot's row, except for a misfit in a refresh during which changes flow.
+// The mirror lacked that row before, so a stop would not bring it, and would hold up every takedown. The refresh fails instead.
+func (a *applier) unlessRefreshGoesOn(err error) error {
+	p := &a.progress
+	if !isMisfit(err) || !p.Snapshot.Incremental || p.PassedOver || p.Copied == "" {
+		return err
+	}
+	p.Snapshot.Misfit = cmp.Or(p.Snapshot.Misfit, err.Error())
+	p.Incomplete = p.Snapshot.Misfit + thenRefresh
+	return nil
+}
+
 // isFirstSnapshot reports whether the snapshot under way began on empty tables, so that it leaves nothing to remove.
 func (a *applier) isFirstSnapshot() bool {
 	return a.progress.Copied == "" && !a.progress.Snapshot.Incremental
@@ -164,16 +177,16 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	if !snapshot.Incremental && !first {
 		a.progress.AheadUntil = origin.Committed
 	}
-	if !completed || len(missing) > 0 {
+	if !completed || len(missing) > 0 || snapshot.Misfit != "" {
 		lack := &debezium.SettingError{
 			Found: fmt.Sprintf("a snapshot ended without the tables %.200s", strings.ToUpper(strings.Join(missing, ", "))),
-			Mend:  "see the connector's log and its table.include.list"}
+			Mend:  "see the connector's log, its table.include.list and its signal table"}
 		if snapshot.Incremental && a.isInLaterSnapshot() {
 			return lack
 		}
 		a.then(a.writer.ForgetNoted)
 		if snapshot.Incremental || first && completed {
-			a.progress.Incomplete = lack.Error() + ", then run `tidelta mirror refresh`"
+			a.progress.Incomplete = cmp.Or(snapshot.Misfit, lack.Error()) + thenRefresh
 		}
 		if snapshot.Incremental {
 			a.progress.RefreshEnded = snapshot.Refresh

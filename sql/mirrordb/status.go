@@ -156,7 +156,8 @@ func (saved Saved) restartAdvice() string {
 	if saved.Health.AwaitedSince.IsZero() || saved.Health.Unread > 0 {
 		return ""
 	}
-	return fmt.Sprintf(". If Kafka Connect shows it as running, restart its task: POST /connectors/%s/tasks/0/restart",
+	return fmt.Sprintf(". If Kafka Connect shows it as running, restart its task: POST /connectors/%s/tasks/0/restart. "+
+		"If it never answers, see that the source has the signal table that `tidelta mirror sql` prints",
 		cmp.Or(saved.Progress.Source.Name, "NAME"))
 }
 
