@@ -31,17 +31,28 @@ type source struct {
 
 // newSource answers the mirror's signals until the test ends.
 func newSource(t *testing.T, indexed *e2e.Shop, tables []string) source {
+	s := newDeafSource(t, indexed, tables)
+	s.answerSignals()
+	return s
+}
+
+// newDeafSource answers no signal until answerSignals is called.
+func newDeafSource(t *testing.T, indexed *e2e.Shop, tables []string) source {
 	live, err := records.NewLive(strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ","), indexed.Env,
 		testbed.Connect(t, indexed.URL), tables)
 	testbed.Must(t, err)
+	t.Cleanup(live.Close)
+	return source{indexed, live, t}
+}
+
+func (s source) answerSignals() {
 	var answering sync.WaitGroup
 	answering.Go(func() {
-		if err := live.Answer(t.Context()); err != nil {
-			t.Error(err)
+		if err := s.Answer(s.t.Context()); err != nil {
+			s.t.Error(err)
 		}
 	})
-	t.Cleanup(func() { answering.Wait(); live.Close() })
-	return source{indexed, live, t}
+	s.t.Cleanup(answering.Wait)
 }
 
 func (s source) in(t *testing.T) source { return source{s.In(t), s.Live, t} }
