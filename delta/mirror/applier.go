@@ -153,7 +153,7 @@ func (a *applier) takeChange(m *debezium.Message, record *kgo.Record) error {
 		if a.progress.Snapshot.Running {
 			a.progress.Snapshot.Rows++
 		}
-		return a.unlessRefreshGoesOn(a.gather(table, m, origin, false))
+		return a.unlessChangesFlow(a.gather(table, m, origin, false))
 	}
 
 	id, announced := m.TransactionID()

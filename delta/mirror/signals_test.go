@@ -131,6 +131,9 @@ func TestChangesFlowPastARowThatDoesNotFitInARefresh(t *testing.T) {
 		t.Errorf("the refresh must end and name the row: %+v", b.committed)
 	}
 
+	// A request for one row's text brings all the rows that share the first column of its key.
+	b.send(b.oracle.Snapshot("tidelta-rows", map[string][]records.Row{"item": {tooDear}})...)
+
 	mended := tooDear.With("PRICE", "20")
 	b.send(b.oracle.Transaction(records.Change{Table: "item", Before: tooDear, After: mended})...)
 	b.expect(prices, "(2,20) (3,10)")

@@ -135,15 +135,17 @@ func (a *applier) followSignal(m *debezium.Message) error {
 	return nil
 }
 
-// unlessRefreshGoesOn returns the error of a snapshot's row, except for a misfit in a refresh during which changes flow.
-// The mirror lacked that row before, so a stop would not bring it, and would hold up every takedown. The refresh fails instead.
-func (a *applier) unlessRefreshGoesOn(err error) error {
+// unlessChangesFlow returns the error of a snapshot's row, except for a misfit in a snapshot during which changes flow.
+// The mirror lacked that row before, so a stop would not bring it, and would hold up every takedown. A refresh fails instead.
+func (a *applier) unlessChangesFlow(err error) error {
 	p := &a.progress
-	if !isMisfit(err) || !p.Snapshot.Incremental || p.PassedOver || p.Copied == "" {
+	if !isMisfit(err) || p.Copied == "" || a.isInLaterSnapshot() {
 		return err
 	}
-	p.Snapshot.Misfit = cmp.Or(p.Snapshot.Misfit, err.Error())
-	p.Incomplete = p.Snapshot.Misfit + thenRefresh
+	p.Incomplete = err.Error() + thenRefresh
+	if p.Snapshot.Running {
+		p.Snapshot.Misfit = err.Error()
+	}
 	return nil
 }
 

@@ -92,7 +92,7 @@ type Snapshot struct {
 	Scanned     []string `json:"scanned"` // the tables that it has read to their end
 	Failed      []string `json:"failed"`  // those that it could not
 	Rows        int64    `json:"rows"`
-	Misfit      string   `json:"misfit"` // what is wrong with the first row that a refresh could not store
+	Misfit      string   `json:"misfit"` // what is wrong with the last row that a refresh could not store
 }
 
 // Blocking reports whether an initial or a blocking snapshot is under way. The connector streams nothing meanwhile.
