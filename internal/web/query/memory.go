@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 	"errors"
-	"net/http"
 	"sync"
 	"time"
 )
@@ -51,21 +50,21 @@ func newBudget() *budget {
 // so that those inside have room to finish.
 type share struct {
 	capacity int
-	wait     time.Duration // the longest that a call waits to enter
+	wait     time.Duration // the longest that a call waits for memory at a time
 	patience time.Duration // how long a client may keep its reply waiting, once others need the memory
 
-	turn  chan struct{} // held by the first call in the queue
-	freed chan struct{} // wakes that call
+	turn chan struct{} // held by the first call in the queue to enter
 
 	mu           sync.Mutex
 	used, queued int
 	members      map[*allowance]*connection
+	freed        chan struct{} // is closed and replaced whenever a call leaves
 }
 
 func newShare(capacity int, wait, patience time.Duration) *share {
 	return &share{
 		capacity: capacity, wait: wait, patience: patience,
-		turn: make(chan struct{}, 1), freed: make(chan struct{}, 1), members: map[*allowance]*connection{},
+		turn: make(chan struct{}, 1), freed: make(chan struct{}), members: map[*allowance]*connection{},
 	}
 }
 
@@ -87,16 +86,36 @@ func (s *share) enter(ctx context.Context, a *allowance, bytes, holding int) err
 	case <-ctx.Done():
 		return errBusy
 	}
-	for !s.tryEntering(a, bytes, true) {
+	return s.await(ctx, func() bool { return s.tryEntering(a, bytes, true) })
+}
+
+// grow gives more to a call that is inside. It comes before those that wait to enter, as they need half the share free.
+func (s *share) grow(ctx context.Context, bytes int) error {
+	if s.tryGrowing(bytes) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.wait)
+	defer cancel()
+	return s.await(ctx, func() bool { return s.tryGrowing(bytes) })
+}
+
+// await tries again whenever memory is freed, until the context ends.
+func (s *share) await(ctx context.Context, try func() bool) error {
+	for {
+		s.mu.Lock()
+		freed := s.freed
+		s.mu.Unlock()
+		if try() {
+			return nil
+		}
 		select {
-		case <-s.freed:
+		case <-freed:
 		case <-time.After(slowReaderCheck):
 			s.dropSlowReaders()
 		case <-ctx.Done():
 			return errBusy
 		}
 	}
-	return nil
 }
 
 // enqueue returns what the calls before this one hold.
@@ -133,10 +152,8 @@ func (s *share) leave(a *allowance, bytes int) {
 	defer s.mu.Unlock()
 	s.used -= bytes
 	delete(s.members, a)
-	select {
-	case s.freed <- struct{}{}:
-	default:
-	}
+	close(s.freed)
+	s.freed = make(chan struct{})
 }
 
 // dropSlowReaders hangs up on the clients that have used up the share's patience. Their calls then end and leave.
@@ -146,103 +163,4 @@ func (s *share) dropSlowReaders() {
 	for _, client := range s.members {
 		client.dropIfSlow(s.patience)
 	}
-}
-
-// allowance is one call's part of the budget. A nil one has no limit, and is for code that calls a Service itself.
-type allowance struct {
-	budget *budget
-	client *connection
-	share  *share
-	// held is what the share has given. It is at least used, and goes back only when the call ends.
-	held, used int
-	mostWanted int // the most that it has used, or has been refused
-	// parameter is the one to blame if the call is too large ever to be answered.
-	parameter string
-}
-
-// admit waits for a call's turn. The caller must release the allowance.
-func (b *budget) admit(ctx context.Context, client *connection) (*allowance, error) {
-	request := client.size()
-	a := &allowance{budget: b, client: client, share: b.ordinary, held: smallestCall + request, used: smallestCall + request}
-	return a, b.ordinary.enter(ctx, a, a.held, request)
-}
-
-func (a *allowance) release() { a.share.leave(a, a.held) }
-
-type allowanceKey struct{}
-
-func allowanceOf(ctx context.Context) *allowance {
-	a, _ := ctx.Value(allowanceKey{}).(*allowance)
-	return a
-}
-
-// take asks for bytes that the call is about to use.
-func take(ctx context.Context, bytes int) error {
-	a := allowanceOf(ctx)
-	if a == nil {
-		return nil
-	}
-	a.mostWanted = max(a.mostWanted, a.used+bytes)
-	if a.used+bytes > largeShare {
-		return a.tooLarge()
-	}
-	if err := a.hold(ctx, a.used+bytes); err != nil {
-		return err
-	}
-	a.used += bytes
-	return nil
-}
-
-// giveBack lets the call use bytes again for something else.
-func giveBack(ctx context.Context, bytes int) {
-	if a := allowanceOf(ctx); a != nil {
-		a.used -= bytes
-	}
-}
-
-// expect takes a guess of what a call will need, and the parameter that makes it so large. A call that looks large waits
-// or is refused here, before it has cost the engine anything.
-func expect(ctx context.Context, parameter string, bytes int) error {
-	a := allowanceOf(ctx)
-	if a == nil {
-		return nil
-	}
-	a.parameter = parameter
-	return a.expect(ctx, bytes)
-}
-
-func (a *allowance) expect(ctx context.Context, bytes int) error {
-	if a.used+bytes <= ordinaryCall {
-		return nil
-	}
-	return a.hold(ctx, min(a.used+bytes, largeShare))
-}
-
-// hold moves the call to the large share once the ordinary one cannot give it a total.
-func (a *allowance) hold(ctx context.Context, total int) error {
-	isLarge := a.share == a.budget.large
-	switch {
-	case total <= a.held:
-		return nil
-	case (isLarge || total <= ordinaryCall) && a.share.tryGrowing(total-a.held):
-	case isLarge:
-		a.share.dropSlowReaders()
-		return errBusy
-	default:
-		if err := a.budget.large.enter(ctx, a, total, a.held); err != nil {
-			return err
-		}
-		a.release()
-		a.share = a.budget.large
-	}
-	a.held = total
-	return nil
-}
-
-func (a *allowance) tooLarge() *Refusal {
-	const problem = "asks for more than one call can hold in memory: ask for less"
-	if a.parameter == "" {
-		return &Refusal{Status: http.StatusBadRequest, Message: "the call " + problem}
-	}
-	return wrong(a.parameter, problem)
 }

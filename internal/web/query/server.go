@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	_ "embed" // for the OpenAPI file
 	"errors"
@@ -31,7 +30,7 @@ const (
 
 	// parsedQuerySize is the memory that a byte of a URL's query takes if it is all short parameters.
 	parsedQuerySize = 40
-	// compressorSize is the memory of a gzip writer.
+	// compressorSize is the memory of a gzip or zstd writer.
 	compressorSize = 1280 << 10
 )
 
@@ -123,8 +122,8 @@ func mount[T any](s *Server, name, path string, call func(context.Context, url.V
 			return s.reply(w, r, nil, err)
 		}
 		reply, err := call(ctx, parameters(r))
-		if !errors.Is(err, errBusy) && r.Header.Get("Accept-Encoding") != "" {
-			err = cmp.Or(take(ctx, compressorSize), err)
+		if r.Header.Get("Accept-Encoding") != "" && !allowanceOf(ctx).tryTaking(compressorSize) {
+			w.Header().Set(gzhttp.HeaderNoCompression, "1")
 		}
 		return s.reply(w, r, reply, err)
 	})))

@@ -1,7 +1,8 @@
 // Package query answers a storefront's calls from the indexes alone. openapi.yaml describes them.
 //
 //	server.go  observe.go  HTTP, metrics and traces
-//	memory.go  large_calls.go  connections.go  stream.go  packed.go   how the process stays within its memory
+//	memory.go  allowance.go  large_calls.go  connections.go  stream.go  packed.go
+//	                       how the process stays within its memory
 //	service.go  params.go  what every call does: read its parameters, find its store, ask the engine
 //	scope.go               what a shopper may see, and at which price
 //	contract*.go           the same for a buyer under a contract

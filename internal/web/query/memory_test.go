@@ -1,0 +1,69 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// callTaking makes a call that takes some bytes in steps, each after a round trip.
+func callTaking(ctx context.Context, b *budget, steps ...int) error {
+	a, err := b.admit(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer a.release()
+	ctx = context.WithValue(ctx, allowanceKey{}, a)
+	for _, bytes := range steps {
+		time.Sleep(20 * time.Millisecond)
+		if err := take(ctx, bytes); err != nil {
+			return err
+		}
+	}
+	time.Sleep(20 * time.Millisecond)
+	return nil
+}
+
+func TestABurstOfOrdinaryCallsIsServedInTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBudget()
+		var calls sync.WaitGroup
+		for range 200 {
+			calls.Go(func() {
+				if err := callTaking(t.Context(), b, 20<<10, 2<<20); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		calls.Wait()
+		if b.ordinary.used != 0 || b.ordinary.queued != 0 || len(b.ordinary.members) != 0 {
+			t.Errorf("%d bytes are still used, and %d queued", b.ordinary.used, b.ordinary.queued)
+		}
+	})
+}
+
+func TestLargeCallsLeaveOrdinaryOnesTheirShare(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBudget()
+		largest, _ := b.admit(t.Context(), nil)
+		if err := largest.expect(t.Context(), largeShare); err != nil {
+			t.Fatal(err)
+		}
+		if err := callTaking(t.Context(), b, ordinaryCall); !errors.Is(err, errBusy) {
+			t.Errorf("another large call gives %v", err)
+		}
+		if err := callTaking(t.Context(), b, ordinaryCall/2); err != nil {
+			t.Errorf("an ordinary call gives %v", err)
+		}
+		largest.release()
+		if _, isFinal := errors.AsType[*Refusal](callTaking(t.Context(), b, largeShare/2, largeShare/2)); !isFinal {
+			t.Error("a call that is larger than the share is not refused for good")
+		}
+		if b.large.used != 0 || b.ordinary.used != 0 {
+			t.Errorf("%d and %d bytes are still used", b.large.used, b.ordinary.used)
+		}
+	})
+}
