@@ -10,6 +10,7 @@ import (
 
 // priceRules reports every entry and contract once the price rules in use are no longer those that
 // documents were built from. No single row can tell that: it takes the contracts, their terms and the clock.
+// It does the same when the filters come to compare other attributes by text or number.
 type priceRules struct {
 	db   *sql.DB
 	next time.Time

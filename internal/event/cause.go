@@ -63,7 +63,7 @@ var traits = map[Cause]Traits{
 	CauseWatch:      {Words: "a check for changes that nobody reported"},
 	CauseMirror:     {Words: "a commit in the mirror's source", FromLog: true, Tells: true, WhyRebuild: "a store's settings changed in the mirror's source"},
 	CauseClock:      {Words: "an offer or a contract's term that started or ended", Tells: true},
-	CausePriceRules: {Words: "a change to the price rules in use", Tells: true},
+	CausePriceRules: {Words: "a change to the price rules in use or to the attributes that filters compare", Tells: true},
 	CauseRequest:    {Words: "a command or an API call", Tells: true, Asked: true, Mends: true},
 	CauseRepair:     {Words: "a repair", Routine: true, Mends: true},
 	CauseRetry:      {Words: "the retry of a dead letter", Routine: true, Mends: true},

@@ -157,6 +157,7 @@ func (b *bench) underBurdens(ctx context.Context, name string, burdens []burden)
 		milliseconds = append(milliseconds, 1000*took)
 		if err != nil {
 			failed++
+			_ = lasting(window, retryPause)() // as above
 		}
 	}
 	clients.Wait()

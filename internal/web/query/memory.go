@@ -27,7 +27,9 @@ const (
 	// smallestCall is what a call takes before it has read anything.
 	smallestCall = 256 << 10
 	// queueSize is the most that the calls which wait for one share may hold meanwhile.
-	queueSize = 4 << 20
+	queueSize = 8 << 20
+	// smallRequest is the most that a call may hold to use the second half of a queue. A shopper's request is less.
+	smallRequest = 64 << 10
 	// slowReaderCheck is how often a call that waits looks for clients that do not take their replies.
 	slowReaderCheck = 100 * time.Millisecond
 )
@@ -75,7 +77,11 @@ func (s *share) enter(ctx context.Context, a *allowance, bytes, holding int) err
 	}
 	s.dropSlowReaders()
 	defer s.enqueue(-holding)
-	if s.enqueue(holding) > queueSize {
+	room := queueSize
+	if holding > smallRequest {
+		room /= 2
+	}
+	if s.enqueue(holding) > room {
 		return errBusy
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.wait)

@@ -28,8 +28,8 @@ const (
 	logInterval = 10 * time.Second // between two lines about failing calls
 	maxHeaders  = 64 << 10         // with the URL
 
-	// parsedQuerySize is the memory that a byte of a URL's query takes if it is all short parameters.
-	parsedQuerySize = 40
+	// parameterSize is the memory of a parameter, or of a member of a list in one, besides its text.
+	parameterSize = 160
 	// compressorSize is the memory of a gzip or zstd writer.
 	compressorSize = 1280 << 10
 )
@@ -118,7 +118,9 @@ func mount[T any](s *Server, name, path string, call func(context.Context, url.V
 	s.handle(path, s.observer.observe(name, path, s.admitted(func(w http.ResponseWriter, r *http.Request) int {
 		ctx, cancel := context.WithTimeout(s.identify(w, r), callTimeout)
 		defer cancel()
-		if err := take(ctx, parsedQuerySize*len(r.URL.RawQuery)); err != nil {
+		query := r.URL.RawQuery
+		members := strings.Count(query, "&") + strings.Count(query, ",") + strings.Count(query, "%2") // a comma may be encoded
+		if err := take(ctx, decodedSize*len(query)+parameterSize*members); err != nil {
 			return s.reply(w, r, nil, err)
 		}
 		reply, err := call(ctx, parameters(r))

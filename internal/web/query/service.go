@@ -1,7 +1,7 @@
 // Package query answers a storefront's calls from the indexes alone. openapi.yaml describes them.
 //
 //	server.go  observe.go  HTTP, metrics and traces
-//	memory.go  allowance.go  large_calls.go  connections.go  stream.go  packed.go
+//	memory.go  allowance.go  call_sizes.go  connections.go  stream.go  packed.go
 //	                       how the process stays within its memory
 //	service.go  params.go  what every call does: read its parameters, find its store, ask the engine
 //	scope.go               what a shopper may see, and at which price
@@ -30,9 +30,9 @@ type Service struct {
 	env    string
 	// stores holds each store as it was last read, by id. A call starts from that copy, reads the store again
 	// in its first round trip, and starts over if the two differ. So checking costs no extra round trip.
-	stores     sync.Map
-	contracts  contractCache
-	largeCalls largeCalls
+	stores    sync.Map
+	contracts contractCache
+	callSizes callSizes
 }
 
 // New returns a Service for the indexes of an env.
@@ -68,7 +68,7 @@ func answer[T any](ctx context.Context, s *Service, p *params, call func(*scope)
 	if p.err != nil {
 		return reply, p.err
 	}
-	err = s.largeCalls.measure(ctx, p.digest, func() error {
+	err = s.callSizes.measure(ctx, p.digest, func() error {
 		reply, err = inScope(ctx, s, asked, call)
 		return err
 	})

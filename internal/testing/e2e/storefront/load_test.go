@@ -113,14 +113,21 @@ func outcome(api shopper.Client, path string) string {
 }
 
 func excessIsRefused(t *testing.T, shop *e2e.Shop) {
-	for what, call := range map[string]string{
-		"many ids":                     "/api/v2/products?storeId=1&catalogId=10001&id=20000" + numbered("&id=%d", 150),
-		"a page of many rows":          "/api/v2/products?storeId=1&catalogId=10001&searchTerm=20000&limit=500",
-		"one id that was large before": familyCall,
+	for _, c := range []struct {
+		what, call string
+		madeBefore bool
+	}{
+		{"many ids", familyCall + numbered("&id=%d", 150), false},
+		{"a page of many rows", "/api/v2/products?storeId=1&catalogId=10001&searchTerm=20000&limit=500", true},
+		{"one id that was large before", familyCall, true},
+		{"one id of unknown size", familyCall, false},
 	} {
 		const calls = 24
+		what, call := c.what, c.call
 		proxy, api := behindProxy(t, shop)
-		equal(t, what+", alone", outcome(api, query.Root+call), "200 []")
+		if c.madeBefore {
+			equal(t, what+", alone", outcome(api, query.Root+call), "200 []")
+		}
 		var held atomic.Int32
 		released, outcomes := make(chan struct{}), make(chan string, calls)
 		proxy.Intercept(func(_ http.ResponseWriter, _ *http.Request, body []byte) bool {
