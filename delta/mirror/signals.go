@@ -91,6 +91,10 @@ func (s *signals) attend(ctx context.Context) error {
 		return state.Answer(ctx, s.DB, mirrordb.Refresh, min(progress.RefreshEnded, due.RefreshAsked))
 	}
 	if s.pulsedWait > due.WaitAnswered && (due.FirstWanted == 0 || due.FirstWanted > s.waitNeeds) {
+		// The health goes first, or `status` straight after `wait` would tell of a delay that has ended.
+		if err := mirrordb.NoteHealth(ctx, s.DB, s.applier.health); err != nil {
+			return err
+		}
 		return state.Answer(ctx, s.DB, mirrordb.CatchUp, s.pulsedWait)
 	}
 	if s.applier.progress.Snapshot.Blocking() { // the connector reads no signal until it ends

@@ -124,7 +124,11 @@ func TestAMirrorFollowsItsRecords(t *testing.T) {
 		s.Delay = time.Hour
 		s.send(s.Transaction(s.update("offerprice", "price = 44", "offer_id = 4201 AND currency = 'USD'"))...)
 		s.Delay = 0
+		s.awaitProblem("behind the source")
 		s.Wait()
+		if delay := s.Status().Mirror.DelaySeconds; delay >= time.Hour.Seconds() {
+			t.Errorf("after wait, status still has a delay of %.0f s", delay)
+		}
 		s.ExpectModel()
 		e2e.Eventually(t, "the change is in the history", func() bool {
 			return strings.Contains(s.Must("trace", "420"), "searchable after 1h")
