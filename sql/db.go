@@ -37,8 +37,7 @@ type Config struct {
 	TimeZone string // of the Commerce timestamps; empty: UTC, but see RequireZone
 	// Tables are locked by every snapshot. shop.Open fills them in.
 	Tables []string
-	// AllowReadOnly accepts a standby. Otherwise a connection that cannot write is refused with ErrReadOnly.
-	AllowReadOnly bool
+	Access Access
 }
 
 // DB is a pool of connections to the Commerce database.
@@ -83,13 +82,12 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 		raw: true, zoneGiven: config.TimeZone != "", guard: new(atomic.Pointer[Guard]),
 		plain: SessionQueries.Render("session/snapshot", tables), ticketed: SessionQueries.Render("session/ticket", tables),
 	}
-	if !config.AllowReadOnly {
-		// pgx goes on to the next of a URL's hosts, and to the next of a name's addresses.
-		poolConfig.ConnConfig.ValidateConnect = RequireWritable
+	config.Access.chooseServer(poolConfig)
+	if config.Access == Write {
 		poolConfig.ConnConfig.Tracer = readOnlyWatch{db}
 	}
 	poolConfig.PrepareConn = func(ctx context.Context, conn *pgx.Conn) (keep bool, err error) {
-		if !config.AllowReadOnly && turnedReadOnly(ctx, conn.PgConn()) {
+		if config.Access == Write && turnedReadOnly(ctx, conn.PgConn()) {
 			return false, nil
 		}
 		return true, db.askGuard(ctx, conn)

@@ -34,11 +34,12 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	if errors.Is(e.Err, ErrReadOnly) {
+	connect, connecting := errors.AsType[*pgconn.ConnectError](e.Err)
+	// Of several hosts, one may well be a standby. What the primary said is then the cause.
+	if errors.Is(e.Err, ErrReadOnly) && (!connecting || !hasSeveralHosts(connect.Config)) {
 		return ErrReadOnly.Error()
 	}
-	var connect *pgconn.ConnectError
-	if errors.As(e.Err, &connect) {
+	if connecting {
 		// pgx gives a line to each address that it tried.
 		return "cannot reach the database, check TIDELTA_DATABASE_URL: " + strings.Join(strings.Fields(connect.Error()), " ")
 	}

@@ -3,10 +3,57 @@ package sql
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 )
+
+// Access is what a process needs of its connections.
+type Access int
+
+const (
+	// Write refuses a connection that cannot write, with ErrReadOnly.
+	Write Access = iota
+	// ReadPrimary accepts a read-only role, but no standby, which cannot read unlogged tables such as the history.
+	ReadPrimary
+	// ReadAny accepts a standby too.
+	ReadAny
+)
+
+// chooseServer has a pool pass over the servers that will not do. pgx then goes on to the next of a URL's hosts, and to
+// the next of a name's addresses.
+func (a Access) chooseServer(pool *pgxpool.Config) {
+	config := &pool.ConnConfig.Config
+	chosenInURL := config.ValidateConnect != nil // by target_session_attrs
+	if a != Write && !chosenInURL && hasSeveralHosts(config) {
+		pool.BeforeConnect = preferWritable
+	}
+	switch a {
+	case Write:
+		config.ValidateConnect = RequireWritable
+	case ReadPrimary:
+		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsPrimary
+	}
+}
+
+// preferWritable leads a reader to the host that the instances use, if that answers. It takes a trial connection,
+// because pgx can prefer only a standby.
+func preferWritable(ctx context.Context, config *pgx.ConnConfig) error {
+	trial := config.Config.Copy()
+	trial.ValidateConnect = RequireWritable
+	if conn, err := pgconn.ConnectConfig(ctx, trial); err == nil {
+		config.ValidateConnect = RequireWritable
+		_ = conn.Close(ctx) // it has told us all that we need
+	}
+	return nil
+}
+
+// hasSeveralHosts passes over the fallback that only tries the same host without TLS.
+func hasSeveralHosts(config *pgconn.Config) bool {
+	return slices.ContainsFunc(config.Fallbacks, func(f *pgconn.FallbackConfig) bool { return f.Host != config.Host || f.Port != config.Port })
+}
 
 // ErrReadOnly means that the database's name leads to a server that takes no writes, as it may after a failover.
 // Such a server grants advisory locks of its own, so an instance could lead there beside the real leader.

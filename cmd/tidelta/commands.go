@@ -2,9 +2,10 @@ package main
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
+
+	"tidelta/sql"
 )
 
 // listed is a command, and the groups of settings that it uses. Its help shows only those.
@@ -53,10 +54,12 @@ func (a *app) commands() []heading {
 	}
 }
 
-// onlyRead are the commands that may use a standby. `verify` is not among them: it would judge the indexes by old rows.
-var onlyRead = []string{
-	"tidelta doctor", "tidelta export", "tidelta status", "tidelta explain", "tidelta trace", "tidelta report",
-	"tidelta dead list", "tidelta capture sql", "tidelta mirror config", "tidelta mirror sql",
+// access has the commands that only read the database. `verify` is not among them: it writes to ask the instances to
+// catch up, and on a standby it would judge the indexes by old rows.
+var access = map[string]sql.Access{
+	"tidelta status": sql.ReadPrimary, "tidelta explain": sql.ReadPrimary, "tidelta trace": sql.ReadPrimary,
+	"tidelta doctor": sql.ReadAny, "tidelta export": sql.ReadAny, "tidelta report": sql.ReadAny, "tidelta dead list": sql.ReadAny,
+	"tidelta capture sql": sql.ReadAny, "tidelta mirror config": sql.ReadAny, "tidelta mirror sql": sql.ReadAny,
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -75,7 +78,7 @@ func (a *app) rootCommand() *cobra.Command {
 				return err
 			}
 			a.parsed = true
-			a.settings.database.AllowReadOnly = slices.Contains(onlyRead, command.CommandPath())
+			a.settings.database.Access = access[command.CommandPath()]
 			return nil
 		},
 	}

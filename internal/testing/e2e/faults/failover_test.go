@@ -54,6 +54,8 @@ func TestNobodyLeadsFromAReadOnlyDatabase(t *testing.T) {
 			return strings.Contains(reasons, "read-only")
 		})
 		expectShunned(t, s)
+		s.Must("explain", "COMPASS")
+		s.Must("trace", "COMPASS")
 		s.Exec("ALTER DATABASE " + s.Name + " RESET default_transaction_read_only")
 		expectRecovery(t, s)
 	})
@@ -71,17 +73,33 @@ func TestNobodyLeadsFromAReadOnlyDatabase(t *testing.T) {
 		s.Fails(1, "read-only", "doctor")
 		s.Fails(3, "must lead to the primary", "verify")
 		s.Fails(3, "must lead to the primary", "pause")
+		s.Must("report")
+		s.Must("dead", "list")
+		for _, command := range [][]string{{"status"}, {"explain", "COMPASS"}, {"trace", "COMPASS"}} {
+			s.Fails(3, "standby", command...)
+		}
 
 		// A URL that lists the standby first leads to the primary behind it.
 		elsewhere, err := url.Parse(sharedURL)
 		testbed.Must(t, err)
 		elsewhere.Host = server.DatabaseAddress() + "," + elsewhere.Host
-		db, err := sql.Open(t.Context(), sql.Config{URL: elsewhere.String()})
-		testbed.Must(t, err)
-		defer db.Close()
-		if standby, err := sql.Value[bool](t.Context(), db, sql.Query{Text: "SELECT pg_is_in_recovery()"}); standby || err != nil {
-			t.Errorf("a URL with two hosts gives standby=%t, %v", standby, err)
+		if findings := s.With("TIDELTA_DATABASE_URL", elsewhere.String()).Run("doctor").Stdout; !strings.Contains(findings, "PostgreSQL") || strings.Contains(findings, "read-only") {
+			t.Errorf("doctor does not examine the primary:\n%s", findings)
 		}
+		for _, access := range []sql.Access{sql.Write, sql.ReadPrimary, sql.ReadAny} {
+			db, err := sql.Open(t.Context(), sql.Config{URL: elsewhere.String(), Access: access})
+			testbed.Must(t, err)
+			if standby, err := sql.Value[bool](t.Context(), db, sql.Query{Text: "SELECT pg_is_in_recovery()"}); standby || err != nil {
+				t.Errorf("with the access %d, a URL with two hosts gives standby=%t, %v", access, standby, err)
+			}
+			db.Close()
+		}
+
+		// While the primary is down, the standby serves what it can, and the other commands name the primary.
+		down := e2e.FreeAddress(t)
+		halfDown := s.With("TIDELTA_DATABASE_URL", strings.Replace(s.URL, server.DatabaseAddress(), server.DatabaseAddress()+","+down, 1))
+		halfDown.Must("dead", "list")
+		halfDown.Fails(3, down, "pause")
 
 		s.Exec("SELECT pg_promote()")
 		expectRecovery(t, s)
