@@ -37,7 +37,9 @@ type Mismatch struct {
 	survey survey
 	// lacksOurs is set if the cluster is known to be another only by what it holds. Every instance is then a rival.
 	lacksOurs bool
-	text      string
+	// proof is how long into a watch a rival must still beat, to count as alive on another cluster.
+	proof time.Duration
+	text  string
 }
 
 func (m *Mismatch) Error() string { return m.text + ": " + m.Advice() }
@@ -100,6 +102,9 @@ func (s Servers) Await(ctx context.Context) error {
 
 // RequireOneEngine returns a Mismatch if the URLs of an engine answer for different clusters. It needs no database.
 func RequireOneEngine(ctx context.Context, engine *search.Client) error {
+	if len(maps.Collect(engine.Nodes())) == 1 { // the Query API's user may lack the right to ask
+		return nil
+	}
 	return asError(Servers{Engine: engine}.glance(ctx).engine.mixed())
 }
 
@@ -158,7 +163,9 @@ func (s Servers) findTopics(ctx context.Context, kafka survey) error {
 	if err != nil || hasAny(found, known) {
 		return err
 	}
-	return kafka.lacking("topics")
+	mismatch := kafka.lacking("topics")
+	mismatch.proof = proofOfTopics
+	return mismatch
 }
 
 func hasAny(idsByName map[string]string, ids []string) bool {

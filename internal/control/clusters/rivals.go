@@ -12,6 +12,10 @@ import (
 // its own cluster has been replaced too.
 const proofOfLife = 6 * time.Second
 
+// proofOfTopics takes the place of proofOfLife for a Kafka that has none of our topics. They may have been deleted, and
+// only a leader records new ones. That leaves 10 s for the lead to pass on, and 20 s for a call to Kafka.
+const proofOfTopics = 30 * time.Second
+
 // verdict is what is known of the rivals, which are the instances on other clusters.
 type verdict int
 
@@ -33,10 +37,10 @@ func (w *rivalWatch) look(ctx context.Context, db *sql.DB, me string, mine state
 		*w = rivalWatch{}
 		return undecided, err
 	}
-	return w.judge(rivals), nil
+	return w.judge(rivals, mismatch.proof), nil
 }
 
-func (w *rivalWatch) judge(rivals state.Rivals) verdict {
+func (w *rivalWatch) judge(rivals state.Rivals, proof time.Duration) verdict {
 	if rivals.Now.Sub(w.last) > state.BeatLasts { // the database may have been away for the rivals too
 		w.since = rivals.Now
 	}
@@ -46,7 +50,7 @@ func (w *rivalWatch) judge(rivals state.Rivals) verdict {
 		return gone
 	case rivals.Now.Sub(w.since) > state.BeatLasts && rivals.Now.Sub(*rivals.LastBeat) > state.BeatLasts:
 		return gone
-	case rivals.LastBeat.Sub(w.since) > proofOfLife:
+	case rivals.LastBeat.Sub(w.since) > proof:
 		return alive
 	}
 	return undecided

@@ -27,7 +27,7 @@ func TestARivalIsAliveOnlyIfItBeatsAndGoneOnlyAfterAWholeSilence(t *testing.T) {
 			if l.lastBeat != none {
 				rivals.LastBeat = new(time.Unix(int64(l.lastBeat), 0))
 			}
-			if got := watch.judge(rivals); got != l.want {
+			if got := watch.judge(rivals, proofOfLife); got != l.want {
 				t.Errorf("%s: at %d s the verdict is %d, want %d", name, l.now, got, l.want)
 			}
 		}

@@ -115,7 +115,7 @@ func (s survey) lacking(what string) *Mismatch {
 }
 
 func (s survey) mismatch(evidence string) *Mismatch {
-	return &Mismatch{survey: s, text: fmt.Sprintf("%s leads to another cluster than the one that this installation uses (%s)", s.setting, evidence)}
+	return &Mismatch{survey: s, proof: proofOfLife, text: fmt.Sprintf("%s leads to another cluster than the one that this installation uses (%s)", s.setting, evidence)}
 }
 
 // view is a survey of each server.

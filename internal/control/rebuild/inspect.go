@@ -76,7 +76,7 @@ func (s *Supervisor) checkTopics(ctx context.Context) error {
 	return state.RecordTopics(ctx, s.DB, ids)
 }
 
-// checkIndexes compares UUIDs, because a write to a deleted index makes a new one of that name.
+// checkIndexes compares UUIDs, because a restore, or a write by an earlier release, makes a new index of the same name.
 func (s *Supervisor) checkIndexes(ctx context.Context, v *overview) (err error) {
 	var names []string
 	for _, t := range v.targets {

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -239,6 +240,40 @@ func TestAnInstallationStaysOnOneKafka(t *testing.T) {
 			awaitReady(t, poller)
 		})
 	}
+}
+
+func TestAKafkaThatHasLostItsTopicsIsNotTakenForAnother(t *testing.T) {
+	t.Parallel()
+	s := e2e.NewShop(t, testbed.Sample())
+	s.Set("TIDELTA_KAFKA_PARTITIONS", "1")
+	leader := s.Start("--roles", "poller")
+	s.Start("--roles", "consumers")
+	s.Wait()
+	client := s.Kafka()
+	defer client.Close()
+	admin := kadm.NewClient(client)
+	topics, err := admin.ListTopics(t.Context())
+	testbed.Must(t, err)
+	ours := slices.DeleteFunc(topics.Names(), func(name string) bool { return !strings.HasPrefix(name, "tidelta."+s.Env+".") })
+
+	leader.Signal(syscall.SIGSTOP) // it alone records new topics
+	_, err = admin.DeleteTopics(t.Context(), ours...)
+	testbed.Must(t, err)
+	starting := s.Start("--roles", "consumers")
+	e2e.Eventually(t, "it has missed the topics", func() bool { return strings.Contains(starting.Log(), "none of the topics") })
+	var missed time.Time
+	testbed.Must(t, s.Conn.QueryRow(t.Context(), "SELECT now()").Scan(&missed))
+	waiting := s.Launch("wait")
+	e2e.Eventually(t, "the other instance has beaten for as long as a frozen leader keeps its lock", func() bool {
+		return s.Int("SELECT count(*) FROM tidelta.instance WHERE seen_at > $1::timestamptz + interval '10 seconds'", missed) > 0
+	})
+	leader.Signal(syscall.SIGCONT)
+	if code := waiting.Exit(); code != 0 {
+		t.Errorf("wait exits with %d: %s", code, waiting.Log())
+	}
+	awaitWhileRunning(t, starting, "it has joined", func() bool { return hasJoined(starting) })
+	s.Change(rename(compass, "On new topics"))
+	s.ExpectModel()
 }
 
 func TestNoWriteCreatesAnIndex(t *testing.T) {
