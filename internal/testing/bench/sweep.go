@@ -196,7 +196,6 @@ func (b *bench) idleReads(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// The lowest rate of healing that leaves the sweep of the large tables on.
 	if err := s.start("--heal-rate", "1"); err != nil {
 		return err
 	}
