@@ -1,6 +1,7 @@
 package consumer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -76,7 +77,7 @@ func (w *writer) screen(ctx context.Context, things []*thing) error {
 	for key, changed := range changing {
 		stopped, err := w.Brake.Screen(ctx, brake.Writes{
 			Target: w.servingTargets[key], Things: changed, Live: w.topic.Lane == event.Live,
-			Read: w.readAt, Holds: w.Holds, Serving: serving,
+			Read: cmp.Or(w.firstFailed, w.readAt), Holds: w.Holds, Serving: serving,
 		})
 		released := errors.Is(err, brake.ErrReleased)
 		if err != nil && !released {

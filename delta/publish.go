@@ -80,7 +80,7 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 				derived, err = resolve(ctx, snap, r)
 				// A state that passes can hide where a key leads. A rebuild is too dear to repeat for that.
 				if !r.Cause.Traits().Rechecks && !slices.ContainsFunc(derived, report.rebuilds) {
-					receipts = append(receipts, changes.Receipt{Subject: r.Subject, Action: r.Action, Changed: r.Changed, Keys: r.Keys})
+					receipts = append(receipts, changes.Receipt{Subject: r.Subject, Action: r.Action, Changed: r.Changed, Cause: event.CauseLastRecheck, Keys: r.Keys})
 				}
 			}
 			if err != nil {

@@ -13,27 +13,40 @@ import (
 	"tidelta/sql/shop"
 )
 
+var receipts = []changes.Receipt{{Subject: shop.SubjectEntry, Action: event.Build, Cause: event.CauseRecheck, Keys: []int64{420}}}
+
 // work stands for a round that builds the entry 420.
 func (s *testShop) work() {
 	s.t.Helper()
 	work, err := changes.StartWork(s.t.Context(), s.db)
 	testbed.Must(s.t, err)
-	testbed.Must(s.t, work.File(s.t.Context(), s.db, []changes.Receipt{{Subject: shop.SubjectEntry, Action: event.Build, Keys: []int64{420}}}))
+	testbed.Must(s.t, work.File(s.t.Context(), s.db, receipts))
 }
 
-// passTime moves all that the sweep has recorded into the past.
-func (s *testShop) passTime(interval string) {
+// passTime moves all that the sweep knows into the past.
+func (s *testShop) passTime(passed time.Duration) {
 	s.Exec(strings.ReplaceAll(`UPDATE tidelta.receipt SET began_at = began_at - PASSED, ended_at = ended_at - PASSED;
 		UPDATE tidelta.doubt SET since = since - PASSED, until = until - PASSED;
-		UPDATE tidelta.sweep SET scanned_at = scanned_at - PASSED`, "PASSED", "interval '"+interval+"'"))
+		UPDATE tidelta.sweep SET scanned_at = scanned_at - PASSED, counted_at = counted_at - PASSED`, "PASSED", "interval '"+passed.String()+"'"))
+	for _, sweeper := range []*sweeper{s.sweep.small, s.sweep.large} {
+		for _, t := range sweeper.tables {
+			t.settledAt = t.settledAt.Add(-passed)
+		}
+		sweeper.noteSettled()
+	}
+	watched := s.sweep.small.sessions
+	watched.lookedAt = watched.lookedAt.Add(-passed)
+	for pid, idle := range watched.lastIdle {
+		watched.lastIdle[pid] = idle.Add(-passed)
+	}
 }
 
 // rechecked sweeps, lets half a minute pass, and says whether the work was reported again.
 func (s *testShop) rechecked() bool {
 	s.t.Helper()
 	s.sweepAll()
-	s.passTime("30 s")
-	testbed.Must(s.t, changes.Recheck(s.t.Context(), s.db))
+	s.passTime(30 * time.Second)
+	testbed.Must(s.t, s.sweep.recheck(s.t.Context()))
 	return slices.Contains(s.publish(), "recheck product {420}")
 }
 
@@ -103,7 +116,7 @@ func TestWorkThatCannotHaveReadAPassingStateIsNotRechecked(t *testing.T) {
 
 	s.rechecked()
 	if left := s.Int("SELECT count(*) FROM tidelta.receipt"); left > 0 {
-		t.Errorf("%d receipts are kept after every table has been scanned", left)
+		t.Errorf("%d receipts are kept that no doubt can reach", left)
 	}
 }
 
@@ -115,34 +128,53 @@ func TestWorkThatEndsAfterADoubtWasAppliedIsRechecked(t *testing.T) {
 	s.Exec("UPDATE inventory SET quantity = quantity")
 	s.rechecked()
 	work.BeganAt = work.BeganAt.Add(-30 * time.Second) // as rechecked has moved the doubt
-	testbed.Must(t, work.File(t.Context(), s.db, []changes.Receipt{{Subject: shop.SubjectEntry, Action: event.Build, Keys: []int64{420}}}))
+	testbed.Must(t, work.File(t.Context(), s.db, receipts))
 	if !s.rechecked() {
 		t.Error("the work is not rechecked")
 	}
 }
 
-func TestDoubtsFromTableAfterTableCostThreeRechecksAndTheLastComesAfterThemAll(t *testing.T) {
+func TestARowThatCameAndWentIsNoticedHoweverLateItIsCounted(t *testing.T) {
+	s := newShop(t, stocked)
+	s.settle()
+	loader := testbed.Connect(t, s.URL)
+	load := func(statements string) {
+		_, err := loader.Exec(t.Context(), statements)
+		testbed.Must(t, err)
+	}
+	load("BEGIN; INSERT INTO inventory VALUES (420, 9, 1, 1); COMMIT AND CHAIN")
+	s.work()
+	load("DELETE FROM inventory WHERE ffmcenter_id = 9; COMMIT AND CHAIN")
+	// Others keep the table scanned meanwhile, and raise doubts of their own.
+	var rechecks []bool
+	for _, change := range []string{"UPDATE inventory SET quantity = quantity + 1", "DELETE FROM listprice", "DELETE FROM massoccece", "DELETE FROM catentryattr", "DELETE FROM stlocds"} {
+		s.Exec(change)
+		s.AwaitCounts()
+		rechecks = append(rechecks, s.rechecked())
+	}
+	load("COMMIT")
+	asLoader := *s.Database
+	asLoader.Conn = loader
+	asLoader.AwaitCounts()
+	s.sweepAll()
+	s.passTime(time.Minute)
+	rechecks = append(rechecks, s.rechecked(), s.rechecked())
+	if want := []bool{false, true, true, false, false, true, false}; !slices.Equal(rechecks, want) {
+		t.Errorf("the rechecks are %v, want two prompt ones and one at the end: %v", rechecks, want)
+	}
+}
+
+func TestAWriteToAQuietTableDoubtsNoOldWork(t *testing.T) {
 	s := newShop(t, stocked)
 	s.settle()
 	s.work()
-	var rechecks []bool
-	// The large tables go unscanned, as when their writer holds its counts back.
-	for _, table := range []string{"attrdesc", "facetdesc", "catalogdsc", "qtyunitdsc"} {
-		s.Exec("UPDATE " + table + " SET language_id = language_id")
-		for _, swept := range s.sweep.small.tables {
-			if swept.Table == table {
-				swept.startOver()
-			}
-		}
-		if errs := s.sweep.small.work(t.Context(), true); len(errs) > 0 {
-			t.Fatal(errs)
-		}
-		s.passTime("30 s")
-		testbed.Must(t, changes.Recheck(t.Context(), s.db))
-		rechecks = append(rechecks, slices.Contains(s.publish(), "recheck product {420}"))
+	s.passTime(time.Minute)
+	for _, sweeper := range []*sweeper{s.sweep.small, s.sweep.large} {
+		testbed.Must(t, sweeper.refresh(t.Context())) // which reads the counters, and scans nothing
 	}
-	rechecks = append(rechecks, s.rechecked(), s.rechecked())
-	if want := []bool{true, true, false, false, true, false}; !slices.Equal(rechecks, want) {
-		t.Errorf("the rechecks are %v, want %v", rechecks, want)
+	s.Exec("DELETE FROM listprice WHERE catentry_id = 401; INSERT INTO listprice VALUES (420, 'CHF', 1)")
+	s.AwaitCounts()
+	if s.rechecked() {
+		t.Error("work is rechecked that was a minute old when the table was still as it had been")
 	}
 }

@@ -14,7 +14,9 @@ package sweep
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"tidelta/internal/retry"
@@ -39,9 +41,10 @@ type Sweep struct{ small, large *sweeper }
 
 // New prepares a sweep of the small tables, and with large of the others too.
 func New(db *sql.DB, tracked []changes.Tracked, large bool) *Sweep {
-	s := &Sweep{small: &sweeper{db: db, tracked: tracked, alone: !large, budget: newBudget(smallShare)}}
+	shared := &sessions{}
+	s := &Sweep{small: &sweeper{db: db, tracked: tracked, sessions: shared, alone: !large, budget: newBudget(smallShare)}}
 	if large {
-		s.large = &sweeper{db: db, tracked: tracked, large: true, budget: newBudget(largeShare)}
+		s.large = &sweeper{db: db, tracked: tracked, sessions: shared, large: true, budget: newBudget(largeShare)}
 	}
 	return s
 }
@@ -82,20 +85,30 @@ func (s *Sweep) RunRechecks(ctx context.Context, retries *retry.Tracker) error {
 		return nil
 	}
 	return retry.Poll(ctx, recheckRest, func() (bool, error) {
-		return false, retries.Until(ctx, "recheck", func() error { return changes.Recheck(ctx, s.small.db) })
+		return false, retries.Until(ctx, "recheck", func() error { return s.recheck(ctx) })
 	})
+}
+
+func (s *Sweep) recheck(ctx context.Context) error {
+	settledAt := s.small.settledAt.Load()
+	if s.large != nil {
+		settledAt = min(settledAt, s.large.settledAt.Load())
+	}
+	return changes.Recheck(ctx, s.small.db, time.UnixMicro(settledAt))
 }
 
 // sweeper sweeps the tables of one size.
 type sweeper struct {
-	db      *sql.DB
-	tracked []changes.Tracked
-	large   bool
-	alone   bool // the other size is not swept
-	budget  budget
+	db       *sql.DB
+	tracked  []changes.Tracked
+	sessions *sessions
+	large    bool
+	alone    bool // the other size is not swept
+	budget   budget
 
-	tables   []*table // in the order of their turns
-	upToDate bool     // the database was last told that no table is due
+	tables    []*table     // in the order of their turns
+	upToDate  bool         // the database was last told that no table is due
+	settledAt atomic.Int64 // the earliest of the tables', in microseconds
 }
 
 func (s *sweeper) start(ctx context.Context) error {
@@ -129,6 +142,10 @@ func (s *sweeper) refresh(ctx context.Context) error {
 	if len(s.tracked) == 0 {
 		return nil
 	}
+	countedUpTo, err := s.sessions.countedUpTo(ctx, s.db)
+	if err != nil {
+		return err
+	}
 	all, err := changes.ReadCounters(ctx, s.db, s.tracked)
 	if err != nil {
 		return err
@@ -145,7 +162,7 @@ func (s *sweeper) refresh(ctx context.Context) error {
 		if at < 0 {
 			at, s.tables = len(s.tables), append(s.tables, &table{Reading: changes.Reading{Tracked: tracked}})
 		}
-		s.tables[at].count(counters)
+		s.tables[at].count(counters, countedUpTo)
 	}
 	if unswept { // drop what is stored of a table that has grown large, or capture's notes on it would pile up
 		return changes.SweepOnly(ctx, s.db, s.ids())
@@ -200,7 +217,16 @@ func (s *sweeper) round(ctx context.Context, asked bool) error {
 		}
 		errs = s.work(ctx, asked)
 	}
+	s.noteSettled()
 	return errors.Join(append(errs, s.noteDue(ctx))...)
+}
+
+func (s *sweeper) noteSettled() {
+	earliest := int64(math.MaxInt64)
+	for _, t := range s.tables {
+		earliest = min(earliest, t.settledAt.UnixMicro())
+	}
+	s.settledAt.Store(earliest)
 }
 
 func (s *sweeper) work(ctx context.Context, asked bool) (errs []error) {

@@ -26,7 +26,11 @@ type table struct {
 	// scannedAt has the counters as they were before the last scan. They move only after a commit, so
 	// a write that the scan missed is sure to move them again.
 	scannedAt string
-	scanBegan time.Time // by the database's clock
+
+	// These times are by the database's clock.
+	scanBegan   time.Time
+	countedUpTo time.Time // every write before this shows in counters
+	settledAt   time.Time // every write before this has been reported, or has raised its doubt
 
 	written []int64 // buckets that are still to be compared
 	// When we noticed the writes that the buckets above stand for, and when the first write since.
@@ -36,9 +40,13 @@ type table struct {
 	digestFrom int64
 }
 
-func (t *table) count(counters changes.Counters) {
-	if t.counters = counters; (counters.Counters != t.scannedAt || !counters.Begun) && t.noticed.IsZero() {
+func (t *table) count(counters changes.Counters, countedUpTo time.Time) {
+	t.counters, t.countedUpTo = counters, countedUpTo
+	if (counters.Counters != t.scannedAt || !counters.Begun) && t.noticed.IsZero() {
 		t.noticed = time.Now()
+	}
+	if counters.Reliable && t.dueSince().IsZero() {
+		t.settledAt = later(t.settledAt, countedUpTo)
 	}
 }
 
@@ -94,11 +102,16 @@ func (t *table) scan(ctx context.Context, db *sql.DB) (err error) {
 
 // noteScan tells the database of the last scan, which is complete if no buckets are left to compare.
 func (t *table) noteScan(ctx context.Context, db *sql.DB, left []int64) error {
-	var completed *time.Time
-	if len(left) == 0 {
-		completed = &t.scanBegan
+	note := changes.ScanNote{Removals: t.counters.Removals, QuietUpTo: t.settledAt}
+	if t.counters.Reliable {
+		note.CountedUpTo = &t.countedUpTo
 	}
-	return t.NoteScan(ctx, db, t.counters.Removals, completed)
+	if len(left) == 0 {
+		note.Completed = &t.scanBegan
+	}
+	settledAt, err := t.NoteScan(ctx, db, note)
+	t.settledAt = later(t.settledAt, settledAt)
+	return err
 }
 
 // stepSize is how many buckets a step compares.

@@ -9,20 +9,21 @@ import (
 type Cause string
 
 const (
-	CauseDelta      Cause = "delta"
-	CauseSecondLook Cause = "second-look"
-	CauseCapture    Cause = "capture"
-	CauseSweep      Cause = "sweep"
-	CauseRecheck    Cause = "recheck"
-	CauseWatch      Cause = "watch"
-	CauseMirror     Cause = "mirror"
-	CauseClock      Cause = "clock"
-	CausePriceRules Cause = "price-rules"
-	CauseRequest    Cause = "request"
-	CauseRepair     Cause = "repair"
-	CauseRetry      Cause = "retry"
-	CauseBrake      Cause = "brake"
-	CauseRebuild    Cause = "rebuild"
+	CauseDelta       Cause = "delta"
+	CauseSecondLook  Cause = "second-look"
+	CauseCapture     Cause = "capture"
+	CauseSweep       Cause = "sweep"
+	CauseRecheck     Cause = "recheck"
+	CauseLastRecheck Cause = "last-recheck"
+	CauseWatch       Cause = "watch"
+	CauseMirror      Cause = "mirror"
+	CauseClock       Cause = "clock"
+	CausePriceRules  Cause = "price-rules"
+	CauseRequest     Cause = "request"
+	CauseRepair      Cause = "repair"
+	CauseRetry       Cause = "retry"
+	CauseBrake       Cause = "brake"
+	CauseRebuild     Cause = "rebuild"
 )
 
 // Traits are all that the pipeline asks of a cause. No other code tells causes apart.
@@ -44,6 +45,8 @@ type Traits struct {
 	// Rechecks is set if earlier work is done again, because it may have read a state that passed. Nearly all of
 	// that needs no write, so it goes to the bulk lane.
 	Rechecks bool
+	// Last is set if an id that needs no write is not rechecked again.
+	Last bool
 	// Asked is set if a person asked. That goes to the live lane, and reads an attachment anew.
 	Asked bool
 	// Routine is set if tidelta looks again of its own accord, with no sign of a change.
@@ -55,20 +58,21 @@ type Traits struct {
 }
 
 var traits = map[Cause]Traits{
-	CauseDelta:      {Words: "a delta row", FromDeltaRow: true, Tells: true, WhyRebuild: "an F row asked for it"},
-	CauseSecondLook: {Words: "a second look", WhyRebuild: "an F row asked for it"},
-	CauseCapture:    {Words: "a capture trigger", Tells: true, WhyRebuild: "a store's settings changed, or a table was truncated"},
-	CauseSweep:      {Words: "the sweep", FromScan: true, Belated: true, WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
-	CauseRecheck:    {Words: "a recheck after a table was rewritten", Rechecks: true},
-	CauseWatch:      {Words: "a check for changes that nobody reported"},
-	CauseMirror:     {Words: "a commit in the mirror's source", FromLog: true, Tells: true, WhyRebuild: "a store's settings changed in the mirror's source"},
-	CauseClock:      {Words: "an offer or a contract's term that started or ended", Tells: true},
-	CausePriceRules: {Words: "a change to the price rules in use or to the attributes that filters compare", Tells: true},
-	CauseRequest:    {Words: "a command or an API call", Tells: true, Asked: true, Mends: true},
-	CauseRepair:     {Words: "a repair", Routine: true, Mends: true},
-	CauseRetry:      {Words: "the retry of a dead letter", Routine: true, Mends: true},
-	CauseBrake:      {Words: "the release of the brake", Routine: true, Mends: true}, // what was withheld may have been a repair
-	CauseRebuild:    {Words: "a rebuild", Routine: true},
+	CauseDelta:       {Words: "a delta row", FromDeltaRow: true, Tells: true, WhyRebuild: "an F row asked for it"},
+	CauseSecondLook:  {Words: "a second look", WhyRebuild: "an F row asked for it"},
+	CauseCapture:     {Words: "a capture trigger", Tells: true, WhyRebuild: "a store's settings changed, or a table was truncated"},
+	CauseSweep:       {Words: "the sweep", FromScan: true, Belated: true, WhyRebuild: "a store's settings changed, or an attribute or value was deleted"},
+	CauseRecheck:     {Words: "a recheck after a table was rewritten", Rechecks: true},
+	CauseLastRecheck: {Words: "a recheck after a table was rewritten", Rechecks: true, Last: true},
+	CauseWatch:       {Words: "a check for changes that nobody reported"},
+	CauseMirror:      {Words: "a commit in the mirror's source", FromLog: true, Tells: true, WhyRebuild: "a store's settings changed in the mirror's source"},
+	CauseClock:       {Words: "an offer or a contract's term that started or ended", Tells: true},
+	CausePriceRules:  {Words: "a change to the price rules in use or to the attributes that filters compare", Tells: true},
+	CauseRequest:     {Words: "a command or an API call", Tells: true, Asked: true, Mends: true},
+	CauseRepair:      {Words: "a repair", Routine: true, Mends: true},
+	CauseRetry:       {Words: "the retry of a dead letter", Routine: true, Mends: true},
+	CauseBrake:       {Words: "the release of the brake", Routine: true, Mends: true}, // what was withheld may have been a repair
+	CauseRebuild:     {Words: "a rebuild", Routine: true},
 }
 
 // Traits also serve for a cause that this binary does not know.

@@ -14,14 +14,11 @@ import (
 // receipt, the sweep records a doubt when a state may have passed, and the receipts that a doubt covers are reported again.
 
 const (
-	// counterLag is how late a session's writes may show in the counters. From version 15 on, PostgreSQL hands in
-	// an idle session's counts within ten seconds.
-	counterLag = 11 * time.Second
 	// recheckDelay is how long after its work a receipt is rechecked at the earliest. By then a scan has seen any
 	// state that has not passed, so the recheck does not just read the same state again.
 	recheckDelay = 20 * time.Second
-	// promptRechecks bounds what one receipt can cost while table after table raises doubts. Further doubts share
-	// one last recheck, when every table has been scanned.
+	// promptRechecks bounds what one receipt can cost while a long transaction makes each new doubt reach back
+	// to it. Further doubts share one last recheck, when that transaction has ended.
 	promptRechecks = 2
 	// recheckKeys are reported at a time. That is about what consumers read between two calls of Recheck, so
 	// the recheck of a whole rebuild keeps no feed waiting.
@@ -44,6 +41,7 @@ type Receipt struct {
 	Subject shop.Subject
 	Action  event.Action
 	Changed string // see event.Event
+	Cause   event.Cause
 	Keys    []int64
 }
 
@@ -54,16 +52,17 @@ func (w Work) File(ctx context.Context, db *sql.DB, receipts []Receipt) error {
 	}
 	var batch sql.Batch
 	for _, r := range receipts {
-		batch.Add(query("receipt/file"), r.Subject, r.Action, r.Changed, r.Keys, w.BeganAt, w.OldestRunning)
+		batch.Add(query("receipt/file"), r.Subject, r.Action, r.Changed, r.Cause, r.Keys, w.BeganAt, w.OldestRunning)
 	}
 	return db.Raw().Send(ctx, "receipt/file", &batch)
 }
 
 // Recheck reports again the keys of doubted receipts, and drops the receipts that no doubt can reach any more.
-func Recheck(ctx context.Context, db *sql.DB) error {
+// No doubt that is still to come reaches back before settledAt.
+func Recheck(ctx context.Context, db *sql.DB, settledAt time.Time) error {
 	var batch sql.Batch
 	batch.Add(query("receipt/apply_doubts"))
-	batch.Add(query("receipt/recheck"), counterLag, recheckDelay, promptRechecks, recheckKeys)
-	batch.Add(query("receipt/expire"), counterLag)
+	batch.Add(query("receipt/recheck"), settledAt, recheckDelay, promptRechecks, recheckKeys)
+	batch.Add(query("receipt/expire"), settledAt)
 	return db.Raw().Send(ctx, "receipt/recheck", &batch)
 }

@@ -18,6 +18,8 @@ type Counters struct {
 	Counters string
 	// Removals changes likewise, but only after a write that may leave no trace in the rows, such as a delete.
 	Removals string
+	// Reliable is set if every write shows in them in the end. Otherwise they also change with the clock.
+	Reliable bool
 }
 
 // ReadCounters reads none of the tables.
@@ -87,10 +89,29 @@ func (r Reading) Compare(ctx context.Context, db *sql.DB, buckets []int64, goneR
 	return db.Raw().Run(ctx, reads)
 }
 
-// NoteScan records a doubt if the table's Counters.Removals have moved. completed is when a scan began whose
-// buckets have all been compared, or nil.
-func (r Reading) NoteScan(ctx context.Context, db *sql.DB, removals string, completed *time.Time) error {
-	return db.Raw().Do(ctx, query("sweep/note_scan"), r.ID, removals, counterLag, completed)
+// ScanNote is what the sweep knows of a table after a scan.
+type ScanNote struct {
+	Removals    string     // as in Counters
+	CountedUpTo *time.Time // every write before this shows in Removals; nil if they are not Reliable
+	QuietUpTo   time.Time  // every write before this had been dealt with before the scan
+	Completed   *time.Time // when the scan began; nil until its buckets have all been compared
+}
+
+// NoteScan records a doubt if the table's Removals have moved. No later doubt of the table reaches back
+// before the time that it returns.
+func (r Reading) NoteScan(ctx context.Context, db *sql.DB, note ScanNote) (time.Time, error) {
+	return sql.Value[time.Time](ctx, db.Raw(), query("sweep/note_scan"), r.ID, note.Removals, note.CountedUpTo, note.QuietUpTo, note.Completed)
+}
+
+// BusySessions are the shop's sessions that are in a transaction.
+type BusySessions struct {
+	Now  time.Time
+	PIDs []int32
+}
+
+// ReadBusySessions reads the BusySessions.
+func ReadBusySessions(ctx context.Context, db *sql.DB) (BusySessions, error) {
+	return sql.Row[BusySessions](ctx, db.Raw(), query("sweep/busy_sessions"))
 }
 
 func (r Reading) query(name string) sql.Query {

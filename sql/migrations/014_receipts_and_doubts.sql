@@ -1,6 +1,7 @@
 ALTER TABLE tidelta.sweep
     ADD scanned_at timestamptz, -- when the last scan began whose buckets have all been compared
-    ADD removals   text;        -- changes.Counters.Removals at the last scan
+    ADD removals   text,        -- changes.Counters.Removals at the last scan
+    ADD counted_at timestamptz; -- every write before this shows in those
 
 ALTER TABLE tidelta.sweep_bucket ADD members bigint; -- moves when a row joins or leaves one of the bucket's keys
 
@@ -10,6 +11,7 @@ CREATE TABLE tidelta.receipt (
     subject        text NOT NULL,
     action         text NOT NULL,
     changed        text NOT NULL,
+    cause          text NOT NULL,        -- of its recheck
     keys           bigint[] NOT NULL,
     began_at       timestamptz NOT NULL, -- of the work, or of its latest recheck
     oldest_running bigint NOT NULL,      -- every lower transaction id had ended by then

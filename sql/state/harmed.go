@@ -60,7 +60,12 @@ func SetHarmedShare(ctx context.Context, db *sql.DB, store int64, share float64)
 	return db.Do(ctx, query("harmed/set_share"), store, share)
 }
 
-// HarmedShares lists the stores in which the latest weighing found harm, the worst first.
+// AskForWeighing has the leader's next review weigh a store.
+func AskForWeighing(ctx context.Context, db *sql.DB, store int64) error {
+	return db.Do(ctx, query("harmed/ask"), store)
+}
+
+// HarmedShares lists the stores in which the latest weighing found harm, the worst first, and those that await one.
 func HarmedShares(ctx context.Context, db *sql.DB) ([]HarmedShare, error) {
 	return sql.Rows[HarmedShare](ctx, db, query("harmed/shares"))
 }

@@ -11,7 +11,10 @@ import (
 const (
 	// weighingServes is how long a weighing may admit batches that read the database after it began.
 	weighingServes = 3 * time.Second
-	// Such batches may together harm one in unweighedPart of the store. A bad load can commit just after a
+	// weighingServesRetries is how long it may admit a batch that had read the database before. Weighing many stores
+	// can make a batch too old to be sent, and its retry must not weigh them all again.
+	weighingServesRetries = time.Minute
+	// Later batches may together harm one in unweighedPart of the store. A bad load can commit just after a
 	// weighing, and that is all of it that gets through.
 	unweighedPart = 100
 )
@@ -27,7 +30,8 @@ type weighing struct {
 
 // serves reports whether the weighing can decide on a batch that read the database at some time.
 func (w *weighing) serves(index string, read time.Time, harmed int64) bool {
-	return w.index == index && (w.began.After(read) || time.Since(w.began) < weighingServes && harmed <= w.room)
+	age := time.Since(w.began)
+	return w.index == index && (w.began.After(read) && age < weighingServesRetries || age < weighingServes && harmed <= w.room)
 }
 
 // admit asks whether a batch that harms some things may be written. If the database as a whole harms too much of

@@ -80,28 +80,16 @@ func (b *Brake) CheckStores(ctx context.Context, stores ...int64) error {
 	return err
 }
 
-// Accept ends any hold on the stores of some indexes that a person has forced in, and measures later harm from them.
+// Accept measures later harm from some indexes that a person has forced in. The next review then ends any hold on their stores.
 func (b *Brake) Accept(ctx context.Context, forced []state.Target) error {
 	for _, t := range forced {
-		if !isWeighed(t) {
-			continue
-		}
-		if err := state.ForgetHarmed(ctx, b.DB, t.Store); err != nil {
-			return err
-		}
-		if err := b.clear(ctx, t.Store); err != nil {
-			return err
+		if isWeighed(t) {
+			if err := state.ForgetHarmed(ctx, b.DB, t.Store); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
-}
-
-// clear records that nothing harms a store.
-func (b *Brake) clear(ctx context.Context, store int64) error {
-	if err := state.SetHarmedShare(ctx, b.DB, store, 0); err != nil {
-		return err
-	}
-	return state.Release(ctx, b.DB, store)
 }
 
 func isWeighed(t state.Target) bool { return index.Of(t.Kind).Braking == index.Weighed }

@@ -2,6 +2,10 @@ package brake
 
 import (
 	"context"
+	"slices"
+	"strconv"
+
+	"tidelta/sql/state"
 )
 
 // harm is what one write of a batch would do to a thing that search shows.
@@ -12,6 +16,46 @@ type harm struct {
 }
 
 func (h harm) isTakedown() bool { return h.damage != losesPrice }
+
+// takedownsAmong splits harms into those of takedowns, which come first, and the rest. A product whose item is taken
+// down must stop listing it, so it goes with that item even if it has lost its price.
+func takedownsAmong(harms []harm) (takedowns, rest []harm) {
+	products := map[string]bool{}
+	for _, h := range harms {
+		if h.isTakedown() {
+			takedowns, products[h.before.product] = append(takedowns, h), true
+		}
+	}
+	for _, h := range harms {
+		switch {
+		case h.isTakedown():
+		case products[strconv.FormatInt(h.id, 10)]:
+			takedowns = append(takedowns, h)
+		default:
+			rest = append(rest, h)
+		}
+	}
+	return takedowns, rest
+}
+
+// rekeyedAmong splits harms into the deletes of entries that the database shows under another id, and the rest.
+func (b *Brake) rekeyedAmong(ctx context.Context, serving state.Target, harms []harm) (rekeyed, rest []harm, err error) {
+	var vanishing []listing
+	for _, h := range harms {
+		if h.damage == vanishes {
+			vanishing = append(vanishing, h.before)
+		}
+	}
+	namesakes, err := b.database(serving).namesakes(ctx, vanishing)
+	for _, h := range harms {
+		if h.damage == vanishes && slices.ContainsFunc(namesakes[h.before.sku], func(l listing) bool { return l.shown }) {
+			rekeyed = append(rekeyed, h)
+		} else {
+			rest = append(rest, h)
+		}
+	}
+	return rekeyed, rest, err
+}
 
 // findHarms compares a batch's writes with the serving index. Unless withDoubles is set, it asks the engine only about
 // the things whose new documents look bad. doubles are new, sound entries whose part number is shown under another id.

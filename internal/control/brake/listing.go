@@ -12,7 +12,7 @@ import (
 )
 
 // listedFields are those that a listing is made from. A category has only the first.
-var listedFields = []string{"displayable", "identifier.sku.raw", "prices.offer"}
+var listedFields = []string{"displayable", "identifier.sku.raw", "prices.offer", "relationship.product.id"}
 
 // listing is what shoppers see of a thing in one store, in any of its documents. Its zero value is one that is absent.
 type listing struct {
@@ -21,6 +21,7 @@ type listing struct {
 	// unknown is set if a document cannot be built. That one stays as it is, so the thing is not harmed.
 	unknown bool
 	sku     string
+	product string             // the id of the product that lists it
 	source  []byte             // of the first document that is shown
 	prices  map[string]float64 // the lowest offer price that is shown, by currency
 }
@@ -59,9 +60,14 @@ func (l *listing) add(source []byte) {
 		Prices struct {
 			Offer map[string]float64 `json:"offer"`
 		} `json:"prices"`
+		Relationship struct {
+			Product struct {
+				ID string `json:"id"`
+			} `json:"product"`
+		} `json:"relationship"`
 	}
 	_ = json.Unmarshal(source, &d) // what somebody wrote by hand shows what can be read of it
-	l.exists, l.sku = true, d.Identifier.SKU.Raw
+	l.exists, l.sku, l.product = true, d.Identifier.SKU.Raw, d.Relationship.Product.ID
 	if !d.Displayable {
 		return
 	}

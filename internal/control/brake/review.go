@@ -2,6 +2,7 @@ package brake
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -61,7 +62,7 @@ func (b *Brake) review(ctx context.Context, store int64, held bool) error {
 	}
 	serving, ok := weighedIndex(targets, store)
 	if !ok || b.Share == 0 {
-		return b.clear(ctx, store)
+		return errors.Join(state.SetHarmedShare(ctx, b.DB, store, 0), state.Release(ctx, b.DB, store))
 	}
 	began := time.Now()
 	err = b.Check(ctx, serving)

@@ -1,7 +1,6 @@
 package brake
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -35,7 +34,7 @@ type Writes struct {
 	Target state.Target
 	Things []Thing
 	Live   bool
-	// Read is a time after the batch's snapshot was taken. Holds and Serving are as of that snapshot.
+	// Read is when the batch first read the database. Holds and Serving are as of its latest snapshot.
 	Read    time.Time
 	Holds   []state.Hold
 	Serving []state.Target
@@ -58,7 +57,14 @@ func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err err
 	if guards, err := b.guards(ctx, weighed); !guards || err != nil {
 		return nil, err
 	}
-	err = b.admit(ctx, weighed, w.Read, int64(len(harms)))
+	few, err := b.areFewTakedowns(ctx, w, weighed, harms)
+	switch {
+	case err != nil:
+	case few:
+		err = state.AskForWeighing(ctx, b.DB, weighed.Store)
+	default:
+		err = b.admit(ctx, weighed, w.Read, int64(len(harms)))
+	}
 	if IsHeld(err) {
 		return b.screenNewlyHeld(ctx, w)
 	}
@@ -76,6 +82,24 @@ func (b *Brake) guards(ctx context.Context, weighed state.Target) (bool, error) 
 	}
 	harmed, err := state.CountHarmed(ctx, b.DB, weighed.AliasKey, time.Time{}, smallestStore)
 	return entries+harmed >= smallestStore, err
+}
+
+// areFewTakedowns reports whether harms are live takedowns, and few even with the other harm since the last review. A
+// held store would let those pass too, so they need not wait while each of many stores is weighed.
+func (b *Brake) areFewTakedowns(ctx context.Context, w Writes, weighed state.Target, harms []harm) (bool, error) {
+	if _, rest := takedownsAmong(harms); !w.Live || len(rest) > 0 || !isWeighed(w.Target) {
+		return false, nil
+	}
+	entries, err := b.countEntries(ctx, weighed)
+	if err != nil {
+		return false, err
+	}
+	room := entries/unweighedPart - int64(len(harms))
+	if room < 0 {
+		return false, nil
+	}
+	lately, err := state.CountHarmed(ctx, b.DB, w.Target.AliasKey, time.Now().Add(-longestRest), room+1)
+	return lately <= room, err
 }
 
 func (b *Brake) screenNewlyHeld(ctx context.Context, w Writes) ([]int64, error) {
@@ -115,16 +139,20 @@ func (b *Brake) screenLive(ctx context.Context, w Writes, hold state.Hold) (with
 	if err != nil {
 		return nil, err
 	}
+	// An entry that has come back under a new id waits under both, so that it is shown neither twice nor not at all.
+	rekeyed, harms, err := b.rekeyedAmong(ctx, w.Target, harms)
+	if err != nil {
+		return nil, err
+	}
+	takedowns, lostPrices := takedownsAmong(harms)
 	var room int64
-	// A lost price passes only beside a takedown. It may be that of the product which must stop listing the item.
-	if slices.ContainsFunc(harms, harm.isTakedown) {
+	if len(takedowns) > 0 {
 		if room, err = b.roomForTakedowns(ctx, w, hold); err != nil {
 			return nil, err
 		}
 	}
-	slices.SortStableFunc(harms, func(a, b harm) int { return cmp.Compare(a.damage, b.damage) })
-	passing := harms[:min(room, int64(len(harms)))]
-	for _, stopped := range harms[len(passing):] {
+	passing := takedowns[:min(room, int64(len(takedowns)))]
+	for _, stopped := range slices.Concat(takedowns[len(passing):], lostPrices, rekeyed) {
 		withheld = append(withheld, stopped.id)
 	}
 	return append(withheld, doubles...), b.noteHarms(ctx, w.Target, passing)

@@ -69,7 +69,11 @@ func (s *Supervisor) swap(ctx context.Context, run state.Run) error {
 	if _, err := state.RetryDeadLetters(ctx, s.DB, nil); err != nil { // the new indexes may take them
 		return err
 	}
-	return s.advance(ctx, run, state.Done, p.TargetChanges)
+	if err := s.advance(ctx, run, state.Done, p.TargetChanges); err != nil || !run.Force {
+		return err
+	}
+	_, err = state.Ask(ctx, s.DB, state.Braking) // so that a hold ends now, and not after its rest
+	return err
 }
 
 // move swaps aliases, and then tells the shop's caches.

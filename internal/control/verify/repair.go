@@ -77,7 +77,7 @@ func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	var deletes search.Bulk
 	var indexes []string
 	// An _id may be unknown only because a store's languages or catalogs are being reloaded.
-	receipt := changes.Receipt{Subject: shop.Subject(wrong[0].kind), Action: event.Build}
+	receipt := changes.Receipt{Subject: shop.Subject(wrong[0].kind), Action: event.Build, Cause: event.CauseRecheck}
 	err = p.DB.WithTicket(ctx, func(snap *sql.Snapshot) error {
 		unknown, err := p.stillUnknown(ctx, snap, wrong)
 		for _, s := range unknown {

@@ -115,7 +115,10 @@ func (v *Verifier) Run(ctx context.Context, options Options) (Summary, error) {
 	if err != nil {
 		return p.Summary, err
 	}
-	return p.Summary, p.Brake.Accept(ctx, forced)
+	if err := p.Brake.Accept(ctx, forced); err != nil || p.Settle == nil {
+		return p.Summary, err
+	}
+	return p.Summary, p.Settle(ctx) // which has the held stores reviewed
 }
 
 // resume compares from an id of one kind to the end of the last kind.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"tidelta/sql/state"
@@ -44,7 +45,8 @@ func (p Pipeline) readBrake(ctx context.Context, r *Report) error {
 	if r.Brake.Withheld, err = state.CountWithheld(ctx, p.DB); err != nil {
 		return err
 	}
-	r.Brake.Harmed, err = state.HarmedShares(ctx, p.DB)
+	shares, err := state.HarmedShares(ctx, p.DB)
+	r.Brake.Harmed = slices.DeleteFunc(shares, func(s state.HarmedShare) bool { return s.Share == 0 })
 	return err
 }
 

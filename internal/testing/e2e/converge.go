@@ -19,14 +19,19 @@ func (s *Shop) WaitForcing(timeout time.Duration) Result {
 	return result
 }
 
-// Converge waits until the index equals the model, as it must after changes that nobody has reported. It
-// forces any hold of the brake, and returns the differences that outlast its patience.
-func (s *Shop) Converge() (differences []string) {
+// Converge waits until the index equals the model, as it must after changes that nobody has reported, and returns
+// the differences that outlast its patience.
+func (s *Shop) Converge() []string { return s.converge(false) }
+
+// ConvergeForcing is Converge by an operator who takes every load as intended. A forced rebuild mends any fault.
+func (s *Shop) ConvergeForcing() []string { return s.converge(true) }
+
+func (s *Shop) converge(force bool) (differences []string) {
 	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), Patience)
 	defer cancel()
 	_ = retry.Poll(ctx, time.Second, func() (bool, error) { // the caller judges by the differences
-		if s.Int("SELECT count(*) FROM tidelta.brake") > 0 {
+		if force && s.Int("SELECT count(*) FROM tidelta.brake") > 0 {
 			s.WaitForcing(Patience)
 		}
 		differences = s.Differences()
@@ -38,5 +43,5 @@ func (s *Shop) Converge() (differences []string) {
 // ExpectToConverge checks that Converge leaves no differences.
 func (s *Shop) ExpectToConverge() {
 	s.t.Helper()
-	s.expectNone(s.Converge())
+	s.ExpectNone(s.Converge())
 }

@@ -158,10 +158,11 @@ func (s *Shop) Differences() []string {
 // ExpectModel checks that there are no Differences.
 func (s *Shop) ExpectModel() {
 	s.t.Helper()
-	s.expectNone(s.Differences())
+	s.ExpectNone(s.Differences())
 }
 
-func (s *Shop) expectNone(differences []string) {
+// ExpectNone checks that there are no differences from the model.
+func (s *Shop) ExpectNone(differences []string) {
 	s.t.Helper()
 	if len(differences) > 0 {
 		s.t.Fatalf("%d differences from the model:\n%s", len(differences), strings.Join(differences[:min(len(differences), 15)], "\n"))

@@ -6,19 +6,19 @@ pg_snapshot_xmin(pg_current_snapshot())::text::bigint
 doubt.since < receipt.ended_at AND doubt.until > receipt.began_at
 AND (doubt.last_write IS NULL OR doubt.last_write >= receipt.oldest_running)
 
--- part: all_scanned_at
--- No doubt that is still to come reaches back before this, given that counters lag by $1. A table that
--- cannot be scanned holds it back for a day at most.
-(SELECT greatest(min(coalesce(scanned_at, '-infinity')) - $1::interval, now() - interval '1 day') FROM tidelta.sweep)
+-- part: settled_at
+-- No doubt that is still to come reaches back before $1. A table that cannot be scanned, or a session that never
+-- ends its transaction, holds that back for a day at most.
+greatest($1::timestamptz, now() - interval '1 day')
 
 -- name: start
 SELECT now() AS began_at, {{template "receipt/oldest_running"}} AS oldest_running
 
 -- name: file
 -- A doubt may have been applied while the work went on, so the receipt looks for one itself. A mirror sweeps nothing.
-INSERT INTO tidelta.receipt (subject, action, changed, keys, began_at, oldest_running, doubted)
-SELECT $1, $2, $3, $4, began_at, oldest_running, EXISTS (SELECT FROM tidelta.doubt WHERE {{template "receipt/covers"}})
-FROM (SELECT $5::timestamptz AS began_at, $6::bigint AS oldest_running, now() AS ended_at) receipt
+INSERT INTO tidelta.receipt (subject, action, changed, cause, keys, began_at, oldest_running, doubted)
+SELECT $1, $2, $3, $4, $5, began_at, oldest_running, EXISTS (SELECT FROM tidelta.doubt WHERE {{template "receipt/covers"}})
+FROM (SELECT $6::timestamptz AS began_at, $7::bigint AS oldest_running, now() AS ended_at) receipt
 WHERE EXISTS (SELECT FROM tidelta.sweep)
 
 -- name: apply_doubts
@@ -31,24 +31,24 @@ WHERE NOT doubted AND ended_at > (SELECT min(since) FROM doubt) AND EXISTS (SELE
 
 -- name: recheck
 -- Reports again about $4 keys of the doubted receipts, the newest first. Work is rechecked $2 after it began. Once
--- it has been rechecked $3 times it waits until every table has been scanned, after which no doubt can cover it.
+-- it has been rechecked $3 times it waits until no further doubt can cover it.
 WITH due AS (
     SELECT id, sum(cardinality(keys)) OVER (ORDER BY id DESC) - cardinality(keys) AS keys_before
     FROM (SELECT id, keys FROM tidelta.receipt
           WHERE doubted AND greatest(began_at, ended_at) < now() - $2::interval
-            AND (rechecks < $3 OR ended_at < {{template "receipt/all_scanned_at"}})
+            AND (rechecks < $3 OR ended_at < {{template "receipt/settled_at"}})
           ORDER BY id DESC LIMIT $4) newest
 ), rechecked AS (
     UPDATE tidelta.receipt
     SET doubted = false, rechecks = rechecks + 1, began_at = now(), oldest_running = {{template "receipt/oldest_running"}}
     WHERE id = ANY (ARRAY(SELECT id FROM due WHERE keys_before < $4))
-    RETURNING subject, action, changed, keys
+    RETURNING subject, action, changed, cause, keys
 )
 INSERT INTO tidelta.outbox (subject, keys, action, cause, changed)
-SELECT subject, array_agg(DISTINCT key), action, 'recheck', nullif(changed, '')
-FROM rechecked, unnest(keys) AS key GROUP BY subject, action, changed, key >> 10
+SELECT subject, array_agg(DISTINCT key), action, cause, nullif(changed, '')
+FROM rechecked, unnest(keys) AS key GROUP BY subject, action, changed, cause, key >> 10
 
 -- name: expire
 WITH old_doubts AS (DELETE FROM tidelta.doubt WHERE applied AND until < now() - interval '1 day')
 DELETE FROM tidelta.receipt
-WHERE NOT doubted AND ended_at < least({{template "receipt/all_scanned_at"}}, (SELECT min(since) FROM tidelta.doubt WHERE NOT applied))
+WHERE NOT doubted AND ended_at < least({{template "receipt/settled_at"}}, (SELECT min(since) FROM tidelta.doubt WHERE NOT applied))

@@ -39,6 +39,13 @@ SELECT count(DISTINCT name) AS tables, coalesce(array_agg(DISTINCT name) FILTER 
        greatest(0, extract(epoch FROM now() - min(due_since)))::float8 AS seconds
 FROM tidelta.sweep
 
+-- name: busy_sessions
+-- The shop's sessions that are in a transaction. Any role can see those.
+SELECT now(), ARRAY(
+    SELECT DISTINCT pid FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'virtualxid' AND datname = current_database() AND usesysid IS NOT NULL
+      AND NOT (application_name = current_setting('application_name') AND usename = session_user)) AS pids
+
 -- name: compare
 -- Reports the keys of the buckets $1, which are sorted, whose digests are not what we know them to be,
 -- and stores them. What we know is the stored digests plus all that capture has reported since.
@@ -142,17 +149,17 @@ WITH RECURSIVE found AS (
 )
 SELECT id, coalesce(kind IN ('v', 'm', 'f'), false) AS is_view, coalesce(row_count, 0) AS row_count,
        EXISTS (SELECT FROM tidelta.sweep WHERE tracked = id) AS begun,
-       -- A session may hold its counts back, so every table is read each hour, at another moment for each table.
-       concat_ws(' ', removals, writes, unreliable, (extract(epoch FROM now())::bigint + id % 3600) / 3600) AS counters,
+       -- A session may turn its counting off, so every table is read each hour, at another moment for each table.
+       concat_ws(' ', removals, writes, lapses, (extract(epoch FROM now())::bigint + id % 3600) / 3600) AS counters,
        -- Where rows have no versions, no kind of write leaves a trace in them.
-       concat_ws(' ', removals, CASE WHEN NOT {{template "sweep/has_versions"}} THEN writes END, unreliable) AS removals
-FROM found LEFT JOIN counted USING (id), LATERAL (
-    -- Counts are lost in a reset, a crash or a failover. PostgreSQL 14 holds them back for as long as a session is idle.
-    SELECT concat_ws(' ', (SELECT pg_stat_get_db_stat_reset_time(oid) FROM pg_database WHERE datname = current_database()),
-                     pg_stat_get_bgwriter_stat_reset_time(), pg_postmaster_start_time(),
-                     (extract(epoch FROM now())::bigint + id % 3600)
-                     / CASE WHEN uncounted THEN 20 WHEN current_setting('server_version_num')::integer < 150000 THEN 120 END
-           ) AS unreliable) lapses
+       concat_ws(' ', removals, CASE WHEN NOT {{template "sweep/has_versions"}} THEN writes END, lapses) AS removals,
+       period IS NULL AS reliable
+FROM found LEFT JOIN counted USING (id),
+     -- Counters that may miss a write count as moved every so often. PostgreSQL 14 keeps an idle session's counts back.
+     LATERAL (SELECT CASE WHEN uncounted THEN 20 WHEN current_setting('server_version_num')::integer < 150000 THEN 120 END AS period) unreliable,
+     -- Counts are also lost in a reset, a crash or a failover.
+     concat_ws(' ', extract(epoch FROM now())::bigint / period, pg_stat_get_bgwriter_stat_reset_time(), pg_postmaster_start_time(),
+               (SELECT pg_stat_get_db_stat_reset_time(oid) FROM pg_database WHERE datname = current_database())) AS lapses
 
 -- name: describe
 SELECT id, qualified AS relation, shaped_columns, digest_columns,
@@ -186,15 +193,20 @@ SET due_since = now() - make_interval(secs => ($3::float8[])[array_position($2::
 WHERE tracked = ANY ($1::bigint[]) AND (due_since IS NOT NULL OR tracked = ANY ($2::bigint[]))
 
 -- name: note_scan
--- A row that came and went leaves no trace but in the counters, which lag by $3. So if the removals $2 of the
--- table $1 have moved, a state may have passed. $4 is when a scan began whose buckets have all been compared, or NULL.
+-- A row that came and went leaves no trace but in the counters. So if the removals $2 of the table $1 have moved, a
+-- state may have passed since they were last known to be complete. The other parameters are as in changes.ScanNote.
+-- Returns the time before which no doubt of the table is still to come.
 WITH doubted AS (
-    INSERT INTO tidelta.doubt (since)
-    SELECT coalesce(scanned_at - $3::interval, '-infinity') FROM tidelta.sweep WHERE tracked = $1 AND removals <> $2
+    INSERT INTO tidelta.doubt (since) SELECT greatest(counted_at, $4) FROM tidelta.sweep WHERE tracked = $1 AND removals <> $2
 ), noted AS (
-    UPDATE tidelta.sweep SET removals = $2, scanned_at = greatest(scanned_at, $4) WHERE tracked = $1
+    UPDATE tidelta.sweep
+    SET removals = $2, scanned_at = greatest(scanned_at, $4, $5),
+        counted_at = greatest(counted_at, $4, coalesce($3, CASE WHEN removals IS DISTINCT FROM $2 THEN now() END))
+    WHERE tracked = $1
+    RETURNING least(scanned_at, counted_at) AS settled_at
 )
-SELECT set_config('synchronous_commit', 'off', true) -- after a crash the next scan notes the same
+SELECT coalesce((TABLE noted), $4)
+WHERE set_config('synchronous_commit', 'off', true) IS NOT NULL -- after a crash the next scan notes the same
 
 -- name: plan
 -- With no parallel workers, a statement cannot use more CPU than the time that it takes. Giving up on a

@@ -29,5 +29,8 @@ WITH cleared AS (DELETE FROM tidelta.harmed_share WHERE store_id = $1 AND $2::fl
 INSERT INTO tidelta.harmed_share (store_id, share) SELECT $1, $2 WHERE $2 > 0
 ON CONFLICT (store_id) DO UPDATE SET share = excluded.share
 
+-- name: ask
+INSERT INTO tidelta.harmed_share (store_id, share) VALUES ($1, 0) ON CONFLICT DO NOTHING
+
 -- name: shares
 SELECT store_id AS store, share FROM tidelta.harmed_share ORDER BY share DESC, store_id

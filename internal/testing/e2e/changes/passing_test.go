@@ -21,9 +21,9 @@ const manyKeys = `CREATE TEMPORARY TABLE added AS SELECT generate_series(2001, 3
 
 func TestWhatWasBuiltFromAPassingStateIsMendedWithNoReport(t *testing.T) {
 	t.Parallel()
-	pass := func(name string, enter func(*e2e.Shop), back string) {
+	pass := func(passing edits.Passing, build ...string) {
 		// Each has a shop of its own, or the rechecks after one state would mend the next.
-		t.Run(name, func(t *testing.T) {
+		t.Run(passing.Description, func(t *testing.T) {
 			t.Parallel()
 			// Healing rests as it does in a large shop, where its next pass is days away.
 			s := e2e.NewShop(t, testbed.Sample()).WithDefaults().With("TIDELTA_HEAL_REST", "24h", "TIDELTA_HEAL_RATE", "100000")
@@ -33,20 +33,19 @@ func TestWhatWasBuiltFromAPassingStateIsMendedWithNoReport(t *testing.T) {
 			s.Wait()
 			e2e.Eventually(t, "healing rests", func() bool { return s.Int("SELECT passes FROM tidelta.healing") > 0 })
 			before := s.Documents()
-			enter(s)
-			if reflect.DeepEqual(s.Documents(), before) {
-				t.Fatal("no document was built from the state")
-			}
-			s.Exec(back)
+			testbed.Must(t, passing.Hidden(t.Context(), s.URL, func() {
+				s.Must(build...)
+				if reflect.DeepEqual(s.Documents(), before) {
+					t.Fatal("no document was built from the state")
+				}
+			}))
 			s.ExpectToConverge()
 		})
 	}
 
-	pass("a repair reads the stock between its delete and its reload", func(s *e2e.Shop) {
-		s.Exec(edits.EmptyStock)
-		s.Must("verify", "--repair")
-	}, edits.ReloadStock)
+	pass(edits.Passing{Description: "a repair reads the stock between its delete and its reload", There: edits.EmptyStock, Back: edits.ReloadStock},
+		"verify", "--repair")
 	for _, passing := range edits.Passings {
-		pass(passing.Description, func(s *e2e.Shop) { s.Change(passing.There) }, passing.Back)
+		pass(passing, "wait")
 	}
 }

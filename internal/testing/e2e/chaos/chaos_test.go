@@ -160,17 +160,19 @@ func (c *chaos) judge() {
 	defer c.shop.Exec(testbed.UnmuteHealing)
 	c.writer.pool.Reset()
 	testbed.Must(c.t, c.writer.undo(c.t.Context()))
-	c.compare("the faults", c.mode.passing)
+	if c.mode.passing {
+		c.compare("the faults", c.shop.ConvergeForcing)
+	} else {
+		c.compare("the faults", c.shop.Differences)
+	}
 
 	testbed.Must(c.t, edits.Swing(c.t.Context(), c.shop.Conn, quietPendulum))
-	c.compare("a swing", false)
+	c.compare("a swing", c.shop.Differences)
 	if c.mode.passing {
 		passing := edits.Passings[c.passed%len(edits.Passings)]
 		c.passed++
-		c.shop.Exec(passing.There)
-		c.catchUp()
-		c.shop.Exec(passing.Back)
-		c.compare(passing.Description, true)
+		testbed.Must(c.t, passing.Hidden(c.t.Context(), c.shop.URL, c.catchUp))
+		c.compare(passing.Description, c.shop.Converge)
 	} else {
 		c.holdBadLoad()
 	}
@@ -193,18 +195,14 @@ func (c *chaos) holdBadLoad() {
 	}
 	c.held++
 	c.shop.Exec(edits.MendLoad)
-	c.compare("a bad load that was mended", false)
+	c.compare("a bad load that was mended", c.shop.Differences)
 }
 
-// compare holds every document against the model. If some changes were not reported, it waits for them to be found.
-func (c *chaos) compare(after string, unreported bool) {
+// compare holds every document against the model, by one of the ways of e2e.Shop.
+func (c *chaos) compare(after string, findDifferences func() []string) {
 	quiet := time.Now()
 	c.catchUp()
-	compare := c.shop.Differences
-	if unreported {
-		compare = c.shop.Converge
-	}
-	differences, documents := compare(), 0
+	differences, documents := findDifferences(), 0
 	waited := time.Since(quiet).Round(100 * time.Millisecond)
 	for alias := range c.shop.Aliases() {
 		documents += c.shop.Count(alias, e2e.All)

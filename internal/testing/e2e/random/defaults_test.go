@@ -50,10 +50,10 @@ func playRound(t *testing.T, s *e2e.Shop, seed int, passing edits.Passing) {
 			t.Fatalf("wait says %s", result.Stderr)
 		}
 	}
-	judge := func() {
+	judge := func(converge func() []string) {
 		s.Exec(testbed.MuteHealing)
 		catchUp()
-		s.ExpectToConverge()
+		s.ExpectNone(converge())
 		s.Exec(testbed.UnmuteHealing)
 	}
 
@@ -62,11 +62,11 @@ func playRound(t *testing.T, s *e2e.Shop, seed int, passing edits.Passing) {
 	s.Exec(edits.BadLoad)
 	s.Run("wait") // whether the brake holds depends on what the edits have left of each store
 	s.Exec(edits.MendLoad)
-	judge()
+	judge(s.ConvergeForcing)
 
-	s.Exec(passing.There)
-	commit(rapid.SliceOfN(edits.Reported(), 2, 6).Example(seed + 2))
-	catchUp()
-	s.Exec(passing.Back)
-	judge()
+	testbed.Must(t, passing.Hidden(t.Context(), s.URL, func() {
+		commit(rapid.SliceOfN(edits.Reported(), 2, 6).Example(seed + 2))
+		catchUp()
+	}))
+	judge(s.Converge)
 }

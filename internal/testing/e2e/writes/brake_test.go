@@ -172,12 +172,23 @@ func TestBrake(t *testing.T) {
 		s.Exec("UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2001 AND 2300; INSERT INTO ti_delta_catentry SELECT 10001, generate_series(2001, 2050), 'U'")
 		s.Fails(1, "the brake holds", "wait")
 		expectHarmed(t, s, 0, 0)
-		s.Exec("UPDATE catentdesc SET published = 0 WHERE catentry_id = 2400" + e2e.EntryRow(2400, "U"))
+		s.Exec("UPDATE catentdesc SET published = 0 WHERE catentry_id = 2400" + e2e.EntryRow(2400, "U") + e2e.EntryRow(2051, "U"))
 		s.Fails(1, "the brake holds", "wait")
 		expectHarmed(t, s, 1, 1)
 		s.Exec("UPDATE catentdesc SET published = 0 WHERE catentry_id BETWEEN 2301 AND 2360; INSERT INTO ti_delta_catentry SELECT 10001, generate_series(2301, 2360), 'U'")
 		s.Fails(1, "the brake holds", "wait")
 		expectHarmed(t, s, twentieth, twentieth)
+	})
+
+	run("in a held store a recalled item leaves its product, though that has lost its price", func(t *testing.T, s *e2e.Shop) {
+		s.Exec(badLoad + reportAll)
+		s.Fails(1, "the brake holds", "wait")
+		s.Exec("UPDATE offerprice SET price = 0 WHERE offer_id = 3011; UPDATE catentry SET markfordelete = 1 WHERE catentry_id = 302" + e2e.EntryRow(302, "D"))
+		s.Fails(1, "the brake holds", "wait")
+		if items := s.Field("1.product", documentID(300), "relationship.item"); !strings.Contains(items, "301") || strings.Contains(items, "302") {
+			t.Errorf("the product lists the items %s", items)
+		}
+		s.Exec("UPDATE offerprice SET price = 249 WHERE offer_id = 3011; UPDATE catentry SET markfordelete = 0 WHERE catentry_id = 302")
 	})
 
 	run("a second hold gives the prices that search has now", func(t *testing.T, s *e2e.Shop) {
@@ -265,6 +276,10 @@ func TestEntriesAreCountedByPartNumber(t *testing.T) {
 	s.Exec(deleteAdded + reload(2001, 2400, 200_000, 0))
 	s.Fails(1, "400 lose their price", "wait")
 	expectEachOnce("after it came back with no prices")
+
+	s.Exec("DELETE FROM catentry WHERE catentry_id = 202001" + e2e.EntryRow(102001, "D") + reload(2001, 2001, 400_000, 20))
+	s.Fails(1, "399 lose their price", "wait")
+	expectEachOnce("after one came back alone in the held store")
 
 	s.Exec(deleteAdded)
 	s.Fails(1, "400 would vanish", "wait")

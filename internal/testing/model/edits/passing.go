@@ -1,16 +1,36 @@
 package edits
 
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+)
+
 // Passing is two transactions that take the shop into a state and out of it again. Delta rows have documents built
-// from that state. Neither capture nor a delta row reports the way back, and no scan sees the state, since the
-// way there moves no write counter.
+// from that state, and neither capture nor a delta row reports the way back.
 type Passing struct {
 	Description string
 	There, Back string
 }
 
+// Hidden passes through the state so that no scan sees it. The session goes from the first transaction straight into the
+// second, as a loader's does, and so its writes show in PostgreSQL's counters only at the end.
+func (p Passing) Hidden(ctx context.Context, url string, meanwhile func()) error {
+	conn, err := pgx.Connect(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	if _, err := conn.Exec(ctx, "BEGIN;"+p.There+"; COMMIT AND CHAIN"); err != nil {
+		return err
+	}
+	meanwhile()
+	_, err = conn.Exec(ctx, p.Back+"; COMMIT")
+	return err
+}
+
 const (
 	unseen    = "SET LOCAL session_replication_role = replica;\n"
-	uncounted = unseen + "SET LOCAL track_counts = off;\n"
 	reportAll = `;
 		INSERT INTO ti_delta_catentry SELECT 10001, catentry_id, 'U' FROM catentry ON CONFLICT DO NOTHING;
 		INSERT INTO ti_delta_catgroup SELECT 10001, catgroup_id, 'U' FROM catgroup ON CONFLICT DO NOTHING`
@@ -20,7 +40,7 @@ const (
 var EmptyStock, ReloadStock = reload("inventory")
 
 func reload(table string) (empty, load string) {
-	return uncounted + "CREATE TABLE aside_" + table + " AS TABLE " + table + "; DELETE FROM " + table,
+	return unseen + "CREATE TABLE aside_" + table + " AS TABLE " + table + "; DELETE FROM " + table,
 		unseen + "INSERT INTO " + table + " SELECT * FROM aside_" + table + " WHERE catentry_id IN (SELECT catentry_id FROM catentry) " +
 			"ON CONFLICT DO NOTHING; DROP TABLE aside_" + table
 }
@@ -31,14 +51,14 @@ var emptyAssignments, reloadAssignments = reload("catentryattr")
 var Passings = []Passing{
 	{
 		Description: "prices are divided by 100 and restored",
-		There: uncounted + `CREATE TABLE aside_prices AS TABLE offerprice;
+		There: unseen + `CREATE TABLE aside_prices AS TABLE offerprice;
 			UPDATE offerprice SET price = price / 100 WHERE price >= 1` + reportAll,
 		Back: unseen + `UPDATE offerprice SET price = aside.price FROM aside_prices aside
 			WHERE (aside.offer_id, aside.currency) = (offerprice.offer_id, offerprice.currency); DROP TABLE aside_prices`,
 	},
 	{
 		Description: "offers come and go",
-		There: uncounted + `INSERT INTO offer (offer_id, tradeposcn_id, catentry_id, precedence)
+		There: unseen + `INSERT INTO offer (offer_id, tradeposcn_id, catentry_id, precedence)
 				SELECT -catentry_id, tradeposcn_id, catentry_id, 1000 FROM catentry, tradeposcn WHERE tradeposcn_id = 1 AND catentry_id > 0
 				ON CONFLICT DO NOTHING;
 			INSERT INTO offerprice (offer_id, currency, price) SELECT offer_id, 'USD', 7.77 FROM offer WHERE precedence = 1000 ON CONFLICT DO NOTHING` + reportAll,

@@ -16,7 +16,7 @@ export function showChanges({ changes }) {
 export const changeRows = (changes, none) => (changes.length > 0 ? changes.map(row) : h("p.empty", none));
 
 // These causes are tagged, because nobody in the shop reported the change.
-const causes = { repair: "healed", sweep: "found by the sweep", recheck: "healed", retry: "retry", brake: "let through" };
+const causes = { repair: "healed", sweep: "found by the sweep", recheck: "healed", "last-recheck": "healed", retry: "retry", brake: "let through" };
 
 // These mark the latencies that may be far from the true ones.
 const bounds = { "last-scan": "≤ ", claim: "≥ " };
