@@ -43,8 +43,7 @@ func TestWhatWasBuiltFromAPassingStateIsMendedWithNoReport(t *testing.T) {
 		})
 	}
 
-	pass(edits.Passing{Description: "a repair reads the stock between its delete and its reload", There: edits.EmptyStock, Back: edits.ReloadStock},
-		"verify", "--repair")
+	pass(edits.StockReload, "verify", "--repair")
 	for _, passing := range edits.Passings {
 		pass(passing, "wait")
 	}

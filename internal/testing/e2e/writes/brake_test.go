@@ -191,7 +191,7 @@ func TestBrake(t *testing.T) {
 		s.Exec("UPDATE offerprice SET price = 249 WHERE offer_id = 3011; UPDATE catentry SET markfordelete = 0 WHERE catentry_id = 302")
 	})
 
-	run("a second hold gives the prices that search has now", func(t *testing.T, s *e2e.Shop) {
+	run("a second hold gives the prices that search has now", func(_ *testing.T, s *e2e.Shop) {
 		s.Change("UPDATE offerprice SET price = 0 WHERE offer_id = 2001" + e2e.EntryRow(2001, "U"))
 		s.Exec(badLoad + reportAll)
 		s.Fails(1, `"SKU-2001" from 20.00 USD to 0.00 USD, "SKU-2002" from 20.00 USD`, "wait")

@@ -36,8 +36,10 @@ const (
 		INSERT INTO ti_delta_catgroup SELECT 10001, catgroup_id, 'U' FROM catgroup ON CONFLICT DO NOTHING`
 )
 
-// EmptyStock and ReloadStock are a reload of INVENTORY with the rows that it had.
-var EmptyStock, ReloadStock = reload("inventory")
+var emptyStock, reloadStock = reload("inventory")
+
+// StockReload empties INVENTORY and loads the rows that it had. It writes no delta row, so a test must have documents built itself.
+var StockReload = Passing{Description: "a repair reads the stock between its delete and its reload", There: emptyStock, Back: reloadStock}
 
 func reload(table string) (empty, load string) {
 	return unseen + "CREATE TABLE aside_" + table + " AS TABLE " + table + "; DELETE FROM " + table,
@@ -64,7 +66,7 @@ var Passings = []Passing{
 			INSERT INTO offerprice (offer_id, currency, price) SELECT offer_id, 'USD', 7.77 FROM offer WHERE precedence = 1000 ON CONFLICT DO NOTHING` + reportAll,
 		Back: unseen + "DELETE FROM offerprice WHERE offer_id < 0; DELETE FROM offer WHERE offer_id < 0",
 	},
-	{Description: "the stock is emptied and loaded again", There: EmptyStock + reportAll, Back: ReloadStock},
+	{Description: "the stock is emptied and loaded again", There: emptyStock + reportAll, Back: reloadStock},
 	{
 		// The rename is found at once, and for the moment leads to no entry.
 		Description: "attributes are renamed while their assignments are loaded again",
