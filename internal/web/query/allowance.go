@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"net/http"
+	"sync/atomic"
 )
 
 // allowance is one call's part of the budget. A nil one has no limit, and is for code that calls a Service itself.
@@ -15,6 +16,8 @@ type allowance struct {
 	mostWanted int // the most that it has used, or has been refused
 	// parameter is the one to blame if the call is too large ever to be answered.
 	parameter string
+	// isLarge is set once the call needs the large share. Other calls read it.
+	isLarge atomic.Bool
 }
 
 // admit waits for a call's turn. The caller must release the allowance.
@@ -78,7 +81,7 @@ func (a *allowance) expect(ctx context.Context, bytes int) error {
 // tryTaking takes bytes that the call can do without. It neither waits nor makes the call a large one.
 func (a *allowance) tryTaking(bytes int) bool {
 	more := max(a.used+bytes-a.held, 0)
-	if !a.share.tryGrowing(more) {
+	if !a.share.tryGrowing(more, 0) {
 		return false
 	}
 	a.held, a.used = a.held+more, a.used+bytes
@@ -87,21 +90,20 @@ func (a *allowance) tryTaking(bytes int) bool {
 
 // hold raises what the call holds to a total, and moves it to the large share once that is more than an ordinary call's.
 func (a *allowance) hold(ctx context.Context, total int) error {
-	switch {
-	case total <= a.held:
+	if total <= a.held {
 		return nil
-	case a.share == a.budget.large || total <= ordinaryCall:
-		if err := a.share.grow(ctx, total-a.held); err != nil {
-			return err
-		}
-	default:
-		if err := a.budget.large.enter(ctx, a, total, a.held); err != nil {
-			return err
-		}
-		a.release()
-		a.share = a.budget.large
 	}
-	a.held = total
+	if a.share == a.budget.large || total <= ordinaryCall {
+		given, err := a.share.grow(ctx, total-a.held, max(total, ordinaryCall)-a.held)
+		a.held += given
+		return err
+	}
+	a.isLarge.Store(true)
+	if err := a.budget.large.enter(ctx, a, total, a.held); err != nil {
+		return err
+	}
+	a.release()
+	a.share, a.held = a.budget.large, total
 	return nil
 }
 

@@ -9,22 +9,44 @@ import (
 const (
 	// rememberedCalls is the most calls whose size is kept.
 	rememberedCalls = 10_000
-	// firstOfItsKind is how long a call of unknown size waits for an equal one that is under way to tell it.
+	// firstOfItsKind is how long a call of unknown size waits for an equal one that is under way and is large.
 	firstOfItsKind = 500 * time.Millisecond
 	// mostFollowers is how many calls may wait for that at once. Each holds part of the ordinary share meanwhile.
 	mostFollowers = 24
-	// slowCall is a guess of the memory that a call takes if it has not ended by then.
+	// slowCall is a guess of the memory that a large call takes if it has not ended by then.
 	slowCall = largeShare / 3
 )
 
 // callSizes remembers how much memory calls took, by a digest of their parameters. One id may name a family of
 // thousands, and nothing else tells that before the engine has done the work.
 type callSizes struct {
-	mu    sync.Mutex
-	sizes map[uint64]int
-	// measuring has a channel for each call of unknown size that is under way. It is closed when the call ends.
-	measuring map[uint64]chan struct{}
+	mu        sync.Mutex
+	sizes     map[uint64]int
+	measuring map[uint64]firstCall
 	followers int
+}
+
+// firstCall is a call of unknown size that is under way.
+type firstCall struct {
+	memory *allowance
+	ended  chan struct{}
+}
+
+// wait returns once the call has ended, or else with a guess of its size. A call that is slow need not be large, as
+// the engine may be busy.
+func (f firstCall) wait(ctx context.Context) (size int) {
+	for {
+		select {
+		case <-f.ended:
+			return 0
+		case <-ctx.Done():
+			return 0
+		case <-time.After(firstOfItsKind):
+			if f.memory.isLarge.Load() {
+				return slowCall
+			}
+		}
+	}
 }
 
 // measure runs a call with as much memory as it took the last time, and notes how much it takes now.
@@ -33,7 +55,7 @@ func (c *callSizes) measure(ctx context.Context, digest uint64, call func() erro
 	if a == nil {
 		return call()
 	}
-	size, done := c.guess(digest)
+	size, done := c.guess(ctx, digest)
 	defer done()
 	if err := a.expect(ctx, size); err != nil {
 		return err
@@ -45,39 +67,35 @@ func (c *callSizes) measure(ctx context.Context, digest uint64, call func() erro
 }
 
 // guess lets one of a burst of equal calls go ahead, if their size is not known. The caller must call done when it has ended.
-func (c *callSizes) guess(digest uint64) (size int, done func()) {
+func (c *callSizes) guess(ctx context.Context, digest uint64) (size int, done func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	size, isKnown := c.sizes[digest]
 	if isKnown || c.followers == mostFollowers {
 		return size, func() {}
 	}
-	ended, isUnderWay := c.measuring[digest]
+	first, isUnderWay := c.measuring[digest]
 	if !isUnderWay {
-		return 0, c.goAhead(digest)
+		return 0, c.goAhead(digest, allowanceOf(ctx))
 	}
 	c.followers++
 	c.mu.Unlock()
-	select {
-	case <-ended:
-	case <-time.After(firstOfItsKind):
-		size = slowCall
-	}
+	size = first.wait(ctx)
 	c.mu.Lock()
 	c.followers--
 	return max(size, c.sizes[digest]), func() {}
 }
 
 // goAhead is called with the lock held.
-func (c *callSizes) goAhead(digest uint64) (done func()) {
+func (c *callSizes) goAhead(digest uint64, memory *allowance) (done func()) {
 	if c.measuring == nil {
-		c.measuring = map[uint64]chan struct{}{}
+		c.measuring = map[uint64]firstCall{}
 	}
-	c.measuring[digest] = make(chan struct{})
+	c.measuring[digest] = firstCall{memory, make(chan struct{})}
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		close(c.measuring[digest])
+		close(c.measuring[digest].ended)
 		delete(c.measuring, digest)
 	}
 }

@@ -26,9 +26,14 @@ const (
 	ordinaryCall = 4 << 20
 	// smallestCall is what a call takes before it has read anything.
 	smallestCall = 256 << 10
-	// queueSize is the most that the calls which wait for one share may hold meanwhile.
-	queueSize = 8 << 20
-	// smallRequest is the most that a call may hold to use the second half of a queue. A shopper's request is less.
+	// finishingRoom is the end of the ordinary share, from which a call takes all that it can come to need or nothing.
+	// If calls took it in steps, each could end up waiting for memory that the others hold.
+	finishingRoom = 2 * ordinaryCall
+	// queueSize is the most that the calls which wait for one share may hold meanwhile. It is part of connectionsShare.
+	queueSize = 24 << 20
+	// largeQueueSize is the part of a queue that is open to calls which hold more than smallRequest.
+	largeQueueSize = 4 << 20
+	// smallRequest is more than a shopper's request holds.
 	smallRequest = 64 << 10
 	// slowReaderCheck is how often a call that waits looks for clients that do not take their replies.
 	slowReaderCheck = 100 * time.Millisecond
@@ -42,7 +47,7 @@ type budget struct{ ordinary, large *share }
 func newBudget() *budget {
 	return &budget{
 		// A shopper would rather wait out a burst than be refused, and a page takes no client long to read.
-		ordinary: newShare(ordinaryShare, 2*time.Second, time.Second),
+		ordinary: newShare(ordinaryShare, callTimeout, time.Second),
 		// A large call is refused soon, and its reply takes time to read.
 		large: newShare(largeShare, 500*time.Millisecond, 10*time.Second),
 	}
@@ -79,7 +84,7 @@ func (s *share) enter(ctx context.Context, a *allowance, bytes, holding int) err
 	defer s.enqueue(-holding)
 	room := queueSize
 	if holding > smallRequest {
-		room /= 2
+		room = largeQueueSize
 	}
 	if s.enqueue(holding) > room {
 		return errBusy
@@ -95,14 +100,23 @@ func (s *share) enter(ctx context.Context, a *allowance, bytes, holding int) err
 	return s.await(ctx, func() bool { return s.tryEntering(a, bytes, true) })
 }
 
-// grow gives more to a call that is inside. It comes before those that wait to enter, as they need half the share free.
-func (s *share) grow(ctx context.Context, bytes int) error {
-	if s.tryGrowing(bytes) {
-		return nil
+// grow gives more to a call that is inside, and returns how much. If bytes would reach into finishingRoom, it gives
+// toFinish instead. The call comes before those that wait to enter, as they need half the share free.
+func (s *share) grow(ctx context.Context, bytes, toFinish int) (given int, err error) {
+	try := func() bool {
+		if s.tryGrowing(bytes, finishingRoom) {
+			given = bytes
+		} else if s.tryGrowing(toFinish, 0) {
+			given = toFinish
+		}
+		return given > 0
 	}
-	ctx, cancel := context.WithTimeout(ctx, s.wait)
-	defer cancel()
-	return s.await(ctx, func() bool { return s.tryGrowing(bytes) })
+	if !try() {
+		ctx, cancel := context.WithTimeout(ctx, s.wait)
+		defer cancel()
+		err = s.await(ctx, try)
+	}
+	return given, err
 }
 
 // await tries again whenever memory is freed, until the context ends.
@@ -143,10 +157,10 @@ func (s *share) tryEntering(a *allowance, bytes int, hasTurn bool) bool {
 	return true
 }
 
-func (s *share) tryGrowing(bytes int) bool {
+func (s *share) tryGrowing(bytes, leaving int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.used+bytes > s.capacity {
+	if s.used+bytes+leaving > s.capacity {
 		return false
 	}
 	s.used += bytes

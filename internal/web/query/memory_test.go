@@ -3,7 +3,9 @@ package query
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -30,15 +32,7 @@ func callTaking(ctx context.Context, b *budget, steps ...int) error {
 func TestABurstOfOrdinaryCallsIsServedInTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBudget()
-		var calls sync.WaitGroup
-		for range 200 {
-			calls.Go(func() {
-				if err := callTaking(t.Context(), b, 20<<10, 2<<20); err != nil {
-					t.Error(err)
-				}
-			})
-		}
-		calls.Wait()
+		expectAllServed(t, 200, func() error { return callTaking(t.Context(), b, 20<<10, 2<<20) })
 		if b.ordinary.used != 0 || b.ordinary.queued != 0 || len(b.ordinary.members) != 0 {
 			t.Errorf("%d bytes are still used, and %d queued", b.ordinary.used, b.ordinary.queued)
 		}
@@ -66,4 +60,49 @@ func TestLargeCallsLeaveOrdinaryOnesTheirShare(t *testing.T) {
 			t.Errorf("%d and %d bytes are still used", b.large.used, b.ordinary.used)
 		}
 	})
+}
+
+func TestOrdinaryCallsThatGrowInStepsDoNotWaitForEachOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBudget()
+		expectAllServed(t, 300, func() error { return callTaking(t.Context(), b, 200<<10, 200<<10, 400<<10, 800<<10) })
+	})
+}
+
+func TestABurstOfOrdinaryCallsWaitsOutASlowEngine(t *testing.T) {
+	for name, digest := range map[string]func() uint64{"equal calls": func() uint64 { return 1 }, "different calls": rand.Uint64} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				b, sizes := newBudget(), &callSizes{}
+				expectAllServed(t, 800, func() error {
+					a, err := b.admit(t.Context(), &connection{all: &connections{}, used: idleConnection + 4<<10})
+					if err != nil {
+						return err
+					}
+					defer a.release()
+					return sizes.measure(context.WithValue(t.Context(), allowanceKey{}, a), digest(), func() error {
+						time.Sleep(700 * time.Millisecond)
+						return nil
+					})
+				})
+			})
+		})
+	}
+}
+
+func expectAllServed(t *testing.T, count int, call func() error) {
+	t.Helper()
+	var calls sync.WaitGroup
+	var refused atomic.Int32
+	for range count {
+		calls.Go(func() {
+			if call() != nil {
+				refused.Add(1)
+			}
+		})
+	}
+	calls.Wait()
+	if refused.Load() > 0 {
+		t.Errorf("%d of %d calls are refused", refused.Load(), count)
+	}
 }

@@ -116,11 +116,12 @@ func excessIsRefused(t *testing.T, shop *e2e.Shop) {
 	for _, c := range []struct {
 		what, call string
 		madeBefore bool
+		heldAt     string // the entry at which the engine keeps a call waiting
 	}{
-		{"many ids", familyCall + numbered("&id=%d", 150), false},
-		{"a page of many rows", "/api/v2/products?storeId=1&catalogId=10001&searchTerm=20000&limit=500", true},
-		{"one id that was large before", familyCall, true},
-		{"one id of unknown size", familyCall, false},
+		{"many ids", familyCall + numbered("&id=%d", 150), false, "20000"},
+		{"a page of many rows", "/api/v2/products?storeId=1&catalogId=10001&searchTerm=20000&limit=500", true, "20000"},
+		{"one id that was large before", familyCall, true, "20000"},
+		{"one id of unknown size", familyCall, false, "20201"}, // the first 200 items have shown its size
 	} {
 		const calls = 24
 		what, call := c.what, c.call
@@ -131,7 +132,7 @@ func excessIsRefused(t *testing.T, shop *e2e.Shop) {
 		var held atomic.Int32
 		released, outcomes := make(chan struct{}), make(chan string, calls)
 		proxy.Intercept(func(_ http.ResponseWriter, _ *http.Request, body []byte) bool {
-			if bytes.Contains(body, []byte(`"20000"`)) {
+			if bytes.Contains(body, []byte(strconv.Quote(c.heldAt))) {
 				held.Add(1)
 				<-released
 			}
