@@ -19,6 +19,7 @@ type KeyKind string
 const (
 	keyIn           KeyKind = "in"    // a category of a master catalog in which it or its product is placed
 	keyUnder        KeyKind = "under" // such a category, or one above it
+	keyLink         KeyKind = "link"  // a link between two of those. Only an entry with several paths has these
 	keyValue        KeyKind = "value" // an ATTRVAL_ID of its own or, in an attribute where it has none, of its product
 	keyItemValue    KeyKind = "item_value"
 	keyPartNumber   KeyKind = "sku" // its own and its product's
@@ -82,7 +83,6 @@ func (p *Products) ownEntitlement(v View, e *Entry) Entitlement {
 	}
 	var compared []ComparedValueRow
 	addOf := func(of *Entry) {
-		d.Keys = append(d.Keys, p.masterPlaces(v.Store, of)...)
 		add(keyPartNumber, of.SKU)
 		add(keyManufacturer, of.MPN)
 		for _, row := range of.assignments {
@@ -93,10 +93,17 @@ func (p *Products) ownEntitlement(v View, e *Entry) Entitlement {
 		}
 	}
 	addOf(e)
-	brand := e.Manufacturer
+	brand, places := e.Manufacturer, p.masterPlaces(v.Store, e, nil)
 	if product := p.ParentProduct(v.Store, e); product != nil {
 		d.Product, brand = product.ID, cmp.Or(brand, product.Manufacturer)
 		addOf(product)
+		places = p.masterPlaces(v.Store, product, places)
+	}
+	for _, at := range places {
+		d.Keys = append(d.Keys, at.keys...)
+		if len(places) > 1 || at.hasSeveralPaths {
+			d.Keys = append(d.Keys, at.links...)
+		}
 	}
 	add(keyBrand, brand)
 	d.Keys = sortedSet(append(d.Keys, comparedKeys(compared)...))
@@ -105,16 +112,40 @@ func (p *Products) ownEntitlement(v View, e *Entry) Entitlement {
 
 // masterTrees holds a store's master catalogs, and the keys of the categories that have been asked for.
 type masterTrees struct {
-	store *Store
-	trees []*Tree
-	keys  map[*node][]string
+	store  *Store
+	trees  []*Tree
+	places map[*node]*masterPlace
 }
 
-// masterPlaces lists the keys of an entry's own placements in the store's master catalogs.
-func (p *Products) masterPlaces(store *Store, e *Entry) (keys []string) {
+// masterPlace has the keys that a category gives its entries.
+type masterPlace struct {
+	keys, links     []string
+	hasSeveralPaths bool
+}
+
+func newMasterPlace(catalog int64, n *node) *masterPlace {
+	at, passed := &masterPlace{keys: []string{keyIn.ofCategory(catalog, n.id)}}, n.ancestors()
+	passed[n] = true
+	for category := range passed {
+		at.keys = append(at.keys, keyUnder.ofCategory(catalog, category.id))
+		before := len(at.links)
+		for _, link := range category.parents {
+			if link.parent.reachable {
+				at.links = append(at.links, linkKey(catalog, link.parent.id, category.id))
+			}
+		}
+		at.hasSeveralPaths = at.hasSeveralPaths || len(at.links) > before+1
+	}
+	hasCycle := len(at.links) >= len(passed)
+	at.hasSeveralPaths = at.hasSeveralPaths || hasCycle
+	return at
+}
+
+// masterPlaces adds to some places those of an entry's own placements in the store's master catalogs.
+func (p *Products) masterPlaces(store *Store, e *Entry, places []*masterPlace) []*masterPlace {
 	if p.masters.store != store {
 		trees := slices.DeleteFunc(p.Trees(store), func(t *Tree) bool { return !t.Catalog.Master })
-		p.masters = masterTrees{store, trees, map[*node][]string{}}
+		p.masters = masterTrees{store, trees, map[*node]*masterPlace{}}
 	}
 	for _, tree := range p.masters.trees {
 		for _, row := range e.placements {
@@ -122,17 +153,15 @@ func (p *Products) masterPlaces(store *Store, e *Entry) (keys []string) {
 				continue
 			}
 			n := tree.nodes[row.Category]
-			if p.masters.keys[n] == nil {
-				own := []string{keyIn.ofCategory(row.Catalog, n.id), keyUnder.ofCategory(row.Catalog, n.id)}
-				for above := range n.ancestors() {
-					own = append(own, keyUnder.ofCategory(row.Catalog, above.id))
-				}
-				p.masters.keys[n] = own
+			if p.masters.places[n] == nil {
+				p.masters.places[n] = newMasterPlace(row.Catalog, n)
 			}
-			keys = append(keys, p.masters.keys[n]...)
+			if !slices.Contains(places, p.masters.places[n]) {
+				places = append(places, p.masters.places[n])
+			}
 		}
 	}
-	return keys
+	return places
 }
 
 // ancestors returns the reachable categories above n. In a cycle, n is among them.

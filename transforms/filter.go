@@ -30,7 +30,9 @@ type FilterCategory struct {
 	// so this one does not apply on a path through it.
 	Nearer IDList `json:"nearer,omitempty"`
 	// Around has the keys of the entries that have a path from this category which passes none of Nearer.
-	Around []string         `json:"around,omitempty"`
+	Around []string `json:"around,omitempty"`
+	// Links has the keys of the links that lead from this category towards Nearer, sorted.
+	Links  []string         `json:"links,omitempty"`
 	Any    bool             `json:"any,omitempty"` // one of Groups is enough
 	Groups []ConditionGroup `json:"groups,omitempty"`
 }
@@ -201,7 +203,7 @@ func (f *Filter) decide(e *Entitlement) decision {
 // that, but lacks a new category until the contract is built again. The second test covers that moment.
 func (f *Filter) applies(row *FilterCategory, e *Entitlement) bool {
 	return row.Category == 0 || slices.ContainsFunc(row.Around, e.has) ||
-		e.has(keyUnder.ofCategory(f.Catalog, row.Category)) && !slices.ContainsFunc(f.Under(row.Nearer...), e.has)
+		e.has(keyUnder.ofCategory(f.Catalog, row.Category)) && (!slices.ContainsFunc(f.Under(row.Nearer...), e.has) || e.turnsOff(row.Links))
 }
 
 func (row *FilterCategory) isMetBy(e *Entitlement) bool {

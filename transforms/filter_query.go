@@ -1,5 +1,7 @@
 package transforms
 
+import "slices"
+
 // Query is a condition in the engine's query language.
 type Query = map[string]any
 
@@ -59,9 +61,22 @@ func (l IDList) query(share func(IDList) any) func(field string) Query {
 	}
 }
 
-// categoriesQuery finds the entries that the rows of CFCATGROUP allow. The rows with no conditions
-// take a few clauses together, however many they are.
-func (f *Filter) categoriesQuery(field string) Query {
+// foresight says which things that are newer than the contract's document a query can judge.
+type foresight struct{ values, categories bool }
+
+// categoriesQuery finds the entries that the rows of CFCATGROUP allow, with as much foresight as MaxFilterClauses has room
+// for. Allows always has all of it, and the Query API asks that too before it shows an entry.
+func (f *Filter) categoriesQuery(field string) (query Query) {
+	for _, sees := range []foresight{{values: true, categories: true}, {values: true}, {categories: true}, {}} {
+		if query = f.rowsQuery(field, sees); countClauses(query) <= MaxFilterClauses {
+			break
+		}
+	}
+	return query
+}
+
+// rowsQuery gives the rows with no conditions a few clauses together, however many they are.
+func (f *Filter) rowsQuery(field string, sees foresight) Query {
 	var excluded, excludedByCatalog []Query
 	// Of the excluding rows that have no conditions, outright are those with no included category below them.
 	var included, outright, partly []int64
@@ -71,7 +86,11 @@ func (f *Filter) categoriesQuery(field string) Query {
 		if len(row.Nearer) == 0 {
 			return under
 		}
-		return anyOf(hasTerm(field, row.Around), allOf(under, not(hasTerm(field, f.Under(row.Nearer...)))))
+		ways := []Query{not(hasTerm(field, f.Under(row.Nearer...)))}
+		if sees.categories {
+			ways = append(ways, turnOffQueries(field, sortedSet(slices.Clone(row.Links)))...)
+		}
+		return anyOf(hasTerm(field, row.Around), allOf(under, anyOf(ways...)))
 	}
 	for _, row := range f.Categories {
 		if row.Includes && row.Category != 0 {
@@ -80,14 +99,15 @@ func (f *Filter) categoriesQuery(field string) Query {
 		switch conditional := len(row.Groups) > 0; {
 		case row.Includes && !conditional:
 		case row.Category == 0:
-			excludedByCatalog = append(excludedByCatalog, row.excludesQuery(field))
+			excludedByCatalog = append(excludedByCatalog, row.excludesQuery(field, sees))
 		case conditional:
-			excluded = append(excluded, allOf(applies(row, row.Category), row.excludesQuery(field)))
+			excluded = append(excluded, allOf(applies(row, row.Category), row.excludesQuery(field, sees)))
 		case len(row.Nearer) == 0:
 			outright = append(outright, row.Category)
 		default:
 			partly = append(partly, row.Category)
 			ofPartly.Nearer, ofPartly.Around = append(ofPartly.Nearer, row.Nearer...), append(ofPartly.Around, row.Around...)
+			ofPartly.Links = append(ofPartly.Links, row.Links...)
 		}
 	}
 	if len(outright) > 0 {
@@ -103,11 +123,14 @@ func (f *Filter) categoriesQuery(field string) Query {
 }
 
 // excludesQuery finds the entries that a row excludes, where it applies.
-func (row *FilterCategory) excludesQuery(field string) Query {
+func (row *FilterCategory) excludesQuery(field string, sees foresight) Query {
 	var groups []Query
 	for _, group := range row.Groups {
 		var conditions []Query
 		for _, c := range group.Conditions {
+			if !sees.values {
+				c.Attribute, c.Matches = 0, nil
+			}
 			conditions = append(conditions, c.query(field, row.Includes))
 		}
 		groups = append(groups, combine(group.Any, conditions...))

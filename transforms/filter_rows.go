@@ -138,7 +138,7 @@ func (fs *filters) build(row *FilterRow) (*Filter, error) {
 	return f, nil
 }
 
-// findNearerRows fills in Nearer and Around, so that a search needs to know nothing of the order of a path.
+// findNearerRows fills in Nearer, Around and Links, so that a search needs to know nothing of the order of a path.
 func (f *Filter) findNearerRows(tree *Tree) {
 	included, includedBelow := map[*node]bool{}, map[*node]IDList{}
 	for _, row := range f.Categories {
@@ -165,11 +165,14 @@ func (f *Filter) findNearerRows(tree *Tree) {
 			}
 			row.Around = append(row.Around, keyIn.ofCategory(f.Catalog, n.id))
 			for _, child := range n.children {
+				if included[child] || len(includedBelow[child]) > 0 {
+					row.Links = append(row.Links, linkKey(f.Catalog, n.id, child.id))
+				}
 				if !seen[child] && !included[child] {
 					seen[child], queue = true, append(queue, child)
 				}
 			}
 		}
-		row.Nearer, row.Around = sortedSet(nearer), sortedSet(row.Around)
+		row.Nearer, row.Around, row.Links = sortedSet(nearer), sortedSet(row.Around), sortedSet(row.Links)
 	}
 }

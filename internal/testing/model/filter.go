@@ -232,13 +232,23 @@ func (v *view) entitlement(entry string, withItems bool) object {
 	if !withItems {
 		delete(facts, "item_value")
 	}
+	hasSecondParent := false // a cycle counts as one
 	for _, catalog := range v.masterCatalogs() {
 		t := v.master(catalog)
+		for _, category := range closure(t.placesOf(entry), t.parentsOf) {
+			for _, parent := range t.parentsOf(category) {
+				facts["link"] = append(facts["link"], catalog+"-"+parent+"/"+category)
+			}
+			hasSecondParent = hasSecondParent || len(t.parentsOf(category)) > 1 || slices.Contains(closure(t.parentsOf(category), t.parentsOf), category)
+		}
 		for kind, categories := range map[string][]string{"in": t.placesOf(entry), "under": closure(t.placesOf(entry), t.parentsOf)} {
 			for _, category := range categories {
 				facts[kind] = append(facts[kind], catalog+"-"+category)
 			}
 		}
+	}
+	if len(set(facts["in"])) < 2 && !hasSecondParent {
+		delete(facts, "link")
 	}
 	for _, value := range facts["value"] {
 		attribute := v.get("attrval", value)["attr_id"]
@@ -290,7 +300,7 @@ func (v *view) filterDocument(filter row) object {
 	}
 	categories := v.filterRows(filter).each(func(r row) object {
 		category, groups := r["catgroup_id"], v.groupsOf(r)
-		var nearer, around []string
+		var nearer, around, links []string
 		if category != "0" && t.paths[category] != nil {
 			nearer = slices.DeleteFunc(includedBelow(category), func(id string) bool { return id == category })
 		}
@@ -298,10 +308,15 @@ func (v *view) filterDocument(filter row) object {
 			return slices.DeleteFunc(t.childrenOf(id), func(child string) bool { return len(includedBelow(id)) == 0 || slices.Contains(including, child) })
 		}) {
 			around = append(around, map[bool]string{true: "under:", false: "in:"}[len(includedBelow(id)) == 0]+t.catalog+"-"+id)
+			for _, child := range t.childrenOf(id) {
+				if slices.Contains(including, child) || len(includedBelow(child)) > 0 {
+					links = append(links, "link:"+t.catalog+"-"+id+"/"+child)
+				}
+			}
 		}
 		return object{
 			"id": r["cfcatgroup_id"], "category": category, "includes": r["type"] == "1",
-			"nearer": slices.SortedFunc(slices.Values(nearer), compareNumbers), "around": set(around),
+			"nearer": slices.SortedFunc(slices.Values(nearer), compareNumbers), "around": set(around), "links": set(links),
 			"any": unless(len(groups) < 2 || r["condgrprelation"] != "1", true), "groups": groups.each(v.groupDocument),
 		}
 	})

@@ -43,7 +43,7 @@ func TestAValueThatAContractDoesNotKnowYetEscapesNoCondition(t *testing.T) {
 	}
 	instance := shop.Start()
 	shop.Wait()
-	outdated := shop.Search("1.contract", e2e.All)
+	putBack := keepContracts(shop, instance)
 
 	// The stove gets new values beside a known one. The socks get a new weight, and their material is renamed.
 	shop.Change(`INSERT INTO attrval (attrval_id, attr_id, storeent_id) VALUES (130, 13, 10501), (148, 14, 10501), (149, 14, 10501);
@@ -68,11 +68,57 @@ func TestAValueThatAContractDoesNotKnowYetEscapesNoCondition(t *testing.T) {
 		}
 	}
 	check("with the values reported")
-	instance.Stop()
-	for _, hit := range outdated {
-		shop.MustEngine("PUT", shop.Path("1.contract")+"/_doc/"+hit.ID+"?refresh=true", string(hit.Source), nil)
-	}
+	putBack()
 	check("with the values unknown")
+}
+
+// keepContracts returns a function that stops the instance, and puts the contracts' documents back as they are now.
+func keepContracts(shop *e2e.Shop, instance *e2e.Process) (putBack func()) {
+	kept := shop.Search("1.contract", e2e.All)
+	return func() {
+		instance.Stop()
+		for _, hit := range kept {
+			shop.MustEngine("PUT", shop.Path("1.contract")+"/_doc/"+hit.ID+"?refresh=true", string(hit.Source), nil)
+		}
+	}
+}
+
+// Camping is excluded but for Kitchen and Tents, which is in Shelter. The second filter also has so many conditions on
+// texts that a search has room only for the ids of their values.
+func TestACategoryThatAContractDoesNotKnowYetEscapesNoExclusion(t *testing.T) {
+	t.Parallel()
+	shop := e2e.NewShop(t, testbed.Sample())
+	for _, id := range []int{50, 51} {
+		shop.Exec(addContract(id, fmt.Sprint("'CatalogFilterTC', ", id)) + fmt.Sprintf(`INSERT INTO catfilter VALUES (%[1]d, 1, 10001, 'By path');
+			INSERT INTO cfcatgroup VALUES (%[1]d0, %[1]d, 4, 0), (%[1]d1, %[1]d, 6, 1), (%[1]d2, %[1]d, 7, 1)`, id))
+	}
+	shop.Exec(`INSERT INTO cfcatgroup VALUES (519, 51, 0, 0); INSERT INTO cfcondgrp VALUES (519, 519, 1);
+		INSERT INTO cfcond SELECT id, 519, 0, 13, NULL, 'contains' FROM generate_series(1001, 1290) id;
+		INSERT INTO cfcondval (cfcondval_id, cfcond_id, stringvalue) SELECT id, id, id FROM generate_series(1001, 1290) id;
+		INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) VALUES (10001, 6, 410)`)
+	instance := shop.Start()
+	shop.Wait()
+	api := startWithToken(t, shop)
+	check := func(when, want string) {
+		equal(t, "the entries "+when, shopper.PartNumbers(api.Products(master+"contractId=50&id=300&id=410&id=420").Contents), want)
+		equal(t, "those of the large filter "+when, shopper.PartNumbers(api.Products(master+"contractId=51&id=300&id=410&id=420").Contents), want)
+		for _, category := range []string{"6", "7"} {
+			found := api.Products(master + "contractId=50&categoryId=" + category)
+			equal(t, "the count of the category "+category+" "+when, found.Total, len(found.Contents))
+		}
+	}
+	inBoth := shopper.PartNumbers(api.Products(master + "id=410").Contents)
+	check("at first", shopper.PartNumbers(api.Products(master+"id=300&id=410&id=420").Contents))
+	putBack := keepContracts(shop, instance)
+	shop.Change(`INSERT INTO catgroup (catgroup_id, member_id, identifier) VALUES (60, 7000000000000000101, 'New'), (61, 7000000000000000101, 'Newer');
+		INSERT INTO storecgrp (storeent_id, catgroup_id) VALUES (10501, 60), (10501, 61);
+		INSERT INTO catgrprel (catalog_id, catgroup_id_parent, catgroup_id_child) VALUES (10001, 4, 60), (10001, 5, 61);
+		INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) VALUES (10001, 60, 300), (10001, 61, 420)` +
+		e2e.EntryRow(300, "U") + e2e.EntryRow(420, "U") + e2e.CategoryRow(60, "U") + e2e.CategoryRow(61, "U"))
+	check("with the categories reported", inBoth)
+	shop.ExpectModel()
+	putBack()
+	check("with the categories unknown", inBoth)
 }
 
 func TestEntriesFollowWhichAttributesAreCompared(t *testing.T) {
