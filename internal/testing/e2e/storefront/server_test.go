@@ -77,8 +77,8 @@ func wrongParameters(_ *testing.T, _ *e2e.Shop, api shopper.Client) {
 }
 
 // behindProxy starts another `tidelta query`, whose calls to the engine can be seen.
-func behindProxy(t *testing.T, shop *e2e.Shop, settings ...string) (*e2e.EngineProxy, shopper.Client) {
-	proxied := shop.With(settings...)
+func behindProxy(t *testing.T, shop *e2e.Shop) (*e2e.EngineProxy, shopper.Client) {
+	proxied := shop.With()
 	proxy := proxied.ProxyEngine()
 	return proxy, shopper.Start(t, proxied)
 }
