@@ -53,9 +53,15 @@ func CountWithheld(ctx context.Context, db *sql.DB) (int64, error) {
 	return sql.Value[int64](ctx, db, query("brake/count_withheld"))
 }
 
-// IsWithheld reports whether the brake has stopped a write of an id.
+// WithheldAmong returns those of some ids of which the brake has stopped a write.
+func WithheldAmong(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) ([]int64, error) {
+	return sql.Values[int64](ctx, db, query("brake/withheld_among"), kind, ids)
+}
+
+// IsWithheld is WithheldAmong for one id.
 func IsWithheld(ctx context.Context, db *sql.DB, kind event.Kind, id int64) (bool, error) {
-	return sql.Value[bool](ctx, db, query("brake/is_withheld"), kind, id)
+	withheld, err := WithheldAmong(ctx, db, kind, []int64{id})
+	return len(withheld) > 0, err
 }
 
 // Release ends the hold on a store, and reports its withheld ids again. They meet the brake anew, since the

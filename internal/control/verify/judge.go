@@ -29,43 +29,81 @@ func (p *pass) judge(ctx context.Context) (err error) {
 	return err
 }
 
-// confirm lets the changes in flight land, and compares again. Newer ones may be in flight by then,
-// but each of those leads to an event that was not yet committed when that comparison began.
+// confirm returns the suspects that are wrong once the changes in flight have landed.
 func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, error) {
+	wrong, rechecked, err := p.confirmOnce(ctx, suspects)
+	if err != nil || len(rechecked) == 0 {
+		return wrong, err
+	}
+	// A recheck seldom stands for a change, and mends no damage in the engine, so it excuses a document only once.
+	stillWrong, stillRechecked, err := p.confirmOnce(ctx, rechecked)
+	return slices.Concat(wrong, stillWrong, stillRechecked), err
+}
+
+// confirmOnce lets the changes in flight land, and compares again. Newer ones may be in flight by then, but each of
+// those leads to an event that was not yet committed when that comparison began. It returns the wrong documents
+// that no such event names, and those that only rechecks do.
+func (p *pass) confirmOnce(ctx context.Context, suspects []suspect) (wrong, rechecked []suspect, err error) {
 	if err := p.Settle(ctx); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	topics := slices.DeleteFunc(p.Kafka.ChangeTopics(), func(t producer.Topic) bool { return t.Kind != suspects[0].kind })
 	before, err := p.Kafka.Backlog(ctx, topics...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	wrong, err := p.compareAgain(ctx, suspects)
-	if err != nil || len(wrong) == 0 {
-		return nil, err
+	differing, err := p.compareAgain(ctx, suspects)
+	if err != nil || len(differing) == 0 {
+		return nil, nil, err
 	}
 	if err := p.Settle(ctx); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	inFlight, err := p.namedSince(ctx, topics, before, sources(wrong))
+	inFlight, err := p.namedSince(ctx, topics, before, sources(differing))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	dead, err := state.DeadAmong(ctx, p.DB, wrong[0].kind, sources(wrong))
-	if err != nil {
-		return nil, err
+	if err := p.dropStopped(ctx, inFlight, differing); err != nil {
+		return nil, nil, err
 	}
-	for _, id := range dead {
-		delete(inFlight, id) // its event came to nothing
-	}
-	wrong = slices.DeleteFunc(wrong, func(s suspect) bool { return !s.unknownID && inFlight[s.source] })
 	// A change to a whole store leads to no event, but has by now put its indexes out of scope.
-	s, err := p.readScope(ctx)
-	return slices.DeleteFunc(wrong, func(found suspect) bool { return !s.has(found.index) }), err
+	scope, err := p.readScope(ctx)
+	for _, s := range differing {
+		switch {
+		case !scope.has(s.index):
+		case s.unknownID || inFlight[s.source] == notNamed:
+			wrong = append(wrong, s)
+		case inFlight[s.source] == byRecheck:
+			rechecked = append(rechecked, s)
+		}
+	}
+	return wrong, rechecked, err
+}
+
+// naming is how an id is named by the events in flight.
+type naming int
+
+const (
+	notNamed naming = iota
+	byRecheck
+	byChange
+)
+
+// dropStopped takes out of inFlight the suspects whose events came to nothing: dead letters, and what the brake withholds.
+func (p *pass) dropStopped(ctx context.Context, inFlight map[int64]naming, suspects []suspect) error {
+	dead, err := state.DeadAmong(ctx, p.DB, suspects[0].kind, sources(suspects))
+	if err != nil {
+		return err
+	}
+	withheld, err := state.WithheldAmong(ctx, p.DB, suspects[0].kind, sources(suspects))
+	for _, id := range slices.Concat(dead, withheld) {
+		delete(inFlight, id)
+	}
+	return err
 }
 
 // namedSince says which of some sorted ids are in an event that was uncommitted then, or is newer.
-func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []producer.Span, ids []int64) (map[int64]bool, error) {
+func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []producer.Span, ids []int64) (map[int64]naming, error) {
 	spans, err := p.Kafka.Held(ctx, topics...)
 	if err != nil {
 		return nil, err
@@ -75,12 +113,16 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 			spans[i].From = max(span.From, then[at].From)
 		}
 	}
-	named := map[int64]bool{}
+	named := map[int64]naming{}
 	return named, p.Kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
 		e, _ := p.Kafka.Decode(span.Topic, record) // what is not an event names nothing
+		how := byChange
+		if e.Cause.Traits().Rechecks {
+			how = byRecheck
+		}
 		for _, id := range e.IDs {
 			if _, found := slices.BinarySearch(ids, id); found {
-				named[id] = true
+				named[id] = max(named[id], how)
 			}
 		}
 		return nil

@@ -22,8 +22,9 @@ SELECT EXISTS (SELECT FROM hold)
 -- name: count_withheld
 SELECT count(*) FROM tidelta.withheld
 
--- name: is_withheld
-SELECT EXISTS (SELECT FROM tidelta.withheld WHERE store_id = ANY (ARRAY(SELECT store_id FROM tidelta.brake)) AND kind = $1 AND source_id = $2)
+-- name: withheld_among
+SELECT DISTINCT source_id FROM tidelta.withheld
+WHERE store_id = ANY (ARRAY(SELECT store_id FROM tidelta.brake)) AND kind = $1 AND source_id = ANY ($2::bigint[])
 
 -- name: end_hold
 WITH ended AS (DELETE FROM tidelta.brake WHERE store_id = $1 RETURNING store_id)

@@ -72,6 +72,20 @@ func TestVerify(t *testing.T) {
 		}
 	})
 
+	t.Run("reports a damaged document though rechecks keep naming it", func(t *testing.T) {
+		s := shop.In(t)
+		s.Wait()
+		s.MustEngine(http.MethodPost, s.Path("1.product")+"/_update/"+stove, `{"doc":{"note":"x"}}`, nil)
+		verifying := s.Launch("verify")
+		for !verifying.Exited() {
+			s.Exec("INSERT INTO tidelta.outbox (subject, keys, action, cause) VALUES ('product', '{420}', 'build', 'last-recheck'); SELECT pg_sleep(0.4)")
+		}
+		if verifying.Exit() != 1 || !strings.Contains(verifying.Output(), stove) {
+			t.Errorf("verify says %s", verifying.Output())
+		}
+		s.Must("verify", "--repair")
+	})
+
 	t.Run("healing is on by default, mends the same with no command, and forgets vanished links", func(t *testing.T) {
 		instance.Stop()
 		s := shop.In(t)

@@ -103,6 +103,13 @@ func TestBrake(t *testing.T) {
 		}
 		s.Fails(1, "the brake holds", "rebuild")
 		s.Fails(1, "the brake holds", "verify", "--repair")
+		verifying := s.Launch("verify")
+		for !verifying.Exited() { // what is withheld is not in flight, however often it is reported
+			s.Exec("SELECT pg_sleep(0.5)" + reportAll)
+		}
+		if verifying.Exit() != 1 {
+			t.Errorf("verify says %s", verifying.Output())
+		}
 		s.Must("resume")
 
 		s.Exec("UPDATE catentdesc SET published = 0 WHERE catentry_id = 2400" + e2e.EntryRow(2400, "U"))
