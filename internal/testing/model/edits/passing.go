@@ -59,9 +59,10 @@ var Passings = []Passing{
 			WHERE (aside.offer_id, aside.currency) = (offerprice.offer_id, offerprice.currency); DROP TABLE aside_prices`,
 	},
 	{
+		// The Ballast gets none, or the brake would rightly hold a store that lost most of its prices.
 		Description: "offers come and go",
 		There: unseen + `INSERT INTO offer (offer_id, tradeposcn_id, catentry_id, precedence)
-				SELECT -catentry_id, tradeposcn_id, catentry_id, 1000 FROM catentry, tradeposcn WHERE tradeposcn_id = 1 AND catentry_id > 0
+				SELECT -catentry_id, tradeposcn_id, catentry_id, 1000 FROM catentry, tradeposcn WHERE tradeposcn_id = 1 AND catentry_id BETWEEN 1 AND 950000
 				ON CONFLICT DO NOTHING;
 			INSERT INTO offerprice (offer_id, currency, price) SELECT offer_id, 'USD', 7.77 FROM offer WHERE precedence = 1000 ON CONFLICT DO NOTHING` + reportAll,
 		Back: unseen + "DELETE FROM offerprice WHERE offer_id < 0; DELETE FROM offer WHERE offer_id < 0",

@@ -13,7 +13,7 @@ CREATE PROCEDURE add_sentinel(id bigint) LANGUAGE sql AS $$
     INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) VALUES (10001, 5000, id);
 $$;
 
--- Random edits pick rows by position, so triggers keep them off the sentinels and what shows them.
+-- Random edits pick rows by position, so triggers keep them off the sentinels, the ballast and what shows them.
 CREATE FUNCTION spare() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
 
 DO $$
@@ -23,7 +23,7 @@ BEGIN
     FOR guard IN
         SELECT unnest(tables) AS name, rows FROM (VALUES
             ('{catentry,storecent,catentdesc,catgpenrel}'::text[], 'OLD.catentry_id BETWEEN 5000 AND 1000000'),
-            ('{catgroup,storecgrp,catgrpdesc,cattogrp}', 'OLD.catgroup_id = 5000'),
+            ('{catgroup,storecgrp,catgrpdesc,cattogrp}', 'OLD.catgroup_id IN (5000, 950000)'),
             ('{attr}', 'OLD.attr_id = 5000'),
             ('{storelang}', 'OLD.storeent_id IN (1, 2) AND OLD.language_id = -1')
         ) AS spared (tables, rows)
