@@ -6,6 +6,9 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"tidelta/internal/event"
+	"tidelta/internal/index"
+	"tidelta/internal/index/dependents"
 	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/state"
@@ -102,7 +105,7 @@ func (p *pass) dropStopped(ctx context.Context, inFlight map[int64]naming, suspe
 	return err
 }
 
-// namedSince says which of some sorted ids are in an event that was uncommitted then, or is newer.
+// namedSince says which of some sorted ids are reached by an event that was uncommitted then, or is newer.
 func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []producer.Span, ids []int64) (map[int64]naming, error) {
 	spans, err := p.Kafka.Held(ctx, topics...)
 	if err != nil {
@@ -114,8 +117,7 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 		}
 	}
 	named := map[int64]naming{}
-	return named, p.Kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
-		e, _ := p.Kafka.Decode(span.Topic, record) // what is not an event names nothing
+	note := func(e event.Event) {
 		how := byChange
 		if e.Cause.Traits().Rechecks {
 			how = byRecheck
@@ -125,8 +127,27 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 				named[id] = max(named[id], how)
 			}
 		}
+	}
+	var live []event.Event
+	err = p.Kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
+		e, _ := p.Kafka.Decode(span.Topic, record) // what is not an event names nothing
+		note(e)
+		if dependents.ReportedLive(e) {
+			live = append(live, e)
+		}
 		return nil
 	})
+	if err != nil || len(live) == 0 {
+		return named, err
+	}
+	// A live round takes its near dependents along, and no event names those.
+	kind := live[0].Kind
+	nearSteps := slices.DeleteFunc(slices.Clone(index.Of(kind).Dependents), func(s dependents.Step) bool { return !s.IsNear(kind) })
+	near, err := dependents.Widen(ctx, p.DB, kind, nearSteps, live)
+	for _, e := range near {
+		note(e)
+	}
+	return named, err
 }
 
 // compareAgain returns what is wrong now with the documents of suspects, which are all of one kind.

@@ -65,6 +65,7 @@ func TestVerify(t *testing.T) {
 		verifying := s.Launch("verify")
 		for i := 0; !verifying.Exited(); i++ {
 			s.Exec(rename(420, fmt.Sprint("Take ", i)) + e2e.EntryRow(420, "U") +
+				fmt.Sprintf("UPDATE offerprice SET price = %d WHERE offer_id = 3011", 100+i) + e2e.EntryRow(301, "U") + // which its product shows too
 				fmt.Sprintf("UPDATE catentry SET markfordelete = %d WHERE catentry_id = 500", i%2) + e2e.EntryRow(500, "U") + "SELECT pg_sleep(0.02)")
 		}
 		if verifying.Exit() != 0 {
