@@ -50,6 +50,21 @@ func (s *testShop) rechecked() bool {
 	return slices.Contains(s.publish(), "recheck product {420}")
 }
 
+// hasReliableCounters is false on PostgreSQL 14, where all work is in doubt every two minutes.
+func (s *testShop) hasReliableCounters() bool {
+	return s.Int("SELECT current_setting('server_version_num')::integer") >= 150000
+}
+
+// newCountedShop is a settled shop, for a test of what is not in doubt.
+func newCountedShop(t *testing.T, setUp string) *testShop {
+	s := newShop(t, setUp)
+	if !s.hasReliableCounters() {
+		t.Skip("on PostgreSQL 14 all work is in doubt")
+	}
+	s.settle()
+	return s
+}
+
 // settle leaves no receipt and no doubt.
 func (s *testShop) settle() {
 	s.AwaitCounts()
@@ -87,7 +102,7 @@ func TestWorkThatMayHaveReadAPassingStateIsRechecked(t *testing.T) {
 			if !s.rechecked() {
 				t.Errorf("%s, with capture %t: the work is not rechecked", name, captured)
 			}
-			if s.rechecked() {
+			if s.rechecked() && s.hasReliableCounters() {
 				t.Errorf("%s, with capture %t: the work is rechecked again", name, captured)
 			}
 		}
@@ -95,8 +110,7 @@ func TestWorkThatMayHaveReadAPassingStateIsRechecked(t *testing.T) {
 }
 
 func TestWorkThatCannotHaveReadAPassingStateIsNotRechecked(t *testing.T) {
-	s := newShop(t, stocked+manyStocked)
-	s.settle()
+	s := newCountedShop(t, stocked+manyStocked)
 	s.work()
 	s.Exec("UPDATE inventory SET quantity = quantity + 1")
 	if s.rechecked() {
@@ -135,8 +149,7 @@ func TestWorkThatEndsAfterADoubtWasAppliedIsRechecked(t *testing.T) {
 }
 
 func TestARowThatCameAndWentIsNoticedHoweverLateItIsCounted(t *testing.T) {
-	s := newShop(t, stocked)
-	s.settle()
+	s := newCountedShop(t, stocked)
 	loader := testbed.Connect(t, s.URL)
 	load := func(statements string) {
 		_, err := loader.Exec(t.Context(), statements)
@@ -165,8 +178,7 @@ func TestARowThatCameAndWentIsNoticedHoweverLateItIsCounted(t *testing.T) {
 }
 
 func TestAWriteToAQuietTableDoubtsNoOldWork(t *testing.T) {
-	s := newShop(t, stocked)
-	s.settle()
+	s := newCountedShop(t, stocked)
 	s.work()
 	s.passTime(time.Minute)
 	for _, sweeper := range []*sweeper{s.sweep.small, s.sweep.large} {
