@@ -35,6 +35,7 @@ func newShop(t *testing.T, setUp string, custom ...shop.CustomQuery) *testShop {
 	t.Helper()
 	database := testbed.NewDatabase(t, testbed.Sample())
 	database.Exec(setUp)
+	database.AwaitCounts() // or this session hands them in ten seconds later, in the middle of the test
 	config, err := pgx.ParseConfig(database.URL)
 	testbed.Must(t, err)
 	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
