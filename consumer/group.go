@@ -136,7 +136,7 @@ func (g *group) skipGap(ctx context.Context, client *kgo.Client, partition int32
 			return err
 		}
 	}
-	held, err := g.Kafka.Held(ctx, g.topic)
+	held, err := g.Kafka.Retained(ctx, g.topic)
 	for _, span := range held {
 		if span.Number == partition {
 			return g.commit(ctx, client, &kgo.Record{Topic: g.topic.Name, Partition: partition, Offset: span.From - 1, LeaderEpoch: -1})

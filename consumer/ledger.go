@@ -53,7 +53,7 @@ func (t *thing) keepWon(mustWrite bool) (contested bool) {
 
 // isDue reports whether a thing's i-th document must be sent to the index of a claim.
 func (w *writer) isDue(t *thing, i int, c *state.Claim) bool {
-	return t.documents[i].Err == nil && (w.mustWrite(t.id) || !c.Holds(t.digests[i], t.documents[i].Body == nil))
+	return t.documents[i].Err == nil && (w.mustWrite(t.id) || !c.Has(t.digests[i], t.documents[i].Body == nil))
 }
 
 // screen asks the brake about the writes to serving indexes. It drops the claims of those that are withheld, so

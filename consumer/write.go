@@ -93,7 +93,7 @@ func (g *group) write(ctx context.Context, b batch, r reading, done *outcome) (c
 	}
 	w.ids = slices.DeleteFunc(slices.Clone(w.ids), func(id int64) bool { return w.contested[id] })
 	done.times.Wrote(telemetry.Batch{
-		Kind: b.kind, IDs: w.ids, Failed: w.failures.ids(), Unwritten: w.unwritten(), Deferred: slices.Sorted(maps.Keys(w.withheld)),
+		Kind: b.kind, IDs: w.ids, Failed: w.failures.ids(), Unwritten: w.unwritten(), Withheld: slices.Sorted(maps.Keys(w.withheld)),
 		Documents: w.documents, Deletes: w.deletes, Skipped: w.skipped,
 		FirstTried: b.firstFailed, Began: b.began, Read: r.readAt, Written: time.Now(), InEngine: w.inEngine, Queries: r.timings,
 	})

@@ -163,7 +163,7 @@ func (p *Poller) publish(ctx context.Context, reports []report) error {
 			continue
 		}
 		slices.Sort(r.Keys)
-		whole := event.Event{Kind: event.Kind(r.Subject), IDs: slices.Compact(r.Keys), Action: r.Action, Cause: r.Cause, Changed: r.Changed, ClaimedAt: r.ClaimedAt, Lane: r.lane}
+		whole := event.Event{Kind: event.Kind(r.Subject), IDs: slices.Compact(r.Keys), Action: r.Action, Cause: r.Cause, Changed: r.Changed, TakenAt: r.TakenAt, Lane: r.lane}
 		size := event.PageSize
 		if r.lane == event.Live {
 			size = 1

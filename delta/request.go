@@ -42,9 +42,9 @@ func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error)
 	return len(ids), changes.Report(ctx, db, shop.SubjectEntry, ids, event.Update, event.CauseRequest)
 }
 
-// Replay publishes again, in the bulk lane, every id that the change topics have named since a
+// Republish publishes again, in the bulk lane, every id that the change topics have named since a
 // time, and returns how many events that took.
-func Replay(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time) (events int, err error) {
+func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time) (events int, err error) {
 	now, err := db.Now(ctx)
 	if err != nil {
 		return 0, err
@@ -63,7 +63,7 @@ func Replay(ctx context.Context, db *sql.DB, kafka *producer.Producer, since tim
 		slices.Sort(gathered[as])
 		whole := event.Event{
 			Kind: as.kind, IDs: slices.Compact(gathered[as]), Action: as.action, Changed: as.changed,
-			Cause: event.CauseRequest, ClaimedAt: now, Lane: event.Bulk,
+			Cause: event.CauseRequest, TakenAt: now, Lane: event.Bulk,
 		}
 		delete(gathered, as)
 		return kafka.Publish(ctx, whole.Pages(event.PageSize))
@@ -117,7 +117,7 @@ func checkHeld(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 		if err != nil {
 			return err
 		}
-		held, err := kafka.Held(ctx, topic)
+		held, err := kafka.Retained(ctx, topic)
 		if err != nil {
 			return err
 		}

@@ -41,7 +41,7 @@ func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error)
 			return nil, Describe("cannot read Kafka's committed offsets, check TIDELTA_KAFKA_BROKERS", err)
 		}
 	}
-	spans, err := p.Held(ctx, topics...)
+	spans, err := p.Retained(ctx, topics...)
 	for i, span := range spans {
 		committed, ok := groups[span.Topic.Name].Fetched.Lookup(span.Topic.Name, span.Number)
 		if !ok || committed.At < 0 {
@@ -56,8 +56,8 @@ func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error)
 	return spans, err
 }
 
-// Held returns all the records that each partition still holds.
-func (p *Producer) Held(ctx context.Context, topics ...Topic) ([]Span, error) {
+// Retained returns all the records that each partition still holds.
+func (p *Producer) Retained(ctx context.Context, topics ...Topic) ([]Span, error) {
 	return p.spans(ctx, topics, p.admin.ListStartOffsets)
 }
 

@@ -176,9 +176,9 @@ func (s *StoreURLs) offers(k *KeywordRow, language int64) bool {
 	return k.Language == s.store.DefaultLanguage && s.counts(k) && !slices.ContainsFunc(s.ofThing[k.URL], hasOwn)
 }
 
-// Holder returns the keyword that has the document for this one's text, which may be this one. It
+// Winner returns the keyword that has the document for this one's text, which may be this one. It
 // returns nil if this one is not offered in the view at all.
-func (s *StoreURLs) Holder(v View, id int64) *KeywordRow {
+func (s *StoreURLs) Winner(v View, id int64) *KeywordRow {
 	k := s.keywords[id]
 	if k == nil || !s.offers(k, v.Language.ID) {
 		return nil
@@ -204,7 +204,7 @@ func (s *StoreURLs) beats(a, b *KeywordRow) bool {
 
 // Document returns nil for a keyword that the view does not have, or whose text another holds.
 func (s *StoreURLs) Document(v View, id int64) (*URLDocument, error) {
-	k := s.Holder(v, id)
+	k := s.Winner(v, id)
 	if k == nil || k.ID != id {
 		return nil, nil
 	}

@@ -116,7 +116,7 @@ func (a *app) withSetup(command *cobra.Command, write func(debezium.Setup) error
 		}
 		setup.Env, setup.Brokers = a.settings.env, cmp.Or(strings.Join(a.settings.kafka.Brokers, ","), "KAFKA:9092")
 		setup.SourceTopic, setup.SignalTopic = producer.MirrorTopics(setup.Env)
-		setup.Tables = mirror.Captured(a.settings.mirrorDefinition())
+		setup.Tables = mirror.Followed(a.settings.mirrorDefinition())
 		return write(setup)
 	}
 	return command

@@ -38,7 +38,7 @@ func (a *app) replayCommand() *cobra.Command {
 			if err != nil || from.After(time.Now()) {
 				return usagef("--since must be a duration such as 2h, or a past time such as 2026-03-01T06:00:00Z")
 			}
-			count, err := delta.Replay(command.Context(), a.DB, a.Kafka, from)
+			count, err := delta.Republish(command.Context(), a.DB, a.Kafka, from)
 			return say(err, "Events published again: %d", count)
 		},
 	}

@@ -134,8 +134,8 @@ func (m *Mirror) holdStill(ctx context.Context, stopped *session) (refresh int64
 	return refresh, err
 }
 
-// Captured lists what the connector must send for a definition.
-func Captured(d mirrordb.Definition) (tables []debezium.Table) {
+// Followed lists what the connector must send for a definition.
+func Followed(d mirrordb.Definition) (tables []debezium.Table) {
 	custom := d.CustomTables()
 	for _, table := range d.Tables {
 		if slices.Contains(custom, table.Name) {

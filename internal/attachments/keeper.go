@@ -49,7 +49,7 @@ func AskForAll(ctx context.Context, db *sql.DB, kafka *producer.Producer, run st
 // ask completes an event that has ids and a cause, and publishes it.
 func ask(ctx context.Context, db *sql.DB, kafka *producer.Producer, e event.Event) (err error) {
 	e.Kind, e.Action, e.Lane = event.Attachment, event.Update, event.Bulk
-	if e.ClaimedAt, err = db.Now(ctx); err != nil {
+	if e.TakenAt, err = db.Now(ctx); err != nil {
 		return err
 	}
 	return kafka.Publish(ctx, e.Pages(eventSize))

@@ -64,7 +64,7 @@ func (r *Reader) Resume(ctx context.Context) error {
 
 // request is what the events of a round want of one asset.
 type request struct {
-	oldest event.Event // the events that rebuild its entries take their ClaimedAt from this one
+	oldest event.Event // the events that rebuild its entries take their TakenAt from this one
 	depth  depth
 	runs   []string // that want a failure in their report
 }
@@ -98,7 +98,7 @@ func (r *Reader) Read(ctx context.Context, events []event.Event) error {
 	for _, e := range events {
 		for _, id := range e.IDs {
 			asked, known := requests[id]
-			if !known || e.ClaimedAt.Before(asked.oldest.ClaimedAt) {
+			if !known || e.TakenAt.Before(asked.oldest.TakenAt) {
 				asked.oldest = e
 			}
 			asked.depth = max(asked.depth, depthOf(e))
@@ -144,7 +144,7 @@ func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
 // announce asks for an asset's entries to be rebuilt, unless an event at least as old as cause has already
 // asked. That is recorded only after Kafka has the events, so a crash in between repeats them.
 func (r *Reader) announce(ctx context.Context, id int64, asset state.Asset, cause event.Event) error {
-	if asset.AnnouncedUnder != nil && !asset.AnnouncedUnder.After(cause.ClaimedAt) {
+	if asset.AnnouncedUnder != nil && !asset.AnnouncedUnder.After(cause.TakenAt) {
 		return nil
 	}
 	entries, err := state.EntriesOfAsset(ctx, r.db, id)
@@ -155,5 +155,5 @@ func (r *Reader) announce(ctx context.Context, id int64, asset state.Asset, caus
 	if err := r.kafka.Publish(ctx, cause.FollowUp(index.Product, event.Build, event.Bulk, entries).Pages(event.PageSize)); err != nil {
 		return err
 	}
-	return state.NoteAnnounced(ctx, r.db, id, asset.Revision, cause.ClaimedAt)
+	return state.NoteAnnounced(ctx, r.db, id, asset.Revision, cause.TakenAt)
 }

@@ -76,6 +76,6 @@ func (e Event) check() error {
 		return errors.New("one of its names is too long, or is not plain text")
 	}
 	// Go reads some times that it refuses to write, such as those with an offset of 24 hours.
-	_, err := Event{ClaimedAt: e.ClaimedAt, Journey: e.Journey}.Encode()
+	_, err := Event{TakenAt: e.TakenAt, Journey: e.Journey}.Encode()
 	return err
 }

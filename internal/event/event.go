@@ -60,8 +60,8 @@ type Event struct {
 	// Changed is the source table whose rows changed, as in "inventory", or "catgrpdesc.details" if only its
 	// shop.Table.Details did. It narrows widening. If it is empty, or the reader is too old to know it, anything may have changed.
 	Changed string `json:"changed,omitempty"`
-	// ClaimedAt is when the poller took the first change of the chain, by the database's clock.
-	ClaimedAt time.Time `json:"claimed_at"`
+	// TakenAt is when the poller took the first change of the chain, by the database's clock.
+	TakenAt time.Time `json:"claimed_at"`
 	// Ticket, if it is set, is such that every higher one has seen the changes behind the event. Only the bulk lane has it.
 	Ticket int64 `json:"ticket,omitempty"`
 	// Trail holds the categories that a walk has come through, so that it ends on a cycle.
@@ -80,7 +80,7 @@ type Event struct {
 
 // FollowUp starts an event that e causes. It inherits e's claim, so `wait` covers it.
 func (e Event) FollowUp(kind Kind, action Action, lane Lane, ids []int64) Event {
-	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, Changed: e.Changed, ClaimedAt: e.ClaimedAt, Journey: e.Journey, Lane: lane, Trace: e.Trace}
+	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, Changed: e.Changed, TakenAt: e.TakenAt, Journey: e.Journey, Lane: lane, Trace: e.Trace}
 }
 
 // MayBeOvertaken reports whether an id needs no build for e once a ticket above e's has built it.
@@ -91,9 +91,9 @@ func (e Event) MayBeOvertaken() bool {
 // PublishedAt is when the event was put on its topic, by the database's clock, or else when its chain began.
 func (e Event) PublishedAt() time.Time {
 	if e.Journey == nil {
-		return e.ClaimedAt
+		return e.TakenAt
 	}
-	return cmp.Or(e.Journey.Forwarded, e.Journey.Published, e.ClaimedAt)
+	return cmp.Or(e.Journey.Forwarded, e.Journey.Published, e.TakenAt)
 }
 
 // Pages splits e into events of at most size ids. An event with no ids gives none.

@@ -22,7 +22,7 @@ func TestEveryCauseGivesAReasonToRebuild(t *testing.T) {
 
 func TestWhatChangedIsAnOptionalFieldOfTheFirstFormat(t *testing.T) {
 	const first = `{"tidelta":1,"kind":"product","ids":["420"],"action":"U","cause":"capture","claimed_at":"2026-03-01T12:00:00Z"}`
-	want := Event{Kind: "product", IDs: IDs{420}, Action: Update, Cause: CauseCapture, ClaimedAt: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)}
+	want := Event{Kind: "product", IDs: IDs{420}, Action: Update, Cause: CauseCapture, TakenAt: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)}
 	if got, err := Decode([]byte(first)); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("an event of the first release reads as %+v, %v", got, err)
 	}

@@ -17,8 +17,8 @@ const (
 	FromReport Basis = "report"
 	// FromCommit is the commit itself, which the log of a mirror's source has.
 	FromCommit Basis = "commit"
-	// FromClaim leaves out the wait before the claim, of which nothing is known.
-	FromClaim Basis = "claim"
+	// FromTaking leaves out the wait before the claim, of which nothing is known.
+	FromTaking Basis = "claim"
 )
 
 // Journey is the way that an event has come. It is only measured: nothing that is indexed depends
@@ -31,7 +31,7 @@ type Journey struct {
 
 	Basis     Basis     `json:"basis"`
 	Began     time.Time `json:"began"`
-	Claiming  time.Time `json:"claiming"`
+	Taking    time.Time `json:"claiming"`
 	Published time.Time `json:"published"`
 	// Forwarded is when this event was published, if it follows from another.
 	Forwarded time.Time `json:"forwarded,omitzero"`

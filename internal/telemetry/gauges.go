@@ -215,7 +215,7 @@ func (g *gauges) readKafka(ctx context.Context, s *samples) error {
 	now, ages := g.clock.now(), map[event.Lane]time.Duration{event.Live: 0, event.Bulk: 0}
 	err = g.kafka.Read(ctx, heads, func(span producer.Span, record *kgo.Record) error {
 		if e, err := g.kafka.Decode(span.Topic, record); err == nil {
-			ages[e.Lane] = max(ages[e.Lane], timeline{waitingSince(e), e.ClaimedAt, now}.ordered().total())
+			ages[e.Lane] = max(ages[e.Lane], timeline{waitingSince(e), e.TakenAt, now}.ordered().total())
 		}
 		return nil
 	})

@@ -35,7 +35,7 @@ func (r *Recorder) lastDrained(lane event.Lane) time.Time {
 func (r *Recorder) StartJourneys(events []event.Event, reported, claimBegan time.Time) {
 	claiming := r.clock.at(claimBegan)
 	for i, e := range events {
-		journey := &event.Journey{Kind: e.Kind, ID: e.IDs[0], Count: len(e.IDs), Claiming: claiming}
+		journey := &event.Journey{Kind: e.Kind, ID: e.IDs[0], Count: len(e.IDs), Taking: claiming}
 		journey.Began, journey.Basis = beginning(e.Cause, reported.UTC(), r.lastDrained(e.Lane), claiming)
 		events[i].Journey = journey
 	}
@@ -49,13 +49,13 @@ func beginning(cause event.Cause, reported, drained, claiming time.Time) (time.T
 	case cause.Traits().FromLog:
 		return reported, event.FromCommit
 	case cause.Traits().FromScan && reported.IsZero():
-		return claiming, event.FromClaim
+		return claiming, event.FromTaking
 	case cause.Traits().FromScan:
 		return reported, event.FromLastScan
 	case !cause.Traits().FromDeltaRow && !reported.Before(drained):
 		return reported, event.FromReport
 	case drained.IsZero():
-		return claiming, event.FromClaim
+		return claiming, event.FromTaking
 	case reported.After(drained) && reported.Before(claiming):
 		return reported, event.FromLastUpdate
 	}

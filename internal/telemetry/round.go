@@ -32,8 +32,8 @@ type Round struct {
 type Batch struct {
 	Kind        event.Kind
 	IDs, Failed []int64 // IDs is sorted, as are the next two
-	// Unwritten are the ids that needed no write, and Deferred those that the brake stopped.
-	Unwritten, Deferred []int64
+	// Unwritten are the ids that needed no write, and Withheld those that the brake stopped.
+	Unwritten, Withheld []int64
 	// FirstTried is when the first attempt that failed began, if there was one.
 	FirstTried, Began, Read, Written time.Time
 	// InEngine is how much of the time from Read to Written was not spent building documents.
@@ -202,7 +202,7 @@ func (t timeline) ordered() timeline {
 func (r *Round) timeline(e event.Event, b *Batch) timeline {
 	at, j := r.recorder.clock.at, journey(e)
 	return timeline{
-		j.Began, j.Claiming, e.ClaimedAt, j.Published, cmp.Or(j.Forwarded, j.Published),
+		j.Began, j.Taking, e.TakenAt, j.Published, cmp.Or(j.Forwarded, j.Published),
 		at(r.fetched), at(cmp.Or(b.FirstTried, b.Began)), at(b.Began), at(b.Read), at(b.Written.Add(-b.InEngine)), at(b.Written),
 		at(r.refreshing), at(r.refreshed),
 	}.ordered()
@@ -213,7 +213,7 @@ func journey(e event.Event) event.Journey {
 	if e.Journey != nil {
 		return *e.Journey
 	}
-	return event.Journey{Basis: event.FromClaim, Published: e.ClaimedAt}
+	return event.Journey{Basis: event.FromTaking, Published: e.TakenAt}
 }
 
 func (r *Round) row(e event.Event, t timeline, failed []int64) state.HistoryRow {
@@ -224,7 +224,7 @@ func (r *Round) row(e event.Event, t timeline, failed []int64) state.HistoryRow 
 		Basis: j.Basis, BeganAt: t[0], EndedAt: t[len(t)-1], Instance: r.recorder.instance,
 	}
 	for _, b := range r.batches {
-		row.Deferred = append(row.Deferred, among(e.IDs, b.Deferred)...)
+		row.Withheld = append(row.Withheld, among(e.IDs, b.Withheld)...)
 	}
 	for i := range history.Stages {
 		row.Stages = append(row.Stages, t.stage(i).Microseconds())

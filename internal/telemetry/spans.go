@@ -61,12 +61,12 @@ func (spans openSpans) end(at time.Time, err error) {
 // traceChange starts the trace of a reported change, and gives the event its context.
 func (r *Recorder) traceChange(e *event.Event) openSpans {
 	j := e.Journey
-	t := timeline{j.Began, j.Claiming, e.ClaimedAt, j.Published}.ordered()
+	t := timeline{j.Began, j.Taking, e.TakenAt, j.Published}.ordered()
 	root := r.start(trace.SpanContext{}, "change "+string(e.Kind), trace.SpanKindInternal, t[0],
 		append(describe(*e), attribute.String("tidelta.basis", string(j.Basis)))...)
 	for i, stage := range history.Stages[:len(t)-1] {
 		kind, attributes := trace.SpanKindInternal, []attribute.KeyValue(nil)
-		if stage == history.Claim {
+		if stage == history.Take {
 			kind, attributes = trace.SpanKindClient, postgres(stage)
 		}
 		r.start(root.SpanContext(), string(stage), kind, t[i], attributes...).End(trace.WithTimestamp(t[i+1]))

@@ -28,7 +28,7 @@ func TestLastUpdateCountsOnlyIfTheCommitCanHaveBeenThen(t *testing.T) {
 		"plausible":       {between, drained, between, event.FromLastUpdate},
 		"stale":           {claiming.Add(-time.Hour), drained, drained, event.FromLastPoll},
 		"in the future":   {claiming.Add(time.Hour), drained, drained, event.FromLastPoll},
-		"before any poll": {claiming.Add(-time.Hour), time.Time{}, claiming, event.FromClaim},
+		"before any poll": {claiming.Add(-time.Hour), time.Time{}, claiming, event.FromTaking},
 	} {
 		if got, basis := beginning(event.CauseDelta, c.reported, c.drained, claiming); !got.Equal(c.want) || basis != c.basis {
 			t.Errorf("%s: counted from %s (%s), want %s (%s)", name, got, basis, c.want, c.basis)

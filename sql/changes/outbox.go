@@ -20,7 +20,7 @@ type Change struct {
 	Changed     string // see event.Event
 	Transaction int64
 	ReportedAt  time.Time
-	ClaimedAt   time.Time
+	TakenAt     time.Time `db:"claimed_at"`
 }
 
 // OutboxPage returns the oldest changes of an origin that have one of subjects, ending at maxRows

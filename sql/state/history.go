@@ -13,22 +13,22 @@ import (
 
 // HistoryRow is one event, from the change behind it until its documents were searchable.
 type HistoryRow struct {
-	Kind        event.Kind
-	Lane        event.Lane
-	IDs, Failed []int64
-	// Unwritten are the ids that needed no write, and Deferred those that the brake stopped.
-	Unwritten, Deferred []int64
-	Action              event.Action
-	Cause               event.Cause
-	OriginKind          event.Kind
-	OriginID            int64
-	OriginCount         int
-	Dependent           bool
-	Basis               event.Basis
-	BeganAt, EndedAt    time.Time
-	Stages              []int64 // microseconds, in the order of history.Stages
-	TraceID             string
-	Instance            string
+	Kind             event.Kind
+	Lane             event.Lane
+	IDs, Failed      []int64
+	Unwritten        []int64 // the ids that needed no write
+	Withheld         []int64 `db:"deferred"` // the ids that the brake stopped
+	Action           event.Action
+	Cause            event.Cause
+	OriginKind       event.Kind
+	OriginID         int64
+	OriginCount      int
+	Dependent        bool
+	Basis            event.Basis
+	BeganAt, EndedAt time.Time
+	Stages           []int64 // microseconds, in the order of history.Stages
+	TraceID          string
+	Instance         string
 }
 
 // Step is a place at which ids are counted as they pass.
@@ -54,7 +54,7 @@ func AddHistory(ctx context.Context, db *sql.DB, rows []HistoryRow, flows map[Ro
 	var batch sql.Batch
 	for _, r := range rows {
 		batch.Add(query("history/add"), r.Kind, r.Lane, r.IDs, r.Failed, r.Action, r.Cause, r.OriginKind, r.OriginID, r.OriginCount, r.Dependent,
-			r.Basis, r.BeganAt, r.EndedAt, r.Stages, r.TraceID, r.Instance, slices.Min(r.IDs), slices.Max(r.IDs), r.Unwritten, r.Deferred)
+			r.Basis, r.BeganAt, r.EndedAt, r.Stages, r.TraceID, r.Instance, slices.Min(r.IDs), slices.Max(r.IDs), r.Unwritten, r.Withheld)
 	}
 	for route, flow := range flows {
 		batch.Add(query("history/add_flow"), route.Step, route.Kind, route.Lane, flow.IDs, flow.Documents)

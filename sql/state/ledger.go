@@ -50,8 +50,8 @@ type Claim struct {
 	empty bool   // the id was never written to it
 }
 
-// Holds reports whether the index is known to hold a document, or to lack one that is absent.
-func (c *Claim) Holds(digest Digest, absent bool) bool {
+// Has reports whether the index is known to hold a document, or to lack one that is absent.
+func (c *Claim) Has(digest Digest, absent bool) bool {
 	if c.Unchanged || absent && c.empty {
 		return true
 	}

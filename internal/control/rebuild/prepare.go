@@ -122,7 +122,7 @@ func (s *Supervisor) create(ctx context.Context, v overview, t state.Target) err
 
 func (s *Supervisor) publishIDs(ctx context.Context, run state.Run, kind event.Kind) (count int64, err error) {
 	for after := int64(math.MinInt64); ; {
-		page := event.Event{Kind: kind, Action: event.Build, Cause: event.CauseRebuild, ClaimedAt: run.RequestedAt, Run: run.ID, Lane: event.Replay}
+		page := event.Event{Kind: kind, Action: event.Build, Cause: event.CauseRebuild, TakenAt: run.RequestedAt, Run: run.ID, Lane: event.Replay}
 		err := s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
 			page.IDs, err = shop.SourceIDs(ctx, snap, kind, after, IDPage)
 			return err

@@ -107,7 +107,7 @@ func (p *pass) dropStopped(ctx context.Context, inFlight map[int64]naming, suspe
 
 // namedSince says which of some sorted ids are reached by an event that was uncommitted then, or is newer.
 func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []producer.Span, ids []int64) (map[int64]naming, error) {
-	spans, err := p.Kafka.Held(ctx, topics...)
+	spans, err := p.Kafka.Retained(ctx, topics...)
 	if err != nil {
 		return nil, err
 	}

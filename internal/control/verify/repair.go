@@ -59,7 +59,7 @@ func (p *pass) publishRepair(ctx context.Context, wrong []suspect) error {
 			repair.ForcedStores = append(repair.ForcedStores, t.Store)
 		}
 	}
-	if repair.ClaimedAt, err = p.DB.Now(ctx); err != nil {
+	if repair.TakenAt, err = p.DB.Now(ctx); err != nil {
 		return err
 	}
 	return p.Kafka.Publish(ctx, repair.Pages(event.PageSize))

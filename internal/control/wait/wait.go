@@ -121,7 +121,7 @@ func (b *backlog) outstanding(ctx context.Context) (string, error) {
 		progress := b.partitions[span.Partition]
 		progress.to = record.Offset + 1
 		// What is not an event must first become a dead letter.
-		if e, err := b.kafka.Decode(span.Topic, record); err != nil || !e.ClaimedAt.After(b.cutoff) {
+		if e, err := b.kafka.Decode(span.Topic, record); err != nil || !e.TakenAt.After(b.cutoff) {
 			progress.oldEnds = progress.to
 		}
 		b.partitions[span.Partition] = progress

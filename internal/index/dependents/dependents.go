@@ -70,7 +70,7 @@ func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, event
 func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*changes.Question) error) ([]event.Event, error) {
 	// A dependent of several changes gets the claim time of the oldest, so that a `wait` for any of them covers it.
 	events = slices.Clone(events)
-	slices.SortStableFunc(events, func(a, b event.Event) int { return a.ClaimedAt.Compare(b.ClaimedAt) })
+	slices.SortStableFunc(events, func(a, b event.Event) int { return a.TakenAt.Compare(b.TakenAt) })
 
 	// A follow-up inherits its cause's Changed, and skips steps by it. So each value of Changed is widened separately.
 	var fanOuts []*fanOut

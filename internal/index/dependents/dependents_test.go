@@ -39,7 +39,7 @@ func (g graph) widen(t *testing.T, steps []Step, events ...event.Event) []event.
 }
 
 func update(claimed int64, changed string, ids ...int64) event.Event {
-	return event.Event{Kind: "thing", IDs: ids, Action: event.Update, Changed: changed, ClaimedAt: time.Unix(claimed, 0), Lane: event.Live}
+	return event.Event{Kind: "thing", IDs: ids, Action: event.Update, Changed: changed, TakenAt: time.Unix(claimed, 0), Lane: event.Live}
 }
 
 func built(e event.Event) event.Event {
@@ -76,7 +76,7 @@ func TestWidening(t *testing.T) {
 	} {
 		var got []string
 		for _, e := range g.widen(t, steps, c.events...) {
-			got = append(got, fmt.Sprintf("%s %v %s at %d %s", e.Kind, e.IDs, e.Lane, e.ClaimedAt.Unix(), e.Changed))
+			got = append(got, fmt.Sprintf("%s %v %s at %d %s", e.Kind, e.IDs, e.Lane, e.TakenAt.Unix(), e.Changed))
 		}
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

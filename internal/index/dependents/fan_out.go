@@ -38,7 +38,7 @@ func newFanOut(s Step, events []event.Event) *fanOut {
 	for i, e := range events {
 		for _, id := range e.IDs {
 			if f.causes[id] == &events[i] {
-				f.From, f.OldestClaim = append(f.From, id), cmp.Or(f.OldestClaim, e.ClaimedAt)
+				f.From, f.OldestClaim = append(f.From, id), cmp.Or(f.OldestClaim, e.TakenAt)
 			}
 		}
 	}
@@ -57,7 +57,7 @@ func (f *fanOut) events() []event.Event {
 		}
 		followUp := &followUps[position[cause]]
 		for _, id := range reach.IDs {
-			if other := f.underWay[id]; other == nil || other.ClaimedAt.After(cause.ClaimedAt) {
+			if other := f.underWay[id]; other == nil || other.TakenAt.After(cause.TakenAt) {
 				followUp.IDs = append(followUp.IDs, id)
 			}
 		}

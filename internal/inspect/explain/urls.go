@@ -57,7 +57,7 @@ func (e *explainer) readURLs(ctx context.Context, snap *sql.Snapshot, f *facts) 
 		d.Body = bytes.Clone(d.Body)
 		url := URL{ID: d.ID, Locale: view.Language.Locale, Active: string(valueAt(d.Body, "status")) == "1", built: d}
 		_ = json.Unmarshal(valueAt(d.Body, "redirect"), &url.Redirect) // a string or null
-		if holder := all.In(store).Holder(view, d.Source); holder != nil {
+		if holder := all.In(store).Winner(view, d.Source); holder != nil {
 			if url.Keyword = holder.Keyword; holder.ID != d.Source {
 				url.LostTo = fmt.Sprintf("%s %s (SEOURLKEYWORD %d)", holder.Token, holder.Value, holder.ID)
 			}

@@ -76,8 +76,8 @@ func (p Pipeline) readLag(ctx context.Context, r *Report) error {
 }
 
 func (l *Lag) note(e event.Event) {
-	if l.Oldest == nil || e.ClaimedAt.Before(*l.Oldest) {
-		l.Oldest = &e.ClaimedAt
+	if l.Oldest == nil || e.TakenAt.Before(*l.Oldest) {
+		l.Oldest = &e.TakenAt
 	}
 	if l.arrived.IsZero() || e.PublishedAt().Before(l.arrived) {
 		l.arrived = e.PublishedAt()

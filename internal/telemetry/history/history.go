@@ -33,9 +33,9 @@ type Change struct {
 	state.Thing
 	Count  int `json:"count"`  // ids in the event
 	Failed int `json:"failed"` // of those, the dead letters; in Of, 1 if the id asked for is one
-	// Unwritten counts those that needed no write, and Deferred those that the brake stopped, in the same way.
+	// Unwritten counts those that needed no write, and Withheld those that the brake stopped, in the same way.
 	Unwritten int          `json:"unwritten"`
-	Deferred  int          `json:"deferred"`
+	Withheld  int          `json:"deferred"`
 	Lane      event.Lane   `json:"lane"`
 	Action    event.Action `json:"action"`
 	Cause     event.Cause  `json:"cause"`
@@ -68,7 +68,7 @@ var bases = map[event.Basis]string{
 	event.FromLastScan:   "the sweep's last scan that did not see it, so it is an upper bound",
 	event.FromReport:     "when it was reported",
 	event.FromCommit:     "the commit in the mirror's source",
-	event.FromClaim:      "the claim; the wait before that is unknown",
+	event.FromTaking:     "the claim; the wait before that is unknown",
 }
 
 // Recent returns the latest reported changes, newest first, without their dependents.
@@ -94,7 +94,7 @@ func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) (
 	rows = once(rows, limit, func(other int64) bool { return other == id })
 	changes := make([]Change, len(rows))
 	for i, row := range rows {
-		for _, ids := range []*[]int64{&row.Failed, &row.Unwritten, &row.Deferred} {
+		for _, ids := range []*[]int64{&row.Failed, &row.Unwritten, &row.Withheld} {
 			*ids = slices.DeleteFunc(*ids, func(other int64) bool { return other != id })
 		}
 		changes[i] = newChange(row)
@@ -134,7 +134,7 @@ func CanBeName(text string) bool {
 func newChange(row state.HistoryRow) Change {
 	c := Change{
 		Thing: state.Thing{Kind: row.Kind, ID: row.IDs[0]}, Count: len(row.IDs), Failed: len(row.Failed),
-		Unwritten: len(row.Unwritten), Deferred: len(row.Deferred),
+		Unwritten: len(row.Unwritten), Withheld: len(row.Withheld),
 		Lane: row.Lane, Action: row.Action, Cause: row.Cause,
 		Basis: row.Basis, CountedFrom: bases[row.Basis], BeganAt: row.BeganAt.UTC(), SearchableAt: row.EndedAt.UTC(),
 		Stages: []Bar{}, TraceID: row.TraceID, Instance: row.Instance,

@@ -63,7 +63,7 @@ func TestHistoryIsSummedUpAndBounded(t *testing.T) {
 
 	changes, err := Recent(ctx, db, 10)
 	testbed.Must(t, err)
-	if len(changes) != 3 || changes[0].Name != "STOVE" || changes[0].Slowest != Claim || changes[1].ID != 4 || changes[2].ID != 3 {
+	if len(changes) != 3 || changes[0].Name != "STOVE" || changes[0].Slowest != Take || changes[1].ID != 4 || changes[2].ID != 3 {
 		t.Errorf("want the recent live change and the feed's last two, got %+v", changes)
 	}
 	points, err := state.Latencies(ctx, db, time.Hour, time.Millisecond)

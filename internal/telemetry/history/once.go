@@ -16,11 +16,11 @@ func Changed(row state.HistoryRow) state.HistoryRow {
 	if row.Cause.Traits().Tells {
 		return row
 	}
-	return without(row, slices.Concat(row.Unwritten, row.Deferred, row.Failed))
+	return without(row, slices.Concat(row.Unwritten, row.Withheld, row.Failed))
 }
 
 func without(row state.HistoryRow, ids []int64) state.HistoryRow {
-	for _, list := range []*[]int64{&row.IDs, &row.Unwritten, &row.Deferred, &row.Failed} {
+	for _, list := range []*[]int64{&row.IDs, &row.Unwritten, &row.Withheld, &row.Failed} {
 		*list = except(*list, ids)
 	}
 	return row

@@ -7,7 +7,7 @@ type Stage string
 
 const (
 	Delta     Stage = "delta"
-	Claim     Stage = "claim"
+	Take      Stage = "claim"
 	Publish   Stage = "publish"
 	Widen     Stage = "widen"
 	Kafka     Stage = "kafka"
@@ -21,7 +21,7 @@ const (
 )
 
 // Stages lists them in the order in which a change passes them, which is also how a row keeps them.
-var Stages = []Stage{Delta, Claim, Publish, Widen, Kafka, Turn, Retry, Read, Transform, Bulk, Round, Refresh}
+var Stages = []Stage{Delta, Take, Publish, Widen, Kafka, Turn, Retry, Read, Transform, Bulk, Round, Refresh}
 
 // about says in words what the time was spent on.
 func (s Stage) about(basis event.Basis) string {
@@ -36,7 +36,7 @@ func (s Stage) about(basis event.Basis) string {
 
 var stageWords = map[Stage]string{
 	Delta:     "waiting in the delta table or the outbox",
-	Claim:     "taking it from there",
+	Take:      "taking it from there",
 	Publish:   "turning it into events",
 	Widen:     "getting from the reported change to this dependent",
 	Kafka:     "waiting in Kafka",

@@ -16,7 +16,7 @@ import (
 const barWidth = 40
 
 // bounds qualify the latencies that may be far from the true ones.
-var bounds = map[event.Basis]string{event.FromLastScan: "at most ", event.FromClaim: "at least "}
+var bounds = map[event.Basis]string{event.FromLastScan: "at most ", event.FromTaking: "at least "}
 
 // Print draws the trail for a terminal, with one waterfall for each change.
 func (t Trail) Print(w io.Writer) error {
@@ -40,7 +40,7 @@ func (c Change) draw(out *strings.Builder) {
 	switch {
 	case c.Failed > 0:
 		outcome = "became a dead letter after"
-	case c.Deferred > 0:
+	case c.Withheld > 0:
 		outcome = "stopped by the brake after"
 	case c.Unwritten > 0:
 		outcome = "needed no write, found unchanged after"

@@ -1,0 +1,77 @@
+// Package background runs the work that repeats for as long as an instance runs or leads.
+package background
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tidelta/internal/retry"
+)
+
+// Job is work that is done in turns, with a rest after each turn.
+type Job struct {
+	Name string // shown in the log and in `status` while the job fails
+	Turn func(context.Context) error
+	Rest Rest
+	Wake Bell // ends a rest early; may be nil
+}
+
+// Run gives each job its first turn at once, and retries a turn that fails. It returns when ctx ends or a turn
+// fails fatally.
+func Run(ctx context.Context, retries *retry.Tracker, jobs ...Job) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, job := range jobs {
+		group.Go(func() error { return job.repeat(ctx, retries) })
+	}
+	return group.Wait()
+}
+
+func (j Job) repeat(ctx context.Context, retries *retry.Tracker) error {
+	for {
+		var began time.Time
+		err := retries.Until(ctx, j.Name, func() error {
+			began = time.Now()
+			return j.Turn(ctx)
+		})
+		if err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-j.Wake:
+		case <-time.After(j.Rest.After(time.Since(began))):
+		}
+	}
+}
+
+// Rest says how long to rest after some work. A rest that grows with the work keeps a costly job to a share of the time.
+type Rest struct {
+	Least  time.Duration
+	Factor float64       // the rest is this many times as long as the work, between Least and Most
+	Most   time.Duration // may be left out if Factor is
+}
+
+// Every returns a rest that does not depend on the work.
+func Every(interval time.Duration) Rest { return Rest{Least: interval} }
+
+// After returns the rest after work that took this long.
+func (r Rest) After(work time.Duration) time.Duration {
+	return max(r.Least, min(time.Duration(r.Factor*float64(work)), r.Most))
+}
+
+// Bell wakes one goroutine. Rings that come while the goroutine works count as one.
+type Bell chan struct{}
+
+// NewBell returns a bell that has not rung.
+func NewBell() Bell { return make(Bell, 1) }
+
+// Ring never blocks.
+func (b Bell) Ring() {
+	select {
+	case b <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,19 @@
+package retry
+
+import "slices"
+
+// InHalves narrows a failure down to the item at fault, or to a size that works. It calls try with all the items. If
+// try asks for a split, each half is tried in the same way, in order. A single item cannot be split, so try must
+// then deal with the failure itself.
+func InHalves[T any](items []T, try func(part []T) (split bool, err error)) error {
+	split, err := try(items)
+	if !split || len(items) <= 1 {
+		return err
+	}
+	for half := range slices.Chunk(items, (len(items)+1)/2) {
+		if err := InHalves(half, try); err != nil {
+			return err
+		}
+	}
+	return nil
+}
