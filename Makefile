@@ -57,13 +57,13 @@ demo-mirror: services build
 services:
 	scripts/services up
 
-# VERSIONS=off, CLAIMS=off and RECEIPTS=off must each fail: see docs/faults.md.
+# VERSIONS=off, CLAIMS=off and RECEIPTS=off must each fail: see docs/contributing.md.
 DURATION ?= 30m
 SEED ?= 1
 chaos:
 	scripts/chaos -duration $(DURATION) -seed $(SEED) $(if $(filter off,$(VERSIONS)),-unversioned) $(if $(filter off,$(CLAIMS)),-unclaimed) \
 		$(if $(filter off,$(RECEIPTS)),-no-receipts)
 
-# BENCH takes flags, as in BENCH="--rows rebuild --entries 10000": see docs/performance.md.
+# BENCH takes flags, as in BENCH="--rows rebuild --entries 10000": see internal/testing/bench/README.md.
 bench: build
 	scripts/bench $(BENCH)

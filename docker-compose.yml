@@ -104,7 +104,7 @@ services:
 
   # docker compose --profile mirror up
   # The rest indexes the same catalog a second time, as the env "mirror", in the way of a shop on Db2 or Oracle:
-  # see docs/mirror.md.
+  # see docs/start/mirror.md.
   mirror-database:
     profiles: [mirror]
     image: postgres:18.6

@@ -1,5 +1,5 @@
 # Give each installation a job of its own, named tidelta or starting so.
-# docs/observability.md says what to do about each alert.
+# docs/run/on-call.md says what to do about each alert.
 groups:
   - name: tidelta
     rules:

@@ -1,5 +1,5 @@
 // Package transforms turns rows into documents. It does no I/O and reads no clock, so equal rows
-// give equal documents. docs/documents.md states the rules.
+// give equal documents. docs/reference/documents.md states the rules.
 //
 // Rows come in the order that their type states, and a NULL text is the empty string.
 package transforms

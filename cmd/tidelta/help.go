@@ -24,7 +24,7 @@ type section struct {
 	flags *pflag.FlagSet
 }
 
-// sections are all the settings, in the order of help and of docs/settings.md.
+// sections are all the settings, in the order of help and of docs/reference/settings.md.
 type sections []section
 
 // add starts a section, and returns the set on which to define its flags.

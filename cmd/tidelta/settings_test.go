@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/pflag"
 )
 
-var update = flag.Bool("update", false, "rewrite the tables in docs/settings.md")
+var update = flag.Bool("update", false, "rewrite the tables in docs/reference/settings.md")
 
 func TestSettingsPageListsEveryFlagAsTheBinaryDoes(t *testing.T) {
-	const path, firstHeading = "../../docs/settings.md", "\n## Database\n"
+	const path, firstHeading = "../../docs/reference/settings.md", "\n## Database\n"
 	var want strings.Builder
 	for _, section := range new(settings).define() {
 		fmt.Fprintf(&want, "\n## %s\n\n| Variable | Default | Meaning |\n|---|---|---|\n", section.title)

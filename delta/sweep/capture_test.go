@@ -60,7 +60,7 @@ func TestOutdatedTriggersAreNoticedAndKeepWorking(t *testing.T) {
 }
 
 func TestADBAWhoIsNoSuperuserCanInstallCapture(t *testing.T) {
-	manual, err := os.ReadFile(testbed.Path("docs", "security.md"))
+	manual, err := os.ReadFile(testbed.Path("docs", "run", "security.md"))
 	testbed.Must(t, err)
 	_, grants, _ := strings.Cut(string(manual), "```sql\n")
 	grants, _, _ = strings.Cut(grants, "```")

@@ -30,7 +30,7 @@ func (d Doctor) checkContracts(ctx context.Context, n *notes, stores []transform
 				for _, id := range ids {
 					if contract := contracts.Document(&stores[i], id); contract != nil && contract.Problem() != "" {
 						if found++; found <= named {
-							n.add(Warning, contract.Problem(), "docs/contracts.md lists what can be evaluated")
+							n.add(Warning, contract.Problem(), "docs/reference/contracts.md lists what can be evaluated")
 						}
 					}
 				}

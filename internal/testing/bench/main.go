@@ -1,5 +1,5 @@
 // Command bench measures tidelta against baselines taken in the same run. `make bench` starts it,
-// and docs/performance.md describes each row.
+// and README.md describes each row.
 package main
 
 import (

@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 )
 
-// Limits on what a call may ask for. docs/storefront.md states them.
+// Limits on what a call may ask for. docs/reference/query-api.md states them.
 const (
 	maxLimit      = 500 // rows of a page
 	maxKeys       = 200 // ids, part numbers or identifiers in one call

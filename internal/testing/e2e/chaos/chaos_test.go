@@ -1,4 +1,4 @@
-// Package chaos edits a shop while instances, links and servers fail. docs/faults.md has the method.
+// Package chaos edits a shop while instances, links and servers fail.
 package chaos
 
 import (

@@ -305,7 +305,7 @@ func explained(t *testing.T, shop *e2e.Shop, _ shopper.Client) {
 }
 
 func manualsQuery(t *testing.T, shop *e2e.Shop, _ shopper.Client) {
-	page, err := os.ReadFile(testbed.Path("docs", "contracts.md"))
+	page, err := os.ReadFile(testbed.Path("docs", "reference", "contracts.md"))
 	testbed.Must(t, err)
 	template := string(regexp.MustCompile("(?s)```json\n(.*?)```").FindSubmatch(page)[1])
 	for contract, want := range map[string]string{

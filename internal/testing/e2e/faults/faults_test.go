@@ -1,4 +1,4 @@
-// Package faults fails one server or instance at a time, and checks the outcome that docs/faults.md states.
+// Package faults fails one server or instance at a time, and checks the outcome that docs/reference/faults.md states.
 package faults
 
 import (

@@ -68,7 +68,7 @@ func (files accounts) addUser(name, role string, hash []byte) {
 }
 
 func TestTheDocumentedRoleIsEnoughAndDoctorKnowsWhenItIsNot(t *testing.T) {
-	documented := matches(t, "docs/security.md", "(?s)```yaml\nindexer:(.*?)```")
+	documented := matches(t, "docs/run/security.md", "(?s)```yaml\nindexer:(.*?)```")
 	role, shortfalls := documented[0], elasticsearchShortfalls
 	if os.Getenv("SERVICES_ENGINE") == "opensearch2" {
 		role, shortfalls = documented[1], openSearchShortfalls

@@ -1,4 +1,4 @@
-// Package secured runs tidelta with no more than the rights in docs/security.md, from which it
+// Package secured runs tidelta with no more than the rights in docs/run/security.md, from which it
 // reads the grants and the topics.
 package secured
 
@@ -20,7 +20,7 @@ func TestMain(m *testing.M) { e2e.Main(m) }
 
 func documented(t *testing.T, pattern string) (found []string) {
 	t.Helper()
-	page, err := os.ReadFile(testbed.Path("docs", "security.md"))
+	page, err := os.ReadFile(testbed.Path("docs", "run", "security.md"))
 	testbed.Must(t, err)
 	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(string(page), -1) {
 		found = append(found, match[1])

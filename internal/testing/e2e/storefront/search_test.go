@@ -27,7 +27,7 @@ func found(api shopper.Client, view, typed string) string {
 	return shopper.PartNumbers(find(api, view, typed).Contents)
 }
 
-// shoppersFindWhatTheyWant logs, under -v, the share that docs/storefront.md reports.
+// shoppersFindWhatTheyWant logs, under -v, the share that docs/reference/query-api.md reports.
 func shoppersFindWhatTheyWant(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 	list, err := os.ReadFile("testdata/searches.tsv")
 	testbed.Must(t, err)

@@ -131,7 +131,7 @@ func swapIsNeverSeen(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 }
 
 func manualsQueries(t *testing.T, shop *e2e.Shop, _ shopper.Client) {
-	manual, err := os.ReadFile(testbed.Path("docs", "storefront.md"))
+	manual, err := os.ReadFile(testbed.Path("docs", "start", "storefront.md"))
 	testbed.Must(t, err)
 	var found []string
 	for _, request := range regexp.MustCompile("(?s)POST /auth(\\S+)\n(.*?)```").FindAllStringSubmatch(string(manual), 5) {

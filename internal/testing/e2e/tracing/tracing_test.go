@@ -155,7 +155,7 @@ func TestChangesAreObservable(t *testing.T) {
 			page = scrape(t, instance)
 			return len(regexp.MustCompile(`tidelta_server_up.* 1\n`).FindAllString(page, -1)) == 3
 		})
-		for _, file := range []string{"deploy/alerts.yml", "deploy/dashboard.json", "docs/observability.md"} {
+		for _, file := range []string{"deploy/alerts.yml", "deploy/dashboard.json", "docs/reference/metrics.md"} {
 			text, err := os.ReadFile(testbed.Path(file))
 			testbed.Must(t, err)
 			names := regexp.MustCompile(`\btidelta_[a-z_]+`).FindAllString(string(text), -1)
