@@ -5,62 +5,56 @@ import (
 	"sync"
 	"time"
 
+	"tidelta/internal/background"
 	"tidelta/internal/retry"
 	"tidelta/sql"
 	"tidelta/sql/state"
 )
 
-// Schedule runs the leader's loops: each after a rest, and at once when `wait` asks for a round.
+// Schedule makes background jobs of the loops that `wait` can ask for a round.
 type Schedule struct {
 	DB      *sql.DB
 	Retries *retry.Tracker
 
-	wakeUps sync.Map // a channel for each state.Loop
+	bells sync.Map // has a background.Bell for each state.Loop
 }
 
-// Repeat runs a loop's round at once, then after each rest and each Wake, until ctx ends or a
-// round fails fatally. round is told whether `wait` has asked for it.
-func (s *Schedule) Repeat(ctx context.Context, loop state.Loop, rest time.Duration, round func(asked bool) error) error {
-	var next time.Time
-	for {
-		err := s.Retries.Until(ctx, string(loop), func() error {
-			barrier, err := state.ReadBarrier(ctx, s.DB, loop)
-			asked := barrier.Asked > barrier.Answered
-			if err != nil || !asked && time.Now().Before(next) {
-				return err
-			}
-			if err := round(asked); err != nil {
-				return err
-			}
-			next = time.Now().Add(rest)
-			return state.Answer(ctx, s.DB, loop, barrier.Asked)
-		})
-		if err != nil {
+// Job returns a job that makes a round of the loop after each rest, and at once when `wait` asks for a round.
+func (s *Schedule) Job(loop state.Loop, rest time.Duration, round func(ctx context.Context, asked bool) error) background.Job {
+	var restEnds time.Time
+	turn := func(ctx context.Context) error {
+		barrier, err := state.ReadBarrier(ctx, s.DB, loop)
+		asked := barrier.Asked > barrier.Answered
+		// The bell may have rung for a request that the last round has answered.
+		if err != nil || !asked && time.Now().Before(restEnds) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-s.Woken(loop):
-		case <-time.After(time.Until(next)):
+		if err := round(ctx, asked); err != nil {
+			return err
 		}
+		restEnds = time.Now().Add(rest)
+		return state.Answer(ctx, s.DB, loop, barrier.Asked)
 	}
+	return background.Job{Name: string(loop), Turn: turn, Rest: background.Every(rest), Wake: s.Bell(loop)}
 }
 
-// Wake ends the rest of some loops. The poller's one query finds what is asked of the others, and wakes them.
+// Wake rings the bells of the loops. The poller calls Wake, since its one query finds the requests for every loop.
 func (s *Schedule) Wake(loops ...state.Loop) {
 	for _, loop := range loops {
-		select {
-		case s.wakeUp(loop) <- struct{}{}:
-		default:
-		}
+		s.Bell(loop).Ring()
 	}
 }
 
-// Woken receives after a Wake of the loop.
-func (s *Schedule) Woken(loop state.Loop) <-chan struct{} { return s.wakeUp(loop) }
-
-func (s *Schedule) wakeUp(loop state.Loop) chan struct{} {
-	channel, _ := s.wakeUps.LoadOrStore(loop, make(chan struct{}, 1))
-	return channel.(chan struct{})
+// Bell returns the bell that rings when the loop has been asked for a round.
+func (s *Schedule) Bell(loop state.Loop) background.Bell {
+	bell, _ := s.bells.LoadOrStore(loop, background.NewBell())
+	return bell.(background.Bell)
 }
+
+// Repeat runs Job.
+func (s *Schedule) Repeat(ctx context.Context, loop state.Loop, rest time.Duration, round func(asked bool) error) error {
+	return background.Run(ctx, s.Retries, s.Job(loop, rest, func(_ context.Context, asked bool) error { return round(asked) }))
+}
+
+// Woken is Bell.
+func (s *Schedule) Woken(loop state.Loop) background.Bell { return s.Bell(loop) }
