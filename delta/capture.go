@@ -11,28 +11,27 @@ import (
 	"tidelta/sql/state"
 )
 
-// maxBusyTables is how many tables may be found busy before giving up. Each holds up the shop's
-// writes to that table for a quarter of a second.
+// maxBusyTables is how often a table may be found busy before the command gives up. Each attempt blocks the shop's writes to
+// that table for a quarter of a second.
 const maxBusyTables = 4
 
 const insufficientPrivilege = "42501"
 
-// InstallCapture puts triggers on every source table, and first makes the outbox if `run` has
-// not. It is safe to repeat.
+// InstallCapture puts triggers on every source table. It first creates the outbox if `run` has not. It is safe to repeat.
 func InstallCapture(ctx context.Context, capture changes.Capture, env string) error {
 	db := capture.DB
 	_, err := state.ReadInstallation(ctx, db, env)
 	if errors.Is(err, sql.ErrNotInstalled) {
 		err = db.MigrateAsOwner(ctx, env)
 	}
-	// A DBA may have no right to read our schema. The script then gets one, or says how.
+	// A DBA may have no right to read our schema. The install script then obtains that right, or says how to.
 	if err != nil && sql.Code(err) != insufficientPrivilege {
 		return err
 	}
 	return alterEach(ctx, capture.Tables(), capture.Install)
 }
 
-// RemoveCapture takes them off again. It is safe to repeat.
+// RemoveCapture removes the triggers. It is safe to repeat.
 func RemoveCapture(ctx context.Context, capture changes.Capture) error {
 	functions, err := capture.Functions(ctx)
 	if err != nil {
@@ -41,17 +40,18 @@ func RemoveCapture(ctx context.Context, capture changes.Capture) error {
 	return alterEach(ctx, functions, capture.Remove)
 }
 
-// alterEach puts a busy table at the back of the queue, since most transactions are short.
+// alterEach alters the tables in turn. A busy table goes to the back of the queue, since most transactions are short.
 func alterEach(ctx context.Context, queue []string, alter func(context.Context, string) error) error {
 	for busy := 0; len(queue) > 0; queue = queue[1:] {
 		err := alter(ctx, queue[0])
-		if !errors.Is(err, changes.ErrTableBusy) {
-			if err != nil {
-				return err
-			}
+		if err == nil {
 			continue
 		}
-		if busy++; busy == maxBusyTables {
+		if !errors.Is(err, changes.ErrTableBusy) {
+			return err
+		}
+		busy++
+		if busy == maxBusyTables {
 			return fmt.Errorf("gave up rather than block the shop (%w); run this again when it has ended. Still to do: %s", err, strings.Join(queue, ", "))
 		}
 		queue = append(queue, queue[0])

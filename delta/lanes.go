@@ -12,21 +12,19 @@ import (
 )
 
 const (
-	// The live lane takes this many ids a second, and this many at once. The rest is a feed that
-	// commits in small batches, or what piled up while we were down.
-	liveRate, liveBurst = 300, 1000
-	// Only a transaction of up to fixSize ids may use the last of the budget, so that a price fix
-	// still goes live during such a feed.
-	fixSize, keptForFixes = 5, 200
+	liveRate     = 300  // ids a second; more is a feed in small transactions, or a backlog, and would clog the live lane
+	liveBurst    = 1000 // ids at once, which lets several of the largest live transactions through together
+	fixSize      = 5    // a transaction of up to this many ids counts as a fix by hand
+	keptForFixes = 200  // only fixes may use the last ids of the budget, so that a fix goes live during a feed
 )
 
-// sortIntoLanes notes which transactions are feeds, and merges what goes to the bulk lane.
+// sortIntoLanes gives each change a lane, and merges similar changes of the bulk lane.
 func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 	goesLive := p.admit(page)
 	var live, bulk []report
 	for _, change := range page {
 		// `reindex` promises the live lane, and limits its own size.
-		if traits := change.Cause.Traits(); traits.Asked || goesLive[change.Transaction] && !traits.Rechecks {
+		if change.Cause.Traits().Asked || goesLive[change.Transaction] {
 			live = append(live, report{change, event.Live})
 			continue
 		}
@@ -38,19 +36,19 @@ func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 			continue
 		}
 		bulk[i].Keys = append(bulk[i].Keys, change.Keys...)
-		if change.Cause.Traits().FromScan && change.ReportedAt.Before(bulk[i].ReportedAt) { // so that it stays a bound for all
+		if change.Cause.Traits().FromScan && change.ReportedAt.Before(bulk[i].ReportedAt) { // the time must precede every merged change
 			bulk[i].ReportedAt = change.ReportedAt
 		}
 	}
 	return append(live, bulk...)
 }
 
-// admit picks the transactions that go live, the smallest first.
+// admit picks the transactions that go to the live lane, the smallest first, and adds the large ones to p.feeds.
 func (p *Poller) admit(page []changes.Change) map[int64]bool {
-	sizes, belated := map[int64]int{}, map[int64]bool{}
+	sizes, traits := map[int64]int{}, map[int64]event.Traits{}
 	for _, change := range page {
 		sizes[change.Transaction] += len(change.Keys)
-		belated[change.Transaction] = change.Cause.Traits().Belated
+		traits[change.Transaction] = change.Cause.Traits()
 	}
 	goesLive, now := map[int64]bool{}, time.Now()
 	for _, transaction := range slices.SortedFunc(maps.Keys(sizes), func(a, b int64) int { return cmp.Compare(sizes[a], sizes[b]) }) {
@@ -58,7 +56,7 @@ func (p *Poller) admit(page []changes.Change) map[int64]bool {
 		case slices.Contains(p.feeds, transaction):
 		case size > dependents.LiveLimit:
 			p.feeds = append(p.feeds, transaction)
-		case size > fixSize && belated[transaction]: // it would hold up fresher changes
+		case traits[transaction].Rechecks, traits[transaction].Belated && size > fixSize: // repeats must not delay fresh changes
 		case size <= fixSize || p.liveBudget.TokensAt(now) >= float64(size+keptForFixes):
 			goesLive[transaction] = p.liveBudget.AllowN(now, size)
 		}

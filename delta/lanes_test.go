@@ -10,7 +10,7 @@ import (
 )
 
 func TestAFixGoesLiveWhileAFeedOfSmallBatchesOverflows(t *testing.T) {
-	p := &Poller{liveBudget: rate.NewLimiter(0, liveBurst)} // it never refills, so time plays no part
+	p := &Poller{liveBudget: rate.NewLimiter(0, liveBurst)} // the budget never refills, so time plays no part
 	admitted := func(transaction int64, size int) bool {
 		return p.admit([]changes.Change{{Transaction: transaction, Keys: make([]int64, size)}})[transaction]
 	}
@@ -22,6 +22,14 @@ func TestAFixGoesLiveWhileAFeedOfSmallBatchesOverflows(t *testing.T) {
 	}
 	if want := (liveBurst - keptForFixes) / 50; batches != want || !admitted(100, 1) {
 		t.Errorf("%d batches went live, want %d and then the fix", batches, want)
+	}
+}
+
+func TestARecheckGoesToTheBulkLaneAndSparesTheLiveBudget(t *testing.T) {
+	p := &Poller{liveBudget: rate.NewLimiter(0, liveBurst)}
+	reports := p.sortIntoLanes([]changes.Change{{Transaction: 1, Cause: event.CauseRecheck, Keys: []int64{420}}})
+	if len(reports) != 1 || reports[0].lane != event.Bulk || p.liveBudget.Tokens() != liveBurst {
+		t.Errorf("the reports are %+v, and %v of the budget is left", reports, p.liveBudget.Tokens())
 	}
 }
 

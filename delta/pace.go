@@ -3,35 +3,41 @@ package delta
 import (
 	"slices"
 	"time"
+
+	"tidelta/internal/background"
 )
 
 const (
-	// The poller looks often while changes keep coming, and slows down when they stop.
-	busyInterval, idleInterval, busyFor = 10 * time.Millisecond, 150 * time.Millisecond, 10 * time.Second
-	// It also rests this many times as long as an empty poll keeps the database at work.
-	busyFactor, idleFactor, longestRest = 10, 100, 2 * time.Second
-	// An empty poll is about this many statements, and is cheap if it takes less than cheapPoll.
-	statementsPerPoll, cheapPoll = 4, time.Millisecond
+	busyFor           = 10 * time.Second // after a change, more changes are likely for this long
+	longestRest       = 2 * time.Second  // bounds the delay that costly polls add to a change
+	statementsPerPoll = 4                // about how many round trips an empty poll makes
+	cheapPoll         = time.Millisecond // an empty poll that costs less is no load on the database
 )
 
-// pace decides how long the poller rests. While the shop keeps an old snapshot open, deleted rows
-// cannot be cleared away, so each poll reads all that were ever claimed and gets dearer.
+var (
+	// busyRest keeps latency low while changes come, and empty polls to about a tenth of the time.
+	busyRest = background.Rest{Least: 10 * time.Millisecond, Factor: 10, Most: longestRest}
+	// idleRest keeps the polls of a quiet shop to about a hundredth of the time.
+	idleRest = background.Rest{Least: 150 * time.Millisecond, Factor: 100, Most: longestRest}
+)
+
+// pace decides how long the poller rests. While the shop keeps an old snapshot open, taken rows cannot be
+// vacuumed, so each poll reads past all of them and costs more.
 type pace struct {
 	lastChange time.Time
-	costs      [6]time.Duration // of the last polls that found nothing
+	costs      [6]time.Duration // of the latest empty polls, without the network's share
 }
 
-// foundNothing notes what a poll took, and what a statement that does nothing takes.
 func (p *pace) foundNothing(took, roundTrip time.Duration) {
 	copy(p.costs[1:], p.costs[:])
 	p.costs[0] = took - statementsPerPoll*roundTrip
 }
 
-// rest goes by the cheapest of the last polls, since a busy machine makes any one of them slow.
-func (p *pace) rest() time.Duration {
+// After goes by the cheapest of the latest empty polls, since a busy machine can make any single poll slow.
+func (p *pace) After(time.Duration) time.Duration {
 	cost := slices.Min(p.costs[:])
 	if time.Since(p.lastChange) < busyFor {
-		return min(max(busyInterval, busyFactor*(cost-cheapPoll)), longestRest)
+		return busyRest.After(cost - cheapPoll)
 	}
-	return min(max(idleInterval, idleFactor*cost), longestRest)
+	return idleRest.After(cost)
 }

@@ -1,13 +1,15 @@
-// Package delta turns what the shop reports into events.
+// Package delta turns the changes that the shop reports into events. Every report passes through the outbox.
 //
-//	poller.go   has each source fill the outbox, and empties it
-//	source.go   the sources: the delta tables, the second filled, alarms, dead letters
-//	publish.go  takes the outbox to Kafka, fixing up bundles
-//	pace.go     how long the poller rests
+//	poller.go   the loop that fills the outbox and empties it
+//	tables.go   takes or reads the rows of the delta tables
+//	chores.go   alarms, price rules, the second look, dead letters and unknown subjects
+//	publish.go  turns outbox rows into events
 //	lanes.go    tells feeds from small transactions
-//	capture.go  installs the triggers that append to the outbox
-//	sweep/      finds the changes that nobody reported
+//	pace.go     how long the poller rests
+//	capture.go  installs the triggers that write to the outbox
 //	request.go  serves `reindex` and `replay`
+//
+// The packages sweep and mirror write to the outbox too.
 package delta
 
 import (
@@ -16,8 +18,8 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"tidelta/internal/background"
 	"tidelta/internal/event"
-	"tidelta/internal/retry"
 	"tidelta/internal/telemetry"
 	"tidelta/producer"
 	"tidelta/sql"
@@ -25,61 +27,54 @@ import (
 	"tidelta/sql/state"
 )
 
-const (
-	// claimSize is the most delta rows that one transaction of ours takes.
-	claimSize = 2000
-	// longestFeedTurn is the longest that feeds are served between two looks for small transactions.
-	longestFeedTurn = time.Second
-)
+// longestFeedTurn bounds how long a small transaction waits while feeds are published.
+const longestFeedTurn = time.Second
 
-// Poller follows the delta tables and the outbox. It keeps no watermark: LASTUPDATE is not the
-// order of commits, so a row is new for as long as it is there.
+// Poller publishes the rows of the delta tables and the outbox. It keeps no watermark, because a transaction that
+// commits later can carry an earlier LASTUPDATE. A row is new for as long as it exists.
 type Poller struct {
 	DB       *sql.DB
 	Kafka    *producer.Producer
-	Retries  *retry.Tracker
 	Recorder *telemetry.Recorder
-	Sources  []Source
-	// Woken ends the poller's rest.
-	Woken <-chan struct{}
-	// Wake is told of the leader's other loops that have been asked for a round.
+	Tables   Tables
+	// Wake is called with the leader's other loops that have been asked for a round.
 	Wake func(...state.Loop)
 
-	feeds      []int64 // transactions found to report many ids, until their rows are gone
-	liveBudget *rate.Limiter
-	pace       pace
-	passBegan  time.Time
-	readUpTo   time.Time // every source has been read at least up to this time
+	take           func(context.Context, changes.Origin) (int, error) // nil unless the poller owns the delta tables
+	chores         []*chore
+	noticesCleared bool    // the last check found no unknown subject
+	feeds          []int64 // the transactions that report many ids, until their rows are gone
+	liveBudget     *rate.Limiter
+	pace           pace
+
+	lastObserve, nextObserve time.Time
+	observedWait             int64 // the last request of `wait` for which observe reported every row again
+
+	passBegan time.Time
+	readUpTo  time.Time // the pass has seen all that was reported before this time
 }
 
-// Run polls until ctx ends.
-func (p *Poller) Run(ctx context.Context) error {
-	p.liveBudget = rate.NewLimiter(liveRate, liveBurst)
-	for {
-		if err := p.Retries.Until(ctx, "poller", func() error { return p.timedPoll(ctx) }); err != nil {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-p.Woken:
-		case <-time.After(p.pace.rest()):
-		}
+// Job prepares the poller and returns its loop. The bell ends the poller's rest.
+func (p *Poller) Job(bell background.Bell) background.Job {
+	if p.Tables == OwnTables {
+		p.take = p.takeRows
 	}
+	p.chores = p.newChores()
+	p.liveBudget = rate.NewLimiter(liveRate, liveBurst)
+	return background.Job{Name: "poller", Turn: p.timedPoll, Rest: &p.pace, Wake: bell}
 }
 
-// timedPoll polls, and notes the cost if it found nothing.
-func (p *Poller) timedPoll(ctx context.Context) error {
-	begun := time.Now()
-	if err := p.poll(ctx); err != nil || p.pace.lastChange.After(begun) {
+// timedPoll polls, and notes the cost of a poll that finds nothing.
+func (p *Poller) timedPoll(ctx context.Context) (err error) {
+	began := time.Now()
+	if err := p.poll(ctx); err != nil || p.pace.lastChange.After(began) {
 		return err
 	}
 	ended := time.Now()
-	var err error
-	if ended.Sub(begun) > 2*cheapPoll { // the network may be to blame
+	if ended.Sub(began) > 2*cheapPoll { // time a round trip, since the network may be the cause
 		_, err = p.DB.Now(ctx)
 	}
-	p.pace.foundNothing(ended.Sub(begun), time.Since(ended))
+	p.pace.foundNothing(ended.Sub(began), time.Since(ended))
 	return err
 }
 
@@ -89,95 +84,93 @@ func (p *Poller) readDue(ctx context.Context) (state.Due, error) {
 	return due, err
 }
 
-// poll publishes everything that is waiting. If `wait` has asked for that, it then answers.
+// poll makes passes until every report is published. It then answers `wait`, if `wait` had asked before the poll.
 func (p *Poller) poll(ctx context.Context) error {
 	first, err := p.readDue(ctx)
 	if err != nil {
 		return err
 	}
-	for agenda, lastPassMade := (Agenda{Due: first}), !first.Forced; !agenda.Paused; {
-		more, err := p.pass(ctx, agenda)
+	for due, needsLastPass := first, first.Forced; !due.Paused; {
+		more, err := p.pass(ctx, due)
+		switch {
+		case err != nil:
+			return err
+		case more:
+		case needsLastPass:
+			// Taking skips any row that has been locked since the first pass, so observe the tables once more.
+			needsLastPass = false
+			p.nextObserve = time.Time{}
+		default:
+			p.Recorder.Drained(event.Bulk, p.readUpTo)
+			if !first.Forced {
+				return nil
+			}
+			return state.Answer(ctx, p.DB, state.Poller, first.Asked)
+		}
+		due, err = p.readDue(ctx)
 		if err != nil {
 			return err
 		}
-		if agenda.LastPass = !more && !lastPassMade; agenda.LastPass {
-			more, lastPassMade = true, true
-		}
-		if !more {
-			p.Recorder.Drained(event.Bulk, p.readUpTo)
-			if first.Forced {
-				return state.Answer(ctx, p.DB, state.Poller, first.Asked)
-			}
-			return nil
-		}
-		if agenda.Due, err = p.readDue(ctx); err != nil {
-			return err
-		}
-		agenda.Forced = false // what it forces has been done
+		due.Forced = false // the first pass has run the forced chores
 	}
 	return nil
 }
 
-// pass serves the small transactions and then the feeds for about as long, so that a price fix never
-// waits for a whole feed. It reports whether it has left anything behind.
-func (p *Poller) pass(ctx context.Context, agenda Agenda) (more bool, err error) {
+// pass publishes small transactions, and then feeds for about as long, so that a price fix never waits for a whole
+// feed. It reports whether more is left to publish.
+func (p *Poller) pass(ctx context.Context, due state.Due) (more bool, err error) {
 	p.passBegan = time.Now()
-	p.readUpTo = p.passBegan
-	for _, source := range p.Sources {
-		filled, err := source.Fill(ctx, agenda)
+	for _, chore := range p.chores {
+		reported, err := chore.runIfDue(ctx, due)
 		if err != nil {
 			return false, err
 		}
-		agenda.Outbox = agenda.Outbox || filled.Added
-		if !filled.AsOf.IsZero() && filled.AsOf.Before(p.readUpTo) {
-			p.readUpTo = filled.AsOf
-		}
+		due.Outbox = due.Outbox || reported
 	}
-	if more, err = p.advance(ctx, false, agenda.Outbox); err == nil && !more {
+	observed, err := p.observe(ctx, due)
+	if err != nil {
+		return false, err
+	}
+	p.readUpTo = p.passBegan
+	if p.Tables == SharedTables && p.lastObserve.Before(p.passBegan) {
+		p.readUpTo = p.lastObserve
+	}
+	more, err = p.advance(ctx, false, due.Outbox || observed)
+	if err != nil {
+		return false, err
+	}
+	if !more {
 		p.Recorder.Drained(event.Live, p.readUpTo)
 	}
-	if err != nil || len(p.feeds) == 0 {
-		return more, err
-	}
-	// Looking for small transactions reads past every row of the feeds. If that were done for each of
-	// their pages, a feed's time would grow with the square of its size.
-	moreOfFeeds, err := p.advanceFeeds(ctx, min(time.Since(p.passBegan), longestFeedTurn))
-	return more || moreOfFeeds, err
-}
-
-// advanceFeeds publishes one page of the feeds, and more until a time has passed.
-func (p *Poller) advanceFeeds(ctx context.Context, turn time.Duration) (more bool, err error) {
-	for ends := time.Now().Add(turn); ; {
-		if more, err = p.advance(ctx, true, true); !more {
+	// The search for small transactions reads past every row of the feeds. If that search came before each page of
+	// a feed, the feed's time would grow with the square of its size.
+	for turnEnds := time.Now().Add(min(time.Since(p.passBegan), longestFeedTurn)); len(p.feeds) > 0; {
+		moreOfFeeds, err := p.advance(ctx, true, true)
+		if !moreOfFeeds {
 			p.feeds = nil
 		}
-		if !more || err != nil || time.Now().After(ends) {
-			return more, err
+		if err != nil || time.Now().After(turnEnds) {
+			return more || moreOfFeeds, err
 		}
 	}
+	return more, nil
 }
 
-// advance publishes a page of the outbox. Only when that is empty does it claim, so the delta
-// tables keep the backlog while Kafka is down.
+// advance publishes a page of the feeds, or a page of the small transactions. It takes delta rows only once the
+// outbox is empty, so the delta tables keep the backlog while Kafka is down.
 func (p *Poller) advance(ctx context.Context, ofFeeds, outboxHasRows bool) (more bool, err error) {
 	if outboxHasRows {
 		if more, err := p.publishPage(ctx, ofFeeds); more || err != nil {
 			return more, err
 		}
 	}
-	claimed := 0
-	for _, source := range p.Sources {
-		if claimer, ok := source.(Claimer); ok {
-			count, err := claimer.Claim(ctx, changes.Origin{Feeds: p.feeds, IsFeed: ofFeeds})
-			if err != nil {
-				return false, err
-			}
-			claimed += count
-		}
-	}
-	if claimed == 0 {
+	if p.take == nil {
 		return false, nil
 	}
+	taken, err := p.take(ctx, changes.Origin{Feeds: p.feeds, IsFeed: ofFeeds})
+	if err != nil || taken == 0 {
+		return false, err
+	}
 	more, err = p.publishPage(ctx, ofFeeds)
-	return more || claimed >= claimSize, err
+	return more || taken >= takeSize, err
 }

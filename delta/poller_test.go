@@ -11,14 +11,13 @@ import (
 	"tidelta/sql"
 	"tidelta/sql/changes"
 	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
-// largeFeed is a delta table so full that looking in it for small transactions is slow.
+// largeFeed stands for a delta table that is so full that each search for small transactions is slow.
 type largeFeed struct{ pages, looks int }
 
-func (*largeFeed) Fill(context.Context, Agenda) (Filled, error) { return Filled{}, nil }
-
-func (f *largeFeed) Claim(ctx context.Context, origin changes.Origin) (int, error) {
+func (f *largeFeed) take(ctx context.Context, origin changes.Origin) (int, error) {
 	if !origin.IsFeed {
 		f.looks++
 		return 0, retry.Sleep(ctx, 300*time.Millisecond)
@@ -27,7 +26,7 @@ func (f *largeFeed) Claim(ctx context.Context, origin changes.Origin) (int, erro
 		return 0, nil
 	}
 	f.pages--
-	return claimSize, nil
+	return takeSize, nil
 }
 
 func TestAFeedIsNotReadPastForEachOfItsPages(t *testing.T) {
@@ -39,9 +38,9 @@ func TestAFeedIsNotReadPastForEachOfItsPages(t *testing.T) {
 	const pages = 20
 	feed := &largeFeed{pages: pages}
 	recorder := telemetry.New(t.Context(), telemetry.Config{}, db, nil)
-	p := Poller{DB: db, Recorder: recorder, Sources: []Source{feed}, feeds: []int64{1}}
+	p := Poller{DB: db, Recorder: recorder, Tables: NoTables, take: feed.take, feeds: []int64{1}}
 	for more := true; more; {
-		more, err = p.pass(t.Context(), Agenda{})
+		more, err = p.pass(t.Context(), state.Due{})
 		testbed.Must(t, err)
 	}
 	if feed.pages > 0 || feed.looks >= pages {

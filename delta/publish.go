@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"tidelta/internal/event"
@@ -15,10 +16,22 @@ import (
 	"tidelta/sql/state"
 )
 
-// A page of the outbox ends at whichever of these it reaches first.
-const pageKeys, pageRows = 2 * claimSize, 2000
+const (
+	pageKeys = 2 * takeSize // a page of the outbox has room for one take from each delta table
+	pageRows = 2000         // bounds a page whose rows have few keys each
+)
 
-// publishPage takes the oldest outbox rows to Kafka and removes them. It reports whether there may be more.
+// knownSubjects lists the subjects that this binary can turn into events. Outbox rows of any other subject are
+// skipped and kept, for a version that knows the subject.
+var knownSubjects = sync.OnceValue(func() []shop.Subject {
+	subjects := append(changes.RawSubjects(), shop.SubjectRebuild)
+	for _, kind := range index.Kinds() {
+		subjects = append(subjects, shop.Subject(kind))
+	}
+	return subjects
+})
+
+// publishPage publishes the oldest outbox rows and then removes them. It reports whether there may be more rows.
 func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err error) {
 	page, err := changes.OutboxPage(ctx, p.DB, changes.Origin{Feeds: p.feeds, IsFeed: ofFeeds}, knownSubjects(), pageKeys, pageRows)
 	if err != nil || len(page) == 0 {
@@ -26,17 +39,18 @@ func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err 
 	}
 	p.pace.lastChange = time.Now()
 
-	var ids, claimed []int64
+	var ids, fromDeltaRows []int64
 	keys := 0
 	for _, change := range page {
-		ids, keys = append(ids, change.ID), keys+len(change.Keys)
+		ids = append(ids, change.ID)
+		keys += len(change.Keys)
 		if change.Cause.Traits().FromDeltaRow {
-			claimed = append(claimed, change.ID)
+			fromDeltaRows = append(fromDeltaRows, change.ID)
 		}
 	}
-	// This comes before publishing: a transaction that has ended by now is one that the consumer will see.
-	if len(claimed) > 0 {
-		if err := changes.HoldForSecondLook(ctx, p.DB, claimed); err != nil {
+	// Open transactions are noted before publishing. The consumer will see any transaction that has ended by now.
+	if len(fromDeltaRows) > 0 {
+		if err := changes.AddPending(ctx, p.DB, fromDeltaRows); err != nil {
 			return false, err
 		}
 	}
@@ -50,13 +64,13 @@ func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err 
 	return len(page) == pageRows || keys >= pageKeys, changes.RemoveFromOutbox(ctx, p.DB, ids)
 }
 
-// report is changed keys of one subject, on their way to becoming events.
+// report is a change with its lane, on the way to becoming events.
 type report struct {
 	changes.Change
 	lane event.Lane
 }
 
-// interpret leaves only reports whose subject is an index type or a rebuild, and adds the bundle fix-up.
+// interpret turns reports of raw keys into reports of ids or rebuilds, and adds the components of deleted bundles.
 func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report, err error) {
 	isPlain := func(r report) bool { return index.Of(event.Kind(r.Subject)) != nil && !r.deletesEntries() }
 	if !slices.ContainsFunc(raw, func(r report) bool { return !isPlain(r) }) {
@@ -78,8 +92,9 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 				derived, err = withComponents(ctx, snap, r)
 			default:
 				derived, err = resolve(ctx, snap, r)
-				// A state that passes can hide where a key leads. A rebuild is too dear to repeat for that.
-				if !r.Cause.Traits().Rechecks && !slices.ContainsFunc(derived, report.rebuilds) {
+				// A state that passes can hide where a key leads, so the keys get a receipt. A rebuild costs too much to repeat.
+				rebuilds := slices.ContainsFunc(derived, func(d report) bool { _, rebuilds := d.rebuilds(); return rebuilds })
+				if !rebuilds && !r.Cause.Traits().Rechecks {
 					receipts = append(receipts, changes.Receipt{Subject: r.Subject, Action: r.Action, Changed: r.Changed, Cause: event.CauseLastRecheck, Keys: r.Keys})
 				}
 			}
@@ -96,17 +111,18 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 	return reports, work.File(ctx, p.DB, receipts)
 }
 
-func (r report) rebuilds() bool {
-	subject, _, _ := strings.Cut(string(r.Subject), ".")
-	return shop.Subject(subject) == shop.SubjectRebuild
+// rebuilds reports whether the keys are stores to rebuild, and which kind to rebuild. An empty kind means all kinds.
+func (r report) rebuilds() (event.Kind, bool) {
+	subject, kind, _ := strings.Cut(string(r.Subject), ".")
+	return event.Kind(kind), shop.Subject(subject) == shop.SubjectRebuild
 }
 
 func (r report) deletesEntries() bool {
 	return r.Subject == shop.SubjectEntry && r.Action == event.Delete
 }
 
-// withComponents is the bundle fix-up. Management Center reports the components of a deleted
-// bundle or kit as updated, and Data Load leaves that out.
+// withComponents adds an update for the components of a deleted bundle or kit. Management Center reports that update, but
+// Data Load does not.
 func withComponents(ctx context.Context, snap *sql.Snapshot, deleted report) ([]report, error) {
 	components := changes.Question{Relation: changes.ComponentsOfEntries, From: deleted.Keys}
 	if err := changes.Follow(ctx, snap, &components); err != nil {
@@ -117,10 +133,10 @@ func withComponents(ctx context.Context, snap *sql.Snapshot, deleted report) ([]
 	for _, reach := range components.Reached {
 		updated.Keys = append(updated.Keys, reach.IDs...)
 	}
-	return []report{deleted, updated.narrowedToLane()}, nil
+	return []report{deleted, updated.bulkIfLarge()}, nil
 }
 
-// resolve follows raw keys, which is left to us because a trigger that joins could fail a
+// resolve finds the ids that raw keys lead to. Capture leaves this to the poller, because a join in a trigger could fail a
 // serializable transaction.
 func resolve(ctx context.Context, snap *sql.Snapshot, raw report) ([]report, error) {
 	resolved, err := changes.Resolve(ctx, snap, raw.Subject, raw.Keys)
@@ -130,43 +146,49 @@ func resolve(ctx context.Context, snap *sql.Snapshot, raw report) ([]report, err
 		if i < 0 {
 			r := raw
 			r.Subject, r.Action, r.Keys = row.Subject, row.Action, nil
-			i, reports = len(reports), append(reports, r)
+			i = len(reports)
+			reports = append(reports, r)
 		}
 		reports[i].Keys = append(reports[i].Keys, row.ID)
 	}
 	for i, r := range reports {
-		reports[i] = r.narrowedToLane()
+		reports[i] = r.bulkIfLarge()
 	}
 	return reports, err
 }
 
-func (r report) narrowedToLane() report {
+func (r report) bulkIfLarge() report {
 	if len(r.Keys) > dependents.LiveLimit {
 		r.lane = event.Bulk
 	}
 	return r
 }
 
-// publish sends one event for each live change, which starts its trace, and pages of the bulk ones.
-func (p *Poller) publish(ctx context.Context, reports []report) error {
-	ticket, err := p.ticketFor(ctx, reports)
-	if err != nil {
-		return err
+// publish sends an event for each live id, so that each has its own trace, and sends bulk ids in pages.
+func (p *Poller) publish(ctx context.Context, reports []report) (err error) {
+	// Only bulk events carry a ticket. It must be read after AddPending, since a transaction that ends before
+	// AddPending gets no second look.
+	var ticket int64
+	if slices.ContainsFunc(reports, func(r report) bool { return r.lane == event.Bulk }) {
+		ticket, err = state.LastTicket(ctx, p.DB)
+		if err != nil {
+			return err
+		}
 	}
 	var events []event.Event
 	for _, r := range reports {
-		if r.rebuilds() {
-			_, kind, _ := strings.Cut(string(r.Subject), ".")
-			if err := state.MarkKindStale(ctx, p.DB, r.Keys, event.Kind(kind), r.Cause.Traits().WhyRebuild); err != nil {
+		if kind, rebuilds := r.rebuilds(); rebuilds {
+			if err := state.MarkKindStale(ctx, p.DB, r.Keys, kind, r.Cause.Traits().WhyRebuild); err != nil {
 				return err
 			}
 			continue
 		}
 		slices.Sort(r.Keys)
 		whole := event.Event{Kind: event.Kind(r.Subject), IDs: slices.Compact(r.Keys), Action: r.Action, Cause: r.Cause, Changed: r.Changed, TakenAt: r.TakenAt, Lane: r.lane}
-		size := event.PageSize
-		if r.lane == event.Live {
-			size = 1
+		size := 1
+		if r.lane == event.Bulk {
+			size = event.PageSize
+			whole.Ticket = ticket
 		} else {
 			whole.Ticket = ticket
 		}
@@ -178,13 +200,4 @@ func (p *Poller) publish(ctx context.Context, reports []report) error {
 	err = p.Kafka.Publish(ctx, events)
 	ended(err)
 	return err
-}
-
-// ticketFor returns the event.Event.Ticket of some reports, and spares live ones the round trip. It must follow
-// HoldForSecondLook, since a transaction that ends before that is not looked at again.
-func (p *Poller) ticketFor(ctx context.Context, reports []report) (int64, error) {
-	if !slices.ContainsFunc(reports, func(r report) bool { return r.lane == event.Bulk }) {
-		return 0, nil
-	}
-	return state.LastTicket(ctx, p.DB)
 }

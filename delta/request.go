@@ -18,11 +18,10 @@ import (
 	"tidelta/sql/state"
 )
 
-// MaxReindex is the most part numbers that one `reindex` puts in the live lane.
+// MaxReindex is the most part numbers that one `reindex` takes. More would clog the live lane.
 const MaxReindex = 10_000
 
-// Reindex reports entries as changed, by part number, and returns how many. It reports none
-// unless it knows them all.
+// Reindex reports entries as changed, by part number, and returns their count. An unknown part number fails the whole call.
 func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error) {
 	if len(partNumbers) > MaxReindex {
 		return 0, fmt.Errorf("%d part numbers are more than the %d that reindex takes: use `tidelta rebuild`", len(partNumbers), MaxReindex)
@@ -34,7 +33,8 @@ func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error)
 	var ids []int64
 	known := map[string]bool{}
 	for _, entry := range entries {
-		ids, known[entry.PartNumber] = append(ids, entry.ID), true
+		ids = append(ids, entry.ID)
+		known[entry.PartNumber] = true
 	}
 	if unknown := slices.DeleteFunc(slices.Clone(partNumbers), func(p string) bool { return known[p] }); len(unknown) > 0 {
 		return 0, fmt.Errorf("no entry has the part number %q, so nothing was reindexed", unknown)
@@ -42,8 +42,8 @@ func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error)
 	return len(ids), changes.Report(ctx, db, shop.SubjectEntry, ids, event.Update, event.CauseRequest)
 }
 
-// Republish publishes again, in the bulk lane, every id that the change topics have named since a
-// time, and returns how many events that took.
+// Republish sends to the bulk lane every id that the change topics have named since a time. It returns the number of events
+// that it read.
 func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time) (events int, err error) {
 	now, err := db.Now(ctx)
 	if err != nil {
@@ -53,13 +53,13 @@ func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 	if err != nil {
 		return 0, err
 	}
-	if err := checkHeld(ctx, db, kafka, since, spans); err != nil {
+	if err := checkRetained(ctx, db, kafka, since, spans); err != nil {
 		return 0, err
 	}
 
-	const gatherIDs = 100 * event.PageSize
-	gathered := map[replayed][]int64{}
-	flush := func(as replayed) error {
+	const gatherIDs = 100 * event.PageSize // enough to drop most repeated ids, in little memory
+	gathered := map[republishing][]int64{}
+	flush := func(as republishing) error {
 		slices.Sort(gathered[as])
 		whole := event.Event{
 			Kind: as.kind, IDs: slices.Compact(gathered[as]), Action: as.action, Changed: as.changed,
@@ -71,11 +71,12 @@ func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 	err = kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
 		e, err := kafka.Decode(span.Topic, record)
 		if err != nil {
-			return state.RefuseNewerEvent(ctx, db, err) // any other record became a dead letter the first time
+			return state.RefuseNewerEvent(ctx, db, err) // any other bad record is already a dead letter
 		}
 		events++
-		as := replayOf(e)
-		if gathered[as] = append(gathered[as], e.IDs...); len(gathered[as]) < gatherIDs {
+		as := republishingOf(e)
+		gathered[as] = append(gathered[as], e.IDs...)
+		if len(gathered[as]) < gatherIDs {
 			return nil
 		}
 		return flush(as)
@@ -88,23 +89,23 @@ func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 	return events, err
 }
 
-// replayed is how an id is published again.
-type replayed struct {
+// republishing is how an id is published again.
+type republishing struct {
 	kind    event.Kind
 	action  event.Action
 	changed string
 }
 
-// replayOf has a live change widen again, since its near dependents were never published. All others were.
-func replayOf(e event.Event) replayed {
+// republishingOf makes a live change widen again, since its near dependents never had events. All other dependents did.
+func republishingOf(e event.Event) republishing {
 	if dependents.ReportedLive(e) && index.Of(e.Kind) != nil {
-		return replayed{e.Kind, event.Update, e.Changed}
+		return republishing{e.Kind, event.Update, e.Changed}
 	}
-	return replayed{kind: e.Kind, action: event.Build}
+	return republishing{kind: e.Kind, action: event.Build}
 }
 
-// checkHeld refuses a time from which the topics may have lost events. wanted starts at that time.
-func checkHeld(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time, wanted []producer.Span) error {
+// checkRetained fails if the topics may have lost events since a time. wanted has the records from that time on.
+func checkRetained(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time, wanted []producer.Span) error {
 	refuse := func(topic, why string) error {
 		return fmt.Errorf("%s is older than the topics hold (%s %s): use `tidelta rebuild` instead", since.UTC().Format(time.RFC3339), topic, why)
 	}
@@ -117,7 +118,7 @@ func checkHeld(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 		if err != nil {
 			return err
 		}
-		held, err := kafka.Retained(ctx, topic)
+		retained, err := kafka.Retained(ctx, topic)
 		if err != nil {
 			return err
 		}
@@ -125,7 +126,7 @@ func checkHeld(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 		if i := slices.IndexFunc(known, func(k state.KnownTopic) bool { return k.Name == topic.Name }); i >= 0 {
 			record = known[i]
 		}
-		// With no older record left, those that have gone may be ones we want, unless age took them.
+		// If the first record left is wanted, the deleted records may be wanted too, unless only age deleted them.
 		startsAtCut := func(span producer.Span) bool {
 			return span.From > 0 && slices.ContainsFunc(wanted, func(w producer.Span) bool { return w.Partition == span.Partition && w.From == span.From })
 		}
@@ -135,7 +136,7 @@ func checkHeld(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 			return refuse(topic.Name, "keeps events for "+kept.Age.String())
 		case record.Recreated && record.Since.After(since):
 			return refuse(topic.Name, "was recreated after that")
-		case !onlyAged && slices.ContainsFunc(held, startsAtCut):
+		case !onlyAged && slices.ContainsFunc(retained, startsAtCut):
 			return refuse(topic.Name, "has been trimmed")
 		}
 	}

@@ -4,56 +4,62 @@ import (
 	"context"
 	"time"
 
-	"tidelta/sql"
+	"tidelta/internal/background"
 	"tidelta/sql/changes"
 	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
-// ownDeltas takes the rows of the delta tables.
-type ownDeltas struct{ observer }
+// Tables says what the poller does with the rows of the delta tables.
+type Tables int
 
-func (o *ownDeltas) Claim(ctx context.Context, origin changes.Origin) (claimed int, err error) {
+const (
+	OwnTables    Tables = iota // the poller takes the rows
+	SharedTables               // the poller only reads the rows, and another indexer removes them
+	NoTables                   // the database is a mirror, which fills the outbox itself
+)
+
+// takeSize is the most rows that one statement takes from a delta table, so that their locks are brief.
+const takeSize = 2000
+
+// observeRests grow with the work, because observe reads the whole of each delta table.
+var observeRests = map[Tables]background.Rest{
+	// Few rows are locked, so the search for them gets about a hundredth of the time.
+	OwnTables: {Least: time.Second, Factor: 100, Most: 5 * time.Second},
+	// Every change waits for this read, so it gets a fifth of the time.
+	SharedTables: {Factor: 4},
+}
+
+// takeRows moves a page of each delta table to the outbox, and returns the number of rows.
+func (p *Poller) takeRows(ctx context.Context, origin changes.Origin) (taken int, err error) {
 	for _, table := range shop.DeltaTables {
-		count, err := changes.Claim(ctx, o.db, table, origin, claimSize)
+		count, err := changes.Take(ctx, p.DB, table, origin, takeSize)
 		if err != nil {
-			return claimed, err
+			return 0, err
 		}
-		claimed += count
+		taken += count
 	}
-	return claimed, nil
+	return taken, nil
 }
 
-// observer reports the delta rows that we do not take: all of them when sharing, and otherwise
-// those that an open transaction has locked, which may stand for a committed change too.
-type observer struct {
-	db     *sql.DB
-	shared bool
-
-	answered   int64 // the last request of `wait` for which the rows already seen were reported again
-	last, next time.Time
-}
-
-func (o *observer) Fill(ctx context.Context, agenda Agenda) (filled Filled, err error) {
-	// The last pass for a `wait` reads the tables again, because the claims have skipped any row that was locked meanwhile.
-	if begun := time.Now(); agenda.Forced || agenda.LastPass || begun.After(o.next) {
-		for _, table := range shop.DeltaTables {
-			added, err := changes.Observe(ctx, o.db, table, o.shared, agenda.Forced && agenda.Asked != o.answered)
-			if err != nil {
-				return filled, err
-			}
-			filled.Added = filled.Added || added
-		}
-		if agenda.Forced {
-			o.answered = agenda.Asked
-		}
-		rest := 4 * time.Since(begun) // it reads the whole table, which may be large
-		if !o.shared {
-			rest = choreInterval + min(25*rest, 2*longestRest)
-		}
-		o.last, o.next = begun, time.Now().Add(rest)
+// observe reports the delta rows that the poller does not take: all rows of shared tables, and otherwise the rows
+// that an open transaction has locked, which may stand for a committed change too.
+func (p *Poller) observe(ctx context.Context, due state.Due) (reported bool, err error) {
+	began := time.Now()
+	if p.Tables == NoTables || !due.Forced && began.Before(p.nextObserve) {
+		return false, nil
 	}
-	if o.shared {
-		filled.AsOf = o.last
+	isNewWait := due.Forced && due.Asked != p.observedWait
+	for _, table := range shop.DeltaTables {
+		added, err := changes.Observe(ctx, p.DB, table, p.Tables == SharedTables, isNewWait)
+		if err != nil {
+			return false, err
+		}
+		reported = reported || added
 	}
-	return filled, nil
+	if isNewWait {
+		p.observedWait = due.Asked
+	}
+	p.lastObserve, p.nextObserve = began, time.Now().Add(observeRests[p.Tables].After(time.Since(began)))
+	return reported, nil
 }

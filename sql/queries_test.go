@@ -20,7 +20,7 @@ var transactionLine = regexp.MustCompile(`(?m)^(BEGIN|LOCK TABLE|COMMIT).*`)
 
 // fillings has what each query that must be filled in is written out for.
 var fillings = map[string]any{
-	"delta/claim": shop.DeltaTables[0], "delta/observe": shop.DeltaTables[0], "delta/waiting": shop.DeltaTables[0], "delta/waiting_ids": shop.DeltaTables[0],
+	"delta/take": shop.DeltaTables[0], "delta/observe": shop.DeltaTables[0], "delta/waiting": shop.DeltaTables[0], "delta/waiting_ids": shop.DeltaTables[0],
 	"shared/ids": allEntries, "shared/existing": allEntries, "shared/names": allEntries,
 	"doctor/has_rows": "catentry", "sample/has_rows": []string{"catentry"},
 	"sweep/start": swept, "sweep/versions": swept, "sweep/compare": swept,

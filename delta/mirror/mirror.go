@@ -21,7 +21,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tidelta/delta"
 	"tidelta/delta/mirror/debezium"
 	"tidelta/internal/retry"
 	"tidelta/producer"
@@ -72,9 +71,6 @@ func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) err
 	})
 	return tasks.Wait()
 }
-
-// Sources are what the poller asks for changes, besides the outbox.
-func (m *Mirror) Sources() []delta.Source { return delta.MirrorSources(m.DB) }
 
 // run follows the topic, and opens a new session after each failure or stop.
 func (m *Mirror) run(ctx context.Context) error {

@@ -2,7 +2,9 @@
 package background
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -14,8 +16,13 @@ import (
 type Job struct {
 	Name string // shown in the log and in `status` while the job fails
 	Turn func(context.Context) error
-	Rest Rest
+	Rest Pace // nil means no rest
 	Wake Bell // ends a rest early; may be nil
+}
+
+// Pace says how long a job rests after a turn. Most jobs use a Rest.
+type Pace interface {
+	After(work time.Duration) time.Duration
 }
 
 // Run gives each job its first turn at once, and retries a turn that fails. It returns when ctx ends or a turn
@@ -29,6 +36,9 @@ func Run(ctx context.Context, retries *retry.Tracker, jobs ...Job) error {
 }
 
 func (j Job) repeat(ctx context.Context, retries *retry.Tracker) error {
+	if j.Rest == nil {
+		j.Rest = Rest{}
+	}
 	for {
 		var began time.Time
 		err := retries.Until(ctx, j.Name, func() error {
@@ -51,7 +61,7 @@ func (j Job) repeat(ctx context.Context, retries *retry.Tracker) error {
 type Rest struct {
 	Least  time.Duration
 	Factor float64       // the rest is this many times as long as the work, between Least and Most
-	Most   time.Duration // may be left out if Factor is
+	Most   time.Duration // 0 means no limit
 }
 
 // Every returns a rest that does not depend on the work.
@@ -59,7 +69,7 @@ func Every(interval time.Duration) Rest { return Rest{Least: interval} }
 
 // After returns the rest after work that took this long.
 func (r Rest) After(work time.Duration) time.Duration {
-	return max(r.Least, min(time.Duration(r.Factor*float64(work)), r.Most))
+	return max(r.Least, min(time.Duration(r.Factor*float64(work)), cmp.Or(r.Most, math.MaxInt64)))
 }
 
 // Bell wakes one goroutine. Rings that come while the goroutine works count as one.
@@ -68,7 +78,7 @@ type Bell chan struct{}
 // NewBell returns a bell that has not rung.
 func NewBell() Bell { return make(Bell, 1) }
 
-// Ring never blocks.
+// Ring wakes the goroutine, and never blocks.
 func (b Bell) Ring() {
 	select {
 	case b <- struct{}{}:

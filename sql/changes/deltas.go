@@ -8,41 +8,42 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Origin picks rows by the transaction that reported them: one of Feeds, or any other.
+// Origin selects rows by the transaction that reported them: the transactions in Feeds if IsFeed, and otherwise all others.
 type Origin struct {
 	Feeds  []int64
 	IsFeed bool
 }
 
+// feeds is never nil, which would be sent as NULL.
 func (o Origin) feeds() []int64 { return append([]int64{}, o.Feeds...) }
 
-// Claim moves up to limit delta rows to the outbox, and returns how many.
-func Claim(ctx context.Context, db *sql.DB, table shop.DeltaTable, origin Origin, limit int) (int, error) {
-	return sql.Value[int](ctx, db, Queries.Render("delta/claim", table), origin.feeds(), origin.IsFeed, limit)
+// Take moves up to limit delta rows to the outbox, and returns how many.
+func Take(ctx context.Context, db *sql.DB, table shop.DeltaTable, origin Origin, limit int) (int, error) {
+	return sql.Value[int](ctx, db, Queries.Render("delta/take", table), origin.feeds(), origin.IsFeed, limit)
 }
 
-// Observe copies to the outbox the delta rows that have appeared, changed or gone, and takes none.
-// It looks at every row if shared, and otherwise at those that a claim skips as locked.
-// With again, it also copies the rows that it has copied before.
+// Observe reports the delta rows that have appeared, changed or gone, without taking them. It reads every row if shared, and
+// otherwise only the locked rows, which Take skips. With again, it also reports the unchanged rows.
 func Observe(ctx context.Context, db *sql.DB, table shop.DeltaTable, shared, again bool) (bool, error) {
 	added, err := db.Exec(ctx, Queries.Render("delta/observe", table), shared, again)
 	return added > 0, err
 }
 
-// HoldForSecondLook keeps the keys of outbox rows while open transactions may rely on them.
-func HoldForSecondLook(ctx context.Context, db *sql.DB, outboxIDs []int64) error {
-	return db.Do(ctx, query("delta/hold"), outboxIDs)
+// AddPending makes the keys of outbox rows pending for a second look. A feed writes a delta row only if none exists, so a
+// transaction that is still open may rely on a row that the poller has just taken.
+func AddPending(ctx context.Context, db *sql.DB, outboxIDs []int64) error {
+	return db.Do(ctx, query("delta/add_pending"), outboxIDs)
 }
 
-// ReleaseHeld returns to the outbox what is due a second look. With atOnce, no pause between looks counts.
-func ReleaseHeld(ctx context.Context, db *sql.DB, atOnce bool) (bool, error) {
-	added, err := db.Exec(ctx, query("delta/release"), atOnce)
+// ReportPending reports the pending keys whose second look is due. With atOnce, it ignores the pause between looks.
+func ReportPending(ctx context.Context, db *sql.DB, atOnce bool) (bool, error) {
+	added, err := db.Exec(ctx, query("delta/report_pending"), atOnce)
 	return added > 0, err
 }
 
-// CountHeld counts the changes that await a second look.
-func CountHeld(ctx context.Context, db *sql.DB) (int64, error) {
-	return sql.Value[int64](ctx, db, query("outbox/held"))
+// CountPending counts the keys that await a second look.
+func CountPending(ctx context.Context, db *sql.DB) (int64, error) {
+	return sql.Value[int64](ctx, db, query("delta/count_pending"))
 }
 
 // Waiting is a number of changes that have not reached Kafka.
@@ -62,7 +63,7 @@ type WaitingChange struct {
 	ID    int64
 }
 
-// WaitingChanges finds the changes of some ids in a delta table and in the outbox.
+// WaitingChanges finds the changes of the ids in a delta table and in the outbox.
 func WaitingChanges(ctx context.Context, db *sql.DB, table shop.DeltaTable, ids []int64) ([]WaitingChange, error) {
 	return sql.Rows[WaitingChange](ctx, db, Queries.Render("delta/waiting_ids", table), ids)
 }

@@ -38,16 +38,16 @@ func TestTheSecondLookIsBoundedHoweverManyReadersThereAre(t *testing.T) {
 		database.Exec(`INSERT INTO tidelta.outbox (subject, keys, cause) VALUES ('product', '{420}', 'delta'), ('master_catalog', '{10001}', 'delta')`)
 		ids, err := sql.Values[int64](t.Context(), db, sql.Query{Text: "SELECT id FROM tidelta.outbox"})
 		testbed.Must(t, err)
-		testbed.Must(t, changes.HoldForSecondLook(t.Context(), db, ids))
+		testbed.Must(t, changes.AddPending(t.Context(), db, ids))
 		testbed.Must(t, changes.RemoveFromOutbox(t.Context(), db, ids))
 	}
-	if held, err := changes.CountHeld(t.Context(), db); held != 2 || err != nil {
-		t.Errorf("%d changes are held, want each once: %v", held, err)
+	if pending, err := changes.CountPending(t.Context(), db); pending != 2 || err != nil {
+		t.Errorf("%d changes are pending, want each once: %v", pending, err)
 	}
 
 	expectLook := func(when string, atOnce bool, want ...string) {
 		t.Helper()
-		_, err := changes.ReleaseHeld(t.Context(), db, atOnce)
+		_, err := changes.ReportPending(t.Context(), db, atOnce)
 		testbed.Must(t, err)
 		got, err := sql.Values[string](t.Context(), db, sql.Query{Text: "DELETE FROM tidelta.outbox RETURNING subject || keys::text"})
 		if slices.Sort(got); err != nil || !slices.Equal(got, want) {
@@ -69,6 +69,6 @@ func TestTheSecondLookIsBoundedHoweverManyReadersThereAre(t *testing.T) {
 	run(readers[5], "COMMIT")
 	expectLook("when the last has ended", false, "master_catalog{10001}", "product{420}")
 	if left := database.Int("SELECT count(*) FROM tidelta.held"); left != 0 {
-		t.Errorf("%d rows are still held", left)
+		t.Errorf("%d rows are still pending", left)
 	}
 }

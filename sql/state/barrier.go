@@ -42,13 +42,13 @@ const Runner Loop = "runner"
 
 // Due is what the poller has to do besides looking at the delta tables.
 type Due struct {
-	Asked  int64
-	Forced bool // `wait` has asked for a full round
-	Paused bool
-	Outbox bool
-	Held   bool
-	Alarms bool
-	Others []Loop // those of which a round is asked
+	Asked   int64
+	Forced  bool // `wait` has asked for a full round
+	Paused  bool
+	Outbox  bool
+	Pending bool
+	Alarms  bool
+	Others  []Loop // those of which a round is asked
 }
 
 // ReadDue reads the poller's agenda in one cheap query. It also finds the rounds asked of the other loops,

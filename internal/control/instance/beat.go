@@ -7,16 +7,18 @@ import (
 	"os"
 	"time"
 
+	"tidelta/internal/background"
 	"tidelta/internal/retry"
 	"tidelta/sql"
 	"tidelta/sql/state"
 )
 
+// beatInterval leaves room for several missed beats within state.BeatLasts.
 const beatInterval = 3 * time.Second
 
 // ID names this process among the instances.
 func ID() string {
-	host, _ := os.Hostname() // only for people to read
+	host, _ := os.Hostname() // the name is only shown to people, so it may be empty
 	return fmt.Sprintf("%s/%d", host, os.Getpid())
 }
 
@@ -27,28 +29,31 @@ func (i *Instance) describe() state.Instance {
 	return me
 }
 
-// beat keeps this instance in `status`, and stops it if the database or the clusters are no longer its own.
-func (i *Instance) beat(ctx context.Context) error {
+// stayAlive runs the heartbeat and the pings until ctx ends. Without pings, an idle instance would not notice an outage.
+func (i *Instance) stayAlive(ctx context.Context) error {
 	defer i.leave(ctx)
-	return i.every(ctx, "heartbeat", func() error {
-		ctx, cancel := context.WithTimeout(sql.Unguarded(ctx), 2*beatInterval)
-		defer cancel()
-		installation, err := state.ReadInstallation(ctx, i.DB, i.Env)
-		if errors.Is(err, sql.ErrNotInstalled) || err == nil && installation.ID != i.installation {
-			return retry.Fatal(errors.New("the tidelta schema has been dropped or replaced: check TIDELTA_DATABASE_URL, and start again"))
-		} else if err != nil {
-			return err
-		}
-		return i.member.Beat(ctx, i.describe(), installation.Clusters)
-	})
+	rest := background.Every(beatInterval)
+	return background.Run(ctx, &i.retries,
+		background.Job{Name: "heartbeat", Turn: i.beat, Rest: rest},
+		background.Job{Name: "ping", Turn: i.Kafka.Ping, Rest: rest},
+		background.Job{Name: "ping", Turn: i.Engine.Ping, Rest: rest})
+}
+
+// beat keeps the instance listed in `status`, and stops the instance if its database or its clusters were replaced.
+func (i *Instance) beat(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(sql.Unguarded(ctx), 2*beatInterval)
+	defer cancel()
+	installation, err := state.ReadInstallation(ctx, i.DB, i.Env)
+	if errors.Is(err, sql.ErrNotInstalled) || err == nil && installation.ID != i.installation {
+		return retry.Fatal(errors.New("the tidelta schema has been dropped or replaced: check TIDELTA_DATABASE_URL, and start again"))
+	} else if err != nil {
+		return err
+	}
+	return i.member.Beat(ctx, i.describe(), installation.Clusters)
 }
 
 func (i *Instance) leave(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(sql.Unguarded(context.WithoutCancel(ctx)), farewellTimeout)
 	defer cancel()
-	_ = state.Leave(ctx, i.DB, ID()) // else the row expires
-}
-
-func (i *Instance) every(ctx context.Context, task string, do func() error) error {
-	return retry.Poll(ctx, beatInterval, func() (bool, error) { return false, i.retries.Until(ctx, task, do) })
+	_ = state.Leave(ctx, i.DB, ID()) // if this fails, the instance's row expires
 }

@@ -1,10 +1,9 @@
-// Package instance is `tidelta run`: it sets up, then plays its roles until it is stopped.
+// Package instance is `tidelta run`: it sets up, then runs its roles until it is stopped.
 //
 //	instance.go  sets up, and starts the roles
-//	lead.go      what only the leader does
-//	origin.go    what differs between a shop's own database and a mirror
-//	beat.go      says that the instance is alive
-//	serve.go     what it answers over HTTP
+//	beat.go      the heartbeat and the pings
+//	lead.go      the jobs that only the leader runs
+//	serve.go     the HTTP handlers
 package instance
 
 import (
@@ -19,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tidelta/consumer"
+	"tidelta/delta/mirror"
 	"tidelta/internal/attachments"
 	"tidelta/internal/attachments/extract"
 	"tidelta/internal/control/clusters"
@@ -36,7 +36,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// farewellTimeout bounds what is done after the rounds have drained.
+// farewellTimeout bounds each last write at shutdown, so that a database that hangs cannot delay the exit.
 const farewellTimeout = 3 * time.Second
 
 // Config is how an instance runs.
@@ -44,13 +44,13 @@ type Config struct {
 	Version  string
 	Roles    []state.Role
 	Share    bool
-	Mirror   *mirrordb.Definition // nil: the database is the shop's own
+	Mirror   *mirrordb.Definition // nil if the database is the shop's own
 	TakeOver bool
 	Indexes  search.IndexOptions
-	Sweep    bool // of the large tables too
-	HealRate int  // 0: no healing
+	Sweep    bool // whether the large tables are swept too
+	HealRate int  // 0 turns healing off
 	HealRest time.Duration
-	Brake    float64 // the share of a store that may be harmed unasked; 0: any
+	Brake    float64 // the share of a store that a load may harm; 0 turns the brake off
 
 	Attachments extract.Options
 }
@@ -66,7 +66,7 @@ type Instance struct {
 	schedule     *leader.Schedule
 	installation string
 	member       *clusters.Member
-	origin       origin
+	mirror       *mirror.Mirror // nil if the database is the shop's own
 	reader       *attachments.Reader
 	started      atomic.Bool
 }
@@ -79,15 +79,17 @@ func (i *Instance) NotReady() []string {
 	return []string{"starting"}
 }
 
-// Run works until ctx ends, and then drains. It waits out servers that are down, and returns an
-// error only for what an operator must mend.
-func (i *Instance) Run(ctx context.Context) error {
-	var err error
-	if i.reader, err = attachments.NewReader(i.DB, i.Kafka, i.Attachments); err != nil {
+// Run works until ctx ends, and then drains. It retries while a server is down, and returns an error only for a problem that
+// an operator must fix.
+func (i *Instance) Run(ctx context.Context) (err error) {
+	i.reader, err = attachments.NewReader(i.DB, i.Kafka, i.Attachments)
+	if err != nil {
 		return err
 	}
 	i.schedule = &leader.Schedule{DB: i.DB, Retries: &i.retries}
-	i.origin = i.chooseOrigin()
+	if i.Mirror != nil {
+		i.mirror = &mirror.Mirror{Definition: *i.Mirror, Env: i.Env, DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, Wake: i.schedule.Wake}
+	}
 	i.member = &clusters.Member{Servers: i.Servers(), ID: ID()}
 	err = i.retries.Until(ctx, "starting", func() error { return i.setUp(ctx) })
 	if err == nil {
@@ -95,7 +97,7 @@ func (i *Instance) Run(ctx context.Context) error {
 		defer stopRecording()
 		i.started.Store(true)
 		slog.Info("running", "env", i.Env, "roles", i.Roles, "version", i.Version)
-		err = i.play(ctx)
+		err = i.runRoles(ctx)
 	} else if i.installation != "" {
 		i.leave(ctx)
 	}
@@ -107,13 +109,13 @@ func (i *Instance) Run(ctx context.Context) error {
 
 // setUp writes nothing until it knows that the database, the clusters and the indexes belong together.
 func (i *Instance) setUp(ctx context.Context) error {
-	if err := i.DB.RequireZone(ctx); err != nil { // first, since an unknown zone fails every query
+	if err := i.DB.RequireZone(ctx); err != nil { // an unknown zone would fail every later query
 		return err
 	}
 	if err := i.member.Admit(ctx); err != nil {
 		return err
 	}
-	if err := i.origin.Prepare(ctx); err != nil {
+	if err := i.prepareTables(ctx); err != nil {
 		return err
 	}
 	if err := shop.RequireTables(ctx, i.DB); err != nil {
@@ -136,7 +138,8 @@ func (i *Instance) setUp(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if installation, err = state.ReadInstallation(ctx, i.DB, i.Env); err != nil {
+	installation, err = state.ReadInstallation(ctx, i.DB, i.Env)
+	if err != nil {
 		return err
 	}
 	i.installation = installation.ID
@@ -153,13 +156,18 @@ func (i *Instance) setUp(ctx context.Context) error {
 	return i.reader.Resume(ctx)
 }
 
-func (i *Instance) play(ctx context.Context) error {
-	roles, ctx := errgroup.WithContext(ctx)
-	roles.Go(func() error { return i.beat(ctx) })
-	for _, ping := range []func(context.Context) error{i.Kafka.Ping, i.Engine.Ping} {
-		// An idle instance has no other way to learn that it is not ready.
-		roles.Go(func() error { return i.every(ctx, "ping", func() error { return ping(ctx) }) })
+// prepareTables creates the tables of a mirror, or checks that the shop's database is not a mirror.
+func (i *Instance) prepareTables(ctx context.Context) error {
+	if i.mirror != nil {
+		return i.mirror.Prepare(ctx)
 	}
+	_, err := mirrordb.CheckUse(ctx, i.DB, false)
+	return err
+}
+
+func (i *Instance) runRoles(ctx context.Context) error {
+	roles, ctx := errgroup.WithContext(ctx)
+	roles.Go(func() error { return i.stayAlive(ctx) })
 	verifier := Verifier(i.Pipeline, i.Builder, i.Brake)
 	if slices.Contains(i.Roles, state.RoleConsumers) {
 		consumers := &consumer.Consumers{Env: i.Env, Recorder: i.Recorder, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Brake: verifier.Brake, Attachments: i.reader, Retries: &i.retries}
@@ -180,7 +188,7 @@ func (i *Instance) play(ctx context.Context) error {
 	if err == nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
 		defer cancel()
-		_ = supervisor.Stamp(ctx) // without it, only a restore to the last few seconds goes unnoticed
+		_ = supervisor.Stamp(ctx) // if this fails, only a restore to the last few seconds goes unnoticed
 	}
 	return err
 }

@@ -2,12 +2,14 @@ package instance
 
 import (
 	"context"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"tidelta/delta"
 	"tidelta/delta/sweep"
 	"tidelta/internal/attachments"
+	"tidelta/internal/background"
 	"tidelta/internal/control/brake"
 	"tidelta/internal/control/leader"
 	"tidelta/internal/control/rebuild"
@@ -16,10 +18,11 @@ import (
 	"tidelta/internal/index"
 	"tidelta/internal/inspect/status"
 	"tidelta/internal/retry"
+	"tidelta/sql/changes"
 	"tidelta/sql/state"
 )
 
-// Verifier returns one that waits for this pipeline's changes in flight.
+// Verifier returns a verifier that lets the pipeline's changes in flight settle before it calls a document wrong.
 func Verifier(p status.Pipeline, builder *index.Builder, brakeShare float64) *verify.Verifier {
 	return &verify.Verifier{
 		Env: p.Env, DB: p.DB, Kafka: p.Kafka, Engine: p.Engine, Builder: builder,
@@ -28,26 +31,47 @@ func Verifier(p status.Pipeline, builder *index.Builder, brakeShare float64) *ve
 	}
 }
 
-// standForLeader does the leader's work whenever it has the lock.
+// standForLeader runs the leader's jobs whenever this instance is fit to lead and has won the election.
 func (i *Instance) standForLeader(ctx context.Context, supervisor *rebuild.Supervisor) error {
 	return retry.While(ctx, "the lead", i.canLead, func(ctx context.Context) error {
 		return leader.Lead(ctx, i.DB, &i.retries, func(ctx context.Context) error {
-			return i.origin.Lead(ctx, func(ctx context.Context) error { return i.lead(ctx, supervisor) })
+			if i.mirror == nil {
+				return i.lead(ctx, supervisor)
+			}
+			return i.mirror.Lead(ctx, func(ctx context.Context) error { return i.lead(ctx, supervisor) })
 		})
 	})
 }
 
+// canLead returns an error if this instance should leave the lead to another. Polling needs no engine, so an
+// instance that cannot reach the engine keeps the lead unless another instance is healthy.
+func (i *Instance) canLead(ctx context.Context) error {
+	if err := i.DB.Ping(ctx); err != nil {
+		return err
+	}
+	instances, _ := state.Instances(ctx, i.DB) // after an error, no other instance counts as healthy
+	if !slices.ContainsFunc(instances, func(other state.Instance) bool {
+		return other.ID != ID() && slices.Contains(other.Roles, state.RolePoller) && len(other.Troubles) == 0
+	}) {
+		return nil
+	}
+	return i.Engine.Ping(ctx) // comes last, since an engine that hangs uses up the check's timeout
+}
+
 func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) error {
-	sweeps := i.newSweep()
+	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Recorder: i.Recorder, Wake: i.schedule.Wake}
+	tracked := changes.Track("", i.Custom)
+	if i.mirror != nil { // a mirror reports all that it writes, so there is nothing to take or to sweep
+		poller.Tables, tracked = delta.NoTables, nil
+	} else if i.Share {
+		poller.Tables = delta.SharedTables
+	}
+	sweeps := sweep.New(i.DB, tracked, i.Sweep)
 	if err := i.retries.Until(ctx, "sweep", func() error { return sweeps.Start(ctx) }); err != nil {
 		return err
 	}
 	loops, ctx := errgroup.WithContext(ctx)
-	poller := &delta.Poller{
-		DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, Recorder: i.Recorder,
-		Sources: i.origin.Sources(), Woken: i.schedule.Woken(state.Poller), Wake: i.schedule.Wake,
-	}
-	loops.Go(func() error { return poller.Run(ctx) })
+	loops.Go(func() error { return background.Run(ctx, &i.retries, poller.Job(i.schedule.Bell(state.Poller))) })
 	loops.Go(func() error {
 		return i.schedule.Repeat(ctx, state.Sweep, sweep.SmallRest, func(asked bool) error { return sweeps.SmallRound(ctx, asked) })
 	})

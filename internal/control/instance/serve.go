@@ -8,8 +8,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// Mount puts the instance's handlers on its server. They are called from the start, so also
-// while the other servers are down.
+// Mount adds the instance's handlers to its HTTP server. The handlers must work before set-up has ended.
 func (i *Instance) Mount(server *api.Server) {
 	server.MountHealth(i.NotReady)
 	server.Handle("GET /metrics", i.Recorder.Handler(i.Env, &i.retries, i.Engine.Ping))

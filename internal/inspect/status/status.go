@@ -177,7 +177,7 @@ func (p Pipeline) readBacklog(ctx context.Context, r *Report) (err error) {
 	if r.Backlog.Outbox, err = changes.WaitingInOutbox(ctx, p.DB); err != nil {
 		return err
 	}
-	r.Backlog.SecondLook, err = changes.CountHeld(ctx, p.DB)
+	r.Backlog.SecondLook, err = changes.CountPending(ctx, p.DB)
 	return err
 }
 

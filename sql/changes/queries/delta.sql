@@ -6,16 +6,20 @@ xmin::text::bigint AS xact,
 least({{template "time/instant" "lastupdate"}}, now()) AS reported_at
 
 -- part: ours
--- P rows, and any but F with the id -1, are another indexer's locks and markers.
+-- Leaves out another indexer's locks and markers: rows with the action P, and rows with the id -1 unless the action is F.
 (action = 'F' OR action IS DISTINCT FROM 'P' AND {{.Column}} <> -1)
 
--- part: merge_held
+-- part: our_session
+-- Is true for a row of pg_stat_activity that is one of tidelta's own sessions.
+(application_name = current_setting('application_name') AND usename = session_user)
+
+-- part: merge_pending
 ON CONFLICT (awaited_hash, looks, subject, bucket) DO UPDATE SET keys = ARRAY(SELECT DISTINCT unnest(held.keys || excluded.keys))
 WHERE NOT held.keys @> excluded.keys
 
--- name: claim
--- Takes up to $3 rows: those of the transactions $1 if $2, else those of any other.
--- A crash that loses this commit also puts the rows back, so it need not wait for the disk.
+-- name: take
+-- Moves up to $3 delta rows to the outbox: rows of the transactions $1 if $2 is true, and otherwise of all others. A crash
+-- that loses this commit also puts the rows back, so the commit need not wait for the disk.
 WITH taken AS (
     DELETE FROM {{.Name}}
     WHERE ctid = ANY (ARRAY(
@@ -30,12 +34,12 @@ WITH taken AS (
 )
 SELECT count(*) FROM taken HAVING set_config('synchronous_commit', 'off', true) IS NOT NULL
 
--- name: hold
--- Notes the shop's transactions that may have relied on a delta row of the outbox rows $1: those
--- that lock a delta table, and those that have a snapshot, in which the row may still stand.
--- Any role can see both. A prepared transaction has locks but no session.
+-- name: add_pending
+-- Records the keys of the outbox rows $1 with the open transactions that may rely on their delta rows. Such a transaction
+-- locks a delta table, or has a snapshot in which the row may still exist. Any role can see both facts. A prepared
+-- transaction has locks but no session.
 WITH session AS (
-    SELECT pid, application_name = current_setting('application_name') AND usename = session_user AS ours, backend_xmin
+    SELECT pid, {{template "delta/our_session"}} AS ours, backend_xmin
     FROM pg_stat_activity WHERE datname = current_database() AND usesysid IS NOT NULL
 ), still_open AS (
     SELECT array_agg(DISTINCT virtualtransaction ORDER BY virtualtransaction) AS awaited
@@ -50,12 +54,12 @@ SELECT awaited, hashtextextended(awaited::text, 0), subject, key >> 10, array_ag
 FROM still_open, tidelta.outbox, unnest(keys) AS key
 WHERE awaited IS NOT NULL AND id = ANY ($1::bigint[])
 GROUP BY awaited, subject, key >> 10
-{{template "delta/merge_held"}}
+{{template "delta/merge_pending"}}
 
 -- name: observe
--- Reports rows without taking them: when they appear or change, and again when they go, because a
--- feed that finds a row writes none. $1: every row, not only those that a transaction has locked.
--- $2: report the rows that stand once more, for the same reason.
+-- Reports delta rows without taking them. A feed that finds a row writes no new row, so a row is reported when it appears or
+-- changes, and again when it is removed. With $1 every row is read, and otherwise only locked rows. With $2, unchanged rows
+-- are reported too.
 WITH present AS (
     SELECT subject, key, sum(hashtext(xact::text))::bigint AS version,
            min(action) AS action, max(xact) AS xact, max(reported_at) AS reported_at
@@ -78,10 +82,10 @@ SELECT subject, array_agg(key), coalesce(action, 'U'), 'delta',
        coalesce(xact, pg_current_xact_id()::xid::text::bigint), coalesce(min(reported_at), now())
 FROM difference GROUP BY subject, action, xact, key >> 10
 
--- name: release
--- Reports held keys again when the first of the awaited transactions has ended, and when the last has. For those
--- between, the pause after a report grows from 30 seconds to 32 minutes, unless $1 says that `wait` is waiting.
--- An F row costs a rebuild, so it waits for the last.
+-- name: report_pending
+-- Reports pending keys again when the first of their awaited transactions has ended, and when the last has. For the
+-- transactions between, the pause after a report grows from 30 seconds to 32 minutes, so that the shop's readers cannot
+-- multiply the work. $1 skips that pause, for `wait`. An F row costs a rebuild, so it waits for the last transaction.
 WITH still_open (names) AS MATERIALIZED (
     SELECT array_agg(DISTINCT virtualtransaction) FROM pg_locks
 ), due AS (
@@ -95,10 +99,13 @@ WITH still_open (names) AS MATERIALIZED (
            now() + interval '30 seconds' * 4 ^ (looks - 1)
     FROM due, unnest(keys) AS key WHERE awaited <> '{}'
     GROUP BY awaited, looks, subject, bucket
-    {{template "delta/merge_held"}}
+    {{template "delta/merge_pending"}}
 )
 INSERT INTO tidelta.outbox (subject, keys, cause)
 SELECT subject, array_agg(DISTINCT key), 'second-look' FROM due, unnest(keys) AS key GROUP BY subject, bucket
+
+-- name: count_pending
+SELECT coalesce(sum(cardinality(keys)), 0) FROM tidelta.held
 
 -- name: waiting
 -- A LASTUPDATE from before the poller's last poll, or in the future, cannot be when the change was made.
@@ -107,7 +114,7 @@ FROM (SELECT {{template "delta/change" .}} FROM {{.Name}} WHERE {{template "delt
 WHERE NOT EXISTS (SELECT FROM tidelta.seen WHERE source = '{{.Name}}' AND (seen.subject, seen.key) = (change.subject, change.key))
 
 -- name: waiting_ids
--- Where changes of the ids $1 stand that have not reached Kafka.
+-- Finds the changes of the ids $1 that have not reached Kafka, and names the table that each is in.
 SELECT '{{.Name}}' AS place, change.key AS id
 FROM (SELECT {{template "delta/change" .}} FROM {{.Name}}
       WHERE {{.Column}} = ANY($1::bigint[]) AND action IS DISTINCT FROM 'F' AND {{template "delta/ours" .}}) change

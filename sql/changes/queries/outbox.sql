@@ -1,12 +1,9 @@
--- name: held
-SELECT coalesce(sum(cardinality(keys)), 0) FROM tidelta.held
-
 -- name: other_subjects
 SELECT DISTINCT subject FROM tidelta.outbox WHERE subject <> ALL ($1::text[])
 
 -- name: page
--- The oldest rows, up to about $3 keys: those of the transactions $1 if $2, else those of any other.
--- Only the subjects $5 count.
+-- Returns the oldest rows that have one of the subjects $5, up to $4 rows and about $3 keys. If $2 is true, the rows are
+-- from the transactions $1. Otherwise they are from all other transactions.
 SELECT id, subject, array_remove(keys, NULL) AS keys, action, cause, coalesce(changed, '') AS changed,
        xact AS transaction, reported_at, now() AS claimed_at
 FROM (SELECT *, sum(cardinality(keys)) OVER (ORDER BY id) - cardinality(keys) AS keys_before
@@ -15,8 +12,8 @@ FROM (SELECT *, sum(cardinality(keys)) OVER (ORDER BY id) - cardinality(keys) AS
 WHERE keys_before < $3
 
 -- name: remove
--- If a crash loses this commit, the rows are only published twice.
--- The sweep is left a note of what capture has reported.
+-- The commit need not wait for the disk: if a crash loses it, the rows are only published twice. What capture has reported
+-- is noted in sweep_captured, so that the sweep does not report it again.
 WITH removed AS (
     DELETE FROM tidelta.outbox WHERE id = ANY ($1::bigint[]) RETURNING id, tracked, keys, digests, details
 ), noted AS (

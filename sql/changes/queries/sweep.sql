@@ -44,7 +44,7 @@ FROM tidelta.sweep
 SELECT now(), ARRAY(
     SELECT DISTINCT pid FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE locktype = 'virtualxid' AND datname = current_database() AND usesysid IS NOT NULL
-      AND NOT (application_name = current_setting('application_name') AND usename = session_user)) AS pids
+      AND NOT {{template "delta/our_session"}}) AS pids
 
 -- name: compare
 -- Reports the keys of the buckets $1, which are sorted, whose digests are not what we know them to be,
