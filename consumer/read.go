@@ -8,7 +8,6 @@ import (
 
 	"tidelta/internal/index"
 	"tidelta/sql"
-	"tidelta/sql/changes"
 	"tidelta/sql/state"
 	"tidelta/transforms"
 )
@@ -30,10 +29,10 @@ func (g *group) readWithLinks(ctx context.Context, b batch, done *outcome) (read
 	for attempt := 1; ; attempt++ {
 		last := attempt == readAttempts
 		r, err := g.read(ctx, b, last)
-		if err == nil && len(r.UnrecordedLinks)+len(r.UnsetAlarms) > 0 {
-			err = changes.Remember(ctx, g.DB, r.UnrecordedLinks, r.UnsetAlarms)
+		if err == nil {
+			err = r.Unrecorded.Record(ctx, g.DB)
 		}
-		if err != nil || len(r.UnrecordedLinks) == 0 {
+		if err != nil || !r.BlocksSending() {
 			return r, err
 		}
 		if last {
@@ -65,7 +64,7 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 		if r.Targets, err = g.targets(b, r.Targets); err != nil {
 			return err
 		}
-		if len(r.Targets) == 0 || len(r.UnrecordedLinks) > 0 && !despiteLinks {
+		if len(r.Targets) == 0 || r.BlocksSending() && !despiteLinks {
 			return nil
 		}
 		stores, err := g.Builder.Stores(ctx, snap)

@@ -8,34 +8,23 @@ import (
 	"tidelta/sql"
 )
 
-// Link is a row of tidelta.link.
+// Link is a relation that a document was built from. tidelta.link keeps the link after the shop has deleted it.
 type Link struct {
 	Parent, Child int64
 	Kind          string
 }
 
-// Alarm is a moment at which an offer of an entry, or a contract or one of its terms, starts or ends.
+// Alarm is the time at which an offer, a contract or a contract's term starts or ends. The shop writes nothing then.
 type Alarm struct {
 	RingsAt time.Time
 	Subject string
 	ID      int64
 }
 
-// Remember records links and sets alarms.
-func Remember(ctx context.Context, db *sql.DB, links []Link, alarms []Alarm) error {
-	times, subjects, ids := make([]time.Time, len(alarms)), make([]string, len(alarms)), make([]int64, len(alarms))
-	for i, alarm := range alarms {
-		times[i], subjects[i], ids[i] = alarm.RingsAt, alarm.Subject, alarm.ID
-	}
-	var batch sql.Batch
-	batch.Add(query("links/record"), linkColumns(links)...)
-	batch.Add(query("links/set_alarms"), times, subjects, ids)
-	return db.Send(ctx, "links/record", &batch)
-}
 
-// VanishedLinks calls visit with the links that the shop no longer has, for each page of ours.
+// VanishedLinks reads the recorded links in pages, and calls visit with the links of each page that the shop has deleted.
 func VanishedLinks(ctx context.Context, db *sql.DB, visit func([]Link) error) error {
-	const pageSize = 5000
+	const pageSize = 5000 // keeps each snapshot short
 	type checked struct {
 		Link
 		Vanished bool
@@ -51,7 +40,8 @@ func VanishedLinks(ctx context.Context, db *sql.DB, visit func([]Link) error) er
 		}
 		var vanished []Link
 		for _, link := range page {
-			if after = link.Link; link.Vanished {
+			after = link.Link
+			if link.Vanished {
 				vanished = append(vanished, link.Link)
 			}
 		}
@@ -61,7 +51,7 @@ func VanishedLinks(ctx context.Context, db *sql.DB, visit func([]Link) error) er
 	}
 }
 
-// DropLinks forgets links, and reports their ends.
+// DropLinks deletes links, and reports the ids at both ends of each.
 func DropLinks(ctx context.Context, db *sql.DB, links []Link) error {
 	return db.Do(ctx, query("links/drop"), linkColumns(links)...)
 }
@@ -74,41 +64,60 @@ func linkColumns(links []Link) []any {
 	return []any{parents, children, kinds}
 }
 
-// Needs names the queries, of links.sql or in full, that find what the documents of some ids depend on and
-// tidelta has not yet recorded. Each is empty for a kind that has none.
+// Needs says what must be recorded for the documents of an index type.
 type Needs struct {
-	Links, Alarms string
-	// PriceRules is set if the documents depend on the price rules in use. A digest of those is recorded as a link, for Reprice.
-	PriceRules bool
-	// Scans is set if Alarms reads tables that may have no index to look rows up by.
-	Scans bool
+	Links, Alarms string // the queries that find what is unrecorded, named as for queryIn; may be empty
+	PriceRules    bool   // the documents depend on the price rules in use
+	Scans         bool   // the query Alarms reads tables that may have no suitable index
 }
 
-// Reprice reports every entry and contract if any was built from other price rules than those now in use, and says if it has.
-func Reprice(ctx context.Context, db *sql.DB) (bool, error) {
-	reports, err := db.Exec(ctx, query("contracts/reprice"))
-	return reports > 0, err
-}
-
-// Unrecorded is what those queries find.
+// Unrecorded is what the documents of a batch depend on, and tidelta has not recorded yet.
 type Unrecorded struct {
-	UnrecordedLinks []Link
-	UnsetAlarms     []Alarm
+	links   []Link
+	alarms  []Alarm
+	digests []int64 // of the price rules in use
 }
 
-// CollectUnrecorded adds the queries to a round trip. Nothing may be added after them.
+// CollectUnrecorded adds the queries for the ids to a round trip. They change the planner's settings, so they must come last.
 func (n Needs) CollectUnrecorded(r *sql.Reads, into *Unrecorded, ids []int64, now time.Time) {
 	if n.Links != "" {
-		sql.Collect(r, &into.UnrecordedLinks, queryIn("links", n.Links), ids)
+		sql.Collect(r, &into.links, queryIn("links", n.Links), ids)
 	}
 	if n.Scans {
 		r.PlanFreely()
 	}
 	if n.Alarms != "" {
-		sql.Collect(r, &into.UnsetAlarms, queryIn("links", n.Alarms), ids, now)
+		sql.Collect(r, &into.alarms, queryIn("links", n.Alarms), ids, now)
 	}
 	if n.PriceRules {
 		r.PlanFreely()
-		sql.Collect(r, &into.UnrecordedLinks, query("contracts/unrecorded_rules"))
+		sql.CollectValues(r, &into.digests, query("contracts/unrecorded_digest"))
 	}
+}
+
+// BlocksSending reports whether the batch must be read again after Record. Any change that the new read misses then
+// commits after the links and the digest were recorded, so widening or Reprice finds the batch's documents.
+func (u Unrecorded) BlocksSending() bool { return len(u.links)+len(u.digests) > 0 }
+
+// Record stores the links, the alarms and the digest.
+func (u Unrecorded) Record(ctx context.Context, db *sql.DB) error {
+	if !u.BlocksSending() && len(u.alarms) == 0 {
+		return nil
+	}
+	times, subjects, ids := make([]time.Time, len(u.alarms)), make([]string, len(u.alarms)), make([]int64, len(u.alarms))
+	for i, alarm := range u.alarms {
+		times[i], subjects[i], ids[i] = alarm.RingsAt, alarm.Subject, alarm.ID
+	}
+	var batch sql.Batch
+	batch.Add(query("contracts/record_digest"), u.digests)
+	batch.Add(query("links/record"), linkColumns(u.links)...)
+	batch.Add(query("links/set_alarms"), times, subjects, ids)
+	return db.Send(ctx, "links/record", &batch)
+}
+
+// Reprice reports every entry and contract if a recorded digest of the price rules is outdated, and returns whether it
+// did. No single row shows such a change, since the rules in use depend on contracts, their terms and the clock.
+func Reprice(ctx context.Context, db *sql.DB) (bool, error) {
+	reports, err := db.Exec(ctx, query("contracts/reprice"))
+	return reports > 0, err
 }

@@ -52,7 +52,7 @@ func (u *urlIndex) rebuild(ids []int64) {
 		}))
 		r.buildInto(u.held, index.URL, ids)
 	})
-	must(u.t, changes.Remember(u.t.Context(), u.reader, missing.UnrecordedLinks, nil))
+	must(u.t, missing.Record(u.t.Context(), u.reader))
 }
 
 // reach widens events to the end, and returns the keywords that they lead to.

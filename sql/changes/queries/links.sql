@@ -1,5 +1,6 @@
 -- part: current
--- The shop's links, in the shape of tidelta.link.
+-- The links that the shop has today, with the columns of tidelta.link. The kinds are i for an item or a variant, c for a
+-- component, a for an association, p for a placement and h for the category hierarchy.
 (SELECT catentry_id_parent AS parent, catentry_id_child AS child,
         CASE WHEN catreltype_id::text LIKE '%COMPONENT' THEN 'c' ELSE 'i' END::"char" AS kind FROM catentrel
  UNION ALL SELECT catentry_id_from, catentry_id_to, 'a'::"char" FROM massoccece
@@ -7,12 +8,12 @@
  UNION ALL SELECT catgroup_id_parent, catgroup_id_child, 'h'::"char" FROM {{template "shared/category_links"}} hierarchy)
 
 -- part: known
--- Today's links and yesterday's.
+-- The links that the shop has today, and the recorded links, which the shop may have deleted.
 ({{template "links/current"}} UNION ALL SELECT parent, child, kind FROM tidelta.link)
 
 -- part: unrecorded
--- Those of `used`, and of the links above the categories `above`, that tidelta.link lacks.
--- OFFSET 0, here and elsewhere, keeps a lookup on its index whatever the statistics say.
+-- Returns the links that tidelta.link lacks, among the links in `used` and all links above the categories in `above`. OFFSET
+-- 0, here and elsewhere, keeps a lookup on its index whatever the statistics say.
 , ancestry (parent, child) AS (
     SELECT id, NULL::bigint FROM above
     UNION
@@ -25,7 +26,7 @@ WHERE NOT EXISTS (SELECT FROM tidelta.link
                   WHERE (link.parent, link.kind, link.child) = (needed.parent, needed.kind, needed.child) OFFSET 0)
 
 -- name: drop
--- Reports both ends of each link as it goes, since nothing can widen along it afterwards.
+-- Deletes links and reports both ends of each, since no later change can widen along a deleted link.
 WITH dropped AS (
     DELETE FROM tidelta.link USING unnest($1::bigint[], $2::bigint[], $3::text[]) AS gone (parent, child, kind)
     WHERE (link.parent, link.kind, link.child) = (gone.parent, gone.kind::"char", gone.child)
@@ -44,11 +45,11 @@ SELECT parent, child, kind::text,
        NOT EXISTS (SELECT FROM ({{template "links/current"}} UNION ALL {{template "url/current_links"}}) shop
                    WHERE (shop.parent, shop.child, shop.kind) = (link.parent, link.child, link.kind) OFFSET 0) AS vanished
 FROM tidelta.link
-WHERE (parent, kind, child) > ($1, $3::text::"char", $2) AND kind <> 'u' -- that kind is dropped by contracts/reprice
+WHERE (parent, kind, child) > ($1, $3::text::"char", $2)
 ORDER BY parent, link.kind, child LIMIT $4
 
 -- name: record
--- In key order, so that two batches cannot deadlock.
+-- Rows are inserted in key order, so that two batches cannot deadlock.
 INSERT INTO tidelta.link (parent, child, kind)
 SELECT parent, child, kind::"char" FROM unnest($1::bigint[], $2::bigint[], $3::text[]) AS link (parent, child, kind)
 ORDER BY 1, 3, 2
@@ -73,13 +74,13 @@ WITH RECURSIVE up AS (
 ), down AS (
     SELECT * FROM {{template "links/current"}} link WHERE parent = ANY($1::bigint[]) AND kind IN ('i', 'c', 'a')
 ), component_items AS (
-    -- They give its components their prices and stock.
+    -- The items of a component give that component its price and stock.
     SELECT link.* FROM (SELECT DISTINCT child AS id FROM down WHERE kind = 'c') component, LATERAL (
         SELECT * FROM {{template "links/current"}} link WHERE parent = id AND kind = 'i' OFFSET 0) link
 ), other_items (id) AS (
     SELECT child FROM down WHERE kind = 'i' UNION SELECT child FROM component_items EXCEPT SELECT unnest($1::bigint[])
 ), of_other_items AS (
-    -- The products of all those items, which may decide whether they are shown, and where the items are placed.
+    -- An item's product may decide whether the item is shown. The items' placements are read too.
     SELECT link.* FROM other_items, LATERAL (
         SELECT * FROM {{template "links/current"}} link WHERE child = id AND kind IN ('i', 'p') OFFSET 0) link
 ), used AS (
@@ -87,7 +88,7 @@ WITH RECURSIVE up AS (
     UNION ALL SELECT * FROM down
     UNION ALL SELECT * FROM component_items
     UNION ALL SELECT * FROM of_other_items
-    -- Where its product is placed, and those of its items.
+    -- The placements of the entries' products, and of the other items' products.
     UNION ALL SELECT link.* FROM (SELECT parent AS id FROM up WHERE kind = 'i' UNION SELECT parent FROM of_other_items WHERE kind = 'i') product, LATERAL (
         SELECT * FROM {{template "links/current"}} link WHERE child = id AND kind = 'p' OFFSET 0) link
 ), above (id) AS (
