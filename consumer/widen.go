@@ -62,14 +62,8 @@ func (g *group) takeNear(ctx context.Context, r round) (near []event.Event, left
 	if g.topic.Lane != event.Live {
 		return nil, widening{steps: all}
 	}
-	var nearSteps []dependents.Step
-	for _, s := range all {
-		if s.IsNear(g.topic.Kind) {
-			nearSteps = append(nearSteps, s)
-		} else {
-			left.steps = append(left.steps, s)
-		}
-	}
+	nearSteps, others := index.Of(g.topic.Kind).SplitSteps()
+	left.steps = others
 	ctx, cancel := context.WithTimeout(ctx, nearTimeout)
 	defer cancel()
 	followUps, err := g.dependentsOf(ctx, r.events, nearSteps)

@@ -77,6 +77,19 @@ type Type struct {
 	customKey string
 }
 
+// SplitSteps splits Dependents. A near step builds ids of the same type and leads no further, so a live round can
+// take its dependents along.
+func (t *Type) SplitSteps() (near, others []dependents.Step) {
+	for _, step := range t.Dependents {
+		if step.Kind == t.Kind && step.Action == event.Build && !step.Coalesced {
+			near = append(near, step)
+		} else {
+			others = append(others, step)
+		}
+	}
+	return near, others
+}
+
 // Stage is a step of the Ingest service's pipeline, and the queries that do its work here.
 type Stage struct {
 	Name, Work string

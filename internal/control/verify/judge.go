@@ -142,7 +142,7 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	}
 	// A live round takes its near dependents along, and no event names those.
 	kind := live[0].Kind
-	nearSteps := slices.DeleteFunc(slices.Clone(index.Of(kind).Dependents), func(s dependents.Step) bool { return !s.IsNear(kind) })
+	nearSteps, _ := index.Of(kind).SplitSteps()
 	near, err := dependents.Widen(ctx, p.DB, kind, nearSteps, live)
 	for _, e := range near {
 		note(e)

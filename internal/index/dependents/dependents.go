@@ -33,10 +33,6 @@ type Step struct {
 	Scans bool
 }
 
-// IsNear reports whether the step may lead from a live event of a kind to that event's own topic, and no further.
-func (s Step) IsNear(from event.Kind) bool {
-	return s.Kind == from && s.Action == event.Build && !s.Coalesced
-}
 
 // rulesOut reports whether a change is one of Unless.
 func (s Step) rulesOut(changed string) bool {
