@@ -17,8 +17,11 @@ import (
 	"tidelta/internal/retry"
 )
 
-// retention is how long a topic that we create keeps its events, and so how far `replay` reaches.
-const retention = 7 * 24 * time.Hour
+const (
+	// retention is how long a new topic keeps its events, and so how far back `replay` reaches.
+	retention = 7 * 24 * time.Hour
+	minInSync = "min.insync.replicas"
+)
 
 // Stream is an index type, which has a live topic and a bulk one.
 type Stream struct {
@@ -124,7 +127,7 @@ func (p *Producer) layout(topic Topic, brokers int) (int32, int16, map[string]*s
 		"cleanup.policy": new("delete"),
 		"retention.ms":   new(strconv.FormatInt(retention.Milliseconds(), 10)),
 		// An acknowledged event must outlive a broker, and a write must not need them all.
-		"min.insync.replicas": new(strconv.Itoa(max(1, min(replication-1, 2)))),
+		minInSync: new(strconv.Itoa(max(1, min(replication-1, 2)))),
 	}
 	if topic.Lane == event.Replay {
 		configs["cleanup.policy"] = new("compact,delete")
@@ -136,13 +139,31 @@ func (p *Producer) layout(topic Topic, brokers int) (int32, int16, map[string]*s
 	return int32(partitions), int16(replication), configs
 }
 
-func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.TopicID, error) {
+// createCall is kadm.Client.CreateTopics, or ValidateCreateTopics.
+type createCall func(context.Context, int32, int16, map[string]*string, ...string) (kadm.CreateTopicResponses, error)
+
+// requestTopic asks Kafka for a new topic. If Kafka refuses the settings, it asks again without minInSync, which
+// Amazon MSK Serverless does not let a client set.
+func (p *Producer) requestTopic(ctx context.Context, call createCall, topic Topic, brokers int) (kadm.TopicID, error) {
 	partitions, replication, configs := p.layout(topic, brokers)
-	created, err := p.admin.CreateTopic(ctx, partitions, replication, configs, topic.Name)
+	responses, err := call(ctx, partitions, replication, configs, topic.Name)
+	if refusal := responses.Error(); errors.Is(refusal, kerr.PolicyViolation) || errors.Is(refusal, kerr.InvalidConfig) {
+		delete(configs, minInSync)
+		responses, err = call(ctx, partitions, replication, configs, topic.Name)
+	}
+	response := responses[topic.Name]
+	if response.Err != nil && response.ErrMessage != "" {
+		return response.ID, fmt.Errorf("%w (%s)", response.Err, response.ErrMessage)
+	}
+	return response.ID, cmp.Or(err, response.Err)
+}
+
+func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.TopicID, error) {
+	id, err := p.requestTopic(ctx, p.admin.CreateTopics, topic, brokers)
 	if errors.Is(err, kerr.TopicAlreadyExists) {
 		return p.awaitTopic(ctx, topic)
 	}
-	return created.ID, err
+	return id, err
 }
 
 // awaitTopic returns the id of a topic that has just been created, perhaps by another instance. The

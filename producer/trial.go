@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -74,7 +73,8 @@ func (p *Producer) Try(ctx context.Context, mirror bool) ([]Refusal, error) {
 	}
 	for _, topic := range topics {
 		if metadata.Topics[topic.Name].Err != nil {
-			note(topic, Create, p.tryCreating(ctx, topic, len(metadata.Brokers)))
+			_, err := p.requestTopic(ctx, p.admin.ValidateCreateTopics, topic, len(metadata.Brokers))
+			note(topic, Create, err)
 		}
 		if topic.Name == source { // only the connector writes it, and we read it outside any group
 			note(topic, Read, tryReading(ctx, broker, topic))
@@ -94,16 +94,6 @@ func (p *Producer) Try(ctx context.Context, mirror bool) ([]Refusal, error) {
 		}
 	}
 	return refusals, Describe("cannot try Kafka's topics", failure)
-}
-
-func (p *Producer) tryCreating(ctx context.Context, topic Topic, brokers int) error {
-	partitions, replication, configs := p.layout(topic, brokers)
-	trials, err := p.admin.ValidateCreateTopics(ctx, partitions, replication, configs, topic.Name)
-	trial := trials[topic.Name]
-	if trial.Err != nil && trial.ErrMessage != "" {
-		return fmt.Errorf("%w (%s)", trial.Err, trial.ErrMessage)
-	}
-	return cmp.Or(err, trial.Err)
 }
 
 func tryWriting(ctx context.Context, broker *kgo.Broker, topic Topic) error {

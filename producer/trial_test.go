@@ -1,15 +1,38 @@
 package producer
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"tidelta/internal/testing/testbed"
 )
+
+func TestATopicIsAskedForAgainIfKafkaRefusesItsMinimumOfReplicas(t *testing.T) {
+	p, err := New(Config{Env: "trial", Brokers: strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ","), Partitions: 1})
+	testbed.Must(t, err)
+	defer p.Close()
+
+	for refusal, want := range map[error]error{kerr.PolicyViolation: nil, kerr.InvalidConfig: nil, kerr.TopicAuthorizationFailed: kerr.TopicAuthorizationFailed} {
+		refusing := func(ctx context.Context, partitions int32, replicas int16, configs map[string]*string, topics ...string) (kadm.CreateTopicResponses, error) {
+			if configs[minInSync] != nil {
+				return kadm.CreateTopicResponses{topics[0]: {Err: refusal}}, nil
+			}
+			if configs["cleanup.policy"] == nil || configs["retention.ms"] == nil {
+				t.Errorf("other settings were dropped too: %v", configs)
+			}
+			return p.admin.ValidateCreateTopics(ctx, partitions, replicas, configs, topics...)
+		}
+		if _, err := p.requestTopic(t.Context(), refusing, p.ReplayTopic(), 1); !errors.Is(err, want) {
+			t.Errorf("after %v, the request gives %v, want %v", refusal, err, want)
+		}
+	}
+}
 
 func TestAMirrorsTopicsAreTriedOnlyForAMirror(t *testing.T) {
 	// With more replicas than there are brokers, Kafka refuses to create any topic that is tried.
