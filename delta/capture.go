@@ -11,8 +11,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// maxBusyTables is how often a table may be found busy before the command gives up. Each attempt blocks the shop's writes to
-// that table for a quarter of a second.
+// maxBusyTables limits the attempts on busy tables, each of which blocks the shop's writes for a quarter of a second.
 const maxBusyTables = 4
 
 const insufficientPrivilege = "42501"

@@ -12,7 +12,8 @@ import (
 )
 
 var (
-	// secondLookRest gathers transactions that end together into one second look, and keeps a slow query to a twentieth of the time.
+	// secondLookRest gathers transactions that end together into one look, and keeps a slow query to a twentieth of the
+	// time.
 	secondLookRest = background.Rest{Least: 250 * time.Millisecond, Factor: 20, Most: longestRest}
 	// deadLetterRest is how late a retry may come. No new change waits for a retry.
 	deadLetterRest = background.Every(time.Second)

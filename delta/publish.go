@@ -121,8 +121,7 @@ func (r report) deletesEntries() bool {
 	return r.Subject == shop.SubjectEntry && r.Action == event.Delete
 }
 
-// withComponents adds an update for the components of a deleted bundle or kit. Management Center reports that update, but
-// Data Load does not.
+// withComponents also reports the components of a deleted bundle or kit, as Management Center does but Data Load does not.
 func withComponents(ctx context.Context, snap *sql.Snapshot, deleted report) ([]report, error) {
 	components := changes.Question{Relation: changes.ComponentsOfEntries, From: deleted.Keys}
 	if err := changes.Follow(ctx, snap, &components); err != nil {

@@ -42,8 +42,7 @@ func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error)
 	return len(ids), changes.Report(ctx, db, shop.SubjectEntry, ids, event.Update, event.CauseRequest)
 }
 
-// Republish sends to the bulk lane every id that the change topics have named since a time. It returns the number of events
-// that it read.
+// Republish sends to the bulk lane every id that the change topics have named since a time, and counts the events read.
 func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time) (events int, err error) {
 	now, err := db.Now(ctx)
 	if err != nil {
@@ -89,7 +88,6 @@ func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 	return events, err
 }
 
-// republishing is how an id is published again.
 type republishing struct {
 	kind    event.Kind
 	action  event.Action

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// AnnouncementFormat rises only when a field changes its meaning or goes.
+	// AnnouncementFormat rises only when a field is removed or changes its meaning.
 	AnnouncementFormat = 1
 	// announcedIDs is the most _ids in one record, which keeps it under 100 kB.
 	announcedIDs = 1000
@@ -22,7 +22,7 @@ type Announcement struct {
 	Alias  string           `json:"alias"`
 	// IDs are the _ids that were written or deleted.
 	IDs []string `json:"ids,omitempty"`
-	// Indexes are behind the alias after a swap. There are none if it was taken away.
+	// Indexes are the indexes behind the alias after a swap. There are none if the alias was removed.
 	Indexes []string `json:"indexes,omitempty"`
 }
 
@@ -31,16 +31,16 @@ type AnnouncementType string
 
 const (
 	Written AnnouncementType = "written"
-	Deleted AnnouncementType = "deleted" // they are not there now, and some may never have been
+	Deleted AnnouncementType = "deleted" // the documents are absent, and some may never have existed
 	Swapped AnnouncementType = "swapped" // any document may have changed
 )
 
-// AnnouncementTopic returns the topic that we write for others, and never read.
+// AnnouncementTopic returns the topic that tidelta writes for the shop's caches, and never reads.
 func (p *Producer) AnnouncementTopic() Topic {
 	return Topic{Name: "tidelta." + p.config.Env + ".searchable"}
 }
 
-// Announce returns once Kafka has acknowledged the announcements, in as many records as they need.
+// Announce returns once Kafka has acknowledged the announcements. A long announcement is split into several records.
 func (p *Producer) Announce(ctx context.Context, announcements []Announcement) error {
 	var records []*kgo.Record
 	for _, a := range announcements {

@@ -21,14 +21,14 @@ const (
 	oversizedHeader = "tidelta-oversized"
 )
 
-// NewReader opens a client that reads topics of events. Its fetches go through Unpack.
+// NewReader opens a client that reads topics of events. Pass its fetches to Unpack.
 func (p *Producer) NewReader(options ...kgo.Opt) (*kgo.Client, error) {
-	// The marker that ends somebody's transaction takes an offset. A reader that never saw it would never reach the end.
+	// The control record that ends a Kafka transaction has an offset. A reader that skipped it would never reach the end.
 	return p.NewClient(append(options, kgo.KeepControlRecords(), kgo.MaxDecompressBatchBytes(maxBatchBytes))...)
 }
 
-// Unpack returns the records and the failures of a poll. It moves the reader past a batch that is too large to read,
-// and gives in its place one record that Decode refuses.
+// Unpack returns the records and the failures of a poll. It skips a batch that is too large to read, and returns in its
+// place one record that Decode refuses.
 func Unpack(reader *kgo.Client, fetches kgo.Fetches) (records []*kgo.Record, failures []kgo.FetchError) {
 	records = fetches.Records()
 	for _, failure := range fetches.Errors() {
@@ -58,7 +58,7 @@ func (p *Producer) Decode(topic Topic, record *kgo.Record) (event.Event, error) 
 	case !p.carries(topic, e.Kind):
 		return e, fmt.Errorf("not a tidelta event of this topic: its kind is %q", e.Kind)
 	case e.Run != "" && topic.Lane != event.Replay && topic.Kind != event.Attachment:
-		// Its ids would count as built in their round, and yet be written to no serving index.
+		// The event's ids would count as built in their round, but be written to no serving index.
 		return e, errors.New("not a tidelta event of this topic: it belongs to a rebuild")
 	}
 	e.Lane = topic.Lane

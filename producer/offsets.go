@@ -1,6 +1,7 @@
 package producer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -9,6 +10,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
+
+// readMaxWait is short, because the records that Read asks for exist already.
+const readMaxWait = 50 * time.Millisecond
 
 // Partition is one partition of a topic.
 type Partition struct {
@@ -20,8 +24,8 @@ type Partition struct {
 type Span struct {
 	Partition
 	From, To int64
-	// Gap is set by Backlog if the group's committed offset is one that the partition does not hold:
-	// events are lost, and no consumer has yet asked for the rebuild.
+	// Gap is set by Backlog if the group's committed offset is outside the partition. Events are then lost, and no consumer
+	// has yet asked for a rebuild.
 	Gap bool
 }
 
@@ -30,7 +34,7 @@ func (s Span) Len() int64 { return max(0, s.To-s.From) }
 
 // Backlog returns, for each partition, the records that its group has not committed.
 //
-// Commits are read before ends. A consumer publishes follow-ups before it commits, so whatever
+// Committed offsets are read before end offsets. A consumer publishes follow-ups before it commits, so whatever
 // follows from a committed event is itself committed or in the backlog.
 func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
@@ -48,7 +52,7 @@ func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error)
 			committed.At = 0
 		}
 		spans[i].Gap = committed.At < span.From || committed.At > span.To
-		// A commit past the end is for records that the broker has lost, and says nothing of these.
+		// A commit past the end is for records that the broker has lost, so all present records are unread.
 		if committed.At <= span.To {
 			spans[i].From = max(span.From, committed.At)
 		}
@@ -56,27 +60,25 @@ func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error)
 	return spans, err
 }
 
-// Retained returns all the records that each partition still holds.
+// Retained returns all the records that each partition still has.
 func (p *Producer) Retained(ctx context.Context, topics ...Topic) ([]Span, error) {
-	return p.spans(ctx, topics, p.admin.ListStartOffsets)
+	return p.spans(ctx, topics, p.admin.ListStartOffsets, p.admin.ListEndOffsets)
 }
 
 // Since returns the records that were published at or after a time.
 func (p *Producer) Since(ctx context.Context, since time.Time, topics ...Topic) ([]Span, error) {
 	return p.spans(ctx, topics, func(ctx context.Context, names ...string) (kadm.ListedOffsets, error) {
 		return p.admin.ListOffsetsAfterMilli(ctx, since.UnixMilli(), names...)
-	})
+	}, p.admin.ListEndOffsets)
 }
 
-func (p *Producer) spans(ctx context.Context, topics []Topic, listStarts func(context.Context, ...string) (kadm.ListedOffsets, error)) ([]Span, error) {
+func (p *Producer) spans(ctx context.Context, topics []Topic, listStarts, listEnds func(context.Context, ...string) (kadm.ListedOffsets, error)) ([]Span, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	starts, startsErr := listStarts(ctx, names(topics)...)
-	ends, endsErr := p.admin.ListEndOffsets(ctx, names(topics)...)
-	for _, err := range []error{startsErr, endsErr, starts.Error(), ends.Error()} {
-		if err != nil {
-			return nil, Describe("cannot read Kafka's offsets", err)
-		}
+	ends, endsErr := listEnds(ctx, names(topics)...)
+	if err := cmp.Or(startsErr, endsErr, starts.Error(), ends.Error()); err != nil {
+		return nil, Describe("cannot read Kafka's offsets", err)
 	}
 	var spans []Span
 	for _, topic := range topics {
@@ -108,7 +110,7 @@ func (p *Producer) Read(ctx context.Context, spans []Span, visit func(Span, *kgo
 	if len(unread) == 0 {
 		return nil
 	}
-	client, err := p.NewReader(kgo.ConsumePartitions(starts), kgo.FetchMaxWait(50*time.Millisecond))
+	client, err := p.NewReader(kgo.ConsumePartitions(starts), kgo.FetchMaxWait(readMaxWait))
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,14 @@
-// Package producer owns the topics: their names, creating them, publishing, and reading how far
-// their consumers have got.
+// Package producer is the client of Kafka. Each topic has a consumer group of its own, so a stuck feed cannot delay
+// the live lane.
+//
+//	producer.go  connects and publishes
+//	topics.go    names and creates the topics
+//	fetch.go     reads records as events
+//	offsets.go   finds and reads backlogs
+//	announce.go  tells the shop's caches what has become searchable
+//	mirror.go    the topics of a mirror
+//	cluster.go   identifies the cluster
+//	trial.go     tests our rights, for `doctor`
 package producer
 
 import (
@@ -25,8 +34,12 @@ import (
 const SessionTimeout = 6 * time.Second
 
 const (
-	callTimeout = 20 * time.Second
-	pingTimeout = 5 * time.Second
+	callTimeout    = 20 * time.Second       // outlasts the election of a partition's leader
+	pingTimeout    = 5 * time.Second        // is shorter, so that an outage shows soon
+	metadataMinAge = 100 * time.Millisecond // lets a client find a new topic or leader soon
+	fetchBytes     = 1 << 20                // bounds the memory of each reader
+	bufferBytes    = 8 << 20                // bounds the memory of unacknowledged records
+	maxInFlight    = 4                      // requests to one broker, so that a live event need not wait for a feed's request
 )
 
 // Config says where Kafka is, how to sign in, and how to make topics.
@@ -37,10 +50,10 @@ type Config struct {
 	TLS         *tls.Config
 	SASL        sasl.Mechanism
 	Partitions  int
-	Replication int // 0: three, or as many as there are brokers
+	Replication int // 0 means defaultReplication
 }
 
-// Producer is safe for concurrent use.
+// Producer publishes to the topics of one env, and inspects them. It is safe for concurrent use.
 type Producer struct {
 	config Config
 	client *kgo.Client
@@ -50,7 +63,7 @@ type Producer struct {
 // New prepares a producer. It connects when first used.
 func New(config Config) (*Producer, error) {
 	for _, broker := range config.Brokers {
-		// The client would take it for a host, and quote any password in it in every error.
+		// The client would take a URL for a host name, and quote its password in every error.
 		if strings.ContainsAny(broker, "@/") {
 			return nil, errors.New("TIDELTA_KAFKA_BROKERS must list host:port pairs, with no scheme or credentials")
 		}
@@ -59,11 +72,11 @@ func New(config Config) (*Producer, error) {
 	var err error
 	p.client, err = p.NewClient(
 		kgo.ProducerLinger(0),
-		// Duplicates and order do not matter to us, and an idempotent write could not be abandoned at a time-out.
+		// Duplicates and reordering do no harm, and an idempotent write could not be abandoned after a timeout.
 		kgo.DisableIdempotentWrite(),
-		kgo.MaxProduceRequestsInflightPerBroker(4),
+		kgo.MaxProduceRequestsInflightPerBroker(maxInFlight),
 		kgo.RecordDeliveryTimeout(callTimeout),
-		kgo.MaxBufferedBytes(8<<20),
+		kgo.MaxBufferedBytes(bufferBytes),
 	)
 	if err != nil {
 		return nil, fmt.Errorf("TIDELTA_KAFKA_BROKERS must list host:port pairs: %w", err)
@@ -77,8 +90,8 @@ func (p *Producer) NewClient(options ...kgo.Opt) (*kgo.Client, error) {
 	common := []kgo.Opt{
 		kgo.SeedBrokers(p.config.Brokers...),
 		kgo.ClientID("tidelta"),
-		kgo.MetadataMinAge(100 * time.Millisecond),
-		kgo.FetchMaxBytes(1 << 20),
+		kgo.MetadataMinAge(metadataMinAge),
+		kgo.FetchMaxBytes(fetchBytes),
 		kgo.DisableClientMetrics(),
 	}
 	if p.config.TLS != nil {
@@ -90,7 +103,7 @@ func (p *Producer) NewClient(options ...kgo.Opt) (*kgo.Client, error) {
 	return kgo.NewClient(append(common, options...)...)
 }
 
-// Close ends the connections. Publish has waited for everything that it sent.
+// Close ends the connections. Nothing needs flushing, since Publish waits for its records.
 func (p *Producer) Close() { p.client.Close() }
 
 const unreachable = "cannot reach Kafka, check TIDELTA_KAFKA_BROKERS"
@@ -121,7 +134,7 @@ func (p *Producer) produce(ctx context.Context, records []*kgo.Record) error {
 	defer cancel()
 	for _, result := range p.client.ProduceSync(ctx, records...) {
 		if errors.Is(result.Err, kerr.UnknownTopicID) {
-			// The client holds on to a recreated topic's old id until it is told to forget it.
+			// The client keeps the old id of a recreated topic until the topic is purged.
 			p.client.PurgeTopicsFromProducing(result.Record.Topic)
 		}
 		if result.Err != nil {
@@ -143,7 +156,7 @@ func (e *Error) Unwrap() error { return e.Err }
 // Server names the server at fault.
 func (e *Error) Server() string { return "Kafka" }
 
-// Describe wraps an error of a Kafka client, if there is one.
+// Describe wraps a Kafka client's error in an Error. It returns nil for nil.
 func Describe(what string, err error) error {
 	if err == nil {
 		return nil

@@ -10,7 +10,7 @@ import (
 	"tidelta/internal/event"
 )
 
-// unconnected returns a producer that is never used to reach a broker.
+// unconnected returns a producer without a client, for tests that need no broker.
 func unconnected(replication int) *Producer {
 	return &Producer{config: Config{
 		Env: "auth", Partitions: 8, Replication: replication,

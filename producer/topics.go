@@ -20,10 +20,15 @@ import (
 const (
 	// retention is how long a new topic keeps its events, and so how far back `replay` reaches.
 	retention = 7 * 24 * time.Hour
+	// defaultReplication is the fewest replicas with which a write is stored twice while a broker is down.
+	defaultReplication = 3
+	// awaitInterval is short, because brokers learn of a new topic only a moment after the controller.
+	awaitInterval = 20 * time.Millisecond
+
 	minInSync = "min.insync.replicas"
 )
 
-// Stream is an index type, which has a live topic and a bulk one.
+// Stream is an index type, which has a live topic and a bulk topic.
 type Stream struct {
 	Kind         event.Kind
 	OnePartition bool
@@ -59,7 +64,7 @@ func (p *Producer) ChangeTopics() []Topic {
 // ReplayTopic returns the topic that rebuilds replay.
 func (p *Producer) ReplayTopic() Topic { return p.Topic("", event.Replay) }
 
-// AttachmentTopic returns the one topic of attachments, which keeps slow files out of the lanes.
+// AttachmentTopic returns the topic of attachments, which keeps slow files out of the lanes.
 func (p *Producer) AttachmentTopic() Topic { return p.Topic(event.Attachment, event.Bulk) }
 
 // Topics lists every topic that tidelta consumes.
@@ -85,48 +90,67 @@ func names(topics []Topic) []string {
 	return list
 }
 
-// EnsureTopics creates the topics that are missing, and returns Kafka's id of each that we consume,
-// by name. If an admin has made them all, it needs no right to create topics.
+// EnsureTopics creates the missing topics, and then returns what TopicIDs does. If an admin has created every topic,
+// it needs no right to create topics.
 func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) {
+	found, err := p.findTopics(ctx, p.allTopics(), true)
+	delete(found, p.AnnouncementTopic().Name) // we never read this topic, so no change is lost if it is recreated
+	return idsOf(found), err
+}
+
+// TopicIDs returns Kafka's id of each existing topic that tidelta consumes, by name.
+func (p *Producer) TopicIDs(ctx context.Context) (map[string]string, error) {
+	found, err := p.findTopics(ctx, p.Topics(), false)
+	return idsOf(found), err
+}
+
+func idsOf(topics kadm.TopicDetails) map[string]string {
+	ids := map[string]string{}
+	for name, topic := range topics {
+		ids[name] = topic.ID.String()
+	}
+	return ids
+}
+
+// findTopics returns the topics that exist. With create, it creates the others, of which it returns only the ids.
+func (p *Producer) findTopics(ctx context.Context, topics []Topic, create bool) (kadm.TopicDetails, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	topics := p.allTopics()
 	metadata, err := p.admin.Metadata(ctx, names(topics)...)
 	if err != nil {
 		return nil, Describe("cannot list Kafka's topics, check TIDELTA_KAFKA_BROKERS", err)
 	}
-	ids := map[string]string{}
+	existing := kadm.TopicDetails{}
 	for _, topic := range topics {
 		found := metadata.Topics[topic.Name]
 		if errors.Is(found.Err, kerr.UnknownTopicOrPartition) {
+			if !create {
+				continue
+			}
 			found.ID, found.Err = p.create(ctx, topic, len(metadata.Brokers))
 		}
 		if errors.Is(found.Err, kerr.TopicAuthorizationFailed) {
 			return nil, Describe("have an admin create the Kafka topic "+topic.Name+" and let us read and write it", found.Err)
 		}
 		if found.Err != nil {
-			return nil, Describe("cannot create the Kafka topic "+topic.Name, found.Err)
+			return nil, Describe("cannot create or use the Kafka topic "+topic.Name, found.Err)
 		}
-		ids[topic.Name] = found.ID.String()
+		existing[topic.Name] = found
 	}
-	delete(ids, p.AnnouncementTopic().Name) // we never read it, so no change is lost if it is recreated
-	return ids, nil
+	return existing, nil
 }
 
-// layout returns how a new topic is made.
+// layout returns the partition count, the replica count and the settings of a new topic.
 func (p *Producer) layout(topic Topic, brokers int) (int32, int16, map[string]*string) {
 	partitions := p.config.Partitions
 	if slices.Contains(p.config.Streams, Stream{Kind: topic.Kind, OnePartition: true}) {
 		partitions = 1
 	}
-	replication := p.config.Replication
-	if replication == 0 {
-		replication = min(brokers, 3)
-	}
+	replication := cmp.Or(p.config.Replication, min(brokers, defaultReplication))
 	configs := map[string]*string{
 		"cleanup.policy": new("delete"),
 		"retention.ms":   new(strconv.FormatInt(retention.Milliseconds(), 10)),
-		// An acknowledged event must outlive a broker, and a write must not need them all.
+		// An acknowledged event must survive the loss of a broker, and a write must not need every broker.
 		minInSync: new(strconv.Itoa(max(1, min(replication-1, 2)))),
 	}
 	if topic.Lane == event.Replay {
@@ -158,18 +182,13 @@ func (p *Producer) requestTopic(ctx context.Context, call createCall, topic Topi
 	return response.ID, cmp.Or(err, response.Err)
 }
 
+// create creates a topic and returns its id. If another instance was first, it waits until the brokers list the topic.
 func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.TopicID, error) {
 	id, err := p.requestTopic(ctx, p.admin.CreateTopics, topic, brokers)
-	if errors.Is(err, kerr.TopicAlreadyExists) {
-		return p.awaitTopic(ctx, topic)
+	if !errors.Is(err, kerr.TopicAlreadyExists) {
+		return id, err
 	}
-	return id, err
-}
-
-// awaitTopic returns the id of a topic that has just been created, perhaps by another instance. The
-// brokers learn of it a moment after the controller.
-func (p *Producer) awaitTopic(ctx context.Context, topic Topic) (id kadm.TopicID, err error) {
-	err = retry.Poll(ctx, 20*time.Millisecond, func() (bool, error) {
+	err = retry.Poll(ctx, awaitInterval, func() (bool, error) {
 		metadata, err := p.admin.Metadata(ctx, topic.Name)
 		found := metadata.Topics[topic.Name]
 		id = found.ID
@@ -183,31 +202,31 @@ func (p *Producer) awaitTopic(ctx context.Context, topic Topic) (id kadm.TopicID
 
 // Retention is how a topic is set to drop events.
 type Retention struct {
-	Age    time.Duration // negative: never by age
+	Age    time.Duration // negative if events are never dropped by age
 	BySize bool
 }
 
-// Retention reads a topic's settings.
+// Retention reads how a topic drops events.
 func (p *Producer) Retention(ctx context.Context, topic Topic) (Retention, error) {
+	settings, err := p.settings(ctx, topic.Name)
+	age, tooLong := time.ParseDuration(settings["retention.ms"] + "ms")
+	if tooLong != nil {
+		age = -1
+	}
+	size, hasSize := settings["retention.bytes"]
+	return Retention{age, hasSize && size != "-1"}, Describe("cannot read the settings of the Kafka topic "+topic.Name, err)
+}
+
+func (p *Producer) settings(ctx context.Context, topic string) (map[string]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	kept := Retention{Age: -1}
-	described, err := p.admin.DescribeTopicConfigs(ctx, topic.Name)
-	if err == nil {
-		err = described[0].Err
-	}
+	described, err := p.admin.DescribeTopicConfigs(ctx, topic)
 	if err != nil {
-		return kept, Describe("cannot read the settings of the Kafka topic "+topic.Name, err)
+		return nil, err
 	}
+	settings := map[string]string{}
 	for _, config := range described[0].Configs {
-		switch config.Key {
-		case "retention.bytes":
-			kept.BySize = config.MaybeValue() != "-1"
-		case "retention.ms":
-			if age, err := time.ParseDuration(config.MaybeValue() + "ms"); err == nil { // else longer than a Duration can say
-				kept.Age = age
-			}
-		}
+		settings[config.Key] = config.MaybeValue()
 	}
-	return kept, nil
+	return settings, described[0].Err
 }

@@ -21,7 +21,7 @@ const (
 	Write        Need = "written"
 	Read         Need = "read"
 	JoinGroup    Need = "read as its consumer group"
-	ReadSettings Need = "asked for its settings" // only `replay` does
+	ReadSettings Need = "asked for its settings" // only `replay` needs this
 )
 
 // Refusal is a need that Kafka does not meet.
@@ -31,19 +31,18 @@ type Refusal struct {
 	Err   error
 }
 
-// noPartition is a partition that no topic has. A broker checks our rights first and then finds
-// nothing to act on, so a request for it tests a right, even on a missing topic, and changes nothing.
+// noPartition is a partition that no topic has. A broker checks rights before it looks for the partition, so a request for
+// noPartition tests a right and changes nothing, even if the topic is missing.
 const noPartition = math.MaxInt32
 
-// Try asks Kafka for all that indexing does with each topic, in ways that leave no trace. With
-// mirror set, that includes reading the source topic and writing the signal topic.
+// Try tests every need of each topic, and changes nothing in Kafka. With mirror, it tests the mirror's topics too.
 func (p *Producer) Try(ctx context.Context, mirror bool) ([]Refusal, error) {
 	ctx, cancel := context.WithTimeout(ctx, 3*callTimeout)
 	defer cancel()
-	source, signal := MirrorTopics(p.config.Env)
+	source, _ := MirrorTopics(p.config.Env)
 	topics := p.allTopics()
 	if mirror {
-		topics = append(topics, Topic{Name: source}, Topic{Name: signal})
+		topics = append(topics, p.mirrorTopics()...)
 	}
 	metadata, err := p.admin.Metadata(ctx, names(topics)...)
 	if err != nil {
@@ -76,7 +75,7 @@ func (p *Producer) Try(ctx context.Context, mirror bool) ([]Refusal, error) {
 			_, err := p.requestTopic(ctx, p.admin.ValidateCreateTopics, topic, len(metadata.Brokers))
 			note(topic, Create, err)
 		}
-		if topic.Name == source { // only the connector writes it, and we read it outside any group
+		if topic.Name == source { // only the connector writes this topic, and we read it outside any group
 			note(topic, Read, tryReading(ctx, broker, topic))
 		} else {
 			note(topic, Write, tryWriting(ctx, broker, topic))
@@ -86,8 +85,8 @@ func (p *Producer) Try(ctx context.Context, mirror bool) ([]Refusal, error) {
 			note(topic, JoinGroup, tryJoining(ctx, broker, topic))
 		}
 		if slices.Contains(p.ChangeTopics(), topic) {
-			_, err := p.Retention(ctx, topic)
-			note(topic, ReadSettings, errors.Unwrap(err))
+			_, err := p.settings(ctx, topic.Name)
+			note(topic, ReadSettings, err)
 		}
 		if failure != nil {
 			break
@@ -129,8 +128,8 @@ func tryReading(ctx context.Context, broker *kgo.Broker, topic Topic) error {
 	return err
 }
 
-// tryJoining claims to be a member that the group has never had. A broker checks our right and our
-// session timeout before it turns that away, and the group is neither made nor disturbed.
+// tryJoining joins with a member id that the group has never had. A broker checks the right and the session timeout before
+// it rejects that id, so the group is neither created nor disturbed.
 func tryJoining(ctx context.Context, broker *kgo.Broker, topic Topic) error {
 	request := kmsg.NewPtrJoinGroupRequest()
 	request.Group, request.MemberID, request.ProtocolType = topic.Name, "tidelta-doctor", "consumer"

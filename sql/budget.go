@@ -8,22 +8,23 @@ import (
 )
 
 // budget is how many bytes of rows a snapshot's queries may still return.
-type budget struct{ left, whole int }
+type budget struct{ left, limit int }
 
-// Limit makes the snapshot's queries fail with ErrTooLarge once the rows that they return from now on
-// take more than about so many bytes of memory. Zero lifts the limit. The snapshot outlives that error.
+// Limit makes the snapshot's later queries fail with ErrTooLarge once their rows take more than about this many bytes of
+// memory. Zero lifts the limit. The snapshot stays usable after that error.
 func (s *Snapshot) Limit(bytes int) {
-	if s.budget = nil; bytes > 0 {
+	s.budget = nil
+	if bytes > 0 {
 		s.budget = &budget{bytes, bytes}
 	}
 }
 
-// Metered holds the rows of a query on the snapshot's Conn to its limit too.
+// Metered applies the snapshot's limit to a query that runs directly on its Conn.
 func Metered[T any](s *Snapshot, scan pgx.RowToFunc[T]) pgx.RowToFunc[T] {
 	return metered(s.budget, scan)
 }
 
-// metered charges each row to a budget, which may be nil, before it is scanned.
+// metered charges each row to the budget before scanning the row. A nil budget sets no limit.
 func metered[T any](b *budget, scan pgx.RowToFunc[T]) pgx.RowToFunc[T] {
 	if b == nil {
 		return scan
@@ -35,7 +36,7 @@ func metered[T any](b *budget, scan pgx.RowToFunc[T]) pgx.RowToFunc[T] {
 			b.left -= len(value)
 		}
 		if b.left < 0 {
-			return none, fmt.Errorf("%w: the rows take more than %d MB", ErrTooLarge, b.whole>>20)
+			return none, fmt.Errorf("%w: the rows take more than %d MB", ErrTooLarge, b.limit>>20)
 		}
 		return scan(row)
 	}

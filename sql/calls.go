@@ -18,17 +18,18 @@ type Reader interface {
 type Reads struct {
 	batch   pgx.Batch
 	names   []string
-	timeout time.Duration // if not CallTimeout
-	budget  *budget       // nil: none
+	timeout time.Duration // 0 means CallTimeout
+	budget  *budget       // nil means no limit
 	timings []Timing
-	mark    time.Time
+	mark    time.Time // when the previous query ended
 }
 
-// LongReads are waited for as long as a scan of whole tables is. One of them must raise statement_timeout to match.
+// LongReads returns Reads with the timeout of a scan of whole tables. One of its queries must raise statement_timeout to
+// match.
 func LongReads() *Reads { return &Reads{timeout: scanTimeout} }
 
-// Collect adds a query whose rows are appended to dst. Each column fills the field of its name,
-// whatever its case and underscores.
+// Collect adds a query whose rows are appended to dst. Each column fills the field of the same name, ignoring case and
+// underscores.
 func Collect[T any](r *Reads, dst *[]T, q Query, args ...any) {
 	collect(r, dst, pgx.RowToStructByName[T], q, args)
 }
@@ -54,14 +55,10 @@ type batchSender interface {
 	SendBatch(context.Context, *pgx.Batch) pgx.BatchResults
 }
 
-func fit(batch *pgx.Batch, shape Shape) {
-	for _, queued := range batch.QueuedQueries {
+func (r *Reads) send(ctx context.Context, to batchSender, shape Shape) error {
+	for _, queued := range r.batch.QueuedQueries {
 		queued.SQL = shape.Fit(queued.SQL)
 	}
-}
-
-func (r *Reads) send(ctx context.Context, to batchSender, shape Shape) error {
-	fit(&r.batch, shape)
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.timeout, CallTimeout))
 	defer cancel()
 	r.mark = time.Now()
@@ -90,7 +87,7 @@ func Values[T any](ctx context.Context, from Reader, q Query, args ...any) ([]T,
 // Scanned is Rows for a query whose columns are not known ahead.
 func Scanned[T any](ctx context.Context, from Reader, scan pgx.RowToFunc[T], q Query, args ...any) ([]T, error) {
 	var r Reads
-	values := []T{} // none is a list in JSON too
+	values := []T{} // not nil, so that no rows are [] in JSON
 	collect(&r, &values, scan, q, args)
 	if err := from.Run(ctx, &r); err != nil {
 		return nil, err
@@ -144,12 +141,7 @@ type Batch struct{ batch pgx.Batch }
 // Add appends a statement.
 func (b *Batch) Add(q Query, args ...any) { b.batch.Queue(q.Text, args...) }
 
-// Send runs a batch in one message, so that a frozen client holds no lock. what names it in an error.
-func (db *DB) Send(ctx context.Context, what string, b *Batch) error {
-	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
-	defer cancel()
-	return Describe(what, db.fitted(ctx, func(shape Shape) error {
-		fit(&b.batch, shape)
-		return db.pool.SendBatch(ctx, &b.batch).Close()
-	}))
+// Send runs a batch in one message, so that a frozen client holds no lock. Errors call the batch by the name.
+func (db *DB) Send(ctx context.Context, name string, b *Batch) error {
+	return db.Run(ctx, &Reads{batch: b.batch, names: []string{name}})
 }

@@ -1,9 +1,14 @@
-// Package sql is the way to PostgreSQL: the pool, snapshots and tickets, errors and migrations.
-// The queries are in three packages, of which each may use those before it:
+// Package sql is the client of PostgreSQL.
 //
-//	shop     reads the Commerce tables
-//	changes  delta rows, capture, the outbox and links
-//	state    tidelta's other tables: runs, targets, dead letters, history
+//	db.go        the pool, with primary.go, pooler.go and zone.go for the checks of a connection
+//	queries.go   loads named queries from .sql files
+//	calls.go     runs queries, with errors.go for their failures
+//	snapshot.go  snapshots and tickets, with budget.go for their memory
+//	shape.go     fits queries to the shop's tables
+//	guard.go     lets an instance refuse its own calls
+//	migrate.go   creates and upgrades the tidelta schema
+//
+// The queries are in the packages shop, changes, state and mirrordb.
 package sql
 
 import (
@@ -21,20 +26,26 @@ import (
 const (
 	// applicationName marks our transactions, so that the second look waits only for the shop's.
 	applicationName = "tidelta"
-	maxConnections  = 12
-	connectTimeout  = 10 * time.Second
+	// maxConnections keeps an instance to a small part of PostgreSQL's default limit of 100, which the shop shares.
+	maxConnections = 12
+	// maxIdleTime gives connections back to the shop soon after a burst of work.
+	maxIdleTime = time.Minute
+	// connectTimeout lets a connection move on from a host that does not answer.
+	connectTimeout = 10 * time.Second
+	// poolPingTimeout leaves Ping the time to try a connection outside the pool.
+	poolPingTimeout = 2 * time.Second
 	// CallTimeout ends a call to a server that hangs with its socket open. A server that works
 	// gives up sooner, by the statement_timeout in session/configure.
 	CallTimeout = 150 * time.Second
-	// scanTimeout is the same for a query over whole tables, and goes with session/plan_scans.
+	// scanTimeout replaces CallTimeout for a query over whole tables. It outlasts the timeout in session/plan_scans.
 	scanTimeout = 31 * time.Minute
 )
 
 // Config says where the Commerce tables are.
 type Config struct {
 	URL      string
-	Schema   string // empty: the role's search path
-	TimeZone string // of the Commerce timestamps; empty: UTC, but see RequireZone
+	Schema   string // empty means the role's search path
+	TimeZone string // the zone of the Commerce timestamps; empty means UTC, if RequireZone passes
 	// Tables are locked by every snapshot. shop.Open fills them in.
 	Tables []string
 	Access Access
@@ -42,13 +53,12 @@ type Config struct {
 
 // DB is a pool of connections to the Commerce database.
 type DB struct {
-	pool *pgxpool.Pool
-	// The scripts that begin a snapshot, without and with a ticket.
-	plain, ticketed Query
-	shapes          *shapes
-	raw             bool // queries are sent as they are written
-	zoneGiven       bool
-	guard           *atomic.Pointer[Guard]
+	pool                       *pgxpool.Pool
+	beginSnapshot, beginTicket Query
+	shapes                     *shapes
+	raw                        bool // queries are sent as they are written
+	zoneGiven                  bool
+	guard                      *atomic.Pointer[Guard]
 }
 
 // unescapedPassword finds a URL whose password has a bare @ or /. pgx would take a part of that password for
@@ -59,12 +69,12 @@ var unescapedPassword = regexp.MustCompile(`^postgres(ql)?://[^/@]*[/@][^?]*@`)
 func Open(ctx context.Context, config Config) (*DB, error) {
 	poolConfig, err := pgxpool.ParseConfig(config.URL)
 	if err != nil || unescapedPassword.MatchString(config.URL) {
-		// pgx quotes the URL, and cannot be sure to find the password in one that is malformed.
+		// pgx's error quotes the URL, and may fail to hide the password of a malformed URL.
 		return nil, errors.New("TIDELTA_DATABASE_URL is not a PostgreSQL URL: write it as postgres://user:password@host:5432/database, " +
 			"with %40 for an @ and %2F for a / in the password, and check the files that it names")
 	}
 	poolConfig.MaxConns = maxConnections
-	poolConfig.MaxConnIdleTime = time.Minute
+	poolConfig.MaxConnIdleTime = maxIdleTime
 	poolConfig.PingTimeout = connectTimeout
 	poolConfig.ConnConfig.ConnectTimeout = connectTimeout
 	poolConfig.ConnConfig.RuntimeParams["application_name"] = applicationName
@@ -80,7 +90,7 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 	tables := strings.Join(config.Tables, ", ")
 	db := &DB{
 		raw: true, zoneGiven: config.TimeZone != "", guard: new(atomic.Pointer[Guard]),
-		plain: SessionQueries.Render("session/snapshot", tables), ticketed: SessionQueries.Render("session/ticket", tables),
+		beginSnapshot: SessionQueries.Render("session/snapshot", tables), beginTicket: SessionQueries.Render("session/ticket", tables),
 	}
 	config.Access.chooseServer(poolConfig)
 	if config.Access == Write {
@@ -93,18 +103,30 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 		return true, db.askGuard(ctx, conn)
 	}
 	db.pool, err = pgxpool.NewWithConfig(ctx, poolConfig)
-	if err != nil {
-		return nil, err
-	}
-	return db, nil
+	return db, err
 }
 
 // Close waits for the connections in use, then closes them all.
 func (db *DB) Close() { db.pool.Close() }
 
-// Now reads the database's clock, which is the one that instances share.
+// Now reads the database's clock, which all instances share.
 func (db *DB) Now(ctx context.Context) (time.Time, error) {
 	return Value[time.Time](ctx, db, query("session/now"))
+}
+
+// Ping reports whether the database answers. If the pool is full, Ping tries a connection outside the pool.
+func (db *DB) Ping(ctx context.Context) error {
+	pooled, cancel := context.WithTimeout(ctx, poolPingTimeout)
+	defer cancel()
+	err := db.pool.Ping(pooled)
+	if use := db.pool.Stat(); err == nil || use.AcquiredConns() < use.MaxConns()-1 {
+		return Describe("ping", err)
+	}
+	conn, err := pgx.ConnectConfig(ctx, db.pool.Config().ConnConfig)
+	if err == nil {
+		err = conn.Close(ctx)
+	}
+	return Describe("ping", err)
 }
 
 // Session takes a connection out of the pool, for work that outlasts a statement. The caller closes it.

@@ -17,11 +17,11 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrNotInstalled means that `tidelta run` has not yet made or migrated its schema.
 	ErrNotInstalled = errors.New("the tidelta schema is missing or out of date: start `tidelta run`")
-	// ErrTooLarge means that the rows asked for are more than one read may hold.
+	// ErrTooLarge means that the rows asked for take more memory than one read may use.
 	ErrTooLarge = errors.New("too much data")
 )
 
-// Two of the codes that Code returns.
+// These SQLSTATE codes are for comparing with the result of Code.
 const (
 	LockNotAvailable = "55P03"
 	DivisionByZero   = "22012"
@@ -35,12 +35,12 @@ type Error struct {
 
 func (e *Error) Error() string {
 	connect, connecting := errors.AsType[*pgconn.ConnectError](e.Err)
-	// Of several hosts, one may well be a standby. What the primary said is then the cause.
+	// If the URL has several hosts, a standby among them is normal, and the primary's error is the real cause.
 	if errors.Is(e.Err, ErrReadOnly) && (!connecting || !hasSeveralHosts(connect.Config)) {
 		return ErrReadOnly.Error()
 	}
 	if connecting {
-		// pgx gives a line to each address that it tried.
+		// pgx's message has a line for each address that it tried.
 		return "cannot reach the database, check TIDELTA_DATABASE_URL: " + strings.Join(strings.Fields(connect.Error()), " ")
 	}
 	return fmt.Sprintf("database query %s: %v", e.Query, e.Err)
@@ -51,7 +51,7 @@ func (e *Error) Unwrap() error { return e.Err }
 // Server names the server at fault.
 func (e *Error) Server() string { return "the database" }
 
-// Describe wraps the error of a query, if there is one.
+// Describe adds a query's name to its error. It returns nil for nil.
 func Describe(query string, err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || retry.ServerOf(err) != "" {
 		return err
@@ -83,8 +83,7 @@ func IsQueryError(err error) bool {
 
 // Code returns the SQLSTATE of an error that the server sent, and otherwise "".
 func Code(err error) string {
-	var server *pgconn.PgError
-	if errors.As(err, &server) {
+	if server, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return server.Code
 	}
 	return ""

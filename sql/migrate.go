@@ -18,10 +18,10 @@ var migrationFiles embed.FS
 // ErrNewerSchema means that a newer tidelta has migrated the database.
 var ErrNewerSchema = retry.Fatal(errors.New("the tidelta schema was written by a newer tidelta: upgrade this binary"))
 
-// Migrate brings the tidelta schema up to date, and records the env if it is new and the format of our events.
+// Migrate brings the tidelta schema up to date. It records the format of our events, and the env of a new installation.
 func (db *DB) Migrate(ctx context.Context, env string) error { return db.migrate(ctx, env, false) }
 
-// MigrateAsOwner is Migrate for a command that a DBA may run. What it makes belongs to tidelta's own role.
+// MigrateAsOwner is Migrate for a command that a DBA may run. The tables that it creates belong to tidelta's own role.
 func (db *DB) MigrateAsOwner(ctx context.Context, env string) error {
 	return db.migrate(ctx, env, true)
 }
@@ -34,38 +34,39 @@ func (db *DB) migrate(ctx context.Context, env string, asOwner bool) error {
 		return Describe("migrate", err)
 	}
 	defer conn.Release()
-	defer conn.Conn().Close(ctx) // the migrator resets the session, and with it our schema, zone and time-outs
-	if _, err := conn.Exec(ctx, query("migrate/create_schema").Text); err != nil {
-		return Describe("migrate/create_schema", err)
+	defer conn.Conn().Close(ctx) // the migrator resets the session's settings, so the connection cannot be reused
+	exec := func(name string, args ...any) error {
+		_, err := conn.Exec(ctx, query(name).Text, args...)
+		return Describe(name, err)
 	}
-	if asOwner {
-		if _, err := conn.Exec(ctx, query("migrate/become_owner").Text); err != nil {
-			return Describe("migrate/become_owner", err)
-		}
+	err = exec("migrate/create_schema")
+	if err == nil && asOwner {
+		err = exec("migrate/become_owner")
+	}
+	if err != nil {
+		return err
 	}
 	migrator, err := migrate.NewMigrator(ctx, conn.Conn(), "tidelta.schema_version")
 	if err != nil {
 		return Describe("migrate", err)
 	}
-	if _, err := conn.Exec(ctx, query("migrate/key_version_table").Text); err != nil {
-		return Describe("migrate/key_version_table", err)
+	if err := exec("migrate/key_version_table"); err != nil {
+		return err
 	}
 	files, _ := fs.Sub(migrationFiles, "migrations") // fails only for a bad name
 	if err := migrator.LoadMigrations(files); err != nil {
 		return err
 	}
-	var badVersion migrate.BadVersionError
-	if err := migrator.Migrate(ctx); errors.As(err, &badVersion) {
+	if err := migrator.Migrate(ctx); errors.As(err, new(migrate.BadVersionError)) {
 		return ErrNewerSchema
 	} else if err != nil {
 		return Describe("migrate", err)
 	}
-	_, err = conn.Exec(ctx, query("migrate/record").Text, env, event.Format)
-	return Describe("migrate/record", err)
+	return exec("migrate/record", env, event.Format)
 }
 
 // SchemaVersion is the version that Migrate leads to.
 func SchemaVersion() int {
-	files, _ := migrationFiles.ReadDir("migrations") // embedded
+	files, _ := migrationFiles.ReadDir("migrations") // an embedded folder is always readable
 	return len(files)
 }

@@ -23,8 +23,9 @@ func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	defer other.Close(ctx)
-	// A pooler that shares sessions soon gives ours to the other client, or a different one to us.
-	for range 3 {
+	// A pooler that shares sessions soon gives our session to the other client, or gives us a different session.
+	const trials = 3 // one trial could get the same sessions by chance
+	for range trials {
 		theirs, err := backend(ctx, other)
 		if err != nil {
 			return err

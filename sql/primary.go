@@ -22,11 +22,10 @@ const (
 	ReadAny
 )
 
-// chooseServer has a pool pass over the servers that will not do. pgx then goes on to the next of a URL's hosts, and to
-// the next of a name's addresses.
+// chooseServer makes a pool reject the servers that lack the access. pgx then tries the URL's next host or address.
 func (a Access) chooseServer(pool *pgxpool.Config) {
 	config := &pool.ConnConfig.Config
-	chosenInURL := config.ValidateConnect != nil // by target_session_attrs
+	chosenInURL := config.ValidateConnect != nil // the URL has target_session_attrs
 	if a != Write && !chosenInURL && hasSeveralHosts(config) {
 		pool.BeforeConnect = preferWritable
 	}
@@ -38,19 +37,19 @@ func (a Access) chooseServer(pool *pgxpool.Config) {
 	}
 }
 
-// preferWritable leads a reader to the host that the instances use, if that answers. It takes a trial connection,
-// because pgx can prefer only a standby.
+// preferWritable sends a reader to the primary if the primary answers. pgx can only prefer a standby, so this takes a trial
+// connection.
 func preferWritable(ctx context.Context, config *pgx.ConnConfig) error {
 	trial := config.Config.Copy()
 	trial.ValidateConnect = RequireWritable
 	if conn, err := pgconn.ConnectConfig(ctx, trial); err == nil {
 		config.ValidateConnect = RequireWritable
-		_ = conn.Close(ctx) // it has told us all that we need
+		_ = conn.Close(ctx) // the trial has succeeded, even if closing fails
 	}
 	return nil
 }
 
-// hasSeveralHosts passes over the fallback that only tries the same host without TLS.
+// hasSeveralHosts does not count pgx's fallback to the same host without TLS.
 func hasSeveralHosts(config *pgconn.Config) bool {
 	return slices.ContainsFunc(config.Fallbacks, func(f *pgconn.FallbackConfig) bool { return f.Host != config.Host || f.Port != config.Port })
 }
@@ -68,8 +67,8 @@ func RequireWritable(ctx context.Context, conn *pgconn.PgConn) error {
 	return err
 }
 
-// turnedReadOnly reports whether an open session has lost the right to write. The server announces that with its next
-// reply, so a sound connection costs no round trip. It is asked all the same, since a pooler may announce an old value.
+// turnedReadOnly reports whether an open session has lost the right to write. The server announces that loss with its next
+// reply, so a healthy connection costs no round trip. A query confirms the loss, since a pooler may announce an old value.
 func turnedReadOnly(ctx context.Context, conn *pgconn.PgConn) bool {
 	if conn.ParameterStatus("default_transaction_read_only") != "on" && conn.ParameterStatus("in_hot_standby") != "on" {
 		return false
@@ -79,8 +78,8 @@ func turnedReadOnly(ctx context.Context, conn *pgconn.PgConn) bool {
 	return RequireWritable(ctx, conn) != nil
 }
 
-// readOnlyWatch is a pgx tracer that empties the pool once a new connection finds no server that takes writes.
-// ALTER DATABASE leaves open sessions as they are, and those would go on writing to a server that has been given up.
+// readOnlyWatch is a pgx tracer that empties the pool once a new connection finds no server that takes writes. ALTER
+// DATABASE does not affect open sessions, which would go on writing to a server that has been given up.
 type readOnlyWatch struct{ db *DB }
 
 func (w readOnlyWatch) TraceConnectEnd(_ context.Context, connect pgx.TraceConnectEndData) {

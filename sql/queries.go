@@ -25,7 +25,7 @@ type Query struct{ Name, Text string }
 // Views would do the work of parts, but a view of ours would stop the shop from altering its tables.
 type Queries struct {
 	templates *template.Template
-	forms     map[string]Form // of this package's own pieces
+	forms     map[string]Form // lists the package's own pieces, without those of base
 	rendered  sync.Map
 }
 
@@ -38,8 +38,7 @@ const (
 	Part      Form = "part"
 )
 
-// Load reads embedded queries, which may take in the pieces of base if that is not nil. A mistake
-// in them is a bug, so it panics.
+// Load reads embedded queries, which may use the pieces of base if base is not nil. It panics on a malformed query.
 func Load(files fs.FS, base *Queries, funcs template.FuncMap) *Queries {
 	q := &Queries{templates: template.New(""), forms: map[string]Form{}}
 	if base != nil {
@@ -48,7 +47,7 @@ func Load(files fs.FS, base *Queries, funcs template.FuncMap) *Queries {
 	q.templates.Funcs(funcs)
 	paths, _ := fs.Glob(files, "queries/*.sql") // fails only for a bad pattern
 	for _, file := range paths {
-		content, _ := fs.ReadFile(files, file) // embedded, and just listed
+		content, _ := fs.ReadFile(files, file) // an embedded file is always readable
 		for _, p := range splitPieces(string(content)) {
 			name := strings.TrimSuffix(path.Base(file), ".sql") + "/" + p.name
 			if q.templates.Lookup(name) != nil {

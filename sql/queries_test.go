@@ -18,7 +18,7 @@ import (
 
 var transactionLine = regexp.MustCompile(`(?m)^(BEGIN|LOCK TABLE|COMMIT).*`)
 
-// fillings has what each query that must be filled in is written out for.
+// fillings has sample data for each query that is a template.
 var fillings = map[string]any{
 	"delta/take": shop.DeltaTables[0], "delta/observe": shop.DeltaTables[0], "delta/waiting": shop.DeltaTables[0], "delta/waiting_ids": shop.DeltaTables[0],
 	"shared/ids": allEntries, "shared/existing": allEntries, "shared/names": allEntries,
@@ -36,7 +36,7 @@ var swept = changes.Reading{Tracked: changes.Tracked{Key: "id"}, Description: ch
 
 var allEntries = shop.Queries.Get("product/all").Text
 
-// statements gives a database our schema, and returns every whole query by name, as it is sent there.
+// statements migrates the database, and returns the text of every whole query by name, fitted to that database.
 func statements(t *testing.T, database *testbed.Database) map[string]string {
 	db, err := shop.Open(t.Context(), sql.Config{URL: database.URL})
 	testbed.Must(t, err)
@@ -97,8 +97,8 @@ func TestNoColumnThatAShopAddsMakesAQueryAmbiguous(t *testing.T) {
 	testbed.Long(t)
 	database := testbed.NewDatabase(t)
 	texts := statements(t, database)
-	// Each table gets a column for every word of the queries that read it. The type has no
-	// operators, so a query that silently picks one up fails too.
+	// Each table gets a column named after every word of the queries that read the table. The type point has no ordinary
+	// operators, so a query that uses such a column by accident fails too.
 	for _, table := range append(shop.TableNames(), "ti_delta_catentry", "ti_delta_catgroup") {
 		added := map[string]bool{}
 		for _, text := range texts {

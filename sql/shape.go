@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-// ShapeAge is how long a Shape is used before it is read from the database's catalog again.
+// ShapeAge is how long a Shape is cached, and so how late a change to the shop's tables may be noticed.
 const ShapeAge = 5 * time.Second
 
-// Shape is how the database has its tables, which may not be how our queries name and type them.
+// Shape is the names and types that the shop's tables really have, which may differ from those in our queries.
 type Shape interface {
 	// Fit rewrites a statement or a script so that it sees the tables as they are declared.
 	Fit(text string) string
@@ -33,14 +33,14 @@ type asWritten struct{}
 
 func (asWritten) Fit(text string) string { return text }
 
-// Shaped returns the same database, whose queries are fitted to what read finds.
+// Shaped returns a DB on the same pool, whose queries are fitted to the Shape that read returns.
 func (db *DB) Shaped(read ShapeReader) *DB {
 	copied := *db
 	copied.shapes, copied.raw = &shapes{read: read}, false
 	return &copied
 }
 
-// Raw returns the same database for queries that need the real tables, with their system columns.
+// Raw returns a DB on the same pool whose queries are not fitted, for reading the real tables and their system columns.
 func (db *DB) Raw() *DB {
 	copied := *db
 	copied.raw = true
@@ -57,7 +57,7 @@ func (db *DB) ReadShape(ctx context.Context) (Shape, error) {
 	return shape, err
 }
 
-// shape takes no lock: two callers may both read, but neither waits for the other's hung call.
+// shape returns the cached Shape, or reads it. It takes no lock, so that no caller waits for another caller's hung query.
 func (db *DB) shape(ctx context.Context) (Shape, error) {
 	if db.raw {
 		return asWritten{}, nil
@@ -68,11 +68,11 @@ func (db *DB) shape(ctx context.Context) (Shape, error) {
 	return db.ReadShape(ctx)
 }
 
-// fitted calls do with the shape. If do finds a table changed, the next call reads the shape again.
-func (db *DB) fitted(ctx context.Context, do func(Shape) error) error {
+// fitted calls run with the shape. If run fails on a missing table or column, the next call reads the shape again.
+func (db *DB) fitted(ctx context.Context, run func(Shape) error) error {
 	shape, err := db.shape(ctx)
 	if err == nil {
-		err = do(shape)
+		err = run(shape)
 	}
 	if !db.raw && IsQueryError(err) {
 		db.shapes.last.Store(nil)

@@ -12,6 +12,12 @@ import (
 	"tidelta/internal/retry"
 )
 
+// A snapshot retries a locked table with a doubling pause, because autovacuum locks a table briefly to shorten it.
+const (
+	firstLockPause = 25 * time.Millisecond // is short, since a live change may be waiting
+	lockPauseLimit = time.Second           // a longer lock is left to the caller's own retries
+)
+
 // Snapshot is a read-only view of the database at one instant.
 type Snapshot struct {
 	// Ticket is the version of every document built from this snapshot. A higher ticket always
@@ -31,7 +37,7 @@ type Snapshot struct {
 // DB returns the database that the snapshot is of.
 func (s *Snapshot) DB() *DB { return s.db }
 
-// Shape returns how the database has its tables, as the snapshot's queries take it to be.
+// Shape returns the Shape that the snapshot's queries are fitted to.
 func (s *Snapshot) Shape() Shape { return s.shape }
 
 // Timing is what one query took: until its first row, and then to fetch the rest.
@@ -43,55 +49,49 @@ type Timing struct {
 // WithTicket calls read with a snapshot that has a ticket. The snapshot ends when read returns,
 // so read must not wait on Kafka or the engine.
 func (db *DB) WithTicket(ctx context.Context, read func(*Snapshot) error) error {
-	return db.snapshot(ctx, db.ticketed, read, func(s *Snapshot, results []*pgconn.Result) {
-		s.Now = time.UnixMicro(firstNumber(results[len(results)-2])).UTC()
-		s.Ticket = firstNumber(results[len(results)-1])
-	})
+	return db.snapshot(ctx, db.beginTicket, read)
 }
 
-// WithSnapshot is WithTicket for readers that send nothing to the engine. It writes nothing.
+// WithSnapshot is WithTicket without the ticket, for readers that send nothing to the engine. It writes nothing.
 func (db *DB) WithSnapshot(ctx context.Context, read func(*Snapshot) error) error {
-	return db.snapshot(ctx, db.plain, read, func(s *Snapshot, results []*pgconn.Result) {
-		s.Now = time.UnixMicro(firstNumber(results[len(results)-1])).UTC()
-	})
+	return db.snapshot(ctx, db.beginSnapshot, read)
 }
 
-func (db *DB) snapshot(ctx context.Context, begin Query, read func(*Snapshot) error, fill func(*Snapshot, []*pgconn.Result)) error {
+func (db *DB) snapshot(ctx context.Context, begin Query, read func(*Snapshot) error) error {
 	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
 	defer cancel()
 	return db.fitted(ctx, func(shape Shape) error {
-		return db.inSnapshot(ctx, Query{begin.Name, shape.Fit(begin.Text)}, func(conn *pgxpool.Conn, results []*pgconn.Result) error {
-			s := &Snapshot{db: db, shape: shape, conn: conn}
-			fill(s, results)
-			return read(s)
-		})
+		script := shape.Fit(begin.Text)
+		conn, results, err := db.begin(ctx, script)
+		for pause := firstLockPause; Code(err) == LockNotAvailable && pause < lockPauseLimit && retry.Sleep(ctx, pause) == nil; pause *= 2 {
+			conn, results, err = db.begin(ctx, script)
+		}
+		if err != nil {
+			return Describe(begin.Name, err)
+		}
+		defer conn.Release() // the pool closes a connection that is still in a transaction
+		// The script ends by selecting the time, and then the ticket if it takes a ticket.
+		s, last := &Snapshot{db: db, shape: shape, conn: conn}, len(results)-1
+		if begin.Name == db.beginTicket.Name {
+			s.Ticket = firstNumber(results[last])
+			last--
+		}
+		s.Now = time.UnixMicro(firstNumber(results[last])).UTC()
+		err = read(s)
+		_, _ = conn.Exec(ctx, "ROLLBACK") // the rows that were read are valid even if this fails
+		return err
 	})
 }
 
-func (db *DB) inSnapshot(ctx context.Context, begin Query, read func(*pgxpool.Conn, []*pgconn.Result) error) error {
-	conn, results, err := db.begin(ctx, begin)
-	// Autovacuum locks a table for a moment when it shortens it.
-	for pause := 25 * time.Millisecond; Code(err) == LockNotAvailable && pause < time.Second && retry.Sleep(ctx, pause) == nil; pause *= 2 {
-		conn, results, err = db.begin(ctx, begin)
-	}
-	if err != nil {
-		return Describe(begin.Name, err)
-	}
-	defer conn.Release() // the pool closes a connection that is still in a transaction
-	err = read(conn, results)
-	_, _ = conn.Exec(ctx, "ROLLBACK") // what was read is valid even if this fails
-	return err
-}
-
-func (db *DB) begin(ctx context.Context, script Query) (*pgxpool.Conn, []*pgconn.Result, error) {
+func (db *DB) begin(ctx context.Context, script string) (*pgxpool.Conn, []*pgconn.Result, error) {
 	conn, err := db.pool.Acquire(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	results, err := conn.Conn().PgConn().Exec(ctx, script.Text).ReadAll()
+	results, err := conn.Conn().PgConn().Exec(ctx, script).ReadAll()
 	if err != nil {
 		if _, lost := conn.Exec(ctx, query("session/recover").Text); lost != nil {
-			_ = conn.Conn().Close(ctx) // it may still hold the ticket lock
+			_ = conn.Conn().Close(ctx) // the connection may still hold the ticket lock
 		}
 		conn.Release()
 	}
@@ -99,11 +99,11 @@ func (db *DB) begin(ctx context.Context, script Query) (*pgxpool.Conn, []*pgconn
 }
 
 func firstNumber(result *pgconn.Result) int64 {
-	number, _ := strconv.ParseInt(string(result.Rows[0][0]), 10, 64) // a bigint, as text
+	number, _ := strconv.ParseInt(string(result.Rows[0][0]), 10, 64) // every caller's query selects an integer
 	return number
 }
 
-// Conn is the snapshot's connection, for a query that is not one of ours.
+// Conn returns the snapshot's connection, for running a user's custom query.
 func (s *Snapshot) Conn() *pgx.Conn { return s.conn.Conn() }
 
 // Run sends queries in one round trip, and fills their destinations.
@@ -114,18 +114,18 @@ func (s *Snapshot) Run(ctx context.Context, r *Reads) error {
 	return err
 }
 
-// LookUp runs the queries that add gives, planned for finding a few rows by their keys.
+// LookUp runs the queries that add collects, with planner settings for finding a few rows by their keys.
 func (s *Snapshot) LookUp(ctx context.Context, add func(*Reads)) error {
 	return s.planned(ctx, "session/plan_lookups", CallTimeout, add)
 }
 
-// Scan runs the queries that add gives, planned for going through whole tables.
+// Scan runs the queries that add collects, with planner settings for reading whole tables.
 func (s *Snapshot) Scan(ctx context.Context, add func(*Reads)) error {
 	return s.planned(ctx, "session/plan_scans", scanTimeout, add)
 }
 
-// PlanFreely restores the planner's usual settings for the queries that are added after it. It is for
-// those on tables that may have no index to look rows up by.
+// PlanFreely restores the planner's usual settings for the queries that follow. Use it for tables that may have no suitable
+// index.
 func (r *Reads) PlanFreely() { r.batch.Queue(query("session/plan_freely").Text) }
 
 func (s *Snapshot) planned(ctx context.Context, plan string, timeout time.Duration, add func(*Reads)) error {

@@ -16,8 +16,8 @@ var ErrTimeZone = errors.New("check TIDELTA_DATABASE_TIMEZONE")
 
 var utcOffset = regexp.MustCompile(`^(?i:UTC|GMT)? ?([+-]?)(\d{1,2})(?::?(\d\d))?$`)
 
-// ZoneName is PostgreSQL's name for a setting of the time zone. People write the offset of Tokyo as
-// +09:00 or UTC+9, which PostgreSQL would read as nine hours west.
+// ZoneName translates the time zone setting for PostgreSQL. People write the offset of Tokyo as +09:00 or UTC+9, which
+// PostgreSQL would read as nine hours west.
 func ZoneName(setting string) string {
 	offset := utcOffset.FindStringSubmatch(setting)
 	if offset == nil {

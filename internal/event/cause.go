@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// Cause is what first set a chain of events going.
+// Cause is what started a chain of events.
 type Cause string
 
 const (
@@ -26,30 +26,29 @@ const (
 	CauseRebuild     Cause = "rebuild"
 )
 
-// Traits are all that the pipeline asks of a cause. No other code tells causes apart.
+// Traits say how the pipeline treats the events of a cause. Other code tests traits, and never compares causes.
 type Traits struct {
-	// Words name the cause to a person.
+	// Words describe the cause in messages.
 	Words string
-	// FromDeltaRow is set if the shop wrote the report. Its time may then be stale, and an open
-	// transaction may rely on it, so it gets a second look.
+	// FromDeltaRow is set if the shop wrote the report. Such a report may have a stale time, and gets a second look.
 	FromDeltaRow bool
 	// FromLog is set if the report has the time of the commit, however long ago that was.
 	FromLog bool
-	// FromScan is set if the report has the time of the last scan that did not see the change, or the zero time.
+	// FromScan is set if the report has the time of the last scan that did not see the change, if there was such a scan.
 	FromScan bool
-	// Tells is set if the report tells of a change. Any other cause only looks for one, so the
-	// history keeps of its events just the ids that were written.
+	// Tells is set if the report shows that a row changed. Other causes only check for a change, so the history keeps just
+	// those of their ids whose documents were written.
 	Tells bool
-	// Belated is set if reports come in bursts, seconds after their changes, most of which a delta row has reported.
+	// Belated is set if reports come in bursts, seconds after their changes, and mostly repeat delta rows.
 	Belated bool
-	// Rechecks is set if earlier work is done again, because it may have read a state that passed. Nearly all of
-	// that needs no write, so it goes to the bulk lane.
+	// Rechecks is set if ids are built again because they may have been read in a state that passed. Such events seldom lead
+	// to a write, so they go to the bulk lane.
 	Rechecks bool
 	// Last is set if an id that needs no write is not rechecked again.
 	Last bool
-	// Asked is set if a person asked. That goes to the live lane, and reads an attachment anew.
+	// Asked is set if a person asked. Such a report goes to the live lane, and has attachments read again.
 	Asked bool
-	// Routine is set if tidelta looks again of its own accord, with no sign of a change.
+	// Routine is set if tidelta builds the ids of its own accord, with no sign of a change.
 	Routine bool
 	// Mends is set if the index may be damaged, so that documents are written whatever the ledger says.
 	Mends bool
@@ -71,11 +70,11 @@ var traits = map[Cause]Traits{
 	CauseRequest:     {Words: "a command or an API call", Tells: true, Asked: true, Mends: true},
 	CauseRepair:      {Words: "a repair", Routine: true, Mends: true},
 	CauseRetry:       {Words: "the retry of a dead letter", Routine: true, Mends: true},
-	CauseBrake:       {Words: "the release of the brake", Routine: true, Mends: true}, // what was withheld may have been a repair
+	CauseBrake:       {Words: "the release of the brake", Routine: true, Mends: true}, // a withheld write may have been a repair
 	CauseRebuild:     {Words: "a rebuild", Routine: true},
 }
 
-// Traits also serve for a cause that this binary does not know.
+// Traits returns the traits of c. A cause that this binary does not know gets default traits.
 func (c Cause) Traits() Traits {
 	t := traits[c]
 	t.Words = cmp.Or(t.Words, strconv.Quote(string(c)))

@@ -10,21 +10,21 @@ import (
 )
 
 const (
-	// maxBytes is the largest event. Its follow-ups inherit its trail, and must fit Kafka's limit of 1 MB on a record.
+	// maxBytes bounds an event, because follow-ups inherit its trail and must fit Kafka's limit of 1 MB on a record.
 	maxBytes = 512 << 10
 	// maxNameBytes is far above the length of any cause, table or run. Follow-ups and the history repeat those names.
 	maxNameBytes = 256
 )
 
-// NewerFormatError means that a record claims a format above Format. Only the installation can tell whether a newer
-// tidelta wrote it.
+// NewerFormatError means that a record declares a format above Format. Only the format recorded in the database shows
+// whether a newer tidelta wrote that record.
 type NewerFormatError struct{ Format int }
 
 func (e *NewerFormatError) Error() string {
-	return fmt.Sprintf("it claims the format %d, and this binary reads up to %d", e.Format, Format)
+	return fmt.Sprintf("it declares the format %d, and this binary reads up to %d", e.Format, Format)
 }
 
-// Decode reads a record's value. Anyone may have written it, so it refuses all that a consumer could not
+// Decode reads a record's value. Anyone may have written the record, so Decode refuses any event that a consumer could not
 // process, store or publish again.
 func Decode(value []byte) (e Event, err error) {
 	defer func() {

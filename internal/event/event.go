@@ -1,5 +1,10 @@
-// Package event defines what travels on the topics. An event says which things changed, when and
-// why, never what they now are: the consumer asks the database.
+// Package event defines the records on the topics. An event says which ids changed, when and why, but never their
+// new state, which the consumer reads from the database. So a repeated, late or reordered event does no harm.
+//
+//	event.go    the event, with ids.go for its ids in JSON
+//	cause.go    why an event was sent
+//	journey.go  the times of a change, for measuring
+//	decode.go   reads and checks a record
 package event
 
 import (
@@ -15,15 +20,14 @@ import (
 // Format is the version of the JSON that this binary writes, and the newest that it reads.
 const Format = 1
 
-// PageSize is the most ids that one event names.
+// PageSize is the most ids that one event names. It is part of the format: Decode refuses more.
 const PageSize = 250
 
-// Kind names an index type. The package index declares them.
+// Kind is the name of an index type, as declared in the package index.
 type Kind string
 
-// Attachment is the kind of events that name assets whose text is to be read. It has no index:
-// with Build an asset is read if the database says something new of it, and with Update its source
-// is checked too.
+// Attachment is the kind of the events that name assets whose text is to be read. The kind has no index. With Build, an
+// asset is read if its row has changed. With Update, its file is checked for changes too.
 const Attachment Kind = "attachment"
 
 // Lane is a queue with a priority of its own.
@@ -39,17 +43,14 @@ const (
 type Action string
 
 const (
-	// Update and Delete are reported changes. Both mean "look again", and both widen to dependents.
+	// Update and Delete are reported changes. Both widen to dependents, and the database decides whether a document exists.
 	Update Action = "U"
 	Delete Action = "D"
 	// Next names one level of a changed category's subtree, and leads to the level below.
 	Next Action = "next"
-	// Build does not widen.
+	// Build rebuilds the ids, and does not widen to their dependents.
 	Build Action = "build"
 )
-
-// Widens reports whether the things that depend on the event's ids are rebuilt too.
-func (a Action) Widens() bool { return a != Build }
 
 // Event is one record on a topic.
 type Event struct {
@@ -57,38 +58,38 @@ type Event struct {
 	IDs    IDs    `json:"ids"`
 	Action Action `json:"action"`
 	Cause  Cause  `json:"cause"`
-	// Changed is the source table whose rows changed, as in "inventory", or "catgrpdesc.details" if only its
-	// shop.Table.Details did. It narrows widening. If it is empty, or the reader is too old to know it, anything may have changed.
+	// Changed is the table whose rows changed, as in "inventory", or "catgrpdesc.details" if only its shop.Table.Details
+	// changed. Widening skips the steps that the table cannot affect. Empty means that any table may have changed.
 	Changed string `json:"changed,omitempty"`
 	// TakenAt is when the poller took the first change of the chain, by the database's clock.
 	TakenAt time.Time `json:"claimed_at"`
-	// Ticket, if it is set, is such that every higher one has seen the changes behind the event. Only the bulk lane has it.
+	// Ticket is set only in the bulk lane. A batch with a higher ticket has seen the changes behind the event.
 	Ticket int64 `json:"ticket,omitempty"`
-	// Trail holds the categories that a walk has come through, so that it ends on a cycle.
+	// Trail lists the categories that a walk down the hierarchy has passed, so that the walk ends on a cycle.
 	Trail IDs `json:"trail,omitempty"`
-	// Run is the rebuild that a replayed event belongs to, or that asked for an attachment.
+	// Run is the rebuild that replays this event, or that asked for the attachment.
 	Run string `json:"run,omitempty"`
-	// ForcedStores are those in which a person has let these ids pass the brake. Follow-ups do not inherit them.
+	// ForcedStores are the stores in which a person has let these ids pass the brake. Follow-ups do not inherit them.
 	ForcedStores IDs `json:"forced_stores,omitempty"`
-	// Journey is set by the poller, and inherited.
+	// Journey is set by the poller, and follow-ups inherit it.
 	Journey *Journey `json:"journey,omitempty"`
 
-	// Lane is told by the topic, and Trace by the record's headers.
+	// Lane comes from the record's topic, and Trace from its headers.
 	Lane  Lane              `json:"-"`
 	Trace trace.SpanContext `json:"-"`
 }
 
-// FollowUp starts an event that e causes. It inherits e's claim, so `wait` covers it.
+// FollowUp returns an event that e causes. The follow-up inherits TakenAt, so a `wait` that covers e covers it too.
 func (e Event) FollowUp(kind Kind, action Action, lane Lane, ids []int64) Event {
 	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, Changed: e.Changed, TakenAt: e.TakenAt, Journey: e.Journey, Lane: lane, Trace: e.Trace}
 }
 
-// MayBeOvertaken reports whether an id needs no build for e once a ticket above e's has built it.
+// MayBeOvertaken reports whether an id of e can be skipped once a batch with a ticket above e.Ticket has built that id.
 func (e Event) MayBeOvertaken() bool {
 	return e.Ticket > 0 && e.Action == Build && !e.Cause.Traits().Mends
 }
 
-// PublishedAt is when the event was put on its topic, by the database's clock, or else when its chain began.
+// PublishedAt is when the event was published, by the database's clock. If that is unknown, it returns TakenAt.
 func (e Event) PublishedAt() time.Time {
 	if e.Journey == nil {
 		return e.TakenAt

@@ -2,29 +2,28 @@ package event
 
 import "time"
 
-// Basis is what a change's latency is counted from. PostgreSQL does not tell us when it was committed.
+// Basis is the moment from which a change's latency is counted, since PostgreSQL does not give the time of a commit.
 type Basis string
 
 const (
-	// FromLastUpdate is the delta row's LASTUPDATE. It counts only if it lies between the last poll
-	// that left nothing behind and the claim, as the commit does.
+	// FromLastUpdate is the delta row's LASTUPDATE. It is used only if it lies between the last complete poll and the taking
+	// of the row, as the commit does.
 	FromLastUpdate Basis = "lastupdate"
-	// FromLastPoll is that poll. The commit came later, so the latency is an upper bound.
+	// FromLastPoll is the last poll that left no row behind. The commit came later, so the latency is an upper bound.
 	FromLastPoll Basis = "last-poll"
-	// FromLastScan is the sweep's last scan of the table that did not see the change, so that too gives an upper bound.
+	// FromLastScan is the sweep's last scan that did not see the change, so the latency is an upper bound.
 	FromLastScan Basis = "last-scan"
 	// FromReport is when a trigger, a command or tidelta itself reported the change.
 	FromReport Basis = "report"
-	// FromCommit is the commit itself, which the log of a mirror's source has.
+	// FromCommit is the time of the commit, from the log of a mirror's source.
 	FromCommit Basis = "commit"
-	// FromTaking leaves out the wait before the claim, of which nothing is known.
+	// FromTaking is when the poller took the report. How long the report had waited is unknown.
 	FromTaking Basis = "claim"
 )
 
-// Journey is the way that an event has come. It is only measured: nothing that is indexed depends
-// on it. Its times are by the database's clock.
+// Journey has the times at which a change passed each stage, by the database's clock. No document depends on them.
 type Journey struct {
-	// The change that began the chain: the first id of its event, and how many that named.
+	// Kind, ID and Count describe the first event of the chain: its kind, its first id and its number of ids.
 	Kind  Kind  `json:"kind"`
 	ID    int64 `json:"id,string"`
 	Count int   `json:"count"`
@@ -33,6 +32,6 @@ type Journey struct {
 	Began     time.Time `json:"began"`
 	Taking    time.Time `json:"claiming"`
 	Published time.Time `json:"published"`
-	// Forwarded is when this event was published, if it follows from another.
+	// Forwarded is when this event was published, if it is a follow-up.
 	Forwarded time.Time `json:"forwarded,omitzero"`
 }

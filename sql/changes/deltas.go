@@ -14,12 +14,9 @@ type Origin struct {
 	IsFeed bool
 }
 
-// feeds is never nil, which would be sent as NULL.
-func (o Origin) feeds() []int64 { return append([]int64{}, o.Feeds...) }
-
 // Take moves up to limit delta rows to the outbox, and returns how many.
 func Take(ctx context.Context, db *sql.DB, table shop.DeltaTable, origin Origin, limit int) (int, error) {
-	return sql.Value[int](ctx, db, Queries.Render("delta/take", table), origin.feeds(), origin.IsFeed, limit)
+	return sql.Value[int](ctx, db, Queries.Render("delta/take", table), origin.Feeds, origin.IsFeed, limit)
 }
 
 // Observe reports the delta rows that have appeared, changed or gone, without taking them. It reads every row if shared, and

@@ -8,8 +8,8 @@ import (
 	"tidelta/sql"
 )
 
-// Relation leads from changed ids to ids that depend on them, by today's links and yesterday's. It names
-// a query of dependents.sql, or one of another file in full.
+// Relation is a query that leads from changed ids to their dependents, by current and recorded links. It is named as for
+// queryIn.
 type Relation string
 
 const (
@@ -32,34 +32,36 @@ type Reach struct {
 	IDs  []int64
 }
 
-// Question is one for Follow, and its answer.
+// Question asks Follow for the ids that a relation leads to.
 type Question struct {
 	Relation Relation
 	From     []int64
-	// OldestClaim is that of the changes. Only UnreadAssetsOfEntries needs it.
-	OldestClaim time.Time
+	// FirstTakenAt is when the poller took the oldest of the changes. Only UnreadAssetsOfEntries needs it.
+	FirstTakenAt time.Time
 	// Scans is set if the relation reads tables that may have no index to look rows up by.
 	Scans bool
-	// Reached names each dependent once, under the first of From that leads to it.
+	// Reached is the answer. It lists each dependent once, under the first id in From that leads to that dependent.
 	Reached []Reach
 }
 
 // Follow answers the questions in one round trip.
 func Follow(ctx context.Context, s *sql.Snapshot, questions ...*Question) error {
 	return s.LookUp(ctx, func(r *sql.Reads) {
-		scanning := slices.DeleteFunc(slices.Clone(questions), func(q *Question) bool { return !q.Scans })
-		lookingUp := slices.DeleteFunc(slices.Clone(questions), func(q *Question) bool { return q.Scans })
-		for i, question := range append(lookingUp, scanning...) {
-			if i == len(lookingUp) {
-				r.PlanFreely()
+		collect := func(scans bool) {
+			for _, q := range questions {
+				args := []any{q.From}
+				if q.Relation == UnreadAssetsOfEntries {
+					args = append(args, q.FirstTakenAt)
+				}
+				if q.Scans == scans && len(q.From) > 0 {
+					sql.Collect(r, &q.Reached, queryIn("dependents", string(q.Relation)), args...)
+				}
 			}
-			args := []any{question.From}
-			if question.Relation == UnreadAssetsOfEntries {
-				args = append(args, question.OldestClaim)
-			}
-			if len(question.From) > 0 {
-				sql.Collect(r, &question.Reached, queryIn("dependents", string(question.Relation)), args...)
-			}
+		}
+		collect(false)
+		if slices.ContainsFunc(questions, func(q *Question) bool { return q.Scans }) {
+			r.PlanFreely()
+			collect(true)
 		}
 	})
 }

@@ -21,7 +21,6 @@ type Alarm struct {
 	ID      int64
 }
 
-
 // VanishedLinks reads the recorded links in pages, and calls visit with the links of each page that the shop has deleted.
 func VanishedLinks(ctx context.Context, db *sql.DB, visit func([]Link) error) error {
 	const pageSize = 5000 // keeps each snapshot short

@@ -23,10 +23,10 @@ type Change struct {
 	TakenAt     time.Time `db:"claimed_at"`
 }
 
-// OutboxPage returns the oldest changes of an origin that have one of subjects, ending at maxRows
-// rows or once maxKeys are reached.
+// OutboxPage returns the oldest changes that have the origin and one of the subjects, up to maxRows rows and about maxKeys
+// keys.
 func OutboxPage(ctx context.Context, db *sql.DB, origin Origin, subjects []shop.Subject, maxKeys, maxRows int) ([]Change, error) {
-	return sql.Rows[Change](ctx, db, query("outbox/page"), origin.feeds(), origin.IsFeed, maxKeys, maxRows, subjects)
+	return sql.Rows[Change](ctx, db, query("outbox/page"), origin.Feeds, origin.IsFeed, maxKeys, maxRows, subjects)
 }
 
 // SubjectsOtherThan lists the subjects in the outbox that are not among known.
@@ -34,7 +34,7 @@ func SubjectsOtherThan(ctx context.Context, db *sql.DB, known []shop.Subject) ([
 	return sql.Values[string](ctx, db, query("outbox/other_subjects"), known)
 }
 
-// RemoveFromOutbox forgets changes that Kafka has acknowledged.
+// RemoveFromOutbox deletes the changes that Kafka has acknowledged.
 func RemoveFromOutbox(ctx context.Context, db *sql.DB, ids []int64) error {
 	return db.Do(ctx, query("outbox/remove"), ids)
 }
@@ -49,7 +49,7 @@ func WaitingInOutbox(ctx context.Context, db *sql.DB) (Waiting, error) {
 	return sql.Row[Waiting](ctx, db, query("outbox/waiting"))
 }
 
-// RingAlarms reports the entries whose offers have started or ended.
+// RingAlarms reports the entries and contracts whose alarms are due, and deletes those alarms.
 func RingAlarms(ctx context.Context, db *sql.DB) error { return db.Do(ctx, query("outbox/ring")) }
 
 // Resolved is an id of an index type, or a store to rebuild, that a raw key leads to.
@@ -69,7 +69,7 @@ func RawSubjects() (subjects []shop.Subject) {
 	return subjects
 }
 
-// Resolve follows the raw keys of a subject that is not an index type.
+// Resolve finds the ids that raw keys lead to. Keys are raw if their subject is not an index type.
 func Resolve(ctx context.Context, s *sql.Snapshot, subject shop.Subject, keys []int64) ([]Resolved, error) {
 	return sql.Rows[Resolved](ctx, s, query("resolve/"+string(subject)), keys)
 }

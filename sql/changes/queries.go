@@ -1,5 +1,11 @@
-// Package changes holds the queries on the way from a change to an event: the delta tables, capture,
-// the sweep, the outbox, and the links along which a change widens.
+// Package changes has the queries that lead from a changed row to an event.
+//
+//	deltas.go      the delta tables and the second look
+//	tracked.go     the tables that capture.go and sweep.go watch
+//	receipts.go    rechecks of states that pass
+//	outbox.go      the reports that wait for Kafka
+//	dependents.go  widening
+//	links.go       the links, alarms and digests that documents were built from
 package changes
 
 import (
@@ -18,7 +24,7 @@ var Queries = sql.Load(queryFiles, shop.Queries, nil)
 
 var query = Queries.Get
 
-// queryIn finds a query in a file, unless its name has a file of its own, as "url/of_entries" does.
+// queryIn finds a query by its name in the file, or by a full name such as "url/of_entries".
 func queryIn(file, name string) sql.Query {
 	if strings.Contains(name, "/") {
 		return query(name)

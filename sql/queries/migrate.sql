@@ -1,5 +1,5 @@
 -- name: become_owner
--- The owner of our tables, or of the schema while it is empty.
+-- Switches to the role that owns our tables, or that owns the schema while it is empty.
 SELECT set_config('role', pg_get_userbyid(coalesce(relowner, nspowner)), false)
 FROM pg_namespace LEFT JOIN pg_class ON relnamespace = pg_namespace.oid AND relname = 'schema_version'
 WHERE nspname = 'tidelta' AND pg_has_role(coalesce(relowner, nspowner), 'MEMBER')
@@ -16,7 +16,7 @@ END
 $$
 
 -- script: key_version_table
--- The migrator makes its table without a key, and under a publication FOR ALL TABLES could not update it.
+-- The migrator creates its table without a key. Under a publication FOR ALL TABLES, such a table refuses updates.
 DO $$
 BEGIN
     PERFORM pg_advisory_xact_lock(1953064037, 2);

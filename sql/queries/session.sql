@@ -2,10 +2,9 @@
 SELECT pg_backend_pid()
 
 -- name: configure
--- With the session in the shop's zone, a cast to timestamptz reads a Commerce timestamp rightly.
--- A SQL_ASCII database takes any byte, and would fail a whole query rather than send one that is not UTF-8.
--- So it is asked for its bytes as they are, and the bad ones are replaced when a document is encoded.
--- The time-outs free what a frozen instance holds.
+-- With the session in the shop's zone, a cast to timestamptz reads a Commerce timestamp correctly. A SQL_ASCII database
+-- stores any byte, and would fail a query that returns invalid UTF-8. So the session asks for raw bytes, and invalid bytes
+-- are replaced when a document is encoded. The timeouts free the locks of a frozen instance.
 SELECT set_config('TimeZone', $1, false),
        set_config('search_path', coalesce(quote_ident(nullif($2, '')), current_setting('search_path')), false),
        set_config('client_encoding', CASE current_setting('server_encoding') WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END, false),
@@ -16,14 +15,14 @@ SELECT set_config('TimeZone', $1, false),
        set_config('jit', 'off', false)
 
 -- name: own_zone
--- The zone that a session has unless it sets one, and whether that is UTC all year round.
+-- Returns the default time zone of a session, and whether that zone equals UTC all year round.
 SELECT reset_val AS name,
        (SELECT bool_and(day AT TIME ZONE reset_val = day AT TIME ZONE 'UTC')
         FROM generate_series(now(), now() + interval '1 year', '1 month') day) AS utc
 FROM pg_settings WHERE name = 'TimeZone'
 
 -- name: read_only
--- It is on for every transaction of a standby.
+-- transaction_read_only is also on in every transaction of a standby.
 SELECT current_setting('transaction_read_only')::boolean::integer
 
 -- name: now
@@ -37,9 +36,9 @@ LOCK TABLE {{.}} IN ACCESS SHARE MODE NOWAIT;
 SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint
 
 -- script: ticket
--- One message, so that a frozen client cannot hold the lock. Under it, the order of tickets is
--- the order of snapshots. The clock keeps tickets rising after the database is restored, which
--- is also why the commit need not wait for the disk.
+-- Takes a ticket and a snapshot under one advisory lock, so that tickets are in the order of snapshots. The script is one
+-- message, so a frozen client cannot hold the lock. The clock keeps tickets rising after the database is restored, which is
+-- also why the commit need not wait for the disk.
 BEGIN;
 SET LOCAL synchronous_commit = off;
 SELECT pg_advisory_lock(1953064037, 1);
@@ -49,7 +48,7 @@ COMMIT;
 SELECT currval('tidelta.ticket'), pg_advisory_unlock(1953064037, 1)
 
 -- script: recover
--- Follows a snapshot or a ticket that failed. The ticket lock outlives a rollback.
+-- Cleans up after a snapshot or a ticket has failed. A rollback alone would not release the ticket lock.
 ROLLBACK;
 SELECT pg_advisory_unlock_all()
 

@@ -1,10 +1,10 @@
-// Package clusters keeps an installation on one engine cluster and one Kafka cluster. They are known by their ids, so
-// any address of the same cluster will do.
+// Package clusters keeps an installation on one engine cluster and one Kafka cluster. A cluster is known by its id, so
+// any of its addresses will do.
 //
 //	survey.go    asks each address in the settings for its cluster
 //	clusters.go  compares the answers with the installation's record
 //	rivals.go    finds out whether instances are alive on other clusters
-//	member.go    lets an instance in, moves the installation, and stops the work of an instance that has strayed
+//	member.go    admits an instance, moves the installation, and stops an instance that is on another cluster
 package clusters
 
 import (
@@ -23,21 +23,21 @@ import (
 )
 
 const (
-	// glanceTimeout bounds a check by a command that can do without the servers.
+	// glanceTimeout is short, for the commands that also work while the servers are down.
 	glanceTimeout = time.Second
-	// awaitInterval is how often Await looks again.
+	// awaitInterval is well below the interval of beats, so Await sees each beat soon.
 	awaitInterval = 500 * time.Millisecond
 )
 
 // Mismatch means that a setting leads to a cluster that is not the installation's.
 type Mismatch struct {
-	// Mixed is set if its addresses disagree with each other.
+	// Mixed is set if the setting's addresses lead to different clusters.
 	Mixed bool
 
 	survey survey
-	// lacksOurs is set if the cluster is known to be another only by what it holds. Every instance is then a rival.
+	// lacksOurs is set if the only evidence is that our indexes or topics are missing. Every other instance is then a rival.
 	lacksOurs bool
-	// proof is how long into a watch a rival must still beat, to count as alive on another cluster.
+	// proof is how long a rival must go on beating to count as alive on another cluster.
 	proof time.Duration
 	text  string
 }
@@ -47,7 +47,7 @@ func (m *Mismatch) Error() string { return m.text + ": " + m.Advice() }
 // Problem is the error without its advice.
 func (m *Mismatch) Problem() string { return m.text }
 
-// Advice says what to do.
+// Advice tells the operator how to fix the mismatch.
 func (m *Mismatch) Advice() string {
 	if m.Mixed {
 		return "list the addresses of one cluster, and restart"
@@ -55,7 +55,7 @@ func (m *Mismatch) Advice() string {
 	return "correct the setting. To move, stop every instance and then start them with the new setting, which rebuilds the indexes"
 }
 
-// Servers are the clients that a process has opened. Kafka or the engine may be nil, and is then left out.
+// Servers are the clients that a process has opened. Kafka or Engine may be nil, and is then not checked.
 type Servers struct {
 	Env    string
 	DB     *sql.DB
@@ -63,30 +63,32 @@ type Servers struct {
 	Engine *search.Client
 }
 
-// Check returns a Mismatch if an address answers for the wrong cluster. It passes over those that do not answer.
-func (s Servers) Check(ctx context.Context) error { return s.compare(ctx, s.look(ctx)) }
+// Check returns a Mismatch if an address leads to the wrong cluster. It skips the addresses that do not answer.
+func (s Servers) Check(ctx context.Context) error {
+	return s.compare(ctx, s.survey(ctx, surveyTimeout))
+}
 
-// Glance is Check for a command that needs neither server, and so does not wait long for them.
-func (s Servers) Glance(ctx context.Context) error { return s.compare(ctx, s.glance(ctx)) }
+// Glance is Check with a short timeout, for a command that needs neither server.
+func (s Servers) Glance(ctx context.Context) error {
+	return s.compare(ctx, s.survey(ctx, glanceTimeout))
+}
 
-func (s Servers) glance(ctx context.Context) view { return s.lookWithin(ctx, glanceTimeout) }
-
-// Confirm is Glance for a command that has relied on Kafka, and so fails if that does not answer.
+// Confirm is Glance for a command that has relied on Kafka. It fails if Kafka does not answer.
 func (s Servers) Confirm(ctx context.Context) error {
-	v := s.glance(ctx)
+	v := s.survey(ctx, glanceTimeout)
 	if v.kafka.unreachable() != nil {
-		v = s.look(ctx)
+		v = s.survey(ctx, surveyTimeout)
 	}
 	return cmp.Or(v.kafka.unreachable(), s.compare(ctx, v))
 }
 
-// Await waits out a Mismatch while the installation may be moving to those clusters. It returns it if instances prove
-// to be alive on others, or ctx ends. It leaves every other failure to the caller's own work.
+// Await waits while there is a Mismatch, since the installation may be moving to these clusters. It returns the Mismatch if
+// instances prove to be alive on other clusters, or if ctx ends. It ignores all other failures.
 func (s Servers) Await(ctx context.Context) error {
 	var watch rivalWatch
 	var mismatch *Mismatch
-	_ = retry.Poll(ctx, awaitInterval, func() (bool, error) { // mismatch says how it ended
-		v := s.glance(ctx)
+	_ = retry.Poll(ctx, awaitInterval, func() (bool, error) { // the result is in mismatch
+		v := s.survey(ctx, glanceTimeout)
 		found, _ := errors.AsType[*Mismatch](s.compare(ctx, v))
 		if ctx.Err() == nil {
 			mismatch = found
@@ -94,7 +96,7 @@ func (s Servers) Await(ctx context.Context) error {
 		if found == nil || found.Mixed {
 			return true, nil
 		}
-		rivals, _ := watch.look(ctx, s.DB, "", v.clusters(), found) // undecided after an error
+		rivals, _ := watch.check(ctx, s.DB, "", v.clusters(), found) // an error gives the verdict undecided
 		return rivals == alive, nil
 	})
 	return asError(mismatch)
@@ -102,10 +104,10 @@ func (s Servers) Await(ctx context.Context) error {
 
 // RequireOneEngine returns a Mismatch if the URLs of an engine answer for different clusters. It needs no database.
 func RequireOneEngine(ctx context.Context, engine *search.Client) error {
-	if len(maps.Collect(engine.Nodes())) == 1 { // the Query API's user may lack the right to ask
+	if len(maps.Collect(engine.Nodes())) == 1 { // one URL cannot be mixed, and the Query API's user may lack the right to ask
 		return nil
 	}
-	return asError(Servers{Engine: engine}.glance(ctx).engine.mixed())
+	return asError(Servers{Engine: engine}.survey(ctx, glanceTimeout).engine.mixed())
 }
 
 func asError(mismatch *Mismatch) error {
@@ -115,16 +117,16 @@ func asError(mismatch *Mismatch) error {
 	return mismatch
 }
 
-func (v view) clusters() state.Clusters {
+func (v surveys) clusters() state.Clusters {
 	return state.Clusters{EngineCluster: v.engine.cluster(), KafkaCluster: v.kafka.cluster()}
 }
 
-func (v view) against(recorded state.Clusters) *Mismatch {
+func (v surveys) against(recorded state.Clusters) *Mismatch {
 	return cmp.Or(v.engine.mixed(), v.kafka.mixed(), v.engine.other(recorded.EngineCluster), v.kafka.other(recorded.KafkaCluster))
 }
 
-// compare also works on a schema that is missing or not yet migrated.
-func (s Servers) compare(ctx context.Context, v view) error {
+// compare checks the surveys against the installation's record. The schema may be missing or not yet migrated.
+func (s Servers) compare(ctx context.Context, v surveys) error {
 	installation, err := state.ReadInstallation(ctx, s.DB, s.Env)
 	if err != nil && !errors.Is(err, sql.ErrNotInstalled) {
 		return err
@@ -133,12 +135,12 @@ func (s Servers) compare(ctx context.Context, v view) error {
 	if mismatch != nil || installation.ID == "" {
 		return asError(mismatch)
 	}
-	if installation.EngineCluster == "" { // earlier releases recorded no cluster
+	if installation.EngineCluster == "" { // an installation from an earlier release has no cluster on record
 		if err := s.findIndexes(ctx, v.engine); err != nil {
 			return err
 		}
 	}
-	// Kafka's id is chosen by whoever formats its disks, so two clusters that were made from one recipe share it.
+	// Whoever formats Kafka's disks chooses its id, so two clusters that were made from one recipe have the same id.
 	return s.findTopics(ctx, v.kafka)
 }
 

@@ -14,7 +14,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// lease is how long after a beat the installation cannot have moved, since a move waits until that beat has lapsed.
+// lease is how long after a beat the installation cannot have moved, since a move waits until that beat has expired.
 const lease = state.BeatLasts * 2 / 3
 
 // beatSurveyTimeout keeps a server that hangs from delaying a beat for long.
@@ -26,32 +26,32 @@ var errMoved = errors.New("the installation has moved to other clusters: start t
 
 // Member is an instance's place on the installation's clusters. One goroutine calls Admit, Join, RecordTopics and then Beat.
 //
-// From Join on it guards the database. Whatever makes work count, such as emptying the outbox or confirming a write, is
-// a call to the database, so an instance that has strayed or has slept through a move can lose no change.
+// From Join on, the member guards the database. Work only counts after a call to the database, such as emptying the
+// outbox or confirming a write. So an instance that is on another cluster, or has slept through a move, loses no change.
 type Member struct {
 	Servers
 	ID string
 
-	seen   state.Clusters // where the settings last led
-	moving bool           // Admit has found that the installation may move there
-	marked bool           // a rebuild is asked for, because of the present Mismatch
+	seen   state.Clusters // the clusters that the settings last led to
+	moving bool           // Admit has found that the installation may move to those clusters
+	marked bool           // a rebuild has been requested for the present Mismatch
 	rivals rivalWatch
 
 	standing atomic.Pointer[standing]
 }
 
-// standing is what the guard goes by.
+// standing is the outcome of the last beat, from which the guard decides.
 type standing struct {
-	clusters state.Clusters // that the instance has joined
-	beaten   time.Time      // before its last beat there
+	clusters state.Clusters // the clusters that the instance has joined
+	lastBeat time.Time      // when the last beat on those clusters began
 	refusal  error
 }
 
-// Admit returns nil if the instance may work with the clusters of its settings, and fails fatally if other instances
-// use others. It writes nothing, and must come before a migration, which stops the instances of older releases.
+// Admit returns nil if the instance may work with the clusters of its settings. It fails fatally if running instances use
+// other clusters. It writes nothing, and must precede the migration, which would stop the instances of an older release.
 func (m *Member) Admit(ctx context.Context) error {
 	ctx = sql.Unguarded(ctx)
-	v := m.look(ctx)
+	v := m.survey(ctx, surveyTimeout)
 	if err := cmp.Or(v.engine.unreachable(), v.kafka.unreachable()); err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (m *Member) Admit(ctx context.Context) error {
 	if mismatch.Mixed {
 		return retry.Fatal(mismatch)
 	}
-	rivals, err := m.rivals.look(ctx, m.DB, m.ID, m.seen, mismatch)
+	rivals, err := m.rivals.check(ctx, m.DB, m.ID, m.seen, mismatch)
 	switch {
 	case err != nil:
 		return err
@@ -78,15 +78,15 @@ func (m *Member) Admit(ctx context.Context) error {
 	return err
 }
 
-// unconfirmed returns an error unless every address has answered. One that is down may be of the cluster in use.
+// unconfirmed returns an error unless every address has answered. A silent address may belong to the cluster in use.
 func (m *Mismatch) unconfirmed() error {
-	if m.survey.silence == nil {
+	if m.survey.failure == nil {
 		return nil
 	}
-	return fmt.Errorf("%s, and a move needs an answer from each of its addresses: %w", m.text, m.survey.silence)
+	return fmt.Errorf("%s, and a move needs an answer from each of its addresses: %w", m.text, m.survey.failure)
 }
 
-// Join follows Admit and the migration. Of instances that start at once on different clusters, it lets the first in.
+// Join follows Admit and the migration. If instances start at once on different clusters, only the first joins.
 func (m *Member) Join(ctx context.Context, me state.Instance) error {
 	ctx = sql.Unguarded(ctx)
 	if m.moving {
@@ -101,8 +101,8 @@ func (m *Member) Join(ctx context.Context, me state.Instance) error {
 	return err
 }
 
-// RecordTopics follows Join, with the ids of the topics. After a move it records them, without which the next
-// instance would take this Kafka for another. Otherwise that is left to the leader, who must notice a deleted topic.
+// RecordTopics follows Join. After a move it records the topics' ids, or the next instance would take this Kafka for another
+// cluster. Without a move it leaves the ids to the leader, which must notice a deleted topic.
 func (m *Member) RecordTopics(ctx context.Context, ids map[string]string) error {
 	if !m.moving {
 		return nil
@@ -110,17 +110,18 @@ func (m *Member) RecordTopics(ctx context.Context, ids map[string]string) error 
 	return state.RecordTopics(ctx, m.DB, ids)
 }
 
-// Beat says that the instance is alive, and where its settings now lead. If that is elsewhere, its work stops until they
-// lead back, or until those of all instances lead there too: then the cluster was replaced, and the installation follows.
+// Beat records that the instance is alive, and which clusters its settings lead to. If a cluster differs from the record,
+// the instance stops working until the setting leads back. If the settings of all instances lead to the new cluster, the
+// cluster was replaced, and the installation moves there.
 func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clusters) error {
-	v := m.lookWithin(ctx, beatSurveyTimeout)
+	v := m.survey(ctx, beatSurveyTimeout)
 	mismatch := v.against(recorded)
 	m.seen = state.Clusters{EngineCluster: v.engine.unanimousOr(m.seen.EngineCluster), KafkaCluster: v.kafka.unanimousOr(m.seen.KafkaCluster)}
 	ctx = sql.Unguarded(ctx)
 	presence := state.Presence{Clusters: m.seen, Running: true}
 	if mismatch == nil {
 		joined, err := m.beat(ctx, me, presence)
-		if err == nil && !joined { // the server that would tell whether we have moved along does not answer
+		if err == nil && !joined { // the record has changed, and the server that could confirm the move does not answer
 			err = m.refuse(errMoved)
 		}
 		return err
@@ -130,12 +131,12 @@ func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clu
 	if recorded != m.standing.Load().clusters && !mismatch.Mixed {
 		return retry.Fatal(fmt.Errorf("%w (%s)", errMoved, mismatch.text))
 	}
-	// What it wrote before it noticed may have gone there.
+	// The instance may have written to the wrong cluster before it noticed, so the indexes must be rebuilt.
 	if err := m.markStale(ctx); err != nil {
 		return err
 	}
 	if !mismatch.Mixed && mismatch.unconfirmed() == nil {
-		rivals, err := m.rivals.look(ctx, m.DB, m.ID, m.seen, mismatch)
+		rivals, err := m.rivals.check(ctx, m.DB, m.ID, m.seen, mismatch)
 		if err != nil {
 			return err
 		}
@@ -152,7 +153,7 @@ func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clu
 	return err
 }
 
-// beat renews the lease, and lets work go on, if the installation is on the clusters of the presence.
+// beat renews the lease and lets work go on, if the installation is on the clusters in presence.
 func (m *Member) beat(ctx context.Context, me state.Instance, presence state.Presence) (joined bool, err error) {
 	began := time.Now()
 	recorded, err := state.Beat(ctx, m.DB, me, presence)
@@ -163,7 +164,7 @@ func (m *Member) beat(ctx context.Context, me state.Instance, presence state.Pre
 		slog.Warn("the installation has moved, and its indexes are rebuilt", "engine", recorded.EngineCluster, "kafka", recorded.KafkaCluster)
 	}
 	m.marked = false
-	m.standing.Store(&standing{clusters: recorded, beaten: began})
+	m.standing.Store(&standing{clusters: recorded, lastBeat: began})
 	m.DB.SetGuard(m.guard)
 	return true, nil
 }
@@ -184,7 +185,7 @@ func (m *Member) refuse(why error) error {
 
 func (m *Member) guard(ctx context.Context, conn sql.Reader) error {
 	s := m.standing.Load()
-	if s.refusal != nil || time.Since(s.beaten) < lease {
+	if s.refusal != nil || time.Since(s.lastBeat) < lease {
 		return s.refusal
 	}
 	recorded, err := state.ReadClusters(ctx, conn)
@@ -194,7 +195,7 @@ func (m *Member) guard(ctx context.Context, conn sql.Reader) error {
 	return err
 }
 
-// strayed is the Mismatch of a running instance. It names its server, so that all the tasks that meet it report it once.
+// strayed is the Mismatch of a running instance. It names its server, so that retry.Tracker reports it once for all tasks.
 type strayed struct{ *Mismatch }
 
 func (s strayed) Server() string { return s.survey.server }

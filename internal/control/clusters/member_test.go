@@ -13,7 +13,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// admitted returns a member that has found no cluster on record, with a pool of its own.
+// admitted returns a member in the state that Admit leaves when no cluster is on record. The member has its own pool.
 func admitted(t *testing.T, database *testbed.Database, id string) *Member {
 	db, err := sql.Open(t.Context(), sql.Config{URL: database.URL})
 	testbed.Must(t, err)
@@ -56,8 +56,8 @@ func TestAnInstanceThatSleptThroughAMoveCannotUseTheDatabase(t *testing.T) {
 	sleeper, mover := admitted(t, database, "sleeper"), admitted(t, database, "mover")
 	testbed.Must(t, join(t, sleeper))
 	database.Exec("UPDATE tidelta.instance SET seen_at = seen_at - $1::interval", state.BeatLasts)
-	sleeper.standing.Load().beaten = time.Now().Add(-state.BeatLasts)
-	testbed.Must(t, state.SetPaused(t.Context(), sleeper.DB, false)) // a lapsed lease alone stops nothing
+	sleeper.standing.Load().lastBeat = time.Now().Add(-state.BeatLasts)
+	testbed.Must(t, state.SetPaused(t.Context(), sleeper.DB, false)) // an expired lease alone stops no call
 
 	mover.moving = true
 	testbed.Must(t, join(t, mover))

@@ -8,12 +8,12 @@ import (
 	"tidelta/sql/state"
 )
 
-// proofOfLife is how long into a watch a rival must still beat. That leaves it two beats in which to notice that
-// its own cluster has been replaced too.
+// proofOfLife is how long a rival must go on beating to count as alive. That leaves the rival two beats in which to notice
+// that its own cluster has been replaced too.
 const proofOfLife = 6 * time.Second
 
-// proofOfTopics takes the place of proofOfLife for a Kafka that has none of our topics. They may have been deleted, and
-// only a leader records new ones. That leaves 10 s for the lead to pass on, and 20 s for a call to Kafka.
+// proofOfTopics replaces proofOfLife for a Kafka that has none of our topics. The topics may have been deleted, and only a
+// leader records new topics. It allows 10 s for the lead to pass on, and 20 s for a call to Kafka.
 const proofOfTopics = 30 * time.Second
 
 // verdict is what is known of the rivals, which are the instances on other clusters.
@@ -25,13 +25,13 @@ const (
 	gone
 )
 
-// rivalWatch tells living rivals from those that were killed. The age of a last beat does not: after an outage of
-// the database, every beat is old.
+// rivalWatch tells living rivals from killed rivals, by watching their beats. The age of the last beat is not enough,
+// because every beat is old after an outage of the database.
 type rivalWatch struct {
-	since, last time.Time // of the first and the latest look, by the database's clock
+	since, last time.Time // the times of the first and the latest check, by the database's clock
 }
 
-func (w *rivalWatch) look(ctx context.Context, db *sql.DB, me string, mine state.Clusters, mismatch *Mismatch) (verdict, error) {
+func (w *rivalWatch) check(ctx context.Context, db *sql.DB, me string, mine state.Clusters, mismatch *Mismatch) (verdict, error) {
 	rivals, err := state.ReadRivals(ctx, db, me, mine, mismatch.lacksOurs)
 	if err != nil {
 		*w = rivalWatch{}
@@ -41,7 +41,7 @@ func (w *rivalWatch) look(ctx context.Context, db *sql.DB, me string, mine state
 }
 
 func (w *rivalWatch) judge(rivals state.Rivals, proof time.Duration) verdict {
-	if rivals.Now.Sub(w.last) > state.BeatLasts { // the database may have been away for the rivals too
+	if rivals.Now.Sub(w.last) > state.BeatLasts { // the rivals may have been unable to beat, so the watch restarts
 		w.since = rivals.Now
 	}
 	w.last = rivals.Now

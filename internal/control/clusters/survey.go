@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// surveyTimeout is how long the addresses of a server are waited for.
+	// surveyTimeout is how long an address may take before it counts as down.
 	surveyTimeout = 5 * time.Second
-	// stragglerTimeout is how long the others are waited for once one has answered.
+	// stragglerTimeout starts at the first answer, so that one address that is down does not delay every check.
 	stragglerTimeout = time.Second
 )
 
@@ -26,7 +26,7 @@ type asker = func(context.Context) (string, error)
 type survey struct {
 	server, setting string
 	clusters        map[string]string // by address
-	silence         error             // why an address did not answer, if one did not
+	failure         error             // is set if an address did not answer
 }
 
 func (s survey) ask(ctx context.Context, addresses map[string]asker) survey {
@@ -50,7 +50,7 @@ func (s survey) ask(ctx context.Context, addresses map[string]asker) survey {
 			if errors.Is(a.err, context.Canceled) && len(s.clusters) > 0 {
 				a.err = fmt.Errorf("%s does not answer in time", a.address)
 			}
-			s.silence = cmp.Or(s.silence, a.err)
+			s.failure = cmp.Or(s.failure, a.err)
 			continue
 		}
 		if len(s.clusters) == 0 {
@@ -63,7 +63,7 @@ func (s survey) ask(ctx context.Context, addresses map[string]asker) survey {
 
 func (s survey) distinct() []string { return slices.Compact(slices.Sorted(maps.Values(s.clusters))) }
 
-// cluster returns the one that has answered, or "" if none or several have.
+// cluster returns the id of the cluster that answered, or "" if no cluster or several clusters answered.
 func (s survey) cluster() string {
 	if distinct := s.distinct(); len(distinct) == 1 {
 		return distinct[0]
@@ -71,9 +71,9 @@ func (s survey) cluster() string {
 	return ""
 }
 
-// unanimousOr returns the cluster if every address has named it, and otherwise the last one known.
+// unanimousOr returns the cluster's id if every address gave that id, and otherwise returns last.
 func (s survey) unanimousOr(last string) string {
-	if s.silence != nil {
+	if s.failure != nil {
 		return last
 	}
 	return cmp.Or(s.cluster(), last)
@@ -84,10 +84,9 @@ func (s survey) unreachable() error {
 	if len(s.clusters) > 0 {
 		return nil
 	}
-	return s.silence
+	return s.failure
 }
 
-// mixed returns a Mismatch if the addresses are of several clusters.
 func (s survey) mixed() *Mismatch {
 	if len(s.distinct()) <= 1 {
 		return nil
@@ -99,7 +98,7 @@ func (s survey) mixed() *Mismatch {
 	return &Mismatch{survey: s, Mixed: true, text: fmt.Sprintf("%s leads to different clusters: %s", s.setting, strings.Join(listed, ", "))}
 }
 
-// other returns a Mismatch if the cluster is not the recorded one. An empty record matches any.
+// other returns a Mismatch if the cluster differs from the recorded cluster. An empty record matches any cluster.
 func (s survey) other(recorded string) *Mismatch {
 	if recorded == "" || s.cluster() == "" || s.cluster() == recorded {
 		return nil
@@ -107,7 +106,6 @@ func (s survey) other(recorded string) *Mismatch {
 	return s.mismatch(fmt.Sprintf("its id is %s, not %s", s.cluster(), recorded))
 }
 
-// lacking returns the Mismatch of a cluster that has none of the installation's indexes or topics.
 func (s survey) lacking(what string) *Mismatch {
 	mismatch := s.mismatch("it has none of the " + what)
 	mismatch.lacksOurs = true
@@ -118,15 +116,12 @@ func (s survey) mismatch(evidence string) *Mismatch {
 	return &Mismatch{survey: s, proof: proofOfLife, text: fmt.Sprintf("%s leads to another cluster than the one that this installation uses (%s)", s.setting, evidence)}
 }
 
-// view is a survey of each server.
-type view struct{ engine, kafka survey }
+type surveys struct{ engine, kafka survey }
 
-func (s Servers) look(ctx context.Context) view { return s.lookWithin(ctx, surveyTimeout) }
-
-func (s Servers) lookWithin(ctx context.Context, timeout time.Duration) view {
+func (s Servers) survey(ctx context.Context, timeout time.Duration) surveys {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	v := view{
+	v := surveys{
 		engine: survey{server: "the search engine", setting: "TIDELTA_SEARCH_URL"},
 		kafka:  survey{server: "Kafka", setting: "TIDELTA_KAFKA_BROKERS"},
 	}

@@ -22,7 +22,6 @@ func ID() string {
 	return fmt.Sprintf("%s/%d", host, os.Getpid())
 }
 
-// describe returns the instance as `status` shows it.
 func (i *Instance) describe() state.Instance {
 	me := state.Instance{ID: ID(), Version: i.Version, Roles: i.Roles}
 	me.Troubles, me.Servers = i.retries.Failures()

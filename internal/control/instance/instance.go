@@ -39,7 +39,7 @@ import (
 // farewellTimeout bounds each last write at shutdown, so that a database that hangs cannot delay the exit.
 const farewellTimeout = 3 * time.Second
 
-// Config is how an instance runs.
+// Config has the settings of `tidelta run`.
 type Config struct {
 	Version  string
 	Roles    []state.Role

@@ -1,4 +1,5 @@
-// Package leader picks the one instance that polls and supervises, and times its loops.
+// Package leader elects the one instance that polls, sweeps and supervises (election.go), and lets `wait` ask the
+// leader's loops for a round (schedule.go).
 package leader
 
 import (
@@ -12,20 +13,23 @@ import (
 	"tidelta/sql/state"
 )
 
-const tryEvery, pingEvery, answerWithin = time.Second, 2 * time.Second, 5 * time.Second
+const (
+	tryInterval   = time.Second     // how long the lead may stay vacant after a leader has stopped
+	pingInterval  = 2 * time.Second // how soon a leader notices that its lock's connection has closed
+	answerTimeout = 5 * time.Second // a slower answer counts as a lost connection, which bounds how long two instances lead
+)
 
-// Lead calls work whenever this instance is the one leader, with a context that ends when the lead is
-// lost. It returns when ctx ends or work fails fatally. Two may lead for a moment, so work must be
-// safe to do twice.
+// Lead calls work whenever this instance wins the election, with a context that ends when the lead is lost. It returns when
+// ctx ends or work fails fatally. Two instances may lead for a moment, so work must be safe to do twice.
 func Lead(ctx context.Context, db *sql.DB, retries *retry.Tracker, work func(context.Context) error) error {
-	return retry.Poll(ctx, tryEvery/2, func() (bool, error) {
+	return retry.Poll(ctx, tryInterval/2, func() (bool, error) {
 		lock, err := win(ctx, db, retries)
 		if err != nil {
 			return true, err
 		}
 		defer lock.Close(context.WithoutCancel(ctx))
 		slog.Info("took the lead")
-		err = hold(ctx, lock, work)
+		err = workWhileLocked(ctx, lock, work)
 		if ctx.Err() != nil || retry.IsFatal(err) {
 			slog.Info("gave up the lead")
 			return true, err
@@ -35,24 +39,26 @@ func Lead(ctx context.Context, db *sql.DB, retries *retry.Tracker, work func(con
 	})
 }
 
-// win returns once the lock is ours. What goes wrong on the way is reported like any other failure.
+// win returns once this instance holds the leader's lock. It retries failures, which show in `status` meanwhile.
 func win(ctx context.Context, db *sql.DB, retries *retry.Tracker) (lock state.LeaderLock, err error) {
 	var open, won bool
 	try := func() (err error) {
-		ctx, cancel := context.WithTimeout(ctx, answerWithin)
+		ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 		defer cancel()
 		if !open {
-			if lock, err = state.OpenLeaderLock(ctx, db); err != nil {
+			lock, err = state.OpenLeaderLock(ctx, db)
+			if err != nil {
 				return err
 			}
 		}
 		won, err = lock.Try(ctx)
-		if open = err == nil; !open {
+		open = err == nil
+		if !open {
 			lock.Close(ctx)
 		}
 		return err
 	}
-	err = retry.Poll(ctx, tryEvery, func() (bool, error) {
+	err = retry.Poll(ctx, tryInterval, func() (bool, error) {
 		err := retries.Until(ctx, "election", try)
 		return won, err
 	})
@@ -62,13 +68,13 @@ func win(ctx context.Context, db *sql.DB, retries *retry.Tracker) (lock state.Le
 	return lock, err
 }
 
-// hold does the work for as long as the lock's connection answers.
-func hold(ctx context.Context, lock state.LeaderLock, work func(context.Context) error) error {
+// workWhileLocked runs work for as long as the lock's connection answers.
+func workWhileLocked(ctx context.Context, lock state.LeaderLock, work func(context.Context) error) error {
 	leading, resign := context.WithCancelCause(ctx)
 	var pinging sync.WaitGroup
 	pinging.Go(func() {
-		resign(retry.Poll(leading, pingEvery, func() (bool, error) {
-			ctx, cancel := context.WithTimeout(leading, answerWithin)
+		resign(retry.Poll(leading, pingInterval, func() (bool, error) {
+			ctx, cancel := context.WithTimeout(leading, answerTimeout)
 			defer cancel()
 			return false, lock.Keep(ctx)
 		}))

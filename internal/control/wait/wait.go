@@ -1,4 +1,5 @@
-// Package wait waits until the changes committed so far are searchable.
+// Package wait waits until the changes committed so far are searchable. It has the leader publish every report, and
+// then watches the topics until the events of those reports are committed.
 package wait
 
 import (
@@ -15,7 +16,10 @@ import (
 	"tidelta/sql/state"
 )
 
-const checkEvery = 25 * time.Millisecond
+const (
+	roundInterval   = 25 * time.Millisecond // checking for the leader's answer is one cheap query
+	backlogInterval = 50 * time.Millisecond // checking the backlog takes several requests to Kafka
+)
 
 // Outstanding says what a wait was still waiting for when it ended.
 type Outstanding struct {
@@ -26,7 +30,7 @@ type Outstanding struct {
 func (o *Outstanding) Error() string { return "still waiting for " + o.What }
 func (o *Outstanding) Unwrap() error { return o.Err }
 
-// Await polls until waitingFor returns nothing. If ctx ends first, the error has its last answer.
+// Await polls until waitingFor returns "". If ctx ends first, it returns an Outstanding with the last answer.
 func Await(ctx context.Context, interval time.Duration, waitingFor func() (string, error)) error {
 	var last string
 	err := retry.Poll(ctx, interval, func() (bool, error) {
@@ -49,7 +53,7 @@ func Round(ctx context.Context, db *sql.DB, loop state.Loop) (time.Time, error) 
 		return time.Time{}, err
 	}
 	var barrier state.Barrier
-	err = Await(ctx, checkEvery, func() (_ string, err error) {
+	err = Await(ctx, roundInterval, func() (_ string, err error) {
 		barrier, err = state.ReadBarrier(ctx, db, loop)
 		switch {
 		case err != nil || barrier.Answered >= asked:
@@ -62,8 +66,28 @@ func Round(ctx context.Context, db *sql.DB, loop state.Loop) (time.Time, error) 
 	return barrier.AnsweredAt, err
 }
 
-// reported returns once the events of every change committed before the call have been dealt with.
-func reported(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
+// Changes returns once every change reported before the call is searchable with its dependents, or is withheld by
+// the brake. It does not wait for rebuilds, attachments or transactions that are still open.
+func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
+	before, err := state.ReadBrakeStanding(ctx, db)
+	if err != nil {
+		return err
+	}
+	if err := publishAndDrain(ctx, db, kafka); err != nil {
+		return err
+	}
+	after, err := state.ReadBrakeStanding(ctx, db)
+	if err != nil || len(after.Holds) == 0 && !after.ReleasedSince(before) {
+		return err
+	}
+	// The brake weighs a held store again, as the database may have been fixed. A release reports the withheld ids.
+	if _, err := Round(ctx, db, state.Braking); err != nil {
+		return err
+	}
+	return publishAndDrain(ctx, db, kafka)
+}
+
+func publishAndDrain(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 	if _, err := Round(ctx, db, state.Sweep); err != nil {
 		return err
 	}
@@ -85,11 +109,11 @@ func Attachments(ctx context.Context, db *sql.DB, kafka *producer.Producer) erro
 
 func drain(ctx context.Context, kafka *producer.Producer, cutoff time.Time, topics []producer.Topic) error {
 	b := backlog{kafka: kafka, topics: topics, cutoff: cutoff, partitions: map[producer.Partition]scanned{}}
-	return Await(ctx, 2*checkEvery, func() (string, error) { return b.outstanding(ctx) })
+	return Await(ctx, backlogInterval, func() (string, error) { return b.outstanding(ctx) })
 }
 
-// backlog finds the uncommitted events that stem from a claim no later than the cutoff. Later ones
-// do not count, so that a wait ends under a steady stream of changes.
+// backlog finds the uncommitted old events, whose changes the poller took no later than the cutoff. Newer events do not
+// count, so that a wait ends under a steady stream of changes.
 type backlog struct {
 	kafka      *producer.Producer
 	topics     []producer.Topic
@@ -97,7 +121,7 @@ type backlog struct {
 	partitions map[producer.Partition]scanned
 }
 
-// scanned lets each record be read only once.
+// scanned is how far a partition has been read, so that each record is read only once.
 type scanned struct {
 	to      int64 // where reading stopped
 	oldEnds int64 // the offset after the last old event
@@ -108,7 +132,7 @@ func (b *backlog) outstanding(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// Reading takes time from the consumers, and is needless while an old event is known to stand.
+	// Reading takes time from the consumers, and is needless while an old event is known to be uncommitted.
 	if what := b.known(spans); what != "" {
 		return what, nil
 	}
@@ -120,7 +144,7 @@ func (b *backlog) outstanding(ctx context.Context) (string, error) {
 	err = b.kafka.Read(ctx, unread, func(span producer.Span, record *kgo.Record) error {
 		progress := b.partitions[span.Partition]
 		progress.to = record.Offset + 1
-		// What is not an event must first become a dead letter.
+		// A malformed record counts as old, so that the wait lasts until the record is a dead letter.
 		if e, err := b.kafka.Decode(span.Topic, record); err != nil || !e.TakenAt.After(b.cutoff) {
 			progress.oldEnds = progress.to
 		}
@@ -135,7 +159,7 @@ func (b *backlog) known(spans []producer.Span) string {
 		if span.Gap {
 			return fmt.Sprintf("a consumer to notice that partition %d of %s has lost events", span.Number, span.Topic.Name)
 		}
-		// A recreated topic ends before what was read of the old one.
+		// If the partition ends before the last offset read, its topic was recreated.
 		if b.partitions[span.Partition].to > span.To {
 			delete(b.partitions, span.Partition)
 		}

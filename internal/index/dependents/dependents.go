@@ -1,7 +1,11 @@
-// Package dependents widens a change to the things whose documents hold facts of it.
+// Package dependents widens a change: it finds the other documents that contain facts of the changed rows.
 //
 // Widening may use any snapshot that is taken after the change. A document is sent only once its links are in
-// tidelta.link. So if a document was built without the change, its links are there to find it by.
+// tidelta.link, so a document that was built without the change is found even if the shop has deleted the link.
+//
+//	dependents.go  the steps, and Widen
+//	fan_out.go     turns the result of one step into events
+//	hierarchy.go   walks down a subtree
 package dependents
 
 import (
@@ -14,11 +18,11 @@ import (
 	"tidelta/sql/changes"
 )
 
-// LiveLimit is the most ids that one transaction, or one step of widening, puts in the live lane.
+// LiveLimit is the most ids that a transaction or a step puts in the live lane. More would delay small changes.
 const LiveLimit = 100
 
-// Step is one way in which a change reaches further: the ids that Relation leads to get an event
-// of Kind, with Action. With event.Next, that event takes the same step again, one level down.
+// Step is one way from changed ids to their dependents. The ids that Relation leads to get an event of Kind with Action. An
+// event with the action Next takes the same step again, one level down.
 type Step struct {
 	When     func(event.Event) bool
 	Relation changes.Relation
@@ -27,14 +31,11 @@ type Step struct {
 	// Unless lists the changes that do not need this step, as event.Event.Changed names them.
 	// "catgrpdesc" also covers "catgrpdesc.details". Any change that is not listed takes the step.
 	Unless []string
-	// Coalesced steps always go to the bulk lane, where a burst of them becomes one rebuild.
+	// Coalesced steps always go to the bulk lane, which builds an id once for a whole burst of events.
 	Coalesced bool
-	// Scans is as in changes.Question.
-	Scans bool
+	Scans     bool // see changes.Question
 }
 
-
-// rulesOut reports whether a change is one of Unless.
 func (s Step) rulesOut(changed string) bool {
 	table, _, _ := strings.Cut(changed, ".")
 	return slices.Contains(s.Unless, changed) || slices.Contains(s.Unless, table)
@@ -43,20 +44,19 @@ func (s Step) rulesOut(changed string) bool {
 // Always picks every event.
 func Always(event.Event) bool { return true }
 
-// Reported picks the changes themselves, and not what follows from them.
+// Reported picks the reported changes, and not their follow-ups.
 func Reported(e event.Event) bool { return e.Action == event.Update || e.Action == event.Delete }
 
-// Widening picks the changes, and the levels of a walk down a hierarchy.
-func Widening(e event.Event) bool { return e.Action.Widens() }
+// Widening picks the reported changes, and the levels of a walk down a hierarchy.
+func Widening(e event.Event) bool { return e.Action != event.Build }
 
 // ReportedLive picks the changes of small transactions.
 func ReportedLive(e event.Event) bool { return Reported(e) && e.Lane == event.Live }
 
-// NotReportedLive picks all that ReportedLive does not.
+// NotReportedLive is the opposite of ReportedLive.
 func NotReportedLive(e event.Event) bool { return !ReportedLive(e) }
 
-// Widen returns the events that follow from some events of one kind. The caller is rebuilding
-// those, so a dependent that is among them is not named again.
+// Widen returns the follow-ups of events of one kind. It leaves out the events' own ids, which the caller builds.
 func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, events []event.Event) ([]event.Event, error) {
 	return widen(kind, steps, events, func(questions ...*changes.Question) error {
 		return db.WithSnapshot(ctx, func(s *sql.Snapshot) error { return changes.Follow(ctx, s, questions...) })
@@ -64,11 +64,11 @@ func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, event
 }
 
 func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*changes.Question) error) ([]event.Event, error) {
-	// A dependent of several changes gets the claim time of the oldest, so that a `wait` for any of them covers it.
+	// A dependent of several changes inherits the oldest TakenAt, so that a `wait` for any of the changes covers it.
 	events = slices.Clone(events)
 	slices.SortStableFunc(events, func(a, b event.Event) int { return a.TakenAt.Compare(b.TakenAt) })
 
-	// A follow-up inherits its cause's Changed, and skips steps by it. So each value of Changed is widened separately.
+	// A follow-up inherits Changed, which decides the steps that it skips. So each value of Changed is widened separately.
 	var fanOuts []*fanOut
 	var seen []string
 	for _, e := range events {
@@ -91,17 +91,14 @@ func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*
 		return nil, err
 	}
 	var followUps []event.Event
-	for _, f := range fanOuts {
-		followUps = append(followUps, f.events()...)
-	}
 	ticket := latestTicket(events)
-	for i := range followUps {
-		followUps[i].Ticket = ticket
+	for _, f := range fanOuts {
+		followUps = append(followUps, f.events(ticket)...)
 	}
 	return followUps, nil
 }
 
-// latestTicket serves for all of a round's follow-ups, since each may stand for any of its changes.
+// latestTicket returns the ticket for a round's follow-ups, each of which may stand for any change of the round.
 func latestTicket(round []event.Event) (latest int64) {
 	for _, e := range round {
 		if e.Ticket == 0 {
@@ -112,7 +109,7 @@ func latestTicket(round []event.Event) (latest int64) {
 	return latest
 }
 
-// fanOutsOf takes the steps for those of a round's events that say that the same thing changed.
+// fanOutsOf prepares the steps for the events of a round that have this value of Changed.
 func fanOutsOf(changed string, kind event.Kind, steps []Step, round []event.Event) (fanOuts []*fanOut) {
 	events := slices.DeleteFunc(slices.Clone(round), func(e event.Event) bool { return e.Changed != changed })
 	underWay := indexCauses(round, func(e event.Event) bool { return (e.Changed == changed || e.Changed == "") && !e.MayBeOvertaken() })

@@ -10,7 +10,7 @@ import (
 	"tidelta/sql/changes"
 )
 
-// graph answers as the database does: each dependent once, under the first id that leads to it.
+// graph stands in for the database. It returns each dependent once, under the first id that leads to that dependent.
 type graph map[changes.Relation]map[int64][]int64
 
 func (g graph) answer(questions ...*changes.Question) error {
@@ -38,8 +38,8 @@ func (g graph) widen(t *testing.T, steps []Step, events ...event.Event) []event.
 	return followUps
 }
 
-func update(claimed int64, changed string, ids ...int64) event.Event {
-	return event.Event{Kind: "thing", IDs: ids, Action: event.Update, Changed: changed, TakenAt: time.Unix(claimed, 0), Lane: event.Live}
+func update(takenAt int64, changed string, ids ...int64) event.Event {
+	return event.Event{Kind: "thing", IDs: ids, Action: event.Update, Changed: changed, TakenAt: time.Unix(takenAt, 0), Lane: event.Live}
 }
 
 func built(e event.Event) event.Event {
@@ -59,11 +59,11 @@ func TestWidening(t *testing.T) {
 	}{
 		"a change takes every step":   {[]event.Event{update(5, "", 1)}, []string{"thing [2] live at 5 ", "shelf [9] bulk at 5 "}},
 		"a dependent takes only some": {[]event.Event{built(update(5, "", 1))}, []string{"shelf [9] bulk at 5 "}},
-		"a dependent of two changes goes under the older claim": {
+		"a dependent of two changes goes under the older time": {
 			[]event.Event{update(7, "stock", 1), update(5, "stock", 3)}, []string{"thing [2 4] live at 5 stock"}},
 		"one that the round builds anyway is left out": {
 			[]event.Event{update(5, "", 3), update(5, "", 2)}, []string{"thing [4] live at 5 "}},
-		"unless that is under a later claim, which a wait would not cover": {
+		"unless that is under a later time, which a wait would not cover": {
 			[]event.Event{update(5, "", 3), update(7, "", 2)}, []string{"thing [2 4] live at 5 "}},
 		"or for a narrower change, which takes fewer steps": {
 			[]event.Event{update(5, "", 3), update(4, "stock", 2)}, []string{"thing [2 4] live at 5 "}},

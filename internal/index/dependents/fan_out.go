@@ -8,10 +8,10 @@ import (
 	"tidelta/sql/changes"
 )
 
-// causes holds, for each id, the oldest event that names it.
+// causes maps each id to the oldest event that names the id.
 type causes map[int64]*event.Event
 
-// indexCauses takes events that are sorted by claim.
+// indexCauses needs the events sorted by TakenAt.
 func indexCauses(events []event.Event, applies func(event.Event) bool) causes {
 	byID := causes{}
 	for i, e := range events {
@@ -24,7 +24,7 @@ func indexCauses(events []event.Event, applies func(event.Event) bool) causes {
 	return byID
 }
 
-// fanOut is one step, taken from some events.
+// fanOut is one step, with the events that take it and the database's answer.
 type fanOut struct {
 	changes.Question
 	step   Step
@@ -38,15 +38,16 @@ func newFanOut(s Step, events []event.Event) *fanOut {
 	for i, e := range events {
 		for _, id := range e.IDs {
 			if f.causes[id] == &events[i] {
-				f.From, f.OldestClaim = append(f.From, id), cmp.Or(f.OldestClaim, e.TakenAt)
+				f.From = append(f.From, id)
+				f.FirstTakenAt = cmp.Or(f.FirstTakenAt, e.TakenAt)
 			}
 		}
 	}
 	return f
 }
 
-// events turns the database's answer into follow-ups, one for each cause and then in pages.
-func (f *fanOut) events() []event.Event {
+// events turns the database's answer into a follow-up for each cause, and splits the follow-ups into pages.
+func (f *fanOut) events(ticket int64) []event.Event {
 	var followUps []event.Event
 	position := map[*event.Event]int{}
 	for _, reach := range f.Reached {
@@ -72,6 +73,7 @@ func (f *fanOut) events() []event.Event {
 		if f.step.Coalesced || len(followUp.IDs) > LiveLimit {
 			followUp.Lane = event.Bulk
 		}
+		followUp.Ticket = ticket
 		pages = append(pages, followUp.Pages(event.PageSize)...)
 	}
 	return pages

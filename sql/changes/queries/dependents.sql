@@ -2,18 +2,18 @@
 changed (id, place) AS (SELECT * FROM unnest($1::bigint[]) WITH ORDINALITY)
 
 -- part: above
--- The links of some kinds whose child is one of `changed`. ANY walks each index once, where a join would descend it
--- for each id, and the object finds an id's place by bisection.
+-- Selects the links of the given kinds whose child is a changed id, with that id's place in $1. ANY walks each index once,
+-- where a join would descend the index for each id. The jsonb object finds a place by binary search.
 (SELECT parent, child, kind, ((SELECT jsonb_object_agg(id, place) FROM changed) -> child::text)::bigint AS place
  FROM {{template "links/known"}} link WHERE child = ANY ($1::bigint[]) AND kind IN ({{.}}))
 
 -- part: below
--- The same for those whose parent is.
+-- Selects the links of the given kinds whose parent is a changed id, with that id's place in $1.
 (SELECT parent, child, kind, ((SELECT jsonb_object_agg(id, place) FROM changed) -> parent::text)::bigint AS place
  FROM {{template "links/known"}} link WHERE parent = ANY ($1::bigint[]) AND kind IN ({{.}}))
 
 -- part: once_each
--- Each id of `reached` once, under the first of the changed ids that leads to it.
+-- Returns each id in `reached` once, under the first changed id that leads to it.
 SELECT ($1::bigint[])[place] AS from, array_agg(id ORDER BY id) AS ids
 FROM (SELECT id, min(place) AS place FROM reached GROUP BY id) first
 GROUP BY place ORDER BY place
@@ -25,7 +25,7 @@ WITH {{template "dependents/changed"}}, reached (id, place) AS (
 {{template "dependents/once_each"}}
 
 -- name: associates_of_entries
--- The entries that list it among their associations.
+-- Finds the entries that have an association to a changed entry.
 WITH {{template "dependents/changed"}}, reached (id, place) AS (
     SELECT parent, place FROM {{template "dependents/above" "'a'"}} link
 )
@@ -71,7 +71,7 @@ WITH {{template "dependents/changed"}}, placed (id, place) AS (
         SELECT * FROM {{template "links/known"}} link WHERE parent = placed.id AND kind = 'i' OFFSET 0) link
 ), reached AS (
     SELECT * FROM with_items
-    -- Whatever lists an item says where that is placed.
+    -- The document of an item's product or variant says where the item is placed.
     UNION ALL SELECT parent, place FROM with_items, LATERAL (
         SELECT * FROM {{template "links/known"}} link WHERE child = with_items.id AND kind = 'i' OFFSET 0) link
 )
@@ -85,30 +85,31 @@ WITH {{template "dependents/changed"}}, reached (id, place) AS (
 
 -- name: relatives_of_entries
 WITH {{template "dependents/changed"}}, up AS (
-    -- Its product and variant, and its containers.
+    -- The changed entry's product, variant and containers.
     SELECT parent AS id, min(place) AS place, kind FROM {{template "dependents/above" "'i', 'c'"}} link GROUP BY parent, kind
 ), down AS (
-    -- Its variants, items and components.
+    -- The changed entry's variants, items and components.
     SELECT DISTINCT child AS id, parent AS origin, place, kind FROM {{template "dependents/below" "'i', 'c'"}} link
 ), sharing AS (
-    -- The other parents of its items, since an item with no description is shown if its product is published.
+    -- The other parents of the entry's items, since an item with no description is shown if its product is published.
     SELECT parent AS id, place FROM (SELECT * FROM down WHERE kind = 'i') item, LATERAL (
         SELECT * FROM {{template "links/known"}} link WHERE child = item.id AND kind = 'i' OFFSET 0) link
     WHERE parent <> origin
-), holders AS (
-    SELECT id, min(place) AS place FROM (SELECT id, place FROM up WHERE kind = 'i' UNION ALL TABLE sharing) holder GROUP BY id
+), parents AS (
+    SELECT id, min(place) AS place FROM (SELECT id, place FROM up WHERE kind = 'i' UNION ALL TABLE sharing) found GROUP BY id
 ), reached AS (
     SELECT id, place FROM up
     UNION ALL SELECT id, place FROM down
     UNION ALL TABLE sharing
-    -- The containers of those products and variants, whose price and stock it may set.
-    UNION ALL SELECT parent, place FROM holders, LATERAL (
-        SELECT * FROM {{template "links/known"}} link WHERE child = holders.id AND kind = 'c' OFFSET 0) link
+    -- The containers of the entry's products and variants, since the entry may set a container's price and stock.
+    UNION ALL SELECT parent, place FROM parents, LATERAL (
+        SELECT * FROM {{template "links/known"}} link WHERE child = parents.id AND kind = 'c' OFFSET 0) link
 )
 {{template "dependents/once_each"}}
 
 -- name: unread_assets_of_entries
--- An outcome announced under a later claim than $2 does not count, as a `wait` could end before it shows.
+-- Finds the entries' attachments that have not been read in their present form. An outcome that was announced by an event
+-- taken after $2 does not count, because a `wait` could end before that event is indexed.
 WITH {{template "dependents/changed"}}, reached (id, place) AS (
     SELECT asset_id, place FROM ({{template "asset/of_changed"}}) asset
     WHERE NOT EXISTS (

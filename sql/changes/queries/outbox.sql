@@ -7,7 +7,7 @@ SELECT DISTINCT subject FROM tidelta.outbox WHERE subject <> ALL ($1::text[])
 SELECT id, subject, array_remove(keys, NULL) AS keys, action, cause, coalesce(changed, '') AS changed,
        xact AS transaction, reported_at, now() AS claimed_at
 FROM (SELECT *, sum(cardinality(keys)) OVER (ORDER BY id) - cardinality(keys) AS keys_before
-      FROM (SELECT * FROM tidelta.outbox WHERE (xact = ANY ($1::bigint[])) = $2 AND subject = ANY ($5::text[])
+      FROM (SELECT * FROM tidelta.outbox WHERE (xact = ANY (coalesce($1::bigint[], '{}'))) = $2 AND subject = ANY ($5::text[])
             ORDER BY id LIMIT $4) oldest) counted
 WHERE keys_before < $3
 

@@ -2,7 +2,7 @@
 SELECT DISTINCT 'product' AS subject, 'build' AS action, bigintobject_id AS id FROM atchrel WHERE bigintobject_id IS NOT NULL
 
 -- part: stores_using
--- The stores that have one of `owner` on their path. Store 0 is on every path.
+-- Rebuilds the stores whose path includes a store in `owner`. Store 0 is on every path.
 SELECT 'rebuild' AS subject, 'build' AS action, store_id::bigint AS id FROM owner
 UNION
 SELECT 'rebuild', 'build', store_id FROM storerel
@@ -36,7 +36,7 @@ WITH owner (store_id) AS (SELECT storeent_id FROM storecat WHERE catalog_id = AN
 {{template "resolve/stores_using"}}
 
 -- name: category_facets
--- The rows of category 0 hold for every category.
+-- The facet settings of category 0 apply to every category.
 SELECT 'category' AS subject, 'build' AS action, unnest($1::bigint[]) AS id
 UNION
 SELECT 'category', 'build', id FROM ({{template "category/all"}}) known WHERE 0 = ANY ($1::bigint[])
@@ -48,7 +48,7 @@ SELECT DISTINCT 'rebuild' AS subject, 'build' AS action, store_id AS id FROM tid
 SELECT DISTINCT 'attribute' AS subject, 'build' AS action, coalesce(attr_id, srchattr_id) AS id FROM facet WHERE facet_id = ANY ($1::bigint[])
 
 -- name: faceted_attribute
--- A product lists its values of the attributes that have a facet.
+-- A product's document lists its values of each attribute that has a facet.
 SELECT 'attribute' AS subject, 'U' AS action, unnest($1::bigint[]) AS id
 UNION
 SELECT 'category', 'build', catgpenrel.catgroup_id
@@ -66,7 +66,7 @@ SELECT 'rebuild', 'build', storeent_id FROM langpair WHERE language_id_alt = ANY
 {{template "resolve/catalog_identifier"}}
 
 -- name: offer
--- A deleted offer leads nowhere, but its own row has reported its entry.
+-- A deleted offer is not found here, but the deletion of its OFFER row has reported its entry.
 SELECT DISTINCT 'product' AS subject, 'U' AS action, catentry_id AS id FROM offer WHERE offer_id = ANY ($1::bigint[])
 
 -- name: price_list
@@ -96,7 +96,7 @@ WITH owner (store_id) AS (SELECT unnest($1::bigint[]))
 -- name: unit
 SELECT 'attribute' AS subject, 'build' AS action, attr_id AS id FROM attr WHERE $1::bigint[] IS NOT NULL
 UNION
--- Products name the units of their values.
+-- A product's document names the units of its attribute values.
 SELECT 'attribute', 'U', attr_id FROM attrval WHERE attrval_id IN (SELECT attrval_id FROM attrvaldesc WHERE qtyunit_id <> '')
 
 -- name: value
@@ -112,7 +112,7 @@ WHERE tokenname BETWEEN 'StaticPagesToken' AND rpad('StaticPagesToken', 254)
 SELECT DISTINCT 'rebuild.url' AS subject, 'build' AS action, store_id AS id FROM tidelta.target
 
 -- name: page_definition
--- A deleted definition leads nowhere, but its SEOPAGEDEFOVR rows have reported their objects.
+-- A deleted page definition is not found here, but its SEOPAGEDEFOVR rows have reported their objects.
 WITH object AS (SELECT * FROM seopagedefovr WHERE seopagedef_id = ANY($1::bigint[]))
 SELECT * FROM (
     SELECT CASE objecttype WHEN 'CatalogEntry' THEN 'product' ELSE 'category' END AS subject, 'U' AS action, {{idIn "object_id"}} AS id
@@ -142,7 +142,8 @@ SELECT 'contract' AS subject, 'U' AS action, id FROM (
     SELECT DISTINCT trading_id AS id FROM termcond WHERE termcond_id = ANY($1::bigint[])) found
 
 -- name: filter
--- A deleted part of a filter or a rule leads nowhere, but has itself reported the part that it belonged to.
+-- In this query and the ones below, a deleted part of a filter or a rule is not found. Its deletion has reported the part
+-- that it belonged to.
 SELECT 'contract' AS subject, 'U' AS action, id FROM (
     {{template "contracts/with_filters"}} = ANY($1::bigint[])) found
 

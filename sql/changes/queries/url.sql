@@ -5,7 +5,7 @@
 --   r        the parent is the keyword that it redirects to
 
 -- part: to_thing
--- A link's columns, for a row of url/keywords.
+-- The columns of the link from a row of url/keywords to its entry, category or static page.
 CASE token WHEN 'StaticPagesToken' THEN url ELSE thing END AS parent, id AS child,
 CASE token WHEN 'ProductToken' THEN 'e' WHEN 'CategoryToken' THEN 'g' ELSE 's' END::"char" AS kind
 
@@ -15,13 +15,14 @@ CASE token WHEN 'ProductToken' THEN 'e' WHEN 'CategoryToken' THEN 'g' ELSE 's' E
  UNION ALL SELECT seourlkwd_id_new, seourlkwd_id_orig, 'r'::"char" FROM seoredirect)
 
 -- part: ends_of_dropped
--- The keywords that one of the links `dropped` could have led to. A category's page says whether it has children.
+-- Selects the URL keywords that a link in `dropped` could have led to. A link of the hierarchy counts, because a category's
+-- page says whether the category has children.
 SELECT 'url', 'U', link.child FROM dropped
 JOIN tidelta.link ON link.parent = dropped.parent AND link.kind = CASE dropped.kind WHEN 'h' THEN 'g' ELSE dropped.kind END
 WHERE dropped.kind IN ('e', 'g', 's', 'k', 'r', 'h')
 
 -- part: reach_entries
--- Today's and yesterday's keywords of the entries in `head`, and of their variants and items.
+-- Returns the current and recorded URL keywords of the entries in `head`, and of their variants and items.
 thing (id, place) AS (
     SELECT id, min(place) FROM (
         TABLE head
@@ -35,7 +36,7 @@ thing (id, place) AS (
 {{template "dependents/once_each"}}
 
 -- part: reach_categories
--- Today's and yesterday's keywords of the categories in `thing`.
+-- Returns the current and recorded URL keywords of the categories in `thing`.
 {{template "url/of_things" "CategoryToken"}}, reached AS (
     SELECT * FROM of_things
     UNION ALL SELECT child, place FROM thing, LATERAL (SELECT * FROM tidelta.link WHERE parent = thing.id AND kind = 'g' OFFSET 0) link
@@ -43,7 +44,7 @@ thing (id, place) AS (
 {{template "dependents/once_each"}}
 
 -- part: linked_alike
--- The keywords that tidelta.link has under a parent that one in `known` has too, by the kinds given.
+-- Selects the keywords that share a parent with a keyword in `known`, by recorded links of the given kinds.
 SELECT alike.child, place
 FROM (SELECT parent, kind, min(place) AS place FROM known, LATERAL (
           SELECT * FROM tidelta.link WHERE child = known.id AND kind IN ({{.}}) OFFSET 0) link
@@ -54,7 +55,7 @@ FROM (SELECT parent, kind, min(place) AS place FROM known, LATERAL (
 WITH {{template "dependents/changed"}}, head AS (SELECT * FROM changed), {{template "url/reach_entries"}}
 
 -- name: of_placed_entries
--- An entry's page shows its categories only through a definition.
+-- An entry's page shows its categories only through a page definition, so without SEOPAGEDEFOVR rows no entry is reached.
 WITH {{template "dependents/changed"}}, head (id, place) AS (
     SELECT child, min(place) FROM {{template "dependents/below" "'p'"}} link
     WHERE EXISTS (SELECT FROM seopagedefovr)
@@ -70,8 +71,9 @@ WITH {{template "dependents/changed"}}, thing (id, place) AS (
 ), {{template "url/reach_categories"}}
 
 -- name: of_keywords
--- A thing's keywords decide whether it falls back to the default language, and so what it takes from
--- the keywords with the same texts. A redirect shows the keyword at the end of its chain.
+-- Finds the keywords that depend on changed keywords. The keywords of an entry or category decide whether it falls back to
+-- the default language, and so affect each other and the keywords with the same text. A redirect shows the keyword at the
+-- end of its chain.
 WITH RECURSIVE {{template "dependents/changed"}}, sibling (id, place) AS (
     SELECT * FROM changed
     UNION SELECT seourlkeyword_id, place
@@ -95,7 +97,7 @@ WITH RECURSIVE {{template "dependents/changed"}}, sibling (id, place) AS (
     SELECT * FROM sibling
     UNION ALL SELECT * FROM redirected
     UNION ALL SELECT * FROM (
-        SELECT id, min(place) OVER (PARTITION BY spelling) -- a join would compare each with each
+        SELECT id, min(place) OVER (PARTITION BY spelling) -- a join would compare every pair of keywords
         FROM (SELECT NULL::bigint AS id, spelling, place FROM wanted
               UNION ALL SELECT seourlkeyword_id, urlkeyword, NULL FROM seourlkeyword
                         WHERE {{template "url/among_wanted" "urlkeyword"}}) spelt) sharing
