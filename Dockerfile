@@ -5,6 +5,7 @@ RUN go mod download
 COPY . .
 ARG VERSION=dev
 RUN make build VERSION="$VERSION"
+RUN CGO_ENABLED=0 scripts/notices /third-party && install -D /usr/share/doc/ca-certificates/copyright /third-party/ca-certificates/copyright
 
 # These three stages are only for the profile "mirror" of docker-compose.yml.
 FROM maven:3.9-eclipse-temurin-21 AS debezium
@@ -25,6 +26,7 @@ ENTRYPOINT ["bash", "/usr/local/bin/mirror-setup.sh"]
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /third-party /usr/share/doc/tidelta/third-party
 COPY --from=build /src/bin/tidelta /usr/local/bin/tidelta
 USER 65532:65532
 EXPOSE 30800 30900

@@ -1,17 +1,23 @@
 package adopt
 
 import (
+	"debug/buildinfo"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"tidelta/internal/testing/e2e"
+	"tidelta/internal/testing/markdown"
 	"tidelta/internal/testing/testbed"
 )
 
-// STATIC is emptied because its flags would have every dependency compiled again, which takes
-// minutes. Without -trimpath the binary also knows where the checkout was, and could lean on it.
+// The test empties the Makefile's STATIC, whose flags would compile every dependency again and take minutes.
+// Without -trimpath the binary knows the clone's path, so the test deletes the clone to show that the binary does not need it.
 func TestTheArchiveAndGoInstallEachIndexWithoutTheCheckout(t *testing.T) {
 	testbed.Long(t)
 	work := t.TempDir()
@@ -29,8 +35,11 @@ func TestTheArchiveAndGoInstallEachIndexWithoutTheCheckout(t *testing.T) {
 		t.Fatalf("%v\n%s", err, log)
 	}
 	expectText(t, string(log), "tidelta 1.2.3")
-	_, err = os.Stat(filepath.Join(work, "archive", "deploy", "tidelta.service"))
+	archive := filepath.Join(work, "archive")
+	_, err = os.Stat(filepath.Join(archive, "deploy", "tidelta.service"))
 	testbed.Must(t, err)
+	t.Run("the archive has no dead link", func(t *testing.T) { expectNoDeadLink(t, archive) })
+	t.Run("the archive has the licence of each module in its binary", func(t *testing.T) { expectLicences(t, archive) })
 
 	defer func(built string) { e2e.Binary = built }(e2e.Binary)
 	t.Chdir(work)
@@ -40,5 +49,48 @@ func TestTheArchiveAndGoInstallEachIndexWithoutTheCheckout(t *testing.T) {
 			shop, _ := e2e.Indexed(t, testbed.Sample())
 			shop.ExpectModel()
 		})
+	}
+}
+
+// filesBelow lists the files in a folder and its subfolders, by their relative paths.
+func filesBelow(t *testing.T, folder string) (files []string) {
+	testbed.Must(t, fs.WalkDir(os.DirFS(folder), ".", func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files = append(files, file)
+		}
+		return err
+	}))
+	return files
+}
+
+func expectNoDeadLink(t *testing.T, archive string) {
+	// The third parties' files are copied as they are, with whatever links they have.
+	pages := slices.DeleteFunc(filesBelow(t, archive), func(file string) bool {
+		return !strings.HasSuffix(file, ".md") || strings.HasPrefix(file, "third-party/")
+	})
+	if !slices.Contains(pages, "README.md") {
+		t.Fatalf("the archive's pages are %v", pages)
+	}
+	for _, page := range pages {
+		dead, err := markdown.DeadLinks(os.DirFS(archive), page)
+		testbed.Must(t, err)
+		for _, link := range dead {
+			t.Error(link)
+		}
+	}
+}
+
+func expectLicences(t *testing.T, archive string) {
+	info, err := buildinfo.ReadFile(filepath.Join(archive, "tidelta"))
+	testbed.Must(t, err)
+	folders := []string{"go"}
+	for _, module := range info.Deps {
+		folders = append(folders, module.Path)
+	}
+	files := strings.Join(filesBelow(t, filepath.Join(archive, "third-party")), "\n")
+	for _, folder := range folders {
+		if !regexp.MustCompile(`(?im)^` + regexp.QuoteMeta(folder) + `/.*(licen[cs]e|copying)`).MatchString(files) {
+			t.Errorf("third-party/%s has no licence", folder)
+		}
 	}
 }
