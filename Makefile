@@ -1,6 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
-.PHONY: build dist test test-servers test-build test-long test-mirror test-elasticsearch test-engines lint demo demo-mirror services chaos bench
+.PHONY: build dist test-unit test test-long test-mirror test-elasticsearch test-engines test-setup test-servers test-build \
+	lint lint-go lint-config demo demo-mirror services chaos bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/tidelta ./cmd/tidelta
@@ -10,17 +11,52 @@ STATIC ?= CGO_ENABLED=0 GOFLAGS="$(GOFLAGS) -trimpath"
 dist:
 	$(STATIC) scripts/dist $(VERSION) $(PLATFORMS)
 
-test test-long test-mirror test-elasticsearch test-engines lint test-build: export GOFLAGS := $(shell scripts/goflags)
+# Runs every test that needs no server. Under -short, a test skips itself when it asks the testbed for a server.
+test-unit:
+	go test -short -vet=off -count=1 ./...
 
-# Go's test cache cannot see the servers, hence -count=1. The tests often wait on them, so a few run at once,
-# and the longest start first. With many more, two cores go to the polling of instances that wait.
-test test-long:
+# The next three targets divide all the tests among them by one pattern of names, so each test is in exactly one:
+# `test` skips the names that match, and the other two run those names, in different packages.
+LONG_TESTS = $(shell scripts/long-tests)
+MIRROR = ./internal/testing/e2e/mirror
+
+# These packages take longest, so they start first.
+SLOWEST = $(addprefix ./internal/testing/e2e/,changes faults rebuilds writes console)
+ALL_BUT_MIRROR = $$(go list $(SLOWEST) ./... | grep -vx "$$(go list $(MIRROR))")
+
+# Go's test cache cannot see the servers, hence -count=1. Tests often wait for a server, so a few run at once.
+# With many more, two cores would be spent on the polling of idle instances.
+GO_TEST = eval "$$(scripts/services env)" && go test -race -vet=off -count=1 -p 3 -parallel 2 -timeout 30m
+
+test test-long test-mirror test-elasticsearch test-engines test-build lint-go: export GOFLAGS := $(shell scripts/goflags)
+
+# With TEST_LONG set, testbed.Long skips nothing. A long test that scripts/long-tests misses therefore runs in `make test`.
+test test-long test-mirror test-engines: export TEST_LONG := 1
+
+test: test-setup
+	$(GO_TEST) -skip '$(LONG_TESTS)' $(SLOWEST) ./...
+
+test-long: test-setup
+	$(GO_TEST) -run '$(LONG_TESTS)' $(ALL_BUT_MIRROR)
+
+# The mirror's long tests use Debezium's real connectors. They start and stop Kafka Connect, MySQL and the stand-in for Db2.
+test-mirror: test-setup
+	$(GO_TEST) -run '$(LONG_TESTS)' $(MIRROR)
+
+# Runs the main end-to-end tests on Elasticsearch 8, and the test of the documented role, which needs an engine with security.
+test-elasticsearch:
+	SERVICES_ENGINE_HEAP=1g scripts/test-on elasticsearch8 18 -run '^(TestOnTheSample|TestDeltaRows|TestTheDocumentedRole.*)$$' \
+		$(addprefix ./internal/testing/e2e/,storefront changes platforms)
+
+# Runs the short and the long tests on each other engine, and the two older engines with the oldest PostgreSQL.
+test-engines: test-servers
+	scripts/test-on elasticsearch8 18 ./...
+	scripts/test-on elasticsearch7 14 ./...
+	scripts/test-on opensearch2 14 ./...
+
+# Compiles the code while the servers install and start.
+test-setup:
 	$(MAKE) --jobs=2 test-servers test-build
-	eval "$$(scripts/services env)" && go test -race -vet=off -count=1 \
-		-p 3 -parallel 2 -timeout 30m $(addprefix ./internal/testing/e2e/,changes faults rebuilds writes console) ./...
-
-# Also the tests that call testbed.Long.
-test-long test-engines: export TEST_LONG := 1
 
 test-servers: services
 	scripts/services start tika
@@ -29,24 +65,17 @@ test-servers: services
 test-build:
 	go build ./...
 
-# The tests with Debezium's real connectors. They start and stop Kafka Connect, MySQL and the stand-in for Db2.
-test-mirror: services
-	eval "$$(scripts/services env)" && go test -race -vet=off -count=1 -timeout 30m ./internal/testing/e2e/mirror -long
+lint: lint-go lint-config
 
-# The main end-to-end tests on Elasticsearch 8. CI runs this too, so keep it under two minutes.
-test-elasticsearch:
-	SERVICES_ENGINE_HEAP=1g scripts/test-on elasticsearch8 18 -run '^(TestOnTheSample|TestDeltaRows)$$' \
-		./internal/testing/e2e/storefront ./internal/testing/e2e/changes
-
-# Every test on each other engine, the older two with the oldest PostgreSQL. `make test` has the newest OpenSearch.
-test-engines: test-servers
-	scripts/test-on elasticsearch8 18 ./...
-	scripts/test-on elasticsearch7 14 ./...
-	scripts/test-on opensearch2 14 ./...
-
-lint:
-	go vet ./...
+lint-go:
 	scripts/tool golangci-lint run ./...
+	go vet ./...
+
+lint-config:
+	scripts/tool actionlint
+	scripts/tool docker-compose --profile mirror config --quiet
+	scripts/tool promtool check rules deploy/alerts.yml
+	scripts/tool promtool test rules deploy/alerts_test.yml
 
 demo: services build
 	eval "$$(scripts/services env)" && scripts/demo
@@ -57,7 +86,7 @@ demo-mirror: services build
 services:
 	scripts/services up
 
-# VERSIONS=off, CLAIMS=off and RECEIPTS=off must each fail: see docs/contributing.md.
+# VERSIONS=off, CLAIMS=off and RECEIPTS=off each remove a safeguard, so each must make the chaos test fail.
 DURATION ?= 30m
 SEED ?= 1
 chaos:

@@ -1,13 +1,13 @@
 package extract
 
 import (
-	"cmp"
 	"io"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 	"time"
+
+	"tidelta/internal/testing/testbed"
 )
 
 var tikaFixtures = map[string]string{
@@ -20,7 +20,7 @@ var tikaFixtures = map[string]string{
 
 func withRealTika(t *testing.T, limits Limits) *Extractor {
 	t.Helper()
-	url := cmp.Or(os.Getenv("TEST_TIKA_URL"), "http://127.0.0.1:19998")
+	url := testbed.Setting(t, "TEST_TIKA_URL")
 	resp, err := http.Get(url + "/version")
 	if err != nil {
 		t.Fatalf("Tika is not running; run `scripts/services start tika`, or set TEST_TIKA_URL: %v", err)

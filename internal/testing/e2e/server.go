@@ -22,6 +22,7 @@ type Server struct {
 // NewServer chooses the ports of a server that scripts/services knows. It is killed when the test ends.
 func NewServer(t testing.TB, name string) *Server {
 	t.Helper()
+	testbed.NeedsServers(t)
 	data, err := os.MkdirTemp("", "tidelta-"+name) // t.TempDir is closed to the user who runs the server
 	testbed.Must(t, errors.Join(err, os.Chmod(data, 0o755)))
 	s := &Server{t: t, name: name, data: data, offset: 1000 + rand.IntN(9000)}

@@ -20,16 +20,6 @@ import (
 	"tidelta/internal/retry"
 )
 
-// Setting returns a server's address. A test fails without it: a skipped test would look green.
-func Setting(t testing.TB, name string) string {
-	t.Helper()
-	value := os.Getenv(name)
-	if value == "" {
-		t.Fatalf(`%s is not set: run "make test", or "scripts/services up" and then eval "$(scripts/services env)"`, name)
-	}
-	return value
-}
-
 // root is the folder that holds go.mod. A test runs in the folder of its package.
 var root = sync.OnceValue(func() string {
 	for folder, _ := os.Getwd(); ; folder = filepath.Dir(folder) {
@@ -54,14 +44,6 @@ func Luma(t testing.TB) string {
 		t.Skipf("the Luma catalog is not here: %v", err)
 	}
 	return path
-}
-
-// Long skips a test that takes minutes, unless `make test-long` runs it.
-func Long(t testing.TB) {
-	t.Helper()
-	if os.Getenv("TEST_LONG") == "" {
-		t.Skip("this test takes minutes: run `make test-long`")
-	}
 }
 
 // Database is a Commerce database that is dropped when the test ends. The test plays the shop.

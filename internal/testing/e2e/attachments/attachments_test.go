@@ -1,7 +1,6 @@
 package attachments
 
 import (
-	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -36,7 +35,7 @@ var manuals = []struct{ fixture, path, mime, word string }{
 
 // countedTika passes calls on to the real parsers.
 func countedTika(t *testing.T) (address string, calls *atomic.Int32) {
-	tika, err := url.Parse(cmp.Or(os.Getenv("TEST_TIKA_URL"), "http://127.0.0.1:19998"))
+	tika, err := url.Parse(testbed.Setting(t, "TEST_TIKA_URL"))
 	testbed.Must(t, err)
 	calls, proxy := new(atomic.Int32), httputil.NewSingleHostReverseProxy(tika)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

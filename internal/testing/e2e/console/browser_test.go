@@ -33,6 +33,7 @@ func TestMain(m *testing.M) { e2e.Main(m) }
 
 // startBrowser returns the context from which tabs are opened.
 func startBrowser(t *testing.T) context.Context {
+	testbed.NeedsServers(t)
 	chromium := testbed.Path("scripts", "chromium")
 	if out, err := exec.Command(chromium, "--version").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)

@@ -65,32 +65,30 @@ func (b *bench) run(name string, test func(*testing.T, *e2e.Shop, tab)) {
 	})
 }
 
-// Two shops share one browser. Each test changes entries of its own, or puts back what it changed.
+// The subtests share one shop. Each changes entries of its own, or puts back what it changed.
 func TestConsole(t *testing.T) {
-	browser := startBrowser(t)
-	t.Run("sample", func(t *testing.T) {
-		t.Parallel()
-		b := newBench(browser, t, addOverrides)
-		b.run("it has the API's protections, and names bad input", func(t *testing.T, s *e2e.Shop, _ tab) {
-			testRequests(t, s, "http://"+b.process.Address)
-		})
-		b.testFinding()
-		b.testShopper()
-		b.testPlaces()
-		b.testChanges()
-		b.testPause()
-		b.testDeadLetters()
-		b.testActions()
-		b.testFreshness()
+	t.Parallel()
+	b := newBench(startBrowser(t), t, addOverrides)
+	b.run("it has the API's protections, and names bad input", func(t *testing.T, s *e2e.Shop, _ tab) {
+		testRequests(t, s, "http://"+b.process.Address)
 	})
-	t.Run("large", func(t *testing.T) {
-		testbed.Long(t)
-		t.Parallel()
-		b := newBench(browser, t, addEntries)
-		b.testLoads()
-		b.testRuns()
-		b.testOutages()
-	})
+	b.testFinding()
+	b.testShopper()
+	b.testPlaces()
+	b.testChanges()
+	b.testPause()
+	b.testDeadLetters()
+	b.testActions()
+	b.testFreshness()
+}
+
+func TestConsoleOfALargeShop(t *testing.T) {
+	testbed.Long(t)
+	t.Parallel()
+	b := newBench(startBrowser(t), t, addEntries)
+	b.testLoads()
+	b.testRuns()
+	b.testOutages()
 }
 
 func isBulk(r *http.Request, _ []byte) bool { return strings.HasSuffix(r.URL.Path, "/_bulk") }

@@ -34,16 +34,17 @@ func members(t *testing.T, list string) int {
 	return len(items)
 }
 
-func TestAwkwardAndLargeData(t *testing.T) {
+func expectCount(t *testing.T, s *e2e.Shop, alias, query string, want int) {
+	t.Helper()
+	if got := s.Count(alias, query); got != want {
+		t.Errorf("%s finds %d in %s, want %d", query, got, alias, want)
+	}
+}
+
+func TestAwkwardData(t *testing.T) {
 	shop, _ := oneView(t)
 	run := func(name string, test func(t *testing.T, s *e2e.Shop)) {
 		t.Run(name, func(t *testing.T) { test(t, shop.In(t)) })
-	}
-	expectCount := func(t *testing.T, s *e2e.Shop, alias, query string, want int) {
-		t.Helper()
-		if got := s.Count(alias, query); got != want {
-			t.Errorf("%s finds %d in %s, want %d", query, got, alias, want)
-		}
 	}
 
 	run("large ids and five decimals are exact", func(t *testing.T, s *e2e.Shop) {
@@ -84,57 +85,58 @@ func TestAwkwardAndLargeData(t *testing.T) {
 		s.Expect("1.product", "1--1-10001-420", "name.raw", `"Not held up"`)
 		s.Change("DELETE FROM catgroup WHERE catgroup_id BETWEEN 1000 AND 1079" + e2e.CategoryRow(4, "U"))
 	})
+}
 
-	run("wide levels, families and dictionaries are complete", func(t *testing.T, s *e2e.Shop) {
-		testbed.Long(t)
-		s.Change(`
-			INSERT INTO catgroup (catgroup_id, identifier) SELECT id, id FROM generate_series(100001, 120000) id;
-			INSERT INTO catgrprel SELECT 10001, 3, id, id FROM generate_series(100001, 120000) id;
-			INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', id FROM generate_series(100001, 110000) id;
-			INSERT INTO catentdesc (catentry_id, language_id, name) SELECT id, -1, id FROM generate_series(100001, 110000) id;
-			INSERT INTO catentrel SELECT 810, id, 'PRODUCT_ITEM', id FROM generate_series(100001, 110000) id;
-			INSERT INTO catgpenrel VALUES (10001, 120000, 810);
-			INSERT INTO catgpenrel SELECT 10001, id, id, -id FROM generate_series(100001, 101100) id;
-			INSERT INTO attrval SELECT id, 12, id, 1, 10501 FROM generate_series(100001, 150000) id;
-			INSERT INTO attrvaldesc (attrval_id, language_id, attr_id, integervalue) SELECT id, -1, 12, id FROM generate_series(100001, 150000) id;
-			INSERT INTO catentryattr SELECT id, 12, id, '1' FROM generate_series(100001, 110000) id;
-			INSERT INTO attr (attr_id, identifier, storeent_id) SELECT id, 'a' || id, 10501 FROM generate_series(100001, 102000) id;
-			INSERT INTO facet (facet_id, attr_id, srchattr_id, storeent_id) SELECT id, id, (SELECT max(srchattr_id) FROM srchattr), 10501 FROM generate_series(100001, 102000) id;
-			INSERT INTO catentryattr SELECT 420, id, 0, '2' FROM generate_series(100001, 102000) id;
-			INSERT INTO inventory SELECT 401, id, 1, 1 FROM generate_series(100001, 105000) id;
-			ANALYZE` + e2e.CategoryRow(3, "U") + e2e.EntryRow(810, "U") + e2e.EntryRow(420, "U") + e2e.EntryRow(401, "U"))
+func TestWideLevelsFamiliesAndDictionariesAreComplete(t *testing.T) {
+	testbed.Long(t)
+	s, _ := oneView(t)
+	s.Change(`
+		INSERT INTO catgroup (catgroup_id, identifier) SELECT id, id FROM generate_series(100001, 120000) id;
+		INSERT INTO catgrprel SELECT 10001, 3, id, id FROM generate_series(100001, 120000) id;
+		INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', id FROM generate_series(100001, 110000) id;
+		INSERT INTO catentdesc (catentry_id, language_id, name) SELECT id, -1, id FROM generate_series(100001, 110000) id;
+		INSERT INTO catentrel SELECT 810, id, 'PRODUCT_ITEM', id FROM generate_series(100001, 110000) id;
+		INSERT INTO catgpenrel VALUES (10001, 120000, 810);
+		INSERT INTO catgpenrel SELECT 10001, id, id, -id FROM generate_series(100001, 101100) id;
+		INSERT INTO attrval SELECT id, 12, id, 1, 10501 FROM generate_series(100001, 150000) id;
+		INSERT INTO attrvaldesc (attrval_id, language_id, attr_id, integervalue) SELECT id, -1, 12, id FROM generate_series(100001, 150000) id;
+		INSERT INTO catentryattr SELECT id, 12, id, '1' FROM generate_series(100001, 110000) id;
+		INSERT INTO attr (attr_id, identifier, storeent_id) SELECT id, 'a' || id, 10501 FROM generate_series(100001, 102000) id;
+		INSERT INTO facet (facet_id, attr_id, srchattr_id, storeent_id) SELECT id, id, (SELECT max(srchattr_id) FROM srchattr), 10501 FROM generate_series(100001, 102000) id;
+		INSERT INTO catentryattr SELECT 420, id, 0, '2' FROM generate_series(100001, 102000) id;
+		INSERT INTO inventory SELECT 401, id, 1, 1 FROM generate_series(100001, 105000) id;
+		ANALYZE` + e2e.CategoryRow(3, "U") + e2e.EntryRow(810, "U") + e2e.EntryRow(420, "U") + e2e.EntryRow(401, "U"))
 
-		for what, check := range map[string]struct {
-			alias, id, path string
-			want            int
-		}{
-			"children": {"1.category", "1--1-10001-3", "category.child", 20_000},
-			"items":    {"1.product", "1--1-10001-810", "relationship.item", 10_000},
-			"values":   {"1.attribute", "1--1-12", "values", 50_003},
-		} {
-			if got := members(t, s.Field(check.alias, check.id, check.path)); got != check.want {
-				t.Errorf("%d %s, want %d", got, what, check.want)
-			}
+	for what, check := range map[string]struct {
+		alias, id, path string
+		want            int
+	}{
+		"children": {"1.category", "1--1-10001-3", "category.child", 20_000},
+		"items":    {"1.product", "1--1-10001-810", "relationship.item", 10_000},
+		"values":   {"1.attribute", "1--1-12", "values", 50_003},
+	} {
+		if got := members(t, s.Field(check.alias, check.id, check.path)); got != check.want {
+			t.Errorf("%d %s, want %d", got, what, check.want)
 		}
-		expectCount(t, s, "1.category", `{"term":{"category.parent":"3"}}`, 20_000)
-		expectCount(t, s, "1.product", `{"term":{"path.10001.tree":"/1/3"}}`, 3+1+10_000)
-		expectCount(t, s, "1.product", `{"term":{"category_ids":"120000"}}`, 1+10_000) // items have their product's placements besides their own
-		s.Expect("1.category", "1--1-10001-7", "facets.a102000.id", `"102000"`)
-		s.Expect("1.product", "1--1-10001-400", "inventories.total.quantity", "5025")
+	}
+	expectCount(t, s, "1.category", `{"term":{"category.parent":"3"}}`, 20_000)
+	expectCount(t, s, "1.product", `{"term":{"path.10001.tree":"/1/3"}}`, 3+1+10_000)
+	expectCount(t, s, "1.product", `{"term":{"category_ids":"120000"}}`, 1+10_000) // items have their product's placements besides their own
+	s.Expect("1.category", "1--1-10001-7", "facets.a102000.id", `"102000"`)
+	s.Expect("1.product", "1--1-10001-400", "inventories.total.quantity", "5025")
 
-		var reply struct {
-			Hits         struct{ Hits []e2e.Hit }
-			Aggregations struct {
-				Sizes struct{ Buckets []struct{ Key string } }
-			}
+	var reply struct {
+		Hits         struct{ Hits []e2e.Hit }
+		Aggregations struct {
+			Sizes struct{ Buckets []struct{ Key string } }
 		}
-		s.MustEngine(http.MethodPost, s.Path("1.product")+"/_search", `{"size":1,"sort":"category.10001-101100.sequence",
-			"query":{"term":{"type":"item"}},"aggs":{"sizes":{"terms":{"field":"attributes.12.value.raw","size":1,"order":{"_key":"asc"}}}}}`, &reply)
-		if first, size := reply.Hits.Hits[0].ID, reply.Aggregations.Sizes.Buckets[0].Key; first != "1--1-10001-101100" || size != "100001" {
-			t.Errorf("sorting gives %s first, and aggregating %s", first, size)
-		}
-		s.Must("verify")
-	})
+	}
+	s.MustEngine(http.MethodPost, s.Path("1.product")+"/_search", `{"size":1,"sort":"category.10001-101100.sequence",
+		"query":{"term":{"type":"item"}},"aggs":{"sizes":{"terms":{"field":"attributes.12.value.raw","size":1,"order":{"_key":"asc"}}}}}`, &reply)
+	if first, size := reply.Hits.Hits[0].ID, reply.Aggregations.Sizes.Buckets[0].Key; first != "1--1-10001-101100" || size != "100001" {
+		t.Errorf("sorting gives %s first, and aggregating %s", first, size)
+	}
+	s.Must("verify")
 }
 
 // peakMemory is the most that a process has had resident, in kilobytes.

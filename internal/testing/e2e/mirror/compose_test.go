@@ -130,7 +130,7 @@ func startComposesWorker(t *testing.T, s *e2e.Shop) {
 }
 
 func TestTheComposeProfilesSetupGivesAWorkingMirror(t *testing.T) {
-	onlyWhenLong(t)
+	testbed.Long(t)
 	s, mirror := mirrored(t, testbed.Sample())
 	dropSlotAtTheEnd(t, s)
 	startComposesWorker(t, s)

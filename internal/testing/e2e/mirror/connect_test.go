@@ -14,14 +14,9 @@ import (
 
 // The tests with real connectors share one Kafka Connect, and one of them kills it, so they take turns.
 
-func onlyWhenLong(t *testing.T) {
-	if !*long {
-		t.Skip("it takes minutes: run `make test-mirror`")
-	}
-}
-
 // startServers starts servers of scripts/services for as long as a test lasts.
 func startServers(t *testing.T, names ...string) {
+	testbed.NeedsServers(t)
 	for _, name := range names {
 		t.Cleanup(func() { testbed.Must(t, connect.Services("", "stop", name)) })
 		testbed.Must(t, connect.Services("", "start", name))

@@ -89,7 +89,7 @@ func updateInDb2(t *testing.T, s *e2e.Shop, table, set, where string) {
 }
 
 func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *testing.T) {
-	onlyWhenLong(t)
+	testbed.Long(t)
 	startServers(t, "standin", "connect")
 	s, _ := mirrored(t, testbed.Sample())
 	s.Exec(frenchStove)

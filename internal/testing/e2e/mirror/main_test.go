@@ -3,14 +3,11 @@
 package mirror
 
 import (
-	"flag"
 	"testing"
 
 	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/testbed"
 )
-
-var long = flag.Bool("long", false, "also run the tests that take minutes")
 
 func TestMain(m *testing.M) { e2e.Main(m) }
 

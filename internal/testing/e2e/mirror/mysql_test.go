@@ -9,7 +9,7 @@ import (
 )
 
 func TestLumaInMySQLGivesTheDocumentsOfLumaInPostgreSQL(t *testing.T) {
-	onlyWhenLong(t)
+	testbed.Long(t)
 	s, _ := mirrored(t, testbed.Luma(t))
 	startServers(t, "mysql", "connect")
 	s.Start()

@@ -45,7 +45,7 @@ func dropSlotAtTheEnd(t *testing.T, s *e2e.Shop) {
 }
 
 func TestLumaThroughPostgreSQLsConnectorGivesItsOwnDocuments(t *testing.T) {
-	onlyWhenLong(t)
+	testbed.Long(t)
 	s, _ := mirrored(t, testbed.Luma(t))
 	startServers(t, "connect")
 	s.Start()
@@ -93,7 +93,7 @@ func (c *counter) see(t *testing.T, place, count string) {
 }
 
 func TestRandomEditsEndEqualToTheModelThoughConnectAndTideltaAreKilled(t *testing.T) {
-	onlyWhenLong(t)
+	testbed.Long(t)
 	startServers(t, "connect")
 	s, mirror := mirrored(t, testbed.Sample())
 	s.Set("TIDELTA_BRAKE", "0") // an edit may close a store
