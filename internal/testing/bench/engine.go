@@ -102,7 +102,8 @@ type requests struct {
 
 func (r *requests) add(operation, id string, body []byte) {
 	const each = 1000
-	if r.operations++; r.operations%each == 1 {
+	r.operations++
+	if r.operations%each == 1 {
 		r.bodies = append(r.bodies, nil)
 	}
 	last := &r.bodies[len(r.bodies)-1]

@@ -43,9 +43,10 @@ func (b *bench) listingCost(ctx context.Context) error {
 	err = s.paused(ctx, func() (err error) {
 		line.Ours, err = repeat(b.Repeats, func() (float64, error) {
 			took, err := c.timeLoad(ctx, c.connections, lesser)
-			if line.Baseline = append(line.Baseline, took); err != nil {
+			if err != nil {
 				return 0, err
 			}
+			line.Baseline = append(line.Baseline, took)
 			return c.loadAll(ctx)
 		})
 		return err
@@ -71,18 +72,15 @@ func (b *bench) againstOlder(ctx context.Context) (err error) {
 	if err := s.paused(ctx, func() error { return older.buildFirst(ctx) }); err != nil {
 		return err
 	}
-	timed := func(working, resting *shop, into *series) error {
-		return resting.paused(ctx, func() error {
-			err := working.rebuild(ctx)
-			*into = append(*into, working.rebuilds[len(working.rebuilds)-1].seconds)
-			return err
-		})
+	rebuildTime := func(s *shop) contender {
+		return contender{s, func() (float64, error) {
+			err := s.rebuild(ctx)
+			return s.rebuilds[len(s.rebuilds)-1].seconds, err
+		}}
 	}
-	line := result{Measure: "A rebuild against an older binary's", Unit: "s", Goal: ratioAtMost(1.25)}
-	for range b.Repeats {
-		if err := errors.Join(timed(older, s, &line.Baseline), timed(s, older, &line.Ours)); err != nil {
-			return err
-		}
+	theirs, ours, err := takeTurns(ctx, b.Repeats, rebuildTime(older), rebuildTime(s))
+	if err != nil {
+		return err
 	}
-	return b.conclude(ctx, line)
+	return b.conclude(ctx, result{Measure: "A rebuild against an older binary's", Unit: "s", Ours: ours, Baseline: theirs, Goal: ratioAtMost(1.25)})
 }

@@ -40,7 +40,8 @@ func (b *bench) lumaWith(ctx context.Context, name, addition string) (*shop, err
 	if err != nil {
 		return nil, err
 	}
-	if b.shop, err = b.copyOf(ctx, template); err != nil {
+	b.shop, err = b.copyOf(ctx, template)
+	if err != nil {
 		return nil, err
 	}
 	return b.shop, b.shop.buildFirst(ctx)

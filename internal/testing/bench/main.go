@@ -114,7 +114,8 @@ func main() {
 }
 
 func (b *bench) run(ctx context.Context) (err error) {
-	if b.servers, err = connect(ctx); err != nil {
+	b.servers, err = connect(ctx)
+	if err != nil {
 		return err
 	}
 	defer func() {
@@ -124,7 +125,8 @@ func (b *bench) run(ctx context.Context) (err error) {
 		}
 	}()
 	b.report.Options = b.options
-	if b.report.Machine, err = b.describe(ctx); err != nil {
+	b.report.Machine, err = b.describe(ctx)
+	if err != nil {
 		return err
 	}
 	for _, r := range rows {
@@ -165,7 +167,8 @@ func (b *bench) indexed(ctx context.Context, shape sample.Shape) (*shop, error) 
 		return nil, err
 	}
 	var err error
-	if b.shop, err = b.newShop(ctx, shape); err != nil {
+	b.shop, err = b.newShop(ctx, shape)
+	if err != nil {
 		return nil, err
 	}
 	return b.shop, b.shop.buildFirst(ctx)
@@ -173,7 +176,8 @@ func (b *bench) indexed(ctx context.Context, shape sample.Shape) (*shop, error) 
 
 func (b *bench) closeShop() error {
 	open := b.shop
-	if b.shop = nil; open == nil {
+	b.shop = nil
+	if open == nil {
 		return nil
 	}
 	return open.close()
@@ -189,6 +193,30 @@ func repeat(times int, run func() (float64, error)) (values series, err error) {
 		values = append(values, value)
 	}
 	return values, nil
+}
+
+// contender is a shop, and the measurement to take of that shop.
+type contender struct {
+	shop    *shop
+	measure func() (float64, error)
+}
+
+// takeTurns measures two shops alternately, so that a drift in the machine's speed favours neither.
+// While one shop is measured, the other is paused.
+func takeTurns(ctx context.Context, times int, first, second contender) (ofFirst, ofSecond series, err error) {
+	turn := func(working, resting contender, values *series) error {
+		return resting.shop.paused(ctx, func() error {
+			value, err := working.measure()
+			*values = append(*values, value)
+			return err
+		})
+	}
+	for range times {
+		if err := errors.Join(turn(first, second, &ofFirst), turn(second, first, &ofSecond)); err != nil {
+			return nil, nil, err
+		}
+	}
+	return ofFirst, ofSecond, nil
 }
 
 // seconds times some work.

@@ -23,7 +23,8 @@ func (b *bench) memory(ctx context.Context) (err error) {
 		if err := b.closeShop(); err != nil {
 			return err
 		}
-		if b.shop, err = b.newShop(ctx, usualShape(max(1000, b.Entries/50))); err != nil {
+		b.shop, err = b.newShop(ctx, usualShape(max(1000, b.Entries/50)))
+		if err != nil {
 			return err
 		}
 		if _, err := b.shop.db.Exec(ctx, heavy.rows+"; ANALYZE"); err != nil {
@@ -40,7 +41,8 @@ func (b *bench) memory(ctx context.Context) (err error) {
 			}
 			peaks[name] = float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 		}
-		if peaks["run"], err = b.shop.peakMegabytes(); err != nil {
+		peaks["run"], err = b.shop.peakMegabytes()
+		if err != nil {
 			return err
 		}
 		b.report.add(result{

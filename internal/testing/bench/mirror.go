@@ -43,17 +43,21 @@ func (b *bench) measureMirror(ctx context.Context, own *shop) (r mirrorResults, 
 	if err := m.open(ctx, own); err != nil {
 		return r, err
 	}
-	if r.snapshot, err = m.snapshotRate(ctx); err != nil {
+	r.snapshot, err = m.snapshotRate(ctx)
+	if err != nil {
 		return r, err
 	}
 	// Latency comes before the bulk writes, whose dead rows would have PostgreSQL vacuum in the middle of it.
-	if r.latency, err = m.latency(ctx, own, b.Repeats, b.Window); err != nil {
+	r.latency, err = m.latency(ctx, own, b.Repeats, b.Window)
+	if err != nil {
 		return r, err
 	}
-	if r.stream, err = m.streamRate(ctx, b.Repeats); err != nil {
+	r.stream, err = m.streamRate(ctx, b.Repeats)
+	if err != nil {
 		return r, err
 	}
-	if r.memory, err = m.largeTransaction(ctx, b.LargeEntries); err != nil {
+	r.memory, err = m.largeTransaction(ctx, b.LargeEntries)
+	if err != nil {
 		return r, err
 	}
 	return r, m.tidelta(ctx, "verify")
@@ -82,7 +86,8 @@ func (m *mirrored) snapshotRate(ctx context.Context) (result, error) {
 
 // streamRate uses small transactions, which have piled up in MySQL's log while the connector was paused.
 func (m *mirrored) streamRate(ctx context.Context, repeats int) (result, error) {
-	const rowsEach, recordsEach = 3, 5 // with BEGIN and END
+	const rowsEach = 3
+	const recordsEach = rowsEach + 2 // Debezium adds a BEGIN and an END record
 	transactions := m.shape.Entries / 2
 	r := result{Measure: "Mirror: applying a stream", Unit: "records/s", Goal: ratioAtLeast(1),
 		Note: fmt.Sprintf("%d transactions of %d rows", transactions, rowsEach)}
@@ -170,22 +175,22 @@ func (m *mirrored) latency(ctx context.Context, own *shop, repeats int, window t
 	// At the usual rate MySQL and Kafka Connect take the last of two cores, and only that would be measured.
 	const perSecond = 10
 
-	turn := func(working, resting *shop, run func() (series, error), into *series) error {
-		return resting.paused(ctx, func() error {
-			l, err := working.measureLatency(1, run)
-			*into = append(*into, l.p50...)
-			return err
-		})
+	medianLatency := func(s *shop, stream func() (series, error)) contender {
+		return contender{s, func() (float64, error) {
+			l, err := s.measureLatency(1, stream)
+			if err != nil {
+				return 0, err
+			}
+			return l.p50[0], nil
+		}}
 	}
 	throughMirror := func() (series, error) {
 		return m.stream(ctx, m.products(), perSecond, func(c change) error { return arrivals.commit(ctx, statements, c) }, lasting(ctx, window))
 	}
 	throughDeltas := func() (series, error) { return own.streamThroughShop(ctx, perSecond, lasting(ctx, window)) }
-	var ours, deltaPath series
-	for range warmUps + repeats {
-		if err := errors.Join(turn(m.shop, own, throughMirror, &ours), turn(own, m.shop, throughDeltas, &deltaPath)); err != nil {
-			return r, err
-		}
+	ours, deltaPath, err := takeTurns(ctx, warmUps+repeats, medianLatency(m.shop, throughMirror), medianLatency(own, throughDeltas))
+	if err != nil {
+		return r, err
 	}
 	return result{
 		Measure: "Mirror: topic to searchable, p50", Unit: "ms", Ours: ours[warmUps:], Baseline: deltaPath[warmUps:], Goal: differenceAtMost(30),

@@ -81,12 +81,14 @@ func (m *mirrored) copyToMySQL(ctx context.Context, source *shop) error {
 	for _, table := range commerce.TableNames() {
 		var exists bool
 		var rows int
-		if err = conn.QueryRow(ctx, "SELECT to_regclass($1) IS NOT NULL", table).Scan(&exists); exists {
+		err = conn.QueryRow(ctx, "SELECT to_regclass($1) IS NOT NULL", table).Scan(&exists)
+		if exists {
 			err = conn.QueryRow(ctx, "SELECT count(*) FROM "+table).Scan(&rows)
 		}
-		if m.rows += rows; err != nil {
+		if err != nil {
 			return err
 		}
+		m.rows += rows
 	}
 	script, err := kafkaconnect.CopyOut(ctx, conn.Conn(), "mysql")
 	if err != nil {
@@ -125,7 +127,8 @@ func (m *mirrored) startConnector(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if m.connector, err = kafkaconnect.FillIn(printed, os.Getenv("TEST_MYSQL_PORT"), "debezium", ""); err != nil {
+	m.connector, err = kafkaconnect.FillIn(printed, os.Getenv("TEST_MYSQL_PORT"), "debezium", "")
+	if err != nil {
 		return err
 	}
 	if err := kafkaconnect.Start(m.connector); err != nil {
@@ -202,7 +205,8 @@ func (read offsetReader) await(ctx context.Context, wanted int64) (offset int64,
 		if now > offset+1 { // by more than a heartbeat
 			movedAt = time.Now()
 		}
-		if offset = now; err == nil && time.Since(movedAt) > patience {
+		offset = now
+		if err == nil && time.Since(movedAt) > patience {
 			err = fmt.Errorf("offset %d is not reached: it has been near %d for %s", wanted, offset, patience)
 		}
 		return offset >= wanted, err

@@ -84,11 +84,13 @@ type pgsync struct {
 // runPGSync returns the seconds of a first build, and of a backlog.
 func (b *bench) runPGSync(ctx context.Context, entries int) (build, backlog float64, err error) {
 	var p pgsync
-	if p.shop, err = b.newShop(ctx, plainShape(entries)); err != nil {
+	p.shop, err = b.newShop(ctx, plainShape(entries))
+	if err != nil {
 		return 0, 0, err
 	}
 	defer func() { err = errors.Join(err, p.close()) }()
-	if p.folder, err = os.MkdirTemp("", "pgsync"); err != nil {
+	p.folder, err = os.MkdirTemp("", "pgsync")
+	if err != nil {
 		return 0, 0, err
 	}
 	defer os.RemoveAll(p.folder)
@@ -98,7 +100,8 @@ func (b *bench) runPGSync(ctx context.Context, entries int) (build, backlog floa
 	if err := runQuietly(p.program(ctx, "bootstrap")); err != nil {
 		return 0, 0, err
 	}
-	if build, err = p.timeBuild(ctx); err != nil {
+	build, err = p.timeBuild(ctx)
+	if err != nil {
 		return 0, 0, err
 	}
 	backlog, err = p.timeBacklog(ctx)

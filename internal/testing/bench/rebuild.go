@@ -119,9 +119,10 @@ func (s *shop) timeCeiling(ctx context.Context) (total float64, err error) {
 		before := s.cpu()
 		for _, c := range s.corpora {
 			took, err := c.loadAll(ctx)
-			if total += took; err != nil {
+			if err != nil {
 				return err
 			}
+			total += took
 		}
 		log.Printf("the ceiling took %.1f s; %s", total, s.cpu().since(before).perDocument(len(s.corpora[0].documents)))
 		return nil
@@ -189,7 +190,8 @@ func (b *bench) rebuildAgainstStages(ctx context.Context) error {
 		if _, err := c.timeLoad(ctx, c.connections, warmUp...); err != nil {
 			return err
 		}
-		if staged, err = repeat(b.Repeats, func() (float64, error) { return c.timeLoad(ctx, c.connections, stages...) }); err != nil {
+		staged, err = repeat(b.Repeats, func() (float64, error) { return c.timeLoad(ctx, c.connections, stages...) })
+		if err != nil {
 			return err
 		}
 		return s.engine.DeleteIndex(ctx, c.index)

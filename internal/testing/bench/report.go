@@ -68,7 +68,8 @@ type result struct {
 }
 
 func (r result) judged() result {
-	switch r.Figure = r.Ours.median(); r.Goal.Compare {
+	r.Figure = r.Ours.median()
+	switch r.Goal.Compare {
 	case "ratio":
 		r.Figure /= r.Baseline.median()
 	case "difference":

@@ -41,7 +41,8 @@ func connect(ctx context.Context) (s servers, err error) {
 		return s, err
 	}
 	s = servers{postgresURL: *address, kafka: kadm.NewClient(kafka), templates: map[string]bool{}}
-	if s.engine, err = newEngine(os.Getenv("TIDELTA_SEARCH_URL")); err != nil {
+	s.engine, err = newEngine(os.Getenv("TIDELTA_SEARCH_URL"))
+	if err != nil {
 		return s, err
 	}
 	s.postgres, err = pgxpool.New(ctx, address.String())
@@ -81,10 +82,11 @@ func (s *servers) template(ctx context.Context, name string, fill func(*pgx.Conn
 	if err != nil {
 		return "", err
 	}
-	if err = fill(conn); err == nil {
+	err = fill(conn)
+	if err == nil {
 		_, err = conn.Exec(ctx, "VACUUM (FREEZE)") // or autovacuum would do it during a measurement
 	}
-	if err = errors.Join(err, conn.Close(ctx)); err != nil {
+	if err := errors.Join(err, conn.Close(ctx)); err != nil {
 		return "", err
 	}
 	return name, s.exec(ctx, "ALTER DATABASE "+draft+" RENAME TO "+name)

@@ -135,7 +135,8 @@ func (s *shop) start(args ...string) error {
 
 func (s *shop) stop() error {
 	running := s.running
-	if s.running = nil; running == nil {
+	s.running = nil
+	if running == nil {
 		return nil
 	}
 	return errors.Join(running.Process.Signal(os.Interrupt), running.Wait())
@@ -175,7 +176,8 @@ func (s *shop) buildFirst(ctx context.Context) (err error) {
 
 func (s *shop) measureBuild(ctx context.Context, work func() error) (b build, err error) {
 	before := s.cpu()
-	if b.seconds, err = seconds(work); err != nil {
+	b.seconds, err = seconds(work)
+	if err != nil {
 		return b, err
 	}
 	b.cpu = s.cpu().since(before)

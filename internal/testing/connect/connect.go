@@ -47,7 +47,8 @@ func CopyOut(ctx context.Context, shop *pgx.Conn, dialect string) (string, error
 
 // FillIn takes what `tidelta mirror config` printed, and changes only the host and the credentials.
 func FillIn(printed, port, user, password string) (connector debezium.Connector, err error) {
-	if err = json.Unmarshal([]byte(printed), &connector); err == nil {
+	err = json.Unmarshal([]byte(printed), &connector)
+	if err == nil {
 		maps.Copy(connector.Config, map[string]string{
 			"database.hostname": "127.0.0.1", "database.port": port, "database.user": user, "database.password": password,
 		})

@@ -20,7 +20,8 @@ var Binary string
 // and to a fixed path, so that an area that finds the binary up to date skips the link.
 // TEST_BINARY names another binary, as to see a new test fail on an older release.
 func Main(m *testing.M) {
-	if Binary = os.Getenv("TEST_BINARY"); Binary != "" {
+	Binary = os.Getenv("TEST_BINARY")
+	if Binary != "" {
 		os.Exit(m.Run())
 	}
 	Binary = testbed.Path("bin", "e2e"+strings.ReplaceAll(raceFlag(), "=", "-"), "tidelta")

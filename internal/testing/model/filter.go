@@ -166,7 +166,8 @@ func (v *view) meets(category row, entry string) bool {
 			operator, facts := condition["operator"], v.filterFacts(entry)
 			values := facts[propertyKinds[condition["propertyname"]]]
 			if condition["type"] == "0" {
-				if operator, values = "equals", facts["value"]; (category["type"] == "1") != isNegation(condition["operator"]) {
+				operator, values = "equals", facts["value"]
+				if (category["type"] == "1") != isNegation(condition["operator"]) {
 					values = append(values, facts["item_value"]...)
 				}
 			}

@@ -43,7 +43,8 @@ func Load(ctx context.Context, conn *pgx.Conn) (*Shop, error) {
 		for _, table := range tables {
 			result, _ := tx.Query(ctx, "SELECT * FROM "+table, pgx.QueryExecModeSimpleProtocol) // CollectRows returns the error
 			var err error
-			if shop.tables[table], err = pgx.CollectRows(result, scan); err != nil {
+			shop.tables[table], err = pgx.CollectRows(result, scan)
+			if err != nil {
 				return fmt.Errorf("reading %s: %w", table, err)
 			}
 		}

@@ -118,7 +118,8 @@ func (v *view) pageOf(token, id string, trees []*tree) page {
 		if slices.ContainsFunc(v.where("catgrprel", "catgroup_id_parent", id).with("catalog_id", v.catalogs()...).column("catgroup_id_child"), v.liveCategory) {
 			p.kind = "CategoryPage"
 		}
-		if path = firstPath(trees, func(t *tree) []categoryPath { return t.paths[id] }); path == nil {
+		path = firstPath(trees, func(t *tree) []categoryPath { return t.paths[id] })
+		if path == nil {
 			path = []string{id}
 		}
 		p.heading, p.own = v.described("catgrpdesc", "catgroup_id", id)["name"], overrides("CatalogGroup", id)
@@ -191,7 +192,8 @@ func (v *view) pageFields(p page) object {
 		filter(func(r row) bool { return v.get("seopagedef", r["seopagedef_id"])["pagename"] == p.name })
 	var texts row
 	for _, r := range slices.Concat(p.own, p.inherited.filter(func(r row) bool { return r.isSet("apply_to_child") }), defaults) {
-		if texts = v.described("seopagedefdesc", "seopagedef_id", r["seopagedef_id"]); texts != nil {
+		texts = v.described("seopagedefdesc", "seopagedef_id", r["seopagedef_id"])
+		if texts != nil {
 			break
 		}
 	}

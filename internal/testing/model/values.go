@@ -11,16 +11,16 @@ func prune(value any) any {
 	case object:
 		kept := object{}
 		for key, member := range value {
-			if member = prune(member); member != nil {
-				kept[key] = member
+			if pruned := prune(member); pruned != nil {
+				kept[key] = pruned
 			}
 		}
 		return unless(len(kept) == 0, kept)
 	case []any:
 		var kept []any
 		for _, member := range value {
-			if member = prune(member); member != nil {
-				kept = append(kept, member)
+			if pruned := prune(member); pruned != nil {
+				kept = append(kept, pruned)
 			}
 		}
 		return unless(len(kept) == 0, kept)

@@ -149,7 +149,8 @@ func Read(ctx context.Context, db Querier, from string, args ...any) ([]Row, err
 func ReadTables(ctx context.Context, db Querier, names []string) (tables map[string][]Row, err error) {
 	tables = map[string][]Row{}
 	for _, name := range names {
-		if tables[name], err = Read(ctx, db, name); err != nil {
+		tables[name], err = Read(ctx, db, name)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -90,7 +90,8 @@ func (c Client) route(request *http.Request) (route *routers.Route) {
 			route = &routers.Route{Spec: spec, Path: path, PathItem: item, Method: http.MethodGet, Operation: item.Get}
 		})
 	}
-	if mux.ServeHTTP(httptest.NewRecorder(), request); route == nil {
+	mux.ServeHTTP(httptest.NewRecorder(), request)
+	if route == nil {
 		c.t.Fatalf("%s is not described", request.URL)
 	}
 	return route

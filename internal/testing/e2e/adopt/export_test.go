@@ -22,7 +22,8 @@ func TestExportNeedsOnlyToReadTheCommerceTables(t *testing.T) {
 			2.catalog 2.attribute 2.category 2.product 2.url 2.synonym 2.location 2.contract`) {
 			s.MustEngine(http.MethodPut, "/old."+s.Env+"."+alias, `{"mappings":{"dynamic":false},"aliases":{"`+s.Env+"."+alias+`":{}}}`, nil)
 		}
-		if s.MustEngine(http.MethodPost, "/_bulk?refresh=true", reader.In(t).Must("export"), &reply); reply.Errors {
+		s.MustEngine(http.MethodPost, "/_bulk?refresh=true", reader.In(t).Must("export"), &reply)
+		if reply.Errors {
 			t.Fatal("the engine refused a document")
 		}
 		s.ExpectModel()

@@ -26,7 +26,8 @@ func TestEveryCommandCompletesAndHasAnExample(t *testing.T) {
 		if _, examples, _ := strings.Cut(help, "Examples:"); !strings.Contains(examples, strings.Join(append([]string{"tidelta"}, command...), " ")) {
 			t.Errorf("the help of %v has no example of it", command)
 		}
-		if checked++; !strings.Contains(help, "COMMAND [flags]") {
+		checked++
+		if !strings.Contains(help, "COMMAND [flags]") {
 			continue
 		}
 		for line := range strings.Lines(output(t, append(append([]string{"__complete"}, command...), "")...)) {

@@ -72,7 +72,8 @@ func (c client) route(request *http.Request) (route *routers.Route) {
 			})
 		}
 	}
-	if mux.ServeHTTP(httptest.NewRecorder(), request); route == nil {
+	mux.ServeHTTP(httptest.NewRecorder(), request)
+	if route == nil {
 		c.t.Fatalf("%s %s is not described", request.Method, request.URL)
 	}
 	return route

@@ -79,7 +79,8 @@ func TestRunsAreStartedReportedAndCancelled(t *testing.T) {
 			"Store Stage 1", "Catalog Stage 1a", "Attribute Stage 1b", "Category Stage 1a", "Product Stage 1e", "Price Stage 1a",
 			"URL Stage 1a", "URL Stage 1b", "URL Stage 1c", "Page Stage 1", "STA Stage 1", "Price Stage 1b",
 		} {
-			if stage += " (Database)"; r.SQL["execution"][stage] == "" || r.SQL["fetch"][stage] == "" || r.Counter[stage] < "1" {
+			stage += " (Database)"
+			if r.SQL["execution"][stage] == "" || r.SQL["fetch"][stage] == "" || r.Counter[stage] < "1" {
 				t.Errorf("%s is not measured: %v %v", stage, r.SQL, r.Counter)
 			}
 		}

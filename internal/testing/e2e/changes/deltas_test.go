@@ -133,7 +133,8 @@ func TestDeltaRows(t *testing.T) {
 				updated = append(updated, e.IDs...)
 			}
 		}
-		if slices.Sort(updated); !slices.Equal(slices.Compact(updated), []int64{301, 401, 410, 420}) {
+		slices.Sort(updated)
+		if !slices.Equal(slices.Compact(updated), []int64{301, 401, 410, 420}) {
 			t.Errorf("U events name %v, want the components", updated)
 		}
 		s.ExpectModel()

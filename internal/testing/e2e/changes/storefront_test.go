@@ -21,7 +21,8 @@ func expectRebuilt(t *testing.T, s *e2e.Shop, before map[string]string, want str
 			moved = append(moved, alias)
 		}
 	}
-	if slices.Sort(moved); strings.Join(moved, " ") != want {
+	slices.Sort(moved)
+	if strings.Join(moved, " ") != want {
 		t.Errorf("%q were rebuilt, want %q", moved, want)
 	}
 }

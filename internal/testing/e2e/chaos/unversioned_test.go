@@ -45,11 +45,13 @@ func TestChecksFailWhenALateWriteHasNoVersion(t *testing.T) {
 		shop.MustEngine(http.MethodPost, "/_bulk?refresh=true", string(body), nil)
 		w.look()
 	}
-	if deliver(late); w.regressions > 0 || len(shop.Differences()) > 0 {
+	deliver(late)
+	if w.regressions > 0 || len(shop.Differences()) > 0 {
 		t.Fatal("a late write won in spite of its version")
 	}
 	// In each of two stores, one counter falls and one sentinel comes back.
-	if deliver(version.ReplaceAll(late, nil)); w.regressions != 4 || len(shop.Differences()) == 0 {
+	deliver(version.ReplaceAll(late, nil))
+	if w.regressions != 4 || len(shop.Differences()) == 0 {
 		t.Errorf("want 4 regressions and differences from the model, got %d regressions", w.regressions)
 	}
 }

@@ -23,16 +23,21 @@ const (
 
 	undefinedTable = "42P01"
 
-	// Pendulums are entries that only go from A to B and back. They are many, as each swing mends the last.
-	firstPendulum, pendulums = 900_000, 12
-	quietPendulum            = firstPendulum + pendulums
-	addPendulums             = `SET LOCAL session_replication_role = replica;
-		INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'PENDULUM-' || id FROM generate_series(900000, 900012) id;
-		INSERT INTO catentdesc (catentry_id, language_id, name) SELECT id, -1, 'Pendulum' FROM generate_series(900000, 900012) id;
-		INSERT INTO catgroup (catgroup_id, identifier) VALUES (4000, 'Pendulums');
-		INSERT INTO cattogrp (catalog_id, catgroup_id) VALUES (10001, 4000);
-		INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) SELECT 10001, 4000, id FROM generate_series(900000, 900012) id`
+	// A pendulum is an entry whose name only ever swings from A to B and back.
+	firstPendulum = 900_000
+	// Each swing of a pendulum repairs what its last swing left wrong, so the swings are spread over many pendulums.
+	pendulums = 12
+	// quietPendulum is one more pendulum, which swings only between rounds.
+	quietPendulum = firstPendulum + pendulums
 )
+
+var addPendulums = fmt.Sprintf(`SET LOCAL session_replication_role = replica;
+	INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'PENDULUM-' || id FROM generate_series(%[1]d, %[2]d) id;
+	INSERT INTO catentdesc (catentry_id, language_id, name) SELECT id, -1, 'Pendulum' FROM generate_series(%[1]d, %[2]d) id;
+	INSERT INTO catgroup (catgroup_id, identifier) VALUES (4000, 'Pendulums');
+	INSERT INTO cattogrp (catalog_id, catgroup_id) VALUES (10001, 4000);
+	INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) SELECT 10001, 4000, id FROM generate_series(%[1]d, %[2]d) id`,
+	firstPendulum, quietPendulum)
 
 // writer plays the shop.
 type writer struct {

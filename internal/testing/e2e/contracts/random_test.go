@@ -40,7 +40,8 @@ func TestAPIShowsWhatTheModelAllowsAfterRandomEdits(t *testing.T) {
 		var made []edits.Edit
 		for i := range 8 {
 			generator := edits.OfContracts()
-			if drawn++; i%3 == 2 {
+			drawn++
+			if i%3 == 2 {
 				generator = edits.Reported()
 			}
 			made = append(made, generator.Example(drawn))
@@ -271,7 +272,8 @@ func (b buyer) checkListings() {
 						brands[brand]++
 					}
 				}
-				if total++; !b.Allows(id) {
+				total++
+				if !b.Allows(id) {
 					id = members[0].ID.Catentry
 					b.seen["an item that stands in"]++
 				}

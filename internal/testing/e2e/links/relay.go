@@ -85,7 +85,8 @@ func copyMessages(to, from net.Conn, edit func([]byte) []byte) {
 		if _, err := io.ReadFull(from, message); err != nil {
 			return
 		}
-		if message = edit(message); message == nil {
+		message = edit(message)
+		if message == nil {
 			_, _ = io.Copy(io.Discard, from) // replies come in order, so the connection hangs from here on
 			return
 		}

@@ -27,7 +27,8 @@ func TestLumaInMySQLGivesTheDocumentsOfLumaInPostgreSQL(t *testing.T) {
 	const displayable = `{"term":{"displayable":true}}`
 	shown := s.Count(products, displayable)
 	mysql("USE " + s.Env + "; UPDATE catentdesc SET published = published - 1")
-	if s.Fails(1, "the brake holds", "wait"); s.Count(products, displayable) != shown {
+	s.Fails(1, "the brake holds", "wait")
+	if s.Count(products, displayable) != shown {
 		t.Errorf("%d of %d documents are still displayable", s.Count(products, displayable), shown)
 	}
 	mysql("USE " + s.Env + "; UPDATE catentdesc SET published = published + 1")

@@ -114,7 +114,8 @@ func TestRandomEditsEndEqualToTheModelThoughConnectAndTideltaAreKilled(t *testin
 				t.Error(err)
 				return
 			}
-			if inMirror.see(t, "the mirror", number); strings.HasPrefix(number, "#") && strings.HasPrefix(name, "#") && number != name {
+			inMirror.see(t, "the mirror", number)
+			if strings.HasPrefix(number, "#") && strings.HasPrefix(name, "#") && number != name {
 				t.Errorf("the mirror holds half a transaction: %s and %s", number, name)
 			}
 			if looks%10 == 0 {

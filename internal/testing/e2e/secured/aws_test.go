@@ -194,7 +194,8 @@ func serveMSK(client net.Conn, address string) {
 			reply = request.ResponseKind().AppendTo(reply)
 		case *kmsg.SASLAuthenticateRequest:
 			response := kmsg.SASLAuthenticateResponse{Version: request.Version, SASLAuthBytes: []byte(`{"version":"2020_10_22"}`)}
-			if signedIn = isSignedForMSK(request.SASLAuthBytes); !signedIn {
+			signedIn = isSignedForMSK(request.SASLAuthBytes)
+			if !signedIn {
 				response.ErrorCode = kerr.SaslAuthenticationFailed.Code
 			}
 			reply = response.AppendTo(reply)

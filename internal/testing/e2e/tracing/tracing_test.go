@@ -49,7 +49,8 @@ func TestChangesAreObservable(t *testing.T) {
 		e2e.Eventually(t, "the tent's write is traced, and no span of that trace lacks its parent", func() bool {
 			all := spans.all()
 			for _, write := range all {
-				if line = lineage(all, write); write.Name == "bulk" && len(line) > 1 && line[len(line)-2].has("tidelta.ids", "300") {
+				line = lineage(all, write)
+				if write.Name == "bulk" && len(line) > 1 && line[len(line)-2].has("tidelta.ids", "300") {
 					trace = slices.DeleteFunc(slices.Clone(all), func(s span) bool { return !slices.Equal(s.TraceId, write.TraceId) })
 					return !slices.ContainsFunc(trace, func(s span) bool { return lineage(all, s) == nil })
 				}

@@ -161,7 +161,8 @@ func keepSearching(t *testing.T, s *e2e.Shop) (stop func()) {
 			}
 			defer reply.Body.Close()
 			var found struct{ Count int }
-			if err = json.NewDecoder(reply.Body).Decode(&found); err == nil && found.Count != whole {
+			err = json.NewDecoder(reply.Body).Decode(&found)
+			if err == nil && found.Count != whole {
 				err = fmt.Errorf("a search gave %s, and %d of %d documents", reply.Status, found.Count, whole)
 			}
 			return false, err
