@@ -13,12 +13,13 @@ import (
 )
 
 const (
+	// shopClients is how many connections write at once.
 	shopClients = 4
-	// editedEntries is how many entries the writes fall on, so that indexing them afterwards is quick.
+	// editedEntries is how many entries the benchmark edits. The number is small so that indexing the edits is quick.
 	editedEntries = 5000
 )
 
-// editEntry is a shop's small transaction: one entry's row, description and price, a statement each.
+// editEntry commits a small transaction that updates one entry's row, description and price, with a statement for each.
 func (s *shop) editEntry(ctx context.Context) error {
 	id := sample.FirstEntry + rand.IntN(min(editedEntries, s.shape.Entries))
 	return pgx.BeginFunc(ctx, s.db, func(tx pgx.Tx) error {
@@ -35,13 +36,13 @@ func (s *shop) editEntry(ctx context.Context) error {
 	})
 }
 
-// editAll is a feed: one statement for the prices of all the edited entries.
+// editAll commits a feed: one statement that updates the prices of all the edited entries.
 func (s *shop) editAll(ctx context.Context) error {
 	_, err := s.db.Exec(ctx, "UPDATE listprice SET listprice = listprice + 1 WHERE catentry_id < $1", sample.FirstEntry+editedEntries)
 	return err
 }
 
-// writeRate returns how many times a second some clients can do a write.
+// writeRate has concurrent clients repeat a write for the length of the window, and returns the writes per second.
 func writeRate(ctx context.Context, clients int, window time.Duration, write func(context.Context) error) (float64, error) {
 	var writers errgroup.Group
 	var done atomic.Int64
@@ -58,14 +59,14 @@ func writeRate(ctx context.Context, clients int, window time.Duration, write fun
 	return float64(done.Load()) / time.Since(begun).Seconds(), err
 }
 
-// captureCost measures the triggers alone. With tidelta running, the rate would show how indexing
-// competes for this machine's cores, which a shop's database server does not have to share.
+// captureCost measures how much capture's triggers slow a shop's writes. It pauses indexing, which would compete with
+// PostgreSQL for this machine's cores, whereas a shop's database has a server of its own.
 func (b *bench) captureCost(ctx context.Context) error {
 	s, err := b.indexed(ctx, plainShape(b.Entries))
 	if err != nil {
 		return err
 	}
-	var small, feed [2]series // with capture off, and on
+	var small, feed [2]series // index 0 has the rates without capture, and index 1 the rates with capture
 	err = s.paused(ctx, func() error {
 		for range b.Repeats {
 			for on, command := range []string{"remove", "install"} {
@@ -79,7 +80,8 @@ func (b *bench) captureCost(ctx context.Context) error {
 				if err != nil {
 					return err
 				}
-				// The last feed is captured, and so reports what was written while capture was off.
+				// The last feed runs with capture installed, so it also reports the entries that were edited without
+				// capture.
 				feedRate, err := writeRate(ctx, 1, b.Window/15, s.editAll)
 				if err != nil {
 					return err

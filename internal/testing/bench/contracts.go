@@ -10,11 +10,13 @@ import (
 const (
 	contracts  = 5000
 	queryToken = "bench"
-	// The filters of two of the sample's contracts name every entry, and a scattered half of them.
-	namesEveryEntry, namesHalf = 1, 6
+	// These are the ids of two contracts in the generated catalog. The filter of the first names every entry, and the
+	// filter of the second names a scattered half of the entries.
+	namesEveryEntry = 1
+	namesHalf       = 6
 )
 
-// withToken sends the token with each call.
+// withToken is an HTTP transport that adds the Query API's bearer token to each request.
 type withToken struct{ http.RoundTripper }
 
 func (t withToken) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -23,7 +25,7 @@ func (t withToken) RoundTrip(r *http.Request) (*http.Response, error) {
 	return t.RoundTripper.RoundTrip(r)
 }
 
-// contractPages compares category pages under contracts with the same pages under the default one.
+// contractPages compares the time of category pages under a buyer's contract with their time under the default contract.
 func (b *bench) contractPages(ctx context.Context) error {
 	shape := plainShape(b.Entries)
 	shape.Contracts = contracts
@@ -64,10 +66,10 @@ func (b *bench) contractPages(ctx context.Context) error {
 	return b.conclude(ctx, results...)
 }
 
-// againstDefault calls each page with and without a contract, in turns.
+// againstDefault requests each category page alternately with and without a contract, and compares the mean times.
 func (b *bench) againstDefault(ctx context.Context, f *storefront, name string, nextContract func() int) (result, error) {
 	var ours, byDefault series
-	for range 1 + b.Repeats { // the first warms the engine
+	for range 1 + b.Repeats { // the extra first run warms the engine, and is dropped
 		var with, without, calls float64
 		for end := time.Now().Add(b.Window); time.Now().Before(end); {
 			for _, path := range categoryPages() {

@@ -15,18 +15,18 @@ import (
 	"tidelta/internal/search"
 )
 
-// corpus is the documents of one index, for the baselines to write to an index of their own.
+// corpus is a copy of one index's documents, which the baselines write to an index of their own.
 type corpus struct {
 	engine      engine
 	kind        event.Kind
 	index       string
 	mapping     json.RawMessage
 	documents   []document
-	connections int  // with which the engine loads fastest
-	loaded      bool // the index holds every document
+	connections int  // the number of connections with which the engine loads fastest
+	loaded      bool // whether the baseline's index has every document
 }
 
-// readCorpora returns one for each serving index. The first is the first store's products.
+// readCorpora returns a corpus for each serving index. The first corpus has the first store's products.
 func (s *shop) readCorpora(ctx context.Context) ([]*corpus, error) {
 	if s.corpora != nil {
 		return s.corpora, nil
@@ -63,7 +63,7 @@ func (s *shop) readCorpus(ctx context.Context, serving servingIndex) (_ *corpus,
 
 func (c *corpus) findConnections(ctx context.Context) error {
 	trial, best := indexRequests(c.documents[:len(c.documents)/8]), math.Inf(1)
-	for _, connections := range []int{8, 4, 3, 2, 2, 3, 4, 8} { // there and back, so that warming up favours none
+	for _, connections := range []int{8, 4, 3, 2, 2, 3, 4, 8} { // down and up again, so that a warming engine favours no number
 		took, err := c.timeLoad(ctx, connections, trial)
 		if err != nil {
 			return err
@@ -76,7 +76,8 @@ func (c *corpus) findConnections(ctx context.Context) error {
 	return nil
 }
 
-// timeLoad sends one stage after another to an empty index that is set up as tidelta sets up its own.
+// timeLoad creates an empty index with tidelta's settings and mapping, and returns the seconds that the engine takes to
+// load the stages into it, one after another.
 func (c *corpus) timeLoad(ctx context.Context, connections int, stages ...requests) (float64, error) {
 	c.loaded = false
 	if err := c.engine.DeleteIndex(ctx, c.index); err != nil {

@@ -14,7 +14,7 @@ import (
 	"tidelta/internal/search"
 )
 
-// engine adds to tidelta's client the plain requests that the baselines are made of.
+// engine is tidelta's search client, plus the raw HTTP requests that the baselines send.
 type engine struct {
 	*search.Client
 	url  string
@@ -56,7 +56,7 @@ func (e engine) bulk(ctx context.Context, index string, body []byte, refresh boo
 	return err
 }
 
-// load sends bulk requests over some connections, and returns when they are searchable.
+// load sends bulk requests over several connections at once, and returns when their documents are searchable.
 func (e engine) load(ctx context.Context, index string, requests [][]byte, connections int) error {
 	senders, sending := errgroup.WithContext(ctx)
 	senders.SetLimit(connections)
@@ -69,7 +69,7 @@ func (e engine) load(ctx context.Context, index string, requests [][]byte, conne
 	return e.Refresh(ctx, index)
 }
 
-// document is one as the engine holds it.
+// document is a search hit: an id and the JSON that the engine stores.
 type document struct {
 	ID     string          `json:"_id"`
 	Source json.RawMessage `json:"_source"`
@@ -93,17 +93,17 @@ func (e engine) allDocuments(ctx context.Context, index string) (documents []doc
 	}
 }
 
-// requests gathers operations into the bodies of bulk requests. They are cut by number and not by
-// size, since the engine gives each one thread, and small operations would leave cores idle.
+// requests gathers operations into the bodies of bulk requests. A body has a fixed number of operations rather than a
+// fixed size, because the engine gives each request one thread, and a few huge requests would leave cores idle.
 type requests struct {
 	bodies     [][]byte
 	operations int
 }
 
 func (r *requests) add(operation, id string, body []byte) {
-	const each = 1000
+	const perRequest = 1000
 	r.operations++
-	if r.operations%each == 1 {
+	if r.operations%perRequest == 1 {
 		r.bodies = append(r.bodies, nil)
 	}
 	last := &r.bodies[len(r.bodies)-1]

@@ -1,6 +1,6 @@
--- Adds to Luma's first store what makes the largest replies: the product 900000 with 15,000 items, which are
--- copies of Luma's own; the category 900000 with 20,000 children; and the contracts 1 to 4, whose filters name a
--- million scattered entries.
+-- This script adds to Luma's first store the rows that make the Query API's largest replies: the product 900000 with
+-- 15,000 items copied from Luma's own, the category 900000 with 20,000 children, and the contracts 1 to 4, whose filters
+-- name a million scattered entries.
 DELETE FROM storelang WHERE language_id <> -1;
 
 INSERT INTO catgroup (catgroup_id, identifier) SELECT id, 'Heavy-' || id FROM generate_series(900000, 920000) id;

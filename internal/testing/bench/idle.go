@@ -12,14 +12,15 @@ func (b *bench) idleCPU(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// A pass over this catalog takes minutes. At this rate the healer sleeps, as it does between passes, and the sweep goes on.
+	// A healing pass over this catalog takes minutes. At the lowest rate healing mostly sleeps, as it does between passes,
+	// while the sweep runs as usual.
 	if err := s.start("--heal-rate", "1"); err != nil {
 		return err
 	}
 	if err := s.wait(ctx); err != nil {
 		return err
 	}
-	if err := retry.Sleep(ctx, 5*time.Second); err != nil { // for the start to be over
+	if err := retry.Sleep(ctx, 5*time.Second); err != nil { // let the work of starting up finish
 		return err
 	}
 	var used cpuSeconds

@@ -18,16 +18,17 @@ import (
 	"tidelta/internal/telemetry/history"
 )
 
-// warmUps is how many streams are thrown away. The JVMs take that long to compile their paths for small requests.
+// warmUps is how many streams of changes are run and discarded first, while the servers' JVMs compile their code for small
+// requests.
 const warmUps = 2
 
-// latencies are the percentiles of some runs, in milliseconds.
+// latencies has the p50 and the p99 of each run, in milliseconds.
 type latencies struct {
 	p50, p99 series
 	note     string
 }
 
-// measureLatency repeats a stream of changes.
+// measureLatency runs a stream of changes several times, and returns the percentiles of each run.
 func (s *shop) measureLatency(times int, run func() (series, error)) (l latencies, err error) {
 	for range times {
 		before, begun := s.cpu(), time.Now()
@@ -43,8 +44,8 @@ func (s *shop) measureLatency(times int, run func() (series, error)) (l latencie
 	return l, nil
 }
 
-// slowestStages says where the slowest hundredth of the live changes since a time spent theirs, by tidelta's
-// own history. It is empty for a baseline.
+// slowestStages describes the time that the slowest 1% of recent live changes spent in each stage, as tidelta's history
+// records it. It returns "" after a baseline, which leaves no history.
 func (s *shop) slowestStages(since time.Time) string {
 	var means []float64
 	err := s.db.QueryRow(context.Background(), `
@@ -64,7 +65,7 @@ func (s *shop) slowestStages(since time.Time) string {
 	return "; ms of the slowest: " + strings.Join(words, ", ")
 }
 
-// streamThroughShop commits each change with its delta row.
+// streamThroughShop streams changes as a shop makes them: each is committed together with its delta row.
 func (s *shop) streamThroughShop(ctx context.Context, perSecond int, during func() error) (series, error) {
 	return s.stream(ctx, s.products(), perSecond, func(c change) error {
 		_, err := s.db.Exec(ctx, `
@@ -74,7 +75,8 @@ func (s *shop) streamThroughShop(ctx context.Context, perSecond int, during func
 	}, during)
 }
 
-// probed is the documents that a change to one probe alters: those of its family that have its part number.
+// probed has a probe entry's part number, and the documents of its family that contain the part number. A change to the
+// probe alters exactly these documents.
 type probed struct {
 	partNumber []byte
 	documents  []document
@@ -106,8 +108,8 @@ func (c *corpus) probes() (map[int64]probed, error) {
 	return probes, nil
 }
 
-// streamToEngine writes the documents that each change alters, with a refresh. Changes that come during a
-// request share the next, since a refresh for each would only queue.
+// streamToEngine is the baseline for latency: it writes each change's documents straight to the engine, with a refresh.
+// Changes that arrive during one bulk request share the next request, because a refresh for each change would only queue.
 func (s *shop) streamToEngine(ctx context.Context, c *corpus, probes map[int64]probed, perSecond int, during func() error) (series, error) {
 	queue := make(chan change, 100_000)
 	writer, ctx := errgroup.WithContext(ctx)
@@ -185,7 +187,7 @@ func (b *bench) latencyAgainstFloor(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// The floor comes last, so it has the warmer engine.
+	// The baseline is measured last, so that any gain from a warmer engine goes to the baseline.
 	err = s.paused(ctx, func() (err error) {
 		floor, err = s.measureLatency(b.Repeats, run)
 		return err

@@ -7,7 +7,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// withoutListing leaves out of documents what only the Query API uses.
+// withoutListing returns bulk requests for the documents, without the fields that only the Query API reads.
 func withoutListing(documents []document) (bodies requests, err error) {
 	for _, d := range documents {
 		var fields map[string]json.RawMessage
@@ -25,8 +25,8 @@ func withoutListing(documents []document) (bodies requests, err error) {
 	return bodies, nil
 }
 
-// listingCost measures what the Query API's fields add to the engine's part of a rebuild, unless
-// there is a binary without them to compare with.
+// listingCost measures how much the Query API's fields add to the engine's time for a rebuild. With --older it compares
+// whole rebuilds with those of the older binary instead.
 func (b *bench) listingCost(ctx context.Context) error {
 	if b.Older != "" {
 		return b.againstOlder(ctx)
@@ -57,7 +57,7 @@ func (b *bench) listingCost(ctx context.Context) error {
 	return b.conclude(ctx, line)
 }
 
-// againstOlder has this binary and another rebuild copies of one shop, in turns.
+// againstOlder has this binary and the --older binary take turns at rebuilding their copies of one shop.
 func (b *bench) againstOlder(ctx context.Context) (err error) {
 	s, err := b.indexed(ctx, usualShape(b.Entries))
 	if err != nil {

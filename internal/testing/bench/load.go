@@ -6,7 +6,7 @@ import (
 	"tidelta/internal/sample"
 )
 
-// latencyDuring returns the row that compares the stream's p99 under a load with its own idle one.
+// latencyDuring returns a benchmark row that compares the p99 latency under a load with the p99 latency when idle.
 func latencyDuring(name string, load func(*shop, context.Context) error) func(*bench, context.Context) error {
 	return func(b *bench, ctx context.Context) error {
 		latency, err := b.latencyUnder(ctx, name, load)
@@ -17,7 +17,8 @@ func latencyDuring(name string, load func(*shop, context.Context) error) func(*b
 	}
 }
 
-// latencyDuringFeed also compares the feed's time with that of one that has the machine to itself.
+// latencyDuringFeed measures latency during a feed. It also compares that feed's time with the time of a feed that runs
+// alone.
 func (b *bench) latencyDuringFeed(ctx context.Context) error {
 	var beside series
 	latency, err := b.latencyUnder(ctx, "a feed", func(s *shop, ctx context.Context) error {
@@ -66,7 +67,7 @@ func (s *shop) renameRoot(ctx context.Context) error {
 		INSERT INTO ti_delta_catgroup VALUES ($1, $2, 'U') ON CONFLICT DO NOTHING`, sample.MasterCatalog, sample.FirstDepartment)
 }
 
-// report commits a change with its delta rows, and returns when all that it reaches is searchable.
+// report commits a change with its delta rows, and returns when every document that the change affects is searchable.
 func (s *shop) report(ctx context.Context, statement string, args ...any) error {
 	if _, err := s.db.Exec(ctx, statement, args...); err != nil {
 		return err

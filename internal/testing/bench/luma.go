@@ -15,12 +15,12 @@ import (
 //go:embed copy_entries.sql
 var copyEntries string
 
-// luma returns an indexed shop that has each of Luma's entries some number of times.
+// luma returns an indexed shop that has the given number of copies of each Luma entry.
 func (b *bench) luma(ctx context.Context, copies int) (*shop, error) {
 	return b.lumaWith(ctx, fmt.Sprint("bench_luma_", copies), fmt.Sprintf(copyEntries, copies))
 }
 
-// lumaWith returns an indexed shop of Luma and what a script adds to it. name is that of its template.
+// lumaWith returns an indexed shop with Luma's rows and the rows that a script adds. name names the template database.
 func (b *bench) lumaWith(ctx context.Context, name, addition string) (*shop, error) {
 	catalog, err := os.ReadFile(b.lumaFile)
 	if err != nil {

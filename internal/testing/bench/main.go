@@ -1,5 +1,5 @@
-// Command bench measures tidelta against baselines taken in the same run. `make bench` starts it,
-// and README.md describes each row.
+// Command bench measures tidelta against baselines taken in the same run. `make bench` starts it, and the README in this
+// folder describes each row of its table.
 package main
 
 import (
@@ -18,7 +18,7 @@ import (
 	"tidelta/internal/sample"
 )
 
-// options are the sizes of a run.
+// options are the command's flags, which the report records.
 type options struct {
 	Rows          []string      `json:"rows"`
 	Entries       int           `json:"entries"`
@@ -35,12 +35,12 @@ type options struct {
 	output        string
 }
 
-// bench is one run.
+// bench is the state of one run of the benchmark.
 type bench struct {
 	options
 	servers
 	report report
-	// shop is the one that is open. Rows that follow each other share it if they need the same shape.
+	// shop is the shop being measured. Consecutive rows share the shop if they need the same catalog shape.
 	shop *shop
 }
 
@@ -49,7 +49,7 @@ type row struct {
 	measure func(*bench, context.Context) error
 }
 
-// rows is ordered so that few shops are built.
+// rows lists the measurements. Rows that need the same shop are neighbours, so that few shops are built.
 var rows = []row{
 	{"rebuild", (*bench).rebuildAgainstCeiling},
 	{"staged", (*bench).rebuildAgainstStages},
@@ -144,21 +144,21 @@ func (b *bench) run(ctx context.Context) (err error) {
 	return nil
 }
 
-// usualShape is what `tidelta sample` makes by default: two languages and two catalogs.
+// usualShape returns the catalog shape that `tidelta sample` makes by default: two languages and two catalogs.
 func usualShape(entries int) sample.Shape {
 	shape := sample.Default
 	shape.Entries = entries
 	return shape
 }
 
-// plainShape has one document for each entry.
+// plainShape returns a catalog shape with one language and one catalog, so each entry has one document.
 func plainShape(entries int) sample.Shape {
 	shape := usualShape(entries)
 	shape.Languages, shape.Catalogs = 1, 1
 	return shape
 }
 
-// indexed returns a shop of a shape whose indexes are built. That first build also warms the JVMs.
+// indexed returns a shop of the given shape, with its indexes built. Building them also warms the servers' JVMs.
 func (b *bench) indexed(ctx context.Context, shape sample.Shape) (*shop, error) {
 	if b.shop != nil && b.shop.shape == shape {
 		return b.shop, nil
@@ -183,7 +183,7 @@ func (b *bench) closeShop() error {
 	return open.close()
 }
 
-// repeat returns what each of some runs measured.
+// repeat runs a measurement several times, and returns the values.
 func repeat(times int, run func() (float64, error)) (values series, err error) {
 	for range times {
 		value, err := run()
@@ -219,7 +219,7 @@ func takeTurns(ctx context.Context, times int, first, second contender) (ofFirst
 	return ofFirst, ofSecond, nil
 }
 
-// seconds times some work.
+// seconds runs the work, and returns how many seconds it took.
 func seconds(work func() error) (float64, error) {
 	begun := time.Now()
 	err := work()

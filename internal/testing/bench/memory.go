@@ -6,7 +6,7 @@ import (
 	"syscall"
 )
 
-// heavyShops are the data that takes most memory for its number of entries.
+// heavyShops are the kinds of catalog that take the most memory for their number of entries.
 var heavyShops = []struct{ name, rows string }{
 	{"100,000 values of one attribute", `
 		INSERT INTO attrval (attrval_id, attr_id, identifier, storeent_id) SELECT id, 3, 'V' || id, 10501 FROM generate_series(1000001, 1100000) id;
@@ -17,7 +17,7 @@ var heavyShops = []struct{ name, rows string }{
 		SELECT catentry_id, centre, 1, centre % 7 FROM inventory, generate_series(1001, 2000) centre`},
 }
 
-// memory takes the peaks of `run` over a first build, and of `verify` and `export`, for each of heavyShops.
+// memory measures the peak memory of a first build, of `verify` and of `export`, for each of heavyShops.
 func (b *bench) memory(ctx context.Context) (err error) {
 	for _, heavy := range heavyShops {
 		if err := b.closeShop(); err != nil {
@@ -50,5 +50,5 @@ func (b *bench) memory(ctx context.Context) (err error) {
 			Note: fmt.Sprintf("run %.0f, verify %.0f, export %.0f", peaks["run"], peaks["verify"], peaks["export"]),
 		})
 	}
-	return b.closeShop() // no other row may take it for a sample
+	return b.closeShop() // a later row must not mistake this altered shop for a plain sample
 }

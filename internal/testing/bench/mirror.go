@@ -47,7 +47,8 @@ func (b *bench) measureMirror(ctx context.Context, own *shop) (r mirrorResults, 
 	if err != nil {
 		return r, err
 	}
-	// Latency comes before the bulk writes, whose dead rows would have PostgreSQL vacuum in the middle of it.
+	// Latency is measured before the bulk writes, whose dead rows would start PostgreSQL's autovacuum during the
+	// measurement.
 	r.latency, err = m.latency(ctx, own, b.Repeats, b.Window)
 	if err != nil {
 		return r, err
@@ -63,7 +64,8 @@ func (b *bench) measureMirror(ctx context.Context, own *shop) (r mirrorResults, 
 	return r, m.tidelta(ctx, "verify")
 }
 
-// snapshotRate has the connector and tidelta take turns, so that neither waits for the other.
+// snapshotRate compares how fast the connector produces a snapshot with how fast tidelta applies it. The two run one after
+// the other, so that neither waits for the other.
 func (m *mirrored) snapshotRate(ctx context.Context) (result, error) {
 	produced, err := m.timeConnector(ctx, m.rows, m.startConnector)
 	if err != nil {
@@ -77,21 +79,22 @@ func (m *mirrored) snapshotRate(ctx context.Context) (result, error) {
 	if err := m.wait(ctx); err != nil {
 		return result{}, err
 	}
-	_, err = m.db.Exec(ctx, "VACUUM (FREEZE)") // as the baseline's database has been
+	_, err = m.db.Exec(ctx, "VACUUM (FREEZE)") // the baseline's database was vacuumed in the same way
 	return result{
 		Measure: "Mirror: applying a snapshot", Unit: "rows/s", Ours: series{applied}, Baseline: series{produced}, Goal: ratioAtLeast(1),
 		Note: fmt.Sprintf("%d rows", m.rows),
 	}, err
 }
 
-// streamRate uses small transactions, which have piled up in MySQL's log while the connector was paused.
+// streamRate compares how fast the connector produces and tidelta applies small transactions, which pile up in MySQL's log
+// while the connector is paused.
 func (m *mirrored) streamRate(ctx context.Context, repeats int) (result, error) {
 	const rowsEach = 3
 	const recordsEach = rowsEach + 2 // Debezium adds a BEGIN and an END record
 	transactions := m.shape.Entries / 2
 	r := result{Measure: "Mirror: applying a stream", Unit: "records/s", Goal: ratioAtLeast(1),
 		Note: fmt.Sprintf("%d transactions of %d rows", transactions, rowsEach)}
-	if err := m.tidelta(ctx, "pause"); err != nil { // indexing would take the cores, and is measured by other rows
+	if err := m.tidelta(ctx, "pause"); err != nil { // indexing would take the cores, and other rows measure indexing
 		return r, err
 	}
 	for run := range repeats {
@@ -119,15 +122,15 @@ func (m *mirrored) streamRate(ctx context.Context, repeats int) (result, error) 
 	return r, errors.Join(m.tidelta(ctx, "resume"), m.wait(ctx))
 }
 
-// unusedStore owns the stock that the rows add. No store sells it.
+// unusedStore is the store id of the inventory rows that the mirror's measurements insert. No such store exists.
 const unusedStore = 999_000
 
-// largeTransaction measures a new process, until the rows' entries have been indexed.
+// largeTransaction measures the peak memory of a new process that applies one large transaction and indexes its entries.
 func (m *mirrored) largeTransaction(ctx context.Context, rows int) (result, error) {
 	if err := m.follow(); err != nil {
 		return result{}, err
 	}
-	centres := (rows + m.shape.Entries - 1) / m.shape.Entries // in which each entry gets stock
+	centres := (rows + m.shape.Entries - 1) / m.shape.Entries // each entry gets stock in this many fulfilment centres
 	err := m.mysql(fmt.Sprintf(`SET cte_max_recursion_depth = %[1]d;
 		INSERT INTO inventory (catentry_id, ffmcenter_id, store_id, quantity, inventoryflags)
 		WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < %[1]d)
@@ -150,8 +153,8 @@ func (m *mirrored) largeTransaction(ctx context.Context, rows int) (result, erro
 	return result{Measure: fmt.Sprintf("Mirror: peak memory, a transaction of %d rows", rows), Unit: "MB", Ours: series{peak}, Goal: valueAtMost(256)}, err
 }
 
-// latency commits the stream of the latency row in MySQL, and counts each change from its arrival on the topic.
-// It takes turns with the same stream through the delta rows of another shop.
+// latency commits a stream of changes in MySQL, and times each change from its arrival on the topic until it is
+// searchable. The baseline is the same stream through another shop's delta rows.
 func (m *mirrored) latency(ctx context.Context, own *shop, repeats int, window time.Duration) (r result, err error) {
 	arrivals, err := m.watchArrivals(ctx)
 	if err != nil {
@@ -172,7 +175,7 @@ func (m *mirrored) latency(ctx context.Context, own *shop, repeats int, window t
 		return r, err
 	}
 	defer func() { err = errors.Join(err, own.stop()) }()
-	// At the usual rate MySQL and Kafka Connect take the last of two cores, and only that would be measured.
+	// At the default change rate MySQL and Kafka Connect would use up both cores, and the result would show only that.
 	const perSecond = 10
 
 	medianLatency := func(s *shop, stream func() (series, error)) contender {
@@ -197,10 +200,10 @@ func (m *mirrored) latency(ctx context.Context, own *shop, repeats int, window t
 	}, nil
 }
 
-// arrivals reads the source topic beside tidelta.
+// arrivals consumes the mirror's source topic, to learn when each change arrives there.
 type arrivals struct {
 	client  *kgo.Client
-	awaited sync.Map // a change's token, and the channel that is closed when it comes
+	awaited sync.Map // maps a change's token to a channel that is closed when the change arrives
 }
 
 var probeToken = regexp.MustCompile(tokenPrefix + `\d+`)

@@ -25,13 +25,13 @@ type mirrored struct {
 	*shop
 	topic     string
 	connector debezium.Connector
-	rows      int // in the tables that the connector sends
+	rows      int // the number of rows in the tables that the connector sends
 	undo      []func() error
 }
 
 func brokers() []string { return strings.Split(os.Getenv("TIDELTA_KAFKA_BROKERS"), ",") }
 
-// open copies a shop to MySQL. It leaves the mirror with its topics made, and nothing running.
+// open copies a shop to MySQL and creates the mirror's topics. It leaves neither tidelta nor the connector running.
 func (m *mirrored) open(ctx context.Context, source *shop) error {
 	name := "mirror" + strings.TrimPrefix(source.name, "bench")
 	if err := source.exec(ctx, "CREATE DATABASE "+name); err != nil {
@@ -45,7 +45,8 @@ func (m *mirrored) open(ctx context.Context, source *shop) error {
 	m.topic, _ = producer.MirrorTopics(name)
 	m.undo = append(m.undo, m.shop.close)
 
-	// The tests run Connect without Java's optimising compiler, which would flatter us here.
+	// The tests run Connect without Java's optimising compiler. Turn the compiler on, or the baseline would be unfairly
+	// slow.
 	if err := os.Setenv("SERVICES_CONNECT_JAVA", ""); err != nil {
 		return err
 	}
@@ -113,7 +114,7 @@ func (m *mirrored) print(ctx context.Context, what string) (string, error) {
 
 func (m *mirrored) mysql(script string) error { return kafkaconnect.Services(script, "mysql", m.name) }
 
-// mysqlClient runs each statement of its input as it comes.
+// mysqlClient returns a mysql command that runs each statement as soon as it arrives on standard input.
 func (m *mirrored) mysqlClient(ctx context.Context) *exec.Cmd {
 	client := exec.CommandContext(ctx, testbed.Path("scripts", "services"), "mysql", m.name)
 	client.Stderr = os.Stderr
@@ -161,21 +162,21 @@ func (m *mirrored) applied(ctx context.Context) (offset int64, err error) {
 	return offset, nil
 }
 
-// timeConnector returns the rate at which some records reach the topic.
+// timeConnector calls begin, and returns how many records a second the connector then writes to the topic.
 func (m *mirrored) timeConnector(ctx context.Context, records int, begin func(context.Context) error) (float64, error) {
 	return timeRecords(ctx, records, m.topicEnd, begin)
 }
 
-// timeApplying starts `tidelta run`, and returns the rate at which it applies some records that wait on the topic.
+// timeApplying starts `tidelta run`, and returns how many of the topic's waiting records it applies a second.
 func (m *mirrored) timeApplying(ctx context.Context, records int) (float64, error) {
 	return timeRecords(ctx, records, m.applied, func(context.Context) error { return m.follow() })
 }
 
-// offsetReader says how far the connector, or the mirror, has got in the source topic.
+// offsetReader returns the offset that the connector, or the mirror, has reached in the source topic.
 type offsetReader func(context.Context) (int64, error)
 
-// timeRecords returns the rate at which an offset moves over some records. The clock starts after the
-// first twentieth of them, so that starting up counts on neither side.
+// timeRecords calls begin, and returns how many records a second the offset then advances. The clock starts after the
+// first twentieth of the records, so that start-up time is not counted.
 func timeRecords(ctx context.Context, records int, offset offsetReader, begin func(context.Context) error) (float64, error) {
 	first, err := offset(ctx)
 	if err != nil {
@@ -196,13 +197,13 @@ func timeRecords(ctx context.Context, records int, offset offsetReader, begin fu
 	return float64(to-from) / time.Since(begun).Seconds(), err
 }
 
-// await returns the offset once it is at least the wanted one. It gives up if the offset stands still.
+// await returns the offset once it has reached the wanted offset. It fails if the offset stops advancing.
 func (read offsetReader) await(ctx context.Context, wanted int64) (offset int64, err error) {
 	const patience = 3 * time.Minute
 	movedAt := time.Now()
 	err = retry.Poll(ctx, 20*time.Millisecond, func() (bool, error) {
 		now, err := read(ctx)
-		if now > offset+1 { // by more than a heartbeat
+		if now > offset+1 { // an advance of one record may be only a heartbeat
 			movedAt = time.Now()
 		}
 		offset = now

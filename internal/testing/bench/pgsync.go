@@ -17,8 +17,8 @@ import (
 	"tidelta/internal/sample"
 )
 
-// pgsyncSchema joins the tables that a product document comes from. PGSync cannot follow the
-// hierarchy, inherit a product's placements or choose a price, so its documents hold less.
+// pgsyncSchema tells PGSync to join the tables that a product document comes from. PGSync cannot follow the hierarchy,
+// inherit a product's placements or choose a price, so its documents have fewer fields than tidelta's.
 //
 //go:embed pgsync.json
 var pgsyncSchema string
@@ -26,7 +26,7 @@ var pgsyncSchema string
 // backlogSpacing makes a backlog of every fifth entry.
 const backlogSpacing = 5
 
-// changeBacklog changes CATENTRY, which as the root of its documents is PGSync's cheapest case.
+// changeBacklog updates CATENTRY. That table is the root of PGSync's documents, so it is PGSync's cheapest case.
 const changeBacklog = `
 	WITH changed AS (UPDATE catentry SET mfpartnumber = $1 WHERE catentry_id % $2 = 0 RETURNING catentry_id)
 	INSERT INTO ti_delta_catentry SELECT $3, catentry_id, 'U' FROM changed ON CONFLICT DO NOTHING`
@@ -75,13 +75,13 @@ func (b *bench) againstPGSync(ctx context.Context) error {
 	})
 }
 
-// pgsync is PGSync, set up for a shop of its own.
+// pgsync is an installation of PGSync, with a shop and a working folder of its own.
 type pgsync struct {
 	*shop
 	folder string
 }
 
-// runPGSync returns the seconds of a first build, and of a backlog.
+// runPGSync returns the seconds that PGSync takes for a first build, and for a backlog of changes.
 func (b *bench) runPGSync(ctx context.Context, entries int) (build, backlog float64, err error) {
 	var p pgsync
 	p.shop, err = b.newShop(ctx, plainShape(entries))
@@ -114,13 +114,13 @@ func (p pgsync) program(ctx context.Context, name string, args ...string) *exec.
 	command.Env = append(os.Environ(),
 		"PG_HOST="+p.postgresURL.Hostname(), "PG_PORT="+p.postgresURL.Port(), "PG_USER="+p.postgresURL.User.Username(),
 		"REDIS_URL="+os.Getenv("BENCH_REDIS_URL"), "OPENSEARCH=true", "ELASTICSEARCH_URL="+p.engine.url,
-		// Compression and PostgreSQL's JIT would only slow it, and its default time-out would fail it.
+		// Compression and PostgreSQL's JIT would only slow PGSync, and its default timeout is too short for a build.
 		"ELASTICSEARCH_HTTP_COMPRESS=false", "PGOPTIONS=-c jit=off", "ELASTICSEARCH_TIMEOUT=300")
 	return command
 }
 
-// timeBuild leaves out what PGSync takes to start, which a run with nothing to do shows. Its
-// parallel_sync is not used: with threads it is slower, and with processes it hangs.
+// timeBuild times PGSync's first build, and subtracts its start-up time, which a second run with no work measures.
+// PGSync's parallel_sync is not used: it is slower with threads, and hangs with processes.
 func (p pgsync) timeBuild(ctx context.Context) (float64, error) {
 	took, err := seconds(func() error { return runQuietly(p.program(ctx, "pgsync")) })
 	if err != nil {
@@ -134,7 +134,7 @@ func (p pgsync) timeBuild(ctx context.Context) (float64, error) {
 	return took - starting, err
 }
 
-// timeBacklog starts PGSync's daemon, and times a backlog, less what a single change takes.
+// timeBacklog starts PGSync's daemon and times a backlog. It subtracts the time that a single change takes.
 func (p pgsync) timeBacklog(ctx context.Context) (float64, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	ended := make(chan struct{})
@@ -148,7 +148,7 @@ func (p pgsync) timeBacklog(ctx context.Context) (float64, error) {
 		found, err := p.count(ctx, `{"match":{"mfpartnumber":"`+token+`"}}`)
 		return found >= want, err
 	}
-	// The daemon may take the first in its opening pass. The second has come through its triggers.
+	// The daemon's initial sync may pick up the first change, so only the second change shows that its triggers work.
 	for _, token := range []string{"started", "listening"} {
 		err := retry.Poll(ctx, 500*time.Millisecond, func() (bool, error) {
 			if _, err := p.db.Exec(ctx, "UPDATE catentry SET mfpartnumber = $1, mfname = random() WHERE catentry_id = $2", token, sample.FirstEntry); err != nil {

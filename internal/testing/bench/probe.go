@@ -17,12 +17,13 @@ import (
 )
 
 const (
-	// Every fiftieth entry is a probe: one that the latency rows change and the feed leaves alone.
-	probeSpacing   = 50
+	// Every fiftieth entry is a probe: an entry that the latency rows change and that feeds leave alone.
+	probeSpacing = 50
+	// searchInterval is the resolution of a measured latency. Searching more often would load the engine.
 	searchInterval = 5 * time.Millisecond
 )
 
-// change gives a probe a new manufacturer's part number. Those of later changes sort higher.
+// change sets a probe's manufacturer's part number to a token. A later change has a token that sorts higher.
 type change struct {
 	entry     int64
 	token     string
@@ -52,8 +53,8 @@ type watcher struct {
 	milliseconds series
 }
 
-// stream commits changes at a steady rate for as long as during lasts, however far the index falls
-// behind. It returns how long each took to show in a search.
+// stream commits changes at a steady rate until the function during returns, however far the index falls behind. It
+// returns the milliseconds that each change took to show in a search.
 func (s *shop) stream(ctx context.Context, index string, perSecond int, commit func(change) error, during func() error) (series, error) {
 	w := &watcher{engine: s.engine, index: index}
 	tasks, ctx := errgroup.WithContext(ctx)
@@ -101,9 +102,10 @@ func (w *watcher) expect(c change) {
 	w.unseen = append(w.unseen, c)
 }
 
-// search looks once for the unseen changes, and reports whether there were none.
+// search sends one search for the changes that are not yet seen. It returns true if there were no such changes.
 func (w *watcher) search(ctx context.Context) (none bool, err error) {
-	const entry, field, patience = "id.catentry", "identifier.mpn.raw", 10 * time.Minute
+	const entry, field = "id.catentry", "identifier.mpn.raw"
+	const patience = 10 * time.Minute // far above any latency, so only a lost change fails the run
 	w.mu.Lock()
 	asked := slices.Clone(w.unseen)
 	w.mu.Unlock()
@@ -122,7 +124,7 @@ func (w *watcher) search(ctx context.Context) (none bool, err error) {
 			Hits []struct{ Fields map[string][]string }
 		}
 	}
-	// Stored fields would have to be unpacked, and looking would slow down what is looked at.
+	// Ask for doc values only. Unpacking stored fields would slow the engine that is being measured.
 	body := fmt.Appendf(nil, `{"size":%d,"stored_fields":"_none_","docvalue_fields":[%q,%q],"query":{"ids":{"values":[%s]}}}`,
 		min(len(ids), 10_000), entry, field, strings.Join(ids, ","))
 	if err := w.engine.call(ctx, http.MethodPost, "/"+w.index+"/_search", body, &reply); err != nil {

@@ -50,7 +50,12 @@ func alive(pid int) bool {
 
 // cpuOfTree counts a process with its children, living and ended.
 func cpuOfTree(pid string) (seconds float64) {
-	const parent, firstTime, times, ticksASecond = 1, 11, 4, 100
+	const (
+		parent       = 1   // the position of the parent's pid among the fields that stat returns
+		firstTime    = 11  // the position of the first CPU time
+		times        = 4   // user and system time, of the process and of its ended children
+		ticksASecond = 100 // Linux's USER_HZ
+	)
 	processes, _ := os.ReadDir("/proc")
 	for _, process := range processes {
 		fields := stat(process.Name())

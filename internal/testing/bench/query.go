@@ -26,16 +26,17 @@ import (
 	"tidelta/internal/web/query"
 )
 
+// shoppers is how many clients call the Query API at once, which is enough to keep every core busy.
 const shoppers = 16
 
-// storefront is a `tidelta query`.
+// storefront is a running `tidelta query`, with an HTTP client for it.
 type storefront struct {
 	url     string
 	process *exec.Cmd
 	http    *http.Client
 }
 
-// startQuery takes flags of `tidelta query`, and returns when it is ready.
+// startQuery starts `tidelta query` with the given flags, and returns when the process is ready.
 func (s *shop) startQuery(ctx context.Context, flags ...string) (*storefront, error) {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -64,15 +65,16 @@ func (f *storefront) get(ctx context.Context, path string) error {
 	return engine{url: f.url, http: f.http}.call(ctx, http.MethodGet, path, nil, nil)
 }
 
-func listingPath(parameter, value string) string {
+func productsPath(parameter, value string) string {
 	return fmt.Sprintf("%s/api/v2/products?storeId=%d&catalogId=%d&limit=24&%s=%s", query.Root, sample.Store, sample.MasterCatalog, parameter, url.QueryEscape(value))
 }
 
-// categoryPages has four departments, four aisles and four shelves. The first of each are the fullest.
+// categoryPages returns the URL paths of four category pages at each of the catalog's three levels. The first categories
+// of a level have the most products.
 func categoryPages() (paths []string) {
 	for _, level := range []int{0, 100, 10_000} {
 		for n := range 4 {
-			paths = append(paths, listingPath("categoryId", fmt.Sprint(sample.FirstDepartment+level+n)))
+			paths = append(paths, productsPath("categoryId", fmt.Sprint(sample.FirstDepartment+level+n)))
 		}
 	}
 	return paths
@@ -83,12 +85,13 @@ func keywordSearches() (paths []string) {
 		"jackets", "tent", "hammock", "red boots", "wool socks", "summit backpack", "leather gloves", "blue cotton shirt",
 		"hiking trousers", "fernwick cap", "sandels", fmt.Sprint("SKU-", sample.FirstEntry),
 	} {
-		paths = append(paths, listingPath("searchTerm", typed))
+		paths = append(paths, productsPath("searchTerm", typed))
 	}
 	return paths
 }
 
-// engineRequests returns, for each call, the bodies that `tidelta query` sends to _msearch.
+// engineRequests requests each path through a recording proxy, and returns the _msearch bodies that `tidelta query` sent
+// for it.
 func (s *shop) engineRequests(ctx context.Context, paths []string) (requests [][][]byte, err error) {
 	target, err := url.Parse(s.engine.url)
 	if err != nil {
@@ -96,7 +99,7 @@ func (s *shop) engineRequests(ctx context.Context, paths []string) (requests [][
 	}
 	sent, forward := make(chan []byte, 100), httputil.NewSingleHostReverseProxy(target)
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body) // a short one fails at the engine
+		body, _ := io.ReadAll(r.Body) // the engine refuses a body that was cut short
 		sent <- body
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		forward.ServeHTTP(w, r)
@@ -107,7 +110,7 @@ func (s *shop) engineRequests(ctx context.Context, paths []string) (requests [][
 		return nil, err
 	}
 	defer f.stop()
-	for _, path := range append(paths[:1:1], paths...) { // a process's first call also reads the store
+	for _, path := range append(paths[:1:1], paths...) { // the first path is sent twice, since a process's first call also reads the store
 		if err := f.get(ctx, path); err != nil {
 			return nil, err
 		}
@@ -122,7 +125,8 @@ func (s *shop) engineRequests(ctx context.Context, paths []string) (requests [][
 
 var timeOfCall = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
 
-// sendDirectly gives the requests the present time, as a call would, so that no cache has their answers.
+// sendDirectly times recorded requests at the engine. It puts the present time into the requests, as the Query API would,
+// so that the engine cannot answer from a cache.
 func (s *shop) sendDirectly(ctx context.Context, recorded [][]byte) (float64, error) {
 	var bodies [][]byte
 	now := []byte(time.Now().UTC().Format(time.RFC3339Nano))
@@ -137,14 +141,15 @@ func (s *shop) sendDirectly(ctx context.Context, recorded [][]byte) (float64, er
 	})
 }
 
-// againstEngine times some calls and their requests in turns, one at a time.
+// againstEngine compares the time of Query API calls with the time of their engine requests alone. It sends one at a time,
+// alternately.
 func (b *bench) againstEngine(ctx context.Context, f *storefront, name string, paths []string) ([]result, error) {
 	requests, err := b.shop.engineRequests(ctx, paths)
 	if err != nil {
 		return nil, err
 	}
 	var ours, direct series
-	for range 1 + b.Repeats { // the first warms the engine
+	for range 1 + b.Repeats { // the extra first run warms the engine, and is dropped
 		var through, bare, calls float64
 		for end := time.Now().Add(b.Window); time.Now().Before(end); {
 			for i, path := range paths {
@@ -153,7 +158,9 @@ func (b *bench) againstEngine(ctx context.Context, f *storefront, name string, p
 				if err := errors.Join(err, failure); err != nil {
 					return nil, err
 				}
-				through, bare, calls = through+call, bare+sent, calls+1
+				through += call
+				bare += sent
+				calls++
 			}
 		}
 		ours, direct = append(ours, 1000*through/calls), append(direct, 1000*bare/calls)
@@ -165,7 +172,8 @@ func (b *bench) againstEngine(ctx context.Context, f *storefront, name string, p
 	}, nil
 }
 
-// crowd has each shopper make one call after another while something lasts, and returns what they took in milliseconds.
+// crowd has every shopper make one call after another until the function during returns. It returns each call's
+// milliseconds.
 func (f *storefront) crowd(ctx context.Context, paths []string, during func() error) (milliseconds series, err error) {
 	var done atomic.Bool
 	var adding sync.Mutex

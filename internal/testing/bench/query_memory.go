@@ -24,23 +24,23 @@ var heavyReplies string
 
 const (
 	lumaProducts = query.Root + "/api/v2/products?storeId=1&"
-	ordinaryPage = lumaProducts + "limit=24&categoryId=16" // for women
+	ordinaryPage = lumaProducts + "limit=24&categoryId=16" // Luma's category Women
 	// heavy is the id of the product in heavy_replies.sql.
 	heavy  = "900000"
 	family = lumaProducts + "catalogId=10001&id=" + heavy
-	// retryPause stands in for Retry-After, which a greedy caller does not heed.
+	// retryPause is how long a client waits between calls. It ignores Retry-After, as a greedy client would.
 	retryPause = 100 * time.Millisecond
 )
 
-// burden is some clients that each do one thing over and over.
+// burden is a load on the Query API: a number of clients that each repeat one request.
 type burden struct {
 	name    string
 	clients int
-	do      func(ctx context.Context, f *storefront, client int) (served bool, err error)
+	request func(ctx context.Context, f *storefront, client int) (served bool, err error)
 }
 
 func (s *shop) burdens(ctx context.Context) ([]burden, error) {
-	rows, _ := s.db.Query(ctx, "SELECT 'id=' || catentry_id FROM catentry WHERE catenttype_id = 'ProductBean' AND catentry_id < "+heavy) // rows has the error
+	rows, _ := s.db.Query(ctx, "SELECT 'id=' || catentry_id FROM catentry WHERE catenttype_id = 'ProductBean' AND catentry_id < "+heavy) // CollectRows returns the error
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	everyProduct := lumaProducts + strings.Join(ids, "&")
 	var choices, headers string
@@ -67,7 +67,8 @@ func (s *shop) burdens(ctx context.Context) ([]burden, error) {
 	}, err
 }
 
-// calling reads the whole reply. Any status will do, if a 503 says when to try again.
+// calling returns a client that requests a path and reads the whole reply. The client accepts any status, except a 503
+// without Retry-After.
 func calling(path string) func(context.Context, *storefront, int) (bool, error) {
 	return func(ctx context.Context, f *storefront, _ int) (bool, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, f.url+path, nil)
@@ -88,7 +89,7 @@ func calling(path string) func(context.Context, *storefront, int) (bool, error) 
 	}
 }
 
-// stalling sends some text, and then keeps the connection open without reading.
+// stalling returns a client that sends the text, and then keeps the connection open without reading.
 func stalling(text string) func(context.Context, *storefront, int) (bool, error) {
 	return func(ctx context.Context, f *storefront, _ int) (bool, error) {
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp", strings.TrimPrefix(f.url, "http://"))
@@ -102,7 +103,7 @@ func stalling(text string) func(context.Context, *storefront, int) (bool, error)
 	}
 }
 
-// queryMemory takes the peak of a new `tidelta query` under each burden, and then under all at once.
+// queryMemory measures the peak memory of a new `tidelta query` under each burden, and then under all burdens at once.
 func (b *bench) queryMemory(ctx context.Context) error {
 	s, err := b.lumaWith(ctx, "bench_luma_heavy", heavyReplies)
 	if err != nil {
@@ -136,7 +137,7 @@ func (b *bench) underBurdens(ctx context.Context, name string, burdens []burden)
 		for client := range burden.clients {
 			clients.Go(func() {
 				for window.Err() == nil {
-					switch isServed, err := burden.do(window, f, client); {
+					switch isServed, err := burden.request(window, f, client); {
 					case window.Err() != nil:
 					case err != nil:
 						broken.Add(1)
@@ -145,7 +146,7 @@ func (b *bench) underBurdens(ctx context.Context, name string, burdens []burden)
 					default:
 						others.Add(1)
 					}
-					_ = lasting(window, retryPause)() // it fails only when the window ends
+					_ = lasting(window, retryPause)() // the pause fails only when the window ends
 				}
 			})
 		}
@@ -157,7 +158,7 @@ func (b *bench) underBurdens(ctx context.Context, name string, burdens []burden)
 		milliseconds = append(milliseconds, 1000*took)
 		if err != nil {
 			failed++
-			_ = lasting(window, retryPause)() // as above
+			_ = lasting(window, retryPause)() // the pause fails only when the window ends
 		}
 	}
 	clients.Wait()

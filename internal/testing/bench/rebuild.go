@@ -28,7 +28,7 @@ func (s *shop) rebuild(ctx context.Context) error {
 	return err
 }
 
-// watchPhases says, once ctx ends, how long the run under way was seen in each phase.
+// watchPhases polls the current run's phase until ctx ends, and then describes how long each phase lasted.
 func (s *shop) watchPhases(ctx context.Context) string {
 	var order, words []string
 	spent := map[string]time.Duration{}
@@ -45,7 +45,8 @@ func (s *shop) watchPhases(ctx context.Context) string {
 	return strings.Join(words, ", ")
 }
 
-// rebuildRates returns the documents a second of some rebuilds. It runs those that no row has yet.
+// rebuildRates returns the documents a second of each of the shop's rebuilds. It reuses the rebuilds of earlier rows, and
+// runs more until there are enough.
 func (s *shop) rebuildRates(ctx context.Context, times int) (rates series, err error) {
 	for len(s.rebuilds) < times {
 		if err := s.rebuild(ctx); err != nil {
@@ -78,7 +79,8 @@ func (b *bench) rebuildAgainstCeiling(ctx context.Context) error {
 	return b.againstCeiling(ctx, s, "Rebuild against the ceiling")
 }
 
-// againstCeiling has the two take turns, so that a machine whose speed drifts favours neither.
+// againstCeiling compares a rebuild with the ceiling, which is the engine alone loading ready-made documents. The two
+// alternate, so that a drift in the machine's speed favours neither.
 func (b *bench) againstCeiling(ctx context.Context, s *shop, measure string) error {
 	corpora, err := s.readCorpora(ctx)
 	if err != nil {
@@ -130,7 +132,7 @@ func (s *shop) timeCeiling(ctx context.Context) (total float64, err error) {
 	return total, err
 }
 
-// stageOf says which of the seven stages writes a field. Any other is in the first.
+// stageOf says which of the baseline's seven partial updates writes a field. Fields that are not listed are in stage 0.
 var stageOf = map[string]int{
 	"category": 1, "category_ids": 1, "path": 1, "path_name": 1,
 	"relationship": 2, "associations": 2,
@@ -142,7 +144,7 @@ var stageOf = map[string]int{
 
 const stageCount = 7
 
-// splitIntoStages makes the partial updates that add up to some documents.
+// splitIntoStages splits each document into partial updates, and returns the bulk requests of each stage.
 func splitIntoStages(documents []document) ([]requests, error) {
 	stages := make([]requests, stageCount)
 	for _, d := range documents {
@@ -168,7 +170,7 @@ func (b *bench) rebuildAgainstStages(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	verified := len(s.rebuilds) > 0 // by the row before
+	verified := len(s.rebuilds) > 0 // the previous row has verified its rebuilds
 	ours, err := s.rebuildRates(ctx, b.Repeats)
 	if err != nil {
 		return err
@@ -183,7 +185,7 @@ func (b *bench) rebuildAgainstStages(ctx context.Context) error {
 		whole := c.index
 		defer func(loaded bool) { c.index, c.loaded = whole, loaded }(c.loaded)
 		c.index = "staged-" + s.name
-		warmUp, err := splitIntoStages(share[:len(share)/3]) // nothing has used the engine's update path yet
+		warmUp, err := splitIntoStages(share[:len(share)/3]) // the JVM has not yet compiled the engine's code for updates
 		if err != nil {
 			return err
 		}

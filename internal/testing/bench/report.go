@@ -20,12 +20,12 @@ func (s series) median() float64 {
 	return (sorted[(len(s)-1)/2] + sorted[len(s)/2]) / 2
 }
 
-// percentile is the smallest value that a share of the values do not exceed.
+// percentile returns the nearest-rank percentile for a share from 0 to 1.
 func (s series) percentile(share float64) float64 {
 	return slices.Sorted(slices.Values(s))[int(math.Ceil(share*float64(len(s))))-1]
 }
 
-// rates turns the seconds that some work took into its amount a second.
+// rates converts durations in seconds into rates, given the amount of work done in each duration.
 func (s series) rates(amount int) (rates series) {
 	for _, seconds := range s {
 		rates = append(rates, float64(amount)/seconds)
@@ -33,9 +33,9 @@ func (s series) rates(amount int) (rates series) {
 	return rates
 }
 
-// goal is what a result must reach. It judges the medians. A result without one is only reported.
+// goal is the limit that a result's median must meet. A result with no goal is reported, and not judged.
 type goal struct {
-	Compare string  `json:"compare"` // ratio or difference to the baseline, or the value alone
+	Compare string  `json:"compare"` // "ratio" or "difference" against the baseline, or "value" for the value alone
 	AtMost  bool    `json:"at_most"`
 	Limit   float64 `json:"limit"`
 }
@@ -118,5 +118,5 @@ func (r *report) print(out io.Writer) {
 		fmt.Fprintf(table, "%s\t%.1f\t%s\t%s\t%.2f\t%s\t%s\t%s\n",
 			line.Measure, line.Ours.median(), baseline, line.Unit, line.Figure, line.Goal, verdict, line.Note)
 	}
-	_ = table.Flush() // the JSON file has the same
+	_ = table.Flush() // the JSON file has the same results
 }

@@ -5,12 +5,14 @@ import (
 	"fmt"
 )
 
-// scale compares first builds, from the start of `tidelta run` to the swap, each in a new process.
+// scale compares the first builds of a small and a large catalog. Each is timed in a new process, from the start of
+// `tidelta run` to the swap of the aliases.
 func (b *bench) scale(ctx context.Context) error {
-	if _, err := b.indexed(ctx, plainShape(b.Entries)); err != nil { // warms the JVMs if no row has
+	if _, err := b.indexed(ctx, plainShape(b.Entries)); err != nil { // this build warms the JVMs, in case no earlier row has
 		return err
 	}
-	// What any build takes would weigh more on the smaller one, and so hide a slowdown.
+	// A tiny catalog shows the fixed cost of a build, which is subtracted. Otherwise the fixed cost would inflate the
+	// small catalog's time per document, and hide a slowdown in the large catalog.
 	tiny, err := b.indexed(ctx, plainShape(b.Entries/100))
 	if err != nil {
 		return err

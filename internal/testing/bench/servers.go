@@ -19,7 +19,7 @@ import (
 	"tidelta/sql"
 )
 
-// servers are those that scripts/bench has started.
+// servers has the clients for the servers that scripts/bench has started.
 type servers struct {
 	postgres    *pgxpool.Pool
 	postgresURL url.URL
@@ -65,14 +65,14 @@ func (s *servers) databaseURL(name string) string {
 	return address.String()
 }
 
-// template returns the name of a database to make shops from. If it is not there, fill makes its rows.
+// template returns the name of a template database for shops. If the database does not exist, fill inserts its rows.
 func (s *servers) template(ctx context.Context, name string, fill func(*pgx.Conn) error) (string, error) {
 	s.templates[name] = true
 	err := s.postgres.QueryRow(ctx, "SELECT FROM pg_database WHERE datname = $1", name).Scan()
 	if !errors.Is(err, pgx.ErrNoRows) {
 		return name, err
 	}
-	// It gets its name last, so an interrupted run leaves no half-made template.
+	// The database is renamed only when it is complete, so an interrupted run leaves no half-made template.
 	draft := name + "_draft"
 	log.Printf("generating %s", name)
 	if err := s.exec(ctx, "DROP DATABASE IF EXISTS "+draft+" WITH (FORCE)", "CREATE DATABASE "+draft); err != nil {
@@ -84,7 +84,7 @@ func (s *servers) template(ctx context.Context, name string, fill func(*pgx.Conn
 	}
 	err = fill(conn)
 	if err == nil {
-		_, err = conn.Exec(ctx, "VACUUM (FREEZE)") // or autovacuum would do it during a measurement
+		_, err = conn.Exec(ctx, "VACUUM (FREEZE)") // otherwise autovacuum would run during a measurement
 	}
 	if err := errors.Join(err, conn.Close(ctx)); err != nil {
 		return "", err
@@ -132,9 +132,9 @@ func (s *servers) remove(ctx context.Context, name string) error {
 		_, err = s.kafka.DeleteTopics(ctx, ours...)
 		_, _ = s.kafka.DeleteGroups(ctx, ours...) // an empty group expires in any case
 	}
-	indexes, listing := s.engine.UUIDs(ctx, "*"+name+"*")
+	indexes, listErr := s.engine.UUIDs(ctx, "*"+name+"*")
 	for index := range indexes {
 		err = errors.Join(err, s.engine.DeleteIndex(ctx, index))
 	}
-	return errors.Join(err, listing, s.exec(ctx, "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)"))
+	return errors.Join(err, listErr, s.exec(ctx, "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)"))
 }

@@ -25,12 +25,12 @@ import (
 type shop struct {
 	*servers
 	name    string
-	binary  string       // if it is not the one under test
+	binary  string       // empty for the binary under test
 	shape   sample.Shape // zero for Luma
 	db      *pgxpool.Pool
 	running *exec.Cmd
 
-	// What one row has measured and a later one needs.
+	// These fields keep what one benchmark row has measured, for later rows to reuse.
 	firstBuild  build
 	rebuilds    []build
 	corpora     []*corpus
@@ -38,12 +38,12 @@ type shop struct {
 	changes     int // the number of the last change to a probe
 }
 
-// build is what a rebuild took.
+// build has the measurements of one build of the indexes.
 type build struct {
 	seconds   float64
 	documents int
 	cpu       cpuSeconds
-	phases    string // how long each took
+	phases    string // describes how long each phase took
 }
 
 func (s *servers) newShop(ctx context.Context, shape sample.Shape) (*shop, error) {
@@ -75,18 +75,18 @@ func (s *shop) close() error {
 
 func (s *shop) products() string { return fmt.Sprintf("%s.%d.product", s.name, sample.Store) }
 
-// servingIndex is one that is behind an alias.
+// servingIndex is an index that is behind an alias.
 type servingIndex struct {
 	Name string
 	Kind event.Kind
 }
 
 func (s *shop) servingIndexes(ctx context.Context) ([]servingIndex, error) {
-	rows, _ := s.db.Query(ctx, "SELECT name, kind FROM tidelta.target WHERE state = 'serving' ORDER BY store_id, kind") // rows has the error
+	rows, _ := s.db.Query(ctx, "SELECT name, kind FROM tidelta.target WHERE state = 'serving' ORDER BY store_id, kind") // CollectRows returns the error
 	return pgx.CollectRows(rows, pgx.RowToStructByName[servingIndex])
 }
 
-// command has only the required settings, and an env and a port of its own.
+// command returns a tidelta command with default settings, apart from the servers, the shop's env and a free port.
 func (s *shop) command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, cmp.Or(s.binary, os.Getenv("BENCH_TIDELTA")), args...)
 	command.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TIDELTA_") }),
@@ -109,7 +109,7 @@ func runQuietly(command *exec.Cmd) error {
 
 func (s *shop) wait(ctx context.Context) error { return s.tidelta(ctx, "wait", "--timeout", "1h") }
 
-// conclude reports results, but only if the indexes are right.
+// conclude runs `tidelta verify`, and adds the results to the report only if the indexes are right.
 func (b *bench) conclude(ctx context.Context, results ...result) error {
 	took, err := seconds(func() error { return b.shop.tidelta(ctx, "verify") })
 	if err == nil {
@@ -119,7 +119,7 @@ func (b *bench) conclude(ctx context.Context, results ...result) error {
 	return err
 }
 
-// start replaces the running instance, if there is one.
+// start starts `tidelta run`, after stopping the shop's running instance if there is one.
 func (s *shop) start(args ...string) error {
 	if err := s.stop(); err != nil {
 		return err
@@ -142,9 +142,9 @@ func (s *shop) stop() error {
 	return errors.Join(running.Process.Signal(os.Interrupt), running.Wait())
 }
 
-// paused runs a baseline with tidelta, healing included, out of its way.
+// paused pauses tidelta's indexing and healing while a baseline runs.
 func (s *shop) paused(ctx context.Context, baseline func() error) error {
-	if err := s.wait(ctx); err != nil { // a batch that is held keeps asking the database whether it may go on
+	if err := s.wait(ctx); err != nil { // a batch that is caught by the pause would keep polling the database
 		return err
 	}
 	if err := s.tidelta(ctx, "pause"); err != nil {
@@ -163,7 +163,8 @@ func (s *shop) buildFirst(ctx context.Context) (err error) {
 			if !alive(s.running.Process.Pid) {
 				return false, errors.New("`tidelta run` has ended")
 			}
-			// This is lighter than `tidelta wait`. The query fails until the table is there.
+			// Polling the table costs less than running `tidelta wait`. The query fails until tidelta has created the
+			// table.
 			var ended bool
 			return s.db.QueryRow(ctx, "SELECT count(ended_at) > 0 FROM tidelta.run").Scan(&ended) == nil && ended, nil
 		})

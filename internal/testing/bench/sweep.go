@@ -15,10 +15,10 @@ import (
 	"tidelta/internal/sample"
 )
 
-// countersLag is how long a write or a read may take to show in PostgreSQL's statistics, and be noticed.
+// countersLag is how long a write or a read may take to show in PostgreSQL's statistics and be noticed by the sweep.
 const countersLag = 20 * time.Second
 
-// unreportedChanges are to the largest tables. Each alters the document of the item $1.
+// unreportedChanges has a change to each of the largest tables. Each statement alters the document of the item $1.
 var unreportedChanges = []struct{ table, statement string }{
 	{"CATENTRY", "UPDATE catentry SET mfpartnumber = md5(random()::text) WHERE catentry_id = $1"},
 	{"CATENTDESC", "UPDATE catentdesc SET keyword = md5(random()::text) WHERE catentry_id = $1"},
@@ -33,14 +33,14 @@ func (b *bench) sweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// At this rate, comparing documents neither finds the changes nor takes the database's time.
+	// At the lowest rate, healing neither finds the changes before the sweep does nor uses the database's time.
 	if err := s.start("--heal-rate", "1"); err != nil {
 		return err
 	}
 	if _, err := s.db.Exec(ctx, "VACUUM ANALYZE"); err != nil { // so that autovacuum is not measured
 		return err
 	}
-	// A new leader looks at every table once. Missing digests are made with the time that is left over.
+	// A new leader scans every table once, so wait for that scan. The sweep computes missing digests in its spare time.
 	if err := retry.Sleep(ctx, b.Window); err != nil {
 		return err
 	}
@@ -81,8 +81,8 @@ func (b *bench) sweep(ctx context.Context) error {
 	})...)
 }
 
-// sweepHasDigests waits for those of every table. Until then the sweep reads with its time to spare, and
-// reports every key near one that is written.
+// sweepHasDigests waits until the sweep has digests for every table. Until then the sweep reads tables in its spare time,
+// and reports the neighbours of every key that is written.
 func (s *shop) sweepHasDigests(ctx context.Context) error {
 	return retry.Poll(ctx, time.Second, func() (done bool, err error) {
 		err = s.db.QueryRow(ctx, "SELECT NOT EXISTS (SELECT FROM tidelta.sweep_bucket WHERE places IS NULL)").Scan(&done)
@@ -97,7 +97,7 @@ func (s *shop) sweepCaughtUp(ctx context.Context) error {
 	})
 }
 
-// secondsUntilShown is the time from the commit of one of unreportedChanges until a search shows another document.
+// secondsUntilShown commits one of unreportedChanges, and returns the seconds until a search shows a changed document.
 func (s *shop) secondsUntilShown(ctx context.Context, statement string) (float64, error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
 	defer cancel()
@@ -126,8 +126,8 @@ func (s *shop) secondsUntilShown(ctx context.Context, statement string) (float64
 	})
 }
 
-// databasePercent is PostgreSQL's use of a core while each large table has a row rewritten every two seconds.
-// The values stay equal, so no document is written.
+// databasePercent returns the percentage of a core that PostgreSQL uses while each large table has a row rewritten every
+// two seconds. The rows' values do not change, so no document is written.
 func (s *shop) databasePercent(ctx context.Context, window time.Duration) (float64, error) {
 	before, begun := s.cpu(), time.Now()
 	err := retry.Poll(ctx, 2*time.Second, func() (bool, error) {
@@ -137,7 +137,8 @@ func (s *shop) databasePercent(ctx context.Context, window time.Duration) (float
 	return 100 * s.cpu().since(before).postgres / time.Since(begun).Seconds(), err
 }
 
-// rewriteEqualValues is SQL that writes the rows of the entries whose id meets a condition, and changes none.
+// rewriteEqualValues returns SQL that updates the rows of the entries whose id meets a condition, without changing any
+// indexed value.
 func rewriteEqualValues(condition string) string {
 	return fmt.Sprintf(`UPDATE catentry SET lastupdate = now() WHERE catentry_id %[1]s;
 		UPDATE catentdesc SET name = name WHERE catentry_id %[1]s;
@@ -162,7 +163,7 @@ func (b *bench) equalFeed(ctx context.Context) error {
 		return err
 	}
 	var reported, took float64
-	err = s.paused(ctx, func() (err error) { // so what is reported stays in the outbox
+	err = s.paused(ctx, func() (err error) { // while tidelta is paused, reported keys stay in the outbox
 		took, err = seconds(func() error {
 			_, err := s.db.Exec(ctx, rewriteEqualValues("< "+strconv.Itoa(sample.FirstEntry+editedEntries)))
 			return err

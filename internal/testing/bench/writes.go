@@ -16,7 +16,7 @@ import (
 
 const reportEveryEntry = "INSERT INTO ti_delta_catentry SELECT 10001, catentry_id, 'U' FROM catentry ON CONFLICT DO NOTHING"
 
-// lumaChanges each reach far more documents than they change.
+// lumaChanges are changes that make tidelta build far more documents than really change.
 var lumaChanges = []struct{ name, setUp, change string }{
 	{
 		name: "a feed of every entry that changes 2% of the prices",
@@ -43,7 +43,8 @@ var lumaChanges = []struct{ name, setUp, change string }{
 	},
 }
 
-// writtenAgainstChanged takes both counts from the engine, and none from tidelta.
+// writtenAgainstChanged compares the number of documents written with the number that changed. Both counts come from the
+// engine, not from tidelta.
 func (b *bench) writtenAgainstChanged(ctx context.Context) error {
 	s, err := b.luma(ctx, 1)
 	if err != nil {
@@ -81,7 +82,7 @@ func (b *bench) writtenAgainstChanged(ctx context.Context) error {
 	return nil
 }
 
-// contents is what a shop's indexes hold, and how many writes and deletes it took.
+// contents has a digest of each of a shop's documents, and the engine's count of writes and deletes so far.
 type contents struct {
 	digests    map[string]uint64 // by index and _id
 	operations int
@@ -119,7 +120,7 @@ func (s *shop) readContents(ctx context.Context) (contents, error) {
 	return c, nil
 }
 
-// differences counts the documents that have come, gone or changed.
+// differences counts the documents that were added, deleted or changed.
 func (c contents) differences(before contents) (count int) {
 	for place, digest := range c.digests {
 		if before.digests[place] != digest {

@@ -21,7 +21,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// Services runs scripts/services, with some text as its standard input.
+// Services runs scripts/services with the given arguments and standard input.
 func Services(input string, args ...string) error {
 	command := exec.Command(testbed.Path("scripts", "services"), args...)
 	command.Stdin = strings.NewReader(input)
@@ -31,7 +31,7 @@ func Services(input string, args ...string) error {
 	return nil
 }
 
-// CopyOut returns the SQL that makes a PostgreSQL shop again in "mysql" or "h2".
+// CopyOut returns SQL that recreates a PostgreSQL shop's tables and rows in the dialect "mysql" or "h2".
 func CopyOut(ctx context.Context, shop *pgx.Conn, dialect string) (string, error) {
 	function, err := os.ReadFile(testbed.Path("testdata", "copy-out.sql"))
 	if err != nil {
@@ -45,7 +45,7 @@ func CopyOut(ctx context.Context, shop *pgx.Conn, dialect string) (string, error
 	return strings.Join(statements, "\n") + "\n", err
 }
 
-// FillIn takes what `tidelta mirror config` printed, and changes only the host and the credentials.
+// FillIn parses the output of `tidelta mirror config`, and sets only the database's address and credentials.
 func FillIn(printed, port, user, password string) (connector debezium.Connector, err error) {
 	err = json.Unmarshal([]byte(printed), &connector)
 	if err == nil {
@@ -65,13 +65,13 @@ func Start(connector debezium.Connector) error {
 	return err
 }
 
-// Remove stops it.
+// Remove deletes a connector from Kafka Connect.
 func Remove(connector debezium.Connector) error {
 	_, err := call(http.MethodDelete, "/"+connector.Name, nil)
 	return err
 }
 
-// Pause returns once its task has paused.
+// Pause pauses a connector, and returns once the connector's task has stopped running.
 func Pause(ctx context.Context, connector debezium.Connector) error {
 	if _, err := call(http.MethodPut, "/"+connector.Name+"/pause", nil); err != nil {
 		return err
@@ -82,7 +82,7 @@ func Pause(ctx context.Context, connector debezium.Connector) error {
 	})
 }
 
-// Resume ends a pause.
+// Resume restarts a paused connector.
 func Resume(connector debezium.Connector) error {
 	_, err := call(http.MethodPut, "/"+connector.Name+"/resume", nil)
 	return err
@@ -94,7 +94,7 @@ func RestartTask(connector debezium.Connector) error {
 	return err
 }
 
-// Status has the trace of a task that has failed.
+// Status returns a connector's status as JSON, which includes the stack trace if its task has failed.
 func Status(connector debezium.Connector) (string, error) {
 	return call(http.MethodGet, "/"+connector.Name+"/status", nil)
 }

@@ -16,9 +16,9 @@ import (
 // Binary is the path of the tidelta that Main built.
 var Binary string
 
-// Main is the TestMain of each area. It builds tidelta with the race detector if the tests have it,
-// and to a fixed path, so that an area that finds the binary up to date skips the link.
-// TEST_BINARY names another binary, as to see a new test fail on an older release.
+// Main is the TestMain of each end-to-end package. It builds tidelta, with the race detector if the tests use it. The
+// binary has a fixed path, so the packages share one build. TEST_BINARY names another binary to test instead, for example
+// to see a new test fail on an earlier release.
 func Main(m *testing.M) {
 	Binary = os.Getenv("TEST_BINARY")
 	if Binary != "" {
@@ -28,7 +28,7 @@ func Main(m *testing.M) {
 	if err := os.MkdirAll(filepath.Dir(Binary), 0o755); err != nil {
 		panic(err)
 	}
-	// Areas run side by side, and must not write the file at once.
+	// Test packages run in parallel, so a lock keeps them from writing the binary at the same time.
 	build := exec.Command("flock", Binary+".lock", "go", "build", raceFlag(), "-ldflags=-w", "-o", Binary, "./cmd/tidelta")
 	build.Dir, build.Stderr = testbed.Path(), os.Stderr
 	if err := build.Run(); err != nil {
@@ -37,7 +37,7 @@ func Main(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// raceFlag builds with the race detector if the tests have it.
+// raceFlag returns the flag for `go build` that turns on the race detector if this test binary has it.
 func raceFlag() string {
 	info, _ := debug.ReadBuildInfo()
 	return fmt.Sprintf("-race=%t", info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))

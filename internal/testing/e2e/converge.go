@@ -8,7 +8,7 @@ import (
 	"tidelta/internal/retry"
 )
 
-// WaitForcing is `tidelta wait` by an operator who takes every load as intended.
+// WaitForcing runs `tidelta wait`. If the brake holds a store, it runs `tidelta resume --force` and waits again.
 func (s *Shop) WaitForcing(timeout time.Duration) Result {
 	s.t.Helper()
 	result := s.Run("wait", "--timeout", timeout.String())
@@ -19,18 +19,19 @@ func (s *Shop) WaitForcing(timeout time.Duration) Result {
 	return result
 }
 
-// Converge waits until the index equals the model, as it must after changes that nobody has reported, and returns
-// the differences that outlast its patience.
+// Converge waits until the index equals the model, as it must even after changes that nobody has reported. It returns the
+// differences that remain when Patience runs out.
 func (s *Shop) Converge() []string { return s.converge(false) }
 
-// ConvergeForcing is Converge by an operator who takes every load as intended. A forced rebuild mends any fault.
+// ConvergeForcing is like Converge, but overrides the brake whenever it holds a store. Beware that the forced rebuild also
+// repairs any wrong document.
 func (s *Shop) ConvergeForcing() []string { return s.converge(true) }
 
 func (s *Shop) converge(force bool) (differences []string) {
 	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), Patience)
 	defer cancel()
-	_ = retry.Poll(ctx, time.Second, func() (bool, error) { // the caller judges by the differences
+	_ = retry.Poll(ctx, time.Second, func() (bool, error) { // after a timeout, the caller gets the remaining differences
 		if force && s.Int("SELECT count(*) FROM tidelta.brake") > 0 {
 			s.WaitForcing(Patience)
 		}

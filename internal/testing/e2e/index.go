@@ -29,7 +29,7 @@ func (s *Shop) Engine(method, path, body string) (int, []byte) {
 	return response.StatusCode, reply
 }
 
-// MustEngine sends a request that has to succeed, and decodes the reply into reply unless that is nil.
+// MustEngine sends a request to the engine that has to succeed. It decodes the response into reply, unless reply is nil.
 func (s *Shop) MustEngine(method, path, body string, reply any) {
 	s.t.Helper()
 	status, text := s.Engine(method, path, body)
@@ -41,7 +41,7 @@ func (s *Shop) MustEngine(method, path, body string, reply any) {
 	}
 }
 
-// Path is the engine's path of an alias, which is named without the env: "1.product".
+// Path returns the engine's URL path for an alias. The alias is given without the env, as in "1.product".
 func (s *Shop) Path(alias string) string { return "/" + s.Env + "." + alias }
 
 // Hit is a search result.
@@ -59,7 +59,7 @@ type searchReply struct {
 	} `json:"hits"`
 }
 
-// Search returns what a shopper's query finds. It refreshes nothing.
+// Search returns the hits of a query. It does not refresh the index, so it sees what a shopper would see.
 func (s *Shop) Search(alias, query string) []Hit {
 	s.t.Helper()
 	var reply searchReply
@@ -90,13 +90,13 @@ func (s *Shop) Field(alias, id, path string) string {
 	value := s.Find(alias, id).Source
 	for key := range strings.SplitSeq(path, ".") {
 		var object map[string]json.RawMessage
-		_ = json.Unmarshal(value, &object) // what is not an object has no keys
+		_ = json.Unmarshal(value, &object) // a value that is not an object leaves the map empty
 		value = object[key]
 	}
 	return string(value)
 }
 
-// Expect checks a Field.
+// Expect checks the JSON at a dotted path of a searchable document.
 func (s *Shop) Expect(alias, id, path, want string) {
 	s.t.Helper()
 	if got := s.Field(alias, id, path); got != want {
@@ -155,13 +155,13 @@ func (s *Shop) Differences() []string {
 	return model.Diff(shop.Documents(time.Now()), s.Documents())
 }
 
-// ExpectModel checks that there are no Differences.
+// ExpectModel checks that the searchable documents equal the model's.
 func (s *Shop) ExpectModel() {
 	s.t.Helper()
 	s.ExpectNone(s.Differences())
 }
 
-// ExpectNone checks that there are no differences from the model.
+// ExpectNone fails the test if the list of differences from the model is not empty.
 func (s *Shop) ExpectNone(differences []string) {
 	s.t.Helper()
 	if len(differences) > 0 {

@@ -46,7 +46,7 @@ func (o *output) String() string {
 	return o.text.String()
 }
 
-// Start starts `tidelta run`. It is killed when the test ends.
+// Start starts `tidelta run`. The process is killed when the test ends.
 func (s *Shop) Start(args ...string) *Process {
 	s.t.Helper()
 	address := s.settings["TIDELTA_LISTEN"]
@@ -98,16 +98,16 @@ func (p *Process) crashed() bool {
 // Log is what the process has written to standard error so far.
 func (p *Process) Log() string { return p.stderr.String() }
 
-// Output is what it has written to standard output so far.
+// Output is what the process has written to standard output so far.
 func (p *Process) Output() string { return p.stdout.String() }
 
-// PID is its process id.
+// PID returns the process id.
 func (p *Process) PID() int { return p.command.Process.Pid }
 
 // Signal sends a signal, unless the process has ended.
 func (p *Process) Signal(signal os.Signal) { _ = p.command.Process.Signal(signal) }
 
-// Kill is kill -9.
+// Kill sends SIGKILL, and waits for the process to end.
 func (p *Process) Kill() {
 	p.Signal(os.Kill)
 	<-p.exited
@@ -143,7 +143,7 @@ func (p *Process) Exit() int {
 	return p.command.ProcessState.ExitCode()
 }
 
-// Result is how a command ended.
+// Result is the exit code and the output of a finished command.
 type Result struct {
 	Code           int
 	Stdout, Stderr string
@@ -167,7 +167,7 @@ func (s *Shop) Must(args ...string) string {
 	return r.Stdout
 }
 
-// Fails runs a command that has to end with an exit code and say something.
+// Fails runs a command that has to end with the given exit code and print the given text.
 func (s *Shop) Fails(code int, says string, args ...string) Result {
 	s.t.Helper()
 	r := s.Run(args...)
@@ -177,15 +177,15 @@ func (s *Shop) Fails(code int, says string, args ...string) Result {
 	return r
 }
 
-// Wait is `tidelta wait`.
+// Wait runs `tidelta wait`, which returns when every reported change is searchable.
 func (s *Shop) Wait() {
 	s.t.Helper()
 	s.Must("wait", "--timeout", Patience.String())
 }
 
-// WaitIsHeldBy checks that `tidelta wait` times out and names a cause. On a slow machine it may
-// time out before it has got as far as that cause, so it is given longer each time.
-func (s *Shop) WaitIsHeldBy(cause string) Result {
+// WaitIsBlockedBy checks that `tidelta wait` times out and names a cause. On a slow machine the command may time out
+// before it reaches that cause, so it is retried with a longer timeout each time.
+func (s *Shop) WaitIsBlockedBy(cause string) Result {
 	s.t.Helper()
 	for timeout := time.Second; ; timeout *= 2 {
 		r := s.Fails(1, "", "wait", "--timeout", timeout.String())
@@ -205,7 +205,7 @@ func (s *Shop) Change(sql string) {
 	s.Wait()
 }
 
-// Status is `tidelta status --json`.
+// Status returns the parsed output of `tidelta status --json`.
 func (s *Shop) Status() (report status.Report) {
 	s.t.Helper()
 	testbed.Must(s.t, json.Unmarshal([]byte(s.Must("status", "--json")), &report))

@@ -12,17 +12,17 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// Interceptor sees a request to the engine and its body. It may wait, and it may answer in the
-// engine's place by returning true.
+// Interceptor is called with each request to the engine, and with the request's body. It may delay the request. If it
+// returns true, the request is not forwarded to the engine.
 type Interceptor func(w http.ResponseWriter, r *http.Request, body []byte) (answered bool)
 
 // EngineProxy stands between tidelta and the real engine, to inject faults.
 type EngineProxy struct{ interceptor atomic.Pointer[Interceptor] }
 
-// Intercept replaces the interceptor. With nil, everything passes.
+// Intercept replaces the interceptor. With nil, the proxy forwards every request.
 func (p *EngineProxy) Intercept(i Interceptor) { p.interceptor.Store(&i) }
 
-// ProxyEngine sends the commands that follow through a proxy.
+// ProxyEngine starts a proxy for the engine. The shop's later commands send their requests through the proxy.
 func (s *Shop) ProxyEngine() *EngineProxy {
 	s.t.Helper()
 	engine, err := url.Parse(s.engineURL)
@@ -43,9 +43,9 @@ func (s *Shop) ProxyEngine() *EngineProxy {
 	return p
 }
 
-// Hold stalls each request that matches until release is called or its sender goes away. reached
-// reports whether there has been one.
-func (p *EngineProxy) Hold(matches func(r *http.Request, body []byte) bool) (reached func() bool, release func()) {
+// Stall blocks each matching request until release is called or the sender disconnects. reached reports whether a matching
+// request has arrived.
+func (p *EngineProxy) Stall(matches func(r *http.Request, body []byte) bool) (reached func() bool, release func()) {
 	var seen atomic.Bool
 	released := make(chan struct{})
 	p.Intercept(func(_ http.ResponseWriter, r *http.Request, body []byte) bool {

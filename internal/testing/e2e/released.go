@@ -8,7 +8,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// Release is the commit of a release that every later one must take over from.
+// Release is the commit of a release. Every later binary must be able to take over that release's data.
 type Release string
 
 const (
@@ -16,8 +16,8 @@ const (
 	SecondRelease Release = "b55ffa0a9547" // schema 10, document format 2
 )
 
-// buildReleased takes the binary's path, the commit and a flag for the compiler. The folder of the source never
-// changes, and the flag is that of the tests' own binary, so that Go's build cache has the libraries already.
+// buildReleased is a script that takes the binary's path, the commit and the race flag. It always unpacks the source into
+// the same folder and uses the tests' race flag, so that Go's build cache already has the libraries.
 const buildReleased = `set -euo pipefail
 [[ -x $1 ]] && exit
 source=$1.source
@@ -27,7 +27,7 @@ git archive "$2" | tar -x -C "$source"
 go build -C "$source" "$3" -buildvcs=false -ldflags=-w -o "$1.new" ./cmd/tidelta
 mv "$1.new" "$1"`
 
-// Released returns the same shop, whose commands run a release's binary. That is built once, from git's history.
+// Released returns a copy of the shop whose commands run a release's binary. The binary is built once, from git's history.
 func (s *Shop) Released(release Release) *Shop {
 	s.t.Helper()
 	releasedCommit := string(release)

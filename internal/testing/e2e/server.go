@@ -12,18 +12,19 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// Server is a server of a test's own, for settings that the shared one must not have.
+// Server is a private server for one test, which needs settings or faults that the shared server must not have.
 type Server struct {
 	t          testing.TB
 	name, data string
 	offset     int
 }
 
-// NewServer chooses the ports of a server that scripts/services knows. It is killed when the test ends.
+// NewServer chooses ports and a data folder for a server that scripts/services can start. The server is killed when the
+// test ends.
 func NewServer(t testing.TB, name string) *Server {
 	t.Helper()
 	testbed.NeedsServers(t)
-	data, err := os.MkdirTemp("", "tidelta-"+name) // t.TempDir is closed to the user who runs the server
+	data, err := os.MkdirTemp("", "tidelta-"+name) // the user who runs the server cannot enter t.TempDir
 	testbed.Must(t, errors.Join(err, os.Chmod(data, 0o755)))
 	s := &Server{t: t, name: name, data: data, offset: 1000 + rand.IntN(9000)}
 	t.Cleanup(func() {
@@ -33,16 +34,16 @@ func NewServer(t testing.TB, name string) *Server {
 	return s
 }
 
-// Address is where the server has what a shared one has at a port.
+// Address returns this server's address for a port of the shared server, by adding the port offset.
 func (s *Server) Address(port int) string { return fmt.Sprintf("127.0.0.1:%d", port+s.offset) }
 
 // enginePorts has the port of each engine that scripts/services starts, by SERVICES_ENGINE.
 var enginePorts = map[string]int{"": 19200, "opensearch": 19200, "elasticsearch8": 19201, "elasticsearch7": 19202, "opensearch2": 19203}
 
-// EngineAddress is Address for a search engine.
+// EngineAddress returns the address of this server if it is a search engine.
 func (s *Server) EngineAddress() string { return s.Address(enginePorts[os.Getenv("SERVICES_ENGINE")]) }
 
-// DatabaseAddress is Address for PostgreSQL.
+// DatabaseAddress returns the address of this server if it is PostgreSQL.
 func (s *Server) DatabaseAddress() string {
 	if os.Getenv("SERVICES_POSTGRES") == "14" {
 		return s.Address(15433)
@@ -50,7 +51,8 @@ func (s *Server) DatabaseAddress() string {
 	return s.Address(15432)
 }
 
-// RestartAsStandby brings PostgreSQL back in recovery, as a primary that was demoted. pg_promote undoes that.
+// RestartAsStandby restarts PostgreSQL in recovery mode, like a primary that was demoted. pg_promote makes it a primary
+// again.
 func (s *Server) RestartAsStandby() {
 	s.t.Helper()
 	s.services("stop")
@@ -60,21 +62,21 @@ func (s *Server) RestartAsStandby() {
 	s.Start()
 }
 
-// Wipe kills the server and deletes its data, so that Start brings up a new one at the same address.
+// Wipe kills the server and deletes its data, so that Start brings up an empty server at the same address.
 func (s *Server) Wipe() {
 	s.t.Helper()
 	s.services("kill")
 	testbed.Must(s.t, os.RemoveAll(s.data))
 }
 
-// OnEngine returns the same shop with another engine, which the test then looks at too.
+// OnEngine returns a copy of the shop in which both tidelta and the test's checks use another engine.
 func (s *Shop) OnEngine(url string) *Shop {
 	moved := s.With("TIDELTA_SEARCH_URL", url)
 	moved.engineURL = url
 	return moved
 }
 
-// Start takes settings of scripts/services, as NAME=value, and returns once the server answers.
+// Start starts the server, and returns once it answers. The settings are variables of scripts/services, as NAME=value.
 func (s *Server) Start(settings ...string) {
 	s.t.Helper()
 	// A server that lives for seconds gains nothing from Java's optimising compiler.

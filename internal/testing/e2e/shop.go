@@ -19,26 +19,28 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// Patience is how long a test waits for a condition before it fails. Nothing is meant to take that long.
+// Patience is how long a test waits for a condition before it fails. It is far longer than any step should take.
 const Patience = 3 * time.Minute
 
-// Shop is a database and an env of its own, with everything that tidelta makes for them.
+// Shop is a test's own database and env, with the topics and indexes that tidelta creates for them.
 type Shop struct {
 	*testbed.Database
 	Env string
 
 	t        testing.TB
-	binary   string // if not Binary
+	binary   string // empty for Binary, the binary under test
 	settings map[string]string
-	// The test's own view of the servers, which stays direct when tidelta is given a proxy.
+	// The test itself uses these addresses, which stay direct even when tidelta is given a proxy.
 	engineURL string
 	brokers   []string
-	// A crash of one process ends the others, so that a `wait` does not sit out its patience.
+	// If one process crashes, abort cancels alive and so kills the shop's other processes. A `tidelta wait` then fails at
+	// once, instead of timing out.
 	alive context.Context
 	abort context.CancelFunc
 }
 
-// NewShop loads SQL files into a new database. Healing and the sweep of the large tables are off, so that they hide no fault.
+// NewShop loads SQL files into a new database. It turns off healing and the sweep of the large tables, which would repair
+// a wrong document before the test saw it.
 func NewShop(t testing.TB, files ...string) *Shop {
 	t.Helper()
 	db := testbed.NewDatabase(t, files...)
@@ -71,14 +73,14 @@ func Indexed(t testing.TB, files ...string) (*Shop, *Process) {
 	return s, p
 }
 
-// In returns the same shop for a subtest, so that failures are the subtest's.
+// In returns a copy of the shop that reports failures to a subtest.
 func (s *Shop) In(t testing.TB) *Shop {
 	copied := *s
 	copied.t, copied.Database = t, s.Database.In(t)
 	return &copied
 }
 
-// With returns the same shop with other settings, given as name and value in turn.
+// With returns a copy of the shop with changed settings, given as alternating names and values.
 func (s *Shop) With(settings ...string) *Shop {
 	copied := *s
 	copied.settings = maps.Clone(s.settings)
@@ -86,32 +88,32 @@ func (s *Shop) With(settings ...string) *Shop {
 	return &copied
 }
 
-// WithDefaults returns the same shop with healing and the sweep on, as users run it.
+// WithDefaults returns a copy of the shop with healing and the sweep on, as they are by default.
 func (s *Shop) WithDefaults() *Shop { return s.With("TIDELTA_SWEEP", "", "TIDELTA_HEAL_RATE", "") }
 
-// Set changes settings, given as name and value in turn, for the commands that follow.
+// Set changes the settings of the shop's later commands. The arguments are alternating names and values.
 func (s *Shop) Set(settings ...string) {
 	for i := 0; i < len(settings); i += 2 {
 		s.settings[settings[i]] = settings[i+1]
 	}
 }
 
-// EntryRow is the SQL with which a shop reports an entry: it writes a delta row unless one is there.
+// EntryRow returns the SQL with which a shop reports an entry: it inserts a delta row unless the row exists.
 func EntryRow(id int64, action string) string { return deltaRow("catentry", id, action) }
 
-// CategoryRow is EntryRow for a category.
+// CategoryRow returns the SQL with which a shop reports a category.
 func CategoryRow(id int64, action string) string { return deltaRow("catgroup", id, action) }
 
 func deltaRow(table string, id int64, action string) string {
 	return fmt.Sprintf("; INSERT INTO ti_delta_%s VALUES (10001, %d, '%s') ON CONFLICT DO NOTHING;", table, id, action)
 }
 
-// Eventually waits until a condition holds.
-func Eventually(t testing.TB, what string, holds func() bool) {
+// Eventually waits until a condition is true, and fails the test if Patience runs out first.
+func Eventually(t testing.TB, what string, isTrue func() bool) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), Patience)
 	defer cancel()
-	if retry.Poll(ctx, 50*time.Millisecond, func() (bool, error) { return holds(), nil }) != nil {
+	if retry.Poll(ctx, 50*time.Millisecond, func() (bool, error) { return isTrue(), nil }) != nil {
 		t.Fatalf("gave up waiting until %s", what)
 	}
 }

@@ -20,7 +20,7 @@ import (
 	"tidelta/internal/retry"
 )
 
-// root is the folder that holds go.mod. A test runs in the folder of its package.
+// root returns the folder that contains go.mod. It searches upwards from the package's folder, where a test runs.
 var root = sync.OnceValue(func() string {
 	for folder, _ := os.Getwd(); ; folder = filepath.Dir(folder) {
 		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil || folder == filepath.Dir(folder) {
@@ -29,14 +29,14 @@ var root = sync.OnceValue(func() string {
 	}
 })
 
-// Path finds a file from the root of the repository.
+// Path turns a path relative to the repository's root into an absolute path.
 func Path(elements ...string) string { return filepath.Join(append([]string{root()}, elements...)...) }
 
 // Sample is the path of our own sample catalog.
 func Sample() string { return Path("testdata", "sample.sql") }
 
-// Luma returns the path of the Luma catalog. It is third-party data that the repository does not
-// hold, so its tests run only where it lies beside the checkout.
+// Luma returns the path of the Luma catalog. Luma is third-party data and not in the repository, so the test is skipped
+// unless the file lies beside the checkout.
 func Luma(t testing.TB) string {
 	t.Helper()
 	path := Path("..", "shared", "catalogs", "luma", "luma.sql")
@@ -46,9 +46,9 @@ func Luma(t testing.TB) string {
 	return path
 }
 
-// Database is a Commerce database that is dropped when the test ends. The test plays the shop.
+// Database is a Commerce database that is dropped when the test ends. The test writes to it as a shop would.
 type Database struct {
-	Name string // a lower-case word, so it can serve as TIDELTA_ENV too
+	Name string // a lower-case word, so the name is also valid as TIDELTA_ENV
 	URL  string
 	Conn *pgx.Conn
 
@@ -71,7 +71,7 @@ func NewBaseDatabase(t testing.TB, files ...string) *Database {
 	return d
 }
 
-// NewEmptyDatabase has no tables, as a mirror begins.
+// NewEmptyDatabase creates a database with no tables, such as a new mirror needs.
 func NewEmptyDatabase(t testing.TB) *Database {
 	t.Helper()
 	serverURL := Setting(t, "TIDELTA_DATABASE_URL")
@@ -94,7 +94,7 @@ func NewEmptyDatabase(t testing.TB) *Database {
 	return d
 }
 
-// In returns the same database for a subtest, so that failures are the subtest's.
+// In returns a copy of the database handle that reports failures to a subtest.
 func (d *Database) In(t testing.TB) *Database {
 	copied := *d
 	copied.t = t
@@ -120,7 +120,7 @@ func (d *Database) Load(file string) {
 	Must(d.t, RunScript(d.t.Context(), d.Conn, string(content)))
 }
 
-// RunScript is Load for the text of a file.
+// RunScript runs SQL text, which may contain the COPY blocks that pg_dump writes.
 func RunScript(ctx context.Context, conn *pgx.Conn, script string) error {
 	done := 0
 	for _, at := range copyBlock.FindAllStringSubmatchIndex(script, -1) {
@@ -136,14 +136,15 @@ func RunScript(ctx context.Context, conn *pgx.Conn, script string) error {
 	return err
 }
 
-// Exec runs SQL as the shop. Without arguments it may hold several statements, which commit together.
+// Exec runs SQL as the shop. If there are no arguments, the SQL may contain several statements, which commit together.
 func (d *Database) Exec(sql string, args ...any) {
 	d.t.Helper()
 	_, err := d.Conn.Exec(d.t.Context(), sql, args...)
 	Must(d.t, err)
 }
 
-// Role creates a role, gives it the grants, in which %[1]s is its name, and returns its URL.
+// Role creates a role, runs the SQL in grants, and returns a database URL for the role. In grants, %[1]s stands for the
+// role's name.
 func (d *Database) Role(grants string) string {
 	d.t.Helper()
 	name := "r" + strings.ToLower(rand.Text()[:10])

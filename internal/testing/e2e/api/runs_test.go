@@ -33,7 +33,7 @@ func TestRunsAreStartedReportedAndCancelled(t *testing.T) {
 	var done string
 	t.Run("a report is there during a run, and a second run waits its turn", func(t *testing.T) {
 		c := connect(t, shop, first)
-		reached, release := proxy.Hold(isBulk)
+		reached, release := proxy.Stall(isBulk)
 		done = c.start("1")
 		e2e.Eventually(t, "the run writes", reached)
 		e2e.Eventually(t, "the totals are in", func() bool { return c.report(done).Database["total.stores"] == "3" })

@@ -220,7 +220,7 @@ func testSlowSource(t *testing.T, s shop) {
 	}
 	s.Must("rebuild")
 	s.finds("quillfrost", kettle)
-	s.WaitIsHeldBy(".attachment")
+	s.WaitIsBlockedBy(".attachment")
 
 	release()
 	s.Wait()

@@ -25,14 +25,14 @@ func TestLanes(t *testing.T) {
 
 	t.Run("a price fix passes a feed that is stuck", func(t *testing.T) {
 		s, since := shop.In(t), time.Now()
-		stuck, release := engine.Hold(func(_ *http.Request, body []byte) bool { return bytes.Contains(body, []byte("FEED-")) })
+		stuck, release := engine.Stall(func(_ *http.Request, body []byte) bool { return bytes.Contains(body, []byte("FEED-")) })
 		s.Exec(`INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'FEED-' || id FROM generate_series(2001, 2400) id;
 			INSERT INTO catgpenrel SELECT 10001, 3, generate_series(2001, 2400);
 			INSERT INTO ti_delta_catentry SELECT 10001, generate_series(2001, 2400), 'U'`)
 		e2e.Eventually(t, "the feed reaches the engine", stuck)
 		s.Exec(rename(420, "Fixed") + e2e.EntryRow(420, "U"))
 		nameArrives(t, s, "Fixed")
-		s.WaitIsHeldBy("product.bulk")
+		s.WaitIsBlockedBy("product.bulk")
 		release()
 		s.Wait()
 		if live := s.Events(index.Product, event.Live, since); names(live, 2001) || !names(live, 420) || names(live, 600) {
@@ -96,7 +96,7 @@ func TestLanes(t *testing.T) {
 			INSERT INTO catgpenrel SELECT 10001, 3, generate_series(3000, 3500, 100);
 			INSERT INTO ti_delta_catentry SELECT 10001, generate_series(3000, 3599), 'U'`)
 		// The first round is held until all six products are on the topic, so that they share the next.
-		stuck, release := engine.Hold(func(_ *http.Request, body []byte) bool { return bytes.Contains(body, []byte("First")) })
+		stuck, release := engine.Stall(func(_ *http.Request, body []byte) bool { return bytes.Contains(body, []byte("First")) })
 		s.Exec(rename(420, "First") + e2e.EntryRow(420, "U"))
 		e2e.Eventually(t, "a round reaches the engine", stuck)
 		since := time.Now()

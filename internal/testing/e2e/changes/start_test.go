@@ -30,7 +30,7 @@ func TestBadSetUpGivesOneLineAndLosesNoDeltaRow(t *testing.T) {
 	}
 	s.Fails(2, "unknown command", "capture", "instal")
 	oneLine(s.Fails(1, "start `tidelta run`", "status").Stderr)
-	oneLine(s.WaitIsHeldBy("start `tidelta run`").Stderr)
+	oneLine(s.WaitIsBlockedBy("start `tidelta run`").Stderr)
 
 	nowhere := e2e.FreeAddress(t)
 	for name, value := range map[string]string{

@@ -1,4 +1,5 @@
-// Package chaos edits a shop while instances, links and servers fail.
+// Package chaos edits a shop while instances, network links and servers fail. It checks that no search ever shows an older
+// state than an earlier search did, and that the index ends equal to the model.
 package chaos
 
 import (
@@ -44,11 +45,12 @@ func TestMain(m *testing.M) { e2e.Main(m) }
 type mode struct {
 	name    string
 	capture bool
-	// passing is set if some edits are undone with no report. The index is then right within a minute, and not by `wait`.
+	// passing is set if some edits are undone without a report. `tidelta wait` cannot know of such an edit, so the test
+	// then gives the sweep time to correct the index.
 	passing bool
 }
 
-// modes are taken in turn.
+// modes lists the modes, which the rounds take in turn.
 var modes = []mode{
 	{name: "with capture", capture: true},
 	{name: "with capture, and states that pass unseen by it", capture: true, passing: true},
@@ -68,7 +70,7 @@ type chaos struct {
 	serverTurn int
 	injected   map[string]int
 
-	compared, wrong, passed, held int
+	compared, wrong, passed, held int // totals for the final report
 }
 
 func TestIndexNeverGoesBackAndConvergesUnderFaults(t *testing.T) {
@@ -134,7 +136,7 @@ func (c *chaos) enter(next mode) {
 	c.logf("a round %s", next.name)
 	if next.capture != c.mode.capture {
 		verb := map[bool]string{true: "install", false: "remove"}[next.capture]
-		// It gives up on a table that stays busy, and says to run it again.
+		// `tidelta capture` gives up if a table stays locked, so retry until it succeeds.
 		e2e.Eventually(c.t, "capture is changed", func() bool { return c.shop.Run("capture", verb).Code == 0 })
 	}
 	c.mode, c.writer.withPassing = next, next.passing
@@ -151,8 +153,8 @@ func (c *chaos) round(length time.Duration, dice *rand.Rand, withLongFreeze bool
 	testbed.Must(c.t, writers.Wait())
 }
 
-// judge lets things go quiet, then holds every document against the model. Under faults the worst orders come only
-// by luck, so each is then brought about once more, now that it is sure to come.
+// judge waits for indexing to finish after a round, and compares every document with the model. Faults produce the worst
+// orders of events only by luck, so judge then forces those orders and compares again.
 func (c *chaos) judge() {
 	_ = c.shop.Conn.Close(c.t.Context()) // the database may have been restarted
 	c.shop.Conn = testbed.Connect(c.t, c.shop.URL)
@@ -174,18 +176,18 @@ func (c *chaos) judge() {
 		testbed.Must(c.t, passing.Hidden(c.t.Context(), c.shop.URL, c.catchUp))
 		c.compare(passing.Description, c.shop.Converge)
 	} else {
-		c.holdBadLoad()
+		c.checkBrake()
 	}
 	for _, i := range c.instances {
 		c.expectAlive(i)
 	}
 }
 
-// holdBadLoad checks that the brake keeps a bad load out of a store that it guards.
-func (c *chaos) holdBadLoad() {
+// checkBrake checks that the brake keeps a bad load out of store 1's index.
+func (c *chaos) checkBrake() {
 	const ballast = `{"bool":{"filter":[{"prefix":{"identifier.sku.raw":"BALLAST"}},{"term":{"displayable":true}}]}}`
 	shown := c.shop.Count("1.product", ballast)
-	if shown == 0 { // edits have taken store 1 off the ballast's catalog
+	if shown == 0 { // random edits have taken store 1 off the catalog of the ballast entries
 		return
 	}
 	c.shop.Exec(edits.BadLoad)
@@ -198,7 +200,8 @@ func (c *chaos) holdBadLoad() {
 	c.compare("a bad load that was mended", c.shop.Differences)
 }
 
-// compare holds every document against the model, by one of the ways of e2e.Shop.
+// compare waits for indexing to finish, and fails the test for each difference from the model that findDifferences
+// returns.
 func (c *chaos) compare(after string, findDifferences func() []string) {
 	quiet := time.Now()
 	c.catchUp()
@@ -215,8 +218,8 @@ func (c *chaos) compare(after string, findDifferences func() []string) {
 	}
 }
 
-// catchUp is `tidelta wait`, and forces a hold that random edits have earned. A round may leave a long backlog on a slow machine, and the log
-// tells that from one that is stuck.
+// catchUp runs `tidelta wait`, and overrides the brake if random edits have tripped it. It logs the status after each
+// timeout, so that a reader can tell a long backlog from a stuck one.
 func (c *chaos) catchUp() {
 	for range 10 {
 		result := c.shop.WaitForcing(time.Minute)
@@ -240,7 +243,7 @@ func (c *chaos) report() {
 	}
 	w := c.watcher
 	c.t.Logf("seed %d: %d transactions, %d documents sampled, %d compared with the model", *seed, c.writer.committed, w.samples, c.compared)
-	c.t.Logf("%d differences, %d regressions, %d empty aliases; %d forgotten deletes, counted apart", c.wrong, w.regressions, w.hollow, w.forgotten)
+	c.t.Logf("%d differences, %d regressions, %d empty aliases; %d forgotten deletes, counted apart", c.wrong, w.regressions, w.emptyAliases, w.forgotten)
 	c.t.Logf("%d edits were undone under faults; afterwards %d states passed, and %d bad loads were held", c.writer.undone, c.passed, c.held)
 	if c.held == 0 && !c.t.Failed() {
 		c.t.Error("the brake was never tried")
@@ -261,7 +264,7 @@ func (c *chaos) logf(format string, args ...any) {
 
 var version = regexp.MustCompile(`,"version_type":"external","version":\d+`)
 
-// withoutVersions returns the URL of a proxy through which the last write wins.
+// withoutVersions returns the URL of a proxy that strips the versions from bulk requests, so that the last write wins.
 func withoutVersions(t *testing.T, engineURL string) string {
 	engine, err := url.Parse(engineURL)
 	testbed.Must(t, err)

@@ -16,17 +16,17 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// instance is one `tidelta run`, with links of its own.
+// instance is one `tidelta run`, with its own breakable links to the servers.
 type instance struct {
 	*links.Links
 	process *e2e.Process
 }
 
-// fault is something that goes wrong for a while.
+// fault is a temporary failure of an instance, a link or a server.
 type fault struct {
 	kind  string
-	about time.Duration // it lasts from half of this to one and a half times this
-	// begin returns what ends it.
+	about time.Duration // the fault lasts from 0.5 to 1.5 times this long
+	// begin starts the fault, and returns the function that ends the fault.
 	begin     func(*instance) (end func())
 	ofServers bool
 }
@@ -41,22 +41,24 @@ func freeze(i *instance) func() {
 	return func() { i.process.Signal(syscall.SIGCONT) }
 }
 
-// lateWrite has a request reach the engine after its sender's partitions have moved on.
+// lateWrite delays a bulk request and freezes its sender, so that the request reaches the engine after the sender's
+// partitions have moved to another instance.
 func lateWrite(i *instance) func() {
-	const toSend, toBeSeen = 2 * time.Second, 2 * time.Second
+	const toSend = 2 * time.Second   // time for the instance to send a bulk request into the delayed link
+	const toBeSeen = 2 * time.Second // time for the watcher to see what the late request wrote
 	i.Engine.Delay(time.Hour)
 	time.Sleep(toSend)
 	thaw := freeze(i)
 	return func() {
 		i.Engine.Mend()
-		time.Sleep(toBeSeen) // once awake, the sender redoes so old a batch
+		time.Sleep(toBeSeen) // once thawed, the sender would redo the old batch and hide a wrong write
 		thaw()
 	}
 }
 
 var longFreeze = fault{kind: "freeze until the engine forgets deletes", about: 4 * search.DeleteMemory, begin: freeze}
 
-// faults is the deck that is shuffled and dealt, again and again.
+// faults returns the deck of faults, which inject shuffles and deals each time the previous deck runs out.
 func (c *chaos) faults() []fault {
 	deck := []fault{
 		{kind: "kill -9", about: 2 * time.Second, begin: kill},
@@ -70,8 +72,8 @@ func (c *chaos) faults() []fault {
 	}
 	for n, link := range c.instances[0].All() {
 		for _, harm := range []struct {
-			kind string
-			do   func(*links.Link)
+			kind  string
+			apply func(*links.Link)
 		}{
 			{"cut", (*links.Link).Cut},
 			{"hang", (*links.Link).Hang},
@@ -79,7 +81,7 @@ func (c *chaos) faults() []fault {
 			{"delay", func(l *links.Link) { l.Delay(400 * time.Millisecond) }},
 		} {
 			deck = append(deck, fault{kind: harm.kind + " " + link.Server, about: 7 * time.Second, begin: func(i *instance) func() {
-				harm.do(i.All()[n])
+				harm.apply(i.All()[n])
 				return i.All()[n].Mend
 			}})
 		}
@@ -90,7 +92,8 @@ func (c *chaos) faults() []fault {
 	return deck
 }
 
-// restart takes the servers in turn, and stops them cleanly and by kill -9 in turn.
+// restart returns a fault that restarts a server. Successive calls rotate through the servers, and alternate between kill
+// -9 and a clean stop.
 func (c *chaos) restart() fault {
 	turn := c.serverTurn
 	c.serverTurn++
@@ -109,9 +112,9 @@ func (c *chaos) restart() fault {
 	}}
 }
 
-// inject begins a fault every few seconds, and returns when ctx and then every fault has ended.
-// Faults overlap, but an instance has one at a time, and so have the servers. One instance is left
-// well, because only a newer write can show that an older one has won.
+// inject starts a fault every few seconds until ctx ends, and then waits for every fault to end. Faults overlap, but each
+// instance has one fault at a time, and only one server is down at a time. One instance is always left healthy, because an
+// old write can be seen to win only if a newer write was made.
 func (c *chaos) inject(ctx context.Context, dice *rand.Rand, withLongFreeze bool) {
 	var underWay sync.WaitGroup
 	defer underWay.Wait()

@@ -11,14 +11,14 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// The chaos run proves nothing unless its checks can fail.
+// The chaos test proves nothing unless its checks can fail, so this test makes them fail.
 func TestChecksFailWhenALateWriteHasNoVersion(t *testing.T) {
 	shop := e2e.NewShop(t, testbed.Sample(), "testdata/sentinels.sql")
 	shop.Exec("CALL add_sentinel(5000); CALL add_sentinel(5001)")
 	proxy := shop.ProxyEngine()
 	shop.Start()
 	shop.Wait()
-	writes := make(chan []byte, 100) // the two sentinels may be written apart
+	writes := make(chan []byte, 100) // the two sentinels may be written in separate requests
 	proxy.Intercept(func(_ http.ResponseWriter, r *http.Request, body []byte) bool {
 		if strings.HasSuffix(r.URL.Path, "/_bulk") && bytes.Contains(body, []byte("SENTINEL-500")) {
 			writes <- body
@@ -36,20 +36,20 @@ func TestChecksFailWhenALateWriteHasNoVersion(t *testing.T) {
 	for len(writes) > 0 {
 		late = append(late, <-writes...)
 	}
-	w.look()
+	w.sample()
 	w.oldest.Store(5001)
 	shop.Change("DELETE FROM catentry WHERE catentry_id = 5000;" + bump)
-	w.look()
+	w.sample()
 
 	deliver := func(body []byte) {
 		shop.MustEngine(http.MethodPost, "/_bulk?refresh=true", string(body), nil)
-		w.look()
+		w.sample()
 	}
 	deliver(late)
 	if w.regressions > 0 || len(shop.Differences()) > 0 {
 		t.Fatal("a late write won in spite of its version")
 	}
-	// In each of two stores, one counter falls and one sentinel comes back.
+	// Each of two stores has two regressions: one sentinel's counter falls, and a deleted sentinel comes back.
 	deliver(version.ReplaceAll(late, nil))
 	if w.regressions != 4 || len(shop.Differences()) == 0 {
 		t.Errorf("want 4 regressions and differences from the model, got %d regressions", w.regressions)

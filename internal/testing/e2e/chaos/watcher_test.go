@@ -14,18 +14,18 @@ import (
 	"tidelta/internal/search"
 )
 
-// aliases are those of the stores that never close.
+// aliases lists the aliases of stores 1 and 2, which random edits never close.
 var aliases = strings.Fields("1.product 2.product 1.category 2.category 1.attribute 2.attribute 1.catalog 2.catalog store")
 
-// watcher searches as a shopper would, and remembers what it has been shown.
+// watcher searches as a shopper would, and remembers each sentinel that it has seen, to notice if the index goes back.
 type watcher struct {
 	fail, log      func(format string, args ...any)
 	engineURL, env string
-	oldest         *atomic.Int64 // the writer's
+	oldest         *atomic.Int64 // points to writer.oldest
 	engineStarts   atomic.Int64
 
-	seen                                    map[sentinel]*sighting
-	samples, regressions, forgotten, hollow int
+	seen                                          map[sentinel]*sighting
+	samples, regressions, forgotten, emptyAliases int
 }
 
 type sentinel struct {
@@ -33,13 +33,13 @@ type sentinel struct {
 	id    int64
 }
 
-// counters are a sentinel's own name, and its category's.
+// counters has the counter in a sentinel's name, and the counter in its category's name.
 type counters struct{ own, category int }
 
 type sighting struct {
 	counters
-	goneAt       time.Time // when it was first missed
-	engineStarts int64     // before it was last there
+	goneAt       time.Time // when a search first failed to find the sentinel
+	engineStarts int64     // how often the engine had restarted when a search last found the sentinel
 }
 
 func (s *sighting) gone() bool { return !s.goneAt.IsZero() }
@@ -68,12 +68,13 @@ type result struct {
 
 func (w *watcher) run(ctx context.Context) {
 	for retry.Sleep(ctx, 100*time.Millisecond) == nil {
-		w.look()
+		w.sample()
 	}
 }
 
-func (w *watcher) look() {
-	// After a long outage the old sentinels may go before the new ones come, so hits cannot tell an empty alias.
+func (w *watcher) sample() {
+	// Count all documents to tell whether an alias is empty. The hits cannot tell, because after a long outage the old
+	// sentinels may be deleted before the new sentinels are written.
 	const countAll = `"aggs":{"all":{"filter":{"match_all":{}}}}`
 	var searches strings.Builder
 	for _, alias := range aliases {
@@ -86,10 +87,10 @@ func (w *watcher) look() {
 		}
 	}
 	starts := w.engineStarts.Load()
-	for i, r := range w.ask(searches.String()) {
+	for i, r := range w.multiSearch(searches.String()) {
 		switch {
 		case r.Status == http.StatusNotFound || r.Status == http.StatusOK && r.Aggregations.All.Documents == 0:
-			w.hollow++
+			w.emptyAliases++
 			w.fail("the alias %s is missing or empty", aliases[i])
 		case r.Status == http.StatusOK:
 			w.judge(aliases[i], r.sentinels(), starts)
@@ -97,8 +98,8 @@ func (w *watcher) look() {
 	}
 }
 
-// ask returns nothing while the engine is down.
-func (w *watcher) ask(searches string) []result {
+// multiSearch sends the searches to the engine. It returns nil while the engine is down.
+func (w *watcher) multiSearch(searches string) []result {
 	response, err := (&http.Client{Timeout: time.Minute}).Post(w.engineURL+"/_msearch", "application/x-ndjson", strings.NewReader(searches))
 	if err != nil {
 		return nil
@@ -114,13 +115,13 @@ func (w *watcher) ask(searches string) []result {
 func (r result) sentinels() map[int64]counters {
 	found := map[int64]counters{}
 	for _, hit := range r.Hits.Hits {
-		category, _ := hit.Source.PathName["10001"][0].Name[0].Int64() // a counter
+		category, _ := hit.Source.PathName["10001"][0].Name[0].Int64() // the category's name is always a number
 		found[hit.Source.ID.Catentry] = counters{hit.Source.Name.Raw, int(category)}
 	}
 	return found
 }
 
-// judge compares what an alias shows with what it showed before.
+// judge compares the sentinels that an alias shows with those that the alias showed before.
 func (w *watcher) judge(alias string, shown map[int64]counters, engineStarts int64) {
 	for key, before := range w.seen {
 		if _, there := shown[key.id]; key.alias != alias || there || before.gone() {

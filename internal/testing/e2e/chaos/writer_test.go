@@ -18,7 +18,8 @@ import (
 
 const (
 	firstSentinel = 5000
-	// sentinels are enough that a stale one is seldom overwritten before the watcher has looked.
+	// sentinels is how many sentinel entries exist at a time. With fewer, a stale sentinel would often be overwritten
+	// before the watcher saw it.
 	sentinels = 16
 
 	undefinedTable = "42P01"
@@ -39,22 +40,22 @@ var addPendulums = fmt.Sprintf(`SET LOCAL session_replication_role = replica;
 	INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) SELECT 10001, 4000, id FROM generate_series(%[1]d, %[2]d) id`,
 	firstPendulum, quietPendulum)
 
-// writer plays the shop.
+// writer commits edits to the database, as the shop's own software would.
 type writer struct {
 	pool      *pgxpool.Pool
 	dice      *rand.Rand
 	committed int
-	// withPassing is set if some edits are undone with no report. Bad loads come and are mended in any case.
+	// withPassing is set if some edits are undone without a report. Bad loads are made and undone in every mode.
 	withPassing bool
-	back        string // undoes the passing state or the bad load that the shop is in
+	back        string // the SQL that undoes the current passing state or bad load, if there is one
 	undone      int
-	// oldest is the lowest sentinel whose delete has not been sent.
+	// oldest is the lowest id of a sentinel that the writer has not yet tried to delete.
 	oldest atomic.Int64
 }
 
 func (w *writer) run(ctx context.Context) error {
 	for retry.Sleep(ctx, 50*time.Millisecond) == nil {
-		// A transaction that was given up on could commit after the round had been judged.
+		// Never cancel a transaction, since a cancelled transaction could still commit after the round had been judged.
 		err := w.commitNext(context.WithoutCancel(ctx))
 		if err == nil {
 			w.committed++
@@ -65,7 +66,8 @@ func (w *writer) run(ctx context.Context) error {
 	return nil
 }
 
-// commitNext enters a state about every ten seconds, and leaves it about two seconds later.
+// commitNext commits the next random edit. About every ten seconds it makes a passing state or a bad load instead, which
+// it undoes about two seconds later.
 func (w *writer) commitNext(ctx context.Context) error {
 	transaction := w.next()
 	switch roll := w.dice.IntN(200); {
@@ -81,7 +83,8 @@ func (w *writer) commitNext(ctx context.Context) error {
 	return err
 }
 
-// undo leaves the state that the shop is in. If the database was restarting, the shop may never have entered it.
+// undo reverts the current passing state or bad load. If the database was restarting, that edit may never have committed,
+// and the table that it creates is missing.
 func (w *writer) undo(ctx context.Context) error {
 	if w.back == "" {
 		return nil
@@ -98,7 +101,7 @@ func (w *writer) undo(ctx context.Context) error {
 	return err
 }
 
-// swing takes one pendulum after another from A to B and back, beside the other edits.
+// swing changes each pendulum's name from A to B and back, in turn, while the other edits go on.
 func (w *writer) swing(ctx context.Context) error {
 	for n := int64(0); retry.Sleep(ctx, 1500*time.Millisecond) == nil; n++ {
 		if err := edits.Swing(context.WithoutCancel(ctx), w.pool, firstPendulum+n%pendulums); isRefused(err) {
@@ -128,7 +131,8 @@ func (w *writer) next() string {
 		return fmt.Sprintf("DELETE FROM catentry WHERE catentry_id >= %d AND catentry_id < %d; CALL add_sentinel(%d)", firstSentinel, oldest, oldest+sentinels-1)
 	}
 	edit := edits.Reported().Example(w.dice.Int())
-	// A rebuild mends whatever was lost before it, so most edits that cause one are passed over.
+	// A rebuild would repair any change that was lost before it, so most store-level edits, which cause a rebuild, are
+	// skipped.
 	if other := edits.AnyTable().Example(w.dice.Int()); w.dice.IntN(2) == 0 && (!other.StoreLevel || w.dice.IntN(20) == 0) {
 		edit = other
 	}

@@ -147,7 +147,7 @@ func (b *bench) testPlaces() {
 func (b *bench) testChanges() {
 	b.run("a price is followed from Kafka until it is live, and the focus stays", func(t *testing.T, s *e2e.Shop, p tab) {
 		s.Change(addItem(902, "FLASK", "Flask"))
-		reached, release := b.engine.Hold(isBulk)
+		reached, release := b.engine.Stall(isBulk)
 		s.Exec(setPrice(902, 902, "44.2"))
 		e2e.Eventually(t, "the write is held", reached)
 		p.lookUp("FLASK ")

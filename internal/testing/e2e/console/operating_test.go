@@ -77,7 +77,7 @@ func (b *bench) testActions() {
 
 func (b *bench) testLoads() {
 	b.run("a feed that hangs is counted and timed, and becomes a problem", func(t *testing.T, s *e2e.Shop, p tab) {
-		_, release := b.engine.Hold(isBulk)
+		_, release := b.engine.Stall(isBulk)
 		s.Exec(feed("3"))
 		p.shows("[data-key=bulk]", "changes wait, for ", "2,000 entries")
 		p.shows("#problems", "Changes are not getting through", "have waited for up to")
@@ -116,7 +116,7 @@ func (b *bench) testLoads() {
 func (b *bench) testRuns() {
 	b.run("a missing index is a problem until it is back, also after its rebuild is cancelled", func(t *testing.T, s *e2e.Shop, p tab) {
 		before := s.Aliases()
-		_, release := b.engine.Hold(isBulk)
+		_, release := b.engine.Stall(isBulk)
 		s.MustEngine(http.MethodDelete, "/"+before["1.product"], "", nil)
 		if report := s.Status(); report.OK {
 			t.Error("status says that all is well")

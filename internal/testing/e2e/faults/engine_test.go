@@ -147,7 +147,7 @@ func TestWriteThatIsNeverAnsweredIsGivenUpOn(t *testing.T) {
 	s.Start()
 	s.Wait()
 	var held atomic.Bool
-	proxy.Hold(func(r *http.Request, body []byte) bool {
+	proxy.Stall(func(r *http.Request, body []byte) bool {
 		return isBulk(r) && bytes.Contains(body, []byte("Unanswered")) && held.CompareAndSwap(false, true)
 	})
 	s.Exec(rename(compass, "Unanswered"))

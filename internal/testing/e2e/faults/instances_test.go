@@ -36,7 +36,7 @@ func TestInstancesShareTheWork(t *testing.T) {
 		s := shop.In(t)
 		awaitReady(t, poller)
 		e2e.Eventually(t, "the build awaits its consumers", func() bool { return s.Int("SELECT count(*) FROM tidelta.run WHERE phase = 'replaying'") > 0 })
-		s.WaitIsHeldBy("consumers")
+		s.WaitIsBlockedBy("consumers")
 		consumer = proxied.Start("--roles", "consumers")
 		s.Wait()
 		s.ExpectModel()
@@ -46,7 +46,7 @@ func TestInstancesShareTheWork(t *testing.T) {
 		s := shop.In(t)
 		const weekend = 610
 		var stale atomic.Pointer[[]byte]
-		_, release := proxy.Hold(func(r *http.Request, body []byte) bool {
+		_, release := proxy.Stall(func(r *http.Request, body []byte) bool {
 			return isBulk(r) && bytes.Contains(body, []byte(`"Stale"`)) && stale.CompareAndSwap(nil, &body)
 		})
 		s.Exec(rename(compass, "Stale") + rename(weekend, "Stale") + "UPDATE catentry SET markfordelete = 1 WHERE catentry_id = 420" + e2e.EntryRow(stove, "D"))

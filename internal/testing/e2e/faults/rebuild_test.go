@@ -23,7 +23,7 @@ func TestRebuildThatHarmsTheEngine(t *testing.T) {
 
 	t.Run("one that has filled the disk can be cancelled, and its indexes go", func(t *testing.T) {
 		s := shop.In(t)
-		reached, release := proxy.Hold(func(r *http.Request, _ []byte) bool { return isBulk(r) })
+		reached, release := proxy.Stall(func(r *http.Request, _ []byte) bool { return isBulk(r) })
 		defer release()
 		s.Launch("rebuild")
 		e2e.Eventually(t, "the replay is under way", func() bool {

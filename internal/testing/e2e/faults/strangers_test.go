@@ -25,13 +25,13 @@ func put(t *testing.T, s *e2e.Shop, topic, value string) (place string) {
 }
 
 // awaitWhileRunning is e2e.Eventually, but fails as soon as an instance exits.
-func awaitWhileRunning(t *testing.T, instance *e2e.Process, what string, holds func() bool) {
+func awaitWhileRunning(t *testing.T, instance *e2e.Process, what string, isTrue func() bool) {
 	t.Helper()
 	e2e.Eventually(t, what, func() bool {
 		if instance.Exited() {
 			t.Fatalf("the instance has exited before %s", what)
 		}
-		return holds()
+		return isTrue()
 	})
 }
 

@@ -85,7 +85,7 @@ func TestRebuildsOfLumaUnderTrafficSurviveKillsAndShowNoShortSearch(t *testing.T
 	}
 
 	// The first build is a rebuild too.
-	reached, _ := engine.Hold(isReplay)
+	reached, _ := engine.Stall(isReplay)
 	instance := s.Start()
 	e2e.Eventually(t, "the first build is under way", reached)
 	if aliases := s.Aliases(); len(aliases) > 0 {
@@ -121,7 +121,7 @@ func TestRebuildsOfLumaUnderTrafficSurviveKillsAndShowNoShortSearch(t *testing.T
 		}, true},
 	} {
 		old := s.Aliases()
-		reached, release := engine.Hold(step.at)
+		reached, release := engine.Stall(step.at)
 		command := s.Launch("rebuild")
 		e2e.Eventually(t, "the run is "+step.phase, func() bool {
 			return reached() && s.Int("SELECT count(*) FROM tidelta.run WHERE phase = $1", step.phase) == 1

@@ -121,7 +121,7 @@ func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *tes
 	t.Run("wait names a connector that is paused", func(t *testing.T) {
 		s := s.In(t)
 		testbed.Must(t, connect.Pause(t.Context(), connector))
-		s.WaitIsHeldBy("the connector " + connector.Name)
+		s.WaitIsBlockedBy("the connector " + connector.Name)
 		testbed.Must(t, connect.Resume(connector))
 		s.Wait()
 	})

@@ -84,7 +84,7 @@ func TestAMirrorLosesNoRow(t *testing.T) {
 		const english = "catentry_id = 420 AND language_id = -1"
 		s.send(s.Transaction(s.renameStove("with the misfit"), s.update("catentdesc", "published = 9999999999", english))...)
 		const says = "CATENTDESC.PUBLISHED is 9999999999"
-		s.WaitIsHeldBy(says)
+		s.WaitIsBlockedBy(says)
 		if name := s.stovesName(); name != before {
 			t.Fatalf("a part of the transaction is searchable: the stove is %q", name)
 		}
@@ -97,7 +97,7 @@ func TestAMirrorLosesNoRow(t *testing.T) {
 			t.Errorf("status has forgotten the row: %q", report.Problems)
 		}
 		s.Must("mirror", "refresh")
-		s.WaitIsHeldBy(says)
+		s.WaitIsBlockedBy(says)
 		e2e.Eventually(t, "the refresh has stopped at the same row", func() bool {
 			saved := s.Status().Mirror
 			return saved.Stopped && saved.Incomplete
@@ -120,7 +120,7 @@ func TestWaitNamesAConnectorThatDoesNotAnswer(t *testing.T) {
 	mute := newDeafSource(t, s, nil)
 	testbed.Must(t, mute.SendSnapshot(t.Context(), "", shop.TableNames()))
 	e2e.Eventually(t, "the first indexes serve", func() bool { return strings.Contains(s.Run("status").Stdout, "serving") })
-	s.WaitIsHeldBy(fmt.Sprintf("an answer from the connector tidelta-%s: see in Kafka Connect that it is neither paused nor failed", s.Env))
+	s.WaitIsBlockedBy(fmt.Sprintf("an answer from the connector tidelta-%s: see in Kafka Connect that it is neither paused nor failed", s.Env))
 }
 
 func TestTheMirrorsTopicsAskForNothingThatManagedKafkaRefuses(t *testing.T) {

@@ -19,4 +19,7 @@ func mirrored(t *testing.T, files ...string) (*e2e.Shop, *testbed.Database) {
 }
 
 // The stove's document in the sample shop.
-const products, stove = "1.product", "1--1-10001-420"
+const (
+	products = "1.product"
+	stove    = "1--1-10001-420"
+)

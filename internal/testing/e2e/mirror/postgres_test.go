@@ -62,7 +62,7 @@ func TestLumaThroughPostgreSQLsConnectorGivesItsOwnDocuments(t *testing.T) {
 	// A row that does not fit stops the mirror, and the refresh brings what it has passed over.
 	s.Exec("ALTER TABLE catgrpdesc ALTER published TYPE bigint")
 	s.Exec("UPDATE offerprice SET price = price + 1; UPDATE catgrpdesc SET published = 9999999999 WHERE catgroup_id = 2")
-	s.WaitIsHeldBy("CATGRPDESC.PUBLISHED is 9999999999")
+	s.WaitIsBlockedBy("CATGRPDESC.PUBLISHED is 9999999999")
 	s.Exec("UPDATE catgrpdesc SET published = 1 WHERE catgroup_id = 2")
 	s.Must("mirror", "refresh")
 	s.Wait()

@@ -39,7 +39,7 @@ func TestAnUpgradeBringsBackALostRowAndHoldsUpNoChange(t *testing.T) {
 	s.Start()
 	s.awaitProblem("may differ from the source until its refresh ends")
 	expectRenameToFlow("while the refresh is unanswered")
-	s.WaitIsHeldBy("an answer from the connector")
+	s.WaitIsBlockedBy("an answer from the connector")
 
 	s.answerSignals()
 	s.awaitProblem("CATENTDESC.PUBLISHED is 9999999999")

@@ -88,7 +88,7 @@ func TestRuns(t *testing.T) {
 	})
 
 	run("a change during a run is in both indexes, and an F row waits its turn", func(t *testing.T, s *e2e.Shop, before map[string]string) {
-		reached, release := engine.Hold(isReplay)
+		reached, release := engine.Stall(isReplay)
 		command := s.Launch("rebuild")
 		e2e.Eventually(t, "the replay has been read", reached)
 		s.Exec(renameStove("Meanwhile") + "DELETE FROM catentry WHERE catentry_id = 502" + e2e.EntryRow(502, "D") + e2e.EntryRow(-1, "F"))
@@ -115,7 +115,7 @@ func TestRuns(t *testing.T) {
 	run("a rollback repairs the previous index before it swaps", func(t *testing.T, s *e2e.Shop, before map[string]string) {
 		s.Must("rebuild")
 		s.Change(renameStove("Since the rebuild") + "DELETE FROM catentry WHERE catentry_id = 501" + e2e.EntryRow(501, "D"))
-		reached, release := engine.Hold(func(r *http.Request, _ []byte) bool { return r.URL.Path == "/_aliases" })
+		reached, release := engine.Stall(func(r *http.Request, _ []byte) bool { return r.URL.Path == "/_aliases" })
 		command := s.Launch("rollback")
 		e2e.Eventually(t, "it is about to swap", reached)
 		if _, document := s.Engine(http.MethodGet, "/"+before["1.product"]+"/_doc/"+stove, ""); !bytes.Contains(document, []byte("Since the rebuild")) {
@@ -136,7 +136,7 @@ func TestRuns(t *testing.T) {
 		} {
 			s.Wait()
 			indexes := s.Indexes()
-			reached, release := engine.Hold(isReplay)
+			reached, release := engine.Stall(isReplay)
 			command := s.Launch("rebuild")
 			e2e.Eventually(t, "the replay is under way", reached)
 			incoming := slices.DeleteFunc(s.Indexes(), func(name string) bool {
@@ -361,7 +361,7 @@ func TestLostAndRestoredIndexes(t *testing.T) {
 		s.Exec(renameStove("Propagated"))
 		instance.Stop()
 		instance = shop.Start()
-		s.WaitIsHeldBy("paused")
+		s.WaitIsBlockedBy("paused")
 		if out := s.Must("status"); !strings.Contains(out, "PAUSED") {
 			t.Errorf("status says %s", out)
 		}

@@ -92,7 +92,7 @@ func TestChangesAreObservable(t *testing.T) {
 		t.Run(fmt.Sprintf("a delay in %s is measured and blamed, with LASTUPDATE off by %s", c.stage, c.off), func(t *testing.T) {
 			s := shop.In(t)
 			name := "Stove " + string(c.stage)
-			reached, release := engine.Hold(func(r *http.Request, body []byte) bool {
+			reached, release := engine.Stall(func(r *http.Request, body []byte) bool {
 				return strings.HasSuffix(r.URL.Path, c.path) && strings.Contains(r.URL.Path+string(body), "product")
 			})
 			defer engine.Intercept(nil)

@@ -318,13 +318,13 @@ func TestForceActsOnlyOnItsStoreAndOnlyAtItsEnd(t *testing.T) {
 	s.Fails(1, "does not hold store 7", "resume", "--force", "--store", "1", "--store", "7")
 	s.Fails(2, "--store needs --force", "resume", "--store", "1")
 
-	reached, release := engine.Hold(func(r *http.Request, _ []byte) bool {
+	reached, release := engine.Stall(func(r *http.Request, _ []byte) bool {
 		return r.Method == http.MethodPut && strings.Count(r.URL.Path, "/") == 1 // a new index
 	})
 	s.Must("resume", "--force")
 	e2e.Eventually(t, "the rebuild is under way", reached)
 	s.Exec(zeroAll)
-	s.WaitIsHeldBy("the rebuild")
+	s.WaitIsBlockedBy("the rebuild")
 	s.Must("cancel")
 	release()
 	s.Fails(1, "the brake holds store 1", "wait")

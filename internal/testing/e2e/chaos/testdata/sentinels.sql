@@ -1,5 +1,5 @@
--- Sentinels are rows that only ever move forward: category 5000, attribute 5000, and the entries
--- from 5000 up. A sentinel's name is a counter.
+-- Sentinels are rows whose state only moves forward, so that a stale write is visible. They are category 5000, attribute
+-- 5000, and the entries from 5000 up. A sentinel's name is a counter that only rises.
 INSERT INTO catgroup (catgroup_id, identifier) VALUES (5000, 'Sentinels');
 INSERT INTO storecgrp (storeent_id, catgroup_id) VALUES (10501, 5000);
 INSERT INTO catgrpdesc (catgroup_id, language_id, name, published) VALUES (5000, -1, '0', 1);
@@ -13,7 +13,8 @@ CREATE PROCEDURE add_sentinel(id bigint) LANGUAGE sql AS $$
     INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id) VALUES (10001, 5000, id);
 $$;
 
--- Random edits pick rows by position, so triggers keep them off the sentinels, the ballast and what shows them.
+-- Random edits may pick any row. These triggers cancel a random edit of a sentinel, of a ballast entry, or of a row that
+-- keeps those entries visible.
 CREATE FUNCTION spare() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
 
 DO $$
