@@ -6,7 +6,7 @@ import (
 )
 
 func (v *view) attachments(entry string) []any {
-	var attached rows // an ATCHAST row and an ATCHREL row in one
+	var attached rows // each row has the columns of an ATCHAST row and of its ATCHREL row
 	for _, link := range v.where("atchrel", "bigintobject_id", entry) {
 		if v.get("atchobjtyp", link["atchobjtyp_id"])["identifier"] != "CATENTRY" || v.get("atchtgt", link["atchtgt_id"]).isSet("markfordelete") {
 			continue

@@ -37,7 +37,8 @@ func (v *view) attributeDocuments() map[string]object {
 	return documents
 }
 
-// builtInFacet describes a search attribute as if the dictionary had it, or returns nil.
+// builtInFacet returns the attribute document for a built-in facet such as the brand, which is a SRCHATTR row outside the
+// attribute dictionary. It returns nil if the row is no such facet in this store.
 func (v *view) builtInFacet(search row) object {
 	id := search["srchattr_id"]
 	property := v.where("srchattrprop", "srchattr_id", id).with("propertyname", "facet").first()
@@ -110,7 +111,7 @@ func (v *view) unit(id string) object {
 	return object{"identifier": id, "name": object{"raw": v.described("qtyunitdsc", "qtyunit_id", id)["description"]}}
 }
 
-// values joins ATTRVAL rows to their descriptions, and returns those that count, in order.
+// values joins ATTRVAL rows to their descriptions, and returns the values that this store can use, in display order.
 func (v *view) values(attrvals rows) rows {
 	var values rows
 	for _, value := range attrvals.filter(v.onPath).distinct("attrval_id") {

@@ -4,7 +4,7 @@ import "time"
 
 // Buyer is someone who shops under a contract.
 type Buyer struct {
-	// PriceGroup is the key in "prices" of what the buyer pays, or "" if the contract has no prices.
+	// PriceGroup is the key of the buyer's price in a document's "prices" field, or "" if the contract has no prices.
 	PriceGroup string
 	// Filtered is set if the contract has a catalog filter.
 	Filtered bool
@@ -13,7 +13,7 @@ type Buyer struct {
 	filter row
 }
 
-// Buyer returns nil if calls for the contract must be refused.
+// Buyer returns a buyer under the contract, or nil if the Query API must refuse that contract.
 func (s *Shop) Buyer(now time.Time, store, language, contract string) *Buyer {
 	v := s.newView(s.get("store", store), language, now)
 	document, t := v.contractDocuments()[contract], v.termsOf(contract)

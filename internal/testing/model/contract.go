@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// terms is what a contract comes to in a store.
+// terms is the effect of a contract in a store: which catalog filter and which price rule apply.
 type terms struct {
 	unsupported, unpriced bool
-	filter, rule          row // nil: it has none
+	filter, rule          row // nil if the contract has no such term
 }
 
 func (v *view) isBetween(r row, start, end string) bool {
@@ -24,19 +24,20 @@ func (v *view) isActive(contract string) bool {
 	return v.isApproved(contract) && v.isBetween(v.get("trading", contract), "starttime", "endtime")
 }
 
-// contractsThat lists the store's default contract, and those of its others that pass a test.
+// contractsThat lists the store's default contract, and each other contract of the store for which pass is true.
 func (v *view) contractsThat(pass func(string) bool) []string {
 	others := v.where("storecntr", "store_id", v.store["store_id"]).filter(func(r row) bool { return pass(r["contract_id"]) })
 	return slices.DeleteFunc(set(append(others.column("contract_id"), v.contract())), func(id string) bool { return id == "" })
 }
 
-// basesThat lists the members of a contract's base family that pass a test.
+// basesThat lists the contracts in the family that a contract is based on, keeping those for which pass is true.
 func (v *view) basesThat(pass func(string) bool, contract string) []string {
 	members := v.where("contract", "family_id", v.get("trading", contract)["reftrading_id"])
 	return members.filter(func(r row) bool { return pass(r["contract_id"]) }).column("contract_id")
 }
 
-// nearestTerms climbs to the first contract that has a term that counts. It is lost at a base that is not one active contract.
+// nearestTerms returns a contract's terms for which counts is true. If there are none, it tries the base contract, and so
+// on upwards. lost is true if a base family does not have exactly one active contract.
 func (v *view) nearestTerms(contract string, counts func(row) bool, below ...string) (found rows, lost bool) {
 	found = v.where("termcond", "trading_id", contract).filter(counts)
 	if len(found) > 0 || !v.get("trading", contract).has("reftrading_id") || slices.Contains(below, contract) {
@@ -58,7 +59,8 @@ func (v *view) termsOf(contract string) (t terms) {
 	ofPrice, priceLost := v.nearestTerms(contract, func(term row) bool {
 		return term[subtype] == "PriceRuleTC" && v.isBetween(term, "timefield1", "timefield2") || strings.HasPrefix(term[subtype], "PriceTC") && !aboutRange(term)
 	})
-	// named is nil unless all the terms are of one type, and name one row.
+	// named returns the row that the terms refer to. It returns nil unless every term has the wanted type and refers to
+	// the same row.
 	named := func(all rows, wanted, column, table string) row {
 		if len(all.with(subtype, wanted)) < len(all) || len(all.distinct(column)) != 1 {
 			return nil

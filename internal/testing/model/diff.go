@@ -11,8 +11,8 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// Diff returns a line for each missing or extra document and each field that differs, in order.
-// Both sides go by alias and _id. It ignores __meta, and compares numbers as decimals.
+// Diff returns a sorted line for each missing or extra document, and for each field that differs. Both maps are keyed by
+// alias and then by _id. Diff ignores __meta, and compares numbers as decimals.
 func Diff[Raw ~[]byte](want map[string]map[string]any, got map[string]map[string]Raw) []string {
 	var lines []string
 	for _, alias := range keysOfBoth(want, got) {
@@ -75,13 +75,13 @@ func diffValue(want, got any) []string {
 	return []string{fmt.Sprintf(" is %s, want %s", show(got), show(want))}
 }
 
-// anything stands for a value that must be there, but whose wording the model does not state.
+// anything stands for a field that must be present, but whose value the model does not predict.
 const anything = "<anything>"
 
 // absent stands for a field that is not there, which is not the same as null.
 type absent struct{}
 
-// diffObject uses up got.
+// diffObject describes the fields in which two objects differ. It deletes keys from got as it compares them.
 func diffObject(want, got object) (lines []string) {
 	compare := func(key string, want, got any) {
 		for _, line := range diffValue(want, got) {
@@ -110,7 +110,7 @@ func show(value any) string {
 	if value == (absent{}) {
 		return "absent"
 	}
-	text, _ := json.Marshal(value) // it holds only JSON values
+	text, _ := json.Marshal(value) // the value came from JSON, so marshalling cannot fail
 	return string(text)
 }
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// The two ends of a CATENTREL row.
+// These are the columns for the two entries that a CATENTREL row links.
 const (
 	parent = "catentry_id_parent"
 	child  = "catentry_id_child"
@@ -30,7 +30,7 @@ func (v *view) items(entry string) rows {
 	return v.children(entry).with("catreltype_id", "PRODUCT_ITEM", "VARIANT_ITEM").distinct(child)
 }
 
-// withShownItems lists an entry and then its shown items, each once.
+// withShownItems lists an entry's id and then the ids of its published items, without duplicates.
 func (v *view) withShownItems(entry string) []string {
 	shown := v.items(entry).filter(func(link row) bool {
 		return link[child] != entry && v.description(link[child]).isSet("published")

@@ -23,7 +23,7 @@ func isEquality(operator string) bool {
 	return !strings.HasSuffix(operator, "contains") && !strings.HasSuffix(operator, "THAN")
 }
 
-// scalar is the text or the number of a row of CFCONDVAL or ATTRVALDESC.
+// scalar returns the value of a CFCONDVAL or ATTRVALDESC row as text, from whichever typed column is set.
 func scalar(r row) string {
 	float := ""
 	if number, ok := r.decimal("floatvalue"); ok {
@@ -36,7 +36,7 @@ func (v *view) filterRows(filter row) rows {
 	return v.where("cfcatgroup", "catfilter_id", filter["catfilter_id"]).by("cfcatgroup_id")
 }
 
-// groupsOf leaves out the groups that have no conditions.
+// groupsOf returns the condition groups of a filter's CFCATGROUP row, without the groups that have no conditions.
 func (v *view) groupsOf(category row) rows {
 	return v.where("cfcondgrp", "cfcatgroup_id", category["cfcatgroup_id"]).by("cfcondgrp_id").filter(func(group row) bool { return len(v.conditionsOf(group)) > 0 })
 }
@@ -63,7 +63,8 @@ func (v *view) isFilterSupported(filter row) bool {
 	return supported
 }
 
-// operands lists the texts that a property is compared with, or the ids of the attribute's values that meet the condition.
+// operands returns what a condition compares with: texts for a condition on a property, or the ids of the matching values
+// for a condition on an attribute. ok is false if the condition is not supported.
 func (v *view) operands(condition row) (found []string, ok bool) {
 	operator, given := condition["operator"], v.where("cfcondval", "cfcond_id", condition["cfcond_id"])
 	ofNumbers := slices.Contains(numberOperators, operator)
@@ -100,7 +101,7 @@ func (v *view) operands(condition row) (found []string, ok bool) {
 	return set(found), true
 }
 
-// compares ignores that an operator is a negation.
+// compares reports whether a value matches an operand. It treats "not equals" as "equals", and so on: the caller negates.
 func compares(value, operator, operand string) bool {
 	if !slices.Contains(numberOperators, operator) {
 		return value == operand || strings.HasSuffix(operator, "contains") && strings.Contains(value, operand)
@@ -113,7 +114,7 @@ func compares(value, operator, operand string) bool {
 	}[operator]
 }
 
-// listedIn lists the entries of a filter's product sets of some types.
+// listedIn lists the entries in a filter's product sets of the given types.
 func (v *view) listedIn(filter row, types ...string) []string {
 	var members rows
 	for _, r := range v.where("cfproductset", "catfilter_id", filter["catfilter_id"]).with("type", types...) {
@@ -122,7 +123,8 @@ func (v *view) listedIn(filter row, types ...string) []string {
 	return members.by("catentry_id").distinct("catentry_id").column("catentry_id")
 }
 
-// allows evaluates a filter from the tables, by climbing from each of an entry's places in the master catalog.
+// allows reports whether a catalog filter allows an entry. It climbs from each of the entry's categories in the master
+// catalog to the nearest category on which the filter has a verdict.
 func (v *view) allows(filter row, entry string) bool {
 	if filter == nil {
 		return true
@@ -135,33 +137,36 @@ func (v *view) allows(filter row, entry string) bool {
 		}
 	}
 	var included, excluded bool
-	speaks := func(category string) (spoke bool) {
+	applyVerdicts := func(category string) (found bool) {
 		for _, r := range v.filterRows(filter).with("catgroup_id", category) {
 			if meets := v.meets(r, entry); meets || r["type"] == "1" {
-				spoke, included, excluded = true, true, excluded || !meets || r["type"] == "0"
+				found = true
+				included = true
+				excluded = excluded || !meets || r["type"] == "0"
 			}
 		}
-		return spoke
+		return found
 	}
 	master, seen := v.master(filter["catalog_id"]), map[string]bool{}
 	for next := master.placesOf(entry); len(next) > 0; next = next[1:] {
-		if category := next[0]; !seen[category] && (category == "0" || !speaks(category)) {
-			seen[category], next = true, append(next, master.parentsOf(category)...)
+		if category := next[0]; !seen[category] && (category == "0" || !applyVerdicts(category)) {
+			seen[category] = true
+			next = append(next, master.parentsOf(category)...)
 		}
 	}
 	if !included {
-		speaks("0")
+		applyVerdicts("0")
 	}
 	return !excluded
 }
 
 func (v *view) meets(category row, entry string) bool {
-	holds := func(all rows, relation string, each func(row) bool) bool {
+	allOrAny := func(all rows, relation string, each func(row) bool) bool {
 		met := len(all.filter(each))
 		return met == len(all) || relation == "1" && met > 0
 	}
-	return holds(v.groupsOf(category), category["condgrprelation"], func(group row) bool {
-		return holds(v.conditionsOf(group), group["conditionrelation"], func(condition row) bool {
+	return allOrAny(v.groupsOf(category), category["condgrprelation"], func(group row) bool {
+		return allOrAny(v.conditionsOf(group), group["conditionrelation"], func(condition row) bool {
 			operands, _ := v.operands(condition)
 			operator, facts := condition["operator"], v.filterFacts(entry)
 			values := facts[propertyKinds[condition["propertyname"]]]
@@ -178,7 +183,7 @@ func (v *view) meets(category row, entry string) bool {
 	})
 }
 
-// filterFacts lists, by kind, what conditions compare.
+// filterFacts returns the entry's values that a filter's conditions can compare, by kind: "sku", "brand" and so on.
 func (v *view) filterFacts(entry string) map[string][]string {
 	valued := func(entry string) rows {
 		return v.where("catentryattr", "catentry_id", entry).filter(func(r row) bool { return r["attrval_id"] != "0" && v.onPath(v.get("attrval", r["attrval_id"])) })
@@ -214,7 +219,7 @@ func (t *tree) childrenOf(category string) []string {
 	return t.reachable(t.inCatalog("catgrprel", "catgroup_id_parent", category), "catgroup_id_child").column("catgroup_id_child")
 }
 
-// closure lists some ids, and all that steps lead to from them.
+// closure returns the ids, and every id that can be reached from them by repeating step.
 func closure(ids []string, step func(string) []string) []string {
 	ids = set(ids)
 	for i := 0; i < len(ids); i++ {
@@ -227,13 +232,13 @@ func closure(ids []string, step func(string) []string) []string {
 	return ids
 }
 
-// entitlement is the field of a product document, or without its items' values that of a listed item.
+// entitlement returns the "entitlement" field of an entry. withItems adds the attribute values of the entry's items.
 func (v *view) entitlement(entry string, withItems bool) object {
 	facts := v.filterFacts(entry)
 	if !withItems {
 		delete(facts, "item_value")
 	}
-	hasSecondParent := false // a cycle counts as one
+	hasSecondParent := false // a category in a cycle also counts as having a second parent
 	for _, catalog := range v.masterCatalogs() {
 		t := v.master(catalog)
 		for _, category := range closure(t.placesOf(entry), t.parentsOf) {
@@ -275,14 +280,16 @@ func (v *view) entitlement(entry string, withItems bool) object {
 	return object{"entry": entry, "product": v.parentProduct(entry), "keys": set(keys)}
 }
 
-// comparesTexts reports whether a condition does more with an attribute's values than name some by id.
+// comparesTexts reports whether a condition compares the text or number of an attribute's values, rather than naming
+// values by id.
 func (v *view) comparesTexts(condition row) bool {
 	return condition["type"] == "0" && slices.ContainsFunc(v.where("cfcondval", "cfcond_id", condition["cfcond_id"]), func(operand row) bool {
 		return !operand.has("attrval_id") || !isEquality(condition["operator"])
 	})
 }
 
-// sortableNumber is a double's bits with the sign flipped or, if it is negative, with all flipped.
+// sortableNumber encodes a number as text that sorts numerically: the float's bits with the sign bit flipped, or with
+// every bit flipped if the number is negative.
 func sortableNumber(number float64) string {
 	if number < 0 {
 		return fmt.Sprintf("%016x", ^math.Float64bits(number))
@@ -323,7 +330,7 @@ func (v *view) filterDocument(filter row) object {
 	})
 	return object{
 		"id": filter["catfilter_id"], "identifier": filter["identifier"], "catalog": filter["catalog_id"], "categories": categories,
-		"query":    anything, // the tests of the Query API run it
+		"query":    anything, // the Query API's tests check this query by running it
 		"excluded": excluded, "included": slices.DeleteFunc(v.listedIn(filter, "1", "3"), func(id string) bool { return slices.Contains(excluded, id) }),
 	}
 }
@@ -338,7 +345,8 @@ func (v *view) groupDocument(group row) object {
 		return object{
 			"kind": kind, "values": values, "negated": unless(!isNegation(condition["operator"]), true),
 			"contains": unless(kind == "value" || !strings.HasSuffix(condition["operator"], "contains"), true),
-			// The tests that compare verdicts with allows cover the matches.
+			// The model does not predict "matches". The contracts' tests check it, by comparing the Query API's answers
+			// with view.allows.
 			"attribute": unless(!v.comparesTexts(condition), condition["attr_id"]), "matches": unless(!v.comparesTexts(condition), anything),
 		}
 	})}

@@ -13,7 +13,8 @@ func (t *tree) standsForFamily(entry string) bool {
 	return product == entry || len(t.ownPlacements(product)) == 0
 }
 
-// listing is nil unless a displayable entry stands for its family. attributes are its document's.
+// listing returns the "listing" field of a displayable entry, or nil if another entry stands for the family. attributes is
+// the "attributes" field of the entry's document.
 func (t *tree) listing(entry string, attributes object) object {
 	if !t.standsForFamily(entry) {
 		return nil
@@ -53,7 +54,8 @@ func (t *tree) listing(entry string, attributes object) object {
 	}
 }
 
-// ownPrices is nil for an entry that has no items.
+// ownPrices returns the "own_prices" field, which has a product's prices regardless of its items. It is nil for an entry
+// without items.
 func (v *view) ownPrices(entry string) any {
 	return unless(len(v.withShownItems(entry)) == 1, v.byGroup(func(v *view) amounts { return v.ownOffer(entry) }))
 }
@@ -102,7 +104,7 @@ func (v *view) facetValues(entry, product string) (values []string) {
 	return set(values)
 }
 
-// valueIDs lists the values of one of a document's attributes.
+// valueIDs lists the ids of the values in one member of a document's "attributes" field.
 func valueIDs(attribute any) (ids []string) {
 	for _, value := range attribute.(object)["value"].([]any) {
 		ids = append(ids, value.(object)["id"].(string))
@@ -125,7 +127,8 @@ func (v *view) textLanguages() (codes []string) {
 	return codes
 }
 
-// writtenIn returns a column of the first of some entries that has it, and the language of the row that it is from.
+// writtenIn returns a description column from the first of the entries that has the column set, and the language of that
+// text.
 func (v *view) writtenIn(column string, entries ...string) (language, text string) {
 	groups := v.where("storecatovrgrp", "storeent_id", v.store["store_id"]).column("catovrgrp_id")
 	for _, entry := range entries {
@@ -185,7 +188,7 @@ func (t *tree) listingText(entry string, attributes object) object {
 	return text
 }
 
-// attributeDetails is nil for an item whose product has them.
+// attributeDetails returns the "attribute_details" field. It is nil for an item whose product's document has the details.
 func (t *tree) attributeDetails(entry string, attributes object) []any {
 	if t.get("catentry", entry)["catenttype_id"] == "ItemBean" && !t.standsForFamily(entry) {
 		return nil
@@ -218,7 +221,8 @@ func (t *tree) attributeDetails(entry string, attributes object) []any {
 	})
 }
 
-// periodsOf lists the dates of the items that have a value, unless the entry or an item without dates has it.
+// periodsOf lists the start and end dates of the entry's items that have an attribute value. It returns nil if the value
+// always applies, because the entry itself or an item without dates has the value.
 func (t *tree) periodsOf(entry, value string) (periods []any) {
 	var last string
 	for _, member := range t.withShownItems(entry) {
@@ -230,13 +234,14 @@ func (t *tree) periodsOf(entry, value string) (periods []any) {
 			return nil
 		}
 		if dates := fmt.Sprint(start, "/", end); dates != last {
-			periods, last = append(periods, object{"start": start, "end": end}), dates
+			periods = append(periods, object{"start": start, "end": end})
+			last = dates
 		}
 	}
 	return periods
 }
 
-// facetOverrides has, by facet, the FACETCATGRP row that holds for a category.
+// facetOverrides returns, for each facet, the settings of the FACETCATGRP row that applies to a category.
 func (v *view) facetOverrides(category string) object {
 	overrides := object{}
 	rows := slices.Concat(v.nearest(v.where("facetcatgrp", "catgroup_id", category)), v.nearest(v.where("facetcatgrp", "catgroup_id", "0")))

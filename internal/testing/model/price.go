@@ -21,7 +21,7 @@ func (a amounts) object() object {
 	return numbers
 }
 
-// firstOf takes each currency from the first of the rules that has it.
+// firstOf merges sets of prices. Each currency takes its price from the first set that has the currency.
 func firstOf(rules ...amounts) amounts {
 	prices := amounts{}
 	for _, rule := range slices.Backward(rules) {
@@ -54,7 +54,7 @@ func (v *view) offerPrice(entry string) amounts {
 	return firstOf(v.ownOffer(entry), v.rounded(v.sumOfComponents(entry, ofComponent)), v.cheapestItem(entry))
 }
 
-// byGroup has a price as the standard lists give it, and as each rule does.
+// byGroup computes a price for each price group: "offer" for the standard price lists, and "rule-N" for each price rule.
 func (v *view) byGroup(price func(*view) amounts) object {
 	groups := object{"offer": price(v).object()}
 	for _, rule := range v.indexedRules() {
@@ -82,7 +82,8 @@ func (v *view) ownOffer(entry string) amounts {
 	})
 }
 
-// bestOffer takes each store's price lists from listsOf.
+// bestOffer returns an entry's winning offer price in each currency. listsOf returns the price lists of a store on the
+// path.
 func (v *view) bestOffer(entry string, listsOf func(store string) rows) amounts {
 	offers := v.where("offer", "catentry_id", entry).filter(v.offerCounts)
 	if len(offers) == 0 {

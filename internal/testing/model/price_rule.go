@@ -7,6 +7,7 @@ import (
 	"github.com/shopspring/decimal"
 )
 
+// maxRules is the most price rules for which a store's documents have prices.
 const maxRules = 100
 
 var (
@@ -14,7 +15,7 @@ var (
 	plainNumber = regexp.MustCompile(`^[-+]?\d*\.?\d+$`)
 )
 
-// indexedRules lists the rules whose prices the store's products hold.
+// indexedRules lists the price rules whose prices are in the store's product documents.
 func (v *view) indexedRules() []string {
 	if v.rules != nil {
 		return v.rules
@@ -35,7 +36,7 @@ func (v *view) indexedRules() []string {
 	return v.rules
 }
 
-// under returns the same view for the buyers whose prices a rule gives.
+// under returns a copy of the view in which prices come from a price rule.
 func (v *view) under(rule string) *view {
 	ruled := *v
 	ruled.rule = rule
@@ -54,7 +55,7 @@ func (v *view) settings(element row, name string) []string {
 	return v.where("prelementattr", "prelement_id", element["prelement_id"]).with("name", name).column("value")
 }
 
-// setting is empty unless there is exactly one.
+// setting returns the value of a rule element's attribute, or "" unless the attribute has exactly one value.
 func (v *view) setting(element row, name string) string {
 	if values := v.settings(element, name); len(values) == 1 {
 		return values[0]
@@ -98,7 +99,8 @@ func (v *view) isRuleSupported(rule string, outer ...string) bool {
 	}))
 }
 
-// rounded rounds half up, if the view has a rule. The tests' only currency that has no cents is the yen.
+// rounded rounds prices half up to their currency's smallest unit, if the view has a price rule. The yen is the only
+// currency in the tests that has no cents.
 func (v *view) rounded(prices amounts) amounts {
 	for currency, price := range prices {
 		digits := int32(2)
@@ -125,7 +127,8 @@ func (v *view) rulePrice(entry string) amounts {
 	return v.rounded(prices)
 }
 
-// pricing evaluates rules for one entry and currency. A price is a list of one amount, or of none.
+// pricing evaluates price rules for one entry and currency. Its methods pass a price as a slice, which is empty if there
+// is no price.
 type pricing struct {
 	*view
 	entry, currency string
@@ -138,7 +141,7 @@ func (p pricing) inList(list string) []decimal.Decimal {
 	return nil
 }
 
-func (p pricing) along(rule, path string, price []decimal.Decimal) (_ []decimal.Decimal, conditionsHold bool) {
+func (p pricing) along(rule, path string, price []decimal.Decimal) (_ []decimal.Decimal, conditionsMet bool) {
 	for _, e := range p.elementsBelow(rule, path) {
 		var taken [][]decimal.Decimal
 		for _, branch := range p.elementsBelow(rule, e["identifier"]) {

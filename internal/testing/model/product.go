@@ -94,15 +94,15 @@ func (v *view) entryType(entry string) string {
 	return name
 }
 
-// description is the entry's text over its product's.
+// description returns an entry's description. Columns that the entry lacks come from its product.
 func (v *view) description(entry string) row {
 	text := v.entryText(v.parentProduct(entry))
 	maps.Copy(text, v.entryText(entry))
 	return text
 }
 
-// entryText lays the store's overrides over the description, the winning one last. A description
-// that falls back brings its own language's overrides along.
+// entryText returns an entry's CATENTDESC row with the store's overrides applied. If the row is in a fallback language,
+// that language's overrides are applied first.
 func (v *view) entryText(entry string) row {
 	text := row{}
 	maps.Copy(text, v.described("catentdesc", "catentry_id", entry))
@@ -116,7 +116,7 @@ func (v *view) entryText(entry string) row {
 	return text
 }
 
-// entryAttributes returns an entry's attributes, and the text of the searchable ones.
+// entryAttributes returns an entry's "attributes" field, and the texts of its searchable attributes' values.
 func (v *view) entryAttributes(entry string) (object, []any) {
 	var assigned, carried rows
 	for _, carrier := range v.withShownItems(entry) {

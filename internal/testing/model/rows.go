@@ -11,7 +11,7 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// row holds each column as the database prints it. A NULL is absent, and a nil row is all NULL.
+// row has each column's value as the database prints it. A NULL column has no key, and a nil row is all NULL.
 type row map[string]string
 
 func (r row) has(column string) bool {
@@ -19,7 +19,7 @@ func (r row) has(column string) bool {
 	return set
 }
 
-// flag is nil for a NULL, and otherwise true when not zero.
+// flag returns a numeric column as a bool, or nil if the column is NULL.
 func (r row) flag(column string) any {
 	if r[column] == "" {
 		return nil
@@ -27,16 +27,16 @@ func (r row) flag(column string) any {
 	return r[column] != "0"
 }
 
-// isSet is flag where a NULL counts as false.
+// isSet reports whether a numeric column is neither NULL nor zero.
 func (r row) isSet(column string) bool { return r.flag(column) == true }
 
-// decimal fails for NULL, NaN and infinity.
+// decimal parses a column as a number. It returns false for NULL, NaN and infinity.
 func (r row) decimal(column string) (decimal.Decimal, bool) {
 	value, err := decimal.NewFromString(r[column])
 	return value, err == nil
 }
 
-// number is nil where JSON has no number.
+// number returns a column as a JSON number, or nil for NULL, NaN and infinity.
 func (r row) number(column string) any {
 	if value, ok := r.decimal(column); ok {
 		return json.Number(value.String())
@@ -44,10 +44,10 @@ func (r row) number(column string) any {
 	return nil
 }
 
-// The first and the last instant that a document can hold.
+// These are the earliest and the latest time that a document's date field can have.
 var firstInstant, lastInstant = time.Time{}, time.Date(9999, 12, 31, 23, 59, 59, 999_999_000, time.UTC)
 
-// time reads a column that is not NULL. What lies outside the years 1 to 9999 is put just outside them.
+// time parses a column that is not NULL. A time outside the years 1 to 9999 becomes one second outside that range.
 func (r row) time(column string) time.Time {
 	value, err := time.Parse(time.DateTime, r[column])
 	switch {
@@ -59,7 +59,7 @@ func (r row) time(column string) time.Time {
 	return value
 }
 
-// start is a column as the start of a period in a document.
+// start formats a column as a document's start date. It returns nil if the period has no start.
 func (r row) start(column string) any {
 	if !r.has(column) || r.time(column).Before(firstInstant) {
 		return nil
@@ -67,7 +67,7 @@ func (r row) start(column string) any {
 	return slices.MinFunc([]time.Time{r.time(column), lastInstant}, time.Time.Compare).Format(time.RFC3339Nano)
 }
 
-// end is a column as the end of a period in a document.
+// end formats a column as a document's end date. It returns nil if the period has no end.
 func (r row) end(column string) any {
 	if !r.has(column) || r.time(column).After(lastInstant) {
 		return nil
@@ -75,7 +75,7 @@ func (r row) end(column string) any {
 	return slices.MaxFunc([]time.Time{r.time(column), firstInstant}, time.Time.Compare).Format(time.RFC3339Nano)
 }
 
-// rows is a list that its methods never change.
+// rows is a list of rows. Its methods return new lists, and never change the receiver.
 type rows []row
 
 func (rs rows) first() row {
@@ -130,7 +130,7 @@ func (rs rows) column(name string) []string {
 	return values
 }
 
-// each makes a list with a member for each row.
+// each converts every row to an object, and returns the objects as a JSON list.
 func (rs rows) each(member func(row) object) []any {
 	var list []any
 	for _, r := range rs {
@@ -139,7 +139,8 @@ func (rs rows) each(member func(row) object) []any {
 	return list
 }
 
-// compareNumbers orders ids exactly. NaN follows every number, and NULL follows NaN.
+// compareNumbers compares two numbers given as text, and is exact for 64-bit ids. NaN sorts after every number, and NULL
+// after NaN.
 func compareNumbers(a, b string) int {
 	wholeA, errA := strconv.ParseInt(a, 10, 64)
 	wholeB, errB := strconv.ParseInt(b, 10, 64)

@@ -1,6 +1,6 @@
-// Package model is a second, independent statement of what the indexes hold, for tests to check
-// the product against. It keeps whole tables in memory, prefers plain code to fast code, and
-// imports nothing from the product.
+// Package model computes the documents that the indexes should have, independently of the product, for tests to compare
+// with. It keeps whole tables in memory, prefers plain code to fast code, and imports nothing from the product. Start with
+// shop.go, rows.go and view.go. Each other file states the rules for one kind of document or field.
 package model
 
 import (
@@ -28,7 +28,7 @@ var tables = strings.Fields(`
 
 // Shop is a Commerce database at one instant. It is not safe for concurrent use.
 type Shop struct {
-	// NoFallback leaves out a description that is missing in a language.
+	// NoFallback turns off the use of another language's description where a description is missing.
 	NoFallback bool
 
 	tables  map[string]rows
@@ -78,7 +78,7 @@ func (s *Shop) where(table, column, value string) rows {
 	return s.indexes[key][value]
 }
 
-// get returns the row whose key, which is named after its table, is id; or nil.
+// get returns the row of a table whose column <table>_id equals id, or nil.
 func (s *Shop) get(table, id string) row { return s.where(table, table+"_id", id).first() }
 
 // Documents returns every document without its __meta, by alias ("1.product", "store") and _id.
@@ -97,7 +97,7 @@ func (s *Shop) Documents(now time.Time) map[string]map[string]any {
 
 		for _, language := range s.languages(store) {
 			v := s.newView(store, language, now)
-			add(contracts, id, v.contractDocuments()) // the same in each language
+			add(contracts, id, v.contractDocuments()) // contract documents are the same in every language
 			prefix := id + "-" + language
 			aliases["store"][prefix] = prune(v.storeDocument())
 			add(attributes, prefix, v.attributeDocuments())

@@ -42,7 +42,7 @@ func (v *view) currency() string {
 	return cmp.Or(v.get("storeent", v.store["store_id"])["setccurr"], language["setccurr"])
 }
 
-// ofCatalogPath keeps the rows of the stores that give this one its catalogs, nearest first.
+// ofCatalogPath keeps the rows that belong to this store or to a store whose catalogs it uses, nearest store first.
 func (v *view) ofCatalogPath(rs rows) rows { return along(v.catalogPath(v.store["store_id"]), rs) }
 
 func (v *view) contract() string {
@@ -53,7 +53,7 @@ func (v *view) catalogs() []string {
 	return v.ofCatalogPath(v.tables["storecat"]).by("catalog_id").distinct("catalog_id").column("catalog_id")
 }
 
-// masterCatalogs lists the nearest store's first.
+// masterCatalogs lists the ids of the store's master catalogs, nearest store first.
 func (v *view) masterCatalogs() []string {
 	return v.ofCatalogPath(v.tables["storecat"].with("mastercatalog", "1").by("catalog_id")).column("catalog_id")
 }

@@ -6,17 +6,17 @@ import (
 	"strings"
 )
 
-// tree is one catalog in a view.
+// tree is the category hierarchy of one catalog, as a view sees it.
 type tree struct {
 	*view
 	catalog string
-	paths   map[string][]categoryPath // of each reachable category, in order
+	paths   map[string][]categoryPath // the sorted paths to each category that is reachable from the top
 }
 
-// categoryPath leads from the top of a catalog to a category.
+// categoryPath is a way down from the top of a catalog to a category.
 type categoryPath struct {
 	ids      []string
-	lastLink row // of CATTOGRP or CATGRPREL
+	lastLink row // the CATTOGRP or CATGRPREL row that leads to the last category
 }
 
 func (p categoryPath) String() string { return "/" + strings.Join(p.ids, "/") }
@@ -47,7 +47,8 @@ func (t *tree) inCatalog(table, column, value string) rows {
 	return t.where(table, column, value).with("catalog_id", t.catalog)
 }
 
-// reachable keeps the rows whose column names a reachable category, by sequence and then that id.
+// reachable keeps the links whose column names a category that is reachable from the top. It sorts them by sequence and
+// then by that column.
 func (t *tree) reachable(links rows, column string) rows {
 	return links.filter(func(link row) bool { return t.paths[link[column]] != nil }).by("sequence", column)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// pageStores are those whose static pages the store shows, without store 0.
+// pageStores lists the stores whose static pages this store shows, apart from store 0.
 func (v *view) pageStores() []string {
 	related := v.where("storerel", "store_id", v.store["store_id"]).with("streltyp_id", "-11").with("state", "1")
 	own := rows{{"relatedstore_id": v.store["store_id"]}}
@@ -18,7 +18,7 @@ func withoutZero(stores []string) []string {
 	return slices.DeleteFunc(slices.Clone(stores), func(store string) bool { return store == "0" })
 }
 
-// distance says how far away a keyword's store is, or -1 if the keyword does not count in this store.
+// distance returns the position of a URL keyword's store on this store's path, or -1 if the keyword does not apply here.
 func (v *view) distance(keyword row) int {
 	url, stores := v.get("seourl", keyword["seourl_id"]), v.path
 	switch name, id := url["tokenname"], url["tokenvalue"]; {
@@ -92,10 +92,10 @@ func (v *view) redirect(keyword row) string {
 	return end["urlkeyword"]
 }
 
-// page is what the texts of a URL's page are made from.
+// page has the facts from which a URL document's title and meta texts are made.
 type page struct {
 	kind, name, identifier, heading string
-	own, inherited                  rows // of SEOPAGEDEFOVR; the nearest ancestor's first
+	own, inherited                  rows // SEOPAGEDEFOVR rows; in inherited, the nearest ancestor's rows come first
 	tags                            map[string]string
 }
 
@@ -148,7 +148,7 @@ func (v *view) pageOf(token, id string, trees []*tree) page {
 
 	var names []string
 	for _, category := range path {
-		p.describe("Category", v.described("catgrpdesc", "catgroup_id", category)) // the last one stays
+		p.describe("Category", v.described("catgrpdesc", "catgroup_id", category)) // the tags end up describing the path's last category
 		names = append(names, p.tags["CategoryName"])
 	}
 	p.tags["CategoryHierarchy"] = barred(names...)
@@ -175,7 +175,7 @@ func firstPath(trees []*tree, pathsIn func(*tree) []categoryPath) []string {
 	return nil
 }
 
-// nearestDefinitions keeps the SEOPAGEDEFOVR rows whose definition the store has, nearest first.
+// nearestDefinitions keeps the SEOPAGEDEFOVR rows whose page definition this store can use, nearest store first.
 func (v *view) nearestDefinitions(overrides rows) (kept rows) {
 	for _, store := range slices.Concat(withoutZero(v.path), v.pageStores(), []string{"0"}) {
 		kept = append(kept, overrides.by("seopagedefovr_id").filter(func(r row) bool {

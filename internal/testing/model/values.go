@@ -4,8 +4,8 @@ import "strings"
 
 type object = map[string]any
 
-// prune leaves out NULLs and whatever is empty, and returns nil if that is everything.
-// A []string keeps its empty members, since the names in a path line up with its ids.
+// prune removes nil and empty members from a JSON value, and returns nil if nothing is left. A []string keeps its empty
+// members, since the names in a path must line up with its ids.
 func prune(value any) any {
 	switch value := value.(type) {
 	case object:
@@ -49,10 +49,10 @@ func oneOrMany(values []string) any {
 	return values
 }
 
-// exact is text that is matched whole.
+// exact returns the subfields of a text that is matched only as a whole.
 func exact(text string) object { return object{"raw": text, "normalized": text} }
 
-// searchable is text that is matched whole and by its words.
+// searchable returns the subfields of a text that is matched both as a whole and by its words.
 func searchable(text string) object { return object{"raw": text, "normalized": text, "text": text} }
 
 func descriptionOf(r row) object {

@@ -12,9 +12,9 @@ type view struct {
 	path     []string // store ids, nearest first
 	language string
 	now      time.Time
-	rule     string // the price rule that gives entries their own prices, if any
+	rule     string // the price rule from which prices come, or "" for the standard price lists
 
-	// These are worked out on first use.
+	// These fields are caches, which are filled on first use.
 	masters map[string]*tree
 	rules   []string
 }
@@ -38,7 +38,7 @@ func (s *Shop) storePath(store string) []string {
 	return path
 }
 
-// catalogPath is the path without the store 0 that ends it.
+// catalogPath lists a store and then the stores whose catalogs it uses. Unlike storePath, it does not add store 0.
 func (s *Shop) catalogPath(store string) []string {
 	related := s.where("storerel", "store_id", store).with("streltyp_id", "-4").with("state", "1").
 		filter(func(r row) bool { return r["relatedstore_id"] != store })
@@ -51,7 +51,7 @@ func (s *Shop) languages(store row) []string {
 	return all.by("language_id").distinct("language_id").column("language_id")
 }
 
-// nearest keeps the rows of stores on the path, nearest first.
+// nearest keeps the rows that belong to a store on the view's path, nearest store first.
 func (v *view) nearest(rs rows) rows { return along(v.path, rs) }
 
 func along(path []string, rs rows) rows {
@@ -68,11 +68,12 @@ func (v *view) liveEntry(id string) bool    { return v.live("catentry", "storece
 func (v *view) liveCategory(id string) bool { return v.live("catgroup", "storecgrp", id) }
 
 func (v *view) live(table, ownerTable, id string) bool {
-	thing, owners := v.get(table, id), v.where(ownerTable, table+"_id", id)
-	return thing != nil && !thing.isSet("markfordelete") && (len(owners) == 0 || slices.ContainsFunc(owners, v.onPath))
+	found, owners := v.get(table, id), v.where(ownerTable, table+"_id", id)
+	return found != nil && !found.isSet("markfordelete") && (len(owners) == 0 || slices.ContainsFunc(owners, v.onPath))
 }
 
-// languagesTried lists this language, its alternatives, and the default one.
+// languagesTried lists the languages in which a description is looked for: the view's language, its alternatives, and the
+// store's default.
 func (v *view) languagesTried() []string {
 	languages := []string{v.language}
 	if !v.NoFallback {
@@ -82,7 +83,8 @@ func (v *view) languagesTried() []string {
 	return languages
 }
 
-// described returns a thing's row in the first of languagesTried that has one, else nil.
+// described returns the description row for an id, in the first of languagesTried that has such a row. Otherwise it
+// returns nil.
 func (v *view) described(table, column, id string) row {
 	for _, language := range v.languagesTried() {
 		if found := v.where(table, column, id).with("language_id", language); len(found) > 0 {
@@ -100,7 +102,7 @@ func (v *view) seoKeyword(token, id string) string {
 	return preferred.first()["urlkeyword"]
 }
 
-// document adds the fields that every kind has.
+// document completes a document with the fields that every index type has.
 func (v *view) document(kind string, id, identifier, fields object) object {
 	id["store"] = v.store["store_id"]
 	id["language"] = v.language

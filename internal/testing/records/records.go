@@ -1,5 +1,5 @@
-// Package records writes what Debezium's Oracle connector would, with the settings that
-// `tidelta mirror config` prints, for tests that need no real connector.
+// Package records generates the Kafka records that Debezium's Oracle connector would write under the settings of `tidelta
+// mirror config`. Tests use it when they need no real connector.
 package records
 
 import (
@@ -16,7 +16,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Row is a row, by its columns' names in upper case.
+// Row maps a row's column names, in upper case, to their values.
 type Row map[string]any
 
 // With returns the row with another value in a column.
@@ -32,12 +32,12 @@ type Change struct {
 	Before, After Row
 }
 
-// Connector counts its source's commits.
+// Connector generates the records of one connector. It numbers the source's transactions as it goes.
 type Connector struct {
 	Name, Database string
-	Thread         int // of an Oracle cluster
+	Thread         int // the redo thread, which tells the nodes of an Oracle cluster apart
 	SCN            int
-	// Delay is how long before its records a transaction was committed.
+	// Delay is how long before the present the records say that their transaction was committed.
 	Delay time.Duration
 }
 
@@ -49,12 +49,13 @@ func encode(value any) []byte {
 	return text
 }
 
-// written counts records. Debezium stamps each with the time at which it wrote it, so that no two are the same.
+// written counts the records made so far, and serves as their ts_ns. Debezium stamps each record with the time of writing,
+// so no two records are equal.
 var written atomic.Int64
 
 var stamp = regexp.MustCompile(`"ts_ns":\d+`)
 
-// Anew returns records as a connector writes them for the second time, after a crash.
+// Anew returns the same records with new timestamps, as a connector writes them again after a crash.
 func Anew(values [][]byte) (again [][]byte) {
 	for _, value := range values {
 		again = append(again, stamp.ReplaceAll(value, fmt.Appendf(nil, `"ts_ns":%d`, written.Add(1))))
@@ -72,13 +73,13 @@ func (c *Connector) row(op string, change Change, transaction any) []byte {
 	})
 }
 
-// Begin starts the next transaction.
+// Begin starts the next transaction, and returns its BEGIN record.
 func (c *Connector) Begin() []byte {
 	c.SCN++
 	return c.boundary("BEGIN")
 }
 
-// Change is a record of the transaction that has begun.
+// Change returns the record for a changed row in the current transaction.
 func (c *Connector) Change(change Change) []byte {
 	op := "u"
 	if change.Before == nil {
@@ -89,7 +90,7 @@ func (c *Connector) Change(change Change) []byte {
 	return c.row(op, change, Row{"id": c.transaction()})
 }
 
-// End ends it.
+// End returns the END record of the current transaction.
 func (c *Connector) End() []byte { return c.boundary("END") }
 
 func (c *Connector) transaction() string { return "tx" + strconv.Itoa(c.SCN) }
@@ -107,7 +108,8 @@ func (c *Connector) Transaction(changes ...Change) [][]byte {
 	return append(all, c.End())
 }
 
-// Notification is about the incremental snapshot that a signal asked for, or if signal is empty the initial one.
+// Notification returns a record about the progress of a snapshot: the incremental snapshot that a signal asked for, or the
+// initial snapshot if signal is empty.
 func (c *Connector) Notification(signal, kind string, details Row) []byte {
 	subject := "Incremental Snapshot"
 	if signal == "" {
@@ -118,7 +120,8 @@ func (c *Connector) Notification(signal, kind string, details Row) []byte {
 	return encode(Row{"id": signal, "type": kind, "aggregate_type": subject, "additional_data": all, "timestamp": written.Add(1)})
 }
 
-// Snapshot returns one of some tables, for a signal as in Notification.
+// Snapshot returns the records of a whole snapshot of the tables. signal is the id of the signal that asked for the
+// snapshot, or empty for the initial snapshot.
 func (c *Connector) Snapshot(signal string, tables map[string][]Row) [][]byte {
 	all := [][]byte{c.Notification(signal, "STARTED", nil)}
 	for table, rows := range tables {
@@ -136,7 +139,8 @@ type Querier interface {
 	Query(context.Context, string, ...any) (pgx.Rows, error)
 }
 
-// Read returns the rows of what follows FROM. As from Oracle, each number is a string and each time ends in Z.
+// Read returns the rows of `SELECT * FROM from`. As with Oracle's connector, each number is a string and each time ends in
+// Z.
 func Read(ctx context.Context, db Querier, from string, args ...any) ([]Row, error) {
 	rows, _ := db.Query(ctx, `
 		SELECT (SELECT jsonb_object_agg(upper(key), regexp_replace(value, '^(\d{4}-\d\d-\d\dT[\d:.]+)$', '\1Z'))

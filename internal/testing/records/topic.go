@@ -24,11 +24,11 @@ type Live struct {
 	db     Querier
 	client *kgo.Client
 	topic  string
-	// sending keeps a snapshot out of the middle of a transaction.
+	// sending is locked during Send, so that a snapshot's records never land in the middle of a transaction's.
 	sending sync.Mutex
 }
 
-// NewLive returns one that the caller closes.
+// NewLive returns a Live connector, which the caller must close.
 func NewLive(brokers []string, env string, db Querier, tables []string) (*Live, error) {
 	source, signal := producer.MirrorTopics(env)
 	client, err := kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.MetadataMinAge(10*time.Millisecond), kgo.ProducerLinger(0),
@@ -36,10 +36,10 @@ func NewLive(brokers []string, env string, db Querier, tables []string) (*Live, 
 	return &Live{Connector: Connector{Name: "tidelta-" + env, Database: "MALL"}, Tables: tables, db: db, client: client, topic: source}, err
 }
 
-// Close ends Answer too.
+// Close closes the Kafka client, which also makes Answer return.
 func (l *Live) Close() { l.client.Close() }
 
-// Send waits for the topic if it is not there.
+// Send publishes records to the source topic. If the topic does not exist yet, Send waits for it.
 func (l *Live) Send(ctx context.Context, values ...[]byte) error {
 	l.sending.Lock()
 	defer l.sending.Unlock()
@@ -49,7 +49,7 @@ func (l *Live) Send(ctx context.Context, values ...[]byte) error {
 			records[i] = &kgo.Record{Topic: l.topic, Value: value}
 		}
 		err := l.client.ProduceSync(ctx, records...).FirstErr()
-		if errors.Is(err, kerr.UnknownTopicID) { // it was made anew
+		if errors.Is(err, kerr.UnknownTopicID) { // the topic was deleted and created again
 			l.client.PurgeTopicsFromProducing(l.topic)
 			return false, nil
 		}
@@ -57,21 +57,21 @@ func (l *Live) Send(ctx context.Context, values ...[]byte) error {
 	})
 }
 
-// Forget is for a test that has had the topic made anew.
+// Forget drops what the client knows of the source topic. A test calls it after the topic was deleted and created again.
 func (l *Live) Forget() { l.client.PurgeTopicsFromProducing(l.topic) }
 
-// SendSnapshot reads tables from the database, for a signal as in Notification.
+// SendSnapshot reads the named tables from the database, and publishes them as the snapshot that a signal asked for.
 func (l *Live) SendSnapshot(ctx context.Context, signal string, names []string) error {
 	tables, err := ReadTables(ctx, l.db, names)
 	if err != nil {
 		return err
 	}
-	// A snapshot has no place in the log, so it need not share the count of commits.
+	// A snapshot has no position in the source's log, so a new Connector with its own transaction numbers will do.
 	reader := Connector{Name: l.Name, Database: l.Database}
 	return l.Send(ctx, reader.Snapshot(signal, tables)...)
 }
 
-// Answer sends the snapshots that signals ask for, until ctx ends or one fails.
+// Answer sends the snapshots that signals ask for, until ctx ends or sending fails.
 func (l *Live) Answer(ctx context.Context) error {
 	for ctx.Err() == nil {
 		fetches := l.client.PollFetches(ctx)

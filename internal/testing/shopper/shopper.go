@@ -1,4 +1,4 @@
-// Package shopper calls `tidelta query` as a storefront would, and holds each reply to the OpenAPI file.
+// Package shopper calls `tidelta query` as a storefront would, and validates each reply against the OpenAPI file.
 package shopper
 
 import (
@@ -20,7 +20,7 @@ import (
 	"tidelta/internal/web/query"
 )
 
-// Description is the OpenAPI file.
+// Description returns the Query API's parsed OpenAPI file.
 var Description = sync.OnceValues(func() (*openapi3.T, error) { return openapi3.NewLoader().LoadFromData(query.OpenAPI) })
 
 // Client calls one `tidelta query`.
@@ -32,7 +32,8 @@ type Client struct {
 	t testing.TB
 }
 
-// Start starts `tidelta query` for a shop. It is given neither the database nor Kafka.
+// Start starts `tidelta query` for a shop. The process gets no settings for the database or Kafka, since it must need
+// neither.
 func Start(t testing.TB, shop *e2e.Shop) Client {
 	t.Helper()
 	address := e2e.FreeAddress(t)
@@ -42,7 +43,7 @@ func Start(t testing.TB, shop *e2e.Shop) Client {
 	return Client{Process: p, t: t}
 }
 
-// In returns the same client for a subtest, so that failures are the subtest's.
+// In returns a copy of the client that reports failures to a subtest.
 func (c Client) In(t testing.TB) Client {
 	c.t = t
 	return c
@@ -55,7 +56,7 @@ type Reply struct {
 	Body   []byte
 }
 
-// Get takes a whole path with its query.
+// Get requests a full URL path, including its query string.
 func (c Client) Get(path string) Reply {
 	c.t.Helper()
 	request, err := http.NewRequestWithContext(c.t.Context(), http.MethodGet, "http://"+c.Process.Address+path, nil)
@@ -97,7 +98,7 @@ func (c Client) route(request *http.Request) (route *routers.Route) {
 	return route
 }
 
-// Call makes a call that has to succeed. Its path is below query.Root.
+// Call makes a call that has to succeed, and decodes the reply. The path is relative to query.Root.
 func Call[T any](c Client, path string) (value T) {
 	c.t.Helper()
 	reply := c.Get(query.Root + path)
@@ -108,19 +109,19 @@ func Call[T any](c Client, path string) (value T) {
 	return value
 }
 
-// Products takes parameters as they are in a URL.
+// Products calls /api/v2/products with a query string.
 func (c Client) Products(parameters string) query.Products {
 	c.t.Helper()
 	return Call[query.Products](c, "/api/v2/products?"+parameters)
 }
 
-// Categories takes parameters as they are in a URL.
+// Categories calls /api/v2/categories with a query string.
 func (c Client) Categories(parameters string) []query.Category {
 	c.t.Helper()
 	return Call[query.Categories](c, "/api/v2/categories?"+parameters).Contents
 }
 
-// URLs takes parameters as they are in a URL.
+// URLs calls /api/v2/urls with a query string.
 func (c Client) URLs(parameters string) []query.URL {
 	c.t.Helper()
 	return Call[query.URLs](c, "/api/v2/urls?"+parameters).Contents
@@ -136,7 +137,7 @@ func Suggestions[T any](c Client, store, call string) []T {
 	return views[0].Entry
 }
 
-// Refuses checks that a call below query.Root gets a status, with a parameter's name.
+// Refuses checks that a call is refused with the given status, and that the error names the given parameter.
 func (c Client) Refuses(status int, parameter, path string) {
 	c.t.Helper()
 	reply := c.Get(query.Root + path)
@@ -147,7 +148,7 @@ func (c Client) Refuses(status int, parameter, path string) {
 	}
 }
 
-// PartNumbers lists those of some entries, with a space between them.
+// PartNumbers returns the entries' part numbers, separated by spaces.
 func PartNumbers(entries []query.Entry) string {
 	numbers := make([]string, len(entries))
 	for i, e := range entries {

@@ -25,7 +25,8 @@ const (
 	jacket = "1--1-10001-100"
 )
 
-// The shop has its tables in a schema of its own, and with columns that our queries have words for.
+// This shop keeps its tables in a schema other than public, and has extra columns whose names also occur in tidelta's
+// queries.
 func TestExtensionsInAWiderSchema(t *testing.T) {
 	testbed.Long(t)
 	shop := e2e.NewShop(t, testbed.Sample(), testbed.Path("examples", "reviews.sql"))

@@ -12,7 +12,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// prescribed returns the SQL of all doctor's findings.
+// prescribed returns the SQL that `tidelta doctor` suggests, for all its findings together.
 func prescribed(t *testing.T, s *e2e.Shop) (statements string) {
 	var report doctor.Report
 	testbed.Must(t, json.Unmarshal([]byte(s.Run("doctor", "--json").Stdout), &report))

@@ -51,7 +51,8 @@ func inMenu(t *testing.T, s *e2e.Shop, store string) (identifiers []string) {
 
 func TestExplainCallsACategoryLiveOnlyIfTheMenuLeadsToIt(t *testing.T) {
 	shop := e2e.NewShop(t, testbed.Sample())
-	// Camping is unpublished, and Rainwear is also under Clothing. The outlet's default contract leaves out all that is in Socks.
+	// The category Camping is unpublished, but its child Rainwear is also under Clothing. The outlet's default contract
+	// excludes every entry in the category Socks.
 	shop.Exec(`UPDATE catgrpdesc SET published = 0 WHERE catgroup_id = 4;
 		INSERT INTO trading (trading_id) VALUES (4000000000000000002) ON CONFLICT DO NOTHING;
 		INSERT INTO termcond (termcond_id, trading_id, tcsubtype_id, bigintfield1) VALUES (90, 4000000000000000002, 'CatalogFilterTC', 90);

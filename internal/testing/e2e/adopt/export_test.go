@@ -40,7 +40,8 @@ func TestExportNeedsOnlyToReadTheCommerceTables(t *testing.T) {
 		s.Fails(2, "store 9 is not one", "export", "--store", "9")
 	})
 
-	// The steps of docs/start/migrating.md, with the exported indexes as the other indexer's.
+	// This subtest follows the manual's steps for moving from another indexer. The exported indexes stand in for that
+	// indexer's.
 	t.Run("tidelta then runs beside those indexes, takes over and goes back", func(t *testing.T) {
 		s := shop.In(t).With("TIDELTA_DELTAS", "share")
 		theirs := s.Aliases()["1.product"]

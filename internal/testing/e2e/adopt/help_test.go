@@ -17,7 +17,7 @@ func output(t *testing.T, args ...string) string {
 	return string(text)
 }
 
-// Completion lists the commands, so this finds those that are added later.
+// The test finds the commands through shell completion, so it also covers commands that are added later.
 func TestEveryCommandCompletesAndHasAnExample(t *testing.T) {
 	checked := 0
 	for queue := [][]string{nil}; len(queue) > 0; queue = queue[1:] {

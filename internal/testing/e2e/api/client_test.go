@@ -24,7 +24,7 @@ var description = sync.OnceValues(func() (*openapi3.T, error) {
 	return openapi3.NewLoader().LoadFromFile(testbed.Path("internal", "web", "api", "openapi.yaml"))
 })
 
-// client calls one instance, and holds each reply to the OpenAPI file.
+// client calls one instance's admin API, and validates each reply against the OpenAPI file.
 type client struct {
 	t       *testing.T
 	env     string
@@ -37,7 +37,7 @@ func connect(t *testing.T, shop *e2e.Shop, p *e2e.Process) client {
 	return client{t, shop.Env, p.Address}
 }
 
-// send takes a request such as "GET /readyz", in which ENV stands for the shop's.
+// send makes a request given as a line such as "GET /readyz". ENV in the line is replaced by the shop's env.
 func (c client) send(line, body string) (int, []byte) {
 	c.t.Helper()
 	method, path, _ := strings.Cut(strings.ReplaceAll(line, "ENV", c.env), " ")
@@ -102,7 +102,7 @@ func decode[T any](t *testing.T, text []byte) (value T) {
 	return value
 }
 
-// report is as a script for the Ingest service would read it.
+// report is a run's report, declared as a script written for HCL's Ingest service would read it.
 type report struct {
 	Start, End, Run, Failure                                               string
 	Status                                                                 int

@@ -8,7 +8,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// plainCounts has, for each total, the rows that it counts.
+// plainCounts maps each total in a run's report to the FROM clause of the rows that the total counts.
 var plainCounts = map[string]string{
 	"allowed.attribute.values":        "attrval WHERE valusage = 1 OR valusage = 2",
 	"allowed.value.attributes":        "attr WHERE attrusage = 1",
@@ -53,7 +53,7 @@ func expectTotals(t *testing.T, shop *e2e.Shop, r report) {
 
 func TestLumaTotalsEqualPlainCounts(t *testing.T) {
 	shop := e2e.NewShop(t, testbed.Luma(t))
-	// The totals come with the run's start, so no document need be written.
+	// The totals are counted when the run starts, so the test needs no consumers.
 	c := connect(t, shop, shop.Start("--roles", "poller,api"))
 	var r report
 	e2e.Eventually(t, "the first build has its totals", func() bool {

@@ -16,7 +16,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// manuals are attached to the kettle before the first build, under names as people type them.
+// manuals are the files that are attached to the kettle before the first build. Their paths and types are untidy on
+// purpose.
 var manuals = []struct{ fixture, path, mime, word string }{
 	{"manual.pdf", `User Guides\Kettle Manual.PDF`, "application/pdf", "quillfrost"},
 	{"scripts.pdf", "/guides/取扱説明書.pdf", "", "zephyrloom"},
@@ -33,7 +34,7 @@ var manuals = []struct{ fixture, path, mime, word string }{
 	{"slides.pptx", "guides/slides.pptx", "", "tansyrivet"},
 }
 
-// countedTika passes calls on to the real parsers.
+// countedTika starts a proxy that counts requests and forwards them to the real Tika.
 func countedTika(t *testing.T) (address string, calls *atomic.Int32) {
 	tika, err := url.Parse(testbed.Setting(t, "TEST_TIKA_URL"))
 	testbed.Must(t, err)
@@ -110,7 +111,7 @@ func testOldWordsGo(_ *testing.T, s shop) {
 	s.finds("unwantedword", tent, stove)
 	s.finds("webword", poncho)
 
-	// Only the tent is reported, so the stove must follow from its asset.
+	// Only the tent has a delta row. tidelta must find the stove through the attachment that the two share.
 	s.Change("DELETE FROM atchrel WHERE atchrel_id = 201300; UPDATE atchast SET atchastpath = 'second.txt' WHERE atchast_id = 200" + e2e.EntryRow(tent, "U"))
 	s.finds("unwantedword", stove)
 	s.finds("firstword")
@@ -203,7 +204,7 @@ func testOutage(t *testing.T, s shop) {
 }
 
 func testSlowSource(t *testing.T, s shop) {
-	page, asked, release := held("slowword")
+	page, asked, release := slowPage("slowword")
 	defer release()
 	s.Exec(attach(500, manual, s.web.serve("/slow", page), "", stove))
 	s.await(asked)
@@ -238,7 +239,7 @@ func TestTextOutlastsRestartsAndHeals(t *testing.T) {
 		t.Errorf("with no root, the failure is %+v", f)
 	}
 
-	page, asked, release := held("crashword")
+	page, asked, release := slowPage("crashword")
 	defer release()
 	s.Exec(attach(101, manual, s.web.serve("/slow", page), "", stove))
 	s.await(asked)

@@ -20,16 +20,26 @@ import (
 
 func TestMain(m *testing.M) { e2e.Main(m) }
 
-// Entries and languages of the sample, and the usages that newShop adds.
+// These are ids of the sample's entries and languages, and of the attachment usages that newShop adds.
 const (
-	jacket, socks, tent, kettle, mug, stove, poncho = 100, 200, 300, 400, 410, 420, 500
+	jacket = 100
+	socks  = 200
+	tent   = 300
+	kettle = 400
+	mug    = 410
+	stove  = 420
+	poncho = 500
 
-	english, french, german = -1, -2, -3
+	english = -1
+	french  = -2
+	german  = -3
 
-	image, manual, warranty = 1, 2, 3
+	image    = 1
+	manual   = 2
+	warranty = 3
 )
 
-// shop is the sample, with French, a folder of attachments and a web server.
+// shop is the sample shop with French added, plus a folder and a web server for its attachments.
 type shop struct {
 	*e2e.Shop
 	t    *testing.T
@@ -65,7 +75,8 @@ func (s shop) put(name, content string) {
 	testbed.Must(s.t, os.Rename(s.file(name)+".new", s.file(name)))
 }
 
-// attach is the SQL for a new asset with a target of the same id, linked to entries.
+// attach returns SQL that creates an attachment, links it to entries and reports those entries. Its asset and target have
+// the same id.
 func attach(id, usage int, path, mime string, entries ...int64) string {
 	text := fmt.Sprintf(`INSERT INTO atchtgt (atchtgt_id, storeent_id, identifier) VALUES (%[1]d, 10501, 'target-%[1]d');
 		INSERT INTO atchast (atchast_id, atchtgt_id, storeent_id, atchastpath, mimetype) VALUES (%[1]d, %[1]d, 10501, '%s', '%s');`, id, path, mime)
@@ -76,7 +87,7 @@ func attach(id, usage int, path, mime string, entries ...int64) string {
 	return text
 }
 
-// found returns the entries that a word finds in a language.
+// found returns the ids of the entries whose attachments' text has a word, in a language.
 func (s shop) found(word string, language int) []int64 {
 	var entries []int64
 	query := fmt.Sprintf(`{"bool":{"must":[{"match":{"unstructure":%q}},{"term":{"id.language":"%d"}}]}}`, word, language)
@@ -145,8 +156,8 @@ func text(body string) http.HandlerFunc {
 	}
 }
 
-// held is a page that closes asked at its first request, and answers once release is called.
-func held(body string) (page http.HandlerFunc, asked chan struct{}, release func()) {
+// slowPage returns a page that closes asked at its first request, and answers only once release is called.
+func slowPage(body string) (page http.HandlerFunc, asked chan struct{}, release func()) {
 	asked, released := make(chan struct{}), make(chan struct{})
 	noteAsked := sync.OnceFunc(func() { close(asked) })
 	return func(w http.ResponseWriter, r *http.Request) {

@@ -22,7 +22,7 @@ func rename(entry int64, name string) string {
 	return fmt.Sprintf("UPDATE catentdesc SET name = '%s' WHERE catentry_id = %d AND language_id = -1", name, entry)
 }
 
-// session is another connection of the shop's, for transactions that stay open.
+// session is a second connection to the shop's database, for transactions that stay open.
 type session struct {
 	t    *testing.T
 	conn *pgx.Conn
@@ -63,7 +63,8 @@ func TestDeltaRows(t *testing.T) {
 	const unlessThere = `; INSERT INTO ti_delta_catentry SELECT 10001, 420, 'U' WHERE NOT EXISTS (SELECT FROM ti_delta_catentry WHERE catentry_id = 420)`
 	for name, feed := range map[string]struct{ beforeClaim, afterClaim, commit string }{
 		"read committed": {"BEGIN;" + rename(420, "Fed 1") + unlessThere, "SELECT", "COMMIT"},
-		// It has no lock on the delta table at the claim, only a snapshot in which the row still stands.
+		// When the poller takes the delta row, this feed has no lock on the table, only a snapshot that still shows the
+		// row.
 		"repeatable read": {"BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1", rename(420, "Fed 2") + unlessThere, "COMMIT"},
 		"two-phase":       {"BEGIN;" + rename(420, "Fed 3") + unlessThere + "; PREPARE TRANSACTION '" + shop.Env + "'", "SELECT", "COMMIT PREPARED '" + shop.Env + "'"},
 	} {
@@ -96,10 +97,10 @@ func TestDeltaRows(t *testing.T) {
 		s.Change(rename(420, "During the dump") + e2e.EntryRow(420, "U"))
 		s.Expect("1.product", stove, "name.raw", `"During the dump"`)
 		if s.Status().Backlog.SecondLook == 0 {
-			t.Error("nothing is held for a second look")
+			t.Error("nothing is pending for a second look")
 		}
 		dump.exec("COMMIT")
-		e2e.Eventually(t, "what was held is let go", func() bool { return s.Int("SELECT count(*) FROM tidelta.held") == 0 })
+		e2e.Eventually(t, "no id is pending", func() bool { return s.Int("SELECT count(*) FROM tidelta.held") == 0 })
 	})
 
 	run("the database decides, whatever the action says", func(_ *testing.T, s *e2e.Shop) {
@@ -193,7 +194,7 @@ func TestOffersStartAndEndByTheClock(t *testing.T) {
 		INSERT INTO offerprice VALUES (9000, 'USD', 40)` + e2e.EntryRow(420, "U"))
 	priceArrives("40", "88")
 
-	// On a slow machine the offer may end before the stop, so that is tried with ever more time.
+	// On a slow machine the offer may end before the instance has stopped. If so, try again with a later end date.
 	for seconds := 3; ; seconds *= 2 {
 		s.Change(fmt.Sprintf("UPDATE offer SET enddate = now() AT TIME ZONE 'UTC' + '%d s' WHERE offer_id = 9000", seconds) + e2e.EntryRow(420, "U"))
 		instance.Stop()

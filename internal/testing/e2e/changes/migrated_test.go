@@ -10,7 +10,7 @@ import (
 
 func TestAMigratedSchemaInAnotherZoneIsFollowed(t *testing.T) {
 	shop := e2e.NewShop(t, testbed.Sample())
-	// The kettle is on sale for two hours around now, by the clocks of Tokyo.
+	// The kettle's offer is valid from an hour ago until an hour from now, in Tokyo's local time.
 	shop.Exec(`UPDATE offer SET startdate = now() AT TIME ZONE 'Asia/Tokyo' - interval '1 hour',
 		enddate = now() AT TIME ZONE 'Asia/Tokyo' + interval '1 hour' WHERE offer_id = 4013;
 		ALTER DATABASE ` + shop.Name + ` SET timezone = 'America/New_York'`)

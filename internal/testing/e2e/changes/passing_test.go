@@ -9,7 +9,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// manyKeys is more priced and stocked entries than one batch, one step of the sweep or one page of the outbox has.
+// manyKeys is SQL that adds entries with prices and stock: more than fit in one batch, one step of the sweep or one page
+// of the outbox.
 const manyKeys = `CREATE TEMPORARY TABLE added AS SELECT generate_series(2001, 3200) AS id;
 	DELETE FROM storeent WHERE storeent_id = 2; DELETE FROM storelang WHERE language_id = -3; DELETE FROM offer WHERE offer_id IN (TABLE added);
 	INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'SKU-' || id FROM added;
@@ -22,10 +23,11 @@ const manyKeys = `CREATE TEMPORARY TABLE added AS SELECT generate_series(2001, 3
 func TestWhatWasBuiltFromAPassingStateIsMendedWithNoReport(t *testing.T) {
 	t.Parallel()
 	pass := func(passing edits.Passing, build ...string) {
-		// Each has a shop of its own, or the rechecks after one state would mend the next.
+		// Each passing state gets its own shop. In a shared shop, the rechecks after one state would also repair the next
+		// state.
 		t.Run(passing.Description, func(t *testing.T) {
 			t.Parallel()
-			// Healing rests as it does in a large shop, where its next pass is days away.
+			// Healing rests for a day after its first pass, as in a large shop, so it cannot be what repairs the index.
 			s := e2e.NewShop(t, testbed.Sample()).WithDefaults().With("TIDELTA_HEAL_REST", "24h", "TIDELTA_HEAL_RATE", "100000")
 			s.Exec(manyKeys)
 			s.AwaitCounts()

@@ -14,7 +14,7 @@ import (
 
 func TestUnreportedAndNarrowedChanges(t *testing.T) {
 	shop := e2e.NewShop(t, testbed.Sample())
-	// The sweep is on, and after its first pass healing compares no documents for an hour.
+	// The sweep is on. Healing rests for an hour after its first pass, so only the sweep can find unreported changes.
 	shop.Must("capture", "install")
 	shop.Set("TIDELTA_SWEEP", "", "TIDELTA_HEAL_RATE", "", "TIDELTA_HEAL_REST", "1h")
 	shop.Start()
@@ -34,7 +34,7 @@ func TestUnreportedAndNarrowedChanges(t *testing.T) {
 	run("changes made with triggers off show with no command", func(t *testing.T, s *e2e.Shop) {
 		replica := open(t, s, "SET session_replication_role = replica;"+rename(420, "Replicated")+`; DELETE FROM inventory WHERE catentry_id <> 420;
 			INSERT INTO massoccece VALUES (9000, 'X-SELL', 301, 201, 1, 1, 1); UPDATE offerprice SET price = price + 1`)
-		testbed.Must(t, replica.conn.Close(t.Context())) // which hands in its counts at once
+		testbed.Must(t, replica.conn.Close(t.Context())) // a closing session flushes its write counters, which the sweep reads
 		e2e.Eventually(t, "the sweep has found them", func() bool { return len(s.Differences()) == 0 })
 		s.Wait()
 		if report := s.Status(); report.Healing.Healed != 0 || report.Sweep.Tables == 0 || !strings.Contains(s.Must("status"), "Sweep") {

@@ -15,7 +15,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// tamper changes, deletes and adds documents by hand.
+// tamper changes, deletes and adds documents directly in the engine, without tidelta's knowledge.
 func tamper(s *e2e.Shop) {
 	product := s.Path("1.product")
 	s.MustEngine(http.MethodPost, product+"/_update/"+stove, `{"doc":{"prices":{"offer":{"usd":1}},"note":"x"}}`, nil)
@@ -65,7 +65,7 @@ func TestVerify(t *testing.T) {
 		verifying := s.Launch("verify")
 		for i := 0; !verifying.Exited(); i++ {
 			s.Exec(rename(420, fmt.Sprint("Take ", i)) + e2e.EntryRow(420, "U") +
-				fmt.Sprintf("UPDATE offerprice SET price = %d WHERE offer_id = 3011", 100+i) + e2e.EntryRow(301, "U") + // which its product shows too
+				fmt.Sprintf("UPDATE offerprice SET price = %d WHERE offer_id = 3011", 100+i) + e2e.EntryRow(301, "U") + // this item's price also shows in its product's document
 				fmt.Sprintf("UPDATE catentry SET markfordelete = %d WHERE catentry_id = 500", i%2) + e2e.EntryRow(500, "U") + "SELECT pg_sleep(0.02)")
 		}
 		if verifying.Exit() != 0 {
@@ -96,12 +96,12 @@ func TestVerify(t *testing.T) {
 		e2e.Eventually(t, "all is healed", func() bool {
 			return len(s.Differences()) == 0 && s.Int("SELECT count(*) FROM tidelta.link WHERE kind = 'a'") == 0
 		})
-		if state := s.Status().Healing; state.Healed < 6 { // the sweep may get to the name first
+		if state := s.Status().Healing; state.Healed < 6 { // the sweep may repair the unreported name before healing does
 			t.Errorf("status shows %+v", state)
 		}
 
 		s.Wait()
-		// The database has not changed, so only healing can find that it lacks most of what search shows.
+		// Add many documents for entries that do not exist. The database does not change, so only healing can find them.
 		var ghosts strings.Builder
 		for id := 70_000; id < 70_060; id++ {
 			fmt.Fprintf(&ghosts, `{"index":{"_id":"1--1-10001-%d"}}`+"\n"+`{"id":{"catentry":"%[1]d"},"displayable":true}`+"\n", id)
@@ -128,7 +128,7 @@ func TestVerify(t *testing.T) {
 		s.Exec("UPDATE tidelta.healing SET kind = 'product', after_id = (SELECT max(catentry_id) FROM catentry), checked = 1000, passes = 0")
 		s.With("TIDELTA_HEAL_RATE", "5000", "TIDELTA_HEAL_REST", "1h").Start()
 		e2e.Eventually(t, "the pass ends", func() bool { return s.Int("SELECT passes FROM tidelta.healing") == 1 })
-		// A pass that resumed after the last entry has added nothing.
+		// The pass resumed after the last entry, so its count of checked documents must not have risen.
 		if checked := s.Status().Healing.Checked; checked != 1000 {
 			t.Errorf("the pass has checked %d documents", checked)
 		}

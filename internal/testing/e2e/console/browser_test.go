@@ -31,7 +31,7 @@ var (
 
 func TestMain(m *testing.M) { e2e.Main(m) }
 
-// startBrowser returns the context from which tabs are opened.
+// startBrowser starts Chromium, and returns the context from which tabs are opened.
 func startBrowser(t *testing.T) context.Context {
 	testbed.NeedsServers(t)
 	chromium := testbed.Path("scripts", "chromium")
@@ -40,7 +40,7 @@ func startBrowser(t *testing.T) context.Context {
 	}
 	lifetime, started := opening(context.Background(), t)
 	defer started()
-	// chromedp adds --no-sandbox for root alone, and its defaults turn off sync and background networking.
+	// chromedp adds --no-sandbox only when it runs as root, and its defaults turn off sync and background networking.
 	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
 		chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WSURLReadTimeout(e2e.Patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
@@ -52,21 +52,22 @@ func startBrowser(t *testing.T) context.Context {
 	return browser
 }
 
-// opening returns the context for a browser or a tab, and ends it unless opened is called in time.
-// A deadline would not do, since chromedp keeps the context of the first call for all that follow.
+// opening returns the context for a browser or a tab, and cancels the context unless opened is called in time. A deadline
+// would not work, because chromedp keeps using the first call's context for all later calls.
 func opening(parent context.Context, t *testing.T) (lifetime context.Context, opened func() bool) {
 	lifetime, cancel := context.WithCancel(parent)
 	t.Cleanup(cancel)
 	return lifetime, time.AfterFunc(*patience, cancel).Stop
 }
 
-// tab is the console as one reader has it open.
+// tab is a browser tab that shows the console.
 type tab struct {
 	t   *testing.T
 	ctx context.Context
 }
 
-// openTab opens it in Tokyo, nine hours from UTC. It fails the test if a script throws or the Content-Security-Policy blocks something.
+// openTab opens the console in a new tab, with Tokyo's time zone. It fails the test if a script throws or the
+// Content-Security-Policy blocks something.
 func openTab(browser context.Context, t *testing.T, url string) tab {
 	lifetime, opened := opening(browser, t)
 	ctx, closeTab := chromedp.NewContext(lifetime, chromedp.WithNewWindow(true))
@@ -90,12 +91,13 @@ func openTab(browser context.Context, t *testing.T, url string) tab {
 	page := tab{t, ctx}
 	call(page, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Tokyo"})
 	page.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(url))
-	eval[bool](page, `performance.setResourceTimingBufferSize(100_000), true`) // for polls
+	eval[bool](page, `performance.setResourceTimingBufferSize(100_000), true`) // tab.polls counts the entries in this buffer
 	page.shows("#health", "as of")
 	return page
 }
 
-// run is the one way to the browser, so that a page that never answers fails its test.
+// run performs a browser action with a timeout. Every action goes through run, so a page that never answers fails its
+// test.
 func run[T any](p tab, action chromedp.Action[T]) T {
 	p.t.Helper()
 	ctx, cancel := context.WithTimeout(p.ctx, *patience)
@@ -120,7 +122,7 @@ func (p tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-// eval runs JavaScript, in which each %s stands for an argument as a literal.
+// eval runs JavaScript in the tab, after replacing each %s with an argument's JSON.
 func eval[T any](p tab, script string, args ...any) T {
 	p.t.Helper()
 	literals := make([]any, len(args))
@@ -145,7 +147,7 @@ func (p tab) shows(selector string, texts ...string) {
 	p.until(`[...document.querySelectorAll(%s)].some((e) => e.checkVisibility() && (%s ?? []).every((text) => e.innerText.includes(text)))`, selector, texts)
 }
 
-// lacks checks that no element that matches selector has a text.
+// lacks checks that no element that matches selector contains the text.
 func (p tab) lacks(selector, text string) {
 	p.t.Helper()
 	if all := eval[string](p, `[...document.querySelectorAll(%s)].map((e) => e.innerText).join("\n")`, selector); strings.Contains(all, text) {
@@ -163,7 +165,8 @@ func (p tab) focused(selector string) bool {
 	return eval[bool](p, `document.activeElement.matches(%s)`, selector)
 }
 
-// press reaches an element with the Tab key and presses Enter, so every task proves the keyboard.
+// press moves to an element with the Tab key and presses Enter. So every test also shows that the console works by
+// keyboard.
 func (p tab) press(selector string) {
 	p.t.Helper()
 	p.shows(selector)
@@ -176,7 +179,7 @@ func (p tab) press(selector string) {
 	p.do(chromedp.KeyEvent(kb.Enter))
 }
 
-// pressText presses the first element that matches selector and has a text.
+// pressText presses Enter on the first element that matches selector and contains the text.
 func (p tab) pressText(selector, text string) {
 	p.t.Helper()
 	p.shows(selector, text)
@@ -194,23 +197,23 @@ func (p tab) choose(selector, text string) {
 	})(document.querySelector(%s), %s)`, selector, text)
 }
 
-// enter types into the view's main field, in place of what it holds.
+// enter replaces the text in the page's search field, which it reaches with the "/" shortcut.
 func (p tab) enter(keys string) {
 	p.t.Helper()
 	eval[bool](p, `document.activeElement.blur(), true`)
-	// KeyEvent would send the slash's text as an event of its own, which a page cannot cancel.
+	// chromedp.KeyEvent would send the slash as a separate text event, which the page's shortcut handler cannot cancel.
 	call(p, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "/", Text: "/"})
 	p.do(chromedp.KeyEvent(keys))
 }
 
-// lookUp returns once the answer to an earlier question is gone.
+// lookUp clears the previous look-up's findings, and submits a new look-up.
 func (p tab) lookUp(text string) {
 	p.t.Helper()
 	p.open("")
 	p.enter(text + kb.Enter)
 }
 
-// open goes to an address within the page.
+// open navigates to a URL fragment within the console, and waits until the previous findings are gone.
 func (p tab) open(hash string) {
 	p.t.Helper()
 	eval[bool](p, `new Promise((resolve) => {
@@ -220,20 +223,21 @@ func (p tab) open(hash string) {
 	p.until(`document.querySelector("#findings").childElementCount === 0`)
 }
 
-// verdict waits for the look-up's one-word answer, with some texts beside it.
+// verdict waits until a look-up shows the given verdict, such as "Live", together with all the texts.
 func (p tab) verdict(word string, texts ...string) {
 	p.t.Helper()
 	p.until(`[...document.querySelectorAll("#findings .verdict")].some((e) =>
 		e.querySelector(".word").innerText === %s && (%s ?? []).every((text) => e.innerText.includes(text)))`, word, texts)
 }
 
-// polls counts the answers that the page has had to its regular question.
+// polls counts the page's completed requests for /overview, which the page polls.
 func (p tab) polls() int {
 	p.t.Helper()
 	return eval[int](p, `performance.getEntriesByType("resource").filter((r) => r.name.endsWith("/overview")).length`)
 }
 
-// fits checks that nothing sticks out of a wide window or a phone, and takes their pictures.
+// fits checks that the page does not scroll sideways at the width of a phone or of a desktop, and takes a screenshot of
+// each.
 func (p tab) fits(name string) {
 	p.t.Helper()
 	for _, width := range []int64{360, 1280} {
@@ -245,7 +249,7 @@ func (p tab) fits(name string) {
 	}
 }
 
-// floats is fits for a dialog or a message, which lies over the page and must be inside the window.
+// floats checks that a dialog or a message lies wholly inside the window, at the width of a phone and of a desktop.
 func (p tab) floats(selector, name string) {
 	p.t.Helper()
 	for _, width := range []int64{360, 1280} {

@@ -17,7 +17,7 @@ import (
 
 const (
 	user, password = "operator", "open-sesame"
-	compass        = 9007199254740993 // a float64 would make it end in 2
+	compass        = 9007199254740993 // an id that JavaScript's numbers would round to ...992
 )
 
 // bench is a shop, its instance, and a browser for its console.
@@ -27,7 +27,7 @@ type bench struct {
 	engine  *e2e.EngineProxy
 	process *e2e.Process
 	browser context.Context
-	failed  bool // one of its tests has
+	failed  bool // whether an earlier test on this shop has failed
 }
 
 func newBench(browser context.Context, t *testing.T, prepare string) *bench {
@@ -44,14 +44,14 @@ func (b *bench) url() string {
 	return fmt.Sprintf("http://%s:%s@%s/", user, password, b.process.Address)
 }
 
-// restart replaces the instance.
+// restart stops the instance and starts a new one.
 func (b *bench) restart(args ...string) {
 	b.process.Stop()
 	b.process = b.shop.Start(args...)
 }
 
-// run starts a test in a tab of its own, and afterwards ends any pause and any fault of the engine.
-// A test that fails may leave a write held or a table locked, and each later one would then sit out its patience.
+// run runs a subtest in a new tab, and afterwards ends any pause and any injected engine fault. A failed subtest may leave
+// a request stalled or a table locked, so the later subtests are skipped rather than left to time out.
 func (b *bench) run(name string, test func(*testing.T, *e2e.Shop, tab)) {
 	b.t.Run(name, func(t *testing.T) {
 		if b.failed {
@@ -114,7 +114,8 @@ func (p tab) colorScheme(scheme string) {
 	})
 }
 
-// refuse answers as the engine does to documents that it cannot parse, for each bulk request that holds a text.
+// refuse returns an interceptor that rejects every document of each bulk request that contains the text, as the engine
+// rejects documents that it cannot parse.
 func refuse(text, reason string) e2e.Interceptor {
 	return func(w http.ResponseWriter, r *http.Request, body []byte) bool {
 		if !strings.HasSuffix(r.URL.Path, "/_bulk") || !bytes.Contains(body, []byte(text)) {

@@ -77,8 +77,8 @@ func (b *bench) testFinding() {
 	})
 }
 
-// addOverrides lets the main store override descriptions, which would later take a rebuild, and has the
-// outlet's default contract exclude the product set 90.
+// addOverrides is SQL that lets the main store override descriptions, and makes the outlet's default contract exclude
+// product set 90. It runs before the first build, because adding an override group later would cause a rebuild.
 const addOverrides = `INSERT INTO catovrgrp (catovrgrp_id, identifier, storeent_id) VALUES (3, 'Main', 1);
 	INSERT INTO storecatovrgrp (storeent_id, catovrgrp_id, sequence) VALUES (1, 3, 1);
 	INSERT INTO trading (trading_id) VALUES (4000000000000000002) ON CONFLICT DO NOTHING;
@@ -149,7 +149,7 @@ func (b *bench) testChanges() {
 		s.Change(addItem(902, "FLASK", "Flask"))
 		reached, release := b.engine.Stall(isBulk)
 		s.Exec(setPrice(902, 902, "44.2"))
-		e2e.Eventually(t, "the write is held", reached)
+		e2e.Eventually(t, "the write is stalled", reached)
 		p.lookUp("FLASK ")
 		p.verdict("Not yet", "Flask", "waiting to be written")
 		p.shows(".difference", "Price", "44.20 USD", "39.90 USD")
@@ -160,15 +160,15 @@ func (b *bench) testChanges() {
 		var released time.Time
 		testbed.Must(t, s.Conn.QueryRow(t.Context(), "SELECT now()").Scan(&released))
 		release()
-		p.shows("#pipeline [data-key=indexes] .rate[data-busy]", "documents/s") // first, as it lasts for seconds only
+		p.shows("#pipeline [data-key=indexes] .rate[data-busy]", "documents/s") // checked first, because the rate shows for only a few seconds
 		p.verdict("Live")
 		if !p.focused("#findings .document[open] summary") {
 			t.Error("the new verdict closed the row or took its focus")
 		}
 		p.shows("#findings .document", "44.20 USD", "searchable", "offer 902 of FLASK")
 
-		// The list has a row of FLASK from its creation, and holds still once the focus is in it. So the
-		// price's own row must be there before the first key.
+		// The list of changes already has a row for FLASK's creation, and the list stops updating once it has the focus.
+		// So wait for the price change's row before pressing a key.
 		var searchable *time.Time
 		e2e.Eventually(t, "the price is in the history", func() bool {
 			testbed.Must(t, s.Conn.QueryRow(t.Context(), `SELECT min(ended_at) FROM tidelta.history
@@ -269,7 +269,7 @@ func (b *bench) testDeadLetters() {
 		p.fits("dead")
 
 		s.Must("pause")
-		s.Exec("UPDATE tidelta.dead_letter SET retry_at = now() + interval '1 hour'") // so only the button can have done it
+		s.Exec("UPDATE tidelta.dead_letter SET retry_at = now() + interval '1 hour'") // no automatic retry, so only the button can clear the dead letter
 		b.engine.Intercept(nil)
 		s.Exec("BEGIN; LOCK tidelta.dead_letter IN SHARE MODE")
 		p.press("#dead .letter button")

@@ -12,7 +12,7 @@ import (
 	"tidelta/internal/testing/e2e"
 )
 
-// addEntries gives the outlet 2,000 entries more, with one document each. The first 205 are Faulty's.
+// addEntries is SQL that adds 2,000 entries to the outlet, with one document each. The first 205 have the brand Faulty.
 const addEntries = `CREATE TEMPORARY TABLE added AS SELECT generate_series(10001, 12000) AS id;
 	INSERT INTO catentry (catentry_id, catenttype_id, partnumber, mfname) SELECT id, 'ItemBean', 'PEG-' || id, CASE WHEN id <= 10205 THEN 'Faulty' END FROM added;
 	INSERT INTO storecent (storeent_id, catentry_id) SELECT 2, id FROM added;
@@ -51,7 +51,7 @@ func (b *bench) testActions() {
 		p.press("dialog .primary")
 		p.shows("#outcome", "The run is cancelled.")
 
-		// This stands for a store that was closed after the page had listed it.
+		// Choose a store that tidelta does not index, as if the store had closed after the page listed it.
 		eval[bool](p, `document.querySelector("#runs select").selectedOptions[0].value = "10501", document.querySelector("#rebuild").click(), true`)
 		p.press("dialog .primary")
 		p.shows("#outcome", "That failed. Store 10501 is not one that tidelta indexes")
@@ -61,7 +61,7 @@ func (b *bench) testActions() {
 	})
 
 	b.run("a rollback says that it does not undo edits", func(_ *testing.T, s *e2e.Shop, p tab) {
-		s.Run("rollback", "--store", "2") // whether it is refused or not
+		s.Run("rollback", "--store", "2") // the page shows the warning whether or not the rollback is refused
 		p.shows("#runs .run", "Rollback of FernwickOutlet", "does not undo edits")
 	})
 
@@ -150,7 +150,7 @@ func (b *bench) testRuns() {
 
 	b.run("a run says how many records failed", func(t *testing.T, s *e2e.Shop, p tab) {
 		b.engine.Intercept(func(_ http.ResponseWriter, _ *http.Request, body []byte) bool {
-			for line := range bytes.Lines(body) { // the engine itself then refuses a number for a flag
+			for line := range bytes.Lines(body) { // put a number in a boolean field, so that the real engine refuses the document
 				if at := bytes.Index(line, []byte(`"buyable":true`)); at >= 0 && bytes.Contains(line, []byte("Faulty")) {
 					copy(line[at:], `"buyable":1234`)
 				}
@@ -188,7 +188,8 @@ func (b *bench) testRuns() {
 
 func (b *bench) testOutages() {
 	b.run("with the engine down a change is stuck, and that is one problem", func(t *testing.T, s *e2e.Shop, p tab) {
-		// Each call fails in its own words, as when they name the address that they tried.
+		// Each request fails with a different message, as real errors do when they name an address. The page must still
+		// show one problem.
 		b.engine.Intercept(func(w http.ResponseWriter, r *http.Request, _ []byte) bool {
 			http.Error(w, "no node for "+r.URL.Path, http.StatusServiceUnavailable)
 			return true
@@ -215,7 +216,8 @@ func (b *bench) testOutages() {
 		p.shows("#sources", "min behind on 1 of", "STOREENT")
 		p.fits("no-poller")
 
-		// This is what a leader records. A real connector would have to be silent for minutes.
+		// Write the state that a leader records for a silent connector. A real connector would have to be silent for
+		// minutes.
 		defer s.Exec("DROP TABLE tidelta.mirror_definition")
 		s.Exec(`CREATE TABLE tidelta.mirror_definition ();
 			UPDATE tidelta.mirror SET progress = '{"source": {"connector": "db2", "database": "MALL", "schema": "WCS"},
@@ -235,7 +237,8 @@ func (b *bench) testFreshness() {
 		p.shows("#health", "All is well")
 		eval[bool](p, setHidden, true)
 		eval[bool](p, `window.realNow = Date.now, Date.now = () => realNow() + 60_000, true`)
-		// A visible tab is the clock. Its first answer comes after any that the hidden one awaited.
+		// A second, visible tab shows that time has passed: its polls finish after any poll that the hidden tab had under
+		// way.
 		other := openTab(b.browser, t, b.url())
 		asked := p.polls()
 		e2e.Eventually(t, "the visible tab has polled again", func() bool { return other.polls() > 1 })
@@ -258,7 +261,7 @@ func (b *bench) testFreshness() {
 
 	b.run("it stops asking once its sign-in is refused", func(t *testing.T, _ *e2e.Shop, other tab) {
 		p := openTab(b.browser, t, b.url())
-		// Chromium would ask for the password itself, so the refusal is put in after it.
+		// On a real 401 Chromium would ask for the password itself, so fake the 401 by replacing fetch in the page.
 		eval[bool](p, `window.calls = 0, window.fetch = async () => (calls++, new Response("", {status: 401})), true`)
 		p.shows("#stale", "The sign-in was refused", "Sign in again")
 		p.shows("#health", "Signed out")

@@ -9,7 +9,8 @@ import (
 	"tidelta/internal/testing/e2e"
 )
 
-// whyNot asks why a product is not in the listing, and waits for an answer that has some texts.
+// whyNot asks the console why a product is not among the shopper's results, and waits for an answer that contains all the
+// texts.
 func (p tab) whyNot(product string, texts ...string) {
 	p.t.Helper()
 	p.shows("#absence")

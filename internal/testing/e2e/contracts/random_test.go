@@ -23,7 +23,7 @@ import (
 	"tidelta/internal/web/query"
 )
 
-// For a long search:
+// These flags make a longer random test, as in:
 //
 //	go test ./internal/testing/e2e/contracts -v -timeout 0 -run Random -rounds 500 -seed 1000
 var (
@@ -88,7 +88,7 @@ type period struct{ Start, End string }
 
 type relative struct{ ID string }
 
-// entry and category are what the test needs of the model's documents.
+// entry has the fields of the model's product document that this test needs.
 type entry struct {
 	period
 	Type         string
@@ -131,7 +131,7 @@ func inView[T any](t *testing.T, documents map[string]any, prefix string) map[st
 	return byID
 }
 
-// buyer works out from the model what the API must answer under one contract.
+// buyer computes from the model what the Query API must answer under one contract.
 type buyer struct {
 	*testing.T
 	*model.Buyer
@@ -145,7 +145,8 @@ type buyer struct {
 
 var entryID = regexp.MustCompile(`"(?:id|uniqueID|parentCatalogEntryID|tokenValue)":"(\d+)"`)
 
-// get also checks that the reply names no entry outside the range. No category or attribute has an entry's id.
+// get makes a Query API call as the buyer, and checks that the reply names no entry outside the contract's range. It looks
+// at every id in the reply, which is safe because no category or attribute shares an id with an entry.
 func get[T any](b buyer, path string) (reply T) {
 	b.Helper()
 	answer := b.api.Get(query.Root + path + "&" + b.scope)
@@ -166,7 +167,7 @@ func (b buyer) same(what string, got, want []string) {
 	equal(b, what+" for "+b.scope, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
 }
 
-func (b buyer) holds(p period) bool {
+func (b buyer) isCurrent(p period) bool {
 	start, noStart := time.Parse(time.RFC3339Nano, p.Start)
 	end, noEnd := time.Parse(time.RFC3339Nano, p.End)
 	return (noStart != nil || !b.now.Before(start)) && (noEnd != nil || b.now.Before(end))
@@ -174,7 +175,7 @@ func (b buyer) holds(p period) bool {
 
 func (b buyer) onSale(id string) bool {
 	e := b.entries[id]
-	return e != nil && e.Displayable && b.holds(e.period)
+	return e != nil && e.Displayable && b.isCurrent(e.period)
 }
 
 func (b buyer) isShown(id string) bool {
@@ -192,18 +193,18 @@ func (b buyer) shownOf(relatives []relative) (ids []string) {
 
 func (b buyer) in(all prices) string { return all[b.PriceGroup][b.currency].String() }
 
-// comparePrices puts none last.
+// comparePrices compares two prices, and sorts a missing price last.
 func comparePrices(a, b string) int {
 	return decimal.RequireFromString(cmp.Or(a, "1e30")).Cmp(decimal.RequireFromString(cmp.Or(b, "1e30")))
 }
 
-// members lists those of a family that are shown and pass a test, the cheapest first.
+// members lists the items of a family that the buyer may see and for which pass is true, cheapest first.
 func (b buyer) members(id string, pass func(member) bool) (members []member) {
 	if !b.onSale(id) || b.entries[id].Listing == nil {
 		return nil
 	}
 	for _, m := range b.entries[id].Listing.Items {
-		if b.holds(m.period) && b.Allows(m.ID.Catentry) && pass(m) {
+		if b.isCurrent(m.period) && b.Allows(m.ID.Catentry) && pass(m) {
 			members = append(members, m)
 		}
 	}
@@ -215,7 +216,7 @@ func (b buyer) members(id string, pass func(member) bool) (members []member) {
 
 func anyMember(member) bool { return true }
 
-// line is an entry's id and its price, to the digits that the engine keeps.
+// line formats an entry's id and its price, with the precision that the engine keeps.
 func line(id, price string) string {
 	if price == "" {
 		return id

@@ -63,7 +63,8 @@ func says(t *testing.T, text string, parts ...string) {
 	}
 }
 
-// addContract is the SQL for a contract in store 1. Each term is its type, filter, rule, start and end.
+// addContract returns SQL that adds a contract to store 1. Each term is a list of SQL values: type, filter, rule, start
+// and end.
 func addContract(id int, terms ...string) string {
 	text := fmt.Sprintf(`INSERT INTO contract (contract_id, name) VALUES (%d, 'Added'); INSERT INTO trading (trading_id) VALUES (%[1]d);
 		INSERT INTO storecntr VALUES (1, %[1]d);`, id)
@@ -73,7 +74,7 @@ func addContract(id int, terms ...string) string {
 	return text
 }
 
-// TestOnTheSample shares one indexed shop, which has no capture. A subtest changes only contracts of its own.
+// The subtests share one indexed shop without capture. Each subtest changes only its own contracts.
 func TestOnTheSample(t *testing.T) {
 	t.Parallel()
 	shop, _ := e2e.Indexed(t, testbed.Sample())
@@ -107,9 +108,9 @@ func rangeAndPrices(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 		guides + "categoryId=1&minPrice=41&maxPrice=70":      "100 at 70",
 		guides + "categoryId=1&facet=price_usd:({30+TO+41])": "500 at 40.5",
 		guides + "categoryId=1&orderBy=3&currency=EUR":       "100 at 103.5, 500",
-		guides + "categoryId=6":                              "301 at 224.1", // for its product, which is outside
+		guides + "categoryId=6":                              "301 at 224.1", // the item stands in for its product, which is outside the contract's range
 		guides + "categoryId=3":                              "",
-		"storeId=1&contractId=33&categoryId=20":              "", // the filter holds in a sales catalog too
+		"storeId=1&contractId=33&categoryId=20":              "", // the filter also applies in a sales catalog
 		campsite + "partNumber=MUG-RUST&partNumber=MUG":      "410 at 8.25",
 	} {
 		equal(t, parameters, rows(api, parameters), want)
@@ -185,7 +186,8 @@ func facetsAndLandingPages(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	}
 }
 
-// largestFilter gives each condition a row of its own above an included category, which takes five clauses.
+// largestFilter tests the largest filter that tidelta accepts. Each condition has its own CFCATGROUP row above an included
+// category, which costs five query clauses.
 func largestFilter(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	const scope = master + "contractId=49&"
 	ids := fmt.Sprintf("FROM generate_series(1001, %d) id;", 1000+(transforms.MaxFilterClauses-1)/5)
@@ -203,7 +205,7 @@ func largestFilter(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 
 	shop.Exec(`INSERT INTO cfcond (cfcond_id, cfcondgrp_id, type, propertyname, operator) VALUES (49, 1001, 1, 'PartNumber', 'contains');
 		INSERT INTO cfcondval (cfcondval_id, cfcond_id, stringvalue) SELECT id, 49, id FROM generate_series(2001, 2005) id`)
-	defer shop.Exec("DELETE FROM cfcondval WHERE cfcond_id = 49; DELETE FROM cfcond WHERE cfcond_id = 49") // the model knows no limit
+	defer shop.Exec("DELETE FROM cfcondval WHERE cfcond_id = 49; DELETE FROM cfcond WHERE cfcond_id = 49") // the model has no limit on a filter's size, so it would disagree
 	shop.Wait()
 	api.Refuses(http.StatusForbidden, "contractId", "/api/v2/products?categoryId=1&"+scope)
 	says(t, shop.Must("status"), "they take 301 clauses of a search, and the limit is 300")
@@ -233,7 +235,7 @@ func filterEdit(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	shop.Wait()
 	tickets := func() int {
 		return shop.Int("SELECT max(ticket) FROM tidelta.ledger WHERE source_id BETWEEN 100 AND 999")
-	} // only entries have such ids
+	} // only entries have ids in this range
 	before := tickets()
 	shop.Exec(addContract(41, "'CatalogFilterTC', 41") + "INSERT INTO catfilter VALUES (41, 1, 10001, 'Edited')")
 	shop.Wait()
@@ -268,7 +270,8 @@ func ruleEdit(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 }
 
 func byTheClock(t *testing.T, shop *e2e.Shop, api shopper.Client) {
-	const soon, stove = "localtimestamp + interval '8 seconds'", "/api/v2/products?id=420&" + master
+	const soon = "localtimestamp + interval '8 seconds'"
+	const stove = "/api/v2/products?id=420&" + master
 	shop.Exec(addContract(43, "'PriceRuleTC', NULL, '1', "+soon) + addContract(44) + addContract(45) + addContract(46) + `
 		UPDATE contract SET family_id = 143 WHERE contract_id = 43; UPDATE trading SET reftrading_id = 143 WHERE trading_id = 44;
 		UPDATE trading SET starttime = ` + soon + ` WHERE trading_id = 45; UPDATE trading SET endtime = ` + soon + ` WHERE trading_id = 46`)

@@ -11,14 +11,15 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// The contracts' documents are put back as they were before the values changed. That is how they stay until a
-// value is reported, and how they are for a moment whenever an entry's document is written first.
+// The test changes attribute values, and then restores the contracts' old documents. That is the state until a value's
+// change is reported, and briefly whenever an entry's document is written before the contract's.
 func TestAValueThatAContractDoesNotKnowYetEscapesNoCondition(t *testing.T) {
 	t.Parallel()
-	const excluding, including, material, weight = 0, 1, 13, 14
+	const excluding, including = 0, 1 // the values of CFCATGROUP.TYPE
+	const material, weight = 13, 14   // the ids of two attributes
 	conditions := []struct {
 		row, attribute    int
-		operator, operand string // the operand is a language, a text and a number
+		operator, operand string // the operand is SQL values for a language, a text and a number
 		allowed           string
 	}{
 		{excluding, material, "equals", "NULL, 'Lead', NULL", "SOCKS JACKET-MOSS-S"},
@@ -45,7 +46,8 @@ func TestAValueThatAContractDoesNotKnowYetEscapesNoCondition(t *testing.T) {
 	shop.Wait()
 	putBack := keepContracts(shop, instance)
 
-	// The stove gets new values beside a known one. The socks get a new weight, and their material is renamed.
+	// The stove gets two new values and one that the contracts already know. The socks get a new weight, and their
+	// material is renamed.
 	shop.Change(`INSERT INTO attrval (attrval_id, attr_id, storeent_id) VALUES (130, 13, 10501), (148, 14, 10501), (149, 14, 10501);
 		INSERT INTO attrvaldesc (attrval_id, language_id, attr_id, stringvalue, floatvalue)
 		VALUES (130, -1, 13, 'Lead', NULL), (130, -3, 13, 'Blei', NULL), (148, -1, 14, NULL, 100), (149, -1, 14, NULL, -2.5);
@@ -60,7 +62,8 @@ func TestAValueThatAContractDoesNotKnowYetEscapesNoCondition(t *testing.T) {
 			equal(t, "the entries "+what, shopper.PartNumbers(api.Products(scope+"id=420&id=200&id=101").Contents), c.allowed)
 			for _, partNumber := range []string{"STOVE", "SOCKS"} {
 				found := api.Products(scope + "searchTerm=" + partNumber)
-				// A row that only the engine lets in is left out of the page, and still counted.
+				// A hit that the engine's query wrongly allows is dropped from the page but still counted, so the total
+				// would be too high.
 				equal(t, "the count of "+partNumber+" "+what, found.Total, len(found.Contents))
 				equal(t, "the search for "+partNumber+" "+what,
 					slices.Contains(strings.Fields(shopper.PartNumbers(found.Contents)), partNumber), strings.Contains(c.allowed, partNumber))
@@ -72,7 +75,8 @@ func TestAValueThatAContractDoesNotKnowYetEscapesNoCondition(t *testing.T) {
 	check("with the values unknown")
 }
 
-// keepContracts returns a function that stops the instance, and puts the contracts' documents back as they are now.
+// keepContracts saves the contracts' documents. The function that it returns stops the instance and restores those
+// documents.
 func keepContracts(shop *e2e.Shop, instance *e2e.Process) (putBack func()) {
 	kept := shop.Search("1.contract", e2e.All)
 	return func() {
@@ -83,8 +87,8 @@ func keepContracts(shop *e2e.Shop, instance *e2e.Process) (putBack func()) {
 	}
 }
 
-// Camping is excluded but for Kitchen and Tents, which is in Shelter. The second filter also has so many conditions on
-// texts that a search has room only for the ids of their values.
+// Both filters exclude the category Camping, except for its child Kitchen and its grandchild Tents. The second filter also
+// has so many conditions on texts that its query has room only for the ids of the matching values.
 func TestACategoryThatAContractDoesNotKnowYetEscapesNoExclusion(t *testing.T) {
 	t.Parallel()
 	shop := e2e.NewShop(t, testbed.Sample())

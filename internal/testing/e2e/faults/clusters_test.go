@@ -25,7 +25,7 @@ const anotherCluster = "another cluster"
 
 func hasJoined(p *e2e.Process) bool { return strings.Contains(p.Log(), "msg=running") }
 
-// expectRefused checks that an instance exits before it runs, and says some things.
+// expectRefused checks that an instance exits without starting work, and that its log has all the texts.
 func expectRefused(t *testing.T, p *e2e.Process, says ...string) {
 	t.Helper()
 	e2e.Eventually(t, "the instance exits or runs", func() bool { return p.Exited() || hasJoined(p) })
@@ -58,7 +58,7 @@ func expectStatusNames(t *testing.T, s *e2e.Shop, problem string) {
 	}
 }
 
-// redirectTo has a proxy lead to another engine.
+// redirectTo returns an interceptor that sends every request to another engine.
 func redirectTo(t *testing.T, engineURL string) e2e.Interceptor {
 	engine, err := url.Parse(engineURL)
 	testbed.Must(t, err)
@@ -141,7 +141,7 @@ func TestAnInstallationStaysOnOneEngine(t *testing.T) {
 		if findings := second.Must("doctor"); !strings.Contains(findings, "would move there") {
 			t.Errorf("doctor does not warn of the move:\n%s", findings)
 		}
-		// The first URL may be of the cluster in use.
+		// With one of two URLs unreachable, the instance cannot tell whether that URL is the old cluster, so it must wait.
 		unsure := first.With("TIDELTA_SEARCH_URL", "http://"+e2e.FreeAddress(t)+","+secondURL).Start()
 		awaitNotReady(t, unsure, "an answer from each")
 		unsure.Stop()
@@ -221,18 +221,19 @@ func TestAnInstallationStaysOnOneKafka(t *testing.T) {
 			}
 
 			instance.Stop()
-			awaitReady(t, second.Start("--roles", "consumers")) // it does not lead, and must not keep out one that does
+			awaitReady(t, second.Start("--roles", "consumers")) // an instance that cannot lead must not block a later one that can
 			poller := second.Start("--roles", "poller")
 			awaitWhileRunning(t, poller, "the poller has joined", func() bool { return hasJoined(poller) })
 			second.Change(rename(compass, "Moved"))
 			second.ExpectModel()
 
-			// The topics that were left behind have no backlog.
+			// With the old cluster's address, commands must fail. They must not take the old, empty topics for a drained
+			// backlog.
 			first.Fails(1, anotherCluster, "wait")
 			first.Fails(1, anotherCluster, "replay", "--since", "1m")
 			expectStatusNames(t, first, anotherCluster)
 
-			// The running instances follow a cluster that is replaced behind their address.
+			// Replace the cluster behind the same address. The running instances must move to the new cluster.
 			server.Wipe()
 			server.Start("SERVICES_KAFKA_CLUSTER=YS1yZXBsYWNlbWVudCEhIQ")
 			second.Change(rename(compass, "Replaced"))
@@ -256,7 +257,7 @@ func TestAKafkaThatHasLostItsTopicsIsNotTakenForAnother(t *testing.T) {
 	testbed.Must(t, err)
 	ours := slices.DeleteFunc(topics.Names(), func(name string) bool { return !strings.HasPrefix(name, "tidelta."+s.Env+".") })
 
-	leader.Signal(syscall.SIGSTOP) // it alone records new topics
+	leader.Signal(syscall.SIGSTOP) // only the leader records new topics, so freeze it
 	_, err = admin.DeleteTopics(t.Context(), ours...)
 	testbed.Must(t, err)
 	starting := s.Start("--roles", "consumers")

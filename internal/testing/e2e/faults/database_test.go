@@ -32,7 +32,7 @@ func TestDatabaseThatIsNotWhatItWas(t *testing.T) {
 		instance.Stop()
 		backup, server := s.Name+"_backup", testbed.Connect(t, testbed.Setting(t, "TIDELTA_DATABASE_URL"))
 		copyDatabase := func(from, to string) {
-			_ = shop.Conn.Close(t.Context()) // a template may have no sessions
+			_ = shop.Conn.Close(t.Context()) // PostgreSQL cannot copy a database that has sessions
 			for _, statement := range []string{"DROP DATABASE IF EXISTS " + to + " WITH (FORCE)", "CREATE DATABASE " + to + " TEMPLATE " + from} {
 				_, err := server.Exec(t.Context(), statement)
 				testbed.Must(t, err)
@@ -43,12 +43,12 @@ func TestDatabaseThatIsNotWhatItWas(t *testing.T) {
 		s.Conn = testbed.Connect(t, s.URL)
 		s.Start()
 		s.Change(rename(compass, "After the backup") + "DELETE FROM catentry WHERE catentry_id = 420" + e2e.EntryRow(stove, "D"))
-		// The index of stores that the backup names is then gone, while those of store 1 stand.
+		// Two rebuilds of store 2 delete the index of stores that the backup knows. Store 1's own indexes remain.
 		s.Must("rebuild", "--store", "2")
 		s.Must("rebuild", "--store", "2")
 		s.Wait()
 
-		copyDatabase(backup, s.Name) // under the running instance
+		copyDatabase(backup, s.Name) // restore the backup while the instance runs
 		s.Conn = testbed.Connect(t, s.URL)
 		s.Wait()
 		s.ExpectModel()
@@ -104,7 +104,7 @@ func TestPasswordInAURLIsShownNowhere(t *testing.T) {
 		show(shop.With("TIDELTA_DATABASE_URL", strings.Replace(database, secret, spoilt, 1)), "status")
 		show(shop.With("TIDELTA_SEARCH_URL", strings.Replace(engine, secret, spoilt, 1)), "status")
 	}
-	// These parse, with a part of the password as the host, the port or the database.
+	// These malformed URLs still parse, with part of the password taken as the host, the port or the database.
 	for _, misread := range [][2]string{
 		{"TIDELTA_DATABASE_URL", strings.Replace(database, secret, "x@"+secret, 1)},
 		{"TIDELTA_DATABASE_URL", "postgres://" + ways.Database.Address() + "/" + secret + "@db/mall"},

@@ -146,14 +146,14 @@ func TestWriteThatIsNeverAnsweredIsGivenUpOn(t *testing.T) {
 	proxy := s.ProxyEngine()
 	s.Start()
 	s.Wait()
-	var held atomic.Bool
+	var stalled atomic.Bool
 	proxy.Stall(func(r *http.Request, body []byte) bool {
-		return isBulk(r) && bytes.Contains(body, []byte("Unanswered")) && held.CompareAndSwap(false, true)
+		return isBulk(r) && bytes.Contains(body, []byte("Unanswered")) && stalled.CompareAndSwap(false, true)
 	})
 	s.Exec(rename(compass, "Unanswered"))
 	e2e.Eventually(t, "the change is searchable", func() bool { return nameOf(s, compass) == "Unanswered" })
-	if !held.Load() {
-		t.Error("no write was held")
+	if !stalled.Load() {
+		t.Error("no write was stalled")
 	}
 }
 
@@ -164,7 +164,8 @@ func failItems(w http.ResponseWriter, body []byte, status int, kind string) {
 	_, _ = fmt.Fprintf(w, `{"errors":true,"items":[%s]}`, strings.Join(items, ","))
 }
 
-// spoil makes the real engine refuse the documents with a name, by giving a flag a number.
+// spoil returns an interceptor that makes the real engine refuse the documents with a given name, by putting a number in a
+// boolean field.
 func spoil(name string) e2e.Interceptor {
 	return func(_ http.ResponseWriter, _ *http.Request, body []byte) bool {
 		for line := range bytes.Lines(body) {

@@ -79,7 +79,7 @@ func TestNobodyLeadsFromAReadOnlyDatabase(t *testing.T) {
 			s.Fails(3, "standby", command...)
 		}
 
-		// A URL that lists the standby first leads to the primary behind it.
+		// If the URL lists the standby first, tidelta must still find the primary.
 		elsewhere, err := url.Parse(sharedURL)
 		testbed.Must(t, err)
 		elsewhere.Host = server.DatabaseAddress() + "," + elsewhere.Host
@@ -95,7 +95,8 @@ func TestNobodyLeadsFromAReadOnlyDatabase(t *testing.T) {
 			db.Close()
 		}
 
-		// While the primary is down, the standby serves what it can, and the other commands name the primary.
+		// While the primary is down, commands that only read use the standby. Commands that write fail, and name the
+		// primary's address.
 		down := e2e.FreeAddress(t)
 		halfDown := s.With("TIDELTA_DATABASE_URL", strings.Replace(s.URL, server.DatabaseAddress(), server.DatabaseAddress()+","+down, 1))
 		halfDown.Must("dead", "list")

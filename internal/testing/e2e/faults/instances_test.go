@@ -58,7 +58,8 @@ func TestInstancesShareTheWork(t *testing.T) {
 		s.Change(rename(compass, "Fresh") + "UPDATE catentry SET markfordelete = (catentry_id = 610)::int WHERE catentry_id IN (420, 610)" +
 			e2e.EntryRow(weekend, "D") + e2e.EntryRow(stove, "U"))
 
-		// It is delivered by the test, because its sender may redo a batch this old and so hide the harm.
+		// The test delivers the stale bulk request itself. If the frozen instance sent it, that instance might redo the
+		// old batch and so hide the harm.
 		s.MustEngine(http.MethodPost, "/_bulk?refresh=true", string(*stale.Load()), nil)
 		s.ExpectModel()
 
@@ -66,7 +67,8 @@ func TestInstancesShareTheWork(t *testing.T) {
 		awaitMembers(t, 2)
 		release()
 		frozen.Stop()
-		// A commit that moved the group back would leave events that their new owner never reads again.
+		// The thawed instance must not commit an old offset. The partition's new owner would never read those events
+		// again, so they would show as lag.
 		for _, lag := range s.Status().Lag {
 			if lag.Lane == "live" && lag.Kind == "product" && lag.Events > 0 {
 				t.Fatalf("the group went back by %d events", lag.Events)

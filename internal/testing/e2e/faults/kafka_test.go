@@ -28,10 +28,10 @@ func TestTopicsThatAreTamperedWith(t *testing.T) {
 	defer client.Close()
 	admin := kadm.NewClient(client)
 	produce := func(t *testing.T, partition int32, value string) {
-		client.PurgeTopicsFromProducing(topic) // it may have been recreated, or have grown
+		client.PurgeTopicsFromProducing(topic) // the topic may have been recreated, or have gained partitions
 		testbed.Must(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: topic, Partition: partition, Value: []byte(value)}).FirstErr())
 	}
-	// strand leaves a change on the topic, with nobody to consume it.
+	// strand stops the consumers and makes a change, so that the change's event stays on the topic.
 	strand := func(t *testing.T, s *e2e.Shop, name string) {
 		consumers.Stop()
 		s.Exec(rename(compass, name))
@@ -69,7 +69,7 @@ func TestTopicsThatAreTamperedWith(t *testing.T) {
 		s.Change(rename(compass, "On the old topic"))
 		_, err := admin.DeleteTopic(t.Context(), topic)
 		testbed.Must(t, err)
-		_, _ = admin.CreateTopic(t.Context(), 1, 1, nil, topic) // tidelta may be quicker
+		_, _ = admin.CreateTopic(t.Context(), 1, 1, nil, topic) // this fails if tidelta has already recreated the topic
 		s.Wait()
 		s.Change(rename(compass, "On the new topic"))
 		expectName(t, s, compass, "On the new topic")

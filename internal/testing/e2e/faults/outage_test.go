@@ -14,7 +14,7 @@ func TestServersThatAreAwayAreWaitedOut(t *testing.T) {
 	t.Parallel()
 	shop := e2e.NewShop(t, testbed.Sample())
 	ways := links.New(t, shop, testbed.Setting(t, "TIDELTA_SEARCH_URL"))
-	// In the order in which a starting instance needs them.
+	// The servers are listed in the order in which a starting instance needs them.
 	servers := []struct {
 		*links.Link
 		word string
@@ -46,7 +46,8 @@ func TestServersThatAreAwayAreWaitedOut(t *testing.T) {
 			if status, _ := get(instance, "/healthz"); status != http.StatusOK {
 				t.Errorf("/healthz gives %d, which would have the instance restarted", status)
 			}
-			// An outage that follows another closely may count as the same one, and so bring no new warning.
+			// An outage that closely follows another may count as the same outage and log no new warning, so allow a range
+			// of counts.
 			warnings := func() int { return strings.Count(instance.Log()[before:], "waiting and retrying") }
 			e2e.Eventually(t, "it has warned", func() bool { return warnings() > 0 })
 			if warnings() > len(servers) {

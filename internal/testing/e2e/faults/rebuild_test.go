@@ -34,7 +34,7 @@ func TestRebuildThatHarmsTheEngine(t *testing.T) {
 		}
 		block("true")
 		defer block("null")
-		s.Exec("SELECT nextval('tidelta.ticket')") // so that there is a new stamp to copy
+		s.Exec("SELECT nextval('tidelta.ticket')") // a new ticket gives the leader a new stamp to write to the engine
 		s.Must("cancel")
 		e2e.Eventually(t, "the run's indexes are deleted", func() bool { return slices.Equal(s.Indexes(), serving) })
 	})
@@ -46,7 +46,7 @@ func TestRebuildThatHarmsTheEngine(t *testing.T) {
 		defer s.Engine(http.MethodDelete, "/_index_template/"+s.Env, "")
 		proxy.Intercept(func(_ http.ResponseWriter, r *http.Request, _ []byte) bool {
 			if r.Method == http.MethodPut && path.Dir(r.URL.Path) == "/" {
-				r.URL.RawQuery = "wait_for_active_shards=0" // as if the shard went just after the index was made
+				r.URL.RawQuery = "wait_for_active_shards=0" // return before the shard has started, as if it was lost just after the index was created
 			}
 			return false
 		})

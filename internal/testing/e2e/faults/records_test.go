@@ -15,7 +15,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// encodedAs relabels a shop's database, which leaves its bytes as they are.
+// encodedAs changes the declared encoding of a shop's database, without converting the stored bytes.
 func encodedAs(t *testing.T, s *e2e.Shop, encoding string) {
 	s.Exec("UPDATE pg_database SET encoding = pg_char_to_encoding($1) WHERE datname = current_database()", encoding)
 	s.Conn = testbed.Connect(t, s.URL)
@@ -59,7 +59,7 @@ func TestRecordsAtFault(t *testing.T) {
 		three := fmt.Sprintf(" WHERE catentry_id IN (%d, %d, %d)", compass, stove, weekend)
 		report := e2e.EntryRow(compass, "U") + e2e.EntryRow(stove, "U") + e2e.EntryRow(weekend, "U")
 		before := nameOf(s, compass)
-		// The encoding has no character for this byte, so the server cannot send it.
+		// WIN1252 has no character for the byte 0x81, so PostgreSQL fails when it converts these rows for tidelta.
 		s.Exec(`UPDATE catentry SET mfname = convert_from('\x81', 'WIN1252')` + three + report + rename(100, "Beside them"))
 		s.Fails(1, "has no equivalent", "wait")
 		expectName(t, s, 100, "Beside them")
@@ -82,7 +82,8 @@ func TestRecordsAtFault(t *testing.T) {
 	})
 
 	run("an id whose dependents cannot be found stops no other, and they follow later", func(t *testing.T, s *e2e.Shop) {
-		// Only widening asks for the links whose child is the stove, and this view fails on one.
+		// Replace tidelta.link with a view that divides by zero on a link whose child is the stove. Only widening reads
+		// such links.
 		s.Exec(`ALTER TABLE tidelta.link RENAME TO real_link; INSERT INTO tidelta.real_link VALUES (0, 420, 'a');
 			CREATE VIEW tidelta.link AS SELECT parent, child, kind FROM tidelta.real_link WHERE child <> 420 OR parent <> 0
 			UNION ALL SELECT parent / parent, child, 'a'::"char" FROM tidelta.real_link WHERE child = 420 AND parent = 0;
@@ -108,7 +109,7 @@ func TestRecordsAtFault(t *testing.T) {
 			}
 			return both
 		})
-		// So many ids are a feed, which is published in pages.
+		// This many ids make the transaction a feed, which is published in several pages.
 		s.Exec(rename(stove, "First half") + rename(compass, "Second half") + "INSERT INTO ti_delta_catentry SELECT 10001, id, 'U' FROM generate_series(5000, 5120) id")
 		s.Must("wait", "--timeout", "1m")
 		expectName(t, s, stove, "First half")

@@ -14,7 +14,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// put writes a record to the first partition of one of the shop's topics, and returns its place as a dead letter names it.
+// put writes a record to partition 0 of one of the shop's topics. It returns the record's position, in the form that a
+// dead letter gives.
 func put(t *testing.T, s *e2e.Shop, topic, value string) (place string) {
 	t.Helper()
 	client := s.Kafka(kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerBatchCompression(kgo.ZstdCompression()), kgo.ProducerBatchMaxBytes(32<<20))
@@ -24,7 +25,7 @@ func put(t *testing.T, s *e2e.Shop, topic, value string) (place string) {
 	return fmt.Sprintf("%s/0@%d", record.Topic, record.Offset)
 }
 
-// awaitWhileRunning is e2e.Eventually, but fails as soon as an instance exits.
+// awaitWhileRunning waits until a condition is true, and fails at once if the instance exits first.
 func awaitWhileRunning(t *testing.T, instance *e2e.Process, what string, isTrue func() bool) {
 	t.Helper()
 	e2e.Eventually(t, what, func() bool {
@@ -38,7 +39,7 @@ func awaitWhileRunning(t *testing.T, instance *e2e.Process, what string, isTrue 
 func TestRecordsOfStrangersStopNothing(t *testing.T) {
 	t.Parallel()
 	shop := e2e.NewShop(t, testbed.Sample())
-	encodedAs(t, shop, "WIN1252") // it cannot store most of what a record may hold
+	encodedAs(t, shop, "WIN1252") // this encoding cannot store most of the characters that a record may contain
 	instance := shop.Start()
 	shop.Wait()
 	const newer = `{"tidelta":2,"ids":"of another shape"}`
@@ -72,7 +73,7 @@ func TestRecordsOfStrangersStopNothing(t *testing.T) {
 		expectBuried(t, s, waiting)
 	})
 
-	// A category's event has follow-ups, which inherit its fields.
+	// Use a category's event, because its fields are copied into the events that are published for its dependents.
 	category := func(fields string) string {
 		return `{"tidelta":1,"kind":"category","ids":["1"],"action":"U",` + fields + `}`
 	}
@@ -101,7 +102,8 @@ func TestRecordsOfStrangersStopNothing(t *testing.T) {
 		testbed.Must(t, client.BeginTransaction())
 		testbed.Must(t, client.ProduceSync(t.Context(), record).FirstErr())
 		testbed.Must(t, client.EndTransaction(t.Context(), kgo.TryCommit))
-		// A rebuild waits until the replay's group has reached the end of each partition.
+		// The group must commit past the transaction's marker, because a rebuild waits until the replay's group reaches
+		// the end of each partition.
 		awaitWhileRunning(t, instance, "the marker is committed", func() bool {
 			offsets, err := kadm.NewClient(client).FetchOffsets(t.Context(), topic)
 			return err == nil && offsets[topic][0].At == record.Offset+2
@@ -118,7 +120,7 @@ func TestRecordsOfStrangersStopNothing(t *testing.T) {
 
 	t.Run("an event of a newer instance stops this one at every start, and is not skipped", func(t *testing.T) {
 		s := shop.In(t)
-		s.Exec("UPDATE tidelta.installation SET event_format = 2") // as that instance does when it starts
+		s.Exec("UPDATE tidelta.installation SET event_format = 2") // a newer instance records its event format when it starts
 		put(t, s, "product.live", newer)
 		expectUpgrade(t, instance)
 		expectUpgrade(t, s.Start())

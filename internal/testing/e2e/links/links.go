@@ -17,12 +17,12 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// Links are the ways to the three servers.
+// Links are one instance's breakable connections to the three servers.
 type Links struct {
 	Database, Kafka, Engine *Link
-	// Shop starts commands that use these links.
+	// Shop is a copy of the shop whose commands connect through these links.
 	Shop *e2e.Shop
-	// Broker is what stands between the Kafka link and the broker.
+	// Broker relays between the Kafka link and the real broker.
 	Broker *Relay
 }
 
@@ -48,7 +48,7 @@ func New(t testing.TB, shop *e2e.Shop, engineURL string) *Links {
 // All lists the links.
 func (l *Links) All() []*Link { return []*Link{l.Database, l.Kafka, l.Engine} }
 
-// Link is the way to one server. It has one fault at a time, which lasts until Mend.
+// Link is a proxy in front of one server. It has one fault at a time, which lasts until Mend is called.
 type Link struct {
 	// Server is what tidelta's log calls the server.
 	Server string
@@ -69,16 +69,17 @@ func newLink(t testing.TB, server, address string) *Link {
 // Address is where tidelta reaches the server.
 func (l *Link) Address() string { return l.proxy.Listen }
 
-// Cut closes every connection, and each new one. The port stays open, so that nobody else takes it.
+// Cut closes every connection, including new ones. The port stays open, so that no other process can take it.
 func (l *Link) Cut() { l.add("timeout", "upstream", `{"timeout":1}`) }
 
-// Hang swallows requests and leaves the sockets open. Mend closes them.
+// Hang drops requests and leaves their sockets open, until Mend closes the sockets.
 func (l *Link) Hang() { l.add("timeout", "upstream", `{"timeout":0}`) }
 
-// LoseReplies lets the server act on requests, and swallows what it answers.
+// LoseReplies lets requests reach the server, and drops the server's replies.
 func (l *Link) LoseReplies() { l.add("timeout", "downstream", `{"timeout":0}`) }
 
-// Delay holds each request back, until Mend at the latest. It arrives even if its sender has stopped.
+// Delay delays each request by a duration, or until Mend if that is sooner. A delayed request arrives even if its sender
+// has stopped.
 func (l *Link) Delay(by time.Duration) {
 	l.add("latency", "upstream", fmt.Sprintf(`{"latency":%d}`, by.Milliseconds()))
 }

@@ -14,13 +14,13 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// Relay keeps a Kafka client on its link. A client goes where the broker says that it is, which
-// would be past any proxy, so the relay writes the link's address into the broker's replies.
+// Relay keeps a Kafka client on its link. A client connects to the address that the broker advertises, which would bypass
+// the link, so the relay replaces that address with the link's in the broker's replies.
 type Relay struct {
 	listener net.Listener
 	broker   string
-	requests sync.Map // the kmsg.Keys seen
-	refused  sync.Map // those to drop
+	requests sync.Map // the kinds of request that have been seen, as kmsg.Key
+	refused  sync.Map // the kinds of request to drop, as kmsg.Key
 }
 
 func newRelay(t testing.TB, broker string) *Relay {
@@ -31,7 +31,7 @@ func newRelay(t testing.TB, broker string) *Relay {
 	return &Relay{listener: listener, broker: broker}
 }
 
-// Carried reports whether a request of a kind has come this way.
+// Carried reports whether a request of the given kind has gone through the relay.
 func (r *Relay) Carried(key kmsg.Key) bool {
 	_, seen := r.requests.Load(key)
 	return seen
@@ -44,7 +44,7 @@ func (r *Relay) Swallow(key kmsg.Key) (mend func()) {
 }
 
 func (r *Relay) serve(link string) {
-	// Both are on 127.0.0.1, so a reply keeps its length.
+	// Both addresses are on 127.0.0.1, so replacing one with the other does not change a reply's length.
 	actual, advertised := onTheWire(r.broker), onTheWire(link)
 	for {
 		client, err := r.listener.Accept()
@@ -68,7 +68,7 @@ func (r *Relay) serve(link string) {
 	}
 }
 
-// onTheWire is an address as every reply gives it: the host, then the port in four bytes.
+// onTheWire encodes an address as Kafka's replies do: the host, and then the port in four bytes.
 func onTheWire(address string) []byte {
 	parsed := netip.MustParseAddrPort(address)
 	return binary.BigEndian.AppendUint32([]byte(parsed.Addr().String()), uint32(parsed.Port()))
@@ -87,7 +87,7 @@ func copyMessages(to, from net.Conn, edit func([]byte) []byte) {
 		}
 		message = edit(message)
 		if message == nil {
-			_, _ = io.Copy(io.Discard, from) // replies come in order, so the connection hangs from here on
+			_, _ = io.Copy(io.Discard, from) // replies must come in order, so after a dropped request the connection can only hang
 			return
 		}
 		if _, err := to.Write(append(size, message...)); err != nil {

@@ -19,7 +19,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// traffic is a merchandiser who keeps renaming an item, and a shopper who keeps searching.
+// traffic counts the work of two background clients: one keeps renaming an item, and the other keeps searching for it.
 type traffic struct {
 	committed, seen, searches atomic.Int64
 }
@@ -62,7 +62,7 @@ func (tr *traffic) search(s *e2e.Shop) error {
 	if err := json.Unmarshal(body, &reply); err != nil || status != http.StatusOK || reply.Hits.Total.Value != 8160 {
 		return fmt.Errorf("a search failed or fell short: %d %.300s", status, body)
 	}
-	take, _ := strconv.ParseInt(reply.Hits.Hits[0].Source.Name.Raw, 10, 64) // 0 for its first name
+	take, _ := strconv.ParseInt(reply.Hits.Hits[0].Source.Name.Raw, 10, 64) // the item's original name is not a number, and gives 0
 	if before := tr.seen.Swap(take); take < before {
 		return fmt.Errorf("the item went back from take %d to %d", before, take)
 	}
@@ -84,7 +84,7 @@ func TestRebuildsOfLumaUnderTrafficSurviveKillsAndShowNoShortSearch(t *testing.T
 		return r.URL.Path == "/_bulk" && bytes.Contains(body, []byte(`-10001-11500"`))
 	}
 
-	// The first build is a rebuild too.
+	// The first build goes through the same phases as a rebuild, so check it in the same way.
 	reached, _ := engine.Stall(isReplay)
 	instance := s.Start()
 	e2e.Eventually(t, "the first build is under way", reached)
@@ -112,7 +112,7 @@ func TestRebuildsOfLumaUnderTrafficSurviveKillsAndShowNoShortSearch(t *testing.T
 			return r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/_settings")
 		}, true},
 		{"swapping", isSwap, true},
-		// The engine makes the swap, and tidelta never learns of it.
+		// In this case the engine performs the swap, but tidelta never gets the response.
 		{"swapping", func(r *http.Request, body []byte) bool {
 			if isSwap(r, body) {
 				s.Engine(r.Method, r.URL.Path, string(body))

@@ -20,7 +20,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// service is one of docker-compose.yml, as Compose reads it.
+// service is a service of docker-compose.yml, as `docker-compose config` prints it.
 type service struct {
 	Image       string
 	Build       struct{ Target string }
@@ -119,7 +119,8 @@ func TestTheSettingsOfTheComposeProfileAgree(t *testing.T) {
 	}
 }
 
-// startComposesWorker starts Kafka Connect as docker-compose.yml does, with a group and topics of the shop's env.
+// startComposesWorker starts Kafka Connect with the settings that docker-compose.yml uses. Only its group and topics are
+// renamed, to the shop's env.
 func startComposesWorker(t *testing.T, s *e2e.Shop) {
 	ours := regexp.MustCompile(`(?m)^(group.id|\w+.storage.topic)=`)
 	file := filepath.Join(t.TempDir(), "connect.properties")
@@ -149,7 +150,7 @@ func TestTheComposeProfilesSetupGivesAWorkingMirror(t *testing.T) {
 		return nil
 	}
 
-	// Compose does not wait for `run` to make the topics, so here the connector is first.
+	// Compose does not wait for `tidelta run` to create the topics, so this test starts the connector first.
 	first := make(chan error, 1)
 	go func() { first <- runSetup() }()
 	e2e.Eventually(t, "the connector runs", func() bool {
@@ -161,6 +162,6 @@ func TestTheComposeProfilesSetupGivesAWorkingMirror(t *testing.T) {
 	s.ExpectModel()
 
 	s.Exec("UPDATE offerprice SET price = 44 WHERE offer_id = 4201")
-	testbed.Must(t, runSetup()) // as a second `up` does
+	testbed.Must(t, runSetup()) // a second `docker compose up` runs the setup again
 	s.ExpectModel()
 }

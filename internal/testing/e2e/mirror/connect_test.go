@@ -12,9 +12,9 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// The tests with real connectors share one Kafka Connect, and one of them kills it, so they take turns.
+// The tests with real connectors share one Kafka Connect, which one test kills, so these tests must not run in parallel.
 
-// startServers starts servers of scripts/services for as long as a test lasts.
+// startServers starts the named servers of scripts/services, and stops them when the test ends.
 func startServers(t *testing.T, names ...string) {
 	testbed.NeedsServers(t)
 	for _, name := range names {
@@ -23,7 +23,8 @@ func startServers(t *testing.T, names ...string) {
 	}
 }
 
-// startConnector gives Kafka Connect the printed configuration, once tidelta has made the topics.
+// startConnector waits until tidelta has created the topics, and then starts a connector with the output of `tidelta
+// mirror config`.
 func startConnector(t *testing.T, s *e2e.Shop, flags []string, port, user, password string) debezium.Connector {
 	connector, err := connect.FillIn(s.Must(append([]string{"mirror", "config"}, flags...)...), port, user, password)
 	testbed.Must(t, err)
@@ -40,8 +41,8 @@ func startConnector(t *testing.T, s *e2e.Shop, flags []string, port, user, passw
 	return connector
 }
 
-// expectDocumentsOfTheSource holds the indexes to the model, and the mirror's documents to those
-// that tidelta builds from the shop's own PostgreSQL database.
+// expectDocumentsOfTheSource checks that the indexes equal the model. It also checks that the mirror gives the same
+// documents as the shop's own PostgreSQL database does.
 func expectDocumentsOfTheSource(t *testing.T, s *e2e.Shop) {
 	t.Helper()
 	s.ExpectModel()
@@ -53,7 +54,7 @@ func expectDocumentsOfTheSource(t *testing.T, s *e2e.Shop) {
 
 var builtAt = regexp.MustCompile(`"__meta":\{"modified":"[^"]*"`)
 
-// export returns its lines in order, and without the time at which each document was built.
+// export returns the lines of `tidelta export`, sorted, and without the time at which each document was built.
 func export(s *e2e.Shop) []string {
 	return slices.Sorted(strings.Lines(builtAt.ReplaceAllString(s.Must("export"), "")))
 }

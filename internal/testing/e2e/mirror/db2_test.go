@@ -17,7 +17,7 @@ import (
 	"tidelta/producer"
 )
 
-// The parts of Db2's printed SQL that another database can run, or stand in for.
+// These patterns extract the parts of the SQL for Db2 that the tests can run or imitate in another database.
 var (
 	signalTable    = regexp.MustCompile(`CREATE TABLE [^']*`)
 	addTable       = regexp.MustCompile(`TIDELTA_CAPTURE\('WCS', '(\w+)'\)`)
@@ -25,7 +25,8 @@ var (
 	closingCheck   = regexp.MustCompile(`(?m)^SELECT needed[^@]*`)
 )
 
-// PostgreSQL plays Db2's control tables here, and an INSERT plays the way in which ADDTABLE numbers a table.
+// PostgreSQL tables stand in for Db2's control tables here, and an INSERT imitates how Db2's ADDTABLE procedure numbers a
+// table.
 func TestDb2sScriptRegistersMoreThanTenTablesAndNamesThoseThatAreNotCaptured(t *testing.T) {
 	t.Parallel()
 	s, db2 := mirrored(t)
@@ -47,7 +48,8 @@ func TestDb2sScriptRegistersMoreThanTenTablesAndNamesThoseThatAreNotCaptured(t *
 		t.Errorf("%d ids are left with leading zeros", padded)
 	}
 
-	// The shop lacks TERMCOND, which is optional. The three others are not captured, each in its own way.
+	// The shop lacks the optional table TERMCOND, which is fine. Three other tables are each left unregistered in a
+	// different way.
 	db2.Exec(`DELETE FROM syscat.tables WHERE tabname = 'TERMCOND';
 		DELETE FROM asncdc.ibmsnap_register WHERE source_table IN ('TERMCOND', 'CATENTRY');
 		DELETE FROM asncdc.ibmsnap_pruncntl WHERE source_table = 'OFFER';
@@ -60,7 +62,7 @@ func TestDb2sScriptRegistersMoreThanTenTablesAndNamesThoseThatAreNotCaptured(t *
 	}
 }
 
-// standInForDb2 copies the shop to H2, and does there what the printed SQL asks of Db2.
+// standInForDb2 copies the shop to H2, and creates there the change tables that the printed SQL would create in Db2.
 func standInForDb2(t *testing.T, s *e2e.Shop, printed string) {
 	rows, err := connect.CopyOut(t.Context(), s.Conn, "h2")
 	testbed.Must(t, err)
@@ -76,7 +78,8 @@ func standInForDb2(t *testing.T, s *e2e.Shop, printed string) {
 	testbed.Must(t, connect.Services(script, "standin", s.Env))
 }
 
-// updateInDb2 changes a row in the shop and in the stand-in. As Capture does, it records a delete and an insert, and no large text.
+// updateInDb2 changes a row in the shop and in the stand-in. Like Db2's Capture program, it records the update as a delete
+// and an insert, without large texts.
 func updateInDb2(t *testing.T, s *e2e.Shop, table, set, where string) {
 	s.Exec("UPDATE " + table + " SET " + set + " WHERE " + where)
 	record := "INSERT INTO ASNCDC.CDC_WCS_%[1]s SELECT @COMMITTED, NEXT_LSN(), '%[2]s', t.* FROM WCS.%[1]s t WHERE %[3]s;"
@@ -100,7 +103,8 @@ func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *tes
 	s.Wait()
 	s.ExpectModel()
 
-	// With no `wait`, nothing follows this transaction, and so no END comes.
+	// The test does not run `tidelta wait` here, so no later transaction comes, and the connector never sends this
+	// transaction's END.
 	updateInDb2(t, s, "catentry", "mfpartnumber = 'no end'", "catentry_id = 420")
 	e2e.Eventually(t, "the last transaction is searchable", func() bool { return s.Field(products, stove, "identifier.mpn.raw") == `"no end"` })
 
@@ -134,7 +138,8 @@ func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *tes
 		restartAsStatusSays(t, s, connector)
 	})
 
-	// The connector then polls without a rest, and its rollback after each poll may take back the mark of a signal.
+	// When the log always moves, the connector polls without a pause. It rolls back after each poll, which may undo the
+	// mark that it wrote for a signal.
 	t.Run("wait ends, or status says how to go on, though the log's position always moves", func(t *testing.T) {
 		s := s.In(t)
 		testbed.Must(t, connect.Services("CALL KEEP_THE_LOG_MOVING()", "standin", s.Env))
@@ -146,15 +151,17 @@ func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *tes
 				restartAsStatusSays(t, s, connector)
 			}
 		}
-		// This divides by zero unless the log has moved far more than the signals' marks move it.
+		// Check that the log really moved: this query divides by zero unless the log has moved far more than the signals
+		// alone would move it.
 		testbed.Must(t, connect.Services("SELECT 1 / COUNT(*) FROM INFORMATION_SCHEMA.SEQUENCES WHERE BASE_VALUE > 1000", "standin", s.Env))
 		t.Logf("%d of %d waits needed a restart", lost, waits)
 	})
 }
 
-// restartAsStatusSays follows the advice about a connector that waits for a mark, and sees that `wait` then ends.
+// restartAsStatusSays restarts a connector that waits for a lost mark, as `tidelta status` advises, and checks that
+// `tidelta wait` then ends.
 func restartAsStatusSays(t *testing.T, s *e2e.Shop, connector debezium.Connector) {
-	// An old heartbeat stands for the minutes of silence after which `status` speaks.
+	// `tidelta status` gives the advice only after minutes of silence, so publish a heartbeat that looks an hour old.
 	kafka := s.Kafka()
 	defer kafka.Close()
 	topic, _ := producer.MirrorTopics(s.Env)
@@ -167,7 +174,8 @@ func restartAsStatusSays(t *testing.T, s *e2e.Shop, connector debezium.Connector
 	s.Wait()
 }
 
-// swapLanguagesInDb2 records the statement as Capture does: a delete and an insert for each row in turn.
+// swapLanguagesInDb2 swaps the keys of two rows in one statement. Like Db2's Capture program, it records a delete and an
+// insert for each row in turn.
 func swapLanguagesInDb2(t *testing.T, s *e2e.Shop) {
 	const (
 		stoves = " WHERE catentry_id = 420 AND language_id IN (-1, -2);"

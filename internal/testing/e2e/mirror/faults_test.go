@@ -17,7 +17,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// frenchStove gives the stove a second description, whose key its first can swap with.
+// frenchStove is SQL that gives the stove a French description, so that a test can swap the keys of two descriptions.
 const frenchStove = "INSERT INTO catentdesc (catentry_id, language_id, name, published) VALUES (420, -2, 'Réchaud', 1)"
 
 // follow starts an instance on a mirror, and returns once the first snapshot is searchable.
@@ -89,7 +89,7 @@ func TestAMirrorLosesNoRow(t *testing.T) {
 			t.Fatalf("a part of the transaction is searchable: the stove is %q", name)
 		}
 
-		// Nothing but mending the row makes the mirror well.
+		// Neither dropping the dead letters nor a restart may restart the mirror. Only correcting the row may.
 		s.Run("dead", "drop", "--all")
 		instance.Stop()
 		instance = indexed.Start()

@@ -11,14 +11,15 @@ import (
 
 func TestMain(m *testing.M) { e2e.Main(m) }
 
-// mirrored returns a shop whose own database is the source, and the empty one that tidelta is given.
+// mirrored returns a shop whose own database is the mirror's source, and the empty database that tidelta uses as the
+// mirror.
 func mirrored(t *testing.T, files ...string) (*e2e.Shop, *testbed.Database) {
 	shop, mirror := e2e.NewShop(t, files...), testbed.NewEmptyDatabase(t)
 	shop.Set("TIDELTA_DATABASE_URL", mirror.URL, "TIDELTA_DELTAS", "mirror")
 	return shop, mirror
 }
 
-// The stove's document in the sample shop.
+// These are the alias and the _id of the stove's document in the sample shop.
 const (
 	products = "1.product"
 	stove    = "1--1-10001-420"

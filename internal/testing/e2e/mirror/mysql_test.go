@@ -23,7 +23,7 @@ func TestLumaInMySQLGivesTheDocumentsOfLumaInPostgreSQL(t *testing.T) {
 	s.Wait()
 	expectDocumentsOfTheSource(t, s)
 
-	// The brake holds a bad load in the source, and lets go when that is undone.
+	// A bad load in the source must trip the brake, and undoing the load must release the brake.
 	const displayable = `{"term":{"displayable":true}}`
 	shown := s.Count(products, displayable)
 	mysql("USE " + s.Env + "; UPDATE catentdesc SET published = published - 1")
@@ -34,9 +34,9 @@ func TestLumaInMySQLGivesTheDocumentsOfLumaInPostgreSQL(t *testing.T) {
 	mysql("USE " + s.Env + "; UPDATE catentdesc SET published = published + 1")
 	e2e.Eventually(t, "the brake lets go", func() bool { return s.Run("wait").Code == 0 })
 
-	// The second change is kept out of the log, so only a refresh can find it.
-	const logged, unlogged = "UPDATE offerprice SET price = price + 1.5; UPDATE catentry SET startdate = '2020-03-29 02:30:00.123456';",
-		"DELETE FROM listprice WHERE catentry_id % 3 = 0; UPDATE catgrpdesc SET name = 'Drifted' WHERE catgroup_id = 2;"
+	// The unlogged change is kept out of MySQL's binlog, so only `tidelta mirror refresh` can find it.
+	const logged = "UPDATE offerprice SET price = price + 1.5; UPDATE catentry SET startdate = '2020-03-29 02:30:00.123456';"
+	const unlogged = "DELETE FROM listprice WHERE catentry_id % 3 = 0; UPDATE catgrpdesc SET name = 'Drifted' WHERE catgroup_id = 2;"
 	s.Exec(logged)
 	mysql("USE " + s.Env + "; BEGIN;" + logged + "COMMIT")
 	s.Wait()

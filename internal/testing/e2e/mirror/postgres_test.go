@@ -19,11 +19,11 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// followPostgreSQL readies the shop's database with the printed SQL, and starts its connector.
+// followPostgreSQL prepares the shop's database with the output of `tidelta mirror sql`, and starts a connector for it.
 func followPostgreSQL(t *testing.T, s *e2e.Shop) debezium.Connector {
 	flags := []string{"--source", "postgres", "--source-database", s.Name}
 	printed := s.Must(append([]string{"mirror", "sql"}, flags...)...)
-	s.Exec(printed + printed) // a DBA runs it again when there are new tables
+	s.Exec(printed + printed) // the script must be safe to run twice, as a DBA does when there are new tables
 	dropSlotAtTheEnd(t, s)
 	address, err := url.Parse(s.URL)
 	testbed.Must(t, err)
@@ -32,7 +32,8 @@ func followPostgreSQL(t *testing.T, s *e2e.Shop) debezium.Connector {
 
 func dropSlotAtTheEnd(t *testing.T, s *e2e.Shop) {
 	t.Cleanup(func() {
-		// A slot that is left behind keeps the server's log for ever. It is free a moment after its connector has gone.
+		// A replication slot that is left behind makes PostgreSQL keep its log for ever. The slot can be dropped only a
+		// moment after its connector has gone, so retry.
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 		defer cancel()
 		testbed.Must(t, retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
@@ -40,7 +41,7 @@ func dropSlotAtTheEnd(t *testing.T, s *e2e.Shop) {
 				DROP OWNED BY debezium`)
 			return err == nil, nil
 		}))
-		_, _ = s.Conn.Exec(ctx, "DROP ROLE debezium") // another database may still use it
+		_, _ = s.Conn.Exec(ctx, "DROP ROLE debezium") // this fails if another test's database still uses the role
 	})
 }
 
@@ -53,13 +54,15 @@ func TestLumaThroughPostgreSQLsConnectorGivesItsOwnDocuments(t *testing.T) {
 	s.Wait()
 	expectDocumentsOfTheSource(t, s)
 
-	// A text this long is stored apart, and is not logged with a change to the rest of its row.
+	// PostgreSQL stores a text this long outside its row, and leaves the text out of the log when other columns of the row
+	// change.
 	s.Change("UPDATE catgrpdesc SET name = 'Long' WHERE catgroup_id = 2;" +
 		"UPDATE catentdesc SET longdescription = (SELECT string_agg(md5(n::text), ' ') FROM generate_series(1, 500) n) WHERE catentry_id % 100 = 0")
 	s.Change("UPDATE catentdesc SET name = 'Renamed' WHERE catentry_id % 100 = 0; TRUNCATE massoccece")
 	s.ExpectModel()
 
-	// A row that does not fit stops the mirror, and the refresh brings what it has passed over.
+	// A value that does not fit its column stops the mirror. After a refresh, the mirror must also have the changes that
+	// it skipped.
 	s.Exec("ALTER TABLE catgrpdesc ALTER published TYPE bigint")
 	s.Exec("UPDATE offerprice SET price = price + 1; UPDATE catgrpdesc SET published = 9999999999 WHERE catgroup_id = 2")
 	s.WaitIsBlockedBy("CATGRPDESC.PUBLISHED is 9999999999")
@@ -69,14 +72,16 @@ func TestLumaThroughPostgreSQLsConnectorGivesItsOwnDocuments(t *testing.T) {
 	s.ExpectModel()
 }
 
-// The sentinel is the stove, whose manufacturer's part number and name count up, in one transaction.
+// The stove is this test's sentinel: one transaction sets both its manufacturer's part number and its name to a rising
+// counter.
 const (
 	countUp       = "UPDATE catentry SET mfpartnumber = '#%08[1]d' WHERE catentry_id = 420; UPDATE catentdesc SET name = '#%08[1]d' WHERE catentry_id = 420"
 	readCounters  = "SELECT coalesce(max(mfpartnumber), ''), coalesce(max(name), '') FROM catentry JOIN catentdesc USING (catentry_id) WHERE catentry_id = 420"
 	editsPerRound = 80
 )
 
-// counter remembers the highest count that one place has shown. A random edit may put another text there.
+// counter remembers the highest sentinel value that the mirror, or search, has shown. A random edit may replace the value
+// with other text.
 type counter struct {
 	highest string
 	rises   int
@@ -96,7 +101,7 @@ func TestRandomEditsEndEqualToTheModelThoughConnectAndTideltaAreKilled(t *testin
 	testbed.Long(t)
 	startServers(t, "connect")
 	s, mirror := mirrored(t, testbed.Sample())
-	s.Set("TIDELTA_BRAKE", "0") // an edit may close a store
+	s.Set("TIDELTA_BRAKE", "0") // a random edit may remove most of a store, which would trip the brake
 	instance := s.Start()
 	connector := followPostgreSQL(t, s)
 	s.Wait()
@@ -158,7 +163,7 @@ func TestRandomEditsEndEqualToTheModelThoughConnectAndTideltaAreKilled(t *testin
 	t.Logf("%d edits in %d records; the sentinel rose %d times in the mirror and %d in search", count, applied(), inMirror.rises, inSearch.rises)
 }
 
-// searchSentinel returns "" if a random edit has removed it, or its store.
+// searchSentinel returns the sentinel's value in search, or "" if a random edit has removed the stove or its store.
 func searchSentinel(s *e2e.Shop) string {
 	_, reply := s.Engine("POST", s.Path(products)+"/_search", fmt.Sprintf(`{"query":{"ids":{"values":[%q]}}}`, stove))
 	var found struct {

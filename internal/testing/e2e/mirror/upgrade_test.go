@@ -20,7 +20,8 @@ func TestAnUpgradeBringsBackALostRowAndHoldsUpNoChange(t *testing.T) {
 		e2e.Eventually(t, "the stove is "+name, func() bool { return s.stovesName() == name })
 	}
 
-	// The release loses a row in a swap, and buries one that does not fit.
+	// The second release has two faults that the upgrade must repair: it loses a row when two rows swap keys, and it makes
+	// a dead letter of a row that does not fit.
 	old := indexed.Released(e2e.SecondRelease)
 	released := old.Start()
 	testbed.Must(t, s.SendSnapshot(t.Context(), "", shop.TableNames()))

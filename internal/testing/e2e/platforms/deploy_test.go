@@ -1,4 +1,4 @@
-// Package platforms tests where tidelta runs: the files of deploy/, and engines that restrict it.
+// Package platforms tests the files in deploy/, and tidelta on engines that restrict what it may do.
 package platforms
 
 import (
@@ -25,7 +25,8 @@ func read(t *testing.T, path string) string {
 	return string(content)
 }
 
-// matches returns the first group of each match in a file of the repository, of which there must be one.
+// matches returns the first group of each match of a pattern in a file of the repository. It fails the test if nothing
+// matches.
 func matches(t *testing.T, path, pattern string) (found []string) {
 	t.Helper()
 	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(read(t, path), -1) {
@@ -37,7 +38,7 @@ func matches(t *testing.T, path, pattern string) (found []string) {
 	return found
 }
 
-// statusOf returns 0 if there is no reply.
+// statusOf returns the HTTP status of a request to an instance, or 0 if the request fails.
 func statusOf(instance *e2e.Process, path string) int {
 	response, err := http.Get("http://" + instance.Address + path)
 	if err != nil {
@@ -54,7 +55,8 @@ func TestSystemdAcceptsTheUnits(t *testing.T) {
 	for _, name := range []string{"tidelta.service", "tidelta-query.service"} {
 		unit := filepath.Join(t.TempDir(), name)
 		testbed.Must(t, os.WriteFile(unit, []byte(strings.Replace(read(t, "deploy/"+name), "/usr/local/bin/tidelta", e2e.Binary, 1)), 0o644))
-		// It exits 0 after a warning, and warns of the machine's own units too.
+		// systemd-analyze exits 0 after a warning, and also warns about the machine's own units, so look for "tidelta" in
+		// its output.
 		if output, err := exec.Command("systemd-analyze", "verify", "--man=no", unit).CombinedOutput(); err != nil || strings.Contains(string(output), "tidelta") {
 			t.Errorf("%v: %s", err, output)
 		}
@@ -74,7 +76,7 @@ func TestTheUnitRestartsACrashButNotAWrongSetting(t *testing.T) {
 
 	instance := shop.With("TIDELTA_DATABASE_URL", "postgres://"+e2e.FreeAddress(t)+"/shop").Start()
 	e2e.Eventually(t, "it has started", func() bool { return statusOf(instance, "/healthz") != 0 })
-	instance.Signal(syscall.SIGSEGV) // Go's runtime ends as it does after a panic
+	instance.Signal(syscall.SIGSEGV) // Go's runtime then exits with the same code as after a panic
 	if code := instance.Exit(); code == 0 || strconv.Itoa(code) == final {
 		t.Errorf("a crash exits %d, so systemd would not restart it", code)
 	}

@@ -13,7 +13,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// engineFindings returns what doctor says of the engine, with the other servers left out.
+// engineFindings returns doctor's findings about the engine. It runs doctor without the database and Kafka.
 func engineFindings(s *e2e.Shop) string {
 	report := s.With("TIDELTA_DATABASE_URL", "", "TIDELTA_KAFKA_BROKERS", "").Run("doctor").Stdout
 	var lines []string

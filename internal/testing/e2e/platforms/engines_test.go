@@ -13,7 +13,8 @@ import (
 
 func onElasticsearch() bool { return strings.HasPrefix(os.Getenv("SERVICES_ENGINE"), "elasticsearch") }
 
-// shopWithOwnEngine starts an engine with more files in its config folder, in which ENV stands for the shop's env.
+// shopWithOwnEngine returns a shop with a private engine, which has extra files in its config folder. ENV in the files is
+// replaced by the shop's env.
 func shopWithOwnEngine(t *testing.T, login string, files map[string]string) (shop *e2e.Shop, address string) {
 	server := e2e.NewServer(t, "search")
 	address = server.EngineAddress()

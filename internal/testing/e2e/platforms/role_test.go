@@ -14,7 +14,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// shortfall is a part of a documented role, and what doctor says to a user who lacks only that.
+// shortfall is one part of a documented role, and the message that doctor gives to a user whose role lacks that part.
 type shortfall struct{ part, says string }
 
 var (
@@ -26,7 +26,8 @@ var (
 		{`"tidelta.ENV.*", `, "cannot delete an index"},
 		{`, "ENV.*"`, "cannot add an alias"},
 	}
-	// OpenSearch judges an alias by its index, and lets a scroll expire, so the rest of its role blocks nothing.
+	// OpenSearch checks rights on an alias by its index, and lets an uncleared scroll expire, so tidelta works without the
+	// role's other parts.
 	openSearchShortfalls = []shortfall{
 		{"cluster_monitor, ", "cluster:monitor/"},
 		{"cluster_composite_ops, ", "cannot write documents"},
@@ -34,7 +35,7 @@ var (
 	}
 )
 
-// accounts are the files that give an engine its users, who all have one password.
+// accounts maps the names of an engine's user and role files to their contents. All the users have the same password.
 type accounts map[string]string
 
 const password = "s3cret"

@@ -11,8 +11,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// The brake, the sweep and healing are on here. A round takes the time that the sweep and its rechecks need, so
-// there are few, each with many edits.
+// The brake, the sweep and healing are on in this test. Each round must wait for the sweep and its rechecks, so there are
+// few rounds, with many edits each.
 func TestIndexEqualsTheModelUnderDefaultSettings(t *testing.T) {
 	for turn, mode := range []string{"with capture", "without capture"} {
 		t.Run(mode, func(t *testing.T) {
@@ -28,7 +28,7 @@ func TestIndexEqualsTheModelUnderDefaultSettings(t *testing.T) {
 			if mode == "with capture" {
 				s.Must("capture", "install")
 			}
-			// The two shops together meet each passing state, however short the run.
+			// Each of the two shops takes half of the passing states, so even the shortest run covers every state.
 			rounds, end := len(edits.Passings)/2, time.Now().Add(*duration)
 			for round := 0; round < rounds || time.Now().Before(end); round++ {
 				playRound(t, s, *firstSeed*1_000_003+10*round+turn, edits.Passings[(round+turn*rounds)%len(edits.Passings)])
@@ -37,7 +37,7 @@ func TestIndexEqualsTheModelUnderDefaultSettings(t *testing.T) {
 	}
 }
 
-// playRound makes edits that write no delta row, and then has a state pass among edits that do.
+// playRound first makes edits without delta rows. It then goes through a passing state while making edits with delta rows.
 func playRound(t *testing.T, s *e2e.Shop, seed int, passing edits.Passing) {
 	commit := func(drawn []edits.Edit) {
 		for _, edit := range drawn {
@@ -60,7 +60,7 @@ func playRound(t *testing.T, s *e2e.Shop, seed int, passing edits.Passing) {
 	t.Logf("seed %d: %s", seed, passing.Description)
 	commit(rapid.SliceOfN(edits.AnyTable(), 20, 40).Example(seed))
 	s.Exec(edits.BadLoad)
-	s.Run("wait") // whether the brake holds depends on what the edits have left of each store
+	s.Run("wait") // this may fail or not: whether the brake holds depends on what the edits have left of each store
 	s.Exec(edits.MendLoad)
 	judge(s.ConvergeForcing)
 

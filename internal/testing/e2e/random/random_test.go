@@ -31,7 +31,8 @@ func TestMain(m *testing.M) {
 	e2e.Main(m)
 }
 
-// editedShop has no brake, since one edit can take most of so small a store.
+// editedShop returns an indexed shop for random edits. Its brake is off, since one edit can remove most of so small a
+// store.
 func editedShop(t *testing.T) *e2e.Shop {
 	s := e2e.NewShop(t, testbed.Sample())
 	s.Set("TIDELTA_BRAKE", "0")
@@ -44,7 +45,8 @@ func editedShop(t *testing.T) *e2e.Shop {
 	return s
 }
 
-// swing makes edits that go from A to B and back. They begin in a quiet shop, where no other change mends them.
+// swing changes a category and an entry from A to B and back. It runs while the shop is idle, so that no other change
+// repairs a wrong result.
 func swing(t *testing.T, s *e2e.Shop, round int) {
 	there, back := edits.CategorySwing(int64(1 + round%7))
 	s.Exec(there)
@@ -53,15 +55,15 @@ func swing(t *testing.T, s *e2e.Shop, round int) {
 	testbed.Must(t, edits.Swing(t.Context(), s.Conn, int64(entry)))
 }
 
-// The sweep and healing are off here, so that they mend nothing that capture or widening has missed.
+// The sweep and healing are off in this test, so they cannot repair a change that capture or widening has missed.
 func TestIndexEqualsTheModelAfterRandomEdits(t *testing.T) {
 	captured := editedShop(t)
 	captured.Must("capture", "install")
 	captured.Wait()
 	reported := editedShop(t)
 
-	// Rounds are short, because a later edit can hide what an earlier one left stale. The shops are
-	// not reset between them, so that yesterday's links pile up.
+	// Rounds are short, because a later edit can repair a document that an earlier edit left stale. The shops are not
+	// reset between rounds, so that old rows pile up in tidelta.link.
 	modes := []struct {
 		name  string
 		shop  *e2e.Shop
@@ -93,7 +95,7 @@ func TestIndexEqualsTheModelAfterRandomEdits(t *testing.T) {
 				if waits[i].Exit() != 0 {
 					t.Fatalf("seed %d, %s, after %#v\n%s", seed, mode.name, drawn[i], waits[i].Log())
 				}
-				// The shop has moved on, so the round cannot be shrunk: the outer test fails at once.
+				// The edits cannot be undone, so rapid cannot shrink the round. Fail the outer test at once instead.
 				if wrong := mode.shop.Differences(); len(wrong) > 0 {
 					t.Fatalf("seed %d, %s, after %#v\n%s", seed, mode.name, drawn[i], strings.Join(wrong[:min(len(wrong), 15)], "\n"))
 				}

@@ -1,4 +1,4 @@
-// Package rebuilds tests replacing indexes, going back, and recovering from a lost or restored one.
+// Package rebuilds tests rebuilds, rollbacks, and recovery from an index that was lost or restored from a snapshot.
 package rebuilds
 
 import (
@@ -24,7 +24,7 @@ func renameStove(name string) string {
 	return fmt.Sprintf("UPDATE catentdesc SET name = '%s' WHERE catentry_id = 420", name) + e2e.EntryRow(420, "U")
 }
 
-// isReplay matches the bulk request that has the tent, which no test here changes.
+// isReplay matches a bulk request from a rebuild's replay. It looks for the tent's document, which no test here changes.
 func isReplay(r *http.Request, body []byte) bool {
 	return r.URL.Path == "/_bulk" && bytes.Contains(body, []byte(`"_id":"1--1-10001-302"`))
 }
@@ -35,7 +35,7 @@ func answerEach(w http.ResponseWriter, body []byte, outcome string) {
 	_, _ = fmt.Fprintf(w, `{"items":[%s]}`, items[1:])
 }
 
-// moved lists the aliases that no longer point where they did.
+// moved lists the aliases that point to a different index than before.
 func moved(s *e2e.Shop, before map[string]string) string {
 	var aliases []string
 	for alias, index := range s.Aliases() {
@@ -96,7 +96,7 @@ func TestRuns(t *testing.T) {
 			return s.Field("1.product", stove, "name.raw") == `"Meanwhile"` && s.Find("1.product", "1--1-10001-502").Source == nil &&
 				s.Int("SELECT count(*) FROM tidelta.run WHERE phase = 'queued'") == 1
 		})
-		s.Exec("BEGIN; SELECT FROM tidelta.run WHERE phase = 'queued' FOR UPDATE") // keeps the next run from starting
+		s.Exec("BEGIN; SELECT FROM tidelta.run WHERE phase = 'queued' FOR UPDATE") // the lock keeps the next run from starting
 		release()
 		if command.Exit() != 0 {
 			t.Fatal(command.Log())
@@ -147,7 +147,8 @@ func TestRuns(t *testing.T) {
 				t.Errorf("the command says %q", command.Log())
 			}
 			s.Wait()
-			// A late write brings the deleted index back, with a guessed mapping. What that refuses is no dead letter.
+			// A late write recreates the deleted index, with a mapping that the engine guesses. Documents that this
+			// mapping refuses must not become dead letters.
 			s.MustEngine(http.MethodPut, "/"+incoming+"/_doc/late", `{"type":1}`, nil)
 			release()
 			e2e.Eventually(t, "the run's indexes are gone", func() bool {
@@ -254,7 +255,7 @@ func TestAliasesOfAnotherIndexerAreTakenOnlyWhenAskedAndHandedBack(t *testing.T)
 	s.Must("rollback")
 	expectTheirs()
 
-	// Theirs are by asset store too, for which we have no index.
+	// The other indexer also has an alias for the asset store, for which tidelta builds no index.
 	byAssetStore := "/" + theirs + "/_alias/" + s.Env + ".10501.product"
 	s.MustEngine(http.MethodPut, byAssetStore, "", nil)
 	s.Fails(1, s.Env+".10501.product", "rebuild", "--store", "1", "--take-over")
@@ -266,7 +267,7 @@ func TestAliasesOfAnotherIndexerAreTakenOnlyWhenAskedAndHandedBack(t *testing.T)
 	s.Must("rollback", "--store", "1", "--hand-back")
 	expectTheirs()
 
-	// Someone moves the alias by hand, and even a rebuild does not fight for it.
+	// If an operator moves the alias back to the other indexer's index, even a rebuild must leave the alias there.
 	s.Must("rebuild", "--take-over")
 	s.MustEngine(http.MethodPost, "/_aliases", fmt.Sprintf(`{"actions":[{"remove":{"index":%q,"alias":"%s.1.product"}},{"add":{"index":%q,"alias":"%[2]s.1.product"}}]}`,
 		s.Aliases()["1.product"], s.Env, theirs), nil)
@@ -310,7 +311,7 @@ func TestLostAndRestoredIndexes(t *testing.T) {
 			s.MustEngine(http.MethodPut, repository+"/old?wait_for_completion=true", `{"include_global_state":false,"indices":"`+indexes+`"}`, nil)
 			defer s.Engine(http.MethodDelete, repository+"/old", "")
 			s.Change(renameStove(name) + fmt.Sprintf("INSERT INTO listprice VALUES (420, '%s', 7)", strings.ToUpper(clear.currency)))
-			if clear.method == http.MethodDelete { // or it would be rebuilt before it is back
+			if clear.method == http.MethodDelete { // a running instance would rebuild the deleted index before the test restored it
 				instance.Stop()
 			}
 			s.MustEngine(clear.method, "/"+indexes+clear.suffix, "", nil)
@@ -331,7 +332,7 @@ func TestLostAndRestoredIndexes(t *testing.T) {
 		s := shop.In(t)
 		since := time.Now().Format(time.RFC3339Nano)
 		s.Change(renameStove("Replayed"))
-		for _, id := range []string{stove, "1--1-10001-600"} { // and the bundle, which its round took along
+		for _, id := range []string{stove, "1--1-10001-600"} { // the stove's round also wrote this bundle
 			s.MustEngine(http.MethodDelete, s.Path("1.product")+"/_doc/"+id+"?refresh=true", "", nil)
 		}
 		s.Fails(1, "missing", "verify")

@@ -17,13 +17,14 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// identity is a certificate for 127.0.0.1 and its key.
+// identity is a certificate for 127.0.0.1, with its private key.
 type identity struct {
 	tls.Certificate
 	certPEM, keyPEM string
 }
 
-// newIdentity is signed by an authority. Without one, it is a private authority itself.
+// newIdentity returns a certificate signed by the authority. If authority is nil, it returns a self-signed certificate
+// authority.
 func newIdentity(t *testing.T, name string, authority *identity) *identity {
 	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)

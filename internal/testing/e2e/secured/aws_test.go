@@ -26,9 +26,15 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-const awsKey, awsSecret, awsToken, awsRegion = "AKIDTEST", "test/secret+key", "test/session+token", "eu-west-1"
+const (
+	awsKey    = "AKIDTEST"
+	awsSecret = "test/secret+key"
+	awsToken  = "test/session+token"
+	awsRegion = "eu-west-1"
+)
 
-// withAWS gives the commands these credentials alone, and keeps them from any metadata service.
+// withAWS returns a copy of the shop whose commands have only the test's AWS credentials, and never ask a metadata service
+// for others.
 func withAWS(t *testing.T, shop *e2e.Shop, secret string) *e2e.Shop {
 	keys := ""
 	if secret != "" {
@@ -62,7 +68,7 @@ func testAWS(t *testing.T, shop *e2e.Shop, msk string) {
 	shop.Must("doctor")
 	instance := shop.Start()
 	shop.Must("rebuild")
-	_ = first.Config.Close() // its connections too, as a crash does
+	_ = first.Config.Close() // this closes the server's connections too, as a crash would
 	shop.Change("UPDATE catentdesc SET name = 'Signed' WHERE catentry_id = 100" + e2e.EntryRow(100, "U"))
 	shop.ExpectModel()
 	shop.Must("verify")
@@ -73,7 +79,8 @@ func testAWS(t *testing.T, shop *e2e.Shop, msk string) {
 	instance.Stop()
 }
 
-// signature follows AWS's description of Signature Version 4, and shares no code with the signers.
+// signature computes an AWS Signature Version 4 from AWS's description. It shares no code with the signers that tidelta
+// uses.
 func signature(service, moment string, canonicalRequest ...string) (credential, signed string) {
 	scope := []string{moment[:min(len(moment), 8)], awsRegion, service, "aws4_request"}
 	text := fmt.Sprintf("AWS4-HMAC-SHA256\n%s\n%s\n%x", moment, strings.Join(scope, "/"), sha256.Sum256([]byte(strings.Join(canonicalRequest, "\n"))))
@@ -101,13 +108,13 @@ func isSigned(r *http.Request, body []byte) bool {
 	for name := range strings.SplitSeq(given[2], ";") {
 		headers += name + ":" + all.Get(name) + "\n"
 	}
-	path, _, _ := strings.Cut(r.RequestURI, "?") // as sent, to be escaped once more
+	path, _, _ := strings.Cut(r.RequestURI, "?") // the signature covers the path as it was sent, escaped once more
 	credential, want := signature("es", all.Get("X-Amz-Date"), r.Method, awsEscapes.Replace(url.QueryEscape(path)),
 		strings.ReplaceAll(r.URL.Query().Encode(), "+", "%20"), headers, given[2], fmt.Sprintf("%x", sha256.Sum256(body)))
 	return given[1] == credential && given[3] == want
 }
 
-// signedEngine is a proxy that passes only well signed requests to the engine.
+// signedEngine starts a proxy that forwards only correctly signed requests to the engine.
 func signedEngine(t *testing.T) *httptest.Server {
 	engine, err := url.Parse(testbed.Setting(t, "TIDELTA_SEARCH_URL"))
 	testbed.Must(t, err)
@@ -139,7 +146,8 @@ func isSignedForMSK(payload []byte) bool {
 	return given["x-amz-credential"] == credential && given["x-amz-signature"] == want
 }
 
-// mskFront returns the address of a TLS listener that joins a client to the broker once it has signed in as MSK asks.
+// mskFront starts a TLS listener that imitates Amazon MSK, and returns its address. It connects a client to the broker
+// once the client has signed in with IAM.
 func mskFront(t *testing.T, own *identity, broker string) string {
 	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: []tls.Certificate{own.Certificate}})
 	testbed.Must(t, err)
@@ -152,7 +160,8 @@ func mskFront(t *testing.T, own *identity, broker string) string {
 	return listener.Addr().String()
 }
 
-// serveMSK ignores the errors of its writes, since the next read fails too.
+// serveMSK checks one client's sign-in, and then relays its connection. It ignores write errors, since the next read fails
+// too.
 func serveMSK(client net.Conn, address string) {
 	defer client.Close()
 	broker, err := net.Dial("tcp", address)
@@ -173,7 +182,8 @@ func serveMSK(client net.Conn, address string) {
 		if _, err := io.ReadFull(client, frame); err != nil {
 			return
 		}
-		// The header is a key, a version, a correlation id, a client id and, if the version is flexible, no tags.
+		// A Kafka request's header has a key, a version, a correlation id and a client id. In a flexible version, an empty
+		// list of tags follows.
 		request := kmsg.RequestForKey(int16(binary.BigEndian.Uint16(frame)))
 		request.SetVersion(int16(binary.BigEndian.Uint16(frame[2:])))
 		reply, body := bytes.Clone(frame[4:8]), frame[10+binary.BigEndian.Uint16(frame[8:]):]

@@ -14,7 +14,8 @@ import (
 	"tidelta/internal/testing/e2e"
 )
 
-// The endpoint checks the client's secret. The broker checks the token's subject, expiry and scope.
+// testOAuth signs in to Kafka with OAuth. The test's token endpoint checks the client's secret, and the broker checks the
+// token's subject, expiry and scope.
 func testOAuth(t *testing.T, shop *e2e.Shop) {
 	var issued atomic.Int64
 	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -1,5 +1,5 @@
-// Package secured runs tidelta with no more than the rights in docs/run/security.md, from which it
-// reads the grants and the topics.
+// Package secured runs tidelta with only the rights that the manual lists. The tests read the grants and the topics from
+// the manual's page on security.
 package secured
 
 import (
@@ -28,7 +28,7 @@ func documented(t *testing.T, pattern string) (found []string) {
 	return found
 }
 
-// asOnWindows is text as Notepad saves it.
+// asOnWindows returns text as Notepad saves it, with a byte order mark and CRLF line endings.
 func asOnWindows(text string) string { return "\uFEFF" + strings.ReplaceAll(text+"\n", "\n", "\r\n") }
 
 func TestSecuredServersWithTheLeastRights(t *testing.T) {
@@ -78,7 +78,7 @@ func TestSecuredServersWithTheLeastRights(t *testing.T) {
 			created, err := admin.CreateTopics(t.Context(), 1, 1, nil, topics...)
 			testbed.Must(t, errors.Join(err, created.Error()))
 		}
-		last := topics[len(topics)-1] // the one that tidelta only writes
+		last := topics[len(topics)-1] // tidelta only writes to this topic, and never reads it
 		create(topics[:len(topics)-1]...)
 		shop.In(t).Fails(1, last+" cannot be created", "doctor")
 		create(last)

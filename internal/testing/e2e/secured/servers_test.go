@@ -21,13 +21,17 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-const user, password, apiKey = "indexer", "s3cret-Pa55,=word", "aWQ6a2V5LXNlY3JldA=="
+const (
+	user     = "indexer"
+	password = "s3cret-Pa55,=word"
+	apiKey   = "aWQ6a2V5LXNlY3JldA=="
+)
 
 // broker is a real broker that checks ACLs.
 type broker struct {
-	address string       // wants a client certificate and SASL
-	msk     string       // wants MSK's IAM sign-in, and then allows everything
-	admin   *kadm.Client // goes through another listener, on which everything is allowed
+	address string       // this listener requires a client certificate and SASL
+	msk     string       // this listener requires MSK's IAM sign-in, and then allows everything
+	admin   *kadm.Client // this client uses a third listener, which allows everything
 }
 
 func secureBroker(t *testing.T, authority *identity) broker {
@@ -67,7 +71,7 @@ func secureBroker(t *testing.T, authority *identity) broker {
 	return broker{address, msk, admin}
 }
 
-// secureEngine returns the URL of a proxy that wants a client certificate, and a password or an API key.
+// secureEngine returns the URL of a proxy for the engine that requires a client certificate, and a password or an API key.
 func secureEngine(t *testing.T, authority *identity) string {
 	t.Helper()
 	engine, err := url.Parse(testbed.Setting(t, "TIDELTA_SEARCH_URL"))

@@ -13,7 +13,8 @@ import (
 func repeated(name string, values []string) string { return url.Values{name: values}.Encode() }
 
 func entriesInDetail(v visit) {
-	// All of a small shop's entries, shown or not. Of a large one, its kits and a spread of the rest.
+	// Ask for up to 40 entries, published or not: all of a small shop's, or a large shop's kits and a spread of its other
+	// entries.
 	asked := v.some(`SELECT catentry_id::text FROM catentry WHERE catenttype_id <> 'VariantBean'
 		ORDER BY catenttype_id IN ('ProductBean', 'ItemBean'), row_number() OVER (PARTITION BY catenttype_id ORDER BY md5(partnumber)) LIMIT 40`)
 	const shown = " FROM unnest($1::text[]::bigint[]) WITH ORDINALITY given (id, n) JOIN line USING (id) JOIN entry USING (id) ORDER BY n"

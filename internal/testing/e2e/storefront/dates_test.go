@@ -12,7 +12,8 @@ import (
 	"tidelta/internal/web/query"
 )
 
-// West of Greenwich the last day of 9999 ends in the year 10000, and east of it the year 1 begins in 1 BC.
+// Converting to UTC can overflow: west of Greenwich the last day of 9999 ends in the year 10000, and east of Greenwich the
+// year 1 begins in 1 BC.
 func TestDatesAtTheEndsOfTimeKeepTheirMeaning(t *testing.T) {
 	t.Parallel()
 	late := []string{"9999-12-31 23:59:59", "20000-01-01", "294276-12-31 23:59:59", "infinity"}
@@ -42,10 +43,11 @@ func TestDatesAtTheEndsOfTimeKeepTheirMeaning(t *testing.T) {
 	}
 }
 
-// period is given to an entry, an offer, a contract, a price rule's term and a delta row. why is empty if it holds now.
+// period is a start and an end date, which the test gives to an entry, an offer, a contract, a price rule's term and a
+// delta row. why says why the period does not include the present, and is empty if it does.
 type period struct{ start, end, why string }
 
-const dated, offered = 7000, 7100 // the first ids of the entries that have the periods, and of those whose offers do
+const dated, offered = 7000, 7100 // the first ids of the entries that have the periods themselves, and of the entries whose offers have the periods
 
 func (p period) rows(i int) string {
 	return fmt.Sprintf(`
@@ -65,7 +67,7 @@ func (p period) rows(i int) string {
 
 func (p period) check(t *testing.T, shop *e2e.Shop, api shopper.Client, i int) {
 	const master = "storeId=1&catalogId=10001&"
-	holds := p.why == ""
+	isCurrent := p.why == ""
 	entries := func(format string, id int) []query.Entry {
 		return api.Products(master + fmt.Sprintf(format, id)).Contents
 	}
@@ -81,12 +83,12 @@ func (p period) check(t *testing.T, shop *e2e.Shop, api shopper.Client, i int) {
 		"the contract is in force": api.Get(fmt.Sprint(query.Root, "/api/v2/products?id=420&", master, "contractId=", dated+i)).Status == http.StatusOK,
 		"the price rule applies":   stove.Price[len(stove.Price)-1].Value == "48.6",
 	} {
-		equal(t, fmt.Sprintf("from %s to %s, %s", p.start, p.end, what), got, holds)
+		equal(t, fmt.Sprintf("from %s to %s, %s", p.start, p.end, what), got, isCurrent)
 	}
 	if said := shop.Must("explain", fmt.Sprint("FAR-", dated+i)); !strings.Contains(said, p.why) {
 		t.Errorf("%+v: explain says\n%s", p, said)
 	}
-	if said := shop.Must("explain", fmt.Sprint("FAR-", offered+i)); holds == (strings.Contains(said, "it starts at") || strings.Contains(said, "it ended at")) {
+	if said := shop.Must("explain", fmt.Sprint("FAR-", offered+i)); isCurrent == (strings.Contains(said, "it starts at") || strings.Contains(said, "it ended at")) {
 		t.Errorf("%+v: of the offer, explain says\n%s", p, said)
 	}
 }

@@ -17,7 +17,7 @@ import (
 	"tidelta/internal/web/query"
 )
 
-// view is what a call says of its store, language, catalog and currency.
+// view is the store, language, catalog and currency of a Query API call.
 type view struct {
 	store, language, catalog int
 	currency                 string
@@ -27,7 +27,7 @@ func (v view) String() string {
 	return fmt.Sprintf("storeId=%d&langId=%d&catalogId=%d&currency=%s", v.store, v.language, v.catalog, v.currency)
 }
 
-// visit has the API's answers for a view, and the tables of testdata/expected.sql to compare them with.
+// visit compares the Query API's answers for one view with the tables that testdata/expected.sql computes.
 type visit struct {
 	*testing.T
 	view
@@ -35,7 +35,7 @@ type visit struct {
 	shop *e2e.Shop
 }
 
-// compareWithTables checks every call in a view.
+// compareWithTables checks every kind of Query API call for one view against testdata/expected.sql.
 func compareWithTables(t *testing.T, shop *e2e.Shop, api shopper.Client, v view) {
 	t.Run(v.String(), func(t *testing.T) {
 		s := shop.In(t)
@@ -53,7 +53,7 @@ func compareWithTables(t *testing.T, shop *e2e.Shop, api shopper.Client, v view)
 	})
 }
 
-// rows returns the one column of a query.
+// rows runs a query that selects one text column, and returns the values.
 func (v visit) rows(sql string, args ...any) []string {
 	v.Helper()
 	rows, _ := v.shop.Conn.Query(v.Context(), sql, args...)
@@ -62,7 +62,7 @@ func (v visit) rows(sql string, args ...any) []string {
 	return texts
 }
 
-// some is rows for a query that a check would be empty without.
+// some is like rows, but fails the test if there are no rows, since a check of no rows would prove nothing.
 func (v visit) some(sql string, args ...any) []string {
 	v.Helper()
 	texts := v.rows(sql, args...)
@@ -72,7 +72,7 @@ func (v visit) some(sql string, args ...any) []string {
 	return texts
 }
 
-// largest is the shown category with the most families.
+// largest returns the id of the visible category that has the most families.
 func (v visit) largest() string {
 	return v.some(`SELECT category::text FROM unit_in JOIN category c ON c.id = category WHERE shown
 		GROUP BY category ORDER BY count(DISTINCT family) DESC, category LIMIT 1`)[0]
@@ -97,7 +97,7 @@ func each[T any](list []T, text func(T) string) (texts []string) {
 	return texts
 }
 
-// columns joins what is not empty, as concat_ws does.
+// columns joins the values that are not empty, as SQL's concat_ws does.
 func columns(values ...string) string {
 	return strings.Join(slices.DeleteFunc(values, func(value string) bool { return value == "" }), " | ")
 }
@@ -111,7 +111,7 @@ func href(seo *query.SEO) string {
 
 func id(e query.Entry) string { return e.ID }
 
-// describe writes an entry as the table "line" does.
+// describe formats an entry in the same way as the table "line" in testdata/expected.sql.
 func describe(e query.Entry) string {
 	prices := map[string]string{}
 	for _, price := range e.Price {

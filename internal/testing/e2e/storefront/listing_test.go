@@ -12,7 +12,8 @@ import (
 	"tidelta/internal/web/query"
 )
 
-// inOrder sorts families as the engine sorts their names. No name here differs from another by an accent alone.
+// inOrder is an ORDER BY list that sorts families by name as the engine does. No two names in the data differ only by an
+// accent.
 const inOrder = `translate(lower(entry.name), 'é', 'e') COLLATE "C", entry.id::text`
 
 func categoryPages(v visit) {
@@ -52,7 +53,7 @@ func priceAndStock(v visit) {
 		"minPrice=45.01":         "price >= 45.01",
 		"maxPrice=5":             "price <= 5",
 		"inStock=true":           "id IN (SELECT id FROM stock)",
-		// One and the same item must have the price and the stock.
+		// With both filters, a single item of the family must have both the price and the stock.
 		"inStock=true&minPrice=9&maxPrice=125": "price BETWEEN 9 AND 125 AND id IN (SELECT id FROM stock)",
 	}
 	for _, location := range v.rows("SELECT stloc_id::text FROM stloc JOIN owner ON id = storeent_id WHERE active = 1") {
@@ -66,7 +67,7 @@ func priceAndStock(v visit) {
 
 func isPrice(f query.Facet) bool { return strings.HasPrefix(f.Value, "price_") }
 
-// facetsOffered checks which facets a page has and in which order, and the same of their values.
+// facetsOffered checks the facets of each category page, their values and counts, and the order of both.
 func facetsOffered(v visit) {
 	for _, category := range v.some("SELECT DISTINCT c.id::text FROM unit_in JOIN category c ON c.id = category WHERE shown") {
 		var got []string
@@ -109,26 +110,28 @@ func brandFacet(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	equal(t, "where a category hides it", first("2"), "facets.12.value.raw | Size")
 }
 
-// chosen is a facet's value, with the condition that an item which has it meets.
+// chosen is a facet value that a shopper has chosen. condition is the SQL that selects the items with that value.
 type chosen struct{ field, filter, condition string }
 
 func choose(facet query.Facet, entry query.FacetEntry) chosen {
 	condition := fmt.Sprintf("id IN (SELECT id FROM unit_value WHERE field = '%s' AND label = $label$%s$label$)", facet.Value, entry.Label)
-	if isPrice(facet) { // "({5 TO 10])"
+	if isPrice(facet) { // a price range's label looks like "({5 TO 10])"
 		condition = "price <@ numrange(" + strings.NewReplacer("({", "", "])", "", " TO ", ",", "*", "NULL").Replace(entry.Label) + ", '(]')"
 	}
 	return chosen{facet.Value, entry.Value, condition}
 }
 
-// pageWith returns a category's facets and total under some choices, after checking that total against the tables.
+// pageWith requests a category page with the chosen facet values, checks its total against the tables, and returns the
+// page.
 func (v visit) pageWith(category string, choices ...chosen) query.Products {
 	v.Helper()
 	parameters, alternatives := "limit=0&facetLimit=-1&categoryId="+category, map[string][]string{}
 	for i, c := range choices {
-		if i%2 == 1 { // as some clients do
+		if i%2 == 1 { // some clients escape the filter twice
 			c.filter = url.QueryEscape(c.filter)
 		}
-		parameters, alternatives[c.field] = parameters+"&facet="+c.filter, append(alternatives[c.field], c.condition)
+		parameters += "&facet=" + c.filter
+		alternatives[c.field] = append(alternatives[c.field], c.condition)
 	}
 	sql := "SELECT count(DISTINCT family) FROM unit_in WHERE category = " + category
 	for _, conditions := range alternatives {
@@ -139,12 +142,13 @@ func (v visit) pageWith(category string, choices ...chosen) query.Products {
 	return page
 }
 
-// facetsKeepTheirPromise chooses every value of a page, and then every value that is left after the first choice.
+// facetsKeepTheirPromise checks that choosing a facet value finds as many products as the value's count said. It tries
+// every value, and then every value that is left after a first choice.
 func facetsKeepTheirPromise(v visit) {
 	category := v.largest()
 	tryAll := func(before ...chosen) (tried []chosen) {
 		for _, facet := range v.pageWith(category, before...).Facets {
-			// A value takes the place of its own facet's choice.
+			// A value's count ignores any earlier choice in the same facet, so drop that choice.
 			others := slices.DeleteFunc(slices.Clone(before), func(c chosen) bool { return c.field == facet.Value })
 			for _, entry := range facet.Entry {
 				c := choose(facet, entry)
@@ -158,7 +162,7 @@ func facetsKeepTheirPromise(v visit) {
 	if len(tried) < 3 {
 		v.Fatalf("only %d values are offered", len(tried))
 	}
-	// Colour and size are what the items of a family differ by.
+	// Choose a colour first, because the items of a family differ by colour and size.
 	colour := v.some("SELECT field FROM offered JOIN attr ON attr_id = attribute WHERE lower(identifier) = 'color'")[0]
 	first := max(0, slices.IndexFunc(tried, func(c chosen) bool { return c.field == colour }))
 	tryAll(tried[first])
@@ -166,7 +170,8 @@ func facetsKeepTheirPromise(v visit) {
 	v.pageWith(category, tried[first], tried[first+1], tried[len(tried)-1], tried[len(tried)-2])
 }
 
-// searchByName searches for the commonest words of names. Names come first, and a search's facets keep their promise too.
+// searchByName searches for the commonest words in product names. Products with the word in their name must come first,
+// and the facets' counts must be right.
 func searchByName(v visit) {
 	for _, word := range v.some(`SELECT word FROM entry, regexp_split_to_table(lower(name), '[ ,()-]+') word
 		WHERE id IN (SELECT family FROM unit) AND word ~ '^[a-z]{4,}$' GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 3`) {

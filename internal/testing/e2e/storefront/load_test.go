@@ -22,7 +22,8 @@ import (
 	"tidelta/internal/web/query"
 )
 
-// largeFamily is a product with a thousand items that inherit a long description. Under the contract 31 only the items are in range.
+// largeFamily is SQL that adds a product with a thousand items, which inherit a long description. Contract 31 allows the
+// items, but not the product.
 const largeFamily = `
 	INSERT INTO catentry (catentry_id, catenttype_id, partnumber)
 	SELECT id, CASE id WHEN 20000 THEN 'ProductBean' ELSE 'ItemBean' END, 'MANY-' || id FROM generate_series(20000, 21000) id;
@@ -99,7 +100,7 @@ func streamedAsEncoded(t *testing.T, shop *e2e.Shop) {
 	}
 }
 
-// outcome makes a call from any goroutine, and gives its status and Retry-After.
+// outcome makes a call, and returns its status and its Retry-After header as text. It is safe to call from any goroutine.
 func outcome(api shopper.Client, path string) string {
 	response, err := http.Get("http://" + api.Process.Address + path)
 	if err != nil {
@@ -116,12 +117,12 @@ func excessIsRefused(t *testing.T, shop *e2e.Shop) {
 	for _, c := range []struct {
 		what, call string
 		madeBefore bool
-		heldAt     string // the entry at which the engine keeps a call waiting
+		stalledAt  string // the proxy stalls the call at the engine request that names this entry
 	}{
 		{"many ids", familyCall + numbered("&id=%d", 150), false, "20000"},
 		{"a page of many rows", "/api/v2/products?storeId=1&catalogId=10001&searchTerm=20000&limit=500", true, "20000"},
 		{"one id that was large before", familyCall, true, "20000"},
-		{"one id of unknown size", familyCall, false, "20201"}, // the first 200 items have shown its size
+		{"one id of unknown size", familyCall, false, "20201"}, // by then the first 200 items have shown how large the family is
 	} {
 		const calls = 24
 		what, call := c.what, c.call
@@ -129,11 +130,11 @@ func excessIsRefused(t *testing.T, shop *e2e.Shop) {
 		if c.madeBefore {
 			equal(t, what+", alone", outcome(api, query.Root+call), "200 []")
 		}
-		var held atomic.Int32
+		var stalled atomic.Int32
 		released, outcomes := make(chan struct{}), make(chan string, calls)
 		proxy.Intercept(func(_ http.ResponseWriter, _ *http.Request, body []byte) bool {
-			if bytes.Contains(body, []byte(strconv.Quote(c.heldAt))) {
-				held.Add(1)
+			if bytes.Contains(body, []byte(strconv.Quote(c.stalledAt))) {
+				stalled.Add(1)
 				<-released
 			}
 			return false
@@ -141,8 +142,8 @@ func excessIsRefused(t *testing.T, shop *e2e.Shop) {
 		for i := range calls {
 			go func() { outcomes <- outcome(api, fmt.Sprint(query.Root, call, "&ignored=", i)) }()
 		}
-		e2e.Eventually(t, "each call has reached the engine or is answered", func() bool { return int(held.Load())+len(outcomes) >= calls })
-		admitted := int(held.Load())
+		e2e.Eventually(t, "each call has reached the engine or is answered", func() bool { return int(stalled.Load())+len(outcomes) >= calls })
+		admitted := int(stalled.Load())
 		equal(t, "a shopper beside "+what, outcome(api, shopperCall), "200 []")
 		close(released)
 		counts := map[string]int{}
@@ -160,7 +161,7 @@ func tooLargeIsRefused(t *testing.T, shop *e2e.Shop) {
 	proxy, api := behindProxy(t, shop)
 	api.Products(kitchen)
 	proxy.Intercept(func(w http.ResponseWriter, _ *http.Request, _ []byte) bool {
-		_, _ = w.Write(bytes.Repeat([]byte(" "), 50<<20)) // the reader hangs up
+		_, _ = w.Write(bytes.Repeat([]byte(" "), 50<<20)) // this write fails when the Query API hangs up
 		return true
 	})
 	api.Refuses(http.StatusBadRequest, "id", familyCall)
@@ -194,7 +195,8 @@ func slowReadersGiveWay(t *testing.T, shop *e2e.Shop) {
 func idleConnectionsGiveWay(t *testing.T, shop *e2e.Shop) {
 	api := shopper.Start(t, shop)
 	const request = "GET /healthz HTTP/1.1\r\nHost: shop\r\n"
-	// The server waits two minutes for a second request, so only a lack of room ends this connection sooner.
+	// The server keeps an idle connection for two minutes, so it closes this connection sooner only to make room for
+	// others.
 	first := dial(t, api, request+"\r\n")
 	for range 1500 {
 		dial(t, api, "")

@@ -10,7 +10,7 @@ import (
 
 func TestMain(m *testing.M) { e2e.Main(m) }
 
-// TestOnTheSample shares one indexed shop. What a subtest changes, no other one looks at.
+// The subtests share one indexed shop. No subtest reads what another subtest changes.
 func TestOnTheSample(t *testing.T) {
 	t.Parallel()
 	shop, _ := e2e.Indexed(t, testbed.Sample(), "testdata/edges.sql", "testdata/languages.sql")
@@ -48,7 +48,7 @@ func TestOnLuma(t *testing.T) {
 	t.Parallel()
 	shop := e2e.NewShop(t, testbed.Luma(t))
 	shop.Set("TIDELTA_STORES", "1")
-	shop.Exec("DELETE FROM storelang WHERE language_id = -2") // it has no text of its own, and would double the work
+	shop.Exec("DELETE FROM storelang WHERE language_id = -2") // this language has no text of its own, and would double the work
 	shop.Start()
 	shop.Wait()
 	api := shopper.Start(t, shop)

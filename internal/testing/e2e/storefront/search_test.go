@@ -16,7 +16,7 @@ import (
 
 var languageIDs = map[string]int{"en": -1, "fr": -2, "de": -3, "it": -4, "es": -5, "zh": -7, "ko": -9, "ja": -10, "ru": -20, "ar": -25, "nl": -31, "sv": -32}
 
-// world is the store of languages.sql.
+// world returns the parameters for the store of testdata/languages.sql, in a language.
 func world(language string) string { return fmt.Sprint("storeId=3&langId=", languageIDs[language]) }
 
 func find(api shopper.Client, view, typed string) query.Products {
@@ -27,7 +27,8 @@ func found(api shopper.Client, view, typed string) string {
 	return shopper.PartNumbers(find(api, view, typed).Contents)
 }
 
-// shoppersFindWhatTheyWant logs, under -v, the share that docs/reference/query-api.md reports.
+// shoppersFindWhatTheyWant runs the searches in testdata/searches.tsv. Under -v it logs the share that find the wanted
+// product, which the manual reports.
 func shoppersFindWhatTheyWant(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 	list, err := os.ReadFile("testdata/searches.tsv")
 	testbed.Must(t, err)
@@ -50,7 +51,7 @@ func shoppersFindWhatTheyWant(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 	}
 }
 
-// eachLanguage lets no typo pass for a rule: each search must match as it is typed.
+// eachLanguage checks each language's text analysis. Each search must match as typed, without the help of typo correction.
 func eachLanguage(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 	for _, c := range [][3]string{
 		{"en", "hoodies", "MH-103"},
@@ -78,7 +79,7 @@ func eachLanguage(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 		{"ko", "컵", "KM-604"},
 		{"ja", "手袋", "AG-402"},
 		{"ja", "ﾊﾟｰｶｰ", "MH-103"},
-		// Their text is English, and is stemmed as such.
+		// This product has only an English text, which must be stemmed as English whatever the shopper's language.
 		{"de", "swim goggle", "AS-409"},
 		{"ja", "swim goggle", "AS-409"},
 	} {
@@ -91,19 +92,19 @@ func eachLanguage(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 func ranking(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 	const master = "storeId=1&catalogId=10001"
 	for _, c := range [][3]string{
-		{world("en"), "MJ-101", "MJ-101 AS-409"}, // the second names it in its description
+		{world("en"), "MJ-101", "MJ-101 AS-409"}, // AS-409 mentions MJ-101 in its description
 		{world("en"), "mj101", "MJ-101"},
 		{world("en"), "b50", "CB-501 CB-502"},
 		{world("en"), "sleeping bag", "CS-503 CM-504 CB-502"},
-		{world("en"), "northgate", ""}, // not searchable
-		{world("en"), "CB-599", ""},    // another number is no typo
+		{world("en"), "northgate", ""}, // a value of an attribute that is not searchable
+		{world("en"), "CB-599", ""},    // a different part number must not be corrected as a typo
 		{world("en"), "sun glasses", "AG-406"},
 		{world("en"), "coffeemug", "KM-604"},
 		{world("de"), "Damenpullover", "WS-203"},
 		{world("ja"), "せーたー", "WS-203"},
 		{master, "jacket moss s", "JACKET"},
 		{master, "fw100", "JACKET"},
-		{master, "jacket-rust-l", ""}, // unpublished
+		{master, "jacket-rust-l", ""}, // this item is unpublished
 		{master, "griddle", ""},
 		{master + "&categoryId=7", "stove", "STOVE KITCHEN"},
 	} {
@@ -127,7 +128,7 @@ func synonyms(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 
 	equal(t, "before the edit", found(api, world("en"), "brolly"), "")
 	before := shop.Aliases()["3.product"]
-	// Management Center writes no delta row for this.
+	// Management Center writes no delta row when it adds synonyms, so the test writes none.
 	shop.Exec(`INSERT INTO srchtermassoc (srchtermassoc_id, associationtype, storeent_id, language_id) VALUES (31, 1, 3, -1), (32, 3, 3, -1);
 		INSERT INTO srchterm (srchtermassoc_id, type, term) VALUES (31, 1, 'brolly'), (31, 1, 'folding umbrella'), (32, 1, 'cashmere'), (32, 2, 'merino')`)
 	e2e.Eventually(t, "the synonym applies", func() bool { return found(api, world("en"), "brolly") == "AU-405" })
@@ -151,7 +152,8 @@ func textIsOnlyText(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 	for _, word := range []string{"ก", "𐐨"} { // letters of three and four bytes
 		equal(t, "the longest word", found(api, world("en"), strings.Repeat(word, 256)), "")
 	}
-	// As many words as are allowed, each close to several of the shop's, in a language with many fields.
+	// These searches have as many words as are allowed, each similar to several of the shop's words, in a language with
+	// many fields.
 	equal(t, "the longest search", found(api, world("de"), strings.Repeat("sack ", 31)+"zelt"), "CB-502")
 	equal(t, "the longest search with typos", found(api, world("de"), strings.Repeat("pein ", 11)+"xylofon"), "")
 }

@@ -21,7 +21,7 @@ import (
 
 const kitchen = "storeId=1&catalogId=10001&categoryId=7"
 
-// everyCall has one of each, below query.Root.
+// everyCall has a path for each kind of Query API call, relative to query.Root.
 var everyCall = []string{
 	"/api/v2/products?" + kitchen,
 	"/api/v2/products?storeId=1&searchTerm=jacket",
@@ -76,7 +76,7 @@ func wrongParameters(_ *testing.T, _ *e2e.Shop, api shopper.Client) {
 	api.Products(kitchen + "&limit=500&offset=9500&searchTerm=" + strings.Repeat("a+", 32) + numbered("&facet=manufacturer.raw:%%22%d%%22", 100))
 }
 
-// behindProxy starts another `tidelta query`, whose calls to the engine can be seen.
+// behindProxy starts another `tidelta query`, whose requests to the engine go through a proxy.
 func behindProxy(t *testing.T, shop *e2e.Shop) (*e2e.EngineProxy, shopper.Client) {
 	proxied := shop.With()
 	proxy := proxied.ProxyEngine()
@@ -168,7 +168,7 @@ func overHTTP(t *testing.T, shop *e2e.Shop, plain shopper.Client) {
 	}
 	page := query.Root + "/api/v2/products?searchTerm=kettle&" + kitchen
 	allowed := func(c shopper.Client, method, path, from string) string {
-		response, _ := send(c, method, path, "Origin", from) //nolint:bodyclose // send has closed it
+		response, _ := send(c, method, path, "Origin", from) //nolint:bodyclose // send has closed the body
 		return response.Header.Get("Access-Control-Allow-Origin")
 	}
 	equal(t, "allowed origins", []string{
@@ -176,7 +176,7 @@ func overHTTP(t *testing.T, shop *e2e.Shop, plain shopper.Client) {
 		allowed(api, "GET", page, origin+".other.example"), allowed(api, "GET", "/metrics", origin), allowed(plain, "GET", page, origin),
 	}, []string{origin, origin, "", "", ""})
 
-	_, packed := send(api, "GET", page, "Accept-Encoding", "gzip", "Traceparent", "00-"+traceID+"-0000000000000001-01") //nolint:bodyclose // as above
+	_, packed := send(api, "GET", page, "Accept-Encoding", "gzip", "Traceparent", "00-"+traceID+"-0000000000000001-01") //nolint:bodyclose // send has closed the body
 	reader, err := gzip.NewReader(bytes.NewReader(packed))
 	testbed.Must(t, err)
 	unpacked, err := io.ReadAll(reader)
@@ -185,7 +185,7 @@ func overHTTP(t *testing.T, shop *e2e.Shop, plain shopper.Client) {
 
 	const counted = `tidelta_query_seconds_count{call="products",status="200"} 4`
 	e2e.Eventually(t, "the calls are counted", func() bool { return bytes.Contains(api.Get("/metrics").Body, []byte(counted)) })
-	api.Process.Stop() // which sends the spans
+	api.Process.Stop() // stopping flushes the spans to the collector
 	if text, _ := spans.Load().(string); !strings.Contains(text, "GET "+query.Root+"/api/v2/products") || !strings.Contains(text, "msearch") || strings.Contains(text, "kettle") {
 		t.Errorf("want the call and its round trips in the caller's trace, without the shopper's text: %q", text)
 	}

@@ -27,7 +27,8 @@ func TestAnOutageThatHasEndedIsNotReported(t *testing.T) {
 		return false
 	})
 	e2e.Eventually(t, "the outage is reported", func() bool { return refusedToHealing.Load() > 2 && !shop.Status().OK })
-	// In a pause the pass of healing does not end, as in a large shop it does not for days.
+	// Pause, so that the healing pass does not end, just as it would not for days in a large shop. The engine's problem
+	// must clear all the same.
 	shop.Must("pause")
 	engine.Intercept(nil)
 	e2e.Eventually(t, "only the pause is reported", func() bool {
@@ -41,7 +42,8 @@ func TestARefusedRollbackIsNoFailedRebuild(t *testing.T) {
 	engine := shop.ProxyEngine()
 	instance := shop.Start()
 	shop.Wait()
-	// An instance keeps its gauges for a while, so a pause marks those that were read later.
+	// An instance caches its gauges for a while. So pause and resume, and wait for the paused gauge to follow: the page is
+	// then fresh.
 	expectFailed := func(want string) {
 		t.Helper()
 		var page string

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-// collector receives OTLP over HTTP.
+// collector is an OTLP endpoint that records the spans that it receives over HTTP.
 type collector struct {
 	url          string
 	hangs, stuck atomic.Bool
@@ -77,7 +77,7 @@ func lineage(all []span, s span) []span {
 
 type span struct{ *tracepb.Span }
 
-// get returns an attribute that is a string or a list of them.
+// get returns the values of a span attribute that is a string or a list of strings.
 func (s span) get(key string) (texts []string) {
 	for _, attribute := range s.Attributes {
 		if attribute.Key != key {

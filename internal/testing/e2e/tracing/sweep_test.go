@@ -16,7 +16,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// unreported commits SQL in a session that then ends, and so hands in its write counts at once.
+// unreported commits SQL in a new session and closes the session. Closing flushes the session's write counters, which the
+// sweep reads.
 func unreported(s *e2e.Shop, t *testing.T, change string) {
 	t.Helper()
 	conn := testbed.Connect(t, s.URL)
@@ -27,7 +28,7 @@ func unreported(s *e2e.Shop, t *testing.T, change string) {
 
 func TestWhatTheSweepFindsIsToldTruly(t *testing.T) {
 	shop := e2e.NewShop(t, testbed.Sample())
-	// The sweep is on, and after its first pass healing rests.
+	// The sweep is on. Healing rests for an hour after its first pass, so only the sweep can find unreported changes.
 	shop.Set("TIDELTA_HEAL_RATE", "", "TIDELTA_HEAL_REST", "1h", "TIDELTA_SWEEP", "")
 	instance := shop.Start()
 	shop.Wait()
@@ -51,10 +52,10 @@ func TestWhatTheSweepFindsIsToldTruly(t *testing.T) {
 		}
 	})
 
-	// changesSince lists an entry's changes, once all that is under way is in the history.
+	// changesSince waits until every change under way is in the history, and then lists an entry's changes since a time.
 	changesSince := func(s *e2e.Shop, t *testing.T, sku string, since time.Time) []history.Change {
 		s.Wait()
-		// The history is saved in order, so it is complete once it has a later change.
+		// The history is saved in order, so make one more change and wait for that change to be saved.
 		waited := time.Now()
 		s.Change(e2e.EntryRow(502, "U"))
 		awaitChange(s, t, "502", func(c history.Change) bool { return c.SearchableAt.After(waited) })

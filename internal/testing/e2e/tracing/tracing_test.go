@@ -25,10 +25,10 @@ import (
 
 func TestMain(m *testing.M) { e2e.Main(m) }
 
-// stove is the document of entry 420, which is named STOVE.
+// stove is the _id of the document for entry 420, whose part number is STOVE.
 const stove = "1--1-10001-420"
 
-// renameStove reports the change with a LASTUPDATE that is off by an interval.
+// renameStove returns SQL that renames the stove, with a delta row whose LASTUPDATE is wrong by the interval off.
 func renameStove(name, off string) string {
 	return fmt.Sprintf(`UPDATE catentdesc SET name = '%s' WHERE catentry_id = 420;
 		INSERT INTO ti_delta_catentry VALUES (10001, 420, 'U', now() AT TIME ZONE 'UTC' + '%s')`, name, off)
@@ -40,7 +40,7 @@ func TestChangesAreObservable(t *testing.T) {
 	engine := shop.ProxyEngine()
 	instance := shop.With("OTEL_EXPORTER_OTLP_ENDPOINT", spans.url, "OTEL_BSP_SCHEDULE_DELAY", "50", "TZ", "Asia/Tokyo").Start()
 	shop.Wait()
-	var usual time.Duration // what a change takes on this machine
+	var usual time.Duration // how long a change takes on this machine
 
 	t.Run("one trace leads from a category's delta row through its levels to a product write", func(t *testing.T) {
 		s := shop.In(t)
@@ -99,23 +99,23 @@ func TestChangesAreObservable(t *testing.T) {
 			committing := time.Now()
 			s.Exec(renameStove(name, c.off))
 			committed := time.Now()
-			e2e.Eventually(t, "the request is held", reached)
-			held := time.Now()
+			e2e.Eventually(t, "the request is stalled", reached)
+			stalledAt := time.Now()
 			if text := s.Must("trace", "STOVE"); !strings.Contains(text, "waiting in Kafka or being written") {
 				t.Errorf("trace does not say where the change is:\n%s", text)
 			}
 			if c.stage == history.Refresh && announced(s, t, committing, producer.Written, stove) {
 				t.Error("the document was announced before its refresh")
 			}
-			// The delay outweighs the other stages however busy the machine is.
-			e2e.Eventually(t, "the delay is long", func() bool { return time.Since(held) > 2*time.Second+usual+2*held.Sub(committing) })
+			// Stall the request until the delay is longer than the other stages together, however busy the machine is.
+			e2e.Eventually(t, "the delay is long", func() bool { return time.Since(stalledAt) > 2*time.Second+usual+2*stalledAt.Sub(committing) })
 			released := time.Now()
 			release()
 			e2e.Eventually(t, "a search finds the name", func() bool { return s.Field("1.product", stove, "name.raw") == `"`+name+`"` })
-			observed, delay := time.Since(committed), released.Sub(held)
+			observed, delay := time.Since(committed), released.Sub(stalledAt)
 
 			change := awaitChange(s, t, "STOVE", func(c history.Change) bool {
-				return c.Cause == event.CauseDelta && c.Origin == nil && c.SearchableAt.After(held)
+				return c.Cause == event.CauseDelta && c.Origin == nil && c.SearchableAt.After(stalledAt)
 			})
 			reported := time.Duration(change.Latency * float64(time.Millisecond))
 			t.Logf("observed %s, reported %s, of which %s were injected", observed, reported, delay)
@@ -164,7 +164,7 @@ func TestChangesAreObservable(t *testing.T) {
 				t.Errorf("%s names no metric", file)
 			}
 			for _, name := range names {
-				if strings.HasPrefix(name, "tidelta_query_seconds") { // `tidelta query` serves it, as e2e/storefront checks
+				if strings.HasPrefix(name, "tidelta_query_seconds") { // only `tidelta query` serves this metric, and e2e/storefront checks it
 					continue
 				}
 				if !regexp.MustCompile(`(?m)^` + name + `(_count)?[{ ]`).MatchString(page) {
@@ -209,7 +209,7 @@ func TestChangesAreObservable(t *testing.T) {
 	instance.Stop()
 }
 
-// awaitChange returns the latest change that `trace` shows and that is wanted.
+// awaitChange waits until `tidelta trace` shows a change for which wanted is true, and returns the latest such change.
 func awaitChange(s *e2e.Shop, t *testing.T, name string, wanted func(history.Change) bool) (found history.Change) {
 	t.Helper()
 	e2e.Eventually(t, "trace shows the change of "+name, func() bool {

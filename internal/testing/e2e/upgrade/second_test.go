@@ -33,7 +33,8 @@ func TestLumaIsUpgradedFromTheSecondReleaseUnderDefaultSettings(t *testing.T) {
 	expectHoodies("on the release's indexes", all)
 	stopSearching := keepSearching(t, s)
 
-	// That release defers a recall for two minutes. This one is of the 13 men's hoodies.
+	// Unpublish the 13 men's hoodies, as in a product recall. The second release defers so large a removal for two
+	// minutes.
 	s.Exec(`WITH recalled AS (
 			UPDATE catentdesc SET published = 0 WHERE catentry_id IN (SELECT catentry_id FROM catentry WHERE partnumber LIKE 'MH__%' AND partnumber NOT LIKE 'MHS%')
 			RETURNING catentry_id)
@@ -48,7 +49,7 @@ func TestLumaIsUpgradedFromTheSecondReleaseUnderDefaultSettings(t *testing.T) {
 	expectHoodies("after the upgrade", all-13)
 	s.ExpectModel()
 
-	s.Exec("UPDATE catentdesc SET published = 1 WHERE catentry_id BETWEEN 10001 AND 10016") // MH01, which only the sweep reports
+	s.Exec("UPDATE catentdesc SET published = 1 WHERE catentry_id BETWEEN 10001 AND 10016") // republish the hoodie MH01 with no delta row, so only the sweep reports it
 	s.ExpectToConverge()
 	expectHoodies("after one came back", all-12)
 	s.Must("verify")

@@ -1,4 +1,4 @@
-// Package upgrade has today's binary take over an installation that a release made.
+// Package upgrade tests that the current binary takes over an installation that an earlier release created.
 package upgrade
 
 import (
@@ -27,7 +27,7 @@ func TestMain(m *testing.M) { e2e.Main(m) }
 
 func TestSampleIsUpgradedInPlace(t *testing.T) {
 	s := e2e.NewShop(t, testbed.Sample())
-	// Like the released installation, this one has none of the optional tables at first. The test still sees them.
+	// The first release knew none of the optional tables, so move them to a schema that only the test's session searches.
 	s.Exec(`CREATE SCHEMA later; SET search_path = public, later;
 		UPDATE offer SET published = 2 WHERE offer_id = 4012; UPDATE attrvaldesc SET floatvalue = 12.5 WHERE attrval_id = 142`)
 	moveOptionalTables(s, "later")
@@ -67,7 +67,8 @@ func moveOptionalTables(s *e2e.Shop, schema string) {
 	s.Exec(statements)
 }
 
-// upgrade changes each of four entries at another point of the upgrade. It calls whileOld when the released binary has indexed the shop.
+// upgrade takes a shop from the first release to the current binary, and changes each of four entries at a different step.
+// It calls whileOld once the released binary has indexed the shop.
 func upgrade(t *testing.T, s *e2e.Shop, entries [4]int64, whileOld func()) {
 	dead, onTopics, inOutbox, afterwards := entries[0], entries[1], entries[2], entries[3]
 	rename := func(entry int64) string {
@@ -84,7 +85,7 @@ func upgrade(t *testing.T, s *e2e.Shop, entries [4]int64, whileOld func()) {
 	s.Exec(rename(dead) + fmt.Sprintf("; UPDATE catentry SET field1 = 0 WHERE catentry_id = %d", dead))
 	old.Fails(1, "dead letters stand", "wait")
 	released.Stop()
-	released = old.Start("--roles", "poller") // so that events stay on the topics
+	released = old.Start("--roles", "poller") // with no consumers, events stay on the topics
 	since := time.Now()
 	s.Exec(rename(onTopics) + e2e.EntryRow(onTopics, "U"))
 	e2e.Eventually(t, "the change is on a topic, and nowhere else", func() bool {
@@ -114,7 +115,8 @@ func upgrade(t *testing.T, s *e2e.Shop, entries [4]int64, whileOld func()) {
 			t.Errorf("%s was not added", alias)
 		}
 	}
-	// The rebuild has read the database anew. Only the history shows that the changes themselves came through.
+	// The upgrade's rebuild reads the whole database, so the documents would be right anyway. Only the history shows that
+	// the two events were processed.
 	for _, entry := range []int64{onTopics, inOutbox} {
 		e2e.Eventually(t, fmt.Sprint("the event of ", entry, " is in the history"), func() bool {
 			return s.Int("SELECT count(*) FROM tidelta.history WHERE kind = 'product' AND cause IN ('capture', 'delta') AND $1 = ANY (ids) AND ended_at > $2", entry, resumed) > 0
@@ -124,7 +126,7 @@ func upgrade(t *testing.T, s *e2e.Shop, entries [4]int64, whileOld func()) {
 	s.Exec("UPDATE catentry SET field1 = NULL")
 	s.Must("dead", "retry")
 	s.Wait()
-	s.Change(rename(afterwards)) // which only the old triggers report
+	s.Change(rename(afterwards)) // only the triggers that the release installed report this change
 	for _, entry := range entries {
 		query := fmt.Sprintf(`{"bool":{"filter":[{"term":{"id.catentry":"%d"}},{"term":{"manufacturer.raw":"Changed"}}]}}`, entry)
 		if s.Count("1.product", query) == 0 {
@@ -139,7 +141,8 @@ func upgrade(t *testing.T, s *e2e.Shop, entries [4]int64, whileOld func()) {
 	stopSearching()
 }
 
-// failingExtension adds no field, and fails on an entry whose FIELD1 is 0.
+// failingExtension writes an extension that adds no field and fails on an entry whose FIELD1 is 0. It returns the
+// extension's folder.
 func failingExtension(t *testing.T) string {
 	folder := t.TempDir()
 	testbed.Must(t, os.Mkdir(filepath.Join(folder, "product"), 0o755))
@@ -148,7 +151,8 @@ func failingExtension(t *testing.T) string {
 	return folder
 }
 
-// keepSearching fails the test if, at any time until stop, a search does not find all of store 1's entries.
+// keepSearching counts store 1's product documents in the background until stop is called. It fails the test if the count
+// ever changes.
 func keepSearching(t *testing.T, s *e2e.Shop) (stop func()) {
 	whole, url := s.Count("1.product", e2e.All), testbed.Setting(t, "TIDELTA_SEARCH_URL")+s.Path("1.product")+"/_count"
 	ctx, cancel := context.WithCancel(t.Context())

@@ -1,4 +1,5 @@
-// Package writes tests what is not written: documents that have not changed, and loads that the brake holds.
+// Package writes tests the writes that tidelta must not make: those of unchanged documents, and those that the brake
+// withholds.
 package writes
 
 import (
@@ -15,15 +16,15 @@ import (
 func TestMain(m *testing.M) { e2e.Main(m) }
 
 const (
-	// entries are those from 2001 on, which the tests add to the sample.
+	// entries is how many entries the tests add to the sample, with ids from 2001 up.
 	entries   = 400
 	reportAll = "; INSERT INTO ti_delta_catentry SELECT 10001, catentry_id, 'U' FROM catentry ON CONFLICT DO NOTHING"
 	mendAll   = "UPDATE offerprice SET price = 20 WHERE offer_id BETWEEN 2001 AND 2400; UPDATE catentdesc SET published = 1 WHERE catentry_id BETWEEN 2001 AND 2400"
-	// badLoad zeroes 220 prices and hides 120 entries, of which 60 are the same.
+	// badLoad sets 220 prices to zero and hides 120 entries. 60 entries get both, so 280 are harmed.
 	badLoad = "UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2001 AND 2220; UPDATE catentdesc SET published = 0 WHERE catentry_id BETWEEN 2161 AND 2280"
 )
 
-// addEntries gives each store 400 entries more.
+// addEntries is SQL that adds 400 entries to each store.
 const addEntries = `DELETE FROM storelang WHERE language_id = -3; DELETE FROM catalog WHERE catalog_id = 10502;
 	DELETE FROM offer WHERE offer_id BETWEEN 2001 AND 2400;
 	CREATE TEMPORARY TABLE added AS SELECT generate_series(2001, 2400) AS id;
@@ -33,7 +34,7 @@ const addEntries = `DELETE FROM storelang WHERE language_id = -3; DELETE FROM ca
 	INSERT INTO offer (offer_id, tradeposcn_id, catentry_id) SELECT id, 1, id FROM added;
 	INSERT INTO offerprice (offer_id, currency, price) SELECT id, 'USD', 20 FROM added`
 
-// largerShop has one store, with one document for each entry.
+// largerShop returns the sample with the added entries, in one store and with one document for each entry.
 func largerShop(t *testing.T) *e2e.Shop {
 	s := e2e.NewShop(t, testbed.Sample())
 	s.Exec("DELETE FROM storeent WHERE storeent_id = 2;" + addEntries)
@@ -58,7 +59,7 @@ func metric(t *testing.T, instance *e2e.Process, name string) float64 {
 
 func documentID(id int) string { return fmt.Sprint("1--1-10001-", id) }
 
-// harmed counts the added entries that search no longer offers.
+// harmed counts the added entries that are missing from search, hidden, or without a price.
 func harmed(s *e2e.Shop) int {
 	return entries - s.Count("1.product", `{"bool":{"filter":[{"prefix":{"identifier.sku.raw":"SKU-2"}},{"term":{"displayable":true}},
 		{"range":{"prices.offer.usd":{"gt":0}}}]}}`)
@@ -75,7 +76,7 @@ func TestBrake(t *testing.T) {
 			test(t, s)
 			s.Change(mendAll + reportAll)
 			s.ExpectModel()
-			s.Exec("DELETE FROM tidelta.harmed") // or this test's harm would use up what the next may do
+			s.Exec("DELETE FROM tidelta.harmed") // otherwise the brake would count this subtest's harm against the next subtest
 		})
 	}
 	expectHarmed := func(t *testing.T, s *e2e.Shop, least, most int) {
@@ -104,7 +105,7 @@ func TestBrake(t *testing.T) {
 		s.Fails(1, "the brake holds", "rebuild")
 		s.Fails(1, "the brake holds", "verify", "--repair")
 		verifying := s.Launch("verify")
-		for !verifying.Exited() { // what is withheld is not in flight, however often it is reported
+		for !verifying.Exited() { // verify must not excuse a withheld write as in flight, however often its entry is reported
 			s.Exec("SELECT pg_sleep(0.5)" + reportAll)
 		}
 		if verifying.Exit() != 1 {
@@ -117,7 +118,7 @@ func TestBrake(t *testing.T) {
 		s.Fails(1, "the brake holds", "wait")
 		expectHarmed(t, s, 2, 2)
 
-		// Nothing reports the mending, and one entry stays hidden.
+		// Undo the load without any delta row, and leave one entry hidden.
 		s.Exec("UPDATE offerprice SET price = 21 WHERE offer_id BETWEEN 2001 AND 2220; UPDATE catentdesc SET published = 1 WHERE catentry_id BETWEEN 2162 AND 2280")
 		e2e.Eventually(t, "what was held has arrived", func() bool {
 			return s.Field("1.product", documentID(2002), "prices.offer.usd") == "21" && s.Field("1.product", documentID(2161), "displayable") == "false"
@@ -159,7 +160,7 @@ func TestBrake(t *testing.T) {
 		s.Exec(badLoad + reportAll)
 		s.Fails(1, "the brake holds", "wait")
 		contract, synonyms := string(s.Find("1.contract", "1-33").Source), len(s.Search("1.synonym", e2e.All))
-		// So many ids go to the bulk lane.
+		// Change enough contracts and synonyms for their events to go to the bulk lane.
 		s.Exec(`UPDATE contract SET state = 6 WHERE contract_id = 33; DELETE FROM srchtermassoc WHERE srchtermassoc_id = 1;
 			INSERT INTO contract (contract_id, name) SELECT id, id FROM generate_series(40, 50) id;
 			INSERT INTO srchtermassoc (srchtermassoc_id, associationtype, storeent_id, language_id) SELECT generate_series(40, 50), 1, 1, -1`)
@@ -212,7 +213,8 @@ func TestBrake(t *testing.T) {
 		s.Exec("UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2181 AND 2260" + reportAll)
 		s.Fails(1, "(0 would vanish, 90 be hidden, and 170 lose their price", "wait")
 		expectHarmed(t, s, 180, 180)
-		// Mending the first part is enough, though the brake keeps the mending itself from search.
+		// Undoing only the first load releases the store, although the brake withholds the writes of the undoing until
+		// then.
 		s.Change("UPDATE catentdesc SET published = 1 WHERE catentry_id BETWEEN 2001 AND 2090" + reportAll)
 		expectHarmed(t, s, 170, 170)
 	})
@@ -250,7 +252,7 @@ func TestBrake(t *testing.T) {
 	})
 }
 
-// reload is the added entries under other ids, with the same part numbers.
+// reload returns SQL that inserts a range of the added entries again, with new ids and the same part numbers.
 func reload(first, last, offset, price int) string {
 	return fmt.Sprintf(`;
 		INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id + %[3]d, 'ItemBean', 'SKU-' || id FROM added WHERE id BETWEEN %[1]d AND %[2]d;
@@ -290,7 +292,7 @@ func TestEntriesAreCountedByPartNumber(t *testing.T) {
 
 	s.Exec(deleteAdded)
 	s.Fails(1, "400 would vanish", "wait")
-	s.Exec(reload(2001, 2050, 300_000, 20)) // few enough for the live lane
+	s.Exec(reload(2001, 2050, 300_000, 20)) // 50 entries are few enough for the live lane
 	s.Fails(1, "350 would vanish", "wait")
 	expectEachOnce("while it comes back in parts")
 	s.Change(reload(2051, 2400, 300_000, 20))
@@ -319,7 +321,7 @@ func TestForceActsOnlyOnItsStoreAndOnlyAtItsEnd(t *testing.T) {
 	s.Fails(2, "--store needs --force", "resume", "--store", "1")
 
 	reached, release := engine.Stall(func(r *http.Request, _ []byte) bool {
-		return r.Method == http.MethodPut && strings.Count(r.URL.Path, "/") == 1 // a new index
+		return r.Method == http.MethodPut && strings.Count(r.URL.Path, "/") == 1 // this request creates an index
 	})
 	s.Must("resume", "--force")
 	e2e.Eventually(t, "the rebuild is under way", reached)

@@ -52,7 +52,7 @@ func TestOnlyWhatChangedIsWritten(t *testing.T) {
 	})
 	shop.Start()
 	shop.Wait()
-	// writes returns the _ids that were written or deleted for something.
+	// writes runs an action, and returns the _ids that tidelta wrote or deleted as a result.
 	writes := func(s *e2e.Shop, do func()) []string {
 		mu.Lock()
 		sent = nil
@@ -67,7 +67,7 @@ func TestOnlyWhatChangedIsWritten(t *testing.T) {
 
 	t.Run("a feed writes and announces only its changes, and trace says so", func(t *testing.T) {
 		s := shop.In(t)
-		s.Change(everything) // another test may have emptied the ledger
+		s.Change(everything) // refill the ledger, which another subtest may have emptied
 		since := time.Now()
 		got := writes(s, func() { s.Exec("UPDATE catentdesc SET longdescription = 'New' WHERE catentry_id = 420" + everything) })
 		var want []string

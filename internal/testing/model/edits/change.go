@@ -7,32 +7,33 @@ import (
 	"strings"
 )
 
-// change is an edit before it is reported or made a transaction.
+// change is the statements of an edit, before a delta row is added and they are wrapped in a transaction.
 type change struct {
 	description string
 	statements  []string
-	ends        []end // what may report it, read from the row of its first statement
-	removes     bool  // it deletes an entry or a category
+	ends        []end // the ids that a delta row may report, read from the row that the first statement changes
+	removes     bool  // whether the change deletes an entry or a category
 }
 
-// end is an entry or a category that a row belongs to.
+// end is an entry or a category that a row belongs to. A row that links two of them has two ends.
 type end struct {
 	kind string // catentry or catgroup
-	id   string // an expression over the row, which is named "edited"
+	id   string // an SQL expression for the id, over the changed row, which is named "edited"
 }
 
-// table says how rows of a Commerce table are made up.
+// table describes how to make random edits to a Commerce table.
 type table struct {
 	name   string
-	weight int // its share of the edits
-	// size is about how many rows it keeps: with fewer, more deletes miss.
+	weight int // how often the table is edited, relative to the other tables
+	// size is roughly how many rows the table keeps. A delete picks a position below size, so it often misses in a smaller
+	// table.
 	size int
-	// fixed selects rows that the shop cannot do without. Only their values change.
+	// fixed is an SQL condition for the rows that the shop needs. Edits never delete these rows or change their keys.
 	fixed  string
-	keys   []column // what identifies a row, refers to another or switches a store off
-	values []column // one that is listed twice changes twice as often
-	ends   []end    // for a link, the end that moves comes first
-	moveBy string   // the key that a move changes
+	keys   []column // the columns that identify a row, refer to another row or switch a store off
+	values []column // the other columns; a column that is listed twice changes twice as often
+	ends   []end    // for a table of links, the end that a move reports comes first
+	moveBy string   // the key column that changes when an edit moves an entry or a category
 }
 
 // column is one column, or several that change together, with SQL for the values it may take.
@@ -78,7 +79,7 @@ func (t table) reportableChange(d dice) change {
 	}
 }
 
-// insert draws each column that is not given.
+// insert returns a change that inserts a row, with a random value in each column that is not given.
 func (t table) insert(d dice, given map[string]string) change {
 	var names, values []string
 	for _, c := range slices.Concat(t.keys, t.values) {
@@ -118,12 +119,12 @@ func (t table) delete(d dice) change {
 
 func (t table) spare() string { return "NOT (" + cmp.Or(t.fixed, "false") + ")" }
 
-// rowsAt selects rows by position, so that an edit finds one whatever the table has come to hold.
+// rowsAt returns an SQL condition that selects rows by position, so that an edit finds a row whatever earlier edits did.
 func (t table) rowsAt(among, offset string, limit int) string {
 	return fmt.Sprintf("ctid IN (SELECT ctid FROM %s r WHERE %s ORDER BY r OFFSET %s LIMIT %d)", t.name, among, offset, limit)
 }
 
-// reported adds a delta row as a feed does: only if none is there.
+// reported adds a delta row to the change. Like a shop's feed, it inserts the delta row only if the row does not exist.
 func (c change) reported(d dice) change {
 	by, action := pick(d, c.ends), "U"
 	if c.removes {

@@ -16,7 +16,8 @@ var (
 	mostlyFlag = pool("0 0 0 0 1 1 1 1 1 1 0 0 0 1 1 1 0 1 0 5")
 	paths      = pool("'root' 'root' 'a' 'b'")
 
-	// terms, conditions and elements keep together the columns that make sense only together. A few cannot be evaluated.
+	// Each value in terms, conditions and elements fills several columns that must agree with each other. A few values are
+	// deliberately ones that tidelta cannot evaluate.
 	terms = slices.Concat(slices.Repeat([]string{
 		"'CatalogFilterTC', 1, NULL", "'CatalogFilterTC', 2, NULL", "'CatalogFilterTC', 3, NULL",
 		"'PriceRuleTC', NULL, '1'", "'PriceRuleTC', NULL, '2'", "'PriceRuleTC', NULL, '3'", "'ShippingTCShippingMode', 1, '1'",
@@ -93,8 +94,8 @@ var contractTables = []table{
 		keys: []column{{"prelement_id", upTo(24)}, {"name, value", settings}}},
 }
 
-// OfContracts is AnyTable for the tables of contracts, filters and price rules alone. Since one wrong row makes
-// a filter or a rule useless, it also writes whole ones.
+// OfContracts draws edits to the tables of contracts, filters and price rules only. One random row usually makes a filter
+// or a rule invalid, so it also writes whole valid filters and rules.
 func OfContracts() *rapid.Generator[Edit] {
 	tables := weighted(contractTables)
 	return rapid.Custom(func(t *rapid.T) Edit {

@@ -26,8 +26,9 @@ func (e Edit) String() string { return e.Description }
 // GoString is what rapid prints for a failing run.
 func (e Edit) GoString() string { return "-- " + e.Description + "\n" + e.SQL + ";\n" }
 
-// InFeed is the edit in a transaction that also reports many ids of no entry, so that it goes to the bulk lane.
-// Delta rows bear the id of the edit's subtransaction and captured rows that of the whole, so each gets such ids.
+// InFeed returns the edit with over a hundred delta rows for unused ids added, so that the edit goes to the bulk lane. The
+// edit's delta rows have its subtransaction's id and its captured rows have the outer transaction's id, so the extra rows
+// are inserted at both levels.
 func (e Edit) InFeed() Edit {
 	padding := func(first int) string {
 		return fmt.Sprintf(`;
@@ -64,8 +65,8 @@ func AnyTable() *rapid.Generator[Edit] {
 	})
 }
 
-// Reported edits one entry, one category or one link, and makes sure of one delta row: for the
-// thing edited, for either end of the link, or for the thing that moved.
+// Reported draws an edit of one entry, one category or one link between two of them, together with one delta row. For a
+// link the delta row names either end, and for a move it names the entry or category that moved.
 func Reported() *rapid.Generator[Edit] {
 	tables := weighted(slices.Concat(entryTables, categoryTables))
 	return rapid.Custom(func(t *rapid.T) Edit {
@@ -84,8 +85,8 @@ func Reported() *rapid.Generator[Edit] {
 	})
 }
 
-// transaction undoes statements that meet a taken key or a missing row. Guarding each one instead
-// would repeat the schema here.
+// transaction wraps statements in a block that rolls them back on a duplicate key or a missing foreign row. Guarding each
+// statement instead would repeat the schema here.
 func transaction(statements []string) string {
 	return "DO $edit$ BEGIN\n" + strings.Join(statements, ";\n") + transactionEnd
 }

@@ -6,15 +6,15 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Passing is two transactions that take the shop into a state and out of it again. Delta rows have documents built
-// from that state, and neither capture nor a delta row reports the way back.
+// Passing is a passing state: two transactions that change the shop and then change it back. Delta rows make tidelta build
+// documents from the changed state, but neither capture nor a delta row reports the change back.
 type Passing struct {
 	Description string
 	There, Back string
 }
 
-// Hidden passes through the state so that no scan sees it. The session goes from the first transaction straight into the
-// second, as a loader's does, and so its writes show in PostgreSQL's counters only at the end.
+// Hidden commits There, calls meanwhile and commits Back, in a way that the sweep's scans cannot see. Like a loader, the
+// session chains the two transactions, so PostgreSQL's counters show its writes only after the second.
 func (p Passing) Hidden(ctx context.Context, url string, meanwhile func()) error {
 	conn, err := pgx.Connect(ctx, url)
 	if err != nil {
@@ -38,7 +38,8 @@ const (
 
 var emptyStock, reloadStock = reload("inventory")
 
-// StockReload empties INVENTORY and loads the rows that it had. It writes no delta row, so a test must have documents built itself.
+// StockReload empties INVENTORY and then loads the same rows again. It writes no delta row, so the test itself must cause
+// documents to be built in between.
 var StockReload = Passing{Description: "a repair reads the stock between its delete and its reload", There: emptyStock, Back: reloadStock}
 
 func reload(table string) (empty, load string) {
@@ -49,7 +50,8 @@ func reload(table string) (empty, load string) {
 
 var emptyAssignments, reloadAssignments = reload("catentryattr")
 
-// Passings succeed whatever edits came before or in between. Only one may be under way at a time.
+// Passings lists passing states that succeed whatever edits come before or between their two transactions. Only one
+// passing state may be under way at a time.
 var Passings = []Passing{
 	{
 		Description: "prices are divided by 100 and restored",
@@ -59,7 +61,8 @@ var Passings = []Passing{
 			WHERE (aside.offer_id, aside.currency) = (offerprice.offer_id, offerprice.currency); DROP TABLE aside_prices`,
 	},
 	{
-		// The Ballast gets none, or the brake would rightly hold a store that lost most of its prices.
+		// The ballast entries get no offers. Removing theirs would take away most of the store's prices, and the brake
+		// would hold the store.
 		Description: "offers come and go",
 		There: unseen + `INSERT INTO offer (offer_id, tradeposcn_id, catentry_id, precedence)
 				SELECT -catentry_id, tradeposcn_id, catentry_id, 1000 FROM catentry, tradeposcn WHERE tradeposcn_id = 1 AND catentry_id BETWEEN 1 AND 950000
@@ -69,14 +72,15 @@ var Passings = []Passing{
 	},
 	{Description: "the stock is emptied and loaded again", There: emptyStock + reportAll, Back: reloadStock},
 	{
-		// The rename is found at once, and for the moment leads to no entry.
+		// The sweep finds the rename at once, but CATENTRYATTR is then empty, so the rename leads to no entry.
 		Description: "attributes are renamed while their assignments are loaded again",
 		There:       emptyAssignments + "; UPDATE attrdesc SET name = left(txid_current() || name, 100)",
 		Back:        reloadAssignments,
 	},
 }
 
-// Ballast gives each store enough entries for the brake to guard it. They come after the rows that edits pick.
+// Ballast is SQL that adds enough entries for the brake to guard each store. The ballast entries sort after the rows that
+// random edits pick.
 const Ballast = `INSERT INTO catgroup (catgroup_id, identifier) VALUES (950000, 'Ballast');
 	INSERT INTO cattogrp (catalog_id, catgroup_id) VALUES (10001, 950000);
 	INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'BALLAST-' || id FROM generate_series(950001, 950110) id;
@@ -86,7 +90,7 @@ const Ballast = `INSERT INTO catgroup (catgroup_id, identifier) VALUES (950000, 
 const reportBallast = `WHERE catentry_id BETWEEN 950001 AND 950110;
 	INSERT INTO ti_delta_catentry SELECT 10001, id, 'U' FROM generate_series(950001, 950110) id ON CONFLICT DO NOTHING`
 
-// BadLoad hides the Ballast, which the brake must hold. MendLoad shows it again.
+// BadLoad is SQL that hides the ballast entries, which must trip the brake. MendLoad shows the entries again.
 const (
 	BadLoad  = "UPDATE catentdesc SET published = 0 " + reportBallast
 	MendLoad = "UPDATE catentdesc SET published = 1 " + reportBallast

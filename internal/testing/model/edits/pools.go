@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Pools are small, so that edits collide. They hold the sample's ids and a few new ones, and repeat
-// a value to make it likelier.
+// A pool is the list of values that edits draw from for a column. Pools are small, so that edits collide. They contain the
+// sample's ids and a few new ids, and repeat a value to make it likelier.
 var (
 	products   = pool("100 200 300 400 410 500 700 800 810 900")
 	items      = pool("101 102 103 104 201 202 301 302 401 411 412 420 501 502 701 901 902 9007199254740993")
@@ -27,7 +27,8 @@ var (
 	centres    = pool("11 12 21")
 	priceLists = pool("1 1 1 2 2 3 4")
 
-	// assignments pair an attribute with one of its values, with none, or with one that is not there.
+	// assignments pairs an attribute's id with the id of one of its values, with 0 for no value, or with an id that does
+	// not exist.
 	assignments = []string{
 		"7000000000000000001, 7000000000000000011", "7000000000000000001, 7000000000000000012", "7000000000000000001, 0",
 		"12, 121", "12, 122", "12, 123", "12, 0", "13, 131", "13, 132", "13, 133",

@@ -10,7 +10,7 @@ var (
 	definitions = upTo(6)
 	locations   = upTo(4)
 
-	// keywords are few, so that things come to share them.
+	// There are few keywords, so that entries and categories often compete for the same keyword.
 	keywords = slices.Concat(pool("'storm-jacket' 'storm-jacket' 'ridge-tent' 'jackets' 'about-us' 'sale' 'sale' 'Sale' ''"), texts[5:7])
 	statuses = pool("1 1 1 0 2")
 	tagged   = orNull([]string{
@@ -22,7 +22,7 @@ var (
 	ownerKey = column{"storeent_id", append(pool("0"), stores...)}
 )
 
-// storefrontTables have no delta table of their own.
+// storefrontTables are the tables behind URLs, pages and search. No delta table reports their changes.
 var storefrontTables = []table{
 	{name: "seourl", weight: 2, size: 16,
 		keys: []column{
@@ -69,12 +69,12 @@ var storefrontTables = []table{
 		keys: []column{{"stlffmrel_id", upTo(6)}, {"stloc_id", locations}, {"ffmcenter_id", pool("11 12 21 9")}}},
 }
 
-// readdress changes a keyword of one entry or category, or where it redirects to. Management Center
-// reports that as a change of the thing.
+// readdress changes the URL keyword of one entry or category, or the keyword's redirect. Management Center reports such an
+// edit with a delta row for the entry or category.
 func readdress(d dice) change {
-	thing := pick(d, []end{{"catentry", "100"}, {"catentry", "300"}, {"catentry", "302"}, {"catgroup", "2"}, {"catgroup", "6"}})
-	token := map[string]string{"catentry": "ProductToken", "catgroup": "CategoryToken"}[thing.kind]
-	url := fmt.Sprintf("FROM seourl WHERE (tokenname, tokenvalue) = ('%s', '%s')", token, thing.id)
+	owner := pick(d, []end{{"catentry", "100"}, {"catentry", "300"}, {"catentry", "302"}, {"catgroup", "2"}, {"catgroup", "6"}})
+	token := map[string]string{"catentry": "ProductToken", "catgroup": "CategoryToken"}[owner.kind]
+	url := fmt.Sprintf("FROM seourl WHERE (tokenname, tokenvalue) = ('%s', '%s')", token, owner.id)
 	own := fmt.Sprintf("FROM seourlkeyword WHERE seourl_id = (SELECT seourl_id %s) ORDER BY hashint8(seourlkeyword_id + %d) LIMIT 1", url, d.below(8))
 	add := fmt.Sprintf("INSERT INTO seourlkeyword (seourlkeyword_id, seourl_id, language_id, storeent_id, urlkeyword, status) SELECT %s, seourl_id, %s, %s, %s, %s %s",
 		pick(d, upTo(24)), pick(d, languages), pick(d, stores), pick(d, keywords), pick(d, statuses), url)
@@ -88,5 +88,5 @@ func readdress(d dice) change {
 			pick(d, upTo(24)), pick(d, keywordIDs), own),
 		"DELETE FROM seoredirect WHERE seoredirect_id = (SELECT max(seoredirect_id) FROM seoredirect WHERE seourlkwd_id_orig = (SELECT seourlkeyword_id " + own + "))",
 	})
-	return change{description: "readdress " + thing.kind + " " + thing.id, statements: []string{statement}, ends: []end{thing}}
+	return change{description: "readdress " + owner.kind + " " + owner.id, statements: []string{statement}, ends: []end{owner}}
 }

@@ -12,8 +12,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// SlowSwings delays the claim of each batch that a Swing's feed leads to. It knows them by an id
-// that only those feeds report. That is the lowest of its batch, so nothing is locked yet.
+// SlowSwings is SQL that delays the ledger claim of each batch that comes from a Swing's feed. It recognises the batch by
+// the id -1200, which only those feeds report. That id is the lowest in the batch, so no ledger row is locked yet.
 var SlowSwings = testbed.OnLedger("BEFORE INSERT", `
 	IF NEW.source_id = -1200 AND current_setting('swing.slept', true) IS DISTINCT FROM 'yes' THEN
 		PERFORM set_config('swing.slept', 'yes', true), pg_sleep(1);
@@ -25,10 +25,11 @@ type Database interface {
 	QueryRow(context.Context, string, ...any) pgx.Row
 }
 
-// Swing takes the names of an entry from A to B and back to A, in the order that is worst for the ledger. A feed
-// reports B, and its batch reads it. With SlowSwings, a live batch then finds A unchanged before that one claims.
+// Swing changes an entry's names from A to B and back to A, in the order that is worst for the ledger. A feed reports B,
+// and a bulk batch reads B. With SlowSwings, a live batch then reads A and finds it unchanged, before the bulk batch
+// claims the id.
 func Swing(ctx context.Context, db Database, entry int64) error {
-	// Capture would report B in the live lane as well.
+	// Turn triggers off, because capture would also report B in the live lane.
 	_, err := db.Exec(ctx, fmt.Sprintf(`SET LOCAL session_replication_role = replica;
 		UPDATE catentdesc SET name = '~' || name WHERE catentry_id = %[1]d AND length(name) < 100;
 		INSERT INTO ti_delta_catentry SELECT 10001, id, 'U' FROM (SELECT generate_series(-1200, -1100) UNION SELECT %[1]d) feed (id)
@@ -47,8 +48,8 @@ func Swing(ctx context.Context, db Database, entry int64) error {
 	return err
 }
 
-// CategorySwing is two transactions that take a category's names from A to B and back to A. Its entries may
-// be built from a B that its own documents never show.
+// CategorySwing returns two transactions that change a category's names from A to B and back to A. The category's entries
+// may then be built with B, although the category's own documents never show B.
 func CategorySwing(category int64) (there, back string) {
 	const edit = `UPDATE catgrpdesc SET name = %s WHERE catgroup_id = %d AND length(name) < 100;
 		INSERT INTO ti_delta_catgroup VALUES (10001, %[2]d, 'U') ON CONFLICT DO NOTHING`

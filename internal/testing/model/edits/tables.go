@@ -88,7 +88,7 @@ var categoryTables = []table{
 		values: []column{sequence}},
 }
 
-// sharedTables have no delta table of their own.
+// sharedTables have rows that many documents depend on. No delta table reports their changes.
 var sharedTables = []table{
 	{name: "catalogdsc", weight: 1, size: 5,
 		keys:   []column{catalogKey, languageKey},
@@ -136,7 +136,7 @@ var sharedTables = []table{
 		keys:   []column{{"facetcatgrp_id", upTo(12)}, {"facet_id", facets}, categoryKey, storeKey},
 		values: []column{{"sequence", orNull(sequences)}, {"displayable", flags}}},
 
-	// No usage is one whose text is searched, so no edit calls for a file.
+	// None of these usages has its attachments' text searched, so no edit makes tidelta fetch a file.
 	{name: "atchrlus", weight: 1, size: 2,
 		keys:   []column{{"atchrlus_id", upTo(3)}},
 		values: each("identifier image", optionalTexts)},
@@ -165,8 +165,8 @@ var sharedTables = []table{
 		values: []column{sequence}},
 }
 
-// storeTables hold the stores' settings. Stores 1 and 2 always stay open and keep the master
-// catalog; anything may happen to store 3.
+// storeTables have the stores' settings. Edits never close stores 1 and 2 or take away their master catalog, but may do
+// anything to store 3.
 var storeTables = []table{
 	{name: "language", size: 1, fixed: "language_id >= -3",
 		keys:   []column{{"language_id", pool("-4 -5")}},

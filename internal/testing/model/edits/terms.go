@@ -21,7 +21,7 @@ func (s *script) nextID() int {
 	return s.lastID
 }
 
-// newScript numbers its rows from a range that belongs to one filter, rule or contract.
+// newScript starts a script for one filter, rule or contract. Each of those has its own range of ids for new rows.
 func newScript(d dice, what, id string) *script {
 	return &script{d, change{description: "rewrite " + what + " " + id}, 1000 * (1 + int(id[len(id)-1]))}
 }
@@ -63,7 +63,7 @@ func (s *script) condition(group int) {
 	}
 }
 
-// The ids of the sample's templates.
+// These are the ids of the sample's price rule templates, in PRELETEMPLATE.
 const (
 	pathElement = iota + 1
 	listElement
@@ -83,7 +83,8 @@ func newRule(d dice) change {
 	return s.change
 }
 
-// element takes the names and values of its attributes in turn, and returns its identifier as SQL.
+// element adds an element to a price rule, and returns its identifier as an SQL literal. attributes has alternating names
+// and values.
 func (s *script) element(rule, parent string, template int, attributes ...string) string {
 	id := s.nextID()
 	s.add("INSERT INTO prelement VALUES (%d, %s, %d, 'e%[1]d', %[4]s, %[1]d)", id, rule, template, parent)
@@ -114,7 +115,8 @@ func (s *script) path(rule, parent string, depth int) {
 	}
 }
 
-// newTerms gives a contract a filter, a rule, both or neither, and puts it in force in store 1.
+// newTerms rewrites a contract's terms to have a filter, a price rule, both or neither, and activates the contract in
+// store 1.
 func newTerms(d dice) change {
 	contract := pick(d, Contracts)
 	s := newScript(d, "the terms of contract", contract)

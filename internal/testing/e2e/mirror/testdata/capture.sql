@@ -1,5 +1,5 @@
--- For H2: the tables of Db2's catalog and of ASN Capture that Debezium's connector reads. The test adds a change
--- table for each table of WCS, and fills them as Capture would.
+-- This script creates in H2 the tables of Db2's catalog and of Db2's ASN Capture program that Debezium's connector reads.
+-- The test adds a change table for each table in the schema WCS, and fills the change tables as that program would.
 CREATE SCHEMA SYSCAT;
 CREATE SCHEMA ASNCDC;
 CREATE TABLE SYSCAT.TABLES AS
@@ -16,11 +16,12 @@ byte[] next(java.sql.Connection c) throws java.sql.SQLException {
     return java.nio.ByteBuffer.allocate(16).putLong(8, found.getLong(1)).array();
 } $$;
 
--- While this has a row, the connector's marks in the signal table do not reach the log, as if they were rolled back.
+-- While this table has a row, the marks that the connector writes to the signal table do not reach the log, as if they
+-- were rolled back.
 CREATE TABLE PUBLIC.MARKS_ARE_LOST (YES INT);
 
--- The connector itself writes to the signal table, so a trigger plays Capture for that one. It takes its place in
--- the log under a lock, so that KEEP_THE_LOG_MOVING cannot pass a change that is not committed.
+-- The connector itself writes to the signal table, so a trigger records that table's changes. The trigger takes its log
+-- position under a lock, so that KEEP_THE_LOG_MOVING cannot move the log past an uncommitted change.
 CREATE TRIGGER WCS.CAPTURE AFTER INSERT, DELETE ON WCS.TIDELTA_SIGNAL FOR EACH ROW AS $$
 org.h2.api.Trigger create() {
     return (c, before, after) -> {
@@ -40,7 +41,7 @@ org.h2.api.Trigger create() {
     };
 } $$;
 
--- As on a busy database, the log's position moves all the time from here on, although no captured table changes.
+-- This procedure keeps the log's position moving although no followed table changes, as on a busy database.
 CREATE ALIAS KEEP_THE_LOG_MOVING AS $$
 void move(java.sql.Connection c) throws java.sql.SQLException {
     var own = java.sql.DriverManager.getConnection("jdbc:h2:mem:" + c.getCatalog().toLowerCase() + ";IFEXISTS=TRUE", "sa", "sa");

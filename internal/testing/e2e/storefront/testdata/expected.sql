@@ -1,5 +1,5 @@
--- What a shopper must see, worked out from the tables alone. The table "asked" has the store, language,
--- catalog and currency. The default language is -1. It has only the rules that the sample and Luma use.
+-- This script computes what a shopper must see from the Commerce tables alone, with only the rules that the sample and
+-- Luma need. The table "asked" has the store, language, catalog and currency. The default language is -1.
 
 CREATE TEMP TABLE owner AS
 SELECT store AS id, -1::float AS distance FROM asked
@@ -20,7 +20,7 @@ WHERE markfordelete = 0 AND language_id IN (language, -1)
   AND catgroup_id IN (SELECT catgroup_id FROM storecgrp JOIN owner ON id = storeent_id)
 ORDER BY catgroup_id, language_id <> language;
 
--- Each way from the top to a category. "position" sorts the ways as a menu has them.
+-- trail has a row for each path from the top of the catalog to a category. "position" sorts the paths in menu order.
 CREATE TEMP TABLE trail AS
 WITH RECURSIVE way AS (
     SELECT id, ARRAY[id] AS steps, ARRAY[sequence, id] AS position
@@ -73,7 +73,7 @@ UPDATE entry SET (price, list_price) = (
     FROM catentrel JOIN entry part ON part.id = catentry_id_child, coalesce(quantity::numeric, 1) times WHERE catentry_id_parent = entry.id)
 WHERE type = 'bundle';
 
--- What can be bought: each shown item of a family, or the entry itself if it has no items.
+-- unit has a row for everything that can be bought: each shown item of a family, or the entry itself if it has no items.
 CREATE TEMP TABLE unit AS
 SELECT head.id AS family, item.id, item.price, coalesce(item.brand, head.brand) AS brand
 FROM entry item JOIN entry head ON head.id = coalesce(item.product, item.id)
@@ -91,7 +91,8 @@ WITH own AS (
 SELECT * FROM own WHERE id IS NOT NULL
 UNION SELECT kit, centre FROM part JOIN own USING (id) GROUP BY kit, centre, parts HAVING count(*) = parts;
 
--- An entry's values, and its product's for each attribute that it has none of.
+-- value has each entry's attribute values. For an attribute that the entry lacks, it has the values of the entry's
+-- product.
 CREATE TEMP TABLE value AS
 WITH written AS (
     SELECT DISTINCT ON (attrval_id) attrval_id, sequence, coalesce(stringvalue, integervalue::text, floatvalue::text) AS label
@@ -116,7 +117,7 @@ CREATE INDEX ON unit_value (id);
 
 CREATE TEMP TABLE unit_in AS SELECT DISTINCT unit.*, unnest(steps) AS category FROM unit JOIN placement USING (id);
 
--- An entry as a line of text, to compare with describe in expected_test.go.
+-- line has each entry as a line of text, in the format of the function describe in expected_test.go.
 CREATE TEMP TABLE line AS
 SELECT entry.id, concat_ws(' | ', entry.id, partnumber, type, name, entry.brand, href, trim_scale(list_price), trim_scale(entry.price),
        (SELECT string_agg(DISTINCT path COLLATE "C", ' ') FROM placement WHERE placement.id = entry.id),

@@ -1,4 +1,4 @@
--- Store 3, an invented shop in twelve languages, to load after the sample. Where it has no text it falls back to English.
+-- This script adds store 3, an invented shop in twelve languages, to the sample. Missing texts fall back to English.
 INSERT INTO language (language_id, localename) VALUES
     (-4, 'it_IT'), (-5, 'es_ES'), (-7, 'zh_CN'), (-9, 'ko_KR'), (-10, 'ja_JP'), (-20, 'ru_RU'), (-25, 'ar_EG'), (-31, 'nl_NL'), (-32, 'sv_SE');
 INSERT INTO storeent (storeent_id, identifier, setccurr) VALUES (3, 'FernwickWorld', 'USD');
@@ -20,7 +20,7 @@ INSERT INTO cattogrp (catalog_id, catgroup_id, sequence) SELECT 10003, id, id FR
 INSERT INTO catgrpdesc (catgroup_id, language_id, name)
 SELECT id, language, name FROM shelf, LATERAL (VALUES (-1, en), (-2, fr), (-3, de), (-10, ja)) named (language, name);
 
--- Each text is a name, and after a bar a long description.
+-- Each language's column has the product's name, then a "|", then its long description.
 CREATE TEMP TABLE good (partnumber, shelf, brand, en, fr, de, ja) AS VALUES
     ('MJ-101', 301, 'Fernwick', 'Summit rain jacket|Waterproof, with a hood.', 'Veste de pluie Summit|Imperméable, avec capuche.', 'Summit Regenjacke|Wasserdicht, mit Kapuze.', 'サミット レインジャケット|防水でフード付き。'),
     ('MJ-102', 301, 'Tarnhollow', 'Glacier down jacket|Warm in winter.', 'Doudoune Glacier|Une veste chaude pour l''hiver.', 'Glacier Daunenjacke|Warm im Winter.', 'グレイシャー ダウンジャケット|冬でも暖かい。'),
@@ -84,7 +84,7 @@ SELECT id, language, name FROM good JOIN (VALUES
     ('MJ-101', -32, 'Regnjacka'), ('CB-501', -32, 'Vandringsryggsäck')
 ) named (partnumber, language, name) USING (partnumber);
 
--- A searchable attribute, and one that is not.
+-- Shade is a searchable attribute, and Warehouse is not.
 INSERT INTO attr (attr_id, identifier, storeent_id, searchable) VALUES (31, 'Shade', 3, 1), (32, 'Warehouse', 3, 0);
 INSERT INTO attrval (attrval_id, attr_id, identifier, valusage, storeent_id) VALUES (311, 31, 'red', 1, 3), (312, 31, 'green', 1, 3), (321, 32, 'north', 1, 3);
 INSERT INTO attrvaldesc (attrval_id, language_id, attr_id, stringvalue) VALUES
