@@ -1,4 +1,4 @@
-# tidelta on the sample catalog, for trying it out. The passwords are well known,
+# Runs tidelta on the sample catalog, for trying it out. The passwords are well known,
 # so every port is published on loopback only.
 name: tidelta
 
@@ -17,7 +17,7 @@ services:
     ports:
       - 127.0.0.1:5432:5432
     healthcheck: &postgres-is-ready
-      # Over TCP, which opens only once the catalog is loaded.
+      # The check uses TCP, because the port opens only once the catalog is loaded.
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, postgres]
       interval: 2s
       retries: 60
@@ -79,7 +79,7 @@ services:
       OTEL_EXPORTER_OTLP_PROTOCOL: http/protobuf
     ports:
       - 127.0.0.1:30800:30800
-    # Time to drain after SIGTERM.
+    # tidelta needs time to finish its work after SIGTERM.
     stop_grace_period: 1m
     depends_on:
       postgres: { condition: service_healthy }
@@ -103,8 +103,8 @@ services:
       jaeger: { condition: service_started }
 
   # docker compose --profile mirror up
-  # The rest indexes the same catalog a second time, as the env "mirror", in the way of a shop on Db2 or Oracle:
-  # see docs/start/mirror.md.
+  # The services below index the same catalog again, as the env "mirror". They follow the database through
+  # Debezium, as tidelta does for a shop on Db2 or Oracle: see docs/start/mirror.md.
   mirror-database:
     profiles: [mirror]
     image: postgres:18.6
@@ -117,7 +117,7 @@ services:
     profiles: [mirror]
     build: { context: ., target: connect }
     volumes:
-      # For your own Db2 or Oracle: its connector, unpacked, with the JDBC driver. Unless set, an empty volume.
+      # For your own Db2 or Oracle, mount a folder with its unpacked connector and JDBC driver. The default is an empty volume.
       - ${CONNECT_PLUGINS:-connect-plugins}:/plugins:ro
     ports:
       - 127.0.0.1:8083:8083
@@ -152,7 +152,7 @@ services:
       elasticsearch: { condition: service_healthy }
       jaeger: { condition: service_started }
 
-  # Readies the source, starts its connector, and exits once the mirror's indexes serve.
+  # This service prepares the source, starts its connector, and exits once the mirror's indexes serve.
   mirror-setup:
     profiles: [mirror]
     build: { context: ., target: mirror-setup }

@@ -1,10 +1,10 @@
-# Give each installation a job of its own, named tidelta or starting so.
+# Give each installation a job of its own, with a name that starts with "tidelta".
 # docs/run/on-call.md says what to do about each alert.
 groups:
   - name: tidelta
     rules:
-      # Service discovery drops a pod that is gone, and its `up` with it. So this looks for a job that
-      # had targets in the last day and has none that answers, and then for no job at all.
+      # When a pod is gone, service discovery drops its `up` series too. So this rule fires for a job that had
+      # targets in the last day and has no target that answers, and also if there is no such job at all.
       - alert: TideltaDown
         expr: |
           (group by (job) (last_over_time(up{job=~"tidelta.*"}[1d])) unless on (job) up == 1)

@@ -3,7 +3,7 @@
 #
 #   kubectl create secret generic tidelta-query --from-env-file=query.env
 #
-# query.env holds TIDELTA_SEARCH_URL and TIDELTA_ENV. Route only /search/resources/ to the service.
+# query.env sets TIDELTA_SEARCH_URL and TIDELTA_ENV. Route only /search/resources/ to the service.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -17,7 +17,7 @@ spec:
       labels: {app: tidelta-query}
     spec:
       automountServiceAccountToken: false
-      enableServiceLinks: false # they would add TIDELTA_ variables
+      enableServiceLinks: false # service links would add TIDELTA_ variables, which tidelta reads as settings
       containers:
         - name: query
           image: tidelta:dev
@@ -33,7 +33,7 @@ spec:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
             failureThreshold: 6
-          # A rollout waits until the new pods can answer, as while an upgrade rebuilds the indexes.
+          # With this probe a rollout waits until the new pods can answer, for example until an upgrade has rebuilt the indexes.
           readinessProbe:
             httpGet: {path: /readyz, port: http}
             timeoutSeconds: 5

@@ -3,7 +3,7 @@
 #
 #   kubectl create secret generic tidelta --from-env-file=tidelta.env
 #
-# tidelta.env holds TIDELTA_DATABASE_URL, TIDELTA_KAFKA_BROKERS, TIDELTA_SEARCH_URL, TIDELTA_DELTAS
+# tidelta.env sets TIDELTA_DATABASE_URL, TIDELTA_KAFKA_BROKERS, TIDELTA_SEARCH_URL, TIDELTA_DELTAS
 # and TIDELTA_API_TOKEN, without which tidelta listens on loopback only.
 apiVersion: apps/v1
 kind: Deployment
@@ -11,7 +11,7 @@ metadata:
   name: tidelta
 spec:
   replicas: 2
-  # Instances with different settings must not write at once. Changes wait for the new ones.
+  # Instances with different settings must not write at once, so the old pods stop first. No change is lost meanwhile.
   strategy: {type: Recreate}
   selector:
     matchLabels: {app: tidelta}
@@ -19,9 +19,9 @@ spec:
     metadata:
       labels: {app: tidelta}
     spec:
-      terminationGracePeriodSeconds: 40 # SIGTERM drains for up to 20
+      terminationGracePeriodSeconds: 40 # after SIGTERM, tidelta finishes its work for up to 20 seconds
       automountServiceAccountToken: false
-      enableServiceLinks: false # they would add TIDELTA_ variables
+      enableServiceLinks: false # service links would add TIDELTA_ variables, which tidelta reads as settings
       containers:
         - name: tidelta
           image: tidelta:dev
@@ -37,7 +37,7 @@ spec:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
             failureThreshold: 6
-          # Not /readyz: an outage of a server fails it on every pod, just when you need the console.
+          # The probe is not /readyz, which fails on every pod when a server is down, just when you need the console.
           readinessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Makes the sample's PostgreSQL the source of the mirror in docker-compose.yml. It can be run again.
-# It takes the TIDELTA_ settings of that mirror, the PG ones of psql for the source, and CONNECT_URL.
+# Makes the sample's PostgreSQL the source of the mirror in docker-compose.yml. Running the script twice is safe.
+# It takes the TIDELTA_ settings of that mirror, psql's PG variables for the source, and CONNECT_URL.
 set -euo pipefail
 
 source_flags=(--source postgres --source-database "$PGDATABASE")
-# Well known, as the sample's other passwords are.
+# This password is public, like the sample's other passwords.
 password=debezium
 
 tidelta mirror sql "${source_flags[@]}" | psql --no-psqlrc --quiet --set ON_ERROR_STOP=1

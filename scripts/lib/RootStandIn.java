@@ -15,7 +15,7 @@ import org.elasticsearch.plugins.ActionPlugin;
 import org.elasticsearch.rest.*;
 import org.elasticsearch.rest.action.RestResponseListener;
 
-/** Adds GET /, which in Elasticsearch 8 is a module that the test distribution lacks too. */
+/** Adds GET /. In Elasticsearch 8 a module serves that path, and the test distribution lacks the module. */
 public class RootStandIn extends AnalysisStandIn implements ActionPlugin {
     @Override
     public Collection<RestHandler> getRestHandlers(Settings settings, NamedWriteableRegistry registry, RestController controller,

@@ -33,7 +33,7 @@ public class TikaFront {
         try (var document = TikaInputStream.get(call.getRequestBody().readAllBytes())) {
             PARSER.parse(document, handler, new Metadata(), new ParseContext());
         } catch (Exception recorded) {
-            // The wrapper has put it in the document's metadata.
+            // The wrapper has already recorded the exception in the document's metadata.
         }
         answer(call, new ObjectMapper().writeValueAsBytes(handler.getMetadataList().stream().map(TikaFront::fields).toList()));
     }

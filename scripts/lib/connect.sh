@@ -34,7 +34,7 @@ connect_install() {
 	from_maven "$debezium_prefix" io.debezium:debezium-connector-{mysql,postgres,db2}:$debezium_version
 }
 
-# connect_plugin gathers the connectors' jars, but for their own copies of what Kafka has.
+# connect_plugin gathers the connectors' jars in the plugin folder, leaving out the libraries that Kafka already has.
 connect_plugin() {
 	local jar name
 	rm -rf plugins && mkdir -p plugins/debezium
@@ -49,7 +49,7 @@ connect_plugin() {
 	cp db2-driver.jar plugins/debezium/
 }
 
-# A standalone worker keeps its connectors' offsets over a restart, but not the connectors: post them again.
+# A standalone worker keeps its connectors' offsets over a restart, but forgets the connectors, so a test must post them again.
 connect_launch() {
 	connect_plugin
 	cat >connect.properties <<-END
@@ -60,10 +60,10 @@ connect_launch() {
 		offset.storage.file.filename=$PWD/offsets
 		plugin.path=$PWD/plugins
 		plugin.discovery=service_load
-		# Often enough that a short test's kill falls after one flush and before the next.
+		# Offsets are flushed this often so that a short test's kill falls between two flushes.
 		offset.flush.interval.ms=10000
 	END
-	# For the test of docker-compose.yml's worker, which is a distributed one.
+	# The test of docker-compose.yml sets SERVICES_CONNECT_PROPERTIES, to run that file's distributed worker.
 	local worker=ConnectStandalone
 	if [[ -v SERVICES_CONNECT_PROPERTIES ]]; then
 		worker=ConnectDistributed

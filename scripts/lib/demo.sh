@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the demos print with.
+# The functions with which both demos print.
 
 say() { printf '\n== %s\n' "$1"; }
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Elastic's own test distribution, from Maven. A plugin of ours supplies what it lacks.
+# Installs Elastic's test distribution from Maven, with our plugin in place of the modules that the distribution lacks.
 
 elasticsearch8_port=$((19201 + offset))
 elasticsearch7_port=$((19202 + offset))
@@ -17,7 +17,7 @@ elasticsearch_install() {
 	from_conda "$elasticsearch_java_prefix" "$elasticsearch_java"
 	local zip=$cache/elasticsearch-$elasticsearch_version-zip
 	from_maven "$zip" "org.elasticsearch.distribution.integ-test-zip:elasticsearch:$elasticsearch_version:zip"
-	# The folder is named after the plugin's source, so a change to that installs afresh.
+	# The folder's name has a checksum of the plugin's source, so editing the plugin causes a new installation.
 	elasticsearch_prefix=$cache/elasticsearch-$elasticsearch_version-$(cat "$lib"/*StandIn.java | cksum | cut -d' ' -f1)
 	elasticsearch_home=$elasticsearch_prefix/elasticsearch-$elasticsearch_version
 	install_once "$elasticsearch_prefix" elasticsearch_unpack "$zip"/lib/*.zip

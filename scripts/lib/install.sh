@@ -20,7 +20,7 @@ need() {
 	done
 }
 
-# install_once DIR COMMAND... runs COMMAND unless an earlier run filled DIR to the end.
+# install_once DIR COMMAND... runs COMMAND unless an earlier run has completed the installation in DIR.
 install_once() (
 	dir=$1
 	shift
@@ -53,7 +53,7 @@ conda_create() {
 	"$conda" create --yes --quiet --prefix "$dir" --override-channels --channel conda-forge "$@"
 }
 
-# One Java for every server, since the machine's own is often too old for OpenSearch.
+# The servers share one pinned Java, since the machine's own Java is often too old for OpenSearch.
 java_package=openjdk=25.0.2
 java_prefix=$cache/${java_package/=/-}
 java_home=$java_prefix/lib/jvm

@@ -54,5 +54,5 @@ kafka_launch() {
 	detach "${java[@]}" kafka.Kafka server.properties
 }
 
-# The port opens before the broker serves, and Kafka's own clients take seconds to start.
+# kafka_ready reads the log, because the port opens before the broker is ready, and Kafka's own clients take seconds to start.
 kafka_ready() { grep -q "Kafka Server started" "$data/kafka/log"; }

@@ -10,7 +10,7 @@ mysql_install() { from_conda "$mysql_prefix" mysql-{server,client}=$mysql_versio
 mysql_launch() {
 	local server=("$mysql_prefix/bin/mysqld" --no-defaults --innodb-buffer-pool-size=256M --performance-schema=off)
 	if [[ ! -d data ]]; then
-		# The folder gets its name last, so an interrupted run leaves nothing half made.
+		# The data folder is renamed only when it is complete, so an interrupted run leaves no half-made database.
 		rm -rf new
 		"${unprivileged[@]}" "${server[@]}" --initialize-insecure --datadir="$PWD/new" &>>log || fail mysql "could not create its database"
 		mv new data

@@ -11,7 +11,7 @@ postgres_install() { from_conda "$postgres_prefix" "postgresql=$postgres_version
 
 postgres_launch() {
 	[[ -d data ]] || postgres_create &>>log || fail "$database" "could not create its database"
-	# Left by a crash. PostgreSQL would trust it if another process now had that pid.
+	# A crash leaves this file behind, and PostgreSQL refuses to start if another process has the pid in the file.
 	rm -f data/postmaster.pid
 	detach "$postgres_prefix/bin/postgres" -D "$PWD/data" -p "$(port_of "$database")" \
 		-c listen_addresses=127.0.0.1 \
@@ -22,7 +22,7 @@ postgres_launch() {
 		-c shared_buffers=512MB
 }
 
-# The folder gets its name last, so an interrupted run leaves nothing half made.
+# The data folder is renamed only when it is complete, so an interrupted run leaves no half-made database.
 postgres_create() {
 	rm -rf new &&
 		"${unprivileged[@]}" "$postgres_prefix/bin/initdb" --pgdata new --username postgres --auth trust \

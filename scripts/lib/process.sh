@@ -30,7 +30,7 @@ pid_of() {
 detach() {
 	setsid "${unprivileged[@]}" "$@" </dev/null >&7 2>&7 7>&- 9>&- &
 	echo $! >pid
-	# Until it has dropped root, pid_of cannot see it.
+	# pid_of cannot see the server until the server has dropped root's rights, so wait for that.
 	while kill -0 $! 2>/dev/null && ! pid_of "${PWD##*/}" >/dev/null; do sleep 0.05; done
 }
 
@@ -45,8 +45,8 @@ launch() (
 	exec 9>"$dir.lock"
 	flock 9
 	pid_of "$name" >/dev/null && exit
-	# The server and its children inherit this lock as their output, so after a kill it is
-	# free only when the last of them has gone.
+	# The server and its children inherit the locked log as their output, so after a kill the
+	# lock is free only when all those processes have ended.
 	exec 7>>"$dir/log"
 	flock --wait 60 7 || die "processes of an earlier $name still write to $dir/log; end them and try again"
 	if listening "$(port_of "$name")"; then

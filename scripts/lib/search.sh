@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# OpenSearch, and what it has in common with Elasticsearch.
+# Installs and starts OpenSearch, and has the functions that all the engines share.
 
 search_version=3.5.0
 search_prefix=$cache/opensearch-$search_version
@@ -30,7 +30,7 @@ opensearch_detach() {
 		OPENSEARCH_JAVA_OPTS=$engine_java_options detach "$1/bin/opensearch"
 }
 
-# engine_configure FILE writes the settings of every engine to config/FILE, and then its input.
+# engine_configure FILE writes the settings on standard input, and those common to all engines, to config/FILE.
 engine_configure() {
 	local port
 	port=$(port_of "$engine")
@@ -61,7 +61,7 @@ engine_configure() {
 	END
 }
 
-# An engine with users answers 401.
+# An engine that has users answers 401 when it is ready.
 search_ready() {
 	local status
 	status=$(curl --noproxy '*' --silent --output /dev/null --write-out '%{http_code}' --max-time 5 \

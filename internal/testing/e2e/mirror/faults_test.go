@@ -89,7 +89,7 @@ func TestAMirrorLosesNoRow(t *testing.T) {
 			t.Fatalf("a part of the transaction is searchable: the stove is %q", name)
 		}
 
-		// Neither dropping the dead letters nor a restart may restart the mirror. Only correcting the row may.
+		// The mirror must stay stopped after `dead drop` and after a restart, until the row is corrected.
 		s.Run("dead", "drop", "--all")
 		instance.Stop()
 		instance = indexed.Start()

@@ -1,4 +1,4 @@
-// Package random makes random edits to a shop that is being indexed, and holds the index to the
+// Package random makes random edits to a shop that is being indexed, and compares the index with the
 // model. For a long search:
 //
 //	go test ./internal/testing/e2e/random -v -timeout 0 -for 20m -seed 1000

@@ -213,8 +213,8 @@ func TestBrake(t *testing.T) {
 		s.Exec("UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2181 AND 2260" + reportAll)
 		s.Fails(1, "(0 would vanish, 90 be hidden, and 170 lose their price", "wait")
 		expectHarmed(t, s, 180, 180)
-		// Undoing only the first load releases the store, although the brake withholds the writes of the undoing until
-		// then.
+		// Publishing the 90 hidden entries again is enough to release the store, although the brake withholds
+		// those very writes until it does.
 		s.Change("UPDATE catentdesc SET published = 1 WHERE catentry_id BETWEEN 2001 AND 2090" + reportAll)
 		expectHarmed(t, s, 170, 170)
 	})
