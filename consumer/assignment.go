@@ -10,15 +10,15 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-var errMovedOn = errors.New("a partition has gone to another instance")
+var errPartitionLost = errors.New("a partition has gone to another instance")
 
 // assignments gives each fetched record a context that ends when its partition is taken away.
 //
-// Kafka takes a member's commit for any partition, its own or not. A slow round would so move the
-// group back behind the new owner, who does not commit again until another event comes.
+// Kafka accepts a member's commit for any partition, even a partition that the member has lost. A slow round could
+// then move the offset back behind the new owner's, where it would stay until the next event.
 type assignments struct {
-	mu   sync.Mutex
-	held map[int32]assignment
+	mu          sync.Mutex
+	byPartition map[int32]assignment
 }
 
 type assignment struct {
@@ -26,19 +26,19 @@ type assignment struct {
 	end   context.CancelFunc
 }
 
-// track returns the options with which a client's records know their assignment.
-func (t *assignments) track() []kgo.Opt {
+// options returns the client options that keep the assignments up to date.
+func (t *assignments) options() []kgo.Opt {
 	return []kgo.Opt{kgo.WithHooks(t), kgo.OnPartitionsRevoked(t.end), kgo.OnPartitionsLost(t.end)}
 }
 
-// OnFetchRecordBuffered is a hook of the client.
+// OnFetchRecordBuffered is the client's hook for each fetched record. It gives the record its partition's context.
 func (t *assignments) OnFetchRecordBuffered(record *kgo.Record) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	current, ok := t.held[record.Partition]
+	current, ok := t.byPartition[record.Partition]
 	if !ok {
 		current.lasts, current.end = context.WithCancel(context.Background())
-		t.held[record.Partition] = current
+		t.byPartition[record.Partition] = current
 	}
 	record.Context = current.lasts
 }
@@ -48,25 +48,27 @@ func (t *assignments) end(_ context.Context, _ *kgo.Client, taken map[string][]i
 	defer t.mu.Unlock()
 	for _, partitions := range taken {
 		for _, partition := range partitions {
-			if current, ok := t.held[partition]; ok {
+			if current, ok := t.byPartition[partition]; ok {
 				current.end()
-				delete(t.held, partition)
+				delete(t.byPartition, partition)
 			}
 		}
 	}
 }
 
-func movedOn(record *kgo.Record) bool { return record.Context != nil && record.Context.Err() != nil }
+func partitionLost(record *kgo.Record) bool {
+	return record.Context != nil && record.Context.Err() != nil
+}
 
-// commitOurs commits the records whose partitions we have held since they were fetched. Whoever has
-// the others now reads them again.
+// commitOurs commits the records whose partitions this member has owned ever since the fetch. The new owner of a
+// lost partition reads its records again.
 func commitOurs(ctx context.Context, client *kgo.Client, records []*kgo.Record) error {
-	ours := slices.DeleteFunc(slices.Clone(records), movedOn)
-	// The client waits out a rebalance before it sends. After this second check, the request names a
-	// generation in which the partitions were ours, and the broker refuses it in any other.
+	ours := slices.DeleteFunc(slices.Clone(records), partitionLost)
+	// The client may wait for a rebalance before it sends, so the partitions are checked again just before. The request
+	// then names a group generation in which they were ours, and the broker refuses it in any later generation.
 	ctx = kgo.PreCommitFnContext(ctx, func(*kmsg.OffsetCommitRequest) error {
-		if slices.ContainsFunc(ours, movedOn) {
-			return errMovedOn
+		if slices.ContainsFunc(ours, partitionLost) {
+			return errPartitionLost
 		}
 		return nil
 	})

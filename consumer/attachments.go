@@ -10,20 +10,20 @@ import (
 )
 
 const (
-	// openRounds is how many rounds of attachments are worked on at once.
+	// openRounds is how many rounds of attachments run at once, so that a few slow files do not block the rest.
 	openRounds = 64
-	// uncommittedRounds is how many may have ended behind one that has not.
+	// uncommittedRounds bounds the memory of finished rounds whose commit waits for an earlier, slow round.
 	uncommittedRounds = 4096
 )
 
-// AttachmentReader extracts the text of the assets that events name, and publishes their follow-ups.
+// AttachmentReader extracts the text of the assets that events name, and publishes events for the entries that use them.
 type AttachmentReader interface {
 	Read(context.Context, []event.Event) error
 }
 
-// overlapRounds consumes the attachment topic. One file can take minutes, so a round starts
-// without waiting for the last, and only the commits keep their order. A stop abandons the files
-// being read, which the next member reads again.
+// overlapRounds consumes the attachment topic. One file can take minutes, so a round starts without waiting for
+// the previous round, and only the commits keep their order. A stop abandons the files that are being read, and the
+// partition's next owner reads them again.
 func (g *group) overlapRounds(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) error {
 	type started struct {
 		records []*kgo.Record

@@ -16,36 +16,51 @@ import (
 )
 
 const (
-	// BatchSize is the most ids under one ticket.
-	BatchSize = 500
-	// batchDocuments shrinks a batch when many stores, languages and catalogs multiply each id.
-	batchDocuments = 4000
-	// readAttempts is how often a batch is read in search of a snapshot that has all its links on
-	// record. A feed that keeps adding links could otherwise hold it back for ever.
-	readAttempts = 3
-	// maxOverruns is how often one id may take too long before it is set aside.
+	// maxOverruns is how often a single id may be too slow before it becomes a dead letter. Once may be the server's fault.
 	maxOverruns = 3
+	// pausedRest is how often a batch checks for the end of a pause, and so the longest that `resume` takes to act.
+	pausedRest = 250 * time.Millisecond
 )
 
 var errPaused = errors.New("paused")
 
-// batch is ids of one kind whose documents are built from one snapshot.
+// batch is the ids of one kind whose documents are built from one snapshot.
 type batch struct {
-	kind event.Kind
-	ids  []int64
-	run  string // set in a replay, which writes only to that run's indexes
-	// mends are the ids whose events repair damage. asked are those of `reindex`, which pass the brake.
-	mends, asked map[int64]bool
-	// forcedIn has, for each id of a forced repair, the stores in which it passes the brake.
-	forcedIn map[int64][]int64
-	// tickets has, for each id, the ticket above which a build meets all its events, or noTicket.
-	tickets map[int64]int64
-	// salvages is set if the documents have failed, and the batch does what can be done without them.
-	salvages *failures
+	kind    event.Kind
+	ids     []int64          // sorted
+	run     string           // set in a rebuild, which writes only to that run's indexes
+	repairs map[int64]repair // for the ids whose events mend damage in the engine
+	salvage items            // set if these items have failed; see setAside
 
-	began, firstFailed time.Time // of this attempt, and of the first that failed
-	overruns           int       // attempts that took too long, once it is down to one id
-	failedWriting      bool      // an attempt failed after it may have sent something
+	began         time.Time // when this attempt began
+	firstFailed   time.Time // when the first attempt that failed began
+	overruns      int       // how many attempts were too slow, once the batch is down to one id
+	failedWriting bool      // an attempt failed after it may have sent a request
+}
+
+// repair says where the repair of an id may pass the brake.
+type repair struct {
+	everywhere bool    // `reindex` asked for the id
+	stores     []int64 // `--force` named these stores
+}
+
+func (r repair) passesBrake(store int64) bool {
+	return r.everywhere || slices.Contains(r.stores, store)
+}
+
+// mustWrite reports whether an id is written whatever the ledger says. The ledger knows nothing of damage in the
+// engine, nor whether a failed request has brought back a document whose delete the engine had forgotten.
+func (b batch) mustWrite(id int64) bool {
+	_, isRepair := b.repairs[id]
+	return isRepair || b.failedWriting || b.salvage != nil
+}
+
+func (b batch) items() items {
+	all := make(items, len(b.ids))
+	for i, id := range b.ids {
+		all[i] = &item{id: id, mustWrite: b.mustWrite(id), repair: b.repairs[id]}
+	}
+	return all
 }
 
 // writeFailure is the error of an attempt that got past reading.
@@ -53,15 +68,12 @@ type writeFailure struct{ error }
 
 func (f writeFailure) Unwrap() error { return f.error }
 
-// fillsNewIndex reports whether the batch writes only to incoming indexes, and so to none once its run has swapped.
-// That ends with a failed attempt: its request may still reach the engine, and must be overwritten even after the swap.
-func (b batch) fillsNewIndex() bool { return b.run != "" && b.firstFailed.IsZero() }
-
 // remedy is what is done about an attempt that failed.
 type remedy int
 
 const (
-	tryAgain remedy = iota
+	none remedy = iota // the attempt succeeded
+	tryAgain
 	awaitResume
 	split
 	setAside
@@ -70,7 +82,7 @@ const (
 
 func isTooSlow(err error) bool { return errors.Is(err, errTooOld) || sql.IsTimeout(err) }
 
-// noteFailure counts a failed attempt, and says what to do about it.
+// noteFailure counts a failed attempt, and chooses its remedy.
 func (b *batch) noteFailure(err error) remedy {
 	if errors.Is(err, errPaused) {
 		return awaitResume
@@ -91,67 +103,62 @@ func (b *batch) noteFailure(err error) remedy {
 	return tryAgain
 }
 
-// settleBatch returns once each id is written or dead-lettered. A batch is never resent: every
-// retry reads again, under a new ticket.
-func (g *group) settleBatch(ctx context.Context, b batch, done *outcome) error {
-	for {
+// settle returns once each id of a batch is written or is a dead letter. A batch is never sent twice: every retry
+// reads the rows again, under a new ticket.
+func (g *group) settle(ctx context.Context, b batch, end *roundEnd) error {
+	return retry.InHalves(b.ids, func(ids []int64) (bool, error) {
+		part := b
+		part.ids = ids
 		var next remedy
-		err := g.persist(func() error {
-			defer g.yield()()
-			b.began, next = time.Now(), tryAgain
-			err := g.attempt(ctx, b, done)
-			if err == nil {
-				return nil
-			}
-			if errors.Is(err, sql.ErrTooLarge) {
-				g.sizes.noteTooLarge(b.kind, len(b.ids))
-			}
-			switch next = b.noteFailure(err); next {
-			case awaitResume, split:
-				return nil
-			case setAside:
-				return g.setAside(ctx, b, 0, failures{causes: map[int64]error{b.ids[0]: err}}, done)
-			case failRun:
-				return state.FailRun(ctx, g.DB, b.run, err)
-			}
-			return err
+		err := retry.Poll(g.stop, pausedRest, func() (bool, error) {
+			err := g.persist(func() (err error) {
+				next, err = g.attemptInTurn(ctx, &part, end)
+				return err
+			})
+			return next != awaitResume, err
 		})
-		switch {
-		case err != nil:
-			return err
-		case next == split:
-			return g.settleHalves(ctx, b, done)
-		case next != awaitResume:
-			return nil
+		if next == split { // the halves must make up for the failed attempt
+			b.firstFailed, b.failedWriting = part.firstFailed, part.failedWriting
 		}
-		if err := retry.Sleep(g.stop, 250*time.Millisecond); err != nil {
-			return err
-		}
-	}
+		return next == split, err
+	})
 }
 
-// settleHalves narrows a batch down to the id at fault, or to a size that is done in time.
-func (g *group) settleHalves(ctx context.Context, b batch, done *outcome) error {
-	for ids := range slices.Chunk(b.ids, (len(b.ids)+1)/2) {
-		b.ids = ids
-		if err := g.settleBatch(ctx, b, done); err != nil {
-			return err
-		}
+// attemptInTurn makes one attempt when the lane may, and applies the remedies that end a batch. It returns an
+// error if the batch is to be tried again as it is.
+func (g *group) attemptInTurn(ctx context.Context, b *batch, end *roundEnd) (remedy, error) {
+	if g.topic.Lane != event.Live {
+		defer g.traffic.enterOther(g.stop)()
 	}
-	return nil
+	b.began = time.Now()
+	err := g.attempt(ctx, *b, end)
+	if err == nil {
+		return none, nil
+	}
+	if errors.Is(err, sql.ErrTooLarge) {
+		g.sizes.noteTooLarge(b.kind, len(b.ids))
+	}
+	next := b.noteFailure(err)
+	switch next {
+	case awaitResume, split:
+		err = nil
+	case setAside:
+		err = g.setAside(ctx, *b, 0, items{{id: b.ids[0], outcome: failed, failure: err}}, end)
+	case failRun:
+		err = state.FailRun(ctx, g.DB, b.run, err)
+	}
+	return next, err
 }
 
-// attempt reads and writes a batch, and then again those of its ids that another batch had claimed.
-func (g *group) attempt(ctx context.Context, b batch, done *outcome) (err error) {
-	if b.ids, err = g.withoutOvertaken(ctx, b, done); err != nil {
-		return err
-	}
+// attempt reads and writes a batch, and repeats that for the ids that a newer batch has contested.
+func (g *group) attempt(ctx context.Context, b batch, end *roundEnd) error {
 	for len(b.ids) > 0 {
-		r, err := g.readWithLinks(ctx, b, done)
-		if err != nil {
+		r, err := g.readWithLinks(ctx, b, end)
+		if err != nil || r.rows == nil {
 			return err
 		}
-		if b.ids, err = g.write(ctx, b, r, done); err != nil {
+		b.ids, err = g.write(ctx, b, r, end)
+		if err != nil {
 			return writeFailure{err}
 		}
 	}

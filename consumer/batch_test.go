@@ -13,6 +13,7 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/search"
+	"tidelta/internal/testing/testbed"
 	"tidelta/sql"
 )
 
@@ -43,7 +44,7 @@ func TestEachFailureHasItsRemedy(t *testing.T) {
 }
 
 func TestOnlyAReplyThatNeverCameCountsAsUnanswered(t *testing.T) {
-	young, old := writer{reading: reading{begun: time.Now()}}, writer{reading: reading{begun: time.Now().Add(-time.Minute)}}
+	young, old := batchAge{began: time.Now()}, batchAge{began: time.Now().Add(-time.Minute)}
 	noReply, gateway := &search.Error{}, &search.Error{Status: http.StatusGatewayTimeout}
 	if young.unanswered(noReply) || !old.unanswered(noReply) || !young.unanswered(gateway) || old.unanswered(&search.Error{Status: 429}) {
 		t.Error("want a time-out of ours or of a proxy, and neither a refused connection nor an error of the engine")
@@ -52,20 +53,17 @@ func TestOnlyAReplyThatNeverCameCountsAsUnanswered(t *testing.T) {
 
 func TestHalvingEventsReachesEachIDOnce(t *testing.T) {
 	var reached []int64
-	var walk func([]event.Event)
-	walk = func(events []event.Event) {
-		halves := halve(events)
-		if halves == nil {
-			if len(events) != 1 || len(events[0].IDs) != 1 || events[0].Action != event.Next {
+	all := []event.Event{{IDs: []int64{1, 2, 3}, Action: event.Next}, {IDs: []int64{4}, Action: event.Next}, {IDs: []int64{5, 6}, Action: event.Next}}
+	err := eventsInHalves(all, func(events []event.Event) (bool, error) {
+		if len(events) == 1 && len(events[0].IDs) == 1 {
+			if events[0].Action != event.Next {
 				t.Fatalf("halving ended at %+v", events)
 			}
 			reached = append(reached, events[0].IDs...)
 		}
-		for _, half := range halves {
-			walk(half)
-		}
-	}
-	walk([]event.Event{{IDs: []int64{1, 2, 3}, Action: event.Next}, {IDs: []int64{4}, Action: event.Next}, {IDs: []int64{5, 6}, Action: event.Next}})
+		return true, nil
+	})
+	testbed.Must(t, err)
 	if !slices.Equal(reached, []int64{1, 2, 3, 4, 5, 6}) {
 		t.Errorf("reached %v", reached)
 	}

@@ -1,17 +1,18 @@
 // Package consumer turns events into documents. Every index type and lane runs the same loop:
 //
-//	member.go     keeps the instance in a topic's consumer group
-//	group.go      takes a round of records from the topic, and commits it when it is done
-//	round.go      splits the round's ids into batches, while widen.go finds their dependents
-//	batch.go      retries a batch, and narrows a failure down
-//	overtaken.go  leaves out the dependents that another batch has built since
-//	read.go       takes a ticket and reads its rows
-//	write.go      builds its documents
-//	ledger.go     leaves out those that have not changed, and those that the brake stops
-//	send.go       sends the others to each target
-//	salvage.go    deals with those that cannot be built or written
-//	receipts.go   notes what a round has read, so that the sweep can have it done again
-//	traffic.go    lets the live lane go first
+//	member.go        keeps the instance in a topic's consumer group
+//	group.go         fetches a round of records from the topic, and commits the round when it is done
+//	round.go         splits the round's ids into batches, while widen.go finds their dependents
+//	batch.go         retries a batch, and halves it to find the id at fault
+//	read.go          takes a ticket and reads the batch's rows
+//	write.go         builds the documents, and takes each item (item.go) through four steps:
+//	  claim.go       puts the ticket on the item in the ledger, which knows the documents that have not changed
+//	  screen.go      asks the brake which writes to withhold
+//	  send.go        sends the remaining writes to the engine
+//	  record.go      reports each item's outcome to the ledger, the history and the dead letters
+//	salvage.go       does what is still possible for an id whose documents have failed
+//	receipts.go      notes which ids the round has read, so that the sweep can have them rechecked
+//	traffic.go       makes bulk work and rebuilds yield to the live lane
 package consumer
 
 import (
@@ -30,33 +31,32 @@ import (
 	"tidelta/sql"
 )
 
-// drainTimeout is how long the rounds under way may take once a stop is asked for.
+// drainTimeout is how long running rounds may take to finish at shutdown. Kubernetes allows a pod 30 seconds by default.
 const drainTimeout = 20 * time.Second
 
 // Consumers are one instance's members of all the consumer groups.
 type Consumers struct {
-	Env      string
-	DB       *sql.DB
-	Kafka    *producer.Producer
-	Engine   *search.Client
-	Builder  *index.Builder
-	Brake    *brake.Brake
-	Retries  *retry.Tracker
-	Recorder *telemetry.Recorder
-
+	Env         string
+	DB          *sql.DB
+	Kafka       *producer.Producer
+	Engine      *search.Client
+	Builder     *index.Builder
+	Brake       *brake.Brake
+	Retries     *retry.Tracker
+	Recorder    *telemetry.Recorder
 	Attachments AttachmentReader
 
 	traffic traffic
 	sizes   batchSizes
 }
 
-// Run consumes until ctx ends, then finishes and commits the rounds under way. While the instance has
-// lost the database or the engine it stays out of the groups, so that the others get its partitions.
+// Run consumes until ctx ends, then finishes and commits the running rounds. While the instance cannot reach
+// the database or the engine, it leaves the groups, so that other instances get its partitions.
 func (c *Consumers) Run(ctx context.Context) error {
-	return retry.While(ctx, "the partitions", c.reachServers, c.consume)
+	return retry.While(ctx, "the partitions", c.pingServers, c.consume)
 }
 
-func (c *Consumers) reachServers(ctx context.Context) error {
+func (c *Consumers) pingServers(ctx context.Context) error {
 	if err := c.DB.Ping(ctx); err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (c *Consumers) consume(ctx context.Context) error {
 	defer abandon()
 	context.AfterFunc(stop, func() {
 		if errors.Is(context.Cause(stop), retry.ErrUnfit) {
-			abandon() // the rounds cannot end
+			abandon() // a server is unreachable, so the rounds could not finish anyway
 		}
 		time.AfterFunc(drainTimeout, abandon)
 	})

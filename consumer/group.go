@@ -16,33 +16,37 @@ import (
 	"tidelta/sql/state"
 )
 
-const commitTimeout = 10 * time.Second
+const (
+	// commitTimeout is long enough for a rebalance to end. After it the client is replaced.
+	commitTimeout = 10 * time.Second
+	// commitRetry is the wait before a commit that met a rebalance is sent again. It is short, since the next round waits too.
+	commitRetry = 100 * time.Millisecond
+)
 
 // group is this instance's member of the consumer group of one topic.
 type group struct {
 	*Consumers
 	topic producer.Topic
 	pace  pace
-	// stop ends waiting and retrying. Calls under way have a context of their own, to drain.
-	stop context.Context
-	// progress says how far the current Kafka client has got.
-	progress *progress
+	// stop ends waiting and retrying. Calls to the servers have a separate context, so that they can finish at shutdown.
+	stop     context.Context
+	progress *progress // of the current Kafka client
 }
 
-// persist retries attempt until it succeeds or a stop is asked for.
+// persist retries attempt until it succeeds or the group is stopped.
 func (g *group) persist(attempt func() error) error {
 	return g.Retries.Until(g.stop, g.topic.Name, attempt)
 }
 
-// arrival is a record, or else what went wrong in a poll.
+// arrival is either a fetched record or the errors of a fetch.
 type arrival struct {
 	record   *kgo.Record
 	failures []kgo.FetchError
 }
 
-// fetchAhead polls until ctx ends. The client asks for more only once its last fetch has been taken,
-// so without this, most of what is published during a round would miss the next one too.
-func (g *group) fetchAhead(ctx context.Context, client *kgo.Client, held *assignments) <-chan arrival {
+// fetchAhead fetches records until ctx ends, also while a round is running. The Kafka client fetches again only after
+// its last fetch has been polled, so records published during a round would otherwise miss the next round too.
+func (g *group) fetchAhead(ctx context.Context, client *kgo.Client, owned *assignments) <-chan arrival {
 	arrivals := make(chan arrival, g.pace.ahead)
 	pass := func(a arrival) {
 		select {
@@ -57,8 +61,8 @@ func (g *group) fetchAhead(ctx context.Context, client *kgo.Client, held *assign
 				pass(arrival{failures: failures})
 			}
 			for _, record := range records {
-				if record.Context == nil { // Unpack made it, so the client has not called the hook
-					held.OnFetchRecordBuffered(record)
+				if record.Context == nil { // Unpack created this record, so the client has not called the hook
+					owned.OnFetchRecordBuffered(record)
 				}
 				pass(arrival{record: record})
 			}
@@ -67,7 +71,7 @@ func (g *group) fetchAhead(ctx context.Context, client *kgo.Client, held *assign
 	return arrivals
 }
 
-// gather waits for a record, then takes what else is there or arrives while the lane lingers.
+// gather waits for a record, and adds further records to the round until it is full or none arrives for the lane's linger time.
 func (g *group) gather(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) (r round, err error) {
 	var first time.Time
 	for err == nil && r.ids < g.roundSize() {
@@ -81,7 +85,8 @@ func (g *group) gather(ctx context.Context, client *kgo.Client, arrivals <-chan 
 		case <-lull:
 			return r, nil
 		case a := <-arrivals:
-			if first = cmp.Or(first, time.Now()); a.record == nil {
+			first = cmp.Or(first, time.Now())
+			if a.record == nil {
 				err = g.checkFetch(ctx, client, a.failures)
 			} else {
 				err = g.add(ctx, &r, a.record)
@@ -111,8 +116,8 @@ func (g *group) add(ctx context.Context, r *round, record *kgo.Record) error {
 	return nil
 }
 
-// checkFetch returns the first real error of a poll. If events are lost, it asks for a rebuild
-// before it moves past them.
+// checkFetch returns the first error of a fetch that is not a timeout. If Kafka has lost events, it asks for a
+// rebuild and moves the offset past the gap.
 func (g *group) checkFetch(ctx context.Context, client *kgo.Client, failures []kgo.FetchError) error {
 	for _, failure := range failures {
 		var truncated *kgo.ErrDataLoss
@@ -130,14 +135,14 @@ func (g *group) checkFetch(ctx context.Context, client *kgo.Client, failures []k
 }
 
 func (g *group) skipGap(ctx context.Context, client *kgo.Client, partition int32) error {
-	// A run checks its counts, so it makes up for a gap in the replay topic by itself.
+	// A gap in the replay topic needs no second rebuild: a run compares its counts with the database, and repairs the difference.
 	if g.topic.Lane != event.Replay {
 		if err := state.MarkStale(ctx, g.DB, nil, "Kafka no longer has events of "+g.topic.Name+" that were not yet processed"); err != nil {
 			return err
 		}
 	}
-	held, err := g.Kafka.Retained(ctx, g.topic)
-	for _, span := range held {
+	retained, err := g.Kafka.Retained(ctx, g.topic)
+	for _, span := range retained {
 		if span.Number == partition {
 			return g.commit(ctx, client, &kgo.Record{Topic: g.topic.Name, Partition: partition, Offset: span.From - 1, LeaderEpoch: -1})
 		}
@@ -145,9 +150,13 @@ func (g *group) skipGap(ctx context.Context, client *kgo.Client, partition int32
 	return err
 }
 
-// finish processes a round and commits it. It does no harm if the partitions have moved on
-// meanwhile: the round's writes are versioned, and what has moved is not committed.
-func (g *group) finish(ctx context.Context, client *kgo.Client, r round) error {
+// consumeRound gathers, processes and commits one round. Losing a partition meanwhile does no harm: the round's
+// writes are versioned, and that partition's offsets are not committed.
+func (g *group) consumeRound(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) error {
+	r, err := g.gather(ctx, client, arrivals)
+	if err != nil || len(r.records) == 0 {
+		return err
+	}
 	if err := g.process(ctx, r); err != nil {
 		return err
 	}
@@ -157,11 +166,11 @@ func (g *group) finish(ctx context.Context, client *kgo.Client, r round) error {
 func (g *group) commit(ctx context.Context, client *kgo.Client, records ...*kgo.Record) error {
 	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
 	defer cancel()
-	// Leaving would only start another rebalance, so the one under way is waited out.
+	// A commit waits for a rebalance to end. Failing would replace the client, which starts another rebalance.
 	var err error
-	_ = retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) { // err says how it ended
+	_ = retry.Poll(ctx, commitRetry, func() (bool, error) { // the last commit's error says more than a timeout
 		err = commitOurs(ctx, client, records)
-		return !errors.Is(err, kerr.RebalanceInProgress) && !errors.Is(err, kerr.IllegalGeneration) && !errors.Is(err, errMovedOn), nil
+		return !errors.Is(err, kerr.RebalanceInProgress) && !errors.Is(err, kerr.IllegalGeneration) && !errors.Is(err, errPartitionLost), nil
 	})
 	g.progress.committed.Store(err == nil)
 	return producer.Describe("cannot commit offsets of the Kafka topic "+g.topic.Name, err)

@@ -12,20 +12,23 @@ import (
 	"tidelta/transforms"
 )
 
-// reading is what a batch's snapshot held.
+// readAttempts is how often a batch is read in search of a snapshot in which all its links are recorded. A feed
+// that keeps adding links could otherwise delay the batch for ever.
+const readAttempts = 3
+
+// reading is what a batch read in its snapshot. Its Targets are only the indexes that the batch writes to.
 type reading struct {
 	state.BatchState
-	begun   time.Time
-	readAt  time.Time // when the snapshot ended
-	ticket  int64
-	timings []sql.Timing
-	rows    *index.Batch // nil if there is nothing to write to
-	// servingTargets has the index that serves each alias, whether or not the batch writes to it.
-	servingTargets map[state.AliasKey]state.Target
+	began, ended time.Time
+	ticket       int64
+	timings      []sql.Timing
+	rows         *index.Batch                    // nil if there is no index to write to
+	serving      map[state.AliasKey]state.Target // every serving index, of any kind
 }
 
-// readWithLinks reads a batch in a snapshot that has its links on record, if it can find one.
-func (g *group) readWithLinks(ctx context.Context, b batch, done *outcome) (reading, error) {
+// readWithLinks reads a batch in a snapshot in which its links are already recorded. Any change that the snapshot
+// misses then commits after the links did, and so is widened along them.
+func (g *group) readWithLinks(ctx context.Context, b batch, end *roundEnd) (reading, error) {
 	for attempt := 1; ; attempt++ {
 		last := attempt == readAttempts
 		r, err := g.read(ctx, b, last)
@@ -35,22 +38,20 @@ func (g *group) readWithLinks(ctx context.Context, b batch, done *outcome) (read
 		if err != nil || !r.BlocksSending() {
 			return r, err
 		}
-		if last {
-			// Widening may have missed these documents, so a later batch must build them once more.
-			done.mu.Lock()
-			done.again = append(done.again, b.ids...)
-			done.mu.Unlock()
+		if last { // widening may have missed these documents, so a later batch must build them again
+			end.update(func() { end.unlinked = append(end.unlinked, b.ids...) })
 			return r, nil
 		}
 	}
 }
 
-// read takes a ticket and reads the batch's rows, unless links must be recorded first.
+// read takes a ticket and reads the batch's rows. If links must be recorded first, it reads no rows, unless despiteLinks is set.
 func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, error) {
-	r := reading{begun: time.Now(), servingTargets: map[state.AliasKey]state.Target{}}
+	r := reading{began: time.Now(), serving: map[state.AliasKey]state.Target{}}
 	err := g.DB.WithTicket(ctx, func(snap *sql.Snapshot) (err error) {
 		defer func() { r.ticket, r.timings = snap.Ticket, snap.Timings }()
-		if r.BatchState, err = state.ReadBatchState(ctx, snap, b.kind, b.ids, index.Of(b.kind).Needs); err != nil {
+		r.BatchState, err = state.ReadBatchState(ctx, snap, b.kind, b.ids, index.Of(b.kind).Needs)
+		if err != nil {
 			return err
 		}
 		if r.Paused {
@@ -58,11 +59,14 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 		}
 		for _, t := range r.Targets {
 			if t.State == state.Serving {
-				r.servingTargets[t.AliasKey] = t
+				r.serving[t.AliasKey] = t
 			}
 		}
-		if r.Targets, err = g.targets(b, r.Targets); err != nil {
-			return err
+		r.Targets = slices.DeleteFunc(r.Targets, func(t state.Target) bool { return !b.writesTo(t) })
+		for _, t := range r.Targets {
+			if err := cmp.Or(index.CheckFormat(t), g.Builder.CheckSettings(t)); err != nil {
+				return err
+			}
 		}
 		if len(r.Targets) == 0 || r.BlocksSending() && !despiteLinks {
 			return nil
@@ -75,28 +79,22 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 			return !slices.ContainsFunc(r.Targets, func(t state.Target) bool { return t.AliasKey == index.KeyOf(b.kind, store.ID) })
 		})
 		g.sizes.note(b.kind, stores)
-		if b.salvages != nil {
+		if b.salvage != nil {
 			r.rows, err = g.Builder.ReadWithdrawn(ctx, snap, b.kind, stores, b.ids, errUnbuilt)
 		} else {
 			r.rows, err = g.Builder.Read(ctx, snap, b.kind, stores, b.ids)
 		}
 		return err
 	})
-	r.readAt = time.Now()
+	r.ended = time.Now()
 	return r, err
 }
 
-// targets picks the indexes that the batch is written to.
-func (g *group) targets(b batch, all []state.Target) ([]state.Target, error) {
-	var chosen []state.Target
-	for _, t := range all {
-		if !t.Written() || t.Kind != b.kind || b.run != "" && t.Run != b.run || b.fillsNewIndex() && t.State != state.Incoming {
-			continue
-		}
-		if err := cmp.Or(index.CheckFormat(t), g.Builder.CheckSettings(t)); err != nil {
-			return nil, err
-		}
-		chosen = append(chosen, t)
+// writesTo reports whether the batch writes to an index. A rebuild's batch normally stops writing once its run has
+// swapped. After a failed attempt it goes on, since that attempt's request may still arrive and must be overwritten.
+func (b batch) writesTo(t state.Target) bool {
+	if !t.Written() || t.Kind != b.kind {
+		return false
 	}
-	return chosen, nil
+	return b.run == "" || t.Run == b.run && (t.State == state.Incoming || !b.firstFailed.IsZero())
 }

@@ -9,8 +9,9 @@ import (
 	"tidelta/sql/shop"
 )
 
-// receiptsOf says what to do again if a round turns out to have read a state that passed. That includes the ids
-// which needed no write, since the state may have hidden their change, and widening, which it may have misled.
+// receiptsOf lists the work to repeat if the round turns out to have read a passing state of the database. That
+// includes the ids that needed no write, since the state may have hidden their change. It includes widening too,
+// which the state may have misled.
 func receiptsOf(events []event.Event, sent map[int64]bool) (receipts []changes.Receipt) {
 	add := func(e event.Event, recheck event.Cause, ids []int64) {
 		if len(ids) == 0 {
@@ -24,24 +25,25 @@ func receiptsOf(events []event.Event, sent map[int64]bool) (receipts []changes.R
 			return r.Subject == receipt.Subject && r.Action == receipt.Action && r.Changed == receipt.Changed && r.Cause == recheck
 		})
 		if at < 0 {
-			at, receipts = len(receipts), append(receipts, receipt)
+			at = len(receipts)
+			receipts = append(receipts, receipt)
 		}
 		receipts[at].Keys = append(receipts[at].Keys, ids...)
 	}
 	for _, e := range events {
-		var changed, others []int64
+		var changed, unwritten []int64
 		for _, id := range e.IDs {
 			if sent[id] && e.Run == "" {
 				changed = append(changed, id)
 			} else {
-				others = append(others, id)
+				unwritten = append(unwritten, id)
 			}
 		}
-		// The recheck of a changed document may meet the same state again, as under a job that repeats, so it leaves
-		// a receipt in turn. The last one leaves none, or no id would come to rest in a busy shop.
+		// The recheck of a changed document may meet the same passing state, as when a job repeats, so it is rechecked
+		// in turn. A last recheck that writes nothing leaves no receipt, or a busy shop's ids would be rechecked for ever.
 		add(e, event.CauseRecheck, changed)
 		if !e.Cause.Traits().Last {
-			add(e, event.CauseLastRecheck, others)
+			add(e, event.CauseLastRecheck, unwritten)
 		}
 	}
 	return receipts

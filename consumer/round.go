@@ -14,71 +14,68 @@ import (
 	"tidelta/internal/telemetry"
 	"tidelta/producer"
 	"tidelta/sql/changes"
+	"tidelta/sql/state"
 )
 
-// round is the records between two commits.
+// round is the records that are processed together, between two commits of offsets.
 type round struct {
 	records []*kgo.Record
 	events  []event.Event
 	ids     int
 }
 
-// outcome is what the batches of a round leave to be done before its commit.
-type outcome struct {
+// roundEnd collects what the batches of a round leave to be done before its commit.
+type roundEnd struct {
 	times *telemetry.Round
 
-	mu      sync.Mutex
-	touched map[string]bool // serving indexes that were written
-	sent    map[int64]bool  // ids of which a document was written or deleted
-	again   []int64         // ids that were sent without their links on record
-	news    []producer.Announcement
-	last    []func() error
+	mu            sync.Mutex
+	touched       map[string]bool // the serving indexes to refresh
+	announcements []producer.Announcement
+	unlinked      []int64 // ids to build again, since they were sent before their links were recorded
+	confirmations []state.Written
+	sent          map[int64]bool // for the receipts: whether a document of the id was written or deleted
 }
 
-// atEnd leaves a step for when the round's documents are searchable and announced.
-func (o *outcome) atEnd(step func() error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.last = append(o.last, step)
+// update runs edit under the lock, since a round's batches run in parallel.
+func (e *roundEnd) update(edit func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	edit()
 }
 
-// process returns once the round's documents are searchable and announced, its follow-ups are on their
-// topics, and its receipts are filed.
-func (g *group) process(ctx context.Context, r round) error {
+// process returns once the round's documents are searchable and announced, its follow-up events are published,
+// and its receipts are filed.
+func (g *group) process(ctx context.Context, r round) (err error) {
 	if g.topic.Lane == event.Live {
 		defer g.traffic.enterLive()()
 	}
 	times := g.Recorder.StartRound(g.topic, r.events)
-	err := g.withReceipts(ctx, r, times)
-	times.End(err)
-	return err
-}
+	defer func() { times.End(err) }()
 
-func (g *group) withReceipts(ctx context.Context, r round, times *telemetry.Round) error {
 	var work changes.Work
-	err := g.persist(func() (err error) {
+	err = g.persist(func() (err error) {
 		work, err = changes.StartWork(ctx, g.DB)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	done := &outcome{times: times, touched: map[string]bool{}, sent: map[int64]bool{}}
-	var steps errgroup.Group
+	end := &roundEnd{times: times, touched: map[string]bool{}, sent: map[int64]bool{}}
+	var tasks errgroup.Group
 	if g.topic.Lane != event.Replay {
 		near, left := g.takeNear(ctx, r)
 		r.events = times.Include(near)
-		steps.Go(func() error { return g.widen(ctx, r.events, left.steps, times) })
-		steps.Go(func() error { return g.persist(func() error { return g.forward(ctx, times, left.found) }) })
+		tasks.Go(func() error { return g.widen(ctx, r.events, left, times) })
 	}
-	steps.Go(func() error { return g.index(ctx, r.events, done) })
-	if err := steps.Wait(); err != nil {
+	tasks.Go(func() error { return g.index(ctx, r.events, end) })
+	if err := tasks.Wait(); err != nil {
 		return err
 	}
-	return g.persist(func() error { return work.File(ctx, g.DB, receiptsOf(r.events, done.sent)) })
+	return g.persist(func() error { return work.File(ctx, g.DB, receiptsOf(r.events, end.sent)) })
 }
 
-func (g *group) index(ctx context.Context, events []event.Event, done *outcome) error {
+// index settles the events' ids in batches. It then refreshes, announces and confirms what they wrote, in that order.
+func (g *group) index(ctx context.Context, events []event.Event, end *roundEnd) error {
 	var workers errgroup.Group
 	workers.SetLimit(g.pace.workers)
 	for _, whole := range coalesce(events) {
@@ -86,46 +83,48 @@ func (g *group) index(ctx context.Context, events []event.Event, done *outcome) 
 			b := whole
 			size := min(len(rest), g.batchSize(b.kind))
 			b.ids, rest = rest[:size], rest[size:]
-			workers.Go(func() error { return g.settleBatch(ctx, b, done) })
+			workers.Go(func() error { return g.settle(ctx, b, end) })
 		}
 	}
 	if err := workers.Wait(); err != nil {
 		return err
 	}
-	written := time.Now()
-	if err := g.persist(func() error { return g.Engine.Refresh(ctx, slices.Collect(maps.Keys(done.touched))...) }); err != nil {
+	refreshBegan := time.Now()
+	if err := g.persist(func() error { return g.Engine.Refresh(ctx, slices.Collect(maps.Keys(end.touched))...) }); err != nil {
 		return err
 	}
-	done.times.Refreshed(written)
-	if err := g.persist(func() error { return g.Kafka.Announce(ctx, done.news) }); err != nil {
+	end.times.Refreshed(refreshBegan)
+	if err := g.persist(func() error { return g.Kafka.Announce(ctx, end.announcements) }); err != nil {
 		return err
 	}
-	if err := g.persist(func() error { return g.forward(ctx, done.times, buildAgain(events, done.again)) }); err != nil {
+	if err := g.persist(func() error { return g.forward(ctx, end.times, buildAgain(events, end.unlinked)) }); err != nil {
 		return err
 	}
-	for _, step := range done.last {
-		workers.Go(func() error { return g.persist(step) })
+	for _, confirmed := range end.confirmations {
+		workers.Go(func() error {
+			return g.persist(func() error { return state.Confirm(ctx, g.DB, confirmed) })
+		})
 	}
 	return workers.Wait()
 }
 
-// coalesce gives one batch for each kind and run, with each id once. Sorted ids keep a product
-// and its items together, so they share what is read.
+// coalesce returns one batch for each kind and run, with each id once. Sorting keeps a product and its items in
+// the same batch, where they share the rows that are read.
 func coalesce(events []event.Event) []batch {
 	var batches []batch
 	for _, e := range events {
 		i := slices.IndexFunc(batches, func(b batch) bool { return b.kind == e.Kind && b.run == e.Run })
 		if i < 0 {
-			i, batches = len(batches), append(batches, batch{kind: e.Kind, run: e.Run, mends: map[int64]bool{}, asked: map[int64]bool{}, forcedIn: map[int64][]int64{}, tickets: map[int64]int64{}})
+			i = len(batches)
+			batches = append(batches, batch{kind: e.Kind, run: e.Run, repairs: map[int64]repair{}})
 		}
-		batches[i].ids = append(batches[i].ids, e.IDs...)
-		batches[i].noteTicket(e)
+		b := &batches[i]
+		b.ids = append(b.ids, e.IDs...)
 		if traits := e.Cause.Traits(); traits.Mends {
 			for _, id := range e.IDs {
-				batches[i].mends[id] = true
-				batches[i].asked[id] = batches[i].asked[id] || traits.Asked && e.Lane == event.Live
-				if len(e.ForcedStores) > 0 {
-					batches[i].forcedIn[id] = append(batches[i].forcedIn[id], e.ForcedStores...)
+				b.repairs[id] = repair{
+					everywhere: b.repairs[id].everywhere || traits.Asked && e.Lane == event.Live,
+					stores:     append(b.repairs[id].stores, e.ForcedStores...),
 				}
 			}
 		}
@@ -137,7 +136,7 @@ func coalesce(events []event.Event) []batch {
 	return batches
 }
 
-// buildAgain repeats the events that name one of ids, in the bulk lane and without widening.
+// buildAgain returns bulk events that build the ids once more, without widening. Each follows from the event that named the id.
 func buildAgain(events []event.Event, ids []int64) []event.Event {
 	slices.Sort(ids)
 	var again []event.Event

@@ -3,68 +3,55 @@ package consumer
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	"tidelta/internal/index"
+	"tidelta/internal/search"
 	"tidelta/sql/state"
 )
 
 var errUnbuilt = errors.New("it cannot be built")
 
-// failures are the things of a batch that could not be written.
-type failures struct {
-	causes map[int64]error
-	// documents are the _ids that failed. It is nil if all of those things' did.
-	documents map[string]bool
-}
-
-func (f *failures) add(source int64, documentID string, cause error) {
-	if f.causes == nil {
-		f.causes, f.documents = map[int64]error{}, map[string]bool{}
+// setAside makes dead letters of failed items, and then runs a salvage: a batch that does what is possible without
+// building their documents. A document that the database says is gone or hidden is deleted. Any other stays as it
+// is in the serving index, and an incoming index gets a copy of it.
+func (g *group) setAside(ctx context.Context, b batch, ticket int64, failures items, end *roundEnd) error {
+	causes := map[int64]error{}
+	for _, it := range failures {
+		causes[it.id] = it.failure
 	}
-	f.causes[source], f.documents[documentID] = cause, true
-}
-
-func (f *failures) ids() []int64 { return slices.Sorted(maps.Keys(f.causes)) }
-
-func (f *failures) has(documentID string) bool { return f.documents == nil || f.documents[documentID] }
-
-// setAside makes dead letters, and then does what can be done without their documents, in a batch of
-// its own. Those that the database says are gone or hidden are deleted. The others stay as they are,
-// and an incoming index gets a copy.
-func (g *group) setAside(ctx context.Context, b batch, ticket int64, failed failures, done *outcome) error {
-	if err := state.Bury(ctx, g.DB, b.kind, ticket, failed.causes); err != nil {
+	if err := state.Bury(ctx, g.DB, b.kind, ticket, causes); err != nil {
 		return err
 	}
-	b.ids, b.salvages, b.began = failed.ids(), &failed, time.Now()
-	err := g.attempt(ctx, b, done)
+	b.ids, b.salvage, b.began = failures.idsWith(failed), failures, time.Now()
+	err := g.attempt(ctx, b, end)
 	if index.IsRecordFault(err) || isTooSlow(err) {
-		return nil // this is tried again when the dead letter is retried
+		return nil // the dead letter's retry will try the salvage again
 	}
 	return err
 }
 
-// carryOver copies documents from the serving indexes to the incoming ones.
-func (w *writer) carryOver(ctx context.Context) error {
-	for _, d := range w.unbuilt {
-		key := index.KeyOf(w.kind, d.Store)
-		for _, t := range w.keys[key] {
-			from, isServed := w.servingTargets[key]
-			if t.State != state.Incoming || !isServed || w.contested[d.Source] {
-				continue
-			}
-			if err := w.Engine.Copy(ctx, from.Name, t.Name, d.ID); err != nil {
-				return err
-			}
-		}
-	}
+// carryOver copies the documents that a salvage cannot build from the serving indexes to the incoming indexes.
+func carryOver(ctx context.Context, engine *search.Client, r reading, all items) error {
 	var loaded []string
-	for _, t := range w.Targets {
-		if isLoadedIncoming(t) {
-			loaded = append(loaded, t.Name)
+	for _, to := range r.Targets {
+		if isLoadedIncoming(to) {
+			loaded = append(loaded, to.Name)
+		}
+		from, isServed := r.serving[to.AliasKey]
+		if to.State != state.Incoming || !isServed {
+			continue
+		}
+		for _, it := range all {
+			for _, d := range it.unbuilt {
+				if it.outcome == contested || index.KeyOf(to.Kind, d.Store) != to.AliasKey {
+					continue
+				}
+				if err := engine.Copy(ctx, from.Name, to.Name, d.ID); err != nil {
+					return err
+				}
+			}
 		}
 	}
-	return w.Engine.Refresh(ctx, loaded...)
+	return engine.Refresh(ctx, loaded...)
 }

@@ -2,176 +2,163 @@ package consumer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
-	"time"
 
-	"tidelta/internal/index"
 	"tidelta/internal/search"
+	"tidelta/producer"
+	"tidelta/sql"
 	"tidelta/sql/state"
 )
 
-const (
-	// maxAge is the oldest that a batch may be when its reply comes. The engine forgets deletes, so
-	// an older write may have brought a document back, and the batch is done again to undo that.
-	maxAge = search.DeleteMemory / 6
-	// maxAgeAlone is the same for one id that has overrun, since it cannot be split.
-	maxAgeAlone = search.DeleteMemory * 5 / 6
-)
+// sender writes the documents that were read under one ticket.
+type sender struct {
+	engine            *search.Client
+	db                *sql.DB
+	env               string
+	targets           []state.Target
+	ticket            int64
+	age               batchAge
+	incoming, serving *request
+	tally             *tally
+}
 
-var errTooOld = errors.New("a batch took so long that the engine may have forgotten a later delete")
-
-// request is a bulk request being filled.
+// request is a bulk request that is being filled.
 type request struct {
-	body    search.Bulk
-	sources []int64  // the id behind each operation
-	ids     []string // and its _id
+	body       search.Bulk
+	operations []operation
 }
 
-// queue adds those of a thing's documents that are due to the requests.
-func (w *writer) queue(t *thing) {
-	for i, d := range t.documents {
-		var sent, visible bool
-		for _, c := range t.claims {
-			if !w.isDue(t, i, c) {
-				continue
-			}
-			to := &w.incoming
-			if c.Target.State == state.Serving {
-				to, w.touched[c.Target.Name] = &w.serving, true
-			}
-			to.body.Reserve(len(w.bodies))
-			to.body.Add(c.Target.Name, d.ID, w.ticket, d.Body)
-			to.sources, to.ids = append(to.sources, d.Source), append(to.ids, d.ID)
-			// A write to a loaded incoming index is announced too, because its swap may already have been announced.
-			sent, visible = true, visible || c.Target.State == state.Serving || c.Target.Loaded
-		}
-		if visible {
-			w.noteChange(t.key, d.ID, d.Body == nil)
-		}
-		if sent {
-			w.noteSent(t.key, d)
-		} else if d.Body != nil && !w.withheld[t.id] {
-			w.skipped++
-		}
-	}
-	for _, c := range t.claims {
-		if !c.Unchanged {
-			w.written.IDs[c.Target.LedgerKey] = append(w.written.IDs[c.Target.LedgerKey], t.id)
-		}
-	}
+// operation says which document a line of a bulk request writes, so that a refusal can be traced to its item.
+type operation struct {
+	item       *item
+	documentID string
+	change     change
 }
 
-func (w *writer) noteSent(key state.AliasKey, d index.Document) {
-	w.sent[d.Source] = true
-	if d.Body == nil {
-		w.deletes++
-		return
+// send writes the sets' due documents to each index that they have claimed. The incoming indexes come first, so
+// that a swap never shows an older document.
+func (s *sender) send(ctx context.Context, sets []*documentSet, chunkSize int, refreshIncoming bool) error {
+	fields := map[state.AliasKey]map[search.Field]bool{}
+	for _, t := range s.targets {
+		fields[t.AliasKey] = map[search.Field]bool{}
 	}
-	w.documents++
-	if w.fields[key] == nil {
-		w.fields[key] = map[search.Field]bool{}
+	for _, set := range sets {
+		s.queue(set, chunkSize, fields[set.alias])
 	}
-	for _, field := range d.Fields {
-		w.fields[key][field] = true
-	}
-}
-
-func (w *writer) sendQueued(ctx context.Context) error {
-	if err := w.mapFields(ctx); err != nil {
+	if err := s.mapFields(ctx, fields); err != nil {
 		return err
 	}
-	if len(w.incoming.ids) > 0 {
-		w.incoming.body.Refresh = w.refreshesIncoming()
-		if err := w.send(ctx, &w.incoming); err != nil {
-			return err
-		}
+	// A loaded index is about to serve, so its documents must be searchable at once.
+	s.incoming.body.Refresh = refreshIncoming || slices.ContainsFunc(s.targets, isLoadedIncoming)
+	if err := s.post(ctx, s.incoming); err != nil {
+		return err
 	}
-	if len(w.serving.ids) == 0 {
-		return nil
-	}
-	return w.send(ctx, &w.serving)
-}
-
-// refreshesIncoming reports whether a request to incoming indexes refreshes them. It does once an index is loaded,
-// since that is about to serve. A replay also does while live changes are coming: otherwise its buffer grows until
-// writing it out holds up their writes for a second or more.
-func (w *writer) refreshesIncoming() bool {
-	return w.batch.run != "" && w.traffic.busy() || slices.ContainsFunc(w.Targets, isLoadedIncoming)
+	return s.post(ctx, s.serving)
 }
 
 func isLoadedIncoming(t state.Target) bool { return t.State == state.Incoming && t.Loaded }
 
-func (w *writer) mapFields(ctx context.Context) error {
-	for key, set := range w.fields {
-		fields := slices.Collect(maps.Keys(set))
-		for _, t := range w.keys[key] {
-			full, err := w.Engine.MapFields(ctx, t.Name, t.UUID, search.KnownTo(t.Format, fields))
-			if err == nil && full {
-				err = state.NoteFieldLimit(ctx, w.DB, t.Name)
+// queue adds a set's due documents to the requests, and the fields that they need mapped to fields.
+func (s *sender) queue(set *documentSet, chunkSize int, fields map[search.Field]bool) {
+	for i, d := range set.documents {
+		op := operation{set.item, d.ID, change{set.alias, producer.Written}}
+		if d.Body == nil {
+			op.change.AnnouncementType = producer.Deleted
+		}
+		var sent, visible bool
+		for _, c := range set.claims {
+			if !set.isDue(i, c) {
+				continue
 			}
-			if err != nil {
-				return err
+			to := s.incoming
+			if isServing(c) {
+				to = s.serving
+				s.tally.touched[c.Target.Name] = true
+			}
+			to.body.Reserve(chunkSize)
+			to.body.Add(c.Target.Name, d.ID, s.ticket, d.Body)
+			to.operations = append(to.operations, op)
+			sent = true
+			// A write to a loaded incoming index is announced too, because the swap's announcement may already have gone out.
+			visible = visible || isServing(c) || c.Target.Loaded
+		}
+		s.tally.count(set.item, d.Body != nil, sent)
+		if visible {
+			s.tally.changed[op.change] = append(s.tally.changed[op.change], d.ID)
+		}
+		if sent {
+			set.item.sent = true
+			set.item.note(written)
+			for _, field := range d.Fields {
+				fields[field] = true
 			}
 		}
 	}
-	clear(w.fields)
+	for _, c := range set.claims {
+		if !c.Unchanged {
+			set.item.ledgerKeys = append(set.item.ledgerKeys, c.Target.LedgerKey)
+		}
+	}
+}
+
+func (s *sender) mapFields(ctx context.Context, fields map[state.AliasKey]map[search.Field]bool) error {
+	for _, t := range s.targets {
+		if len(fields[t.AliasKey]) == 0 {
+			continue
+		}
+		full, err := s.engine.MapFields(ctx, t.Name, t.UUID, search.KnownTo(t.Format, slices.Collect(maps.Keys(fields[t.AliasKey]))))
+		if err == nil && full {
+			err = state.NoteFieldLimit(ctx, s.db, t.Name)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
-func (w *writer) tooOld() bool {
-	age := time.Since(w.begun)
-	return age > maxAgeAlone || age > maxAge && w.overruns == 0
-}
-
-// unanswered reports whether we, or a proxy, gave up waiting for the engine's reply.
-func (w *writer) unanswered(err error) bool {
-	var failure *search.Error
-	return errors.As(err, &failure) &&
-		(failure.Status == http.StatusGatewayTimeout || failure.Status == 0 && time.Since(w.begun) > maxAge)
-}
-
-func (w *writer) send(ctx context.Context, r *request) error {
-	if w.tooOld() {
+// post sends one request, fails the items whose documents the engine refuses, and empties the request.
+func (s *sender) post(ctx context.Context, r *request) error {
+	if len(r.operations) == 0 {
+		return nil
+	}
+	if s.age.isTooOld() {
 		return errTooOld
 	}
-	refusals, err := w.Engine.Send(ctx, &r.body)
-	if w.unanswered(err) && w.Engine.Ping(ctx) == nil {
-		return fmt.Errorf("%w: %w", errTooOld, err) // the engine is there, so it is this request that takes too long
-	}
-	if err != nil {
+	refusals, err := s.engine.Send(ctx, &r.body)
+	switch {
+	case s.age.unanswered(err) && s.engine.Ping(ctx) == nil:
+		return fmt.Errorf("%w: %w", errTooOld, err) // the engine is up, so this request itself is too slow
+	case err != nil:
 		return err
-	}
-	if w.tooOld() {
+	case s.age.isTooOld():
 		return errTooOld
-	}
-	if len(refusals) > 0 {
-		if err := w.checkTargets(ctx); err != nil {
+	case len(refusals) > 0:
+		if err := s.checkTargets(ctx); err != nil {
 			return err
 		}
 	}
 	for _, refusal := range refusals {
-		w.failures.add(r.sources[refusal.Position], r.ids[refusal.Position], refusal.Err)
-		if r == &w.serving {
-			w.refused[r.ids[refusal.Position]] = true
+		op := r.operations[refusal.Position]
+		op.item.fail(op.documentID, refusal.Err)
+		if r == s.serving {
+			s.tally.changed[op.change] = slices.DeleteFunc(s.tally.changed[op.change], func(id string) bool { return id == op.documentID })
 		}
 	}
 	r.body.Reset()
-	r.sources, r.ids = r.sources[:0], r.ids[:0]
+	r.operations = slices.Delete(r.operations, 0, len(r.operations)) // also clears them, so the pool keeps no item alive
 	return nil
 }
 
-// checkTargets fails if an index is not the one that we made. A write to a deleted index makes a new one, which
-// guesses its mapping and so refuses sound documents.
-func (w *writer) checkTargets(ctx context.Context) error {
-	uuids, err := w.Engine.UUIDs(ctx, search.IndexPrefix(w.Env)+"*")
+// checkTargets fails if an index is not the one that tidelta created. The documents are then not to blame for a refusal.
+func (s *sender) checkTargets(ctx context.Context) error {
+	uuids, err := s.engine.UUIDs(ctx, search.IndexPrefix(s.env)+"*")
 	if err != nil {
 		return err
 	}
-	for _, t := range w.Targets {
+	for _, t := range s.targets {
 		if uuids[t.Name] != t.UUID {
 			return fmt.Errorf("the index %s has been deleted or replaced", t.Name)
 		}

@@ -1,6 +1,7 @@
 package consumer
 
 import (
+	"cmp"
 	"sync"
 
 	"tidelta/internal/event"
@@ -8,45 +9,58 @@ import (
 	"tidelta/transforms"
 )
 
-// batchSizes chooses how many ids a batch has, from what the last ones of its kind were like.
+const (
+	// BatchSize is the most ids under one ticket: enough to share the queries, and few enough to end well within maxAge.
+	BatchSize = 500
+	// batchDocuments is the most documents of a batch, for shops in which stores, languages and catalogs multiply each id.
+	batchDocuments = 4000
+	// firstBatchSize is cautious, since the first batch of a kind does not yet know how many documents an id has.
+	firstBatchSize = 50
+)
+
+// batchSizes chooses how many ids a batch has, from the earlier batches of its kind.
 type batchSizes struct {
-	mu    sync.Mutex
-	views map[event.Kind]int // how many documents an id made
-	fits  map[event.Kind]int // how many ids' rows are thought to fit in memory, once some have not
+	mu     sync.Mutex
+	limits map[event.Kind]*sizeLimits
 }
 
+// sizeLimits are numbers of ids. Each is 0 until it is known.
+type sizeLimits struct {
+	byDocuments int // keeps a batch to batchDocuments
+	byMemory    int // keeps a batch's rows in memory, once a batch has been too large
+}
+
+func (s *batchSizes) update(kind event.Kind, edit func(*sizeLimits)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.limits == nil {
+		s.limits = map[event.Kind]*sizeLimits{}
+	}
+	s.limits[kind] = cmp.Or(s.limits[kind], new(sizeLimits))
+	edit(s.limits[kind])
+}
+
+// note learns how many documents an id has in these stores.
 func (s *batchSizes) note(kind event.Kind, stores []transforms.Store) {
-	views := 0
+	documents := 0
 	for _, store := range stores {
-		views += index.Views(kind, store)
+		documents += index.Views(kind, store)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.views == nil {
-		s.views = map[event.Kind]int{}
-	}
-	s.views[kind] = max(views, 1)
+	s.update(kind, func(l *sizeLimits) { l.byDocuments = max(1, min(BatchSize, batchDocuments/max(documents, 1))) })
 }
 
-// noteTooLarge keeps later batches from reading as much only to be halved too.
+// noteTooLarge keeps later batches from reading as many ids, only to be halved as well.
 func (s *batchSizes) noteTooLarge(kind event.Kind, ids int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.fits == nil {
-		s.fits = map[event.Kind]int{}
-	}
-	s.fits[kind] = max(1, ids/2)
+	s.update(kind, func(l *sizeLimits) { l.byMemory = max(1, ids/2) })
 }
 
-func (s *batchSizes) next(kind event.Kind) int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	size := BatchSize / 10
-	if views, known := s.views[kind]; known {
-		size = max(1, min(BatchSize, batchDocuments/views))
-	}
-	if fits, known := s.fits[kind]; known && fits < size {
-		size, s.fits[kind] = fits, index.Regrown(fits)
-	}
+func (s *batchSizes) next(kind event.Kind) (size int) {
+	s.update(kind, func(l *sizeLimits) {
+		size = cmp.Or(l.byDocuments, firstBatchSize)
+		if l.byMemory > 0 && l.byMemory < size {
+			size = l.byMemory
+			l.byMemory = index.Regrown(size)
+		}
+	})
 	return size
 }

@@ -1,7 +1,6 @@
 package consumer
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -10,91 +9,54 @@ import (
 )
 
 const (
-	// busyFor is how long after the end of a live round the other lanes keep to one batch at a time.
+	// busyFor is how long the other lanes go on yielding after a live round, since live changes come in streams.
 	busyFor = time.Second
-	// yieldFor is the longest that a batch of another lane waits for live rounds to end.
+	// yieldFor is about one live round. A batch waits no longer, so that a steady stream cannot starve the other lanes.
 	yieldFor = 50 * time.Millisecond
-	// usualRound stands in for the time of an undisturbed live round until one has been measured.
-	usualRound = 50 * time.Millisecond
-	// A live round that takes over twice its undisturbed time lengthens the rest between other batches, and any
-	// other shortens it. The rest settles where about one round in six is that slow.
-	restUp, restDown = 0.1, 0.02
-	// longestRest bounds the rest after a batch that was slow for reasons of its own.
-	longestRest = time.Second
+	// yieldCheck is how often a waiting batch checks whether the live rounds have ended. It is small beside yieldFor.
+	yieldCheck = 2 * time.Millisecond
 )
 
-// traffic makes the other lanes yield to the live one, while always leaving them a share.
+// traffic makes the bulk lane and rebuilds yield to the live lane. While live changes are coming, they run one batch
+// at a time, and each batch first waits briefly for the running live rounds to end.
 type traffic struct {
-	singleFile sync.Mutex
+	oneAtATime sync.Mutex
 
-	mu                    sync.Mutex
-	liveRounds, batches   int // under way; batches are those of the other lanes
-	liveEnded, batchEnded time.Time
-	undisturbed           time.Duration // a moving average of the live rounds that ran alone
-	rest                  float64       // after a batch, as a share of its time: from 0 to 1
-	restEnds              time.Time
+	mu         sync.Mutex
+	liveRounds int // how many are running
+	liveEnded  time.Time
 }
 
-// enterLive marks a live round as under way until leave is called.
+// enterLive counts a live round as running until leave is called.
 func (t *traffic) enterLive() (leave func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.liveRounds++
-	began := time.Now()
 	return func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.liveRounds--
 		t.liveEnded = time.Now()
-		took, usual := t.liveEnded.Sub(began), cmp.Or(t.undisturbed, usualRound)
-		alone := t.batches == 0 && t.batchEnded.Before(began)
-		if alone {
-			t.undisturbed = usual + (min(took, 2*usual)-usual)/10 // an outage must not become the norm
-		}
-		if !alone && took > 2*usual {
-			t.rest = min(t.rest+restUp, 1)
-		} else {
-			t.rest = max(t.rest-restDown, 0)
-		}
 	}
 }
 
-// busy reports whether live changes are coming. A round that is slow counts for as long as it lasts.
-func (t *traffic) busy() bool {
+// busy reports whether a live round is running or has just ended.
+func (t *traffic) busy() bool { return t.liveWithin(busyFor) }
+
+func (t *traffic) liveWithin(last time.Duration) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.liveRounds > 0 || time.Since(t.liveEnded) < busyFor
+	return t.liveRounds > 0 || time.Since(t.liveEnded) < last
 }
 
-// enterOther waits for the turn of a batch that is not live, which lasts until leave is called.
+// enterOther waits until a batch that is not live may run. The batch calls leave when it ends.
 func (t *traffic) enterOther(stop context.Context) (leave func()) {
-	inFile := t.busy()
-	if inFile {
-		t.singleFile.Lock()
-		t.giveWay(stop)
+	if !t.busy() {
+		return func() {}
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.batches++
-	began := time.Now()
-	return func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.batches--
-		t.batchEnded = time.Now()
-		t.restEnds = t.batchEnded.Add(min(time.Duration(t.rest*float64(t.batchEnded.Sub(began))), longestRest))
-		if inFile {
-			t.singleFile.Unlock()
-		}
-	}
-}
-
-func (t *traffic) giveWay(stop context.Context) {
-	giveUp := time.Now().Add(yieldFor)
-	_ = retry.Poll(stop, 2*time.Millisecond, func() (bool, error) { // a stop only ends the wait sooner
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		now := time.Now()
-		return !now.Before(t.restEnds) && (t.liveRounds == 0 || now.After(giveUp)), nil
-	})
+	t.oneAtATime.Lock()
+	waiting, cancel := context.WithTimeout(stop, yieldFor)
+	defer cancel()
+	_ = retry.Poll(waiting, yieldCheck, func() (bool, error) { return !t.liveWithin(0), nil }) // after a timeout the batch runs anyway
+	return t.oneAtATime.Unlock
 }

@@ -6,11 +6,6 @@ import (
 	"time"
 )
 
-func (t *traffic) liveRound(lasts time.Duration) {
-	defer t.enterLive()()
-	time.Sleep(lasts)
-}
-
 func TestLiveLaneKeepsItsPriorityThroughASlowRound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var lanes traffic
@@ -30,35 +25,6 @@ func TestLiveLaneKeepsItsPriorityThroughASlowRound(t *testing.T) {
 		time.Sleep(busyFor)
 		if !justAfter || lanes.busy() {
 			t.Error("want priority to last a moment beyond the round, and no longer")
-		}
-	})
-}
-
-func TestBulkWorkRestsWhileItSlowsLiveRounds(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var lanes traffic
-		for range 50 {
-			lanes.liveRound(20 * time.Millisecond)
-		}
-		// restAfter runs batches that each last as long as a live round, and returns how long the last one waited.
-		restAfter := func(round time.Duration) (waited time.Duration) {
-			for range 60 {
-				began := time.Now()
-				leave := lanes.enterOther(t.Context())
-				waited = time.Since(began)
-				lanes.liveRound(round)
-				leave()
-			}
-			return waited
-		}
-		if rest := restAfter(30 * time.Millisecond); rest > 0 {
-			t.Errorf("it rests %s beside live rounds that are hardly slower", rest)
-		}
-		if rest := restAfter(200 * time.Millisecond); rest != 200*time.Millisecond {
-			t.Errorf("beside slow live rounds it rests %s, want half of the time", rest)
-		}
-		if rest := restAfter(30 * time.Millisecond); rest > 0 {
-			t.Errorf("it still rests %s after they have recovered", rest)
 		}
 	})
 }

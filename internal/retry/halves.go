@@ -7,7 +7,7 @@ import "slices"
 // then deal with the failure itself.
 func InHalves[T any](items []T, try func(part []T) (split bool, err error)) error {
 	split, err := try(items)
-	if !split || len(items) <= 1 {
+	if err != nil || !split || len(items) <= 1 {
 		return err
 	}
 	for half := range slices.Chunk(items, (len(items)+1)/2) {

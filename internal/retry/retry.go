@@ -14,7 +14,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 )
 
-// Fatal marks an error that trying again cannot mend. It ends every Until that it passes through.
+// Fatal marks an error that a retry cannot fix. Tracker.Until returns such an error at once.
 func Fatal(err error) error { return fatal{err} }
 
 type fatal struct{ error }
@@ -31,38 +31,42 @@ type Tracker struct {
 	retries map[string]int64
 }
 
-// failing is one server, or one task, that fails. Many tasks may wait on one server.
+// failing is a server, or a task, that is failing. Many tasks may wait for one server.
 type failing struct {
 	message, server string
-	waiting         int
-	// abandoned is when the last task stopped waiting without having seen a recovery.
-	abandoned time.Time
-	// overAt is when the failure counts as over, unless it comes again. The tasks may go on waiting for
-	// long after that, since an attempt that gets through can take days, as a pass of healing does.
+	waiting         int       // how many tasks are retrying
+	abandoned       time.Time // when the last task stopped retrying without having succeeded
+	// overAt is when the failure counts as over, unless it repeats. Tasks may count as waiting for much longer,
+	// since a successful attempt, such as a pass of healing, can run for days.
 	overAt time.Time
 }
 
 const (
-	// An attempt has got through once it has run for twice as long as the one that failed, and this much longer.
+	// firstPause is short, since most failures are a single lost connection.
+	firstPause = 50 * time.Millisecond
+	// longestPause is about the longest that work waits once a server is back.
+	longestPause = 2 * time.Second
+	// An attempt that is still running counts as a success after twice the time of the failed attempt, plus grace.
 	grace = 5 * time.Second
-	// longestFailure caps that, for an attempt that had worked for long before it failed.
+	// longestFailure caps the failed attempt's time in that sum, for an attempt that had worked for hours first.
 	longestFailure = 2 * time.Minute
-	// sameOutage is how soon after one task has let go of a failure the next may meet it, with no new warning.
+	// sameOutage is how soon a failure may come back and still be the same outage, which is not logged again.
 	sameOutage = 30 * time.Second
 )
 
-// Until calls attempt until it succeeds, fails fatally or ctx ends. A failure that comes twice in
-// a row is logged once for its server, however many tasks meet it, and so is the recovery.
+// Until calls attempt until it succeeds, fails fatally or ctx ends. A failure that comes twice in a row is logged
+// once for its server, however many tasks meet it, and so is the recovery.
 func (t *Tracker) Until(ctx context.Context, task string, attempt func() error) error {
 	pause := backoff.NewExponentialBackOff()
-	pause.InitialInterval, pause.MaxInterval = 50*time.Millisecond, 2*time.Second
+	pause.InitialInterval, pause.MaxInterval = firstPause, longestPause
 
 	var failures int
 	var cause string
 	var began time.Time
 	_, err := backoff.Retry(ctx, func() (none struct{}, err error) {
 		began = time.Now()
-		if err = attempt(); IsFatal(err) {
+		err = attempt()
+		if IsFatal(err) {
 			err = backoff.Permanent(err)
 		}
 		return none, err
@@ -70,10 +74,11 @@ func (t *Tracker) Until(ctx context.Context, task string, attempt func() error) 
 		backoff.WithBackOff(pause), backoff.WithMaxElapsedTime(0),
 		backoff.WithNotify(func(err error, wait time.Duration) {
 			t.count(err)
-			if failures++; failures > 1 {
+			failures++
+			if failures > 1 {
 				previous := cause
 				cause = t.enter(task, err, wait+2*min(time.Since(began), longestFailure)+grace)
-				t.leave(previous, previous != cause) // a different cause means that the previous one has recovered
+				t.leave(previous, previous != cause) // if another server fails now, the previous server has recovered
 			}
 		}))
 	if err == nil {
@@ -83,7 +88,7 @@ func (t *Tracker) Until(ctx context.Context, task string, attempt func() error) 
 	return err
 }
 
-// ServerOf names the server at fault, or returns "" if none is.
+// ServerOf names the server that an error came from, or returns "" if it came from none.
 func ServerOf(err error) string {
 	var fromServer interface{ Server() string }
 	if errors.As(err, &fromServer) {
@@ -101,15 +106,15 @@ func (t *Tracker) count(err error) {
 	t.retries[ServerOf(err)]++
 }
 
-// Counts counts the failed attempts so far by the server at fault, which is "" if none was.
+// Counts returns the number of failed attempts for each server. The key "" counts those that no server caused.
 func (t *Tracker) Counts() map[string]int64 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return maps.Clone(t.retries)
 }
 
-// enter notes that a task waits on a failure, which stands for some time from now.
-func (t *Tracker) enter(task string, err error, stands time.Duration) (cause string) {
+// enter notes that a task is retrying, and lists its failure for at least the time lasts. It returns the failure's key.
+func (t *Tracker) enter(task string, err error, lasts time.Duration) (cause string) {
 	cause = cmp.Or(ServerOf(err), task)
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -122,15 +127,15 @@ func (t *Tracker) enter(task string, err error, stands time.Duration) (cause str
 	}
 	known.message, known.server = err.Error(), ServerOf(err)
 	known.waiting++
-	if overAt := time.Now().Add(stands); overAt.After(known.overAt) {
+	if overAt := time.Now().Add(lasts); overAt.After(known.overAt) {
 		known.overAt = overAt
 	}
 	t.causes[cause] = known
 	return cause
 }
 
-// isPast reports whether a failure that comes now is a new outage. A task may be stopped by the
-// very outage that the next one is about to meet.
+// isPast reports whether the recorded outage is over, so that a failure now starts a new outage. It allows for a gap,
+// since an outage may stop one task shortly before the next task meets it.
 func (f *failing) isPast() bool {
 	if f.waiting == 0 {
 		return time.Since(f.abandoned) > sameOutage
@@ -138,7 +143,7 @@ func (f *failing) isPast() bool {
 	return time.Since(f.overAt) > sameOutage
 }
 
-// end notes that one task has got through. If the cause still fails for another, that one's next attempt says so.
+// end notes that a task has succeeded, and unlists its failure. Another task that still fails lists it again.
 func (t *Tracker) end(cause string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -153,7 +158,8 @@ func (t *Tracker) leave(cause string, recovered bool) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.causes[cause].waiting--; t.causes[cause].waiting > 0 {
+	t.causes[cause].waiting--
+	if t.causes[cause].waiting > 0 {
 		return
 	}
 	t.causes[cause].abandoned = time.Now()
@@ -169,7 +175,7 @@ func (t *Tracker) List() []string {
 	return messages
 }
 
-// Failures is List, with the server at fault for each message, or "" if none is.
+// Failures returns the messages of List, and for each the server that caused it, or "".
 func (t *Tracker) Failures() (messages, servers []string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -177,7 +183,8 @@ func (t *Tracker) Failures() (messages, servers []string) {
 	byMessage := func(a, b *failing) int { return cmp.Compare(a.message, b.message) }
 	for _, failing := range slices.SortedFunc(maps.Values(t.causes), byMessage) {
 		if failing.waiting > 0 && time.Now().Before(failing.overAt) {
-			messages, servers = append(messages, failing.message), append(servers, failing.server)
+			messages = append(messages, failing.message)
+			servers = append(servers, failing.server)
 		}
 	}
 	return messages, servers

@@ -20,7 +20,9 @@ func TestPausesGrowUpToAFewSeconds(t *testing.T) {
 		var pauses []time.Duration
 		last := time.Now()
 		err := new(Tracker).Until(t.Context(), "task", func() error {
-			if pauses, last = append(pauses, time.Since(last)), time.Now(); len(pauses) < 30 {
+			pauses = append(pauses, time.Since(last))
+			last = time.Now()
+			if len(pauses) < 30 {
 				return errors.New("not yet")
 			}
 			return nil
@@ -45,7 +47,7 @@ func TestServerIsListedOnceUntilItsLastTaskRecovers(t *testing.T) {
 		began := time.Now()
 		for _, outage := range []time.Duration{10 * time.Second, time.Minute} {
 			go func() {
-				_ = tracker.Until(t.Context(), outage.String(), func() error { // the list shows how it ends
+				_ = tracker.Until(t.Context(), outage.String(), func() error { // the test checks the list, not this error
 					if time.Since(began) < outage {
 						return serverError("Kafka")
 					}
@@ -69,7 +71,7 @@ func TestAnOutageIsOverBeforeALongAttemptEnds(t *testing.T) {
 	const outage = 5 * time.Minute
 	for name, c := range map[string]struct {
 		failsAfter time.Duration
-		tasks      []time.Duration // how long each works once it gets through
+		tasks      []time.Duration // how long each task runs once the server is back
 	}{
 		"a server that refuses":                    {0, []time.Duration{time.Hour}},
 		"one that hangs, and a short task as well": {time.Minute, []time.Duration{time.Hour, 0}},
@@ -80,7 +82,7 @@ func TestAnOutageIsOverBeforeALongAttemptEnds(t *testing.T) {
 				mended := make(chan struct{})
 				for _, works := range c.tasks {
 					go func() {
-						_ = tracker.Until(t.Context(), "task", func() error { // the list shows how it ends
+						_ = tracker.Until(t.Context(), "task", func() error { // the test checks the list, not this error
 							select {
 							case <-mended:
 								return Sleep(t.Context(), works)
@@ -123,7 +125,7 @@ func TestWorkIsGivenUpOnlyForALastingFailureAndTakenUpAgain(t *testing.T) {
 					return nil
 				}
 				go func() {
-					_ = While(t.Context(), "work", check, func(ctx context.Context) error { // it ends with the test
+					_ = While(t.Context(), "work", check, func(ctx context.Context) error { // While returns only when the test ends
 						starts.Add(1)
 						working.Store(true)
 						<-ctx.Done()

@@ -10,16 +10,17 @@ import (
 )
 
 const (
+	// checkEvery leaves room for a few checks within patience.
 	checkEvery = 3 * time.Second
-	// patience is how long a check may fail, or hang, before the work is given up.
+	// patience is how long a check may fail, or hang, before the work is given up. A server's restart is shorter.
 	patience = 12 * time.Second
 )
 
 // ErrUnfit is the cause with which While ends the context of its work.
 var ErrUnfit = errors.New("this instance cannot do the work")
 
-// While does work for as long as check passes, so that another instance can take the work when this one
-// cannot do it. It starts the work anew once check passes again, and returns when the work ends by itself.
+// While runs work for as long as check passes, and cancels it otherwise, so that another instance can take it over.
+// It restarts the work once check passes again, and returns when the work ends by itself.
 func While(ctx context.Context, what string, check, work func(context.Context) error) error {
 	for {
 		err := Poll(ctx, time.Second, func() (bool, error) { return checkBy(ctx, time.Now().Add(patience), check) == nil, nil })

@@ -14,64 +14,61 @@ import (
 
 var schedules = flag.Uint64("schedules", 120, "how many schedules the ledger is put through")
 
-// world is one id with two documents, in a database and an engine that are only variables. The ledger is real.
+// world is one id with two documents. The shop's rows and the engine are simulated by variables, and the ledger is real.
 type world struct {
 	t       *testing.T
 	db      *sql.DB
 	target  state.Target
 	id      int64
-	truth   [2]string // "" is absent
-	stored  [2]string
+	truth   [2]string // what the shop's rows say that each document is; "" if it is absent
+	stored  [2]string // what the engine has
 	version [2]int64
 }
 
 var documentIDs = [2]string{"first", "second"}
 
-// steps returns a batch that can be stopped between any two steps: read, claim, a write for each
-// document, and confirm. It reports false when it is done.
-func (w *world) steps(insists bool) (next func() bool) {
-	var sender *writer
-	var built *thing
+// steps returns a function that takes the next step of one batch: read, claim, a write for each document, and
+// confirm. The function returns false when the batch is done.
+func (w *world) steps(mustWrite bool) (next func() bool) {
+	var ticket int64
+	var built *documentSet
 	step := 0
 	return func() bool {
 		ctx := w.t.Context()
-		switch step++; step {
+		step++
+		switch step {
 		case 1:
-			sender = &writer{
-				group: &group{Consumers: &Consumers{DB: w.db}}, batch: batch{failedWriting: insists},
-				keys: map[state.AliasKey][]state.Target{{}: {w.target}}, contested: map[int64]bool{},
-			}
-			testbed.Must(w.t, w.db.WithTicket(ctx, func(s *sql.Snapshot) error { sender.ticket = s.Ticket; return nil }))
-			built = &thing{id: w.id}
+			testbed.Must(w.t, w.db.WithTicket(ctx, func(s *sql.Snapshot) error { ticket = s.Ticket; return nil }))
+			built = &documentSet{item: &item{id: w.id, mustWrite: mustWrite}}
 			for i, content := range w.truth {
 				d := index.Document{ID: documentIDs[i]}
 				if content != "" {
 					d.Body = []byte(content)
 				}
-				built.documents, built.digests = append(built.documents, d), append(built.digests, state.DigestOf(d.ID, d.Body))
+				built.documents = append(built.documents, d)
+				built.digests = append(built.digests, state.DigestOf(d.ID, d.Body))
 			}
 		case 2:
-			_, err := sender.claim(ctx, []*thing{built})
-			testbed.Must(w.t, err)
-			if sender.contested[w.id] {
+			testbed.Must(w.t, claim(ctx, w.db, ticket, []state.Target{w.target}, []*documentSet{built}))
+			if built.item.outcome == contested {
 				step = 0
 			}
 			return step == 0 || len(built.claims) > 0
 		case 3, 4:
-			if i := step - 3; sender.isDue(built, i, built.claims[0]) && sender.ticket > w.version[i] {
-				w.stored[i], w.version[i] = string(built.documents[i].Body), sender.ticket
+			if i := step - 3; built.isDue(i, built.claims[0]) && ticket > w.version[i] {
+				w.stored[i], w.version[i] = string(built.documents[i].Body), ticket
 			}
 		default:
-			testbed.Must(w.t, state.Confirm(ctx, w.db, state.Written{Ticket: sender.ticket, IDs: map[int32][]int64{w.target.LedgerKey: {w.id}}}))
+			testbed.Must(w.t, state.Confirm(ctx, w.db, state.Written{Ticket: ticket, IDs: map[int32][]int64{w.target.LedgerKey: {w.id}}}))
 			return false
 		}
 		return true
 	}
 }
 
-// play runs one schedule of edits, each with a batch, and reports whether the engine ends right.
+// play makes random edits, interleaves the steps of their batches, and reports whether the engine ends equal to the truth.
 func (w *world) play(dice *rand.Rand, database *testbed.Database) bool {
-	for next := w.steps(false); next(); { // the index starts right, and confirmed
+	for next := w.steps(false); next(); { // one whole batch first, so that the engine starts correct and confirmed
 		continue
 	}
 	var running []func() bool
@@ -79,7 +76,8 @@ func (w *world) play(dice *rand.Rand, database *testbed.Database) bool {
 	for edits := 2 + dice.IntN(2); edits > 0 || len(running) > 0; {
 		switch roll := dice.IntN(100); {
 		case edits > 0 && (roll < 40 || len(running) == 0):
-			if edits--; w.truth != first && dice.IntN(3) > 0 {
+			edits--
+			if w.truth != first && dice.IntN(3) > 0 {
 				w.truth = first
 			} else {
 				w.truth[dice.IntN(2)] = []string{"", "A", "B"}[dice.IntN(3)]
@@ -91,7 +89,7 @@ func (w *world) play(dice *rand.Rand, database *testbed.Database) bool {
 		case roll >= 47 && roll < 52: // an instance is killed, and its event goes to another
 			running[dice.IntN(len(running))] = w.steps(false)
 		default:
-			// The newest batch is favoured, so that old ones are often overtaken.
+			// The newest batch is favoured, so that older batches are often overtaken.
 			if i := min(dice.IntN(2*len(running)), len(running)-1); !running[i]() {
 				running = slices.Delete(running, i, i+1)
 			}
@@ -113,7 +111,7 @@ func migrated(t *testing.T) (*testbed.Database, *sql.DB) {
 func TestLedgerLosesNoChangeUnderAnySchedule(t *testing.T) {
 	database, db := migrated(t)
 	var lastID int64
-	// firstWrong returns the first of some seeds whose schedule ends wrong, or 0.
+	// firstWrong tries the seeds from 1 up, and returns the first whose schedule leaves the engine wrong, or 0.
 	firstWrong := func(seeds uint64) uint64 {
 		for seed := uint64(1); seed <= seeds; seed++ {
 			lastID++
@@ -129,7 +127,7 @@ func TestLedgerLosesNoChangeUnderAnySchedule(t *testing.T) {
 		t.Errorf("the schedule of seed %d ends wrong", seed)
 	}
 
-	// The schedules prove nothing unless they can fail.
+	// Each rule of the ledger is broken in turn, to show that the schedules can fail.
 	for rule, sabotage := range map[string]string{
 		"a skip claims":                     testbed.SkipsDoNotClaim,
 		"an emptied ledger gets a floor":    testbed.OnLedger("BEFORE INSERT", "IF NEW.ledger_key = 0 THEN NEW.ticket := 0; END IF"),

@@ -1,0 +1,50 @@
+package consumer
+
+import (
+	"context"
+	"slices"
+
+	"tidelta/sql"
+	"tidelta/sql/state"
+)
+
+// claim puts a ticket on each document set in the ledger, for each index of its alias, and leaves the set with the
+// claims that it has won.
+func claim(ctx context.Context, db *sql.DB, ticket int64, targets []state.Target, sets []*documentSet) error {
+	targetsOf := map[state.AliasKey][]*state.Target{}
+	for i, t := range targets {
+		targetsOf[t.AliasKey] = append(targetsOf[t.AliasKey], &targets[i])
+	}
+	var claims []*state.Claim
+	for _, set := range sets {
+		var digests []byte
+		for i, d := range set.documents {
+			if d.Err == nil {
+				digests = append(digests, set.digests[i][:]...)
+			}
+		}
+		for _, target := range targetsOf[set.alias] {
+			set.claims = append(set.claims, &state.Claim{Target: target, ID: set.item.id, Digests: digests})
+		}
+		claims = append(claims, set.claims...)
+	}
+	if err := state.MakeClaims(ctx, db, ticket, claims); err != nil {
+		return err
+	}
+	for _, set := range sets {
+		if slices.ContainsFunc(set.claims, func(c *state.Claim) bool {
+			return c.Outcome == state.Lost || c.Outcome == state.Overtaken && set.item.mustWrite
+		}) {
+			set.contest()
+		}
+		set.claims = slices.DeleteFunc(set.claims, func(c *state.Claim) bool { return c.Outcome != state.Won })
+	}
+	return nil
+}
+
+// contest has the set's item read again. Until then the set goes to no index at all, because the serving index must
+// never get ahead of the incoming one.
+func (s *documentSet) contest() {
+	s.claims = nil
+	s.item.note(contested)
+}

@@ -1,0 +1,57 @@
+package consumer
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"tidelta/internal/control/brake"
+	"tidelta/sql/state"
+)
+
+func isServing(c *state.Claim) bool { return c.Target.State == state.Serving }
+
+// screen asks the brake about the writes to each serving index, which writes describes in general. A withheld set
+// loses its claim on that index, so it is neither sent nor confirmed. An incoming index gets every write, and is
+// judged as a whole before its swap.
+func screen(ctx context.Context, guard *brake.Brake, writes brake.Writes, sets []*documentSet) error {
+	changing := map[*state.Target][]brake.Thing{}
+	for _, set := range sets {
+		if c := set.changeToScreen(); c != nil {
+			changing[c.Target] = append(changing[c.Target], brake.Thing{ID: set.item.id, Documents: set.documents})
+		}
+	}
+	for target, things := range changing {
+		writes.Target, writes.Things = *target, things
+		stopped, err := guard.Screen(ctx, writes)
+		released := errors.Is(err, brake.ErrReleased)
+		if err != nil && !released {
+			return err
+		}
+		for _, set := range sets {
+			switch {
+			case set.alias != target.AliasKey:
+			case released:
+				set.contest()
+			case slices.Contains(stopped, set.item.id):
+				set.claims = slices.DeleteFunc(set.claims, isServing)
+				set.item.note(withheld)
+			}
+		}
+	}
+	return nil
+}
+
+// changeToScreen returns the set's claim on the serving index, if a write to that index is due and is subject to the brake.
+func (s *documentSet) changeToScreen() *state.Claim {
+	at := slices.IndexFunc(s.claims, isServing)
+	if at < 0 || s.item.repair.passesBrake(s.alias.Store) {
+		return nil
+	}
+	for i := range s.documents {
+		if s.isDue(i, s.claims[at]) {
+			return s.claims[at]
+		}
+	}
+	return nil
+}
