@@ -164,16 +164,7 @@ func (r report) bulkIfLarge() report {
 }
 
 // publish sends an event for each live id, so that each has its own trace, and sends bulk ids in pages.
-func (p *Poller) publish(ctx context.Context, reports []report) (err error) {
-	// Only bulk events carry a ticket. It must be read after AddPending, since a transaction that ends before
-	// AddPending gets no second look.
-	var ticket int64
-	if slices.ContainsFunc(reports, func(r report) bool { return r.lane == event.Bulk }) {
-		ticket, err = state.LastTicket(ctx, p.DB)
-		if err != nil {
-			return err
-		}
-	}
+func (p *Poller) publish(ctx context.Context, reports []report) error {
 	var events []event.Event
 	for _, r := range reports {
 		if kind, rebuilds := r.rebuilds(); rebuilds {
@@ -187,16 +178,13 @@ func (p *Poller) publish(ctx context.Context, reports []report) (err error) {
 		size := 1
 		if r.lane == event.Bulk {
 			size = event.PageSize
-			whole.Ticket = ticket
-		} else {
-			whole.Ticket = ticket
 		}
 		pages := whole.Pages(size)
 		p.Recorder.StartJourneys(pages, r.ReportedAt, p.passBegan)
 		events = append(events, pages...)
 	}
 	ended := p.Recorder.Publishing(events)
-	err = p.Kafka.Publish(ctx, events)
+	err := p.Kafka.Publish(ctx, events)
 	ended(err)
 	return err
 }

@@ -63,8 +63,6 @@ type Event struct {
 	Changed string `json:"changed,omitempty"`
 	// TakenAt is when the poller took the first change of the chain, by the database's clock.
 	TakenAt time.Time `json:"claimed_at"`
-	// Ticket is set only in the bulk lane. A batch with a higher ticket has seen the changes behind the event.
-	Ticket int64 `json:"ticket,omitempty"`
 	// Trail lists the categories that a walk down the hierarchy has passed, so that the walk ends on a cycle.
 	Trail IDs `json:"trail,omitempty"`
 	// Run is the rebuild that replays this event, or that asked for the attachment.
@@ -82,11 +80,6 @@ type Event struct {
 // FollowUp returns an event that e causes. The follow-up inherits TakenAt, so a `wait` that covers e covers it too.
 func (e Event) FollowUp(kind Kind, action Action, lane Lane, ids []int64) Event {
 	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, Changed: e.Changed, TakenAt: e.TakenAt, Journey: e.Journey, Lane: lane, Trace: e.Trace}
-}
-
-// MayBeOvertaken reports whether an id of e can be skipped once a batch with a ticket above e.Ticket has built that id.
-func (e Event) MayBeOvertaken() bool {
-	return e.Ticket > 0 && e.Action == Build && !e.Cause.Traits().Mends
 }
 
 // PublishedAt is when the event was published, by the database's clock. If that is unknown, it returns TakenAt.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"tidelta/internal/event"
 	"tidelta/sql"
 )
 
@@ -130,19 +129,6 @@ func findOvertaken(ctx context.Context, db *sql.DB, ticket int64, lost map[ledge
 		lost[row].Outcome = Overtaken
 	}
 	return err
-}
-
-// LastTicket returns the highest ticket so far. Any higher one sees all that has been committed by now.
-func LastTicket(ctx context.Context, db *sql.DB) (int64, error) {
-	return sql.Value[int64](ctx, db, query("ledger/last_taken"))
-}
-
-// BuiltSince returns, sorted, the ids whose documents a ticket above their own has made searchable in every index.
-func BuiltSince(ctx context.Context, db *sql.DB, kind event.Kind, ids, tickets []int64) (built []int64, err error) {
-	reads := ledgerReads()
-	sql.CollectValues(reads, &built, query("ledger/built_since"), kind, ids, tickets)
-	err = db.Run(ctx, reads)
-	return built, err
 }
 
 // Written is the ids that one ticket has written, by the LedgerKey of each index.

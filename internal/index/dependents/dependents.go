@@ -91,28 +91,16 @@ func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*
 		return nil, err
 	}
 	var followUps []event.Event
-	ticket := latestTicket(events)
 	for _, f := range fanOuts {
-		followUps = append(followUps, f.events(ticket)...)
+		followUps = append(followUps, f.events()...)
 	}
 	return followUps, nil
-}
-
-// latestTicket returns the ticket for a round's follow-ups, each of which may stand for any change of the round.
-func latestTicket(round []event.Event) (latest int64) {
-	for _, e := range round {
-		if e.Ticket == 0 {
-			return 0
-		}
-		latest = max(latest, e.Ticket)
-	}
-	return latest
 }
 
 // fanOutsOf prepares the steps for the events of a round that have this value of Changed.
 func fanOutsOf(changed string, kind event.Kind, steps []Step, round []event.Event) (fanOuts []*fanOut) {
 	events := slices.DeleteFunc(slices.Clone(round), func(e event.Event) bool { return e.Changed != changed })
-	underWay := indexCauses(round, func(e event.Event) bool { return (e.Changed == changed || e.Changed == "") && !e.MayBeOvertaken() })
+	underWay := indexCauses(round, func(e event.Event) bool { return e.Changed == changed || e.Changed == "" })
 	for _, s := range steps {
 		switch {
 		case s.rulesOut(changed):

@@ -84,27 +84,6 @@ func TestWidening(t *testing.T) {
 	}
 }
 
-func TestAFollowUpsTicketCoversEveryChangeOfItsRound(t *testing.T) {
-	steps := []Step{{When: Reported, Relation: "kin", Kind: "thing", Action: event.Build}}
-	g := graph{"kin": {1: {2}, 3: {2}}}
-	under := func(ticket int64, e event.Event) event.Event {
-		e.Ticket = ticket
-		return e
-	}
-	for name, c := range map[string]struct {
-		events []event.Event
-		want   int64
-	}{
-		"two changes reach it":           {[]event.Event{under(10, update(5, "", 1)), under(20, update(6, "", 3))}, 20},
-		"one of them has no ticket":      {[]event.Event{under(10, update(5, "", 1)), update(6, "", 3)}, 0},
-		"the round may leave it unbuilt": {[]event.Event{under(10, built(update(5, "", 2))), under(20, update(6, "", 3))}, 20},
-	} {
-		if got := g.widen(t, steps, c.events...); len(got) != 1 || got[0].Ticket != c.want {
-			t.Errorf("%s: got %+v, want one event with the ticket %d", name, got, c.want)
-		}
-	}
-}
-
 func TestAChangeThatTakesNoStepAsksNothing(t *testing.T) {
 	steps := []Step{{When: Always, Relation: "kin", Unless: []string{"stock"}}}
 	_, err := widen("thing", steps, []event.Event{update(1, "stock", 1)}, func(...*changes.Question) error { return fmt.Errorf("asked") })

@@ -47,7 +47,7 @@ func newFanOut(s Step, events []event.Event) *fanOut {
 }
 
 // events turns the database's answer into a follow-up for each cause, and splits the follow-ups into pages.
-func (f *fanOut) events(ticket int64) []event.Event {
+func (f *fanOut) events() []event.Event {
 	var followUps []event.Event
 	position := map[*event.Event]int{}
 	for _, reach := range f.Reached {
@@ -73,7 +73,6 @@ func (f *fanOut) events(ticket int64) []event.Event {
 		if f.step.Coalesced || len(followUp.IDs) > LiveLimit {
 			followUp.Lane = event.Bulk
 		}
-		followUp.Ticket = ticket
 		pages = append(pages, followUp.Pages(event.PageSize)...)
 	}
 	return pages

@@ -27,20 +27,6 @@ FROM unnest($2::integer[], $3::bigint[]) AS wanted (ledger_key, source_id), LATE
     SELECT * FROM tidelta.ledger WHERE (ledger_key, source_id) = (wanted.ledger_key, wanted.source_id) OFFSET 0) kept
 WHERE kept.ticket > $1 AND kept.confirmed
 
--- name: last_taken
-SELECT last_value FROM tidelta.ticket
-
--- name: built_since
--- Those of the ids $2 that a ticket above theirs in $3 has confirmed in every index of the kind $1 that is written.
-WITH written AS MATERIALIZED (SELECT ledger_key FROM tidelta.target WHERE kind = $1 AND state IN ('incoming', 'serving'))
-SELECT id FROM unnest($2::bigint[], $3::bigint[]) AS wanted (id, ticket)
-WHERE NOT EXISTS (
-    SELECT FROM written WHERE NOT EXISTS (
-        SELECT FROM tidelta.ledger kept
-        WHERE (kept.ledger_key, kept.source_id) = (written.ledger_key, wanted.id) AND kept.ticket > wanted.ticket AND kept.confirmed OFFSET 0)
-    OFFSET 0)
-ORDER BY id
-
 -- name: set_floor
 INSERT INTO tidelta.ledger (ledger_key, source_id, ticket) VALUES (0, 0, {{template "ledger/last_ticket"}}) ON CONFLICT DO NOTHING
 
