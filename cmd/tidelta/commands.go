@@ -70,7 +70,7 @@ func (a *app) rootCommand() *cobra.Command {
 			"Each setting is a flag and a variable: --database-url is TIDELTA_DATABASE_URL.\n" +
 			"A command's help lists the settings that it uses. It accepts the others too.",
 		Example:       "  tidelta run --deltas own\n  tidelta wait && tidelta verify",
-		Version:       version,
+		Version:       buildVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
@@ -103,6 +103,6 @@ func versionCommand() *cobra.Command {
 		Short:   "Print the version",
 		Example: "  tidelta version",
 		Args:    cobra.NoArgs,
-		Run:     func(*cobra.Command, []string) { fmt.Println("tidelta", version) },
+		Run:     func(*cobra.Command, []string) { fmt.Println("tidelta", buildVersion()) },
 	}
 }

@@ -15,9 +15,6 @@ import (
 	"tidelta/sql/shop"
 )
 
-// version is set by the linker.
-var version = "dev"
-
 // Exit codes are part of the interface.
 const (
 	exitNo          = 1 // the command ran, and the answer is no

@@ -24,7 +24,7 @@ func (a *app) queryCommand() *cobra.Command {
 			if os.Getenv("GOMEMLIMIT") == "" {
 				debug.SetMemoryLimit(query.HeapLimit)
 			}
-			tracer, stop := telemetry.NewTracer(command.Context(), telemetry.Config{Instance: instance.ID(), Version: version, Env: a.settings.env})
+			tracer, stop := telemetry.NewTracer(command.Context(), telemetry.Config{Instance: instance.ID(), Version: buildVersion(), Env: a.settings.env})
 			defer stop()
 			server, err := query.NewServer(a.settings.query, query.New(a.Engine, a.settings.env), tracer)
 			if err != nil {

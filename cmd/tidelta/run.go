@@ -25,7 +25,7 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return asUsage(err)
 			}
-			recorder := telemetry.New(command.Context(), telemetry.Config{Instance: instance.ID(), Version: version, Env: a.Env}, a.DB, a.Kafka)
+			recorder := telemetry.New(command.Context(), telemetry.Config{Instance: instance.ID(), Version: buildVersion(), Env: a.Env}, a.DB, a.Kafka)
 			running := &instance.Instance{Config: a.settings.instance, Pipeline: a.Pipeline, Builder: a.builder(), Recorder: recorder}
 			running.Mount(server)
 			stop := server.Start()

@@ -144,7 +144,7 @@ func (s *settings) load(flags *pflag.FlagSet) (err error) {
 
 	s.kafka.Env, s.kafka.Streams = s.env, index.Streams()
 	s.documents.NoFallback, s.documents.TimeZone = !s.fallback, s.database.TimeZone
-	s.instance.Version, s.instance.Share = version, s.deltas == "share"
+	s.instance.Version, s.instance.Share = buildVersion(), s.deltas == "share"
 	if s.deltas == "mirror" {
 		s.instance.Mirror = new(s.mirrorDefinition())
 	}

@@ -29,7 +29,7 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	// Test packages run in parallel, so a lock keeps them from writing the binary at the same time.
-	build := exec.Command("flock", Binary+".lock", "go", "build", raceFlag(), "-ldflags=-w", "-o", Binary, "./cmd/tidelta")
+	build := exec.Command("flock", Binary+".lock", "go", "build", raceFlag(), "-buildvcs=false", "-ldflags=-w", "-o", Binary, "./cmd/tidelta")
 	build.Dir, build.Stderr = testbed.Path(), os.Stderr
 	if err := build.Run(); err != nil {
 		panic(err)
