@@ -201,6 +201,7 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 			return err
 		}
 		store.URLs, store.Contract = e.compareURLs(ctx, f, store.ID), f.contracts[store.ID]
+		excuseBrake(entry.Reasons, store)
 		entry.Stores = append(entry.Stores, store)
 	}
 	entry.Identifier, entry.Name = f.Name, f.names[f.Kind][f.ID] // compare takes a deleted thing's names from search

@@ -65,6 +65,8 @@ type Reason struct {
 	Detail string `json:"detail,omitempty"`
 	// Indirect marks a reason that is about a change to something else, such as a relative or a category.
 	Indirect bool `json:"indirect,omitempty"`
+
+	heldStore int64 // the store that a Braked reason is about
 }
 
 // CatalogEntry is an entry or a category, as each store sees it.

@@ -148,11 +148,22 @@ func (e *explainer) readBrake(ctx context.Context, f *facts, q *queue) error {
 		if state.HoldOf(holds, store.ID) != nil {
 			r := reason(Braked, "the brake holds %s, because too much of it would be hidden or lose its price: "+
 				"mend the database, or go on with `tidelta resume --force --store %d`", store.Identifier, store.ID)
-			r.Indirect = !withheld
+			r.Indirect, r.heldStore = !withheld, store.ID
 			q.reasons = append(q.reasons, r)
 		}
 	}
 	return err
+}
+
+// excuseBrake stops blaming the brake in a store whose documents equal the database. An id stays on the list of
+// withheld ids until the store is released, even if a later change has written its documents.
+func excuseBrake(reasons []Reason, s Store) {
+	mayDiffer := slices.ContainsFunc(s.Documents, func(d Document) bool { return !d.Compared || d.Problem != "" })
+	for i, r := range reasons {
+		if r.Code == Braked && r.heldStore == s.ID && !mayDiffer {
+			reasons[i].Indirect = true
+		}
+	}
 }
 
 func (e *explainer) findObstacles(ctx context.Context, _ *facts, q *queue) error {
