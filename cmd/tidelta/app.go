@@ -15,17 +15,18 @@ import (
 	"tidelta/sql/state"
 )
 
-// app is the settings, and the clients that a command has opened with them.
+// app has the settings, and the clients that a command has opened with them.
 type app struct {
 	settings settings
-	parsed   bool
+	parsed   bool // the flags and settings were valid
+	asJSON   bool // the flag --json, of the commands that have it
 	status.Pipeline
 }
 
-// A need is something that must be there before a command runs.
+// A need opens a client or checks a condition before a command runs.
 type need func(context.Context) error
 
-// needs returns a command's PreRunE.
+// needs returns a PreRunE that meets each need in turn.
 func needs(all ...need) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, _ []string) error {
 		for _, meet := range all {
@@ -75,13 +76,13 @@ func (a *app) deltas(context.Context) error {
 	return nil
 }
 
-// attachments needs well-formed hosts and a well-formed Tika URL, if any are given.
+// attachments checks that the attachment hosts and the Tika URL are well-formed.
 func (a *app) attachments(context.Context) error {
 	_, err := extract.New(a.settings.instance.Attachments)
 	return asUsage(err)
 }
 
-// installed needs the tidelta schema, of this version and env, and the servers opened so far to be its clusters.
+// installed checks the tidelta schema's version and env, and that the open clients lead to the installation's clusters.
 func (a *app) installed(ctx context.Context) error {
 	if _, err := state.ReadInstallation(ctx, a.DB, a.Env); err != nil {
 		return err
@@ -89,19 +90,20 @@ func (a *app) installed(ctx context.Context) error {
 	return a.Servers().Check(ctx)
 }
 
-// engineIfSet opens the engine for a command that does not use it, since whoever set its URL expects the effect there.
+// engineIfSet opens the engine's client for a command that can do without one, so that a URL of the wrong cluster is
+// refused.
 func (a *app) engineIfSet(ctx context.Context) error {
-	_ = a.engine(ctx) // it stays nil
+	_ = a.engine(ctx) // on an error, a.Engine stays nil
 	return nil
 }
 
-// sameClusters is for a command that works even while the servers are down. It refuses those that answer for other clusters.
+// sameClusters refuses a server that belongs to another cluster, and accepts a server that is down.
 func (a *app) sameClusters(ctx context.Context) error { return a.Servers().Glance(ctx) }
 
-// oneEngine needs the engine's URLs to be of one cluster.
+// oneEngine checks that all of the engine's URLs lead to one cluster.
 func (a *app) oneEngine(ctx context.Context) error { return clusters.RequireOneEngine(ctx, a.Engine) }
 
-// tables needs the Commerce tables, and whatever the custom fields read.
+// tables checks that the Commerce tables can be read, and that the custom-field queries run.
 func (a *app) tables(ctx context.Context) error {
 	if err := shop.RequireTables(ctx, a.DB); err != nil {
 		return err

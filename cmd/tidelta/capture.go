@@ -15,7 +15,6 @@ func (a *app) captureCommand() *cobra.Command {
 		Use:     "install",
 		Short:   "Put triggers on every table that documents are built from",
 		Example: "  tidelta capture install",
-		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.noMirror, a.tables),
 		RunE: func(command *cobra.Command, _ []string) error {
 			return say(delta.InstallCapture(command.Context(), a.Capture(), a.Env), "Capture is on.")
@@ -24,7 +23,6 @@ func (a *app) captureCommand() *cobra.Command {
 		Use:     "remove",
 		Short:   "Take the triggers off",
 		Example: "  tidelta capture remove",
-		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database),
 		RunE: func(command *cobra.Command, _ []string) error {
 			return say(delta.RemoveCapture(command.Context(), a.Capture()), "Capture is off.")
@@ -33,7 +31,6 @@ func (a *app) captureCommand() *cobra.Command {
 		Use:     "sql",
 		Short:   "Print what install runs, for a DBA to run once tidelta has made its schema",
 		Example: "  tidelta capture sql > capture.sql",
-		Args:    cobra.NoArgs,
 		Run: func(*cobra.Command, []string) {
 			fmt.Print(changes.Capture{Custom: a.settings.documents.Extensions.CustomQueries()}.SQL(a.settings.database.Schema))
 		},

@@ -8,8 +8,8 @@ import (
 	"tidelta/sql"
 )
 
-// listed is a command, and the groups of settings that it uses. Its help shows only those.
-type listed struct {
+// listedCommand is a command, with the groups of settings that its help shows.
+type listedCommand struct {
 	command *cobra.Command
 	uses    groups
 }
@@ -18,45 +18,45 @@ type listed struct {
 func (a *app) commands() []heading {
 	const servers = databaseGroup | kafkaGroup | engineGroup
 	return []heading{
-		{"Get started", []listed{
+		{"Get started", []listedCommand{
 			{a.doctorCommand(), servers | documentGroup | attachmentGroup | indexingGroup},
 			{a.runCommand(), servers | documentGroup | attachmentGroup | indexingGroup | httpGroup},
 			{a.waitCommand(), databaseGroup | kafkaGroup},
 			{a.sampleCommand(), databaseGroup},
 		}},
-		{"Serve a storefront", []listed{
+		{"Serve a storefront", []listedCommand{
 			{a.queryCommand(), engineGroup | queryGroup},
 		}},
-		{"Look", []listed{
+		{"Look", []listedCommand{
 			{a.statusCommand(), servers | documentGroup},
 			{a.explainCommand(), servers | documentGroup},
 			{a.traceCommand(), databaseGroup | kafkaGroup},
 			{a.verifyCommand(), servers | documentGroup},
 			{a.exportCommand(), databaseGroup | documentGroup},
 		}},
-		{"Steer", []listed{
+		{"Steer", []listedCommand{
 			{a.pauseCommand(), databaseGroup},
 			{a.resumeCommand(), databaseGroup},
 			{a.reindexCommand(), databaseGroup},
 			{a.replayCommand(), databaseGroup | kafkaGroup},
 			{a.deadCommand(), databaseGroup},
 		}},
-		{"Rebuild", []listed{
+		{"Rebuild", []listedCommand{
 			{a.rebuildCommand(), databaseGroup | engineGroup | documentGroup},
 			{a.rollbackCommand(), databaseGroup | documentGroup},
 			{a.cancelCommand(), databaseGroup},
 			{a.reportCommand(), databaseGroup},
 		}},
-		{"Sources of changes", []listed{
+		{"Sources of changes", []listedCommand{
 			{a.captureCommand(), databaseGroup | documentGroup},
 			{a.mirrorCommand(), databaseGroup | kafkaGroup | documentGroup},
 		}},
 	}
 }
 
-// access has the commands that only read the database. `verify` is not among them: it writes to ask the instances to
-// catch up, and on a standby it would judge the indexes by old rows.
-var access = map[string]sql.Access{
+// readOnlyCommands says what kind of connection serves each command that only reads the database. `verify` is left out:
+// it writes to ask the instances to catch up, and on a standby it would compare the indexes with old rows.
+var readOnlyCommands = map[string]sql.Access{
 	"tidelta status": sql.ReadPrimary, "tidelta explain": sql.ReadPrimary, "tidelta trace": sql.ReadPrimary,
 	"tidelta doctor": sql.ReadAny, "tidelta export": sql.ReadAny, "tidelta report": sql.ReadAny, "tidelta dead list": sql.ReadAny,
 	"tidelta capture sql": sql.ReadAny, "tidelta mirror config": sql.ReadAny, "tidelta mirror sql": sql.ReadAny,
@@ -78,7 +78,7 @@ func (a *app) rootCommand() *cobra.Command {
 				return err
 			}
 			a.parsed = true
-			a.settings.database.Access = access[command.CommandPath()]
+			a.settings.database.Access = readOnlyCommands[command.CommandPath()]
 			return nil
 		},
 	}
@@ -87,10 +87,11 @@ func (a *app) rootCommand() *cobra.Command {
 	return root
 }
 
-// parentCommand only holds subcommands. Cobra would answer a mistyped one with help and exit 0.
+// parentCommand returns a command that only groups subcommands. It has a RunE because Cobra would otherwise answer a
+// mistyped subcommand with help and exit code 0.
 func parentCommand(name, short, example string) *cobra.Command {
 	return &cobra.Command{
-		Use: name, Short: short, Example: example, Args: cobra.NoArgs,
+		Use: name, Short: short, Example: example,
 		RunE: func(*cobra.Command, []string) error {
 			return usagef("%s needs a subcommand: see `tidelta %[1]s --help`", name)
 		},
@@ -102,7 +103,6 @@ func versionCommand() *cobra.Command {
 		Use:     "version",
 		Short:   "Print the version",
 		Example: "  tidelta version",
-		Args:    cobra.NoArgs,
 		Run:     func(*cobra.Command, []string) { fmt.Println("tidelta", buildVersion()) },
 	}
 }

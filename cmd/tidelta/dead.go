@@ -23,7 +23,6 @@ func (a *app) deadCommand() *cobra.Command {
 }
 
 func (a *app) deadListCommand() *cobra.Command {
-	var asJSON bool
 	var limit int
 	checkLimit := func(context.Context) error {
 		if limit < 1 {
@@ -35,22 +34,21 @@ func (a *app) deadListCommand() *cobra.Command {
 		Use:     "list",
 		Short:   "List dead letters, the oldest first",
 		Example: "  tidelta dead list --json",
-		Args:    cobra.NoArgs,
 		PreRunE: needs(checkLimit, a.database, a.installed),
 		RunE: func(command *cobra.Command, _ []string) error {
 			letters, err := state.DeadLetters(command.Context(), a.DB, limit)
 			switch {
-			case err != nil || len(letters) == 0 && !asJSON:
+			case err != nil || len(letters) == 0 && !a.asJSON:
 				return say(err, "There are no dead letters.")
-			case asJSON:
+			case a.asJSON:
 				return printJSON(letters)
 			}
-			return status.PrintDeadLetters(os.Stdout, letters)
+			_, err = os.Stdout.WriteString(status.DeadLetterTable(letters))
+			return err
 		},
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	command.Flags().IntVar(&limit, "limit", 10_000, "the most to list")
-	return command
+	return a.withJSONFlag(command)
 }
 
 func (a *app) deadChoiceCommand(name, short, done string, apply func(context.Context, *sql.DB, []string) (int64, error)) *cobra.Command {
@@ -59,12 +57,13 @@ func (a *app) deadChoiceCommand(name, short, done string, apply func(context.Con
 		Use:     name + " [SKU|ID|#NUMBER]...",
 		Short:   short,
 		Example: "  tidelta dead " + name + " MH01\n  tidelta dead " + name + " --all",
+		Args:    cobra.ArbitraryArgs,
 		PreRunE: needs(a.database, a.installed),
 		RunE: func(command *cobra.Command, chosen []string) error {
 			if len(chosen) == 0 {
 				chosen = nil
 			}
-			// Retrying everything is harmless, so only dropping needs the flag.
+			// Retrying every dead letter is harmless, so only `drop` requires --all.
 			if all && chosen != nil || !all && chosen == nil && name == "drop" {
 				return usagef("name dead letters or give --all, one or the other")
 			}

@@ -16,8 +16,8 @@ func variable(flag string) string {
 	return "TIDELTA_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
-// fromEnvironment returns a variable's value, or the content of the file that <name>_FILE names.
-// Trimming forgives an environment file that was saved on Windows.
+// fromEnvironment returns a variable's value, or the content of the file that <name>_FILE names. Values are trimmed,
+// since an environment file saved on Windows ends each in a carriage return.
 func fromEnvironment(name string) (string, error) {
 	value, path := strings.TrimSpace(os.Getenv(name)), strings.TrimSpace(os.Getenv(name+"_FILE"))
 	switch {
@@ -31,14 +31,14 @@ func fromEnvironment(name string) (string, error) {
 
 var listSeparator = regexp.MustCompile(`\s*[,\r\n][\s,]*`)
 
-// commaList rewrites a list that has spaces around its commas, or one member a line, as a flag takes it.
+// commaList turns a list with spaces around its commas, or with one member on each line, into the form that a flag takes.
 func commaList(value string) string {
 	return strings.Trim(listSeparator.ReplaceAllString(value, ","), ",")
 }
 
-// readSettingFile leaves the path out of its errors, because a secret is easily put in its place.
+// readSettingFile leaves the path out of its errors, because a user may have put the secret itself in place of the path.
 func readSettingFile(name, path string) (string, error) {
-	const limit = 1 << 20
+	const limit = 1 << 20 // fits a bundle of certificates, and stops the read of an endless file
 	var content []byte
 	file, err := os.Open(path)
 	if err == nil {

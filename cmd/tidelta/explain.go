@@ -11,7 +11,6 @@ import (
 func (a *app) explainCommand() *cobra.Command {
 	var stores []int64
 	var contract int64
-	var asJSON bool
 	command := &cobra.Command{
 		Use:   "explain SKU|NAME|ID",
 		Short: "Say whether shoppers see an entry or a category, and why not",
@@ -27,7 +26,7 @@ func (a *app) explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := show(report, asJSON); err != nil || len(report.Entries)+len(report.Categories) > 0 {
+			if err := a.show(report); err != nil || len(report.Entries)+len(report.Categories) > 0 {
 				return err
 			}
 			return fmt.Errorf("no entry or category has the name, part number or id %.200q", args[0])
@@ -35,6 +34,5 @@ func (a *app) explainCommand() *cobra.Command {
 	}
 	command.Flags().Int64SliceVar(&stores, "store", nil, "only this store")
 	command.Flags().Int64Var(&contract, "contract", 0, "also say whether this contract allows the entry, and how its price is reached")
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return command
+	return a.withJSONFlag(command)
 }

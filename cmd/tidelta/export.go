@@ -23,7 +23,6 @@ func (a *app) exportCommand() *cobra.Command {
 		Long: "Builds documents and prints them as the body of a bulk request, with each alias as _index.\n" +
 			"It needs only SELECT on the Commerce tables: no Kafka, no engine, and no earlier `run`.",
 		Example: "  tidelta export --store 1 --kind product > products.ndjson\n  tidelta export --kind category | jq -c 'select(.id) | .name.raw'",
-		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.tables, a.wholeMirror),
 		RunE: func(command *cobra.Command, _ []string) error {
 			for _, kind := range kinds {
@@ -38,6 +37,6 @@ func (a *app) exportCommand() *cobra.Command {
 	}
 	command.Flags().Int64SliceVar(&exporter.Stores, "store", nil, "only this store")
 	command.Flags().StringSliceVar(&kinds, "kind", known, "only this index type")
-	_ = command.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	_ = command.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp)) // fails only for an unknown flag
 	return command
 }

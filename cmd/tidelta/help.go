@@ -11,13 +11,11 @@ import (
 // helpWidth is the column at which the descriptions of flags wrap.
 const helpWidth = 120
 
-// heading is a part of the list of commands.
 type heading struct {
 	title    string
-	commands []listed
+	commands []listedCommand
 }
 
-// section is the flags of one group of settings.
 type section struct {
 	group groups
 	title string
@@ -35,8 +33,8 @@ func (s *sections) add(group groups, title string) *pflag.FlagSet {
 	return flags
 }
 
-// arrange gives root its commands and settings. Every command accepts every setting, so that
-// one list of flags can serve them all, but its help shows only those that it uses.
+// arrange gives root its commands and settings. Every command accepts every setting, so that one list of flags can serve
+// all commands, but a command's help shows only the settings that it uses.
 func arrange(root *cobra.Command, headings []heading, settings sections) {
 	cobra.EnableCommandSorting = false
 	for _, section := range settings {
@@ -46,15 +44,26 @@ func arrange(root *cobra.Command, headings []heading, settings sections) {
 	for _, heading := range headings {
 		root.AddGroup(&cobra.Group{ID: heading.title, Title: heading.title})
 		for _, entry := range heading.commands {
-			entry.command.GroupID, uses[entry.command] = heading.title, entry.uses|generalGroup
+			entry.command.GroupID = heading.title
+			uses[entry.command] = entry.uses | generalGroup
 			root.AddCommand(entry.command)
 		}
 	}
+	refuseArgumentsByDefault(root)
 	root.SetUsageFunc(func(command *cobra.Command) error {
 		used := uses[command] | uses[command.Parent()]
 		_, err := fmt.Fprint(command.OutOrStderr(), usage(command, settings, used))
 		return err
 	})
+}
+
+func refuseArgumentsByDefault(parent *cobra.Command) {
+	for _, command := range parent.Commands() {
+		if command.Args == nil {
+			command.Args = cobra.NoArgs
+		}
+		refuseArgumentsByDefault(command)
+	}
 }
 
 func usage(command *cobra.Command, settings sections, used groups) string {

@@ -56,18 +56,18 @@ func TestEveryCommandAcceptsEverySetting(t *testing.T) {
 }
 
 func TestAServerThatACommandAsksForIsInItsHelp(t *testing.T) {
-	// The clients connect at their first use, which the cancelled context prevents.
+	// A client connects at its first use, so with a cancelled context no server is contacted.
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	servers := map[string]string{"database-url": "postgres://127.0.0.1:0/none", "kafka-brokers": "127.0.0.1:0", "search-url": "http://127.0.0.1:0"}
 	asked := 0
-	for withheld := range servers {
+	for omitted := range servers {
 		a := new(app)
 		root := a.rootCommand()
 		root.SetOut(io.Discard)
 		for flag, value := range servers {
-			if flag != withheld {
-				_ = root.PersistentFlags().Set(flag, value) // a string cannot be refused
+			if flag != omitted {
+				_ = root.PersistentFlags().Set(flag, value) // these flags accept any text
 			}
 		}
 		for _, command := range leaves(root) {
@@ -77,11 +77,12 @@ func TestAServerThatACommandAsksForIsInItsHelp(t *testing.T) {
 			command.SetContext(ctx)
 			err := command.PreRunE(command, nil)
 			a.close()
-			if err == nil || !strings.Contains(err.Error(), "--"+withheld) {
+			if err == nil || !strings.Contains(err.Error(), "--"+omitted) {
 				continue
 			}
-			if asked++; !strings.Contains(command.UsageString(), "--"+withheld) {
-				t.Errorf("%s needs --%s, which its help leaves out", command.CommandPath(), withheld)
+			asked++
+			if !strings.Contains(command.UsageString(), "--"+omitted) {
+				t.Errorf("%s needs --%s, which its help leaves out", command.CommandPath(), omitted)
 			}
 		}
 	}

@@ -1,4 +1,10 @@
-// Command tidelta keeps a shop's search indexes equal to its Commerce database.
+// Command tidelta keeps a shop's search indexes equal to its Commerce database. This package only reads the
+// settings, opens the clients and prints the results.
+//
+//	main.go  commands.go  app.go  exit codes, the list of commands, and the clients that they open
+//	start.go  query.go  look.go  steer.go  dead.go  rebuild.go  capture.go  mirror.go  the commands, in the order of help
+//	settings.go  environment.go  security.go  signin.go  flags and variables
+//	help.go  print.go  progress.go  version.go  output
 package main
 
 import (
@@ -15,7 +21,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Exit codes are part of the interface.
+// Scripts rely on these exit codes.
 const (
 	exitNo          = 1 // the command ran, and the answer is no
 	exitUsage       = 2 // a flag, argument or setting is wrong
@@ -23,13 +29,15 @@ const (
 	exitInterrupted = 130
 )
 
+// gcPercent is above Go's 100, because the heap is small and turns over fast, so the default collects many times a second.
+const gcPercent = 125
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+	context.AfterFunc(ctx, stop) // a second signal then ends the process at once
 
-	// The heap is small and turns over fast, so the default collects many times a second.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(125)
+		debug.SetGCPercent(gcPercent)
 	}
 
 	a := &app{}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-json"
 	"github.com/spf13/cobra"
 
 	"tidelta/delta/mirror"
@@ -32,11 +31,7 @@ func (a *app) mirrorCommand() *cobra.Command {
 			Use:     "config",
 			Short:   "Print the connector's configuration, with HOST, USER and PASSWORD to fill in",
 			Example: "  tidelta mirror config --source oracle --source-database ORCL --source-pdb MALL > connector.json",
-		}, func(setup debezium.Setup) error {
-			out := json.NewEncoder(os.Stdout)
-			out.SetIndent("", "  ")
-			return out.Encode(setup.Connector())
-		}),
+		}, func(setup debezium.Setup) error { return printJSON(setup.Connector()) }),
 		a.withSetup(&cobra.Command{
 			Use:     "sql",
 			Short:   "Print the statements with which a DBA readies the source",
@@ -49,7 +44,6 @@ func (a *app) mirrorCommand() *cobra.Command {
 				"Changes flow meanwhile. A mirror that has stopped passes over the records that are on its topic instead,\n" +
 				"and shows nothing new until it has every row.",
 			Example: "  tidelta mirror refresh && tidelta wait --timeout 2h",
-			Args:    cobra.NoArgs,
 			PreRunE: needs(a.database, a.installed),
 			RunE: func(command *cobra.Command, _ []string) error {
 				isMirror, err := mirrordb.IsMirror(command.Context(), a.DB)
@@ -63,7 +57,6 @@ func (a *app) mirrorCommand() *cobra.Command {
 	return command
 }
 
-// noMirror fails if the database is a mirror.
 func (a *app) noMirror(ctx context.Context) error {
 	isMirror, err := mirrordb.IsMirror(ctx, a.DB)
 	if isMirror {
@@ -72,8 +65,8 @@ func (a *app) noMirror(ctx context.Context) error {
 	return err
 }
 
-// wholeMirror fails if the database is a mirror that lacks some of its source's rows. Documents built
-// from it would look right and be wrong.
+// wholeMirror fails if the database is a mirror that lacks some of its source's rows, since documents built from such a
+// mirror would look right and be wrong.
 func (a *app) wholeMirror(ctx context.Context) error {
 	if isMirror, err := mirrordb.IsMirror(ctx, a.DB); !isMirror {
 		return err
@@ -85,12 +78,13 @@ func (a *app) wholeMirror(ctx context.Context) error {
 	return err
 }
 
-// sourceName is what SQL and the connector's patterns take without quotes.
+// sourceName matches the names that need no quotes in SQL or in the connector's patterns.
 var sourceName = regexp.MustCompile(`^([A-Za-z_][A-Za-z0-9_$#]*)?$`)
 
 var racNode = regexp.MustCompile(`^[\w.-]+(:\d{1,5})?$`)
 
-// withSetup gives a command the flags that describe a source, and has it write something for that.
+// withSetup gives a command the flags that describe a source database. The command checks the flags, and then calls
+// write.
 func (a *app) withSetup(command *cobra.Command, write func(debezium.Setup) error) *cobra.Command {
 	var setup debezium.Setup
 	sources := strings.Join(debezium.Sources, ", ")
@@ -99,7 +93,6 @@ func (a *app) withSetup(command *cobra.Command, write func(debezium.Setup) error
 	command.Flags().StringVar(&setup.Schema, "source-schema", "", "the schema of the Commerce tables (WCS; in PostgreSQL, public)")
 	command.Flags().StringVar(&setup.PDB, "source-pdb", "", "Oracle's pluggable database, if it has them")
 	command.Flags().StringSliceVar(&setup.RACNodes, "source-rac-nodes", nil, "every node of an Oracle RAC, as HOST or HOST:PORT, with commas")
-	command.Args = cobra.NoArgs
 	command.RunE = func(*cobra.Command, []string) error {
 		if !slices.Contains(debezium.Sources, setup.Source) {
 			return usagef("--source must be one of %s", sources)
@@ -114,7 +107,8 @@ func (a *app) withSetup(command *cobra.Command, write func(debezium.Setup) error
 				return usagef("--source-rac-nodes needs --source oracle, and nodes written as HOST or HOST:PORT: it has %q", node)
 			}
 		}
-		setup.Env, setup.Brokers = a.settings.env, cmp.Or(strings.Join(a.settings.kafka.Brokers, ","), "KAFKA:9092")
+		setup.Env = a.settings.env
+		setup.Brokers = cmp.Or(strings.Join(a.settings.kafka.Brokers, ","), "KAFKA:9092")
 		setup.SourceTopic, setup.SignalTopic = producer.MirrorTopics(setup.Env)
 		setup.Tables = mirror.Followed(a.settings.mirrorDefinition())
 		return write(setup)

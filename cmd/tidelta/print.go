@@ -2,10 +2,10 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/goccy/go-json"
+	"github.com/spf13/cobra"
 )
 
 // say prints a line unless err is set, and returns err.
@@ -16,12 +16,17 @@ func say(err error, format string, args ...any) error {
 	return err
 }
 
-// show prints a report for a person, or as JSON.
-func show(report interface{ Print(io.Writer) error }, asJSON bool) error {
-	if asJSON {
+func (a *app) withJSONFlag(command *cobra.Command) *cobra.Command {
+	command.Flags().BoolVar(&a.asJSON, "json", false, "print JSON")
+	return command
+}
+
+func (a *app) show(report interface{ Text() string }) error {
+	if a.asJSON {
 		return printJSON(report)
 	}
-	return report.Print(os.Stdout)
+	_, err := fmt.Print(report.Text())
+	return err
 }
 
 func printJSON(value any) error {

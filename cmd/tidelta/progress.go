@@ -11,49 +11,44 @@ import (
 	"tidelta/sql/state"
 )
 
-// lineInterval is how often progress is written where there is no terminal to redraw.
+// lineInterval spaces the lines of progress where there is no terminal, so that a log shows movement and is not flooded.
 const lineInterval = 2 * time.Second
 
 // progress shows a run to a person: as a bar on a terminal, and as plain lines elsewhere.
 type progress struct {
-	out      *os.File
 	bar      *progressbar.ProgressBar
 	phase    state.Phase
 	lastLine time.Time
-	// The rate is measured from when we first saw the replay, since the run may have begun long before.
-	firstLook time.Time
+	// The rate is measured from when this command first saw the phase, since the run may have begun long before.
+	firstSeen time.Time
 	firstDone int64
 }
 
-// newProgress returns a progress that writes to out.
-func newProgress(out *os.File) *progress { return &progress{out: out} }
-
-// show takes the run's latest state.
 func (p *progress) show(run state.Run) {
 	if run.Phase != p.phase {
-		p.enter(run)
+		p.enterPhase(run)
 	}
 	switch {
 	case p.bar != nil:
-		_ = p.bar.Set64(run.Done) // only the drawing can fail
+		_ = p.bar.Set64(run.Done) // a bar that cannot be drawn must not fail the run
 	case run.Phase == state.Replaying && time.Since(p.lastLine) > lineInterval && run.Done > p.firstDone:
-		rate := float64(run.Done-p.firstDone) / time.Since(p.firstLook).Seconds()
+		rate := float64(run.Done-p.firstDone) / time.Since(p.firstSeen).Seconds()
 		left := time.Duration(float64(run.Total-run.Done) / rate * float64(time.Second))
 		p.line("replaying: %d of %d ids, %.0f a second, %s left", run.Done, run.Total, rate, left.Round(time.Second))
 	}
 }
 
-func (p *progress) enter(run state.Run) {
+func (p *progress) enterPhase(run state.Run) {
 	if p.bar != nil {
 		_ = p.bar.Set64(run.Done)
 		p.bar = nil
 		p.line("")
 	}
-	p.phase, p.firstLook, p.firstDone = run.Phase, time.Now(), run.Done
+	p.phase, p.firstSeen, p.firstDone = run.Phase, time.Now(), run.Done
 	switch {
-	case run.Phase == state.Replaying && run.Total > 0 && term.IsTerminal(int(p.out.Fd())):
+	case run.Phase == state.Replaying && run.Total > 0 && term.IsTerminal(int(os.Stdout.Fd())):
 		p.bar = progressbar.NewOptions64(run.Total,
-			progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription("replaying"),
+			progressbar.OptionSetWriter(os.Stdout), progressbar.OptionSetDescription("replaying"),
 			progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionSetItsString("ids"),
 			progressbar.OptionSetWidth(25), progressbar.OptionSetRenderBlankState(true))
 	case run.Phase == state.Done && run.Operation == state.Rebuild:
@@ -68,5 +63,5 @@ func (p *progress) enter(run state.Run) {
 
 func (p *progress) line(format string, args ...any) {
 	p.lastLine = time.Now()
-	_, _ = fmt.Fprintf(p.out, format+"\n", args...)
+	fmt.Printf(format+"\n", args...)
 }

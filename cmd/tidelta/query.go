@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tidelta/internal/control/instance"
 	"tidelta/internal/telemetry"
 	"tidelta/internal/web/query"
 )
@@ -18,13 +17,12 @@ func (a *app) queryCommand() *cobra.Command {
 		Long: "Answers a storefront's calls from the indexes alone: it needs neither the database nor Kafka.\n" +
 			"It keeps no state, so start as many as you like behind a load balancer.",
 		Example: "  tidelta query\n  tidelta query --query-listen :30900 --query-origins https://shop.example",
-		Args:    cobra.NoArgs,
 		PreRunE: needs(a.engine, a.oneEngine),
 		RunE: func(command *cobra.Command, _ []string) error {
 			if os.Getenv("GOMEMLIMIT") == "" {
 				debug.SetMemoryLimit(query.HeapLimit)
 			}
-			tracer, stop := telemetry.NewTracer(command.Context(), telemetry.Config{Instance: instance.ID(), Version: buildVersion(), Env: a.settings.env})
+			tracer, stop := telemetry.NewTracer(command.Context(), a.telemetryConfig())
 			defer stop()
 			server, err := query.NewServer(a.settings.query, query.New(a.Engine, a.settings.env), tracer)
 			if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +19,6 @@ func (a *app) rebuildCommand() *cobra.Command {
 		Long: "Builds new indexes while the old ones serve, and returns after the swap. The running\n" +
 			"instances do the work, so it goes on if this command is killed. Ctrl-C cancels it.",
 		Example: "  tidelta rebuild\n  tidelta rebuild --store 1 --take-over",
-		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.installed, a.engineIfSet, a.sameClusters),
 		RunE: func(command *cobra.Command, _ []string) error {
 			if request.TakeOver {
@@ -34,19 +32,19 @@ func (a *app) rebuildCommand() *cobra.Command {
 	return command
 }
 
-// takeOver fails, after the run, if a storefront may still be reading aliases that it could not take.
+// takeOver runs a rebuild, and then fails if a storefront may still be reading aliases that the rebuild could not take.
 func (a *app) takeOver(ctx context.Context, request state.RunRequest) error {
 	if a.Engine == nil {
-		return a.engine(ctx) // it says what is wrong with the setting
+		return a.engine(ctx) // returns the error that engineIfSet dropped
 	}
 	if err := a.requestAndFollow(ctx, request); err != nil {
 		return err
 	}
-	holders, err := a.Engine.Aliases(ctx, a.Env)
+	aliased, err := a.Engine.Aliases(ctx, a.Env)
 	if err != nil {
 		return err
 	}
-	left, err := rebuild.FindAssetAliases(ctx, a.DB, a.builder(), a.Env, holders)
+	left, err := rebuild.FindAssetAliases(ctx, a.DB, a.builder(), a.Env, aliased)
 	if left != nil {
 		return fmt.Errorf("the run is done, but %w", left)
 	}
@@ -65,7 +63,6 @@ func (a *app) rollbackCommand() *cobra.Command {
 		Long: "Swaps back to the indexes that served before the last rebuild. If those are another indexer's,\n" +
 			"they get their aliases back as they are.\n\n" + rollbackKeepsEdits,
 		Example: "  tidelta rollback --store 1",
-		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.installed, a.engineIfSet, a.sameClusters),
 		RunE: func(command *cobra.Command, _ []string) error {
 			if handBack {
@@ -95,7 +92,7 @@ func (a *app) requestAndFollow(ctx context.Context, request state.RunRequest) er
 		slog.Warn("the run waits until an instance of `tidelta run` is up and not paused")
 	}
 	fmt.Printf("Run %s\n", run.ID)
-	err = rebuild.Follow(ctx, a.DB, run.ID, newProgress(os.Stdout).show)
+	err = rebuild.Follow(ctx, a.DB, run.ID, new(progress).show)
 	if ctx.Err() == nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -11,7 +12,6 @@ import (
 )
 
 func (a *app) reportCommand() *cobra.Command {
-	var asJSON bool
 	command := &cobra.Command{
 		Use:     "report [RUN]",
 		Short:   "Show a run's report, by default the latest run's",
@@ -27,10 +27,10 @@ func (a *app) reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(r, asJSON)
+			return a.show(r)
 		},
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, as the API gives it")
+	command.Flags().BoolVar(&a.asJSON, "json", false, "print JSON, as the API gives it")
 	return command
 }
 
@@ -39,11 +39,8 @@ func (a *app) namedOrLatestRun(ctx context.Context, args []string) (state.Run, e
 		return state.ReadRun(ctx, a.DB, args[0])
 	}
 	runs, err := state.RecentRuns(ctx, a.DB, 1)
-	if err != nil {
-		return state.Run{}, err
-	}
 	if len(runs) == 0 {
-		return state.Run{}, errors.New("there has been no run yet: `tidelta rebuild` starts one")
+		return state.Run{}, cmp.Or(err, errors.New("there has been no run yet: `tidelta rebuild` starts one"))
 	}
-	return runs[0], nil
+	return runs[0], err
 }

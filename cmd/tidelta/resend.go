@@ -28,7 +28,6 @@ func (a *app) replayCommand() *cobra.Command {
 		Use:     "replay --since TIME",
 		Short:   "Process the change topics again, as after restoring an index snapshot",
 		Example: "  tidelta replay --since 2h && tidelta wait\n  tidelta replay --since 2026-03-01T06:00:00Z",
-		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.kafka, a.installed),
 		RunE: func(command *cobra.Command, _ []string) error {
 			from, err := time.Parse(time.RFC3339, since)

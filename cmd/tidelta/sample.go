@@ -17,7 +17,6 @@ func (a *app) sampleCommand() *cobra.Command {
 			"It creates the Commerce tables if they are missing, and refuses a database that has data.\n" +
 			"The same flags always give the same rows.",
 		Example: "  tidelta sample --entries 100000 --seed 7\n  tidelta sample --store-count 3 --languages 4",
-		Args:    cobra.NoArgs,
 		PreRunE: needs(func(context.Context) error { return asUsage(sample.Check(shape)) }, a.database),
 		RunE: func(command *cobra.Command, _ []string) error {
 			return say(sample.Fill(command.Context(), a.DB, shape), "The database now has a catalog of %d entries.", shape.Entries)

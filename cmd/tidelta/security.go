@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -11,7 +12,7 @@ import (
 	"tidelta/producer"
 )
 
-// security is how tidelta trusts Kafka and the engine, and signs in. PostgreSQL takes all that in its URL.
+// security has the TLS and sign-in settings for Kafka and the engine. PostgreSQL takes its own in its URL.
 type security struct {
 	kafkaTLS                bool
 	kafkaFiles, engineFiles tlsFiles
@@ -34,10 +35,11 @@ func (s *security) defineEngine(flags *pflag.FlagSet, engine *search.Config) {
 }
 
 func (s *security) secureKafka(ctx context.Context, kafka *producer.Config) (err error) {
-	if kafka.SASL, err = s.kafkaSignIn.mechanism(ctx); err != nil {
+	kafka.SASL, err = s.kafkaSignIn.mechanism(ctx)
+	if err != nil {
 		return err
 	}
-	// MSK offers IAM over TLS alone.
+	// Amazon MSK offers IAM sign-in only over TLS.
 	if s.kafkaTLS || s.kafkaFiles.given() || kafka.SASL != nil && kafka.SASL.Name() == "AWS_MSK_IAM" {
 		kafka.TLS, err = s.kafkaFiles.load()
 	}
@@ -46,7 +48,8 @@ func (s *security) secureKafka(ctx context.Context, kafka *producer.Config) (err
 
 func (s *security) secureEngine(ctx context.Context, engine *search.Config) (err error) {
 	if s.engineRegion != "" {
-		if engine.AWS, err = awsAccount(ctx, s.engineRegion); err != nil {
+		engine.AWS, err = awsAccount(ctx, s.engineRegion)
+		if err != nil {
 			return err
 		}
 	}
@@ -56,7 +59,7 @@ func (s *security) secureEngine(ctx context.Context, engine *search.Config) (err
 	return err
 }
 
-// tlsFiles are the PEM files for one server.
+// tlsFiles are the paths of the PEM files for one server.
 type tlsFiles struct{ prefix, ca, cert, key string }
 
 func (f *tlsFiles) define(flags *pflag.FlagSet, prefix, server string) {
@@ -76,7 +79,8 @@ func (f *tlsFiles) load() (*tls.Config, error) {
 		if err != nil {
 			return nil, err
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM([]byte(authorities)) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM([]byte(authorities)) {
 			return nil, usagef("%s: the file holds no PEM certificate", caName)
 		}
 	}
@@ -86,12 +90,9 @@ func (f *tlsFiles) load() (*tls.Config, error) {
 	if f.cert == "" || f.key == "" {
 		return nil, usagef("set %s and %s together", certName, keyName)
 	}
-	cert, err := readSettingFile(certName, f.cert)
-	if err != nil {
-		return nil, err
-	}
-	key, err := readSettingFile(keyName, f.key)
-	if err != nil {
+	cert, certErr := readSettingFile(certName, f.cert)
+	key, keyErr := readSettingFile(keyName, f.key)
+	if err := cmp.Or(certErr, keyErr); err != nil {
 		return nil, err
 	}
 	pair, err := tls.X509KeyPair([]byte(cert), []byte(key))

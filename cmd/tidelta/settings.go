@@ -20,7 +20,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// settings are shared by every command. Each is a flag, and a variable that the flag overrides.
+// settings are shared by every command. Each setting is a flag and an environment variable, and the flag wins.
 type settings struct {
 	env       string
 	database  sql.Config
@@ -40,7 +40,7 @@ type settings struct {
 	extensionTimeout time.Duration
 }
 
-// groups is a set of groups of settings. commands.go says which of them each command uses.
+// groups is a bit set of the groups of settings. commands.go says which groups each command uses.
 type groups uint
 
 const (
@@ -113,14 +113,15 @@ func (s *settings) define() (all sections) {
 	return all
 }
 
-// load fills in from the environment what no flag has set, and checks the result.
+// load reads from the environment each setting that no flag has set, and checks all settings.
 func (s *settings) load(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed || err != nil {
 			return
 		}
 		var value string
-		if value, err = fromEnvironment(variable(flag.Name)); value == "" {
+		value, err = fromEnvironment(variable(flag.Name))
+		if value == "" {
 			return
 		}
 		if strings.HasSuffix(flag.Value.Type(), "Slice") {
@@ -137,14 +138,16 @@ func (s *settings) load(flags *pflag.FlagSet) (err error) {
 		return err
 	}
 
-	if s.documents.Extensions, err = index.LoadExtensions(s.extensions, s.extensionTimeout); err != nil {
-		return usageError{err}
+	s.documents.Extensions, err = index.LoadExtensions(s.extensions, s.extensionTimeout)
+	if err != nil {
+		return asUsage(err)
 	}
 	s.instance.Indexes.Overrides = s.documents.Extensions.Overrides
 
 	s.kafka.Env, s.kafka.Streams = s.env, index.Streams()
 	s.documents.NoFallback, s.documents.TimeZone = !s.fallback, s.database.TimeZone
-	s.instance.Version, s.instance.Share = buildVersion(), s.deltas == "share"
+	s.instance.Version = buildVersion()
+	s.instance.Share = s.deltas == "share"
 	if s.deltas == "mirror" {
 		s.instance.Mirror = new(s.mirrorDefinition())
 	}
@@ -162,15 +165,15 @@ func (s *settings) load(flags *pflag.FlagSet) (err error) {
 var envWord = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`)
 
 func (s *settings) check() error {
-	knownRole := func(role string) bool { return slices.Contains(state.Roles, state.Role(role)) }
+	isUnknownRole := func(role string) bool { return !slices.Contains(state.Roles, state.Role(role)) }
 	for _, rule := range []struct {
 		flag  string
-		holds bool
+		valid bool
 		want  string
 	}{
 		{"env", envWord.MatchString(s.env) && s.env != "tidelta", "a lower-case word of up to 40 characters, such as auth or live, and not tidelta"},
 		{"deltas", slices.Contains([]string{"", "own", "share", "mirror"}, s.deltas), "own, share or mirror"},
-		{"roles", len(s.roles) > 0 && !slices.ContainsFunc(s.roles, func(r string) bool { return !knownRole(r) }), "some of poller, consumers and api"},
+		{"roles", len(s.roles) > 0 && !slices.ContainsFunc(s.roles, isUnknownRole), "some of poller, consumers and api"},
 		{"kafka-partitions", s.kafka.Partitions >= 1 && s.kafka.Partitions <= 1000, "from 1 to 1000"},
 		{"kafka-replication", s.kafka.Replication >= 0 && s.kafka.Replication <= 100, "from 0 to 100"},
 		{"shards", s.instance.Indexes.Shards >= 1, "at least 1"},
@@ -181,14 +184,13 @@ func (s *settings) check() error {
 		{"extension-timeout", s.extensionTimeout >= 10*time.Millisecond && s.extensionTimeout <= 15*time.Second, "from 10ms to 15s"},
 		{"log-format", s.logFormat == "text" || s.logFormat == "json", "text or json"},
 	} {
-		if !rule.holds {
+		if !rule.valid {
 			return usagef("%s (--%s) must be %s", variable(rule.flag), rule.flag, rule.want)
 		}
 	}
 	return nil
 }
 
-// missing is the error for a setting that a command needs and has not got.
 func missing(flag, what string) error {
 	return usagef("set %s (or --%s) to %s", variable(flag), flag, what)
 }

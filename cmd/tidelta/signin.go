@@ -23,11 +23,16 @@ import (
 )
 
 const (
-	mechanisms   = "plain, scram-sha-256, scram-sha-512, oauthbearer or aws-msk-iam"
+	mechanisms = "plain, scram-sha-256, scram-sha-512, oauthbearer or aws-msk-iam"
+	// tokenTimeout keeps a token endpoint that hangs from blocking every connection to Kafka.
 	tokenTimeout = 10 * time.Second
+	// assumedTokenLife is for a token that states no lifetime, which would otherwise be used for ever.
+	assumedTokenLife = time.Minute
+	// awsRenewalMargin renews AWS credentials early, so that they do not expire while a request is in flight.
+	awsRenewalMargin = 2 * time.Minute
 )
 
-// kafkaSignIn is how tidelta says who it is to Kafka.
+// kafkaSignIn has the SASL settings with which tidelta authenticates to Kafka.
 type kafkaSignIn struct {
 	name, user, password string
 	tokenURL             string
@@ -43,7 +48,7 @@ func (k *kafkaSignIn) define(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&k.extensions, "kafka-oauth-extensions", nil, "SASL extensions to send with the token, as logicalCluster=lkc-1")
 }
 
-// mechanism returns nil if no sign-in is set.
+// mechanism returns the SASL mechanism that the settings ask for, or nil if they ask for none.
 func (k *kafkaSignIn) mechanism(ctx context.Context) (sasl.Mechanism, error) {
 	name := strings.ReplaceAll(strings.ToLower(k.name), "_", "-")
 	switch given := name != ""; {
@@ -102,13 +107,12 @@ func (e tokenEndpoint) Token() (*oauth2.Token, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), tokenTimeout)
 	defer cancel()
 	token, err := e.client.Token(ctx)
-	// The library's own message is the whole reply, which may be a page, or quote the secret.
+	// The OAuth library's error has the whole response, which may be a web page or may quote the secret.
 	if refusal := new(oauth2.RetrieveError); errors.As(err, &refusal) {
 		return nil, fmt.Errorf("it answered %d %s", refusal.Response.StatusCode, cmp.Or(refusal.ErrorCode, http.StatusText(refusal.Response.StatusCode)))
 	}
-	// A token whose lifetime is not stated would be used for ever.
 	if err == nil && token.Expiry.IsZero() {
-		token.Expiry = time.Now().Add(time.Minute)
+		token.Expiry = time.Now().Add(assumedTokenLife)
 	}
 	return token, err
 }
@@ -127,11 +131,10 @@ func mskIAM(ctx context.Context) (sasl.Mechanism, error) {
 	}), nil
 }
 
-// awsAccount finds credentials where every AWS tool does. It fetches none until they are used, and
-// renews them before a request that is on its way could outlive them.
+// awsAccount loads the standard AWS configuration. Credentials are fetched when they are first used.
 func awsAccount(ctx context.Context, region string) (*aws.Config, error) {
 	account, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithRegion(region),
-		awsconfig.WithCredentialsCacheOptions(func(cache *aws.CredentialsCacheOptions) { cache.ExpiryWindow = 2 * time.Minute }))
+		awsconfig.WithCredentialsCacheOptions(func(cache *aws.CredentialsCacheOptions) { cache.ExpiryWindow = awsRenewalMargin }))
 	if err != nil {
 		return nil, usagef("cannot read the AWS configuration: %w", err)
 	}

@@ -17,7 +17,6 @@ func (a *app) waitCommand() *cobra.Command {
 			"A delta row, capture or the mirror reports a change when it commits. It does not wait for the sweep to find\n" +
 			"any other change to entries, categories, prices or stock, or for a change that was undone unreported.",
 		Example: "  load-prices && tidelta wait --timeout 10m",
-		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.kafka, a.engineIfSet),
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx, cancel := context.WithTimeout(command.Context(), timeout)
@@ -28,7 +27,7 @@ func (a *app) waitCommand() *cobra.Command {
 			if err := a.Wait(ctx); err != nil {
 				return err
 			}
-			return a.Servers().Confirm(command.Context()) // the topics of another cluster would seem to have no backlog
+			return a.Servers().Confirm(command.Context()) // another cluster's topics would falsely show no backlog
 		},
 	}
 	command.Flags().DurationVar(&timeout, "timeout", 5*time.Minute, "how long to wait")
@@ -36,21 +35,17 @@ func (a *app) waitCommand() *cobra.Command {
 }
 
 func (a *app) statusCommand() *cobra.Command {
-	var asJSON bool
-	command := &cobra.Command{
+	return a.withJSONFlag(&cobra.Command{
 		Use:     "status",
 		Short:   "Show backlog, lag, indexes, runs and dead letters",
 		Example: "  tidelta status\n  tidelta status --json | jq .ok",
-		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.kafka, a.engine),
 		RunE: func(command *cobra.Command, _ []string) error {
 			report, err := a.Read(command.Context())
 			if err != nil {
 				return err
 			}
-			return show(report, asJSON)
+			return a.show(report)
 		},
-	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return command
+	})
 }

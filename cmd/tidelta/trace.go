@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -10,9 +9,8 @@ import (
 )
 
 func (a *app) traceCommand() *cobra.Command {
-	const most = 1000
+	const maxLast = 1000 // the time to merge the history's rows grows with the square of their number
 	var limit int
-	var asJSON bool
 	command := &cobra.Command{
 		Use:   "trace SKU|ID",
 		Short: "Show where the recent changes of an entry or category spent their time",
@@ -22,8 +20,8 @@ func (a *app) traceCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		PreRunE: needs(a.database, a.kafka, a.installed),
 		RunE: func(command *cobra.Command, args []string) error {
-			if limit < 1 || limit > most {
-				return usagef("--last must be from 1 to %d", most)
+			if limit < 1 || limit > maxLast {
+				return usagef("--last must be from 1 to %d", maxLast)
 			}
 			things, err := history.Find(command.Context(), a.DB, args[0])
 			if err != nil {
@@ -32,27 +30,16 @@ func (a *app) traceCommand() *cobra.Command {
 			if len(things) == 0 {
 				return fmt.Errorf("no entry or category has the part number, identifier or id %.200q", args[0])
 			}
-			trails := make([]history.Trail, len(things))
+			trails := make(history.Trails, len(things))
 			for i, thing := range things {
-				if trails[i], err = history.Follow(command.Context(), a.DB, a.Kafka, thing, limit); err != nil {
+				trails[i], err = history.Follow(command.Context(), a.DB, a.Kafka, thing, limit)
+				if err != nil {
 					return err
 				}
 			}
-			if asJSON {
-				return printJSON(trails)
-			}
-			for i, trail := range trails {
-				if i > 0 {
-					fmt.Println()
-				}
-				if err := trail.Print(os.Stdout); err != nil {
-					return err
-				}
-			}
-			return nil
+			return a.show(trails)
 		},
 	}
 	command.Flags().IntVar(&limit, "last", 3, "how many changes to show")
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return command
+	return a.withJSONFlag(command)
 }

@@ -17,7 +17,6 @@ import (
 
 func (a *app) verifyCommand() *cobra.Command {
 	var options verify.Options
-	var asJSON bool
 	var timeout time.Duration
 	command := &cobra.Command{
 		Use:   "verify",
@@ -25,14 +24,13 @@ func (a *app) verifyCommand() *cobra.Command {
 		Long: "Builds every document from the database and compares it with the index. Exits 0 if the index\n" +
 			"is right, or has been repaired, and 1 if not. A change that is merely in flight is not a fault.",
 		Example: "  tidelta verify\n  tidelta verify --store 1 --repair --json",
-		Args:    cobra.NoArgs,
 		PreRunE: needs(a.database, a.kafka, a.engine, a.installed),
 		RunE: func(command *cobra.Command, _ []string) error {
 			verifier, err := a.verifier(command.Context(), options.Repair, timeout)
 			if err != nil {
 				return err
 			}
-			printer := &verify.Printer{Out: os.Stdout, JSON: asJSON}
+			printer := &verify.Printer{Out: os.Stdout, JSON: a.asJSON}
 			options.Report = printer.Finding
 			summary, err := verifier.Run(command.Context(), options)
 			printer.End(summary, err)
@@ -45,12 +43,12 @@ func (a *app) verifyCommand() *cobra.Command {
 	command.Flags().BoolVar(&options.Repair, "repair", false, "mend what is wrong")
 	command.Flags().BoolVar(&options.Force, "force", false, "repair even what the brake would hold")
 	command.Flags().Int64SliceVar(&options.Stores, "store", nil, "only this store")
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	command.Flags().DurationVar(&timeout, "timeout", 30*time.Minute, "how long to wait, each time, for changes and builds under way")
-	return command
+	return a.withJSONFlag(command)
 }
 
-// verifier first waits for the changes and builds under way, unless no instance is running to finish them.
+// verifier returns a Verifier once the changes and builds under way have ended. It does not wait if tidelta is stopped or
+// paused, since they could not end.
 func (a *app) verifier(ctx context.Context, repair bool, timeout time.Duration) (*verify.Verifier, error) {
 	verifier := instance.Verifier(a.Pipeline, a.builder(), a.settings.instance.Brake)
 	flowing, err := a.Flowing(ctx)
@@ -70,7 +68,7 @@ func (a *app) verifier(ctx context.Context, repair bool, timeout time.Duration) 
 	verifier.Settle = func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
-		if err := a.CatchUp(ctx); !retry.IsFatal(err) { // an index that awaits a failed rebuild is a finding
+		if err := a.CatchUp(ctx); !retry.IsFatal(err) { // a failed rebuild shows in the findings, so verify goes on
 			return err
 		}
 		return nil

@@ -12,14 +12,8 @@ import (
 
 	"tidelta/sql"
 	"tidelta/sql/shop"
+	"tidelta/testdata"
 )
-
-// Shape says how large a generated catalog is. Equal shapes give equal rows.
-type Shape struct {
-	Entries, Stores, Languages, Catalogs int
-	Contracts                            int // of store 1, besides its default
-	Seed                                 int64
-}
 
 //go:embed queries
 var queryFiles embed.FS
@@ -29,9 +23,12 @@ var Queries = sql.Load(queryFiles, shop.Queries, nil)
 
 var createTable = regexp.MustCompile(`(?m)^CREATE TABLE (\w+)`)
 
-// generate generates a catalog, in one transaction. It runs each of schemas whose tables are
-// missing, and refuses them if any has a row.
-func generate(ctx context.Context, db *sql.DB, schemas []string, shape Shape) error {
+// Fill generates a catalog in one transaction. It creates the Commerce tables if they are missing, and fails if any of
+// them has a row.
+func Fill(ctx context.Context, db *sql.DB, shape Shape) error {
+	if err := Check(shape); err != nil {
+		return err
+	}
 	conn, err := db.Session(ctx)
 	if err != nil {
 		return err
@@ -44,7 +41,7 @@ func generate(ctx context.Context, db *sql.DB, schemas []string, shape Shape) er
 
 	var tables []string
 	created := true
-	for _, schema := range schemas {
+	for _, schema := range []string{testdata.Schema, testdata.SchemaMore} {
 		var own []string
 		for _, match := range createTable.FindAllStringSubmatch(schema, -1) {
 			own = append(own, match[1])
@@ -53,7 +50,8 @@ func generate(ctx context.Context, db *sql.DB, schemas []string, shape Shape) er
 		if err != nil {
 			return err
 		}
-		tables, created = append(tables, own...), created && isNew
+		tables = append(tables, own...)
+		created = created && isNew
 	}
 	steps := []string{"begin", "words", "stores", "categories", "attributes", "entries", "links", "prices", "storefront", "contracts", "analyze"}
 	if created {
@@ -70,7 +68,7 @@ func generate(ctx context.Context, db *sql.DB, schemas []string, shape Shape) er
 	return sql.Describe("sample/commit", tx.Commit(ctx))
 }
 
-// createIfMissing leaves tables there and empty, and reports whether it had to create them.
+// createIfMissing makes sure that a schema's tables exist and are empty. It reports whether it created them.
 func createIfMissing(ctx context.Context, tx pgx.Tx, schema string, tables []string) (bool, error) {
 	rows, _ := tx.Query(ctx, Queries.Get("doctor/missing_tables").Text, tables) // CollectRows returns the error
 	missing, err := pgx.CollectRows(rows, pgx.RowTo[string])

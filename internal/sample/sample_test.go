@@ -25,7 +25,7 @@ func open(t *testing.T, database *testbed.Database) *sql.DB {
 	return db
 }
 
-// digest is a hash of every row, constraint and index.
+// digest returns a hash of every row, constraint and index in the database.
 func digest(database *testbed.Database) int {
 	parts := []string{
 		"SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint WHERE connamespace = 'public'::regnamespace",
@@ -75,7 +75,8 @@ func TestEveryEntryBecomesAFullDocumentInEachStoreAndLanguage(t *testing.T) {
 	inMaster, bytes := 0, 0
 	testbed.Must(t, batch.Each(func(d index.Document) error {
 		if d.Body != nil && strings.Contains(d.ID, fmt.Sprintf("-%d-", sample.MasterCatalog)) {
-			inMaster, bytes = inMaster+1, bytes+len(d.Body)
+			inMaster++
+			bytes += len(d.Body)
 		}
 		return d.Err
 	}))

@@ -6,16 +6,20 @@ import (
 	"time"
 )
 
-const clockLife, clockSamples = time.Minute, 3
+const (
+	// clockLife is how long one reading is used. Two machines' clocks drift apart very little in that time.
+	clockLife = time.Minute
+	// clockSamples is more than one, so that a single slow response does not skew the reading.
+	clockSamples = 3
+)
 
-// clock tells the database's time, which is the only one that all instances share. It counts on
-// from a reading by the monotonic clock, so this machine's date does not matter.
+// clock gives the database's time, which is the only time that all instances share. It adds the monotonic time that has
+// passed since the last reading, so this machine's date does not matter.
 type clock struct{ reading atomic.Pointer[clockReading] }
 
 type clockReading struct{ local, database time.Time }
 
-// at converts a time.Now. The result is never ahead of the database, and is behind by less than a
-// round trip.
+// at converts a local time to the database's time. The result is never ahead, and is behind by less than a round trip.
 func (c *clock) at(local time.Time) time.Time {
 	r := c.reading.Load()
 	if r == nil {
@@ -26,7 +30,7 @@ func (c *clock) at(local time.Time) time.Time {
 
 func (c *clock) now() time.Time { return c.at(time.Now()) }
 
-// set takes a new reading if the last is old. Of a few, it keeps the one whose reply was quickest.
+// set takes a new reading if the last reading is old. It keeps the sample whose response came back fastest.
 func (c *clock) set(ctx context.Context, now func(context.Context) (time.Time, error)) {
 	if r := c.reading.Load(); r != nil && time.Since(r.local) < clockLife {
 		return

@@ -17,16 +17,32 @@ import (
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	semconv "go.opentelemetry.io/otel/semconv/v1.44.0"
+	"go.opentelemetry.io/otel/trace"
+	"go.opentelemetry.io/otel/trace/noop"
 	"golang.org/x/time/rate"
 )
 
-// newProvider returns nil unless an endpoint or an exporter is asked for. The SDK reads the other
-// OTEL_* variables itself. Its queue drops spans when it is full, so it never waits for a collector.
-// As OpenTelemetry's specification asks, a setting that we cannot use gives a warning and no error.
+// NewTracer returns a tracer that exports spans if the OTEL_* variables ask for that. stop sends the spans that are left.
+func NewTracer(ctx context.Context, config Config) (tracer trace.Tracer, stop func()) {
+	provider := newProvider(ctx, config)
+	if provider == nil {
+		return noop.Tracer{}, func() {}
+	}
+	return provider.Tracer("tidelta", trace.WithInstrumentationVersion(config.Version)), func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
+		defer cancel()
+		_ = provider.Shutdown(ctx) // spans that cannot be exported are lost
+	}
+}
+
+// newProvider returns nil unless the OTEL_* variables name an endpoint or an exporter. A setting that cannot be used
+// gives a warning and no error, as OpenTelemetry's specification asks. The SDK drops spans when its queue is full, so a
+// slow collector delays nothing.
 func newProvider(ctx context.Context, config Config) *sdktrace.TracerProvider {
-	// The SDK's own log quotes a header that it cannot parse, and that may be a key.
+	// The SDK's own log would quote a header that it cannot parse, and the header may contain an API key.
 	otel.SetLogger(logr.Discard())
-	seldom := &rate.Sometimes{Interval: 5 * time.Minute}
+	const warningInterval = 5 * time.Minute // a collector that is down fails every export, which would flood the log
+	seldom := &rate.Sometimes{Interval: warningInterval}
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) {
 		seldom.Do(func() { slog.Warn("tracing fails; indexing does not depend on it", "error", err) })
 	}))
@@ -38,7 +54,7 @@ func newProvider(ctx context.Context, config Config) *sdktrace.TracerProvider {
 	if exporter == nil || err != nil {
 		return nil
 	}
-	// With an error, it still returns what it could make out.
+	// Even with an error, resource.New returns the attributes that it could parse.
 	service, err := resource.New(ctx,
 		resource.WithAttributes(semconv.ServiceName("tidelta"), semconv.ServiceVersion(config.Version),
 			semconv.ServiceInstanceID(config.Instance), semconv.DeploymentEnvironmentNameKey.String(config.Env)),
@@ -54,7 +70,7 @@ func newExporter(ctx context.Context) (sdktrace.SpanExporter, error) {
 	if strings.EqualFold(variable("OTEL_SDK_DISABLED"), "true") || !wantsOTLP(endpoint != "") {
 		return nil, nil
 	}
-	// Given what it cannot parse, the SDK would send to its default address instead.
+	// Given an endpoint that it cannot parse, the SDK would send spans to its default address.
 	if u, err := url.Parse(endpoint); endpoint != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
 		return nil, errors.New("OTEL_EXPORTER_OTLP_ENDPOINT and OTEL_EXPORTER_OTLP_TRACES_ENDPOINT must be URLs, as http://collector:4318")
 	}
@@ -71,11 +87,11 @@ func newExporter(ctx context.Context) (sdktrace.SpanExporter, error) {
 	return otlptracehttp.New(ctx, otlptracehttp.WithEncoding(encoding))
 }
 
-// wantsOTLP reads the list of exporters. If it names none that we know, the default holds.
+// wantsOTLP reads OTEL_TRACES_EXPORTER. If that names neither otlp nor none, the answer is byDefault.
 func wantsOTLP(byDefault bool) bool {
 	var otlp, none bool
 	for name := range strings.SplitSeq(strings.ToLower(variable("OTEL_TRACES_EXPORTER")), ",") {
-		switch name = strings.TrimSpace(name); name {
+		switch name := strings.TrimSpace(name); name {
 		case "":
 		case "otlp":
 			otlp = true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -13,60 +14,46 @@ import (
 	"tidelta/internal/event"
 	"tidelta/internal/retry"
 	"tidelta/producer"
-	"tidelta/sql"
 	"tidelta/sql/changes"
-	"tidelta/sql/shop"
+	"tidelta/sql/mirrordb"
 	"tidelta/sql/state"
 )
 
 const (
-	// gaugeLife is how long one reading of the servers answers scrapes.
+	// gaugeLife is how long one reading is cached, so that several scrapers do not multiply the load on the servers.
 	gaugeLife = 2 * time.Second
 	// gaugeTimeout is well within the 10 s that Prometheus gives a scrape.
 	gaugeTimeout = 3 * time.Second
 )
 
-func gauge(name, help string, labels ...string) *prometheus.Desc {
-	return prometheus.NewDesc(name, help, labels, nil)
-}
-
-var (
-	serverUp   = gauge("tidelta_server_up", "Whether a server answered for this scrape. If not, the figures that come from it are left out.", "server")
-	retries    = gauge("tidelta_retries_total", "Attempts of this instance that failed and were made again, by the server at fault.", "server")
-	paused     = gauge("tidelta_paused", "Whether indexing is paused.")
-	instances  = gauge("tidelta_instances", "Running instances that have a role.", "role")
-	waiting    = gauge("tidelta_waiting_changes", "Changed ids that have not reached Kafka.", "place")
-	oldest     = gauge("tidelta_oldest_waiting_seconds", "The age of the oldest change that is not searchable yet, or 0.", "place")
-	lag        = gauge("tidelta_lag_events", "Events that a topic's consumers have not committed.", "type", "lane")
-	letters    = gauge("tidelta_dead_letters", "Records that are set aside.")
-	healed     = gauge("tidelta_drift_healed_total", "Documents that healing has found wrong and repaired, on any instance.")
-	rebuilding = gauge("tidelta_rebuild_running", "Whether a rebuild or a rollback is under way or queued.")
-	progress   = gauge("tidelta_rebuild_progress_ratio", "The share of its ids that the run under way has replayed, or 0.")
-	runFailed  = gauge("tidelta_rebuild_failed", "Whether the latest rebuild failed, with no rollback done since.")
-)
-
-// gauges ask the servers when Prometheus asks, so they cost nothing if it never does.
+// gauges reads the state of the whole installation at each scrape, so it costs nothing if Prometheus never scrapes.
 type gauges struct {
+	*Recorder
 	env        string
-	db         *sql.DB
-	kafka      *producer.Producer
 	pingEngine func(context.Context) error
 	retries    *retry.Tracker
-	clock      *clock
 
-	mu     sync.Mutex
-	last   samples
-	lastAt time.Time
+	cacheMu sync.Mutex
+	last    samples
+	lastAt  time.Time
 }
 
 type samples []prometheus.Metric
 
-func (s *samples) add(desc *prometheus.Desc, value float64, labels ...string) {
-	kind := prometheus.GaugeValue
-	if desc == retries || desc == healed {
+// add appends one sample. labels alternates the labels' names and values.
+func (s *samples) add(name string, value float64, help string, labels ...string) {
+	kind, named := prometheus.GaugeValue, prometheus.Labels{}
+	if strings.HasSuffix(name, "_total") {
 		kind = prometheus.CounterValue
 	}
-	*s = append(*s, prometheus.MustNewConstMetric(desc, kind, value, labels...))
+	for pair := range slices.Chunk(labels, 2) {
+		named[pair[0]] = pair[1]
+	}
+	*s = append(*s, prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, named), kind, value))
+}
+
+func (s *samples) addOldest(place string, age time.Duration) {
+	s.add("tidelta_oldest_waiting_seconds", age.Seconds(), "The age of the oldest change that is not searchable yet, or 0.", "place", place)
 }
 
 func number(is bool) float64 {
@@ -76,22 +63,22 @@ func number(is bool) float64 {
 	return 0
 }
 
-// Describe names nothing, since what is collected depends on which servers answer.
+// Describe declares no metric, since the metrics that are collected depend on which servers answer.
 func (*gauges) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements prometheus.Collector.
 func (g *gauges) Collect(out chan<- prometheus.Metric) {
-	g.mu.Lock()
+	g.cacheMu.Lock()
 	if time.Since(g.lastAt) > gaugeLife {
 		g.last = g.read()
 		g.lastAt = time.Now()
 	}
 	all := slices.Clone(g.last)
-	g.mu.Unlock()
+	g.cacheMu.Unlock()
 
 	counts := g.retries.Counts()
 	for label, server := range servers {
-		all.add(retries, float64(counts[server]), label)
+		all.add("tidelta_retries_total", float64(counts[server]), "Attempts of this instance that failed and were made again, by the server at fault.", "server", label)
 	}
 	for _, sample := range all {
 		out <- sample
@@ -114,7 +101,7 @@ func (g *gauges) read() (all samples) {
 		go func() {
 			var s samples
 			err := read(ctx, &s)
-			s.add(serverUp, number(err == nil), server)
+			s.add("tidelta_server_up", number(err == nil), "Whether a server answered for this scrape. If not, the figures that come from it are left out.", "server", server)
 			answers <- s
 		}()
 	}
@@ -125,9 +112,9 @@ func (g *gauges) read() (all samples) {
 }
 
 func (g *gauges) readDatabase(ctx context.Context, s *samples) error {
-	installation, installationErr := state.ReadInstallation(ctx, g.db, g.env)
-	if installationErr != nil {
-		return installationErr
+	installation, err := state.ReadInstallation(ctx, g.db, g.env)
+	if err != nil {
+		return err
 	}
 	alive, instancesErr := state.Instances(ctx, g.db)
 	dead, deadErr := state.CountDeadLetters(ctx, g.db)
@@ -137,55 +124,90 @@ func (g *gauges) readDatabase(ctx context.Context, s *samples) error {
 	if err := cmp.Or(instancesErr, deadErr, healingErr, openErr, failedErr); err != nil {
 		return err
 	}
-	s.add(paused, number(installation.Paused()))
+	s.add("tidelta_paused", number(installation.Paused()), "Whether indexing is paused.")
 	for _, role := range state.Roles {
-		others := func(i state.Instance) bool { return !slices.Contains(i.Roles, role) }
-		s.add(instances, float64(len(slices.DeleteFunc(slices.Clone(alive), others))), string(role))
+		lacksRole := func(i state.Instance) bool { return !slices.Contains(i.Roles, role) }
+		s.add("tidelta_instances", float64(len(slices.DeleteFunc(slices.Clone(alive), lacksRole))), "Running instances that have a role.", "role", string(role))
 	}
-	s.add(letters, float64(dead))
-	s.add(healed, float64(healing.Healed))
-	s.add(rebuilding, number(len(open) > 0))
-	s.add(runFailed, number(failed))
+	s.add("tidelta_dead_letters", float64(dead), "Records that are set aside.")
+	s.add("tidelta_drift_healed_total", float64(healing.Healed), "Documents that healing has found wrong and repaired, on any instance.")
+	s.add("tidelta_rebuild_running", number(len(open) > 0), "Whether a rebuild or a rollback is under way or queued.")
+	s.add("tidelta_rebuild_failed", number(failed), "Whether the latest rebuild failed, with no rollback done since.")
 	done := 0.0
 	if len(open) > 0 && open[0].Total > 0 {
 		done = min(1, float64(open[0].Done)/float64(open[0].Total))
 	}
-	s.add(progress, done)
+	s.add("tidelta_rebuild_progress_ratio", done, "The share of its ids that the run under way has replayed, or 0.")
 	return cmp.Or(g.readBrake(ctx, s), g.readMirror(ctx, s), g.readSweep(ctx, s), g.readBacklog(ctx, s))
 }
 
 func (g *gauges) readBacklog(ctx context.Context, s *samples) error {
-	outbox, err := changes.WaitingInOutbox(ctx, g.db)
-	if err != nil {
+	outbox, outboxErr := changes.WaitingInOutbox(ctx, g.db)
+	deltas, deltasErr := changes.WaitingInDeltas(ctx, g.db)
+	now, nowErr := g.db.Now(ctx)
+	if err := cmp.Or(outboxErr, deltasErr, nowErr); err != nil {
 		return err
 	}
-	places := map[string][]changes.Waiting{"outbox": {outbox}}
-	for _, table := range shop.DeltaTables {
-		rows, err := changes.WaitingIn(ctx, g.db, table)
-		if err != nil {
-			return err
-		}
-		places["deltas"] = append(places["deltas"], rows)
-	}
-	now, err := g.db.Now(ctx)
-	if err != nil {
-		return err
-	}
-	for place, parts := range places {
-		var count int64
-		var age time.Duration
-		for _, part := range parts {
-			if count += part.Count; part.Oldest != nil {
-				age = max(age, now.Sub(*part.Oldest))
-			}
-		}
-		s.add(waiting, float64(count), place)
-		s.add(oldest, age.Seconds(), place)
+	for place, waiting := range map[string]changes.Waiting{"outbox": outbox, "deltas": deltas} {
+		s.add("tidelta_waiting_changes", float64(waiting.Count), "Changed ids that have not reached Kafka.", "place", place)
+		s.addOldest(place, max(0, now.Sub(*cmp.Or(waiting.Oldest, &now))))
 	}
 	return nil
 }
 
-// waitingSince is zero for a find of the sweep, whose change may be far younger than the scan before it.
+func (g *gauges) readBrake(ctx context.Context, s *samples) error {
+	holds, holdsErr := state.Holds(ctx, g.db)
+	shares, sharesErr := state.HarmedShares(ctx, g.db)
+	if err := cmp.Or(holdsErr, sharesErr); err != nil {
+		return err
+	}
+	var total state.Harm
+	for _, hold := range holds {
+		total.Vanished += hold.Harm.Vanished
+		total.Hidden += hold.Harm.Hidden
+		total.Unpriced += hold.Harm.Unpriced
+	}
+	s.add("tidelta_brake_held", float64(len(holds)), "Stores that the brake holds.")
+	for harm, entries := range map[string]int64{"vanished": total.Vanished, "hidden": total.Hidden, "unpriced": total.Unpriced} {
+		s.add("tidelta_brake_harmed_entries", float64(entries), "Displayable entries of the held stores that would be harmed.", "harm", harm)
+	}
+	var worst float64
+	if len(shares) > 0 {
+		worst = shares[0].Share
+	}
+	s.add("tidelta_brake_harmed_ratio", worst, "The largest share of a store that the database harms, against that store at its best in the last 12 hours.")
+	return nil
+}
+
+// readMirror adds zeros if the database is not a mirror.
+func (g *gauges) readMirror(ctx context.Context, s *samples) error {
+	found, err := mirrordb.ReadStatus(ctx, g.db)
+	if err != nil {
+		return err
+	}
+	status := cmp.Or(found, &mirrordb.Status{Ready: true})
+	snapshot := cmp.Or(status.Snapshot, &mirrordb.SnapshotStatus{})
+	progress := float64(snapshot.TablesDone) / float64(max(snapshot.Tables, 1))
+	s.add("tidelta_mirror_stopped", number(status.Stopped), "Whether the mirror has stopped at records that it cannot trust.")
+	s.add("tidelta_mirror_incomplete", number(status.Incomplete || !status.Ready), "Whether the mirror needs a snapshot to equal its source.")
+	s.add("tidelta_mirror_snapshot_progress_ratio", progress, "The share of its tables that the source's snapshot under way has read, or 0.")
+	s.add("tidelta_mirror_snapshot_rows", float64(snapshot.Rows), "The rows that the source's snapshot under way has brought, or 0.")
+	s.add("tidelta_mirror_delay_seconds", status.DelaySeconds, "How far the mirror is behind its source.")
+	s.add("tidelta_mirror_silence_seconds", status.SilenceSeconds, "How long the connector has sent nothing.")
+	s.add("tidelta_mirror_unread_records", float64(status.UnreadRecords), "Records on the source topic that the mirror has not read.")
+	return nil
+}
+
+func (g *gauges) readSweep(ctx context.Context, s *samples) error {
+	behind, err := changes.ReadSweepBehind(ctx, g.db)
+	if err == nil {
+		s.add("tidelta_sweep_behind_seconds", behind.Seconds, "How long ago the sweep noticed the oldest write that it has not got through, or 0.")
+	}
+	return err
+}
+
+// waitingSince returns when an event's change began. It is zero for a change that the sweep found, which may be far
+// younger than the previous scan.
 func waitingSince(e event.Event) time.Time {
 	if j := journey(e); j.Basis != event.FromLastScan {
 		return j.Began
@@ -193,7 +215,8 @@ func waitingSince(e event.Event) time.Time {
 	return time.Time{}
 }
 
-// readKafka takes the first uncommitted event of each partition for its oldest.
+// readKafka adds each topic's lag and each lane's oldest change. It reads only the first uncommitted event of each
+// partition.
 func (g *gauges) readKafka(ctx context.Context, s *samples) error {
 	spans, err := g.kafka.Backlog(ctx, g.kafka.Topics()...)
 	if err != nil {
@@ -209,7 +232,8 @@ func (g *gauges) readKafka(ctx context.Context, s *samples) error {
 		}
 	}
 	for topic, events := range behind {
-		s.add(lag, float64(events), cmp.Or(string(topic.Kind), "all"), string(topic.Lane))
+		s.add("tidelta_lag_events", float64(events), "Events that a topic's consumers have not committed.",
+			"type", cmp.Or(string(topic.Kind), "all"), "lane", string(topic.Lane))
 	}
 
 	now, ages := g.clock.now(), map[event.Lane]time.Duration{event.Live: 0, event.Bulk: 0}
@@ -223,7 +247,7 @@ func (g *gauges) readKafka(ctx context.Context, s *samples) error {
 		return err
 	}
 	for lane, age := range ages {
-		s.add(oldest, age.Seconds(), string(lane))
+		s.addOldest(string(lane), age)
 	}
 	return nil
 }

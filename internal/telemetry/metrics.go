@@ -15,9 +15,10 @@ import (
 	"tidelta/internal/telemetry/history"
 )
 
+// buckets span the times in seconds from one quick stage to a change that waits behind a large feed.
 var buckets = []float64{.001, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 300, 1800}
 
-// metrics count what this instance does. gauges.go has what is true of the whole installation.
+// metrics count what this instance does. The figures of the whole installation are in gauges.go.
 type metrics struct {
 	registry                                       *prometheus.Registry
 	latency, sweepLatency, stages                  *prometheus.HistogramVec
@@ -42,7 +43,7 @@ func newMetrics() *metrics {
 	m.refused = counter("tidelta_failed_ids_total", "Ids whose documents could not be built or were refused.", "type")
 	m.dropped = counter("tidelta_telemetry_dropped_total", "Rounds not measured and history rows not saved, so as not to hold up indexing.", "what")
 
-	// A series that starts at its first increase hides that increase from rate().
+	// Create each series at zero, because Prometheus's rate() misses the increase with which a series first appears.
 	m.dropped.WithLabelValues("round")
 	m.dropped.WithLabelValues("history")
 	for _, t := range index.Types {
@@ -68,7 +69,8 @@ func (m *metrics) countBatch(lane event.Lane, b Batch) {
 	m.refused.WithLabelValues(string(b.Kind)).Add(float64(len(b.Failed)))
 }
 
-// observe keeps the sweep's bounds apart. A quiet table's last scan may be an hour old, which says nothing of how fast a lane is.
+// observe records an event's latency. The sweep's events go to a histogram of their own: they are timed from the previous
+// scan, which may be an hour old and says nothing about a lane's speed.
 func (m *metrics) observe(e event.Event, t timeline) {
 	if e.Cause.Traits().FromScan {
 		if journey(e).Basis == event.FromLastScan {
@@ -82,8 +84,8 @@ func (m *metrics) observe(e event.Event, t timeline) {
 	}
 }
 
-// Handler serves /metrics. It may be called once.
+// Handler serves /metrics. It must be called only once, since it registers the gauges.
 func (r *Recorder) Handler(env string, retries *retry.Tracker, pingEngine func(context.Context) error) http.Handler {
-	r.metrics.registry.MustRegister(&gauges{env: env, db: r.db, kafka: r.kafka, pingEngine: pingEngine, retries: retries, clock: &r.clock})
+	r.metrics.registry.MustRegister(&gauges{Recorder: r, env: env, pingEngine: pingEngine, retries: retries})
 	return promhttp.HandlerFor(r.metrics.registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
 }

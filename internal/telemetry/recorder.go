@@ -1,22 +1,24 @@
-// Package telemetry turns the times that the pipeline notes into spans, metrics and history.
+// Package telemetry turns the times that the pipeline notes into spans, metrics and history. It never makes the
+// pipeline wait, and its failures never make an instance unready: it drops data instead.
 //
-//	recorder.go  takes what is noted, and works it off beside the pipeline
-//	poller.go    the poller's side: where a change's clock and trace start
-//	round.go     the consumer's side: the stages of each event
-//	spans.go  metrics.go  gauges.go  what comes of it
-//	export.go  clock.go   where spans go, and what time it is
+//	recorder.go          the background work
+//	poller.go  round.go  what the poller and the consumers call
+//	spans.go  export.go  traces
+//	metrics.go  gauges.go  this instance's metrics, and the installation's
+//	clock.go             the database's time
 package telemetry
 
 import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
 	"go.opentelemetry.io/otel/trace/noop"
 
+	"tidelta/internal/background"
 	"tidelta/internal/event"
 	"tidelta/internal/retry"
 	"tidelta/internal/telemetry/history"
@@ -26,85 +28,88 @@ import (
 )
 
 const (
-	// queueSize is how many pages and rounds may await the recorder. More are dropped and counted.
+	// queueSize bounds the memory of the pages and rounds that wait to be measured. More are dropped and counted.
 	queueSize = 256
-	// unsavedRows is how many history rows may await the database.
-	unsavedRows = 5000
-	// saveRest gathers the rounds of a busy instance into few statements.
+	// maxUnsavedRows bounds the memory of the history rows that wait for a slow database.
+	maxUnsavedRows = 5000
+	// saveRest lets a busy instance save many rounds in one request.
 	saveRest = 100 * time.Millisecond
-	// The history is trimmed after this many rows, or this long.
-	trimRows, trimInterval = 1000, time.Minute
-	choreInterval          = 5 * time.Second
-	saveTimeout            = 5 * time.Second
+	// saveTimeout keeps a connection that hangs from stopping the history for good.
+	saveTimeout = 5 * time.Second
+	// trimRows is how many saved rows cause a trim, so that a feed overfills the history only a little.
+	trimRows = 1000
+	// trimInterval makes old rows expire in a quiet shop too.
+	trimInterval = time.Minute
+	// syncInterval is how stale the time of the last drained poll may be when another instance starts to poll.
+	syncInterval = 5 * time.Second
 	// closeTimeout is the most that a dead collector or database adds to a shutdown.
 	closeTimeout = time.Second
 )
 
-// Recorder is one instance's telemetry. No method that the pipeline calls waits for anything.
+// Recorder is one instance's telemetry. None of the methods that the pipeline calls waits for a server.
 type Recorder struct {
 	db       *sql.DB
-	kafka    *producer.Producer // only to read the backlog
+	kafka    *producer.Producer // used only for the topics' names and backlog
 	instance string
 
-	clock    clock
-	provider *sdktrace.TracerProvider // nil unless spans are exported
-	tracer   trace.Tracer
-	metrics  *metrics
-	queue    chan func()
-	unsaved  chan struct{} // signals that there are rows or flows
+	clock        clock
+	exportsSpans bool
+	stopTracer   func()
+	tracer       trace.Tracer
+	metrics      *metrics
+	queue        chan func()
+
+	saveDue, trimDue background.Bell
+	untrimmedRows    int // used only by the job that saves
+	historyFails     atomic.Bool
 
 	mu      sync.Mutex
-	drained map[event.Lane]time.Time // when the poller last left nothing behind for a lane
+	drained map[event.Lane]time.Time // when a poll last left no change waiting for each lane
 	rows    []state.HistoryRow
 	flows   map[state.Route]state.Flow
 }
 
-// Config names an instance.
+// Config identifies an instance in its spans and its history.
 type Config struct{ Instance, Version, Env string }
 
-// New returns a recorder that exports spans if the OTEL_* variables say where to.
+// New returns a Recorder, which exports spans if the OTEL_* variables ask for that.
 func New(ctx context.Context, config Config, db *sql.DB, kafka *producer.Producer) *Recorder {
-	provider := newProvider(ctx, config)
-	r := &Recorder{
-		db: db, kafka: kafka, instance: config.Instance,
-		provider: provider, tracer: noop.Tracer{}, metrics: newMetrics(),
-		queue: make(chan func(), queueSize), unsaved: make(chan struct{}, 1),
+	tracer, stopTracer := NewTracer(ctx, config)
+	return &Recorder{
+		db: db, kafka: kafka, instance: config.Instance, metrics: newMetrics(),
+		tracer: tracer, stopTracer: stopTracer, exportsSpans: tracer != noop.Tracer{},
+		queue: make(chan func(), queueSize), saveDue: background.NewBell(), trimDue: background.NewBell(),
 		drained: map[event.Lane]time.Time{}, flows: map[state.Route]state.Flow{},
 	}
-	if provider != nil {
-		r.tracer = provider.Tracer("tidelta", trace.WithInstrumentationVersion(config.Version))
-	}
-	return r
 }
 
-// Start records until stop is called, which saves what is left. The schema must be there.
+// Start begins the background work, which needs the tidelta schema. stop ends the work, and saves what is left.
 func (r *Recorder) Start(ctx context.Context) (stop func()) {
-	r.chores(ctx) // the first change needs the clock
+	_ = r.syncTimes(ctx) // the first change needs the clock
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var loops sync.WaitGroup
-	loops.Go(func() { r.workOff(ctx) })
-	loops.Go(func() { r.keepSaving(ctx) })
+	loops.Go(func() { r.drainQueue(ctx) })
 	loops.Go(func() {
-		for retry.Sleep(ctx, choreInterval) == nil {
-			r.chores(ctx)
-		}
+		// The jobs return no errors and have their own tracker, so they affect neither readiness nor the retry counts.
+		_ = background.Run(ctx, new(retry.Tracker),
+			background.Job{Name: "saving history", Turn: r.saveWhenDue, Rest: background.Every(saveRest)},
+			background.Job{Name: "trimming history", Turn: r.trim, Rest: background.Every(trimInterval), Wake: r.trimDue},
+			background.Job{Name: "reading the clock", Turn: r.syncTimes, Rest: background.Every(syncInterval)})
 	})
 	return func() {
 		cancel()
 		loops.Wait()
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 		defer cancel()
-		if r.provider != nil {
-			loops.Go(func() { _ = r.provider.Shutdown(ctx) }) // spans that it cannot export are lost
-		}
-		_, _ = r.save(ctx) // it counts what it loses
-		r.chores(ctx)
+		loops.Go(r.stopTracer)
+		_, _ = r.save(ctx) // save counts the rows that it loses
+		_ = r.syncTimes(ctx)
 		loops.Wait()
 	}
 }
 
-// later has the recorder do some work, unless it is too far behind.
-func (r *Recorder) later(work func()) {
+// enqueue hands work to the recorder's goroutine. If the queue is full, the work is dropped and counted.
+func (r *Recorder) enqueue(work func()) {
 	select {
 	case r.queue <- work:
 	default:
@@ -112,7 +117,7 @@ func (r *Recorder) later(work func()) {
 	}
 }
 
-func (r *Recorder) workOff(ctx context.Context) {
+func (r *Recorder) drainQueue(ctx context.Context) {
 	for ctx.Err() == nil || len(r.queue) > 0 {
 		select {
 		case work := <-r.queue:
@@ -122,50 +127,50 @@ func (r *Recorder) workOff(ctx context.Context) {
 	}
 }
 
-// keep holds rows and a flow for the next save.
-func (r *Recorder) keep(route state.Route, flow state.Flow, rows ...state.HistoryRow) {
+// buffer keeps history rows and a flow until the next save.
+func (r *Recorder) buffer(route state.Route, flow state.Flow, rows ...state.HistoryRow) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.flows[route] = state.Flow{IDs: r.flows[route].IDs + flow.IDs, Documents: r.flows[route].Documents + flow.Documents}
-	if len(r.rows) < unsavedRows {
+	if len(r.rows) < maxUnsavedRows {
 		r.rows = append(r.rows, rows...)
 	} else {
 		r.metrics.dropped.WithLabelValues("history").Add(float64(len(rows)))
 	}
+	r.saveDue.Ring()
+}
+
+// saveWhenDue waits until something is buffered, and saves it. It runs apart from the queue, so that a slow database
+// delays no span and no metric.
+func (r *Recorder) saveWhenDue(ctx context.Context) error {
 	select {
-	case r.unsaved <- struct{}{}:
-	default:
+	case <-ctx.Done():
+		return nil
+	case <-r.saveDue:
+	}
+	saved, err := r.save(ctx)
+	r.warnOnce(ctx, err)
+	r.untrimmedRows += saved
+	if r.untrimmedRows >= trimRows {
+		r.untrimmedRows = 0
+		r.trimDue.Ring()
+	}
+	return nil
+}
+
+func (r *Recorder) trim(ctx context.Context) error {
+	r.warnOnce(ctx, state.TrimHistory(ctx, r.db, history.RowsPerLane, history.Age, history.FlowAge))
+	return nil
+}
+
+// warnOnce logs only the first of consecutive failures to write the history.
+func (r *Recorder) warnOnce(ctx context.Context, err error) {
+	if failedBefore := r.historyFails.Swap(err != nil); err != nil && !failedBefore && ctx.Err() == nil {
+		slog.Warn("the history of changes is not being saved; indexing does not depend on it", "error", err)
 	}
 }
 
-// keepSaving has a loop of its own, so that a slow database delays no span and no metric.
-func (r *Recorder) keepSaving(ctx context.Context) {
-	trims := time.NewTicker(trimInterval)
-	defer trims.Stop()
-	untrimmed, failing := 0, false
-	for retry.Sleep(ctx, saveRest) == nil {
-		var err error
-		select {
-		case <-ctx.Done():
-			return
-		case <-trims.C:
-			untrimmed = trimRows
-		case <-r.unsaved:
-			var saved int
-			saved, err = r.save(ctx)
-			untrimmed += saved
-		}
-		if untrimmed >= trimRows && err == nil {
-			untrimmed, err = 0, state.TrimHistory(ctx, r.db, history.RowsPerLane, history.Age, history.FlowAge)
-		}
-		if err != nil && !failing && ctx.Err() == nil {
-			slog.Warn("the history of changes is not being saved; indexing does not depend on it", "error", err)
-		}
-		failing = err != nil
-	}
-}
-
-// save tries once. What it cannot write is dropped and counted.
+// save writes the buffered rows and flows. It does not retry: rows that cannot be written are dropped and counted.
 func (r *Recorder) save(ctx context.Context) (saved int, err error) {
 	r.mu.Lock()
 	rows, flows := r.rows, r.flows
@@ -183,10 +188,10 @@ func (r *Recorder) save(ctx context.Context) (saved int, err error) {
 	return len(rows), nil
 }
 
-// chores sets the clock, and shares the time of the last full poll with whoever polls next. If the
-// database is down, the old values stand, and the heartbeat says so.
-func (r *Recorder) chores(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, choreInterval)
+// syncTimes sets the clock, and shares the time of the last drained poll with the other instances, one of which may poll
+// next. If the database is down, the old values stay, and the instance's heartbeat reports the outage.
+func (r *Recorder) syncTimes(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, syncInterval)
 	defer cancel()
 	r.clock.set(ctx, r.db.Now)
 	var known *time.Time
@@ -196,4 +201,5 @@ func (r *Recorder) chores(ctx context.Context) {
 	if shared, err := state.Drained(ctx, r.db, known); err == nil && shared != nil {
 		r.raiseDrained(*shared, event.Live, event.Bulk)
 	}
+	return nil
 }

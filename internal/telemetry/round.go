@@ -15,47 +15,48 @@ import (
 	"tidelta/sql/state"
 )
 
-// Round is the times of the events between two commits of a consumer. It is safe for concurrent use.
+// Round collects the times of the events that a consumer handles between two commits. It is safe for concurrent use.
 type Round struct {
 	recorder *Recorder
 	topic    producer.Topic
 	events   []event.Event
 	fetched  time.Time
-	spans    []trace.Span // for each event; nil if it is not traced
+	spans    []trace.Span // one for each event, nil where the event is not traced
 
 	mu                    sync.Mutex
 	batches               []Batch
 	refreshing, refreshed time.Time
 }
 
-// Batch is what the attempt that succeeded did. Its times are plain time.Now values.
+// Batch describes a batch's successful attempt. Its times are by the local clock.
 type Batch struct {
 	Kind        event.Kind
-	IDs, Failed []int64 // IDs is sorted, as are the next two
-	// Unwritten are the ids that needed no write, and Withheld those that the brake stopped.
+	IDs, Failed []int64 // IDs must be sorted
+	// Unwritten has the ids that needed no write, and Withheld the ids that the brake stopped. Both must be sorted.
 	Unwritten, Withheld []int64
-	// FirstTried is when the first attempt that failed began, if there was one.
+	// FirstTried is when the first failed attempt began, or zero if no attempt failed.
 	FirstTried, Began, Read, Written time.Time
-	// InEngine is how much of the time from Read to Written was not spent building documents.
+	// InEngine is the part of the time from Read to Written that was spent on the engine and not on building documents.
 	InEngine           time.Duration
 	Documents, Deletes int
-	Skipped            int // documents that were built, and had not changed
+	Skipped            int // documents that were built but not sent, since they had not changed
 	Queries            []sql.Timing
 }
 
-// StartRound notes that events have been fetched. It changes their trace contexts, so that their
-// follow-ups come under this round's spans.
+// StartRound notes that events have been fetched. It changes the events' trace contexts, so that the spans of their
+// follow-ups become children of this round's spans.
 func (r *Recorder) StartRound(topic producer.Topic, events []event.Event) *Round {
 	round := &Round{recorder: r, topic: topic, events: events, fetched: time.Now(), spans: make([]trace.Span, len(events))}
 	round.startSpans(0, round.fetched)
 	return round
 }
 
-// Include adds follow-ups that the round takes along instead of publishing them. It returns all of the round's events.
+// Include adds follow-ups that the round handles itself instead of publishing them. It returns all of the round's events.
 func (r *Round) Include(followUps []event.Event) []event.Event {
 	markForwarded(followUps, r.recorder.clock.now())
 	first := len(r.events)
-	r.events, r.spans = append(r.events, followUps...), append(r.spans, make([]trace.Span, len(followUps))...)
+	r.events = append(r.events, followUps...)
+	r.spans = append(r.spans, make([]trace.Span, len(followUps))...)
 	r.startSpans(first, time.Now())
 	return r.events
 }
@@ -64,7 +65,8 @@ func markForwarded(followUps []event.Event, at time.Time) {
 	for i, e := range followUps {
 		if e.Journey != nil {
 			journey := *e.Journey
-			journey.Forwarded, followUps[i].Journey = at, &journey
+			journey.Forwarded = at
+			followUps[i].Journey = &journey
 		}
 	}
 }
@@ -78,27 +80,27 @@ func (r *Round) Forwarding(followUps []event.Event) (ended func(error)) {
 	return func(err error) { open.end(r.recorder.clock.now(), err) }
 }
 
-// Wrote notes a batch that the engine has taken. It counts towards the rates at once, so that
-// `status` does not take a long round for a stall.
+// Wrote notes a batch that the engine has accepted. The batch counts towards the rates at once, so that `status` does not
+// mistake a long round for a stall.
 func (r *Round) Wrote(b Batch) {
-	r.recorder.keep(r.route(b.Kind), state.Flow{IDs: len(b.IDs), Documents: b.Documents})
+	r.recorder.buffer(r.route(b.Kind), state.Flow{IDs: len(b.IDs), Documents: b.Documents})
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.batches = append(r.batches, b)
 }
 
-// Refreshed notes that the round's documents have just become searchable, by a refresh that was
-// first tried at began.
+// Refreshed notes that a refresh has just made the round's documents searchable. began is when the refresh was first
+// tried.
 func (r *Round) Refreshed(began time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.refreshing, r.refreshed = began, time.Now()
 }
 
-// End hands the round to the recorder. Nothing may be noted after it.
+// End hands the round to the recorder. No other method may be called afterwards.
 func (r *Round) End(err error) {
 	ended := r.recorder.clock.now()
-	r.recorder.later(func() {
+	r.recorder.enqueue(func() {
 		if err == nil {
 			r.record()
 		}
@@ -112,13 +114,13 @@ func (r *Round) record() {
 		r.recorder.metrics.countBatch(r.topic.Lane, b)
 	}
 	if r.topic.Lane == event.Replay {
-		return // a rebuild is no change, and has a report of its own
+		return // a rebuild has its own report, and stays out of the history
 	}
 	var rows []state.HistoryRow
 	for i, e := range r.events {
 		last, failed := r.batchesOf(e)
 		if last == nil {
-			continue // no index wants it
+			continue // no batch had the event's ids, as when no index needs them
 		}
 		t := r.timeline(e, last)
 		row := history.Changed(r.row(e, t, failed))
@@ -134,7 +136,7 @@ func (r *Round) record() {
 		}
 	}
 	if len(rows) > 0 {
-		r.recorder.keep(r.route(r.topic.Kind), state.Flow{}, rows...)
+		r.recorder.buffer(r.route(r.topic.Kind), state.Flow{}, rows...)
 	}
 }
 
@@ -142,7 +144,8 @@ func (r *Round) route(kind event.Kind) state.Route {
 	return state.Route{Step: state.Indexed, Kind: kind, Lane: r.topic.Lane}
 }
 
-// batchesOf returns the batch that an event waited for longest, and its ids that failed in any.
+// batchesOf returns the last batch that wrote any of an event's ids, and the event's ids that failed in any batch. The
+// round's batches must be sorted with the latest first.
 func (r *Round) batchesOf(e event.Event) (last *Batch, failed []int64) {
 	for i, b := range r.batches {
 		if last == nil && slices.ContainsFunc(e.IDs, b.has) {
@@ -157,39 +160,21 @@ func (r *Round) batchesOf(e event.Event) (last *Batch, failed []int64) {
 	return last, failed
 }
 
-func (b Batch) has(id int64) bool {
-	_, found := slices.BinarySearch(b.IDs, id)
+func (b Batch) has(id int64) bool { return inSorted(b.IDs, id) }
+
+func inSorted(sorted []int64, id int64) bool {
+	_, found := slices.BinarySearch(sorted, id)
 	return found
 }
 
-// unwritten returns the ids of an event that needed no write in any batch. A round may build an id twice.
-func (r *Round) unwritten(e event.Event) []int64 {
-	return slices.DeleteFunc(slices.Clone(e.IDs), func(id int64) bool {
-		return slices.ContainsFunc(r.batches, func(b Batch) bool {
-			_, skipped := slices.BinarySearch(b.Unwritten, id)
-			return !skipped && b.has(id)
-		})
-	})
-}
-
-// among returns those of ids that are in a sorted list.
-func among(ids, sorted []int64) (found []int64) {
-	for _, id := range ids {
-		if _, ok := slices.BinarySearch(sorted, id); ok {
-			found = append(found, id)
-		}
-	}
-	return found
-}
-
-// timeline is when each of history.Stages began, and then when the last ended.
+// timeline has the start of each of history.Stages, followed by the end of the last stage.
 type timeline []time.Time
 
 func (t timeline) stage(i int) time.Duration { return t[i+1].Sub(t[i]) }
 func (t timeline) total() time.Duration      { return t[len(t)-1].Sub(t[0]) }
 
-// ordered moves back each time that is after the next. Two readings of one clock may disagree by a
-// round trip, and no stage may be negative.
+// ordered replaces each time that is zero, or later than the next, with the next. Two readings of the database's clock
+// may disagree by a round trip, and no stage may be negative.
 func (t timeline) ordered() timeline {
 	for i := len(t) - 2; i >= 0; i-- {
 		if t[i].IsZero() || t[i].After(t[i+1]) {
@@ -208,7 +193,8 @@ func (r *Round) timeline(e event.Event, b *Batch) timeline {
 	}.ordered()
 }
 
-// journey makes do with the claim for an event that the poller did not start, as one of `replay`.
+// journey returns an event's Journey. An event that the poller did not start, as from `tidelta replay`, has none, and is
+// timed from its TakenAt.
 func journey(e event.Event) event.Journey {
 	if e.Journey != nil {
 		return *e.Journey
@@ -219,12 +205,18 @@ func journey(e event.Event) event.Journey {
 func (r *Round) row(e event.Event, t timeline, failed []int64) state.HistoryRow {
 	j := journey(e)
 	row := state.HistoryRow{
-		Kind: e.Kind, Lane: e.Lane, IDs: e.IDs, Failed: failed, Unwritten: r.unwritten(e), Action: e.Action, Cause: e.Cause,
+		Kind: e.Kind, Lane: e.Lane, IDs: e.IDs, Failed: failed, Action: e.Action, Cause: e.Cause,
 		OriginKind: j.Kind, OriginID: j.ID, OriginCount: j.Count, Dependent: !j.Forwarded.IsZero(),
 		Basis: j.Basis, BeganAt: t[0], EndedAt: t[len(t)-1], Instance: r.recorder.instance,
 	}
-	for _, b := range r.batches {
-		row.Withheld = append(row.Withheld, among(e.IDs, b.Withheld)...)
+	for _, id := range e.IDs {
+		// A round may build an id twice, so the id is unwritten only if no batch wrote it.
+		if !slices.ContainsFunc(r.batches, func(b Batch) bool { return b.has(id) && !inSorted(b.Unwritten, id) }) {
+			row.Unwritten = append(row.Unwritten, id)
+		}
+		if slices.ContainsFunc(r.batches, func(b Batch) bool { return inSorted(b.Withheld, id) }) {
+			row.Withheld = append(row.Withheld, id)
+		}
 	}
 	for i := range history.Stages {
 		row.Stages = append(row.Stages, t.stage(i).Microseconds())

@@ -19,18 +19,21 @@ import (
 )
 
 const (
-	// tracedPages is how many events of one step of a fan-out are traced. With a single one for the
-	// next level, a trace grows with the depth of the hierarchy, and not with the size of the catalog.
+	// tracedPages is how many events of one step of a fan-out are traced. It is small, so that a trace grows with the
+	// depth of the hierarchy and not with the size of the catalog.
 	tracedPages = 3
-	// linkedEvents is how many other changes of its round the first one links to.
+	// linkedEvents limits the links from a round's first span to its other spans, to stay below the SDK's limit of 128.
 	linkedEvents = 64
-	shownIDs     = 10
+	// shownIDs is enough ids to recognize an event, and keeps a span small.
+	shownIDs = 10
+	// shortestWait keeps the waits that did not really happen out of a trace.
+	shortestWait = time.Millisecond
 )
 
-// untraced returns a new context with the sampled flag off. It tells every consumer not to trace.
+// untraced returns a new trace context with the sampled flag off, which tells every consumer not to trace the event.
 func untraced() trace.SpanContext {
 	var config trace.SpanContextConfig
-	_, _ = rand.Read(config.TraceID[:]) // it never fails
+	_, _ = rand.Read(config.TraceID[:]) // crypto/rand never returns an error
 	_, _ = rand.Read(config.SpanID[:])
 	return trace.NewSpanContext(config)
 }
@@ -41,7 +44,7 @@ func (r *Recorder) start(parent trace.SpanContext, name string, kind trace.SpanK
 	return span
 }
 
-// openSpans end together. Some may be nil.
+// openSpans are spans that end together. A member may be nil.
 type openSpans []trace.Span
 
 func (spans openSpans) end(at time.Time, err error) {
@@ -50,7 +53,7 @@ func (spans openSpans) end(at time.Time, err error) {
 			continue
 		}
 		if err != nil {
-			// The text of an error may name hosts and roles, so it stays in the log.
+			// An error's text may name hosts and roles, so the span gets only the error's type.
 			span.SetStatus(codes.Error, "failed, and will be done again")
 			span.SetAttributes(semconv.ErrorType(err))
 		}
@@ -58,7 +61,7 @@ func (spans openSpans) end(at time.Time, err error) {
 	}
 }
 
-// traceChange starts the trace of a reported change, and gives the event its context.
+// traceChange starts the trace of a reported change, and sets the event's trace context.
 func (r *Recorder) traceChange(e *event.Event) openSpans {
 	j := e.Journey
 	t := timeline{j.Began, j.Taking, e.TakenAt, j.Published}.ordered()
@@ -83,8 +86,8 @@ func (r *Recorder) startSend(e event.Event, at time.Time) trace.Span {
 		semconv.MessagingOperationTypeSend, semconv.MessagingOperationName("send"), semconv.MessagingDestinationName(topic))
 }
 
-// traceFollowUps starts one span for each step that follows from a traced event, and turns
-// tracing off for all but the step's first pages.
+// traceFollowUps starts one span for each step of widening that follows from a traced event. It turns tracing off for all
+// but the first few events of each step.
 func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open openSpans) {
 	type step struct {
 		cause  trace.SpanID
@@ -102,17 +105,19 @@ func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open o
 	for key, pages := range steps {
 		traced := min(len(pages), tracedPages)
 		switch {
-		case key.kind == event.Attachment: // its reader would pass the trace on to any number of pages
+		case key.kind == event.Attachment: // reading an attachment would pass the trace on to any number of events
 			traced = 0
 		case key.action == event.Next:
 			traced = 1
 		}
 		send := r.startSend(*pages[0], at)
-		if open = append(open, send); len(pages) > 1 {
+		open = append(open, send)
+		if len(pages) > 1 {
 			send.SetAttributes(semconv.MessagingBatchMessageCount(len(pages)), attribute.Int("tidelta.untraced_events", len(pages)-traced))
 		}
 		for i, e := range pages {
-			if e.Trace = send.SpanContext(); i >= traced {
+			e.Trace = send.SpanContext()
+			if i >= traced {
 				e.Trace = e.Trace.WithTraceFlags(e.Trace.TraceFlags().WithSampled(false))
 			}
 		}
@@ -120,9 +125,10 @@ func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open o
 	return open
 }
 
-// startSpans continues the sampled traces of the events from some position on. The first is linked with the others both ways.
+// startSpans starts a span for each sampled event from index from on. The first span and the other spans link to each
+// other.
 func (r *Round) startSpans(from int, at time.Time) {
-	if r.recorder.provider == nil {
+	if !r.recorder.exportsSpans {
 		return
 	}
 	var first trace.Span
@@ -138,13 +144,15 @@ func (r *Round) startSpans(from int, at time.Time) {
 			semconv.MessagingSystemKafka, semconv.MessagingOperationTypeProcess, semconv.MessagingOperationName("process"),
 			semconv.MessagingDestinationName(r.topic.Name), semconv.MessagingConsumerGroupName(r.topic.Name),
 			semconv.MessagingKafkaMessageKey(string(e.Key())))...)
-		r.spans[i], r.events[i].Trace = span, span.SpanContext()
+		r.spans[i] = span
+		r.events[i].Trace = span.SpanContext()
 		if first == nil {
 			first = span
 			continue
 		}
 		span.AddLink(trace.Link{SpanContext: first.SpanContext()})
-		if links++; links <= linkedEvents {
+		links++
+		if links <= linkedEvents {
 			first.AddLink(trace.Link{SpanContext: span.SpanContext()})
 		}
 	}
@@ -169,8 +177,9 @@ func (r *Round) traceStages(parent trace.Span, t timeline, b *Batch, failed []in
 			attributes = engine(stage)
 		case history.Transform:
 			kind = trace.SpanKindInternal
-		default: // a wait, which is worth a span only if there was one
-			if kind = trace.SpanKindInternal; t.stage(i) < time.Millisecond {
+		default: // the other stages are waits, which get a span only if they took time
+			kind = trace.SpanKindInternal
+			if t.stage(i) < shortestWait {
 				continue
 			}
 		}
@@ -201,7 +210,7 @@ func postgres(stage history.Stage) []attribute.KeyValue {
 	return []attribute.KeyValue{semconv.DBSystemNamePostgreSQL, semconv.DBQuerySummary(string(stage))}
 }
 
-// engine names the API that the client speaks, which OpenSearch shares.
+// engine names Elasticsearch even for OpenSearch, since the client speaks the API that both share.
 func engine(stage history.Stage) []attribute.KeyValue {
 	return []attribute.KeyValue{semconv.DBSystemNameElasticsearch, semconv.DBOperationName(string(stage))}
 }

@@ -19,18 +19,18 @@ import (
 )
 
 func TestLastUpdateCountsOnlyIfTheCommitCanHaveBeenThen(t *testing.T) {
-	claiming := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
-	drained, between := claiming.Add(-time.Second), claiming.Add(-time.Millisecond)
+	taking := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+	drained, between := taking.Add(-time.Second), taking.Add(-time.Millisecond)
 	for name, c := range map[string]struct {
 		reported, drained, want time.Time
 		basis                   event.Basis
 	}{
 		"plausible":       {between, drained, between, event.FromLastUpdate},
-		"stale":           {claiming.Add(-time.Hour), drained, drained, event.FromLastPoll},
-		"in the future":   {claiming.Add(time.Hour), drained, drained, event.FromLastPoll},
-		"before any poll": {claiming.Add(-time.Hour), time.Time{}, claiming, event.FromTaking},
+		"stale":           {taking.Add(-time.Hour), drained, drained, event.FromLastPoll},
+		"in the future":   {taking.Add(time.Hour), drained, drained, event.FromLastPoll},
+		"before any poll": {taking.Add(-time.Hour), time.Time{}, taking, event.FromTaking},
 	} {
-		if got, basis := beginning(event.CauseDelta, c.reported, c.drained, claiming); !got.Equal(c.want) || basis != c.basis {
+		if got, basis := beginning(event.CauseDelta, c.reported, c.drained, taking); !got.Equal(c.want) || basis != c.basis {
 			t.Errorf("%s: counted from %s (%s), want %s (%s)", name, got, basis, c.want, c.basis)
 		}
 	}
@@ -40,31 +40,32 @@ func TestClockFollowsADatabaseWhoseDateDiffers(t *testing.T) {
 	var c clock
 	database := func() time.Time { return time.Now().Round(0).Add(-3 * time.Hour) }
 	c.set(t.Context(), func(context.Context) (time.Time, error) { return database(), nil })
-	if told, is := c.now(), database(); told.After(is) || is.Sub(told) > time.Minute {
-		t.Errorf("the clock says %s, the database %s", told, is)
+	if got, want := c.now(), database(); got.After(want) || want.Sub(got) > time.Minute {
+		t.Errorf("the clock says %s, the database %s", got, want)
 	}
 }
 
 func TestAFanOutToAMillionMakesFewSpansAndARoundFewLinks(t *testing.T) {
 	spans := tracetest.NewSpanRecorder()
 	provider := sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans))
-	r := &Recorder{kafka: &producer.Producer{}, provider: provider, tracer: provider.Tracer("")}
-	change := func() event.Event {
+	r := &Recorder{kafka: &producer.Producer{}, exportsSpans: true, tracer: provider.Tracer("")}
+	traceChange := func() event.Event {
 		e := event.Event{Kind: index.Category, IDs: event.IDs{1}, Lane: event.Live, Journey: &event.Journey{Published: time.Now()}}
 		r.traceChange(&e)
 		return e
 	}
-	pages := change().FollowUp(index.Product, event.Build, event.Bulk, make([]int64, 1_000_000)).Pages(event.PageSize)
+	pages := traceChange().FollowUp(index.Product, event.Build, event.Bulk, make([]int64, 1_000_000)).Pages(event.PageSize)
 	r.traceFollowUps(pages, time.Now())
 	r.StartRound(producer.Topic{Name: "bulk"}, pages)
-	// The change has five spans and the fan-out one. Each traced page waits, and is processed.
+	// The change makes five spans, and the fan-out one. Each traced page adds a span for its wait and a span for its
+	// processing.
 	if got, want := len(spans.Started()), 6+2*tracedPages; got != want {
 		t.Errorf("%d pages made %d spans, want %d", len(pages), got, want)
 	}
 
 	var changes []event.Event
 	for range 200 {
-		changes = append(changes, change())
+		changes = append(changes, traceChange())
 	}
 	round := r.StartRound(producer.Topic{Name: "live"}, changes)
 	first, last := round.spans[0].(sdktrace.ReadOnlySpan), round.spans[199].(sdktrace.ReadOnlySpan)
@@ -93,7 +94,7 @@ func TestTheStandardVariablesChooseTheExporter(t *testing.T) {
 	testbed.Must(t, err)
 	server, collector := grpc.NewServer(), grpcCollector{requests: make(chan string, 1)}
 	otlp.RegisterTraceServiceServer(server, collector)
-	go func() { _ = server.Serve(listener) }() // it ends with Stop
+	go func() { _ = server.Serve(listener) }() // Serve returns when the server is stopped
 	defer server.Stop()
 	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://"+listener.Addr().String())
 	t.Setenv("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc")

@@ -49,9 +49,19 @@ type Waiting struct {
 	Oldest *time.Time `json:"oldest,omitempty"`
 }
 
-// WaitingIn counts the rows of a delta table that we have not seen yet.
-func WaitingIn(ctx context.Context, db *sql.DB, table shop.DeltaTable) (Waiting, error) {
-	return sql.Row[Waiting](ctx, db, Queries.Render("delta/waiting", table))
+// WaitingInDeltas counts the rows of the delta tables that the poller has not seen yet.
+func WaitingInDeltas(ctx context.Context, db *sql.DB) (total Waiting, err error) {
+	for _, table := range shop.DeltaTables {
+		waiting, err := sql.Row[Waiting](ctx, db, Queries.Render("delta/waiting", table))
+		if err != nil {
+			return total, err
+		}
+		total.Count += waiting.Count
+		if total.Oldest == nil || waiting.Oldest != nil && waiting.Oldest.Before(*total.Oldest) {
+			total.Oldest = waiting.Oldest
+		}
+	}
+	return total, nil
 }
 
 // WaitingChange is a change that has not reached Kafka.

@@ -8,25 +8,26 @@ import (
 	"tidelta/sql/state"
 )
 
-// checkClusters compares the cluster of one server with the installation's. It reports whether that server may be tried.
-func (d Doctor) checkClusters(ctx context.Context, n *notes, servers clusters.Servers) (usable bool) {
-	if d.DB == nil {
+// checkClusters checks that a server belongs to the installation's cluster, and reports whether its other checks may go
+// on.
+func (e *exam) checkClusters(ctx context.Context, servers clusters.Servers) (usable bool) {
+	if e.DB == nil {
 		return true
 	}
-	servers.Env, servers.DB = d.Env, d.DB
+	servers.Env, servers.DB = e.Env, e.DB
 	mismatch, mismatched := errors.AsType[*clusters.Mismatch](servers.Check(ctx))
-	if !mismatched { // any other error is a finding on its server
+	if !mismatched { // the server's own checks report any other error
 		return true
 	}
 	if mismatch.Mixed {
-		n.add(Blocks, mismatch.Problem(), mismatch.Advice())
+		e.add(Blocks, mismatch.Problem(), mismatch.Advice())
 		return false
 	}
-	running, err := state.AnyInstanceAlive(ctx, d.DB)
+	running, err := state.AnyInstanceAlive(ctx, e.DB)
 	if running || err != nil {
-		n.add(Blocks, "instances are running, and "+mismatch.Problem(), mismatch.Advice())
+		e.add(Blocks, "instances are running, and "+mismatch.Problem(), mismatch.Advice())
 		return false
 	}
-	n.add(Warning, mismatch.Problem(), "no instance is running, so `tidelta run` would move there and rebuild the indexes")
+	e.add(Warning, mismatch.Problem(), "no instance is running, so `tidelta run` would move there and rebuild the indexes")
 	return true
 }

@@ -11,26 +11,30 @@ import (
 	"tidelta/transforms"
 )
 
-// checkContracts builds every contract, and names those whose range or prices cannot be evaluated.
-func (d Doctor) checkContracts(ctx context.Context, n *notes, stores []transforms.Store) error {
-	const named, pageSize = 100, 500
+// checkContracts builds every contract, and names the contracts whose range or prices cannot be evaluated.
+func (e *exam) checkContracts(ctx context.Context, stores []transforms.Store) error {
+	const maxNamed = 100 // more would bury the other findings
+	const pageSize = 500 // bounds the memory and the duration of one snapshot
 	found := 0
 	for after, more := int64(math.MinInt64), true; more; {
-		err := d.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
+		err := e.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
 			ids, err := shop.SourceIDs(ctx, snap, index.Contract, after, pageSize)
-			if more = len(ids) > 0; err != nil || !more {
+			more = len(ids) > 0
+			if err != nil || !more {
 				return err
 			}
+			after = ids[len(ids)-1]
 			rows, err := shop.ReadContracts(ctx, snap, stores, ids)
-			if after = ids[len(ids)-1]; err != nil {
+			if err != nil {
 				return err
 			}
 			contracts := transforms.NewContracts(rows)
 			for i := range stores {
 				for _, id := range ids {
 					if contract := contracts.Document(&stores[i], id); contract != nil && contract.Problem() != "" {
-						if found++; found <= named {
-							n.add(Warning, contract.Problem(), "docs/reference/contracts.md lists what can be evaluated")
+						found++
+						if found <= maxNamed {
+							e.add(Warning, contract.Problem(), "docs/reference/contracts.md lists what can be evaluated")
 						}
 					}
 				}
@@ -41,8 +45,8 @@ func (d Doctor) checkContracts(ctx context.Context, n *notes, stores []transform
 			return err
 		}
 	}
-	if found > named {
-		n.add(Warning, fmt.Sprintf("%d more contracts cannot be evaluated", found-named), "`tidelta status --json` lists them once they are indexed")
+	if found > maxNamed {
+		e.add(Warning, fmt.Sprintf("%d more contracts cannot be evaluated", found-maxNamed), "`tidelta status --json` lists them once they are indexed")
 	}
 	return nil
 }

@@ -1,10 +1,13 @@
-// Package doctor looks for what would keep an installation from working. It leaves nothing behind.
+// Package doctor looks for what would keep an installation from working. It leaves nothing behind on any server.
+//
+//	doctor.go  the report, and the order of the checks
+//	mirror.go  database.go  data.go  contracts.go  the database's server and tables, and then the shop's data
+//	kafka.go  engine.go  clusters.go  the other two servers, and whether they are the installation's
 package doctor
 
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -22,28 +25,30 @@ type Level string
 const (
 	OK      Level = "ok"
 	Warning Level = "warning"
-	Blocks  Level = "blocks" // indexing cannot work until it is mended
+	Blocks  Level = "blocks" // indexing cannot work until the finding is mended
 )
 
-// Finding is the outcome of one check. Any but OK says what to do.
+const mendAndRerun = "mend this, and run doctor again"
+
+// Finding is the outcome of one check. A finding that is not OK has advice on what to do.
 type Finding struct {
 	Level  Level    `json:"level"`
 	Area   string   `json:"area"`
 	Text   string   `json:"text"`
 	Advice string   `json:"advice,omitempty"`
-	SQL    []string `json:"sql,omitempty"` // for a DBA to run
+	SQL    []string `json:"sql,omitempty"` // statements for a DBA to run
 }
 
 // Report is what `doctor --json` prints.
 type Report struct {
-	OK       bool      `json:"ok"` // nothing blocks
+	OK       bool      `json:"ok"` // no finding blocks indexing
 	Findings []Finding `json:"findings"`
 }
 
-// Doctor holds the settings to examine. A server that is nil is left out.
+// Doctor has the settings and the clients to examine. A server whose client is nil is skipped.
 type Doctor struct {
 	Env     string
-	Deltas  string // own, share, mirror, or empty if it is not chosen yet
+	Deltas  string // TIDELTA_DELTAS: own, share, mirror, or empty
 	DB      *sql.DB
 	Kafka   *producer.Producer
 	Engine  *search.Client
@@ -54,47 +59,51 @@ type Doctor struct {
 	Unset []error
 }
 
-// notes gathers the findings of one area.
-type notes struct {
+// exam checks one area, such as the database, and gathers its findings.
+type exam struct {
+	Doctor
 	area     string
 	findings []Finding
 }
 
-func (n *notes) ok(format string, args ...any) { n.add(OK, fmt.Sprintf(format, args...), "") }
-
-func (n *notes) add(level Level, text, advice string, statements ...string) {
-	n.findings = append(n.findings, Finding{level, n.area, text, advice, statements})
+func (e *exam) add(level Level, text, advice string, statements ...string) {
+	e.findings = append(e.findings, Finding{level, e.area, text, advice, statements})
 }
 
-// Examine asks the three servers at once, so that one that is down hides nothing about the others.
+func (e *exam) ok(format string, args ...any) { e.add(OK, fmt.Sprintf(format, args...), "") }
+
+// Examine checks the three servers concurrently, so that a server that is down hides nothing about the other two.
 func (d Doctor) Examine(ctx context.Context) Report {
-	settings, database, data, kafka, engine := notes{area: "settings"}, notes{area: "database"}, notes{area: "data"}, notes{area: "kafka"}, notes{area: "engine"}
-	mirror := notes{area: "mirror"}
+	newExam := func(area string) *exam { return &exam{Doctor: d, area: area} }
+	settings, database, mirror := newExam("settings"), newExam("database"), newExam("mirror")
+	data, kafka, engine := newExam("data"), newExam("kafka"), newExam("engine")
 	for _, err := range d.Unset {
 		settings.add(Blocks, "a setting is missing or wrong", err.Error())
 	}
-	var asking sync.WaitGroup
+	var servers sync.WaitGroup
 	if d.DB != nil {
-		asking.Go(func() {
-			if d.examineMirror(ctx, &mirror) && d.examineDatabase(ctx, &database) {
-				d.checkCapture(ctx, &database)
-				d.examineData(ctx, &data)
+		servers.Go(func() {
+			if mirror.examineMirror(ctx) && database.examineDatabase(ctx) {
+				database.checkCapture(ctx)
+				if err := data.examineData(ctx); err != nil {
+					data.add(Blocks, err.Error(), mendAndRerun)
+				}
 			}
 		})
 	}
 	if d.Kafka != nil {
-		asking.Go(func() { d.examineKafka(ctx, &kafka) })
+		servers.Go(func() { kafka.examineKafka(ctx) })
 	}
 	if d.Engine != nil {
-		asking.Go(func() { d.examineEngine(ctx, &engine) })
+		servers.Go(func() { engine.examineEngine(ctx) })
 	}
-	asking.Wait()
+	servers.Wait()
 	findings := slices.Concat(settings.findings, database.findings, mirror.findings, data.findings, kafka.findings, engine.findings)
 	return Report{!slices.ContainsFunc(findings, func(f Finding) bool { return f.Level == Blocks }), findings}
 }
 
-// Print writes the report for a terminal.
-func (r Report) Print(out io.Writer) error {
+// Text formats the report for a terminal.
+func (r Report) Text() string {
 	var page strings.Builder
 	for _, f := range r.Findings {
 		fmt.Fprintf(&page, "%-8s %s: %s\n", f.Level, f.Area, f.Text)
@@ -108,13 +117,14 @@ func (r Report) Print(out io.Writer) error {
 	if r.OK {
 		page.WriteString("Nothing blocks indexing.\n")
 	}
-	_, err := io.WriteString(out, page.String())
-	return err
+	return page.String()
 }
 
-// some lists the first few of a number of names.
-func some(names []string, total int64) string {
-	const shown = 8
+func firstFew(names []string) string { return firstFewOf(names, int64(len(names))) }
+
+// firstFewOf joins the first few names, and says how many more there are of a total.
+func firstFewOf(names []string, total int64) string {
+	const shown = 8 // keeps a finding to a line or two
 	names = names[:min(len(names), shown)]
 	if more := total - int64(len(names)); more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)

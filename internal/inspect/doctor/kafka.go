@@ -14,27 +14,28 @@ import (
 	"tidelta/producer"
 )
 
-func (d Doctor) examineKafka(ctx context.Context, n *notes) {
-	if err := d.Kafka.Ping(ctx); err != nil {
-		n.add(Blocks, err.Error(), "start Kafka, or correct its addresses or credentials")
+func (e *exam) examineKafka(ctx context.Context) {
+	if err := e.Kafka.Ping(ctx); err != nil {
+		e.add(Blocks, err.Error(), "start Kafka, or correct its addresses or credentials")
 		return
 	}
-	if !d.checkClusters(ctx, n, clusters.Servers{Kafka: d.Kafka}) {
+	if !e.checkClusters(ctx, clusters.Servers{Kafka: e.Kafka}) {
 		return
 	}
-	err := d.checkBrokers(ctx, n)
+	err := e.checkBrokers(ctx)
 	if err == nil {
-		err = d.tryTopics(ctx, n)
+		err = e.tryTopics(ctx)
 	}
 	if err != nil {
-		n.add(Blocks, err.Error(), "check that the addresses that the brokers advertise can be reached from here")
+		e.add(Blocks, err.Error(), "check that the addresses that the brokers advertise can be reached from here")
 	}
 }
 
-func (d Doctor) checkBrokers(ctx context.Context, n *notes) error {
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+func (e *exam) checkBrokers(ctx context.Context) error {
+	const timeout = 15 * time.Second // a broker whose advertised address drops packets must not hang doctor
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	client, err := d.Kafka.NewClient()
+	client, err := e.Kafka.NewClient()
 	if err != nil {
 		return err
 	}
@@ -47,22 +48,22 @@ func (d Doctor) checkBrokers(ctx context.Context, n *notes) error {
 	}
 	for _, broker := range brokers.Sorted() {
 		if broker.Err != nil {
-			n.add(Warning, fmt.Sprintf("broker %d does not answer: %v", broker.NodeID, broker.Err), "check that the address that it advertises can be reached from here")
+			e.add(Warning, fmt.Sprintf("broker %d does not answer: %v", broker.NodeID, broker.Err), "check that the address that it advertises can be reached from here")
 		} else {
-			n.ok("broker %d speaks the protocol of Kafka %s", broker.NodeID, broker.VersionGuess())
+			e.ok("broker %d speaks the protocol of Kafka %s", broker.NodeID, broker.VersionGuess())
 		}
 	}
 	return nil
 }
 
-// tryTopics gives one finding for each thing that Kafka refuses, however many topics it concerns.
-func (d Doctor) tryTopics(ctx context.Context, n *notes) error {
-	refusals, err := d.Kafka.Try(ctx, d.Deltas == "mirror")
+// tryTopics adds one finding for each kind of operation that Kafka refuses, however many topics the refusal concerns.
+func (e *exam) tryTopics(ctx context.Context) error {
+	refusals, err := e.Kafka.Try(ctx, e.Deltas == "mirror")
 	if err != nil {
 		return err
 	}
 	if len(refusals) == 0 {
-		n.ok("the topics are there or can be created, and can be written and read")
+		e.ok("the topics are there or can be created, and can be written and read")
 	}
 	for len(refusals) > 0 {
 		first, before := refusals[0], len(refusals)
@@ -75,13 +76,13 @@ func (d Doctor) tryTopics(ctx context.Context, n *notes) error {
 		if first.Need == producer.ReadSettings {
 			level = Warning
 		}
-		n.add(level, text+": "+first.Err.Error(), d.kafkaAdvice(first))
+		e.add(level, text+": "+first.Err.Error(), e.kafkaAdvice(first))
 	}
 	return nil
 }
 
-func (d Doctor) kafkaAdvice(refusal producer.Refusal) string {
-	prefix := "tidelta." + d.Env + "."
+func (e *exam) kafkaAdvice(refusal producer.Refusal) string {
+	prefix := "tidelta." + e.Env + "."
 	switch {
 	case errors.Is(refusal.Err, kerr.InvalidReplicationFactor):
 		return "lower TIDELTA_KAFKA_REPLICATION"

@@ -30,7 +30,8 @@ func (e *explainer) readCategory(ctx context.Context, snap *sql.Snapshot, f *fac
 	return nil
 }
 
-// describeCategory adds the reasons that hide a category which is not deleted, and which the store may use.
+// describeCategory adds the reasons that hide a category. The category must not be deleted, and must be on the store's
+// path.
 func (f *facts) describeCategory(d *Document, view transforms.View, tree *transforms.Tree, built index.Document) {
 	var parents []int64
 	for _, link := range f.hierarchy.Links {
@@ -40,16 +41,16 @@ func (f *facts) describeCategory(d *Document, view transforms.View, tree *transf
 	}
 	switch {
 	case built.Body == nil && len(parents) > 0:
-		d.Reasons = append(d.Reasons, reason(NoCategory, "it is only under %s, which shoppers cannot reach in %s: that is deleted, another store's, or cut off from the top",
-			f.names.list(index.Category, parents), d.catalogWords()).detailed("the categories %v", parents))
+		d.Reasons.add(NoCategory, "it is only under %s, which shoppers cannot reach in %s: that is deleted, another store's, or cut off from the top",
+			f.names.list(index.Category, parents), d.catalogWords()).detail("the categories %v", parents)
 	case built.Body == nil:
-		d.Reasons = append(d.Reasons, reason(NoCategory, "it is not in %s", d.catalogWords()).detailed("CATTOGRP, CATGRPREL"))
+		d.Reasons.add(NoCategory, "it is not in %s", d.catalogWords()).detail("CATTOGRP, CATGRPREL")
 	case !displayable(built.Body):
-		d.Reasons = append(d.Reasons, reason(Unpublished, "it is not published").detailed("CATGRPDESC"))
+		d.Reasons.add(Unpublished, "it is not published").detail("CATGRPDESC")
 	default:
 		if m, unpublished := f.builtMenu(view, tree); !m.leadsTo(f.ID) {
-			d.Reasons = append(d.Reasons, reason(NotInMenu, "no menu of %s leads to it, because every way from the top has a category that is not published: %s",
-				d.catalogWords(), f.names.list(index.Category, unpublished)).detailed("CATGRPDESC of the categories %v", unpublished))
+			d.Reasons.add(NotInMenu, "no menu of %s leads to it, because every way from the top has a category that is not published: %s",
+				d.catalogWords(), f.names.list(index.Category, unpublished)).detail("CATGRPDESC of the categories %v", unpublished)
 		}
 	}
 }

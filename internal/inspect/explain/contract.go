@@ -12,7 +12,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Contract is an entry under one contract, by the database and in the store's default language.
+// Contract describes an entry under one contract, from the database and in the store's default language.
 type Contract struct {
 	ID   int64  `json:"id,string"`
 	Name string `json:"name"`
@@ -29,11 +29,11 @@ type ContractPrice struct {
 	Currency string `json:"currency"`
 	Amount   string `json:"amount,omitempty"`
 	Source   string `json:"source"`
-	// Steps lead to the price of each entry that it is taken from.
+	// Steps show how the price is reached, for each entry that contributes to it.
 	Steps []string `json:"steps"`
 }
 
-// readContract explains an entry under the contract that was asked for, in each store where that is in force.
+// readContract explains an entry under the requested contract, in each store where that contract is in force.
 func (e *explainer) readContract(ctx context.Context, snap *sql.Snapshot, f *facts) error {
 	if e.Contract == 0 {
 		return nil
@@ -47,7 +47,8 @@ func (e *explainer) readContract(ctx context.Context, snap *sql.Snapshot, f *fac
 	for i := range f.stores {
 		store := &f.stores[i]
 		document, views := contracts.Document(store, e.Contract), e.Builder.Views(store)
-		if inForce = inForce || document != nil; document == nil || f.products == nil || len(views) == 0 {
+		inForce = inForce || document != nil
+		if document == nil || f.products == nil || len(views) == 0 {
 			continue
 		}
 		view := views[max(0, slices.IndexFunc(views, func(v transforms.View) bool { return v.Language.ID == store.DefaultLanguage }))]
@@ -68,7 +69,7 @@ func (f *facts) underContract(view transforms.View, entry *transforms.Entry, d *
 	}
 	items := f.products.ShownItems(view, entry)
 	c.Verdict = d.Filter.Judge(new(f.products.Entitlement(view, entry, items)), f.names.category)
-	items = f.allowed(view, items, d.Filter)
+	items = f.allowedItems(view, items, d.Filter)
 
 	var rule *transforms.Rule
 	switch {
@@ -80,7 +81,7 @@ func (f *facts) underContract(view transforms.View, entry *transforms.Entry, d *
 	case d.PriceRule == nil:
 		c.Pricing = "it has no price rule, so the offer prices hold"
 	default:
-		rule, _ = f.products.Rules.Get(view.Store, d.PriceRule.ID) // the document was built from the same rules
+		rule, _ = f.products.Rules.Get(view.Store, d.PriceRule.ID) // the contract was built from these rules, so the rule exists
 		c.Pricing = fmt.Sprintf("its prices are by the rule %d %q", rule.ID, rule.Identifier)
 	}
 	view = view.Under(rule)
@@ -98,8 +99,7 @@ func (f *facts) underContract(view transforms.View, entry *transforms.Entry, d *
 	return c
 }
 
-// allowed returns the items that a filter, which may be nil, lets a buyer see.
-func (f *facts) allowed(view transforms.View, items []*transforms.Entry, filter *transforms.Filter) []*transforms.Entry {
+func (f *facts) allowedItems(view transforms.View, items []*transforms.Entry, filter *transforms.Filter) []*transforms.Entry {
 	return slices.DeleteFunc(slices.Clone(items), func(item *transforms.Entry) bool {
 		return !filter.Allows(new(f.products.Entitlement(view, item, nil)))
 	})
@@ -107,17 +107,17 @@ func (f *facts) allowed(view transforms.View, items []*transforms.Entry, filter 
 
 // defaultTerms returns the filter and the price rule of a store's default contract. Either may be nil.
 func (f *facts) defaultTerms(store *transforms.Store) (filter *transforms.Filter, rule *transforms.Rule) {
-	contract := f.standard.Document(store, store.DefaultContract)
+	contract := f.defaultContracts.Document(store, store.DefaultContract)
 	if contract == nil {
 		return nil, nil
 	}
 	if contract.PriceRule != nil {
-		rule, _ = f.products.Rules.Get(store, contract.PriceRule.ID) // the document was built from the same rules
+		rule, _ = f.products.Rules.Get(store, contract.PriceRule.ID) // the contract was built from these rules, so the rule exists
 	}
 	return contract.Filter, rule
 }
 
-// steps follows an entry's price down to the entries that have one of their own.
+// steps describes how an entry's price is reached, down to the items or components that have their own prices.
 func (f *facts) steps(view transforms.View, rule *transforms.Rule, entry *transforms.Entry, items []*transforms.Entry, currency string) []string {
 	priceOf := func(e *transforms.Entry, items []*transforms.Entry) transforms.Price {
 		prices := append(f.products.OfferPrices(view, e, items), transforms.Price{Currency: currency})
@@ -130,7 +130,7 @@ func (f *facts) steps(view transforms.View, rule *transforms.Rule, entry *transf
 			if component := f.products.Live(view.Store, r.Child); component != nil && r.Parent == entry.ID && r.IsComponent() {
 				items := f.products.ShownItems(view, component)
 				steps = append(steps, fmt.Sprintf("%s: a component, at %s each", component.SKU, priceOf(component, items).Amount))
-				if component.Type() != "bundle" { // a bundle's own sum is no price for one that holds it
+				if component.Type() != "bundle" { // sums do not nest, so an inner bundle has no steps
 					steps = append(steps, f.steps(view, rule, component, items, currency)...)
 				}
 			}

@@ -10,7 +10,7 @@ import (
 	"tidelta/transforms"
 )
 
-// fieldWords has what a shop calls each field. Fields that only repeat one of these for searching are left out.
+// fieldWords has the shop's word for each field. Fields that only copy another field for searching are left out.
 var fieldWords = map[string]string{
 	"name.raw": "name", "description.raw": "short description", "description.long": "long description", "keyword.text": "keywords",
 	"identifier.sku.raw": "part number", "identifier.mpn.raw": "manufacturer's part number", "identifier.category.raw": "identifier",
@@ -24,7 +24,7 @@ var priceWords = map[string]string{"prices": "price", "prices." + transforms.Off
 func newDifference(field string, database, index json.RawMessage) Difference {
 	d := Difference{Field: field, Database: database, Index: index}
 	d.Words.About, d.Words.Database, d.Words.Index = fieldWords[field], inWords(database), inWords(index)
-	// A price differs in one currency, or a whole group of prices has come or gone.
+	// The field may be one currency's price, as prices.offer.usd, or a group of prices, as prices.offer.
 	group, currency := field, ""
 	if steps := strings.Split(field, "."); len(steps) == 3 {
 		group, currency = steps[0]+"."+steps[1], steps[2]
@@ -48,12 +48,12 @@ func inWords(value json.RawMessage) string {
 	case "false":
 		return "no"
 	default:
-		_ = json.Unmarshal(value, &text) // what is not a string stays JSON
+		_ = json.Unmarshal(value, &text) // a value that is not a string is shown as JSON
 		return text
 	}
 }
 
-// asMoney formats any level of "prices": one amount, a group's amounts by currency, or all groups, of which it shows the offer prices.
+// asMoney formats one amount, or a group's amounts by currency. Given all of "prices", it shows the offer prices.
 func asMoney(value json.RawMessage, currency string) string {
 	var members map[string]json.RawMessage
 	if json.Unmarshal(value, &members) != nil {

@@ -12,7 +12,8 @@ import (
 )
 
 func (e *explainer) readEntry(ctx context.Context, snap *sql.Snapshot, f *facts) (err error) {
-	if f.rows, err = shop.ReadProducts(ctx, snap, f.stores, []int64{f.ID}); err != nil {
+	f.rows, err = shop.ReadProducts(ctx, snap, f.stores, []int64{f.ID})
+	if err != nil {
 		return err
 	}
 	f.products, f.hierarchy = transforms.NewProducts(f.rows), f.rows.Hierarchy
@@ -22,13 +23,14 @@ func (e *explainer) readEntry(ctx context.Context, snap *sql.Snapshot, f *facts)
 	for _, row := range f.rows.Placements {
 		f.catalogs = append(f.catalogs, row.Catalog)
 	}
-	if f.offers, err = shop.AllOffers(ctx, snap, f.pricedBy()); err != nil {
+	f.offers, err = shop.AllOffers(ctx, snap, f.pricedBy())
+	if err != nil {
 		return err
 	}
 	return e.readURLs(ctx, snap, f)
 }
 
-// row returns the entry, or a relative of it; nil if it is gone.
+// row returns the row of the entry or of a relative, or nil if there is no such row.
 func (f *facts) row(id int64) *transforms.EntryRow {
 	if at := slices.IndexFunc(f.rows.Entries, func(r transforms.EntryRow) bool { return r.ID == id }); at >= 0 {
 		return &f.rows.Entries[at]
@@ -36,12 +38,13 @@ func (f *facts) row(id int64) *transforms.EntryRow {
 	return nil
 }
 
-// describeEntry adds the prices of an entry that is not deleted and that the store may use, and the reasons that hide it.
+// describeEntry adds an entry's prices and the reasons that hide it. The entry must not be deleted, and must be on the
+// store's path.
 func (f *facts) describeEntry(d *Document, view transforms.View, tree *transforms.Tree, built index.Document, offers []Offer) {
 	entry := f.products.Live(view.Store, f.ID)
 	product, placers := f.products.ParentProduct(view.Store, entry), f.products.PlacedBy(view.Store, tree, entry)
 	if placers.None() {
-		d.Reasons = append(d.Reasons, f.whyUnplaced(d, product))
+		f.noteUnplaced(d, product)
 		return
 	}
 	d.ListedAs = f.ID
@@ -49,24 +52,24 @@ func (f *facts) describeEntry(d *Document, view transforms.View, tree *transform
 		d.ListedAs = product.ID
 	}
 	if hiding := f.products.HiddenByProduct(view, entry); hiding != nil {
-		d.Reasons = append(d.Reasons, reason(Unpublished, "its product %s is not published", hiding.SKU).detailed("CATENTDESC, CATENTDESCOVR"))
+		d.Reasons.add(Unpublished, "its product %s is not published", hiding.SKU).detail("CATENTDESC, CATENTDESCOVR")
 	} else if !displayable(built.Body) {
-		d.Reasons = append(d.Reasons, reason(Unpublished, "it is not published").detailed("CATENTDESC, CATENTDESCOVR"))
+		d.Reasons.add(Unpublished, "it is not published").detail("CATENTDESC, CATENTDESCOVR")
 	}
 	items := f.products.ShownItems(view, entry)
 	if why := f.whyOutOfDates(entry, product, items); why != "" {
-		d.Reasons = append(d.Reasons, reason(OutOfDates, "%s", why).detailed("CATENTRY.STARTDATE, ENDDATE"))
+		d.Reasons.add(OutOfDates, "%s", why).detail("CATENTRY.STARTDATE, ENDDATE")
 	}
 	if why := f.whyOutOfRange(view, entry, items); why != "" {
-		d.Reasons = append(d.Reasons, reason(OutOfRange, "the store's default contract leaves it out").detailed("%s", why))
+		d.Reasons.add(OutOfRange, "the store's default contract leaves it out").detail("%s", why)
 	}
 	f.describePrices(d, view, entry, items, offers)
 }
 
-// describePrices gives what a shopper pays who has no contract of their own.
+// describePrices adds the prices under the store's default contract, or the reason why there is none.
 func (f *facts) describePrices(d *Document, view transforms.View, entry *transforms.Entry, items []*transforms.Entry, offers []Offer) {
 	filter, rule := f.defaultTerms(view.Store)
-	if allowed := f.allowed(view, items, filter); len(allowed) > 0 {
+	if allowed := f.allowedItems(view, items, filter); len(allowed) > 0 {
 		items = allowed
 	}
 	for _, price := range f.products.OfferPrices(view.Under(rule), entry, items) {
@@ -84,17 +87,17 @@ func (f *facts) describePrices(d *Document, view transforms.View, entry *transfo
 	slices.SortFunc(d.Prices, func(a, b Price) int { return strings.Compare(a.Currency, b.Currency) })
 	currency := strings.ToUpper(view.Store.DefaultCurrency)
 	switch {
-	case len(d.Prices) == 0 && rule != nil && slices.ContainsFunc(offers, func(o Offer) bool { return o.Counts && (o.entry == f.ID || entry.Type() != bundleType) }):
-		d.Reasons = append(d.Reasons, reason(NoValidOffer, "it has no price, because the default contract's price rule “%s” gives it none", rule.Identifier).
-			detailed("`tidelta explain --contract %d` has the steps", view.Store.DefaultContract))
+	case len(d.Prices) == 0 && rule != nil && slices.ContainsFunc(offers, func(o Offer) bool { return o.Counts && (o.entryID == f.ID || entry.Type() != bundleType) }):
+		d.Reasons.add(NoValidOffer, "it has no price, because the default contract's price rule “%s” gives it none", rule.Identifier).
+			detail("`tidelta explain --contract %d` has the steps", view.Store.DefaultContract)
 	case len(d.Prices) == 0:
-		d.Reasons = append(d.Reasons, reason(NoValidOffer, "it has no price, because %s", f.whyUnpriced(view.Under(rule), entry, offers)).detailed("OFFER"))
+		d.Reasons.add(NoValidOffer, "it has no price, because %s", f.whyUnpriced(view.Under(rule), entry, offers)).detail("OFFER")
 	case currency != "" && !slices.ContainsFunc(d.Prices, func(p Price) bool { return p.Currency == currency }):
-		d.Reasons = append(d.Reasons, reason(NoValidOffer, "it has no price in %s, the store's currency", currency).detailed("OFFERPRICE"))
+		d.Reasons.add(NoValidOffer, "it has no price in %s, the store's currency", currency).detail("OFFERPRICE")
 	}
 }
 
-func (f *facts) whyUnplaced(d *Document, product *transforms.Entry) Reason {
+func (f *facts) noteUnplaced(d *Document, product *transforms.Entry) {
 	var categories []int64
 	for _, row := range f.rows.Placements {
 		if row.Catalog == d.Catalog && (row.Entry == f.ID || product != nil && row.Entry == product.ID) {
@@ -103,15 +106,16 @@ func (f *facts) whyUnplaced(d *Document, product *transforms.Entry) Reason {
 	}
 	switch {
 	case len(categories) > 0:
-		return reason(NoCategory, "it is only in %s, which shoppers cannot reach in %s: that is deleted, another store's, or cut off from the top",
-			f.names.list(index.Category, categories), d.catalogWords()).detailed("the categories %v", categories)
+		d.Reasons.add(NoCategory, "it is only in %s, which shoppers cannot reach in %s: that is deleted, another store's, or cut off from the top",
+			f.names.list(index.Category, categories), d.catalogWords()).detail("the categories %v", categories)
 	case product != nil:
-		return reason(NoCategory, "neither it nor its product %s is in a category of %s", product.SKU, d.catalogWords()).detailed("CATGPENREL")
+		d.Reasons.add(NoCategory, "neither it nor its product %s is in a category of %s", product.SKU, d.catalogWords()).detail("CATGPENREL")
+	default:
+		d.Reasons.add(NoCategory, "it is in no category of %s", d.catalogWords()).detail("CATGPENREL")
 	}
-	return reason(NoCategory, "it is in no category of %s", d.catalogWords()).detailed("CATGPENREL")
 }
 
-// whyOutOfDates is empty if the Query API shows the entry now. The index holds it either way.
+// whyOutOfDates is empty if the entry is on sale now. An entry is indexed whatever its dates.
 func (f *facts) whyOutOfDates(entry, product *transforms.Entry, items []*transforms.Entry) string {
 	dates := func(e *transforms.Entry) string {
 		switch {
@@ -134,9 +138,9 @@ func (f *facts) whyOutOfDates(entry, product *transforms.Entry, items []*transfo
 	return ""
 }
 
-// whyOutOfRange is empty if a shopper who has no contract of their own may see the entry, or one of its items.
+// whyOutOfRange is empty if the store's default contract allows the entry, or one of its items.
 func (f *facts) whyOutOfRange(view transforms.View, entry *transforms.Entry, items []*transforms.Entry) string {
-	contract := f.standard.Document(view.Store, view.Store.DefaultContract)
+	contract := f.defaultContracts.Document(view.Store, view.Store.DefaultContract)
 	switch {
 	case contract == nil:
 		return ""

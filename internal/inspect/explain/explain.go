@@ -1,14 +1,13 @@
 // Package explain says whether shoppers see an entry or a category, and why not. Every fact comes
-// from the code that builds documents; this package only weighs them and finds the words.
+// from the code that builds documents.
 //
-//	find.go                   from what a person types to entries and categories
-//	entry.go  category.go     what the database makes of one, in each store, language and catalog
-//	offers.go  urls.go        an entry's offers and URLs
-//	menu.go                   whether the menu leads to a category
-//	index.go  differences.go  what search holds
-//	waiting.go                the changes on their way, and what holds them up
-//	verdict.go  places.go     the answer that all this adds up to
-//	report.go  text.go        as JSON, and for a terminal
+//	explain.go  find.go       the steps, and the look-up of what a person typed
+//	entry.go  category.go     what the database says, for each store, language and catalog
+//	offers.go  contract.go  urls.go  menu.go  an entry's offers, contract and URLs, and a category's menu
+//	index.go  differences.go  how the index differs from the database
+//	waiting.go                the changes under way, and what blocks them
+//	verdict.go  places.go     the verdict
+//	report.go  names.go  text.go  the report, as JSON and for a terminal
 package explain
 
 import (
@@ -16,7 +15,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -34,32 +32,32 @@ import (
 const (
 	// askTimeout keeps a report quick when Kafka or the engine is down.
 	askTimeout = 3 * time.Second
-	// maxExplained is how many things of one name are explained. The others are only listed.
+	// maxExplained limits the matches of one name that are explained, since each costs a build.
 	maxExplained = 5
 )
 
-// Sources are what a report is made from.
+// Sources are the clients from which a report is made.
 type Sources struct {
 	Env     string
 	DB      *sql.DB
 	Kafka   *producer.Producer
 	Engine  *search.Client
 	Builder *index.Builder
-	// Contract, unless it is 0, is one under which entries are explained too.
+	// Contract is the id of a contract under which entries are explained too, or 0.
 	Contract int64
 }
 
-// Entry explains the entries and categories that have a part number, identifier, name or id, in some
-// stores or in all if none is given. It needs the database; what Kafka or the engine cannot tell
-// becomes a warning.
+// Entry explains the entries and categories whose part number, identifier, name or id is text, in the given stores or
+// else in all. It fails without the database, but a failure of Kafka or the engine becomes a warning.
 func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Report, error) {
-	e := explainer{Sources: from, chosen: stores, storefront: query.New(from.Engine, from.Env)}
-	e.Report = Report{SKU: text, Reasons: []Reason{}, Entries: []CatalogEntry{}, Categories: []CatalogEntry{}, Others: []shop.Match{}, Warnings: []string{}}
+	e := explainer{Sources: from, storeIDs: stores, storefront: query.New(from.Engine, from.Env)}
+	e.Report = Report{SKU: text, Reasons: Reasons{}, Entries: []CatalogEntry{}, Categories: []CatalogEntry{}, Others: []shop.Match{}, Warnings: []string{}}
 	installation, err := state.ReadInstallation(ctx, e.DB, e.Env)
 	if err != nil {
 		return e.Report, err
 	}
-	if e.Now, err = e.DB.Now(ctx); err != nil {
+	e.Now, err = e.DB.Now(ctx)
+	if err != nil {
 		return e.Report, err
 	}
 	things, err := e.find(ctx, text)
@@ -67,10 +65,10 @@ func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Rep
 		return e.Report, err
 	}
 	if len(things) == 0 {
-		e.Reasons = slices.Insert(e.Reasons, 0, reason(NoSuchPartNumber, "no entry or category has this name, part number or id"))
+		e.Reasons = slices.Insert(e.Reasons, 0, Reason{Code: NoSuchPartNumber, Text: "no entry or category has this name, part number or id"})
 	}
 	if installation.Paused() {
-		e.Reasons = append(e.Reasons, reason(Paused, "indexing is paused since %s, until `tidelta resume`", moment(*installation.PausedAt)))
+		e.Reasons.add(Paused, "indexing is paused since %s, until `tidelta resume`", moment(*installation.PausedAt))
 	}
 	mirror, err := mirrordb.ReadStatus(ctx, e.DB)
 	if err != nil {
@@ -78,7 +76,7 @@ func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Rep
 	}
 	if mirror != nil {
 		for _, problem := range mirror.Problems {
-			e.Reasons = append(e.Reasons, reason(MirrorBehind, "%s", problem))
+			e.Reasons.add(MirrorBehind, "%s", problem)
 		}
 	}
 	for i, thing := range things {
@@ -91,27 +89,17 @@ func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Rep
 	return e.Report, nil
 }
 
-func reason(code Code, format string, args ...any) Reason {
-	return Reason{Code: code, Text: fmt.Sprintf(format, args...)}
-}
-
-// detailed adds the tables, topics or ids that an operator would look at.
-func (r Reason) detailed(format string, args ...any) Reason {
-	r.Detail = fmt.Sprintf(format, args...)
-	return r
-}
-
-// moment formats a time for a reason. The console finds times of this form in a text, and shows them in the reader's zone.
+// moment formats a time for a reason. The console recognizes this format, and shows the time in the reader's zone.
 func moment(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
 type explainer struct {
 	Sources
 	Report
-	chosen     []int64
+	storeIDs   []int64 // nil means every store
 	storefront *query.Service
 
-	holders map[string][]string // the indexes behind each alias, once they have been read
-	// engineErr is the engine's first failure, after which it is asked no more.
+	aliased map[string][]string // the indexes behind each alias; nil until read
+	// engineErr is the engine's first failure, after which the engine is not called again.
 	engineErr error
 }
 
@@ -121,41 +109,42 @@ func (e *explainer) warn(err error) {
 	}
 }
 
-// askEngine reports whether a call to the engine worked.
+// askEngine calls the engine with a timeout, and reports whether the call succeeded.
 func (e *explainer) askEngine(ctx context.Context, call func(context.Context) error) bool {
 	if e.engineErr != nil {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	if e.engineErr = call(ctx); e.engineErr != nil {
+	e.engineErr = call(ctx)
+	if e.engineErr != nil {
 		e.warn(e.engineErr)
 	}
 	return e.engineErr == nil
 }
 
-// facts is what one snapshot holds about an entry or a category.
+// facts is what one snapshot of the database says about an entry or a category.
 type facts struct {
 	state.Thing
-	now      time.Time
-	stores   []transforms.Store
-	targets  []state.Target
-	built    map[int64][]index.Document // by store, then by language and catalog
-	names    names
-	standard *transforms.Contracts // the stores' default contracts
+	now              time.Time
+	stores           []transforms.Store
+	targets          []state.Target
+	built            map[int64][]index.Document // by store id; ordered by language and then catalog
+	names            names
+	defaultContracts *transforms.Contracts
 
-	ownership *transforms.Ownership // nil if its row is gone
-	catalogs  []int64               // those in which it is placed, even if under a category that shoppers cannot reach
+	ownership *transforms.Ownership // nil if the row has been deleted
+	catalogs  []int64               // the catalogs where the entry or category is placed, even out of shoppers' reach
 	hierarchy transforms.HierarchyRows
 
-	categories *transforms.Categories // nil for an entry
+	categories *transforms.Categories // nil if an entry is explained
 
-	// These are empty for a category.
+	// The fields below are empty for a category.
 	rows      *transforms.ProductRows
 	products  *transforms.Products
 	offers    []shop.AnyOffer
-	urls      map[int64][]URL     // by store
-	contracts map[int64]*Contract // by store
+	urls      map[int64][]URL     // by store id
+	contracts map[int64]*Contract // by store id
 }
 
 func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
@@ -164,29 +153,29 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 		return err
 	}
 	entry := CatalogEntry{
-		Match: shop.Match{Kind: f.Kind, ID: f.ID, Identifier: f.Name, Name: f.names[f.Kind][f.ID]},
-		Type:  cmp.Or(index.Of(f.Kind).Noun, string(f.Kind)), Reasons: []Reason{}, Stores: []Store{},
+		Match: shop.Match{Kind: f.Kind, ID: f.ID},
+		Type:  cmp.Or(index.Of(f.Kind).Noun, string(f.Kind)), Reasons: Reasons{}, Stores: []Store{},
 	}
 	if row := f.row(f.ID); row != nil {
 		entry.Type = row.Type()
 	}
 	switch {
 	case f.ownership == nil:
-		entry.Reasons = append(entry.Reasons, reason(Deleted, "it has been deleted").detailed("no row in %s", f.tables().own))
+		entry.Reasons.add(Deleted, "it has been deleted").detail("no row in %s", ownTable[f.Kind])
 	case f.ownership.Deleted:
-		entry.Reasons = append(entry.Reasons, reason(MarkedForDelete, "it is marked for delete").detailed("%s.MARKFORDELETE", f.tables().own))
+		entry.Reasons.add(MarkedForDelete, "it is marked for delete").detail("%s.MARKFORDELETE", ownTable[f.Kind])
 	}
 	if letter, err := state.DeadLetterOf(ctx, e.DB, f.Kind, f.ID); err == nil {
 		entry.DeadLetter = &letter
-		why := reason(DeadLettered, "%s", letter.Reason)
+		code, text := DeadLettered, letter.Reason
 		if letter.Dropped() {
-			why = reason(LetterDropped, "its dead letter was dropped, so it is not tried again until `tidelta dead retry`: %s", letter.Reason)
+			code, text = LetterDropped, "its dead letter was dropped, so it is not tried again until `tidelta dead retry`: "+text
 		}
-		entry.Reasons = append(entry.Reasons, why.detailed("dead letter #%d", letter.Number))
+		entry.Reasons.add(code, "%s", text).detail("dead letter #%d", letter.Number)
 	} else if !errors.Is(err, sql.ErrNotFound) {
 		return err
 	}
-	// The changes are looked for before the index is read, so that one which lands meanwhile is not taken for unreported.
+	// Look for waiting changes before reading the index, or a change that is written in between would seem unreported.
 	waiting, err := e.waiting(ctx, f)
 	if err != nil {
 		return err
@@ -200,11 +189,12 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 		if err := e.compareMenus(ctx, f, &f.stores[i], &store); err != nil {
 			return err
 		}
-		store.URLs, store.Contract = e.compareURLs(ctx, f, store.ID), f.contracts[store.ID]
+		store.URLs = e.compareURLs(ctx, f, store.ID)
+		store.Contract = f.contracts[store.ID]
 		excuseBrake(entry.Reasons, store)
 		entry.Stores = append(entry.Stores, store)
 	}
-	entry.Identifier, entry.Name = f.Name, f.names[f.Kind][f.ID] // compare takes a deleted thing's names from search
+	entry.Identifier, entry.Name = f.Name, f.names[f.Kind][f.ID] // compare reads a deleted entry's names from the index
 	entry.Verdict = judge(e.Report, entry, e.engineErr)
 	if f.Kind == index.Category {
 		e.Categories = append(e.Categories, entry)
@@ -214,15 +204,18 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 	return nil
 }
 
-func (e *explainer) read(ctx context.Context, snap *sql.Snapshot, f *facts) (err error) {
+func (e *explainer) read(ctx context.Context, snap *sql.Snapshot, f *facts) error {
 	f.now = snap.Now
-	if f.stores, err = e.Builder.Stores(ctx, snap); err != nil {
+	indexed, err := e.Builder.Stores(ctx, snap)
+	if err != nil {
 		return err
 	}
-	if f.stores, err = index.Choose(f.stores, e.chosen); err != nil {
+	f.stores, err = index.Choose(indexed, e.storeIDs)
+	if err != nil {
 		return err
 	}
-	if f.targets, err = state.Targets(ctx, snap); err != nil {
+	f.targets, err = state.Targets(ctx, snap)
+	if err != nil {
 		return err
 	}
 	var defaults []int64
@@ -233,19 +226,15 @@ func (e *explainer) read(ctx context.Context, snap *sql.Snapshot, f *facts) (err
 	if err != nil {
 		return err
 	}
-	f.standard = transforms.NewContracts(contracts)
+	f.defaultContracts = transforms.NewContracts(contracts)
 	read := e.readEntry
 	if f.Kind == index.Category {
 		read = e.readCategory
 	}
-	if err := read(ctx, snap, f); err != nil {
-		return err
-	}
-	if err := f.readNames(ctx, snap); err != nil {
-		return err
-	}
-	if err := e.readContract(ctx, snap, f); err != nil {
-		return err
+	for _, step := range []func(context.Context, *sql.Snapshot, *facts) error{read, readNames, e.readContract} {
+		if err := step(ctx, snap, f); err != nil {
+			return err
+		}
 	}
 	batch, err := e.Builder.Read(ctx, snap, f.Kind, f.stores, []int64{f.ID})
 	if err != nil {
@@ -258,19 +247,19 @@ func (e *explainer) read(ctx context.Context, snap *sql.Snapshot, f *facts) (err
 	})
 }
 
-// inStore says what the database makes of the thing in one store.
+// inStore describes the entry or category in one store, from the database alone.
 func (e *explainer) inStore(f *facts, store *transforms.Store) Store {
 	s := Store{
 		ID: store.ID, Identifier: store.Identifier, Alias: index.KeyOf(f.Kind, store.ID).Alias(e.Env),
-		Reasons: []Reason{}, Offers: []Offer{}, Documents: []Document{},
+		Reasons: Reasons{}, Offers: []Offer{}, Documents: []Document{},
 	}
 	if f.ownership != nil && !(transforms.Ownership{Owners: f.ownership.Owners}).LiveIn(store) {
-		s.Reasons = append(s.Reasons, reason(OffStorePath, "it belongs to %s, whose catalog data this store does not use", f.names.list(index.Store, f.ownership.Owners)).
-			detailed("%s has the stores %v, and this store's path is %v", f.tables().owners, f.ownership.Owners, store.Path))
+		s.Reasons.add(OffStorePath, "it belongs to %s, whose catalog data this store does not use", f.names.list(index.Store, f.ownership.Owners)).
+			detail("%s has the stores %v, and this store's path is %v", ownersTable[f.Kind], f.ownership.Owners, store.Path)
 		s.unrelated = !slices.ContainsFunc(store.Catalogs, func(c transforms.Catalog) bool { return slices.Contains(f.catalogs, c.ID) })
 	}
 	if len(f.built[store.ID]) == 0 {
-		s.Reasons = append(s.Reasons, reason(NoViews, "the store has no catalog or no language").detailed("STORECAT, STORELANG"))
+		s.Reasons.add(NoViews, "the store has no catalog or no language").detail("STORECAT, STORELANG")
 		return s
 	}
 	live, views := f.ownership != nil && f.ownership.LiveIn(store), e.Builder.Views(store)
@@ -283,12 +272,12 @@ func (e *explainer) inStore(f *facts, store *transforms.Store) Store {
 		d := Document{
 			ID: built.ID, Language: view.Language.ID, Locale: view.Language.Locale, Catalog: catalog.ID, CatalogIdentifier: catalog.Identifier,
 			CatalogName: cmp.Or(f.names[index.Catalog][catalog.ID], catalog.Identifier), DefaultCatalog: catalog.ID == store.DefaultCatalog,
-			Reasons: []Reason{}, Prices: []Price{}, Differences: []Difference{},
+			Reasons: Reasons{}, Prices: []Price{}, Differences: []Difference{},
 		}
 		switch {
 		case !live:
 		case built.Err != nil:
-			d.Reasons = append(d.Reasons, reason(Unbuildable, "it cannot be built: %v", built.Err))
+			d.Reasons.add(Unbuildable, "it cannot be built: %v", built.Err)
 		case f.Kind == index.Category:
 			f.describeCategory(&d, view, f.categories.Trees(store)[at], built)
 		default:

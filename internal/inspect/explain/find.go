@@ -11,31 +11,35 @@ import (
 	"tidelta/sql/state"
 )
 
-// MaxText is in bytes. The longest name, a category's, has 254 characters.
+// MaxText is the most bytes to look up. It fits the longest name, a category's 254 characters, in any script.
 const MaxText = 2000
 
-const maxFound, maxSuggestions = 20, 8
+// maxSuggestions fits the list under the console's search box.
+const maxSuggestions = 8
 
-// find returns the things that have text as their part number, identifier, id or name. The console repeats
-// a look-up every few seconds, so the tables of names are read through only in a small shop.
+// find returns the entries and categories whose part number, identifier, id or name is text. The console repeats a
+// look-up every few seconds, so the tables of names are scanned only in a small shop.
 func (e *explainer) find(ctx context.Context, text string) ([]state.Thing, error) {
 	things, err := history.FindExactly(ctx, e.DB, text)
-	if text = strings.TrimSpace(text); err != nil || len(things) > 0 || !history.CanBeName(text) {
+	text = strings.TrimSpace(text)
+	if err != nil || len(things) > 0 || !history.CanBeName(text) {
 		return things, err
 	}
 	small, err := shop.HasFewNames(ctx, e.DB)
 	if small {
-		things, err = state.ThingsCalled(ctx, e.DB, text, maxFound)
+		things, err = state.ThingsCalled(ctx, e.DB, text, history.MaxFound)
 	}
 	if err != nil || len(things) > 0 {
 		return things, err
 	}
-	// Search also knows the name of what has just been deleted or renamed.
-	if things, err = e.findInSearch(ctx, text); err != nil || len(things) > 0 || small {
+	// The index still has the name of an entry that was deleted or renamed a moment ago.
+	things, err = e.findInSearch(ctx, text)
+	if err != nil || len(things) > 0 || small {
 		return things, err
 	}
-	if things, err = state.ThingsIdentified(ctx, e.DB, text, maxFound); len(things) == 0 {
-		e.Reasons = append(e.Reasons, reason(NamesNotRead, "in a shop this large, names are looked for only in search: to find what is not there, give its part number or id"))
+	things, err = state.ThingsIdentified(ctx, e.DB, text, history.MaxFound)
+	if len(things) == 0 {
+		e.Reasons.add(NamesNotRead, "in a shop this large, names are looked for only in search: to find what is not there, give its part number or id")
 	}
 	return things, err
 }
@@ -46,7 +50,7 @@ func (e *explainer) findInSearch(ctx context.Context, text string) (things []sta
 		return nil, err
 	}
 	e.askEngine(ctx, func(ctx context.Context) error {
-		matches, err := index.Called(ctx, e.Engine, targets, text, maxFound)
+		matches, err := index.Called(ctx, e.Engine, targets, text, history.MaxFound)
 		for _, m := range matches {
 			things = append(things, state.Thing{Kind: m.Kind, ID: m.ID, Name: m.Identifier})
 		}
@@ -55,10 +59,11 @@ func (e *explainer) findInSearch(ctx context.Context, text string) (things []sta
 	return things, nil
 }
 
-// Suggest completes what a person is typing, to things of one kind or, if kind is empty, of any. Suggestions
-// come from search. If it has none, a small shop's tables are read through for what is not indexed.
+// Suggest completes the text that a person is typing, to matches of one kind, or of any if kind is empty. If the index
+// has no match, it scans a small shop's tables, to find what is not indexed.
 func Suggest(ctx context.Context, from Sources, text string, kind event.Kind) ([]shop.Match, error) {
-	if text = strings.TrimSpace(text); !history.CanBeName(text) {
+	text = strings.TrimSpace(text)
+	if !history.CanBeName(text) {
 		return []shop.Match{}, nil
 	}
 	targets, err := state.Targets(ctx, from.DB)

@@ -23,73 +23,73 @@ func (f *facts) serving(kind event.Kind, store int64) *state.Target {
 	return &f.targets[at]
 }
 
-// compare reads the thing's documents from the store's serving index, and notes how they differ from the database.
+// compare reads the documents from the store's serving index, and notes how they differ from the database.
 func (e *explainer) compare(ctx context.Context, f *facts, s *Store) error {
-	if e.holders == nil {
+	if e.aliased == nil {
 		e.askEngine(ctx, func(ctx context.Context) (err error) {
-			e.holders, err = e.Engine.Aliases(ctx, e.Env)
+			e.aliased, err = e.Engine.Aliases(ctx, e.Env)
 			return err
 		})
 	}
 	target := f.serving(f.Kind, s.ID)
-	if target == nil || e.engineErr == nil && len(e.holders[s.Alias]) == 0 {
-		return e.lacksIndex(ctx, s, index.KeyOf(f.Kind, s.ID))
+	if target == nil || e.engineErr == nil && len(e.aliased[s.Alias]) == 0 {
+		return e.noteNoIndex(ctx, s, index.KeyOf(f.Kind, s.ID))
 	}
-	// The Query API cannot show the thing without these, however right its own documents are.
+	// The Query API needs these indexes too, even if the entry's own documents are right.
 	for _, kind := range []event.Kind{index.Store, index.Contract, index.URL} {
-		if key := index.KeyOf(kind, s.ID); e.engineErr == nil && len(e.holders[key.Alias(e.Env)]) == 0 {
-			if err := e.lacksIndex(ctx, s, key); err != nil {
+		if key := index.KeyOf(kind, s.ID); e.engineErr == nil && len(e.aliased[key.Alias(e.Env)]) == 0 {
+			if err := e.noteNoIndex(ctx, s, key); err != nil {
 				return err
 			}
 		}
 	}
 	s.Index = target.Name
 	if why := e.Builder.Outdated(*target); why != "" {
-		s.Reasons = append(s.Reasons, reason(RebuildOwed, "%s awaits a rebuild: %s", s.Identifier, why))
+		s.Reasons.add(RebuildOwed, "%s awaits a rebuild: %s", s.Identifier, why)
 	}
 	var ids []string
 	for _, d := range s.Documents {
 		ids = append(ids, d.ID)
 	}
-	stored, read := e.stored(ctx, s.Index, ids)
-	if !read {
+	stored, ok := e.getDocuments(ctx, s.Index, ids)
+	if !ok {
 		return nil
 	}
-	served := slices.Contains(e.holders[s.Alias], s.Index)
+	served := slices.Contains(e.aliased[s.Alias], s.Index)
 	if !served {
-		s.Reasons = append(s.Reasons, reason(AliasElsewhere, "searches of %s go to an index that tidelta does not keep: see `tidelta status`", s.Identifier).
-			detailed("%s leads to %s", s.Alias, strings.Join(e.holders[s.Alias], ", ")))
+		s.Reasons.add(AliasElsewhere, "searches of %s go to an index that tidelta does not keep: see `tidelta status`", s.Identifier).
+			detail("%s leads to %s", s.Alias, strings.Join(e.aliased[s.Alias], ", "))
 	}
 	for i, built := range f.built[s.ID] {
 		d, source := &s.Documents[i], stored[i].Source
 		finding := verify.Compare(built, source)
 		d.Compared, d.Problem = true, finding.Problem
-		d.Searchable = served && displayable(source) && len(d.having(OutOfDates, OutOfRange)) == 0
+		d.Searchable = served && displayable(source) && !d.Reasons.has(OutOfDates, OutOfRange)
 		for _, field := range finding.Fields {
 			d.Differences = append(d.Differences, newDifference(field, valueAt(built.Body, field), valueAt(source, field)))
 		}
 		if f.ownership == nil && source != nil {
 			was := index.Of(f.Kind).MatchOf(source)
-			f.Name, f.names[f.Kind][f.ID] = cmp.Or(was.Identifier, f.Name), was.Name
+			f.Name = cmp.Or(was.Identifier, f.Name)
+			f.names[f.Kind][f.ID] = was.Name
 		}
 	}
 	return nil
 }
 
-// stored returns documents as an index has them, and whether it could be read.
-func (e *explainer) stored(ctx context.Context, name string, ids []string) (stored []search.Stored, read bool) {
-	read = e.askEngine(ctx, func(ctx context.Context) (err error) {
+func (e *explainer) getDocuments(ctx context.Context, name string, ids []string) (stored []search.Stored, ok bool) {
+	ok = e.askEngine(ctx, func(ctx context.Context) (err error) {
 		stored, err = e.Engine.Get(ctx, name, ids)
 		return err
 	})
-	return stored, read
+	return stored, ok
 }
 
-func (e *explainer) lacksIndex(ctx context.Context, s *Store, key state.AliasKey) error {
+func (e *explainer) noteNoIndex(ctx context.Context, s *Store, key state.AliasKey) error {
 	runs, err := state.UnfinishedRuns(ctx, e.DB)
-	s.Reasons = append(s.Reasons, reason(NoIndex, "%s has no %s index, so the calls that need it fail", s.Identifier, key.Kind).detailed("%s", key.Alias(e.Env)))
+	s.Reasons.add(NoIndex, "%s has no %s index, so the calls that need it fail", s.Identifier, key.Kind).detail("%s", key.Alias(e.Env))
 	if !slices.ContainsFunc(runs, func(run state.Run) bool { return run.Rebuilds(key.Store) }) {
-		s.Reasons = append(s.Reasons, reason(Blocked, "no rebuild is under way: run `tidelta rebuild --store %d`", s.ID))
+		s.Reasons.add(Blocked, "no rebuild is under way: run `tidelta rebuild --store %d`", s.ID)
 	}
 	return err
 }

@@ -14,7 +14,7 @@ import (
 	"tidelta/transforms"
 )
 
-// categoriesPerCall is well within the ids that the Query API takes at once.
+// categoriesPerCall is well below the most ids that the Query API accepts in one call.
 const categoriesPerCall = 100
 
 // menu is the part of a storefront's menu that lies above one category, in one language and catalog.
@@ -29,7 +29,7 @@ func (m menu) shows(id int64) bool {
 	return shown
 }
 
-// leadsTo reports whether a shopper gets from the top to a category by steps that are all shown.
+// leadsTo reports whether a path of shown categories leads from the top of the menu to a category.
 func (m menu) leadsTo(id int64) bool {
 	seen := map[int64]bool{}
 	var leads func(from int64) bool
@@ -43,7 +43,7 @@ func (m menu) leadsTo(id int64) bool {
 	return slices.ContainsFunc(m.top, leads)
 }
 
-// lineage lists the category and all that are above it in a catalog.
+// lineage lists the category, and then its ancestors in a catalog.
 func (f *facts) lineage(catalog int64) []int64 {
 	ids := []int64{f.ID}
 	for i := 0; i < len(ids); i++ {
@@ -56,11 +56,11 @@ func (f *facts) lineage(catalog int64) []int64 {
 	return ids
 }
 
-// builtMenu is the menu that the database makes. It also returns the categories in it that are not published.
+// builtMenu returns the menu according to the database, and the categories left out as unpublished.
 func (f *facts) builtMenu(view transforms.View, tree *transforms.Tree) (m menu, unpublished []int64) {
 	m.children = map[int64][]int64{}
 	for _, id := range f.lineage(tree.Catalog.ID) {
-		// An error means too many paths, and then the category below has too many as well.
+		// An error means that an ancestor has too many paths. The explained category then reports the same error.
 		document, _ := f.categories.Document(view, tree, id)
 		switch {
 		case document == nil:
@@ -82,7 +82,7 @@ func (f *facts) builtMenu(view transforms.View, tree *transforms.Tree) (m menu, 
 	return m, unpublished
 }
 
-// servedMenu is the menu that the Query API gives a shopper who has no contract of their own.
+// servedMenu returns the menu that the Query API serves under the store's default contract.
 func (e *explainer) servedMenu(ctx context.Context, f *facts, store int64, d Document) (menu, error) {
 	text := func(id int64) string { return strconv.FormatInt(id, 10) }
 	ask := func(values url.Values) (query.Categories, error) {
@@ -115,18 +115,18 @@ func (e *explainer) servedMenu(ctx context.Context, f *facts, store int64, d Doc
 func categoryIDs(categories []query.Category) []int64 {
 	ids := make([]int64, len(categories))
 	for i, c := range categories {
-		ids[i], _ = strconv.ParseInt(c.ID, 10, 64) // tidelta wrote it
+		ids[i], _ = strconv.ParseInt(c.ID, 10, 64) // the Query API's ids are numbers
 	}
 	return ids
 }
 
-// compareMenus asks the Query API for the way to a category whose own documents are right and published.
-// Only search knows whether the default contract leaves an entry below it, and whether the categories above it are there.
+// compareMenus asks the Query API whether its menu leads to a category whose own documents are right and published. Only
+// the indexes know whether its ancestors are indexed, and whether the default contract allows an entry below it.
 func (e *explainer) compareMenus(ctx context.Context, f *facts, store *transforms.Store, s *Store) error {
-	if f.Kind != index.Category || len(having(s.Reasons, NoIndex, AliasElsewhere)) > 0 {
+	if f.Kind != index.Category || s.Reasons.has(NoIndex, AliasElsewhere) {
 		return nil
 	}
-	contract := f.standard.Document(store, store.DefaultContract)
+	contract := f.defaultContracts.Document(store, store.DefaultContract)
 	isFiltered := contract != nil && contract.Filter != nil
 	for i := range s.Documents {
 		d := &s.Documents[i]
@@ -143,29 +143,29 @@ func (e *explainer) compareMenus(ctx context.Context, f *facts, store *transform
 			return err
 		})
 		d.Searchable = served.leadsTo(f.ID)
-		isBuilt := len(d.having(NotInMenu)) == 0
+		isBuilt := !d.Reasons.has(NotInMenu)
 		switch {
 		case !d.Compared:
 		case refusal != nil:
-			d.Reasons = append(d.Reasons, reason(OutOfRange, "all calls under the store's default contract are refused").detailed("%s", refusal.Message))
+			d.Reasons.add(OutOfRange, "all calls under the store's default contract are refused").detail("%s", refusal.Message)
 		case isFiltered && !served.shows(f.ID):
-			d.Reasons = append(d.Reasons, reason(OutOfRange, "the store's default contract leaves no entry in it or below it"))
+			d.Reasons.add(OutOfRange, "the store's default contract leaves no entry in it or below it")
 		case d.Searchable != isBuilt:
-			why, err := e.whyMenuDiffers(ctx, f, d.Catalog)
-			if err != nil {
+			if err := e.noteMenuDiffers(ctx, f, d); err != nil {
 				return err
 			}
-			d.Reasons = append(d.Reasons, why)
 		}
 	}
 	return nil
 }
 
-func (e *explainer) whyMenuDiffers(ctx context.Context, f *facts, catalog int64) (Reason, error) {
-	lineage := f.lineage(catalog)
+func (e *explainer) noteMenuDiffers(ctx context.Context, f *facts, d *Document) error {
+	lineage := f.lineage(d.Catalog)
 	dead, err := state.DeadAmong(ctx, e.DB, index.Category, lineage[1:])
 	if len(dead) > 0 {
-		return reason(DeadLettered, "the menu differs from the database, because %s above it could not be written: see `tidelta dead list`", f.names.list(index.Category, dead)), err
+		d.Reasons.add(DeadLettered, "the menu differs from the database, because %s above it could not be written: see `tidelta dead list`", f.names.list(index.Category, dead))
+	} else {
+		d.Reasons.add(MenuDiffers, "the menu differs from the database: one of %s is missing from search or out of date", f.names.list(index.Category, lineage))
 	}
-	return reason(MenuDiffers, "the menu differs from the database: one of %s is missing from search or out of date", f.names.list(index.Category, lineage)), err
+	return err
 }

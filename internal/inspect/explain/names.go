@@ -11,11 +11,11 @@ import (
 	"tidelta/sql/shop"
 )
 
-// names is what the shop calls the things that a reason speaks of, by kind and id.
+// names has the shop's names for the ids that reasons mention, by kind and id.
 type names map[event.Kind]map[int64]string
 
-// readNames reads the names that reasons may need, in the first store's default language where they have one in it.
-func (f *facts) readNames(ctx context.Context, snap *sql.Snapshot) error {
+// readNames reads the names that reasons may mention, preferring the first store's default language.
+func readNames(ctx context.Context, snap *sql.Snapshot, f *facts) error {
 	var language int64
 	ids := map[event.Kind][]int64{f.Kind: {f.ID}}
 	for i, store := range f.stores {
@@ -33,7 +33,8 @@ func (f *facts) readNames(ctx context.Context, snap *sql.Snapshot) error {
 		ids[index.Category] = append(ids[index.Category], row.Category)
 	}
 	for _, link := range f.hierarchy.Links {
-		if ids[index.Category] = append(ids[index.Category], link.Child); link.Parent != nil {
+		ids[index.Category] = append(ids[index.Category], link.Child)
+		if link.Parent != nil {
 			ids[index.Category] = append(ids[index.Category], *link.Parent)
 		}
 	}
@@ -62,24 +63,19 @@ func (n names) list(kind event.Kind, ids []int64) string {
 	for i, id := range ids {
 		all[i] = n.of(kind, id)
 	}
-	return few(all)
+	return firstFew(all)
 }
 
-// few joins a list, and cuts a long one short.
-func few(texts []string) string {
-	const most = 5
+func firstFew(texts []string) string {
+	const most = 5 // more would bury the rest of the sentence
 	if len(texts) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(texts[:most], ", "), len(texts)-most)
 	}
 	return strings.Join(texts, ", ")
 }
 
-// sourceTables are those that a reason's detail names.
-type sourceTables struct{ own, owners string }
-
-func (f *facts) tables() sourceTables {
-	if f.Kind == index.Category {
-		return sourceTables{"CATGROUP", "STORECGRP"}
-	}
-	return sourceTables{"CATENTRY", "STORECENT"}
-}
+// A reason's detail names the table of an entry or category, or the table that says which stores own it.
+var (
+	ownTable    = map[event.Kind]string{index.Product: "CATENTRY", index.Category: "CATGROUP"}
+	ownersTable = map[event.Kind]string{index.Product: "STORECENT", index.Category: "STORECGRP"}
+)

@@ -10,10 +10,10 @@ import (
 	"tidelta/transforms"
 )
 
-// A bundle is priced by its components if it has no offer. A package never is.
+// A bundle with no offer costs the sum of its components. A package needs an offer of its own.
 const bundleType, packageType = "bundle", "package"
 
-// pricedBy lists the entry, and those of its relatives whose offers can give it a price.
+// pricedBy lists the entry, and the items or components whose offers can give it a price.
 func (f *facts) pricedBy() []int64 {
 	ids, row := []int64{f.ID}, f.row(f.ID)
 	if row == nil || row.Type() == packageType {
@@ -40,8 +40,8 @@ func (f *facts) judgeOffers(view transforms.View) []Offer {
 	return offers
 }
 
-// whyNot is empty for the offer that gives its own entry a price. A price rule chooses its own
-// price lists, so under one only an offer's own faults count against it.
+// whyNot says why an offer does not set its entry's price, and is empty for the offer that does. A price rule chooses its
+// own price lists, so under a rule only the offer's own faults are listed.
 func (f *facts) whyNot(view transforms.View, row shop.AnyOffer) string {
 	entry := f.products.Live(view.Store, row.Entry)
 	if entry == nil {
@@ -81,14 +81,13 @@ func (f *facts) whyNot(view transforms.View, row shop.AnyOffer) string {
 	return cmp.Or(strings.Join(faults, "; "), fmt.Sprintf("offer %d comes first, by the nearer store, then the price list's precedence, then its own, then the lower price", winner))
 }
 
-// whyUnpriced says why an entry with these offers has no price in any currency.
 func (f *facts) whyUnpriced(view transforms.View, entry *transforms.Entry, offers []Offer) string {
-	own := slices.DeleteFunc(slices.Clone(offers), func(o Offer) bool { return o.entry != f.ID })
+	own := slices.DeleteFunc(slices.Clone(offers), func(o Offer) bool { return o.entryID != f.ID })
 	switch {
 	case entry.Type() == packageType:
 		return whyNoneCounts(own) + "; a package is priced only by an offer of its own, never by its components"
 	case entry.Type() == bundleType:
-		return whyNoneCounts(own) + "; and " + f.whyNoSum(view)
+		return whyNoneCounts(own) + "; and " + f.whyComponentsHaveNoSum(view)
 	case slices.ContainsFunc(offers, func(o Offer) bool { return o.Counts }):
 		return "only items that are not published have an offer that counts"
 	}
@@ -105,8 +104,7 @@ func whyNoneCounts(offers []Offer) string {
 	return "none of its offers counts, such as that of " + offers[0].SKU + ": " + offers[0].WhyNot
 }
 
-// whyNoSum says why a bundle's components give it no price.
-func (f *facts) whyNoSum(view transforms.View) string {
+func (f *facts) whyComponentsHaveNoSum(view transforms.View) string {
 	var live int
 	var unpriced []string
 	for _, relation := range f.rows.Relations {
@@ -116,7 +114,7 @@ func (f *facts) whyNoSum(view transforms.View) string {
 		}
 		live++
 		prices := f.products.OfferPrices(view, component, f.products.ShownItems(view, component))
-		if !slices.ContainsFunc(prices, func(p transforms.Price) bool { return p.Rule != transforms.SumOfComponents }) { // sums do not nest
+		if !slices.ContainsFunc(prices, func(p transforms.Price) bool { return p.Rule != transforms.SumOfComponents }) { // a sum does not count in another sum
 			unpriced = append(unpriced, component.SKU)
 		}
 	}
@@ -124,7 +122,7 @@ func (f *facts) whyNoSum(view transforms.View) string {
 	case live == 0:
 		return "it has no component to be the sum of"
 	case len(unpriced) > 0:
-		return "its components have no sum, for want of a price for " + few(unpriced)
+		return "its components have no sum, for want of a price for " + firstFew(unpriced)
 	}
 	return "its components have no sum: they share no currency, or a quantity is not a number"
 }

@@ -10,15 +10,15 @@ type Outcome string
 
 const (
 	Shown    Outcome = "live"
-	Unpriced Outcome = "unpriced" // shown, without a price
+	Unpriced Outcome = "unpriced" // the entry is shown without a price
 	NotShown Outcome = "hidden"
 )
 
-// Place is the stores, or the languages or catalogs of stores, that have one outcome for the same reasons.
+// Place groups the stores, languages or catalogs that have the same outcome for the same reasons.
 type Place struct {
-	Where   string   `json:"where"`
-	Outcome Outcome  `json:"outcome"`
-	Why     []Reason `json:"why"`
+	Where   string  `json:"where"`
+	Outcome Outcome `json:"outcome"`
+	Why     Reasons `json:"why"`
 }
 
 func (p Place) isLike(other Place) bool {
@@ -36,10 +36,12 @@ func settled(entry CatalogEntry, searchable bool) Verdict {
 		for _, place := range store.places() {
 			at := slices.IndexFunc(places, place.isLike)
 			if at < 0 {
-				at, places, wheres = len(places), append(places, place), append(wheres, nil)
+				at = len(places)
+				places = append(places, place)
+				wheres = append(wheres, nil)
 			}
 			wheres[at] = append(wheres[at], place.Where)
-			places[at].Where = few(wheres[at])
+			places[at].Where = firstFew(wheres[at])
 		}
 	}
 	switch {
@@ -53,19 +55,19 @@ func settled(entry CatalogEntry, searchable bool) Verdict {
 	return Verdict{State: Live, Headline: "shoppers find what the database holds", Places: places}
 }
 
-// places says where in the store the thing is shown. It judges by the default catalog, which is what a shopper sees
-// unless a storefront asks for another. Other catalogs are named only if they show it and the default one does not.
+// places says where in the store the entry is shown. It judges by the default catalog, which shoppers normally see.
+// Another catalog is named only if it shows the entry and the default catalog does not.
 func (s Store) places() (places []Place) {
-	if why := having(s.Reasons, OffStorePath, NoViews); len(why) > 0 {
+	if why := s.Reasons.having(OffStorePath, NoViews); len(why) > 0 {
 		return []Place{{s.Identifier, NotShown, why}}
 	}
 	var catalogs []int64
-	shownByDefault := false
 	for _, d := range s.Documents {
-		if shownByDefault = shownByDefault || d.DefaultCatalog && d.Searchable; !slices.Contains(catalogs, d.Catalog) {
+		if !slices.Contains(catalogs, d.Catalog) {
 			catalogs = append(catalogs, d.Catalog)
 		}
 	}
+	shownByDefault := slices.ContainsFunc(s.Documents, func(d Document) bool { return d.DefaultCatalog && d.Searchable })
 	hasDefault := slices.ContainsFunc(s.Documents, func(d Document) bool { return d.DefaultCatalog })
 	for _, catalog := range catalogs {
 		documents := slices.DeleteFunc(slices.Clone(s.Documents), func(d Document) bool { return d.Catalog != catalog })
@@ -79,13 +81,13 @@ func (s Store) places() (places []Place) {
 	return places
 }
 
-// languagePlaces makes one place of a catalog's documents, or one for each language if their outcomes differ.
+// languagePlaces returns one Place for a catalog's documents, or one for each language if the outcomes differ.
 func languagePlaces(where string, documents []Document) []Place {
 	places := make([]Place, len(documents))
 	for i, d := range documents {
-		places[i] = Place{fmt.Sprintf("%s (%s)", where, d.Locale), Shown, d.having(NoValidOffer)}
+		places[i] = Place{fmt.Sprintf("%s (%s)", where, d.Locale), Shown, d.Reasons.having(NoValidOffer)}
 		if !d.Searchable {
-			places[i].Outcome, places[i].Why = NotShown, append(d.hiding(), d.having(OutOfRange)...)
+			places[i].Outcome, places[i].Why = NotShown, append(d.hiding(), d.Reasons.having(OutOfRange)...)
 		} else if len(places[i].Why) > 0 {
 			places[i].Outcome = Unpriced
 		}
@@ -96,9 +98,9 @@ func languagePlaces(where string, documents []Document) []Place {
 	return places
 }
 
-func (d Document) having(codes ...Code) []Reason { return having(d.Reasons, codes...) }
-
-func (d Document) hiding() []Reason { return d.having(NoCategory, NotInMenu, Unpublished, OutOfDates) }
+func (d Document) hiding() Reasons {
+	return d.Reasons.having(NoCategory, NotInMenu, Unpublished, OutOfDates)
+}
 
 func (d Document) catalogWords() string {
 	if d.DefaultCatalog {
@@ -107,7 +109,7 @@ func (d Document) catalogWords() string {
 	return "the catalog “" + d.CatalogName + "”"
 }
 
-// Hiding returns the reasons for which the database keeps one of the entry's documents from shoppers, whatever their contract.
-func (e CatalogEntry) Hiding(s Store, d Document) []Reason {
-	return slices.Concat(having(e.Reasons, Deleted, MarkedForDelete), having(s.Reasons, OffStorePath), d.hiding())
+// Hiding returns the reasons in the database that hide one of the entry's documents under every contract.
+func (e CatalogEntry) Hiding(s Store, d Document) Reasons {
+	return slices.Concat(e.Reasons.having(Deleted, MarkedForDelete), s.Reasons.having(OffStorePath), d.hiding())
 }

@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/goccy/go-json"
@@ -10,18 +12,18 @@ import (
 	"tidelta/sql/state"
 )
 
-// Report is all that is known of what has a part number, name or id. It is what `explain --json` prints.
+// Report explains the entries and categories that match a text. It is what `explain --json` prints.
 type Report struct {
-	SKU string    `json:"sku"` // what was asked for
+	SKU string    `json:"sku"` // the text that was looked up
 	Now time.Time `json:"now"`
-	// Reasons hold for every entry: there is none, indexing is paused, or the mirror is behind its source.
-	Reasons []Reason `json:"reasons"`
-	// Entries has several if several owners use the part number, or several entries the name.
+	// Reasons apply to the whole report: nothing matched, indexing is paused, or the mirror is behind.
+	Reasons Reasons `json:"reasons"`
+	// Entries lists several entries if they share a part number or a name.
 	Entries    []CatalogEntry `json:"entries"`
 	Categories []CatalogEntry `json:"categories"`
-	// Others lists the things of that name beyond the first few, without explaining them.
+	// Others lists the matches beyond maxExplained, which are not explained.
 	Others []shop.Match `json:"others"`
-	// Warnings say what Kafka or the engine could not tell.
+	// Warnings are the failures of calls to Kafka or the engine.
 	Warnings []string `json:"warnings"`
 }
 
@@ -57,45 +59,69 @@ const (
 	Unbuildable      Code = "unbuildable"
 )
 
-// Reason is something that hides an entry, or keeps its documents from being up to date.
+// Reason is one fact that hides an entry, or keeps its documents from being up to date.
 type Reason struct {
 	Code Code `json:"code"`
-	// Text is in a shop's words, and Detail has the tables, topics and ids behind it.
+	// Text is the reason in a shop's words. Detail has the tables, topics and ids behind the reason.
 	Text   string `json:"text"`
 	Detail string `json:"detail,omitempty"`
-	// Indirect marks a reason that is about a change to something else, such as a relative or a category.
+	// Indirect is true if the reason is about a change to something else, such as a relative or a category.
 	Indirect bool `json:"indirect,omitempty"`
 
 	heldStore int64 // the store that a Braked reason is about
 }
+
+// Reasons lists reasons in the order in which they were found.
+type Reasons []Reason
+
+// add appends a reason. The returned pointer is valid until the next add.
+func (rs *Reasons) add(code Code, format string, args ...any) *Reason {
+	*rs = append(*rs, Reason{Code: code, Text: fmt.Sprintf(format, args...)})
+	return &(*rs)[len(*rs)-1]
+}
+
+func (r *Reason) detail(format string, args ...any) { r.Detail = fmt.Sprintf(format, args...) }
+
+// having returns the reasons that have any of the codes, with no text repeated.
+func (rs Reasons) having(codes ...Code) Reasons {
+	found := Reasons{}
+	for _, r := range rs {
+		if slices.Contains(codes, r.Code) && !slices.ContainsFunc(found, func(other Reason) bool { return other.Text == r.Text }) {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+func (rs Reasons) has(codes ...Code) bool { return len(rs.having(codes...)) > 0 }
 
 // CatalogEntry is an entry or a category, as each store sees it.
 type CatalogEntry struct {
 	shop.Match
 	Type       string            `json:"type"`
 	Verdict    Verdict           `json:"verdict"`
-	Reasons    []Reason          `json:"reasons"`
+	Reasons    Reasons           `json:"reasons"`
 	DeadLetter *state.DeadLetter `json:"dead_letter,omitempty"`
 	Stores     []Store           `json:"stores"`
 }
 
-// Store is an entry in one store.
+// Store describes an entry or a category in one store.
 type Store struct {
 	ID         int64      `json:"id,string"`
 	Identifier string     `json:"identifier"`
 	Alias      string     `json:"alias"`
 	Index      string     `json:"index,omitempty"`
-	Reasons    []Reason   `json:"reasons"`
-	Offers     []Offer    `json:"offers"` // the entry's own, and those of the items or components that can give it a price
+	Reasons    Reasons    `json:"reasons"`
+	Offers     []Offer    `json:"offers"` // the offers of the entry, and of the items or components that can price it
 	Documents  []Document `json:"documents"`
 	URLs       []URL      `json:"urls"`
-	Contract   *Contract  `json:"contract,omitempty"` // if one was asked for, and is in force here
+	Contract   *Contract  `json:"contract,omitempty"` // set if the requested contract is in force in this store
 
-	// unrelated is set if it belongs to another store, and has no place in a catalog of this one.
+	// unrelated is true if the entry belongs to another store, and is in none of this store's catalogs.
 	unrelated bool
 }
 
-// Document is an entry in one language and catalog.
+// Document describes an entry or a category in one language and catalog.
 type Document struct {
 	ID                string `json:"id"`
 	Language          int64  `json:"language,string"`
@@ -104,16 +130,16 @@ type Document struct {
 	CatalogIdentifier string `json:"catalog_identifier"`
 	CatalogName       string `json:"catalog_name"`
 	DefaultCatalog    bool   `json:"default_catalog"`
-	// ListedAs is the entry whose row stands for this one in a listing: itself, or its product.
+	// ListedAs is the id under which a product search shows the entry: its own, or its product's.
 	ListedAs int64 `json:"listed_as,string,omitempty"`
-	// Searchable says that the store's alias leads to a displayable document, and that the entry is
-	// within its dates and the default contract's range, or that the menu leads to the category. It is false if the index was not read.
+	// Searchable is true if the index was read, and the store's alias leads to a displayable document. An entry must also
+	// be on sale and in the default contract's range, and a category must be in the menu.
 	Searchable bool `json:"searchable"`
-	// Compared says that the index was read.
+	// Compared is true if the index was read.
 	Compared bool `json:"compared"`
-	// Reasons and Prices follow from the database.
-	Reasons []Reason `json:"reasons"`
-	Prices  []Price  `json:"prices"`
+	// Reasons and Prices come from the database, not from the index.
+	Reasons Reasons `json:"reasons"`
+	Prices  []Price `json:"prices"`
 	// Problem is empty if the index agrees with the database.
 	Problem     verify.Problem `json:"problem,omitempty"`
 	Differences []Difference   `json:"differences"`
@@ -124,8 +150,8 @@ type Price struct {
 	Currency string `json:"currency"`
 	Amount   string `json:"amount"`
 	Rule     string `json:"rule"`
-	Offer    int64  `json:"offer,string,omitempty"` // none for a sum or a price rule
-	SKU      string `json:"sku,omitempty"`          // whose offer it is
+	Offer    int64  `json:"offer,string,omitempty"` // 0 if the price comes from a sum or a price rule
+	SKU      string `json:"sku,omitempty"`          // the part number of the offer's entry
 }
 
 // Offer is an offer's price in one currency.
@@ -135,20 +161,21 @@ type Offer struct {
 	List     int64  `json:"price_list,string"`
 	Currency string `json:"currency,omitempty"`
 	Amount   string `json:"amount,omitempty"`
-	// Counts says that it is its own entry's price in this store, or that the default contract's price rule
-	// may use it. Otherwise WhyNot is set.
+	// Counts is true if the offer sets its entry's price in this store, or if the default contract's price rule may use
+	// the offer. Otherwise WhyNot is set.
 	Counts bool   `json:"counts"`
 	WhyNot string `json:"why_not,omitempty"`
 
-	entry int64 // whose offer it is
+	entryID int64
 }
 
-// Difference is a field with both its values. One that is absent is null.
+// Difference is a field whose values in the database and the index differ. An absent value is null.
 type Difference struct {
 	Field    string          `json:"field"`
 	Database json.RawMessage `json:"database"`
 	Index    json.RawMessage `json:"index"`
-	// Words has the field and its values as a person would write them. About is empty for a field that a shop has no word for.
+	// Words has the field and its values as a person would write them. About is empty if a shop has no word for the
+	// field.
 	Words struct {
 		About    string `json:"about"`
 		Database string `json:"database"`

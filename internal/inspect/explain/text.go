@@ -2,7 +2,6 @@ package explain
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,8 +10,8 @@ import (
 	"tidelta/transforms"
 )
 
-// Print writes the report for a terminal.
-func (r Report) Print(out io.Writer) error {
+// Text formats the report for a terminal.
+func (r Report) Text() string {
 	var p page
 	p.line(0, "%s", r.SKU)
 	p.reasons(1, r.Reasons)
@@ -25,8 +24,7 @@ func (r Report) Print(out io.Writer) error {
 	for _, warning := range r.Warnings {
 		p.line(0, "warning: %s", warning)
 	}
-	_, err := io.WriteString(out, p.String())
-	return err
+	return p.String()
 }
 
 type page struct{ strings.Builder }
@@ -41,7 +39,7 @@ func (p *page) line(depth int, format string, args ...any) {
 	}, fmt.Sprintf(format, args...)) + "\n")
 }
 
-func (p *page) reasons(depth int, reasons []Reason) {
+func (p *page) reasons(depth int, reasons Reasons) {
 	for _, reason := range reasons {
 		if reason.Detail != "" {
 			reason.Text += " (" + reason.Detail + ")"

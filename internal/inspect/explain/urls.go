@@ -23,18 +23,18 @@ type URL struct {
 	Locale   string `json:"locale"`
 	Active   bool   `json:"active"`
 	Redirect string `json:"redirect,omitempty"`
-	// LostTo names the thing that has the same keyword, and comes first.
+	// LostTo names the entry, category or page that has the same keyword and takes precedence.
 	LostTo string `json:"lost_to,omitempty"`
 	// Problem is empty if the index agrees with the database, or was not read.
 	Problem verify.Problem `json:"problem,omitempty"`
-	// Verdict is all this in words.
+	// Verdict sums up the fields above in words.
 	Verdict string `json:"verdict"`
 
 	built index.Document
 }
 
-// readURLs lists by store each document that the entry's keywords can have. Keyword is empty in
-// those that the store does not offer.
+// readURLs lists, for each store, every URL document that the entry's keywords can have. Keyword is left empty for a URL
+// that the store does not serve.
 func (e *explainer) readURLs(ctx context.Context, snap *sql.Snapshot, f *facts) error {
 	ids, err := shop.KeywordsOfEntry(ctx, snap, f.ID)
 	if err != nil {
@@ -56,10 +56,11 @@ func (e *explainer) readURLs(ctx context.Context, snap *sql.Snapshot, f *facts) 
 		view := views[len(f.urls[d.Store])%len(views)]
 		d.Body = bytes.Clone(d.Body)
 		url := URL{ID: d.ID, Locale: view.Language.Locale, Active: string(valueAt(d.Body, "status")) == "1", built: d}
-		_ = json.Unmarshal(valueAt(d.Body, "redirect"), &url.Redirect) // a string or null
-		if holder := all.In(store).Winner(view, d.Source); holder != nil {
-			if url.Keyword = holder.Keyword; holder.ID != d.Source {
-				url.LostTo = fmt.Sprintf("%s %s (SEOURLKEYWORD %d)", holder.Token, holder.Value, holder.ID)
+		_ = json.Unmarshal(valueAt(d.Body, "redirect"), &url.Redirect) // the value is a string or null
+		if winner := all.In(store).Winner(view, d.Source); winner != nil {
+			url.Keyword = winner.Keyword
+			if winner.ID != d.Source {
+				url.LostTo = fmt.Sprintf("%s %s (SEOURLKEYWORD %d)", winner.Token, winner.Value, winner.ID)
 			}
 		}
 		f.urls[d.Store] = append(f.urls[d.Store], url)
@@ -67,24 +68,25 @@ func (e *explainer) readURLs(ctx context.Context, snap *sql.Snapshot, f *facts) 
 	})
 }
 
-// compareURLs returns the URLs that the store offers, and any others that its index holds.
+// compareURLs returns the entry's URLs that the store serves, or that are still in the index.
 func (e *explainer) compareURLs(ctx context.Context, f *facts, store int64) []URL {
 	urls := append([]URL{}, f.urls[store]...)
 	target := f.serving(index.URL, store)
 	var stored []search.Stored
-	if target != nil && len(urls) > 0 && len(e.holders[target.Alias(e.Env)]) > 0 {
+	if target != nil && len(urls) > 0 && len(e.aliased[target.Alias(e.Env)]) > 0 {
 		var ids []string
 		for _, url := range urls {
 			ids = append(ids, url.ID)
 		}
-		stored, _ = e.stored(ctx, target.Name, ids)
+		stored, _ = e.getDocuments(ctx, target.Name, ids)
 	}
 	for i := range urls {
 		url := &urls[i]
 		switch {
 		case i < len(stored):
-			if url.Problem = verify.Compare(url.built, stored[i].Source).Problem; url.Problem == verify.Extra {
-				_ = json.Unmarshal(valueAt(stored[i].Source, "identifier.url"), &url.Keyword) // a string or null
+			url.Problem = verify.Compare(url.built, stored[i].Source).Problem
+			if url.Problem == verify.Extra {
+				_ = json.Unmarshal(valueAt(stored[i].Source, "identifier.url"), &url.Keyword) // the value is a string or null
 			}
 		case target == nil && url.built.Body != nil:
 			url.Problem = verify.Missing

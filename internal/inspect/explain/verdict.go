@@ -12,67 +12,56 @@ import (
 type State string
 
 const (
-	// In the first three, search agrees with the database.
-	Live       State = "live"        // in every store and language, in the default catalog, with a price
-	PartlyLive State = "partly_live" // in some
-	Hidden     State = "hidden"      // in none
+	// In these three states, search agrees with the database.
+	Live       State = "live"        // shown with a price in the default catalog of every store and language
+	PartlyLive State = "partly_live" // hidden or unpriced in some stores or languages
+	Hidden     State = "hidden"      // shown nowhere
 
 	NotYet     State = "waiting"    // a change is on its way
-	Stuck      State = "stuck"      // it will not arrive until somebody acts
+	Stuck      State = "stuck"      // a change will not arrive until somebody acts
 	Unreported State = "unreported" // search differs, and no change is waiting
-	Unknown    State = "unknown"    // a server could not tell
+	Unknown    State = "unknown"    // a server did not answer, or the mirror is behind
 )
 
 // Verdict sums up all that is known of an entry or a category.
 type Verdict struct {
-	State    State    `json:"state"`
-	Headline string   `json:"headline"`
-	Because  []Reason `json:"because"`
-	// Places say where it is live and where not, if search agrees with the database.
+	State    State   `json:"state"`
+	Headline string  `json:"headline"`
+	Because  Reasons `json:"because"`
+	// Places say where the entry is shown and where not, if search agrees with the database.
 	Places []Place `json:"places"`
 }
 
 // Settled reports whether search is known to agree with the database.
 func (v Verdict) Settled() bool { return v.State == Live || v.State == PartlyLive || v.State == Hidden }
 
-// evidence is what an entry's stores and documents say, taken together.
+// evidence combines the reasons and comparisons of all of an entry's stores and documents.
 type evidence struct {
-	reasons                     []Reason
+	Reasons
 	unread, differs, searchable bool
 	lingers                     bool // search has a document that should be gone
 }
 
 func gather(report Report, entry CatalogEntry) evidence {
-	ev := evidence{reasons: slices.Concat(report.Reasons, entry.Reasons)}
+	ev := evidence{Reasons: slices.Concat(report.Reasons, entry.Reasons)}
 	for _, store := range entry.Stores {
-		ev.reasons = append(ev.reasons, store.Reasons...)
+		ev.Reasons = append(ev.Reasons, store.Reasons...)
 		for _, d := range store.Documents {
-			ev.reasons = append(ev.reasons, d.Reasons...)
-			ev.unread, ev.differs = ev.unread || !d.Compared, ev.differs || d.Problem != "" || len(d.having(MenuDiffers)) > 0
-			ev.searchable, ev.lingers = ev.searchable || d.Searchable, ev.lingers || d.Problem == verify.Extra
+			ev.Reasons = append(ev.Reasons, d.Reasons...)
+			ev.unread = ev.unread || !d.Compared
+			ev.differs = ev.differs || d.Problem != "" || d.Reasons.has(MenuDiffers)
+			ev.searchable = ev.searchable || d.Searchable
+			ev.lingers = ev.lingers || d.Problem == verify.Extra
 		}
 		ev.differs = ev.differs || slices.ContainsFunc(store.URLs, func(url URL) bool { return url.Problem != "" })
 	}
-	// In a busy shop, a change to some relative or category is always waiting. Such changes are
-	// named only if the entry's documents may be wrong and no change to the entry itself explains that.
-	ownChange := slices.ContainsFunc(ev.reasons, func(r Reason) bool { return (r.Code == Waiting || r.Code == Braked) && !r.Indirect })
+	// In a busy shop, a change to some relative or category is always waiting. List such indirect changes only if the
+	// entry's documents may be wrong, and no change to the entry itself is waiting.
+	ownChange := slices.ContainsFunc(ev.Reasons, func(r Reason) bool { return (r.Code == Waiting || r.Code == Braked) && !r.Indirect })
 	if !ev.differs && !ev.unread || ownChange {
-		ev.reasons = slices.DeleteFunc(ev.reasons, func(r Reason) bool { return r.Indirect })
+		ev.Reasons = slices.DeleteFunc(ev.Reasons, func(r Reason) bool { return r.Indirect })
 	}
 	return ev
-}
-
-func (ev evidence) has(codes ...Code) bool { return len(having(ev.reasons, codes...)) > 0 }
-
-// having returns the reasons that have one of some codes, each text once.
-func having(reasons []Reason, codes ...Code) []Reason {
-	found := []Reason{}
-	for _, r := range reasons {
-		if slices.Contains(codes, r.Code) && !slices.ContainsFunc(found, func(other Reason) bool { return other.Text == r.Text }) {
-			found = append(found, r)
-		}
-	}
-	return found
 }
 
 // judge gives the verdict. engineErr is set if the engine could not be read.
@@ -84,23 +73,23 @@ func judge(report Report, entry CatalogEntry, engineErr error) Verdict {
 		v.Headline = "deleted, but still in search: " + v.Headline
 	case v.State != "":
 	case deleted:
-		v = Verdict{State: Hidden, Headline: "it is deleted, and gone from search", Because: having(ev.reasons, MarkedForDelete)}
+		v = Verdict{State: Hidden, Headline: "it is deleted, and gone from search", Because: ev.having(MarkedForDelete)}
 	default:
 		v = settled(entry, ev.searchable)
 	}
 	for _, warning := range report.Warnings {
-		if !slices.ContainsFunc(v.Because, func(r Reason) bool { return r.Code == Blocked }) { // else that reason names the outage already
-			v.Because = append(v.Because, reason(Unanswered, "%s", warning))
+		if !v.Because.has(Blocked) { // a Blocked reason already names the outage
+			v.Because.add(Unanswered, "%s", warning)
 		}
 	}
-	v.Because, v.Places = append([]Reason{}, v.Because...), append([]Place{}, v.Places...)
+	v.Because, v.Places = append(Reasons{}, v.Because...), append([]Place{}, v.Places...)
 	return v
 }
 
-// unsettled gives the verdict for a thing that search may not have right. Otherwise it returns an empty one.
+// unsettled returns the verdict if search may differ from the database, and otherwise an empty Verdict.
 func (ev evidence) unsettled(entry CatalogEntry, engineErr error, warned bool) Verdict {
 	verdict := func(state State, headline string, codes ...Code) Verdict {
-		return Verdict{State: state, Headline: headline, Because: having(ev.reasons, codes...)}
+		return Verdict{State: state, Headline: headline, Because: ev.having(codes...)}
 	}
 	awaitsRebuild := ev.has(NoIndex) || ev.differs && ev.has(RebuildOwed)
 	switch {
@@ -131,9 +120,9 @@ func (ev evidence) unsettled(entry CatalogEntry, engineErr error, warned bool) V
 		if entry.Kind == index.Product && !ev.has(Deleted) && !strings.ContainsAny(entry.Identifier, "`") {
 			mend = "`tidelta reindex " + shellWord(entry.Identifier) + "`"
 		}
-		return Verdict{State: Unreported, Headline: "search differs from the database, and nobody has reported a change", Because: append(having(ev.reasons, MenuDiffers),
-			reason(NotReported, "the sweep or healing will find it, if they are on; %s sends it now", mend).detailed("no delta row, and nothing in the outbox or Kafka"),
-		)}
+		v := verdict(Unreported, "search differs from the database, and nobody has reported a change", MenuDiffers)
+		v.Because.add(NotReported, "the sweep or healing will find it, if they are on; %s sends it now", mend).detail("no delta row, and nothing in the outbox or Kafka")
+		return v
 	case ev.has(MirrorBehind):
 		return verdict(Unknown, "search equals the mirror, but the shop's database may have moved on", MirrorBehind)
 	}

@@ -25,21 +25,22 @@ const maxWaiting = 10
 
 const itself, itsAttachment = "it", "its attachment"
 
-// queue gathers the changes under way that can reach a thing.
+// queue gathers the changes under way that can affect the explained entry or category.
 type queue struct {
-	// related has each id whose change can reach the thing, with what a reason calls it.
+	// related has each id whose change can affect the entry, with the words that a reason uses for that id.
 	related map[event.Kind]map[int64]string
-	reasons []Reason
-	// unclaimed is set if one of the changes is still in the database.
-	unclaimed bool
-	// arrived has, for each topic, when the first of the changes on it was published.
+	reasons Reasons
+	// inDatabase is true if a change is still in a delta table or the outbox.
+	inDatabase bool
+	// arrived has, for each topic, when the first change found there was published.
 	arrived map[producer.Topic]time.Time
 }
 
-// waiting finds the changes under way that can reach the thing, and what holds them up.
-func (e *explainer) waiting(ctx context.Context, f *facts) ([]Reason, error) {
+// waiting returns a reason for each change under way that can affect the entry, and for what blocks those changes.
+func (e *explainer) waiting(ctx context.Context, f *facts) (Reasons, error) {
 	q := &queue{arrived: map[producer.Topic]time.Time{}}
-	// The places are read in the order that a change passes them, so that one which moves on meanwhile is still found.
+	// The database, Kafka and the brake are read in the order that a change passes them, so that a moving change is not
+	// missed.
 	for _, step := range []func(context.Context, *facts, *queue) error{e.findRelated, e.readDatabase, e.readTopics, e.readBrake, e.findObstacles} {
 		if err := step(ctx, f, q); err != nil {
 			return nil, err
@@ -75,16 +76,15 @@ func (e *explainer) findRelated(ctx context.Context, f *facts, q *queue) error {
 		q.related[f.Kind][f.ID] = itself
 		return err
 	}
-	if f.Kind == index.Category { // its document lists its children, and the facets of its entries
+	if f.Kind == index.Category { // a category's document has its children and its entries' facets
 		return cmp.Or(follow(changes.ChildrenOfCategories, index.Category, "a category below it"), follow(changes.EntriesOfCategories, index.Product, "one of its entries"))
 	}
 	return follow(changes.AssetsOfEntries, event.Attachment, itsAttachment)
 }
 
-// add notes a change to a related id.
-func (q *queue) add(kind event.Kind, id int64, next, place string) {
+func (q *queue) addChange(kind event.Kind, id int64, next, place string) {
 	name := q.related[kind][id]
-	r := reason(Waiting, "a change to %s is waiting to be %s", name, next).detailed("in %s", place)
+	r := Reason{Code: Waiting, Text: "a change to " + name + " is waiting to be " + next, Detail: "in " + place}
 	r.Indirect = name != itself && name != itsAttachment
 	if (!r.Indirect || len(q.reasons) < maxWaiting) && !slices.Contains(q.reasons, r) {
 		q.reasons = append(q.reasons, r)
@@ -100,17 +100,18 @@ func (e *explainer) readDatabase(ctx context.Context, _ *facts, q *queue) error 
 			return err
 		}
 		for _, change := range waiting {
-			q.unclaimed = true
-			q.add(kind, change.ID, "picked up", change.Place)
+			q.inDatabase = true
+			q.addChange(kind, change.ID, "picked up", change.Place)
 		}
 		searched = append(searched, table.Subject)
 	}
-	// Capture and the sweep report the keys of offers and the like, and only the poller finds their entries.
+	// Capture and the sweep also report keys such as offer ids. Only the poller finds the entries that those keys affect.
 	others, err := changes.SubjectsOtherThan(ctx, e.DB, searched)
 	if len(others) > 0 {
-		r := reason(Waiting, "changes to other data, which may be its own, are waiting to be picked up").detailed("in the outbox: %s", few(others))
-		r.Indirect, q.unclaimed = true, true
-		q.reasons = append(q.reasons, r)
+		r := q.reasons.add(Waiting, "changes to other data, which may be its own, are waiting to be picked up")
+		r.detail("in the outbox: %s", firstFew(others))
+		r.Indirect = true
+		q.inDatabase = true
 	}
 	return err
 }
@@ -121,11 +122,11 @@ func (e *explainer) readTopics(ctx context.Context, _ *facts, q *queue) error {
 	spans, err := e.Kafka.Backlog(ctx, append(e.Kafka.ChangeTopics(), e.Kafka.AttachmentTopic())...)
 	if err == nil {
 		err = e.Kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
-			change, err := e.Kafka.Decode(span.Topic, record) // what is not an event names no entry
+			change, err := e.Kafka.Decode(span.Topic, record) // a record that cannot be decoded is skipped
 			routine := change.Kind == event.Attachment && change.Cause.Traits().Routine && change.Run == ""
 			for _, id := range change.IDs {
 				if err == nil && !routine && q.related[change.Kind][id] != "" {
-					q.add(change.Kind, id, "written", "the topic "+span.Topic.Name)
+					q.addChange(change.Kind, id, "written", "the topic "+span.Topic.Name)
 					q.arrived[span.Topic] = cmp.Or(q.arrived[span.Topic], change.PublishedAt())
 				}
 			}
@@ -146,10 +147,9 @@ func (e *explainer) readBrake(ctx context.Context, f *facts, q *queue) error {
 	holds, err := state.Holds(ctx, e.DB)
 	for _, store := range f.stores {
 		if state.HoldOf(holds, store.ID) != nil {
-			r := reason(Braked, "the brake holds %s, because too much of it would be hidden or lose its price: "+
+			r := q.reasons.add(Braked, "the brake holds %s, because too much of it would be hidden or lose its price: "+
 				"mend the database, or go on with `tidelta resume --force --store %d`", store.Identifier, store.ID)
 			r.Indirect, r.heldStore = !withheld, store.ID
-			q.reasons = append(q.reasons, r)
 		}
 	}
 	return err
@@ -157,7 +157,7 @@ func (e *explainer) readBrake(ctx context.Context, f *facts, q *queue) error {
 
 // excuseBrake stops blaming the brake in a store whose documents equal the database. An id stays on the list of
 // withheld ids until the store is released, even if a later change has written its documents.
-func excuseBrake(reasons []Reason, s Store) {
+func excuseBrake(reasons Reasons, s Store) {
 	mayDiffer := slices.ContainsFunc(s.Documents, func(d Document) bool { return !d.Compared || d.Problem != "" })
 	for i, r := range reasons {
 		if r.Code == Braked && r.heldStore == s.ID && !mayDiffer {
@@ -167,7 +167,7 @@ func excuseBrake(reasons []Reason, s Store) {
 }
 
 func (e *explainer) findObstacles(ctx context.Context, _ *facts, q *queue) error {
-	if !q.unclaimed && len(q.arrived) == 0 {
+	if !q.inDatabase && len(q.arrived) == 0 {
 		return nil
 	}
 	instances, err := state.Instances(ctx, e.DB)
@@ -175,7 +175,7 @@ func (e *explainer) findObstacles(ctx context.Context, _ *facts, q *queue) error
 		return err
 	}
 	roles := []state.Role{state.RoleConsumers}
-	if q.unclaimed {
+	if q.inDatabase {
 		roles = append(roles, state.RolePoller)
 	}
 	obstacles := status.Obstacles(instances, roles...)
@@ -186,7 +186,7 @@ func (e *explainer) findObstacles(ctx context.Context, _ *facts, q *queue) error
 		}
 	}
 	for _, obstacle := range obstacles {
-		q.reasons = append(q.reasons, reason(Blocked, "%s", obstacle))
+		q.reasons.add(Blocked, "%s", obstacle)
 	}
 	return err
 }

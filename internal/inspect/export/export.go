@@ -14,24 +14,26 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Exporter chooses the documents.
+// Exporter says which documents to export, and from which database.
 type Exporter struct {
 	Env     string
 	DB      *sql.DB
 	Builder *index.Builder
-	Stores  []int64 // nil: all
+	Stores  []int64 // nil means every store
 	Kinds   []event.Kind
 }
 
-// Write holds one batch in memory. It logs a document that cannot be built, goes on, and
-// fails at the end.
+// Write builds and writes one batch at a time. If a document cannot be built, Write logs it, goes on, and fails at the
+// end.
 func (e Exporter) Write(ctx context.Context, out io.Writer) (err error) {
-	if e.DB, err = shop.ForReading(ctx, e.DB); err != nil {
+	e.DB, err = shop.ForReading(ctx, e.DB)
+	if err != nil {
 		return err
 	}
-	buffered, failed := bufio.NewWriterSize(out, 1<<20), 0
+	const bufferSize = 1 << 20 // one system call then writes hundreds of documents
+	buffered, failed := bufio.NewWriterSize(out, bufferSize), 0
 	for _, kind := range e.Kinds {
-		err := e.each(ctx, kind, func(d index.Document) error {
+		write := func(d index.Document) error {
 			if d.Err != nil {
 				failed++
 				slog.Error("a document cannot be built", "kind", kind, "id", d.ID, "error", d.Err)
@@ -41,8 +43,8 @@ func (e Exporter) Write(ctx context.Context, out io.Writer) (err error) {
 			}
 			_, err := fmt.Fprintf(buffered, "{\"index\":{\"_index\":%q,\"_id\":%q}}\n%s\n", index.KeyOf(kind, d.Store).Alias(e.Env), d.ID, d.Body)
 			return err
-		})
-		if err != nil {
+		}
+		if err := e.Builder.EachBatch(ctx, e.DB, kind, e.Stores, func(batch *index.Batch) error { return batch.Each(write) }); err != nil {
 			return err
 		}
 	}
@@ -50,8 +52,4 @@ func (e Exporter) Write(ctx context.Context, out io.Writer) (err error) {
 		return err
 	}
 	return fmt.Errorf("%d documents could not be built, and are left out", failed)
-}
-
-func (e Exporter) each(ctx context.Context, kind event.Kind, yield func(index.Document) error) error {
-	return e.Builder.EachBatch(ctx, e.DB, kind, e.Stores, func(batch *index.Batch) error { return batch.Each(yield) })
 }

@@ -15,11 +15,11 @@ import (
 	"tidelta/sql/state"
 )
 
-// headStart is the longest that a run waits for the totals. A database that is counted in that
-// time may be rebuilt in less; a larger one takes far longer to rebuild than to count.
+// headStart is the longest that a run waits for the database's totals to be counted. A small shop's run could otherwise
+// end before its totals are recorded. A large shop takes far longer to rebuild than to count.
 const headStart = 2 * time.Second
 
-// settings are what was in force when a run started.
+// settings are the settings that were in force when a run started.
 type settings struct {
 	Stores     string            `json:"stores"`
 	Attributes map[string]string `json:"attributes"`
@@ -28,23 +28,24 @@ type settings struct {
 	IDPage     int               `json:"id_page"`
 }
 
-// Replay holds the consumers' settings for a rebuild.
+// Replay has the consumers' settings for a rebuild.
 type Replay struct{ Workers, BatchSize, RoundSize int }
 
-// Recorder notes the facts of each run that would be different, or slow to read, later.
+// Recorder stores a run's settings and the database's totals, which would be different or slow to read when the report is
+// asked for.
 type Recorder struct {
 	DB      *sql.DB
 	Builder *index.Builder
 	Version string
 	Replay  Replay
 
-	run      string // the last run that was recorded, or is being recorded
+	run      string // the id of the latest run whose recording was started
 	stop     context.CancelFunc
 	finished chan struct{}
 }
 
-// Record is called by the leader before each phase, so that a run which it inherits is recorded
-// too. The work goes on beside the run, and a failure costs only a part of the report.
+// Record starts recording a run in the background, unless the run is recorded already. The leader calls it before each
+// phase, so that a new leader records a run that it inherits. A failure costs only a part of the report.
 func (r *Recorder) Record(ctx context.Context, run state.Run) {
 	if r.run == run.ID {
 		select {
@@ -87,7 +88,7 @@ func (r *Recorder) record(ctx context.Context, run state.Run) error {
 	for _, table := range shop.TotalledTables() {
 		counted, err := shop.Totals(ctx, r.DB, table)
 		if err != nil {
-			// If it is the whole database that fails, so does this, and the next phase tries again.
+			// If the whole database is down, saving this note fails too, and the next phase tries again.
 			note := state.RunNote{Code: state.CodeNotMeasured, Location: state.Elsewhere, Subject: "the totals of " + table, Detail: err.Error()}
 			if err := state.NoteRun(ctx, r.DB, run.ID, note); err != nil {
 				return err
@@ -132,7 +133,7 @@ func (r *Recorder) settings(ctx context.Context, run state.Run) (settings, error
 			"default.language":       list(defaultLanguages),
 			"default.contract":       list(contracts),
 			"default.currency":       list(currencies),
-			"flow.database.listagg":  "false", // rows are joined into documents here, never in the database
+			"flow.database.listagg":  "false", // tidelta joins rows in Go, never with LISTAGG
 			"flow.language.fallback": strconv.FormatBool(r.Builder.FallsBack()),
 			"flow.round.size":        strconv.Itoa(r.Replay.RoundSize),
 			"flow.version":           r.Version,

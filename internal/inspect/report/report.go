@@ -1,4 +1,8 @@
 // Package report describes a run in the shape of the Ingest service's summary report.
+//
+//	record.go  stores the facts of a run when it starts
+//	report.go  stages.go  read the report, and group the queries' timings by stage
+//	text.go  prints the report for a terminal
 package report
 
 import (
@@ -15,19 +19,19 @@ import (
 	"tidelta/sql/state"
 )
 
-// detailsPerCode is how many of a code's warnings or errors are spelt out. All are counted.
+// detailsPerCode limits the warnings or errors that are listed for one code, to keep a report readable. All are counted.
 const detailsPerCode = 20
 
-// Status is how a run stands, as the Ingest service numbers it.
+// Status is a run's state, with the numbers that the Ingest service uses.
 type Status int
 
 const (
-	Running   Status = -1 // or waiting its turn
+	Running   Status = -1 // includes a queued run
 	Succeeded Status = 0
-	Failed    Status = 1 // or cancelled
+	Failed    Status = 1 // includes a cancelled run
 )
 
-// Summary is what a list of runs says of each.
+// Summary is the part of a report that the list of runs shows.
 type Summary struct {
 	Start      Time       `json:"start"`
 	End        *Time      `json:"end,omitempty"`
@@ -39,7 +43,7 @@ type Summary struct {
 	Advice     string     `json:"advice,omitempty"`
 }
 
-// Parameters are what was asked for.
+// Parameters describe the request that started a run.
 type Parameters struct {
 	Connector string          `json:"connector"`
 	Store     string          `json:"store,omitempty"`
@@ -57,7 +61,7 @@ type Progress struct {
 	Failed    int64       `json:"failed"`
 }
 
-// Report is the whole report. Once its run has ended, only an attachment's failure can be added.
+// Report is the whole report of a run. After the run has ended, the report can gain only failures of attachments.
 type Report struct {
 	Summary
 	Attributes map[string]string     `json:"attributes"`
@@ -67,7 +71,7 @@ type Report struct {
 	Locations  map[string]Figures    `json:"locations"`
 	Details    []state.RunNote       `json:"details,omitempty"`
 	SQL        struct {
-		Execution Figures `json:"execution"` // milliseconds
+		Execution Figures `json:"execution"` // in milliseconds, as is Fetch
 		Fetch     Figures `json:"fetch"`
 	} `json:"sql"`
 	ConcurrentTasks map[string]int `json:"concurrentTasks"`
@@ -97,7 +101,7 @@ func (t Time) MarshalText() ([]byte, error) {
 	return time.Time(t).UTC().AppendFormat(nil, "2006-01-02T15:04:05.000Z"), nil
 }
 
-// Summarize describes a run without reading more.
+// Summarize makes a Summary from the run's own row, with no query.
 func Summarize(env string, run state.Run) Summary {
 	s := Summary{
 		Start: Time(run.RequestedAt), End: (*Time)(run.EndedAt), Run: run.ID, Status: Running, Failure: run.Failure, Advice: run.Advice(),
@@ -108,7 +112,7 @@ func Summarize(env string, run state.Run) Summary {
 		s.Start = Time(*run.StartedAt)
 	}
 	if run.Total > 0 {
-		s.Progress.Percent = min(100*run.Done/run.Total, 99) // the check and the swap come after the last id
+		s.Progress.Percent = min(100*run.Done/run.Total, 99) // checking and swapping are still to come after the last id
 	}
 	if run.Phase == state.Done {
 		s.Status, s.Progress.Percent = Succeeded, 100
@@ -118,8 +122,8 @@ func Summarize(env string, run state.Run) Summary {
 	return s
 }
 
-// Read reports on a run from our own tables alone. The caller has read the run before its notes and
-// timings are read here, so the report of a run that has ended is complete.
+// Read makes a run's report from the tidelta schema alone. The notes and timings are read after the run's row was, so the
+// report of a run that has ended is complete.
 func Read(ctx context.Context, db *sql.DB, env string, run state.Run) (*Report, error) {
 	r := &Report{Summary: Summarize(env, run)}
 	for _, fill := range []func(context.Context, *sql.DB) error{r.readFacts, r.readNotes, r.readTimings} {
@@ -178,7 +182,8 @@ func (r *Report) readNotes(ctx context.Context, db *sql.DB) error {
 
 func (r *Report) readTimings(ctx context.Context, db *sql.DB) error {
 	timings, err := state.RunTimings(ctx, db, r.Run)
-	r.stages, r.SQL.Execution, r.SQL.Fetch, r.Counter = timeStages(timings), Figures{}, Figures{}, Figures{}
+	r.stages = timeStages(timings)
+	r.SQL.Execution, r.SQL.Fetch, r.Counter = Figures{}, Figures{}, Figures{}
 	for _, s := range r.stages {
 		r.SQL.Execution[s.name] = s.total.Execution.Milliseconds()
 		r.SQL.Fetch[s.name] = s.total.Fetch.Milliseconds()
@@ -187,7 +192,8 @@ func (r *Report) readTimings(ctx context.Context, db *sql.DB) error {
 	return err
 }
 
-// list writes distinct values in order, leaving out the zero of a default that is not set.
+// list joins the distinct values in sorted order. It leaves out the zero value, which stands for a default that is not
+// set.
 func list[T int64 | string](values []T) string {
 	var texts []string
 	for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {

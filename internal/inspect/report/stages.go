@@ -9,17 +9,16 @@ import (
 	"tidelta/sql/state"
 )
 
-// stages lists the stages of every index type.
-func stages() (all []index.Stage) {
+func allStages() (all []index.Stage) {
 	for _, t := range index.Types {
 		all = append(all, t.Stages...)
 	}
 	return all
 }
 
-// stageOf names a query's stage as the sections sql and counter do.
+// stageOf returns the name of a query's stage, as the report's sections "sql" and "counter" spell it.
 func stageOf(query string) string {
-	for _, s := range stages() {
+	for _, s := range allStages() {
 		if slices.ContainsFunc(s.Queries, func(start string) bool { return strings.HasPrefix(query, start) }) {
 			return s.Name + " (Database)"
 		}
@@ -27,10 +26,10 @@ func stageOf(query string) string {
 	return "Others (Database)"
 }
 
-// forEachStage gives a setting to every stage, since they all run in the same batches.
+// forEachStage repeats one setting under every stage's name, since all stages run in the same batches.
 func forEachStage(setting int) map[string]int {
 	settings := map[string]int{}
-	for _, s := range stages() {
+	for _, s := range allStages() {
 		if setting > 0 {
 			settings[s.Name+" ("+s.Work+")"] = setting
 		}
@@ -38,11 +37,11 @@ func forEachStage(setting int) map[string]int {
 	return settings
 }
 
-// stageTiming adds up a stage's queries.
+// stageTiming is the total time of one stage's queries.
 type stageTiming struct {
 	name    string
 	total   state.RunTiming
-	slowest string // of its queries
+	slowest string // the name of the stage's slowest query
 }
 
 // timeStages lists the stages that have run, the slowest first.
@@ -53,7 +52,8 @@ func timeStages(timings []state.RunTiming) []stageTiming {
 		name := stageOf(t.Query)
 		at := slices.IndexFunc(timed, func(s stageTiming) bool { return s.name == name })
 		if at < 0 {
-			at, timed = len(timed), append(timed, stageTiming{name: name, slowest: t.Query})
+			at = len(timed)
+			timed = append(timed, stageTiming{name: name, slowest: t.Query})
 		}
 		total := &timed[at].total
 		total.Batches = max(total.Batches, t.Batches)

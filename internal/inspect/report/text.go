@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -14,19 +13,22 @@ import (
 	"tidelta/sql/state"
 )
 
-// Print writes the report for a person.
-func (r *Report) Print(out io.Writer) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+// Text formats the report for a terminal.
+func (r *Report) Text() string {
+	var page strings.Builder
+	w := tabwriter.NewWriter(&page, 0, 0, 2, ' ', 0)
 	row := func(cells ...any) {
 		texts := make([]string, len(cells))
 		for i, cell := range cells {
 			texts[i] = strings.Map(printable, fmt.Sprint(cell))
 		}
-		_, _ = fmt.Fprintln(w, strings.Join(texts, "\t")) // Flush returns the error
+		_, _ = fmt.Fprintln(w, strings.Join(texts, "\t"))
 	}
-	heading := func(cells ...any) {
-		row()
-		row(cells...)
+	heading := func(rows int, cells ...any) {
+		if rows > 0 {
+			row()
+			row(cells...)
+		}
 	}
 
 	start, p := time.Time(r.Start), r.Progress
@@ -49,22 +51,18 @@ func (r *Report) Print(out io.Writer) error {
 		row("Next", r.Advice)
 	}
 
-	if len(r.stages) > 0 {
-		heading("Stage, slowest first", "Execution ms", "Fetch ms", "Batches", "Slowest query")
-	}
+	heading(len(r.stages), "Stage, slowest first", "Execution ms", "Fetch ms", "Batches", "Slowest query")
 	for _, s := range r.stages {
 		row(strings.TrimSuffix(s.name, " (Database)"), s.total.Execution.Milliseconds(), s.total.Fetch.Milliseconds(), s.total.Batches, s.slowest)
 	}
 
-	if len(r.Codes) > 0 {
-		heading("Code", "Count", "Message")
-	}
+	heading(len(r.Codes), "Code", "Count", "Message")
 	for _, code := range slices.Sorted(maps.Keys(r.Messages)) {
-		row(code, r.Codes[string(code)], word(state.RunNote{Code: code, Subject: "...", Detail: "..."}))
+		row(code, r.Codes[string(code)], message(state.RunNote{Code: code, Subject: "...", Detail: "..."}))
 		var listed int64
 		for _, note := range r.Details {
 			if note.Code == code {
-				row("", "", note.Location+": "+word(note))
+				row("", "", note.Location+": "+message(note))
 				listed++
 			}
 		}
@@ -73,26 +71,23 @@ func (r *Report) Print(out io.Writer) error {
 		}
 	}
 
-	if len(r.Attributes) > 0 {
-		heading("Attribute", "Value")
-	}
+	heading(len(r.Attributes), "Attribute", "Value")
 	for _, name := range slices.Sorted(maps.Keys(r.Attributes)) {
 		row(name, r.Attributes[name])
 	}
-	if len(r.Database) > 0 {
-		heading("Database", "Total")
-	}
+	heading(len(r.Database), "Database", "Total")
 	for _, name := range slices.Sorted(maps.Keys(r.Database)) {
 		row(strings.TrimPrefix(name, "total."), r.Database[name])
 	}
-	return w.Flush()
+	_ = w.Flush() // writing to a strings.Builder cannot fail
+	return page.String()
 }
 
-func word(note state.RunNote) string {
+func message(note state.RunNote) string {
 	return strings.NewReplacer("{0}", note.Subject, "{1}", note.Detail).Replace(state.Messages[note.Code])
 }
 
-// printable keeps a shop's text from steering the terminal or breaking a column.
+// printable replaces control characters, so that a shop's text cannot move the terminal's cursor or break a column.
 func printable(r rune) rune {
 	if unicode.IsControl(r) {
 		return ' '

@@ -10,11 +10,11 @@ import (
 	"tidelta/sql/state"
 )
 
-// Brake is what the brake holds, and the harm that it has found.
+// Brake says which stores the brake holds, and how much harm it has found.
 type Brake struct {
 	Stores   []HeldStore         `json:"stores"`
-	Withheld int64               `json:"deferred"` // ids whose writes wait, counted once in each store
-	Harmed   []state.HarmedShare `json:"harmed"`   // held or not, the worst first
+	Withheld int64               `json:"deferred"` // ids whose writes are withheld, counted once for each store
+	Harmed   []state.HarmedShare `json:"harmed"`   // the harmed stores, held or not, the worst first
 }
 
 // HeldStore is a store that the brake holds.
@@ -22,7 +22,7 @@ type HeldStore struct {
 	state.Hold
 	// Problem repeats the store's line in Report.Problems.
 	Problem string `json:"problem"`
-	// Forced is set while a run that a person has forced is on its way to end the hold.
+	// Forced is true while a forced run, which will release the store, is queued or under way.
 	Forced bool `json:"forced"`
 }
 
@@ -31,18 +31,21 @@ func (p Pipeline) readBrake(ctx context.Context, r *Report) error {
 	if err != nil {
 		return err
 	}
-	r.Brake.Stores = make([]HeldStore, len(holds))
-	for i, hold := range holds {
-		store := HeldStore{Hold: hold, Problem: hold.Harm.Error()}
-		if store.Forced, err = state.IsForced(ctx, p.DB, hold.Store); err != nil {
+	r.Brake.Stores = []HeldStore{}
+	for _, hold := range holds {
+		forced, err := state.IsForced(ctx, p.DB, hold.Store)
+		if err != nil {
 			return err
 		}
-		if store.Forced {
-			store.Problem = fmt.Sprintf("the brake holds store %d until the run that was forced has ended", hold.Store)
+		problem := hold.Harm.Error()
+		if forced {
+			problem = fmt.Sprintf("the brake holds store %d until the run that was forced has ended", hold.Store)
 		}
-		r.Brake.Stores[i], r.Problems = store, append(r.Problems, store.Problem)
+		r.Brake.Stores = append(r.Brake.Stores, HeldStore{hold, problem, forced})
+		r.Problems = append(r.Problems, problem)
 	}
-	if r.Brake.Withheld, err = state.CountWithheld(ctx, p.DB); err != nil {
+	r.Brake.Withheld, err = state.CountWithheld(ctx, p.DB)
+	if err != nil {
 		return err
 	}
 	shares, err := state.HarmedShares(ctx, p.DB)
@@ -50,9 +53,9 @@ func (p Pipeline) readBrake(ctx context.Context, r *Report) error {
 	return err
 }
 
-// summary is empty if the brake has found no harm.
+// summary describes the withheld changes and the worst harm. It is empty if there is neither.
 func (b Brake) summary() string {
-	const named = 3
+	const named = 3 // more stores would not fit on the line
 	var parts []string
 	if b.Withheld > 0 {
 		parts = append(parts, fmt.Sprintf("%d changes are withheld", b.Withheld))
@@ -63,10 +66,10 @@ func (b Brake) summary() string {
 	return strings.Join(parts, "; ")
 }
 
-// catchUpUnbraked is CatchUp, but returns why stores are held if any is. A release reports what was withheld, so
-// after one it catches up again.
+// catchUpUnbraked runs CatchUp, and then fails with the harm to each store that the brake holds. The release of a store
+// reports its withheld ids again, so after a release CatchUp runs once more.
 func (p Pipeline) catchUpUnbraked(ctx context.Context) error {
-	// If this fails, CatchUp waits for the database, and any release that there has ever been costs one more turn.
+	// An error here can be ignored: CatchUp waits for the database, and at worst an old release costs one more CatchUp.
 	before, _ := state.ReadBrakeStanding(ctx, p.DB)
 	for {
 		if err := p.CatchUp(ctx); err != nil {

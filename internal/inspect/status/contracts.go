@@ -10,8 +10,10 @@ import (
 	"tidelta/transforms"
 )
 
-// The JSON lists up to listedContracts of each store, and the text up to printedContracts in all.
-const listedContracts, printedContracts = 10_000, 20
+const (
+	listedContracts  = 10_000 // for each store: the most hits that the engine returns for one search
+	printedContracts = 20     // keeps the text on one screen
+)
 
 // ContractFault is a contract that is refused, or that lacks its prices.
 type ContractFault struct {
@@ -21,7 +23,8 @@ type ContractFault struct {
 	Text     string `json:"text"`
 }
 
-// readContracts reads the faults from the contract indexes, since those decide what the Query API answers.
+// readContracts reads the faults from the contract indexes and not the database, since the Query API answers from the
+// indexes.
 func (p Pipeline) readContracts(ctx context.Context, r *Report) error {
 	type object = map[string]any
 	has := func(field string) object { return object{"exists": object{"field": field}} }
@@ -51,11 +54,11 @@ func (p Pipeline) readContracts(ctx context.Context, r *Report) error {
 	return err
 }
 
-func (r Report) printContracts(line func(format string, args ...any)) {
+func (r Report) printContracts(p *page) {
 	for _, fault := range r.ContractFaults[:min(len(r.ContractFaults), printedContracts)] {
-		line("  note: %s", fault.Text)
+		p.line("  note: %s", fault.Text)
 	}
 	if more := len(r.ContractFaults) - printedContracts; more > 0 {
-		line("  note: %d more contracts are refused or lack their prices: see `tidelta status --json`", more)
+		p.line("  note: %d more contracts are refused or lack their prices: see `tidelta status --json`", more)
 	}
 }

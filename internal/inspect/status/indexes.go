@@ -15,24 +15,24 @@ import (
 	"tidelta/sql/state"
 )
 
-// Missing is the state of an alias that searches need, and that no index is behind.
+// Missing is the state of an alias that searches need and that points at no index.
 const Missing state.TargetState = "missing"
 
 // countsAtOnce lets the hundreds of indexes of a shop with many stores be counted within askTimeout.
 const countsAtOnce = 8
 
-// Index is a target, or an alias that lacks one.
+// Index is an index that tidelta writes to, or an alias whose index is missing.
 type Index struct {
 	Alias     string            `json:"alias"`
 	Name      string            `json:"name"`
 	State     state.TargetState `json:"state"`
-	Documents *int64            `json:"documents,omitempty"` // of a serving index that the engine counted
-	Stale     string            `json:"stale,omitempty"`     // why it awaits a rebuild
+	Documents *int64            `json:"documents,omitempty"` // set only for a serving index that the engine counted
+	Stale     string            `json:"stale,omitempty"`     // why the index needs a rebuild
 
 	store int64
 }
 
-// Store is one that is to be indexed, whether or not it has its indexes.
+// Store is a store that tidelta indexes, whether or not its indexes exist yet.
 type Store struct {
 	ID         int64  `json:"id,string"`
 	Identifier string `json:"identifier"`
@@ -49,19 +49,22 @@ func (p Pipeline) readIndexes(ctx context.Context, r *Report) error {
 		for _, t := range targets {
 			index := Index{Alias: t.Alias(p.Env), Name: t.Name, State: t.State, store: t.Store}
 			if t.State == state.Serving {
-				index.Stale, served[t.AliasKey] = t.StaleReason, true
+				index.Stale = t.StaleReason
+				served[t.AliasKey] = true
 			}
 			r.Indexes = append(r.Indexes, index)
 		}
 		stores, err := index.RecordedStores(ctx, snap, targets)
 		if sql.IsQueryError(err) {
-			r.Problems, err = append(r.Problems, "the stores cannot be read: "+err.Error()), nil
+			r.Problems = append(r.Problems, "the stores cannot be read: "+err.Error())
+			err = nil
 		}
 		for _, store := range stores {
 			r.Stores = append(r.Stores, Store{store.ID, store.Identifier})
 			for _, kind := range index.Kinds() {
 				if key := index.KeyOf(kind, store.ID); !served[key] {
-					r.Indexes, served[key] = append(r.Indexes, Index{Alias: key.Alias(p.Env), State: Missing, store: key.Store}), true
+					r.Indexes = append(r.Indexes, Index{Alias: key.Alias(p.Env), State: Missing, store: key.Store})
+					served[key] = true
 				}
 			}
 		}
@@ -70,14 +73,15 @@ func (p Pipeline) readIndexes(ctx context.Context, r *Report) error {
 	})
 }
 
-// askEngine counts documents and reads the contracts' faults. The engine, not our own records, decides which aliases have no index.
+// askEngine counts the documents and reads the contracts' faults. It also corrects which aliases are Missing, since the
+// engine knows that better than the tidelta schema does.
 func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
-	holders, err := p.Engine.Aliases(ctx, p.Env)
+	aliased, err := p.Engine.Aliases(ctx, p.Env)
 	if err != nil {
 		return err
 	}
-	// Another indexer's index, or ours in the middle of a swap, serves searches too.
-	r.Indexes = slices.DeleteFunc(r.Indexes, func(index Index) bool { return index.State == Missing && len(holders[index.Alias]) > 0 })
+	// An alias is not missing if it points at another indexer's index, or at our new index in the middle of a swap.
+	r.Indexes = slices.DeleteFunc(r.Indexes, func(index Index) bool { return index.State == Missing && len(aliased[index.Alias]) > 0 })
 	var counting errgroup.Group
 	counting.SetLimit(countsAtOnce)
 	for i := range r.Indexes {
@@ -85,7 +89,7 @@ func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 		if index.State != state.Serving {
 			continue
 		}
-		if len(holders[index.Alias]) == 0 {
+		if len(aliased[index.Alias]) == 0 {
 			index.State = Missing
 			continue
 		}
@@ -93,7 +97,7 @@ func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 			switch count, err := p.Engine.Count(ctx, index.Name); {
 			case err == nil:
 				index.Documents = &count
-			case !search.IsMissing(err): // else a swap has replaced it just now
+			case !search.IsMissing(err): // a missing index was replaced by a swap a moment ago
 				return err
 			}
 			return nil
@@ -107,7 +111,7 @@ func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 
 // indexProblem sums up in one sentence the indexes that are missing or whose rebuild did not finish. It is empty if there are none.
 func (r Report) indexProblem(unfinishedRuns []state.Run) string {
-	const named = 3
+	const named = 3 // more aliases would not fit in one sentence
 	var aliases []string
 	var uncovered []int64 // stores for which no rebuild is coming
 	for _, index := range r.Indexes {
@@ -118,13 +122,13 @@ func (r Report) indexProblem(unfinishedRuns []state.Run) string {
 			}
 		}
 	}
-	// An automatic rebuild that failed is still needed if it is the latest run. After a later run, which
-	// may have been of another store, it is needed only if some index is still stale or missing.
+	// A failed automatic rebuild is still owed if it is the latest run. A later run may have rebuilt only another store,
+	// so then the rebuild is owed if any index is still stale or missing.
 	failed := slices.IndexFunc(r.Runs, func(run state.Run) bool { return run.IsNeeded() && run.Failure != "" })
 	owed := failed == 0 || failed > 0 && (len(uncovered) > 0 || slices.ContainsFunc(r.Indexes, func(index Index) bool { return index.Stale != "" }))
-	if len(aliases) == 0 || r.Mirror != nil && !r.Mirror.Ready { // a mirror says itself that nothing is indexed yet
+	if len(aliases) == 0 || r.Mirror != nil && !r.Mirror.Ready { // a mirror that is not ready reports its own problem
 		if owed {
-			return unfinished(r.Runs[failed])
+			return describeOwedRebuild(r.Runs[failed])
 		}
 		return ""
 	}
@@ -133,9 +137,10 @@ func (r Report) indexProblem(unfinishedRuns []state.Run) string {
 	if len(aliases) > named {
 		problem += fmt.Sprintf(" and %d more aliases", len(aliases)-named)
 	}
-	switch uncovered = slices.Compact(uncovered); {
+	uncovered = slices.Compact(uncovered)
+	switch {
 	case owed:
-		return problem + ": " + unfinished(r.Runs[failed])
+		return problem + ": " + describeOwedRebuild(r.Runs[failed])
 	case len(uncovered) == 0:
 		return problem + ": a rebuild is under way"
 	case len(uncovered) == 1 && uncovered[0] != 0:
@@ -144,6 +149,6 @@ func (r Report) indexProblem(unfinishedRuns []state.Run) string {
 	return problem + ": run `tidelta rebuild`"
 }
 
-func unfinished(run state.Run) string {
+func describeOwedRebuild(run state.Run) string {
 	return fmt.Sprintf("a rebuild is owed (%s), and did not finish: %s; %s", run.Reason, run.Failure, cmp.Or(run.Advice(), "run `"+run.Command()+"`"))
 }

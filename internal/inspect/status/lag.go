@@ -15,26 +15,28 @@ import (
 )
 
 const (
-	// StallAfter is how long changes may wait while none of their kind gets through.
+	// StallAfter is how long a topic may have waiting changes and index none before it counts as stalled. A much shorter
+	// time would report one slow batch as a stall.
 	StallAfter = 30 * time.Second
-	// countedEvents is how many events of a partition are read to count its changes. Those beyond are estimated.
+	// countedEvents limits the events that are read from each partition, so that a large backlog is estimated and not
+	// read through.
 	countedEvents = 200
 )
 
-// Lag is the events on a topic that its consumers have not finished.
+// Lag describes the events on a topic that its consumers have not committed.
 type Lag struct {
 	Topic  string     `json:"topic"`
 	Kind   event.Kind `json:"kind,omitempty"`
 	Lane   event.Lane `json:"lane"`
 	Events int64      `json:"events"`
-	// Changes counts the ids that the events name, and Oldest is when the first of them was picked up.
-	// A rebuild's and the attachments' topics have neither.
+	// Changes counts the ids in the events, and Oldest is when the poller took the earliest change. Neither is set for
+	// the replay topic or the attachment topic.
 	Changes   int64      `json:"changes"`
 	Estimated bool       `json:"estimated,omitempty"`
 	Oldest    *time.Time `json:"oldest,omitempty"`
 
 	topic   producer.Topic
-	arrived time.Time // when the first event was published
+	arrived time.Time // when the oldest event was published
 }
 
 func (p Pipeline) readLag(ctx context.Context, r *Report) error {
@@ -60,7 +62,7 @@ func (p Pipeline) readLag(ctx context.Context, r *Report) error {
 	err = p.Kafka.Read(ctx, heads, func(span producer.Span, record *kgo.Record) error {
 		i := at[span.Topic]
 		read[i]++
-		if e, err := p.Kafka.Decode(span.Topic, record); err == nil { // what is not an event names no change
+		if e, err := p.Kafka.Decode(span.Topic, record); err == nil { // a record that cannot be decoded counts as no change
 			ids[i] = append(ids[i], e.IDs...)
 			r.Lag[i].note(e)
 		}
@@ -84,26 +86,28 @@ func (l *Lag) note(e event.Event) {
 	}
 }
 
-// IsStalled reports whether a change has waited on a topic for over StallAfter while nothing from that
-// topic was indexed. rates must cover the last StallAfter. A long feed that moves is not stalled.
+// IsStalled reports whether a change has waited on a topic for over StallAfter while nothing from that topic was indexed.
+// The rates must cover the last StallAfter.
 func IsStalled(topic producer.Topic, waited time.Duration, rates []state.Rate) bool {
 	route := state.Route{Step: state.Indexed, Kind: topic.Kind, Lane: topic.Lane}
 	return topic.Kind != event.Attachment && waited > StallAfter && !slices.ContainsFunc(rates, func(r state.Rate) bool { return r.Route == route })
 }
 
-// stall describes the changes that do not move, or is empty if all do.
+// stall describes the changes that are stalled. It is empty if there are none.
 func (r Report) stall(rates []state.Rate) string {
 	var count int64
 	var longest time.Duration
 	for _, lag := range r.Lag {
 		if lag.Oldest != nil && IsStalled(lag.topic, r.Now.Sub(lag.arrived), rates) {
-			count, longest = count+lag.Changes, max(longest, r.age(*lag.Oldest))
+			count += lag.Changes
+			longest = max(longest, r.age(*lag.Oldest))
 		}
 	}
 	publishes := slices.ContainsFunc(rates, func(r state.Rate) bool { return r.Step == state.Published })
 	for _, waiting := range []changes.Waiting{r.Backlog.Deltas, r.Backlog.Outbox} {
 		if !publishes && waiting.Oldest != nil && r.age(*waiting.Oldest) > StallAfter {
-			count, longest = count+waiting.Count, max(longest, r.age(*waiting.Oldest))
+			count += waiting.Count
+			longest = max(longest, r.age(*waiting.Oldest))
 		}
 	}
 	if count == 0 {

@@ -10,13 +10,15 @@ import (
 )
 
 func (p Pipeline) readMirror(ctx context.Context, r *Report) (err error) {
-	if r.Mirror, err = mirrordb.ReadStatus(ctx, p.DB); r.Mirror != nil {
+	r.Mirror, err = mirrordb.ReadStatus(ctx, p.DB)
+	if r.Mirror != nil {
 		r.Problems = append(r.Problems, r.Mirror.Problems...)
 	}
 	return err
 }
 
-// awaitSource returns once a mirror holds all that its source committed before the call. A shop's own database always does.
+// awaitSource waits until a mirror has every change that its source committed before the call. It returns at once if the
+// database is not a mirror.
 func (p Pipeline) awaitSource(ctx context.Context) error {
 	isMirror, err := mirrordb.IsMirror(ctx, p.DB)
 	if !isMirror {

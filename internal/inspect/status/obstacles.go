@@ -15,8 +15,8 @@ var missingRoles = map[state.Role]string{
 	state.RoleConsumers: "no instance has the role consumers, so no change is written: start `tidelta run` with it",
 }
 
-// Obstacles says what keeps the work of some roles from being done: no instance has the role, or
-// every instance that has it is failing on some server.
+// Obstacles says why the work of the given roles is not being done: no instance has a role, or every instance with the
+// role is retrying a server that fails.
 func Obstacles(instances []state.Instance, roles ...state.Role) []string {
 	if len(instances) == 0 {
 		return []string{noInstance}
@@ -43,13 +43,14 @@ func withRole(instances []state.Instance, role state.Role) []state.Instance {
 	return slices.DeleteFunc(slices.Clone(instances), func(i state.Instance) bool { return !slices.Contains(i.Roles, role) })
 }
 
-// outages has one message for each thing that fails, however many callers have met it.
+// outages collects one message for each server or role that fails, however many instances report the failure.
 type outages struct{ subjects, messages []string }
 
-// add keeps the first message about each subject. Of messages with no subject, it keeps every different one.
+// add keeps only the first message about a subject. Messages with no subject are kept unless they are duplicates.
 func (o *outages) add(subject, message string) {
 	if !slices.Contains(o.messages, message) && (subject == "" || !slices.Contains(o.subjects, subject)) {
-		o.subjects, o.messages = append(o.subjects, subject), append(o.messages, message)
+		o.subjects = append(o.subjects, subject)
+		o.messages = append(o.messages, message)
 	}
 }
 
@@ -76,7 +77,7 @@ func failures(instances []state.Instance, errs ...error) []string {
 	return found.messages
 }
 
-// WaitsFor says what work that is queued now must wait for, in words that follow "it waits for". It is empty if changes flow.
+// WaitsFor says what newly queued work must wait for, in words that complete "It waits for". It is empty if changes flow.
 func (p Pipeline) WaitsFor(ctx context.Context) (string, error) {
 	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
 	if err != nil {

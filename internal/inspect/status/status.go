@@ -1,4 +1,10 @@
-// Package status says how the pipeline stands, and waits for it to catch up.
+// Package status reports the state of the pipeline for `tidelta status`, and waits for it to catch up for `tidelta wait`.
+//
+//	status.go  the report, and its list of problems
+//	indexes.go  lag.go  brake.go  mirror.go  contracts.go  attachments.go  one section each
+//	obstacles.go  missing roles and failing servers
+//	text.go  the report for a terminal
+//	wait.go  waiting
 package status
 
 import (
@@ -21,12 +27,13 @@ import (
 )
 
 const (
-	shownRuns, shownLetters = 5, 10
+	shownRuns    = 5  // keeps the report on one screen
+	shownLetters = 10 // `tidelta dead list` shows the other dead letters
 	// askTimeout keeps a report quick when Kafka or the engine is down.
 	askTimeout = 5 * time.Second
 )
 
-// Pipeline holds the connections that Read and Wait use.
+// Pipeline has the clients that Read and Wait use.
 type Pipeline struct {
 	Env    string
 	DB     *sql.DB
@@ -35,10 +42,10 @@ type Pipeline struct {
 	Custom []shop.CustomQuery
 }
 
-// Capture returns the installation's triggers, whether or not they are installed.
+// Capture returns the means to inspect, install or remove the capture triggers.
 func (p Pipeline) Capture() changes.Capture { return changes.Capture{DB: p.DB, Custom: p.Custom} }
 
-// Servers returns the connections, to check that they lead to the installation's clusters.
+// Servers returns the clients in the form that checks that they lead to the installation's clusters.
 func (p Pipeline) Servers() clusters.Servers {
 	return clusters.Servers{Env: p.Env, DB: p.DB, Kafka: p.Kafka, Engine: p.Engine}
 }
@@ -63,7 +70,7 @@ type Report struct {
 	Runs        []state.Run          `json:"runs"`
 	Healing     state.Healing        `json:"healing"`
 	DeadCount   int64                `json:"dead_letter_count"`
-	DeadLetters []state.DeadLetter   `json:"dead_letters"` // the oldest few
+	DeadLetters []state.DeadLetter   `json:"dead_letters"` // only the oldest shownLetters
 	Dropped     state.DroppedLetters `json:"dropped_letters"`
 	Notices     []state.Notice       `json:"notices"`
 
@@ -72,24 +79,24 @@ type Report struct {
 
 	// An attachment that cannot be read is not among the Problems, since its products are indexed.
 	AttachmentFailureCount int64                     `json:"attachment_failure_count"`
-	AttachmentFailures     []state.AttachmentFailure `json:"attachment_failures"` // the first few
+	AttachmentFailures     []state.AttachmentFailure `json:"attachment_failures"` // at most listedAttachments
 }
 
-// Backlog is the changes that have not reached Kafka.
+// Backlog counts the changes that have not reached Kafka.
 type Backlog struct {
 	Deltas     changes.Waiting `json:"deltas"`
 	Outbox     changes.Waiting `json:"outbox"`
 	SecondLook int64           `json:"second_look"`
 }
 
-// Read makes a report. It needs the database; what Kafka or the engine cannot tell becomes a problem.
+// Read makes a report. It fails without the database, but a failure of Kafka or the engine is listed among the problems.
 func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	r := Report{Env: p.Env, Problems: []string{}, Lag: []Lag{}, Indexes: []Index{}, ContractFaults: []ContractFault{}}
 	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
 	if err != nil {
 		return r, err
 	}
-	for _, read := range []func(context.Context, *Report) error{p.readState, p.readTracking, p.readBacklog, p.readBrake, p.readMirror, p.readIndexes, p.readAttachments} {
+	for _, read := range []func(context.Context, *Report) error{p.readState, p.readBrake, p.readMirror, p.readIndexes, p.readAttachments} {
 		if err := read(ctx, &r); err != nil {
 			return r, err
 		}
@@ -111,23 +118,24 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	asking.Go(func() { engineErr = p.askEngine(ctx, &r) })
 	asking.Go(func() { clustersErr = p.Servers().Check(ctx) })
 	asking.Wait()
-	if errors.As(clustersErr, new(*clusters.Mismatch)) { // what those servers have said is not about this installation
-		r.Paused, r.Problems = installation.Paused(), []string{clustersErr.Error()}
+	r.Paused = installation.Paused()
+	if errors.As(clustersErr, new(*clusters.Mismatch)) { // the lag and the counts then describe another installation
+		r.Problems = []string{clustersErr.Error()}
 		return r, nil
 	}
 
-	holdUps := failures(r.Instances, kafkaErr, engineErr)
-	if r.Paused = installation.Paused(); r.Paused {
-		holdUps = slices.Insert(holdUps, 0, fmt.Sprintf("PAUSED since %s: nothing is indexed until `tidelta resume`", installation.PausedAt.UTC().Format(time.RFC3339)))
+	blockers := failures(r.Instances, kafkaErr, engineErr)
+	if r.Paused {
+		blockers = slices.Insert(blockers, 0, fmt.Sprintf("PAUSED since %s: nothing is indexed until `tidelta resume`", installation.PausedAt.UTC().Format(time.RFC3339)))
 	}
-	r.findProblems(holdUps, rates, unfinishedRuns)
+	r.findProblems(blockers, rates, unfinishedRuns)
 	return r, nil
 }
 
-// findProblems completes Problems. holdUps are the known reasons for changes to wait, such as a pause or an outage.
-// A stall is listed only if none of them explains it.
-func (r *Report) findProblems(holdUps []string, rates []state.Rate, unfinishedRuns []state.Run) {
-	r.Problems = append(r.Problems, holdUps...)
+// findProblems completes Problems. The blockers are the known reasons for changes to wait, such as a pause or an outage.
+// A stall is listed only if no known reason explains it.
+func (r *Report) findProblems(blockers []string, rates []state.Rate, unfinishedRuns []state.Run) {
+	r.Problems = append(r.Problems, blockers...)
 	r.Problems = append(r.Problems, r.indexProblem(unfinishedRuns))
 	if r.DeadCount > 0 {
 		r.Problems = append(r.Problems, fmt.Sprintf("there are dead letters (%d): see `tidelta dead list`", r.DeadCount))
@@ -136,9 +144,10 @@ func (r *Report) findProblems(holdUps []string, rates []state.Rate, unfinishedRu
 		r.Problems = append(r.Problems, fmt.Sprintf("dead letters were dropped (%d, such as %q), and their documents may be missing or out of date: "+
 			"mend the data, then run `tidelta dead retry`", r.Dropped.Count, r.Dropped.Example))
 	}
-	explained := len(holdUps) > 0 || r.Mirror != nil && len(r.Mirror.Problems) > 0
+	explained := len(blockers) > 0 || r.Mirror != nil && len(r.Mirror.Problems) > 0
 	for _, notice := range r.Notices {
-		if explained = explained || notice.Topic == state.NoticeOutbox; isProblem(notice) {
+		explained = explained || notice.Topic == state.NoticeOutbox
+		if isProblem(notice) {
 			r.Problems = append(r.Problems, notice.Message)
 		}
 	}
@@ -150,7 +159,7 @@ func (r *Report) findProblems(holdUps []string, rates []state.Rate, unfinishedRu
 }
 
 func (p Pipeline) readState(ctx context.Context, r *Report) error {
-	var errs [8]error
+	var errs [13]error
 	r.Now, errs[0] = p.DB.Now(ctx)
 	r.Instances, errs[1] = state.Instances(ctx, p.DB)
 	r.Runs, errs[2] = state.RecentRuns(ctx, p.DB, shownRuns)
@@ -159,26 +168,15 @@ func (p Pipeline) readState(ctx context.Context, r *Report) error {
 	r.DeadLetters, errs[5] = state.DeadLetters(ctx, p.DB, shownLetters)
 	r.Notices, errs[6] = state.Notices(ctx, p.DB)
 	r.Dropped, errs[7] = state.ReadDroppedLetters(ctx, p.DB)
+	r.Capture, errs[8] = p.Capture().State(ctx)
+	r.Sweep, errs[9] = changes.ReadSweepBehind(ctx, p.DB)
+	r.Backlog.Deltas, errs[10] = changes.WaitingInDeltas(ctx, p.DB)
+	r.Backlog.Outbox, errs[11] = changes.WaitingInOutbox(ctx, p.DB)
+	r.Backlog.SecondLook, errs[12] = changes.CountPending(ctx, p.DB)
+	if problem := r.Capture.Problem(); problem != "" {
+		r.Problems = append(r.Problems, problem)
+	}
 	return cmp.Or(errs[:]...)
-}
-
-func (p Pipeline) readBacklog(ctx context.Context, r *Report) (err error) {
-	for _, table := range shop.DeltaTables {
-		waiting, err := changes.WaitingIn(ctx, p.DB, table)
-		if err != nil {
-			return err
-		}
-		deltas := &r.Backlog.Deltas
-		deltas.Count += waiting.Count
-		if deltas.Oldest == nil || waiting.Oldest != nil && waiting.Oldest.Before(*deltas.Oldest) {
-			deltas.Oldest = waiting.Oldest
-		}
-	}
-	if r.Backlog.Outbox, err = changes.WaitingInOutbox(ctx, p.DB); err != nil {
-		return err
-	}
-	r.Backlog.SecondLook, err = changes.CountPending(ctx, p.DB)
-	return err
 }
 
 // isProblem reports whether a notice means that searches may be wrong.

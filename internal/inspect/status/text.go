@@ -2,7 +2,6 @@ package status
 
 import (
 	"fmt"
-	"io"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -11,47 +10,59 @@ import (
 	"tidelta/sql/state"
 )
 
-// Print writes the report for a person, with its problems first.
-func (r Report) Print(out io.Writer) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	line := func(format string, args ...any) { _, _ = fmt.Fprintf(w, format+"\n", args...) } // Flush reports errors
+// page is text whose tabs become aligned columns.
+type page struct{ lines strings.Builder }
+
+func (p *page) line(format string, args ...any) { fmt.Fprintf(&p.lines, format+"\n", args...) }
+
+func (p *page) aligned() string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	_, _ = w.Write([]byte(p.lines.String())) // writing to a strings.Builder cannot fail
+	_ = w.Flush()
+	return text.String()
+}
+
+// Text formats the report for a terminal, with its problems first.
+func (r Report) Text() string {
+	var p page
 
 	if r.OK {
-		line("%s: all is well", r.Env)
+		p.line("%s: all is well", r.Env)
 	} else {
-		line("%s: needs attention", r.Env)
+		p.line("%s: needs attention", r.Env)
 	}
 	for _, problem := range r.Problems {
-		line("  ! %s", problem)
+		p.line("  ! %s", problem)
 	}
 	for _, notice := range r.Notices {
 		if !isProblem(notice) {
-			line("  note: %s", notice.Message)
+			p.line("  note: %s", notice.Message)
 		}
 	}
-	r.printContracts(line)
+	r.printContracts(&p)
 
-	line("")
+	p.line("")
 	for _, instance := range r.Instances {
-		line("Instance\t%s, version %s, roles %s", instance.ID, instance.Version, instance.Roles)
+		p.line("Instance\t%s, version %s, roles %s", instance.ID, instance.Version, instance.Roles)
 	}
 	if r.Mirror != nil {
-		line("Mirror\t%s", r.Mirror.Summary)
+		p.line("Mirror\t%s", r.Mirror.Summary)
 	} else {
-		line("Capture\t%s", r.Capture)
-		line("Sweep\t%s", r.sweep())
+		p.line("Capture\t%s", r.Capture)
+		p.line("Sweep\t%s", r.sweep())
 	}
-	line("Backlog\t%s in the delta tables, %s in the outbox, %d held for a second look",
+	p.line("Backlog\t%s in the delta tables, %s in the outbox, %d held for a second look",
 		r.waiting(r.Backlog.Deltas), r.waiting(r.Backlog.Outbox), r.Backlog.SecondLook)
 	if summary := r.Brake.summary(); summary != "" {
-		line("Brake\t%s", summary)
+		p.line("Brake\t%s", summary)
 	}
-	line("Lag\t%s", r.lag())
-	line("Healing\t%s", r.healing())
+	p.line("Lag\t%s", r.lag())
+	p.line("Healing\t%s", r.healing())
 
-	r.printAttachments(line)
+	r.printAttachments(&p)
 
-	line("\nALIAS\tSTATE\tDOCUMENTS\tINDEX")
+	p.line("\nALIAS\tSTATE\tDOCUMENTS\tINDEX")
 	for _, index := range r.Indexes {
 		documents := "-"
 		if index.Documents != nil {
@@ -60,10 +71,10 @@ func (r Report) Print(out io.Writer) error {
 		if index.Stale != "" {
 			index.Name += " (to be rebuilt: " + index.Stale + ")"
 		}
-		line("%s\t%s\t%s\t%s", index.Alias, index.State, documents, index.Name)
+		p.line("%s\t%s\t%s\t%s", index.Alias, index.State, documents, index.Name)
 	}
 
-	line("\nRUN\tOPERATION\tPHASE\tIDS\tREQUESTED\tWHY")
+	p.line("\nRUN\tOPERATION\tPHASE\tIDS\tREQUESTED\tWHY")
 	for _, run := range r.Runs {
 		why := run.Reason
 		if run.Failure != "" {
@@ -76,27 +87,26 @@ func (r Report) Print(out io.Writer) error {
 		if run.Failed > 0 {
 			phase += fmt.Sprintf(", %d failed", run.Failed)
 		}
-		line("%s\t%s\t%s\t%d/%d\t%s ago\t%s", run.ID, run.Operation, phase, run.Done, run.Total, r.age(run.RequestedAt), why)
+		p.line("%s\t%s\t%s\t%d/%d\t%s ago\t%s", run.ID, run.Operation, phase, run.Done, run.Total, r.age(run.RequestedAt), why)
 	}
-	if err := w.Flush(); err != nil || len(r.DeadLetters) == 0 {
-		return err
+	if len(r.DeadLetters) == 0 {
+		return p.aligned()
 	}
-	line("")
-	return PrintDeadLetters(w, r.DeadLetters)
+	return p.aligned() + "\n" + DeadLetterTable(r.DeadLetters)
 }
 
-// PrintDeadLetters writes a table. Names and reasons hold the shop's text, so they are quoted.
-func PrintDeadLetters(out io.Writer, letters []state.DeadLetter) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(w, "DEAD LETTER\tKIND\tID\tNAME\tATTEMPTS\tREASON")
+// DeadLetterTable quotes names and reasons, since a shop's text may contain control characters.
+func DeadLetterTable(letters []state.DeadLetter) string {
+	var p page
+	p.line("DEAD LETTER\tKIND\tID\tNAME\tATTEMPTS\tREASON")
 	for _, letter := range letters {
 		id := "-"
 		if letter.SourceID != nil {
 			id = fmt.Sprint(*letter.SourceID)
 		}
-		_, _ = fmt.Fprintf(w, "#%d\t%s\t%s\t%q\t%d\t%q\n", letter.Number, letter.Kind, id, letter.Name, letter.Attempts, letter.Reason)
+		p.line("#%d\t%s\t%s\t%q\t%d\t%q", letter.Number, letter.Kind, id, letter.Name, letter.Attempts, letter.Reason)
 	}
-	return w.Flush()
+	return p.aligned()
 }
 
 func (r Report) age(t time.Time) time.Duration { return max(0, r.Now.Sub(t)).Round(time.Second) }
@@ -108,15 +118,23 @@ func (r Report) waiting(w changes.Waiting) string {
 	return fmt.Sprintf("%d (oldest %s)", w.Count, r.age(*w.Oldest))
 }
 
+func (r Report) sweep() string {
+	if len(r.Sweep.Due) == 0 {
+		return fmt.Sprintf("%d tables, up to date", r.Sweep.Tables)
+	}
+	return fmt.Sprintf("%d tables, %.0f s behind on %s", r.Sweep.Tables, r.Sweep.Seconds, strings.Join(r.Sweep.Due, ", "))
+}
+
 func (r Report) lag() string {
 	var behind []string
 	for _, lag := range r.Lag {
-		switch {
-		case lag.Oldest != nil && lag.Estimated:
-			behind = append(behind, fmt.Sprintf("about %d changes (oldest %s) in %s", lag.Changes, r.age(*lag.Oldest), lag.Topic))
-		case lag.Oldest != nil:
-			behind = append(behind, fmt.Sprintf("%d changes (oldest %s) in %s", lag.Changes, r.age(*lag.Oldest), lag.Topic))
-		case lag.Events > 0:
+		about := ""
+		if lag.Estimated {
+			about = "about "
+		}
+		if lag.Oldest != nil {
+			behind = append(behind, fmt.Sprintf("%s%d changes (oldest %s) in %s", about, lag.Changes, r.age(*lag.Oldest), lag.Topic))
+		} else if lag.Events > 0 {
 			behind = append(behind, fmt.Sprintf("%d events in %s", lag.Events, lag.Topic))
 		}
 	}

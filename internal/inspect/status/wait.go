@@ -14,17 +14,27 @@ import (
 	"tidelta/sql/state"
 )
 
-// Wait returns nil once every change committed before the call is searchable, with its dependents
-// and any build under way. It waits out servers that are down and a `run` that is still starting.
+const (
+	// retryInterval spaces the attempts while a server is down, so that `wait` ends soon after the server is back.
+	retryInterval = 100 * time.Millisecond
+	// runPollInterval is short because a small shop's rebuild takes about a second.
+	runPollInterval = 50 * time.Millisecond
+	// hintTimeout is short because hints are read after the caller's own timeout has passed.
+	hintTimeout = time.Second
+)
+
+// Wait returns nil once every change reported before the call is searchable, with its dependents and any build under way.
+// It keeps waiting while a server is down or `tidelta run` is still starting.
 func (p Pipeline) Wait(ctx context.Context) error {
-	if err := p.unlessCutShort(ctx, p.catchUpUnbraked(ctx)); err != nil {
+	if err := p.explainTimeout(ctx, p.catchUpUnbraked(ctx)); err != nil {
 		return err
 	}
-	return p.unlessCutShort(ctx, p.checkNothingStands(ctx))
+	return p.explainTimeout(ctx, p.checkNoticesAndDeadLetters(ctx))
 }
 
-// unlessCutShort blames no server for a call that our own deadline ended, if the servers answer.
-func (p Pipeline) unlessCutShort(ctx context.Context, err error) error {
+// explainTimeout rewrites an error that blames a server, if the caller's own deadline ended the call and the servers
+// still answer.
+func (p Pipeline) explainTimeout(ctx context.Context, err error) error {
 	if ctx.Err() == nil || !errors.Is(err, context.DeadlineExceeded) || retry.ServerOf(err) == "" {
 		return err
 	}
@@ -36,7 +46,7 @@ func (p Pipeline) unlessCutShort(ctx context.Context, err error) error {
 	return &wait.Outstanding{What: "an answer from " + retry.ServerOf(err), Err: ctx.Err()}
 }
 
-func (p Pipeline) checkNothingStands(ctx context.Context) error {
+func (p Pipeline) checkNoticesAndDeadLetters(ctx context.Context) error {
 	notices, err := state.Notices(ctx, p.DB)
 	if err != nil {
 		return err
@@ -57,10 +67,10 @@ func (p Pipeline) checkNothingStands(ctx context.Context) error {
 // CatchUp waits as Wait does, but does not fail for dead letters, the brake or a notice.
 func (p Pipeline) CatchUp(ctx context.Context) error {
 	var last error
-	err := retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
-		err := p.catchUp(ctx)
+	err := retry.Poll(ctx, retryInterval, func() (bool, error) {
+		err := p.catchUpOnce(ctx)
 		if err == nil {
-			err = wait.Attachments(ctx, p.DB, p.Kafka) // last, because a build asks for them
+			err = wait.Attachments(ctx, p.DB, p.Kafka) // attachments come last, because a build queues them
 		}
 		if err == nil || retry.IsFatal(err) {
 			return true, err
@@ -73,10 +83,10 @@ func (p Pipeline) CatchUp(ctx context.Context) error {
 	if err == nil || retry.IsFatal(err) {
 		return err
 	}
-	return fmt.Errorf("timed out: %w%s", p.unlessCutShort(ctx, last), p.hints(context.WithoutCancel(ctx)))
+	return fmt.Errorf("timed out: %w%s", p.explainTimeout(ctx, last), p.hints(context.WithoutCancel(ctx)))
 }
 
-func (p Pipeline) catchUp(ctx context.Context) error {
+func (p Pipeline) catchUpOnce(ctx context.Context) error {
 	if _, err := state.ReadInstallation(ctx, p.DB, p.Env); err != nil {
 		return err
 	}
@@ -86,31 +96,34 @@ func (p Pipeline) catchUp(ctx context.Context) error {
 	if err := wait.Changes(ctx, p.DB, p.Kafka); err != nil {
 		return err
 	}
-	// A run may fail for a passing reason, as when its index is deleted, so only a second failure ends the wait.
+	// A run may fail for a temporary reason, such as a deleted index, so only a second failure ends the wait.
 	for failures := 0; ; {
-		runs, err := p.builds(ctx)
+		runs, err := p.awaitRuns(ctx)
 		if err != nil || len(runs) == 0 {
 			return err
 		}
 		i := slices.IndexFunc(runs, func(run state.Run) bool { return run.Phase != state.Done })
 		if i < 0 {
-			// A swap changes which aliases are ours, and retries the dead letters.
+			// A swap changes the aliases' notices and retries the dead letters, so wait for the supervisor and the
+			// changes again.
 			if _, err := wait.Round(ctx, p.DB, state.Supervisor); err != nil {
 				return err
 			}
 			return wait.Changes(ctx, p.DB, p.Kafka)
 		}
 		if run := runs[i]; run.IsNeeded() {
-			if failures++; failures > 1 || run.Phase == state.Cancelled {
-				return retry.Fatal(errors.New(unfinished(run)))
+			failures++
+			if failures > 1 || run.Phase == state.Cancelled {
+				return retry.Fatal(errors.New(describeOwedRebuild(run)))
 			}
 		}
 	}
 }
 
-// builds lets the supervisor queue any rebuild that is needed, waits for the runs that are then unfinished, and returns them.
-func (p Pipeline) builds(ctx context.Context) ([]state.Run, error) {
-	const enough = 100
+// awaitRuns lets the supervisor queue any rebuild that is needed, waits for the unfinished runs to end, and returns those
+// runs.
+func (p Pipeline) awaitRuns(ctx context.Context) ([]state.Run, error) {
+	const maxRuns = 100 // far more than are ever queued at once
 	began, err := p.DB.Now(ctx)
 	if err != nil {
 		return nil, err
@@ -120,8 +133,8 @@ func (p Pipeline) builds(ctx context.Context) ([]state.Run, error) {
 		return nil, err
 	}
 	var runs []state.Run
-	err = wait.Await(ctx, 50*time.Millisecond, func() (_ string, err error) {
-		runs, err = state.RecentRuns(ctx, p.DB, enough)
+	err = wait.Await(ctx, runPollInterval, func() (_ string, err error) {
+		runs, err = state.RecentRuns(ctx, p.DB, maxRuns)
 		runs = slices.DeleteFunc(runs, func(run state.Run) bool {
 			return run.RequestedAt.After(cutoff) || run.EndedAt != nil && run.EndedAt.Before(began)
 		})
@@ -135,9 +148,9 @@ func (p Pipeline) builds(ctx context.Context) ([]state.Run, error) {
 	return runs, err
 }
 
-// hints adds the likely reasons for a wait that timed out.
+// hints returns the likely reasons why a wait timed out, each after a semicolon.
 func (p Pipeline) hints(ctx context.Context) string {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	ctx, cancel := context.WithTimeout(ctx, hintTimeout)
 	defer cancel()
 	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
 	if err != nil {
@@ -156,7 +169,7 @@ func (p Pipeline) hints(ctx context.Context) string {
 	return strings.Join(slices.Insert(hints, 0, ""), "; ")
 }
 
-// Flowing reports whether changes are being worked on, so that waiting for them can end.
+// Flowing reports whether an instance is running and not paused. If not, a wait for changes would never end.
 func (p Pipeline) Flowing(ctx context.Context) (bool, error) {
 	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
 	if err != nil {

@@ -2,8 +2,8 @@
 ANALYZE {{tableNames}}
 
 -- script: attributes
--- 1 Color, 2 Size, 3 Material, 4 Weight, 5 Warranty, and 40 features. A value's id is 100 times
--- its attribute's, plus its number.
+-- The attributes are 1 Color, 2 Size, 3 Material, 4 Weight, 5 Warranty, and 40 features. A value's id is 100 times its
+-- attribute's id, plus the value's number.
 CREATE TEMP TABLE attribute ON COMMIT DROP AS
 SELECT id, CASE id WHEN 4 THEN 'FLOAT' WHEN 5 THEN 'INTEGER' ELSE 'STRING' END AS type,
        coalesce((ARRAY[12, 6, 8, 50, 5])[id], 12) AS choices
@@ -45,8 +45,8 @@ INSERT INTO facet (facet_id, attr_id, srchattr_id, storeent_id, sequence)
 SELECT srchattr_id, srchattr_id, srchattr_id, 10501, srchattr_id FROM srchattr
 
 -- script: begin
--- Every choice is a hash of the seed, a row's key and a number for the question asked, so the
--- result does not depend on the order in which rows are made.
+-- Each random choice is a hash of the seed, a row's key and a "question" number that differs for each kind of choice. So
+-- the catalog does not depend on the order in which rows are made.
 SET LOCAL statement_timeout = 0;
 SET LOCAL work_mem = '64MB';
 SET LOCAL maintenance_work_mem = '256MB';
@@ -54,7 +54,7 @@ SET LOCAL maintenance_work_mem = '256MB';
 CREATE OR REPLACE FUNCTION pg_temp.roll(key bigint, question integer, sides integer) RETURNS integer
 LANGUAGE sql IMMUTABLE RETURN ((hashint8extended(key * 128 + question, '{{.Seed}}') & 2147483647) % sides)::integer;
 
--- Like roll, but low numbers come up far more often.
+-- skewed returns a number below sides, as roll does, but low numbers come up far more often.
 CREATE OR REPLACE FUNCTION pg_temp.skewed(key bigint, question integer, sides integer) RETURNS integer
 LANGUAGE sql IMMUTABLE RETURN (pg_temp.roll(key, question, 65536)::bigint * pg_temp.roll(key, question, 65536) * sides) >> 32;
 
@@ -62,8 +62,8 @@ CREATE OR REPLACE FUNCTION pg_temp.pick(words text[], key bigint, question integ
 LANGUAGE sql IMMUTABLE RETURN words[1 + pg_temp.roll(key, question, cardinality(words))];
 
 -- script: categories
--- Each catalog has three levels: 8 departments, their aisles, and about 8 shelves an aisle.
--- A sales catalog has a quarter of the master's shelves. The first department is 100000.
+-- Each catalog has three levels of categories: 8 departments, their aisles, and about 8 shelves in each aisle. A sales
+-- catalog has a quarter as many shelves as the master catalog. The first department's id is 100000.
 CREATE TEMP TABLE layout ON COMMIT DROP AS
 SELECT catalog_id, (catalog_id - 10000) * 100000 AS first_id, shelves, greatest(8, shelves / 8) AS aisles
 FROM catalog,
@@ -85,14 +85,14 @@ INSERT INTO catgrpdesc (catgroup_id, language_id, name, shortdescription, thumbn
 SELECT category.id, vocabulary.id,
        CASE WHEN parent IS NULL THEN departments[1 + n]
             ELSE pg_temp.pick(things, category.id, 2) || ' ' || pg_temp.pick(styles, category.id, 3) END,
-       pg_temp.pick(claims, category.id, 4), 'categories/' || category.id || '.jpg'
+       pg_temp.pick(benefits, category.id, 4), 'categories/' || category.id || '.jpg'
 FROM category, vocabulary;
 
 INSERT INTO seourl (seourl_id, tokenname, tokenvalue) SELECT id, 'CategoryToken', id FROM category
 
 -- script: contracts
--- Store 1 has the contracts 1, 2, ... Five in a row share a filter: the first has it, and is the base of the others.
--- There is a price rule for every hundred.
+-- Store 1 has the contracts 1, 2, ... Each five contracts share a filter: the first has the filter, and is the base
+-- contract of the other four. There is one price rule for every hundred contracts.
 CREATE TEMP TABLE buyer ON COMMIT DROP AS
 SELECT id, (id + 4) / 5 AS filter, id % 5 = 1 AS is_base FROM generate_series(1, {{.Contracts}}) id;
 
@@ -104,8 +104,9 @@ SELECT 2 * id, id, 'CatalogFilterTC', filter, NULL FROM buyer WHERE is_base
 UNION ALL
 SELECT 2 * id + 1, id, 'PriceRuleTC', NULL, (1 + id % nullif({{.Contracts}} / 100, 0))::text FROM buyer WHERE {{.Contracts}} >= 100;
 
--- Each filter leaves out a department but for one aisle, and names fifty entries. Every second one also leaves out
--- a colour. With a hundred contracts or more, the first filter instead names every entry, and the second a scattered half.
+-- Each filter excludes a department except for one aisle, and names fifty entries. Every second filter also excludes a
+-- colour. With a hundred contracts or more, filter 1 instead names every entry, and filter 2 a random half of the
+-- entries.
 CREATE TEMP TABLE drawn_filter ON COMMIT DROP AS
 SELECT filter AS id, 4 + filter % 4 AS department, filter <= 2 AND {{.Contracts}} >= 100 AS is_large FROM buyer WHERE is_base;
 
@@ -125,7 +126,7 @@ SELECT id, catentry_id FROM drawn_filter, catentry WHERE is_large AND pg_temp.ro
 UNION
 SELECT id, 10000001 + pg_temp.roll(100 * id + n, 71, {{.Entries}}) FROM drawn_filter, generate_series(1, 50) n;
 
--- Each rule marks the standard price down.
+-- Each price rule takes a percentage off the standard price.
 INSERT INTO preletemplate (preletemplate_id, identifier) VALUES (1, 'path'), (2, 'priceList'), (3, 'calculatePrice');
 INSERT INTO pricerule (pricerule_id, storeent_id, identifier) SELECT id, 1, 'Discount ' || id FROM generate_series(1, {{.Contracts}} / 100) id;
 INSERT INTO prelement (prelement_id, pricerule_id, preletemplate_id, identifier, parent, sequence)
@@ -137,8 +138,8 @@ UNION ALL SELECT 3 * pricerule_id + 3, 'calculationType', 'markDown' FROM pricer
 UNION ALL SELECT 3 * pricerule_id + 3, 'markDownPercentage', (pricerule_id % 100 * 0.5)::text FROM pricerule
 
 -- script: entries
--- A family is a product followed by its 4 to 20 items or, one time in fifty, a bundle. The first
--- entry is 10000001.
+-- A family is a product followed by its 4 to 20 items. One family in fifty is a bundle instead. The first entry's id is
+-- 10000001.
 CREATE TEMP TABLE family ON COMMIT DROP AS
 SELECT 10000001 + before AS id, least(size, {{.Entries}} - before)::integer - 1 AS items, bundle,
        pg_temp.pick('{Fern,Tarn,Ember,Ash,Holt,Wren,Moor,Birch,Flint,Heath}', pg_temp.skewed(n, 7, 60), 8)
@@ -150,7 +151,7 @@ FROM (SELECT *, sum(size) OVER (ORDER BY n) - size AS before
            LATERAL (SELECT CASE WHEN bundle THEN 1 ELSE 5 + pg_temp.roll(n, 6, 17) END AS size) sized) families
 WHERE before < {{.Entries}};
 
--- Each entry, with n = 0 for the head of its family.
+-- This table has a row for each entry. n is 0 for a product or a bundle, and counts the items from 1.
 CREATE TEMP TABLE entry ON COMMIT DROP AS
 SELECT id + n AS id, id AS head, n, bundle, brand, cents + n % 4 * 200 - 1 AS cents,
        (pg_temp.roll(id, 11, 12) + (n - 1) / 4) % 12 AS color, pg_temp.roll(id, 12, 3) + (n - 1) % 4 AS size
@@ -167,8 +168,8 @@ INSERT INTO storecent (storeent_id, catentry_id) SELECT 10501, id FROM entry;
 CREATE TEMP TABLE wording ON COMMIT DROP AS
 SELECT family.id AS head, vocabulary.id AS language_id,
        concat_ws(' ', brand, pg_temp.pick(things, family.id, 14), pg_temp.pick(styles, family.id, 15), pg_temp.roll(family.id, 16, 900) + 100) AS name,
-       pg_temp.pick(claims, family.id, 17) || ' ' || pg_temp.pick(occasions, family.id, 18) AS summary,
-       (SELECT '<p>' || string_agg(pg_temp.pick(claims, family.id, 100 + n) || ' ' || pg_temp.pick(occasions, family.id, 110 + n), '. ' ORDER BY n) || '.</p>'
+       pg_temp.pick(benefits, family.id, 17) || ' ' || pg_temp.pick(occasions, family.id, 18) AS summary,
+       (SELECT '<p>' || string_agg(pg_temp.pick(benefits, family.id, 100 + n) || ' ' || pg_temp.pick(occasions, family.id, 110 + n), '. ' ORDER BY n) || '.</p>'
         FROM generate_series(0, 4 + pg_temp.roll(family.id, 19, 4)) n) AS story,
        lower(pg_temp.pick(things, family.id, 14) || ', ' || pg_temp.pick(departments, family.id, 20)) AS keywords
 FROM family, vocabulary;
@@ -201,7 +202,7 @@ FROM entry, LATERAL (VALUES
 WHERE of_item = (n > 0)
 
 -- name: has_rows
--- The first of the tables that is not empty.
+-- Returns the name of the first of the given tables that has a row.
 {{- range $i, $table := .}}
 {{if $i}}UNION ALL {{end}}SELECT '{{$table}}' WHERE EXISTS (TABLE {{$table}})
 {{- end}}
@@ -211,14 +212,14 @@ LIMIT 1
 INSERT INTO catentrel (catentry_id_parent, catentry_id_child, catreltype_id, sequence)
 SELECT head, id, 'PRODUCT_ITEM', n FROM entry WHERE n > 0;
 
--- A bundle holds up to three items of the families just before it.
+-- A bundle contains up to three items from the families just before it.
 INSERT INTO catentrel (catentry_id_parent, catentry_id_child, catreltype_id, sequence, quantity)
 SELECT family.id, entry.id, 'BUNDLE_COMPONENT', part, 1 + pg_temp.roll(entry.id, 31, 2)
 FROM family CROSS JOIN generate_series(1, 3) part JOIN entry ON entry.id = family.id - 5 * part + pg_temp.roll(family.id, 32, 4)
 WHERE family.bundle AND entry.n > 0;
 
--- Each family is on a shelf of the master catalog, a fifth are on a second one, and half are in
--- each sales catalog. A few shelves hold much of the catalog.
+-- Each family is on a shelf of the master catalog, and a fifth of the families are on a second shelf. Each sales catalog
+-- has half of the families. A few shelves have most of the products.
 INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id, sequence)
 SELECT DISTINCT catalog_id, first_id + 10000 + pg_temp.skewed(id * 64 + catalog_id, 33 + place, shelves), id, pg_temp.roll(id, 35, 1000)
 FROM family, layout, generate_series(0, 1) place
@@ -233,8 +234,8 @@ JOIN entry other ON other.id = 10000001 + pg_temp.roll(family.id, 37 + place, {{
 WHERE other.head <> family.id
 
 -- script: loosen
--- Foreign keys and secondary indexes are far cheaper to add to full tables. This drops those of the
--- tables that this transaction has just created, and notes how to bring them back.
+-- Foreign keys and secondary indexes are far cheaper to add once the tables are full. This script drops them from the
+-- tables that this transaction has created, and saves the statements with which "tighten" restores them.
 CREATE TEMP TABLE loosened ON COMMIT DROP AS
 WITH created AS (SELECT unnest('{ {{- range $i, $table := .}}{{if $i}},{{end}}{{$table}}{{end -}} }'::regclass[]) AS name)
 SELECT 1 AS turn, format('DROP INDEX %s', indexrelid::regclass) AS remove, pg_get_indexdef(indexrelid) AS restore
@@ -249,7 +250,7 @@ DO $$ DECLARE statement text; BEGIN
 END $$
 
 -- script: prices
--- Items are priced in two currencies, and one in twenty is on offer at a lower price.
+-- Items are priced in two currencies, and one item in twenty has a second offer at a lower price.
 CREATE TEMP TABLE priced ON COMMIT DROP AS
 SELECT id * 10 + precedence AS offer_id, id, precedence, cents * (100 - 20 * precedence) / 100 AS cents
 FROM entry, generate_series(0, 1) precedence
@@ -268,7 +269,8 @@ INSERT INTO inventory (catentry_id, ffmcenter_id, store_id, quantity)
 SELECT id, 11, 10501, pg_temp.skewed(id, 41, 500) FROM entry WHERE n > 0
 
 -- script: storefront
--- One family in twenty has an old URL. There is one static page, and a location for each centre.
+-- One family in twenty has an old URL that redirects. There is one static page, and a store location for each fulfillment
+-- centre.
 INSERT INTO storeentds (storeent_id, language_id, displayname) SELECT storeent_id, id, identifier FROM storeent, vocabulary;
 
 INSERT INTO seourlkeyword (seourlkeyword_id, seourl_id, language_id, storeent_id, urlkeyword, status)
@@ -288,7 +290,7 @@ INSERT INTO seopagedefdesc (seopagedef_id, language_id, title, meta_desc) VALUES
     (1, -1, '<seo:ProductName/> | <seo:CategoryName/> | <seo:StoreName/>', '<seo:ProductShortDescription/>'),
     (2, -1, '<seo:CategoryHierarchy/> | <seo:StoreName/>', '<seo:CategoryShortDescription/>');
 
--- An association of each type in each language. The shopper's term is in no product's text.
+-- Each language has a search-term association of each type. The term that a shopper types is in no product's text.
 INSERT INTO srchtermassoc (srchtermassoc_id, associationtype, storeent_id, language_id)
 SELECT type - 10 * id, type, 10501, id FROM vocabulary, generate_series(1, 4) type;
 INSERT INTO srchterm (srchtermassoc_id, type, term)
@@ -306,7 +308,7 @@ INSERT INTO stlocds (stlocds_id, stloc_id, language_id, name) SELECT stloc_id, s
 INSERT INTO stlffmrel (stlffmrel_id, stloc_id, ffmcenter_id) SELECT stloc_id, stloc_id, stloc_id FROM stloc
 
 -- script: stores
--- The shops 1, 2, ... share the data of the asset store 10501. Catalog 10001 is the master.
+-- The stores 1, 2, ... share the data of the asset store 10501. Catalog 10001 is the master catalog.
 INSERT INTO language (language_id, localename) SELECT id, locale FROM vocabulary;
 
 INSERT INTO storeent (storeent_id, identifier, setccurr)
@@ -319,7 +321,7 @@ INSERT INTO storelang (storeent_id, language_id) SELECT storeent_id, id FROM sto
 
 INSERT INTO storerel (store_id, relatedstore_id, streltyp_id, sequence)
 SELECT store_id, store_id, -4, 0 FROM store
-UNION ALL SELECT store_id, 10501, type, 1 FROM store, unnest(ARRAY[-4, -13]) type WHERE store_id <> 10501; -- its catalog and its stock
+UNION ALL SELECT store_id, 10501, type, 1 FROM store, unnest(ARRAY[-4, -13]) type WHERE store_id <> 10501; -- -4 shares the catalog, -13 the stock
 
 INSERT INTO contract (contract_id, name)
 SELECT 4000000000000000000 + id, 'Default of store ' || id FROM generate_series(1, {{.Stores}}) id;
@@ -344,12 +346,12 @@ DO $$ DECLARE statement text; BEGIN
 END $$
 
 -- script: words
--- The lists of one kind have the same length in every language, so one roll picks a translation.
+-- Each list of words has the same length and order in every language, so the same roll picks a word and its translations.
 CREATE TEMP TABLE vocabulary ON COMMIT DROP AS
 SELECT id, locale, string_to_array(departments, '|') AS departments, string_to_array(things, '|') AS things,
        string_to_array(styles, '|') AS styles, string_to_array(colors, '|') AS colors,
        string_to_array(materials, '|') AS materials, string_to_array(attributes, '|') AS attributes,
-       string_to_array(claims, '|') AS claims, string_to_array(occasions, '|') AS occasions
+       string_to_array(benefits, '|') AS benefits, string_to_array(occasions, '|') AS occasions
 FROM (VALUES
     (1, -1, 'en_US',
      'Hiking|Camping|Cycling|Running|Climbing|Sailing|Winter|Travel',
@@ -387,6 +389,6 @@ FROM (VALUES
      'Color|Talla|Material|Peso|Garantía|Característica',
      'Las costuras selladas te mantienen seco|Los bordes reforzados resisten|Ocupa muy poco|El forro suave abriga|Cada hebilla se puede cambiar|Se seca en una hora|Los reflectantes te hacen visible|Un bolsillo oculto guarda las llaves|El tejido deja pasar el aire|Conserva su forma',
      'en largos días de montaña|cuando cambia el tiempo|de camino al trabajo|tras años de uso|lejos de cualquier carretera|con viento y llovizna|desde la primavera hasta el otoño|en un fin de semana junto al mar')
-) words (turn, id, locale, departments, things, styles, colors, materials, attributes, claims, occasions)
+) words (turn, id, locale, departments, things, styles, colors, materials, attributes, benefits, occasions)
 WHERE turn <= {{.Languages}};
 ANALYZE vocabulary

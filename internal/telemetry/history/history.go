@@ -1,7 +1,10 @@
 // Package history reads where recent changes spent their time. Every instance's telemetry.Recorder
-// writes to one table, so it does not matter which of them handled a change.
+// writes to one table, so it does not matter which instance handled a change.
 //
-// For a plot and for rates, see sql.DB's Latencies and Rates.
+//	history.go  stage.go  changes and their stages
+//	once.go               merges the several reports of one change
+//	pending.go            finds the changes that are still under way
+//	waterfall.go          draws a change for `tidelta trace`
 package history
 
 import (
@@ -20,45 +23,50 @@ import (
 	"tidelta/sql/state"
 )
 
-// The bounds of what is kept. A row is one event, of up to event.PageSize ids.
 const (
+	// RowsPerLane keeps the table small enough to scan for one id. A row is one event, of up to event.PageSize ids.
 	RowsPerLane = 25_000
-	Age         = 48 * time.Hour
-	FlowAge     = 5 * time.Minute
+	// Age keeps a change long enough to be asked about on the next day.
+	Age = 48 * time.Hour
+	// FlowAge is the longest window over which rates can be computed. Every save adds flows, so they are kept briefly.
+	FlowAge = 5 * time.Minute
+	// MaxFound limits the matches of one name to a list that a person can read.
+	MaxFound = 20
 )
 
 // Change is one event that has been indexed.
 type Change struct {
-	// Thing is the one asked for, or else the first that the event named.
+	// Thing is the entry or category that was asked for, or else the event's first id.
 	state.Thing
-	Count  int `json:"count"`  // ids in the event
-	Failed int `json:"failed"` // of those, the dead letters; in Of, 1 if the id asked for is one
-	// Unwritten counts those that needed no write, and Withheld those that the brake stopped, in the same way.
+	Count int `json:"count"` // the number of ids in the event
+	// Failed, Unwritten and Withheld count the ids that became dead letters, needed no write, or were stopped by the
+	// brake. In the result of Of they count only the id that was asked for.
+	Failed    int          `json:"failed"`
 	Unwritten int          `json:"unwritten"`
 	Withheld  int          `json:"deferred"`
 	Lane      event.Lane   `json:"lane"`
 	Action    event.Action `json:"action"`
 	Cause     event.Cause  `json:"cause"`
-	// Origin is set for a dependent: the reported change, or the first of OriginCount reported together.
+	// Origin is set for a dependent. It is the reported change, or the first of OriginCount changes reported together.
 	Origin      *state.Thing `json:"origin,omitempty"`
 	OriginCount int          `json:"origin_count,omitempty"`
 
 	Basis        event.Basis `json:"basis"`
-	CountedFrom  string      `json:"counted_from"` // Basis in words
+	CountedFrom  string      `json:"counted_from"` // says Basis in words
 	BeganAt      time.Time   `json:"began_at"`
 	SearchableAt time.Time   `json:"searchable_at"`
 	Latency      float64     `json:"latency_ms"`
-	Stages       []Bar       `json:"stages"` // one after another, adding up to Latency
+	Stages       []Bar       `json:"stages"` // the stages follow each other, and add up to Latency
 	Slowest      Stage       `json:"slowest"`
-	TraceID      string      `json:"trace_id,omitempty"` // if its spans were exported
+	TraceID      string      `json:"trace_id,omitempty"` // set if the change's spans were exported
 	Instance     string      `json:"instance"`
 }
 
-// Bar is a stage of one change.
+// Bar is the time that one change spent in one stage.
 type Bar struct {
 	Stage    Stage   `json:"stage"`
 	About    string  `json:"about"`
-	Start    float64 `json:"start_ms"` // after BeganAt
+	Start    float64 `json:"start_ms"` // counted from the change's BeganAt
 	Duration float64 `json:"duration_ms"`
 }
 
@@ -77,21 +85,21 @@ func Recent(ctx context.Context, db *sql.DB, limit int) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows = once(rows, limit, func(int64) bool { return true })
+	rows = mergeReports(rows, limit, func(int64) bool { return true })
 	changes := make([]Change, len(rows))
 	for i, row := range rows {
 		changes[i] = newChange(row)
 	}
-	return changes, name(ctx, db, changes)
+	return changes, addNames(ctx, db, changes)
 }
 
-// Of returns the latest changes of one id, newest first, also as a dependent or in a feed.
+// Of returns the latest changes of one id, newest first, including those where the id was a dependent or part of a feed.
 func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) ([]Change, error) {
 	rows, err := state.HistoryOf(ctx, db, kind, id, limit*reportsPerChange)
 	if err != nil {
 		return nil, err
 	}
-	rows = once(rows, limit, func(other int64) bool { return other == id })
+	rows = mergeReports(rows, limit, func(other int64) bool { return other == id })
 	changes := make([]Change, len(rows))
 	for i, row := range rows {
 		for _, ids := range []*[]int64{&row.Failed, &row.Unwritten, &row.Withheld} {
@@ -100,21 +108,21 @@ func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) (
 		changes[i] = newChange(row)
 		changes[i].ID = id
 	}
-	return changes, name(ctx, db, changes)
+	return changes, addNames(ctx, db, changes)
 }
 
-// Find returns the entries and categories that have text as their part number, identifier or id. If there
-// are none, it reads through the tables for names and other cases, without the spaces that pasted text has around it.
+// Find returns the entries and categories whose part number, identifier or id is text. If there are none, it trims the
+// text and scans the tables for a name or identifier in any letter case.
 func Find(ctx context.Context, db *sql.DB, text string) ([]state.Thing, error) {
-	const most = 20
 	things, err := FindExactly(ctx, db, text)
-	if text = strings.TrimSpace(text); err != nil || len(things) > 0 || !CanBeName(text) {
+	text = strings.TrimSpace(text)
+	if err != nil || len(things) > 0 || !CanBeName(text) {
 		return things, err
 	}
-	return state.ThingsCalled(ctx, db, text, most)
+	return state.ThingsCalled(ctx, db, text, MaxFound)
 }
 
-// FindExactly is the first step of Find, which is quick in a shop of any size.
+// FindExactly is the first step of Find. It scans no Commerce table, so it is quick in a shop of any size.
 func FindExactly(ctx context.Context, db *sql.DB, text string) ([]state.Thing, error) {
 	if !CanBeName(text) {
 		return nil, nil
@@ -148,7 +156,8 @@ func newChange(row state.HistoryRow) Change {
 			continue
 		}
 		c.Stages = append(c.Stages, Bar{Stages[i], Stages[i].about(row.Basis), float64(elapsed) / 1000, float64(micros) / 1000})
-		if elapsed += micros; micros > longest {
+		elapsed += micros
+		if micros > longest {
 			longest, c.Slowest = micros, Stages[i]
 		}
 	}
@@ -156,14 +165,15 @@ func newChange(row state.HistoryRow) Change {
 	return c
 }
 
-// name fills in part numbers and identifiers, which the history does not keep.
-func name(ctx context.Context, db *sql.DB, changes []Change) error {
+// addNames fills in part numbers and identifiers, which the history does not store.
+func addNames(ctx context.Context, db *sql.DB, changes []Change) error {
 	unnamed := map[state.Thing][]*state.Thing{}
 	ids := map[event.Kind][]int64{}
 	for i := range changes {
 		for _, thing := range []*state.Thing{&changes[i].Thing, changes[i].Origin} {
 			if thing != nil {
-				unnamed[*thing], ids[thing.Kind] = append(unnamed[*thing], thing), append(ids[thing.Kind], thing.ID)
+				unnamed[*thing] = append(unnamed[*thing], thing)
+				ids[thing.Kind] = append(ids[thing.Kind], thing.ID)
 			}
 		}
 	}

@@ -10,8 +10,8 @@ import (
 // delta row, and by capture or the sweep for each of a few tables.
 const reportsPerChange = 5
 
-// Changed leaves in a row only the ids that are changes. A cause that merely looks for changes, as the
-// sweep does, has found one only where it led to a write.
+// Changed returns the row with only the ids that really changed. A cause that merely looks for changes, such as the
+// sweep, has found a change only where an id was written.
 func Changed(row state.HistoryRow) state.HistoryRow {
 	if row.Cause.Traits().Tells {
 		return row
@@ -30,24 +30,24 @@ func except(ids, others []int64) []int64 {
 	return slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return slices.Contains(others, id) })
 }
 
-// once returns at most limit of some rows, which are newest first, such that each change of a wanted id is in one of them.
-// It is done on reading, because the reports of one change may be handled by different instances.
-func once(rows []state.HistoryRow, limit int, wanted func(id int64) bool) []state.HistoryRow {
+// mergeReports returns at most limit rows, in which each change of a wanted id appears only once. The rows must be newest
+// first. Merging is done on reading, because different instances may handle the reports of one change.
+func mergeReports(rows []state.HistoryRow, limit int, wanted func(id int64) bool) []state.HistoryRow {
 	for i := range rows {
-		rows[i] = Changed(rows[i]) // earlier versions kept all the ids
+		rows[i] = Changed(rows[i]) // rows that the second release stored have all of an event's ids
 	}
 	for i := range rows {
 		for j := i + 1; j < len(rows) && !rows[j].EndedAt.Before(rows[i].BeganAt); j++ {
-			fold(&rows[i], &rows[j], wanted)
+			mergePair(&rows[i], &rows[j], wanted)
 		}
 	}
 	rows = slices.DeleteFunc(rows, func(row state.HistoryRow) bool { return !slices.ContainsFunc(row.IDs, wanted) })
 	return rows[:min(limit, len(rows))]
 }
 
-// fold takes from one of two rows each id for which they tell of the same change: they shared a round, or the
-// later found the work done by an earlier one of another cause, which ended after the later began.
-func fold(later, earlier *state.HistoryRow, wanted func(id int64) bool) {
+// mergePair removes from one of two rows each id for which both rows describe the same change. They do if they shared a
+// round, or if they overlap in time, have different causes, and the later row needed no write.
+func mergePair(later, earlier *state.HistoryRow, wanted func(id int64) bool) {
 	sameRound := later.EndedAt.Equal(earlier.EndedAt) && later.Instance == earlier.Instance
 	isRequest := later.Cause.Traits().Asked || earlier.Cause.Traits().Asked
 	if later.Kind != earlier.Kind || isRequest || !sameRound && later.Cause == earlier.Cause {
@@ -66,12 +66,13 @@ func fold(later, earlier *state.HistoryRow, wanted func(id int64) bool) {
 		*later = without(*later, shared)
 		return
 	}
-	later.Unwritten = except(later.Unwritten, except(shared, earlier.Unwritten)) // the write was this change's
+	later.Unwritten = except(later.Unwritten, except(shared, earlier.Unwritten)) // the kept row gets the credit for the earlier row's write
 	*earlier = without(*earlier, shared)
 }
 
-// prefersLater picks a report of the shop's over a find of ours, and then the row that did the work. Within one round
-// it picks a thing's own change over a dependent's, a delta row over a trigger, and then the change that waited longest.
+// prefersLater says which of two rows keeps a change. A cause that reports a change beats a cause that looks for changes.
+// Between rounds the earlier row wins, since it did the write. Within a round an id's own change beats a dependent's,
+// then a delta row beats a trigger, and then the row that began first wins.
 func prefersLater(later, earlier state.HistoryRow, sameRound bool) bool {
 	a, b := later.Cause.Traits(), earlier.Cause.Traits()
 	if a.Tells != b.Tells || !sameRound {

@@ -30,7 +30,7 @@ func TestAChangeShowsOnceUnderItsRealCause(t *testing.T) {
 	type rows = []state.HistoryRow
 	for name, c := range map[string]struct {
 		rows rows
-		want string // newest first
+		want string // the causes that are shown, newest first
 	}{
 		"the sweep repeats a delta row":       {rows{wrote(delta, 1, 2), skipped(sweep, 3, 9)}, "delta"},
 		"a second look repeats it":            {rows{wrote(delta, 1, 2), skipped(event.CauseSecondLook, 3, 4)}, "delta"},

@@ -19,17 +19,18 @@ import (
 // searchTimeout keeps the answer quick when Kafka is down or its backlog is vast.
 const searchTimeout = 3 * time.Second
 
-// Trail is what has happened to a thing lately, and what still has to.
+// Trail has the recent and the pending changes of an entry or a category.
 type Trail struct {
 	state.Thing
-	// Pending says, in words, where changes of it are held up now.
+	// Pending says, in words, where changes are waiting now.
 	Pending []string `json:"pending"`
 	Changes []Change `json:"changes"`
 }
 
-// Follow returns the trail of a thing, with its latest changes.
+// Follow returns the Trail of an entry or a category, with at most limit recent changes.
 func Follow(ctx context.Context, db *sql.DB, kafka *producer.Producer, thing state.Thing, limit int) (Trail, error) {
-	// The places are looked at in the order in which a change passes them, so it cannot slip between two.
+	// The mirror, the database, Kafka and the history are read in the order that a change passes them, so that a change
+	// that moves on is still found.
 	t := Trail{Thing: thing, Pending: []string{}}
 	mirror, err := mirrordb.ReadStatus(ctx, db)
 	if err != nil {
@@ -37,11 +38,11 @@ func Follow(ctx context.Context, db *sql.DB, kafka *producer.Producer, thing sta
 	} else if mirror != nil && len(mirror.Problems) > 0 {
 		t.Pending = append(t.Pending, "A change may not have reached the mirror: "+strings.Join(mirror.Problems, "; ")+".")
 	}
-	unclaimed, err := state.AwaitsPoller(ctx, db, thing)
+	awaitsPoller, err := state.AwaitsPoller(ctx, db, thing)
 	if err != nil {
 		return t, err
 	}
-	if unclaimed {
+	if awaitsPoller {
 		t.Pending = append(t.Pending, "A change is waiting in the delta table or the outbox.")
 	}
 	t.Pending = append(t.Pending, inKafka(ctx, kafka, thing)...)

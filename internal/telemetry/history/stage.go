@@ -2,7 +2,7 @@ package history
 
 import "tidelta/internal/event"
 
-// Stage is a part of the way from a commit to a searchable document.
+// Stage is one step on the way from a commit to a searchable document.
 type Stage string
 
 const (
@@ -20,10 +20,9 @@ const (
 	Refresh   Stage = "refresh"
 )
 
-// Stages lists them in the order in which a change passes them, which is also how a row keeps them.
+// Stages lists the stages in the order that a change passes them. Stored rows have their durations in this order.
 var Stages = []Stage{Delta, Take, Publish, Widen, Kafka, Turn, Retry, Read, Transform, Bulk, Round, Refresh}
 
-// about says in words what the time was spent on.
 func (s Stage) about(basis event.Basis) string {
 	if s == Delta && basis == event.FromCommit {
 		return "getting through the source's log, the connector and the mirror"

@@ -3,7 +3,6 @@ package history
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"strings"
 	"time"
@@ -13,13 +12,25 @@ import (
 	"tidelta/sql/state"
 )
 
+// barWidth lets a stage's name, time and bar fit in 80 columns.
 const barWidth = 40
 
-// bounds qualify the latencies that may be far from the true ones.
+// bounds has the words that mark a latency as only an upper or a lower bound.
 var bounds = map[event.Basis]string{event.FromLastScan: "at most ", event.FromTaking: "at least "}
 
-// Print draws the trail for a terminal, with one waterfall for each change.
-func (t Trail) Print(w io.Writer) error {
+// Trails has one Trail for each entry or category that matches a name.
+type Trails []Trail
+
+// Text draws the trails for a terminal, with one waterfall for each change.
+func (trails Trails) Text() string {
+	var texts []string
+	for _, t := range trails {
+		texts = append(texts, t.text())
+	}
+	return strings.Join(texts, "\n")
+}
+
+func (t Trail) text() string {
 	var out strings.Builder
 	fmt.Fprintln(&out, label(t.Thing))
 	for _, pending := range t.Pending {
@@ -31,8 +42,7 @@ func (t Trail) Print(w io.Writer) error {
 	for _, c := range t.Changes {
 		c.draw(&out)
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return out.String()
 }
 
 func (c Change) draw(out *strings.Builder) {
@@ -45,7 +55,7 @@ func (c Change) draw(out *strings.Builder) {
 	case c.Unwritten > 0:
 		outcome = "needed no write, found unchanged after"
 	}
-	fmt.Fprintf(out, "\n%s  %s %s%s\n", c.SearchableAt.Format("2006-01-02 15:04:05.000 MST"), outcome, bounds[c.Basis], span(c.Latency))
+	fmt.Fprintf(out, "\n%s  %s %s%s\n", c.SearchableAt.Format("2006-01-02 15:04:05.000 MST"), outcome, bounds[c.Basis], formatMillis(c.Latency))
 	fmt.Fprintf(out, "  %s\n  counted from %s\n", c.why(), c.CountedFrom)
 	var slowest Bar
 	for _, bar := range c.Stages {
@@ -57,7 +67,7 @@ func (c Change) draw(out *strings.Builder) {
 		if drawn == "" {
 			drawn = "▏"
 		}
-		fmt.Fprintf(out, "  %-9s %9s  %*s%s\n", bar.Stage, span(bar.Duration), from, "", drawn)
+		fmt.Fprintf(out, "  %-9s %9s  %*s%s\n", bar.Stage, formatMillis(bar.Duration), from, "", drawn)
 	}
 	if slowest.Duration > 0 {
 		fmt.Fprintf(out, "  slowest: %s (%s), %.0f%% of the time\n", slowest.Stage, slowest.About, 100*slowest.Duration/c.Latency)
@@ -80,7 +90,7 @@ func (c Change) why() string {
 	return fmt.Sprintf("%s; %s lane, on %s", why, c.Lane, c.Instance)
 }
 
-// label quotes the name, since catalog text may hold a terminal's control characters.
+// label quotes the name, since a shop's text may contain a terminal's control characters.
 func label(t state.Thing) string {
 	noun := string(t.Kind)
 	if known := index.Of(t.Kind); known != nil {
@@ -92,7 +102,7 @@ func label(t state.Thing) string {
 	return fmt.Sprintf("%s %d %q", noun, t.ID, t.Name)
 }
 
-func span(ms float64) string {
+func formatMillis(ms float64) string {
 	switch {
 	case ms < 1000:
 		return fmt.Sprintf("%.1f ms", ms)
