@@ -5,39 +5,38 @@ import (
 	"strings"
 )
 
-// Table is a Commerce table that documents are built from. Queries see it as it is declared here,
-// however the database has it: see Schema.
+// Table declares a Commerce table that documents are built from. Schema makes queries see the table as declared.
 type Table struct {
 	Name   string
-	Key    []Column // its primary key
-	Values []Column // the other columns that we use
-	// Optional is set if the table counts as empty where it is absent or not granted.
+	Key    []Column // the primary key
+	Values []Column // the other columns that tidelta reads
+	// Optional tables count as empty where they are absent or not granted.
 	Optional bool
 	// OptionalValues count as NULL where they are absent or not granted.
 	OptionalValues []Column
-	// Lookups are the columns by which a batch finds its rows. Each needs an index, in which "a,b" may have any order.
+	// Lookups are the columns by which a batch finds rows. Each needs an index; "a,b" is one index, in either order.
 	Lookups []string
 	Reports []Report
-	// Details are columns that fewer documents hold than the rest. A change to them alone is reported
-	// as "<table>.details", which some steps of widening leave out.
+	// Details are columns that few documents contain. A change to these columns alone is reported as "<table>.details", which
+	// some steps of widening skip.
 	Details []string
-	// Cascades is set, to the subject of one of Reports, if deleting such a key also deletes the rows that say
-	// who used it. Its users can then not be found, so a delete that capture has not seen rebuilds every store.
+	// Cascades is the subject of one of Reports, if deleting its key also deletes the rows that refer to the key. The
+	// dependents can then not be found, so a delete that capture has not seen rebuilds every store.
 	Cascades Subject
-	// Small is set if it has few rows in most shops. The sweep then reads it often, and for every `wait`.
+	// Small tables have few rows in most shops. The sweep reads them often, and for every `wait`.
 	Small bool
 }
 
-// Column is a column as our queries see it. Text has no trailing spaces.
+// Column declares a column as our queries see it. Text is trimmed of trailing spaces.
 type Column struct {
 	Name, Type string
-	Default    string // what a NULL is read as, in SQL; empty: as NULL
-	Required   bool   // a row in which it is NULL is left out
+	Default    string // the SQL value that replaces a NULL, if any
+	Required   bool   // rows are left out if this column is NULL
 	Optional   bool   // see Table.OptionalValues
-	Padded     bool   // text that is not trimmed, because lookups need its index
+	Padded     bool   // the text is not trimmed, so that lookups can use its index
 }
 
-// Columns lists all that we use of the table.
+// Columns lists every column that tidelta reads.
 func (t Table) Columns() []Column {
 	all := slices.Concat(t.Key, t.Values, t.OptionalValues)
 	for i := range all {
@@ -47,14 +46,15 @@ func (t Table) Columns() []Column {
 	return all
 }
 
-// columns reads lines of "name:type name:type". After the type, "=0" gives a Default and "!" makes
-// the column Required. The type "padded" is text that is Padded.
+// columns parses lines of "name:type name:type". After the type, "=0" gives a Default and "!" makes the column Required. The
+// type "padded" stands for Padded text.
 func columns(lines ...string) (all []Column) {
 	for field := range strings.FieldsSeq(strings.Join(lines, " ")) {
 		var c Column
 		field, c.Required = strings.CutSuffix(field, "!")
 		field, c.Default, _ = strings.Cut(field, "=")
-		if c.Name, c.Type, _ = strings.Cut(field, ":"); c.Type == "padded" {
+		c.Name, c.Type, _ = strings.Cut(field, ":")
+		if c.Type == "padded" {
 			c.Type, c.Padded = "text", true
 		}
 		all = append(all, c)
@@ -62,14 +62,14 @@ func columns(lines ...string) (all []Column) {
 	return all
 }
 
-// Report says what a changed row reports to the outbox.
+// Report says which subject and key a changed row puts in the outbox.
 type Report struct {
 	Subject Subject
-	Key     string // an expression over the row; a NULL reports nothing
+	Key     string // an SQL expression over the row; a NULL reports nothing
 }
 
-// Subject says what the keys of an outbox row are keys of. Each index type is a subject. Any other
-// subject has a query in changes/queries/resolve.sql that leads from its keys to index types or stores.
+// Subject says what the keys of an outbox row identify. Each index type is a subject. Any other subject has a query in
+// changes/queries/resolve.sql that turns its keys into ids of index types, or into stores to rebuild.
 type Subject string
 
 const (
@@ -78,18 +78,17 @@ const (
 	SubjectAttribute Subject = "attribute"
 	SubjectCatalog   Subject = "catalog"
 
-	// SubjectRebuild is what a subject resolves to when whole stores depend on it. With a dot and
-	// an index type after it, only their indexes of that type do.
+	// SubjectRebuild has stores as its keys, and rebuilds their indexes. "rebuild.<kind>" rebuilds only one index type.
 	SubjectRebuild Subject = "rebuild"
 )
 
-// seoKey reads the id in a SEOURL row, which is text and may be anything.
+// seoKey returns SQL that reads the id from a SEOURL row of one token. The column is text, and may not be a number.
 func seoKey(token string) string {
 	return `CASE WHEN rtrim(tokenname) = '` + token + `' AND tokenvalue ~ '^-?[0-9]{1,19} *$'` +
 		` THEN CASE WHEN abs(tokenvalue::numeric) <= 9223372036854775807 THEN tokenvalue::bigint END END`
 }
 
-// TableNames names each of Tables.
+// TableNames lists the names of Tables.
 func TableNames() (names []string) {
 	for _, table := range Tables {
 		names = append(names, table.Name)
@@ -97,20 +96,20 @@ func TableNames() (names []string) {
 	return names
 }
 
-// DeltaTable is a table in which the shop reports changes. Each statement touches only one, so
-// that we never hold one while waiting for the other.
+// DeltaTable is a table in which the shop reports changes. Each statement touches only one delta table, so that tidelta
+// never holds a lock on one while waiting for the other.
 type DeltaTable struct {
 	Name, Column string
 	Subject      Subject
 }
 
-// DeltaTables lists the shop's two.
+// DeltaTables lists the delta tables of entries and of categories.
 var DeltaTables = []DeltaTable{
 	{"ti_delta_catentry", "catentry_id", SubjectEntry},
 	{"ti_delta_catgroup", "catgroup_id", SubjectCategory},
 }
 
-// Columns lists all that we use of the table.
+// Columns lists every column that tidelta reads.
 func (t DeltaTable) Columns() []Column {
 	return columns("mastercatalog_id:bigint", t.Column+":bigint", "action:text lastupdate:timestamp")
 }

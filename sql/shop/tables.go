@@ -2,8 +2,8 @@ package shop
 
 import "slices"
 
-// Tables lists every table that documents are built from. A link is reported by one end, since
-// widening finds the other.
+// Tables lists every table that documents are built from. A row that links two ids reports only one of them, since widening
+// finds the other. docs/tables.md is generated from this list.
 var Tables = slices.Concat(catalogTables, storefrontTables, contractTables)
 
 var catalogTables = []Table{

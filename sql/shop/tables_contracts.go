@@ -2,12 +2,12 @@ package shop
 
 import "slices"
 
-// The tables that say which contracts are in force, what their ranges are, and how they are priced.
-// No delta row reports them, and a buyer must not wait long for a change, so all are swept as small ones.
+// contractTables say which contracts are in force, what their ranges are, and how they are priced. No delta row reports
+// these tables, and a buyer must not wait long for a change, so all are declared Small.
 var contractTables = slices.Concat(termTables, filterTables, ruleTables)
 
-// IsRangeTable reports whether a table is one of those that decide a contract's range. A shop has all of them or
-// none. If one were missing and taken for empty, a buyer could be shown too much.
+// IsRangeTable reports whether a table helps decide a contract's range. A shop must have all such tables or none: if a
+// missing table were taken for empty, a buyer could be shown too much.
 func IsRangeTable(name string) bool {
 	return name != "contract" && slices.ContainsFunc(slices.Concat(termTables, filterTables), func(t Table) bool { return t.Name == name })
 }
@@ -39,7 +39,7 @@ var termTables = []Table{
 	},
 }
 
-// A NULL type or relation is read as -1, which no rule knows.
+// filterTables define catalog filters. A NULL type or relation is read as -1, which makes the filter unsupported.
 var filterTables = []Table{
 	{
 		Name: "catfilter", Optional: true, Small: true, Reports: []Report{{"filter", "catfilter_id"}},
@@ -77,7 +77,8 @@ var filterTables = []Table{
 	},
 }
 
-// These report only the contracts that name a rule. Products, and rules that nest it, follow by changes.Reprice.
+// ruleTables define price rules. A change reports only the contracts that name the rule. Products, and rules that nest the
+// rule, are reported when the poller sees that the digest of the price rules has changed.
 var ruleTables = []Table{
 	{
 		Name: "pricerule", Optional: true, Small: true, Reports: []Report{{"price_rule", "pricerule_id"}},

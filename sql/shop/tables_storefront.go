@@ -1,17 +1,17 @@
 package shop
 
-// idIn reads an id from a text column, which may hold anything.
+// idIn returns SQL that reads an id from a text column, or NULL if the text is not an id.
 func idIn(column string) string {
 	return `CASE WHEN ` + column + ` ~ '^-?[0-9]{1,19} *$'` +
 		` THEN CASE WHEN abs(` + column + `::numeric) <= 9223372036854775807 THEN ` + column + `::bigint END END`
 }
 
-// pageObject reads the id in a SEOPAGEDEFOVR row of one type.
+// pageObject returns SQL that reads the object's id from a SEOPAGEDEFOVR row of one type.
 func pageObject(objectType string) string {
 	return `CASE WHEN objecttype = '` + objectType + `' THEN ` + idIn("object_id") + ` END`
 }
 
-// storefrontTables are those that only URLs, synonyms and locations are built from.
+// storefrontTables are read only for URLs, synonyms and locations.
 var storefrontTables = []Table{
 	{
 		Name: "storeentds", Optional: true, Small: true, Reports: []Report{{"store_pages", "storeent_id"}},
