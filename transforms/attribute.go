@@ -5,20 +5,20 @@ import (
 	"strings"
 )
 
-// MaxAssignedValues is how many of the values that are assigned to single entries an attribute's document lists.
+// MaxAssignedValues caps the assigned values in an attribute's document, since there can be one for every entry.
 const MaxAssignedValues = 10_000
 
 // AttributeRows is what attribute documents are built from.
 type AttributeRows struct {
 	DictionaryRows
 	ValueCounts         []ValueCountRow
-	SearchFields        []SearchFieldRow // by id
+	SearchFields        []SearchFieldRow // sorted by id
 	Units               []UnitRow
-	BuiltIns            []BuiltInRow              // by facet
-	BuiltInDescriptions []AttributeDescriptionRow // of facets
+	BuiltIns            []BuiltInRow // sorted by facet
+	BuiltInDescriptions []AttributeDescriptionRow
 }
 
-// ValueCountRow counts the values that a store has of an attribute, including those that are not read.
+// ValueCountRow counts an attribute's values in one store, including the values that are not read.
 type ValueCountRow struct{ Attribute, Store, Total, Assigned int64 }
 
 // SearchFieldRow is the name that search rules have for an attribute.
@@ -119,11 +119,11 @@ func NewAttributes(rows *AttributeRows) *Attributes {
 	}
 }
 
-// Document returns nil unless the store has an attribute or, failing that, a built-in facet of that id.
+// Document describes the attribute with this id, or else the built-in facet. It returns nil if the store has neither.
 func (a *Attributes) Document(v View, id int64) *AttributeDocument {
 	if row := a.attribute(v.Store, id); row != nil {
 		d := a.document(v, row, a.descriptions.in(v, id))
-		d.Facet = attributeFacet(a.facet(v.Store, id), a.searchField(v.Store, id))
+		d.Facet = attributeFacet(a.nearestFacet(v.Store, id), a.searchField(v.Store, id))
 		d.Values, d.ValueCount = a.listedValues(v, id), new(a.valueCount(v.Store, id))
 		return d
 	}
@@ -156,15 +156,15 @@ func (a *Attributes) document(v View, row *AttributeRow, description AttributeDe
 	return d
 }
 
-// builtIn returns the nearest store's row.
+// builtIn returns the nearest store's row for a built-in facet, or nil.
 func (a *Attributes) builtIn(store *Store, id int64) *BuiltInRow {
-	scopes := append(formatIDs(store.MasterCatalogs()), "0")
+	scopes := append(FormatIDs(store.MasterCatalogs()), "0")
 	return nearest(store.Path, a.builtIns[id], func(r *BuiltInRow, store int64) bool {
 		return r.Store == store && slices.Contains(scopes, r.Scope)
 	})
 }
 
-// searchField has the ending that Commerce gives to the field of a case-sensitive whole value.
+// searchField returns the attribute's field in Commerce's search rules. "_ntk_cs" means untokenized and case-sensitive.
 func (a *Attributes) searchField(store *Store, id int64) string {
 	for _, field := range a.searchFields[id] {
 		if catalog, _ := store.Catalog(field.MasterCatalog); catalog.Master {
@@ -209,14 +209,12 @@ func (a *Attributes) listedValues(v View, attribute int64) []AttributeValue {
 		return !value.Allowed && assigned > MaxAssignedValues
 	})
 
-	listed := make([]AttributeValue, len(values))
-	for i, value := range values {
-		l := &listed[i]
+	return mapSlice(values, func(value value) (l AttributeValue) {
 		l.ID, l.Identifier, l.Sequence = formatID(value.ID), value.Identifier, finite(value.Sequence)
 		l.Value.Text, l.Value.Image1, l.Value.Image2 = sortable(value.text()), value.Image1, value.Image2
 		l.Unit = a.unit(v, value.Unit)
-	}
-	return listed
+		return l
+	})
 }
 
 func (a *Attributes) unit(v View, identifier string) Unit {

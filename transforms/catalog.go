@@ -16,32 +16,25 @@ type CatalogDocument struct {
 	Default bool   `json:"default"`
 }
 
-// Catalogs builds catalog documents.
-type Catalogs struct {
-	descriptions translations[int64, DescriptionRow]
-}
-
-// NewCatalogs takes rows of CATALOGDSC.
-func NewCatalogs(descriptions []DescriptionRow) *Catalogs {
-	return &Catalogs{translate(descriptions)}
-}
-
-// Document returns nil for a catalog that the store does not have.
-func (c *Catalogs) Document(v View, id int64) *CatalogDocument {
-	catalog, ok := v.Store.Catalog(id)
-	if !ok {
-		return nil
+// Catalogs returns the builder of catalog documents, which gives nil for a catalog that the store does not have.
+func Catalogs(rows []DescriptionRow) func(View, int64) *CatalogDocument {
+	descriptions := translate(rows)
+	return func(v View, id int64) *CatalogDocument {
+		catalog, ok := v.Store.Catalog(id)
+		if !ok {
+			return nil
+		}
+		d := &CatalogDocument{
+			Workspace: baseWorkspace,
+			Wording:   descriptions.in(v, id).wording(""),
+			Type:      "sales",
+			Default:   id == v.Store.DefaultCatalog,
+		}
+		d.ID.ID, d.ID.Catalog = v.id, formatID(id)
+		d.Identifier.Identifier, d.Identifier.Catalog = v.identifier("catalog"), catalog.Identifier
+		if catalog.Master {
+			d.Type = "master"
+		}
+		return d
 	}
-	d := &CatalogDocument{
-		Workspace: baseWorkspace,
-		Wording:   c.descriptions.in(v, id).wording(""),
-		Type:      "sales",
-		Default:   id == v.Store.DefaultCatalog,
-	}
-	d.ID.ID, d.ID.Catalog = v.id, formatID(id)
-	d.Identifier.Identifier, d.Identifier.Catalog = v.identifier("catalog"), catalog.Identifier
-	if catalog.Master {
-		d.Type = "master"
-	}
-	return d
 }

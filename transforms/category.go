@@ -5,9 +5,9 @@ import "slices"
 // CategoryRows is what category documents are built from.
 type CategoryRows struct {
 	HierarchyRows
-	DictionaryRows DictionaryRows
-	Children       []LinkRow // by sequence, then child
-	SEO            []SEORow  // by id
+	Dictionary     DictionaryRows
+	Children       []LinkRow // sorted by sequence, then child
+	SEO            []SEORow  // sorted by id
 	FacetUses      []FacetUseRow
 	FacetOverrides []FacetOverrideRow
 }
@@ -28,18 +28,18 @@ type CategoryDocument struct {
 	Workspace string `json:"workspace_name"`
 	Wording
 	Displayable bool                     `json:"displayable"`
-	Path        any                      `json:"path"` // one or many
+	Path        any                      `json:"path"` // a string, or a list of several
 	Category    Position                 `json:"category"`
 	Facets      map[string]CategoryFacet `json:"facets,omitempty"`
-	// FacetOverrides hold for the facets of its subtree too. They go by the facet's id.
+	// FacetOverrides is keyed by facet id, and also applies to the facets of the category's subtree.
 	FacetOverrides map[string]FacetOverride `json:"facet_overrides,omitempty"`
 }
 
-// Position is a category's place in a catalog. Sequence and Path are those of its first path.
+// Position is a category's place in a catalog. Sequence and Path come from the category's first path.
 type Position struct {
 	Catalog  string    `json:"catalog"`
 	Top      bool      `json:"top"`
-	Parent   any       `json:"parent,omitempty"` // one or many
+	Parent   any       `json:"parent,omitempty"` // a string, or a list of several
 	Child    []string  `json:"child,omitempty"`
 	Sequence *float64  `json:"sequence,omitempty"`
 	Path     NamedPath `json:"path"`
@@ -54,14 +54,14 @@ type Categories struct {
 	children       map[inCatalog][]LinkRow
 	seo            map[int64][]SEORow
 	facetUses      map[inCatalog][]FacetUseRow
-	facetOverrides map[int64][]FacetOverrideRow // by category
+	facetOverrides map[int64][]FacetOverrideRow // keyed by category
 }
 
 // NewCategories indexes the rows.
 func NewCategories(rows *CategoryRows) *Categories {
 	return &Categories{
 		Hierarchy:      newHierarchy(rows.HierarchyRows),
-		dictionary:     newDictionary(rows.DictionaryRows),
+		dictionary:     newDictionary(rows.Dictionary),
 		children:       groupBy(rows.Children, func(r LinkRow) inCatalog { return inCatalog{r.Catalog, *r.Parent} }),
 		seo:            groupBy(rows.SEO, func(r SEORow) int64 { return r.Of }),
 		facetUses:      groupBy(rows.FacetUses, func(r FacetUseRow) inCatalog { return inCatalog{r.Catalog, r.Category} }),
@@ -79,17 +79,14 @@ func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, 
 	if err != nil {
 		return nil, err
 	}
-	pathTexts := make([]string, len(paths))
-	for i, path := range paths {
-		pathTexts[i] = path.String()
-	}
+
 	row, description, catalog := c.categories[id], c.descriptions.in(v, id), formatID(tree.Catalog.ID)
 
 	d := &CategoryDocument{
 		Workspace:   baseWorkspace,
 		Wording:     description.wording(seoKeyword(v, c.seo[id])),
 		Displayable: description.Published,
-		Path:        oneOrMany(pathTexts),
+		Path:        oneOrMany(mapSlice(paths, Path.String)),
 		Category: Position{
 			Catalog:  catalog,
 			Top:      n.top,
@@ -101,7 +98,8 @@ func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, 
 		FacetOverrides: c.overrides(v.Store, id),
 	}
 	d.Facets = c.facets(v, inCatalog{tree.Catalog.ID, id}, d.FacetOverrides)
-	for facet, override := range d.FacetOverrides { // NaN is dropped only now, because it too overrides a facet's sequence
+	// A NaN sequence is dropped only after the facets are built, because NaN also overrides a facet's own sequence.
+	for facet, override := range d.FacetOverrides {
 		d.FacetOverrides[facet] = FacetOverride{finite(override.Sequence), override.Displayable}
 	}
 	d.ID.ID, d.ID.Catalog, d.ID.Category, d.ID.Member = v.id, catalog, formatID(id), formatOptionalID(row.Member)
@@ -119,7 +117,7 @@ func (n *node) reachableParents() (ids []string) {
 	return ids
 }
 
-// sequenceIn is the sequence of the last link in one of n's paths.
+// sequenceIn returns the sequence of the last link of a path that ends at n.
 func (n *node) sequenceIn(path Path) *float64 {
 	if len(path) == 1 {
 		return n.topSequence

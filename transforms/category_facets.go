@@ -5,11 +5,10 @@ import (
 	"slices"
 )
 
-// everyCategory is the id of a FACETCATGRP row that holds where a category has none of its own.
+// everyCategory is the category id of a FACETCATGRP row that applies wherever a category has no row of its own.
 const everyCategory = 0
 
-// FacetUseRow says that an undeleted entry of Owner, or of no store, is placed in a category and
-// carries an attribute.
+// FacetUseRow says that an undeleted entry in a category has an attribute. Owner is the entry's store, if any.
 type FacetUseRow struct {
 	Catalog, Category, Attribute int64
 	Owner                        *int64
@@ -22,13 +21,13 @@ type FacetOverrideRow struct {
 	Displayable            bool
 }
 
-// FacetOverride is what a category says of a facet.
+// FacetOverride is a category's own sequence and visibility for a facet.
 type FacetOverride struct {
 	Sequence    *float64 `json:"sequence,omitempty"`
 	Displayable bool     `json:"displayable"`
 }
 
-// overrides takes, for each facet, the category's own row before that of every category, and then the nearest store's.
+// overrides picks one row for each facet. The category's own rows beat those for everyCategory; then the nearest store wins.
 func (c *Categories) overrides(store *Store, category int64) map[string]FacetOverride {
 	overrides := map[string]FacetOverride{}
 	for _, of := range [...]int64{everyCategory, category} {
@@ -78,7 +77,7 @@ func (c *Categories) facets(v View, category inCatalog, overrides map[string]Fac
 	facets := map[string]CategoryFacet{}
 	var clashing []CategoryFacet
 	for _, id := range c.attributesUsed(v.Store, category) {
-		attribute, row := c.dictionary.attribute(v.Store, id), c.dictionary.facet(v.Store, id)
+		attribute, row := c.dictionary.attribute(v.Store, id), c.dictionary.nearestFacet(v.Store, id)
 		if attribute == nil || row == nil {
 			continue
 		}
@@ -89,9 +88,9 @@ func (c *Categories) facets(v View, category inCatalog, overrides map[string]Fac
 			facets[facet.Key] = facet
 		}
 	}
-	// These come last, so that a lengthened key never displaces one that is an attribute's own.
+	// Clashing keys get their suffix last, so that a suffixed key never displaces another attribute's plain key.
 	for _, facet := range clashing {
-		for taken := true; taken; _, taken = facets[facet.Key] {
+		for facets[facet.Key].ID != "" {
 			facet.Key += "-" + facet.Attribute.ID
 		}
 		facets[facet.Key] = facet
@@ -99,7 +98,7 @@ func (c *Categories) facets(v View, category inCatalog, overrides map[string]Fac
 	return facets
 }
 
-// attributesUsed lists, by id, the attributes of the category's own live entries.
+// attributesUsed lists the attributes of the live entries placed directly in a category, sorted by id.
 func (c *Categories) attributesUsed(store *Store, category inCatalog) []int64 {
 	var ids []int64
 	for _, use := range c.facetUses[category] {
@@ -107,8 +106,7 @@ func (c *Categories) attributesUsed(store *Store, category inCatalog) []int64 {
 			ids = append(ids, use.Attribute)
 		}
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	return sortedSet(ids)
 }
 
 func (c *Categories) facet(v View, attribute *AttributeRow, row *FacetRow, overrides map[string]FacetOverride) CategoryFacet {
@@ -132,6 +130,6 @@ func (c *Categories) facet(v View, attribute *AttributeRow, row *FacetRow, overr
 			Swatchable:  attribute.Swatchable,
 			Ribbon:      attribute.Ribbon,
 		},
-		Display: FacetDisplay{Limit: row.Limit, Order: row.Order, Zero: row.Zero, Multiple: row.Multiple},
+		Display: row.FacetDisplay,
 	}
 }

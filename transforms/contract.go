@@ -8,37 +8,38 @@ import (
 	"time"
 )
 
-// ContractRows is what contract documents are built from: some contracts, and the bases above them.
+// ContractRows is what contract documents are built from: a batch of contracts, and the bases that they inherit from.
 type ContractRows struct {
-	Contracts []ContractRow     // by id
-	Terms     []ContractTermRow // by id
+	Contracts []ContractRow     // sorted by id
+	Terms     []ContractTermRow // sorted by id
 	Filters   FilterRows
 	Rules     RuleRows
-	// Denied names the tables that are there and cannot be read, by what they hold.
+	// Denied names the tables that exist but are not granted.
 	Denied struct{ Terms, Filters, Rules []string }
 }
 
-// ContractRow is a row of CONTRACT, with that of TRADING.
+// ContractRow is a row of CONTRACT, joined to TRADING.
 type ContractRow struct {
 	ID           int64
 	Name         string
-	Family, Base *int64 // Base is the id of the family that it inherits from
-	Active       bool   // by its states and its times
+	Family, Base *int64 // Base is the family that the contract inherits from
+	Active       bool   // the contract is approved, and has started and not ended
 	End          *time.Time
 	Stores       []int64
 }
 
 // ContractTermRow is a row of TERMCOND that is about a range or prices.
 type ContractTermRow struct {
-	ID, Contract   int64
-	Type           string
-	Filter, Rule   *int64
-	Holds, Private bool // Holds: its period includes now. Private: it is for some members only
+	ID, Contract int64
+	Type         string
+	Filter, Rule *int64
+	InPeriod     bool // the term has started and not ended
+	Private      bool // the term applies only to certain members
 }
 
 const filterTerm, ruleTerm = "CatalogFilterTC", "PriceRuleTC"
 
-// limitsRange reports whether the term is a catalog filter, or one of the older terms on range that cannot be evaluated.
+// limitsRange reports whether the term limits the range, as a catalog filter or as an older, unsupported type.
 func (t ContractTermRow) limitsRange() bool {
 	return t.Type == filterTerm || t.Type == "PriceTCMasterCatalogWithFiltering" || strings.HasPrefix(t.Type, "ProductSetTC")
 }
@@ -54,23 +55,17 @@ type ContractDocument struct {
 	Name       Text       `json:"name,omitzero"`
 	Default    bool       `json:"default"`
 	End        string     `json:"end,omitempty"`
-	// Unsupported says why its range is not known. It then has none of the fields below.
+	// Unsupported says why the range cannot be evaluated. The fields below are then empty.
 	Unsupported string  `json:"unsupported,omitempty"`
 	Filter      *Filter `json:"filter,omitempty"`
-	// PriceGroup is its key in a product's "prices". It is empty if the contract has no prices.
-	PriceGroup string    `json:"price_group,omitempty"`
-	PriceRule  *RuleName `json:"price_rule,omitempty"`
-	// Unpriced says why its own prices are not known.
+	// PriceGroup is the contract's key in a product's "prices". It is empty if the contract has no prices.
+	PriceGroup string   `json:"price_group,omitempty"`
+	PriceRule  *RuleRow `json:"price_rule,omitempty"`
+	// Unpriced says why the contract's own prices cannot be computed.
 	Unpriced string `json:"unpriced,omitempty"`
 }
 
-// RuleName names a contract's price rule.
-type RuleName struct {
-	ID         int64  `json:"id,string"`
-	Identifier string `json:"identifier,omitempty"`
-}
-
-// Problem says what is wrong for the contract's buyers in a sentence, or is empty.
+// Problem explains in a sentence why the contract is unsupported or unpriced, or returns "".
 func (d *ContractDocument) Problem() string {
 	name := fmt.Sprintf("contract %d %q of store %s", d.ID.Contract, d.Name.Raw, d.ID.Store)
 	switch {
@@ -88,7 +83,7 @@ func (d *ContractDocument) Problem() string {
 type Contracts struct {
 	*ContractRows
 	byID     map[int64]*ContractRow
-	families map[int64][]*ContractRow // their active members
+	families map[int64][]*ContractRow // the active contracts of each family
 	terms    map[int64][]ContractTermRow
 	filters  *filters
 	rules    *Rules
@@ -98,7 +93,7 @@ type Contracts struct {
 func NewContracts(rows *ContractRows) *Contracts {
 	c := &Contracts{
 		ContractRows: rows, byID: indexBy(rows.Contracts, func(r ContractRow) int64 { return r.ID }), families: map[int64][]*ContractRow{},
-		terms: groupBy(rows.Terms, func(r ContractTermRow) int64 { return r.Contract }), filters: newFilters(rows.Filters), rules: newRules(rows.Rules),
+		terms: groupBy(rows.Terms, func(r ContractTermRow) int64 { return r.Contract }), filters: newFilters(rows.Filters), rules: NewRules(rows.Rules),
 	}
 	for i, row := range rows.Contracts {
 		if row.Active && row.Family != nil {
@@ -118,7 +113,8 @@ func (c *Contracts) Document(store *Store, id int64) *ContractDocument {
 		row = &ContractRow{ID: id}
 	}
 	d := &ContractDocument{Identifier: Identifier{Specification: "contract", Store: store.Identifier}, Workspace: baseWorkspace, Name: sortable(row.Name), Default: isDefault}
-	if d.ID.Store, d.ID.Contract = formatID(store.ID), id; !isDefault {
+	d.ID.Store, d.ID.Contract = formatID(store.ID), id
+	if !isDefault {
 		d.End = formatTime(row.End)
 	}
 
@@ -132,24 +128,26 @@ func (c *Contracts) Document(store *Store, id int64) *ContractDocument {
 		d.Unsupported = err.Error()
 		return d
 	}
-	switch d.Filter, d.PriceGroup = filter, OfferPriceGroup; {
+	d.Filter, d.PriceGroup = filter, OfferPriceGroup
+	switch {
 	case err != nil && isDefault:
 		d.Unpriced = err.Error()
 	case err != nil:
 		d.Unpriced, d.PriceGroup = err.Error(), ""
 	case rule != nil:
-		d.PriceGroup, d.PriceRule = rule.Group, &RuleName{rule.ID, rule.Identifier}
+		d.PriceGroup, d.PriceRule = rule.Group, &rule.RuleRow
 	}
 	return d
 }
 
 var errPrivateTerm = errors.New("it has a term that holds for some members only")
 
-// inherited returns the terms of one sort that a contract has, or else its nearest base that has any.
-func (c *Contracts) inherited(row *ContractRow, ofSort func(ContractTermRow) bool) ([]ContractTermRow, error) {
-	for seen := map[int64]bool{}; !seen[row.ID]; row = c.families[*row.Base][0] {
+// inherited returns the contract's wanted terms or, if it has none, those of the nearest base that has some.
+func (c *Contracts) inherited(row *ContractRow, wanted func(ContractTermRow) bool) ([]ContractTermRow, error) {
+	seen := map[int64]bool{}
+	for !seen[row.ID] {
 		seen[row.ID] = true
-		terms := slices.DeleteFunc(slices.Clone(c.terms[row.ID]), func(t ContractTermRow) bool { return !ofSort(t) })
+		terms := slices.DeleteFunc(slices.Clone(c.terms[row.ID]), func(t ContractTermRow) bool { return !wanted(t) })
 		if at := slices.IndexFunc(terms, func(t ContractTermRow) bool { return t.Private }); at >= 0 {
 			return nil, fmt.Errorf("%w (TERMCOND %d, PARTICIPNT)", errPrivateTerm, terms[at].ID)
 		}
@@ -159,11 +157,12 @@ func (c *Contracts) inherited(row *ContractRow, ofSort func(ContractTermRow) boo
 		if members := len(c.families[*row.Base]); members != 1 {
 			return nil, fmt.Errorf("its base, the family %d, has %d active contracts", *row.Base, members)
 		}
+		row = c.families[*row.Base][0]
 	}
 	return nil, nil
 }
 
-// soleTerm returns the id that all the terms name. They must be of one type.
+// soleTerm returns the filter or rule that the terms name. It fails if they disagree, or if one is not ofType.
 func soleTerm(terms []ContractTermRow, ofType string, idOf func(ContractTermRow) *int64) (int64, error) {
 	for _, t := range terms {
 		switch {
@@ -200,9 +199,9 @@ func (c *Contracts) filterOf(store *Store, row *ContractRow) (*Filter, error) {
 	return c.filters.get(store, id)
 }
 
-// ruleOf returns nil for a contract that has the offer prices.
+// ruleOf returns the contract's price rule, or nil if the contract pays the offer prices.
 func (c *Contracts) ruleOf(store *Store, row *ContractRow) (*Rule, error) {
-	terms, err := c.inherited(row, func(t ContractTermRow) bool { return !t.limitsRange() && (t.Holds || t.Type != ruleTerm) })
+	terms, err := c.inherited(row, func(t ContractTermRow) bool { return !t.limitsRange() && (t.InPeriod || t.Type != ruleTerm) })
 	if len(terms) == 0 {
 		return nil, err
 	}

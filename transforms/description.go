@@ -14,7 +14,7 @@ type SEORow struct {
 	Keyword string
 }
 
-// seoKeyword prefers the view's language to the default one, and only then the nearer store.
+// seoKeyword picks a keyword in the view's language, or else in the default language, from the nearest store.
 func seoKeyword(v View, rows []SEORow) string {
 	for _, language := range [...]int64{v.Language.ID, v.Store.DefaultLanguage} {
 		row := nearest(v.Store.Path, rows, func(r *SEORow, store int64) bool { return r.Store == store && r.Language == language })
@@ -25,7 +25,7 @@ func seoKeyword(v View, rows []SEORow) string {
 	return ""
 }
 
-// Wording is what a description gives to a document.
+// Wording is the fields that a document takes from a description.
 type Wording struct {
 	Name        Text `json:"name,omitzero"`
 	Description Text `json:"description,omitzero"`

@@ -12,7 +12,7 @@ type DictionaryRows struct {
 	Descriptions      []AttributeDescriptionRow
 	Values            []ValueRow
 	ValueDescriptions []ValueDescriptionRow
-	Facets            []FacetRow // by id
+	Facets            []FacetRow // sorted by id
 }
 
 // AttributeRow is a row of ATTR.
@@ -45,27 +45,32 @@ type AttributeDescriptionRow struct {
 type ValueRow struct {
 	ID, Attribute, Store int64
 	Identifier           string
-	Allowed              bool // one of a list to choose from, and not assigned to a single entry
+	Allowed              bool // a predefined choice, and not a value assigned to a single entry
 }
 
 // ValueDescriptionRow is a row of ATTRVALDESC.
 type ValueDescriptionRow struct {
 	Translation[int64]
+	Scalar
 	Sequence             *float64
-	String               string
-	Integer              *int64
-	Float                *float64
-	Other                string // the column VALUE
 	Unit, Image1, Image2 string
+}
+
+// Scalar is the columns in which Commerce keeps a text or a number.
+type Scalar struct {
+	String  string
+	Integer *int64
+	Float   *float64
+	Other   string // the column VALUE
 }
 
 // FacetRow is a row of FACET. For a built-in facet, Attribute is its SRCHATTR_ID.
 type FacetRow struct {
-	ID, Attribute, Store   int64
-	Group                  *int64
-	Sequence               *float64
-	Limit, Order           int64
-	Zero, Multiple, Search bool
+	ID, Attribute, Store int64
+	Group                *int64
+	Sequence             *float64
+	Search               bool
+	FacetDisplay
 }
 
 type dictionary struct {
@@ -86,7 +91,7 @@ func newDictionary(rows DictionaryRows) dictionary {
 	}
 }
 
-// attribute returns nil unless the attribute's store is on the path.
+// attribute returns nil if the attribute is missing, or its owner is not on the store's path.
 func (d dictionary) attribute(store *Store, id int64) *AttributeRow {
 	if row := d.attributes[id]; row != nil && store.uses(row.Store) {
 		return row
@@ -94,8 +99,7 @@ func (d dictionary) attribute(store *Store, id int64) *AttributeRow {
 	return nil
 }
 
-// facet returns the nearest store's facet of an attribute, or nil.
-func (d dictionary) facet(store *Store, attribute int64) *FacetRow {
+func (d dictionary) nearestFacet(store *Store, attribute int64) *FacetRow {
 	return nearest(store.Path, d.facets[attribute], func(r *FacetRow, store int64) bool { return r.Store == store })
 }
 
@@ -105,7 +109,7 @@ type value struct {
 	ValueDescriptionRow
 }
 
-// value reports false unless the value's store is on the path.
+// value describes a value in a view. It reports false if the value's owner is not on the store's path.
 func (d dictionary) value(v View, id int64) (value, bool) {
 	row := d.values[id]
 	if row == nil || !v.Store.uses(row.Store) {
@@ -118,15 +122,15 @@ func compareValues(a, b value) int {
 	return cmp.Or(compareSequences(a.Sequence, b.Sequence), cmp.Compare(a.ID, b.ID))
 }
 
-func (v value) text() string {
+func (v Scalar) text() string {
 	if v.String != "" {
 		return v.String
 	}
 	return cmp.Or(v.number(), v.Other)
 }
 
-// number is in its shortest decimal form, with no exponent. It is empty if there is none.
-func (v value) number() string {
+// number returns the shortest decimal form, with no exponent, or "" if the value is not a number.
+func (v Scalar) number() string {
 	switch {
 	case v.Integer != nil:
 		return strconv.FormatInt(*v.Integer, 10)

@@ -1,12 +1,21 @@
 // Package transforms turns rows into documents. It does no I/O and reads no clock, so equal rows
-// give equal documents. docs/reference/documents.md states the rules.
+// give equal documents. documents.md and contracts.md in docs/reference state the rules.
+// A NULL text is the empty string.
 //
-// Rows come in the order that their type states, and a NULL text is the empty string.
+// In reading order:
+//
+//   - document.go, store.go, view.go, description.go and dictionary.go have what all documents share.
+//   - hierarchy.go and path.go turn category links into trees and paths.
+//   - store_document.go, catalog.go, synonym.go, location.go, attribute.go, category*.go and url*.go each build one type.
+//   - product.go builds product documents from the parts in product_*.go.
+//   - contract.go builds contract documents. filter*.go and entitlement.go decide a contract's range, and
+//     price_rule*.go and money.go its prices.
 package transforms
 
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -26,7 +35,7 @@ type Identifier struct {
 // baseWorkspace is the only workspace that is indexed: approved content.
 const baseWorkspace = "Base"
 
-// Text holds one value under each leaf that it is queried by. The engine does the normalizing.
+// Text repeats a value under each leaf that it is queried by. The engine does the normalizing.
 type Text struct {
 	Raw        string `json:"raw,omitempty"`
 	Normalized string `json:"normalized,omitempty"`
@@ -38,7 +47,7 @@ func exact(text string) Text      { return Text{Raw: text} }
 func sortable(text string) Text   { return Text{Raw: text, Normalized: text} }
 func searchable(text string) Text { return Text{Raw: text, Normalized: text, Text: text} }
 
-// URL holds a thing's images and its address in the shop.
+// URL is the "url" field of a document: its images and its keyword.
 type URL struct {
 	Thumbnail string `json:"thumbnail,omitempty"`
 	Image     string `json:"image,omitempty"`
@@ -54,15 +63,10 @@ func formatOptionalID(id *int64) string {
 	return formatID(*id)
 }
 
-func formatIDs(ids []int64) []string {
-	texts := make([]string, len(ids))
-	for i, id := range ids {
-		texts[i] = formatID(id)
-	}
-	return texts
-}
+// FormatIDs spells ids as documents have them.
+func FormatIDs(ids []int64) []string { return mapSlice(ids, formatID) }
 
-// oneOrMany is a string for one value, a list for several, and nil for none.
+// oneOrMany returns a string for one value, a list for several, and nil for none.
 func oneOrMany(values []string) any {
 	switch len(values) {
 	case 0:
@@ -73,7 +77,7 @@ func oneOrMany(values []string) any {
 	return values
 }
 
-// finite leaves out the numbers that JSON cannot hold.
+// finite returns nil for NaN and infinity, which JSON cannot represent.
 func finite(number *float64) *float64 {
 	if number == nil || math.IsNaN(*number) || math.IsInf(*number, 0) {
 		return nil
@@ -91,10 +95,10 @@ func compareSequences(a, b *float64) int {
 	case b == nil:
 		return -1
 	}
-	return cmp.Compare(-*b, -*a) // cmp puts NaN first, so compare the other way round
+	return cmp.Compare(-*b, -*a) // cmp puts NaN first, so negate and swap to put it last
 }
 
-// groupBy keeps the order of the rows within each group. A key's rows mostly come together, and are appended at once.
+// groupBy keeps the order of the rows within each group. For speed it appends each run of equal keys at once.
 func groupBy[T any, K comparable](rows []T, key func(T) K) map[K][]T {
 	groups := map[K][]T{}
 	for len(rows) > 0 {
@@ -105,6 +109,20 @@ func groupBy[T any, K comparable](rows []T, key func(T) K) map[K][]T {
 		groups[k], rows = append(groups[k], rows[:end]...), rows[end:]
 	}
 	return groups
+}
+
+func mapSlice[T, U any](list []T, convert func(T) U) []U {
+	converted := make([]U, len(list))
+	for i, member := range list {
+		converted[i] = convert(member)
+	}
+	return converted
+}
+
+// sortedSet sorts a list in place, and removes duplicates.
+func sortedSet[T cmp.Ordered](list []T) []T {
+	slices.Sort(list)
+	return slices.Compact(list)
 }
 
 func indexBy[T any, K comparable](rows []T, key func(T) K) map[K]*T {

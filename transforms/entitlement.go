@@ -5,27 +5,27 @@ import (
 	"slices"
 )
 
-// Entitlement is all that a catalog filter can ask about an entry. Of the filters, it depends only on
-// which attributes they compare by text or number. So other edits to a filter change no product.
+// Entitlement is everything that a catalog filter can ask about an entry. Editing a filter does not change an Entitlement,
+// unless the edit changes which attributes are compared by text or number.
 type Entitlement struct {
 	Entry   int64    `json:"entry,string"`
 	Product int64    `json:"product,string,omitempty"`
 	Keys    []string `json:"keys,omitempty"` // each as "<kind>:<value>", sorted
 }
 
-// KeyKind starts a key of an Entitlement.
+// KeyKind is the prefix of a key in an Entitlement.
 type KeyKind string
 
 const (
-	keyIn           KeyKind = "in"    // a category of a master catalog in which it or its product is placed
-	keyUnder        KeyKind = "under" // such a category, or one above it
-	keyLink         KeyKind = "link"  // a link between two of those. Only an entry with several paths has these
-	keyValue        KeyKind = "value" // an ATTRVAL_ID of its own or, in an attribute where it has none, of its product
+	keyIn           KeyKind = "in"    // a master category in which the entry or its product is placed
+	keyUnder        KeyKind = "under" // a keyIn category, or any category above one
+	keyLink         KeyKind = "link"  // a link between two keyUnder categories; see filter_links.go
+	keyValue        KeyKind = "value" // an ATTRVAL_ID of the entry, or inherited from its product
 	keyItemValue    KeyKind = "item_value"
-	keyPartNumber   KeyKind = "sku" // its own and its product's
-	keyManufacturer KeyKind = "mpn" // likewise
+	keyPartNumber   KeyKind = "sku" // the part number of the entry or of its product
+	keyManufacturer KeyKind = "mpn"
 	keyBrand        KeyKind = "brand"
-	// The keys of filter_texts.go.
+	// filter_texts.go explains the next three kinds.
 	keyText     KeyKind = "text"
 	keyNumber   KeyKind = "number"
 	keyCompared KeyKind = "compared"
@@ -33,13 +33,7 @@ const (
 
 func (k KeyKind) of(value string) string { return string(k) + ":" + value }
 
-func (k KeyKind) ofEach(values []string) []string {
-	keys := make([]string, len(values))
-	for i, value := range values {
-		keys[i] = k.of(value)
-	}
-	return keys
-}
+func (k KeyKind) ofEach(values []string) []string { return mapSlice(values, k.of) }
 
 func (k KeyKind) ofCategory(catalog, category int64) string {
 	return k.of(formatID(catalog) + "-" + formatID(category))
@@ -50,10 +44,10 @@ func (e *Entitlement) has(key string) bool {
 	return found
 }
 
-// HasValue reports whether the entry itself has an attribute's value, and not only one of its items.
+// HasValue reports whether the entry itself has an attribute value. Its items' values do not count.
 func (e *Entitlement) HasValue(id string) bool { return e.has(keyValue.of(id)) }
 
-// Entitlement builds that of an entry. The values of some items, which may be none, are added as item_value keys.
+// Entitlement builds an entry's Entitlement. The values of the given items are added as item_value keys.
 func (p *Products) Entitlement(v View, e *Entry, items []*Entry) Entitlement {
 	d := e.entitlement.get(v.Store, func() Entitlement { return p.ownEntitlement(v, e) })
 	var values []int64
@@ -75,7 +69,8 @@ func (p *Products) Entitlement(v View, e *Entry, items []*Entry) Entitlement {
 }
 
 func (p *Products) ownEntitlement(v View, e *Entry) Entitlement {
-	d := Entitlement{Entry: e.ID, Keys: make([]string, 0, 16)}
+	const usualKeys = 16 // saves regrowing the list for most entries
+	d := Entitlement{Entry: e.ID, Keys: make([]string, 0, usualKeys)}
 	add := func(kind KeyKind, value string) {
 		if value != "" {
 			d.Keys = append(d.Keys, kind.of(value))
@@ -110,9 +105,8 @@ func (p *Products) ownEntitlement(v View, e *Entry) Entitlement {
 	return d
 }
 
-// masterTrees holds a store's master catalogs, and the keys of the categories that have been asked for.
+// masterTrees has a store's master catalogs, and caches the keys of their categories.
 type masterTrees struct {
-	store  *Store
 	trees  []*Tree
 	places map[*node]*masterPlace
 }
@@ -141,23 +135,23 @@ func newMasterPlace(catalog int64, n *node) *masterPlace {
 	return at
 }
 
-// masterPlaces adds to some places those of an entry's own placements in the store's master catalogs.
+// masterPlaces appends the entry's own placements in the store's master catalogs to places, without duplicates.
 func (p *Products) masterPlaces(store *Store, e *Entry, places []*masterPlace) []*masterPlace {
-	if p.masters.store != store {
+	masters := p.masters.get(store, func() masterTrees {
 		trees := slices.DeleteFunc(p.Trees(store), func(t *Tree) bool { return !t.Catalog.Master })
-		p.masters = masterTrees{store, trees, map[*node]*masterPlace{}}
-	}
-	for _, tree := range p.masters.trees {
+		return masterTrees{trees, map[*node]*masterPlace{}}
+	})
+	for _, tree := range masters.trees {
 		for _, row := range e.placements {
-			if !tree.holds(row) {
+			if !tree.contains(row) {
 				continue
 			}
 			n := tree.nodes[row.Category]
-			if p.masters.places[n] == nil {
-				p.masters.places[n] = newMasterPlace(row.Catalog, n)
+			if masters.places[n] == nil {
+				masters.places[n] = newMasterPlace(row.Catalog, n)
 			}
-			if !slices.Contains(places, p.masters.places[n]) {
-				places = append(places, p.masters.places[n])
+			if !slices.Contains(places, masters.places[n]) {
+				places = append(places, masters.places[n])
 			}
 		}
 	}
@@ -170,7 +164,8 @@ func (n *node) ancestors() map[*node]bool {
 	for queue := []*node{n}; len(queue) > 0; queue = queue[1:] {
 		for _, link := range queue[0].parents {
 			if link.parent.reachable && !found[link.parent] {
-				found[link.parent], queue = true, append(queue, link.parent)
+				found[link.parent] = true
+				queue = append(queue, link.parent)
 			}
 		}
 	}

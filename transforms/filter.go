@@ -13,7 +13,7 @@ type Filter struct {
 	ID         int64  `json:"id,string"`
 	Identifier string `json:"identifier,omitempty"`
 	Catalog    int64  `json:"catalog,string"`
-	// Included and Excluded are the entries of its product sets. None is in both.
+	// Included and Excluded are the entries of the filter's product sets. No entry is in both.
 	Included   IDList           `json:"included,omitempty"`
 	Excluded   IDList           `json:"excluded,omitempty"`
 	Categories []FilterCategory `json:"categories,omitempty"`
@@ -24,16 +24,16 @@ type Filter struct {
 // FilterCategory is a row of CFCATGROUP.
 type FilterCategory struct {
 	ID       int64 `json:"id,string"`
-	Category int64 `json:"category,string"` // 0: the whole catalog
+	Category int64 `json:"category,string"` // 0 means the whole catalog
 	Includes bool  `json:"includes"`
-	// Nearer lists the categories below this one that have an including row. That row always decides,
-	// so this one does not apply on a path through it.
+	// Nearer lists the categories below this one that have an including row. On a path through one of those categories, its
+	// row decides and this row does not apply.
 	Nearer IDList `json:"nearer,omitempty"`
-	// Around has the keys of the entries that have a path from this category which passes none of Nearer.
+	// Around has the keys of the entries that can be reached from this category without passing through Nearer.
 	Around []string `json:"around,omitempty"`
 	// Links has the keys of the links that lead from this category towards Nearer, sorted.
 	Links  []string         `json:"links,omitempty"`
-	Any    bool             `json:"any,omitempty"` // one of Groups is enough
+	Any    bool             `json:"any,omitempty"` // one of Groups must be met, rather than all
 	Groups []ConditionGroup `json:"groups,omitempty"`
 }
 
@@ -43,14 +43,14 @@ type ConditionGroup struct {
 	Conditions []Condition `json:"conditions"`
 }
 
-// Condition asks whether an entry has a key of one kind with one of some values.
+// Condition asks whether an entry has a key of Kind with one of Values.
 type Condition struct {
 	Kind     KeyKind  `json:"kind"`
 	Values   []string `json:"values,omitempty"`
-	Contains bool     `json:"contains,omitempty"` // a value need only be part of the key's
+	Contains bool     `json:"contains,omitempty"` // a substring matches too
 	Negated  bool     `json:"negated,omitempty"`
-	// Attribute is set if its values are compared by text or number. Matches then states the same comparison
-	// on the entry's own keys, which may be newer than Values.
+	// Attribute is set if the condition compares by text or number. Matches then states the same comparison on the entry's own
+	// keys, which may be newer than Values.
 	Attribute int64      `json:"attribute,string,omitempty"`
 	Matches   []KeyMatch `json:"matches,omitempty"`
 }
@@ -58,13 +58,13 @@ type Condition struct {
 // IDList is a sorted list of ids, which are strings in JSON.
 type IDList []int64
 
-// Has searches the list.
+// Has reports whether id is in the list.
 func (l IDList) Has(id int64) bool {
 	_, found := slices.BinarySearch(l, id)
 	return found
 }
 
-// MarshalJSON and UnmarshalJSON make no string for each id, as a list may have a million.
+// MarshalJSON and UnmarshalJSON avoid allocating a string for each id, since a list may have a million.
 func (l IDList) MarshalJSON() ([]byte, error) {
 	encoded := []byte{'['}
 	for i, id := range l {
@@ -89,17 +89,13 @@ func (l *IDList) UnmarshalJSON(encoded []byte) error {
 	return nil
 }
 
-// Under lists the keys of the entries that are in some categories or below them.
+// Under lists the keys that match the entries in or below the categories.
 func (f *Filter) Under(categories ...int64) []string {
-	keys := make([]string, len(categories))
-	for i, category := range categories {
-		keys[i] = keyUnder.ofCategory(f.Catalog, category)
-	}
-	return keys
+	return mapSlice(categories, func(id int64) string { return keyUnder.ofCategory(f.Catalog, id) })
 }
 
-// keyTest is a condition without its negation. An entry passes with any of keys or matches. It also passes with one of
-// listed, unless it has the key complete, which says that its own texts are known and must decide.
+// keyTest is a condition without its negation. An entry passes if it has one of keys, or a key that matches finds. The value
+// ids in listed count too, unless the entry has the key complete: its own texts then decide.
 type keyTest struct {
 	keys     []string
 	matches  []KeyMatch
@@ -107,8 +103,9 @@ type keyTest struct {
 	complete string
 }
 
-// test states a condition so that a list of values which is out of date lets no entry in against its own texts. Its items'
-// values count for a product only where they keep it in range. That is safe, since each item is also judged by itself.
+// test turns a condition into a keyTest, such that an outdated list of value ids cannot admit an entry whose own texts fail.
+// An item's values count for its product only if they keep the product in range. That is safe, because each item is also
+// judged by itself.
 func (c Condition) test(ofIncludingRow bool) keyTest {
 	keepsInRange := ofIncludingRow != c.Negated
 	switch {
@@ -135,8 +132,8 @@ type Verdict struct {
 // Allows is Judge without the explanation.
 func (f *Filter) Allows(e *Entitlement) bool { return f == nil || f.decide(e).allowed }
 
-// Judge applies the filter, which may be nil, to an entry. The Query API has the engine do the same.
-// categoryName returns "" for a category whose name is not known, which then goes by its id.
+// Judge applies the filter, which may be nil, to an entry, and explains the result. If categoryName returns "", the
+// explanation gives the category's id.
 func (f *Filter) Judge(e *Entitlement, categoryName func(id int64) string) Verdict {
 	if f == nil {
 		return Verdict{true, "the contract has no catalog filter"}
@@ -168,7 +165,7 @@ func (f *Filter) Judge(e *Entitlement, categoryName func(id int64) string) Verdi
 	return Verdict{d.allowed, fmt.Sprintf("%s %s %s (CFCATGROUP %d)", name, verb[d.row.Includes], what, d.row.ID)}
 }
 
-// decision has the entry that a product set lists, or else the row that decided, or neither.
+// decision is a filter's answer with its cause: the entry that a product set lists, or the row that decided, or neither.
 type decision struct {
 	allowed bool
 	listed  *int64
@@ -199,11 +196,11 @@ func (f *Filter) decide(e *Entitlement) decision {
 	return decision{allowed: true}
 }
 
-// applies reports whether the entry has a path on which no including row is nearer than this one. Around answers
-// that, but lacks a new category until the contract is built again. The second test covers that moment.
+// applies reports whether the entry has a path on which no including row is nearer than row. Around normally answers that.
+// The rest of the test covers a new category, which Around lacks until the contract is built again.
 func (f *Filter) applies(row *FilterCategory, e *Entitlement) bool {
 	return row.Category == 0 || slices.ContainsFunc(row.Around, e.has) ||
-		e.has(keyUnder.ofCategory(f.Catalog, row.Category)) && (!slices.ContainsFunc(f.Under(row.Nearer...), e.has) || e.turnsOff(row.Links))
+		e.has(keyUnder.ofCategory(f.Catalog, row.Category)) && (!slices.ContainsFunc(f.Under(row.Nearer...), e.has) || e.branchesOff(row.Links))
 }
 
 func (row *FilterCategory) isMetBy(e *Entitlement) bool {
@@ -212,11 +209,11 @@ func (row *FilterCategory) isMetBy(e *Entitlement) bool {
 	})
 }
 
-func anyOrAll[T any](oneIsEnough bool, list []T, holds func(T) bool) bool {
+func anyOrAll[T any](oneIsEnough bool, list []T, isMet func(T) bool) bool {
 	if oneIsEnough {
-		return slices.ContainsFunc(list, holds)
+		return slices.ContainsFunc(list, isMet)
 	}
-	return !slices.ContainsFunc(list, func(member T) bool { return !holds(member) })
+	return !slices.ContainsFunc(list, func(member T) bool { return !isMet(member) })
 }
 
 func (c Condition) finds(e *Entitlement, ofIncludingRow bool) bool {

@@ -15,20 +15,8 @@ type ConditionRow struct {
 	Property, Operator                  string
 }
 
-// The values of CFCOND.TYPE that can be evaluated.
+// These are the values of CFCOND.TYPE that can be evaluated.
 const onAttribute, onProperty = 0, 1
-
-// Scalar is the columns in which Commerce keeps a text or a number.
-type Scalar struct {
-	String  string
-	Integer *int64
-	Float   *float64
-	Other   string
-}
-
-func (s Scalar) text() string {
-	return value{ValueDescriptionRow: ValueDescriptionRow{String: s.String, Integer: s.Integer, Float: s.Float, Other: s.Other}}.text()
-}
 
 // OperandRow is a row of CFCONDVAL.
 type OperandRow struct {
@@ -43,10 +31,10 @@ type ComparedValueRow struct {
 	Scalar
 }
 
-// operator compares an entry's value with an operand. A negated one holds if the comparison fails for all of them.
+// operator compares an entry's values with operands. A negated operator is met if no comparison succeeds.
 type operator struct {
 	negated, contains bool
-	numbers           numberRange // nil: it compares texts
+	numbers           numberRange // nil if the operator compares texts
 	equality          bool
 }
 
@@ -80,12 +68,12 @@ var operators = map[string]operator{
 	"NUMBER_NOT_GREATER_THAN": {numbers: atMost},
 }
 
-// namesValue reports whether an operand needs no text, because it asks for one value by its id.
+// namesValue reports whether the operator only tests for the operand's value id, and so needs no text.
 func (op operator) namesValue(operand OperandRow) bool { return operand.Value != nil && op.equality }
 
 var properties = map[string]KeyKind{"PartNumber": keyPartNumber, "ManufacturerPartNumber": keyManufacturer, "ManufacturerName": keyBrand}
 
-// ComparedAttributes lists those whose values must be read, because a condition does more than name some by id.
+// ComparedAttributes lists the attributes that a condition compares by text or number, whose values must be read.
 func (rows *FilterRows) ComparedAttributes() (ids []int64) {
 	operands := groupBy(rows.Operands, func(r OperandRow) int64 { return r.Condition })
 	for _, c := range rows.Conditions {
@@ -97,31 +85,17 @@ func (rows *FilterRows) ComparedAttributes() (ids []int64) {
 	return sortedSet(ids)
 }
 
-type conditions struct {
-	byCategory map[int64][]ConditionRow
-	operands   map[int64][]OperandRow
-	values     map[int64][]ComparedValueRow // by attribute
-}
-
-func newConditions(rows FilterRows) conditions {
-	return conditions{
-		groupBy(rows.Conditions, func(r ConditionRow) int64 { return r.Category }),
-		groupBy(rows.Operands, func(r OperandRow) int64 { return r.Condition }),
-		groupBy(rows.Values, func(r ComparedValueRow) int64 { return r.Attribute }),
-	}
-}
-
-// of returns the conditions of a row of CFCATGROUP.
-func (cs conditions) of(category int64) (groups []ConditionGroup, err error) {
-	rows := cs.byCategory[category]
+// groupsOf returns the condition groups of a row of CFCATGROUP.
+func (fs *filters) groupsOf(category int64) (groups []ConditionGroup, err error) {
+	rows := fs.conditions[category]
 	for i, row := range rows {
-		condition, err := cs.build(row)
+		condition, err := fs.condition(row)
 		if err != nil {
 			return nil, fmt.Errorf("has a condition %w (CFCOND %d)", err, row.ID)
 		}
 		if i == 0 || rows[i-1].Group != row.Group {
-			groups = append(groups, ConditionGroup{Any: row.Relation == oneMustHold})
-		} else if row.Relation != allMustHold && row.Relation != oneMustHold {
+			groups = append(groups, ConditionGroup{Any: row.Relation == matchAny})
+		} else if row.Relation != matchAll && row.Relation != matchAny {
 			return nil, fmt.Errorf("does not say whether one condition must hold or all (CFCONDGRP %d)", row.Group)
 		}
 		group := &groups[len(groups)-1]
@@ -132,16 +106,17 @@ func (cs conditions) of(category int64) (groups []ConditionGroup, err error) {
 
 var errNoOperand = errors.New("with no value to compare")
 
-func (cs conditions) build(row ConditionRow) (Condition, error) {
+func (fs *filters) condition(row ConditionRow) (Condition, error) {
 	op, known := operators[row.Operator]
 	c := Condition{Kind: keyValue, Negated: op.negated}
 	switch {
 	case !known:
 		return c, fmt.Errorf("with the operator %q", row.Operator)
-	case len(cs.operands[row.ID]) == 0:
+	case len(fs.operands[row.ID]) == 0:
 		return c, errNoOperand
 	case row.Type == onProperty:
-		if c.Kind, c.Contains = properties[row.Property], op.contains; c.Kind == "" {
+		c.Kind, c.Contains = properties[row.Property], op.contains
+		if c.Kind == "" {
 			return c, fmt.Errorf("on the property %q", row.Property)
 		}
 		if op.numbers != nil {
@@ -149,11 +124,10 @@ func (cs conditions) build(row ConditionRow) (Condition, error) {
 		}
 	case row.Type != onAttribute || row.Attribute == nil:
 		return c, errors.New("on something that is neither a dictionary attribute nor a property")
+	default:
+		return fs.onAttribute(c, row, op)
 	}
-	if row.Type == onAttribute {
-		return cs.onAttribute(c, row, op)
-	}
-	for _, operand := range cs.operands[row.ID] {
+	for _, operand := range fs.operands[row.ID] {
 		if operand.text() == "" {
 			return c, errNoOperand
 		}
@@ -163,12 +137,12 @@ func (cs conditions) build(row ConditionRow) (Condition, error) {
 	return c, nil
 }
 
-// onAttribute fills in the ids of the values that meet a condition, and the matches that find them. Both take in
-// all of a value's languages, so that a range is the same in every language.
-func (cs conditions) onAttribute(c Condition, row ConditionRow, op operator) (Condition, error) {
-	values := cs.values[*row.Attribute]
+// onAttribute fills in the ids of the values that meet a condition, and the matches that find those values. It looks at
+// every language of a value, so that a range is the same in every language.
+func (fs *filters) onAttribute(c Condition, row ConditionRow, op operator) (Condition, error) {
+	values := fs.values[*row.Attribute]
 	var matches []KeyMatch
-	for _, operand := range cs.operands[row.ID] {
+	for _, operand := range fs.operands[row.ID] {
 		if op.namesValue(operand) {
 			id := formatID(*operand.Value)
 			c.Values, matches = append(c.Values, id), append(matches, KeyMatch{Key: keyValue.of(id)})
@@ -178,7 +152,8 @@ func (cs conditions) onAttribute(c Condition, row ConditionRow, op operator) (Co
 		if err != nil {
 			return c, err
 		}
-		c.Attribute, matches = *row.Attribute, append(matches, match)
+		c.Attribute = *row.Attribute
+		matches = append(matches, match)
 	}
 	if c.Attribute != 0 {
 		c.Matches = matches
@@ -192,7 +167,7 @@ func (cs conditions) onAttribute(c Condition, row ConditionRow, op operator) (Co
 	return c, nil
 }
 
-// match finds the keys of the values that meet an operand. An operand that has a value's id stands for that value's text.
+// match returns the KeyMatch for the values that meet an operand. An operand with a value's id stands for that value's text.
 func (op operator) match(attribute int64, operand OperandRow, values []ComparedValueRow) (KeyMatch, error) {
 	wanted := operand.text()
 	if operand.Value != nil {

@@ -5,22 +5,23 @@ import (
 	"strings"
 )
 
-// A row's Around lacks a category that is newer than the contract's document. An entry with one path needs no Around, but one
-// with several may pass a nearer row on one path and the new category on another. So such an entry has a key for each link
-// above it, and a row lists its Links towards the nearer rows. Any other link from one of their parents goes around them.
+// A row's Around lacks any category that is newer than the contract's document. That matters only for an entry with several
+// paths, which may pass a nearer row on one path and the new category on another. So such an entry has a key for each link
+// above it, and a row lists the Links that lead towards its nearer rows. An entry with a different link from the same parent
+// has a path around the nearer rows.
 
-// mostLinkRanges bounds what a row's Links cost a search, as each range is a look-up in every segment of the index.
-const mostLinkRanges = 50
+// maxLinkRanges bounds the cost of a row's Links to a search: each range is a look-up in every segment of the index.
+const maxLinkRanges = 50
 
 func linkKey(catalog, parent, child int64) string {
 	return keyLink.ofCategory(catalog, parent) + "/" + formatID(child)
 }
 
-// parentPart is what a link's key has in common with those of its parent's other links.
+// parentPart is the prefix that the keys of all links from one parent share.
 func parentPart(link string) string { return link[:strings.LastIndexByte(link, '/')+1] }
 
-// turnsOff reports whether an entry has a link that is not among some sorted ones, and shares its parent with one of them.
-func (e *Entitlement) turnsOff(links []string) bool {
+// branchesOff reports whether the entry has a link that is not in the sorted links, but starts at the same parent as one.
+func (e *Entitlement) branchesOff(links []string) bool {
 	return slices.ContainsFunc(e.Keys, func(key string) bool {
 		if !strings.HasPrefix(key, keyLink.of("")) {
 			return false
@@ -31,8 +32,8 @@ func (e *Entitlement) turnsOff(links []string) bool {
 	})
 }
 
-// turnOffQueries is turnsOff for the engine: the ranges of keys between the links. It gives none if they are too many.
-func turnOffQueries(field string, links []string) (ranges []Query) {
+// branchOffQueries is branchesOff as engine queries: the key ranges between the links. Past maxLinkRanges it returns none.
+func branchOffQueries(field string, links []string) (ranges []Query) {
 	const afterAnyID = "~"
 	between := func(low, high string) {
 		ranges = append(ranges, Query{"range": Query{field: Query{"gt": low, "lt": high}}})
@@ -48,7 +49,7 @@ func turnOffQueries(field string, links []string) (ranges []Query) {
 			between(link, parent+afterAnyID)
 		}
 	}
-	if len(ranges) > mostLinkRanges {
+	if len(ranges) > maxLinkRanges {
 		return nil
 	}
 	return ranges

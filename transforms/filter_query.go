@@ -5,13 +5,13 @@ import "slices"
 // Query is a condition in the engine's query language.
 type Query = map[string]any
 
-// Queries is Allows for the engine, once for each prefix. A prefix is "" for a product document, or else the path of a nested
-// list and a dot. The queries hold each list of ids several times, in the form that share gives it once.
+// Queries states Allows as an engine query for each prefix. A prefix is "" for a product document, or the path of a nested
+// list and a dot. The queries repeat each list of ids, so share is called once per list to encode it.
 func (f *Filter) Queries(share func(IDList) any, prefixes ...string) (queries []Query) {
 	included, excluded := f.Included.query(share), f.Excluded.query(share)
 	for _, prefix := range prefixes {
 		query := f.categoriesQuery(prefix + "entitlement.keys")
-		for _, field := range []string{"entitlement.product", "entitlement.entry"} { // the later one decides first
+		for _, field := range []string{"entitlement.product", "entitlement.entry"} { // the entry's clause wraps the product's, so it wins
 			if len(f.Included) > 0 {
 				query = anyOf(included(prefix+field), query)
 			}
@@ -24,10 +24,14 @@ func (f *Filter) Queries(share func(IDList) any, prefixes ...string) (queries []
 	return queries
 }
 
-// query finds the ids of the list in a field. The engine's work grows with the ids that a query spells out, and Commerce numbers
-// entries in sequence, so a long stretch that has most of its numbers is written as a range less those that it lacks.
+// query returns a builder of the query that finds the list's ids in a field. The engine's work grows with the number of ids
+// in a query, and Commerce numbers entries in sequence. So a long, dense stretch is written as a range minus its gaps.
 func (l IDList) query(share func(IDList) any) func(field string) Query {
-	const widestStep, shortestStretch, mostStretches = 16, 1000, 20
+	const (
+		widestStep      = 16   // a wider gap ends a stretch, or listing the gaps would undo the saving
+		shortestStretch = 1000 // fewer ids are cheap enough to list
+		mostStretches   = 20   // each range uses up one of the engine's clauses
+	)
 	var stretches []Query
 	var single, missing IDList
 	for len(l) > 0 {
@@ -36,7 +40,8 @@ func (l IDList) query(share func(IDList) any) func(field string) Query {
 			length++
 		}
 		stretch, first, last := l[:length], l[0], l[length-1]
-		if l = l[length:]; length < shortestStretch || last-first >= 2*int64(length) || len(stretches) == mostStretches {
+		l = l[length:]
+		if length < shortestStretch || last-first >= 2*int64(length) || len(stretches) == mostStretches {
 			single = append(single, stretch...)
 			continue
 		}
@@ -53,32 +58,30 @@ func (l IDList) query(share func(IDList) any) func(field string) Query {
 		if len(stretches) == 0 {
 			return among(sharedSingle)
 		}
-		ranges := make([]Query, len(stretches))
-		for i, bounds := range stretches {
-			ranges[i] = Query{"range": Query{field: bounds}}
-		}
+		ranges := mapSlice(stretches, func(bounds Query) Query { return Query{"range": Query{field: bounds}} })
 		return anyOf(among(sharedSingle), allOf(anyOf(ranges...), not(among(sharedMissing))))
 	}
 }
 
-// foresight says which things that are newer than the contract's document a query can judge.
-type foresight struct{ values, categories bool }
+// newData says whether a query can judge values, and categories, that are newer than the contract's document.
+type newData struct{ values, categories bool }
 
-// categoriesQuery finds the entries that the rows of CFCATGROUP allow, with as much foresight as MaxFilterClauses has room
-// for. Allows always has all of it, and the Query API asks that too before it shows an entry.
+// categoriesQuery finds the entries that the rows of CFCATGROUP allow. It judges as much newData as MaxFilterClauses has
+// room for. Allows judges all new data, and the Query API calls Allows too before it shows an entry.
 func (f *Filter) categoriesQuery(field string) (query Query) {
-	for _, sees := range []foresight{{values: true, categories: true}, {values: true}, {categories: true}, {}} {
-		if query = f.rowsQuery(field, sees); countClauses(query) <= MaxFilterClauses {
+	for _, sees := range []newData{{values: true, categories: true}, {values: true}, {categories: true}, {}} {
+		query = f.rowsQuery(field, sees)
+		if countClauses(query) <= MaxFilterClauses {
 			break
 		}
 	}
 	return query
 }
 
-// rowsQuery gives the rows with no conditions a few clauses together, however many they are.
-func (f *Filter) rowsQuery(field string, sees foresight) Query {
+// rowsQuery builds the query. All the rows without conditions share a few clauses, however many they are.
+func (f *Filter) rowsQuery(field string, sees newData) Query {
 	var excluded, excludedByCatalog []Query
-	// Of the excluding rows that have no conditions, outright are those with no included category below them.
+	// An excluding row without conditions goes in partly if an included category is below it, and otherwise in outright.
 	var included, outright, partly []int64
 	var ofPartly FilterCategory
 	applies := func(row FilterCategory, categories ...int64) Query {
@@ -88,7 +91,7 @@ func (f *Filter) rowsQuery(field string, sees foresight) Query {
 		}
 		ways := []Query{not(hasTerm(field, f.Under(row.Nearer...)))}
 		if sees.categories {
-			ways = append(ways, turnOffQueries(field, sortedSet(slices.Clone(row.Links)))...)
+			ways = append(ways, branchOffQueries(field, sortedSet(slices.Clone(row.Links)))...)
 		}
 		return anyOf(hasTerm(field, row.Around), allOf(under, anyOf(ways...)))
 	}
@@ -122,8 +125,8 @@ func (f *Filter) rowsQuery(field string, sees foresight) Query {
 	return not(excluded...)
 }
 
-// excludesQuery finds the entries that a row excludes, where it applies.
-func (row *FilterCategory) excludesQuery(field string, sees foresight) Query {
+// excludesQuery finds the entries that the row excludes, assuming that the row applies to them.
+func (row *FilterCategory) excludesQuery(field string, sees newData) Query {
 	var groups []Query
 	for _, group := range row.Groups {
 		var conditions []Query
@@ -135,10 +138,11 @@ func (row *FilterCategory) excludesQuery(field string, sees foresight) Query {
 		}
 		groups = append(groups, combine(group.Any, conditions...))
 	}
+	met := combine(row.Any, groups...)
 	if row.Includes {
-		return not(combine(row.Any, groups...))
+		return not(met)
 	}
-	return combine(row.Any, groups...)
+	return met
 }
 
 func (c Condition) query(field string, ofIncludingRow bool) Query {
@@ -153,7 +157,7 @@ func (c Condition) query(field string, ofIncludingRow bool) Query {
 	return found
 }
 
-// countClauses counts as the engine does: one for each simple condition, and one more for each negation.
+// countClauses counts clauses as the engine does: one for each simple condition, and one more for each negation.
 func countClauses(query Query) (count int) {
 	compound, isCompound := query["bool"].(Query)
 	if !isCompound {
@@ -172,10 +176,10 @@ func countClauses(query Query) (count int) {
 }
 
 func hasTerm(field string, values []string) Query {
-	return Query{"terms": Query{field: append([]string{}, values...)}} // an empty list, and never null
+	return Query{"terms": Query{field: append([]string{}, values...)}} // the copy encodes as [], never as null
 }
 
-// combine asks for one of some conditions, or for all. With none, it finds everything.
+// combine joins conditions with OR if oneIsEnough, and otherwise with AND. With no condition it matches everything.
 func combine(oneIsEnough bool, conditions ...Query) Query {
 	switch {
 	case len(conditions) == 0:

@@ -6,22 +6,22 @@ import (
 )
 
 const (
-	// MaxFilterClauses keeps a search within the engine's 1,024 clauses. A search holds the filter twice, and its words need room too.
+	// MaxFilterClauses keeps a search within the engine's 1,024 clauses: it has the filter twice, and the search words.
 	MaxFilterClauses = 300
-	// MaxFilterEntries is the most entries in a filter's product sets. A product index takes as many terms in a query.
+	// MaxFilterEntries caps a filter's product sets at the number of terms that a product index allows in a query.
 	MaxFilterEntries = 1_000_000
 )
 
-// FilterRows is what catalog filters are built from. Each list is by id.
+// FilterRows is what catalog filters are built from. Each list is sorted by id.
 type FilterRows struct {
 	Filters    []FilterRow
 	Sets       []ProductSetRow
 	Categories []FilterCategoryRow
-	Conditions []ConditionRow // by group first
+	Conditions []ConditionRow // sorted by group, then id
 	Operands   []OperandRow
 	// Values has every value of the attributes whose conditions compare texts or numbers.
 	Values []ComparedValueRow
-	// Hierarchy has the categories that are included, all above them, and the children of those.
+	// Hierarchy has the included categories, their ancestors, and the children of both.
 	Hierarchy HierarchyRows
 }
 
@@ -42,21 +42,23 @@ type FilterCategoryRow struct {
 	ID, Filter, Category, Type, Relation int64
 }
 
-// The values of a row's type, and of the relation between its conditions. A NULL is read as -1.
+// These are Commerce's codes for a row's type, and for the relation between its conditions.
 const (
-	excluding, including     = 0, 1
-	allMustHold, oneMustHold = 0, 1
+	excluding, including = 0, 1
+	matchAll, matchAny   = 0, 1
 )
 
-// Includes reports whether the row's type is that of inclusion.
+// Includes reports whether the row includes entries, rather than excluding them.
 func (r FilterCategoryRow) Includes() bool { return r.Type == including }
 
-// filters builds each filter once for a store.
+// filters builds catalog filters, and caches them for the current store.
 type filters struct {
 	rows       map[int64]*FilterRow
 	sets       map[int64][]ProductSetRow
 	categories map[int64][]FilterCategoryRow
-	conditions conditions
+	conditions map[int64][]ConditionRow
+	operands   map[int64][]OperandRow
+	values     map[int64][]ComparedValueRow
 	hierarchy  *Hierarchy
 
 	store *Store
@@ -69,12 +71,14 @@ func newFilters(rows FilterRows) *filters {
 		rows:       indexBy(rows.Filters, func(r FilterRow) int64 { return r.ID }),
 		sets:       groupBy(rows.Sets, func(r ProductSetRow) int64 { return r.Filter }),
 		categories: groupBy(rows.Categories, func(r FilterCategoryRow) int64 { return r.Filter }),
-		conditions: newConditions(rows),
+		conditions: groupBy(rows.Conditions, func(r ConditionRow) int64 { return r.Category }),
+		operands:   groupBy(rows.Operands, func(r OperandRow) int64 { return r.Condition }),
+		values:     groupBy(rows.Values, func(r ComparedValueRow) int64 { return r.Attribute }),
 		hierarchy:  newHierarchy(rows.Hierarchy),
 	}
 }
 
-// get returns a filter, or why it cannot be evaluated.
+// get returns a filter, or an error that says why the filter cannot be evaluated.
 func (fs *filters) get(store *Store, id int64) (*Filter, error) {
 	if fs.store != store {
 		fs.store, fs.trees, fs.built = store, fs.hierarchy.Trees(store), map[int64]*Filter{}
@@ -100,7 +104,7 @@ func (fs *filters) build(row *FilterRow) (*Filter, error) {
 	}
 	f := &Filter{ID: row.ID, Identifier: row.Identifier, Catalog: row.Catalog}
 	for _, set := range fs.sets[row.ID] {
-		const implied = 2 // is added to the type of a set that holds the items of another's products
+		const implied = 2 // Commerce adds this to the type of a set that lists the items of another set's products
 		switch set.Type {
 		case excluding, excluding + implied:
 			f.Excluded = append(f.Excluded, set.Entries...)
@@ -117,17 +121,17 @@ func (fs *filters) build(row *FilterRow) (*Filter, error) {
 	}
 
 	for _, r := range fs.categories[row.ID] {
-		groups, err := fs.conditions.of(r.ID)
+		groups, err := fs.groupsOf(r.ID)
 		switch {
 		case err != nil:
 			return nil, err
 		case r.Type != excluding && r.Type != including:
 			return nil, fmt.Errorf("has a category row of the type %d (CFCATGROUP %d)", r.Type, r.ID)
-		case len(groups) > 1 && r.Relation != allMustHold && r.Relation != oneMustHold:
+		case len(groups) > 1 && r.Relation != matchAll && r.Relation != matchAny:
 			return nil, fmt.Errorf("does not say whether one group of conditions must hold or all (CFCATGROUP %d)", r.ID)
 		}
 		f.Categories = append(f.Categories, FilterCategory{
-			ID: r.ID, Category: r.Category, Includes: r.Includes(), Any: len(groups) > 1 && r.Relation == oneMustHold, Groups: groups,
+			ID: r.ID, Category: r.Category, Includes: r.Includes(), Any: len(groups) > 1 && r.Relation == matchAny, Groups: groups,
 		})
 	}
 	f.findNearerRows(fs.trees[master])
@@ -138,7 +142,7 @@ func (fs *filters) build(row *FilterRow) (*Filter, error) {
 	return f, nil
 }
 
-// findNearerRows fills in Nearer, Around and Links, so that a search needs to know nothing of the order of a path.
+// findNearerRows fills in Nearer, Around and Links, so that a search need not know the order of categories in a path.
 func (f *Filter) findNearerRows(tree *Tree) {
 	included, includedBelow := map[*node]bool{}, map[*node]IDList{}
 	for _, row := range f.Categories {
@@ -169,7 +173,8 @@ func (f *Filter) findNearerRows(tree *Tree) {
 					row.Links = append(row.Links, linkKey(f.Catalog, n.id, child.id))
 				}
 				if !seen[child] && !included[child] {
-					seen[child], queue = true, append(queue, child)
+					seen[child] = true
+					queue = append(queue, child)
 				}
 			}
 		}

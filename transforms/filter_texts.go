@@ -7,14 +7,14 @@ import (
 	"strings"
 )
 
-// A contract lists the ids of the values that meet a condition, and that list lacks a value which is newer than the
-// contract's document. So where any condition compares an attribute by text or number, an entry's keys also hold the
-// texts and numbers of its values. Whichever of the two documents was built later knows both the condition and the value.
+// A contract's document lists the ids of the values that meet a condition, so it misses any value that is newer than itself.
+// Where a condition compares an attribute by text or number, an entry's keys therefore also have the texts and numbers of
+// its values. A new value is then judged correctly as soon as either document is rebuilt.
 
-// longestComparedText keeps a key within the engine's limit on a term. Commerce's column holds less.
+// longestComparedText keeps a key within the engine's limit on a term. Commerce's standard column is shorter.
 const longestComparedText = 32_000
 
-// textKey is that of a value's text in one language or, with none, in any.
+// textKey is the key of a value's text in one language, or in any language if language is nil.
 func textKey(attribute int64, language *int64, text string) string {
 	return keyText.of(formatID(attribute) + ":" + formatOptionalID(language) + ":" + text)
 }
@@ -29,7 +29,7 @@ func numberKey(attribute int64, number float64) string {
 	return keyNumber.of(fmt.Sprintf("%d:%016x", attribute, bits))
 }
 
-// keys lists those of a value in one language.
+// keys lists the text and number keys of a value in one language.
 func (v ComparedValueRow) keys() []string {
 	text := v.text()
 	keys := []string{textKey(v.Attribute, &v.Language, text), textKey(v.Attribute, nil, text)}
@@ -39,7 +39,7 @@ func (v ComparedValueRow) keys() []string {
 	return keys
 }
 
-// comparedKeys lists the keys of an entry's values. A "compared" key says that those of its attribute are complete.
+// comparedKeys lists the keys of an entry's values. A "compared" key says that no text of its attribute was left out.
 func comparedKeys(values []ComparedValueRow) (keys []string) {
 	for attribute, rows := range groupBy(values, func(v ComparedValueRow) int64 { return v.Attribute }) {
 		count := len(rows)
@@ -54,8 +54,8 @@ func comparedKeys(values []ComparedValueRow) (keys []string) {
 	return keys
 }
 
-// KeyMatch finds one key. With Containing it finds those that start with Key and go on to contain that text, and with
-// UpTo those from Key up to that one.
+// KeyMatch matches the key Key. With Containing, it matches the keys that start with Key and then contain that text. With
+// UpTo, it matches the keys from Key to UpTo inclusive.
 type KeyMatch struct {
 	Key        string `json:"key"`
 	Containing string `json:"containing,omitempty"`
@@ -77,7 +77,7 @@ func (m KeyMatch) finds(keys []string) bool {
 
 var wildcardEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`)
 
-// matchesQuery finds the entries that have one of some keys, or a key that one of some matches finds.
+// matchesQuery finds the entries that have one of keys, or a key that one of matches finds.
 func matchesQuery(field string, keys []string, matches []KeyMatch) Query {
 	var ways []Query
 	for _, m := range matches {

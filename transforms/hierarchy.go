@@ -2,10 +2,10 @@ package transforms
 
 import "slices"
 
-// HierarchyRows holds some categories with everything above them.
+// HierarchyRows has a batch's categories and all their ancestors.
 type HierarchyRows struct {
 	Categories   []CategoryRow
-	Links        []LinkRow // by sequence, then parent
+	Links        []LinkRow // sorted by sequence, then parent
 	Descriptions []DescriptionRow
 }
 
@@ -17,7 +17,7 @@ type CategoryRow struct {
 	Ownership
 }
 
-// LinkRow puts a category under a parent or, with none, at the top of a catalog.
+// LinkRow puts a category under a parent or, if Parent is nil, at the top of a catalog.
 type LinkRow struct {
 	Catalog, Child int64
 	Parent         *int64
@@ -27,7 +27,7 @@ type LinkRow struct {
 // Hierarchy is the categories of all stores and catalogs.
 type Hierarchy struct {
 	categories   map[int64]*CategoryRow
-	links        map[int64][]LinkRow // by catalog
+	links        map[int64][]LinkRow // keyed by catalog
 	descriptions translations[int64, DescriptionRow]
 }
 
@@ -48,7 +48,7 @@ func (h *Hierarchy) live(store *Store, id int64) bool {
 // may have several parents and links may form cycles.
 type Tree struct {
 	Catalog Catalog
-	// Cycles lists the groups of categories that are each other's ancestors, each group by id.
+	// Cycles lists the groups of categories that are each other's ancestors. Each group is sorted by id.
 	Cycles [][]int64
 
 	hierarchy *Hierarchy
@@ -59,13 +59,13 @@ type node struct {
 	id          int64
 	top         bool
 	topSequence *float64
-	parents     []link // by sequence
+	parents     []link // sorted by sequence
 	children    []*node
 	reachable   bool
-	// cycle is the same for nodes that are each other's ancestors, and for no others.
+	// cycle identifies the node's cycle: nodes share this pointer only if they are each other's ancestors.
 	cycle *node
 
-	paths   []Path // remembered, as is the failure to list them
+	paths   []Path // paths and pathErr cache the result of Tree.paths
 	pathErr error
 }
 
@@ -123,7 +123,7 @@ func (n *node) reach() {
 	}
 }
 
-// Reachable reports whether live categories lead from the top of the catalog to this one.
+// Reachable reports whether live categories lead from the top of the catalog to the category id.
 func (t *Tree) Reachable(id int64) bool {
 	n := t.nodes[id]
 	return n != nil && n.reachable
@@ -131,7 +131,7 @@ func (t *Tree) Reachable(id int64) bool {
 
 // findCycles sets each node's cycle by Tarjan's search for strongly connected components.
 func findCycles(nodes map[int64]*node) (cycles [][]int64) {
-	var open []*node // visited, and not yet given a cycle
+	var open []*node // the nodes that are visited and not yet given a cycle
 	position := make(map[*node]int, len(nodes))
 
 	// visit returns the earliest position in open that n leads to.
@@ -144,21 +144,21 @@ func findCycles(nodes map[int64]*node) (cycles [][]int64) {
 			return at
 		}
 		own := len(open)
-		position[n], open = own, append(open, n)
+		position[n] = own
+		open = append(open, n)
 		earliest := own
 		for _, link := range n.parents {
 			earliest = min(earliest, visit(link.parent))
 		}
 		if earliest == own {
-			var ids []int64
-			for _, member := range open[own:] {
-				member.cycle, ids = n, append(ids, member.id)
+			members := open[own:]
+			for _, member := range members {
+				member.cycle = n
+			}
+			if len(members) > 1 || slices.Contains(n.children, n) {
+				cycles = append(cycles, sortedSet(mapSlice(members, func(m *node) int64 { return m.id })))
 			}
 			open = open[:own]
-			if len(ids) > 1 || slices.Contains(n.children, n) {
-				slices.Sort(ids)
-				cycles = append(cycles, ids)
-			}
 		}
 		return earliest
 	}

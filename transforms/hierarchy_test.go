@@ -11,10 +11,10 @@ import (
 
 const (
 	testCatalog = 10
-	top         = 0 // as a parent: the top of the catalog
+	top         = 0 // as a parent, this id means the top of the catalog
 )
 
-// testStore is store 1, on the asset store 5, in English and German.
+// testStore is store 1, which uses the asset store 5 and has English and German.
 func testStore() *Store {
 	return &Store{
 		ID: 1, Path: []int64{1, 5, 0}, DefaultLanguage: -1, Catalogs: []Catalog{{ID: testCatalog, Master: true}},
@@ -24,7 +24,7 @@ func testStore() *Store {
 
 func english() View { return testStore().Views(true)[1] }
 
-// linked makes the categories that pairs of a parent and a child name.
+// linked builds a hierarchy from pairs of a parent and a child.
 func linked(pairs ...[2]int64) (rows HierarchyRows) {
 	known := map[int64]bool{top: true}
 	for _, pair := range pairs {
@@ -35,7 +35,8 @@ func linked(pairs ...[2]int64) (rows HierarchyRows) {
 		rows.Links = append(rows.Links, link)
 		for _, id := range pair {
 			if !known[id] {
-				known[id], rows.Categories = true, append(rows.Categories, CategoryRow{ID: id})
+				known[id] = true
+				rows.Categories = append(rows.Categories, CategoryRow{ID: id})
 			}
 		}
 	}

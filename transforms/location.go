@@ -13,8 +13,8 @@ type LocationRow struct {
 	ID, Store         int64
 	Identifier, Phone string
 	Address
-	Latitude, Longitude string  // decimals; empty for one that is not on the globe
-	Centres             []int64 // by id
+	Latitude, Longitude string  // decimal text; empty if out of range
+	Centres             []int64 // sorted by id
 }
 
 // NameRow describes a location or a store.
@@ -32,7 +32,7 @@ type Address struct {
 	Zipcode string   `json:"zipcode,omitempty"`
 }
 
-// Point is a place on the globe, as the engine takes one.
+// Point is a place on the globe, in the engine's geo_point format.
 type Point struct {
 	Latitude  json.Number `json:"lat"`
 	Longitude json.Number `json:"lon"`
@@ -57,35 +57,27 @@ type LocationDocument struct {
 	Centres     []string `json:"centres,omitempty"`
 }
 
-// Locations builds location documents.
-type Locations struct {
-	rows         map[int64]*LocationRow
-	descriptions translations[int64, NameRow]
-}
-
-// NewLocations indexes the rows.
-func NewLocations(rows LocationRows) *Locations {
-	return &Locations{indexBy(rows.Locations, func(r LocationRow) int64 { return r.ID }), translate(rows.Descriptions)}
-}
-
-// Document returns nil for a location that is inactive or another store's.
-func (l *Locations) Document(v View, id int64) *LocationDocument {
-	row := l.rows[id]
-	if row == nil || !v.Store.uses(row.Store) {
-		return nil
+// Locations returns the builder of location documents, which gives nil for an inactive location or another store's.
+func Locations(rows LocationRows) func(View, int64) *LocationDocument {
+	locations, descriptions := indexBy(rows.Locations, func(r LocationRow) int64 { return r.ID }), translate(rows.Descriptions)
+	return func(v View, id int64) *LocationDocument {
+		row := locations[id]
+		if row == nil || !v.Store.uses(row.Store) {
+			return nil
+		}
+		text := descriptions.in(v, id)
+		d := &LocationDocument{
+			Workspace: baseWorkspace, Name: searchable(text.Name), Description: Text{Raw: text.Description, Text: text.Description},
+			Address: row.Address, Phone: row.Phone, Centres: FormatIDs(row.Centres),
+		}
+		d.ID.ID, d.ID.Location = v.id, formatID(id)
+		d.Identifier.Identifier, d.Identifier.Location = v.identifier("location"), row.Identifier
+		if len(row.Lines) == 0 {
+			d.Address.Lines = nil // omitzero drops an empty address only if its slice is nil
+		}
+		if row.Latitude != "" && row.Longitude != "" {
+			d.Point = &Point{json.Number(row.Latitude), json.Number(row.Longitude)}
+		}
+		return d
 	}
-	text := l.descriptions.in(v, id)
-	d := &LocationDocument{
-		Workspace: baseWorkspace, Name: searchable(text.Name), Description: Text{Raw: text.Description, Text: text.Description},
-		Address: row.Address, Phone: row.Phone, Centres: formatIDs(row.Centres),
-	}
-	d.ID.ID, d.ID.Location = v.id, formatID(id)
-	d.Identifier.Identifier, d.Identifier.Location = v.identifier("location"), row.Identifier
-	if len(row.Lines) == 0 {
-		d.Address.Lines = nil // or an empty address would not be left out
-	}
-	if row.Latitude != "" && row.Longitude != "" {
-		d.Point = &Point{json.Number(row.Latitude), json.Number(row.Longitude)}
-	}
-	return d
 }

@@ -7,11 +7,11 @@ import (
 	"strconv"
 )
 
-// Each linked category can double the paths below it, so they need limits.
+// Each category with two parents doubles the paths below it. These limits keep such a catalog from exhausting memory.
 const (
-	MaxCategoryPaths = 5_000   // of a category in one catalog
-	MaxEntryPaths    = 100_000 // of an entry in one catalog, over all its placements
-	MaxDepth         = 1_000   // categories in a path; so any path fits into one term
+	MaxCategoryPaths = 5_000   // for a category in one catalog
+	MaxEntryPaths    = 100_000 // for an entry in one catalog, over all its placements
+	MaxDepth         = 1_000   // keeps the longest path within the engine's limit on a term
 )
 
 // PathError says that a document cannot be built because of where a category is linked.
@@ -24,11 +24,11 @@ func (e *PathError) Error() string {
 	return fmt.Sprintf("category %d in catalog %d %s: remove some of the links above it", e.Category, e.Catalog, e.Problem)
 }
 
-// Path lists categories from the top of a catalog down. None is in it twice.
+// Path lists category ids from the top of a catalog down, with no repeats.
 type Path []int64
 
 func (p Path) String() string {
-	text := make([]byte, 0, 64)
+	text := make([]byte, 0, 64) // enough for most paths to stay on the stack
 	for _, id := range p {
 		text = strconv.AppendInt(append(text, '/'), id, 10)
 	}
@@ -46,18 +46,15 @@ type NamedPath struct {
 }
 
 func (h *Hierarchy) named(v View, path Path) NamedPath {
-	names := make([]string, len(path))
-	for i, id := range path {
-		names[i] = h.descriptions.in(v, id).Name
-	}
-	return NamedPath{formatIDs(path), names}
+	return NamedPath{FormatIDs(path), mapSlice(path, func(id int64) string { return h.descriptions.in(v, id).Name })}
 }
 
 // paths lists a reachable category's paths in order. An error names the highest category at fault.
 func (t *Tree) paths(n *node) ([]Path, error) {
 	if n.paths == nil && n.pathErr == nil {
 		c := climb{tree: t, start: n, visiting: map[*node]bool{}}
-		if n.pathErr = c.from(n, nil); n.pathErr == nil {
+		n.pathErr = c.from(n, nil)
+		if n.pathErr == nil {
 			slices.SortFunc(c.found, comparePaths)
 			n.paths = c.found
 		}
@@ -65,8 +62,8 @@ func (t *Tree) paths(n *node) ([]Path, error) {
 	return n.paths, n.pathErr
 }
 
-// climb collects a category's paths. It steps only through the category's own cycle, if there is
-// one: no path comes back to a cycle that it has left, so any other parent's paths serve as they are.
+// climb collects a category's paths by walking up. It walks only within the category's own cycle. A path never returns to a
+// cycle that it has left, so the cached paths of any parent outside the cycle can be reused.
 type climb struct {
 	tree     *Tree
 	start    *node
@@ -93,7 +90,8 @@ func (c *climb) from(n *node, below Path) error {
 		case !parent.reachable:
 		case parent.cycle != n.cycle:
 			var heads []Path
-			if heads, err = c.tree.paths(parent); err == nil {
+			heads, err = c.tree.paths(parent)
+			if err == nil {
 				err = c.add(heads, tail)
 			}
 		case c.leadsOut(parent, map[*node]bool{}):
@@ -106,9 +104,8 @@ func (c *climb) from(n *node, below Path) error {
 	return nil
 }
 
-// leadsOut reports whether the climb can get from n to the top without visiting a category twice.
-// So every step ends in a path, and the limit on paths bounds the time: dead ends, too, can be
-// exponentially many.
+// leadsOut reports whether the climb can get from n to the top without visiting a category twice. A cycle can have
+// exponentially many dead ends. Skipping them lets the limit on paths bound the time too.
 func (c *climb) leadsOut(n *node, seen map[*node]bool) bool {
 	if !n.reachable || c.visiting[n] || seen[n] {
 		return false

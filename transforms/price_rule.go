@@ -12,26 +12,26 @@ import (
 )
 
 const (
-	// MaxPriceRules is the most rules whose prices a store's index holds. Each adds a price to every entry.
+	// MaxPriceRules caps the rules that are indexed for a store, since each rule adds a price to every entry.
 	MaxPriceRules = 100
-	// maxRuleSteps counts a nested rule each time that it is used.
+	// maxRuleSteps bounds the work to price one entry. A nested rule's elements count each time that it is used.
 	maxRuleSteps = 1_000
 )
 
-// RuleRows is the price rules that the stores' contracts name, and those nested in them.
+// RuleRows has the price rules that the stores' contracts name, and the rules nested in those.
 type RuleRows struct {
-	Named    []NamedRuleRow // those of a store's default contract first, then by id
+	Named    []NamedRuleRow // the rules of a store's default contract come first, then the rest by id
 	Rules    []RuleRow
-	Elements []ElementRow // by sequence, then id
+	Elements []ElementRow // sorted by sequence, then id
 }
 
-// NamedRuleRow says that a term of one of a store's contracts names a rule, and has not expired.
+// NamedRuleRow says that an unexpired term of a store's contract names a rule.
 type NamedRuleRow struct{ Store, Rule int64 }
 
-// RuleRow is a row of PRICERULE that is not marked for delete.
+// RuleRow is a row of PRICERULE that is not marked for delete. It is also a contract document's "price_rule".
 type RuleRow struct {
-	ID         int64
-	Identifier string
+	ID         int64  `json:"id,string"`
+	Identifier string `json:"identifier,omitempty"`
 }
 
 // ElementRow is a row of PRELEMENT, with the names and values of its attributes.
@@ -39,7 +39,7 @@ type ElementRow struct {
 	ID, Rule                     int64
 	Template, Identifier, Parent string
 	Names, Values                []string
-	Lists                        []int64 // those that it names, unless they are deleted
+	Lists                        []int64 // the undeleted price lists that the element names
 }
 
 func (r *ElementRow) attributes(name string) (values []string) {
@@ -51,7 +51,7 @@ func (r *ElementRow) attributes(name string) (values []string) {
 	return values
 }
 
-// attribute is empty unless there is exactly one value.
+// attribute returns the value of an attribute, or "" unless there is exactly one value.
 func (r *ElementRow) attribute(name string) string {
 	if values := r.attributes(name); len(values) == 1 {
 		return values[0]
@@ -59,7 +59,7 @@ func (r *ElementRow) attribute(name string) string {
 	return ""
 }
 
-// The templates of the elements that can be evaluated.
+// These are the templates of the elements that can be evaluated.
 const (
 	pathStep        = "path"
 	listStep        = "priceList"
@@ -73,25 +73,25 @@ const (
 // Rule is a price rule that can be evaluated.
 type Rule struct {
 	RuleRow
-	Group string // its key in a product's "prices"
+	Group string // the rule's key in a product's "prices"
 	steps []step
 	size  int
 }
 
-// step is an element, with its attributes parsed and its children or the steps of its nested rule.
+// step is a parsed element. Its children are its child elements, or the steps of the rule that it nests.
 type step struct {
 	*ElementRow
-	option   string          // the calculation's or the coordinator's type, or "yes" or "no"
-	factor   decimal.Decimal // of a calculation
+	option   string          // the value of calculationType, coordinatorType or inPriceLists
+	factor   decimal.Decimal // what a calculation multiplies the price by
 	children []step
 }
 
 // Rules parses price rules.
 type Rules struct {
-	named    map[int64][]NamedRuleRow // by store
+	named    map[int64][]NamedRuleRow // keyed by store
 	rows     map[int64]*RuleRow
 	elements map[int64][]ElementRow
-	parsed   map[int64]parsedRule
+	parsed   map[int64]parsedRule // a cache
 }
 
 type parsedRule struct {
@@ -99,7 +99,8 @@ type parsedRule struct {
 	err error
 }
 
-func newRules(rows RuleRows) *Rules {
+// NewRules indexes the rows.
+func NewRules(rows RuleRows) *Rules {
 	return &Rules{
 		named:    groupBy(rows.Named, func(r NamedRuleRow) int64 { return r.Store }),
 		rows:     indexBy(rows.Rules, func(r RuleRow) int64 { return r.ID }),
@@ -108,10 +109,7 @@ func newRules(rows RuleRows) *Rules {
 	}
 }
 
-// IndexedRules is Rules.Indexed, for a caller that has only the rows.
-func (rows RuleRows) IndexedRules(store *Store) []*Rule { return newRules(rows).Indexed(store) }
-
-// Indexed lists the rules whose prices a store's products hold.
+// Indexed lists the rules whose prices are in a store's product documents.
 func (rs *Rules) Indexed(store *Store) (rules []*Rule) {
 	named := rs.named[store.ID]
 	for _, row := range named[:min(len(named), MaxPriceRules)] {
@@ -122,7 +120,7 @@ func (rs *Rules) Indexed(store *Store) (rules []*Rule) {
 	return rules
 }
 
-// Get returns a rule whose prices the store's products hold, or why they do not.
+// Get returns one of the Indexed rules, or an error that says why the rule is not indexed.
 func (rs *Rules) Get(store *Store, id int64) (*Rule, error) {
 	if at := slices.Index(rs.named[store.ID], NamedRuleRow{store.ID, id}); at < 0 || at >= MaxPriceRules {
 		return nil, fmt.Errorf("its price rule %d is past the limit of %d rules in a store", id, MaxPriceRules)
@@ -142,7 +140,7 @@ func (rs *Rules) parse(id int64) (*Rule, error) {
 	if row == nil {
 		return nil, fmt.Errorf("price rule %d is missing or marked for delete", id)
 	}
-	rs.parsed[id] = parsedRule{err: errNestedInItself} // found by a nested rule that leads back to this one
+	rs.parsed[id] = parsedRule{err: errNestedInItself} // a nested rule that leads back to this rule finds this error
 	p := ruleParser{Rules: rs, rule: &Rule{RuleRow: *row, Group: "rule-" + formatID(id)}, byParent: groupBy(rs.elements[id], func(r ElementRow) string { return r.Parent })}
 	err := p.parse()
 	if err != nil {
@@ -172,7 +170,7 @@ func (p *ruleParser) parse() (err error) {
 	switch {
 	case err != nil:
 		return err
-	case len(elements) == 0 || len(p.byParent) > 0: // what is left has a cycle of parents
+	case len(elements) == 0 || len(p.byParent) > 0: // elements that were not reached have a cycle of parents
 		return errNoTree
 	case p.rule.size > maxRuleSteps:
 		return fmt.Errorf("has more than %d elements, with those of its nested rules", maxRuleSteps)
@@ -187,13 +185,13 @@ func (p *ruleParser) children(parent string) ([]step, error) {
 	delete(p.byParent, parent)
 	steps := make([]step, len(rows))
 	for i := range rows {
-		s := &steps[i]
-		var err error
-		if s.children, err = p.children(rows[i].Identifier); err != nil {
+		children, err := p.children(rows[i].Identifier)
+		if err != nil {
 			return nil, err
 		}
 		p.rule.size++
-		if s.ElementRow = &rows[i]; !p.complete(s) {
+		steps[i] = step{ElementRow: &rows[i], children: children}
+		if s := &steps[i]; !p.parseAttributes(s) {
 			return nil, fmt.Errorf("has an element %q that cannot be evaluated (PRELEMENT %d)", s.Template, s.ID)
 		}
 	}
@@ -202,8 +200,8 @@ func (p *ruleParser) children(parent string) ([]step, error) {
 
 var percentage = regexp.MustCompile(`^[-+]?(\d{1,20}(\.\d{0,20})?|\.\d{1,20})$`)
 
-// complete reads a step's attributes, and reports whether they and its children are as its template needs them.
-func (p *ruleParser) complete(s *step) bool {
+// parseAttributes fills in a step from its attributes, and reports whether the step is valid for its template.
+func (p *ruleParser) parseAttributes(s *step) bool {
 	isLeaf := len(s.children) == 0
 	hasPaths := !isLeaf && !slices.ContainsFunc(s.children, func(child step) bool { return child.Template != pathStep })
 	switch s.Template {
@@ -233,13 +231,15 @@ func (p *ruleParser) complete(s *step) bool {
 		s.factor = share.Add(decimal.NewFromInt(1))
 		return !s.factor.IsNegative()
 	case nestedStep:
-		if !isLeaf || !isID(s.attribute("priceRuleId")) {
+		text := s.attribute("priceRuleId")
+		if !isLeaf || !isID(text) {
 			return false
 		}
-		id, _ := strconv.ParseInt(s.attribute("priceRuleId"), 10, 64) // isID has checked it
+		id, _ := strconv.ParseInt(text, 10, 64) // isID has checked the text
 		nested, err := p.Rules.parse(id)
 		if err == nil {
-			s.children, p.rule.size = nested.steps, p.rule.size+nested.size
+			s.children = nested.steps
+			p.rule.size += nested.size
 		}
 		return err == nil
 	}

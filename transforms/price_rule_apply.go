@@ -6,22 +6,17 @@ import (
 	"strings"
 
 	"github.com/shopspring/decimal"
-	"golang.org/x/text/currency"
 )
 
-// ByRule is the origin of a price that a contract's rule gave to the entry itself.
-const ByRule PriceRule = "the contract's price rule"
-
-// Trace says, step by step, how a rule reaches an entry's own price in a currency, or that it reaches none.
+// Trace explains, step by step, how the rule arrives at an entry's own price in a currency.
 func (r *Rule) Trace(e *Entry, currency string) (steps []string) {
-	run := ruleRun{e, currency, &steps}
-	if price, ok := run.path(r.steps, nil); ok && price != nil {
+	if price, _ := (ruleRun{e, currency, &steps}).path(r.steps, nil); price != nil {
 		return append(steps, "rounded: "+roundPrice(*price, currency))
 	}
 	return append(steps, "no price")
 }
 
-// Currencies lists those in which the entry has an offer that was read.
+// Currencies lists the currencies of the entry's offers.
 func (e *Entry) Currencies() (keys []string) {
 	for _, offer := range e.offers {
 		if offer.Currency != "" && !slices.Contains(keys, offer.Currency) {
@@ -31,14 +26,14 @@ func (e *Entry) Currencies() (keys []string) {
 	return keys
 }
 
-// ownPrices applies the rule in each currency. The result is kept in the entry, as its relatives need it too.
+// ownPrices applies the rule in each currency. The entry caches the result, because its relatives need it too.
 func (r *Rule) ownPrices(e *Entry) []Price {
 	prices, known := e.byRule[r]
 	if known || len(e.offers) == 0 {
 		return prices
 	}
 	for _, currency := range e.Currencies() {
-		if price, ok := (ruleRun{e, currency, nil}).path(r.steps, nil); ok && price != nil {
+		if price, _ := (ruleRun{e, currency, nil}).path(r.steps, nil); price != nil {
 			prices = append(prices, Price{Currency: currency, Amount: roundPrice(*price, currency), Rule: ByRule})
 		}
 	}
@@ -49,20 +44,16 @@ func (r *Rule) ownPrices(e *Entry) []Price {
 	return e.byRule[r]
 }
 
-// roundPrice rounds half up to a currency's usual digits, or to two for one that is not known.
-func roundPrice(amount decimal.Decimal, code string) string {
-	digits := 2
-	if unit, err := currency.ParseISO(code); err == nil {
-		digits, _ = currency.Standard.Rounding(unit)
-	}
-	return amount.Round(int32(digits)).String()
+// roundPrice rounds half up to the currency's usual decimals.
+func roundPrice(amount decimal.Decimal, currency string) string {
+	return amount.Round(int32(usualDecimals(currency))).String()
 }
 
-// ruleRun evaluates steps for one entry and currency. A nil price is none.
+// ruleRun evaluates steps for one entry and currency. In its methods, a nil price means no price.
 type ruleRun struct {
 	entry    *Entry
 	currency string
-	trace    *[]string // nil unless it is wanted
+	trace    *[]string // nil unless Trace is explaining the run
 }
 
 func (r ruleRun) note(s *step, text func() string) {
@@ -71,10 +62,10 @@ func (r ruleRun) note(s *step, text func() string) {
 	}
 }
 
-// path applies steps in turn. It is not taken if one of them is a condition that fails.
+// path applies steps in turn. If any condition among the steps fails, the path is not taken and gives no price.
 func (r ruleRun) path(steps []step, price *decimal.Decimal) (_ *decimal.Decimal, taken bool) {
 	for i := range steps {
-		if s := &steps[i]; s.Template == conditionStep && !r.holds(s) {
+		if s := &steps[i]; s.Template == conditionStep && !r.isMet(s) {
 			return nil, false
 		}
 	}
@@ -86,17 +77,17 @@ func (r ruleRun) path(steps []step, price *decimal.Decimal) (_ *decimal.Decimal,
 	return price, true
 }
 
-func (r ruleRun) holds(s *step) bool {
+func (r ruleRun) isMet(s *step) bool {
 	listed := r.offer(s) != nil
-	holds := listed == (s.option == "yes")
+	met := listed == (s.option == "yes")
 	r.note(s, func() string {
-		has, outcome := map[bool]string{true: "an", false: "no"}[listed], map[bool]string{true: "taken", false: "not taken"}[holds]
+		has, outcome := map[bool]string{true: "an", false: "no"}[listed], map[bool]string{true: "taken", false: "not taken"}[met]
 		return fmt.Sprintf("it has %s offer in the price list %s, so the path %q is %s", has, strings.Join(s.attributes("priceListId"), " or "), s.Parent, outcome)
 	})
-	return holds
+	return met
 }
 
-// offer returns the entry's best in the lists of a step, or nil.
+// offer returns the entry's best offer in the step's price lists, or nil.
 func (r ruleRun) offer(s *step) *OfferRow {
 	for i, offer := range r.entry.offers {
 		if offer.Currency == r.currency && slices.Contains(s.Lists, offer.List) {

@@ -5,31 +5,31 @@ import (
 	"time"
 )
 
-// ProductRows is what product documents are built from: the entries of a batch, and as much of
-// their relatives as shows in their documents.
+// ProductRows is what product documents are built from: a batch's entries, and the rows of their relatives that the
+// documents use.
 type ProductRows struct {
 	Entries      []EntryRow
-	Relations    []RelationRow    // by sequence, then ids
-	Associations []AssociationRow // by sequence, then target
+	Relations    []RelationRow    // sorted by sequence, then ids
+	Associations []AssociationRow // sorted by sequence, then target
 	Descriptions []EntryDescriptionRow
-	Overrides    []OverrideRow  // the strongest first
-	SEO          []SEORow       // by id
-	Placements   []PlacementRow // by sequence, then category
+	Overrides    []OverrideRow  // the winning override comes first
+	SEO          []SEORow       // sorted by id
+	Placements   []PlacementRow // sorted by sequence, then category
 	Assignments  []AssignmentRow
 	PriceLists   []PriceListRow
-	Offers       []OfferRow // by the list's precedence and its own, from the highest, then by price
+	Offers       []OfferRow // best first: by the list's precedence, then the offer's, then price
 	ListPrices   []ListPriceRow
 	Rules        RuleRows
 	Stock        []StockRow
 
-	Attachments            []AttachmentRow  // by sequence, then asset
-	AttachmentDescriptions []DescriptionRow // of targets
-	RelationDescriptions   []DescriptionRow // of the links from entries to targets
+	Attachments            []AttachmentRow  // sorted by sequence, then asset
+	AttachmentDescriptions []DescriptionRow // describe attachment targets
+	RelationDescriptions   []DescriptionRow // describe the links from entries to targets
 
 	Hierarchy  HierarchyRows
 	Dictionary DictionaryRows
 	Units      []UnitRow
-	// ComparedValues has, in all their languages, the assigned values that some filter compares by text or number.
+	// ComparedValues has the entries' values that a filter compares by text or number, in every language.
 	ComparedValues []ComparedValueRow
 }
 
@@ -53,10 +53,10 @@ func (r *EntryRow) Type() string {
 	return strings.ToLower(strings.TrimSuffix(r.Bean, "Bean"))
 }
 
-// A product document is the fields of six parts: ProductIdentity, ProductFacts, ProductContent, ProductText,
-// ProductPlacement and ProductListing. Each is built and encoded once for all the documents that share it.
+// A product document has six parts: ProductIdentity, ProductFacts, ProductContent, ProductText, ProductPlacement and
+// ProductListing. Each part is built and encoded once for all the documents that share it.
 
-// ProductIdentity is the part that no two documents share.
+// ProductIdentity is the part of a product document that no two documents share.
 type ProductIdentity struct {
 	ID struct {
 		ID
@@ -72,7 +72,7 @@ type ProductIdentity struct {
 	} `json:"identifier"`
 }
 
-// ProductFacts is the part that is the same throughout a store.
+// ProductFacts is the part of a product document that is the same in all of a store's languages and catalogs.
 type ProductFacts struct {
 	Workspace    string        `json:"workspace_name"`
 	Type         string        `json:"type,omitempty"`
@@ -85,8 +85,8 @@ type ProductFacts struct {
 	Associations []Association `json:"associations,omitempty"`
 }
 
-// ProductContent is the part that depends on the language. Prices and stock do, because an item
-// can be published in one language and not in another.
+// ProductContent is the part of a product document that depends on the language. That includes prices and stock, because an
+// item can be published in one language and not in another.
 type ProductContent struct {
 	Wording
 	Displayable   bool                       `json:"displayable"`
@@ -109,12 +109,12 @@ type Products struct {
 	descriptions           translations[int64, EntryDescriptionRow]
 	attachmentDescriptions translations[int64, DescriptionRow]
 	relationDescriptions   translations[int64, DescriptionRow]
-	priceLists             map[int64][]PriceListRow // by store
-	storeLists             map[int64]storeLists     // worked out on first use
+	priceLists             map[int64][]PriceListRow // keyed by store
+	storeLists             perStore[storeLists]
 	Rules                  *Rules
-	storeRules             map[int64][]*Rule // worked out on first use
-	masters                masterTrees
-	comparedValues         map[int64][]ComparedValueRow // by value
+	storeRules             perStore[[]*Rule]
+	masters                perStore[masterTrees]
+	comparedValues         map[int64][]ComparedValueRow // keyed by value
 }
 
 // Entry is a catalog entry with the rows that refer to it.
@@ -130,25 +130,25 @@ type Entry struct {
 	listPrices        []ListPriceRow
 	stock             []StockRow
 	attachments       []AttachmentRow
-	byRule            map[*Rule][]Price // worked out on first use
+	byRule            map[*Rule][]Price // caches Rule.ownPrices
 	entitlement       perStore[Entitlement]
 	listedItems       perStore[map[*Entry]ListedItem]
 }
 
-// perStore keeps what has been worked out for one store. A batch builds its stores one after another.
+// perStore caches a value for one store at a time, which is enough because a batch builds its stores in turn.
 type perStore[T any] struct {
 	store *Store
 	value T
 }
 
-func (p *perStore[T]) get(store *Store, workOut func() T) T {
+func (p *perStore[T]) get(store *Store, compute func() T) T {
 	if p.store != store {
-		p.store, p.value = store, workOut()
+		p.store, p.value = store, compute()
 	}
 	return p.value
 }
 
-// NewProducts hands each row to its entry.
+// NewProducts indexes the rows, and attaches each row to its entry.
 func NewProducts(rows *ProductRows) *Products {
 	rows.keyCurrencies()
 	p := &Products{
@@ -160,9 +160,8 @@ func NewProducts(rows *ProductRows) *Products {
 		attachmentDescriptions: translate(rows.AttachmentDescriptions),
 		relationDescriptions:   translate(rows.RelationDescriptions),
 		priceLists:             groupBy(rows.PriceLists, func(r PriceListRow) int64 { return r.Store }),
-		storeLists:             map[int64]storeLists{},
-		Rules:                  newRules(rows.Rules),
-		storeRules:             map[int64][]*Rule{},
+		Rules:                  NewRules(rows.Rules),
+		comparedValues:         groupBy(rows.ComparedValues, func(r ComparedValueRow) int64 { return r.ID }),
 	}
 	var (
 		children     = groupBy(rows.Relations, func(r RelationRow) int64 { return r.Parent })
@@ -177,7 +176,6 @@ func NewProducts(rows *ProductRows) *Products {
 		stock        = groupBy(rows.Stock, func(r StockRow) int64 { return r.Entry })
 		attachments  = groupBy(rows.Attachments, func(r AttachmentRow) int64 { return r.Entry })
 	)
-	p.comparedValues = groupBy(rows.ComparedValues, func(r ComparedValueRow) int64 { return r.ID })
 	for i := range rows.Entries {
 		id := rows.Entries[i].ID
 		p.entries[id] = &Entry{
@@ -197,7 +195,7 @@ func (p *Products) Live(store *Store, id int64) *Entry {
 	return nil
 }
 
-// Identity names an entry's document in a view and a catalog.
+// Identity builds the ProductIdentity for one view and catalog.
 func (e *Entry) Identity(v View, catalog Catalog) *ProductIdentity {
 	d := &ProductIdentity{}
 	d.ID.ID, d.ID.Catalog, d.ID.Entry, d.ID.Member = v.id, formatID(catalog.ID), formatID(e.ID), formatOptionalID(e.Member)
@@ -206,7 +204,7 @@ func (e *Entry) Identity(v View, catalog Catalog) *ProductIdentity {
 	return d
 }
 
-// Facts builds the part that a store's documents of an entry share.
+// Facts builds an entry's ProductFacts.
 func (p *Products) Facts(store *Store, e *Entry) *ProductFacts {
 	return &ProductFacts{
 		Workspace:    baseWorkspace,
@@ -221,16 +219,16 @@ func (p *Products) Facts(store *Store, e *Entry) *ProductFacts {
 	}
 }
 
-// Content builds the part that a view's documents of an entry share.
+// Content builds an entry's ProductContent.
 func (p *Products) Content(v View, e *Entry) *ProductContent {
 	description, shown := p.description(v, e), p.ShownItems(v, e)
-	family, centres := withItems(e, shown), p.StockedAt(v, e, shown)
+	family, centres := withItems(e, shown), p.stockedAt(v, e, shown)
 	content := &ProductContent{
 		Wording:     description.wording(seoKeyword(v, e.seo)),
 		Displayable: description.Published && p.HiddenByProduct(v, e) == nil,
 		Prices:      p.prices(v, e, shown),
 		Inventories: inventories(v.Store, family),
-		StockedAt:   formatIDs(centres),
+		StockedAt:   FormatIDs(centres),
 		InStock:     len(centres) > 0,
 		Attachments: p.attachments(v, e),
 		Entitlement: p.Entitlement(v, e, shown),
@@ -239,7 +237,7 @@ func (p *Products) Content(v View, e *Entry) *ProductContent {
 	return content
 }
 
-// formatTime takes a time in the years 1 to 9999, which the queries see to.
+// formatTime formats t as RFC 3339. The queries ensure that the year is between 1 and 9999.
 func formatTime(t *time.Time) string {
 	if t == nil {
 		return ""

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// MaxAttachmentText is the most bytes of attachment text in one document.
+// MaxAttachmentText caps the bytes of attachment text in one document, so that a document always fits in a request.
 const MaxAttachmentText = 8 << 20
 
 // AttachmentRow is an asset of an undeleted target that is attached to an entry.
@@ -14,8 +14,8 @@ type AttachmentRow struct {
 	Sequence                              *float64
 	Identifier, Usage, Image              string
 	MIME, Directory, Path                 string
-	Languages                             []int64 // none: it serves all
-	TextKey                               string  // of its extracted text; empty if there is none
+	Languages                             []int64 // empty means every language
+	TextKey                               string  // the key of the extracted text, if there is any
 	TextBytes                             int
 }
 
@@ -58,7 +58,7 @@ func (p *Products) attachments(v View, e *Entry) (list []Attachment) {
 	return list
 }
 
-// ProductText is the part of a product document that holds the text of its attachments.
+// ProductText is the part of a product document that has the text of its attachments.
 type ProductText struct {
 	Unstructure string `json:"unstructure"`
 }
@@ -68,19 +68,19 @@ func (r *AttachmentRow) HasSearchableText(usages []string) bool {
 	return r.TextBytes > 0 && slices.Contains(usages, r.Usage)
 }
 
-// TextKeys names the texts of a view's documents, each once, in the order of the attachments and
-// only as many as the limit has room for.
+// TextKeys lists the keys of the attachment texts for a view's documents, in order and up to MaxAttachmentText.
 func (e *Entry) TextKeys(v View, usages []string) (keys []string) {
 	room := MaxAttachmentText
 	for _, row := range e.attachments {
 		if room > 0 && row.HasSearchableText(usages) && row.Serves(v) && !slices.Contains(keys, row.TextKey) {
-			keys, room = append(keys, row.TextKey), room-row.TextBytes
+			keys = append(keys, row.TextKey)
+			room -= row.TextBytes
 		}
 	}
 	return keys
 }
 
-// JoinTexts builds the part from the texts that TextKeys names.
+// JoinTexts joins the texts that TextKeys lists, cut to MaxAttachmentText.
 func JoinTexts(texts []string) *ProductText {
 	text := strings.Join(texts, "\n")
 	if len(text) > MaxAttachmentText {

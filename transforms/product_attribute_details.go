@@ -7,22 +7,22 @@ import (
 	"strings"
 )
 
-// AttributeDetails is what a storefront shows of a displayable attribute, beyond what "attributes"
-// has. An item's are in its product's document.
+// AttributeDetails is what a storefront shows of a displayable attribute, beyond the field "attributes". An item's details
+// are in its product's document.
 type AttributeDetails struct {
 	ID       string                  `json:"id"`
 	Sequence *float64                `json:"sequence,omitempty"`
-	Flags    string                  `json:"flags,omitempty"`  // the names of those that are set
-	Values   map[string]ValueDetails `json:"values,omitempty"` // by id
+	Flags    string                  `json:"flags,omitempty"`  // the names of the flags that are set
+	Values   map[string]ValueDetails `json:"values,omitempty"` // keyed by id
 }
 
-// ValueDetails is the same for a value.
+// ValueDetails is what a storefront shows of one value, beyond the field "attributes".
 type ValueDetails struct {
 	Sequence *float64 `json:"sequence,omitempty"`
 	Image    string   `json:"image1,omitempty"`
 	Unit     string   `json:"unit,omitempty"`
 	UnitName string   `json:"unit_name,omitempty"`
-	// Periods is set if every item that has the value has a start or end date. The value is shown only during them.
+	// Periods is set if every item with this value has a start or end date. The value is shown only during these periods.
 	Periods []Period `json:"periods,omitempty"`
 }
 
@@ -32,7 +32,7 @@ type Period struct {
 	End   string `json:"end,omitempty"`
 }
 
-// periodsByValue takes an entry followed by its shown items.
+// periodsByValue finds the values that only dated items have, with those dates. family is an entry and then its shown items.
 func periodsByValue(family []*Entry) map[int64][]Period {
 	if !slices.ContainsFunc(family[1:], func(item *Entry) bool { return item.Start != nil || item.End != nil }) {
 		return nil
@@ -46,7 +46,8 @@ func periodsByValue(family []*Entry) map[int64][]Period {
 		}
 	}
 	for value := range periods {
-		if periods[value] = slices.Compact(periods[value]); always[value] {
+		periods[value] = slices.Compact(periods[value])
+		if always[value] {
 			delete(periods, value)
 		}
 	}

@@ -7,14 +7,20 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// AssignmentRow is a row of CATENTRYATTR. An entry's rows come by sequence, then value.
+// These capacities are enough for most entries, and small enough to keep the working lists on the stack.
+const (
+	usualAssignments = 32
+	usualValues      = 4
+)
+
+// AssignmentRow is a row of CATENTRYATTR. An entry's rows are sorted by sequence, then value.
 type AssignmentRow struct {
 	Entry, Attribute int64
-	Value            int64 // 0: none
+	Value            int64 // 0 means that the attribute has no value
 	Usage            string
 }
 
-// ProductAttribute is an attribute with the values that an entry and its shown items have, or else its product.
+// ProductAttribute is an attribute with the values of an entry and its shown items, or else of the entry's product.
 type ProductAttribute struct {
 	Identifier string         `json:"identifier,omitempty"`
 	Name       string         `json:"name,omitempty"`
@@ -30,14 +36,14 @@ type ProductValue struct {
 	Number     json.Number `json:"number,omitempty"`
 }
 
-// attributes merges the assignments of entries, with those of product, which may be nil, for each
-// attribute in which the entries have no value. It lists the searchable values as text.
+// attributes merges the assignments of entries. Where the entries have no value for an attribute, they inherit the values of
+// product, which may be nil. text lists the searchable values.
 func (p *Products) attributes(v View, entries []*Entry, product *Entry) (attributes map[int64]ProductAttribute, text []string) {
 	type assigned struct {
 		*AttributeRow
 		*AssignmentRow
 	}
-	all := make([]assigned, 0, 32) // on the stack, and enough for most entries
+	all := make([]assigned, 0, usualAssignments)
 	for _, e := range entries {
 		for i, row := range e.assignments {
 			if attribute := p.dictionary.attribute(v.Store, row.Attribute); attribute != nil {
@@ -54,17 +60,19 @@ func (p *Products) attributes(v View, entries []*Entry, product *Entry) (attribu
 			}
 		}
 	}
-	// The sort is stable, so the first entry's usage is the first of its attribute.
+	// The sort is stable, so each attribute takes its usage from the first entry that has the attribute.
 	slices.SortStableFunc(all, func(a, b assigned) int {
 		return cmp.Or(compareSequences(a.Sequence, b.Sequence), cmp.Compare(a.ID, b.ID))
 	})
 
 	attributes = map[int64]ProductAttribute{}
-	ids := make([]int64, 0, 32)
+	ids := make([]int64, 0, usualAssignments)
 	for len(all) > 0 {
 		first := all[0]
-		for ids = ids[:0]; len(all) > 0 && all[0].ID == first.ID; all = all[1:] {
+		ids = ids[:0]
+		for len(all) > 0 && all[0].ID == first.ID {
 			ids = append(ids, all[0].Value)
+			all = all[1:]
 		}
 		values := p.values(v, ids)
 		attributes[first.ID] = ProductAttribute{
@@ -74,7 +82,7 @@ func (p *Products) attributes(v View, entries []*Entry, product *Entry) (attribu
 			Value:      values,
 		}
 		for _, value := range values {
-			if first.Searchable != nil && *first.Searchable && value.Raw != "" {
+			if orZero(first.Searchable) && value.Raw != "" {
 				text = append(text, value.Raw)
 			}
 		}
@@ -92,20 +100,15 @@ func (p *Products) hasValueOf(v View, e *Entry, attribute int64) bool {
 	return slices.ContainsFunc(e.assignments, func(own AssignmentRow) bool { return own.Attribute == attribute && p.isValue(v, own.Value) })
 }
 
-// values lists each value once, in order. It reorders ids.
+// values describes each of ids once, sorted by sequence. It modifies ids.
 func (p *Products) values(v View, ids []int64) []ProductValue {
-	slices.Sort(ids)
-	values := make([]value, 0, 4)
-	for _, id := range slices.Compact(ids) {
+	values := make([]value, 0, usualValues)
+	for _, id := range sortedSet(ids) {
 		if value, ok := p.dictionary.value(v, id); ok && id != 0 {
 			values = append(values, value)
 		}
 	}
 	slices.SortFunc(values, compareValues)
 
-	listed := make([]ProductValue, len(values))
-	for i, value := range values {
-		listed[i] = ProductValue{value.ID, value.Identifier, value.text(), json.Number(value.number())}
-	}
-	return listed
+	return mapSlice(values, func(v value) ProductValue { return ProductValue{v.ID, v.Identifier, v.text(), json.Number(v.number())} })
 }

@@ -2,7 +2,7 @@ package transforms
 
 import "cmp"
 
-// EntryText is what a description or an override says of an entry. A nil column says nothing.
+// EntryText is the columns of an entry's description or override. A nil column is NULL.
 type EntryText struct {
 	Name, Short, Long, Keyword, Thumbnail, Image *string
 	Published                                    *bool
@@ -20,7 +20,7 @@ type OverrideRow struct {
 	Store int64
 }
 
-// or takes from other the columns that t lacks.
+// or fills the NULL columns of t from other.
 func (t EntryText) or(other EntryText) EntryText {
 	return EntryText{
 		cmp.Or(t.Name, other.Name), cmp.Or(t.Short, other.Short), cmp.Or(t.Long, other.Long), cmp.Or(t.Keyword, other.Keyword),
@@ -35,7 +35,7 @@ func orZero[T any](value *T) (zero T) {
 	return *value
 }
 
-// description is the entry's own text, and its product's in each column that this leaves NULL.
+// description returns the entry's own text, with each NULL column taken from its product.
 func (p *Products) description(v View, e *Entry) DescriptionRow {
 	t := p.ownText(v, e)
 	if product := p.ParentProduct(v.Store, e); product != nil {
@@ -47,7 +47,7 @@ func (p *Products) description(v View, e *Entry) DescriptionRow {
 	}
 }
 
-// HiddenByProduct returns the entry's product if that is not published, and otherwise nil.
+// HiddenByProduct returns the entry's product if the product is unpublished, and otherwise nil.
 func (p *Products) HiddenByProduct(v View, e *Entry) *Entry {
 	if product := p.ParentProduct(v.Store, e); product != nil && !orZero(p.ownText(v, product).Published) {
 		return product

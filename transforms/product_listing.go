@@ -7,19 +7,19 @@ import (
 	"strings"
 )
 
-// BrandFacet stands in a ListedItem's facets where the others have an attribute's id.
+// BrandFacet is the prefix of a brand in ListedItem.Facets, where other facets have an attribute's id.
 const BrandFacet = "brand"
 
-// RowPriceGroup names, among a ListedItem's prices, what its family's row would cost if no other item
-// were shown: the product's own price, else the item's. A listing is sorted by the lowest of these.
+// RowPriceGroup names the group of a ListedItem's prices by which search results are sorted. That group has the product's
+// own price, or else the item's. A family sorts by the lowest such price among its matching items.
 func RowPriceGroup(group string) string { return group + rowSuffix }
 
-// IsRowPriceGroup reports whether RowPriceGroup made a name.
+// IsRowPriceGroup reports whether group is a name from RowPriceGroup.
 func IsRowPriceGroup(group string) bool { return strings.HasSuffix(group, rowSuffix) }
 
 const rowSuffix = "_row"
 
-// ProductListing is the part of a product document that the Query API lists and searches.
+// ProductListing is the part of a product document that the Query API searches and displays.
 type ProductListing struct {
 	Listing          *Listing           `json:"listing,omitempty"`
 	AttributeDetails []AttributeDetails `json:"attribute_details,omitempty"`
@@ -27,19 +27,19 @@ type ProductListing struct {
 	OwnPrices map[string]Prices `json:"own_prices,omitempty"`
 }
 
-// Listing is a whole family, in the one document that stands for it. A search then finds and
-// counts each family once, and can ask that one item meets all its conditions.
+// Listing describes a whole family in one document, normally the product's. A search then finds and counts each family once,
+// and can require that a single item meets all its conditions.
 type Listing struct {
 	HasItems bool         `json:"has_items"`
 	Items    []ListedItem `json:"items"`
-	// OwnPrices are the prices that an entry with items has itself, whichever of its items are shown.
+	// OwnPrices are the entry's own prices, ignoring its items. They are set only if HasItems.
 	OwnPrices   map[string]Prices      `json:"own_prices,omitempty"`
-	Facets      []string               `json:"facets,omitempty"` // the ids of its attributes that have a facet
+	Facets      []string               `json:"facets,omitempty"` // the ids of the family's attributes that have a facet
 	PartNumbers []string               `json:"part_number,omitempty"`
-	Text        map[string]ListingText `json:"text,omitempty"` // by the language that it is written in
+	Text        map[string]ListingText `json:"text,omitempty"` // keyed by the language that the text is written in
 }
 
-// ListedItem is a shown item, or the entry itself if it has none.
+// ListedItem is one shown item of a family, or the entry itself if the entry has no shown items.
 type ListedItem struct {
 	ID struct {
 		Entry string `json:"catentry"`
@@ -47,7 +47,7 @@ type ListedItem struct {
 	PartNumbers []string          `json:"part_number,omitempty"`
 	Start       string            `json:"start,omitempty"`
 	End         string            `json:"end,omitempty"`
-	Categories  []string          `json:"categories"`       // where it or the family is placed, and all above those
+	Categories  []string          `json:"categories"`       // the categories of the item and its family, with their ancestors
 	Facets      []string          `json:"facets,omitempty"` // each as "<attribute>:<value>"
 	Prices      map[string]Prices `json:"prices,omitempty"`
 	StockedAt   []string          `json:"stocked_at,omitempty"`
@@ -55,10 +55,9 @@ type ListedItem struct {
 	Entitlement Entitlement       `json:"entitlement"`
 }
 
-// Listing builds this part of an entry's document, from the document's content and the entries that place it in
-// the catalog. It returns nil if the document has no such part.
+// Listing builds an entry's ProductListing, or returns nil if the document needs none. by is the result of PlacedBy.
 func (p *Products) Listing(v View, tree *Tree, e *Entry, by Placers, content *ProductContent) (*ProductListing, error) {
-	// An item stands for itself if its product is not in the catalog.
+	// An entry gets the family's Listing unless its product is placed in this catalog.
 	standsForFamily := by == Placers{e} || by == Placers{e, e}
 	if !content.Displayable || !standsForFamily && e.Bean == itemBean {
 		return nil, nil
@@ -83,7 +82,7 @@ func (p *Products) Listing(v View, tree *Tree, e *Entry, by Placers, content *Pr
 		}
 	}
 	for id := range content.Attributes {
-		if p.dictionary.facet(v.Store, id) != nil {
+		if p.dictionary.nearestFacet(v.Store, id) != nil {
 			listing.Facets = append(listing.Facets, formatID(id))
 		}
 	}
@@ -95,13 +94,13 @@ func (p *Products) Listing(v View, tree *Tree, e *Entry, by Placers, content *Pr
 	return part, err
 }
 
-// listItems fills in a listing's items, and returns the categories of all of them.
+// listItems fills in into.Items, and returns every category that any item is in or below.
 func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, content *ProductContent, into *Listing) ([]int64, error) {
 	shared, err := tree.categoriesAbove(e, nil)
 	if err != nil {
 		return nil, err
 	}
-	all, sharedIDs := slices.Clone(shared), formatIDs(shared)
+	all, sharedIDs := slices.Clone(shared), FormatIDs(shared)
 	if len(items) > 0 {
 		into.OwnPrices, into.Items = p.ownPrices(v, e), make([]ListedItem, 0, len(items))
 	} else {
@@ -109,9 +108,9 @@ func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, conte
 		prices := maps.Clone(content.Prices)
 		delete(prices, ListPriceGroup)
 		delete(prices, formatID(v.Store.DefaultContract))
-		into.Items = []ListedItem{self.of(e, prices, nil, content.StockedAt)}
+		into.Items = []ListedItem{self.completed(e, prices, nil, content.StockedAt)}
 	}
-	// Only an item's facets and categories differ between the languages and catalogs of a store.
+	// A ListedItem is cached for the store, since only its facets and categories vary by language and catalog.
 	known := e.listedItems.get(v.Store, func() map[*Entry]ListedItem { return make(map[*Entry]ListedItem, len(items)) })
 	for _, item := range items {
 		listed, found := known[item]
@@ -120,12 +119,12 @@ func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, conte
 			known[item] = listed
 		}
 		listed.Categories, listed.Facets = sharedIDs, p.facetValues(v, item, e)
-		if slices.ContainsFunc(item.placements, tree.holds) {
+		if slices.ContainsFunc(item.placements, tree.contains) {
 			own, err := tree.categoriesAbove(item, shared)
 			if err != nil {
 				return nil, err
 			}
-			listed.Categories, all = formatIDs(own), append(all, own...)
+			listed.Categories, all = FormatIDs(own), append(all, own...)
 		}
 		into.Items = append(into.Items, listed)
 	}
@@ -138,12 +137,11 @@ func (p *Products) listedItem(v View, item *Entry, ofProduct map[string]Prices) 
 		Entitlement: p.Entitlement(v, item, nil),
 	}
 	centres, _ := centresWithStock(v.Store, []*Entry{item})
-	return listed.of(item, p.ownPrices(v, item), ofProduct, formatIDs(centres))
+	return listed.completed(item, p.ownPrices(v, item), ofProduct, FormatIDs(centres))
 }
 
-// of fills in an item's id, stock and prices, given its own prices and its product's. Commerce charges the
-// product's price for an item that has none.
-func (l ListedItem) of(e *Entry, own, ofProduct map[string]Prices, centres []string) ListedItem {
+// completed adds the id, stock and prices. An item without its own price gets its product's, as Commerce charges.
+func (l ListedItem) completed(e *Entry, own, ofProduct map[string]Prices, centres []string) ListedItem {
 	l.ID.Entry, l.StockedAt, l.InStock, l.Prices = formatID(e.ID), centres, len(centres) > 0, map[string]Prices{}
 	for _, groups := range []map[string]Prices{own, ofProduct} {
 		for group := range groups {
@@ -153,7 +151,7 @@ func (l ListedItem) of(e *Entry, own, ofProduct map[string]Prices, centres []str
 	return l
 }
 
-// or takes from other the currencies that p lacks. It changes neither.
+// or returns p, with any missing currency taken from other. It modifies neither map.
 func (p Prices) or(other Prices) Prices {
 	if len(p) == 0 {
 		return other
@@ -169,11 +167,11 @@ func (e *Entry) partNumbers() []string {
 	return slices.DeleteFunc([]string{e.SKU, e.MPN}, func(number string) bool { return number == "" })
 }
 
-// categoriesAbove adds to some categories those on the paths of an entry's own placements, and sorts them.
+// categoriesAbove returns the categories on the paths of an entry's own placements, merged with others and sorted.
 func (t *Tree) categoriesAbove(e *Entry, others []int64) ([]int64, error) {
 	ids := slices.Clone(others)
 	for _, row := range e.placements {
-		if !t.holds(row) {
+		if !t.contains(row) {
 			continue
 		}
 		paths, err := t.paths(t.nodes[row.Category])
@@ -183,19 +181,19 @@ func (t *Tree) categoriesAbove(e *Entry, others []int64) ([]int64, error) {
 		for _, path := range paths {
 			ids = append(ids, path...)
 		}
-		if len(paths) > 1 { // they repeat each other, and there can be thousands
+		if len(paths) > 1 { // thousands of paths can repeat the same ids, so remove duplicates early
 			ids = sortedSet(ids)
 		}
 	}
 	return sortedSet(ids), nil
 }
 
-// facetValues lists an entry's brand and its values of the attributes that have a facet. Where it
-// has none, it takes those of its product, which may be nil.
+// facetValues lists an entry's brand, and its values of the attributes that have a facet. A missing brand or value is
+// inherited from product, which may be nil.
 func (p *Products) facetValues(v View, e, product *Entry) (values []string) {
 	brand := e.Manufacturer
 	add := func(row AssignmentRow) {
-		if !p.isValue(v, row.Value) || p.dictionary.attribute(v.Store, row.Attribute) == nil || p.dictionary.facet(v.Store, row.Attribute) == nil {
+		if !p.isValue(v, row.Value) || p.dictionary.attribute(v.Store, row.Attribute) == nil || p.dictionary.nearestFacet(v.Store, row.Attribute) == nil {
 			return
 		}
 		if value, _ := p.dictionary.value(v, row.Value); value.text() != "" {
@@ -217,10 +215,4 @@ func (p *Products) facetValues(v View, e, product *Entry) (values []string) {
 		values = append(values, BrandFacet+":"+brand)
 	}
 	return sortedSet(values)
-}
-
-// sortedSet sorts a list in place, and returns it with each member once.
-func sortedSet[T cmp.Ordered](list []T) []T {
-	slices.Sort(list)
-	return slices.Compact(list)
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// ListingText is the words by which a family is found, of those that are written in one language.
+// ListingText has the words in one language by which a search finds a family.
 type ListingText struct {
 	Name string `json:"name,omitempty"`
 	// Summary has each word once, from the short description, the keywords, the brand, the
@@ -15,8 +15,8 @@ type ListingText struct {
 	Details string `json:"details,omitempty"` // the long description, and the entry's part numbers
 }
 
-// TextLanguage is the first part of a language's locale, as "de", or "und" if it has none.
-func (s *Store) TextLanguage(id int64) string {
+// textLanguage returns the first part of a language's locale, such as "de", or "und" if the locale is missing.
+func (s *Store) textLanguage(id int64) string {
 	code := s.locales[id]
 	if end := strings.IndexFunc(code, func(r rune) bool { return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') }); end >= 0 {
 		code = code[:end]
@@ -24,23 +24,22 @@ func (s *Store) TextLanguage(id int64) string {
 	return cmp.Or(strings.ToLower(code), "und")
 }
 
-// TextLanguages lists those in which the view's text can be written, its own first.
+// TextLanguages lists the codes of the view's language and then of its fallback languages.
 func (v View) TextLanguages() (codes []string) {
 	for _, id := range v.tried {
-		if code := v.Store.TextLanguage(id); !slices.Contains(codes, code) {
+		if code := v.Store.textLanguage(id); !slices.Contains(codes, code) {
 			codes = append(codes, code)
 		}
 	}
 	return codes
 }
 
-// writtenText is a description or an override, and its language.
 type writtenText struct {
 	EntryText
 	language int64
 }
 
-// written lists what ownText takes an entry's columns from, the strongest first.
+// written lists the same sources as ownText, in order of priority, but keeps the language of each.
 func (p *Products) written(v View, e *Entry) []writtenText {
 	texts := []writtenText{{e.overridden(v.Store, v.Language.ID), v.Language.ID}}
 	if row, found := p.descriptions.find(v, e.ID); found {
@@ -49,7 +48,7 @@ func (p *Products) written(v View, e *Entry) []writtenText {
 	return texts
 }
 
-// column returns a column from the first of some texts that has it.
+// column returns a column, and its language, from the first of texts in which the column is not NULL.
 func column(texts []writtenText, of func(EntryText) *string) (language int64, text string) {
 	for _, t := range texts {
 		if value := of(t.EntryText); value != nil {
@@ -64,7 +63,6 @@ func shortOf(t EntryText) *string   { return t.Short }
 func longOf(t EntryText) *string    { return t.Long }
 func keywordOf(t EntryText) *string { return t.Keyword }
 
-// textByLanguage gathers pieces of text under the languages that they are written in.
 type textByLanguage struct {
 	store  *Store
 	pieces map[string][]string
@@ -72,12 +70,12 @@ type textByLanguage struct {
 
 func (t textByLanguage) add(language int64, text string) {
 	if strings.TrimSpace(text) != "" {
-		code := t.store.TextLanguage(language)
+		code := t.store.textLanguage(language)
 		t.pieces[code] = append(t.pieces[code], text)
 	}
 }
 
-// listingText files each text under its own language, so that one that fell back is still stemmed as it must be.
+// listingText groups a family's text by the language that it is written in, so that fallback text gets the right stemmer.
 func (p *Products) listingText(v View, e *Entry, items []*Entry, categories []int64, attributes map[int64]ProductAttribute) map[string]ListingText {
 	gather := func() textByLanguage { return textByLanguage{v.Store, map[string][]string{}} }
 	name, summary, details := gather(), gather(), gather()

@@ -2,10 +2,10 @@ package transforms
 
 import "slices"
 
-// PriceListRow says that a store has a price list: a standard one for a catalog, or one of list prices.
+// PriceListRow says that a store uses a price list, either for a catalog's offer prices or for list prices.
 type PriceListRow struct {
 	Store, List int64
-	Catalog     *int64 // nil: it holds list prices
+	Catalog     *int64 // nil if the list is for list prices
 }
 
 // OfferRow is an offer's price in one currency. Only offers that are published, valid now and
@@ -15,23 +15,17 @@ type OfferRow struct {
 	Currency, Amount string
 }
 
-// nearness gives each of some price lists the place on the path of the nearest store that has it.
+// nearness maps a price list to the position, on the store's path, of the nearest store that uses the list.
 type nearness map[int64]int
 
-func (n nearness) has(list int64) bool {
-	_, found := n[list]
-	return found
-}
-
-// storeLists is the price lists that one store uses.
 type storeLists struct{ standard, list nearness }
 
 func (p *Products) listsOf(store *Store) storeLists {
-	lists, known := p.storeLists[store.ID]
-	if known {
-		return lists
-	}
-	lists = storeLists{nearness{}, nearness{}}
+	return p.storeLists.get(store, func() storeLists { return p.findLists(store) })
+}
+
+func (p *Products) findLists(store *Store) storeLists {
+	lists := storeLists{nearness{}, nearness{}}
 	masters := store.MasterCatalogs()
 	for place, seller := range slices.Backward(store.Path) {
 		for _, row := range p.priceLists[seller] {
@@ -42,25 +36,26 @@ func (p *Products) listsOf(store *Store) storeLists {
 			}
 		}
 	}
-	p.storeLists[store.ID] = lists
 	return lists
 }
 
 // IsStandardList reports whether the offers of a list can set the store's offer prices.
 func (p *Products) IsStandardList(store *Store, list int64) bool {
-	return p.listsOf(store).standard.has(list)
+	_, isStandard := p.listsOf(store).standard[list]
+	return isStandard
 }
 
-// bestOffers takes, for each currency, the entry's first offer in a list of the nearest store that has one.
+// bestOffers picks, for each currency, the best offer in the lists of the nearest store that has an offer.
 func (e *Entry) bestOffers(lists nearness) (prices []Price) {
 	for i, offer := range e.offers {
-		if offer.Currency == "" || !lists.has(offer.List) {
+		place, isUsed := lists[offer.List]
+		if offer.Currency == "" || !isUsed {
 			continue
 		}
 		price := Price{offer.Currency, offer.Amount, OwnOffer, &e.offers[i]}
 		if at := indexOfCurrency(prices, offer.Currency); at < 0 {
 			prices = append(prices, price)
-		} else if lists[offer.List] < lists[prices[at].Offer.List] {
+		} else if place < lists[prices[at].Offer.List] {
 			prices[at] = price
 		}
 	}

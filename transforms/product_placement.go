@@ -14,9 +14,9 @@ type PlacementRow struct {
 
 // ProductPlacement is the part of a product document that says where in the catalog it is.
 type ProductPlacement struct {
-	Category    map[string]Placement   `json:"category"` // by "<catalog>-<category>"
+	Category    map[string]Placement   `json:"category"` // keyed by "<catalog>-<category>"
 	CategoryIDs []string               `json:"category_ids"`
-	Path        map[string][]string    `json:"path"` // by catalog, as is PathName
+	Path        map[string][]string    `json:"path"` // keyed by catalog, as is PathName
 	PathName    map[string][]NamedPath `json:"path_name"`
 }
 
@@ -26,18 +26,18 @@ type Placement struct {
 	Sequence *float64 `json:"sequence,omitempty"`
 }
 
-// Placers are the entries whose CATGPENREL rows place an entry in a tree: itself and then its product,
-// each only if it has such rows. Entries with equal Placers are placed alike.
+// Placers are the entries whose CATGPENREL rows place an entry in a tree: the entry, its product, or both in that order.
+// Entries with equal Placers have the same ProductPlacement.
 type Placers [2]*Entry
 
-// None reports that the entry has no document in the tree's catalog.
+// None reports whether nothing places the entry, which then has no document in this catalog.
 func (p Placers) None() bool { return p[0] == nil }
 
 // PlacedBy finds the Placers of e.
 func (p *Products) PlacedBy(store *Store, tree *Tree, e *Entry) (placers Placers) {
 	found := 0
 	for _, placer := range [...]*Entry{e, p.ParentProduct(store, e)} {
-		if placer != nil && slices.ContainsFunc(placer.placements, tree.holds) {
+		if placer != nil && slices.ContainsFunc(placer.placements, tree.contains) {
 			placers[found] = placer
 			found++
 		}
@@ -45,15 +45,15 @@ func (p *Products) PlacedBy(store *Store, tree *Tree, e *Entry) (placers Placers
 	return placers
 }
 
-// rows lists the placements in order. In a category that both have, the entry's own counts.
+// rows lists the placements by sequence. If the entry and its product share a category, the entry's row wins.
 func (p Placers) rows(t *Tree) []PlacementRow {
-	rows := slices.DeleteFunc(slices.Clone(p[0].placements), func(row PlacementRow) bool { return !t.holds(row) })
+	rows := slices.DeleteFunc(slices.Clone(p[0].placements), func(row PlacementRow) bool { return !t.contains(row) })
 	if p[1] == nil {
 		return rows
 	}
 	own := indexBy(rows, func(row PlacementRow) int64 { return row.Category })
 	for _, row := range p[1].placements {
-		if t.holds(row) && own[row.Category] == nil {
+		if t.contains(row) && own[row.Category] == nil {
 			rows = append(rows, row)
 		}
 	}
@@ -63,11 +63,11 @@ func (p Placers) rows(t *Tree) []PlacementRow {
 	return rows
 }
 
-func (t *Tree) holds(row PlacementRow) bool {
+func (t *Tree) contains(row PlacementRow) bool {
 	return row.Catalog == t.Catalog.ID && t.Reachable(row.Category)
 }
 
-// Placement builds the part that all the entries with the same Placers share.
+// Placement builds the ProductPlacement of the entries with these Placers.
 func (t *Tree) Placement(v View, by Placers) (*ProductPlacement, error) {
 	catalog := formatID(t.Catalog.ID)
 	d := &ProductPlacement{Category: map[string]Placement{}}
@@ -77,7 +77,8 @@ func (t *Tree) Placement(v View, by Placers) (*ProductPlacement, error) {
 		if err != nil {
 			return nil, err
 		}
-		if paths = append(paths, more...); len(paths) > MaxEntryPaths {
+		paths = append(paths, more...)
+		if len(paths) > MaxEntryPaths {
 			return nil, &PathError{t.Catalog.ID, row.Category, fmt.Sprintf("brings entry %d to more than %d paths", by[0].ID, MaxEntryPaths)}
 		}
 		category := formatID(row.Category)
@@ -85,11 +86,7 @@ func (t *Tree) Placement(v View, by Placers) (*ProductPlacement, error) {
 		d.CategoryIDs = append(d.CategoryIDs, category)
 	}
 	slices.SortFunc(paths, comparePaths)
-
-	texts, named := make([]string, len(paths)), make([]NamedPath, len(paths))
-	for i, path := range paths {
-		texts[i], named[i] = path.String(), t.hierarchy.named(v, path)
-	}
-	d.Path, d.PathName = map[string][]string{catalog: texts}, map[string][]NamedPath{catalog: named}
+	d.Path = map[string][]string{catalog: mapSlice(paths, Path.String)}
+	d.PathName = map[string][]NamedPath{catalog: mapSlice(paths, func(path Path) NamedPath { return t.hierarchy.named(v, path) })}
 	return d, nil
 }

@@ -15,33 +15,34 @@ type ListPriceRow struct {
 	Currency, Amount string
 }
 
-// Prices holds a decimal amount by currency.
+// Prices maps a currency to a decimal amount.
 type Prices map[string]json.Number
 
-// PriceRule says where an offer price came from.
-type PriceRule string
+// PriceSource says where an offer price came from.
+type PriceSource string
 
 const (
-	OwnOffer        PriceRule = "own offer"
-	SumOfComponents PriceRule = "sum of components"
-	CheapestItem    PriceRule = "cheapest item"
+	OwnOffer        PriceSource = "own offer"
+	SumOfComponents PriceSource = "sum of components"
+	CheapestItem    PriceSource = "cheapest item"
+	ByRule          PriceSource = "the contract's price rule"
 )
 
 // Price is an entry's offer price in one currency.
 type Price struct {
 	Currency, Amount string
-	Rule             PriceRule
-	Offer            *OfferRow // that set it; nil for a sum
+	Rule             PriceSource
+	Offer            *OfferRow // the offer that set the price; nil for a sum or a rule
 }
 
 func (p Price) decimal() decimal.Decimal { return decimal.RequireFromString(p.Amount) }
 
-// indexOfCurrency searches, because an entry has few currencies and a map for each would cost more.
+// indexOfCurrency searches linearly: an entry has so few currencies that a map would cost more.
 func indexOfCurrency(prices []Price, currency string) int {
 	return slices.IndexFunc(prices, func(p Price) bool { return p.Currency == currency })
 }
 
-// fillIn adds the prices of the currencies that have none yet.
+// fillIn appends each of more whose currency prices still lacks.
 func fillIn(prices []Price, more ...Price) []Price {
 	for _, price := range more {
 		if indexOfCurrency(prices, price.Currency) < 0 {
@@ -51,13 +52,11 @@ func fillIn(prices []Price, more ...Price) []Price {
 	return prices
 }
 
-// CurrencyKey is a currency as a field name, or empty if it is blank. The engine would read a dot
-// as a step into an object.
+// CurrencyKey turns a currency into a field name. Dots are replaced, since the engine reads a dot as a nested object.
 func CurrencyKey(currency string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(currency)), ".", "_")
 }
 
-// keyCurrencies replaces each currency by its key.
 func (rows *ProductRows) keyCurrencies() {
 	for i, row := range rows.Offers {
 		rows.Offers[i].Currency = CurrencyKey(row.Currency)
@@ -67,13 +66,13 @@ func (rows *ProductRows) keyCurrencies() {
 	}
 }
 
-// The keys in "prices" of the list prices, and of what a shopper with no contract pays.
+// These are the keys in "prices" for list prices, and for what a shopper without a contract pays.
 const (
 	ListPriceGroup  = "list"
 	OfferPriceGroup = "offer"
 )
 
-// OfferPriceGroups lists the keys in "prices" that hold the offer price.
+// OfferPriceGroups lists the keys in "prices" under which the offer price appears.
 func (s *Store) OfferPriceGroups() []string {
 	if s.DefaultContract == 0 {
 		return []string{OfferPriceGroup}
@@ -83,55 +82,43 @@ func (s *Store) OfferPriceGroups() []string {
 
 func (p *Products) prices(v View, e *Entry, shown []*Entry) map[string]Prices {
 	groups := map[string]Prices{}
-	if list := p.listPrices(v.Store, e); len(list) > 0 {
-		groups[ListPriceGroup] = byCurrency(list)
-	}
-	if prices := p.OfferPrices(v, e, shown); len(prices) > 0 {
-		offer := byCurrency(prices)
-		for _, group := range v.Store.OfferPriceGroups() {
-			groups[group] = offer
-		}
-	}
+	addGroup(groups, p.listPrices(v.Store, e), ListPriceGroup)
+	addGroup(groups, p.OfferPrices(v, e, shown), v.Store.OfferPriceGroups()...)
 	for _, rule := range p.rulesOf(v.Store) {
-		if prices := p.OfferPrices(v.Under(rule), e, shown); len(prices) > 0 {
-			groups[rule.Group] = byCurrency(prices)
-		}
+		addGroup(groups, p.OfferPrices(v.Under(rule), e, shown), rule.Group)
 	}
 	return groups
 }
 
 func (p *Products) rulesOf(store *Store) []*Rule {
-	rules, known := p.storeRules[store.ID]
-	if !known {
-		rules = p.Rules.Indexed(store)
-		p.storeRules[store.ID] = rules
-	}
-	return rules
+	return p.storeRules.get(store, func() []*Rule { return p.Rules.Indexed(store) })
 }
 
-// ownPrices has, by their group, the prices that an entry has of itself, whatever its items cost.
+// ownPrices returns the entry's own prices by group, ignoring its items and components.
 func (p *Products) ownPrices(v View, e *Entry) map[string]Prices {
 	groups := map[string]Prices{}
-	if prices := p.ownOffers(v, e); len(prices) > 0 {
-		groups[OfferPriceGroup] = byCurrency(prices)
-	}
+	addGroup(groups, p.ownOffers(v, e), OfferPriceGroup)
 	for _, rule := range p.rulesOf(v.Store) {
-		if prices := rule.ownPrices(e); len(prices) > 0 {
-			groups[rule.Group] = byCurrency(prices)
-		}
+		addGroup(groups, rule.ownPrices(e), rule.Group)
 	}
 	return groups
 }
 
-func byCurrency(prices []Price) Prices {
+// addGroup puts prices in groups under each of names, unless there are no prices.
+func addGroup(groups map[string]Prices, prices []Price, names ...string) {
+	if len(prices) == 0 {
+		return
+	}
 	amounts := make(Prices, len(prices))
 	for _, price := range prices {
 		amounts[price.Currency] = json.Number(price.Amount)
 	}
-	return amounts
+	for _, name := range names {
+		groups[name] = amounts
+	}
 }
 
-// listPrices gives each currency the best offer in a list of list prices, else LISTPRICE, else a bundle's sum.
+// listPrices takes each currency from the best offer in a list for list prices, else LISTPRICE, else a bundle's sum.
 func (p *Products) listPrices(store *Store, e *Entry) []Price {
 	own := func(e *Entry) []Price {
 		prices := e.bestOffers(p.listsOf(store).list)
@@ -145,12 +132,12 @@ func (p *Products) listPrices(store *Store, e *Entry) []Price {
 	return fillIn(own(e), p.sumOfComponents(store, e, own)...)
 }
 
-// OfferPrices gives each currency the price of the first rule that has one. It takes e's shown items.
+// OfferPrices takes each currency from e's own offer, else a bundle's sum, else the cheapest of its shown items.
 func (p *Products) OfferPrices(v View, e *Entry, shown []*Entry) []Price {
 	sum := p.sumOfComponents(v.Store, e, func(component *Entry) []Price {
 		return fillIn(p.ownOffers(v, component), p.cheapestItem(v, component, p.ShownItems(v, component))...)
 	})
-	for i := 0; v.rule != nil && i < len(sum); i++ { // a quantity may be a fraction
+	for i := 0; v.rule != nil && i < len(sum); i++ { // a fractional quantity can add decimals to a rule's rounded prices
 		sum[i].Amount = roundPrice(sum[i].decimal(), sum[i].Currency)
 	}
 	return fillIn(fillIn(p.ownOffers(v, e), sum...), p.cheapestItem(v, e, shown)...)

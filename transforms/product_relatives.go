@@ -22,21 +22,21 @@ func (r RelationRow) IsVariant() bool { return r.Type == "PRODUCT_VARIANT" }
 // IsOfProduct reports whether the parent can be the child's product.
 func (r RelationRow) IsOfProduct() bool { return r.Type == "PRODUCT_ITEM" || r.IsVariant() }
 
-// IsComponent reports whether the parent is a bundle, a package or a kit that holds the child.
+// IsComponent reports whether the child is a component of a bundle, package or kit.
 func (r RelationRow) IsComponent() bool { return strings.HasSuffix(r.Type, "_COMPONENT") }
 
 // AssociationRow is a row of MASSOCCECE.
 type AssociationRow struct {
 	From, To, Store int64
 	Type            string
-	Rank            string // a decimal; empty if there is none
+	Rank            string // decimal text; empty if RANK is NULL
 }
 
 // Relationship lists an entry's live relatives.
 type Relationship struct {
 	Product struct {
 		ID    string `json:"id,omitempty"`
-		Group string `json:"group"` // the key to collapse a product and its items on
+		Group string `json:"group"` // collapsing search results on Group merges a product with its items
 	} `json:"product"`
 	Item      []Relative `json:"item,omitempty"`
 	Variant   []Relative `json:"variant,omitempty"`
@@ -73,13 +73,13 @@ func (p *Products) items(store *Store, e *Entry) (items []RelationRow) {
 	seen := make(map[int64]bool, len(e.children))
 	for _, r := range e.children {
 		if r.IsItem() && !seen[r.Child] && p.Live(store, r.Child) != nil {
-			seen[r.Child], items = true, append(items, r)
+			seen[r.Child] = true
+			items = append(items, r)
 		}
 	}
 	return items
 }
 
-// component is a live entry in a bundle, a package or a kit.
 type component struct {
 	*Entry
 	quantity *float64
@@ -105,7 +105,7 @@ func withItems(e *Entry, shown []*Entry) []*Entry {
 	return all
 }
 
-// ShownItems lists the items whose descriptions are published. They give e their values, prices and stock.
+// ShownItems lists e's items whose descriptions are published. Only these add to e's values, prices and stock.
 func (p *Products) ShownItems(v View, e *Entry) (shown []*Entry) {
 	for _, r := range p.items(v.Store, e) {
 		if item := p.entries[r.Child]; p.description(v, item).Published {

@@ -1,18 +1,19 @@
 package transforms
 
 import (
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/shopspring/decimal"
 )
 
-// StockRow is a row of INVENTORY. An entry's rows come by centre and store, because the order of
-// a floating-point sum can show in its last digit.
+// StockRow is a row of INVENTORY. An entry's rows are sorted by centre and store, because the order of a floating-point sum
+// can change its last digit.
 type StockRow struct {
 	Entry, Centre, Store int64
 	Quantity             float64
-	Unchecked            bool // it can be ordered whatever the quantity
+	Unchecked            bool // the entry can be ordered whatever the quantity
 }
 
 // Inventory is the stock in one fulfilment centre, or in all.
@@ -20,13 +21,12 @@ type Inventory struct {
 	Quantity float64 `json:"quantity"`
 }
 
-// sells reports whether a row is the store's own, or a supplier's at a centre that the store ships from.
+// sells reports whether a row is the store's own stock, or a supplier's stock at a centre that the store ships from.
 func (s *Store) sells(row StockRow) bool {
 	if row.Store == s.ID {
 		return true
 	}
-	_, shipsFrom := slices.BinarySearch(s.Centres, row.Centre)
-	return slices.Contains(s.Suppliers, row.Store) && (shipsFrom || len(s.Centres) == 0)
+	return slices.Contains(s.Suppliers, row.Store) && (len(s.Centres) == 0 || IDList(s.Centres).Has(row.Centre))
 }
 
 // inventories sums the stock of entries by centre, and under "total".
@@ -42,11 +42,7 @@ func inventories(store *Store, entries []*Entry) map[string]Inventory {
 			}
 		}
 	}
-	for key, sum := range sums {
-		if finite(&sum.Quantity) == nil { // it overflowed
-			delete(sums, key)
-		}
-	}
+	maps.DeleteFunc(sums, func(_ string, sum Inventory) bool { return finite(&sum.Quantity) == nil }) // a sum can overflow
 	return sums
 }
 
@@ -58,8 +54,8 @@ func addQuantities(sum, quantity float64) float64 {
 	return decimal.NewFromFloat(sum).Add(decimal.NewFromFloat(quantity)).InexactFloat64()
 }
 
-// StockedAt lists, by id, the centres that can supply e. It takes e's shown items.
-func (p *Products) StockedAt(v View, e *Entry, shown []*Entry) []int64 {
+// stockedAt lists the centres that can supply e or its shown items, sorted by id.
+func (p *Products) stockedAt(v View, e *Entry, shown []*Entry) []int64 {
 	centres, hasRows := centresWithStock(v.Store, withItems(e, shown))
 	if hasRows || e.Bean != bundleBean && e.Bean != packageBean {
 		return centres
@@ -70,10 +66,7 @@ func (p *Products) StockedAt(v View, e *Entry, shown []*Entry) []int64 {
 			centres = own
 			continue
 		}
-		centres = slices.DeleteFunc(centres, func(centre int64) bool {
-			_, found := slices.BinarySearch(own, centre)
-			return !found
-		})
+		centres = slices.DeleteFunc(centres, func(centre int64) bool { return !IDList(own).Has(centre) })
 	}
 	return centres
 }
@@ -84,11 +77,11 @@ func centresWithStock(store *Store, entries []*Entry) (centres []int64, hasRows 
 			if !store.sells(row) {
 				continue
 			}
-			if hasRows = true; row.Quantity > 0 || row.Unchecked {
+			hasRows = true
+			if row.Quantity > 0 || row.Unchecked {
 				centres = append(centres, row.Centre)
 			}
 		}
 	}
-	slices.Sort(centres)
-	return slices.Compact(centres), hasRows
+	return sortedSet(centres), hasRows
 }

@@ -5,20 +5,20 @@ import (
 	"slices"
 )
 
-// Store is an indexed store, with what decides its view of the shared catalog data.
+// Store is an indexed store, with the facts that decide which catalog data it sees.
 type Store struct {
 	ID         int64
 	Identifier string
-	Path       []int64    // the stores whose data it uses: itself, the others by nearness, and store 0
-	Languages  []Language // by id
-	Catalogs   []Catalog  // by id
+	Path       []int64    // the stores whose data this store uses: itself, related stores nearest first, and store 0
+	Languages  []Language // sorted by id
+	Catalogs   []Catalog  // sorted by id
 
-	Alternatives map[int64][]int64 // by language, those that stand in for it, in order
-	locales      map[int64]string  // of its languages and their alternatives
-	Suppliers    []int64           // the stores whose stock it sells besides its own
-	Centres      []int64           // those that it ships from, by id; none: any
+	Alternatives map[int64][]int64 // the fallback languages of each language, in order
+	locales      map[int64]string  // the locales of Languages and Alternatives
+	Suppliers    []int64           // the other stores whose stock this store sells
+	Centres      []int64           // the sorted centres that this store ships from; empty means any
 
-	// A default that the store does not have is zero.
+	// Each default is zero if the store has none.
 	DefaultLanguage int64
 	DefaultCatalog  int64
 	DefaultContract int64
@@ -40,14 +40,14 @@ type Catalog struct {
 
 // StoreRows is what Stores needs.
 type StoreRows struct {
-	Stores       []StoreRow         // by id
-	Relations    []StoreRelationRow // by sequence
-	Languages    []StoreLanguageRow // by language
-	Catalogs     []StoreCatalogRow  // by catalog
-	Defaults     []DefaultCatalogRow
+	Stores       []StoreRow         // sorted by id
+	Relations    []StoreRelationRow // sorted by sequence
+	Languages    []StoreLanguageRow // sorted by language
+	Catalogs     []StoreCatalogRow  // sorted by catalog
+	Defaults     []StoreRelationRow // the default catalogs
 	Suppliers    []StoreRelationRow
-	Centres      []StoreCentreRow // by centre
-	Alternatives []AlternativeRow // by sequence
+	Centres      []StoreRelationRow // sorted by centre
+	Alternatives []AlternativeRow   // sorted by sequence
 }
 
 // StoreRow is a store that is neither deleted nor an asset store.
@@ -56,16 +56,21 @@ type StoreRow struct {
 	Identifier, Currency   string
 }
 
-// StoreRelationRow says that Store uses the catalog data, or the stock, of Related.
+// StoreRelationRow relates a store to another store, a catalog or a fulfilment centre.
 type StoreRelationRow struct{ Store, Related int64 }
 
-// StoreCentreRow is a row of SHPARRANGE.
-type StoreCentreRow struct{ Store, Centre int64 }
+func relatedByStore(rows []StoreRelationRow) map[int64][]int64 {
+	related := map[int64][]int64{}
+	for _, row := range rows {
+		related[row.Store] = append(related[row.Store], row.Related)
+	}
+	return related
+}
 
 // AlternativeRow is a row of LANGPAIR.
 type AlternativeRow struct {
 	Store, Language, Alternative int64
-	Locale                       string // of the alternative
+	Locale                       string // the locale of Alternative
 }
 
 // everyStore is the id that stands for all stores.
@@ -83,17 +88,12 @@ type StoreCatalogRow struct {
 	Catalog
 }
 
-// DefaultCatalogRow is a row of STOREDEFCAT.
-type DefaultCatalogRow struct{ Store, Catalog int64 }
-
 // Stores works out each store's path, languages, catalogs and defaults.
 func Stores(rows StoreRows) []Store {
-	relations := groupBy(rows.Relations, func(r StoreRelationRow) int64 { return r.Store })
+	relations, defaults := relatedByStore(rows.Relations), relatedByStore(rows.Defaults)
+	suppliers, centres := relatedByStore(rows.Suppliers), relatedByStore(rows.Centres)
 	languages := groupBy(rows.Languages, func(r StoreLanguageRow) int64 { return r.Store })
 	catalogs := groupBy(rows.Catalogs, func(r StoreCatalogRow) int64 { return r.Store })
-	defaults := groupBy(rows.Defaults, func(r DefaultCatalogRow) int64 { return r.Store })
-	suppliers := groupBy(rows.Suppliers, func(r StoreRelationRow) int64 { return r.Store })
-	centres := groupBy(rows.Centres, func(r StoreCentreRow) int64 { return r.Store })
 	alternatives := groupBy(rows.Alternatives, func(r AlternativeRow) int64 { return r.Store })
 
 	stores := make([]Store, len(rows.Stores))
@@ -101,10 +101,11 @@ func Stores(rows StoreRows) []Store {
 		store := Store{
 			ID: row.ID, Identifier: row.Identifier, Path: []int64{row.ID}, Alternatives: map[int64][]int64{}, locales: map[int64]string{},
 			DefaultLanguage: row.Language, DefaultContract: row.Contract, DefaultCurrency: row.Currency,
+			Suppliers: suppliers[row.ID], Centres: centres[row.ID],
 		}
-		for _, relation := range relations[row.ID] {
-			if !store.uses(relation.Related) {
-				store.Path = append(store.Path, relation.Related)
+		for _, related := range relations[row.ID] {
+			if !store.uses(related) {
+				store.Path = append(store.Path, related)
 			}
 		}
 		for _, language := range languages[row.ID] {
@@ -119,12 +120,6 @@ func Stores(rows StoreRows) []Store {
 		store.DefaultCatalog = defaultCatalog(store.Path, defaults, catalogs)
 		if !store.uses(everyStore) { // store 0 is added last, so that its catalogs do not count
 			store.Path = append(store.Path, everyStore)
-		}
-		for _, supplier := range suppliers[row.ID] {
-			store.Suppliers = append(store.Suppliers, supplier.Related)
-		}
-		for _, centre := range centres[row.ID] {
-			store.Centres = append(store.Centres, centre.Centre)
 		}
 		for _, pair := range alternatives[row.ID] {
 			store.Alternatives[pair.Language] = append(store.Alternatives[pair.Language], pair.Alternative)
@@ -144,11 +139,11 @@ func (s *Store) addCatalog(catalog Catalog) {
 	}
 }
 
-// defaultCatalog is the nearest one that a store has chosen, else the nearest master catalog.
-func defaultCatalog(path []int64, defaults map[int64][]DefaultCatalogRow, catalogs map[int64][]StoreCatalogRow) int64 {
+// defaultCatalog returns the nearest store's choice in STOREDEFCAT, or else the nearest master catalog.
+func defaultCatalog(path []int64, defaults map[int64][]int64, catalogs map[int64][]StoreCatalogRow) int64 {
 	for _, store := range path {
 		if chosen := defaults[store]; len(chosen) > 0 {
-			return chosen[0].Catalog
+			return chosen[0]
 		}
 	}
 	for _, store := range path {
@@ -171,8 +166,7 @@ func (s *Store) Catalog(id int64) (Catalog, bool) {
 }
 
 // MasterCatalogs lists the ids of the store's master catalogs.
-func (s *Store) MasterCatalogs() []int64 {
-	var ids []int64
+func (s *Store) MasterCatalogs() (ids []int64) {
 	for _, catalog := range s.Catalogs {
 		if catalog.Master {
 			ids = append(ids, catalog.ID)
@@ -181,7 +175,6 @@ func (s *Store) MasterCatalogs() []int64 {
 	return ids
 }
 
-// uses reports whether another store is on the path.
 func (s *Store) uses(store int64) bool { return slices.Contains(s.Path, store) }
 
 // Ownership decides in which stores an entry or a category is live.
@@ -190,12 +183,12 @@ type Ownership struct {
 	Owners  []int64
 }
 
-// LiveIn reports whether the store may show the thing. One that has no owner belongs to all.
+// LiveIn reports whether the entry or category is live in a store. Having no owner counts as belonging to every store.
 func (o Ownership) LiveIn(store *Store) bool {
 	return !o.Deleted && (len(o.Owners) == 0 || slices.ContainsFunc(o.Owners, store.uses))
 }
 
-// nearest returns the first row of the earliest store in path that has one, or nil.
+// nearest returns the first matching row of the earliest store in path that has a match, or nil.
 func nearest[T any](path []int64, rows []T, matches func(row *T, store int64) bool) *T {
 	for _, store := range path {
 		for i := range rows {

@@ -32,11 +32,7 @@ func NewStoreDocument(v View) *StoreDocument {
 	d.Default.Catalog = ifSet(v.Store.DefaultCatalog)
 	d.Default.Contract = ifSet(v.Store.DefaultContract)
 	d.Default.Currency = v.Store.DefaultCurrency
-	for _, language := range v.Store.Languages {
-		d.Supported.Language = append(d.Supported.Language, formatID(language.ID))
-	}
-	for _, catalog := range v.Store.Catalogs {
-		d.Supported.Catalog = append(d.Supported.Catalog, formatID(catalog.ID))
-	}
+	d.Supported.Language = mapSlice(v.Store.Languages, func(l Language) string { return formatID(l.ID) })
+	d.Supported.Catalog = mapSlice(v.Store.Catalogs, func(c Catalog) string { return formatID(c.ID) })
 	return d
 }

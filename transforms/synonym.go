@@ -1,7 +1,5 @@
 package transforms
 
-import "slices"
-
 // SynonymRows is what synonym documents are built from.
 type SynonymRows struct {
 	Associations []TermAssociationRow
@@ -17,7 +15,7 @@ type TermRow struct {
 	Term              string
 }
 
-// The types of a SRCHTERM row.
+// These are the values of SRCHTERM.TYPE.
 const shoppersTerm, associatedTerm = 1, 2
 
 // SynonymType says what a search does with an association.
@@ -45,39 +43,27 @@ type SynonymDocument struct {
 	Associated []string    `json:"associated,omitempty"`
 }
 
-// Synonyms builds synonym documents.
-type Synonyms struct {
-	associations map[int64]*TermAssociationRow
-	terms        map[int64][]TermRow
-}
-
-// NewSynonyms indexes the rows.
-func NewSynonyms(rows SynonymRows) *Synonyms {
-	return &Synonyms{
-		associations: indexBy(rows.Associations, func(r TermAssociationRow) int64 { return r.ID }),
-		terms:        groupBy(rows.Terms, func(r TermRow) int64 { return r.Association }),
-	}
-}
-
-// Document returns nil for an association of another store or language, or of an unknown type.
-func (s *Synonyms) Document(v View, id int64) *SynonymDocument {
-	row := s.associations[id]
-	if row == nil || row.Language != v.Language.ID || !v.Store.uses(row.Store) || synonymTypes[row.Type] == "" {
-		return nil
-	}
-	d := &SynonymDocument{Identifier: v.identifier("synonym"), Workspace: baseWorkspace, Type: synonymTypes[row.Type]}
-	d.ID.ID, d.ID.Synonym = v.id, formatID(id)
-	for _, term := range s.terms[id] {
-		switch {
-		case term.Term == "":
-		case term.Type == shoppersTerm || d.Type == EqualTerms:
-			d.Terms = append(d.Terms, term.Term)
-		case term.Type == associatedTerm:
-			d.Associated = append(d.Associated, term.Term)
+// Synonyms returns the builder of synonym documents, which gives nil for another store or language, or an unknown type.
+func Synonyms(rows SynonymRows) func(View, int64) *SynonymDocument {
+	associations := indexBy(rows.Associations, func(r TermAssociationRow) int64 { return r.ID })
+	terms := groupBy(rows.Terms, func(r TermRow) int64 { return r.Association })
+	return func(v View, id int64) *SynonymDocument {
+		row := associations[id]
+		if row == nil || row.Language != v.Language.ID || !v.Store.uses(row.Store) || synonymTypes[row.Type] == "" {
+			return nil
 		}
+		d := &SynonymDocument{Identifier: v.identifier("synonym"), Workspace: baseWorkspace, Type: synonymTypes[row.Type]}
+		d.ID.ID, d.ID.Synonym = v.id, formatID(id)
+		for _, term := range terms[id] {
+			switch {
+			case term.Term == "":
+			case term.Type == shoppersTerm || d.Type == EqualTerms:
+				d.Terms = append(d.Terms, term.Term)
+			case term.Type == associatedTerm:
+				d.Associated = append(d.Associated, term.Term)
+			}
+		}
+		d.Terms, d.Associated = sortedSet(d.Terms), sortedSet(d.Associated)
+		return d
 	}
-	slices.Sort(d.Terms)
-	slices.Sort(d.Associated)
-	d.Terms, d.Associated = slices.Compact(d.Terms), slices.Compact(d.Associated)
-	return d
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// The kinds of thing that have a URL, as SEOURL.TOKENNAME spells them.
+// These values of SEOURL.TOKENNAME say whether a URL leads to an entry, a category or a static page.
 const (
 	ProductToken    = "ProductToken"
 	CategoryToken   = "CategoryToken"
@@ -15,19 +15,19 @@ const (
 
 // URLRows is what URL documents are built from.
 type URLRows struct {
-	// Keywords has those of a batch, those with the same texts, those that they redirect to, and all
-	// other keywords of the same things.
+	// Keywords has the batch's keywords, the keywords with the same texts, their redirect targets, and every other keyword of
+	// the same SEOURL rows.
 	Keywords   []KeywordRow
-	Redirects  []RedirectRow      // by id
-	PageStores []StoreRelationRow // by sequence
+	Redirects  []RedirectRow      // sorted by id
+	PageStores []StoreRelationRow // sorted by sequence
 	StoreNames []NameRow
 
-	// Catalog has the entries and categories of the keywords, with their products and ancestors.
+	// Catalog has the entries and categories that the keywords lead to, with their products and ancestors.
 	Catalog     ProductRows
 	Children    []LinkRow
 	StaticPages []StaticPageRow
 
-	Definitions []PageDefinitionRow // by the id of their SEOPAGEDEFOVR row
+	Definitions []PageDefinitionRow // sorted by the id of their SEOPAGEDEFOVR row
 	Texts       []PageTextRow
 }
 
@@ -37,10 +37,10 @@ type KeywordRow struct {
 	Keyword                  string
 	Status                   *int64
 	Token, Value             string
-	Thing                    *int64 // Value, if that is an id
+	TokenID                  *int64 // Value as a number; nil if Value is not an id
 }
 
-func (k *KeywordRow) active() bool { return k.Status != nil && *k.Status == 1 }
+func (k *KeywordRow) active() bool { return orZero(k.Status) == 1 }
 
 // RedirectRow is a row of SEOREDIRECT.
 type RedirectRow struct{ Source, Target int64 }
@@ -68,24 +68,24 @@ type URLDocument struct {
 	Page      Page   `json:"page"`
 }
 
-// Token names the thing behind a URL.
+// Token names the entry, category or static page behind a URL.
 type Token struct {
 	Name       string `json:"name"`
 	ID         string `json:"id,omitempty"`
 	Identifier string `json:"identifier,omitempty"`
 }
 
-// URLs holds a batch's rows for all stores.
+// URLs indexes a batch's rows for all stores.
 type URLs struct {
 	rows        *URLRows
 	products    *Products
 	keywords    map[int64]*KeywordRow
-	ofThing     map[int64][]KeywordRow // by SEOURL_ID
+	ofURL       map[int64][]KeywordRow // keyed by SEOURL_ID
 	withText    map[string][]KeywordRow
-	redirects   map[int64]*RedirectRow // the newest of each keyword
+	redirects   map[int64]*RedirectRow // each keyword's redirect with the highest id
 	children    map[int64][]LinkRow
 	staticPages map[int64]*StaticPageRow
-	definitions map[string][]PageDefinitionRow // by object
+	definitions map[string][]PageDefinitionRow // keyed by object
 	texts       translations[int64, PageTextRow]
 	storeNames  translations[int64, NameRow]
 }
@@ -96,7 +96,7 @@ func NewURLs(rows *URLRows) *URLs {
 		rows:        rows,
 		products:    NewProducts(&rows.Catalog),
 		keywords:    indexBy(rows.Keywords, func(r KeywordRow) int64 { return r.ID }),
-		ofThing:     groupBy(rows.Keywords, func(r KeywordRow) int64 { return r.URL }),
+		ofURL:       groupBy(rows.Keywords, func(r KeywordRow) int64 { return r.URL }),
 		withText:    groupBy(rows.Keywords, func(r KeywordRow) string { return r.Keyword }),
 		redirects:   indexBy(rows.Redirects, func(r RedirectRow) int64 { return r.Source }),
 		children:    groupBy(rows.Children, func(r LinkRow) int64 { return *r.Parent }),
@@ -124,15 +124,15 @@ type StoreURLs struct {
 	store          *Store
 	pagePath       []int64
 	definitionPath []int64
-	trees          []*Tree // that of the default catalog first
-	holders        map[Translation[string]]*KeywordRow
+	trees          []*Tree // the default catalog's tree comes first
+	winners        map[Translation[string]]*KeywordRow
 }
 
 // In returns the builder of one store's documents.
 func (u *URLs) In(store *Store) *StoreURLs {
 	s := &StoreURLs{
 		URLs: u, store: store, pagePath: store.PagePath(u.rows.PageStores), trees: u.products.Trees(store),
-		holders: map[Translation[string]]*KeywordRow{},
+		winners: map[Translation[string]]*KeywordRow{},
 	}
 	s.definitionPath = slices.DeleteFunc(slices.Concat(store.Path, s.pagePath), func(id int64) bool { return id == everyStore })
 	s.definitionPath = append(s.definitionPath, everyStore)
@@ -142,11 +142,11 @@ func (u *URLs) In(store *Store) *StoreURLs {
 	return s
 }
 
-// nearness is lower for the keyword of a nearer store, and negative for one off the path.
+// nearness ranks a keyword by its store: lower is nearer, and negative means that the store is not on the path.
 func (s *StoreURLs) nearness(k *KeywordRow) int {
 	switch {
 	case k.Store == everyStore:
-		return math.MaxInt // the two paths differ in length
+		return math.MaxInt // store 0 must rank the same on the catalog path and the page path
 	case k.Token == StaticPageToken:
 		return slices.Index(s.pagePath, k.Store)
 	}
@@ -159,40 +159,40 @@ func (s *StoreURLs) counts(k *KeywordRow) bool {
 	case k == nil || k.Keyword == "" || s.nearness(k) < 0:
 		return false
 	case k.Token == ProductToken:
-		return k.Thing != nil && s.products.Live(s.store, *k.Thing) != nil
+		return k.TokenID != nil && s.products.Live(s.store, *k.TokenID) != nil
 	case k.Token == CategoryToken:
-		return k.Thing != nil && s.products.live(s.store, *k.Thing)
+		return k.TokenID != nil && s.products.live(s.store, *k.TokenID)
 	}
 	return true
 }
 
-// offers reports whether the keyword applies in a language: it is in that language, or it is in the default
-// one and its thing has no active keyword in that language.
+// offers reports whether the keyword applies in a language. A keyword in the default language also applies in any language
+// in which its SEOURL row has no active keyword.
 func (s *StoreURLs) offers(k *KeywordRow, language int64) bool {
 	if k.Language == language {
 		return s.counts(k)
 	}
 	hasOwn := func(own KeywordRow) bool { return own.Language == language && own.active() && s.counts(&own) }
-	return k.Language == s.store.DefaultLanguage && s.counts(k) && !slices.ContainsFunc(s.ofThing[k.URL], hasOwn)
+	return k.Language == s.store.DefaultLanguage && s.counts(k) && !slices.ContainsFunc(s.ofURL[k.URL], hasOwn)
 }
 
-// Winner returns the keyword that has the document for this one's text, which may be this one. It
-// returns nil if this one is not offered in the view at all.
+// Winner returns the keyword that gets the document, among the keywords with the same text as keyword id. It returns nil if
+// keyword id does not apply in the view.
 func (s *StoreURLs) Winner(v View, id int64) *KeywordRow {
 	k := s.keywords[id]
 	if k == nil || !s.offers(k, v.Language.ID) {
 		return nil
 	}
 	text := Translation[string]{k.Keyword, v.Language.ID}
-	if s.holders[text] == nil {
+	if s.winners[text] == nil {
 		for i := range s.withText[k.Keyword] {
 			if rival := &s.withText[k.Keyword][i]; s.offers(rival, v.Language.ID) && s.beats(rival, k) {
 				k = rival
 			}
 		}
-		s.holders[text] = k
+		s.winners[text] = k
 	}
-	return s.holders[text]
+	return s.winners[text]
 }
 
 func (s *StoreURLs) beats(a, b *KeywordRow) bool {
@@ -202,7 +202,7 @@ func (s *StoreURLs) beats(a, b *KeywordRow) bool {
 	return cmp.Or(cmp.Compare(s.nearness(a), s.nearness(b)), cmp.Compare(a.ID, b.ID)) < 0
 }
 
-// Document returns nil for a keyword that the view does not have, or whose text another holds.
+// Document returns nil for a keyword that does not apply in the view, or that loses its text to another keyword.
 func (s *StoreURLs) Document(v View, id int64) (*URLDocument, error) {
 	k := s.Winner(v, id)
 	if k == nil || k.ID != id {
@@ -221,8 +221,7 @@ func (s *StoreURLs) Document(v View, id int64) (*URLDocument, error) {
 	return d, nil
 }
 
-// redirect returns the keyword at the end of a chain. It is empty if following it would lead a
-// shopper nowhere, or in a circle.
+// redirect returns the keyword at the end of a chain of redirects, or "" if the chain loops or leads to no page.
 func (s *StoreURLs) redirect(from *KeywordRow) string {
 	at := from.ID
 	for steps := 0; s.redirects[at] != nil; steps++ {

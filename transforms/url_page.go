@@ -7,14 +7,14 @@ import (
 	"strings"
 )
 
-// DefaultObject is the object of the definition that serves all pages of a name.
+// DefaultObject is the object id of a default page definition, which serves all pages with one page name.
 const DefaultObject = "0"
 
 // PageDefinitionRow is a row of SEOPAGEDEFOVR, with its SEOPAGEDEF.
 type PageDefinitionRow struct {
 	ID, Store          int64
 	Page, Type, Object string
-	Inherited          bool // APPLY_TO_CHILD
+	Inherited          bool // the column APPLY_TO_CHILD
 }
 
 // PageTextRow is a row of SEOPAGEDEFDESC.
@@ -43,24 +43,24 @@ type subject struct {
 	identifier, name   string
 	pageType, pageName string
 	objectType         string
-	// objects are the thing's id, then those that it can inherit a definition from, nearest first.
+	// objects has the subject's id, and then the ids from which it can inherit a definition, nearest first.
 	objects []string
 
 	entry     EntryRow
 	entryText DescriptionRow
-	path      Path // down to the category, or to the one that the entry is shown in
+	path      Path // the path to the category, or to the entry's category
 }
 
 func (s *StoreURLs) subjectOf(v View, k *KeywordRow) (subject, error) {
 	switch k.Token {
 	case ProductToken:
-		return s.entrySubject(v, s.products.Live(s.store, *k.Thing))
+		return s.entrySubject(v, s.products.Live(s.store, *k.TokenID))
 	case CategoryToken:
-		return s.categorySubject(v, *k.Thing)
+		return s.categorySubject(v, *k.TokenID)
 	}
 	page := subject{pageType: "ContentPage", pageName: "Content_" + k.Value, objectType: "Content", objects: []string{k.Value}}
-	if k.Thing != nil && s.staticPages[*k.Thing] != nil {
-		page.identifier = s.staticPages[*k.Thing].Name
+	if k.TokenID != nil && s.staticPages[*k.TokenID] != nil {
+		page.identifier = s.staticPages[*k.TokenID].Name
 	}
 	return page, nil
 }
@@ -96,15 +96,16 @@ func (s *StoreURLs) categorySubject(v View, id int64) (page subject, err error) 
 			page.pageType = "CategoryPage"
 		}
 	}
-	if page.path, err = s.firstPath(func(*Tree) []int64 { return []int64{id} }); page.path == nil {
+	page.path, err = s.firstPath(func(*Tree) []int64 { return []int64{id} })
+	if page.path == nil {
 		page.path = Path{id}
 	}
-	page.objects = formatIDs(page.path)
+	page.objects = FormatIDs(page.path)
 	slices.Reverse(page.objects)
 	return page, err
 }
 
-// firstPath looks in one catalog after another for a path to any of some categories.
+// firstPath returns the shortest path to any of the categories, in the first catalog that reaches one of them.
 func (s *StoreURLs) firstPath(categories func(*Tree) []int64) (first Path, err error) {
 	for _, tree := range s.trees {
 		for _, id := range categories(tree) {
@@ -126,8 +127,8 @@ func (s *StoreURLs) firstPath(categories func(*Tree) []int64) (first Path, err e
 	return first, nil
 }
 
-// definition returns the texts of the thing's own definition, else of an inherited one, else of the
-// default. One that has no texts in the view is passed over.
+// definition returns the texts of the subject's own page definition, else of an inherited one, else of the default. A
+// definition with no texts in the view's languages is skipped.
 func (s *StoreURLs) definition(v View, of subject) PageTextRow {
 	for i, object := range slices.Concat(of.objects, []string{DefaultObject}) {
 		found := nearest(s.definitionPath, s.definitions[object], func(row *PageDefinitionRow, store int64) bool {
@@ -151,7 +152,7 @@ func (s *StoreURLs) definition(v View, of subject) PageTextRow {
 var seoTag = regexp.MustCompile(`<seo:\s*(\w+)\s*/>`)
 
 func (s *StoreURLs) page(v View, of subject) Page {
-	// One pass, so that a tag within a product's name stays text.
+	// Tags are replaced in one pass, so that a tag within a product's name stays text.
 	fill := func(text string) string {
 		return strings.TrimRight(seoTag.ReplaceAllStringFunc(text, func(tag string) string {
 			return s.tagValue(v, of, seoTag.FindStringSubmatch(tag)[1])

@@ -9,17 +9,17 @@ type View struct {
 
 	id    ID
 	tried []int64
-	rule  *Rule // gives entries their own prices, in place of the standard lists
+	rule  *Rule // if set, prices come from this rule instead of the standard lists
 }
 
-// Under returns the same view for the buyers whose prices a rule gives.
+// Under returns the view as seen by buyers whose prices come from rule.
 func (v View) Under(rule *Rule) View {
 	v.rule = rule
 	return v
 }
 
-// Views lists a store's languages. With fallback, a description that one of them lacks is looked for
-// in its alternatives, and then in the default language.
+// Views returns a view for each of the store's languages. With fallback, a missing description is looked for in the
+// language's alternatives, and then in the default language.
 func (s *Store) Views(fallback bool) []View {
 	views := make([]View, len(s.Languages))
 	for i, language := range s.Languages {
@@ -49,17 +49,17 @@ type Translation[K comparable] struct {
 	Language int64
 }
 
-// Key is promoted to the rows that embed a Translation, so that one function can index them all.
+// Key lets translate index any row that embeds a Translation.
 func (t Translation[K]) Key() Translation[K] { return t }
 
-// translations holds the rows of one description table.
+// translations indexes the rows of one description table.
 type translations[K comparable, T any] map[Translation[K]]*T
 
 func translate[K comparable, T interface{ Key() Translation[K] }](rows []T) translations[K, T] {
 	return indexBy(rows, T.Key)
 }
 
-// find returns the row that describes a thing in the view. Without one, the row is all zero.
+// find returns the description in the first of the view's languages that has one, or else a zero row.
 func (t translations[K, T]) find(v View, of K) (row T, found bool) {
 	for _, language := range v.tried {
 		if row := t[Translation[K]{of, language}]; row != nil {

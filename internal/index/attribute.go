@@ -5,7 +5,6 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/index/dependents"
-	"tidelta/sql"
 	"tidelta/sql/changes"
 	"tidelta/sql/shop"
 	"tidelta/transforms"
@@ -21,16 +20,15 @@ var attributeType = Type{
 		{When: dependents.Reported, Relation: changes.CarriersOfAttributes, Kind: Product, Action: event.Build},
 	},
 	Stages: []Stage{
-		{"Attribute Stage 1b", "Attribute Values", []string{"attribute/value", "attribute/all_values", "attribute/units"}},
+		{"Attribute Stage 1b", "Attribute Values", []string{"attribute/value", "attribute/units"}},
 		{"Attribute Stage 1a", "Attribute Document", []string{"attribute/"}},
 	},
 }
 
-func readAttributes(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error) {
-	rows, err := shop.ReadAttributes(ctx, snap, stores, ids, !options.NoFallback)
+func readAttributes(ctx context.Context, r request) (writeFunc, error) {
+	rows, err := shop.ReadAttributes(ctx, r.snap, r.stores, r.ids, !r.options.NoFallback)
 	if err != nil {
 		return nil, err
 	}
-	attributes := transforms.NewAttributes(rows)
-	return func(w *writer) error { return emitPerLanguage(w, ids, attributes.Document) }, nil
+	return writePerLanguage(transforms.NewAttributes(rows).Document), nil
 }

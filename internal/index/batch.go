@@ -11,7 +11,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Document is what one _id must hold.
+// Document is what an index must have under one _id.
 type Document struct {
 	Store, Source int64
 	ID            string
@@ -23,7 +23,7 @@ type Document struct {
 	Err error
 }
 
-// Content returns one of our documents without its last key, __meta, which says when it was built.
+// Content returns a document without its last key, __meta, which says when the document was built.
 func Content(document []byte) []byte {
 	at := bytes.LastIndex(document, []byte(`,"__meta":`))
 	if at < 0 || bytes.Count(document[at:], []byte(",")) > 1 {
@@ -32,18 +32,19 @@ func Content(document []byte) []byte {
 	return document[:at]
 }
 
-// Batch holds the rows of some ids. It outlives its snapshot, but not the context of its Read.
+// Batch has the rows that were read for some ids. It can be used after the snapshot ends, but not after Read's context ends.
 type Batch struct {
 	scope    scope
 	stores   []transforms.Store
+	ids      []int64
 	fallback bool
 	now      time.Time
-	write    func(*writer) error
+	write    writeFunc
 	custom   []custom
 	cycles   [][]int64
 }
 
-// Each yields every _id that the batch's ids can have, store by store, and stops at yield's error.
+// Each yields a Document for every _id that the batch's ids can have, store by store. It stops at yield's first error.
 func (b *Batch) Each(yield func(Document) error) (err error) {
 	defer Contain(&err)
 	w := &writer{batch: b, yield: yield}
@@ -60,7 +61,7 @@ func (b *Batch) Each(yield func(Document) error) (err error) {
 	return nil
 }
 
-// Cycles returns the cycles that Each has met in the hierarchy, each as its sorted category ids.
+// Cycles returns the cycles that Each found in the hierarchy, each as its sorted category ids.
 func (b *Batch) Cycles() [][]int64 {
 	slices.SortFunc(b.cycles, slices.Compare)
 	b.cycles = slices.CompactFunc(b.cycles, slices.Equal)
@@ -82,7 +83,7 @@ type writer struct {
 	body     []byte
 }
 
-// trees returns the store's tree of each catalog, and notes their cycles.
+// trees returns the store's tree of each catalog, and records their cycles in the batch.
 func (w *writer) trees(hierarchy *transforms.Hierarchy) []*transforms.Tree {
 	trees := hierarchy.Trees(w.store)
 	for _, tree := range trees {
@@ -91,9 +92,9 @@ func (w *writer) trees(hierarchy *transforms.Hierarchy) []*transforms.Tree {
 	return trees
 }
 
-// part is some of a document's members, encoded, so that documents can share the work.
+// part is an encoded group of a document's members. Documents that share a part encode it only once.
 type part struct {
-	members []byte // each followed by a comma; empty: the part is not built
+	members []byte // each member ends in a comma; empty until the part is built
 	fields  []search.Field
 	err     error
 }
@@ -102,17 +103,17 @@ func (p *part) built() bool { return len(p.members) > 0 || p.err != nil }
 
 func (p *part) reset() { *p = part{members: p.members[:0], fields: p.fields[:0]} }
 
-// encode fills a part from a struct that has at least one member.
+// encode fills a part from a struct, which must encode to at least one member.
 func (w *writer) encode(p *part, members any) {
 	w.encoded.Reset()
-	if p.err = w.encoder.Encode(members); p.err == nil {
+	p.err = w.encoder.Encode(members)
+	if p.err == nil {
 		object := w.encoded.Bytes()
 		p.members = append(append(p.members[:0], object[1:len(object)-len("}\n")]...), ',')
 	}
 }
 
-// emit yields the document that is made of parts, or its absence if there are none. position counts
-// the documents of one id, by language and then by catalog.
+// emit yields the document that is made of parts. With no parts, it yields the _id as absent.
 func (w *writer) emit(position int, source int64, parts ...*part) error {
 	d := Document{Store: w.store.ID, Source: source, ID: w.batch.scope.documentID(w.prefixes[position], source)}
 	if len(parts) == 0 {
@@ -124,10 +125,12 @@ func (w *writer) emit(position int, source int64, parts ...*part) error {
 	fields := 0
 	w.body = append(w.body[:0], '{')
 	for _, p := range parts {
-		if d.Err = p.err; d.Err != nil {
+		if p.err != nil {
+			d.Err = p.err
 			return w.yield(d)
 		}
-		w.body, fields = append(w.body, p.members...), fields+len(p.fields)
+		w.body = append(w.body, p.members...)
+		fields += len(p.fields)
 	}
 	w.body = append(w.body, w.meta...)
 	d.Body, d.Fields = w.body, slices.Grow(d.Fields, fields)
@@ -137,26 +140,44 @@ func (w *writer) emit(position int, source int64, parts ...*part) error {
 	return w.yield(d)
 }
 
-// emitWhole yields a document that shares nothing, or its absence if it is nil.
-func emitWhole[T any](w *writer, position int, source int64, document *T, err error) error {
-	if document == nil && err == nil {
-		return w.emit(position, source)
-	}
-	whole := part{err: err}
-	if err == nil {
-		w.encode(&whole, document)
-	}
-	return w.emit(position, source, &whole)
-}
-
-// emitPerLanguage yields the documents of a type that has one for each id and language.
-func emitPerLanguage[T any](w *writer, ids []int64, document func(transforms.View, int64) *T) error {
-	for _, id := range ids {
-		for position, view := range w.views {
-			if err := emitWhole(w, position, id, document(view, id), nil); err != nil {
+// eachPosition calls visit for each id of the batch, at each position. A position numbers the documents
+// that one id can have in the store, by language and then by catalog.
+func (w *writer) eachPosition(visit func(position int, id int64) error) error {
+	for _, id := range w.batch.ids {
+		if w.batch.scope == storeItself && id != w.store.ID {
+			continue
+		}
+		for position := range w.prefixes {
+			if err := visit(position, id); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (w *writer) viewAt(position int) transforms.View {
+	return w.views[position*len(w.views)/len(w.prefixes)]
+}
+
+// emitWhole yields the batch's documents for a type whose documents share no parts. A nil document is absent.
+func emitWhole[T any](w *writer, build func(position int, id int64) (*T, error)) error {
+	return w.eachPosition(func(position int, id int64) error {
+		document, err := build(position, id)
+		if document == nil && err == nil {
+			return w.emit(position, id)
+		}
+		whole := part{err: err}
+		if err == nil {
+			w.encode(&whole, document)
+		}
+		return w.emit(position, id, &whole)
+	})
+}
+
+// writePerLanguage returns the writeFunc of a type that has one document for each id and language.
+func writePerLanguage[T any](document func(transforms.View, int64) *T) writeFunc {
+	return func(w *writer) error {
+		return emitWhole(w, func(position int, id int64) (*T, error) { return document(w.views[position], id), nil })
+	}
 }

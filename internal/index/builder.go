@@ -1,8 +1,15 @@
 // Package index declares the index types, and turns their ids into documents: Builder.Read takes the
-// rows from a snapshot, and Batch.Each builds from them.
+// rows from a snapshot, and Batch.Each builds from them. In reading order:
+//
+//   - types.go says what an index type declares. Each type has a file of its name, such as product.go.
+//   - builder.go reads rows, batch.go encodes documents, ids.go names them, and pages.go goes through all ids.
+//   - custom.go and texts.go add custom fields and the text of attachments.
+//   - unbuildable.go handles ids that fail, and outdated.go indexes that were built with other settings.
+//   - named.go looks up entries and categories by name.
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,17 +23,17 @@ import (
 	"tidelta/transforms"
 )
 
-// Options are the settings that change what an index holds.
+// Options are the settings that change the documents.
 type Options struct {
-	Stores           []int64  `json:"stores,omitempty"` // empty: all
+	Stores           []int64  `json:"stores,omitempty"` // empty means all stores
 	NoFallback       bool     `json:"no_fallback,omitempty"`
-	TimeZone         string   `json:"time_zone,omitempty"`         // of the Commerce timestamps; sql.Config applies it
-	AttachmentUsages []string `json:"attachment_usages,omitempty"` // those whose text is searchable
+	TimeZone         string   `json:"time_zone,omitempty"`         // the zone of the Commerce timestamps; sql.Config applies it
+	AttachmentUsages []string `json:"attachment_usages,omitempty"` // the usages whose text is searchable
 
 	Extensions extensions.Set `json:"-"`
 }
 
-// Builder keeps nothing between calls, and is safe for concurrent use.
+// Builder builds documents. It keeps no state between calls, and is safe for concurrent use.
 type Builder struct {
 	options Options
 }
@@ -34,7 +41,7 @@ type Builder struct {
 // New returns a Builder.
 func New(options Options) *Builder { return &Builder{options} }
 
-// Stores returns the indexed stores, by id.
+// Stores returns the indexed stores, sorted by id.
 func (b *Builder) Stores(ctx context.Context, snap *sql.Snapshot) ([]transforms.Store, error) {
 	rows, err := shop.ReadStores(ctx, snap)
 	if err != nil {
@@ -49,7 +56,7 @@ func (b *Builder) Stores(ctx context.Context, snap *sql.Snapshot) ([]transforms.
 // ErrNoSuchStore means that a store that was asked for is not indexed.
 var ErrNoSuchStore = errors.New("not one that tidelta indexes")
 
-// Choose keeps the stores that have one of ids, or all if there are none.
+// Choose keeps the stores with the given ids, or all stores if ids is empty.
 func Choose(stores []transforms.Store, ids []int64) ([]transforms.Store, error) {
 	for _, id := range ids {
 		if !slices.ContainsFunc(stores, func(s transforms.Store) bool { return s.ID == id }) {
@@ -59,62 +66,53 @@ func Choose(stores []transforms.Store, ids []int64) ([]transforms.Store, error) 
 	return slices.DeleteFunc(stores, func(s transforms.Store) bool { return len(ids) > 0 && !slices.Contains(ids, s.ID) }), nil
 }
 
-// Read reads what the documents of ids are built from, each row once for all the stores.
+// Read reads the rows for the documents of ids. Each row is read once for all the stores.
 func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64) (_ *Batch, err error) {
 	defer Contain(&err)
-	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	ids = sortedSet(ids)
 	snap.Limit(rowBytes(ids))
 	defer snap.Limit(0)
-	write, err := Of(kind).read(ctx, snap, stores, ids, b.options)
+	write, err := Of(kind).read(ctx, request{snap, stores, ids, b.options})
 	if err != nil {
 		return nil, err
 	}
-	snap.Limit(rowBytes(ids)) // custom fields may take as much again
+	snap.Limit(rowBytes(ids)) // custom fields get a fresh allowance of the same size
 	custom, err := b.readCustom(ctx, snap, kind, ids)
 	if err != nil {
 		return nil, err
 	}
-	return &Batch{scope: Of(kind).scope, stores: stores, fallback: !b.options.NoFallback, now: snap.Now, write: write, custom: custom}, nil
+	return &Batch{scope: Of(kind).scope, stores: stores, ids: ids, fallback: b.FallsBack(), now: snap.Now, write: write, custom: custom}, nil
 }
 
-// Unreadable stands in for the Read of an id that failed. Each of its documents has that error.
+// Unreadable returns the batch for an id whose Read failed. Each of its documents has cause as its Err.
 func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause error) *Batch {
 	return withoutDocuments(kind, stores, []int64{id}, &part{err: cause})
 }
 
-// withoutDocuments returns a batch that yields each _id of some ids as absent or, if it is given one, with a failure.
+// withoutDocuments returns a batch that yields every _id of ids with the failure, or as absent if there is no failure.
 func withoutDocuments(kind event.Kind, stores []transforms.Store, ids []int64, failure ...*part) *Batch {
-	return &Batch{scope: Of(kind).scope, stores: stores, write: func(w *writer) error {
-		for _, id := range ids {
-			for position := range w.prefixes {
-				if err := w.emit(position, id, failure...); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
+	return &Batch{scope: Of(kind).scope, stores: stores, ids: ids, write: func(w *writer) error {
+		return w.eachPosition(func(position int, id int64) error { return w.emit(position, id, failure...) })
 	}}
 }
 
-// Counts says how many documents an index must hold, and of how many ids.
-type Counts struct{ Documents, Sources int64 }
-
-// Count counts without building, so it includes the documents that would fail with an Err.
-func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (Counts, error) {
+// Count counts a store's documents without building them, so it includes documents that would fail with an Err.
+func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (shop.Tally, error) {
 	if len(store.Languages) == 0 {
-		return Counts{}, nil
+		return shop.Tally{}, nil
 	}
 	tally, err := Of(kind).tally(ctx, snap, store)
 	if !Of(kind).talliesAllLanguages {
 		tally.Documents *= int64(len(store.Languages))
 	}
-	return Counts(tally), err
+	return tally, err
 }
 
-// Fields returns the id-named and custom fields that a store's documents can use, to map a new index at once.
+// Fields lists the custom fields, and the fields named after ids, so that a new index can be mapped at once.
 func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (fields []search.Field, err error) {
 	if named := Of(kind).fields; named != nil {
-		if fields, err = named(ctx, snap, store); err != nil {
+		fields, err = named(ctx, snap, store)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -125,10 +123,14 @@ func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kin
 	return fields, err
 }
 
-// Views lists a store's languages as its documents see them.
+// Views returns a view for each of a store's languages.
 func (b *Builder) Views(store *transforms.Store) []transforms.View {
-	return store.Views(!b.options.NoFallback)
+	return store.Views(b.FallsBack())
 }
 
 // FallsBack reports whether the default language stands in for a missing description.
 func (b *Builder) FallsBack() bool { return !b.options.NoFallback }
+
+func sortedSet[T cmp.Ordered](list []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(list)))
+}

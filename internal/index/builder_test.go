@@ -105,8 +105,8 @@ func checkAlone(t *testing.T, s *testShop, kind event.Kind, id int64, together d
 	}
 }
 
-// tangled has what makes counting hard: another store's things, deleted and unreachable
-// categories, pushed ones, and an item of two products.
+// tangled is a shop that is hard to count. It has another store's entries, deleted, unreachable and pushed categories, and
+// an item of two products.
 const tangled = `
 	INSERT INTO storeent (storeent_id, identifier) VALUES (2, 'Other');
 	INSERT INTO store (store_id, language_id) VALUES (2, -1);
@@ -180,7 +180,7 @@ func TestUnknownIDsAreYieldedAsAbsentAndCanBeTracedBack(t *testing.T) {
 		}
 		all := s.build(kind, id, id)
 		views := 2
-		if kind == index.Contract { // it has no language
+		if kind == index.Contract { // a contract's document has no language
 			views = 1
 		}
 		equal(t, string(kind)+" views", []int{len(all), index.Views(kind, store)}, []int{views, views})

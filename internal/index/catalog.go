@@ -18,13 +18,9 @@ var catalogType = Type{
 	Stages: []Stage{{"Catalog Stage 1a", "Catalog Document", []string{"catalog/"}}},
 }
 
-func readCatalogs(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
-	rows, err := shop.ReadCatalogs(ctx, snap, stores, ids)
-	if err != nil {
-		return nil, err
-	}
-	catalogs := transforms.NewCatalogs(rows)
-	return func(w *writer) error { return emitPerLanguage(w, ids, catalogs.Document) }, nil
+func readCatalogs(ctx context.Context, r request) (writeFunc, error) {
+	rows, err := shop.ReadCatalogs(ctx, r.snap, r.stores, r.ids)
+	return writePerLanguage(transforms.Catalogs(rows)), err
 }
 
 func tallyCatalogs(_ context.Context, _ *sql.Snapshot, store transforms.Store) (shop.Tally, error) {

@@ -5,7 +5,6 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/index/dependents"
-	"tidelta/sql"
 	"tidelta/sql/changes"
 	"tidelta/sql/shop"
 	"tidelta/transforms"
@@ -14,7 +13,7 @@ import (
 // Category has a document for each reachable category, in each language and catalog.
 const Category event.Kind = "category"
 
-// categoryDetails is a change to a category's images or long texts. What is below it holds only its name.
+// categoryDetails is a change to a category's images or long texts, which no document below the category contains.
 var categoryDetails = []string{"catgrpdesc.details"}
 
 var categoryType = Type{
@@ -34,24 +33,16 @@ var categoryType = Type{
 	},
 }
 
-func readCategories(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
-	rows, err := shop.ReadCategories(ctx, snap, stores, ids)
+func readCategories(ctx context.Context, r request) (writeFunc, error) {
+	rows, err := shop.ReadCategories(ctx, r.snap, r.stores, r.ids)
 	if err != nil {
 		return nil, err
 	}
 	categories := transforms.NewCategories(rows)
 	return func(w *writer) error {
 		trees := w.trees(categories.Hierarchy)
-		for _, id := range ids {
-			for v, view := range w.views {
-				for t, tree := range trees {
-					document, err := categories.Document(view, tree, id)
-					if err := emitWhole(w, v*len(trees)+t, id, document, err); err != nil {
-						return err
-					}
-				}
-			}
-		}
-		return nil
+		return emitWhole(w, func(position int, id int64) (*transforms.CategoryDocument, error) {
+			return categories.Document(w.viewAt(position), trees[position%len(trees)], id)
+		})
 	}, nil
 }

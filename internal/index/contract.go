@@ -5,7 +5,6 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/index/dependents"
-	"tidelta/sql"
 	"tidelta/sql/changes"
 	"tidelta/sql/shop"
 	"tidelta/transforms"
@@ -22,11 +21,11 @@ var contractType = Type{
 		{When: dependents.Reported, Relation: "contracts/heirs", Kind: Contract, Action: event.Build, Scans: true},
 	},
 	Follows: map[event.Kind][]dependents.Step{
-		// A filter's conditions are kept as the ids of the values that meet them.
+		// A contract's document lists the ids of the attribute values that meet its filter's conditions.
 		Attribute: {
 			{When: dependents.Always, Relation: "contracts/of_attributes", Kind: Contract, Action: event.Update, Scans: true},
 		},
-		// And it says which of its categories lie below which.
+		// A contract's document records which of its filter's categories lie below which.
 		Category: {
 			{When: dependents.Reported, Unless: []string{"catgrpdesc"}, Relation: "contracts/of_hierarchy", Kind: Contract, Action: event.Update, Scans: true},
 		},
@@ -37,20 +36,15 @@ var contractType = Type{
 	},
 }
 
-func readContracts(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
-	rows, err := shop.ReadContracts(ctx, snap, stores, ids)
+func readContracts(ctx context.Context, r request) (writeFunc, error) {
+	rows, err := shop.ReadContracts(ctx, r.snap, r.stores, r.ids)
 	if err != nil {
 		return nil, err
 	}
 	contracts := transforms.NewContracts(rows)
 	return func(w *writer) error {
-		for _, id := range ids {
-			for position := range w.prefixes {
-				if err := emitWhole(w, position, id, contracts.Document(w.store, id), nil); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
+		return emitWhole(w, func(_ int, id int64) (*transforms.ContractDocument, error) {
+			return contracts.Document(w.store, id), nil
+		})
 	}, nil
 }

@@ -17,13 +17,13 @@ import (
 	"tidelta/sql/shop"
 )
 
-// customLeaves names the leaf of the mapping for each SQL type.
+// customLeaves gives the mapping of a custom field for each SQL type.
 var customLeaves = map[shop.CustomType]string{
 	shop.CustomText: "any_text", shop.CustomInteger: "whole_number", shop.CustomDecimal: "number", shop.CustomFloat: "number",
 	shop.CustomBoolean: "flag", shop.CustomDate: "date", shop.CustomTimestamp: "date", shop.CustomJSON: "source",
 }
 
-// custom is what one file of custom fields gave for a batch.
+// custom is the result of one custom query for a batch.
 type custom struct {
 	name     string
 	columns  []shop.CustomColumn
@@ -46,12 +46,12 @@ func (b *Builder) readCustom(ctx context.Context, snap *sql.Snapshot, kind event
 
 func newCustom(query extensions.Query, result shop.CustomResult) custom {
 	c := custom{name: query.Name, columns: result.Columns, rows: map[int64][]shop.CustomRow{}, failures: result.Failures}
-	if !query.Ordered { // equal rows must give equal documents, or verify would find them different
+	if !query.Ordered { // sort, or verify would see a difference whenever the rows came in another order
 		slices.SortFunc(result.Rows, func(a, b shop.CustomRow) int { return slices.Compare(a.Values, b.Values) })
 	}
 	for _, row := range result.Rows {
 		for i, value := range row.Values {
-			row.Values[i] = strings.ToValidUTF8(value, "\uFFFD") // the encoder does this for other text, but takes JSON as it is
+			row.Values[i] = strings.ToValidUTF8(value, "\uFFFD") // the encoder repairs invalid UTF-8 in strings, but not in raw JSON
 		}
 		c.rows[row.ID] = append(c.rows[row.ID], row)
 	}
@@ -61,7 +61,7 @@ func newCustom(query extensions.Query, result shop.CustomResult) custom {
 	return c
 }
 
-// values has a value for one row and a list for several, in which a NULL keeps its place.
+// values returns a document's custom fields. A field is a single value for one row, and a list, with NULLs, for several.
 func (c custom) values(id, store, language int64) map[string]any {
 	rows := slices.DeleteFunc(slices.Clone(c.rows[id]), func(row shop.CustomRow) bool {
 		return row.Store != nil && *row.Store != store || row.Language != nil && *row.Language != language
@@ -70,7 +70,8 @@ func (c custom) values(id, store, language int64) map[string]any {
 	for i, column := range c.columns {
 		list, present := make([]json.RawMessage, len(rows)), false
 		for j, row := range rows {
-			list[j], present = json.RawMessage(row.Values[i]), present || row.Values[i] != "null"
+			list[j] = json.RawMessage(row.Values[i])
+			present = present || row.Values[i] != "null"
 		}
 		if present && len(list) == 1 {
 			values[column.Name] = list[0]
@@ -83,15 +84,17 @@ func (c custom) values(id, store, language int64) map[string]any {
 
 // customPart builds "custom" for a document. The part is empty if no file has a value for it.
 func (w *writer) customPart(position int, source int64) *part {
-	p, language := &w.custom, w.views[position*len(w.views)/len(w.prefixes)].Language.ID
+	p, language := &w.custom, w.viewAt(position).Language.ID
 	p.reset()
 	members := map[string]map[string]any{}
 	for _, c := range w.batch.custom {
-		if p.err = c.failures[source]; p.err != nil {
+		p.err = c.failures[source]
+		if p.err != nil {
 			return p
 		}
 		if values := c.values(source, w.store.ID, language); len(values) > 0 {
-			members[c.name], p.fields = values, append(p.fields, c.fields...)
+			members[c.name] = values
+			p.fields = append(p.fields, c.fields...)
 		}
 	}
 	if len(members) > 0 {
@@ -100,17 +103,15 @@ func (w *writer) customPart(position int, source int64) *part {
 	return p
 }
 
-// CheckCustom tries each file of custom fields on the database. A mistake in one is fatal.
+// CheckCustom tries each custom query on the database. A mistake in a query is a fatal error.
 func (b *Builder) CheckCustom(ctx context.Context, db *sql.DB) error {
 	var mistakes []error
-	for _, kind := range Kinds() {
-		for _, query := range b.options.Extensions.Queries[kind] {
-			err := db.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return shop.CheckCustom(ctx, snap, query.CustomQuery) })
-			if errors.As(err, new(*shop.FileError)) {
-				mistakes = append(mistakes, err)
-			} else if err != nil {
-				return err
-			}
+	for _, query := range b.options.Extensions.CustomQueries() {
+		err := db.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return shop.CheckCustom(ctx, snap, query) })
+		if errors.As(err, new(*shop.FileError)) {
+			mistakes = append(mistakes, err)
+		} else if err != nil {
+			return err
 		}
 	}
 	if len(mistakes) > 0 {
@@ -119,8 +120,8 @@ func (b *Builder) CheckCustom(ctx context.Context, db *sql.DB) error {
 	return nil
 }
 
-// CustomColumns spells out the names and types of a kind's custom fields, as the database now has
-// them. An index that was mapped for others is rebuilt.
+// CustomColumns lists the current names and types of a kind's custom fields. An index that was mapped for a different list
+// is rebuilt.
 func (b *Builder) CustomColumns(ctx context.Context, db *sql.DB, kind event.Kind) (string, error) {
 	if len(b.options.Extensions.Queries[kind]) == 0 {
 		return "", nil
@@ -139,7 +140,7 @@ func (b *Builder) CustomColumns(ctx context.Context, db *sql.DB, kind event.Kind
 	return strings.Join(columns, " "), err
 }
 
-// WithoutExtensions returns a builder of the standard documents alone.
+// WithoutExtensions returns a builder that leaves out custom fields and overrides.
 func (b *Builder) WithoutExtensions() *Builder {
 	plain := *b
 	plain.options.Extensions = extensions.Set{}

@@ -19,14 +19,15 @@ const (
 	perCatalog               // <store>-<language>-<catalog>-<id>
 )
 
-// prefixes returns what a store's _ids start with, by language and then by catalog.
+// prefixes returns the prefixes of a store's _ids, ordered by language and then by catalog.
 func (s scope) prefixes(store *transforms.Store) []string {
+	storePrefix := strconv.FormatInt(store.ID, 10) + "-"
 	if s == perStore && len(store.Languages) > 0 {
-		return []string{strconv.FormatInt(store.ID, 10) + "-"}
+		return []string{storePrefix}
 	}
 	var prefixes []string
 	for _, language := range store.Languages {
-		prefix := strconv.FormatInt(store.ID, 10) + "-" + strconv.FormatInt(language.ID, 10)
+		prefix := storePrefix + strconv.FormatInt(language.ID, 10)
 		switch s {
 		case storeItself:
 			prefixes = append(prefixes, prefix)
@@ -51,8 +52,7 @@ func (s scope) documentID(prefix string, source int64) string {
 // Views returns the number of documents that one id can have in a store.
 func Views(kind event.Kind, store transforms.Store) int { return len(Of(kind).scope.prefixes(&store)) }
 
-// SourceOf returns the id for which Each yields documentID in a store. If there is none, no
-// event can ever remove that document.
+// SourceOf returns the id that documentID is built from in a store. If ok is false, no event can ever remove that document.
 func SourceOf(kind event.Kind, store transforms.Store, documentID string) (id int64, ok bool) {
 	scope := Of(kind).scope
 	for _, prefix := range scope.prefixes(&store) {
@@ -62,7 +62,7 @@ func SourceOf(kind event.Kind, store transforms.Store, documentID string) (id in
 		}
 		id := store.ID
 		if scope != storeItself {
-			id, _ = strconv.ParseInt(rest, 10, 64) // the comparison refuses all but a plain number
+			id, _ = strconv.ParseInt(rest, 10, 64) // the comparison below rejects anything but a plain number
 		}
 		if scope.documentID(prefix, id) == documentID {
 			return id, true
@@ -73,7 +73,7 @@ func SourceOf(kind event.Kind, store transforms.Store, documentID string) (id in
 
 var firstNumber, lastNumber = regexp.MustCompile(`^(-?\d+)-`), regexp.MustCompile(`-(-?\d+)$`)
 
-// ApparentSource returns the id that an _id would stand for if its store had the language and the catalog that it names.
+// ApparentSource parses the id out of an _id, even if the store lacks the language or catalog that the _id names.
 func ApparentSource(kind event.Kind, documentID string) (id int64, ok bool) {
 	pattern := lastNumber
 	if Of(kind).scope == storeItself {

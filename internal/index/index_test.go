@@ -16,7 +16,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// index is an index on the real engine that is deleted when the test ends.
+// testIndex is an index on the real engine that is deleted when the test ends.
 type testIndex struct {
 	t      *testing.T
 	name   string
@@ -38,7 +38,7 @@ func newIndex(t *testing.T, s *testShop, kind event.Kind) *testIndex {
 	return x
 }
 
-// indexed returns an index that holds all the shop's documents of a kind.
+// indexed returns an index filled with all the shop's documents of a kind.
 func indexed(t *testing.T, s *testShop, kind event.Kind) *testIndex {
 	t.Helper()
 	x := newIndex(t, s, kind)
@@ -53,7 +53,7 @@ func (x *testIndex) mapFields(fields ...search.Field) (full bool) {
 	return full
 }
 
-// add fails the test if the engine refuses a document.
+// add indexes the documents, and fails the test if the engine refuses one.
 func (x *testIndex) add(all documents) {
 	x.t.Helper()
 	var bulk search.Bulk
@@ -108,7 +108,7 @@ func sources(hits []hit) (ids []string) {
 	return ids
 }
 
-// finds checks which ids each query finds. They are given in order, with spaces between.
+// finds checks the result of each query. want maps a query to the sorted ids that it must find, separated by spaces.
 func (x *testIndex) finds(want map[string]string) {
 	x.t.Helper()
 	for query, ids := range want {

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"tidelta/internal/event"
-	"tidelta/sql"
 	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
@@ -18,11 +17,7 @@ var locationType = Type{
 	Stages: []Stage{{"Store Stage 1", "Store Locations", []string{"location/"}}},
 }
 
-func readLocations(ctx context.Context, snap *sql.Snapshot, _ []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
-	rows, err := shop.ReadLocations(ctx, snap, ids)
-	if err != nil {
-		return nil, err
-	}
-	locations := transforms.NewLocations(rows)
-	return func(w *writer) error { return emitPerLanguage(w, ids, locations.Document) }, nil
+func readLocations(ctx context.Context, r request) (writeFunc, error) {
+	rows, err := shop.ReadLocations(ctx, r.snap, r.ids)
+	return writePerLanguage(transforms.Locations(rows)), err
 }

@@ -107,7 +107,7 @@ func TestNoDataMakesTheEngineRefuseADocument(t *testing.T) {
 		INSERT INTO catentryattr VALUES (1, 8, 0, '2'), (1, 9, 0, '2');
 		INSERT INTO srchattr VALUES (1, '0', '', '');
 		INSERT INTO facet (facet_id, attr_id, srchattr_id, storeent_id, sequence) VALUES (8, 8, 1, 1, 'Infinity'), (9, 9, 1, 1, 1e300);
-		-- Folding turns each of these into four bytes.
+		-- ASCII folding turns each ⑽ into the four bytes "(10)".
 		INSERT INTO tidelta.pushed_category VALUES (50, 1, repeat('⑽', 8191)), (51, 1, repeat('⑽', 8192)), (52, 1, repeat(E'\U0001F600', 8192));
 		INSERT INTO tidelta.pushed_parent SELECT generate_series(50, 52), 10, 1, 0;`)
 
@@ -142,7 +142,7 @@ func TestPastTheFieldLimitPricesAndPathsAreStillMapped(t *testing.T) {
 	equal(t, "full after one field", x.mapFields(search.AttributeField(7)), false)
 	equal(t, "full after 120,000", x.mapFields(fields...), true)
 
-	x.client = newClient(t) // as another instance
+	x.client = newClient(t) // a new client has no cached mapping, like another instance
 	x.add(s.build(index.Product))
 	equal(t, "full for another instance", x.mapFields(), true)
 	x.finds(map[string]string{

@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,58 +12,64 @@ import (
 	"tidelta/internal/search"
 	"tidelta/sql/shop"
 	"tidelta/sql/state"
+	"tidelta/transforms"
 )
 
-// naming has the fields by which a person finds the things of a type. The identifier has the leaves raw and normalized.
+// naming gives the fields with a document's id and identifier. The identifier has the leaves raw and normalized.
 type naming struct{ id, identifier string }
 
 type object = map[string]any
 
-// MatchOf reads from a document what its thing is called.
+// These scores order the matches. Each is larger than any sum of the scores below it.
+const (
+	exactScore   = 100
+	productScore = 10
+	prefixScore  = 2
+	wordScore    = 1
+)
+
+// MatchOf reads the id, identifier and name from a document.
 func (t *Type) MatchOf(source []byte) shop.Match {
 	text := func(path string) (text string) {
 		value := json.RawMessage(source)
 		for name := range strings.SplitSeq(path, ".") {
 			var members map[string]json.RawMessage
-			_ = json.Unmarshal(value, &members) // what is not an object has no members
+			_ = json.Unmarshal(value, &members) // on an error, members stays empty
 			value = members[name]
 		}
-		_ = json.Unmarshal(value, &text) // and what is not a string is no name
+		_ = json.Unmarshal(value, &text) // on an error, text stays empty
 		return text
 	}
-	id, _ := strconv.ParseInt(text(t.naming.id), 10, 64) // 0 in a document that is not ours
+	id, _ := strconv.ParseInt(text(t.naming.id), 10, 64) // id is 0 if another indexer wrote the document
 	return shop.Match{Kind: t.Kind, ID: id, Identifier: text(t.naming.identifier + ".raw"), Name: text("name.raw")}
 }
 
-// Called finds in the serving indexes the things whose identifier, name or id is a text, in any case. Products come before their items.
+// Called searches the serving indexes for an identifier, name or id equal to text, ignoring case. Products come first.
 func Called(ctx context.Context, engine *search.Client, targets []state.Target, text string, limit int) ([]shop.Match, error) {
 	return findNamed(ctx, engine, targets, "", limit, func(n naming) object {
-		called := anyOf(term(n.identifier+".normalized", text), term("name.normalized", text), term(n.id, text))
-		return object{"bool": object{"filter": called, "should": productsFirst()}}
+		called := object{"should": []object{term(n.identifier+".normalized", text), term("name.normalized", text), term(n.id, text)}}
+		return object{"bool": object{"filter": object{"bool": called}, "should": productsFirst()}}
 	})
 }
 
-// Beginning finds those whose identifier, or a word of whose name, begins with a text. Products come before their items.
+// Beginning searches for an identifier, or a word of a name, that begins with text. Products come before their items.
 func Beginning(ctx context.Context, engine *search.Client, targets []state.Target, kind event.Kind, text string, limit int) ([]shop.Match, error) {
 	return findNamed(ctx, engine, targets, kind, limit, func(n naming) object {
 		return object{"bool": object{
 			"must": object{"dis_max": object{"queries": []object{
-				scored(100, term(n.identifier+".normalized", text)),
-				scored(2, object{"prefix": object{n.identifier + ".normalized": text}}),
-				scored(2, object{"prefix": object{"name.normalized": text}}),
-				scored(1, object{"match_bool_prefix": object{"name.text": object{"query": text, "operator": "and"}}}),
+				scored(exactScore, term(n.identifier+".normalized", text)),
+				scored(prefixScore, object{"prefix": object{n.identifier + ".normalized": text}}),
+				scored(prefixScore, object{"prefix": object{"name.normalized": text}}),
+				scored(wordScore, object{"match_bool_prefix": object{"name.text": object{"query": text, "operator": "and"}}}),
 			}}},
 			"should": productsFirst(),
 		}}
 	})
 }
 
-// WithIDs finds those of a kind that have some ids. It finds none of a type that people do not look up.
+// WithIDs searches a kind's serving indexes for ids. It finds nothing if the type has no naming.
 func WithIDs(ctx context.Context, engine *search.Client, targets []state.Target, kind event.Kind, ids []int64) ([]shop.Match, error) {
-	texts := make([]string, len(ids))
-	for i, id := range ids {
-		texts[i] = strconv.FormatInt(id, 10)
-	}
+	texts := transforms.FormatIDs(ids)
 	return findNamed(ctx, engine, targets, kind, len(ids), func(n naming) object { return object{"terms": object{n.id: texts}} })
 }
 
@@ -73,17 +80,14 @@ func scored(score int, filter object) object {
 }
 
 func productsFirst() object {
-	return scored(10, object{"bool": object{"must_not": object{"exists": object{"field": "relationship.product.id"}}}})
+	return scored(productScore, object{"bool": object{"must_not": object{"exists": object{"field": "relationship.product.id"}}}})
 }
 
-func anyOf(queries ...object) object { return object{"bool": object{"should": queries}} }
-
-// findNamed returns up to limit things of each type, or only of one, and entries first.
+// findNamed returns up to limit matches of each type, entries first. If only is set, it searches just that type.
 func findNamed(ctx context.Context, engine *search.Client, targets []state.Target, only event.Kind, limit int, query func(naming) object) ([]shop.Match, error) {
 	var types []*Type
 	var searches []search.Search
-	for i := range Types {
-		t := Types[len(Types)-1-i]
+	for _, t := range slices.Backward(Types) {
 		var indexes []string
 		for _, target := range targets {
 			if target.Kind == t.Kind && target.State == state.Serving {
@@ -91,7 +95,8 @@ func findNamed(ctx context.Context, engine *search.Client, targets []state.Targe
 			}
 		}
 		if n := t.naming; n.id != "" && len(indexes) > 0 && (only == "" || only == t.Kind) {
-			types, searches = append(types, t), append(searches, search.Search{Alias: strings.Join(indexes, ","), Body: object{
+			types = append(types, t)
+			searches = append(searches, search.Search{Alias: strings.Join(indexes, ","), Body: object{
 				"query": query(n), "size": limit, "collapse": object{"field": n.id}, "track_total_hits": false,
 				"sort":    []any{"_score", n.identifier + ".raw", "id.store", "id.language"},
 				"_source": []string{n.id, n.identifier + ".raw", "name.raw"},

@@ -6,7 +6,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// tablesOtherThan gives the dependents.Step.Unless of a step that is needed only after a change to a few tables.
+// tablesOtherThan builds Step.Unless for a step that is needed only after a change to the named tables.
 func tablesOtherThan(names ...string) []string {
 	return slices.DeleteFunc(shop.TableNames(), func(name string) bool { return slices.Contains(names, name) })
 }

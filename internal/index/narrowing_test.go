@@ -10,7 +10,8 @@ import (
 func TestStepsRuleOutOnlyChangesThatAreReported(t *testing.T) {
 	var reported []string
 	for _, table := range shop.Tables {
-		if reported = append(reported, table.Name); table.Details != nil {
+		reported = append(reported, table.Name)
+		if table.Details != nil {
 			reported = append(reported, table.Name+".details")
 		}
 		for _, detail := range table.Details {

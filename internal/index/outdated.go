@@ -16,24 +16,24 @@ import (
 	"tidelta/transforms"
 )
 
-// recipe is what a target records of the settings.
+// recipe is the settings that an index was built with, as its target records them.
 type recipe struct {
 	Options
 	Extensions string `json:"extensions,omitempty"`
 }
 
 func readRecipe(settings string) (r recipe) {
-	_ = json.Unmarshal([]byte(settings), &r) // another indexer's index has none
+	_ = json.Unmarshal([]byte(settings), &r) // an index that tidelta did not build has no recipe
 	return r
 }
 
-// settingsApart names the settings in which two recipes differ.
-func settingsApart(theirs, ours string) string {
+// settingsDiff names the settings in which two recipes differ.
+func settingsDiff(theirs, ours string) string {
 	a, b := readRecipe(theirs), readRecipe(ours)
-	var apart []string
+	var differences []string
 	compare := func(name string, theirs, ours any) {
 		if was, is := strings.Trim(fmt.Sprint(theirs), "[]"), strings.Trim(fmt.Sprint(ours), "[]"); was != is {
-			apart = append(apart, fmt.Sprintf("%s was %s, not %s", name, cmp.Or(was, "unset"), cmp.Or(is, "unset")))
+			differences = append(differences, fmt.Sprintf("%s was %s, not %s", name, cmp.Or(was, "unset"), cmp.Or(is, "unset")))
 		}
 	}
 	compare("TIDELTA_STORES", a.Stores, b.Stores)
@@ -41,16 +41,16 @@ func settingsApart(theirs, ours string) string {
 	compare("TIDELTA_DATABASE_TIMEZONE", a.TimeZone, b.TimeZone)
 	compare("TIDELTA_ATTACHMENT_USAGES", a.AttachmentUsages, b.AttachmentUsages)
 	if a.Extensions != b.Extensions {
-		apart = append(apart, "the files in TIDELTA_EXTENSIONS differ")
+		differences = append(differences, "the files in TIDELTA_EXTENSIONS differ")
 	}
-	return cmp.Or(strings.Join(apart, "; "), "those of another version")
+	return cmp.Or(strings.Join(differences, "; "), "those of another version")
 }
 
-// RecordedStores returns the stores that an installation indexes, by the settings on record and not by
-// the caller's, which may be a command that was given none.
+// RecordedStores returns the indexed stores according to the targets' recorded settings. The caller's own settings do not
+// count, since a command may have been given none.
 func RecordedStores(ctx context.Context, snap *sql.Snapshot, targets []state.Target) ([]transforms.Store, error) {
 	var options Options
-	// Incoming targets come first, and have the newer settings.
+	// Incoming targets are listed first, so the newest settings win.
 	if at := slices.IndexFunc(targets, func(t state.Target) bool {
 		return t.Shared() && (t.State == state.Incoming || t.State == state.Serving)
 	}); at >= 0 {
@@ -59,8 +59,7 @@ func RecordedStores(ctx context.Context, snap *sql.Snapshot, targets []state.Tar
 	return New(options).Stores(ctx, snap)
 }
 
-// Settings spells out the settings that shape the documents of a kind. An index that was built with
-// others is rebuilt.
+// Settings encodes the settings that shape a kind's documents. An index that was built with other settings is rebuilt.
 func (b *Builder) Settings(kind event.Kind) string {
 	settings := recipe{Options{NoFallback: b.options.NoFallback}, b.options.Extensions.Fingerprint(kind)}
 	t := Of(kind)
@@ -68,16 +67,16 @@ func (b *Builder) Settings(kind event.Kind) string {
 		settings.TimeZone = sql.ZoneName(b.options.TimeZone)
 	}
 	if t.Shared {
-		settings.Stores = slices.Compact(slices.Sorted(slices.Values(b.options.Stores)))
+		settings.Stores = sortedSet(b.options.Stores)
 	}
 	if t.HasAttachments {
-		settings.AttachmentUsages = slices.Compact(slices.Sorted(slices.Values(b.options.AttachmentUsages)))
+		settings.AttachmentUsages = sortedSet(b.options.AttachmentUsages)
 	}
 	text, _ := json.Marshal(settings) // plain values always encode
 	return string(text)
 }
 
-// Outdated says why an index does not hold what this builder makes, or returns "".
+// Outdated says why an index needs a rebuild, or returns "".
 func (b *Builder) Outdated(t state.Target) string {
 	switch {
 	case t.StaleSince != nil:
@@ -85,16 +84,16 @@ func (b *Builder) Outdated(t state.Target) string {
 	case t.Format < Of(t.Kind).Format:
 		return "this tidelta has a newer document format"
 	case t.Settings != b.Settings(t.Kind):
-		return "it was built with other settings: " + settingsApart(t.Settings, b.Settings(t.Kind))
+		return "it was built with other settings: " + settingsDiff(t.Settings, b.Settings(t.Kind))
 	}
 	return ""
 }
 
-// CheckSettings refuses to fill an index for an instance with other settings. Nothing would rebuild
-// it afterwards, as happens to a serving one.
+// CheckSettings refuses an incoming index whose settings differ from this instance's. Unlike a serving index, an incoming
+// one would not be rebuilt afterwards to remove the wrong documents.
 func (b *Builder) CheckSettings(t state.Target) error {
 	if t.State == state.Incoming && t.Settings != b.Settings(t.Kind) {
-		return fmt.Errorf("the index %s is being built with other settings than this instance has (%s): give every instance the same", t.Name, settingsApart(t.Settings, b.Settings(t.Kind)))
+		return fmt.Errorf("the index %s is being built with other settings than this instance has (%s): give every instance the same", t.Name, settingsDiff(t.Settings, b.Settings(t.Kind)))
 	}
 	return nil
 }

@@ -11,15 +11,17 @@ import (
 )
 
 const (
-	// pageSize is the most ids that EachBatch reads under one snapshot.
+	// pageSize is the most ids that EachBatch reads under one snapshot, which keeps each snapshot short.
 	pageSize = 500
-	// batchBytes bounds the rows of a batch. Several are held at once, and each takes a few times that to build.
+	// batchBytes bounds a batch's rows. Several batches are in memory at once, and building one takes a few times this size.
 	batchBytes = 8 << 20
-	// oneIDBytes bounds those of an id that is read alone, since that batch cannot be halved.
+	// oneIDBytes bounds the rows of a single id. It is larger, because such a batch cannot be split.
 	oneIDBytes = 128 << 20
+	// growthDivisor makes a shrunken batch regrow slowly, since a batch that is too large is read in vain.
+	growthDivisor = 16
 )
 
-// rowBytes is the most that the rows of some ids may take. Past it, Read fails with sql.ErrTooLarge.
+// rowBytes is the limit on the size of a batch's rows. Past the limit, Read fails with sql.ErrTooLarge.
 func rowBytes(ids []int64) int {
 	if len(ids) == 1 {
 		return oneIDBytes
@@ -27,25 +29,27 @@ func rowBytes(ids []int64) int {
 	return batchBytes
 }
 
-// Regrown is the batch size to try after a batch that fitted in memory. It grows slowly,
-// since a batch that is too large is read in vain.
-func Regrown(size int) int { return size + 1 + size/16 }
+// Regrown is the batch size to try after a batch that fitted in memory.
+func Regrown(size int) int { return size + 1 + size/growthDivisor }
 
-// EachBatch reads all the ids of a kind, in order, for some stores or for all if none is chosen. Batches
-// shrink to fit in memory, and around an id that cannot be read. No snapshot is open during visit.
+// EachBatch reads every id of a kind, in order, for the chosen stores or else for all. A batch that is too large, or has an
+// unreadable id, is halved, and the following batches stay small too. No snapshot is open during visit.
 func (b *Builder) EachBatch(ctx context.Context, db *sql.DB, kind event.Kind, chosen []int64, visit func(*Batch) error) error {
 	for after, size := int64(math.MinInt64), pageSize; ; {
 		var stores []transforms.Store
 		var ids []int64
 		var batch *Batch
-		err := db.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-			if stores, err = b.Stores(ctx, snap); err != nil {
+		err := db.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
+			indexed, err := b.Stores(ctx, snap)
+			if err != nil {
 				return err
 			}
-			if stores, err = Choose(stores, chosen); err != nil {
+			stores, err = Choose(indexed, chosen)
+			if err != nil {
 				return err
 			}
-			if ids, err = shop.SourceIDs(ctx, snap, kind, after, size); err == nil && len(ids) > 0 {
+			ids, err = shop.SourceIDs(ctx, snap, kind, after, size)
+			if err == nil && len(ids) > 0 {
 				batch, err = b.Read(ctx, snap, kind, stores, ids)
 			}
 			return err

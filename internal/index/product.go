@@ -16,7 +16,7 @@ import (
 // Product has a document for each live entry, in each language and each catalog where it is placed.
 const Product event.Kind = "product"
 
-// notInFacets are the common changes that cannot add a facet to a category or take one away.
+// notInFacets are the often-changed tables that cannot affect a category's facets.
 var notInFacets = []string{"inventory", "offer", "offerprice", "listprice", "catentdesc", "catentdescovr", "massoccece", "catgrpdesc"}
 
 var productType = Type{
@@ -26,12 +26,12 @@ var productType = Type{
 	Needs:  changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms", PriceRules: true},
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: changes.RelativesOfEntries, Kind: Product, Action: event.Build},
-		// An association holds nothing of the other entry, but is left out unless that is live.
+		// An association has no facts of the other entry, so only a change to whether that entry is live matters.
 		{When: dependents.Reported, Unless: tablesOtherThan("catentry", "storecent"), Relation: changes.AssociatesOfEntries, Kind: Product, Action: event.Build},
-		// Its categories show the facets of its attributes.
+		// An entry's categories offer the facets of the entry's attributes.
 		{When: dependents.Always, Unless: notInFacets, Relation: changes.CategoriesOfEntries, Kind: Category, Action: event.Build, Coalesced: true},
-		// After a small change, all the entry's attachments are checked for a new file. After a feed, or for a dependent,
-		// only those are read whose rows are new or have changed, which costs nothing while there are none.
+		// After a live change, every attachment of the entry is checked for a new file. After a feed, or for a dependent, only
+		// attachments with new or changed rows are read, which usually costs nothing.
 		{When: dependents.ReportedLive, Relation: changes.AssetsOfEntries, Kind: event.Attachment, Action: event.Update},
 		{When: dependents.NotReportedLive, Relation: changes.UnreadAssetsOfEntries, Kind: event.Attachment, Action: event.Build},
 	},
@@ -40,7 +40,7 @@ var productType = Type{
 		{"Product Stage 1b", "Enrich Document - Associations", []string{"product/associations"}},
 		{"Product Stage 1b", "Enrich Document - Attachments", []string{"product/attachment"}},
 		{"Product Stage 1e", "Find Attributes", []string{"product/assignments"}},
-		{"Product Stage 1h", "Child Items", []string{"product/relations", "product/published"}},
+		{"Product Stage 1h", "Child Items", []string{"product/relations"}},
 		{"Product Stage 1i", "Parent Category", []string{"product/placements"}},
 		{"Price Stage 1a", "Product Prices", []string{"product/offers", "product/list_prices", "product/price_lists"}},
 		{"Inventory Stage 1", "Product Inventory", []string{"product/stock"}},
@@ -48,12 +48,12 @@ var productType = Type{
 	},
 }
 
-func readProducts(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error) {
-	rows, err := shop.ReadProducts(ctx, snap, stores, ids)
+func readProducts(ctx context.Context, r request) (writeFunc, error) {
+	rows, err := shop.ReadProducts(ctx, r.snap, r.stores, r.ids)
 	if err != nil {
 		return nil, err
 	}
-	texts, err := readTexts(ctx, snap, rows.Attachments, options.AttachmentUsages)
+	texts, err := readTexts(ctx, r.snap, rows.Attachments, r.options.AttachmentUsages)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func readProducts(ctx context.Context, snap *sql.Snapshot, stores []transforms.S
 	return func(w *writer) error {
 		p := productWriter{writer: w, products: products, texts: texts, trees: w.trees(products.Hierarchy)}
 		p.placements = make([]sharedPlacement, len(w.prefixes))
-		for _, id := range ids {
+		for _, id := range r.ids {
 			if err := p.write(id); err != nil {
 				return err
 			}
@@ -70,7 +70,7 @@ func readProducts(ctx context.Context, snap *sql.Snapshot, stores []transforms.S
 	}, nil
 }
 
-// productWriter builds each part when a document first needs it, and keeps it while others can use it.
+// productWriter builds each part when a document first needs it, and reuses the part for the entry's other documents.
 type productWriter struct {
 	*writer
 	products *transforms.Products
@@ -79,14 +79,13 @@ type productWriter struct {
 
 	identity, facts, content part
 	listing                  part
-	built                    *transforms.ProductContent // what content was encoded from
-	placements               []sharedPlacement          // by position
+	built                    *transforms.ProductContent // the source of the part content
+	placements               []sharedPlacement          // indexed by position
 	text                     part
-	textKeys                 []string // what text was built from
+	textKeys                 []string // the source of the part text
 }
 
-// sharedPlacement is the last placement built. It often serves again, as a product's items have
-// ids next to its own.
+// sharedPlacement caches the last placement built. It is often reused, since a product and its items have adjacent ids.
 type sharedPlacement struct {
 	part
 	of transforms.Placers
@@ -110,7 +109,7 @@ func (p *productWriter) write(id int64) error {
 	return nil
 }
 
-// parts returns none for an entry that is not live, or not placed in the tree.
+// parts returns the parts of one document, or nil if the entry is not live or not placed in the tree.
 func (p *productWriter) parts(position int, view transforms.View, tree *transforms.Tree, entry *transforms.Entry) []*part {
 	if entry == nil {
 		return nil
@@ -152,10 +151,12 @@ func (p *productWriter) buildContent(view transforms.View, entry *transforms.Ent
 func (p *productWriter) buildListing(view transforms.View, tree *transforms.Tree, entry *transforms.Entry, by transforms.Placers) {
 	p.listing.reset()
 	built, err := p.products.Listing(view, tree, entry, by, p.built)
-	if p.listing.err = err; built == nil || err != nil {
+	p.listing.err = err
+	if built == nil || err != nil {
 		return
 	}
-	if p.encode(&p.listing, built); built.Listing == nil {
+	p.encode(&p.listing, built)
+	if built.Listing == nil {
 		return
 	}
 	for language := range built.Listing.Text {
@@ -166,7 +167,8 @@ func (p *productWriter) buildListing(view transforms.View, tree *transforms.Tree
 		for group, prices := range item.Prices {
 			for currency := range prices {
 				if field := listedPriceField(group, currency); !seen[field] {
-					seen[field], p.listing.fields = true, append(p.listing.fields, field)
+					seen[field] = true
+					p.listing.fields = append(p.listing.fields, field)
 				}
 			}
 		}
@@ -180,7 +182,8 @@ func listedPriceField(group, currency string) search.Field {
 	return search.ListedPriceField(group, currency)
 }
 
-// buildText keeps the last part if it can, as languages and neighbours often share a manual.
+// buildText builds the attachment text. It reuses the last part if it can, as languages and adjacent entries often share a
+// file.
 func (p *productWriter) buildText(view transforms.View, entry *transforms.Entry) error {
 	var keys []string
 	if entry != nil {
@@ -190,7 +193,8 @@ func (p *productWriter) buildText(view transforms.View, entry *transforms.Entry)
 		return nil
 	}
 	p.text.reset()
-	if p.textKeys = keys; len(keys) == 0 {
+	p.textKeys = keys
+	if len(keys) == 0 {
 		return nil
 	}
 	bodies, err := p.texts.get(keys)
@@ -229,7 +233,7 @@ func productFields(ctx context.Context, snap *sql.Snapshot, store transforms.Sto
 		}
 	}
 	listed, groups := []string{transforms.OfferPriceGroup}, store.OfferPriceGroups()
-	for _, rule := range keys.Rules.IndexedRules(&store) {
+	for _, rule := range transforms.NewRules(keys.Rules).Indexed(&store) {
 		listed, groups = append(listed, rule.Group), append(groups, rule.Group)
 	}
 	for _, used := range keys.Currencies {

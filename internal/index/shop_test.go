@@ -49,7 +49,7 @@ func openShop(t testing.TB, files ...string) *testShop {
 	return &testShop{database, t, db, index.New(index.Options{})}
 }
 
-// smallShop is oneStore with more rows.
+// smallShop opens a shop with the rows of oneStore and the given rows.
 func smallShop(t testing.TB, rows string) *testShop {
 	t.Helper()
 	s := openShop(t)
@@ -68,7 +68,7 @@ func (s *testShop) snapshot(read func(*sql.Snapshot, []transforms.Store)) {
 	}))
 }
 
-// read reads the given ids or, with none, all.
+// read reads the given ids, or every id if none is given.
 func (s *testShop) read(kind event.Kind, ids ...int64) (batch *index.Batch) {
 	s.t.Helper()
 	s.snapshot(func(snap *sql.Snapshot, stores []transforms.Store) {
@@ -83,7 +83,7 @@ func (s *testShop) read(kind event.Kind, ids ...int64) (batch *index.Batch) {
 	return batch
 }
 
-// documents is what a batch yields, by _id.
+// documents is what a batch yields, keyed by _id.
 type documents map[string]index.Document
 
 func (s *testShop) each(batch *index.Batch) documents {
@@ -105,7 +105,7 @@ func (s *testShop) build(kind event.Kind, ids ...int64) documents {
 	return s.each(s.read(kind, ids...))
 }
 
-func (all documents) counts(store int64) (counts index.Counts) {
+func (all documents) counts(store int64) (counts shop.Tally) {
 	sources := map[int64]bool{}
 	for _, d := range all {
 		if d.Store == store && d.Body != nil {

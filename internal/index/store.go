@@ -2,7 +2,6 @@ package index
 
 import (
 	"context"
-	"slices"
 
 	"tidelta/internal/event"
 	"tidelta/sql"
@@ -19,13 +18,10 @@ var storeType = Type{
 	Stages: []Stage{{"Store Stage 1", "Store Document", []string{"store/"}}},
 }
 
-func readStores(_ context.Context, _ *sql.Snapshot, _ []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
+func readStores(_ context.Context, _ request) (writeFunc, error) {
 	return func(w *writer) error {
-		if !slices.Contains(ids, w.store.ID) {
-			return nil
-		}
-		return emitPerLanguage(w, []int64{w.store.ID}, func(v transforms.View, _ int64) *transforms.StoreDocument {
-			return transforms.NewStoreDocument(v)
+		return emitWhole(w, func(position int, _ int64) (*transforms.StoreDocument, error) {
+			return transforms.NewStoreDocument(w.views[position]), nil
 		})
 	}, nil
 }

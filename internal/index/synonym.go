@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"tidelta/internal/event"
-	"tidelta/sql"
 	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
@@ -18,11 +17,7 @@ var synonymType = Type{
 	Stages: []Stage{{"STA Stage 1", "STA", []string{"synonym/"}}},
 }
 
-func readSynonyms(ctx context.Context, snap *sql.Snapshot, _ []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
-	rows, err := shop.ReadSynonyms(ctx, snap, ids)
-	if err != nil {
-		return nil, err
-	}
-	synonyms := transforms.NewSynonyms(rows)
-	return func(w *writer) error { return emitPerLanguage(w, ids, synonyms.Document) }, nil
+func readSynonyms(ctx context.Context, r request) (writeFunc, error) {
+	rows, err := shop.ReadSynonyms(ctx, r.snap, r.ids)
+	return writePerLanguage(transforms.Synonyms(rows)), err
 }

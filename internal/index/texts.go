@@ -10,54 +10,55 @@ import (
 	"tidelta/transforms"
 )
 
-// heldTextBytes is how much attachment text a batch keeps in memory, besides one document's.
-const heldTextBytes = 16 << 20
+// cachedTextBytes caps a batch's cache of attachment text, since several batches are in memory at once.
+const cachedTextBytes = 16 << 20
 
-// texts gives a batch the text of its attachments. The snapshot decides which texts those are, and
-// gives them too if they fit in memory. Otherwise they are fetched as documents need them, which
-// comes to the same because a key's text never changes.
+// texts supplies a batch's attachment texts. They are read in the batch's snapshot if they fit in the cache, and otherwise
+// fetched as documents need them. The result is the same, because a key's text never changes.
 type texts struct {
 	usages []string
-	held   map[string]string
+	cache  map[string]string
 	bytes  int
 	fetch  func(keys []string) (map[string]string, error)
 }
 
 func readTexts(ctx context.Context, snap *sql.Snapshot, rows []transforms.AttachmentRow, usages []string) (t *texts, err error) {
-	t = &texts{usages: usages, held: map[string]string{}}
+	t = &texts{usages: usages, cache: map[string]string{}}
 	db := snap.DB()
 	t.fetch = func(keys []string) (map[string]string, error) { return state.Texts(ctx, db, keys) }
 
 	keys, total := map[string]bool{}, 0
 	for _, row := range rows {
 		if row.HasSearchableText(usages) && !keys[row.TextKey] {
-			keys[row.TextKey], total = true, total+row.TextBytes
+			keys[row.TextKey] = true
+			total += row.TextBytes
 		}
 	}
-	if total > 0 && total <= heldTextBytes {
-		snap.Limit(0) // they have a limit of their own
-		t.held, err = state.Texts(ctx, snap, slices.Collect(maps.Keys(keys)))
+	if total > 0 && total <= cachedTextBytes {
+		snap.Limit(0) // cachedTextBytes already bounds this read
+		t.cache, err = state.Texts(ctx, snap, slices.Collect(maps.Keys(keys)))
 	}
 	return t, err
 }
 
 func (t *texts) get(keys []string) ([]string, error) {
-	if t.bytes > heldTextBytes {
-		clear(t.held)
+	if t.bytes > cachedTextBytes {
+		clear(t.cache)
 		t.bytes = 0
 	}
-	if missing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return t.held[key] != "" }); len(missing) > 0 {
+	if missing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return t.cache[key] != "" }); len(missing) > 0 {
 		fetched, err := t.fetch(missing)
 		if err != nil {
 			return nil, err
 		}
 		for key, body := range fetched {
-			t.held[key], t.bytes = body, t.bytes+len(body)
+			t.cache[key] = body
+			t.bytes += len(body)
 		}
 	}
 	bodies := make([]string, len(keys))
 	for i, key := range keys {
-		bodies[i] = t.held[key]
+		bodies[i] = t.cache[key]
 	}
 	return bodies, nil
 }

@@ -11,7 +11,7 @@ import (
 	"tidelta/transforms"
 )
 
-// withManuals gives each of some entries a stored text of its own: "word<id> " and then padding.
+// withManuals opens a shop in which each entry has an attachment whose text is "word<id> " and then padding.
 func withManuals(t *testing.T, entries, paddingBytes int) *testShop {
 	s := smallShop(t, fmt.Sprintf(`
 		CREATE TEMP VIEW n AS SELECT generate_series(1, %d) AS id;
@@ -37,7 +37,7 @@ func liveHeap() int64 {
 	return int64(stats.HeapAlloc)
 }
 
-func TestBatchHoldsLittleOfItsManualsAtOnce(t *testing.T) {
+func TestBatchKeepsFewOfItsManualsInMemoryAtOnce(t *testing.T) {
 	const entries, each = 100, 1 << 20
 	s := withManuals(t, entries, each)
 	before, built := liveHeap(), 0
@@ -45,9 +45,10 @@ func TestBatchHoldsLittleOfItsManualsAtOnce(t *testing.T) {
 		if !bytes.Contains(d.Body, fmt.Appendf(nil, `"unstructure":"word%d x`, d.Source)) {
 			t.Errorf("%s lacks its manual", d.ID)
 		}
-		if built++; built%10 == 0 {
-			if held := liveHeap() - before; held > entries*each/2 {
-				t.Errorf("%d MiB are held after %d documents", held>>20, built)
+		built++
+		if built%10 == 0 {
+			if used := liveHeap() - before; used > entries*each/2 {
+				t.Errorf("%d MiB are in use after %d documents", used>>20, built)
 			}
 		}
 		return nil

@@ -31,49 +31,47 @@ func init() {
 	}
 }
 
-// Type is all that sets one index type apart. Its kind also names its mapping, mappings/<kind>.json,
-// and the query that lists its ids, "all" in sql/shop/queries/<kind>.sql.
+// Type declares an index type. Its kind also names its mapping, mappings/<kind>.json, and the file with the query "all" that
+// lists its ids, sql/shop/queries/<kind>.sql.
 type Type struct {
 	Kind event.Kind
-	Noun string // what a person calls one of its things, if not by the kind
-	// Format is the version of its documents and mapping. An index of an older one is rebuilt.
+	Noun string // the word for one id in messages, if that is not Kind
+	// Format is the version of the documents and mapping. An index with an older format is rebuilt.
 	Format int
 
-	// Shared is set if one index holds the documents of all stores. Otherwise each store has its own.
-	Shared bool
-	Size   Size
-	// Braking says what the brake does with these documents.
+	// Shared is set if all stores share one index.
+	Shared  bool
+	Size    Size
 	Braking Braking
 
-	// Dependents says what else is rebuilt when one of its ids is.
+	// Dependents are the steps that find the other documents to rebuild when an id of this type changes.
 	Dependents []dependents.Step
-	// Follows adds to the Dependents of other types the steps by which their changes reach this one.
+	// Follows has the steps by which changes to other types reach this type. They are added to those types' Dependents.
 	Follows map[event.Kind][]dependents.Step
-	// Needs finds the links and alarms that must be on record before its documents are sent.
+	// Needs finds the links and alarms that must be recorded before documents are sent.
 	Needs changes.Needs
-	// Hierarchy is set if its ids form one, whose cycles are reported.
+	// Hierarchy is set if the ids form a hierarchy, whose cycles are reported.
 	Hierarchy bool
-	// HasAttachments is set if its documents hold the text of attachments.
+	// HasAttachments is set if the documents contain the text of attachments.
 	HasAttachments bool
-	// Stages are its lines in a run's report.
+	// Stages are the type's lines in a run's report.
 	Stages []Stage
 
 	scope scope
-	// read takes the rows of ids from a snapshot, and returns the transform that builds their
-	// documents, one store at a time.
-	read func(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, options Options) (func(*writer) error, error)
-	// tally counts its documents without building them: in any one language or, if they differ, in all.
+	// read reads a batch's rows, and returns the function that builds documents from them.
+	read func(context.Context, request) (writeFunc, error)
+	// tally counts a store's documents in one language, or in all languages if talliesAllLanguages is set.
 	tally               func(context.Context, *sql.Snapshot, transforms.Store) (shop.Tally, error)
 	talliesAllLanguages bool
-	// fields lists the fields of its mapping that are named after ids. It is nil if there are none.
+	// fields lists the mapping's fields that are named after ids. It is nil if the type has none.
 	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
 	// failsClosed is set if a document that cannot be built is deleted, because an outdated one could show too much.
 	failsClosed bool
-	// hasTimes is set if its documents depend on the zone of the Commerce timestamps.
+	// hasTimes is set if the documents depend on the zone of the Commerce timestamps.
 	hasTimes bool
-	// naming is set if people look its things up.
+	// naming is set if people can look up this type by name.
 	naming naming
-	// customKey is the column that holds its ids. It is empty if it takes no custom fields.
+	// customKey is the id column for custom queries. It is empty if the type takes no custom fields.
 	customKey string
 }
 
@@ -90,28 +88,39 @@ func (t *Type) SplitSteps() (near, others []dependents.Step) {
 	return near, others
 }
 
-// Stage is a step of the Ingest service's pipeline, and the queries that do its work here.
-type Stage struct {
-	Name, Work string
-	Queries    []string // by the start of their names; the first stage that matches has the query
+// request is what a Type reads a batch from.
+type request struct {
+	snap    *sql.Snapshot
+	stores  []transforms.Store
+	ids     []int64
+	options Options
 }
 
-// Size is how many ids a type can have.
+// writeFunc builds and yields a batch's documents for the writer's current store.
+type writeFunc func(*writer) error
+
+// Stage is a step of HCL's Ingest pipeline, with the queries that do the same work in tidelta.
+type Stage struct {
+	Name, Work string
+	Queries    []string // prefixes of query names; a query belongs to the first stage that matches
+}
+
+// Size classifies a type by how many ids it can have.
 type Size int
 
 const (
-	Small  Size = iota // its topics have one partition, and its indexes one shard
-	Medium             // its topics have TIDELTA_KAFKA_PARTITIONS
-	Large              // and its indexes have TIDELTA_SHARDS
+	Small  Size = iota // one partition per topic, and one shard per index
+	Medium             // TIDELTA_KAFKA_PARTITIONS partitions, and one shard
+	Large              // TIDELTA_KAFKA_PARTITIONS partitions, and TIDELTA_SHARDS shards
 )
 
 // Braking is what the brake does with the documents of a type.
 type Braking int
 
 const (
-	Unbraked Braking = iota // they are written even while their store is held
-	Withheld                // they wait while their store is held
-	Weighed                 // and the harm to them decides whether it is held
+	Unbraked Braking = iota // documents are written even while their store is held
+	Withheld                // documents are withheld while their store is held
+	Weighed                 // like Withheld, and harm to these documents decides whether a store is held
 )
 
 // Of returns the type of a kind, or nil if there is none.
@@ -124,7 +133,7 @@ func Of(kind event.Kind) *Type {
 	return nil
 }
 
-// Kinds names each of Types.
+// Kinds lists the kind of each of Types.
 func Kinds() (kinds []event.Kind) {
 	for _, t := range Types {
 		kinds = append(kinds, t.Kind)
@@ -140,7 +149,7 @@ func Streams() (streams []producer.Stream) {
 	return streams
 }
 
-// LoadExtensions reads a folder of custom fields and overrides, or nothing if its name is empty.
+// LoadExtensions calls extensions.Load for these Types.
 func LoadExtensions(folder string, timeLimit time.Duration) (extensions.Set, error) {
 	keys := extensions.Keys{}
 	for _, t := range Types {
@@ -149,7 +158,7 @@ func LoadExtensions(folder string, timeLimit time.Duration) (extensions.Set, err
 	return extensions.Load(folder, keys, timeLimit)
 }
 
-// KeyOf says which alias holds a store's documents of a kind.
+// KeyOf returns the key of the alias for a store's documents of a kind.
 func KeyOf(kind event.Kind, store int64) state.AliasKey {
 	if Of(kind).Shared {
 		store = 0
@@ -160,7 +169,7 @@ func KeyOf(kind event.Kind, store int64) state.AliasKey {
 // IsAlias reports whether a name is the alias of some store and type.
 func IsAlias(env, name string) bool {
 	var store int64
-	_, _ = fmt.Sscanf(strings.TrimPrefix(name, env), ".%d.", &store) // the comparison refuses what does not scan
+	_, _ = fmt.Sscanf(strings.TrimPrefix(name, env), ".%d.", &store) // if the scan fails, the comparison below fails too
 	return slices.ContainsFunc(Types, func(t *Type) bool { return (t.Shared || store != 0) && name == KeyOf(t.Kind, store).Alias(env) })
 }
 

@@ -15,12 +15,12 @@ import (
 
 var errPanic = errors.New("a bug in tidelta")
 
-// IsRecordFault reports whether some of a batch's ids are at fault, so that it would fail again
-// while the others alone would succeed.
+// IsRecordFault reports whether particular ids caused a batch's error. A retry would then fail again, but the batch would
+// succeed without those ids.
 func IsRecordFault(err error) bool { return sql.IsDataError(err) || errors.Is(err, errPanic) }
 
-// Contain, when deferred, turns a panic into a record's fault. Otherwise the record would kill each
-// instance that its event moves to.
+// Contain, when deferred, turns a panic into an error for which IsRecordFault is true. Otherwise one bad id would crash
+// every instance that receives its event.
 func Contain(err *error) {
 	if cause := recover(); cause != nil {
 		slog.Error("a record caused a panic", "panic", cause, "stack", string(debug.Stack()))
@@ -28,9 +28,9 @@ func Contain(err *error) {
 	}
 }
 
-// ReadWithdrawn stands in for the Read of ids whose documents cannot be built. It reads only keys and
-// flags. An _id that those say is gone or hidden is yielded as absent, and any other with cause as its Err.
-// Of a type that fails closed, every _id is yielded as absent.
+// ReadWithdrawn replaces Read for ids whose documents cannot be built, so that they can still be deleted. It reads only keys
+// and flags. The batch yields an _id as absent if the id is gone or hidden, or if the type fails closed. It yields any other
+// _id with cause as its Err.
 func (b *Builder) ReadWithdrawn(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64, cause error) (*Batch, error) {
 	if Of(kind).failsClosed {
 		return withoutDocuments(kind, stores, ids), nil
@@ -51,27 +51,17 @@ func (b *Builder) ReadWithdrawn(ctx context.Context, snap *sql.Snapshot, kind ev
 			}
 		}
 	}
-	return &Batch{scope: Of(kind).scope, stores: stores, write: func(w *writer) error {
-		for _, id := range ids {
-			if Of(kind).scope == storeItself && id != w.store.ID {
-				continue
+	return &Batch{scope: Of(kind).scope, stores: stores, ids: ids, write: func(w *writer) error {
+		return w.eachPosition(func(position int, id int64) error {
+			anywhere := place{w.store.ID, w.viewAt(position).Language.ID, shop.Shown{ID: id, Everywhere: true}}
+			here := anywhere
+			if Of(kind).scope == perCatalog {
+				here.Shown = shop.Shown{ID: id, Catalog: w.store.Catalogs[position%len(w.store.Catalogs)].ID}
 			}
-			for position := range w.prefixes {
-				perView := len(w.prefixes) / len(w.views)
-				anywhere := place{w.store.ID, w.views[position/perView].Language.ID, shop.Shown{ID: id, Everywhere: true}}
-				here := anywhere
-				if Of(kind).scope == perCatalog {
-					here.Shown = shop.Shown{ID: id, Catalog: w.store.Catalogs[position%perView].ID}
-				}
-				var parts []*part
-				if shown[anywhere] || shown[here] {
-					parts = append(parts, &part{err: cause})
-				}
-				if err := w.emit(position, id, parts...); err != nil {
-					return err
-				}
+			if shown[anywhere] || shown[here] {
+				return w.emit(position, id, &part{err: cause})
 			}
-		}
-		return nil
+			return w.emit(position, id)
+		})
 	}}, nil
 }

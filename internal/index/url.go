@@ -5,17 +5,16 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/index/dependents"
-	"tidelta/sql"
 	"tidelta/sql/changes"
 	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
 
-// URL has a document for each language and keyword. Its ids are those of SEOURLKEYWORD, and of the
-// rows that share a text, only the one that wins it has a document.
+// URL has a document for each language and keyword. Its ids are SEOURLKEYWORD ids. If several rows have the same keyword
+// text, only one of them gets a document.
 const URL event.Kind = "url"
 
-// notInURLs are the changes to an entry that no page's texts can show.
+// notInURLs are the tables of an entry that no URL document uses.
 var notInURLs = []string{"inventory", "offer", "offerprice", "listprice", "catentryattr", "massoccece", "atchrel"}
 
 var urlType = Type{
@@ -25,9 +24,9 @@ var urlType = Type{
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: "url/of_keywords", Kind: URL, Action: event.Build},
 	},
-	// An entry or category that comes or goes can take a keyword from another, or leave it to one. So its keywords
-	// get an Update, which widens in turn. A delta row does not say what changed, so the steps are coalesced, and a
-	// burst of price changes rebuilds each URL only once.
+	// An entry or category that appears or disappears can change which keyword wins a shared text. So its keywords get an
+	// Update, which widens in turn. The steps are coalesced because a delta row does not say what changed: a burst of price
+	// changes then rebuilds each URL only once.
 	Follows: map[event.Kind][]dependents.Step{
 		Product: {
 			{When: dependents.Reported, Unless: notInURLs, Relation: "url/of_entries", Kind: URL, Action: event.Update, Coalesced: true},
@@ -46,22 +45,16 @@ var urlType = Type{
 	},
 }
 
-func readURLs(ctx context.Context, snap *sql.Snapshot, stores []transforms.Store, ids []int64, _ Options) (func(*writer) error, error) {
-	rows, err := shop.ReadURLs(ctx, snap, stores, ids)
+func readURLs(ctx context.Context, r request) (writeFunc, error) {
+	rows, err := shop.ReadURLs(ctx, r.snap, r.stores, r.ids)
 	if err != nil {
 		return nil, err
 	}
 	all := transforms.NewURLs(rows)
 	return func(w *writer) error {
 		urls := all.In(w.store)
-		for _, id := range ids {
-			for position, view := range w.views {
-				document, err := urls.Document(view, id)
-				if err := emitWhole(w, position, id, document, err); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
+		return emitWhole(w, func(position int, id int64) (*transforms.URLDocument, error) {
+			return urls.Document(w.views[position], id)
+		})
 	}, nil
 }

@@ -94,7 +94,7 @@ func (d Definition) script() string {
 	var tables []newTable
 	for _, table := range d.Tables {
 		t := newTable{table.Name, table.Key, table.Columns()[len(table.Key):], map[string]string{}}
-		for _, lookup := range table.Lookups {
+		for lookup := range strings.FieldsSeq(table.Lookups) {
 			if lookup != table.Key[0].Name {
 				t.Indexes[table.Name+"_by_"+strings.ReplaceAll(lookup, ",", "_")] = lookup
 			}

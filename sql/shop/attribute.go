@@ -10,46 +10,47 @@ import (
 	"tidelta/transforms"
 )
 
-// ReadAttributes reads what the documents of some attributes and built-in facets are built from.
+// ReadAttributes reads the rows for the documents of attributes and built-in facets.
 func ReadAttributes(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, ids []int64, fallback bool) (*transforms.AttributeRows, error) {
-	rows, languages := &transforms.AttributeRows{}, languagesOf(stores)
+	rows, languages := &transforms.AttributeRows{}, languagesOf(stores...)
 	err := s.LookUp(ctx, func(r *sql.Reads) {
 		collectAttributes(r, &rows.DictionaryRows, ids, languages)
-		sql.Collect(r, &rows.Facets, query("attribute/facets"), ids)
-		sql.Collect(r, &rows.ValueCounts, query("attribute/value_counts"), ids, pathsOf(stores))
-		sql.Collect(r, &rows.SearchFields, query("attribute/search_fields"), ids)
-		sql.Collect(r, &rows.Units, query("attribute/units"), languages)
-		sql.Collect(r, &rows.BuiltIns, query("attribute/built_ins"), ids)
+		collect(r, &rows.Facets, "attribute/facets", ids)
+		collect(r, &rows.ValueCounts, "attribute/value_counts", ids, pathsOf(stores))
+		collect(r, &rows.SearchFields, "attribute/search_fields", ids)
+		collect(r, &rows.Units, "attribute/units", languages)
+		collect(r, &rows.BuiltIns, "attribute/built_ins", ids)
 	})
 	if err != nil {
 		return nil, err
 	}
-	if rows.Values, err = readListedValues(ctx, s, stores, ids, rows.ValueCounts, fallback); err != nil {
+	rows.Values, err = readListedValues(ctx, s, stores, ids, rows.ValueCounts, fallback)
+	if err != nil {
 		return nil, err
 	}
 	values := idsOf(rows.Values, func(r transforms.ValueRow) int64 { return r.ID })
 	builtIns := idsOf(rows.BuiltIns, func(r transforms.BuiltInRow) int64 { return r.ID })
 	return rows, s.LookUp(ctx, func(r *sql.Reads) {
-		sql.Collect(r, &rows.ValueDescriptions, query("attribute/value_descriptions"), values, languages)
-		sql.Collect(r, &rows.BuiltInDescriptions, query("attribute/built_in_descriptions"), builtIns, languages)
+		collect(r, &rows.ValueDescriptions, "attribute/value_descriptions", values, languages)
+		collect(r, &rows.BuiltInDescriptions, "attribute/built_in_descriptions", builtIns, languages)
 	})
 }
 
-// readListedValues reads no more of an attribute's assigned values than its documents list.
+// readListedValues reads every allowed value, but only as many assigned values as a document lists.
 func readListedValues(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, ids []int64,
 	counts []transforms.ValueCountRow, fallback bool,
 ) (values []transforms.ValueRow, err error) {
 	assigned, owners, large := map[int64]int64{}, map[int64][]int64{}, idSet{}
 	for _, count := range counts {
 		owners[count.Attribute] = append(owners[count.Attribute], count.Store)
-		if assigned[count.Attribute] += count.Assigned; assigned[count.Attribute] > transforms.MaxAssignedValues {
+		assigned[count.Attribute] += count.Assigned
+		if assigned[count.Attribute] > transforms.MaxAssignedValues {
 			large.add(count.Attribute)
 		}
 	}
 	err = s.LookUp(ctx, func(r *sql.Reads) {
-		sql.Collect(r, &values, query("attribute/listed_values"), ids, pathsOf(stores), large.sorted())
-		// Which values come first depends on the store and language. Most views see the same owners in the
-		// same languages, so each such combination is asked only once.
+		collect(r, &values, "attribute/listed_values", ids, pathsOf(stores), large.sorted())
+		// Which values come first depends on the store and language. Views with the same owners and languages share a query.
 		asked := map[string]bool{}
 		for attribute := range large {
 			for _, store := range stores {
@@ -57,7 +58,7 @@ func readListedValues(ctx context.Context, s *sql.Snapshot, stores []transforms.
 				for _, view := range store.Views(fallback) {
 					if question := fmt.Sprint(attribute, seen, view.Tried()); !asked[question] {
 						asked[question] = true
-						sql.Collect(r, &values, query("attribute/first_assigned_values"), attribute, seen, view.Tried(), transforms.MaxAssignedValues)
+						collect(r, &values, "attribute/first_assigned_values", attribute, seen, view.Tried(), transforms.MaxAssignedValues)
 					}
 				}
 			}
@@ -68,8 +69,8 @@ func readListedValues(ctx context.Context, s *sql.Snapshot, stores []transforms.
 }
 
 func collectAttributes(r *sql.Reads, rows *transforms.DictionaryRows, ids, languages []int64) {
-	sql.Collect(r, &rows.Attributes, query("attribute/attributes"), ids)
-	sql.Collect(r, &rows.Descriptions, query("attribute/descriptions"), ids, languages)
+	collect(r, &rows.Attributes, "attribute/attributes", ids)
+	collect(r, &rows.Descriptions, "attribute/descriptions", ids, languages)
 }
 
 // TallyAttributes counts a store's attributes and built-in facets.

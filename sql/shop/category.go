@@ -7,7 +7,7 @@ import (
 	"tidelta/transforms"
 )
 
-// KnownCategory is a category of the shop's, or one that has been pushed.
+// KnownCategory is a row of CATGROUP, or a category that was pushed through the API.
 type KnownCategory struct {
 	transforms.CategoryRow
 	Pushed bool
@@ -18,40 +18,39 @@ func KnownCategories(ctx context.Context, s *sql.Snapshot, ids []int64, identifi
 	return sql.Rows[KnownCategory](ctx, s, query("category/known"), ids, identifiers)
 }
 
-// LinksAbove lists the links that lead down to some categories, in any catalog.
+// LinksAbove lists the links that lead down to the categories, in any catalog.
 func LinksAbove(ctx context.Context, s *sql.Snapshot, ids []int64) (links []transforms.LinkRow, err error) {
-	err = s.LookUp(ctx, func(r *sql.Reads) { sql.Collect(r, &links, query("category/links_above"), ids) })
+	err = s.LookUp(ctx, func(r *sql.Reads) { collect(r, &links, "category/links_above", ids) })
 	return links, err
 }
 
-// ReadCategories reads what the documents of some categories are built from.
+// ReadCategories reads the rows for category documents.
 func ReadCategories(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, ids []int64) (*transforms.CategoryRows, error) {
-	rows, languages := &transforms.CategoryRows{}, languagesOf(stores)
+	rows, languages := &transforms.CategoryRows{}, languagesOf(stores...)
 	err := s.LookUp(ctx, func(r *sql.Reads) {
-		sql.Collect(r, &rows.Links, query("category/links_above"), ids)
-		sql.Collect(r, &rows.Children, query("category/links_below"), ids)
-		sql.Collect(r, &rows.SEO, query("shared/seo_keywords"), ids, "CategoryToken")
-		sql.Collect(r, &rows.FacetUses, query("category/facet_uses"), ids)
-		sql.Collect(r, &rows.FacetOverrides, query("category/facet_overrides"), ids)
+		collect(r, &rows.Links, "category/links_above", ids)
+		collect(r, &rows.Children, "category/links_below", ids)
+		collect(r, &rows.SEO, "shared/seo_keywords", ids, transforms.CategoryToken)
+		collect(r, &rows.FacetUses, "category/facet_uses", ids)
+		collect(r, &rows.FacetOverrides, "category/facet_overrides", ids)
 	})
 	if err != nil {
 		return nil, err
 	}
-	children := idsOf(rows.Children, func(r transforms.LinkRow) int64 { return r.Child })
 	attributes := idsOf(rows.FacetUses, func(r transforms.FacetUseRow) int64 { return r.Attribute })
 	return rows, s.LookUp(ctx, func(r *sql.Reads) {
-		collectLinked(r, &rows.HierarchyRows, children, languages)
-		collectAttributes(r, &rows.DictionaryRows, attributes, languages)
-		sql.Collect(r, &rows.DictionaryRows.Facets, query("attribute/facets"), attributes)
+		collectLinked(r, &rows.HierarchyRows, childrenOf(rows.Children), languages)
+		collectAttributes(r, &rows.Dictionary, attributes, languages)
+		collect(r, &rows.Dictionary.Facets, "attribute/facets", attributes)
 	})
 }
 
-// collectLinked reads the categories that have a link, with their descriptions, and others
-// without. One that has no link above it is unreachable, so it need not be read.
+// collectLinked reads the child of each link with its descriptions, and the categories in others without descriptions. A
+// category that is no link's child is unreachable, so it is not read.
 func collectLinked(r *sql.Reads, rows *transforms.HierarchyRows, others, languages []int64) {
-	linked := idsOf(rows.Links, func(r transforms.LinkRow) int64 { return r.Child })
-	sql.Collect(r, &rows.Descriptions, query("category/descriptions"), linked, languages)
-	sql.Collect(r, &rows.Categories, query("category/categories"), append(others, linked...))
+	linked := childrenOf(rows.Links)
+	collect(r, &rows.Descriptions, "category/descriptions", linked, languages)
+	collect(r, &rows.Categories, "category/categories", append(others, linked...))
 }
 
 // TallyCategories counts a store's reachable categories.

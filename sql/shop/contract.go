@@ -2,24 +2,23 @@ package shop
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"tidelta/sql"
 	"tidelta/transforms"
 )
 
-// ReadContracts reads some contracts, their bases, and the filters and rules that those name. Its queries are
-// planned freely, since a shop need not have indexes on these tables.
+// ReadContracts reads contracts, their bases, and their filters and price rules. The planner is allowed to scan tables here,
+// since a shop need not have indexes on them.
 func ReadContracts(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, ids []int64) (*transforms.ContractRows, error) {
 	rows := &transforms.ContractRows{}
 	if schema, ok := s.Shape().(*Schema); ok && schema.Find("termcond").Kind != Absent {
 		rows.Denied.Terms, rows.Denied.Filters, rows.Denied.Rules = schema.denied(termTables), schema.denied(filterTables), schema.denied(ruleTables)
 	}
 	var r sql.Reads
-	sql.Collect(&r, &rows.Contracts, query("contract/contracts"), ids, s.Now)
-	sql.Collect(&r, &rows.Terms, query("contract/terms"), ids, s.Now)
-	sql.Collect(&r, &rows.Rules.Named, query("price_rule/named"))
+	collect(&r, &rows.Contracts, "contract/contracts", ids, s.Now)
+	collect(&r, &rows.Terms, "contract/terms", ids, s.Now)
+	collect(&r, &rows.Rules.Named, "price_rule/named")
 	if err := s.Run(ctx, &r); err != nil {
 		return nil, err
 	}
@@ -35,12 +34,11 @@ func ReadContracts(ctx context.Context, s *sql.Snapshot, stores []transforms.Sto
 	return rows, readNamedRules(ctx, s, stores, &rows.Rules)
 }
 
-// denied names those of some tables that have a declared column which the role may not read.
+// denied names the tables that have a declared column which the role may not read.
 func (s *Schema) denied(tables []Table) (names []string) {
 	for _, table := range tables {
-		f := s.Find(table.Name)
-		if slices.ContainsFunc(f.Columns(), func(c Column) bool { actual, found := f.real[c.Name]; return found && !actual.granted }) {
-			names = append(names, strings.ToUpper(f.Name))
+		if len(s.Find(table.Name).deniedColumns()) > 0 {
+			names = append(names, strings.ToUpper(table.Name))
 		}
 	}
 	return names
@@ -51,11 +49,11 @@ func readFilters(ctx context.Context, s *sql.Snapshot, ids []int64, rows *transf
 		return nil
 	}
 	var r sql.Reads
-	sql.Collect(&r, &rows.Filters, query("filter/filters"), ids)
-	sql.Collect(&r, &rows.Sets, query("filter/sets"), ids)
-	sql.Collect(&r, &rows.Categories, query("filter/categories"), ids)
-	sql.Collect(&r, &rows.Conditions, query("filter/conditions"), ids)
-	sql.Collect(&r, &rows.Operands, query("filter/operands"), ids)
+	collect(&r, &rows.Filters, "filter/filters", ids)
+	collect(&r, &rows.Sets, "filter/sets", ids)
+	collect(&r, &rows.Categories, "filter/categories", ids)
+	collect(&r, &rows.Conditions, "filter/conditions", ids)
+	collect(&r, &rows.Operands, "filter/operands", ids)
 	if err := s.Run(ctx, &r); err != nil {
 		return err
 	}
@@ -66,23 +64,18 @@ func readFilters(ctx context.Context, s *sql.Snapshot, ids []int64, rows *transf
 		}
 	}
 	hierarchy := &rows.Hierarchy
-	linked := func() []int64 { return idsOf(hierarchy.Links, func(r transforms.LinkRow) int64 { return r.Child }) }
-	for _, step := range []func(*sql.Reads){
+	linked := func() []int64 { return childrenOf(hierarchy.Links) }
+	return lookUpInTurn(ctx, s,
 		func(r *sql.Reads) {
-			sql.Collect(r, &rows.Values, query("filter/values"), rows.ComparedAttributes())
-			sql.Collect(r, &hierarchy.Links, query("category/links_above"), included.sorted())
+			collect(r, &rows.Values, "filter/values", rows.ComparedAttributes())
+			collect(r, &hierarchy.Links, "category/links_above", included.sorted())
 		},
-		func(r *sql.Reads) { sql.Collect(r, &hierarchy.Links, query("category/links_below"), linked()) },
-		func(r *sql.Reads) { sql.Collect(r, &hierarchy.Categories, query("category/categories"), linked()) },
-	} {
-		if err := s.LookUp(ctx, step); err != nil {
-			return err
-		}
-	}
-	return nil
+		func(r *sql.Reads) { collect(r, &hierarchy.Links, "category/links_below", linked()) },
+		func(r *sql.Reads) { collect(r, &hierarchy.Categories, "category/categories", linked()) },
+	)
 }
 
-// readNamedRules reads those of rows.Named that some stores index. It costs no round trip if there are none.
+// readNamedRules reads the first MaxPriceRules rules that rows.Named lists for each store. With no rule it sends no query.
 func readNamedRules(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, rows *transforms.RuleRows) error {
 	ids, counts := idSet{}, map[int64]int{}
 	for _, store := range stores {
@@ -98,12 +91,12 @@ func readNamedRules(ctx context.Context, s *sql.Snapshot, stores []transforms.St
 		return nil
 	}
 	var r sql.Reads
-	sql.Collect(&r, &rows.Rules, query("price_rule/rules"), ids.sorted())
-	sql.Collect(&r, &rows.Elements, query("price_rule/elements"), ids.sorted())
+	collect(&r, &rows.Rules, "price_rule/rules", ids.sorted())
+	collect(&r, &rows.Elements, "price_rule/elements", ids.sorted())
 	return s.Run(ctx, &r)
 }
 
-// TallyContracts counts those in force in a store.
+// TallyContracts counts the contracts in force in a store.
 func TallyContracts(ctx context.Context, s *sql.Snapshot, store transforms.Store) (Tally, error) {
 	return tally(ctx, s, "contract/count", store.ID, s.Now, store.DefaultContract)
 }

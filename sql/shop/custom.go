@@ -14,20 +14,20 @@ import (
 	"tidelta/sql"
 )
 
-// Watch is a table that a file of custom fields asks capture to watch.
+// Watch is a table that a custom query asks capture to watch.
 type Watch struct {
-	Table, Column string // the table may have a schema
+	Table, Column string // Table may be prefixed with a schema
 	Subject       Subject
-	Line          int // where the file says so
+	Line          int // the line of the file that asks for the watch
 }
 
-// Report says what a changed row of the table reports.
+// Report says what capture reports when a row of the table changes.
 func (w Watch) Report() Report { return Report{w.Subject, pgx.Identifier{w.Column}.Sanitize()} }
 
 // BareName is a table's name without its schema.
 func BareName(table string) string { return table[strings.LastIndex(table, ".")+1:] }
 
-// QuoteTable puts a table that has no schema of its own in schema, if there is one.
+// QuoteTable quotes a table's name for SQL. A name without a schema gets the given schema, unless that is empty.
 func QuoteTable(schema, table string) string {
 	name := pgx.Identifier(strings.Split(table, "."))
 	if len(name) == 1 && schema != "" {
@@ -37,10 +37,10 @@ func QuoteTable(schema, table string) string {
 }
 
 const (
-	// A failed query is tried again on this many parts of its ids, so that one id among 500 is
-	// found with four failures.
+	// customParts is how many ways the ids of a failed query are split. Eight finds one bad id among 500 in four failures,
+	// where halving would take ten, and each failure may be a timeout.
 	customParts = 8
-	// maxOverruns bounds how long a slow query holds up one batch.
+	// maxOverruns is how many timeouts a query gets in one batch, which bounds how long a slow query delays the batch.
 	maxOverruns = 5
 )
 
@@ -54,20 +54,20 @@ type CustomQuery struct {
 // CustomRow is a row of a CustomQuery.
 type CustomRow struct {
 	ID              int64
-	Language, Store *int64   // nil: any
-	Values          []string // JSON, one for each column
+	Language, Store *int64   // nil means every language or store
+	Values          []string // the JSON of each column
 }
 
-// CustomResult is what a CustomQuery gave for some ids.
+// CustomResult is what a CustomQuery returned for a batch.
 type CustomResult struct {
 	Columns  []CustomColumn
 	Rows     []CustomRow
-	Failures map[int64]error // the ids that the query fails on, or takes too long for
+	Failures map[int64]error // the ids for which the query fails or times out
 }
 
-// ReadCustom runs a query for some ids, and narrows a failure down to the ids at fault.
+// ReadCustom runs a query for a batch, and narrows a failure down to the ids at fault.
 func ReadCustom(ctx context.Context, s *sql.Snapshot, q CustomQuery, ids []int64) (CustomResult, error) {
-	begun := time.Now()
+	start := time.Now()
 	shape, err := describeCustom(ctx, s, q)
 	if err != nil {
 		return CustomResult{}, err
@@ -75,7 +75,7 @@ func ReadCustom(ctx context.Context, s *sql.Snapshot, q CustomQuery, ids []int64
 	r := customRead{Snapshot: s, query: q, text: Queries.Render("custom/read", shape).Text}
 	r.Columns, r.Failures = shape.Columns, map[int64]error{}
 	err = r.read(ctx, ids)
-	s.Timings = append(s.Timings, sql.Timing{Query: "custom/" + q.Name, Execution: time.Since(begun)})
+	s.Timings = append(s.Timings, sql.Timing{Query: "custom/" + q.Name, Execution: time.Since(start)})
 	return r.CustomResult, err
 }
 
@@ -94,7 +94,7 @@ func (r *customRead) read(ctx context.Context, ids []int64) error {
 		return nil
 	}
 	err := guarded(ctx, r.Snapshot, r.query, func(ctx context.Context) error {
-		// Not prepared, so that each plan suits its ids and an altered table breaks nothing.
+		// The query is not prepared, so that each plan suits its ids and an altered table invalidates no statement.
 		rows, _ := r.Conn().Query(ctx, r.text, pgx.QueryExecModeDescribeExec, ids) // CollectRows returns the error
 		found, err := pgx.CollectRows(rows, sql.Metered(r.Snapshot, pgx.RowToStructByName[CustomRow]))
 		r.Rows = append(r.Rows, found...)
@@ -106,7 +106,8 @@ func (r *customRead) read(ctx context.Context, ids []int64) error {
 	case errors.Is(err, sql.ErrTooLarge): // no id is at fault, and only a smaller batch helps
 		return sql.Describe(r.query.File, err)
 	case sql.IsTimeout(err) && ctx.Err() == nil:
-		r.overruns, err = r.overruns+1, tooSlow
+		r.overruns++
+		err = tooSlow
 	case failsOnRows(err) && len(ids) > 0:
 		err = fmt.Errorf("%s: %w", r.query.File, err)
 	default:
@@ -116,7 +117,7 @@ func (r *customRead) read(ctx context.Context, ids []int64) error {
 		r.fail(ids, err)
 		return nil
 	}
-	// In any fixed order, the same ids would be left without time at every retry.
+	// The order is random, or else maxOverruns would cut off the same ids at every retry.
 	parts := slices.Collect(slices.Chunk(ids, (len(ids)+customParts-1)/customParts))
 	for _, i := range rand.Perm(len(parts)) {
 		if err := r.read(ctx, parts[i]); err != nil {
@@ -132,22 +133,22 @@ func (r *customRead) fail(ids []int64, err error) {
 	}
 }
 
-// failsOnRows adds to data errors those that only a shop's own query can meet: a subquery with
-// several rows, a write, and an exception in a function.
+// failsOnRows reports whether particular rows caused err. Beyond data errors, a shop's own query can fail by a subquery that
+// returns several rows, by a write, or by an exception in a function.
 func failsOnRows(err error) bool {
 	return sql.IsDataError(err) || slices.ContainsFunc([]string{"21", "25006", "2F", "38", "39", "P0"}, func(class string) bool {
 		return strings.HasPrefix(sql.Code(err), class)
 	})
 }
 
-// guarded runs do under the query's time limit, and leaves the snapshot as it was.
-func guarded(ctx context.Context, s *sql.Snapshot, q CustomQuery, do func(context.Context) error) error {
+// guarded calls run under the query's time limit, in a savepoint so that the snapshot survives a failure.
+func guarded(ctx context.Context, s *sql.Snapshot, q CustomQuery, run func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, sql.CallTimeout)
 	defer cancel()
 	if _, err := s.Conn().Exec(ctx, Queries.Render("custom/begin", q.TimeLimit.Milliseconds()).Text); err != nil {
 		return err
 	}
-	err := do(ctx)
+	err := run(ctx)
 	if _, lost := s.Conn().Exec(ctx, query("custom/end").Text); lost != nil {
 		return errors.Join(lost, err)
 	}

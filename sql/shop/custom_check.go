@@ -17,7 +17,7 @@ import (
 // FileError is a mistake in one of a shop's own files.
 type FileError struct {
 	File string
-	Line int // 0: the file as a whole
+	Line int // 0 if the mistake is not in one line
 	Err  error
 }
 
@@ -30,11 +30,11 @@ func (e *FileError) Error() string {
 
 func (e *FileError) Unwrap() error { return e.Err }
 
-// CustomType is a group of SQL types that the query custom/value turns into JSON alike.
+// CustomType is a group of SQL types that the query custom/value converts to JSON in the same way.
 type CustomType string
 
 const (
-	CustomText      CustomType = "" // and any type that is not named below
+	CustomText      CustomType = "" // also any type that is not named below
 	CustomInteger   CustomType = "integer"
 	CustomDecimal   CustomType = "decimal"
 	CustomFloat     CustomType = "float"
@@ -55,15 +55,15 @@ var customTypes = map[uint32]CustomType{
 // CustomColumn is a column that becomes a field.
 type CustomColumn struct {
 	Name  string
-	Type  CustomType // of its elements, if it is an Array
+	Type  CustomType // for an array, the type of its elements
 	Array bool
-	Alias string // its name in the query custom/read
+	Alias string // the column's name in the query custom/read
 }
 
-// customShape fills in the query custom/read.
+// customShape is the data for the template custom/read.
 type customShape struct {
 	Text, Aliases   string
-	Language, Store string // aliases; empty if there is no such column
+	Language, Store string // the aliases of language_id and store_id; empty if the column is absent
 	Columns         []CustomColumn
 }
 
@@ -88,7 +88,7 @@ func describeCustom(ctx context.Context, s *sql.Snapshot, q CustomQuery) (custom
 	return q.shape(statement.Fields, s.Conn().TypeMap())
 }
 
-// lineAt finds the file's line for a position, which counts the characters of the statement from 1.
+// lineAt converts PostgreSQL's error position, which counts the statement's characters from 1, to a line of the file.
 func (q CustomQuery) lineAt(statement string, position int) int {
 	if position == 0 {
 		return 0
@@ -99,7 +99,7 @@ func (q CustomQuery) lineAt(statement string, position int) int {
 	return min(strings.Count(before, "\n")-strings.Count(wrapping, "\n"), strings.Count(q.Text, "\n")) + 1
 }
 
-// mistake points at the first line of SQL that has a word, if any has.
+// mistake returns a FileError at the first line whose SQL contains word.
 func (q CustomQuery) mistake(word, format string, args ...any) error {
 	line := slices.IndexFunc(strings.Split(q.Text, "\n"), func(line string) bool {
 		code, _, _ := strings.Cut(line, "--")
@@ -119,7 +119,7 @@ func (q CustomQuery) shape(fields []pgconn.FieldDescription, types *pgtype.Map) 
 			}
 		}
 		aliases = append(aliases, column.Alias)
-		lower := strings.ToLower(field.Name) // as AS "LANGUAGE_ID", from a query written for Db2
+		lower := strings.ToLower(field.Name) // a query written for Db2 may say AS "LANGUAGE_ID"
 		isID := !column.Array && (column.Type == CustomInteger || column.Type == CustomDecimal)
 		switch {
 		case !isID && (i == 0 || lower == "language_id" || lower == "store_id"):
@@ -146,8 +146,7 @@ func (q CustomQuery) shape(fields []pgconn.FieldDescription, types *pgtype.Map) 
 	return shape, nil
 }
 
-// CheckCustom runs a query for no ids, and looks for the tables that it asks capture to watch.
-// A mistake is a FileError.
+// CheckCustom runs a query with no ids, and checks that its watched tables exist. It reports a mistake as a FileError.
 func CheckCustom(ctx context.Context, s *sql.Snapshot, q CustomQuery) error {
 	_, err := ReadCustom(ctx, s, q, []int64{})
 	var refusal *pgconn.PgError

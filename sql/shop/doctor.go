@@ -18,16 +18,16 @@ type Server struct {
 	CommerceSchemas []string
 }
 
-// ReadServer asks for nothing that needs a right.
+// ReadServer describes the server. It needs no privilege.
 func ReadServer(ctx context.Context, db *sql.DB) (Server, error) {
 	return sql.Row[Server](ctx, db, query("doctor/server"))
 }
 
 // Grants are statements that a DBA must run.
 type Grants struct {
-	ToRead   []string // before documents can be built
-	ToFollow []string // before changes can be followed
-	Optional []string // before the optional tables and columns count
+	ToRead   []string // needed to build documents
+	ToFollow []string // needed to follow changes
+	Optional []string // needed to read the optional tables and columns
 }
 
 // MissingGrants returns the grants that the role lacks.
@@ -60,7 +60,7 @@ func MissingGrants(ctx context.Context, db *sql.DB, schema *Schema, ownDeltas bo
 // ErrUnreadable means that the role has no SELECT on a table.
 var ErrUnreadable = errors.New("the role cannot read it")
 
-// HasRows is false for a table that is not there.
+// HasRows reports whether a table exists and has a row.
 func HasRows(ctx context.Context, db *sql.DB, table string) (bool, error) {
 	readable, err := sql.Values[bool](ctx, db, query("doctor/readable"), table)
 	if err != nil || len(readable) == 0 {
@@ -72,7 +72,7 @@ func HasRows(ctx context.Context, db *sql.DB, table string) (bool, error) {
 	return sql.Value[bool](ctx, db.Raw(), Queries.Render("doctor/has_rows", QuoteTable("", table)))
 }
 
-// Unindexed is one of the first few things that a store does not show, and how many there are in all.
+// Unindexed names an example of the categories or entries that have no document. Count is their total.
 type Unindexed struct {
 	Count int64
 	Name  string
@@ -81,19 +81,19 @@ type Unindexed struct {
 // FindUnindexed finds a store's live categories and entries that have no document.
 func FindUnindexed(ctx context.Context, s *sql.Snapshot, store transforms.Store) (categories, entries []Unindexed, err error) {
 	err = s.Scan(ctx, func(r *sql.Reads) {
-		sql.Collect(r, &categories, query("doctor/unreachable"), store.Path, catalogsOf(store))
-		sql.Collect(r, &entries, query("doctor/unplaced"), store.Path, catalogsOf(store))
+		collect(r, &categories, "doctor/unreachable", store.Path, catalogsOf(store))
+		collect(r, &entries, "doctor/unplaced", store.Path, catalogsOf(store))
 	})
 	return categories, entries, err
 }
 
-// Unused names what the stores have and documents leave out.
+// Unused names the features that the stores use and that documents leave out.
 type Unused struct{ InventorySystems, PriceListUsages, DynamicKits []string }
 
-// FindUnused goes through all entries.
+// FindUnused looks for such features. It scans all of CATENTRY.
 func FindUnused(ctx context.Context, db *sql.DB, stores []transforms.Store) (unused Unused, err error) {
 	var r sql.Reads
-	sql.CollectValues(&r, &unused.InventorySystems, query("doctor/inventory_systems"), idsOf(stores, func(s transforms.Store) int64 { return s.ID }))
+	sql.CollectValues(&r, &unused.InventorySystems, query("doctor/inventory_systems"), storeIDs(stores))
 	sql.CollectValues(&r, &unused.PriceListUsages, query("doctor/price_list_usages"), pathsOf(stores))
 	sql.CollectValues(&r, &unused.DynamicKits, query("doctor/dynamic_kits"))
 	err = db.Run(ctx, &r)

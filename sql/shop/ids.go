@@ -2,6 +2,7 @@ package shop
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"tidelta/internal/event"
@@ -9,8 +10,7 @@ import (
 	"tidelta/transforms"
 )
 
-// idSet gathers the ids that the next round trip asks for.
-type idSet map[int64]struct{}
+type idSet map[int64]bool
 
 func newIDSet(ids []int64) idSet {
 	set := make(idSet, len(ids))
@@ -20,21 +20,13 @@ func newIDSet(ids []int64) idSet {
 
 func (set idSet) add(ids ...int64) {
 	for _, id := range ids {
-		set[id] = struct{}{}
+		set[id] = true
 	}
 }
 
-func (set idSet) has(id int64) bool {
-	_, ok := set[id]
-	return ok
-}
-
-// sorted lists the ids in the order of an index, so that neighbours share pages.
+// sorted lists the ids in order, so that the database reads neighbouring index pages together.
 func (set idSet) sorted() []int64 {
-	ids := make([]int64, 0, len(set))
-	for id := range set {
-		ids = append(ids, id)
-	}
+	ids := slices.AppendSeq(make([]int64, 0, len(set)), maps.Keys(set))
 	slices.Sort(ids)
 	return ids
 }
@@ -48,8 +40,8 @@ func idsOf[T any](rows []T, column func(T) int64) []int64 {
 	return set.sorted()
 }
 
-// languagesOf lists all in which the stores may look for a description.
-func languagesOf(stores []transforms.Store) []int64 {
+// languagesOf lists every language in which the stores may look for a description.
+func languagesOf(stores ...transforms.Store) []int64 {
 	set := idSet{}
 	for _, store := range stores {
 		for _, view := range store.Views(true) {
@@ -67,26 +59,46 @@ func pathsOf(stores []transforms.Store) []int64 {
 	return set.sorted()
 }
 
+func storeIDs(stores []transforms.Store) []int64 {
+	return idsOf(stores, func(s transforms.Store) int64 { return s.ID })
+}
+
+func childrenOf(links []transforms.LinkRow) []int64 {
+	return idsOf(links, func(r transforms.LinkRow) int64 { return r.Child })
+}
+
 func catalogsOf(store transforms.Store) []int64 {
 	return idsOf(store.Catalogs, func(c transforms.Catalog) int64 { return c.ID })
 }
 
-// ofKind renders a query around the subquery "<kind>/all", which lists the id and the name of everything
-// of that kind in the database, live or not.
+// ofKind renders a query around the subquery "<kind>/all", which lists every id of the kind with its name, live or not.
 func ofKind(name string, kind event.Kind) sql.Query {
 	return Queries.Render(name, query(string(kind)+"/all").Text)
 }
 
-// SourceIDs returns the first ids of a kind above after.
-func SourceIDs(ctx context.Context, s *sql.Snapshot, kind event.Kind, after int64, limit int) (ids []int64, err error) {
-	err = s.LookUp(ctx, func(r *sql.Reads) { sql.CollectValues(r, &ids, ofKind("shared/ids", kind), after, limit) })
+// SourceIDs returns the next page of a kind's ids, live or not, in order.
+func SourceIDs(ctx context.Context, s *sql.Snapshot, kind event.Kind, after int64, limit int) ([]int64, error) {
+	return lookUpIDs(ctx, s, ofKind("shared/ids", kind), after, limit)
+}
+
+// ExistingSourceIDs keeps the ids that exist in the database, in order.
+func ExistingSourceIDs(ctx context.Context, s *sql.Snapshot, kind event.Kind, ids []int64) ([]int64, error) {
+	return lookUpIDs(ctx, s, ofKind("shared/existing", kind), ids)
+}
+
+func lookUpIDs(ctx context.Context, s *sql.Snapshot, q sql.Query, args ...any) (ids []int64, err error) {
+	err = s.LookUp(ctx, func(r *sql.Reads) { sql.CollectValues(r, &ids, q, args...) })
 	return ids, err
 }
 
-// ExistingSourceIDs returns those of ids that SourceIDs would list, in order.
-func ExistingSourceIDs(ctx context.Context, s *sql.Snapshot, kind event.Kind, ids []int64) (existing []int64, err error) {
-	err = s.LookUp(ctx, func(r *sql.Reads) { sql.CollectValues(r, &existing, ofKind("shared/existing", kind), ids) })
-	return existing, err
+// lookUpInTurn makes one round trip for each step, so that a step can use the rows of the steps before it.
+func lookUpInTurn(ctx context.Context, s *sql.Snapshot, steps ...func(*sql.Reads)) error {
+	for _, step := range steps {
+		if err := s.LookUp(ctx, step); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Named is an id and its part number or identifier, which is empty if the row is gone.
@@ -95,17 +107,17 @@ type Named struct {
 	Name string
 }
 
-// Names names each of some ids of a kind, in order.
+// Names returns the name of each id, sorted by id.
 func Names(ctx context.Context, from sql.Reader, kind event.Kind, ids []int64) ([]Named, error) {
 	return sql.Rows[Named](ctx, from, ofKind("shared/names", kind), ids)
 }
 
-// Tally counts what a store has of a kind in any one language.
+// Tally is the number of a store's documents of one kind, and of the ids that they are built from.
 type Tally struct{ Documents, Sources int64 }
 
 func tally(ctx context.Context, s *sql.Snapshot, name string, args ...any) (Tally, error) {
 	var rows []Tally
-	if err := s.Scan(ctx, func(r *sql.Reads) { sql.Collect(r, &rows, query(name), args...) }); err != nil {
+	if err := s.Scan(ctx, func(r *sql.Reads) { collect(r, &rows, name, args...) }); err != nil {
 		return Tally{}, err
 	}
 	return rows[0], nil

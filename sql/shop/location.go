@@ -7,11 +7,11 @@ import (
 	"tidelta/transforms"
 )
 
-// ReadLocations reads those of some store locations that are active.
+// ReadLocations reads the rows for location documents, and skips inactive locations.
 func ReadLocations(ctx context.Context, s *sql.Snapshot, ids []int64) (rows transforms.LocationRows, err error) {
 	err = s.LookUp(ctx, func(r *sql.Reads) {
-		sql.Collect(r, &rows.Locations, query("location/locations"), ids)
-		sql.Collect(r, &rows.Descriptions, query("location/descriptions"), ids)
+		collect(r, &rows.Locations, "location/locations", ids)
+		collect(r, &rows.Descriptions, "location/descriptions", ids)
 	})
 	return rows, err
 }

@@ -9,8 +9,7 @@ import (
 	"tidelta/transforms"
 )
 
-// AnyOffer is an offer's price, or an offer that has none. Each further field is zero unless it
-// keeps the offer from counting.
+// AnyOffer is an offer's price, or an offer without a price. The added fields give the reasons why it does not count.
 type AnyOffer struct {
 	transforms.OfferRow
 	Unpublished, Deleted             bool
@@ -18,7 +17,7 @@ type AnyOffer struct {
 	MinimumQuantity, MaximumQuantity string
 }
 
-// AllOffers reads the offers of some entries, including those that documents leave out.
+// AllOffers reads every offer of the entries, even the offers that documents leave out.
 func AllOffers(ctx context.Context, s *sql.Snapshot, entries []int64) ([]AnyOffer, error) {
 	return sql.Rows[AnyOffer](ctx, s, query("product/any_offers"), entries, s.Now)
 }
@@ -34,13 +33,9 @@ func EntriesNamed(ctx context.Context, db *sql.DB, partNumbers []string) ([]Name
 	return sql.Rows[NamedEntry](ctx, db, query("product/named"), partNumbers)
 }
 
-// ReadProducts reads what the documents of some entries are built from. Each step is a round
-// trip, and finds the ids that the next one asks for.
+// ReadProducts reads the rows for product documents.
 func ReadProducts(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, ids []int64) (*transforms.ProductRows, error) {
-	p := productRead{
-		ids: ids, now: s.Now, languages: languagesOf(stores), paths: pathsOf(stores),
-		stores: idsOf(stores, func(s transforms.Store) int64 { return s.ID }),
-	}
+	p := productRead{ids: ids, now: s.Now, languages: languagesOf(stores...), paths: pathsOf(stores), stores: storeIDs(stores)}
 	p.stockists = slices.Clone(p.stores)
 	for _, store := range stores {
 		p.stockists = append(p.stockists, store.Suppliers...)
@@ -51,12 +46,7 @@ func ReadProducts(ctx context.Context, s *sql.Snapshot, stores []transforms.Stor
 	if err := readNamedRules(ctx, s, stores, &p.rows.Rules); err != nil {
 		return nil, err
 	}
-	for _, step := range []func(*sql.Reads){p.entries, p.references, p.categories} {
-		if err := s.LookUp(ctx, step); err != nil {
-			return nil, err
-		}
-	}
-	return &p.rows, nil
+	return &p.rows, lookUpInTurn(ctx, s, p.entries, p.references, p.categories)
 }
 
 type productRead struct {
@@ -67,24 +57,24 @@ type productRead struct {
 }
 
 func (p *productRead) links(r *sql.Reads) {
-	sql.Collect(r, &p.rows.Relations, query("product/relations"), p.ids)
-	sql.Collect(r, &p.rows.Associations, query("product/associations"), p.ids)
-	sql.Collect(r, &p.rows.PriceLists, query("product/price_lists"), p.paths)
+	collect(r, &p.rows.Relations, "product/relations", p.ids)
+	collect(r, &p.rows.Associations, "product/associations", p.ids)
+	collect(r, &p.rows.PriceLists, "product/price_lists", p.paths)
 	r.PlanFreely()
-	sql.Collect(r, &p.rows.Rules.Named, query("price_rule/named"))
+	collect(r, &p.rows.Rules.Named, "price_rule/named")
 	sql.CollectValues(r, &p.compared, query("filter/compared_attributes"))
 }
 
-// entries reads of each relative only what can show in the batch's documents.
+// entries reads the batch's entries, and only those rows of their relatives that the batch's documents use.
 func (p *productRead) entries(r *sql.Reads) {
 	var (
 		batch     = newIDSet(p.ids)
-		named     = newIDSet(p.ids) // appear by id, if they are live
-		inherited = newIDSet(p.ids) // give their whole descriptions
-		merged    = newIDSet(p.ids) // give their attributes and placements
-		parts     = newIDSet(p.ids) // give their offers and stock, some only if they are published
-		listed    = newIDSet(p.ids) // give their list prices
-		flagged   = idSet{}         // are published or not, which may decide if an item is shown
+		named     = newIDSet(p.ids) // documents name these entries, if they are live
+		inherited = newIDSet(p.ids) // need their whole descriptions
+		merged    = newIDSet(p.ids) // need their attributes and placements
+		parts     = newIDSet(p.ids) // need their offers and stock
+		listed    = newIDSet(p.ids) // need their list prices
+		flagged   = idSet{}         // need their published flag, which decides whether an item is shown
 
 		listedItems = idSet{}
 	)
@@ -93,24 +83,24 @@ func (p *productRead) entries(r *sql.Reads) {
 		if relation.IsOfProduct() {
 			flagged.add(relation.Parent)
 		}
-		if relation.IsOfProduct() && batch.has(relation.Child) {
+		if relation.IsOfProduct() && batch[relation.Child] {
 			inherited.add(relation.Parent)
 			merged.add(relation.Parent)
 		}
-		if relation.IsItem() && batch.has(relation.Parent) {
+		if relation.IsItem() && batch[relation.Parent] {
 			merged.add(relation.Child)
 			listedItems.add(relation.Child)
 		}
-		if relation.IsComponent() && batch.has(relation.Parent) {
+		if relation.IsComponent() && batch[relation.Parent] {
 			listed.add(relation.Child)
 		}
 		if relation.IsItem() || relation.IsComponent() {
 			parts.add(relation.Child)
 		}
 	}
-	// A listed item is in a contract's range or not by its own product, which may be another than the one that lists it.
+	// A filter judges an item by the item's own product, which may differ from the product whose listing has the item.
 	for _, relation := range p.rows.Relations {
-		if relation.IsOfProduct() && listedItems.has(relation.Child) {
+		if relation.IsOfProduct() && listedItems[relation.Child] {
 			merged.add(relation.Parent)
 		}
 	}
@@ -119,22 +109,23 @@ func (p *productRead) entries(r *sql.Reads) {
 	}
 	inheritedIDs, partIDs := inherited.sorted(), parts.sorted()
 	flagged.add(partIDs...)
+	flaggedOnly := slices.DeleteFunc(flagged.sorted(), func(id int64) bool { return inherited[id] })
 	lists := idsOf(p.rows.PriceLists, func(r transforms.PriceListRow) int64 { return r.List })
 	for _, element := range p.rows.Rules.Elements {
 		lists = append(lists, element.Lists...)
 	}
 
-	sql.Collect(r, &p.rows.Entries, query("product/entries"), named.sorted())
-	sql.Collect(r, &p.rows.Descriptions, query("product/descriptions"), inheritedIDs, p.languages)
-	sql.Collect(r, &p.rows.Descriptions, query("product/short_descriptions"), slices.DeleteFunc(flagged.sorted(), inherited.has), p.languages)
-	sql.Collect(r, &p.rows.Overrides, query("product/overrides"), flagged.sorted(), p.stores)
-	sql.Collect(r, &p.rows.SEO, query("shared/seo_keywords"), p.ids, "ProductToken")
-	sql.Collect(r, &p.rows.Placements, query("product/placements"), merged.sorted())
-	sql.Collect(r, &p.rows.Assignments, query("product/assignments"), merged.sorted())
-	sql.Collect(r, &p.rows.Offers, query("product/offers"), partIDs, lists, p.now)
-	sql.Collect(r, &p.rows.ListPrices, query("product/list_prices"), listed.sorted())
-	sql.Collect(r, &p.rows.Stock, query("product/stock"), partIDs, p.stockists)
-	sql.Collect(r, &p.rows.Attachments, query("product/attachments"), p.ids)
+	collect(r, &p.rows.Entries, "product/entries", named.sorted())
+	collect(r, &p.rows.Descriptions, "product/descriptions", inheritedIDs, p.languages)
+	collect(r, &p.rows.Descriptions, "product/short_descriptions", flaggedOnly, p.languages)
+	collect(r, &p.rows.Overrides, "product/overrides", flagged.sorted(), p.stores)
+	collect(r, &p.rows.SEO, "shared/seo_keywords", p.ids, transforms.ProductToken)
+	collect(r, &p.rows.Placements, "product/placements", merged.sorted())
+	collect(r, &p.rows.Assignments, "product/assignments", merged.sorted())
+	collect(r, &p.rows.Offers, "product/offers", partIDs, lists, p.now)
+	collect(r, &p.rows.ListPrices, "product/list_prices", listed.sorted())
+	collect(r, &p.rows.Stock, "product/stock", partIDs, p.stockists)
+	collect(r, &p.rows.Attachments, "product/attachments", p.ids)
 }
 
 func (p *productRead) references(r *sql.Reads) {
@@ -146,18 +137,18 @@ func (p *productRead) references(r *sql.Reads) {
 		categories = idsOf(p.rows.Placements, func(r transforms.PlacementRow) int64 { return r.Category })
 	)
 	collectAttributes(r, &p.rows.Dictionary, attributes, p.languages)
-	sql.Collect(r, &p.rows.Dictionary.Facets, query("attribute/facets"), attributes)
-	sql.Collect(r, &p.rows.Units, query("attribute/units"), p.languages)
-	sql.Collect(r, &p.rows.Dictionary.Values, query("attribute/values"), values)
-	sql.Collect(r, &p.rows.Dictionary.ValueDescriptions, query("attribute/value_descriptions"), values, p.languages)
+	collect(r, &p.rows.Dictionary.Facets, "attribute/facets", attributes)
+	collect(r, &p.rows.Units, "attribute/units", p.languages)
+	collect(r, &p.rows.Dictionary.Values, "attribute/values", values)
+	collect(r, &p.rows.Dictionary.ValueDescriptions, "attribute/value_descriptions", values, p.languages)
 	if len(p.compared) > 0 {
-		sql.Collect(r, &p.rows.ComparedValues, query("filter/assigned_values"), values, p.compared)
+		collect(r, &p.rows.ComparedValues, "filter/assigned_values", values, p.compared)
 	}
 	if len(targets) > 0 {
-		sql.Collect(r, &p.rows.AttachmentDescriptions, query("product/attachment_descriptions"), targets, p.languages)
-		sql.Collect(r, &p.rows.RelationDescriptions, query("product/relation_descriptions"), relations, p.languages)
+		collect(r, &p.rows.AttachmentDescriptions, "product/attachment_descriptions", targets, p.languages)
+		collect(r, &p.rows.RelationDescriptions, "product/relation_descriptions", relations, p.languages)
 	}
-	sql.Collect(r, &p.rows.Hierarchy.Links, query("category/links_above"), categories)
+	collect(r, &p.rows.Hierarchy.Links, "category/links_above", categories)
 }
 
 func (p *productRead) categories(r *sql.Reads) {
@@ -169,7 +160,7 @@ func TallyProducts(ctx context.Context, s *sql.Snapshot, store transforms.Store)
 	return tally(ctx, s, "product/count", store.Path, catalogsOf(store))
 }
 
-// ProductKeys lists what the fields of a store's product documents can be named after.
+// ProductKeys lists the currencies, attributes, categories and rules that name fields in a store's product documents.
 type ProductKeys struct {
 	Currencies []UsedCurrency
 	Attributes []int64
@@ -177,7 +168,7 @@ type ProductKeys struct {
 	Rules      transforms.RuleRows
 }
 
-// UsedCurrency is the currency of some list price or, if not List, of some offer.
+// UsedCurrency is a currency of LISTPRICE if List is true, and otherwise of OFFERPRICE.
 type UsedCurrency struct {
 	Code string
 	List bool
@@ -186,13 +177,13 @@ type UsedCurrency struct {
 // UsedCategory is a reachable category in which some entry is placed.
 type UsedCategory struct{ Catalog, ID int64 }
 
-// ReadProductKeys goes through the whole catalog.
+// ReadProductKeys scans the whole catalog for a store's ProductKeys, so that a new index can be mapped at once.
 func ReadProductKeys(ctx context.Context, s *sql.Snapshot, store transforms.Store) (keys ProductKeys, err error) {
 	err = s.Scan(ctx, func(r *sql.Reads) {
-		sql.Collect(r, &keys.Currencies, query("product/used_currencies"))
+		collect(r, &keys.Currencies, "product/used_currencies")
 		sql.CollectValues(r, &keys.Attributes, query("product/used_attributes"), store.Path)
-		sql.Collect(r, &keys.Categories, query("product/used_categories"), store.Path, catalogsOf(store))
-		sql.Collect(r, &keys.Rules.Named, query("price_rule/named"))
+		collect(r, &keys.Categories, "product/used_categories", store.Path, catalogsOf(store))
+		collect(r, &keys.Rules.Named, "price_rule/named")
 	})
 	if err == nil {
 		err = readNamedRules(ctx, s, []transforms.Store{store}, &keys.Rules)

@@ -1,4 +1,10 @@
-// Package shop reads the Commerce tables. It writes nothing.
+// Package shop reads the Commerce tables, and writes nothing. In reading order:
+//
+//   - table.go and tables*.go declare the tables and columns, and what a change to each reports.
+//   - schema*.go find how the database really has those tables, and rewrite queries to fit.
+//   - ids.go lists the ids of an index type. Each type's file, such as product.go, reads the rows for its documents.
+//   - custom*.go run and check a shop's own queries.
+//   - shown.go, titles.go, totals.go and doctor.go serve dead letters, the console, reports and `doctor`.
 package shop
 
 import (
@@ -20,3 +26,8 @@ var Queries = sql.Load(queryFiles, nil, template.FuncMap{
 })
 
 var query = Queries.Get
+
+// collect adds the named query to a round trip, which appends the query's rows to into.
+func collect[T any](r *sql.Reads, into *[]T, name string, args ...any) {
+	sql.Collect(r, into, query(name), args...)
+}

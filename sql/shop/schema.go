@@ -10,12 +10,12 @@ import (
 	"tidelta/sql"
 )
 
-// Schema is how the database really has the declared tables. A migration from Db2 or Oracle may
-// have made views of them, and changed their types, padding and case.
+// Schema describes the declared tables as the database really has them. A migration from Db2 or Oracle may have turned
+// tables into views, and changed types, padding and case.
 type Schema struct {
 	tables []Found
 	byName map[string]*Found
-	fitted sync.Map // the results of Fit
+	fitted sync.Map // caches the results of Fit
 }
 
 // Kind is what sort of relation a table is.
@@ -31,28 +31,28 @@ const (
 
 var kinds = map[string]Kind{"r": Plain, "p": Partitioned, "v": View, "m": Other, "f": Other}
 
-// Found is a declared table, and what the database has under its name.
+// Found is a declared table, with the relation of that name in the database.
 type Found struct {
 	Table
-	Relation string // its real name, with its schema, as SQL needs it; empty if it is absent
+	Relation string // the real name, with its schema and quoted for SQL; empty if absent
 	Kind     Kind
-	Readable bool // it is there, and the role may read some of it
+	Readable bool // the table exists, and the role may read at least one column
 
-	role         role
+	purpose      purpose
 	grantedWhole bool
-	real         map[string]realColumn // by declared name
+	real         map[string]realColumn // keyed by declared name
 }
 
-// role says what a table is to us.
-type role int
+// purpose says what tidelta uses a table for.
+type purpose int
 
 const (
-	source role = iota
-	delta
-	own
+	source purpose = iota // one of Tables
+	delta                 // one of DeltaTables
+	own                   // one of ownTables
 )
 
-// ownTables are those of the schema tidelta that documents are built from.
+// ownTables are the tables in the schema tidelta that documents are built from.
 var ownTables = []Table{
 	{Name: "attachment", Optional: true, Values: columns("asset_id:bigint directory:text path:text text_key:text")},
 	{Name: "attachment_text", Optional: true, Values: columns("key:text body:bytea")},
@@ -62,7 +62,7 @@ var ownTables = []Table{
 	{Name: "pushed_parent", Optional: true, Values: columns("catgroup_id:bigint catalog_id:bigint parent_id:bigint sequence:float")},
 }
 
-// Open prepares a pool whose queries see Tables as they are declared, and whose snapshots cover them.
+// Open opens a pool whose queries see Tables as declared, and whose snapshots lock those tables.
 func Open(ctx context.Context, config sql.Config) (*sql.DB, error) {
 	config.Tables = TableNames()
 	db, err := sql.Open(ctx, config)
@@ -72,24 +72,24 @@ func Open(ctx context.Context, config sql.Config) (*sql.DB, error) {
 	return db.Shaped(schemaReader(nil)), nil
 }
 
-// ForReading returns the database for a command that must also work before the first `run`, or
-// with a role that cannot read our schema. Our own tables are then empty.
+// ForReading adapts db for a command that must also work before the first `run`, or with a role that cannot read the schema
+// tidelta. ownTables then count as empty.
 func ForReading(ctx context.Context, db *sql.DB) (*sql.DB, error) {
 	db = db.Shaped(schemaReader(ownTables))
 	schema, err := ReadSchema(ctx, db)
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(schema.tables, func(f Found) bool { return f.role == own && f.Kind != Absent && !f.Readable }) {
+	if slices.ContainsFunc(schema.tables, func(f Found) bool { return f.purpose == own && f.Kind != Absent && !f.Readable }) {
 		slog.Warn("the role cannot read the schema tidelta, so pushed categories and extracted text are left out")
 	}
 	return db, nil
 }
 
-// ReadSchema asks the catalog of a database that Open returned. It needs no right, and takes no lock.
+// ReadSchema reads PostgreSQL's system catalog through a db from Open. It needs no privilege, and takes no lock.
 func ReadSchema(ctx context.Context, db *sql.DB) (*Schema, error) {
 	shape, err := db.ReadShape(ctx)
-	schema, _ := shape.(*Schema) // nil after an error
+	schema, _ := shape.(*Schema)
 	return schema, err
 }
 
@@ -98,7 +98,7 @@ func schemaReader(ours []Table) sql.ShapeReader {
 		s := declare(ours)
 		shopNames, ourNames, columnNames := []string{}, []string{}, []string{}
 		for _, f := range s.tables {
-			if f.role == own {
+			if f.purpose == own {
 				ourNames = append(ourNames, f.Name)
 			} else {
 				shopNames = append(shopNames, f.Name, strings.ToUpper(f.Name))
@@ -108,7 +108,7 @@ func schemaReader(ours []Table) sql.ShapeReader {
 			}
 		}
 		slices.Sort(columnNames)
-		rows, err := sql.Rows[catalogRow](ctx, db, query("schema/columns"), shopNames, ourNames, slices.Compact(columnNames))
+		rows, err := sql.Rows[realColumn](ctx, db, query("schema/columns"), shopNames, ourNames, slices.Compact(columnNames))
 		for _, row := range rows {
 			s.byName[row.Table].add(row)
 		}
@@ -123,10 +123,10 @@ func declare(ours []Table) *Schema {
 		s.tables = append(s.tables, Found{Table: table})
 	}
 	for _, table := range DeltaTables {
-		s.tables = append(s.tables, Found{Table: Table{Name: table.Name, Values: table.Columns()}, role: delta})
+		s.tables = append(s.tables, Found{Table: Table{Name: table.Name, Values: table.Columns()}, purpose: delta})
 	}
 	for _, table := range ours {
-		s.tables = append(s.tables, Found{Table: table, role: own})
+		s.tables = append(s.tables, Found{Table: table, purpose: own})
 	}
 	for i, f := range s.tables {
 		s.byName[f.Name] = &s.tables[i]
@@ -134,21 +134,14 @@ func declare(ours []Table) *Schema {
 	return s
 }
 
-type catalogRow struct {
-	Table, Relation, Kind string
-	GrantedWhole          bool
-	Name, Type, Category  string
-	NotNull, Granted      bool
-}
-
-// add takes in one column. If a table is there in upper and in lower case, the later one wins.
-func (f *Found) add(row catalogRow) {
+// add records one column. If a table exists in upper and in lower case, the later row's table wins.
+func (f *Found) add(row realColumn) {
 	if f.Relation != row.Relation {
 		f.Relation, f.Kind, f.grantedWhole, f.Readable = row.Relation, kinds[row.Kind], row.GrantedWhole, false
 		f.real = map[string]realColumn{}
 	}
 	f.Readable = f.Readable || row.Granted
-	f.real[strings.ToLower(row.Name)] = realColumn{row.Name, row.Type, row.Category, row.NotNull, row.Granted}
+	f.real[strings.ToLower(row.Name)] = row
 }
 
 // Find returns one of Tables or DeltaTables. Any other name is Absent.
@@ -159,18 +152,17 @@ func (s *Schema) Find(name string) Found {
 	return Found{Table: Table{Name: name}}
 }
 
-// OptionalParts sorts the optional tables and columns, as TABLE or TABLE.COLUMN, into those that are
-// read and those that count as empty.
+// OptionalParts names the optional columns that are read, and the optional tables and columns that count as empty.
 func (s *Schema) OptionalParts() (read, empty []string) {
 	for _, f := range s.tables {
-		if f.role == source && f.Optional && !f.Readable {
+		if f.purpose == source && f.Optional && !f.Readable {
 			empty = append(empty, strings.ToUpper(f.Name))
 			continue
 		}
 		for _, column := range f.Columns() {
 			switch {
-			case f.role != source || !column.Optional:
-			case f.real[column.Name].granted:
+			case f.purpose != source || !column.Optional:
+			case f.real[column.Name].Granted:
 				read = append(read, f.nameOf(column))
 			default:
 				empty = append(empty, f.nameOf(column))

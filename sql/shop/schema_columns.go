@@ -8,14 +8,15 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// realColumn is a column as the database has it.
+// realColumn is a column and its table, as PostgreSQL's system catalog describes them.
 type realColumn struct {
-	name, sqlType    string
-	category         string // pg_type.typcategory
-	notNull, granted bool
+	Table, Relation, Kind          string
+	Name, Type                     string
+	Category                       string // pg_type.typcategory
+	NotNull, Granted, GrantedWhole bool
 }
 
-// servesAsIs lists, by declared type, the real ones that need no cast. A cast would hide a column's index.
+// servesAsIs lists, for each declared type, the real types that need no cast. A cast would hide a column's index.
 var servesAsIs = map[string][]string{
 	"integer":   {"smallint", "integer", "bigint"},
 	"float":     {"double precision"},
@@ -23,26 +24,26 @@ var servesAsIs = map[string][]string{
 	"text":      {"character varying"},
 }
 
-// as returns an expression that gives the column the declared type, or "" if none can.
+// as returns SQL that converts the column to its declared type, or "" if that is impossible.
 func (r realColumn) as(c Column) string {
 	const number, text, boolean, enum = "N", "S", "B", "E"
-	value := quote(r.name)
+	value := quote(r.Name)
 	switch {
-	case c.Type == "text" && r.category == text && !c.Padded:
+	case c.Type == "text" && r.Category == text && !c.Padded:
 		return "rtrim(" + value + ")"
-	case r.sqlType == c.Type || slices.Contains(servesAsIs[c.Type], r.sqlType):
+	case r.Type == c.Type || slices.Contains(servesAsIs[c.Type], r.Type):
 		return value
 	case c.Type == "timestamp":
-		if r.sqlType != "date" {
+		if r.Type != "date" {
 			return ""
 		}
-	case r.category == boolean:
+	case r.Category == boolean:
 		value += "::integer"
-	case r.sqlType == "real": // a direct cast would make 1.85 into 1.850000023
+	case r.Type == "real": // a direct cast would make 1.85 into 1.850000023
 		value += "::text::numeric"
-	case r.sqlType == "money":
+	case r.Type == "money":
 		value += "::numeric"
-	case r.category != number && (c.Type != "text" || r.category != text && r.category != enum):
+	case r.Category != number && (c.Type != "text" || r.Category != text && r.Category != enum):
 		return ""
 	}
 	return value + "::" + c.Type
@@ -50,20 +51,20 @@ func (r realColumn) as(c Column) string {
 
 func quote(name string) string { return pgx.Identifier{name}.Sanitize() }
 
-// Select returns a query that gives the declared columns, types and rows. It reads from Relation,
-// or from anything else that has its columns, such as a trigger's transition table.
+// Select returns a query that gives the declared columns, types and rows. It reads from Relation, or from another relation
+// with the same columns, such as a trigger's transition table.
 func (f Found) Select(from string) string {
 	var values, conditions []string
 	for _, c := range f.Columns() {
 		actual := f.real[c.Name]
 		value := actual.as(c)
-		if c.Optional && !actual.granted {
-			value, actual.notNull = "NULL::"+c.Type, false
+		if c.Optional && !actual.Granted {
+			value, actual.NotNull = "NULL::"+c.Type, false
 		}
 		switch {
-		case value == "": // the queries that need it fail, and Faults says why
+		case value == "": // queries that need this column will fail, and Faults says why
 			continue
-		case actual.notNull:
+		case actual.NotNull:
 		case c.Default != "":
 			value = "coalesce(" + value + ", " + c.Default + ")"
 		case c.Required:

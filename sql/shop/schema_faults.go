@@ -14,43 +14,45 @@ import (
 // Fault is something in the schema that keeps tidelta from working, and what to do about it.
 type Fault struct{ Text, Advice string }
 
-// MissingTables names the tables that tidelta needs and cannot find, and says if that is most of them.
+// MissingTables names the required tables that are absent, and reports whether most required tables are.
 func (s *Schema) MissingTables() (missing []string, most bool) {
 	needed := 0
 	for _, f := range s.tables {
-		if !f.Optional {
-			if needed++; f.Kind == Absent {
-				missing = append(missing, f.Name)
-			}
+		if f.Optional {
+			continue
+		}
+		needed++
+		if f.Kind == Absent {
+			missing = append(missing, f.Name)
 		}
 	}
 	return missing, 2*len(missing) > needed
 }
 
-// Faults lists what is wrong with the tables that are there.
+// Faults lists what is wrong with the tables that exist.
 func (s *Schema) Faults() (faults []Fault) {
 	var missing []string
 	for _, f := range s.tables {
-		if f.Kind == Absent || f.role == own {
+		if f.Kind == Absent || f.purpose == own {
 			continue
 		}
-		if f.role == delta && (f.Kind == View || f.Kind == Other) {
+		if f.purpose == delta && (f.Kind == View || f.Kind == Other) {
 			faults = append(faults, Fault{strings.ToUpper(f.Name) + " is a " + string(f.Kind), "make it a table, since tidelta tells its rows apart by their versions"})
 		}
 		for _, c := range f.Columns() {
 			switch actual, found := f.real[c.Name]; {
-			case c.Optional && !actual.granted:
+			case c.Optional && !actual.Granted:
 			case !found:
 				missing = append(missing, f.nameOf(c))
 			case actual.as(c) == "":
 				faults = append(faults, Fault{
-					fmt.Sprintf("%s has the type %s, which cannot be read as %s", f.nameOf(c), actual.sqlType, c.Type),
+					fmt.Sprintf("%s has the type %s, which cannot be read as %s", f.nameOf(c), actual.Type, c.Type),
 					fmt.Sprintf("change its type to %s, or put a view that converts it in the table's place", c.Type),
 				})
-			case f.role == delta && actual.name != c.Name:
+			case f.purpose == delta && actual.Name != c.Name:
 				faults = append(faults, Fault{
 					fmt.Sprintf("the name of %s is not in lower case, as it must be in a delta table", f.nameOf(c)),
-					fmt.Sprintf("run ALTER TABLE %s RENAME %s TO %s", f.Relation, quote(actual.name), c.Name),
+					fmt.Sprintf("run ALTER TABLE %s RENAME %s TO %s", f.Relation, quote(actual.Name), c.Name),
 				})
 			}
 		}
@@ -61,7 +63,7 @@ func (s *Schema) Faults() (faults []Fault) {
 	return faults
 }
 
-// Err says why documents cannot be built from the schema, and what to do. It is nil if they can.
+// Err says why documents cannot be built from the schema and what to do, or is nil.
 func (s *Schema) Err() error {
 	if missing, _ := s.MissingTables(); len(missing) > 0 {
 		return fmt.Errorf("the database has no table %s: check that TIDELTA_DATABASE_URL names the Commerce database, "+
@@ -80,13 +82,9 @@ func (s *Schema) Err() error {
 // ungranted lists the relations that have a declared column which the role may not read.
 func (s *Schema) ungranted() (needed, optional []string) {
 	for _, f := range s.tables {
-		denied := slices.DeleteFunc(f.Columns(), func(c Column) bool {
-			actual, found := f.real[c.Name]
-			return !found || actual.granted
-		})
-		switch {
-		case f.role != source || len(denied) == 0:
-		case denied[0].Optional: // those come last
+		switch denied := f.deniedColumns(); {
+		case f.purpose != source || len(denied) == 0:
+		case denied[0].Optional: // optional columns are listed last, so all the denied ones are optional
 			optional = append(optional, f.Relation)
 		default:
 			needed = append(needed, f.Relation)
@@ -95,8 +93,16 @@ func (s *Schema) ungranted() (needed, optional []string) {
 	return needed, optional
 }
 
+// deniedColumns lists the declared columns that exist and that the role may not read.
+func (f Found) deniedColumns() []Column {
+	return slices.DeleteFunc(f.Columns(), func(c Column) bool {
+		actual, found := f.real[c.Name]
+		return !found || actual.Granted
+	})
+}
+
 func firstFew(names []string) string {
-	const few = 3
+	const few = 3 // keeps an error message to one line
 	if len(names) <= few {
 		return strings.Join(names, ", ")
 	}
@@ -118,11 +124,11 @@ func RequireTables(ctx context.Context, db *sql.DB) error {
 	return nil
 }
 
-// MissingIndexes returns the statements that would spare each batch the scan of a table. An id that
-// is not a bigint is looked up as one, which takes an index on that cast.
+// MissingIndexes returns a CREATE INDEX statement for each lookup that would otherwise scan its table. An id column that
+// needs a cast to bigint needs an index on that cast.
 func MissingIndexes(ctx context.Context, db *sql.DB, schema *Schema) (statements []string, err error) {
 	tables := slices.DeleteFunc(slices.Clone(schema.tables), func(f Found) bool {
-		return !f.Readable || len(f.Lookups) == 0 || f.Kind != Plain && f.Kind != Partitioned
+		return !f.Readable || f.Lookups == "" || f.Kind != Plain && f.Kind != Partitioned
 	})
 	relations := []string{}
 	for _, f := range tables {
@@ -135,7 +141,7 @@ func MissingIndexes(ctx context.Context, db *sql.DB, schema *Schema) (statements
 	}
 	bare := strings.NewReplacer(`"`, "", "(", "", ")", "").Replace
 	for _, f := range tables {
-		for _, lookup := range f.Lookups {
+		for lookup := range strings.FieldsSeq(f.Lookups) {
 			keys := f.indexKeys(strings.Split(lookup, ","))
 			serves := func(i index) bool {
 				return i.Relation == f.Relation && slices.ContainsFunc(keys, func(key string) bool { return bare(key) == bare(i.Key) })
@@ -144,7 +150,7 @@ func MissingIndexes(ctx context.Context, db *sql.DB, schema *Schema) (statements
 				continue
 			}
 			how := "CONCURRENTLY "
-			if f.Kind == Partitioned { // which PostgreSQL cannot index that way
+			if f.Kind == Partitioned { // PostgreSQL cannot index a partitioned table concurrently
 				how = ""
 			}
 			statements = append(statements, fmt.Sprintf("CREATE INDEX %sON %s (%s);", how, f.Relation, strings.Join(keys, ", ")))
@@ -154,7 +160,7 @@ func MissingIndexes(ctx context.Context, db *sql.DB, schema *Schema) (statements
 	return statements, nil
 }
 
-// indexKeys spells some columns as an index must have them to serve our queries.
+// indexKeys returns the expressions that an index on the named columns needs, to serve our queries.
 func (f Found) indexKeys(names []string) (keys []string) {
 	for _, c := range f.Columns() {
 		switch key := f.real[c.Name].as(c); {

@@ -7,19 +7,19 @@ import (
 )
 
 var (
-	// literalOrMark finds comments and the ends of statements, and the quoted text in which they do not count.
+	// literalOrMark matches comments and semicolons. It also matches quoted text, so that marks inside quotes are skipped.
 	literalOrMark = regexp.MustCompile(`'[^']*'|"[^"]*"|--.*|;`)
 	lockList      = regexp.MustCompile(`(?s)^LOCK TABLE (.*?)( IN .*)`)
 	queryStart    = regexp.MustCompile(`^(?:(WITH RECURSIVE|WITH)\b|SELECT\b|INSERT\b|UPDATE\b|DELETE\b|MERGE\b|TABLE\b|\()`)
-	// tableUse also finds some columns, which does no harm: an unused WITH query is never run.
+	// tableUse matches table names, and by mistake some column names. That is harmless: an unused WITH query never runs.
 	tableUse = regexp.MustCompile(`(?:\b(?:FROM|JOIN|USING|TABLE)|,)\s+\(*(\w+)\b([.(]?)`)
 )
 
-// Fit makes a statement or a script see the tables as they are declared. Each table that it reads is
-// hidden by a WITH query of the same name, which the planner folds away, so plans and indexes stay
-// as they were. Views would do the same, but would stop the shop from altering its tables.
+// Fit rewrites SQL to see the tables as they are declared. Each table that the SQL reads is hidden by a WITH query of the
+// same name, which the planner inlines, so indexes are still used. Views would do the same, but would stop the shop from
+// altering its tables.
 func (s *Schema) Fit(text string) string {
-	if strings.Contains(text, "$$") { // it defines a function, whose body is not run now
+	if strings.Contains(text, "$$") { // the text defines a function, whose body must not be rewritten
 		return text
 	}
 	if fitted, ok := s.fitted.Load(text); ok {
@@ -27,8 +27,8 @@ func (s *Schema) Fit(text string) string {
 	}
 	var statements []string
 	for _, statement := range splitStatements(s.renameTables(text)) {
-		if statement = s.fitStatement(strings.TrimSpace(statement)); statement != "" {
-			statements = append(statements, statement)
+		if fitted := s.fitStatement(strings.TrimSpace(statement)); fitted != "" {
+			statements = append(statements, fitted)
 		}
 	}
 	fitted := strings.Join(statements, ";\n")
@@ -36,23 +36,23 @@ func (s *Schema) Fit(text string) string {
 	return fitted
 }
 
-// renameTables deals with the tables that a WITH query cannot hide by their own names: the delta
-// tables, from which we delete, and our own, which are written with their schema.
+// renameTables rewrites the table names that a WITH query cannot hide: the delta tables, because statements delete from
+// them, and ownTables, because queries prefix them with their schema.
 func (s *Schema) renameTables(text string) string {
 	for _, f := range s.tables {
 		switch {
-		case f.role == delta && strings.HasSuffix(f.Relation, `"`):
+		case f.purpose == delta && strings.HasSuffix(f.Relation, `"`):
 			text = regexp.MustCompile(`\b`+f.Name+`\b`).ReplaceAllLiteralString(text, f.Relation)
-		case f.role == own && !f.Readable:
+		case f.purpose == own && !f.Readable:
 			text = regexp.MustCompile(`\btidelta\.`+f.Name+`\b`).ReplaceAllLiteralString(text, f.Name)
 		}
 	}
 	return text
 }
 
-// splitStatements leaves the comments out.
+// splitStatements splits a script at its semicolons, and drops its comments.
 func splitStatements(text string) []string {
-	const end = "\x00" // which SQL cannot hold
+	const end = "\x00" // SQL text cannot contain this byte
 	return strings.Split(literalOrMark.ReplaceAllStringFunc(text, func(found string) string {
 		switch found[0] {
 		case ';':
@@ -88,13 +88,13 @@ func (s *Schema) fitStatement(text string) string {
 	return "WITH " + strings.Join(queries, ",\n") + "\n" + text
 }
 
-// isHidden reports whether Fit puts a WITH query in the table's place. It does not for a needed table that
-// is absent, so that the server's error names it.
+// isHidden reports whether Fit puts a WITH query in the table's place. A required table that is absent is not hidden, so
+// that the server's error names the table.
 func (f Found) isHidden() bool {
-	return f.role == source && (f.Optional || f.Kind != Absent) || f.role == own && !f.Readable
+	return f.purpose == source && (f.Optional || f.Kind != Absent) || f.purpose == own && !f.Readable
 }
 
-// fitLock keeps the declared tables that can be locked, under their real names.
+// fitLock rewrites a LOCK TABLE statement to use the real names, and drops the declared tables that cannot be locked.
 func (s *Schema) fitLock(names []string, mode string) string {
 	var lockable []string
 	for _, name := range names {

@@ -7,17 +7,17 @@ import (
 	"tidelta/transforms"
 )
 
-// ReadStores reads what decides every indexed store's view.
+// ReadStores reads the paths, languages, catalogs and defaults of every indexed store.
 func ReadStores(ctx context.Context, s *sql.Snapshot) (rows transforms.StoreRows, err error) {
 	var r sql.Reads
-	sql.Collect(&r, &rows.Stores, query("store/indexed"))
-	sql.Collect(&r, &rows.Relations, query("store/relations"))
-	sql.Collect(&r, &rows.Languages, query("store/languages"))
-	sql.Collect(&r, &rows.Catalogs, query("store/catalogs"))
-	sql.Collect(&r, &rows.Defaults, query("store/default_catalogs"))
-	sql.Collect(&r, &rows.Suppliers, query("store/suppliers"))
-	sql.Collect(&r, &rows.Centres, query("store/centres"))
-	sql.Collect(&r, &rows.Alternatives, query("store/alternatives"))
+	collect(&r, &rows.Stores, "store/indexed")
+	collect(&r, &rows.Relations, "store/relations")
+	collect(&r, &rows.Languages, "store/languages")
+	collect(&r, &rows.Catalogs, "store/catalogs")
+	collect(&r, &rows.Defaults, "store/default_catalogs")
+	collect(&r, &rows.Suppliers, "store/suppliers")
+	collect(&r, &rows.Centres, "store/centres")
+	collect(&r, &rows.Alternatives, "store/alternatives")
 	err = s.Run(ctx, &r)
 	return rows, err
 }

@@ -14,8 +14,8 @@ type Table struct {
 	Optional bool
 	// OptionalValues count as NULL where they are absent or not granted.
 	OptionalValues []Column
-	// Lookups are the columns by which a batch finds rows. Each needs an index; "a,b" is one index, in either order.
-	Lookups []string
+	// Lookups names the columns by which a batch finds rows. Each needs an index; "a,b" is one index, in either order.
+	Lookups string
 	Reports []Report
 	// Details are columns that few documents contain. A change to these columns alone is reported as "<table>.details", which
 	// some steps of widening skip.

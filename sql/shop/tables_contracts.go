@@ -4,7 +4,14 @@ import "slices"
 
 // contractTables say which contracts are in force, what their ranges are, and how they are priced. No delta row reports
 // these tables, and a buyer must not wait long for a change, so all are declared Small.
-var contractTables = slices.Concat(termTables, filterTables, ruleTables)
+var contractTables = optionalAndSmall(slices.Concat(termTables, filterTables, ruleTables))
+
+func optionalAndSmall(tables []Table) []Table {
+	for i := range tables {
+		tables[i].Optional, tables[i].Small = true, true
+	}
+	return tables
+}
 
 // IsRangeTable reports whether a table helps decide a contract's range. A shop must have all such tables or none: if a
 // missing table were taken for empty, a buyer could be shown too much.
@@ -14,26 +21,26 @@ func IsRangeTable(name string) bool {
 
 var termTables = []Table{
 	{
-		Name: "contract", Optional: true, Small: true, Reports: []Report{{"contract", "contract_id"}, {"contract_family", "family_id"}},
+		Name: "contract", Reports: []Report{{"contract", "contract_id"}, {"contract_family", "family_id"}},
 		Key:    columns("contract_id:bigint"),
 		Values: columns("name:text='' state:integer=0 markfordelete:integer=0 family_id:bigint"),
 	},
 	{
-		Name: "trading", Optional: true, Small: true, Reports: []Report{{"contract", "trading_id"}},
+		Name: "trading", Reports: []Report{{"contract", "trading_id"}},
 		Key:    columns("trading_id:bigint"),
 		Values: columns("reftrading_id:bigint state:integer=0 markfordelete:integer=0 starttime:timestamp endtime:timestamp"),
 	},
 	{
-		Name: "storecntr", Optional: true, Small: true, Reports: []Report{{"contract", "contract_id"}},
+		Name: "storecntr", Reports: []Report{{"contract", "contract_id"}},
 		Key: columns("store_id:integer contract_id:bigint"),
 	},
 	{
-		Name: "termcond", Optional: true, Small: true, Reports: []Report{{"contract", "trading_id"}},
+		Name: "termcond", Reports: []Report{{"contract", "trading_id"}},
 		Key:    columns("termcond_id:bigint"),
 		Values: columns("trading_id:bigint! tcsubtype_id:text='' bigintfield1:bigint stringfield1:text timefield1:timestamp timefield2:timestamp"),
 	},
 	{
-		Name: "participnt", Optional: true, Small: true, Reports: []Report{{"term", "termcond_id"}},
+		Name: "participnt", Reports: []Report{{"term", "termcond_id"}},
 		Key:    columns("participnt_id:bigint"),
 		Values: columns("partrole_id:integer termcond_id:bigint"),
 	},
@@ -42,37 +49,37 @@ var termTables = []Table{
 // filterTables define catalog filters. A NULL type or relation is read as -1, which makes the filter unsupported.
 var filterTables = []Table{
 	{
-		Name: "catfilter", Optional: true, Small: true, Reports: []Report{{"filter", "catfilter_id"}},
+		Name: "catfilter", Reports: []Report{{"filter", "catfilter_id"}},
 		Key:    columns("catfilter_id:bigint"),
 		Values: columns("catalog_id:bigint=0 identifier:text=''"),
 	},
 	{
-		Name: "cfcatgroup", Optional: true, Small: true, Reports: []Report{{"filter", "catfilter_id"}},
+		Name: "cfcatgroup", Reports: []Report{{"filter", "catfilter_id"}},
 		Key:    columns("cfcatgroup_id:bigint"),
 		Values: columns("catfilter_id:bigint! catgroup_id:bigint=0 type:integer=-1 condgrprelation:integer=-1"),
 	},
 	{
-		Name: "cfcondgrp", Optional: true, Small: true, Reports: []Report{{"filter_category", "cfcatgroup_id"}},
+		Name: "cfcondgrp", Reports: []Report{{"filter_category", "cfcatgroup_id"}},
 		Key:    columns("cfcondgrp_id:bigint"),
 		Values: columns("cfcatgroup_id:bigint! conditionrelation:integer=-1"),
 	},
 	{
-		Name: "cfcond", Optional: true, Small: true, Reports: []Report{{"condition_group", "cfcondgrp_id"}},
+		Name: "cfcond", Reports: []Report{{"condition_group", "cfcondgrp_id"}},
 		Key:    columns("cfcond_id:bigint"),
 		Values: columns("cfcondgrp_id:bigint! type:integer=-1 attr_id:bigint propertyname:text='' operator:text=''"),
 	},
 	{
-		Name: "cfcondval", Optional: true, Small: true, Reports: []Report{{"condition", "cfcond_id"}},
+		Name: "cfcondval", Reports: []Report{{"condition", "cfcond_id"}},
 		Key:    columns("cfcondval_id:bigint"),
 		Values: columns("cfcond_id:bigint! attrval_id:bigint language_id:integer stringvalue:text='' integervalue:integer floatvalue:float"),
 	},
 	{
-		Name: "cfproductset", Optional: true, Small: true, Reports: []Report{{"filter", "catfilter_id"}},
+		Name: "cfproductset", Reports: []Report{{"filter", "catfilter_id"}},
 		Key:    columns("cfproductset_id:bigint"),
 		Values: columns("catfilter_id:bigint! productset_id:integer! type:integer=-1"),
 	},
 	{
-		Name: "prsetcerel", Optional: true, Small: true, Reports: []Report{{"product_set", "productset_id"}},
+		Name: "prsetcerel", Reports: []Report{{"product_set", "productset_id"}},
 		Key: columns("productset_id:integer catentry_id:bigint"),
 	},
 }
@@ -81,21 +88,21 @@ var filterTables = []Table{
 // rule, are reported when the poller sees that the digest of the price rules has changed.
 var ruleTables = []Table{
 	{
-		Name: "pricerule", Optional: true, Small: true, Reports: []Report{{"price_rule", "pricerule_id"}},
+		Name: "pricerule", Reports: []Report{{"price_rule", "pricerule_id"}},
 		Key:    columns("pricerule_id:bigint"),
 		Values: columns("identifier:text='' markfordelete:integer=0"),
 	},
 	{
-		Name: "prelement", Optional: true, Small: true, Reports: []Report{{"price_rule", "pricerule_id"}},
+		Name: "prelement", Reports: []Report{{"price_rule", "pricerule_id"}},
 		Key:    columns("prelement_id:bigint"),
 		Values: columns("pricerule_id:bigint! preletemplate_id:bigint identifier:text='' parent:text='' sequence:float"),
 	},
 	{
-		Name: "prelementattr", Optional: true, Small: true, Reports: []Report{{"rule_element", "prelement_id"}},
+		Name: "prelementattr", Reports: []Report{{"rule_element", "prelement_id"}},
 		Key: columns("prelement_id:bigint name:text value:text"),
 	},
 	{
-		Name: "preletemplate", Optional: true, Small: true, Reports: []Report{{"element_template", "preletemplate_id"}},
+		Name: "preletemplate", Reports: []Report{{"element_template", "preletemplate_id"}},
 		Key:    columns("preletemplate_id:bigint"),
 		Values: columns("identifier:text=''"),
 	},

@@ -22,19 +22,19 @@ var storefrontTables = []Table{
 		Name: "seoredirect", Optional: true, Reports: []Report{{"url", "seourlkwd_id_orig"}},
 		Key:     columns("seoredirect_id:bigint"),
 		Values:  columns("seourlkwd_id_orig:bigint! seourlkwd_id_new:bigint!"),
-		Lookups: []string{"seourlkwd_id_orig", "seourlkwd_id_new"},
+		Lookups: "seourlkwd_id_orig seourlkwd_id_new",
 	},
 	{
 		Name: "seopagedef", Optional: true, Reports: []Report{{"page_definition", "seopagedef_id"}},
 		Key:     columns("seopagedef_id:bigint"),
 		Values:  columns("pagename:text='' storeent_id:integer!"),
-		Lookups: []string{"seopagedef_id"},
+		Lookups: "seopagedef_id",
 	},
 	{
 		Name: "seopagedefdesc", Optional: true, Reports: []Report{{"page_definition", "seopagedef_id"}},
 		Key:     columns("seopagedef_id:bigint language_id:integer"),
 		Values:  columns("title:text='' meta_desc:text='' meta_keyword:text='' image_alt_desc:text=''"),
-		Lookups: []string{"seopagedef_id"},
+		Lookups: "seopagedef_id",
 	},
 	{
 		Name: "seopagedefovr", Optional: true,
@@ -46,7 +46,7 @@ var storefrontTables = []Table{
 		},
 		Key:     columns("seopagedefovr_id:bigint"),
 		Values:  columns("seopagedef_id:bigint! objecttype:text='' object_id:padded! apply_to_child:integer=0"),
-		Lookups: []string{"object_id", "seopagedef_id"},
+		Lookups: "object_id seopagedef_id",
 	},
 	{
 		Name: "plpage", Optional: true, Small: true, Reports: []Report{{"static_page", "plpage_id"}},

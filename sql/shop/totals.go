@@ -20,8 +20,8 @@ func TotalledTables() []string {
 	return tables
 }
 
-// Totals counts a table's rows, under the names that the report gives them. It is a statement of
-// its own, so that a long count keeps the shop from altering no other table.
+// Totals counts a table's rows, under the names that a run's report uses. Each table has its own statement, so that a long
+// count locks only one table against the shop's DDL.
 func Totals(ctx context.Context, db *sql.DB, table string) (map[string]int64, error) {
 	rows, err := sql.Scanned(ctx, db, pgx.RowToMap, query("total/"+table))
 	if err != nil {

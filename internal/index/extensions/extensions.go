@@ -3,6 +3,8 @@
 //	product/<name>.sql, category/<name>.sql  custom fields
 //	<index type>.json                        settings and mappings
 //	mirror.sql                               the tables that custom fields read, for a mirror
+//
+// extensions.go walks the folder, text.go reads a file, and query.go and override.go parse the two kinds of file.
 package extensions
 
 import (
@@ -22,17 +24,16 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Set is what a folder holds. The zero Set adds nothing.
+// Set is the content of an extensions folder. The zero Set adds nothing.
 type Set struct {
-	Queries      map[event.Kind][]Query // by name
+	Queries      map[event.Kind][]Query // each list is sorted by file name
 	Overrides    map[event.Kind]search.Override
 	MirrorScript string
 }
 
-// Keys has each index type, and the column that holds its ids. That is "" if it takes no custom fields.
+// Keys maps each index type to its id column, or to "" if the type takes no custom fields.
 type Keys map[event.Kind]string
 
-// folders names the kinds that take custom fields.
 func (k Keys) folders() string {
 	var names []string
 	for _, kind := range slices.Backward(slices.Sorted(maps.Keys(k))) {
@@ -64,8 +65,8 @@ func Load(folder string, keys Keys, timeLimit time.Duration) (Set, error) {
 	return set, set.checkWatches()
 }
 
-// list names the files in a folder and in those directly below it. It follows links, of which a
-// mounted Kubernetes ConfigMap consists, and passes over hidden names.
+// list names the files in a folder and in its direct subfolders, except hidden ones. It follows symbolic links, because a
+// mounted Kubernetes ConfigMap consists of them.
 func list(folder string) (files []string, err error) {
 	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
 		entries, err := os.ReadDir(filepath.Join(folder, queue[0]))
@@ -91,10 +92,10 @@ func list(folder string) (files []string, err error) {
 	return files, nil
 }
 
-// add refuses a file that is in the wrong place, since its author expects it to count.
+// add loads one file. A misplaced .sql or .json file is an error, since its author expects it to have an effect.
 func (s *Set) add(folder, file string, keys Keys, timeLimit time.Duration) error {
 	meant := file
-	if strings.EqualFold(filepath.Ext(file), ".txt") { // Notepad adds this, and Windows then hides it
+	if strings.EqualFold(filepath.Ext(file), ".txt") { // Notepad adds this ending, and Windows hides it
 		meant = file[:len(file)-len(".txt")]
 	}
 	ending := filepath.Ext(meant)
@@ -153,32 +154,30 @@ func (s Set) Watches() (watches []shop.Watch) {
 	return watches
 }
 
-// checkWatches allows one spelling of a table, as the triggers of a second would replace the first's.
+// checkWatches refuses two spellings of one table's name, since the second's triggers would replace the first's.
 func (s Set) checkWatches() error {
 	tables := shop.TableNames()
-	for _, kind := range slices.Sorted(maps.Keys(s.Queries)) {
-		for _, query := range s.Queries[kind] {
-			for _, watch := range query.Watches {
-				clashes := func(table string) bool {
-					return table != watch.Table && shop.BareName(table) == shop.BareName(watch.Table)
-				}
-				if at := slices.IndexFunc(tables, clashes); at >= 0 {
-					return &shop.FileError{File: query.File, Line: watch.Line, Err: fmt.Errorf("capture already watches %s, and cannot tell %s from it", tables[at], watch.Table)}
-				}
-				tables = append(tables, watch.Table)
+	for _, query := range s.CustomQueries() {
+		for _, watch := range query.Watches {
+			clashes := func(table string) bool {
+				return table != watch.Table && shop.BareName(table) == shop.BareName(watch.Table)
 			}
+			if at := slices.IndexFunc(tables, clashes); at >= 0 {
+				return &shop.FileError{File: query.File, Line: watch.Line, Err: fmt.Errorf("capture already watches %s, and cannot tell %s from it", tables[at], watch.Table)}
+			}
+			tables = append(tables, watch.Table)
 		}
 	}
 	return nil
 }
 
-// Fingerprint changes when what the set adds to a kind does. It is empty if that is nothing.
+// Fingerprint is a hash of a kind's custom queries and overrides, or "" if the kind has none.
 func (s Set) Fingerprint(kind event.Kind) string {
 	override, overridden := s.Overrides[kind]
 	if !overridden && len(s.Queries[kind]) == 0 {
 		return ""
 	}
-	content := fmt.Appendf(nil, "%#v %#v", override.Settings, override.Mappings) // maps print in key order
+	content := fmt.Appendf(nil, "%#v %#v", override.Settings, override.Mappings) // fmt sorts map keys, so the hash is stable
 	for _, query := range s.Queries[kind] {
 		content = fmt.Appendf(content, "%q %q", query.Name, query.Text)
 	}

@@ -14,7 +14,7 @@ import (
 // Query is a file of custom fields.
 type Query struct {
 	shop.CustomQuery
-	// Ordered says that it ends in ORDER BY. If not, the order of its rows is chance.
+	// Ordered is set if the query has an outer ORDER BY. Otherwise the order of its rows is arbitrary.
 	Ordered bool
 }
 
@@ -47,7 +47,7 @@ func parseQuery(kind event.Kind, idColumn string, file shop.CustomQuery) (q Quer
 	return q, err
 }
 
-// blankOut hides comments and quoted text, and keeps every offset.
+// blankOut masks comments and quoted text, without changing the length of the text.
 func blankOut(text string) string {
 	return commentOrQuote.ReplaceAllStringFunc(text, func(found string) string {
 		if found[0] == '-' || found[0] == '/' {

@@ -20,7 +20,7 @@ const maxFileSize = 8 << 20
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// readText gives the same text however an editor saved it.
+// readText reads a file as UTF-8 with LF line ends, whichever byte order mark and line ends it was saved with.
 func readText(folder, name string) (string, error) {
 	file, err := os.Open(filepath.Join(folder, name))
 	if err != nil {

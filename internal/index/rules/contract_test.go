@@ -140,7 +140,7 @@ func TestContractTablesThatAreNotGrantedFailClosed(t *testing.T) {
 	}
 }
 
-// The test of the Query API has the engine apply the filters. This one needs no engine, so it can try many more.
+// An end-to-end test has the engine apply random filters. This test needs no engine, so it can try many more filters.
 func TestRangesAndPricesEqualTheModelAfterRandomContracts(t *testing.T) {
 	t.Parallel()
 	s := openSample(t)

@@ -1,3 +1,3 @@
-// Package rules holds only tests. They check the built documents against docs/reference/documents.md from
-// outside: by expected values worked out from its rules, and against the independent model.
+// Package rules has only tests. They build documents from a real database, and compare them with values worked out from
+// docs/reference/documents.md and with the independent model in internal/testing/model.
 package rules

@@ -13,7 +13,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// decode keeps numbers exact.
+// decode parses JSON without rounding its numbers.
 func decode(t *testing.T, text []byte) (value any) {
 	t.Helper()
 	decoder := json.NewDecoder(bytes.NewReader(text))

@@ -13,7 +13,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// schema reads the catalog anew, as a running instance does every few seconds.
+// schema reads the system catalog again, as a running instance does every few seconds.
 func (s *testShop) schema(t *testing.T) *shop.Schema {
 	t.Helper()
 	schema, err := shop.ReadSchema(t.Context(), s.reader)
@@ -59,7 +59,7 @@ func TestNullWhereCommerceHasNoneStopsNothing(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, testbed.Sample())
 	for _, table := range shop.Tables {
-		// Each column gets a copy of every row in which it alone is NULL.
+		// For each column, add a copy of every row with only that column set to NULL.
 		copies := []string{"TABLE base_" + table.Name}
 		for _, column := range table.Columns() {
 			copies = append(copies, fmt.Sprintf(`SELECT (jsonb_populate_record(whole, '{"%s": null}')).* FROM base_%s whole`, column.Name, table.Name))
@@ -84,13 +84,13 @@ func TestOptionalTablesCountAsEmptyUntilTheyCanBeRead(t *testing.T) {
 	must(t, s.reader.Migrate(t.Context(), "test"))
 	s.openReader(t, sql.Config{URL: s.Role("GRANT USAGE ON SCHEMA tidelta TO %[1]s; GRANT SELECT ON ALL TABLES IN SCHEMA public, tidelta TO %[1]s")})
 	absent := s.everything(t)
-	notOfContract := func(part string) bool { return !strings.HasPrefix(part, "CONTRACT.") } // schema.sql has that table
+	notOfContract := func(part string) bool { return !strings.HasPrefix(part, "CONTRACT.") } // CONTRACT is optional, but the base schema has it
 	if read, empty := s.schema(t).OptionalParts(); slices.ContainsFunc(read, notOfContract) || !slices.Contains(empty, "INVENTORY.INVENTORYFLAGS") {
 		t.Errorf("%v are read and %v are empty", read, empty)
 	}
 	s.Load(testbed.Path("testdata", "schema-more.sql"))
 	ungranted := s.everything(t)
-	ungranted["1.contract"], ungranted["2.contract"] = absent["1.contract"], absent["2.contract"] // those fail closed
+	ungranted["1.contract"], ungranted["2.contract"] = absent["1.contract"], absent["2.contract"] // contracts differ, because they fail closed without the grants
 	requireSameBytes(t, absent, ungranted)
 	s.Exec("GRANT SELECT ON ALL TABLES IN SCHEMA public TO PUBLIC")
 	requireSameBytes(t, absent, s.everything(t))

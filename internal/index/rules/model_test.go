@@ -13,6 +13,7 @@ import (
 
 	"tidelta/internal/index"
 	"tidelta/internal/testing/model/edits"
+	"tidelta/sql/shop"
 )
 
 // TestMain makes the random test quick and repeatable. For a longer search:
@@ -28,7 +29,7 @@ func TestMain(m *testing.M) {
 func TestDocumentsEqualTheModelAfterRandomEdits(t *testing.T) {
 	t.Parallel()
 	s := openSample(t)
-	// A list of rounds is long on average, yet can shrink to one edit.
+	// Nesting the lists makes a history long on average, while rapid can still shrink it to one edit.
 	history := rapid.SliceOfN(rapid.SliceOfN(rapid.SliceOfN(edits.AnyTable(), 1, -1), 1, -1), 1, -1)
 	rapid.Check(t, func(t *rapid.T) {
 		s.exec(t, "CALL restore()")
@@ -55,7 +56,7 @@ func (r reading) requireCountsOf(built documents) {
 	r.t.Helper()
 	for _, kind := range index.Kinds() {
 		for _, store := range r.stores {
-			var want index.Counts
+			var want shop.Tally
 			sources := map[int64]bool{}
 			for id := range built[alias(kind, store.ID)] {
 				if owner, source := idParts(id); owner == store.ID {

@@ -9,8 +9,8 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Widening leaves out the entries below a category whose details have changed.
-func TestNoEntryHoldsACategorysDetails(t *testing.T) {
+// Widening skips a category's entries when only its Details columns change, so no product document may use those columns.
+func TestNoEntryContainsACategorysDetails(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, testbed.Sample())
 	entries := func() (built documents) {

@@ -11,13 +11,13 @@ import (
 	"tidelta/internal/index"
 )
 
-// rule is an edit to the sample shop, and what it must lead to.
+// rule is one test case: an SQL edit to the sample shop, and the fields that the documents must then have.
 type rule struct {
 	name, edit string
 	want       fields
 }
 
-// fields gives the JSON for "<kind> <_id> <field>". A field below a list is read from each member.
+// fields maps "<kind> <_id> <field>" to the expected JSON. A field below a list is read from each member of the list.
 type fields map[string]string
 
 const absent = "null"
@@ -42,7 +42,7 @@ func checkRules(t *testing.T, options index.Options, rules []rule) {
 	}
 }
 
-// field builds one id alone, so the product must fetch all that its document depends on.
+// field returns the value at a place. It builds that id alone, which checks that a batch reads all the relatives it needs.
 func (r reading) field(t *testing.T, place string) any {
 	t.Helper()
 	words := strings.Fields(place)

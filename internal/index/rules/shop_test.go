@@ -19,14 +19,14 @@ import (
 	"tidelta/transforms"
 )
 
-// testShop is a Commerce database, as its owner writes to it and as tidelta reads it.
+// testShop is a Commerce database, with one connection for a test's edits and a pool for tidelta's reads.
 type testShop struct {
 	*testbed.Database
 	reader  *sql.DB
 	options index.Options
 }
 
-// failer is a test, or one run of a rapid test.
+// failer is the part of testing.T that rapid.T has too.
 type failer interface {
 	Context() context.Context
 	Helper()
@@ -58,8 +58,8 @@ func (s *testShop) openReader(t *testing.T, config sql.Config) {
 	s.reader = reader
 }
 
-// openSample opens the sample shop with two procedures. restore puts it back as it was, far sooner
-// than a new database could. reverse_rows changes only the order in which rows are stored.
+// openSample opens the sample shop and adds two procedures. restore() undoes all edits, far faster than making a new
+// database. reverse_rows() reverses the order in which rows are stored.
 func openSample(t *testing.T) *testShop {
 	t.Helper()
 	s := openShop(t, testbed.Sample())
@@ -70,7 +70,7 @@ func openSample(t *testing.T) *testShop {
 		return statements
 	}
 	const withoutForeignKeys = " LANGUAGE plpgsql SET session_replication_role = replica AS "
-	// Vacuum would lock an emptied table to shrink it, and a snapshot does not wait for a lock.
+	// Vacuum locks an emptied table to truncate it, and a snapshot fails rather than wait for a lock.
 	s.Exec(forEachTable("ALTER TABLE ? SET (vacuum_truncate = off);"))
 	s.Exec("CREATE SCHEMA original;" + forEachTable("CREATE TABLE original.? AS TABLE ?;"))
 	s.Exec("CREATE PROCEDURE restore()" + withoutForeignKeys + "$$ BEGIN " +
@@ -86,7 +86,7 @@ func (s *testShop) exec(t failer, statements string) {
 	must(t, err)
 }
 
-// documents holds bodies by alias and _id.
+// documents has the built bodies, keyed by alias and then _id.
 type documents map[string]map[string][]byte
 
 func alias(kind event.Kind, store int64) string {
@@ -118,7 +118,7 @@ type reading struct {
 
 const together = math.MaxInt32
 
-// build builds every document of some kinds, so many ids at a time.
+// build builds every document of the kinds, in batches of batchSize ids.
 func (r reading) build(batchSize int, kinds ...event.Kind) documents {
 	r.t.Helper()
 	built := documents{}

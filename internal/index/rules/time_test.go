@@ -18,7 +18,7 @@ func TestOfferHoldsFromItsStartUntilJustBeforeItsEnd(t *testing.T) {
 	s := openShop(t, testbed.Sample())
 	for zone, offset := range map[string]string{"": "Z", "Asia/Tokyo": "+09:00"} {
 		s.openReader(t, sql.Config{URL: s.URL, TimeZone: zone})
-		// Offer 4013 is for the year 2001; before and after it, the kettle costs 35.
+		// Offer 4013 is valid during the year 2001. Before and after that year, the kettle costs 35.
 		for instant, want := range map[string]json.Number{
 			"2000-12-31T23:59:59.999999": "35",
 			"2001-01-01T00:00:00":        "19",

@@ -22,15 +22,15 @@ import (
 
 var wideningEdits = flag.Int("url-edits", 250, "how many edits the test of URL widening makes")
 
-// urlIndex plays the consumers' part for URLs alone, so no other type's links can help them.
+// urlIndex simulates the consumers for URLs only, so that the links of other types cannot hide a missing URL link.
 type urlIndex struct {
 	*testShop
-	t    *testing.T
-	held documents
+	t       *testing.T
+	indexed documents
 }
 
 func indexURLs(t *testing.T) *urlIndex {
-	u := &urlIndex{testShop: openShop(t, testbed.Sample()), t: t, held: documents{}}
+	u := &urlIndex{testShop: openShop(t, testbed.Sample()), t: t, indexed: documents{}}
 	var ids []int64
 	u.read(t, func(r reading) {
 		var err error
@@ -42,7 +42,7 @@ func indexURLs(t *testing.T) *urlIndex {
 }
 
 func (u *urlIndex) rebuild(ids []int64) {
-	for _, docs := range u.held {
+	for _, docs := range u.indexed {
 		maps.DeleteFunc(docs, func(id string, _ []byte) bool { _, source := idParts(id); return slices.Contains(ids, source) })
 	}
 	var missing changes.Unrecorded
@@ -50,12 +50,12 @@ func (u *urlIndex) rebuild(ids []int64) {
 		must(u.t, r.snap.LookUp(u.t.Context(), func(reads *sql.Reads) {
 			index.Of(index.URL).Needs.CollectUnrecorded(reads, &missing, ids, r.snap.Now)
 		}))
-		r.buildInto(u.held, index.URL, ids)
+		r.buildInto(u.indexed, index.URL, ids)
 	})
 	must(u.t, missing.Record(u.t.Context(), u.reader))
 }
 
-// reach widens events to the end, and returns the keywords that they lead to.
+// reach widens events until no follow-up is left, and returns the keywords that they lead to.
 func (u *urlIndex) reach(queue ...event.Event) (ids []int64) {
 	for ; len(queue) > 0; queue = queue[1:] {
 		e := queue[0]
@@ -92,13 +92,13 @@ func TestOneDeltaRowReachesEveryURLThatItsEditChanges(t *testing.T) {
 		if len(events) == 0 {
 			continue
 		}
-		before := digestOf(u.held)
+		before := digestOf(u.indexed)
 		if ids := u.reach(events...); len(ids) > 0 {
 			u.rebuild(ids)
 		}
 		var fresh documents
 		u.read(t, func(r reading) { fresh = r.build(together, index.URL) })
-		if got, want := digestOf(u.held), digestOf(fresh); !bytes.Equal(got, want) {
+		if got, want := digestOf(u.indexed), digestOf(fresh); !bytes.Equal(got, want) {
 			t.Fatalf("after edit %d, %#v\nthe index has\n%s\nand should have\n%s", seed, edit, got, want)
 		} else if !bytes.Equal(before, want) {
 			changed++
@@ -138,7 +138,8 @@ func TestAPriceOrStockChangeReachesNoURLWhenItIsKnownAsOne(t *testing.T) {
 	u := indexURLs(t)
 	for changed, want := range map[string][]int64{"inventory": nil, "offerprice": nil, "catentdesc": {5, 8}, "": {5, 8}} {
 		got := u.reach(event.Event{Kind: index.Product, IDs: []int64{300}, Action: event.Update, Changed: changed})
-		if got = slices.Compact(slices.Sorted(slices.Values(got))); !slices.Equal(got, want) {
+		got = slices.Compact(slices.Sorted(slices.Values(got)))
+		if !slices.Equal(got, want) {
 			t.Errorf("a change of %q reaches the keywords %v, want %v", changed, got, want)
 		}
 	}

@@ -11,8 +11,8 @@ LATERAL (SELECT atchtgt_id FROM {{template "asset/searchable"}} link WHERE entry
 JOIN {{template "asset/assets"}} asset USING (atchtgt_id)
 
 -- part: searchable
--- The links whose text is searchable. The usages are those that the product indexes were built
--- with, so that every instance and command agrees on them whatever its own settings.
+-- The links from entries to attachment targets whose text is searchable. The usages come from the settings recorded for the
+-- product indexes, so that every instance and command agrees on them.
 (SELECT relation.bigintobject_id AS entry_id, relation.atchtgt_id
 FROM atchrel relation
 WHERE relation.atchrlus_id = ANY (ARRAY(

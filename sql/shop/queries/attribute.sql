@@ -13,12 +13,13 @@ FROM attrval WHERE attr_id = ANY($1::bigint[]) AND storeent_id + 0 = ANY($2::big
 GROUP BY attr_id, storeent_id
 
 -- name: listed_values
--- The values that the stores $2 have of the attributes $1. Of the attributes $3, only the allowed ones.
+-- The values of the attributes $1 that the stores $2 own. For the attributes $3, which are large, only allowed values count.
 SELECT {{template "attribute/value_columns"}} FROM attrval
 WHERE attr_id = ANY($1::bigint[]) AND storeent_id + 0 = ANY($2::bigint[]) AND ({{template "attribute/allowed"}} OR attr_id <> ALL($3::bigint[]))
 
 -- name: first_assigned_values
--- The first $4 assigned values that the stores $2 have of the attribute $1, if descriptions are tried in the languages $3.
+-- The first $4 assigned values of the attribute $1 that the stores $2 own. The order is the sequence of each value's
+-- description, in the first of the languages $3 that has a description.
 SELECT {{template "attribute/value_columns"}} FROM attrval
 WHERE attr_id = $1::bigint AND storeent_id + 0 = ANY($2::bigint[]) AND NOT {{template "attribute/allowed"}}
 ORDER BY (SELECT sequence FROM attrvaldesc WHERE attrvaldesc.attrval_id = attrval.attrval_id AND language_id + 0 = ANY($3::bigint[])
@@ -41,7 +42,7 @@ WHERE srchattr_id = ANY($1::bigint[])
 ORDER BY facet_id
 
 -- name: count
--- The attributes and built-in facets of the store with path $1 and master catalogs $2.
+-- Counts the attributes and built-in facets of the store with path $1 and master catalogs $2.
 SELECT count(*) AS documents, count(*) AS sources FROM (
     SELECT attr_id FROM attr WHERE storeent_id = ANY($1::bigint[])
     UNION

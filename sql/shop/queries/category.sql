@@ -25,8 +25,8 @@ SELECT facet_id AS facet, catgroup_id AS category, storeent_id AS store, sequenc
 FROM facetcatgrp WHERE catgroup_id = ANY($1::bigint[] || 0::bigint)
 
 -- name: facet_uses
--- The attributes that the entries placed in the categories $1 carry, by the entries' owners. The
--- result is small however many entries there are. OFFSET fixes the order of the joins.
+-- The attributes of the entries placed in the categories $1, with each entry's owner. The result is small however many
+-- entries there are. OFFSET 0 stops the planner from reordering the joins.
 SELECT DISTINCT placement.catalog_id AS catalog, placement.catgroup_id AS category, assignment.attr_id AS attribute, entry.owner
 FROM catgpenrel placement,
      LATERAL (SELECT catentry.catentry_id, storecent.storeent_id AS owner
@@ -36,15 +36,15 @@ FROM catgpenrel placement,
 WHERE placement.catgroup_id = ANY($1::bigint[])
 
 -- name: links_above
--- The links that lead down to the categories $1, in any catalog. A top category's has no parent.
+-- The links that lead down to the categories $1, in any catalog. A top category has a link with no parent.
 WITH RECURSIVE above(id) AS (
     SELECT unnest($1::bigint[])
-    UNION -- ends on a cycle, and meets a category once however many paths it has
+    UNION -- UNION drops repeats, so a cycle ends and each category is visited once
     SELECT unnest(ARRAY(
         SELECT catgroup_id_parent FROM {{template "shared/category_links"}} link WHERE catgroup_id_child = above.id))
     FROM above
 )
-SELECT catalog_id AS catalog, catgroup_id_child AS child, catgroup_id_parent AS parent, min(sequence) AS sequence -- a link can be pushed twice
+SELECT catalog_id AS catalog, catgroup_id_child AS child, catgroup_id_parent AS parent, min(sequence) AS sequence -- min merges duplicate links of a pushed category
 FROM (SELECT catalog_id, catgroup_id_child, catgroup_id_parent, sequence
       FROM {{template "shared/category_links"}} link
       WHERE catgroup_id_child = ANY(ARRAY(TABLE above))
@@ -56,7 +56,7 @@ GROUP BY 1, 2, 3
 ORDER BY 4, 3
 
 -- name: links_below
-SELECT catalog_id AS catalog, catgroup_id_child AS child, catgroup_id_parent AS parent, min(sequence) AS sequence -- a link can be pushed twice
+SELECT catalog_id AS catalog, catgroup_id_child AS child, catgroup_id_parent AS parent, min(sequence) AS sequence -- min merges duplicate links of a pushed category
 FROM {{template "shared/category_links"}} link
 WHERE catgroup_id_parent = ANY($1::bigint[])
 GROUP BY 1, 2, 3

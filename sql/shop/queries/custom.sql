@@ -1,11 +1,11 @@
 -- part: from
--- As a subquery, the file can be nothing but one SELECT. The cast gives $1 its type.
+-- Wrapping the shop's file in a subquery ensures that it is one SELECT. The cast gives $1 its type.
 FROM (SELECT $1::bigint[]) batch, (
 {{.}}
 ) custom
 
 -- part: value
-{{- /* The value v, or NULL if JSON or the engine cannot hold it. */ -}}
+{{- /* The value v, or NULL if JSON or the engine cannot represent it. */ -}}
 {{- if eq .Type "integer" "boolean"}}v
 {{- else if eq .Type "decimal"}}CASE WHEN abs(v) < 1e308 THEN trim_scale(round(v, 40)) END
 {{- else if eq .Type "float"}}CASE WHEN abs(v) < 'Infinity' THEN v END
@@ -16,8 +16,8 @@ FROM (SELECT $1::bigint[]) batch, (
 {{- end -}}
 
 -- script: begin
--- The savepoint lets the snapshot outlive a failure. The snapshot has not locked the file's own
--- tables, so it gives way long before the server would look for a deadlock with the shop.
+-- The savepoint lets the snapshot survive a failed query. The snapshot has not locked the tables of the shop's query, so a
+-- short lock timeout makes the query give way long before the server would look for a deadlock with the shop.
 SAVEPOINT custom;
 SET LOCAL statement_timeout = {{.}};
 SET LOCAL lock_timeout = '100ms'
@@ -30,7 +30,7 @@ ROLLBACK TO custom;
 RELEASE custom
 
 -- name: read
--- The id, the language, the store and the values, each as JSON.
+-- Each row of the shop's query as its id, language and store, and an array with the JSON of each other column.
 SELECT c0::bigint AS id, {{or .Language "NULL"}}::bigint AS language, {{or .Store "NULL"}}::bigint AS store, ARRAY[
 {{- range $i, $column := .Columns}}{{if $i}},{{end}}
     coalesce({{if .Array}}(SELECT jsonb_agg({{template "custom/value" .}}) FROM unnest({{.Alias}}) v)
@@ -40,7 +40,7 @@ SELECT c0::bigint AS id, {{or .Language "NULL"}}::bigint AS language, {{or .Stor
 WHERE c0 IS NOT NULL
 
 -- name: watchable
--- Whether $1 is a table, and whether its column $2 can hold an id.
+-- Whether $1 is a table, and whether its column $2 has an integer type.
 SELECT EXISTS (SELECT FROM pg_class WHERE oid = to_regclass($1) AND relkind IN ('r', 'p')) AS table,
        EXISTS (SELECT FROM pg_attribute
                WHERE attrelid = to_regclass($1) AND attname = $2 AND atttypid = ANY ('{int2,int4,int8}'::regtype[])) AS column

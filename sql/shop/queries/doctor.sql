@@ -2,14 +2,14 @@
 SELECT EXISTS (SELECT FROM {{.}})
 
 -- name: missing_grants
--- The statements that give the role the rights $2 on the tables $1, where it lacks them.
+-- The GRANT statements for those of the privileges $2 that the role lacks on the tables $1.
 SELECT format('GRANT %s ON %s TO %I;', privilege, string_agg(format('%s.%I', relnamespace::regnamespace, relname), ', ' ORDER BY relname), current_user)
 FROM pg_class, unnest($2::text[]) privilege
 WHERE oid IN (SELECT to_regclass(name) FROM unnest($1::text[]) name) AND NOT has_table_privilege(oid, privilege)
 GROUP BY privilege ORDER BY privilege
 
 -- name: missing_schema
--- The statements that let the role make, or use, the schema tidelta.
+-- The statements that the role still needs, to create or use the schema tidelta.
 SELECT format('CREATE SCHEMA tidelta AUTHORIZATION %I;', current_user)
 WHERE to_regnamespace('tidelta') IS NULL AND NOT has_database_privilege(current_database(), 'CREATE')
 UNION ALL
@@ -26,7 +26,7 @@ SELECT has_table_privilege(oid, 'SELECT') FROM pg_class WHERE oid = to_regclass(
 -- name: server
 SELECT current_setting('server_version') AS version, current_setting('server_version_num')::integer / 10000 AS major,
        current_setting('transaction_read_only')::boolean AS read_only, quote_ident(current_user) AS role,
-       -- The schemas that seem to hold Commerce.
+       -- A schema with a CATENTRY table is probably Commerce's.
        ARRAY(SELECT relnamespace::regnamespace::text FROM pg_class WHERE relname IN ('catentry', 'CATENTRY') AND relkind IN ('r', 'p', 'v') ORDER BY 1) AS commerce_schemas
 
 -- name: unplaced

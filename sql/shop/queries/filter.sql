@@ -9,7 +9,8 @@ attrval_id AS id, attr_id AS attribute, language_id AS language,
 coalesce(stringvalue, '') AS string, integervalue AS integer, floatvalue AS float, coalesce(value, '') AS other
 
 -- name: assigned_values
--- Those of the values $1 that belong to the attributes $2. "+ 0" keeps the search on the values' ids.
+-- The texts and numbers of the values $1 that belong to the attributes $2. "+ 0" stops the planner from using the index on
+-- attr_id, which is less selective.
 SELECT {{template "filter/value_columns"}} FROM attrval JOIN attrvaldesc USING (attrval_id)
 WHERE attrval_id = ANY($1::bigint[]) AND attr_id + 0 = ANY($2::bigint[])
 
@@ -45,7 +46,7 @@ WHERE catfilter_id = ANY($1::bigint[])
 GROUP BY 1, 2, 3 ORDER BY 1
 
 -- name: values
--- Of a value's languages the one with the highest id comes first, which is English (-1) if it has that.
+-- Every value of the attributes $1, in each language. The highest language id comes first, which is usually English (-1).
 SELECT {{template "filter/value_columns"}}
 FROM attrval JOIN attrvaldesc USING (attrval_id)
 WHERE attr_id = ANY($1::bigint[])

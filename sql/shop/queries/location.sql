@@ -2,7 +2,7 @@
 SELECT stloc_id AS id, identifier AS name FROM stloc
 
 -- name: count
--- For the store with the path $1.
+-- Counts the active locations of the store with the path $1.
 SELECT count(*) AS documents, count(*) AS sources FROM stloc WHERE active <> 0 AND storeent_id = ANY($1::bigint[])
 
 -- name: descriptions
@@ -13,7 +13,7 @@ ORDER BY stloc_id, language_id, stlocds_id
 -- name: locations
 SELECT stloc_id AS id, storeent_id AS store, identifier, phone, city, state, country, zipcode,
        array_remove(ARRAY[address1, address2, address3], '') AS lines,
-       -- NaN is above every number.
+       -- PostgreSQL sorts NaN above every number, so these tests reject NaN too.
        CASE WHEN abs(latitude) <= 90 THEN trim_scale(latitude)::text ELSE '' END AS latitude,
        CASE WHEN abs(longitude) <= 180 THEN trim_scale(longitude)::text ELSE '' END AS longitude,
        ARRAY(SELECT DISTINCT ffmcenter_id FROM stlffmrel WHERE stlffmrel.stloc_id = stloc.stloc_id ORDER BY 1) AS centres

@@ -1,24 +1,24 @@
 -- part: in_use
--- For WITH RECURSIVE: the rules that each store's contracts and their bases name. A contract or a term that has
--- yet to begin counts, so that its prices are there when it does.
+-- For WITH RECURSIVE: the rules that each store's contracts and their bases name. A contract or term that starts in the
+-- future counts, so that its prices are already indexed when it starts.
 rule_term AS MATERIALIZED (
     SELECT trading_id, {{idIn "stringfield1"}} AS rule FROM termcond
     WHERE tcsubtype_id = 'PriceRuleTC' AND coalesce(now() < timefield2, true)
 ), unexpired AS MATERIALIZED (
     SELECT contract_id, family_id FROM contract JOIN trading ON trading_id = contract_id
     WHERE {{template "contract/is_approved"}} AND coalesce(now() < endtime, true)
-), held (store, id, is_default) AS (
+), store_contract (store, id, is_default) AS (
     SELECT store_id, contract_id, true FROM storedef
     UNION SELECT store_id, contract_id, false FROM storecntr JOIN unexpired USING (contract_id)
-    UNION SELECT store, contract_id, is_default FROM held JOIN trading ON trading_id = held.id JOIN unexpired ON family_id = reftrading_id
+    UNION SELECT store, contract_id, is_default FROM store_contract JOIN trading ON trading_id = store_contract.id JOIN unexpired ON family_id = reftrading_id
 ), in_use AS (
-    SELECT store, rule, bool_or(is_default) AS is_default FROM rule_term JOIN held ON held.id = trading_id
+    SELECT store, rule, bool_or(is_default) AS is_default FROM rule_term JOIN store_contract ON store_contract.id = trading_id
     WHERE rule IS NOT NULL
     GROUP BY store, rule
 )
 
 -- part: nesting
--- Ends a recursive query `nested (id)`: the rules that are nested in those that it has.
+-- The recursive half of a query `nested (id)`. It adds the rules that are nested in the rules found so far.
 UNION
 SELECT {{idIn "value"}} FROM nested JOIN prelement ON pricerule_id = nested.id JOIN prelementattr USING (prelement_id)
 WHERE name = 'priceRuleId'

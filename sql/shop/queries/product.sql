@@ -24,7 +24,7 @@ SELECT catentry_id AS id, rtrim(partnumber) AS name FROM catentry
 )
 
 -- name: any_offers
--- Every offer of the entries $1, whether or not it counts at $2, with what may speak against it.
+-- Every offer of the entries $1, with each reason why the offer does not count at the time $2.
 SELECT offer.offer_id AS id, offer.catentry_id AS entry, offer.tradeposcn_id AS list, coalesce(price.currency, '') AS currency, coalesce(trim_scale(price.price)::text, '') AS amount,
        offer.published NOT IN (1, 2) AS unpublished, offer.published = 2 AS deleted,
        CASE WHEN offer.startdate > $2::timestamptz THEN {{template "time/text" "offer.startdate"}} ELSE '' END AS starts,
@@ -36,7 +36,7 @@ WHERE offer.catentry_id = ANY($1::bigint[])
 ORDER BY offer.catentry_id, offer.offer_id, price.currency
 
 -- name: named
--- Each part number is tried with every amount of padding, which keeps the search on the index.
+-- The column may be padded with spaces. Trying every amount of padding, instead of trimming, lets the query use the index.
 SELECT rtrim(partnumber) AS partnumber, catentry_id AS id FROM catentry
 WHERE partnumber = ANY (ARRAY(SELECT wanted || repeat(' ', padding) FROM unnest($1::text[]) wanted, generate_series(0, 64) padding))
 
@@ -57,7 +57,7 @@ FROM (SELECT atchtgt_id, language_id, name, shortdescription, longdescription,
 WHERE atchtgt_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
 
 -- name: relation_descriptions
--- Of two rows in one language the last, which has the lowest id, counts.
+-- If a link has two descriptions in one language, the lowest id wins, because the reader keeps the last row.
 SELECT atchrel_id AS of, {{template "shared/description_columns"}}
 FROM (SELECT *, NULL::text AS keyword, NULL::text AS thumbnail, NULL::text AS fullimage, 1 AS published FROM atchreldsc) description
 WHERE atchrel_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
@@ -68,16 +68,16 @@ SELECT relation.bigintobject_id AS entry, relation.atchrel_id AS relation, targe
        asset.storeent_id AS store, relation.sequence,
        target.identifier, coalesce(usage.identifier, '') AS usage, coalesce(usage.image, '') AS image,
        coalesce(asset.mimetype, '') AS mime, coalesce(store.directory, '') AS directory, coalesce(asset.atchastpath, '') AS path,
-       CASE WHEN array_position(language.ids, NULL) IS NULL THEN language.ids END AS languages, -- a row with no language serves all
+       CASE WHEN array_position(language.ids, NULL) IS NULL THEN language.ids END AS languages, -- a NULL language means all languages
        coalesce(text.key, '') AS text_key, coalesce(text.size, 0) AS text_bytes
--- OFFSET makes the entries lead the join.
+-- OFFSET 0 makes the planner start the join from the batch's entries.
 FROM (SELECT * FROM atchrel WHERE bigintobject_id = ANY($1::bigint[]) OFFSET 0) relation
 JOIN atchobjtyp object ON object.atchobjtyp_id = relation.atchobjtyp_id
 JOIN atchrlus usage ON usage.atchrlus_id = relation.atchrlus_id
 JOIN atchtgt target ON target.atchtgt_id = relation.atchtgt_id
 JOIN atchast asset ON asset.atchtgt_id = target.atchtgt_id
 LEFT JOIN store ON store.store_id = asset.storeent_id
--- Text that was read from another location is not this asset's.
+-- Extracted text counts only if it was read from the asset's current directory and path.
 LEFT JOIN LATERAL (
     SELECT key, octet_length(body) AS size FROM tidelta.attachment outcome JOIN tidelta.attachment_text ON key = text_key
     WHERE asset_id = asset.atchast_id
@@ -94,7 +94,7 @@ SELECT count(*) AS documents, count(DISTINCT catentry_id) AS sources FROM placed
 SELECT catentry_id AS of, language_id AS language, name, shortdescription AS short, longdescription AS long, keyword, thumbnail,
        fullimage AS image, published <> 0 AS published
 FROM catentdesc
--- "+ 0" keeps the languages out of the index search, which would descend once for each.
+-- "+ 0" keeps language_id out of the index condition, which would otherwise descend the index once for each language.
 WHERE catentry_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
 
 -- name: entries
@@ -106,13 +106,13 @@ SELECT catentry_id AS id, member_id AS member, btrim(catenttype_id) AS bean, coa
 FROM catentry WHERE catentry_id = ANY($1::bigint[])
 
 -- name: list_prices
--- If two currencies differ only in case, the first wins. NaN is greater than infinity.
+-- If two currencies differ only in case, the first row wins. "< 'Infinity'" also rejects NaN, which sorts above infinity.
 SELECT catentry_id AS entry, currency, trim_scale(listprice)::text AS amount
 FROM listprice WHERE catentry_id = ANY($1::bigint[]) AND abs(listprice) < 'Infinity'
 ORDER BY currency COLLATE "C"
 
 -- name: offers
--- The prices of the entries $1 in the lists $2 that hold at $3 for a single piece.
+-- The offer prices of the entries $1 in the lists $2 that are valid at the time $3 for a quantity of 1, best first.
 SELECT offer.offer_id AS id, offer.catentry_id AS entry, offer.tradeposcn_id AS list, price.currency, trim_scale(price.price)::text AS amount
 FROM offer,
      LATERAL (SELECT currency, price FROM offerprice WHERE offer_id = offer.offer_id AND abs(price) < 'Infinity' OFFSET 0) price,
@@ -125,7 +125,7 @@ ORDER BY list.precedence DESC, offer.precedence DESC, price.price, offer.offer_i
 -- name: overrides
 SELECT override.catentry_id AS of, override.language_id AS language, used.storeent_id AS store, override.name, override.shortdescription AS short,
        override.longdescription AS long, override.keyword, override.thumbnail, override.fullimage AS image, override.published <> 0 AS published
--- OFFSET makes the entries lead the join: a group can override a whole catalog.
+-- OFFSET 0 makes the planner start from the batch's entries, since one override group can cover a whole catalog.
 FROM (SELECT * FROM catentdescovr WHERE catentry_id = ANY($1::bigint[]) OFFSET 0) override
 JOIN storecatovrgrp used USING (catovrgrp_id)
 WHERE used.storeent_id = ANY($2::bigint[])
@@ -146,15 +146,15 @@ FROM storetpc JOIN sttpcusg USING (sttpcusg_id) JOIN tradeposcn USING (tradeposc
 WHERE storetpc.storeent_id = ANY($1::bigint[]) AND sttpcusg.identifier = 'List' AND tradeposcn.markfordelete = 0
 
 -- name: short_descriptions
--- The descriptions of relatives: whether they are shown, and the words by which an item finds its product.
+-- The part of a relative's description that documents need: the published flag, and the words that a listing indexes.
 SELECT catentry_id AS of, language_id AS language, name, shortdescription AS short, NULL AS long, keyword, NULL AS thumbnail,
        NULL AS image, published <> 0 AS published
 FROM catentdesc WHERE catentry_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
 
 -- name: relations
--- The children and the parents of the entries $1, and the children of their components, which a
--- bundle's price and stock can depend on. With each of those items comes its product, which may decide
--- whether it is shown. An item's siblings are not read.
+-- The relations from the entries $1 to their children and parents, and from their components to the components' children, on
+-- which a bundle's price and stock depend. Each item found also brings the relation to its product, which may decide whether
+-- the item is shown. An item's siblings are not read.
 WITH family AS (
     SELECT unnest($1::bigint[])
     UNION

@@ -1,5 +1,5 @@
 -- name: columns
--- The columns $3 of the tables $1 that the role sees, and of our own tables $2. Lower-case names come last.
+-- Describes the columns named $3 in the shop's tables $1 and in our own tables $2. Lower-case names come last, so they win.
 SELECT lower(relname) AS table, format('%s.%I', relnamespace::regnamespace, relname) AS relation, relkind::text AS kind,
        has_table_privilege(pg_class.oid, 'SELECT') AS granted_whole,
        attname::text AS name, format_type(coalesce(nullif(typbasetype, 0), atttypid), NULL) AS type,

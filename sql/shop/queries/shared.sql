@@ -1,6 +1,6 @@
 -- part: built_in_facets
--- Facets on something other than an attribute. Commerce keeps the fields of the attribute
--- dictionary and of single currencies in the same table.
+-- Facets on something other than an attribute, such as the brand. The pattern leaves out the search fields of dictionary
+-- attributes and of single currencies, which Commerce keeps in the same table.
 (SELECT facet.facet_id, facet.srchattr_id, facet.storeent_id, facet.group_id, facet.sequence, facet.max_display, facet.sort_order,
         facet.zero_display, facet.selection, facet.keyword_search,
         coalesce(btrim(srchattr.indexscope), '') AS scope, property.propertyvalue AS field
@@ -72,15 +72,15 @@ SELECT id, coalesce((SELECT max(name) FROM ({{.}}) known WHERE known.id = wanted
 FROM unnest($1::bigint[]) AS wanted (id) ORDER BY id
 
 -- name: seo_keywords
--- The active keywords of the ids $1, whose kind is the token $2. Either may be padded in SEOURL, so
--- the index is searched from the bare text up to the most padded.
+-- The active URL keywords of the ids $1, whose token name is $2. SEOURL may pad the name and the id with spaces, so the
+-- index is searched from the bare text up to the fully padded text.
 WITH token AS MATERIALIZED (
     SELECT $2::text AS spelling
     UNION SELECT max(tokenname) FROM seourl WHERE tokenname BETWEEN $2 AND rpad($2, 254)
 )
 SELECT wanted.id AS of, keyword.language_id AS language, keyword.storeent_id AS store, rtrim(keyword.urlkeyword) AS keyword
 FROM token, unnest($1::bigint[]) wanted (id),
-     -- OFFSET keeps the id in the index condition, where a join might search by the token alone.
+     -- OFFSET 0 keeps the id in the index condition. A plain join might search by the token name alone.
      LATERAL (SELECT * FROM seourl
               WHERE tokenname = token.spelling AND tokenvalue BETWEEN wanted.id::text AND rpad(wanted.id::text, 254)
                 AND rtrim(tokenname) = $2 AND rtrim(tokenvalue) = wanted.id::text OFFSET 0) url

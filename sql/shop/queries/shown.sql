@@ -1,5 +1,5 @@
--- These say which of the ids $1 may be shown by the store with the path $2, in a view that tries the languages $3.
--- They serve when a document cannot be built, so they read no text, and in doubt they say yes.
+-- Each query says which of the ids $1 the store with the path $2 may show, in a view that tries the languages $3. The
+-- queries are used when a document cannot be built, so they read no text, and in doubt they count an id as shown.
 
 -- name: category
 SELECT category.catgroup_id AS id, 0::bigint AS catalog, true AS everywhere
@@ -33,7 +33,7 @@ WITH family AS (
     WHERE (SELECT coalesce(bool_or(owner.storeent_id = ANY($2::bigint[])), true)
            FROM storecent owner WHERE owner.catentry_id = family.member)
 ), visible AS (
-    -- An item with no description goes by its product's.
+    -- An item with no description takes its product's published flag.
     SELECT live.id FROM live GROUP BY live.id
     HAVING bool_or(live.member = live.id)
        AND coalesce(bool_or(live.published) FILTER (WHERE live.member = live.id), bool_or(live.published), false)

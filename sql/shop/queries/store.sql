@@ -7,8 +7,8 @@ SELECT storeent_id AS store, language_id AS language, language_id_alt AS alterna
 FROM langpair ORDER BY sequence, language_id_alt
 
 -- name: centres
--- Only a store that has suppliers needs them, and a chain has thousands.
-SELECT DISTINCT store_id AS store, ffmcenter_id AS centre FROM shparrange
+-- The fulfilment centres that each store ships from. A chain has thousands, so they are read only for stores with suppliers.
+SELECT DISTINCT store_id AS store, ffmcenter_id AS related FROM shparrange
 WHERE store_id IN (SELECT store FROM ({{template "store/suppliers"}}) supplier)
 ORDER BY 2
 
@@ -18,7 +18,7 @@ FROM storecat JOIN catalog USING (catalog_id)
 ORDER BY catalog_id
 
 -- name: default_catalogs
-SELECT storeent_id AS store, catalog_id AS catalog FROM storedefcat ORDER BY storedefcat_id
+SELECT storeent_id AS store, catalog_id AS related FROM storedefcat ORDER BY storedefcat_id
 
 -- name: indexed
 SELECT store.store_id AS id, coalesce(store.language_id, 0) AS language, coalesce(storedef.contract_id, 0) AS contract,

@@ -1,4 +1,4 @@
--- The first four name the ids $1, in the language $2 if they can.
+-- The queries product, category, catalog and store give the names of the ids $1, in the language $2 if possible.
 
 -- name: product
 SELECT DISTINCT ON (described.catentry_id) described.catentry_id AS id, described.name::text AS name
@@ -20,7 +20,7 @@ WHERE described.catalog_id = ANY($1::bigint[]) AND described.name <> ''
 ORDER BY described.catalog_id, described.language_id <> $2::bigint, described.language_id DESC
 
 -- name: store
--- A store goes by its identifier in every language.
+-- A store's name is its identifier, in every language.
 SELECT storeent.storeent_id AS id, storeent.identifier::text AS name FROM storeent
 WHERE storeent.storeent_id = ANY($1::bigint[]) AND $2::bigint IS NOT NULL
 
@@ -44,11 +44,11 @@ coalesce(CASE found.kind
 END, '')
 
 -- name: few
--- Whether there are at most $1 spellings. It reads no more than that.
+-- Whether the shop has at most $1 part numbers, identifiers and names. The scan stops after that many rows.
 SELECT NOT EXISTS (SELECT FROM {{template "title/spellings"}} known OFFSET $1::int)
 
 -- name: containing
--- The inner limit ends the reading as soon as enough is found.
+-- The inner LIMIT stops the scan early. It is four times $3, because one id can match by several of its names.
 WITH found AS (
     SELECT first.kind, first.id, min(first.spelling) AS spelling
     FROM (SELECT * FROM {{template "title/spellings"}} known

@@ -1,5 +1,5 @@
 -- part: keywords
--- Each keyword with its token. `thing` is the token's value if that is an id.
+-- Each keyword with its token. `thing` is the id of the entry, category or page, or NULL if the token's value is no id.
 (SELECT seourlkeyword_id AS id, keyword.seourl_id AS url, language_id AS language, storeent_id AS store,
         rtrim(urlkeyword) AS keyword, status, rtrim(tokenname) AS token, coalesce(rtrim(tokenvalue), '') AS value,
         CASE WHEN tokenvalue ~ '^(0|-?[1-9][0-9]{0,18}) *$'
@@ -8,17 +8,17 @@
  WHERE rtrim(tokenname) IN ('ProductToken', 'CategoryToken', 'StaticPagesToken'))
 
 -- part: spellings
--- The ways in which a table may hold the text of urlkeyword.
+-- The spellings of urlkeyword that a row may have: as given, trimmed, and fully padded.
 ARRAY[urlkeyword, rtrim(urlkeyword), rpad(urlkeyword, 254)]
 
 -- part: among_wanted
--- Whether the column given is among the spellings in `wanted`. ANY can use an index. Where there is
--- none, the hashed IN comes first and keeps the scan from comparing each row with each spelling.
+-- Whether the given column is one of the spellings in `wanted`. ANY can use an index. Without an index, the hashed IN is
+-- tested first, and saves comparing each row with each spelling.
 ({{.}} IN (SELECT spelling FROM wanted)) IS TRUE AND {{.}} = ANY(ARRAY(SELECT spelling FROM wanted))
 
 -- part: involved
--- For WITH RECURSIVE: the keywords that decide the documents of the keywords $1. Those are the ones
--- with the same text, the ones that they redirect to, and all others of the same things.
+-- For WITH RECURSIVE: the keywords that affect the documents of the keywords $1. These are the keywords with the same text,
+-- the redirect targets, and every other keyword of the same SEOURL rows.
 wanted (spelling) AS (
     SELECT unnest({{template "url/spellings"}}) FROM seourlkeyword WHERE seourlkeyword_id = ANY($1::bigint[])
 ), sharing AS (
@@ -34,13 +34,14 @@ wanted (spelling) AS (
 -- For WITH RECURSIVE: the redirects that lead on from the keywords $1.
 chain (id, source, target) AS (
     SELECT seoredirect_id, seourlkwd_id_orig, seourlkwd_id_new FROM seoredirect WHERE seourlkwd_id_orig = ANY($1::bigint[])
-    UNION -- ends on a loop
+    UNION -- UNION drops repeats, so a loop of redirects ends
     SELECT seoredirect_id, seourlkwd_id_orig, seourlkwd_id_new
     FROM chain, LATERAL (SELECT * FROM seoredirect WHERE seourlkwd_id_orig = chain.target OFFSET 0) onward
 )
 
 -- part: of_things
--- For WITH: the keywords of the ids in `thing`, whose kind is the token given. See shared/seo_keywords.
+-- For WITH: the keywords of the ids in the caller's query `thing`, for the given token name. shared/seo_keywords explains
+-- the search through padded text.
 token AS MATERIALIZED (
     SELECT '{{.}}' AS spelling UNION SELECT max(tokenname) FROM seourl WHERE tokenname BETWEEN '{{.}}' AND rpad('{{.}}', 254)
 ), of_things (id, place) AS (
@@ -56,7 +57,8 @@ token AS MATERIALIZED (
 SELECT seourlkeyword_id AS id, rtrim(urlkeyword) AS name FROM seourlkeyword
 
 -- name: count
--- For the store with the path $1, the static pages' path $2, the languages $3 and the default language $4.
+-- Counts the URL documents of the store with the path $1, the static pages' path $2, the languages $3 and the default
+-- language $4.
 WITH counted AS MATERIALIZED (
     SELECT id, url, language, keyword, status IS NOT DISTINCT FROM 1 AS active,
            CASE WHEN store <> 0 THEN array_position(path, store::bigint) END AS nearness
@@ -86,14 +88,14 @@ SELECT true FROM seopagedefovr LIMIT 1
 
 -- name: involved_keywords
 WITH RECURSIVE {{template "url/involved"}}
-SELECT * FROM involved ORDER BY id
+SELECT id, url, language, store, keyword, status, token, value, thing AS token_id FROM involved ORDER BY id
 
 -- name: of_entry
 WITH thing (id, place) AS (SELECT $1::bigint, 1), {{template "url/of_things" "ProductToken"}}
 SELECT id FROM of_things ORDER BY id
 
 -- name: page_definitions
--- Those of the objects $1, of any type.
+-- The page definitions of the objects $1, whatever their object type.
 WITH wanted (spelling) AS (SELECT unnest(ARRAY[object, rpad(object, 64)]) FROM unnest($1::text[]) object)
 SELECT seopagedef_id AS id, storeent_id AS store, pagename AS page, objecttype AS type, rtrim(object_id) AS object,
        apply_to_child <> 0 AS inherited
@@ -111,7 +113,7 @@ WHERE streltyp_id = -11 AND state = 1 AND store_id = ANY($1::bigint[])
 ORDER BY sequence, relatedstore_id
 
 -- name: products
--- The relations that make something the product of one of the entries $1.
+-- The relations from the entries $1 up to their products.
 SELECT catentry_id_parent AS parent, catentry_id_child AS child, catreltype_id AS type, sequence, quantity
 FROM catentrel WHERE catentry_id_child = ANY($1::bigint[]) AND catreltype_id IN ('PRODUCT_ITEM', 'PRODUCT_VARIANT')
 
