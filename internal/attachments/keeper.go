@@ -6,8 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"tidelta/internal/background"
 	"tidelta/internal/event"
 	"tidelta/internal/retry"
 	"tidelta/producer"
@@ -16,105 +15,93 @@ import (
 )
 
 const (
-	// eventSize is small, so that instances share even a few slow files.
-	eventSize = 25
-	// idPage is how many assets one query lists for a rebuild.
-	idPage = 10_000
-	// askPage is how many assets retries or healing ask for at once. It is small, because a changed
-	// asset may have to queue behind them.
-	askPage = 100
-	// passesPerDownload is how many passes of healing go by between downloads of a URL that has no
-	// ETag or Last-Modified.
+	eventSize = 25     // assets in an event; small, so that instances share even a few slow files
+	idPage    = 10_000 // assets that one query lists for a rebuild
+	// publishPage is how many assets retries or healing publish at once. It is small, since a changed asset queues behind them.
+	publishPage = 100
+	maxBacklog  = 2 * publishPage // assets; keeps the workers busy while the next page is published
+	// passesPerDownload makes healing download a URL that has no ETag or Last-Modified only on every 60th pass.
 	passesPerDownload = 60
 
-	retryInterval, cleanupInterval = time.Second, time.Hour
-	// grace keeps unused text through a reload of the catalog.
-	grace = 48 * time.Hour
+	retryInterval   = time.Second    // shorter than the first retry's delay
+	backlogInterval = time.Second    // between checks of a backlog that is too long
+	cleanupInterval = time.Hour      // unused text only costs space
+	grace           = 48 * time.Hour // keeps unused text through a reload of the catalog
 )
 
-// AskForAll has every searchable asset checked, and its failure noted in the report of a run.
+// AskForAll publishes every searchable asset for a check. Failures go to the run's report.
 func AskForAll(ctx context.Context, db *sql.DB, kafka *producer.Producer, run string) error {
+	return eachSearchable(ctx, db, idPage, 0, func(ids []int64) error {
+		return publish(ctx, db, kafka, event.Event{IDs: ids, Cause: event.CauseRebuild, Run: run})
+	})
+}
+
+func eachSearchable(ctx context.Context, db *sql.DB, pageSize int, downloadEvery time.Duration, use func([]int64) error) error {
 	for after := int64(math.MinInt64); ; {
-		ids, err := state.SearchableAssets(ctx, db, after, idPage, 0)
+		ids, err := state.SearchableAssets(ctx, db, after, pageSize, downloadEvery)
 		if err != nil || len(ids) == 0 {
 			return err
 		}
-		if err := ask(ctx, db, kafka, event.Event{IDs: ids, Cause: event.CauseRebuild, Run: run}); err != nil {
+		if err := use(ids); err != nil {
 			return err
 		}
 		after = slices.Max(ids)
 	}
 }
 
-// ask completes an event that has ids and a cause, and publishes it.
-func ask(ctx context.Context, db *sql.DB, kafka *producer.Producer, e event.Event) (err error) {
+func publish(ctx context.Context, db *sql.DB, kafka *producer.Producer, e event.Event) (err error) {
 	e.Kind, e.Action, e.Lane = event.Attachment, event.Update, event.Bulk
-	if e.TakenAt, err = db.Now(ctx); err != nil {
+	e.TakenAt, err = db.Now(ctx)
+	if err != nil {
 		return err
 	}
 	return kafka.Publish(ctx, e.Pages(eventSize))
 }
 
-// Keeper is the work on attachments that only the leader does. It only publishes events, so it needs no access to the files.
+// Keeper does the leader's work on attachments. It reads no file, so the leader needs no access to the files.
 type Keeper struct {
 	Env      string
 	DB       *sql.DB
 	Kafka    *producer.Producer
-	Retries  *retry.Tracker
-	HealRate int // assets a second; 0: no healing
+	HealRate int // assets a second; 0 turns healing off
 	HealRest time.Duration
 }
 
-// Run retries, heals and removes unused text until ctx ends.
-func (k *Keeper) Run(ctx context.Context) error {
-	loops, ctx := errgroup.WithContext(ctx)
-	every := func(rest time.Duration, task string, do func(context.Context) error) {
-		loops.Go(func() error {
-			return retry.Poll(ctx, rest, func() (bool, error) {
-				return false, k.Retries.Until(ctx, task, func() error { return do(ctx) })
-			})
-		})
+// Jobs returns the jobs that retry failed assets, remove unused text and heal.
+func (k *Keeper) Jobs() []background.Job {
+	removeUnused := func(ctx context.Context) error { return state.SweepAttachments(ctx, k.DB, grace) }
+	jobs := []background.Job{
+		{Name: "retrying attachments", Turn: k.retryDue, Rest: background.Every(retryInterval)},
+		{Name: "removing unused attachment text", Turn: removeUnused, Rest: background.Every(cleanupInterval)},
 	}
-	every(retryInterval, "retrying attachments", k.retryDue)
-	every(cleanupInterval, "removing unused attachment text", func(ctx context.Context) error { return state.SweepAttachments(ctx, k.DB, grace) })
 	if k.HealRate > 0 {
-		every(k.HealRest, "healing attachments", k.heal)
+		jobs = append(jobs, background.Job{Name: "healing attachments", Turn: k.heal, Rest: background.Every(k.HealRest)})
 	}
-	return loops.Wait()
+	return jobs
 }
 
 func (k *Keeper) retryDue(ctx context.Context) error {
-	ids, err := state.TakeDueAssets(ctx, k.DB, askPage)
-	if err != nil {
+	ids, err := state.TakeDueAssets(ctx, k.DB, publishPage)
+	if err != nil || len(ids) == 0 {
 		return err
 	}
-	return k.askInTurn(ctx, ids, event.CauseRetry)
+	return k.publishInTurn(ctx, ids, event.CauseRetry)
 }
 
-// heal has every source checked for a version that the database does not know of.
+// heal publishes every searchable asset, to find files that were replaced with no change in the database.
 func (k *Keeper) heal(ctx context.Context) error {
-	for after := int64(math.MinInt64); ; {
-		ids, err := state.SearchableAssets(ctx, k.DB, after, askPage, passesPerDownload*k.HealRest)
-		if err != nil || len(ids) == 0 {
+	return eachSearchable(ctx, k.DB, publishPage, passesPerDownload*k.HealRest, func(ids []int64) error {
+		if err := k.publishInTurn(ctx, ids, event.CauseRepair); err != nil {
 			return err
 		}
-		if err := k.askInTurn(ctx, ids, event.CauseRepair); err != nil {
-			return err
-		}
-		if err := retry.Sleep(ctx, time.Duration(len(ids))*time.Second/time.Duration(k.HealRate)); err != nil {
-			return err
-		}
-		after = slices.Max(ids)
-	}
+		return retry.Sleep(ctx, time.Duration(len(ids))*time.Second/time.Duration(k.HealRate))
+	})
 }
 
-// askInTurn waits until indexing is not paused and the topic's backlog is small, and then asks. The
-// backlog would otherwise grow for as long as a source is slow.
-func (k *Keeper) askInTurn(ctx context.Context, ids []int64, cause event.Cause) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	err := retry.Poll(ctx, time.Second, func() (bool, error) {
+// publishInTurn publishes the ids once indexing is not paused and the topic's backlog is small. Without that wait, the backlog
+// would grow for as long as a source is slow.
+func (k *Keeper) publishInTurn(ctx context.Context, ids []int64, cause event.Cause) error {
+	err := retry.Poll(ctx, backlogInterval, func() (bool, error) {
 		installation, err := state.ReadInstallation(ctx, k.DB, k.Env)
 		if err != nil || installation.Paused() {
 			return false, err
@@ -124,10 +111,10 @@ func (k *Keeper) askInTurn(ctx context.Context, ids []int64, cause event.Cause) 
 		for _, span := range spans {
 			events += span.Len()
 		}
-		return events*eventSize <= 2*askPage, err
+		return events*eventSize <= maxBacklog, err
 	})
 	if err != nil {
 		return err
 	}
-	return ask(ctx, k.DB, k.Kafka, event.Event{IDs: ids, Cause: cause})
+	return publish(ctx, k.DB, k.Kafka, event.Event{IDs: ids, Cause: cause})
 }

@@ -10,14 +10,17 @@ import (
 	"tidelta/sql/state"
 )
 
-// The pause before a retry doubles from the first to the last.
-const firstRetry, lastRetry = 2 * time.Second, 30 * time.Minute
+const (
+	firstRetry   = 2 * time.Second  // catches a file that was still being uploaded; then the delay doubles
+	lastRetry    = 30 * time.Minute // keeps a dead link from costing much
+	maxDoublings = 16               // keeps the delay from overflowing
+)
 
 func locationOf(source state.AssetSource) extract.Location {
 	return extract.Location{Directory: source.Directory, Path: source.Path, MIME: source.MIME}
 }
 
-// isCurrent reports whether the last outcome is for what the database and the settings now say.
+// isCurrent reports whether the asset was last read from its present path and with the present settings.
 func (r *Reader) isCurrent(asset state.Asset) bool {
 	return asset.Last.AssetSource == asset.Source && asset.Last.Settings == r.settings
 }
@@ -27,7 +30,7 @@ func (r *Reader) needsRefresh(asset state.Asset, d depth) bool {
 	return !r.isCurrent(asset) || d >= checking || d == ifCheap && cheap
 }
 
-// refresh checks an asset's file or URL, records what is new, and returns the asset as it then is.
+// refresh checks an asset's file or URL, records any new outcome, and returns the updated asset.
 func (r *Reader) refresh(ctx context.Context, id int64, asset state.Asset, d depth) (state.Asset, error) {
 	location, last := locationOf(asset.Source), asset.Last
 	outcome := state.AssetOutcome{AssetSource: asset.Source, Settings: r.settings, Name: location.String()}
@@ -67,7 +70,7 @@ func (r *Reader) extract(ctx context.Context, location extract.Location, outcome
 	}
 	outcome.Version = content.Version
 	key := r.extractor.TextKey(content)
-	defer r.contents.take(key)()
+	defer r.contents.lock(key)()
 	stored, err := state.KeepText(ctx, r.db, key)
 	if err != nil {
 		return err
@@ -88,7 +91,7 @@ func (r *Reader) extract(ctx context.Context, location extract.Location, outcome
 	return nil
 }
 
-// noteFailure fills in a failed outcome, and returns when to try again, or 0 if that cannot help.
+// noteFailure fills in a failed outcome, and returns the delay before a retry, or 0 if a retry cannot help.
 func noteFailure(outcome *state.AssetOutcome, last state.AssetOutcome, failure *extract.Failure) time.Duration {
 	outcome.Failure, outcome.Cause, outcome.Attempts = string(failure.Kind), failure.Cause, 1
 	samePlace := last.Directory == outcome.Directory && last.Path == outcome.Path
@@ -101,6 +104,6 @@ func noteFailure(outcome *state.AssetOutcome, last state.AssetOutcome, failure *
 	if failure.Permanent() {
 		return 0
 	}
-	outcome.Version = "" // or the retry would find nothing new
-	return min(firstRetry<<min(outcome.Attempts-1, 16), lastRetry)
+	outcome.Version = "" // with the version kept, the retry would skip the asset as unchanged
+	return min(firstRetry<<min(outcome.Attempts-1, maxDoublings), lastRetry)
 }

@@ -1,9 +1,8 @@
-// Package attachments keeps the text of products' attachments in our schema, where documents are
-// built from it.
+// Package attachments stores the text of products' attachments in our schema, for documents to be built from.
 //
-//	reader.go   takes the assets that events name, and has their entries rebuilt
-//	outcome.go  reads one asset, as little of it as it can
-//	keeper.go   asks for retries and healing, and removes what is no longer used
+//	reader.go   reads the assets that events name, and publishes events for their entries
+//	outcome.go  reads one asset, and stops early if its version or content is known
+//	keeper.go   publishes retries and healing, and removes unused text
 package attachments
 
 import (
@@ -24,10 +23,10 @@ import (
 	"tidelta/sql/state"
 )
 
-// workers is how many assets an instance reads at once, and so how many files it holds in memory.
+// workers is how many assets an instance reads at once. Each worker has a whole file in memory.
 const workers = 4
 
-// Reader is safe for concurrent use. It holds no snapshot and no lock of the database.
+// Reader extracts and stores the text of assets. It is safe for concurrent use, and holds no database lock.
 type Reader struct {
 	db        *sql.DB
 	kafka     *producer.Producer
@@ -35,8 +34,8 @@ type Reader struct {
 	settings  string
 
 	workers  *semaphore.Weighted
-	assets   turns[int64]
-	contents turns[string]
+	assets   keyLocks[int64]
+	contents keyLocks[string]
 }
 
 // NewReader checks the options, and touches no server.
@@ -53,30 +52,30 @@ func NewReader(db *sql.DB, kafka *producer.Producer, options extract.Options) (*
 	}, nil
 }
 
-// Resume asks for the assets that were last read with other settings, or by an older tidelta.
+// Resume publishes the assets that were last read with other settings or an earlier extract.Edition.
 func (r *Reader) Resume(ctx context.Context) error {
 	ids, err := state.AssetsReadOtherwise(ctx, r.db, r.settings)
 	if err != nil {
 		return err
 	}
-	return ask(ctx, r.db, r.kafka, event.Event{IDs: ids, Cause: event.CauseWatch})
+	return publish(ctx, r.db, r.kafka, event.Event{IDs: ids, Cause: event.CauseWatch})
 }
 
-// request is what the events of a round want of one asset.
+// request combines what the events of a round ask of one asset.
 type request struct {
-	oldest event.Event // the events that rebuild its entries take their TakenAt from this one
+	oldest event.Event // gives its TakenAt to the events for the asset's entries
 	depth  depth
-	runs   []string // that want a failure in their report
+	runs   []string // the runs whose reports get the asset's failure
 }
 
 // depth is how thoroughly an asset is checked when its row in the database has not changed.
 type depth int
 
 const (
-	trusting  depth = iota // it is not checked
+	trusting  depth = iota // the asset is not checked
 	ifCheap                // a file is checked for a new version, but no server is called
 	checking               // any source is checked for a new version
-	rereading              // and its content is read whatever its version
+	rereading              // the content is read even if its version is unchanged
 )
 
 func depthOf(e event.Event) depth {
@@ -91,8 +90,8 @@ func depthOf(e event.Event) depth {
 	return ifCheap
 }
 
-// Read returns once each asset has an outcome, and the events that rebuild its entries are on
-// their topic. A file that cannot be read is an outcome, not an error.
+// Read returns once each asset has an outcome, and Kafka has the events for the assets' entries. An unreadable file is an
+// outcome, not an error.
 func (r *Reader) Read(ctx context.Context, events []event.Event) error {
 	requests := map[int64]request{}
 	for _, e := range events {
@@ -109,7 +108,7 @@ func (r *Reader) Read(ctx context.Context, events []event.Event) error {
 		}
 	}
 	var work errgroup.Group
-	work.SetLimit(2 * workers)
+	work.SetLimit(2 * workers) // more than workers, since some requests only wait for their asset's lock
 	for id, asked := range requests {
 		work.Go(func() error { return r.serve(ctx, id, asked) })
 	}
@@ -118,7 +117,7 @@ func (r *Reader) Read(ctx context.Context, events []event.Event) error {
 
 func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
 	// The asset is locked before a worker is taken, so that requests for one slow asset do not use up the workers.
-	defer r.assets.take(id)()
+	defer r.assets.lock(id)()
 	if err := r.workers.Acquire(ctx, 1); err != nil {
 		return err
 	}
@@ -141,8 +140,8 @@ func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
 	return r.announce(ctx, id, asset, asked.oldest)
 }
 
-// announce asks for an asset's entries to be rebuilt, unless an event at least as old as cause has already
-// asked. That is recorded only after Kafka has the events, so a crash in between repeats them.
+// announce publishes events for an asset's entries, unless an event at least as old as cause has already led to them. The
+// announcement is recorded only after Kafka has the events, so a crash in between repeats them.
 func (r *Reader) announce(ctx context.Context, id int64, asset state.Asset, cause event.Event) error {
 	if asset.AnnouncedUnder != nil && !asset.AnnouncedUnder.After(cause.TakenAt) {
 		return nil
@@ -151,7 +150,7 @@ func (r *Reader) announce(ctx context.Context, id int64, asset state.Asset, caus
 	if err != nil {
 		return err
 	}
-	// In the bulk lane, because long documents would slow the prices.
+	// The events go to the bulk lane, because long documents would delay price changes.
 	if err := r.kafka.Publish(ctx, cause.FollowUp(index.Product, event.Build, event.Bulk, entries).Pages(event.PageSize)); err != nil {
 		return err
 	}

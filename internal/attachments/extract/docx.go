@@ -11,11 +11,9 @@ import (
 	"strings"
 )
 
-// The XML decoder holds a whole token and every open element in memory, so
-// the unpacked size alone would not bound it.
 const (
-	maxXMLToken = 16 << 20
-	maxXMLDepth = 1000
+	maxXMLToken = 16 << 20 // the XML decoder keeps a whole token in memory
+	maxXMLDepth = 1000     // the XML decoder keeps every open element in memory
 )
 
 var (
@@ -23,8 +21,7 @@ var (
 	docxAside = regexp.MustCompile(`^word/(header|footer|footnotes|endnotes|diagrams/data|charts/chart)\d*\.xml$`) // diagrams are SmartArt
 )
 
-// docxParts returns the parts that hold text, or nil if this is not a DOCX.
-// The body comes first, so it is the last to be cut off.
+// docxParts returns the parts that have text, or nil if this is not a DOCX. The body is first, so it is cut off last.
 func docxParts(archive *zip.Reader) []*zip.File {
 	var body, asides []*zip.File
 	for _, part := range archive.File {
@@ -59,12 +56,12 @@ func (r *reading) docx(ctx context.Context, archive *zip.Reader, parts []*zip.Fi
 			if chunk == nil || r.out.full {
 				continue
 			}
-			delete(byName, name) // each is read once, however often it is named
-			claimed := ""
+			delete(byName, name) // a chunk is read once, however often it is named
+			declared := ""
 			if strings.Contains(strings.ToLower(path.Ext(name)), "htm") {
-				claimed = "text/html"
+				declared = "text/html"
 			}
-			if err := readPart(ctx, chunk, func(from io.Reader) error { return r.embedded(ctx, from, claimed) }); err != nil {
+			if err := readPart(ctx, chunk, func(from io.Reader) error { return r.embedded(ctx, from, declared) }); err != nil {
 				return err
 			}
 		}
@@ -72,8 +69,7 @@ func (r *reading) docx(ctx context.Context, archive *zip.Reader, parts []*zip.Fi
 	return nil
 }
 
-// chunkNames lists a part's "alternative chunks": whole files, often HTML, that report generators
-// put in a document for Word to convert when it opens it.
+// chunkNames lists a part's "alternative chunks": embedded files, often HTML, that Word converts when it opens the document.
 func chunkNames(ctx context.Context, relationships *zip.File) (names []string, err error) {
 	if relationships == nil {
 		return nil, nil
@@ -106,25 +102,18 @@ func readPart(ctx context.Context, part *zip.File, read func(io.Reader) error) e
 		err = read(contextReader{ctx, from})
 		from.Close()
 	}
-	if failure, sorted := errors.AsType[*Failure](err); sorted {
-		return failure
-	}
-	if err != nil {
+	if err != nil && !errors.As(err, new(*Failure)) {
 		return fail(Corrupt, "the document is damaged in %s: %v", part.Name, err)
 	}
-	return nil
+	return err
 }
 
-// readWordXML writes the text of one part. Runs are joined with nothing
-// between them, because Word starts a new one at any edit, even within a word.
+// readWordXML writes the text of one part. It joins text runs with no space, since Word starts a run even within a word.
 func readWordXML(r io.Reader, out *textBuffer) error {
 	window := &io.LimitedReader{R: r}
 	decoder := xml.NewDecoder(window)
-	var (
-		depth     int
-		skipDepth int // the depth of the element being skipped, if any
-		inText    bool
-	)
+	var depth, skipDepth int // skipDepth is the depth of the element being skipped, or 0
+	inText := false
 	for !out.full {
 		window.N = maxXMLToken
 		token, err := decoder.Token()
@@ -139,16 +128,17 @@ func readWordXML(r io.Reader, out *textBuffer) error {
 
 		switch token := token.(type) {
 		case xml.StartElement:
-			if depth++; depth > maxXMLDepth {
+			depth++
+			if depth > maxXMLDepth {
 				return fail(Oversized, "its XML is nested more than %d deep", maxXMLDepth)
 			}
 			if skipDepth != 0 {
 				continue
 			}
 			switch token.Name.Local {
-			case "del", "moveFrom", // tracked as removed
+			case "del", "moveFrom", // text that a tracked change removed
 				"Fallback", // a second copy of a text box, for older readers
-				"rt":       // a phonetic guide, which would split its word
+				"rt":       // a phonetic guide (ruby text), which would split a word
 				skipDepth = depth
 			case "t":
 				inText = true

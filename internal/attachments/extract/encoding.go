@@ -13,26 +13,26 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// maxExamined keeps the detector to about a second. It is as much text as is kept by default.
+// maxExamined keeps the detector to about a second, and equals the default of Limits.TextBytes.
 const maxExamined = 8 << 20
 
-// webNames turns the detector's names of encodings into those that charset.Lookup knows.
+// webNames maps the detector's encoding names to the names that charset.Lookup knows.
 var webNames = strings.NewReplacer("CP932", "windows-31j", "CP949", "windows-949")
 
-// encodingOf returns the encoding that a text or its server states, or else the detector's.
-func encodingOf(data []byte, claimed string) encoding.Encoding {
+// encodingOf returns the encoding that a text or its server declares, or else the detected encoding.
+func encodingOf(data []byte, declared string) encoding.Encoding {
 	data = data[:min(len(data), maxExamined)]
-	stated, name, certain := charset.DetermineEncoding(data, claimed)
+	stated, name, certain := charset.DetermineEncoding(data, declared)
 	switch {
 	case certain:
 		return stated
 	case isMostlyUTF8(data): // the detector rules UTF-8 out for one stray byte, or for too few accents
 		return unicode.UTF8
-	case name != "utf-8" && stated != charmap.Windows1252: // from a meta tag: the library's own guesses are these two
+	case name != "utf-8" && stated != charmap.Windows1252: // the library guesses only these two, so a meta tag gave this encoding
 		return stated
 	}
 	detector := chardet.NewUniversalDetector(consts.AllLangFilter)
-	detector.MinimumThreshold = 0 // its best guess, however short the text
+	detector.MinimumThreshold = 0 // always guess, however short the text
 	detector.Feed(data)
 	if detected, _ := charset.Lookup(webNames.Replace(detector.GetResult().Charset)); detected != nil {
 		return detected
@@ -40,7 +40,7 @@ func encodingOf(data []byte, claimed string) encoding.Encoding {
 	return stated
 }
 
-// isMostlyUTF8 forgives a few stray bytes, such as a © pasted in from an older file.
+// isMostlyUTF8 reports whether data is UTF-8 but for a few stray bytes, such as a © pasted from an older file.
 func isMostlyUTF8(data []byte) bool {
 	valid := bytes.ToValidUTF8(data, nil)
 	stray, continuing := len(data)-len(valid), len(valid)-utf8.RuneCount(valid)

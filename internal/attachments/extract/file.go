@@ -12,13 +12,13 @@ import (
 	"time"
 )
 
-// fileSource reads below one folder. It opens the folder for each call, so it
-// follows a share that is remounted or a release link that is switched.
+// fileSource reads files below a root folder. It reopens the root for each call, so it follows a network share that is
+// remounted or a symbolic link that is switched.
 type fileSource struct {
 	root     string
 	maxBytes int64
 	maxTime  time.Duration
-	calls    chan struct{} // holds one for each call that has not returned
+	calls    chan struct{} // a semaphore for the file operations under way
 }
 
 // maxFileCalls bounds the threads that a hung network share can tie up.
@@ -29,14 +29,21 @@ func newFileSource(root string, limits Limits) fileSource {
 }
 
 func (s fileSource) version(ctx context.Context, loc Location) (string, error) {
-	return inTime(ctx, s, func() (string, error) { return s.stat(loc) })
+	return inTime(ctx, s, func() (string, error) {
+		root, info, err := s.find(loc)
+		if err != nil {
+			return "", err
+		}
+		root.Close()
+		return fileVersion(info), nil
+	})
 }
 
 func (s fileSource) fetch(ctx context.Context, loc Location) (Content, error) {
 	return inTime(ctx, s, func() (Content, error) { return s.read(loc) })
 }
 
-// inTime leaves a call behind at the time limit, since a read of a file cannot be interrupted.
+// inTime runs a file operation in a goroutine and abandons it at the timeout, since file reads cannot be interrupted.
 func inTime[T any](ctx context.Context, s fileSource, call func() (T, error)) (none T, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, s.maxTime)
 	defer cancel()
@@ -60,15 +67,6 @@ func inTime[T any](ctx context.Context, s fileSource, call func() (T, error)) (n
 	}
 }
 
-func (s fileSource) stat(loc Location) (string, error) {
-	root, info, err := s.find(loc)
-	if err != nil {
-		return "", err
-	}
-	root.Close()
-	return fileVersion(info), nil
-}
-
 func (s fileSource) read(loc Location) (Content, error) {
 	root, info, err := s.find(loc)
 	if err != nil {
@@ -79,7 +77,7 @@ func (s fileSource) read(loc Location) (Content, error) {
 		return Content{}, tooLarge(s.maxBytes)
 	}
 
-	// Without O_NONBLOCK, a FIFO put in the file's place just now would hang.
+	// Without O_NONBLOCK, the open would hang if a FIFO had just replaced the file.
 	f, err := root.OpenFile(loc.file(), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return Content{}, fileFailure(err)
@@ -98,8 +96,7 @@ func (s fileSource) read(loc Location) (Content, error) {
 	return Content{Data: data, Version: fileVersion(info), MIME: loc.MIME}, nil
 }
 
-// find returns the open root and the regular file at loc, which it does not
-// open: merely opening a device can have effects.
+// find opens the root and checks that loc is a regular file. It does not open loc, since opening a device can have effects.
 func (s fileSource) find(loc Location) (*os.Root, fs.FileInfo, error) {
 	switch {
 	case loc.path() == "":
@@ -111,7 +108,7 @@ func (s fileSource) find(loc Location) (*os.Root, fs.FileInfo, error) {
 	}
 	root, err := os.OpenRoot(s.root)
 	if err != nil {
-		// A share that is away says nothing about the files on it.
+		// The share may be unmounted, so the file is unreachable rather than missing.
 		return nil, nil, fail(Unreachable, "the attachment folder cannot be opened: %v", err)
 	}
 	info, err := root.Stat(loc.file())
@@ -126,7 +123,7 @@ func (s fileSource) find(loc Location) (*os.Root, fs.FileInfo, error) {
 	return root, info, nil
 }
 
-// unchanged keeps an upload in progress from being taken for a corrupt file.
+// unchanged fails if the file changed since before, so that an upload in progress is not taken for a corrupt file.
 func unchanged(f *os.File, before fs.FileInfo) error {
 	now, err := f.Stat()
 	if err != nil {
@@ -145,7 +142,7 @@ func fileVersion(info fs.FileInfo) string {
 func fileFailure(err error) error {
 	errno, fromSystem := errors.AsType[syscall.Errno](err)
 	switch {
-	case !fromSystem: // os.Root does not export its own refusal
+	case !fromSystem: // os.Root's error for a path that leaves the root is not exported
 		return fail(Refused, "a symbolic link is absolute or leads out of the attachment folder")
 	case errors.Is(errno, fs.ErrNotExist), errno == syscall.ENOTDIR:
 		return fail(Missing, "there is no such file in the attachment folder")

@@ -11,27 +11,24 @@ import (
 	"github.com/gabriel-vasile/mimetype"
 )
 
-// Edition must rise whenever some file would give other text than before. Stored texts of an
-// earlier edition are then read again.
+// Edition must rise whenever a parser's output changes. Stored texts of an earlier edition are then read again.
 const Edition = 2
 
-// maxNesting bounds documents within documents.
+// maxNesting limits how deeply documents may be embedded in each other, which bounds the recursion.
 const maxNesting = 10
 
-// Office wraps a password-protected DOCX, XLSX or PPTX in its older container,
-// as a stream of this name.
+// encryptedPackage is the name, in UTF-16, of the stream in which Office wraps a password-protected document.
 var encryptedPackage = []byte("E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00a\x00c\x00k\x00a\x00g\x00e\x00")
 
-// reading is the work on one attachment. The documents embedded in it share its limits.
+// reading is the state of parsing one attachment. Embedded documents share the attachment's limits.
 type reading struct {
 	*Extractor
 	out      *textBuffer
 	unpacked int64 // bytes of all archives so far
 	depth    int
-	skipped  error // why an embedded document was passed over, if one was
+	skipped  error // why an embedded document was skipped, if any was
 }
 
-// parse hands content to the parser of its format.
 func (r *reading) parse(ctx context.Context, content Content) error {
 	format := mimetype.Detect(content.Data)
 	switch {
@@ -65,8 +62,8 @@ func (r *reading) parse(ctx context.Context, content Content) error {
 	return r.tika.read(ctx, content.Data, r.out)
 }
 
-// embedded reads a document within another. One that cannot be read does not hide the text around it.
-func (r *reading) embedded(ctx context.Context, from io.Reader, claimed string) error {
+// embedded reads a document within another. An unsupported or encrypted document is skipped, and the rest is kept.
+func (r *reading) embedded(ctx context.Context, from io.Reader, declared string) error {
 	if r.depth == maxNesting {
 		return tooNested()
 	}
@@ -80,7 +77,7 @@ func (r *reading) embedded(ctx context.Context, from io.Reader, claimed string) 
 		return tooLarge(r.limits.FileBytes)
 	}
 	r.out.write("\n")
-	err = r.parse(ctx, Content{Data: data, MIME: claimed})
+	err = r.parse(ctx, Content{Data: data, MIME: declared})
 	r.out.write("\n")
 	if failure, ok := errors.AsType[*Failure](err); ok && (failure.Kind == Unsupported || failure.Kind == Encrypted) {
 		r.skipped, err = err, nil
@@ -93,32 +90,28 @@ func tooNested() error {
 }
 
 func isA(format *mimetype.MIME, family string) bool {
-	for ; format != nil; format = format.Parent() {
-		if format.Is(family) {
-			return true
-		}
-	}
-	return false
+	return format != nil && (format.Is(family) || isA(format.Parent(), family))
 }
 
-// isText is true of plain text, HTML and mail.
+// isText reports whether data is plain text, HTML or mail.
 func isText(format *mimetype.MIME, data []byte) bool {
-	head := data[:min(len(data), 4<<10)]
+	const headBytes = 4 << 10 // enough to tell text from binary
+	const bytesPerNUL = 50    // text has at most a few stray NULs
+	head := data[:min(len(data), headBytes)]
 	switch {
 	case format.Is("text/rtf"), format.Is("application/postscript"):
-		return false // stored as text, but they would fill the index with their syntax
+		return false // these formats are text, but their syntax would fill the index
 	case format.Is("image/svg+xml"), isA(format, "text/xml"):
 		return bytes.Contains(bytes.ToLower(head), []byte("<html"))
 	}
-	// Text can start like another format, as with "MZ", or have a control character in it.
-	return isA(format, "text/plain") || bytes.Count(head, []byte{0}) <= len(head)/50 && isMostlyUTF8(head)
+	// The detector misjudges text that starts like another format, as with "MZ", or that has a control character.
+	return isA(format, "text/plain") || bytes.Count(head, []byte{0}) <= len(head)/bytesPerNUL && isMostlyUTF8(head)
 }
 
-// openArchive trusts the sizes that the archive declares, because archive/zip
-// fails a part that unpacks to more.
+// openArchive checks the sizes that the archive declares. archive/zip fails a part that unpacks to more.
 func (r *reading) openArchive(data []byte) (*zip.Reader, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is written to disk
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // a part's path is harmless, as nothing is written to disk
 		return nil, fail(Corrupt, "the document is damaged or incomplete: %v", err)
 	}
 	for _, part := range archive.File {
@@ -134,15 +127,15 @@ func needsPassword() error {
 	return fail(Encrypted, "it needs a password to open; attach a copy without one")
 }
 
-// TextKey is equal for contents whose text is equal. Tika and the claimed type are part of it only
-// where they can change how the bytes are read.
+// TextKey returns the key under which a content's text is cached. The key includes the declared type, and whether Tika is
+// configured, only if they can change the text.
 func (e *Extractor) TextKey(c Content) string {
 	key := fmt.Sprintf("%x %d", c.SHA256, Edition)
 	switch format := mimetype.Detect(c.Data); {
 	case format.Is("application/pdf"):
 		return key
 	case isText(format, c.Data) && asMail(c.Data) == nil:
-		isHTML, encoding := claims(c.MIME)
+		isHTML, encoding := parseDeclared(c.MIME)
 		return fmt.Sprintf("%s %t %s", key, isHTML, encoding)
 	}
 	return fmt.Sprintf("%s %t", key, e.tika != nil)

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-func TestContentDecidesTheFormatWhateverTypeIsClaimed(t *testing.T) {
+func TestContentDecidesTheFormatWhateverTypeIsDeclared(t *testing.T) {
 	e := newExtractor(t, Options{})
 	for name, phrases := range map[string][]string{
 		"manual.pdf":       {"the quillfrost filter", accents},
@@ -25,8 +25,8 @@ func TestContentDecidesTheFormatWhateverTypeIsClaimed(t *testing.T) {
 		"windows-1252.txt": {"the wickerfathom with", accents, "20 €"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, claimed := range []string{"", "application/pdf", "text/html", "PDF;;"} {
-				text, err := e.Text(t.Context(), Content{Data: fixture(t, name), MIME: claimed})
+			for _, declared := range []string{"", "application/pdf", "text/html", "PDF;;"} {
+				text, err := e.Text(t.Context(), Content{Data: fixture(t, name), MIME: declared})
 				must(t, err)
 				wantPhrases(t, text.Body, phrases...)
 				checkPromises(t, text.Body, e.limits.TextBytes)
@@ -40,7 +40,7 @@ func TestTextAndHTMLComeOutAsAReaderSeesThem(t *testing.T) {
 	utf16Page, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("<html><p>café</p>")
 	must(t, err)
 	e := newExtractor(t, Options{})
-	for _, c := range []struct{ name, claimed, in, want string }{
+	for _, c := range []struct{ name, declared, in, want string }{
 		{"empty file", "", "", ""},
 		{"line ends and blanks", "", " a \r\n\r\n b\t\u00a0c\rd ", "a\nb c\nd"},
 		{"decomposed accent", "", "cafe\u0301", "café"},
@@ -67,7 +67,7 @@ func TestTextAndHTMLComeOutAsAReaderSeesThem(t *testing.T) {
 		{"fragment", "text/html", "<ul><li>one<li>two", "one\ntwo"},
 		{"XHTML", "", `<?xml version="1.0"?><html xmlns="http://www.w3.org/1999/xhtml"><script src="a"/><p>one</p></html>`, "one"},
 	} {
-		text, err := e.Text(t.Context(), Content{Data: []byte(c.in), MIME: c.claimed})
+		text, err := e.Text(t.Context(), Content{Data: []byte(c.in), MIME: c.declared})
 		if err != nil || text.Body != c.want {
 			t.Errorf("%s: got %.80q, %v; want %.80q", c.name, text.Body, err, c.want)
 		}
@@ -110,7 +110,7 @@ func TestLongTextIsCutBetweenCharacters(t *testing.T) {
 		"abcde\n": {Body: "abcde"},
 		"éééé":    {Body: "éé", Truncated: true},
 		"abcd ef": {Body: "abcd", Truncated: true},
-		"\u0958":  {Body: "\u0915", Truncated: true}, // twice as long in NFC
+		"\u0958":  {Body: "\u0915", Truncated: true}, // this character is twice as long in NFC
 	} {
 		if got, err := e.Text(t.Context(), Content{Data: []byte(in)}); err != nil || got != want {
 			t.Errorf("%q: got %+v, %v; want %+v", in, got, err, want)
@@ -120,7 +120,7 @@ func TestLongTextIsCutBetweenCharacters(t *testing.T) {
 
 func TestParsingPastTheTimeLimitIsPermanent(t *testing.T) {
 	e := newExtractor(t, Options{})
-	e.limits.ParseTime = -time.Second // over before it starts
+	e.limits.ParseTime = -time.Second // the timeout has passed before parsing starts
 	for _, name := range []string{"manual.docx", "manual.html", "utf16.txt"} {
 		wantTextFailure(t, e, fixture(t, name), Oversized, "takes longer")
 	}

@@ -13,7 +13,7 @@ import (
 
 const fuzzTextBytes = 256
 
-// checkPromises checks what the Text type promises of any input.
+// checkPromises checks that body is as clean as the Text type promises, and within the limit.
 func checkPromises(t *testing.T, body string, limit int) {
 	t.Helper()
 	control := func(r rune) bool { return r != '\n' && unicode.IsControl(r) || r == byteOrderMark }
@@ -28,9 +28,9 @@ func FuzzAnyContentGivesCleanTextOrAFailure(f *testing.F) {
 	}
 	f.Add(docxOf(f, "<p><t>word</t></p>"), "text/html; charset=shift_jis")
 	e := newExtractor(f, Options{Limits: Limits{TextBytes: fuzzTextBytes}})
-	must(f, e.pdf.close()) // PDFium is not ours, and compiling it would stall the fuzzer
-	f.Fuzz(func(t *testing.T, data []byte, claimed string) {
-		text, err := e.Text(t.Context(), Content{Data: data, MIME: claimed})
+	must(f, e.pdf.close()) // PDFs are left out, since compiling PDFium would stall the fuzzer
+	f.Fuzz(func(t *testing.T, data []byte, declared string) {
+		text, err := e.Text(t.Context(), Content{Data: data, MIME: declared})
 		checkPromises(t, text.Body, fuzzTextBytes)
 		if failure, ok := errors.AsType[*Failure](err); ok {
 			checkPromises(t, failure.Cause, 500)
@@ -65,7 +65,7 @@ func FuzzLocationIsRelativeAndHidesItsPassword(f *testing.F) {
 			t.Errorf("got the name %q", name)
 		}
 		if strings.Contains(password, "?") && strings.ContainsAny(password, `/\`) {
-			return // unescaped, these two read as a path and a query
+			return // a password with both characters cannot be told from a path and a query
 		}
 		loc := Location{Path: "https://ann:s3cret" + password + "s3cret@docs.example.com/a"}
 		if strings.Contains(loc.String(), "s3cret") {

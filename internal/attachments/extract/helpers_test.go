@@ -17,8 +17,7 @@ import (
 	"github.com/tetratelabs/wazero"
 )
 
-// testRuntime compiles PDFium once for all tests. Under -race that alone would
-// take most of a minute, so there it is interpreted.
+// testRuntime compiles PDFium once for all tests. Under -race, compiling takes most of a minute, so PDFium is interpreted.
 var testRuntime = sync.OnceValue(func() wazero.RuntimeConfig {
 	config := wazero.NewRuntimeConfig()
 	if underRace() {
@@ -37,7 +36,7 @@ func newExtractor(t testing.TB, opts Options) *Extractor {
 	e, err := New(opts)
 	must(t, err)
 	e.pdf.runtime = testRuntime()
-	t.Cleanup(func() { must(t, e.Close()) })
+	t.Cleanup(func() { must(t, e.pdf.close()) })
 	return e
 }
 
@@ -62,7 +61,7 @@ func textOf(t *testing.T, e *Extractor, data []byte) string {
 	return text.Body
 }
 
-// wantPhrases ignores where lines break.
+// wantPhrases checks that the text has each phrase, wherever its lines break.
 func wantPhrases(t *testing.T, text string, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
@@ -86,7 +85,7 @@ func wantTextFailure(t *testing.T, e *Extractor, data []byte, kind Kind, cause s
 	wantFailure(t, err, kind, cause)
 }
 
-// wantSourceFailure checks that Version and Fetch agree.
+// wantSourceFailure checks that both Version and Fetch fail with this kind and cause.
 func wantSourceFailure(t *testing.T, e *Extractor, loc Location, kind Kind, cause string) {
 	t.Helper()
 	_, err := e.Version(t.Context(), loc)
@@ -102,7 +101,7 @@ func serve(t *testing.T, handler http.HandlerFunc) (url, host string) {
 	return server.URL, server.Listener.Addr().String()
 }
 
-// docxOf takes further parts as pairs of a name and its content.
+// docxOf builds a DOCX from its body, and from further parts given as pairs of a name and a content.
 func docxOf(t testing.TB, documentXML string, others ...string) []byte {
 	t.Helper()
 	var buf bytes.Buffer
@@ -117,6 +116,6 @@ func docxOf(t testing.TB, documentXML string, others ...string) []byte {
 	return buf.Bytes()
 }
 
-// Phrases that several fixtures share.
+// Several fixtures contain these phrases.
 const accents = "Détartrez la cafetière à l’eau tiède. Größe: 1,5 l."
 const scripts = "Инструкция по уходу Οδηγίες χρήσης 取扱説明書"

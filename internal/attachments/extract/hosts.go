@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// allowList holds the hosts that attachments may be fetched from.
+// allowList has the hosts that attachments may be fetched from.
 type allowList []hostRule
 
 type hostRule struct {
@@ -28,7 +28,7 @@ func parseAllowList(entries []string) (allowList, error) {
 		host, subdomains := strings.CutPrefix(entry, "*.")
 		u, err := url.Parse("//" + host)
 		if err != nil || u.Host != host || u.Hostname() == "" || strings.ContainsAny(host, "*,") {
-			// Not quoted: it may be a whole URL, password and all.
+			// The error does not quote the entry, which may be a whole URL with a password.
 			return nil, fmt.Errorf("entry %d of TIDELTA_ATTACHMENT_HOSTS is not a host; write docs.example.com, docs.example.com:8443 or *.example.com", i+1)
 		}
 		list = append(list, hostRule{name: u.Hostname(), port: u.Port(), subdomains: subdomains})
@@ -46,7 +46,7 @@ func (l allowList) check(u *url.URL) error {
 		}
 	}
 	if u.User == nil && strings.Contains(u.String(), "@") {
-		// A password with a bare slash in it is parsed as a host and port.
+		// A password with an unescaped slash is parsed as a host and port, so the host is not shown.
 		return fail(Refused, "its host is not in TIDELTA_ATTACHMENT_HOSTS")
 	}
 	return fail(Refused, "host %s is not in TIDELTA_ATTACHMENT_HOSTS", u.Host)
@@ -59,7 +59,7 @@ func (r hostRule) allows(u *url.URL) bool {
 	}
 	name := strings.ToLower(u.Hostname())
 	if r.subdomains {
-		// The zone of an IPv6 address can end in any name.
+		// An IPv6 address is excluded, since its zone can end in any name.
 		return strings.HasSuffix(name, "."+r.name) && !strings.Contains(name, ":")
 	}
 	return name == r.name

@@ -3,13 +3,13 @@ package extract
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
-// readHTML writes the title and what a reader sees. It streams tokens, because
-// a tree takes many times the memory of its page.
+// readHTML writes the title and the visible text. It streams tokens, because a tree takes far more memory.
 func readHTML(r io.Reader, out *textBuffer) error {
 	tokens := html.NewTokenizer(r)
 	var hidden atom.Atom // the element being skipped
@@ -28,7 +28,7 @@ func readHTML(r io.Reader, out *textBuffer) error {
 			name, _ := tokens.TagName()
 			tag := atom.Lookup(name)
 			if kind == html.SelfClosingTagToken || tag == atom.Noscript {
-				// Otherwise the tags after XHTML's <script/> would count as text.
+				// The tokenizer would otherwise read the tags after <noscript> or XHTML's <script/> as text.
 				tokens.NextIsNotRawText()
 			}
 			switch {
@@ -36,9 +36,9 @@ func readHTML(r io.Reader, out *textBuffer) error {
 				if kind == html.EndTagToken && tag == hidden {
 					hidden = 0
 				}
-			case kind == html.StartTagToken && isUnseen(tag):
+			case kind == html.StartTagToken && slices.Contains(unseenTags, tag):
 				hidden = tag
-			case !isInline(tag):
+			case !slices.Contains(inlineTags, tag):
 				out.write("\n")
 			}
 		}
@@ -46,22 +46,11 @@ func readHTML(r io.Reader, out *textBuffer) error {
 	return nil
 }
 
-func isUnseen(tag atom.Atom) bool {
-	switch tag {
-	case atom.Script, atom.Style, atom.Template, atom.Iframe, atom.Noembed, atom.Noframes:
-		return true
-	}
-	return false
-}
+var unseenTags = []atom.Atom{atom.Script, atom.Style, atom.Template, atom.Iframe, atom.Noembed, atom.Noframes}
 
-// isInline is true of tags that can fall inside a word. Sup is not one: it
-// would glue a footnote's number to the word before it.
-func isInline(tag atom.Atom) bool {
-	switch tag {
-	case atom.A, atom.Abbr, atom.B, atom.Bdi, atom.Bdo, atom.Big, atom.Cite, atom.Code, atom.Em,
-		atom.Font, atom.I, atom.Ins, atom.Kbd, atom.Mark, atom.Nobr, atom.S, atom.Small, atom.Span,
-		atom.Strike, atom.Strong, atom.Sub, atom.Tt, atom.U, atom.Var, atom.Wbr:
-		return true
-	}
-	return false
+// inlineTags can occur inside a word. Sup is left out, since it would join a footnote's number to the word before.
+var inlineTags = []atom.Atom{
+	atom.A, atom.Abbr, atom.B, atom.Bdi, atom.Bdo, atom.Big, atom.Cite, atom.Code, atom.Em,
+	atom.Font, atom.I, atom.Ins, atom.Kbd, atom.Mark, atom.Nobr, atom.S, atom.Small, atom.Span,
+	atom.Strike, atom.Strong, atom.Sub, atom.Tt, atom.U, atom.Var, atom.Wbr,
 }

@@ -10,12 +10,12 @@ import (
 
 // Limits bound what one attachment may cost. A zero field takes its default.
 type Limits struct {
-	FileBytes      int64         // a file or download; 256 MiB
-	UnpackedBytes  int64         // all parts of a ZIP-based document; 512 MiB
-	PDFMemoryBytes int64         // the PDF engine's memory, the file included; 1 GiB
-	TextBytes      int           // text kept, the rest being cut off; 8 MiB
-	FetchTime      time.Duration // reading one file, or one download with its redirects; 2 minutes
-	ParseTime      time.Duration // parsing one document; 5 minutes
+	FileBytes      int64         // the size of a file or a download
+	UnpackedBytes  int64         // the size of all parts of a ZIP-based document
+	PDFMemoryBytes int64         // the PDF engine's memory, including the file
+	TextBytes      int           // the size at which the text is cut off
+	FetchTime      time.Duration // the time to read a file, or to download it with redirects
+	ParseTime      time.Duration // the time to parse a document
 }
 
 func (l Limits) withDefaults() (Limits, error) {
@@ -26,17 +26,16 @@ func (l Limits) withDefaults() (Limits, error) {
 		return l, errors.New("the PDF memory limit is over 4 GiB, the most that WebAssembly can address")
 	}
 	return Limits{
-		FileBytes:      cmp.Or(l.FileBytes, 256<<20),
-		UnpackedBytes:  cmp.Or(l.UnpackedBytes, 512<<20),
-		PDFMemoryBytes: cmp.Or(l.PDFMemoryBytes, 1<<30),
-		TextBytes:      cmp.Or(l.TextBytes, 8<<20),
-		FetchTime:      cmp.Or(l.FetchTime, 2*time.Minute),
-		ParseTime:      cmp.Or(l.ParseTime, 5*time.Minute),
+		FileBytes:      cmp.Or(l.FileBytes, 256<<20),       // a file is read whole into memory
+		UnpackedBytes:  cmp.Or(l.UnpackedBytes, 512<<20),   // stops a ZIP bomb
+		PDFMemoryBytes: cmp.Or(l.PDFMemoryBytes, 1<<30),    // has room for the largest file
+		TextBytes:      cmp.Or(l.TextBytes, 8<<20),         // the text goes into every document of its entries
+		FetchTime:      cmp.Or(l.FetchTime, 2*time.Minute), // frees a worker from a stalled source
+		ParseTime:      cmp.Or(l.ParseTime, 5*time.Minute), // frees a worker from a pathological document
 	}, nil
 }
 
-// timed runs a parser that stops when its context ends. Overrunning is
-// permanent, because a retry would only burn the same time again.
+// timed runs a parser with a timeout. Exceeding the timeout is a permanent failure, since a retry would take as long.
 func timed(ctx context.Context, limit time.Duration, parse func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()

@@ -14,10 +14,10 @@ type Location struct {
 
 var (
 	urlScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+://`)
-	// These match text, because a URL that does not parse has secrets too.
+	// These patterns match raw text, because a URL that does not parse can still contain secrets.
 	urlUser  = regexp.MustCompile(`://[^?]*@`)
 	urlQuery = regexp.MustCompile(`(?s)(://[^?]*\?).+`)
-	// A question mark within a password, which would pass for the query's.
+	// urlCutUser matches a password with a question mark, which urlQuery would take for the start of the query.
 	urlCutUser = regexp.MustCompile(`(?s)://[^/]*\?.*@.*`)
 )
 
@@ -32,12 +32,12 @@ func (l Location) String() string {
 	return l.file()
 }
 
-// path is Path with the padding and Windows separators of typed data undone.
+// path is Path without surrounding spaces, and with Windows separators turned into slashes.
 func (l Location) path() string {
 	return strings.ReplaceAll(strings.TrimSpace(l.Path), `\`, "/")
 }
 
-// file is the name below the root. It keeps "..", for os.Root to judge.
+// file is the path below the root. It keeps "..", since os.Root refuses a path that leaves the root.
 func (l Location) file() string {
 	separator := func(r rune) bool { return r == '/' || r == '\\' }
 	return strings.Join(strings.FieldsFunc(strings.TrimSpace(l.Directory)+"/"+l.path(), separator), "/")

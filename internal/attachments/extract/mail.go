@@ -15,8 +15,8 @@ import (
 	"golang.org/x/net/html/charset"
 )
 
-// asMail returns a saved e-mail or web archive (MHT), or nil. A letter that only starts with
-// "From:" and "To:" has no Content-Type, and is plain text.
+// asMail parses a saved e-mail or web archive (MHT), or returns nil. Mail must have a Content-Type, so that a letter which
+// only starts with "From:" and "To:" stays plain text.
 func asMail(data []byte) *mail.Message {
 	message, err := mail.ReadMessage(bytes.NewReader(data))
 	if err != nil || message.Header.Get("Content-Type") == "" {
@@ -32,8 +32,8 @@ func (r *reading) mail(ctx context.Context, message *mail.Message) error {
 }
 
 func (r *reading) mailPart(ctx context.Context, header mail.Header, body io.Reader, depth int) error {
-	claimed := header.Get("Content-Type")
-	mediaType, params, _ := mime.ParseMediaType(claimed)
+	declared := header.Get("Content-Type")
+	mediaType, params, _ := mime.ParseMediaType(declared)
 	switch {
 	case strings.HasPrefix(mediaType, "image/"), mediaType == "text/css", strings.HasSuffix(mediaType, "javascript"):
 		return nil
@@ -60,5 +60,5 @@ func (r *reading) mailPart(ctx context.Context, header mail.Header, body io.Read
 	case "quoted-printable":
 		body = quotedprintable.NewReader(body)
 	}
-	return r.embedded(ctx, body, claimed)
+	return r.embedded(ctx, body, declared)
 }

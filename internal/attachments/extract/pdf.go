@@ -10,8 +10,8 @@ import (
 	"github.com/klippa-app/go-pdfium/requests"
 )
 
-// PDFium puts one of two marks in place of a hyphen that ends a line. Before a
-// digit the hyphen is part of a model number; elsewhere it splits a word.
+// PDFium replaces a hyphen at a line's end with one of two marks. Before a digit, the hyphen belongs to a model number and
+// is kept. Elsewhere it only splits a word.
 var (
 	hyphenInNumber = regexp.MustCompile(`[\x02\x{FFFE}](\d)`)
 	hyphenInWord   = regexp.MustCompile(`[\x02\x{FFFE}]`)
@@ -21,7 +21,7 @@ func joinHyphenated(s string) string {
 	return hyphenInWord.ReplaceAllString(hyphenInNumber.ReplaceAllString(s, "-$1"), "")
 }
 
-// readPDF leaves the document open, since the instance is discarded after it.
+// readPDF writes a PDF's text. It does not close the document, since the caller discards the whole PDFium instance.
 func readPDF(engine pdfium.Pdfium, data []byte, out *textBuffer) error {
 	doc, err := engine.OpenDocument(&requests.OpenDocument{File: &data})
 	if err != nil {
@@ -60,7 +60,7 @@ func readPDF(engine pdfium.Pdfium, data []byte, out *textBuffer) error {
 	return nil
 }
 
-// pageText takes a page in one call; GetPageText makes one for each character.
+// pageText reads a page's text in one call to PDFium. The library's GetPageText makes a call for each character.
 func pageText(engine pdfium.Pdfium, of requests.Page) (string, error) {
 	page, err := engine.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: of})
 	if err != nil {

@@ -26,7 +26,7 @@ func pdfOf(pages int, content string, filters ...string) []byte {
 	return pdf.Bytes()
 }
 
-// The subtests share an engine, because starting one takes long under -race.
+// The subtests share a PDF engine, which is slow to start under -race.
 func TestPDF(t *testing.T) {
 	e := newExtractor(t, Options{Limits: Limits{PDFMemoryBytes: 32 << 20, TextBytes: 300}})
 	stillWorks := func(t *testing.T) {
@@ -75,7 +75,7 @@ func TestPDF(t *testing.T) {
 	})
 	t.Run("the memory limit stops one document and not the next", func(t *testing.T) {
 		wantTextFailure(t, e, pdfOf(1, strings.Repeat(" ", 24<<20)), Oversized, "32 MiB of memory")
-		if !underRace() { // the interpreter takes minutes to unpack this
+		if !underRace() { // the interpreter takes minutes to unpack this stream
 			var packed bytes.Buffer
 			z := zlib.NewWriter(&packed)
 			_, _ = z.Write(bytes.Repeat([]byte(" "), 40<<20))
@@ -98,7 +98,7 @@ func TestPDF(t *testing.T) {
 			_, err := e.Text(ctx, Content{Data: pdfOf(50_000, strings.Repeat("q Q ", 200_000))})
 			ended <- err
 		}()
-		for e.pdf.turns.TryAcquire(pdfsAtOnce) { // until the slow one has its turn
+		for e.pdf.turns.TryAcquire(pdfsAtOnce) { // waits until the slow PDF is being read
 			e.pdf.turns.Release(pdfsAtOnce)
 			runtime.Gosched()
 		}
@@ -132,13 +132,13 @@ func TestPDFEngineRunsOnlyWhileItIsNeeded(t *testing.T) {
 			if !running() {
 				t.Fatal("it is not kept for the next PDF")
 			}
-			<-time.After(e.pdf.idleAfter) // on synctest's clock
+			<-time.After(pdfIdleTime) // passes at once on synctest's fake clock
 			synctest.Wait()
 			if running() {
 				t.Fatal("it is kept when idle")
 			}
 		}
-		must(t, e.Close())
+		must(t, e.pdf.close())
 		wantTextFailure(t, e, fixture(t, "manual.pdf"), Unreachable, "closed")
 	})
 }

@@ -16,20 +16,19 @@ import (
 
 const (
 	wasmPageBytes = 64 << 10
-	// pdfsAtOnce lets other PDFs pass a slow one. Each may take a core and the memory limit.
+	// pdfsAtOnce lets other PDFs pass a slow PDF. Each may use a core and Limits.PDFMemoryBytes.
 	pdfsAtOnce = 2
+	// pdfIdleTime keeps the compiled module between the PDFs of one load, since compiling is slow.
+	pdfIdleTime = 5 * time.Minute
 )
 
-// pdfEngine runs PDFium in WebAssembly. The module is compiled for the first
-// PDF and dropped after a quiet spell, so a shop pays for it only in use. Each
-// document gets a new instance, and leaves no memory or damage to the next.
+// pdfEngine runs PDFium in WebAssembly. The module is compiled for the first PDF and dropped when idle, to free its memory.
+// Each document gets a new instance, so a damaged document cannot affect the next.
 type pdfEngine struct {
-	limits    Limits
-	idleAfter time.Duration
-	runtime   wazero.RuntimeConfig
+	limits  Limits
+	runtime wazero.RuntimeConfig
 
-	// turns guards the fields below. A reader holds one and takes starting to
-	// touch them; whoever holds all the turns is alone.
+	// To change the fields below, a goroutine holds either one turn and starting, or all the turns.
 	turns    *semaphore.Weighted
 	starting sync.Mutex
 	pool     pdfium.Pool
@@ -38,12 +37,7 @@ type pdfEngine struct {
 }
 
 func newPDFEngine(limits Limits) *pdfEngine {
-	return &pdfEngine{
-		limits:    limits,
-		idleAfter: 5 * time.Minute,
-		turns:     semaphore.NewWeighted(pdfsAtOnce),
-		runtime:   wazero.NewRuntimeConfig(),
-	}
+	return &pdfEngine{limits: limits, turns: semaphore.NewWeighted(pdfsAtOnce), runtime: wazero.NewRuntimeConfig()}
 }
 
 func (e *pdfEngine) read(ctx context.Context, data []byte, out *textBuffer) error {
@@ -60,13 +54,13 @@ func (e *pdfEngine) read(ctx context.Context, data []byte, out *textBuffer) erro
 		return fail(Unreachable, "the PDF engine does not start: %v", err)
 	}
 
-	// The clock starts here: queueing and compiling are not this document's fault.
+	// The timeout starts here, so that queueing and compiling do not count against this document.
 	return timed(ctx, e.limits.ParseTime, func(ctx context.Context) error {
 		ctx, cancel := context.WithCancel(ctx)
 		killed := make(chan struct{})
 		context.AfterFunc(ctx, func() {
 			defer close(killed)
-			_ = instance.Kill() // it is discarded, whatever state it is in
+			_ = instance.Kill() // the instance is discarded, whatever its state
 		})
 		defer func() { cancel(); <-killed }()
 		return pdfFailure(readPDF(instance, data, out), e.limits)
@@ -82,7 +76,7 @@ func (e *pdfEngine) newInstance(ctx context.Context) (pdfium.Pdfium, error) {
 			RuntimeConfig: e.runtime.
 				WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
 				WithMemoryLimitPages(uint32(e.limits.PDFMemoryBytes / wasmPageBytes)).
-				WithCloseOnContextDone(true), // or Kill could not stop a busy page
+				WithCloseOnContextDone(true), // lets Kill stop a busy page
 			FSConfig: wazero.NewFSConfig(), // the default mounts the whole disk
 			Stdout:   io.Discard,
 			Stderr:   io.Discard,
@@ -102,12 +96,12 @@ func (e *pdfEngine) releaseLater() {
 		e.idle.Stop()
 	}
 	var timer *time.Timer
-	timer = time.AfterFunc(e.idleAfter, func() {
+	timer = time.AfterFunc(pdfIdleTime, func() {
 		if !e.turns.TryAcquire(pdfsAtOnce) {
 			return // a document is being read, and will set the timer again
 		}
 		defer e.turns.Release(pdfsAtOnce)
-		if e.idle == timer { // else one has come and gone since this fired
+		if e.idle == timer { // otherwise another PDF has set a new timer since this timer fired
 			_ = e.release()
 		}
 	})
@@ -124,7 +118,7 @@ func (e *pdfEngine) release() error {
 }
 
 func (e *pdfEngine) close() error {
-	_ = e.turns.Acquire(context.Background(), pdfsAtOnce) // fails only with its context
+	_ = e.turns.Acquire(context.Background(), pdfsAtOnce) // cannot fail, since the context never ends
 	defer e.turns.Release(pdfsAtOnce)
 	e.closed = true
 	if e.idle != nil {

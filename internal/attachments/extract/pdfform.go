@@ -23,7 +23,7 @@ func openForm(engine pdfium.Pdfium, doc references.FPDF_DOCUMENT) (*pdfForm, err
 	if err != nil || kind.FormType == enums.FPDF_FORMTYPE_NONE {
 		return nil, err
 	}
-	// PDFium insists on the callbacks of a viewer.
+	// PDFium requires the callbacks of a viewer, so these callbacks do nothing.
 	form, err := engine.FPDFDOC_InitFormFillEnvironment(&requests.FPDFDOC_InitFormFillEnvironment{
 		Document: doc,
 		FormFillInfo: structs.FPDF_FORMFILLINFO{
@@ -43,7 +43,6 @@ func openForm(engine pdfium.Pdfium, doc references.FPDF_DOCUMENT) (*pdfForm, err
 	return &pdfForm{engine, form.FormHandle}, nil
 }
 
-// writeFields writes what the fields of a page show.
 func (f *pdfForm) writeFields(page requests.Page, out *textBuffer) error {
 	annotations, err := f.engine.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})
 	if err != nil {
@@ -52,7 +51,7 @@ func (f *pdfForm) writeFields(page requests.Page, out *textBuffer) error {
 	for i := 0; i < annotations.Count && !out.full; i++ {
 		found, err := f.engine.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: page, Index: i})
 		if err != nil {
-			continue // one broken field should not hide the others
+			continue // one broken field should not hide the other fields
 		}
 		out.write(f.shownValue(found.Annotation) + "\n")
 		if _, err := f.engine.FPDFPage_CloseAnnot(&requests.FPDFPage_CloseAnnot{Annotation: found.Annotation}); err != nil {
@@ -62,8 +61,7 @@ func (f *pdfForm) writeFields(page requests.Page, out *textBuffer) error {
 	return nil
 }
 
-// shownValue is empty for a button, for a hidden field, and for an annotation that is no field,
-// of which PDFium answers with an error.
+// shownValue returns a field's value, or "" for a button, a hidden field, a password or an annotation that is no field.
 func (f *pdfForm) shownValue(field references.FPDF_ANNOTATION) string {
 	kind, err := f.engine.FPDFAnnot_GetFormFieldType(&requests.FPDFAnnot_GetFormFieldType{FormHandle: f.handle, Annotation: field})
 	if err != nil || kind.FormFieldType < enums.FPDF_FORMFIELD_TYPE_COMBOBOX || kind.FormFieldType > enums.FPDF_FORMFIELD_TYPE_TEXTFIELD {

@@ -15,8 +15,8 @@ func isRightToLeft(r rune) bool {
 	return r >= 0x0590 && unicode.IsLetter(r) && unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko)
 }
 
-// textInReadingOrder reads a page that has Arabic or Hebrew on it. PDFium gives some such words
-// backwards, as when a browser has printed them, and only the places of their letters tell which.
+// textInReadingOrder reads a page that has Arabic or Hebrew text. PDFium returns some such words backwards, for example in a
+// PDF that a browser printed, so the letters' positions decide which words to reverse.
 func textInReadingOrder(engine pdfium.Pdfium, page references.FPDF_TEXTPAGE, count int) (string, error) {
 	chars := make([]rune, count)
 	for i := range chars {
@@ -31,7 +31,7 @@ func textInReadingOrder(engine pdfium.Pdfium, page references.FPDF_TEXTPAGE, cou
 		if !isRightToLeft(chars[first]) {
 			continue
 		}
-		// A word takes in its vowel marks, and the stroke that stretches it.
+		// A word includes its vowel marks and the Arabic stretching stroke (tatweel).
 		last := first
 		for i := first + 1; i < count && (isRightToLeft(chars[i]) || unicode.In(chars[i], unicode.Mn, unicode.Lm)); i++ {
 			if isRightToLeft(chars[i]) {
@@ -48,7 +48,7 @@ func textInReadingOrder(engine pdfium.Pdfium, page references.FPDF_TEXTPAGE, cou
 		first = last
 	}
 
-	// A rare character comes either whole or as its two UTF-16 halves.
+	// PDFium returns a character above U+FFFF either whole or as two UTF-16 surrogates.
 	var units []uint16
 	for _, char := range chars {
 		if utf16.IsSurrogate(char) {
@@ -60,7 +60,7 @@ func textInReadingOrder(engine pdfium.Pdfium, page references.FPDF_TEXTPAGE, cou
 	return string(utf16.Decode(units)), nil
 }
 
-// advancesToTheRight compares two characters along their line, which may be turned on the page.
+// advancesToTheRight reports whether the last character is to the right of the first, along a line that may be rotated.
 func advancesToTheRight(engine pdfium.Pdfium, page references.FPDF_TEXTPAGE, first, last int) (bool, error) {
 	from, fromErr := engine.FPDFText_GetCharBox(&requests.FPDFText_GetCharBox{TextPage: page, Index: first})
 	to, toErr := engine.FPDFText_GetCharBox(&requests.FPDFText_GetCharBox{TextPage: page, Index: last})

@@ -14,20 +14,20 @@ import (
 
 var (
 	startsWithTag = regexp.MustCompile(`^[\s\x{FEFF}]*<`)
-	// markup matches what prose does not have, as it has "<b 30 degrees" or "<support desk>".
+	// markup matches real HTML tags, but not prose such as "<b 30 degrees" or "<support desk>".
 	markup = regexp.MustCompile(`(?i)</[a-z][a-z0-9]*>|<(!doctype|html|head|body|style|br|p|li|div)\s*/?>|<!doctype html|<[a-z][a-z0-9]*\s+[a-z:-]+=`)
 )
 
-// readTextual reads plain text and HTML. Only here does the claimed type count, for what bytes
-// cannot show: a character set, and that a fragment such as "Keep <b>dry</b>" is meant as HTML.
+// readTextual reads plain text and HTML. It is the only parser that uses the declared type, for what the bytes cannot show:
+// the character set, and that a fragment such as "Keep <b>dry</b>" is HTML.
 func readTextual(ctx context.Context, content Content, out *textBuffer) error {
-	const headBytes = 64 << 10
+	const headBytes = 64 << 10 // how far to look for markup
 	decoder := encodingOf(content.Data, content.MIME).NewDecoder()
 	decoded := bufio.NewReaderSize(decoder.Reader(contextReader{ctx, bytes.NewReader(content.Data)}), headBytes)
-	head, _ := decoded.Peek(headBytes) // an error comes again with the reading
+	head, _ := decoded.Peek(headBytes) // the parser below meets any error again
 
-	claimsHTML, _ := claims(content.MIME)
-	if (claimsHTML || startsWithTag.Match(head)) && (markup.Match(head) || !bytes.Contains(head, []byte("<"))) {
+	declaresHTML, _ := parseDeclared(content.MIME)
+	if (declaresHTML || startsWithTag.Match(head)) && (markup.Match(head) || !bytes.Contains(head, []byte("<"))) {
 		return readHTML(decoded, out)
 	}
 	return readPlain(decoded, out)
@@ -61,9 +61,9 @@ func (c contextReader) Read(p []byte) (int, error) {
 	return c.r.Read(p)
 }
 
-// claims returns what a claimed type says: whether it is HTML, and a known character set or "".
-func claims(claimed string) (isHTML bool, encoding string) {
-	mediaType, params, _ := mime.ParseMediaType(claimed)
+// parseDeclared returns whether a declared type is HTML, and its character set if that is a known one.
+func parseDeclared(declared string) (isHTML bool, encoding string) {
+	mediaType, params, _ := mime.ParseMediaType(declared)
 	_, encoding = charset.Lookup(params["charset"])
 	return mediaType == "text/html", encoding
 }

@@ -13,12 +13,11 @@ const (
 	byteOrderMark = '\uFEFF'
 )
 
-// textBuffer is where every parser writes, so that the promises of Text are
-// kept in one place. A run of blanks becomes one space or one line feed.
+// textBuffer cleans the output of every parser, as Text describes. A run of blanks becomes one space or line feed.
 type textBuffer struct {
 	limit int
 	full  bool // text was dropped; parsers may stop
-	gap   byte // the separator owed before the next word, if any
+	gap   byte // the separator to write before the next word, if any
 	buf   []byte
 }
 
@@ -48,7 +47,8 @@ func (b *textBuffer) add(r rune) {
 	b.gap = 0
 	b.buf = utf8.AppendRune(b.buf, r)
 	if len(b.buf) > b.limit {
-		b.buf, b.full = b.buf[:before], true
+		b.buf = b.buf[:before]
+		b.full = true
 	}
 }
 
@@ -57,6 +57,6 @@ func (b *textBuffer) text() Text {
 	if len(body) <= b.limit {
 		return Text{Body: body, Truncated: b.full}
 	}
-	// A few characters are longer in NFC.
+	// A few characters grow in NFC, so the text is cut again.
 	return Text{Body: strings.TrimSpace(strings.ToValidUTF8(body[:b.limit], "")), Truncated: true}
 }

@@ -14,22 +14,19 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// tikaClient reads the formats that are not built in. The operator chose its
-// server, so the allow-list does not apply; it follows no redirect.
+// tikaClient reads the formats that are not built in. The allow-list does not apply, since the operator chose the server.
 type tikaClient struct {
 	endpoint string
 	client   *http.Client
 }
 
-// tikaPart is an element of an answer from /rmeta: the document first, then
-// each one embedded in it. The plain /tika is streamed, and so cannot report a
-// failure that comes after the first words.
+// tikaPart is an element of Tika's /rmeta response, which has the document and then each embedded document. The /tika
+// endpoint is not used: it streams, so it cannot report a failure that comes after the first words.
 type tikaPart struct {
-	Content      string `json:"X-TIKA:content"`
-	Exception    string `json:"X-TIKA:EXCEPTION:container_exception"`
-	LimitReached string `json:"X-TIKA:EXCEPTION:write_limit_reached"`
-	// ParsedBy is one name or a list of them.
-	ParsedBy json.RawMessage `json:"X-TIKA:Parsed-By"`
+	Content      string          `json:"X-TIKA:content"`
+	Exception    string          `json:"X-TIKA:EXCEPTION:container_exception"`
+	LimitReached string          `json:"X-TIKA:EXCEPTION:write_limit_reached"`
+	ParsedBy     json.RawMessage `json:"X-TIKA:Parsed-By"` // a name, or a list of names
 }
 
 func newTikaClient(base string, limits Limits) (*tikaClient, error) {
@@ -48,7 +45,7 @@ func newTikaClient(base string, limits Limits) (*tikaClient, error) {
 }
 
 func (t *tikaClient) read(ctx context.Context, data []byte, out *textBuffer) error {
-	parts, err := t.ask(ctx, data, out.limit)
+	parts, err := t.request(ctx, data, out.limit)
 	if err != nil {
 		return err
 	}
@@ -70,7 +67,7 @@ func (t *tikaClient) read(ctx context.Context, data []byte, out *textBuffer) err
 	return nil
 }
 
-func (t *tikaClient) ask(ctx context.Context, data []byte, maxChars int) ([]tikaPart, error) {
+func (t *tikaClient) request(ctx context.Context, data []byte, maxChars int) ([]tikaPart, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPut, t.endpoint, bytes.NewReader(data))
 	if err != nil {
 		return nil, networkFailure("Tika", err)
@@ -95,8 +92,9 @@ func (t *tikaClient) ask(ctx context.Context, data []byte, maxChars int) ([]tika
 		return nil, fail(Unreachable, "Tika answers %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
 	}
 
-	// JSON takes up to six bytes for a character, and metadata comes on top.
-	maxBytes := 6*int64(maxChars) + 4<<20
+	const bytesPerChar = 6        // a JSON escape such as \u00e9
+	const metadataBytes = 4 << 20 // room for Tika's other fields
+	maxBytes := bytesPerChar*int64(maxChars) + metadataBytes
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBytes+1))
 	if err != nil {
 		return nil, networkFailure("Tika", err)
@@ -104,7 +102,7 @@ func (t *tikaClient) ask(ctx context.Context, data []byte, maxChars int) ([]tika
 	if int64(len(body)) > maxBytes {
 		return nil, fail(Oversized, "Tika's answer is larger than the limit of %s", byteSize(maxBytes))
 	}
-	// An answer in other terms must not pass for a document without text.
+	// A response in an unknown format must not be taken for a document without text.
 	var parts []tikaPart
 	if json.Unmarshal(body, &parts) != nil || len(parts) == 0 || parts[0].ParsedBy == nil && parts[0].Exception == "" {
 		return nil, fail(Unreachable, "the answer is not that of Tika 3; check TIDELTA_TIKA_URL")

@@ -13,9 +13,12 @@ import (
 	"time"
 )
 
-const maxRedirects = 10
+const (
+	maxRedirects   = 10               // as in net/http's default policy
+	connectTimeout = 10 * time.Second // frees a worker soon if a host is down
+	idleTimeout    = time.Minute      // reuses a connection across the assets of a rebuild
+)
 
-// webSource fetches from allowed hosts.
 type webSource struct {
 	hosts    allowList
 	client   *http.Client
@@ -23,24 +26,17 @@ type webSource struct {
 }
 
 func newWebSource(hosts allowList, limits Limits) *webSource {
-	return &webSource{
-		hosts:    hosts,
-		maxBytes: limits.FileBytes,
-		client: &http.Client{
-			Transport:     directTransport(),
-			Timeout:       limits.FetchTime,
-			CheckRedirect: guardRedirects(hosts.check),
-		},
-	}
+	client := &http.Client{Transport: directTransport(), Timeout: limits.FetchTime, CheckRedirect: guardRedirects(hosts.check)}
+	return &webSource{hosts: hosts, client: client, maxBytes: limits.FileBytes}
 }
 
-// guardRedirects follows a redirect only if check has no error of any kind for its target.
+// guardRedirects follows a redirect only if check accepts the redirect's target.
 func guardRedirects(check func(*url.URL) error) func(*http.Request, []*http.Request) error {
 	return func(next *http.Request, via []*http.Request) error {
 		if len(via) > maxRedirects {
 			return fail(Refused, "it redirects more than %d times", maxRedirects)
 		}
-		next.Header.Del("Referer") // it would pass on a signed query
+		next.Header.Del("Referer") // the Referer would leak a signed URL
 		err := check(next.URL)
 		if err == nil {
 			return nil
@@ -53,32 +49,23 @@ func guardRedirects(check func(*url.URL) error) func(*http.Request, []*http.Requ
 	}
 }
 
-// directTransport ignores HTTP_PROXY and its kin, so that the host which was
-// checked is the host which is dialled.
+// directTransport ignores the proxy variables, so that the host which was checked is the host which is dialled.
 func directTransport() *http.Transport {
 	return &http.Transport{
-		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-		TLSHandshakeTimeout: 10 * time.Second,
-		IdleConnTimeout:     time.Minute,
-		// Servers give a compressed GET another ETag than a HEAD.
+		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout: connectTimeout,
+		IdleConnTimeout:     idleTimeout,
+		// A compressed GET often has a different ETag from a HEAD.
 		DisableCompression: true,
 	}
 }
 
 func (s *webSource) version(ctx context.Context, loc Location) (string, error) {
 	resp, err := s.request(ctx, http.MethodHead, loc)
-	if err == nil && resp.StatusCode != http.StatusOK {
-		// Signed links and download scripts often answer only GET.
-		resp.Body.Close()
-		resp, err = s.request(ctx, http.MethodGet, loc)
-	}
 	if err != nil {
 		return "", err
 	}
-	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
-		return "", statusFailure(resp.StatusCode)
-	}
+	resp.Body.Close()
 	return webVersion(resp.Header), nil
 }
 
@@ -88,9 +75,6 @@ func (s *webSource) fetch(ctx context.Context, loc Location) (Content, error) {
 		return Content{}, err
 	}
 	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
-		return Content{}, statusFailure(resp.StatusCode)
-	}
 	if resp.ContentLength > s.maxBytes {
 		return Content{}, tooLarge(s.maxBytes)
 	}
@@ -101,15 +85,12 @@ func (s *webSource) fetch(ctx context.Context, loc Location) (Content, error) {
 	if int64(len(data)) > s.maxBytes {
 		return Content{}, tooLarge(s.maxBytes)
 	}
-	return Content{
-		Data:    data,
-		Version: webVersion(resp.Header),
-		MIME:    cmp.Or(resp.Header.Get("Content-Type"), loc.MIME),
-	}, nil
+	return Content{Data: data, Version: webVersion(resp.Header), MIME: cmp.Or(resp.Header.Get("Content-Type"), loc.MIME)}, nil
 }
 
+// request returns a response of status 200, or a failure.
 func (s *webSource) request(ctx context.Context, method string, loc Location) (*http.Response, error) {
-	// People paste links with spaces, which browsers escape for them.
+	// Browsers accept a link with spaces, so the spaces are escaped here too.
 	req, err := http.NewRequestWithContext(ctx, method, strings.ReplaceAll(loc.path(), " ", "%20"), nil)
 	if err != nil {
 		return nil, fail(Refused, "it is not a valid URL")
@@ -122,10 +103,17 @@ func (s *webSource) request(ctx context.Context, method string, loc Location) (*
 	if err != nil {
 		return nil, networkFailure("the web server", err)
 	}
-	return resp, nil
+	if resp.StatusCode == http.StatusOK {
+		return resp, nil
+	}
+	resp.Body.Close()
+	if method == http.MethodHead { // signed links and download scripts often answer only GET
+		return s.request(ctx, http.MethodGet, loc)
+	}
+	return nil, statusFailure(resp.StatusCode)
 }
 
-// webVersion is quoted because a header may hold bytes that are not UTF-8.
+// webVersion returns the ETag or Last-Modified. It quotes the header, which may have bytes that are not UTF-8.
 func webVersion(h http.Header) string {
 	if validator := cmp.Or(h.Get("ETag"), h.Get("Last-Modified")); validator != "" {
 		return fmt.Sprintf("%+q", validator)

@@ -91,7 +91,7 @@ func TestRedirectIsRefusedWhateverErrorItsCheckGives(t *testing.T) {
 	wantFailure(t, guard(next, nil), Refused, "redirects, and the check broke")
 }
 
-// Go never proxies loopback, so a request could not show this.
+// The test inspects the transports, since Go never proxies a request to loopback.
 func TestProxySettingsOfTheEnvironmentAreIgnored(t *testing.T) {
 	e := newExtractor(t, Options{TikaURL: forbiddenServer(t)})
 	for _, client := range []*http.Client{e.web.client, e.tika.client} {

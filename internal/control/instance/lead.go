@@ -78,8 +78,8 @@ func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) err
 	loops.Go(func() error { return sweeps.RunLarge(ctx, &i.retries) })
 	loops.Go(func() error { return sweeps.RunRechecks(ctx, &i.retries) })
 	loops.Go(func() error { return supervisor.Run(ctx) })
-	keeper := &attachments.Keeper{Env: i.Env, DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, HealRate: i.HealRate, HealRest: i.HealRest}
-	loops.Go(func() error { return keeper.Run(ctx) })
+	keeper := &attachments.Keeper{Env: i.Env, DB: i.DB, Kafka: i.Kafka, HealRate: i.HealRate, HealRest: i.HealRest}
+	loops.Go(func() error { return background.Run(ctx, &i.retries, keeper.Jobs()...) })
 	if i.HealRate > 0 {
 		healer := &verify.Healer{Verifier: supervisor.Verifier, Retries: &i.retries, Rate: i.HealRate, Rest: i.HealRest}
 		loops.Go(func() error { return healer.Run(ctx) })
