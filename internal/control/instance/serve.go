@@ -15,9 +15,7 @@ func (i *Instance) Mount(server *api.Server) {
 	if !slices.Contains(i.Roles, state.RoleAPI) {
 		return
 	}
-	ingest := &api.Ingest{Env: i.Env, DB: i.DB, Builder: i.Builder}
-	ingest.Mount(server)
-	inspect := api.NewInspect(i.Pipeline, i.Builder)
-	inspect.Mount(server)
-	console.Mount(server, inspect)
+	endpoints := api.NewEndpoints(i.Pipeline, i.Builder)
+	endpoints.Mount(server)
+	console.Mount(server, endpoints)
 }

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"errors"
 	"io"
 	"net/http"
 	"slices"
@@ -12,13 +11,13 @@ import (
 	"tidelta/transforms"
 )
 
-// accepted counts the categories whose change is stored, and on its way to the index.
+// accepted counts the categories whose change is stored and will be indexed.
 type accepted struct {
 	Accepted int `json:"accepted"`
 }
 
-func (in *Ingest) pushCategories(r *http.Request) (any, error) {
-	store, err := in.store(r)
+func (e *Endpoints) pushCategories(r *http.Request) (any, error) {
+	store, err := e.store(r)
 	if err != nil {
 		return nil, err
 	}
@@ -26,30 +25,30 @@ func (in *Ingest) pushCategories(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, Errorf(http.StatusBadRequest, "the body did not arrive whole: %w", err)
 	}
-	count, err := pushed.Push(r.Context(), in.DB, store, body)
-	return accepted{count}, withStatus(err)
+	count, err := pushed.Push(r.Context(), e.DB, store, body)
+	return accepted{count}, err
 }
 
-func (in *Ingest) deleteCategory(r *http.Request) (any, error) {
+func (e *Endpoints) deleteCategory(r *http.Request) (any, error) {
 	id, err := wholeNumber("uniqueId", r.PathValue("uniqueId"))
 	if err != nil {
 		return nil, err
 	}
-	store, err := in.store(r)
+	store, err := e.store(r)
 	if err != nil {
 		return nil, err
 	}
-	return accepted{1}, withStatus(pushed.Delete(r.Context(), in.DB, store, id))
+	return accepted{1}, pushed.Delete(r.Context(), e.DB, store, id)
 }
 
-func (in *Ingest) store(r *http.Request) (*transforms.Store, error) {
+func (e *Endpoints) store(r *http.Request) (*transforms.Store, error) {
 	id, err := storeID(r)
 	if err != nil {
 		return nil, err
 	}
 	var stores []transforms.Store
-	err = in.DB.WithSnapshot(r.Context(), func(snap *sql.Snapshot) (err error) {
-		stores, err = in.Builder.Stores(r.Context(), snap)
+	err = e.DB.WithSnapshot(r.Context(), func(snap *sql.Snapshot) (err error) {
+		stores, err = e.Builder.Stores(r.Context(), snap)
 		return err
 	})
 	if err != nil {
@@ -60,17 +59,4 @@ func (in *Ingest) store(r *http.Request) (*transforms.Store, error) {
 		return nil, Errorf(http.StatusBadRequest, "storeId %d is %w", id, index.ErrNoSuchStore)
 	}
 	return &stores[at], nil
-}
-
-var faultStatuses = map[pushed.Fault]int{
-	pushed.Invalid:  http.StatusBadRequest,
-	pushed.Taken:    http.StatusConflict,
-	pushed.TooLarge: http.StatusRequestEntityTooLarge,
-}
-
-func withStatus(err error) error {
-	if refusal, ok := errors.AsType[*pushed.Error](err); ok {
-		return statusError{faultStatuses[refusal.Fault], err}
-	}
-	return err
 }

@@ -14,7 +14,7 @@ var (
 	errForeignHost = Errorf(http.StatusForbidden, "without credentials this server answers only to localhost: to use another name, set TIDELTA_API_TOKEN, or TIDELTA_API_USER and TIDELTA_API_PASSWORD")
 	errCrossOrigin = Errorf(http.StatusForbidden, "a page on another origin may not call this server")
 	errSignIn      = Errorf(http.StatusUnauthorized, "send the user and password, or the token; a browser takes the token as the password, with any user")
-	errTooLarge    = Errorf(http.StatusRequestEntityTooLarge, "the body is over the limit of %d MiB: send it in parts", MaxBody>>20)
+	errTooLarge    = Errorf(http.StatusRequestEntityTooLarge, "the body is over the limit of %d MiB: send it in parts", maxBody>>20)
 )
 
 func (s *Server) guard(next http.Handler) http.Handler {
@@ -27,20 +27,20 @@ func (s *Server) guard(next http.Handler) http.Handler {
 
 		_, pattern := s.mux.Handler(r)
 		switch {
-		// In DNS rebinding, a foreign site points its own name at this server. A browser sends our
-		// credentials to no other name, so the name is checked only if no credentials are set.
+		// In DNS rebinding, a foreign site points its own host name at this server. A browser does not send our credentials to
+		// that name, so the host is checked only if no credentials are set.
 		case !s.config.hasCredentials() && !isLoopback(r.Host):
-			WriteError(w, errForeignHost)
+			writeError(w, errForeignHost)
 		case isCrossOrigin(r):
-			WriteError(w, errCrossOrigin)
+			writeError(w, errCrossOrigin)
 		case !s.admits(r) && !slices.Contains(s.public, pattern):
 			header.Add("WWW-Authenticate", `Basic realm="tidelta", charset="UTF-8"`)
 			if s.config.Token != "" {
 				header.Add("WWW-Authenticate", `Bearer realm="tidelta"`)
 			}
-			WriteError(w, errSignIn)
-		case r.ContentLength > MaxBody:
-			WriteError(w, errTooLarge)
+			writeError(w, errSignIn)
+		case r.ContentLength > maxBody:
+			writeError(w, errTooLarge)
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -54,8 +54,8 @@ func isLoopback(hostAndPort string) bool {
 
 var origins = http.NewCrossOriginProtection()
 
-// isCrossOrigin applies net/http's check, which is meant for writes, to reads as well. Only following a link is
-// let through, since the page that had the link sees nothing of the answer.
+// isCrossOrigin applies net/http's check for cross-origin writes to reads as well. Following a link is allowed, since the
+// linking page cannot read the response.
 func isCrossOrigin(r *http.Request) bool {
 	if r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document" {
 		return false
@@ -79,7 +79,7 @@ func (s *Server) admits(r *http.Request) bool {
 	return strings.EqualFold(scheme, "Bearer") && matches(strings.TrimSpace(token), c.Token)
 }
 
-// matches compares hashes, so that the time it takes does not tell even a secret's length.
+// matches compares hashes, so that the comparison's duration does not reveal even the secret's length.
 func matches(given, secret string) bool {
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(secret))
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && secret != ""

@@ -10,15 +10,16 @@ import (
 	"github.com/goccy/go-json"
 
 	"tidelta/internal/retry"
+	"tidelta/internal/web/pushed"
 	"tidelta/sql"
 )
 
-// Endpoint is a handler that answers with JSON: its value with 200, or else its error.
+// Endpoint is a handler that returns a value to send as JSON, or an error.
 type Endpoint func(*http.Request) (any, error)
 
 func (e Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if value, err := e(r); err != nil {
-		WriteError(w, err)
+		writeError(w, err)
 	} else {
 		writeJSON(w, http.StatusOK, value)
 	}
@@ -31,13 +32,13 @@ type statusError struct {
 
 func (e statusError) Unwrap() error { return e.error }
 
-// Errorf returns an error that is answered with an HTTP status.
+// Errorf returns an error that an Endpoint answers with this HTTP status.
 func Errorf(status int, format string, args ...any) error {
 	return statusError{status, fmt.Errorf(format, args...)}
 }
 
-// WriteError answers with an error, as {"error": "..."}.
-func WriteError(w http.ResponseWriter, err error) {
+// writeError answers with {"error": "..."}.
+func writeError(w http.ResponseWriter, err error) {
 	if errors.As(err, new(*http.MaxBytesError)) {
 		err = errTooLarge
 	}
@@ -52,9 +53,12 @@ func WriteError(w http.ResponseWriter, err error) {
 
 func statusOf(err error) int {
 	var chosen statusError
+	var refused *pushed.Error
 	switch {
 	case errors.As(err, &chosen):
 		return chosen.status
+	case errors.As(err, &refused):
+		return refused.Status
 	case errors.Is(err, sql.ErrNotFound):
 		return http.StatusNotFound
 	case sql.IsDataError(err):
@@ -69,7 +73,7 @@ func statusOf(err error) int {
 func writeJSON(w http.ResponseWriter, status int, value any) {
 	body, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
-		WriteError(w, err)
+		writeError(w, err)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")

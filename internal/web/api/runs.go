@@ -12,15 +12,17 @@ import (
 	"tidelta/sql/state"
 )
 
-// maxRuns is how many runs the database keeps.
-const maxRuns = 1000
+const (
+	defaultRuns = "50" // a screenful
+	maxRuns     = 1000 // the database keeps no more
+)
 
-func (in *Ingest) startRun(r *http.Request) (any, error) {
+func (e *Endpoints) startRun(r *http.Request) (any, error) {
 	store, err := storeID(r)
 	if err != nil {
 		return nil, err
 	}
-	run, err := rebuild.Request(r.Context(), in.DB, in.Builder, state.RunRequest{Operation: state.Rebuild, Stores: []int64{store}, Reason: "a call to the API"})
+	run, err := rebuild.Request(r.Context(), e.DB, e.Builder, state.RunRequest{Operation: state.Rebuild, Stores: []int64{store}, Reason: "a call to the API"})
 	if errors.Is(err, index.ErrNoSuchStore) {
 		return nil, Errorf(http.StatusBadRequest, "storeId: %w", err)
 	}
@@ -29,31 +31,31 @@ func (in *Ingest) startRun(r *http.Request) (any, error) {
 	}{run.ID}, err
 }
 
-func (in *Ingest) listRuns(r *http.Request) (any, error) {
-	limit, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("limit"), "50"))
+func (e *Endpoints) listRuns(r *http.Request) (any, error) {
+	limit, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("limit"), defaultRuns))
 	if err != nil || limit < 1 || limit > maxRuns {
 		return nil, Errorf(http.StatusBadRequest, "limit must be from 1 to %d", maxRuns)
 	}
-	runs, err := state.RecentRuns(r.Context(), in.DB, limit)
+	runs, err := state.RecentRuns(r.Context(), e.DB, limit)
 	summaries := make([]report.Summary, len(runs))
 	for i, run := range runs {
-		summaries[i] = report.Summarize(in.Env, run)
+		summaries[i] = report.Summarize(e.Env, run)
 	}
 	return summaries, err
 }
 
-func (in *Ingest) runStatus(r *http.Request) (any, error) {
-	run, err := state.ReadRun(r.Context(), in.DB, r.PathValue("runId"))
+func (e *Endpoints) runStatus(r *http.Request) (any, error) {
+	run, err := state.ReadRun(r.Context(), e.DB, r.PathValue("runId"))
 	if err != nil {
 		return nil, err
 	}
-	return report.Read(r.Context(), in.DB, in.Env, run)
+	return report.Read(r.Context(), e.DB, e.Env, run)
 }
 
-func (in *Ingest) cancelRun(r *http.Request) (any, error) {
-	run, err := rebuild.Cancel(r.Context(), in.DB, r.PathValue("runId"))
+func (e *Endpoints) cancelRun(r *http.Request) (any, error) {
+	run, err := rebuild.Cancel(r.Context(), e.DB, r.PathValue("runId"))
 	if errors.Is(err, rebuild.ErrTooLate) {
 		return nil, Errorf(http.StatusConflict, "%w", err)
 	}
-	return report.Summarize(in.Env, run), err
+	return report.Summarize(e.Env, run), err
 }

@@ -1,7 +1,7 @@
 // Package api is an instance's HTTP server, and the endpoints that clients of the Ingest service call.
 //
 //	server.go  guard.go  reply.go  what every handler gets: limits, protections, errors as JSON
-//	ingest.go  runs.go  categories.go  inspect.go  the endpoints, which openapi.yaml describes
+//	endpoints.go  runs.go  categories.go  explain.go  health.go  the endpoints, which openapi.yaml describes
 package api
 
 import (
@@ -13,19 +13,16 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"slices"
 	"time"
 )
 
 const (
-	// MaxBody is the largest request body, in bytes.
-	MaxBody = 8 << 20
-
-	maxHeaders     = 64 << 10
-	headerTimeout  = 10 * time.Second
-	requestTimeout = time.Minute
-	idleTimeout    = 2 * time.Minute
-	closeTimeout   = 2 * time.Second
+	maxBody        = 8 << 20          // a body is read whole into memory
+	maxHeaders     = 64 << 10         // has room for a proxy's cookies
+	headerTimeout  = 10 * time.Second // drops a client that connects and sends nothing
+	requestTimeout = time.Minute      // has room for an explanation that reads Kafka's backlog
+	idleTimeout    = 2 * time.Minute  // lets a polling client reuse its connection
+	closeTimeout   = 2 * time.Second  // keeps a slow request from delaying a shutdown
 )
 
 // Config says where the server listens and whom it lets in.
@@ -48,7 +45,7 @@ type Server struct {
 	public   []string // the patterns that need no credentials
 }
 
-// Listen checks the settings and takes the port. Requests wait until Start.
+// Listen checks the settings and opens the port. Requests wait until Start.
 func Listen(config Config) (*Server, error) {
 	s := &Server{config: config, mux: http.NewServeMux()}
 	address, err := net.ResolveTCPAddr("tcp", config.Listen)
@@ -65,14 +62,15 @@ func Listen(config Config) (*Server, error) {
 	if config.TLSCert != "" {
 		certificate, err := tls.LoadX509KeyPair(config.TLSCert, config.TLSKey)
 		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathError.Err // the "path" may be the key itself
+			err = pathError.Err // drops the path, which may be a key pasted in by mistake
 		}
 		if err != nil {
 			return nil, fmt.Errorf("TIDELTA_TLS_CERT and TIDELTA_TLS_KEY must be the paths of a PEM certificate and its key: %w", err)
 		}
 		s.tls = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	}
-	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
+	s.listener, err = net.ListenTCP("tcp", address)
+	if err != nil {
 		return nil, fmt.Errorf("%w: choose another address with TIDELTA_LISTEN", err)
 	}
 	if s.tls == nil && !address.IP.IsLoopback() {
@@ -81,15 +79,11 @@ func Listen(config Config) (*Server, error) {
 	return s, nil
 }
 
-// Handle mounts a handler on a pattern of http.ServeMux. A home page's is "GET /{$}", because
-// "GET /" would answer for every unknown path.
+// Handle mounts a handler on a pattern of http.ServeMux.
 func (s *Server) Handle(pattern string, handler http.Handler) {
 	s.mux.Handle(pattern, handler)
 	s.patterns = append(s.patterns, pattern)
 }
-
-// Patterns lists what is mounted.
-func (s *Server) Patterns() []string { return slices.Clone(s.patterns) }
 
 // URL is where the server listens.
 func (s *Server) URL() string {
@@ -99,7 +93,7 @@ func (s *Server) URL() string {
 	return "http://" + s.listener.Addr().String()
 }
 
-// Start serves until stop is called, which lets the requests under way finish.
+// Start serves requests until stop is called. stop lets the requests under way finish.
 func (s *Server) Start() (stop func()) {
 	server := &http.Server{
 		Handler:           s.guard(http.HandlerFunc(s.route)),
@@ -136,11 +130,11 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
 	r = r.WithContext(ctx)
-	r.Body = http.MaxBytesReader(w, r.Body, MaxBody)
+	r.Body = http.MaxBytesReader(w, r.Body, maxBody)
 	s.mux.ServeHTTP(w, r)
 }
 
-// unrouted replaces the plain text of the mux's own 404 and 405.
+// unrouted replaces the plain text of the mux's own 404 and 405 replies with JSON.
 type unrouted struct {
 	http.ResponseWriter
 	request *http.Request
@@ -148,9 +142,9 @@ type unrouted struct {
 
 func (u unrouted) WriteHeader(status int) {
 	if allowed := u.Header().Get("Allow"); allowed != "" {
-		WriteError(u.ResponseWriter, Errorf(status, "%s takes %s, not %s", u.request.URL.Path, allowed, u.request.Method))
+		writeError(u.ResponseWriter, Errorf(status, "%s takes %s, not %s", u.request.URL.Path, allowed, u.request.Method))
 	} else {
-		WriteError(u.ResponseWriter, Errorf(status, "this instance serves nothing at %s", u.request.URL.Path))
+		writeError(u.ResponseWriter, Errorf(status, "this instance serves nothing at %s", u.request.URL.Path))
 	}
 }
 

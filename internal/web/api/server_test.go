@@ -35,7 +35,7 @@ func serve(t *testing.T, config Config) *Server {
 
 type call struct {
 	request string
-	headers []string // name and value in turn
+	headers []string // pairs of a header's name and value
 	body    io.Reader
 	status  int
 	says    string
@@ -138,9 +138,9 @@ func TestErrorsAreJSONWithTheirStatus(t *testing.T) {
 		{request: "GET /nothing", status: 404, says: "/nothing"},
 		{request: "PUT /thing", status: 405, says: "GET, HEAD, POST"},
 		{request: "GET //thing", status: 200},
-		{request: "POST /thing", body: body(MaxBody), status: 200},
-		{request: "POST /thing", body: body(MaxBody + 1), status: 413, says: "8 MiB"},
-		{request: "POST /thing", body: io.MultiReader(body(MaxBody + 1)), status: 413, says: "8 MiB"}, // of unstated length
+		{request: "POST /thing", body: body(maxBody), status: 200},
+		{request: "POST /thing", body: body(maxBody + 1), status: 413, says: "8 MiB"},
+		{request: "POST /thing", body: io.MultiReader(body(maxBody + 1)), status: 413, says: "8 MiB"}, // sent without a Content-Length
 	})
 }
 
@@ -161,7 +161,7 @@ func TestUnsafeOrIncompleteSettingsAreRefused(t *testing.T) {
 }
 
 func TestACertificateTurnsTLSOn(t *testing.T) {
-	lender := httptest.NewTLSServer(nil) // of a certificate for loopback, and a client that trusts it
+	lender := httptest.NewTLSServer(nil) // lends its loopback certificate, and a client that trusts the certificate
 	defer lender.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
 	testbed.Must(t, err)
@@ -189,10 +189,9 @@ func TestOpenAPIDescribesExactlyTheRoutes(t *testing.T) {
 	}
 	s := &Server{mux: http.NewServeMux()}
 	s.MountHealth(nil)
-	new(Ingest).Mount(s)
-	new(Inspect).Mount(s)
+	new(Endpoints).Mount(s)
 	slices.Sort(described)
-	if mounted := slices.Sorted(slices.Values(s.Patterns())); !slices.Equal(described, mounted) {
+	if mounted := slices.Sorted(slices.Values(s.patterns)); !slices.Equal(described, mounted) {
 		t.Errorf("described: %q\nmounted: %q", described, mounted)
 	}
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -18,13 +19,12 @@ import (
 type absence struct {
 	shop.Match
 	Type     string           `json:"type"`
-	Place    int              `json:"place"` // in the listing; 0 if it is not there
+	Place    int              `json:"place"` // among the rows of the search; 0 if the entry is not found
 	Headline string           `json:"headline"`
 	Because  []explain.Reason `json:"because"`
 }
 
-// absences answers for each entry that the parameter "why" names. The other parameters are the listing's,
-// and must include its store, language and catalog.
+// absences answers for each entry that the parameter "why" names. The other parameters describe the product search.
 func (c *console) absences(r *http.Request) (any, error) {
 	for _, name := range []string{"storeId", "langId", "catalogId"} {
 		if len(r.URL.Query()[name]) != 1 {
@@ -39,7 +39,7 @@ func (c *console) absences(r *http.Request) (any, error) {
 	return answers, shopperError(err)
 }
 
-// absence puts together what explain knows of the entry and what the Query API makes of its family.
+// absence combines explain's report on the entry with the standing of the entry's family in the search.
 func (c *console) absence(r *http.Request, entry explain.CatalogEntry) (absence, error) {
 	values := r.URL.Query()
 	a := absence{Match: entry.Match, Type: entry.Type, Because: []explain.Reason{}}
@@ -52,10 +52,7 @@ func (c *console) absence(r *http.Request, entry explain.CatalogEntry) (absence,
 	}
 	d := documents[at]
 	hiding := entry.Hiding(entry.Stores[0], d)
-	family := entry.ID
-	if d.ListedAs != 0 {
-		family = d.ListedAs
-	}
+	family := cmp.Or(d.ListedAs, entry.ID)
 	standing, err := c.shop.Standing(r.Context(), values, strconv.FormatInt(family, 10))
 	if err != nil {
 		return a, err
@@ -68,12 +65,13 @@ func (c *console) absence(r *http.Request, entry explain.CatalogEntry) (absence,
 			titles, _ := shop.Titles(r.Context(), c.DB, index.Category, []int64{id}, d.Language) // without a name, the id is shown
 			return titles[id]
 		}
-		if entitled, err = c.shop.Entitled(r.Context(), values, categoryName); err != nil {
+		entitled, err = c.shop.Entitled(r.Context(), values, categoryName)
+		if err != nil {
 			return a, err
 		}
 	}
 
-	// An item that is hidden or not allowed is not here, even though its product's row is.
+	// An item that is hidden or outside the contract's range counts as absent, even if its product has a row.
 	switch hidden := len(hiding) > 0; {
 	case standing.Place > 0 && (family == entry.ID || !hidden && entitled.Allowed):
 		a.Place, a.Headline = standing.Place, standing.Words()

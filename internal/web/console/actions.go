@@ -11,7 +11,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// all is spelt out in a request, so that a parameter which went missing does not mean everything.
+// all must be spelt out in a request, so that a missing parameter never means every store or dead letter.
 const all = "all"
 
 func (c *console) rebuild(r *http.Request) (any, error) {
@@ -43,7 +43,7 @@ func (c *console) retry(r *http.Request) (any, error) {
 	return c.queued(r, count, err)
 }
 
-// release is `tidelta resume --force --store`, except that it ends no pause.
+// release does what `tidelta resume --force --store` does, but does not end a pause.
 func (c *console) release(r *http.Request) (any, error) {
 	given := r.URL.Query().Get("store")
 	store, err := strconv.ParseInt(given, 10, 64)
@@ -51,13 +51,13 @@ func (c *console) release(r *http.Request) (any, error) {
 		return nil, api.Errorf(http.StatusBadRequest, "store must be a store's id, not %.80q", given)
 	}
 	stores, err := state.ForceHeld(r.Context(), c.DB, []int64{store})
-	if errors.As(err, new(state.NotHeld)) { // it was mended while the question was open
+	if errors.As(err, new(state.NotHeld)) { // the brake let go while the user was confirming
 		err = nil
 	}
 	return c.queued(r, int64(len(stores)), err)
 }
 
-// queuedWork is the reply to an action, all of which only queue their work.
+// queuedWork is the reply to an action. An action only queues its work.
 type queuedWork struct {
 	Count    int64  `json:"count"`
 	WaitsFor string `json:"waits_for,omitempty"`
@@ -67,6 +67,6 @@ func (c *console) queued(r *http.Request, count int64, err error) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	waitsFor, _ := c.WaitsFor(r.Context()) // an error here does not undo the action, so it is not reported
+	waitsFor, _ := c.WaitsFor(r.Context()) // the work is queued even if this fails, so the error is ignored
 	return queuedWork{count, waitsFor}, nil
 }

@@ -1,10 +1,10 @@
-// Package console is the web page at an instance's root, and the endpoints that only it calls.
+// Package console is the web page at an instance's root, and the endpoints that only that page calls.
 //
-//	overview.go  shared.go   what every open tab polls, read once for all of them
-//	lookup.go                is this entry live? The answer is explain's
-//	shop.go  absence.go      the shopper's view. The answers are the Query API's
-//	actions.go               what its buttons do
-//	web/                     the page, served as it is written; main.js is the place to start
+//	overview.go  shared.go  the data that every open tab polls, read once for all tabs
+//	lookup.go               whether an entry is live, from package explain
+//	shop.go  absence.go     the shopper's view, from the Query API
+//	actions.go              what the buttons do
+//	web/                    the page, served with no build step; start at main.js
 package console
 
 import (
@@ -19,13 +19,13 @@ import (
 //go:embed web
 var web embed.FS
 
-// policy allows the page its own files and nothing else. With no trusted types, the browser
-// also refuses any script that would parse a string as markup.
+// policy lets the page load only its own files. Allowing no trusted types also makes the browser refuse any script that
+// would parse a string as markup.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 type console struct {
-	*api.Inspect
+	*api.Endpoints
 	shop *query.Service
 
 	overviews   shared[overview]
@@ -33,11 +33,11 @@ type console struct {
 	plots       map[string]*plotWindow
 }
 
-// Mount serves the console. For a run's report and to cancel one, the page calls api.Ingest.
-func Mount(server *api.Server, inspect *api.Inspect) {
-	c := &console{Inspect: inspect, shop: query.New(inspect.Engine, inspect.Env), plots: plotWindows()}
+// Mount serves the console. The page also calls the admin API, to read a run's report and to cancel a run.
+func Mount(server *api.Server, endpoints *api.Endpoints) {
+	c := &console{Endpoints: endpoints, shop: query.New(endpoints.Engine, endpoints.Env), plots: plotWindows()}
 	server.Handle("GET /{$}", file("index.html"))
-	files, _ := fs.ReadDir(web, "web") // the compiler has checked that it is there
+	files, _ := fs.ReadDir(web, "web") // go:embed guarantees the folder
 	for _, f := range files {
 		if f.Name() != "index.html" {
 			server.Handle("GET /console/"+f.Name(), file(f.Name()))

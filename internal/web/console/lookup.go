@@ -11,11 +11,11 @@ import (
 	"tidelta/sql/shop"
 )
 
-const trailChanges = 8
+const trailChanges = 8 // recent changes shown beside an entry
 
 type lookup struct {
 	Findings []finding `json:"findings"`
-	// Others lists more things of the same name or, if nothing was found, things of a similar name.
+	// Others lists more entries and categories of the same name or, if none was found, of a similar name.
 	Others   []shop.Match `json:"others"`
 	Warnings []string     `json:"warnings"`
 	// Hint says what to try instead, if nothing was found and not every name was searched.
@@ -39,7 +39,7 @@ func (c *console) lookUp(r *http.Request) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		for i := range changes { // a deleted entry's history has no name until the entry has left search
+		for i := range changes { // the history may lack the name of a deleted entry
 			changes[i].Name = entry.Identifier
 		}
 		l.Findings = append(l.Findings, finding{entry, changes})
@@ -56,7 +56,7 @@ func (c *console) lookUp(r *http.Request) (any, error) {
 }
 
 func (c *console) suggest(r *http.Request) (any, error) {
-	text, err := api.Sought(r, "q")
+	text, err := api.SearchText(r, "q")
 	if err != nil {
 		return nil, err
 	}

@@ -15,12 +15,13 @@ import (
 )
 
 const (
-	shownChanges, shownLetters = 12, 25
-	rateWindow                 = 15 * time.Second
+	shownChanges = 12               // rows that fit the panel of recent changes
+	shownLetters = 25               // `tidelta dead list` has the rest
+	rateWindow   = 15 * time.Second // smooths single batches, yet follows a feed's start
 )
 
-// overview is the status report and what else the page always shows. Runs and DeadLetters take
-// the place of the report's own.
+// overview is the status report, plus the other data that the page always shows. Runs and DeadLetters replace the report's
+// fields of the same name.
 type overview struct {
 	status.Report
 	Runs        []report.Summary   `json:"runs"`
@@ -35,7 +36,8 @@ func (c *console) overview(r *http.Request) (any, error) {
 }
 
 func (c *console) readOverview(ctx context.Context) (o overview, err error) {
-	if o.Report, err = c.Read(ctx); err != nil {
+	o.Report, err = c.Read(ctx)
+	if err != nil {
 		return o, err
 	}
 	var errs [4]error
@@ -47,7 +49,7 @@ func (c *console) readOverview(ctx context.Context) (o overview, err error) {
 	return o, cmp.Or(errs[:]...)
 }
 
-// runs adds the unfinished runs to the recent ones, since a queue can push out the one under way.
+// runs adds the unfinished runs to the recent runs, since queued runs can push the active run off the recent list.
 func (c *console) runs(ctx context.Context, recent []state.Run) ([]report.Summary, error) {
 	unfinished, err := state.UnfinishedRuns(ctx, c.DB)
 	summaries := []report.Summary{}
@@ -87,10 +89,10 @@ func (c *console) latency(r *http.Request) (any, error) {
 	return window.get(r.Context(), func(ctx context.Context) (p plot, err error) {
 		step := window.length / plotSteps
 		p.Window, p.Step = window.length.Milliseconds(), step.Milliseconds()
-		if p.Points, err = state.Latencies(ctx, c.DB, window.length, step); err != nil {
-			return p, err
+		p.Points, err = state.Latencies(ctx, c.DB, window.length, step)
+		if err == nil {
+			p.Now, err = c.DB.Now(ctx)
 		}
-		p.Now, err = c.DB.Now(ctx)
 		return p, err
 	})
 }

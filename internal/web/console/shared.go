@@ -4,17 +4,16 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"tidelta/internal/background"
 )
 
-const (
-	// An answer is kept for restFactor times as long as it took, so that counting a vast backlog
-	// does not occupy the database.
-	restFactor       = 4
-	minRest, maxRest = time.Second, 10 * time.Second
-	readTimeout      = 30 * time.Second
-)
+const readTimeout = 30 * time.Second // the page gives up on a request after as long
 
-// aged is a value with its age, from which a page can tell that it is stale whatever its clock says.
+// keepFor caches a slow answer for longer, so that counting a vast backlog does not occupy the database.
+var keepFor = background.Rest{Least: time.Second, Factor: 4, Most: 10 * time.Second}
+
+// aged is a value with its age, so that the page can detect stale data even if the browser's clock is wrong.
 type aged[T any] struct {
 	Value T     `json:"value"`
 	Age   int64 `json:"age_ms"`
@@ -37,7 +36,7 @@ func (s *shared[T]) get(ctx context.Context, read func(context.Context) (T, erro
 	s.mu.Lock()
 	if s.latest == nil || s.latest.expired() {
 		s.latest = &reading[T]{done: make(chan struct{}), began: time.Now()}
-		go s.latest.fill(context.WithoutCancel(ctx), read) // others may wait for it after this caller has gone
+		go s.latest.fill(context.WithoutCancel(ctx), read) // other tabs may still wait after this caller has gone
 	}
 	r := s.latest
 	s.mu.Unlock()
@@ -55,7 +54,7 @@ func (r *reading[T]) fill(ctx context.Context, read func(context.Context) (T, er
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	r.value, r.err = read(ctx)
-	r.expires = time.Now().Add(min(max(restFactor*time.Since(r.began), minRest), maxRest))
+	r.expires = time.Now().Add(keepFor.After(time.Since(r.began)))
 }
 
 func (r *reading[T]) expired() bool {

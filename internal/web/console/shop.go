@@ -16,7 +16,7 @@ import (
 	"tidelta/transforms"
 )
 
-// storefront is what can be chosen of a store in the shopper's view.
+// storefront is a store with the languages and catalogs that the shopper's view offers.
 type storefront struct {
 	choice
 	Languages       []choice `json:"languages"`

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,8 +17,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// object reads the fields of a JSON object. Unlike a decoder into structs, it can say which
-// element of a batch is at fault. It keeps the first fault, and reads nothing after it.
+// object reads the fields of a JSON object. Unlike a decoder into structs, it can say which element of a batch is invalid.
+// After the first fault, every field reads as missing.
 type object struct {
 	path   string
 	fields map[string]json.RawMessage
@@ -61,7 +62,7 @@ func (o *object) boolean(name string) (is bool) {
 	return is
 }
 
-// id takes a number or a string, since many JSON writers cannot hold a number above 2^53.
+// id accepts a number or a string, since many JSON writers lose the precision of a number above 2^53.
 func (o *object) id(name string) *int64 {
 	value := o.field(name)
 	if value == nil {
@@ -81,16 +82,16 @@ func (o *object) sequence(name string) float64 {
 	}
 	var number json.Number
 	err := json.Unmarshal(value, &number)
-	sequence, _ := number.Float64() // infinite if it is out of range
+	sequence, _ := number.Float64() // infinite if the number is out of range
 	if err != nil || math.Abs(sequence) > math.MaxFloat32 {
 		o.fail(name, "must be a number that a float can hold, not %.40s", value)
 	}
 	return sequence
 }
 
-// eachObject reads one object, or an array of up to limit of them.
+// eachObject reads an object, or an array of up to limit objects.
 func eachObject[T any](path string, value json.RawMessage, limit int, fault *error, read func(*object) T) (all []T) {
-	one := func(path string, value json.RawMessage) {
+	readOne := func(path string, value json.RawMessage) {
 		o := &object{path: path, fault: fault}
 		if json.Unmarshal(value, &o.fields) != nil || o.fields == nil {
 			*fault = invalid(path, "must be an object, not %.40s", value)
@@ -108,30 +109,30 @@ func eachObject[T any](path string, value json.RawMessage, limit int, fault *err
 		return nil
 	}
 	if value[0] != '[' {
-		one(path, value)
+		readOne(path, value)
 		return all
 	}
 	elements := json.NewDecoder(bytes.NewReader(value))
-	_, _ = elements.Token() // the bracket; the body is known to be JSON
+	_, _ = elements.Token() // skips the bracket; wholeJSON has checked the syntax
 	for i := 0; elements.More() && *fault == nil; i++ {
 		if i == limit {
-			*fault = &Error{TooLarge, path, fmt.Sprintf("has more than the limit of %d elements", limit)}
+			*fault = &Error{http.StatusRequestEntityTooLarge, path, fmt.Sprintf("has more than the limit of %d elements", limit)}
 			break
 		}
 		var element json.RawMessage
 		_ = elements.Decode(&element)
-		one(fmt.Sprintf("%s/%d", path, i), element)
+		readOne(fmt.Sprintf("%s/%d", path, i), element)
 	}
 	return all
 }
 
-// wholeJSON returns a body's one JSON value.
+// wholeJSON checks that a body is one valid JSON value, and returns the value without a byte order mark.
 func wholeJSON(body []byte) (json.RawMessage, error) {
 	body, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), body)
 	if err != nil || !utf8.Valid(body) {
 		return nil, invalid("", "is not UTF-8")
 	}
-	// Only decoding all of it checks all of it.
+	// Decoding into a RawMessage would not check the syntax of nested values.
 	err = json.Unmarshal(body, new(any))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, invalid("", "is not JSON: line %d: %v", 1+bytes.Count(body[:min(int(syntax.Offset), len(body))], []byte("\n")), err)

@@ -1,19 +1,16 @@
 package pushed
 
-import (
-	"tidelta/sql/state"
-)
+import "tidelta/sql/state"
 
-// Limits of one request.
+// These limits bound the work of one request and the size of a document.
 const (
-	MaxCategories = 1000
-	MaxList       = 100 // parents, or descriptions, of one category
-	MaxText       = 1000
-	MaxLongText   = 100_000
+	maxCategories = 1000    // stored in one transaction
+	maxList       = 100     // parents, or descriptions, of one category
+	maxText       = 1000    // characters of a name, an identifier or an address
+	maxLongText   = 100_000 // characters of a long description
 )
 
-// category is what a client sent, before defaults and identifiers are looked up. Each path says
-// where in the body a part was.
+// category is a category as the client sent it. path locates it in the body, for error messages.
 type category struct {
 	path         string
 	id           int64
@@ -34,9 +31,9 @@ type description struct {
 	state.PushedDescription
 }
 
-// reference names something by its id, or else by its identifier, or leaves it to a default.
+// reference names a category, catalog or language by id or by identifier. With neither, the default applies.
 type reference struct {
-	field      string // the one that was given
+	field      string // the path of the JSON field
 	id         *int64
 	identifier string
 }
@@ -44,17 +41,16 @@ type reference struct {
 func (r reference) given() bool { return r.id != nil || r.identifier != "" }
 
 func (o *object) reference(idField, identifierField string) reference {
-	id, identifier := o.id(idField), o.text(identifierField, MaxText)
+	id, identifier := o.id(idField), o.text(identifierField, maxText)
 	if id == nil && identifier != "" {
 		return reference{field: o.path + "/" + identifierField, identifier: identifier}
 	}
 	return reference{field: o.path + "/" + idField, id: id}
 }
 
-// parse reads a body in the category data specification.
 func parse(body []byte) ([]category, error) {
 	value, fault := wholeJSON(body)
-	categories := eachObject("", value, MaxCategories, &fault, readCategory)
+	categories := eachObject("", value, maxCategories, &fault, readCategory)
 	return categories, fault
 }
 
@@ -65,9 +61,9 @@ func readCategory(o *object) category {
 	} else {
 		o.fail("uniqueId", "is needed, and must be above 0")
 	}
-	c.identifier = o.text("identifier", MaxText)
-	c.parents = eachObject(o.path+"/parentCategories", o.field("parentCategories"), MaxList, o.fault, readParent)
-	c.descriptions = eachObject(o.path+"/descriptions", o.field("descriptions"), MaxList, o.fault, readDescription)
+	c.identifier = o.text("identifier", maxText)
+	c.parents = eachObject(o.path+"/parentCategories", o.field("parentCategories"), maxList, o.fault, readParent)
+	c.descriptions = eachObject(o.path+"/descriptions", o.field("descriptions"), maxList, o.fault, readDescription)
 	if len(c.parents) == 0 {
 		c.parents = []parent{readParent(&object{path: o.path + "/parentCategories", fault: o.fault})}
 	}
@@ -80,14 +76,14 @@ func readParent(o *object) parent {
 
 func readDescription(o *object) description {
 	d := description{o.path, o.reference("languageId", "locale"), state.PushedDescription{
-		Name:      o.text("name", MaxText),
-		Short:     o.text("description", MaxText),
-		Long:      o.text("longDescription", MaxLongText),
-		Keyword:   o.text("keywords", MaxText),
-		Thumbnail: o.text("thumbnail", MaxText),
-		Image:     o.text("fullImage", MaxText),
+		Name:      o.text("name", maxText),
+		Short:     o.text("description", maxText),
+		Long:      o.text("longDescription", maxLongText),
+		Keyword:   o.text("keywords", maxText),
+		Thumbnail: o.text("thumbnail", maxText),
+		Image:     o.text("fullImage", maxText),
 		Published: o.boolean("published"),
 	}}
-	o.sequence("sequence") // the specification has it, but gives it no meaning and no field in the index
+	o.sequence("sequence") // accepted and ignored: the specification gives this field no meaning
 	return d
 }

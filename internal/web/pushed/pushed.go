@@ -1,7 +1,8 @@
 // Package pushed takes in categories that are not in the shop's database.
 //
+//	pushed.go          stores and deletes the categories
 //	json.go  parse.go  read a body in the Ingest service's category data specification
-//	resolve.go         applies its defaults, and checks it against the store
+//	resolve.go         applies defaults, and checks the categories against the store
 package pushed
 
 import (
@@ -9,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"tidelta/sql"
 	"tidelta/sql/shop"
@@ -16,26 +18,17 @@ import (
 	"tidelta/transforms"
 )
 
-// Fault is the kind of an Error.
-type Fault int
-
-const (
-	Invalid  Fault = iota
-	Taken          // the id is the database's, or another store's
-	TooLarge       // past a limit
-)
-
-// Error is why a request was refused whole.
+// Error says why a request was refused. No part of a refused request is stored.
 type Error struct {
-	Fault  Fault
-	Field  string // a path in the body, as /2/descriptions/0/name; empty for all of it
+	Status int    // of the HTTP response
+	Field  string // a path in the body, such as /2/descriptions/0/name; empty for the whole body
 	Reason string
 }
 
 func (e *Error) Error() string { return cmp.Or(e.Field, "the body") + " " + e.Reason }
 
 func invalid(field, format string, args ...any) error {
-	return &Error{Invalid, field, fmt.Sprintf(format, args...)}
+	return &Error{http.StatusBadRequest, field, fmt.Sprintf(format, args...)}
 }
 
 // Push adds or replaces the categories in a body, and returns how many there were.
@@ -54,7 +47,7 @@ func Push(ctx context.Context, db *sql.DB, store *transforms.Store, body []byte)
 	}
 	err = state.PushCategories(ctx, db, store.ID, categories)
 	if errors.Is(err, state.ErrNotTheStores) {
-		err = &Error{Taken, "", "has a uniqueId that another store has just pushed"}
+		err = &Error{http.StatusConflict, "", "has a uniqueId that another store has just pushed"}
 	}
 	return len(categories), err
 }
@@ -73,11 +66,11 @@ func Delete(ctx context.Context, db *sql.DB, store *transforms.Store, id int64) 
 		if len(known) == 0 || owner(known[0], store) == "" {
 			return fmt.Errorf("pushed category %d: %w", id, sql.ErrNotFound)
 		}
-		return &Error{Taken, fmt.Sprint("category ", id), "belongs to " + owner(known[0], store)}
+		return &Error{http.StatusConflict, fmt.Sprint("category ", id), "belongs to " + owner(known[0], store)}
 	})
 }
 
-// owner says who has a category, or returns "" if the store itself has pushed it.
+// owner names the owner of a category, or returns "" if this store pushed the category.
 func owner(c shop.KnownCategory, store *transforms.Store) string {
 	switch {
 	case !c.Pushed:

@@ -1,8 +1,10 @@
 package pushed
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -12,7 +14,7 @@ import (
 	"tidelta/transforms"
 )
 
-// resolver knows a store, and the categories that a batch names as they will be after it.
+// resolver turns references into ids. It knows the categories as they will be once the batch is stored.
 type resolver struct {
 	store       *transforms.Store
 	live        map[int64]bool
@@ -26,13 +28,12 @@ func resolve(ctx context.Context, snap *sql.Snapshot, store *transforms.Store, g
 	}
 	categories := make([]state.PushedCategory, len(given))
 	for i, c := range given {
-		categories[i] = state.PushedCategory{ID: c.id, Identifier: c.identifier}
-		if categories[i].Links, err = r.links(c); err != nil {
+		links, linksErr := r.links(c)
+		descriptions, descriptionsErr := r.descriptions(c)
+		if err := cmp.Or(linksErr, descriptionsErr); err != nil {
 			return nil, err
 		}
-		if categories[i].Descriptions, err = r.descriptions(c); err != nil {
-			return nil, err
-		}
+		categories[i] = state.PushedCategory{ID: c.id, Identifier: c.identifier, Links: links, Descriptions: descriptions}
 	}
 	return categories, checkReachable(ctx, snap, given, categories)
 }
@@ -47,7 +48,8 @@ func newResolver(ctx context.Context, snap *sql.Snapshot, store *transforms.Stor
 			return nil, invalid(c.path+"/uniqueId", "is %d, like that of %s", c.id, paths[c.id])
 		}
 		r.add(c.id, c.identifier)
-		paths[c.id], ids = c.path, append(ids, c.id)
+		paths[c.id] = c.path
+		ids = append(ids, c.id)
 		for _, p := range c.parents {
 			if p.category.id != nil {
 				ids = append(ids, *p.category.id)
@@ -61,7 +63,7 @@ func newResolver(ctx context.Context, snap *sql.Snapshot, store *transforms.Stor
 		path, inBatch := paths[c.ID]
 		switch {
 		case inBatch && owner(c, store) != "":
-			return nil, &Error{Taken, path + "/uniqueId", fmt.Sprintf("is %d, which belongs to %s", c.ID, owner(c, store))}
+			return nil, &Error{http.StatusConflict, path + "/uniqueId", fmt.Sprintf("is %d, which belongs to %s", c.ID, owner(c, store))}
 		case !inBatch && c.LiveIn(store):
 			r.add(c.ID, c.Identifier)
 		}
@@ -99,7 +101,8 @@ func (r *resolver) links(c category) ([]transforms.LinkRow, error) {
 
 func (r *resolver) descriptions(c category) (descriptions []state.PushedDescription, err error) {
 	for _, d := range c.descriptions {
-		if d.Language, err = r.language(d.language); err != nil {
+		d.Language, err = r.language(d.language)
+		if err != nil {
 			return nil, err
 		}
 		if slices.ContainsFunc(descriptions, func(other state.PushedDescription) bool { return other.Language == d.Language }) {
@@ -150,7 +153,7 @@ func (r reference) names(id, byDefault int64, hasIdentifier bool) bool {
 	return id == byDefault
 }
 
-// only returns the one thing that a reference was found to name.
+// only returns the single id that a reference matched, or an error for none or several.
 func (r *resolver) only(ref reference, what string, found []int64) (int64, error) {
 	switch {
 	case len(found) == 1:
@@ -165,14 +168,14 @@ func (r *resolver) only(ref reference, what string, found []int64) (int64, error
 	return 0, invalid(ref.field, "is needed, since store %d has no default %s", r.store.ID, what)
 }
 
-// checkReachable refuses a parent that no links would join to the top of its catalog, because the
-// category would be stored and never indexed.
+// checkReachable refuses a parent that has no path to the top of its catalog, since its child would never be indexed.
 func checkReachable(ctx context.Context, snap *sql.Snapshot, given []category, categories []state.PushedCategory) error {
 	var parents []int64
 	var links []transforms.LinkRow
 	replaced := map[int64]bool{}
 	for _, c := range categories {
-		replaced[c.ID], links = true, append(links, c.Links...)
+		replaced[c.ID] = true
+		links = append(links, c.Links...)
 		for _, link := range c.Links {
 			if link.Parent != nil {
 				parents = append(parents, *link.Parent)
@@ -209,9 +212,10 @@ func reachable(links []transforms.LinkRow) map[place]bool {
 		}
 	}
 	reached := map[place]bool{}
-	for ; len(next) > 0; next = next[1:] {
-		if at := next[0]; !reached[at] {
-			reached[at], next = true, append(next, below[at]...)
+	for i := 0; i < len(next); i++ { // next grows as the loop runs
+		if at := next[i]; !reached[at] {
+			reached[at] = true
+			next = append(next, below[at]...)
 		}
 	}
 	return reached

@@ -1,4 +1,4 @@
-// "Why is this product not here?", which can be asked of any listing.
+// The form "Why is this product not here?", below any page of products.
 
 import { address, changed, onAddress } from "./address.js";
 import { $, h, render } from "./dom.js";
@@ -9,7 +9,7 @@ import { suggest } from "./suggest.js";
 const input = $("#missing");
 const answers = $("#absence .answers");
 
-// found is an error, or an answer for each entry that has the name.
+// found is an error, or a list with an answer for each entry that has the name.
 export function showAbsence(offered, asked, found) {
   $("#absence").hidden = !offered;
   if (!found) render(answers);

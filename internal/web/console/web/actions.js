@@ -1,11 +1,11 @@
-// What every button that changes something goes through: a question first, and the outcome after.
+// Helpers for the buttons that change something: a confirmation dialog before, and a message after.
 
 import { $, h, onClick, render } from "./dom.js";
 import { capital, sentence } from "./format.js";
 
 const dialog = $("dialog");
-const shownFor = 6000;
-const waitShownFor = 30_000;
+const shownFor = 6000; // long enough to read a short sentence
+const waitShownFor = 30_000; // a reason to wait needs the user's attention
 let timer;
 let pending = false;
 const afterActions = [];
@@ -14,7 +14,7 @@ export function onAction(callback) {
   afterActions.push(callback);
 }
 
-// ask resolves to whether the reader agrees.
+// ask opens the dialog, and resolves to whether the user agrees.
 export function ask(question, consequence, yes) {
   render($("#question"), question);
   render($("dialog p"), consequence);
@@ -24,8 +24,8 @@ export function ask(question, consequence, yes) {
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
 }
 
-// act says what is being done until the action ends, and then shows the text that it returns. A failure stays
-// until it is dismissed, and the reason why work cannot start yet for long enough to be read. A second press meanwhile does nothing.
+// act shows progress while the action runs, and then the action's text. A failure stays until it is dismissed. A reason why
+// the work must wait stays longer than a plain success. A second press during an action does nothing.
 export async function act(doing, action) {
   if (pending) return;
   clearTimeout(timer);
@@ -51,7 +51,7 @@ function setPending(now) {
   document.body.classList.toggle("acting", now);
 }
 
-// An action returns one of these. The server's reply says what queued work must wait for, if anything.
+// An action returns done(...) or queued(...). The server's reply says what queued work must wait for, if anything.
 export const done = (text) => ({ text });
 export const queued = (text, { waits_for: waitsFor }) => ({ text, waitsFor });
 

@@ -1,4 +1,4 @@
-// What the page shows is kept in its address, after the #, so that it can be linked to.
+// The page's state is kept in the address, after the #, so that any view can be linked to.
 
 import { $ } from "./dom.js";
 
@@ -6,7 +6,7 @@ export const address = () => new URLSearchParams(location.hash.slice(1));
 
 export const view = () => (address().has("shop") ? "shop" : "status");
 
-// changed returns the address with other values. A list gives several, and an empty one removes the name.
+// changed returns the address with some parameters replaced. A list repeats its parameter, and an empty value removes it.
 export function changed(values) {
   const next = address();
   for (const [name, value] of Object.entries(values)) {
@@ -16,7 +16,7 @@ export function changed(values) {
   return `#${next}`;
 }
 
-// onAddress calls back now, and whenever the address changes.
+// onAddress runs the callback at once, and again whenever the address changes.
 export function onAddress(callback) {
   window.addEventListener("hashchange", callback);
   callback();

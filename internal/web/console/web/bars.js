@@ -3,7 +3,7 @@
 import { h, svg } from "./dom.js";
 import { duration, percent } from "./format.js";
 
-// bars takes rows of {name, about, start, length, marked}, in milliseconds out of whole.
+// bars draws rows of {name, about, start, length, marked}. Times are in milliseconds, and whole is the full width.
 export function bars(caption, rows, whole) {
   return h("table.bars", h("caption.unseen", caption), h("tbody", rows.map(({ name, about, start = 0, length, marked }) =>
     h(marked ? "tr.marked" : "tr", { title: about },
@@ -12,7 +12,7 @@ export function bars(caption, rows, whole) {
       h("td", { "aria-hidden": "true" }, svg("svg", bar(start / (whole || 1), length / (whole || 1))))))));
 }
 
-const thinnest = 0.006;
+const thinnest = 0.006; // keeps a very short stage visible
 
 export function bar(start, length, marked) {
   return svg(marked ? "rect.marked" : "rect",

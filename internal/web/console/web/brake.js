@@ -1,4 +1,4 @@
-// What the brake holds, and the button that lets it through.
+// A banner for each store that the brake holds, with the button that releases the store.
 
 import { act, ask, done, queued } from "./actions.js";
 import { $, h, onClick, render } from "./dom.js";

@@ -1,4 +1,4 @@
-// Changes as rows. A row opens to show how long each stage took.
+// The list of recent changes. A row opens to show how long each stage took.
 
 import { bar, bars } from "./bars.js";
 import { $, h, render, svg } from "./dom.js";
@@ -8,9 +8,9 @@ const list = $("#changes .rows");
 
 export function showChanges({ changes }) {
   // In a busy shop, the row being read would be pushed out by the next refresh.
-  const held = list.querySelector("details[open], :focus-visible") !== null;
-  $("#held").hidden = !held;
-  if (!held) render(list, changeRows(changes, "No change has been indexed lately."));
+  const reading = list.querySelector("details[open], :focus-visible") !== null;
+  $("#held").hidden = !reading;
+  if (!reading) render(list, changeRows(changes, "No change has been indexed lately."));
 }
 
 export const changeRows = (changes, none) => (changes.length > 0 ? changes.map(row) : h("p.empty", none));
@@ -18,7 +18,7 @@ export const changeRows = (changes, none) => (changes.length > 0 ? changes.map(r
 // These causes are tagged, because nobody in the shop reported the change.
 const causes = { repair: "healed", sweep: "found by the sweep", recheck: "healed", "last-recheck": "healed", retry: "retry", brake: "let through" };
 
-// These mark the latencies that may be far from the true ones.
+// A latency with one of these bases is only a bound, so it is shown with a sign.
 const bounds = { "last-scan": "≤ ", claim: "≥ " };
 
 function row(change) {

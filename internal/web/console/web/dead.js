@@ -20,7 +20,7 @@ function row(letter, paused) {
       h("p.failure", sentence(letter.reason)),
       h("p.note", `#${letter.number}, since `, time(letter.since), `, ${count(letter.attempts, "attempt")}`,
         letter.retry_at && (paused ? "; the next waits for the resume" : ["; the next at ", time(letter.retry_at)]))),
-    // A record that is not an event names nothing that could be built again.
+    // A record that is not an event has no id to build again, so it has no button.
     letter.id && retryButton(letter));
 }
 

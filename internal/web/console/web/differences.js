@@ -1,9 +1,9 @@
-// Where search differs from the database. The documents of one entry mostly repeat a difference, so each is shown once.
+// The fields in which search differs from the database. A difference that several documents share is shown once.
 
 import { h } from "./dom.js";
 import { capital, count, withTimes } from "./format.js";
 
-// Of a long text, up to `longest` characters of the part that differs are shown, with `context` characters on each side.
+// A long text is cut to `longest` characters of the part that differs, with `context` characters on each side.
 const context = 60;
 const longest = 400;
 
@@ -27,7 +27,7 @@ function row(same) {
     h("p", h("span.note", "In search"), index));
 }
 
-// marked cuts two long texts down to where they differ, and marks that.
+// marked cuts two long texts down to the part that differs, and highlights that part.
 function marked(a, b) {
   const texts = [[...a], [...b]];
   if (texts.every((text) => text.length <= context)) return [a, b].map((text) => h("bdi", withTimes(text)));

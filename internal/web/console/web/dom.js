@@ -1,8 +1,9 @@
-// Makes elements and keeps them up to date. A string only ever becomes a text node or an attribute's value.
+// Helpers that create and update elements. A string only becomes a text node or an attribute's value, never markup.
 
 export const $ = (selector) => document.querySelector(selector);
 
-// h("p.note", {title}, "text", child). The attributes are optional; false, null and undefined are left out.
+// h creates an element, as in h("p.note", {title}, "text", child). The attributes are optional, and false, null and
+// undefined are left out.
 export const h = (name, ...rest) => make("http://www.w3.org/1999/xhtml", name, rest);
 export const svg = (name, ...rest) => make("http://www.w3.org/2000/svg", name, rest);
 
@@ -50,7 +51,7 @@ function patch(node, wanted) {
   }
   for (const name of new Set([...node.getAttributeNames(), ...wanted.getAttributeNames()])) {
     const value = wanted.getAttribute(name);
-    if (name === "open" || value === node.getAttribute(name)) continue; // the reader decides what is open
+    if (name === "open" || value === node.getAttribute(name)) continue; // a refresh must not close a row that the user opened
     if (value === null) node.removeAttribute(name);
     else node.setAttribute(name, value);
   }
@@ -58,7 +59,7 @@ function patch(node, wanted) {
   return node;
 }
 
-// onClick handles the elements that match a selector, now or later.
+// onClick handles clicks on the elements that match a selector, including elements added later.
 export function onClick(selector, handle) {
   document.addEventListener("click", (event) => {
     const element = event.target.closest(selector);

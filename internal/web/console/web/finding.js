@@ -1,5 +1,5 @@
 // One result of a look-up: the verdict, then what `tidelta explain` and `tidelta trace` know.
-// Each part has a key, so that the one with the focus stays in place when the verdict changes.
+// Each part has a key, so that the focused part stays in place when the verdict changes.
 
 import { changeRows } from "./changes.js";
 import { retryButton } from "./dead.js";

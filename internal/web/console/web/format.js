@@ -17,7 +17,7 @@ export function duration(ms) {
 
 export const between = (from, to) => duration(new Date(to) - new Date(from));
 
-// clock is in the reader's zone, with the date unless it is today, and the year unless it is this one.
+// clock formats a time in the user's zone. It adds the date if that is not today, and the year if that is not this year.
 export function clock(time) {
   const [date, today] = [new Date(time), new Date()];
   const day = date.toDateString() === today.toDateString() ? {} : { month: "short", day: "numeric" };
@@ -27,7 +27,7 @@ export function clock(time) {
 
 export const time = (at) => h("time", { datetime: at, title: new Date(at).toLocaleString(undefined, { dateStyle: "full", timeStyle: "long" }) }, clock(at));
 
-// withTimes puts the times in a server's text, which are in UTC, into the reader's zone.
+// withTimes converts the UTC times in a server's text to the user's zone.
 export const withTimes = (text) => text.split(/(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z)/).map((part, i) => (i % 2 && Date.parse(part) ? time(part) : part));
 
 // phrase turns a server's text into nodes. Commands, which stand between backticks, become code.
@@ -37,7 +37,7 @@ export const sentence = (text) => phrase(capital(text));
 // reason shows one of explain's reasons: the shop's words, and then the tables and ids in grey.
 export const reason = ({ text, detail }) => [sentence(text), detail && h("span.detail", " ", phrase(detail))];
 
-// money gives an amount at least its currency's usual decimals. It stays text, so no digit is lost.
+// money pads an amount to its currency's usual decimals. The amount stays a string, so no digit is lost.
 export function money(amount, currency) {
   const usual = /^[A-Z]{3}$/i.test(currency) ? new Intl.NumberFormat("en", { style: "currency", currency }).resolvedOptions().minimumFractionDigits : 2;
   const [whole, fraction = ""] = amount.split(".");
@@ -52,11 +52,11 @@ export const storeName = ({ stores }, id) => stores.find((store) => store.id ===
 
 export const noun = (kind) => (kind === "product" ? "entry" : kind);
 
-// name isolates catalog text, which may run from right to left.
-export const name = (thing) => h("bdi.name", thing.name || `${noun(thing.kind)} ${thing.id}`);
+// name wraps catalog text in <bdi>, since the text may run from right to left.
+export const name = (subject) => h("bdi.name", subject.name || `${noun(subject.kind)} ${subject.id}`);
 
-// link leads to the look-up of a thing, if there is one for its kind.
-export function link(thing) {
-  if (thing.kind !== "product" && thing.kind !== "category") return name(thing);
-  return h("a", { href: `#${new URLSearchParams({ find: thing.name || thing.id })}` }, name(thing));
+// link shows a name, and links an entry's or a category's name to its look-up.
+export function link(subject) {
+  if (subject.kind !== "product" && subject.kind !== "category") return name(subject);
+  return h("a", { href: `#${new URLSearchParams({ find: subject.name || subject.id })}` }, name(subject));
 }

@@ -4,7 +4,7 @@ import { $, h, onClick, render } from "./dom.js";
 import { clock, count, sentence } from "./format.js";
 import { signedOut } from "./server.js";
 
-// A server that hangs gives no error, so age alone must be enough.
+// A server that hangs gives no error, so the page also counts as stale once its data is this old.
 const staleAfter = 20_000;
 
 let overview;
@@ -33,7 +33,7 @@ export function showFailure(error) {
 }
 
 function showFreshness() {
-  // A hidden tab does not poll, so its age says nothing of tidelta.
+  // A hidden tab does not poll, so its old data is no sign of trouble.
   const old = !document.hidden && Date.now() - Math.max(readAt, shownAt) > staleAfter;
   const stale = signedOut || Boolean(failure) || old;
   document.body.classList.toggle("stale", stale);

@@ -19,7 +19,7 @@ const refresh = poll(async () => {
   if (text === "") return show("");
   const began = performance.now();
   const reply = await get("console/lookup", { q: text }).catch((error) => error);
-  if (text !== asked()) return; // a newer question is next
+  if (text !== asked()) return; // the text has changed, and another refresh follows
   if (reply instanceof Error) {
     const message = `the look-up failed: ${reply.message}`;
     show(message, h("p.failure", sentence(message)));
@@ -33,7 +33,7 @@ const refresh = poll(async () => {
     show("Nothing found", h("p.empty", "No entry or category has the name, part number or id ", h("bdi.name", text), "."),
       hint && h("p.note", sentence(hint), "."), warnings.map((warning) => h("p.failure", sentence(warning))), links("Did you mean", others), checked);
   }
-  // A look-up may read through Kafka's backlog, so a slow one is repeated less often.
+  // A look-up may read through Kafka's backlog, so a slow look-up is repeated less often.
   const settled = found.length > 0 && found.every(({ verdict }) => ["live", "partly_live", "hidden"].includes(verdict.state));
   return Math.max(settled ? 5000 : 2000, 5 * (performance.now() - began));
 });
@@ -41,7 +41,7 @@ const refresh = poll(async () => {
 const links = (title, matches) => matches.length > 0 && h("div", { "data-key": "others" }, h("h4", title),
   h("ul", matches.map((m) => h("li", h("a", { href: `#${new URLSearchParams({ find: m.identifier || m.id })}` }, match(m))))));
 
-// show keeps what a screen reader announces short, and apart from the time of the check.
+// show renders the result, and a short summary for screen readers that leaves out the ever-changing time.
 function show(spoken, ...children) {
   render($("#spoken"), spoken);
   render(findings, children);
@@ -59,7 +59,7 @@ input.form.addEventListener("submit", (event) => {
   else location.hash = input.value && new URLSearchParams({ find: input.value });
 });
 
-// The link may be in the other view, which is still shown when it is clicked.
+// The focus moves after a timeout, since the link may be in the shopper's view, which hides the look-up until then.
 onClick("a[href^='#find=']", () => setTimeout(() => $("#lookup-title").focus()));
 
 document.addEventListener("keydown", (event) => {

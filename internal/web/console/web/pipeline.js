@@ -14,7 +14,7 @@ export function showPipeline(overview) {
       h("p.note", detail))));
 }
 
-function database({ backlog: { deltas, outbox, second_look: held }, rates, now }) {
+function database({ backlog: { deltas, outbox, second_look: pending }, rates, now }) {
   const backlog = deltas.count + outbox.count;
   return {
     key: "database", name: "Database", backlog, figure: backlog,
@@ -22,7 +22,7 @@ function database({ backlog: { deltas, outbox, second_look: held }, rates, now }
     rate: sum(rates.filter(({ step }) => step === "published"), (r) => r.ids_per_second), flow: "changes/s published",
     detail: [
       `${number(deltas.count)} in delta tables, ${number(outbox.count)} in the outbox`,
-      held > 0 && `; ${number(held)} held for a second look`,
+      pending > 0 && `; ${number(pending)} held for a second look`,
     ],
   };
 }

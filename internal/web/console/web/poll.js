@@ -1,7 +1,7 @@
 import { signedOut } from "./server.js";
 
-// poll runs task again and again while the tab is visible, never twice at once. task returns how
-// many milliseconds to rest, or nothing to stop. The function returned runs it as soon as it can.
+// poll repeats task while the tab is visible, never twice at once. task returns the milliseconds until its next run, or
+// nothing to stop. poll returns a function that runs task as soon as possible.
 export function poll(task) {
   let timer;
   let running = false;

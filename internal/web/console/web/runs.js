@@ -27,7 +27,7 @@ const scope = (stores) => (stores ? stores.split(", ").map((id) => storeName(ove
 
 function readReports() {
   list.querySelectorAll("details[data-run][open]").forEach(async ({ dataset: { run } }) => {
-    if (reports.get(run)?.end) return; // it is final
+    if (reports.get(run)?.end) return; // a finished run's report does not change
     reports.set(run, await get(path(run, "status")).catch((error) => ({ error })));
     draw();
   });
@@ -60,7 +60,7 @@ function badge({ phase, failed }) {
   return h("span.badge.bad", phase === "failed" ? phase : `${phase}, ${number(failed)} failed`);
 }
 
-// errors gives the total of each kind of warning or error, and the few that the report spells out.
+// errors shows the count of each kind of warning or error, with the examples that the report has.
 function errors({ details = [], codes, messages } = {}) {
   const word = (note) => messages[note.code].replace(/\{([01])\}/g, (_, i) => [note.subject, note.detail][i] ?? "");
   return [...Map.groupBy(details, ({ code }) => code)].map(([code, notes]) => h("details.errors", { "data-key": code },
@@ -73,7 +73,7 @@ function stages(report) {
   if (!report) return h("p.note", "Reading its report…");
   if (report.error) return h("p.failure", sentence(`its report could not be read: ${report.error.message}`));
   const { sql: { execution, fetch }, pageSize } = report;
-  // The report names a stage by its number, and says what it does only among the settings.
+  // The report names a stage by its number. Only the keys of pageSize say what the stage does.
   const work = (stage) => Object.keys(pageSize).find((key) => key.startsWith(`${stage} (`))?.match(/\((.*?)( - .*)?\)/)[1];
   const rows = Object.keys(execution)
     .map((key) => {

@@ -2,11 +2,11 @@
 
 const timeout = 30_000;
 
-// Not the document's own URL, which may hold a user and password: fetch refuses those.
+// The document's own URL may contain a user and password, and fetch refuses such a URL.
 const base = location.origin + location.pathname;
 
-// Once the sign-in has been refused, no call is made again: each would ask for the password anew,
-// and a proxy may lock the account.
+// After a refused sign-in the page makes no more calls: each would prompt for the password, and a proxy may lock the
+// account.
 export let signedOut = false;
 
 async function call(method, path, query = {}) {

@@ -1,10 +1,10 @@
-// The shopper's view: what the Query API answers. The address holds the API's own parameters.
+// The shopper's view, which shows the Query API's replies. The page's address has the API's own parameters.
 
 import { showAbsence } from "./absence.js";
 import { address, changed, onAddress, view } from "./address.js";
 import { $, h, render } from "./dom.js";
 import { language, sentence } from "./format.js";
-import { pageSize, showListing } from "./listing.js";
+import { pageSize, showProducts } from "./products.js";
 import { poll } from "./poll.js";
 import { get } from "./server.js";
 
@@ -33,8 +33,8 @@ const refresh = poll(async () => {
       !query.has("searchTerm") && get("console/shop/categories", below),
       lists && query.has("why") && get("console/shop/absence", query).catch((error) => error),
     ]);
-    if (asked !== location.hash) return; // a newer question is next
-    showListing(query, products, categories?.contents ?? []);
+    if (asked !== location.hash) return; // the address has changed, and another refresh follows
+    showProducts(query, products, categories?.contents ?? []);
     showAbsence(lists, query.get("why"), absences);
   } catch (error) {
     render($("#listing-title"), "A shopper would get an error");
@@ -71,7 +71,7 @@ function showContracts(contracts, query) {
     noPrices && h("p.failure", sentence(`its own prices are not known: ${noPrices}`)));
 }
 
-// Changing one of these choices clears the choices that depend on it.
+// Changing a parameter clears the parameters that depend on it.
 const dropped = {
   storeId: ["langId", "catalogId", "contractId", "categoryId", "facet"],
   langId: ["facet"],

@@ -1,4 +1,4 @@
-// How changes reach tidelta besides the delta tables: a mirror, or capture and the sweep; and healing.
+// The panel that shows the mirror, or capture and the sweep, and then healing.
 
 import { $, h, render } from "./dom.js";
 import { count, duration, number, time } from "./format.js";

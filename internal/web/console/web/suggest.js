@@ -1,17 +1,17 @@
-// Suggests entries and categories below a field as its reader types.
+// Suggests entries and categories below a field while the user types.
 
 import { h, render } from "./dom.js";
 import { noun } from "./format.js";
 import { poll } from "./poll.js";
 import { get } from "./server.js";
 
-const typingPause = 150;
+const typingPause = 150; // avoids a request for every keystroke
 
 // match shows an entry or a category by its name, and then its part number or identifier.
 export const match = ({ kind, id, identifier, name }) =>
   [h("bdi.name", name || identifier || `${noun(kind)} ${id}`), name && h("span.note", " ", h("bdi", identifier)), kind !== "product" && [" ", h("span.tag", kind)]];
 
-// suggest makes a field a combobox. Choosing a suggestion submits the field's form. With a kind, only that is suggested.
+// suggest makes a field a combobox. Choosing a suggestion submits the field's form. kind limits the suggestions to one kind.
 export function suggest(input, kind = "") {
   const list = h("ul", { id: `${input.id}-suggestions`, role: "listbox", "aria-label": "Suggestions", hidden: "" });
   input.after(list);
@@ -49,7 +49,7 @@ export function suggest(input, kind = "") {
   const ask = poll(async () => {
     const text = typed;
     if (text === "") return;
-    const found = await get("console/suggest", { q: text, kind }).catch(() => []); // the look-up itself says what fails
+    const found = await get("console/suggest", { q: text, kind }).catch(() => []); // the look-up reports errors, so suggestions stay silent
     if (text === typed) show(found);
   });
 

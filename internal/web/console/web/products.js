@@ -7,7 +7,7 @@ import { count, money, number } from "./format.js";
 export const pageSize = 24;
 
 // products is false on the shop's front page, which has only categories.
-export function showListing(query, products, categories) {
+export function showProducts(query, products, categories) {
   const { total = 0, contents = [], facets = [], breadCrumbTrailEntryView: trail = [], metaData = {} } = products || {};
   const term = query.get("searchTerm");
   render($("#listing-title"), products ? [count(total, "product"), term && [" for “", h("bdi", term), "”"]] : "Search, or choose a category");
@@ -27,7 +27,7 @@ export function showListing(query, products, categories) {
 const category = (id, name) => h("a", { "data-key": id, href: changed({ categoryId: id, searchTerm: "", facet: [], offset: "" }) }, h("bdi", name));
 
 function facet({ name, value, entry, extendedData }, chosen) {
-  // Choosing one value of a single-choice facet drops its others.
+  // Choosing a value of a single-choice facet clears the facet's other values.
   const kept = chosen.filter((filter) => extendedData.allowMultipleValueSelection === "true" || !entry.some((e) => e.value === filter));
   const currency = value.match(/^price_(\w{3})$/)?.[1].toUpperCase();
   return h("div.facet", { "data-key": value, role: "group", "aria-label": name }, h("h3", h("bdi", name), currency && ` in ${currency}`), entry.map((e) => {
@@ -38,7 +38,7 @@ function facet({ name, value, entry, extendedData }, chosen) {
   }));
 }
 
-// priceRange words a label such as ({7 TO 14]).
+// priceRange turns a label such as ({7 TO 14]) into "7 to 14".
 function priceRange(label) {
   const [, from, to] = label.match(/([\d.*]+) TO ([\d.*]+)/) ?? [];
   if (!from) return label;

@@ -1,0 +1,93 @@
+package api
+
+import (
+	_ "embed"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"tidelta/internal/index"
+	"tidelta/internal/inspect/status"
+	"tidelta/sql/state"
+)
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+// Endpoints answers the calls that scripts make to HCL's Ingest service, and /status and /explain. Every instance
+// gives the same answers, since no state is kept in the process.
+type Endpoints struct {
+	status.Pipeline
+	Builder    *index.Builder
+	explaining chan struct{} // a semaphore for the explanations under way
+}
+
+// NewEndpoints returns the endpoints of an installation.
+func NewEndpoints(pipeline status.Pipeline, builder *index.Builder) *Endpoints {
+	return &Endpoints{pipeline, builder, make(chan struct{}, maxExplanations)}
+}
+
+// Mount serves the endpoints and their description.
+func (e *Endpoints) Mount(s *Server) {
+	for pattern, endpoint := range map[string]Endpoint{
+		"POST /connectors/{connector}/run":                 e.connector("reindex", e.startRun),
+		"GET /connectors/{connector}/runs":                 e.connector("reindex", e.listRuns),
+		"GET /connectors/{connector}/runs/{runId}/status":  e.connector("reindex", e.runStatus),
+		"POST /connectors/{connector}/runs/{runId}/cancel": e.connector("reindex", e.cancelRun),
+		"POST /connectors/{connector}/data":                e.connector("category", e.pushCategories),
+		"DELETE /connectors/{connector}/data/{uniqueId}":   e.connector("category", e.deleteCategory),
+	} {
+		s.Handle(pattern, endpoint)
+	}
+	s.Handle("GET /status", e.Installed(func(r *http.Request) (any, error) { return e.Read(r.Context()) }))
+	s.Handle("GET /explain", e.Installed(func(r *http.Request) (any, error) { return e.Explain(r, "q") }))
+	s.Handle("GET /openapi.yaml", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/yaml")
+		_, _ = w.Write(openAPI) // fails only if the client has gone
+	}))
+}
+
+// connector refuses a call whose connector name or envType is not this installation's.
+func (e *Endpoints) connector(name string, endpoint Endpoint) Endpoint {
+	return func(r *http.Request) (any, error) {
+		if got, want := r.PathValue("connector"), e.Env+"."+name; got != want {
+			return nil, Errorf(http.StatusNotFound, "the connector for this call is %s, not %.80q", want, got)
+		}
+		query, err := url.ParseQuery(r.URL.RawQuery)
+		if err != nil {
+			return nil, Errorf(http.StatusBadRequest, "the query cannot be read: %w", err)
+		}
+		for _, env := range query["envType"] {
+			if env != e.Env {
+				return nil, Errorf(http.StatusBadRequest, "envType must be %s, this installation's TIDELTA_ENV, not %.80q", e.Env, env)
+			}
+		}
+		return e.Installed(endpoint)(r)
+	}
+}
+
+// Installed keeps an instance that was started with the wrong env from acting on another env's tables.
+func (e *Endpoints) Installed(endpoint Endpoint) Endpoint {
+	return func(r *http.Request) (any, error) {
+		if _, err := state.ReadInstallation(r.Context(), e.DB, e.Env); err != nil {
+			return nil, Errorf(http.StatusServiceUnavailable, "%w", err)
+		}
+		return endpoint(r)
+	}
+}
+
+func storeID(r *http.Request) (int64, error) {
+	given := r.URL.Query()["storeId"]
+	if len(given) != 1 {
+		return 0, Errorf(http.StatusBadRequest, "give storeId once in the query, as ?storeId=1")
+	}
+	return wholeNumber("storeId", given[0])
+}
+
+func wholeNumber(name, text string) (int64, error) {
+	number, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return 0, Errorf(http.StatusBadRequest, "%s must be a whole number, not %.80q", name, text)
+	}
+	return number, nil
+}

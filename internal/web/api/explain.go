@@ -1,0 +1,53 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+
+	"tidelta/internal/index"
+	"tidelta/internal/inspect/explain"
+)
+
+// maxExplanations limits concurrent explanations, since each builds documents and may read Kafka's backlog.
+const maxExplanations = 2
+
+// Sources returns the servers and the builder that explanations need.
+func (e *Endpoints) Sources() explain.Sources {
+	return explain.Sources{Env: e.Env, DB: e.DB, Kafka: e.Kafka, Engine: e.Engine, Builder: e.Builder}
+}
+
+// SearchText returns the value of a parameter that names an entry or a category.
+func SearchText(r *http.Request, parameter string) (string, error) {
+	text := r.URL.Query().Get(parameter)
+	if text == "" || len(text) > explain.MaxText {
+		return "", Errorf(http.StatusBadRequest, "%s must be a name, a part number or an id, of at most %d bytes", parameter, explain.MaxText)
+	}
+	return text, nil
+}
+
+// Explain explains the entry or category that a parameter names, in the stores given by storeId or else in all.
+func (e *Endpoints) Explain(r *http.Request, parameter string) (report explain.Report, err error) {
+	text, err := SearchText(r, parameter)
+	if err != nil {
+		return report, err
+	}
+	var stores []int64
+	for _, given := range r.URL.Query()["storeId"] {
+		store, err := wholeNumber("storeId", given)
+		if err != nil {
+			return report, err
+		}
+		stores = append(stores, store)
+	}
+	select {
+	case e.explaining <- struct{}{}:
+		defer func() { <-e.explaining }()
+	case <-r.Context().Done():
+		return report, r.Context().Err()
+	}
+	report, err = explain.Entry(r.Context(), e.Sources(), text, stores...)
+	if errors.Is(err, index.ErrNoSuchStore) {
+		err = Errorf(http.StatusBadRequest, "storeId: %w", err)
+	}
+	return report, err
+}
