@@ -6,28 +6,26 @@ import (
 	"sync/atomic"
 )
 
-// allowance is one call's part of the budget. A nil one has no limit, and is for code that calls a Service itself.
+// allowance is one call's part of the budget. Direct callers of a Service have no allowance, and so no limit.
 type allowance struct {
-	budget *budget
-	client *connection
-	share  *share
-	// held is what the share has given. It is at least used, and goes back only when the call ends.
-	held, used int
-	mostWanted int // the most that it has used, or has been refused
-	// parameter is the one to blame if the call is too large ever to be answered.
-	parameter string
-	// isLarge is set once the call needs the large share. Other calls read it.
-	isLarge atomic.Bool
+	budget     *budget
+	client     *connection
+	share      *share
+	granted    int // bytes from the share; returned only when the call ends
+	used       int
+	mostWanted int         // the peak of used, including bytes that were refused
+	parameter  string      // named in the refusal if the call is too large ever to be answered
+	isLarge    atomic.Bool // set once the call needs the large share; read by other calls
 }
 
-// admit waits for a call's turn. The caller must release the allowance.
+// admit waits until the call can enter the ordinary share. The caller must release the allowance.
 func (b *budget) admit(ctx context.Context, client *connection) (*allowance, error) {
 	request := client.size()
-	a := &allowance{budget: b, client: client, share: b.ordinary, held: smallestCall + request, used: smallestCall + request}
-	return a, b.ordinary.enter(ctx, a, a.held, request)
+	a := &allowance{budget: b, client: client, share: b.ordinary, granted: smallestCall + request, used: smallestCall + request}
+	return a, b.ordinary.enter(ctx, a, a.granted, request)
 }
 
-func (a *allowance) release() { a.share.leave(a, a.held) }
+func (a *allowance) release() { a.share.leave(a, a.granted) }
 
 type allowanceKey struct{}
 
@@ -36,7 +34,7 @@ func allowanceOf(ctx context.Context) *allowance {
 	return a
 }
 
-// take asks for bytes that the call is about to use.
+// take counts bytes that the call is about to use, and waits for them if the share is full.
 func take(ctx context.Context, bytes int) error {
 	a := allowanceOf(ctx)
 	if a == nil {
@@ -46,22 +44,22 @@ func take(ctx context.Context, bytes int) error {
 	if a.used+bytes > largeShare {
 		return a.tooLarge()
 	}
-	if err := a.hold(ctx, a.used+bytes); err != nil {
+	if err := a.growTo(ctx, a.used+bytes); err != nil {
 		return err
 	}
 	a.used += bytes
 	return nil
 }
 
-// giveBack lets the call use bytes again for something else.
+// giveBack lets the call reuse bytes that it has finished with.
 func giveBack(ctx context.Context, bytes int) {
 	if a := allowanceOf(ctx); a != nil {
 		a.used -= bytes
 	}
 }
 
-// expect takes a guess of what a call will need, and the parameter that makes it so large. A call that looks large waits
-// or is refused here, before it has cost the engine anything.
+// expect reserves an estimate of a call's memory, so that a large call waits or is refused before it costs the engine
+// anything. parameter names what makes the call large.
 func expect(ctx context.Context, parameter string, bytes int) error {
 	a := allowanceOf(ctx)
 	if a == nil {
@@ -75,35 +73,35 @@ func (a *allowance) expect(ctx context.Context, bytes int) error {
 	if a.used+bytes <= ordinaryCall {
 		return nil
 	}
-	return a.hold(ctx, min(a.used+bytes, largeShare))
+	return a.growTo(ctx, min(a.used+bytes, largeShare))
 }
 
-// tryTaking takes bytes that the call can do without. It neither waits nor makes the call a large one.
+// tryTaking takes optional bytes if they are free. It never waits, and never moves the call to the large share.
 func (a *allowance) tryTaking(bytes int) bool {
-	more := max(a.used+bytes-a.held, 0)
+	more := max(a.used+bytes-a.granted, 0)
 	if !a.share.tryGrowing(more, 0) {
 		return false
 	}
-	a.held, a.used = a.held+more, a.used+bytes
+	a.granted, a.used = a.granted+more, a.used+bytes
 	return true
 }
 
-// hold raises what the call holds to a total, and moves it to the large share once that is more than an ordinary call's.
-func (a *allowance) hold(ctx context.Context, total int) error {
-	if total <= a.held {
+// growTo raises the granted bytes to total, and moves the call to the large share if total exceeds ordinaryCall.
+func (a *allowance) growTo(ctx context.Context, total int) error {
+	if total <= a.granted {
 		return nil
 	}
 	if a.share == a.budget.large || total <= ordinaryCall {
-		given, err := a.share.grow(ctx, total-a.held, max(total, ordinaryCall)-a.held)
-		a.held += given
+		given, err := a.share.grow(ctx, total-a.granted, max(total, ordinaryCall)-a.granted)
+		a.granted += given
 		return err
 	}
 	a.isLarge.Store(true)
-	if err := a.budget.large.enter(ctx, a, total, a.held); err != nil {
+	if err := a.budget.large.enter(ctx, a, total, a.granted); err != nil {
 		return err
 	}
 	a.release()
-	a.share, a.held = a.budget.large, total
+	a.share, a.granted = a.budget.large, total
 	return nil
 }
 
@@ -112,5 +110,5 @@ func (a *allowance) tooLarge() *Refusal {
 	if a.parameter == "" {
 		return &Refusal{Status: http.StatusBadRequest, Message: "the call " + problem}
 	}
-	return wrong(a.parameter, problem)
+	return invalid(a.parameter, problem)
 }

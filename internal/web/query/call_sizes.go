@@ -7,18 +7,18 @@ import (
 )
 
 const (
-	// rememberedCalls is the most calls whose size is kept.
+	// rememberedCalls bounds the memory of the table of sizes.
 	rememberedCalls = 10_000
-	// firstOfItsKind is how long a call of unknown size waits for an equal one that is under way and is large.
-	firstOfItsKind = 500 * time.Millisecond
-	// mostFollowers is how many calls may wait for that at once. Each holds part of the ordinary share meanwhile.
+	// followerCheck is how often a call checks whether the equal call that it waits for has become large.
+	followerCheck = 500 * time.Millisecond
+	// mostFollowers limits the calls that wait for an equal call, since each uses part of the ordinary share.
 	mostFollowers = 24
-	// slowCall is a guess of the memory that a large call takes if it has not ended by then.
+	// slowCall is the size that followers assume for a large call that has not ended.
 	slowCall = largeShare / 3
 )
 
-// callSizes remembers how much memory calls took, by a digest of their parameters. One id may name a family of
-// thousands, and nothing else tells that before the engine has done the work.
+// callSizes remembers how much memory calls took, by the digest of their parameters. The parameters alone do not tell, since
+// one id may name a family of thousands.
 type callSizes struct {
 	mu        sync.Mutex
 	sizes     map[uint64]int
@@ -26,14 +26,14 @@ type callSizes struct {
 	followers int
 }
 
-// firstCall is a call of unknown size that is under way.
+// firstCall is a running call of unknown size. Equal calls that arrive meanwhile wait for it as followers.
 type firstCall struct {
 	memory *allowance
 	ended  chan struct{}
 }
 
-// wait returns once the call has ended, or else with a guess of its size. A call that is slow need not be large, as
-// the engine may be busy.
+// wait returns 0 once the first call has ended, or slowCall if the call turns out to be large. Slowness alone proves
+// nothing, since the engine may be busy.
 func (f firstCall) wait(ctx context.Context) (size int) {
 	for {
 		select {
@@ -41,7 +41,7 @@ func (f firstCall) wait(ctx context.Context) (size int) {
 			return 0
 		case <-ctx.Done():
 			return 0
-		case <-time.After(firstOfItsKind):
+		case <-time.After(followerCheck):
 			if f.memory.isLarge.Load() {
 				return slowCall
 			}
@@ -49,7 +49,7 @@ func (f firstCall) wait(ctx context.Context) (size int) {
 	}
 }
 
-// measure runs a call with as much memory as it took the last time, and notes how much it takes now.
+// measure reserves the memory that an equal call took last time, runs the call, and records its size.
 func (c *callSizes) measure(ctx context.Context, digest uint64, call func() error) error {
 	a := allowanceOf(ctx)
 	if a == nil {
@@ -66,7 +66,8 @@ func (c *callSizes) measure(ctx context.Context, digest uint64, call func() erro
 	return err
 }
 
-// guess lets one of a burst of equal calls go ahead, if their size is not known. The caller must call done when it has ended.
+// guess returns a call's expected size. Of a burst of equal calls of unknown size, one runs first and the rest wait. The
+// caller must call done when its call has ended.
 func (c *callSizes) guess(ctx context.Context, digest uint64) (size int, done func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -86,7 +87,7 @@ func (c *callSizes) guess(ctx context.Context, digest uint64) (size int, done fu
 	return max(size, c.sizes[digest]), func() {}
 }
 
-// goAhead is called with the lock held.
+// goAhead registers a first call. The caller holds the lock.
 func (c *callSizes) goAhead(digest uint64, memory *allowance) (done func()) {
 	if c.measuring == nil {
 		c.measuring = map[uint64]firstCall{}
@@ -100,7 +101,7 @@ func (c *callSizes) goAhead(digest uint64, memory *allowance) (done func()) {
 	}
 }
 
-// note takes the size of a call that did not finish as the least that it needs. That tells nothing unless it is large.
+// note records a call's size. An unfinished call's size is only a lower bound, so it is recorded only if large.
 func (c *callSizes) note(digest uint64, size int, finished bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

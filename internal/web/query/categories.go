@@ -12,16 +12,18 @@ import (
 )
 
 const (
-	maxCategories = 50_000 // in one reply
-	maxLevels     = 20     // of children
+	maxCategories = 50_000 // bounds the size of a reply
+	maxLevels     = 20     // of children; deeper than any menu
 	noLimit       = -1
 
-	// categoriesAtOnce is the most that one search by ids reads.
+	// categoriesAtOnce limits the ids of one search, to bound the memory of the engine's reply.
 	categoriesAtOnce = 2000
-	// categorySize is the memory of a Category, besides its path and the texts that it shares with its document.
+	// categorySize is the memory of a Category, not counting its strings.
 	categorySize = 320
-	// usualCategory is a guess of the memory that a category's document takes.
+	// usualCategory is an estimate of the memory of a category's document.
 	usualCategory = 1 << 10
+	// maxTrailPaths limits the paths from which breadcrumbs are chosen, since a category can have thousands.
+	maxTrailPaths = 10
 )
 
 // Categories is the reply to a call for categories.
@@ -76,10 +78,9 @@ var categoryFields = []string{
 	"id.catgroup", "identifier.category.raw", "name.raw", "description", "url", "path", "category.child", "category.sequence", "facet_overrides",
 }
 
-// findCategories lists them by sequence.
 func (sc *scope) findCategories(size int, found *[]categoryDocument, conditions ...object) question {
 	return sc.question(index.Category, object{
-		"query": sc.categories(conditions...), "size": size, "_source": categoryFields, "sort": []string{"category.sequence", "id.catgroup"},
+		"query": sc.displayable(conditions...), "size": size, "_source": categoryFields, "sort": []string{"category.sequence", "id.catgroup"},
 	}, into(found))
 }
 
@@ -100,10 +101,9 @@ func byCategoryID(documents []categoryDocument) map[string]*categoryDocument {
 
 func steps(path string) []string { return strings.Split(strings.TrimPrefix(path, "/"), "/") }
 
-// trailPaths are the first few of a category's paths, from which its breadcrumbs are chosen. It can have thousands.
-func (d *categoryDocument) trailPaths() []string { return d.Path[:min(len(d.Path), 10)] }
+func (d *categoryDocument) trailPaths() []string { return d.Path[:min(len(d.Path), maxTrailPaths)] }
 
-// trail returns the first path to a category that has no hidden step, or else the shown steps of its first path.
+// trail returns a category's breadcrumbs: its first path with no hidden step, or else its first path's shown steps.
 func (d *categoryDocument) trail(shown map[string]*categoryDocument) (trail []*categoryDocument) {
 	isWhole := func(path string) bool {
 		return !slices.ContainsFunc(steps(path), func(id string) bool { return shown[id] == nil })
@@ -148,7 +148,7 @@ func (s *Service) Categories(ctx context.Context, values url.Values) (Categories
 	})
 }
 
-// readDepthAndLimit returns the most children at each level.
+// readDepthAndLimit returns the maximum number of children for each level.
 func readDepthAndLimit(p *params) (limits []int) {
 	const name = "depthAndLimit"
 	value := p.text(name)
@@ -174,16 +174,19 @@ func readDepthAndLimit(p *params) (limits []int) {
 // categoryTree reads categories a level at a time.
 type categoryTree struct {
 	*scope
-	byID map[string]*categoryDocument // nil: asked for, and not shown
-	room int                          // for how many more categories in the reply
+	byID map[string]*categoryDocument // nil for an id that was asked for and is not shown
+	room int                          // how many more categories the reply may have
 }
 
-func (t *categoryTree) read(ctx context.Context, questions func(found *[]categoryDocument) []question) ([]categoryDocument, error) {
-	var found []categoryDocument
-	err := t.askInTurn(ctx, questions(&found))
-	if err == nil {
-		found, err = t.withEntries(ctx, found)
+func (t *categoryTree) read(ctx context.Context, condition object) (found []categoryDocument, _ error) {
+	if err := t.ask(ctx, t.findCategories(maxWindow, &found, condition)); err != nil {
+		return nil, err
 	}
+	return t.add(ctx, found)
+}
+
+func (t *categoryTree) add(ctx context.Context, found []categoryDocument) ([]categoryDocument, error) {
+	found, err := t.withEntries(ctx, found)
 	for i := range found {
 		t.byID[found[i].ID.Category] = &found[i]
 	}
@@ -191,9 +194,7 @@ func (t *categoryTree) read(ctx context.Context, questions func(found *[]categor
 }
 
 func (t *categoryTree) top(ctx context.Context) ([]Category, error) {
-	found, err := t.read(ctx, func(found *[]categoryDocument) []question {
-		return []question{t.findCategories(maxWindow, found, term("category.top", true))}
-	})
+	found, err := t.read(ctx, term("category.top", true))
 	top := make([]Category, len(found))
 	for i, d := range found {
 		top[i] = t.category(&d, d.Path[0])
@@ -202,9 +203,7 @@ func (t *categoryTree) top(ctx context.Context) ([]Category, error) {
 }
 
 func (t *categoryTree) named(ctx context.Context, ids, identifiers []string) ([]Category, error) {
-	found, err := t.read(ctx, func(found *[]categoryDocument) []question {
-		return []question{t.findCategories(maxWindow, found, anyOf(terms("id.catgroup", ids), terms("identifier.category.raw", identifiers)))}
-	})
+	found, err := t.read(ctx, anyOf(terms("id.catgroup", ids), terms("identifier.category.raw", identifiers)))
 	for _, identifier := range identifiers {
 		for _, d := range found {
 			if d.Identifier.Category.Raw == identifier && !slices.Contains(ids, d.ID.Category) {
@@ -221,7 +220,7 @@ func (t *categoryTree) named(ctx context.Context, ids, identifiers []string) ([]
 	return named, err
 }
 
-// grow gives categories their children, and those theirs, for as many levels as there are limits.
+// grow adds one level of children below the roots for each limit.
 func (t *categoryTree) grow(ctx context.Context, roots []Category, limits []int) error {
 	level := [][]Category{roots}
 	for _, limit := range limits {
@@ -247,7 +246,7 @@ func (t *categoryTree) grow(ctx context.Context, roots []Category, limits []int)
 	return nil
 }
 
-var errTooManyCategories = wrong("depthAndLimit", "reaches more than %d categories: ask for fewer levels", maxCategories)
+var errTooManyCategories = invalid("depthAndLimit", "reaches more than %d categories: ask for fewer levels", maxCategories)
 
 func (t *categoryTree) readChildren(ctx context.Context, level [][]Category) error {
 	var ids []string
@@ -255,7 +254,8 @@ func (t *categoryTree) readChildren(ctx context.Context, level [][]Category) err
 		for _, parent := range siblings {
 			for _, id := range t.byID[parent.ID].Category.Child {
 				if _, asked := t.byID[id]; !asked {
-					t.byID[id], ids = nil, append(ids, id)
+					t.byID[id] = nil
+					ids = append(ids, id)
 				}
 			}
 		}
@@ -266,13 +266,17 @@ func (t *categoryTree) readChildren(ctx context.Context, level [][]Category) err
 	if err := expect(ctx, "depthAndLimit", usualCategory*len(ids)); err != nil {
 		return err
 	}
-	_, err := t.read(ctx, func(found *[]categoryDocument) []question { return t.categoriesByID(ids, found) })
+	var found []categoryDocument
+	if err := t.askInTurn(ctx, t.categoriesByID(ids, &found)); err != nil {
+		return err
+	}
+	_, err := t.add(ctx, found)
 	return err
 }
 
 func (t *categoryTree) addChildren(ctx context.Context, parent *Category, limit int) error {
 	for _, id := range t.byID[parent.ID].Category.Child {
-		// Links may form a cycle.
+		// Links may form a cycle, so a child that is already on the parent's path is skipped.
 		if d := t.byID[id]; d != nil && len(parent.Children) != limit && !strings.Contains(parent.Path+"/", "/"+id+"/") {
 			if err := take(ctx, categorySize+len(parent.Path)); err != nil {
 				return err

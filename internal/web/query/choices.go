@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	maxChoices = 100
+	maxChoices = 100 // each choice adds clauses to the query
 	// maxChoiceLength has room for a long value that is encoded twice.
 	maxChoiceLength = 20_000
 
@@ -22,15 +22,15 @@ const (
 
 // choice is a facet's value that the shopper has chosen.
 type choice struct {
-	field string // as calls and replies name the facet
-	key   string // as documents do: an attribute's id, transforms.BrandFacet or priceKey
+	field string // the facet's name in calls and replies
+	key   string // the facet's name in documents: an attribute's id, transforms.BrandFacet or priceKey
 	value string
 
 	currency string
 	prices   priceRange
 }
 
-// priceRange has "" for an end that is open.
+// priceRange is a range of prices. An open end is "", and withFrom and withTo make an end inclusive.
 type priceRange struct {
 	from, to         string
 	withFrom, withTo bool
@@ -45,7 +45,7 @@ var (
 
 func attributeField(id string) string { return "facets." + id + ".value.raw" }
 
-// valueFilter is what a client sends back to choose a value.
+// valueFilter returns the facet parameter that a client sends to choose a value.
 func valueFilter(field, value string) string {
 	return url.QueryEscape(field + `:"` + escaper.Replace(value) + `"`)
 }
@@ -66,9 +66,9 @@ func readChoices(p *params) (choices []choice) {
 }
 
 func parseChoice(filter string) (choice, bool) {
-	// A filter has a colon, so one without it is still encoded.
+	// Every filter has a colon, so a filter without a colon is still URL-encoded.
 	for tries := 0; tries < 2 && !strings.Contains(filter, ":"); tries++ {
-		filter, _ = url.QueryUnescape(filter) // what cannot be decoded matches neither pattern
+		filter, _ = url.QueryUnescape(filter) // an error gives "", which matches neither pattern
 	}
 	if m := valueChoice.FindStringSubmatch(filter); m != nil {
 		return choice{field: m[1], key: cmp.Or(m[2], transforms.BrandFacet), value: escaped.ReplaceAllString(m[3], "$1")}, true
@@ -81,7 +81,7 @@ func parseChoice(filter string) (choice, bool) {
 	return choice{field: m[1], key: priceKey, value: prices.String(), currency: strings.ToLower(m[2]), prices: prices}, true
 }
 
-// readFacetLimits returns the most values to give of a facet, by its field, and under "" of any other.
+// readFacetLimits returns the maximum number of values by a facet's field. The key "" applies to all other facets.
 func readFacetLimits(p *params) map[string]int {
 	limits := map[string]int{}
 	for _, value := range p.list("facetLimit", maxChoices, maxChoiceLength) {
@@ -97,8 +97,7 @@ func readFacetLimits(p *params) map[string]int {
 	return limits
 }
 
-// chosenKeys lists the facets that have a choice.
-func (r listingRequest) chosenKeys() (keys []string) {
+func (r searchRequest) chosenKeys() (keys []string) {
 	for _, c := range r.choices {
 		if !slices.Contains(keys, c.key) {
 			keys = append(keys, c.key)
@@ -107,20 +106,20 @@ func (r listingRequest) chosenKeys() (keys []string) {
 	return keys
 }
 
-func (l *listing) isChosen(key, value string) bool {
-	return slices.ContainsFunc(l.choices, func(c choice) bool { return c.key == key && c.value == value })
+func (ps *productSearch) isChosen(key, value string) bool {
+	return slices.ContainsFunc(ps.choices, func(c choice) bool { return c.key == key && c.value == value })
 }
 
-// chosenBut adds to itemConditions that the item has a chosen value of each facet, except the ignored one.
-func (l *listing) chosenBut(ignored string) []object {
-	conditions := l.itemConditions()
-	for _, key := range l.chosenKeys() {
+// chosenExcept adds to itemConditions that the item has a chosen value of every chosen facet but the ignored facet.
+func (ps *productSearch) chosenExcept(ignored string) []object {
+	conditions := ps.itemConditions()
+	for _, key := range ps.chosenKeys() {
 		var alternatives []object
-		for _, c := range l.choices {
+		for _, c := range ps.choices {
 			switch {
 			case c.key != key:
 			case key == priceKey:
-				alternatives = append(alternatives, l.priced(c.prices))
+				alternatives = append(alternatives, ps.priced(c.prices))
 			default:
 				alternatives = append(alternatives, term(items+".facets", key+":"+c.value))
 			}
@@ -132,7 +131,6 @@ func (l *listing) chosenBut(ignored string) []object {
 	return conditions
 }
 
-// priced finds the items whose price is in a range.
 func (sc *scope) priced(r priceRange) object {
 	bounds := object{}
 	if r.from != "" {

@@ -12,15 +12,14 @@ import (
 const (
 	// idleConnection is the memory of a connection's buffers and goroutine.
 	idleConnection = 24 << 10
-	// requestCopies is how many times net/http may hold a byte of a request's head while it parses that.
+	// requestCopies is how many copies of a request's headers net/http may make while it parses them.
 	requestCopies = 4
-	// headerLine is the memory of a header's place in a map. Thousands of them fit in a request.
+	// headerLine is the memory of a header's map entry. A request can have thousands of headers.
 	headerLine = 160
 )
 
-// connections is a listener whose connections stay within connectionsShare. It makes room by hanging up on clients that
-// keep it waiting: those that are idle, slow to send a request, or slow to take a reply. A limit on their number would
-// instead let such clients shut out all others.
+// connections is a listener that keeps its connections within connectionsShare. It makes room by disconnecting clients that
+// are idle or slow. With a limit on the number of connections, such clients could shut out all others.
 type connections struct {
 	net.Listener
 
@@ -29,17 +28,17 @@ type connections struct {
 	used int
 }
 
-// connection is a client's. A nil one stands for a client that did not come through a listener.
+// connection is a client's connection and its memory. It is nil for a request that came through no listener.
 type connection struct {
 	net.Conn
 	all *connections
 
 	used     int
-	lastRead int  // the part of used that may belong to the next request
-	inCall   bool // a handler has its request
+	lastRead int  // the memory of the last read, which may belong to the next request
+	inCall   bool // a handler is serving a request
 	// waitingSince is when the server began to wait for the client. It is zero while the server has work to do.
 	waitingSince time.Time
-	waited       time.Duration // for the client to take the earlier parts of this reply
+	waited       time.Duration // time spent so far on writing the current reply
 }
 
 func (cs *connections) Accept() (net.Conn, error) {
@@ -55,7 +54,8 @@ func (cs *connections) Accept() (net.Conn, error) {
 	return c, nil
 }
 
-// resize is called with the lock held. It drops first the connections that have held the most for the longest.
+// resize sets the connection's memory. While the share is exceeded, it drops the connection with the highest memory times
+// waiting time. The caller holds the lock.
 func (c *connection) resize(used int) {
 	cs := c.all
 	if !cs.open[c] {
@@ -75,13 +75,13 @@ func (c *connection) resize(used int) {
 	}
 }
 
-// drop is called with the lock held. It fails the connection's reads and writes, and net/http then closes it.
+// drop closes the connection and frees its memory. The caller holds the lock.
 func (c *connection) drop() {
 	if c.all.open[c] {
 		c.all.used -= c.used
 		delete(c.all.open, c)
 	}
-	_ = c.Conn.Close() // it may be closed already
+	_ = c.Conn.Close() // fails only if already closed
 }
 
 func (c *connection) locked(change func()) {
@@ -140,13 +140,12 @@ func (c *connection) endCall() {
 	c.locked(func() { c.inCall, c.waitingSince = false, time.Now() })
 }
 
-// size is the memory of the connection and its request.
 func (c *connection) size() (used int) {
 	c.locked(func() { used = c.used })
 	return used
 }
 
-// dropIfSlow hangs up if the reply is waiting for the client, and has done so for too long in all.
+// dropIfSlow drops the connection if a write is blocked, and writing the reply has taken longer than patience.
 func (c *connection) dropIfSlow(patience time.Duration) {
 	c.locked(func() {
 		if c.inCall && !c.waitingSince.IsZero() && c.waited+time.Since(c.waitingSince) > patience {
@@ -162,7 +161,6 @@ func connectionOf(r *http.Request) *connection {
 	return c
 }
 
-// serveWithinShare is server.Serve, with the listener's connections kept within their share.
 func serveWithinShare(server *http.Server, listener net.Listener) error {
 	server.ConnContext = func(ctx context.Context, c net.Conn) context.Context {
 		return context.WithValue(ctx, connectionKey{}, c)

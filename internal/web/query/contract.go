@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/goccy/go-json"
@@ -18,17 +18,16 @@ import (
 // contract is a supported contract, as it was last read from the index.
 type contract struct {
 	transforms.ContractDocument
-	version int64
-	// inRange has the filter as a condition, by the prefix of its fields. It is encoded once, as it can be large.
-	inRange   map[string]*search.Fragment
-	fragments []*search.Fragment // the values of inRange
-	size      int                // about how much memory it takes
+	version   int64
+	inRange   map[string]*search.Fragment // the filter as a query, by field prefix; encoded once, as it can be large
+	fragments []*search.Fragment          // the values of inRange
+	size      int                         // an estimate of the contract's memory
 }
 
 // smallestContract is the memory of a contract with no filter.
 const smallestContract = 1 << 10
 
-// noContract serves a store that has no default contract, and a scope until its contract is known.
+// noContract is used for a store that has no default contract, and until a scope's contract has been read.
 var noContract = &contract{ContractDocument: transforms.ContractDocument{PriceGroup: transforms.OfferPriceGroup}}
 
 func newContract(hit search.Hit) (*contract, error) {
@@ -39,7 +38,7 @@ func newContract(hit search.Hit) (*contract, error) {
 	if read.Filter == nil {
 		return &contract{ContractDocument: read, version: hit.Version, size: smallestContract + len(hit.Source)}, nil
 	}
-	// A decoded text keeps its whole source in memory, so all but the long lists of ids is decoded again by itself.
+	// A decoded string keeps its whole JSON source alive, so the document is decoded again without its long lists of ids.
 	included, excluded := read.Filter.Included, read.Filter.Excluded
 	read.Filter.Included, read.Filter.Excluded = nil, nil
 	rest, err := json.Marshal(read)
@@ -59,7 +58,7 @@ func newContract(hit search.Hit) (*contract, error) {
 func (c *contract) encodeFilter() {
 	var lists []*search.Fragment
 	share := func(ids transforms.IDList) any {
-		encoded, _ := ids.MarshalJSON() // it never fails
+		encoded, _ := ids.MarshalJSON() // never fails
 		c.size += len(encoded)
 		lists = append(lists, search.NewFragment(bytes.Clone(encoded)))
 		return lists[len(lists)-1]
@@ -67,7 +66,7 @@ func (c *contract) encodeFilter() {
 	prefixes := []string{"", items + "."}
 	c.inRange = map[string]*search.Fragment{}
 	for i, query := range c.Filter.Queries(share, prefixes...) {
-		encoded, _ := json.Marshal(query) // it holds only text and whole numbers
+		encoded, _ := json.Marshal(query) // strings and integers always encode
 		c.size += len(encoded)
 		c.fragments = append(c.fragments, search.NewFragment(encoded, lists...))
 		c.inRange[prefixes[i]] = c.fragments[i]
@@ -75,34 +74,31 @@ func (c *contract) encodeFilter() {
 }
 
 // hasEnded lets a call be refused as soon as the contract ends, before the indexer has removed its document.
-func (c *contract) hasEnded(now time.Time) bool {
-	end, err := time.Parse(time.RFC3339Nano, c.End)
-	return err == nil && !now.Before(end)
-}
+func (c *contract) hasEnded(now time.Time) bool { return !isWithin(transforms.Period{End: c.End}, now) }
 
-func forbidden(message string) *Refusal {
-	return &Refusal{http.StatusForbidden, "contractId " + message, "contractId"}
+func forbidden(format string, args ...any) *Refusal {
+	return &Refusal{http.StatusForbidden, "contractId " + fmt.Sprintf(format, args...), "contractId"}
 }
 
 var errNoDefaultContract = errors.New("the store's default contract is not indexed yet")
 
-// recallContract takes the scope's contract from the cache. It reports false if it is not there, or the caller may not use it.
+// recallContract sets the scope's contract from the cache, or reports false if no usable contract is cached.
 func (sc *scope) recallContract(ctx context.Context) bool {
-	if sc.contract == "" {
+	if sc.contractID == "" {
 		return true
 	}
-	known := sc.service.contracts.get(contractKey{sc.store, sc.contract})
+	known := sc.service.contracts.get(contractKey{sc.store, sc.contractID})
 	if known == nil || !sc.underDefault && isAnonymous(ctx) || known.hasEnded(sc.now) {
 		return false
 	}
-	sc.terms = known
+	sc.contract = known
 	return true
 }
 
-// readContract reads the scope's contract from the index, and refuses the call unless its range is known.
-// A caller without the token does not even learn whether the contract exists.
+// readContract reads the scope's contract from the index, and refuses the call if the contract cannot be applied. A caller
+// without the token does not even learn whether the contract exists.
 func (sc *scope) readContract(ctx context.Context) error {
-	if sc.contract == "" {
+	if sc.contractID == "" {
 		return nil
 	}
 	if !sc.underDefault && isAnonymous(ctx) {
@@ -117,7 +113,7 @@ func (sc *scope) readContract(ctx context.Context) error {
 		return err
 	}))
 	if err == nil && found != nil {
-		err = take(ctx, found.size) // the cache may have no room for it
+		err = take(ctx, found.size) // the call pays for the contract, since the cache may be full
 	}
 	switch {
 	case err != nil:
@@ -125,26 +121,26 @@ func (sc *scope) readContract(ctx context.Context) error {
 	case found == nil && sc.underDefault:
 		return errNoDefaultContract
 	case found == nil || found.hasEnded(sc.now):
-		return forbidden(sc.contract + " is not in force in store " + strconv.FormatInt(sc.store, 10))
+		return forbidden("%s is not in force in store %d", sc.contractID, sc.store)
 	case found.Unsupported != "":
-		return forbidden(sc.contract + " has terms that cannot be evaluated: `tidelta status` says which")
+		return forbidden("%s has terms that cannot be evaluated: `tidelta status` says which", sc.contractID)
 	}
-	sc.terms = found
-	sc.service.contracts.put(contractKey{sc.store, sc.contract}, found)
+	sc.contract = found
+	sc.service.contracts.put(contractKey{sc.store, sc.contractID}, found)
 	return nil
 }
 
 func (sc *scope) findContract(source any, use func(search.Result) error) question {
-	return sc.question(index.Contract, object{"query": all(term("id.contract", sc.contract)), "size": 1, "version": true, "_source": source}, use)
+	return sc.question(index.Contract, object{"query": all(term("id.contract", sc.contractID)), "size": 1, "version": true, "_source": source}, use)
 }
 
 // confirmContract returns a question that fails if the cached contract has changed in the index.
 func (sc *scope) confirmContract() []question {
-	if sc.terms == noContract {
+	if sc.contract == noContract {
 		return nil
 	}
 	return []question{sc.findContract(false, func(result search.Result) error {
-		if hits := result.Hits.Hits; len(hits) == 0 || hits[0].Version != sc.terms.version {
+		if hits := result.Hits.Hits; len(hits) == 0 || hits[0].Version != sc.contract.version {
 			return errStoreChanged
 		}
 		return nil

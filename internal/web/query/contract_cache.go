@@ -5,11 +5,11 @@ import (
 	"sync"
 )
 
-// contractCache spares a call the round trip for its contract. The call's first round trip checks the version.
+// contractCache saves a call the round trip for its contract. The call's first round trip checks the version.
 type contractCache struct {
 	mu    sync.Mutex
 	byKey map[contractKey]*contract
-	// size counts a contract until it is collected, since calls may go on using one that the cache has dropped.
+	// size includes a contract until it is garbage collected, since calls may still use an evicted contract.
 	size int
 }
 
@@ -24,7 +24,7 @@ func (cc *contractCache) get(key contractKey) *contract {
 	return cc.byKey[key]
 }
 
-// put empties the cache when it is full. A contract that is in use returns to it with a later call.
+// put caches a contract, or empties the cache if it is full. Later calls cache their contracts again.
 func (cc *contractCache) put(key contractKey, c *contract) {
 	cc.mu.Lock()
 	defer cc.mu.Unlock()

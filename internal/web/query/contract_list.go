@@ -12,7 +12,7 @@ import (
 
 // The calls in this file are for the console. They are not served to storefronts.
 
-// Contracts is some of a store's contracts, and how many are in force.
+// Contracts is a page of a store's contracts. Total counts all contracts in force.
 type Contracts struct {
 	Total    int        `json:"total"`
 	Contents []Contract `json:"contents"`
@@ -23,25 +23,25 @@ type Contract struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
 	Default bool   `json:"default"`
-	// Filter and PriceRule are identifiers, and empty if it has none.
+	// Filter and PriceRule identify the contract's catalog filter and price rule, if it has them.
 	Filter    string `json:"filter,omitempty"`
 	PriceRule string `json:"price_rule,omitempty"`
-	// Unsupported says why calls for it are refused, and NoPrices why its own prices are not known.
+	// Unsupported says why calls for the contract are refused, and NoPrices why its prices are unknown.
 	Unsupported string `json:"unsupported,omitempty"`
 	NoPrices    string `json:"no_prices,omitempty"`
 }
 
-// Contracts lists up to "limit" of a store's contracts: the default one, and then the others by name.
+// Contracts lists up to "limit" of a store's contracts: the default contract first, then the rest by name.
 func (s *Service) Contracts(ctx context.Context, values url.Values) (Contracts, error) {
 	p, reply := &params{values: values}, Contracts{Contents: []Contract{}}
 	store, limit := readScope(p).store, p.number("limit", maxWindow, maxWindow)
 	if p.err != nil {
 		return reply, p.err
 	}
-	results, err := s.roundTrip(ctx, []search.Search{{Alias: s.alias(index.Contract, store), Body: object{
+	results, err := s.roundTrip(ctx, search.Search{Alias: s.alias(index.Contract, store), Body: object{
 		"size": limit, "track_total_hits": true, "sort": []any{object{"default": "desc"}, "name.normalized", "id.contract"},
 		"_source": []string{"id", "name.raw", "default", "filter.identifier", "price_rule", "unsupported", "unpriced"},
-	}}})
+	}})
 	if err != nil {
 		return reply, err
 	}
@@ -60,7 +60,7 @@ func (s *Service) Contracts(ctx context.Context, values url.Values) (Contracts, 
 	return reply, err
 }
 
-// Entitled says whether the entry "id" is in the range of a call's contract, and why.
+// Entitled says whether the entry that the parameter "id" names is in the contract's range, and why.
 func (s *Service) Entitled(ctx context.Context, values url.Values, categoryName func(id int64) string) (transforms.Verdict, error) {
 	p := &params{values: values}
 	id := p.id("id")
@@ -71,8 +71,8 @@ func (s *Service) Entitled(ctx context.Context, values url.Values, categoryName 
 			return transforms.Verdict{}, err
 		}
 		if len(found) == 0 {
-			return transforms.Verdict{}, wrong("id", "%q is not an entry that is indexed in store %d", id, sc.store)
+			return transforms.Verdict{}, invalid("id", "%q is not an entry that is indexed in store %d", id, sc.store)
 		}
-		return sc.terms.Filter.Judge(&found[0].Entitlement, categoryName), nil
+		return sc.contract.Filter.Judge(&found[0].Entitlement, categoryName), nil
 	})
 }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,31 +14,19 @@ import (
 	"tidelta/transforms"
 )
 
-// isFiltered reports whether the shopper's contract leaves anything out.
-func (sc *scope) isFiltered() bool { return sc.terms.Filter != nil }
+func (sc *scope) isFiltered() bool { return sc.contract.Filter != nil }
 
-// inRange is the contract's part of allows. It is empty without a filter.
+// inRange returns the condition that an entry is in the contract's range, or nil if the contract has no filter.
 func (sc *scope) inRange(prefix string) []object {
 	if !sc.isFiltered() {
 		return nil
 	}
-	return []object{{"bool": object{"filter": sc.terms.inRange[prefix]}}}
+	return []object{{"bool": object{"filter": sc.contract.inRange[prefix]}}}
 }
 
-func (sc *scope) isInRange(d *entryDocument) bool { return sc.terms.Filter.Allows(&d.Entitlement) }
+func (sc *scope) isInRange(d *entryDocument) bool { return sc.contract.Filter.Allows(&d.Entitlement) }
 
-// rangeFields is what a row needs of its document under a filter.
-func (sc *scope) rangeFields() []string {
-	if !sc.isFiltered() {
-		return nil
-	}
-	return []string{
-		"entitlement", "own_prices." + sc.priceGroup(),
-		items + ".entitlement", items + ".start", items + ".end", items + ".prices." + sc.priceGroup(),
-	}
-}
-
-// groupingInRange sums up a family's shown items. Under a filter a row has its items anyway, and the engine
+// groupingInRange sums up a family's shown items under a contract's filter. The row has the items anyway, and the engine
 // would have to apply the filter twice more for each row.
 func (sc *scope) groupingInRange(d *entryDocument) (g Grouping) {
 	if d.Listing == nil {
@@ -45,7 +34,7 @@ func (sc *scope) groupingInRange(d *entryDocument) (g Grouping) {
 	}
 	var prices []float64
 	for i := range d.Listing.Items {
-		if item := &d.Listing.Items[i]; holds(item.Period, sc.now) && sc.terms.Filter.Allows(&item.Entitlement) {
+		if item := &d.Listing.Items[i]; isWithin(item.Period, sc.now) && sc.contract.Filter.Allows(&item.Entitlement) {
 			g.Count++
 			if price, err := item.Prices[sc.priceGroup()][sc.currency].Float64(); err == nil {
 				prices = append(prices, price)
@@ -58,7 +47,7 @@ func (sc *scope) groupingInRange(d *entryDocument) (g Grouping) {
 	return g
 }
 
-// withEntries keeps those of some categories that have a shown entry in or below them. Without a filter it keeps all.
+// withEntries drops the categories that have no entry in the contract's range, in or below them.
 func (sc *scope) withEntries(ctx context.Context, categories []categoryDocument) ([]categoryDocument, error) {
 	if !sc.isFiltered() || len(categories) == 0 {
 		return categories, nil
@@ -68,61 +57,49 @@ func (sc *scope) withEntries(ctx context.Context, categories []categoryDocument)
 		ids = append(ids, d.ID.Category)
 	}
 	var questions []question
-	stocked := map[string]bool{}
+	var found buckets
 	for page := range slices.Chunk(ids, maxWindow) {
 		const field = items + ".categories"
-		inPage := terms(field, page)
-		body := object{
-			"query": sc.families(sc.withItem(inPage)), "size": 0,
-			"aggs": object{allChoices: sc.amongItems([]object{inPage}, object{"values": object{"terms": object{"field": field, "include": page, "size": len(page)}}})},
-		}
-		questions = append(questions, sc.question(index.Product, body, func(result search.Result) error {
-			var counts map[string]facetCounts
-			err := aggregations(&counts)(result)
-			for _, bucket := range counts[allChoices].Matching.Values.Buckets {
-				stocked[bucket.Key] = true
-			}
-			return err
-		}))
+		count := object{"terms": object{"field": field, "include": page, "size": len(page)}}
+		questions = append(questions, sc.countAmongItems([]object{terms(field, page)}, count, &found))
 	}
 	err := sc.ask(ctx, questions...)
-	return slices.DeleteFunc(categories, func(d categoryDocument) bool { return !stocked[d.ID.Category] }), err
+	hasEntry := map[string]bool{}
+	for _, bucket := range found.Buckets {
+		hasEntry[bucket.Key] = true
+	}
+	return slices.DeleteFunc(categories, func(d categoryDocument) bool { return !hasEntry[d.ID.Category] }), err
 }
 
-// checkCategory finds out whether the category that is searched has any entry in range. On a page without
-// search words, the probe already tells.
-func (l *listing) checkCategory() []question {
-	if !l.isFiltered() || l.text.typed == "" {
+// checkCategory asks whether the category has any entry in range. Without search words, the probe already tells.
+func (ps *productSearch) checkCategory() []question {
+	if !ps.isFiltered() || ps.text.typed == "" {
 		return nil
 	}
-	body := object{"query": l.families(l.withItem(l.inCategory()...)), "size": 0, "track_total_hits": 1}
-	return []question{l.question(index.Product, body, func(result search.Result) error {
-		l.hasEntries = l.hasEntries || result.Hits.Total.Value > 0
-		return nil
-	})}
+	return []question{ps.anyFamily(&ps.hasEntries, ps.withItem(ps.inCategory()...))}
 }
 
-// replaceOutsiders gives the row of a product that is outside the range to the cheapest of its items that were found.
-func (l *listing) replaceOutsiders(ctx context.Context, rows []entryDocument) ([]entryDocument, error) {
+// replaceOutsiders replaces the row of each product outside the range with the product's cheapest matching item.
+func (ps *productSearch) replaceOutsiders(ctx context.Context, rows []entryDocument) ([]entryDocument, error) {
 	var outsiders []string
 	for i := range rows {
-		if !l.isInRange(&rows[i]) {
+		if !ps.isInRange(&rows[i]) {
 			outsiders = append(outsiders, rows[i].ID.Entry)
 		}
 	}
 	if len(outsiders) == 0 {
 		return rows, nil
 	}
-	cheapest := object{"nested": object{"path": items, "query": l.shownItems(l.chosenBut("")...), "inner_hits": object{
-		"size": 1, "_source": false, "sort": []any{object{l.priceField(): object{"unmapped_type": "double"}}, items + ".entitlement.entry"},
+	cheapest := object{"nested": object{"path": items, "query": ps.shownItems(ps.chosenExcept("")...), "inner_hits": object{
+		"size": 1, "_source": false, "sort": []any{object{ps.priceField(): object{"unmapped_type": "double"}}, items + ".entitlement.entry"},
 	}}}
-	standIns, ids := map[string]string{}, []string{}
-	body := object{"query": l.families(terms("id.catentry", outsiders), cheapest), "size": len(outsiders), "_source": "id.catentry"}
-	err := l.ask(ctx, l.question(index.Product, body, func(result search.Result) error {
+	standIns := map[string]string{} // the item's id, by its product's id
+	body := object{"query": ps.families(terms("id.catentry", outsiders), cheapest), "size": len(outsiders), "_source": "id.catentry"}
+	err := ps.ask(ctx, ps.question(index.Product, body, func(result search.Result) error {
 		products, err := sources[entryDocument](result)
 		for i, product := range products {
 			for _, item := range result.Hits.Hits[i].Inner[items].Hits.Hits {
-				standIns[product.ID.Entry], ids = string(item.Sort[1]), append(ids, string(item.Sort[1]))
+				standIns[product.ID.Entry] = string(item.Sort[1])
 			}
 		}
 		return err
@@ -130,34 +107,35 @@ func (l *listing) replaceOutsiders(ctx context.Context, rows []entryDocument) ([
 	if err != nil {
 		return nil, err
 	}
-	found := l.newEntrySet("limit")
-	if err := found.read(ctx, ids, nil); err != nil {
+	found := ps.newEntrySet("limit")
+	if err := found.read(ctx, slices.Sorted(maps.Values(standIns)), nil); err != nil {
 		return nil, err
 	}
 	var replaced []entryDocument
 	for _, row := range rows {
-		if item := found.byID[standIns[row.ID.Entry]]; item != nil && l.isInRange(item) {
+		if item := found.byID[standIns[row.ID.Entry]]; item != nil && ps.isInRange(item) {
 			item.AttributeDetails, item.grouping, item.standsIn = row.AttributeDetails, row.grouping, true
 			replaced = append(replaced, *item)
-		} else if l.isInRange(&row) {
+		} else if ps.isInRange(&row) {
 			replaced = append(replaced, row)
 		}
 	}
 	return replaced, nil
 }
 
-// withinRange removes from a row what may belong to entries outside the range: the values that only such items have,
-// and the id of its product. entrySet.entry puts that id back if the product is shown.
+// withinRange removes from a row what may belong to entries outside the range: attribute values that no item in range has,
+// and the product's id. entrySet.entry restores the id if the product is shown.
 func (sc *scope) withinRange(e Entry, d *entryDocument) Entry {
 	if !sc.isFiltered() {
 		return e
 	}
-	if e.Product = ""; d.standsIn {
+	e.Product = ""
+	if d.standsIn {
 		e.Grouping = d.grouping
 	}
 	carriers := append([]*transforms.Entitlement{&d.Entitlement}, d.itemsInRange...)
 	for i := 0; d.Listing != nil && i < len(d.Listing.Items); i++ {
-		if item := &d.Listing.Items[i].Entitlement; sc.terms.Filter.Allows(item) {
+		if item := &d.Listing.Items[i].Entitlement; sc.contract.Filter.Allows(item) {
 			carriers = append(carriers, item)
 		}
 	}
@@ -169,20 +147,7 @@ func (sc *scope) withinRange(e Entry, d *entryDocument) Entry {
 	return e
 }
 
-// priceInRange returns the price of an entry's cheapest item in range. differs reports whether that replaces the
-// indexed price, which may be that of an item outside the range. A bundle's and a package's never come from items.
-func (sc *scope) priceInRange(d *entryDocument) (price string, differs bool) {
-	switch {
-	case !sc.isFiltered() || d.Type == "package" || d.Type == "bundle":
-		return "", false
-	case d.Listing != nil:
-		return d.grouping.MinPrice, d.Listing.HasItems && d.Listing.OwnPrices[sc.priceGroup()][sc.currency] == ""
-	}
-	return d.cheapestInRange, len(d.Relationship.Item) > 0 && d.OwnPrices[sc.priceGroup()][sc.currency] == ""
-}
-
-// sumUpItems notes a variant's items in range, and their lowest price. The engine can do that only for the entry
-// that stands for a family.
+// sumUpItems records a variant's items in range and their lowest price. A variant's document has no nested items.
 func (s *entrySet) sumUpItems(d *entryDocument) {
 	if !s.isFiltered() || d.Listing != nil {
 		return
@@ -201,40 +166,35 @@ func (s *entrySet) sumUpItems(d *entryDocument) {
 	}
 }
 
-// itemsOf lists an entry's items.
 func (s *entrySet) itemsOf(d *entryDocument) []transforms.Relative {
-	return s.listerOf(d).Relationship.Item
+	return s.itemOwner(d).Relationship.Item
 }
 
-// listerOf returns the document that lists an entry's items. An item that stands in for its product has that
-// product's, so a buyer can reach them all.
-func (s *entrySet) listerOf(d *entryDocument) *entryDocument {
+// itemOwner returns the document whose items an entry shows. An item that stands in for a product outside the
+// range shows that product's items, so that a buyer can reach them all.
+func (s *entrySet) itemOwner(d *entryDocument) *entryDocument {
 	if product := s.byID[d.Relationship.Product.ID]; product != nil && !s.isInRange(product) && d.Type == "item" && len(d.Relationship.Item) == 0 {
 		return product
 	}
 	return d
 }
 
-// readItemsInRange reads the items that sumUpItems and itemsOf need, and the products of those.
+// readItemsInRange reads the items that sumUpItems and itemsOf need.
 func (s *entrySet) readItemsInRange(ctx context.Context) error {
-	listers := map[*entryDocument]bool{} // thousands of items may share one
+	owners := map[*entryDocument]bool{} // thousands of items may share an owner
 	for _, d := range s.byID {
 		if d != nil && d.Listing == nil && s.isFiltered() {
-			listers[s.listerOf(d)] = true
+			owners[s.itemOwner(d)] = true
 		}
 	}
 	var ids []string
-	for d := range listers {
+	for d := range owners {
 		ids = appendIDs(ids, d.Relationship.Item)
 	}
-	if err := s.read(ctx, ids, nil); err != nil {
-		return err
-	}
-	return s.read(ctx, nil, nil)
+	return s.readWithProducts(ctx, ids)
 }
 
-// landingPageInRange returns the address of a landing page, or "" if it ends in the keyword of a page which the
-// contract does not show.
+// landingPageInRange returns a landing page's address, or "" if the contract hides the page that the address names.
 func (sc *scope) landingPageInRange(ctx context.Context, address string) (string, error) {
 	if address == "" || !sc.isFiltered() {
 		return address, nil
@@ -244,7 +204,7 @@ func (sc *scope) landingPageInRange(ctx context.Context, address string) (string
 	if err != nil || len(targets) == 0 {
 		return address, err
 	}
-	if targets, err = sc.inAnyCatalog().leadingToShownPages(ctx, targets); len(targets) == 0 {
+	if shown, err := sc.inAnyCatalog().leadingToShownPages(ctx, targets); len(shown) == 0 {
 		return "", err
 	}
 	return address, nil

@@ -3,19 +3,22 @@ package query
 import (
 	"math"
 	"strings"
+
+	"tidelta/internal/index"
+	"tidelta/internal/search"
 )
 
 const (
-	// maxFacetValues is the most values that are counted for one page, over all its facets.
+	// maxFacetValues limits the values counted for one page, over all its facets, to bound the engine's reply.
 	maxFacetValues = 10_000
-	// allChoices names the aggregation that applies every choice. Each chosen facet has another, named by its key,
-	// that ignores the facet's own choice.
+	// allChoices names the aggregation that applies every choice. Each chosen facet has a further aggregation, named by the
+	// facet's key, that ignores the facet's own choice.
 	allChoices = "all"
 )
 
 // facetCounts is the engine's count of families for each facet value and price range.
 type facetCounts struct {
-	Items    int `json:"doc_count"` // of the families that match before any facet is chosen
+	Items    int `json:"doc_count"` // the items of the families that match before any facet is chosen
 	Matching struct {
 		Values buckets `json:"values"`
 		Prices buckets `json:"prices"`
@@ -26,13 +29,14 @@ type buckets struct {
 	LeftOut int `json:"sum_other_doc_count"`
 	Buckets []struct {
 		Key      string `json:"key"`
+		Count    int    `json:"doc_count"`
 		Families struct {
 			Count int `json:"doc_count"`
 		} `json:"families"`
 	} `json:"buckets"`
 }
 
-// valuesByFacet splits the counted values, each of which is "<key>:<value>".
+// valuesByFacet groups the buckets by facet. A bucket's key is "<facet key>:<value>".
 func (b buckets) valuesByFacet() map[string][]facetValue {
 	values := map[string][]facetValue{}
 	for _, bucket := range b.Buckets {
@@ -45,24 +49,24 @@ func (b buckets) valuesByFacet() map[string][]facetValue {
 // countFamilies counts an item's family once, however many of its items are in the bucket.
 var countFamilies = object{"families": object{"reverse_nested": object{}}}
 
-// countValues counts the values of one facet or, with no key, of all in one pass.
+// countValues counts the values of the facet with this key, or of all facets if key is "".
 func countValues(key string) object {
 	values := object{"field": items + ".facets", "size": maxFacetValues, "shard_size": maxFacetValues, "collect_mode": "depth_first"}
 	if key != "" {
-		values["include"] = key + ":.*" // a key is a number or a plain word
+		values["include"] = key + ":.*" // a key is a number or a plain word, so it needs no escaping
 	}
 	return object{"terms": values, "aggs": countFamilies}
 }
 
-// priceBuckets are the ranges of the price facet. They do not depend on the page, so they stay the same
-// as a shopper chooses, and they suit dollars and yen alike.
+// priceBuckets are the ranges of the price facet. They are fixed, so they stay the same while a shopper narrows the search,
+// and they span enough magnitudes for both dollars and yen.
 var priceBuckets = func() (ranges []object) {
 	limits := []float64{5}
 	for scale := 10.0; scale <= 1e7; scale *= 10 {
 		limits = append(limits, scale, 2*scale, 3*scale, 5*scale, 7.5*scale)
 	}
 	for i := range len(limits) + 1 {
-		// The engine's ranges hold their lower end, and ours their upper one.
+		// The engine's ranges include their lower end, and ours include their upper end.
 		bucket, r := object{}, priceRange{}
 		if i > 0 {
 			bucket["from"], r.from = math.Nextafter(limits[i-1], math.Inf(1)), formatNumber(&limits[i-1])
@@ -80,18 +84,29 @@ func (sc *scope) countPrices() object {
 	return object{"range": object{"field": sc.priceField(), "ranges": priceBuckets}, "aggs": countFamilies}
 }
 
-// amongItems runs aggregations on the shown items that meet some conditions.
 func (sc *scope) amongItems(conditions []object, aggs object) object {
 	return object{"nested": object{"path": items}, "aggs": object{"matching": object{"filter": sc.shownItems(conditions...), "aggs": aggs}}}
 }
 
-func (l *listing) facetAggregations() object {
-	aggs := object{allChoices: l.amongItems(l.chosenBut(""), object{"values": countValues(""), "prices": l.countPrices()})}
-	for _, key := range l.chosenKeys() {
+// countAmongItems runs a terms aggregation over the shown items that meet the conditions.
+func (sc *scope) countAmongItems(conditions []object, values object, into *buckets) question {
+	aggs := object{allChoices: sc.amongItems(conditions, object{"values": values})}
+	body := object{"query": sc.families(sc.withItem(conditions...)), "size": 0, "aggs": aggs}
+	return sc.question(index.Product, body, func(result search.Result) error {
+		var counts map[string]facetCounts
+		err := aggregations(&counts)(result)
+		into.Buckets = append(into.Buckets, counts[allChoices].Matching.Values.Buckets...)
+		return err
+	})
+}
+
+func (ps *productSearch) facetAggregations() object {
+	aggs := object{allChoices: ps.amongItems(ps.chosenExcept(""), object{"values": countValues(""), "prices": ps.countPrices()})}
+	for _, key := range ps.chosenKeys() {
 		if key == priceKey {
-			aggs[key] = l.amongItems(l.chosenBut(key), object{"prices": l.countPrices()})
+			aggs[key] = ps.amongItems(ps.chosenExcept(key), object{"prices": ps.countPrices()})
 		} else {
-			aggs[key] = l.amongItems(l.chosenBut(key), object{"values": countValues(key)})
+			aggs[key] = ps.amongItems(ps.chosenExcept(key), object{"values": countValues(key)})
 		}
 	}
 	return aggs

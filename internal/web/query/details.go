@@ -13,14 +13,16 @@ import (
 )
 
 const (
-	// maxRelated is the most items, components and associated entries in one reply.
+	// maxRelated limits the items, components and associated entries of one reply, to bound its memory.
 	maxRelated = 20_000
-	// entriesAtOnce is the most related entries that one round trip reads. A call that has more holds them packed.
+	// entriesAtOnce limits the related entries of one round trip. A call that reads more entries packs them.
 	entriesAtOnce = 200
-	// usualFamily is a guess of the memory that an entry takes with its items and associations.
+	// usualFamily is an estimate of the memory of an entry with its items and associations.
 	usualFamily = 128 << 10
-	// usualItem is a guess of the memory that a packed item takes.
+	// usualItem is an estimate of the memory of a packed item.
 	usualItem = 2 << 10
+	// hitsPerPartNumber allows for several owners that use the same part number.
+	hitsPerPartNumber = 10
 )
 
 // Attachment is a file or a link that belongs to an entry.
@@ -32,12 +34,11 @@ type Attachment struct {
 	Usage    string `json:"usage,omitempty"`
 }
 
-// entrySet is the entries that a call has read. An id that was asked for and is not shown has nil.
+// entrySet has the entries that a call has read.
 type entrySet struct {
 	*scope
-	byID map[string]*entryDocument
-	// parameter is the one to blame if the entries are too many.
-	parameter string
+	byID      map[string]*entryDocument // nil for an id that was asked for and not found
+	parameter string                    // named in the refusal if the entries are too many
 }
 
 func (sc *scope) newEntrySet(parameter string) *entrySet {
@@ -56,8 +57,8 @@ func (s *entrySet) find(condition object, size int, grouped bool, use func(searc
 	return s.question(index.Product, object{"query": object{"bool": query}, "size": size, "_source": fields}, use)
 }
 
-// read adds to the set some items, some other entries, and the products of the entries that it
-// already has. Only the others and the products are read with their groupings. No id is asked for twice.
+// read adds items and other entries to the set, along with the products of the items that the set already has. Items are
+// read without groupings. No id is read twice.
 func (s *entrySet) read(ctx context.Context, items, others []string) error {
 	for _, d := range s.byID {
 		if d != nil && d.Listing == nil {
@@ -78,11 +79,20 @@ func (s *entrySet) read(ctx context.Context, items, others []string) error {
 	return s.askInTurn(ctx, questions)
 }
 
-// unasked returns those of some ids that are new to the set, and notes them in it.
+// readWithProducts reads items, and then the products that decide whether the items are shown.
+func (s *entrySet) readWithProducts(ctx context.Context, items []string) error {
+	if err := s.read(ctx, items, nil); err != nil {
+		return err
+	}
+	return s.read(ctx, nil, nil)
+}
+
+// unasked returns the ids that are new to the set, and marks them as asked for.
 func (s *entrySet) unasked(ids []string) (fresh []string) {
 	for _, id := range ids {
 		if _, asked := s.byID[id]; !asked {
-			s.byID[id], fresh = nil, append(fresh, id)
+			s.byID[id] = nil
+			fresh = append(fresh, id)
 		}
 	}
 	return fresh
@@ -110,11 +120,10 @@ func (s *entrySet) add(found []entryDocument) {
 }
 
 func (s *entrySet) tooMany() error {
-	return wrong(s.parameter, "names entries that have more than %d items, components and associations in all: ask for fewer", maxRelated)
+	return invalid(s.parameter, "names entries that have more than %d items, components and associations in all: ask for fewer", maxRelated)
 }
 
-// shown returns nil for an entry that is not shown, or whose product is not. An item can be in a
-// contract's range without its product.
+// shown returns an entry's document, or nil if the entry or its product is hidden. The product may be outside the range.
 func (s *entrySet) shown(id string) *entryDocument {
 	if d := s.byID[id]; d != nil && s.isInRange(d) && (d.Listing != nil || s.byID[d.Relationship.Product.ID] != nil) {
 		return d
@@ -122,7 +131,6 @@ func (s *entrySet) shown(id string) *entryDocument {
 	return nil
 }
 
-// details answers a call for entries by id or by part number.
 func (sc *scope) details(ctx context.Context, ids, partNumbers []string) (ProductsReply, error) {
 	s := sc.newEntrySet("id")
 	if len(ids) == 0 {
@@ -132,9 +140,8 @@ func (sc *scope) details(ctx context.Context, ids, partNumbers []string) (Produc
 		return ProductsReply{}, err
 	}
 	var found []entryDocument
-	// Several owners may use one part number.
 	named := anyOf(terms("id.catentry", ids), terms("identifier.sku.raw", partNumbers))
-	if err := sc.ask(ctx, s.find(named, len(ids)+10*len(partNumbers), true, sc.entriesInto(&found))); err != nil {
+	if err := sc.ask(ctx, s.find(named, len(ids)+hitsPerPartNumber*len(partNumbers), true, sc.entriesInto(&found))); err != nil {
 		return ProductsReply{}, err
 	}
 	s.add(found)
@@ -174,7 +181,7 @@ func (s *entrySet) countRelated(d *entryDocument) int {
 	return count
 }
 
-// readRelated takes one round trip for a product, and up to three for a bundle or an item that is associated.
+// readRelated reads the entries' items, components and associations, in one to three round trips.
 func (s *entrySet) readRelated(ctx context.Context, entries []entryDocument) error {
 	var items, components, associated []string
 	for _, d := range entries {
@@ -192,10 +199,7 @@ func (s *entrySet) readRelated(ctx context.Context, entries []entryDocument) err
 			items = appendIDs(items, d.Relationship.Item)
 		}
 	}
-	if err := s.read(ctx, items, nil); err != nil {
-		return err
-	}
-	if err := s.read(ctx, nil, nil); err != nil {
+	if err := s.readWithProducts(ctx, items); err != nil {
 		return err
 	}
 	return s.readItemsInRange(ctx)
@@ -208,7 +212,6 @@ func appendIDs(ids []string, relatives []transforms.Relative) []string {
 	return ids
 }
 
-// entry is a row with the entry's own long description and image.
 func (s *entrySet) entry(d *entryDocument) Entry {
 	d = s.unpacked(d)
 	details := d.AttributeDetails
@@ -227,7 +230,7 @@ func (s *entrySet) entry(d *entryDocument) Entry {
 	return e
 }
 
-// eachShown describes, when it is asked to, the shown entry that each of some references names.
+// eachShown lazily yields the detail of each referenced entry that is shown.
 func eachShown[T any](s *entrySet, references []T, idOf func(T) string, describe func(T, *entryDocument) detail) iter.Seq[detail] {
 	return func(yield func(detail) bool) {
 		for _, reference := range references {
@@ -251,7 +254,7 @@ func (s *entrySet) withItems(d *entryDocument) detail {
 		}
 	}
 	e.NumberOfSKUs, e.HasSingleSKU = strconv.Itoa(count), count == 1
-	if d.Listing == nil && count > 0 { // a variant, whose items the engine has not summed up
+	if d.Listing == nil && count > 0 { // a variant has no nested items for the engine to sum up
 		e.Grouping = Grouping{Count: count}
 		if sorted := slices.Sorted(maps.Keys(prices)); len(sorted) > 0 {
 			e.Grouping.MinPrice, e.Grouping.MaxPrice = prices[sorted[0]], prices[sorted[len(sorted)-1]]

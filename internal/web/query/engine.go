@@ -4,43 +4,54 @@ import (
 	"github.com/goccy/go-json"
 
 	"tidelta/internal/event"
+	"tidelta/internal/index"
 	"tidelta/internal/search"
 )
 
 const (
 	// maxWindow is the most hits that the engine gives one search.
 	maxWindow = 10_000
-	// decodedSize is the memory that a byte of JSON takes on its way to or from the engine, and once it is decoded.
+	// decodedSize is the memory counted for each byte of JSON that is sent to the engine or decoded from its reply.
 	decodedSize = 4
 )
 
-// object is a part of a request to the engine. A shopper's text only ever goes into its values.
+// object is a JSON object in a request to the engine. A shopper's text goes only into values, never into keys.
 type object = map[string]any
 
 func term(field string, value any) object { return object{"term": object{field: value}} }
 
 func terms(field string, values []string) object {
-	return object{"terms": object{field: append([]string{}, values...)}} // an empty list, and never null
+	return object{"terms": object{field: append([]string{}, values...)}} // the engine refuses null, so nil becomes []
 }
 
-// all combines conditions without scoring them. anyOf adds up the scores of those that are met.
+// all requires every condition, and gives no score.
 func all(conditions ...object) object { return object{"bool": object{"filter": conditions}} }
 
+// anyOf requires at least one condition, and adds up the scores of the matches.
 func anyOf(conditions ...object) object {
 	return object{"bool": object{"should": conditions, "minimum_should_match": 1}}
 }
 
-// question is a search, and what to do with its result.
+// question is a search and the function that handles its result.
 type question struct {
 	search.Search
-	take func(search.Result) error
+	use func(search.Result) error
 }
 
 func (sc *scope) question(kind event.Kind, body object, use func(search.Result) error) question {
-	return question{search.Search{Alias: sc.service.alias(kind, sc.store), Body: body, Fragments: sc.terms.fragments}, use}
+	return question{search.Search{Alias: sc.service.alias(kind, sc.store), Body: body, Fragments: sc.contract.fragments}, use}
 }
 
-// into takes a result by appending its documents to a list.
+// anyFamily sets found if a family meets the conditions.
+func (sc *scope) anyFamily(found *bool, conditions ...object) question {
+	body := object{"query": sc.families(conditions...), "size": 0, "track_total_hits": 1}
+	return sc.question(index.Product, body, func(result search.Result) error {
+		*found = *found || result.Hits.Total.Value > 0
+		return nil
+	})
+}
+
+// into returns a result handler that appends the hits' documents to a list.
 func into[T any](list *[]T) func(search.Result) error {
 	return func(result search.Result) error {
 		documents, err := sources[T](result)
@@ -59,24 +70,24 @@ func sources[T any](result search.Result) ([]T, error) {
 	return documents, nil
 }
 
-// aggregations takes a result by decoding its aggregations.
 func aggregations(into any) func(search.Result) error {
 	return func(result search.Result) error { return json.Unmarshal(result.Aggregations, into) }
 }
 
-// text is a document's value that has several leaves.
+// text is a document's text field. Only a description has Long.
 type text struct {
 	Raw  string `json:"raw"`
 	Long string `json:"long"`
 }
 
+// addresses is the url field of a product or category document.
 type addresses struct {
 	Thumbnail string `json:"thumbnail"`
 	Image     string `json:"image"`
 	SEO       string `json:"seo"`
 }
 
-// SEO is where a thing's page is.
+// SEO is the address of an entry's or a category's page.
 type SEO struct {
 	Href string `json:"href"`
 }

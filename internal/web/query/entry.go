@@ -33,7 +33,7 @@ type Entry struct {
 	Grouping         Grouping    `json:"groupingProperties"`
 	Attributes       []Attribute `json:"attributes"`
 
-	// Only an entry in detail has these.
+	// The fields below are set only in the reply to a call by id or part number.
 	LongDescription string       `json:"longDescription,omitempty"`
 	FullImage       string       `json:"fullImage,omitempty"`
 	NumberOfSKUs    string       `json:"numberOfSKUs,omitempty"`
@@ -46,7 +46,7 @@ type Entry struct {
 	AssociationType string `json:"associationType,omitempty"` // of an associated entry
 }
 
-// Grouping sums up an entry's shown items, or the entry itself if it has none.
+// Grouping has the count and price range of an entry's shown items, or of the entry itself if it has no items.
 type Grouping struct {
 	Count    int    `json:"groupCount,string"`
 	MinPrice string `json:"groupMinPriceValue,omitempty"`
@@ -81,7 +81,7 @@ type Value struct {
 	UnitOfMeasure string `json:"unitOfMeasure,omitempty"`
 }
 
-// entryDocument is what the replies need of a product document.
+// entryDocument has the fields of a product document that replies need.
 type entryDocument struct {
 	ID struct {
 		Entry string `json:"catentry"`
@@ -111,7 +111,7 @@ type entryDocument struct {
 		} `json:"value"`
 	} `json:"attributes"`
 	AttributeDetails []transforms.AttributeDetails `json:"attribute_details"`
-	// Listing is nil unless the entry stands for its family.
+	// Listing is set only in a family's first document.
 	Listing *struct {
 		HasItems  bool                         `json:"has_items"`
 		OwnPrices map[string]transforms.Prices `json:"own_prices"`
@@ -122,29 +122,33 @@ type entryDocument struct {
 		} `json:"items"` // read only under a contract's filter
 	} `json:"listing"`
 
-	// These are read, or worked out, only under a contract's filter.
+	// The fields below are set only under a contract's filter.
 	Entitlement     transforms.Entitlement       `json:"entitlement"`
 	OwnPrices       map[string]transforms.Prices `json:"own_prices"`
-	itemsInRange    []*transforms.Entitlement    // a variant's items
-	cheapestInRange string                       // the lowest price of those
-	standsIn        bool                         // it takes the row of its product, which is outside the range
+	itemsInRange    []*transforms.Entitlement    // a variant's items in range
+	cheapestInRange string                       // the lowest price among itemsInRange
+	standsIn        bool                         // this item replaces its product, which is outside the range
 
-	grouping     Grouping     // zero unless it was asked for
+	grouping     Grouping     // zero unless the search asked for groupings
 	indexedPrice string       // in the shopper's price group and currency
-	packed       packedSource // if it is set, most other fields are not
+	packed       packedSource // if set, most other fields are empty: see pack
 }
 
-// rowFields is what a row of a listing needs of its document.
 func (sc *scope) rowFields() []string {
-	return append([]string{
+	group := sc.priceGroup()
+	fields := []string{
 		"id.catentry", "identifier.sku.raw", "type", "buyable", "name.raw", "description.raw", "manufacturer.raw", "url", "path",
-		"prices." + transforms.ListPriceGroup, "prices." + sc.priceGroup(),
-		"relationship.product", "attributes", "attribute_details", "listing.has_items", "listing.own_prices." + sc.priceGroup(),
-	}, sc.rangeFields()...)
+		"prices." + transforms.ListPriceGroup, "prices." + group,
+		"relationship.product", "attributes", "attribute_details", "listing.has_items", "listing.own_prices." + group,
+	}
+	if sc.isFiltered() {
+		return append(fields, "entitlement", "own_prices."+group, items+".entitlement", items+".start", items+".end", items+".prices."+group)
+	}
+	return fields
 }
 
-// groupings are optional clauses that have the engine give, with each hit, how many of its items are
-// shown and the cheapest and the dearest of them. Under a filter, groupingInRange does that.
+// groupings returns optional clauses that make each hit report the count of its shown items, and their lowest and highest
+// price. Under a contract's filter, groupingInRange computes these instead.
 func (sc *scope) groupings() (clauses []object) {
 	if sc.isFiltered() {
 		return []object{}
@@ -161,7 +165,6 @@ func (sc *scope) groupings() (clauses []object) {
 	return clauses
 }
 
-// entriesInto takes a result by appending its entries to a list.
 func (sc *scope) entriesInto(list *[]entryDocument) func(search.Result) error {
 	return func(result search.Result) error {
 		documents := make([]entryDocument, len(result.Hits.Hits))
@@ -188,7 +191,7 @@ func (sc *scope) decodeEntry(source []byte, d *entryDocument) error {
 	return err
 }
 
-// removeExponents undoes the engine's spelling, as 1.25E7, of the numbers in a source that it has filtered.
+// removeExponents rewrites prices as plain decimals. When the engine filters _source, it writes 12500000 as 1.25E7.
 func removeExponents(groups map[string]map[string]json.Number) {
 	for _, prices := range groups {
 		for currency, written := range prices {
@@ -217,7 +220,7 @@ func formatNumber(number *float64) string {
 	return strconv.FormatFloat(*number, 'f', -1, 64)
 }
 
-// row is an entry as a listing has it. details are its own, or for an item its product's.
+// row returns an entry as a row of a search. details are the entry's attribute details or, for an item, its product's.
 func (sc *scope) row(d *entryDocument, details []transforms.AttributeDetails) Entry {
 	e := Entry{
 		ID: d.ID.Entry, UniqueID: d.ID.Entry, PartNumber: d.Identifier.SKU.Raw, Name: d.Name.Raw, ShortDescription: d.Description.Raw,
@@ -233,19 +236,21 @@ func (sc *scope) row(d *entryDocument, details []transforms.AttributeDetails) En
 	return sc.withinRange(e, d)
 }
 
-// offerPrice is what the shopper pays, or "". A product's document cannot know which of its items this
-// shopper sees today, so one without a price of its own takes that of the cheapest that the engine found.
+// offerPrice returns the shopper's price, or "". An entry that has items and no price of its own takes the price of
+// its cheapest shown item, since its indexed price may come from an item that this shopper cannot see today.
 func (sc *scope) offerPrice(d *entryDocument) string {
-	if price, differs := sc.priceInRange(d); differs {
-		return price
+	byRange := sc.isFiltered() && d.Type != "package" && d.Type != "bundle" // kits and bundles are not priced by items
+	lacksOwn := func(own map[string]transforms.Prices) bool { return own[sc.priceGroup()][sc.currency] == "" }
+	switch {
+	case d.Listing != nil && d.Listing.HasItems && lacksOwn(d.Listing.OwnPrices) && (byRange || d.Type == "product"):
+		return d.grouping.MinPrice
+	case d.Listing == nil && len(d.Relationship.Item) > 0 && lacksOwn(d.OwnPrices) && byRange:
+		return d.cheapestInRange
 	}
-	if d.Listing == nil || !d.Listing.HasItems || d.Type != "product" || d.Listing.OwnPrices[sc.priceGroup()][sc.currency] != "" {
-		return d.indexedPrice
-	}
-	return d.grouping.MinPrice
+	return d.indexedPrice
 }
 
-func holds(period transforms.Period, now time.Time) bool {
+func isWithin(period transforms.Period, now time.Time) bool {
 	start, noStart := time.Parse(time.RFC3339Nano, period.Start)
 	end, noEnd := time.Parse(time.RFC3339Nano, period.End)
 	return (noStart != nil || !now.Before(start)) && (noEnd != nil || now.Before(end))
@@ -255,8 +260,8 @@ func (d *entryDocument) attributes(details []transforms.AttributeDetails, now ti
 	const defining = "1"
 	attributes := make([]Attribute, 0, len(details))
 	for _, detail := range details {
-		assigned, carried := d.Attributes[detail.ID]
-		if !carried {
+		assigned, ok := d.Attributes[detail.ID]
+		if !ok {
 			continue
 		}
 		flags := strings.Fields(detail.Flags)
@@ -271,7 +276,7 @@ func (d *entryDocument) attributes(details []transforms.AttributeDetails, now ti
 		}
 		for _, value := range assigned.Value {
 			more := detail.Values[value.ID]
-			if more.Periods == nil || slices.ContainsFunc(more.Periods, func(p transforms.Period) bool { return holds(p, now) }) {
+			if more.Periods == nil || slices.ContainsFunc(more.Periods, func(p transforms.Period) bool { return isWithin(p, now) }) {
 				a.Values = append(a.Values, Value{value.ID, value.Identifier, value.Raw, formatNumber(more.Sequence), more.Image, more.Image, more.Unit, more.UnitName})
 			}
 		}

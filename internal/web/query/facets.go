@@ -12,21 +12,23 @@ import (
 )
 
 const (
-	// maxFacets is the most facets of attributes on one page.
+	// maxFacets limits how many attribute facets a page reads and offers.
 	maxFacets = 200
-	// facetEntrySize is the memory of a FacetEntry, besides what its label took in the engine's reply.
+	// facetEntrySize is the memory of a FacetEntry, not counting its label.
 	facetEntrySize = 160
-	// brandSearchField is the name that Commerce has for its built-in facet of brands.
+	// brandSearchField is Commerce's name for its built-in brand facet.
 	brandSearchField = "mfName_ntk_cs"
+	// brandLimit keeps the list of brands short if the brand has no FACET row.
+	brandLimit = 20
 )
 
-// The values of FACET.SORT_ORDER, besides 0, which is by count.
+// These are values of FACET.SORT_ORDER. The value 0 sorts by count.
 const (
 	byLabel    = 1
 	bySequence = 2
 )
 
-// Facet is a way to narrow a listing.
+// Facet is an attribute, the brand or the price, by which a shopper can narrow a search.
 type Facet struct {
 	Name         string       `json:"name"`
 	Value        string       `json:"value"`
@@ -39,7 +41,7 @@ type Facet struct {
 	} `json:"extendedData"`
 }
 
-// FacetEntry is a facet's value, the filter that chooses it, and how many rows that gives.
+// FacetEntry is a facet's value, the filter that chooses the value, and how many rows the filter gives.
 type FacetEntry struct {
 	Label string `json:"label"`
 	Value string `json:"value"`
@@ -78,39 +80,39 @@ type facetSettings struct {
 type facetValue struct {
 	label, image string
 	count        int
-	position     int // among the attribute's values
+	position     int // in the attribute's list of values
 }
 
-// findFacets reads the facets that the page can offer, and those that are chosen. probed says that the probe matched
-// the same families as the search will, so their facets are known. Otherwise it reads every facet of keyword search.
-func (l *listing) findFacets(probed bool, found *[]attributeDocument) question {
+// findFacets reads the chosen facets and the facets that the page can offer. If the probe matched the same families as the
+// search will (probed), only their facets are read. Otherwise every facet of keyword search is.
+func (ps *productSearch) findFacets(probed bool, found *[]attributeDocument) question {
 	offered := term("facet.search", true)
 	if probed {
-		offered = terms("id.attribute", l.carried)
+		offered = terms("id.attribute", ps.facetKeys)
 	}
-	needed := anyOf(terms("id.attribute", l.chosenKeys()), term("facet.key", brandSearchField))
-	return l.question(index.Attribute, object{
+	needed := anyOf(terms("id.attribute", ps.chosenKeys()), term("facet.key", brandSearchField))
+	return ps.question(index.Attribute, object{
 		"query": object{"bool": object{
-			"filter": []object{l.inLanguage(), {"exists": object{"field": "facet.limit"}}, anyOf(offered, needed)},
-			"should": object{"constant_score": object{"filter": needed}}, // first, so that the limit never drops them
+			"filter": []object{ps.inLanguage(), {"exists": object{"field": "facet.limit"}}, anyOf(offered, needed)},
+			"should": object{"constant_score": object{"filter": needed}}, // sorts the needed facets first, within the size limit
 		}},
-		"sort": []string{"_score", "facet.sequence", "id.attribute"}, "size": maxFacets + len(l.choices) + 1,
+		"sort": []string{"_score", "facet.sequence", "id.attribute"}, "size": maxFacets + len(ps.choices) + 1,
 		"_source": []string{"id.attribute", "identifier.attribute.raw", "name.raw", "facet", "values.value.raw", "values.value.image1"},
 	}, into(found))
 }
 
-// offeredFacet is a facet as this page has it.
+// offeredFacet is a facet that the page offers. key and field are as in choice.
 type offeredFacet struct {
 	attributeDocument
 	key, field string
 }
 
-// offered lists the page's facets in order. Brand and price come last, unless the brand's FACET row gives it a sequence.
-func (l *listing) offered(attributes []attributeDocument) (offered []offeredFacet) {
+// offered lists the page's facets in order. Brand and price come last, unless a FACET row gives the brand a sequence.
+func (ps *productSearch) offered(attributes []attributeDocument) (offered []offeredFacet) {
 	builtIn := func(name, key, field string, limit int) offeredFacet {
 		return offeredFacet{attributeDocument{Name: text{Raw: name}, Facet: facetSettings{Limit: limit, Multiple: true, Search: true}}, key, field}
 	}
-	brand := builtIn("Brand", transforms.BrandFacet, brandField, 20)
+	brand := builtIn("Brand", transforms.BrandFacet, brandField, brandLimit)
 	for _, d := range attributes {
 		if d.Facet.Key == brandSearchField {
 			brand.Facet, brand.Name.Raw = d.Facet, cmp.Or(d.Name.Raw, brand.Name.Raw)
@@ -119,15 +121,15 @@ func (l *listing) offered(attributes []attributeDocument) (offered []offeredFace
 		}
 	}
 	slices.SortFunc(offered, func(a, b offeredFacet) int { return cmp.Or(len(a.key)-len(b.key), cmp.Compare(a.key, b.key)) })
-	offered = append(offered, brand, builtIn("Price", priceKey, "price_"+l.currency, noLimit))
+	offered = append(offered, brand, builtIn("Price", priceKey, "price_"+ps.currency, noLimit))
 
 	var overrides map[string]transforms.FacetOverride
-	for _, category := range l.categories {
+	for _, category := range ps.categories {
 		overrides = category.FacetOverrides
 	}
 	offered = slices.DeleteFunc(offered, func(f offeredFacet) bool {
 		override, overridden := overrides[f.Facet.ID]
-		return overridden && !override.Displayable || l.text.typed != "" && !f.Facet.Search
+		return overridden && !override.Displayable || ps.text.typed != "" && !f.Facet.Search
 	})
 	for i := range offered {
 		f := &offered[i].Facet
@@ -140,33 +142,33 @@ func (l *listing) offered(attributes []attributeDocument) (offered []offeredFace
 	return offered
 }
 
-func (l *listing) facets(ctx context.Context, attributes []attributeDocument, counts map[string]facetCounts) ([]Facet, error) {
-	for _, c := range l.choices {
+func (ps *productSearch) facets(ctx context.Context, attributes []attributeDocument, counts map[string]facetCounts) ([]Facet, error) {
+	for _, c := range ps.choices {
 		isChosen := func(d attributeDocument) bool { return d.ID.Attribute == c.key }
 		if c.field == attributeField(c.key) && !slices.ContainsFunc(attributes, isChosen) {
-			return nil, wrong("facet", "%s is not a facet of store %d", c.field, l.store)
+			return nil, invalid("facet", "%s is not a facet of store %d", c.field, ps.store)
 		}
 	}
-	facets, heeding := []Facet{}, counts[allChoices].Matching.Values.valuesByFacet()
-	for _, f := range l.offered(attributes) {
-		counted, values := counts[allChoices], heeding[f.key]
+	facets, narrowed := []Facet{}, counts[allChoices].Matching.Values.valuesByFacet()
+	for _, f := range ps.offered(attributes) {
+		counted, values := counts[allChoices], narrowed[f.key]
 		own, chosen := counts[f.key]
 		if chosen {
 			counted, values = own, own.Matching.Values.valuesByFacet()[f.key]
 		}
 		if f.key == priceKey {
 			values = priceValues(counted.Matching.Prices)
-		} else if len(values) > 0 || chosen || slices.Contains(l.carried, f.key) {
-			// Under a filter, a value that no row has may be that of an entry outside the range.
-			values = f.arrange(values, f.Facet.Zero && counted.Matching.Values.LeftOut == 0 && !l.isFiltered())
+		} else if len(values) > 0 || chosen || slices.Contains(ps.facetKeys, f.key) {
+			// Under a contract's filter, values with no rows are left out: they may belong to entries outside the range.
+			values = f.ordered(values, f.Facet.Zero && counted.Matching.Values.LeftOut == 0 && !ps.isFiltered())
 		}
-		if chosen && !f.Facet.Multiple { // no other value could be added to the choice
-			values = slices.DeleteFunc(values, func(v facetValue) bool { return !l.isChosen(f.key, v.label) })
+		if chosen && !f.Facet.Multiple { // a single-choice facet shows only its chosen value
+			values = slices.DeleteFunc(values, func(v facetValue) bool { return !ps.isChosen(f.key, v.label) })
 		}
 		if len(values) == 0 {
 			continue
 		}
-		facet := l.facet(f, values, f.key == priceKey || counted.Matching.Values.LeftOut == 0)
+		facet := ps.facet(f, values, f.key == priceKey || counted.Matching.Values.LeftOut == 0)
 		if err := take(ctx, facetEntrySize*len(facet.Entry)); err != nil {
 			return nil, err
 		}
@@ -184,11 +186,12 @@ func priceValues(counted buckets) (values []facetValue) {
 	return values
 }
 
-// arrange gives values their images and their order, and with withZeros adds those that no row has.
-func (f offeredFacet) arrange(values []facetValue, withZeros bool) []facetValue {
+// ordered sorts a facet's values and sets their images. withZeros adds the values that no row has.
+func (f offeredFacet) ordered(values []facetValue, withZeros bool) []facetValue {
 	at := make(map[string]int, len(values))
 	for i := range values {
-		at[values[i].label], values[i].position = i, len(f.Values)
+		at[values[i].label] = i
+		values[i].position = len(f.Values)
 	}
 	for position, known := range f.Values {
 		i, counted := at[known.Value.Raw]
@@ -216,16 +219,16 @@ func (f offeredFacet) arrange(values []facetValue, withZeros bool) []facetValue 
 	return values
 }
 
-func (l *listing) facet(f offeredFacet, values []facetValue, allCounted bool) Facet {
+func (ps *productSearch) facet(f offeredFacet, values []facetValue, allCounted bool) Facet {
 	limit := f.Facet.Limit
 	for _, field := range []string{"", f.field} {
-		if asked, ok := l.facetLimits[field]; ok {
+		if asked, ok := ps.facetLimits[field]; ok {
 			limit = asked
 		}
 	}
 	facet := Facet{Name: cmp.Or(f.Name.Raw, f.Identifier.Attribute.Raw), Value: f.field, Entry: []FacetEntry{}}
 	for i, v := range values {
-		if limit >= 0 && i >= limit && !l.isChosen(f.key, v.label) { // a chosen value stays, so that it can be taken back
+		if limit >= 0 && i >= limit && !ps.isChosen(f.key, v.label) { // a chosen value stays, so that the shopper can clear it
 			continue
 		}
 		filter := valueFilter(f.field, v.label)

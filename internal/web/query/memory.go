@@ -7,65 +7,63 @@ import (
 	"time"
 )
 
-// The process stays under 256 MB because all that grows with its callers has a share of that. The shares add up to
-// a little over HeapLimit, since what is taken from them is counted generously.
+// The process stays under 256 MB because everything that grows with the load has a fixed share of memory. The shares add up
+// to a little over HeapLimit, since the sizes counted against them are overestimates.
 const (
-	// HeapLimit is for the garbage collector. The rest of the 256 MB is for the program's code.
+	// HeapLimit is the garbage collector's limit. The rest of the 256 MB is for the program's code.
 	HeapLimit = 184 << 20
 
-	// ordinaryShare is for the calls that take no more than ordinaryCall. No large call can use it.
+	// ordinaryShare is only for calls of up to ordinaryCall bytes, so that large calls cannot shut out shoppers.
 	ordinaryShare = 40 << 20
-	// largeShare is for all other calls, and is the most that one can take.
+	// largeShare is for all larger calls, and is the most memory that one call can take.
 	largeShare = 96 << 20
 	// connectionsShare is for open connections and the requests that they have sent.
 	connectionsShare = 32 << 20
-	// contractsShare is for cached contracts. It has room for one with the largest filter.
+	// contractsShare is for cached contracts. It fits a contract with the largest supported filter.
 	contractsShare = 32 << 20
 
 	// ordinaryCall has room for a page of a hundred rows with its facets.
 	ordinaryCall = 4 << 20
-	// smallestCall is what a call takes before it has read anything.
+	// smallestCall is the memory of a call that has not read anything yet.
 	smallestCall = 256 << 10
-	// finishingRoom is the end of the ordinary share, from which a call takes all that it can come to need or nothing.
-	// If calls took it in steps, each could end up waiting for memory that the others hold.
+	// finishingRoom is the last part of a share. A call that reaches it must take all that it may still need at once. If calls
+	// took this part in steps, they could deadlock, each waiting for memory that another call has.
 	finishingRoom = 2 * ordinaryCall
-	// queueSize is the most that the calls which wait for one share may hold meanwhile. It is part of connectionsShare.
+	// queueSize limits the memory of the calls that wait to enter a share. It is part of connectionsShare.
 	queueSize = 24 << 20
-	// largeQueueSize is the part of a queue that is open to calls which hold more than smallRequest.
+	// largeQueueSize replaces queueSize for calls larger than smallRequest, so that they cannot fill the queue.
 	largeQueueSize = 4 << 20
-	// smallRequest is more than a shopper's request holds.
+	// smallRequest is more memory than a shopper's request needs.
 	smallRequest = 64 << 10
-	// slowReaderCheck is how often a call that waits looks for clients that do not take their replies.
+	// slowReaderCheck is how often a waiting call looks for clients that are slow to read their replies.
 	slowReaderCheck = 100 * time.Millisecond
+
+	largeWait        = 500 * time.Millisecond // a large call is refused soon, while a shopper's call waits out a burst
+	ordinaryPatience = time.Second            // every client reads a page quickly
+	largePatience    = 10 * time.Second       // a large reply takes time to read
 )
 
 var errBusy = errors.New("the calls under way take all the memory that is set aside for them")
 
-// budget shares out memory among calls.
 type budget struct{ ordinary, large *share }
 
 func newBudget() *budget {
-	return &budget{
-		// A shopper would rather wait out a burst than be refused, and a page takes no client long to read.
-		ordinary: newShare(ordinaryShare, callTimeout, time.Second),
-		// A large call is refused soon, and its reply takes time to read.
-		large: newShare(largeShare, 500*time.Millisecond, 10*time.Second),
-	}
+	return &budget{newShare(ordinaryShare, callTimeout, ordinaryPatience), newShare(largeShare, largeWait, largePatience)}
 }
 
-// share is memory that calls enter, and then take more of as they go. It lets none enter while it is over half full,
-// so that those inside have room to finish.
+// share is a pool of memory that calls enter and then draw on. No call enters while the share is over half full, so that the
+// calls inside have room to finish.
 type share struct {
 	capacity int
 	wait     time.Duration // the longest that a call waits for memory at a time
-	patience time.Duration // how long a client may keep its reply waiting, once others need the memory
+	patience time.Duration // how long a client may take to read its reply while other calls need the memory
 
-	turn chan struct{} // held by the first call in the queue to enter
+	turn chan struct{} // a lock that the first call in the queue holds
 
 	mu           sync.Mutex
 	used, queued int
 	members      map[*allowance]*connection
-	freed        chan struct{} // is closed and replaced whenever a call leaves
+	freed        chan struct{} // closed and replaced whenever a call leaves
 }
 
 func newShare(capacity int, wait, patience time.Duration) *share {
@@ -75,18 +73,18 @@ func newShare(capacity int, wait, patience time.Duration) *share {
 	}
 }
 
-// enter gives a call its first bytes, in the order of arrival. holding is what the call holds while it waits.
-func (s *share) enter(ctx context.Context, a *allowance, bytes, holding int) error {
+// enter grants a call its first bytes, in order of arrival. queueCost is the memory that the call uses while it waits.
+func (s *share) enter(ctx context.Context, a *allowance, bytes, queueCost int) error {
 	if s.tryEntering(a, bytes, false) {
 		return nil
 	}
 	s.dropSlowReaders()
-	defer s.enqueue(-holding)
+	defer s.enqueue(-queueCost)
 	room := queueSize
-	if holding > smallRequest {
+	if queueCost > smallRequest {
 		room = largeQueueSize
 	}
-	if s.enqueue(holding) > room {
+	if s.enqueue(queueCost) > room {
 		return errBusy
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.wait)
@@ -100,8 +98,8 @@ func (s *share) enter(ctx context.Context, a *allowance, bytes, holding int) err
 	return s.await(ctx, func() bool { return s.tryEntering(a, bytes, true) })
 }
 
-// grow gives more to a call that is inside, and returns how much. If bytes would reach into finishingRoom, it gives
-// toFinish instead. The call comes before those that wait to enter, as they need half the share free.
+// grow grants more bytes to a call in the share, and returns how many. If bytes would reach into finishingRoom, it grants
+// toFinish instead. A growing call goes before the queued calls, since they need half the share free.
 func (s *share) grow(ctx context.Context, bytes, toFinish int) (given int, err error) {
 	try := func() bool {
 		if s.tryGrowing(bytes, finishingRoom) {
@@ -119,7 +117,7 @@ func (s *share) grow(ctx context.Context, bytes, toFinish int) (given int, err e
 	return given, err
 }
 
-// await tries again whenever memory is freed, until the context ends.
+// await calls try whenever memory is freed, until try succeeds or the context ends.
 func (s *share) await(ctx context.Context, try func() bool) error {
 	for {
 		s.mu.Lock()
@@ -138,12 +136,12 @@ func (s *share) await(ctx context.Context, try func() bool) error {
 	}
 }
 
-// enqueue returns what the calls before this one hold.
-func (s *share) enqueue(holding int) int {
+// enqueue adds to the memory of the queued calls, and returns the previous total.
+func (s *share) enqueue(queueCost int) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.queued += holding
-	return s.queued - holding
+	s.queued += queueCost
+	return s.queued - queueCost
 }
 
 func (s *share) tryEntering(a *allowance, bytes int, hasTurn bool) bool {
@@ -176,7 +174,7 @@ func (s *share) leave(a *allowance, bytes int) {
 	s.freed = make(chan struct{})
 }
 
-// dropSlowReaders hangs up on the clients that have used up the share's patience. Their calls then end and leave.
+// dropSlowReaders disconnects the clients that have used up the share's patience, so that their calls leave.
 func (s *share) dropSlowReaders() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// callTaking makes a call that takes some bytes in steps, each after a round trip.
+// callTaking simulates a call that takes memory in steps, each after a round trip.
 func callTaking(ctx context.Context, b *budget, steps ...int) error {
 	a, err := b.admit(ctx, nil)
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 	"tidelta/internal/search"
 )
 
-// observer gives each call a span and a measurement. Neither holds what a shopper typed.
+// observer records a span and a duration for each call. Neither contains what a shopper typed.
 type observer struct {
 	tracer  trace.Tracer
 	seconds *prometheus.HistogramVec
@@ -37,7 +37,7 @@ func (o *observer) metrics() http.Handler {
 }
 
 func (o *observer) observe(name, route string, handler statusHandler) http.HandlerFunc {
-	for _, status := range []string{"200", "400", "403", "503"} { // a series that starts at its first increase hides it from rate()
+	for _, status := range []string{"200", "400", "403", "503"} { // rate() misses a series' first increase unless it starts at 0
 		o.seconds.WithLabelValues(name, status)
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -54,9 +54,9 @@ func (o *observer) observe(name, route string, handler statusHandler) http.Handl
 	}
 }
 
-// roundTrip is the only way to the engine. It has a span within its call's. It takes the memory for the request and the reply
-// from the call's allowance, and keeps what the documents and aggregations will need once they are decoded.
-func (s *Service) roundTrip(ctx context.Context, searches []search.Search) ([]search.Result, error) {
+// roundTrip is this package's only call to the engine. The call's allowance pays for the request and the reply, and gets
+// back all but the memory of the decoded results.
+func (s *Service) roundTrip(ctx context.Context, searches ...search.Search) ([]search.Result, error) {
 	ctx, span := trace.SpanFromContext(ctx).TracerProvider().Tracer("tidelta").Start(ctx, "msearch", trace.WithSpanKind(trace.SpanKindClient))
 	defer span.End()
 	span.SetAttributes(attribute.Int("db.operation.batch.size", len(searches)))

@@ -12,7 +12,7 @@ paths:
   /search/resources/api/v2/products:
     get:
       summary: A category's page, a search, or entries in detail
-      description: Give searchTerm or categoryId or both for a listing. Give id or partNumber for entries in detail, in the order asked.
+      description: Give searchTerm or categoryId or both for a page of products. Give id or partNumber for entries in detail, in the order asked.
       parameters:
         - $ref: "#/components/parameters/storeId"
         - $ref: "#/components/parameters/langId"

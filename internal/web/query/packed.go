@@ -11,22 +11,22 @@ import (
 )
 
 const (
-	// packedEntry is the memory of a packed entry, besides its source and its keys.
+	// packedEntry is the memory of a packed entry, not counting its source and its entitlement keys.
 	packedEntry = 1 << 10
-	// keyHeader is the memory of a key, besides its text.
+	// keyHeader is the memory of an entitlement key, not counting its text.
 	keyHeader = 24
-	// dictionarySize is the most that a dictionary and its table take.
+	// dictionarySize is the most memory that a compression dictionary takes.
 	dictionarySize = 128 << 10
 )
 
-// packedSource is an item's document, compressed against the first of its page. The items of a family
-// differ so little that a reply's twenty thousand can be held until they are written.
+// packedSource is an item's JSON, compressed with the first item of its page as the dictionary. The items of a family differ
+// so little that maxRelated packed items fit in memory.
 type packedSource struct {
 	dictionary *s2.Dict
 	compressed []byte
 }
 
-// pack replaces each document that nothing else in a reply draws on with what decides whether it is shown, and its source.
+// pack compresses the documents of plain items. Only the price and the fields that decide visibility stay decoded.
 func pack(ctx context.Context, documents []entryDocument, hits []search.Hit) error {
 	var dictionary *s2.Dict
 	var buffer []byte
@@ -42,7 +42,7 @@ func pack(ctx context.Context, documents []entryDocument, hits []search.Hit) err
 		}
 		buffer = dictionary.Encode(buffer[:cap(buffer)], source)
 
-		// A decoded text keeps its whole source in memory, so each is copied.
+		// A decoded string keeps its whole JSON source alive, so each string is copied.
 		packed := entryDocument{
 			Type: strings.Clone(d.Type), Entitlement: d.Entitlement, indexedPrice: strings.Clone(d.indexedPrice),
 			packed: packedSource{dictionary, bytes.Clone(buffer)},
@@ -62,7 +62,6 @@ func pack(ctx context.Context, documents []entryDocument, hits []search.Hit) err
 	return nil
 }
 
-// unpacked returns the whole of a document that may be packed.
 func (sc *scope) unpacked(d *entryDocument) *entryDocument {
 	if d.packed.dictionary == nil {
 		return d
@@ -73,7 +72,7 @@ func (sc *scope) unpacked(d *entryDocument) *entryDocument {
 		err = sc.decodeEntry(source, &whole)
 	}
 	if err != nil {
-		panic(err) // it was decoded once before it was packed
+		panic(err) // the same bytes decoded before they were packed
 	}
 	return &whole
 }

@@ -12,14 +12,15 @@ import (
 	"unicode/utf8"
 )
 
-// Limits on what a call may ask for. docs/reference/query-api.md states them.
+// These limits bound the work of one call. docs/reference/query-api.md states them.
 const (
+	defaultLimit  = 50  // rows of a page, as in HCL's Query service
 	maxLimit      = 500 // rows of a page
 	maxKeys       = 200 // ids, part numbers or identifiers in one call
 	maxTextLength = 256 // characters of a search term, part number or identifier
 )
 
-// Refusal is a call that cannot be answered because of one of its parameters.
+// Refusal is the error for a call that cannot be answered because of a parameter.
 type Refusal struct {
 	Status    int    `json:"-"`
 	Message   string `json:"error"`
@@ -28,34 +29,33 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Message }
 
-func wrong(parameter, format string, args ...any) *Refusal {
+func invalid(parameter, format string, args ...any) *Refusal {
 	return &Refusal{http.StatusBadRequest, parameter + " " + fmt.Sprintf(format, args...), parameter}
 }
 
-// params reads a call's parameters, and keeps the first thing that is wrong with them. An empty value counts as none.
+// params reads a call's parameters, and keeps the first refusal in err. An empty value counts as absent.
 type params struct {
 	values url.Values
 	err    error
-	// digest is of the names and values that have been read. Calls that have the same one do the same work.
-	digest uint64
+	digest uint64 // a hash of the names and values read so far; calls with equal digests do the same work
 }
 
 func (p *params) refuse(name, format string, args ...any) {
 	if p.err == nil {
-		p.err = wrong(name, format, args...)
+		p.err = invalid(name, format, args...)
 	}
 }
 
-// list returns each value of a parameter that may repeat, once.
-func (p *params) list(name string, most, longest int) (values []string) {
-	p.addToDigest("\xff" + name) // no value has that byte
+// list returns the distinct values of a parameter that may repeat.
+func (p *params) list(name string, most, maxLength int) (values []string) {
+	p.addToDigest("\xff" + name) // no valid value contains this byte
 	for _, value := range p.values[name] {
-		switch value = strings.TrimSpace(value); {
+		switch value := strings.TrimSpace(value); {
 		case value == "" || slices.Contains(values, value):
 		case !utf8.ValidString(value):
 			p.refuse(name, "is not URL-encoded UTF-8, in which %% is written %%25")
-		case utf8.RuneCountInString(value) > longest:
-			p.refuse(name, "is longer than %d characters", longest)
+		case utf8.RuneCountInString(value) > maxLength:
+			p.refuse(name, "is longer than %d characters", maxLength)
 		case len(values) == most:
 			p.refuse(name, "has more values than the limit of %d", most)
 			return values
@@ -100,10 +100,10 @@ func (p *params) ids(name string) []string {
 	return ids
 }
 
-func (p *params) number(name string, otherwise, most int) int {
+func (p *params) number(name string, byDefault, most int) int {
 	value := p.text(name)
 	if value == "" {
-		return otherwise
+		return byDefault
 	}
 	number, err := strconv.Atoi(value)
 	if err != nil || number < 0 || number > most {
@@ -116,7 +116,6 @@ const amountPattern = `-?(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})`
 
 var amount = regexp.MustCompile("^" + amountPattern + "$")
 
-// amount returns a price as it was written, or "".
 func (p *params) amount(name string) string {
 	value := p.text(name)
 	if value != "" && !amount.MatchString(value) {

@@ -8,22 +8,22 @@ import (
 )
 
 const (
-	// maxCuts is the most places at which one search's words are tried as two. Each costs several clauses.
+	// maxCuts limits how many ways of splitting a word in two a search tries. Each split costs several clauses.
 	maxCuts = 30
-	// shortestPart is the fewest letters in a part of a compound.
+	// shortestPart is the fewest letters in a part of a compound. Shorter parts would match by chance.
 	shortestPart = 3
-	// respeltScore is above a typo's, as every letter is right.
+	// respeltScore is above the score of a typo, since every letter is right.
 	respeltScore = 6
 )
 
-// respellings finds, for a search that matches nothing as typed, the words that the shop writes otherwise.
+// respellings finds other spellings of the words of a search that matches nothing as typed.
 type respellings struct {
 	*scope
 	parts []part
-	cuts  int // so far
+	cuts  int // splits tried so far
 }
 
-// of returns the other ways in which an entry can have one of the parts.
+// of returns a query for each other spelling of the part at this index.
 func (r *respellings) of(at int) (ways []object) {
 	word := r.word(at)
 	if word == "" {
@@ -34,7 +34,7 @@ func (r *respellings) of(at int) (ways []object) {
 	case hiragana:
 		spellings = []string{inKatakana(word)}
 	case spaced:
-		// "head lamp" for a headlamp
+		// Joining neighbours lets "head lamp" find "headlamp".
 		if before := r.word(at - 1); before != "" {
 			spellings = append(spellings, before+word)
 		}
@@ -49,7 +49,7 @@ func (r *respellings) of(at int) (ways []object) {
 	return ways
 }
 
-// word returns "" unless there is such a part and it is one word.
+// word returns the part at this index if the part exists and is a single word, or else "".
 func (r *respellings) word(at int) string {
 	if at < 0 || at >= len(r.parts) || len(r.parts[at].words) != 1 {
 		return ""
@@ -65,9 +65,9 @@ func (r *respellings) asTwoWords(word []rune) (ways []object) {
 		}
 		r.cuts++
 		head, tail := string(word[:cut]), string(word[cut:])
-		// "tshirt" for a T-shirt, and "65l" for 65 l
+		// Splitting lets "tshirt" find "T-shirt", and "65l" find "65 l".
 		ways = append(ways, scored(object{"multi_match": object{"query": head + " " + tail, "fields": r.textFields("name"), "type": "phrase"}}, respeltScore))
-		// "Kinderjacke" for a Regenjacke in the category Kinder
+		// Splitting a compound lets "Kinderjacke" find a "Regenjacke" in the category "Kinder".
 		if search.HasCompounds(language) && min(cut, len(word)-cut) >= shortestPart {
 			ways = append(ways, scored(all(
 				hasAll(head, fieldsIn(language, []string{"name", "name.parts", "summary"})),

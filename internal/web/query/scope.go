@@ -13,24 +13,25 @@ import (
 	"tidelta/transforms"
 )
 
-// scope is one shopper's view of a store. Every search of entries and categories takes its
-// conditions from here, and every price its field.
+// scope is one shopper's view of a store: a language, a catalog, a contract and a currency. Every search for entries or
+// categories takes its conditions and its price field from the scope.
 type scope struct {
-	service *Service
-	// unconfirmed is the cached store that the scope was made from. It is nil once it has been checked against the index.
-	unconfirmed store
+	service     *Service
+	unconfirmed store // the cached store that the scope was made from, until ask has checked it
 
-	store                       int64
-	language, catalog, contract string
-	underDefault                bool
-	terms                       *contract // of that contract
-	catalogs                    int       // how many the store has
-	currency                    string    // in lower case, as documents have it
-	textLanguages               []string  // in which the view's text can be written
-	now                         time.Time
+	store         int64
+	language      string
+	catalog       string
+	contractID    string
+	underDefault  bool // contractID is the store's default contract
+	contract      *contract
+	catalogs      int      // how many catalogs the store has
+	currency      string   // in lower case, as in the documents
+	textLanguages []string // the languages of the text, with fallbacks
+	now           time.Time
 }
 
-// askedScope is what a call says of its scope. What it leaves empty is the store's default.
+// askedScope is the scope that a call's parameters ask for. An empty field means the store's default.
 type askedScope struct {
 	store                                 int64
 	language, catalog, contract, currency string
@@ -53,12 +54,12 @@ func readScope(p *params) askedScope {
 
 func (s *Service) newScope(documents store, asked askedScope) (*scope, error) {
 	if len(documents) == 0 {
-		return nil, wrong("storeId", "%d is not a store that is indexed", asked.store)
+		return nil, invalid("storeId", "%d is not a store that is indexed", asked.store)
 	}
 	defaults, catalogs := documents[0].Default, documents[0].Supported.Catalog
 	sc := &scope{
-		service: s, store: asked.store, catalogs: len(catalogs), terms: noContract,
-		contract: cmp.Or(asked.contract, defaults.Contract), underDefault: asked.contract == "" || asked.contract == defaults.Contract,
+		service: s, store: asked.store, catalogs: len(catalogs), contract: noContract,
+		contractID: cmp.Or(asked.contract, defaults.Contract), underDefault: asked.contract == "" || asked.contract == defaults.Contract,
 		language: cmp.Or(asked.language, defaults.Language, documents[0].ID.Language),
 		catalog:  cmp.Or(asked.catalog, defaults.Catalog, "0"), // a store without a catalog shows nothing
 		currency: strings.ToLower(cmp.Or(asked.currency, defaults.Currency, "none")),
@@ -67,9 +68,9 @@ func (s *Service) newScope(documents store, asked askedScope) (*scope, error) {
 	view := slices.IndexFunc(documents, func(d storeDocument) bool { return d.ID.Language == sc.language })
 	switch {
 	case view < 0:
-		return nil, wrong("langId", "%s is not a language of store %d", sc.language, sc.store)
+		return nil, invalid("langId", "%s is not a language of store %d", sc.language, sc.store)
 	case asked.catalog != "" && !slices.Contains(catalogs, asked.catalog):
-		return nil, wrong("catalogId", "%s is not a catalog of store %d", sc.catalog, sc.store)
+		return nil, invalid("catalogId", "%s is not a catalog of store %d", sc.catalog, sc.store)
 	case len(documents[view].TextLanguages) == 0:
 		return nil, errOldIndexes
 	}
@@ -77,48 +78,38 @@ func (s *Service) newScope(documents store, asked askedScope) (*scope, error) {
 	return sc, nil
 }
 
-// items is the nested list in the document that stands for a family. It has a member for each thing that can be bought.
+// items is the nested field of a family's first document that has a member for each item of the family.
 const items = "listing.items"
 
-// allows is the one rule on which entries a shopper may see. prefix is "" for a document, and
-// items + "." for a member of its list, whose fields have the same names.
+// allows is the condition that an entry is within its dates and in the contract's range. prefix is "" for a document, and
+// items + "." for a nested item, whose fields have the same names.
 func (sc *scope) allows(prefix string) object {
-	return all(append(sc.inRange(prefix), sc.inSeason(prefix))...)
+	return all(append(sc.inRange(prefix), sc.withinDates(prefix))...)
 }
 
-// inSeason finds the entries that are within their dates.
-func (sc *scope) inSeason(prefix string) object {
+func (sc *scope) withinDates(prefix string) object {
 	return object{"bool": object{"must_not": []object{
 		{"range": object{prefix + "start": object{"gt": sc.now}}},
 		{"range": object{prefix + "end": object{"lte": sc.now}}},
 	}}}
 }
 
-// entries finds the entries that are shown and meet some conditions.
-func (sc *scope) entries(conditions ...object) object {
-	return sc.displayable(append(slices.Clip(conditions), sc.allows("")))
-}
-
-// families is like entries, but also finds entries outside the contract's range, since some of their items may be in it.
-// The caller must check what it finds with isInRange.
+// families finds the displayable entries that are within their dates and meet the conditions. It ignores the contract's
+// range, since a product outside the range may have items inside. The caller checks hits with isInRange.
 func (sc *scope) families(conditions ...object) object {
-	return sc.displayable(append(slices.Clip(conditions), sc.inSeason("")))
+	return sc.displayable(append(slices.Clip(conditions), sc.withinDates(""))...)
 }
 
-// shownItems finds, within a family's list, the members that are shown and meet some conditions.
 func (sc *scope) shownItems(conditions ...object) object {
 	return all(append(slices.Clip(conditions), sc.allows(items+"."))...)
 }
 
-// withItem finds the families that have a shown item which meets some conditions.
+// withItem finds the families in which one shown item meets all the conditions.
 func (sc *scope) withItem(conditions ...object) object {
 	return object{"nested": object{"path": items, "score_mode": "none", "query": sc.shownItems(conditions...)}}
 }
 
-// categories finds the categories that are shown and meet some conditions.
-func (sc *scope) categories(conditions ...object) object { return sc.displayable(conditions) }
-
-func (sc *scope) displayable(conditions []object) object {
+func (sc *scope) displayable(conditions ...object) object {
 	view := []object{sc.inLanguage(), term("displayable", true)}
 	if sc.catalog != "" {
 		view = append(view, term("id.catalog", sc.catalog))
@@ -128,17 +119,15 @@ func (sc *scope) displayable(conditions []object) object {
 
 func (sc *scope) inLanguage() object { return term("id.language", sc.language) }
 
-// inAnyCatalog returns the same view of all the store's catalogs at once.
 func (sc *scope) inAnyCatalog() *scope {
 	wide := *sc
 	wide.catalog = ""
 	return &wide
 }
 
-// priceGroup names the prices that this shopper pays, among an entry's. No entry has the group "none".
-func (sc *scope) priceGroup() string { return cmp.Or(sc.terms.PriceGroup, "none") }
+// priceGroup is the key of this shopper's prices in a document. No document has the group "none".
+func (sc *scope) priceGroup() string { return cmp.Or(sc.contract.PriceGroup, "none") }
 
-// priceField is the field of that price in a family's items.
 func (sc *scope) priceField() string {
 	return items + ".prices." + sc.priceGroup() + "." + sc.currency
 }
@@ -150,7 +139,7 @@ func (sc *scope) byPrice(order string) object {
 	}}
 }
 
-// Price is an entry's list price, or what the shopper pays for it.
+// Price is an entry's list price or the price that the shopper pays.
 type Price struct {
 	Usage       string `json:"usage"`
 	Description string `json:"description"`
@@ -161,11 +150,11 @@ type Price struct {
 
 func (sc *scope) prices(groups map[string]map[string]json.Number, offer string) []Price {
 	prices, currency := []Price{}, strings.ToUpper(sc.currency)
-	if value, ok := groups[transforms.ListPriceGroup][sc.currency]; ok && sc.terms.PriceGroup != "" {
+	if value, ok := groups[transforms.ListPriceGroup][sc.currency]; ok && sc.contract.PriceGroup != "" {
 		prices = append(prices, Price{"Display", "L", currency, value.String(), ""})
 	}
 	if offer != "" {
-		prices = append(prices, Price{"Offer", "I", currency, offer, sc.contract})
+		prices = append(prices, Price{"Offer", "I", currency, offer, sc.contractID})
 	}
 	return prices
 }

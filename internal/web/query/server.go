@@ -24,11 +24,15 @@ const (
 	// Root starts the path of every call.
 	Root = "/search/resources"
 
-	callTimeout = 10 * time.Second
-	logInterval = 10 * time.Second // between two lines about failing calls
-	maxHeaders  = 64 << 10         // with the URL
+	callTimeout  = 10 * time.Second // a shopper has given up by then
+	writeTimeout = time.Minute      // long enough to download a large reply
+	idleTimeout  = 2 * time.Minute  // lets a load balancer reuse its connections
+	logInterval  = 10 * time.Second // keeps an outage from logging a line for every call
+	maxHeaders   = 64 << 10         // includes the URL, which may have 200 part numbers
 
-	// parameterSize is the memory of a parameter, or of a member of a list in one, besides its text.
+	preflightSeconds = "7200" // the longest that Chromium caches a preflight
+
+	// parameterSize is the memory overhead of a parameter, or of a member of a comma-separated list.
 	parameterSize = 160
 	// compressorSize is the memory of a gzip or zstd writer.
 	compressorSize = 1280 << 10
@@ -38,7 +42,7 @@ const (
 type Config struct {
 	Listen  string
 	Origins []string // as https://shop.example, or * for all
-	Token   string   // lets a caller name a contract; empty: nobody may
+	Token   string   // lets a caller name a contract; if empty, no caller may
 }
 
 // OpenAPI describes the calls.
@@ -53,11 +57,11 @@ type Server struct {
 	patterns []string
 	observer *observer
 	budget   *budget
-	// seldom logs failures, and seldomBusy refusals, so that neither hides the other.
-	seldom, seldomBusy rate.Sometimes
+	// Failed calls and calls refused as busy have separate log limits, so that neither hides the other.
+	failureLog, busyLog rate.Sometimes
 }
 
-// NewServer checks the settings.
+// NewServer checks the settings and sets up the routes.
 func NewServer(config Config, service *Service, tracer trace.Tracer) (*Server, error) {
 	for _, origin := range config.Origins {
 		if u, err := url.Parse(origin); origin != "*" && (err != nil || u.Host == "" || strings.Contains(origin, "*") || origin != u.Scheme+"://"+u.Host) {
@@ -65,7 +69,7 @@ func NewServer(config Config, service *Service, tracer trace.Tracer) (*Server, e
 		}
 	}
 	s := &Server{config: config, mux: http.NewServeMux(), observer: newObserver(tracer), budget: newBudget()}
-	s.seldom.Interval, s.seldomBusy.Interval = logInterval, logInterval
+	s.failureLog.Interval, s.busyLog.Interval = logInterval, logInterval
 	const content = Root + "/store/{storeId}/sitecontent"
 	mount(s, "products", Root+"/api/v2/products", service.Products)
 	mount(s, "categories", Root+"/api/v2/categories", service.Categories)
@@ -102,7 +106,7 @@ func (s *Server) handle(path string, handler http.HandlerFunc) {
 	s.patterns = append(s.patterns, path)
 }
 
-// handlePage serves a path whose reply is small, whoever asks.
+// handlePage serves a path whose reply is always small.
 func (s *Server) handlePage(path string, handler http.HandlerFunc) {
 	page := s.admitted(func(w http.ResponseWriter, r *http.Request) int {
 		if err := take(r.Context(), compressorSize); err != nil {
@@ -131,10 +135,9 @@ func mount[T any](s *Server, name, path string, call func(context.Context, url.V
 	})))
 }
 
-// statusHandler returns the status that it wrote.
-type statusHandler func(http.ResponseWriter, *http.Request) int
+type statusHandler func(http.ResponseWriter, *http.Request) (status int)
 
-// admitted runs a handler with an allowance of memory, and compresses its reply for a client that accepts that.
+// admitted gives a handler a memory allowance, and compresses the reply if the client accepts compression.
 func (s *Server) admitted(handler statusHandler) statusHandler {
 	return func(w http.ResponseWriter, r *http.Request) (status int) {
 		memory, err := s.budget.admit(r.Context(), connectionOf(r))
@@ -148,14 +151,14 @@ func (s *Server) admitted(handler statusHandler) statusHandler {
 	}
 }
 
-// parameters reads the query and the path. net/url would drop, in silence, a parameter that it cannot decode.
+// parameters reads the query string and the path. url.ParseQuery would drop a parameter that it cannot decode.
 func parameters(r *http.Request) url.Values {
 	values := url.Values{}
 	for pair := range strings.SplitSeq(r.URL.RawQuery, "&") {
 		name, encoded, _ := strings.Cut(pair, "=")
 		value, err := url.QueryUnescape(encoded)
 		if err != nil {
-			value = "\xff" // not UTF-8, so it is refused if the call reads it
+			value = "\xff" // invalid UTF-8, which params refuses if the call reads this parameter
 		}
 		values.Add(name, value)
 	}
@@ -167,7 +170,7 @@ func parameters(r *http.Request) url.Values {
 	return values
 }
 
-// reply returns the status that it wrote. Why the engine failed goes to the log only, as it names hosts and indexes.
+// reply writes the value or the error, and returns the status. An engine's error is only logged, as it names hosts.
 func (s *Server) reply(w http.ResponseWriter, r *http.Request, value any, err error) int {
 	const clientHasGone = 499
 	if err == nil {
@@ -180,15 +183,15 @@ func (s *Server) reply(w http.ResponseWriter, r *http.Request, value any, err er
 		return clientHasGone
 	}
 	if search.HasTooManyClauses(err) {
-		return writeJSON(w, http.StatusBadRequest, wrong("searchTerm", "has too many words, with their synonyms, for the search engine"))
+		return writeJSON(w, http.StatusBadRequest, invalid("searchTerm", "has too many words, with their synonyms, for the search engine"))
 	}
 	trace.SpanFromContext(r.Context()).RecordError(err)
 	w.Header().Set("Retry-After", "1")
 	if errors.Is(err, errBusy) {
-		s.seldomBusy.Do(func() { slog.Warn("calls are refused", "error", err) })
+		s.busyLog.Do(func() { slog.Warn("calls are refused", "error", err) })
 		return writeJSON(w, http.StatusServiceUnavailable, Refusal{Message: "the server is busy with other calls: try again, or ask for less at a time"})
 	}
-	s.seldom.Do(func() { slog.Error("calls fail", "error", err) })
+	s.failureLog.Do(func() { slog.Error("calls fail", "error", err) })
 	return writeJSON(w, http.StatusServiceUnavailable, Refusal{Message: "the search engine is down or its indexes are not built yet: the log of `tidelta query` says which"})
 }
 
@@ -205,7 +208,7 @@ func (s *Server) Handler() http.Handler {
 		client := connectionOf(r)
 		client.beginCall()
 		defer client.endCall()
-		if r.ContentLength != 0 { // no call has a body, and net/http would hold the reply until it had read one
+		if r.ContentLength != 0 { // no call has a body, and net/http would delay the reply to read the body
 			w.Header().Set("Connection", "close")
 		}
 		w.Header().Set("Cache-Control", "no-cache")
@@ -218,7 +221,7 @@ func (s *Server) Handler() http.Handler {
 			if r.Method == http.MethodOptions {
 				w.Header().Set("Access-Control-Allow-Methods", http.MethodGet)
 				w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
-				w.Header().Set("Access-Control-Max-Age", "7200")
+				w.Header().Set("Access-Control-Max-Age", preflightSeconds)
 				w.WriteHeader(http.StatusNoContent)
 				return
 			}
@@ -227,7 +230,7 @@ func (s *Server) Handler() http.Handler {
 	})
 }
 
-// Listen takes the port.
+// Listen opens the configured port.
 func (s *Server) Listen() (net.Listener, error) {
 	listener, err := net.Listen("tcp", s.config.Listen)
 	if err != nil {
@@ -240,7 +243,7 @@ func (s *Server) Listen() (net.Listener, error) {
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
 		Handler: s.Handler(), MaxHeaderBytes: maxHeaders,
-		ReadTimeout: callTimeout, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		ReadTimeout: callTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
 	slog.Info("listening", "url", "http://"+listener.Addr().String()+Root)

@@ -24,7 +24,8 @@ func TestOpenAPIDescribesExactlyTheCalls(t *testing.T) {
 	}
 	for method, want := range map[string]int{http.MethodGet: http.StatusNotFound, http.MethodPost: http.StatusMethodNotAllowed} {
 		reply := httptest.NewRecorder()
-		if server.Handler().ServeHTTP(reply, httptest.NewRequest(method, "/connectors/auth.reindex/run", nil)); reply.Code != want {
+		server.Handler().ServeHTTP(reply, httptest.NewRequest(method, "/connectors/auth.reindex/run", nil))
+		if reply.Code != want {
 			t.Errorf("%s of the admin API gives %d, want %d", method, reply.Code, want)
 		}
 	}

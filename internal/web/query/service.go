@@ -1,14 +1,13 @@
-// Package query answers a storefront's calls from the indexes alone. openapi.yaml describes them.
+// Package query is the Query API, which answers a storefront from the indexes alone. openapi.yaml describes its calls.
 //
-//	server.go  observe.go  HTTP, metrics and traces
-//	memory.go  allowance.go  call_sizes.go  connections.go  stream.go  packed.go
-//	                       how the process stays within its memory
-//	service.go  params.go  what every call does: read its parameters, find its store, ask the engine
-//	scope.go               what a shopper may see, and at which price
-//	contract*.go           the same for a buyer under a contract
-//	listing.go  choices.go  facets.go  text.go  words.go  synonyms.go   a category's page, and search
-//	entry.go  details.go  categories.go  urls.go  suggestions.go       the other calls
-//	absence.go             for the console: why a listing lacks a product
+//	server.go  observe.go             HTTP, metrics and traces
+//	service.go  params.go  engine.go  what every call does: read its parameters, find its store, ask the engine
+//	scope.go  contract*.go            which entries a shopper may see, and at which price
+//	products.go  choices.go  facets.go  counts.go  a category's page or a search, with its facets
+//	words.go  synonyms.go  text.go  respell.go     how typed text becomes a query
+//	entry.go  details.go  categories.go  urls.go  suggestions.go  the other calls
+//	standing.go                       for the console: why a search does not find a product
+//	memory.go  allowance.go  call_sizes.go  connections.go  stream.go  packed.go  the limit on memory
 package query
 
 import (
@@ -28,8 +27,8 @@ import (
 type Service struct {
 	engine *search.Client
 	env    string
-	// stores holds each store as it was last read, by id. A call starts from that copy, reads the store again
-	// in its first round trip, and starts over if the two differ. So checking costs no extra round trip.
+	// stores caches each store by id. A call starts from the cached copy, rereads the store within its first round trip, and
+	// starts over if the store has changed. So the check costs no extra round trip.
 	stores    sync.Map
 	contracts contractCache
 	callSizes callSizes
@@ -62,7 +61,7 @@ var (
 	errOldIndexes   = errors.New("the indexes are of an older format: `tidelta run` will rebuild them")
 )
 
-// answer runs a call within the scope that its parameters ask for, unless one of them is wrong.
+// answer runs a call in the scope that its parameters ask for, unless a parameter is invalid.
 func answer[T any](ctx context.Context, s *Service, p *params, call func(*scope) (T, error)) (reply T, err error) {
 	asked := readScope(p)
 	if p.err != nil {
@@ -75,37 +74,43 @@ func answer[T any](ctx context.Context, s *Service, p *params, call func(*scope)
 	return reply, err
 }
 
-func inScope[T any](ctx context.Context, s *Service, asked askedScope, call func(*scope) (T, error)) (reply T, err error) {
-	if last, known := s.stores.Load(asked.store); known {
-		sc, err := s.newScope(last.(store), asked)
+// inScope runs a call with the cached store and contract, or rereads both if the cache is empty or outdated.
+func inScope[T any](ctx context.Context, s *Service, asked askedScope, call func(*scope) (T, error)) (none T, _ error) {
+	if cached, known := s.stores.Load(asked.store); known {
+		sc, err := s.newScope(cached.(store), asked)
 		if err == nil {
-			if sc.unconfirmed = last.(store); !sc.recallContract(ctx) {
+			sc.unconfirmed = cached.(store)
+			if !sc.recallContract(ctx) {
 				err = sc.readContract(ctx)
 			}
 		}
-		if err == nil { // a refusal may come from an outdated copy, so it is tried again below
+		if err == nil { // an error may be due to the outdated cache, so the code below tries again
 			if reply, err := call(sc); !errors.Is(err, errStoreChanged) {
 				return reply, err
 			}
 		}
 	}
-	results, err := s.roundTrip(ctx, []search.Search{s.storeSearch(asked.store)})
+	current, err := s.readStore(ctx, s.storeSearch(asked.store))
 	if err != nil {
-		return reply, err
-	}
-	current, err := sources[storeDocument](results[0])
-	if err != nil {
-		return reply, err
+		return none, err
 	}
 	sc, err := s.newScope(current, asked)
 	if err != nil {
-		return reply, err
+		return none, err
 	}
-	s.stores.Store(asked.store, store(current))
+	s.stores.Store(asked.store, current)
 	if err := sc.readContract(ctx); err != nil {
-		return reply, err
+		return none, err
 	}
 	return call(sc)
+}
+
+func (s *Service) readStore(ctx context.Context, query search.Search) (store, error) {
+	results, err := s.roundTrip(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return sources[storeDocument](results[0])
 }
 
 func (s *Service) alias(kind event.Kind, store int64) string {
@@ -113,13 +118,13 @@ func (s *Service) alias(kind event.Kind, store int64) string {
 }
 
 func (s *Service) storeSearch(id int64) search.Search {
-	return search.Search{Alias: s.alias(index.Store, id), Body: object{
-		"query": all(term("id.store", fmt.Sprint(id))), "size": 1000, "sort": "id.language",
-	}}
+	const maxLanguages = 1000 // far more than any store has
+	body := object{"query": all(term("id.store", fmt.Sprint(id))), "size": maxLanguages, "sort": "id.language"}
+	return search.Search{Alias: s.alias(index.Store, id), Body: body}
 }
 
-// ask runs searches in one round trip, and gives each result to the function that came with its search.
-// A call's first round trip also checks the cached store and contract, and fails with errStoreChanged if either has changed.
+// ask runs the questions in one round trip. A call's first round trip also checks the cached store and contract, and fails
+// with errStoreChanged if either has changed.
 func (sc *scope) ask(ctx context.Context, questions ...question) error {
 	if sc.unconfirmed != nil {
 		questions = slices.Concat([]question{{sc.service.storeSearch(sc.store), sc.confirm}}, sc.confirmContract(), questions)
@@ -131,12 +136,12 @@ func (sc *scope) ask(ctx context.Context, questions ...question) error {
 	for i, q := range questions {
 		searches[i] = q.Search
 	}
-	results, err := sc.service.roundTrip(ctx, searches)
+	results, err := sc.service.roundTrip(ctx, searches...)
 	if search.IsMissing(err) && sc.unconfirmed != nil {
 		return errStoreChanged // a store that is no longer indexed has no aliases
 	}
 	for i := 0; err == nil && i < len(results); i++ {
-		err = questions[i].take(results[i])
+		err = questions[i].use(results[i])
 	}
 	return err
 }
@@ -160,13 +165,9 @@ func (sc *scope) confirm(result search.Result) error {
 	return err
 }
 
-// Ready returns why calls would fail, or nil.
+// Ready returns nil if calls can be answered, or else the cause.
 func (s *Service) Ready(ctx context.Context) error {
-	results, err := s.roundTrip(ctx, []search.Search{{Alias: s.alias(index.Store, 0), Body: object{"size": 1}}})
-	if err != nil {
-		return err
-	}
-	stores, err := sources[storeDocument](results[0])
+	stores, err := s.readStore(ctx, search.Search{Alias: s.alias(index.Store, 0), Body: object{"size": 1}})
 	switch {
 	case err != nil:
 		return err

@@ -10,11 +10,11 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// streamChunk is how much of a reply is gathered before it is sent.
+// streamChunk is how many bytes of a reply are buffered for one write.
 const streamChunk = 64 << 10
 
-// streamed is a reply, or a part of one, that can be far larger than what it is made from. It writes the same
-// bytes as json.Marshal would, a member of its lists at a time.
+// streamed is a reply, or part of a reply, whose JSON may be too large to build in memory. writeTo writes the same bytes as
+// json.Marshal would, one list member at a time.
 type streamed interface{ writeTo(*stream) }
 
 // stream writes JSON. After the first error it writes nothing more.
@@ -53,12 +53,12 @@ func (s *stream) open(fields any) { s.encode(fields, "}\n") }
 
 func (s *stream) encode(value any, withoutEnd string) {
 	if err := s.encoder.Encode(value); err != nil {
-		panic(err) // replies hold only text, whole numbers and flags
+		panic(err) // strings, integers and booleans always encode
 	}
 	s.pending.Truncate(s.pending.Len() - len(withoutEnd))
 }
 
-// close ends an open object with the fields of another.
+// close appends the fields of a struct to the open object, and ends the object.
 func (s *stream) close(fields any) {
 	brace := s.pending.Len()
 	s.encode(fields, "\n")
@@ -70,8 +70,11 @@ func (s *stream) close(fields any) {
 	}
 }
 
-// writeList writes some text and then a list, and reports whether it did. For a list with no members it writes nothing.
+// writeList writes before and then the list, and reports true. For a nil or empty list it writes nothing.
 func writeList[T any](s *stream, before string, members iter.Seq[T]) (written bool) {
+	if members == nil {
+		return false
+	}
 	separator := before + "["
 	for member := range members {
 		s.pending.WriteString(separator)
@@ -90,17 +93,16 @@ func writeList[T any](s *stream, before string, members iter.Seq[T]) (written bo
 	return written
 }
 
-// writeEvenIfEmpty is writeList for a field that is never left out.
 func writeEvenIfEmpty[T any](s *stream, before string, members iter.Seq[T]) {
 	if !writeList(s, before, members) {
 		s.pending.WriteString(before + "[]")
 	}
 }
 
-// ProductsReply encodes as Products. Entries in detail are made only as they are written.
+// ProductsReply encodes as Products, but builds each detailed entry only when the entry is written.
 type ProductsReply struct {
 	products Products
-	details  iter.Seq[detail] // in place of the contents, if set
+	details  iter.Seq[detail] // if set, replaces products.Contents
 }
 
 // MarshalJSON is for a caller that wants the whole reply at once.
@@ -125,7 +127,7 @@ func (r ProductsReply) writeTo(s *stream) {
 	}{p.Breadcrumbs, p.MetaData})
 }
 
-// detail is an entry whose lists of other entries are made as they are written. Each list may be nil.
+// detail is an entry whose related entries are built as they are written.
 type detail struct {
 	Entry
 	items, components, associations iter.Seq[detail]
@@ -135,14 +137,9 @@ func (d detail) writeTo(s *stream) {
 	first := d.Entry
 	first.Attachments, first.Quantity, first.AssociationType = nil, "", ""
 	s.open(&first)
-	for _, list := range []struct {
-		before  string
-		members iter.Seq[detail]
-	}{{`,"items":`, d.items}, {`,"components":`, d.components}, {`,"merchandisingAssociations":`, d.associations}} {
-		if list.members != nil {
-			writeList(s, list.before, list.members)
-		}
-	}
+	writeList(s, `,"items":`, d.items)
+	writeList(s, `,"components":`, d.components)
+	writeList(s, `,"merchandisingAssociations":`, d.associations)
 	s.close(struct {
 		Attachments     []Attachment `json:"attachments,omitempty"`
 		Quantity        string       `json:"quantity,omitempty"`

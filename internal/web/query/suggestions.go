@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	maxSuggestions = 50
-	// sampledNames is how many of the names that match are read, to find the words to suggest.
-	sampledNames = 500
+	defaultSuggestions = 10  // fills a drop-down list
+	maxSuggestions     = 50  // each candidate keyword costs an aggregation filter
+	sampledNames       = 500 // how many matching names are read to find the keywords
+	candidatesEach     = 2   // keywords counted for each suggestion, since the sample's order is only rough
 )
 
 // Suggestions is the reply to a call for suggestions.
@@ -24,7 +25,7 @@ type Suggestions struct {
 	Views []SuggestionView `json:"suggestionView"`
 }
 
-// SuggestionView holds the suggestions of one kind: a list of CategorySuggestion, BrandSuggestion, KeywordSuggestion or Entry.
+// SuggestionView has the suggestions of one kind: a list of CategorySuggestion, BrandSuggestion, KeywordSuggestion or Entry.
 type SuggestionView struct {
 	Identifier string `json:"identifier"`
 	Entry      any    `json:"entry"`
@@ -46,7 +47,7 @@ type BrandSuggestion struct {
 	Count int    `json:"count,string"`
 }
 
-// KeywordSuggestion completes what a shopper is typing. Frequency counts the rows that have it in their name.
+// KeywordSuggestion completes what a shopper is typing. Frequency counts the rows whose name has the term.
 type KeywordSuggestion struct {
 	Term      string `json:"term"`
 	Frequency int    `json:"frequency,string"`
@@ -62,26 +63,26 @@ func (s *Service) Suggestions(ctx context.Context, values url.Values) (Suggestio
 	}
 	return answer(ctx, s, p, func(sc *scope) (reply Suggestions, err error) {
 		var categories []categoryDocument
-		var counts map[string]facetCounts
-		questions := map[string]question{
-			"Category": sc.findCategories(maxWindow, &categories),
-			"Brand": sc.question(index.Product, object{
-				"query": sc.families(sc.withItem()), "size": 0,
-				"aggs": object{allChoices: sc.amongItems(nil, object{"values": countValues(transforms.BrandFacet)})},
-			}, aggregations(&counts)),
+		var brands buckets
+		var questions []question
+		if slices.Contains(kinds, "Category") {
+			questions = append(questions, sc.findCategories(maxWindow, &categories))
 		}
-		maps.DeleteFunc(questions, func(kind string, _ question) bool { return !slices.Contains(kinds, kind) })
-		if err := sc.ask(ctx, slices.Collect(maps.Values(questions))...); err != nil {
+		if slices.Contains(kinds, "Brand") {
+			questions = append(questions, sc.countAmongItems(nil, countValues(transforms.BrandFacet), &brands))
+		}
+		if err := sc.ask(ctx, questions...); err != nil {
 			return reply, err
 		}
-		if categories, err = sc.withEntries(ctx, categories); err != nil {
+		categories, err = sc.withEntries(ctx, categories)
+		if err != nil {
 			return reply, err
 		}
 		suggested, err := suggestCategories(ctx, categories)
 		if err != nil {
 			return reply, err
 		}
-		entries := map[string]any{"Category": first(suggested, limit), "Brand": first(suggestBrands(counts), limit)}
+		entries := map[string]any{"Category": firstN(suggested, limit), "Brand": firstN(suggestBrands(brands), limit)}
 		for _, kind := range kinds {
 			reply.Views = append(reply.Views, SuggestionView{kind, entries[kind]})
 		}
@@ -89,7 +90,7 @@ func (s *Service) Suggestions(ctx context.Context, values url.Values) (Suggestio
 	})
 }
 
-func first[T any](list []T, limit int) []T { return append([]T{}, list[:min(len(list), limit)]...) }
+func firstN[T any](list []T, limit int) []T { return append([]T{}, list[:min(len(list), limit)]...) }
 
 func suggestCategories(ctx context.Context, documents []categoryDocument) (suggestions []CategorySuggestion, err error) {
 	shown := byCategoryID(documents)
@@ -108,24 +109,24 @@ func suggestCategories(ctx context.Context, documents []categoryDocument) (sugge
 	return suggestions, nil
 }
 
-func suggestBrands(counts map[string]facetCounts) (suggestions []BrandSuggestion) {
-	for _, v := range (offeredFacet{}).arrange(counts[allChoices].Matching.Values.valuesByFacet()[transforms.BrandFacet], false) {
+func suggestBrands(brands buckets) (suggestions []BrandSuggestion) {
+	for _, v := range (offeredFacet{}).ordered(brands.valuesByFacet()[transforms.BrandFacet], false) {
 		suggestions = append(suggestions, BrandSuggestion{v.label, valueFilter(brandField, v.label), v.count})
 	}
 	return suggestions
 }
 
-// readUnfinished reads the term of a call for suggestions, and how many to give.
 func readUnfinished(p *params) (shopperText, int) {
 	name := "term"
-	if p.values.Get(name) == "*" && p.values.Has("searchTerm") { // as HCL's storefronts send it
+	if p.values.Get(name) == "*" && p.values.Has("searchTerm") { // HCL's storefronts send the term this way
 		name = "searchTerm"
 	}
 	t := readText(p, name)
-	if t.unfinished = true; t.typed == "" {
+	t.unfinished = true
+	if t.typed == "" {
 		p.refuse(name, "is required")
 	}
-	return t, p.number("pageSize", p.number("limit", 10, maxSuggestions), maxSuggestions)
+	return t, p.number("pageSize", p.number("limit", defaultSuggestions, maxSuggestions), maxSuggestions)
 }
 
 // ProductSuggestions answers /sitecontent/productSuggestionsBySearchTerm.
@@ -133,7 +134,7 @@ func (s *Service) ProductSuggestions(ctx context.Context, values url.Values) (Su
 	p := &params{values: values}
 	t, limit := readUnfinished(p)
 	return answer(ctx, s, p, func(sc *scope) (Suggestions, error) {
-		found, err := sc.list(ctx, listingRequest{text: t, limit: limit, rowsOnly: true})
+		found, err := sc.searchProducts(ctx, searchRequest{text: t, limit: limit, rowsOnly: true})
 		return Suggestions{[]SuggestionView{{"Product", found.Contents}}}, err
 	})
 }
@@ -143,20 +144,18 @@ func (s *Service) KeywordSuggestions(ctx context.Context, values url.Values) (Su
 	p := &params{values: values}
 	t, limit := readUnfinished(p)
 	return answer(ctx, s, p, func(sc *scope) (Suggestions, error) {
-		var found struct {
-			Names buckets `json:"names"`
-		}
-		among := sc.entries(sc.withItem(), nameBeginning(t.typed))
+		var found map[string]buckets
+		among := sc.displayable(sc.withItem(), nameBeginning(t.typed), sc.allows(""))
 		body := object{"query": among, "size": 0, "aggs": object{"names": object{"terms": object{"field": "name.raw", "size": sampledNames}}}}
 		if err := sc.ask(ctx, sc.question(index.Product, body, aggregations(&found))); err != nil {
 			return Suggestions{}, err
 		}
-		suggestions, err := sc.countKeywords(ctx, among, first(completions(t, found.Names), 2*limit))
-		return Suggestions{[]SuggestionView{{"Keyword", first(suggestions, limit)}}}, err
+		suggestions, err := sc.countKeywords(ctx, among, firstN(completions(t, found["names"]), candidatesEach*limit))
+		return Suggestions{[]SuggestionView{{"Keyword", firstN(suggestions, limit)}}}, err
 	})
 }
 
-// completions lists the ways in which some names complete the last word, the commonest first.
+// completions completes the last typed word with the words of the names, the commonest word first.
 func completions(t shopperText, names buckets) []string {
 	if len(t.words) == 0 {
 		return nil
@@ -187,17 +186,11 @@ func (sc *scope) countKeywords(ctx context.Context, among object, keywords []str
 	for i, keyword := range keywords {
 		filters[i] = object{"match": object{"name.text": object{"query": keyword, "operator": "and"}}}
 	}
-	var found struct {
-		Keywords struct {
-			Buckets []struct {
-				Count int `json:"doc_count"`
-			} `json:"buckets"`
-		} `json:"keywords"`
-	}
+	var found map[string]buckets
 	body := object{"query": among, "size": 0, "aggs": object{"keywords": object{"filters": object{"filters": filters}}}}
 	err := sc.ask(ctx, sc.question(index.Product, body, aggregations(&found)))
 	var suggestions []KeywordSuggestion
-	for i, bucket := range found.Keywords.Buckets {
+	for i, bucket := range found["keywords"].Buckets {
 		if bucket.Count > 0 {
 			suggestions = append(suggestions, KeywordSuggestion{keywords[i], bucket.Count})
 		}

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	maxAssociations = 500 // the most that one search reads; those that share most words with it come first
-	maxSynonymWords = 32  // the most that they may add to a search
+	maxAssociations = 500 // read by one search, the best matches first
+	maxSynonymWords = 32  // added to one search, to stay within the engine's limit on clauses
 )
 
 type synonymDocument struct {
@@ -22,7 +22,7 @@ type synonymDocument struct {
 func (sc *scope) findSynonyms(t shopperText, found *[]synonymDocument) question {
 	words := []string{t.typed}
 	for _, word := range t.words {
-		words = append(words, otherNumbers(word, sc.textLanguages[0])...)
+		words = append(words, pluralsAndSingulars(word, sc.textLanguages[0])...)
 	}
 	return sc.question(index.Synonym, object{
 		"query":   object{"bool": object{"filter": sc.inLanguage(), "must": object{"match": object{"terms.text": strings.Join(words, " ")}}}},
@@ -30,61 +30,61 @@ func (sc *scope) findSynonyms(t shopperText, found *[]synonymDocument) question 
 	}, into(found))
 }
 
-// meaning is a shopper's text under the shop's search term associations.
-type meaning struct {
+// expansion is a shopper's text after the shop's search term associations are applied.
+type expansion struct {
 	shopperText
-	parts       []part // an entry must have each
+	parts       []part // an entry must match every part
 	landingPage string
 	widened     bool // some part has synonyms
-	replaced    bool // some words are not searched for themselves
+	replaced    bool // an "instead" association has replaced some of the words
 }
 
-// part is a word or, if an association names several together, those words.
+// part is one word of the text, or several words that an association treats as one term.
 type part struct {
-	words    []string // none if they are replaced
+	words    []string // nil if the synonyms replace the words
 	synonyms [][]string
 }
 
-func key(words []string) string { return fold(strings.Join(words, " ")) }
+func termKey(words []string) string { return fold(strings.Join(words, " ")) }
 
-// expand applies, from left to right, the associations of the longest term that the words begin with.
-func expand(t shopperText, associations []synonymDocument, language string) meaning {
-	m, byTerm := meaning{shopperText: t}, map[string][]synonymDocument{}
+// expand splits the text into parts from left to right. A part is the longest term that has associations, or a word.
+func expand(t shopperText, associations []synonymDocument, language string) expansion {
+	m, byTerm := expansion{shopperText: t}, map[string][]synonymDocument{}
 	for _, a := range associations {
 		for _, term := range a.Terms {
-			switch term := key(splitWords(term)); {
+			switch term := termKey(splitWords(term)); {
 			case a.Type != "landing":
 				byTerm[term] = append(byTerm[term], a)
-			case term == key(t.words) && m.landingPage == "" && len(a.Associated) > 0:
+			case term == termKey(t.words) && m.landingPage == "" && len(a.Associated) > 0:
 				m.landingPage = a.Associated[0]
 			}
 		}
 	}
-	addOtherNumbers(byTerm, language)
+	addPlurals(byTerm, language)
 	room := maxSynonymWords
 	for rest := t.words; len(rest) > 0; {
 		length := 1
 		for n := 2; n <= len(rest) && len(byTerm) > 0; n++ {
-			if byTerm[key(rest[:n])] != nil {
+			if byTerm[termKey(rest[:n])] != nil {
 				length = n
 			}
 		}
-		p := newPart(rest[:length], byTerm[key(rest[:length])], &room)
+		p := newPart(rest[:length], byTerm[termKey(rest[:length])], &room)
 		if len(p.synonyms) == 0 {
 			p, length = part{words: rest[:1]}, 1
 		}
-		m.parts, rest = append(m.parts, p), rest[length:]
+		m.parts = append(m.parts, p)
+		rest = rest[length:]
 		m.widened, m.replaced = m.widened || len(p.synonyms) > 0, m.replaced || len(p.words) == 0
 	}
 	return m
 }
 
-// addOtherNumbers adds the plural or singular of each term. It lets the associations of "cagoule" hold for "cagoules" too,
-// unless that has its own.
-func addOtherNumbers(byTerm map[string][]synonymDocument, language string) {
+// addPlurals applies the associations of "cagoule" to "cagoules" and the reverse, unless that form has its own.
+func addPlurals(byTerm map[string][]synonymDocument, language string) {
 	for _, term := range slices.Sorted(maps.Keys(byTerm)) {
 		last := strings.LastIndexByte(term, ' ') + 1
-		for _, other := range otherNumbers(term[last:], language) {
+		for _, other := range pluralsAndSingulars(term[last:], language) {
 			if byTerm[term[:last]+other] == nil {
 				byTerm[term[:last]+other] = byTerm[term]
 			}
@@ -92,8 +92,9 @@ func addOtherNumbers(byTerm map[string][]synonymDocument, language string) {
 	}
 }
 
+// newPart collects a term's synonyms. room is how many more words synonyms may add to the search.
 func newPart(words []string, associations []synonymDocument, room *int) part {
-	p, seen, replaced, kept := part{words: words}, []string{key(words)}, false, false
+	p, seen, replaced, kept := part{words: words}, []string{termKey(words)}, false, false
 	for _, a := range associations {
 		others := a.Associated
 		if a.Type == "synonyms" {
@@ -102,10 +103,12 @@ func newPart(words []string, associations []synonymDocument, room *int) part {
 		for _, other := range others {
 			synonym := splitWords(other)
 			if a.Type == "instead" && len(synonym) > 0 {
-				replaced, kept = true, kept || key(synonym) == key(words)
+				replaced, kept = true, kept || termKey(synonym) == termKey(words)
 			}
-			if count := countWords(synonym); count > 0 && count <= *room && !slices.Contains(seen, key(synonym)) {
-				p.synonyms, seen, *room = append(p.synonyms, synonym), append(seen, key(synonym)), *room-count
+			if count := countWords(synonym); count > 0 && count <= *room && !slices.Contains(seen, termKey(synonym)) {
+				p.synonyms = append(p.synonyms, synonym)
+				seen = append(seen, termKey(synonym))
+				*room -= count
 			}
 		}
 	}

@@ -8,37 +8,41 @@ import (
 	"tidelta/internal/search"
 )
 
-// places are where a word can be found, and what it scores there. A word counts once, at its best place.
-// The scores are fixed, because by the engine's own a rare word in a description outranks a common one in a name.
+// places lists where a word can be found, and its score there. A word counts once, at its best place. Scores are fixed,
+// because the engine would rank a rare word in a description above a common word in a name.
 var places = []struct {
-	// Both are fields of listing.text.<language>. Only a language of compound words has the second kind.
+	// Both lists name fields of listing.text.<language>. Only languages with compound words have ofCompounds.
 	fields, ofCompounds []string
 	score               float64
 }{
 	{[]string{"name"}, nil, 16},
-	{nil, []string{"name.endings"}, 12}, // a Regenjacke is a Jacke
-	{nil, []string{"name.parts"}, 8},    // and a Jackenhalter is not
+	{nil, []string{"name.endings"}, 12}, // "Jacke" in "Regenjacke", which is a jacket
+	{nil, []string{"name.parts"}, 8},    // "Jacke" in "Jackenhalter", which is not a jacket
 	{[]string{"summary"}, []string{"summary.endings"}, 4},
 	{[]string{"details"}, []string{"summary.parts"}, 1},
 }
 
 const (
-	exactPartNumberScore = 10_000
-	fragmentScore        = 10
-	wordsInOrderScore    = 4
-	// shortNameWeight lets the engine's score, which favours a short name, settle ties and no more.
-	shortNameWeight = 0.01
-	// synonymWeight puts what a shopper typed before what the shop takes to mean the same.
-	synonymWeight = 0.9
-	// longestWordWithTypos spares the engine the near spellings of a longer word, which can be too many for it.
-	longestWordWithTypos = 40
+	exactPartNumberScore = 10_000  // outranks any sum of word scores
+	fragmentScore        = 10      // a piece of a part number ranks between a name and a summary
+	wordsInOrderScore    = 4       // prefers a name that has the words in the order typed
+	shortNameWeight      = 0.01    // the engine's own score, which favours short names, only breaks ties
+	minorWordWeight      = 0.05    // an article or a preposition counts for less than any other word
+	synonymWeight        = 0.9     // ranks the typed word above its synonyms
+	longestWordWithTypos = 40      // a longer word can have too many near spellings for the engine
+	maxNearSpellings     = 5       // each near spelling of a word costs a clause
+	longestUnspacedWord  = 3       // a longer run of CJK characters may be several words, which need not be adjacent
+	unspacedOverlap      = "2<70%" // in place of typos, a CJK word may match only in large part
 )
+
+// typoScores score a near spelling in a summary and in a name, each as an exact match one place lower.
+var typoScores = []float64{1, 4}
 
 func scored(filter object, score float64) object {
 	return object{"constant_score": object{"filter": filter, "boost": score}}
 }
 
-func best(queries []object) object { return object{"dis_max": object{"queries": queries}} }
+func bestOf(queries []object) object { return object{"dis_max": object{"queries": queries}} }
 
 func (sc *scope) textFields(names ...string) (fields []string) {
 	for _, language := range sc.textLanguages {
@@ -54,9 +58,9 @@ func fieldsIn(language string, names []string) (fields []string) {
 	return fields
 }
 
-// matching returns the condition that finds and scores a search, or none for a page without words.
-// If it is forgiving, a word may have a typo or be respelt, and any text may be a piece of a part number.
-func (sc *scope) matching(wanted meaning, forgiving bool) []object {
+// matching returns the condition that finds and scores the text, or nil if there is no text. If forgiving is set, a word may
+// have a typo or be respelt, and any text may be a piece of a part number.
+func (sc *scope) matching(wanted expansion, forgiving bool) []object {
 	if wanted.typed == "" {
 		return nil
 	}
@@ -65,7 +69,7 @@ func (sc *scope) matching(wanted meaning, forgiving bool) []object {
 	}
 	ways := []object{sc.withWords(wanted, forgiving && countWords(wanted.words) <= maxWordsWithTypos)}
 	if !wanted.replaced {
-		// Letters alone are more likely a word than a piece of a part number: "men" must not find ELEMENT-1.
+		// Text without a digit is more likely a word than a piece of a part number: "men" must not find ELEMENT-1.
 		ways = append(ways, sc.withPartNumber(wanted.typed, forgiving || strings.ContainsFunc(wanted.typed, unicode.IsDigit)))
 	}
 	if wanted.unfinished && !wanted.replaced {
@@ -74,13 +78,13 @@ func (sc *scope) matching(wanted meaning, forgiving bool) []object {
 	return []object{anyOf(ways...)}
 }
 
-// nameBeginning finds the names that have some words, of which the last may be cut short.
+// nameBeginning finds the names that have all the typed words. The last word may be a prefix.
 func nameBeginning(typed string) object {
 	return object{"match_bool_prefix": object{"name.text": object{"query": typed, "operator": "and"}}}
 }
 
-// withPartNumber finds and scores the families of which the entry or a shown item has a part number or, with
-// orPiece, one that contains it. It asks the items only once, since each time repeats the contract's filter.
+// withPartNumber finds the families in which the text is a part number or, with orPiece, a piece of a part number. It uses a
+// single nested query, since each nested query repeats the contract's filter.
 func (sc *scope) withPartNumber(typed string, orPiece bool) object {
 	in := func(field string) object {
 		ways := []object{scored(term(field, typed), exactPartNumberScore)}
@@ -90,10 +94,10 @@ func (sc *scope) withPartNumber(typed string, orPiece bool) object {
 		return anyOf(ways...)
 	}
 	ofItem := object{"bool": object{"must": in(items + ".part_number"), "filter": sc.shownItems()}}
-	return best([]object{in("listing.part_number"), {"nested": object{"path": items, "score_mode": "max", "query": ofItem}}})
+	return bestOf([]object{in("listing.part_number"), {"nested": object{"path": items, "score_mode": "max", "query": ofItem}}})
 }
 
-func (sc *scope) withWords(wanted meaning, forgiving bool) object {
+func (sc *scope) withWords(wanted expansion, forgiving bool) object {
 	names := sc.textFields("name")
 	optional := []object{{"multi_match": object{"query": wanted.typed, "fields": names, "boost": shortNameWeight}}}
 	if len(wanted.words) > 1 {
@@ -113,15 +117,15 @@ func (sc *scope) withWords(wanted meaning, forgiving bool) object {
 			ways = append(ways, sc.withEach(synonym, false, synonymWeight))
 		}
 		if len(part.synonyms) == 0 && isMinor(part.words[0], sc.textLanguages) {
-			minor = append(minor, best(ways))
+			minor = append(minor, bestOf(ways))
 		} else {
-			required = append(required, best(ways))
+			required = append(required, bestOf(ways))
 		}
 	}
 	if len(required) == 0 {
 		required = minor
 	} else if len(minor) > 0 {
-		optional = append(optional, object{"bool": object{"should": minor, "boost": 0.05}})
+		optional = append(optional, object{"bool": object{"should": minor, "boost": minorWordWeight}})
 	}
 	return object{"bool": object{"must": required, "should": optional}}
 }
@@ -152,23 +156,22 @@ func (sc *scope) withWord(word string, forgiving bool) object {
 			continue
 		}
 		match := in(fields)
-		// A few characters are one word. More may be several, which the text need not have side by side.
-		if unspaced && length <= 3 {
+		if unspaced && length <= longestUnspacedWord {
 			match["type"] = "phrase"
 		}
 		ways = append(ways, scored(object{"multi_match": match}, place.score))
 	}
-	// A word with a digit has no typos: 65l and 55l are different things.
+	// No typo is allowed in a word with a digit: 65l and 55l are different products.
 	if forgiving && length <= longestWordWithTypos && !slices.ContainsFunc([]rune(word), unicode.IsDigit) {
 		for i, field := range []string{"summary", "name"} {
 			match := in(sc.textFields(field))
 			if unspaced {
-				match["operator"], match["minimum_should_match"] = "or", "2<70%"
+				match["operator"], match["minimum_should_match"] = "or", unspacedOverlap
 			} else {
-				match["fuzziness"], match["prefix_length"], match["max_expansions"] = "AUTO", 1, 5
+				match["fuzziness"], match["prefix_length"], match["max_expansions"] = "AUTO", 1, maxNearSpellings
 			}
-			ways = append(ways, scored(object{"multi_match": match}, float64(1+3*i)))
+			ways = append(ways, scored(object{"multi_match": match}, typoScores[i]))
 		}
 	}
-	return best(ways)
+	return bestOf(ways)
 }

@@ -9,8 +9,10 @@ import (
 	"tidelta/internal/index"
 )
 
-// active is the status of a keyword that is in use.
-const active = 1
+const (
+	active         = 1 // the status of a keyword that is in use
+	hitsPerKeyword = 4 // a keyword that is moving between pages is in several documents
+)
 
 // URLs is the reply to a call for URL keywords.
 type URLs struct {
@@ -30,7 +32,7 @@ type URL struct {
 	Page               Page   `json:"page"`
 }
 
-// Page is what a page's head is made from.
+// Page has the texts for the head of an HTML page.
 type Page struct {
 	Type             string `json:"type"`
 	Name             string `json:"name"`
@@ -62,14 +64,14 @@ func (s *Service) URLs(ctx context.Context, values url.Values) (URLs, error) {
 		p.refuse("identifier", "is required")
 	}
 	for i := range keywords {
-		keywords[i] = strings.TrimPrefix(keywords[i], "/") // as in seo.href
+		keywords[i] = strings.TrimPrefix(keywords[i], "/") // seo.href starts with a slash
 	}
 	return answer(ctx, s, p, func(sc *scope) (URLs, error) {
 		found, err := sc.readKeywords(ctx, keywords)
 		if err != nil {
 			return URLs{}, err
 		}
-		if p.id("catalogId") == "" { // a keyword belongs to no catalog
+		if p.id("catalogId") == "" { // a keyword is not tied to a catalog, so its page may be in any
 			sc = sc.inAnyCatalog()
 		}
 		found, err = sc.leadingToShownPages(ctx, found)
@@ -91,9 +93,9 @@ func (s *Service) URLs(ctx context.Context, values url.Values) (URLs, error) {
 	})
 }
 
-// readKeywords returns the newest documents first. While a keyword passes from one thing to another, both have it.
+// readKeywords returns the keywords' documents, newest first.
 func (sc *scope) readKeywords(ctx context.Context, keywords []string) (found []urlDocument, err error) {
-	body := object{"query": all(sc.inLanguage(), terms("identifier.url", keywords)), "size": 4 * len(keywords), "sort": object{"__meta.modified": "desc"}}
+	body := object{"query": all(sc.inLanguage(), terms("identifier.url", keywords)), "size": hitsPerKeyword * len(keywords), "sort": object{"__meta.modified": "desc"}}
 	err = sc.ask(ctx, sc.question(index.URL, body, into(&found)))
 	return found, err
 }
@@ -115,10 +117,7 @@ func (sc *scope) leadingToShownPages(ctx context.Context, urls []urlDocument) ([
 		return nil, err
 	}
 	entries := sc.newEntrySet("identifier")
-	if err := entries.read(ctx, ids[entryToken], nil); err != nil {
-		return nil, err
-	}
-	if err := entries.read(ctx, nil, nil); err != nil { // the products of those that are items
+	if err := entries.readWithProducts(ctx, ids[entryToken]); err != nil {
 		return nil, err
 	}
 	shownCategories := byCategoryID(categories)

@@ -8,29 +8,29 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// These keep a search within the engine's 1,024 clauses.
+// These limits keep a search within the engine's 1,024 clauses.
 const (
 	maxWords          = 32
 	maxWordsWithTypos = 12
 )
 
-// shopperText is what a shopper typed. Nothing in it is an operator.
+// shopperText is the text that a shopper typed. No character in it is an operator.
 type shopperText struct {
-	typed string
-	words []string
-	// unfinished is set if the shopper may still be typing the last word.
-	unfinished bool
+	typed      string
+	words      []string
+	unfinished bool // the shopper may still be typing the last word
 }
 
 func readText(p *params, name string) shopperText {
-	t := shopperText{typed: p.text(name)}
-	if t.words = splitWords(t.typed); countWords(t.words) > maxWords {
+	typed := p.text(name)
+	words := splitWords(typed)
+	if countWords(words) > maxWords {
 		p.refuse(name, "has more than %d words", maxWords)
 	}
-	return t
+	return shopperText{typed: typed, words: words}
 }
 
-// script tells apart the kinds of writing that stand side by side without a space.
+// script is a writing system. In Japanese and Korean text, a change of script separates words without a space.
 type script int
 
 const (
@@ -78,7 +78,7 @@ func splitWords(text string) (words []string) {
 	return words
 }
 
-// joins reports whether a character that is no letter is part of the word before it.
+// joins reports whether r, which is not a letter, continues the word before it.
 func joins(before, r, after rune) bool {
 	switch r {
 	case '.', ',':
@@ -91,7 +91,7 @@ func joins(before, r, after rune) bool {
 	return unicode.IsMark(r) || unicode.Is(unicode.Cf, r) && r != '\u200b'
 }
 
-// countWords counts as the engine will: it makes a word of each Chinese, Japanese or Korean character.
+// countWords counts words as the engine does, to which each Chinese, Japanese or Korean character is a word.
 func countWords(words []string) (count int) {
 	for _, word := range words {
 		if scriptOfWord(word) == spaced {
@@ -113,8 +113,8 @@ func fold(text string) string {
 	}, norm.NFKD.String(text))
 }
 
-// minorWords are articles, and the commonest prepositions and conjunctions. An entry need not have them.
-// The engines' own lists would also drop words that shoppers mean, such as the French "été" and the size "m".
+// minorWords are articles and the commonest prepositions and conjunctions, which an entry need not have. The engines' stop
+// word lists would also drop words that shoppers mean, such as the French "été" and the size "m".
 var minorWords = map[string]string{
 	"da": "af den det en et for i med og til",
 	"de": "aus das dem den der die ein eine fuer fur im in mit und von zu zum zur",
@@ -129,15 +129,15 @@ var minorWords = map[string]string{
 	"sv": "av den det en ett for i med och till",
 }
 
-// isMinor also holds for hiragana, which between other scripts is grammar.
+// isMinor reports whether a word is in minorWords, or in hiragana, which mostly spells grammatical particles.
 func isMinor(word string, languages []string) bool {
 	folded := fold(word)
 	return scriptOfWord(word) == hiragana ||
 		slices.ContainsFunc(languages, func(language string) bool { return slices.Contains(strings.Fields(minorWords[language]), folded) })
 }
 
-// plurals has a language's regular endings, each as "singular/plural". They serve only to find a
-// search term association, whose index is not stemmed.
+// plurals has each language's regular endings, as "singular/plural". They are needed only to find search term associations,
+// whose index is not stemmed.
 var plurals = map[string]string{
 	"da": "/e /er /r",
 	"de": "/e /en /n /s",
@@ -152,9 +152,8 @@ var plurals = map[string]string{
 	"sv": "a/or /ar /er",
 }
 
-// otherNumbers lists what may be a word's plural or its singular.
-func otherNumbers(word, language string) (others []string) {
-	const shortestStem = 3 // or "as" would be the plural of "a"
+func pluralsAndSingulars(word, language string) (others []string) {
+	const shortestStem = 3 // keeps "as" from being the plural of "a"
 	word = fold(word)
 	for endings := range strings.FieldsSeq(plurals[language]) {
 		singular, plural, _ := strings.Cut(endings, "/")

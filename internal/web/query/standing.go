@@ -1,0 +1,154 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// rankedRows limits how many rows are read to find a family's place.
+const rankedRows = 1000
+
+// Standing says whether a product search finds a family, and at which place.
+type Standing struct {
+	// Causes say, in a shop's words, why the family is not found. Each cause is enough by itself.
+	Causes []string
+	// Place counts from 1 among Total rows. It is 0 if there are causes, and rankedRows+1 for any later place.
+	Place, Total int
+	// Unshown is set if no search in this store, language, catalog and contract can find the family.
+	Unshown bool
+}
+
+// Standing tests a family, given by the id of its first entry, against each condition of a product search.
+func (s *Service) Standing(ctx context.Context, values url.Values, family string) (Standing, error) {
+	p := &params{values: values}
+	r := readSearchRequest(p)
+	return answer(ctx, s, p, func(sc *scope) (Standing, error) {
+		reply, err := sc.searchProducts(ctx, r)
+		if err != nil {
+			return Standing{}, err
+		}
+		ps := &productSearch{scope: sc, searchRequest: r}
+		if err := ps.prepare(ctx); err != nil {
+			return Standing{}, err
+		}
+		if ps.category != "" && len(ps.categories) == 0 {
+			return Standing{Causes: []string{"this category is not shown itself"}}, nil
+		}
+		return ps.standing(ctx, reply, family)
+	})
+}
+
+// check is a condition of a product search, and the cause to report if the family fails the condition.
+type check struct {
+	condition object
+	cause     string
+	passed    bool
+}
+
+func (ps *productSearch) standing(ctx context.Context, reply Products, family string) (Standing, error) {
+	wanted, forgiving := expand(ps.text, ps.synonyms, ps.textLanguages[0]), reply.MetaData.Approximate != ""
+	words := ps.matching(wanted, forgiving)
+	shown, allWords := &check{condition: ps.withItem()}, &check{condition: all(append(words, ps.withItem())...), cause: "its text does not match the search"}
+	together := &check{condition: ps.withItem(ps.chosenExcept("")...), cause: "each of the choices fits one of its items, but no one item fits them all"}
+	eachWord, filters := ps.wordChecks(wanted, forgiving), ps.filterChecks(reply.Facets)
+
+	var ranked []entryDocument
+	questions := []question{ps.paged(object{
+		"query": object{"bool": object{"filter": ps.families(together.condition), "must": append([]object{}, words...)}},
+		"size":  rankedRows, "sort": ps.sort(), "_source": "id.catentry",
+	}, into(&ranked))}
+	for _, c := range slices.Concat([]*check{shown, allWords, together}, eachWord, filters) {
+		questions = append(questions, ps.anyFamily(&c.passed, term("id.catentry", family), c.condition))
+	}
+	if err := ps.ask(ctx, questions...); err != nil || !shown.passed {
+		return Standing{Total: reply.Total, Unshown: true}, err
+	}
+
+	standing := Standing{Total: reply.Total, Causes: slices.Concat(failed(allWords, eachWord), failed(together, filters))}
+	if len(standing.Causes) == 0 {
+		standing.Place = cmp.Or(1+slices.IndexFunc(ranked, func(d entryDocument) bool { return d.ID.Entry == family }), rankedRows+1)
+	}
+	return standing, nil
+}
+
+// failed explains a failed check: by the causes of its failed parts if there are any, or else by its own cause.
+func failed(whole *check, parts []*check) (causes []string) {
+	if whole.passed {
+		return nil
+	}
+	for _, part := range parts {
+		if !part.passed {
+			causes = append(causes, part.cause)
+		}
+	}
+	if len(causes) == 0 {
+		return []string{whole.cause}
+	}
+	return causes
+}
+
+func (ps *productSearch) wordChecks(wanted expansion, forgiving bool) (checks []*check) {
+	for _, p := range wanted.parts {
+		if len(p.synonyms) == 0 && isMinor(p.words[0], ps.textLanguages) {
+			continue
+		}
+		var spellings []string
+		for _, words := range append([][]string{p.words}, p.synonyms...) {
+			if len(words) > 0 {
+				spellings = append(spellings, "“"+strings.Join(words, " ")+"”")
+			}
+		}
+		alone := wanted
+		alone.parts = []part{p}
+		cause := strings.Join(spellings, " or ") + " is not in its name, descriptions, keywords or searchable attributes"
+		if len(p.words) == 0 {
+			cause += ", and the shop's search terms put that in place of what was typed"
+		}
+		checks = append(checks, &check{condition: ps.withWords(alone, forgiving && countWords(wanted.words) <= maxWordsWithTypos), cause: cause})
+	}
+	return checks
+}
+
+func (ps *productSearch) filterChecks(facets []Facet) (checks []*check) {
+	// add makes a check from a request that has just one filter.
+	add := func(only searchRequest, locations []locationDocument, format string, args ...any) {
+		alone := &productSearch{scope: ps.scope, searchRequest: only, locations: locations}
+		if conditions := alone.chosenExcept(""); len(conditions) > 0 {
+			checks = append(checks, &check{condition: ps.withItem(conditions...), cause: fmt.Sprintf(format, args...)})
+		}
+	}
+	for _, category := range ps.categories {
+		add(searchRequest{category: ps.category}, nil, "it is not in the category “%s”, or in any below it", category.Name.Raw)
+	}
+	add(searchRequest{minPrice: ps.minPrice, maxPrice: ps.maxPrice}, nil, "it has no price in the range that was asked for")
+	add(searchRequest{inStock: ps.inStock}, nil, "it is not in stock")
+	add(searchRequest{}, ps.locations, "it is not in stock at this location")
+	for _, key := range ps.chosenKeys() {
+		chosen := slices.DeleteFunc(slices.Clone(ps.choices), func(c choice) bool { return c.key != key })
+		if key == priceKey {
+			add(searchRequest{choices: chosen}, nil, "it has no price in the chosen range")
+			continue
+		}
+		name, values := "facet", make([]string, len(chosen))
+		if at := slices.IndexFunc(facets, func(f Facet) bool { return f.Value == chosen[0].field }); at >= 0 {
+			name = facets[at].Name
+		}
+		for i, c := range chosen {
+			values[i] = "“" + c.value + "”"
+		}
+		add(searchRequest{choices: chosen}, nil, "it does not come in the chosen %s, %s", name, strings.Join(values, " or "))
+	}
+	return checks
+}
+
+// Words describes the family's place among the rows.
+func (s Standing) Words() string {
+	if s.Place > rankedRows {
+		return fmt.Sprintf("it comes after the first %d of %d", rankedRows, s.Total)
+	}
+	return fmt.Sprintf("it is number %d of %d", s.Place, s.Total)
+}
