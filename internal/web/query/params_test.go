@@ -100,6 +100,7 @@ func TestParametersWithinTheirLimitsAreAccepted(t *testing.T) {
 		productsByTerm + "a?pageSize=50",
 		productsByTerm + "*?searchTerm=a",
 		productsByTerm + "*",
+		productsByTerm + "*?searchTerm=",
 	} {
 		if reply := get(handler, call); reply.Code != http.StatusServiceUnavailable || reply.Header().Get("Retry-After") == "" {
 			t.Errorf("%.150s: want 503 from the engine, with Retry-After; got %d %s", call, reply.Code, reply.Body)

@@ -118,7 +118,7 @@ func suggestBrands(brands buckets) (suggestions []BrandSuggestion) {
 
 func readUnfinished(p *params) (shopperText, int) {
 	name := "term"
-	if p.values.Get(name) == "*" && p.values.Has("searchTerm") { // HCL's storefronts send the term this way
+	if p.values.Get(name) == "*" && p.text("searchTerm") != "" { // HCL's storefronts send the term this way
 		name = "searchTerm"
 	}
 	t := readText(p, name)
