@@ -24,9 +24,12 @@ type Reads struct {
 	mark    time.Time // when the previous query ended
 }
 
-// LongReads returns Reads with the timeout of a scan of whole tables. One of its queries must raise statement_timeout to
-// match.
-func LongReads() *Reads { return &Reads{timeout: scanTimeout} }
+// LongReads returns Reads with the timeout of a scan of whole tables.
+func LongReads() *Reads {
+	r := &Reads{timeout: scanTimeout + time.Minute} // lets the server's own timeout come first
+	r.batch.Queue(query("session/set_timeout").Text, scanTimeout.Milliseconds())
+	return r
+}
 
 // Collect adds a query whose rows are appended to dst. Each column fills the field of the same name, ignoring case and
 // underscores.

@@ -37,8 +37,8 @@ const (
 	// CallTimeout ends a call to a server that hangs with its socket open. A server that works
 	// gives up sooner, by the statement_timeout in session/configure.
 	CallTimeout = 150 * time.Second
-	// scanTimeout replaces CallTimeout for a query over whole tables. It outlasts the timeout in session/plan_scans.
-	scanTimeout = 31 * time.Minute
+	// scanTimeout is the statement timeout of a query over whole tables. Counting twenty million entries takes minutes.
+	scanTimeout = 30 * time.Minute
 )
 
 // Config says where the Commerce tables are.
@@ -53,6 +53,9 @@ type Config struct {
 
 // DB is a pool of connections to the Commerce database.
 type DB struct {
+	// KnownMirror is set once this process has prepared the database as a mirror.
+	KnownMirror *atomic.Bool
+
 	pool                       *pgxpool.Pool
 	beginSnapshot, beginTicket Query
 	shapes                     *shapes
@@ -89,7 +92,7 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 	}
 	tables := strings.Join(config.Tables, ", ")
 	db := &DB{
-		raw: true, zoneGiven: config.TimeZone != "", guard: new(atomic.Pointer[Guard]),
+		raw: true, zoneGiven: config.TimeZone != "", guard: new(atomic.Pointer[Guard]), KnownMirror: new(atomic.Bool),
 		beginSnapshot: SessionQueries.Render("session/snapshot", tables), beginTicket: SessionQueries.Render("session/ticket", tables),
 	}
 	config.Access.chooseServer(poolConfig)

@@ -116,22 +116,21 @@ func (s *Snapshot) Run(ctx context.Context, r *Reads) error {
 
 // LookUp runs the queries that add collects, with planner settings for finding a few rows by their keys.
 func (s *Snapshot) LookUp(ctx context.Context, add func(*Reads)) error {
-	return s.planned(ctx, "session/plan_lookups", CallTimeout, add)
+	return s.planned(ctx, "session/plan_lookups", &Reads{}, add)
 }
 
 // Scan runs the queries that add collects, with planner settings for reading whole tables.
 func (s *Snapshot) Scan(ctx context.Context, add func(*Reads)) error {
-	return s.planned(ctx, "session/plan_scans", scanTimeout, add)
+	return s.planned(ctx, "session/plan_scans", LongReads(), add)
 }
 
 // PlanFreely restores the planner's usual settings for the queries that follow. Use it for tables that may have no suitable
 // index.
 func (r *Reads) PlanFreely() { r.batch.Queue(query("session/plan_freely").Text) }
 
-func (s *Snapshot) planned(ctx context.Context, plan string, timeout time.Duration, add func(*Reads)) error {
-	r := Reads{timeout: timeout}
+func (s *Snapshot) planned(ctx context.Context, plan string, r *Reads, add func(*Reads)) error {
 	r.batch.Queue(query(plan).Text)
-	add(&r)
+	add(r)
 	r.PlanFreely()
-	return s.Run(ctx, &r)
+	return s.Run(ctx, r)
 }

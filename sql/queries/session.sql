@@ -66,6 +66,10 @@ SELECT set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 
 
 -- name: plan_scans
 -- A query over whole tables stays linear only without nested loops, which the planner picks when
--- it has no statistics, as just after a load. Counting twenty million entries takes minutes.
+-- it has no statistics, as just after a load.
 SELECT set_config('enable_nestloop', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true),
-       set_config('work_mem', '64MB', true), set_config('statement_timeout', '30min', true)
+       set_config('work_mem', '64MB', true)
+
+-- name: set_timeout
+-- Sets the statement timeout to $1 milliseconds for the rest of the transaction.
+SELECT set_config('statement_timeout', $1::bigint::text, true)
