@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,45 +18,47 @@ import (
 	"tidelta/sql/state"
 )
 
-// Changes wait in memory until there are this many steps, or this many bytes of records.
-const maxSteps, maxBytes = 5000, 16 << 20
+// Queued changes are written when either limit is reached, which bounds their memory.
+const (
+	maxSteps = 5000     // for many small rows
+	maxBytes = 16 << 20 // for records with large texts
+)
 
-// applier turns records into commits, each of which holds only whole transactions of the source.
+// applier turns records into commits, each of which contains only whole transactions of the source.
 type applier struct {
-	db     *sql.DB
-	tables mirrordb.Tables
-	writer *mirrordb.Writer
-	health mirrordb.Health
-	// beforeCommit may refuse a commit.
-	beforeCommit func(context.Context) error
+	db           *sql.DB
+	tables       mirrordb.Tables
+	writer       *mirrordb.Writer
+	health       mirrordb.Health
+	beforeCommit func(context.Context) error // if set, its error prevents the commit
 
-	// progress includes every record that was taken. committed is the progress that the database holds.
+	// progress includes every record that was handled, and committed is the progress that the database has.
 	progress, committed mirrordb.Progress
 	steps               []step
-	bytes               int
+	bytes               int  // the size of the records behind steps
 	dirty               bool // there is something to commit
 	current             transaction
-	// spilled is set once a part of the current transaction has been sent to the database. Nothing is committed until that transaction ends.
+	// spilled is set once part of the current transaction has been written. Nothing can be committed until its end.
 	spilled bool
-	// resent names the transaction that a connector's restart has interrupted, any of whose changes may come twice.
-	resent   string
-	arrivals map[string]mirrordb.Arrival // as of the last step that was written
-	doubles  *doubles
+	// resent is the id of the transaction that a connector's restart interrupted. Its changes may come twice.
+	resent     string
+	arrivals   map[string]mirrordb.Arrival // the moved rows among the written steps
+	duplicates duplicates
 
-	lastCommitted time.Time // at the source, of the newest change taken
-	changedAt     time.Time // when a change was last committed here
-	heard         heard
-	// seemsLate is the age of Db2's newest change by its own clock: its delay, plus the difference between two time zones.
+	lastCommitted time.Time // when the source committed the newest handled change
+	changedAt     time.Time // when a change was last committed in the mirror
+	notifications notifications
+	// seemsLate is the apparent age of Db2's newest change: its real delay, plus any difference in time zones.
 	seemsLate time.Duration
 }
 
-// transaction is the source transaction whose changes are coming. Its zero value is none.
+// transaction is the source transaction whose changes are arriving. Between transactions its id is empty.
 type transaction struct {
-	id        string
-	announced bool // an END will follow its last change
-	log       int  // see debezium.Source.Position
-	origin    mirrordb.Origin
-	// The applier's progress, and its number of steps, before the transaction's first change.
+	id         string
+	endFollows bool // an END record will come right after the last change
+	log        int  // see debezium.Source.Position
+	origin     mirrordb.Origin
+	// These are the applier's progress and number of steps before the transaction's first change.
 	progress mirrordb.Progress
 	steps    int
 }
@@ -72,9 +73,9 @@ func newApplier(ctx context.Context, db *sql.DB, tables mirrordb.Tables) (*appli
 		return nil, err
 	}
 	a := &applier{db: db, tables: tables, writer: writer, progress: progress, committed: progress.Clone(), dirty: true}
-	a.doubles, a.arrivals = newDoubles(), map[string]mirrordb.Arrival{}
+	a.arrivals = map[string]mirrordb.Arrival{}
 	maps.Copy(a.arrivals, progress.Arrivals)
-	// A stop stands until the mirror has got past it, or `status` would call a mirror well that is about to stop again.
+	// Stopped stays set until a record is applied, or `status` would call a mirror healthy that is about to stop again.
 	a.health = mirrordb.Health{Stopped: saved.Health.Stopped, HeardAt: saved.Health.HeardAt, Delay: saved.Health.Delay}
 	if progress.Copied != "" && progress.Copied != tables.Digest() {
 		a.progress.Incomplete = cmp.Or(progress.Incomplete, "it has new tables or columns: give the connector what "+
@@ -83,14 +84,14 @@ func newApplier(ctx context.Context, db *sql.DB, tables mirrordb.Tables) (*appli
 	return a, nil
 }
 
-// take handles the topic's next record.
-func (a *applier) take(ctx context.Context, record *kgo.Record) error {
+// handle queues the topic's next record, and writes the queue if it is full.
+func (a *applier) handle(ctx context.Context, record *kgo.Record) error {
 	if a.progress.PassedOver {
-		a.beginLaterSnapshot(record)
+		a.beginAtomicSnapshot()
 	}
 	err := a.interpret(record)
-	if errors.As(err, new(*debezium.SettingError)) {
-		// The whole transactions before the record are sound.
+	if isStop(err) {
+		// The complete transactions before the bad record can still be committed.
 		return cmp.Or(a.commit(ctx), fmt.Errorf("at offset %d, %w", record.Offset, err))
 	} else if err != nil {
 		place := fmt.Sprintf("%s/%d@%d", record.Topic, record.Partition, record.Offset)
@@ -99,14 +100,15 @@ func (a *applier) take(ctx context.Context, record *kgo.Record) error {
 		}
 	}
 	a.progress.Next, a.dirty = record.Offset+1, true
-	if a.bytes += len(record.Value); len(a.steps) < maxSteps && a.bytes < maxBytes {
+	a.bytes += len(record.Value)
+	if len(a.steps) < maxSteps && a.bytes < maxBytes {
 		return nil
 	}
 	return a.makeRoom(ctx)
 }
 
 // interpret turns a record into steps and progress. A SettingError stops the mirror. Any other error
-// says that the record is a stranger's, which holds no row and becomes a dead letter.
+// means that the record is not the connector's, and makes it a dead letter.
 func (a *applier) interpret(record *kgo.Record) error {
 	if record.Attrs.IsControl() {
 		return nil
@@ -117,11 +119,11 @@ func (a *applier) interpret(record *kgo.Record) error {
 	}
 	a.health.HeardAt = record.Timestamp
 	switch {
-	case (m.Op != "" || m.Subject != "") && a.doubles.meet(record.Value):
+	case (m.Op != "" || m.Subject != "") && a.duplicates.isRepeat(record.Value):
 	case m.Op != "":
-		return a.takeChange(m, record)
+		return a.handleChange(m, record)
 	case m.Subject != "":
-		return a.takeNotification(m, record)
+		return a.handleNotification(m, record.Timestamp)
 	case a.current.id != "" && m.Ends(a.progress.Source.Connector, a.current.id):
 		log := a.progress.Logs[a.current.log]
 		if log.At != nil {
@@ -139,49 +141,49 @@ func isFromConnector(record *kgo.Record) bool {
 		slices.ContainsFunc(record.Headers, func(h kgo.RecordHeader) bool { return strings.HasPrefix(h.Key, "__debezium.") })
 }
 
-// takeChange drops a change that the connector has sent before, and keeps track of the transaction that a new one is in.
-func (a *applier) takeChange(m *debezium.Message, record *kgo.Record) error {
+// handleChange queues a change, unless it was delivered before, and keeps track of the current transaction.
+func (a *applier) handleChange(m *debezium.Message, record *kgo.Record) error {
 	table := a.tables[strings.ToLower(m.Source.Table)]
 	if err := a.checkSource(m.Source, table); err != nil {
 		return err
 	}
-	// The outbox tells transactions apart by a number. Ours are negative, unlike PostgreSQL's.
+	// The outbox tells transactions apart by a number. The mirror's are negative, to differ from PostgreSQL's.
 	origin := mirrordb.Origin{Transaction: -1 - record.Offset, Committed: record.Timestamp}
 	if m.Op == debezium.Read {
-		// A snapshot reads the row as it now is, so it is never a replay.
+		// A snapshot reads the row's current state, so its rows are never outdated.
 		origin.Transaction = -1
 		if a.progress.Snapshot.Running {
 			a.progress.Snapshot.Rows++
 		}
-		return a.unlessChangesFlow(a.gather(table, m, origin, false))
+		return a.tolerateMisfit(a.queue(table, m, origin, false))
 	}
 
-	id, announced := m.TransactionID()
+	id, endFollows := m.TransactionID()
 	log, at := m.Source.Position()
 	known := a.progress.Logs[log]
 	order := slices.Compare(at, known.At)
 	// Changes of the current transaction may safely be applied twice, since none is committed before the last.
 	inCurrent := id != "" && id == a.current.id
-	replayed := at != nil && !inCurrent && (order < 0 || order == 0 && slices.Contains(known.Ended, id))
+	seenBefore := at != nil && !inCurrent && (order < 0 || order == 0 && slices.Contains(known.Ended, id))
 	if strings.EqualFold(m.Source.Table, debezium.SignalTable) && m.Op == debezium.Create {
-		a.progress.Signal.LooksOld = replayed
+		a.progress.Signal.LooksOld = seenBefore
 	}
-	if replayed {
+	if seenBefore {
 		return nil
 	}
 	if !inCurrent && (at == nil || order > 0) {
 		a.endTransaction()
 	}
-	committed, told := m.Source.Committed()
-	if told && committed.Before(origin.Committed) { // the source's clock may be ahead
+	committed, zoneKnown := m.Source.Committed()
+	if zoneKnown && committed.Before(origin.Committed) { // the source's clock may be ahead
 		origin.Committed = committed
-	} else if !told {
+	} else if !zoneKnown {
 		a.seemsLate = record.Timestamp.Sub(committed)
 	}
 	if a.current.id == "" && id != "" && table != nil {
-		a.current = transaction{id, announced, log, origin, a.progress.Clone(), len(a.steps)}
+		a.current = transaction{id, endFollows, log, origin, a.progress.Clone(), len(a.steps)}
 	}
-	if a.current.id != "" && a.current.id != laterSnapshot {
+	if a.current.id != "" && a.current.id != atomicSnapshot {
 		origin = a.current.origin
 	}
 	a.lastCommitted = origin.Committed
@@ -189,15 +191,16 @@ func (a *applier) takeChange(m *debezium.Message, record *kgo.Record) error {
 		if a.progress.Logs == nil {
 			a.progress.Logs = map[int]mirrordb.LogProgress{}
 		}
-		a.progress.Logs[log], a.progress.Replaying = mirrordb.LogProgress{At: at}, false
+		a.progress.Logs[log] = mirrordb.LogProgress{At: at}
+		a.progress.Redelivering = false
 	}
-	if a.progress.Replaying && at != nil {
+	if a.progress.Redelivering && at != nil {
 		a.resent = id
 	}
-	return a.gather(table, m, origin, inCurrent || order == 0 || a.spilled)
+	return a.queue(table, m, origin, inCurrent || order == 0 || a.spilled)
 }
 
-// checkSource learns the source from the first row, and refuses a later row that is from another.
+// checkSource learns the source from the first row, and refuses a later row from another source.
 func (a *applier) checkSource(s debezium.Source, table *mirrordb.Table) error {
 	known, found := a.progress.Source, mirrordb.Source{Connector: s.Connector, Name: s.Name, Database: s.Database, Schema: s.Schema}
 	if table == nil || !table.Commerce { // a shop's own table may be in another schema
@@ -217,14 +220,14 @@ func otherSource(known mirrordb.Source, other string) error {
 		Mend:  "give that connector's transforms.one.replacement another topic, or set its topic.prefix and database back"}
 }
 
-// endTransaction lets the current transaction be committed, unless a snapshot that must be applied whole has become a part of it.
+// endTransaction lets the current transaction be committed, unless an atomic snapshot has joined it.
 func (a *applier) endTransaction() {
-	if a.current.id != "" && !a.isInLaterSnapshot() {
+	if a.current.id != "" && !a.isInAtomicSnapshot() {
 		a.current, a.spilled, a.dirty = transaction{}, false, true
 	}
 }
 
-// commit writes and commits the whole transactions that have gathered.
+// commit writes and commits the complete transactions in the queue.
 func (a *applier) commit(ctx context.Context) error {
 	progress, whole := a.progress, len(a.steps)
 	if a.current.id != "" {
@@ -241,26 +244,28 @@ func (a *applier) commit(ctx context.Context) error {
 			return err
 		}
 	}
-	progress.Arrivals = maps.Clone(a.arrivals)
+	progress.Arrivals = a.arrivals
 	if err := a.writer.Commit(ctx, progress); err != nil {
-		return refused(err)
+		return stopIfRefused(err)
 	}
 	if progress.Next != a.committed.Next {
 		a.health.Stopped = ""
 	}
 	a.committed, a.dirty = progress.Clone(), false
-	a.steps, a.current.steps = slices.Delete(a.steps, 0, whole), 0
+	a.steps = slices.Delete(a.steps, 0, whole)
+	a.current.steps = 0
 	if a.current.id == "" {
 		a.bytes = 0
 	}
 	if !a.lastCommitted.IsZero() {
-		a.health.Delay, a.lastCommitted, a.changedAt = max(0, time.Since(a.lastCommitted)), time.Time{}, time.Now()
+		a.health.Delay = max(0, time.Since(a.lastCommitted))
+		a.lastCommitted, a.changedAt = time.Time{}, time.Now()
 	}
 	return nil
 }
 
-// makeRoom frees the memory that the steps hold, by committing the whole transactions among them. If they
-// are all of the current transaction, it sends them to the database without a commit.
+// makeRoom shortens the queue by committing its complete transactions. If the whole queue belongs to the current
+// transaction, makeRoom writes it without a commit.
 func (a *applier) makeRoom(ctx context.Context) error {
 	hadWhole := a.current.id == "" || a.current.steps > 0
 	if err := a.commit(ctx); err != nil || hadWhole {
@@ -269,6 +274,7 @@ func (a *applier) makeRoom(ctx context.Context) error {
 	if err := a.write(ctx, a.steps); err != nil {
 		return err
 	}
-	a.steps, a.bytes, a.spilled = slices.Delete(a.steps, 0, len(a.steps)), 0, true
-	return refused(a.writer.Flush(ctx))
+	a.steps, a.bytes = slices.Delete(a.steps, 0, len(a.steps)), 0
+	a.spilled = true
+	return stopIfRefused(a.writer.Flush(ctx))
 }

@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"tidelta/internal/retry"
 	"tidelta/internal/testing/records"
 	"tidelta/internal/testing/testbed"
+	"tidelta/sql/changes"
 	"tidelta/sql/mirrordb"
 	"tidelta/sql/shop"
 )
@@ -31,14 +33,14 @@ func added(id int) records.Change {
 
 const prices = "SELECT id, price FROM item"
 
-// newShop has had a snapshot of the items 1 and 2, which cost 10, and of an empty table.
+// newShop returns a mirror after its first snapshot: the items 1 and 2 cost 10, and the table "other" is empty.
 func newShop(t *testing.T) *bed {
 	b := newBed(t, table("item", 1, "id:bigint owner:bigint price:integer note:text"), table("other", 1, "id:bigint"))
 	b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": {item(1, 10), item(2, 10)}, "other": nil})...)
 	return b
 }
 
-// sendRefresh answers a refresh of newShop's tables.
+// sendRefresh sends the connector's snapshot of newShop's tables, in answer to the refresh of that number.
 func (b *bed) sendRefresh(number int64, items ...records.Row) {
 	b.t.Helper()
 	b.send(b.oracle.Snapshot(refreshID(number), map[string][]records.Row{"item": items, "other": nil})...)
@@ -51,7 +53,7 @@ func TestOnlyWholeTransactionsAreCommitted(t *testing.T) {
 	b.expect(prices, "(1,11) (2,10)")
 	b.expectReported("(1)")
 
-	// The connector crashes, and sends the first again, and then only the rest of the second.
+	// The connector crashes, delivers the first transaction again, and then only the rest of the second.
 	b.send(records.Anew(first)...)
 	b.expect(prices, "(1,11) (2,10)")
 	b.send(second[2:]...)
@@ -75,13 +77,14 @@ func TestATransactionLargerThanMemoryIsWholeAcrossACrash(t *testing.T) {
 	large := b.oracle.Transaction(changes...)
 	b.send(slices.Concat(small, large[:len(large)-1])...)
 	if len(b.steps) >= maxSteps {
-		t.Errorf("%d changes are held in memory", len(b.steps))
+		t.Errorf("%d changes are kept in memory", len(b.steps))
 	}
 	b.expect(prices, "(1,11) (2,10)")
 	b.expectReported("(1)")
 
 	next := b.committed.Next
-	if b.restart(); b.progress.Next != next || b.progress.Next > 10 {
+	b.restart()
+	if b.progress.Next != next || b.progress.Next > 10 {
 		t.Fatalf("it goes on at offset %d, past the large transaction's first change", b.progress.Next)
 	}
 	b.send(large...)
@@ -90,14 +93,14 @@ func TestATransactionLargerThanMemoryIsWholeAcrossACrash(t *testing.T) {
 	b.expect("SELECT sum(cardinality(keys)), count(DISTINCT xact) FROM tidelta.outbox", count+",1)")
 }
 
-func TestAReplayOfOneThreadOfAClusterDoesNotUndoAnothers(t *testing.T) {
+func TestRedeliveryOfOneThreadOfAClusterDoesNotUndoAnothers(t *testing.T) {
 	b := newShop(t)
 	b.oracle.Thread = 2
 	all := b.oracle.Transaction(priced(1, 10, 11))
 	b.oracle.Thread = 1
 	all = slices.Concat(all, b.oracle.Transaction(priced(1, 11, 12)), b.oracle.Transaction(priced(2, 10, 12)))
 	b.send(slices.Concat(all, records.Anew(all))...)
-	b.oracle.Thread, b.oracle.SCN = 3, 0 // a thread that lags is no replay
+	b.oracle.Thread, b.oracle.SCN = 3, 0 // a new redo thread's changes are new, even at a lower SCN
 	b.send(b.oracle.Transaction(added(3))...)
 	b.expect(prices, "(1,12) (2,12) (3,1)")
 }
@@ -159,7 +162,7 @@ func TestARowThatDoesNotFitStopsItsWholeTransaction(t *testing.T) {
 
 func TestARowWithoutItsEnvelopeIsKnownByItsKey(t *testing.T) {
 	b := newShop(t)
-	err := b.take(t.Context(), &kgo.Record{Offset: b.progress.Next, Key: []byte(`{"OFFER_ID":1}`), Value: []byte(`{"OFFER_ID":1,"PRICE":"11"}`)})
+	err := b.handle(t.Context(), &kgo.Record{Offset: b.progress.Next, Key: []byte(`{"OFFER_ID":1}`), Value: []byte(`{"OFFER_ID":1,"PRICE":"11"}`)})
 	if err == nil || !strings.Contains(err.Error(), "lost Debezium's envelope") {
 		t.Errorf("got %v, want a stop", err)
 	}
@@ -203,7 +206,7 @@ func TestABatchThatComesTwiceIsAppliedOnce(t *testing.T) {
 	b.send(batch...)
 	b.send(batch[4:]...)
 	b.expect(prices, "(1,11) (2,10)")
-	b.send(batch...) // nor does its signal's row pass for a log that has gone back
+	b.send(batch...) // the repeated row of the signal table must not look like a log that has gone back
 	b.expect(prices, "(1,11) (2,10)")
 }
 
@@ -252,11 +255,11 @@ func TestALaterSnapshotIsCommittedWhole(t *testing.T) {
 	snapshot := b.oracle.Snapshot("", map[string][]records.Row{"item": rows, "other": nil})
 	allButTheEnd := snapshot[:len(snapshot)-1]
 	b.send(allButTheEnd...)
-	b.endTransaction() // as a silence does
+	b.endTransaction() // a session does this after a silence
 	b.send()
 	b.expect(prices, "(1,10) (2,10)")
 
-	// The connector is killed in a transaction this time, and has lost its offsets.
+	// This time the connector is killed in the middle of a transaction, loses its offsets, and starts a snapshot.
 	b.restart()
 	b.send(slices.Concat(b.oracle.Transaction(priced(1, 10, 11), priced(2, 10, 11))[:2], allButTheEnd)...)
 	b.expect(prices, "(1,10) (2,10)")
@@ -273,7 +276,8 @@ func TestASnapshotMustHaveAllTheTablesOfRangesOrNone(t *testing.T) {
 	if b.committed.Copied != "" || !strings.Contains(b.committed.Incomplete, "without the tables CFCATGROUP") {
 		t.Errorf("after a snapshot that has the terms and not the filters: %+v", b.committed)
 	}
-	if b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": nil})...); b.committed.Copied == "" {
+	b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": nil})...)
+	if b.committed.Copied == "" {
 		t.Errorf("after a snapshot that has neither: %+v", b.committed)
 	}
 }
@@ -285,11 +289,13 @@ func TestAFirstSnapshotCountsOnlyIfItIsWholeAndHasEveryTable(t *testing.T) {
 		t.Errorf("after a snapshot that lacks a table: %+v", b.committed)
 	}
 	crashed := b.oracle.Snapshot("", map[string][]records.Row{"item": {item(2, 10)}, "other": nil})
-	if b.send(crashed[:len(crashed)-1]...); b.committed.Copied != "" {
+	b.send(crashed[:len(crashed)-1]...)
+	if b.committed.Copied != "" {
 		t.Error("a snapshot counts before it is complete")
 	}
 	b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": {item(3, 10)}, "other": nil})...)
-	if b.expect(prices, "(3,10)"); b.committed.Copied == "" || b.committed.Incomplete != "" {
+	b.expect(prices, "(3,10)")
+	if b.committed.Copied == "" || b.committed.Incomplete != "" {
 		t.Errorf("after a whole snapshot: %+v", b.committed)
 	}
 	b.expectReported("")
@@ -300,11 +306,13 @@ func TestARefreshDoesNotCountIfItFailedToReadAnOptionalTable(t *testing.T) {
 	optional.Optional = true
 	b := newBed(t, table("item", 1, "id:bigint price:integer"), optional)
 	onlyItems := map[string][]records.Row{"item": {item(1, 10)}}
-	if b.send(b.oracle.Snapshot("", onlyItems)...); !b.committed.Ready() || b.committed.Incomplete != "" {
+	b.send(b.oracle.Snapshot("", onlyItems)...)
+	if !b.committed.Ready() || b.committed.Incomplete != "" {
 		t.Errorf("after a snapshot of a source that lacks the table: %+v", b.committed)
 	}
 	failure := b.oracle.Notification(refreshID(1), "TABLE_SCAN_COMPLETED", records.Row{"scanned_collection": "WCS.OTHER", "status": "SQL_EXCEPTION"})
-	if b.send(slices.Insert(b.oracle.Snapshot(refreshID(1), onlyItems), 1, failure)...); !strings.Contains(b.committed.Incomplete, "OTHER") {
+	b.send(slices.Insert(b.oracle.Snapshot(refreshID(1), onlyItems), 1, failure)...)
+	if !strings.Contains(b.committed.Incomplete, "OTHER") {
 		t.Errorf("after a refresh that could not read it: %+v", b.committed)
 	}
 }
@@ -319,7 +327,7 @@ func TestALargeLoadIntoAnEmptyTableDoesNotReadThatTableAgainAndAgain(t *testing.
 		}
 		b.send(b.oracle.Transaction(changes...)...)
 	}
-	// A connection hands in its statistics when it ends.
+	// The restart closes the writer's connection, which flushes its statistics.
 	b.restart()
 	const statistics = "FROM pg_stat_user_tables WHERE relname = 'other'"
 	testbed.Must(t, retry.Poll(t.Context(), 20*time.Millisecond, func() (bool, error) {
@@ -338,7 +346,7 @@ func TestAfterASkipABlankThatMayBeWrongIsFetched(t *testing.T) {
 	b.expect("SELECT of, key FROM tidelta.mirror_wanted", "(item,1)")
 }
 
-func TestALogThatHasGoneBackIsNotTakenForAReplay(t *testing.T) {
+func TestALogThatHasGoneBackIsNotTakenForRedelivery(t *testing.T) {
 	b := newShop(t)
 	b.oracle.SCN = 100
 	b.send(b.oracle.Transaction(priced(1, 10, 11))...)
@@ -388,4 +396,13 @@ func TestATruncateReportsEveryRow(t *testing.T) {
 	b.send(b.oracle.Begin(), bytes.Replace(b.oracle.Change(added(1)), []byte(`"op":"c"`), []byte(`"op":"t"`), 1), b.oracle.End())
 	b.expect(prices, "")
 	b.expectReported("(1) (2)")
+}
+
+func TestWorkOnAMirrorFilesNoReceiptsAndAsksTheDatabaseNothing(t *testing.T) {
+	b := newShop(t)
+	ended, cancel := context.WithCancel(t.Context())
+	cancel() // any query with this context fails
+	work, err := changes.StartWork(ended, b.db)
+	testbed.Must(t, err)
+	testbed.Must(t, work.File(ended, b.db, []changes.Receipt{{Subject: shop.SubjectEntry, Keys: []int64{1}}}))
 }

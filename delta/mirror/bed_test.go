@@ -18,7 +18,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// bed is an applier on a database of its own, with no Kafka.
+// bed is the test fixture: an applier with a database of its own, to which a test gives records without Kafka.
 type bed struct {
 	*testbed.Database
 	*applier
@@ -26,7 +26,8 @@ type bed struct {
 	oracle *records.Connector
 }
 
-// table declares one that reports the first of its columns, which are written "name:type". The first keys of them are its key.
+// table declares a table whose changed rows report their first column. columns lists "name:type" pairs, and keys is
+// the number of leading columns that make the primary key.
 func table(name string, keys int, columns string) shop.Table {
 	var all []shop.Column
 	for field := range strings.FieldsSeq(columns) {
@@ -50,7 +51,7 @@ func newBed(t *testing.T, tables ...shop.Table) *bed {
 	return b
 }
 
-// restart drops all that is not committed, as a crash does.
+// restart replaces the applier and loses its uncommitted work, as a crash does.
 func (b *bed) restart() {
 	if b.writer != nil {
 		b.writer.Close(b.t.Context())
@@ -61,10 +62,10 @@ func (b *bed) restart() {
 	b.applier = a
 }
 
-// try applies records as one poll would.
+// try applies and commits records, as one poll of the topic would.
 func (b *bed) try(values ...[]byte) error {
 	for _, value := range values {
-		if err := b.take(b.t.Context(), &kgo.Record{Topic: "source", Offset: b.progress.Next, Value: value, Timestamp: time.Now()}); err != nil {
+		if err := b.handle(b.t.Context(), &kgo.Record{Topic: "source", Offset: b.progress.Next, Value: value, Timestamp: time.Now()}); err != nil {
 			return err
 		}
 	}
@@ -84,7 +85,7 @@ func (b *bed) expectStop(says string, values ...[]byte) {
 	b.restart()
 }
 
-// text gives a query's rows in order, as "(1,a) (2,b)".
+// text returns a query's rows, sorted, in the form "(1,a) (2,b)".
 func (b *bed) text(query string) (rows string) {
 	b.t.Helper()
 	err := b.Conn.QueryRow(b.t.Context(), "SELECT coalesce(string_agg(found::text, ' ' ORDER BY found), '') FROM ("+query+") found").Scan(&rows)
@@ -99,14 +100,14 @@ func (b *bed) expect(query, want string) {
 	}
 }
 
-// expectReported checks the keys in the outbox, and empties it.
+// expectReported checks the keys in the outbox, and empties the outbox.
 func (b *bed) expectReported(want string) {
 	b.t.Helper()
 	b.expect("SELECT DISTINCT unnest(keys) FROM tidelta.outbox WHERE cause = 'mirror'", want)
 	b.Exec("DELETE FROM tidelta.outbox")
 }
 
-// recorded returns the values of a file's records. A tombstone has none.
+// recorded returns the values of the records in a file of testdata. A tombstone's value is empty.
 func recorded(t *testing.T, name string) (values [][]byte) {
 	content, err := os.ReadFile("testdata/" + name)
 	testbed.Must(t, err)

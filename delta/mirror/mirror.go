@@ -1,15 +1,15 @@
 // Package mirror copies a Commerce database that tidelta cannot read itself, from the records that
 // Debezium publishes, and reports what changes to the outbox.
 //
-//	mirror.go    sets up, and applies nothing while the connector's records cannot be trusted
-//	session.go   reads the source topic
-//	applier.go   keeps the source's transactions whole, and drops what a connector sends again
-//	row.go       turns a record into a row's change
-//	doubles.go   knows a record that was written to the topic twice
-//	moved.go     keeps the rows that one statement moves onto each other's keys
-//	write.go     writes the changes that have gathered
-//	snapshot.go  follows snapshots, and removes what a full one did not bring
-//	signals.go   asks the connector for a snapshot, for a large text, or whether we have caught up
+//	mirror.go      sets up, and stops while the connector's records cannot be trusted
+//	session.go     reads the source topic
+//	applier.go     keeps the source's transactions whole, and drops changes that are delivered again
+//	row.go         turns a record into a row's change
+//	duplicates.go  recognises a record that was written to the topic twice
+//	moved.go       keeps the rows that one statement moves onto each other's keys
+//	write.go       writes the queued changes
+//	snapshot.go    follows snapshots, and removes the rows that a full snapshot did not bring
+//	signals.go     asks the connector for a refresh, a large text or a pulse
 package mirror
 
 import (
@@ -22,15 +22,21 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tidelta/delta/mirror/debezium"
+	"tidelta/internal/background"
 	"tidelta/internal/retry"
 	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/mirrordb"
-	"tidelta/sql/state"
 )
 
-// thenRefresh follows the advice on what to mend.
-const thenRefresh = ", then run `tidelta mirror refresh`"
+const (
+	// thenRefresh ends a message that tells the operator what to mend.
+	thenRefresh = ", then run `tidelta mirror refresh`"
+	// restAfterError keeps a lasting failure from opening sessions in a tight loop.
+	restAfterError = time.Second
+	// idleInterval is how often a mirror that is not ready, or has stopped, checks whether it can go on.
+	idleInterval = 2 * tickInterval
+)
 
 // Mirror applies one env's source topic to its database.
 type Mirror struct {
@@ -39,17 +45,18 @@ type Mirror struct {
 	DB      *sql.DB
 	Kafka   *producer.Producer
 	Retries *retry.Tracker
-	// Wake ends the poller's rest once changes are in the outbox.
-	Wake func(...state.Loop)
+	// Reported rings when changes are in the outbox, to wake the poller.
+	Reported background.Bell
 
 	tables mirrordb.Tables
 }
 
-// Prepare makes the mirror's tables. It comes before the database is migrated.
+// Prepare creates the mirror's tables. It must be called before the database is migrated.
 func (m *Mirror) Prepare(ctx context.Context) (err error) {
 	if err := m.Create(ctx, m.DB); err != nil {
 		return err
 	}
+	m.DB.KnownMirror.Store(true)
 	m.tables, err = m.Read(ctx, m.DB)
 	return err
 }
@@ -58,10 +65,11 @@ func (m *Mirror) Prepare(ctx context.Context) (err error) {
 // rows, so that indexes can be built from it. Only the leader calls it.
 func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) error {
 	tasks, ctx := errgroup.WithContext(ctx)
-	tasks.Go(func() error { return m.run(ctx) })
+	job := background.Job{Name: "mirror", Turn: m.follow, Rest: background.Every(restAfterError)}
+	tasks.Go(func() error { return background.Run(ctx, m.Retries, job) })
 	tasks.Go(func() error {
-		err := retry.Poll(ctx, 2*tickInterval, func() (bool, error) {
-			saved, _ := mirrordb.ReadSaved(ctx, m.DB) // run reports a database that is down
+		err := retry.Poll(ctx, idleInterval, func() (bool, error) {
+			saved, _ := mirrordb.ReadSaved(ctx, m.DB) // the job reports a database that is down
 			return saved.Progress.Ready(), nil
 		})
 		if err != nil {
@@ -72,11 +80,12 @@ func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) err
 	return tasks.Wait()
 }
 
-// run follows the topic, and opens a new session after each failure or stop.
-func (m *Mirror) run(ctx context.Context) error {
-	for skipFor := int64(0); ; {
+// follow applies the source topic until a session fails. A SettingError stops the mirror until the operator acts.
+func (m *Mirror) follow(ctx context.Context) error {
+	var skipFor int64
+	for {
 		var s *session
-		// Only opening is retried here, or the tracker would go on showing an outage that has ended.
+		// Opening has its own retries, so that `status` stops showing an outage as soon as a session is open.
 		err := m.Retries.Until(ctx, "mirror", func() (err error) {
 			s, err = m.open(ctx, skipFor)
 			return err
@@ -84,35 +93,34 @@ func (m *Mirror) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		skipFor = 0
-		err = s.follow(ctx)
-		s.close(ctx)
-
-		var stop *debezium.SettingError
-		if errors.As(err, &stop) {
-			slog.Error("the mirror has stopped", "error", err)
-			s.health.Stopped = err.Error() + thenRefresh
-			err = m.Retries.Until(ctx, "mirror", func() (err error) {
-				skipFor, err = m.holdStill(ctx, s)
-				return err
-			})
-		} else if ctx.Err() == nil {
-			slog.Warn("the mirror goes back to its last commit", "error", err)
-			err = retry.Sleep(ctx, time.Second)
+		err = s.run(ctx)
+		if !isStop(err) {
+			if ctx.Err() == nil {
+				slog.Warn("the mirror goes back to its last commit", "error", err)
+			}
+			return ctx.Err()
 		}
+		slog.Error("the mirror has stopped", "error", err)
+		s.health.Stopped = err.Error() + thenRefresh
+		err = m.Retries.Until(ctx, "mirror", func() (err error) {
+			skipFor, err = m.stayStopped(ctx, s)
+			return err
+		})
 		if err != nil {
 			return err
 		}
 	}
 }
 
-// holdStill keeps a mirror stopped until a refresh is asked for or the topic is made anew. It returns
-// the number of the refresh that is due, or 0.
-func (m *Mirror) holdStill(ctx context.Context, stopped *session) (refresh int64, err error) {
-	if err := mirrordb.NoteHealth(ctx, m.DB, stopped.health); err != nil {
+func isStop(err error) bool { return errors.As(err, new(*debezium.SettingError)) }
+
+// stayStopped waits until a refresh is asked for or the topic is recreated. It returns the number of the
+// refresh that is due, or 0.
+func (m *Mirror) stayStopped(ctx context.Context, stopped *session) (refresh int64, err error) {
+	if err := mirrordb.SaveHealth(ctx, m.DB, stopped.health); err != nil {
 		return 0, err
 	}
-	err = retry.Poll(ctx, 3*tickInterval, func() (bool, error) {
+	err = retry.Poll(ctx, idleInterval, func() (bool, error) {
 		due, err := mirrordb.ReadDue(ctx, m.DB)
 		if err != nil {
 			return false, err
@@ -122,7 +130,7 @@ func (m *Mirror) holdStill(ctx context.Context, stopped *session) (refresh int64
 			return true, nil
 		}
 		if due.RefreshAsked > stopped.committed.RefreshEnded {
-			refresh = due.RefreshAsked // one that has not ended will also bring what the old topic held
+			refresh = due.RefreshAsked // if the topic is recreated, an unfinished refresh makes up for the lost records
 		}
 		topic, err := m.Kafka.EnsureMirrorTopics(ctx)
 		return topic.ID != stopped.topic.ID, err
@@ -130,18 +138,18 @@ func (m *Mirror) holdStill(ctx context.Context, stopped *session) (refresh int64
 	return refresh, err
 }
 
-// Followed lists what the connector must send for a definition.
+// Followed lists the tables and columns that the connector must send.
 func Followed(d mirrordb.Definition) (tables []debezium.Table) {
 	custom := d.CustomTables()
 	for _, table := range d.Tables {
 		if slices.Contains(custom, table.Name) {
 			continue
 		}
-		captured := debezium.Table{Name: table.Name, Optional: table.Optional}
+		followed := debezium.Table{Name: table.Name, Optional: table.Optional}
 		for _, column := range table.Columns() {
-			captured.Columns = append(captured.Columns, column.Name)
+			followed.Columns = append(followed.Columns, column.Name)
 		}
-		tables = append(tables, captured)
+		tables = append(tables, followed)
 	}
 	for _, name := range custom {
 		tables = append(tables, debezium.Table{Name: name})

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"tidelta/delta/mirror/debezium"
 	"tidelta/sql/mirrordb"
 )
 
@@ -14,7 +13,7 @@ import (
 //
 //	delete A, insert B, delete B, insert A
 //
-// The mirror holds one row for a key, so "insert B" replaces the row that "delete B" is about. That delete must be dropped.
+// The mirror has one row for each key, so "insert B" replaces the row that "delete B" is about. That delete must be dropped.
 
 // spareMovedRows returns a table's changes without the deletes of rows that an insert has already replaced.
 func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, changes []*rowChange) ([]*rowChange, error) {
@@ -22,9 +21,13 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 	if len(suspects) == 0 && len(a.arrivals) == 0 && !slices.ContainsFunc(changes, func(c *rowChange) bool { return c.resent }) {
 		return changes, nil
 	}
-	taken, err := a.takenKeys(ctx, table, suspects)
+	stored, err := a.storedRows(ctx, table, suspects)
 	if err != nil {
 		return nil, err
+	}
+	taken := make(map[string]bool, len(suspects))
+	for i, row := range stored {
+		taken[suspects[i].key] = row != nil
 	}
 	kept := make([]*rowChange, 0, len(changes))
 	for _, change := range changes {
@@ -32,7 +35,7 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 		arrival, shared := a.arrivals[name]
 		shared = shared && arrival.Transaction == change.transaction
 		switch {
-		// An update of a row that has arrived changes what its own delete would say of it.
+		// An update of a moved row is recorded too, since that row's own delete would have the updated values.
 		case change.inserted && taken[change.key] && change.transaction != "", shared && !change.Gone:
 			a.arrivals[name] = mirrordb.Arrival{Transaction: change.transaction, Values: slices.Clone(change.Values)}
 		case change.Gone && shared:
@@ -40,22 +43,23 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 			if change.isNotAbout(arrival.Values) {
 				continue
 			}
-			// The values do not say which row is meant, so the connector is asked for the key. Until it answers, we take
-			// the delete to be about the replaced row, unless that may have been a leftover which the source did not have.
-			if !change.resent && !change.doubtful && !change.mode.Note {
+			// The delete fits both rows, so the connector is asked for the key. Meanwhile the delete is taken to be about
+			// the replaced row, unless that row may have been a stale leftover which the source did not have.
+			if !change.resent && !change.mayBeStale && !change.mode.MarkSeen {
 				a.writer.Want(table, []mirrordb.Change{change.Change})
 				continue
 			}
 			change.wanted = true
-		case change.Gone && change.resent: // it may have been dropped the first time
+		case change.Gone && change.resent: // this delete may have been dropped when it first came
 			change.wanted = true
 		}
-		taken[change.key], kept = !change.Gone, append(kept, change)
+		taken[change.key] = !change.Gone
+		kept = append(kept, change)
 	}
 	return kept, nil
 }
 
-// insertsThatMayBeMoves leaves out the others, so that a load of new rows costs no reads.
+// insertsThatMayBeMoves returns only the inserts that go with a delete, so that loading new rows costs no reads.
 func insertsThatMayBeMoves(changes []*rowChange) (inserts []*rowChange) {
 	if !slices.ContainsFunc(changes, func(c *rowChange) bool { return c.inserted }) {
 		return nil
@@ -74,23 +78,6 @@ func insertsThatMayBeMoves(changes []*rowChange) (inserts []*rowChange) {
 	return inserts
 }
 
-// takenKeys says of each insert's key whether the database has a row there.
-func (a *applier) takenKeys(ctx context.Context, table *mirrordb.Table, inserts []*rowChange) (map[string]bool, error) {
-	taken := make(map[string]bool, len(inserts))
-	if len(inserts) == 0 {
-		return taken, nil
-	}
-	asked := make([]mirrordb.Change, len(inserts))
-	for i, insert := range inserts {
-		asked[i] = insert.Change
-	}
-	stored, err := a.writer.Stored(ctx, table, asked)
-	for i, row := range stored {
-		taken[inserts[i].key] = row != nil
-	}
-	return taken, refused(err)
-}
-
 // followsDelete reports whether the next change may come straight after a delete in its table, as the insert of a move does.
 func (a *applier) followsDelete(table *mirrordb.Table, continues bool) bool {
 	if len(a.steps) == 0 {
@@ -100,13 +87,13 @@ func (a *applier) followsDelete(table *mirrordb.Table, continues bool) bool {
 	return last != nil && last.Gone && last.table == table
 }
 
-// forgetArrivalsBefore drops those of earlier transactions, whose replaced rows were leftovers that no delete will name.
+// forgetArrivalsBefore drops the arrivals of earlier transactions. They replaced stale rows, for which no delete will come.
 func (a *applier) forgetArrivalsBefore(transaction string) {
 	maps.DeleteFunc(a.arrivals, func(_ string, arrival mirrordb.Arrival) bool { return arrival.Transaction != transaction })
 }
 
-// isNotAbout reports whether a delete describes some other row than one with these values. A blank says nothing, since
-// PostgreSQL sends blanks for the columns that it did not log.
+// isNotAbout reports whether the delete's old values differ from row. Blank values are ignored, since PostgreSQL
+// sends blanks for the columns that it did not log.
 func (c *rowChange) isNotAbout(row []*string) bool {
 	before, err := valuesOf(c.table, c.deletion, c.deletion.Before, false)
 	if err != nil || len(row) != len(before) {
@@ -122,6 +109,3 @@ func (c *rowChange) isNotAbout(row []*string) bool {
 	}
 	return false
 }
-
-// canShareKeys reports whether two rows of a source can have one key for a moment. MySQL checks each row at once.
-func canShareKeys(source debezium.Source) bool { return source.Connector != debezium.MySQL }

@@ -14,7 +14,7 @@ func rekeyed(from, to, price int) []records.Change {
 
 const wantedKeys = "SELECT DISTINCT key FROM tidelta.mirror_wanted"
 
-// newShopOfTwoPrices has item 1 at 10 and item 2 at 20.
+// newShopOfTwoPrices returns a mirror in which item 1 costs 10 and item 2 costs 20.
 func newShopOfTwoPrices(t *testing.T) *bed {
 	b := newShop(t)
 	b.send(b.oracle.Transaction(priced(2, 10, 20))...)
@@ -33,7 +33,7 @@ func TestRowsThatSwapTheirKeysAreBothKept(t *testing.T) {
 	b.expectReported("(1) (2)")
 	b.expect(wantedKeys, "")
 
-	// One transaction swaps them twice and deletes one. The next shifts the other onto a free key, and deletes it there.
+	// One transaction swaps the two rows twice and deletes item 2. The next moves item 1 to the free key, and deletes it there.
 	b.send(b.oracle.Transaction(slices.Concat(swap(20, 10), swap(10, 20), rekeyed(2, 0, 10)[:1])...)...)
 	b.expect(prices, "(1,20)")
 	b.send(b.oracle.Transaction(slices.Concat(rekeyed(1, 2, 20), rekeyed(2, 0, 20)[:1])...)...)
@@ -48,10 +48,12 @@ func TestEqualRowsThatShiftTheirKeysAreBothKept(t *testing.T) {
 
 func TestAShiftOfKeysLargerThanMemoryLosesNoRow(t *testing.T) {
 	b := newShop(t)
-	const rows, by = 2 * maxSteps, maxSteps
+	const rows = 2 * maxSteps
+	const by = maxSteps
 	var load, shift []records.Change
 	for id := 100; id < 100+rows; id++ {
-		load, shift = append(load, records.Change{Table: "item", After: item(id, id)}), append(shift, rekeyed(id, id+by, id)...)
+		load = append(load, records.Change{Table: "item", After: item(id, id)})
+		shift = append(shift, rekeyed(id, id+by, id)...)
 	}
 	b.send(b.oracle.Transaction(load...)...)
 	b.send(b.oracle.Transaction(shift...)...)
@@ -64,7 +66,7 @@ func TestASwapOutlivesASilenceAndARestartInItsMiddle(t *testing.T) {
 			b := newShopOfTwoPrices(t)
 			all := b.oracle.Transaction(swap(10, 20)...)
 			b.send(all[:cut]...)
-			b.endTransaction() // as a silence does
+			b.endTransaction() // a session does this after a silence
 			b.send()
 			b.restart()
 			b.send(all[cut:]...)
@@ -100,7 +102,7 @@ func TestASwapThatAConnectorSendsAgainFetchesTheRowInDoubt(t *testing.T) {
 }
 
 func TestARowThatTheSourceHasLostIsNotKeptAsOneThatMoved(t *testing.T) {
-	b := newShop(t) // its source has lost item 2, and the log does not show that
+	b := newShop(t) // the mirror has item 2, which has left the source without a trace in the log
 	refresh := b.oracle.Snapshot(refreshID(1), map[string][]records.Row{"item": {item(1, 10)}, "other": nil})
 	cameAndWent := b.oracle.Transaction(records.Change{Table: "item", After: item(2, 5)}, records.Change{Table: "item", Before: item(2, 5)})
 	b.send(slices.Insert(refresh, 1, cameAndWent...)...)

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// The records in testdata were written by Debezium: by its MySQL connector on MySQL, by its Db2
-// connector on the stand-in, and by the Oracle connector's parsers and converters from redo SQL.
+// Debezium itself wrote the records in testdata. Its MySQL connector ran on MySQL, its Db2 connector ran on a
+// stand-in for Db2, and its Oracle connector's parsers and converters were given redo SQL.
 
 func TestOraclesMessagesGiveExactValuesInBothForms(t *testing.T) {
 	b := newBed(t, table("t", 2, "id:bigint language_id:integer kind:text published:integer price:numeric seq:float "+
@@ -33,21 +33,23 @@ func TestOraclesMessagesGiveExactValuesInBothForms(t *testing.T) {
 	}
 }
 
-func TestAPriceDoesNotGoBackWhenMySQLsConnectorReplays(t *testing.T) {
+func TestAPriceDoesNotGoBackWhenMySQLsConnectorDeliversAgain(t *testing.T) {
 	b := newBed(t, table("offerprice", 2, "offer_id:bigint currency:text price:numeric"), table("offer", 1, "offer_id:bigint catentry_id:bigint"),
 		table("catentry", 1, "catentry_id:bigint startdate:timestamp"), table("nokey", 1, "a:integer b:integer"))
 	var states []string
-	for _, value := range recorded(t, "mysql-3.7.1-with-replay.jsonl") {
-		if b.send(value); b.committed.Copied != "" {
+	for _, value := range recorded(t, "mysql-3.7.1-with-redelivery.jsonl") {
+		b.send(value)
+		if b.committed.Copied != "" {
 			states = append(states, b.text("SELECT offer_id, price FROM offerprice")+" of "+b.text("SELECT offer_id FROM offer"))
 		}
 	}
 	want := []string{"(1,17.50000) (2,5.00000) of (1) (2)", "(1,17.50000) of (1)", "(1,1.00000) of (1)", "(1,2.00000) of (1)"}
-	if states = slices.Compact(states); !slices.Equal(states, want) {
+	states = slices.Compact(states)
+	if !slices.Equal(states, want) {
 		t.Errorf("the mirror went through %q, want %q", states, want)
 	}
 	b.expect("TABLE catentry", `(-2,) (3,) (3074457345616676669,"2026-03-01 12:00:00.123456")`)
-	b.expect("TABLE nokey", "") // it was truncated
+	b.expect("TABLE nokey", "") // the recording truncates this table
 	b.expect("TABLE tidelta.dead_letter", "")
 }
 
@@ -55,7 +57,11 @@ func TestDb2sLongTextIsKeptUntilItHasBeenFetched(t *testing.T) {
 	b := newBed(t, table("catentry", 1, "catentry_id:bigint price:numeric"),
 		table("catentdesc", 2, "catentry_id:bigint language_id:integer name:text longdescription:text"))
 	values := recorded(t, "db2-3.7.1-on-h2.jsonl")
-	const snapshotEnds, firstEnd, secondEnd = 12, 16, 24
+	const (
+		snapshotEnds = 12 // the number of records up to the end of the snapshot
+		firstEnd     = 16 // the number of records up to the end of the first transaction
+		secondEnd    = 24 // the number of records up to the end of the second transaction
+	)
 	b.send(values[:snapshotEnds]...)
 	b.expectReported("")
 
@@ -73,7 +79,7 @@ func TestDb2sLongTextIsKeptUntilItHasBeenFetched(t *testing.T) {
 	b.expectReported("(2)")
 }
 
-// db2Change is an insert of the Db2 connector's, in the transaction that commits at 0x100.
+// db2Change returns the Db2 connector's record of an insert, in a transaction that commits at the LSN 0x100.
 func db2Change(id, changeLSN int, at time.Time) []byte {
 	return fmt.Appendf(nil, `{"op":"c","after":{"ID":%d},"transaction":{"id":"0:0:100"},"source":{"connector":"db2","name":"shop",`+
 		`"db":"MALL","schema":"WCS","table":"ITEM","commit_lsn":"0:0:100","change_lsn":"0:0:%x","ts_ms":%d}}`, id, changeLSN, at.UnixMilli())
@@ -82,7 +88,7 @@ func db2Change(id, changeLSN int, at time.Time) []byte {
 func TestDb2sChangesThatFollowASilenceAreKeptThoughTheirPlaceIsEarlier(t *testing.T) {
 	b := newBed(t, table("item", 1, "id:bigint"))
 	b.send(db2Change(1, 0x90, time.Now()))
-	b.endTransaction() // as a silence does
+	b.endTransaction() // a session does this after a silence
 	b.send(db2Change(2, 0x20, time.Now()), []byte(`{"status":"END","id":"0:0:100"}`))
 	b.expect("TABLE item", "(1) (2)")
 }

@@ -17,40 +17,39 @@ type rowChange struct {
 	table *mirrordb.Table
 	key   string
 	mode  mirrordb.Mode
-	// blanks are the columns that an update says were blank and still are. An update says the same of a
-	// column that the source did not log, so they are checked against the mirror's row.
-	blanks []int
-	// doubtful is set if the mirror's row may be out of date, so that a mismatch proves nothing.
-	doubtful bool
-	// wanted is set if the connector must be asked for the row.
-	wanted bool
+	// blanks are the columns that are blank both before and after an update. A column that the source did not log
+	// looks the same, so blanks are checked against the mirror's row.
+	blanks     []int
+	mayBeStale bool // the mirror's row may be out of date, so a mismatch proves nothing
+	wanted     bool // the connector must be asked for the row
 
-	// These are for spareMovedRows, and are set only if the source's rows can share a key.
+	// Only spareMovedRows reads the fields below.
 	transaction   string
-	resent        bool // see applier.resent
+	resent        bool // the change may have come before
 	inserted      bool
-	followsDelete bool              // of an insert
-	deletion      *debezium.Message // of a delete
+	followsDelete bool              // the previous change may have deleted from the same table
+	deletion      *debezium.Message // the record, if the change is a delete
 }
 
 func (c *rowChange) keyText() string {
 	return strings.ReplaceAll(strings.TrimSuffix(c.key, "\x00"), "\x00", ", ")
 }
 
-// unsent is the value of a column that keeps what is stored. It is compared by its address.
+// unsent marks a column that keeps its stored value. It is compared by address.
 var unsent = new(mirrordb.Unsent)
 
-// gather adds the step for a change. A table that is not mirrored is nil. continues says that the change may not be its transaction's first.
-func (a *applier) gather(table *mirrordb.Table, m *debezium.Message, origin mirrordb.Origin, continues bool) (err error) {
+// queue adds the step for a change. table is nil if it is not mirrored. continues is set if earlier changes of the
+// same transaction may have come.
+func (a *applier) queue(table *mirrordb.Table, m *debezium.Message, origin mirrordb.Origin, continues bool) (err error) {
 	if table == nil {
 		return nil
 	}
 	mode := a.mode()
-	change := &rowChange{table: table, mode: mode, doubtful: a.progress.Incomplete != ""}
+	change := &rowChange{table: table, mode: mode, mayBeStale: a.progress.Incomplete != ""}
 	change.Origin, change.Gone = origin, m.Op == debezium.Delete
 	switch m.Op {
 	case debezium.Truncate:
-		a.then(func() { a.writer.RemoveAll(table, origin, mode) })
+		a.queueCall(func() { a.writer.Remove(table, false, origin, mode) })
 		return nil
 	case debezium.Delete:
 		change.Values, err = valuesOf(table, m, m.Before, true)
@@ -69,11 +68,11 @@ func (a *applier) gather(table *mirrordb.Table, m *debezium.Message, origin mirr
 	change.key = key.String()
 	change.wanted = slices.Contains(change.Values, unsent) && a.mayLackText(m)
 	if m.Op == debezium.Update && a.mayOmitColumns(m) {
-		if change.blanks, err = blanksOf(change, m); err != nil {
+		if err := change.findBlanks(m); err != nil {
 			return err
 		}
 	}
-	if m.Op != debezium.Read && canShareKeys(m.Source) {
+	if m.Op != debezium.Read && m.Source.Connector != debezium.MySQL { // MySQL never lets two rows share a key
 		change.transaction, _ = m.TransactionID()
 		change.resent = a.resent != "" && change.transaction == a.resent
 		change.inserted, change.followsDelete = m.Op == debezium.Create, a.followsDelete(table, continues)
@@ -85,24 +84,24 @@ func (a *applier) gather(table *mirrordb.Table, m *debezium.Message, origin mirr
 	return nil
 }
 
-// mayLackText reports whether a large text that a change left out may differ from the stored one.
+// mayLackText reports whether a large text that a change left out may differ from the stored text.
 func (a *applier) mayLackText(m *debezium.Message) bool {
 	switch {
 	case m.Op == debezium.Read:
 		return false
-	case m.Source.Connector == debezium.Db2: // it logs none at all
+	case m.Source.Connector == debezium.Db2: // Db2 never logs large texts
 		return true
 	}
-	// The others leave out only a text that is unchanged. But a new key has no stored row, and a
+	// Other sources leave out only an unchanged text. But a new key has no stored text, and a
 	// refresh leaves out a row that changes while it is being read.
 	return m.Op == debezium.Create || a.progress.Snapshot.Incremental
 }
 
 func (a *applier) mode() mirrordb.Mode {
-	return mirrordb.Mode{Report: a.progress.Copied != "", Note: a.progress.Snapshot.Running && !a.isFirstSnapshot()}
+	return mirrordb.Mode{Report: a.progress.Copied != "", MarkSeen: a.progress.Snapshot.Running && !a.isFirstSnapshot()}
 }
 
-// valuesOf reads an image for each of a table's columns, or only for its key.
+// valuesOf returns the image's value for each of the table's columns, or only for the key's columns.
 func valuesOf(table *mirrordb.Table, m *debezium.Message, image debezium.Image, onlyKey bool) ([]*string, error) {
 	values := make([]*string, len(table.Columns))
 	for i, column := range table.Columns {
@@ -119,7 +118,7 @@ func valuesOf(table *mirrordb.Table, m *debezium.Message, image debezium.Image, 
 		}
 		value, err := m.Value(field, image[field], column.Type)
 		switch {
-		case errors.As(err, new(*debezium.SettingError)):
+		case isStop(err):
 			return nil, fmt.Errorf("%s is %w", nameOf(table, i), err)
 		case err != nil:
 			return nil, misfit(table, image, i, err.Error())
@@ -134,15 +133,15 @@ func valuesOf(table *mirrordb.Table, m *debezium.Message, image debezium.Image, 
 	return values, nil
 }
 
-// misfitError is the SettingError of one row, which says nothing against the connector's other records.
+// misfitError is a SettingError that concerns only one row. The connector's other records can be trusted.
 type misfitError struct{ error }
 
 func (e misfitError) Unwrap() error { return e.error }
 
 func isMisfit(err error) bool { return errors.As(err, new(misfitError)) }
 
-// misfit stops the mirror at a value that its column cannot hold. Going on without the change could widen what
-// a buyer sees, since the row may be an exclusion.
+// misfit stops the mirror at a value that does not fit its column. Skipping the change could widen what a
+// buyer sees, since the row may be a contract's exclusion.
 func misfit(table *mirrordb.Table, image debezium.Image, column int, what string) error {
 	var key []string
 	for _, part := range table.Key {
@@ -158,29 +157,29 @@ func nameOf(table *mirrordb.Table, column int) string {
 	return strings.ToUpper(table.Name + "." + table.Columns[column].Name)
 }
 
-// mayOmitColumns reports whether an update's blanks should be checked against the mirror's row. That takes a
-// source that can be set to log only some columns, and a row that cannot be newer than the update.
+// mayOmitColumns reports whether an update's blanks should be checked against the mirror's row. The check needs a
+// source that can be set to log only some columns, and a stored row that is not newer than the update.
 func (a *applier) mayOmitColumns(m *debezium.Message) bool {
 	committed, _ := m.Source.Committed()
 	return (m.Source.Connector == debezium.Oracle || m.Source.Connector == debezium.MySQL) &&
-		!a.progress.Replaying && committed.After(a.progress.AheadUntil)
+		!a.progress.Redelivering && committed.After(a.progress.AheadUntil)
 }
 
-// blanksOf returns the columns that are blank both before and after an update.
-func blanksOf(change *rowChange, m *debezium.Message) (blanks []int, err error) {
-	if !slices.ContainsFunc(change.Values, isBlank) {
-		return nil, nil
+// findBlanks sets c.blanks from the record of an update.
+func (c *rowChange) findBlanks(m *debezium.Message) error {
+	if !slices.ContainsFunc(c.Values, isBlank) {
+		return nil
 	}
-	before, err := valuesOf(change.table, m, m.Before, false)
-	if isMisfit(err) && change.doubtful { // the update mends a row that a refresh could not store
-		before, err = change.Values, nil
+	before, err := valuesOf(c.table, m, m.Before, false)
+	if isMisfit(err) && c.mayBeStale { // the update mends a row that a refresh could not store
+		before, err = c.Values, nil
 	}
 	for i := range before {
-		if isBlank(before[i]) && sameBlank(before[i], change.Values[i]) {
-			blanks = append(blanks, i)
+		if isBlank(before[i]) && sameBlank(before[i], c.Values[i]) {
+			c.blanks = append(c.blanks, i)
 		}
 	}
-	return blanks, err
+	return err
 }
 
 // blank matches what Debezium sends for a NOT NULL column that it has no value for, in Debezium's spelling or PostgreSQL's.
@@ -190,12 +189,12 @@ func isBlank(value *string) bool { return value == nil || blank.MatchString(*val
 
 func sameBlank(blank, other *string) bool { return isBlank(other) && (blank == nil) == (other == nil) }
 
-// checkAgainst compares a change's blanks with the row that it replaces.
+// checkAgainst stops the mirror if a column of c.blanks is not blank in the row that the change replaces.
 func (c *rowChange) checkAgainst(row []*string) error {
 	for _, column := range c.blanks {
 		switch {
 		case row[column] == unsent || sameBlank(c.Values[column], row[column]):
-		case c.doubtful:
+		case c.mayBeStale:
 			c.Values[column], c.wanted = unsent, true
 		default:
 			return &debezium.SettingError{

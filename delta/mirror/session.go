@@ -12,17 +12,18 @@ import (
 	"tidelta/delta/mirror/debezium"
 	"tidelta/producer"
 	"tidelta/sql/mirrordb"
-	"tidelta/sql/state"
 )
 
 const (
-	// tickInterval is how often we check whether `wait` or `mirror refresh` has asked for something.
-	tickInterval   = 100 * time.Millisecond
+	// tickInterval is the longest that a request by `wait` or `mirror refresh` goes unnoticed.
+	tickInterval = 100 * time.Millisecond
+	// healthInterval limits how often the health is written, since it changes with every record.
 	healthInterval = time.Second
-	topicInterval  = 5 * time.Second
-	// A transaction for which no END is promised counts as whole after this long a silence.
+	// topicInterval is how soon an idle mirror notices that its topic was altered. A busy mirror checks at each commit.
+	topicInterval = 5 * time.Second
+	// A transaction with no prompt END counts as whole after this silence. A shorter silence would split transactions.
 	silenceEnds = 2 * time.Second
-	// fetchBytes counts compressed bytes. A connector's records are so alike that they unpack to many times as much.
+	// fetchBytes is small because it counts compressed bytes, and a connector's records unpack to many times as much.
 	fetchBytes = 512 << 10
 )
 
@@ -34,43 +35,45 @@ type session struct {
 	client  *kgo.Client
 	topic   producer.SourceTopic
 	end     int64 // the topic's end, as last seen
-	read    int64 // the offset after the last record that was fetched
+	fetched int64 // the offset after the last record that was fetched
 
 	caughtUp                        bool // the session has read to the topic's end at least once
 	lastRecord, lastTick, lastCheck time.Time
-	noted                           mirrordb.Health
-	notedAt                         time.Time
+	savedHealth                     mirrordb.Health
+	savedAt                         time.Time
 }
 
-// open starts a session. If skipFor is the number of a refresh, it passes over all that the topic
-// holds, since that refresh will bring every row anew.
-func (m *Mirror) open(ctx context.Context, skipFor int64) (_ *session, err error) {
-	s := &session{Mirror: m, lastRecord: time.Now()}
-	if s.topic, err = m.Kafka.EnsureMirrorTopics(ctx); err != nil {
+// open starts a session. If skipFor is the number of a refresh, the session skips every record that is on the
+// topic, since that refresh will bring every row again.
+func (m *Mirror) open(ctx context.Context, skipFor int64) (*session, error) {
+	topic, err := m.Kafka.EnsureMirrorTopics(ctx)
+	if err != nil {
 		return nil, err
 	}
-	var start int64
-	if start, s.end, err = m.Kafka.SourceOffsets(ctx); err != nil {
+	start, end, err := m.Kafka.SourceOffsets(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if s.applier, err = newApplier(ctx, m.DB, m.tables); err != nil {
+	a, err := newApplier(ctx, m.DB, m.tables)
+	if err != nil {
 		return nil, err
 	}
+	s := &session{Mirror: m, applier: a, signals: signals{Mirror: m, applier: a}, topic: topic, end: end, lastRecord: time.Now()}
 	if skipFor > 0 {
 		s.skipTo(s.topic.ID, s.end, skipFor)
 	} else if s.progress.Next == 0 {
 		s.progress.TopicID = s.topic.ID
 	}
-	s.read = s.progress.Next
-	if skipFor == 0 && start <= s.read && s.read <= s.end {
-		s.read = max(start, s.read-doublesWindow) // the records to come may be doubles of the last that were applied
+	s.fetched = s.progress.Next
+	if skipFor == 0 && start <= s.fetched && s.fetched <= s.end {
+		s.fetched = max(start, s.fetched-duplicateWindow) // new records may duplicate the last applied records
 	}
-	s.signals = signals{Mirror: m, applier: s.applier}
 	// The empty commit shows that we can write, and shuts out a former leader.
-	if err = s.commit(ctx); err == nil {
+	err = s.commit(ctx)
+	if err == nil {
 		s.client, err = m.Kafka.NewClient(
-			kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{s.topic.Name: {0: kgo.NewOffset().At(s.read)}}),
-			kgo.ConsumeResetOffset(kgo.NoResetOffset()), // the default would skip a gap in silence
+			kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{s.topic.Name: {0: kgo.NewOffset().At(s.fetched)}}),
+			kgo.ConsumeResetOffset(kgo.NoResetOffset()), // the default would silently skip lost records
 			kgo.FetchMaxBytes(fetchBytes),
 			kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
 	}
@@ -81,20 +84,18 @@ func (m *Mirror) open(ctx context.Context, skipFor int64) (_ *session, err error
 	return s, nil
 }
 
-func (s *session) close(ctx context.Context) {
-	s.client.Close()
-	s.writer.Close(ctx)
-}
-
-// follow returns only with an error.
-func (s *session) follow(ctx context.Context) error {
+// run applies records until there is an error, and then closes the session.
+func (s *session) run(ctx context.Context) error {
+	defer s.writer.Close(ctx)
+	defer s.client.Close()
 	if s.Kafka.SourceIsCompacted(ctx) {
 		return &debezium.SettingError{Found: s.topic.Name + " is compacted, which tears transactions", Mend: "set its cleanup.policy to delete"}
 	}
 	s.beforeCommit = s.checkTopic
 	err := s.checkTopic(ctx)
 	for err == nil {
-		if err = s.poll(ctx); err == nil && time.Since(s.lastTick) >= tickInterval {
+		err = s.poll(ctx)
+		if err == nil && time.Since(s.lastTick) >= tickInterval {
 			err = s.tick(ctx)
 		}
 	}
@@ -109,7 +110,7 @@ func (s *session) poll(ctx context.Context) error {
 	switch err := fetches.Err(); {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case s.read >= s.progress.Next && errors.Is(err, kerr.OffsetOutOfRange) || errors.As(err, new(*kgo.ErrDataLoss)):
+	case s.fetched >= s.progress.Next && errors.Is(err, kerr.OffsetOutOfRange) || errors.As(err, new(*kgo.ErrDataLoss)):
 		return &debezium.SettingError{
 			Found: fmt.Sprintf("%s no longer holds offset %d, so changes are lost", s.topic.Name, s.progress.Next),
 			Mend:  "raise its retention.ms and retention.bytes if tidelta was down for longer than they allow"}
@@ -118,33 +119,34 @@ func (s *session) poll(ctx context.Context) error {
 	}
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) { s.end = max(s.end, p.LastStableOffset) })
 	for record := range fetches.RecordsAll() {
-		s.read = record.Offset + 1
+		s.fetched = record.Offset + 1
 		if record.Offset < s.progress.Next {
-			s.doubles.meet(record.Value)
+			s.duplicates.isRepeat(record.Value)
 			continue
 		}
-		if err := s.take(ctx, record); err != nil {
+		if err := s.handle(ctx, record); err != nil {
 			return err
 		}
 		s.lastRecord = time.Now()
 	}
 	if s.progress.Next >= s.end {
 		s.caughtUp, s.health.Stopped = true, ""
-		if !s.current.announced && time.Since(s.lastRecord) > silenceEnds {
+		if !s.current.endFollows && time.Since(s.lastRecord) > silenceEnds {
 			s.endTransaction()
 		}
 	}
 	changedAt := s.changedAt
 	err := s.commit(ctx)
 	if s.changedAt != changedAt {
-		s.Wake(state.Poller)
+		s.Reported.Ring()
 	}
 	return err
 }
 
-// checkTopic comes before each commit, since with a second partition we would hold only a part of a transaction.
+// checkTopic runs before each commit, since with a second partition the mirror would see only part of a transaction.
 func (s *session) checkTopic(ctx context.Context) (err error) {
-	if s.topic, err = s.Kafka.EnsureMirrorTopics(ctx); err != nil {
+	s.topic, err = s.Kafka.EnsureMirrorTopics(ctx)
+	if err != nil {
 		return err
 	}
 	s.lastCheck = time.Now()
@@ -161,7 +163,7 @@ func (s *session) checkTopic(ctx context.Context) (err error) {
 	return nil
 }
 
-// tick does the work that goes by the clock: it checks the topic, sends signals and stores the mirror's health.
+// tick does the periodic work: it checks the topic, sends signals and stores the mirror's health.
 func (s *session) tick(ctx context.Context) error {
 	s.lastTick = time.Now()
 	if time.Since(s.lastCheck) > topicInterval {
@@ -174,19 +176,20 @@ func (s *session) tick(ctx context.Context) error {
 			return err
 		}
 	}
-	// Before we have caught up, the answer to a former leader's signal may still be unread.
+	// Until the session has caught up, the answer to a former leader's signal may still be unread.
 	if s.caughtUp {
-		if err := s.signals.attend(ctx); err != nil {
+		if err := s.signals.advance(ctx); err != nil {
 			return err
 		}
 	}
-	s.health.Snapshot, s.health.Unread = mirrordb.SnapshotStatus{}, max(0, s.end-s.progress.Next)
-	if s.isInLaterSnapshot() {
+	s.health.Unread = max(0, s.end-s.progress.Next)
+	s.health.Snapshot = mirrordb.SnapshotStatus{}
+	if s.isInAtomicSnapshot() {
 		s.health.Snapshot = s.progress.Snapshot.Status()
 	}
-	if s.health == s.noted && !s.notedAt.IsZero() || time.Since(s.notedAt) < healthInterval {
+	if s.health == s.savedHealth && !s.savedAt.IsZero() || time.Since(s.savedAt) < healthInterval {
 		return nil
 	}
-	s.noted, s.notedAt = s.health, time.Now()
-	return mirrordb.NoteHealth(ctx, s.DB, s.health)
+	s.savedHealth, s.savedAt = s.health, time.Now()
+	return mirrordb.SaveHealth(ctx, s.DB, s.health)
 }

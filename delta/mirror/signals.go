@@ -13,46 +13,50 @@ import (
 )
 
 const (
-	// A pulse is a signal that asks for a snapshot of pulseTable, which is small and never empty. Its answer passes
+	// A pulse is a signal that asks for a snapshot of pulseTable, which is small and never empty. The answer passes
 	// through the source's log, and so comes after every change that was committed before the signal.
 	pulseTable = "language"
-	// pulseAfter is how long the source may be quiet before we send a pulse. An idle Db2 connector sends nothing by itself.
+	// pulseAfter is how long the source may be quiet before a pulse is sent. An idle Db2 connector sends nothing.
 	pulseAfter = time.Minute
-	// A signal is sent again if the connector says nothing of it for this long. After the connector has restarted, that is sooner.
-	resendAfter, resendRefreshAfterStart = 30 * time.Minute, time.Minute
-	// A refresh waits this long for the answer to an earlier signal, which may have been lost.
-	refreshWaits     = 2 * time.Minute
+	// resendAfter is how long a silent connector gets before a signal is sent again. Resending repeats the snapshot.
+	resendAfter = 30 * time.Minute
+	// resendRefreshAfterStart replaces resendAfter when the connector restarts, since a restart can lose the refresh.
+	resendRefreshAfterStart = time.Minute
+	// refreshWaits limits how long a refresh waits for the answer to an earlier signal, which may have been lost.
+	refreshWaits = 2 * time.Minute
+	// restAfterFailure keeps a connector that cannot take snapshots from being asked at every tick.
 	restAfterFailure = 10 * time.Second
-	// With more rows wanted than this, their whole table is asked for.
+	// maxWantedKeys bounds the size of a signal's filter. With more keys, the whole table is asked for.
 	maxWantedKeys = 5000
 )
 
-// signals sends the connector one signal at a time, since the connector merges those that overlap and answers only the last.
+// signals sends the connector one signal at a time, since the connector merges overlapping signals and answers only the last.
 type signals struct {
 	*Mirror
 	applier *applier
 
-	sent       *request
-	heard      heard
-	quietUntil time.Time // after a failure
-	pulsedAt   time.Time
-	zoneGap    time.Duration // the part of applier.seemsLate that the last pulse showed to be no delay
-	// The `wait` of this number has had its pulse. It is answered once the wanted rows up to number waitNeeds have come.
+	sent          *request
+	notifications notifications // the applier's counts when isLost last ran
+	quietUntil    time.Time
+	pulsedAt      time.Time
+	zoneGap       time.Duration // the part of applier.seemsLate that the last pulse showed to be no delay
+	// pulsedWait is the number of the last `wait` whose pulse was answered. That `wait` ends once the wanted rows
+	// up to the number waitNeeds have come.
 	pulsedWait, waitNeeds int64
 }
 
 // request is a signal, and what it is for: a refresh, wanted rows, or else a pulse.
 type request struct {
 	debezium.Signal
-	refresh  int64
+	refresh  int64 // the number of the refresh
 	wanted   *mirrordb.Wanted
-	wait     int64 // of a pulse: the number of the last `wait` that had asked before it was sent
+	wait     int64 // the number of the last `wait` that had asked when a pulse was sent
 	at       time.Time
 	resendAt time.Time
 }
 
-// refreshIsOver reports whether the connector has finished with a refresh's signal. If it added the tables to a
-// snapshot that was under way, it never said that it had started. The refresh is then still due, and is sent again.
+// refreshIsOver reports whether the connector has finished with a refresh's signal. If the connector merged the
+// signal into a running snapshot, it reports no start. The refresh is then still due, and is sent again.
 func (r *request) refreshIsOver(progress mirrordb.Progress) bool {
 	return progress.RefreshEnded >= r.refresh || progress.Answer.ID == r.ID
 }
@@ -66,7 +70,7 @@ func refreshNumber(id string) (number int64, ok bool) {
 	return number, err == nil
 }
 
-// progress is the one that has been committed. After a stop nothing is committed until the refresh ends, so then it is the newest.
+// progress returns the committed progress or, while the refresh after a stop delays all commits, the latest.
 func (s *signals) progress() mirrordb.Progress {
 	if s.applier.progress.PassedOver {
 		return s.applier.progress
@@ -74,15 +78,15 @@ func (s *signals) progress() mirrordb.Progress {
 	return s.applier.committed
 }
 
-// attend acts on the answer that has been committed, and sends the next signal.
-func (s *signals) attend(ctx context.Context) error {
+// advance acts on a committed answer, and sends the next signal.
+func (s *signals) advance(ctx context.Context) error {
 	due, err := mirrordb.ReadDue(ctx, s.DB)
 	if err != nil {
 		return err
 	}
 	progress := s.progress()
 	if s.sent != nil && s.sent.refresh == 0 && progress.Answer.ID == s.sent.ID {
-		return s.settle(ctx, progress.Answer, due)
+		return s.handleAnswer(ctx, progress.Answer, due)
 	}
 	if s.sent != nil && s.sent.refresh > 0 && s.sent.refreshIsOver(progress) {
 		s.sent, s.applier.health.AwaitedSince = nil, time.Time{}
@@ -91,13 +95,13 @@ func (s *signals) attend(ctx context.Context) error {
 		return state.Answer(ctx, s.DB, mirrordb.Refresh, min(progress.RefreshEnded, due.RefreshAsked))
 	}
 	if s.pulsedWait > due.WaitAnswered && (due.FirstWanted == 0 || due.FirstWanted > s.waitNeeds) {
-		// The health goes first, or `status` straight after `wait` would tell of a delay that has ended.
-		if err := mirrordb.NoteHealth(ctx, s.DB, s.applier.health); err != nil {
+		// The health is saved first, or `status` straight after `wait` would show a delay that has ended.
+		if err := mirrordb.SaveHealth(ctx, s.DB, s.applier.health); err != nil {
 			return err
 		}
 		return state.Answer(ctx, s.DB, mirrordb.CatchUp, s.pulsedWait)
 	}
-	if s.applier.progress.Snapshot.Blocking() { // the connector reads no signal until it ends
+	if s.applier.progress.Snapshot.Blocking() { // the connector reads no signal until its snapshot ends
 		s.applier.health.AwaitedSince = time.Time{}
 		return nil
 	}
@@ -107,9 +111,9 @@ func (s *signals) attend(ctx context.Context) error {
 		return err
 	case next != nil:
 		next.Schema, next.at = progress.Source.Owner(), time.Now()
-		s.sent, s.heard = next, s.applier.heard
+		s.sent, s.notifications = next, s.applier.notifications
 		s.applier.health.AwaitedSince = cmp.Or(s.applier.health.AwaitedSince, next.at)
-		if next.refresh > 0 && progress.Snapshot.Refresh == next.refresh { // a former leader sent it, and it is under way
+		if next.refresh > 0 && progress.Snapshot.Refresh == next.refresh { // a former leader has started this refresh
 			next.resendAt = time.Now().Add(resendAfter)
 			return nil
 		}
@@ -123,6 +127,7 @@ func (s *signals) attend(ctx context.Context) error {
 func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error) {
 	progress := s.progress()
 	id := fmt.Sprintf("tidelta-%.16s", rand.Text())
+	pulse := debezium.Signal{ID: id, Tables: []string{pulseTable}}
 	mayRefresh := s.sent == nil || s.sent.refresh == 0 && time.Since(s.sent.at) > refreshWaits
 	waitIsDue := due.WaitAsked > due.WaitAnswered && s.pulsedWait <= due.WaitAnswered
 	switch {
@@ -136,40 +141,40 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 		return nil, nil
 	// While the mirror is incomplete, `wait` gets no answer.
 	case progress.Incomplete == "" && (waitIsDue || progress.Settling):
-		return &request{Signal: debezium.Signal{ID: id, Tables: []string{pulseTable}}, wait: due.WaitAsked}, nil
+		return &request{Signal: pulse, wait: due.WaitAsked}, nil
 	case due.FirstWanted > 0:
 		wanted, err := mirrordb.ReadWanted(ctx, s.DB, maxWantedKeys)
 		table := s.tables[wanted.Table]
 		if err != nil {
 			return nil, err
-		} else if table == nil { // no longer mirrored
+		} else if table == nil { // the table has left the definition
 			return nil, mirrordb.ForgetWanted(ctx, s.DB, wanted)
 		}
 		signal := debezium.Signal{ID: id, Tables: []string{table.InSource}, Column: table.Columns[table.Key[0]].Name, Keys: wanted.Keys}
 		return &request{Signal: signal, wanted: &wanted}, nil
 	case time.Since(s.pulsedAt) > pulseAfter && (time.Since(s.applier.changedAt) > pulseAfter || s.mayBeLate()):
-		return &request{Signal: debezium.Signal{ID: id, Tables: []string{pulseTable}}}, nil
+		return &request{Signal: pulse}, nil
 	}
 	return nil, nil
 }
 
-// mayBeLate reports whether Db2's changes seem older, or newer, than its zone explains. Only a pulse tells a delay from
-// a change of zone. We send none without a reason, since a busy connector may lose its mark.
+// mayBeLate reports whether the age of Db2's changes differs from what its time zone explains. Only a pulse tells
+// a delay from a change of zone. Pulses are otherwise avoided, since a busy Db2 connector can hang on a signal.
 func (s *signals) mayBeLate() bool { return (s.applier.seemsLate - s.zoneGap).Abs() > pulseAfter }
 
 // isLost reports whether the connector seems to have forgotten the signal, as it may in a crash.
 func (s *signals) isLost() bool {
-	before := s.heard
-	s.heard = s.applier.heard
-	if s.heard != before {
+	before, now := s.notifications, s.applier.notifications
+	s.notifications = now
+	if now != before {
 		s.applier.health.AwaitedSince = time.Now()
 	}
 	switch {
-	case s.heard.starts > before.starts && s.sent.refresh == 0:
+	case now.starts > before.starts && s.sent.refresh == 0:
 		return true
-	case s.heard.starts > before.starts: // a connector that restarts usually goes on with a long snapshot
+	case now.starts > before.starts: // a connector that restarts usually goes on with a long snapshot
 		s.sent.resendAt = time.Now().Add(resendRefreshAfterStart)
-	case s.heard.progress > before.progress:
+	case now.progress > before.progress:
 		s.sent.resendAt = time.Now().Add(resendAfter)
 	}
 	return time.Now().After(s.sent.resendAt)
@@ -181,14 +186,15 @@ func (s *signals) send(ctx context.Context) error {
 		return err
 	}
 	s.sent.resendAt = time.Now().Add(resendAfter)
-	if s.applier.health.AskedAt = s.sent.at; s.sent.refresh > 0 || s.sent.wanted != nil {
-		s.applier.health.AskedAt = time.Time{} // how long these take says nothing of the delay
+	s.applier.health.AskedAt = time.Time{}
+	if s.sent.refresh == 0 && s.sent.wanted == nil { // only a pulse measures the delay
+		s.applier.health.AskedAt = s.sent.at
 	}
 	return s.Kafka.Signal(ctx, cmp.Or(s.applier.progress.Source.Name, debezium.ConnectorName(s.Env)), value)
 }
 
-// settle acts on the answer to a pulse, or to a request for rows.
-func (s *signals) settle(ctx context.Context, answer mirrordb.Signal, due mirrordb.Due) error {
+// handleAnswer acts on the answer to a pulse, or to a request for rows.
+func (s *signals) handleAnswer(ctx context.Context, answer mirrordb.Signal, due mirrordb.Due) error {
 	sent, health := s.sent, &s.applier.health
 	s.sent, health.Failure = nil, ""
 	health.AskedAt, health.AwaitedSince = time.Time{}, time.Time{}

@@ -12,7 +12,7 @@ import (
 	"tidelta/sql/mirrordb"
 )
 
-// nextSignal returns what would be sent while the answer to another request, if there is one, is awaited.
+// nextSignal returns the request that the mirror would send next. awaited is an unanswered request, or nil.
 func (b *bed) nextSignal(awaited *request, due mirrordb.Due) *request {
 	b.t.Helper()
 	s := signals{Mirror: &Mirror{tables: b.tables}, applier: b.applier, sent: awaited, pulsedAt: time.Now()}
@@ -24,15 +24,18 @@ func (b *bed) nextSignal(awaited *request, due mirrordb.Due) *request {
 func TestDb2sFirstSnapshotIsNotIndexedUntilASignalHasBeenAnswered(t *testing.T) {
 	b := newBed(t, table("catentry", 1, "catentry_id:bigint price:numeric"))
 	values := recorded(t, "db2-3.7.1-on-h2.jsonl")
-	const snapshotEnds, answer = 12, 29
+	const snapshotEnds = 12 // the number of records up to the end of the snapshot
+	const answer = 29       // the index of the record that answers a signal
 	b.send(values[:snapshotEnds]...)
 	if next := b.nextSignal(nil, mirrordb.Due{}); next == nil || !slices.Equal(next.Tables, []string{pulseTable}) {
 		t.Errorf("after the snapshot it sends %+v, want a pulse", next)
 	}
-	if b.send(values[snapshotEnds:answer]...); b.committed.Copied == "" || b.committed.Ready() {
+	b.send(values[snapshotEnds:answer]...)
+	if b.committed.Copied == "" || b.committed.Ready() {
 		t.Errorf("before the answer: %+v", b.committed)
 	}
-	if b.send(values[answer]); !b.committed.Ready() || b.nextSignal(nil, mirrordb.Due{}) != nil {
+	b.send(values[answer])
+	if !b.committed.Ready() || b.nextSignal(nil, mirrordb.Due{}) != nil {
 		t.Errorf("after the answer: %+v", b.committed)
 	}
 }
@@ -48,7 +51,7 @@ func TestARefreshIsNotLostInASnapshotThatIsUnderWay(t *testing.T) {
 		t.Fatal("a signal that was lost holds up the refresh")
 	}
 
-	// The connector was still busy with the earlier signal, so it reports no start for this one.
+	// The connector was still busy with the earlier signal, so it reports no start for the refresh.
 	b.send(b.oracle.Snapshot(refresh.ID, map[string][]records.Row{"item": {item(1, 10)}, "other": nil})[1:]...)
 	b.expect(prices, "(1,10) (2,10)")
 	if again := b.nextSignal(nil, due); !refresh.refreshIsOver(b.committed) || again == nil || again.refresh != 1 {
@@ -93,7 +96,7 @@ func TestAnUpgradeRefreshesAMirrorThatMayHaveLostRows(t *testing.T) {
 
 func TestAnUpgradeLeavesAStoppedMirrorToItsOperator(t *testing.T) {
 	b := newShop(t)
-	testbed.Must(t, mirrordb.NoteHealth(t.Context(), b.db, mirrordb.Health{Stopped: "the source's log position has gone back"}))
+	testbed.Must(t, mirrordb.SaveHealth(t.Context(), b.db, mirrordb.Health{Stopped: "the source's log position has gone back"}))
 	b.upgrade()
 	b.restart()
 	if due := b.due(); due.RefreshAsked != 0 || b.committed.Incomplete == "" {
@@ -112,9 +115,10 @@ func TestAnUpgradeKeepsWhatAnIncompleteMirrorAsksOfItsOperator(t *testing.T) {
 		t.Errorf("after the upgrade: %+v, %+v", due, b.committed)
 	}
 
-	// A refresh that the earlier release has begun may itself have lost rows.
+	// A refresh that the earlier release began may also have lost rows, so the upgrade must ask for another refresh.
 	b.Exec("UPDATE tidelta.barrier SET asked = 1 WHERE role = 'refresh'")
-	if b.upgrade(); b.due().RefreshAsked != 2 {
+	b.upgrade()
+	if b.due().RefreshAsked != 2 {
 		t.Errorf("no refresh follows the one under way: %+v", b.due())
 	}
 }
@@ -131,13 +135,14 @@ func TestChangesFlowPastARowThatDoesNotFitInARefresh(t *testing.T) {
 		t.Errorf("the refresh must end and name the row: %+v", b.committed)
 	}
 
-	// A request for one row's text brings all the rows that share the first column of its key.
+	// A request for a large text can bring the misfit row too, if their keys start alike. That must not stop the mirror.
 	b.send(b.oracle.Snapshot("tidelta-rows", map[string][]records.Row{"item": {tooDear}})...)
 
 	mended := tooDear.With("PRICE", "20")
 	b.send(b.oracle.Transaction(records.Change{Table: "item", Before: tooDear, After: mended})...)
 	b.expect(prices, "(2,20) (3,10)")
-	if b.sendRefresh(2, mended, item(3, 10)); b.committed.Incomplete != "" {
+	b.sendRefresh(2, mended, item(3, 10))
+	if b.committed.Incomplete != "" {
 		t.Errorf("after the row is mended: %+v", b.committed)
 	}
 }
@@ -161,7 +166,7 @@ func TestAPulseTellsDb2sDelayFromItsZone(t *testing.T) {
 		t.Fatal("no pulse asks whether the changes are hours late")
 	}
 	s.sent.at = time.Now()
-	testbed.Must(t, s.settle(t.Context(), mirrordb.Signal{Scanned: true}, mirrordb.Due{}))
+	testbed.Must(t, s.handleAnswer(t.Context(), mirrordb.Signal{Scanned: true}, mirrordb.Due{}))
 	if next := pulseAfterChange(2, zones); next != nil {
 		t.Errorf("it sends %+v, though the zone explains their age", next)
 	}

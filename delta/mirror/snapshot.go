@@ -6,22 +6,21 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
-
-	"github.com/twmb/franz-go/pkg/kgo"
+	"time"
 
 	"tidelta/delta/mirror/debezium"
 	"tidelta/sql/mirrordb"
 	"tidelta/sql/shop"
 )
 
-// heard counts the connector's notifications, from which we tell whether it still works on a signal.
-type heard struct {
-	starts   int // the times that the connector has started to stream
-	progress int // its notifications about incremental snapshots
+// notifications counts the connector's notifications, which show whether it still works on a signal.
+type notifications struct {
+	starts   int // how often the connector has started to stream
+	progress int // notifications about incremental snapshots
 }
 
-// takeNotification follows what the connector says of its starts and its snapshots.
-func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) error {
+// handleNotification tracks the connector's starts and snapshots.
+func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
 	if name, known := m.Details.Connector, a.progress.Source; name != "" && known.Name != "" && name != known.Name {
 		return otherSource(known, "the connector "+name)
 	}
@@ -34,18 +33,19 @@ func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) erro
 	case m.Subject != debezium.InitialSnapshot:
 		return nil
 	case m.Type == debezium.Skipped:
-		a.progress.Replaying = true
-		if a.heard.starts++; !a.progress.Snapshot.Incremental {
+		a.progress.Redelivering = true
+		a.notifications.starts++
+		if !a.progress.Snapshot.Incremental {
 			a.progress.Snapshot = mirrordb.Snapshot{} // only an incremental snapshot outlives a restart
-			a.then(a.writer.ForgetNoted)
-			a.endLaterSnapshot()
+			a.queueCall(a.writer.ForgetSeen)
+			a.endAtomicSnapshot()
 		}
 	case m.Type == debezium.Started:
-		a.beginLaterSnapshot(record)
-		// A snapshot that starts again after a crash counts from nothing, since rows of its first try may have been deleted.
+		a.beginAtomicSnapshot()
+		// A snapshot that restarts after a crash begins afresh, since rows of its first attempt may be gone by now.
 		a.beginSnapshot(mirrordb.Snapshot{})
 	case m.Type == debezium.Completed:
-		a.heard.starts++
+		a.notifications.starts++
 	}
 
 	snapshot := &a.progress.Snapshot
@@ -54,9 +54,9 @@ func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) erro
 	}
 	switch m.Type {
 	case debezium.Resolved:
-		snapshot.Tables = max(snapshot.Tables, len(m.Details.Tables()))
+		snapshot.Tables = max(snapshot.Tables, m.Details.TableCount())
 	case debezium.TableScanned:
-		// This may come before the table's last row.
+		// This notification may come before the table's last row.
 		table, whole := m.Details.Scan()
 		snapshot.Scanned = slices.DeleteFunc(slices.Clone(snapshot.Scanned), func(name string) bool { return name == table })
 		if whole {
@@ -65,44 +65,43 @@ func (a *applier) takeNotification(m *debezium.Message, record *kgo.Record) erro
 			snapshot.Failed = append(snapshot.Failed, table)
 		}
 	case debezium.Completed, debezium.Aborted:
-		if err := a.endSnapshot(m.Type == debezium.Completed, mirrordb.Origin{Transaction: -1, Committed: record.Timestamp}); err != nil {
+		if err := a.endSnapshot(m.Type == debezium.Completed, mirrordb.Origin{Transaction: -1, Committed: at}); err != nil {
 			return err
 		}
-		a.endLaterSnapshot()
+		a.endAtomicSnapshot()
 	}
 	return nil
 }
 
-// laterSnapshot is the id of the transaction that holds an initial or blocking snapshot of a mirror that is in use, or
-// all from a stop to the end of the refresh that follows it. A snapshot brings one table after another, so committing
-// a part of it would show parts of the source's transactions.
-const laterSnapshot = "snapshot"
+// atomicSnapshot is the transaction id of a snapshot that is committed whole: a blocking snapshot of a mirror that
+// is in use, or the refresh after a stop. A snapshot brings one table after another, so committing part of it would
+// show parts of the source's transactions.
+const atomicSnapshot = "snapshot"
 
-func (a *applier) isInLaterSnapshot() bool {
+func (a *applier) isInAtomicSnapshot() bool {
 	return (a.progress.Snapshot.Blocking() || a.progress.PassedOver) && a.progress.Copied != ""
 }
 
-// beginLaterSnapshot opens its transaction at a record, unless another is open, which the snapshot then joins.
-func (a *applier) beginLaterSnapshot(record *kgo.Record) {
+// beginAtomicSnapshot opens the snapshot's transaction. If a transaction is open already, the snapshot joins it.
+func (a *applier) beginAtomicSnapshot() {
 	if a.progress.Copied != "" && a.current.id == "" {
-		origin := mirrordb.Origin{Transaction: -1, Committed: record.Timestamp}
-		a.current = transaction{id: laterSnapshot, origin: origin, progress: a.progress.Clone(), steps: len(a.steps)}
+		a.current = transaction{id: atomicSnapshot, progress: a.progress.Clone(), steps: len(a.steps)}
 	}
 }
 
-func (a *applier) endLaterSnapshot() {
-	if a.current.id == laterSnapshot {
+func (a *applier) endAtomicSnapshot() {
+	if a.current.id == atomicSnapshot {
 		a.endTransaction()
 	}
 }
 
-// followSignal records the outcome of an incremental snapshot, which bears the id of the last signal that asked for it.
+// followSignal records the outcome of an incremental snapshot, which has the id of the last signal that asked for it.
 func (a *applier) followSignal(m *debezium.Message) error {
-	a.heard.progress++
+	a.notifications.progress++
 	signal := &a.progress.Signal
 	switch m.Type {
 	case debezium.Started:
-		// If a refresh is under way, we keep the keys that it has noted: it may be halfway through a table.
+		// A running refresh keeps the keys that it has seen, since it may be halfway through a table.
 		if number, ok := refreshNumber(m.ID); ok && number > a.progress.RefreshEnded {
 			if !a.progress.Snapshot.Incremental {
 				a.beginSnapshot(mirrordb.Snapshot{Incremental: true})
@@ -119,8 +118,8 @@ func (a *applier) followSignal(m *debezium.Message) error {
 		if m.Type == debezium.Aborted {
 			signal.Failure = "it was stopped"
 		}
-		// The last row that such a snapshot adds to the signal table is certainly new. If we took that for a replay,
-		// we are dropping every other new change too.
+		// The last row that a snapshot adds to the signal table is certainly new. If that row looked old, every other
+		// new change is being dropped too.
 		succeeded := signal.Scanned && signal.Failure == ""
 		if succeeded && signal.LooksOld {
 			return &debezium.SettingError{Found: "the source's log position has gone back, as after a restore or a failover",
@@ -135,11 +134,11 @@ func (a *applier) followSignal(m *debezium.Message) error {
 	return nil
 }
 
-// unlessChangesFlow returns the error of a snapshot's row, except for a misfit in a snapshot during which changes flow.
-// The mirror lacked that row before, so a stop would not bring it, and would hold up every takedown. A refresh fails instead.
-func (a *applier) unlessChangesFlow(err error) error {
+// tolerateMisfit makes a misfit row of an incremental snapshot fail the refresh, and not stop the mirror. The mirror
+// lacked that row before, so a stop would gain nothing, and would block every other change.
+func (a *applier) tolerateMisfit(err error) error {
 	p := &a.progress
-	if !isMisfit(err) || p.Copied == "" || a.isInLaterSnapshot() {
+	if !isMisfit(err) || p.Copied == "" || a.isInAtomicSnapshot() {
 		return err
 	}
 	p.Incomplete = err.Error() + thenRefresh
@@ -157,16 +156,17 @@ func (a *applier) isFirstSnapshot() bool {
 func (a *applier) beginSnapshot(snapshot mirrordb.Snapshot) {
 	snapshot.Running = true
 	if !snapshot.Incremental {
-		snapshot.Refresh = a.progress.RefreshBegun // if it has every table, it also does the work of a refresh that has begun
+		snapshot.Refresh = a.progress.RefreshBegun // a full snapshot also completes a refresh that has begun
 	}
-	if a.progress.Snapshot = snapshot; a.isFirstSnapshot() {
-		a.then(func() { a.writer.Empty(a.tables) })
+	a.progress.Snapshot = snapshot
+	if a.isFirstSnapshot() {
+		a.queueCall(func() { a.writer.Empty(a.tables) })
 	} else {
-		a.then(a.writer.ForgetNoted)
+		a.queueCall(a.writer.ForgetSeen)
 	}
 }
 
-// endSnapshot removes the rows that a snapshot did not bring, but only if it read every table. A snapshot of
+// endSnapshot removes the rows that a snapshot did not bring, but only if the snapshot read every table. A snapshot of
 // fewer tables may have been filtered, and its notifications would not say so.
 func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	snapshot, first, mode := a.progress.Snapshot, a.isFirstSnapshot(), a.mode()
@@ -183,10 +183,10 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 		lack := &debezium.SettingError{
 			Found: fmt.Sprintf("a snapshot ended without the tables %.200s", strings.ToUpper(strings.Join(missing, ", "))),
 			Mend:  "see the connector's log, its table.include.list and its signal table"}
-		if snapshot.Incremental && a.isInLaterSnapshot() {
+		if snapshot.Incremental && a.isInAtomicSnapshot() {
 			return lack
 		}
-		a.then(a.writer.ForgetNoted)
+		a.queueCall(a.writer.ForgetSeen)
 		if snapshot.Incremental || first && completed {
 			a.progress.Incomplete = cmp.Or(snapshot.Misfit, lack.Error()) + thenRefresh
 		}
@@ -197,13 +197,14 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	}
 
 	a.progress.PassedOver = false
-	a.then(func() {
+	a.queueCall(func() {
 		for _, name := range a.tables.Names() {
 			if !first && slices.Contains(snapshot.Scanned, name) {
-				a.writer.RemoveUnnoted(a.tables[name], origin, mode)
+				a.writer.Remove(a.tables[name], true, origin, mode)
 			}
 		}
-		if a.writer.ForgetNoted(); !mode.Report {
+		a.writer.ForgetSeen()
+		if !mode.Report {
 			a.writer.Analyze(a.tables)
 		}
 	})
@@ -221,13 +222,14 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	return nil
 }
 
-// skipTo passes over the records before an offset, which a refresh must then make up for.
+// skipTo skips the records before an offset. The refresh of the given number must make up for them.
 func (a *applier) skipTo(topicID string, offset, refresh int64) {
 	p := &a.progress
 	if p.Signal.LooksOld {
 		p.Logs = nil
 	}
-	p.TopicID, p.Next, p.RefreshBegun, p.RefreshEnded = topicID, offset, refresh, refresh-1
+	p.TopicID, p.Next = topicID, offset
+	p.RefreshBegun, p.RefreshEnded = refresh, refresh-1
 	p.Snapshot, p.Signal = mirrordb.Snapshot{}, mirrordb.Signal{}
 	p.PassedOver, p.Incomplete = true, "it has passed over records: run `tidelta mirror refresh`"
 	a.health.Stopped, a.dirty = "", true

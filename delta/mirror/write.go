@@ -11,27 +11,27 @@ import (
 	"tidelta/sql/mirrordb"
 )
 
-// step is a row's change, or anything else that must be written in its turn.
+// step is an entry of the applier's queue: either a row's change, or another call of the writer.
 type step struct {
 	change *rowChange
-	do     func()
+	call   func()
 }
 
-// then adds a step that is not a row's change. The changes between two such steps all have one mirrordb.Mode.
-func (a *applier) then(do func()) { a.steps = append(a.steps, step{do: do}) }
+// queueCall queues a call of the writer. The changes between two calls all have the same mirrordb.Mode.
+func (a *applier) queueCall(call func()) { a.steps = append(a.steps, step{call: call}) }
 
-// write gives steps to the writer. Changes that follow each other take one statement for each table.
+// write gives steps to the writer. Consecutive changes take one statement for each table.
 func (a *applier) write(ctx context.Context, steps []step) error {
 	for len(steps) > 0 {
-		if steps[0].do != nil {
-			steps[0].do()
+		if steps[0].call != nil {
+			steps[0].call()
 			steps = steps[1:]
 			continue
 		}
 		var tables []*mirrordb.Table
 		var newest string // the transaction of the last change
 		changes := map[*mirrordb.Table][]*rowChange{}
-		for ; len(steps) > 0 && steps[0].do == nil; steps = steps[1:] {
+		for ; len(steps) > 0 && steps[0].call == nil; steps = steps[1:] {
 			change := steps[0].change
 			if changes[change.table] == nil {
 				tables = append(tables, change.table)
@@ -65,7 +65,9 @@ func (a *applier) writeTable(ctx context.Context, table *mirrordb.Table, changes
 	for _, change := range changes {
 		place, again := places[change.key]
 		if !again {
-			place, places[change.key], last = len(last), len(last), append(last, mirrordb.Change{})
+			place = len(last)
+			places[change.key] = place
+			last = append(last, change.Change)
 		} else if earlier := last[place]; !earlier.Gone {
 			if err := change.checkAgainst(earlier.Values); err != nil {
 				return err
@@ -94,25 +96,37 @@ func (a *applier) checkFirstOfEachKey(ctx context.Context, table *mirrordb.Table
 		return nil
 	}
 	var first []*rowChange
-	var asked []mirrordb.Change
-	met := make(map[string]bool, len(changes))
+	seen := make(map[string]bool, len(changes))
 	for _, change := range changes {
-		if !met[change.key] && len(change.blanks) > 0 {
-			first, asked = append(first, change), append(asked, change.Change)
+		if !seen[change.key] && len(change.blanks) > 0 {
+			first = append(first, change)
 		}
-		met[change.key] = true
+		seen[change.key] = true
 	}
-	stored, err := a.writer.Stored(ctx, table, asked)
+	stored, err := a.storedRows(ctx, table, first)
 	for i, row := range stored {
 		if row != nil && err == nil {
 			err = first[i].checkAgainst(row)
 		}
 	}
-	return refused(err)
+	return err
 }
 
-// refused turns the error of a row that a shop's own table does not take into a stop, since no retry would mend it.
-func refused(err error) error {
+// storedRows reads the row that each change would replace, or nil where there is none.
+func (a *applier) storedRows(ctx context.Context, table *mirrordb.Table, changes []*rowChange) ([][]*string, error) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	keys := make([]mirrordb.Change, len(changes))
+	for i, change := range changes {
+		keys[i] = change.Change
+	}
+	stored, err := a.writer.Stored(ctx, table, keys)
+	return stored, stopIfRefused(err)
+}
+
+// stopIfRefused stops the mirror if a custom table has refused a row, since no retry would mend that.
+func stopIfRefused(err error) error {
 	const constraintViolation = "23"
 	if sql.IsDataError(err) || strings.HasPrefix(sql.Code(err), constraintViolation) {
 		return &debezium.SettingError{Found: "a row does not fit its table in the mirror (" + err.Error() + ")",

@@ -13,7 +13,7 @@ import (
 	"tidelta/sql/changes"
 )
 
-// These tests of capture are here because each also checks that the sweep has nothing to add.
+// The tests of capture are in this package because each also checks that the sweep does not repeat capture's reports.
 
 func TestWritesStraightToPartitionsAreCaptured(t *testing.T) {
 	s := newShop(t, stocked+`ALTER TABLE inventory RENAME TO whole;
@@ -91,7 +91,7 @@ func TestADBAWhoIsNoSuperuserCanInstallCapture(t *testing.T) {
 		s.expectCapture(changes.CaptureOff)
 	}
 
-	// Before the first run, install makes our tables too.
+	// Before the first `tidelta run`, installing capture also creates the tidelta schema.
 	testbed.Must(t, delta.InstallCapture(t.Context(), byDBA, "auth"))
 	s.restart(true)
 	expectWorking(71)

@@ -9,7 +9,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// A table needs only its line in shop.Tables to be followed.
+// Declaring a table in shop.Tables must be enough to have it captured and swept.
 func TestEveryDeclaredColumnIsCapturedAndEveryTableSwept(t *testing.T) {
 	literal := func(column shop.Column, digit int) string {
 		if column.Type == "timestamp" {
@@ -17,12 +17,13 @@ func TestEveryDeclaredColumnIsCapturedAndEveryTableSwept(t *testing.T) {
 		}
 		return fmt.Sprintf("'%d'", digit)
 	}
-	// Each table becomes a copy with no constraints, and has at least one row.
+	// The set-up replaces each table with a copy that has no constraints and at least one row.
 	var setUp, deleteAll string
 	for _, table := range shop.Tables {
 		var names, values []string
 		for _, column := range table.Columns() {
-			names, values = append(names, column.Name), append(values, literal(column, 1))
+			names = append(names, column.Name)
+			values = append(values, literal(column, 1))
 		}
 		setUp += fmt.Sprintf(`CREATE TABLE copy AS TABLE %[1]s; DROP TABLE %[1]s CASCADE; ALTER TABLE copy RENAME TO %[1]s;
 			INSERT INTO %[1]s (%[2]s) VALUES (%[3]s);`, table.Name, strings.Join(names, ", "), strings.Join(values, ", "))

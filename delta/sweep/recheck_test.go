@@ -15,7 +15,7 @@ import (
 
 var receipts = []changes.Receipt{{Subject: shop.SubjectEntry, Action: event.Build, Cause: event.CauseRecheck, Keys: []int64{420}}}
 
-// work stands for a round that builds the entry 420.
+// work files the receipt of a consumer's round that builds the entry 420.
 func (s *testShop) work() {
 	s.t.Helper()
 	work, err := changes.StartWork(s.t.Context(), s.db)
@@ -23,7 +23,7 @@ func (s *testShop) work() {
 	testbed.Must(s.t, work.File(s.t.Context(), s.db, receipts))
 }
 
-// passTime moves all that the sweep knows into the past.
+// passTime simulates the passing of time, by moving every time that the sweep has recorded into the past.
 func (s *testShop) passTime(passed time.Duration) {
 	s.Exec(strings.ReplaceAll(`UPDATE tidelta.receipt SET began_at = began_at - PASSED, ended_at = ended_at - PASSED;
 		UPDATE tidelta.doubt SET since = since - PASSED, until = until - PASSED;
@@ -32,10 +32,10 @@ func (s *testShop) passTime(passed time.Duration) {
 		for _, t := range sweeper.tables {
 			t.settledAt = t.settledAt.Add(-passed)
 		}
-		sweeper.noteSettled()
+		sweeper.updateSettledAt()
 	}
 	watched := s.sweep.small.sessions
-	watched.lookedAt = watched.lookedAt.Add(-passed)
+	watched.readAt = watched.readAt.Add(-passed)
 	for pid, idle := range watched.lastIdle {
 		watched.lastIdle[pid] = idle.Add(-passed)
 	}
@@ -55,7 +55,7 @@ func (s *testShop) hasReliableCounters() bool {
 	return s.Int("SELECT current_setting('server_version_num')::integer") >= 150000
 }
 
-// newCountedShop is a settled shop, for a test of what is not in doubt.
+// newCountedShop returns a shop with reliable counters and no doubts, or skips the test.
 func newCountedShop(t *testing.T, setUp string) *testShop {
 	s := newShop(t, setUp)
 	if !s.hasReliableCounters() {
@@ -65,7 +65,7 @@ func newCountedShop(t *testing.T, setUp string) *testShop {
 	return s
 }
 
-// settle leaves no receipt and no doubt.
+// settle sweeps the writes so far, and deletes all receipts and doubts.
 func (s *testShop) settle() {
 	s.AwaitCounts()
 	s.sweepAll()
@@ -141,7 +141,7 @@ func TestWorkThatEndsAfterADoubtWasAppliedIsRechecked(t *testing.T) {
 	testbed.Must(t, err)
 	s.Exec("UPDATE inventory SET quantity = quantity")
 	s.rechecked()
-	work.BeganAt = work.BeganAt.Add(-30 * time.Second) // as rechecked has moved the doubt
+	work.BeganAt = work.BeganAt.Add(-30 * time.Second) // s.rechecked has moved the doubt as far into the past
 	testbed.Must(t, work.File(t.Context(), s.db, receipts))
 	if !s.rechecked() {
 		t.Error("the work is not rechecked")
@@ -158,7 +158,7 @@ func TestARowThatCameAndWentIsNoticedHoweverLateItIsCounted(t *testing.T) {
 	load("BEGIN; INSERT INTO inventory VALUES (420, 9, 1, 1); COMMIT AND CHAIN")
 	s.work()
 	load("DELETE FROM inventory WHERE ffmcenter_id = 9; COMMIT AND CHAIN")
-	// Others keep the table scanned meanwhile, and raise doubts of their own.
+	// Meanwhile another session's writes make the sweep scan, and raise further doubts.
 	var rechecks []bool
 	for _, change := range []string{"UPDATE inventory SET quantity = quantity + 1", "DELETE FROM listprice", "DELETE FROM massoccece", "DELETE FROM catentryattr", "DELETE FROM stlocds"} {
 		s.Exec(change)
@@ -182,7 +182,7 @@ func TestAWriteToAQuietTableDoubtsNoOldWork(t *testing.T) {
 	s.work()
 	s.passTime(time.Minute)
 	for _, sweeper := range []*sweeper{s.sweep.small, s.sweep.large} {
-		testbed.Must(t, sweeper.refresh(t.Context())) // which reads the counters, and scans nothing
+		testbed.Must(t, sweeper.refresh(t.Context())) // reads the counters, and scans nothing
 	}
 	s.Exec("DELETE FROM listprice WHERE catentry_id = 401; INSERT INTO listprice VALUES (420, 'CHF', 1)")
 	s.AwaitCounts()

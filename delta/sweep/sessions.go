@@ -9,19 +9,19 @@ import (
 	"tidelta/sql/changes"
 )
 
-// idleLag is how late an idle session's writes may show in the counters. From version 15 on, PostgreSQL hands in
+// idleLag is how late an idle session's writes may show in the counters. From version 15 on, PostgreSQL flushes
 // a session's counts between transactions, at most once a second, and otherwise after ten idle seconds.
 const idleLag = 11 * time.Second
 
-// sessions finds out how late the write counters may be. A session that goes from one transaction straight into
-// the next, as a procedure does, keeps its counts for as long as that lasts.
+// sessions works out how late the write counters may be. A session that goes from one transaction straight into
+// the next, as a procedure does, flushes no counts until it is idle again.
 type sessions struct {
 	mu       sync.Mutex
-	lookedAt time.Time
-	lastIdle map[int32]time.Time // of each session that was then in a transaction; zero if it was never seen idle
+	readAt   time.Time
+	lastIdle map[int32]time.Time // when each busy session was last seen idle, by process id; zero if never
 }
 
-// countedUpTo returns a time before which every committed write shows in the counters. It may be zero.
+// countedUpTo returns a time before which every committed write shows in the counters, or the zero time.
 func (s *sessions) countedUpTo(ctx context.Context, db *sql.DB) (time.Time, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -29,35 +29,20 @@ func (s *sessions) countedUpTo(ctx context.Context, db *sql.DB) (time.Time, erro
 	if err != nil {
 		return time.Time{}, err
 	}
-	return s.note(busy), nil
-}
-
-func (s *sessions) note(busy changes.BusySessions) time.Time {
 	earliest, lastIdle := busy.Now, map[int32]time.Time{}
 	for _, pid := range busy.PIDs {
 		idle, wasBusy := s.lastIdle[pid]
 		if !wasBusy {
-			idle = s.lookedAt
+			idle = s.readAt
 		}
-		lastIdle[pid], earliest = idle, earlier(earliest, idle)
+		lastIdle[pid] = idle
+		if idle.Before(earliest) {
+			earliest = idle
+		}
 	}
-	s.lookedAt, s.lastIdle = busy.Now, lastIdle
+	s.readAt, s.lastIdle = busy.Now, lastIdle
 	if earliest.IsZero() {
-		return earliest
+		return earliest, nil
 	}
-	return earliest.Add(-idleLag)
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
+	return earliest.Add(-idleLag), nil
 }

@@ -30,12 +30,12 @@ func open(t *testing.T, url string) *sql.DB {
 	return db
 }
 
-// newShop fails the test if a trigger warns of anything.
+// newShop runs setUp on the sample shop and starts a sweep. Any warning from a trigger fails the test.
 func newShop(t *testing.T, setUp string, custom ...shop.CustomQuery) *testShop {
 	t.Helper()
 	database := testbed.NewDatabase(t, testbed.Sample())
 	database.Exec(setUp)
-	database.AwaitCounts() // or this session hands them in ten seconds later, in the middle of the test
+	database.AwaitCounts() // or the set-up's write counts would arrive ten seconds later, in the middle of the test
 	config, err := pgx.ParseConfig(database.URL)
 	testbed.Must(t, err)
 	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
@@ -54,7 +54,7 @@ func newShop(t *testing.T, setUp string, custom ...shop.CustomQuery) *testShop {
 }
 
 func (s *testShop) restart(large bool) {
-	s.sweep = New(s.db, changes.Track("", s.capture.Custom), large)
+	s.sweep = New(s.db, changes.Track("", shop.Tables, s.capture.Custom), large)
 	testbed.Must(s.t, s.sweep.Start(s.t.Context()))
 }
 
@@ -103,7 +103,7 @@ func (s *testShop) expect(change string, want ...string) {
 	}
 }
 
-// unseen is a change as logical replication makes it, with triggers off.
+// unseen wraps a change so that it fires no triggers, as under logical replication.
 func unseen(change string) string {
 	return "BEGIN; SET LOCAL session_replication_role = replica;" + change + "; COMMIT;"
 }

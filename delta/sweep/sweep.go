@@ -1,14 +1,17 @@
-// Package sweep finds the changes that nobody reported, by comparing the source tables with digests
-// of how they were. Each step costs more for a row than the one before, and narrows down the rows for the next:
+// Package sweep finds the changes that nobody reported, by comparing the shop's tables with stored digests.
+// Each step costs more for a row than the step before, and narrows down the rows for the next:
 //
-//  1. The write counters say which tables to read.
-//  2. A scan of such a table, which hashes no column, says which buckets of keys were written.
-//  3. The digests of those buckets say which keys have changed in a column that we use.
+//  1. PostgreSQL's write counters say which tables to read.
+//  2. A scan of such a table sums its rows' transaction ids, which says which buckets of 32 keys were written.
+//  3. The digests of those buckets say which keys have changed: see changes.Tracked.
 //
-// A change that was undone between two scans leaves the digests as they were. The steps notice that one may have
-// been, and the work that was done meanwhile is then done again: see changes.Recheck.
-//
+// Digests cannot show a change that was undone between two scans: changes.Receipt says how that is caught.
 // Small and large tables are swept apart, so that neither `wait` nor a store's settings wait for a large table.
+//
+//	sweep.go     the jobs, and which table gets the next step
+//	table.go     the steps for one table
+//	sessions.go  how late the write counters may be
+//	budget.go    the limit on the database's load
 package sweep
 
 import (
@@ -19,27 +22,29 @@ import (
 	"sync/atomic"
 	"time"
 
-	"tidelta/internal/retry"
+	"tidelta/internal/background"
 	"tidelta/sql"
 	"tidelta/sql/changes"
 )
 
 const (
-	// SmallRest and largeRest are the pauses between two readings of the counters.
-	SmallRest, largeRest = 2 * time.Second, 5 * time.Second
-	// recheckRest is the pause between two calls of changes.Recheck.
+	// SmallRest is the pause between rounds over the small tables. It is short, since they have the stores' settings.
+	SmallRest = 2 * time.Second
+	// largeRest is the pause between rounds over the large tables. One scan covers all the writes of a pause.
+	largeRest = 5 * time.Second
+	// recheckRest gives the consumers time to read the keys that one changes.Recheck has reported.
 	recheckRest = 5 * time.Second
-	// The shares of a database core that the two sweeps may take. The rest of 5% is for reading the counters,
-	// and for spending the time that a budget has saved up.
-	smallShare, largeShare = 0.005, 0.035
-	// A table that is declared small, or is a view, counts as large from this many rows.
+	// The sweeps may take these shares of a database core. With bursts and reading the counters, the total is under 5%.
+	smallShare = 0.005
+	largeShare = 0.035
+	// A view or a table declared small counts as large from this many rows, since `wait` reads every small table.
 	largeFrom = 100_000
 )
 
-// Sweep is the leader's. Start comes first, and then SmallRound, RunLarge and RunRechecks may run side by side.
+// Sweep runs on the leader. After Start, SmallRound and the Jobs may run concurrently.
 type Sweep struct{ small, large *sweeper }
 
-// New prepares a sweep of the small tables, and with large of the others too.
+// New prepares a sweep of the small tables and, if large is set, of the large tables too.
 func New(db *sql.DB, tracked []changes.Tracked, large bool) *Sweep {
 	shared := &sessions{}
 	s := &Sweep{small: &sweeper{db: db, tracked: tracked, sessions: shared, alone: !large, budget: newBudget(smallShare)}}
@@ -49,14 +54,14 @@ func New(db *sql.DB, tracked []changes.Tracked, large bool) *Sweep {
 	return s
 }
 
-// Start makes the first scan of any table that has had none. It must end before an index is built, or
-// a change between the build and that scan would be lost.
+// Start scans each table that was never scanned. It must end before an index is built, or a change between the
+// build and that first scan would be lost.
 func (s *Sweep) Start(ctx context.Context) error {
 	var ids []int64
 	for _, t := range s.small.tracked {
 		ids = append(ids, t.ID)
 	}
-	if err := changes.SweepOnly(ctx, s.small.db, ids); err != nil {
+	if err := changes.ForgetSweepsExcept(ctx, s.small.db, ids); err != nil {
 		return err
 	}
 	if err := s.small.start(ctx); err != nil || s.large == nil {
@@ -65,28 +70,19 @@ func (s *Sweep) Start(ctx context.Context) error {
 	return s.large.start(ctx)
 }
 
-// SmallRound sweeps the small tables that were written. If `wait` has asked it reads them all,
-// whatever that costs, since counters lag.
+// SmallRound sweeps the small tables that were written. If `wait` has asked, it scans them all, since counters lag.
 func (s *Sweep) SmallRound(ctx context.Context, asked bool) error { return s.small.round(ctx, asked) }
 
-// RunLarge sweeps the large tables, if they are swept, until ctx ends.
-func (s *Sweep) RunLarge(ctx context.Context, retries *retry.Tracker) error {
-	if s.large == nil {
-		return nil
-	}
-	return retry.Poll(ctx, largeRest, func() (bool, error) {
-		return false, retries.Until(ctx, "sweep", func() error { return s.large.round(ctx, false) })
-	})
-}
-
-// RunRechecks reports again the work that may have read a state which passed between two scans, until ctx ends.
-func (s *Sweep) RunRechecks(ctx context.Context, retries *retry.Tracker) error {
+// Jobs returns the sweep of the large tables, if they are swept, and the rechecks.
+func (s *Sweep) Jobs() (jobs []background.Job) {
 	if len(s.small.tracked) == 0 {
 		return nil
 	}
-	return retry.Poll(ctx, recheckRest, func() (bool, error) {
-		return false, retries.Until(ctx, "recheck", func() error { return s.recheck(ctx) })
-	})
+	if s.large != nil {
+		round := func(ctx context.Context) error { return s.large.round(ctx, false) }
+		jobs = append(jobs, background.Job{Name: "sweep", Turn: round, Rest: background.Every(largeRest)})
+	}
+	return append(jobs, background.Job{Name: "recheck", Turn: s.recheck, Rest: background.Every(recheckRest)})
 }
 
 func (s *Sweep) recheck(ctx context.Context) error {
@@ -97,38 +93,40 @@ func (s *Sweep) recheck(ctx context.Context) error {
 	return changes.Recheck(ctx, s.small.db, time.UnixMicro(settledAt))
 }
 
-// sweeper sweeps the tables of one size.
+// sweeper sweeps either the small or the large tables.
 type sweeper struct {
 	db       *sql.DB
 	tracked  []changes.Tracked
 	sessions *sessions
 	large    bool
-	alone    bool // the other size is not swept
+	alone    bool // the large tables are not swept
 	budget   budget
 
 	tables    []*table     // in the order of their turns
-	upToDate  bool         // the database was last told that no table is due
-	settledAt atomic.Int64 // the earliest of the tables', in microseconds
+	savedIdle bool         // the last call of saveDue recorded that no table is due
+	settledAt atomic.Int64 // the earliest table.settledAt, in Unix microseconds
 }
 
 func (s *sweeper) start(ctx context.Context) error {
 	if err := s.refresh(ctx); err != nil {
 		return err
 	}
-	fresh := slices.DeleteFunc(slices.Clone(s.tables), func(t *table) bool { return t.counters.Begun })
-	if err := s.describe(ctx, fresh); err != nil {
+	if err := s.describe(ctx, (*table).isUnscanned); err != nil {
 		return err
 	}
-	for _, t := range fresh {
-		err := t.scan(ctx, s.db)
-		// Digests of many rows would hold up the build, so they are left to later rounds.
-		for err == nil && t.undigested && t.counters.RowCount < largeFrom {
-			err = t.digestMore(ctx, s.db, false)
+	for _, t := range s.tables {
+		if !t.isUnscanned() {
+			continue
 		}
-		// A table that cannot be read must not hold up the others. Later rounds report its error. It counts as
-		// empty until then, since a later first scan would miss what had changed since the build.
+		err := t.scan(ctx)
+		// Making a large table's digests would delay the first build, so later rounds make them.
+		for err == nil && t.undigested && t.stats.RowCount < largeFrom {
+			err = t.digestMore(ctx)
+		}
+		// An unreadable table must not stop the start. It is recorded as empty, so that all its rows are reported once
+		// it can be read. Until then, each round returns the table's error.
 		if sql.IsQueryError(err) || sql.IsDataError(err) || sql.IsTimeout(err) {
-			err = changes.Reading{Tracked: t.Tracked}.Begin(ctx, s.db)
+			err = changes.Reading{Tracked: t.Tracked}.FirstScan(ctx, s.db)
 		}
 		if err != nil {
 			return err
@@ -137,7 +135,7 @@ func (s *sweeper) start(ctx context.Context) error {
 	return nil
 }
 
-// refresh reads the counters, and with them which tables are of this size.
+// refresh reads the counters and row counts, and keeps in s.tables the tables of this sweeper's size.
 func (s *sweeper) refresh(ctx context.Context) error {
 	if len(s.tracked) == 0 {
 		return nil
@@ -146,26 +144,26 @@ func (s *sweeper) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	all, err := changes.ReadCounters(ctx, s.db, s.tracked)
+	all, err := changes.ReadTableStats(ctx, s.db, s.tracked)
 	if err != nil {
 		return err
 	}
-	var unswept bool
-	for _, counters := range all {
-		tracked := s.tracked[slices.IndexFunc(s.tracked, func(t changes.Tracked) bool { return t.ID == counters.ID })]
-		at := slices.IndexFunc(s.tables, func(t *table) bool { return t.ID == counters.ID })
-		if large := !tracked.Small && !counters.IsView || counters.RowCount >= largeFrom; large != s.large {
-			s.tables = slices.DeleteFunc(s.tables, func(t *table) bool { return t.ID == counters.ID })
-			unswept = unswept || s.alone && counters.Begun
+	var outgrown bool
+	for _, stats := range all {
+		tracked := s.tracked[slices.IndexFunc(s.tracked, func(t changes.Tracked) bool { return t.ID == stats.ID })]
+		isThis := func(t *table) bool { return t.ID == stats.ID }
+		if large := !tracked.Small && !stats.IsView || stats.RowCount >= largeFrom; large != s.large {
+			s.tables = slices.DeleteFunc(s.tables, isThis)
+			outgrown = outgrown || s.alone && stats.Scanned
 			continue
 		}
-		if at < 0 {
-			at, s.tables = len(s.tables), append(s.tables, &table{Reading: changes.Reading{Tracked: tracked}})
+		if !slices.ContainsFunc(s.tables, isThis) {
+			s.tables = append(s.tables, &table{Reading: changes.Reading{Tracked: tracked}, db: s.db, goneRebuilds: tracked.Cascades && !s.large})
 		}
-		s.tables[at].count(counters, countedUpTo)
+		s.tables[slices.IndexFunc(s.tables, isThis)].setStats(stats, countedUpTo)
 	}
-	if unswept { // drop what is stored of a table that has grown large, or capture's notes on it would pile up
-		return changes.SweepOnly(ctx, s.db, s.ids())
+	if outgrown { // a table has grown large and is not swept, so capture's notes on it would pile up
+		return changes.ForgetSweepsExcept(ctx, s.db, s.ids())
 	}
 	return nil
 }
@@ -177,26 +175,19 @@ func (s *sweeper) ids() (ids []int64) {
 	return ids
 }
 
-// describe reads how the database has some tables now.
-func (s *sweeper) describe(ctx context.Context, tables []*table) error {
-	if len(tables) == 0 {
-		return nil
+// describe updates the SQL that reads the chosen tables, since the shop may have altered them.
+func (s *sweeper) describe(ctx context.Context, chosen func(*table) bool) error {
+	var readings []*changes.Reading
+	for _, t := range s.tables {
+		if chosen(t) {
+			readings = append(readings, &t.Reading)
+		}
 	}
-	var tracked []changes.Tracked
-	for _, t := range tables {
-		tracked = append(tracked, t.Tracked)
-	}
-	descriptions, err := changes.Describe(ctx, s.db, tracked)
-	if err != nil {
-		return err
-	}
-	for _, t := range tables {
-		t.Description = descriptions[t.ID]
-	}
-	return nil
+	return changes.Describe(ctx, s.db, readings)
 }
 
-// round works until nothing is due or the budget is spent. A table that fails stays due, and stops no other.
+// round works until no table is due or the budget is spent. If `wait` has asked, every table is due and the budget
+// does not apply. A table that fails stays due, and stops no other table.
 func (s *sweeper) round(ctx context.Context, asked bool) error {
 	if err := s.refresh(ctx); err != nil {
 		return err
@@ -207,57 +198,39 @@ func (s *sweeper) round(ctx context.Context, asked bool) error {
 		}
 	}
 	var errs []error
-	if asked || s.budget.left() > 0 {
-		begun := time.Now()
-		if err := s.describe(ctx, slices.DeleteFunc(slices.Clone(s.tables), func(t *table) bool { return t.dueSince().IsZero() })); err != nil {
-			return err
-		}
-		if !asked {
-			s.budget.spend(time.Since(begun))
-		}
-		errs = s.work(ctx, asked)
-	}
-	s.noteSettled()
-	return errors.Join(append(errs, s.noteDue(ctx))...)
-}
-
-func (s *sweeper) noteSettled() {
-	earliest := int64(math.MaxInt64)
-	for _, t := range s.tables {
-		earliest = min(earliest, t.settledAt.UnixMicro())
-	}
-	s.settledAt.Store(earliest)
-}
-
-func (s *sweeper) work(ctx context.Context, asked bool) (errs []error) {
 	var failed []*table
-	// The first step is paid for with what was left before the tables were described.
-	for first := true; first || asked || s.budget.left() > 0; first = false {
+	// Describing is charged with the first step, so that a round which has any budget takes a step.
+	for first := true; asked || s.budget.left() > 0; first = false {
+		began := time.Now()
+		if first {
+			if err := s.describe(ctx, (*table).isDue); err != nil {
+				return err
+			}
+		}
 		t := s.next(failed)
 		if t == nil {
 			break
 		}
-		begun := time.Now()
-		// A deletion from a small table must show after a `wait`. The rows that it cascaded to may be in a large
-		// table, which `wait` does not sweep, so it rebuilds the stores.
-		err := t.step(ctx, s.db, t.Cascades && !s.large)
+		err := t.step(ctx)
 		if !asked {
-			s.budget.spend(time.Since(begun))
+			s.budget.spend(time.Since(began))
 		}
 		if err != nil {
 			t.startOver()
-			if failed = append(failed, t); asked || sql.Code(err) != sql.LockNotAvailable {
+			failed = append(failed, t)
+			if asked || sql.Code(err) != sql.LockNotAvailable {
 				errs = append(errs, err)
 			}
 		}
 	}
-	return errs
+	s.updateSettledAt()
+	return errors.Join(append(errs, s.saveDue(ctx))...)
 }
 
-// next gives the tables that are due a step each in turn, so that a feed into one holds up no other.
-// Missing digests are made only with time to spare.
+// next gives the due tables a step each in turn, so that a feed into one table delays no other.
+// Missing digests are made only when no table is due and there is budget to spare.
 func (s *sweeper) next(failed []*table) *table {
-	at := slices.IndexFunc(s.tables, func(t *table) bool { return !t.dueSince().IsZero() && !slices.Contains(failed, t) })
+	at := slices.IndexFunc(s.tables, func(t *table) bool { return t.isDue() && !slices.Contains(failed, t) })
 	if at < 0 && s.budget.left() > burst/2 {
 		at = slices.IndexFunc(s.tables, func(t *table) bool { return t.undigested && !slices.Contains(failed, t) })
 	}
@@ -269,17 +242,27 @@ func (s *sweeper) next(failed []*table) *table {
 	return t
 }
 
-func (s *sweeper) noteDue(ctx context.Context) error {
-	due := map[int64]time.Time{}
+func (s *sweeper) updateSettledAt() {
+	earliest := int64(math.MaxInt64)
 	for _, t := range s.tables {
-		if since := t.dueSince(); !since.IsZero() {
-			due[t.ID] = since
-		}
+		earliest = min(earliest, t.settledAt.UnixMicro())
 	}
-	if s.upToDate && len(due) == 0 {
+	s.settledAt.Store(earliest)
+}
+
+// saveDue records for `status` how long each table has been due.
+func (s *sweeper) saveDue(ctx context.Context) error {
+	idle := !slices.ContainsFunc(s.tables, (*table).isDue)
+	if idle && s.savedIdle {
 		return nil
 	}
-	err := changes.NoteSweepDue(ctx, s.db, s.ids(), due)
-	s.upToDate = err == nil && len(due) == 0
+	dueFor := make([]*time.Duration, len(s.tables))
+	for i, t := range s.tables {
+		if t.isDue() {
+			dueFor[i] = new(time.Since(t.dueSince()))
+		}
+	}
+	err := changes.SaveSweepDue(ctx, s.db, s.ids(), dueFor)
+	s.savedIdle = idle && err == nil
 	return err
 }

@@ -35,7 +35,7 @@ func TestCaptureAndTheSweepReportWhatChangedOnce(t *testing.T) {
 			for _, step := range [][2]string{
 				{"UPDATE inventory SET quantity = 7 WHERE quantity <> 7", "inventory product {420}"},
 				{"UPDATE inventory SET quantity = ffmcenter_id WHERE catentry_id = 420", "inventory product {420}"},
-				{"UPDATE inventory SET quantity = 3 - quantity WHERE catentry_id = 420", "inventory product {420}"}, // a swap
+				{"UPDATE inventory SET quantity = 3 - quantity WHERE catentry_id = 420", "inventory product {420}"}, // the two rows swap quantities
 				{"UPDATE inventory SET catentry_id = 201 WHERE catentry_id = 401", "inventory product {201,401}"},
 				{"DELETE FROM inventory WHERE catentry_id = 201", "inventory product {201}"},
 				{"INSERT INTO inventory VALUES (301, 1, 1, 1)", "inventory product {301}"},
@@ -67,7 +67,7 @@ func TestTheSweepFindsWhatCaptureMissed(t *testing.T) {
 	s.expect("UPDATE inventory SET quantity = 8;"+unseen("DELETE FROM inventory WHERE ffmcenter_id = 2"),
 		"capture inventory product {401,420}", "sweep inventory product {420}")
 
-	// A captured change may have been indexed, so going back counts, though the table is as the sweep last saw it.
+	// A captured change may have been indexed, so undoing it must be reported, though the table is as the sweep last saw it.
 	for _, published := range []bool{true, false} {
 		s.Exec("INSERT INTO inventory VALUES (201, 1, 1, 1)")
 		want := []string{"capture inventory product {201}", "sweep inventory product {201}"}
@@ -82,7 +82,7 @@ func TestTheSweepFindsWhatCaptureMissed(t *testing.T) {
 		t.Errorf("%d notes of capture's are left", left)
 	}
 
-	// What happens while no instance runs is found by the next.
+	// A change that is made while no instance runs is found after the next start.
 	s.Exec(unseen("DELETE FROM inventory; DELETE FROM attr WHERE attr_id = 13"))
 	s.restart(true)
 	s.expect("SELECT", "sweep attr everything {13}", "sweep inventory product {401,420}")
@@ -100,7 +100,7 @@ func TestWithTheSweepOffTheSmallTablesAreStillSwept(t *testing.T) {
 }
 
 func TestAChangeBeforeALargeTableHasDigestsIsNotLost(t *testing.T) {
-	// The planner's estimate is what makes it large.
+	// The sweep judges a table's size by the planner's estimate, so the test raises that estimate.
 	s := newShop(t, stocked+"UPDATE pg_class SET reltuples = 1e6 WHERE relname = 'inventory'")
 	if s.Int("SELECT count(*) FROM tidelta.sweep_bucket WHERE places IS NULL") != 2 {
 		t.Fatal("the first scan has made the digests of a large table")
@@ -120,7 +120,7 @@ func TestAChangeBeforeALargeTableHasDigestsIsNotLost(t *testing.T) {
 
 func TestOnlyATableWhoseCountersMovedIsRead(t *testing.T) {
 	s := newShop(t, stocked)
-	// While a table is locked, an attempt to read it leaves it due.
+	// The table is locked during the round, so if the sweep tries to read the table, it fails and the table stays due.
 	due := func() bool {
 		s.Exec("BEGIN; LOCK inventory")
 		defer s.Exec("COMMIT")
@@ -130,11 +130,11 @@ func TestOnlyATableWhoseCountersMovedIsRead(t *testing.T) {
 		testbed.Must(t, err)
 		return slices.Contains(behind.Due, "inventory") && behind.Seconds > 0
 	}
-	eventually := func(what string, holds func() bool) {
+	eventually := func(what string, isTrue func() bool) {
 		t.Helper()
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		if retry.Poll(ctx, 50*time.Millisecond, func() (bool, error) { return holds(), nil }) != nil {
+		if retry.Poll(ctx, 50*time.Millisecond, func() (bool, error) { return isTrue(), nil }) != nil {
 			t.Fatalf("gave up waiting until %s", what)
 		}
 	}
@@ -143,7 +143,7 @@ func TestOnlyATableWhoseCountersMovedIsRead(t *testing.T) {
 		writer := testbed.Connect(t, s.URL)
 		_, err := writer.Exec(t.Context(), change)
 		testbed.Must(t, err)
-		testbed.Must(t, writer.Close(t.Context())) // which hands in its counts
+		testbed.Must(t, writer.Close(t.Context())) // closing a session flushes its write counts
 		eventually("it is due after "+change, due)
 	}
 	if got, want := s.publish(), []string{"sweep inventory product {401,420}"}; !slices.Equal(got, want) {
@@ -170,14 +170,15 @@ func TestMigratedSchemasAreCapturedAndSwept(t *testing.T) {
 	}
 }
 
-func TestTheBudgetHoldsWorkToItsShare(t *testing.T) {
+func TestTheBudgetLimitsWorkToItsShare(t *testing.T) {
 	for _, step := range []time.Duration{10 * time.Millisecond, 3 * time.Second} {
 		synctest.Test(t, func(t *testing.T) {
 			b, worked := newBudget(largeShare), time.Duration(0)
-			time.Sleep(time.Hour) // idling saves up no more than a burst
+			time.Sleep(time.Hour) // an idle hour must save up no more than a burst
 			for end := time.Now().Add(time.Hour); time.Now().Before(end); time.Sleep(largeRest) {
-				for ; b.left() > 0; worked += step {
+				for b.left() > 0 {
 					time.Sleep(step)
+					worked += step
 					b.spend(step)
 				}
 			}

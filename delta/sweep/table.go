@@ -13,137 +13,144 @@ import (
 const (
 	// bucketsPerStep keeps a step to about a tenth of a second.
 	bucketsPerStep = 500
-	// Without an index on the key each step reads the whole table, so it takes more buckets: those of about
-	// an eighth of the rows.
+	// Without an index on the key each step reads the whole table, so a step then compares about an eighth of the rows.
 	rowsPerUnindexedBucket = 8 * 32
 )
 
-// table is how far the sweep has got with one changes.Tracked. It is kept only in memory, since a new
-// leader scans every table once.
+// table is the sweep's progress on one changes.Tracked. It is not stored, since a new leader scans every table.
 type table struct {
 	changes.Reading
-	counters changes.Counters
-	// scannedAt has the counters as they were before the last scan. They move only after a commit, so
-	// a write that the scan missed is sure to move them again.
-	scannedAt string
+	db    *sql.DB
+	stats changes.TableStats
+	// goneRebuilds makes a deleted key rebuild every store. The delete may have cascaded to a large table, which
+	// `wait` does not sweep, and must still show after `wait`.
+	goneRebuilds bool
+	// writesBeforeScan is stats.Writes from before the last scan. Counters move only after a commit, so a write that
+	// the scan missed is sure to move them again.
+	writesBeforeScan string
 
-	// These times are by the database's clock.
+	// These three times are by the database's clock.
 	scanBegan   time.Time
-	countedUpTo time.Time // every write before this shows in counters
+	countedUpTo time.Time // every write before this shows in stats
 	settledAt   time.Time // every write before this has been reported, or has raised its doubt
 
-	written []int64 // buckets that are still to be compared
-	// When we noticed the writes that the buckets above stand for, and when the first write since.
-	writtenSince, noticed time.Time
+	written         []int64   // the buckets that are still to be compared
+	uncomparedSince time.Time // when the writes to those buckets were noticed
+	unscannedSince  time.Time // when the first write after the last scan was noticed
 
-	undigested bool // some buckets may lack digests, and none of those is below digestFrom
+	undigested bool // some buckets from digestFrom on may lack digests
 	digestFrom int64
 }
 
-func (t *table) count(counters changes.Counters, countedUpTo time.Time) {
-	t.counters, t.countedUpTo = counters, countedUpTo
-	if (counters.Counters != t.scannedAt || !counters.Begun) && t.noticed.IsZero() {
-		t.noticed = time.Now()
+func (t *table) setStats(stats changes.TableStats, countedUpTo time.Time) {
+	t.stats, t.countedUpTo = stats, countedUpTo
+	if stats.Writes != t.writesBeforeScan || t.isUnscanned() {
+		t.unscannedSince = cmp.Or(t.unscannedSince, time.Now())
 	}
-	if counters.Reliable && t.dueSince().IsZero() {
-		t.settledAt = later(t.settledAt, countedUpTo)
+	if stats.Reliable && !t.isDue() && countedUpTo.After(t.settledAt) {
+		t.settledAt = countedUpTo
 	}
 }
 
-// dueSince is zero if no write is known to be waiting.
-func (t *table) dueSince() time.Time { return cmp.Or(t.writtenSince, t.noticed) }
+func (t *table) isUnscanned() bool   { return !t.stats.Scanned }
+func (t *table) isDue() bool         { return !t.dueSince().IsZero() }
+func (t *table) dueSince() time.Time { return cmp.Or(t.uncomparedSince, t.unscannedSince) }
 
-// startOver makes the next step a scan.
+// startOver makes the table's next step a scan.
 func (t *table) startOver() {
-	t.noticed = cmp.Or(t.dueSince(), time.Now())
-	t.written, t.writtenSince = nil, time.Time{}
+	t.unscannedSince = cmp.Or(t.dueSince(), time.Now())
+	t.written, t.uncomparedSince = nil, time.Time{}
 }
 
-func (t *table) step(ctx context.Context, db *sql.DB, goneRebuilds bool) error {
+func (t *table) step(ctx context.Context) error {
 	switch {
-	case t.Relation == "": // it cannot be read
-		return t.scan(ctx, db)
-	case len(t.written) > 0:
-		return t.compareWritten(ctx, db, goneRebuilds)
-	case !t.noticed.IsZero():
-		return t.scan(ctx, db)
+	case t.Readable() && len(t.written) > 0:
+		return t.compareWritten(ctx)
+	case t.Readable() && t.unscannedSince.IsZero():
+		return t.digestMore(ctx)
 	}
-	return t.digestMore(ctx, db, goneRebuilds)
+	return t.scan(ctx)
 }
 
-// scan finds the buckets to compare. A table that cannot be read has none, so if it is empty at the
-// first scan and is granted later, all its rows are reported.
-func (t *table) scan(ctx context.Context, db *sql.DB) (err error) {
-	began, err := db.Now(ctx)
+// scan finds the buckets to compare. An unreadable table has no buckets, so if it is first granted after the first
+// scan, all its rows are reported.
+func (t *table) scan(ctx context.Context) error {
+	began, err := t.db.Now(ctx)
 	if err != nil {
 		return err
 	}
 	var found changes.Scan
-	switch readable := t.Relation != ""; {
-	case !t.counters.Begun:
-		found.Undigested, err = readable, t.Begin(ctx, db)
-	case readable:
-		found, err = t.Scan(ctx, db)
+	if t.isUnscanned() {
+		found.Undigested = t.Readable()
+		err = t.FirstScan(ctx, t.db)
+	} else if t.Readable() {
+		found, err = t.Scan(ctx, t.db)
 	}
 	if err != nil {
 		return err
 	}
 	t.scanBegan = began
-	if err := t.noteScan(ctx, db, found.Written); err != nil {
+	if err := t.saveScan(ctx, len(found.Written) == 0); err != nil {
 		return err
 	}
-	t.written, t.writtenSince, t.undigested, t.digestFrom = found.Written, time.Time{}, found.Undigested, math.MinInt64
+	t.written, t.uncomparedSince = found.Written, time.Time{}
 	if len(t.written) > 0 {
-		t.writtenSince = t.noticed
+		t.uncomparedSince = t.unscannedSince
 	}
-	t.counters.Begun, t.scannedAt, t.noticed = true, t.counters.Counters, time.Time{}
+	t.undigested, t.digestFrom = found.Undigested, math.MinInt64
+	t.writesBeforeScan, t.unscannedSince = t.stats.Writes, time.Time{}
+	t.stats.Scanned = true
 	return nil
 }
 
-// noteScan tells the database of the last scan, which is complete if no buckets are left to compare.
-func (t *table) noteScan(ctx context.Context, db *sql.DB, left []int64) error {
-	note := changes.ScanNote{Removals: t.counters.Removals, QuietUpTo: t.settledAt}
-	if t.counters.Reliable {
-		note.CountedUpTo = &t.countedUpTo
+// saveScan records the last scan, which is complete once all its buckets have been compared.
+func (t *table) saveScan(ctx context.Context, complete bool) error {
+	record := changes.ScanRecord{Removals: t.stats.Removals, QuietUpTo: t.settledAt}
+	if t.stats.Reliable {
+		record.CountedUpTo = &t.countedUpTo
 	}
-	if len(left) == 0 {
-		note.Completed = &t.scanBegan
+	if complete {
+		record.Completed = &t.scanBegan
 	}
-	settledAt, err := t.NoteScan(ctx, db, note)
-	t.settledAt = later(t.settledAt, settledAt)
+	settledAt, err := t.SaveScan(ctx, t.db, record)
+	if settledAt.After(t.settledAt) {
+		t.settledAt = settledAt
+	}
 	return err
 }
 
 // stepSize is how many buckets a step compares.
 func (t *table) stepSize() int {
 	if t.IndexedKey == "" {
-		return max(bucketsPerStep, int(t.counters.RowCount/rowsPerUnindexedBucket))
+		return max(bucketsPerStep, int(t.stats.RowCount/rowsPerUnindexedBucket))
 	}
 	return bucketsPerStep
 }
 
-func (t *table) compareWritten(ctx context.Context, db *sql.DB, goneRebuilds bool) error {
+func (t *table) compareWritten(ctx context.Context) error {
 	size := min(t.stepSize(), len(t.written))
-	if err := t.Compare(ctx, db, t.written[:size], goneRebuilds); err != nil {
+	if err := t.Compare(ctx, t.db, t.written[:size], t.goneRebuilds); err != nil {
 		return err
 	}
 	t.written = t.written[size:]
 	if len(t.written) > 0 {
 		return nil
 	}
-	t.written, t.writtenSince = nil, time.Time{}
-	return t.noteScan(ctx, db, nil)
+	t.written, t.uncomparedSince = nil, time.Time{}
+	return t.saveScan(ctx, true)
 }
 
-func (t *table) digestMore(ctx context.Context, db *sql.DB, goneRebuilds bool) error {
-	buckets, err := t.Undigested(ctx, db, t.digestFrom, t.stepSize())
+// digestMore makes the first digests of the next buckets that lack them.
+func (t *table) digestMore(ctx context.Context) error {
+	buckets, err := t.Undigested(ctx, t.db, t.digestFrom, t.stepSize())
 	if err == nil && len(buckets) > 0 {
-		err = t.Compare(ctx, db, buckets, goneRebuilds)
+		err = t.Compare(ctx, t.db, buckets, t.goneRebuilds)
 	}
 	if err != nil {
 		return err
 	}
-	if t.undigested = len(buckets) == t.stepSize(); t.undigested {
+	t.undigested = len(buckets) == t.stepSize()
+	if t.undigested {
 		t.digestFrom = buckets[len(buckets)-1] + 1
 	}
 	return nil

@@ -11,10 +11,11 @@ import (
 	"tidelta/sql/shop"
 )
 
-// ErrTableBusy means that going on would have made the shop wait.
+// ErrTableBusy means that waiting longer for a table's lock would have blocked the shop.
 var ErrTableBusy = errors.New("a transaction of the shop is using the table")
 
-// Capture is the triggers on the source tables, and on those that custom fields ask to have watched.
+// Capture manages our triggers on the Tracked tables. A trigger reports the keys whose digest a statement has moved,
+// and notes by how much. With these notes the sweep does not report a captured feed or setting a second time.
 type Capture struct {
 	DB     *sql.DB
 	Custom []shop.CustomQuery
@@ -22,7 +23,7 @@ type Capture struct {
 
 // Tables lists the tables that get triggers, if the database has them as tables.
 func (c Capture) Tables() (tables []string) {
-	for _, t := range Track("", c.Custom) {
+	for _, t := range Track("", shop.Tables, c.Custom) {
 		if !slices.Contains(tables, t.Table) {
 			tables = append(tables, t.Table)
 		}
@@ -31,7 +32,7 @@ func (c Capture) Tables() (tables []string) {
 }
 
 func (c Capture) script(name, schema string, tables ...string) sql.Query {
-	all := Track(schema, c.Custom)
+	all := Track(schema, shop.Tables, c.Custom)
 	var literals []string
 	for _, table := range tables {
 		ofTable := slices.DeleteFunc(slices.Clone(all), func(t Tracked) bool { return t.Table != table })
@@ -55,7 +56,7 @@ func (c Capture) Functions(ctx context.Context) ([]string, error) {
 	return sql.Values[string](ctx, c.DB, query("capture/functions"))
 }
 
-// Remove drops one of Functions with its triggers, or returns ErrTableBusy.
+// Remove drops a trigger function with its triggers, or returns ErrTableBusy.
 func (c Capture) Remove(ctx context.Context, function string) error {
 	return c.alter(ctx, function, Queries.Render("capture/remove", function))
 }
@@ -76,10 +77,10 @@ const (
 	CaptureOn       CaptureState = "on"
 	CaptureOff      CaptureState = "off"
 	CapturePartial  CaptureState = "partial"
-	CaptureOutdated CaptureState = "outdated" // some were made by another version, or for other columns
+	CaptureOutdated CaptureState = "outdated" // some triggers are from another version, or for other columns
 )
 
-// Problem says what is wrong in this state and what to do, or is empty.
+// Problem says what is wrong in this state and what to do, or is empty if nothing is.
 func (s CaptureState) Problem() string {
 	switch s {
 	case CapturePartial:
@@ -90,13 +91,10 @@ func (s CaptureState) Problem() string {
 	return ""
 }
 
-// State looks at the triggers. Views and optional tables that cannot be read need none.
+// State checks the installed triggers. A view or an unreadable table needs no triggers.
 func (c Capture) State(ctx context.Context) (CaptureState, error) {
-	type table struct {
-		Table             string
-		Captured, Current bool
-	}
-	tables, err := sql.Rows[table](ctx, c.DB.Raw(), query("capture/state"), asJSON(Track("", c.Custom)))
+	type table struct{ Captured, Current bool }
+	tables, err := sql.Rows[table](ctx, c.DB.Raw(), query("capture/state"), asJSON(Track("", shop.Tables, c.Custom)))
 	switch {
 	case !slices.ContainsFunc(tables, func(t table) bool { return t.Captured }):
 		return CaptureOff, err

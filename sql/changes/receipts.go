@@ -9,34 +9,37 @@ import (
 	"tidelta/sql/shop"
 )
 
-// A document can be built from a state that the database then leaves unreported, as when a table is emptied and
-// reloaded. The sweep compares the table with how it was before, and finds no change. So all work on keys leaves a
-// receipt, the sweep records a doubt when a state may have passed, and the receipts that a doubt covers are reported again.
-
 const (
-	// recheckDelay is how long after its work a receipt is rechecked at the earliest. By then a scan has seen any
-	// state that has not passed, so the recheck does not just read the same state again.
+	// recheckDelay is the least time between work and its recheck. By then a scan has seen any state that has not
+	// passed, so the recheck does not just read the same state again.
 	recheckDelay = 20 * time.Second
-	// promptRechecks bounds what one receipt can cost while a long transaction makes each new doubt reach back
-	// to it. Further doubts share one last recheck, when that transaction has ended.
+	// promptRechecks limits the rechecks of one receipt while a long transaction makes each new doubt cover it.
+	// Further doubts share one last recheck, when that transaction has ended.
 	promptRechecks = 2
-	// recheckKeys are reported at a time. That is about what consumers read between two calls of Recheck, so
-	// the recheck of a whole rebuild keeps no feed waiting.
+	// recheckKeys is about what consumers read between two calls of Recheck, so that rechecking a rebuild delays no feed.
 	recheckKeys = 25_000
 )
 
-// Work is the moment before the database is read for some keys.
+// Work records the moment before the database is read for some keys.
 type Work struct {
 	BeganAt       time.Time
 	OldestRunning int64 // every lower transaction id had ended
 }
 
-// StartWork must come before the snapshots of the work.
+// StartWork must be called before the work takes any snapshot. A mirror reports every change, and needs no receipts.
 func StartWork(ctx context.Context, db *sql.DB) (Work, error) {
+	if db.KnownMirror.Load() {
+		return Work{}, nil
+	}
 	return sql.Row[Work](ctx, db.Raw(), query("receipt/start"))
 }
 
-// Receipt is keys that were worked on, in the form in which a recheck reports them.
+// Receipt lists keys that were worked on, in the form in which a recheck reports them.
+//
+// A document can be built from a state that passes between two scans, as when a table is emptied and reloaded. The
+// digests then show no change. So the sweep records a doubt, for the time since it last knew the table to be unchanged,
+// when a key was written and is as before, a row joined or left a key, or the counters show a delete or were lost.
+// The keys of each receipt that a doubt covers are rechecked: reported again.
 type Receipt struct {
 	Subject shop.Subject
 	Action  event.Action
@@ -45,9 +48,9 @@ type Receipt struct {
 	Keys    []int64
 }
 
-// File keeps the receipts of work that has made its last read.
+// File stores the receipts of the work, which must have made its last read.
 func (w Work) File(ctx context.Context, db *sql.DB, receipts []Receipt) error {
-	if len(receipts) == 0 {
+	if len(receipts) == 0 || db.KnownMirror.Load() {
 		return nil
 	}
 	var batch sql.Batch
@@ -57,8 +60,8 @@ func (w Work) File(ctx context.Context, db *sql.DB, receipts []Receipt) error {
 	return db.Raw().Send(ctx, "receipt/file", &batch)
 }
 
-// Recheck reports again the keys of doubted receipts, and drops the receipts that no doubt can reach any more.
-// No doubt that is still to come reaches back before settledAt.
+// Recheck reports again the keys of doubted receipts, and deletes the receipts that no doubt can cover any more.
+// The caller promises that no future doubt starts before settledAt.
 func Recheck(ctx context.Context, db *sql.DB, settledAt time.Time) error {
 	var batch sql.Batch
 	batch.Add(query("receipt/apply_doubts"))

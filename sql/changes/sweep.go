@@ -8,64 +8,76 @@ import (
 	"tidelta/sql"
 )
 
-// Counters is what the statistics and the catalog say of a Tracked.
-type Counters struct {
+// TableStats is what PostgreSQL's statistics and catalog say of a Tracked table.
+type TableStats struct {
 	ID       int64
-	IsView   bool  // or anything else that takes no triggers
+	IsView   bool  // or a materialized view or foreign table
 	RowCount int64 // an estimate
-	Begun    bool  // the sweep has made its first scan
-	// Counters changes some time after a write has committed, never before.
-	Counters string
-	// Removals changes likewise, but only after a write that may leave no trace in the rows, such as a delete.
+	Scanned  bool  // the sweep has made its first scan of the table
+	// Writes is a text that changes some time after a write has committed, never before.
+	Writes string
+	// Removals changes only after a write that may leave no trace in the rows, such as a delete.
 	Removals string
-	// Reliable is set if every write shows in them in the end. Otherwise they also change with the clock.
+	// Reliable is set if every write moves the counters in the end. If not, both texts also change with the clock.
 	Reliable bool
 }
 
-// ReadCounters reads none of the tables.
-func ReadCounters(ctx context.Context, db *sql.DB, tracked []Tracked) ([]Counters, error) {
-	return sql.Rows[Counters](ctx, db.Raw(), query("sweep/counters"), asJSON(tracked))
+// ReadTableStats reads the counters, without reading or locking the tables.
+func ReadTableStats(ctx context.Context, db *sql.DB, tracked []Tracked) ([]TableStats, error) {
+	return sql.Rows[TableStats](ctx, db.Raw(), query("sweep/stats"), asJSON(tracked))
 }
 
-// Reading is a Tracked, with the SQL that reads it from this database.
+// Reading is a Tracked table, with the SQL that reads it from this database.
 type Reading struct {
 	Tracked
 	Description
 }
 
-// Description is SQL that the server has written from its catalog.
+// Description has fragments of SQL that the server writes from its catalog: see tracked/described.
 type Description struct {
 	Relation, ShapedColumns, DigestColumns string
 
-	HasVersions bool   // its rows show which transaction wrote them, as those of a view do not
-	IndexedKey  string // the key's column, if an index starts with it
+	HasVersions bool   // each row shows which transaction wrote it, as a view's rows do not
+	IndexedKey  string // the key's column, if an index starts with that column
 	Salt        int64  // is added to versions, so that all buckets are compared again when other columns are read
 }
 
-// Describe returns the descriptions of those that can be read, by id.
-func Describe(ctx context.Context, db *sql.DB, tracked []Tracked) (map[int64]Description, error) {
-	type row struct {
-		ID int64
-		Description
+// Readable is false if the table is missing or not granted.
+func (d Description) Readable() bool { return d.Relation != "" }
+
+// Describe sets the Description of each reading.
+func Describe(ctx context.Context, db *sql.DB, readings []*Reading) error {
+	if len(readings) == 0 {
+		return nil
 	}
-	rows, err := sql.Rows[row](ctx, db.Raw(), query("sweep/describe"), asJSON(tracked))
-	byID := map[int64]Description{}
-	for _, r := range rows {
-		byID[r.ID] = r.Description
+	var tracked []Tracked
+	for _, r := range readings {
+		tracked = append(tracked, r.Tracked)
 	}
-	return byID, err
+	descriptions, err := sql.Rows[Description](ctx, db.Raw(), query("sweep/describe"), asJSON(tracked))
+	for i, description := range descriptions {
+		readings[i].Description = description
+	}
+	return err
 }
 
-// Scan is what a table's buckets need. A bucket is a run of 32 keys.
+// Scan is the result of scanning a table. A bucket is a range of 32 keys.
 type Scan struct {
-	Written    []int64 // sorted: the buckets that were written since they were stored
-	Undigested bool    // others have no digests yet
+	Written    []int64 // the buckets that were written since they were stored, in order
+	Undigested bool    // some other buckets have no digests yet
 }
 
-// Scan goes through the whole table, but hashes no column.
+// FirstScan records the versions of a table's buckets. Any later change to the table is reported.
+func (r Reading) FirstScan(ctx context.Context, db *sql.DB) error {
+	reads := sweepReads()
+	sql.CollectValues(reads, new([]int64), r.query("sweep/start"), r.Table)
+	return db.Raw().Run(ctx, reads)
+}
+
+// Scan finds the buckets that were written. It reads the whole table, but hashes no column.
 func (r Reading) Scan(ctx context.Context, db *sql.DB) (Scan, error) {
 	var found []Scan
-	reads := planned()
+	reads := sweepReads()
 	sql.Collect(reads, &found, r.query("sweep/versions"))
 	if err := db.Raw().Run(ctx, reads); err != nil {
 		return Scan{}, err
@@ -74,33 +86,41 @@ func (r Reading) Scan(ctx context.Context, db *sql.DB) (Scan, error) {
 	return found[0], nil
 }
 
-// Undigested returns, sorted, some of the buckets that have no digests, from one on.
+// Undigested returns, in order, up to limit buckets that have no digests, starting at the bucket from.
 func (r Reading) Undigested(ctx context.Context, db *sql.DB, from int64, limit int) ([]int64, error) {
 	return sql.Values[int64](ctx, db.Raw(), query("sweep/undigested"), r.ID, from, limit)
 }
 
-// Compare reports to the outbox the keys of some sorted buckets that have changed and were not captured.
-// It records a doubt if they show that a state may have passed.
-// With goneRebuilds, a key that has no row left rebuilds every store.
+// Compare reports the keys of the sorted buckets that have changed and were not captured, and records a doubt if a
+// change may have been undone. With goneRebuilds, a key that has no row left rebuilds every store.
 func (r Reading) Compare(ctx context.Context, db *sql.DB, buckets []int64, goneRebuilds bool) error {
-	reads := planned()
+	reads := sweepReads()
 	sql.CollectValues(reads, new([]int64), query("sweep/lock"), r.ID)
 	sql.CollectValues(reads, new([]int64), r.query("sweep/compare"), buckets, goneRebuilds)
 	return db.Raw().Run(ctx, reads)
 }
 
-// ScanNote is what the sweep knows of a table after a scan.
-type ScanNote struct {
-	Removals    string     // as in Counters
-	CountedUpTo *time.Time // every write before this shows in Removals; nil if they are not Reliable
+func (r Reading) query(name string) sql.Query {
+	return sql.Query{Name: name + " of " + r.Table, Text: Queries.Render(name, r).Text}
+}
+
+func sweepReads() *sql.Reads {
+	reads := sql.LongReads()
+	sql.CollectValues(reads, new([]string), query("sweep/plan"))
+	return reads
+}
+
+// ScanRecord is what the sweep knows of a table after a scan.
+type ScanRecord struct {
+	Removals    string     // as in TableStats
+	CountedUpTo *time.Time // every write before this shows in Removals; nil if the counters are not Reliable
 	QuietUpTo   time.Time  // every write before this had been dealt with before the scan
 	Completed   *time.Time // when the scan began; nil until its buckets have all been compared
 }
 
-// NoteScan records a doubt if the table's Removals have moved. No later doubt of the table reaches back
-// before the time that it returns.
-func (r Reading) NoteScan(ctx context.Context, db *sql.DB, note ScanNote) (time.Time, error) {
-	return sql.Value[time.Time](ctx, db.Raw(), query("sweep/note_scan"), r.ID, note.Removals, note.CountedUpTo, note.QuietUpTo, note.Completed)
+// SaveScan also records a doubt if Removals has changed. No later doubt of the table starts before the time returned.
+func (r Reading) SaveScan(ctx context.Context, db *sql.DB, scan ScanRecord) (time.Time, error) {
+	return sql.Value[time.Time](ctx, db.Raw(), query("sweep/save_scan"), r.ID, scan.Removals, scan.CountedUpTo, scan.QuietUpTo, scan.Completed)
 }
 
 // BusySessions are the shop's sessions that are in a transaction.
@@ -109,52 +129,29 @@ type BusySessions struct {
 	PIDs []int32
 }
 
-// ReadBusySessions reads the BusySessions.
+// ReadBusySessions finds the sessions whose writes may be missing from the counters.
 func ReadBusySessions(ctx context.Context, db *sql.DB) (BusySessions, error) {
 	return sql.Row[BusySessions](ctx, db.Raw(), query("sweep/busy_sessions"))
 }
 
-func (r Reading) query(name string) sql.Query {
-	q := Queries.Render(name, r)
-	q.Name += " of " + r.Table
-	return q
-}
-
-func planned() *sql.Reads {
-	reads := sql.LongReads()
-	sql.CollectValues(reads, new([]string), query("sweep/plan"))
-	return reads
-}
-
-// Begin makes and records the first scan of a table. Whatever differs from it later is reported.
-func (r Reading) Begin(ctx context.Context, db *sql.DB) error {
-	reads := planned()
-	sql.CollectValues(reads, new([]int64), r.query("sweep/start"), r.Table)
-	return db.Raw().Run(ctx, reads)
-}
-
-// SweepOnly drops what is stored of any Tracked but these.
-func SweepOnly(ctx context.Context, db *sql.DB, ids []int64) error {
+// ForgetSweepsExcept deletes the stored digests of every Tracked whose ID is not listed.
+func ForgetSweepsExcept(ctx context.Context, db *sql.DB, ids []int64) error {
 	return db.Raw().Do(ctx, query("sweep/forget"), append([]int64{}, ids...))
 }
 
-// NoteSweepDue records since when each of ids has been due. One that is not in due is up to date.
-func NoteSweepDue(ctx context.Context, db *sql.DB, ids []int64, due map[int64]time.Time) error {
-	dueIDs, seconds := []int64{}, []float64{}
-	for id, since := range due {
-		dueIDs, seconds = append(dueIDs, id), append(seconds, time.Since(since).Seconds())
-	}
-	return db.Raw().Do(ctx, query("sweep/note_due"), ids, dueIDs, seconds)
+// SaveSweepDue records how long each Tracked of ids has been due. A nil duration means that it is up to date.
+func SaveSweepDue(ctx context.Context, db *sql.DB, ids []int64, dueFor []*time.Duration) error {
+	return db.Raw().Do(ctx, query("sweep/save_due"), ids, dueFor)
 }
 
 // SweepBehind says how far the sweep has got.
 type SweepBehind struct {
-	Tables  int      `json:"tables"`         // that are swept
-	Due     []string `json:"due"`            // those with writes that it has not got through
-	Seconds float64  `json:"behind_seconds"` // since it noticed the first of those writes
+	Tables  int      `json:"tables"`         // the number of tables that are swept
+	Due     []string `json:"due"`            // the tables with writes that are not swept yet
+	Seconds float64  `json:"behind_seconds"` // since the oldest of those writes was noticed
 }
 
-// ReadSweepBehind reads what the leader last noted.
+// ReadSweepBehind reads what the leader last recorded with SaveSweepDue.
 func ReadSweepBehind(ctx context.Context, db *sql.DB) (SweepBehind, error) {
 	return sql.Row[SweepBehind](ctx, db.Raw(), query("sweep/behind"))
 }

@@ -12,37 +12,39 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Tracked is one table as capture and the sweep see it: its rows grouped by the key of one report.
-// Each key has a digest, which is the sum of a hash of each of its rows. Being a sum, it can be
-// kept up to date from the rows that come and go.
+// Tracked says what a changed row of one table reports: which key, under which subject, and for which columns.
+// Capture, the sweep and the mirror all follow this definition, and its SQL is in queries/tracked.sql.
+//
+// The mirror compares a row's old and new values. Capture and the sweep compare each key's digest, which is the
+// sum of a hash of each of the key's rows. Being a sum, a digest can be updated from the rows that come and go.
 type Tracked struct {
 	ID        int64        `json:"id"`
-	Table     string       `json:"name"` // as it is declared, with any schema
-	Relations []string     `json:"relations"`
+	Table     string       `json:"name"`      // as it is declared, with any schema
+	Relations []string     `json:"relations"` // the table's name in SQL, in lower and in upper case
 	Optional  bool         `json:"optional"`
 	Subject   shop.Subject `json:"subject"`
-	Key       string       `json:"key"`
-	// Changed is the event.Event.Changed of its reports. It is empty for custom fields, which may depend on anything.
+	Key       string       `json:"key"` // see shop.Report
+	// Changed becomes event.Event.Changed. It is empty for custom fields, which any document may have.
 	Changed string `json:"changed,omitempty"`
 
-	// Columns has "name:type" for each column that is read. Those of the type "custom" are read as one, and "*" is all.
+	// Columns has "name:type" for each column that is read. Columns of the type "custom" are hashed as one, and "*" is all.
 	Columns []string `json:"columns"`
-	// Digest and Details list the columns that are hashed. Only a table with shop.Table.Details has the second.
-	Digest  string `json:"digest"`
-	Details string `json:"details,omitempty"`
+	// MainColumns and DetailColumns are SQL lists of the columns that are compared: see shop.Table.Details.
+	MainColumns   string `json:"digest"`
+	DetailColumns string `json:"details,omitempty"`
 
 	Small    bool `json:"-"`
 	Cascades bool `json:"-"` // see shop.Table.Cascades
 }
 
-// Track lists all that is tracked: the reports of shop.Tables, and what custom queries read.
-// Tables that have no schema are in schema, or else on the search path.
-func Track(schema string, custom []shop.CustomQuery) (all []Tracked) {
-	for _, table := range shop.Tables {
+// Track returns a Tracked for each report of the tables, and for what the custom queries read or watch.
+// A table that names no schema is looked for in schema, or on the search path if schema is empty.
+func Track(schema string, tables []shop.Table, custom []shop.CustomQuery) (all []Tracked) {
+	for _, table := range tables {
 		for _, report := range table.Reports {
 			t := track(schema, table, report, nil)
 			t.Changed, t.Cascades = table.Name, table.Cascades == report.Subject
-			t.Digest, t.Details = hashedColumns(table)
+			t.MainColumns, t.DetailColumns = comparedColumns(table)
 			all = append(all, t)
 			if words := wordsOfQueriesOn(table.Name, custom); words != nil {
 				all = append(all, track(schema, table, report, words))
@@ -61,16 +63,16 @@ func Track(schema string, custom []shop.CustomQuery) (all []Tracked) {
 	return all
 }
 
-// track hashes the columns of customWords, if there are any.
+// track returns the Tracked of one report. If there are customWords, it compares the columns of those names.
 func track(schema string, table shop.Table, report shop.Report, customWords []string) Tracked {
-	name := fnv.New64a()
-	_, _ = fmt.Fprintln(name, table.Name, report.Subject, report.Key, customWords != nil) // a hash takes all
+	id := fnv.New64a()
+	_, _ = fmt.Fprintln(id, table.Name, report.Subject, report.Key, customWords != nil) // a hash never fails
 	bare := shop.BareName(table.Name)
 	upper := strings.TrimSuffix(table.Name, bare) + strings.ToUpper(bare)
 	t := Tracked{
-		ID: int64(name.Sum64() >> 1), Table: table.Name, Optional: table.Optional, Small: table.Small,
+		ID: int64(id.Sum64() >> 1), Table: table.Name, Optional: table.Optional, Small: table.Small,
 		Relations: []string{shop.QuoteTable(schema, table.Name), shop.QuoteTable(schema, upper)},
-		Subject:   report.Subject, Key: report.Key, Digest: "custom_columns",
+		Subject:   report.Subject, Key: report.Key, MainColumns: "custom_columns",
 	}
 	for _, column := range table.Columns() {
 		t.Columns = append(t.Columns, column.Name+":"+column.Type)
@@ -86,24 +88,24 @@ func track(schema string, table shop.Table, report shop.Report, customWords []st
 	return t
 }
 
-// hashedColumns puts the table's key in both lists, so that values cannot move between rows unseen.
-func hashedColumns(table shop.Table) (digest, details string) {
-	var main, minor []string
+// comparedColumns puts the primary key in both lists, so that values cannot move between rows unseen.
+func comparedColumns(table shop.Table) (mainList, detailList string) {
+	var main, details []string
 	for i, column := range table.Columns() {
 		isDetail := slices.Contains(table.Details, column.Name)
 		if !isDetail {
 			main = append(main, `"`+column.Name+`"`)
 		}
 		if isDetail || i < len(table.Key) && table.Details != nil {
-			minor = append(minor, `"`+column.Name+`"`)
+			details = append(details, `"`+column.Name+`"`)
 		}
 	}
-	return strings.Join(main, ", "), strings.Join(minor, ", ")
+	return strings.Join(main, ", "), strings.Join(details, ", ")
 }
 
 var word = regexp.MustCompile(`\w+|\*`)
 
-// wordsOfQueriesOn returns the words of the queries that name a table. The columns that they use are among them.
+// wordsOfQueriesOn returns the words of the queries that name a table, which include every column that they use.
 func wordsOfQueriesOn(table string, custom []shop.CustomQuery) (words []string) {
 	for _, query := range custom {
 		text := strings.ReplaceAll(strings.ToLower(query.Text), "count(*)", "")
@@ -117,6 +119,6 @@ func wordsOfQueriesOn(table string, custom []shop.CustomQuery) (words []string) 
 
 // asJSON encodes tracked tables as the queries of tracked.sql take them.
 func asJSON(tracked []Tracked) string {
-	text, _ := json.Marshal(append([]Tracked{}, tracked...)) // only strings, numbers and flags
+	text, _ := json.Marshal(append([]Tracked{}, tracked...)) // plain fields cannot fail
 	return string(text)
 }

@@ -7,38 +7,37 @@ import (
 	"tidelta/sql/state"
 )
 
-// The requests that the mirror answers: of `wait`, to catch up with the source, and of `mirror refresh`.
+// The mirror answers two requests: `wait` asks it to catch up with the source, and `mirror refresh` to copy every row.
 const (
 	CatchUp state.Loop = "mirror"
 	Refresh state.Loop = "refresh"
 )
 
-// Due is what the connector may have to be asked for.
+// Due has the numbers of the latest requests and answers, which decide the next signal to the connector.
 type Due struct {
 	WaitAsked, WaitAnswered       int64
 	RefreshAsked, RefreshAnswered int64
-	// The numbers of the oldest and the newest wanted row, or 0 if none is wanted.
-	FirstWanted, LastWanted int64
+	FirstWanted, LastWanted       int64 // see Writer.Want; 0 if no row is wanted
 }
 
-// ReadDue is cheap enough to call ten times a second.
+// ReadDue reads the open requests. It is cheap enough to call ten times a second.
 func ReadDue(ctx context.Context, db *sql.DB) (Due, error) {
 	return sql.Row[Due](ctx, db, query("status/due"))
 }
 
-// Wanted is the rows of one table that Writer.Want has noted.
+// Wanted lists the rows of one table that the connector must send again: see Writer.Want.
 type Wanted struct {
 	Table   string
-	Keys    []int64 // values of the first column of its key; nil: the whole table
-	Through int64   // the number of the newest
+	Keys    []int64 // values of the primary key's first column; nil for the whole table
+	Through int64   // the number of the newest of these rows
 }
 
-// ReadWanted returns the rows that have waited longest. Past maxKeys, it wants their whole table.
+// ReadWanted returns the rows that have waited longest. If there are over maxKeys, the whole table is wanted.
 func ReadWanted(ctx context.Context, db *sql.DB, maxKeys int) (Wanted, error) {
 	return sql.Row[Wanted](ctx, db, query("status/wanted"), maxKeys)
 }
 
-// ForgetWanted removes the notes of wanted rows that the connector has now sent.
+// ForgetWanted records that the connector has sent the wanted rows.
 func ForgetWanted(ctx context.Context, db *sql.DB, wanted Wanted) error {
 	return db.Do(ctx, query("status/fetched"), wanted.Table, wanted.Through)
 }

@@ -7,35 +7,35 @@ import (
 	"time"
 )
 
-// Progress is all that must be known to go on applying the source topic. It is committed with the rows.
+// Progress is the state from which a new leader goes on applying the source topic. It is committed with the rows.
 type Progress struct {
 	TopicID string `json:"topic_id"`
 	Next    int64  `json:"next"` // the offset of the first record that is not applied
 	Source  Source `json:"source"`
 
 	Logs map[int]LogProgress `json:"logs"`
-	// Replaying is set from a connector's start until its first change that is new to us.
-	Replaying bool `json:"replaying"`
+	// Redelivering is set from a connector's start until its first change that the mirror has not seen.
+	Redelivering bool `json:"replaying"`
 	// AheadUntil is when a blocking snapshot ended. Changes committed before then may be older than its rows.
 	AheadUntil time.Time `json:"ahead_until"`
-	// Arrivals are by table and key. They matter only if a commit falls inside a transaction of Db2's.
+	// Arrivals is keyed by table and row. It is stored in case the mirror commits in the middle of a Db2 transaction.
 	Arrivals map[string]Arrival `json:"arrivals,omitempty"`
 
 	Snapshot Snapshot `json:"snapshot"`
 	// Copied is the Tables.Digest of the last full snapshot, and empty before the first.
 	Copied string `json:"copied"`
-	// Settling is set from the end of Db2's first snapshot until a signal is answered. That snapshot reads each
+	// Settling is set from the end of Db2's first snapshot until a signal is answered. Db2's snapshot reads each
 	// row at another moment, so the tables agree only once the changes made meanwhile have been applied.
 	Settling bool `json:"settling"`
 	// Incomplete says why the mirror may differ from the source until the next full snapshot.
 	Incomplete string `json:"incomplete"`
-	// PassedOver is set from when records are passed over after a stop, until a full snapshot has made up for them.
+	// PassedOver is set if records were skipped after a stop, until a full snapshot has made up for them.
 	PassedOver bool `json:"passed_over"`
-	// The numbers of the last `mirror refresh` that was begun, and of the last that has ended.
+	// Each `mirror refresh` has a number. These are the latest refresh that has begun, and that has ended.
 	RefreshBegun int64 `json:"refresh_begun"`
 	RefreshEnded int64 `json:"refresh_ended"`
 
-	// Signal is the incremental snapshot under way, and Answer the last one that has ended.
+	// Signal is the incremental snapshot under way, and Answer is the last that has ended.
 	Signal Signal `json:"signal"`
 	Answer Signal `json:"answer"`
 }
@@ -43,7 +43,7 @@ type Progress struct {
 // Ready reports whether the first indexes can be built from the mirror.
 func (p Progress) Ready() bool { return p.Copied != "" && !p.Settling }
 
-// Clone returns a copy that later changes to p leave alone. Slices and Arrivals need no copy, since they are only ever appended to or replaced.
+// Clone returns an independent copy. Slices and Arrivals can be shared, since they are never edited in place.
 func (p Progress) Clone() Progress {
 	p.Logs = maps.Clone(p.Logs)
 	return p
@@ -71,26 +71,26 @@ func (s Source) Place() string {
 
 func (s Source) String() string { return s.Place() + " (connector " + s.Name + ")" }
 
-// LogProgress is the furthest place in one of the source's logs that a change has come from.
+// LogProgress is the furthest position in one of the source's logs from which a change has come.
 type LogProgress struct {
 	At    []uint64 `json:"at"`
-	Ended []string `json:"ended"` // the transactions at that very place whose END has come
+	Ended []string `json:"ended"` // the transactions at exactly that position whose END has come
 }
 
-// Arrival is a row that was inserted at a key which another row still had. That row's delete is yet to come.
+// Arrival is a row that was inserted at a key which another row still had. The other row's delete is yet to come.
 type Arrival struct {
 	Transaction string    `json:"transaction"`
 	Values      []*string `json:"values"`
 }
 
-// Snapshot is an initial, a blocking or a refreshing snapshot, while it is under way.
+// Snapshot is the state of the connector's initial or blocking snapshot, or of a refresh, while it runs.
 type Snapshot struct {
 	Running     bool     `json:"running"`
 	Incremental bool     `json:"incremental"`
 	Refresh     int64    `json:"refresh"` // the number of the `mirror refresh` that it serves, or 0
 	Tables      int      `json:"tables"`  // 0 until the connector has said
-	Scanned     []string `json:"scanned"` // the tables that it has read to their end
-	Failed      []string `json:"failed"`  // those that it could not
+	Scanned     []string `json:"scanned"` // the tables that were read to their end
+	Failed      []string `json:"failed"`  // the tables that could not be read
 	Rows        int64    `json:"rows"`
 	Misfit      string   `json:"misfit"` // what is wrong with the last row that a refresh could not store
 }
@@ -101,8 +101,8 @@ func (s Snapshot) Blocking() bool { return s.Running && !s.Incremental }
 // Signal is the outcome of the incremental snapshot that a signal asked for.
 type Signal struct {
 	ID      string `json:"id"`
-	Scanned bool   `json:"scanned"` // a table has been read to its end
+	Scanned bool   `json:"scanned"` // at least one table was read to its end
 	Failure string `json:"failure"`
-	// LooksOld is set if the row that the connector added to the signal table was at a place in the log that we had passed.
+	// LooksOld is set if the connector's row in the signal table came from a log position that the mirror had passed.
 	LooksOld bool `json:"looks_old"`
 }

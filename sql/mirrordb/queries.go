@@ -1,5 +1,10 @@
-// Package mirrordb holds the queries of a mirror: a database of tidelta's own, into which it copies
-// the Commerce tables of another.
+// Package mirrordb has the queries of a mirror: tidelta's own database, with a copy of the shop's Commerce tables.
+//
+//	tables.go    creates and describes the tables
+//	writer.go    writes rows, and reports their keys
+//	progress.go  the state that is committed with the rows
+//	due.go       what the connector must be asked for
+//	status.go    what `status` says of the mirror
 package mirrordb
 
 import (
@@ -7,13 +12,14 @@ import (
 	"text/template"
 
 	"tidelta/sql"
+	"tidelta/sql/changes"
 )
 
 //go:embed queries
 var queryFiles embed.FS
 
 // Queries is the package's SQL.
-var Queries = sql.Load(queryFiles, nil, template.FuncMap{
+var Queries = sql.Load(queryFiles, changes.Queries, template.FuncMap{
 	"add":    func(a, b int) int { return a + b },
 	"unsent": func() string { return Unsent },
 })

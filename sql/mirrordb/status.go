@@ -11,31 +11,32 @@ import (
 )
 
 const (
-	// A connector that works answers the signal that follows a quiet minute, so it is never silent for this long.
+	// silentAfter is longer than a working connector is ever silent, since a quiet minute is followed by a pulse.
 	silentAfter = 150 * time.Second
-	lateAfter   = 5 * time.Minute
+	// lateAfter is the delay that `status` calls a problem. The alert TideltaMirrorBehind agrees.
+	lateAfter = 5 * time.Minute
 )
 
 // Health is what the leader knows of the connector.
 type Health struct {
 	Stopped string        `json:"stopped"` // why the mirror applies nothing
-	Failure string        `json:"failure"` // of the last signal
-	Unread  int64         `json:"unread"`  // records on the source topic
+	Failure string        `json:"failure"` // why the last signal failed
+	Unread  int64         `json:"unread"`  // records on the source topic that are not applied
 	HeardAt time.Time     `json:"heard_at"`
-	Delay   time.Duration `json:"delay"`    // that the last change, or the last signal's answer, took to arrive
-	AskedAt time.Time     `json:"asked_at"` // when the signal was sent whose answer is awaited
-	// AwaitedSince is when the connector last spoke of the signal that is unanswered, or else when that was sent.
+	Delay   time.Duration `json:"delay"`    // how long the last change or pulse took to arrive
+	AskedAt time.Time     `json:"asked_at"` // when the unanswered pulse was sent
+	// AwaitedSince is when the unanswered signal was sent, or when the connector last reported progress since.
 	AwaitedSince time.Time `json:"awaited_since"`
-	// Snapshot is how far one has got that is committed only when it ends, so that Progress does not show it.
+	// Snapshot is set only for a snapshot that is committed whole, which the stored Progress cannot show.
 	Snapshot SnapshotStatus `json:"snapshot"`
 }
 
-// NoteHealth stores the health for `status`.
-func NoteHealth(ctx context.Context, db *sql.DB, health Health) error {
-	return db.Do(ctx, query("status/note"), health)
+// SaveHealth stores the health for `status`.
+func SaveHealth(ctx context.Context, db *sql.DB, health Health) error {
+	return db.Do(ctx, query("status/save_health"), health)
 }
 
-// Saved is what the database holds of a mirror's state.
+// Saved is a mirror's state as the database has it.
 type Saved struct {
 	Progress     Progress
 	Health       Health
@@ -43,20 +44,20 @@ type Saved struct {
 	RefreshAsked bool
 }
 
-// ReadSaved returns sql.ErrNotFound if the database is no mirror.
+// ReadSaved returns sql.ErrNotFound if the database is not a mirror.
 func ReadSaved(ctx context.Context, db *sql.DB) (Saved, error) {
 	return sql.Row[Saved](ctx, db, query("status/read"))
 }
 
-// Status is how a mirror stands. It is a part of what `status --json` prints.
+// Status is the mirror's part of what `status --json` prints.
 type Status struct {
 	Summary  string   `json:"summary"`
 	Problems []string `json:"-"`
-	Source   string   `json:"source"` // empty until its first row
-	// Ready is set once the first snapshot is complete, and indexes can be built from it.
+	Source   string   `json:"source"` // empty until the first row has come
+	// Ready is set once the first snapshot is complete, so that indexes can be built.
 	Ready   bool `json:"ready"`
 	Stopped bool `json:"stopped"`
-	Silent  bool `json:"silent"` // for longer than a connector that works ever is
+	Silent  bool `json:"silent"` // the connector has sent nothing for silentAfter
 	// Incomplete is set while the mirror may differ from the source until a snapshot ends.
 	Incomplete     bool            `json:"incomplete"`
 	Snapshot       *SnapshotStatus `json:"snapshot,omitempty"`
@@ -72,7 +73,7 @@ type SnapshotStatus struct {
 	Rows       int64 `json:"rows"`
 }
 
-// Status counts a snapshot's tables and rows.
+// Status counts the snapshot's tables and rows so far.
 func (s Snapshot) Status() SnapshotStatus {
 	return SnapshotStatus{max(s.Tables, len(s.Scanned)), len(s.Scanned), s.Rows}
 }
@@ -81,7 +82,7 @@ func (s SnapshotStatus) String() string {
 	return fmt.Sprintf("%d of %d tables, %d rows", s.TablesDone, s.Tables, s.Rows)
 }
 
-// ReadStatus returns nil if the database is no mirror.
+// ReadStatus returns nil if the database is not a mirror.
 func ReadStatus(ctx context.Context, db *sql.DB) (*Status, error) {
 	saved, err := ReadSaved(ctx, db)
 	if errors.Is(err, sql.ErrNotFound) {
@@ -90,6 +91,16 @@ func ReadStatus(ctx context.Context, db *sql.DB) (*Status, error) {
 		return nil, err
 	}
 	return saved.Status(), nil
+}
+
+// snapshot returns the progress of the running snapshot, or nil if none runs.
+func (saved Saved) snapshot() *SnapshotStatus {
+	if saved.Health.Snapshot != (SnapshotStatus{}) {
+		return &saved.Health.Snapshot
+	} else if saved.Progress.Snapshot.Running {
+		return new(saved.Progress.Snapshot.Status())
+	}
+	return nil
 }
 
 // Status turns the saved state into a summary and a list of problems.
@@ -104,17 +115,21 @@ func (saved Saved) Status() *Status {
 	delay, silence := max(h.Delay, since(h.AskedAt)), since(h.HeardAt)
 	s := &Status{
 		Source: p.Source.Place(), Ready: p.Ready(), Stopped: h.Stopped != "", Incomplete: p.Incomplete != "" || h.Failure != "",
-		DelaySeconds: delay.Seconds(), UnreadRecords: h.Unread,
+		DelaySeconds: delay.Seconds(), UnreadRecords: h.Unread, Snapshot: saved.snapshot(),
 	}
-	if h.Unread == 0 && !s.Stopped { // else there are newer records than the last that we read
+	if h.Unread == 0 && !s.Stopped { // otherwise the connector may have sent records since HeardAt
 		s.SilenceSeconds, s.Silent = silence.Seconds(), silence > silentAfter
 	}
-	if h.Snapshot != (SnapshotStatus{}) {
-		s.Snapshot = &h.Snapshot
-	} else if p.Snapshot.Running {
-		s.Snapshot = new(p.Snapshot.Status())
+	s.Summary = fmt.Sprintf("%s, %s behind, %d records unread, last heard %s ago",
+		p.Source, delay.Round(10*time.Millisecond), h.Unread, silence.Round(time.Second))
+	switch {
+	case p.Source.Connector == "":
+		s.Summary = "no row has come from a connector yet"
+	case s.Snapshot != nil:
+		s.Summary += "; a snapshot is at " + s.Snapshot.String()
+	case saved.RefreshAsked:
+		s.Summary += "; a refresh is asked for"
 	}
-	s.Summary = saved.summary(s, delay, silence)
 
 	problem := func(format string, args ...any) { s.Problems = append(s.Problems, fmt.Sprintf(format, args...)) }
 	switch {
@@ -137,15 +152,16 @@ func (saved Saved) Status() *Status {
 		problem("nothing is indexed until a snapshot comes: start the connector that `tidelta mirror config` prints, " +
 			"or run `tidelta mirror refresh` if it has already sent one")
 	}
+	advice := saved.restartAdvice()
 	switch {
 	case s.Silent:
-		problem("the connector has been silent for %s: see its status in Kafka Connect%s", silence.Round(time.Second), saved.restartAdvice())
+		problem("the connector has been silent for %s: see its status in Kafka Connect%s", silence.Round(time.Second), advice)
 	case h.Failure != "":
 		problem("%s", h.Failure)
 	case delay > lateAfter:
-		problem("the mirror is %s behind the source, or the connector does not answer signals%s", delay.Round(time.Second), saved.restartAdvice())
+		problem("the mirror is %s behind the source, or the connector does not answer signals%s", delay.Round(time.Second), advice)
 	case h.Unread == 0 && since(h.AwaitedSince) > lateAfter:
-		problem("the connector has said nothing of a snapshot that was asked for in %s%s", since(h.AwaitedSince).Round(time.Second), saved.restartAdvice())
+		problem("the connector has said nothing of a snapshot that was asked for in %s%s", since(h.AwaitedSince).Round(time.Second), advice)
 	}
 	return s
 }
@@ -161,7 +177,7 @@ func (saved Saved) restartAdvice() string {
 		cmp.Or(saved.Progress.Source.Name, "NAME"))
 }
 
-// Awaited says what a `wait` that the mirror has not answered is waiting for. connector is its name until a row tells it.
+// Awaited says what an unanswered `wait` is waiting for. connector is the name to use if no row has named one.
 func (saved Saved) Awaited(connector string) string {
 	connector = cmp.Or(saved.Progress.Source.Name, connector)
 	switch {
@@ -169,22 +185,8 @@ func (saved Saved) Awaited(connector string) string {
 		return "the mirror"
 	case saved.Health.Unread > 0:
 		return fmt.Sprintf("the mirror to apply %d records from the connector %s", saved.Health.Unread, connector)
-	case saved.Health.Snapshot != SnapshotStatus{} || saved.Progress.Snapshot.Running:
+	case saved.snapshot() != nil:
 		return "the connector " + connector + " to end its snapshot"
 	}
 	return "an answer from the connector " + connector + ": see in Kafka Connect that it is neither paused nor failed"
-}
-
-func (saved Saved) summary(s *Status, delay, silence time.Duration) string {
-	if saved.Progress.Source.Connector == "" {
-		return "no row has come from a connector yet"
-	}
-	text := fmt.Sprintf("%s, %s behind, %d records unread, last heard %s ago",
-		saved.Progress.Source, delay.Round(10*time.Millisecond), s.UnreadRecords, silence.Round(time.Second))
-	if s.Snapshot != nil {
-		text += "; a snapshot is at " + s.Snapshot.String()
-	} else if saved.RefreshAsked {
-		text += "; a refresh is asked for"
-	}
-	return text
 }

@@ -14,6 +14,7 @@ import (
 
 	"tidelta/internal/retry"
 	"tidelta/sql"
+	"tidelta/sql/changes"
 	"tidelta/sql/shop"
 )
 
@@ -33,29 +34,34 @@ var (
 	scriptTable   = regexp.MustCompile(`(?i)\b(?:create|alter)\s+table\s+(?:if\s+(?:not\s+)?exists\s+)?([\w.]+)`)
 )
 
-// CustomTables lists the tables that the script makes or alters, and those that custom fields watch.
+// CustomTables lists the tables that the script makes or alters, and the tables that custom fields watch.
 func (d Definition) CustomTables() (names []string) {
 	for _, found := range scriptTable.FindAllStringSubmatch(scriptComment.ReplaceAllString(d.Script, " "), -1) {
 		names = append(names, strings.ToLower(found[1]))
 	}
-	for _, watch := range d.watches() {
-		names = append(names, watch.Table)
+	for _, query := range d.Custom {
+		for _, watch := range query.Watches {
+			names = append(names, watch.Table)
+		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-func (d Definition) watches() (all []shop.Watch) {
-	for _, query := range d.Custom {
-		all = append(all, query.Watches...)
-	}
-	return all
-}
-
-// customMayRead reports whether a custom field may read a table. In doubt, it says yes.
-func (d Definition) customMayRead(table string) bool {
-	return slices.Contains(d.CustomTables(), table) ||
+// reportsOf lists what a changed row of a table reports. The mirror compares all the columns that it has, so
+// it needs only one changes.Tracked for each subject and key.
+func (d Definition) reportsOf(table string, all []changes.Tracked) (reports []changes.Tracked) {
+	customMayRead := slices.Contains(d.CustomTables(), table) ||
 		slices.ContainsFunc(d.Custom, func(q shop.CustomQuery) bool { return strings.Contains(strings.ToLower(q.Text), table) })
+	for _, t := range all {
+		if customMayRead {
+			t.Changed = ""
+		}
+		if t.Table == table && !slices.ContainsFunc(reports, func(r changes.Tracked) bool { return r.Subject == t.Subject && r.Key == t.Key }) {
+			reports = append(reports, t)
+		}
+	}
+	return reports
 }
 
 // IsMirror reports whether the database is a mirror.
@@ -66,7 +72,7 @@ func IsMirror(ctx context.Context, db *sql.DB) (bool, error) {
 // CheckUse fails fatally if the database is a mirror and is not to be used as one, or the other way round.
 // A mirror's first snapshot empties its tables, which must never be a shop's own.
 func CheckUse(ctx context.Context, db *sql.DB, asMirror bool) (isMirror bool, err error) {
-	// The tables are looked for first. Another instance may be making the mirror, whose tables would otherwise pass for a shop's own.
+	// The tables are looked for first, or a mirror that another instance is creating could pass for a shop's database.
 	occupied, err := sql.Value[bool](ctx, db.Raw(), query("table/occupied"), shop.TableNames())
 	if err == nil {
 		isMirror, err = IsMirror(ctx, db)
@@ -83,14 +89,14 @@ func CheckUse(ctx context.Context, db *sql.DB, asMirror bool) (isMirror bool, er
 	return isMirror, nil
 }
 
-// newTable fills in the query table/create.
+// newTable is the data for the template table/create.
 type newTable struct {
 	Name         string
 	Key, Columns []shop.Column
 	Indexes      map[string]string
 }
 
-func (d Definition) script() string {
+func (d Definition) createScript() string {
 	var tables []newTable
 	for _, table := range d.Tables {
 		t := newTable{table.Name, table.Key, table.Columns()[len(table.Key):], map[string]string{}}
@@ -116,7 +122,7 @@ func (d Definition) Create(ctx context.Context, db *sql.DB) error {
 	if err != nil {
 		return err
 	}
-	ours := d.script()
+	ours := d.createScript()
 	digest := fmt.Sprintf("%.8x", sha256.Sum256([]byte(ours+d.Script)))
 	if isMirror {
 		if defined, err := sql.Value[string](ctx, db, query("table/defined")); err != nil || defined == digest {
@@ -140,18 +146,13 @@ const invalidSchemaName = "3F000"
 // Table is a table as the mirror's database has it.
 type Table struct {
 	Name     string // in lower case, and without its schema
-	InSource string // the same with its schema, if that is not the one of the Commerce tables
-	Relation string // as SQL needs it
+	InSource string // Name with its schema, if that differs from the schema of the Commerce tables
+	Relation string // the name in SQL
 	Columns  []Column
-	Key      []int // places in Columns
-	Reports  []shop.Report
-	Commerce bool // it is declared by tidelta, and not by the shop
+	Key      []int // the primary key, as indexes into Columns
+	Reports  []changes.Tracked
+	Commerce bool // tidelta declares the table, not the shop's script
 	Optional bool
-	// Narrows is set if a report names this table as what changed, so that only the documents that use it are
-	// looked for. It is not set if a custom field may read the table.
-	Narrows bool
-	// Main has the columns other than shop.Table.Details. It is empty if the table has no details.
-	Main []Column
 
 	apply, remove, stored sql.Query
 }
@@ -159,16 +160,16 @@ type Table struct {
 // Column is a column, with its type as pg_type names it.
 type Column struct {
 	Name, Type string
-	Optional   bool // the source may lack it
+	Optional   bool // the source may lack the column
 }
 
-// Quoted is the name as SQL needs it.
+// Quoted returns the column's name in SQL.
 func (c Column) Quoted() string { return pgx.Identifier{c.Name}.Sanitize() }
 
 // Tables are a mirror's tables, by name.
 type Tables map[string]*Table
 
-// Names lists the tables in order.
+// Names lists the tables' names, sorted.
 func (t Tables) Names() []string { return slices.Sorted(maps.Keys(t)) }
 
 // InSource lists the tables as a signal must name them.
@@ -179,7 +180,7 @@ func (t Tables) InSource() (names []string) {
 	return names
 }
 
-// Digest changes when a table or a column is added, since only a new snapshot can fill it.
+// Digest changes when a table or a column is added, which only a new snapshot can fill.
 func (t Tables) Digest() string {
 	var all []string
 	for _, name := range t.Names() {
@@ -190,61 +191,39 @@ func (t Tables) Digest() string {
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(all, " "))))
 }
 
-// Read returns the tables that Create has made.
+// Read describes the tables that Create has made.
 func (d Definition) Read(ctx context.Context, db *sql.DB) (Tables, error) {
-	wanted := map[string]shop.Table{}
-	for _, name := range d.CustomTables() {
-		wanted[name] = shop.Table{}
-	}
+	declared := map[string]shop.Table{}
 	for _, table := range d.Tables {
-		wanted[table.Name] = table
+		declared[table.Name] = table
 	}
-	columns, err := sql.Rows[catalogColumn](ctx, db.Raw(), query("table/columns"), slices.Collect(maps.Keys(wanted)))
+	names := slices.AppendSeq(d.CustomTables(), maps.Keys(declared))
+	found, err := sql.Rows[catalogTable](ctx, db.Raw(), query("table/describe"), names)
 	if err != nil {
 		return nil, err
 	}
-	tables := Tables{}
-	for name, declared := range wanted {
-		t := describe(name, declared, columns)
-		if len(t.Key) == 0 {
+	tables, tracked := Tables{}, changes.Track("", d.Tables, d.Custom)
+	for _, c := range found {
+		if len(c.Key) == 0 {
 			return nil, retry.Fatal(&shop.FileError{File: ScriptFile, Err: fmt.Errorf("the mirror has no table %s with a primary key: "+
-				"create it in this file of TIDELTA_EXTENSIONS, with the source's key and the columns that the custom fields read", name)})
+				"create it in this file of TIDELTA_EXTENSIONS, with the source's key and the columns that the custom fields read", c.Name)})
 		}
-		for _, watch := range d.watches() {
-			if watch.Table == name && !slices.Contains(t.Reports, watch.Report()) {
-				t.Reports = append(t.Reports, watch.Report())
-			}
+		table, commerce := declared[c.Name]
+		t := &Table{Name: shop.BareName(c.Name), InSource: c.Name, Relation: c.Relation, Key: c.Key,
+			Reports: d.reportsOf(c.Name, tracked), Commerce: commerce, Optional: table.Optional}
+		for i, name := range c.Columns {
+			optional := slices.ContainsFunc(table.Columns(), func(d shop.Column) bool { return d.Name == name && d.Optional })
+			t.Columns = append(t.Columns, Column{name, c.Types[i], optional && !slices.Contains(c.Key, i)})
 		}
-		t.Narrows = !d.customMayRead(name)
 		t.apply, t.remove, t.stored = Queries.Render("write/apply", t), Queries.Render("write/remove", t), Queries.Render("write/stored", t)
 		tables[t.Name] = t
 	}
 	return tables, nil
 }
 
-type catalogColumn struct {
-	Table, Relation, Name, Type string
-	PlaceInKey                  int // from 0; negative if it has none
-}
-
-func describe(name string, declared shop.Table, columns []catalogColumn) *Table {
-	t := &Table{Name: shop.BareName(name), InSource: name, Reports: slices.Clone(declared.Reports), Commerce: declared.Name != "", Optional: declared.Optional}
-	key := map[int]int{}
-	for _, c := range columns {
-		if c.Table != name {
-			continue
-		}
-		if t.Relation = c.Relation; c.PlaceInKey >= 0 {
-			key[c.PlaceInKey] = len(t.Columns)
-		}
-		optional := slices.ContainsFunc(declared.Columns(), func(d shop.Column) bool { return d.Name == c.Name && d.Optional })
-		column := Column{c.Name, c.Type, optional && c.PlaceInKey < 0}
-		if t.Columns = append(t.Columns, column); declared.Details != nil && !slices.Contains(declared.Details, c.Name) {
-			t.Main = append(t.Main, column)
-		}
-	}
-	for _, place := range slices.Sorted(maps.Keys(key)) {
-		t.Key = append(t.Key, key[place])
-	}
-	return t
+// catalogTable is a row of table/describe.
+type catalogTable struct {
+	Name, Relation string
+	Columns, Types []string
+	Key            []int
 }

@@ -8,48 +8,47 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goccy/go-json"
 	"github.com/jackc/pgx/v5"
 
 	"tidelta/sql"
 )
 
-// Unsent stands in a Change for a column that keeps its stored value. No value is mistaken for it,
-// as it is what Debezium sends in place of one.
+// Unsent is the value in a Change of a column that keeps its stored value. It cannot be a real value, since
+// Debezium sends this very text for a value that it lacks.
 const Unsent = "__debezium_unavailable_value"
 
-// writeTimeout is a little longer than the statement_timeout in write/configure, so that the server's error comes first.
-const writeTimeout = 121 * time.Minute
+// writeTimeout is long, because removing the rows that a snapshot did not bring reads whole tables.
+const writeTimeout = 2 * time.Hour
 
-// Change is what a row becomes.
+// Change is a row's new values, or its deletion.
 type Change struct {
-	Values []*string // for each of the table's columns, as text; only the key's if the row is Gone
+	Values []*string // for each of the table's columns, as text; a row that is Gone has only its key
 	Gone   bool
 	Origin
 }
 
 // Origin is the source transaction that made a change.
 type Origin struct {
-	Transaction int64 // tells it from the others in the outbox
+	Transaction int64 // tells transactions apart in the outbox
 	Committed   time.Time
 }
 
 // Mode says what a write does besides changing rows.
 type Mode struct {
-	Report bool // put the changed keys in the outbox
-	Note   bool // remember the keys for the snapshot under way
+	Report   bool // put the changed keys in the outbox
+	MarkSeen bool // record the keys for the running snapshot
 }
 
-// Writer writes to the mirror on one connection. Its statements gather until Flush or Commit sends
-// them, and all up to a Commit are one transaction. After an error it can only be closed.
+// Writer writes to the mirror on one connection. Statements are queued until Flush or Commit, and
+// each Commit ends one transaction. After an error the Writer can only be closed.
 type Writer struct {
-	conn     *pgx.Conn
-	revision int64
-	batch    *pgx.Batch
-	begun    bool
+	conn          *pgx.Conn
+	revision      int64
+	batch         *pgx.Batch
+	inTransaction bool
 }
 
-// OpenWriter also returns the progress that was last committed.
+// OpenWriter connects, and reads the progress that was last committed.
 func OpenWriter(ctx context.Context, db *sql.DB) (w *Writer, progress Progress, err error) {
 	conn, err := db.Session(ctx)
 	if err != nil {
@@ -58,12 +57,9 @@ func OpenWriter(ctx context.Context, db *sql.DB) (w *Writer, progress Progress, 
 	ctx, cancel := context.WithTimeout(ctx, sql.CallTimeout)
 	defer cancel()
 	w = &Writer{conn: conn, batch: &pgx.Batch{}}
-	var saved []byte
-	if _, err = conn.Exec(ctx, query("write/configure").Text); err == nil {
-		err = conn.QueryRow(ctx, query("write/saved").Text).Scan(&w.revision, &saved)
-	}
+	_, err = conn.Exec(ctx, query("write/configure").Text, writeTimeout.Milliseconds())
 	if err == nil {
-		err = json.Unmarshal(saved, &progress)
+		err = conn.QueryRow(ctx, query("write/saved").Text).Scan(&w.revision, &progress)
 	}
 	if err != nil {
 		w.Close(ctx)
@@ -72,21 +68,21 @@ func OpenWriter(ctx context.Context, db *sql.DB) (w *Writer, progress Progress, 
 	return w, progress, nil
 }
 
-// Close drops what is not committed.
+// Close rolls back the open transaction, and disconnects.
 func (w *Writer) Close(ctx context.Context) { _ = w.conn.Close(ctx) }
 
 func (w *Writer) queue(q sql.Query, args ...any) *pgx.QueuedQuery {
-	if !w.begun {
-		w.begun = true
+	if !w.inTransaction {
+		w.inTransaction = true
 		w.batch.Queue("BEGIN")
 		w.batch.Queue(query("write/fence").Text, w.revision)
 	}
 	return w.batch.Queue(q.Text, args...)
 }
 
-// Flush sends what has gathered, and leaves the transaction open.
+// Flush sends the queued statements, and leaves the transaction open.
 func (w *Writer) Flush(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout+time.Minute) // lets the server's own timeout come first
 	defer cancel()
 	batch := w.batch
 	w.batch = &pgx.Batch{}
@@ -105,23 +101,20 @@ func (w *Writer) KeepOpen(ctx context.Context) error {
 
 // Commit ends the transaction, and stores the progress with it.
 func (w *Writer) Commit(ctx context.Context, progress Progress) error {
-	text, err := json.Marshal(progress)
-	if err != nil {
-		return err
-	}
-	w.queue(query("write/save"), text)
+	w.queue(query("write/save"), progress)
 	w.batch.Queue("COMMIT")
-	w.revision, w.begun = w.revision+1, false
+	w.revision++
+	w.inTransaction = false
 	return w.Flush(ctx)
 }
 
-// Apply writes changes, of which no two may have one key. A row that stays as it was reports nothing.
+// Apply writes changes, which must all have different keys. A row that stays as it was reports nothing.
 func (w *Writer) Apply(t *Table, changes []Change, mode Mode) {
 	gone, transactions, committed := make([]bool, len(changes)), make([]int64, len(changes)), make([]time.Time, len(changes))
 	for i, change := range changes {
 		gone[i], transactions[i], committed[i] = change.Gone, change.Transaction, change.Committed
 	}
-	args := []any{mode.Report, mode.Note, gone, transactions, committed}
+	args := []any{mode.Report, mode.MarkSeen, gone, transactions, committed}
 	for column := range t.Columns {
 		args = append(args, columnOf(changes, column))
 	}
@@ -142,22 +135,17 @@ func (w *Writer) Stored(ctx context.Context, t *Table, changes []Change) ([][]*s
 	for _, column := range t.Key {
 		keys = append(keys, columnOf(changes, column))
 	}
-	stored := make([][]*string, len(changes))
-	w.queue(t.stored, keys...).Query(func(rows pgx.Rows) error {
-		for rows.Next() {
-			var number int
-			var values []*string
-			if err := rows.Scan(&number, &values); err != nil {
-				return err
-			}
-			stored[number-1] = values
-		}
-		return rows.Err()
+	var stored [][]*string
+	w.queue(t.stored, keys...).Query(func(rows pgx.Rows) (err error) {
+		stored, err = pgx.CollectRows(rows, pgx.RowTo[[]*string])
+		return err
 	})
-	return stored, w.Flush(ctx)
+	err := w.Flush(ctx)
+	return stored, err
 }
 
-// Want notes that the connector must be asked for the rows of some changes.
+// Want records that the connector must be asked to send the changed rows again. If the key does not start with an
+// integer, the whole table is wanted.
 func (w *Writer) Want(t *Table, changes []Change) {
 	keys := []*string{nil}
 	if strings.HasPrefix(t.Columns[t.Key[0]].Type, "int") {
@@ -166,18 +154,13 @@ func (w *Writer) Want(t *Table, changes []Change) {
 	w.queue(query("write/want"), t.Name, keys)
 }
 
-// RemoveAll deletes every row of a table.
-func (w *Writer) RemoveAll(t *Table, origin Origin, mode Mode) {
-	w.queue(t.remove, mode.Report, false, origin.Transaction, origin.Committed)
+// Remove deletes a table's rows. With keepSeen, it keeps the rows that were written with Mode.MarkSeen since ForgetSeen.
+func (w *Writer) Remove(t *Table, keepSeen bool, origin Origin, mode Mode) {
+	w.queue(t.remove, mode.Report, keepSeen, origin.Transaction, origin.Committed)
 }
 
-// RemoveUnnoted deletes the rows whose keys were not noted since ForgetNoted.
-func (w *Writer) RemoveUnnoted(t *Table, origin Origin, mode Mode) {
-	w.queue(t.remove, mode.Report, true, origin.Transaction, origin.Committed)
-}
-
-// ForgetNoted forgets the keys that writes have noted.
-func (w *Writer) ForgetNoted() { w.queue(query("write/forget_seen")) }
+// ForgetSeen clears the keys that were recorded for a snapshot.
+func (w *Writer) ForgetSeen() { w.queue(query("write/forget_seen")) }
 
 // Empty removes all rows, and reports nothing.
 func (w *Writer) Empty(tables Tables) {

@@ -11,9 +11,9 @@ import (
 
 const (
 	jsonConverter = "org.apache.kafka.connect.json.JsonConverter"
-	// heartbeatTable is written to by the Oracle connector, whose position moves only with a change that it captures.
+	// The Oracle connector writes to heartbeatTable, since its position moves only with a change to a followed table.
 	heartbeatTable = "tidelta_heartbeat"
-	// maxRecordBytes is the size of the largest record that the connector may send, before it is compressed.
+	// maxRecordBytes limits a record before compression. An update has the large texts of its row twice.
 	maxRecordBytes = 32 << 20
 )
 
@@ -24,9 +24,9 @@ var Sources = []string{"db2", "oracle", "postgres", "mysql"}
 type Setup struct {
 	Source   string // one of Sources
 	Database string
-	PDB      string   // Oracle's pluggable database, if it has them
+	PDB      string   // Oracle's pluggable database, if there is one
 	RACNodes []string // the hosts of an Oracle cluster, each with its port if that is not database.port
-	Schema   string   // empty: the usual one. MySQL has none, and its Database takes that place
+	Schema   string   // empty for the default; MySQL uses Database instead
 
 	Env, Brokers             string
 	SourceTopic, SignalTopic string
@@ -35,8 +35,8 @@ type Setup struct {
 
 // Table is a table for the connector to send.
 type Table struct {
-	Name     string   // in lower case; it may have a schema
-	Columns  []string // nil: all
+	Name     string   // in lower case, perhaps with a schema
+	Columns  []string // nil for all columns
 	Optional bool
 }
 
@@ -52,7 +52,7 @@ func ConnectorName(env string) string { return "tidelta-" + env }
 // Connector returns the configuration, with HOST, USER and PASSWORD to be filled in.
 func (s Setup) Connector() Connector {
 	var tables, columns []string
-	for _, table := range s.captured() {
+	for _, table := range s.followed() {
 		name := regexp.QuoteMeta(s.qualify(table.Name))
 		tables = append(tables, name)
 		if table.Columns == nil {
@@ -67,7 +67,7 @@ func (s Setup) Connector() Connector {
 		"table.include.list":  strings.Join(tables, ","),
 		"column.include.list": strings.Join(columns, ","),
 
-		// Everything goes to one partition, in the order in which it happened.
+		// All records go to one topic with one partition, which keeps them in order.
 		"transforms":                         "one",
 		"transforms.one.type":                "org.apache.kafka.connect.transforms.RegexRouter",
 		"transforms.one.regex":               ".*",
@@ -81,7 +81,7 @@ func (s Setup) Connector() Connector {
 		"producer.override.max.request.size": strconv.Itoa(maxRecordBytes),
 		"producer.override.compression.type": "lz4",
 		"producer.override.batch.size":       "262144",
-		// Kafka Connect turns this off, so that a batch whose acknowledgement is lost is written twice.
+		// Kafka Connect turns idempotence off by default, and then writes a batch twice if its acknowledgement is lost.
 		"producer.override.enable.idempotence": "true",
 
 		"decimal.handling.mode": "string",
@@ -95,14 +95,14 @@ func (s Setup) Connector() Connector {
 		"signal.consumer.auto.offset.reset":          "earliest",
 		"signal.poll.interval.ms":                    "100",
 		"incremental.snapshot.chunk.size":            "10000",
-		"incremental.snapshot.watermarking.strategy": "insert_delete", // which keeps the signal table empty
+		"incremental.snapshot.watermarking.strategy": "insert_delete", // keeps the signal table empty
 	}
 	for _, converter := range []string{"key.converter", "value.converter"} {
 		config[converter] = jsonConverter
 		config[converter+".schemas.enable"] = "false"
 		config[converter+".replace.null.with.default"] = "false"
 	}
-	maps.Copy(config, s.particulars())
+	maps.Copy(config, s.sourceSettings())
 	if s.Source != "postgres" {
 		config["include.schema.changes"] = "false"
 		config["schema.history.internal.kafka.topic"] = "tidelta." + s.Env + ".history"
@@ -111,8 +111,8 @@ func (s Setup) Connector() Connector {
 	return Connector{ConnectorName(s.Env), config}
 }
 
-// particulars are the settings of one kind of database.
-func (s Setup) particulars() map[string]string {
+// sourceSettings returns the settings that depend on the kind of database.
+func (s Setup) sourceSettings() map[string]string {
 	switch s.Source {
 	case "db2":
 		return map[string]string{
@@ -129,7 +129,7 @@ func (s Setup) particulars() map[string]string {
 			"signal.data.collection": strings.ToUpper(cmp.Or(s.PDB, s.Database)) + "." + s.qualify(SignalTable),
 			// By default, a transaction that is open when the snapshot starts loses the changes that it has made so far.
 			"internal.log.mining.transaction.snapshot.boundary.mode": "all",
-			// Without these, a rollback to a savepoint can leave a CLOB with the text that was rolled back.
+			// Without internal events, a rollback to a savepoint can leave a CLOB with the text that was rolled back.
 			"log.mining.include.internal.events": "true",
 		}
 		if len(s.RACNodes) > 0 {
@@ -151,7 +151,7 @@ func (s Setup) particulars() map[string]string {
 	return map[string]string{
 		"connector.class": "io.debezium.connector.mysql.MySqlConnector",
 		"database.port":   "3306", "database.include.list": regexp.QuoteMeta(s.Database),
-		"database.server.id": strconv.Itoa(1000 + int(crc32.ChecksumIEEE([]byte(s.Env))>>2)), // no two replicas may share one
+		"database.server.id": strconv.Itoa(1000 + int(crc32.ChecksumIEEE([]byte(s.Env))>>2)), // each replica needs its own id
 		"poll.interval.ms":   "20",
 	}
 }
@@ -159,8 +159,8 @@ func (s Setup) particulars() map[string]string {
 // Publication names a PostgreSQL source's publication and replication slot.
 func (s Setup) Publication() string { return "tidelta_" + strings.ReplaceAll(s.Env, "-", "_") }
 
-// captured adds the connector's own tables.
-func (s Setup) captured() []Table {
+// followed returns s.Tables with the connector's own tables.
+func (s Setup) followed() []Table {
 	tables := append([]Table{{Name: SignalTable}}, s.Tables...)
 	if s.Source == "oracle" {
 		tables = append(tables, Table{Name: heartbeatTable})

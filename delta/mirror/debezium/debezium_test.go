@@ -11,7 +11,11 @@ import (
 )
 
 func TestValuesAreExactOrRefused(t *testing.T) {
-	const decimalSetting, timeSetting, badValue = "decimal.handling.mode=string", "time.precision.mode=isostring", "which is no"
+	const (
+		decimalSetting = "decimal.handling.mode=string"
+		timeSetting    = "time.precision.mode=isostring"
+		badValue       = "which is no"
+	)
 	for _, c := range []struct{ raw, schema, columnType, want, refusal string }{
 		{raw: `3074457345616676669`, columnType: "int8", want: "3074457345616676669"},
 		{raw: `"-7.000"`, columnType: "int4", want: "-7"},
@@ -25,8 +29,8 @@ func TestValuesAreExactOrRefused(t *testing.T) {
 		{raw: `"+292278994-08-16T23:00:00Z"`, columnType: "timestamp", want: "infinity"},
 		{raw: `-1`, schema: "io.debezium.time.Date", columnType: "timestamp", want: "1969-12-31T00:00:00Z"},
 		{raw: `15000`, schema: "io.debezium.time.NanoTimestamp", columnType: "timestamp", want: "1970-01-01T00:00:00.000015Z"},
-		{raw: `-4852116232933722624`, schema: "io.debezium.time.NanoTimestamp", columnType: "timestamp", refusal: timeSetting}, // 9999-12-31 23:59:59
-		{raw: `1434155126290448384`, schema: "io.debezium.time.NanoTimestamp", columnType: "timestamp", refusal: timeSetting},  // 2600-01-01, as a day in 2015
+		{raw: `-4852116232933722624`, schema: "io.debezium.time.NanoTimestamp", columnType: "timestamp", refusal: timeSetting}, // the year 9999, overflowed
+		{raw: `1434155126290448384`, schema: "io.debezium.time.NanoTimestamp", columnType: "timestamp", refusal: timeSetting},  // the year 2600, overflowed to 2015
 		{raw: `"HoCY"`, columnType: "numeric", refusal: decimalSetting},
 		{raw: `"1E10"`, columnType: "numeric", refusal: decimalSetting},
 		{raw: `"AQ=="`, columnType: "int4", refusal: decimalSetting},
@@ -92,7 +96,7 @@ func TestConfigAndSQLNameEachTableAsItsSourceSpellsIt(t *testing.T) {
 	} {
 		setup := Setup{Source: c.source, Database: "MALL", PDB: "shop", Env: "eu-live", Tables: tables}
 		config := setup.Connector().Config
-		// Debezium matches whole names, in any case.
+		// Debezium matches its include lists against whole names, and ignores case.
 		includes := func(setting, name string) bool {
 			return regexp.MustCompile("(?i)^(" + strings.ReplaceAll(config[setting], ",", "|") + ")$").MatchString(name)
 		}
@@ -130,7 +134,8 @@ func TestNoDefaultOfAConnectorsThatLosesOrDoublesChangesIsLeft(t *testing.T) {
 	for _, source := range Sources {
 		want := map[string]string{"producer.override.enable.idempotence": "true"}
 		if source == Oracle {
-			want["internal.log.mining.transaction.snapshot.boundary.mode"], want["log.mining.include.internal.events"] = "all", "true"
+			want["internal.log.mining.transaction.snapshot.boundary.mode"] = "all"
+			want["log.mining.include.internal.events"] = "true"
 		}
 		config := Setup{Source: source}.Connector().Config
 		for setting, value := range want {
@@ -159,7 +164,7 @@ func TestNoCommentFollowsAStatementOnItsLine(t *testing.T) {
 	}
 }
 
-// Neither database is at hand, so this only sees that what fails for the second time is inside a guard.
+// The tests have no Db2 or Oracle, so this test only checks that each statement that cannot be repeated has a guard.
 func TestTheScriptsOfDb2AndOracleGuardWhatCannotBeDoneTwice(t *testing.T) {
 	unguarded := regexp.MustCompile(`(?m)^(CREATE TABLE|ALTER TABLE|CALL ASNCDC.ADDTABLE|INSERT INTO \S+ VALUES).*`)
 	for _, source := range []string{Db2, Oracle} {

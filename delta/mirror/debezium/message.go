@@ -1,11 +1,11 @@
-// Package debezium knows Debezium's formats. It does no I/O.
+// Package debezium reads and writes Debezium's formats. It does no I/O.
 //
 //	message.go   reads a record of the source topic
 //	value.go     turns a column's value into text that PostgreSQL reads exactly
 //	position.go  orders changes by their place in the source's log
 //	signal.go    asks a connector for a snapshot
 //	config.go    writes a connector's configuration
-//	prepare.go   writes the statements that ready a database for it
+//	prepare.go   writes the statements that prepare a source database
 package debezium
 
 import (
@@ -19,7 +19,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// The connectors, as records name them.
+// These are the connectors' names in a record's Source.
 const (
 	Db2        = "db2"
 	Oracle     = "oracle"
@@ -27,7 +27,7 @@ const (
 	MySQL      = "mysql"
 )
 
-// What a change does to a row. Read is a row of a snapshot.
+// These are the values of Message.Op. Read marks a row of a snapshot.
 const (
 	Create   = "c"
 	Update   = "u"
@@ -36,7 +36,7 @@ const (
 	Truncate = "t"
 )
 
-// What a notification is about, and what it says of it. A blocking snapshot calls itself initial.
+// These are a notification's subjects and types. A blocking snapshot has the subject InitialSnapshot too.
 const (
 	InitialSnapshot     = "Initial Snapshot"
 	IncrementalSnapshot = "Incremental Snapshot"
@@ -46,7 +46,7 @@ const (
 	TableScanned = "TABLE_SCAN_COMPLETED"
 	Completed    = "COMPLETED"
 	Aborted      = "ABORTED"
-	// Skipped is what a connector that needs no snapshot says each time it starts.
+	// A connector that needs no snapshot sends Skipped each time it starts.
 	Skipped = "SKIPPED"
 )
 
@@ -58,8 +58,8 @@ type SettingError struct{ Found, Mend string }
 
 func (e *SettingError) Error() string { return e.Found + ": " + e.Mend }
 
-// Message is any record. A change has an Op, a transaction's BEGIN and END a Status, and a
-// notification a Subject. A heartbeat and a tombstone have none of them.
+// Message is a decoded record. A change has an Op, a transaction's BEGIN and END a Status, and a
+// notification a Subject. A heartbeat and a tombstone have none of these.
 type Message struct {
 	Op          string `json:"op"`
 	Before      Image  `json:"before"`
@@ -69,7 +69,7 @@ type Message struct {
 		ID string `json:"id"`
 	} `json:"transaction"`
 
-	ID     string `json:"id"` // of a transaction, or of the signal that a notification answers
+	ID     string `json:"id"` // a transaction's id, or the id of the signal that a notification answers
 	Status string `json:"status"`
 
 	Subject string  `json:"aggregate_type"`
@@ -78,10 +78,10 @@ type Message struct {
 
 	SentAt int64 `json:"ts_ms"`
 
-	types map[string]fieldType // of the row's columns, if the record came with its schema
+	types map[string]fieldType // by column; nil unless the record came with its schema
 }
 
-// Image is a row, by the source's names for its columns.
+// Image is a row before or after a change, keyed by the source's column names.
 type Image map[string]json.RawMessage
 
 // Field finds the source's spelling of a column's name.
@@ -97,7 +97,7 @@ func (i Image) Field(column string) (field string, ok bool) {
 	return "", false
 }
 
-// Details are those of a notification.
+// Details has a notification's additional data.
 type Details struct {
 	Connector   string `json:"connector_name"`
 	Collections string `json:"data_collections"`
@@ -105,21 +105,15 @@ type Details struct {
 	Status      string `json:"status"`
 }
 
-// Tables lists the tables of the snapshot, in lower case and without their schema.
-func (d Details) Tables() (tables []string) {
-	for collection := range strings.FieldsFuncSeq(d.Collections, func(r rune) bool { return r == ',' }) {
-		tables = append(tables, tableOf(collection))
-	}
-	return tables
+// TableCount is the number of tables in the snapshot.
+func (d Details) TableCount() int {
+	return len(strings.FieldsFunc(d.Collections, func(r rune) bool { return r == ',' }))
 }
 
-// Scan names the table of a TableScanned, and reports whether it was read to its end.
+// Scan returns the bare name of the table of a TableScanned notification, and whether it was read to its end.
 func (d Details) Scan() (table string, ok bool) {
-	return tableOf(d.Scanned), d.Status == "SUCCEEDED" || d.Status == "EMPTY"
-}
-
-func tableOf(collection string) string {
-	return strings.ToLower(strings.TrimSpace(collection[strings.LastIndex(collection, ".")+1:]))
+	table = d.Scanned[strings.LastIndex(d.Scanned, ".")+1:]
+	return strings.ToLower(strings.TrimSpace(table)), d.Status == "SUCCEEDED" || d.Status == "EMPTY"
 }
 
 // Source says where a change comes from.
@@ -131,20 +125,14 @@ type Source struct {
 	Table     string `json:"table"`
 
 	ChangedAt   int64 `json:"ts_ms"`
-	CommittedAt int64 `json:"commit_ts_ms"` // Oracle
+	CommittedAt int64 `json:"commit_ts_ms"` // only Oracle sends this
 	logPlace
 }
 
-// Committed is when the change was committed, by the source's clock. Db2's connector does not tell: it reads the
-// database's local time in the zone of Kafka Connect, which may be hours off.
-func (s Source) Committed() (at time.Time, told bool) {
+// Committed returns when the change was committed, by the source's clock. Db2's time may be hours off, since its
+// connector reads the database's local time in the zone of Kafka Connect.
+func (s Source) Committed() (at time.Time, zoneKnown bool) {
 	return time.UnixMilli(cmp.Or(s.CommittedAt, s.ChangedAt)), s.Connector != Db2
-}
-
-type envelope struct {
-	Message
-	Schema  *fieldType `json:"schema"`
-	Payload *Message   `json:"payload"`
 }
 
 // Decode reads a record's value, with or without its schema. fromConnector says that the record's headers or key are Debezium's.
@@ -152,7 +140,11 @@ func Decode(value []byte, fromConnector bool) (*Message, error) {
 	if len(value) == 0 {
 		return &Message{}, nil
 	}
-	var e envelope
+	var e struct {
+		Message
+		Schema  *fieldType `json:"schema"`
+		Payload *Message   `json:"payload"`
+	}
 	err := json.Unmarshal(value, &e)
 	m := cmp.Or(e.Payload, &e.Message)
 	switch {
@@ -172,12 +164,12 @@ func Decode(value []byte, fromConnector bool) (*Message, error) {
 	return nil, ErrForeign
 }
 
-// looksLikeChange reports whether a record has the fields of a change, so that passing over it may lose a row.
+// looksLikeChange reports whether a record has the fields of a change, so that skipping it may lose a row.
 func looksLikeChange(value []byte) bool {
 	return bytes.Contains(value, []byte(`"op":`)) && bytes.Contains(value, []byte(`"source":`))
 }
 
-// isAvro recognises the first bytes of Avro from a schema registry, as a single object and as a file.
+// isAvro recognises the first bytes of Avro's three forms: schema registry, single object and file.
 func isAvro(value []byte) bool {
 	const registryHeader = 5
 	return value[0] == 0 && len(value) > registryHeader || bytes.HasPrefix(value, []byte{0xc3, 1}) || bytes.HasPrefix(value, []byte("Obj\x01"))
@@ -195,8 +187,8 @@ func (m *Message) Ends(connector, transaction string) bool {
 	return m.Status == "END" && steadyID(connector, m.ID) == transaction
 }
 
-// TransactionID names a change's transaction, or is empty. announced says that an END will follow it at once.
-func (m *Message) TransactionID() (id string, announced bool) {
+// TransactionID returns the id of a change's transaction, if any, and whether an END promptly follows its last change.
+func (m *Message) TransactionID() (id string, endFollows bool) {
 	if m.Transaction.ID == "" {
 		return m.Source.transaction(), false
 	}
@@ -205,7 +197,7 @@ func (m *Message) TransactionID() (id string, announced bool) {
 }
 
 // steadyID drops the log position with which the PostgreSQL connector ends a transaction's id, since
-// that differs from record to record.
+// the position differs from record to record.
 func steadyID(connector, id string) string {
 	if connector == PostgreSQL {
 		id, _, _ = strings.Cut(id, ":")

@@ -33,16 +33,14 @@ func (p logPlace) transaction() string {
 	return cmp.Or(id, p.CommitLSN, p.GTID)
 }
 
-// Position is a place in a log. Positions compare with slices.Compare, in the order in which a
-// connector sends its changes.
+// Position is a place in a log. slices.Compare orders positions as the connector sends its changes.
 type Position []uint64
 
-// Position returns a change's place, or nil if it names none, and the log that it is in. Only an
-// Oracle cluster has several logs.
+// Position returns the log that a change is in, and its position there or nil. Only an Oracle cluster has several logs.
 func (s Source) Position() (log int, at Position) {
 	switch s.Connector {
 	case Db2:
-		// change_lsn is no order. The connector pairs a delete with its table's next insert, and sends both early under the insert's.
+		// change_lsn is ignored: the connector sends a delete and its table's next insert early, both with the insert's LSN.
 		return 0, numbers(16, strings.Split(s.CommitLSN, ":")...)
 	case Oracle:
 		return s.RedoThread, numbers(10, s.CommitSCN)
@@ -56,10 +54,10 @@ func (s Source) Position() (log int, at Position) {
 	return 0, nil
 }
 
-// bareList strips a sequence of its JSON. Before a connector's first commit, the previous one is null.
+// bareList strips the JSON from PostgreSQL's sequence. The previous commit is null until the connector has seen one.
 var bareList = strings.NewReplacer(`"`, "", "[", "", "]", "", "null", "0")
 
-// numbers reads texts up to the first that is not a number.
+// numbers parses texts, and stops at the first text that is not a number.
 func numbers(base int, texts ...string) (all Position) {
 	for _, text := range texts {
 		number, err := strconv.ParseUint(text, base, 64)

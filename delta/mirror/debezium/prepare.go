@@ -8,25 +8,23 @@ import (
 )
 
 //go:embed prepare.sql
-var prepareText string
+var prepareScripts string
 
-var prepareScripts = template.Must(template.New("").Parse(prepareText))
-
-// WriteSQL writes the statements with which a DBA readies the source for the connector.
+// WriteSQL writes the statements with which a DBA prepares the source for the connector.
 func (s Setup) WriteSQL(out io.Writer) error {
 	type table struct {
 		Schema, Name, Full string
 		Optional           bool
 	}
 	var tables []table
-	for _, t := range s.captured() {
+	for _, t := range s.followed() {
 		full := s.qualify(t.Name)
 		schema, name, _ := strings.Cut(full, ".")
 		tables = append(tables, table{schema, name, full, t.Optional})
 	}
-	return prepareScripts.ExecuteTemplate(out, s.Source, struct {
+	return template.Must(template.New("").Parse(prepareScripts)).ExecuteTemplate(out, s.Source, struct {
 		Setup
-		Captured          []table
+		Followed          []table
 		Signal, Heartbeat string
 	}{s, tables, s.qualify(SignalTable), s.qualify(heartbeatTable)})
 }

@@ -1,6 +1,6 @@
 {{/* Each script can be run again. A comment has lines of its own, since SQL*Plus ends no statement at a ; that a comment follows. */}}
 
-{{define "why signals"}}-- The connector marks its place in the log with rows that it adds here and deletes again.{{end}}
+{{define "why signals"}}-- The connector marks its place in the log with rows that it adds to this table and deletes again.{{end}}
 
 {{define "signal columns"}}(id VARCHAR(64) NOT NULL PRIMARY KEY, type VARCHAR(32) NOT NULL, data VARCHAR(2048)){{end}}
 
@@ -41,23 +41,23 @@ BEGIN
     SET command = 'GRANT SELECT ON ASNCDC."CDC_' || in_schema || '_' || in_table || '" TO USER DEBEZIUM';
     EXECUTE IMMEDIATE command;
 END@
-{{range .Captured}}
+{{range .Followed}}
 CALL ASNCDC.TIDELTA_CAPTURE('{{.Schema}}', '{{.Name}}')@
 {{- end}}
 DROP PROCEDURE ASNCDC.TIDELTA_CAPTURE@
 GRANT SELECT ON ASNCDC.IBMSNAP_REGISTER TO USER DEBEZIUM@
 GRANT SELECT ON ASNCDC.IBMSNAP_UOW TO USER DEBEZIUM@
 
--- Capture shows its changes only when it commits, by default every 30 seconds. This holds from its next start.
+-- ASN Capture shows its changes only when it commits, by default every 30 seconds. The new interval applies from its next start.
 UPDATE ASNCDC.IBMSNAP_CAPPARMS SET COMMIT_INTERVAL = 1, SLEEP_INTERVAL = 1@
 COMMIT@
 VALUES ASNCDC.ASNCDCSERVICES('reinit', 'asncdc')@
 
--- This must find nothing. The changes of a table that it lists never reach the mirror, although snapshots of it do.
--- Call ASNCDC.REMOVETABLE for each, and run this script again.
+-- This query must find nothing. Changes to a table that it lists never reach the mirror, although snapshots do.
+-- Call ASNCDC.REMOVETABLE for each such table, and run this script again.
 SELECT needed.TABSCHEMA, needed.TABNAME AS NOT_CAPTURED
 FROM (VALUES
-    {{- range $i, $table := .Captured}}{{if $i}},{{end}}
+    {{- range $i, $table := .Followed}}{{if $i}},{{end}}
     ('{{.Schema}}', '{{.Name}}', {{if .Optional}}1{{else}}0{{end}})
     {{- end}}
 ) AS needed (TABSCHEMA, TABNAME, IS_OPTIONAL)
@@ -109,9 +109,9 @@ DECLARE
 BEGIN
     {{template "why signals"}}
     unless_done('CREATE TABLE {{.Signal}} {{template "signal columns"}}');
-    -- The position of the connector moves only with a change that it captures, so it makes one here every few seconds.
+    -- The position of the connector moves only with a change to a followed table, so it updates this table every few seconds.
     unless_done('CREATE TABLE {{.Heartbeat}} (ID NUMBER(1) PRIMARY KEY, AT TIMESTAMP)');
-{{range .Captured}}
+{{range .Followed}}
     log_table{{if .Optional}}_if_there{{end}}('{{.Full}}');
 {{- end}}
 END;
@@ -142,7 +142,7 @@ BEGIN
     FOR found IN
         SELECT oid::regclass AS name, relnamespace::regnamespace AS schema FROM pg_class
         WHERE oid IN (SELECT to_regclass(unnest(ARRAY[
-        {{- range $i, $table := .Captured}}{{if $i}},{{end}}
+        {{- range $i, $table := .Followed}}{{if $i}},{{end}}
             '{{.Full}}'
         {{- end}}])))
     LOOP

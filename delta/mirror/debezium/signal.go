@@ -13,48 +13,35 @@ import (
 const SignalTable = "tidelta_signal"
 
 // Signal asks for an incremental snapshot, which a connector reads in chunks while it goes on
-// streaming. A row that it sends is never older than a change that was sent before.
+// streaming. A row of the snapshot is never older than a change that was sent before the row.
 type Signal struct {
 	ID     string
-	Schema string // of the tables that name none; empty: any
+	Schema string // the schema of the Tables that name none; if empty, any schema matches
 	Tables []string
-	// Column and Keys, if there are any, keep the snapshot to some rows.
+	// If there are Keys, the snapshot has only the rows whose Column is one of them.
 	Column string
 	Keys   []int64
 }
 
 // Encode returns the value of the signal's record.
 func (s Signal) Encode() ([]byte, error) {
-	type condition struct {
-		Collection string `json:"data-collection"`
-		Filter     string `json:"filter"`
-	}
-	type request struct {
-		Type        string      `json:"type"`
-		Collections []string    `json:"data-collections"`
-		Conditions  []condition `json:"additional-conditions,omitempty"`
-	}
 	tables := slices.Clone(s.Tables)
 	for i, table := range tables {
 		if s.Schema != "" && !strings.Contains(table, ".") {
 			tables[i] = s.Schema + "." + table
 		}
 	}
-	// A pattern finds the tables in any case, and passes over those that the source lacks.
+	// A pattern ignores case, and is no error if the source lacks an optional table.
 	pattern := "(?i)(.*[.])?" + oneOf(tables)
-	data := request{Type: "incremental", Collections: []string{pattern}}
+	data := map[string]any{"type": "incremental", "data-collections": []string{pattern}}
 	if len(s.Keys) > 0 {
-		data.Conditions = []condition{{pattern, s.filter()}}
+		data["additional-conditions"] = []map[string]string{{"data-collection": pattern, "filter": s.filter()}}
 	}
-	return json.Marshal(struct {
-		ID   string  `json:"id"`
-		Type string  `json:"type"`
-		Data request `json:"data"`
-	}{s.ID, "execute-snapshot", data})
+	return json.Marshal(map[string]any{"id": s.ID, "type": "execute-snapshot", "data": data})
 }
 
 func (s Signal) filter() string {
-	const longestList = 1000 // that Oracle takes
+	const longestList = 1000 // Oracle refuses a longer IN list
 	var lists []string
 	for keys := range slices.Chunk(s.Keys, longestList) {
 		var numbers []string
@@ -66,7 +53,7 @@ func (s Signal) filter() string {
 	return "(" + strings.Join(lists, " OR ") + ")"
 }
 
-// oneOf is a pattern that matches any of some names.
+// oneOf returns a regular expression that matches any of the names.
 func oneOf(names []string) string {
 	var quoted []string
 	for _, name := range names {

@@ -12,7 +12,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// unavailable stands for a large text that the log did not hold.
+// unavailable is what Debezium sends for a large text that was not in the log.
 const unavailable = "__debezium_unavailable_value"
 
 // Value is a column's value, as text that PostgreSQL casts to the column's type without loss.
@@ -58,8 +58,8 @@ const (
 	nanoTimestamp = "io.debezium.time.NanoTimestamp"
 )
 
-// Value reads a field of one of the message's images for a column of a type, as pg_type names it.
-// An error says what the value is. Unless it is a SettingError, the source's row is at fault.
+// Value converts a field of the message's row for a column whose type pg_type calls columnType. An error completes
+// the sentence "the column is ...". Unless the error is a SettingError, the source's row is at fault.
 func (m *Message) Value(field string, raw json.RawMessage, columnType string) (Value, error) {
 	if len(raw) == 0 || raw[0] == 'n' {
 		return Value{Null: true}, nil
@@ -76,12 +76,12 @@ func (m *Message) Value(field string, raw json.RawMessage, columnType string) (V
 	case "timestamp", "date", "timestamptz":
 		text, err = wallClock(text, quoted, m.types[field].Name)
 	default:
-		text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "") // PostgreSQL holds neither
+		text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "") // PostgreSQL refuses invalid UTF-8 and NUL
 	}
 	return Value{Text: text}, err
 }
 
-// literal returns a field's text, and whether that came as a string or as the bytes of a decimal.
+// literal returns a field's text, and whether the field was a string or an encoded decimal.
 func literal(raw json.RawMessage, t fieldType) (text string, quoted bool, err error) {
 	var decimal struct {
 		Scale int    `json:"scale"`
@@ -92,7 +92,7 @@ func literal(raw json.RawMessage, t fieldType) (text string, quoted bool, err er
 	case raw[0] != '"':
 		return string(raw), false, nil
 	case t.Name == "org.apache.kafka.connect.data.Decimal":
-		decimal.Scale, _ = strconv.Atoi(t.Parameters.Scale) // Kafka Connect always writes it
+		decimal.Scale, _ = strconv.Atoi(t.Parameters.Scale) // Kafka Connect always writes the scale
 		if err := json.Unmarshal(raw, &decimal.Value); err != nil {
 			return "", true, fmt.Errorf("not base64: %w", err)
 		}
@@ -127,7 +127,7 @@ func integer(text string, quoted bool, bits int) (string, error) {
 		return flag, nil
 	}
 	whole, fraction, hasPoint := strings.Cut(text, ".")
-	// A JSON number with a point has been a double, which rounds large ids.
+	// A JSON number with a decimal point was a double in the connector, which may have rounded a large id.
 	if !plainDecimal.MatchString(text) || hasPoint && !quoted {
 		return "", errEncodedNumber
 	}
@@ -157,7 +157,7 @@ func number(text string, quoted bool) (string, error) {
 	return text, nil
 }
 
-// timeUnits has the schemas' names for times that are counted from 1970.
+// timeUnits converts a count since 1970 to a time, by the name of the field's type in the schema.
 var timeUnits = map[string]func(int64) time.Time{
 	"io.debezium.time.Timestamp":              time.UnixMilli,
 	"org.apache.kafka.connect.data.Timestamp": time.UnixMilli,
@@ -169,18 +169,18 @@ var timeUnits = map[string]func(int64) time.Time{
 
 func fromDays(days int64) time.Time { return time.Unix(days*24*60*60, 0) }
 
-// wallClock keeps a time's digits. Debezium writes a time without a zone as if it were UTC. The
+// wallClock converts a time without shifting its digits. Debezium writes a time without a zone as if it were UTC. The
 // result ends in Z, which a column without a zone ignores.
 func wallClock(text string, quoted bool, unit string) (string, error) {
 	var at time.Time
 	var err error
 	switch {
 	case !quoted:
-		var count int64
-		if count, err = strconv.ParseInt(text, 10, 64); err != nil || timeUnits[unit] == nil {
+		count, err := strconv.ParseInt(text, 10, 64)
+		if err != nil || timeUnits[unit] == nil {
 			return "", errNumericTime
 		}
-		// A wrapped time may land in any year. It shows in the last digits, since 2^64 ns is no whole number of microseconds.
+		// An overflow can give any year. It shows in the last digits, since 2^64 ns is not a whole number of microseconds.
 		if unit == nanoTimestamp && count%int64(time.Microsecond) != 0 {
 			return "", errWrappedTime
 		}
@@ -194,7 +194,8 @@ func wallClock(text string, quoted bool, unit string) (string, error) {
 	default:
 		at, err = time.Parse("2006-01-02Z07:00", text)
 	}
-	switch at = at.UTC(); {
+	at = at.UTC()
+	switch {
 	case err != nil:
 		return "", fmt.Errorf("%.40q, which is no time", text)
 	case at.Year() < 1:

@@ -88,7 +88,7 @@ func (i *Instance) Run(ctx context.Context) (err error) {
 	}
 	i.schedule = &leader.Schedule{DB: i.DB, Retries: &i.retries}
 	if i.Mirror != nil {
-		i.mirror = &mirror.Mirror{Definition: *i.Mirror, Env: i.Env, DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, Wake: i.schedule.Wake}
+		i.mirror = &mirror.Mirror{Definition: *i.Mirror, Env: i.Env, DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, Reported: i.schedule.Bell(state.Poller)}
 	}
 	i.member = &clusters.Member{Servers: i.Servers(), ID: ID()}
 	err = i.retries.Until(ctx, "starting", func() error { return i.setUp(ctx) })

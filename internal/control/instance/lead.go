@@ -19,6 +19,7 @@ import (
 	"tidelta/internal/inspect/status"
 	"tidelta/internal/retry"
 	"tidelta/sql/changes"
+	"tidelta/sql/shop"
 	"tidelta/sql/state"
 )
 
@@ -60,7 +61,7 @@ func (i *Instance) canLead(ctx context.Context) error {
 
 func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) error {
 	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Recorder: i.Recorder, Wake: i.schedule.Wake}
-	tracked := changes.Track("", i.Custom)
+	tracked := changes.Track("", shop.Tables, i.Custom)
 	if i.mirror != nil { // a mirror reports all that it writes, so there is nothing to take or to sweep
 		poller.Tables, tracked = delta.NoTables, nil
 	} else if i.Share {
@@ -71,12 +72,8 @@ func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) err
 		return err
 	}
 	loops, ctx := errgroup.WithContext(ctx)
-	loops.Go(func() error { return background.Run(ctx, &i.retries, poller.Job(i.schedule.Bell(state.Poller))) })
-	loops.Go(func() error {
-		return i.schedule.Repeat(ctx, state.Sweep, sweep.SmallRest, func(asked bool) error { return sweeps.SmallRound(ctx, asked) })
-	})
-	loops.Go(func() error { return sweeps.RunLarge(ctx, &i.retries) })
-	loops.Go(func() error { return sweeps.RunRechecks(ctx, &i.retries) })
+	jobs := append(sweeps.Jobs(), i.schedule.Job(state.Sweep, sweep.SmallRest, sweeps.SmallRound), poller.Job(i.schedule.Bell(state.Poller)))
+	loops.Go(func() error { return background.Run(ctx, &i.retries, jobs...) })
 	loops.Go(func() error { return supervisor.Run(ctx) })
 	keeper := &attachments.Keeper{Env: i.Env, DB: i.DB, Kafka: i.Kafka, HealRate: i.HealRate, HealRest: i.HealRest}
 	loops.Go(func() error { return background.Run(ctx, &i.retries, keeper.Jobs()...) })

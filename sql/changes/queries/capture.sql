@@ -1,14 +1,14 @@
 -- part: owner
--- tidelta's own role. Finding it needs no right on the schema.
+-- Finds tidelta's own role, without needing any right on the schema.
 (SELECT relowner FROM pg_class WHERE relnamespace = to_regnamespace('tidelta') AND relname = 'outbox')
 
 -- part: signature
--- A trigger function has this comment for each of tracked/described that it serves. Raise the number
--- when capture/installer changes what it installs, and older triggers count as outdated.
+-- A trigger function contains this comment for each changes.Tracked that it serves. Raise the number 2 when
+-- capture/installer changes what it installs, so that older triggers count as outdated.
 '-- ' || subject || ' ' || hashtextextended(concat_ws(' ', 2, id, changed, shaped_columns, digest_columns), 0)
 
 -- part: join_owner
-    -- A DBA who is not a superuser needs tidelta's role to work in its schema, and has it for this transaction only.
+    -- A DBA who is not a superuser needs tidelta's role to work in its schema, and gets the role for this transaction only.
     IF NOT pg_has_role(reader, 'USAGE') THEN
         BEGIN
             EXECUTE format('GRANT %s TO CURRENT_USER', reader::regrole);
@@ -43,22 +43,23 @@ BEGIN
     ELSIF NOT target.readable AND NOT target.optional THEN
         RAISE insufficient_privilege USING MESSAGE = format('first GRANT SELECT ON %s TO %s', target.qualified, reader::regrole);
     ELSIF NOT target.readable OR NOT target.takes_triggers THEN
-        RETURN; -- it counts as empty, or it is a view and left to the sweep
+        RETURN; -- an unreadable table counts as empty, and a view is left to the sweep
     END IF;
 {{template "capture/join_owner"}}
-    -- Each branch sums the hashes of the rows that came, less those that went, and reports the keys whose sum is not 0.
-    -- A join would keep the plan of a one-row statement for a million rows.
+    -- Each branch sums the hashes of the rows that came, less the rows that went, and reports the keys whose sum is not 0.
+    -- A join of old and new rows would be planned once, and a plan made for one row would then be used for a million.
     SELECT string_agg(format(E'%s THEN\n%s', condition, statements), E'\n' ORDER BY place) INTO branches
     FROM (SELECT place, condition, string_agg(format(E'%s\n'
               'INSERT INTO tidelta.outbox (subject, keys, cause, tracked, digests, changed, details)\n'
               'SELECT %L, array_agg(key), ''capture'', %s, array_agg(digest), %s\n'
               'FROM (SELECT key, sum(sign * digest)::bigint AS digest, sum(sign * detail)::bigint AS detail\n'
               '      FROM (%s) signed WHERE key IS NOT NULL GROUP BY key) net\n'
-              || CASE WHEN details IS NULL THEN 'WHERE digest <> 0 GROUP BY key >> 10;'
-                      ELSE 'WHERE digest <> 0 OR detail <> 0 GROUP BY key >> 10, digest = 0;' END,
+              || CASE WHEN details IS NULL THEN 'WHERE digest <> 0 GROUP BY {{template "tracked/page"}};'
+                      ELSE 'WHERE digest <> 0 OR detail <> 0 GROUP BY {{template "tracked/page"}}, digest = 0;' END,
               {{template "capture/signature"}}, subject, id,
               CASE WHEN details IS NULL THEN format('%L, NULL::bigint[]', changed)
-                   ELSE format('CASE WHEN digest = 0 THEN %L ELSE %L END, array_agg(detail)', changed || '.details', changed) END,
+                   ELSE format('CASE WHEN digest = 0 THEN %L ELSE %L END, array_agg(detail)',
+                               changed || '{{template "tracked/details_suffix"}}', changed) END,
               (SELECT string_agg(format('SELECT %s AS sign, %s FROM (SELECT %s FROM %s) shaped',
                                         sign, digest_columns, shaped_columns, source_rows), ' UNION ALL ')
                FROM (VALUES (1, came), (-1, went)) AS side (sign, source_rows) WHERE source_rows IS NOT NULL)), E'\n') AS statements
@@ -68,7 +69,7 @@ BEGIN
               (2, $$ELSIF TG_OP = 'UPDATE'$$, 'added source', 'removed source'),
               (3, $$ELSIF TG_OP = 'INSERT'$$, 'added source', NULL),
               (4, $$ELSIF TG_OP = 'DELETE'$$, NULL, 'removed source'),
-              -- TRUNCATE. Under a stricter isolation it also removes rows that its snapshot does not show.
+              -- This branch is for TRUNCATE. Under a stricter isolation the snapshot may not show every removed row, so ELSE reports everything.
               (5, $$ELSIF current_setting('transaction_isolation') = 'read committed'$$, NULL,
                   format('%s source WHERE TG_RELID IN (source.tableoid, %1$L::regclass)', qualified))
           ) AS branch (place, condition, came, went)
@@ -90,11 +91,11 @@ RETURN NULL;
 END$$, branches));
     -- The function runs with its owner's rights, which must be tidelta's and not a DBA's.
     EXECUTE format('ALTER FUNCTION %s OWNER TO %s', routine, reader::regrole);
-    -- Whoever adds a partition needs EXECUTE. Without USAGE on the schema, it serves for nothing else.
+    -- Whoever adds a partition needs EXECUTE. Without USAGE on the schema, that right allows nothing else.
     EXECUTE format(CASE target.kind WHEN 'p' THEN 'GRANT EXECUTE ON FUNCTION %s TO PUBLIC'
                                     ELSE 'REVOKE ALL ON FUNCTION %s FROM PUBLIC' END, routine);
 
-    -- A statement fires only the triggers of the table that it names, so each partition gets its own.
+    -- A statement fires only the triggers of the table that it names, so each partition gets its own triggers.
     FOR part IN SELECT member::regclass FROM (SELECT target.relation) root, LATERAL {{template "tracked/family"}} family LOOP
         covered := covered || part.member::oid;
         EXECUTE format($$
@@ -104,7 +105,7 @@ END$$, branches));
             CREATE OR REPLACE TRIGGER tidelta_delete AFTER DELETE ON %1$s REFERENCING OLD TABLE AS removed EXECUTE FUNCTION %2$s;
             CREATE OR REPLACE TRIGGER tidelta_truncate BEFORE TRUNCATE ON %1$s EXECUTE FUNCTION %2$s$$, part.member, routine);
     END LOOP;
-    -- A later partition inherits only row triggers. They are slower, so they leave out today's partitions.
+    -- A partition that is added later inherits only row triggers. Row triggers are slower, so they skip the existing partitions.
     IF target.kind = 'p' THEN
         EXECUTE format($$
             CREATE OR REPLACE TRIGGER tidelta_later_write AFTER INSERT OR UPDATE ON %1$s
@@ -120,7 +121,7 @@ SELECT quote_ident(proname) FROM pg_proc
 WHERE pronamespace = to_regnamespace('tidelta') AND proname LIKE 'capture\_%' ORDER BY 1
 
 -- script: install
--- One table in a transaction of its own: holding one while waiting for the next could deadlock the shop.
+-- Each table has its own transaction, since holding one table's lock while waiting for another could deadlock the shop.
 BEGIN;
 SET LOCAL lock_timeout = '250ms';
 DO $installer$
@@ -137,7 +138,7 @@ DECLARE
 {{template "capture/installer" -}}
 $installer$;
 
--- Each table has a transaction of its own: holding one while waiting for the next could deadlock the shop.
+-- Each table has its own transaction, since holding one table's lock while waiting for another could deadlock the shop.
 {{- range .}}
 BEGIN; CALL pg_temp.install_capture({{.}}); COMMIT;
 {{- end}}
@@ -157,8 +158,8 @@ $$;
 COMMIT
 
 -- name: state
--- For each table of the JSON $1 that can have triggers: whether it has working ones, and whether they are today's.
-SELECT name AS table, bool_and(triggers = 4) AS captured, bool_and(current) AS current
+-- Says, for each table of the JSON $1 that can have triggers, whether all four are enabled and whether they are current.
+SELECT bool_and(triggers = 4) AS captured, bool_and(current) AS current
 FROM (SELECT $1::text::jsonb AS wanted, coalesce({{template "capture/owner"}}, quote_ident(current_user)::regrole) AS reader) given,
      LATERAL {{template "tracked/described"}} described,
      LATERAL (SELECT count(*) AS triggers, coalesce(bool_and(strpos(prosrc, {{template "capture/signature"}}) > 0), true) AS current
@@ -166,4 +167,4 @@ FROM (SELECT $1::text::jsonb AS wanted, coalesce({{template "capture/owner"}}, q
               WHERE tgrelid = relation AND tgenabled IN ('O', 'A')
                 AND tgname IN ('tidelta_insert', 'tidelta_update', 'tidelta_delete', 'tidelta_truncate')) installed
 WHERE readable AND takes_triggers
-GROUP BY name ORDER BY name
+GROUP BY name

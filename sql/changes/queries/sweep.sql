@@ -1,10 +1,10 @@
 -- part: version
--- A number that moves when a row is written: from its transaction's id, which is far cheaper than its
--- digest. The age of a fixed id makes the row's age a constant.
+-- A row's version is a number that changes when the row is written. It comes from the id of the writing transaction,
+-- which is far cheaper than a digest. Subtracting the age of a fixed id keeps the number constant as time passes.
 {{if .HasVersions}}hashint8((age(row_xmin) - (SELECT age('3'::xid)::bigint)) & 4294967295){{else}}digest + coalesce(detail, 0){{end}}
 
 -- part: rows
--- The key, digests, version and writer of each row of a changes.Reading. What a query does not use is not computed.
+-- Lists the key, digests, version and writer of each row of `shaped`. PostgreSQL computes only the columns that are used.
 (SELECT key, digest, detail, {{template "sweep/version" .}} AS version, age(row_xmin) AS writer_age
  FROM (SELECT {{.DigestColumns}}, row_xmin FROM shaped) hashed WHERE key IS NOT NULL)
 
@@ -12,8 +12,8 @@
 {{.ShapedColumns}}, {{if .HasVersions}}source.xmin{{else}}NULL::xid{{end}} AS row_xmin
 
 -- part: scanned
--- For WITH: reads a whole table, and has the buckets that were written since they were stored, and those
--- that have no digests yet. A row that capture saw come may have gone unseen, so its bucket counts too.
+-- These CTEs read a whole table. `scanned` lists the buckets that were written since they were stored, or lack digests.
+-- A bucket that capture has reported counts as written, since the captured row may have been deleted with triggers off.
 shaped AS NOT MATERIALIZED (
     SELECT {{template "sweep/shaped_columns" .}} FROM {{.Relation}} source
 ), present AS (
@@ -31,7 +31,7 @@ shaped AS NOT MATERIALIZED (
 )
 
 -- part: has_versions
--- The rows of one of tracked/found show us which transaction wrote them.
+-- Is true if we can read which transaction wrote each row of a relation of tracked/found.
 (kind IN ('r', 'p', 'm') AND has_table_privilege(relation, 'SELECT'))
 
 -- name: behind
@@ -40,16 +40,16 @@ SELECT count(DISTINCT name) AS tables, coalesce(array_agg(DISTINCT name) FILTER 
 FROM tidelta.sweep
 
 -- name: busy_sessions
--- The shop's sessions that are in a transaction. Any role can see those.
+-- Lists the shop's sessions that are in a transaction. It reads pg_locks, which shows them to any role.
 SELECT now(), ARRAY(
     SELECT DISTINCT pid FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE locktype = 'virtualxid' AND datname = current_database() AND usesysid IS NOT NULL
       AND NOT {{template "delta/our_session"}}) AS pids
 
 -- name: compare
--- Reports the keys of the buckets $1, which are sorted, whose digests are not what we know them to be,
--- and stores them. What we know is the stored digests plus all that capture has reported since.
--- Reports that are still in the outbox are left out of what is stored, as they reach sweep_captured later.
+-- Reports the keys of the sorted buckets $1 whose digests differ from the expected digests, and stores the new digests.
+-- A key's expected digest is its stored digest plus the movements that capture has noted since.
+-- Notes that are still in the outbox are left out of the stored digests, since they reach sweep_captured later.
 -- A report has the time of the last scan that did not see its change. With $2, a key that is gone rebuilds every store.
 WITH shaped AS NOT MATERIALIZED (
     {{- if .IndexedKey}}
@@ -92,8 +92,8 @@ WITH shaped AS NOT MATERIALIZED (
 ), swept AS (
     SELECT coalesce(scanned_at, '0001-01-01 00:00+00') AS scanned_at FROM tidelta.sweep WHERE tracked = {{.ID}}
 ), passed (writer_age) AS (
-    -- A key that was written and is as before may have been otherwise in between. A row that has
-    -- left its key may have passed through another.
+    -- A key that was written and has its expected digest may have had other values in between. A row that has
+    -- joined or left a key may have passed through a third key.
     SELECT writer_age FROM each_key WHERE version & 2147483647 <> last_version AND NOT differs
     UNION ALL
     SELECT writer_age FROM each_key WHERE key >> 5 IN (
@@ -105,7 +105,7 @@ WITH shaped AS NOT MATERIALIZED (
 ), unreported AS (
     SELECT key, differs, version IS NULL AS gone FROM each_key
     WHERE (differs OR details_differ) AND key >> 5 NOT IN (SELECT bucket FROM undigested)
-    -- Of a bucket that has no digests we know only that it was written, so all its keys are reported, deleted ones too.
+    -- If a bucket was written before it had digests, any of its 32 keys may have changed, so all are reported.
     UNION ALL SELECT (bucket << 5) + generate_series(0, 31), true, false FROM undigested WHERE written
 ), emptied AS (
     DELETE FROM tidelta.sweep_bucket
@@ -115,16 +115,17 @@ WITH shaped AS NOT MATERIALIZED (
     ON CONFLICT (tracked, bucket) DO UPDATE
     SET version = excluded.version, places = excluded.places, digests = excluded.digests, details = excluded.details,
         versions = excluded.versions, members = excluded.members
+), reported AS (
+    SELECT CASE WHEN gone AND $2 THEN 'everything' ELSE '{{.Subject}}' END AS subject, key, '{{.Changed}}' AS changed,
+           NOT differs AS only_details, pg_current_xact_id()::xid::text::bigint AS xact, (TABLE swept) AS reported_at
+    FROM unreported
 )
-INSERT INTO tidelta.outbox (subject, keys, cause, changed, reported_at)
-SELECT CASE WHEN gone AND $2 THEN 'everything' ELSE '{{.Subject}}' END, array_agg(key), 'sweep',
-       nullif('{{.Changed}}', '') || CASE WHEN differs THEN '' ELSE '.details' END, (TABLE swept)
-FROM unreported GROUP BY 1, 4, key >> 10
+{{template "tracked/report" "sweep" -}}
 RETURNING id
 
--- name: counters
--- For each of the JSON $1, a text that changes after a write to its table, or to any partition or table
--- behind it. It reads no table and takes no lock on one.
+-- name: stats
+-- Gives the changes.TableStats of each table of the JSON $1. The counters include the table's partitions and,
+-- for a view, the tables behind it.
 WITH RECURSIVE found AS (
     SELECT found.* FROM {{template "tracked/given"}}, LATERAL {{template "tracked/found"}} found
 ), behind (id, member, is_function) AS (
@@ -148,31 +149,32 @@ WITH RECURSIVE found AS (
     GROUP BY id
 )
 SELECT id, coalesce(kind IN ('v', 'm', 'f'), false) AS is_view, coalesce(row_count, 0) AS row_count,
-       EXISTS (SELECT FROM tidelta.sweep WHERE tracked = id) AS begun,
+       EXISTS (SELECT FROM tidelta.sweep WHERE tracked = id) AS scanned,
        -- A session may turn its counting off, so every table is read each hour, at another moment for each table.
-       concat_ws(' ', removals, writes, lapses, (extract(epoch FROM now())::bigint + id % 3600) / 3600) AS counters,
-       -- Where rows have no versions, no kind of write leaves a trace in them.
+       concat_ws(' ', removals, writes, lapses, (extract(epoch FROM now())::bigint + id % 3600) / 3600) AS writes,
+       -- If the rows have no versions, an insert or update leaves no trace either, so it counts as a removal.
        concat_ws(' ', removals, CASE WHEN NOT {{template "sweep/has_versions"}} THEN writes END, lapses) AS removals,
        period IS NULL AS reliable
 FROM found LEFT JOIN counted USING (id),
-     -- Counters that may miss a write count as moved every so often. PostgreSQL 14 keeps an idle session's counts back.
+     -- Counters that may miss a write are treated as changed every `period` seconds. PostgreSQL 14 may never flush an idle session's counts.
      LATERAL (SELECT CASE WHEN uncounted THEN 20 WHEN current_setting('server_version_num')::integer < 150000 THEN 120 END AS period) unreliable,
      -- Counts are also lost in a reset, a crash or a failover.
      concat_ws(' ', extract(epoch FROM now())::bigint / period, pg_stat_get_bgwriter_stat_reset_time(), pg_postmaster_start_time(),
                (SELECT pg_stat_get_db_stat_reset_time(oid) FROM pg_database WHERE datname = current_database())) AS lapses
 
 -- name: describe
-SELECT id, qualified AS relation, shaped_columns, digest_columns,
-       (takes_triggers OR kind = 'm') AND {{template "sweep/has_versions"}} AS has_versions,
+-- Gives the changes.Description of each table of the JSON $1, in the same order. An unreadable table has no relation.
+SELECT CASE WHEN readable THEN qualified ELSE '' END AS relation, coalesce(shaped_columns, '') AS shaped_columns, digest_columns,
+       readable AND (takes_triggers OR kind = 'm') AND {{template "sweep/has_versions"}} AS has_versions,
        coalesce((SELECT quote_ident(attname)
                  FROM pg_index JOIN pg_attribute ON (attrelid, attnum) = (indrelid, indkey[0])
                  JOIN pg_opclass ON pg_opclass.oid = indclass[0] JOIN pg_am ON pg_am.oid = opcmethod
                  WHERE indrelid = relation AND indisvalid AND indpred IS NULL AND amname = 'btree'
                    AND lower(attname) = btrim(key, '"') AND atttypid::regtype::text ~ '^(smallint|integer|bigint|numeric)$'
                  LIMIT 1), '') AS indexed_key,
-       hashtext(shaped_columns || digest_columns)::bigint AS salt
+       coalesce(hashtext(shaped_columns || digest_columns), 0)::bigint AS salt
 FROM {{template "tracked/given"}}, LATERAL {{template "tracked/described"}} described
-WHERE readable
+ORDER BY ordinality
 
 -- name: forget
 WITH buckets AS (
@@ -183,19 +185,19 @@ WITH buckets AS (
 DELETE FROM tidelta.sweep WHERE tracked <> ALL ($1::bigint[])
 
 -- name: lock
--- Two instances may both lead for a moment. They then compare in turn.
+-- Two instances may both lead for a moment. This lock makes them compare a table one after the other.
 SELECT tracked FROM tidelta.sweep WHERE tracked = $1 FOR UPDATE
 
--- name: note_due
--- Of the tables $1, those of $2 have been due for $3 seconds, and the others are not due.
-UPDATE tidelta.sweep
-SET due_since = now() - make_interval(secs => ($3::float8[])[array_position($2::bigint[], tracked)])
-WHERE tracked = ANY ($1::bigint[]) AND (due_since IS NOT NULL OR tracked = ANY ($2::bigint[]))
+-- name: save_due
+-- The tables $1 have been due for the intervals $2. A NULL interval means that the table is not due.
+UPDATE tidelta.sweep SET due_since = now() - due_for
+FROM unnest($1::bigint[], $2::interval[]) AS given (id, due_for)
+WHERE tracked = id AND (due_since IS NOT NULL OR due_for IS NOT NULL)
 
--- name: note_scan
--- A row that came and went leaves no trace but in the counters. So if the removals $2 of the table $1 have moved, a
--- state may have passed since they were last known to be complete. The other parameters are as in changes.ScanNote.
--- Returns the time before which no doubt of the table is still to come.
+-- name: save_scan
+-- A row that came and went leaves no trace but in the counters. So if the removals $2 of the table $1 have changed,
+-- a doubt is recorded. The parameters $2 to $5 are the fields of changes.ScanRecord.
+-- Returns a time before which no future doubt of the table starts.
 WITH doubted AS (
     INSERT INTO tidelta.doubt (since) SELECT greatest(counted_at, $4) FROM tidelta.sweep WHERE tracked = $1 AND removals <> $2
 ), noted AS (
@@ -206,17 +208,17 @@ WITH doubted AS (
     RETURNING least(scanned_at, counted_at) AS settled_at
 )
 SELECT coalesce((TABLE noted), $4)
-WHERE set_config('synchronous_commit', 'off', true) IS NOT NULL -- after a crash the next scan notes the same
+WHERE set_config('synchronous_commit', 'off', true) IS NOT NULL -- if a crash loses this commit, the next scan records the same
 
 -- name: plan
 -- With no parallel workers, a statement cannot use more CPU than the time that it takes. Giving up on a
 -- lock well before deadlock_timeout keeps us out of any deadlock with the shop's DDL.
 SELECT set_config('max_parallel_workers_per_gather', '0', true) || set_config('lock_timeout', '100ms', true)
     || set_config('work_mem', '64MB', true) || set_config('enable_sort', 'off', true)
-    || set_config('plan_cache_mode', 'force_custom_plan', true) || set_config('statement_timeout', '30min', true)
+    || set_config('plan_cache_mode', 'force_custom_plan', true)
 
 -- name: start
--- The first scan of a table stores only the versions of its buckets. They never leave the database, as they may be millions.
+-- The first scan of a table stores only the versions of its buckets. There may be millions, so they are not fetched.
 WITH {{if .Relation}}{{template "sweep/scanned" .}},{{end}}
 begun AS (INSERT INTO tidelta.sweep (tracked, name) VALUES ({{.ID}}, $1) ON CONFLICT DO NOTHING RETURNING tracked)
 {{- if .Relation}}, first_seen AS (

@@ -1,26 +1,42 @@
+-- part: page
+{{- /* Keys share an outbox row if this expression is equal for them, so a row has at most 1,024 keys. */ -}}
+key >> 10{{"" -}}
+
+-- part: details_suffix
+{{- /* A report's `changed` is the table's name, with this suffix if only the table's detail columns differ. */ -}}
+.details{{"" -}}
+
+-- part: report
+-- Adds the keys of the relation `reported` to the outbox, with the given cause and the default action, U.
+-- `reported` has one row for each key, and its columns subject, key and changed are as in changes.Tracked.
+INSERT INTO tidelta.outbox (subject, keys, cause, changed, xact, reported_at)
+SELECT subject, array_agg(key), '{{.}}',
+       nullif(changed, '') || CASE WHEN only_details THEN '{{template "tracked/details_suffix"}}' ELSE '' END, xact, min(reported_at)
+FROM reported WHERE key IS NOT NULL GROUP BY 1, 4, xact, {{template "tracked/page"}}
+
 -- part: family
--- A table, and its partitions at any depth. It needs `relation`.
+-- Lists the table `relation`, and its partitions at any depth.
 (WITH RECURSIVE family (member) AS (
      SELECT relation::oid UNION SELECT inhrelid FROM family JOIN pg_inherits ON inhparent = member)
  SELECT member, relkind AS member_kind FROM family JOIN pg_class ON oid = member)
 
 -- part: found
--- Each changes.Tracked in the JSON `wanted`, with its relation, and whether the role `reader` can read that.
+-- Lists each changes.Tracked in the JSON `wanted`, with its relation, and whether the role `reader` can read the relation.
 (SELECT tracked.*, relation, relkind AS kind, relnamespace::regnamespace || '.' || quote_ident(relname) AS qualified,
         coalesce(has_any_column_privilege(reader, relation, 'SELECT'), false) AS readable
- FROM jsonb_to_recordset(wanted) AS tracked (id bigint, name text, relations text[], optional boolean, subject text,
-                                             key text, changed text, columns text[], digest text, details text)
+ FROM ROWS FROM (jsonb_to_recordset(wanted) AS (id bigint, name text, relations text[], optional boolean, subject text,
+                                                key text, changed text, columns text[], digest text, details text)) WITH ORDINALITY AS tracked
  CROSS JOIN coalesce(to_regclass(relations[1]), to_regclass(relations[2])) AS relation
  LEFT JOIN pg_class ON pg_class.oid = relation)
 
 -- part: described
--- Those of tracked/found, with the SQL that reads them. Capture and the sweep share it, so their digests agree.
--- The server writes it, because `capture sql` must fit a database that it has not seen.
+-- Adds to tracked/found the SQL that reads each table. Capture and the sweep share this SQL, so their digests agree.
+-- The server writes the SQL, because the script of `capture sql` must fit a database that tidelta has not seen.
 (SELECT located.*,
         kind IN ('r', 'p') AND NOT EXISTS (SELECT FROM {{template "tracked/family"}} family WHERE member_kind = 'f') AS takes_triggers,
-        -- Selected from the table, as `source`: the columns under their declared names, in types that hash exactly.
+        -- This select list reads the table, aliased `source`. It gives the columns their declared names, and types that hash exactly.
         concat_ws(', ', declared.list, custom.list) AS shaped_columns,
-        -- Selected from those. A row's hash is linear in its columns' hashes, so it is hashed again before it is summed.
+        -- This select list reads shaped_columns. A row's hash is linear in its columns' hashes, so it is hashed again before the sum.
         format('(%s)::bigint AS key, hashfloat8extended(hash_record_extended(ROW(%s), 0), 0) >> 20 AS digest, %s AS detail',
                key, digest, coalesce('hashfloat8extended(hash_record_extended(ROW(' || details || '), 0), 0) >> 20', 'NULL::bigint')
         ) AS digest_columns
@@ -51,5 +67,5 @@
             AND has_column_privilege(reader, attrelid, attnum, 'SELECT')) custom)
 
 -- part: given
--- What the parts above need, for a query that has the JSON as $1 and reads the tables itself.
+-- Supplies `wanted` and `reader` to the parts above, for a query that has the JSON as $1 and runs as tidelta's role.
 (SELECT $1::text::jsonb AS wanted, oid AS reader FROM pg_roles WHERE rolname = current_user) given

@@ -6,7 +6,7 @@ FROM tidelta.barrier waits, tidelta.barrier refreshes
 WHERE waits.role = 'mirror' AND refreshes.role = 'refresh'
 
 -- name: wanted
--- The oldest wanted rows of the table that has waited longest. If they are over $1, or one has no key, the whole table is wanted.
+-- Lists the wanted rows of the table that has waited longest. If there are over $1 keys, or a NULL key, the whole table is wanted.
 WITH oldest AS (SELECT of FROM tidelta.mirror_wanted ORDER BY id LIMIT 1)
 SELECT of AS table, max(id) AS through,
        CASE WHEN count(DISTINCT key) <= $1 AND count(key) = count(*) THEN array_agg(DISTINCT key) END AS keys
@@ -16,7 +16,7 @@ GROUP BY of
 -- name: fetched
 DELETE FROM tidelta.mirror_wanted WHERE of = $1 AND id <= $2
 
--- name: note
+-- name: save_health
 UPDATE tidelta.mirror_health SET health = $1
 
 -- name: read
