@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 )
 
 // Fatal marks an error that a retry cannot fix. Tracker.Until returns such an error at once.
@@ -56,36 +56,36 @@ const (
 
 // Until calls attempt until it succeeds, fails fatally or ctx ends. A failure that comes twice in a row is logged
 // once for its server, however many tasks meet it, and so is the recovery.
-func (t *Tracker) Until(ctx context.Context, task string, attempt func() error) error {
+func (t *Tracker) Until(ctx context.Context, task string, attempt func() error) (err error) {
 	pause := backoff.NewExponentialBackOff()
 	pause.InitialInterval, pause.MaxInterval = firstPause, longestPause
 
-	var failures int
+	// This loop stands in for backoff.Retry, which would wrap the errors that callers print and compare.
 	var cause string
-	var began time.Time
-	_, err := backoff.Retry(ctx, func() (none struct{}, err error) {
-		began = time.Now()
-		err = attempt()
-		if IsFatal(err) {
-			err = backoff.Permanent(err)
+	defer func() { t.leave(cause, err == nil) }()
+	for failures := 1; ; failures++ {
+		began := time.Now()
+		err := attempt()
+		switch {
+		case err == nil:
+			t.end(cause)
+			return nil
+		case IsFatal(err):
+			return err
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
 		}
-		return none, err
-	},
-		backoff.WithBackOff(pause), backoff.WithMaxElapsedTime(0),
-		backoff.WithNotify(func(err error, wait time.Duration) {
-			t.count(err)
-			failures++
-			if failures > 1 {
-				previous := cause
-				cause = t.enter(task, err, wait+2*min(time.Since(began), longestFailure)+grace)
-				t.leave(previous, previous != cause) // if another server fails now, the previous server has recovered
-			}
-		}))
-	if err == nil {
-		t.end(cause)
+		t.count(err)
+		wait := pause.NextBackOff()
+		if failures > 1 {
+			previous := cause
+			cause = t.enter(task, err, wait+2*min(time.Since(began), longestFailure)+grace)
+			t.leave(previous, previous != cause) // if another server fails now, the previous server has recovered
+		}
+		if Sleep(ctx, wait) != nil {
+			return context.Cause(ctx)
+		}
 	}
-	t.leave(cause, err == nil)
-	return err
 }
 
 // ServerOf names the server that an error came from, or returns "" if it came from none.
