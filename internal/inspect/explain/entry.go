@@ -147,10 +147,7 @@ func (f *facts) whyOutOfRange(view transforms.View, entry *transforms.Entry, ite
 	case contract.Unsupported != "":
 		return "all calls for it are refused: " + contract.Unsupported
 	case len(items) == 0:
-		if verdict := contract.Filter.Judge(new(f.products.Entitlement(view, entry, nil)), f.names.category); !verdict.Allowed {
-			return verdict.Why
-		}
-		return ""
+		items = []*transforms.Entry{entry}
 	}
 	var why string
 	for _, item := range items {
@@ -158,7 +155,10 @@ func (f *facts) whyOutOfRange(view transforms.View, entry *transforms.Entry, ite
 		if verdict.Allowed {
 			return ""
 		}
-		why = item.SKU + ": " + verdict.Why
+		why = verdict.Why
+		if item != entry {
+			why = item.SKU + ": " + why
+		}
 	}
 	return why
 }

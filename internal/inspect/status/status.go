@@ -1,7 +1,7 @@
 // Package status reports the state of the pipeline for `tidelta status`, and waits for it to catch up for `tidelta wait`.
 //
 //	status.go  the report, and its list of problems
-//	indexes.go  lag.go  brake.go  mirror.go  contracts.go  attachments.go  one section each
+//	indexes.go  lag.go  brake.go  mirror.go  contracts.go  one section each
 //	obstacles.go  missing roles and failing servers
 //	text.go  the report for a terminal
 //	wait.go  waiting
@@ -27,8 +27,9 @@ import (
 )
 
 const (
-	shownRuns    = 5  // keeps the report on one screen
-	shownLetters = 10 // `tidelta dead list` shows the other dead letters
+	shownRuns        = 5    // keeps the report on one screen
+	shownLetters     = 10   // `tidelta dead list` shows the other dead letters
+	shownAttachments = 1000 // keeps the JSON small when a whole file server is down
 	// askTimeout keeps a report quick when Kafka or the engine is down.
 	askTimeout = 5 * time.Second
 )
@@ -79,7 +80,7 @@ type Report struct {
 
 	// An attachment that cannot be read is not among the Problems, since its products are indexed.
 	AttachmentFailureCount int64                     `json:"attachment_failure_count"`
-	AttachmentFailures     []state.AttachmentFailure `json:"attachment_failures"` // at most listedAttachments
+	AttachmentFailures     []state.AttachmentFailure `json:"attachment_failures"` // at most shownAttachments
 }
 
 // Backlog counts the changes that have not reached Kafka.
@@ -96,17 +97,14 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	if err != nil {
 		return r, err
 	}
-	for _, read := range []func(context.Context, *Report) error{p.readState, p.readBrake, p.readMirror, p.readIndexes, p.readAttachments} {
+	for _, read := range []func(context.Context, *Report) error{p.readState, p.readBrake, p.readMirror, p.readIndexes} {
 		if err := read(ctx, &r); err != nil {
 			return r, err
 		}
 	}
-	rates, err := state.Rates(ctx, p.DB, StallAfter)
-	if err != nil {
-		return r, err
-	}
-	unfinishedRuns, err := state.UnfinishedRuns(ctx, p.DB)
-	if err != nil {
+	rates, ratesErr := state.Rates(ctx, p.DB, StallAfter)
+	unfinishedRuns, runsErr := state.UnfinishedRuns(ctx, p.DB)
+	if err := cmp.Or(ratesErr, runsErr); err != nil {
 		return r, err
 	}
 
@@ -159,7 +157,7 @@ func (r *Report) findProblems(blockers []string, rates []state.Rate, unfinishedR
 }
 
 func (p Pipeline) readState(ctx context.Context, r *Report) error {
-	var errs [13]error
+	var errs [14]error
 	r.Now, errs[0] = p.DB.Now(ctx)
 	r.Instances, errs[1] = state.Instances(ctx, p.DB)
 	r.Runs, errs[2] = state.RecentRuns(ctx, p.DB, shownRuns)
@@ -173,6 +171,7 @@ func (p Pipeline) readState(ctx context.Context, r *Report) error {
 	r.Backlog.Deltas, errs[10] = changes.WaitingInDeltas(ctx, p.DB)
 	r.Backlog.Outbox, errs[11] = changes.WaitingInOutbox(ctx, p.DB)
 	r.Backlog.SecondLook, errs[12] = changes.CountPending(ctx, p.DB)
+	r.AttachmentFailures, r.AttachmentFailureCount, errs[13] = state.AttachmentFailures(ctx, p.DB, shownAttachments)
 	if problem := r.Capture.Problem(); problem != "" {
 		r.Problems = append(r.Problems, problem)
 	}

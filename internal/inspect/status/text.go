@@ -26,7 +26,6 @@ func (p *page) aligned() string {
 // Text formats the report for a terminal, with its problems first.
 func (r Report) Text() string {
 	var p page
-
 	if r.OK {
 		p.line("%s: all is well", r.Env)
 	} else {
@@ -157,4 +156,23 @@ func (r Report) healing() string {
 		text += fmt.Sprintf("; now at the %s index, %d documents in", h.Kind, h.Checked)
 	}
 	return fmt.Sprintf("%s; %d documents healed in all", text, h.Healed)
+}
+
+// printAttachments quotes each path, since a shop's text may contain control characters.
+func (r Report) printAttachments(p *page) {
+	if r.AttachmentFailureCount == 0 {
+		return
+	}
+	const maxShown = 20 // keeps the text on one screen
+	shown := r.AttachmentFailures[:min(len(r.AttachmentFailures), maxShown)]
+	p.line("\nUNREAD ATTACHMENT\tPATH\tFAILURE\tCAUSE")
+	for _, f := range shown {
+		if f.KeptText {
+			f.Cause += " (its last text is kept)"
+		}
+		p.line("%d\t%q\t%s\t%s", f.Asset, f.Path, f.Kind, f.Cause)
+	}
+	if more := r.AttachmentFailureCount - int64(len(shown)); more > 0 {
+		p.line("and %d more: see `tidelta status --json`", more)
+	}
 }

@@ -85,10 +85,9 @@ func Recent(ctx context.Context, db *sql.DB, limit int) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows = mergeReports(rows, limit, func(int64) bool { return true })
-	changes := make([]Change, len(rows))
-	for i, row := range rows {
-		changes[i] = newChange(row)
+	changes := []Change{}
+	for _, row := range mergeReports(rows, limit, func(int64) bool { return true }) {
+		changes = append(changes, newChange(row))
 	}
 	return changes, addNames(ctx, db, changes)
 }
@@ -99,14 +98,14 @@ func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) (
 	if err != nil {
 		return nil, err
 	}
-	rows = mergeReports(rows, limit, func(other int64) bool { return other == id })
-	changes := make([]Change, len(rows))
-	for i, row := range rows {
+	changes := []Change{}
+	for _, row := range mergeReports(rows, limit, func(other int64) bool { return other == id }) {
 		for _, ids := range []*[]int64{&row.Failed, &row.Unwritten, &row.Withheld} {
 			*ids = slices.DeleteFunc(*ids, func(other int64) bool { return other != id })
 		}
-		changes[i] = newChange(row)
-		changes[i].ID = id
+		change := newChange(row)
+		change.ID = id
+		changes = append(changes, change)
 	}
 	return changes, addNames(ctx, db, changes)
 }
@@ -181,12 +180,9 @@ func addNames(ctx context.Context, db *sql.DB, changes []Change) error {
 		if index.Of(kind) == nil {
 			continue
 		}
-		found, err := shop.Names(ctx, db, kind, ids[kind])
-		if err != nil {
-			return err
-		}
-		former, err := state.FormerNames(ctx, db, kind, ids[kind])
-		if err != nil {
+		found, foundErr := shop.Names(ctx, db, kind, ids[kind])
+		former, formerErr := state.FormerNames(ctx, db, kind, ids[kind])
+		if err := cmp.Or(foundErr, formerErr); err != nil {
 			return err
 		}
 		for _, named := range slices.Concat(found, former) {
