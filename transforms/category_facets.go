@@ -17,8 +17,7 @@ type FacetUseRow struct {
 // FacetOverrideRow is a row of FACETCATGRP.
 type FacetOverrideRow struct {
 	Facet, Category, Store int64
-	Sequence               *float64
-	Displayable            bool
+	FacetOverride
 }
 
 // FacetOverride is a category's own sequence and visibility for a facet.
@@ -34,7 +33,7 @@ func (c *Categories) overrides(store *Store, category int64) map[string]FacetOve
 		for _, owner := range slices.Backward(store.Path) {
 			for _, row := range c.facetOverrides[of] {
 				if row.Store == owner {
-					overrides[formatID(row.Facet)] = FacetOverride{row.Sequence, row.Displayable}
+					overrides[formatID(row.Facet)] = row.FacetOverride
 				}
 			}
 		}

@@ -105,7 +105,6 @@ func (p *Products) ownEntitlement(v View, e *Entry) Entitlement {
 	return d
 }
 
-// masterTrees has a store's master catalogs, and caches the keys of their categories.
 type masterTrees struct {
 	trees  []*Tree
 	places map[*node]*masterPlace

@@ -10,9 +10,7 @@ import (
 
 // Filter is a catalog filter, stated in terms of an entry's Entitlement.
 type Filter struct {
-	ID         int64  `json:"id,string"`
-	Identifier string `json:"identifier,omitempty"`
-	Catalog    int64  `json:"catalog,string"`
+	FilterRow
 	// Included and Excluded are the entries of the filter's product sets. No entry is in both.
 	Included   IDList           `json:"included,omitempty"`
 	Excluded   IDList           `json:"excluded,omitempty"`
@@ -104,8 +102,7 @@ type keyTest struct {
 }
 
 // test turns a condition into a keyTest, such that an outdated list of value ids cannot admit an entry whose own texts fail.
-// An item's values count for its product only if they keep the product in range. That is safe, because each item is also
-// judged by itself.
+// An item's values count for its product only if they keep the product in range; each item is also judged alone.
 func (c Condition) test(ofIncludingRow bool) keyTest {
 	keepsInRange := ofIncludingRow != c.Negated
 	switch {

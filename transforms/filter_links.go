@@ -17,8 +17,7 @@ func linkKey(catalog, parent, child int64) string {
 	return keyLink.ofCategory(catalog, parent) + "/" + formatID(child)
 }
 
-// parentPart is the prefix that the keys of all links from one parent share.
-func parentPart(link string) string { return link[:strings.LastIndexByte(link, '/')+1] }
+func parentPrefix(link string) string { return link[:strings.LastIndexByte(link, '/')+1] }
 
 // branchesOff reports whether the entry has a link that is not in the sorted links, but starts at the same parent as one.
 func (e *Entitlement) branchesOff(links []string) bool {
@@ -27,8 +26,8 @@ func (e *Entitlement) branchesOff(links []string) bool {
 			return false
 		}
 		_, isListed := slices.BinarySearch(links, key)
-		first, _ := slices.BinarySearch(links, parentPart(key))
-		return !isListed && first < len(links) && parentPart(links[first]) == parentPart(key)
+		first, _ := slices.BinarySearch(links, parentPrefix(key))
+		return !isListed && first < len(links) && parentPrefix(links[first]) == parentPrefix(key)
 	})
 }
 
@@ -39,11 +38,11 @@ func branchOffQueries(field string, links []string) (ranges []Query) {
 		ranges = append(ranges, Query{"range": Query{field: Query{"gt": low, "lt": high}}})
 	}
 	for i, link := range links {
-		parent := parentPart(link)
-		if i == 0 || parentPart(links[i-1]) != parent {
+		parent := parentPrefix(link)
+		if i == 0 || parentPrefix(links[i-1]) != parent {
 			between(parent, link)
 		}
-		if i+1 < len(links) && parentPart(links[i+1]) == parent {
+		if i+1 < len(links) && parentPrefix(links[i+1]) == parent {
 			between(link, links[i+1])
 		} else {
 			between(link, parent+afterAnyID)

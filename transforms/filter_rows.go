@@ -27,8 +27,9 @@ type FilterRows struct {
 
 // FilterRow is a row of CATFILTER.
 type FilterRow struct {
-	ID, Catalog int64
-	Identifier  string
+	ID         int64  `json:"id,string"`
+	Identifier string `json:"identifier,omitempty"`
+	Catalog    int64  `json:"catalog,string"`
 }
 
 // ProductSetRow is a row of CFPRODUCTSET, with the entries of its set.
@@ -102,7 +103,7 @@ func (fs *filters) build(row *FilterRow) (*Filter, error) {
 	if master < 0 {
 		return nil, fmt.Errorf("is stated on the catalog %d, which is not a master catalog of the store", row.Catalog)
 	}
-	f := &Filter{ID: row.ID, Identifier: row.Identifier, Catalog: row.Catalog}
+	f := &Filter{FilterRow: *row}
 	for _, set := range fs.sets[row.ID] {
 		const implied = 2 // Commerce adds this to the type of a set that lists the items of another set's products
 		switch set.Type {

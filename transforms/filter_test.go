@@ -53,7 +53,7 @@ func newFilterShop() *filterShop {
 	for _, v := range rows.ComparedValues {
 		rows.Dictionary.Values = append(rows.Dictionary.Values, ValueRow{ID: v.ID, Attribute: v.Attribute, Store: 5})
 	}
-	return &filterShop{rows, FilterRows{Filters: []FilterRow{{1, testCatalog, "Trade"}}, Hierarchy: rows.Hierarchy, Values: rows.ComparedValues}}
+	return &filterShop{rows, FilterRows{Filters: []FilterRow{{1, "Trade", testCatalog}}, Hierarchy: rows.Hierarchy, Values: rows.ComparedValues}}
 }
 
 // testCondition is a condition with its operands.

@@ -5,8 +5,7 @@ import (
 	"time"
 )
 
-// ProductRows is what product documents are built from: a batch's entries, and the rows of their relatives that the
-// documents use.
+// ProductRows is what product documents are built from: the rows of a batch's entries and of their relatives.
 type ProductRows struct {
 	Entries      []EntryRow
 	Relations    []RelationRow    // sorted by sequence, then ids

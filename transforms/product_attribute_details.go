@@ -22,7 +22,7 @@ type ValueDetails struct {
 	Image    string   `json:"image1,omitempty"`
 	Unit     string   `json:"unit,omitempty"`
 	UnitName string   `json:"unit_name,omitempty"`
-	// Periods is set if every item with this value has a start or end date. The value is shown only during these periods.
+	// Periods limits when the value is shown. It is set if every item with this value has a start or end date.
 	Periods []Period `json:"periods,omitempty"`
 }
 

@@ -48,7 +48,7 @@ func (p *Products) written(v View, e *Entry) []writtenText {
 	return texts
 }
 
-// column returns a column, and its language, from the first of texts in which the column is not NULL.
+// column returns the first non-NULL value of a column in texts, and its language.
 func column(texts []writtenText, of func(EntryText) *string) (language int64, text string) {
 	for _, t := range texts {
 		if value := of(t.EntryText); value != nil {

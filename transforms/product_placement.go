@@ -30,7 +30,7 @@ type Placement struct {
 // Entries with equal Placers have the same ProductPlacement.
 type Placers [2]*Entry
 
-// None reports whether nothing places the entry, which then has no document in this catalog.
+// None reports whether the entry has no placement, and so no document, in this catalog.
 func (p Placers) None() bool { return p[0] == nil }
 
 // PlacedBy finds the Placers of e.

@@ -8,8 +8,7 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// StockRow is a row of INVENTORY. An entry's rows are sorted by centre and store, because the order of a floating-point sum
-// can change its last digit.
+// StockRow is a row of INVENTORY. The rows come in a fixed order, because order can change a floating-point sum.
 type StockRow struct {
 	Entry, Centre, Store int64
 	Quantity             float64

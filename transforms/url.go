@@ -15,8 +15,7 @@ const (
 
 // URLRows is what URL documents are built from.
 type URLRows struct {
-	// Keywords has the batch's keywords, the keywords with the same texts, their redirect targets, and every other keyword of
-	// the same SEOURL rows.
+	// Keywords has the batch's keywords, and all that share their text or SEOURL row or are their redirect targets.
 	Keywords   []KeywordRow
 	Redirects  []RedirectRow      // sorted by id
 	PageStores []StoreRelationRow // sorted by sequence
@@ -77,7 +76,7 @@ type Token struct {
 
 // URLs indexes a batch's rows for all stores.
 type URLs struct {
-	rows        *URLRows
+	pageStores  []StoreRelationRow
 	products    *Products
 	keywords    map[int64]*KeywordRow
 	ofURL       map[int64][]KeywordRow // keyed by SEOURL_ID
@@ -93,7 +92,7 @@ type URLs struct {
 // NewURLs indexes the rows.
 func NewURLs(rows *URLRows) *URLs {
 	return &URLs{
-		rows:        rows,
+		pageStores:  rows.PageStores,
 		products:    NewProducts(&rows.Catalog),
 		keywords:    indexBy(rows.Keywords, func(r KeywordRow) int64 { return r.ID }),
 		ofURL:       groupBy(rows.Keywords, func(r KeywordRow) int64 { return r.URL }),
@@ -131,7 +130,7 @@ type StoreURLs struct {
 // In returns the builder of one store's documents.
 func (u *URLs) In(store *Store) *StoreURLs {
 	s := &StoreURLs{
-		URLs: u, store: store, pagePath: store.PagePath(u.rows.PageStores), trees: u.products.Trees(store),
+		URLs: u, store: store, pagePath: store.PagePath(u.pageStores), trees: u.products.Trees(store),
 		winners: map[Translation[string]]*KeywordRow{},
 	}
 	s.definitionPath = slices.DeleteFunc(slices.Concat(store.Path, s.pagePath), func(id int64) bool { return id == everyStore })

@@ -18,8 +18,8 @@ func (v View) Under(rule *Rule) View {
 	return v
 }
 
-// Views returns a view for each of the store's languages. With fallback, a missing description is looked for in the
-// language's alternatives, and then in the default language.
+// Views returns a view for each of the store's languages. With fallback, a view tries its own language, then that language's
+// alternatives, then the default.
 func (s *Store) Views(fallback bool) []View {
 	views := make([]View, len(s.Languages))
 	for i, language := range s.Languages {

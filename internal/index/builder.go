@@ -34,9 +34,7 @@ type Options struct {
 }
 
 // Builder builds documents. It keeps no state between calls, and is safe for concurrent use.
-type Builder struct {
-	options Options
-}
+type Builder struct{ options Options }
 
 // New returns a Builder.
 func New(options Options) *Builder { return &Builder{options} }
@@ -53,7 +51,7 @@ func (b *Builder) Stores(ctx context.Context, snap *sql.Snapshot) ([]transforms.
 	return transforms.Stores(rows), nil
 }
 
-// ErrNoSuchStore means that a store that was asked for is not indexed.
+// ErrNoSuchStore means that a requested store is not indexed.
 var ErrNoSuchStore = errors.New("not one that tidelta indexes")
 
 // Choose keeps the stores with the given ids, or all stores if ids is empty.
@@ -82,18 +80,6 @@ func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind,
 		return nil, err
 	}
 	return &Batch{scope: Of(kind).scope, stores: stores, ids: ids, fallback: b.FallsBack(), now: snap.Now, write: write, custom: custom}, nil
-}
-
-// Unreadable returns the batch for an id whose Read failed. Each of its documents has cause as its Err.
-func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause error) *Batch {
-	return withoutDocuments(kind, stores, []int64{id}, &part{err: cause})
-}
-
-// withoutDocuments returns a batch that yields every _id of ids with the failure, or as absent if there is no failure.
-func withoutDocuments(kind event.Kind, stores []transforms.Store, ids []int64, failure ...*part) *Batch {
-	return &Batch{scope: Of(kind).scope, stores: stores, ids: ids, write: func(w *writer) error {
-		return w.eachPosition(func(position int, id int64) error { return w.emit(position, id, failure...) })
-	}}
 }
 
 // Count counts a store's documents without building them, so it includes documents that would fail with an Err.

@@ -120,8 +120,7 @@ func (b *Builder) CheckCustom(ctx context.Context, db *sql.DB) error {
 	return nil
 }
 
-// CustomColumns lists the current names and types of a kind's custom fields. An index that was mapped for a different list
-// is rebuilt.
+// CustomColumns lists the names and types of a kind's custom fields. If the list changes, the index is rebuilt.
 func (b *Builder) CustomColumns(ctx context.Context, db *sql.DB, kind event.Kind) (string, error) {
 	if len(b.options.Extensions.Queries[kind]) == 0 {
 		return "", nil

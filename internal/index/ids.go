@@ -9,7 +9,7 @@ import (
 	"tidelta/transforms"
 )
 
-// scope says how many documents one id has in a store, and so what their _ids are made of.
+// scope says which documents one id has in a store, and so the form of their _ids.
 type scope int
 
 const (

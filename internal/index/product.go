@@ -19,6 +19,9 @@ const Product event.Kind = "product"
 // notInFacets are the often-changed tables that cannot affect a category's facets.
 var notInFacets = []string{"inventory", "offer", "offerprice", "listprice", "catentdesc", "catentdescovr", "massoccece", "catgrpdesc"}
 
+// notInLiveness are the tables that cannot affect whether an entry is live.
+var notInLiveness = slices.DeleteFunc(shop.TableNames(), func(name string) bool { return name == "catentry" || name == "storecent" })
+
 var productType = Type{
 	Kind: Product, Noun: "entry", Format: 3, Size: Large, Braking: Weighed, HasAttachments: true,
 	scope: perCatalog, read: readProducts, tally: shop.TallyProducts, fields: productFields, hasTimes: true, customKey: "catentry_id",
@@ -27,7 +30,7 @@ var productType = Type{
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: changes.RelativesOfEntries, Kind: Product, Action: event.Build},
 		// An association has no facts of the other entry, so only a change to whether that entry is live matters.
-		{When: dependents.Reported, Unless: tablesOtherThan("catentry", "storecent"), Relation: changes.AssociatesOfEntries, Kind: Product, Action: event.Build},
+		{When: dependents.Reported, Unless: notInLiveness, Relation: changes.AssociatesOfEntries, Kind: Product, Action: event.Build},
 		// An entry's categories offer the facets of the entry's attributes.
 		{When: dependents.Always, Unless: notInFacets, Relation: changes.CategoriesOfEntries, Kind: Category, Action: event.Build, Coalesced: true},
 		// After a live change, every attachment of the entry is checked for a new file. After a feed, or for a dependent, only
@@ -80,7 +83,7 @@ type productWriter struct {
 	identity, facts, content part
 	listing                  part
 	built                    *transforms.ProductContent // the source of the part content
-	placements               []sharedPlacement          // indexed by position
+	placements               []sharedPlacement
 	text                     part
 	textKeys                 []string // the source of the part text
 }

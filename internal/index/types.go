@@ -75,8 +75,8 @@ type Type struct {
 	customKey string
 }
 
-// SplitSteps splits Dependents. A near step builds ids of the same type and leads no further, so a live round can
-// take its dependents along.
+// SplitSteps splits Dependents. A near step builds ids of the same type and widens no further, so a live round can build
+// those ids itself.
 func (t *Type) SplitSteps() (near, others []dependents.Step) {
 	for _, step := range t.Dependents {
 		if step.Kind == t.Kind && step.Action == event.Build && !step.Coalesced {

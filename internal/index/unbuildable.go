@@ -15,8 +15,7 @@ import (
 
 var errPanic = errors.New("a bug in tidelta")
 
-// IsRecordFault reports whether particular ids caused a batch's error. A retry would then fail again, but the batch would
-// succeed without those ids.
+// IsRecordFault reports whether particular ids caused a batch's error, so that the batch would succeed without them.
 func IsRecordFault(err error) bool { return sql.IsDataError(err) || errors.Is(err, errPanic) }
 
 // Contain, when deferred, turns a panic into an error for which IsRecordFault is true. Otherwise one bad id would crash
@@ -28,19 +27,26 @@ func Contain(err *error) {
 	}
 }
 
+// Unreadable returns the batch for an id whose Read failed. Each of its documents has cause as its Err.
+func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause error) *Batch {
+	return &Batch{scope: Of(kind).scope, stores: stores, ids: []int64{id}, write: func(w *writer) error {
+		return w.eachPosition(func(position int, _ int64) error { return w.emit(position, id, &part{err: cause}) })
+	}}
+}
+
 // ReadWithdrawn replaces Read for ids whose documents cannot be built, so that they can still be deleted. It reads only keys
 // and flags. The batch yields an _id as absent if the id is gone or hidden, or if the type fails closed. It yields any other
 // _id with cause as its Err.
 func (b *Builder) ReadWithdrawn(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64, cause error) (*Batch, error) {
-	if Of(kind).failsClosed {
-		return withoutDocuments(kind, stores, ids), nil
-	}
 	type place struct {
 		store, language int64
 		shop.Shown
 	}
 	shown := map[place]bool{}
 	for i := range stores {
+		if Of(kind).failsClosed {
+			break // nothing counts as shown
+		}
 		for _, view := range b.Views(&stores[i]) {
 			rows, err := shop.MayBeShown(ctx, snap, kind, view, ids)
 			if err != nil {

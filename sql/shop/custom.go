@@ -37,8 +37,7 @@ func QuoteTable(schema, table string) string {
 }
 
 const (
-	// customParts is how many ways the ids of a failed query are split. Eight finds one bad id among 500 in four failures,
-	// where halving would take ten, and each failure may be a timeout.
+	// customParts is how many ways the ids of a failed query are split. Halving would take many more slow failures.
 	customParts = 8
 	// maxOverruns is how many timeouts a query gets in one batch, which bounds how long a slow query delays the batch.
 	maxOverruns = 5

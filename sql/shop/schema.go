@@ -43,7 +43,6 @@ type Found struct {
 	real         map[string]realColumn // keyed by declared name
 }
 
-// purpose says what tidelta uses a table for.
 type purpose int
 
 const (
@@ -72,8 +71,7 @@ func Open(ctx context.Context, config sql.Config) (*sql.DB, error) {
 	return db.Shaped(schemaReader(nil)), nil
 }
 
-// ForReading adapts db for a command that must also work before the first `run`, or with a role that cannot read the schema
-// tidelta. ownTables then count as empty.
+// ForReading adapts db for a command that must work even if the schema tidelta is absent or not granted.
 func ForReading(ctx context.Context, db *sql.DB) (*sql.DB, error) {
 	db = db.Shaped(schemaReader(ownTables))
 	schema, err := ReadSchema(ctx, db)

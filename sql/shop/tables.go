@@ -6,6 +6,12 @@ import "slices"
 // finds the other. docs/reference/tables.md is generated from this list.
 var Tables = slices.Concat(catalogTables, storefrontTables, contractTables)
 
+var (
+	itsStore    = []Report{{"store_path", "storeent_id"}}
+	itsCategory = []Report{{SubjectCategory, "catgroup_id"}}
+	itsEntry    = []Report{{SubjectEntry, "catentry_id"}}
+)
+
 var catalogTables = []Table{
 	{
 		Name: "language", Small: true, Reports: []Report{{"language", "language_id"}},
@@ -13,7 +19,7 @@ var catalogTables = []Table{
 		Values: columns("localename:text=''"),
 	},
 	{
-		Name: "storeent", Small: true, Reports: []Report{{"store_path", "storeent_id"}},
+		Name: "storeent", Small: true, Reports: itsStore,
 		Key:    columns("storeent_id:integer"),
 		Values: columns("identifier:text='' setccurr:text markfordelete:integer=0"),
 	},
@@ -24,7 +30,7 @@ var catalogTables = []Table{
 		OptionalValues: columns("inventorysystem:integer"),
 	},
 	{
-		Name: "storelang", Small: true, Reports: []Report{{"store_path", "storeent_id"}},
+		Name: "storelang", Small: true, Reports: itsStore,
 		Key:    columns("language_id:integer storeent_id:integer"),
 		Values: columns("setccurr:text"),
 	},
@@ -43,17 +49,17 @@ var catalogTables = []Table{
 		Values: columns("contract_id:bigint"),
 	},
 	{
-		Name: "storecat", Small: true, Reports: []Report{{"store_path", "storeent_id"}},
+		Name: "storecat", Small: true, Reports: itsStore,
 		Key:    columns("catalog_id:bigint storeent_id:integer"),
 		Values: columns("mastercatalog:text"),
 	},
 	{
-		Name: "storedefcat", Small: true, Reports: []Report{{"store_path", "storeent_id"}},
+		Name: "storedefcat", Small: true, Reports: itsStore,
 		Key:    columns("storedefcat_id:bigint"),
 		Values: columns("storeent_id:integer! catalog_id:bigint!"),
 	},
 	{
-		Name: "storecatovrgrp", Small: true, Reports: []Report{{"store_path", "storeent_id"}},
+		Name: "storecatovrgrp", Small: true, Reports: itsStore,
 		Key:    columns("storeent_id:integer catovrgrp_id:bigint"),
 		Values: columns("sequence:float"),
 	},
@@ -67,7 +73,7 @@ var catalogTables = []Table{
 		Values: columns("type:text='S' precedence:float=0 markfordelete:integer=0"),
 	},
 	{
-		Name: "storetpc", Optional: true, Small: true, Reports: []Report{{"store_path", "storeent_id"}},
+		Name: "storetpc", Optional: true, Small: true, Reports: itsStore,
 		Key: columns("storeent_id:integer tradeposcn_id:bigint sttpcusg_id:integer"),
 	},
 	{
@@ -76,7 +82,7 @@ var catalogTables = []Table{
 		Values: columns("identifier:text=''"),
 	},
 	{
-		Name: "langpair", Optional: true, Small: true, Reports: []Report{{"store_path", "storeent_id"}},
+		Name: "langpair", Optional: true, Small: true, Reports: itsStore,
 		Key:    columns("storeent_id:integer language_id:integer language_id_alt:integer"),
 		Values: columns("sequence:float"),
 	},
@@ -96,18 +102,18 @@ var catalogTables = []Table{
 		Values: columns("name:text shortdescription:text longdescription:text thumbnail:text fullimage:text"),
 	},
 	{
-		Name: "catgroup", Reports: []Report{{SubjectCategory, "catgroup_id"}},
+		Name: "catgroup", Reports: itsCategory,
 		Key:     columns("catgroup_id:bigint"),
 		Values:  columns("member_id:bigint identifier:text markfordelete:integer=0"),
 		Lookups: "catgroup_id",
 	},
 	{
-		Name: "storecgrp", Reports: []Report{{SubjectCategory, "catgroup_id"}},
+		Name: "storecgrp", Reports: itsCategory,
 		Key:     columns("storeent_id:integer catgroup_id:bigint"),
 		Lookups: "catgroup_id",
 	},
 	{
-		Name: "catgrpdesc", Reports: []Report{{SubjectCategory, "catgroup_id"}},
+		Name: "catgrpdesc", Reports: itsCategory,
 		Key: columns("catgroup_id:bigint language_id:integer"),
 		Values: columns("name:text shortdescription:text longdescription:text thumbnail:text fullimage:text published:integer=0",
 			"keyword:text"),
@@ -115,7 +121,7 @@ var catalogTables = []Table{
 		Lookups: "catgroup_id",
 	},
 	{
-		Name: "cattogrp", Reports: []Report{{SubjectCategory, "catgroup_id"}},
+		Name: "cattogrp", Reports: itsCategory,
 		Key:    columns("catalog_id:bigint catgroup_id:bigint"),
 		Values: columns("sequence:float"),
 	},
@@ -131,26 +137,26 @@ var catalogTables = []Table{
 		Values: columns("facet_id:bigint! catgroup_id:bigint! storeent_id:integer! sequence:float displayable:integer=1"),
 	},
 	{
-		Name: "catentry", Reports: []Report{{SubjectEntry, "catentry_id"}},
+		Name: "catentry", Reports: itsEntry,
 		Key: columns("catentry_id:bigint"),
 		Values: columns("member_id:bigint catenttype_id:text='' partnumber:padded mfpartnumber:text mfname:text",
 			"markfordelete:integer=0 buyable:integer state:text startdate:timestamp enddate:timestamp"),
 		Lookups: "catentry_id partnumber",
 	},
 	{
-		Name: "storecent", Reports: []Report{{SubjectEntry, "catentry_id"}},
+		Name: "storecent", Reports: itsEntry,
 		Key:     columns("storeent_id:integer catentry_id:bigint"),
 		Lookups: "catentry_id",
 	},
 	{
-		Name: "catentdesc", Reports: []Report{{SubjectEntry, "catentry_id"}},
+		Name: "catentdesc", Reports: itsEntry,
 		Key: columns("catentry_id:bigint language_id:integer"),
 		Values: columns("name:text shortdescription:text longdescription:text thumbnail:text fullimage:text keyword:text",
 			"published:integer"),
 		Lookups: "catentry_id",
 	},
 	{
-		Name: "catentdescovr", Reports: []Report{{SubjectEntry, "catentry_id"}},
+		Name: "catentdescovr", Reports: itsEntry,
 		Key: columns("catentdescovr_id:bigint"),
 		Values: columns("catentry_id:bigint language_id:integer! catovrgrp_id:bigint name:text shortdescription:text",
 			"longdescription:text thumbnail:text fullimage:text keyword:text published:integer"),
@@ -163,7 +169,7 @@ var catalogTables = []Table{
 		Lookups: "catentry_id_parent catentry_id_child",
 	},
 	{
-		Name: "catgpenrel", Reports: []Report{{SubjectEntry, "catentry_id"}},
+		Name: "catgpenrel", Reports: itsEntry,
 		Key:     columns("catgroup_id:bigint catalog_id:bigint catentry_id:bigint"),
 		Values:  columns("sequence:float"),
 		Lookups: "catentry_id catgroup_id",
@@ -175,13 +181,13 @@ var catalogTables = []Table{
 		Lookups: "catentry_id_from catentry_id_to",
 	},
 	{
-		Name: "catentryattr", Reports: []Report{{SubjectEntry, "catentry_id"}},
+		Name: "catentryattr", Reports: itsEntry,
 		Key:     columns("catentry_id:bigint attr_id:bigint attrval_id:bigint"),
 		Values:  columns("usage:text='' sequence:float"),
 		Lookups: "catentry_id attr_id attrval_id",
 	},
 	{
-		Name: "offer", Reports: []Report{{SubjectEntry, "catentry_id"}},
+		Name: "offer", Reports: itsEntry,
 		Key: columns("offer_id:bigint"),
 		Values: columns("tradeposcn_id:bigint! catentry_id:bigint! precedence:float=0 published:integer=0 startdate:timestamp",
 			"enddate:timestamp minimumquantity:float maximumquantity:float"),
@@ -194,13 +200,13 @@ var catalogTables = []Table{
 		Lookups: "offer_id",
 	},
 	{
-		Name: "listprice", Reports: []Report{{SubjectEntry, "catentry_id"}},
+		Name: "listprice", Reports: itsEntry,
 		Key:     columns("catentry_id:bigint currency:text"),
 		Values:  columns("listprice:numeric!"),
 		Lookups: "catentry_id",
 	},
 	{
-		Name: "inventory", Reports: []Report{{SubjectEntry, "catentry_id"}},
+		Name: "inventory", Reports: itsEntry,
 		Key:            columns("catentry_id:bigint ffmcenter_id:integer store_id:integer"),
 		Values:         columns("quantity:float=0"),
 		OptionalValues: columns("inventoryflags:integer=0"),

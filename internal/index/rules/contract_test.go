@@ -34,10 +34,10 @@ func TestContractsInForceAndWhatTheyInherit(t *testing.T) {
 			fields{"contract 1-33 price_group": `"rule-1"`}},
 		{"an heir of a suspended base is refused", `UPDATE contract SET state = 7 WHERE contract_id = 31`,
 			fields{"contract 1-31": absent, "contract 1-32 unsupported": quoted("its base, the family 131, has 0 active contracts")}},
-		{"a contract holds between its times", `
+		{"a contract is in force between its times", `
 			UPDATE trading SET starttime = '2999-01-01' WHERE trading_id = 32; UPDATE trading SET endtime = '2001-01-01' WHERE trading_id = 33`,
 			fields{"contract 1-32": absent, "contract 1-33": absent}},
-		{"a rule holds in its period, and is indexed before that", `UPDATE termcond SET timefield1 = '2999-01-01' WHERE termcond_id = 2`,
+		{"a rule applies in its period, and is indexed before that", `UPDATE termcond SET timefield1 = '2999-01-01' WHERE termcond_id = 2`,
 			fields{"contract 1-31 price_group": `"offer"`, "product 1--1-10001-420 prices.rule-1": `{"usd": 48.6}`}},
 		{"a private term is refused", `INSERT INTO participnt VALUES (2, 5, 2, NULL, 2)`, fields{
 			"contract 1-32 unsupported": quoted("it has a term that holds for some members only (TERMCOND 2, PARTICIPNT)"), "contract 1-32 price_group": absent,
@@ -96,8 +96,8 @@ func TestFilterVerdicts(t *testing.T) {
 			"INSERT INTO cfproductset VALUES (1, 1, 8, 1), (2, 1, 9, 2); INSERT INTO prsetcerel VALUES (8, 100), (9, 103), (8, 301), (9, 300), (8, 420), (9, 420)", "100 101 301"},
 		{"an excluding row says nothing of the others", "(1, 1, 4, 0), (2, 1, 6, 0), (3, 1, 1, 0)", condition(2, "0, 15, NULL, 'NUMBER_EQUALS'", "NULL, NULL, NULL, 2"), ""},
 		{"an including row excludes the others", "(1, 1, 4, 1)", condition(1, "0, 14, NULL, 'NUMBER_LESS_THAN'", "NULL, NULL, NULL, NULL, 2.5"), "100 101 103 300 301"},
-		{"a value in one language holds in all, and a product keeps its other items", "(1, 1, 0, 0)", condition(1, colour+"'equals'", "NULL, -3, 'Rost'"), "100 101 300 301 302 420 500"},
-		{"a product's part number holds for its items", "(1, 1, 0, 0)", condition(1, "1, NULL, 'PartNumber', 'in'", "NULL, NULL, 'TENT'"), "100 101 103 420 500"},
+		{"a value in one language counts in all, and a product keeps its other items", "(1, 1, 0, 0)", condition(1, colour+"'equals'", "NULL, -3, 'Rost'"), "100 101 300 301 302 420 500"},
+		{"a product's part number counts for its items", "(1, 1, 0, 0)", condition(1, "1, NULL, 'PartNumber', 'in'", "NULL, NULL, 'TENT'"), "100 101 103 420 500"},
 	} {
 		s.exec(t, "CALL restore(); DELETE FROM cfproductset; DELETE FROM cfcatgroup; INSERT INTO cfcatgroup VALUES "+c.categories+";"+c.more)
 		s.read(t, func(r reading) {

@@ -119,7 +119,7 @@ func TestEntryGathersAttributesAndStockFromShownItems(t *testing.T) {
 			"product 1--1-10001-201 attributes.13.value.id": `["131"]`,
 			"product 1--1-10001-202 attributes.13.value.id": `["132"]`, "product 1--1-10001-202 attributes.13.usage": `"1"`,
 		}},
-		{"a number is also held as one", `UPDATE attrvaldesc SET floatvalue = 12.5 WHERE attrval_id = 142`, fields{
+		{"a number is also indexed as one", `UPDATE attrvaldesc SET floatvalue = 12.5 WHERE attrval_id = 142`, fields{
 			"product 1--1-10001-300 attributes.14.value.number": `[1.85, 12.5]`, "product 1--1-10001-302 attributes.15.value.number": `[3]`,
 		}},
 		{"VALUE is the last resort", `UPDATE attrvaldesc SET value = 'Other'; UPDATE attrvaldesc SET stringvalue = NULL WHERE attrval_id = 121`,

@@ -25,7 +25,7 @@ func TestStoreSeesWhatIsOnItsPath(t *testing.T) {
 		{"with no currency of its own a store has its default language's", `UPDATE storeent SET setccurr = NULL WHERE storeent_id = 1;
 			UPDATE storelang SET setccurr = CASE language_id WHEN -1 THEN 'GBP' ELSE 'CHF' END`,
 			fields{"store 1--3 default.currency": `"GBP"`, "store 2--1 default.currency": `"EUR"`}},
-		{"a facet's override for category 0 holds where a category has none", `INSERT INTO catgroup VALUES (0); INSERT INTO facetcatgrp VALUES (9, 62, 0, 1, 7, 0)`, fields{
+		{"a facet's override for category 0 applies where a category has none", `INSERT INTO catgroup VALUES (0); INSERT INTO facetcatgrp VALUES (9, 62, 0, 1, 7, 0)`, fields{
 			"category 1--1-10001-3 facets.size.sequence": `7`, "category 1--1-10001-3 facets.size.displayable": `false`, "category 1--1-10001-2 facets.size.sequence": `0.5`,
 		}},
 		{"an attribute is displayable unless it says not, and counts its values on the path", `UPDATE attr SET displayable = NULL`,
@@ -99,7 +99,7 @@ func TestValuesAreKeptAsTypedOrLeftOut(t *testing.T) {
 			fields{"product 1--1-10001-420 name.normalized": `" \"a\"\\b\n###\u0001 ⛺."`}},
 		{"a very long text is kept", `UPDATE catentdesc SET longdescription = repeat('x', 40000) WHERE catentry_id = 420`,
 			fields{"product 1--1-10001-420 description.long": `"` + strings.Repeat("x", 40000) + `"`}},
-		{"empty text is left out, with the object that held it", `UPDATE catentdesc SET name = '', shortdescription = '' WHERE catentry_id = 420`,
+		{"empty text is left out, with the object around it", `UPDATE catentdesc SET name = '', shortdescription = '' WHERE catentry_id = 420`,
 			fields{"product 1--1-10001-420 name": absent, "product 1--1-10001-420 description": absent}},
 		{"NaN and infinity are left out", `UPDATE catgpenrel SET sequence = 'NaN'; UPDATE listprice SET listprice = 'NaN';
 			UPDATE catentry SET startdate = '-infinity', enddate = 'infinity'; UPDATE attr SET sequence = 'Infinity'`, fields{
