@@ -10,33 +10,30 @@ import (
 
 // Aliases returns the indexes behind each alias of an env.
 func (c *Client) Aliases(ctx context.Context, env string) (map[string][]string, error) {
-	var reply map[string]struct {
-		Aliases map[string]struct{} `json:"aliases"`
-	}
-	// Without the pattern in the index's place too, OpenSearch's security asks for rights on every index.
+	var reply map[string]struct{ Aliases map[string]struct{} }
+	// The pattern is given for the indexes too, or OpenSearch's security plugin would require rights on every index.
 	ours := []string{env + ".*"}
-	err := c.do(ctx, esapi.IndicesGetAliasRequest{Index: ours, Name: ours, ExpandWildcards: "all"}, &reply)
-	if hasStatus(err, http.StatusNotFound) {
+	err := c.call(ctx, esapi.IndicesGetAliasRequest{Index: ours, Name: ours, ExpandWildcards: "all"}, &reply)
+	if IsMissing(err) {
 		err = nil
 	}
-	holders := map[string][]string{}
+	behind := map[string][]string{}
 	for index, entry := range reply {
 		for alias := range entry.Aliases {
-			holders[alias] = append(holders[alias], index)
-			slices.Sort(holders[alias])
+			behind[alias] = append(behind[alias], index)
+			slices.Sort(behind[alias])
 		}
 	}
-	return holders, err
+	return behind, err
 }
 
-// Move takes an alias from some indexes and gives it to others.
+// Move takes an alias off the indexes From, and puts it on the indexes To.
 type Move struct {
 	Alias    string
 	From, To []string
 }
 
-// Swap makes all the moves at once. It makes none if an alias has left an index that it is to be
-// taken from, so a late swap cannot undo a newer one.
+// Swap makes all the moves atomically. It fails if an alias is not on an index in From, so a late swap cannot undo a newer swap.
 func (c *Client) Swap(ctx context.Context, moves []Move) error {
 	type change struct {
 		Index     string `json:"index"`
@@ -57,14 +54,6 @@ func (c *Client) Swap(ctx context.Context, moves []Move) error {
 	if len(actions) == 0 {
 		return nil
 	}
-	var reply struct {
-		Acknowledged bool `json:"acknowledged"`
-	}
-	if err := c.do(ctx, esapi.IndicesUpdateAliasesRequest{Body: jsonBody(map[string]any{"actions": actions})}, &reply); err != nil {
-		return err
-	}
-	if !reply.Acknowledged {
-		return &Error{Status: http.StatusGatewayTimeout, Type: "unacknowledged", Reason: "not every node has seen the alias swap"}
-	}
-	return nil
+	return c.change(ctx, esapi.IndicesUpdateAliasesRequest{Body: jsonBody(object{"actions": actions})},
+		&Error{Status: http.StatusGatewayTimeout, Type: "unacknowledged", Reason: "not every node has seen the alias swap"})
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 	"github.com/goccy/go-json"
+
+	"tidelta/internal/retry"
 )
 
 // Bulk is the body of one bulk request.
@@ -22,8 +24,8 @@ type Bulk struct {
 	starts []int // where each operation begins in body
 }
 
-// Add appends a write of a whole document, or a delete if document is nil. The engine ignores it
-// if it has already seen a version as high.
+// Add appends a write of a whole document, or a delete if document is nil. The engine ignores the operation if it has
+// already seen this version or a higher one.
 func (b *Bulk) Add(index, id string, version int64, document []byte) {
 	b.starts = append(b.starts, len(b.body))
 	if document == nil {
@@ -43,7 +45,7 @@ func (b *Bulk) Add(index, id string, version int64, document []byte) {
 	}
 }
 
-// Reserve makes room at once for documents of some size in all, and for the lines between them.
+// Reserve allocates room for documents of this total size, and an eighth more for their action lines.
 func (b *Bulk) Reserve(documentBytes int) {
 	if cap(b.body) < documentBytes {
 		b.body = slices.Grow(b.body, documentBytes+documentBytes/8-len(b.body))
@@ -53,77 +55,87 @@ func (b *Bulk) Reserve(documentBytes int) {
 // Size is the body's length in bytes.
 func (b *Bulk) Size() int { return len(b.body) }
 
-// Reset empties b and keeps its memory.
+// Reset empties the request and keeps its buffer.
 func (b *Bulk) Reset() { b.body, b.starts = b.body[:0], b.starts[:0] }
 
-// Refusal is an operation that the engine will never take as it is.
+// Refusal is an operation that the engine rejects for good, so that sending it again cannot help.
 type Refusal struct {
-	Position int // among the operations of the Bulk
+	Position int // the operation's position in the Bulk
 	Err      error
 }
 
-// Send returns the operations that were refused. It fails for an index that is gone, and never creates one.
-// After an error, any operation may or may not have been applied, and b must not be used again:
-// the transport may still be reading it.
+// Send sends the request and returns the refused operations. It fails if an index is gone, and never creates an index.
+// After an error, any operation may or may not have been applied, and b must not be reused, since the transport may still
+// be reading it.
 func (c *Client) Send(ctx context.Context, b *Bulk) ([]Refusal, error) {
 	if len(b.starts) == 0 {
 		return nil, nil
 	}
-	refusals, err := c.send(ctx, b, 0, len(b.starts))
+	refusals, err := c.sendAll(ctx, b)
 	if err != nil {
 		return nil, err
 	}
 	mended := map[string]bool{}
 	for _, refusal := range refusals {
-		failure := aliasFailure(refusal)
-		if failure == nil || mended[b.indexOf(refusal.Position)] {
-			continue
+		if index := b.indexOf(refusal.Position); lacksWriteAlias(refusal.Err) && !mended[index] {
+			if err := c.addWriteAlias(ctx, index, refusal.Err); err != nil {
+				return nil, err
+			}
+			mended[index] = true
 		}
-		if err := c.addWriteAlias(ctx, b.indexOf(refusal.Position), failure); err != nil {
-			return nil, err
-		}
-		mended[b.indexOf(refusal.Position)] = true
 	}
 	if len(mended) == 0 {
 		return refusals, nil
 	}
-	// The operations that were applied the first time now meet their own version, and count as done.
-	refusals, err = c.send(ctx, b, 0, len(b.starts))
+	// An operation that was applied the first time gets a version conflict, which counts as success.
+	refusals, err = c.sendAll(ctx, b)
 	for _, refusal := range refusals {
-		if aliasFailure(refusal) != nil { // no document is at fault
+		if lacksWriteAlias(refusal.Err) {
 			return nil, &Error{Reason: "the index " + b.indexOf(refusal.Position) + " has been deleted or replaced"}
 		}
 	}
 	return refusals, err
 }
 
-func (c *Client) send(ctx context.Context, b *Bulk, from, to int) ([]Refusal, error) {
-	end := len(b.body)
-	if to < len(b.starts) {
-		end = b.starts[to]
-	}
+// sendAll sends every operation, and splits a request that the engine finds too large.
+func (c *Client) sendAll(ctx context.Context, b *Bulk) (refusals []Refusal, err error) {
+	var from int // the parts come in order, so each starts where the last finished part ended
+	err = retry.InHalves(b.starts, func(starts []int) (split bool, err error) {
+		to, end := from+len(starts), len(b.body)
+		if to < len(b.starts) {
+			end = b.starts[to]
+		}
+		refused, err := c.sendPart(ctx, b.body[starts[0]:end], b.Refresh, from, to)
+		if errorIn(err).Status == http.StatusRequestEntityTooLarge {
+			b.body = bytes.Clone(b.body) // the transport may still be reading the old buffer
+			if len(starts) > 1 {
+				return true, nil
+			}
+			refused = []Refusal{{from, fmt.Errorf("a document of %d bytes is too large: %w", end-starts[0], err)}}
+			err = nil
+		}
+		refusals = append(refusals, refused...)
+		from = to
+		return false, err
+	})
+	return refusals, err
+}
+
+// sendPart sends body, which contains the operations at the positions from to to-1.
+func (c *Client) sendPart(ctx context.Context, body []byte, refresh bool, from, to int) ([]Refusal, error) {
 	type outcome struct {
-		Status int    `json:"status"`
-		Error  *cause `json:"error"`
+		Status int
+		Error  *cause
 	}
 	var reply struct {
-		Items []struct {
-			Index  outcome `json:"index"`
-			Delete outcome `json:"delete"`
-		} `json:"items"`
+		Items []struct{ Index, Delete outcome }
 	}
-	err := c.do(ctx, esapi.BulkRequest{
-		Body:       bytes.NewReader(b.body[b.starts[from]:end]),
-		Refresh:    strconv.FormatBool(b.Refresh),
+	err := c.call(ctx, esapi.BulkRequest{
+		Body:       bytes.NewReader(body),
+		Refresh:    strconv.FormatBool(refresh),
 		FilterPath: []string{"items.*.status", "items.*.error"},
 	}, &reply)
 	switch {
-	case hasStatus(err, http.StatusRequestEntityTooLarge):
-		b.body = bytes.Clone(b.body) // the refused request may still be read from the old memory
-		if to-from == 1 {
-			return []Refusal{{from, fmt.Errorf("a document of %d bytes is too large: %w", end-b.starts[from], err)}}, nil
-		}
-		return c.sendHalves(ctx, b, from, to)
 	case err != nil:
 		return nil, err
 	case len(reply.Items) != to-from:
@@ -136,7 +148,7 @@ func (c *Client) send(ctx context.Context, b *Bulk, from, to int) ([]Refusal, er
 		if result.Status == 0 {
 			result = item.Delete
 		}
-		// A conflict means that a later snapshot got there first. A delete that finds no document has no error.
+		// A conflict means that a higher ticket wrote first. A delete of a missing document has no error.
 		if result.Error == nil || result.Status == http.StatusConflict {
 			continue
 		}
@@ -149,33 +161,26 @@ func (c *Client) send(ctx context.Context, b *Bulk, from, to int) ([]Refusal, er
 	return refusals, nil
 }
 
-func (c *Client) sendHalves(ctx context.Context, b *Bulk, from, to int) ([]Refusal, error) {
-	middle := (from + to) / 2
-	first, err := c.send(ctx, b, from, middle)
-	if err != nil {
-		return nil, err
-	}
-	second, err := c.send(ctx, b, middle, to)
-	return append(first, second...), err
-}
+// namesPerRequest keeps a list of index names within the engine's 4 KB limit on a request line.
+const namesPerRequest = 25
 
 // Refresh makes what was written to the indexes searchable. An index that is gone is skipped.
 func (c *Client) Refresh(ctx context.Context, indexes ...string) error {
-	for group := range fewAtATime(indexes) {
+	for group := range slices.Chunk(indexes, namesPerRequest) {
 		var reply struct {
 			Shards shardCounts `json:"_shards"`
 		}
-		if err := c.do(ctx, esapi.IndicesRefreshRequest{Index: group, IgnoreUnavailable: new(true)}, &reply); err != nil {
+		if err := c.call(ctx, esapi.IndicesRefreshRequest{Index: group, IgnoreUnavailable: new(true)}, &reply); err != nil {
 			return err
 		}
 		if reply.Shards.Failed > 0 {
 			return partial("%d copies of shards could not be refreshed", reply.Shards.Failed)
 		}
-		// A copy that is not counted is either a replica with no node, which does no harm, or a shard with no live
-		// copy at all. Only a search tells them apart.
+		// A missing copy is either an unassigned replica, which is harmless, or a shard with no live copy at all. Only a
+		// search tells the two apart.
 		if reply.Shards.Successful < reply.Shards.Total {
 			probe := esapi.SearchRequest{Index: group, IgnoreUnavailable: new(true), Size: new(0), TrackTotalHits: false}
-			if err := c.do(ctx, probe, nil); err != nil {
+			if err := c.search(ctx, probe, &coverage{}); err != nil {
 				return err
 			}
 		}

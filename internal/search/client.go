@@ -1,4 +1,12 @@
-// Package search talks to Elasticsearch and OpenSearch, using only what both document alike.
+// Package search is the client of Elasticsearch and OpenSearch. It uses only what both engines document alike.
+//
+//	client.go    one call, with connect.go, failover.go, sigv4.go, meter.go and errors.go
+//	bulk.go      writes, with write_alias.go
+//	read.go      reads, with multi.go and fragment.go for the Query API and entries.go for the brake
+//	coverage.go  refuses an answer from only part of an index
+//	index.go     an index's life, with replicas.go and alias.go
+//	mapping.go   its mapping, with languages.go, override.go and fields.go
+//	trial.go     tries all of these calls for `doctor`
 package search
 
 import (
@@ -7,14 +15,20 @@ import (
 	"time"
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
+	"github.com/goccy/go-json"
+	"golang.org/x/time/rate"
 )
 
 const (
+	// callTimeout allows for a large bulk request, and is well within DeleteMemory.
 	callTimeout = time.Minute
+	// pingTimeout is short, so that a silent engine is soon reported.
 	pingTimeout = 5 * time.Second
 )
 
-// Client is safe for concurrent use.
+type object = map[string]any
+
+// Client calls one cluster. It is safe for concurrent use.
 type Client struct {
 	transport   *failover
 	hideSecrets *strings.Replacer
@@ -22,11 +36,12 @@ type Client struct {
 }
 
 func newClient(nodes []node, hideSecrets *strings.Replacer) *Client {
-	return &Client{transport: newFailover(nodes), hideSecrets: hideSecrets, fields: fieldCache{byUUID: map[string]*indexFields{}}}
+	transport := &failover{nodes: nodes, warnings: rate.Sometimes{Interval: warningInterval}}
+	return &Client{transport: transport, hideSecrets: hideSecrets, fields: fieldCache{byUUID: map[string]*indexFields{}}}
 }
 
-// do sends a request and decodes a successful reply into reply, unless that is nil.
-func (c *Client) do(ctx context.Context, request esapi.Request, reply any) error {
+// call sends a request, and decodes the response into reply unless reply is nil. Searches go through search instead.
+func (c *Client) call(ctx context.Context, request esapi.Request, reply any) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	response, err := request.Do(ctx, c.transport)
@@ -39,33 +54,42 @@ func (c *Client) do(ctx context.Context, request esapi.Request, reply any) error
 		return err
 	}
 	if response.IsError() {
-		return c.refusal(response.StatusCode, body)
+		return c.responseError(response.StatusCode, body)
 	}
-	if err := checkCoverage(request, body); err != nil || reply == nil {
+	if reply == nil {
+		return nil
+	}
+	if err := json.Unmarshal(body, reply); err != nil {
+		return &Error{Reason: "the reply is not a search engine's, check TIDELTA_SEARCH_URL: " + err.Error()}
+	}
+	return nil
+}
+
+// change sends a request that changes the cluster's state, and returns unacknowledged unless every node has the change.
+func (c *Client) change(ctx context.Context, request esapi.Request, unacknowledged *Error) error {
+	var reply struct{ Acknowledged bool }
+	if err := c.call(ctx, request, &reply); err != nil || reply.Acknowledged {
 		return err
 	}
-	return decodeReply(body, reply)
+	return unacknowledged
 }
 
-// Identity is what an engine says of itself.
+// Identity is an engine's version and cluster.
 type Identity struct {
-	Version string // as "opensearch 3.5.0"
-	Cluster string // the same on each of its nodes
+	Version string // such as "opensearch 3.5.0"
+	Cluster string // the cluster's UUID
 }
 
-// Identify asks the engine what it is.
+// Identify reads the engine's Identity.
 func (c *Client) Identify(ctx context.Context) (Identity, error) {
 	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
 	var reply struct {
 		Cluster string `json:"cluster_uuid"`
-		Version struct {
-			Distribution string `json:"distribution"`
-			Number       string `json:"number"`
-		} `json:"version"`
+		Version struct{ Distribution, Number string }
 	}
-	reply.Version.Distribution = "elasticsearch" // which leaves the field out
-	err := c.do(ctx, esapi.InfoRequest{}, &reply)
+	reply.Version.Distribution = "elasticsearch" // Elasticsearch leaves this field out
+	err := c.call(ctx, esapi.InfoRequest{}, &reply)
 	return Identity{reply.Version.Distribution + " " + reply.Version.Number, reply.Cluster}, err
 }
 

@@ -16,11 +16,11 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// fakeNode gives every request the same reply. With status 0, it hangs up instead.
+// fakeNode is a server that gives every request the same response. With status 0 it hangs up instead.
 type fakeNode struct {
 	*httptest.Server
 	requests atomic.Int64
-	last     atomic.Value // the path and body
+	last     atomic.Value // the path and body of the last request
 }
 
 func newFakeNode(t *testing.T, status int, reply string) *fakeNode {

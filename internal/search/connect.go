@@ -13,38 +13,43 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/elastic/elastic-transport-go/v8/elastictransport"
 )
 
-// failoverDialTimeout leaves a ping the time to try another node when a host has gone silent.
-const failoverDialTimeout = 2 * time.Second
+const (
+	// failoverDialTimeout leaves a ping enough time to try another node when a host is silent.
+	failoverDialTimeout = 2 * time.Second
+	// idleConnections is high because the Query API uses a connection for each concurrent call.
+	idleConnections = 100
+)
 
 // Config says where the engine is and how to sign in.
 type Config struct {
-	// URL lists one or more nodes of a cluster. Each may hold a user and password.
+	// URL lists one or more nodes of a cluster. Each URL may include a user and password.
 	URL                        string
 	Username, Password, APIKey string
 	TLS                        *tls.Config
-	// AWS has the region and credentials with which to sign requests, if they are to be signed.
+	// AWS, if set, has the region and credentials for signing requests.
 	AWS *aws.Config
 }
 
-// A comma alone does not end a URL, since a password may hold one.
+// nextURL finds where the next URL of a list starts. A comma alone is not enough, since a password may contain commas.
 var nextURL = regexp.MustCompile(`(?i)[\s,]+(https?://)`)
 
-// New prepares a client. It connects when first used.
+// New returns a client, which connects when it is first used.
 func New(config Config) (*Client, error) {
 	urls := strings.Split(nextURL.ReplaceAllString(strings.Trim(config.URL, ", \r\n"), "\n$1"), "\n")
 	connections := http.DefaultTransport.(*http.Transport).Clone()
 	connections.TLSClientConfig = config.TLS
-	connections.MaxIdleConnsPerHost = 100 // the Query API uses one for each call under way
+	connections.MaxIdleConnsPerHost = idleConnections
 	connections.DisableCompression = true
 	if len(urls) > 1 {
 		connections.DialContext = (&net.Dialer{Timeout: failoverDialTimeout}).DialContext
 	}
 	var sender http.RoundTripper = connections
 	if config.AWS != nil {
-		sender = newSigner(*config.AWS, connections)
+		sender = signer{*config.AWS, v4.NewSigner(), connections}
 	}
 
 	var nodes []node

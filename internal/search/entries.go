@@ -10,35 +10,34 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// The methods of this file read a product index, in which one entry may have several documents.
-const entryField, shownField, partNumberField = "id.catentry", "displayable", "identifier.sku.raw"
-
-type object = map[string]any
+// These are the fields of a product index that the brake searches. One entry may have several documents there.
+const (
+	entryField      = "id.catentry"
+	shownField      = "displayable"
+	partNumberField = "identifier.sku.raw"
+)
 
 var isShown = object{"term": object{shownField: true}}
 
 // CountShownEntries returns the number of entries that have a displayable document, to within about a percent.
 func (c *Client) CountShownEntries(ctx context.Context, index string) (int64, error) {
 	var reply struct {
-		Aggregations struct {
-			Entries struct {
-				Value int64 `json:"value"`
-			} `json:"entries"`
-		} `json:"aggregations"`
+		coverage
+		Aggregations struct{ Entries struct{ Value int64 } }
 	}
 	body := object{"size": 0, "query": isShown, "aggs": object{"entries": object{"cardinality": object{"field": entryField}}}}
-	err := c.do(ctx, esapi.SearchRequest{Index: []string{index}, AllowPartialSearchResults: new(false), Body: jsonBody(body)}, &reply)
+	err := c.search(ctx, esapi.SearchRequest{Index: []string{index}, AllowPartialSearchResults: new(false), Body: jsonBody(body)}, &reply)
 	return reply.Aggregations.Entries.Value, err
 }
 
-// SampleShownEntries returns some fields of one displayable document for each of up to size entries, drawn at random.
+// SampleShownEntries draws up to size entries at random, and returns the given fields of one displayable document for each.
 func (c *Client) SampleShownEntries(ctx context.Context, index string, size int, fields []string) (map[int64]json.RawMessage, error) {
 	// The random score comes from the entry's id, so an entry with many documents is no likelier to be drawn.
 	random := object{"query": isShown, "random_score": object{"seed": 1, "field": entryField}, "boost_mode": "replace"}
 	return c.oneForEachEntry(ctx, index, object{"size": size, "_source": fields, "query": object{"function_score": random}})
 }
 
-// Entries returns some fields of one document for each entry that has any: a displayable one if it can.
+// Entries returns the given fields of one document for each indexed entry among ids. It prefers a displayable document.
 func (c *Client) Entries(ctx context.Context, index string, ids []int64, fields []string) (map[int64]json.RawMessage, error) {
 	terms := make([]string, len(ids))
 	for i, id := range ids {
@@ -49,9 +48,9 @@ func (c *Client) Entries(ctx context.Context, index string, ids []int64, fields 
 	})
 }
 
-// EntriesNamed returns the ids of the entries that have some part numbers.
+// EntriesNamed returns the ids of the entries with the given part numbers.
 func (c *Client) EntriesNamed(ctx context.Context, index string, partNumbers []string) ([]int64, error) {
-	const idsOfOnePartNumber = 4 // more than one is a reload in progress, or two owners' entries
+	const idsOfOnePartNumber = 4 // ids share a part number during a reload, or if their owners differ
 	found, err := c.oneForEachEntry(ctx, index, object{
 		"size": idsOfOnePartNumber * len(partNumbers), "_source": false, "query": object{"terms": object{partNumberField: partNumbers}},
 	})
@@ -60,19 +59,20 @@ func (c *Client) EntriesNamed(ctx context.Context, index string, partNumbers []s
 
 func (c *Client) oneForEachEntry(ctx context.Context, index string, body object) (map[int64]json.RawMessage, error) {
 	var reply struct {
+		coverage
 		Hits struct {
 			Hits []struct {
-				Source json.RawMessage     `json:"_source"`
-				Fields map[string][]string `json:"fields"`
-			} `json:"hits"`
-		} `json:"hits"`
+				Source json.RawMessage `json:"_source"`
+				Fields map[string][]string
+			}
+		}
 	}
 	body["collapse"], body["track_total_hits"] = object{"field": entryField}, false
-	err := c.do(ctx, esapi.SearchRequest{Index: []string{index}, AllowPartialSearchResults: new(false), Body: jsonBody(body)}, &reply)
+	err := c.search(ctx, esapi.SearchRequest{Index: []string{index}, AllowPartialSearchResults: new(false), Body: jsonBody(body)}, &reply)
 	documents := map[int64]json.RawMessage{}
 	for _, hit := range reply.Hits.Hits {
 		for _, text := range hit.Fields[entryField] {
-			if id, err := strconv.ParseInt(text, 10, 64); err == nil { // anything else was written by hand
+			if id, err := strconv.ParseInt(text, 10, 64); err == nil { // only a hand-written document has another value
 				documents[id] = hit.Source
 			}
 		}

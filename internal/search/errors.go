@@ -14,7 +14,7 @@ import (
 
 // Error is a failed call to the engine.
 type Error struct {
-	Status int    // 0 when there was no reply that we can use
+	Status int    // 0 if there was no usable response
 	Type   string // the engine's name for the error
 	Reason string
 }
@@ -32,26 +32,33 @@ func (e *Error) Error() string {
 // Server names the server at fault.
 func (e *Error) Server() string { return "the search engine" }
 
-// IsBadRequest reports whether the engine found fault with the request itself, so that sending it
-// again cannot help.
-func IsBadRequest(err error) bool {
-	var failure *Error
-	if !errors.As(err, &failure) || failure.Status != http.StatusBadRequest {
-		return false
+// errorIn returns the engine's error within err, or the zero Error.
+func errorIn(err error) Error {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return *failure
 	}
-	// These are 400s too, but they describe the cluster.
-	return failure.Type != "index_closed_exception" && failure.Type != "validation_exception"
+	return Error{}
 }
 
-func hasStatus(err error, status int) bool {
-	var failure *Error
-	return errors.As(err, &failure) && failure.Status == status
+// IsBadRequest reports whether the engine found fault with the request itself, so that a retry cannot help.
+func IsBadRequest(err error) bool {
+	e := errorIn(err)
+	// The two excluded types have the status 400, but describe the state of the cluster.
+	return e.Status == http.StatusBadRequest && e.Type != "index_closed_exception" && e.Type != "validation_exception"
 }
 
-// cause is how the engine describes an error.
+// IsMissing reports whether a request named an index or alias that does not exist.
+func IsMissing(err error) bool { return errorIn(err).Status == http.StatusNotFound }
+
+// HasTooManyClauses reports whether a query exceeded the engine's limit on clauses.
+func HasTooManyClauses(err error) bool {
+	return strings.Contains(errorIn(err).Reason, "maxClauseCount")
+}
+
+// cause is the error object in the engine's responses.
 type cause struct {
-	Type      string  `json:"type"`
-	Reason    string  `json:"reason"`
+	Type      string
+	Reason    string
 	CausedBy  *cause  `json:"caused_by"`
 	RootCause []cause `json:"root_cause"`
 }
@@ -61,18 +68,18 @@ func (c *cause) asError(status int) *Error {
 	for deeper := c.CausedBy; deeper != nil; deeper = deeper.CausedBy {
 		reason += ": " + cmp.Or(deeper.Reason, deeper.Type)
 	}
-	// A failed search says "all shards failed", and gives the reason only here.
+	// A failed search says only "all shards failed". Its root cause has the real reason.
 	if len(c.RootCause) > 0 && !strings.Contains(reason, c.RootCause[0].Reason) {
 		reason += ": " + c.RootCause[0].Reason
 	}
 	return &Error{Status: status, Type: c.Type, Reason: reason}
 }
 
-// unanswered explains a call that got no whole reply.
+// unanswered returns the error for a call that got no complete response.
 func unanswered(ctx context.Context, err error) error {
 	var explained *Error
 	switch {
-	case errors.Is(ctx.Err(), context.Canceled): // our own doing, so no server is at fault
+	case errors.Is(ctx.Err(), context.Canceled): // tidelta cancelled the call, so no server is at fault
 		return fmt.Errorf("a call to the search engine was given up: %w", ctx.Err())
 	case errors.As(err, &explained):
 		return explained
@@ -82,20 +89,18 @@ func unanswered(ctx context.Context, err error) error {
 	return &Error{Reason: "cannot reach the search engine, check TIDELTA_SEARCH_URL: " + err.Error()}
 }
 
-// refusal reads a reply whose status is an error.
-func (c *Client) refusal(status int, body []byte) error {
-	var reply struct {
-		Error *cause `json:"error"`
-	}
+// responseError turns a response with an error status into an Error.
+func (c *Client) responseError(status int, body []byte) error {
+	var reply struct{ Error *cause }
 	if json.Unmarshal(body, &reply) == nil && reply.Error != nil && reply.Error.Type != "" {
 		return reply.Error.asError(status)
 	}
-	// A proxy or a managed service answers in its own way, and may quote our request.
+	// A proxy or a managed service has its own error format, and may quote our credentials.
 	var own struct{ Error, Message string }
 	if json.Unmarshal(body, &own) == nil && own.Error+own.Message != "" {
 		body = []byte(own.Error + " " + own.Message)
 	}
-	const quoted = 300
+	const quoted = 300 // characters: enough for a reason, but not a whole HTML page
 	text := strings.Join(strings.Fields(c.hideSecrets.Replace(string(body))), " ")
 	if text == "" {
 		return &Error{Status: status, Reason: "no reason is given"}

@@ -22,19 +22,18 @@ type node struct {
 	transport esapi.Transport
 }
 
-// failover sends every request to one node, and moves to the next when that one fails. Taking the
-// nodes in turn would be worse: a task that makes several calls would hit the failing node on every try.
+// failover sends every request to the same node until that node fails. Round-robin would be worse: a task that makes
+// several calls would hit the failing node on every retry.
 type failover struct {
-	nodes   []node
-	current atomic.Int64
-	seldom  rate.Sometimes
+	nodes    []node
+	current  atomic.Int64
+	warnings rate.Sometimes
 }
 
-func newFailover(nodes []node) *failover {
-	return &failover{nodes: nodes, seldom: rate.Sometimes{Interval: time.Minute}}
-}
+// warningInterval keeps an outage of every node from flooding the log.
+const warningInterval = time.Minute
 
-// Perform tries the other nodes too, if the request only reads or cannot have been received.
+// Perform sends a request. If the node fails and the request is safe to repeat, Perform tries the other nodes.
 func (f *failover) Perform(request *http.Request) (*http.Response, error) {
 	if len(f.nodes) == 1 {
 		return f.nodes[0].transport.Perform(request)
@@ -52,7 +51,7 @@ func (f *failover) Perform(request *http.Request) (*http.Response, error) {
 		}
 		next := (at + 1) % count
 		if f.current.CompareAndSwap(at, next) {
-			f.seldom.Do(func() {
+			f.warnings.Do(func() {
 				slog.Warn("a node of the search engine fails", "node", f.nodes[at].url, "next", f.nodes[next].url)
 			})
 		}
@@ -66,10 +65,10 @@ func (f *failover) Perform(request *http.Request) (*http.Response, error) {
 	}
 }
 
-// unavailable are the statuses of a node that has lost its cluster, or of a proxy that has lost its node.
+// unavailable lists the statuses from a node that has lost its cluster, or from a proxy that has lost its node.
 var unavailable = []int{http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
 
-// mayRepeat is false of a write that may have arrived, and of a scroll, which would skip a page.
+// mayRepeat refuses to repeat a write that may have arrived, or a scroll, which would skip a page.
 func mayRepeat(request *http.Request, err error) bool {
 	var network *net.OpError
 	neverSent := errors.As(err, &network) && network.Op == "dial"
@@ -77,7 +76,7 @@ func mayRepeat(request *http.Request, err error) bool {
 	return (neverSent || reads) && (request.Body == nil || request.GetBody != nil)
 }
 
-// Nodes returns a client for each URL alone, with that URL, in the order of the setting.
+// Nodes yields each configured URL, in order, with a client that uses only that URL.
 func (c *Client) Nodes() iter.Seq2[string, *Client] {
 	return func(yield func(string, *Client) bool) {
 		for _, n := range c.transport.nodes {

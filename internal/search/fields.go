@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -15,111 +14,114 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// FieldLimit is the number of fields, objects included, past which an index maps no more
-// categories and attributes. Their fields are then in the source only.
-const FieldLimit = 100_000
+// fieldLimit is the number of fields, objects included, past which an index maps no more categories and attributes, since
+// every node keeps the mapping in memory. Unmapped fields are in _source only.
+const fieldLimit = 100_000
 
-// engineFieldLimit leaves room for paths and prices, and for instances that add fields at the same time.
-const engineFieldLimit = 2 * FieldLimit
+// engineFieldLimit is the engine's own limit. It leaves room for paths and prices, and for instances that add fields at once.
+const engineFieldLimit = 2 * fieldLimit
 
-// listedItems is the nested list in the document that stands for a family.
+// listedItems is the nested list of items in a family's listing.
 const listedItems = "listing.items"
 
-// Field is a part of the product mapping that is named after something in the database. Left to
-// dynamic mapping, each would cost a cluster update, and its first value would choose its type.
+// Field is a product field that is named after a row of the database, such as an attribute. With dynamic mapping, each such
+// field would cost a cluster update, and its first value would decide its type.
 type Field struct {
-	family      family
+	class       class
 	catalog, id int64
 	group, key  string
-	leaf        string // its mapping in leaves.json, if its family does not decide that
+	leaf        string // the field's mapping in leaves.json, unless its class decides that
 }
 
-// family is a kind of Field. Where room is short, the earlier ones are mapped first.
-type family int
+// class is a kind of Field. When an index is nearly full, the earlier classes are mapped first.
+type class int
 
 const (
-	customFamily family = iota
-	pathFamily
-	listedTextFamily
-	listedPriceFamily
-	priceFamily
-	attributeFamily
-	categoryFamily
+	customClass class = iota
+	pathClass
+	listedTextClass
+	listedPriceClass
+	priceClass
+	attributeClass
+	categoryClass
 )
 
 // CustomField is custom.<path>, mapped as a leaf of leaves.json.
-func CustomField(path, leaf string) Field { return Field{family: customFamily, key: path, leaf: leaf} }
+func CustomField(path, leaf string) Field { return Field{class: customClass, key: path, leaf: leaf} }
 
 // PathField is path.<catalog>.
-func PathField(catalog int64) Field { return Field{family: pathFamily, catalog: catalog} }
+func PathField(catalog int64) Field { return Field{class: pathClass, catalog: catalog} }
 
 // PriceField is prices.<group>.<currency>.
 func PriceField(group, currency string) Field {
-	return Field{family: priceFamily, group: group, key: currency}
+	return Field{class: priceClass, group: group, key: currency}
 }
 
-// ListedPriceField is the same price of a member of listing.items.
+// ListedPriceField is listing.items.prices.<group>.<currency>.
 func ListedPriceField(group, currency string) Field {
-	return Field{family: listedPriceFamily, group: group, key: currency}
+	return Field{class: listedPriceClass, group: group, key: currency}
 }
 
-// OnlySorted returns a number's field without the index that ranges need, which is the dearer part to write.
+// OnlySorted returns a numeric field that can be sorted by but not filtered by range, and so is cheaper to write.
 func (f Field) OnlySorted() Field {
 	f.leaf = "sorted_number"
 	return f
 }
 
 // ListedTextField is listing.text.<language>.
-func ListedTextField(language string) Field { return Field{family: listedTextFamily, key: language} }
+func ListedTextField(language string) Field { return Field{class: listedTextClass, key: language} }
 
 // AttributeField is attributes.<id>.
-func AttributeField(id int64) Field { return Field{family: attributeFamily, id: id} }
+func AttributeField(id int64) Field { return Field{class: attributeClass, id: id} }
 
 // CategoryField is category.<catalog>-<id>.
 func CategoryField(catalog, id int64) Field {
-	return Field{family: categoryFamily, catalog: catalog, id: id}
+	return Field{class: categoryClass, catalog: catalog, id: id}
 }
 
 // String is the field's path in a document.
 func (f Field) String() string {
-	switch f.family {
-	case customFamily:
+	switch f.class {
+	case customClass:
 		return "custom." + f.key
-	case pathFamily:
+	case pathClass:
 		return fmt.Sprintf("path.%d", f.catalog)
-	case priceFamily:
+	case priceClass:
 		return "prices." + f.group + "." + f.key
-	case listedPriceFamily:
+	case listedPriceClass:
 		return listedItems + ".prices." + f.group + "." + f.key
-	case listedTextFamily:
+	case listedTextClass:
 		return "listing.text." + f.key
-	case attributeFamily:
+	case attributeClass:
 		return fmt.Sprintf("attributes.%d", f.id)
 	default:
 		return fmt.Sprintf("category.%d-%d", f.catalog, f.id)
 	}
 }
 
-// families says how each family is mapped: a leaf of leaves.json, and how many fields that makes.
-var families = [...]struct {
+// classes gives each class its leaf in leaves.json, the number of fields that the leaf counts as, and the limit that applies.
+var classes = [...]struct {
 	leaf        string
 	size, limit int
-	firstFormat int // the document format that brought it
+	firstFormat int // the document format that introduced the class
 }{
-	customFamily:      {"", 4, engineFieldLimit, 1},
-	pathFamily:        {"product_path", 2, engineFieldLimit, 1},
-	listedTextFamily:  {"", 9, engineFieldLimit, 2},
-	listedPriceFamily: {"number", 3, engineFieldLimit, 2},
-	priceFamily:       {"number", 2, engineFieldLimit, 1}, // with its group, which may be new
-	attributeFamily:   {"product_attribute", 5, FieldLimit, 1},
-	categoryFamily:    {"product_category", 3, FieldLimit, 1},
+	customClass:      {"", 4, engineFieldLimit, 1},
+	pathClass:        {"product_path", 2, engineFieldLimit, 1},
+	listedTextClass:  {"", 9, engineFieldLimit, 2},
+	listedPriceClass: {"number", 3, engineFieldLimit, 2},
+	priceClass:       {"number", 2, engineFieldLimit, 1}, // counts the price's group too, which may be new
+	attributeClass:   {"product_attribute", 5, fieldLimit, 1},
+	categoryClass:    {"product_category", 3, fieldLimit, 1},
 }
 
-// KnownTo leaves out the fields that are newer than an index's document format. During an upgrade
-// the old index still takes changes, and it lacks the analysers that those fields need.
+// KnownTo leaves out the fields that are newer than an index's document format. During an upgrade the old index still
+// receives changes, but lacks the analysers that the new fields need.
 func KnownTo(format int, fields []Field) []Field {
-	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return families[f.family].firstFormat > format })
+	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return classes[f.class].firstFormat > format })
 }
+
+// fieldCacheIdle is how long an unwritten index stays cached. Evicting an index too early costs only one request.
+const fieldCacheIdle = 10 * time.Minute
 
 // fieldCache remembers what each index has mapped. That is safe because mappings only grow.
 type fieldCache struct {
@@ -127,13 +129,12 @@ type fieldCache struct {
 	byUUID map[string]*indexFields
 }
 
-// of returns what is known of an index. A new index often replaces an old one, so on meeting a new
-// one it forgets the indexes that have not been written for a while.
+// of returns the cached fields of an index. A new index usually replaces an old one, so adding it evicts the idle indexes.
 func (c *fieldCache) of(uuid string) *indexFields {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.byUUID[uuid] == nil {
-		maps.DeleteFunc(c.byUUID, func(_ string, x *indexFields) bool { return time.Since(x.lastUsed) > 10*time.Minute })
+		maps.DeleteFunc(c.byUUID, func(_ string, x *indexFields) bool { return time.Since(x.lastUsed) > fieldCacheIdle })
 		c.byUUID[uuid] = &indexFields{settled: map[Field]struct{}{}}
 	}
 	c.byUUID[uuid].lastUsed = time.Now()
@@ -141,13 +142,13 @@ func (c *fieldCache) of(uuid string) *indexFields {
 }
 
 type indexFields struct {
-	lastUsed time.Time // guarded by the cache
+	lastUsed time.Time // guarded by fieldCache.mu
 
-	mapping sync.Mutex      // held during requests; it is apart from mu so that a batch with no new field never waits
+	mapping sync.Mutex      // locked during requests; separate from mu, so a batch with no new field never waits
 	mapped  map[string]bool // the paths that the engine last listed
 
 	mu      sync.RWMutex
-	settled map[Field]struct{} // mapped, or left out for good
+	settled map[Field]struct{} // the fields that are mapped, or left out for good
 	full    bool
 }
 
@@ -171,8 +172,7 @@ func (x *indexFields) settle(fields map[Field]struct{}, leftOut bool) (full bool
 	return x.full
 }
 
-// MapFields maps, in one request, those of fields that an index lacks. It reports whether the
-// index has had to leave any field out.
+// MapFields adds the fields that an index lacks to its mapping, in one request. full is true once any field has been left out.
 func (c *Client) MapFields(ctx context.Context, index, uuid string, fields []Field) (full bool, err error) {
 	known := c.fields.of(uuid)
 	if unsettled, full := known.unsettled(fields); len(unsettled) == 0 {
@@ -188,7 +188,8 @@ func (c *Client) MapFields(ctx context.Context, index, uuid string, fields []Fie
 	wanted := slices.SortedFunc(maps.Keys(unsettled), compareFields)
 	if slices.ContainsFunc(wanted, func(f Field) bool { return !known.mapped[f.String()] }) {
 		// Other instances map fields too, so only the engine knows how much room there is.
-		if known.mapped, err = c.mappedFields(ctx, index); err != nil {
+		known.mapped, err = c.mappedFields(ctx, index)
+		if err != nil {
 			return full, err
 		}
 	}
@@ -196,7 +197,7 @@ func (c *Client) MapFields(ctx context.Context, index, uuid string, fields []Fie
 	err = c.putFields(ctx, index, fitting)
 	if isOverFieldLimit(err) { // somebody has lowered the index's limit
 		leftOut = true
-		err = c.putFields(ctx, index, slices.DeleteFunc(fitting, func(f Field) bool { return f.family > priceFamily }))
+		err = c.putFields(ctx, index, slices.DeleteFunc(fitting, func(f Field) bool { return f.class > priceClass }))
 	}
 	if err != nil && !isOverFieldLimit(err) {
 		return full, err
@@ -205,29 +206,27 @@ func (c *Client) MapFields(ctx context.Context, index, uuid string, fields []Fie
 }
 
 func compareFields(a, b Field) int {
-	return cmp.Or(cmp.Compare(a.family, b.family), cmp.Compare(a.catalog, b.catalog), cmp.Compare(a.id, b.id),
+	return cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(a.catalog, b.catalog), cmp.Compare(a.id, b.id),
 		cmp.Compare(a.group, b.group), cmp.Compare(a.key, b.key))
 }
 
-// fit picks the fields that are not mapped and that there is room for.
+// fit returns the unmapped fields that the index has room for.
 func fit(fields []Field, mapped map[string]bool) (fitting []Field, leftOut bool) {
 	count := len(mapped)
 	for _, field := range fields {
-		switch family := families[field.family]; {
+		switch class := classes[field.class]; {
 		case mapped[field.String()]:
-		case count+family.size > family.limit:
+		case count+class.size > class.limit:
 			leftOut = true
 		default:
-			fitting, count = append(fitting, field), count+family.size
+			fitting = append(fitting, field)
+			count += class.size
 		}
 	}
 	return fitting, leftOut
 }
 
-type mappedObject struct {
-	Properties map[string]mappedObject `json:"properties"`
-	Fields     map[string]mappedObject `json:"fields"`
-}
+type mappedObject struct{ Properties, Fields map[string]mappedObject }
 
 func (o mappedObject) list(prefix string, paths map[string]bool) {
 	for _, members := range []map[string]mappedObject{o.Properties, o.Fields} {
@@ -240,10 +239,8 @@ func (o mappedObject) list(prefix string, paths map[string]bool) {
 
 // mappedFields returns the path of everything that counts towards an index's limit.
 func (c *Client) mappedFields(ctx context.Context, index string) (map[string]bool, error) {
-	var reply map[string]struct {
-		Mappings mappedObject `json:"mappings"`
-	}
-	if err := c.do(ctx, esapi.IndicesGetMappingRequest{Index: []string{index}}, &reply); err != nil {
+	var reply map[string]struct{ Mappings mappedObject }
+	if err := c.call(ctx, esapi.IndicesGetMappingRequest{Index: []string{index}}, &reply); err != nil {
 		return nil, err
 	}
 	paths := map[string]bool{}
@@ -257,29 +254,22 @@ func (c *Client) putFields(ctx context.Context, index string, fields []Field) er
 	if len(fields) == 0 {
 		return nil
 	}
-	mappings, leaves := map[string]any{}, ReadMapping[any](mappingFiles, "leaves")
+	mappings, leaves := object{}, ReadMapping[any](mappingFiles, "leaves")
 	for _, field := range fields {
-		leaf := leaves[cmp.Or(field.leaf, families[field.family].leaf)]
-		switch field.family {
-		case listedTextFamily:
+		leaf := leaves[cmp.Or(field.leaf, classes[field.class].leaf)]
+		switch field.class {
+		case listedTextClass:
 			leaf = textLeaf(field.key)
-		case listedPriceFamily: // without the type, the engine would take the list for a plain object and refuse the request
+		case listedPriceClass: // the engine refuses the request unless it repeats the type "nested"
 			objectAt(mappings, listedItems)["type"] = "nested"
 		}
 		graft(mappings, field.String(), leaf)
 	}
-	var reply struct {
-		Acknowledged bool `json:"acknowledged"`
-	}
-	err := c.do(ctx, esapi.IndicesPutMappingRequest{Index: []string{index}, Body: jsonBody(mappings)}, &reply)
-	if err == nil && !reply.Acknowledged {
-		// A node that lacks the fields would take a document without indexing them.
-		return &Error{Status: http.StatusGatewayTimeout, Type: "timeout", Reason: "not every node has the new fields of " + index}
-	}
-	return err
+	// A node that lacks the fields would accept a document without indexing them.
+	return c.change(ctx, esapi.IndicesPutMappingRequest{Index: []string{index}, Body: jsonBody(mappings)},
+		&Error{Status: http.StatusGatewayTimeout, Type: "timeout", Reason: "not every node has the new fields of " + index})
 }
 
 func isOverFieldLimit(err error) bool {
-	var failure *Error
-	return errors.As(err, &failure) && strings.Contains(failure.Reason, "Limit of total fields")
+	return strings.Contains(errorIn(err).Reason, "Limit of total fields")
 }

@@ -12,22 +12,22 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// Fragment is encoded JSON that the bodies of many searches hold, any number of times. It is sent from where it is and
-// never copied, so it may be large. In a body it encodes as a placeholder, which SearchAll replaces.
+// Fragment is encoded JSON that many search bodies can share. It is never copied, so it may be large. In a body it encodes
+// as a placeholder, which SearchAll replaces as it sends the request.
 type Fragment struct {
 	placeholder []byte
 	pieces      [][]byte
 }
 
-// placeholderStart never leaves the process, so no text in a search can pass for a placeholder.
+// placeholderStart is random and never leaves the process, so no shopper's text can pass for a placeholder.
 var placeholderStart = []byte(`"` + rand.Text())
 
-// NewFragment takes JSON on one line, and the fragments whose placeholders it has.
+// NewFragment makes a fragment from one line of JSON. inner lists the fragments whose placeholders occur in the JSON.
 func NewFragment(encoded []byte, inner ...*Fragment) *Fragment {
 	return &Fragment{slices.Concat(placeholderStart, []byte(rand.Text()+`"`)), splice(encoded, inner)}
 }
 
-// MarshalJSON gives the placeholder.
+// MarshalJSON returns the fragment's placeholder.
 func (f *Fragment) MarshalJSON() ([]byte, error) { return f.placeholder, nil }
 
 // splice cuts JSON at each placeholder, and puts that fragment's pieces in its place.
@@ -57,8 +57,8 @@ func (s splicedSearches) Do(ctx context.Context, transport esapi.Transport) (*es
 	return request.Do(ctx, withBody{transport, s})
 }
 
-// withBody replaces the body of a request. Failover and signing need one that can be read again, which esapi
-// provides only for a single slice.
+// withBody is a transport that sends pieces as the request's body. Failover and signing must be able to read the body
+// again, which esapi arranges only for a single slice.
 type withBody struct {
 	esapi.Transport
 	pieces [][]byte

@@ -30,7 +30,8 @@ func TestAMeterSeesAWholeReplyAndCanEndTheCall(t *testing.T) {
 	full := errors.New("full")
 	within := func(room int) context.Context {
 		return WithMeter(t.Context(), func(bytes int) error {
-			if room -= bytes; room < 0 {
+			room -= bytes
+			if room < 0 {
 				return full
 			}
 			return nil

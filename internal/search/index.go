@@ -3,12 +3,9 @@ package search
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,13 +15,14 @@ import (
 	"tidelta/internal/event"
 )
 
-// DeleteMemory is how long the engine remembers the version of a deleted document.
+// DeleteMemory is how long the engine remembers the version of a deleted document. After that, a late write could bring the
+// document back, so consumers limit a batch's age to less.
 const DeleteMemory = 2 * time.Minute
 
 // IndexOptions are an operator's choices for new indexes.
 type IndexOptions struct {
-	Shards    int // of a product index; the others are small
-	Replicas  int // negative: one, if the cluster has a node for it
+	Shards    int // for a product index; the other indexes are small
+	Replicas  int // negative means one replica, if the cluster has a node for it
 	Overrides map[event.Kind]Override
 }
 
@@ -32,12 +30,12 @@ type IndexOptions struct {
 type Meta struct {
 	Installation string `json:"installation"`
 	Format       int    `json:"format"`
-	// Ticket is one that the database had issued. It is kept up to date only in the index of stores.
+	// Ticket is a copy of the database's stamp. It is kept up to date only in the index of stores.
 	Ticket int64 `json:"ticket"`
 }
 
-// CreateIndex makes an index set up for loading: no refreshes until Finish, and as few replicas as
-// the cluster allows. An index of that name that is already there is left as it is.
+// CreateIndex creates an index that is set up for loading: no refreshes until Finish, and as few replicas as the cluster
+// allows. It leaves an existing index of that name alone.
 func (c *Client) CreateIndex(ctx context.Context, name string, definition Definition, options IndexOptions, meta Meta) error {
 	engine, err := c.Identify(ctx)
 	if err != nil {
@@ -45,7 +43,7 @@ func (c *Client) CreateIndex(ctx context.Context, name string, definition Defini
 	}
 	settings, mappings := definition.create()
 	if strings.HasPrefix(engine.Version, "opensearch") {
-		// It would have each refresh wait up to 10 s for merges. Elasticsearch has no such setting.
+		// With merge_on_flush, each refresh would wait up to 10 s for merges. Elasticsearch has no such setting.
 		settings["index.merge_on_flush.enabled"] = false
 	}
 	override := options.Overrides[definition.Kind]
@@ -60,10 +58,9 @@ func (c *Client) CreateIndex(ctx context.Context, name string, definition Defini
 	aliases := map[string]struct{}{name + writeSuffix: {}}
 	err = withReplicas(0, func(replicas int) error {
 		settings["index.number_of_replicas"] = replicas
-		return c.do(ctx, esapi.IndicesCreateRequest{Index: name, Body: jsonBody(map[string]any{"settings": settings, "mappings": mappings, "aliases": aliases})}, nil)
+		return c.call(ctx, esapi.IndicesCreateRequest{Index: name, Body: jsonBody(object{"settings": settings, "mappings": mappings, "aliases": aliases})}, nil)
 	})
-	var failure *Error
-	if errors.As(err, &failure) && failure.Type == "resource_already_exists_exception" {
+	if errorIn(err).Type == "resource_already_exists_exception" {
 		return nil
 	}
 	return override.blame(err)
@@ -72,31 +69,31 @@ func (c *Client) CreateIndex(ctx context.Context, name string, definition Defini
 // AwaitReplicas returns once every replica that the cluster has room for is filled.
 func (c *Client) AwaitReplicas(ctx context.Context, name string) error {
 	for {
-		err := c.do(ctx, esapi.ClusterHealthRequest{
+		err := c.call(ctx, esapi.ClusterHealthRequest{
 			Index:                       []string{name},
 			WaitForStatus:               "yellow",
 			WaitForNoInitializingShards: new(true),
-			WaitForEvents:               "languid", // replicas just asked for have been allocated
-			Timeout:                     callTimeout / 3,
+			WaitForEvents:               "languid",       // waits until newly requested replicas are allocated
+			Timeout:                     callTimeout / 3, // the engine answers before the call times out
 		}, nil)
-		if !hasStatus(err, http.StatusRequestTimeout) {
+		if errorIn(err).Status != http.StatusRequestTimeout {
 			return err
 		}
 		if _, err := c.Count(ctx, name); err != nil {
-			return err // the wait is for an index that is gone or broken
+			return err // the index is gone or broken, so waiting is useless
 		}
 	}
 }
 
-// Red says which of the indexes that match a pattern lack a primary shard, with none recovering.
+// Red reports, for each index that matches a pattern, whether it lacks a primary shard and is recovering no shard.
 func (c *Client) Red(ctx context.Context, pattern string) (map[string]bool, error) {
 	var reply struct {
 		Indices map[string]struct {
-			Status     string `json:"status"`
-			Recovering int    `json:"initializing_shards"`
-		} `json:"indices"`
+			Status     string
+			Recovering int `json:"initializing_shards"`
+		}
 	}
-	err := c.do(ctx, esapi.ClusterHealthRequest{Index: []string{pattern}, Level: "indices"}, &reply)
+	err := c.call(ctx, esapi.ClusterHealthRequest{Index: []string{pattern}, Level: "indices"}, &reply)
 	red := map[string]bool{}
 	for name, index := range reply.Indices {
 		red[name] = index.Status == "red" && index.Recovering == 0
@@ -104,24 +101,22 @@ func (c *Client) Red(ctx context.Context, pattern string) (map[string]bool, erro
 	return red, err
 }
 
-// DeleteIndex removes an index, if it is there.
+// DeleteIndex deletes an index, if it exists.
 func (c *Client) DeleteIndex(ctx context.Context, name string) error {
-	return c.do(ctx, esapi.IndicesDeleteRequest{Index: []string{name}, IgnoreUnavailable: new(true)}, nil)
+	return c.call(ctx, esapi.IndicesDeleteRequest{Index: []string{name}, IgnoreUnavailable: new(true)}, nil)
 }
 
 // IndexPrefix starts the name of every index that tidelta makes for an env.
 func IndexPrefix(env string) string { return "tidelta." + env + "." }
 
-// UUIDs returns the UUID of each index that matches a pattern, by name. Closed ones count.
-// A snapshot that is restored over an index keeps its UUID, so the id of that restore is added.
+// UUIDs returns the UUID of each open or closed index that matches a pattern, by name. An index keeps its UUID when a
+// snapshot is restored over it, so the id of the restore is appended.
 func (c *Client) UUIDs(ctx context.Context, patterns ...string) (map[string]string, error) {
 	if err := c.checkRecovered(ctx); err != nil {
 		return nil, err
 	}
-	var reply map[string]struct {
-		Settings map[string]string `json:"settings"`
-	}
-	err := c.do(ctx, esapi.IndicesGetSettingsRequest{
+	var reply map[string]struct{ Settings map[string]string }
+	err := c.call(ctx, esapi.IndicesGetSettingsRequest{
 		Index: patterns, Name: []string{"index.uuid", "index.history.uuid"}, FlatSettings: new(true),
 		ExpandWildcards: "all", IgnoreUnavailable: new(true),
 	}, &reply)
@@ -136,11 +131,9 @@ func (c *Client) UUIDs(ctx context.Context, patterns ...string) (map[string]stri
 func (c *Client) checkRecovered(ctx context.Context) error {
 	const stateNotRecovered = "1"
 	var reply struct {
-		Blocks struct {
-			Global map[string]struct{} `json:"global"`
-		} `json:"blocks"`
+		Blocks struct{ Global map[string]struct{} }
 	}
-	if err := c.do(ctx, esapi.ClusterStateRequest{Metric: []string{"blocks"}}, &reply); err != nil {
+	if err := c.call(ctx, esapi.ClusterStateRequest{Metric: []string{"blocks"}}, &reply); err != nil {
 		return err
 	}
 	if _, blocked := reply.Blocks.Global[stateNotRecovered]; blocked {
@@ -154,19 +147,16 @@ func (c *Client) Meta(ctx context.Context, name string) (Meta, error) {
 	var reply map[string]struct {
 		Mappings struct {
 			Meta Meta `json:"_meta"`
-		} `json:"mappings"`
+		}
 	}
-	err := c.do(ctx, esapi.IndicesGetMappingRequest{Index: []string{name}, FilterPath: []string{"**._meta"}}, &reply)
+	err := c.call(ctx, esapi.IndicesGetMappingRequest{Index: []string{name}, FilterPath: []string{"**._meta"}}, &reply)
 	return reply[name].Mappings.Meta, err
 }
 
 // SetMeta replaces an index's _meta.
 func (c *Client) SetMeta(ctx context.Context, name string, meta Meta) error {
-	return c.do(ctx, esapi.IndicesPutMappingRequest{Index: []string{name}, Body: jsonBody(map[string]Meta{"_meta": meta})}, nil)
+	return c.call(ctx, esapi.IndicesPutMappingRequest{Index: []string{name}, Body: jsonBody(map[string]Meta{"_meta": meta})}, nil)
 }
-
-// fewAtATime keeps a list of index names within the engine's 4 KB limit on a request line.
-func fewAtATime(indexes []string) iter.Seq[[]string] { return slices.Chunk(indexes, 25) }
 
 func jsonBody(value any) io.Reader {
 	body, err := json.Marshal(value)

@@ -1,18 +1,19 @@
 package search
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
-// language says how text that is written in it is analysed, beyond what `words` does for any.
+// language says how text in one language is analysed, beyond what the analyser `words` does for every language.
 type language struct {
-	stemmer string
-	// compounds is set if it writes several words as one.
-	compounds bool
-	// elides is set if it joins articles to words, as in "l'eau".
-	elides bool
+	stemmer   string
+	compounds bool // the language joins several words into one, as German does
+	elides    bool // the language joins articles to words, as in "l'eau"
 }
 
-// languages goes by the first part of a locale. One that is not here is searched by whole words,
-// or in Chinese and Japanese by runs of characters.
+// languages is keyed by the first part of a locale. A language that is not listed is searched by whole words, or for
+// Chinese and Japanese by runs of characters.
 var languages = map[string]language{
 	"ar": {stemmer: "arabic"},
 	"cs": {stemmer: "czech"},
@@ -37,19 +38,17 @@ var languages = map[string]language{
 
 const korean = "ko"
 
-// HasCompounds reports whether a language's text has the leaves "endings" and "parts".
+// HasCompounds reports whether a language's text fields have the subfields "endings" and "parts".
 func HasCompounds(code string) bool { return languages[code].compounds }
 
-// addLanguages adds to an index's analysis what the fields of textLeaf use.
-func addLanguages(analysis map[string]any) {
-	for section, definitions := range ReadMapping[map[string]any](mappingFiles, "listing") {
-		for name, definition := range definitions {
-			member(analysis, section)[name] = definition
-		}
+// addLanguages adds the analysers and filters that textLeaf uses to an index's analysis settings.
+func addLanguages(analysis object) {
+	for section, definitions := range ReadMapping[object](mappingFiles, "listing") {
+		maps.Copy(member(analysis, section), definitions)
 	}
 	plain, html := []string{"all_angles", "html_strip", "marks"}, []string{"tag_attributes", "angles_outside_tags", "html_strip", "marks"}
 	add := func(name string, markup, characters []string, filters ...[]string) {
-		member(analysis, "analyzer")[name] = map[string]any{
+		member(analysis, "analyzer")[name] = object{
 			"type": "custom", "char_filter": slices.Concat(markup, characters), "tokenizer": "standard", "filter": slices.Concat(filters...),
 		}
 	}
@@ -60,11 +59,11 @@ func addLanguages(analysis map[string]any) {
 		case l.elides:
 			characters = slices.Insert(characters, 0, "elisions")
 		case code == "ru":
-			characters = characters[:1] // its stemmer must tell й from и
+			characters = characters[:1] // accents stay, because the Russian stemmer must tell й from и
 		case code == "de":
-			filters = append(filters, "german_normalization") // so that Muetze is Mütze
+			filters = append(filters, "german_normalization") // makes Muetze match Mütze
 		}
-		member(analysis, "filter")["stem_"+code] = map[string]any{"type": "stemmer", "language": l.stemmer}
+		member(analysis, "filter")["stem_"+code] = object{"type": "stemmer", "language": l.stemmer}
 		filters = append(filters, "stem_"+code)
 		add("words_"+code, plain, characters, filters)
 		add("html_words_"+code, html, characters, filters)
@@ -74,14 +73,14 @@ func addLanguages(analysis map[string]any) {
 	}
 	characters := []string{"word_breaks", "accents"}
 	add("word_parts", plain, characters, folding, []string{"parts"})
-	// Many a Korean word is one syllable, and is written as part of a longer one.
+	// Many Korean words have one syllable, and are written as part of a longer word.
 	add("syllables", plain, characters, folding[:3], []string{"syllables_and_pairs"})
 }
 
 // textLeaf is the mapping of listing.text.<code>.
-func textLeaf(code string) map[string]any {
-	text := func(indexedBy, searchedBy string) map[string]any {
-		return map[string]any{"type": "text", "analyzer": indexedBy, "search_analyzer": searchedBy}
+func textLeaf(code string) object {
+	text := func(indexedBy, searchedBy string) object {
+		return object{"type": "text", "analyzer": indexedBy, "search_analyzer": searchedBy}
 	}
 	words, html := "words", "html_words"
 	if _, known := languages[code]; known {
@@ -94,7 +93,7 @@ func textLeaf(code string) map[string]any {
 	case HasCompounds(code):
 		endings, parts := text("endings_"+code, words), text("word_parts", "words")
 		endings["index_options"], parts["index_options"] = "docs", "docs"
-		short["fields"] = map[string]any{"endings": endings, "parts": parts}
+		short["fields"] = object{"endings": endings, "parts": parts}
 	}
-	return map[string]any{"properties": map[string]any{"name": short, "summary": short, "details": text(html, words)}}
+	return object{"properties": object{"name": short, "summary": short, "details": text(html, words)}}
 }

@@ -10,11 +10,11 @@ import (
 	"tidelta/internal/event"
 )
 
-// Definition is what sets the indexes of one type apart.
+// Definition describes the indexes of one type.
 type Definition struct {
 	Kind event.Kind
-	// Fields gives each dotted path the name of a leaf, which mappings/leaves.json defines.
-	// mappings/common.json adds those of all types.
+	// Fields maps each dotted path to the name of a leaf in mappings/leaves.json. mappings/common.json adds the fields that
+	// all types have.
 	Fields  map[string]string
 	Sharded bool
 }
@@ -23,27 +23,28 @@ type Definition struct {
 var mappingFiles embed.FS
 
 // create returns the settings and the mappings of a new index. The caller may change them.
-func (d Definition) create() (settings, mappings map[string]any) {
-	mappings = map[string]any{"dynamic": false}
+func (d Definition) create() (settings, mappings object) {
+	mappings = object{"dynamic": false}
 	leaves := ReadMapping[any](mappingFiles, "leaves")
 	for _, fields := range []map[string]string{ReadMapping[string](mappingFiles, "common"), d.Fields} {
 		for path, leaf := range fields {
 			graft(mappings, path, leaves[leaf])
 		}
 	}
-	// Java tests a character against each member of a class in turn, so "marks" first rules out ASCII with one range.
+	// Java tests a character against each member of a class in turn, so the filter "marks" in analysis.json first rules out
+	// ASCII.
 	analysis := ReadMapping[any](mappingFiles, "analysis")
-	settings = map[string]any{
+	settings = object{
 		"analysis":                         analysis,
 		"index.mapping.total_fields.limit": engineFieldLimit,
 		// Each small write leaves a tiny segment. With a higher floor, merging it away would rewrite megabytes.
 		"index.merge.policy.floor_segment": "2mb",
 	}
-	if d.Fields["listing"] != "" { // the other indexes are spared the analysers of each language
+	if d.Fields["listing"] != "" { // only an index with a listing needs the analysers of each language
 		addLanguages(analysis)
-		settings["index.max_ngram_diff"] = 12
+		settings["index.max_ngram_diff"] = 12                          // allows the n-gram lengths in listing.json
 		settings["index.mapping.nested_objects.limit"] = math.MaxInt32 // a product may have any number of items
-		settings["index.max_terms_count"] = 1_000_000                  // the entries that a catalog filter may name
+		settings["index.max_terms_count"] = 1_000_000                  // a catalog filter may name this many entries
 	}
 	return settings, mappings
 }
@@ -55,14 +56,14 @@ func ReadMapping[T any](files embed.FS, name string) (content map[string]T) {
 		err = json.Unmarshal(text, &content)
 	}
 	if err != nil {
-		panic("search: mappings/" + name + ".json: " + err.Error()) // embedded, so this is a bug
+		panic("search: mappings/" + name + ".json: " + err.Error()) // the file is embedded, so this is a bug
 	}
 	return content
 }
 
-// graft puts a leaf into a mapping, with the objects on the way to it.
-func graft(object map[string]any, path string, leaf any) {
-	properties := member(object, "properties")
+// graft adds a leaf to a mapping at a dotted path, and creates the objects along the path.
+func graft(parent object, path string, leaf any) {
+	properties := member(parent, "properties")
 	if name, rest, deeper := strings.Cut(path, "."); deeper {
 		graft(member(properties, name), rest, leaf)
 	} else {
@@ -70,17 +71,17 @@ func graft(object map[string]any, path string, leaf any) {
 	}
 }
 
-// objectAt finds an object of a mapping, and adds it if it is not there.
-func objectAt(object map[string]any, path string) map[string]any {
+// objectAt returns the object at a dotted path of a mapping, and creates the object if it is missing.
+func objectAt(parent object, path string) object {
 	for name := range strings.SplitSeq(path, ".") {
-		object = member(member(object, "properties"), name)
+		parent = member(member(parent, "properties"), name)
 	}
-	return object
+	return parent
 }
 
-func member(object map[string]any, name string) map[string]any {
-	if object[name] == nil {
-		object[name] = map[string]any{}
+func member(parent object, name string) object {
+	if parent[name] == nil {
+		parent[name] = object{}
 	}
-	return object[name].(map[string]any)
+	return parent[name].(object)
 }

@@ -10,13 +10,13 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// Meter is told the size of a request to _msearch, and of each part of a reply before that is read.
-// If it returns an error, the call ends with that error.
+// Meter is called with the size of an _msearch request, and with the size of each part of a response before the part is
+// read. An error from the meter ends the call.
 type Meter func(bytes int) error
 
 type meterKey struct{}
 
-// WithMeter lets a caller bound the memory that its calls take.
+// WithMeter returns a context whose calls report to meter, so that a caller can bound their memory.
 func WithMeter(ctx context.Context, meter Meter) context.Context {
 	return context.WithValue(ctx, meterKey{}, meter)
 }
@@ -29,17 +29,18 @@ func measure(ctx context.Context, bytes int) error {
 }
 
 const (
-	// smallestRead is the first step in which a reply of unknown length is read.
+	// smallestRead is the first buffer for a response of unknown length. The buffer grows as needed.
 	smallestRead = 4 << 10
-	// largestFirstRead is the most that is set aside on the word of a header alone.
+	// largestFirstRead caps the buffer that a Content-Length header can make us allocate.
 	largestFirstRead = 64 << 20
 )
 
-// readBody reads a reply in steps, and asks the meter before each.
+// readBody reads a response in steps, and calls the meter before each step.
 func readBody(ctx context.Context, response *esapi.Response) (body []byte, err error) {
-	length, _ := strconv.Atoi(response.Header.Get("Content-Length")) // 0 if the reply comes in chunks
-	// One byte more than the length leaves room to see the end.
-	for step := min(max(length+1, smallestRead), largestFirstRead); ; step = len(body) / 2 {
+	length, _ := strconv.Atoi(response.Header.Get("Content-Length")) // 0 for a chunked response
+	// The extra byte lets the first step reach the end of the body.
+	step := min(max(length+1, smallestRead), largestFirstRead)
+	for {
 		if err := measure(ctx, step); err != nil {
 			return nil, err
 		}
@@ -54,5 +55,6 @@ func readBody(ctx context.Context, response *esapi.Response) (body []byte, err e
 				return nil, unanswered(ctx, err)
 			}
 		}
+		step = len(body) / 2
 	}
 }

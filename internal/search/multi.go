@@ -4,21 +4,17 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"net/http"
-	"strings"
 
 	"github.com/goccy/go-json"
 )
 
-// Search is the body of a search, and the alias to ask.
+// Search is one search request to an alias.
 type Search struct {
 	Alias string
 	Body  any
-	// Preference, if set, sends all the searches that have the same one to the same copy of each shard.
-	// It must not start with an underscore.
+	// Searches with the same Preference go to the same copy of each shard. It may be empty, and must not start with "_".
 	Preference string
-	// Fragments lists those that Body may hold.
+	// Fragments lists the fragments that Body may contain.
 	Fragments []*Fragment
 }
 
@@ -28,13 +24,13 @@ type searchHeader struct {
 	Preference string `json:"preference,omitempty"`
 }
 
-// Result is the engine's whole answer to a Search.
+// Result is the engine's answer to a Search.
 type Result struct {
 	Hits         Hits            `json:"hits"`
 	Aggregations json.RawMessage `json:"aggregations"`
 }
 
-// Hits is a page of documents, and how many there are in all.
+// Hits is a page of documents, with the total number of matches.
 type Hits struct {
 	Total struct {
 		Value int `json:"value"`
@@ -45,7 +41,7 @@ type Hits struct {
 // Hit is a document that a search found.
 type Hit struct {
 	ID      string            `json:"_id"`
-	Version int64             `json:"_version"` // if it was asked for
+	Version int64             `json:"_version"` // set only if the search asks for versions
 	Source  json.RawMessage   `json:"_source"`
 	Sort    []json.RawMessage `json:"sort"`
 	Inner   map[string]struct {
@@ -53,7 +49,7 @@ type Hit struct {
 	} `json:"inner_hits"`
 }
 
-// SearchAll runs searches in one round trip. If any fails, or has only part of its answer, so does the call.
+// SearchAll runs searches in one round trip. It fails if any search fails or gets a partial answer.
 func (c *Client) SearchAll(ctx context.Context, searches []Search) ([]Result, error) {
 	var body bytes.Buffer
 	lines := json.NewEncoder(&body)
@@ -75,7 +71,7 @@ func (c *Client) SearchAll(ctx context.Context, searches []Search) ([]Result, er
 			Error  *cause `json:"error"`
 		} `json:"responses"`
 	}
-	if err := c.do(ctx, splicedSearches(splice(body.Bytes(), fragments)), &reply); err != nil {
+	if err := c.call(ctx, splicedSearches(splice(body.Bytes(), fragments)), &reply); err != nil {
 		return nil, err
 	}
 	if len(reply.Responses) != len(searches) {
@@ -86,19 +82,10 @@ func (c *Client) SearchAll(ctx context.Context, searches []Search) ([]Result, er
 		if response.Error != nil {
 			return nil, response.Error.asError(response.Status)
 		}
-		if err := cmp.Or(response.err(), checkPage(searches[i].Body, response.Hits)); err != nil {
+		if err := cmp.Or(response.checkCoverage(), checkPage(searches[i].Body, response.Hits)); err != nil {
 			return nil, err
 		}
 		results[i] = response.Result
 	}
 	return results, nil
-}
-
-// IsMissing reports whether the engine has no index or alias of a name that was asked for.
-func IsMissing(err error) bool { return hasStatus(err, http.StatusNotFound) }
-
-// HasTooManyClauses reports whether a query was past the engine's limit on its size.
-func HasTooManyClauses(err error) bool {
-	failure, ok := errors.AsType[*Error](err)
-	return ok && strings.Contains(failure.Reason, "maxClauseCount")
 }

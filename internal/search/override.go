@@ -5,16 +5,16 @@ import (
 	"strings"
 )
 
-// Override is a shop's own settings and mappings for an index type, which are merged into ours.
+// Override is a shop's own settings and mappings for an index type, which are merged into tidelta's.
 type Override struct {
-	File     string         `json:"-"`
-	Settings map[string]any `json:"settings"`
-	Mappings map[string]any `json:"mappings"`
+	File     string `json:"-"`
+	Settings object `json:"settings"`
+	Mappings object `json:"mappings"`
 }
 
-// Check refuses what tidelta must decide itself.
+// Check refuses the settings and mappings that tidelta must control itself.
 func (o Override) Check() error {
-	settings := map[string]any{}
+	settings := object{}
 	flatten(settings, "", o.Settings)
 	for name, instead := range map[string]string{
 		"index.number_of_shards":     "set TIDELTA_SHARDS",
@@ -35,16 +35,16 @@ func (o Override) Check() error {
 	return nil
 }
 
-// apply returns a definition with the override in it.
-func (o Override) apply(settings, mappings map[string]any) (map[string]any, map[string]any) {
-	flat := map[string]any{}
+// apply merges the override into an index's settings and mappings.
+func (o Override) apply(settings, mappings object) (object, object) {
+	flat := object{}
 	flatten(flat, "", settings)
 	flatten(flat, "", o.Settings)
 	merge(mappings, o.Mappings)
 	return flat, mappings
 }
 
-// blame names the file in an error that it may have caused.
+// blame adds the override's file name to an error that the override may have caused.
 func (o Override) blame(err error) error {
 	if o.File != "" && IsBadRequest(err) {
 		return fmt.Errorf("%s in TIDELTA_EXTENSIONS is refused: %w", o.File, err)
@@ -52,10 +52,10 @@ func (o Override) blame(err error) error {
 	return err
 }
 
-// flatten gives each setting one spelling, of the several that the engine accepts.
-func flatten(into map[string]any, prefix string, settings map[string]any) {
+// flatten writes each setting as "index.a.b". The engine accepts several spellings, which would not override each other.
+func flatten(into object, prefix string, settings object) {
 	for name, value := range settings {
-		if group, ok := value.(map[string]any); ok {
+		if group, ok := value.(object); ok {
 			flatten(into, prefix+name+".", group)
 		} else {
 			into["index."+strings.TrimPrefix(prefix+name, "index.")] = value
@@ -63,11 +63,11 @@ func flatten(into map[string]any, prefix string, settings map[string]any) {
 	}
 }
 
-// merge goes object by object. A field that is given another type keeps none of our parameters.
-func merge(into, from map[string]any) {
+// merge merges mappings recursively. A field whose type is overridden keeps none of tidelta's parameters.
+func merge(into, from object) {
 	for name, value := range from {
-		ours, inOurs := into[name].(map[string]any)
-		theirs, inTheirs := value.(map[string]any)
+		ours, inOurs := into[name].(object)
+		theirs, inTheirs := value.(object)
 		if newType, typed := theirs["type"].(string); inOurs && inTheirs && (!typed || ours["type"] == nil || ours["type"] == newType) {
 			merge(ours, theirs)
 		} else {

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"bytes"
 	"context"
 	"net/http"
 	"time"
@@ -11,11 +12,11 @@ import (
 
 // Stored is a document as the engine has it.
 type Stored struct {
-	Source json.RawMessage `json:"_source"` // nil if there is no such document
+	Source  json.RawMessage `json:"_source"` // nil if there is no such document
+	Version int64           `json:"_version"`
 }
 
-// Get reads documents by _id, in the order asked for, whether or not they are searchable yet. If fields
-// are given, each source has only those.
+// Get reads documents by _id, in the order of ids, even if they are not yet searchable. fields, if given, limits each source.
 func (c *Client) Get(ctx context.Context, index string, ids []string, fields ...string) ([]Stored, error) {
 	if len(ids) == 0 {
 		return nil, nil
@@ -23,10 +24,10 @@ func (c *Client) Get(ctx context.Context, index string, ids []string, fields ...
 	var reply struct {
 		Docs []struct {
 			Stored
-			Error *cause `json:"error"`
-		} `json:"docs"`
+			Error *cause
+		}
 	}
-	if err := c.do(ctx, esapi.MgetRequest{Index: index, SourceIncludes: fields, Body: jsonBody(map[string][]string{"ids": ids})}, &reply); err != nil {
+	if err := c.call(ctx, esapi.MgetRequest{Index: index, SourceIncludes: fields, Body: jsonBody(map[string][]string{"ids": ids})}, &reply); err != nil {
 		return nil, err
 	}
 	if len(reply.Docs) != len(ids) {
@@ -42,30 +43,53 @@ func (c *Client) Get(ctx context.Context, index string, ids []string, fields ...
 	return stored, nil
 }
 
+// Copy copies a document to another index, if the document exists and that index's mapping accepts it. The copy keeps
+// its version, so any later write or delete wins.
+func (c *Client) Copy(ctx context.Context, from, to, id string) error {
+	stored, err := c.Get(ctx, from, []string{id})
+	if errorIn(err).Type == "index_not_found_exception" {
+		return nil
+	}
+	if err != nil || stored[0].Source == nil {
+		return err
+	}
+	var copied Bulk
+	// A hand-written document may span lines. JSON allows a line break only where it allows a space.
+	copied.Add(to, id, stored[0].Version, bytes.ReplaceAll(stored[0].Source, []byte("\n"), []byte(" ")))
+	return second(c.Send(ctx, &copied))
+}
+
+const (
+	// scrollKeepAlive allows for healing, which rests between pages.
+	scrollKeepAlive = 10 * time.Minute
+	// scrollPage is how many _ids a page has. An _id is small, so large pages save requests at little cost.
+	scrollPage = 2000
+)
+
 // ScanIDs calls visit with each page of the _ids in an index. It scrolls, because the two engines
 // name their point-in-time APIs differently.
 func (c *Client) ScanIDs(ctx context.Context, index string, visit func(ids []string) error) error {
-	const keepAlive, pageSize = 10 * time.Minute, 2000
 	var scrollID string
-	defer func() { // an uncleared scroll only lingers until keepAlive
+	defer func() { // if clearing fails, the scroll expires by itself
 		if scrollID != "" {
-			_ = c.do(ctx, esapi.ClearScrollRequest{Body: jsonBody(map[string]string{"scroll_id": scrollID})}, nil)
+			_ = c.call(ctx, esapi.ClearScrollRequest{Body: jsonBody(map[string]string{"scroll_id": scrollID})}, nil)
 		}
 	}()
 	var request esapi.Request = esapi.SearchRequest{
-		Index: []string{index}, Scroll: keepAlive, AllowPartialSearchResults: new(false),
-		Body: jsonBody(map[string]any{"size": pageSize, "_source": false, "sort": "_doc"}),
+		Index: []string{index}, Scroll: scrollKeepAlive, AllowPartialSearchResults: new(false),
+		Body: jsonBody(object{"size": scrollPage, "_source": false, "sort": "_doc"}),
 	}
 	for seen := 0; ; {
 		var page struct {
+			coverage
 			ScrollID string `json:"_scroll_id"`
-			Hits     Hits   `json:"hits"`
+			Hits     Hits
 		}
-		if err := c.do(ctx, request, &page); err != nil {
+		if err := c.search(ctx, request, &page); err != nil {
 			return err
 		}
 		scrollID = page.ScrollID
-		if err := checkPage(object{"from": seen, "size": pageSize}, page.Hits); err != nil || len(page.Hits.Hits) == 0 {
+		if err := checkPage(object{"from": seen, "size": scrollPage}, page.Hits); err != nil || len(page.Hits.Hits) == 0 {
 			return err
 		}
 		seen += len(page.Hits.Hits)
@@ -76,14 +100,17 @@ func (c *Client) ScanIDs(ctx context.Context, index string, visit func(ids []str
 		if err := visit(ids); err != nil {
 			return err
 		}
-		request = esapi.ScrollRequest{Scroll: keepAlive, Body: jsonBody(map[string]string{"scroll_id": scrollID})}
+		request = esapi.ScrollRequest{Scroll: scrollKeepAlive, Body: jsonBody(map[string]string{"scroll_id": scrollID})}
 	}
 }
 
-// Count returns the number of searchable documents in an index. It searches, because the reply to _count does not say
-// whether the cluster's time limit has cut it short.
+// Count returns the number of searchable documents in an index. It uses _search, because _count does not say whether it
+// timed out.
 func (c *Client) Count(ctx context.Context, index string) (int64, error) {
-	var reply Result
-	err := c.do(ctx, esapi.SearchRequest{Index: []string{index}, Size: new(0), TrackTotalHits: true}, &reply)
+	var reply struct {
+		Result
+		coverage
+	}
+	err := c.search(ctx, esapi.SearchRequest{Index: []string{index}, Size: new(0), TrackTotalHits: true}, &reply)
 	return int64(reply.Hits.Total.Value), err
 }

@@ -8,30 +8,27 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// zoneRefusal is how OpenSearch refuses an index that cannot be spread evenly over its zones. The
-// number is taken from there because a managed service may hide the cluster's settings.
+// zoneRefusal matches OpenSearch's error for an index that cannot be spread evenly over its zones. The number of zones is
+// read from the error because a managed service may hide the cluster's settings.
 var zoneRefusal = regexp.MustCompile(`multiple of total awareness attributes \[([1-9]\d{0,2})\]`)
 
-// withReplicas calls apply with a number of replicas. If the cluster enforces zone balance and
-// refuses that number, it calls again with the next that gives each zone as many copies.
+// withReplicas calls apply with a number of replicas. If the cluster's zone balance refuses that number, it calls apply
+// again with the next number that gives every zone equally many copies.
 func withReplicas(replicas int, apply func(replicas int) error) error {
 	err := apply(replicas)
-	if err == nil {
-		return nil
-	}
-	match := zoneRefusal.FindStringSubmatch(err.Error())
+	match := zoneRefusal.FindStringSubmatch(errorIn(err).Reason)
 	if match == nil {
 		return err
 	}
-	zones, _ := strconv.Atoi(match[1]) // it is all digits
+	zones, _ := strconv.Atoi(match[1]) // the group matches only digits
 	return apply((replicas/zones+1)*zones - 1)
 }
 
-// Finish gives a loaded index its replicas and refreshes.
+// Finish ends an index's loading: it turns refreshes on and adds the replicas.
 func (c *Client) Finish(ctx context.Context, name string, options IndexOptions) error {
-	settings := map[string]any{"index.refresh_interval": nil}
+	settings := object{"index.refresh_interval": nil}
 	put := func() error {
-		return c.do(ctx, esapi.IndicesPutSettingsRequest{Index: []string{name}, Body: jsonBody(settings)}, nil)
+		return c.call(ctx, esapi.IndicesPutSettingsRequest{Index: []string{name}, Body: jsonBody(settings)}, nil)
 	}
 	if options.Replicas >= 0 {
 		return withReplicas(options.Replicas, func(replicas int) error {
@@ -39,7 +36,7 @@ func (c *Client) Finish(ctx context.Context, name string, options IndexOptions) 
 			return put()
 		})
 	}
-	// An index that zone balance has given replicas keeps them.
+	// An index that already has replicas for zone balance keeps them.
 	replicas, err := c.replicas(ctx, name)
 	if err != nil {
 		return err
@@ -54,8 +51,8 @@ func (c *Client) replicas(ctx context.Context, name string) (int, error) {
 	var reply map[string]struct {
 		Settings struct {
 			Replicas int `json:"index.number_of_replicas,string"`
-		} `json:"settings"`
+		}
 	}
-	err := c.do(ctx, esapi.IndicesGetSettingsRequest{Index: []string{name}, Name: []string{"index.number_of_replicas"}, FlatSettings: new(true)}, &reply)
+	err := c.call(ctx, esapi.IndicesGetSettingsRequest{Index: []string{name}, Name: []string{"index.number_of_replicas"}, FlatSettings: new(true)}, &reply)
 	return reply[name].Settings.Replicas, err
 }

@@ -19,13 +19,9 @@ type signer struct {
 	next    http.RoundTripper
 }
 
-func newSigner(account aws.Config, next http.RoundTripper) signer {
-	return signer{account, v4.NewSigner(), next}
-}
-
 func (s signer) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
-	credentials, err := s.account.Credentials.Retrieve(ctx) // they are cached until they expire
+	credentials, err := s.account.Credentials.Retrieve(ctx) // the SDK caches credentials until they expire
 	if err != nil {
 		return nil, &Error{Reason: "there are no AWS credentials to sign in to the search engine with: " + err.Error()}
 	}

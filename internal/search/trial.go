@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +12,7 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// trialTimeout bounds a trial, so an older trial index is one that a killed process has left.
+// trialTimeout bounds a trial, so a much older trial index must have been left by a killed process.
 const trialTimeout = 2 * time.Minute
 
 // Trial is an index and an alias that exist only to find out what the engine allows.
@@ -23,18 +22,18 @@ type Trial struct {
 	Options    IndexOptions
 }
 
-// Try takes a trial index through all that indexing does to a real one, and deletes it. It returns
-// the number of replicas that a finished index has.
+// Try makes every call on a trial index that tidelta makes on a real index, and then deletes the index. It returns the
+// number of replicas that a finished index has.
 func (c *Client) Try(ctx context.Context, trial Trial) (replicas int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
 	const word = "doctor-"
 	now := strconv.FormatInt(time.Now().UnixNano(), 10)
-	// It is named like the env's real indexes, so that the same rights apply.
+	// The trial index is named like the env's real indexes, so that the same rights apply.
 	name, alias := IndexPrefix(trial.Env)+word+now, trial.Env+"."+word+now
 
-	// Make nothing that could not be deleted. The engine checks the right before it looks for the index.
-	if err := c.do(ctx, esapi.IndicesDeleteRequest{Index: []string{name}}, nil); err != nil && !hasStatus(err, http.StatusNotFound) {
+	// Check the right to delete before creating anything. The engine checks the right before it looks for the index.
+	if err := c.call(ctx, esapi.IndicesDeleteRequest{Index: []string{name}}, nil); err != nil && !IsMissing(err) {
 		return 0, fmt.Errorf("cannot delete an index: %w", err)
 	}
 	defer func() {
@@ -75,8 +74,8 @@ func second[T any](_ T, err error) error { return err }
 func (c *Client) deleteOldTrials(ctx context.Context, prefix string) error {
 	indexes, err := c.UUIDs(ctx, prefix+"*")
 	for name := range indexes {
-		made, notOurs := strconv.ParseInt(strings.TrimPrefix(name, prefix), 10, 64)
-		if notOurs == nil && time.Since(time.Unix(0, made)) > 2*trialTimeout {
+		made, parseErr := strconv.ParseInt(strings.TrimPrefix(name, prefix), 10, 64)
+		if parseErr == nil && time.Since(time.Unix(0, made)) > 2*trialTimeout {
 			err = errors.Join(err, c.DeleteIndex(ctx, name))
 		}
 	}
@@ -94,10 +93,10 @@ func (c *Client) tryWriting(ctx context.Context, name string) error {
 	return err
 }
 
-// tryFinding checks that the alias is in the reply, since the engine silently leaves out what a user may not see.
+// tryFinding checks that the alias is listed, since the engine silently omits aliases that the user may not see.
 func (c *Client) tryFinding(ctx context.Context, env, alias, name string) error {
-	holders, err := c.Aliases(ctx, env)
-	if err == nil && !slices.Contains(holders[alias], name) {
+	behind, err := c.Aliases(ctx, env)
+	if err == nil && !slices.Contains(behind[alias], name) {
 		return &Error{Reason: "the search engine does not show the alias that was just added"}
 	}
 	return err

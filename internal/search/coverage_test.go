@@ -21,9 +21,9 @@ import (
 func newTestIndex(t *testing.T, settings object) (*Client, string) {
 	client, name := clientOf(t, testbed.Setting(t, "TIDELTA_SEARCH_URL")), fmt.Sprint("shards-", time.Now().UnixNano())
 	body := object{"settings": settings, "mappings": object{"properties": object{entryField: object{"type": "keyword"}}}}
-	testbed.Must(t, client.do(t.Context(), esapi.IndicesCreateRequest{Index: name, WaitForActiveShards: "0", Body: jsonBody(body)}, nil))
+	testbed.Must(t, client.call(t.Context(), esapi.IndicesCreateRequest{Index: name, WaitForActiveShards: "0", Body: jsonBody(body)}, nil))
 	t.Cleanup(func() { testbed.Must(t, client.DeleteIndex(context.Background(), name)) })
-	testbed.Must(t, client.do(t.Context(), esapi.ClusterHealthRequest{Index: []string{name}, WaitForActiveShards: "1"}, nil))
+	testbed.Must(t, client.call(t.Context(), esapi.ClusterHealthRequest{Index: []string{name}, WaitForActiveShards: "1"}, nil))
 	return client, name
 }
 
@@ -33,17 +33,17 @@ func everyRead(ctx context.Context, c *Client, index string) map[string]error {
 		"multi-search": second(c.SearchAll(ctx, []Search{{Alias: index, Body: object{"size": 10}}})),
 		"scroll":       c.ScanIDs(ctx, index, func([]string) error { return nil }),
 		"multi-get":    second(c.Get(ctx, index, strings.Fields("a b c d e f g h"))),
-		"search":       c.do(ctx, esapi.SearchRequest{Index: []string{index}}, nil),
+		"search":       c.search(ctx, esapi.SearchRequest{Index: []string{index}}, &coverage{}),
 		"refresh":      c.Refresh(ctx, index),
 	}
 }
 
 func TestNoReadTakesPartOfAnIndexForTheWhole(t *testing.T) {
-	// The engine has one node, so one of the two shards gets none.
+	// The engine has one node, so one of the two shards stays unassigned.
 	_, name := newTestIndex(t, object{"number_of_shards": 2, "number_of_replicas": 0, "routing.allocation.total_shards_per_node": 1})
 	engine, err := url.Parse(testbed.Setting(t, "TIDELTA_SEARCH_URL"))
 	testbed.Must(t, err)
-	// The engine waits a minute for the shard before it gives this reply to a refresh.
+	// The proxy answers a refresh as the engine would, but without the engine's minute of waiting for the shard.
 	proxy := http.NewServeMux()
 	proxy.Handle("/", httputil.NewSingleHostReverseProxy(engine))
 	proxy.HandleFunc("/{index}/_refresh", func(w http.ResponseWriter, _ *http.Request) {
