@@ -7,16 +7,18 @@ import (
 	"tidelta/sql"
 )
 
-// Loop is one of the leader's loops, of which `wait` can ask a full round.
+// Loop names a job of the leader. `wait` can ask a loop for a full round.
 type Loop string
 
 const (
 	Poller     Loop = "poller"
-	Sweep      Loop = "sweep" // of the small tables
+	Sweep      Loop = "sweep" // sweeps the small tables
 	Supervisor Loop = "supervisor"
+	Braking    Loop = "brake"  // reviews the held stores
+	Runner     Loop = "runner" // carries out the runs; a queued run is its request
 )
 
-// Barrier counts the rounds asked of a loop, and those that it has made.
+// Barrier counts the rounds that were asked of a loop, and the requests that the loop has answered.
 type Barrier struct {
 	Asked, Answered int64
 	AnsweredAt      time.Time
@@ -32,15 +34,12 @@ func ReadBarrier(ctx context.Context, db *sql.DB, loop Loop) (Barrier, error) {
 	return sql.Row[Barrier](ctx, db, query("barrier/read"), loop)
 }
 
-// Answer records that a full round, begun after the asked-th request, is over.
+// Answer records that a loop has finished a round that began after request number asked.
 func Answer(ctx context.Context, db *sql.DB, loop Loop, asked int64) error {
 	return db.Do(ctx, query("barrier/answer"), loop, asked)
 }
 
-// Runner is the loop that works off the runs. A queued run is what asks for it.
-const Runner Loop = "runner"
-
-// Due is what the poller has to do besides looking at the delta tables.
+// Due says what work the poller has, besides looking at the delta tables.
 type Due struct {
 	Asked   int64
 	Forced  bool // `wait` has asked for a full round
@@ -48,11 +47,10 @@ type Due struct {
 	Outbox  bool
 	Pending bool
 	Alarms  bool
-	Others  []Loop // those of which a round is asked
+	Others  []Loop // the other loops that have been asked for a round
 }
 
-// ReadDue reads the poller's agenda in one cheap query. It also finds the rounds asked of the other loops,
-// which spares an idle instance a query for each.
+// ReadDue finds the poller's work in one cheap query. The query covers the other loops too, so they need not poll when idle.
 func ReadDue(ctx context.Context, db *sql.DB) (Due, error) {
 	return sql.Row[Due](ctx, db, query("barrier/due"))
 }

@@ -17,7 +17,7 @@ type BatchState struct {
 	Holds       []Hold
 }
 
-// ReadBatchState reads the state for some ids of a kind.
+// ReadBatchState reads the BatchState for a batch's ids, in one round trip.
 func ReadBatchState(ctx context.Context, s *sql.Snapshot, kind event.Kind, ids []int64, needs changes.Needs) (BatchState, error) {
 	var batch BatchState
 	var installation []Installation

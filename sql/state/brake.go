@@ -11,9 +11,6 @@ import (
 	"tidelta/sql"
 )
 
-// Braking is the loop that weighs the held stores again, and releases those that have been mended.
-const Braking Loop = "brake"
-
 // Hold is a store that the brake holds.
 type Hold struct {
 	Store int64     `json:"store"`
@@ -34,7 +31,7 @@ func HoldOf(holds []Hold, store int64) *Hold {
 	return nil
 }
 
-// HoldStore records why a store is held, and logs it if no instance has yet.
+// HoldStore holds a store and records why. Only the first instance to hold the store logs that.
 func HoldStore(ctx context.Context, db *sql.DB, harm Harm) error {
 	already, err := sql.Value[bool](ctx, db, query("brake/hold"), harm.Store, harm)
 	if err == nil && !already {
@@ -43,17 +40,17 @@ func HoldStore(ctx context.Context, db *sql.DB, harm Harm) error {
 	return err
 }
 
-// Withhold keeps ids whose writes to a held store were stopped. It keeps none if the store is no longer held.
+// Withhold records the ids that were not written to a held store. It records nothing if the store has been released.
 func Withhold(ctx context.Context, db *sql.DB, key AliasKey, ids []int64) (stillHeld bool, err error) {
 	return sql.Value[bool](ctx, db, query("brake/withhold"), key.Store, key.Kind, ids)
 }
 
-// CountWithheld counts the ids whose writes were stopped, once for each store.
+// CountWithheld counts the withheld ids. An id counts once for each store.
 func CountWithheld(ctx context.Context, db *sql.DB) (int64, error) {
 	return sql.Value[int64](ctx, db, query("brake/count_withheld"))
 }
 
-// WithheldAmong returns those of some ids of which the brake has stopped a write.
+// WithheldAmong returns the given ids that are withheld in any store.
 func WithheldAmong(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("brake/withheld_among"), kind, ids)
 }
@@ -64,8 +61,8 @@ func IsWithheld(ctx context.Context, db *sql.DB, kind event.Kind, id int64) (boo
 	return len(withheld) > 0, err
 }
 
-// Release ends the hold on a store, and reports its withheld ids again. They meet the brake anew, since the
-// database may go bad once more before they are written.
+// Release ends the hold on a store, and reports its withheld ids again. Their writes are screened again, since the database
+// may go bad once more before then.
 func Release(ctx context.Context, db *sql.DB, store int64) error {
 	var batch sql.Batch
 	batch.Add(query("brake/end_hold"), store)
@@ -73,36 +70,36 @@ func Release(ctx context.Context, db *sql.DB, store int64) error {
 	return db.Send(ctx, "brake/release", &batch)
 }
 
-// BrakeStanding is what `wait` must know of the brake, as of one instant.
+// BrakeStanding is the brake's state at one instant, as `wait` needs it.
 type BrakeStanding struct {
 	Holds      []Harm
 	ReleasedAt *time.Time // the latest release of any store
 }
 
-// ReleasedSince reports whether a release may have put changes into the outbox after the brake stood as earlier.
+// ReleasedSince reports whether a store was released, and so may have added to the outbox, since earlier was read.
 func (s BrakeStanding) ReleasedSince(earlier BrakeStanding) bool {
 	return s.ReleasedAt != nil && (earlier.ReleasedAt == nil || !s.ReleasedAt.Equal(*earlier.ReleasedAt))
 }
 
-// ReadBrakeStanding reads the BrakeStanding.
+// ReadBrakeStanding reads the holds and the time of the latest release together.
 func ReadBrakeStanding(ctx context.Context, db *sql.DB) (BrakeStanding, error) {
 	return sql.Row[BrakeStanding](ctx, db, query("brake/standing"))
 }
 
-// IsForced reports whether a person has forced a run of a store that has not ended.
+// IsForced reports whether a store has an unfinished forced run.
 func IsForced(ctx context.Context, db *sql.DB, store int64) (bool, error) {
 	return sql.Value[bool](ctx, db, query("brake/forced"), store)
 }
 
-// NotHeld is the error of forcing a store that the brake does not hold.
+// NotHeld is the error for a forced store that the brake does not hold.
 type NotHeld int64
 
 func (store NotHeld) Error() string {
 	return fmt.Sprintf("the brake does not hold store %d, so no store was released", int64(store))
 }
 
-// ForceHeld queues a forced rebuild of some held stores, or of all if none is named, and returns those. A rebuild
-// also brings in what nobody has reported. The stores stay held until its swap, so cancelling it changes nothing.
+// ForceHeld queues a forced rebuild of the named held stores, or of every held store, and returns the stores. A rebuild
+// also brings in unreported changes. The stores stay held until the swap, so cancelling the run changes nothing.
 func ForceHeld(ctx context.Context, db *sql.DB, named []int64) (stores []int64, err error) {
 	holds, err := Holds(ctx, db)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// DeadLetter is a thing whose documents could not be written, or a record that is not an event.
+// DeadLetter is an id whose documents could not be written, or a Kafka record that is not an event.
 type DeadLetter struct {
 	Number   int64      `json:"number"`
 	Kind     string     `json:"kind"`
@@ -27,21 +27,21 @@ type DeadLetter struct {
 	RetryAt  *time.Time `json:"retry_at,omitempty"`
 }
 
-// Dropped reports whether a person has ended its retries.
+// Dropped reports whether an operator has stopped the letter's retries.
 func (l DeadLetter) Dropped() bool { return l.SourceID != nil && l.RetryAt == nil }
 
-// Bury keeps a dead letter for each id that failed in the batch with this ticket.
+// Bury records a dead letter for each id that failed in the batch with this ticket.
 func Bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failures map[int64]error) error {
 	return bury(ctx, db, kind, ticket, failures, false)
 }
 
-// BuryUnwidened keeps a dead letter for an id whose dependents could not be found. Its retries widen,
-// and no batch clears it until NoteWidened.
+// BuryUnwidened records a dead letter for an id whose dependents could not be found. Each retry widens the id again, and
+// the letter cannot be cleared before NoteWidened.
 func BuryUnwidened(ctx context.Context, db *sql.DB, kind event.Kind, id int64, cause error) error {
 	return bury(ctx, db, kind, 0, map[int64]error{id: fmt.Errorf("its dependents cannot be found: %w", cause)}, true)
 }
 
-// NoteWidened records that the dependents of ids have their events.
+// NoteWidened records that events for the dependents of ids have been published.
 func NoteWidened(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
@@ -56,7 +56,7 @@ func bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failur
 		names, err = shop.Names(ctx, s, kind, ids)
 		return err
 	})
-	if sql.IsDataError(err) { // a name may be the very thing that cannot be read
+	if sql.IsDataError(err) { // the name itself may be the unreadable value
 		names, err = make([]shop.Named, len(ids)), nil
 		for i, id := range ids {
 			names[i].ID = id
@@ -77,10 +77,10 @@ func bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failur
 			slog.Error("dead letter", "kind", kind, "id", n.ID, "name", n.Name, "error", failures[n.ID])
 		}
 	}
-	return NoteRunUnderWay(ctx, db, notes...)
+	return addNotes(ctx, db, nil, notes)
 }
 
-// BuryRecord keeps a record that is not an event. place says where on the topics it was.
+// BuryRecord records a dead letter for a Kafka record that is not an event. place says where in Kafka the record was.
 func BuryRecord(ctx context.Context, db *sql.DB, place string, value []byte, reason error) error {
 	// The reason may quote the record, and only ASCII fits a database of every encoding.
 	why := printableASCII(fmt.Sprintf("%.*s", reasonLength, reason))
@@ -91,11 +91,11 @@ func BuryRecord(ctx context.Context, db *sql.DB, place string, value []byte, rea
 const (
 	// reasonLength is enough to say why a record is refused, and keeps a long quotation out of the log.
 	reasonLength = 1000
-	// keptRecordBytes is the most that Kafka takes by default, unless the record is compressed.
+	// keptRecordBytes is Kafka's default limit on a record, so only a record that was compressed is cut short.
 	keptRecordBytes = 1 << 20
 )
 
-// printableASCII writes every other character as Go would escape it.
+// printableASCII escapes each character that is not printable ASCII, in Go's notation.
 func printableASCII(text string) string {
 	var printable strings.Builder
 	for _, r := range text {
@@ -108,17 +108,17 @@ func printableASCII(text string) string {
 	return printable.String()
 }
 
-// storable makes text that quotes arbitrary bytes fit for a text column.
+// storable replaces what a text column refuses: invalid UTF-8 and NUL.
 func storable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 
-// DeadAmong returns those of ids that have a dead letter.
+// DeadAmong returns the given ids that have a dead letter.
 func DeadAmong(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("dead/among"), kind, ids)
 }
 
-// ClearDeadLetters removes the letters of ids that a batch with a later ticket has written.
+// ClearDeadLetters removes the letters of ids that were written under ticket, unless a letter is from that or a later ticket.
 func ClearDeadLetters(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, ids []int64) error {
 	return db.Do(ctx, query("dead/clear"), kind, ids, ticket)
 }
@@ -128,23 +128,23 @@ func DeadLetters(ctx context.Context, db *sql.DB, limit int) ([]DeadLetter, erro
 	return sql.Rows[DeadLetter](ctx, db, query("dead/list"), limit)
 }
 
-// CountDeadLetters counts those that are not dropped.
+// CountDeadLetters counts the letters that are not dropped.
 func CountDeadLetters(ctx context.Context, db *sql.DB) (int64, error) {
 	return sql.Value[int64](ctx, db, query("dead/count"))
 }
 
-// RetryDeadLetters reports letters again, chosen by "#number", id or name, or all if chosen is nil.
+// RetryDeadLetters reports the ids of dead letters again. chosen names letters by "#number", id or name, and nil means all.
 func RetryDeadLetters(ctx context.Context, db *sql.DB, chosen []string) (int64, error) {
 	return sql.Value[int64](ctx, db, query("dead/retry"), chosen, false)
 }
 
-// RetryDueDeadLetters reports again the letters whose pause is over.
+// RetryDueDeadLetters retries the letters whose back-off is over.
 func RetryDueDeadLetters(ctx context.Context, db *sql.DB) error {
 	return db.Do(ctx, query("dead/retry"), nil, true)
 }
 
-// DropDeadLetters ends the retries of letters, chosen as for RetryDeadLetters. One with an id is
-// remembered until a batch has written its documents or found them right.
+// DropDeadLetters stops the retries of letters, chosen as for RetryDeadLetters. A letter with an id is remembered until a
+// batch has written its documents or found them correct.
 func DropDeadLetters(ctx context.Context, db *sql.DB, chosen []string) (int64, error) {
 	return sql.Value[int64](ctx, db, query("dead/drop"), chosen)
 }
@@ -152,15 +152,15 @@ func DropDeadLetters(ctx context.Context, db *sql.DB, chosen []string) (int64, e
 // DroppedLetters sums up the dropped letters whose documents may still be wrong.
 type DroppedLetters struct {
 	Count   int64  `json:"count"`
-	Example string `json:"example,omitempty"` // the name of one
+	Example string `json:"example,omitempty"` // the name of one letter
 }
 
-// ReadDroppedLetters returns them.
+// ReadDroppedLetters counts the dropped letters.
 func ReadDroppedLetters(ctx context.Context, db *sql.DB) (DroppedLetters, error) {
 	return sql.Row[DroppedLetters](ctx, db, query("dead/dropped_summary"))
 }
 
-// ReviveDroppedLetters makes them due for a retry, which clears those whose documents are right.
+// ReviveDroppedLetters makes the dropped letters due for a retry. The retry clears each letter whose documents are correct.
 func ReviveDroppedLetters(ctx context.Context, db *sql.DB) error {
 	return db.Do(ctx, query("dead/revive"))
 }

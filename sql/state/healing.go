@@ -12,13 +12,13 @@ import (
 type Healing struct {
 	Kind     event.Kind `json:"kind,omitempty"` // empty between passes
 	After    int64      `json:"after,string"`
-	Checked  int64      `json:"checked"` // documents, in the pass under way or the last one
-	Healed   int64      `json:"healed"`  // documents, ever
+	Checked  int64      `json:"checked"` // documents checked in the current or last pass
+	Healed   int64      `json:"healed"`  // documents healed in all passes
 	Passes   int64      `json:"passes"`
 	PassedAt *time.Time `json:"passed_at,omitempty"`
 }
 
-// ReadHealing reads the state.
+// ReadHealing reads healing's position and counts.
 func ReadHealing(ctx context.Context, db *sql.DB) (Healing, error) {
 	return sql.Row[Healing](ctx, db, query("healing/read"))
 }
@@ -28,7 +28,7 @@ func AdvanceHealing(ctx context.Context, db *sql.DB, kind event.Kind, after, che
 	return db.Do(ctx, query("healing/advance"), kind, after, checked)
 }
 
-// CountHealed adds to the documents healed.
+// CountHealed adds to the count of healed documents.
 func CountHealed(ctx context.Context, db *sql.DB, documents int) error {
 	return db.Do(ctx, query("healing/count"), documents)
 }

@@ -11,13 +11,13 @@ import (
 	"tidelta/sql/shop"
 )
 
-// HistoryRow is one event, from the change behind it until its documents were searchable.
+// HistoryRow is the history of one event, from the original change until its documents were searchable.
 type HistoryRow struct {
 	Kind             event.Kind
 	Lane             event.Lane
 	IDs, Failed      []int64
 	Unwritten        []int64 // the ids that needed no write
-	Withheld         []int64 `db:"deferred"` // the ids that the brake stopped
+	Withheld         []int64 `db:"deferred"` // the ids that the brake withheld
 	Action           event.Action
 	Cause            event.Cause
 	OriginKind       event.Kind
@@ -31,22 +31,22 @@ type HistoryRow struct {
 	Instance         string
 }
 
-// Step is a place at which ids are counted as they pass.
+// Step is a point in the pipeline at which ids are counted.
 type Step string
 
 const (
-	Published Step = "published" // by the poller
-	Indexed   Step = "indexed"   // by a consumer, dependents included
+	Published Step = "published" // the poller has published the id
+	Indexed   Step = "indexed"   // a consumer has indexed the id, or a dependent
 )
 
-// Route is a step on the way to one index type in one lane.
+// Route is a step of the pipeline for one index type and lane.
 type Route struct {
 	Step Step       `json:"step"`
 	Kind event.Kind `json:"kind"`
 	Lane event.Lane `json:"lane"`
 }
 
-// Flow is what has just passed along a route.
+// Flow counts what has passed along a route since the last AddHistory.
 type Flow struct{ IDs, Documents int }
 
 // AddHistory appends rows and flows.
@@ -62,12 +62,12 @@ func AddHistory(ctx context.Context, db *sql.DB, rows []HistoryRow, flows map[Ro
 	return db.Send(ctx, "history/add", &batch)
 }
 
-// TrimHistory keeps the newest rows of each lane up to an age, and the flows up to theirs.
+// TrimHistory keeps at most rows rows of each lane, and deletes the rows older than age and the flows older than flowAge.
 func TrimHistory(ctx context.Context, db *sql.DB, rows int, age, flowAge time.Duration) error {
 	return db.Do(ctx, query("history/trim"), rows, age, flowAge)
 }
 
-// RecentHistory returns the rows that are not dependents, newest first.
+// RecentHistory returns the newest rows first, and leaves out the rows of dependents.
 func RecentHistory(ctx context.Context, db *sql.DB, limit int) ([]HistoryRow, error) {
 	return sql.Rows[HistoryRow](ctx, db, query("history/recent"), limit)
 }
@@ -77,8 +77,8 @@ func HistoryOf(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit
 	return sql.Rows[HistoryRow](ctx, db, query("history/of"), kind, id, limit)
 }
 
-// LatencyPoint sums up the events of a lane that became searchable in one step of time.
-// The sweep's finds have only upper bounds, and count as the lane "sweep".
+// LatencyPoint sums up the latency of one lane's events in one interval. The sweep knows only an upper bound for a latency,
+// so its events count as a lane of their own, "sweep".
 type LatencyPoint struct {
 	At     time.Time  `json:"at"`
 	Lane   event.Lane `json:"lane"`
@@ -88,7 +88,7 @@ type LatencyPoint struct {
 	Max    float64    `json:"max_ms"`
 }
 
-// Latencies returns the points of the last window, oldest first. A step with no event has no point.
+// Latencies returns a point for each interval of the length step in the last window, oldest first. It omits empty intervals.
 func Latencies(ctx context.Context, db *sql.DB, window, step time.Duration) ([]LatencyPoint, error) {
 	return sql.Rows[LatencyPoint](ctx, db, query("history/latencies"), window, step)
 }
@@ -100,35 +100,35 @@ type Rate struct {
 	Documents float64 `json:"documents_per_second"`
 }
 
-// Rates averages over the last window, of at most history.FlowAge. An idle route has no rate.
+// Rates averages each route's flow over the last window, which must not exceed history.FlowAge. It omits idle routes.
 func Rates(ctx context.Context, db *sql.DB, window time.Duration) ([]Rate, error) {
 	return sql.Rows[Rate](ctx, db, query("history/rates"), window)
 }
 
-// Drained returns the last time on record at which nothing waited for the poller, or nil. It first
-// records at, if that is later.
+// Drained returns the last recorded time at which no change was waiting for the poller, or nil. If at is later, it is
+// recorded first.
 func Drained(ctx context.Context, db *sql.DB, at *time.Time) (*time.Time, error) {
 	return sql.Value[*time.Time](ctx, db, query("history/drained"), at)
 }
 
-// Thing is what documents are built from: an entry, a category and so on.
+// Thing names an entry, a category or another row that documents are built from.
 type Thing struct {
 	Kind event.Kind `json:"kind"`
 	ID   int64      `json:"id,string"`
 	Name string     `json:"name"` // a part number or identifier; empty if the row is gone and its name is not on record
 }
 
-// Things finds the entries and categories that have a name or, if it is not nil, an id.
+// Things finds the entries and categories with exactly this part number or identifier, or with this id unless id is nil.
 func Things(ctx context.Context, db *sql.DB, name string, id *int64) ([]Thing, error) {
 	return sql.Rows[Thing](ctx, db, query("history/things"), name, id)
 }
 
-// ThingsCalled finds those that have a part number, identifier or name in any case. It reads through their tables.
+// ThingsCalled matches text with part numbers, identifiers and names, ignoring case. It scans the shop's tables.
 func ThingsCalled(ctx context.Context, db *sql.DB, text string, limit int) ([]Thing, error) {
 	return sql.Rows[Thing](ctx, db, query("history/things_called"), text, limit)
 }
 
-// ThingsIdentified is the part of ThingsCalled that reads through none of the shop's tables.
+// ThingsIdentified is a cheap ThingsCalled that scans none of the shop's tables. It matches only part numbers and former names.
 func ThingsIdentified(ctx context.Context, db *sql.DB, text string, limit int) ([]Thing, error) {
 	return sql.Rows[Thing](ctx, db, query("history/things_identified"), text, limit)
 }
@@ -142,4 +142,18 @@ func AwaitsPoller(ctx context.Context, db *sql.DB, thing Thing) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// KeepFormerNames records the identifiers of documents that are being deleted, so that their history can still be found by name.
+func KeepFormerNames(ctx context.Context, db *sql.DB, leaving []shop.Match) error {
+	var batch sql.Batch
+	for _, m := range leaving {
+		batch.Add(query("history/keep_name"), m.Kind, m.ID, storable(m.Identifier))
+	}
+	return db.Send(ctx, "history/keep_name", &batch)
+}
+
+// FormerNames returns the names that KeepFormerNames has recorded for ids.
+func FormerNames(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) ([]shop.Named, error) {
+	return sql.Rows[shop.Named](ctx, db, query("history/former_names"), kind, ids)
 }

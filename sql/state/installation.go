@@ -11,22 +11,22 @@ import (
 	"tidelta/sql"
 )
 
-// Installation is the one row that says whose schema this is.
+// Installation is the single row that says which env and clusters this schema belongs to.
 type Installation struct {
 	ID            string
 	Env           string
 	PausedAt      *time.Time
 	Stamp         int64
 	SchemaVersion int
-	// EventFormat is the newest that an instance has run. It is recorded before any event of that format is published.
+	// EventFormat is the newest event format of any instance. It is recorded before an event of that format is published.
 	EventFormat int
 	Clusters
 }
 
-// Clusters are the ids of an engine's cluster and of Kafka's. Either is empty while it is not known.
+// Clusters has the cluster ids of the engine and of Kafka. An id is empty while it is unknown.
 type Clusters struct{ EngineCluster, KafkaCluster string }
 
-// ReadClusters returns those that the installation uses.
+// ReadClusters returns the clusters that the installation uses.
 func ReadClusters(ctx context.Context, from sql.Reader) (Clusters, error) {
 	i, err := sql.Row[Installation](ctx, from, query("installation/read"))
 	return i.Clusters, err
@@ -42,10 +42,10 @@ func TopicIDs(ctx context.Context, db *sql.DB) ([]string, error) {
 	return sql.Values[string](ctx, db, query("installation/topic_ids"))
 }
 
-// Paused reports whether all writes are held.
+// Paused reports whether an operator has paused all writes.
 func (i Installation) Paused() bool { return i.PausedAt != nil }
 
-// ReadInstallation reads the row, and refuses a schema that this binary must not use for env.
+// ReadInstallation reads the installation, and refuses a schema of another env or version.
 func ReadInstallation(ctx context.Context, db *sql.DB, env string) (Installation, error) {
 	const undefinedTable = "42P01"
 	i, err := sql.Row[Installation](ctx, db, query("installation/read"))
@@ -70,11 +70,11 @@ func (i Installation) checkVersion() error {
 	return nil
 }
 
-// RefuseNewerEvent takes the error of a record that could not be decoded. It fails fatally if a newer instance may have
-// written the record, since passing over it would lose a change. It returns nil for a stranger's record.
+// RefuseNewerEvent judges the error of a record that could not be decoded. If a newer instance may have written the record,
+// it returns a fatal error, since skipping the record would lose a change. For any other record it returns nil.
 func RefuseNewerEvent(ctx context.Context, db *sql.DB, undecoded error) error {
-	newer, claimsNewer := errors.AsType[*event.NewerFormatError](undecoded)
-	if !claimsNewer {
+	newer, isNewer := errors.AsType[*event.NewerFormatError](undecoded)
+	if !isNewer {
 		return nil
 	}
 	i, err := sql.Row[Installation](ctx, db, query("installation/read"))
@@ -84,18 +84,18 @@ func RefuseNewerEvent(ctx context.Context, db *sql.DB, undecoded error) error {
 	return retry.Fatal(fmt.Errorf("an event was written by a newer tidelta: upgrade this binary (%w)", newer))
 }
 
-// SetPaused holds or releases all writes, on every instance.
+// SetPaused pauses or resumes all writes, on every instance.
 func SetPaused(ctx context.Context, db *sql.DB, paused bool) error {
 	return db.Do(ctx, query("installation/pause"), paused)
 }
 
-// RaiseStamp lifts the stamp to the last ticket issued, and at least to floor. It returns
-// ErrNotFound if the stamp is that high already.
+// RaiseStamp raises the stamp to the last ticket, and at least to floor. It returns ErrNotFound if the stamp is already
+// that high.
 func RaiseStamp(ctx context.Context, db *sql.DB, floor int64) (int64, error) {
 	return sql.Value[int64](ctx, db, query("installation/stamp"), floor)
 }
 
-// KnownTopic is a Kafka topic as we last saw it.
+// KnownTopic is a Kafka topic as the supervisor last saw it.
 type KnownTopic struct {
 	Name, ID  string
 	Since     time.Time
@@ -110,4 +110,15 @@ func Topics(ctx context.Context, db *sql.DB) ([]KnownTopic, error) {
 // RecordTopics notes Kafka's id of each topic, by name.
 func RecordTopics(ctx context.Context, db *sql.DB, ids map[string]string) error {
 	return db.Do(ctx, query("installation/record_topics"), ids)
+}
+
+// OptionalParts returns the optional tables and columns that the indexes are built from. known is false until they are set.
+func OptionalParts(ctx context.Context, db *sql.DB) (parts []string, known bool, err error) {
+	parts, err = sql.Value[[]string](ctx, db, query("installation/optional_parts"))
+	return parts, parts != nil, err
+}
+
+// SetOptionalParts records what OptionalParts returns.
+func SetOptionalParts(ctx context.Context, db *sql.DB, parts []string) error {
+	return db.Do(ctx, query("installation/set_optional_parts"), append([]string{}, parts...))
 }

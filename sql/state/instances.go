@@ -11,12 +11,12 @@ import (
 type Role string
 
 const (
-	RolePoller    Role = "poller" // also the supervisor and healing: whatever only the leader does
+	RolePoller    Role = "poller" // all of the leader's work, not only polling
 	RoleConsumers Role = "consumers"
 	RoleAPI       Role = "api"
 )
 
-// Roles lists them all.
+// Roles lists every role.
 var Roles = []Role{RolePoller, RoleConsumers, RoleAPI}
 
 // Instance is a running `tidelta run`.
@@ -25,28 +25,30 @@ type Instance struct {
 	Version  string   `json:"version"`
 	Roles    []Role   `json:"roles"`
 	Troubles []string `json:"troubles"`
-	// Servers has for each trouble the server at fault, or "".
+	// Servers names the server at fault for each of Troubles, or has "" there.
 	Servers []string `json:"-"`
 }
 
-// BeatLasts is how long after its last beat an instance counts as alive. It goes with instance/is_alive.
+// BeatLasts is how long an instance counts as alive after a heartbeat. It must equal the interval in the query part
+// instance/is_alive.
 const BeatLasts = 15 * time.Second
 
-// Presence is where an instance's settings lead.
+// Presence says which clusters an instance is connected to.
 type Presence struct {
 	Clusters
-	// Running is set once the instance has joined. Until then it leaves no trace, unless it is on the installation's clusters.
+	// Running is set once the instance has joined. Until then, its heartbeat is stored only if it is on the installation's
+	// clusters.
 	Running bool
-	// Moves takes the installation to these clusters, unless a living instance is on others.
+	// Moves makes these the installation's clusters, unless a living instance is on other clusters.
 	Moves bool
 }
 
-// Beat says that an instance is alive, and returns the installation's clusters. The first beat of all records them.
+// Beat records an instance's heartbeat, and returns the installation's clusters. The very first heartbeat sets the clusters.
 func Beat(ctx context.Context, db *sql.DB, i Instance, p Presence) (Clusters, error) {
 	var reads sql.Reads
 	var ids []string
 	var installation []Installation
-	// Under the lock, a move sees every earlier beat, and every later beat sees the move.
+	// The row lock makes a move to other clusters see every earlier heartbeat, and every later heartbeat see the move.
 	sql.CollectValues(&reads, &ids, query("installation/lock"))
 	sql.CollectValues(&reads, &ids, query("installation/move"), i.ID, p.EngineCluster, p.KafkaCluster, p.Moves)
 	sql.CollectValues(&reads, &ids, query("instance/beat"), i.ID, i.Version, i.Roles, i.Troubles, i.Servers, p.EngineCluster, p.KafkaCluster, p.Running)
@@ -60,28 +62,28 @@ func Beat(ctx context.Context, db *sql.DB, i Instance, p Presence) (Clusters, er
 	return installation[0].Clusters, nil
 }
 
-// Rivals sums up the instances that have not left, and are not known to be on some clusters.
+// Rivals sums up the other instances that have not left and may be on other clusters.
 type Rivals struct {
 	Now      time.Time
-	LastBeat *time.Time // nil if there are none
+	LastBeat *time.Time // nil if there are no rivals
 }
 
-// ReadRivals leaves out the instance me. With all, it counts the others whatever their clusters.
+// ReadRivals finds the rivals of the instance me. If all is set, every other instance is a rival, whatever its clusters.
 func ReadRivals(ctx context.Context, db *sql.DB, me string, mine Clusters, all bool) (Rivals, error) {
 	return sql.Row[Rivals](ctx, db, query("instance/rivals"), me, mine.EngineCluster, mine.KafkaCluster, all)
 }
 
-// Leave says that an instance has stopped.
+// Leave records that an instance has stopped.
 func Leave(ctx context.Context, db *sql.DB, id string) error {
 	return db.Do(ctx, query("instance/leave"), id)
 }
 
-// Instances lists those that are alive.
+// Instances lists the living instances.
 func Instances(ctx context.Context, db *sql.DB) ([]Instance, error) {
 	return sql.Rows[Instance](ctx, db, query("instance/alive"))
 }
 
-// AnyInstanceAlive also reads a schema that is not yet migrated.
+// AnyInstanceAlive reports whether any instance is alive. It works on a schema that is not yet migrated.
 func AnyInstanceAlive(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db, query("instance/any_alive"))
 }

@@ -11,13 +11,13 @@ import (
 // LeaderLock is the advisory lock that one instance holds at a time, on a connection of its own.
 type LeaderLock struct{ conn *pgx.Conn }
 
-// OpenLeaderLock connects, and does not yet try the lock.
+// OpenLeaderLock opens the lock's connection, without taking the lock.
 func OpenLeaderLock(ctx context.Context, db *sql.DB) (LeaderLock, error) {
 	conn, err := db.Session(ctx)
 	return LeaderLock{conn}, err
 }
 
-// Try reports whether the lock is now ours.
+// Try takes the lock if it is free, and reports whether this instance holds it.
 func (l LeaderLock) Try(ctx context.Context) (held bool, err error) {
 	if err := l.Keep(ctx); err != nil {
 		return false, err
@@ -27,8 +27,8 @@ func (l LeaderLock) Try(ctx context.Context) (held bool, err error) {
 	return held, sql.Describe(lead.Name, err)
 }
 
-// Keep tells the server that we are alive. It takes the lock from a session that falls silent.
-// It fails once the server is read-only, since the real leader is then elsewhere.
+// Keep pings the server, which takes the lock from a silent session. Keep fails if the server has become read-only, since
+// the real leader is then on the new primary.
 func (l LeaderLock) Keep(ctx context.Context) error {
 	return sql.Describe("instance/lead", sql.RequireWritable(ctx, l.conn.PgConn()))
 }

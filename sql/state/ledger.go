@@ -10,13 +10,28 @@ import (
 	"tidelta/sql"
 )
 
-// Digest stands for one _id and what it holds, which may be nothing.
+// Most reported changes leave most documents as they were, and writing to the engine is the dearest step. So the ledger
+// keeps, for each index and id, the highest ticket that has claimed the id, a digest of each document, and whether the
+// documents are confirmed as searchable. A document whose digest is confirmed is not sent. These rules make that safe:
+//
+//   - A batch claims its ids before it sends or skips them, and never wins over a higher ticket. After an edit from A to B
+//     and back, the batch that skips A must stop a slower batch from writing B.
+//   - A batch that loses a claim reads the id again, unless the winner has confirmed. The winner may yet fail, and `wait`
+//     must not return early.
+//   - Confirming follows the refresh and the announcement, so a crash before then repeats both.
+//   - Redos, repairs and operators' commands write whatever the ledger says. They mend damage that it cannot know of.
+//   - The table is unlogged. After a crash has emptied it, only tickets above a new floor may claim, since an older batch
+//     could win against a lost claim. An empty ledger only costs each document one more write.
+//   - An index that is restored, rolled back to or stale gets a new LedgerKey, as it may have documents that the ledger missed.
+//   - The ledger skips writes, never widening. A dependent may have been built from B, although the id ends as A.
+
+// Digest is a hash of a document's _id and content.
 type Digest [8]byte
 
 // DigestOf hashes an _id and its content, which is nil if the document is absent.
 func DigestOf(documentID string, content []byte) (d Digest) {
 	hash := xxhash.NewWithSeed(xxhash.Sum64String(documentID))
-	_, _ = hash.Write(content) // it never fails
+	_, _ = hash.Write(content) // writing to a hash never fails
 	binary.BigEndian.PutUint64(d[:], hash.Sum64())
 	return d
 }
@@ -25,37 +40,35 @@ func DigestOf(documentID string, content []byte) (d Digest) {
 type ClaimOutcome int
 
 const (
-	// Lost means that a higher ticket has the id and may yet fail, or that the ledger was emptied. The batch
-	// sends nothing, and reads the id again.
+	// Lost means that an unconfirmed higher ticket has the id, or that the ledger was emptied. The batch must read the id again.
 	Lost ClaimOutcome = iota
 	// Overtaken means that a higher ticket has made the id's documents searchable. The batch sends nothing.
 	Overtaken
-	// Won means that the batch sends each document that the index is not known to hold.
+	// Won means that the batch sends each document that the index is not known to have.
 	Won
 )
 
-// Claim is a batch's right to write, or to skip, one id in one index. A skip needs it too: that is what
-// keeps an older batch from writing afterwards.
+// Claim is a batch's request to write or skip one id in one index.
 type Claim struct {
 	Target  *Target
 	ID      int64
-	Digests []byte // of each _id as the batch has built it, one after another
+	Digests []byte // the Digest of each document that the batch has built, concatenated
 
 	Outcome ClaimOutcome
-	// Unchanged is set if the index holds all that Digests stand for, so that nothing needs confirming.
+	// Unchanged is set if the index already has all of Digests, so that nothing needs confirming.
 	Unchanged bool
 
-	held  []byte // the digests of what the index is known to hold
-	empty bool   // the id was never written to it
+	stored []byte // the digests of the documents that the index is known to have
+	empty  bool   // the id was never written to the index
 }
 
-// Has reports whether the index is known to hold a document, or to lack one that is absent.
+// Has reports whether the index is known to have a document or, if the document is absent, known to lack it.
 func (c *Claim) Has(digest Digest, absent bool) bool {
 	if c.Unchanged || absent && c.empty {
 		return true
 	}
-	for at := 0; at < len(c.held); at += len(digest) {
-		if bytes.HasPrefix(c.held[at:], digest[:]) {
+	for at := 0; at < len(c.stored); at += len(digest) {
+		if bytes.HasPrefix(c.stored[at:], digest[:]) {
 			return true
 		}
 	}
@@ -68,8 +81,7 @@ type ledgerRow struct {
 	ID  int64
 }
 
-// MakeClaims claims each id for a ticket, in one statement, and fills in the outcomes. No two may be of
-// the same index and id.
+// MakeClaims makes the claims for a ticket in one statement, and sets their outcomes. Each index and id may occur only once.
 func MakeClaims(ctx context.Context, db *sql.DB, ticket int64, claims []*Claim) error {
 	if len(claims) == 0 {
 		return nil
@@ -93,8 +105,8 @@ func MakeClaims(ctx context.Context, db *sql.DB, ticket int64, claims []*Claim) 
 	}
 	for _, row := range won {
 		c := open[ledgerRow{row.Key, row.ID}]
-		c.Outcome, c.Unchanged, c.held = Won, row.Confirmed, row.Superseded
-		// A missing row proves that nothing was written only if the ledger has lost none since the index was made.
+		c.Outcome, c.Unchanged, c.stored = Won, row.Confirmed, row.Superseded
+		// A missing row proves that nothing was written only if the ledger has not been emptied since the index was made.
 		c.empty = row.Superseded == nil && c.Target.EmptyAt > row.Floor
 		delete(open, ledgerRow{row.Key, row.ID})
 	}
@@ -137,7 +149,7 @@ type Written struct {
 	IDs    map[int32][]int64
 }
 
-// Confirm records that documents are searchable, for the ids whose claim the ticket still holds.
+// Confirm records that written documents are searchable. It skips the ids that a higher ticket has claimed since.
 func Confirm(ctx context.Context, db *sql.DB, written Written) error {
 	if len(written.IDs) == 0 {
 		return nil
@@ -150,9 +162,9 @@ func Confirm(ctx context.Context, db *sql.DB, written Written) error {
 	return db.Send(ctx, "ledger/confirm", &batch)
 }
 
-// PruneLedger removes the rows of indexes that are no longer written.
+// PruneLedger removes the rows of indexes that are not written any more.
 func PruneLedger(ctx context.Context, db *sql.DB) error {
-	const page = 20_000
+	const page = 20_000 // rows in one statement, which must end within the statement timeout
 	for {
 		if removed, err := db.Exec(ctx, query("ledger/prune"), page); err != nil || removed < page {
 			return err

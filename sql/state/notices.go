@@ -17,12 +17,12 @@ type NoticeTopic string
 
 const (
 	NoticeAlias      NoticeTopic = "alias"       // an alias is not ours, so our writes are not searched
-	NoticeCycle      NoticeTopic = "cycle"       // categories are their own ancestors
+	noticeCycle      NoticeTopic = "cycle"       // categories are their own ancestors
 	NoticeFieldLimit NoticeTopic = "field-limit" // an index maps no more fields
-	NoticeOutbox     NoticeTopic = "outbox"      // it holds changes that this version cannot publish
+	NoticeOutbox     NoticeTopic = "outbox"      // the outbox has changes that this version cannot publish
 )
 
-// Notice is a standing condition that an operator should know of.
+// Notice is a lasting condition that `status` shows.
 type Notice struct {
 	Topic   NoticeTopic `json:"topic"`
 	Key     string      `json:"key"`
@@ -30,13 +30,13 @@ type Notice struct {
 	Since   time.Time   `json:"since"`
 }
 
-// Notices lists them all.
+// Notices lists every notice.
 func Notices(ctx context.Context, db *sql.DB) ([]Notice, error) {
 	return sql.Rows[Notice](ctx, db, query("notice/list"))
 }
 
-// RaiseNotice records a condition, and logs it if no instance has yet.
-func RaiseNotice(ctx context.Context, db *sql.DB, topic NoticeTopic, key, message string) error {
+// raiseNotice records a notice. Only the first instance to raise the notice logs it.
+func raiseNotice(ctx context.Context, db *sql.DB, topic NoticeTopic, key, message string) error {
 	added, err := db.Exec(ctx, query("notice/raise"), topic, key, message)
 	if added > 0 {
 		slog.Warn(message)
@@ -44,28 +44,28 @@ func RaiseNotice(ctx context.Context, db *sql.DB, topic NoticeTopic, key, messag
 	return err
 }
 
-// SetNotices makes messages, by key, the only notices of a topic.
+// SetNotices replaces the notices of a topic with messages, which is keyed by each notice's Key.
 func SetNotices(ctx context.Context, db *sql.DB, topic NoticeTopic, messages map[string]string) error {
 	for key, message := range messages {
-		if err := RaiseNotice(ctx, db, topic, key, message); err != nil {
+		if err := raiseNotice(ctx, db, topic, key, message); err != nil {
 			return err
 		}
 	}
 	return KeepNotices(ctx, db, topic, slices.Collect(maps.Keys(messages)))
 }
 
-// KeepNotices clears the notices of a topic but for those with one of the keys.
+// KeepNotices clears the notices of a topic, except for the given keys.
 func KeepNotices(ctx context.Context, db *sql.DB, topic NoticeTopic, keys []string) error {
 	return db.Do(ctx, query("notice/keep_only"), topic, keys)
 }
 
-// NoteCycles records the cycles that a batch met, and clears those through its categories that it did not.
+// NoteCycles raises a notice for each cycle that a batch found, and clears the other cycles through the batch's categories.
 func NoteCycles(ctx context.Context, db *sql.DB, categories []int64, cycles [][]int64) error {
 	var keys []string
 	for _, cycle := range cycles {
 		key := strings.Trim(fmt.Sprint(cycle), "[]")
 		keys = append(keys, key)
-		if err := RaiseNotice(ctx, db, NoticeCycle, key, fmt.Sprintf("the categories %v form a cycle in CATGRPREL; no path goes round it", cycle)); err != nil {
+		if err := raiseNotice(ctx, db, noticeCycle, key, fmt.Sprintf("the categories %v form a cycle in CATGRPREL; no path goes round it", cycle)); err != nil {
 			return err
 		}
 	}
@@ -74,6 +74,6 @@ func NoteCycles(ctx context.Context, db *sql.DB, categories []int64, cycles [][]
 
 // NoteFieldLimit records that an index maps no more fields.
 func NoteFieldLimit(ctx context.Context, db *sql.DB, index string) error {
-	return RaiseNotice(ctx, db, NoticeFieldLimit, index,
+	return raiseNotice(ctx, db, NoticeFieldLimit, index,
 		"the index "+index+" has reached its field limit: new fields named after ids are in the source only (category_ids and path still find them)")
 }

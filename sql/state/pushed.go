@@ -10,10 +10,10 @@ import (
 	"tidelta/transforms"
 )
 
-// ErrNotTheStores means that a category to be replaced or deleted is not one that the store pushed.
+// ErrNotTheStores means that a store tried to replace or delete a category that it did not push.
 var ErrNotTheStores = errors.New("not a category that this store has pushed")
 
-// PushedCategory is a category that came through the API.
+// PushedCategory is a category that was sent to the admin API, and is not in the Commerce tables.
 type PushedCategory struct {
 	ID           int64
 	Identifier   string
@@ -35,7 +35,7 @@ func PushCategories(ctx context.Context, db *sql.DB, store int64, categories []P
 		ids[i], identifiers[i] = c.ID, c.Identifier
 	}
 	var batch sql.Batch
-	batch.Add(query("pushed/claim"), store, ids, identifiers)
+	batch.Add(query("pushed/upsert"), store, ids, identifiers)
 	batch.Add(query("pushed/clear"), ids)
 	for _, c := range categories {
 		for _, link := range c.Links {

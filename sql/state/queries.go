@@ -1,4 +1,11 @@
-// Package state keeps what tidelta knows of its own work: runs, targets, dead letters, history and more.
+// Package state stores what tidelta knows about its own work. Each file has its SQL in the folder queries.
+//
+//	installation.go  instances.go  leader_lock.go  barrier.go  who is running
+//	targets.go  runs.go  report.go  report_notes.go  healing.go  the indexes and their rebuilds
+//	batch.go  ledger.go  dead_letters.go  what a consumer reads and records
+//	brake.go  harm.go  held stores and recent harm
+//	history.go  notices.go  what operators see
+//	attachments.go  pushed.go  content that is not in the Commerce tables
 package state
 
 import (

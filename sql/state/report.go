@@ -9,7 +9,7 @@ import (
 	"tidelta/sql"
 )
 
-// RunFacts are recorded once, around a run's start.
+// RunFacts are the settings and the database's totals at a run's start, for the run's report.
 type RunFacts struct {
 	Settings json.RawMessage  // an object, empty until recorded
 	Totals   map[string]int64 // nil until recorded
@@ -20,24 +20,24 @@ func ReadRunFacts(ctx context.Context, db *sql.DB, id string) (RunFacts, error) 
 	return sql.Row[RunFacts](ctx, db, query("report/facts"), id)
 }
 
-// SetRunSettings records settings as JSON, unless the run has them or has ended.
+// SetRunSettings records a run's settings as JSON. It does nothing if they are recorded already or the run has ended.
 func SetRunSettings(ctx context.Context, db *sql.DB, id string, settings any) error {
 	return db.Do(ctx, query("report/set_settings"), id, settings)
 }
 
-// SetRunTotals records the database's totals, unless the run has them or has ended.
+// SetRunTotals records the database's totals for a run. It does nothing if they are recorded already or the run has ended.
 func SetRunTotals(ctx context.Context, db *sql.DB, id string, totals map[string]int64) error {
 	return db.Do(ctx, query("report/set_totals"), id, totals)
 }
 
-// RunTiming is what a run has spent on one query, over all its batches and instances.
+// RunTiming is the time that a run has spent on one query, over all batches and instances.
 type RunTiming struct {
 	Query            string
 	Batches          int64
 	Execution, Fetch time.Duration
 }
 
-// RunTimings lists them by query.
+// RunTimings lists a run's time for each query.
 func RunTimings(ctx context.Context, db *sql.DB, id string) ([]RunTiming, error) {
 	return sql.Rows[RunTiming](ctx, db, query("report/timings"), id)
 }

@@ -10,8 +10,8 @@ import (
 	"tidelta/sql"
 )
 
-// Code names a kind of message in a run's report. Its last letter is the severity: I, W or E.
-// Those that start with DI are the Ingest service's, and the rest are ours.
+// Code names a kind of message in a run's report. Its last letter is the severity: I, W or E. Codes that start with DI
+// match HCL's Ingest service, and codes that start with TD are tidelta's own.
 type Code string
 
 const (
@@ -26,7 +26,7 @@ const (
 	CodeUnreadAttachment Code = "TD2001W"
 )
 
-// Messages words each code.
+// Messages has the text of each code.
 var Messages = map[Code]string{
 	CodeSchemaMade:    "Made the index {0} with its schema",
 	CodeRunDone:       "Run {0} is done",
@@ -39,7 +39,7 @@ var Messages = map[Code]string{
 	CodeUnreadAttachment: "The attachment {0} could not be read: {1}",
 }
 
-// Locations that are not a stage of one index type.
+// These are the locations of messages that concern no single index type.
 const (
 	Elsewhere     = "Others"
 	TerminalStage = "Terminal Stage"
@@ -54,22 +54,18 @@ func StageOf(kind event.Kind) string {
 type RunNote struct {
 	Code     Code   `json:"code"`
 	Location string `json:"location"`
-	Subject  string `json:"subject"`          // what it is about: {0} in its message
-	Detail   string `json:"detail,omitempty"` // {1}
+	Subject  string `json:"subject"`          // {0} in the message
+	Detail   string `json:"detail,omitempty"` // {1} in the message
 }
 
-// NoteRun adds messages to the report of a run that has not ended. A code counts once for each
-// location and subject, so work that is done again adds nothing.
+// NoteRun adds messages to the report of an unfinished run. A code counts once for each location and subject, so repeated
+// work adds nothing.
 func NoteRun(ctx context.Context, db *sql.DB, id string, notes ...RunNote) error {
-	return note(ctx, db, &id, notes)
+	return addNotes(ctx, db, &id, notes)
 }
 
-// NoteRunUnderWay is NoteRun for whichever run is under way, if any is.
-func NoteRunUnderWay(ctx context.Context, db *sql.DB, notes ...RunNote) error {
-	return note(ctx, db, nil, notes)
-}
-
-func note(ctx context.Context, db *sql.DB, id *string, notes []RunNote) error {
+// addNotes adds the notes to the run under way, if any, when id is nil.
+func addNotes(ctx context.Context, db *sql.DB, id *string, notes []RunNote) error {
 	if len(notes) == 0 {
 		return nil
 	}
@@ -84,9 +80,9 @@ func (n RunNote) queue(batch *sql.Batch, run *string) {
 	batch.Add(query("report/note"), run, n.Code, n.Location, storable(n.Subject), storable(n.Detail))
 }
 
-// failureNote gives an error the code of the server at fault, or else the code otherwise.
-func failureNote(err error, otherwise Code, location, subject string) RunNote {
-	note := RunNote{otherwise, location, subject, err.Error()}
+// failureNote makes a note of an error, with the code of the server at fault. If no server is at fault, the code is fallback.
+func failureNote(err error, fallback Code, location, subject string) RunNote {
+	note := RunNote{fallback, location, subject, err.Error()}
 	switch {
 	case errors.As(err, new(*sql.Error)):
 		note.Code = CodeSQLError
@@ -108,7 +104,7 @@ func CountRunNotes(ctx context.Context, db *sql.DB, id string) ([]NoteCount, err
 	return sql.Rows[NoteCount](ctx, db, query("report/count_notes"), id)
 }
 
-// RunNotes lists the first few messages of each of some codes.
+// RunNotes lists up to eachCode messages of a run for each of the codes.
 func RunNotes(ctx context.Context, db *sql.DB, id string, codes []Code, eachCode int) ([]RunNote, error) {
 	return sql.Rows[RunNote](ctx, db, query("report/notes"), id, codes, eachCode)
 }

@@ -17,11 +17,11 @@ type Operation string
 
 const (
 	Rebuild  Operation = "rebuild"
-	Rollback Operation = "rollback"  // to our previous index, or else to the one we took the alias from
-	HandBack Operation = "hand-back" // to the index that we took the alias from
+	Rollback Operation = "rollback"  // goes back to our previous index, or else to the foreign index
+	HandBack Operation = "hand-back" // gives the alias back to the foreign index
 )
 
-// Phase is how far a run has got. Each can be begun again after a crash.
+// Phase is how far a run has got. Any phase can be begun again after a crash.
 type Phase string
 
 const (
@@ -41,15 +41,15 @@ var ErrRunMovedOn = errors.New("the run has moved on")
 // RunRequest asks for a run.
 type RunRequest struct {
 	Operation Operation    `json:"operation"`
-	Stores    []int64      `json:"stores"`          // nil: every store
-	Kinds     []event.Kind `json:"types,omitempty"` // nil: every index type
+	Stores    []int64      `json:"stores"`          // nil means every store
+	Kinds     []event.Kind `json:"types,omitempty"` // nil means every index type
 	Reason    string       `json:"reason"`
 	Automatic bool         `json:"automatic"`
 	Force     bool         `json:"force"`
 	TakeOver  bool         `json:"take_over"`
 }
 
-// Run is a rebuild or a rollback. Runs take turns, since one is enough to keep the engine busy.
+// Run is a rebuild or a rollback.
 type Run struct {
 	ID string `json:"id"`
 	RunRequest
@@ -58,21 +58,22 @@ type Run struct {
 	Total       int64      `json:"total"` // ids to replay
 	Done        int64      `json:"done"`
 	Documents   int64      `json:"documents"`
-	Failed      int64      `json:"failed"` // records that became dead letters meanwhile
+	Failed      int64      `json:"failed"` // records that became dead letters during the run
 	RequestedAt time.Time  `json:"requested_at"`
 	StartedAt   *time.Time `json:"started_at,omitempty"`
 	EndedAt     *time.Time `json:"ended_at,omitempty"`
 }
 
-// Rebuilds reports whether the run makes new indexes for a store. Every rebuild makes the shared ones, of store 0.
+// Rebuilds reports whether the run makes new indexes for a store. Store 0 stands for the shared indexes, which every
+// rebuild makes.
 func (r Run) Rebuilds(store int64) bool {
 	return r.Operation == Rebuild && (store == 0 || r.Stores == nil || slices.Contains(r.Stores, store))
 }
 
-// IsNeeded reports whether tidelta asked for the run because an index is wrong without it. Only a person forces one.
+// IsNeeded reports whether tidelta itself requested the run to mend an index. A forced run always comes from an operator.
 func (r Run) IsNeeded() bool { return r.Automatic && !r.Force }
 
-// Command is how a person asks for such a run.
+// Command returns the command line that requests such a run.
 func (r Run) Command() string {
 	command := map[Operation]string{Rebuild: "tidelta rebuild", Rollback: "tidelta rollback", HandBack: "tidelta rollback --hand-back"}[r.Operation]
 	for _, store := range r.Stores {
@@ -81,11 +82,11 @@ func (r Run) Command() string {
 	return command
 }
 
-// Advice says what to do about a run that failed, or in which records did. It is empty if there is nothing to do.
+// Advice tells the operator what to do about a failed run or its failed records. It is empty if there is nothing to do.
 func (r Run) Advice() string {
 	switch {
 	case r.Phase == Failed && r.Operation != Rebuild && r.StartedAt == nil:
-		return "" // it was refused before it did anything, and its failure says why
+		return "" // the run was refused before it started, and its Failure says why
 	case r.Phase == Failed:
 		return fmt.Sprintf("see `tidelta report %s`, mend the cause, and run `%s`", r.ID, r.Command())
 	case r.Phase == Done && r.Failed > 0:
@@ -94,7 +95,7 @@ func (r Run) Advice() string {
 	return ""
 }
 
-// RequestRun queues a run, or returns an equal one that is queued already.
+// RequestRun queues a run, or returns an equal run that is already queued.
 func RequestRun(ctx context.Context, db *sql.DB, r RunRequest) (Run, error) {
 	return sql.Row[Run](ctx, db, query("run/request"), r.Operation, r.Stores, r.Reason, r.Automatic, r.Force, r.TakeOver, r.Kinds)
 }
@@ -113,26 +114,26 @@ func RecentRuns(ctx context.Context, from sql.Reader, limit int) ([]Run, error) 
 	return sql.Rows[Run](ctx, from, query("run/recent"), limit)
 }
 
-// RebuildFailed reports whether the latest run is a rebuild that failed. Rollbacks that did not
-// happen are passed over, since they leave nothing to mend and mend nothing.
+// RebuildFailed reports whether the latest run is a failed rebuild. It ignores unfinished and failed rollbacks, which
+// change nothing.
 func RebuildFailed(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db, query("run/rebuild_failed"))
 }
 
-// UnfinishedRuns lists the run under way and then those that wait their turn.
+// UnfinishedRuns lists the run under way, and then the queued runs.
 func UnfinishedRuns(ctx context.Context, from sql.Reader) ([]Run, error) {
 	return sql.Rows[Run](ctx, from, query("run/unfinished"))
 }
 
-// TargetChanges are made together with a step of a run, in the order of the fields.
+// TargetChanges are made in the same transaction as a run's change of phase, in the order of these fields.
 type TargetChanges struct {
 	Forget   []Target
 	SetState []Target
 	Register []Target
 }
 
-// AdvanceRun moves a run to its next phase and makes the changes, or does neither and returns
-// ErrRunMovedOn.
+// AdvanceRun moves a run to its next phase and makes the changes. If the run has left its phase, it returns ErrRunMovedOn
+// instead.
 func AdvanceRun(ctx context.Context, db *sql.DB, run Run, to Phase, changes TargetChanges) error {
 	var batch sql.Batch
 	batch.Add(query("run/expect"), run.ID, run.Phase)
@@ -159,7 +160,7 @@ func FailRun(ctx context.Context, db *sql.DB, id string, reason error) error {
 	return endRun(ctx, db, id, Failed, storable(reason.Error()), failureNote(reason, CodeRunFailed, TerminalStage, id))
 }
 
-// CancelRun ends a run unless it is over or swapping, and returns it as it then is.
+// CancelRun ends a run unless the run is swapping or has ended, and returns the run's new state.
 func CancelRun(ctx context.Context, db *sql.DB, id string) (Run, error) {
 	if err := endRun(ctx, db, id, Cancelled, "it was cancelled"); err != nil {
 		return Run{}, err

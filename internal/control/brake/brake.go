@@ -1,14 +1,14 @@
 // Package brake keeps a bad load, or a database in the middle of a reload, out of search. A store is either
 // held or equal to the database: no write waits to see whether more harm will come.
 //
-//	listing.go  what counts as harm to an entry
-//	side.go     reads entries as an index or the database has them
-//	weigh.go    finds how much of a whole store would be harmed
-//	brake.go    holds a store that would be harmed too much
-//	harms.go    finds the writes of a batch that do harm
-//	screen.go   decides which writes of a batch pass
-//	admit.go    lets one weighing serve several batches
-//	review.go   releases a store that has been mended
+//	appearance.go  what counts as harm to an entry
+//	entries.go     reads entries from an index or from the database
+//	weigh.go       finds how much of a whole store would be harmed
+//	brake.go       holds a store that would be harmed too much
+//	harms.go       finds the harmful writes of a batch
+//	screen.go      decides which writes of a batch pass
+//	admit.go       lets one weighing serve several batches
+//	review.go      releases a store that has been mended
 package brake
 
 import (
@@ -23,40 +23,46 @@ import (
 	"tidelta/sql/state"
 )
 
-// Brake is safe for concurrent use.
+// Brake weighs, holds and releases stores. It is safe for concurrent use.
 type Brake struct {
-	// Share is how much of a store may be harmed unasked. At 0 the brake is off.
+	// Share is the fraction of a store's entries that may be harmed without --force. At 0 the brake is off.
 	Share   float64
 	DB      *sql.DB
 	Engine  *search.Client
 	Builder *index.Builder
 
-	sizes     sync.Map // by alias, how it was last counted
-	weighings sync.Map // by store, the *weighing that batches last asked for
-	reviews   sync.Map // by store, its lastReview
+	sizes     sync.Map // the latest entryCount of each alias
+	weighings sync.Map // the latest *weighing of each store
+	reviews   sync.Map // the lastReview of each store
 }
 
-// IsHeld reports whether the brake has refused something.
+// IsHeld reports whether err says that the brake holds a store.
 func IsHeld(err error) bool { return errors.As(err, new(state.Harm)) }
 
-// Check holds a store, and returns why, if the database would do too much harm to its serving index.
-// An index of a type that is not weighed always passes.
+// Check holds a store if the database would do too much harm to its serving index, and returns the harm as an error. An
+// index of a type that is not weighed always passes.
 func (b *Brake) Check(ctx context.Context, serving state.Target) error {
-	_, err := b.check(ctx, serving, b.database(serving))
-	return err
+	return b.check(ctx, serving, b.inDatabase(serving))
 }
 
-// CheckSwap is Check for what an incoming index holds.
+// CheckSwap is like Check, but compares the serving index with an incoming index instead of the database.
 func (b *Brake) CheckSwap(ctx context.Context, serving, incoming state.Target) error {
-	_, err := b.check(ctx, serving, b.index(incoming))
+	return b.check(ctx, serving, b.inIndex(incoming))
+}
+
+func (b *Brake) check(ctx context.Context, serving state.Target, after entryReader) error {
+	if b.Share == 0 || !isWeighed(serving) {
+		return nil
+	}
+	entries, err := b.countEntries(ctx, serving)
+	if err == nil {
+		_, err = b.weighAndHold(ctx, serving, entries, after)
+	}
 	return err
 }
 
-func (b *Brake) check(ctx context.Context, serving state.Target, after side) (state.Harm, error) {
-	if b.Share == 0 || !isWeighed(serving) {
-		return state.Harm{}, nil
-	}
-	harm, err := b.weigh(ctx, serving, after)
+func (b *Brake) weighAndHold(ctx context.Context, serving state.Target, entries int64, after entryReader) (state.Harm, error) {
+	harm, err := b.weigh(ctx, serving, entries, after)
 	if err != nil {
 		return harm, err
 	}
@@ -69,18 +75,18 @@ func (b *Brake) check(ctx context.Context, serving state.Target, after side) (st
 	return harm, harm
 }
 
-// CheckStores is Check for the serving indexes of some stores, or of all if none is named.
-func (b *Brake) CheckStores(ctx context.Context, stores ...int64) error {
+// CheckAll calls Check for every serving index.
+func (b *Brake) CheckAll(ctx context.Context) error {
 	targets, err := state.Targets(ctx, b.DB)
 	for _, t := range targets {
-		if err == nil && t.State == state.Serving && (stores == nil || slices.Contains(stores, t.Store)) {
+		if err == nil && t.State == state.Serving {
 			err = b.Check(ctx, t)
 		}
 	}
 	return err
 }
 
-// Accept measures later harm from some indexes that a person has forced in. The next review then ends any hold on their stores.
+// Accept forgets the harm done to indexes that an operator has forced, so the next review releases their stores.
 func (b *Brake) Accept(ctx context.Context, forced []state.Target) error {
 	for _, t := range forced {
 		if isWeighed(t) {

@@ -10,11 +10,11 @@ import (
 	"tidelta/sql/state"
 )
 
-func listed(documents ...string) (l listing) {
+func seen(documents ...string) (a appearance) {
 	for _, document := range documents {
-		l.add([]byte(document))
+		a.add([]byte(document))
 	}
-	return l
+	return a
 }
 
 func priced(prices string) string {
@@ -23,24 +23,24 @@ func priced(prices string) string {
 
 func TestHarmIsWhatAShopperWouldLose(t *testing.T) {
 	const hidden, unpriced = `{"displayable":false,"prices":{"offer":{"usd":0}}}`, `{"displayable":true}`
-	usual := listed(priced(`"usd":52,"eur":48.5`))
-	var unbuildable listing
+	usual := seen(priced(`"usd":52,"eur":48.5`))
+	var unbuildable appearance
 	unbuildable.addBuilt(index.Document{Err: errors.New("too many paths")})
 	for name, c := range map[string]struct {
-		before, after listing
+		before, after appearance
 		want          damage
 		values        string
 	}{
-		"gone":                         {usual, listing{}, vanishes, "displayable to gone"},
-		"hidden":                       {usual, listed(hidden), isHidden, "displayable to hidden"},
-		"hidden in one language":       {usual, listed(hidden, priced(`"usd":52`)), unharmed, " to "},
-		"no price":                     {usual, listed(unpriced), losesPrice, "48.50 EUR to no price"},
-		"one currency at 0":            {usual, listed(priced(`"usd":0,"eur":48.5`)), losesPrice, "52.00 USD to 0.00 USD"},
-		"at 0 in one document":         {usual, listed(unpriced, priced(`"usd":52`), priced(`"usd":0`)), losesPrice, "52.00 USD to 0.00 USD"},
-		"one currency dropped":         {usual, listed(priced(`"eur":48.5`)), unharmed, " to "},
-		"cheaper":                      {usual, listed(priced(`"usd":0.01,"eur":1`)), unharmed, " to "},
-		"free already":                 {listed(priced(`"usd":0`)), listed(unpriced), unharmed, " to "},
-		"hidden already, and now gone": {listed(hidden), listing{}, unharmed, " to "},
+		"gone":                         {usual, appearance{}, vanishes, "displayable to gone"},
+		"hidden":                       {usual, seen(hidden), isHidden, "displayable to hidden"},
+		"hidden in one language":       {usual, seen(hidden, priced(`"usd":52`)), unharmed, " to "},
+		"no price":                     {usual, seen(unpriced), losesPrice, "48.50 EUR to no price"},
+		"one currency at 0":            {usual, seen(priced(`"usd":0,"eur":48.5`)), losesPrice, "52.00 USD to 0.00 USD"},
+		"at 0 in one document":         {usual, seen(unpriced, priced(`"usd":52`), priced(`"usd":0`)), losesPrice, "52.00 USD to 0.00 USD"},
+		"one currency dropped":         {usual, seen(priced(`"eur":48.5`)), unharmed, " to "},
+		"cheaper":                      {usual, seen(priced(`"usd":0.01,"eur":1`)), unharmed, " to "},
+		"free already":                 {seen(priced(`"usd":0`)), seen(unpriced), unharmed, " to "},
+		"hidden already, and now gone": {seen(hidden), appearance{}, unharmed, " to "},
 		"cannot be built":              {usual, unbuildable, unharmed, " to "},
 	} {
 		got, was, becomes := compare(c.before, c.after)
@@ -75,7 +75,7 @@ func TestAWeighingServesLaterBatchesOnlyBrieflyAndForLittleHarm(t *testing.T) {
 		if w.serves("rebuilt", earlier, 1) {
 			t.Error("the weighing of one index serves another")
 		}
-		time.Sleep(weighingServes)
+		time.Sleep(weighingLifetime)
 		if w.serves("serving", time.Now(), 1) || !w.serves("serving", earlier, 500) {
 			t.Error("want an old weighing to serve just the batches that read the database before it")
 		}

@@ -8,22 +8,23 @@ import (
 	"tidelta/sql/state"
 )
 
-// harm is what one write of a batch would do to a thing that search shows.
+// harm is the damage that one write of a batch would do to an entry or category.
 type harm struct {
-	id     int64 // that is written. It differs from before's if an entry has come back under a new id
+	id     int64 // the id that is written, which is not before.id if the entry has come back under a new id
 	damage damage
-	before listing
+	before appearance
 }
 
 func (h harm) isTakedown() bool { return h.damage != losesPrice }
 
-// takedownsAmong splits harms into those of takedowns, which come first, and the rest. A product whose item is taken
-// down must stop listing it, so it goes with that item even if it has lost its price.
-func takedownsAmong(harms []harm) (takedowns, rest []harm) {
+// splitTakedowns separates the harms that delete or hide from the lost prices. The product of an item that is taken down
+// must drop that item, so it counts as a takedown too, and comes after the true takedowns.
+func splitTakedowns(harms []harm) (takedowns, rest []harm) {
 	products := map[string]bool{}
 	for _, h := range harms {
 		if h.isTakedown() {
-			takedowns, products[h.before.product] = append(takedowns, h), true
+			takedowns = append(takedowns, h)
+			products[h.before.product] = true
 		}
 	}
 	for _, h := range harms {
@@ -38,17 +39,17 @@ func takedownsAmong(harms []harm) (takedowns, rest []harm) {
 	return takedowns, rest
 }
 
-// rekeyedAmong splits harms into the deletes of entries that the database shows under another id, and the rest.
-func (b *Brake) rekeyedAmong(ctx context.Context, serving state.Target, harms []harm) (rekeyed, rest []harm, err error) {
-	var vanishing []listing
+// splitRekeyed separates the deletes of entries that the database shows under another id from the other harms.
+func (b *Brake) splitRekeyed(ctx context.Context, serving state.Target, harms []harm) (rekeyed, rest []harm, err error) {
+	var vanishing []appearance
 	for _, h := range harms {
 		if h.damage == vanishes {
 			vanishing = append(vanishing, h.before)
 		}
 	}
-	namesakes, err := b.database(serving).namesakes(ctx, vanishing)
+	namesakes, err := b.inDatabase(serving).namesakes(ctx, vanishing)
 	for _, h := range harms {
-		if h.damage == vanishes && slices.ContainsFunc(namesakes[h.before.sku], func(l listing) bool { return l.shown }) {
+		if h.damage == vanishes && slices.ContainsFunc(namesakes[h.before.sku], func(a appearance) bool { return a.shown }) {
 			rekeyed = append(rekeyed, h)
 		} else {
 			rest = append(rest, h)
@@ -57,15 +58,15 @@ func (b *Brake) rekeyedAmong(ctx context.Context, serving state.Target, harms []
 	return rekeyed, rest, err
 }
 
-// findHarms compares a batch's writes with the serving index. Unless withDoubles is set, it asks the engine only about
-// the things whose new documents look bad. doubles are new, sound entries whose part number is shown under another id.
+// findHarms compares a batch's writes with the serving index. doubles are new, unharmed entries whose part number is
+// already shown under another id. Without withDoubles, only the writes that look harmful are compared.
 func (b *Brake) findHarms(ctx context.Context, w Writes, withDoubles bool) (harms []harm, doubles []int64, err error) {
 	suspects, afters := w.suspects(withDoubles)
-	befores, err := b.listStored(ctx, w, suspects)
+	befores, err := b.readStored(ctx, w.Target.Name, suspects)
 	if err != nil {
 		return nil, nil, err
 	}
-	var added []listing
+	var added []appearance
 	for i, after := range afters {
 		if damage := damageTo(befores[i], after); damage != unharmed {
 			harms = append(harms, harm{after.id, damage, befores[i]})
@@ -73,7 +74,7 @@ func (b *Brake) findHarms(ctx context.Context, w Writes, withDoubles bool) (harm
 			added = append(added, after)
 		}
 	}
-	namesakes, err := b.index(w.Target).namesakes(ctx, added)
+	namesakes, err := b.inIndex(w.Target).namesakes(ctx, added)
 	for _, after := range added {
 		for _, before := range namesakes[after.sku] {
 			if damage := damageTo(before, after); damage != unharmed {
@@ -86,39 +87,39 @@ func (b *Brake) findHarms(ctx context.Context, w Writes, withDoubles bool) (harm
 	return harms, doubles, err
 }
 
-// suspects returns the things that must be compared with the index, and their new listings.
-func (w Writes) suspects(allEntries bool) (suspects []Thing, afters []listing) {
-	for _, thing := range w.Things {
-		after := listing{id: thing.ID}
-		for _, d := range thing.Documents {
+// suspects returns the writes that must be compared with the index, and the appearance after each write.
+func (w Writes) suspects(allEntries bool) (suspects []Thing, afters []appearance) {
+	for _, set := range w.Things {
+		after := appearance{id: set.ID}
+		for _, d := range set.Documents {
 			after.addBuilt(d)
 		}
 		if !after.shown || isWeighed(w.Target) && (allEntries || after.mayBeHarmed()) {
-			suspects, afters = append(suspects, thing), append(afters, after)
+			suspects, afters = append(suspects, set), append(afters, after)
 		}
 	}
 	return suspects, afters
 }
 
-// listStored reads things by their _ids, which also finds the writes that are not yet searchable.
-func (b *Brake) listStored(ctx context.Context, w Writes, things []Thing) ([]listing, error) {
+// readStored gets documents by _id, which unlike a search also sees writes that are not yet refreshed.
+func (b *Brake) readStored(ctx context.Context, index string, sets []Thing) ([]appearance, error) {
 	var documentIDs []string
-	for _, thing := range things {
-		for _, d := range thing.Documents {
+	for _, set := range sets {
+		for _, d := range set.Documents {
 			documentIDs = append(documentIDs, d.ID)
 		}
 	}
-	stored, err := b.Engine.Get(ctx, w.Target.Name, documentIDs, listedFields...)
+	stored, err := b.Engine.Get(ctx, index, documentIDs, comparedFields...)
 	if err != nil {
 		return nil, err
 	}
-	var listings []listing
-	for _, thing := range things {
-		l := listing{id: thing.ID}
-		for _, document := range stored[:len(thing.Documents)] {
-			l.add(document.Source)
+	seen := make([]appearance, len(sets))
+	for i, set := range sets {
+		seen[i].id = set.ID
+		for _, document := range stored[:len(set.Documents)] {
+			seen[i].add(document.Source)
 		}
-		listings, stored = append(listings, l), stored[len(thing.Documents):]
+		stored = stored[len(set.Documents):]
 	}
-	return listings, nil
+	return seen, nil
 }

@@ -6,18 +6,22 @@ import (
 	"log/slog"
 	"time"
 
+	"tidelta/internal/background"
 	"tidelta/sql/state"
 )
 
 const (
-	// ReviewInterval is how often the leader calls Review.
+	// ReviewInterval is how often the leader calls Review, and so the least delay before a mended store is released.
 	ReviewInterval = 2 * time.Second
-	// A held store is weighed again after this many times as long as its weighing took, so its release comes soon.
-	heldRestFactor = 10
-	// A store that is not held is weighed again only to keep its harmed share current, which is in no hurry.
-	unheldRestFactor = 100
-	// longestRest is the most that a mended store waits for its release.
+	// longestRest is the longest that a mended store waits for its release.
 	longestRest = time.Minute
+)
+
+var (
+	// heldRest is the short rest between weighings of a held store, so that its release comes soon.
+	heldRest = background.Rest{Factor: 10, Most: longestRest}
+	// harmedRest is longer, since a store that is not held is weighed only to keep its harmed share current.
+	harmedRest = background.Rest{Factor: 100, Most: longestRest}
 )
 
 // lastReview is when a store's last review ended, and how long it took.
@@ -26,36 +30,36 @@ type lastReview struct {
 	took  time.Duration
 }
 
-// Review weighs again each store that is held or harmed, and releases those that are within the limit. If `wait`
-// has asked, the held ones do not rest.
+// Review weighs each held or harmed store again, and releases the stores that are within the limit. If `wait` has asked for
+// the review, held stores are weighed without their rest.
 func (b *Brake) Review(ctx context.Context, asked bool) error {
 	holds, err := state.Holds(ctx, b.DB)
 	if err != nil {
 		return err
 	}
 	for _, hold := range holds {
-		if asked || b.hasRested(hold.Store, heldRestFactor) {
-			if err := b.review(ctx, hold.Store, true); err != nil {
+		if asked || b.hasRested(hold.Store, heldRest) {
+			if err := b.reviewStore(ctx, hold.Store, true); err != nil {
 				return err
 			}
 		}
 	}
 	shares, err := state.HarmedShares(ctx, b.DB)
 	for _, harmed := range shares {
-		if err == nil && state.HoldOf(holds, harmed.Store) == nil && b.hasRested(harmed.Store, unheldRestFactor) {
-			err = b.review(ctx, harmed.Store, false)
+		if err == nil && state.HoldOf(holds, harmed.Store) == nil && b.hasRested(harmed.Store, harmedRest) {
+			err = b.reviewStore(ctx, harmed.Store, false)
 		}
 	}
 	return err
 }
 
-func (b *Brake) hasRested(store int64, factor time.Duration) bool {
+func (b *Brake) hasRested(store int64, rest background.Rest) bool {
 	stored, _ := b.reviews.Load(store)
 	last, _ := stored.(lastReview)
-	return time.Since(last.ended) > min(factor*last.took, longestRest)
+	return time.Since(last.ended) > rest.After(last.took)
 }
 
-func (b *Brake) review(ctx context.Context, store int64, held bool) error {
+func (b *Brake) reviewStore(ctx context.Context, store int64, held bool) error {
 	targets, err := state.Targets(ctx, b.DB)
 	if err != nil {
 		return err

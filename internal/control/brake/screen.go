@@ -11,19 +11,20 @@ import (
 )
 
 const (
-	// smallestStore is the fewest displayable entries with which a store's reported changes are screened.
+	// Changes are screened only in a store of smallestStore displayable entries. In a smaller store, ordinary edits reach
+	// the limit.
 	smallestStore = 100
-	// In a held store, live takedowns pass until they have harmed one in takedownPart of its entries or categories.
-	// More than that is the bad load itself, committing in small parts.
+	// In a held store, live takedowns pass until they have harmed 1/takedownPart of its entries or categories. More than
+	// that is probably the bad load itself, committing in small parts.
 	takedownPart = 20
-	// leastTakedowns always pass, since a twentieth of a store's categories may be none.
+	// leastTakedowns is the smallest allowance, since a twentieth of a store's categories may round to 0.
 	leastTakedowns = 5
 )
 
 // ErrReleased means that a store's hold ended after a batch had read it, so the batch must read again.
 var ErrReleased = errors.New("the brake has let go of the store")
 
-// Thing is all the documents of one id in one store.
+// Thing is all the documents of one entry or category in one store.
 type Thing struct {
 	ID        int64
 	Documents []index.Document
@@ -34,14 +35,14 @@ type Writes struct {
 	Target state.Target
 	Things []Thing
 	Live   bool
-	// Read is when the batch first read the database. Holds and Serving are as of its latest snapshot.
+	// Read is when the batch first read the database. Holds and Serving come from its latest snapshot.
 	Read    time.Time
 	Holds   []state.Hold
 	Serving []state.Target
 }
 
-// Screen returns the ids that must not be written because their store is held, and keeps them for its release.
-// If the writes do harm, it first finds out whether the store must be held.
+// Screen returns the ids that must not be written because their store is held, and records them for the store's release. If
+// the writes do harm, Screen first decides whether to hold the store.
 func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err error) {
 	weighed, ok := weighedIndex(w.Serving, w.Target.Store)
 	if b.Share == 0 || !ok || index.Of(w.Target.Kind).Braking == index.Unbraked {
@@ -54,16 +55,23 @@ func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err err
 	if err != nil || len(harms) == 0 {
 		return nil, err
 	}
-	if guards, err := b.guards(ctx, weighed); !guards || err != nil {
+	entries, err := b.countEntries(ctx, weighed)
+	if err != nil {
 		return nil, err
 	}
-	few, err := b.areFewTakedowns(ctx, w, weighed, harms)
+	if entries < smallestStore { // a store that a load has made small is still screened
+		harmed, err := state.CountHarmed(ctx, b.DB, weighed.AliasKey, time.Time{}, smallestStore)
+		if err != nil || entries+harmed < smallestStore {
+			return nil, err
+		}
+	}
+	few, err := b.areFewTakedowns(ctx, w, entries, harms)
 	switch {
 	case err != nil:
 	case few:
 		err = state.AskForWeighing(ctx, b.DB, weighed.Store)
 	default:
-		err = b.admit(ctx, weighed, w.Read, int64(len(harms)))
+		err = b.admit(ctx, weighed, entries, w.Read, int64(len(harms)))
 	}
 	if IsHeld(err) {
 		return b.screenNewlyHeld(ctx, w)
@@ -74,28 +82,12 @@ func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err err
 	return nil, b.noteHarms(ctx, w.Target, harms)
 }
 
-// guards reports whether the reported changes of a store are screened. One that a load has made small still is.
-func (b *Brake) guards(ctx context.Context, weighed state.Target) (bool, error) {
-	entries, err := b.countEntries(ctx, weighed)
-	if err != nil || entries >= smallestStore {
-		return err == nil, err
-	}
-	harmed, err := state.CountHarmed(ctx, b.DB, weighed.AliasKey, time.Time{}, smallestStore)
-	return entries+harmed >= smallestStore, err
-}
-
-// areFewTakedowns reports whether harms are live takedowns, and few even with the other harm since the last review. A
-// held store would let those pass too, so they need not wait while each of many stores is weighed.
-func (b *Brake) areFewTakedowns(ctx context.Context, w Writes, weighed state.Target, harms []harm) (bool, error) {
-	if _, rest := takedownsAmong(harms); !w.Live || len(rest) > 0 || !isWeighed(w.Target) {
-		return false, nil
-	}
-	entries, err := b.countEntries(ctx, weighed)
-	if err != nil {
-		return false, err
-	}
+// areFewTakedowns reports whether the harms are all live takedowns, and few even with the last minute's harm. A held
+// store would let them pass too, so they need not wait for a weighing.
+func (b *Brake) areFewTakedowns(ctx context.Context, w Writes, entries int64, harms []harm) (bool, error) {
+	_, lostPrices := splitTakedowns(harms)
 	room := entries/unweighedPart - int64(len(harms))
-	if room < 0 {
+	if !w.Live || !isWeighed(w.Target) || len(lostPrices) > 0 || room < 0 {
 		return false, nil
 	}
 	lately, err := state.CountHarmed(ctx, b.DB, w.Target.AliasKey, time.Now().Add(-longestRest), room+1)
@@ -114,13 +106,13 @@ func (b *Brake) screenNewlyHeld(ctx context.Context, w Writes) ([]int64, error) 
 	return b.screenHeld(ctx, w, *hold)
 }
 
-// screenHeld withholds all of the bulk lane, since the harmless part of a bad load is not to be trusted either.
+// screenHeld withholds every write of the bulk lane, since even the harmless part of a bad load cannot be trusted.
 func (b *Brake) screenHeld(ctx context.Context, w Writes, hold state.Hold) (withheld []int64, err error) {
 	if w.Live {
 		withheld, err = b.screenLive(ctx, w, hold)
 	} else {
-		for _, thing := range w.Things {
-			withheld = append(withheld, thing.ID)
+		for _, set := range w.Things {
+			withheld = append(withheld, set.ID)
 		}
 	}
 	if err != nil || len(withheld) == 0 {
@@ -133,21 +125,22 @@ func (b *Brake) screenHeld(ctx context.Context, w Writes, hold state.Hold) (with
 	return withheld, err
 }
 
-// screenLive lets a held store's harmless changes pass, and its takedowns while there is room for them.
+// screenLive lets a held store's harmless changes pass, and its takedowns up to their allowance.
 func (b *Brake) screenLive(ctx context.Context, w Writes, hold state.Hold) (withheld []int64, err error) {
 	harms, doubles, err := b.findHarms(ctx, w, true)
 	if err != nil {
 		return nil, err
 	}
-	// An entry that has come back under a new id waits under both, so that it is shown neither twice nor not at all.
-	rekeyed, harms, err := b.rekeyedAmong(ctx, w.Target, harms)
+	// An entry that has come back under a new id is withheld under both ids, so search shows it exactly once.
+	rekeyed, harms, err := b.splitRekeyed(ctx, w.Target, harms)
 	if err != nil {
 		return nil, err
 	}
-	takedowns, lostPrices := takedownsAmong(harms)
+	takedowns, lostPrices := splitTakedowns(harms)
 	var room int64
 	if len(takedowns) > 0 {
-		if room, err = b.roomForTakedowns(ctx, w, hold); err != nil {
+		room, err = b.roomForTakedowns(ctx, w, hold)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -159,15 +152,15 @@ func (b *Brake) screenLive(ctx context.Context, w Writes, hold state.Hold) (with
 }
 
 func (b *Brake) roomForTakedowns(ctx context.Context, w Writes, hold state.Hold) (int64, error) {
-	things := hold.Harm.Entries
+	total := hold.Harm.Entries
 	if !isWeighed(w.Target) {
 		documents, err := b.Engine.Count(ctx, w.Target.Name)
 		if err != nil {
 			return 0, err
 		}
-		things = documents / int64(len(w.Things[0].Documents))
+		total = documents / int64(len(w.Things[0].Documents))
 	}
-	allowed := max(things/takedownPart, leastTakedowns)
+	allowed := max(total/takedownPart, leastTakedowns)
 	used, err := state.CountHarmed(ctx, b.DB, w.Target.AliasKey, hold.Since, allowed)
 	return allowed - used, err
 }
@@ -175,7 +168,7 @@ func (b *Brake) roomForTakedowns(ctx context.Context, w Writes, hold state.Hold)
 func (b *Brake) noteHarms(ctx context.Context, serving state.Target, harms []harm) error {
 	harmed := make([]state.Harmed, len(harms))
 	for i, h := range harms {
-		harmed[i] = state.Harmed{ID: h.before.id, Listing: h.before.source, Whole: !h.before.mayBeHarmed()}
+		harmed[i] = state.Harmed{ID: h.before.id, Before: h.before.source, Intact: !h.before.mayBeHarmed()}
 	}
 	return state.NoteHarmed(ctx, b.DB, serving.AliasKey, harmed)
 }

@@ -12,19 +12,18 @@ import (
 )
 
 const (
-	// firstSample is small, and shows that nearly every store is well within the limit.
+	// firstSample is cheap, and enough to show that nearly every store is well within the limit.
 	firstSample = 200
-	// A store of up to fullSample entries is then weighed exactly, and a larger one to about a percent, so the
-	// cost does not grow with the store.
+	// fullSample weighs any store to about a percent, so the cost does not grow with the store.
 	fullSample = 5000
-	// pageSize is how many entries are built under one snapshot.
+	// pageSize is how many entries are built under one snapshot, which must stay short.
 	pageSize = 250
-	// examplesOfEach is how many entries a hold names for each kind of damage.
+	// examplesOfEach is how many entries a hold's message names for each kind of damage. More would bury the advice.
 	examplesOfEach = 2
-	// Counting a store with over largeStore entries is slow and need not be exact, so the count is reused.
+	// Counting more than largeStore entries is slow, so such a count is cached.
 	largeStore = 20_000
-	// countKept is for how long.
-	countKept = 5 * time.Minute
+	// countLifetime is how long a count is cached. It can be long because the count need not be exact.
+	countLifetime = 5 * time.Minute
 )
 
 func isTooMuch(h state.Harm, share float64) bool {
@@ -36,11 +35,11 @@ func isWellWithin(sample state.Harm, share float64) bool {
 	return !isTooMuch(sample, share-4*math.Sqrt(share*(1-share)/float64(sample.Entries)))
 }
 
-// weigh finds what would become of the entries that a serving index shows, or showed before recent harm.
-func (b *Brake) weigh(ctx context.Context, serving state.Target, after side) (state.Harm, error) {
-	harm, share, err := b.weighSample(ctx, serving, after, firstSample)
+// weigh finds the harm to the entries that a serving index shows, or showed before recent harm. entries is their count.
+func (b *Brake) weigh(ctx context.Context, serving state.Target, entries int64, after entryReader) (state.Harm, error) {
+	harm, share, err := b.weighSample(ctx, serving, entries, after, firstSample)
 	if err == nil && share < 1 && !isWellWithin(harm, b.Share) {
-		harm, share, err = b.weighSample(ctx, serving, after, fullSample)
+		harm, share, err = b.weighSample(ctx, serving, entries, after, fullSample)
 	}
 	if err != nil || share == 1 {
 		return harm, err
@@ -52,53 +51,49 @@ func (b *Brake) weigh(ctx context.Context, serving state.Target, after side) (st
 	return harm, nil
 }
 
-// sample is some of a store's entries, each part number once.
-type sample map[entryKey]listing
+// sample is a random selection of a store's entries, with each part number once.
+type sample map[entryKey]appearance
 
-// weighSample also returns the share of the store that its sample is.
-func (b *Brake) weighSample(ctx context.Context, serving state.Target, after side, size int) (state.Harm, float64, error) {
-	drawn, err := b.Engine.SampleShownEntries(ctx, serving.Name, size, listedFields)
+// weighSample returns the harm within a sample, and the fraction of the store that was sampled.
+func (b *Brake) weighSample(ctx context.Context, serving state.Target, entries int64, after entryReader, size int) (state.Harm, float64, error) {
+	drawn, err := b.Engine.SampleShownEntries(ctx, serving.Name, size, comparedFields)
 	if err != nil {
 		return state.Harm{}, 0, err
 	}
 	share := 1.0
 	if len(drawn) == size {
-		entries, err := b.countEntries(ctx, serving)
-		if err != nil {
-			return state.Harm{}, 0, err
-		}
 		share = float64(size) / float64(max(entries, int64(size)))
 	}
 	before := sample{}
-	for _, entry := range listAll(drawn) {
+	for id, source := range drawn {
+		entry := appearanceOf(id, source)
 		before[entry.key()] = entry
 	}
 	harmed, err := state.SampleHarmed(ctx, b.DB, serving.AliasKey, slices.Collect(maps.Keys(drawn)), share)
 	if err != nil {
 		return state.Harm{}, 0, err
 	}
-	if err := before.undo(ctx, harmed, b.index(serving)); err != nil {
+	if err := before.undoHarm(ctx, harmed, b.inIndex(serving)); err != nil {
 		return state.Harm{}, 0, err
 	}
 	harm, err := before.countHarm(ctx, serving.Store, after)
 	return harm, share, err
 }
 
-// undo makes a sample of an index show its entries as they were before the harm that has lately gone through.
-// Otherwise each part of a load would be judged against what the parts before it had left.
-func (s sample) undo(ctx context.Context, harmed []state.Harmed, indexed side) error {
+// undoHarm restores the sample to how it was before the harm that recently passed the brake. Otherwise each part of a load
+// would be measured against what the earlier parts had left.
+func (s sample) undoHarm(ctx context.Context, harmed []state.Harmed, indexed entryReader) error {
 	for page := range slices.Chunk(harmed, pageSize) {
-		formers := make([]listing, len(page))
+		formers := make([]appearance, len(page))
 		for i, entry := range page {
-			formers[i] = listingOf(entry.ID, entry.Listing)
+			formers[i] = appearanceOf(entry.ID, entry.Before)
 		}
 		presents, err := indexed.counterparts(ctx, formers)
 		if err != nil {
 			return err
 		}
 		for i, former := range formers {
-			// An entry that is still shown has had its chance to be in the sample. One that has been mended
-			// stays as the index has it now.
+			// An entry that is still shown had its chance to be drawn, so it is not added. A mended entry is not restored.
 			_, sampled := s[former.key()]
 			if !presents[i].shown || sampled && damageTo(former, presents[i]) != unharmed {
 				s[former.key()] = former
@@ -108,10 +103,10 @@ func (s sample) undo(ctx context.Context, harmed []state.Harmed, indexed side) e
 	return nil
 }
 
-func (s sample) countHarm(ctx context.Context, store int64, after side) (state.Harm, error) {
+func (s sample) countHarm(ctx context.Context, store int64, after entryReader) (state.Harm, error) {
 	harm := state.Harm{Store: store, Entries: int64(len(s))}
 	counts := map[damage]*int64{vanishes: &harm.Vanished, isHidden: &harm.Hidden, losesPrice: &harm.Unpriced}
-	byID := slices.SortedFunc(maps.Values(s), func(a, b listing) int { return cmp.Compare(a.id, b.id) })
+	byID := slices.SortedFunc(maps.Values(s), func(a, b appearance) int { return cmp.Compare(a.id, b.id) })
 	for befores := range slices.Chunk(byID, pageSize) {
 		afters, err := after.counterparts(ctx, befores)
 		if err != nil {
@@ -131,23 +126,22 @@ func (s sample) countHarm(ctx context.Context, store int64, after side) (state.H
 	return harm, nil
 }
 
-// counted is the number of displayable entries that an index had at some time.
-type counted struct {
+// entryCount is a cached count of an index's displayable entries.
+type entryCount struct {
 	name    string
 	entries int64
 	at      time.Time
 }
 
-// countEntries counts an index's displayable entries.
 func (b *Brake) countEntries(ctx context.Context, t state.Target) (int64, error) {
 	stored, _ := b.sizes.Load(t.AliasKey)
-	last, _ := stored.(counted)
-	if last.name == t.Name && last.entries > largeStore && time.Since(last.at) < countKept {
+	last, _ := stored.(entryCount)
+	if last.name == t.Name && last.entries > largeStore && time.Since(last.at) < countLifetime {
 		return last.entries, nil
 	}
 	entries, err := b.Engine.CountShownEntries(ctx, t.Name)
 	if err == nil {
-		b.sizes.Store(t.AliasKey, counted{t.Name, entries, time.Now()})
+		b.sizes.Store(t.AliasKey, entryCount{t.Name, entries, time.Now()})
 	}
 	return entries, err
 }

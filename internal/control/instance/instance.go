@@ -178,11 +178,7 @@ func (i *Instance) runRoles(ctx context.Context) error {
 	}
 
 	recorder := &report.Recorder{DB: i.DB, Builder: i.Builder, Version: i.Version, Replay: report.Replay{Workers: consumer.Workers(), BatchSize: consumer.BatchSize, RoundSize: consumer.RoundSize()}}
-	supervisor := &rebuild.Supervisor{
-		Env: i.Env, DB: i.DB, Kafka: i.Kafka, Engine: i.Engine, Builder: i.Builder, Verifier: verifier,
-		Schedule: i.schedule,
-		Retries:  &i.retries, Indexes: i.Indexes, TakeOver: i.TakeOver, BeforePhase: recorder.Record,
-	}
+	supervisor := &rebuild.Supervisor{Verifier: verifier, Indexes: i.Indexes, TakeOver: i.TakeOver, BeforePhase: recorder.Record}
 	roles.Go(func() error { return i.standForLeader(ctx, supervisor) })
 	err := firstFatal(roles)
 	if err == nil {

@@ -3,8 +3,7 @@ package instance
 import (
 	"context"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"time"
 
 	"tidelta/delta"
 	"tidelta/delta/sweep"
@@ -22,6 +21,9 @@ import (
 	"tidelta/sql/shop"
 	"tidelta/sql/state"
 )
+
+// tidyInterval can be long, since old ledger rows only take up room and harm expires after hours.
+const tidyInterval = time.Minute
 
 // Verifier returns a verifier that lets the pipeline's changes in flight settle before it calls a document wrong.
 func Verifier(p status.Pipeline, builder *index.Builder, brakeShare float64) *verify.Verifier {
@@ -71,15 +73,16 @@ func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) err
 	if err := i.retries.Until(ctx, "sweep", func() error { return sweeps.Start(ctx) }); err != nil {
 		return err
 	}
-	loops, ctx := errgroup.WithContext(ctx)
-	jobs := append(sweeps.Jobs(), i.schedule.Job(state.Sweep, sweep.SmallRest, sweeps.SmallRound), poller.Job(i.schedule.Bell(state.Poller)))
-	loops.Go(func() error { return background.Run(ctx, &i.retries, jobs...) })
-	loops.Go(func() error { return supervisor.Run(ctx) })
 	keeper := &attachments.Keeper{Env: i.Env, DB: i.DB, Kafka: i.Kafka, HealRate: i.HealRate, HealRest: i.HealRest}
-	loops.Go(func() error { return background.Run(ctx, &i.retries, keeper.Jobs()...) })
+	jobs := slices.Concat(sweeps.Jobs(), supervisor.Jobs(i.schedule), keeper.Jobs(), []background.Job{
+		poller.Job(i.schedule.Bell(state.Poller)),
+		i.schedule.Job(state.Sweep, sweep.SmallRest, sweeps.SmallRound),
+		i.schedule.Job(state.Braking, brake.ReviewInterval, supervisor.Brake.Review),
+		{Name: "tidying", Turn: func(ctx context.Context) error { return state.Tidy(ctx, i.DB) }, Rest: background.Every(tidyInterval)},
+	})
 	if i.HealRate > 0 {
-		healer := &verify.Healer{Verifier: supervisor.Verifier, Retries: &i.retries, Rate: i.HealRate, Rest: i.HealRest}
-		loops.Go(func() error { return healer.Run(ctx) })
+		healer := &verify.Healer{Verifier: supervisor.Verifier, Rate: i.HealRate, Rest: i.HealRest}
+		jobs = append(jobs, healer.Job())
 	}
-	return loops.Wait()
+	return background.Run(ctx, &i.retries, jobs...)
 }

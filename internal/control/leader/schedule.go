@@ -55,6 +55,3 @@ func (s *Schedule) Bell(loop state.Loop) background.Bell {
 func (s *Schedule) Repeat(ctx context.Context, loop state.Loop, rest time.Duration, round func(asked bool) error) error {
 	return background.Run(ctx, s.Retries, s.Job(loop, rest, func(_ context.Context, asked bool) error { return round(asked) }))
 }
-
-// Woken is Bell.
-func (s *Schedule) Woken(loop state.Loop) background.Bell { return s.Bell(loop) }

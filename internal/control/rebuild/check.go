@@ -15,20 +15,20 @@ import (
 	"tidelta/sql/state"
 )
 
-// countAttempts is how often counts are compared before a difference is believed. Changes that
-// land between the two counts make one.
+// countAttempts is how often the counts must differ before an index is verified. A change that is indexed between the
+// engine's count and the database's causes a passing difference.
 const countAttempts = 4
 
-// check makes a run's indexes fit to serve, and refuses to swap if they are not.
+// check makes a run's indexes fit to serve, and fails the run if it cannot.
 func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	v, err := s.readOverview(ctx)
 	if err != nil {
 		return err
 	}
 	incoming := v.incoming(run)
-	// The largest take longest to count, so they begin first.
+	// The largest indexes take longest to count, so they go first.
 	slices.SortStableFunc(incoming, func(a, b state.Target) int { return cmp.Compare(index.Of(b.Kind).Size, index.Of(a.Kind).Size) })
-	// From here on consumers refresh these before they write to the serving ones. Settling waits
+	// From here on, consumers refresh the incoming indexes before they write to the serving indexes. Settle, below, waits
 	// for the batches that began earlier.
 	if err := state.SetLoaded(ctx, s.DB, run.ID); err != nil {
 		return err
@@ -36,9 +36,9 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	// These steps mostly wait, each for a different server, so they run side by side.
 	var complete bool
 	steps, stepping := errgroup.WithContext(ctx)
-	steps.Go(func() error { return s.Verifier.Settle(stepping) })
+	steps.Go(func() error { return s.Settle(stepping) })
 	steps.Go(func() error {
-		return fewAtOnce(incoming, func(t state.Target) error { return s.Engine.Finish(stepping, t.Name, s.Indexes) })
+		return forEachIndex(incoming, func(t state.Target) error { return s.Engine.Finish(stepping, t.Name, s.Indexes) })
 	})
 	steps.Go(func() (err error) {
 		complete, err = s.countsAgree(stepping, incoming)
@@ -56,11 +56,11 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 		if left := summary.Wrong - summary.Repaired; left > 0 && run.Operation != state.Rebuild && !run.Force {
 			return refuse("%d documents of the previous indexes could not be repaired: see `tidelta dead list`, or go on with --force", left)
 		}
-		if err := s.checkTaken(ctx, v, run); err != nil {
+		if err := s.checkAccepted(ctx, v, run); err != nil {
 			return err
 		}
 	}
-	err = fewAtOnce(incoming, func(t state.Target) error {
+	err = forEachIndex(incoming, func(t state.Target) error {
 		if err := s.Engine.AwaitReplicas(ctx, t.Name); err != nil {
 			return err
 		}
@@ -69,10 +69,10 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	if err != nil {
 		return err
 	}
-	// The indexes themselves are compared, since the database may have been worse during the replay than it is now.
+	// The brake weighs the new indexes, not the database, which may have been in a worse state during the replay.
 	for _, t := range incoming {
 		if serving, ok := v.find(t.AliasKey, state.Serving); ok && !run.Force {
-			if err := s.Verifier.Brake.CheckSwap(ctx, serving, t); err != nil {
+			if err := s.Brake.CheckSwap(ctx, serving, t); err != nil {
 				return err
 			}
 		}
@@ -80,19 +80,19 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	return s.advance(ctx, run, state.Swapping, v.takenOver(run))
 }
 
-// countsAgree reports whether each index holds as many documents as the database says, or a
-// number between that and what it said the time before.
+// countsAgree reports whether each index has as many documents as the database calls for. A count between the database's
+// last two counts agrees too.
 func (s *Supervisor) countsAgree(ctx context.Context, indexes []state.Target) (bool, error) {
 	before := map[string]int64{}
 	for attempt := 0; attempt < countAttempts && len(indexes) > 0; attempt++ {
-		if attempt > 0 { // in a quiet shop the first counts agree, so they do not wait for changes
-			if err := s.Verifier.Settle(ctx); err != nil {
+		if attempt > 0 { // in a quiet shop the first counts agree without settling
+			if err := s.Settle(ctx); err != nil {
 				return false, err
 			}
 		}
 		var differing []state.Target
 		var mu sync.Mutex
-		err := fewAtOnce(indexes, func(t state.Target) error {
+		err := forEachIndex(indexes, func(t state.Target) error {
 			indexed, expected, err := s.count(ctx, t)
 			mu.Lock()
 			defer mu.Unlock()
@@ -113,7 +113,7 @@ func (s *Supervisor) countsAgree(ctx context.Context, indexes []state.Target) (b
 	return len(indexes) == 0, nil
 }
 
-// count asks both servers at once, since each takes seconds for a large index.
+// count asks the engine and the database at once, since each takes seconds for a large index.
 func (s *Supervisor) count(ctx context.Context, t state.Target) (indexed, expected int64, err error) {
 	both, ctx := errgroup.WithContext(ctx)
 	both.Go(func() (err error) {
@@ -148,9 +148,9 @@ func (s *Supervisor) countInDatabase(ctx context.Context, t state.Target) (expec
 	return expected, err
 }
 
-// checkTaken refuses an index of any type that lacks most of what both the database and the
-// serving index have. A few refused documents do not hold a rebuild back: they are dead letters.
-func (s *Supervisor) checkTaken(ctx context.Context, v overview, run state.Run) error {
+// checkAccepted fails a run if an incoming index lacks most of what both the database and the serving index have. A few
+// refused documents do not fail a run: they become dead letters.
+func (s *Supervisor) checkAccepted(ctx context.Context, v overview, run state.Run) error {
 	for _, t := range v.incoming(run) {
 		serving, ok := v.find(t.AliasKey, state.Serving)
 		if !ok || run.Force {

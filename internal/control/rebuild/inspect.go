@@ -13,11 +13,10 @@ import (
 	"tidelta/sql/state"
 )
 
-// redPatience is how long changes may wait for an incoming index to get a lost shard back.
+// redPatience is how long an incoming index may lack a shard before its run fails. All changes wait meanwhile.
 const redPatience = 20 * time.Second
 
-// inspect finds the topics, indexes and aliases that something else has deleted or changed, and requests the
-// rebuilds that are needed.
+// inspect finds the topics, indexes and aliases that were deleted or changed from outside, and requests the needed rebuilds.
 func (s *Supervisor) inspect(ctx context.Context, asked bool) error {
 	if err := s.checkSchema(ctx); err != nil {
 		return err
@@ -37,13 +36,13 @@ func (s *Supervisor) inspect(ctx context.Context, asked bool) error {
 	if err := s.checkRestore(ctx, &v); err != nil {
 		return err
 	}
-	// Both run even if one fails. An engine whose disk is full refuses the stamp, and deleting unused indexes is the cure.
+	// mend runs even if copyStamp fails. An engine with a full disk refuses the stamp, and deleting unused indexes cures that.
 	return cmp.Or(s.copyStamp(ctx, v), s.mend(ctx, v, asked))
 }
 
 func (s *Supervisor) mend(ctx context.Context, v overview, asked bool) error {
-	for _, check := range []func(context.Context, *overview) error{s.checkHealth, s.checkAliases, s.deleteUnused} {
-		if err := check(ctx, &v); err != nil {
+	for _, check := range []func(context.Context, overview) error{s.checkHealth, s.checkAliases, s.deleteUnused} {
+		if err := check(ctx, v); err != nil {
 			return err
 		}
 	}
@@ -76,7 +75,7 @@ func (s *Supervisor) checkTopics(ctx context.Context) error {
 	return state.RecordTopics(ctx, s.DB, ids)
 }
 
-// checkIndexes compares UUIDs, because a restore, or a write by an earlier release, makes a new index of the same name.
+// checkIndexes compares UUIDs, because a restore or a stray write makes a new index under the same name.
 func (s *Supervisor) checkIndexes(ctx context.Context, v *overview) (err error) {
 	var names []string
 	for _, t := range v.targets {
@@ -92,30 +91,32 @@ func (s *Supervisor) checkIndexes(ctx context.Context, v *overview) (err error) 
 			names = append(names, t.Name)
 		}
 		if t.UUID != "" && t.UUID != v.uuids[t.Name] {
-			if err := s.replaced(ctx, *v, t); err != nil {
+			if err := s.handleReplaced(ctx, *v, t); err != nil {
 				return err
 			}
 		}
 	}
-	if v.targets, err = state.Targets(ctx, s.DB); err != nil {
+	v.targets, err = state.Targets(ctx, s.DB)
+	if err != nil {
 		return err
 	}
 	return state.KeepNotices(ctx, s.DB, state.NoticeFieldLimit, names)
 }
 
-// replaced deals with a target that is not the index that we made.
-func (s *Supervisor) replaced(ctx context.Context, v overview, t state.Target) error {
+// handleReplaced deals with a target whose index was deleted, or was replaced by another index of the same name.
+func (s *Supervisor) handleReplaced(ctx context.Context, v overview, t state.Target) error {
 	if t.State == state.Incoming {
 		return state.FailRun(ctx, s.DB, t.Run, fmt.Errorf("its index %s was deleted", t.Name))
 	}
-	var meta search.Meta
+	var restored bool
 	if _, exists := v.uuids[t.Name]; exists {
-		var err error
-		if meta, err = s.Engine.Meta(ctx, t.Name); err != nil {
+		meta, err := s.Engine.Meta(ctx, t.Name)
+		if err != nil {
 			return err
 		}
+		restored = meta.Installation == v.ID
 	}
-	if meta.Installation != v.ID {
+	if !restored {
 		slog.Warn("an index was deleted", "index", t.Name)
 		return state.ForgetTarget(ctx, s.DB, t)
 	}
@@ -127,9 +128,9 @@ func (s *Supervisor) replaced(ctx context.Context, v overview, t state.Target) e
 	return state.SetUUID(ctx, s.DB, t.Name, v.uuids[t.Name])
 }
 
-// checkHealth fails a run whose index has lost a shard while the serving one is whole. An incoming
-// index has no replicas, and every change would wait for it until its node came back.
-func (s *Supervisor) checkHealth(ctx context.Context, v *overview) error {
+// checkHealth fails a run whose index has lost a shard while the serving index is whole. An incoming index has no replicas,
+// so every change would wait until the shard's node came back.
+func (s *Supervisor) checkHealth(ctx context.Context, v overview) error {
 	if !slices.ContainsFunc(v.targets, func(t state.Target) bool { return t.State == state.Incoming }) {
 		s.redSince = nil
 		return nil
@@ -143,7 +144,8 @@ func (s *Supervisor) checkHealth(ctx context.Context, v *overview) error {
 		if serving, ok := v.find(t.AliasKey, state.Serving); !ok || t.State != state.Incoming || !red[t.Name] || red[serving.Name] {
 			continue
 		}
-		if redSince[t.Name] = cmp.Or(s.redSince[t.Name], time.Now()); time.Since(redSince[t.Name]) > redPatience {
+		redSince[t.Name] = cmp.Or(s.redSince[t.Name], time.Now())
+		if time.Since(redSince[t.Name]) > redPatience {
 			if err := state.FailRun(ctx, s.DB, t.Run, fmt.Errorf("its index %s has lost a shard", t.Name)); err != nil {
 				return err
 			}
@@ -153,39 +155,35 @@ func (s *Supervisor) checkHealth(ctx context.Context, v *overview) error {
 	return nil
 }
 
-func (s *Supervisor) checkAliases(ctx context.Context, v *overview) (err error) {
+func (s *Supervisor) checkAliases(ctx context.Context, v overview) (err error) {
 	notices := map[string]string{}
 	for _, t := range v.targets {
 		alias := v.alias(t.AliasKey)
 		incoming, _ := v.find(t.AliasKey, state.Incoming)
-		switch holders := v.holders[alias]; {
-		case t.State != state.Serving || slices.Equal(holders, []string{t.Name}):
-		case slices.Contains(holders, incoming.Name): // a swap that a crash kept from being recorded
+		switch behind := v.aliases[alias]; {
+		case t.State != state.Serving || slices.Equal(behind, []string{t.Name}):
+		case slices.Contains(behind, incoming.Name): // the alias was swapped, and a crash came before that was recorded
 		case v.occupant(t.AliasKey) != "":
-			notices[alias] = v.occupied(t.AliasKey)
-		case len(holders) == 0 && (t.Shared() || v.indexes(t.Store)):
+			notices[alias] = v.explainOccupant(t.AliasKey)
+		case len(behind) == 0 && (t.Shared() || v.isIndexed(t.Store)):
 			err = s.move(ctx, search.Move{Alias: alias, To: []string{t.Name}})
-		case len(holders) > 0 && t.StaleSince == nil && incoming.Name == "":
+		case len(behind) > 0 && t.StaleSince == nil && incoming.Name == "":
 			err = state.MarkStale(ctx, s.DB, []int64{t.Store}, "the database or the engine was restored, and they disagree on the index behind "+alias)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if v.targets, err = state.Targets(ctx, s.DB); err != nil {
-		return err
-	}
 	return state.SetNotices(ctx, s.DB, state.NoticeAlias, notices)
 }
 
-// deleteUnused removes our indexes that are no target and behind no alias: old ones, those of
-// failed runs, and those that a late write brought back.
-func (s *Supervisor) deleteUnused(ctx context.Context, v *overview) error {
+// deleteUnused deletes our indexes that are neither targets nor behind an alias, such as the indexes of failed runs.
+func (s *Supervisor) deleteUnused(ctx context.Context, v overview) error {
 	inUse := map[string]bool{}
 	for _, t := range v.targets {
 		inUse[t.Name] = true
 	}
-	for _, indexes := range v.holders {
+	for _, indexes := range v.aliases {
 		for _, index := range indexes {
 			inUse[index] = true
 		}

@@ -12,19 +12,24 @@ import (
 	"tidelta/sql/state"
 )
 
-// rests says how long after a failed or cancelled automatic run the next is requested, unless `wait` is waiting.
-var rests = map[state.Phase]time.Duration{state.Failed: time.Minute, state.Cancelled: time.Hour}
+// retryDelays says how long after an automatic run has ended early the next is requested, unless `wait` asks.
+var retryDelays = map[state.Phase]time.Duration{
+	state.Failed:    time.Minute, // the cause may be mended soon
+	state.Cancelled: time.Hour,   // an operator wants the engine left alone
+}
 
-// need is the indexes of one store that must be rebuilt and have no run coming. Store 0 stands for
-// the shared ones.
+// runsSearched is how many recent runs are searched for a store's last run. Each failing store adds a run a minute.
+const runsSearched = 500
+
+// need names the index types of one store that must be rebuilt and have no run coming. Store 0 stands for the shared indexes.
 type need struct {
 	store int64
 	kinds []event.Kind
 	why   string
 }
 
-// requestNeeded queues one rebuild for all the stores that need the same types rebuilt. Those whose last one failed
-// get one each instead, so that a store that needs --force holds up no other.
+// requestNeeded queues one rebuild for all the stores that need the same types. A store whose last rebuild ended early gets
+// a run of its own, so that a store that needs --force does not block the other stores.
 func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) error {
 	needs, recent, err := s.readNeeds(ctx, v)
 	if err != nil || len(needs) == 0 {
@@ -35,26 +40,26 @@ func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) 
 		return err
 	}
 
-	var together [][]need
-	var alone []need
+	var alone, together [][]need
 	for _, n := range needs {
 		var last state.Run
 		if i := slices.IndexFunc(recent, func(run state.Run) bool { return rebuilds(run, state.AliasKey{Kind: n.kinds[0], Store: n.store}) }); i >= 0 && recent[i].IsNeeded() {
 			last = recent[i]
 		}
-		rest, endedShort := rests[last.Phase]
+		delay, endedEarly := retryDelays[last.Phase]
 		switch {
-		case !endedShort:
+		case !endedEarly:
 			i := slices.IndexFunc(together, func(same []need) bool { return slices.Equal(same[0].kinds, n.kinds) })
 			if i < 0 {
-				i, together = len(together), append(together, nil)
+				together = append(together, []need{n})
+			} else {
+				together[i] = append(together[i], n)
 			}
-			together[i] = append(together[i], n)
-		case asked || now.Sub(*last.EndedAt) > rest || last.Phase == state.Failed && len(last.Stores) > 1:
-			alone = append(alone, n)
+		case asked || now.Sub(*last.EndedAt) > delay || last.Phase == state.Failed && len(last.Stores) > 1:
+			alone = append(alone, []need{n})
 		}
 	}
-	for _, group := range append(slices.Collect(slices.Chunk(alone, 1)), together...) {
+	for _, group := range append(alone, together...) {
 		if err := s.request(ctx, v, group); err != nil {
 			return err
 		}
@@ -62,27 +67,28 @@ func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) 
 	return nil
 }
 
-// readNeeds returns what needs a rebuild and, if anything does, the recent runs.
+// readNeeds returns the needed rebuilds and, if there are any, the recent runs.
 func (s *Supervisor) readNeeds(ctx context.Context, v overview) (needs []need, recent []state.Run, err error) {
-	const remembered = 500
 	customColumns := map[event.Kind]string{}
 	for _, kind := range index.Kinds() {
-		// A query that does not run just now is reported by the consumers, and must hold up no other rebuild.
+		// The consumers report a custom query that fails. Here it must not block other rebuilds.
 		if columns, err := s.Builder.CustomColumns(ctx, s.DB, kind); err == nil {
 			customColumns[kind] = columns
 		}
 	}
-	// In one snapshot, a run shows either as queued or by its incoming indexes.
+	// Both reads share a snapshot, so a starting run is seen either as queued or through its incoming indexes.
 	err = s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
 		unfinished, err := state.UnfinishedRuns(ctx, snap)
 		if err != nil {
 			return err
 		}
-		if v.targets, err = state.Targets(ctx, snap); err != nil {
+		v.targets, err = state.Targets(ctx, snap)
+		if err != nil {
 			return err
 		}
-		if needs = s.needs(v, unfinished, customColumns); len(needs) > 0 {
-			recent, err = state.RecentRuns(ctx, snap, remembered)
+		needs = s.needs(v, unfinished, customColumns)
+		if len(needs) > 0 {
+			recent, err = state.RecentRuns(ctx, snap, runsSearched)
 		}
 		return err
 	})
@@ -104,26 +110,27 @@ func (s *Supervisor) request(ctx context.Context, v overview, needs []need) erro
 	return err
 }
 
-// rebuilds reports whether a run replaces the index behind an alias. Every rebuild replaces the shared ones.
+// rebuilds reports whether a run replaces the index behind an alias. Every rebuild replaces the shared indexes.
 func rebuilds(run state.Run, key state.AliasKey) bool {
 	return run.Operation == state.Rebuild && (key.Shared() || covers(run.Stores, key.Store) && covers(run.Kinds, key.Kind))
 }
 
-// needs lists the stores that need a rebuild. Every rebuild replaces the shared indexes, so those are listed only alone.
+// needs lists the stores that need a rebuild. Any rebuild covers the shared indexes, so store 0 is listed only if no other is.
 func (s *Supervisor) needs(v overview, unfinished []state.Run, customColumns map[event.Kind]string) []need {
 	var needs []need
-	add := func(key state.AliasKey, why string, counts func(state.Run) bool) {
-		if why == "" || slices.ContainsFunc(unfinished, func(run state.Run) bool { return rebuilds(run, key) && counts(run) }) {
+	add := func(key state.AliasKey, why string, meetsNeed func(state.Run) bool) {
+		if why == "" || slices.ContainsFunc(unfinished, func(run state.Run) bool { return rebuilds(run, key) && meetsNeed(run) }) {
 			return
 		}
 		i := slices.IndexFunc(needs, func(n need) bool { return n.store == key.Store })
 		if i < 0 {
-			i, needs = len(needs), append(needs, need{store: key.Store, why: why})
+			i = len(needs)
+			needs = append(needs, need{store: key.Store, why: why})
 		}
 		needs[i].kinds = append(needs[i].kinds, key.Kind)
 	}
 	for _, key := range v.keys(nil) {
-		// Only a queued run will mend it. Once a run has started, whyNeeded judges by that run's incoming index.
+		// Only a queued run meets the need. Once a run has started, whyNeeded judges that run's incoming index.
 		add(key, s.whyNeeded(v, key, customColumns), func(run state.Run) bool { return run.Phase == state.Queued })
 	}
 	for _, t := range v.retired(nil) {

@@ -14,51 +14,58 @@ import (
 	"tidelta/transforms"
 )
 
-// overview is the engine and the database as they were at about one time.
+// overview is what the engine and the database say about the indexes, read at about the same time.
 type overview struct {
 	state.Installation
 	uuids   map[string]string   // by index
-	holders map[string][]string // indexes, by alias
+	aliases map[string][]string // the indexes behind each alias
 	targets []state.Target
 	stores  []transforms.Store
 
-	stamped string // the index that has a copy of the stamp, once checkRestore has found it
+	stamped string // the index with the stamp's copy; checkRestore sets it and meta
 	meta    search.Meta
 }
 
-// readOverview reads the engine first. An index is registered before it is made, so one that the engine
-// listed and the database does not know is truly unused.
+// readOverview reads the engine before the database. An index is registered before it is created, so an index that
+// the engine lists and the database does not know is really unused.
 func (s *Supervisor) readOverview(ctx context.Context) (v overview, err error) {
-	if v.uuids, err = s.Engine.UUIDs(ctx, search.IndexPrefix(s.Env)+"*", s.Env+".*"); err != nil {
+	v.uuids, err = s.Engine.UUIDs(ctx, search.IndexPrefix(s.Env)+"*", s.Env+".*")
+	if err != nil {
 		return v, err
 	}
-	if v.holders, err = s.Engine.Aliases(ctx, s.Env); err != nil {
+	v.aliases, err = s.Engine.Aliases(ctx, s.Env)
+	if err != nil {
 		return v, err
 	}
 	cluster, err := s.Engine.Cluster(ctx)
 	if err != nil {
 		return v, err
 	}
-	if v.Installation, err = state.ReadInstallation(ctx, s.DB, s.Env); err != nil {
+	v.Installation, err = state.ReadInstallation(ctx, s.DB, s.Env)
+	if err != nil {
 		return v, err
 	}
-	// The heartbeat takes seconds to notice this. Meanwhile every index would seem to be deleted.
+	// The heartbeat takes seconds to notice another cluster. Meanwhile every index would seem to be deleted.
 	if cluster != "" && cluster != v.EngineCluster {
 		return v, &search.Error{Reason: "TIDELTA_SEARCH_URL has come to lead to another cluster"}
 	}
-	err = s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-		if v.targets, err = state.Targets(ctx, snap); err != nil {
-			return err
+	err = v.readTargetsAndStores(ctx, s.DB, s.Builder)
+	return v, err
+}
+
+func (v *overview) readTargetsAndStores(ctx context.Context, db *sql.DB, builder *index.Builder) error {
+	return db.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
+		v.targets, err = state.Targets(ctx, snap)
+		if err == nil {
+			v.stores, err = builder.Stores(ctx, snap)
 		}
-		v.stores, err = s.Builder.Stores(ctx, snap)
 		return err
 	})
-	return v, err
 }
 
 func (v overview) alias(key state.AliasKey) string { return key.Alias(v.Env) }
 
-// indexName never repeats, and ends in the installation's id, which is how we know our own.
+// indexName returns a name that never repeats. It ends in the installation's id, by which isOurs recognises it.
 func (v overview) indexName(key state.AliasKey, run state.Run) string {
 	moment := strings.Replace(run.RequestedAt.UTC().Format("20060102-150405.000000"), ".", "-", 1)
 	return fmt.Sprintf("tidelta.%s.%s.%s", v.alias(key), moment, v.ID)
@@ -68,23 +75,23 @@ func (v overview) isOurs(index string) bool {
 	return strings.HasPrefix(index, search.IndexPrefix(v.Env)) && strings.HasSuffix(index, "."+v.ID)
 }
 
-// in returns the indexes of an alias that are in a state. Only foreign ones can be several.
-func (v overview) in(key state.AliasKey, stage state.TargetState) []state.Target {
+// findAll returns an alias's indexes in one state. Only the state Foreign can have several.
+func (v overview) findAll(key state.AliasKey, stage state.TargetState) []state.Target {
 	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool { return t.AliasKey != key || t.State != stage })
 }
 
 func (v overview) find(key state.AliasKey, stage state.TargetState) (state.Target, bool) {
-	if found := v.in(key, stage); len(found) > 0 {
+	if found := v.findAll(key, stage); len(found) > 0 {
 		return found[0], true
 	}
 	return state.Target{}, false
 }
 
-func (v overview) indexes(store int64) bool {
+func (v overview) isIndexed(store int64) bool {
 	return slices.ContainsFunc(v.stores, func(s transforms.Store) bool { return s.ID == store })
 }
 
-// keys lists the shared aliases, and then those of the indexed stores among some, or of all for nil.
+// keys lists the shared aliases, then the aliases of the given stores that are indexed. nil means every store.
 func (v overview) keys(stores []int64) (keys []state.AliasKey) {
 	for _, t := range index.Types {
 		if t.Shared {
@@ -101,15 +108,15 @@ func (v overview) keys(stores []int64) (keys []state.AliasKey) {
 	return keys
 }
 
-// covers reads a nil list as everything.
-func covers[T comparable](chosen []T, one T) bool {
-	return chosen == nil || slices.Contains(chosen, one)
+// covers reports whether an item is chosen. A nil list chooses everything.
+func covers[T comparable](chosen []T, item T) bool {
+	return chosen == nil || slices.Contains(chosen, item)
 }
 
 // retired lists the serving indexes of stores that are no longer indexed.
 func (v overview) retired(stores []int64) []state.Target {
 	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool {
-		return t.State != state.Serving || t.Shared() || v.indexes(t.Store) || !covers(stores, t.Store)
+		return t.State != state.Serving || t.Shared() || v.isIndexed(t.Store) || !covers(stores, t.Store)
 	})
 }
 
@@ -121,16 +128,16 @@ func (v overview) occupant(key state.AliasKey) string {
 	}
 	_, serving := v.find(key, state.Serving)
 	previous, _ := v.find(key, state.Previous)
-	for _, index := range v.holders[alias] {
-		if !v.isOurs(index) || serving && index == previous.Name && len(v.holders[alias]) == 1 {
+	for _, index := range v.aliases[alias] {
+		if !v.isOurs(index) || serving && index == previous.Name && len(v.aliases[alias]) == 1 {
 			return index
 		}
 	}
 	return ""
 }
 
-// occupied explains an occupant.
-func (v overview) occupied(key state.AliasKey) string {
+// explainOccupant tells the operator what to do about an alias's occupant.
+func (v overview) explainOccupant(key state.AliasKey) string {
 	alias, occupant := v.alias(key), v.occupant(key)
 	if occupant == alias {
 		return fmt.Sprintf("%s is the name of an index, so it cannot be our alias: delete that index, or choose another TIDELTA_ENV", alias)
@@ -141,9 +148,9 @@ func (v overview) occupied(key state.AliasKey) string {
 // CheckOwner refuses an engine whose aliases are kept by tidelta for another database.
 // installation is empty if this database has none yet.
 func CheckOwner(ctx context.Context, engine *search.Client, env, installation string) error {
-	holders, err := engine.Aliases(ctx, env)
-	for alias, indexes := range holders {
-		if !index.IsAlias(env, alias) { // such as the one that `doctor` tries
+	aliases, err := engine.Aliases(ctx, env)
+	for alias, indexes := range aliases {
+		if !index.IsAlias(env, alias) { // such as the trial alias of `doctor`
 			continue
 		}
 		for _, index := range indexes {

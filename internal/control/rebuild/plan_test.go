@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"tidelta/internal/control/verify"
 	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/internal/search"
@@ -18,16 +19,16 @@ import (
 )
 
 var (
-	supervisor = &Supervisor{Builder: index.New(index.Options{})}
+	supervisor = &Supervisor{Verifier: &verify.Verifier{Builder: index.New(index.Options{})}}
 	products   = state.AliasKey{Kind: index.Product, Store: 1}
 	categories = state.AliasKey{Kind: index.Category, Store: 1}
 )
 
-// built returns stores 1 and 2, with an index that is up to date behind each alias.
+// built returns an overview of stores 1 and 2, with an up-to-date index behind each alias.
 func built() *overview {
-	v := &overview{Installation: state.Installation{Env: "auth", ID: "us"}, stores: []transforms.Store{{ID: 1}, {ID: 2}}, holders: map[string][]string{}}
+	v := &overview{Installation: state.Installation{Env: "auth", ID: "us"}, stores: []transforms.Store{{ID: 1}, {ID: 2}}, aliases: map[string][]string{}}
 	for _, key := range v.keys(nil) {
-		v.holders[v.alias(key)] = []string{v.add(key, state.Serving).Name}
+		v.aliases[v.alias(key)] = []string{v.add(key, state.Serving).Name}
 	}
 	return v
 }
@@ -134,7 +135,7 @@ func TestSwapMovesOnlyAliasesThatAreOursOrAskedFor(t *testing.T) {
 	} {
 		v := built()
 		v.add(products, state.Previous)
-		v.holders[v.alias(products)] = []string{c.holder}
+		v.aliases[v.alias(products)] = []string{c.holder}
 		target := *v.add(products, state.Incoming)
 		var p plan
 		p.promote(*v, state.Run{RunRequest: state.RunRequest{TakeOver: c.takeOver}}, target)

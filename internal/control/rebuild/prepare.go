@@ -4,22 +4,22 @@ import (
 	"context"
 	"math"
 	"slices"
-	"time"
 
 	"tidelta/internal/attachments"
 	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
+	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/shop"
 	"tidelta/sql/state"
 )
 
-// IDPage is how many ids one query lists for the replay.
+// IDPage is how many ids one query lists for the replay. Paging bounds memory and keeps each snapshot short.
 const IDPage = 50_000
 
-// start refuses what is bound to fail, and registers the run's indexes as targets.
+// start refuses a run that is bound to fail, and otherwise registers the run's indexes as targets.
 func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 	v, err := s.readOverview(ctx)
 	if err != nil {
@@ -27,7 +27,7 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 	}
 	for _, t := range v.targets {
 		if t.State == state.Serving && covers(run.Stores, t.Store) && covers(run.Kinds, t.Kind) && !run.Force && run.Operation != state.HandBack {
-			if err := s.Verifier.Brake.Check(ctx, t); err != nil {
+			if err := s.Brake.Check(ctx, t); err != nil {
 				return err
 			}
 		}
@@ -40,9 +40,9 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 		if !rebuilds(run, key) {
 			continue
 		}
-		// An automatic run builds even if another indexer has the alias, so that our index can be verified beside theirs.
+		// An automatic run builds even if another indexer has the alias, so that our index can be verified before a take-over.
 		if occupant := v.occupant(key); occupant != "" && !run.Automatic && (!run.TakeOver || occupant == v.alias(key)) {
-			return refusal(v.occupied(key))
+			return refusal(v.explainOccupant(key))
 		}
 		columns, err := s.Builder.CustomColumns(ctx, s.DB, key.Kind)
 		if err != nil {
@@ -56,15 +56,15 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 	return s.advance(ctx, run, state.Preparing, changes)
 }
 
-// prepare makes the indexes, opens them to the consumers, and only then lists the ids. A change
-// is thus either in the database before its id is replayed, or written to the new index itself.
+// prepare creates the indexes, opens them to the consumers, and only then lists the ids. So every change is either in the
+// database before its id is replayed, or is written to the new index by a consumer.
 func (s *Supervisor) prepare(ctx context.Context, run state.Run) error {
 	v, err := s.readOverview(ctx)
 	if err != nil {
 		return err
 	}
 	unmade := slices.DeleteFunc(v.incoming(run), func(t state.Target) bool { return t.UUID != "" })
-	if err := fewAtOnce(unmade, func(t state.Target) error { return s.create(ctx, v, t) }); err != nil {
+	if err := forEachIndex(unmade, func(t state.Target) error { return s.create(ctx, v, t) }); err != nil {
 		return err
 	}
 	var total int64
@@ -108,7 +108,7 @@ func (s *Supervisor) create(ctx context.Context, v overview, t state.Target) err
 	if err != nil {
 		return err
 	}
-	// If the limit is reached, the first document that uses an unmapped field raises the notice.
+	// A full mapping is not reported here: the first document with an unmapped field raises the notice.
 	if _, err := s.Engine.MapFields(ctx, t.Name, uuids[t.Name], fields); err != nil {
 		return err
 	}
@@ -138,16 +138,11 @@ func (s *Supervisor) publishIDs(ctx context.Context, run state.Run, kind event.K
 	}
 }
 
-// awaitReplay waits for the replay's consumer group, which every instance is a member of.
+// awaitReplay waits until the consumers of all instances have worked off the replay topic.
 func (s *Supervisor) awaitReplay(ctx context.Context, run state.Run) error {
-	err := retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
+	err := retry.Poll(ctx, progressInterval, func() (bool, error) {
 		spans, err := s.Kafka.Backlog(ctx, s.Kafka.ReplayTopic())
-		for _, span := range spans {
-			if span.Len() > 0 {
-				return false, nil
-			}
-		}
-		return true, err
+		return !slices.ContainsFunc(spans, func(span producer.Span) bool { return span.Len() > 0 }), err
 	})
 	if err != nil {
 		return err

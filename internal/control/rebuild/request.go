@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"tidelta/internal/index"
 	"tidelta/internal/retry"
@@ -13,24 +12,17 @@ import (
 	"tidelta/sql/state"
 )
 
-// ErrTooLate means that a run could not be cancelled.
+// ErrTooLate means that a run cannot be cancelled, because it is swapping or has ended.
 var ErrTooLate = errors.New("it is too late to cancel it")
 
-// Request queues a run, for whichever instance leads.
+// Request queues a run for the leader to carry out.
 func Request(ctx context.Context, db *sql.DB, builder *index.Builder, request state.RunRequest) (state.Run, error) {
 	var v overview
-	err := db.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-		if v.targets, err = state.Targets(ctx, snap); err != nil {
-			return err
-		}
-		v.stores, err = builder.Stores(ctx, snap)
-		return err
-	})
-	if err != nil {
+	if err := v.readTargetsAndStores(ctx, db, builder); err != nil {
 		return state.Run{}, err
 	}
 	for _, store := range request.Stores {
-		if !v.indexes(store) && len(v.retired([]int64{store})) == 0 {
+		if !v.isIndexed(store) && len(v.retired([]int64{store})) == 0 {
 			return state.Run{}, fmt.Errorf("store %d is %w", store, index.ErrNoSuchStore)
 		}
 	}
@@ -47,14 +39,15 @@ func Cancel(ctx context.Context, db *sql.DB, id string) (state.Run, error) {
 	return run, err
 }
 
-// Follow calls show with a run's state until the run ends, and returns why if it ended short.
-// It waits out a database that is down.
+// Follow calls show with a run's state until the run ends, and returns an error if the run failed or was cancelled. It
+// retries while the database is down.
 func Follow(ctx context.Context, db *sql.DB, id string, show func(state.Run)) error {
 	var run state.Run
 	var retries retry.Tracker
-	err := retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
+	err := retry.Poll(ctx, progressInterval, func() (bool, error) {
 		err := retries.Until(ctx, "following the run", func() (err error) {
-			if run, err = state.ReadRun(ctx, db, id); errors.Is(err, sql.ErrNotFound) {
+			run, err = state.ReadRun(ctx, db, id)
+			if errors.Is(err, sql.ErrNotFound) {
 				return retry.Fatal(err)
 			}
 			return err

@@ -15,10 +15,10 @@ func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Ru
 	for _, key := range v.rollbackKeys(run) {
 		previous, hasPrevious := v.find(key, state.Previous)
 		_, hasForeign := v.find(key, state.Foreign)
-		previous.StaleSince = nil // the repair mends that
+		previous.StaleSince = nil // the check phase repairs a stale index
 		switch {
 		case v.occupant(key) != "" && v.occupant(key) != previous.Name:
-			return refusal(v.occupied(key))
+			return refusal(v.explainOccupant(key))
 		case hasPrevious && run.Operation == state.Rollback:
 			if why := s.Builder.Outdated(previous); why != "" {
 				return refuse("the previous index %s cannot be repaired, because %s", previous.Name, why)
@@ -26,8 +26,8 @@ func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Ru
 			previous.State = state.Incoming
 			changes.Register = append(changes.Register, previous)
 		case hasForeign:
-			// The swap finds it by its run.
-			changes.Register = append(changes.Register, v.in(key, state.Foreign)...)
+			// Registering the foreign index again puts this run's id on it, which is how handBack finds it.
+			changes.Register = append(changes.Register, v.findAll(key, state.Foreign)...)
 		}
 	}
 	if len(changes.Register) == 0 {
@@ -36,8 +36,8 @@ func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Ru
 	return s.advance(ctx, run, state.Checking, changes)
 }
 
-// rollbackKeys lists the aliases to roll back. If the run names stores, the shared indexes are among them only
-// if they were built together with an index of those stores.
+// rollbackKeys lists the aliases to roll back. If the run names stores, the shared indexes are included only if they were
+// built by the same run as an index of those stores.
 func (v overview) rollbackKeys(run state.Run) []state.AliasKey {
 	keys := v.keys(run.Stores)
 	shared, _ := v.find(keys[0], state.Serving)
@@ -52,11 +52,11 @@ func (v overview) rollbackKeys(run state.Run) []state.AliasKey {
 	return keys
 }
 
-// handBack returns aliases to the indexes that we took them from. Ours stay up to date beside them.
+// handBack plans to return aliases to the foreign indexes that they were taken from. Our indexes are still kept up to date.
 func (s *Supervisor) handBack(ctx context.Context, v overview, run state.Run, p *plan) error {
 	for _, key := range v.keys(run.Stores) {
-		move := search.Move{Alias: v.alias(key), From: v.holders[v.alias(key)]}
-		for _, t := range v.in(key, state.Foreign) {
+		move := search.Move{Alias: v.alias(key), From: v.aliases[v.alias(key)]}
+		for _, t := range v.findAll(key, state.Foreign) {
 			if t.Run != run.ID {
 				continue
 			}
@@ -67,7 +67,8 @@ func (s *Supervisor) handBack(ctx context.Context, v overview, run state.Run, p 
 			if uuids[t.Name] == "" {
 				return refuse("the index %s, which had the alias %s before us, has been deleted", t.Name, move.Alias)
 			}
-			move.To, p.Forget = append(move.To, t.Name), append(p.Forget, t)
+			move.To = append(move.To, t.Name)
+			p.Forget = append(p.Forget, t)
 		}
 		if len(move.To) > 0 {
 			p.moves = append(p.moves, move)

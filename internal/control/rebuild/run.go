@@ -17,10 +17,16 @@ import (
 	"tidelta/sql/state"
 )
 
-// watchInterval is how soon a cancelled run is let go.
-const watchInterval = 500 * time.Millisecond
+const (
+	// watchInterval is how soon the runner notices that its run was cancelled.
+	watchInterval = 500 * time.Millisecond
+	// progressInterval is how often a run's progress is polled. It is short because a small rebuild takes only seconds.
+	progressInterval = 100 * time.Millisecond
+	// parallelIndexes is enough to overlap the waiting, and leaves database connections for the consumers.
+	parallelIndexes = 4
+)
 
-// refusal is a reason to fail a run, where any other error is waited out.
+// refusal is an error that fails a run. Errors that endsRun does not list are retried.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
@@ -31,28 +37,7 @@ func endsRun(err error) bool {
 	return errors.As(err, new(refusal)) || brake.IsHeld(err) || sql.IsQueryError(err) || search.IsBadRequest(err)
 }
 
-func (s *Supervisor) workOffRuns(ctx context.Context, wake <-chan struct{}) error {
-	// A restored database must be noticed before any run that it remembers is taken up.
-	for queued := (<-chan struct{})(nil); ; queued = s.Schedule.Woken(state.Runner) {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-wake:
-		case <-queued:
-		}
-		for busy := true; busy; {
-			err := s.Retries.Until(ctx, "rebuild", func() (err error) {
-				busy, err = s.step(ctx)
-				return err
-			})
-			if err != nil {
-				return err
-			}
-		}
-	}
-}
-
-// step takes the run whose turn it is through one phase, and reports whether there was one.
+// step takes the next run through one phase, and reports whether there was a run to work on.
 func (s *Supervisor) step(ctx context.Context) (bool, error) {
 	runs, err := state.UnfinishedRuns(ctx, s.DB)
 	if err != nil || len(runs) == 0 {
@@ -75,7 +60,7 @@ func (s *Supervisor) step(ctx context.Context) (bool, error) {
 	return true, err
 }
 
-// phases has the step that takes a run out of each phase.
+// phases maps each phase to the step that completes it.
 func (s *Supervisor) phases() map[state.Phase]func(context.Context, state.Run) error {
 	return map[state.Phase]func(context.Context, state.Run) error{
 		state.Queued:    s.start,
@@ -108,18 +93,18 @@ func (s *Supervisor) advance(ctx context.Context, run state.Run, to state.Phase,
 	return err
 }
 
-// incoming lists a run's own indexes.
+// incoming lists the indexes that a run is filling or repairing.
 func (v overview) incoming(run state.Run) []state.Target {
 	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool { return t.State != state.Incoming || t.Run != run.ID })
 }
 
-// fewAtOnce does something for each index. Much of that is waiting: for the engine while the database
-// counts, or for cluster updates, which the engine makes together if they come together.
-func fewAtOnce(indexes []state.Target, do func(state.Target) error) error {
+// forEachIndex calls work for several indexes at once. The work mostly waits for a server, and the engine merges cluster
+// updates that arrive together.
+func forEachIndex(indexes []state.Target, work func(state.Target) error) error {
 	var group errgroup.Group
-	group.SetLimit(4)
+	group.SetLimit(parallelIndexes)
 	for _, t := range indexes {
-		group.Go(func() error { return do(t) })
+		group.Go(func() error { return work(t) })
 	}
 	return group.Wait()
 }

@@ -10,8 +10,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// checkSchema asks for a rebuild when an optional table or column has become readable, or has ceased
-// to be: no change is reported for the rows that this brings or takes. It fails while a table is unusable.
+// checkSchema asks for a rebuild when an optional table or column appears or disappears, because no change is reported for
+// its rows. It returns an error while a required table is unusable.
 func (s *Supervisor) checkSchema(ctx context.Context) error {
 	schema, err := shop.ReadSchema(ctx, s.DB)
 	if err != nil {
@@ -27,7 +27,7 @@ func (s *Supervisor) checkSchema(ctx context.Context) error {
 		return err
 	}
 	if known {
-		// Other instances keep using the old shape for this long, and must not fill the new indexes from it.
+		// Other instances cache the old shape for this long, and must not fill the new indexes from it.
 		if err := retry.Sleep(ctx, sql.ShapeAge); err != nil {
 			return err
 		}

@@ -5,33 +5,31 @@ import (
 	"errors"
 	"slices"
 
-	"tidelta/internal/search"
 	"tidelta/sql"
 	"tidelta/sql/state"
 )
 
-// A rising stamp is kept in the database, and a copy in the index of stores. A copy that is ahead
-// means that the database was restored. The ticket sequence itself would not do: the first ticket
-// after a restore lifts it to the clock.
+// The database keeps a rising stamp, and the index of stores keeps a copy. If the copy is higher, the database was
+// restored. The ticket sequence cannot serve as the stamp, because the first ticket after a restore lifts it to the clock.
 
-// stamped returns the index that has the copy, or "" if there is none yet. The alias comes first,
-// because a restored database may name an index that is long gone.
-func (s *Supervisor) stamped(ctx context.Context, v overview) (index string, meta search.Meta, err error) {
+// stampedIndex returns the index that has the stamp's copy, or "" if there is none yet. It prefers the index behind
+// the alias, because a restored database may name an index that is long gone.
+func (v overview) stampedIndex() string {
 	key := v.keys([]int64{})[0] // the first shared index
-	holders := v.holders[v.alias(key)]
-	if i := slices.IndexFunc(holders, v.isOurs); i >= 0 {
-		index = holders[i]
-	} else if serving, ok := v.find(key, state.Serving); ok {
-		index = serving.Name
-	} else {
-		return "", meta, nil
+	behind := v.aliases[v.alias(key)]
+	if i := slices.IndexFunc(behind, v.isOurs); i >= 0 {
+		return behind[i]
 	}
-	meta, err = s.Engine.Meta(ctx, index)
-	return index, meta, err
+	serving, _ := v.find(key, state.Serving)
+	return serving.Name
 }
 
 func (s *Supervisor) checkRestore(ctx context.Context, v *overview) (err error) {
-	if v.stamped, v.meta, err = s.stamped(ctx, *v); err != nil || v.meta.Ticket <= v.Stamp {
+	v.stamped = v.stampedIndex()
+	if v.stamped != "" {
+		v.meta, err = s.Engine.Meta(ctx, v.stamped)
+	}
+	if err != nil || v.meta.Ticket <= v.Stamp {
 		return err
 	}
 	if err := state.MarkStale(ctx, s.DB, nil, "the database was restored from a backup"); err != nil {
@@ -57,7 +55,7 @@ func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 	return s.Engine.SetMeta(ctx, v.stamped, v.meta)
 }
 
-// Stamp records the last tickets, so that a restore to just before a stop is noticed.
+// Stamp raises the stamp when an instance stops, so that a restore to just before the stop is noticed.
 func (s *Supervisor) Stamp(ctx context.Context) error {
 	v, err := s.readOverview(ctx)
 	if err != nil {

@@ -1,80 +1,76 @@
 // Package rebuild replaces indexes with no downtime, and notices when that is needed.
 //
-//	inspect.go  what the supervisor checks every few seconds
-//	stamp.go    how it notices a restored database
-//	needed.go   the rebuilds that it asks for
-//	run.go      takes a run through its phases
-//	prepare.go  check.go  swap.go  the phases
-//	request.go  what commands and the API call
+// A run is rows in the database and each phase can be begun again, so any instance can resume a run. Runs take
+// turns, since one run keeps the engine busy. A rebuild starts writing every change to its new indexes, then replays
+// all ids, checks the indexes, and moves all their aliases in one request.
+//
+// The supervisor compares topic ids, index UUIDs, aliases and the stamp with what it has recorded. That is how it
+// notices a deleted topic, a deleted or restored index and a restored database. Each leads to a rebuild.
+//
+//	supervisor.go    the jobs
+//	overview.go      the engine's and the database's view of the indexes
+//	inspect.go       what is checked every few seconds, with schema.go and stamp.go
+//	needed.go        the rebuilds that the supervisor requests
+//	request.go       what commands and the API call
+//	run.go           takes a run through prepare.go or rollback.go, check.go and swap.go
+//	asset_stores.go  aliases that cannot be taken over
 package rebuild
 
 import (
 	"context"
-	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"tidelta/internal/control/brake"
+	"tidelta/internal/background"
 	"tidelta/internal/control/leader"
 	"tidelta/internal/control/verify"
-	"tidelta/internal/index"
-	"tidelta/internal/retry"
 	"tidelta/internal/search"
-	"tidelta/producer"
-	"tidelta/sql"
 	"tidelta/sql/state"
 )
 
-const inspectInterval, tidyInterval = 3 * time.Second, time.Minute
+const (
+	// inspectInterval is how soon a lost index is noticed. Each inspection costs several requests to each server.
+	inspectInterval = 3 * time.Second
+	// runnerRest is only a fallback, since each inspection and each queued run wakes the runner.
+	runnerRest = time.Minute
+)
 
-// Supervisor keeps an index behind every alias. Its state is rows in the database, so any
-// instance can take its work over.
+// Supervisor keeps a correct index behind every alias.
 type Supervisor struct {
-	Env      string
-	DB       *sql.DB
-	Kafka    *producer.Producer
-	Engine   *search.Client
-	Builder  *index.Builder
-	Verifier *verify.Verifier
-	Retries  *retry.Tracker
-	Schedule *leader.Schedule
-	Indexes  search.IndexOptions
+	*verify.Verifier // has the servers, the builder and the brake
+	Indexes          search.IndexOptions
 	// TakeOver lets the first build take aliases from other indexers.
 	TakeOver bool
-	// BeforePhase sees a run each time that it is taken through a phase.
+	// BeforePhase is called before each attempt at a phase of a run.
 	BeforePhase func(context.Context, state.Run)
 
-	// changing keeps an inspection from seeing an index half made or a swap half recorded.
+	// changing keeps an inspection from seeing a half-made index or a half-recorded swap.
 	changing sync.Mutex
-	redSince map[string]time.Time // by incoming index
+	redSince map[string]time.Time // when each incoming index lost a shard
 }
 
-// Run watches over the indexes and carries out the runs until ctx ends.
-func (s *Supervisor) Run(ctx context.Context) error {
-	group, ctx := errgroup.WithContext(ctx)
-	wake := make(chan struct{}, 1)
-	group.Go(func() error {
-		return s.Schedule.Repeat(ctx, state.Supervisor, inspectInterval, func(asked bool) error {
-			err := s.inspect(ctx, asked)
-			select {
-			case wake <- struct{}{}:
-			default:
-			}
-			return err
-		})
-	})
-	group.Go(func() error { return s.workOffRuns(ctx, wake) })
-	group.Go(func() error {
-		return s.Schedule.Repeat(ctx, state.Braking, brake.ReviewInterval, func(asked bool) error { return s.Verifier.Brake.Review(ctx, asked) })
-	})
-	group.Go(func() error {
-		return retry.Poll(ctx, tidyInterval, func() (bool, error) {
-			return false, s.Retries.Until(ctx, "tidying", func() error {
-				return errors.Join(state.PruneLedger(ctx, s.DB), state.ExpireHarmed(ctx, s.DB))
-			})
-		})
-	})
-	return group.Wait()
+// Jobs returns the inspection and the runner, which carries out the runs, for one term as leader.
+func (s *Supervisor) Jobs(schedule *leader.Schedule) []background.Job {
+	var inspected atomic.Bool
+	wakeRunner := schedule.Bell(state.Runner)
+	inspect := func(ctx context.Context, asked bool) error {
+		defer wakeRunner.Ring()
+		defer inspected.Store(true)
+		return s.inspect(ctx, asked)
+	}
+	run := func(ctx context.Context) error {
+		if !inspected.Load() { // a restored database must be noticed before its old runs are resumed
+			return nil
+		}
+		busy, err := s.step(ctx)
+		if busy {
+			wakeRunner.Ring()
+		}
+		return err
+	}
+	return []background.Job{
+		schedule.Job(state.Supervisor, inspectInterval, inspect),
+		{Name: "rebuild", Turn: run, Rest: background.Every(runnerRest), Wake: wakeRunner},
+	}
 }

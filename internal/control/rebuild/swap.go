@@ -10,7 +10,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// plan is the alias moves of a swap, and how the list of targets follows them.
+// plan is the alias moves of a swap, with the matching changes to the targets.
 type plan struct {
 	moves []search.Move
 	state.TargetChanges
@@ -21,13 +21,13 @@ func (p *plan) set(t state.Target, stage state.TargetState) {
 	p.SetState = append(p.SetState, t)
 }
 
-// takenOver registers the indexes that a run is about to take aliases from. That comes before the
-// swap, after which nothing says where the aliases were.
+// takenOver lists the foreign indexes whose aliases a run is about to take. They are registered before the swap, because
+// afterwards nothing says where the aliases pointed.
 func (v overview) takenOver(run state.Run) (changes state.TargetChanges) {
 	for _, t := range v.incoming(run) {
-		for _, index := range v.holders[v.alias(t.AliasKey)] {
+		for _, index := range v.aliases[v.alias(t.AliasKey)] {
 			if run.TakeOver && !v.isOurs(index) {
-				changes.Forget = append(changes.Forget, v.in(t.AliasKey, state.Foreign)...)
+				changes.Forget = append(changes.Forget, v.findAll(t.AliasKey, state.Foreign)...)
 				changes.Register = append(changes.Register, state.Target{Name: index, AliasKey: t.AliasKey, State: state.Foreign})
 			}
 		}
@@ -35,7 +35,7 @@ func (v overview) takenOver(run state.Run) (changes state.TargetChanges) {
 	return changes
 }
 
-// swap moves all of a run's aliases in one request. Doing it again after a crash changes nothing.
+// swap moves all of a run's aliases in one request. It is safe to repeat after a crash.
 func (s *Supervisor) swap(ctx context.Context, run state.Run) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
@@ -59,24 +59,24 @@ func (s *Supervisor) swap(ctx context.Context, run state.Run) error {
 		return err
 	}
 	if run.Force {
-		if err := s.Verifier.Brake.Accept(ctx, v.incoming(run)); err != nil {
+		if err := s.Brake.Accept(ctx, v.incoming(run)); err != nil {
 			return err
 		}
 	}
-	if left := assetAliases(s.Env, v.stores, v.holders); run.TakeOver && left != nil {
+	if left := assetAliases(s.Env, v.stores, v.aliases); run.TakeOver && left != nil {
 		slog.Warn(left.Error())
 	}
-	if _, err := state.RetryDeadLetters(ctx, s.DB, nil); err != nil { // the new indexes may take them
+	if _, err := state.RetryDeadLetters(ctx, s.DB, nil); err != nil { // the new indexes may accept the documents
 		return err
 	}
 	if err := s.advance(ctx, run, state.Done, p.TargetChanges); err != nil || !run.Force {
 		return err
 	}
-	_, err = state.Ask(ctx, s.DB, state.Braking) // so that a hold ends now, and not after its rest
+	_, err = state.Ask(ctx, s.DB, state.Braking) // the brake then ends its hold without waiting for its next review
 	return err
 }
 
-// move swaps aliases, and then tells the shop's caches.
+// move moves aliases, and announces each move to the shop's caches.
 func (s *Supervisor) move(ctx context.Context, moves ...search.Move) error {
 	if err := s.Engine.Swap(ctx, moves); err != nil {
 		return err
@@ -88,21 +88,21 @@ func (s *Supervisor) move(ctx context.Context, moves ...search.Move) error {
 	return s.Kafka.Announce(ctx, announcements)
 }
 
-// promote makes an incoming index the serving one, and the serving one the previous.
+// promote plans to make an incoming index serve, and to keep the serving index as the previous index.
 func (p *plan) promote(v overview, run state.Run, t state.Target) {
 	alias, occupant := v.alias(t.AliasKey), v.occupant(t.AliasKey)
 	if occupant == "" || occupant == t.Name || run.TakeOver && occupant != alias {
-		p.moves = append(p.moves, search.Move{Alias: alias, From: v.holders[alias], To: []string{t.Name}})
+		p.moves = append(p.moves, search.Move{Alias: alias, From: v.aliases[alias], To: []string{t.Name}})
 	}
 	p.set(t, state.Serving)
 
-	serving, previous := v.in(t.AliasKey, state.Serving), v.in(t.AliasKey, state.Previous)
+	serving, previous := v.findAll(t.AliasKey, state.Serving), v.findAll(t.AliasKey, state.Previous)
 	switch {
-	case slices.ContainsFunc(v.in(t.AliasKey, state.Foreign), func(f state.Target) bool { return f.Run == run.ID }):
-		// What was searched until now is the other indexer's, so that is what a rollback returns to.
-		p.Forget = append(append(p.Forget, serving...), previous...)
+	case slices.ContainsFunc(v.findAll(t.AliasKey, state.Foreign), func(f state.Target) bool { return f.Run == run.ID }):
+		// Shoppers have been searching the other indexer's index, so a rollback must return to that index.
+		p.Forget = slices.Concat(p.Forget, serving, previous)
 	case len(serving) > 0 && occupant != "" && !run.TakeOver:
-		// The previous one may be where an operator has pointed the alias.
+		// The previous index is kept, because an operator may have pointed the alias at it.
 		p.Forget = append(p.Forget, serving...)
 	case len(serving) > 0:
 		p.Forget = append(p.Forget, previous...)
@@ -110,18 +110,18 @@ func (p *plan) promote(v overview, run state.Run, t state.Target) {
 	}
 }
 
-// retire takes the aliases of stores that are no longer indexed, and keeps their last indexes.
+// retire plans to remove the aliases of stores that are not indexed any more, and to keep their last indexes.
 func (p *plan) retire(v overview, run state.Run) {
 	for _, t := range v.retired(run.Stores) {
 		if _, rebuilt := v.find(t.AliasKey, state.Incoming); rebuilt {
-			continue // the store went during the run; the next one retires it
+			continue // the store was removed during this run, so the next run retires it
 		}
-		if alias := v.alias(t.AliasKey); slices.Contains(v.holders[alias], t.Name) {
+		if alias := v.alias(t.AliasKey); slices.Contains(v.aliases[alias], t.Name) {
 			p.moves = append(p.moves, search.Move{Alias: alias, From: []string{t.Name}})
-		} else if len(v.holders[alias]) == 0 {
-			p.moves = append(p.moves, search.Move{Alias: alias}) // a crash may have kept it from being announced
+		} else if len(v.aliases[alias]) == 0 {
+			p.moves = append(p.moves, search.Move{Alias: alias}) // the alias is gone, but a crash may have lost the announcement
 		}
-		p.Forget = append(p.Forget, v.in(t.AliasKey, state.Previous)...)
+		p.Forget = append(p.Forget, v.findAll(t.AliasKey, state.Previous)...)
 		p.set(t, state.Previous)
 	}
 }

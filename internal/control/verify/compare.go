@@ -7,13 +7,18 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/internal/index"
+	"tidelta/internal/retry"
 	"tidelta/sql"
 	"tidelta/sql/state"
 	"tidelta/transforms"
 )
 
-// fetchBytes is how much of our own documents is gathered before the engine is asked for its.
-const fetchBytes = 2 << 20
+const (
+	// fetchBytes bounds memory: once the built documents reach this size, their stored copies are fetched and compared.
+	fetchBytes = 2 << 20
+	// documentOverhead is added to each document's size, so that absent documents count towards fetchBytes too.
+	documentOverhead = 200
+)
 
 // suspect is a document that was wrong when it was first compared.
 type suspect struct {
@@ -37,22 +42,28 @@ func places(suspects []suspect) map[place]bool {
 // compare builds the documents of ids and compares them with the engine's. It returns the
 // suspects, and how many documents should exist.
 func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspects []suspect, documents int, err error) {
-	suspects, documents, err = p.compareAtOnce(ctx, kind, ids, nil)
-	switch {
-	case !index.IsRecordFault(err):
-		return suspects, documents, err
-	case len(ids) > 1:
-		return p.compareHalves(ctx, kind, ids)
-	}
-	return p.compareAtOnce(ctx, kind, ids, err)
+	err = retry.InHalves(ids, func(part []int64) (split bool, err error) {
+		found, count, err := p.compareAtOnce(ctx, kind, part, nil)
+		if index.IsRecordFault(err) {
+			if len(part) > 1 {
+				return true, nil
+			}
+			found, count, err = p.compareAtOnce(ctx, kind, part, err)
+		}
+		suspects = append(suspects, found...)
+		documents += count
+		return false, err
+	})
+	return suspects, documents, err
 }
 
-// compareAtOnce uses one snapshot. If fault is set, it is why the only id cannot be built.
+// compareAtOnce compares ids under one snapshot. If fault is set, there is a single id, and fault is why it cannot be read.
 func (p *pass) compareAtOnce(ctx context.Context, kind event.Kind, ids []int64, fault error) (suspects []suspect, documents int, err error) {
 	var s scope
 	var rows *index.Batch
 	err = p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-		if s, err = p.scope(ctx, snap); err != nil {
+		s, err = p.scope(ctx, snap)
+		if err != nil {
 			return err
 		}
 		stores := slices.DeleteFunc(slices.Clone(s.stores), func(store transforms.Store) bool {
@@ -91,7 +102,8 @@ func (p *pass) compareAtOnce(ctx context.Context, kind event.Kind, ids []int64, 
 		d.Body, d.Fields = bytes.Clone(d.Body), nil
 		key := index.KeyOf(kind, d.Store)
 		gathered[key] = append(gathered[key], d)
-		if size += len(d.Body) + 200; size < fetchBytes {
+		size += len(d.Body) + documentOverhead
+		if size < fetchBytes {
 			return nil
 		}
 		return flush()
@@ -100,18 +112,6 @@ func (p *pass) compareAtOnce(ctx context.Context, kind event.Kind, ids []int64, 
 		err = flush()
 	}
 	return suspects, documents, err
-}
-
-// compareHalves narrows ids down to those that cannot be built.
-func (p *pass) compareHalves(ctx context.Context, kind event.Kind, ids []int64) (suspects []suspect, documents int, err error) {
-	for half := range slices.Chunk(ids, (len(ids)+1)/2) {
-		found, count, err := p.compare(ctx, kind, half)
-		if err != nil {
-			return nil, 0, err
-		}
-		suspects, documents = append(suspects, found...), documents+count
-	}
-	return suspects, documents, nil
 }
 
 func (p *pass) compareWith(ctx context.Context, index state.Target, expected []index.Document) ([]suspect, error) {
@@ -135,7 +135,7 @@ func (p *pass) compareWith(ctx context.Context, index state.Target, expected []i
 	return suspects, nil
 }
 
-// Compare says what is wrong with the engine's copy of a document. The Problem is empty if nothing is.
+// Compare says what is wrong with the engine's copy of a document. The Problem is empty if the copy is correct.
 func Compare(expected index.Document, stored []byte) Finding {
 	f := Finding{ID: expected.ID}
 	switch {
@@ -147,7 +147,8 @@ func Compare(expected index.Document, stored []byte) Finding {
 	case stored == nil:
 		f.Problem = Missing
 	default:
-		if f.Fields = differentFields(expected.Body, stored); len(f.Fields) > 0 {
+		f.Fields = differentFields(expected.Body, stored)
+		if len(f.Fields) > 0 {
 			f.Problem = Different
 		}
 	}

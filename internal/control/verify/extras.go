@@ -10,9 +10,13 @@ import (
 	"tidelta/sql"
 	"tidelta/sql/shop"
 	"tidelta/sql/state"
+	"tidelta/transforms"
 )
 
-// findExtras goes through the engine's _ids for those that compareSources had no reason to ask for.
+// idsPerDocument is how many scanned _ids count as one document in healing's rate, since an _id costs far less.
+const idsPerDocument = 20
+
+// findExtras scans the engine's _ids for documents that compareSources cannot find, because no row leads to them.
 func (p *pass) findExtras(ctx context.Context, kind event.Kind) error {
 	s, err := p.readScope(ctx)
 	if err != nil {
@@ -30,8 +34,7 @@ func (p *pass) findExtras(ctx context.Context, kind event.Kind) error {
 			if err != nil {
 				return err
 			}
-			// An _id costs a small part of what a document does.
-			return p.endPage(ctx, kind, math.MaxInt64, len(ids)/20, suspects)
+			return p.endPage(ctx, kind, math.MaxInt64, len(ids)/idsPerDocument, suspects)
 		})
 		if err != nil {
 			return err
@@ -43,9 +46,9 @@ func (p *pass) findExtras(ctx context.Context, kind event.Kind) error {
 func (p *pass) extrasAmong(ctx context.Context, s scope, index state.Target, documentIDs []string) ([]suspect, error) {
 	var suspects []suspect
 	var sources, existing []int64
-	sourceOf := s.sourceOf(index.AliasKey)
+	stores := s.storesOf(index.AliasKey)
 	for _, id := range documentIDs {
-		if source, ok := sourceOf(id); ok {
+		if source, ok := sourceOf(index.Kind, stores, id); ok {
 			sources = append(sources, source)
 			continue
 		}
@@ -67,34 +70,29 @@ func (p *pass) extrasAmong(ctx context.Context, s scope, index state.Target, doc
 	}
 	ofGone, _, err := p.compare(ctx, index.Kind, gone)
 	return append(suspects, slices.DeleteFunc(ofGone, func(found suspect) bool {
-		return found.index != index.Name || !slices.Contains(documentIDs, found.id) // each is met in its own page
+		return found.index != index.Name || !slices.Contains(documentIDs, found.id) // the other documents turn up in their own pages
 	})...), err
 }
 
-// sourceOf returns a function that finds the id behind an _id of an alias, if it is one of ours.
-func (s scope) sourceOf(key state.AliasKey) func(documentID string) (int64, bool) {
-	stores := s.storesOf(key)
-	return func(documentID string) (int64, bool) {
-		for _, store := range stores {
-			if source, ok := index.SourceOf(key.Kind, store, documentID); ok {
-				return source, true
-			}
+// sourceOf returns the id that a document is built from. ok is false if tidelta makes no such _id for the stores.
+func sourceOf(kind event.Kind, stores []transforms.Store, documentID string) (source int64, ok bool) {
+	for _, store := range stores {
+		if source, ok := index.SourceOf(kind, store, documentID); ok {
+			return source, true
 		}
-		return 0, false
 	}
+	return 0, false
 }
 
-// stillUnknown returns the suspects whose _id is unknown in this snapshot too. A store may have gained a language or catalog.
-func (p *pass) stillUnknown(ctx context.Context, snap *sql.Snapshot, suspects []suspect) ([]suspect, error) {
-	s, err := p.scope(ctx, snap)
-	var unknown []suspect
+// stillUnknown returns the suspects whose _id is unknown in this scope too. A store may have gained a language or catalog.
+func (s scope) stillUnknown(suspects []suspect) (unknown []suspect) {
 	for key, index := range s.indexes {
-		sourceOf := s.sourceOf(key)
+		stores := s.storesOf(key)
 		for _, found := range suspects {
-			if _, ours := sourceOf(found.id); found.unknownID && found.index == index.Name && !ours {
+			if _, ours := sourceOf(key.Kind, stores, found.id); found.unknownID && found.index == index.Name && !ours {
 				unknown = append(unknown, found)
 			}
 		}
 	}
-	return unknown, err
+	return unknown
 }

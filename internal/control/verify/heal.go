@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"tidelta/internal/background"
 	"tidelta/internal/control/brake"
 	"tidelta/internal/event"
 	"tidelta/internal/index"
@@ -13,44 +14,42 @@ import (
 	"tidelta/sql/state"
 )
 
-// shortestPage is enough ids to be worth a snapshot.
-const shortestPage = 20
+const (
+	// pagesPerSecond keeps pages short, since a page slows the live changes beside it.
+	pagesPerSecond = 10
+	// shortestPage is the fewest ids that are worth a snapshot.
+	shortestPage = 20
+	// calmInterval is how often healing looks whether a pause or a run is over. Healing is in no hurry.
+	calmInterval = time.Second
+)
 
-// Healer repairs in the background what nobody reported.
+// Healer repairs, in the background, the damage that nobody reported.
 type Healer struct {
 	*Verifier
-	Retries *retry.Tracker
-	Rate    int           // documents a second
-	Rest    time.Duration // between passes
+	Rate int           // documents a second
+	Rest time.Duration // between passes
 }
 
-// Run makes pass after pass until ctx ends. A pass resumes where any instance left it.
-func (h *Healer) Run(ctx context.Context) error {
-	for {
-		if err := h.Retries.Until(ctx, "healing", func() error { return h.pass(ctx) }); err != nil {
-			return err
-		}
-		if err := retry.Sleep(ctx, h.Rest); err != nil {
-			return err
-		}
-	}
+// Job makes one pass in each turn. A pass resumes where any instance left off.
+func (h *Healer) Job() background.Job {
+	return background.Job{Name: "healing", Turn: h.pass, Rest: background.Every(h.Rest)}
 }
 
 func (h *Healer) pass(ctx context.Context) error {
 	if err := h.awaitCalm(ctx); err != nil {
 		return err
 	}
-	place, err := state.ReadHealing(ctx, h.DB)
+	position, err := state.ReadHealing(ctx, h.DB)
 	if err != nil {
 		return err
 	}
-	if place.Kind == "" {
-		place = state.Healing{Kind: index.Kinds()[0], After: math.MinInt64}
+	if position.Kind == "" {
+		position = state.Healing{Kind: index.Kinds()[0], After: math.MinInt64}
 	}
-	p := &pass{Verifier: h.Verifier, Options: Options{Repair: true}, Summary: Summary{Checked: place.Checked}}
-	p.pageSize = min(max(h.Rate/10, shortestPage), pageSize) // a page slows the live changes beside it, so it is short
+	p := &pass{Verifier: h.Verifier, Options: Options{Repair: true}, Summary: Summary{Checked: position.Checked}}
+	p.pageSize = min(max(h.Rate/pagesPerSecond, shortestPage), pageSize)
 	p.afterPage = func(kind event.Kind, after int64, documents int) error {
-		// Suspects are settled before the place is saved, so that none is lost to a restart.
+		// Suspects are judged before the position is saved, so that a restart loses no suspect.
 		if err := h.heal(ctx, p); err != nil {
 			return err
 		}
@@ -63,9 +62,9 @@ func (h *Healer) pass(ctx context.Context) error {
 		return h.awaitCalm(ctx)
 	}
 
-	err = p.resume(ctx, place.Kind, place.After)
+	err = p.resume(ctx, position.Kind, position.After)
 	if brake.IsHeld(err) {
-		return nil // `status` says why, and the next pass tries again from here
+		return nil // `status` shows the hold, and the next pass resumes from here
 	}
 	if err != nil {
 		return err
@@ -87,9 +86,9 @@ func (h *Healer) heal(ctx context.Context, p *pass) error {
 	return state.CountHealed(ctx, h.DB, len(healed))
 }
 
-// awaitCalm waits out a pause, and leaves the engine to any run.
+// awaitCalm waits until tidelta is not paused and no run needs the engine.
 func (h *Healer) awaitCalm(ctx context.Context) error {
-	return retry.Poll(ctx, time.Second, func() (bool, error) {
+	return retry.Poll(ctx, calmInterval, func() (bool, error) {
 		installation, err := state.ReadInstallation(ctx, h.DB, h.Env)
 		if err != nil {
 			return false, err

@@ -10,16 +10,16 @@ import (
 	"tidelta/internal/index"
 	"tidelta/internal/index/dependents"
 	"tidelta/producer"
-	"tidelta/sql"
 	"tidelta/sql/state"
 )
 
-// judge reports and repairs the suspects that are truly wrong.
+// judge reports the suspects that are really wrong, and repairs them if the pass repairs.
 func (p *pass) judge(ctx context.Context) (err error) {
 	wrong := p.suspects
 	p.suspects = nil
 	if len(wrong) > 0 && p.Settle != nil {
-		if wrong, err = p.confirm(ctx, wrong); err != nil {
+		wrong, err = p.confirm(ctx, wrong)
+		if err != nil {
 			return err
 		}
 	}
@@ -32,20 +32,20 @@ func (p *pass) judge(ctx context.Context) (err error) {
 	return err
 }
 
-// confirm returns the suspects that are wrong once the changes in flight have landed.
+// confirm returns the suspects that are still wrong after the changes in flight have been indexed.
 func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, error) {
 	wrong, rechecked, err := p.confirmOnce(ctx, suspects)
 	if err != nil || len(rechecked) == 0 {
 		return wrong, err
 	}
-	// A recheck seldom stands for a change, and mends no damage in the engine, so it excuses a document only once.
+	// A recheck rarely means a real change, and repairs no damage in the engine, so it excuses a document only once.
 	stillWrong, stillRechecked, err := p.confirmOnce(ctx, rechecked)
 	return slices.Concat(wrong, stillWrong, stillRechecked), err
 }
 
-// confirmOnce lets the changes in flight land, and compares again. Newer ones may be in flight by then, but each of
-// those leads to an event that was not yet committed when that comparison began. It returns the wrong documents
-// that no such event names, and those that only rechecks do.
+// confirmOnce waits for the changes in flight, and compares the suspects again. A newer change may explain a difference,
+// but such a change has an event that was uncommitted when the comparison began. So a document is wrong if no such event
+// names it. Documents that only rechecks name are returned separately.
 func (p *pass) confirmOnce(ctx context.Context, suspects []suspect) (wrong, rechecked []suspect, err error) {
 	if err := p.Settle(ctx); err != nil {
 		return nil, nil, err
@@ -69,7 +69,7 @@ func (p *pass) confirmOnce(ctx context.Context, suspects []suspect) (wrong, rech
 	if err := p.dropStopped(ctx, inFlight, differing); err != nil {
 		return nil, nil, err
 	}
-	// A change to a whole store leads to no event, but has by now put its indexes out of scope.
+	// A change to a whole store has no event. It marks the store's indexes as stale, which takes them out of scope.
 	scope, err := p.readScope(ctx)
 	for _, s := range differing {
 		switch {
@@ -83,7 +83,7 @@ func (p *pass) confirmOnce(ctx context.Context, suspects []suspect) (wrong, rech
 	return wrong, rechecked, err
 }
 
-// naming is how an id is named by the events in flight.
+// naming says which kind of event in flight names an id.
 type naming int
 
 const (
@@ -92,7 +92,7 @@ const (
 	byChange
 )
 
-// dropStopped takes out of inFlight the suspects whose events came to nothing: dead letters, and what the brake withholds.
+// dropStopped removes from inFlight the ids whose events wrote nothing, because they are dead letters or withheld.
 func (p *pass) dropStopped(ctx context.Context, inFlight map[int64]naming, suspects []suspect) error {
 	dead, err := state.DeadAmong(ctx, p.DB, suspects[0].kind, sources(suspects))
 	if err != nil {
@@ -105,7 +105,7 @@ func (p *pass) dropStopped(ctx context.Context, inFlight map[int64]naming, suspe
 	return err
 }
 
-// namedSince says which of some sorted ids are reached by an event that was uncommitted then, or is newer.
+// namedSince finds which of the sorted ids are named by an event at or after the offsets in then.
 func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []producer.Span, ids []int64) (map[int64]naming, error) {
 	spans, err := p.Kafka.Retained(ctx, topics...)
 	if err != nil {
@@ -130,7 +130,7 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	}
 	var live []event.Event
 	err = p.Kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
-		e, _ := p.Kafka.Decode(span.Topic, record) // what is not an event names nothing
+		e, _ := p.Kafka.Decode(span.Topic, record) // a record that is not an event names no ids
 		note(e)
 		if dependents.ReportedLive(e) {
 			live = append(live, e)
@@ -140,7 +140,7 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	if err != nil || len(live) == 0 {
 		return named, err
 	}
-	// A live round takes its near dependents along, and no event names those.
+	// A live round also builds its near dependents, which no event names.
 	kind := live[0].Kind
 	nearSteps, _ := index.Of(kind).SplitSteps()
 	near, err := dependents.Widen(ctx, p.DB, kind, nearSteps, live)
@@ -150,7 +150,7 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	return named, err
 }
 
-// compareAgain returns what is wrong now with the documents of suspects, which are all of one kind.
+// compareAgain returns the suspects that still differ. All suspects must be of one kind.
 func (p *pass) compareAgain(ctx context.Context, suspects []suspect) (wrong []suspect, err error) {
 	suspected := places(suspects)
 	for ids := range slices.Chunk(sources(suspects), pageSize) {
@@ -160,12 +160,11 @@ func (p *pass) compareAgain(ctx context.Context, suspects []suspect) (wrong []su
 		}
 		wrong = append(wrong, slices.DeleteFunc(found, func(s suspect) bool { return !suspected[s.place] })...)
 	}
-	var unknown []suspect
-	err = p.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {
-		unknown, err = p.stillUnknown(ctx, snap, suspects)
-		return err
-	})
-	for _, s := range unknown {
+	scope, err := p.readScope(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range scope.stillUnknown(suspects) {
 		stored, err := p.Engine.Get(ctx, s.index, []string{s.id})
 		if err != nil {
 			return nil, err
@@ -174,7 +173,7 @@ func (p *pass) compareAgain(ctx context.Context, suspects []suspect) (wrong []su
 			wrong = append(wrong, s)
 		}
 	}
-	return wrong, err
+	return wrong, nil
 }
 
 func sources(suspects []suspect) []int64 {

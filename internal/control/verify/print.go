@@ -13,18 +13,19 @@ type Printer struct {
 	Out  io.Writer
 	JSON bool
 
-	begun bool
+	listOpened bool
 }
 
-// Finding writes one.
+// Finding writes one finding.
 func (p *Printer) Finding(f Finding) {
 	if !p.JSON {
 		p.print("%s\n", f)
 		return
 	}
 	before := ",\n"
-	if !p.begun {
-		p.begun, before = true, "{\"findings\":[\n"
+	if !p.listOpened {
+		p.listOpened = true
+		before = "{\"findings\":[\n"
 	}
 	text, _ := json.Marshal(f) // plain values always encode
 	p.print("%s%s", before, text)
@@ -36,12 +37,12 @@ func (p *Printer) End(s Summary, err error) {
 		p.print("Checked %d documents: %d wrong, %d repaired.\n", s.Checked, s.Wrong, s.Repaired)
 		return
 	}
-	if !p.begun {
+	if !p.listOpened {
 		p.print(`{"findings":[`)
 	}
 	p.print("],\"checked\":%d,\"wrong\":%d,\"repaired\":%d,\"ok\":%t}\n", s.Checked, s.Wrong, s.Repaired, err == nil && s.Wrong == s.Repaired)
 }
 
 func (p *Printer) print(format string, args ...any) {
-	_, _ = fmt.Fprintf(p.Out, format, args...) // the exit code tells the result all the same
+	_, _ = fmt.Fprintf(p.Out, format, args...) // if the output fails, the exit code still gives the result
 }

@@ -13,17 +13,17 @@ import (
 	"tidelta/sql/shop"
 )
 
-// guard asks the brake about every store, because the event of a repair rebuilds its ids in all of them.
-func (p *pass) guard(ctx context.Context) error {
+// checkBrake checks every store, because a repair event rebuilds its ids in all stores.
+func (p *pass) checkBrake(ctx context.Context) error {
 	if p.Force {
 		return nil
 	}
-	return p.Brake.CheckStores(ctx)
+	return p.Brake.CheckAll(ctx)
 }
 
-// repair mends what it can, and marks as Repaired the documents that are then right.
+// repair has wrong documents rebuilt or deleted, and marks as Repaired the documents that are then correct.
 func (p *pass) repair(ctx context.Context, wrong []suspect) error {
-	if err := p.guard(ctx); err != nil {
+	if err := p.checkBrake(ctx); err != nil {
 		return err
 	}
 	if err := p.deleteUnknown(ctx, wrong); err != nil {
@@ -43,29 +43,25 @@ func (p *pass) repair(ctx context.Context, wrong []suspect) error {
 	return nil
 }
 
-// publishRepair has the wrong documents built again.
 func (p *pass) publishRepair(ctx context.Context, wrong []suspect) error {
 	if !p.forcesServing() {
 		return changes.Report(ctx, p.DB, shop.Subject(wrong[0].kind), sources(wrong), event.Build, event.CauseRepair)
 	}
-	// The outbox cannot say in which stores a repair passes the brake, so this one goes straight to its topic.
-	forced, err := p.chosenIndexes(ctx)
+	// An outbox row cannot name the stores in which to bypass the brake, so a forced repair goes straight to Kafka.
+	now, err := p.DB.Now(ctx)
 	if err != nil {
 		return err
 	}
-	repair := event.Event{Kind: wrong[0].kind, IDs: sources(wrong), Action: event.Build, Cause: event.CauseRepair, Lane: event.Bulk}
-	for _, t := range forced {
+	repair := event.Event{Kind: wrong[0].kind, IDs: sources(wrong), Action: event.Build, Cause: event.CauseRepair, Lane: event.Bulk, TakenAt: now}
+	for _, t := range p.forced {
 		if t.Kind == repair.Kind {
 			repair.ForcedStores = append(repair.ForcedStores, t.Store)
 		}
 	}
-	if repair.TakenAt, err = p.DB.Now(ctx); err != nil {
-		return err
-	}
 	return p.Kafka.Publish(ctx, repair.Pages(event.PageSize))
 }
 
-// forcesServing reports whether repairs pass the brake. A forced run changes nothing that is served until its swap.
+// forcesServing reports whether repairs bypass the brake. A forced run repairs only its incoming indexes, so it does not count.
 func (p *pass) forcesServing() bool { return p.Repair && p.Force && p.Options.Run == "" }
 
 // deleteUnknown removes the documents with an unknown _id directly, under a ticket like any other write.
@@ -76,11 +72,11 @@ func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	}
 	var deletes search.Bulk
 	var indexes []string
-	// An _id may be unknown only because a store's languages or catalogs are being reloaded.
+	// An _id may be unknown only while a store's languages or catalogs are reloaded. The receipt lets the sweep recheck its id.
 	receipt := changes.Receipt{Subject: shop.Subject(wrong[0].kind), Action: event.Build, Cause: event.CauseRecheck}
 	err = p.DB.WithTicket(ctx, func(snap *sql.Snapshot) error {
-		unknown, err := p.stillUnknown(ctx, snap, wrong)
-		for _, s := range unknown {
+		scope, err := p.scope(ctx, snap)
+		for _, s := range scope.stillUnknown(wrong) {
 			deletes.Add(s.index, s.id, snap.Ticket, nil)
 			indexes = append(indexes, s.index)
 			if source, ok := index.ApparentSource(s.kind, s.id); ok {
@@ -101,27 +97,31 @@ func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	return p.Engine.Refresh(ctx, slices.Compact(indexes)...)
 }
 
-// dropVanishedLinks keeps the link table from growing for ever. Dropping a link reports its ends,
-// which in the middle of a reload would delete them, so the guard comes between finding and dropping.
+// linkPageCost is how many documents a page of links counts as in healing's rate. Links are cheap to check.
+const linkPageCost = pageSize / 10
+
+// dropVanishedLinks keeps the link table from growing for ever. Dropping a link reports both of its ends, and in the middle
+// of a reload that would delete their documents. So the brake is checked between finding links and dropping them.
 func (p *pass) dropVanishedLinks(ctx context.Context) error {
 	var vanished []changes.Link
 	drop := func() error {
 		if len(vanished) == 0 {
 			return nil
 		}
-		if err := p.guard(ctx); err != nil {
+		if err := p.checkBrake(ctx); err != nil {
 			return err
 		}
 		defer func() { vanished = nil }()
 		return changes.DropLinks(ctx, p.DB, vanished)
 	}
 	err := changes.VanishedLinks(ctx, p.DB, func(found []changes.Link) error {
-		if vanished = append(vanished, found...); len(vanished) >= maxSuspects {
+		vanished = append(vanished, found...)
+		if len(vanished) >= maxSuspects {
 			if err := drop(); err != nil {
 				return err
 			}
 		}
-		return p.afterPage(index.Types[len(index.Types)-1].Kind, math.MaxInt64, pageSize/10)
+		return p.afterPage(index.Types[len(index.Types)-1].Kind, math.MaxInt64, linkPageCost)
 	})
 	if err != nil {
 		return err

@@ -12,18 +12,17 @@ import (
 	"tidelta/transforms"
 )
 
-// scope is the stores and indexes as one snapshot has them.
+// scope is the stores and indexes as of one snapshot.
 type scope struct {
-	stores []transforms.Store
-	// indexes are those chosen that can be compared, and unbuilt says why each of the others cannot.
-	indexes map[state.AliasKey]state.Target
-	unbuilt map[state.AliasKey]string
+	stores  []transforms.Store
+	indexes map[state.AliasKey]state.Target // the indexes that can be compared
+	unbuilt map[state.AliasKey]string       // why each other index cannot be compared
 }
 
 func (p *pass) scope(ctx context.Context, snap *sql.Snapshot) (scope, error) {
-	s := scope{indexes: map[state.AliasKey]state.Target{}, unbuilt: map[state.AliasKey]string{}}
-	var err error
-	if s.stores, err = p.Builder.Stores(ctx, snap); err != nil {
+	stores, err := p.Builder.Stores(ctx, snap)
+	s := scope{stores, map[state.AliasKey]state.Target{}, map[state.AliasKey]string{}}
+	if err != nil {
 		return s, err
 	}
 	targets, err := state.Targets(ctx, snap)
@@ -45,18 +44,19 @@ func (p *pass) scope(ctx context.Context, snap *sql.Snapshot) (scope, error) {
 			return s, err
 		}
 		if p.Options.Run != "" {
-			t.StaleSince = nil // a run swaps in even a stale index, so it is compared and repaired like any other
+			t.StaleSince = nil // a run swaps in even a stale index, so the index must be compared
 		}
 		why := p.Builder.Outdated(t)
 		if !t.Shared() && len(s.storesOf(t.AliasKey)) == 0 {
 			why = "its store is no longer indexed"
 		}
-		if s.unbuilt[t.AliasKey] = why; why == "" {
+		s.unbuilt[t.AliasKey] = why
+		if why == "" {
 			delete(s.unbuilt, t.AliasKey)
 			s.indexes[t.AliasKey] = t
 		}
 	}
-	// The index of stores changes with the rebuild of any store.
+	// The shared index of stores changes with any store's rebuild, so it is not compared while a rebuild is due.
 	if len(s.unbuilt) > 0 {
 		maps.DeleteFunc(s.indexes, func(key state.AliasKey, _ state.Target) bool { return key.Shared() })
 	}
@@ -96,13 +96,8 @@ func (p *pass) readScope(ctx context.Context) (s scope, err error) {
 	return s, err
 }
 
-// chosenIndexes lists the indexes that are compared.
-func (p *pass) chosenIndexes(ctx context.Context) ([]state.Target, error) {
-	s, err := p.readScope(ctx)
-	return slices.DeleteFunc(slices.Collect(maps.Values(s.indexes)), func(t state.Target) bool { return !p.chose(t.AliasKey) }), err
-}
-
-func (p *pass) reportUnbuilt(ctx context.Context) error {
+// start checks the chosen stores, reports the indexes that cannot be compared, and notes which indexes are forced.
+func (p *pass) start(ctx context.Context) error {
 	s, err := p.readScope(ctx)
 	if err != nil {
 		return err
@@ -115,6 +110,11 @@ func (p *pass) reportUnbuilt(ctx context.Context) error {
 	for key, why := range s.unbuilt {
 		if p.chose(key) {
 			p.report(Finding{Alias: key.Alias(p.Env), Problem: NotBuilt, Detail: why})
+		}
+	}
+	for key, t := range s.indexes {
+		if p.forcesServing() && p.chose(key) {
+			p.forced = append(p.forced, t)
 		}
 	}
 	return nil

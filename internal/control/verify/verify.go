@@ -1,4 +1,13 @@
 // Package verify compares the indexes with the database, and repairs them by reporting changes.
+//
+//	verify.go   one pass over every document
+//	scope.go    which indexes can be compared
+//	compare.go  finds missing and different documents, with fields.go
+//	extras.go   finds documents that should not exist
+//	judge.go    tells wrong documents from changes in flight
+//	repair.go   has wrong documents built again
+//	heal.go     repeats slow passes in the background
+//	print.go    writes the findings
 package verify
 
 import (
@@ -18,9 +27,9 @@ import (
 )
 
 const (
-	// pageSize is how many ids are compared under one snapshot.
+	// pageSize is how many ids are compared under one snapshot, which must stay short.
 	pageSize = 200
-	// maxSuspects bounds memory: this many are rechecked before the search goes on.
+	// maxSuspects bounds memory: once this many suspects are found, they are judged before the pass goes on.
 	maxSuspects = 5000
 )
 
@@ -31,7 +40,7 @@ const (
 	Missing     Problem = "missing"
 	Extra       Problem = "extra"
 	Different   Problem = "different"
-	Unbuildable Problem = "unbuildable" // the database holds something past a limit
+	Unbuildable Problem = "unbuildable" // the rows are unreadable or exceed a limit
 	NotBuilt    Problem = "not built"   // the whole index awaits a rebuild
 )
 
@@ -62,14 +71,14 @@ func (f Finding) String() string {
 	return line
 }
 
-// Summary counts documents.
+// Summary counts the documents of a pass.
 type Summary struct {
 	Checked  int64 `json:"checked"`
 	Wrong    int64 `json:"wrong"`
 	Repaired int64 `json:"repaired"`
 }
 
-// Verifier holds what a comparison needs.
+// Verifier compares the indexes of one env with the database.
 type Verifier struct {
 	Env     string
 	DB      *sql.DB
@@ -77,51 +86,47 @@ type Verifier struct {
 	Engine  *search.Client
 	Builder *index.Builder
 	Brake   *brake.Brake
-	// Settle waits for the changes in flight, so that they are not taken for faults. It is nil when
-	// nothing is running, and so nothing is in flight.
+	// Settle waits for the changes in flight, so that they are not mistaken for faults. It is nil if no instance is running.
 	Settle func(context.Context) error
 }
 
-// Options choose what is compared, and what is done about it.
+// Options choose which indexes are compared, and whether they are repaired.
 type Options struct {
-	Stores []int64 // nil: all
-	Run    string  // if set, that run's incoming indexes are compared in place of the serving ones
+	Stores []int64 // nil means every store
+	Run    string  // if set, this run's incoming indexes are compared instead of the serving indexes
 	Repair bool
-	Force  bool // repair even what the brake would hold
+	Force  bool // repair even a store that the brake would hold
 	Report func(Finding)
 }
 
-// pass is one comparison.
+// pass is the state of one comparison of the indexes with the database.
 type pass struct {
 	*Verifier
 	Options
 	Summary
 	suspects []suspect
 	pageSize int
-	// afterPage is called between pages with the number of documents in the last one.
+	forced   []state.Target // the serving indexes whose repairs bypass the brake
+	// afterPage is called after each page, with the page's last id and its number of documents.
 	afterPage func(kind event.Kind, after int64, documents int) error
 }
 
-// Run compares every document, in flat memory.
+// Run compares every document. Its memory does not grow with the catalog.
 func (v *Verifier) Run(ctx context.Context, options Options) (Summary, error) {
 	p := &pass{Verifier: v, Options: options, pageSize: pageSize, afterPage: func(event.Kind, int64, int) error { return nil }}
-	if err := p.reportUnbuilt(ctx); err != nil {
+	if err := p.start(ctx); err != nil {
 		return p.Summary, err
 	}
 	if err := p.resume(ctx, index.Kinds()[0], math.MinInt64); err != nil || !p.forcesServing() {
 		return p.Summary, err
 	}
-	forced, err := p.chosenIndexes(ctx)
-	if err != nil {
+	if err := p.Brake.Accept(ctx, p.forced); err != nil || p.Settle == nil {
 		return p.Summary, err
 	}
-	if err := p.Brake.Accept(ctx, forced); err != nil || p.Settle == nil {
-		return p.Summary, err
-	}
-	return p.Summary, p.Settle(ctx) // which has the held stores reviewed
+	return p.Summary, p.Settle(ctx) // settling makes the brake review the held stores
 }
 
-// resume compares from an id of one kind to the end of the last kind.
+// resume compares the ids above after of the kind from, and then all ids of the later kinds.
 func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	for _, kind := range index.Kinds()[slices.Index(index.Kinds(), from):] {
 		if err := p.compareSources(ctx, kind, after); err != nil {
@@ -138,14 +143,14 @@ func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	if !p.Repair || p.Options.Run != "" {
 		return nil
 	}
-	// The repair has tried every wrong document again, so the letters that are still dropped are those of right ones.
+	// The repair has retried every wrong document, so a dead letter that is still dropped belongs to a correct document.
 	if err := state.ReviveDroppedLetters(ctx, p.DB); err != nil {
 		return err
 	}
 	return p.dropVanishedLinks(ctx)
 }
 
-// compareSources goes through the database's ids, and so finds what is missing or different.
+// compareSources pages through the database's ids to find missing and different documents.
 func (p *pass) compareSources(ctx context.Context, kind event.Kind, after int64) error {
 	for {
 		var ids []int64
@@ -169,7 +174,8 @@ func (p *pass) compareSources(ctx context.Context, kind event.Kind, after int64)
 }
 
 func (p *pass) endPage(ctx context.Context, kind event.Kind, after int64, documents int, suspects []suspect) error {
-	if p.suspects = append(p.suspects, suspects...); len(p.suspects) >= maxSuspects {
+	p.suspects = append(p.suspects, suspects...)
+	if len(p.suspects) >= maxSuspects {
 		if err := p.judge(ctx); err != nil {
 			return err
 		}

@@ -2,7 +2,7 @@
 UPDATE tidelta.attachment SET announced_under = least(announced_under, $3) WHERE asset_id = $1 AND revision = $2
 
 -- name: due
--- The next time is set here too, in case this retry is lost.
+-- Schedules the next retry too, in case this retry is lost.
 WITH due AS (
     UPDATE tidelta.attachment SET retry_at = now() + interval '1 hour'
     WHERE asset_id IN (SELECT asset_id FROM tidelta.attachment WHERE retry_at <= now() ORDER BY retry_at LIMIT $1)
@@ -20,7 +20,7 @@ FROM tidelta.attachment JOIN {{template "asset/searchable_assets"}} asset USING 
 WHERE failure <> '' ORDER BY asset_id LIMIT $1
 
 -- name: ids
--- Left out: those that only a download can check, if the last was less than $3 ago.
+-- Skips an asset that only a download can check, if its last download was less than $3 ago.
 SELECT asset_id FROM {{template "asset/searchable_assets"}} asset
 WHERE asset_id > $1 AND NOT EXISTS (
     SELECT FROM tidelta.attachment outcome
@@ -47,7 +47,7 @@ FROM {{template "asset/assets"}} asset LEFT JOIN tidelta.attachment outcome USIN
 WHERE asset_id = $1
 
 -- name: record
--- Of two instances that read one asset at once, the one that began later has the last word.
+-- If two instances read an asset at once, the read that began later wins.
 INSERT INTO tidelta.attachment AS was
     (asset_id, looked_at, directory, path, mime, updated, settings, version, text_key, name, failure, cause, attempts, retry_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, now() + nullif($14::interval, '0'))

@@ -1,9 +1,9 @@
 -- part: chosen
--- $1 holds letters' numbers, ids or names, or is NULL for all.
+-- $1 lists the chosen letters by number, id or name. NULL chooses every letter.
 ($1::text[] IS NULL OR ARRAY['#' || id, source_id::text, name] && $1::text[])
 
 -- part: dropped
--- A dropped letter keeps its row, with no time for a retry, because its documents may still be wrong.
+-- A dropped letter has no retry time. Its row stays, because its documents may still be wrong.
 (source_id IS NOT NULL AND retry_at IS NULL)
 
 -- name: among
@@ -32,7 +32,7 @@ SELECT count(*) FROM tidelta.dead_letter WHERE NOT {{template "dead/dropped"}}
 SELECT count(*) AS count, coalesce(min(name), '') AS example FROM tidelta.dead_letter WHERE {{template "dead/dropped"}}
 
 -- name: drop
--- A record that is not an event has no documents, so nothing is kept of it.
+-- A record that is not an event has no documents, so its letter is deleted outright.
 WITH records AS (
     DELETE FROM tidelta.dead_letter WHERE source_id IS NULL AND {{template "dead/chosen"}} RETURNING id
 ), things AS (
@@ -46,7 +46,7 @@ SELECT id AS number, kind, source_id, name, reason, attempts, since, retry_at FR
 WHERE NOT {{template "dead/dropped"}} ORDER BY id LIMIT $1
 
 -- name: retry
--- $2: only those that are due. The next time is set here too, in case this retry is lost.
+-- If $2 is true, only the letters that are due are retried. The next retry is scheduled too, in case this retry is lost.
 WITH chosen AS (
     UPDATE tidelta.dead_letter SET retry_at = now() + interval '1 hour'
     WHERE source_id IS NOT NULL AND {{template "dead/chosen"}} AND (NOT $2 OR retry_at <= now())
@@ -65,5 +65,5 @@ UPDATE tidelta.dead_letter SET retry_at = now() WHERE {{template "dead/dropped"}
 SELECT id AS number, kind, source_id, name, reason, attempts, since, retry_at FROM tidelta.dead_letter WHERE kind = $1 AND source_id = $2
 
 -- name: widened
--- The next retry only builds, and so clears the letter.
+-- The next retry builds the id without widening it, and clears the letter if that succeeds.
 UPDATE tidelta.dead_letter SET unwidened = false, retry_at = now() WHERE kind = $1 AND source_id = ANY ($2::bigint[]) AND unwidened

@@ -1,20 +1,21 @@
 -- name: note
--- A listing that is not whole shows earlier harm, so it does not replace the listing from before that harm.
+-- The column "listing" has the document's fields from before the harm. If the id was harmed before, the stored fields are
+-- replaced only by intact fields, so that they keep showing the state before the first harm.
 WITH given AS (
-    SELECT DISTINCT ON (id) * FROM unnest($3::bigint[], $4::bytea[], $5::boolean[]) AS thing (id, listing, whole) ORDER BY id
+    SELECT DISTINCT ON (id) * FROM unnest($3::bigint[], $4::bytea[], $5::boolean[]) AS harm (id, fields, intact) ORDER BY id
 )
 INSERT INTO tidelta.harmed (store_id, kind, source_id, listing)
-SELECT $1, $2, id, listing FROM given
+SELECT $1, $2, id, fields FROM given
 ON CONFLICT (store_id, kind, source_id) DO UPDATE
 SET harmed_at = excluded.harmed_at,
-    listing = CASE WHEN harmed.source_id IN (SELECT id FROM given WHERE whole) THEN excluded.listing ELSE harmed.listing END
+    listing = CASE WHEN harmed.source_id IN (SELECT id FROM given WHERE intact) THEN excluded.listing ELSE harmed.listing END
 
 -- name: count
 SELECT count(*) FROM (SELECT FROM tidelta.harmed WHERE store_id = $1 AND kind = $2 AND harmed_at > $3 LIMIT $4) lately
 
 -- name: sample
--- The rows of the ids $3, and the share $4 of all rows.
-SELECT source_id AS id, listing FROM tidelta.harmed
+-- Returns the rows of the ids $3, and the fraction $4 of all rows, chosen by a hash of the id.
+SELECT source_id AS id, listing AS before FROM tidelta.harmed
 WHERE store_id = $1 AND kind = $2 AND (source_id = ANY ($3::bigint[]) OR (hashint8(source_id) & 1048575) < $4::float8 * 1048576)
 
 -- name: forget

@@ -12,14 +12,15 @@ VALUES ($1, $2, $3, coalesce($4::bigint[], '{}'), $5, $6, $7, $8, $9, $10, $11, 
 INSERT INTO tidelta.flow (step, kind, lane, ids, documents) VALUES ($1, $2, $3, $4, $5)
 
 -- name: drained
--- Records the time $1, if it is given and later, and returns the one on record.
+-- Records the time $1 if it is later than the recorded time, and returns the later of the two.
 WITH raised AS (
     UPDATE tidelta.drained SET at = $1 WHERE $1::timestamptz > coalesce(at, '-infinity') RETURNING at
 )
 SELECT coalesce((SELECT at FROM raised), at) FROM tidelta.drained
 
 -- name: latencies
--- One point for each lane and step of $2 in the last $1. The sweep's upper bounds stand apart, as the lane 'sweep'.
+-- Returns a point for each lane and each interval of $2 in the last $1. The sweep's latencies are only upper bounds, so
+-- they count as the lane 'sweep'.
 SELECT date_bin($2, ended_at, 'epoch') AS at, lane, count(*) AS events,
        percentile_disc(0.5) WITHIN GROUP (ORDER BY ms) AS p50, percentile_disc(0.95) WITHIN GROUP (ORDER BY ms) AS p95, max(ms) AS max
 FROM (SELECT ended_at, CASE WHEN cause = 'sweep' THEN cause ELSE lane END AS lane, extract(epoch FROM ended_at - began_at)::float8 * 1000 AS ms
@@ -47,7 +48,7 @@ FROM unnest(ARRAY['live', 'bulk']) AS lanes (name),
 ORDER BY ended_at DESC LIMIT $1
 
 -- name: things
--- The entries and categories that have the identifier $1 or the id $2. One that is gone is known by its history.
+-- Finds the entries and categories with the identifier $1 or the id $2. A deleted id is found through its history.
 SELECT 'product' AS kind, catentry_id AS id, rtrim(partnumber) AS name FROM catentry
 WHERE partnumber = ANY (ARRAY(SELECT $1::text || repeat(' ', padding.width) FROM generate_series(0, 64) padding (width))) OR catentry_id = $2
 UNION ALL
@@ -62,7 +63,8 @@ WHERE $2 BETWEEN lowest AND highest AND $2 = ANY (ids)
 ORDER BY 1 DESC, 2
 
 -- name: things_called
--- The first $2 that have, or had until they were deleted, the identifier or name $1 in any case. Products come before their items.
+-- Finds up to $2 entries and categories whose identifier or name is $1, ignoring case, including deleted rows. Products
+-- come before their items.
 WITH found AS (
     SELECT known.kind, known.id, '' AS former FROM {{template "title/spellings"}} known WHERE lower(known.spelling) = lower($1::text)
     UNION
@@ -76,7 +78,7 @@ WITH found AS (
 SELECT kind, id, max(name) AS name FROM identified GROUP BY kind, id, is_item ORDER BY is_item, kind DESC, id LIMIT $2
 
 -- name: things_identified
--- The first $2 entries whose part number is $1 in upper or lower case, or things that had it in any case until they were deleted.
+-- Finds up to $2 entries whose part number is $1 in upper or lower case, or deleted rows whose former name is $1 in any case.
 SELECT 'product' AS kind, catentry_id AS id, rtrim(partnumber) AS name FROM catentry
 WHERE partnumber = ANY (ARRAY(SELECT cased.spelling || repeat(' ', padding.width)
                               FROM unnest(ARRAY[upper($1::text), lower($1::text)]) cased (spelling), generate_series(0, 64) padding (width)))
@@ -92,8 +94,8 @@ ON CONFLICT (kind, source_id) DO UPDATE SET name = excluded.name, kept_at = excl
 SELECT source_id AS id, name FROM tidelta.former_name WHERE kind = $1 AND source_id = ANY ($2::bigint[])
 
 -- name: trim
--- Keeps $1 rows of each lane, so that a feed pushes out no live change, and none older than $2.
--- Locked rows are another instance's to delete.
+-- Keeps the newest $1 rows of each lane, so that a feed cannot push out live changes, and deletes rows older than $2.
+-- Locked rows are skipped, because another instance is deleting them.
 WITH last_dropped AS MATERIALIZED (
     SELECT name AS lane, (SELECT id FROM tidelta.history WHERE lane = name ORDER BY id DESC OFFSET $1 LIMIT 1) AS id
     FROM unnest(ARRAY['live', 'bulk']) AS name

@@ -5,7 +5,8 @@ SELECT uuid FROM tidelta.target WHERE uuid <> '' AND state IN ('incoming', 'serv
 SELECT id FROM tidelta.installation FOR UPDATE
 
 -- name: move
--- Records the clusters $2 and $3 of the instance $1, if none are on record or $4 allows a move, and no living instance has others.
+-- Makes $2 and $3, the clusters of the instance $1, the installation's clusters. That happens only if none are recorded or
+-- $4 allows a move, and only if no living instance is on other clusters.
 UPDATE tidelta.installation SET engine_cluster = $2, kafka_cluster = $3
 WHERE (engine_cluster = '' OR $4) AND NOT EXISTS (
     SELECT FROM tidelta.instance
@@ -13,11 +14,17 @@ WHERE (engine_cluster = '' OR $4) AND NOT EXISTS (
       AND instance.engine_cluster <> '' AND (instance.engine_cluster, instance.kafka_cluster) <> ($2, $3))
 RETURNING id
 
+-- name: optional_parts
+SELECT optional_parts FROM tidelta.installation
+
+-- name: set_optional_parts
+UPDATE tidelta.installation SET optional_parts = $1
+
 -- name: pause
 UPDATE tidelta.installation SET paused_at = CASE WHEN $1 THEN coalesce(paused_at, clock_timestamp()) END
 
 -- name: read
--- It also reads a schema that is not yet migrated, so newer columns are looked up by name.
+-- This query must work before a migration too, so the newer columns are read through to_jsonb.
 SELECT id, env, paused_at, stamp, (SELECT version FROM tidelta.schema_version) AS schema_version,
        coalesce((to_jsonb(installation) ->> 'event_format')::integer, 1) AS event_format,
        coalesce(to_jsonb(installation) ->> 'engine_cluster', '') AS engine_cluster,

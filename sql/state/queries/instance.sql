@@ -2,7 +2,7 @@
 seen_at > now() - interval '15 seconds'
 
 -- name: alive
--- An instance of the version before may have written its last troubles without their servers.
+-- servers is padded to the length of troubles, because a row from before migration 009 has no servers.
 SELECT id, version, roles, troubles, ARRAY(SELECT coalesce(servers[i], '') FROM generate_subscripts(troubles, 1) i ORDER BY i) AS servers
 FROM tidelta.instance WHERE {{template "instance/is_alive"}} ORDER BY id
 
@@ -27,7 +27,7 @@ DELETE FROM tidelta.instance WHERE id = $1
 SELECT pg_try_advisory_lock(1953064037, 3) FROM set_config('idle_session_timeout', '10s', false)
 
 -- name: rivals
--- It also reads a schema that is not yet migrated. An empty $2 or $3 stands for any cluster.
+-- This query must work before a migration too, so the clusters are read through to_jsonb. An empty $2 or $3 matches any cluster.
 SELECT now() AS now, max(seen_at) AS last_beat
 FROM tidelta.instance, to_jsonb(instance) AS fields
 WHERE id <> $1 AND ($4 OR $2::text NOT IN ('', coalesce(fields ->> 'engine_cluster', ''))

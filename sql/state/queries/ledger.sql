@@ -1,13 +1,15 @@
 -- part: last_ticket
--- No ticket so far is higher, and each later one is.
+-- This value is at least as high as every ticket so far, and lower than every future ticket.
 greatest((SELECT last_value FROM tidelta.ticket), (extract(epoch FROM clock_timestamp()) * 1000000)::bigint)
 
 -- name: plan
--- A prepared plan may date from when the ledger was nearly empty, and a rebuild fills it in minutes.
+-- Forbids sequential scans. A cached plan may date from when the ledger was nearly empty, and a rebuild fills the ledger in
+-- minutes.
 SELECT set_config('enable_seqscan', 'off', true) IS NOT NULL
 
 -- name: claim
--- Returns the claims that the ticket $1 has won. They are made in key order, so that two batches cannot deadlock.
+-- Returns the claims that the ticket $1 has won. Rows are locked in key order, so two batches cannot deadlock. The row (0,
+-- 0) has the floor: only a higher ticket may claim, and no ticket may while that row is missing.
 WITH lowest AS (SELECT ticket FROM tidelta.ledger WHERE ledger_key = 0 AND source_id = 0)
 INSERT INTO tidelta.ledger AS kept (ledger_key, source_id, ticket, digests)
 SELECT wanted.ledger_key, wanted.source_id, $1::bigint, coalesce(wanted.digests, '')
@@ -21,7 +23,7 @@ WHERE kept.ticket <= excluded.ticket
 RETURNING ledger_key AS key, source_id AS id, confirmed, superseded, (SELECT ticket FROM lowest) AS floor
 
 -- name: overtaken
--- Those of some claims that a ticket above $1 has both won and confirmed.
+-- Returns the given rows that a ticket above $1 has claimed and confirmed.
 SELECT kept.ledger_key AS key, kept.source_id AS id
 FROM unnest($2::integer[], $3::bigint[]) AS wanted (ledger_key, source_id), LATERAL (
     SELECT * FROM tidelta.ledger WHERE (ledger_key, source_id) = (wanted.ledger_key, wanted.source_id) OFFSET 0) kept
@@ -31,14 +33,14 @@ WHERE kept.ticket > $1 AND kept.confirmed
 INSERT INTO tidelta.ledger (ledger_key, source_id, ticket) VALUES (0, 0, {{template "ledger/last_ticket"}}) ON CONFLICT DO NOTHING
 
 -- name: confirm
--- A row that is locked is being claimed. Leaving it unconfirmed costs a write at most.
+-- Skips a locked row, which another batch is claiming. Leaving the row unconfirmed costs at most one more write.
 UPDATE tidelta.ledger SET confirmed = true, superseded = ''
 WHERE ctid = ANY (ARRAY(
     SELECT ctid FROM tidelta.ledger WHERE ledger_key = $2 AND source_id = ANY ($3::bigint[]) AND ticket = $1 FOR UPDATE SKIP LOCKED))
 
 -- name: prune
--- Removes up to $1 rows of keys that nothing is written under any more, once no batch can be as old as they are.
--- The recursion skips from one key to the next.
+-- Removes up to $1 rows of ledger keys that are out of use. A row stays for ten minutes, until no batch with an older
+-- ticket can be running. The recursion lists the distinct keys by jumping along the primary key.
 WITH RECURSIVE used (ledger_key) AS (
     SELECT 0
     UNION ALL

@@ -1,5 +1,5 @@
 -- name: clear_cycles
--- A cycle's key is its categories. It is gone once a batch has built one of them and not met it.
+-- A cycle's key lists its categories. The cycle is gone if a batch has built one of those categories without finding the cycle.
 DELETE FROM tidelta.notice
 WHERE topic = 'cycle' AND string_to_array(key, ' ') && $1::bigint[]::text[] AND key <> ALL (coalesce($2::text[], '{}'))
 

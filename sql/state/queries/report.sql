@@ -5,11 +5,11 @@ SELECT code, location, count(*) AS count FROM tidelta.run_note WHERE run_id = $1
 SELECT coalesce(settings, '{}') AS settings, totals FROM tidelta.run WHERE id = $1
 
 -- name: lock_run
--- Two batches that each noted their failure and then ended the run would wait for each other.
+-- Locks the run before a note is added. Otherwise two transactions that each add a note and then end the run would deadlock.
 SELECT FROM tidelta.run WHERE id::text = $1 FOR UPDATE
 
 -- name: note
--- A NULL $1 is the run under way. The lock keeps a note from landing after the run has ended.
+-- If $1 is NULL, the note goes to the run under way. The lock keeps a note from being added after the run has ended.
 INSERT INTO tidelta.run_note (run_id, code, location, subject, detail)
 SELECT id, $2, $3, left($4, 500), left($5, 2000)
 FROM tidelta.run

@@ -26,7 +26,7 @@ UPDATE tidelta.run SET phase = $2, failure = $3, ended_at = clock_timestamp()
 WHERE id::text = $1 AND ended_at IS NULL AND NOT (phase = 'swapping' AND $2 = 'cancelled')
 
 -- name: expect
--- Fails the transaction if the run has left the phase $2, and keeps it there otherwise.
+-- Fails the transaction, by dividing by zero, if the run has left the phase $2. Otherwise the lock keeps the run in that phase.
 SELECT 1 / count(*) FROM (SELECT FROM tidelta.run WHERE id = $1 AND phase = $2 FOR UPDATE) run
 
 -- name: read
@@ -40,7 +40,7 @@ SELECT coalesce((SELECT phase = 'failed' FROM tidelta.run WHERE operation = 'reb
 SELECT {{template "run/columns"}} FROM tidelta.run ORDER BY requested_at DESC LIMIT $1
 
 -- name: request
--- A request that is already waiting its turn serves for this one too.
+-- If an equal run is already queued, that run is returned and no run is added. Only the last 1000 ended runs are kept.
 WITH waiting AS (
     SELECT * FROM tidelta.run
     WHERE phase = 'queued' AND (operation, stores, automatic, force, take_over, kinds) IS NOT DISTINCT FROM ($1, $2::bigint[], $4, $5, $6, $7::text[])

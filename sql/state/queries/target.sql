@@ -2,7 +2,8 @@
 ledger_key = DEFAULT, empty_at = 0
 
 -- name: abandon
--- The incoming indexes of runs that ended short: a rollback's are kept, a rebuild's are not.
+-- Gives up the incoming indexes of failed and cancelled runs. A rollback's indexes become previous again, and a rebuild's
+-- are forgotten.
 WITH kept AS (
     UPDATE tidelta.target SET state = 'previous' FROM tidelta.run
     WHERE run.id = run_id AND ended_at IS NOT NULL AND state = 'incoming' AND operation <> 'rebuild'
@@ -14,14 +15,14 @@ WHERE run.id = run_id AND ended_at IS NOT NULL AND state = 'incoming' AND operat
 DELETE FROM tidelta.target WHERE (name, kind, store_id) = ($1, $2, $3)
 
 -- name: list
--- Incoming ones come first: that is the order in which they are written.
+-- Incoming indexes come first, because consumers write to them first.
 SELECT name, kind, store_id AS store, uuid, state, run_id::text AS run, format, recipe AS settings, custom_columns,
        loaded, stale_since, stale_reason, ledger_key, empty_at
 FROM tidelta.target ORDER BY state <> 'incoming', store_id, kind, name
 
 -- name: mark_stale
--- An incoming index is marked too, since it may have been filled before the change. The index of
--- stores always is: it may hold a store that came and went before it had indexes of its own.
+-- An incoming index is marked too, since it may have been filled before the change. The shared indexes are marked with any
+-- store, since they may list a store that was added and removed before it had indexes of its own.
 UPDATE tidelta.target
 SET stale_since = coalesce(stale_since, clock_timestamp()),
     stale_reason = coalesce(nullif(stale_reason, ''), $2),
@@ -30,7 +31,7 @@ WHERE state IN ('incoming', 'serving') AND ($1::bigint[] IS NULL OR store_id = A
   AND $3::text IN ('', kind)
 
 -- name: register
--- A rollback registers an index that is already known.
+-- A conflict comes from a rollback, which registers an index that is already known.
 INSERT INTO tidelta.target (name, kind, store_id, state, run_id, format, recipe, custom_columns) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (name, kind, store_id) DO UPDATE
 SET state = excluded.state, run_id = excluded.run_id, stale_since = NULL, stale_reason = '', {{template "target/forget_contents"}}
@@ -42,7 +43,7 @@ UPDATE tidelta.target SET loaded = true WHERE run_id = $1 AND state = 'incoming'
 UPDATE tidelta.target SET state = $4 WHERE (name, kind, store_id) = ($1, $2, $3)
 
 -- name: set_uuid
--- An index that had a UUID before has been restored, and is not empty.
+-- If the target already had a UUID, its index was restored from a snapshot, and so is not empty.
 UPDATE tidelta.target
 SET uuid = $2, ledger_key = DEFAULT, empty_at = CASE WHEN uuid = '' THEN {{template "ledger/last_ticket"}} ELSE 0 END
 WHERE name = $1
