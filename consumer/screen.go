@@ -15,14 +15,14 @@ func isServing(c *state.Claim) bool { return c.Target.State == state.Serving }
 // loses its claim on that index, so it is neither sent nor confirmed. An incoming index gets every write, and is
 // judged as a whole before its swap.
 func screen(ctx context.Context, guard *brake.Brake, writes brake.Writes, sets []*documentSet) error {
-	changing := map[*state.Target][]brake.Thing{}
+	changing := map[*state.Target][]brake.DocumentSet{}
 	for _, set := range sets {
 		if c := set.changeToScreen(); c != nil {
-			changing[c.Target] = append(changing[c.Target], brake.Thing{ID: set.item.id, Documents: set.documents})
+			changing[c.Target] = append(changing[c.Target], brake.DocumentSet{ID: set.item.id, Documents: set.documents})
 		}
 	}
 	for target, things := range changing {
-		writes.Target, writes.Things = *target, things
+		writes.Target, writes.Sets = *target, things
 		stopped, err := guard.Screen(ctx, writes)
 		released := errors.Is(err, brake.ErrReleased)
 		if err != nil && !released {

@@ -88,8 +88,8 @@ func (b *Brake) findHarms(ctx context.Context, w Writes, withDoubles bool) (harm
 }
 
 // suspects returns the writes that must be compared with the index, and the appearance after each write.
-func (w Writes) suspects(allEntries bool) (suspects []Thing, afters []appearance) {
-	for _, set := range w.Things {
+func (w Writes) suspects(allEntries bool) (suspects []DocumentSet, afters []appearance) {
+	for _, set := range w.Sets {
 		after := appearance{id: set.ID}
 		for _, d := range set.Documents {
 			after.addBuilt(d)
@@ -102,7 +102,7 @@ func (w Writes) suspects(allEntries bool) (suspects []Thing, afters []appearance
 }
 
 // readStored gets documents by _id, which unlike a search also sees writes that are not yet refreshed.
-func (b *Brake) readStored(ctx context.Context, index string, sets []Thing) ([]appearance, error) {
+func (b *Brake) readStored(ctx context.Context, index string, sets []DocumentSet) ([]appearance, error) {
 	var documentIDs []string
 	for _, set := range sets {
 		for _, d := range set.Documents {

@@ -24,8 +24,8 @@ const (
 // ErrReleased means that a store's hold ended after a batch had read it, so the batch must read again.
 var ErrReleased = errors.New("the brake has let go of the store")
 
-// Thing is all the documents of one entry or category in one store.
-type Thing struct {
+// DocumentSet is all the documents of one entry or category in one store.
+type DocumentSet struct {
 	ID        int64
 	Documents []index.Document
 }
@@ -33,7 +33,7 @@ type Thing struct {
 // Writes are what a batch is about to change in one serving index.
 type Writes struct {
 	Target state.Target
-	Things []Thing
+	Sets   []DocumentSet
 	Live   bool
 	// Read is when the batch first read the database. Holds and Serving come from its latest snapshot.
 	Read    time.Time
@@ -111,7 +111,7 @@ func (b *Brake) screenHeld(ctx context.Context, w Writes, hold state.Hold) (with
 	if w.Live {
 		withheld, err = b.screenLive(ctx, w, hold)
 	} else {
-		for _, set := range w.Things {
+		for _, set := range w.Sets {
 			withheld = append(withheld, set.ID)
 		}
 	}
@@ -158,7 +158,7 @@ func (b *Brake) roomForTakedowns(ctx context.Context, w Writes, hold state.Hold)
 		if err != nil {
 			return 0, err
 		}
-		total = documents / int64(len(w.Things[0].Documents))
+		total = documents / int64(len(w.Sets[0].Documents))
 	}
 	allowed := max(total/takedownPart, leastTakedowns)
 	used, err := state.CountHarmed(ctx, b.DB, w.Target.AliasKey, hold.Since, allowed)
