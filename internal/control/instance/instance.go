@@ -86,7 +86,7 @@ func (i *Instance) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	i.schedule = &leader.Schedule{DB: i.DB, Retries: &i.retries}
+	i.schedule = &leader.Schedule{DB: i.DB}
 	if i.Mirror != nil {
 		i.mirror = &mirror.Mirror{Definition: *i.Mirror, Env: i.Env, DB: i.DB, Kafka: i.Kafka, Retries: &i.retries, Reported: i.schedule.Bell(state.Poller)}
 	}

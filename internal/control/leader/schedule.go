@@ -6,15 +6,13 @@ import (
 	"time"
 
 	"tidelta/internal/background"
-	"tidelta/internal/retry"
 	"tidelta/sql"
 	"tidelta/sql/state"
 )
 
 // Schedule makes background jobs of the loops that `wait` can ask for a round.
 type Schedule struct {
-	DB      *sql.DB
-	Retries *retry.Tracker
+	DB *sql.DB
 
 	bells sync.Map // has a background.Bell for each state.Loop
 }
@@ -49,9 +47,4 @@ func (s *Schedule) Wake(loops ...state.Loop) {
 func (s *Schedule) Bell(loop state.Loop) background.Bell {
 	bell, _ := s.bells.LoadOrStore(loop, background.NewBell())
 	return bell.(background.Bell)
-}
-
-// Repeat runs Job.
-func (s *Schedule) Repeat(ctx context.Context, loop state.Loop, rest time.Duration, round func(asked bool) error) error {
-	return background.Run(ctx, s.Retries, s.Job(loop, rest, func(_ context.Context, asked bool) error { return round(asked) }))
 }
