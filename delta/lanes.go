@@ -18,7 +18,7 @@ const (
 	keptForFixes = 200  // only fixes may use the last ids of the budget, so that a fix goes live during a feed
 )
 
-// sortIntoLanes gives each change a lane, and merges similar changes of the bulk lane.
+// sortIntoLanes also merges the similar changes of the bulk lane.
 func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 	goesLive := p.admit(page)
 	var live, bulk []report

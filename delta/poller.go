@@ -8,8 +8,6 @@
 //	pace.go     how long the poller rests
 //	capture.go  installs the triggers that write to the outbox
 //	request.go  serves `reindex` and `replay`
-//
-// The packages sweep and mirror write to the outbox too.
 package delta
 
 import (
@@ -64,7 +62,6 @@ func (p *Poller) Job(bell background.Bell) background.Job {
 	return background.Job{Name: "poller", Turn: p.timedPoll, Rest: &p.pace, Wake: bell}
 }
 
-// timedPoll polls, and notes the cost of a poll that finds nothing.
 func (p *Poller) timedPoll(ctx context.Context) (err error) {
 	began := time.Now()
 	if err := p.poll(ctx); err != nil || p.pace.lastChange.After(began) {

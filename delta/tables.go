@@ -30,7 +30,6 @@ var observeRests = map[Tables]background.Rest{
 	SharedTables: {Factor: 4},
 }
 
-// takeRows moves a page of each delta table to the outbox, and returns the number of rows.
 func (p *Poller) takeRows(ctx context.Context, origin changes.Origin) (taken int, err error) {
 	for _, table := range shop.DeltaTables {
 		count, err := changes.Take(ctx, p.DB, table, origin, takeSize)

@@ -90,8 +90,8 @@ func names(topics []Topic) []string {
 	return list
 }
 
-// EnsureTopics creates the missing topics, and then returns what TopicIDs does. If an admin has created every topic,
-// it needs no right to create topics.
+// EnsureTopics is TopicIDs, but first creates the missing topics. If an admin has created every topic, tidelta needs
+// no right to create topics.
 func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) {
 	found, err := p.findTopics(ctx, p.allTopics(), true)
 	delete(found, p.AnnouncementTopic().Name) // we never read this topic, so no change is lost if it is recreated
@@ -140,7 +140,6 @@ func (p *Producer) findTopics(ctx context.Context, topics []Topic, create bool) 
 	return existing, nil
 }
 
-// layout returns the partition count, the replica count and the settings of a new topic.
 func (p *Producer) layout(topic Topic, brokers int) (int32, int16, map[string]*string) {
 	partitions := p.config.Partitions
 	if slices.Contains(p.config.Streams, Stream{Kind: topic.Kind, OnePartition: true}) {
@@ -163,7 +162,7 @@ func (p *Producer) layout(topic Topic, brokers int) (int32, int16, map[string]*s
 	return int32(partitions), int16(replication), configs
 }
 
-// createCall is kadm.Client.CreateTopics, or ValidateCreateTopics.
+// createCall is kadm.Client's CreateTopics or ValidateCreateTopics.
 type createCall func(context.Context, int32, int16, map[string]*string, ...string) (kadm.CreateTopicResponses, error)
 
 // requestTopic asks Kafka for a new topic. If Kafka refuses the settings, it asks again without minInSync, which

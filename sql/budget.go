@@ -24,7 +24,6 @@ func Metered[T any](s *Snapshot, scan pgx.RowToFunc[T]) pgx.RowToFunc[T] {
 	return metered(s.budget, scan)
 }
 
-// metered charges each row to the budget before scanning the row. A nil budget sets no limit.
 func metered[T any](b *budget, scan pgx.RowToFunc[T]) pgx.RowToFunc[T] {
 	if b == nil {
 		return scan

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Reader is where a query runs: a DB, as a statement of its own, or a Snapshot.
+// Reader runs queries. A DB runs them in a transaction of their own, and a Snapshot in its transaction.
 type Reader interface {
 	Run(context.Context, *Reads) error
 }
@@ -77,7 +77,7 @@ func (db *DB) Run(ctx context.Context, r *Reads) error {
 	return db.fitted(ctx, func(shape Shape) error { return r.send(ctx, db.pool, shape) })
 }
 
-// Rows returns the rows of one query, scanned as by Collect.
+// Rows returns the rows of one query, as structs that are filled as by Collect.
 func Rows[T any](ctx context.Context, from Reader, q Query, args ...any) ([]T, error) {
 	return Scanned(ctx, from, pgx.RowToStructByName[T], q, args...)
 }
@@ -98,13 +98,13 @@ func Scanned[T any](ctx context.Context, from Reader, scan pgx.RowToFunc[T], q Q
 	return values, nil
 }
 
-// Row returns the first of Rows, or ErrNotFound.
+// Row returns the first row of a query, or ErrNotFound.
 func Row[T any](ctx context.Context, from Reader, q Query, args ...any) (T, error) {
 	rows, err := Rows[T](ctx, from, q, args...)
 	return first(q, rows, err)
 }
 
-// Value returns the first of Values, or ErrNotFound.
+// Value is Row for a query of one column.
 func Value[T any](ctx context.Context, from Reader, q Query, args ...any) (T, error) {
 	values, err := Values[T](ctx, from, q, args...)
 	return first(q, values, err)
@@ -144,7 +144,7 @@ type Batch struct{ batch pgx.Batch }
 // Add appends a statement.
 func (b *Batch) Add(q Query, args ...any) { b.batch.Queue(q.Text, args...) }
 
-// Send runs a batch in one message, so that a frozen client holds no lock. Errors call the batch by the name.
+// Send runs a batch in one message, so that a frozen client holds no lock. The name is for error messages.
 func (db *DB) Send(ctx context.Context, name string, b *Batch) error {
 	return db.Run(ctx, &Reads{batch: b.batch, names: []string{name}})
 }

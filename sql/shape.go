@@ -28,7 +28,6 @@ type datedShape struct {
 	asOf time.Time
 }
 
-// asWritten is the shape of a database whose queries are left alone.
 type asWritten struct{}
 
 func (asWritten) Fit(text string) string { return text }

@@ -8,8 +8,7 @@ import (
 	"tidelta/sql"
 )
 
-// Relation is a query that leads from changed ids to their dependents, by current and recorded links. It is named as for
-// queryIn.
+// Relation names a query that leads from changed ids to their dependents, by current and recorded links.
 type Relation string
 
 const (

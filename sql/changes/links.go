@@ -65,7 +65,7 @@ func linkColumns(links []Link) []any {
 
 // Needs says what must be recorded for the documents of an index type.
 type Needs struct {
-	Links, Alarms string // the queries that find what is unrecorded, named as for queryIn; may be empty
+	Links, Alarms string // the queries that find what is unrecorded, as queryIn names them; may be empty
 	PriceRules    bool   // the documents depend on the price rules in use
 	Scans         bool   // the query Alarms reads tables that may have no suitable index
 }

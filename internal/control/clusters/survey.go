@@ -79,7 +79,6 @@ func (s survey) unanimousOr(last string) string {
 	return cmp.Or(s.cluster(), last)
 }
 
-// unreachable returns an error if no address has answered.
 func (s survey) unreachable() error {
 	if len(s.clusters) > 0 {
 		return nil

@@ -68,7 +68,6 @@ func win(ctx context.Context, db *sql.DB, retries *retry.Tracker) (lock state.Le
 	return lock, err
 }
 
-// workWhileLocked runs work for as long as the lock's connection answers.
 func workWhileLocked(ctx context.Context, lock state.LeaderLock, work func(context.Context) error) error {
 	leading, resign := context.WithCancelCause(ctx)
 	var pinging sync.WaitGroup

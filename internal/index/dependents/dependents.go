@@ -97,7 +97,6 @@ func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*
 	return followUps, nil
 }
 
-// fanOutsOf prepares the steps for the events of a round that have this value of Changed.
 func fanOutsOf(changed string, kind event.Kind, steps []Step, round []event.Event) (fanOuts []*fanOut) {
 	events := slices.DeleteFunc(slices.Clone(round), func(e event.Event) bool { return e.Changed != changed })
 	underWay := indexCauses(round, func(e event.Event) bool { return e.Changed == changed || e.Changed == "" })
