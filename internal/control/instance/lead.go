@@ -34,7 +34,7 @@ func Verifier(p status.Pipeline, builder *index.Builder, brakeShare float64) *ve
 	}
 }
 
-// standForLeader runs the leader's jobs whenever this instance is fit to lead and has won the election.
+// standForLeader calls lead whenever this instance is fit to lead and has won the election.
 func (i *Instance) standForLeader(ctx context.Context, supervisor *rebuild.Supervisor) error {
 	return retry.While(ctx, "the lead", i.canLead, func(ctx context.Context) error {
 		return leader.Lead(ctx, i.DB, &i.retries, func(ctx context.Context) error {
@@ -61,6 +61,7 @@ func (i *Instance) canLead(ctx context.Context) error {
 	return i.Engine.Ping(ctx) // comes last, since an engine that hangs uses up the check's timeout
 }
 
+// lead runs the leader's jobs until ctx ends.
 func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) error {
 	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Recorder: i.Recorder, Wake: i.schedule.Wake}
 	tracked := changes.Track("", shop.Tables, i.Custom)
