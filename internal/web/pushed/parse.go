@@ -4,7 +4,7 @@ import "tidelta/sql/state"
 
 // These limits bound the work of one request and the size of a document.
 const (
-	maxCategories = 1000    // stored in one transaction
+	maxCategories = 1000    // categories of one request
 	maxList       = 100     // parents, or descriptions, of one category
 	maxText       = 1000    // characters of a name, an identifier or an address
 	maxLongText   = 100_000 // characters of a long description

@@ -13,7 +13,7 @@ import (
 
 const (
 	maxCategories = 50_000 // bounds the size of a reply
-	maxLevels     = 20     // of children; deeper than any menu
+	maxLevels     = 20     // deeper than any menu
 	noLimit       = -1
 
 	// categoriesAtOnce limits the ids of one search, to bound the memory of the engine's reply.

@@ -58,7 +58,7 @@ func newContract(hit search.Hit) (*contract, error) {
 func (c *contract) encodeFilter() {
 	var lists []*search.Fragment
 	share := func(ids transforms.IDList) any {
-		encoded, _ := ids.MarshalJSON() // never fails
+		encoded, _ := ids.MarshalJSON() // a list of ids always encodes
 		c.size += len(encoded)
 		lists = append(lists, search.NewFragment(bytes.Clone(encoded)))
 		return lists[len(lists)-1]

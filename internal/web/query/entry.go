@@ -42,8 +42,8 @@ type Entry struct {
 	Associations    []Entry      `json:"merchandisingAssociations,omitempty"`
 	Attachments     []Attachment `json:"attachments,omitempty"`
 
-	Quantity        string `json:"quantity,omitempty"`        // of a component
-	AssociationType string `json:"associationType,omitempty"` // of an associated entry
+	Quantity        string `json:"quantity,omitempty"`        // set for a component
+	AssociationType string `json:"associationType,omitempty"` // set for an associated entry
 }
 
 // Grouping has the count and price range of an entry's shown items, or of the entry itself if it has no items.

@@ -78,7 +78,7 @@ func (s *Service) newScope(documents store, asked askedScope) (*scope, error) {
 	return sc, nil
 }
 
-// items is the nested field of a family's first document that has a member for each item of the family.
+// items is the nested field of a family's first document. It lists the family's items, or the entry if it has none.
 const items = "listing.items"
 
 // allows is the condition that an entry is within its dates and in the contract's range. prefix is "" for a document, and

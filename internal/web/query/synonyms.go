@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	maxAssociations = 500 // read by one search, the best matches first
-	maxSynonymWords = 32  // added to one search, to stay within the engine's limit on clauses
+	maxAssociations = 500 // a search reads at most this many, the best matches first
+	maxSynonymWords = 32  // more added words would pass the engine's limit on clauses
 )
 
 type synonymDocument struct {
