@@ -23,7 +23,8 @@ func TestGoInstallFromACloneReportsItsCommitOrTag(t *testing.T) {
 	}
 	installedVersion := func() string {
 		t.Helper()
-		shell(`GOBIN="$PWD" go install -C clone ./cmd/tidelta`)
+		// -buildvcs=auto is Go's default, which the machine's GOFLAGS may have turned off.
+		shell(`GOBIN="$PWD" go install -C clone -buildvcs=auto ./cmd/tidelta`)
 		return shell("./tidelta version")
 	}
 
