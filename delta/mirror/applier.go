@@ -135,7 +135,6 @@ func (a *applier) interpret(record *kgo.Record) error {
 	return nil
 }
 
-// isFromConnector reports whether a record has Debezium's headers, or a row's key in JSON.
 func isFromConnector(record *kgo.Record) bool {
 	return bytes.HasPrefix(record.Key, []byte(`{"`)) ||
 		slices.ContainsFunc(record.Headers, func(h kgo.RecordHeader) bool { return strings.HasPrefix(h.Key, "__debezium.") })

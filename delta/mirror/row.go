@@ -165,7 +165,6 @@ func (a *applier) mayOmitColumns(m *debezium.Message) bool {
 		!a.progress.Redelivering && committed.After(a.progress.AheadUntil)
 }
 
-// findBlanks sets c.blanks from the record of an update.
 func (c *rowChange) findBlanks(m *debezium.Message) error {
 	if !slices.ContainsFunc(c.Values, isBlank) {
 		return nil

@@ -163,7 +163,6 @@ func (s *session) checkTopic(ctx context.Context) (err error) {
 	return nil
 }
 
-// tick does the periodic work: it checks the topic, sends signals and stores the mirror's health.
 func (s *session) tick(ctx context.Context) error {
 	s.lastTick = time.Now()
 	if time.Since(s.lastCheck) > topicInterval {

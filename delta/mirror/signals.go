@@ -123,7 +123,6 @@ func (s *signals) advance(ctx context.Context) error {
 	return s.send(ctx)
 }
 
-// choose returns the request to send now, if there is one.
 func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error) {
 	progress := s.progress()
 	id := fmt.Sprintf("tidelta-%.16s", rand.Text())
@@ -193,7 +192,6 @@ func (s *signals) send(ctx context.Context) error {
 	return s.Kafka.Signal(ctx, cmp.Or(s.applier.progress.Source.Name, debezium.ConnectorName(s.Env)), value)
 }
 
-// handleAnswer acts on the answer to a pulse, or to a request for rows.
 func (s *signals) handleAnswer(ctx context.Context, answer mirrordb.Signal, due mirrordb.Due) error {
 	sent, health := s.sent, &s.applier.health
 	s.sent, health.Failure = nil, ""

@@ -19,7 +19,6 @@ type notifications struct {
 	progress int // notifications about incremental snapshots
 }
 
-// handleNotification tracks the connector's starts and snapshots.
 func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
 	if name, known := m.Details.Connector, a.progress.Source; name != "" && known.Name != "" && name != known.Name {
 		return otherSource(known, "the connector "+name)

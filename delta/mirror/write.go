@@ -112,7 +112,6 @@ func (a *applier) checkFirstOfEachKey(ctx context.Context, table *mirrordb.Table
 	return err
 }
 
-// storedRows reads the row that each change would replace, or nil where there is none.
 func (a *applier) storedRows(ctx context.Context, table *mirrordb.Table, changes []*rowChange) ([][]*string, error) {
 	if len(changes) == 0 {
 		return nil, nil

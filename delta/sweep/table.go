@@ -119,7 +119,6 @@ func (t *table) saveScan(ctx context.Context, complete bool) error {
 	return err
 }
 
-// stepSize is how many buckets a step compares.
 func (t *table) stepSize() int {
 	if t.IndexedKey == "" {
 		return max(bucketsPerStep, int(t.stats.RowCount/rowsPerUnindexedBucket))

@@ -15,7 +15,7 @@ import (
 var ErrTableBusy = errors.New("a transaction of the shop is using the table")
 
 // Capture manages our triggers on the Tracked tables. A trigger reports the keys whose digest a statement has moved,
-// and notes by how much. With these notes the sweep does not report a captured feed or setting a second time.
+// and notes by how much. With these notes the sweep does not report a captured feed a second time.
 type Capture struct {
 	DB     *sql.DB
 	Custom []shop.CustomQuery

@@ -93,7 +93,6 @@ func ReadStatus(ctx context.Context, db *sql.DB) (*Status, error) {
 	return saved.Status(), nil
 }
 
-// snapshot returns the progress of the running snapshot, or nil if none runs.
 func (saved Saved) snapshot() *SnapshotStatus {
 	if saved.Health.Snapshot != (SnapshotStatus{}) {
 		return &saved.Health.Snapshot

@@ -221,7 +221,6 @@ func (d Definition) Read(ctx context.Context, db *sql.DB) (Tables, error) {
 	return tables, nil
 }
 
-// catalogTable is a row of table/describe.
 type catalogTable struct {
 	Name, Relation string
 	Columns, Types []string

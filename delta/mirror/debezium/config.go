@@ -111,7 +111,6 @@ func (s Setup) Connector() Connector {
 	return Connector{ConnectorName(s.Env), config}
 }
 
-// sourceSettings returns the settings that depend on the kind of database.
 func (s Setup) sourceSettings() map[string]string {
 	switch s.Source {
 	case "db2":
@@ -159,7 +158,6 @@ func (s Setup) sourceSettings() map[string]string {
 // Publication names a PostgreSQL source's publication and replication slot.
 func (s Setup) Publication() string { return "tidelta_" + strings.ReplaceAll(s.Env, "-", "_") }
 
-// followed returns s.Tables with the connector's own tables.
 func (s Setup) followed() []Table {
 	tables := append([]Table{{Name: SignalTable}}, s.Tables...)
 	if s.Source == "oracle" {

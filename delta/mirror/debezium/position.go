@@ -57,7 +57,6 @@ func (s Source) Position() (log int, at Position) {
 // bareList strips the JSON from PostgreSQL's sequence. The previous commit is null until the connector has seen one.
 var bareList = strings.NewReplacer(`"`, "", "[", "", "]", "", "null", "0")
 
-// numbers parses texts, and stops at the first text that is not a number.
 func numbers(base int, texts ...string) (all Position) {
 	for _, text := range texts {
 		number, err := strconv.ParseUint(text, base, 64)

@@ -53,7 +53,6 @@ func (s Signal) filter() string {
 	return "(" + strings.Join(lists, " OR ") + ")"
 }
 
-// oneOf returns a regular expression that matches any of the names.
 func oneOf(names []string) string {
 	var quoted []string
 	for _, name := range names {

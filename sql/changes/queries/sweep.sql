@@ -92,8 +92,8 @@ WITH shaped AS NOT MATERIALIZED (
 ), swept AS (
     SELECT coalesce(scanned_at, '0001-01-01 00:00+00') AS scanned_at FROM tidelta.sweep WHERE tracked = {{.ID}}
 ), passed (writer_age) AS (
-    -- A key that was written and has its expected digest may have had other values in between. A row that has
-    -- joined or left a key may have passed through a third key.
+    -- A key that was written and has its expected digest may have had other values in between, even if capture
+    -- reported the key. A row that has joined or left a key may have passed through a third key.
     SELECT writer_age FROM each_key WHERE version & 2147483647 <> last_version AND NOT differs
     UNION ALL
     SELECT writer_age FROM each_key WHERE key >> 5 IN (
