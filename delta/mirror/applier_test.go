@@ -406,3 +406,13 @@ func TestWorkOnAMirrorFilesNoReceiptsAndAsksTheDatabaseNothing(t *testing.T) {
 	testbed.Must(t, err)
 	testbed.Must(t, work.File(ended, b.db, []changes.Receipt{{Subject: shop.SubjectEntry, Keys: []int64{1}}}))
 }
+
+func TestATableThatReportsNothingIsStillMirrored(t *testing.T) {
+	items := table("item", 1, "id:bigint price:integer")
+	items.Reports = nil
+	b := newBed(t, items)
+	b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": {item(1, 10)}})...)
+	b.send(b.oracle.Transaction(priced(1, 10, 11))...)
+	b.expect(prices, "(1,11)")
+	b.expectReported("")
+}

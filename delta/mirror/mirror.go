@@ -30,7 +30,6 @@ import (
 )
 
 const (
-	// thenRefresh ends a message that tells the operator what to mend.
 	thenRefresh = ", then run `tidelta mirror refresh`"
 	// restAfterError keeps a lasting failure from opening sessions in a tight loop.
 	restAfterError = time.Second

@@ -8,11 +8,11 @@ key >> 10{{"" -}}
 
 -- part: report
 -- Adds the keys of the relation `reported` to the outbox, with the given cause and the default action, U.
--- `reported` has one row for each key, and its columns subject, key and changed are as in changes.Tracked.
+-- The columns subject, key and changed are as in changes.Tracked. Only the mirror lists a key more than once.
 INSERT INTO tidelta.outbox (subject, keys, cause, changed, xact, reported_at)
-SELECT subject, array_agg(key), '{{.}}',
+SELECT subject, array_agg({{if eq . "mirror"}}DISTINCT {{end}}key), '{{.}}',
        nullif(changed, '') || CASE WHEN only_details THEN '{{template "tracked/details_suffix"}}' ELSE '' END, xact, min(reported_at)
-FROM reported WHERE key IS NOT NULL GROUP BY 1, 4, xact, {{template "tracked/page"}}
+FROM reported WHERE key IS NOT NULL GROUP BY xact, 1, 4, {{template "tracked/page"}}
 
 -- part: family
 -- Lists the table `relation`, and its partitions at any depth.

@@ -6,20 +6,20 @@ ROW({{range $i, $at := .Key}}{{if $i}}, {{end}}tidelta_row.{{(index $.Columns $a
 ROW({{range $i, $at := .Key}}{{if $i}}, {{end}}sent.c{{$at}}::"{{(index $.Columns $at).Type}}"{{end}})
 
 -- part: reported
-{{- /* This CTE has, if $1, the keys that the old and the new image of each row of `differing` report. */ -}}
+{{- /* This CTE has, if $1, the keys that the old and the new image of each row of `differing` report.
+       All the reports of a table agree on `changed`, and a constant there is faster to group by. */ -}}
+{{$first := false}}{{if .Reports}}{{$first = index .Reports 0}}{{end -}}
 reported AS (
-    SELECT subject, key, changed, only_details, xact, min(committed) AS reported_at
+    SELECT subject, key, xact, committed AS reported_at, '{{with $first}}{{.Changed}}{{end}}'::text AS changed,
+           {{- if and $first $first.Changed $first.DetailColumns}}
+           (SELECT ROW({{$first.MainColumns}}) FROM (SELECT (was).*) old_row) IS NOT DISTINCT FROM
+           (SELECT ROW({{$first.MainColumns}}) FROM (SELECT (becomes).*) new_row)
+           {{- else}} false{{end}} AS only_details
     FROM differing, LATERAL (
         SELECT report.* FROM (SELECT (was).* UNION ALL SELECT (becomes).*) image,
-        LATERAL (VALUES (NULL::text, NULL::bigint, NULL::text, false)
-            {{- range .Reports}}, ('{{.Subject}}', ({{.Key}})::bigint, '{{.Changed}}',
-                {{- if and .Changed .DetailColumns}}
-                (SELECT ROW({{.MainColumns}}) FROM (SELECT (was).*) old_row) IS NOT DISTINCT FROM
-                (SELECT ROW({{.MainColumns}}) FROM (SELECT (becomes).*) new_row)
-                {{- else}} false{{end}})
-            {{- end}}) report (subject, key, changed, only_details)
+        LATERAL (VALUES (NULL::text, NULL::bigint){{range .Reports}}, ('{{.Subject}}', ({{.Key}})::bigint){{end}}) report (subject, key)
     ) each_image
-    WHERE $1 GROUP BY 1, 2, 3, 4, 5
+    WHERE $1
 )
 
 -- name: configure
