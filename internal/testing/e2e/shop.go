@@ -1,5 +1,5 @@
 // Package e2e drives the tidelta binary as an operator would, against the real servers. Each
-// folder below holds the tests of one area.
+// folder below has the tests of one area.
 package e2e
 
 import (

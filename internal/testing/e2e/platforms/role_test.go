@@ -74,7 +74,7 @@ func TestTheDocumentedRoleIsEnoughAndDoctorKnowsWhenItIsNot(t *testing.T) {
 	if os.Getenv("SERVICES_ENGINE") == "opensearch2" {
 		role, shortfalls = documented[1], openSearchShortfalls
 	} else if !onElasticsearch() {
-		t.Skip("this engine has no security plugin: `make test-engines` runs the test on those that do")
+		t.Skip("this engine has no security plugin: `make test-elasticsearch` runs the test on an engine with security")
 	}
 	roles := map[string]string{"indexer": strings.ReplaceAll(role, "auth.", "ENV.")}
 	roles["shopper"] = ` {indices: [{names: ["tidelta.ENV.*", "ENV.*"], privileges: [read]}]}` + "\n"
