@@ -2,9 +2,10 @@
 // settings, opens the clients and prints the results.
 //
 //	main.go  commands.go  app.go  exit codes, the list of commands, and the clients that they open
-//	start.go  query.go  look.go  steer.go  dead.go  rebuild.go  capture.go  mirror.go  the commands, in the order of help
 //	settings.go  environment.go  security.go  signin.go  flags and variables
 //	help.go  print.go  progress.go  version.go  output
+//
+// Each other file defines the command that it is named after, with any close relatives.
 package main
 
 import (

@@ -4,7 +4,8 @@
 //	recorder.go          the background work
 //	poller.go  round.go  what the poller and the consumers call
 //	spans.go  export.go  traces
-//	metrics.go  gauges.go  this instance's metrics, and the installation's
+//	metrics.go           this instance's metrics
+//	scrape.go  gauges.go  the installation's metrics
 //	clock.go             the database's time
 package telemetry
 
