@@ -55,10 +55,10 @@ func WithheldAmong(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64
 	return sql.Values[int64](ctx, db, query("brake/withheld_among"), kind, ids)
 }
 
-// IsWithheld is WithheldAmong for one id.
-func IsWithheld(ctx context.Context, db *sql.DB, kind event.Kind, id int64) (bool, error) {
-	withheld, err := WithheldAmong(ctx, db, kind, []int64{id})
-	return len(withheld) > 0, err
+// AwaitsRelease reports whether an id is withheld in some store, and no later change has written its documents there.
+// A withheld write leaves the id unconfirmed in the ledger, and a later write confirms the id.
+func AwaitsRelease(ctx context.Context, db *sql.DB, thing Thing) (bool, error) {
+	return sql.Value[bool](ctx, db, query("brake/awaits_release"), thing.Kind, thing.ID)
 }
 
 // Release ends the hold on a store, and reports its withheld ids again. Their writes are screened again, since the database

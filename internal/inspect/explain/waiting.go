@@ -140,7 +140,7 @@ func (e *explainer) readTopics(ctx context.Context, _ *facts, q *queue) error {
 }
 
 func (e *explainer) readBrake(ctx context.Context, f *facts, q *queue) error {
-	withheld, err := state.IsWithheld(ctx, e.DB, f.Kind, f.ID)
+	withheld, err := state.WithheldAmong(ctx, e.DB, f.Kind, []int64{f.ID})
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (e *explainer) readBrake(ctx context.Context, f *facts, q *queue) error {
 		if state.HoldOf(holds, store.ID) != nil {
 			r := q.reasons.add(Braked, "the brake holds %s, because too much of it would be hidden or lose its price: "+
 				"mend the database, or go on with `tidelta resume --force --store %d`", store.Identifier, store.ID)
-			r.Indirect, r.heldStore = !withheld, store.ID
+			r.Indirect, r.heldStore = len(withheld) == 0, store.ID
 		}
 	}
 	return err

@@ -46,7 +46,7 @@ func Follow(ctx context.Context, db *sql.DB, kafka *producer.Producer, thing sta
 		t.Pending = append(t.Pending, "A change is waiting in the delta table or the outbox.")
 	}
 	t.Pending = append(t.Pending, inKafka(ctx, kafka, thing)...)
-	if withheld, err := state.IsWithheld(ctx, db, thing.Kind, thing.ID); err != nil {
+	if withheld, err := state.AwaitsRelease(ctx, db, thing); err != nil {
 		return t, err
 	} else if withheld {
 		t.Pending = append(t.Pending, "A change is stopped by the brake: see `tidelta status`.")

@@ -26,6 +26,13 @@ SELECT count(*) FROM tidelta.withheld
 SELECT DISTINCT source_id FROM tidelta.withheld
 WHERE store_id = ANY (ARRAY(SELECT store_id FROM tidelta.brake)) AND kind = $1 AND source_id = ANY ($2::bigint[])
 
+-- name: awaits_release
+SELECT EXISTS (
+    SELECT FROM tidelta.brake JOIN tidelta.withheld USING (store_id)
+    WHERE kind = $1 AND source_id = $2 AND NOT EXISTS (
+        SELECT FROM tidelta.target JOIN tidelta.ledger USING (ledger_key)
+        WHERE (target.store_id, target.kind, ledger.source_id) = (brake.store_id, $1, $2) AND target.state = 'serving' AND ledger.confirmed))
+
 -- name: end_hold
 WITH ended AS (DELETE FROM tidelta.brake WHERE store_id = $1 RETURNING store_id)
 UPDATE tidelta.installation SET brake_released_at = clock_timestamp() FROM ended

@@ -1,6 +1,7 @@
 package writes
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/goccy/go-json"
@@ -10,7 +11,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-func TestExplainBlamesTheBrakeOnlyUntilALaterChangeHasWrittenTheEntry(t *testing.T) {
+func TestExplainAndTraceBlameTheBrakeOnlyUntilALaterChangeHasWrittenTheEntry(t *testing.T) {
 	t.Parallel()
 	s := largerShop(t)
 	s.Start()
@@ -21,6 +22,9 @@ func TestExplainBlamesTheBrakeOnlyUntilALaterChangeHasWrittenTheEntry(t *testing
 		testbed.Must(t, json.Unmarshal([]byte(s.Must("explain", sku, "--json")), &report))
 		if got := report.Entries[0].Verdict; got.State != want {
 			t.Errorf("the verdict on %s is %+v, want %s", sku, got, want)
+		}
+		if out := s.Must("trace", sku); strings.Contains(out, "A change is stopped by the brake") != (want == explain.Stuck) {
+			t.Errorf("%s is %s, but trace says %s", sku, want, out)
 		}
 	}
 
