@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// MaxAssignedValues caps the assigned values in an attribute's document, since there can be one for every entry.
+// MaxAssignedValues caps the per-entry values in an attribute's document, since every entry can add one.
 const MaxAssignedValues = 10_000
 
 // AttributeRows is what attribute documents are built from.
@@ -18,10 +18,10 @@ type AttributeRows struct {
 	BuiltInDescriptions []AttributeDescriptionRow
 }
 
-// ValueCountRow counts an attribute's values in one store, including the values that are not read.
+// ValueCountRow counts all of an attribute's values in one store, even past MaxAssignedValues.
 type ValueCountRow struct{ Attribute, Store, Total, Assigned int64 }
 
-// SearchFieldRow is the name that search rules have for an attribute.
+// SearchFieldRow is an attribute's field name in Commerce's search rules.
 type SearchFieldRow struct {
 	Attribute, MasterCatalog int64
 	Name                     string
@@ -36,7 +36,7 @@ type UnitRow struct {
 // BuiltInRow is a facet on something that is not an attribute, such as the brand.
 type BuiltInRow struct {
 	FacetRow
-	Scope string // "0", or the id of the master catalog that it is limited to
+	Scope string // the id of the facet's master catalog, or "0" for all
 	Field string
 }
 
@@ -156,7 +156,6 @@ func (a *Attributes) document(v View, row *AttributeRow, description AttributeDe
 	return d
 }
 
-// builtIn returns the nearest store's row for a built-in facet, or nil.
 func (a *Attributes) builtIn(store *Store, id int64) *BuiltInRow {
 	scopes := append(FormatIDs(store.MasterCatalogs()), "0")
 	return nearest(store.Path, a.builtIns[id], func(r *BuiltInRow, store int64) bool {

@@ -98,7 +98,7 @@ func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, 
 		FacetOverrides: c.overrides(v.Store, id),
 	}
 	d.Facets = c.facets(v, inCatalog{tree.Catalog.ID, id}, d.FacetOverrides)
-	// A NaN sequence is dropped only after the facets are built, because NaN also overrides a facet's own sequence.
+	// JSON cannot represent NaN. It is dropped only here, because c.facets must still see it as an override.
 	for facet, override := range d.FacetOverrides {
 		d.FacetOverrides[facet] = FacetOverride{finite(override.Sequence), override.Displayable}
 	}

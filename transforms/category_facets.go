@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// everyCategory is the category id of a FACETCATGRP row that applies wherever a category has no row of its own.
+// everyCategory is the category id of the default FACETCATGRP rows, which apply to all categories.
 const everyCategory = 0
 
 // FacetUseRow says that an undeleted entry in a category has an attribute. Owner is the entry's store, if any.
@@ -26,7 +26,7 @@ type FacetOverride struct {
 	Displayable bool     `json:"displayable"`
 }
 
-// overrides picks one row for each facet. The category's own rows beat those for everyCategory; then the nearest store wins.
+// overrides picks each facet's override. The category's own row beats the default row; then the nearest store wins.
 func (c *Categories) overrides(store *Store, category int64) map[string]FacetOverride {
 	overrides := map[string]FacetOverride{}
 	for _, of := range [...]int64{everyCategory, category} {
@@ -87,7 +87,7 @@ func (c *Categories) facets(v View, category inCatalog, overrides map[string]Fac
 			facets[facet.Key] = facet
 		}
 	}
-	// Clashing keys get their suffix last, so that a suffixed key never displaces another attribute's plain key.
+	// A facet whose key is taken gets a suffix. This comes last, so that it cannot take another facet's own key.
 	for _, facet := range clashing {
 		for facets[facet.Key].ID != "" {
 			facet.Key += "-" + facet.Attribute.ID
@@ -97,7 +97,6 @@ func (c *Categories) facets(v View, category inCatalog, overrides map[string]Fac
 	return facets
 }
 
-// attributesUsed lists the attributes of the live entries placed directly in a category, sorted by id.
 func (c *Categories) attributesUsed(store *Store, category inCatalog) []int64 {
 	var ids []int64
 	for _, use := range c.facetUses[category] {

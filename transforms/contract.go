@@ -8,13 +8,13 @@ import (
 	"time"
 )
 
-// ContractRows is what contract documents are built from: a batch of contracts, and the bases that they inherit from.
+// ContractRows has the rows for a batch of contracts, and for the base contracts that they inherit from.
 type ContractRows struct {
 	Contracts []ContractRow     // sorted by id
 	Terms     []ContractTermRow // sorted by id
 	Filters   FilterRows
 	Rules     RuleRows
-	// Denied names the tables that exist but are not granted.
+	// Denied names the tables that exist but that the database role cannot read.
 	Denied struct{ Terms, Filters, Rules []string }
 }
 
@@ -22,24 +22,24 @@ type ContractRows struct {
 type ContractRow struct {
 	ID           int64
 	Name         string
-	Family, Base *int64 // Base is the family that the contract inherits from
+	Family, Base *int64 // a family is all versions of a contract; Base is the family to inherit from
 	Active       bool   // the contract is approved, and has started and not ended
 	End          *time.Time
 	Stores       []int64
 }
 
-// ContractTermRow is a row of TERMCOND that is about a range or prices.
+// ContractTermRow is a row of TERMCOND that restricts entries or sets prices.
 type ContractTermRow struct {
 	ID, Contract int64
 	Type         string
 	Filter, Rule *int64
 	InPeriod     bool // the term has started and not ended
-	Private      bool // the term applies only to certain members
+	Private      bool // the term applies only to certain buyers
 }
 
 const filterTerm, ruleTerm = "CatalogFilterTC", "PriceRuleTC"
 
-// limitsRange reports whether the term limits the range, as a catalog filter or as an older, unsupported type.
+// limitsRange reports whether the term restricts which entries a buyer sees. Only catalog filters are supported.
 func (t ContractTermRow) limitsRange() bool {
 	return t.Type == filterTerm || t.Type == "PriceTCMasterCatalogWithFiltering" || strings.HasPrefix(t.Type, "ProductSetTC")
 }
@@ -55,7 +55,7 @@ type ContractDocument struct {
 	Name       Text       `json:"name,omitzero"`
 	Default    bool       `json:"default"`
 	End        string     `json:"end,omitempty"`
-	// Unsupported says why the range cannot be evaluated. The fields below are then empty.
+	// Unsupported says why tidelta cannot tell which entries are allowed. The fields below are then empty.
 	Unsupported string  `json:"unsupported,omitempty"`
 	Filter      *Filter `json:"filter,omitempty"`
 	// PriceGroup is the contract's key in a product's "prices". It is empty if the contract has no prices.
@@ -142,7 +142,7 @@ func (c *Contracts) Document(store *Store, id int64) *ContractDocument {
 
 var errPrivateTerm = errors.New("it has a term that holds for some members only")
 
-// inherited returns the contract's wanted terms or, if it has none, those of the nearest base that has some.
+// inherited returns the contract's terms that pass wanted. If there are none, it tries the base contract, and so on up.
 func (c *Contracts) inherited(row *ContractRow, wanted func(ContractTermRow) bool) ([]ContractTermRow, error) {
 	seen := map[int64]bool{}
 	for !seen[row.ID] {
@@ -162,7 +162,7 @@ func (c *Contracts) inherited(row *ContractRow, wanted func(ContractTermRow) boo
 	return nil, nil
 }
 
-// soleTerm returns the filter or rule that the terms name. It fails if they disagree, or if one is not ofType.
+// soleTerm returns the id of the filter or rule that all the terms name. It fails on a second id or another type.
 func soleTerm(terms []ContractTermRow, ofType string, idOf func(ContractTermRow) *int64) (int64, error) {
 	for _, t := range terms {
 		switch {

@@ -88,12 +88,12 @@ func TestAContractHasItsOwnTermsOrItsBasesAndNeverGuesses(t *testing.T) {
 		{"a private filter", threeContracts(privateFilter), "unsupported"},
 		{"an inherited private rule", threeContracts(filterIn(1, 1), privateRule), "unsupported"},
 		{"a base family with no active contract", threeContracts(ruleIn(1, 1)).with(suspendBase), "unsupported"},
-		{"a base family with two", threeContracts().with(func(r *ContractRows) {
+		{"a base family with two active contracts", threeContracts().with(func(r *ContractRows) {
 			r.Contracts[1].Base, r.Contracts[2].Family = nil, new(int64(102))
 		}), "unsupported"},
-		{"such a family is harmless if nothing is inherited", threeContracts(filterIn(1, 1), ruleIn(1, 1)).with(suspendBase), "filter 1, rule-1"},
+		{"an inactive base is harmless if nothing is inherited", threeContracts(filterIn(1, 1), ruleIn(1, 1)).with(suspendBase), "filter 1, rule-1"},
 
-		{"such a family, and only a filter", threeContracts(filterIn(1, 1)).with(suspendBase), "filter 1, unpriced"},
+		{"an inactive base, and an own filter but no rule", threeContracts(filterIn(1, 1)).with(suspendBase), "filter 1, unpriced"},
 		{"two rules at once", threeContracts(ruleIn(1, 1), ruleIn(1, 2)), "unpriced"},
 		{"a missing rule", threeContracts(ruleIn(1, 1)).with(func(r *ContractRows) { r.Rules.Rules = nil }), "unpriced"},
 		{"another price term", threeContracts(filterIn(1, 1), ofType("PriceTCCustomPriceList")), "filter 1, unpriced"},

@@ -14,7 +14,7 @@ type SEORow struct {
 	Keyword string
 }
 
-// seoKeyword picks a keyword in the view's language, or else in the default language, from the nearest store.
+// seoKeyword picks the URL keyword of the nearest store, in the view's language or else the default language.
 func seoKeyword(v View, rows []SEORow) string {
 	for _, language := range [...]int64{v.Language.ID, v.Store.DefaultLanguage} {
 		row := nearest(v.Store.Path, rows, func(r *SEORow, store int64) bool { return r.Store == store && r.Language == language })

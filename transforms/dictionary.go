@@ -91,7 +91,6 @@ func newDictionary(rows DictionaryRows) dictionary {
 	}
 }
 
-// attribute returns nil if the attribute is missing, or its owner is not on the store's path.
 func (d dictionary) attribute(store *Store, id int64) *AttributeRow {
 	if row := d.attributes[id]; row != nil && store.uses(row.Store) {
 		return row
@@ -109,7 +108,6 @@ type value struct {
 	ValueDescriptionRow
 }
 
-// value describes a value in a view. It reports false if the value's owner is not on the store's path.
 func (d dictionary) value(v View, id int64) (value, bool) {
 	row := d.values[id]
 	if row == nil || !v.Store.uses(row.Store) {

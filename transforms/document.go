@@ -8,8 +8,8 @@
 //   - hierarchy.go and path.go turn category links into trees and paths.
 //   - store_document.go, catalog.go, synonym.go, location.go, attribute.go, category*.go and url*.go each build one type.
 //   - product.go builds product documents from the parts in product_*.go.
-//   - contract.go builds contract documents. filter*.go and entitlement.go decide a contract's range, and
-//     price_rule*.go and money.go its prices.
+//   - contract.go builds contract documents. filter*.go and entitlement.go decide which entries a
+//     contract allows, and price_rule*.go and money.go its prices.
 package transforms
 
 import (
@@ -35,7 +35,7 @@ type Identifier struct {
 // baseWorkspace is the only workspace that is indexed: approved content.
 const baseWorkspace = "Base"
 
-// Text repeats a value under each leaf that it is queried by. The engine does the normalizing.
+// Text is a text field. Each subfield is indexed differently, so the same value is copied into several.
 type Text struct {
 	Raw        string `json:"raw,omitempty"`
 	Normalized string `json:"normalized,omitempty"`
@@ -66,7 +66,6 @@ func formatOptionalID(id *int64) string {
 // FormatIDs spells ids as documents have them.
 func FormatIDs(ids []int64) []string { return mapSlice(ids, formatID) }
 
-// oneOrMany returns a string for one value, a list for several, and nil for none.
 func oneOrMany(values []string) any {
 	switch len(values) {
 	case 0:

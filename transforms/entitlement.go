@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Entitlement is everything that a catalog filter can ask about an entry. Editing a filter does not change an Entitlement,
-// unless the edit changes which attributes are compared by text or number.
+// Entitlement has the facts about an entry that catalog filters test. It is independent of the filters, except that text and
+// number keys exist only for the attributes that some filter compares.
 type Entitlement struct {
 	Entry   int64    `json:"entry,string"`
 	Product int64    `json:"product,string,omitempty"`
@@ -17,7 +17,7 @@ type Entitlement struct {
 type KeyKind string
 
 const (
-	keyIn           KeyKind = "in"    // a master category in which the entry or its product is placed
+	keyIn           KeyKind = "in"    // a category of the master catalog in which the entry or its product is placed
 	keyUnder        KeyKind = "under" // a keyIn category, or any category above one
 	keyLink         KeyKind = "link"  // a link between two keyUnder categories; see filter_links.go
 	keyValue        KeyKind = "value" // an ATTRVAL_ID of the entry, or inherited from its product
@@ -110,7 +110,7 @@ type masterTrees struct {
 	places map[*node]*masterPlace
 }
 
-// masterPlace has the keys that a category gives its entries.
+// masterPlace has the Entitlement keys of the entries placed in one category.
 type masterPlace struct {
 	keys, links     []string
 	hasSeveralPaths bool
@@ -134,7 +134,7 @@ func newMasterPlace(catalog int64, n *node) *masterPlace {
 	return at
 }
 
-// masterPlaces appends the entry's own placements in the store's master catalogs to places, without duplicates.
+// masterPlaces appends a masterPlace for each master category that the entry is placed in.
 func (p *Products) masterPlaces(store *Store, e *Entry, places []*masterPlace) []*masterPlace {
 	masters := p.masters.get(store, func() masterTrees {
 		trees := slices.DeleteFunc(p.Trees(store), func(t *Tree) bool { return !t.Catalog.Master })

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Filter is a catalog filter, stated in terms of an entry's Entitlement.
+// Filter is a catalog filter. It decides from an entry's Entitlement whether a contract allows the entry.
 type Filter struct {
 	FilterRow
 	// Included and Excluded are the entries of the filter's product sets. No entry is in both.
@@ -24,12 +24,11 @@ type FilterCategory struct {
 	ID       int64 `json:"id,string"`
 	Category int64 `json:"category,string"` // 0 means the whole catalog
 	Includes bool  `json:"includes"`
-	// Nearer lists the categories below this one that have an including row. On a path through one of those categories, its
-	// row decides and this row does not apply.
+	// Nearer lists the descendant categories that the filter includes. Their rows override this row on paths through them.
 	Nearer IDList `json:"nearer,omitempty"`
-	// Around has the keys of the entries that can be reached from this category without passing through Nearer.
+	// Around has the Entitlement keys of the entries below this category by a path that avoids Nearer.
 	Around []string `json:"around,omitempty"`
-	// Links has the keys of the links that lead from this category towards Nearer, sorted.
+	// Links has the sorted keys of the parent-child links from this category down to Nearer.
 	Links  []string         `json:"links,omitempty"`
 	Any    bool             `json:"any,omitempty"` // one of Groups must be met, rather than all
 	Groups []ConditionGroup `json:"groups,omitempty"`
@@ -47,8 +46,8 @@ type Condition struct {
 	Values   []string `json:"values,omitempty"`
 	Contains bool     `json:"contains,omitempty"` // a substring matches too
 	Negated  bool     `json:"negated,omitempty"`
-	// Attribute is set if the condition compares by text or number. Matches then states the same comparison on the entry's own
-	// keys, which may be newer than Values.
+	// Attribute is set if the condition compares by text or number. Matches then tests the texts in the entry's own keys, because
+	// the value ids in Values may be outdated.
 	Attribute int64      `json:"attribute,string,omitempty"`
 	Matches   []KeyMatch `json:"matches,omitempty"`
 }
@@ -87,22 +86,21 @@ func (l *IDList) UnmarshalJSON(encoded []byte) error {
 	return nil
 }
 
-// Under lists the keys that match the entries in or below the categories.
+// Under lists the Entitlement keys of the entries in or below the categories.
 func (f *Filter) Under(categories ...int64) []string {
 	return mapSlice(categories, func(id int64) string { return keyUnder.ofCategory(f.Catalog, id) })
 }
 
-// keyTest is a condition without its negation. An entry passes if it has one of keys, or a key that matches finds. The value
-// ids in listed count too, unless the entry has the key complete: its own texts then decide.
+// keyTest is a condition, without its negation, as a test of an entry's Entitlement keys.
 type keyTest struct {
-	keys     []string
-	matches  []KeyMatch
-	listed   []string
-	complete string
+	keys     []string   // any of these keys passes
+	matches  []KeyMatch // any key that these match passes
+	listed   []string   // these possibly outdated keys pass, unless the entry has the key complete
+	complete string     // this key means that the entry's keys have all its texts
 }
 
-// test turns a condition into a keyTest, such that an outdated list of value ids cannot admit an entry whose own texts fail.
-// An item's values count for its product only if they keep the product in range; each item is also judged alone.
+// test converts the condition to a keyTest. A product is tested with its items' values only if that can allow the product, so
+// that excluding one item does not exclude its product.
 func (c Condition) test(ofIncludingRow bool) keyTest {
 	keepsInRange := ofIncludingRow != c.Negated
 	switch {
@@ -120,7 +118,7 @@ func (c Condition) test(ofIncludingRow bool) keyTest {
 	return keyTest{keyItemValue.ofEach(c.Values), c.Matches, keyValue.ofEach(c.Values), keyCompared.of(formatID(c.Attribute))}
 }
 
-// Verdict says whether an entry is in a contract's range, and what decided.
+// Verdict says whether a contract allows an entry, and why.
 type Verdict struct {
 	Allowed bool   `json:"allowed"`
 	Why     string `json:"why"`
@@ -162,7 +160,7 @@ func (f *Filter) Judge(e *Entitlement, categoryName func(id int64) string) Verdi
 	return Verdict{d.allowed, fmt.Sprintf("%s %s %s (CFCATGROUP %d)", name, verb[d.row.Includes], what, d.row.ID)}
 }
 
-// decision is a filter's answer with its cause: the entry that a product set lists, or the row that decided, or neither.
+// decision is a filter's answer. Its cause is an entry listed in a product set, a category row, or neither.
 type decision struct {
 	allowed bool
 	listed  *int64
@@ -193,8 +191,8 @@ func (f *Filter) decide(e *Entitlement) decision {
 	return decision{allowed: true}
 }
 
-// applies reports whether the entry has a path on which no including row is nearer than row. Around normally answers that.
-// The rest of the test covers a new category, which Around lacks until the contract is built again.
+// applies reports whether row governs the entry, which needs a path from row's category that avoids row.Nearer. Around answers
+// that, except for categories created after the contract's document; the last line covers those.
 func (f *Filter) applies(row *FilterCategory, e *Entitlement) bool {
 	return row.Category == 0 || slices.ContainsFunc(row.Around, e.has) ||
 		e.has(keyUnder.ofCategory(f.Catalog, row.Category)) && (!slices.ContainsFunc(f.Under(row.Nearer...), e.has) || e.branchesOff(row.Links))

@@ -31,14 +31,14 @@ type ComparedValueRow struct {
 	Scalar
 }
 
-// operator compares an entry's values with operands. A negated operator is met if no comparison succeeds.
+// operator is a condition's comparison. A negated operator is met if none of the entry's values matches.
 type operator struct {
 	negated, contains bool
 	numbers           numberRange // nil if the operator compares texts
 	equality          bool
 }
 
-// numberRange gives the least and the greatest number that meet an operand.
+// numberRange gives the inclusive bounds of the numbers that satisfy a comparison with operand.
 type numberRange func(operand float64) (least, greatest float64)
 
 func equalTo(operand float64) (float64, float64) { return operand, operand }
@@ -68,7 +68,7 @@ var operators = map[string]operator{
 	"NUMBER_NOT_GREATER_THAN": {numbers: atMost},
 }
 
-// namesValue reports whether the operator only tests for the operand's value id, and so needs no text.
+// namesValue reports whether comparing value ids is enough, so that no text need be read.
 func (op operator) namesValue(operand OperandRow) bool { return operand.Value != nil && op.equality }
 
 var properties = map[string]KeyKind{"PartNumber": keyPartNumber, "ManufacturerPartNumber": keyManufacturer, "ManufacturerName": keyBrand}
@@ -137,8 +137,8 @@ func (fs *filters) condition(row ConditionRow) (Condition, error) {
 	return c, nil
 }
 
-// onAttribute fills in the ids of the values that meet a condition, and the matches that find those values. It looks at
-// every language of a value, so that a range is the same in every language.
+// onAttribute fills in the Values and Matches of a condition on an attribute. It tests a value's text in every language, so
+// that a filter allows the same entries in all languages.
 func (fs *filters) onAttribute(c Condition, row ConditionRow, op operator) (Condition, error) {
 	values := fs.values[*row.Attribute]
 	var matches []KeyMatch
@@ -167,7 +167,7 @@ func (fs *filters) onAttribute(c Condition, row ConditionRow, op operator) (Cond
 	return c, nil
 }
 
-// match returns the KeyMatch for the values that meet an operand. An operand with a value's id stands for that value's text.
+// match returns the KeyMatch for one operand. If the operand is a value's id, that value's text is compared.
 func (op operator) match(attribute int64, operand OperandRow, values []ComparedValueRow) (KeyMatch, error) {
 	wanted := operand.text()
 	if operand.Value != nil {

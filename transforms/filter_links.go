@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-// A row's Around lacks any category that is newer than the contract's document. That matters only for an entry with several
-// paths, which may pass a nearer row on one path and the new category on another. So such an entry has a key for each link
-// above it, and a row lists the Links that lead towards its nearer rows. An entry with a different link from the same parent
-// has a path around the nearer rows.
+// FilterCategory.Around misses categories created after the contract's document. That matters for an entry with several paths:
+// one path may pass an included category, and another the new category. So such an entry has a key for each parent-child link
+// above it, and FilterCategory.Links lists the links towards included categories. If the entry has an unlisted link from the
+// same parent as a listed link, it has a path that avoids the included categories.
 
-// maxLinkRanges bounds the cost of a row's Links to a search: each range is a look-up in every segment of the index.
+// maxLinkRanges caps the range queries for a row's Links, since each costs a look-up in every index segment.
 const maxLinkRanges = 50
 
 func linkKey(catalog, parent, child int64) string {
@@ -19,7 +19,7 @@ func linkKey(catalog, parent, child int64) string {
 
 func parentPrefix(link string) string { return link[:strings.LastIndexByte(link, '/')+1] }
 
-// branchesOff reports whether the entry has a link that is not in the sorted links, but starts at the same parent as one.
+// branchesOff reports whether the entry has a link that is not in links, but has the same parent as a link in links.
 func (e *Entitlement) branchesOff(links []string) bool {
 	return slices.ContainsFunc(e.Keys, func(key string) bool {
 		if !strings.HasPrefix(key, keyLink.of("")) {
@@ -31,7 +31,7 @@ func (e *Entitlement) branchesOff(links []string) bool {
 	})
 }
 
-// branchOffQueries is branchesOff as engine queries: the key ranges between the links. Past maxLinkRanges it returns none.
+// branchOffQueries expresses branchesOff as range queries over the gaps between the sorted link keys.
 func branchOffQueries(field string, links []string) (ranges []Query) {
 	const afterAnyID = "~"
 	between := func(low, high string) {

@@ -5,8 +5,8 @@ import "slices"
 // Query is a condition in the engine's query language.
 type Query = map[string]any
 
-// Queries states Allows as an engine query for each prefix. A prefix is "" for a product document, or the path of a nested
-// list and a dot. The queries repeat each list of ids, so share is called once per list to encode it.
+// Queries expresses Allows as one engine query for each field prefix: "" for a product document, or a nested path and a dot.
+// share encodes a list of ids once, for all the queries that repeat the list.
 func (f *Filter) Queries(share func(IDList) any, prefixes ...string) (queries []Query) {
 	included, excluded := f.Included.query(share), f.Excluded.query(share)
 	for _, prefix := range prefixes {
@@ -24,11 +24,11 @@ func (f *Filter) Queries(share func(IDList) any, prefixes ...string) (queries []
 	return queries
 }
 
-// query returns a builder of the query that finds the list's ids in a field. The engine's work grows with the number of ids
-// in a query, and Commerce numbers entries in sequence. So a long, dense stretch is written as a range minus its gaps.
+// query returns a function that builds a query for the ids in a field. Each listed id costs the engine time, so a long run of
+// nearly consecutive ids becomes a range query minus the missing ids.
 func (l IDList) query(share func(IDList) any) func(field string) Query {
 	const (
-		widestStep      = 16   // a wider gap ends a stretch, or listing the gaps would undo the saving
+		widestStep      = 16   // a wider gap ends a run, or its missing ids would undo the saving
 		shortestStretch = 1000 // fewer ids are cheap enough to list
 		mostStretches   = 20   // each range uses up one of the engine's clauses
 	)
@@ -63,11 +63,11 @@ func (l IDList) query(share func(IDList) any) func(field string) Query {
 	}
 }
 
-// newData says whether a query can judge values, and categories, that are newer than the contract's document.
+// newData says whether a query handles the values and categories created after the contract's document.
 type newData struct{ values, categories bool }
 
-// categoriesQuery finds the entries that the rows of CFCATGROUP allow. It judges as much newData as MaxFilterClauses has
-// room for. Allows judges all new data, and the Query API calls Allows too before it shows an entry.
+// categoriesQuery finds the entries that the CFCATGROUP rows allow. To fit in MaxFilterClauses, it may drop the clauses for
+// newData. That is safe, because the Query API also calls Allows before it shows an entry.
 func (f *Filter) categoriesQuery(field string) (query Query) {
 	for _, sees := range []newData{{values: true, categories: true}, {values: true}, {categories: true}, {}} {
 		query = f.rowsQuery(field, sees)
@@ -78,10 +78,10 @@ func (f *Filter) categoriesQuery(field string) (query Query) {
 	return query
 }
 
-// rowsQuery builds the query. All the rows without conditions share a few clauses, however many they are.
+// rowsQuery builds one version of categoriesQuery. Rows without conditions are merged into a few clauses.
 func (f *Filter) rowsQuery(field string, sees newData) Query {
 	var excluded, excludedByCatalog []Query
-	// An excluding row without conditions goes in partly if an included category is below it, and otherwise in outright.
+	// outright and partly are the categories excluded without conditions. Those in partly have an included descendant.
 	var included, outright, partly []int64
 	var ofPartly FilterCategory
 	applies := func(row FilterCategory, categories ...int64) Query {
@@ -179,7 +179,6 @@ func hasTerm(field string, values []string) Query {
 	return Query{"terms": Query{field: append([]string{}, values...)}} // the copy encodes as [], never as null
 }
 
-// combine joins conditions with OR if oneIsEnough, and otherwise with AND. With no condition it matches everything.
 func combine(oneIsEnough bool, conditions ...Query) Query {
 	switch {
 	case len(conditions) == 0:

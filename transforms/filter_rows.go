@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// MaxFilterClauses keeps a search within the engine's 1,024 clauses: it has the filter twice, and the search words.
+	// MaxFilterClauses keeps a search, with two copies of the filter and the search words, under the engine's 1,024 clauses.
 	MaxFilterClauses = 300
 	// MaxFilterEntries caps a filter's product sets at the number of terms that a product index allows in a query.
 	MaxFilterEntries = 1_000_000
@@ -52,7 +52,7 @@ const (
 // Includes reports whether the row includes entries, rather than excluding them.
 func (r FilterCategoryRow) Includes() bool { return r.Type == including }
 
-// filters builds catalog filters, and caches them for the current store.
+// filters builds catalog filters, and caches them for one store.
 type filters struct {
 	rows       map[int64]*FilterRow
 	sets       map[int64][]ProductSetRow
@@ -79,7 +79,6 @@ func newFilters(rows FilterRows) *filters {
 	}
 }
 
-// get returns a filter, or an error that says why the filter cannot be evaluated.
 func (fs *filters) get(store *Store, id int64) (*Filter, error) {
 	if fs.store != store {
 		fs.store, fs.trees, fs.built = store, fs.hierarchy.Trees(store), map[int64]*Filter{}

@@ -28,7 +28,7 @@ const (
 	weight, negative, light, heavy = 2, 21, 22, 23
 )
 
-// filterShop is a catalog, and filter 1 on it.
+// filterShop has a catalog's rows, and the rows of one filter on that catalog.
 type filterShop struct {
 	catalog *ProductRows
 	filter  FilterRows

@@ -7,9 +7,8 @@ import (
 	"strings"
 )
 
-// A contract's document lists the ids of the values that meet a condition, so it misses any value that is newer than itself.
-// Where a condition compares an attribute by text or number, an entry's keys therefore also have the texts and numbers of
-// its values. A new value is then judged correctly as soon as either document is rebuilt.
+// A contract's document lists the ids of the attribute values that meet a condition, so it misses values created later. To
+// cover those, an entry's keys also have the texts and numbers of its values, for each attribute that a filter compares.
 
 // longestComparedText keeps a key within the engine's limit on a term. Commerce's standard column is shorter.
 const longestComparedText = 32_000
@@ -19,7 +18,7 @@ func textKey(attribute int64, language *int64, text string) string {
 	return keyText.of(formatID(attribute) + ":" + formatOptionalID(language) + ":" + text)
 }
 
-// numberKey spells a number so that the keys sort as the numbers do.
+// numberKey encodes a number so that the keys sort in numeric order.
 func numberKey(attribute int64, number float64) string {
 	const signBit = 1 << 63
 	bits := math.Float64bits(math.Abs(number)) | signBit
@@ -39,7 +38,7 @@ func (v ComparedValueRow) keys() []string {
 	return keys
 }
 
-// comparedKeys lists the keys of an entry's values. A "compared" key says that no text of its attribute was left out.
+// comparedKeys lists the keys of an entry's values. An attribute gets a "compared" key unless a text was too long to list.
 func comparedKeys(values []ComparedValueRow) (keys []string) {
 	for attribute, rows := range groupBy(values, func(v ComparedValueRow) int64 { return v.Attribute }) {
 		count := len(rows)
@@ -77,7 +76,6 @@ func (m KeyMatch) finds(keys []string) bool {
 
 var wildcardEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`)
 
-// matchesQuery finds the entries that have one of keys, or a key that one of matches finds.
 func matchesQuery(field string, keys []string, matches []KeyMatch) Query {
 	var ways []Query
 	for _, m := range matches {

@@ -9,7 +9,7 @@ type HierarchyRows struct {
 	Descriptions []DescriptionRow
 }
 
-// CategoryRow is a row of CATGROUP, or a pushed category.
+// CategoryRow is a row of CATGROUP, or a category pushed through the API.
 type CategoryRow struct {
 	ID         int64
 	Member     *int64
@@ -62,7 +62,7 @@ type node struct {
 	parents     []link // sorted by sequence
 	children    []*node
 	reachable   bool
-	// cycle identifies the node's cycle: nodes share this pointer only if they are each other's ancestors.
+	// cycle is the root of the node's strongly connected component.
 	cycle *node
 
 	paths   []Path // paths and pathErr cache the result of Tree.paths
@@ -134,7 +134,7 @@ func findCycles(nodes map[int64]*node) (cycles [][]int64) {
 	var open []*node // the nodes that are visited and not yet given a cycle
 	position := make(map[*node]int, len(nodes))
 
-	// visit returns the earliest position in open that n leads to.
+	// visit returns the lowest position in open that is reachable from n: Tarjan's low-link.
 	var visit func(n *node) int
 	visit = func(n *node) int {
 		if at, visited := position[n]; visited {

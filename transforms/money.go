@@ -19,7 +19,7 @@ func Money(amount, code string) string {
 func usualDecimals(code string) int {
 	unit, err := currency.ParseISO(code)
 	if err != nil {
-		return 2 // as most currencies have
+		return 2 // most currencies have two
 	}
 	decimals, _ := currency.Standard.Rounding(unit)
 	return decimals

@@ -9,8 +9,8 @@ import (
 
 // Each category with two parents doubles the paths below it. These limits keep such a catalog from exhausting memory.
 const (
-	MaxCategoryPaths = 5_000   // for a category in one catalog
-	MaxEntryPaths    = 100_000 // for an entry in one catalog, over all its placements
+	MaxCategoryPaths = 5_000   // paths of one category in one catalog
+	MaxEntryPaths    = 100_000 // paths of one entry in one catalog
 	MaxDepth         = 1_000   // keeps the longest path within the engine's limit on a term
 )
 
@@ -49,7 +49,7 @@ func (h *Hierarchy) named(v View, path Path) NamedPath {
 	return NamedPath{FormatIDs(path), mapSlice(path, func(id int64) string { return h.descriptions.in(v, id).Name })}
 }
 
-// paths lists a reachable category's paths in order. An error names the highest category at fault.
+// paths lists a reachable category's paths, shortest first. An error names the topmost category over a limit.
 func (t *Tree) paths(n *node) ([]Path, error) {
 	if n.paths == nil && n.pathErr == nil {
 		c := climb{tree: t, start: n, visiting: map[*node]bool{}}
@@ -62,8 +62,8 @@ func (t *Tree) paths(n *node) ([]Path, error) {
 	return n.paths, n.pathErr
 }
 
-// climb collects a category's paths by walking up. It walks only within the category's own cycle. A path never returns to a
-// cycle that it has left, so the cached paths of any parent outside the cycle can be reused.
+// climb collects a category's paths by walking up through its parents. It recurses only within the category's own cycle, if
+// any, and reuses the cached paths of every other parent.
 type climb struct {
 	tree     *Tree
 	start    *node
@@ -104,8 +104,8 @@ func (c *climb) from(n *node, below Path) error {
 	return nil
 }
 
-// leadsOut reports whether the climb can get from n to the top without visiting a category twice. A cycle can have
-// exponentially many dead ends. Skipping them lets the limit on paths bound the time too.
+// leadsOut reports whether a path leads from n to the top without visiting a category twice. The climb skips dead ends,
+// because a cycle can have exponentially many.
 func (c *climb) leadsOut(n *node, seen map[*node]bool) bool {
 	if !n.reachable || c.visiting[n] || seen[n] {
 		return false

@@ -51,7 +51,6 @@ func (r *ElementRow) attributes(name string) (values []string) {
 	return values
 }
 
-// attribute returns the value of an attribute, or "" unless there is exactly one value.
 func (r *ElementRow) attribute(name string) string {
 	if values := r.attributes(name); len(values) == 1 {
 		return values[0]
@@ -91,7 +90,7 @@ type Rules struct {
 	named    map[int64][]NamedRuleRow // keyed by store
 	rows     map[int64]*RuleRow
 	elements map[int64][]ElementRow
-	parsed   map[int64]parsedRule // a cache
+	parsed   map[int64]parsedRule
 }
 
 type parsedRule struct {
@@ -140,7 +139,7 @@ func (rs *Rules) parse(id int64) (*Rule, error) {
 	if row == nil {
 		return nil, fmt.Errorf("price rule %d is missing or marked for delete", id)
 	}
-	rs.parsed[id] = parsedRule{err: errNestedInItself} // a nested rule that leads back to this rule finds this error
+	rs.parsed[id] = parsedRule{err: errNestedInItself} // this placeholder detects a rule that is nested in itself
 	p := ruleParser{Rules: rs, rule: &Rule{RuleRow: *row, Group: "rule-" + formatID(id)}, byParent: groupBy(rs.elements[id], func(r ElementRow) string { return r.Parent })}
 	err := p.parse()
 	if err != nil {
@@ -170,7 +169,7 @@ func (p *ruleParser) parse() (err error) {
 	switch {
 	case err != nil:
 		return err
-	case len(elements) == 0 || len(p.byParent) > 0: // elements that were not reached have a cycle of parents
+	case len(elements) == 0 || len(p.byParent) > 0: // any element left in byParent is in or below a cycle
 		return errNoTree
 	case p.rule.size > maxRuleSteps:
 		return fmt.Errorf("has more than %d elements, with those of its nested rules", maxRuleSteps)

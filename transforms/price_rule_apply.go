@@ -26,7 +26,7 @@ func (e *Entry) Currencies() (keys []string) {
 	return keys
 }
 
-// ownPrices applies the rule in each currency. The entry caches the result, because its relatives need it too.
+// ownPrices applies the rule in each currency. The result is cached, since the entry's product and bundles need it too.
 func (r *Rule) ownPrices(e *Entry) []Price {
 	prices, known := e.byRule[r]
 	if known || len(e.offers) == 0 {
@@ -87,7 +87,6 @@ func (r ruleRun) isMet(s *step) bool {
 	return met
 }
 
-// offer returns the entry's best offer in the step's price lists, or nil.
 func (r ruleRun) offer(s *step) *OfferRow {
 	for i, offer := range r.entry.offers {
 		if offer.Currency == r.currency && slices.Contains(s.Lists, offer.List) {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// ProductRows is what product documents are built from: the rows of a batch's entries and of their relatives.
+// ProductRows has the rows for a batch of entries and their relatives.
 type ProductRows struct {
 	Entries      []EntryRow
 	Relations    []RelationRow    // sorted by sequence, then ids
@@ -22,8 +22,8 @@ type ProductRows struct {
 	Stock        []StockRow
 
 	Attachments            []AttachmentRow  // sorted by sequence, then asset
-	AttachmentDescriptions []DescriptionRow // describe attachment targets
-	RelationDescriptions   []DescriptionRow // describe the links from entries to targets
+	AttachmentDescriptions []DescriptionRow // rows of ATCHTGTDSC
+	RelationDescriptions   []DescriptionRow // rows of ATCHRELDSC
 
 	Hierarchy  HierarchyRows
 	Dictionary DictionaryRows
@@ -134,7 +134,7 @@ type Entry struct {
 	listedItems       perStore[map[*Entry]ListedItem]
 }
 
-// perStore caches a value for one store at a time, which is enough because a batch builds its stores in turn.
+// perStore caches a value for the latest store only, since a batch builds its stores in turn.
 type perStore[T any] struct {
 	store *Store
 	value T
@@ -186,7 +186,7 @@ func NewProducts(rows *ProductRows) *Products {
 	return p
 }
 
-// Live returns nil for an entry that is missing, deleted or another store's.
+// Live returns an entry, or nil if it is missing, deleted or another store's.
 func (p *Products) Live(store *Store, id int64) *Entry {
 	if e := p.entries[id]; e != nil && e.LiveIn(store) {
 		return e

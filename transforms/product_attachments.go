@@ -8,7 +8,7 @@ import (
 // MaxAttachmentText caps the bytes of attachment text in one document, so that a document always fits in a request.
 const MaxAttachmentText = 8 << 20
 
-// AttachmentRow is an asset of an undeleted target that is attached to an entry.
+// AttachmentRow is a file or link (ATCHAST) that is attached to an entry.
 type AttachmentRow struct {
 	Entry, Relation, Target, Asset, Store int64
 	Sequence                              *float64
@@ -34,7 +34,7 @@ type Attachment struct {
 	URL         string   `json:"url,omitempty"`
 }
 
-// Serves reports whether the asset belongs in the view's documents.
+// Serves reports whether the attachment is for the view's store and language.
 func (r *AttachmentRow) Serves(v View) bool {
 	return v.Store.uses(r.Store) && (len(r.Languages) == 0 || slices.Contains(r.Languages, v.Language.ID))
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// AttributeDetails is what a storefront shows of a displayable attribute, beyond the field "attributes". An item's details
-// are in its product's document.
+// AttributeDetails has the display data of an attribute that the field "attributes" lacks. An item's details are in its
+// product's document.
 type AttributeDetails struct {
 	ID       string                  `json:"id"`
 	Sequence *float64                `json:"sequence,omitempty"`
@@ -16,7 +16,7 @@ type AttributeDetails struct {
 	Values   map[string]ValueDetails `json:"values,omitempty"` // keyed by id
 }
 
-// ValueDetails is what a storefront shows of one value, beyond the field "attributes".
+// ValueDetails has the display data of one attribute value.
 type ValueDetails struct {
 	Sequence *float64 `json:"sequence,omitempty"`
 	Image    string   `json:"image1,omitempty"`
@@ -26,13 +26,13 @@ type ValueDetails struct {
 	Periods []Period `json:"periods,omitempty"`
 }
 
-// Period is the dates of an item.
+// Period is an item's start and end dates.
 type Period struct {
 	Start string `json:"start,omitempty"`
 	End   string `json:"end,omitempty"`
 }
 
-// periodsByValue finds the values that only dated items have, with those dates. family is an entry and then its shown items.
+// periodsByValue maps each value that only dated items have to those items' dates. family[0] is their product.
 func periodsByValue(family []*Entry) map[int64][]Period {
 	if !slices.ContainsFunc(family[1:], func(item *Entry) bool { return item.Start != nil || item.End != nil }) {
 		return nil

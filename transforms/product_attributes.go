@@ -95,12 +95,11 @@ func (p *Products) isValue(v View, id int64) bool {
 	return id != 0 && row != nil && v.Store.uses(row.Store)
 }
 
-// hasValueOf reports whether an entry has a value of its own for an attribute.
 func (p *Products) hasValueOf(v View, e *Entry, attribute int64) bool {
 	return slices.ContainsFunc(e.assignments, func(own AssignmentRow) bool { return own.Attribute == attribute && p.isValue(v, own.Value) })
 }
 
-// values describes each of ids once, sorted by sequence. It modifies ids.
+// values returns the distinct values with the ids, sorted by sequence. It modifies ids.
 func (p *Products) values(v View, ids []int64) []ProductValue {
 	values := make([]value, 0, usualValues)
 	for _, id := range sortedSet(ids) {

@@ -20,7 +20,6 @@ type OverrideRow struct {
 	Store int64
 }
 
-// or fills the NULL columns of t from other.
 func (t EntryText) or(other EntryText) EntryText {
 	return EntryText{
 		cmp.Or(t.Name, other.Name), cmp.Or(t.Short, other.Short), cmp.Or(t.Long, other.Long), cmp.Or(t.Keyword, other.Keyword),
@@ -55,8 +54,8 @@ func (p *Products) HiddenByProduct(v View, e *Entry) *Entry {
 	return nil
 }
 
-// ownText is the entry's description under the store's overrides. If the description comes from a
-// fallback language, that language's overrides apply too, after those of the view's language.
+// ownText applies the store's overrides to the entry's description. Overrides in the view's language win over overrides in the
+// description's fallback language.
 func (p *Products) ownText(v View, e *Entry) EntryText {
 	text := e.overridden(v.Store, v.Language.ID)
 	row, found := p.descriptions.find(v, e.ID)

@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// BrandFacet is the prefix of a brand in ListedItem.Facets, where other facets have an attribute's id.
+// BrandFacet takes the place of an attribute's id in ListedItem.Facets, as in "brand:Acme".
 const BrandFacet = "brand"
 
-// RowPriceGroup names the group of a ListedItem's prices by which search results are sorted. That group has the product's
-// own price, or else the item's. A family sorts by the lowest such price among its matching items.
+// RowPriceGroup is the key in ListedItem.Prices of the price for sorting: the product's own price, or else the item's. A
+// family sorts by the lowest such price among its matching items.
 func RowPriceGroup(group string) string { return group + rowSuffix }
 
 // IsRowPriceGroup reports whether group is a name from RowPriceGroup.
@@ -39,7 +39,7 @@ type Listing struct {
 	Text        map[string]ListingText `json:"text,omitempty"` // keyed by the language that the text is written in
 }
 
-// ListedItem is one shown item of a family, or the entry itself if the entry has no shown items.
+// ListedItem is a published item in a Listing. An entry without published items is its own ListedItem.
 type ListedItem struct {
 	ID struct {
 		Entry string `json:"catentry"`
@@ -55,9 +55,9 @@ type ListedItem struct {
 	Entitlement Entitlement       `json:"entitlement"`
 }
 
-// Listing builds an entry's ProductListing, or returns nil if the document needs none. by is the result of PlacedBy.
+// Listing builds an entry's ProductListing, or returns nil if the document needs none.
 func (p *Products) Listing(v View, tree *Tree, e *Entry, by Placers, content *ProductContent) (*ProductListing, error) {
-	// An entry gets the family's Listing unless its product is placed in this catalog.
+	// An item gets its own Listing only if its product is not placed in this catalog.
 	standsForFamily := by == Placers{e} || by == Placers{e, e}
 	if !content.Displayable || !standsForFamily && e.Bean == itemBean {
 		return nil, nil
@@ -140,7 +140,7 @@ func (p *Products) listedItem(v View, item *Entry, ofProduct map[string]Prices) 
 	return listed.completed(item, p.ownPrices(v, item), ofProduct, FormatIDs(centres))
 }
 
-// completed adds the id, stock and prices. An item without its own price gets its product's, as Commerce charges.
+// completed fills in the id, stock and prices. As in Commerce, an item without a price costs its product's price.
 func (l ListedItem) completed(e *Entry, own, ofProduct map[string]Prices, centres []string) ListedItem {
 	l.ID.Entry, l.StockedAt, l.InStock, l.Prices = formatID(e.ID), centres, len(centres) > 0, map[string]Prices{}
 	for _, groups := range []map[string]Prices{own, ofProduct} {

@@ -39,7 +39,7 @@ type writtenText struct {
 	language int64
 }
 
-// written lists the same sources as ownText, in order of priority, but keeps the language of each.
+// written lists an entry's overrides and description, highest priority first, each with its language.
 func (p *Products) written(v View, e *Entry) []writtenText {
 	texts := []writtenText{{e.overridden(v.Store, v.Language.ID), v.Language.ID}}
 	if row, found := p.descriptions.find(v, e.ID); found {

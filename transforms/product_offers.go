@@ -15,7 +15,7 @@ type OfferRow struct {
 	Currency, Amount string
 }
 
-// nearness maps a price list to the position, on the store's path, of the nearest store that uses the list.
+// nearness maps a price list to the index in Store.Path of the first store that uses the list.
 type nearness map[int64]int
 
 type storeLists struct{ standard, list nearness }
@@ -45,7 +45,7 @@ func (p *Products) IsStandardList(store *Store, list int64) bool {
 	return isStandard
 }
 
-// bestOffers picks, for each currency, the best offer in the lists of the nearest store that has an offer.
+// bestOffers picks each currency's offer: the nearest store's list wins, and then the order of e.offers.
 func (e *Entry) bestOffers(lists nearness) (prices []Price) {
 	for i, offer := range e.offers {
 		place, isUsed := lists[offer.List]

@@ -26,8 +26,8 @@ type Placement struct {
 	Sequence *float64 `json:"sequence,omitempty"`
 }
 
-// Placers are the entries whose CATGPENREL rows place an entry in a tree: the entry, its product, or both in that order.
-// Entries with equal Placers have the same ProductPlacement.
+// Placers are the entries whose CATGPENREL rows put an entry in a catalog: the entry, its product, or both in that order.
+// Entries with equal Placers share a ProductPlacement.
 type Placers [2]*Entry
 
 // None reports whether the entry has no placement, and so no document, in this catalog.

@@ -42,7 +42,7 @@ func indexOfCurrency(prices []Price, currency string) int {
 	return slices.IndexFunc(prices, func(p Price) bool { return p.Currency == currency })
 }
 
-// fillIn appends each of more whose currency prices still lacks.
+// fillIn adds the prices of more for the currencies that have no price yet.
 func fillIn(prices []Price, more ...Price) []Price {
 	for _, price := range more {
 		if indexOfCurrency(prices, price.Currency) < 0 {
@@ -104,7 +104,6 @@ func (p *Products) ownPrices(v View, e *Entry) map[string]Prices {
 	return groups
 }
 
-// addGroup puts prices in groups under each of names, unless there are no prices.
 func addGroup(groups map[string]Prices, prices []Price, names ...string) {
 	if len(prices) == 0 {
 		return
@@ -118,7 +117,7 @@ func addGroup(groups map[string]Prices, prices []Price, names ...string) {
 	}
 }
 
-// listPrices takes each currency from the best offer in a list for list prices, else LISTPRICE, else a bundle's sum.
+// listPrices gives each currency's list price: the best offer with the usage List, else LISTPRICE, else a bundle's sum.
 func (p *Products) listPrices(store *Store, e *Entry) []Price {
 	own := func(e *Entry) []Price {
 		prices := e.bestOffers(p.listsOf(store).list)
@@ -132,7 +131,7 @@ func (p *Products) listPrices(store *Store, e *Entry) []Price {
 	return fillIn(own(e), p.sumOfComponents(store, e, own)...)
 }
 
-// OfferPrices takes each currency from e's own offer, else a bundle's sum, else the cheapest of its shown items.
+// OfferPrices gives each currency's price: e's own offer, else a bundle's sum, else the cheapest shown item's.
 func (p *Products) OfferPrices(v View, e *Entry, shown []*Entry) []Price {
 	sum := p.sumOfComponents(v.Store, e, func(component *Entry) []Price {
 		return fillIn(p.ownOffers(v, component), p.cheapestItem(v, component, p.ShownItems(v, component))...)

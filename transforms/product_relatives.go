@@ -51,7 +51,7 @@ type Relative struct {
 	Quantity *float64 `json:"quantity,omitempty"`
 }
 
-// Association points to an entry that the shop suggests with this one.
+// Association is a cross-sell, up-sell or similar link to another entry.
 type Association struct {
 	ID       string      `json:"id"`
 	Type     string      `json:"type,omitempty"`
@@ -94,7 +94,6 @@ func (p *Products) components(store *Store, e *Entry) (components []component) {
 	return components
 }
 
-// withItems lists an entry and then its shown items, each once.
 func withItems(e *Entry, shown []*Entry) []*Entry {
 	all := append(make([]*Entry, 0, 1+len(shown)), e)
 	for _, item := range shown {

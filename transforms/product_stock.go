@@ -28,7 +28,6 @@ func (s *Store) sells(row StockRow) bool {
 	return slices.Contains(s.Suppliers, row.Store) && (len(s.Centres) == 0 || IDList(s.Centres).Has(row.Centre))
 }
 
-// inventories sums the stock of entries by centre, and under "total".
 func inventories(store *Store, entries []*Entry) map[string]Inventory {
 	sums := map[string]Inventory{}
 	for _, e := range entries {

@@ -38,7 +38,7 @@ type Catalog struct {
 	Master     bool
 }
 
-// StoreRows is what Stores needs.
+// StoreRows has the rows that describe all stores.
 type StoreRows struct {
 	Stores       []StoreRow         // sorted by id
 	Relations    []StoreRelationRow // sorted by sequence
@@ -139,7 +139,6 @@ func (s *Store) addCatalog(catalog Catalog) {
 	}
 }
 
-// defaultCatalog returns the nearest store's choice in STOREDEFCAT, or else the nearest master catalog.
 func defaultCatalog(path []int64, defaults map[int64][]int64, catalogs map[int64][]StoreCatalogRow) int64 {
 	for _, store := range path {
 		if chosen := defaults[store]; len(chosen) > 0 {

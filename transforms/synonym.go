@@ -22,10 +22,10 @@ const shoppersTerm, associatedTerm = 1, 2
 type SynonymType string
 
 const (
-	EqualTerms    SynonymType = "synonyms" // each of Terms finds the others
-	SearchAlso    SynonymType = "also"     // Terms find Associated too
-	SearchInstead SynonymType = "instead"  // Terms find only Associated
-	LandingPage   SynonymType = "landing"  // Terms lead to the address in Associated
+	EqualTerms    SynonymType = "synonyms" // a search for one of Terms finds them all
+	SearchAlso    SynonymType = "also"     // a search for Terms also finds Associated
+	SearchInstead SynonymType = "instead"  // a search for Terms finds only Associated
+	LandingPage   SynonymType = "landing"  // a search for Terms redirects to Associated
 )
 
 var synonymTypes = map[int64]SynonymType{1: EqualTerms, 2: SearchAlso, 3: SearchInstead, 4: LandingPage}
@@ -43,7 +43,7 @@ type SynonymDocument struct {
 	Associated []string    `json:"associated,omitempty"`
 }
 
-// Synonyms returns the builder of synonym documents, which gives nil for another store or language, or an unknown type.
+// Synonyms returns a function that builds a synonym document, or nil for another store, language or an unknown type.
 func Synonyms(rows SynonymRows) func(View, int64) *SynonymDocument {
 	associations := indexBy(rows.Associations, func(r TermAssociationRow) int64 { return r.ID })
 	terms := groupBy(rows.Terms, func(r TermRow) int64 { return r.Association })

@@ -15,7 +15,7 @@ const (
 
 // URLRows is what URL documents are built from.
 type URLRows struct {
-	// Keywords has the batch's keywords, and all that share their text or SEOURL row or are their redirect targets.
+	// Keywords has the batch's keywords, their redirect targets, and all keywords with the same text or SEOURL row.
 	Keywords   []KeywordRow
 	Redirects  []RedirectRow      // sorted by id
 	PageStores []StoreRelationRow // sorted by sequence
@@ -145,14 +145,14 @@ func (u *URLs) In(store *Store) *StoreURLs {
 func (s *StoreURLs) nearness(k *KeywordRow) int {
 	switch {
 	case k.Store == everyStore:
-		return math.MaxInt // store 0 must rank the same on the catalog path and the page path
+		return math.MaxInt // store 0 comes last, whichever path applies
 	case k.Token == StaticPageToken:
 		return slices.Index(s.pagePath, k.Store)
 	}
 	return slices.Index(s.store.Path, k.Store)
 }
 
-// counts reports whether the keyword is on the store's path, and its entry or category is live there.
+// counts reports whether the store can use the keyword: its owner is on the path, and its entry or category is live.
 func (s *StoreURLs) counts(k *KeywordRow) bool {
 	switch {
 	case k == nil || k.Keyword == "" || s.nearness(k) < 0:
@@ -175,8 +175,8 @@ func (s *StoreURLs) offers(k *KeywordRow, language int64) bool {
 	return k.Language == s.store.DefaultLanguage && s.counts(k) && !slices.ContainsFunc(s.ofURL[k.URL], hasOwn)
 }
 
-// Winner returns the keyword that gets the document, among the keywords with the same text as keyword id. It returns nil if
-// keyword id does not apply in the view.
+// Winner picks, among the keywords with the same text as keyword id, the one that gets the document. It returns nil if keyword
+// id does not apply in the view.
 func (s *StoreURLs) Winner(v View, id int64) *KeywordRow {
 	k := s.keywords[id]
 	if k == nil || !s.offers(k, v.Language.ID) {
@@ -201,7 +201,7 @@ func (s *StoreURLs) beats(a, b *KeywordRow) bool {
 	return cmp.Or(cmp.Compare(s.nearness(a), s.nearness(b)), cmp.Compare(a.ID, b.ID)) < 0
 }
 
-// Document returns nil for a keyword that does not apply in the view, or that loses its text to another keyword.
+// Document builds a keyword's document, or returns nil unless the keyword is the Winner for its text.
 func (s *StoreURLs) Document(v View, id int64) (*URLDocument, error) {
 	k := s.Winner(v, id)
 	if k == nil || k.ID != id {

@@ -39,7 +39,7 @@ func newURLShop(keywords ...KeywordRow) *URLRows {
 	return rows
 }
 
-// keyword makes an active English keyword of the asset store, or for the static page, of store 6.
+// keyword makes an active English keyword. Store 6 owns a static page's keyword, and the asset store 5 any other.
 func keyword(url int64, text string) KeywordRow {
 	k := map[int64]KeywordRow{
 		productURL: {Token: "ProductToken", Value: "1", Store: 5}, itemURL: {Token: "ProductToken", Value: "2", Store: 5},

@@ -9,7 +9,7 @@ type View struct {
 
 	id    ID
 	tried []int64
-	rule  *Rule // if set, prices come from this rule instead of the standard lists
+	rule  *Rule // if set, prices come from this rule instead of the store's price lists
 }
 
 // Under returns the view as seen by buyers whose prices come from rule.
@@ -18,8 +18,8 @@ func (v View) Under(rule *Rule) View {
 	return v
 }
 
-// Views returns a view for each of the store's languages. With fallback, a view tries its own language, then that language's
-// alternatives, then the default.
+// Views returns a view for each of the store's languages. With fallback, a missing description is looked for in the language's
+// alternatives, and then in the default language.
 func (s *Store) Views(fallback bool) []View {
 	views := make([]View, len(s.Languages))
 	for i, language := range s.Languages {
@@ -69,7 +69,7 @@ func (t translations[K, T]) find(v View, of K) (row T, found bool) {
 	return row, false
 }
 
-// in is like find, for callers that treat a missing row as an empty one.
+// in is find without the flag: a missing row is a zero row.
 func (t translations[K, T]) in(v View, of K) T {
 	row, _ := t.find(v, of)
 	return row

@@ -83,7 +83,6 @@ type writer struct {
 	body     []byte
 }
 
-// trees returns the store's tree of each catalog, and records their cycles in the batch.
 func (w *writer) trees(hierarchy *transforms.Hierarchy) []*transforms.Tree {
 	trees := hierarchy.Trees(w.store)
 	for _, tree := range trees {
@@ -92,7 +91,7 @@ func (w *writer) trees(hierarchy *transforms.Hierarchy) []*transforms.Tree {
 	return trees
 }
 
-// part is an encoded group of a document's members. Documents that share a part encode it only once.
+// part is some of a document's JSON members, already encoded, so that several documents can share them.
 type part struct {
 	members []byte // each member ends in a comma; empty until the part is built
 	fields  []search.Field
@@ -160,7 +159,7 @@ func (w *writer) viewAt(position int) transforms.View {
 	return w.views[position*len(w.views)/len(w.prefixes)]
 }
 
-// emitWhole yields the batch's documents for a type whose documents share no parts. A nil document is absent.
+// emitWhole builds and yields each document as a single part. If build returns nil, the _id is yielded as absent.
 func emitWhole[T any](w *writer, build func(position int, id int64) (*T, error)) error {
 	return w.eachPosition(func(position int, id int64) error {
 		document, err := build(position, id)
@@ -175,7 +174,6 @@ func emitWhole[T any](w *writer, build func(position int, id int64) (*T, error))
 	})
 }
 
-// writePerLanguage returns the writeFunc of a type that has one document for each id and language.
 func writePerLanguage[T any](document func(transforms.View, int64) *T) writeFunc {
 	return func(w *writer) error {
 		return emitWhole(w, func(position int, id int64) (*T, error) { return document(w.views[position], id), nil })

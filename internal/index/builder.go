@@ -6,6 +6,10 @@
 //   - custom.go and texts.go add custom fields and the text of attachments.
 //   - unbuildable.go handles ids that fail, and outdated.go indexes that were built with other settings.
 //   - named.go looks up entries and categories by name.
+//
+// An id must have a fixed set of _ids, since a batch deletes each one that it does not build. A change in another row
+// reaches a document through a shop.Report, Type.Dependents or Type.Follows. If the relative may be deleted or moved
+// first, the type also needs Needs.Links, and a line in the queries links/page and links/drop.
 package index
 
 import (
@@ -74,7 +78,7 @@ func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind,
 	if err != nil {
 		return nil, err
 	}
-	snap.Limit(rowBytes(ids)) // custom fields get a fresh allowance of the same size
+	snap.Limit(rowBytes(ids)) // restart the byte limit for the custom queries
 	custom, err := b.readCustom(ctx, snap, kind, ids)
 	if err != nil {
 		return nil, err
@@ -94,7 +98,8 @@ func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind
 	return tally, err
 }
 
-// Fields lists the custom fields, and the fields named after ids, so that a new index can be mapped at once.
+// Fields lists the fields that the static mapping lacks (custom fields, and fields named after ids), so that a new index can
+// map them all in one request.
 func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (fields []search.Field, err error) {
 	if named := Of(kind).fields; named != nil {
 		fields, err = named(ctx, snap, store)

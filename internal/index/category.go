@@ -13,7 +13,7 @@ import (
 // Category has a document for each reachable category, in each language and catalog.
 const Category event.Kind = "category"
 
-// categoryDetails is a change to a category's images or long texts, which no document below the category contains.
+// categoryDetails marks a change to only a category's images or descriptions, which its descendants and entries do not show.
 var categoryDetails = []string{"catgrpdesc.details"}
 
 var categoryType = Type{

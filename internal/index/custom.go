@@ -17,13 +17,13 @@ import (
 	"tidelta/sql/shop"
 )
 
-// customLeaves gives the mapping of a custom field for each SQL type.
+// customLeaves maps each SQL type to a field type in leaves.json.
 var customLeaves = map[shop.CustomType]string{
 	shop.CustomText: "any_text", shop.CustomInteger: "whole_number", shop.CustomDecimal: "number", shop.CustomFloat: "number",
 	shop.CustomBoolean: "flag", shop.CustomDate: "date", shop.CustomTimestamp: "date", shop.CustomJSON: "source",
 }
 
-// custom is the result of one custom query for a batch.
+// custom is one custom query's result for a batch.
 type custom struct {
 	name     string
 	columns  []shop.CustomColumn
@@ -82,7 +82,7 @@ func (c custom) values(id, store, language int64) map[string]any {
 	return values
 }
 
-// customPart builds "custom" for a document. The part is empty if no file has a value for it.
+// customPart builds a document's field "custom". The part is empty if no query has a value.
 func (w *writer) customPart(position int, source int64) *part {
 	p, language := &w.custom, w.viewAt(position).Language.ID
 	p.reset()

@@ -9,7 +9,7 @@ import (
 	"tidelta/transforms"
 )
 
-// scope says which documents one id has in a store, and so the form of their _ids.
+// scope says how many documents one id has in a store, and the form of their _ids.
 type scope int
 
 const (
@@ -52,7 +52,7 @@ func (s scope) documentID(prefix string, source int64) string {
 // Views returns the number of documents that one id can have in a store.
 func Views(kind event.Kind, store transforms.Store) int { return len(Of(kind).scope.prefixes(&store)) }
 
-// SourceOf returns the id that documentID is built from in a store. If ok is false, no event can ever remove that document.
+// SourceOf returns the source id of a store's document. ok is false if no batch can yield documentID, even to delete it.
 func SourceOf(kind event.Kind, store transforms.Store, documentID string) (id int64, ok bool) {
 	scope := Of(kind).scope
 	for _, prefix := range scope.prefixes(&store) {

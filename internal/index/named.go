@@ -15,12 +15,12 @@ import (
 	"tidelta/transforms"
 )
 
-// naming gives the fields with a document's id and identifier. The identifier has the leaves raw and normalized.
+// naming has the paths of a document's id and identifier fields.
 type naming struct{ id, identifier string }
 
 type object = map[string]any
 
-// These scores order the matches. Each is larger than any sum of the scores below it.
+// These scores rank the matches: an exact identifier first, then products before items, then prefixes before words.
 const (
 	exactScore   = 100
 	productScore = 10
@@ -67,7 +67,7 @@ func Beginning(ctx context.Context, engine *search.Client, targets []state.Targe
 	})
 }
 
-// WithIDs searches a kind's serving indexes for ids. It finds nothing if the type has no naming.
+// WithIDs looks up ids in the serving indexes of a kind. Only entries and categories can be found.
 func WithIDs(ctx context.Context, engine *search.Client, targets []state.Target, kind event.Kind, ids []int64) ([]shop.Match, error) {
 	texts := transforms.FormatIDs(ids)
 	return findNamed(ctx, engine, targets, kind, len(ids), func(n naming) object { return object{"terms": object{n.id: texts}} })

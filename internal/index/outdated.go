@@ -16,7 +16,7 @@ import (
 	"tidelta/transforms"
 )
 
-// recipe is the settings that an index was built with, as its target records them.
+// recipe is the settings that an index was built with, as stored in state.Target.Settings.
 type recipe struct {
 	Options
 	Extensions string `json:"extensions,omitempty"`
@@ -46,11 +46,11 @@ func settingsDiff(theirs, ours string) string {
 	return cmp.Or(strings.Join(differences, "; "), "those of another version")
 }
 
-// RecordedStores returns the indexed stores according to the targets' recorded settings. The caller's own settings do not
-// count, since a command may have been given none.
+// RecordedStores returns the stores that the indexes were built for. It ignores TIDELTA_STORES, which a one-off command may
+// not have been given.
 func RecordedStores(ctx context.Context, snap *sql.Snapshot, targets []state.Target) ([]transforms.Store, error) {
 	var options Options
-	// Incoming targets are listed first, so the newest settings win.
+	// An index that is being built is listed first, so the newest settings win.
 	if at := slices.IndexFunc(targets, func(t state.Target) bool {
 		return t.Shared() && (t.State == state.Incoming || t.State == state.Serving)
 	}); at >= 0 {
@@ -89,8 +89,8 @@ func (b *Builder) Outdated(t state.Target) string {
 	return ""
 }
 
-// CheckSettings refuses an incoming index whose settings differ from this instance's. Unlike a serving index, an incoming
-// one would not be rebuilt afterwards to remove the wrong documents.
+// CheckSettings fails if an index is being built with other settings than this instance's. Documents written with the wrong
+// settings would stay, since no later rebuild would be triggered.
 func (b *Builder) CheckSettings(t state.Target) error {
 	if t.State == state.Incoming && t.Settings != b.Settings(t.Kind) {
 		return fmt.Errorf("the index %s is being built with other settings than this instance has (%s): give every instance the same", t.Name, settingsDiff(t.Settings, b.Settings(t.Kind)))
@@ -98,7 +98,7 @@ func (b *Builder) CheckSettings(t state.Target) error {
 	return nil
 }
 
-// CheckFormat refuses an index that a newer tidelta made, since our documents would spoil it.
+// CheckFormat refuses an index that a newer tidelta made, since this binary would write an outdated format.
 func CheckFormat(t state.Target) error {
 	switch known := Of(t.Kind); {
 	case known == nil:

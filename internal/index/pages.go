@@ -17,11 +17,11 @@ const (
 	batchBytes = 8 << 20
 	// oneIDBytes bounds the rows of a single id. It is larger, because such a batch cannot be split.
 	oneIDBytes = 128 << 20
-	// growthDivisor makes a shrunken batch regrow slowly, since a batch that is too large is read in vain.
+	// growthDivisor makes a halved batch grow back slowly, since reading a batch that proves too large wastes time.
 	growthDivisor = 16
 )
 
-// rowBytes is the limit on the size of a batch's rows. Past the limit, Read fails with sql.ErrTooLarge.
+// rowBytes limits the size of a batch's rows. Past the limit, Read fails with sql.ErrTooLarge.
 func rowBytes(ids []int64) int {
 	if len(ids) == 1 {
 		return oneIDBytes

@@ -29,12 +29,12 @@ var productType = Type{
 	Needs:  changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms", PriceRules: true},
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: changes.RelativesOfEntries, Kind: Product, Action: event.Build},
-		// An association has no facts of the other entry, so only a change to whether that entry is live matters.
+		// A document shows only the id of an associated entry, so only that entry's deletion or ownership matters.
 		{When: dependents.Reported, Unless: notInLiveness, Relation: changes.AssociatesOfEntries, Kind: Product, Action: event.Build},
 		// An entry's categories offer the facets of the entry's attributes.
 		{When: dependents.Always, Unless: notInFacets, Relation: changes.CategoriesOfEntries, Kind: Category, Action: event.Build, Coalesced: true},
-		// After a live change, every attachment of the entry is checked for a new file. After a feed, or for a dependent, only
-		// attachments with new or changed rows are read, which usually costs nothing.
+		// A change in the live lane checks all the entry's attachments for new files. Any other change reads only the attachments
+		// with new or changed rows, usually none.
 		{When: dependents.ReportedLive, Relation: changes.AssetsOfEntries, Kind: event.Attachment, Action: event.Update},
 		{When: dependents.NotReportedLive, Relation: changes.UnreadAssetsOfEntries, Kind: event.Attachment, Action: event.Build},
 	},
@@ -82,10 +82,10 @@ type productWriter struct {
 
 	identity, facts, content part
 	listing                  part
-	built                    *transforms.ProductContent // the source of the part content
+	built                    *transforms.ProductContent // what content was encoded from
 	placements               []sharedPlacement
 	text                     part
-	textKeys                 []string // the source of the part text
+	textKeys                 []string // the keys of the attachment texts in text
 }
 
 // sharedPlacement caches the last placement built. It is often reused, since a product and its items have adjacent ids.
@@ -112,7 +112,6 @@ func (p *productWriter) write(id int64) error {
 	return nil
 }
 
-// parts returns the parts of one document, or nil if the entry is not live or not placed in the tree.
 func (p *productWriter) parts(position int, view transforms.View, tree *transforms.Tree, entry *transforms.Entry) []*part {
 	if entry == nil {
 		return nil
@@ -185,8 +184,7 @@ func listedPriceField(group, currency string) search.Field {
 	return search.ListedPriceField(group, currency)
 }
 
-// buildText builds the attachment text. It reuses the last part if it can, as languages and adjacent entries often share a
-// file.
+// buildText builds the attachment text, or keeps the previous document's if the attachments are the same.
 func (p *productWriter) buildText(view transforms.View, entry *transforms.Entry) error {
 	var keys []string
 	if entry != nil {

@@ -130,7 +130,7 @@ func at(t testing.TB, document []byte, path string) string {
 	return string(document)
 }
 
-// expect compares the JSON at some paths of a document.
+// expect checks a document against want, which maps dotted paths to JSON.
 func (all documents) expect(t testing.TB, id string, want map[string]string) {
 	t.Helper()
 	if all[id].Body == nil {

@@ -19,11 +19,7 @@ var storeType = Type{
 }
 
 func readStores(_ context.Context, _ request) (writeFunc, error) {
-	return func(w *writer) error {
-		return emitWhole(w, func(position int, _ int64) (*transforms.StoreDocument, error) {
-			return transforms.NewStoreDocument(w.views[position]), nil
-		})
-	}, nil
+	return writePerLanguage(func(v transforms.View, _ int64) *transforms.StoreDocument { return transforms.NewStoreDocument(v) }), nil
 }
 
 func tallyStore(context.Context, *sql.Snapshot, transforms.Store) (shop.Tally, error) {

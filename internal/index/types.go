@@ -31,8 +31,8 @@ func init() {
 	}
 }
 
-// Type declares an index type. Its kind also names its mapping, mappings/<kind>.json, and the file with the query "all" that
-// lists its ids, sql/shop/queries/<kind>.sql.
+// Type declares an index type. Its mapping is mappings/<kind>.json. In sql/shop/queries/<kind>.sql, the query "all" lists
+// every id, with or without a document, and "count" gives the total that a rebuild checks itself against.
 type Type struct {
 	Kind event.Kind
 	Noun string // the word for one id in messages, if that is not Kind
@@ -46,9 +46,9 @@ type Type struct {
 
 	// Dependents are the steps that find the other documents to rebuild when an id of this type changes.
 	Dependents []dependents.Step
-	// Follows has the steps by which changes to other types reach this type. They are added to those types' Dependents.
+	// Follows has the steps that lead from changes of other types to this type. init adds them to those types' Dependents.
 	Follows map[event.Kind][]dependents.Step
-	// Needs finds the links and alarms that must be recorded before documents are sent.
+	// Needs finds what to record before documents are sent: links between ids, and alarms for future start and end times.
 	Needs changes.Needs
 	// Hierarchy is set if the ids form a hierarchy, whose cycles are reported.
 	Hierarchy bool
@@ -69,14 +69,14 @@ type Type struct {
 	failsClosed bool
 	// hasTimes is set if the documents depend on the zone of the Commerce timestamps.
 	hasTimes bool
-	// naming is set if people can look up this type by name.
+	// naming is set if the type can be searched by name.
 	naming naming
 	// customKey is the id column for custom queries. It is empty if the type takes no custom fields.
 	customKey string
 }
 
-// SplitSteps splits Dependents. A near step builds ids of the same type and widens no further, so a live round can build
-// those ids itself.
+// SplitSteps splits Dependents. Near steps find ids of the same type, whose own dependents are not followed, so a consumer can
+// build those ids at once instead of publishing them.
 func (t *Type) SplitSteps() (near, others []dependents.Step) {
 	for _, step := range t.Dependents {
 		if step.Kind == t.Kind && step.Action == event.Build && !step.Coalesced {
@@ -141,7 +141,7 @@ func Kinds() (kinds []event.Kind) {
 	return kinds
 }
 
-// Streams tells the producer which topics there are.
+// Streams describes each type's Kafka topics.
 func Streams() (streams []producer.Stream) {
 	for _, t := range Types {
 		streams = append(streams, producer.Stream{Kind: t.Kind, OnePartition: t.Size == Small})
@@ -149,7 +149,7 @@ func Streams() (streams []producer.Stream) {
 	return streams
 }
 
-// LoadExtensions calls extensions.Load for these Types.
+// LoadExtensions reads a shop's extensions folder.
 func LoadExtensions(folder string, timeLimit time.Duration) (extensions.Set, error) {
 	keys := extensions.Keys{}
 	for _, t := range Types {

@@ -34,9 +34,8 @@ func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause erro
 	}}
 }
 
-// ReadWithdrawn replaces Read for ids whose documents cannot be built, so that they can still be deleted. It reads only keys
-// and flags. The batch yields an _id as absent if the id is gone or hidden, or if the type fails closed. It yields any other
-// _id with cause as its Err.
+// ReadWithdrawn is Read for ids whose documents cannot be built but may need deleting. It reads only keys and flags. The batch
+// yields an _id as absent if the id is gone or hidden, or if the type fails closed, and otherwise with cause as its Err.
 func (b *Builder) ReadWithdrawn(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64, cause error) (*Batch, error) {
 	type place struct {
 		store, language int64
@@ -45,7 +44,7 @@ func (b *Builder) ReadWithdrawn(ctx context.Context, snap *sql.Snapshot, kind ev
 	shown := map[place]bool{}
 	for i := range stores {
 		if Of(kind).failsClosed {
-			break // nothing counts as shown
+			break // every _id is then yielded as absent
 		}
 		for _, view := range b.Views(&stores[i]) {
 			rows, err := shop.MayBeShown(ctx, snap, kind, view, ids)

@@ -14,7 +14,7 @@ import (
 // text, only one of them gets a document.
 const URL event.Kind = "url"
 
-// notInURLs are the tables of an entry that no URL document uses.
+// notInURLs are the entry tables that URL documents do not use.
 var notInURLs = []string{"inventory", "offer", "offerprice", "listprice", "catentryattr", "massoccece", "atchrel"}
 
 var urlType = Type{
@@ -24,9 +24,8 @@ var urlType = Type{
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: "url/of_keywords", Kind: URL, Action: event.Build},
 	},
-	// An entry or category that appears or disappears can change which keyword wins a shared text. So its keywords get an
-	// Update, which widens in turn. The steps are coalesced because a delta row does not say what changed: a burst of price
-	// changes then rebuilds each URL only once.
+	// Adding or deleting an entry or category can change which keyword wins a shared text, so its keywords get an Update, which
+	// also rebuilds their dependents. Coalescing makes a burst of price changes rebuild each URL only once.
 	Follows: map[event.Kind][]dependents.Step{
 		Product: {
 			{When: dependents.Reported, Unless: notInURLs, Relation: "url/of_entries", Kind: URL, Action: event.Update, Coalesced: true},

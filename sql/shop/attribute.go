@@ -36,7 +36,7 @@ func ReadAttributes(ctx context.Context, s *sql.Snapshot, stores []transforms.St
 	})
 }
 
-// readListedValues reads every allowed value, but only as many assigned values as a document lists.
+// readListedValues reads every predefined value, but only the first MaxAssignedValues of the per-entry values.
 func readListedValues(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, ids []int64,
 	counts []transforms.ValueCountRow, fallback bool,
 ) (values []transforms.ValueRow, err error) {

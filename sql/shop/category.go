@@ -45,8 +45,8 @@ func ReadCategories(ctx context.Context, s *sql.Snapshot, stores []transforms.St
 	})
 }
 
-// collectLinked reads the child of each link with its descriptions, and the categories in others without descriptions. A
-// category that is no link's child is unreachable, so it is not read.
+// collectLinked reads the categories that rows.Links leads down to, with their descriptions. It also reads the categories in
+// others, without descriptions.
 func collectLinked(r *sql.Reads, rows *transforms.HierarchyRows, others, languages []int64) {
 	linked := childrenOf(rows.Links)
 	collect(r, &rows.Descriptions, "category/descriptions", linked, languages)

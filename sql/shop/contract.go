@@ -34,7 +34,6 @@ func ReadContracts(ctx context.Context, s *sql.Snapshot, stores []transforms.Sto
 	return rows, readNamedRules(ctx, s, stores, &rows.Rules)
 }
 
-// denied names the tables that have a declared column which the role may not read.
 func (s *Schema) denied(tables []Table) (names []string) {
 	for _, table := range tables {
 		if len(s.Find(table.Name).deniedColumns()) > 0 {
@@ -75,7 +74,7 @@ func readFilters(ctx context.Context, s *sql.Snapshot, ids []int64, rows *transf
 	)
 }
 
-// readNamedRules reads the first MaxPriceRules rules that rows.Named lists for each store. With no rule it sends no query.
+// readNamedRules reads the first MaxPriceRules rules that rows.Named lists for each store.
 func readNamedRules(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, rows *transforms.RuleRows) error {
 	ids, counts := idSet{}, map[int64]int{}
 	for _, store := range stores {

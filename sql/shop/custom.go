@@ -37,7 +37,7 @@ func QuoteTable(schema, table string) string {
 }
 
 const (
-	// customParts is how many ways the ids of a failed query are split. Halving would take many more slow failures.
+	// customParts is how many parts a failed batch is split into. Halving would need more rounds of slow failures.
 	customParts = 8
 	// maxOverruns is how many timeouts a query gets in one batch, which bounds how long a slow query delays the batch.
 	maxOverruns = 5

@@ -9,7 +9,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Server describes the database and our role. Names are quoted as SQL needs them.
+// Server describes the database and tidelta's role. Names are quoted for SQL.
 type Server struct {
 	Version         string
 	Major           int
@@ -87,10 +87,10 @@ func FindUnindexed(ctx context.Context, s *sql.Snapshot, store transforms.Store)
 	return categories, entries, err
 }
 
-// Unused names the features that the stores use and that documents leave out.
+// Unused names the stores, price list usages and kits whose features are not indexed.
 type Unused struct{ InventorySystems, PriceListUsages, DynamicKits []string }
 
-// FindUnused looks for such features. It scans all of CATENTRY.
+// FindUnused finds the Commerce features in use that are not indexed. It scans all of CATENTRY.
 func FindUnused(ctx context.Context, db *sql.DB, stores []transforms.Store) (unused Unused, err error) {
 	var r sql.Reads
 	sql.CollectValues(&r, &unused.InventorySystems, query("doctor/inventory_systems"), storeIDs(stores))

@@ -31,7 +31,6 @@ func (set idSet) sorted() []int64 {
 	return ids
 }
 
-// idsOf lists one column's distinct values.
 func idsOf[T any](rows []T, column func(T) int64) []int64 {
 	set := idSet{}
 	for _, row := range rows {
@@ -40,7 +39,7 @@ func idsOf[T any](rows []T, column func(T) int64) []int64 {
 	return set.sorted()
 }
 
-// languagesOf lists every language in which the stores may look for a description.
+// languagesOf lists the stores' languages and their fallback languages.
 func languagesOf(stores ...transforms.Store) []int64 {
 	set := idSet{}
 	for _, store := range stores {

@@ -9,7 +9,7 @@ import (
 	"tidelta/transforms"
 )
 
-// AnyOffer is an offer's price, or an offer without a price. The added fields give the reasons why it does not count.
+// AnyOffer is an offer, valid or not. Each added field is set only if it makes the offer invalid.
 type AnyOffer struct {
 	transforms.OfferRow
 	Unpublished, Deleted             bool
@@ -69,12 +69,12 @@ func (p *productRead) links(r *sql.Reads) {
 func (p *productRead) entries(r *sql.Reads) {
 	var (
 		batch     = newIDSet(p.ids)
-		named     = newIDSet(p.ids) // documents name these entries, if they are live
-		inherited = newIDSet(p.ids) // need their whole descriptions
-		merged    = newIDSet(p.ids) // need their attributes and placements
-		parts     = newIDSet(p.ids) // need their offers and stock
-		listed    = newIDSet(p.ids) // need their list prices
-		flagged   = idSet{}         // need their published flag, which decides whether an item is shown
+		named     = newIDSet(p.ids) // entries whose CATENTRY row is needed
+		inherited = newIDSet(p.ids) // entries whose full description is needed
+		merged    = newIDSet(p.ids) // entries whose attributes and placements are needed
+		parts     = newIDSet(p.ids) // entries whose offers and stock are needed
+		listed    = newIDSet(p.ids) // entries whose list prices are needed
+		flagged   = idSet{}         // entries whose published flag is needed
 
 		listedItems = idSet{}
 	)
@@ -98,7 +98,7 @@ func (p *productRead) entries(r *sql.Reads) {
 			parts.add(relation.Child)
 		}
 	}
-	// A filter judges an item by the item's own product, which may differ from the product whose listing has the item.
+	// An item can have several parents. A filter tests the item with its own product's data, so read every parent's.
 	for _, relation := range p.rows.Relations {
 		if relation.IsOfProduct() && listedItems[relation.Child] {
 			merged.add(relation.Parent)
@@ -160,7 +160,7 @@ func TallyProducts(ctx context.Context, s *sql.Snapshot, store transforms.Store)
 	return tally(ctx, s, "product/count", store.Path, catalogsOf(store))
 }
 
-// ProductKeys lists the currencies, attributes, categories and rules that name fields in a store's product documents.
+// ProductKeys lists the currencies, attributes, categories and rules that product fields are named after.
 type ProductKeys struct {
 	Currencies []UsedCurrency
 	Attributes []int64
@@ -177,7 +177,7 @@ type UsedCurrency struct {
 // UsedCategory is a reachable category in which some entry is placed.
 type UsedCategory struct{ Catalog, ID int64 }
 
-// ReadProductKeys scans the whole catalog for a store's ProductKeys, so that a new index can be mapped at once.
+// ReadProductKeys scans the whole catalog for a store's ProductKeys.
 func ReadProductKeys(ctx context.Context, s *sql.Snapshot, store transforms.Store) (keys ProductKeys, err error) {
 	err = s.Scan(ctx, func(r *sql.Reads) {
 		collect(r, &keys.Currencies, "product/used_currencies")

@@ -27,7 +27,6 @@ var Queries = sql.Load(queryFiles, nil, template.FuncMap{
 
 var query = Queries.Get
 
-// collect adds the named query to a round trip, which appends the query's rows to into.
 func collect[T any](r *sql.Reads, into *[]T, name string, args ...any) {
 	sql.Collect(r, into, query(name), args...)
 }

@@ -61,7 +61,7 @@ var ownTables = []Table{
 	{Name: "pushed_parent", Optional: true, Values: columns("catgroup_id:bigint catalog_id:bigint parent_id:bigint sequence:float")},
 }
 
-// Open opens a pool whose queries see Tables as declared, and whose snapshots lock those tables.
+// Open opens a pool whose queries are rewritten by Schema.Fit, and whose snapshots lock Tables.
 func Open(ctx context.Context, config sql.Config) (*sql.DB, error) {
 	config.Tables = TableNames()
 	db, err := sql.Open(ctx, config)
@@ -114,7 +114,6 @@ func schemaReader(ours []Table) sql.ShapeReader {
 	}
 }
 
-// declare returns a schema in which every table is still absent.
 func declare(ours []Table) *Schema {
 	s := &Schema{byName: map[string]*Found{}}
 	for _, table := range Tables {
@@ -132,7 +131,7 @@ func declare(ours []Table) *Schema {
 	return s
 }
 
-// add records one column. If a table exists in upper and in lower case, the later row's table wins.
+// add records one column. A row of another relation, whose name differs only in case, replaces the earlier columns.
 func (f *Found) add(row realColumn) {
 	if f.Relation != row.Relation {
 		f.Relation, f.Kind, f.grantedWhole, f.Readable = row.Relation, kinds[row.Kind], row.GrantedWhole, false

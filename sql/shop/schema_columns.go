@@ -16,7 +16,7 @@ type realColumn struct {
 	NotNull, Granted, GrantedWhole bool
 }
 
-// servesAsIs lists, for each declared type, the real types that need no cast. A cast would hide a column's index.
+// servesAsIs lists, for each declared type, the real types that need no cast. A cast would prevent the use of an index.
 var servesAsIs = map[string][]string{
 	"integer":   {"smallint", "integer", "bigint"},
 	"float":     {"double precision"},

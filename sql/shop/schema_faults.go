@@ -14,7 +14,7 @@ import (
 // Fault is something in the schema that keeps tidelta from working, and what to do about it.
 type Fault struct{ Text, Advice string }
 
-// MissingTables names the required tables that are absent, and reports whether most required tables are.
+// MissingTables names the required tables that are absent. most is true if over half are.
 func (s *Schema) MissingTables() (missing []string, most bool) {
 	needed := 0
 	for _, f := range s.tables {
@@ -63,7 +63,7 @@ func (s *Schema) Faults() (faults []Fault) {
 	return faults
 }
 
-// Err says why documents cannot be built from the schema and what to do, or is nil.
+// Err returns an error with advice if documents cannot be built from the schema.
 func (s *Schema) Err() error {
 	if missing, _ := s.MissingTables(); len(missing) > 0 {
 		return fmt.Errorf("the database has no table %s: check that TIDELTA_DATABASE_URL names the Commerce database, "+
@@ -93,7 +93,6 @@ func (s *Schema) ungranted() (needed, optional []string) {
 	return needed, optional
 }
 
-// deniedColumns lists the declared columns that exist and that the role may not read.
 func (f Found) deniedColumns() []Column {
 	return slices.DeleteFunc(f.Columns(), func(c Column) bool {
 		actual, found := f.real[c.Name]
@@ -160,7 +159,7 @@ func MissingIndexes(ctx context.Context, db *sql.DB, schema *Schema) (statements
 	return statements, nil
 }
 
-// indexKeys returns the expressions that an index on the named columns needs, to serve our queries.
+// indexKeys returns the index keys for the named columns, with the casts that the queries apply.
 func (f Found) indexKeys(names []string) (keys []string) {
 	for _, c := range f.Columns() {
 		switch key := f.real[c.Name].as(c); {

@@ -15,9 +15,8 @@ var (
 	tableUse = regexp.MustCompile(`(?:\b(?:FROM|JOIN|USING|TABLE)|,)\s+\(*(\w+)\b([.(]?)`)
 )
 
-// Fit rewrites SQL to see the tables as they are declared. Each table that the SQL reads is hidden by a WITH query of the
-// same name, which the planner inlines, so indexes are still used. Views would do the same, but would stop the shop from
-// altering its tables.
+// Fit rewrites SQL to see the tables with their declared columns and types. It shadows each table with a WITH query of the
+// same name, which the planner inlines, so indexes are still used. Views would stop the shop from altering its tables.
 func (s *Schema) Fit(text string) string {
 	if strings.Contains(text, "$$") { // the text defines a function, whose body must not be rewritten
 		return text
@@ -36,8 +35,8 @@ func (s *Schema) Fit(text string) string {
 	return fitted
 }
 
-// renameTables rewrites the table names that a WITH query cannot hide: the delta tables, because statements delete from
-// them, and ownTables, because queries prefix them with their schema.
+// renameTables handles the tables that a WITH query cannot shadow. A delta table, which statements delete from, gets its real
+// name. An unreadable table of ownTables loses its schema prefix, so that it can be shadowed.
 func (s *Schema) renameTables(text string) string {
 	for _, f := range s.tables {
 		switch {
@@ -50,7 +49,6 @@ func (s *Schema) renameTables(text string) string {
 	return text
 }
 
-// splitStatements splits a script at its semicolons, and drops its comments.
 func splitStatements(text string) []string {
 	const end = "\x00" // SQL text cannot contain this byte
 	return strings.Split(literalOrMark.ReplaceAllStringFunc(text, func(found string) string {

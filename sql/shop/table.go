@@ -17,13 +17,13 @@ type Table struct {
 	// Lookups names the columns by which a batch finds rows. Each needs an index; "a,b" is one index, in either order.
 	Lookups string
 	Reports []Report
-	// Details are columns that few documents contain. A change to these columns alone is reported as "<table>.details", which
-	// some steps of widening skip.
+	// Details are columns that few documents contain. A change to only these is reported as "<table>.details", so that fewer
+	// dependents are rebuilt.
 	Details []string
-	// Cascades is the subject of one of Reports, if deleting its key also deletes the rows that refer to the key. The
-	// dependents can then not be found, so a delete that capture has not seen rebuilds every store.
+	// Cascades names the subject in Reports whose deletion cascades to the rows that refer to it. Its dependents can then not be
+	// found, so a delete that capture missed rebuilds every store.
 	Cascades Subject
-	// Small tables have few rows in most shops. The sweep reads them often, and for every `wait`.
+	// Small tables have few rows in most shops. The sweep scans them often, and at each `tidelta wait`.
 	Small bool
 }
 
@@ -68,8 +68,8 @@ type Report struct {
 	Key     string // an SQL expression over the row; a NULL reports nothing
 }
 
-// Subject says what the keys of an outbox row identify. Each index type is a subject. Any other subject has a query in
-// changes/queries/resolve.sql that turns its keys into ids of index types, or into stores to rebuild.
+// Subject says what the keys of an outbox row identify: the ids of an index type, or other keys that a query in
+// sql/changes/queries/resolve.sql turns into such ids or into stores to rebuild.
 type Subject string
 
 const (
@@ -78,7 +78,7 @@ const (
 	SubjectAttribute Subject = "attribute"
 	SubjectCatalog   Subject = "catalog"
 
-	// SubjectRebuild has stores as its keys, and rebuilds their indexes. "rebuild.<kind>" rebuilds only one index type.
+	// SubjectRebuild's keys are stores whose indexes must be rebuilt. "rebuild.<kind>" rebuilds only one index type.
 	SubjectRebuild Subject = "rebuild"
 )
 

@@ -2,8 +2,8 @@ package shop
 
 import "slices"
 
-// contractTables say which contracts are in force, what their ranges are, and how they are priced. No delta row reports
-// these tables, and a buyer must not wait long for a change, so all are declared Small.
+// contractTables define contracts, their filters and their prices. No delta row reports these tables, so all are declared
+// Small, for the sweep to find their changes quickly.
 var contractTables = optionalAndSmall(slices.Concat(termTables, filterTables, ruleTables))
 
 func optionalAndSmall(tables []Table) []Table {
@@ -13,8 +13,8 @@ func optionalAndSmall(tables []Table) []Table {
 	return tables
 }
 
-// IsRangeTable reports whether a table helps decide a contract's range. A shop must have all such tables or none: if a
-// missing table were taken for empty, a buyer could be shown too much.
+// IsRangeTable reports whether a table helps decide which entries a contract allows. A shop must have all such tables or none:
+// treating a missing table as empty could show a buyer too much.
 func IsRangeTable(name string) bool {
 	return name != "contract" && slices.ContainsFunc(slices.Concat(termTables, filterTables), func(t Table) bool { return t.Name == name })
 }
@@ -84,8 +84,8 @@ var filterTables = []Table{
 	},
 }
 
-// ruleTables define price rules. A change reports only the contracts that name the rule. Products, and rules that nest the
-// rule, are reported when the poller sees that the digest of the price rules has changed.
+// ruleTables define price rules. A change reports only the contracts that name the rule. The poller finds the affected
+// products and enclosing rules by watching a digest of all price rules.
 var ruleTables = []Table{
 	{
 		Name: "pricerule", Reports: []Report{{"price_rule", "pricerule_id"}},

@@ -28,7 +28,7 @@ that exists but is not granted: the [contracts](contracts.md) that need it are r
 |---|---|---|---|
 `
 
-// tableGroups says what each table feeds, in the order of the page.
+// tableGroups says what each table is used for, in the order of tables.md.
 var tableGroups = []struct{ feeds, tables string }{
 	{"Changes", "ti_delta_catentry ti_delta_catgroup"},
 	{"Stores", "store storeent storerel storedef"},

@@ -25,10 +25,10 @@ func Titles(ctx context.Context, from sql.Reader, kind event.Kind, ids []int64, 
 	return titles, err
 }
 
-// fewNames is the most part numbers, identifiers and names that a search may scan at every keystroke.
+// fewNames is the most names that the console's search may scan in the database at every keystroke.
 const fewNames = 50_000
 
-// HasFewNames reports whether the shop is small enough for a search through its tables of names.
+// HasFewNames reports whether the shop is small enough to search its names in the database.
 func HasFewNames(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db, query("title/few"), fewNames)
 }

@@ -154,7 +154,7 @@ func (s Set) Watches() (watches []shop.Watch) {
 	return watches
 }
 
-// checkWatches refuses two spellings of one table's name, since the second's triggers would replace the first's.
+// checkWatches refuses two watched tables with the same bare name, since the second's triggers would replace the first's.
 func (s Set) checkWatches() error {
 	tables := shop.TableNames()
 	for _, query := range s.CustomQueries() {

@@ -59,7 +59,7 @@ func TestAttributeHasItsValuesAndItsFacet(t *testing.T) {
 func TestAttributeListsEveryAllowedValueAndTheFirstAssignedOnes(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, testbed.Sample())
-	// The two languages order the values in opposite ways, and store 2 has some of its own.
+	// The two languages order the values in opposite ways, and store 2 owns every hundredth value.
 	s.Exec(`INSERT INTO attrval SELECT id, 13, NULL, NULL, CASE WHEN id % 100 = 0 THEN 2 ELSE 10501 END FROM generate_series(1001, 11500) id;
 		INSERT INTO attrvaldesc (attrval_id, language_id, attr_id, sequence)
 		SELECT id, language, 13, id * (language + 2) FROM generate_series(1001, 11500) id, unnest(ARRAY[-1, -3]) language; ANALYZE`)

@@ -90,7 +90,7 @@ func TestOptionalTablesCountAsEmptyUntilTheyCanBeRead(t *testing.T) {
 	}
 	s.Load(testbed.Path("testdata", "schema-more.sql"))
 	ungranted := s.everything(t)
-	ungranted["1.contract"], ungranted["2.contract"] = absent["1.contract"], absent["2.contract"] // contracts differ, because they fail closed without the grants
+	ungranted["1.contract"], ungranted["2.contract"] = absent["1.contract"], absent["2.contract"] // a contract fails closed without its grants, so leave contracts out of the comparison
 	requireSameBytes(t, absent, ungranted)
 	s.Exec("GRANT SELECT ON ALL TABLES IN SCHEMA public TO PUBLIC")
 	requireSameBytes(t, absent, s.everything(t))

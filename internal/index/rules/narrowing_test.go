@@ -9,7 +9,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Widening skips a category's entries when only its Details columns change, so no product document may use those columns.
+// A change to a category's Details columns does not rebuild its entries, so no product document may use those columns.
 func TestNoEntryContainsACategorysDetails(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, testbed.Sample())

@@ -42,7 +42,7 @@ func checkRules(t *testing.T, options index.Options, rules []rule) {
 	}
 }
 
-// field returns the value at a place. It builds that id alone, which checks that a batch reads all the relatives it needs.
+// field returns the value of "<kind> <_id> <field>". It builds that id alone, so the batch must read the id's relatives.
 func (r reading) field(t *testing.T, place string) any {
 	t.Helper()
 	words := strings.Fields(place)

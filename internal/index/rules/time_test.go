@@ -64,7 +64,7 @@ func TestDocumentSaysWhenItWasBuilt(t *testing.T) {
 func TestOffsetMeansEastOfGreenwich(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, testbed.Sample())
-	// The jacket starts at 08:30 on 1 March.
+	// The jacket's start date in the database is 08:30 on 1 March 2020, with no zone.
 	for zone, want := range map[string]string{
 		"+09:00": "2020-02-29T23:30:00Z", "UTC+9": "2020-02-29T23:30:00Z", "+0900": "2020-02-29T23:30:00Z",
 		"-03:30": "2020-03-01T12:00:00Z", "gmt-5": "2020-03-01T13:30:00Z", "Etc/GMT-9": "2020-02-29T23:30:00Z",

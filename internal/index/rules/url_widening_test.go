@@ -22,7 +22,7 @@ import (
 
 var wideningEdits = flag.Int("url-edits", 250, "how many edits the test of URL widening makes")
 
-// urlIndex simulates the consumers for URLs only, so that the links of other types cannot hide a missing URL link.
+// urlIndex simulates the consumers for URL documents only, so that rebuilding other types cannot hide a missed URL.
 type urlIndex struct {
 	*testShop
 	t       *testing.T
@@ -55,7 +55,7 @@ func (u *urlIndex) rebuild(ids []int64) {
 	must(u.t, missing.Record(u.t.Context(), u.reader))
 }
 
-// reach widens events until no follow-up is left, and returns the keywords that they lead to.
+// reach follows the events through all their dependents, and returns the ids of the URL keywords found.
 func (u *urlIndex) reach(queue ...event.Event) (ids []int64) {
 	for ; len(queue) > 0; queue = queue[1:] {
 		e := queue[0]

@@ -13,7 +13,8 @@ FROM attrval WHERE attr_id = ANY($1::bigint[]) AND storeent_id + 0 = ANY($2::big
 GROUP BY attr_id, storeent_id
 
 -- name: listed_values
--- The values of the attributes $1 that the stores $2 own. For the attributes $3, which are large, only allowed values count.
+-- The values of the attributes $1 that the stores $2 own. The attributes $3 have too many, so only their predefined values are
+-- read.
 SELECT {{template "attribute/value_columns"}} FROM attrval
 WHERE attr_id = ANY($1::bigint[]) AND storeent_id + 0 = ANY($2::bigint[]) AND ({{template "attribute/allowed"}} OR attr_id <> ALL($3::bigint[]))
 

@@ -13,7 +13,7 @@ coalesce({{template "contract/is_approved"}}
          AND coalesce(starttime <= $2::timestamptz, true) AND coalesce($2::timestamptz < endtime, true), false)
 
 -- part: lineage
--- For WITH RECURSIVE: the contracts $1, and every contract of the families that they inherit from.
+-- A recursive CTE of the contracts $1, and of every version of the base contracts that they inherit from.
 lineage (id) AS (
     SELECT unnest($1::bigint[])
     UNION

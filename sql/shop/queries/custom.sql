@@ -16,8 +16,8 @@ FROM (SELECT $1::bigint[]) batch, (
 {{- end -}}
 
 -- script: begin
--- The savepoint lets the snapshot survive a failed query. The snapshot has not locked the tables of the shop's query, so a
--- short lock timeout makes the query give way long before the server would look for a deadlock with the shop.
+-- The savepoint lets the snapshot survive a failed custom query. That query takes new table locks, so the short lock timeout
+-- makes it fail before PostgreSQL's deadlock check could abort a transaction of the shop.
 SAVEPOINT custom;
 SET LOCAL statement_timeout = {{.}};
 SET LOCAL lock_timeout = '100ms'

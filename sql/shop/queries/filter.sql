@@ -1,5 +1,5 @@
 -- part: compared
--- The attributes that some condition compares by text or number, and not only by the ids of values.
+-- The attributes that a filter's condition compares by text or number, rather than by value id.
 SELECT DISTINCT attr_id FROM cfcond JOIN cfcondval USING (cfcond_id)
 WHERE cfcond.type = 0 AND attr_id IS NOT NULL AND (attrval_id IS NULL OR operator ~ '(contains|THAN)$')
 ORDER BY attr_id

@@ -39,8 +39,8 @@ GROUP BY 1, 2, 3, 4, 5, sequence
 ORDER BY sequence, prelement_id
 
 -- part: digest
--- A digest of all that `named`, `rules` and `elements` can give. Every entry also depends on which attributes
--- the filters compare, so those are part of it if there are any.
+-- A hash that changes when the price rules in use change, so that every entry must be built again. It also covers the
+-- attributes that filters compare by text or number, since entries depend on those too.
 (WITH RECURSIVE {{template "price_rule/in_use"}}, nested (id) AS (SELECT rule FROM in_use {{template "price_rule/nesting"}})
  SELECT hashtextextended(concat(
      ARRAY(SELECT in_use::text FROM in_use ORDER BY store, rule),

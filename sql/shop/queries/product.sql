@@ -146,15 +146,14 @@ FROM storetpc JOIN sttpcusg USING (sttpcusg_id) JOIN tradeposcn USING (tradeposc
 WHERE storetpc.storeent_id = ANY($1::bigint[]) AND sttpcusg.identifier = 'List' AND tradeposcn.markfordelete = 0
 
 -- name: short_descriptions
--- The part of a relative's description that documents need: the published flag, and the words that a listing indexes.
+-- The columns that a document needs from a relative's description: the published flag and the searchable short texts.
 SELECT catentry_id AS of, language_id AS language, name, shortdescription AS short, NULL AS long, keyword, NULL AS thumbnail,
        NULL AS image, published <> 0 AS published
 FROM catentdesc WHERE catentry_id = ANY($1::bigint[]) AND language_id + 0 = ANY($2::bigint[])
 
 -- name: relations
--- The relations from the entries $1 to their children and parents, and from their components to the components' children, on
--- which a bundle's price and stock depend. Each item found also brings the relation to its product, which may decide whether
--- the item is shown. An item's siblings are not read.
+-- The relations of the entries $1 to their children and parents. Two more kinds are read: from components to their children,
+-- which a bundle's price and stock need, and from each item found to its product, which may hide the item.
 WITH family AS (
     SELECT unnest($1::bigint[])
     UNION

@@ -10,7 +10,7 @@
  WHERE facet.attr_id IS NULL AND property.propertyname = 'facet' AND property.propertyvalue !~ '^(ad|price.)')
 
 -- part: categories
--- CATGROUP with its owners, and the pushed categories.
+-- The rows of CATGROUP with their owner stores, and the categories pushed through the API.
 (SELECT catgroup_id, member_id, identifier::text, markfordelete <> 0 AS deleted,
         ARRAY(SELECT storeent_id FROM storecgrp WHERE storecgrp.catgroup_id = catgroup.catgroup_id) AS owners
  FROM catgroup
@@ -20,7 +20,7 @@
  WHERE NOT EXISTS (SELECT FROM catgroup WHERE catgroup.catgroup_id = pushed.catgroup_id))
 
 -- part: category_links
--- CATGRPREL, with the links of pushed categories.
+-- The rows of CATGRPREL, and the links of categories pushed through the API.
 (SELECT catalog_id, catgroup_id_parent, catgroup_id_child, sequence FROM catgrprel
  UNION ALL
  SELECT pushed.catalog_id, pushed.parent_id, pushed.catgroup_id, pushed.sequence
@@ -29,7 +29,7 @@
    AND NOT EXISTS (SELECT FROM catgroup WHERE catgroup.catgroup_id = pushed.catgroup_id))
 
 -- part: category_tops
--- CATTOGRP, with the pushed categories that are at the top.
+-- The rows of CATTOGRP, and the top categories pushed through the API.
 (SELECT catalog_id, catgroup_id, sequence FROM cattogrp
  UNION ALL
  SELECT pushed.catalog_id, pushed.catgroup_id, pushed.sequence

@@ -1,5 +1,5 @@
--- Each query says which of the ids $1 the store with the path $2 may show, in a view that tries the languages $3. The
--- queries are used when a document cannot be built, so they read no text, and in doubt they count an id as shown.
+-- Each query lists which of the ids $1 may be visible in the store with the path $2, given the language and its fallbacks in
+-- $3. They run when a document cannot be built, so they read no text. If in doubt, they count an id as visible.
 
 -- name: category
 SELECT category.catgroup_id AS id, 0::bigint AS catalog, true AS everywhere

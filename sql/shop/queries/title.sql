@@ -25,7 +25,7 @@ SELECT storeent.storeent_id AS id, storeent.identifier::text AS name FROM storee
 WHERE storeent.storeent_id = ANY($1::bigint[]) AND $2::bigint IS NOT NULL
 
 -- part: spellings
--- Each text by which a person may know an entry or a category.
+-- Every part number, identifier and name of the entries and categories.
 (SELECT 'product' AS kind, entry.catentry_id AS id, rtrim(entry.partnumber) AS spelling FROM catentry entry
  UNION ALL
  SELECT 'product', described.catentry_id, described.name::text FROM catentdesc described

@@ -8,7 +8,7 @@
  WHERE rtrim(tokenname) IN ('ProductToken', 'CategoryToken', 'StaticPagesToken'))
 
 -- part: spellings
--- The spellings of urlkeyword that a row may have: as given, trimmed, and fully padded.
+-- The column may be padded with spaces, so a keyword is looked up as given, trimmed and fully padded.
 ARRAY[urlkeyword, rtrim(urlkeyword), rpad(urlkeyword, 254)]
 
 -- part: among_wanted
@@ -40,8 +40,8 @@ chain (id, source, target) AS (
 )
 
 -- part: of_things
--- For WITH: the keywords of the ids in the caller's query `thing`, for the given token name. shared/seo_keywords explains
--- the search through padded text.
+-- CTEs that find the keywords of the ids in the caller's CTE `thing`, for the given token name. BETWEEN allows for padding
+-- with spaces, and can still use the index.
 token AS MATERIALIZED (
     SELECT '{{.}}' AS spelling UNION SELECT max(tokenname) FROM seourl WHERE tokenname BETWEEN '{{.}}' AND rpad('{{.}}', 254)
 ), of_things (id, place) AS (
