@@ -19,14 +19,13 @@ import (
 type app struct {
 	settings settings
 	parsed   bool // the flags and settings were valid
-	asJSON   bool // the flag --json, of the commands that have it
+	asJSON   bool
 	status.Pipeline
 }
 
 // A need opens a client or checks a condition before a command runs.
 type need func(context.Context) error
 
-// needs returns a PreRunE that meets each need in turn.
 func needs(all ...need) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, _ []string) error {
 		for _, meet := range all {
@@ -76,13 +75,13 @@ func (a *app) deltas(context.Context) error {
 	return nil
 }
 
-// attachments checks that the attachment hosts and the Tika URL are well-formed.
+// attachments validates the attachment hosts and the Tika URL.
 func (a *app) attachments(context.Context) error {
 	_, err := extract.New(a.settings.instance.Attachments)
 	return asUsage(err)
 }
 
-// installed checks the tidelta schema's version and env, and that the open clients lead to the installation's clusters.
+// installed checks the tidelta schema's version and env, and that the open clients lead to the right clusters.
 func (a *app) installed(ctx context.Context) error {
 	if _, err := state.ReadInstallation(ctx, a.DB, a.Env); err != nil {
 		return err
@@ -90,8 +89,7 @@ func (a *app) installed(ctx context.Context) error {
 	return a.Servers().Check(ctx)
 }
 
-// engineIfSet opens the engine's client for a command that can do without one, so that a URL of the wrong cluster is
-// refused.
+// engineIfSet opens the engine's client if it is configured, so that later checks can refuse a wrong cluster.
 func (a *app) engineIfSet(ctx context.Context) error {
 	_ = a.engine(ctx) // on an error, a.Engine stays nil
 	return nil
@@ -100,7 +98,6 @@ func (a *app) engineIfSet(ctx context.Context) error {
 // sameClusters refuses a server that belongs to another cluster, and accepts a server that is down.
 func (a *app) sameClusters(ctx context.Context) error { return a.Servers().Glance(ctx) }
 
-// oneEngine checks that all of the engine's URLs lead to one cluster.
 func (a *app) oneEngine(ctx context.Context) error { return clusters.RequireOneEngine(ctx, a.Engine) }
 
 // tables checks that the Commerce tables can be read, and that the custom-field queries run.

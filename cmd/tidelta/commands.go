@@ -54,8 +54,8 @@ func (a *app) commands() []heading {
 	}
 }
 
-// readOnlyCommands says what kind of connection serves each command that only reads the database. `verify` is left out:
-// it writes to ask the instances to catch up, and on a standby it would compare the indexes with old rows.
+// readOnlyCommands says whether each read-only command needs the primary or accepts a standby. `verify` is left out: it
+// writes to ask the instances to catch up, and a standby's rows may be old.
 var readOnlyCommands = map[string]sql.Access{
 	"tidelta status": sql.ReadPrimary, "tidelta explain": sql.ReadPrimary, "tidelta trace": sql.ReadPrimary,
 	"tidelta doctor": sql.ReadAny, "tidelta export": sql.ReadAny, "tidelta report": sql.ReadAny, "tidelta dead list": sql.ReadAny,
@@ -87,8 +87,7 @@ func (a *app) rootCommand() *cobra.Command {
 	return root
 }
 
-// parentCommand returns a command that only groups subcommands. It has a RunE because Cobra would otherwise answer a
-// mistyped subcommand with help and exit code 0.
+// parentCommand only groups subcommands. Without a RunE, Cobra would answer a mistyped subcommand with exit code 0.
 func parentCommand(name, short, example string) *cobra.Command {
 	return &cobra.Command{
 		Use: name, Short: short, Example: example,

@@ -16,8 +16,8 @@ func variable(flag string) string {
 	return "TIDELTA_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
-// fromEnvironment returns a variable's value, or the content of the file that <name>_FILE names. Values are trimmed,
-// since an environment file saved on Windows ends each in a carriage return.
+// fromEnvironment returns a variable's value, or the content of the file that <name>_FILE names. Trimming removes the
+// carriage returns of a file saved on Windows.
 func fromEnvironment(name string) (string, error) {
 	value, path := strings.TrimSpace(os.Getenv(name)), strings.TrimSpace(os.Getenv(name+"_FILE"))
 	switch {
@@ -31,14 +31,14 @@ func fromEnvironment(name string) (string, error) {
 
 var listSeparator = regexp.MustCompile(`\s*[,\r\n][\s,]*`)
 
-// commaList turns a list with spaces around its commas, or with one member on each line, into the form that a flag takes.
+// commaList normalizes a list whose members are separated by newlines, or by commas with spaces.
 func commaList(value string) string {
 	return strings.Trim(listSeparator.ReplaceAllString(value, ","), ",")
 }
 
-// readSettingFile leaves the path out of its errors, because a user may have put the secret itself in place of the path.
+// readSettingFile leaves the path out of its errors, in case a user gave the secret itself as the path.
 func readSettingFile(name, path string) (string, error) {
-	const limit = 1 << 20 // fits a bundle of certificates, and stops the read of an endless file
+	const limit = 1 << 20 // fits a bundle of certificates
 	var content []byte
 	file, err := os.Open(path)
 	if err == nil {

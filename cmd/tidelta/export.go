@@ -37,6 +37,6 @@ func (a *app) exportCommand() *cobra.Command {
 	}
 	command.Flags().Int64SliceVar(&exporter.Stores, "store", nil, "only this store")
 	command.Flags().StringSliceVar(&kinds, "kind", known, "only this index type")
-	_ = command.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp)) // fails only for an unknown flag
+	_ = command.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp))
 	return command
 }

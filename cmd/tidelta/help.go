@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// helpWidth is the column at which the descriptions of flags wrap.
+// helpWidth is the column at which help wraps.
 const helpWidth = 120
 
 type heading struct {
@@ -33,8 +33,8 @@ func (s *sections) add(group groups, title string) *pflag.FlagSet {
 	return flags
 }
 
-// arrange gives root its commands and settings. Every command accepts every setting, so that one list of flags can serve
-// all commands, but a command's help shows only the settings that it uses.
+// arrange adds the commands and settings to root. Every command accepts every setting, so that a script can pass all
+// commands the same flags, but its help shows only the settings that it uses.
 func arrange(root *cobra.Command, headings []heading, settings sections) {
 	cobra.EnableCommandSorting = false
 	for _, section := range settings {

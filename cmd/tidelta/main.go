@@ -1,11 +1,10 @@
-// Command tidelta keeps a shop's search indexes equal to its Commerce database. This package only reads the
-// settings, opens the clients and prints the results.
+// Command tidelta keeps a shop's search indexes equal to its Commerce database.
 //
 //	main.go  commands.go  app.go  exit codes, the list of commands, and the clients that they open
 //	settings.go  environment.go  security.go  signin.go  flags and variables
 //	help.go  print.go  progress.go  version.go  output
 //
-// Each other file defines the command that it is named after, with any close relatives.
+// Each other file defines one command, or a few related ones.
 package main
 
 import (
@@ -24,13 +23,13 @@ import (
 
 // Scripts rely on these exit codes.
 const (
-	exitNo          = 1 // the command ran, and the answer is no
+	exitNo          = 1 // the command ran and failed, as when verify finds a difference
 	exitUsage       = 2 // a flag, argument or setting is wrong
 	exitServer      = 3 // a server could not be reached or used
 	exitInterrupted = 130
 )
 
-// gcPercent is above Go's 100, because the heap is small and turns over fast, so the default collects many times a second.
+// gcPercent is above Go's default of 100, at which the small, busy heap is collected many times a second.
 const gcPercent = 125
 
 func main() {

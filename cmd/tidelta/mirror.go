@@ -65,8 +65,7 @@ func (a *app) noMirror(ctx context.Context) error {
 	return err
 }
 
-// wholeMirror fails if the database is a mirror that lacks some of its source's rows, since documents built from such a
-// mirror would look right and be wrong.
+// wholeMirror fails if the database is a mirror that lacks some rows, since its documents would be silently wrong.
 func (a *app) wholeMirror(ctx context.Context) error {
 	if isMirror, err := mirrordb.IsMirror(ctx, a.DB); !isMirror {
 		return err
@@ -83,8 +82,7 @@ var sourceName = regexp.MustCompile(`^([A-Za-z_][A-Za-z0-9_$#]*)?$`)
 
 var racNode = regexp.MustCompile(`^[\w.-]+(:\d{1,5})?$`)
 
-// withSetup gives a command the flags that describe a source database. The command checks the flags, and then calls
-// write.
+// withSetup adds the flags that describe a source database, and a RunE that checks them and calls write.
 func (a *app) withSetup(command *cobra.Command, write func(debezium.Setup) error) *cobra.Command {
 	var setup debezium.Setup
 	sources := strings.Join(debezium.Sources, ", ")

@@ -11,7 +11,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// lineInterval spaces the lines of progress where there is no terminal, so that a log shows movement and is not flooded.
+// lineInterval keeps the progress lines from flooding a log file.
 const lineInterval = 2 * time.Second
 
 // progress shows a run to a person: as a bar on a terminal, and as plain lines elsewhere.
@@ -19,7 +19,7 @@ type progress struct {
 	bar      *progressbar.ProgressBar
 	phase    state.Phase
 	lastLine time.Time
-	// The rate is measured from when this command first saw the phase, since the run may have begun long before.
+	// The rate is measured from when this command first saw the phase, which may have begun long before.
 	firstSeen time.Time
 	firstDone int64
 }
@@ -30,7 +30,7 @@ func (p *progress) show(run state.Run) {
 	}
 	switch {
 	case p.bar != nil:
-		_ = p.bar.Set64(run.Done) // a bar that cannot be drawn must not fail the run
+		_ = p.bar.Set64(run.Done)
 	case run.Phase == state.Replaying && time.Since(p.lastLine) > lineInterval && run.Done > p.firstDone:
 		rate := float64(run.Done-p.firstDone) / time.Since(p.firstSeen).Seconds()
 		left := time.Duration(float64(run.Total-run.Done) / rate * float64(time.Second))

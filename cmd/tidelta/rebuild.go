@@ -32,10 +32,10 @@ func (a *app) rebuildCommand() *cobra.Command {
 	return command
 }
 
-// takeOver runs a rebuild, and then fails if a storefront may still be reading aliases that the rebuild could not take.
+// takeOver runs a rebuild, and then fails if another indexer still has aliases that a storefront may be reading.
 func (a *app) takeOver(ctx context.Context, request state.RunRequest) error {
 	if a.Engine == nil {
-		return a.engine(ctx) // returns the error that engineIfSet dropped
+		return a.engine(ctx) // returns why the engine's client could not be opened
 	}
 	if err := a.requestAndFollow(ctx, request); err != nil {
 		return err

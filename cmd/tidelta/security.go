@@ -12,7 +12,7 @@ import (
 	"tidelta/producer"
 )
 
-// security has the TLS and sign-in settings for Kafka and the engine. PostgreSQL takes its own in its URL.
+// security has the TLS and sign-in settings for Kafka and the engine. PostgreSQL's are in its URL.
 type security struct {
 	kafkaTLS                bool
 	kafkaFiles, engineFiles tlsFiles
@@ -29,7 +29,7 @@ func (s *security) defineKafka(flags *pflag.FlagSet) {
 func (s *security) defineEngine(flags *pflag.FlagSet, engine *search.Config) {
 	s.engineFiles.define(flags, "search", "the engine")
 	flags.StringVar(&engine.Username, "search-user", "", "the engine's user, for basic authentication")
-	flags.StringVar(&engine.Password, "search-password", "", "that user's password")
+	flags.StringVar(&engine.Password, "search-password", "", "the password of the engine's user")
 	flags.StringVar(&engine.APIKey, "search-api-key", "", "an Elasticsearch API key, in its encoded form")
 	flags.StringVar(&s.engineRegion, "search-aws-region", "", "the region of an Amazon OpenSearch Service domain, to sign requests with AWS credentials")
 }
@@ -66,7 +66,7 @@ func (f *tlsFiles) define(flags *pflag.FlagSet, prefix, server string) {
 	f.prefix = prefix
 	flags.StringVar(&f.ca, prefix+"-ca", "", "the path of the PEM certificates to trust for "+server+", in place of the system's")
 	flags.StringVar(&f.cert, prefix+"-cert", "", "the path of a PEM client certificate for "+server)
-	flags.StringVar(&f.key, prefix+"-key", "", "the path of that certificate's key")
+	flags.StringVar(&f.key, prefix+"-key", "", "the path of the private key of the client certificate for "+server)
 }
 
 func (f *tlsFiles) given() bool { return f.ca+f.cert+f.key != "" }

@@ -20,7 +20,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// settings are shared by every command. Each setting is a flag and an environment variable, and the flag wins.
+// settings are shared by every command. A flag overrides its environment variable.
 type settings struct {
 	env       string
 	database  sql.Config
@@ -40,7 +40,7 @@ type settings struct {
 	extensionTimeout time.Duration
 }
 
-// groups is a bit set of the groups of settings. commands.go says which groups each command uses.
+// groups is a bit set of the groups of settings that a command's help shows.
 type groups uint
 
 const (
@@ -96,15 +96,15 @@ func (s *settings) define() (all sections) {
 	flags = all.add(httpGroup, "API and console")
 	flags.StringVar(&s.server.Listen, "listen", "127.0.0.1:30800", "where the API, console, metrics and health are served; beyond loopback it needs credentials")
 	flags.StringVar(&s.server.User, "api-user", "", "the user that HTTP clients must send, with the password")
-	flags.StringVar(&s.server.Password, "api-password", "", "that user's password")
+	flags.StringVar(&s.server.Password, "api-password", "", "the password that HTTP clients must send, with the user")
 	flags.StringVar(&s.server.Token, "api-token", "", "a bearer token that HTTP clients must send; a browser takes it as the password")
 	flags.StringVar(&s.server.TLSCert, "tls-cert", "", "the path of a PEM certificate, to serve HTTPS")
-	flags.StringVar(&s.server.TLSKey, "tls-key", "", "the path of that certificate's key")
+	flags.StringVar(&s.server.TLSKey, "tls-key", "", "the path of the private key of the HTTPS certificate")
 
 	flags = all.add(queryGroup, "Query API")
 	flags.StringVar(&s.query.Listen, "query-listen", "127.0.0.1:30900", "where the Query API, its metrics and its health are served")
 	flags.StringVar(&s.query.Token, "query-token", "", "lets a caller name a contract other than the store's default; keep it on the storefront's server")
-	flags.StringSliceVar(&s.query.Origins, "query-origins", nil, "the sites whose pages may call it from a browser, as https://shop.example, or * for all")
+	flags.StringSliceVar(&s.query.Origins, "query-origins", nil, "the sites whose pages may call the Query API from a browser, as https://shop.example, or * for all")
 
 	flags = all.add(generalGroup, "General")
 	flags.StringVar(&s.env, "env", "auth", "a lower-case word that is in the name of every alias, index, topic and group")
@@ -113,7 +113,7 @@ func (s *settings) define() (all sections) {
 	return all
 }
 
-// load reads from the environment each setting that no flag has set, and checks all settings.
+// load fills the settings that no flag has set from the environment, and validates them all.
 func (s *settings) load(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed || err != nil {

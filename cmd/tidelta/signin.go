@@ -24,15 +24,14 @@ import (
 
 const (
 	mechanisms = "plain, scram-sha-256, scram-sha-512, oauthbearer or aws-msk-iam"
-	// tokenTimeout keeps a token endpoint that hangs from blocking every connection to Kafka.
+	// tokenTimeout keeps a hung token endpoint from blocking every connection to Kafka.
 	tokenTimeout = 10 * time.Second
-	// assumedTokenLife is for a token that states no lifetime, which would otherwise be used for ever.
+	// assumedTokenLife applies to a token with no stated lifetime, which would otherwise never be renewed.
 	assumedTokenLife = time.Minute
-	// awsRenewalMargin renews AWS credentials early, so that they do not expire while a request is in flight.
+	// awsRenewalMargin renews AWS credentials early, so that they do not expire during a request.
 	awsRenewalMargin = 2 * time.Minute
 )
 
-// kafkaSignIn has the SASL settings with which tidelta authenticates to Kafka.
 type kafkaSignIn struct {
 	name, user, password string
 	tokenURL             string
@@ -40,15 +39,15 @@ type kafkaSignIn struct {
 }
 
 func (k *kafkaSignIn) define(flags *pflag.FlagSet) {
-	flags.StringVar(&k.name, "kafka-sasl", "", mechanisms)
+	flags.StringVar(&k.name, "kafka-sasl", "", "the SASL mechanism: "+mechanisms)
 	flags.StringVar(&k.user, "kafka-user", "", "the SASL user, or the OAuth client id")
-	flags.StringVar(&k.password, "kafka-password", "", "that user's password, or that client's secret")
+	flags.StringVar(&k.password, "kafka-password", "", "the SASL password, or the OAuth client secret")
 	flags.StringVar(&k.tokenURL, "kafka-oauth-url", "", "for oauthbearer, the token endpoint")
-	flags.StringSliceVar(&k.scopes, "kafka-oauth-scopes", nil, "the scopes to ask it for")
+	flags.StringSliceVar(&k.scopes, "kafka-oauth-scopes", nil, "the scopes to request from the OAuth token endpoint")
 	flags.StringSliceVar(&k.extensions, "kafka-oauth-extensions", nil, "SASL extensions to send with the token, as logicalCluster=lkc-1")
 }
 
-// mechanism returns the SASL mechanism that the settings ask for, or nil if they ask for none.
+// mechanism returns nil if SASL is not configured.
 func (k *kafkaSignIn) mechanism(ctx context.Context) (sasl.Mechanism, error) {
 	name := strings.ReplaceAll(strings.ToLower(k.name), "_", "-")
 	switch given := name != ""; {
@@ -131,7 +130,7 @@ func mskIAM(ctx context.Context) (sasl.Mechanism, error) {
 	}), nil
 }
 
-// awsAccount loads the standard AWS configuration. Credentials are fetched when they are first used.
+// awsAccount loads the standard AWS configuration. Credentials are fetched at first use.
 func awsAccount(ctx context.Context, region string) (*aws.Config, error) {
 	account, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithRegion(region),
 		awsconfig.WithCredentialsCacheOptions(func(cache *aws.CredentialsCacheOptions) { cache.ExpiryWindow = awsRenewalMargin }))

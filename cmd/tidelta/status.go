@@ -27,7 +27,7 @@ func (a *app) waitCommand() *cobra.Command {
 			if err := a.Wait(ctx); err != nil {
 				return err
 			}
-			return a.Servers().Confirm(command.Context()) // another cluster's topics would falsely show no backlog
+			return a.Servers().Confirm(command.Context()) // a wrong Kafka cluster would show no backlog
 		},
 	}
 	command.Flags().DurationVar(&timeout, "timeout", 5*time.Minute, "how long to wait")

@@ -47,8 +47,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	return a.withJSONFlag(command)
 }
 
-// verifier returns a Verifier once the changes and builds under way have ended. It does not wait if tidelta is stopped or
-// paused, since they could not end.
+// verifier first waits for the changes and builds under way, unless tidelta is stopped or paused.
 func (a *app) verifier(ctx context.Context, repair bool, timeout time.Duration) (*verify.Verifier, error) {
 	verifier := instance.Verifier(a.Pipeline, a.builder(), a.settings.instance.Brake)
 	flowing, err := a.Flowing(ctx)

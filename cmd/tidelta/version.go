@@ -5,8 +5,7 @@ import "runtime/debug"
 // version is set with the linker's -X flag for archives and images, whose source may have no .git folder.
 var version string
 
-// buildVersion returns the linker's version, or else Go's: the tag or a pseudo-version that ends in the commit, with
-// "+dirty" if the tree had changes.
+// buildVersion returns the linker's version, or else the tag or commit that Go stamped into the binary.
 func buildVersion() string {
 	if version != "" {
 		return version

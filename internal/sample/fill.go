@@ -23,8 +23,7 @@ var Queries = sql.Load(queryFiles, shop.Queries, nil)
 
 var createTable = regexp.MustCompile(`(?m)^CREATE TABLE (\w+)`)
 
-// Fill generates a catalog in one transaction. It creates the Commerce tables if they are missing, and fails if any of
-// them has a row.
+// Fill generates a catalog in one transaction. It creates missing Commerce tables, and fails if any has a row.
 func Fill(ctx context.Context, db *sql.DB, shape Shape) error {
 	if err := Check(shape); err != nil {
 		return err

@@ -1,5 +1,5 @@
-// Package sample fills an empty database with a generated catalog of any size, for trials and benchmarks. sample.go has
-// the catalog's shape, and fill.go runs the scripts of queries/sample.sql that make the rows.
+// Package sample fills an empty database with a generated catalog of any size, for trials and benchmarks. The scripts in
+// queries/sample.sql make the rows.
 package sample
 
 import "fmt"
@@ -19,10 +19,10 @@ type Shape struct {
 	Seed                                 int64
 }
 
-// Default is the shape that `tidelta sample` makes if it is given no flags.
+// Default is the shape that `tidelta sample` makes with no flags.
 var Default = Shape{Entries: 10_000, Stores: 1, Languages: 2, Catalogs: 2, Contracts: 10, Seed: 1}
 
-// Check refuses a shape that the vocabulary or the ranges of ids have no room for.
+// Check refuses a shape that needs more words or ids than the generator has.
 func Check(shape Shape) error {
 	for _, size := range []struct {
 		of                 string

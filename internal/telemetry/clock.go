@@ -7,14 +7,13 @@ import (
 )
 
 const (
-	// clockLife is how long one reading is used. Two machines' clocks drift apart very little in that time.
+	// clockLife is how long one reading is reused. Clocks drift very little in a minute.
 	clockLife = time.Minute
-	// clockSamples is more than one, so that a single slow response does not skew the reading.
+	// clockSamples is above one, so that one slow response does not skew a reading.
 	clockSamples = 3
 )
 
-// clock gives the database's time, which is the only time that all instances share. It adds the monotonic time that has
-// passed since the last reading, so this machine's date does not matter.
+// clock tells the database's time, which all instances share, as the last reading plus the monotonic time since.
 type clock struct{ reading atomic.Pointer[clockReading] }
 
 type clockReading struct{ local, database time.Time }
@@ -30,7 +29,7 @@ func (c *clock) at(local time.Time) time.Time {
 
 func (c *clock) now() time.Time { return c.at(time.Now()) }
 
-// set takes a new reading if the last reading is old. It keeps the sample whose response came back fastest.
+// set refreshes an old reading from the database, using the sample with the fastest response.
 func (c *clock) set(ctx context.Context, now func(context.Context) (time.Time, error)) {
 	if r := c.reading.Load(); r != nil && time.Since(r.local) < clockLife {
 		return

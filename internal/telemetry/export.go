@@ -22,7 +22,7 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// NewTracer returns a tracer that exports spans if the OTEL_* variables ask for that. stop sends the spans that are left.
+// NewTracer returns a tracer that exports spans if the OTEL_* variables ask for it. stop flushes the spans.
 func NewTracer(ctx context.Context, config Config) (tracer trace.Tracer, stop func()) {
 	provider := newProvider(ctx, config)
 	if provider == nil {
@@ -31,17 +31,16 @@ func NewTracer(ctx context.Context, config Config) (tracer trace.Tracer, stop fu
 	return provider.Tracer("tidelta", trace.WithInstrumentationVersion(config.Version)), func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 		defer cancel()
-		_ = provider.Shutdown(ctx) // spans that cannot be exported are lost
+		_ = provider.Shutdown(ctx)
 	}
 }
 
-// newProvider returns nil unless the OTEL_* variables name an endpoint or an exporter. A setting that cannot be used
-// gives a warning and no error, as OpenTelemetry's specification asks. The SDK drops spans when its queue is full, so a
-// slow collector delays nothing.
+// newProvider returns nil unless the OTEL_* variables name an endpoint or an exporter. A bad setting is only a warning, as
+// OpenTelemetry's specification asks. The SDK drops spans rather than wait for a slow collector.
 func newProvider(ctx context.Context, config Config) *sdktrace.TracerProvider {
 	// The SDK's own log would quote a header that it cannot parse, and the header may contain an API key.
 	otel.SetLogger(logr.Discard())
-	const warningInterval = 5 * time.Minute // a collector that is down fails every export, which would flood the log
+	const warningInterval = 5 * time.Minute // a dead collector would otherwise flood the log
 	seldom := &rate.Sometimes{Interval: warningInterval}
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) {
 		seldom.Do(func() { slog.Warn("tracing fails; indexing does not depend on it", "error", err) })

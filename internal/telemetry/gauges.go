@@ -110,8 +110,7 @@ func (g *gauges) readSweep(ctx context.Context, s *samples) error {
 	return err
 }
 
-// waitingSince returns when an event's change began. It is zero for a change that the sweep found, which may be far
-// younger than the previous scan.
+// waitingSince returns when an event's change was made, or zero if the sweep found it, since the sweep cannot tell.
 func waitingSince(e event.Event) time.Time {
 	if j := journey(e); j.Basis != event.FromLastScan {
 		return j.Began
@@ -119,8 +118,7 @@ func waitingSince(e event.Event) time.Time {
 	return time.Time{}
 }
 
-// readKafka adds each topic's lag and each lane's oldest change. It reads only the first uncommitted event of each
-// partition.
+// readKafka adds each topic's lag, and each lane's oldest change by the first uncommitted event of each partition.
 func (g *gauges) readKafka(ctx context.Context, s *samples) error {
 	spans, err := g.kafka.Backlog(ctx, g.kafka.Topics()...)
 	if err != nil {

@@ -15,10 +15,10 @@ import (
 	"tidelta/internal/telemetry/history"
 )
 
-// buckets span the times in seconds from one quick stage to a change that waits behind a large feed.
+// buckets, in seconds, range from a quick stage to a wait behind a large feed.
 var buckets = []float64{.001, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 300, 1800}
 
-// metrics count what this instance does. The figures of the whole installation are in gauges.go.
+// metrics count what this instance does.
 type metrics struct {
 	registry                                       *prometheus.Registry
 	latency, sweepLatency, stages                  *prometheus.HistogramVec
@@ -69,8 +69,8 @@ func (m *metrics) countBatch(lane event.Lane, b Batch) {
 	m.refused.WithLabelValues(string(b.Kind)).Add(float64(len(b.Failed)))
 }
 
-// observe records an event's latency. The sweep's events go to a histogram of their own: they are timed from the previous
-// scan, which may be an hour old and says nothing about a lane's speed.
+// observe records an event's latency. The sweep's events have a separate histogram, because they are timed from the
+// previous scan, which may be an hour old.
 func (m *metrics) observe(e event.Event, t timeline) {
 	if e.Cause.Traits().FromScan {
 		if journey(e).Basis == event.FromLastScan {
@@ -84,7 +84,7 @@ func (m *metrics) observe(e event.Event, t timeline) {
 	}
 }
 
-// Handler serves /metrics. It must be called only once, since it registers the gauges.
+// Handler serves /metrics. Call it only once.
 func (r *Recorder) Handler(env string, retries *retry.Tracker, pingEngine func(context.Context) error) http.Handler {
 	r.metrics.registry.MustRegister(&gauges{Recorder: r, env: env, pingEngine: pingEngine, retries: retries})
 	return promhttp.HandlerFor(r.metrics.registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})

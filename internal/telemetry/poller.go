@@ -7,7 +7,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// Drained notes that a poll, which began at the given time, left no change waiting for a lane.
+// Drained notes that the poll that started at began left no change waiting for a lane.
 func (r *Recorder) Drained(lane event.Lane, began time.Time) {
 	if !began.IsZero() {
 		r.raiseDrained(r.clock.at(began), lane)
@@ -30,8 +30,7 @@ func (r *Recorder) lastDrained(lane event.Lane) time.Time {
 	return r.drained[lane]
 }
 
-// StartJourneys gives the events that the poller has taken the time from which their latency is counted. reported is the
-// time in the delta row or outbox row, which may be stale or in another zone.
+// StartJourneys sets the time from which each event's latency is counted. reported is the time in the delta or outbox row.
 func (r *Recorder) StartJourneys(events []event.Event, reported, takingBegan time.Time) {
 	taking := r.clock.at(takingBegan)
 	for i, e := range events {
@@ -41,8 +40,8 @@ func (r *Recorder) StartJourneys(events []event.Event, reported, takingBegan tim
 	}
 }
 
-// beginning picks the time from which a change's latency is counted. The commit came after the poller last drained the
-// lane, and before the poller took the row. A LASTUPDATE outside that range is stale or in another zone, and is not used.
+// beginning estimates when a change was committed. The commit lies between drained, when a poll last found nothing more,
+// and taking, when the poller took the row. A LASTUPDATE outside that range is stale or in another zone.
 func beginning(cause event.Cause, reported, drained, taking time.Time) (time.Time, event.Basis) {
 	switch {
 	case cause.Traits().FromLog:
@@ -61,8 +60,7 @@ func beginning(cause event.Cause, reported, drained, taking time.Time) (time.Tim
 	return drained, event.FromLastPoll
 }
 
-// Publishing starts a trace for each live event and for the first bulk event. The poller calls it just before publishing,
-// and then calls ended with the outcome.
+// Publishing starts a trace for each live event and the first bulk event. The poller calls ended after publishing.
 func (r *Recorder) Publishing(events []event.Event) (ended func(error)) {
 	published := r.clock.now()
 	var open openSpans

@@ -1,5 +1,5 @@
-// Package telemetry turns the times that the pipeline notes into spans, metrics and history. It never makes the
-// pipeline wait, and its failures never make an instance unready: it drops data instead.
+// Package telemetry turns the times that the pipeline notes into spans, metrics and history. It drops data rather
+// than delay the pipeline or make an instance unready.
 //
 //	recorder.go          the background work
 //	poller.go  round.go  what the poller and the consumers call
@@ -29,28 +29,28 @@ import (
 )
 
 const (
-	// queueSize bounds the memory of the pages and rounds that wait to be measured. More are dropped and counted.
+	// queueSize bounds the memory of the work that waits to be recorded. More is dropped and counted.
 	queueSize = 256
 	// maxUnsavedRows bounds the memory of the history rows that wait for a slow database.
 	maxUnsavedRows = 5000
 	// saveRest lets a busy instance save many rounds in one request.
 	saveRest = 100 * time.Millisecond
-	// saveTimeout keeps a connection that hangs from stopping the history for good.
+	// saveTimeout keeps a hung connection from blocking all later saves.
 	saveTimeout = 5 * time.Second
-	// trimRows is how many saved rows cause a trim, so that a feed overfills the history only a little.
+	// trimRows is how many saved rows trigger a trim, so that a feed cannot bloat the history.
 	trimRows = 1000
 	// trimInterval makes old rows expire in a quiet shop too.
 	trimInterval = time.Minute
-	// syncInterval is how stale the time of the last drained poll may be when another instance starts to poll.
+	// syncInterval is how often the instances share the time of the last poll, which a new poller needs.
 	syncInterval = 5 * time.Second
 	// closeTimeout is the most that a dead collector or database adds to a shutdown.
 	closeTimeout = time.Second
 )
 
-// Recorder is one instance's telemetry. None of the methods that the pipeline calls waits for a server.
+// Recorder is one instance's telemetry. The methods that the pipeline calls never wait for a server.
 type Recorder struct {
 	db       *sql.DB
-	kafka    *producer.Producer // used only for the topics' names and backlog
+	kafka    *producer.Producer
 	instance string
 
 	clock        clock
@@ -84,14 +84,14 @@ func New(ctx context.Context, config Config, db *sql.DB, kafka *producer.Produce
 	}
 }
 
-// Start begins the background work, which needs the tidelta schema. stop ends the work, and saves what is left.
+// Start begins the background work, which needs the tidelta schema. stop ends it and saves what is left.
 func (r *Recorder) Start(ctx context.Context) (stop func()) {
-	_ = r.syncTimes(ctx) // the first change needs the clock
+	_ = r.syncTimes(ctx) // the clock must be set before the first change
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var loops sync.WaitGroup
 	loops.Go(func() { r.drainQueue(ctx) })
 	loops.Go(func() {
-		// The jobs return no errors and have their own tracker, so they affect neither readiness nor the retry counts.
+		// With their own tracker, these jobs affect neither readiness nor the retry counts.
 		_ = background.Run(ctx, new(retry.Tracker),
 			background.Job{Name: "saving history", Turn: r.saveWhenDue, Rest: background.Every(saveRest)},
 			background.Job{Name: "trimming history", Turn: r.trim, Rest: background.Every(trimInterval), Wake: r.trimDue},
@@ -103,13 +103,12 @@ func (r *Recorder) Start(ctx context.Context) (stop func()) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 		defer cancel()
 		loops.Go(r.stopTracer)
-		_, _ = r.save(ctx) // save counts the rows that it loses
+		_, _ = r.save(ctx)
 		_ = r.syncTimes(ctx)
 		loops.Wait()
 	}
 }
 
-// enqueue hands work to the recorder's goroutine. If the queue is full, the work is dropped and counted.
 func (r *Recorder) enqueue(work func()) {
 	select {
 	case r.queue <- work:
@@ -128,7 +127,6 @@ func (r *Recorder) drainQueue(ctx context.Context) {
 	}
 }
 
-// buffer keeps history rows and a flow until the next save.
 func (r *Recorder) buffer(route state.Route, flow state.Flow, rows ...state.HistoryRow) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -141,8 +139,7 @@ func (r *Recorder) buffer(route state.Route, flow state.Flow, rows ...state.Hist
 	r.saveDue.Ring()
 }
 
-// saveWhenDue waits until something is buffered, and saves it. It runs apart from the queue, so that a slow database
-// delays no span and no metric.
+// saveWhenDue waits for buffered data and saves it. It has its own goroutine, so a slow database delays no metric.
 func (r *Recorder) saveWhenDue(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
@@ -171,7 +168,7 @@ func (r *Recorder) warnOnce(ctx context.Context, err error) {
 	}
 }
 
-// save writes the buffered rows and flows. It does not retry: rows that cannot be written are dropped and counted.
+// save writes the buffered data, with no retry: rows that it cannot write are dropped and counted.
 func (r *Recorder) save(ctx context.Context) (saved int, err error) {
 	r.mu.Lock()
 	rows, flows := r.rows, r.flows
@@ -189,8 +186,8 @@ func (r *Recorder) save(ctx context.Context) (saved int, err error) {
 	return len(rows), nil
 }
 
-// syncTimes sets the clock, and shares the time of the last drained poll with the other instances, one of which may poll
-// next. If the database is down, the old values stay, and the instance's heartbeat reports the outage.
+// syncTimes sets the clock, and exchanges the time of the last complete poll with the other instances. It ignores a
+// database outage, which the heartbeat reports.
 func (r *Recorder) syncTimes(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, syncInterval)
 	defer cancel()

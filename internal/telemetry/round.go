@@ -15,7 +15,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// Round collects the times of the events that a consumer handles between two commits. It is safe for concurrent use.
+// Round times the events that a consumer handles between two offset commits. It is safe for concurrent use.
 type Round struct {
 	recorder *Recorder
 	topic    producer.Topic
@@ -36,22 +36,22 @@ type Batch struct {
 	Unwritten, Withheld []int64
 	// FirstTried is when the first failed attempt began, or zero if no attempt failed.
 	FirstTried, Began, Read, Written time.Time
-	// InEngine is the part of the time from Read to Written that was spent on the engine and not on building documents.
+	// InEngine is the part of the time from Read to Written that was not spent building documents.
 	InEngine           time.Duration
 	Documents, Deletes int
-	Skipped            int // documents that were built but not sent, since they had not changed
+	Skipped            int // unchanged documents, which were not sent
 	Queries            []sql.Timing
 }
 
-// StartRound notes that events have been fetched. It changes the events' trace contexts, so that the spans of their
-// follow-ups become children of this round's spans.
+// StartRound notes that events were fetched. It changes their trace contexts, so that the events derived from them
+// (follow-ups) are traced under this round's spans.
 func (r *Recorder) StartRound(topic producer.Topic, events []event.Event) *Round {
 	round := &Round{recorder: r, topic: topic, events: events, fetched: time.Now(), spans: make([]trace.Span, len(events))}
 	round.startSpans(0, round.fetched)
 	return round
 }
 
-// Include adds follow-ups that the round handles itself instead of publishing them. It returns all of the round's events.
+// Include adds follow-up events that the round handles itself, and returns all of the round's events.
 func (r *Round) Include(followUps []event.Event) []event.Event {
 	markForwarded(followUps, r.recorder.clock.now())
 	first := len(r.events)
@@ -71,8 +71,7 @@ func markForwarded(followUps []event.Event, at time.Time) {
 	}
 }
 
-// Forwarding notes that follow-ups of the round's events are about to be published. The consumer
-// calls ended with the outcome.
+// Forwarding notes that follow-up events are about to be published. The consumer calls ended afterwards.
 func (r *Round) Forwarding(followUps []event.Event) (ended func(error)) {
 	now := r.recorder.clock.now()
 	markForwarded(followUps, now)
@@ -80,8 +79,7 @@ func (r *Round) Forwarding(followUps []event.Event) (ended func(error)) {
 	return func(err error) { open.end(r.recorder.clock.now(), err) }
 }
 
-// Wrote notes a batch that the engine has accepted. The batch counts towards the rates at once, so that `status` does not
-// mistake a long round for a stall.
+// Wrote notes a written batch. It updates the rates at once, so that `status` does not mistake a long round for a stall.
 func (r *Round) Wrote(b Batch) {
 	r.recorder.buffer(r.route(b.Kind), state.Flow{IDs: len(b.IDs), Documents: b.Documents})
 	r.mu.Lock()
@@ -89,8 +87,7 @@ func (r *Round) Wrote(b Batch) {
 	r.batches = append(r.batches, b)
 }
 
-// Refreshed notes that a refresh has just made the round's documents searchable. began is when the refresh was first
-// tried.
+// Refreshed notes that a refresh, first tried at began, has just made the round's documents searchable.
 func (r *Round) Refreshed(began time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -120,7 +117,7 @@ func (r *Round) record() {
 	for i, e := range r.events {
 		last, failed := r.batchesOf(e)
 		if last == nil {
-			continue // no batch had the event's ids, as when no index needs them
+			continue // no index needed the event's ids
 		}
 		t := r.timeline(e, last)
 		row := history.Changed(r.row(e, t, failed))
@@ -144,8 +141,7 @@ func (r *Round) route(kind event.Kind) state.Route {
 	return state.Route{Step: state.Indexed, Kind: kind, Lane: r.topic.Lane}
 }
 
-// batchesOf returns the last batch that wrote any of an event's ids, and the event's ids that failed in any batch. The
-// round's batches must be sorted with the latest first.
+// batchesOf returns the last batch that had any of an event's ids, and the ids that failed. r.batches must be newest first.
 func (r *Round) batchesOf(e event.Event) (last *Batch, failed []int64) {
 	for i, b := range r.batches {
 		if last == nil && slices.ContainsFunc(e.IDs, b.has) {
@@ -173,8 +169,8 @@ type timeline []time.Time
 func (t timeline) stage(i int) time.Duration { return t[i+1].Sub(t[i]) }
 func (t timeline) total() time.Duration      { return t[len(t)-1].Sub(t[0]) }
 
-// ordered replaces each time that is zero, or later than the next, with the next. Two readings of the database's clock
-// may disagree by a round trip, and no stage may be negative.
+// ordered moves back any time that is later than the next, and fills in zero times. The instances' clocks may differ by a
+// round trip, and no stage may be negative.
 func (t timeline) ordered() timeline {
 	for i := len(t) - 2; i >= 0; i-- {
 		if t[i].IsZero() || t[i].After(t[i+1]) {
@@ -193,8 +189,7 @@ func (r *Round) timeline(e event.Event, b *Batch) timeline {
 	}.ordered()
 }
 
-// journey returns an event's Journey. An event that the poller did not start, as from `tidelta replay`, has none, and is
-// timed from its TakenAt.
+// journey returns an event's Journey. An event with none, as from `tidelta replay`, is timed from its TakenAt.
 func journey(e event.Event) event.Journey {
 	if e.Journey != nil {
 		return *e.Journey

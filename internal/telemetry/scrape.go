@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// gaugeLife is how long one reading is cached, so that several scrapers do not multiply the load on the servers.
+	// gaugeLife is how long a reading is cached, so that several scrapers do not multiply the servers' load.
 	gaugeLife = 2 * time.Second
 	// gaugeTimeout is well within the 10 s that Prometheus gives a scrape.
 	gaugeTimeout = 3 * time.Second
 )
 
-// gauges reads the state of the whole installation at each scrape, so it costs nothing if Prometheus never scrapes.
+// gauges reads the installation's state from the servers only when Prometheus scrapes.
 type gauges struct {
 	*Recorder
 	env        string
@@ -33,7 +33,7 @@ type gauges struct {
 
 type samples []prometheus.Metric
 
-// add appends one sample. labels alternates the labels' names and values.
+// add appends one sample. labels has pairs of a name and a value.
 func (s *samples) add(name string, value float64, help string, labels ...string) {
 	kind, named := prometheus.GaugeValue, prometheus.Labels{}
 	if strings.HasSuffix(name, "_total") {
@@ -52,7 +52,7 @@ func number(is bool) float64 {
 	return 0
 }
 
-// Describe declares no metric, since the metrics that are collected depend on which servers answer.
+// Describe declares no metric, since the metrics depend on which servers answer.
 func (*gauges) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements prometheus.Collector.

@@ -16,24 +16,24 @@ import (
 	"tidelta/internal/event"
 	"tidelta/internal/telemetry/history"
 	"tidelta/sql"
+	"tidelta/transforms"
 )
 
 const (
-	// tracedPages is how many events of one step of a fan-out are traced. It is small, so that a trace grows with the
-	// depth of the hierarchy and not with the size of the catalog.
+	// tracedPages limits the traced events for one kind of dependent, so that a trace does not grow with the catalog.
 	tracedPages = 3
-	// linkedEvents limits the links from a round's first span to its other spans, to stay below the SDK's limit of 128.
+	// linkedEvents keeps the links of a round's first span below the SDK's limit of 128.
 	linkedEvents = 64
 	// shownIDs is enough ids to recognize an event, and keeps a span small.
 	shownIDs = 10
-	// shortestWait keeps the waits that did not really happen out of a trace.
+	// shortestWait keeps negligible waits out of a trace.
 	shortestWait = time.Millisecond
 )
 
-// untraced returns a new trace context with the sampled flag off, which tells every consumer not to trace the event.
+// untraced returns an unsampled trace context, which tells every consumer not to trace the event.
 func untraced() trace.SpanContext {
 	var config trace.SpanContextConfig
-	_, _ = rand.Read(config.TraceID[:]) // crypto/rand never returns an error
+	_, _ = rand.Read(config.TraceID[:]) // rand.Read never fails
 	_, _ = rand.Read(config.SpanID[:])
 	return trace.NewSpanContext(config)
 }
@@ -44,7 +44,6 @@ func (r *Recorder) start(parent trace.SpanContext, name string, kind trace.SpanK
 	return span
 }
 
-// openSpans are spans that end together. A member may be nil.
 type openSpans []trace.Span
 
 func (spans openSpans) end(at time.Time, err error) {
@@ -61,7 +60,7 @@ func (spans openSpans) end(at time.Time, err error) {
 	}
 }
 
-// traceChange starts the trace of a reported change, and sets the event's trace context.
+// traceChange starts a reported change's trace, and sets e.Trace.
 func (r *Recorder) traceChange(e *event.Event) openSpans {
 	j := e.Journey
 	t := timeline{j.Began, j.Taking, e.TakenAt, j.Published}.ordered()
@@ -86,8 +85,8 @@ func (r *Recorder) startSend(e event.Event, at time.Time) trace.Span {
 		semconv.MessagingOperationTypeSend, semconv.MessagingOperationName("send"), semconv.MessagingDestinationName(topic))
 }
 
-// traceFollowUps starts one span for each step of widening that follows from a traced event. It turns tracing off for all
-// but the first few events of each step.
+// traceFollowUps groups a traced event's follow-up events by kind, lane and action. It starts one span for each group, and
+// turns tracing off for all but the group's first few events.
 func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open openSpans) {
 	type step struct {
 		cause  trace.SpanID
@@ -105,7 +104,7 @@ func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open o
 	for key, pages := range steps {
 		traced := min(len(pages), tracedPages)
 		switch {
-		case key.kind == event.Attachment: // reading an attachment would pass the trace on to any number of events
+		case key.kind == event.Attachment: // one attachment may lead to any number of further events
 			traced = 0
 		case key.action == event.Next:
 			traced = 1
@@ -125,8 +124,7 @@ func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open o
 	return open
 }
 
-// startSpans starts a span for each sampled event from index from on. The first span and the other spans link to each
-// other.
+// startSpans starts a span for each sampled event in r.events[from:], and links the first span with the others.
 func (r *Round) startSpans(from int, at time.Time) {
 	if !r.recorder.exportsSpans {
 		return
@@ -158,7 +156,6 @@ func (r *Round) startSpans(from int, at time.Time) {
 	}
 }
 
-// traceStages adds the consumer's stages under an event's span.
 func (r *Round) traceStages(parent trace.Span, t timeline, b *Batch, failed []int64) {
 	parent.SetAttributes(attribute.Int("tidelta.round.events", len(r.events)), attribute.Float64("tidelta.latency_seconds", t.total().Seconds()))
 	if len(failed) > 0 {
@@ -177,7 +174,7 @@ func (r *Round) traceStages(parent trace.Span, t timeline, b *Batch, failed []in
 			attributes = engine(stage)
 		case history.Transform:
 			kind = trace.SpanKindInternal
-		default: // the other stages are waits, which get a span only if they took time
+		default: // the other stages are waits
 			kind = trace.SpanKindInternal
 			if t.stage(i) < shortestWait {
 				continue
@@ -195,10 +192,7 @@ func (b Batch) slowestQuery() string {
 }
 
 func describe(e event.Event) []attribute.KeyValue {
-	var ids []string
-	for _, id := range e.IDs[:min(len(e.IDs), shownIDs)] {
-		ids = append(ids, strconv.FormatInt(id, 10))
-	}
+	ids := transforms.FormatIDs(e.IDs[:min(len(e.IDs), shownIDs)])
 	return []attribute.KeyValue{
 		attribute.String("tidelta.type", string(e.Kind)), attribute.String("tidelta.lane", string(e.Lane)),
 		attribute.String("tidelta.action", string(e.Action)), attribute.String("tidelta.cause", string(e.Cause)),
@@ -210,7 +204,7 @@ func postgres(stage history.Stage) []attribute.KeyValue {
 	return []attribute.KeyValue{semconv.DBSystemNamePostgreSQL, semconv.DBQuerySummary(string(stage))}
 }
 
-// engine names Elasticsearch even for OpenSearch, since the client speaks the API that both share.
+// engine names Elasticsearch for OpenSearch too, since they share the API.
 func engine(stage history.Stage) []attribute.KeyValue {
 	return []attribute.KeyValue{semconv.DBSystemNameElasticsearch, semconv.DBOperationName(string(stage))}
 }

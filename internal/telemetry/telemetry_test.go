@@ -57,7 +57,7 @@ func TestAFanOutToAMillionMakesFewSpansAndARoundFewLinks(t *testing.T) {
 	pages := traceChange().FollowUp(index.Product, event.Build, event.Bulk, make([]int64, 1_000_000)).Pages(event.PageSize)
 	r.traceFollowUps(pages, time.Now())
 	r.StartRound(producer.Topic{Name: "bulk"}, pages)
-	// The change makes five spans, and the fan-out one. Each traced page adds a span for its wait and a span for its
+	// The change makes five spans, and sending the pages makes one. Each traced page adds two: its wait in Kafka and its
 	// processing.
 	if got, want := len(spans.Started()), 6+2*tracedPages; got != want {
 		t.Errorf("%d pages made %d spans, want %d", len(pages), got, want)

@@ -8,8 +8,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// checkClusters checks that a server belongs to the installation's cluster, and reports whether its other checks may go
-// on.
+// checkClusters returns false if a server is not of this installation's cluster, so that its other checks are skipped.
 func (e *exam) checkClusters(ctx context.Context, servers clusters.Servers) (usable bool) {
 	if e.DB == nil {
 		return true

@@ -11,9 +11,8 @@ import (
 	"tidelta/transforms"
 )
 
-// checkContracts builds every contract, and names the contracts whose range or prices cannot be evaluated.
 func (e *exam) checkContracts(ctx context.Context, stores []transforms.Store) error {
-	const maxNamed = 100 // more would bury the other findings
+	const maxNamed = 100 // more warnings would bury the other findings
 	const pageSize = 500 // bounds the memory and the duration of one snapshot
 	found := 0
 	for after, more := int64(math.MinInt64), true; more; {

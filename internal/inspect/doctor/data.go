@@ -50,7 +50,6 @@ func (e *exam) examineData(ctx context.Context) (err error) {
 	return e.checkHierarchy(ctx)
 }
 
-// checkUnusedData warns of stock and prices that the shop has but that are not indexed.
 func (e *exam) checkUnusedData(ctx context.Context, stores []transforms.Store) error {
 	unused, err := shop.FindUnused(ctx, e.DB, stores)
 	for _, note := range []struct {
@@ -101,7 +100,7 @@ func unindexedNames(first []shop.Unindexed) string {
 func (e *exam) checkHierarchy(ctx context.Context) error {
 	cycles, failures := map[string]bool{}, map[string]bool{}
 	err := e.Builder.EachBatch(ctx, e.DB, index.Category, nil, func(batch *index.Batch) error {
-		_ = batch.Each(func(document index.Document) error { // Each fails only if this function does
+		_ = batch.Each(func(document index.Document) error { // this callback never fails
 			if document.Err != nil {
 				failures[document.Err.Error()] = true
 			}

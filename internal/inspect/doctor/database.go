@@ -43,7 +43,7 @@ func (e *exam) examineDatabase(ctx context.Context) bool {
 	schema, err := shop.ReadSchema(ctx, e.DB)
 	if err == nil {
 		e.checkTables(server, schema)
-		err = errors.Join(e.checkRights(ctx, schema), e.checkIndexes(ctx, schema), e.checkUnindexed(ctx))
+		err = errors.Join(e.checkRights(ctx, schema), e.checkIndexes(ctx, schema), e.checkUnsupportedFeatures(ctx))
 	}
 	if err != nil {
 		e.add(Blocks, err.Error(), mendAndRerun)
@@ -102,8 +102,7 @@ func (e *exam) checkIndexes(ctx context.Context, schema *shop.Schema) error {
 	return err
 }
 
-// checkUnindexed warns of each feature of Commerce that the shop uses and tidelta does not index.
-func (e *exam) checkUnindexed(ctx context.Context) error {
+func (e *exam) checkUnsupportedFeatures(ctx context.Context) error {
 	for _, feature := range []struct{ table, name, advice string }{
 		{"attribute", "classic attributes", "move them to the attribute dictionary, or add them as custom fields"},
 		{"cmworkspce", "workspaces", "the index holds approved content only, so a preview does not show a workspace's changes"},

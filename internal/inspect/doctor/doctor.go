@@ -1,8 +1,9 @@
-// Package doctor looks for what would keep an installation from working. It leaves nothing behind on any server.
+// Package doctor looks for what would keep an installation from working. It leaves nothing behind on any server:
+// its trial index is deleted, and its Kafka requests test rights without changing anything (see producer.Try).
 //
 //	doctor.go  the report, and the order of the checks
-//	mirror.go  database.go  data.go  contracts.go  the database's server and tables, and then the shop's data
-//	kafka.go  engine.go  clusters.go  the other two servers, and whether they are the installation's
+//	mirror.go  database.go  data.go  contracts.go  the database and its data
+//	kafka.go  engine.go  clusters.go  Kafka and the search engine
 package doctor
 
 import (
@@ -30,7 +31,7 @@ const (
 
 const mendAndRerun = "mend this, and run doctor again"
 
-// Finding is the outcome of one check. A finding that is not OK has advice on what to do.
+// Finding is the outcome of one check. Advice is set unless the level is OK.
 type Finding struct {
 	Level  Level    `json:"level"`
 	Area   string   `json:"area"`
@@ -72,7 +73,7 @@ func (e *exam) add(level Level, text, advice string, statements ...string) {
 
 func (e *exam) ok(format string, args ...any) { e.add(OK, fmt.Sprintf(format, args...), "") }
 
-// Examine checks the three servers concurrently, so that a server that is down hides nothing about the other two.
+// Examine checks the three servers concurrently, so a server that is down does not delay the other checks.
 func (d Doctor) Examine(ctx context.Context) Report {
 	newExam := func(area string) *exam { return &exam{Doctor: d, area: area} }
 	settings, database, mirror := newExam("settings"), newExam("database"), newExam("mirror")
@@ -122,7 +123,6 @@ func (r Report) Text() string {
 
 func firstFew(names []string) string { return firstFewOf(names, int64(len(names))) }
 
-// firstFewOf joins the first few names, and says how many more there are of a total.
 func firstFewOf(names []string, total int64) string {
 	const shown = 8 // keeps a finding to a line or two
 	names = names[:min(len(names), shown)]

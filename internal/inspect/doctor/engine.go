@@ -18,7 +18,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// oldestEngines has the oldest supported version of each engine, as major and minor.
+// oldestEngines has the oldest supported major and minor version of each engine.
 var oldestEngines = map[string][]int{"elasticsearch": {7, 17}, "opensearch": {2, 12}}
 
 func (e *exam) examineEngine(ctx context.Context) {
@@ -65,8 +65,7 @@ func (e *exam) checkNodes(ctx context.Context) (usable bool) {
 	return len(urls) == 1
 }
 
-// tryIndexes creates and deletes a trial index for each type whose shards or settings the shop can choose. A trial of the
-// other types would test nothing new.
+// tryIndexes creates and deletes a trial index for each type whose shards or settings are configurable.
 func (e *exam) tryIndexes(ctx context.Context) {
 	var replicas int
 	for _, t := range index.Types {

@@ -32,7 +32,7 @@ func (e *exam) examineKafka(ctx context.Context) {
 }
 
 func (e *exam) checkBrokers(ctx context.Context) error {
-	const timeout = 15 * time.Second // a broker whose advertised address drops packets must not hang doctor
+	const timeout = 15 * time.Second // an unreachable broker must not hang doctor
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	client, err := e.Kafka.NewClient()
@@ -56,7 +56,7 @@ func (e *exam) checkBrokers(ctx context.Context) error {
 	return nil
 }
 
-// tryTopics adds one finding for each kind of operation that Kafka refuses, however many topics the refusal concerns.
+// tryTopics adds one finding for each operation that Kafka refuses, not one for each topic.
 func (e *exam) tryTopics(ctx context.Context) error {
 	refusals, err := e.Kafka.Try(ctx, e.Deltas == "mirror")
 	if err != nil {

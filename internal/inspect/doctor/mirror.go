@@ -8,8 +8,8 @@ import (
 	"tidelta/sql/mirrordb"
 )
 
-// examineMirror reports whether the database should have the Commerce tables yet, which a new mirror does not. If the
-// database does not answer, examineDatabase reports that.
+// examineMirror returns false if the Commerce tables cannot be checked, as in a mirror that is not filled yet. It leaves
+// connection errors for examineDatabase to report.
 func (e *exam) examineMirror(ctx context.Context) bool {
 	if e.Deltas == "" {
 		return true

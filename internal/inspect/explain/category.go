@@ -30,8 +30,7 @@ func (e *explainer) readCategory(ctx context.Context, snap *sql.Snapshot, f *fac
 	return nil
 }
 
-// describeCategory adds the reasons that hide a category. The category must not be deleted, and must be on the store's
-// path.
+// describeCategory adds the reasons that hide a category that is not deleted and is on the store path.
 func (f *facts) describeCategory(d *Document, view transforms.View, tree *transforms.Tree, built index.Document) {
 	var parents []int64
 	for _, link := range f.hierarchy.Links {
@@ -41,8 +40,7 @@ func (f *facts) describeCategory(d *Document, view transforms.View, tree *transf
 	}
 	switch {
 	case built.Body == nil && len(parents) > 0:
-		d.Reasons.add(NoCategory, "it is only under %s, which shoppers cannot reach in %s: that is deleted, another store's, or cut off from the top",
-			f.names.list(index.Category, parents), d.catalogWords()).detail("the categories %v", parents)
+		f.noteUnreachable(d, "under", parents)
 	case built.Body == nil:
 		d.Reasons.add(NoCategory, "it is not in %s", d.catalogWords()).detail("CATTOGRP, CATGRPREL")
 	case !displayable(built.Body):
@@ -53,4 +51,9 @@ func (f *facts) describeCategory(d *Document, view transforms.View, tree *transf
 				d.catalogWords(), f.names.list(index.Category, unpublished)).detail("CATGRPDESC of the categories %v", unpublished)
 		}
 	}
+}
+
+func (f *facts) noteUnreachable(d *Document, preposition string, categories []int64) {
+	d.Reasons.add(NoCategory, "it is only %s %s, which shoppers cannot reach in %s: that is deleted, another store's, or cut off from the top",
+		preposition, f.names.list(index.Category, categories), d.catalogWords()).detail("the categories %v", categories)
 }

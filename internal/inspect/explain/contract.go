@@ -19,7 +19,6 @@ type Contract struct {
 	// Unsupported says why calls for the contract are refused. The fields below are then empty.
 	Unsupported string `json:"unsupported,omitempty"`
 	transforms.Verdict
-	// Pricing says where the contract's prices come from.
 	Pricing string          `json:"pricing,omitempty"`
 	Prices  []ContractPrice `json:"prices"`
 }
@@ -29,7 +28,7 @@ type ContractPrice struct {
 	Currency string `json:"currency"`
 	Amount   string `json:"amount,omitempty"`
 	Source   string `json:"source"`
-	// Steps show how the price is reached, for each entry that contributes to it.
+	// Steps show how the price is calculated.
 	Steps []string `json:"steps"`
 }
 
@@ -81,7 +80,7 @@ func (f *facts) underContract(view transforms.View, entry *transforms.Entry, d *
 	case d.PriceRule == nil:
 		c.Pricing = "it has no price rule, so the offer prices hold"
 	default:
-		rule, _ = f.products.Rules.Get(view.Store, d.PriceRule.ID) // the contract was built from these rules, so the rule exists
+		rule, _ = f.products.Rules.Get(view.Store, d.PriceRule.ID) // a contract names only a rule that exists
 		c.Pricing = fmt.Sprintf("its prices are by the rule %d %q", rule.ID, rule.Identifier)
 	}
 	view = view.Under(rule)
@@ -105,19 +104,18 @@ func (f *facts) allowedItems(view transforms.View, items []*transforms.Entry, fi
 	})
 }
 
-// defaultTerms returns the filter and the price rule of a store's default contract. Either may be nil.
 func (f *facts) defaultTerms(store *transforms.Store) (filter *transforms.Filter, rule *transforms.Rule) {
 	contract := f.defaultContracts.Document(store, store.DefaultContract)
 	if contract == nil {
 		return nil, nil
 	}
 	if contract.PriceRule != nil {
-		rule, _ = f.products.Rules.Get(store, contract.PriceRule.ID) // the contract was built from these rules, so the rule exists
+		rule, _ = f.products.Rules.Get(store, contract.PriceRule.ID) // a contract names only a rule that exists
 	}
 	return contract.Filter, rule
 }
 
-// steps describes how an entry's price is reached, down to the items or components that have their own prices.
+// steps describes how an entry's price is calculated, down to the prices of its items or components.
 func (f *facts) steps(view transforms.View, rule *transforms.Rule, entry *transforms.Entry, items []*transforms.Entry, currency string) []string {
 	priceOf := func(e *transforms.Entry, items []*transforms.Entry) transforms.Price {
 		prices := append(f.products.OfferPrices(view, e, items), transforms.Price{Currency: currency})
@@ -130,7 +128,7 @@ func (f *facts) steps(view transforms.View, rule *transforms.Rule, entry *transf
 			if component := f.products.Live(view.Store, r.Child); component != nil && r.Parent == entry.ID && r.IsComponent() {
 				items := f.products.ShownItems(view, component)
 				steps = append(steps, fmt.Sprintf("%s: a component, at %s each", component.SKU, priceOf(component, items).Amount))
-				if component.Type() != "bundle" { // sums do not nest, so an inner bundle has no steps
+				if component.Type() != "bundle" { // an inner bundle's sum does not count
 					steps = append(steps, f.steps(view, rule, component, items, currency)...)
 				}
 			}

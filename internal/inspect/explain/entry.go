@@ -30,7 +30,6 @@ func (e *explainer) readEntry(ctx context.Context, snap *sql.Snapshot, f *facts)
 	return e.readURLs(ctx, snap, f)
 }
 
-// row returns the row of the entry or of a relative, or nil if there is no such row.
 func (f *facts) row(id int64) *transforms.EntryRow {
 	if at := slices.IndexFunc(f.rows.Entries, func(r transforms.EntryRow) bool { return r.ID == id }); at >= 0 {
 		return &f.rows.Entries[at]
@@ -38,8 +37,7 @@ func (f *facts) row(id int64) *transforms.EntryRow {
 	return nil
 }
 
-// describeEntry adds an entry's prices and the reasons that hide it. The entry must not be deleted, and must be on the
-// store's path.
+// describeEntry adds the prices of an entry that is not deleted and is on the store path, and the reasons that hide it.
 func (f *facts) describeEntry(d *Document, view transforms.View, tree *transforms.Tree, built index.Document, offers []Offer) {
 	entry := f.products.Live(view.Store, f.ID)
 	product, placers := f.products.ParentProduct(view.Store, entry), f.products.PlacedBy(view.Store, tree, entry)
@@ -66,7 +64,6 @@ func (f *facts) describeEntry(d *Document, view transforms.View, tree *transform
 	f.describePrices(d, view, entry, items, offers)
 }
 
-// describePrices adds the prices under the store's default contract, or the reason why there is none.
 func (f *facts) describePrices(d *Document, view transforms.View, entry *transforms.Entry, items []*transforms.Entry, offers []Offer) {
 	filter, rule := f.defaultTerms(view.Store)
 	if allowed := f.allowedItems(view, items, filter); len(allowed) > 0 {
@@ -106,8 +103,7 @@ func (f *facts) noteUnplaced(d *Document, product *transforms.Entry) {
 	}
 	switch {
 	case len(categories) > 0:
-		d.Reasons.add(NoCategory, "it is only in %s, which shoppers cannot reach in %s: that is deleted, another store's, or cut off from the top",
-			f.names.list(index.Category, categories), d.catalogWords()).detail("the categories %v", categories)
+		f.noteUnreachable(d, "in", categories)
 	case product != nil:
 		d.Reasons.add(NoCategory, "neither it nor its product %s is in a category of %s", product.SKU, d.catalogWords()).detail("CATGPENREL")
 	default:
@@ -115,7 +111,7 @@ func (f *facts) noteUnplaced(d *Document, product *transforms.Entry) {
 	}
 }
 
-// whyOutOfDates is empty if the entry is on sale now. An entry is indexed whatever its dates.
+// whyOutOfDates returns "" if the entry is on sale now. An entry is indexed whatever its dates.
 func (f *facts) whyOutOfDates(entry, product *transforms.Entry, items []*transforms.Entry) string {
 	dates := func(e *transforms.Entry) string {
 		switch {
@@ -138,7 +134,7 @@ func (f *facts) whyOutOfDates(entry, product *transforms.Entry, items []*transfo
 	return ""
 }
 
-// whyOutOfRange is empty if the store's default contract allows the entry, or one of its items.
+// whyOutOfRange returns "" if the store's default contract allows the entry or any of its items.
 func (f *facts) whyOutOfRange(view transforms.View, entry *transforms.Entry, items []*transforms.Entry) string {
 	contract := f.defaultContracts.Document(view.Store, view.Store.DefaultContract)
 	switch {

@@ -32,7 +32,7 @@ import (
 const (
 	// askTimeout keeps a report quick when Kafka or the engine is down.
 	askTimeout = 3 * time.Second
-	// maxExplained limits the matches of one name that are explained, since each costs a build.
+	// maxExplained limits how many matches are explained, since each match's documents must be built.
 	maxExplained = 5
 )
 
@@ -43,12 +43,12 @@ type Sources struct {
 	Kafka   *producer.Producer
 	Engine  *search.Client
 	Builder *index.Builder
-	// Contract is the id of a contract under which entries are explained too, or 0.
+	// Contract is the contract of `explain --contract`, or 0.
 	Contract int64
 }
 
-// Entry explains the entries and categories whose part number, identifier, name or id is text, in the given stores or
-// else in all. It fails without the database, but a failure of Kafka or the engine becomes a warning.
+// Entry explains the entries and categories whose part number, identifier, name or id is text, in the given stores or else
+// in all. A failure of Kafka or the engine is only a warning.
 func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Report, error) {
 	e := explainer{Sources: from, storeIDs: stores, storefront: query.New(from.Engine, from.Env)}
 	e.Report = Report{SKU: text, Reasons: Reasons{}, Entries: []CatalogEntry{}, Categories: []CatalogEntry{}, Others: []shop.Match{}, Warnings: []string{}}
@@ -89,7 +89,7 @@ func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Rep
 	return e.Report, nil
 }
 
-// moment formats a time for a reason. The console recognizes this format, and shows the time in the reader's zone.
+// moment formats a time so that the console recognizes it in a text, and shows it in the reader's zone.
 func moment(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
 type explainer struct {
@@ -109,7 +109,6 @@ func (e *explainer) warn(err error) {
 	}
 }
 
-// askEngine calls the engine with a timeout, and reports whether the call succeeded.
 func (e *explainer) askEngine(ctx context.Context, call func(context.Context) error) bool {
 	if e.engineErr != nil {
 		return false
@@ -134,10 +133,10 @@ type facts struct {
 	defaultContracts *transforms.Contracts
 
 	ownership *transforms.Ownership // nil if the row has been deleted
-	catalogs  []int64               // the catalogs where the entry or category is placed, even out of shoppers' reach
+	catalogs  []int64               // the catalogs that the entry or category is placed in
 	hierarchy transforms.HierarchyRows
 
-	categories *transforms.Categories // nil if an entry is explained
+	categories *transforms.Categories // nil for an entry
 
 	// The fields below are empty for a category.
 	rows      *transforms.ProductRows
@@ -194,7 +193,7 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 		excuseBrake(entry.Reasons, store)
 		entry.Stores = append(entry.Stores, store)
 	}
-	entry.Identifier, entry.Name = f.Name, f.names[f.Kind][f.ID] // compare reads a deleted entry's names from the index
+	entry.Identifier, entry.Name = f.Name, f.names[f.Kind][f.ID] // compare may have found a deleted entry's names in the index
 	entry.Verdict = judge(e.Report, entry, e.engineErr)
 	if f.Kind == index.Category {
 		e.Categories = append(e.Categories, entry)
@@ -247,7 +246,7 @@ func (e *explainer) read(ctx context.Context, snap *sql.Snapshot, f *facts) erro
 	})
 }
 
-// inStore describes the entry or category in one store, from the database alone.
+// inStore describes the entry or category in one store, without reading the index.
 func (e *explainer) inStore(f *facts, store *transforms.Store) Store {
 	s := Store{
 		ID: store.ID, Identifier: store.Identifier, Alias: index.KeyOf(f.Kind, store.ID).Alias(e.Env),

@@ -11,14 +11,14 @@ import (
 	"tidelta/sql/state"
 )
 
-// MaxText is the most bytes to look up. It fits the longest name, a category's 254 characters, in any script.
+// MaxText is the longest text to look up, in bytes. It fits a name of 254 characters in any script.
 const MaxText = 2000
 
-// maxSuggestions fits the list under the console's search box.
+// maxSuggestions is as many as fit under the console's search box.
 const maxSuggestions = 8
 
-// find returns the entries and categories whose part number, identifier, id or name is text. The console repeats a
-// look-up every few seconds, so the tables of names are scanned only in a small shop.
+// find returns the entries and categories that match text. It scans the tables of names only in a small shop, because the
+// console repeats a look-up every few seconds.
 func (e *explainer) find(ctx context.Context, text string) ([]state.Thing, error) {
 	things, err := history.FindExactly(ctx, e.DB, text)
 	text = strings.TrimSpace(text)
@@ -59,8 +59,7 @@ func (e *explainer) findInSearch(ctx context.Context, text string) (things []sta
 	return things, nil
 }
 
-// Suggest completes the text that a person is typing, to matches of one kind, or of any if kind is empty. If the index
-// has no match, it scans a small shop's tables, to find what is not indexed.
+// Suggest autocompletes text from the indexes, or else from a small shop's tables. An empty kind means any kind.
 func Suggest(ctx context.Context, from Sources, text string, kind event.Kind) ([]shop.Match, error) {
 	text = strings.TrimSpace(text)
 	if !history.CanBeName(text) {

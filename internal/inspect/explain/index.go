@@ -35,7 +35,7 @@ func (e *explainer) compare(ctx context.Context, f *facts, s *Store) error {
 	if target == nil || e.engineErr == nil && len(e.aliased[s.Alias]) == 0 {
 		return e.noteNoIndex(ctx, s, index.KeyOf(f.Kind, s.ID))
 	}
-	// The Query API needs these indexes too, even if the entry's own documents are right.
+	// The Query API also needs these indexes to show an entry.
 	for _, kind := range []event.Kind{index.Store, index.Contract, index.URL} {
 		if key := index.KeyOf(kind, s.ID); e.engineErr == nil && len(e.aliased[key.Alias(e.Env)]) == 0 {
 			if err := e.noteNoIndex(ctx, s, key); err != nil {

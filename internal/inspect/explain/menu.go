@@ -14,13 +14,13 @@ import (
 	"tidelta/transforms"
 )
 
-// categoriesPerCall is well below the most ids that the Query API accepts in one call.
+// categoriesPerCall stays below the Query API's limit on ids in one call.
 const categoriesPerCall = 100
 
 // menu is the part of a storefront's menu that lies above one category, in one language and catalog.
 type menu struct {
 	top []int64
-	// children has a key for each category that is shown.
+	// children has a key for each category that the menu shows.
 	children map[int64][]int64
 }
 
@@ -60,7 +60,7 @@ func (f *facts) lineage(catalog int64) []int64 {
 func (f *facts) builtMenu(view transforms.View, tree *transforms.Tree) (m menu, unpublished []int64) {
 	m.children = map[int64][]int64{}
 	for _, id := range f.lineage(tree.Catalog.ID) {
-		// An error means that an ancestor has too many paths. The explained category then reports the same error.
+		// The error (too many paths) can be ignored here, because building the explained category reports it too.
 		document, _ := f.categories.Document(view, tree, id)
 		switch {
 		case document == nil:
@@ -97,11 +97,7 @@ func (e *explainer) servedMenu(ctx context.Context, f *facts, store int64, d Doc
 	}
 	m := menu{top: categoryIDs(top.Contents), children: map[int64][]int64{}}
 	for page := range slices.Chunk(f.lineage(d.Catalog), categoriesPerCall) {
-		values := url.Values{"depthAndLimit": {"-1"}}
-		for _, id := range page {
-			values.Add("id", text(id))
-		}
-		shown, err := ask(values)
+		shown, err := ask(url.Values{"depthAndLimit": {"-1"}, "id": transforms.FormatIDs(page)})
 		if err != nil {
 			return menu{}, err
 		}
@@ -115,13 +111,13 @@ func (e *explainer) servedMenu(ctx context.Context, f *facts, store int64, d Doc
 func categoryIDs(categories []query.Category) []int64 {
 	ids := make([]int64, len(categories))
 	for i, c := range categories {
-		ids[i], _ = strconv.ParseInt(c.ID, 10, 64) // the Query API's ids are numbers
+		ids[i], _ = strconv.ParseInt(c.ID, 10, 64)
 	}
 	return ids
 }
 
-// compareMenus asks the Query API whether its menu leads to a category whose own documents are right and published. Only
-// the indexes know whether its ancestors are indexed, and whether the default contract allows an entry below it.
+// compareMenus checks that the Query API's menu leads to a category whose own documents are right. The menu also depends on
+// the ancestors' documents, and on the default contract allowing an entry below the category.
 func (e *explainer) compareMenus(ctx context.Context, f *facts, store *transforms.Store, s *Store) error {
 	if f.Kind != index.Category || s.Reasons.has(NoIndex, AliasElsewhere) {
 		return nil

@@ -11,10 +11,10 @@ import (
 	"tidelta/sql/shop"
 )
 
-// names has the shop's names for the ids that reasons mention, by kind and id.
+// names maps a kind and an id to the shop's display name.
 type names map[event.Kind]map[int64]string
 
-// readNames reads the names that reasons may mention, preferring the first store's default language.
+// readNames prefers the first store's default language.
 func readNames(ctx context.Context, snap *sql.Snapshot, f *facts) error {
 	var language int64
 	ids := map[event.Kind][]int64{f.Kind: {f.ID}}
@@ -67,14 +67,13 @@ func (n names) list(kind event.Kind, ids []int64) string {
 }
 
 func firstFew(texts []string) string {
-	const most = 5 // more would bury the rest of the sentence
+	const most = 5 // keeps a reason to one sentence
 	if len(texts) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(texts[:most], ", "), len(texts)-most)
 	}
 	return strings.Join(texts, ", ")
 }
 
-// A reason's detail names the table of an entry or category, or the table that says which stores own it.
 var (
 	ownTable    = map[event.Kind]string{index.Product: "CATENTRY", index.Category: "CATGROUP"}
 	ownersTable = map[event.Kind]string{index.Product: "STORECENT", index.Category: "STORECGRP"}

@@ -40,8 +40,8 @@ func (f *facts) judgeOffers(view transforms.View) []Offer {
 	return offers
 }
 
-// whyNot says why an offer does not set its entry's price, and is empty for the offer that does. A price rule chooses its
-// own price lists, so under a rule only the offer's own faults are listed.
+// whyNot says why an offer does not set its entry's price, or returns "" if it does. A price rule chooses its own price
+// lists, so under a rule only the offer's own faults count.
 func (f *facts) whyNot(view transforms.View, row shop.AnyOffer) string {
 	entry := f.products.Live(view.Store, row.Entry)
 	if entry == nil {
@@ -114,7 +114,7 @@ func (f *facts) whyComponentsHaveNoSum(view transforms.View) string {
 		}
 		live++
 		prices := f.products.OfferPrices(view, component, f.products.ShownItems(view, component))
-		if !slices.ContainsFunc(prices, func(p transforms.Price) bool { return p.Rule != transforms.SumOfComponents }) { // a sum does not count in another sum
+		if !slices.ContainsFunc(prices, func(p transforms.Price) bool { return p.Rule != transforms.SumOfComponents }) { // an inner bundle's sum does not count
 			unpriced = append(unpriced, component.SKU)
 		}
 	}

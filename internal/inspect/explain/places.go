@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Outcome is what a shopper gets in a Place.
+// Outcome says whether shoppers see an entry in a Place.
 type Outcome string
 
 const (
@@ -55,8 +55,8 @@ func settled(entry CatalogEntry, searchable bool) Verdict {
 	return Verdict{State: Live, Headline: "shoppers find what the database holds", Places: places}
 }
 
-// places says where in the store the entry is shown. It judges by the default catalog, which shoppers normally see.
-// Another catalog is named only if it shows the entry and the default catalog does not.
+// places says where in the store the entry is shown. A catalog other than the default one is named only if it shows the
+// entry and the default catalog does not.
 func (s Store) places() (places []Place) {
 	if why := s.Reasons.having(OffStorePath, NoViews); len(why) > 0 {
 		return []Place{{s.Identifier, NotShown, why}}
@@ -109,7 +109,7 @@ func (d Document) catalogWords() string {
 	return "the catalog “" + d.CatalogName + "”"
 }
 
-// Hiding returns the reasons in the database that hide one of the entry's documents under every contract.
+// Hiding returns the reasons that hide one of the entry's documents whatever the contract.
 func (e CatalogEntry) Hiding(s Store, d Document) Reasons {
 	return slices.Concat(e.Reasons.having(Deleted, MarkedForDelete), s.Reasons.having(OffStorePath), d.hiding())
 }

@@ -17,8 +17,7 @@ type Report struct {
 	SKU string    `json:"sku"` // the text that was looked up
 	Now time.Time `json:"now"`
 	// Reasons apply to the whole report: nothing matched, indexing is paused, or the mirror is behind.
-	Reasons Reasons `json:"reasons"`
-	// Entries lists several entries if they share a part number or a name.
+	Reasons    Reasons        `json:"reasons"`
 	Entries    []CatalogEntry `json:"entries"`
 	Categories []CatalogEntry `json:"categories"`
 	// Others lists the matches beyond maxExplained, which are not explained.
@@ -62,16 +61,16 @@ const (
 // Reason is one fact that hides an entry, or keeps its documents from being up to date.
 type Reason struct {
 	Code Code `json:"code"`
-	// Text is the reason in a shop's words. Detail has the tables, topics and ids behind the reason.
+	// Text is for a merchandiser. Detail names the tables, topics and ids for an operator.
 	Text   string `json:"text"`
 	Detail string `json:"detail,omitempty"`
-	// Indirect is true if the reason is about a change to something else, such as a relative or a category.
+	// Indirect is true if the reason is about a change to another row, such as a relative or a category.
 	Indirect bool `json:"indirect,omitempty"`
 
 	heldStore int64 // the store that a Braked reason is about
 }
 
-// Reasons lists reasons in the order in which they were found.
+// Reasons is a list of reasons.
 type Reasons []Reason
 
 // add appends a reason. The returned pointer is valid until the next add.
@@ -112,10 +111,10 @@ type Store struct {
 	Alias      string     `json:"alias"`
 	Index      string     `json:"index,omitempty"`
 	Reasons    Reasons    `json:"reasons"`
-	Offers     []Offer    `json:"offers"` // the offers of the entry, and of the items or components that can price it
+	Offers     []Offer    `json:"offers"` // includes the offers of the entry's items or components
 	Documents  []Document `json:"documents"`
 	URLs       []URL      `json:"urls"`
-	Contract   *Contract  `json:"contract,omitempty"` // set if the requested contract is in force in this store
+	Contract   *Contract  `json:"contract,omitempty"` // nil unless the requested contract is in force here
 
 	// unrelated is true if the entry belongs to another store, and is in none of this store's catalogs.
 	unrelated bool
@@ -132,8 +131,8 @@ type Document struct {
 	DefaultCatalog    bool   `json:"default_catalog"`
 	// ListedAs is the id under which a product search shows the entry: its own, or its product's.
 	ListedAs int64 `json:"listed_as,string,omitempty"`
-	// Searchable is true if the index was read, and the store's alias leads to a displayable document. An entry must also
-	// be on sale and in the default contract's range, and a category must be in the menu.
+	// Searchable is true if the store's alias leads to a displayable document. An entry must also be on sale and allowed by
+	// the default contract, and a category must be in the menu.
 	Searchable bool `json:"searchable"`
 	// Compared is true if the index was read.
 	Compared bool `json:"compared"`
@@ -151,7 +150,7 @@ type Price struct {
 	Amount   string `json:"amount"`
 	Rule     string `json:"rule"`
 	Offer    int64  `json:"offer,string,omitempty"` // 0 if the price comes from a sum or a price rule
-	SKU      string `json:"sku,omitempty"`          // the part number of the offer's entry
+	SKU      string `json:"sku,omitempty"`          // the offer's part number
 }
 
 // Offer is an offer's price in one currency.
@@ -174,8 +173,7 @@ type Difference struct {
 	Field    string          `json:"field"`
 	Database json.RawMessage `json:"database"`
 	Index    json.RawMessage `json:"index"`
-	// Words has the field and its values as a person would write them. About is empty if a shop has no word for the
-	// field.
+	// Words has the difference in plain words. About is empty if the field has no plain name.
 	Words struct {
 		About    string `json:"about"`
 		Database string `json:"database"`

@@ -16,7 +16,7 @@ import (
 	"tidelta/transforms"
 )
 
-// URL is one of an entry's keywords in one language.
+// URL is one of an entry's SEO keywords in one language.
 type URL struct {
 	ID       string `json:"id"`
 	Keyword  string `json:"keyword"`
@@ -33,8 +33,7 @@ type URL struct {
 	built index.Document
 }
 
-// readURLs lists, for each store, every URL document that the entry's keywords can have. Keyword is left empty for a URL
-// that the store does not serve.
+// readURLs builds the entry's URL documents for each store. Keyword stays empty if the store does not serve the URL.
 func (e *explainer) readURLs(ctx context.Context, snap *sql.Snapshot, f *facts) error {
 	ids, err := shop.KeywordsOfEntry(ctx, snap, f.ID)
 	if err != nil {
@@ -56,7 +55,7 @@ func (e *explainer) readURLs(ctx context.Context, snap *sql.Snapshot, f *facts) 
 		view := views[len(f.urls[d.Store])%len(views)]
 		d.Body = bytes.Clone(d.Body)
 		url := URL{ID: d.ID, Locale: view.Language.Locale, Active: string(valueAt(d.Body, "status")) == "1", built: d}
-		_ = json.Unmarshal(valueAt(d.Body, "redirect"), &url.Redirect) // the value is a string or null
+		_ = json.Unmarshal(valueAt(d.Body, "redirect"), &url.Redirect)
 		if winner := all.In(store).Winner(view, d.Source); winner != nil {
 			url.Keyword = winner.Keyword
 			if winner.ID != d.Source {
@@ -86,7 +85,7 @@ func (e *explainer) compareURLs(ctx context.Context, f *facts, store int64) []UR
 		case i < len(stored):
 			url.Problem = verify.Compare(url.built, stored[i].Source).Problem
 			if url.Problem == verify.Extra {
-				_ = json.Unmarshal(valueAt(stored[i].Source, "identifier.url"), &url.Keyword) // the value is a string or null
+				_ = json.Unmarshal(valueAt(stored[i].Source, "identifier.url"), &url.Keyword)
 			}
 		case target == nil && url.built.Body != nil:
 			url.Problem = verify.Missing

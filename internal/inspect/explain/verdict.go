@@ -35,7 +35,7 @@ type Verdict struct {
 // Settled reports whether search is known to agree with the database.
 func (v Verdict) Settled() bool { return v.State == Live || v.State == PartlyLive || v.State == Hidden }
 
-// evidence combines the reasons and comparisons of all of an entry's stores and documents.
+// evidence sums up the findings in all stores and documents of one entry.
 type evidence struct {
 	Reasons
 	unread, differs, searchable bool
@@ -64,7 +64,6 @@ func gather(report Report, entry CatalogEntry) evidence {
 	return ev
 }
 
-// judge gives the verdict. engineErr is set if the engine could not be read.
 func judge(report Report, entry CatalogEntry, engineErr error) Verdict {
 	ev := gather(report, entry)
 	v := ev.unsettled(entry, engineErr, len(report.Warnings) > 0)
@@ -78,7 +77,7 @@ func judge(report Report, entry CatalogEntry, engineErr error) Verdict {
 		v = settled(entry, ev.searchable)
 	}
 	for _, warning := range report.Warnings {
-		if !v.Because.has(Blocked) { // a Blocked reason already names the outage
+		if !v.Because.has(Blocked) { // a Blocked reason would already name the server that is down
 			v.Because.add(Unanswered, "%s", warning)
 		}
 	}

@@ -20,27 +20,26 @@ import (
 	"tidelta/sql/state"
 )
 
-// maxWaiting keeps a report short when a feed has touched a whole family.
+// maxWaiting limits the indirect changes listed, since a feed may touch a whole family.
 const maxWaiting = 10
 
 const itself, itsAttachment = "it", "its attachment"
 
-// queue gathers the changes under way that can affect the explained entry or category.
+// queue collects the unwritten changes that can affect the explained entry or category.
 type queue struct {
-	// related has each id whose change can affect the entry, with the words that a reason uses for that id.
+	// related maps each id that can affect the entry to its description, such as "its URL".
 	related map[event.Kind]map[int64]string
 	reasons Reasons
 	// inDatabase is true if a change is still in a delta table or the outbox.
 	inDatabase bool
-	// arrived has, for each topic, when the first change found there was published.
+	// arrived is when the first related change on each topic was published.
 	arrived map[producer.Topic]time.Time
 }
 
-// waiting returns a reason for each change under way that can affect the entry, and for what blocks those changes.
+// waiting lists the unwritten changes that can affect the entry, and what blocks them.
 func (e *explainer) waiting(ctx context.Context, f *facts) (Reasons, error) {
 	q := &queue{arrived: map[producer.Topic]time.Time{}}
-	// The database, Kafka and the brake are read in the order that a change passes them, so that a moving change is not
-	// missed.
+	// Look in the order that a change travels (database, Kafka, brake), so that a moving change is not missed.
 	for _, step := range []func(context.Context, *facts, *queue) error{e.findRelated, e.readDatabase, e.readTopics, e.readBrake, e.findObstacles} {
 		if err := step(ctx, f, q); err != nil {
 			return nil, err
@@ -76,7 +75,7 @@ func (e *explainer) findRelated(ctx context.Context, f *facts, q *queue) error {
 		q.related[f.Kind][f.ID] = itself
 		return err
 	}
-	if f.Kind == index.Category { // a category's document has its children and its entries' facets
+	if f.Kind == index.Category { // a category's document shows its children, and its entries' facets
 		return cmp.Or(follow(changes.ChildrenOfCategories, index.Category, "a category below it"), follow(changes.EntriesOfCategories, index.Product, "one of its entries"))
 	}
 	return follow(changes.AssetsOfEntries, event.Attachment, itsAttachment)
@@ -105,7 +104,7 @@ func (e *explainer) readDatabase(ctx context.Context, _ *facts, q *queue) error 
 		}
 		searched = append(searched, table.Subject)
 	}
-	// Capture and the sweep also report keys such as offer ids. Only the poller finds the entries that those keys affect.
+	// The outbox also has keys such as offer ids, which only the poller can resolve to entries.
 	others, err := changes.SubjectsOtherThan(ctx, e.DB, searched)
 	if len(others) > 0 {
 		r := q.reasons.add(Waiting, "changes to other data, which may be its own, are waiting to be picked up")
@@ -122,7 +121,7 @@ func (e *explainer) readTopics(ctx context.Context, _ *facts, q *queue) error {
 	spans, err := e.Kafka.Backlog(ctx, append(e.Kafka.ChangeTopics(), e.Kafka.AttachmentTopic())...)
 	if err == nil {
 		err = e.Kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
-			change, err := e.Kafka.Decode(span.Topic, record) // a record that cannot be decoded is skipped
+			change, err := e.Kafka.Decode(span.Topic, record)
 			routine := change.Kind == event.Attachment && change.Cause.Traits().Routine && change.Run == ""
 			for _, id := range change.IDs {
 				if err == nil && !routine && q.related[change.Kind][id] != "" {
@@ -155,8 +154,8 @@ func (e *explainer) readBrake(ctx context.Context, f *facts, q *queue) error {
 	return err
 }
 
-// excuseBrake stops blaming the brake in a store whose documents equal the database. An id stays on the list of
-// withheld ids until the store is released, even if a later change has written its documents.
+// excuseBrake marks a store's Braked reason as indirect if the entry's documents there equal the database. An id stays
+// listed as withheld until the store is released, even after a later change has written it.
 func excuseBrake(reasons Reasons, s Store) {
 	mayDiffer := slices.ContainsFunc(s.Documents, func(d Document) bool { return !d.Compared || d.Problem != "" })
 	for i, r := range reasons {

@@ -23,14 +23,13 @@ type Exporter struct {
 	Kinds   []event.Kind
 }
 
-// Write builds and writes one batch at a time. If a document cannot be built, Write logs it, goes on, and fails at the
-// end.
+// Write streams the documents to out. It logs and skips a document that cannot be built, and then fails at the end.
 func (e Exporter) Write(ctx context.Context, out io.Writer) (err error) {
 	e.DB, err = shop.ForReading(ctx, e.DB)
 	if err != nil {
 		return err
 	}
-	const bufferSize = 1 << 20 // one system call then writes hundreds of documents
+	const bufferSize = 1 << 20 // fits hundreds of documents
 	buffered, failed := bufio.NewWriterSize(out, bufferSize), 0
 	for _, kind := range e.Kinds {
 		write := func(d index.Document) error {

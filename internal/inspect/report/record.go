@@ -15,11 +15,10 @@ import (
 	"tidelta/sql/state"
 )
 
-// headStart is the longest that a run waits for the database's totals to be counted. A small shop's run could otherwise
-// end before its totals are recorded. A large shop takes far longer to rebuild than to count.
+// headStart is the longest that a run waits for the database's totals. Without the wait, a small shop's run could end
+// before they are recorded.
 const headStart = 2 * time.Second
 
-// settings are the settings that were in force when a run started.
 type settings struct {
 	Stores     string            `json:"stores"`
 	Attributes map[string]string `json:"attributes"`
@@ -31,21 +30,21 @@ type settings struct {
 // Replay has the consumers' settings for a rebuild.
 type Replay struct{ Workers, BatchSize, RoundSize int }
 
-// Recorder stores a run's settings and the database's totals, which would be different or slow to read when the report is
-// asked for.
+// Recorder stores the settings and the database's totals when a run starts, since both may change before the report is
+// read.
 type Recorder struct {
 	DB      *sql.DB
 	Builder *index.Builder
 	Version string
 	Replay  Replay
 
-	run      string // the id of the latest run whose recording was started
+	run      string // the run being recorded, or recorded last
 	stop     context.CancelFunc
 	finished chan struct{}
 }
 
-// Record starts recording a run in the background, unless the run is recorded already. The leader calls it before each
-// phase, so that a new leader records a run that it inherits. A failure costs only a part of the report.
+// Record records a run in the background, once. The leader calls it before each phase, so that a new leader records an
+// inherited run too. A failure only leaves the report incomplete.
 func (r *Recorder) Record(ctx context.Context, run state.Run) {
 	if r.run == run.ID {
 		select {

@@ -1,4 +1,4 @@
-// Package report describes a run in the shape of the Ingest service's summary report.
+// Package report describes a run in the format of the summary report of HCL's Ingest service.
 //
 //	record.go  stores the facts of a run when it starts
 //	report.go  stages.go  read the report, and group the queries' timings by stage
@@ -19,10 +19,10 @@ import (
 	"tidelta/sql/state"
 )
 
-// detailsPerCode limits the warnings or errors that are listed for one code, to keep a report readable. All are counted.
+// detailsPerCode limits the warnings or errors listed for one code, to keep a report short.
 const detailsPerCode = 20
 
-// Status is a run's state, with the numbers that the Ingest service uses.
+// Status is a run's state, numbered as in HCL's Ingest service.
 type Status int
 
 const (
@@ -61,7 +61,7 @@ type Progress struct {
 	Failed    int64       `json:"failed"`
 }
 
-// Report is the whole report of a run. After the run has ended, the report can gain only failures of attachments.
+// Report is the whole report of a run. Only attachments' failures are added after the run has ended.
 type Report struct {
 	Summary
 	Attributes map[string]string     `json:"attributes"`
@@ -83,7 +83,7 @@ type Report struct {
 	stages []stageTiming
 }
 
-// Figures are numbers by name, which the Ingest service writes as strings.
+// Figures are numbers by name. They are written as JSON strings, as HCL's Ingest service does.
 type Figures map[string]int64
 
 func (f Figures) MarshalJSON() ([]byte, error) {
@@ -101,7 +101,7 @@ func (t Time) MarshalText() ([]byte, error) {
 	return time.Time(t).UTC().AppendFormat(nil, "2006-01-02T15:04:05.000Z"), nil
 }
 
-// Summarize makes a Summary from the run's own row, with no query.
+// Summarize makes a Summary from the run's row alone.
 func Summarize(env string, run state.Run) Summary {
 	s := Summary{
 		Start: Time(run.RequestedAt), End: (*Time)(run.EndedAt), Run: run.ID, Status: Running, Failure: run.Failure, Advice: run.Advice(),
@@ -112,7 +112,7 @@ func Summarize(env string, run state.Run) Summary {
 		s.Start = Time(*run.StartedAt)
 	}
 	if run.Total > 0 {
-		s.Progress.Percent = min(100*run.Done/run.Total, 99) // checking and swapping are still to come after the last id
+		s.Progress.Percent = min(100*run.Done/run.Total, 99) // a run is not done until its swap
 	}
 	if run.Phase == state.Done {
 		s.Status, s.Progress.Percent = Succeeded, 100
@@ -122,8 +122,7 @@ func Summarize(env string, run state.Run) Summary {
 	return s
 }
 
-// Read makes a run's report from the tidelta schema alone. The notes and timings are read after the run's row was, so the
-// report of a run that has ended is complete.
+// Read makes a run's report. The notes and timings are read later than run was, so an ended run's report is complete.
 func Read(ctx context.Context, db *sql.DB, env string, run state.Run) (*Report, error) {
 	r := &Report{Summary: Summarize(env, run)}
 	for _, fill := range []func(context.Context, *sql.DB) error{r.readFacts, r.readNotes, r.readTimings} {
@@ -192,8 +191,7 @@ func (r *Report) readTimings(ctx context.Context, db *sql.DB) error {
 	return err
 }
 
-// list joins the distinct values in sorted order. It leaves out the zero value, which stands for a default that is not
-// set.
+// list joins the distinct values in order, leaving out zero, which means "not set".
 func list[T int64 | string](values []T) string {
 	var texts []string
 	for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {

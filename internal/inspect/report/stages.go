@@ -16,7 +16,7 @@ func allStages() (all []index.Stage) {
 	return all
 }
 
-// stageOf returns the name of a query's stage, as the report's sections "sql" and "counter" spell it.
+// stageOf returns the name under which the report lists a query's stage.
 func stageOf(query string) string {
 	for _, s := range allStages() {
 		if slices.ContainsFunc(s.Queries, func(start string) bool { return strings.HasPrefix(query, start) }) {
@@ -37,7 +37,6 @@ func forEachStage(setting int) map[string]int {
 	return settings
 }
 
-// stageTiming is the total time of one stage's queries.
 type stageTiming struct {
 	name    string
 	total   state.RunTiming

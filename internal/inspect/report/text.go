@@ -79,7 +79,7 @@ func (r *Report) Text() string {
 	for _, name := range slices.Sorted(maps.Keys(r.Database)) {
 		row(strings.TrimPrefix(name, "total."), r.Database[name])
 	}
-	_ = w.Flush() // writing to a strings.Builder cannot fail
+	_ = w.Flush() // a strings.Builder never fails
 	return page.String()
 }
 

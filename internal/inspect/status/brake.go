@@ -53,9 +53,9 @@ func (p Pipeline) readBrake(ctx context.Context, r *Report) error {
 	return err
 }
 
-// summary describes the withheld changes and the worst harm. It is empty if there is neither.
+// summary returns "" if nothing is withheld and no store is harmed.
 func (b Brake) summary() string {
-	const named = 3 // more stores would not fit on the line
+	const named = 3 // keeps the summary to one line
 	var parts []string
 	if b.Withheld > 0 {
 		parts = append(parts, fmt.Sprintf("%d changes are withheld", b.Withheld))
@@ -66,10 +66,10 @@ func (b Brake) summary() string {
 	return strings.Join(parts, "; ")
 }
 
-// catchUpUnbraked runs CatchUp, and then fails with the harm to each store that the brake holds. The release of a store
-// reports its withheld ids again, so after a release CatchUp runs once more.
+// catchUpUnbraked runs CatchUp, and fails if the brake holds a store. If a store was released meanwhile, it runs CatchUp
+// again, because a release reports the withheld ids anew.
 func (p Pipeline) catchUpUnbraked(ctx context.Context) error {
-	// An error here can be ignored: CatchUp waits for the database, and at worst an old release costs one more CatchUp.
+	// If this read fails, the worst result is one needless extra CatchUp.
 	before, _ := state.ReadBrakeStanding(ctx, p.DB)
 	for {
 		if err := p.CatchUp(ctx); err != nil {

@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	listedContracts  = 10_000 // for each store: the most hits that the engine returns for one search
+	listedContracts  = 10_000 // the engine's limit on the hits of one search
 	printedContracts = 20     // keeps the text on one screen
 )
 
-// ContractFault is a contract that is refused, or that lacks its prices.
+// ContractFault is a contract that the Query API refuses, or cannot price.
 type ContractFault struct {
 	Store    string `json:"store"`
 	Contract int64  `json:"contract,string"`
@@ -23,8 +23,7 @@ type ContractFault struct {
 	Text     string `json:"text"`
 }
 
-// readContracts reads the faults from the contract indexes and not the database, since the Query API answers from the
-// indexes.
+// readContracts reads the contract indexes rather than the database, since the Query API answers from them.
 func (p Pipeline) readContracts(ctx context.Context, r *Report) error {
 	type object = map[string]any
 	has := func(field string) object { return object{"exists": object{"field": field}} }

@@ -15,10 +15,10 @@ import (
 	"tidelta/sql/state"
 )
 
-// Missing is the state of an alias that searches need and that points at no index.
+// Missing is the state of a required alias that points at no index.
 const Missing state.TargetState = "missing"
 
-// countsAtOnce lets the hundreds of indexes of a shop with many stores be counted within askTimeout.
+// countsAtOnce is enough parallel requests to count hundreds of indexes within askTimeout.
 const countsAtOnce = 8
 
 // Index is an index that tidelta writes to, or an alias whose index is missing.
@@ -73,14 +73,13 @@ func (p Pipeline) readIndexes(ctx context.Context, r *Report) error {
 	})
 }
 
-// askEngine counts the documents and reads the contracts' faults. It also corrects which aliases are Missing, since the
-// engine knows that better than the tidelta schema does.
+// askEngine counts the documents, reads the contracts' faults, and marks as Missing the aliases that the engine lacks.
 func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 	aliased, err := p.Engine.Aliases(ctx, p.Env)
 	if err != nil {
 		return err
 	}
-	// An alias is not missing if it points at another indexer's index, or at our new index in the middle of a swap.
+	// An alias that points at any index, even another indexer's, is not missing.
 	r.Indexes = slices.DeleteFunc(r.Indexes, func(index Index) bool { return index.State == Missing && len(aliased[index.Alias]) > 0 })
 	var counting errgroup.Group
 	counting.SetLimit(countsAtOnce)
@@ -97,7 +96,7 @@ func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 			switch count, err := p.Engine.Count(ctx, index.Name); {
 			case err == nil:
 				index.Documents = &count
-			case !search.IsMissing(err): // a missing index was replaced by a swap a moment ago
+			case !search.IsMissing(err): // an index that is gone has just been replaced by a swap
 				return err
 			}
 			return nil
@@ -109,9 +108,9 @@ func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 	return p.readContracts(ctx, r)
 }
 
-// indexProblem sums up in one sentence the indexes that are missing or whose rebuild did not finish. It is empty if there are none.
+// indexProblem describes the missing indexes and any failed rebuild that is still needed, or returns "".
 func (r Report) indexProblem(unfinishedRuns []state.Run) string {
-	const named = 3 // more aliases would not fit in one sentence
+	const named = 3 // keeps the sentence short
 	var aliases []string
 	var uncovered []int64 // stores for which no rebuild is coming
 	for _, index := range r.Indexes {
@@ -122,8 +121,8 @@ func (r Report) indexProblem(unfinishedRuns []state.Run) string {
 			}
 		}
 	}
-	// A failed automatic rebuild is still owed if it is the latest run. A later run may have rebuilt only another store,
-	// so then the rebuild is owed if any index is still stale or missing.
+	// A failed automatic rebuild is still needed if it is the latest run (Runs is newest first), or if any index is still
+	// stale or missing.
 	failed := slices.IndexFunc(r.Runs, func(run state.Run) bool { return run.IsNeeded() && run.Failure != "" })
 	owed := failed == 0 || failed > 0 && (len(uncovered) > 0 || slices.ContainsFunc(r.Indexes, func(index Index) bool { return index.Stale != "" }))
 	if len(aliases) == 0 || r.Mirror != nil && !r.Mirror.Ready { // a mirror that is not ready reports its own problem

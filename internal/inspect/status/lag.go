@@ -15,11 +15,9 @@ import (
 )
 
 const (
-	// StallAfter is how long a topic may have waiting changes and index none before it counts as stalled. A much shorter
-	// time would report one slow batch as a stall.
+	// StallAfter is how long changes may wait with none indexed before that counts as a stall. It outlasts a slow batch.
 	StallAfter = 30 * time.Second
-	// countedEvents limits the events that are read from each partition, so that a large backlog is estimated and not
-	// read through.
+	// countedEvents limits the events read from each partition. A larger backlog is estimated.
 	countedEvents = 200
 )
 
@@ -29,8 +27,8 @@ type Lag struct {
 	Kind   event.Kind `json:"kind,omitempty"`
 	Lane   event.Lane `json:"lane"`
 	Events int64      `json:"events"`
-	// Changes counts the ids in the events, and Oldest is when the poller took the earliest change. Neither is set for
-	// the replay topic or the attachment topic.
+	// Changes counts the events' ids, and Oldest is when the poller took the earliest change. The replay and attachment
+	// topics have neither.
 	Changes   int64      `json:"changes"`
 	Estimated bool       `json:"estimated,omitempty"`
 	Oldest    *time.Time `json:"oldest,omitempty"`
@@ -62,7 +60,7 @@ func (p Pipeline) readLag(ctx context.Context, r *Report) error {
 	err = p.Kafka.Read(ctx, heads, func(span producer.Span, record *kgo.Record) error {
 		i := at[span.Topic]
 		read[i]++
-		if e, err := p.Kafka.Decode(span.Topic, record); err == nil { // a record that cannot be decoded counts as no change
+		if e, err := p.Kafka.Decode(span.Topic, record); err == nil {
 			ids[i] = append(ids[i], e.IDs...)
 			r.Lag[i].note(e)
 		}
@@ -93,7 +91,6 @@ func IsStalled(topic producer.Topic, waited time.Duration, rates []state.Rate) b
 	return topic.Kind != event.Attachment && waited > StallAfter && !slices.ContainsFunc(rates, func(r state.Rate) bool { return r.Route == route })
 }
 
-// stall describes the changes that are stalled. It is empty if there are none.
 func (r Report) stall(rates []state.Rate) string {
 	var count int64
 	var longest time.Duration

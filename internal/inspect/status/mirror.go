@@ -17,8 +17,7 @@ func (p Pipeline) readMirror(ctx context.Context, r *Report) (err error) {
 	return err
 }
 
-// awaitSource waits until a mirror has every change that its source committed before the call. It returns at once if the
-// database is not a mirror.
+// awaitSource waits until the mirror, if there is one, has every change that its source committed before the call.
 func (p Pipeline) awaitSource(ctx context.Context) error {
 	isMirror, err := mirrordb.IsMirror(ctx, p.DB)
 	if !isMirror {

@@ -15,8 +15,7 @@ var missingRoles = map[state.Role]string{
 	state.RoleConsumers: "no instance has the role consumers, so no change is written: start `tidelta run` with it",
 }
 
-// Obstacles says why the work of the given roles is not being done: no instance has a role, or every instance with the
-// role is retrying a server that fails.
+// Obstacles says why a role's work is stuck: no instance has the role, or each that has it is retrying a server.
 func Obstacles(instances []state.Instance, roles ...state.Role) []string {
 	if len(instances) == 0 {
 		return []string{noInstance}
@@ -43,10 +42,10 @@ func withRole(instances []state.Instance, role state.Role) []state.Instance {
 	return slices.DeleteFunc(slices.Clone(instances), func(i state.Instance) bool { return !slices.Contains(i.Roles, role) })
 }
 
-// outages collects one message for each server or role that fails, however many instances report the failure.
+// outages collects one message for each failing server or missing role.
 type outages struct{ subjects, messages []string }
 
-// add keeps only the first message about a subject. Messages with no subject are kept unless they are duplicates.
+// add skips a duplicate message, and a second message about the same non-empty subject.
 func (o *outages) add(subject, message string) {
 	if !slices.Contains(o.messages, message) && (subject == "" || !slices.Contains(o.subjects, subject)) {
 		o.subjects = append(o.subjects, subject)
@@ -77,7 +76,7 @@ func failures(instances []state.Instance, errs ...error) []string {
 	return found.messages
 }
 
-// WaitsFor says what newly queued work must wait for, in words that complete "It waits for". It is empty if changes flow.
+// WaitsFor completes the sentence "It waits for" with what blocks new changes. It returns "" if nothing does.
 func (p Pipeline) WaitsFor(ctx context.Context) (string, error) {
 	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
 	if err != nil {

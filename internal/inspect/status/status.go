@@ -1,10 +1,10 @@
-// Package status reports the state of the pipeline for `tidelta status`, and waits for it to catch up for `tidelta wait`.
+// Package status implements `tidelta status` and `tidelta wait`.
 //
 //	status.go  the report, and its list of problems
 //	indexes.go  lag.go  brake.go  mirror.go  contracts.go  one section each
 //	obstacles.go  missing roles and failing servers
 //	text.go  the report for a terminal
-//	wait.go  waiting
+//	wait.go  waiting for changes and runs
 package status
 
 import (
@@ -43,10 +43,10 @@ type Pipeline struct {
 	Custom []shop.CustomQuery
 }
 
-// Capture returns the means to inspect, install or remove the capture triggers.
+// Capture returns the manager of the capture triggers.
 func (p Pipeline) Capture() changes.Capture { return changes.Capture{DB: p.DB, Custom: p.Custom} }
 
-// Servers returns the clients in the form that checks that they lead to the installation's clusters.
+// Servers returns the clients, for checking that they lead to the installation's clusters.
 func (p Pipeline) Servers() clusters.Servers {
 	return clusters.Servers{Env: p.Env, DB: p.DB, Kafka: p.Kafka, Engine: p.Engine}
 }
@@ -75,10 +75,10 @@ type Report struct {
 	Dropped     state.DroppedLetters `json:"dropped_letters"`
 	Notices     []state.Notice       `json:"notices"`
 
-	// ContractFaults are not among the Problems, since the fault is in the contracts and the indexes are right.
+	// ContractFaults do not count as Problems, since the indexes still equal the database.
 	ContractFaults []ContractFault `json:"contract_faults"`
 
-	// An attachment that cannot be read is not among the Problems, since its products are indexed.
+	// An unreadable attachment does not count as a problem, since its products are still indexed.
 	AttachmentFailureCount int64                     `json:"attachment_failure_count"`
 	AttachmentFailures     []state.AttachmentFailure `json:"attachment_failures"` // at most shownAttachments
 }
@@ -90,7 +90,7 @@ type Backlog struct {
 	SecondLook int64           `json:"second_look"`
 }
 
-// Read makes a report. It fails without the database, but a failure of Kafka or the engine is listed among the problems.
+// Read makes a report. A failure of Kafka or the engine is listed as a problem, not returned.
 func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	r := Report{Env: p.Env, Problems: []string{}, Lag: []Lag{}, Indexes: []Index{}, ContractFaults: []ContractFault{}}
 	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
@@ -117,7 +117,7 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	asking.Go(func() { clustersErr = p.Servers().Check(ctx) })
 	asking.Wait()
 	r.Paused = installation.Paused()
-	if errors.As(clustersErr, new(*clusters.Mismatch)) { // the lag and the counts then describe another installation
+	if errors.As(clustersErr, new(*clusters.Mismatch)) { // the lag and the counts are another cluster's
 		r.Problems = []string{clustersErr.Error()}
 		return r, nil
 	}
@@ -130,8 +130,7 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	return r, nil
 }
 
-// findProblems completes Problems. The blockers are the known reasons for changes to wait, such as a pause or an outage.
-// A stall is listed only if no known reason explains it.
+// findProblems completes Problems. It lists a stall only if no blocker, such as a pause or an outage, explains it.
 func (r *Report) findProblems(blockers []string, rates []state.Rate, unfinishedRuns []state.Run) {
 	r.Problems = append(r.Problems, blockers...)
 	r.Problems = append(r.Problems, r.indexProblem(unfinishedRuns))

@@ -18,7 +18,7 @@ func (p *page) line(format string, args ...any) { fmt.Fprintf(&p.lines, format+"
 func (p *page) aligned() string {
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = w.Write([]byte(p.lines.String())) // writing to a strings.Builder cannot fail
+	_, _ = w.Write([]byte(p.lines.String())) // a strings.Builder never fails
 	_ = w.Flush()
 	return text.String()
 }
@@ -94,7 +94,7 @@ func (r Report) Text() string {
 	return p.aligned() + "\n" + DeadLetterTable(r.DeadLetters)
 }
 
-// DeadLetterTable quotes names and reasons, since a shop's text may contain control characters.
+// DeadLetterTable formats dead letters. It quotes the shop's text, which may contain control characters.
 func DeadLetterTable(letters []state.DeadLetter) string {
 	var p page
 	p.line("DEAD LETTER\tKIND\tID\tNAME\tATTEMPTS\tREASON")
@@ -158,7 +158,6 @@ func (r Report) healing() string {
 	return fmt.Sprintf("%s; %d documents healed in all", text, h.Healed)
 }
 
-// printAttachments quotes each path, since a shop's text may contain control characters.
 func (r Report) printAttachments(p *page) {
 	if r.AttachmentFailureCount == 0 {
 		return

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// retryInterval spaces the attempts while a server is down, so that `wait` ends soon after the server is back.
+	// retryInterval is short, so that `wait` ends soon after a server comes back.
 	retryInterval = 100 * time.Millisecond
 	// runPollInterval is short because a small shop's rebuild takes about a second.
 	runPollInterval = 50 * time.Millisecond
@@ -24,7 +24,7 @@ const (
 )
 
 // Wait returns nil once every change reported before the call is searchable, with its dependents and any build under way.
-// It keeps waiting while a server is down or `tidelta run` is still starting.
+// It retries while a server is down.
 func (p Pipeline) Wait(ctx context.Context) error {
 	if err := p.explainTimeout(ctx, p.catchUpUnbraked(ctx)); err != nil {
 		return err
@@ -32,8 +32,7 @@ func (p Pipeline) Wait(ctx context.Context) error {
 	return p.explainTimeout(ctx, p.checkNoticesAndDeadLetters(ctx))
 }
 
-// explainTimeout rewrites an error that blames a server, if the caller's own deadline ended the call and the servers
-// still answer.
+// explainTimeout rewords an error that blames a server, if the server is up and the caller's deadline was the real cause.
 func (p Pipeline) explainTimeout(ctx context.Context, err error) error {
 	if ctx.Err() == nil || !errors.Is(err, context.DeadlineExceeded) || retry.ServerOf(err) == "" {
 		return err
@@ -104,8 +103,7 @@ func (p Pipeline) catchUpOnce(ctx context.Context) error {
 		}
 		i := slices.IndexFunc(runs, func(run state.Run) bool { return run.Phase != state.Done })
 		if i < 0 {
-			// A swap changes the aliases' notices and retries the dead letters, so wait for the supervisor and the
-			// changes again.
+			// After a swap the supervisor updates its notices about aliases, and dead letters are retried. Wait for both.
 			if _, err := wait.Round(ctx, p.DB, state.Supervisor); err != nil {
 				return err
 			}
@@ -120,8 +118,7 @@ func (p Pipeline) catchUpOnce(ctx context.Context) error {
 	}
 }
 
-// awaitRuns lets the supervisor queue any rebuild that is needed, waits for the unfinished runs to end, and returns those
-// runs.
+// awaitRuns lets the supervisor queue any needed rebuild, then waits for the unfinished runs and returns them.
 func (p Pipeline) awaitRuns(ctx context.Context) ([]state.Run, error) {
 	const maxRuns = 100 // far more than are ever queued at once
 	began, err := p.DB.Now(ctx)
@@ -169,7 +166,7 @@ func (p Pipeline) hints(ctx context.Context) string {
 	return strings.Join(slices.Insert(hints, 0, ""), "; ")
 }
 
-// Flowing reports whether an instance is running and not paused. If not, a wait for changes would never end.
+// Flowing reports whether an instance is running and indexing is not paused.
 func (p Pipeline) Flowing(ctx context.Context) (bool, error) {
 	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
 	if err != nil {

@@ -54,7 +54,7 @@ SET LOCAL maintenance_work_mem = '256MB';
 CREATE OR REPLACE FUNCTION pg_temp.roll(key bigint, question integer, sides integer) RETURNS integer
 LANGUAGE sql IMMUTABLE RETURN ((hashint8extended(key * 128 + question, '{{.Seed}}') & 2147483647) % sides)::integer;
 
--- skewed returns a number below sides, as roll does, but low numbers come up far more often.
+-- skewed returns a pseudo-random number below sides, and favours low numbers.
 CREATE OR REPLACE FUNCTION pg_temp.skewed(key bigint, question integer, sides integer) RETURNS integer
 LANGUAGE sql IMMUTABLE RETURN (pg_temp.roll(key, question, 65536)::bigint * pg_temp.roll(key, question, 65536) * sides) >> 32;
 
@@ -91,8 +91,8 @@ FROM category, vocabulary;
 INSERT INTO seourl (seourl_id, tokenname, tokenvalue) SELECT id, 'CategoryToken', id FROM category
 
 -- script: contracts
--- Store 1 has the contracts 1, 2, ... Each five contracts share a filter: the first has the filter, and is the base
--- contract of the other four. There is one price rule for every hundred contracts.
+-- Store 1 has the contracts 1, 2, ... In each group of five, the first contract has a filter and is the base contract of
+-- the other four. There is one price rule for every hundred contracts.
 CREATE TEMP TABLE buyer ON COMMIT DROP AS
 SELECT id, (id + 4) / 5 AS filter, id % 5 = 1 AS is_base FROM generate_series(1, {{.Contracts}}) id;
 
@@ -104,9 +104,8 @@ SELECT 2 * id, id, 'CatalogFilterTC', filter, NULL FROM buyer WHERE is_base
 UNION ALL
 SELECT 2 * id + 1, id, 'PriceRuleTC', NULL, (1 + id % nullif({{.Contracts}} / 100, 0))::text FROM buyer WHERE {{.Contracts}} >= 100;
 
--- Each filter excludes a department except for one aisle, and names fifty entries. Every second filter also excludes a
--- colour. With a hundred contracts or more, filter 1 instead names every entry, and filter 2 a random half of the
--- entries.
+-- Each filter excludes a top category except for one of its children, and lists fifty entries. Every second filter also
+-- excludes a colour. With a hundred contracts or more, filter 1 instead lists every entry, and filter 2 a random half.
 CREATE TEMP TABLE drawn_filter ON COMMIT DROP AS
 SELECT filter AS id, 4 + filter % 4 AS department, filter <= 2 AND {{.Contracts}} >= 100 AS is_large FROM buyer WHERE is_base;
 
@@ -218,8 +217,8 @@ SELECT family.id, entry.id, 'BUNDLE_COMPONENT', part, 1 + pg_temp.roll(entry.id,
 FROM family CROSS JOIN generate_series(1, 3) part JOIN entry ON entry.id = family.id - 5 * part + pg_temp.roll(family.id, 32, 4)
 WHERE family.bundle AND entry.n > 0;
 
--- Each family is on a shelf of the master catalog, and a fifth of the families are on a second shelf. Each sales catalog
--- has half of the families. A few shelves have most of the products.
+-- Each family is in a leaf category (a shelf) of the master catalog, and a fifth are in a second one too. Each sales
+-- catalog has half of the families. A few shelves have most of the products.
 INSERT INTO catgpenrel (catalog_id, catgroup_id, catentry_id, sequence)
 SELECT DISTINCT catalog_id, first_id + 10000 + pg_temp.skewed(id * 64 + catalog_id, 33 + place, shelves), id, pg_temp.roll(id, 35, 1000)
 FROM family, layout, generate_series(0, 1) place
@@ -290,7 +289,8 @@ INSERT INTO seopagedefdesc (seopagedef_id, language_id, title, meta_desc) VALUES
     (1, -1, '<seo:ProductName/> | <seo:CategoryName/> | <seo:StoreName/>', '<seo:ProductShortDescription/>'),
     (2, -1, '<seo:CategoryHierarchy/> | <seo:StoreName/>', '<seo:CategoryShortDescription/>');
 
--- Each language has a search-term association of each type. The term that a shopper types is in no product's text.
+-- Each language has one search-term association (synonym, replacement or landing page) of each type. Its trigger word is in
+-- no product's text.
 INSERT INTO srchtermassoc (srchtermassoc_id, associationtype, storeent_id, language_id)
 SELECT type - 10 * id, type, 10501, id FROM vocabulary, generate_series(1, 4) type;
 INSERT INTO srchterm (srchtermassoc_id, type, term)
@@ -321,7 +321,7 @@ INSERT INTO storelang (storeent_id, language_id) SELECT storeent_id, id FROM sto
 
 INSERT INTO storerel (store_id, relatedstore_id, streltyp_id, sequence)
 SELECT store_id, store_id, -4, 0 FROM store
-UNION ALL SELECT store_id, 10501, type, 1 FROM store, unnest(ARRAY[-4, -13]) type WHERE store_id <> 10501; -- -4 shares the catalog, -13 the stock
+UNION ALL SELECT store_id, 10501, type, 1 FROM store, unnest(ARRAY[-4, -13]) type WHERE store_id <> 10501; -- the type -4 shares the catalog, and -13 the stock
 
 INSERT INTO contract (contract_id, name)
 SELECT 4000000000000000000 + id, 'Default of store ' || id FROM generate_series(1, {{.Stores}}) id;
@@ -346,7 +346,8 @@ DO $$ DECLARE statement text; BEGIN
 END $$
 
 -- script: words
--- Each list of words has the same length and order in every language, so the same roll picks a word and its translations.
+-- Each list of words has the same length and order in every language, so one random index picks a word and its
+-- translations.
 CREATE TEMP TABLE vocabulary ON COMMIT DROP AS
 SELECT id, locale, string_to_array(departments, '|') AS departments, string_to_array(things, '|') AS things,
        string_to_array(styles, '|') AS styles, string_to_array(colors, '|') AS colors,

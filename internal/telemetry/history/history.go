@@ -24,13 +24,13 @@ import (
 )
 
 const (
-	// RowsPerLane keeps the table small enough to scan for one id. A row is one event, of up to event.PageSize ids.
+	// RowsPerLane keeps the history table, which has a row for each event, small enough to scan.
 	RowsPerLane = 25_000
 	// Age keeps a change long enough to be asked about on the next day.
 	Age = 48 * time.Hour
-	// FlowAge is the longest window over which rates can be computed. Every save adds flows, so they are kept briefly.
+	// FlowAge is how long the counts behind the throughput rates are kept. It is short, since every save adds rows.
 	FlowAge = 5 * time.Minute
-	// MaxFound limits the matches of one name to a list that a person can read.
+	// MaxFound keeps the list of matches for one name readable.
 	MaxFound = 20
 )
 
@@ -39,24 +39,24 @@ type Change struct {
 	// Thing is the entry or category that was asked for, or else the event's first id.
 	state.Thing
 	Count int `json:"count"` // the number of ids in the event
-	// Failed, Unwritten and Withheld count the ids that became dead letters, needed no write, or were stopped by the
-	// brake. In the result of Of they count only the id that was asked for.
+	// Failed, Unwritten and Withheld count the ids that became dead letters, needed no write, or were stopped by the brake.
+	// The function Of counts only the requested id.
 	Failed    int          `json:"failed"`
 	Unwritten int          `json:"unwritten"`
 	Withheld  int          `json:"deferred"`
 	Lane      event.Lane   `json:"lane"`
 	Action    event.Action `json:"action"`
 	Cause     event.Cause  `json:"cause"`
-	// Origin is set for a dependent. It is the reported change, or the first of OriginCount changes reported together.
+	// Origin is set for a dependent. It is the first of the OriginCount reported ids that led to this change.
 	Origin      *state.Thing `json:"origin,omitempty"`
 	OriginCount int          `json:"origin_count,omitempty"`
 
 	Basis        event.Basis `json:"basis"`
-	CountedFrom  string      `json:"counted_from"` // says Basis in words
+	CountedFrom  string      `json:"counted_from"` // Basis, in plain words
 	BeganAt      time.Time   `json:"began_at"`
 	SearchableAt time.Time   `json:"searchable_at"`
 	Latency      float64     `json:"latency_ms"`
-	Stages       []Bar       `json:"stages"` // the stages follow each other, and add up to Latency
+	Stages       []Bar       `json:"stages"` // the stages' durations add up to Latency
 	Slowest      Stage       `json:"slowest"`
 	TraceID      string      `json:"trace_id,omitempty"` // set if the change's spans were exported
 	Instance     string      `json:"instance"`
@@ -92,7 +92,7 @@ func Recent(ctx context.Context, db *sql.DB, limit int) ([]Change, error) {
 	return changes, addNames(ctx, db, changes)
 }
 
-// Of returns the latest changes of one id, newest first, including those where the id was a dependent or part of a feed.
+// Of returns the latest changes of one id, newest first, even if the id was only a dependent or part of a feed.
 func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) ([]Change, error) {
 	rows, err := state.HistoryOf(ctx, db, kind, id, limit*reportsPerChange)
 	if err != nil {
@@ -110,8 +110,8 @@ func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) (
 	return changes, addNames(ctx, db, changes)
 }
 
-// Find returns the entries and categories whose part number, identifier or id is text. If there are none, it trims the
-// text and scans the tables for a name or identifier in any letter case.
+// Find returns the entries and categories whose part number, identifier or id is text. Failing that, it scans the tables
+// for a name or identifier, ignoring case.
 func Find(ctx context.Context, db *sql.DB, text string) ([]state.Thing, error) {
 	things, err := FindExactly(ctx, db, text)
 	text = strings.TrimSpace(text)
@@ -121,7 +121,7 @@ func Find(ctx context.Context, db *sql.DB, text string) ([]state.Thing, error) {
 	return state.ThingsCalled(ctx, db, text, MaxFound)
 }
 
-// FindExactly is the first step of Find. It scans no Commerce table, so it is quick in a shop of any size.
+// FindExactly is Find without the table scan, so it is quick in a shop of any size.
 func FindExactly(ctx context.Context, db *sql.DB, text string) ([]state.Thing, error) {
 	if !CanBeName(text) {
 		return nil, nil

@@ -6,12 +6,12 @@ import (
 	"tidelta/sql/state"
 )
 
-// reportsPerChange is how many rows are read for each change that is shown: a change may be reported by a
-// delta row, and by capture or the sweep for each of a few tables.
+// reportsPerChange is how many history rows are read for each change shown, since a delta row, capture and the sweep may
+// all report one change.
 const reportsPerChange = 5
 
-// Changed returns the row with only the ids that really changed. A cause that merely looks for changes, such as the
-// sweep, has found a change only where an id was written.
+// Changed returns the row with only the ids that really changed. If the cause only looks for changes, as the sweep does,
+// those are the ids that were written.
 func Changed(row state.HistoryRow) state.HistoryRow {
 	if row.Cause.Traits().Tells {
 		return row
@@ -30,11 +30,11 @@ func except(ids, others []int64) []int64 {
 	return slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return slices.Contains(others, id) })
 }
 
-// mergeReports returns at most limit rows, in which each change of a wanted id appears only once. The rows must be newest
-// first. Merging is done on reading, because different instances may handle the reports of one change.
+// mergeReports drops duplicate reports of a change from rows, which are newest first, and returns at most limit rows with a
+// wanted id. The writers cannot do this, since different instances may handle the duplicates.
 func mergeReports(rows []state.HistoryRow, limit int, wanted func(id int64) bool) []state.HistoryRow {
 	for i := range rows {
-		rows[i] = Changed(rows[i]) // rows that the second release stored have all of an event's ids
+		rows[i] = Changed(rows[i]) // an earlier release stored unchanged ids too
 	}
 	for i := range rows {
 		for j := i + 1; j < len(rows) && !rows[j].EndedAt.Before(rows[i].BeganAt); j++ {
@@ -45,8 +45,8 @@ func mergeReports(rows []state.HistoryRow, limit int, wanted func(id int64) bool
 	return rows[:min(limit, len(rows))]
 }
 
-// mergePair removes from one of two rows each id for which both rows describe the same change. They do if they shared a
-// round, or if they overlap in time, have different causes, and the later row needed no write.
+// mergePair removes an id from one of two rows if both describe the same change. That is so if the rows are from one round,
+// or if their causes differ and the later row needed no write.
 func mergePair(later, earlier *state.HistoryRow, wanted func(id int64) bool) {
 	sameRound := later.EndedAt.Equal(earlier.EndedAt) && later.Instance == earlier.Instance
 	isRequest := later.Cause.Traits().Asked || earlier.Cause.Traits().Asked
@@ -66,13 +66,13 @@ func mergePair(later, earlier *state.HistoryRow, wanted func(id int64) bool) {
 		*later = without(*later, shared)
 		return
 	}
-	later.Unwritten = except(later.Unwritten, except(shared, earlier.Unwritten)) // the kept row gets the credit for the earlier row's write
+	later.Unwritten = except(later.Unwritten, except(shared, earlier.Unwritten)) // the earlier row's write counts for the later row
 	*earlier = without(*earlier, shared)
 }
 
-// prefersLater says which of two rows keeps a change. A cause that reports a change beats a cause that looks for changes.
-// Between rounds the earlier row wins, since it did the write. Within a round an id's own change beats a dependent's,
-// then a delta row beats a trigger, and then the row that began first wins.
+// prefersLater says which of two duplicate rows to keep. The shop's report beats a find of the sweep. Otherwise the earlier
+// round wins, since it did the write. Within a round an id's own change beats a dependent's, a delta row beats a trigger,
+// and then the older change wins.
 func prefersLater(later, earlier state.HistoryRow, sameRound bool) bool {
 	a, b := later.Cause.Traits(), earlier.Cause.Traits()
 	if a.Tells != b.Tells || !sameRound {

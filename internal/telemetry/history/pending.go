@@ -29,8 +29,7 @@ type Trail struct {
 
 // Follow returns the Trail of an entry or a category, with at most limit recent changes.
 func Follow(ctx context.Context, db *sql.DB, kafka *producer.Producer, thing state.Thing, limit int) (Trail, error) {
-	// The mirror, the database, Kafka and the history are read in the order that a change passes them, so that a change
-	// that moves on is still found.
+	// Look in the order that a change travels, so that a moving change is not missed.
 	t := Trail{Thing: thing, Pending: []string{}}
 	mirror, err := mirrordb.ReadStatus(ctx, db)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 // barWidth lets a stage's name, time and bar fit in 80 columns.
 const barWidth = 40
 
-// bounds has the words that mark a latency as only an upper or a lower bound.
+// bounds marks the latencies that are only an upper or a lower bound.
 var bounds = map[event.Basis]string{event.FromLastScan: "at most ", event.FromTaking: "at least "}
 
 // Trails has one Trail for each entry or category that matches a name.
