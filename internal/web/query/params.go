@@ -92,10 +92,11 @@ func (p *params) id(name string) string {
 	return ""
 }
 
-func (p *params) ids(name string) []string {
-	ids := p.texts(name)
-	for i := range ids {
-		ids[i] = p.asID(name, ids[i])
+func (p *params) ids(name string) (ids []string) {
+	for _, value := range p.texts(name) {
+		if id := p.asID(name, value); !slices.Contains(ids, id) { // 1 and 01 are the same id
+			ids = append(ids, id)
+		}
 	}
 	return ids
 }

@@ -219,6 +219,7 @@ func TestRepeatedIDsKeepTheOrderAsked(t *testing.T) {
 	for query, want := range map[string][]string{
 		"id=3&id=1&id=2":               {"3", "1", "2"},
 		"id=3&id=&id=1&id=3":           {"3", "1"},
+		"id=1&id=2&id=01&id=%2B2":      {"1", "2"},
 		"id=7000000000000000001&id=-1": {"7000000000000000001", "-1"},
 		"other=1":                      nil,
 	} {
