@@ -184,8 +184,10 @@ components:
 
   responses:
     Wrong:
-      description: A parameter is wrong or past a limit
-      content: { application/json: { schema: { $ref: "#/components/schemas/Refusal" } } }
+      description: A parameter is wrong or past a limit, or the call needs too much memory
+      content:
+        application/json:
+          schema: { oneOf: [{ $ref: "#/components/schemas/Refusal" }, { $ref: "#/components/schemas/TooLarge" }] }
     Contract:
       description: The contract needs the token, is not in force, or has terms that cannot be evaluated
       content: { application/json: { schema: { $ref: "#/components/schemas/Refusal" } } }
@@ -217,6 +219,13 @@ components:
       properties:
         error: { type: string }
         parameter: { type: string }
+    TooLarge:
+      type: object
+      description: The call needs too much memory, and no single parameter is the cause
+      additionalProperties: false
+      required: [error]
+      properties:
+        error: { type: string, pattern: "^the call asks for more" }
 
     Products:
       type: object

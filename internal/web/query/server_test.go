@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/goccy/go-json"
 	"go.opentelemetry.io/otel/trace/noop"
 
 	"tidelta/internal/testing/testbed"
@@ -28,5 +29,23 @@ func TestOpenAPIDescribesExactlyTheCalls(t *testing.T) {
 		if reply.Code != want {
 			t.Errorf("%s of the admin API gives %d, want %d", method, reply.Code, want)
 		}
+	}
+}
+
+func TestOpenAPIDescribesTheRefusalOfACallThatIsTooLarge(t *testing.T) {
+	spec, err := openapi3.NewLoader().LoadFromData(OpenAPI)
+	testbed.Must(t, err)
+	schema := spec.Components.Responses["Wrong"].Value.Content.Get("application/json").Schema.Value
+	for _, parameter := range []string{"limit", ""} {
+		reply := httptest.NewRecorder()
+		new(Server).reply(reply, nil, nil, (&allowance{parameter: parameter}).tooLarge())
+		var body any
+		testbed.Must(t, json.Unmarshal(reply.Body.Bytes(), &body))
+		if err := schema.VisitJSON(body); err != nil || reply.Code != http.StatusBadRequest {
+			t.Errorf("%d %s does not fit the schema of 400: %v", reply.Code, reply.Body, err)
+		}
+	}
+	if schema.VisitJSON(map[string]any{"error": "limit must be a whole number"}) == nil {
+		t.Error("the schema lets another refusal leave out its parameter")
 	}
 }
