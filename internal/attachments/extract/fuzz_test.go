@@ -28,7 +28,7 @@ func FuzzAnyContentGivesCleanTextOrAFailure(f *testing.F) {
 	}
 	f.Add(docxOf(f, "<p><t>word</t></p>"), "text/html; charset=shift_jis")
 	e := newExtractor(f, Options{Limits: Limits{TextBytes: fuzzTextBytes}})
-	must(f, e.pdf.close()) // PDFs are left out, since compiling PDFium would stall the fuzzer
+	e.pdf.pool = brokenPool{} // PDFs are left out, since compiling PDFium would stall the fuzzer
 	f.Fuzz(func(t *testing.T, data []byte, declared string) {
 		text, err := e.Text(t.Context(), Content{Data: data, MIME: declared})
 		checkPromises(t, text.Body, fuzzTextBytes)

@@ -3,6 +3,7 @@ package extract
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -36,7 +37,12 @@ func newExtractor(t testing.TB, opts Options) *Extractor {
 	e, err := New(opts)
 	must(t, err)
 	e.pdf.runtime = testRuntime()
-	t.Cleanup(func() { must(t, e.pdf.close()) })
+	t.Cleanup(func() {
+		must(t, e.pdf.turns.Acquire(context.Background(), pdfsAtOnce)) // never released, so the idle timer does nothing
+		if e.pdf.pool != nil {
+			must(t, e.pdf.pool.Close())
+		}
+	})
 	return e
 }
 

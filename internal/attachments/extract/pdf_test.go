@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/zlib"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/klippa-app/go-pdfium"
 )
 
 // pdfOf makes a PDF whose pages all draw the same content stream. It has no
@@ -138,7 +141,20 @@ func TestPDFEngineRunsOnlyWhileItIsNeeded(t *testing.T) {
 				t.Fatal("it is kept when idle")
 			}
 		}
-		must(t, e.pdf.close())
-		wantTextFailure(t, e, fixture(t, "manual.pdf"), Unreachable, "closed")
 	})
+}
+
+// brokenPool is a PDF engine that fails to start an instance.
+type brokenPool struct{ pdfium.Pool }
+
+func (brokenPool) GetInstanceWithContext(context.Context) (pdfium.Pdfium, error) {
+	return nil, errors.New("broken")
+}
+
+func (brokenPool) Close() error { return nil }
+
+func TestAPDFEngineThatDoesNotStartIsNotBlamedOnTheDocument(t *testing.T) {
+	e := newExtractor(t, Options{})
+	e.pdf.pool = brokenPool{}
+	wantTextFailure(t, e, fixture(t, "manual.pdf"), Unreachable, "does not start")
 }

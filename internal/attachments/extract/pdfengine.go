@@ -33,7 +33,6 @@ type pdfEngine struct {
 	starting sync.Mutex
 	pool     pdfium.Pool
 	idle     *time.Timer
-	closed   bool
 }
 
 func newPDFEngine(limits Limits) *pdfEngine {
@@ -45,9 +44,6 @@ func (e *pdfEngine) read(ctx context.Context, data []byte, out *textBuffer) erro
 		return err
 	}
 	defer e.turns.Release(1)
-	if e.closed {
-		return fail(Unreachable, "the PDF engine is closed")
-	}
 	defer e.releaseLater()
 	instance, err := e.newInstance(ctx)
 	if err != nil {
@@ -101,28 +97,10 @@ func (e *pdfEngine) releaseLater() {
 			return // a document is being read, and will set the timer again
 		}
 		defer e.turns.Release(pdfsAtOnce)
-		if e.idle == timer { // otherwise another PDF has set a new timer since this timer fired
-			_ = e.release()
+		if e.idle == timer && e.pool != nil { // a later PDF may have replaced this timer
+			_ = e.pool.Close()
+			e.pool = nil
 		}
 	})
 	e.idle = timer
-}
-
-func (e *pdfEngine) release() error {
-	pool := e.pool
-	if pool == nil {
-		return nil
-	}
-	e.pool = nil
-	return pool.Close()
-}
-
-func (e *pdfEngine) close() error {
-	_ = e.turns.Acquire(context.Background(), pdfsAtOnce) // cannot fail, since the context never ends
-	defer e.turns.Release(pdfsAtOnce)
-	e.closed = true
-	if e.idle != nil {
-		e.idle.Stop()
-	}
-	return e.release()
 }
