@@ -6,6 +6,7 @@ import { signedOut } from "./server.js";
 
 // A server that hangs gives no error, so the page also counts as stale once its data is this old.
 const staleAfter = 20_000;
+const checkInterval = 1000; // checking the age makes no request, so it can be frequent
 
 let overview;
 let readAt = Date.now();
@@ -72,4 +73,4 @@ function facts({ instances, notices, problems, attachment_failure_count: unread,
 
 onClick("#sign-in", () => location.reload());
 document.addEventListener("visibilitychange", () => (shownAt = Date.now()));
-setInterval(showFreshness, 1000);
+setInterval(showFreshness, checkInterval);

@@ -7,15 +7,17 @@ import { get } from "./server.js";
 
 const figure = $("#latency figure");
 const period = $("#latency select");
+const longestInterval = 60_000; // the plot is read once per step, but the 24-hour plot's step is too long to wait for
+const retryInterval = 5000; // recovers soon from an error, without flooding a server in trouble
 
 const refresh = poll(async () => {
   try {
     const { value } = await get("console/latency", { window: period.value });
     render(figure, plot(value));
-    return Math.min(value.step_ms, 60_000);
+    return Math.min(value.step_ms, longestInterval);
   } catch (error) {
     render(figure, h("p.empty", sentence(`the plot could not be read: ${error.message}`)));
-    return 5000;
+    return retryInterval;
   }
 });
 period.addEventListener("change", refresh);

@@ -11,6 +11,10 @@ import { match, suggest } from "./suggest.js";
 
 const input = $("#query");
 const findings = $("#findings");
+const waitingInterval = 2000; // the user is waiting for a change to arrive
+const settledInterval = 5000; // a settled result seldom changes
+const retryInterval = 5000; // recovers soon from an error, without flooding a server in trouble
+const restFactor = 5; // a look-up may read Kafka's backlog, so a slow look-up is repeated less often
 
 const asked = () => address().get("find") ?? "";
 
@@ -23,7 +27,7 @@ const refresh = poll(async () => {
   if (reply instanceof Error) {
     const message = `the look-up failed: ${reply.message}`;
     show(message, h("p.failure", sentence(message)));
-    return 5000;
+    return retryInterval;
   }
   const { findings: found, others, warnings, hint } = reply;
   const checked = h("p.note", { "data-key": "checked" }, `Checked at ${clock(Date.now())}`);
@@ -33,9 +37,8 @@ const refresh = poll(async () => {
     show("Nothing found", h("p.empty", "No entry or category has the name, part number or id ", h("bdi.name", text), "."),
       hint && h("p.note", sentence(hint), "."), warnings.map((warning) => h("p.failure", sentence(warning))), links("Did you mean", others), checked);
   }
-  // A look-up may read through Kafka's backlog, so a slow look-up is repeated less often.
   const settled = found.length > 0 && found.every(({ verdict }) => ["live", "partly_live", "hidden"].includes(verdict.state));
-  return Math.max(settled ? 5000 : 2000, 5 * (performance.now() - began));
+  return Math.max(settled ? settledInterval : waitingInterval, restFactor * (performance.now() - began));
 });
 
 const links = (title, matches) => matches.length > 0 && h("div", { "data-key": "others" }, h("h4", title),

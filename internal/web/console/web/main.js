@@ -14,7 +14,7 @@ import "./latency.js";
 import "./lookup.js";
 import "./shop.js";
 
-const interval = 2000;
+const interval = 2000; // feels live, and the server shares one read among all tabs
 
 const refresh = poll(async () => {
   try {

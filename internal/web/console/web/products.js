@@ -4,7 +4,7 @@ import { changed } from "./address.js";
 import { $, h, onClick, render } from "./dom.js";
 import { count, money, number } from "./format.js";
 
-export const pageSize = 24;
+export const pageSize = 24; // fills whole rows of two, three or four products
 
 // products is false on the shop's front page, which has only categories.
 export function showProducts(query, products, categories) {

@@ -1,6 +1,6 @@
 // Calls the instance that served the page.
 
-const timeout = 30_000;
+const timeout = 30_000; // ends a request that hangs, so that polling can go on
 
 // The document's own URL may contain a user and password, and fetch refuses such a URL.
 const base = location.origin + location.pathname;

@@ -9,6 +9,7 @@ import { poll } from "./poll.js";
 import { get } from "./server.js";
 
 const term = $("#term");
+const interval = 10_000; // long, since each refresh runs several searches
 const field = (name) => $(`#shop [name=${name}]`);
 
 const refresh = poll(async () => {
@@ -42,7 +43,7 @@ const refresh = poll(async () => {
     showAbsence(false);
   }
   $("#listing").ariaBusy = null;
-  return 10_000;
+  return interval;
 });
 
 function offer(name, choices, label, chosen) {

@@ -6,6 +6,7 @@ import { poll } from "./poll.js";
 import { get } from "./server.js";
 
 const typingPause = 150; // avoids a request for every keystroke
+const shortestText = 2; // a single character matches too many names
 
 // match shows an entry or a category by its name, and then its part number or identifier.
 export const match = ({ kind, id, identifier, name }) =>
@@ -57,7 +58,7 @@ export function suggest(input, kind = "") {
     clearTimeout(timer);
     chosen = -1;
     typed = input.value.trim();
-    if (typed.length < 2) close();
+    if (typed.length < shortestText) close();
     else timer = setTimeout(ask, typingPause);
   });
   input.addEventListener("keydown", (event) => {
