@@ -17,19 +17,19 @@ import (
 const (
 	eventSize = 25     // assets in an event; small, so that instances share even a few slow files
 	idPage    = 10_000 // assets that one query lists for a rebuild
-	// publishPage is how many assets retries or healing publish at once. It is small, since a changed asset queues behind them.
+	// publishPage is the batch size of retries and healing. It is small, since a changed asset queues behind the batch.
 	publishPage = 100
-	maxBacklog  = 2 * publishPage // assets; keeps the workers busy while the next page is published
+	maxBacklog  = 2 * publishPage // queued assets; keeps the workers busy
 	// passesPerDownload makes healing download a URL that has no ETag or Last-Modified only on every 60th pass.
 	passesPerDownload = 60
 
 	retryInterval   = time.Second    // shorter than the first retry's delay
-	backlogInterval = time.Second    // between checks of a backlog that is too long
-	cleanupInterval = time.Hour      // unused text only costs space
+	backlogInterval = time.Second    // how often a long backlog is checked again
+	cleanupInterval = time.Hour      // seldom, since unused text only costs space
 	grace           = 48 * time.Hour // keeps unused text through a reload of the catalog
 )
 
-// AskForAll publishes every searchable asset for a check. Failures go to the run's report.
+// AskForAll queues every searchable asset to be checked. Failures go to the run's report.
 func AskForAll(ctx context.Context, db *sql.DB, kafka *producer.Producer, run string) error {
 	return eachSearchable(ctx, db, idPage, 0, func(ids []int64) error {
 		return publish(ctx, db, kafka, event.Event{IDs: ids, Cause: event.CauseRebuild, Run: run})
@@ -58,7 +58,7 @@ func publish(ctx context.Context, db *sql.DB, kafka *producer.Producer, e event.
 	return kafka.Publish(ctx, e.Pages(eventSize))
 }
 
-// Keeper does the leader's work on attachments. It reads no file, so the leader needs no access to the files.
+// Keeper runs the background jobs for attachments. It only publishes events, so it needs no access to the files.
 type Keeper struct {
 	Env      string
 	DB       *sql.DB

@@ -5,7 +5,6 @@ import "sync"
 // keyLocks is a mutex for each key.
 type keyLocks[K comparable] struct{ locked sync.Map }
 
-// lock waits until the key is free, and holds the key's lock until unlock is called.
 func (l *keyLocks[K]) lock(key K) (unlock func()) {
 	mine := make(chan struct{})
 	for {

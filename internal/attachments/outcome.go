@@ -12,7 +12,7 @@ import (
 
 const (
 	firstRetry   = 2 * time.Second  // catches a file that was still being uploaded; then the delay doubles
-	lastRetry    = 30 * time.Minute // keeps a dead link from costing much
+	lastRetry    = 30 * time.Minute // the longest delay, which makes a dead link cheap
 	maxDoublings = 16               // keeps the delay from overflowing
 )
 
@@ -20,7 +20,6 @@ func locationOf(source state.AssetSource) extract.Location {
 	return extract.Location{Directory: source.Directory, Path: source.Path, MIME: source.MIME}
 }
 
-// isCurrent reports whether the asset was last read from its present path and with the present settings.
 func (r *Reader) isCurrent(asset state.Asset) bool {
 	return asset.Last.AssetSource == asset.Source && asset.Last.Settings == r.settings
 }
@@ -30,7 +29,7 @@ func (r *Reader) needsRefresh(asset state.Asset, d depth) bool {
 	return !r.isCurrent(asset) || d >= checking || d == ifCheap && cheap
 }
 
-// refresh checks an asset's file or URL, records any new outcome, and returns the updated asset.
+// refresh reads an asset again if its file has changed, and stores the result.
 func (r *Reader) refresh(ctx context.Context, id int64, asset state.Asset, d depth) (state.Asset, error) {
 	location, last := locationOf(asset.Source), asset.Last
 	outcome := state.AssetOutcome{AssetSource: asset.Source, Settings: r.settings, Name: location.String()}
@@ -62,7 +61,7 @@ func (r *Reader) refresh(ctx context.Context, id int64, asset state.Asset, d dep
 	return state.ReadAsset(ctx, r.db, id)
 }
 
-// extract fetches a source, and parses it unless the same content has been parsed before.
+// extract fetches a file, and parses it unless the text of the same content is already stored.
 func (r *Reader) extract(ctx context.Context, location extract.Location, outcome *state.AssetOutcome) error {
 	content, err := r.extractor.Fetch(ctx, location)
 	if err != nil {

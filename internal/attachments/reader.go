@@ -52,7 +52,7 @@ func NewReader(db *sql.DB, kafka *producer.Producer, options extract.Options) (*
 	}, nil
 }
 
-// Resume publishes the assets that were last read with other settings or an earlier extract.Edition.
+// Resume queues the assets that were last read with other settings or an earlier extract.Edition.
 func (r *Reader) Resume(ctx context.Context) error {
 	ids, err := state.AssetsReadOtherwise(ctx, r.db, r.settings)
 	if err != nil {
@@ -61,11 +61,11 @@ func (r *Reader) Resume(ctx context.Context) error {
 	return publish(ctx, r.db, r.kafka, event.Event{IDs: ids, Cause: event.CauseWatch})
 }
 
-// request combines what the events of a round ask of one asset.
+// request merges all the events in a batch that name the same asset.
 type request struct {
-	oldest event.Event // gives its TakenAt to the events for the asset's entries
+	oldest event.Event // latency is measured from this event
 	depth  depth
-	runs   []string // the runs whose reports get the asset's failure
+	runs   []string // the rebuilds to whose reports a failure is added
 }
 
 // depth is how thoroughly an asset is checked when its row in the database has not changed.
@@ -90,8 +90,8 @@ func depthOf(e event.Event) depth {
 	return ifCheap
 }
 
-// Read returns once each asset has an outcome, and Kafka has the events for the assets' entries. An unreadable file is an
-// outcome, not an error.
+// Read extracts the assets that the events name, and publishes events to reindex their entries. An unreadable file is recorded,
+// and is not an error.
 func (r *Reader) Read(ctx context.Context, events []event.Event) error {
 	requests := map[int64]request{}
 	for _, e := range events {
@@ -140,8 +140,8 @@ func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
 	return r.announce(ctx, id, asset, asked.oldest)
 }
 
-// announce publishes events for an asset's entries, unless an event at least as old as cause has already led to them. The
-// announcement is recorded only after Kafka has the events, so a crash in between repeats them.
+// announce publishes events to reindex an asset's entries, unless that was already done for an event as old as cause. It
+// records this only after Kafka has the events, so a crash repeats them.
 func (r *Reader) announce(ctx context.Context, id int64, asset state.Asset, cause event.Event) error {
 	if asset.AnnouncedUnder != nil && !asset.AnnouncedUnder.After(cause.TakenAt) {
 		return nil

@@ -21,7 +21,7 @@ var (
 	docxAside = regexp.MustCompile(`^word/(header|footer|footnotes|endnotes|diagrams/data|charts/chart)\d*\.xml$`) // diagrams are SmartArt
 )
 
-// docxParts returns the parts that have text, or nil if this is not a DOCX. The body is first, so it is cut off last.
+// docxParts returns the parts that have text, or nil if the archive is not a DOCX. The body is first, so truncation spares it.
 func docxParts(archive *zip.Reader) []*zip.File {
 	var body, asides []*zip.File
 	for _, part := range archive.File {

@@ -13,13 +13,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// maxExamined keeps the detector to about a second, and equals the default of Limits.TextBytes.
+// maxExamined limits the bytes that the encoding detector reads, so that it takes about a second at most.
 const maxExamined = 8 << 20
 
-// webNames maps the detector's encoding names to the names that charset.Lookup knows.
+// webNames translates the detector's encoding names for charset.Lookup.
 var webNames = strings.NewReplacer("CP932", "windows-31j", "CP949", "windows-949")
 
-// encodingOf returns the encoding that a text or its server declares, or else the detected encoding.
 func encodingOf(data []byte, declared string) encoding.Encoding {
 	data = data[:min(len(data), maxExamined)]
 	stated, name, certain := charset.DetermineEncoding(data, declared)
@@ -28,7 +27,7 @@ func encodingOf(data []byte, declared string) encoding.Encoding {
 		return stated
 	case isMostlyUTF8(data): // the detector rules UTF-8 out for one stray byte, or for too few accents
 		return unicode.UTF8
-	case name != "utf-8" && stated != charmap.Windows1252: // the library guesses only these two, so a meta tag gave this encoding
+	case name != "utf-8" && stated != charmap.Windows1252: // any other result came from a meta tag
 		return stated
 	}
 	detector := chardet.NewUniversalDetector(consts.AllLangFilter)

@@ -28,7 +28,7 @@ type Content struct {
 	Data    []byte
 	SHA256  [sha256.Size]byte
 	Version string // what Extractor.Version returns until the source changes
-	MIME    string // the type that the web server declares, or else the Location
+	MIME    string // as declared by the web server, or else by the database
 }
 
 // Text is valid UTF-8 in NFC, with no control character but line feed.
@@ -82,7 +82,7 @@ func (e *Extractor) Version(ctx context.Context, loc Location) (string, error) {
 	return version, orInterrupted(ctx, err)
 }
 
-// Fetch reads the source into memory and hashes it.
+// Fetch reads the file into memory and hashes it.
 func (e *Extractor) Fetch(ctx context.Context, loc Location) (Content, error) {
 	content, err := e.sourceOf(loc).fetch(ctx, loc)
 	if err != nil {
@@ -92,7 +92,7 @@ func (e *Extractor) Fetch(ctx context.Context, loc Location) (Content, error) {
 	return content, nil
 }
 
-// Text parses content in the format that its bytes show.
+// Text extracts the text of a file, whose format is detected from its bytes.
 func (e *Extractor) Text(ctx context.Context, content Content) (Text, error) {
 	r := reading{Extractor: e, out: &textBuffer{limit: e.limits.TextBytes}}
 	if err := r.parse(ctx, content); err != nil {

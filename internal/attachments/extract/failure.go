@@ -28,7 +28,7 @@ type Failure struct {
 
 func (f *Failure) Error() string { return string(f.Kind) + ": " + f.Cause }
 
-// Unwrap returns the context's error, if any. Other errors are not wrapped, since they can quote a password.
+// Unwrap returns only a context's error. Other errors are not wrapped, since they can quote a password.
 func (f *Failure) Unwrap() error { return f.err }
 
 // Transient reports that the caller should keep the last text and retry.
@@ -46,7 +46,7 @@ func fail(kind Kind, format string, args ...any) error {
 	return &Failure{Kind: kind, Cause: line}
 }
 
-// orInterrupted replaces an error once the context has ended, so that a shutdown is not blamed on the document.
+// orInterrupted reports an error as transient if the context has ended, so that a shutdown is not blamed on the document.
 func orInterrupted(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
 		return &Failure{Kind: Unreachable, Cause: "interrupted: " + ctx.Err().Error(), err: ctx.Err()}

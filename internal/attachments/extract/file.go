@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// fileSource reads files below a root folder. It reopens the root for each call, so it follows a network share that is
-// remounted or a symbolic link that is switched.
+// fileSource reads files below a root folder. It reopens the root for each call, in case a share was remounted or a symbolic
+// link switched.
 type fileSource struct {
 	root     string
 	maxBytes int64
@@ -123,7 +123,7 @@ func (s fileSource) find(loc Location) (*os.Root, fs.FileInfo, error) {
 	return root, info, nil
 }
 
-// unchanged fails if the file changed since before, so that an upload in progress is not taken for a corrupt file.
+// unchanged fails if the file has been modified, so that an upload in progress is not taken for a corrupt file.
 func unchanged(f *os.File, before fs.FileInfo) error {
 	now, err := f.Stat()
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 // Edition must rise whenever a parser's output changes. Stored texts of an earlier edition are then read again.
 const Edition = 2
 
-// maxNesting limits how deeply documents may be embedded in each other, which bounds the recursion.
+// maxNesting bounds the recursion into embedded documents.
 const maxNesting = 10
 
 // encryptedPackage is the name, in UTF-16, of the stream in which Office wraps a password-protected document.
@@ -26,7 +26,7 @@ type reading struct {
 	out      *textBuffer
 	unpacked int64 // bytes of all archives so far
 	depth    int
-	skipped  error // why an embedded document was skipped, if any was
+	skipped  error // why an embedded document was skipped
 }
 
 func (r *reading) parse(ctx context.Context, content Content) error {
@@ -93,7 +93,6 @@ func isA(format *mimetype.MIME, family string) bool {
 	return format != nil && (format.Is(family) || isA(format.Parent(), family))
 }
 
-// isText reports whether data is plain text, HTML or mail.
 func isText(format *mimetype.MIME, data []byte) bool {
 	const headBytes = 4 << 10 // enough to tell text from binary
 	const bytesPerNUL = 50    // text has at most a few stray NULs
@@ -108,7 +107,7 @@ func isText(format *mimetype.MIME, data []byte) bool {
 	return isA(format, "text/plain") || bytes.Count(head, []byte{0}) <= len(head)/bytesPerNUL && isMostlyUTF8(head)
 }
 
-// openArchive checks the sizes that the archive declares. archive/zip fails a part that unpacks to more.
+// openArchive limits the sizes that a ZIP file declares. They can be trusted, since archive/zip enforces them.
 func (r *reading) openArchive(data []byte) (*zip.Reader, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // a part's path is harmless, as nothing is written to disk
@@ -127,8 +126,8 @@ func needsPassword() error {
 	return fail(Encrypted, "it needs a password to open; attach a copy without one")
 }
 
-// TextKey returns the key under which a content's text is cached. The key includes the declared type, and whether Tika is
-// configured, only if they can change the text.
+// TextKey returns the cache key of a file's text. The declared type and the use of Tika are in the key only if they can change
+// the text.
 func (e *Extractor) TextKey(c Content) string {
 	key := fmt.Sprintf("%x %d", c.SHA256, Edition)
 	switch format := mimetype.Detect(c.Data); {

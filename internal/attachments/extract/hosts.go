@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// allowList has the hosts that attachments may be fetched from.
+// allowList has the hosts that attachments may be fetched from. A host is trusted by name, whatever its address.
 type allowList []hostRule
 
 type hostRule struct {

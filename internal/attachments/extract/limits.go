@@ -28,8 +28,8 @@ func (l Limits) withDefaults() (Limits, error) {
 	return Limits{
 		FileBytes:      cmp.Or(l.FileBytes, 256<<20),       // a file is read whole into memory
 		UnpackedBytes:  cmp.Or(l.UnpackedBytes, 512<<20),   // stops a ZIP bomb
-		PDFMemoryBytes: cmp.Or(l.PDFMemoryBytes, 1<<30),    // has room for the largest file
-		TextBytes:      cmp.Or(l.TextBytes, 8<<20),         // the text goes into every document of its entries
+		PDFMemoryBytes: cmp.Or(l.PDFMemoryBytes, 1<<30),    // fits the largest file; a manual of 2,415 pages took 350 MiB
+		TextBytes:      cmp.Or(l.TextBytes, 8<<20),         // the text is copied into every entry that has the file
 		FetchTime:      cmp.Or(l.FetchTime, 2*time.Minute), // frees a worker from a stalled source
 		ParseTime:      cmp.Or(l.ParseTime, 5*time.Minute), // frees a worker from a pathological document
 	}, nil

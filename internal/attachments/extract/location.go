@@ -17,7 +17,7 @@ var (
 	// These patterns match raw text, because a URL that does not parse can still contain secrets.
 	urlUser  = regexp.MustCompile(`://[^?]*@`)
 	urlQuery = regexp.MustCompile(`(?s)(://[^?]*\?).+`)
-	// urlCutUser matches a password with a question mark, which urlQuery would take for the start of the query.
+	// urlCutUser matches a password that contains "?", which urlQuery would mistake for a query.
 	urlCutUser = regexp.MustCompile(`(?s)://[^/]*\?.*@.*`)
 )
 
@@ -32,7 +32,6 @@ func (l Location) String() string {
 	return l.file()
 }
 
-// path is Path without surrounding spaces, and with Windows separators turned into slashes.
 func (l Location) path() string {
 	return strings.ReplaceAll(strings.TrimSpace(l.Path), `\`, "/")
 }

@@ -16,9 +16,9 @@ import (
 
 const (
 	wasmPageBytes = 64 << 10
-	// pdfsAtOnce lets other PDFs pass a slow PDF. Each may use a core and Limits.PDFMemoryBytes.
+	// pdfsAtOnce keeps one slow PDF from blocking the rest. Each PDF may use a core and Limits.PDFMemoryBytes.
 	pdfsAtOnce = 2
-	// pdfIdleTime keeps the compiled module between the PDFs of one load, since compiling is slow.
+	// pdfIdleTime keeps PDFium compiled between PDFs, since compiling takes about 5 s of CPU.
 	pdfIdleTime = 5 * time.Minute
 )
 
@@ -28,7 +28,7 @@ type pdfEngine struct {
 	limits  Limits
 	runtime wazero.RuntimeConfig
 
-	// To change the fields below, a goroutine holds either one turn and starting, or all the turns.
+	// turns has a slot for each PDF being read. Changing pool or idle needs a slot and the starting lock, or all slots.
 	turns    *semaphore.Weighted
 	starting sync.Mutex
 	pool     pdfium.Pool

@@ -17,7 +17,7 @@ type pdfForm struct {
 	handle references.FPDF_FORMHANDLE
 }
 
-// openForm returns nil for a document that has no form.
+// openForm returns nil if the PDF has no form.
 func openForm(engine pdfium.Pdfium, doc references.FPDF_DOCUMENT) (*pdfForm, error) {
 	kind, err := engine.FPDF_GetFormType(&requests.FPDF_GetFormType{Document: doc})
 	if err != nil || kind.FormType == enums.FPDF_FORMTYPE_NONE {

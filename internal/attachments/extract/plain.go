@@ -24,7 +24,7 @@ func readTextual(ctx context.Context, content Content, out *textBuffer) error {
 	const headBytes = 64 << 10 // how far to look for markup
 	decoder := encodingOf(content.Data, content.MIME).NewDecoder()
 	decoded := bufio.NewReaderSize(decoder.Reader(contextReader{ctx, bytes.NewReader(content.Data)}), headBytes)
-	head, _ := decoded.Peek(headBytes) // the parser below meets any error again
+	head, _ := decoded.Peek(headBytes) // a read error recurs when the text is parsed below
 
 	declaresHTML, _ := parseDeclared(content.MIME)
 	if (declaresHTML || startsWithTag.Match(head)) && (markup.Match(head) || !bytes.Contains(head, []byte("<"))) {
@@ -48,7 +48,7 @@ func readPlain(r io.Reader, out *textBuffer) error {
 	return nil
 }
 
-// contextReader stops a streaming parser when its context ends.
+// contextReader fails once its context ends, to stop a parser.
 type contextReader struct {
 	ctx context.Context
 	r   io.Reader
@@ -61,7 +61,6 @@ func (c contextReader) Read(p []byte) (int, error) {
 	return c.r.Read(p)
 }
 
-// parseDeclared returns whether a declared type is HTML, and its character set if that is a known one.
 func parseDeclared(declared string) (isHTML bool, encoding string) {
 	mediaType, params, _ := mime.ParseMediaType(declared)
 	_, encoding = charset.Lookup(params["charset"])

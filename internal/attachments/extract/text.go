@@ -13,10 +13,10 @@ const (
 	byteOrderMark = '\uFEFF'
 )
 
-// textBuffer cleans the output of every parser, as Text describes. A run of blanks becomes one space or line feed.
+// textBuffer collects a parser's output. It drops control characters, and collapses whitespace to a space or a line feed.
 type textBuffer struct {
 	limit int
-	full  bool // text was dropped; parsers may stop
+	full  bool // the limit was reached, so parsers may stop
 	gap   byte // the separator to write before the next word, if any
 	buf   []byte
 }

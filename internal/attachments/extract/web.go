@@ -30,7 +30,6 @@ func newWebSource(hosts allowList, limits Limits) *webSource {
 	return &webSource{hosts: hosts, client: client, maxBytes: limits.FileBytes}
 }
 
-// guardRedirects follows a redirect only if check accepts the redirect's target.
 func guardRedirects(check func(*url.URL) error) func(*http.Request, []*http.Request) error {
 	return func(next *http.Request, via []*http.Request) error {
 		if len(via) > maxRedirects {
@@ -88,7 +87,6 @@ func (s *webSource) fetch(ctx context.Context, loc Location) (Content, error) {
 	return Content{Data: data, Version: webVersion(resp.Header), MIME: cmp.Or(resp.Header.Get("Content-Type"), loc.MIME)}, nil
 }
 
-// request returns a response of status 200, or a failure.
 func (s *webSource) request(ctx context.Context, method string, loc Location) (*http.Response, error) {
 	// Browsers accept a link with spaces, so the spaces are escaped here too.
 	req, err := http.NewRequestWithContext(ctx, method, strings.ReplaceAll(loc.path(), " ", "%20"), nil)

@@ -11,7 +11,6 @@ import (
 	"tidelta/transforms"
 )
 
-// accepted counts the categories whose change is stored and will be indexed.
 type accepted struct {
 	Accepted int `json:"accepted"`
 }

@@ -14,8 +14,8 @@ import (
 //go:embed openapi.yaml
 var openAPI []byte
 
-// Endpoints answers the calls that scripts make to HCL's Ingest service, and /status and /explain. Every instance
-// gives the same answers, since no state is kept in the process.
+// Endpoints serves /status, /explain and the calls of HCL's Ingest service. It keeps no state, so every instance gives the same
+// answers.
 type Endpoints struct {
 	status.Pipeline
 	Builder    *index.Builder
@@ -47,7 +47,6 @@ func (e *Endpoints) Mount(s *Server) {
 	}))
 }
 
-// connector refuses a call whose connector name or envType is not this installation's.
 func (e *Endpoints) connector(name string, endpoint Endpoint) Endpoint {
 	return func(r *http.Request) (any, error) {
 		if got, want := r.PathValue("connector"), e.Env+"."+name; got != want {
@@ -66,7 +65,7 @@ func (e *Endpoints) connector(name string, endpoint Endpoint) Endpoint {
 	}
 }
 
-// Installed keeps an instance that was started with the wrong env from acting on another env's tables.
+// Installed refuses a request unless the database belongs to this instance's env.
 func (e *Endpoints) Installed(endpoint Endpoint) Endpoint {
 	return func(r *http.Request) (any, error) {
 		if _, err := state.ReadInstallation(r.Context(), e.DB, e.Env); err != nil {

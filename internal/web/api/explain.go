@@ -11,7 +11,7 @@ import (
 // maxExplanations limits concurrent explanations, since each builds documents and may read Kafka's backlog.
 const maxExplanations = 2
 
-// Sources returns the servers and the builder that explanations need.
+// Sources returns what package explain reads from.
 func (e *Endpoints) Sources() explain.Sources {
 	return explain.Sources{Env: e.Env, DB: e.DB, Kafka: e.Kafka, Engine: e.Engine, Builder: e.Builder}
 }

@@ -37,7 +37,6 @@ func Errorf(status int, format string, args ...any) error {
 	return statusError{status, fmt.Errorf(format, args...)}
 }
 
-// writeError answers with {"error": "..."}.
 func writeError(w http.ResponseWriter, err error) {
 	if errors.As(err, new(*http.MaxBytesError)) {
 		err = errTooLarge

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	defaultRuns = "50" // a screenful
-	maxRuns     = 1000 // the database keeps no more
+	defaultRuns = "50" // fills a screen
+	maxRuns     = 1000 // the database keeps no more runs
 )
 
 func (e *Endpoints) startRun(r *http.Request) (any, error) {

@@ -18,14 +18,14 @@ import (
 
 const (
 	maxBody        = 8 << 20          // a body is read whole into memory
-	maxHeaders     = 64 << 10         // has room for a proxy's cookies
+	maxHeaders     = 64 << 10         // fits a proxy's cookies
 	headerTimeout  = 10 * time.Second // drops a client that connects and sends nothing
-	requestTimeout = time.Minute      // has room for an explanation that reads Kafka's backlog
+	requestTimeout = time.Minute      // long enough for /explain to read Kafka's backlog
 	idleTimeout    = 2 * time.Minute  // lets a polling client reuse its connection
 	closeTimeout   = 2 * time.Second  // keeps a slow request from delaying a shutdown
 )
 
-// Config says where the server listens and whom it lets in.
+// Config has the server's address, credentials and certificate.
 type Config struct {
 	Listen          string
 	User, Password  string
@@ -35,7 +35,7 @@ type Config struct {
 
 func (c Config) hasCredentials() bool { return c.Password != "" || c.Token != "" }
 
-// Server puts every handler that is mounted on it behind the same protections.
+// Server is an HTTP server that applies the same authentication and limits to every handler.
 type Server struct {
 	config   Config
 	listener net.Listener
@@ -79,7 +79,7 @@ func Listen(config Config) (*Server, error) {
 	return s, nil
 }
 
-// Handle mounts a handler on a pattern of http.ServeMux.
+// Handle mounts a handler on an http.ServeMux pattern.
 func (s *Server) Handle(pattern string, handler http.Handler) {
 	s.mux.Handle(pattern, handler)
 	s.patterns = append(s.patterns, pattern)

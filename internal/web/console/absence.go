@@ -19,12 +19,12 @@ import (
 type absence struct {
 	shop.Match
 	Type     string           `json:"type"`
-	Place    int              `json:"place"` // among the rows of the search; 0 if the entry is not found
+	Place    int              `json:"place"` // position in the results; 0 if the entry is not found
 	Headline string           `json:"headline"`
 	Because  []explain.Reason `json:"because"`
 }
 
-// absences answers for each entry that the parameter "why" names. The other parameters describe the product search.
+// absences explains why a search misses each entry that the parameter "why" names. The other parameters are the search.
 func (c *console) absences(r *http.Request) (any, error) {
 	for _, name := range []string{"storeId", "langId", "catalogId"} {
 		if len(r.URL.Query()[name]) != 1 {
@@ -39,7 +39,6 @@ func (c *console) absences(r *http.Request) (any, error) {
 	return answers, shopperError(err)
 }
 
-// absence combines explain's report on the entry with the standing of the entry's family in the search.
 func (c *console) absence(r *http.Request, entry explain.CatalogEntry) (absence, error) {
 	values := r.URL.Query()
 	a := absence{Match: entry.Match, Type: entry.Type, Because: []explain.Reason{}}
@@ -71,7 +70,7 @@ func (c *console) absence(r *http.Request, entry explain.CatalogEntry) (absence,
 		}
 	}
 
-	// An item that is hidden or outside the contract's range counts as absent, even if its product has a row.
+	// An item that is hidden, or excluded by the contract, is absent even if its product is in the results.
 	switch hidden := len(hiding) > 0; {
 	case standing.Place > 0 && (family == entry.ID || !hidden && entitled.Allowed):
 		a.Place, a.Headline = standing.Place, standing.Words()

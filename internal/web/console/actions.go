@@ -51,13 +51,12 @@ func (c *console) release(r *http.Request) (any, error) {
 		return nil, api.Errorf(http.StatusBadRequest, "store must be a store's id, not %.80q", given)
 	}
 	stores, err := state.ForceHeld(r.Context(), c.DB, []int64{store})
-	if errors.As(err, new(state.NotHeld)) { // the brake let go while the user was confirming
+	if errors.As(err, new(state.NotHeld)) { // the brake released the store while the user was confirming
 		err = nil
 	}
 	return c.queued(r, int64(len(stores)), err)
 }
 
-// queuedWork is the reply to an action. An action only queues its work.
 type queuedWork struct {
 	Count    int64  `json:"count"`
 	WaitsFor string `json:"waits_for,omitempty"`

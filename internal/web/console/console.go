@@ -5,6 +5,8 @@
 //	shop.go  absence.go     the shopper's view, from the Query API
 //	actions.go              what the buttons do
 //	web/                    the page, served with no build step; start at main.js
+//
+// `go test ./internal/testing/e2e/console` takes -screenshots DIR, and with -run Picture -picture retakes docs/console.png.
 package console
 
 import (
@@ -19,8 +21,8 @@ import (
 //go:embed web
 var web embed.FS
 
-// policy lets the page load only its own files. Allowing no trusted types also makes the browser refuse any script that
-// would parse a string as markup.
+// policy is the page's Content Security Policy. It forbids inline scripts, inline styles and innerHTML, so scripts create
+// elements with dom.js.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 

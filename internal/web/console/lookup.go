@@ -18,11 +18,10 @@ type lookup struct {
 	// Others lists more entries and categories of the same name or, if none was found, of a similar name.
 	Others   []shop.Match `json:"others"`
 	Warnings []string     `json:"warnings"`
-	// Hint says what to try instead, if nothing was found and not every name was searched.
+	// Hint suggests another way to search, if the name search was incomplete.
 	Hint string `json:"hint,omitempty"`
 }
 
-// finding is what `explain` and `trace` know of an entry or a category.
 type finding struct {
 	explain.CatalogEntry
 	Changes []history.Change `json:"changes"`

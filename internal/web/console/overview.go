@@ -16,12 +16,11 @@ import (
 
 const (
 	shownChanges = 12               // rows that fit the panel of recent changes
-	shownLetters = 25               // `tidelta dead list` has the rest
-	rateWindow   = 15 * time.Second // smooths single batches, yet follows a feed's start
+	shownLetters = 25               // `tidelta dead list` shows all dead letters
+	rateWindow   = 15 * time.Second // long enough to smooth out single batches
 )
 
-// overview is the status report, plus the other data that the page always shows. Runs and DeadLetters replace the report's
-// fields of the same name.
+// overview is the data that the page polls. Runs and DeadLetters override the status report's fields.
 type overview struct {
 	status.Report
 	Runs        []report.Summary   `json:"runs"`
@@ -61,7 +60,7 @@ func (c *console) runs(ctx context.Context, recent []state.Run) ([]report.Summar
 	return summaries, err
 }
 
-// plotSteps is how many points fit across a plot.
+// plotSteps is how many points fit across the latency plot.
 const plotSteps = 60
 
 type plotWindow struct {

@@ -8,18 +8,18 @@ import (
 	"tidelta/internal/background"
 )
 
-const readTimeout = 30 * time.Second // the page gives up on a request after as long
+const readTimeout = 30 * time.Second // equals the browser's timeout in web/server.js
 
-// keepFor caches a slow answer for longer, so that counting a vast backlog does not occupy the database.
+// keepFor is how long a result is cached. It grows with the time that the read took, to spare the database.
 var keepFor = background.Rest{Least: time.Second, Factor: 4, Most: 10 * time.Second}
 
-// aged is a value with its age, so that the page can detect stale data even if the browser's clock is wrong.
+// aged lets the page detect stale data even if the browser's clock is wrong.
 type aged[T any] struct {
 	Value T     `json:"value"`
 	Age   int64 `json:"age_ms"`
 }
 
-// shared lets all open tabs use the result of one read, until it expires.
+// shared caches the result of one read for all open browser tabs.
 type shared[T any] struct {
 	mu     sync.Mutex
 	latest *reading[T]

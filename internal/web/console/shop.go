@@ -16,7 +16,6 @@ import (
 	"tidelta/transforms"
 )
 
-// storefront is a store with the languages and catalogs that the shopper's view offers.
 type storefront struct {
 	choice
 	Languages       []choice `json:"languages"`
@@ -63,7 +62,6 @@ func readStorefront(ctx context.Context, snap *sql.Snapshot, store transforms.St
 	return front, err
 }
 
-// asShopper serves a call of the Query API, with that API's own parameters and reply.
 func asShopper[T any](call func(context.Context, url.Values) (T, error)) api.Endpoint {
 	return func(r *http.Request) (any, error) {
 		reply, err := call(r.Context(), r.URL.Query())

@@ -89,7 +89,6 @@ func (o *object) sequence(name string) float64 {
 	return sequence
 }
 
-// eachObject reads an object, or an array of up to limit objects.
 func eachObject[T any](path string, value json.RawMessage, limit int, fault *error, read func(*object) T) (all []T) {
 	readOne := func(path string, value json.RawMessage) {
 		o := &object{path: path, fault: fault}
@@ -126,7 +125,7 @@ func eachObject[T any](path string, value json.RawMessage, limit int, fault *err
 	return all
 }
 
-// wholeJSON checks that a body is one valid JSON value, and returns the value without a byte order mark.
+// wholeJSON checks that a body is one valid JSON value, and strips any byte order mark.
 func wholeJSON(body []byte) (json.RawMessage, error) {
 	body, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), body)
 	if err != nil || !utf8.Valid(body) {

@@ -2,7 +2,7 @@ package pushed
 
 import "tidelta/sql/state"
 
-// These limits bound the work of one request and the size of a document.
+// These limits bound the work of a request and the size of a document.
 const (
 	maxCategories = 1000    // categories of one request
 	maxList       = 100     // parents, or descriptions, of one category

@@ -20,7 +20,7 @@ import (
 
 // Error says why a request was refused. No part of a refused request is stored.
 type Error struct {
-	Status int    // of the HTTP response
+	Status int    // HTTP status
 	Field  string // a path in the body, such as /2/descriptions/0/name; empty for the whole body
 	Reason string
 }
@@ -70,7 +70,7 @@ func Delete(ctx context.Context, db *sql.DB, store *transforms.Store, id int64) 
 	})
 }
 
-// owner names the owner of a category, or returns "" if this store pushed the category.
+// owner describes a category's owner, or returns "" if this store pushed it.
 func owner(c shop.KnownCategory, store *transforms.Store) string {
 	switch {
 	case !c.Pushed:

@@ -14,7 +14,7 @@ import (
 	"tidelta/transforms"
 )
 
-// resolver turns references into ids. It knows the categories as they will be once the batch is stored.
+// resolver turns references into ids. It sees the categories as they will be once the request is stored.
 type resolver struct {
 	store       *transforms.Store
 	live        map[int64]bool
@@ -153,7 +153,6 @@ func (r reference) names(id, byDefault int64, hasIdentifier bool) bool {
 	return id == byDefault
 }
 
-// only returns the single id that a reference matched, or an error for none or several.
 func (r *resolver) only(ref reference, what string, found []int64) (int64, error) {
 	switch {
 	case len(found) == 1:

@@ -6,19 +6,19 @@ import (
 	"sync/atomic"
 )
 
-// allowance is one call's part of the budget. Direct callers of a Service have no allowance, and so no limit.
+// allowance tracks the memory of one HTTP call. Calls from the console have no allowance, and no limit.
 type allowance struct {
 	budget     *budget
 	client     *connection
 	share      *share
-	granted    int // bytes from the share; returned only when the call ends
+	granted    int // bytes reserved until the call ends
 	used       int
 	mostWanted int         // the peak of used, including bytes that were refused
-	parameter  string      // named in the refusal if the call is too large ever to be answered
-	isLarge    atomic.Bool // set once the call needs the large share; read by other calls
+	parameter  string      // the parameter to name if the call is too large
+	isLarge    atomic.Bool // set once the call exceeds ordinaryCall; read by other calls
 }
 
-// admit waits until the call can enter the ordinary share. The caller must release the allowance.
+// admit waits until there is memory for a new call. The caller must release the allowance.
 func (b *budget) admit(ctx context.Context, client *connection) (*allowance, error) {
 	request := client.size()
 	a := &allowance{budget: b, client: client, share: b.ordinary, granted: smallestCall + request, used: smallestCall + request}
@@ -34,7 +34,7 @@ func allowanceOf(ctx context.Context) *allowance {
 	return a
 }
 
-// take counts bytes that the call is about to use, and waits for them if the share is full.
+// take reserves memory that the call is about to use, and waits if none is free.
 func take(ctx context.Context, bytes int) error {
 	a := allowanceOf(ctx)
 	if a == nil {
@@ -51,7 +51,7 @@ func take(ctx context.Context, bytes int) error {
 	return nil
 }
 
-// giveBack lets the call reuse bytes that it has finished with.
+// giveBack lets the call reuse memory that it has finished with.
 func giveBack(ctx context.Context, bytes int) {
 	if a := allowanceOf(ctx); a != nil {
 		a.used -= bytes
@@ -76,7 +76,7 @@ func (a *allowance) expect(ctx context.Context, bytes int) error {
 	return a.growTo(ctx, min(a.used+bytes, largeShare))
 }
 
-// tryTaking takes optional bytes if they are free. It never waits, and never moves the call to the large share.
+// tryTaking reserves optional memory if it is free, and never waits.
 func (a *allowance) tryTaking(bytes int) bool {
 	more := max(a.used+bytes-a.granted, 0)
 	if !a.share.tryGrowing(more, 0) {
@@ -86,7 +86,7 @@ func (a *allowance) tryTaking(bytes int) bool {
 	return true
 }
 
-// growTo raises the granted bytes to total, and moves the call to the large share if total exceeds ordinaryCall.
+// growTo reserves total bytes for the call. Above ordinaryCall, the call moves to the large share.
 func (a *allowance) growTo(ctx context.Context, total int) error {
 	if total <= a.granted {
 		return nil

@@ -7,13 +7,13 @@ import (
 )
 
 const (
-	// rememberedCalls bounds the memory of the table of sizes.
+	// rememberedCalls bounds the memory of callSizes.
 	rememberedCalls = 10_000
-	// followerCheck is how often a call checks whether the equal call that it waits for has become large.
+	// followerCheck is how often a call that waits for an identical call checks that call's size.
 	followerCheck = 500 * time.Millisecond
-	// mostFollowers limits the calls that wait for an equal call, since each uses part of the ordinary share.
+	// mostFollowers limits the calls that wait for an identical call, since each uses memory while it waits.
 	mostFollowers = 24
-	// slowCall is the size that followers assume for a large call that has not ended.
+	// slowCall is the memory assumed for a call if an identical call is large and still running.
 	slowCall = largeShare / 3
 )
 
@@ -26,14 +26,14 @@ type callSizes struct {
 	followers int
 }
 
-// firstCall is a running call of unknown size. Equal calls that arrive meanwhile wait for it as followers.
+// firstCall is a running call of unknown size. Identical calls wait for it, to learn how much memory they need.
 type firstCall struct {
 	memory *allowance
 	ended  chan struct{}
 }
 
-// wait returns 0 once the first call has ended, or slowCall if the call turns out to be large. Slowness alone proves
-// nothing, since the engine may be busy.
+// wait returns 0 once the first call has ended, or slowCall if it turns out to be large. A slow call need not be large, since
+// the engine may be busy.
 func (f firstCall) wait(ctx context.Context) (size int) {
 	for {
 		select {
@@ -49,7 +49,7 @@ func (f firstCall) wait(ctx context.Context) (size int) {
 	}
 }
 
-// measure reserves the memory that an equal call took last time, runs the call, and records its size.
+// measure reserves the memory that an identical call took last time, runs the call, and records its size.
 func (c *callSizes) measure(ctx context.Context, digest uint64, call func() error) error {
 	a := allowanceOf(ctx)
 	if a == nil {
@@ -66,8 +66,8 @@ func (c *callSizes) measure(ctx context.Context, digest uint64, call func() erro
 	return err
 }
 
-// guess returns a call's expected size. Of a burst of equal calls of unknown size, one runs first and the rest wait. The
-// caller must call done when its call has ended.
+// guess returns a call's expected size. If that is unknown, identical calls wait for the first to end. The caller must call
+// done when its call ends.
 func (c *callSizes) guess(ctx context.Context, digest uint64) (size int, done func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -87,7 +87,7 @@ func (c *callSizes) guess(ctx context.Context, digest uint64) (size int, done fu
 	return max(size, c.sizes[digest]), func() {}
 }
 
-// goAhead registers a first call. The caller holds the lock.
+// goAhead must be called with c.mu locked.
 func (c *callSizes) goAhead(digest uint64, memory *allowance) (done func()) {
 	if c.measuring == nil {
 		c.measuring = map[uint64]firstCall{}

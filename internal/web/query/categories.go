@@ -31,7 +31,7 @@ type Categories struct {
 	Contents []Category `json:"contents"`
 }
 
-// Category is a category, at one of its places in the catalog.
+// Category is a category at one path in the catalog.
 type Category struct {
 	ID               string     `json:"id"`
 	UniqueID         string     `json:"uniqueID"`
@@ -48,7 +48,7 @@ type Category struct {
 	Children         []Category `json:"children,omitempty"`
 }
 
-// Breadcrumb is a step on the way to a category.
+// Breadcrumb is a category on the path to the current page.
 type Breadcrumb struct {
 	Label string `json:"label"`
 	Value string `json:"value"`
@@ -103,7 +103,7 @@ func steps(path string) []string { return strings.Split(strings.TrimPrefix(path,
 
 func (d *categoryDocument) trailPaths() []string { return d.Path[:min(len(d.Path), maxTrailPaths)] }
 
-// trail returns a category's breadcrumbs: its first path with no hidden step, or else its first path's shown steps.
+// trail returns a category's breadcrumbs. It prefers a path with no hidden category, and otherwise omits the hidden ones.
 func (d *categoryDocument) trail(shown map[string]*categoryDocument) (trail []*categoryDocument) {
 	isWhole := func(path string) bool {
 		return !slices.ContainsFunc(steps(path), func(id string) bool { return shown[id] == nil })
@@ -148,7 +148,6 @@ func (s *Service) Categories(ctx context.Context, values url.Values) (Categories
 	})
 }
 
-// readDepthAndLimit returns the maximum number of children for each level.
 func readDepthAndLimit(p *params) (limits []int) {
 	const name = "depthAndLimit"
 	value := p.text(name)
@@ -171,10 +170,9 @@ func readDepthAndLimit(p *params) (limits []int) {
 	return limits
 }
 
-// categoryTree reads categories a level at a time.
 type categoryTree struct {
 	*scope
-	byID map[string]*categoryDocument // nil for an id that was asked for and is not shown
+	byID map[string]*categoryDocument // nil for a hidden or unknown category
 	room int                          // how many more categories the reply may have
 }
 
@@ -220,7 +218,7 @@ func (t *categoryTree) named(ctx context.Context, ids, identifiers []string) ([]
 	return named, err
 }
 
-// grow adds one level of children below the roots for each limit.
+// grow adds a level of children for each limit. A limit is the most children of one parent.
 func (t *categoryTree) grow(ctx context.Context, roots []Category, limits []int) error {
 	level := [][]Category{roots}
 	for _, limit := range limits {
@@ -252,12 +250,7 @@ func (t *categoryTree) readChildren(ctx context.Context, level [][]Category) err
 	var ids []string
 	for _, siblings := range level {
 		for _, parent := range siblings {
-			for _, id := range t.byID[parent.ID].Category.Child {
-				if _, asked := t.byID[id]; !asked {
-					t.byID[id] = nil
-					ids = append(ids, id)
-				}
-			}
+			ids = append(ids, unasked(t.byID, t.byID[parent.ID].Category.Child)...)
 		}
 	}
 	if len(t.byID) > maxCategories {

@@ -13,14 +13,14 @@ import (
 
 const (
 	maxChoices = 100 // each choice adds clauses to the query
-	// maxChoiceLength has room for a long value that is encoded twice.
+	// maxChoiceLength fits a long facet value that is URL-encoded twice.
 	maxChoiceLength = 20_000
 
 	brandField = "manufacturer.raw"
 	priceKey   = "price"
 )
 
-// choice is a facet's value that the shopper has chosen.
+// choice is a facet value that the shopper has chosen.
 type choice struct {
 	field string // the facet's name in calls and replies
 	key   string // the facet's name in documents: an attribute's id, transforms.BrandFacet or priceKey
@@ -45,7 +45,7 @@ var (
 
 func attributeField(id string) string { return "facets." + id + ".value.raw" }
 
-// valueFilter returns the facet parameter that a client sends to choose a value.
+// valueFilter returns the facet parameter that chooses a value.
 func valueFilter(field, value string) string {
 	return url.QueryEscape(field + `:"` + escaper.Replace(value) + `"`)
 }
@@ -110,7 +110,7 @@ func (ps *productSearch) isChosen(key, value string) bool {
 	return slices.ContainsFunc(ps.choices, func(c choice) bool { return c.key == key && c.value == value })
 }
 
-// chosenExcept adds to itemConditions that the item has a chosen value of every chosen facet but the ignored facet.
+// chosenExcept returns all the filters that an item must pass, except the filter of the ignored facet.
 func (ps *productSearch) chosenExcept(ignored string) []object {
 	conditions := ps.itemConditions()
 	for _, key := range ps.chosenKeys() {

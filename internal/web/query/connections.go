@@ -28,14 +28,14 @@ type connections struct {
 	used int
 }
 
-// connection is a client's connection and its memory. It is nil for a request that came through no listener.
+// connection counts the memory of a client's connection. It is nil if a handler is called directly, as in tests.
 type connection struct {
 	net.Conn
 	all *connections
 
 	used     int
 	lastRead int  // the memory of the last read, which may belong to the next request
-	inCall   bool // a handler is serving a request
+	inCall   bool // a handler is running
 	// waitingSince is when the server began to wait for the client. It is zero while the server has work to do.
 	waitingSince time.Time
 	waited       time.Duration // time spent so far on writing the current reply
@@ -54,8 +54,8 @@ func (cs *connections) Accept() (net.Conn, error) {
 	return c, nil
 }
 
-// resize sets the connection's memory. While the share is exceeded, it drops the connection with the highest memory times
-// waiting time. The caller holds the lock.
+// resize records the connection's memory. While the total is over the limit, it drops the connection with the highest memory ×
+// idle time. The caller holds the lock.
 func (c *connection) resize(used int) {
 	cs := c.all
 	if !cs.open[c] {
@@ -75,7 +75,7 @@ func (c *connection) resize(used int) {
 	}
 }
 
-// drop closes the connection and frees its memory. The caller holds the lock.
+// drop must be called with c.all.mu locked.
 func (c *connection) drop() {
 	if c.all.open[c] {
 		c.all.used -= c.used

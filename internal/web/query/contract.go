@@ -15,11 +15,11 @@ import (
 	"tidelta/transforms"
 )
 
-// contract is a supported contract, as it was last read from the index.
+// contract is a cached contract document.
 type contract struct {
 	transforms.ContractDocument
 	version   int64
-	inRange   map[string]*search.Fragment // the filter as a query, by field prefix; encoded once, as it can be large
+	inRange   map[string]*search.Fragment // the catalog filter as an encoded query, by field prefix
 	fragments []*search.Fragment          // the values of inRange
 	size      int                         // an estimate of the contract's memory
 }
@@ -73,7 +73,7 @@ func (c *contract) encodeFilter() {
 	}
 }
 
-// hasEnded lets a call be refused as soon as the contract ends, before the indexer has removed its document.
+// hasEnded lets calls be refused as soon as the contract expires, before its document is deleted.
 func (c *contract) hasEnded(now time.Time) bool { return !isWithin(transforms.Period{End: c.End}, now) }
 
 func forbidden(format string, args ...any) *Refusal {
@@ -82,7 +82,7 @@ func forbidden(format string, args ...any) *Refusal {
 
 var errNoDefaultContract = errors.New("the store's default contract is not indexed yet")
 
-// recallContract sets the scope's contract from the cache, or reports false if no usable contract is cached.
+// recallContract sets sc.contract from the cache, or reports false if no usable contract is cached.
 func (sc *scope) recallContract(ctx context.Context) bool {
 	if sc.contractID == "" {
 		return true
@@ -113,7 +113,7 @@ func (sc *scope) readContract(ctx context.Context) error {
 		return err
 	}))
 	if err == nil && found != nil {
-		err = take(ctx, found.size) // the call pays for the contract, since the cache may be full
+		err = take(ctx, found.size) // the contract counts as the call's memory, since the cache may be full
 	}
 	switch {
 	case err != nil:

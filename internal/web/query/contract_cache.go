@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// contractCache saves a call the round trip for its contract. The call's first round trip checks the version.
+// contractCache saves a request to the engine for each call. confirmContract detects an outdated entry.
 type contractCache struct {
 	mu    sync.Mutex
 	byKey map[contractKey]*contract
@@ -24,7 +24,7 @@ func (cc *contractCache) get(key contractKey) *contract {
 	return cc.byKey[key]
 }
 
-// put caches a contract, or empties the cache if it is full. Later calls cache their contracts again.
+// put caches a contract, or empties the cache if it is full.
 func (cc *contractCache) put(key contractKey, c *contract) {
 	cc.mu.Lock()
 	defer cc.mu.Unlock()

@@ -12,13 +12,13 @@ import (
 
 // The calls in this file are for the console. They are not served to storefronts.
 
-// Contracts is a page of a store's contracts. Total counts all contracts in force.
+// Contracts is a page of a store's active contracts.
 type Contracts struct {
 	Total    int        `json:"total"`
 	Contents []Contract `json:"contents"`
 }
 
-// Contract sums up a contract that is in force.
+// Contract is a summary of an active contract.
 type Contract struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
@@ -60,7 +60,7 @@ func (s *Service) Contracts(ctx context.Context, values url.Values) (Contracts, 
 	return reply, err
 }
 
-// Entitled says whether the entry that the parameter "id" names is in the contract's range, and why.
+// Entitled says whether the contract allows the entry that the parameter "id" names, and why.
 func (s *Service) Entitled(ctx context.Context, values url.Values, categoryName func(id int64) string) (transforms.Verdict, error) {
 	p := &params{values: values}
 	id := p.id("id")

@@ -16,7 +16,7 @@ import (
 
 func (sc *scope) isFiltered() bool { return sc.contract.Filter != nil }
 
-// inRange returns the condition that an entry is in the contract's range, or nil if the contract has no filter.
+// inRange returns the condition that the contract's catalog filter allows an entry, or nil without a filter.
 func (sc *scope) inRange(prefix string) []object {
 	if !sc.isFiltered() {
 		return nil
@@ -26,8 +26,7 @@ func (sc *scope) inRange(prefix string) []object {
 
 func (sc *scope) isInRange(d *entryDocument) bool { return sc.contract.Filter.Allows(&d.Entitlement) }
 
-// groupingInRange sums up a family's shown items under a contract's filter. The row has the items anyway, and the engine
-// would have to apply the filter twice more for each row.
+// groupingInRange counts and prices the items that the contract allows. The engine would need the filter twice per hit.
 func (sc *scope) groupingInRange(d *entryDocument) (g Grouping) {
 	if d.Listing == nil {
 		return g
@@ -47,7 +46,7 @@ func (sc *scope) groupingInRange(d *entryDocument) (g Grouping) {
 	return g
 }
 
-// withEntries drops the categories that have no entry in the contract's range, in or below them.
+// withEntries drops the categories in whose subtree the contract allows no entry.
 func (sc *scope) withEntries(ctx context.Context, categories []categoryDocument) ([]categoryDocument, error) {
 	if !sc.isFiltered() || len(categories) == 0 {
 		return categories, nil
@@ -71,7 +70,7 @@ func (sc *scope) withEntries(ctx context.Context, categories []categoryDocument)
 	return slices.DeleteFunc(categories, func(d categoryDocument) bool { return !hasEntry[d.ID.Category] }), err
 }
 
-// checkCategory asks whether the category has any entry in range. Without search words, the probe already tells.
+// checkCategory asks whether the contract allows any entry in the category. Without search text, ps.probe answers that.
 func (ps *productSearch) checkCategory() []question {
 	if !ps.isFiltered() || ps.text.typed == "" {
 		return nil
@@ -79,7 +78,7 @@ func (ps *productSearch) checkCategory() []question {
 	return []question{ps.anyFamily(&ps.hasEntries, ps.withItem(ps.inCategory()...))}
 }
 
-// replaceOutsiders replaces the row of each product outside the range with the product's cheapest matching item.
+// replaceOutsiders replaces each product that the contract excludes with the product's cheapest matching item.
 func (ps *productSearch) replaceOutsiders(ctx context.Context, rows []entryDocument) ([]entryDocument, error) {
 	var outsiders []string
 	for i := range rows {
@@ -123,8 +122,8 @@ func (ps *productSearch) replaceOutsiders(ctx context.Context, rows []entryDocum
 	return replaced, nil
 }
 
-// withinRange removes from a row what may belong to entries outside the range: attribute values that no item in range has,
-// and the product's id. entrySet.entry restores the id if the product is shown.
+// withinRange hides what would reveal entries that the contract excludes: their attribute values, and the parent product's id.
+// entrySet.entry restores the id if the product is allowed.
 func (sc *scope) withinRange(e Entry, d *entryDocument) Entry {
 	if !sc.isFiltered() {
 		return e
@@ -147,7 +146,7 @@ func (sc *scope) withinRange(e Entry, d *entryDocument) Entry {
 	return e
 }
 
-// sumUpItems records a variant's items in range and their lowest price. A variant's document has no nested items.
+// sumUpItems records the items of a variant that the contract allows, and their lowest price.
 func (s *entrySet) sumUpItems(d *entryDocument) {
 	if !s.isFiltered() || d.Listing != nil {
 		return
@@ -170,8 +169,8 @@ func (s *entrySet) itemsOf(d *entryDocument) []transforms.Relative {
 	return s.itemOwner(d).Relationship.Item
 }
 
-// itemOwner returns the document whose items an entry shows. An item that stands in for a product outside the
-// range shows that product's items, so that a buyer can reach them all.
+// itemOwner returns the document whose items an entry shows. If the contract excludes an item's product, the item shows that
+// product's items, so that a buyer can reach them.
 func (s *entrySet) itemOwner(d *entryDocument) *entryDocument {
 	if product := s.byID[d.Relationship.Product.ID]; product != nil && !s.isInRange(product) && d.Type == "item" && len(d.Relationship.Item) == 0 {
 		return product
@@ -179,7 +178,6 @@ func (s *entrySet) itemOwner(d *entryDocument) *entryDocument {
 	return d
 }
 
-// readItemsInRange reads the items that sumUpItems and itemsOf need.
 func (s *entrySet) readItemsInRange(ctx context.Context) error {
 	owners := map[*entryDocument]bool{} // thousands of items may share an owner
 	for _, d := range s.byID {
@@ -210,7 +208,7 @@ func (sc *scope) landingPageInRange(ctx context.Context, address string) (string
 	return address, nil
 }
 
-// redirectsInRange removes the redirects that lead to a page which the contract does not show.
+// redirectsInRange removes the redirects to pages that the contract hides.
 func (sc *scope) redirectsInRange(ctx context.Context, urls []URL) error {
 	var keywords []string
 	for _, u := range urls {

@@ -10,10 +10,10 @@ import (
 
 type anonymousKey struct{}
 
-// isAnonymous reports whether a call came over HTTP without the token. Direct callers of a Service need no token.
+// isAnonymous reports whether an HTTP call lacks TIDELTA_QUERY_TOKEN. Calls from the console need no token.
 func isAnonymous(ctx context.Context) bool { return ctx.Value(anonymousKey{}) != nil }
 
-// identify marks a call without the token as anonymous, and forbids caching the reply to a call with the token.
+// identify marks a call without the token as anonymous. Replies to calls with the token must not be cached.
 func (s *Server) identify(w http.ResponseWriter, r *http.Request) context.Context {
 	w.Header().Add("Vary", "Authorization")
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")

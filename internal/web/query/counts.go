@@ -11,14 +11,14 @@ import (
 const (
 	// maxFacetValues limits the values counted for one page, over all its facets, to bound the engine's reply.
 	maxFacetValues = 10_000
-	// allChoices names the aggregation that applies every choice. Each chosen facet has a further aggregation, named by the
-	// facet's key, that ignores the facet's own choice.
+	// allChoices names the aggregation that applies every chosen facet. Each chosen facet also has an aggregation, named by its
+	// key, that applies only the other facets.
 	allChoices = "all"
 )
 
 // facetCounts is the engine's count of families for each facet value and price range.
 type facetCounts struct {
-	Items    int `json:"doc_count"` // the items of the families that match before any facet is chosen
+	Items    int `json:"doc_count"` // counted before the chosen facets are applied
 	Matching struct {
 		Values buckets `json:"values"`
 		Prices buckets `json:"prices"`
@@ -36,7 +36,7 @@ type buckets struct {
 	} `json:"buckets"`
 }
 
-// valuesByFacet groups the buckets by facet. A bucket's key is "<facet key>:<value>".
+// valuesByFacet groups the buckets, whose keys are "<facet key>:<value>".
 func (b buckets) valuesByFacet() map[string][]facetValue {
 	values := map[string][]facetValue{}
 	for _, bucket := range b.Buckets {
@@ -49,7 +49,7 @@ func (b buckets) valuesByFacet() map[string][]facetValue {
 // countFamilies counts an item's family once, however many of its items are in the bucket.
 var countFamilies = object{"families": object{"reverse_nested": object{}}}
 
-// countValues counts the values of the facet with this key, or of all facets if key is "".
+// countValues counts the values of one facet, or of all facets if key is "".
 func countValues(key string) object {
 	values := object{"field": items + ".facets", "size": maxFacetValues, "shard_size": maxFacetValues, "collect_mode": "depth_first"}
 	if key != "" {
@@ -88,7 +88,6 @@ func (sc *scope) amongItems(conditions []object, aggs object) object {
 	return object{"nested": object{"path": items}, "aggs": object{"matching": object{"filter": sc.shownItems(conditions...), "aggs": aggs}}}
 }
 
-// countAmongItems runs a terms aggregation over the shown items that meet the conditions.
 func (sc *scope) countAmongItems(conditions []object, values object, into *buckets) question {
 	aggs := object{allChoices: sc.amongItems(conditions, object{"values": values})}
 	body := object{"query": sc.families(sc.withItem(conditions...)), "size": 0, "aggs": aggs}

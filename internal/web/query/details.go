@@ -15,13 +15,13 @@ import (
 const (
 	// maxRelated limits the items, components and associated entries of one reply, to bound its memory.
 	maxRelated = 20_000
-	// entriesAtOnce limits the related entries of one round trip. A call that reads more entries packs them.
+	// entriesAtOnce limits the related entries of one request to the engine. A call that reads more keeps them compressed.
 	entriesAtOnce = 200
 	// usualFamily is an estimate of the memory of an entry with its items and associations.
 	usualFamily = 128 << 10
-	// usualItem is an estimate of the memory of a packed item.
+	// usualItem is an estimate of the memory of a compressed item.
 	usualItem = 2 << 10
-	// hitsPerPartNumber allows for several owners that use the same part number.
+	// hitsPerPartNumber allows for entries of different owners that share a part number.
 	hitsPerPartNumber = 10
 )
 
@@ -34,11 +34,10 @@ type Attachment struct {
 	Usage    string `json:"usage,omitempty"`
 }
 
-// entrySet has the entries that a call has read.
 type entrySet struct {
 	*scope
-	byID      map[string]*entryDocument // nil for an id that was asked for and not found
-	parameter string                    // named in the refusal if the entries are too many
+	byID      map[string]*entryDocument // nil for an id that was not found
+	parameter string                    // the parameter to name if there are too many entries
 }
 
 func (sc *scope) newEntrySet(parameter string) *entrySet {
@@ -57,15 +56,14 @@ func (s *entrySet) find(condition object, size int, grouped bool, use func(searc
 	return s.question(index.Product, object{"query": object{"bool": query}, "size": size, "_source": fields}, use)
 }
 
-// read adds items and other entries to the set, along with the products of the items that the set already has. Items are
-// read without groupings. No id is read twice.
+// read fetches the ids that the set lacks, and the products of the items that it has. Only others and products get a Grouping.
 func (s *entrySet) read(ctx context.Context, items, others []string) error {
 	for _, d := range s.byID {
 		if d != nil && d.Listing == nil {
 			others = append(others, d.Relationship.Product.ID)
 		}
 	}
-	others, items = s.unasked(others), s.unasked(items)
+	others, items = unasked(s.byID, others), unasked(s.byID, items)
 	if len(s.byID) > maxRelated+maxKeys {
 		return s.tooMany()
 	}
@@ -79,7 +77,7 @@ func (s *entrySet) read(ctx context.Context, items, others []string) error {
 	return s.askInTurn(ctx, questions)
 }
 
-// readWithProducts reads items, and then the products that decide whether the items are shown.
+// readWithProducts also reads the items' products, which can hide them.
 func (s *entrySet) readWithProducts(ctx context.Context, items []string) error {
 	if err := s.read(ctx, items, nil); err != nil {
 		return err
@@ -87,11 +85,11 @@ func (s *entrySet) readWithProducts(ctx context.Context, items []string) error {
 	return s.read(ctx, nil, nil)
 }
 
-// unasked returns the ids that are new to the set, and marks them as asked for.
-func (s *entrySet) unasked(ids []string) (fresh []string) {
+// unasked returns the ids that byID lacks, and adds them as nil so that none is requested twice.
+func unasked[T any](byID map[string]*T, ids []string) (fresh []string) {
 	for _, id := range ids {
-		if _, asked := s.byID[id]; !asked {
-			s.byID[id] = nil
+		if _, asked := byID[id]; !asked {
+			byID[id] = nil
 			fresh = append(fresh, id)
 		}
 	}
@@ -123,7 +121,7 @@ func (s *entrySet) tooMany() error {
 	return invalid(s.parameter, "names entries that have more than %d items, components and associations in all: ask for fewer", maxRelated)
 }
 
-// shown returns an entry's document, or nil if the entry or its product is hidden. The product may be outside the range.
+// shown returns an entry's document, or nil if the entry or its product is hidden. The contract is checked only for the entry.
 func (s *entrySet) shown(id string) *entryDocument {
 	if d := s.byID[id]; d != nil && s.isInRange(d) && (d.Listing != nil || s.byID[d.Relationship.Product.ID] != nil) {
 		return d
@@ -181,7 +179,6 @@ func (s *entrySet) countRelated(d *entryDocument) int {
 	return count
 }
 
-// readRelated reads the entries' items, components and associations, in one to three round trips.
 func (s *entrySet) readRelated(ctx context.Context, entries []entryDocument) error {
 	var items, components, associated []string
 	for _, d := range entries {
@@ -230,7 +227,6 @@ func (s *entrySet) entry(d *entryDocument) Entry {
 	return e
 }
 
-// eachShown lazily yields the detail of each referenced entry that is shown.
 func eachShown[T any](s *entrySet, references []T, idOf func(T) string, describe func(T, *entryDocument) detail) iter.Seq[detail] {
 	return func(yield func(detail) bool) {
 		for _, reference := range references {
@@ -254,7 +250,7 @@ func (s *entrySet) withItems(d *entryDocument) detail {
 		}
 	}
 	e.NumberOfSKUs, e.HasSingleSKU = strconv.Itoa(count), count == 1
-	if d.Listing == nil && count > 0 { // a variant has no nested items for the engine to sum up
+	if d.Listing == nil && count > 0 { // the engine computes no Grouping for a variant
 		e.Grouping = Grouping{Count: count}
 		if sorted := slices.Sorted(maps.Keys(prices)); len(sorted) > 0 {
 			e.Grouping.MinPrice, e.Grouping.MaxPrice = prices[sorted[0]], prices[sorted[len(sorted)-1]]

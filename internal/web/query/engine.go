@@ -32,7 +32,6 @@ func anyOf(conditions ...object) object {
 	return object{"bool": object{"should": conditions, "minimum_should_match": 1}}
 }
 
-// question is a search and the function that handles its result.
 type question struct {
 	search.Search
 	use func(search.Result) error
@@ -42,7 +41,6 @@ func (sc *scope) question(kind event.Kind, body object, use func(search.Result) 
 	return question{search.Search{Alias: sc.service.alias(kind, sc.store), Body: body, Fragments: sc.contract.fragments}, use}
 }
 
-// anyFamily sets found if a family meets the conditions.
 func (sc *scope) anyFamily(found *bool, conditions ...object) question {
 	body := object{"query": sc.families(conditions...), "size": 0, "track_total_hits": 1}
 	return sc.question(index.Product, body, func(result search.Result) error {
@@ -51,7 +49,6 @@ func (sc *scope) anyFamily(found *bool, conditions ...object) question {
 	})
 }
 
-// into returns a result handler that appends the hits' documents to a list.
 func into[T any](list *[]T) func(search.Result) error {
 	return func(result search.Result) error {
 		documents, err := sources[T](result)
@@ -80,7 +77,6 @@ type text struct {
 	Long string `json:"long"`
 }
 
-// addresses is the url field of a product or category document.
 type addresses struct {
 	Thumbnail string `json:"thumbnail"`
 	Image     string `json:"image"`

@@ -69,7 +69,7 @@ type Attribute struct {
 	Values       []Value `json:"values"`
 }
 
-// Value is a value of an Attribute.
+// Value is an attribute's value.
 type Value struct {
 	ID            string `json:"id"`
 	Identifier    string `json:"identifier"`
@@ -81,7 +81,6 @@ type Value struct {
 	UnitOfMeasure string `json:"unitOfMeasure,omitempty"`
 }
 
-// entryDocument has the fields of a product document that replies need.
 type entryDocument struct {
 	ID struct {
 		Entry string `json:"catentry"`
@@ -111,7 +110,7 @@ type entryDocument struct {
 		} `json:"value"`
 	} `json:"attributes"`
 	AttributeDetails []transforms.AttributeDetails `json:"attribute_details"`
-	// Listing is set only in a family's first document.
+	// Listing is set only in the document that represents a whole family.
 	Listing *struct {
 		HasItems  bool                         `json:"has_items"`
 		OwnPrices map[string]transforms.Prices `json:"own_prices"`
@@ -125,13 +124,13 @@ type entryDocument struct {
 	// The fields below are set only under a contract's filter.
 	Entitlement     transforms.Entitlement       `json:"entitlement"`
 	OwnPrices       map[string]transforms.Prices `json:"own_prices"`
-	itemsInRange    []*transforms.Entitlement    // a variant's items in range
+	itemsInRange    []*transforms.Entitlement    // a variant's items that the contract allows
 	cheapestInRange string                       // the lowest price among itemsInRange
-	standsIn        bool                         // this item replaces its product, which is outside the range
+	standsIn        bool                         // this item replaces its product, which the contract excludes
 
 	grouping     Grouping     // zero unless the search asked for groupings
 	indexedPrice string       // in the shopper's price group and currency
-	packed       packedSource // if set, most other fields are empty: see pack
+	packed       packedSource // if set, the document is compressed and most other fields are empty
 }
 
 func (sc *scope) rowFields() []string {
@@ -220,7 +219,7 @@ func formatNumber(number *float64) string {
 	return strconv.FormatFloat(*number, 'f', -1, 64)
 }
 
-// row returns an entry as a row of a search. details are the entry's attribute details or, for an item, its product's.
+// row converts a document to a search result. details are the entry's attribute details or, for an item, its product's.
 func (sc *scope) row(d *entryDocument, details []transforms.AttributeDetails) Entry {
 	e := Entry{
 		ID: d.ID.Entry, UniqueID: d.ID.Entry, PartNumber: d.Identifier.SKU.Raw, Name: d.Name.Raw, ShortDescription: d.Description.Raw,
@@ -236,8 +235,8 @@ func (sc *scope) row(d *entryDocument, details []transforms.AttributeDetails) En
 	return sc.withinRange(e, d)
 }
 
-// offerPrice returns the shopper's price, or "". An entry that has items and no price of its own takes the price of
-// its cheapest shown item, since its indexed price may come from an item that this shopper cannot see today.
+// offerPrice returns the shopper's price, or "". An entry with no price of its own costs as much as its cheapest visible item.
+// The indexed price may be that of an item which this shopper cannot see.
 func (sc *scope) offerPrice(d *entryDocument) string {
 	byRange := sc.isFiltered() && d.Type != "package" && d.Type != "bundle" // kits and bundles are not priced by items
 	lacksOwn := func(own map[string]transforms.Prices) bool { return own[sc.priceGroup()][sc.currency] == "" }

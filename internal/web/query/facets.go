@@ -41,7 +41,7 @@ type Facet struct {
 	} `json:"extendedData"`
 }
 
-// FacetEntry is a facet's value, the filter that chooses the value, and how many rows the filter gives.
+// FacetEntry is a facet's value, the parameter that chooses it, and its number of results.
 type FacetEntry struct {
 	Label string `json:"label"`
 	Value string `json:"value"`
@@ -83,8 +83,8 @@ type facetValue struct {
 	position     int // in the attribute's list of values
 }
 
-// findFacets reads the chosen facets and the facets that the page can offer. If the probe matched the same families as the
-// search will (probed), only their facets are read. Otherwise every facet of keyword search is.
+// findFacets reads the definitions of the page's facets. If probed is set, ps.facetKeys lists the facets that the results have.
+// Otherwise all facets of keyword search are read.
 func (ps *productSearch) findFacets(probed bool, found *[]attributeDocument) question {
 	offered := term("facet.search", true)
 	if probed {
@@ -101,13 +101,12 @@ func (ps *productSearch) findFacets(probed bool, found *[]attributeDocument) que
 	}, into(found))
 }
 
-// offeredFacet is a facet that the page offers. key and field are as in choice.
 type offeredFacet struct {
 	attributeDocument
 	key, field string
 }
 
-// offered lists the page's facets in order. Brand and price come last, unless a FACET row gives the brand a sequence.
+// offered sorts the page's facets. Brand and price come last, unless a FACET row gives the brand a sequence.
 func (ps *productSearch) offered(attributes []attributeDocument) (offered []offeredFacet) {
 	builtIn := func(name, key, field string, limit int) offeredFacet {
 		return offeredFacet{attributeDocument{Name: text{Raw: name}, Facet: facetSettings{Limit: limit, Multiple: true, Search: true}}, key, field}
@@ -159,7 +158,7 @@ func (ps *productSearch) facets(ctx context.Context, attributes []attributeDocum
 		if f.key == priceKey {
 			values = priceValues(counted.Matching.Prices)
 		} else if len(values) > 0 || chosen || slices.Contains(ps.facetKeys, f.key) {
-			// Under a contract's filter, values with no rows are left out: they may belong to entries outside the range.
+			// Under a contract's filter, values with a count of 0 are left out: they may belong to excluded entries.
 			values = f.ordered(values, f.Facet.Zero && counted.Matching.Values.LeftOut == 0 && !ps.isFiltered())
 		}
 		if chosen && !f.Facet.Multiple { // a single-choice facet shows only its chosen value
@@ -186,7 +185,7 @@ func priceValues(counted buckets) (values []facetValue) {
 	return values
 }
 
-// ordered sorts a facet's values and sets their images. withZeros adds the values that no row has.
+// ordered sorts a facet's values and sets their images. withZeros adds the values with a count of 0.
 func (f offeredFacet) ordered(values []facetValue, withZeros bool) []facetValue {
 	at := make(map[string]int, len(values))
 	for i := range values {

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// The process stays under 256 MB because everything that grows with the load has a fixed share of memory. The shares add up
-// to a little over HeapLimit, since the sizes counted against them are overestimates.
+// The process stays under 256 MB because everything that grows with the load draws on a fixed pool of memory, called a share.
+// The shares add up to a little over HeapLimit, since sizes are overestimated. They do not bound the engine's memory.
 const (
 	// HeapLimit is the garbage collector's limit. The rest of the 256 MB is for the program's code.
 	HeapLimit = 184 << 20
@@ -22,25 +22,25 @@ const (
 	// contractsShare is for cached contracts. It fits a contract with the largest supported filter.
 	contractsShare = 32 << 20
 
-	// ordinaryCall has room for a page of a hundred rows with its facets.
+	// ordinaryCall fits a page of a hundred results with its facets.
 	ordinaryCall = 4 << 20
 	// smallestCall is the memory of a call that has not read anything yet.
 	smallestCall = 256 << 10
-	// finishingRoom is the last part of a share. A call that reaches it must take all that it may still need at once. If calls
-	// took this part in steps, they could deadlock, each waiting for memory that another call has.
+	// finishingRoom is a share's reserve. A call that needs the reserve must take at once all that it may still need. Otherwise
+	// calls could deadlock, each waiting for memory that another has.
 	finishingRoom = 2 * ordinaryCall
 	// queueSize limits the memory of the calls that wait to enter a share. It is part of connectionsShare.
 	queueSize = 24 << 20
-	// largeQueueSize replaces queueSize for calls larger than smallRequest, so that they cannot fill the queue.
+	// largeQueueSize is the lower limit of the queue for requests over smallRequest, so that they cannot fill it.
 	largeQueueSize = 4 << 20
 	// smallRequest is more memory than a shopper's request needs.
 	smallRequest = 64 << 10
 	// slowReaderCheck is how often a waiting call looks for clients that are slow to read their replies.
 	slowReaderCheck = 100 * time.Millisecond
 
-	largeWait        = 500 * time.Millisecond // a large call is refused soon, while a shopper's call waits out a burst
-	ordinaryPatience = time.Second            // every client reads a page quickly
-	largePatience    = 10 * time.Second       // a large reply takes time to read
+	largeWait        = 500 * time.Millisecond // how long a large call waits for memory before it gets 503
+	ordinaryPatience = time.Second            // time enough for a client to read an ordinary reply
+	largePatience    = 10 * time.Second       // time enough for a client to read a large reply
 )
 
 var errBusy = errors.New("the calls under way take all the memory that is set aside for them")
@@ -51,8 +51,7 @@ func newBudget() *budget {
 	return &budget{newShare(ordinaryShare, callTimeout, ordinaryPatience), newShare(largeShare, largeWait, largePatience)}
 }
 
-// share is a pool of memory that calls enter and then draw on. No call enters while the share is over half full, so that the
-// calls inside have room to finish.
+// share is a pool of memory for calls. It admits no new call while over half full, so that running calls can finish.
 type share struct {
 	capacity int
 	wait     time.Duration // the longest that a call waits for memory at a time
@@ -98,8 +97,8 @@ func (s *share) enter(ctx context.Context, a *allowance, bytes, queueCost int) e
 	return s.await(ctx, func() bool { return s.tryEntering(a, bytes, true) })
 }
 
-// grow grants more bytes to a call in the share, and returns how many. If bytes would reach into finishingRoom, it grants
-// toFinish instead. A growing call goes before the queued calls, since they need half the share free.
+// grow grants a running call more memory, and returns how much: bytes, or toFinish if only the reserve (finishingRoom) is left.
+// Running calls go before queued calls.
 func (s *share) grow(ctx context.Context, bytes, toFinish int) (given int, err error) {
 	try := func() bool {
 		if s.tryGrowing(bytes, finishingRoom) {
@@ -117,7 +116,6 @@ func (s *share) grow(ctx context.Context, bytes, toFinish int) (given int, err e
 	return given, err
 }
 
-// await calls try whenever memory is freed, until try succeeds or the context ends.
 func (s *share) await(ctx context.Context, try func() bool) error {
 	for {
 		s.mu.Lock()
@@ -136,7 +134,7 @@ func (s *share) await(ctx context.Context, try func() bool) error {
 	}
 }
 
-// enqueue adds to the memory of the queued calls, and returns the previous total.
+// enqueue returns the memory that was queued before this call.
 func (s *share) enqueue(queueCost int) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -174,7 +172,7 @@ func (s *share) leave(a *allowance, bytes int) {
 	s.freed = make(chan struct{})
 }
 
-// dropSlowReaders disconnects the clients that have used up the share's patience, so that their calls leave.
+// dropSlowReaders frees memory by disconnecting the clients that have been reading a reply for longer than s.patience.
 func (s *share) dropSlowReaders() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -54,8 +54,8 @@ func (o *observer) observe(name, route string, handler statusHandler) http.Handl
 	}
 }
 
-// roundTrip is this package's only call to the engine. The call's allowance pays for the request and the reply, and gets
-// back all but the memory of the decoded results.
+// roundTrip is this package's only call to the engine. It reserves memory for the request and the reply, and afterwards keeps
+// only enough for the decoded results.
 func (s *Service) roundTrip(ctx context.Context, searches ...search.Search) ([]search.Result, error) {
 	ctx, span := trace.SpanFromContext(ctx).TracerProvider().Tracer("tidelta").Start(ctx, "msearch", trace.WithSpanKind(trace.SpanKindClient))
 	defer span.End()

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// packedEntry is the memory of a packed entry, not counting its source and its entitlement keys.
+	// packedEntry is the memory of a compressed entry, not counting its JSON and its entitlement keys.
 	packedEntry = 1 << 10
 	// keyHeader is the memory of an entitlement key, not counting its text.
 	keyHeader = 24
@@ -26,7 +26,7 @@ type packedSource struct {
 	compressed []byte
 }
 
-// pack compresses the documents of plain items. Only the price and the fields that decide visibility stay decoded.
+// pack compresses the documents of items. Only the price and the fields that decide visibility stay decoded.
 func pack(ctx context.Context, documents []entryDocument, hits []search.Hit) error {
 	var dictionary *s2.Dict
 	var buffer []byte

@@ -20,7 +20,7 @@ const (
 	maxTextLength = 256 // characters of a search term, part number or identifier
 )
 
-// Refusal is the error for a call that cannot be answered because of a parameter.
+// Refusal is an error that the client gets as JSON.
 type Refusal struct {
 	Status    int    `json:"-"`
 	Message   string `json:"error"`
@@ -46,7 +46,6 @@ func (p *params) refuse(name, format string, args ...any) {
 	}
 }
 
-// list returns the distinct values of a parameter that may repeat.
 func (p *params) list(name string, most, maxLength int) (values []string) {
 	p.addToDigest("\xff" + name) // no valid value contains this byte
 	for _, value := range p.values[name] {

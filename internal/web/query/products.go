@@ -42,7 +42,7 @@ const (
 	byPriceDown
 )
 
-// searchRequest asks for a category's page, a search by text, or both.
+// searchRequest is a request for a category's page, a text search, or both.
 type searchRequest struct {
 	text                 shopperText
 	category, location   string
@@ -79,7 +79,7 @@ func readSearchRequest(p *params) searchRequest {
 }
 
 const (
-	// usualRow is an estimate of the memory that a row takes.
+	// usualRow is an estimate of the memory of a search result.
 	usualRow = 24 << 10
 	// wordQuery is the memory of the clauses that find a word, with its synonyms and respellings.
 	wordQuery = 64 << 10
@@ -87,7 +87,7 @@ const (
 	choiceQuery = 2 << 10
 )
 
-// reserve takes the memory for building the query, in which each chosen facet's counts repeat the other choices.
+// reserve takes the memory for the query. The aggregation of each chosen facet repeats the other facets' filters.
 func (r searchRequest) reserve(ctx context.Context) error {
 	choices := 0
 	for _, c := range r.choices {
@@ -99,8 +99,8 @@ func (r searchRequest) reserve(ctx context.Context) error {
 	return expect(ctx, "limit", usualRow*r.limit)
 }
 
-// productSearch answers a searchRequest in two round trips. The first reads the category, the synonyms and the location that
-// the search is built from, and the second runs the search.
+// productSearch answers a searchRequest in two round trips: the first reads the category, synonyms and location, and the second
+// runs the search.
 type productSearch struct {
 	*scope
 	searchRequest
@@ -242,7 +242,7 @@ func (ps *productSearch) inCategory() []object {
 	return []object{term(items+".categories", ps.category)}
 }
 
-// itemConditions returns the conditions, apart from the chosen facets, that a single item must meet together.
+// itemConditions returns the filters, apart from facets, that one and the same item must pass.
 func (ps *productSearch) itemConditions() []object {
 	conditions := ps.inCategory()
 	if ps.minPrice != "" || ps.maxPrice != "" {
@@ -257,7 +257,7 @@ func (ps *productSearch) itemConditions() []object {
 	return conditions
 }
 
-// search asks for the page. Chosen facets go in a post filter, so that a facet's counts can ignore its own choice.
+// search applies the chosen facets as a post filter, so that a facet's counts can ignore its own choice.
 func (ps *productSearch) search(words []object, into *page) question {
 	query := object{"filter": ps.families(ps.withItem(ps.itemConditions()...)), "should": ps.groupings()}
 	if len(words) > 0 {
@@ -296,7 +296,7 @@ func (ps *productSearch) paged(body object, use func(search.Result) error) quest
 
 func (ps *productSearch) isByScore() bool { return ps.order == byRelevance && ps.text.typed != "" }
 
-// sort returns the sort keys. The last key is the id, so that pages neither overlap nor skip.
+// sort ends with the id, so that pages neither overlap nor skip results.
 func (ps *productSearch) sort() []any {
 	var first []any
 	switch {

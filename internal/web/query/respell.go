@@ -16,14 +16,14 @@ const (
 	respeltScore = 6
 )
 
-// respellings finds other spellings of the words of a search that matches nothing as typed.
+// respellings tries other spellings of the words, for a search that matches nothing as typed.
 type respellings struct {
 	*scope
 	parts []part
 	cuts  int // splits tried so far
 }
 
-// of returns a query for each other spelling of the part at this index.
+// of returns a query for each alternative spelling of r.parts[at].
 func (r *respellings) of(at int) (ways []object) {
 	word := r.word(at)
 	if word == "" {
@@ -49,7 +49,6 @@ func (r *respellings) of(at int) (ways []object) {
 	return ways
 }
 
-// word returns the part at this index if the part exists and is a single word, or else "".
 func (r *respellings) word(at int) string {
 	if at < 0 || at >= len(r.parts) || len(r.parts[at].words) != 1 {
 		return ""

@@ -13,11 +13,11 @@ import (
 	"tidelta/transforms"
 )
 
-// scope is one shopper's view of a store: a language, a catalog, a contract and a currency. Every search for entries or
-// categories takes its conditions and its price field from the scope.
+// scope is one shopper's view of a store: a language, a catalog, a contract and a currency. Every search takes its visibility
+// filters and price field from the scope.
 type scope struct {
 	service     *Service
-	unconfirmed store // the cached store that the scope was made from, until ask has checked it
+	unconfirmed store // the cached store, until a request to the engine has verified it
 
 	store         int64
 	language      string
@@ -78,11 +78,11 @@ func (s *Service) newScope(documents store, asked askedScope) (*scope, error) {
 	return sc, nil
 }
 
-// items is the nested field of a family's first document. It lists the family's items, or the entry if it has none.
+// items is the nested field that lists a family's items, or the entry itself if it has none.
 const items = "listing.items"
 
-// allows is the condition that an entry is within its dates and in the contract's range. prefix is "" for a document, and
-// items + "." for a nested item, whose fields have the same names.
+// allows requires that an entry is within its dates and allowed by the contract. prefix is "" for a document, and items + "."
+// for a nested item.
 func (sc *scope) allows(prefix string) object {
 	return all(append(sc.inRange(prefix), sc.withinDates(prefix))...)
 }
@@ -94,8 +94,8 @@ func (sc *scope) withinDates(prefix string) object {
 	}}}
 }
 
-// families finds the displayable entries that are within their dates and meet the conditions. It ignores the contract's
-// range, since a product outside the range may have items inside. The caller checks hits with isInRange.
+// families matches displayable entries within their dates. It ignores the contract, which may exclude a product but allow its
+// items, so the caller must check hits with isInRange.
 func (sc *scope) families(conditions ...object) object {
 	return sc.displayable(append(slices.Clip(conditions), sc.withinDates(""))...)
 }
@@ -125,14 +125,14 @@ func (sc *scope) inAnyCatalog() *scope {
 	return &wide
 }
 
-// priceGroup is the key of this shopper's prices in a document. No document has the group "none".
+// priceGroup is the key of this shopper's prices in a document. The key "none" matches no prices.
 func (sc *scope) priceGroup() string { return cmp.Or(sc.contract.PriceGroup, "none") }
 
 func (sc *scope) priceField() string {
 	return items + ".prices." + sc.priceGroup() + "." + sc.currency
 }
 
-// byPrice sorts families by the price that their rows show.
+// byPrice sorts families by the price that the results show.
 func (sc *scope) byPrice(order string) object {
 	return object{items + ".prices." + transforms.RowPriceGroup(sc.priceGroup()) + "." + sc.currency: object{
 		"order": order, "mode": "min", "unmapped_type": "double", "nested": object{"path": items, "filter": sc.shownItems()},

@@ -28,7 +28,7 @@ const (
 	writeTimeout = time.Minute      // long enough to download a large reply
 	idleTimeout  = 2 * time.Minute  // lets a load balancer reuse its connections
 	logInterval  = 10 * time.Second // keeps an outage from logging a line for every call
-	maxHeaders   = 64 << 10         // includes the URL, which may have 200 part numbers
+	maxHeaders   = 64 << 10         // fits a URL with 200 part numbers
 
 	preflightSeconds = "7200" // the longest that Chromium caches a preflight
 
@@ -106,7 +106,7 @@ func (s *Server) handle(path string, handler http.HandlerFunc) {
 	s.patterns = append(s.patterns, path)
 }
 
-// handlePage serves a path whose reply is always small.
+// handlePage serves a small reply, such as /metrics, within the memory budget.
 func (s *Server) handlePage(path string, handler http.HandlerFunc) {
 	page := s.admitted(func(w http.ResponseWriter, r *http.Request) int {
 		if err := take(r.Context(), compressorSize); err != nil {

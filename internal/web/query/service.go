@@ -27,8 +27,8 @@ import (
 type Service struct {
 	engine *search.Client
 	env    string
-	// stores caches each store by id. A call starts from the cached copy, rereads the store within its first round trip, and
-	// starts over if the store has changed. So the check costs no extra round trip.
+	// stores caches each store by id. A call verifies the copy within its first request to the engine, and starts over if the
+	// store has changed.
 	stores    sync.Map
 	contracts contractCache
 	callSizes callSizes
@@ -37,7 +37,7 @@ type Service struct {
 // New returns a Service for the indexes of an env.
 func New(engine *search.Client, env string) *Service { return &Service{engine: engine, env: env} }
 
-// store is a store's documents, one for each of its languages.
+// store has a document for each of a store's languages.
 type store []storeDocument
 
 type storeDocument struct {
@@ -61,7 +61,6 @@ var (
 	errOldIndexes   = errors.New("the indexes are of an older format: `tidelta run` will rebuild them")
 )
 
-// answer runs a call in the scope that its parameters ask for, unless a parameter is invalid.
 func answer[T any](ctx context.Context, s *Service, p *params, call func(*scope) (T, error)) (reply T, err error) {
 	asked := readScope(p)
 	if p.err != nil {
@@ -74,7 +73,7 @@ func answer[T any](ctx context.Context, s *Service, p *params, call func(*scope)
 	return reply, err
 }
 
-// inScope runs a call with the cached store and contract, or rereads both if the cache is empty or outdated.
+// inScope runs a call with the cached store and contract, or rereads both if they are outdated.
 func inScope[T any](ctx context.Context, s *Service, asked askedScope, call func(*scope) (T, error)) (none T, _ error) {
 	if cached, known := s.stores.Load(asked.store); known {
 		sc, err := s.newScope(cached.(store), asked)
@@ -123,8 +122,8 @@ func (s *Service) storeSearch(id int64) search.Search {
 	return search.Search{Alias: s.alias(index.Store, id), Body: body}
 }
 
-// ask runs the questions in one round trip. A call's first round trip also checks the cached store and contract, and fails
-// with errStoreChanged if either has changed.
+// ask sends the searches in one request. A call's first request also rereads the store and contract, and fails with
+// errStoreChanged if the cached copies are outdated.
 func (sc *scope) ask(ctx context.Context, questions ...question) error {
 	if sc.unconfirmed != nil {
 		questions = slices.Concat([]question{{sc.service.storeSearch(sc.store), sc.confirm}}, sc.confirmContract(), questions)
@@ -146,7 +145,7 @@ func (sc *scope) ask(ctx context.Context, questions ...question) error {
 	return err
 }
 
-// askInTurn gives each question a round trip of its own, so that only one reply is in memory at a time.
+// askInTurn sends each search separately, so that only one reply is in memory at a time.
 func (sc *scope) askInTurn(ctx context.Context, questions []question) error {
 	for _, q := range questions {
 		if err := sc.ask(ctx, q); err != nil {

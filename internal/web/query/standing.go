@@ -14,7 +14,7 @@ const rankedRows = 1000
 
 // Standing says whether a product search finds a family, and at which place.
 type Standing struct {
-	// Causes say, in a shop's words, why the family is not found. Each cause is enough by itself.
+	// Causes explain why the family is not found. Each cause is enough by itself.
 	Causes []string
 	// Place counts from 1 among Total rows. It is 0 if there are causes, and rankedRows+1 for any later place.
 	Place, Total int
@@ -22,7 +22,7 @@ type Standing struct {
 	Unshown bool
 }
 
-// Standing tests a family, given by the id of its first entry, against each condition of a product search.
+// Standing tests a family, given by its product's id, against each condition of a product search.
 func (s *Service) Standing(ctx context.Context, values url.Values, family string) (Standing, error) {
 	p := &params{values: values}
 	r := readSearchRequest(p)
@@ -42,7 +42,6 @@ func (s *Service) Standing(ctx context.Context, values url.Values, family string
 	})
 }
 
-// check is a condition of a product search, and the cause to report if the family fails the condition.
 type check struct {
 	condition object
 	cause     string
@@ -75,7 +74,7 @@ func (ps *productSearch) standing(ctx context.Context, reply Products, family st
 	return standing, nil
 }
 
-// failed explains a failed check: by the causes of its failed parts if there are any, or else by its own cause.
+// failed returns the causes of the parts that failed or, if only the whole failed, its cause.
 func failed(whole *check, parts []*check) (causes []string) {
 	if whole.passed {
 		return nil
@@ -114,7 +113,6 @@ func (ps *productSearch) wordChecks(wanted expansion, forgiving bool) (checks []
 }
 
 func (ps *productSearch) filterChecks(facets []Facet) (checks []*check) {
-	// add makes a check from a request that has just one filter.
 	add := func(only searchRequest, locations []locationDocument, format string, args ...any) {
 		alone := &productSearch{scope: ps.scope, searchRequest: only, locations: locations}
 		if conditions := alone.chosenExcept(""); len(conditions) > 0 {
@@ -145,7 +143,7 @@ func (ps *productSearch) filterChecks(facets []Facet) (checks []*check) {
 	return checks
 }
 
-// Words describes the family's place among the rows.
+// Words describes the family's position in the results.
 func (s Standing) Words() string {
 	if s.Place > rankedRows {
 		return fmt.Sprintf("it comes after the first %d of %d", rankedRows, s.Total)

@@ -13,8 +13,8 @@ import (
 // streamChunk is how many bytes of a reply are buffered for one write.
 const streamChunk = 64 << 10
 
-// streamed is a reply, or part of a reply, whose JSON may be too large to build in memory. writeTo writes the same bytes as
-// json.Marshal would, one list member at a time.
+// streamed is a value whose JSON may be too large to build in memory. writeTo writes the same bytes as json.Marshal, one list
+// member at a time.
 type streamed interface{ writeTo(*stream) }
 
 // stream writes JSON. After the first error it writes nothing more.
@@ -70,7 +70,7 @@ func (s *stream) close(fields any) {
 	}
 }
 
-// writeList writes before and then the list, and reports true. For a nil or empty list it writes nothing.
+// writeList writes the prefix before and a JSON array. For an empty list it writes nothing and reports false.
 func writeList[T any](s *stream, before string, members iter.Seq[T]) (written bool) {
 	if members == nil {
 		return false
@@ -127,7 +127,7 @@ func (r ProductsReply) writeTo(s *stream) {
 	}{p.Breadcrumbs, p.MetaData})
 }
 
-// detail is an entry whose related entries are built as they are written.
+// detail is an entry whose related entries are built lazily, to save memory.
 type detail struct {
 	Entry
 	items, components, associations iter.Seq[detail]

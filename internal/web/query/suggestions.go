@@ -17,7 +17,7 @@ const (
 	defaultSuggestions = 10  // fills a drop-down list
 	maxSuggestions     = 50  // each candidate keyword costs an aggregation filter
 	sampledNames       = 500 // how many matching names are read to find the keywords
-	candidatesEach     = 2   // keywords counted for each suggestion, since the sample's order is only rough
+	candidatesEach     = 2   // candidates per suggestion, since the sampled names rank them only roughly
 )
 
 // Suggestions is the reply to a call for suggestions.
@@ -47,7 +47,7 @@ type BrandSuggestion struct {
 	Count int    `json:"count,string"`
 }
 
-// KeywordSuggestion completes what a shopper is typing. Frequency counts the rows whose name has the term.
+// KeywordSuggestion completes what a shopper is typing. Frequency counts the products with the term in their name.
 type KeywordSuggestion struct {
 	Term      string `json:"term"`
 	Frequency int    `json:"frequency,string"`

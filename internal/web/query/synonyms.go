@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	maxAssociations = 500 // a search reads at most this many, the best matches first
+	maxAssociations = 500 // bounds the synonym documents that one search reads
 	maxSynonymWords = 32  // more added words would pass the engine's limit on clauses
 )
 
@@ -30,7 +30,7 @@ func (sc *scope) findSynonyms(t shopperText, found *[]synonymDocument) question 
 	}, into(found))
 }
 
-// expansion is a shopper's text after the shop's search term associations are applied.
+// expansion is a shopper's text with the shop's synonyms and replacements applied.
 type expansion struct {
 	shopperText
 	parts       []part // an entry must match every part
@@ -39,7 +39,7 @@ type expansion struct {
 	replaced    bool // an "instead" association has replaced some of the words
 }
 
-// part is one word of the text, or several words that an association treats as one term.
+// part is one word of the text, or a phrase that has synonyms.
 type part struct {
 	words    []string // nil if the synonyms replace the words
 	synonyms [][]string
@@ -47,7 +47,7 @@ type part struct {
 
 func termKey(words []string) string { return fold(strings.Join(words, " ")) }
 
-// expand splits the text into parts from left to right. A part is the longest term that has associations, or a word.
+// expand splits the text into parts from left to right. A part is the longest phrase that has synonyms, or else a word.
 func expand(t shopperText, associations []synonymDocument, language string) expansion {
 	m, byTerm := expansion{shopperText: t}, map[string][]synonymDocument{}
 	for _, a := range associations {
@@ -80,7 +80,7 @@ func expand(t shopperText, associations []synonymDocument, language string) expa
 	return m
 }
 
-// addPlurals applies the associations of "cagoule" to "cagoules" and the reverse, unless that form has its own.
+// addPlurals gives "cagoules" the synonyms of "cagoule", and the reverse, unless a form has synonyms of its own.
 func addPlurals(byTerm map[string][]synonymDocument, language string) {
 	for _, term := range slices.Sorted(maps.Keys(byTerm)) {
 		last := strings.LastIndexByte(term, ' ') + 1

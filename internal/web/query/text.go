@@ -24,18 +24,18 @@ var places = []struct {
 
 const (
 	exactPartNumberScore = 10_000  // outranks any sum of word scores
-	fragmentScore        = 10      // a piece of a part number ranks between a name and a summary
+	fragmentScore        = 10      // a partial part number ranks between a name and a summary
 	wordsInOrderScore    = 4       // prefers a name that has the words in the order typed
 	shortNameWeight      = 0.01    // the engine's own score, which favours short names, only breaks ties
 	minorWordWeight      = 0.05    // an article or a preposition counts for less than any other word
 	synonymWeight        = 0.9     // ranks the typed word above its synonyms
-	longestWordWithTypos = 40      // a longer word can have too many near spellings for the engine
-	maxNearSpellings     = 5       // each near spelling of a word costs a clause
-	longestUnspacedWord  = 3       // a longer run of CJK characters may be several words, which need not be adjacent
-	unspacedOverlap      = "2<70%" // in place of typos, a CJK word may match only in large part
+	longestWordWithTypos = 40      // a longer word can have too many fuzzy matches for the engine
+	maxNearSpellings     = 5       // each fuzzy match of a word costs a clause
+	longestUnspacedWord  = 3       // a longer run of CJK characters may be several words
+	unspacedOverlap      = "2<70%" // tolerates typos in a CJK word: 70% of it must match
 )
 
-// typoScores score a near spelling in a summary and in a name, each as an exact match one place lower.
+// typoScores are the scores of a misspelt word in a summary and in a name. Each is below an exact match there.
 var typoScores = []float64{1, 4}
 
 func scored(filter object, score float64) object {

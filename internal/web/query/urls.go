@@ -32,7 +32,7 @@ type URL struct {
 	Page               Page   `json:"page"`
 }
 
-// Page has the texts for the head of an HTML page.
+// Page has the title and meta tags of an HTML page.
 type Page struct {
 	Type             string `json:"type"`
 	Name             string `json:"name"`
@@ -71,7 +71,7 @@ func (s *Service) URLs(ctx context.Context, values url.Values) (URLs, error) {
 		if err != nil {
 			return URLs{}, err
 		}
-		if p.id("catalogId") == "" { // a keyword is not tied to a catalog, so its page may be in any
+		if p.id("catalogId") == "" { // without a catalog, a keyword's page may be in any catalog
 			sc = sc.inAnyCatalog()
 		}
 		found, err = sc.leadingToShownPages(ctx, found)

@@ -30,7 +30,7 @@ func readText(p *params, name string) shopperText {
 	return shopperText{typed: typed, words: words}
 }
 
-// script is a writing system. In Japanese and Korean text, a change of script separates words without a space.
+// script is a writing system. In Japanese and Korean, a change of script separates words.
 type script int
 
 const (
@@ -78,7 +78,6 @@ func splitWords(text string) (words []string) {
 	return words
 }
 
-// joins reports whether r, which is not a letter, continues the word before it.
 func joins(before, r, after rune) bool {
 	switch r {
 	case '.', ',':
@@ -91,7 +90,7 @@ func joins(before, r, after rune) bool {
 	return unicode.IsMark(r) || unicode.Is(unicode.Cf, r) && r != '\u200b'
 }
 
-// countWords counts words as the engine does, to which each Chinese, Japanese or Korean character is a word.
+// countWords counts words as the engine does: each Chinese, Japanese or Korean character is a word.
 func countWords(words []string) (count int) {
 	for _, word := range words {
 		if scriptOfWord(word) == spaced {
@@ -113,8 +112,8 @@ func fold(text string) string {
 	}, norm.NFKD.String(text))
 }
 
-// minorWords are articles and the commonest prepositions and conjunctions, which an entry need not have. The engines' stop
-// word lists would also drop words that shoppers mean, such as the French "été" and the size "m".
+// minorWords are the articles, prepositions and conjunctions that a match may lack. The engines' stop word lists would also
+// drop useful words, such as the French "été" and the size "m".
 var minorWords = map[string]string{
 	"da": "af den det en et for i med og til",
 	"de": "aus das dem den der die ein eine fuer fur im in mit und von zu zum zur",
@@ -136,8 +135,7 @@ func isMinor(word string, languages []string) bool {
 		slices.ContainsFunc(languages, func(language string) bool { return slices.Contains(strings.Fields(minorWords[language]), folded) })
 }
 
-// plurals has each language's regular endings, as "singular/plural". They are needed only to find search term associations,
-// whose index is not stemmed.
+// plurals has each language's regular endings, as "singular/plural". It is needed because the synonym index is not stemmed.
 var plurals = map[string]string{
 	"da": "/e /er /r",
 	"de": "/e /en /n /s",

@@ -9,7 +9,7 @@ import { suggest } from "./suggest.js";
 const input = $("#missing");
 const answers = $("#absence .answers");
 
-// found is an error, or a list with an answer for each entry that has the name.
+// found is an Error, or an answer for each entry with the name that was asked about.
 export function showAbsence(offered, asked, found) {
   $("#absence").hidden = !offered;
   if (!found) render(answers);

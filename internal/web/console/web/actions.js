@@ -5,7 +5,7 @@ import { capital, sentence } from "./format.js";
 
 const dialog = $("dialog");
 const shownFor = 6000; // long enough to read a short sentence
-const waitShownFor = 30_000; // a reason to wait needs the user's attention
+const waitShownFor = 30_000; // longer, since the message says why the work cannot start yet
 let timer;
 let pending = false;
 const afterActions = [];
@@ -24,8 +24,8 @@ export function ask(question, consequence, yes) {
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
 }
 
-// act shows progress while the action runs, and then the action's text. A failure stays until it is dismissed. A reason why
-// the work must wait stays longer than a plain success. A second press during an action does nothing.
+// act shows a progress message while the action runs, and then the result. A failure stays until it is dismissed. A click
+// during another action does nothing.
 export async function act(doing, action) {
   if (pending) return;
   clearTimeout(timer);

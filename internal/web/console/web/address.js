@@ -22,7 +22,7 @@ export function onAddress(callback) {
   callback();
 }
 
-// Each view's link leads back to what that view showed last.
+// The header's link to each view remembers that view's last address.
 onAddress(() => {
   for (const link of document.querySelectorAll("header nav a")) {
     const current = link.dataset.view === view();

@@ -7,7 +7,7 @@ import { duration, link, name, noun, number, time } from "./format.js";
 const list = $("#changes .rows");
 
 export function showChanges({ changes }) {
-  // In a busy shop, the row being read would be pushed out by the next refresh.
+  // The list is not refreshed while the user reads a row, since new changes would push the row out.
   const reading = list.querySelector("details[open], :focus-visible") !== null;
   $("#held").hidden = !reading;
   if (!reading) render(list, changeRows(changes, "No change has been indexed lately."));
@@ -18,7 +18,7 @@ export const changeRows = (changes, none) => (changes.length > 0 ? changes.map(r
 // These causes are tagged, because nobody in the shop reported the change.
 const causes = { repair: "healed", sweep: "found by the sweep", recheck: "healed", "last-recheck": "healed", retry: "retry", brake: "let through" };
 
-// A latency with one of these bases is only a bound, so it is shown with a sign.
+// A latency that is measured from one of these points is only a bound, so it is shown with ≤ or ≥.
 const bounds = { "last-scan": "≤ ", claim: "≥ " };
 
 function row(change) {

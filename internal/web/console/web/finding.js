@@ -1,5 +1,5 @@
-// One result of a look-up: the verdict, then what `tidelta explain` and `tidelta trace` know.
-// Each part has a key, so that the focused part stays in place when the verdict changes.
+// One result of a look-up: the verdict, and the details from `tidelta explain` and `tidelta trace`. Each part has a data-key,
+// so that it keeps the focus when the page is refreshed.
 
 import { changeRows } from "./changes.js";
 import { retryButton } from "./dead.js";

@@ -34,7 +34,7 @@ export const withTimes = (text) => text.split(/(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?
 export const phrase = (text) => text.split(/`(tidelta[^`]*)`/).map((part, i) => (i % 2 ? h("code", part) : withTimes(part)));
 export const sentence = (text) => phrase(capital(text));
 
-// reason shows one of explain's reasons: the shop's words, and then the tables and ids in grey.
+// reason shows a reason from `tidelta explain`, followed by its tables and ids in grey.
 export const reason = ({ text, detail }) => [sentence(text), detail && h("span.detail", " ", phrase(detail))];
 
 // money pads an amount to its currency's usual decimals. The amount stays a string, so no digit is lost.

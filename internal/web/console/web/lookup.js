@@ -62,7 +62,7 @@ input.form.addEventListener("submit", (event) => {
   else location.hash = input.value && new URLSearchParams({ find: input.value });
 });
 
-// The focus moves after a timeout, since the link may be in the shopper's view, which hides the look-up until then.
+// The focus moves after a timeout, since the look-up's view may be hidden until the address has changed.
 onClick("a[href^='#find=']", () => setTimeout(() => $("#lookup-title").focus()));
 
 document.addEventListener("keydown", (event) => {

@@ -73,7 +73,7 @@ function stages(report) {
   if (!report) return h("p.note", "Reading its report…");
   if (report.error) return h("p.failure", sentence(`its report could not be read: ${report.error.message}`));
   const { sql: { execution, fetch }, pageSize } = report;
-  // The report names a stage by its number. Only the keys of pageSize say what the stage does.
+  // The report names a stage by number. The stage's description is only in the keys of pageSize.
   const work = (stage) => Object.keys(pageSize).find((key) => key.startsWith(`${stage} (`))?.match(/\((.*?)( - .*)?\)/)[1];
   const rows = Object.keys(execution)
     .map((key) => {

@@ -1,4 +1,4 @@
-// The panel that shows the mirror, or capture and the sweep, and then healing.
+// The panel with the state of healing, and of either the mirror or capture and the sweep.
 
 import { $, h, render } from "./dom.js";
 import { count, duration, number, time } from "./format.js";
