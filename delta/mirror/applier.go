@@ -243,7 +243,7 @@ func (a *applier) commit(ctx context.Context) error {
 			return err
 		}
 	}
-	progress.Arrivals = a.arrivals
+	progress.Arrivals = maps.Clone(a.arrivals)
 	if err := a.writer.Commit(ctx, progress); err != nil {
 		return stopIfRefused(err)
 	}
