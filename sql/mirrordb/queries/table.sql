@@ -11,7 +11,8 @@ SELECT digest FROM tidelta.mirror_definition
 
 -- script: create
 -- The tables have no foreign keys, since a snapshot brings them in any order. mirror_definition marks the
--- database as a mirror, so it is made here, in one transaction with the tables, and not by a migration.
+-- database as a mirror, so it is made here, in one transaction with them, and not by a migration.
+{{- /* Definition.Create hashes this script with its SQL comments, so any edit makes every mirror run the script again. */}}
 SELECT pg_advisory_xact_lock(1953064037, 2);
 DO $$ BEGIN
     IF to_regnamespace('tidelta') IS NULL THEN
