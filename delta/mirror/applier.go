@@ -24,31 +24,31 @@ const (
 	maxBytes = 16 << 20 // for records with large texts
 )
 
-// applier turns records into commits, each of which contains only whole transactions of the source.
+// applier writes Debezium's records to the mirror, and commits only whole source transactions.
 type applier struct {
 	db           *sql.DB
 	tables       mirrordb.Tables
 	writer       *mirrordb.Writer
 	health       mirrordb.Health
-	beforeCommit func(context.Context) error // if set, its error prevents the commit
+	beforeCommit func(context.Context) error // an optional check whose error prevents the commit
 
-	// progress includes every record that was handled, and committed is the progress that the database has.
+	// progress covers every handled record; committed is the progress at the last commit.
 	progress, committed mirrordb.Progress
 	steps               []step
-	bytes               int  // the size of the records behind steps
-	dirty               bool // there is something to commit
+	bytes               int // the size of the records behind steps
+	dirty               bool
 	current             transaction
-	// spilled is set once part of the current transaction has been written. Nothing can be committed until its end.
+	// spilled is set if part of the current transaction is written, which blocks commits until that transaction ends.
 	spilled bool
-	// resent is the id of the transaction that a connector's restart interrupted. Its changes may come twice.
+	// resent is the id of the transaction that a connector restart interrupted, whose changes may come twice.
 	resent     string
-	arrivals   map[string]mirrordb.Arrival // the moved rows among the written steps
+	arrivals   map[string]mirrordb.Arrival // see moved.go
 	duplicates duplicates
 
-	lastCommitted time.Time // when the source committed the newest handled change
+	lastCommitted time.Time // the source's commit time of the newest change
 	changedAt     time.Time // when a change was last committed in the mirror
 	notifications notifications
-	// seemsLate is the apparent age of Db2's newest change: its real delay, plus any difference in time zones.
+	// seemsLate is how old Db2's newest change looks: its real delay plus any time zone error.
 	seemsLate time.Duration
 }
 
@@ -58,7 +58,7 @@ type transaction struct {
 	endFollows bool // an END record will come right after the last change
 	log        int  // see debezium.Source.Position
 	origin     mirrordb.Origin
-	// These are the applier's progress and number of steps before the transaction's first change.
+	// progress and steps record where the applier stood before this transaction.
 	progress mirrordb.Progress
 	steps    int
 }
@@ -75,7 +75,7 @@ func newApplier(ctx context.Context, db *sql.DB, tables mirrordb.Tables) (*appli
 	a := &applier{db: db, tables: tables, writer: writer, progress: progress, committed: progress.Clone(), dirty: true}
 	a.arrivals = map[string]mirrordb.Arrival{}
 	maps.Copy(a.arrivals, progress.Arrivals)
-	// Stopped stays set until a record is applied, or `status` would call a mirror healthy that is about to stop again.
+	// Keep Stopped until a record is applied, or `status` would show a mirror as healthy just before it stops again.
 	a.health = mirrordb.Health{Stopped: saved.Health.Stopped, HeardAt: saved.Health.HeardAt, Delay: saved.Health.Delay}
 	if progress.Copied != "" && progress.Copied != tables.Digest() {
 		a.progress.Incomplete = cmp.Or(progress.Incomplete, "it has new tables or columns: give the connector what "+
@@ -107,8 +107,8 @@ func (a *applier) handle(ctx context.Context, record *kgo.Record) error {
 	return a.makeRoom(ctx)
 }
 
-// interpret turns a record into steps and progress. A SettingError stops the mirror. Any other error
-// means that the record is not the connector's, and makes it a dead letter.
+// interpret queues what a record says. A SettingError stops the mirror. Any other error means that the record is not
+// Debezium's, and makes the record a dead letter.
 func (a *applier) interpret(record *kgo.Record) error {
 	if record.Attrs.IsControl() {
 		return nil
@@ -140,16 +140,16 @@ func isFromConnector(record *kgo.Record) bool {
 		slices.ContainsFunc(record.Headers, func(h kgo.RecordHeader) bool { return strings.HasPrefix(h.Key, "__debezium.") })
 }
 
-// handleChange queues a change, unless it was delivered before, and keeps track of the current transaction.
+// handleChange queues a change unless it is a redelivery, and tracks the current transaction.
 func (a *applier) handleChange(m *debezium.Message, record *kgo.Record) error {
 	table := a.tables[strings.ToLower(m.Source.Table)]
 	if err := a.checkSource(m.Source, table); err != nil {
 		return err
 	}
-	// The outbox tells transactions apart by a number. The mirror's are negative, to differ from PostgreSQL's.
+	// The mirror's transaction ids in the outbox are negative, to differ from PostgreSQL's own.
 	origin := mirrordb.Origin{Transaction: -1 - record.Offset, Committed: record.Timestamp}
 	if m.Op == debezium.Read {
-		// A snapshot reads the row's current state, so its rows are never outdated.
+		// A snapshot's rows are current, so they need no check for redelivery.
 		origin.Transaction = -1
 		if a.progress.Snapshot.Running {
 			a.progress.Snapshot.Rows++
@@ -161,7 +161,7 @@ func (a *applier) handleChange(m *debezium.Message, record *kgo.Record) error {
 	log, at := m.Source.Position()
 	known := a.progress.Logs[log]
 	order := slices.Compare(at, known.At)
-	// Changes of the current transaction may safely be applied twice, since none is committed before the last.
+	// A change of the current transaction is safe to apply twice, since the transaction is committed whole.
 	inCurrent := id != "" && id == a.current.id
 	seenBefore := at != nil && !inCurrent && (order < 0 || order == 0 && slices.Contains(known.Ended, id))
 	if strings.EqualFold(m.Source.Table, debezium.SignalTable) && m.Op == debezium.Create {
@@ -176,7 +176,7 @@ func (a *applier) handleChange(m *debezium.Message, record *kgo.Record) error {
 	committed, zoneKnown := m.Source.Committed()
 	if zoneKnown && committed.Before(origin.Committed) { // the source's clock may be ahead
 		origin.Committed = committed
-	} else if !zoneKnown {
+	} else if !zoneKnown { // Db2's latency counts from the record's time instead
 		a.seemsLate = record.Timestamp.Sub(committed)
 	}
 	if a.current.id == "" && id != "" && table != nil {
@@ -219,7 +219,7 @@ func otherSource(known mirrordb.Source, other string) error {
 		Mend:  "give that connector's transforms.one.replacement another topic, or set its topic.prefix and database back"}
 }
 
-// endTransaction lets the current transaction be committed, unless an atomic snapshot has joined it.
+// endTransaction lets the current transaction be committed, unless it is part of an unfinished atomic snapshot.
 func (a *applier) endTransaction() {
 	if a.current.id != "" && !a.isInAtomicSnapshot() {
 		a.current, a.spilled, a.dirty = transaction{}, false, true
@@ -263,8 +263,7 @@ func (a *applier) commit(ctx context.Context) error {
 	return nil
 }
 
-// makeRoom shortens the queue by committing its complete transactions. If the whole queue belongs to the current
-// transaction, makeRoom writes it without a commit.
+// makeRoom commits the queue's complete transactions. If there are none, it writes the queue without a commit.
 func (a *applier) makeRoom(ctx context.Context) error {
 	hadWhole := a.current.id == "" || a.current.steps > 0
 	if err := a.commit(ctx); err != nil || hadWhole {

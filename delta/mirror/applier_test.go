@@ -40,7 +40,7 @@ func newShop(t *testing.T) *bed {
 	return b
 }
 
-// sendRefresh sends the connector's snapshot of newShop's tables, in answer to the refresh of that number.
+// sendRefresh sends the snapshot with which the connector answers the given `mirror refresh`.
 func (b *bed) sendRefresh(number int64, items ...records.Row) {
 	b.t.Helper()
 	b.send(b.oracle.Snapshot(refreshID(number), map[string][]records.Row{"item": items, "other": nil})...)
@@ -206,7 +206,7 @@ func TestABatchThatComesTwiceIsAppliedOnce(t *testing.T) {
 	b.send(batch...)
 	b.send(batch[4:]...)
 	b.expect(prices, "(1,11) (2,10)")
-	b.send(batch...) // the repeated row of the signal table must not look like a log that has gone back
+	b.send(batch...) // a duplicated batch must not be mistaken for a source that was restored from a backup
 	b.expect(prices, "(1,11) (2,10)")
 }
 
@@ -255,7 +255,7 @@ func TestALaterSnapshotIsCommittedWhole(t *testing.T) {
 	snapshot := b.oracle.Snapshot("", map[string][]records.Row{"item": rows, "other": nil})
 	allButTheEnd := snapshot[:len(snapshot)-1]
 	b.send(allButTheEnd...)
-	b.endTransaction() // a session does this after a silence
+	b.endTransaction() // the mirror does this when no record has come for two seconds
 	b.send()
 	b.expect(prices, "(1,10) (2,10)")
 

@@ -2,8 +2,7 @@ package mirror
 
 import "github.com/cespare/xxhash/v2"
 
-// duplicateWindow is how many records back a duplicate is looked for. Kafka Connect has one batch in flight, and
-// with the batch.size of `mirror config` a batch has fewer records than this.
+// duplicateWindow is how many recent records are remembered. It exceeds the one batch that Kafka Connect may resend.
 const duplicateWindow = 8192
 
 // duplicates has the hashes of the latest records, since a producer that is not idempotent may write a batch twice.

@@ -31,7 +31,7 @@ import (
 
 const (
 	thenRefresh = ", then run `tidelta mirror refresh`"
-	// restAfterError keeps a lasting failure from opening sessions in a tight loop.
+	// restAfterError keeps a persistent failure from causing a tight loop.
 	restAfterError = time.Second
 	// idleInterval is how often a mirror that is not ready, or has stopped, checks whether it can go on.
 	idleInterval = 2 * tickInterval
@@ -60,15 +60,15 @@ func (m *Mirror) Prepare(ctx context.Context) (err error) {
 	return err
 }
 
-// Lead follows the source topic until ctx ends. It calls work once the mirror has every table's
-// rows, so that indexes can be built from it. Only the leader calls it.
+// Lead runs on the leader, and follows the source topic until ctx ends. It calls work once the mirror is complete enough
+// to index.
 func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) error {
 	tasks, ctx := errgroup.WithContext(ctx)
 	job := background.Job{Name: "mirror", Turn: m.follow, Rest: background.Every(restAfterError)}
 	tasks.Go(func() error { return background.Run(ctx, m.Retries, job) })
 	tasks.Go(func() error {
 		err := retry.Poll(ctx, idleInterval, func() (bool, error) {
-			saved, _ := mirrordb.ReadSaved(ctx, m.DB) // the job reports a database that is down
+			saved, _ := mirrordb.ReadSaved(ctx, m.DB) // the job above reports database errors
 			return saved.Progress.Ready(), nil
 		})
 		if err != nil {
@@ -84,7 +84,7 @@ func (m *Mirror) follow(ctx context.Context) error {
 	var skipFor int64
 	for {
 		var s *session
-		// Opening has its own retries, so that `status` stops showing an outage as soon as a session is open.
+		// Only open is retried here, so that `status` stops showing an outage once a session is open.
 		err := m.Retries.Until(ctx, "mirror", func() (err error) {
 			s, err = m.open(ctx, skipFor)
 			return err
@@ -113,8 +113,7 @@ func (m *Mirror) follow(ctx context.Context) error {
 
 func isStop(err error) bool { return errors.As(err, new(*debezium.SettingError)) }
 
-// stayStopped waits until a refresh is asked for or the topic is recreated. It returns the number of the
-// refresh that is due, or 0.
+// stayStopped waits for `mirror refresh` or for the topic to be recreated. It returns the due refresh's number, or 0.
 func (m *Mirror) stayStopped(ctx context.Context, stopped *session) (refresh int64, err error) {
 	if err := mirrordb.SaveHealth(ctx, m.DB, stopped.health); err != nil {
 		return 0, err
@@ -129,7 +128,7 @@ func (m *Mirror) stayStopped(ctx context.Context, stopped *session) (refresh int
 			return true, nil
 		}
 		if due.RefreshAsked > stopped.committed.RefreshEnded {
-			refresh = due.RefreshAsked // if the topic is recreated, an unfinished refresh makes up for the lost records
+			refresh = due.RefreshAsked // an unfinished refresh will replace the records lost with a recreated topic
 		}
 		topic, err := m.Kafka.EnsureMirrorTopics(ctx)
 		return topic.ID != stopped.topic.ID, err

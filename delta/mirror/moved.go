@@ -15,7 +15,7 @@ import (
 //
 // The mirror has one row for each key, so "insert B" replaces the row that "delete B" is about. That delete must be dropped.
 
-// spareMovedRows returns a table's changes without the deletes of rows that an insert has already replaced.
+// spareMovedRows drops each delete whose row an insert at the same key has already replaced.
 func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, changes []*rowChange) ([]*rowChange, error) {
 	suspects := insertsThatMayBeMoves(changes)
 	if len(suspects) == 0 && len(a.arrivals) == 0 && !slices.ContainsFunc(changes, func(c *rowChange) bool { return c.resent }) {
@@ -35,7 +35,7 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 		arrival, shared := a.arrivals[name]
 		shared = shared && arrival.Transaction == change.transaction
 		switch {
-		// An update of a moved row is recorded too, since that row's own delete would have the updated values.
+		// Updates of a moved row are recorded too, so that its own delete can be recognised by its values.
 		case change.inserted && taken[change.key] && change.transaction != "", shared && !change.Gone:
 			a.arrivals[name] = mirrordb.Arrival{Transaction: change.transaction, Values: slices.Clone(change.Values)}
 		case change.Gone && shared:
@@ -43,8 +43,8 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 			if change.isNotAbout(arrival.Values) {
 				continue
 			}
-			// The delete fits both rows, so the connector is asked for the key. Meanwhile the delete is taken to be about
-			// the replaced row, unless that row may have been a stale leftover which the source did not have.
+			// The delete matches both the old and the new row, so the connector is asked to resend the key. Until then
+			// the new row is kept, unless the old row may have been stale, with no delete of its own to come.
 			if !change.resent && !change.mayBeStale && !change.mode.MarkSeen {
 				a.writer.Want(table, []mirrordb.Change{change.Change})
 				continue
@@ -59,7 +59,7 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 	return kept, nil
 }
 
-// insertsThatMayBeMoves returns only the inserts that go with a delete, so that loading new rows costs no reads.
+// insertsThatMayBeMoves returns only the inserts that come with a delete, so that a plain load needs no lookups.
 func insertsThatMayBeMoves(changes []*rowChange) (inserts []*rowChange) {
 	if !slices.ContainsFunc(changes, func(c *rowChange) bool { return c.inserted }) {
 		return nil
@@ -78,7 +78,7 @@ func insertsThatMayBeMoves(changes []*rowChange) (inserts []*rowChange) {
 	return inserts
 }
 
-// followsDelete reports whether the next change may come straight after a delete in its table, as the insert of a move does.
+// followsDelete reports whether the previous change may be a delete from the table, as when a row's key changes.
 func (a *applier) followsDelete(table *mirrordb.Table, continues bool) bool {
 	if len(a.steps) == 0 {
 		return continues
@@ -87,7 +87,7 @@ func (a *applier) followsDelete(table *mirrordb.Table, continues bool) bool {
 	return last != nil && last.Gone && last.table == table
 }
 
-// forgetArrivalsBefore drops the arrivals of earlier transactions. They replaced stale rows, for which no delete will come.
+// forgetArrivalsBefore forgets the moved rows of earlier transactions, whose deletes can no longer come.
 func (a *applier) forgetArrivalsBefore(transaction string) {
 	maps.DeleteFunc(a.arrivals, func(_ string, arrival mirrordb.Arrival) bool { return arrival.Transaction != transaction })
 }

@@ -66,7 +66,7 @@ func TestASwapOutlivesASilenceAndARestartInItsMiddle(t *testing.T) {
 			b := newShopOfTwoPrices(t)
 			all := b.oracle.Transaction(swap(10, 20)...)
 			b.send(all[:cut]...)
-			b.endTransaction() // a session does this after a silence
+			b.endTransaction() // the mirror does this when no record has come for two seconds
 			b.send()
 			b.restart()
 			b.send(all[cut:]...)
@@ -102,7 +102,7 @@ func TestASwapThatAConnectorSendsAgainFetchesTheRowInDoubt(t *testing.T) {
 }
 
 func TestARowThatTheSourceHasLostIsNotKeptAsOneThatMoved(t *testing.T) {
-	b := newShop(t) // the mirror has item 2, which has left the source without a trace in the log
+	b := newShop(t) // the mirror has item 2, whose delete at the source was never logged
 	refresh := b.oracle.Snapshot(refreshID(1), map[string][]records.Row{"item": {item(1, 10)}, "other": nil})
 	cameAndWent := b.oracle.Transaction(records.Change{Table: "item", After: item(2, 5)}, records.Change{Table: "item", Before: item(2, 5)})
 	b.send(slices.Insert(refresh, 1, cameAndWent...)...)

@@ -88,7 +88,7 @@ func db2Change(id, changeLSN int, at time.Time) []byte {
 func TestDb2sChangesThatFollowASilenceAreKeptThoughTheirPlaceIsEarlier(t *testing.T) {
 	b := newBed(t, table("item", 1, "id:bigint"))
 	b.send(db2Change(1, 0x90, time.Now()))
-	b.endTransaction() // a session does this after a silence
+	b.endTransaction() // the mirror does this when no record has come for two seconds
 	b.send(db2Change(2, 0x20, time.Now()), []byte(`{"status":"END","id":"0:0:100"}`))
 	b.expect("TABLE item", "(1) (2)")
 }

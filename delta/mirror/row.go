@@ -11,21 +11,20 @@ import (
 	"tidelta/sql/mirrordb"
 )
 
-// rowChange is a change that waits to be written.
 type rowChange struct {
 	mirrordb.Change
 	table *mirrordb.Table
 	key   string
 	mode  mirrordb.Mode
-	// blanks are the columns that are blank both before and after an update. A column that the source did not log
-	// looks the same, so blanks are checked against the mirror's row.
+	// blanks are the columns that are null, zero or empty before and after an update. A column that the source did not
+	// log looks the same, so these columns are checked against the mirror's row.
 	blanks     []int
-	mayBeStale bool // the mirror's row may be out of date, so a mismatch proves nothing
-	wanted     bool // the connector must be asked for the row
+	mayBeStale bool // the mirror's copy of the row may be out of date
+	wanted     bool // the connector must resend the row
 
 	// Only spareMovedRows reads the fields below.
 	transaction   string
-	resent        bool // the change may have come before
+	resent        bool // the change may be a redelivery
 	inserted      bool
 	followsDelete bool              // the previous change may have deleted from the same table
 	deletion      *debezium.Message // the record, if the change is a delete
@@ -38,8 +37,8 @@ func (c *rowChange) keyText() string {
 // unsent marks a column that keeps its stored value. It is compared by address.
 var unsent = new(mirrordb.Unsent)
 
-// queue adds the step for a change. table is nil if it is not mirrored. continues is set if earlier changes of the
-// same transaction may have come.
+// queue queues a change. table is nil if it is not mirrored. continues is set if the change may not be the first of its
+// transaction.
 func (a *applier) queue(table *mirrordb.Table, m *debezium.Message, origin mirrordb.Origin, continues bool) (err error) {
 	if table == nil {
 		return nil
@@ -92,8 +91,8 @@ func (a *applier) mayLackText(m *debezium.Message) bool {
 	case m.Source.Connector == debezium.Db2: // Db2 never logs large texts
 		return true
 	}
-	// Other sources leave out only an unchanged text. But a new key has no stored text, and a
-	// refresh leaves out a row that changes while it is being read.
+	// Other sources omit only unchanged texts. But a row with a new key has no stored text, and an incremental snapshot
+	// skips a row that changes while it is read.
 	return m.Op == debezium.Create || a.progress.Snapshot.Incremental
 }
 
@@ -140,8 +139,8 @@ func (e misfitError) Unwrap() error { return e.error }
 
 func isMisfit(err error) bool { return errors.As(err, new(misfitError)) }
 
-// misfit stops the mirror at a value that does not fit its column. Skipping the change could widen what a
-// buyer sees, since the row may be a contract's exclusion.
+// misfit returns the error for a value that does not fit its column. The mirror stops, since skipping a contract's
+// exclusion would show buyers too much.
 func misfit(table *mirrordb.Table, image debezium.Image, column int, what string) error {
 	var key []string
 	for _, part := range table.Key {
@@ -157,8 +156,8 @@ func nameOf(table *mirrordb.Table, column int) string {
 	return strings.ToUpper(table.Name + "." + table.Columns[column].Name)
 }
 
-// mayOmitColumns reports whether an update's blanks should be checked against the mirror's row. The check needs a
-// source that can be set to log only some columns, and a stored row that is not newer than the update.
+// mayOmitColumns reports whether to check an update for columns that the source did not log. The check is valid only if
+// the mirror's row cannot be newer than the update.
 func (a *applier) mayOmitColumns(m *debezium.Message) bool {
 	committed, _ := m.Source.Committed()
 	return (m.Source.Connector == debezium.Oracle || m.Source.Connector == debezium.MySQL) &&
@@ -170,7 +169,7 @@ func (c *rowChange) findBlanks(m *debezium.Message) error {
 		return nil
 	}
 	before, err := valuesOf(c.table, m, m.Before, false)
-	if isMisfit(err) && c.mayBeStale { // the update mends a row that a refresh could not store
+	if isMisfit(err) && c.mayBeStale { // the update fixes a value that the mirror could not store
 		before, err = c.Values, nil
 	}
 	for i := range before {
@@ -181,14 +180,14 @@ func (c *rowChange) findBlanks(m *debezium.Message) error {
 	return err
 }
 
-// blank matches what Debezium sends for a NOT NULL column that it has no value for, in Debezium's spelling or PostgreSQL's.
+// blank matches the placeholder that Debezium sends for a NOT NULL column whose value was not logged.
 var blank = regexp.MustCompile(`^( *|0(\.0*)?|false|1970-01-01([ T]00:00:00(Z|\+00)?)?)$`)
 
 func isBlank(value *string) bool { return value == nil || blank.MatchString(*value) }
 
 func sameBlank(blank, other *string) bool { return isBlank(other) && (blank == nil) == (other == nil) }
 
-// checkAgainst stops the mirror if a column of c.blanks is not blank in the row that the change replaces.
+// checkAgainst fails if the update shows a column's old value as blank, but the stored row has a value.
 func (c *rowChange) checkAgainst(row []*string) error {
 	for _, column := range c.blanks {
 		switch {

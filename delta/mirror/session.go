@@ -17,11 +17,11 @@ import (
 const (
 	// tickInterval is the longest that a request by `wait` or `mirror refresh` goes unnoticed.
 	tickInterval = 100 * time.Millisecond
-	// healthInterval limits how often the health is written, since it changes with every record.
+	// healthInterval limits writes of mirrordb.Health, which changes with every record.
 	healthInterval = time.Second
 	// topicInterval is how soon an idle mirror notices that its topic was altered. A busy mirror checks at each commit.
 	topicInterval = 5 * time.Second
-	// A transaction with no prompt END counts as whole after this silence. A shorter silence would split transactions.
+	// A transaction without an END record counts as complete after this silence. Less would risk splitting a transaction.
 	silenceEnds = 2 * time.Second
 	// fetchBytes is small because it counts compressed bytes, and a connector's records unpack to many times as much.
 	fetchBytes = 512 << 10
@@ -43,8 +43,8 @@ type session struct {
 	savedAt                         time.Time
 }
 
-// open starts a session. If skipFor is the number of a refresh, the session skips every record that is on the
-// topic, since that refresh will bring every row again.
+// open starts a session. If skipFor is a refresh's number, the topic's records are skipped, since that refresh copies
+// every row again.
 func (m *Mirror) open(ctx context.Context, skipFor int64) (*session, error) {
 	topic, err := m.Kafka.EnsureMirrorTopics(ctx)
 	if err != nil {
@@ -66,9 +66,9 @@ func (m *Mirror) open(ctx context.Context, skipFor int64) (*session, error) {
 	}
 	s.fetched = s.progress.Next
 	if skipFor == 0 && start <= s.fetched && s.fetched <= s.end {
-		s.fetched = max(start, s.fetched-duplicateWindow) // new records may duplicate the last applied records
+		s.fetched = max(start, s.fetched-duplicateWindow) // reread the last records, to recognise their duplicates
 	}
-	// The empty commit shows that we can write, and shuts out a former leader.
+	// This empty commit tests that writing works, and fences off a former leader.
 	err = s.commit(ctx)
 	if err == nil {
 		s.client, err = m.Kafka.NewClient(
@@ -102,7 +102,7 @@ func (s *session) run(ctx context.Context) error {
 	return err
 }
 
-// poll applies the records that come within a tick.
+// poll applies the records that arrive within tickInterval.
 func (s *session) poll(ctx context.Context) error {
 	waiting, cancel := context.WithTimeout(ctx, tickInterval)
 	fetches := s.client.PollFetches(waiting)
@@ -175,7 +175,7 @@ func (s *session) tick(ctx context.Context) error {
 			return err
 		}
 	}
-	// Until the session has caught up, the answer to a former leader's signal may still be unread.
+	// Send no signal until the topic is read to its end, since a former leader's signal may have an unread answer.
 	if s.caughtUp {
 		if err := s.signals.advance(ctx); err != nil {
 			return err

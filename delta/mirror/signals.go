@@ -13,14 +13,14 @@ import (
 )
 
 const (
-	// A pulse is a signal that asks for a snapshot of pulseTable, which is small and never empty. The answer passes
-	// through the source's log, and so comes after every change that was committed before the signal.
+	// A pulse asks the connector for a snapshot of pulseTable, which is small and never empty. The answer comes through
+	// the source's log, and so proves that every change committed before the pulse has arrived.
 	pulseTable = "language"
-	// pulseAfter is how long the source may be quiet before a pulse is sent. An idle Db2 connector sends nothing.
+	// pulseAfter is how long the source may be quiet before the connector is probed. An idle Db2 connector sends nothing.
 	pulseAfter = time.Minute
-	// resendAfter is how long a silent connector gets before a signal is sent again. Resending repeats the snapshot.
+	// resendAfter is how long to wait for a silent connector. It is long, since resending a signal repeats the snapshot.
 	resendAfter = 30 * time.Minute
-	// resendRefreshAfterStart replaces resendAfter when the connector restarts, since a restart can lose the refresh.
+	// resendRefreshAfterStart replaces resendAfter once the connector restarts, which can lose a refresh.
 	resendRefreshAfterStart = time.Minute
 	// refreshWaits limits how long a refresh waits for the answer to an earlier signal, which may have been lost.
 	refreshWaits = 2 * time.Minute
@@ -36,27 +36,27 @@ type signals struct {
 	applier *applier
 
 	sent          *request
-	notifications notifications // the applier's counts when isLost last ran
+	notifications notifications // the counts when isLost last ran
 	quietUntil    time.Time
 	pulsedAt      time.Time
-	zoneGap       time.Duration // the part of applier.seemsLate that the last pulse showed to be no delay
-	// pulsedWait is the number of the last `wait` whose pulse was answered. That `wait` ends once the wanted rows
-	// up to the number waitNeeds have come.
+	zoneGap       time.Duration // Db2's time zone error, as the last pulse measured it
+	// pulsedWait numbers the last `tidelta wait` whose pulse was answered. That command ends once the connector has
+	// resent the rows requested up to the id waitNeeds.
 	pulsedWait, waitNeeds int64
 }
 
-// request is a signal, and what it is for: a refresh, wanted rows, or else a pulse.
+// request is a signal and its purpose: to refresh all tables, to resend some rows, or else to probe the connector.
 type request struct {
 	debezium.Signal
-	refresh  int64 // the number of the refresh
+	refresh  int64
 	wanted   *mirrordb.Wanted
-	wait     int64 // the number of the last `wait` that had asked when a pulse was sent
+	wait     int64 // the number of the latest `tidelta wait` when the signal was sent
 	at       time.Time
 	resendAt time.Time
 }
 
-// refreshIsOver reports whether the connector has finished with a refresh's signal. If the connector merged the
-// signal into a running snapshot, it reports no start. The refresh is then still due, and is sent again.
+// refreshIsOver reports whether the connector has finished with a refresh's signal. If the signal was merged into a
+// running snapshot, the refresh never starts, and must be requested again.
 func (r *request) refreshIsOver(progress mirrordb.Progress) bool {
 	return progress.RefreshEnded >= r.refresh || progress.Answer.ID == r.ID
 }
@@ -70,7 +70,8 @@ func refreshNumber(id string) (number int64, ok bool) {
 	return number, err == nil
 }
 
-// progress returns the committed progress or, while the refresh after a stop delays all commits, the latest.
+// progress returns the committed progress. After records were skipped it returns the uncommitted progress, since nothing
+// is committed until the refresh ends.
 func (s *signals) progress() mirrordb.Progress {
 	if s.applier.progress.PassedOver {
 		return s.applier.progress
@@ -78,7 +79,7 @@ func (s *signals) progress() mirrordb.Progress {
 	return s.applier.committed
 }
 
-// advance acts on a committed answer, and sends the next signal.
+// advance handles the connector's answer to the last signal, and sends the next signal.
 func (s *signals) advance(ctx context.Context) error {
 	due, err := mirrordb.ReadDue(ctx, s.DB)
 	if err != nil {
@@ -95,7 +96,7 @@ func (s *signals) advance(ctx context.Context) error {
 		return state.Answer(ctx, s.DB, mirrordb.Refresh, min(progress.RefreshEnded, due.RefreshAsked))
 	}
 	if s.pulsedWait > due.WaitAnswered && (due.FirstWanted == 0 || due.FirstWanted > s.waitNeeds) {
-		// The health is saved first, or `status` straight after `wait` would show a delay that has ended.
+		// Save the health first, or `status` right after `wait` would show an outdated delay.
 		if err := mirrordb.SaveHealth(ctx, s.DB, s.applier.health); err != nil {
 			return err
 		}
@@ -146,7 +147,7 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 		table := s.tables[wanted.Table]
 		if err != nil {
 			return nil, err
-		} else if table == nil { // the table has left the definition
+		} else if table == nil { // the table is not mirrored any more
 			return nil, mirrordb.ForgetWanted(ctx, s.DB, wanted)
 		}
 		signal := debezium.Signal{ID: id, Tables: []string{table.InSource}, Column: table.Columns[table.Key[0]].Name, Keys: wanted.Keys}
@@ -157,11 +158,11 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 	return nil, nil
 }
 
-// mayBeLate reports whether the age of Db2's changes differs from what its time zone explains. Only a pulse tells
-// a delay from a change of zone. Pulses are otherwise avoided, since a busy Db2 connector can hang on a signal.
+// mayBeLate reports whether Db2's changes look older or newer than its time zone explains. Only a signal can measure the
+// real delay, but signals are kept rare, since a busy Db2 connector can hang on one.
 func (s *signals) mayBeLate() bool { return (s.applier.seemsLate - s.zoneGap).Abs() > pulseAfter }
 
-// isLost reports whether the connector seems to have forgotten the signal, as it may in a crash.
+// isLost reports whether the connector seems to have lost the signal, as in a crash.
 func (s *signals) isLost() bool {
 	before, now := s.notifications, s.applier.notifications
 	s.notifications = now
@@ -186,7 +187,7 @@ func (s *signals) send(ctx context.Context) error {
 	}
 	s.sent.resendAt = time.Now().Add(resendAfter)
 	s.applier.health.AskedAt = time.Time{}
-	if s.sent.refresh == 0 && s.sent.wanted == nil { // only a pulse measures the delay
+	if s.sent.refresh == 0 && s.sent.wanted == nil { // other signals take too long to measure the delay
 		s.applier.health.AskedAt = s.sent.at
 	}
 	return s.Kafka.Signal(ctx, cmp.Or(s.applier.progress.Source.Name, debezium.ConnectorName(s.Env)), value)

@@ -66,7 +66,7 @@ func (b *bed) due() mirrordb.Due {
 	return due
 }
 
-// upgrade runs the migration that refreshes a mirror of an earlier release.
+// upgrade runs the migration that asks for a refresh of a mirror which an earlier release has filled.
 func (b *bed) upgrade() {
 	b.t.Helper()
 	migration, err := os.ReadFile(testbed.Path("sql", "migrations", "013_refresh_mirrors.sql"))
@@ -135,7 +135,7 @@ func TestChangesFlowPastARowThatDoesNotFitInARefresh(t *testing.T) {
 		t.Errorf("the refresh must end and name the row: %+v", b.committed)
 	}
 
-	// A request for a large text can bring the misfit row too, if their keys start alike. That must not stop the mirror.
+	// Asking the connector to resend one row can also bring the row with the oversized price. That must not stop the mirror.
 	b.send(b.oracle.Snapshot("tidelta-rows", map[string][]records.Row{"item": {tooDear}})...)
 
 	mended := tooDear.With("PRICE", "20")

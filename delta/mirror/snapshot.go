@@ -41,7 +41,7 @@ func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
 		}
 	case m.Type == debezium.Started:
 		a.beginAtomicSnapshot()
-		// A snapshot that restarts after a crash begins afresh, since rows of its first attempt may be gone by now.
+		// A snapshot that restarts after a crash begins afresh, since rows from its first attempt may have been deleted.
 		a.beginSnapshot(mirrordb.Snapshot{})
 	case m.Type == debezium.Completed:
 		a.notifications.starts++
@@ -72,9 +72,8 @@ func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
 	return nil
 }
 
-// atomicSnapshot is the transaction id of a snapshot that is committed whole: a blocking snapshot of a mirror that
-// is in use, or the refresh after a stop. A snapshot brings one table after another, so committing part of it would
-// show parts of the source's transactions.
+// atomicSnapshot is the transaction id of a snapshot that is committed whole: a blocking snapshot of a mirror in use, or
+// the refresh after a stop. A snapshot sends one table after another, so a part of it would be inconsistent.
 const atomicSnapshot = "snapshot"
 
 func (a *applier) isInAtomicSnapshot() bool {
@@ -94,13 +93,13 @@ func (a *applier) endAtomicSnapshot() {
 	}
 }
 
-// followSignal records the outcome of an incremental snapshot, which has the id of the last signal that asked for it.
+// followSignal records the outcome of an incremental snapshot, under the id of the last signal that asked for it.
 func (a *applier) followSignal(m *debezium.Message) error {
 	a.notifications.progress++
 	signal := &a.progress.Signal
 	switch m.Type {
 	case debezium.Started:
-		// A running refresh keeps the keys that it has seen, since it may be halfway through a table.
+		// Do not restart a running refresh: it may be halfway through a table, and would forget the keys it has seen.
 		if number, ok := refreshNumber(m.ID); ok && number > a.progress.RefreshEnded {
 			if !a.progress.Snapshot.Incremental {
 				a.beginSnapshot(mirrordb.Snapshot{Incremental: true})
@@ -117,8 +116,8 @@ func (a *applier) followSignal(m *debezium.Message) error {
 		if m.Type == debezium.Aborted {
 			signal.Failure = "it was stopped"
 		}
-		// The last row that a snapshot adds to the signal table is certainly new. If that row looked old, every other
-		// new change is being dropped too.
+		// A snapshot's last row in the signal table is always new. If that row was dropped as a redelivery, so is every
+		// other new change.
 		succeeded := signal.Scanned && signal.Failure == ""
 		if succeeded && signal.LooksOld {
 			return &debezium.SettingError{Found: "the source's log position has gone back, as after a restore or a failover",
@@ -133,8 +132,8 @@ func (a *applier) followSignal(m *debezium.Message) error {
 	return nil
 }
 
-// tolerateMisfit makes a misfit row of an incremental snapshot fail the refresh, and not stop the mirror. The mirror
-// lacked that row before, so a stop would gain nothing, and would block every other change.
+// tolerateMisfit lets a bad value in an incremental snapshot fail only the refresh. The mirror lacked that row before, so
+// stopping the mirror would gain nothing and block every other change.
 func (a *applier) tolerateMisfit(err error) error {
 	p := &a.progress
 	if !isMisfit(err) || p.Copied == "" || a.isInAtomicSnapshot() {
@@ -147,7 +146,7 @@ func (a *applier) tolerateMisfit(err error) error {
 	return nil
 }
 
-// isFirstSnapshot reports whether the snapshot under way began on empty tables, so that it leaves nothing to remove.
+// isFirstSnapshot reports whether the running snapshot began on empty tables, and so has no stale rows to remove.
 func (a *applier) isFirstSnapshot() bool {
 	return a.progress.Copied == "" && !a.progress.Snapshot.Incremental
 }
@@ -165,10 +164,11 @@ func (a *applier) beginSnapshot(snapshot mirrordb.Snapshot) {
 	}
 }
 
-// endSnapshot removes the rows that a snapshot did not bring, but only if the snapshot read every table. A snapshot of
-// fewer tables may have been filtered, and its notifications would not say so.
+// endSnapshot deletes the rows that a snapshot did not send, but only if the snapshot read every table. A snapshot of
+// fewer tables may have been filtered, which its notifications would not say.
 func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	snapshot, first, mode := a.progress.Snapshot, a.isFirstSnapshot(), a.mode()
+	// A snapshot must have all the contract tables or none, since an empty table could show buyers too much.
 	hasRanges := slices.ContainsFunc(snapshot.Scanned, shop.IsRangeTable)
 	missing := slices.DeleteFunc(a.tables.Names(), func(name string) bool {
 		needed := !a.tables[name].Optional || hasRanges && shop.IsRangeTable(name) || slices.Contains(snapshot.Failed, name)
@@ -208,7 +208,7 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 		}
 	})
 	if !snapshot.Incremental {
-		// The connector starts afresh, perhaps on a restored database.
+		// Forget the log positions, since the source may have been restored from a backup.
 		a.progress.Logs = nil
 		a.endTransaction()
 	}
@@ -221,7 +221,7 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	return nil
 }
 
-// skipTo skips the records before an offset. The refresh of the given number must make up for them.
+// skipTo skips the records before an offset. The given refresh must then copy every row again.
 func (a *applier) skipTo(topicID string, offset, refresh int64) {
 	p := &a.progress
 	if p.Signal.LooksOld {

@@ -90,7 +90,7 @@ func (a *applier) writeTable(ctx context.Context, table *mirrordb.Table, changes
 	return nil
 }
 
-// checkFirstOfEachKey checks the blanks of each key's first change against the row in the database.
+// checkFirstOfEachKey calls checkAgainst with the stored row, for the first change of each key.
 func (a *applier) checkFirstOfEachKey(ctx context.Context, table *mirrordb.Table, changes []*rowChange) error {
 	if !slices.ContainsFunc(changes, func(c *rowChange) bool { return len(c.blanks) > 0 }) {
 		return nil
@@ -124,7 +124,7 @@ func (a *applier) storedRows(ctx context.Context, table *mirrordb.Table, changes
 	return stored, stopIfRefused(err)
 }
 
-// stopIfRefused stops the mirror if a custom table has refused a row, since no retry would mend that.
+// stopIfRefused stops the mirror if a custom table has rejected a row, since no retry would help.
 func stopIfRefused(err error) error {
 	const constraintViolation = "23"
 	if sql.IsDataError(err) || strings.HasPrefix(sql.Code(err), constraintViolation) {

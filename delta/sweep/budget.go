@@ -2,12 +2,11 @@ package sweep
 
 import "time"
 
-// burst is the most working time that a budget can save up. A small change is then swept at once, and a large
-// change loads the database for no longer than this before the share applies.
+// burst is the most working time that a budget can save up, so that a small change is swept at once.
 const burst = time.Second
 
-// budget limits the sweep's queries to a share of the time. A step may overdraw the budget, and the next step then
-// waits. A background.Rest would not do, since the counters must still be read meanwhile.
+// budget is a token bucket that limits the sweep's queries to a share of the time. A step may overdraw it, and later
+// steps then wait. Sleeping instead would stop the write counters from being read.
 type budget struct {
 	share   float64
 	balance time.Duration

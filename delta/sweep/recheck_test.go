@@ -15,7 +15,7 @@ import (
 
 var receipts = []changes.Receipt{{Subject: shop.SubjectEntry, Action: event.Build, Cause: event.CauseRecheck, Keys: []int64{420}}}
 
-// work files the receipt of a consumer's round that builds the entry 420.
+// work records that a consumer has just indexed the entry 420.
 func (s *testShop) work() {
 	s.t.Helper()
 	work, err := changes.StartWork(s.t.Context(), s.db)
@@ -41,7 +41,7 @@ func (s *testShop) passTime(passed time.Duration) {
 	}
 }
 
-// rechecked sweeps, lets half a minute pass, and says whether the work was reported again.
+// rechecked sweeps, simulates half a minute, and returns whether the entry 420 was reported again.
 func (s *testShop) rechecked() bool {
 	s.t.Helper()
 	s.sweepAll()
@@ -50,12 +50,13 @@ func (s *testShop) rechecked() bool {
 	return slices.Contains(s.publish(), "recheck product {420}")
 }
 
-// hasReliableCounters is false on PostgreSQL 14, where all work is in doubt every two minutes.
+// hasReliableCounters is false on PostgreSQL 14, where the sweep distrusts the write counters and rechecks all indexed
+// keys every two minutes.
 func (s *testShop) hasReliableCounters() bool {
 	return s.Int("SELECT current_setting('server_version_num')::integer") >= 150000
 }
 
-// newCountedShop returns a shop with reliable counters and no doubts, or skips the test.
+// newCountedShop returns a fully swept shop. It skips the test if the server's write counters are unreliable.
 func newCountedShop(t *testing.T, setUp string) *testShop {
 	s := newShop(t, setUp)
 	if !s.hasReliableCounters() {
@@ -65,7 +66,7 @@ func newCountedShop(t *testing.T, setUp string) *testShop {
 	return s
 }
 
-// settle sweeps the writes so far, and deletes all receipts and doubts.
+// settle sweeps the writes so far, and deletes all records that could cause a recheck.
 func (s *testShop) settle() {
 	s.AwaitCounts()
 	s.sweepAll()
@@ -118,7 +119,7 @@ func TestWorkThatCannotHaveReadAPassingStateIsNotRechecked(t *testing.T) {
 	}
 
 	s.Exec("UPDATE inventory SET quantity = quantity")
-	// Another test's transaction may still be running, in which case the work could not tell that the feed had ended.
+	// Wait for other tests' older transactions to end, since until then the receipt cannot show that the update had committed.
 	written := s.Int("SELECT txid_current()")
 	testbed.Must(t, retry.Poll(t.Context(), 20*time.Millisecond, func() (bool, error) {
 		return s.Int("SELECT txid_snapshot_xmin(txid_current_snapshot())") > written, nil
@@ -141,7 +142,7 @@ func TestWorkThatEndsAfterADoubtWasAppliedIsRechecked(t *testing.T) {
 	testbed.Must(t, err)
 	s.Exec("UPDATE inventory SET quantity = quantity")
 	s.rechecked()
-	work.BeganAt = work.BeganAt.Add(-30 * time.Second) // s.rechecked has moved the doubt as far into the past
+	work.BeganAt = work.BeganAt.Add(-30 * time.Second) // s.rechecked has moved all stored times back by this much
 	testbed.Must(t, work.File(t.Context(), s.db, receipts))
 	if !s.rechecked() {
 		t.Error("the work is not rechecked")
@@ -158,7 +159,7 @@ func TestARowThatCameAndWentIsNoticedHoweverLateItIsCounted(t *testing.T) {
 	load("BEGIN; INSERT INTO inventory VALUES (420, 9, 1, 1); COMMIT AND CHAIN")
 	s.work()
 	load("DELETE FROM inventory WHERE ffmcenter_id = 9; COMMIT AND CHAIN")
-	// Meanwhile another session's writes make the sweep scan, and raise further doubts.
+	// Meanwhile, writes by another session keep the sweep scanning and rechecking.
 	var rechecks []bool
 	for _, change := range []string{"UPDATE inventory SET quantity = quantity + 1", "DELETE FROM listprice", "DELETE FROM massoccece", "DELETE FROM catentryattr", "DELETE FROM stlocds"} {
 		s.Exec(change)

@@ -9,12 +9,12 @@ import (
 	"tidelta/sql/changes"
 )
 
-// idleLag is how late an idle session's writes may show in the counters. From version 15 on, PostgreSQL flushes
-// a session's counts between transactions, at most once a second, and otherwise after ten idle seconds.
+// idleLag is how late an idle session's writes may show in the write counters. PostgreSQL 15 and later flush the counts
+// between transactions, at most once a second, and otherwise after ten idle seconds.
 const idleLag = 11 * time.Second
 
-// sessions works out how late the write counters may be. A session that goes from one transaction straight into
-// the next, as a procedure does, flushes no counts until it is idle again.
+// sessions works out how far PostgreSQL's write counters may lag. A session that chains transactions, as a procedure
+// does, flushes no counts until it is idle.
 type sessions struct {
 	mu       sync.Mutex
 	readAt   time.Time

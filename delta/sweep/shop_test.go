@@ -80,7 +80,7 @@ func (s *testShop) sweepAll() {
 	}
 }
 
-// publish empties the outbox as the poller does, and returns what was in it.
+// publish empties the outbox as the poller does, and returns the reports.
 func (s *testShop) publish() []string {
 	s.t.Helper()
 	lines, err := sql.Values[string](s.t.Context(), s.db.Raw(), sql.Query{Text: `
@@ -93,7 +93,7 @@ func (s *testShop) publish() []string {
 	return lines
 }
 
-// expect makes a change, sweeps, and checks all that was reported.
+// expect runs the SQL change, sweeps, and checks that the reports are exactly want.
 func (s *testShop) expect(change string, want ...string) {
 	s.t.Helper()
 	s.Exec(change)

@@ -28,13 +28,13 @@ import (
 )
 
 const (
-	// SmallRest is the pause between rounds over the small tables. It is short, since they have the stores' settings.
+	// SmallRest is the pause between sweeps of the small tables. It is short, since those tables have the stores' settings.
 	SmallRest = 2 * time.Second
-	// largeRest is the pause between rounds over the large tables. One scan covers all the writes of a pause.
+	// largeRest is the pause between sweeps of the large tables, so that one scan covers many writes.
 	largeRest = 5 * time.Second
 	// recheckRest gives the consumers time to read the keys that one changes.Recheck has reported.
 	recheckRest = 5 * time.Second
-	// The sweeps may take these shares of a database core. With bursts and reading the counters, the total is under 5%.
+	// These shares of a database core keep the whole sweep, with its overhead, under 5%.
 	smallShare = 0.005
 	largeShare = 0.035
 	// A view or a table declared small counts as large from this many rows, since `wait` reads every small table.
@@ -73,7 +73,7 @@ func (s *Sweep) Start(ctx context.Context) error {
 // SmallRound sweeps the small tables that were written. If `wait` has asked, it scans them all, since counters lag.
 func (s *Sweep) SmallRound(ctx context.Context, asked bool) error { return s.small.round(ctx, asked) }
 
-// Jobs returns the sweep of the large tables, if they are swept, and the rechecks.
+// Jobs returns the background jobs: the sweep of the large tables, if enabled, and changes.Recheck.
 func (s *Sweep) Jobs() (jobs []background.Job) {
 	if len(s.small.tracked) == 0 {
 		return nil
@@ -103,7 +103,7 @@ type sweeper struct {
 	budget   budget
 
 	tables    []*table     // in the order of their turns
-	savedIdle bool         // the last call of saveDue recorded that no table is due
+	savedIdle bool         // saveDue last recorded that no table is due
 	settledAt atomic.Int64 // the earliest table.settledAt, in Unix microseconds
 }
 
@@ -123,8 +123,8 @@ func (s *sweeper) start(ctx context.Context) error {
 		for err == nil && t.undigested && t.stats.RowCount < largeFrom {
 			err = t.digestMore(ctx)
 		}
-		// An unreadable table must not stop the start. It is recorded as empty, so that all its rows are reported once
-		// it can be read. Until then, each round returns the table's error.
+		// An unreadable table must not block the start. It is recorded as empty, so all its rows are reported once it is
+		// readable.
 		if sql.IsQueryError(err) || sql.IsDataError(err) || sql.IsTimeout(err) {
 			err = changes.Reading{Tracked: t.Tracked}.FirstScan(ctx, s.db)
 		}
@@ -135,7 +135,7 @@ func (s *sweeper) start(ctx context.Context) error {
 	return nil
 }
 
-// refresh reads the counters and row counts, and keeps in s.tables the tables of this sweeper's size.
+// refresh reads the tables' statistics, and keeps only the tables of this sweeper's size.
 func (s *sweeper) refresh(ctx context.Context) error {
 	if len(s.tracked) == 0 {
 		return nil
@@ -162,7 +162,7 @@ func (s *sweeper) refresh(ctx context.Context) error {
 		}
 		s.tables[slices.IndexFunc(s.tables, isThis)].setStats(stats, countedUpTo)
 	}
-	if outgrown { // a table has grown large and is not swept, so capture's notes on it would pile up
+	if outgrown { // a table has grown too large to be swept, so capture's digests for it would pile up
 		return changes.ForgetSweepsExcept(ctx, s.db, s.ids())
 	}
 	return nil
@@ -186,8 +186,8 @@ func (s *sweeper) describe(ctx context.Context, chosen func(*table) bool) error 
 	return changes.Describe(ctx, s.db, readings)
 }
 
-// round works until no table is due or the budget is spent. If `wait` has asked, every table is due and the budget
-// does not apply. A table that fails stays due, and stops no other table.
+// round sweeps until no table is due or the budget is spent. For `wait` (asked), it sweeps every table with no budget. A
+// table that fails stays due, and blocks no other table.
 func (s *sweeper) round(ctx context.Context, asked bool) error {
 	if err := s.refresh(ctx); err != nil {
 		return err
@@ -199,7 +199,7 @@ func (s *sweeper) round(ctx context.Context, asked bool) error {
 	}
 	var errs []error
 	var failed []*table
-	// Describing is charged with the first step, so that a round which has any budget takes a step.
+	// describe is timed with the first step, so that it cannot use up the budget before any step is taken.
 	for first := true; asked || s.budget.left() > 0; first = false {
 		began := time.Now()
 		if first {
@@ -227,8 +227,8 @@ func (s *sweeper) round(ctx context.Context, asked bool) error {
 	return errors.Join(append(errs, s.saveDue(ctx))...)
 }
 
-// next gives the due tables a step each in turn, so that a feed into one table delays no other.
-// Missing digests are made only when no table is due and there is budget to spare.
+// next picks the due tables in rotation, so that a feed into one table delays no other. If none is due and there is
+// budget to spare, it picks a table that lacks digests.
 func (s *sweeper) next(failed []*table) *table {
 	at := slices.IndexFunc(s.tables, func(t *table) bool { return t.isDue() && !slices.Contains(failed, t) })
 	if at < 0 && s.budget.left() > burst/2 {

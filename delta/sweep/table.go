@@ -22,20 +22,20 @@ type table struct {
 	changes.Reading
 	db    *sql.DB
 	stats changes.TableStats
-	// goneRebuilds makes a deleted key rebuild every store. The delete may have cascaded to a large table, which
-	// `wait` does not sweep, and must still show after `wait`.
+	// goneRebuilds makes a deleted key rebuild every store, since the delete may have cascaded to a large table that
+	// `wait` does not sweep.
 	goneRebuilds bool
-	// writesBeforeScan is stats.Writes from before the last scan. Counters move only after a commit, so a write that
-	// the scan missed is sure to move them again.
+	// writesBeforeScan is stats.Writes from before the last scan. Counters change only after a commit, so a write that
+	// the scan missed will change them again.
 	writesBeforeScan string
 
 	// These three times are by the database's clock.
 	scanBegan   time.Time
 	countedUpTo time.Time // every write before this shows in stats
-	settledAt   time.Time // every write before this has been reported, or has raised its doubt
+	settledAt   time.Time // every write before this is reported or has a doubt: see changes.Receipt
 
-	written         []int64   // the buckets that are still to be compared
-	uncomparedSince time.Time // when the writes to those buckets were noticed
+	written         []int64   // the buckets (ranges of 32 keys) still to be compared
+	uncomparedSince time.Time // when the writes to these buckets were noticed
 	unscannedSince  time.Time // when the first write after the last scan was noticed
 
 	undigested bool // some buckets from digestFrom on may lack digests
@@ -56,7 +56,7 @@ func (t *table) isUnscanned() bool   { return !t.stats.Scanned }
 func (t *table) isDue() bool         { return !t.dueSince().IsZero() }
 func (t *table) dueSince() time.Time { return cmp.Or(t.uncomparedSince, t.unscannedSince) }
 
-// startOver makes the table's next step a scan.
+// startOver makes the next step a scan.
 func (t *table) startOver() {
 	t.unscannedSince = cmp.Or(t.dueSince(), time.Now())
 	t.written, t.uncomparedSince = nil, time.Time{}
@@ -72,8 +72,7 @@ func (t *table) step(ctx context.Context) error {
 	return t.scan(ctx)
 }
 
-// scan finds the buckets to compare. An unreadable table has no buckets, so if it is first granted after the first
-// scan, all its rows are reported.
+// scan finds the buckets to compare. An unreadable table counts as empty, so a later GRANT reports all its rows.
 func (t *table) scan(ctx context.Context) error {
 	began, err := t.db.Now(ctx)
 	if err != nil {
@@ -139,7 +138,7 @@ func (t *table) compareWritten(ctx context.Context) error {
 	return t.saveScan(ctx, true)
 }
 
-// digestMore makes the first digests of the next buckets that lack them.
+// digestMore computes digests for the next buckets that have none.
 func (t *table) digestMore(ctx context.Context) error {
 	buckets, err := t.Undigested(ctx, t.db, t.digestFrom, t.stepSize())
 	if err == nil && len(buckets) > 0 {

@@ -14,14 +14,14 @@ import (
 // ErrTableBusy means that waiting longer for a table's lock would have blocked the shop.
 var ErrTableBusy = errors.New("a transaction of the shop is using the table")
 
-// Capture manages our triggers on the Tracked tables. A trigger reports the keys whose digest a statement has moved,
-// and notes by how much. With these notes the sweep does not report a captured feed a second time.
+// Capture manages tidelta's triggers. A trigger reports each key whose digest (see Tracked) a statement has changed, and
+// stores the difference, so that the sweep does not report the same change again.
 type Capture struct {
 	DB     *sql.DB
 	Custom []shop.CustomQuery
 }
 
-// Tables lists the tables that get triggers, if the database has them as tables.
+// Tables lists the tables that get triggers, unless they are views or missing.
 func (c Capture) Tables() (tables []string) {
 	for _, t := range Track("", shop.Tables, c.Custom) {
 		if !slices.Contains(tables, t.Table) {
@@ -41,12 +41,12 @@ func (c Capture) script(name, schema string, tables ...string) sql.Query {
 	return Queries.Render(name, literals)
 }
 
-// SQL returns a script that does what Install does, for every table. It needs no DB.
+// SQL returns a script that installs the triggers on every table. It does not use c.DB.
 func (c Capture) SQL(schema string) string {
 	return c.script("capture/install_all", schema, c.Tables()...).Text
 }
 
-// Install puts the triggers on one table, or returns ErrTableBusy within a moment.
+// Install puts the triggers on one table, or returns ErrTableBusy after a short lock timeout.
 func (c Capture) Install(ctx context.Context, table string) error {
 	return c.alter(ctx, "capture of "+table, c.script("capture/install", "", table))
 }
@@ -70,7 +70,7 @@ func (c Capture) alter(ctx context.Context, what string, script sql.Query) error
 	return err
 }
 
-// CaptureState says how far the triggers are installed.
+// CaptureState says whether the triggers are installed and current.
 type CaptureState string
 
 const (

@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	// recheckDelay is the least time between work and its recheck. By then a scan has seen any state that has not
-	// passed, so the recheck does not just read the same state again.
+	// recheckDelay is the least time between indexing a key and rechecking it, so that a temporary state has either
+	// passed or been seen by a scan.
 	recheckDelay = 20 * time.Second
-	// promptRechecks limits the rechecks of one receipt while a long transaction makes each new doubt cover it.
-	// Further doubts share one last recheck, when that transaction has ended.
+	// promptRechecks limits how often a receipt is rechecked while a long transaction is open. One more recheck follows
+	// when that transaction ends.
 	promptRechecks = 2
-	// recheckKeys is about what consumers read between two calls of Recheck, so that rechecking a rebuild delays no feed.
+	// recheckKeys is about how many keys consumers index between two calls of Recheck. More would delay feeds.
 	recheckKeys = 25_000
 )
 
@@ -26,7 +26,7 @@ type Work struct {
 	OldestRunning int64 // every lower transaction id had ended
 }
 
-// StartWork must be called before the work takes any snapshot. A mirror reports every change, and needs no receipts.
+// StartWork must be called before the keys are read. A mirror misses no change, so it needs no receipts.
 func StartWork(ctx context.Context, db *sql.DB) (Work, error) {
 	if db.KnownMirror.Load() {
 		return Work{}, nil
@@ -34,12 +34,12 @@ func StartWork(ctx context.Context, db *sql.DB) (Work, error) {
 	return sql.Row[Work](ctx, db.Raw(), query("receipt/start"))
 }
 
-// Receipt lists keys that were worked on, in the form in which a recheck reports them.
+// Receipt records keys that were indexed, so that they can be reported again.
 //
-// A document can be built from a state that passes between two scans, as when a table is emptied and reloaded. The
-// digests then show no change. So the sweep records a doubt, for the time since it last knew the table to be unchanged,
-// when a key was written and is as before, a row joined or left a key, or the counters show a delete or were lost.
-// The keys of each receipt that a doubt covers are rechecked: reported again.
+// A document can be built from a temporary state, as when a table is emptied and reloaded between two scans. The digests
+// then show no change. So the sweep records a doubt, the period in which this may have happened, whenever a key was
+// written but is unchanged, a row joined or left a key, or the write counters show a delete or were lost. Receipts from
+// that period are rechecked: their keys are reported again.
 type Receipt struct {
 	Subject shop.Subject
 	Action  event.Action
@@ -48,7 +48,7 @@ type Receipt struct {
 	Keys    []int64
 }
 
-// File stores the receipts of the work, which must have made its last read.
+// File stores the work's receipts. Call it after the work's last read.
 func (w Work) File(ctx context.Context, db *sql.DB, receipts []Receipt) error {
 	if len(receipts) == 0 || db.KnownMirror.Load() {
 		return nil
@@ -60,8 +60,8 @@ func (w Work) File(ctx context.Context, db *sql.DB, receipts []Receipt) error {
 	return db.Raw().Send(ctx, "receipt/file", &batch)
 }
 
-// Recheck reports again the keys of doubted receipts, and deletes the receipts that no doubt can cover any more.
-// The caller promises that no future doubt starts before settledAt.
+// Recheck reports again the keys that may have been indexed from a temporary state (see Receipt), and deletes expired
+// receipts. No future doubt may start before settledAt.
 func Recheck(ctx context.Context, db *sql.DB, settledAt time.Time) error {
 	var batch sql.Batch
 	batch.Add(query("receipt/apply_doubts"))

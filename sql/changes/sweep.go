@@ -14,11 +14,11 @@ type TableStats struct {
 	IsView   bool  // or a materialized view or foreign table
 	RowCount int64 // an estimate
 	Scanned  bool  // the sweep has made its first scan of the table
-	// Writes is a text that changes some time after a write has committed, never before.
+	// Writes is an opaque text that changes some time after a write commits, never before.
 	Writes string
 	// Removals changes only after a write that may leave no trace in the rows, such as a delete.
 	Removals string
-	// Reliable is set if every write moves the counters in the end. If not, both texts also change with the clock.
+	// Reliable is set if PostgreSQL counts every write. If not, Writes and Removals also change on a timer.
 	Reliable bool
 }
 
@@ -37,9 +37,9 @@ type Reading struct {
 type Description struct {
 	Relation, ShapedColumns, DigestColumns string
 
-	HasVersions bool   // each row shows which transaction wrote it, as a view's rows do not
+	HasVersions bool   // the rows have an xmin, unlike a view's
 	IndexedKey  string // the key's column, if an index starts with that column
-	Salt        int64  // is added to versions, so that all buckets are compared again when other columns are read
+	Salt        int64  // hashes the list of columns, so that changing the list makes every key be compared
 }
 
 // Readable is false if the table is missing or not granted.
@@ -61,13 +61,13 @@ func Describe(ctx context.Context, db *sql.DB, readings []*Reading) error {
 	return err
 }
 
-// Scan is the result of scanning a table. A bucket is a range of 32 keys.
+// Scan is the result of scanning a table, whose keys are grouped in buckets of 32.
 type Scan struct {
 	Written    []int64 // the buckets that were written since they were stored, in order
-	Undigested bool    // some other buckets have no digests yet
+	Undigested bool    // some buckets have no digests yet
 }
 
-// FirstScan records the versions of a table's buckets. Any later change to the table is reported.
+// FirstScan records a table's baseline. Any later change to the table is reported.
 func (r Reading) FirstScan(ctx context.Context, db *sql.DB) error {
 	reads := sweepReads()
 	sql.CollectValues(reads, new([]int64), r.query("sweep/start"), r.Table)
@@ -91,8 +91,8 @@ func (r Reading) Undigested(ctx context.Context, db *sql.DB, from int64, limit i
 	return sql.Values[int64](ctx, db.Raw(), query("sweep/undigested"), r.ID, from, limit)
 }
 
-// Compare reports the keys of the sorted buckets that have changed and were not captured, and records a doubt if a
-// change may have been undone. With goneRebuilds, a key that has no row left rebuilds every store.
+// Compare reports the changed keys of the sorted buckets, except those that capture has reported. With goneRebuilds, a
+// deleted key rebuilds every store. A change that may have been undone records a doubt: see Receipt.
 func (r Reading) Compare(ctx context.Context, db *sql.DB, buckets []int64, goneRebuilds bool) error {
 	reads := sweepReads()
 	sql.CollectValues(reads, new([]int64), query("sweep/lock"), r.ID)
@@ -114,11 +114,12 @@ func sweepReads() *sql.Reads {
 type ScanRecord struct {
 	Removals    string     // as in TableStats
 	CountedUpTo *time.Time // every write before this shows in Removals; nil if the counters are not Reliable
-	QuietUpTo   time.Time  // every write before this had been dealt with before the scan
+	QuietUpTo   time.Time  // every write before this had been swept already
 	Completed   *time.Time // when the scan began; nil until its buckets have all been compared
 }
 
-// SaveScan also records a doubt if Removals has changed. No later doubt of the table starts before the time returned.
+// SaveScan stores a scan, and records a doubt (see Receipt) if Removals has changed. No later doubt of the table starts
+// before the returned time.
 func (r Reading) SaveScan(ctx context.Context, db *sql.DB, scan ScanRecord) (time.Time, error) {
 	return sql.Value[time.Time](ctx, db.Raw(), query("sweep/save_scan"), r.ID, scan.Removals, scan.CountedUpTo, scan.QuietUpTo, scan.Completed)
 }

@@ -12,8 +12,8 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Tracked says what a changed row of one table reports: which key, under which subject, and for which columns.
-// Capture, the sweep and the mirror all follow this definition, and its SQL is in queries/tracked.sql.
+// Tracked says which key and subject to report when a row of one table changes, and which columns count. Capture, the
+// sweep and the mirror share this definition. Its SQL is in queries/tracked.sql.
 //
 // The mirror compares a row's old and new values. Capture and the sweep compare each key's digest, which is the
 // sum of a hash of each of the key's rows. Being a sum, a digest can be updated from the rows that come and go.
@@ -24,10 +24,11 @@ type Tracked struct {
 	Optional  bool         `json:"optional"`
 	Subject   shop.Subject `json:"subject"`
 	Key       string       `json:"key"` // see shop.Report
-	// Changed becomes event.Event.Changed. It is empty for custom fields, which any document may have.
+	// Changed becomes event.Event.Changed. It is empty for custom fields, which can affect any document.
 	Changed string `json:"changed,omitempty"`
 
-	// Columns has "name:type" for each column that is read. Columns of the type "custom" are hashed as one, and "*" is all.
+	// Columns has "name:type" for each column read. Columns of the type "custom" are hashed together, and the name "*"
+	// means every column.
 	Columns []string `json:"columns"`
 	// MainColumns and DetailColumns are SQL lists of the columns that are compared: see shop.Table.Details.
 	MainColumns   string `json:"digest"`
@@ -63,7 +64,7 @@ func Track(schema string, tables []shop.Table, custom []shop.CustomQuery) (all [
 	return all
 }
 
-// track returns the Tracked of one report. If there are customWords, it compares the columns of those names.
+// track returns the Tracked of one report. Given customWords, it compares only the columns with those names.
 func track(schema string, table shop.Table, report shop.Report, customWords []string) Tracked {
 	id := fnv.New64a()
 	_, _ = fmt.Fprintln(id, table.Name, report.Subject, report.Key, customWords != nil) // a hash never fails
@@ -88,7 +89,7 @@ func track(schema string, table shop.Table, report shop.Report, customWords []st
 	return t
 }
 
-// comparedColumns puts the primary key in both lists, so that values cannot move between rows unseen.
+// comparedColumns puts the primary key in both lists, so that swapping values between rows changes the digest.
 func comparedColumns(table shop.Table) (mainList, detailList string) {
 	var main, details []string
 	for i, column := range table.Columns() {

@@ -13,11 +13,11 @@ const (
 	Refresh state.Loop = "refresh"
 )
 
-// Due has the numbers of the latest requests and answers, which decide the next signal to the connector.
+// Due has the sequence numbers of the latest requests to the mirror, and of its answers.
 type Due struct {
 	WaitAsked, WaitAnswered       int64
 	RefreshAsked, RefreshAnswered int64
-	FirstWanted, LastWanted       int64 // see Writer.Want; 0 if no row is wanted
+	FirstWanted, LastWanted       int64 // the range of ids that Writer.Want has stored, or 0
 }
 
 // ReadDue reads the open requests. It is cheap enough to call ten times a second.
@@ -29,15 +29,15 @@ func ReadDue(ctx context.Context, db *sql.DB) (Due, error) {
 type Wanted struct {
 	Table   string
 	Keys    []int64 // values of the primary key's first column; nil for the whole table
-	Through int64   // the number of the newest of these rows
+	Through int64   // the id of the newest request for these rows
 }
 
-// ReadWanted returns the rows that have waited longest. If there are over maxKeys, the whole table is wanted.
+// ReadWanted returns the oldest rows to be resent. Over maxKeys, it returns their whole table.
 func ReadWanted(ctx context.Context, db *sql.DB, maxKeys int) (Wanted, error) {
 	return sql.Row[Wanted](ctx, db, query("status/wanted"), maxKeys)
 }
 
-// ForgetWanted records that the connector has sent the wanted rows.
+// ForgetWanted records that the connector has resent the rows.
 func ForgetWanted(ctx context.Context, db *sql.DB, wanted Wanted) error {
 	return db.Do(ctx, query("status/fetched"), wanted.Table, wanted.Through)
 }

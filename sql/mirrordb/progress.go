@@ -14,28 +14,28 @@ type Progress struct {
 	Source  Source `json:"source"`
 
 	Logs map[int]LogProgress `json:"logs"`
-	// Redelivering is set from a connector's start until its first change that the mirror has not seen.
+	// Redelivering is set from a connector's start until its first new change.
 	Redelivering bool `json:"replaying"`
 	// AheadUntil is when a blocking snapshot ended. Changes committed before then may be older than its rows.
 	AheadUntil time.Time `json:"ahead_until"`
-	// Arrivals is keyed by table and row. It is stored in case the mirror commits in the middle of a Db2 transaction.
+	// Arrivals is keyed by table and primary key. It is stored in case the mirror commits halfway through a Db2 transaction.
 	Arrivals map[string]Arrival `json:"arrivals,omitempty"`
 
 	Snapshot Snapshot `json:"snapshot"`
 	// Copied is the Tables.Digest of the last full snapshot, and empty before the first.
 	Copied string `json:"copied"`
-	// Settling is set from the end of Db2's first snapshot until a signal is answered. Db2's snapshot reads each
-	// row at another moment, so the tables agree only once the changes made meanwhile have been applied.
+	// Settling is set from the end of Db2's first snapshot until the mirror has caught up. That snapshot reads each row
+	// at a different time, so the tables are inconsistent until then.
 	Settling bool `json:"settling"`
 	// Incomplete says why the mirror may differ from the source until the next full snapshot.
 	Incomplete string `json:"incomplete"`
-	// PassedOver is set if records were skipped after a stop, until a full snapshot has made up for them.
+	// PassedOver is set from when records are skipped until a full snapshot ends.
 	PassedOver bool `json:"passed_over"`
-	// Each `mirror refresh` has a number. These are the latest refresh that has begun, and that has ended.
+	// These are the numbers of the last `mirror refresh` to begin, and of the last to end.
 	RefreshBegun int64 `json:"refresh_begun"`
 	RefreshEnded int64 `json:"refresh_ended"`
 
-	// Signal is the incremental snapshot under way, and Answer is the last that has ended.
+	// Signal is the running incremental snapshot, and Answer is the last one to have ended.
 	Signal Signal `json:"signal"`
 	Answer Signal `json:"answer"`
 }
@@ -43,7 +43,7 @@ type Progress struct {
 // Ready reports whether the first indexes can be built from the mirror.
 func (p Progress) Ready() bool { return p.Copied != "" && !p.Settling }
 
-// Clone returns an independent copy. Slices and Arrivals can be shared, since they are never edited in place.
+// Clone returns an independent copy. The slices and Arrivals are shared, since they are never edited in place.
 func (p Progress) Clone() Progress {
 	p.Logs = maps.Clone(p.Logs)
 	return p
@@ -71,31 +71,31 @@ func (s Source) Place() string {
 
 func (s Source) String() string { return s.Place() + " (connector " + s.Name + ")" }
 
-// LogProgress is the furthest position in one of the source's logs from which a change has come.
+// LogProgress is the furthest position reached in one of the source's transaction logs.
 type LogProgress struct {
 	At    []uint64 `json:"at"`
-	Ended []string `json:"ended"` // the transactions at exactly that position whose END has come
+	Ended []string `json:"ended"` // the completed transactions at exactly that position
 }
 
-// Arrival is a row that was inserted at a key which another row still had. The other row's delete is yet to come.
+// Arrival is a row that was inserted at a key before the delete of that key's previous row arrived.
 type Arrival struct {
 	Transaction string    `json:"transaction"`
 	Values      []*string `json:"values"`
 }
 
-// Snapshot is the state of the connector's initial or blocking snapshot, or of a refresh, while it runs.
+// Snapshot is the state of a running snapshot or refresh.
 type Snapshot struct {
 	Running     bool     `json:"running"`
 	Incremental bool     `json:"incremental"`
 	Refresh     int64    `json:"refresh"` // the number of the `mirror refresh` that it serves, or 0
-	Tables      int      `json:"tables"`  // 0 until the connector has said
+	Tables      int      `json:"tables"`  // 0 until the connector announces the count
 	Scanned     []string `json:"scanned"` // the tables that were read to their end
 	Failed      []string `json:"failed"`  // the tables that could not be read
 	Rows        int64    `json:"rows"`
-	Misfit      string   `json:"misfit"` // what is wrong with the last row that a refresh could not store
+	Misfit      string   `json:"misfit"` // the error of the last row that did not fit its table
 }
 
-// Blocking reports whether an initial or a blocking snapshot is under way. The connector streams nothing meanwhile.
+// Blocking reports whether a snapshot is running during which the connector streams no changes.
 func (s Snapshot) Blocking() bool { return s.Running && !s.Incremental }
 
 // Signal is the outcome of the incremental snapshot that a signal asked for.
@@ -103,6 +103,6 @@ type Signal struct {
 	ID      string `json:"id"`
 	Scanned bool   `json:"scanned"` // at least one table was read to its end
 	Failure string `json:"failure"`
-	// LooksOld is set if the connector's row in the signal table came from a log position that the mirror had passed.
+	// LooksOld is set if the connector's own row in the signal table looked like a redelivery.
 	LooksOld bool `json:"looks_old"`
 }

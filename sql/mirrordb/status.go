@@ -11,23 +11,23 @@ import (
 )
 
 const (
-	// silentAfter is longer than a working connector is ever silent, since a quiet minute is followed by a pulse.
+	// silentAfter is longer than a working connector is ever silent, since the mirror probes it after a quiet minute.
 	silentAfter = 150 * time.Second
-	// lateAfter is the delay that `status` calls a problem. The alert TideltaMirrorBehind agrees.
+	// lateAfter is the delay that `status` calls a problem, as does the alert TideltaMirrorBehind.
 	lateAfter = 5 * time.Minute
 )
 
 // Health is what the leader knows of the connector.
 type Health struct {
-	Stopped string        `json:"stopped"` // why the mirror applies nothing
+	Stopped string        `json:"stopped"` // why the mirror has stopped
 	Failure string        `json:"failure"` // why the last signal failed
 	Unread  int64         `json:"unread"`  // records on the source topic that are not applied
 	HeardAt time.Time     `json:"heard_at"`
-	Delay   time.Duration `json:"delay"`    // how long the last change or pulse took to arrive
-	AskedAt time.Time     `json:"asked_at"` // when the unanswered pulse was sent
-	// AwaitedSince is when the unanswered signal was sent, or when the connector last reported progress since.
+	Delay   time.Duration `json:"delay"`    // how long the last change or probe took to arrive
+	AskedAt time.Time     `json:"asked_at"` // when the connector's unanswered probe was sent
+	// AwaitedSince is when the unanswered signal was sent, or last made progress.
 	AwaitedSince time.Time `json:"awaited_since"`
-	// Snapshot is set only for a snapshot that is committed whole, which the stored Progress cannot show.
+	// Snapshot shows an uncommitted snapshot, which the stored Progress cannot show.
 	Snapshot SnapshotStatus `json:"snapshot"`
 }
 
@@ -36,7 +36,7 @@ func SaveHealth(ctx context.Context, db *sql.DB, health Health) error {
 	return db.Do(ctx, query("status/save_health"), health)
 }
 
-// Saved is a mirror's state as the database has it.
+// Saved is a mirror's stored state.
 type Saved struct {
 	Progress     Progress
 	Health       Health
@@ -116,7 +116,7 @@ func (saved Saved) Status() *Status {
 		Source: p.Source.Place(), Ready: p.Ready(), Stopped: h.Stopped != "", Incomplete: p.Incomplete != "" || h.Failure != "",
 		DelaySeconds: delay.Seconds(), UnreadRecords: h.Unread, Snapshot: saved.snapshot(),
 	}
-	if h.Unread == 0 && !s.Stopped { // otherwise the connector may have sent records since HeardAt
+	if h.Unread == 0 && !s.Stopped { // with unread records, HeardAt is out of date
 		s.SilenceSeconds, s.Silent = silence.Seconds(), silence > silentAfter
 	}
 	s.Summary = fmt.Sprintf("%s, %s behind, %d records unread, last heard %s ago",
@@ -165,8 +165,8 @@ func (saved Saved) Status() *Status {
 	return s
 }
 
-// restartAdvice is empty unless a signal is unanswered. Db2's connector can roll back its own mark in the signal
-// table, and then waits for that mark until its task is restarted.
+// restartAdvice is empty unless a signal is unanswered. Db2's connector can roll back its own watermark in the signal
+// table, and then waits for that watermark until it is restarted.
 func (saved Saved) restartAdvice() string {
 	if saved.Health.AwaitedSince.IsZero() || saved.Health.Unread > 0 {
 		return ""
@@ -176,7 +176,7 @@ func (saved Saved) restartAdvice() string {
 		cmp.Or(saved.Progress.Source.Name, "NAME"))
 }
 
-// Awaited says what an unanswered `wait` is waiting for. connector is the name to use if no row has named one.
+// Awaited says what `tidelta wait` is waiting for. connector is the name to show until the connector's first row.
 func (saved Saved) Awaited(connector string) string {
 	connector = cmp.Or(saved.Progress.Source.Name, connector)
 	switch {

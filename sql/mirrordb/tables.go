@@ -48,8 +48,8 @@ func (d Definition) CustomTables() (names []string) {
 	return slices.Compact(names)
 }
 
-// reportsOf lists what a changed row of a table reports. The mirror compares all the columns that it has, so
-// it needs only one changes.Tracked for each subject and key.
+// reportsOf lists what a changed row of a table reports. The mirror compares whole rows, so one changes.Tracked for each
+// subject and key is enough.
 func (d Definition) reportsOf(table string, all []changes.Tracked) (reports []changes.Tracked) {
 	customMayRead := slices.Contains(d.CustomTables(), table) ||
 		slices.ContainsFunc(d.Custom, func(q shop.CustomQuery) bool { return strings.Contains(strings.ToLower(q.Text), table) })
@@ -69,10 +69,10 @@ func IsMirror(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db.Raw(), query("table/is_mirror"))
 }
 
-// CheckUse fails fatally if the database is a mirror and is not to be used as one, or the other way round.
-// A mirror's first snapshot empties its tables, which must never be a shop's own.
+// CheckUse fails fatally if asMirror does not match the database. A mirror's first snapshot empties its tables, which
+// must never happen to a shop's own.
 func CheckUse(ctx context.Context, db *sql.DB, asMirror bool) (isMirror bool, err error) {
-	// The tables are looked for first, or a mirror that another instance is creating could pass for a shop's database.
+	// Look for the tables first, or a mirror that another instance is creating could be mistaken for a shop's database.
 	occupied, err := sql.Value[bool](ctx, db.Raw(), query("table/occupied"), shop.TableNames())
 	if err == nil {
 		isMirror, err = IsMirror(ctx, db)
@@ -89,7 +89,6 @@ func CheckUse(ctx context.Context, db *sql.DB, asMirror bool) (isMirror bool, er
 	return isMirror, nil
 }
 
-// newTable is the data for the template table/create.
 type newTable struct {
 	Name         string
 	Key, Columns []shop.Column
@@ -107,7 +106,7 @@ func (d Definition) createScript() string {
 		}
 		tables = append(tables, t)
 	}
-	// The delta tables stay empty. They are there so that no command needs a special case for a mirror.
+	// The delta tables stay empty. They exist so that no command needs a special case for a mirror.
 	for _, table := range shop.DeltaTables {
 		tables = append(tables, newTable{Name: table.Name, Key: table.Columns()[:2], Columns: table.Columns()[2:]})
 	}
@@ -146,12 +145,12 @@ const invalidSchemaName = "3F000"
 // Table is a table as the mirror's database has it.
 type Table struct {
 	Name     string // in lower case, and without its schema
-	InSource string // Name with its schema, if that differs from the schema of the Commerce tables
+	InSource string // Name, with its schema unless that is the Commerce tables' schema
 	Relation string // the name in SQL
 	Columns  []Column
 	Key      []int // the primary key, as indexes into Columns
 	Reports  []changes.Tracked
-	Commerce bool // tidelta declares the table, not the shop's script
+	Commerce bool // the table is Commerce's, not a custom table
 	Optional bool
 
 	apply, remove, stored sql.Query
@@ -180,7 +179,7 @@ func (t Tables) InSource() (names []string) {
 	return names
 }
 
-// Digest changes when a table or a column is added, which only a new snapshot can fill.
+// Digest is a hash of the tables' and columns' names. When it changes, the mirror needs a new snapshot.
 func (t Tables) Digest() string {
 	var all []string
 	for _, name := range t.Names() {

@@ -13,11 +13,10 @@ import (
 	"tidelta/sql"
 )
 
-// Unsent is the value in a Change of a column that keeps its stored value. It cannot be a real value, since
-// Debezium sends this very text for a value that it lacks.
+// Unsent, as a value in a Change, keeps the column's stored value. It is Debezium's own placeholder for a missing value.
 const Unsent = "__debezium_unavailable_value"
 
-// writeTimeout is long, because removing the rows that a snapshot did not bring reads whole tables.
+// writeTimeout is long, because deleting the rows that a snapshot did not send reads whole tables.
 const writeTimeout = 2 * time.Hour
 
 // Change is a row's new values, or its deletion.
@@ -36,7 +35,7 @@ type Origin struct {
 // Mode says what a write does besides changing rows.
 type Mode struct {
 	Report   bool // put the changed keys in the outbox
-	MarkSeen bool // record the keys for the running snapshot
+	MarkSeen bool // record the keys, so that the running snapshot keeps these rows
 }
 
 // Writer writes to the mirror on one connection. Statements are queued until Flush or Commit, and
@@ -93,7 +92,7 @@ func (w *Writer) Flush(ctx context.Context) error {
 	return sql.Describe("write/apply", err)
 }
 
-// KeepOpen keeps the server from ending a transaction that waits for the rest of its records.
+// KeepOpen keeps an open transaction from reaching the server's idle timeout.
 func (w *Writer) KeepOpen(ctx context.Context) error {
 	w.batch.Queue("SELECT")
 	return w.Flush(ctx)
@@ -144,8 +143,7 @@ func (w *Writer) Stored(ctx context.Context, t *Table, changes []Change) ([][]*s
 	return stored, err
 }
 
-// Want records that the connector must be asked to send the changed rows again. If the key does not start with an
-// integer, the whole table is wanted.
+// Want records that the connector must resend the changed rows, or the whole table if its key does not start with an integer.
 func (w *Writer) Want(t *Table, changes []Change) {
 	keys := []*string{nil}
 	if strings.HasPrefix(t.Columns[t.Key[0]].Type, "int") {
@@ -159,7 +157,7 @@ func (w *Writer) Remove(t *Table, keepSeen bool, origin Origin, mode Mode) {
 	w.queue(t.remove, mode.Report, keepSeen, origin.Transaction, origin.Committed)
 }
 
-// ForgetSeen clears the keys that were recorded for a snapshot.
+// ForgetSeen clears the keys that Mode.MarkSeen has recorded.
 func (w *Writer) ForgetSeen() { w.queue(query("write/forget_seen")) }
 
 // Empty removes all rows, and reports nothing.

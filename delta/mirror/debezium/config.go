@@ -11,13 +11,13 @@ import (
 
 const (
 	jsonConverter = "org.apache.kafka.connect.json.JsonConverter"
-	// The Oracle connector writes to heartbeatTable, since its position moves only with a change to a followed table.
+	// The Oracle connector updates heartbeatTable, since its log position advances only when a followed table changes.
 	heartbeatTable = "tidelta_heartbeat"
-	// maxRecordBytes limits a record before compression. An update has the large texts of its row twice.
+	// maxRecordBytes limits an uncompressed record. It is large, since an update has both the old and the new row.
 	maxRecordBytes = 32 << 20
 )
 
-// Sources are the databases that a Setup can be for.
+// Sources are the supported kinds of database.
 var Sources = []string{"db2", "oracle", "postgres", "mysql"}
 
 // Setup describes a connector, and the database that it reads.
@@ -33,14 +33,14 @@ type Setup struct {
 	Tables                   []Table
 }
 
-// Table is a table for the connector to send.
+// Table is a table that the connector follows.
 type Table struct {
 	Name     string   // in lower case, perhaps with a schema
 	Columns  []string // nil for all columns
 	Optional bool
 }
 
-// Connector is what Kafka Connect takes at POST /connectors.
+// Connector is the body of Kafka Connect's POST /connectors.
 type Connector struct {
 	Name   string            `json:"name"`
 	Config map[string]string `json:"config"`
@@ -49,7 +49,8 @@ type Connector struct {
 // ConnectorName is the name and the topic.prefix of an env's connector.
 func ConnectorName(env string) string { return "tidelta-" + env }
 
-// Connector returns the configuration, with HOST, USER and PASSWORD to be filled in.
+// Connector returns the configuration, with the placeholders HOST, USER and PASSWORD. It needs Kafka Connect 3.5, since
+// earlier versions send a column's default in place of NULL.
 func (s Setup) Connector() Connector {
 	var tables, columns []string
 	for _, table := range s.followed() {
@@ -81,7 +82,7 @@ func (s Setup) Connector() Connector {
 		"producer.override.max.request.size": strconv.Itoa(maxRecordBytes),
 		"producer.override.compression.type": "lz4",
 		"producer.override.batch.size":       "262144",
-		// Kafka Connect turns idempotence off by default, and then writes a batch twice if its acknowledgement is lost.
+		// Without idempotence, Kafka Connect writes a batch twice if the acknowledgement is lost.
 		"producer.override.enable.idempotence": "true",
 
 		"decimal.handling.mode": "string",
@@ -128,7 +129,7 @@ func (s Setup) sourceSettings() map[string]string {
 			"signal.data.collection": strings.ToUpper(cmp.Or(s.PDB, s.Database)) + "." + s.qualify(SignalTable),
 			// By default, a transaction that is open when the snapshot starts loses the changes that it has made so far.
 			"internal.log.mining.transaction.snapshot.boundary.mode": "all",
-			// Without internal events, a rollback to a savepoint can leave a CLOB with the text that was rolled back.
+			// Without this setting, or before Debezium 3.7, a rollback to a savepoint can corrupt the mirror's copy of a CLOB's row.
 			"log.mining.include.internal.events": "true",
 		}
 		if len(s.RACNodes) > 0 {
@@ -166,7 +167,7 @@ func (s Setup) followed() []Table {
 	return tables
 }
 
-// qualify gives a table's name with its schema, as the source's catalog spells it.
+// qualify adds the schema to a table's name, in the source's letter case.
 func (s Setup) qualify(table string) string {
 	schema, spell := strings.ToUpper(cmp.Or(s.Schema, "WCS")), strings.ToUpper
 	switch s.Source {

@@ -36,7 +36,7 @@ const (
 	Truncate = "t"
 )
 
-// These are a notification's subjects and types. A blocking snapshot has the subject InitialSnapshot too.
+// These are the values of a notification's Subject and Type. A blocking snapshot counts as an InitialSnapshot.
 const (
 	InitialSnapshot     = "Initial Snapshot"
 	IncrementalSnapshot = "Incremental Snapshot"
@@ -50,16 +50,16 @@ const (
 	Skipped = "SKIPPED"
 )
 
-// ErrForeign means that a record is not one of Debezium's.
+// ErrForeign means that Debezium did not write a record.
 var ErrForeign = errors.New("not a record of Debezium's")
 
-// SettingError means that the records cannot be trusted until the connector, its database or a row there is mended.
+// SettingError stops the mirror until the operator fixes the connector, the source database or a source row.
 type SettingError struct{ Found, Mend string }
 
 func (e *SettingError) Error() string { return e.Found + ": " + e.Mend }
 
-// Message is a decoded record. A change has an Op, a transaction's BEGIN and END a Status, and a
-// notification a Subject. A heartbeat and a tombstone have none of these.
+// Message is a decoded record. A change has an Op, a BEGIN or END has a Status, and a notification has a Subject.
+// Heartbeats and tombstones have none of these.
 type Message struct {
 	Op          string `json:"op"`
 	Before      Image  `json:"before"`
@@ -129,13 +129,13 @@ type Source struct {
 	logPlace
 }
 
-// Committed returns when the change was committed, by the source's clock. Db2's time may be hours off, since its
-// connector reads the database's local time in the zone of Kafka Connect.
+// Committed returns the commit time by the source's clock. Db2's may be hours off, since the connector reads the
+// database's local time in Kafka Connect's time zone.
 func (s Source) Committed() (at time.Time, zoneKnown bool) {
 	return time.UnixMilli(cmp.Or(s.CommittedAt, s.ChangedAt)), s.Connector != Db2
 }
 
-// Decode reads a record's value, with or without its schema. fromConnector says that the record's headers or key are Debezium's.
+// Decode parses a record's value, with or without a schema. fromConnector is set if the headers or key are Debezium's.
 func Decode(value []byte, fromConnector bool) (*Message, error) {
 	if len(value) == 0 {
 		return &Message{}, nil
@@ -182,12 +182,12 @@ func (m *Message) isKnown() bool {
 	return m.Status == "BEGIN" || m.Status == "END" || m.Subject != "" || m.SentAt != 0
 }
 
-// Ends reports whether the message is the END of a transaction, as TransactionID names it.
+// Ends reports whether the message is the END record of the transaction with that id.
 func (m *Message) Ends(connector, transaction string) bool {
 	return m.Status == "END" && steadyID(connector, m.ID) == transaction
 }
 
-// TransactionID returns the id of a change's transaction, if any, and whether an END promptly follows its last change.
+// TransactionID returns the id of a change's transaction, if any, and whether its END record comes promptly.
 func (m *Message) TransactionID() (id string, endFollows bool) {
 	if m.Transaction.ID == "" {
 		return m.Source.transaction(), false
@@ -196,8 +196,7 @@ func (m *Message) TransactionID() (id string, endFollows bool) {
 	return steadyID(m.Source.Connector, m.Transaction.ID), m.Source.Connector != Db2
 }
 
-// steadyID drops the log position with which the PostgreSQL connector ends a transaction's id, since
-// the position differs from record to record.
+// steadyID strips the log position from a PostgreSQL transaction's id, since the position differs in each record.
 func steadyID(connector, id string) string {
 	if connector == PostgreSQL {
 		id, _, _ = strings.Cut(id, ":")

@@ -8,7 +8,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// logPlace has the fields in which the four connectors say where in the log a change is.
+// logPlace has each connector's fields for a change's position in the database's log.
 type logPlace struct {
 	CommitLSN string `json:"commit_lsn"` // Db2
 
@@ -40,7 +40,7 @@ type Position []uint64
 func (s Source) Position() (log int, at Position) {
 	switch s.Connector {
 	case Db2:
-		// change_lsn is ignored: the connector sends a delete and its table's next insert early, both with the insert's LSN.
+		// change_lsn is ignored, since the connector can send the changes of one commit out of that order.
 		return 0, numbers(16, strings.Split(s.CommitLSN, ":")...)
 	case Oracle:
 		return s.RedoThread, numbers(10, s.CommitSCN)
@@ -54,7 +54,7 @@ func (s Source) Position() (log int, at Position) {
 	return 0, nil
 }
 
-// bareList strips the JSON from PostgreSQL's sequence. The previous commit is null until the connector has seen one.
+// bareList turns logPlace.Sequence into comma-separated numbers. The first is null until the connector sees a commit.
 var bareList = strings.NewReplacer(`"`, "", "[", "", "]", "", "null", "0")
 
 func numbers(base int, texts ...string) (all Position) {

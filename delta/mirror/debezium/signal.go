@@ -9,14 +9,14 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// SignalTable is the table in the source through which a connector marks its place in the log.
+// SignalTable is the source table in which a connector writes its snapshots' watermarks.
 const SignalTable = "tidelta_signal"
 
-// Signal asks for an incremental snapshot, which a connector reads in chunks while it goes on
-// streaming. A row of the snapshot is never older than a change that was sent before the row.
+// Signal asks a connector for an incremental snapshot, which is read in chunks while changes keep streaming. A snapshot's
+// row is never older than a change sent before it.
 type Signal struct {
 	ID     string
-	Schema string // the schema of the Tables that name none; if empty, any schema matches
+	Schema string // the default schema of Tables; if empty, any schema matches
 	Tables []string
 	// If there are Keys, the snapshot has only the rows whose Column is one of them.
 	Column string
@@ -31,7 +31,7 @@ func (s Signal) Encode() ([]byte, error) {
 			tables[i] = s.Schema + "." + table
 		}
 	}
-	// A pattern ignores case, and is no error if the source lacks an optional table.
+	// Unlike a plain name, a pattern can ignore case, and causes no error if an optional table is missing.
 	pattern := "(?i)(.*[.])?" + oneOf(tables)
 	data := map[string]any{"type": "incremental", "data-collections": []string{pattern}}
 	if len(s.Keys) > 0 {

@@ -58,8 +58,8 @@ const (
 	nanoTimestamp = "io.debezium.time.NanoTimestamp"
 )
 
-// Value converts a field of the message's row for a column whose type pg_type calls columnType. An error completes
-// the sentence "the column is ...". Unless the error is a SettingError, the source's row is at fault.
+// Value converts a field for a column of the PostgreSQL type columnType. An error's text describes the bad value. Unless
+// the error is a SettingError, the source's row is at fault.
 func (m *Message) Value(field string, raw json.RawMessage, columnType string) (Value, error) {
 	if len(raw) == 0 || raw[0] == 'n' {
 		return Value{Null: true}, nil
@@ -169,8 +169,8 @@ var timeUnits = map[string]func(int64) time.Time{
 
 func fromDays(days int64) time.Time { return time.Unix(days*24*60*60, 0) }
 
-// wallClock converts a time without shifting its digits. Debezium writes a time without a zone as if it were UTC. The
-// result ends in Z, which a column without a zone ignores.
+// wallClock converts a time to text in UTC. Debezium writes a time without a zone as if it were UTC, and a column without
+// a zone ignores the final Z, so such a time is not shifted.
 func wallClock(text string, quoted bool, unit string) (string, error) {
 	var at time.Time
 	var err error
@@ -180,7 +180,7 @@ func wallClock(text string, quoted bool, unit string) (string, error) {
 		if err != nil || timeUnits[unit] == nil {
 			return "", errNumericTime
 		}
-		// An overflow can give any year. It shows in the last digits, since 2^64 ns is not a whole number of microseconds.
+		// A count of nanoseconds that has overflowed shows in its last digits, since 2^64 ns is not whole microseconds.
 		if unit == nanoTimestamp && count%int64(time.Microsecond) != 0 {
 			return "", errWrappedTime
 		}

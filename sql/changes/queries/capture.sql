@@ -3,8 +3,8 @@
 (SELECT relowner FROM pg_class WHERE relnamespace = to_regnamespace('tidelta') AND relname = 'outbox')
 
 -- part: signature
--- A trigger function contains this comment for each changes.Tracked that it serves. Raise the number 2 when
--- capture/installer changes what it installs, so that older triggers count as outdated.
+-- Builds the SQL comment that identifies a trigger function's version and columns. Raise the number 2 whenever
+-- capture/installer changes the functions, so that installed triggers count as outdated.
 '-- ' || subject || ' ' || hashtextextended(concat_ws(' ', 2, id, changed, shaped_columns, digest_columns), 0)
 
 -- part: join_owner
@@ -25,7 +25,7 @@
     END IF;
 
 -- part: installer
--- Puts triggers on the one table that the JSON `wanted` describes.
+-- Puts capture's triggers on the table that the JSON `wanted` describes.
     reader oid := {{template "capture/owner"}};
     joined boolean;
     target record;
@@ -43,11 +43,11 @@ BEGIN
     ELSIF NOT target.readable AND NOT target.optional THEN
         RAISE insufficient_privilege USING MESSAGE = format('first GRANT SELECT ON %s TO %s', target.qualified, reader::regrole);
     ELSIF NOT target.readable OR NOT target.takes_triggers THEN
-        RETURN; -- an unreadable table counts as empty, and a view is left to the sweep
+        RETURN; -- an unreadable table counts as empty, and only the sweep covers a view
     END IF;
 {{template "capture/join_owner"}}
-    -- Each branch sums the hashes of the rows that came, less the rows that went, and reports the keys whose sum is not 0.
-    -- A join of old and new rows would be planned once, and a plan made for one row would then be used for a million.
+    -- Each branch sums the hashes of the new rows, subtracts those of the old rows, and reports the keys whose sum is not
+    -- 0. Joining old and new rows would be slow, since a plan cached for one row would be reused for a million.
     SELECT string_agg(format(E'%s THEN\n%s', condition, statements), E'\n' ORDER BY place) INTO branches
     FROM (SELECT place, condition, string_agg(format(E'%s\n'
               'INSERT INTO tidelta.outbox (subject, keys, cause, tracked, digests, changed, details)\n'
@@ -69,7 +69,8 @@ BEGIN
               (2, $$ELSIF TG_OP = 'UPDATE'$$, 'added source', 'removed source'),
               (3, $$ELSIF TG_OP = 'INSERT'$$, 'added source', NULL),
               (4, $$ELSIF TG_OP = 'DELETE'$$, NULL, 'removed source'),
-              -- This branch is for TRUNCATE. Under a stricter isolation the snapshot may not show every removed row, so ELSE reports everything.
+              -- This branch is for TRUNCATE. Above READ COMMITTED the trigger may not see every removed row, so the ELSE
+              -- branch reports that everything has changed.
               (5, $$ELSIF current_setting('transaction_isolation') = 'read committed'$$, NULL,
                   format('%s source WHERE TG_RELID IN (source.tableoid, %1$L::regclass)', qualified))
           ) AS branch (place, condition, came, went)
@@ -91,7 +92,7 @@ RETURN NULL;
 END$$, branches));
     -- The function runs with its owner's rights, which must be tidelta's and not a DBA's.
     EXECUTE format('ALTER FUNCTION %s OWNER TO %s', routine, reader::regrole);
-    -- Whoever adds a partition needs EXECUTE. Without USAGE on the schema, that right allows nothing else.
+    -- A role that adds a partition needs EXECUTE on the function. The grant is safe, since PUBLIC has no USAGE on the schema.
     EXECUTE format(CASE target.kind WHEN 'p' THEN 'GRANT EXECUTE ON FUNCTION %s TO PUBLIC'
                                     ELSE 'REVOKE ALL ON FUNCTION %s FROM PUBLIC' END, routine);
 

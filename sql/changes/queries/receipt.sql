@@ -2,30 +2,30 @@
 pg_snapshot_xmin(pg_current_snapshot())::text::bigint
 
 -- part: covers
--- Is true if the work of `receipt` may have read the state that `doubt` stands for. Work that began after the
--- state's last write is in no doubt, which spares a feed that commits at once.
+-- Is true if the keys of `receipt` were read during `doubt`, a period in which a table may have had a temporary state. A
+-- read that began after the period's last write had committed is safe.
 doubt.since < receipt.ended_at AND doubt.until > receipt.began_at
 AND (doubt.last_write IS NULL OR doubt.last_write >= receipt.oldest_running)
 
 -- part: settled_at
--- No future doubt starts before $1. A table that cannot be scanned, or a session that never ends its transaction,
--- would keep $1 from advancing, so receipts are kept for a day at most.
+-- Gives the time before which receipts are not needed any more: $1, but at most a day ago. A table that cannot be
+-- scanned, or a transaction that never ends, would otherwise keep receipts for ever.
 greatest($1::timestamptz, now() - interval '1 day')
 
 -- name: start
 SELECT now() AS began_at, {{template "receipt/oldest_running"}} AS oldest_running
 
 -- name: file
--- A doubt may have been applied during the work, so the new receipt is checked against the stored doubts.
--- If no table is swept, no doubt can come and no receipt is stored.
+-- Stores a receipt, which lists keys that were just indexed. It is marked for a recheck at once if a stored doubt (a
+-- period of possibly temporary data) covers it. If no table is swept, no receipt is needed.
 INSERT INTO tidelta.receipt (subject, action, changed, cause, keys, began_at, oldest_running, doubted)
 SELECT $1, $2, $3, $4, $5, began_at, oldest_running, EXISTS (SELECT FROM tidelta.doubt WHERE {{template "receipt/covers"}})
 FROM (SELECT $6::timestamptz AS began_at, $7::bigint AS oldest_running, now() AS ended_at) receipt
 WHERE EXISTS (SELECT FROM tidelta.sweep)
 
 -- name: apply_doubts
--- Marks the receipts that new doubts cover. A doubt is applied only after three seconds, so that a receipt which
--- was being filed at the same moment, and did not see the doubt, has been committed.
+-- Marks for a recheck the receipts of keys that were indexed during a new doubt (a period of possibly temporary data).
+-- Each doubt waits three seconds, so that a receipt which was being inserted concurrently is visible.
 WITH doubt AS (
     UPDATE tidelta.doubt SET applied = true WHERE NOT applied AND until < now() - interval '3 seconds' RETURNING *
 )
@@ -33,8 +33,8 @@ UPDATE tidelta.receipt SET doubted = true
 WHERE NOT doubted AND ended_at > (SELECT min(since) FROM doubt) AND EXISTS (SELECT FROM doubt WHERE {{template "receipt/covers"}})
 
 -- name: recheck
--- Reports again about $4 keys of the doubted receipts, the newest first. A receipt is due after the delay $2.
--- Once a receipt has been rechecked $3 times, it waits until no further doubt can cover it.
+-- Reports again roughly $4 keys that may have been indexed from temporary data, newest first, after the delay $2. A
+-- receipt that has been rechecked $3 times waits until the sweep has settled its period.
 WITH due AS (
     SELECT id, sum(cardinality(keys)) OVER (ORDER BY id DESC) - cardinality(keys) AS keys_before
     FROM (SELECT id, keys FROM tidelta.receipt

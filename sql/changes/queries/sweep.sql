@@ -4,7 +4,7 @@
 {{if .HasVersions}}hashint8((age(row_xmin) - (SELECT age('3'::xid)::bigint)) & 4294967295){{else}}digest + coalesce(detail, 0){{end}}
 
 -- part: rows
--- Lists the key, digests, version and writer of each row of `shaped`. PostgreSQL computes only the columns that are used.
+-- Lists the key, hashes, version and transaction age of each row of `shaped`. PostgreSQL computes only the columns in use.
 (SELECT key, digest, detail, {{template "sweep/version" .}} AS version, age(row_xmin) AS writer_age
  FROM (SELECT {{.DigestColumns}}, row_xmin FROM shaped) hashed WHERE key IS NOT NULL)
 
@@ -12,8 +12,9 @@
 {{.ShapedColumns}}, {{if .HasVersions}}source.xmin{{else}}NULL::xid{{end}} AS row_xmin
 
 -- part: scanned
--- These CTEs read a whole table. `scanned` lists the buckets that were written since they were stored, or lack digests.
--- A bucket that capture has reported counts as written, since the captured row may have been deleted with triggers off.
+-- These CTEs read a whole table. `scanned` lists the buckets (ranges of 32 keys) that were written since they were
+-- stored, or that lack digests. A bucket that capture has reported counts as written, since the captured row may have
+-- been deleted later with triggers off.
 shaped AS NOT MATERIALIZED (
     SELECT {{template "sweep/shaped_columns" .}} FROM {{.Relation}} source
 ), present AS (
@@ -47,10 +48,10 @@ SELECT now(), ARRAY(
       AND NOT {{template "delta/our_session"}}) AS pids
 
 -- name: compare
--- Reports the keys of the sorted buckets $1 whose digests differ from the expected digests, and stores the new digests.
--- A key's expected digest is its stored digest plus the movements that capture has noted since.
--- Notes that are still in the outbox are left out of the stored digests, since they reach sweep_captured later.
--- A report has the time of the last scan that did not see its change. With $2, a key that is gone rebuilds every store.
+-- Reports the changed keys in the sorted buckets $1, and stores their new digests (sums of their rows' hashes). A key has
+-- changed if its digest is not the stored digest plus the differences that capture has recorded since. Differences that
+-- are still in the outbox are left out of the stored digests, since they reach sweep_captured later. A report is dated at
+-- the last scan that did not see the change. With $2, a deleted key rebuilds every store.
 WITH shaped AS NOT MATERIALIZED (
     {{- if .IndexedKey}}
     SELECT found.* FROM unnest($1::bigint[]) AS chosen (bucket), LATERAL (
@@ -92,8 +93,8 @@ WITH shaped AS NOT MATERIALIZED (
 ), swept AS (
     SELECT coalesce(scanned_at, '0001-01-01 00:00+00') AS scanned_at FROM tidelta.sweep WHERE tracked = {{.ID}}
 ), passed (writer_age) AS (
-    -- A key that was written and has its expected digest may have had other values in between, even if capture
-    -- reported the key. A row that has joined or left a key may have passed through a third key.
+    -- Finds signs of a temporary state. A key that was written but is unchanged may have had other values in between,
+    -- even if capture reported the key. A row that has joined or left a key may have had a third key in between.
     SELECT writer_age FROM each_key WHERE version & 2147483647 <> last_version AND NOT differs
     UNION ALL
     SELECT writer_age FROM each_key WHERE key >> 5 IN (
@@ -140,7 +141,7 @@ WITH RECURSIVE found AS (
 ), counted AS (
     SELECT id, sum(greatest(reltuples, pg_stat_get_live_tuples(member)))::bigint AS row_count,
            bool_or(is_function OR relkind = 'f') OR NOT current_setting('track_counts')::boolean AS uncounted,
-           -- TRUNCATE and DDL show in the catalog.
+           -- No counter shows TRUNCATE or DDL, so the catalog's row versions and file numbers are included.
            string_agg(concat_ws(' ', member, relfilenode, class_version, (SELECT array_agg(xmin) FROM pg_rewrite WHERE ev_class = member),
                                 pg_stat_get_tuples_deleted(member)), ' ' ORDER BY member) AS removals,
            string_agg(concat_ws(' ', pg_stat_get_tuples_inserted(member), pg_stat_get_tuples_updated(member)), ' ' ORDER BY member) AS writes
@@ -150,9 +151,9 @@ WITH RECURSIVE found AS (
 )
 SELECT id, coalesce(kind IN ('v', 'm', 'f'), false) AS is_view, coalesce(row_count, 0) AS row_count,
        EXISTS (SELECT FROM tidelta.sweep WHERE tracked = id) AS scanned,
-       -- A session may turn its counting off, so every table is read each hour, at another moment for each table.
+       -- A session may turn track_counts off, so this text also changes once an hour, at a different time for each table.
        concat_ws(' ', removals, writes, lapses, (extract(epoch FROM now())::bigint + id % 3600) / 3600) AS writes,
-       -- If the rows have no versions, an insert or update leaves no trace either, so it counts as a removal.
+       -- Without xmin, as in a view, an update that was undone leaves no trace in the rows, so every write counts here.
        concat_ws(' ', removals, CASE WHEN NOT {{template "sweep/has_versions"}} THEN writes END, lapses) AS removals,
        period IS NULL AS reliable
 FROM found LEFT JOIN counted USING (id),
@@ -189,15 +190,15 @@ DELETE FROM tidelta.sweep WHERE tracked <> ALL ($1::bigint[])
 SELECT tracked FROM tidelta.sweep WHERE tracked = $1 FOR UPDATE
 
 -- name: save_due
--- The tables $1 have been due for the intervals $2. A NULL interval means that the table is not due.
+-- Records that the tables $1 have been waiting for a sweep for the intervals $2. NULL means that a table is up to date.
 UPDATE tidelta.sweep SET due_since = now() - due_for
 FROM unnest($1::bigint[], $2::interval[]) AS given (id, due_for)
 WHERE tracked = id AND (due_since IS NOT NULL OR due_for IS NOT NULL)
 
 -- name: save_scan
--- A row that came and went leaves no trace but in the counters. So if the removals $2 of the table $1 have changed,
--- a doubt is recorded. The parameters $2 to $5 are the fields of changes.ScanRecord.
--- Returns a time before which no future doubt of the table starts.
+-- Records a scan of the table $1, with $2 to $5 as in changes.ScanRecord. A row that was inserted and deleted between two
+-- scans shows only in the count of deletes, $2, so a changed count records a doubt: see changes.Receipt. Returns a time
+-- before which no future doubt of the table starts.
 WITH doubted AS (
     INSERT INTO tidelta.doubt (since) SELECT greatest(counted_at, $4) FROM tidelta.sweep WHERE tracked = $1 AND removals <> $2
 ), noted AS (
@@ -218,7 +219,8 @@ SELECT set_config('max_parallel_workers_per_gather', '0', true) || set_config('l
     || set_config('plan_cache_mode', 'force_custom_plan', true)
 
 -- name: start
--- The first scan of a table stores only the versions of its buckets. There may be millions, so they are not fetched.
+-- The first scan of a table stores only a version for each bucket of 32 keys. There may be millions of buckets, so they
+-- are not sent to the client.
 WITH {{if .Relation}}{{template "sweep/scanned" .}},{{end}}
 begun AS (INSERT INTO tidelta.sweep (tracked, name) VALUES ({{.ID}}, $1) ON CONFLICT DO NOTHING RETURNING tracked)
 {{- if .Relation}}, first_seen AS (

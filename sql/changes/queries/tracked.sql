@@ -1,5 +1,5 @@
 -- part: page
-{{- /* Keys share an outbox row if this expression is equal for them, so a row has at most 1,024 keys. */ -}}
+{{- /* Reported keys are grouped by this expression, so that an outbox row has at most 1,024 keys. */ -}}
 key >> 10{{"" -}}
 
 -- part: details_suffix
@@ -36,7 +36,8 @@ FROM reported WHERE key IS NOT NULL GROUP BY xact, 1, 4, {{template "tracked/pag
         kind IN ('r', 'p') AND NOT EXISTS (SELECT FROM {{template "tracked/family"}} family WHERE member_kind = 'f') AS takes_triggers,
         -- This select list reads the table, aliased `source`. It gives the columns their declared names, and types that hash exactly.
         concat_ws(', ', declared.list, custom.list) AS shaped_columns,
-        -- This select list reads shaped_columns. A row's hash is linear in its columns' hashes, so it is hashed again before the sum.
+        -- This select list hashes shaped_columns. A record's hash is linear in its columns' hashes, so it is hashed
+        -- again, or swapping values between rows would leave the sum unchanged.
         format('(%s)::bigint AS key, hashfloat8extended(hash_record_extended(ROW(%s), 0), 0) >> 20 AS digest, %s AS detail',
                key, digest, coalesce('hashfloat8extended(hash_record_extended(ROW(' || details || '), 0), 0) >> 20', 'NULL::bigint')
         ) AS digest_columns

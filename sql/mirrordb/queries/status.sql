@@ -6,7 +6,8 @@ FROM tidelta.barrier waits, tidelta.barrier refreshes
 WHERE waits.role = 'mirror' AND refreshes.role = 'refresh'
 
 -- name: wanted
--- Lists the wanted rows of the table that has waited longest. If there are over $1 keys, or a NULL key, the whole table is wanted.
+-- Lists the keys that the connector must resend, for the table that has waited longest. With over $1 keys, or a NULL key,
+-- the list is NULL, which means the whole table.
 WITH oldest AS (SELECT of FROM tidelta.mirror_wanted ORDER BY id LIMIT 1)
 SELECT of AS table, max(id) AS through,
        CASE WHEN count(DISTINCT key) <= $1 AND count(key) = count(*) THEN array_agg(DISTINCT key) END AS keys

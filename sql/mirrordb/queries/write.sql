@@ -6,8 +6,8 @@ ROW({{range $i, $at := .Key}}{{if $i}}, {{end}}tidelta_row.{{(index $.Columns $a
 ROW({{range $i, $at := .Key}}{{if $i}}, {{end}}sent.c{{$at}}::"{{(index $.Columns $at).Type}}"{{end}})
 
 -- part: reported
-{{- /* This CTE has, if $1, the keys that the old and the new image of each row of `differing` report.
-       All the reports of a table agree on `changed`, and a constant there is faster to group by. */ -}}
+{{- /* If $1 is true, this CTE lists the keys to report for each changed row, from both its old and its new values.
+       `changed` is the same for all reports of a table, and is written as a constant, which is faster to group by. */ -}}
 {{$first := false}}{{if .Reports}}{{$first = index .Reports 0}}{{end -}}
 reported AS (
     SELECT subject, key, xact, committed AS reported_at, '{{with $first}}{{.Changed}}{{end}}'::text AS changed,
@@ -23,8 +23,7 @@ reported AS (
 )
 
 -- name: configure
--- Rows are always found by index, since a prepared plan may date from when a table was empty.
--- $1 is the statement timeout in milliseconds.
+-- Forces index scans, since a prepared plan may date from when a table was empty. $1 is the statement timeout in milliseconds.
 SELECT set_config('enable_seqscan', 'off', false), set_config('enable_hashjoin', 'off', false),
        set_config('enable_mergejoin', 'off', false), set_config('plan_cache_mode', 'force_generic_plan', false),
        set_config('statement_timeout', $1::bigint::text, false)
@@ -41,7 +40,8 @@ UPDATE tidelta.mirror SET progress = $1
 SELECT revision, progress FROM tidelta.mirror
 
 -- script: apply
--- Writes rows that all have different keys. If $1, reports them. If $2, records their keys for the running snapshot.
+-- Writes rows with distinct keys. If $1 is true, reports the changed rows to the outbox. If $2 is true, records the keys
+-- so that the running snapshot keeps these rows.
 WITH change AS MATERIALIZED (
     SELECT sent.gone, sent.xact, sent.committed, {{template "write/sent_key" .}}::text AS whole_key, stored.was, stored.place,
            CASE WHEN NOT sent.gone THEN ROW(
@@ -66,7 +66,7 @@ WITH change AS MATERIALIZED (
 ), {{template "write/reported" .}}{{template "tracked/report" "mirror"}}
 
 -- script: remove
--- Removes every row or, if $2, only the rows that neither the snapshot nor a change during the snapshot has touched.
+-- Deletes every row or, if $2 is true, only the rows that were not written since the snapshot began.
 WITH differing AS (
     DELETE FROM {{.Relation}} tidelta_row
     WHERE NOT ($2 AND EXISTS (SELECT FROM tidelta.mirror_seen seen WHERE seen.of = '{{.Name}}' AND seen.key = {{template "write/key" .}}::text))
