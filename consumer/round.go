@@ -65,7 +65,8 @@ func (g *group) process(ctx context.Context, r round) (err error) {
 	if g.topic.Lane != event.Replay {
 		near, left := g.takeNear(ctx, r)
 		r.events = times.Include(near)
-		tasks.Go(func() error { return g.widen(ctx, r.events, left, times) })
+		tasks.Go(func() error { return g.widen(ctx, r.events, left.steps, times) })
+		tasks.Go(func() error { return g.persist(func() error { return g.forward(ctx, times, left.found) }) })
 	}
 	tasks.Go(func() error { return g.index(ctx, r.events, end) })
 	if err := tasks.Wait(); err != nil {

@@ -51,13 +51,10 @@ func (g *group) takeNear(ctx context.Context, r round) (near []event.Event, left
 
 // widen publishes the events for a round's remaining dependents. If an id is at fault, or the queries time out, it
 // goes on in halves, and an id that still fails becomes a dead letter.
-func (g *group) widen(ctx context.Context, events []event.Event, left widening, times *telemetry.Round) error {
-	if err := g.persist(func() error { return g.forward(ctx, times, left.found) }); err != nil {
-		return err
-	}
+func (g *group) widen(ctx context.Context, events []event.Event, steps []dependents.Step, times *telemetry.Round) error {
 	return eventsInHalves(events, func(events []event.Event) (split bool, err error) {
 		err = g.persist(func() error {
-			followUps, err := g.dependentsOf(ctx, events, left.steps)
+			followUps, err := g.dependentsOf(ctx, events, steps)
 			split = index.IsRecordFault(err) || sql.IsTimeout(err)
 			switch {
 			case split && len(events) == 1 && len(events[0].IDs) == 1:
