@@ -8,21 +8,20 @@ import (
 	"tidelta/internal/search"
 )
 
-// The engine forgets the version of a delete after search.DeleteMemory, and an older write that arrives later brings
-// the document back. So a batch whose reply comes late is done again, under a new ticket.
+// The engine forgets a delete after search.DeleteMemory, and a delayed older write can then bring the document back. So
+// a batch whose response comes late is repeated under a new ticket.
 const (
-	// maxAge is the oldest that a batch may be when its reply comes. A larger batch can be halved, so the margin is wide.
+	// maxAge is how long a batch may take. The margin is wide, since a slow batch can be halved.
 	maxAge = search.DeleteMemory / 6
-	// maxAgeAlone is the limit for a single id that has been too slow before, and cannot be halved.
+	// maxAgeAlone is the limit for a batch of one id that has already been too slow.
 	maxAgeAlone = search.DeleteMemory * 5 / 6
 )
 
 var errTooOld = errors.New("a batch took so long that the engine may have forgotten a later delete")
 
-// batchAge judges the time since a batch took its ticket.
 type batchAge struct {
 	began time.Time
-	alone bool // maxAgeAlone applies
+	alone bool // whether the limit is maxAgeAlone
 }
 
 func (a batchAge) isTooOld() bool {
@@ -30,7 +29,7 @@ func (a batchAge) isTooOld() bool {
 	return age > maxAgeAlone || age > maxAge && !a.alone
 }
 
-// unanswered reports whether err means that tidelta, or a proxy, gave up waiting for the engine's reply.
+// unanswered reports whether tidelta or a proxy gave up waiting for the engine's response.
 func (a batchAge) unanswered(err error) bool {
 	var failure *search.Error
 	return errors.As(err, &failure) &&

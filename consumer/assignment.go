@@ -14,8 +14,8 @@ var errPartitionLost = errors.New("a partition has gone to another instance")
 
 // assignments gives each fetched record a context that ends when its partition is taken away.
 //
-// Kafka accepts a member's commit for any partition, even a partition that the member has lost. A slow round could
-// then move the offset back behind the new owner's, where it would stay until the next event.
+// Kafka accepts a commit even for a partition that the member has lost. A slow member could then move the offset back
+// behind the new owner's, where it would stay until the next event.
 type assignments struct {
 	mu          sync.Mutex
 	byPartition map[int32]assignment
@@ -26,12 +26,11 @@ type assignment struct {
 	end   context.CancelFunc
 }
 
-// options returns the client options that keep the assignments up to date.
 func (t *assignments) options() []kgo.Opt {
 	return []kgo.Opt{kgo.WithHooks(t), kgo.OnPartitionsRevoked(t.end), kgo.OnPartitionsLost(t.end)}
 }
 
-// OnFetchRecordBuffered is the client's hook for each fetched record. It gives the record its partition's context.
+// OnFetchRecordBuffered is the client's hook that gives each record its partition's context.
 func (t *assignments) OnFetchRecordBuffered(record *kgo.Record) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -60,12 +59,11 @@ func partitionLost(record *kgo.Record) bool {
 	return record.Context != nil && record.Context.Err() != nil
 }
 
-// commitOurs commits the records whose partitions this member has owned ever since the fetch. The new owner of a
-// lost partition reads its records again.
+// commitOurs commits the records whose partitions this member has owned ever since the fetch.
 func commitOurs(ctx context.Context, client *kgo.Client, records []*kgo.Record) error {
 	ours := slices.DeleteFunc(slices.Clone(records), partitionLost)
-	// The client may wait for a rebalance before it sends, so the partitions are checked again just before. The request
-	// then names a group generation in which they were ours, and the broker refuses it in any later generation.
+	// The client may wait for a rebalance before it sends, so check the partitions again just before. If another
+	// rebalance follows, the broker refuses the request for its outdated group generation.
 	ctx = kgo.PreCommitFnContext(ctx, func(*kmsg.OffsetCommitRequest) error {
 		if slices.ContainsFunc(ours, partitionLost) {
 			return errPartitionLost

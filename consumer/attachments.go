@@ -10,20 +10,19 @@ import (
 )
 
 const (
-	// openRounds is how many rounds of attachments run at once, so that a few slow files do not block the rest.
+	// openRounds is how many rounds run at once, so that a few slow files do not block the rest.
 	openRounds = 64
-	// uncommittedRounds bounds the memory of finished rounds whose commit waits for an earlier, slow round.
+	// uncommittedRounds bounds the memory of finished rounds that wait to commit behind a slow round.
 	uncommittedRounds = 4096
 )
 
-// AttachmentReader extracts the text of the assets that events name, and publishes events for the entries that use them.
+// AttachmentReader extracts the text of files, and publishes events for the entries that use them.
 type AttachmentReader interface {
 	Read(context.Context, []event.Event) error
 }
 
-// overlapRounds consumes the attachment topic. One file can take minutes, so a round starts without waiting for
-// the previous round, and only the commits keep their order. A stop abandons the files that are being read, and the
-// partition's next owner reads them again.
+// overlapRounds consumes the attachment topic. One file can take minutes, so rounds of events run concurrently, but
+// commit their offsets in order. After a shutdown, the partition's next owner reads the unfinished files again.
 func (g *group) overlapRounds(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) error {
 	type started struct {
 		records []*kgo.Record

@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	// maxOverruns is how often a single id may be too slow before it becomes a dead letter. Once may be the server's fault.
+	// maxOverruns is how often an id may time out before it becomes a dead letter. One timeout may be the server's
+	// fault.
 	maxOverruns = 3
-	// pausedRest is how often a batch checks for the end of a pause, and so the longest that `resume` takes to act.
+	// pausedRest is how often a paused batch checks for `resume`.
 	pausedRest = 250 * time.Millisecond
 )
 
@@ -28,17 +29,17 @@ var errPaused = errors.New("paused")
 type batch struct {
 	kind    event.Kind
 	ids     []int64          // sorted
-	run     string           // set in a rebuild, which writes only to that run's indexes
-	repairs map[int64]repair // for the ids whose events mend damage in the engine
-	salvage items            // set if these items have failed; see setAside
+	run     string           // set in a rebuild, which writes only to its own indexes
+	repairs map[int64]repair // the ids whose documents may be damaged in the engine
+	salvage items            // the failed items, if setAside made this batch
 
-	began         time.Time // when this attempt began
-	firstFailed   time.Time // when the first attempt that failed began
-	overruns      int       // how many attempts were too slow, once the batch is down to one id
+	began         time.Time
+	firstFailed   time.Time // when the first failed attempt began
+	overruns      int       // counts the timeouts of a batch of one id
 	failedWriting bool      // an attempt failed after it may have sent a request
 }
 
-// repair says where the repair of an id may pass the brake.
+// repair says in which stores an id's writes bypass the brake.
 type repair struct {
 	everywhere bool    // `reindex` asked for the id
 	stores     []int64 // `--force` named these stores
@@ -48,8 +49,8 @@ func (r repair) passesBrake(store int64) bool {
 	return r.everywhere || slices.Contains(r.stores, store)
 }
 
-// mustWrite reports whether an id is written whatever the ledger says. The ledger knows nothing of damage in the
-// engine, nor whether a failed request has brought back a document whose delete the engine had forgotten.
+// mustWrite reports whether an id is written even if the ledger shows no change. The ledger cannot see damage in the
+// engine, nor a deleted document that a failed request has brought back.
 func (b batch) mustWrite(id int64) bool {
 	_, isRepair := b.repairs[id]
 	return isRepair || b.failedWriting || b.salvage != nil
@@ -63,16 +64,15 @@ func (b batch) items() items {
 	return all
 }
 
-// writeFailure is the error of an attempt that got past reading.
+// writeFailure marks an error that came after the batch was read.
 type writeFailure struct{ error }
 
 func (f writeFailure) Unwrap() error { return f.error }
 
-// remedy is what is done about an attempt that failed.
 type remedy int
 
 const (
-	none remedy = iota // the attempt succeeded
+	none remedy = iota
 	tryAgain
 	awaitResume
 	split
@@ -82,7 +82,6 @@ const (
 
 func isTooSlow(err error) bool { return errors.Is(err, errTooOld) || sql.IsTimeout(err) }
 
-// noteFailure counts a failed attempt, and chooses its remedy.
 func (b *batch) noteFailure(err error) remedy {
 	if errors.Is(err, errPaused) {
 		return awaitResume
@@ -103,8 +102,8 @@ func (b *batch) noteFailure(err error) remedy {
 	return tryAgain
 }
 
-// settle returns once each id of a batch is written or is a dead letter. A batch is never sent twice: every retry
-// reads the rows again, under a new ticket.
+// settle returns once each id of a batch is written or is a dead letter. Every retry reads the rows again, under a new
+// ticket.
 func (g *group) settle(ctx context.Context, b batch, end *roundEnd) error {
 	return retry.InHalves(b.ids, func(ids []int64) (bool, error) {
 		part := b
@@ -117,15 +116,14 @@ func (g *group) settle(ctx context.Context, b batch, end *roundEnd) error {
 			})
 			return next != awaitResume, err
 		})
-		if next == split { // the halves must make up for the failed attempt
+		if next == split { // the remaining parts must overwrite whatever the failed attempt sent
 			b.firstFailed, b.failedWriting = part.firstFailed, part.failedWriting
 		}
 		return next == split, err
 	})
 }
 
-// attemptInTurn makes one attempt when the lane may, and applies the remedies that end a batch. It returns an
-// error if the batch is to be tried again as it is.
+// attemptInTurn yields to the live lane and makes one attempt. It returns an error if the batch must be retried.
 func (g *group) attemptInTurn(ctx context.Context, b *batch, end *roundEnd) (remedy, error) {
 	if g.topic.Lane != event.Live {
 		defer g.traffic.enterOther(g.stop)()
@@ -150,7 +148,7 @@ func (g *group) attemptInTurn(ctx context.Context, b *batch, end *roundEnd) (rem
 	return next, err
 }
 
-// attempt reads and writes a batch, and repeats that for the ids that a newer batch has contested.
+// attempt reads and writes a batch, and repeats that for the ids that a newer batch has claimed meanwhile.
 func (g *group) attempt(ctx context.Context, b batch, end *roundEnd) error {
 	for len(b.ids) > 0 {
 		r, err := g.readWithLinks(ctx, b, end)

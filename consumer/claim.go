@@ -8,8 +8,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// claim puts a ticket on each document set in the ledger, for each index of its alias, and leaves the set with the
-// claims that it has won.
+// claim writes the batch's ticket to the ledger, for each document set and each index of its alias. A set keeps only the
+// claims that no newer batch has beaten.
 func claim(ctx context.Context, db *sql.DB, ticket int64, targets []state.Target, sets []*documentSet) error {
 	targetsOf := map[state.AliasKey][]*state.Target{}
 	for i, t := range targets {
@@ -42,8 +42,8 @@ func claim(ctx context.Context, db *sql.DB, ticket int64, targets []state.Target
 	return nil
 }
 
-// contest has the set's item read again. Until then the set goes to no index at all, because the serving index must
-// never get ahead of the incoming one.
+// contest marks the id to be read again. Until then no index gets the documents, because the serving index must never be
+// newer than a rebuild's incoming index.
 func (s *documentSet) contest() {
 	s.claims = nil
 	s.item.note(contested)

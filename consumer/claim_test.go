@@ -20,7 +20,7 @@ type world struct {
 	db      *sql.DB
 	target  state.Target
 	id      int64
-	truth   [2]string // what the shop's rows say that each document is; "" if it is absent
+	truth   [2]string // each document according to the shop's rows; "" if it is absent
 	stored  [2]string // what the engine has
 	version [2]int64
 }
@@ -68,7 +68,7 @@ func (w *world) steps(mustWrite bool) (next func() bool) {
 
 // play makes random edits, interleaves the steps of their batches, and reports whether the engine ends equal to the truth.
 func (w *world) play(dice *rand.Rand, database *testbed.Database) bool {
-	for next := w.steps(false); next(); { // one whole batch first, so that the engine starts correct and confirmed
+	for next := w.steps(false); next(); { // run one whole batch first, so that the engine starts correct
 		continue
 	}
 	var running []func() bool

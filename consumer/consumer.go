@@ -1,17 +1,17 @@
-// Package consumer turns events into documents. Every index type and lane runs the same loop:
+// Package consumer turns events into documents. Every topic runs the same loop:
 //
 //	member.go        keeps the instance in a topic's consumer group
-//	group.go         fetches a round of records from the topic, and commits the round when it is done
+//	group.go         fetches a round of records, and commits it when it is done
 //	round.go         splits the round's ids into batches, while widen.go finds their dependents
 //	batch.go         retries a batch, and halves it to find the id at fault
 //	read.go          takes a ticket and reads the batch's rows
 //	write.go         builds the documents, and takes each item (item.go) through four steps:
-//	  claim.go       puts the ticket on the item in the ledger, which knows the documents that have not changed
+//	  claim.go       asks the ledger which documents have changed
 //	  screen.go      asks the brake which writes to withhold
 //	  send.go        sends the remaining writes to the engine
-//	  record.go      reports each item's outcome to the ledger, the history and the dead letters
-//	salvage.go       does what is still possible for an id whose documents have failed
-//	receipts.go      notes which ids the round has read, so that the sweep can have them rechecked
+//	  record.go      stores each item's outcome
+//	salvage.go       handles an id whose documents have failed
+//	receipts.go      notes the ids that were read, for the sweep to recheck
 //	traffic.go       makes bulk work and rebuilds yield to the live lane
 package consumer
 
@@ -31,7 +31,7 @@ import (
 	"tidelta/sql"
 )
 
-// drainTimeout is how long running rounds may take to finish at shutdown. Kubernetes allows a pod 30 seconds by default.
+// drainTimeout is how long work may go on at shutdown. Kubernetes allows a pod 30 seconds by default.
 const drainTimeout = 20 * time.Second
 
 // Consumers are one instance's members of all the consumer groups.
@@ -50,8 +50,8 @@ type Consumers struct {
 	sizes   batchSizes
 }
 
-// Run consumes until ctx ends, then finishes and commits the running rounds. While the instance cannot reach
-// the database or the engine, it leaves the groups, so that other instances get its partitions.
+// Run consumes until ctx ends, then finishes its work. While the database or the engine is unreachable, it leaves the
+// groups, so that other instances get its partitions.
 func (c *Consumers) Run(ctx context.Context) error {
 	return retry.While(ctx, "the partitions", c.pingServers, c.consume)
 }

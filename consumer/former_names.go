@@ -13,15 +13,15 @@ import (
 	"tidelta/sql/state"
 )
 
-// namesTimeout is the most that keepFormerNames may delay a batch.
+// namesTimeout is short, since indexing waits for keepFormerNames.
 const namesTimeout = 2 * time.Second
 
-// keepFormerNames saves the part numbers and names of the ids that are about to leave the index. Once the shop has
-// deleted the row too, `explain` has no other way to find their history. A failure does not stop indexing.
+// keepFormerNames saves the part numbers and names of the ids that are about to leave the index, so that `explain` can
+// find their history after the shop has deleted the rows.
 func keepFormerNames(ctx context.Context, db *sql.DB, engine *search.Client, targets []state.Target, sets []*documentSet) {
 	leaving := map[int64]bool{}
 	for _, set := range sets {
-		if slices.ContainsFunc(set.claims, func(c *state.Claim) bool { return !c.Unchanged }) { // else the id has already left
+		if slices.ContainsFunc(set.claims, func(c *state.Claim) bool { return !c.Unchanged }) { // an unchanged id has no document to delete
 			leaving[set.item.id] = true
 		}
 	}

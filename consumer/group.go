@@ -17,35 +17,34 @@ import (
 )
 
 const (
-	// commitTimeout is long enough for a rebalance to end. After it the client is replaced.
+	// commitTimeout is long enough for a rebalance to end.
 	commitTimeout = 10 * time.Second
-	// commitRetry is the wait before a commit that met a rebalance is sent again. It is short, since the next round waits too.
+	// commitRetry is the wait before a commit is retried during a rebalance. It is short, since the next round waits
+	// too.
 	commitRetry = 100 * time.Millisecond
 )
 
-// group is this instance's member of the consumer group of one topic.
+// group is this instance's member of one topic's consumer group.
 type group struct {
 	*Consumers
 	topic producer.Topic
 	pace  pace
-	// stop ends waiting and retrying. Calls to the servers have a separate context, so that they can finish at shutdown.
+	// stop ends waits and retries. Requests use a separate context, so that they can finish at shutdown.
 	stop     context.Context
-	progress *progress // of the current Kafka client
+	progress *progress
 }
 
-// persist retries attempt until it succeeds or the group is stopped.
 func (g *group) persist(attempt func() error) error {
 	return g.Retries.Until(g.stop, g.topic.Name, attempt)
 }
 
-// arrival is either a fetched record or the errors of a fetch.
 type arrival struct {
 	record   *kgo.Record
 	failures []kgo.FetchError
 }
 
-// fetchAhead fetches records until ctx ends, also while a round is running. The Kafka client fetches again only after
-// its last fetch has been polled, so records published during a round would otherwise miss the next round too.
+// fetchAhead keeps polling while a round is processed. The Kafka client fetches again only after a poll, so records
+// published during a round would otherwise miss the next round too.
 func (g *group) fetchAhead(ctx context.Context, client *kgo.Client, owned *assignments) <-chan arrival {
 	arrivals := make(chan arrival, g.pace.ahead)
 	pass := func(a arrival) {
@@ -71,7 +70,7 @@ func (g *group) fetchAhead(ctx context.Context, client *kgo.Client, owned *assig
 	return arrivals
 }
 
-// gather waits for a record, and adds further records to the round until it is full or none arrives for the lane's linger time.
+// gather waits for a record, and adds more until the round is full or none arrives for the linger time.
 func (g *group) gather(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) (r round, err error) {
 	var first time.Time
 	for err == nil && r.ids < g.roundSize() {
@@ -116,8 +115,8 @@ func (g *group) add(ctx context.Context, r *round, record *kgo.Record) error {
 	return nil
 }
 
-// checkFetch returns the first error of a fetch that is not a timeout. If Kafka has lost events, it asks for a
-// rebuild and moves the offset past the gap.
+// checkFetch returns a fetch's first error that is not a timeout. If Kafka has lost events, it asks for a rebuild and
+// skips the gap.
 func (g *group) checkFetch(ctx context.Context, client *kgo.Client, failures []kgo.FetchError) error {
 	for _, failure := range failures {
 		var truncated *kgo.ErrDataLoss
@@ -135,7 +134,7 @@ func (g *group) checkFetch(ctx context.Context, client *kgo.Client, failures []k
 }
 
 func (g *group) skipGap(ctx context.Context, client *kgo.Client, partition int32) error {
-	// A gap in the replay topic needs no second rebuild: a run compares its counts with the database, and repairs the difference.
+	// A gap in a rebuild's topic needs no second rebuild, since a rebuild checks its counts and repairs the difference.
 	if g.topic.Lane != event.Replay {
 		if err := state.MarkStale(ctx, g.DB, nil, "Kafka no longer has events of "+g.topic.Name+" that were not yet processed"); err != nil {
 			return err
@@ -150,8 +149,8 @@ func (g *group) skipGap(ctx context.Context, client *kgo.Client, partition int32
 	return err
 }
 
-// consumeRound gathers, processes and commits one round. Losing a partition meanwhile does no harm: the round's
-// writes are versioned, and that partition's offsets are not committed.
+// consumeRound may lose a partition midway. That is harmless: writes are versioned, and a lost partition is not
+// committed.
 func (g *group) consumeRound(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) error {
 	r, err := g.gather(ctx, client, arrivals)
 	if err != nil || len(r.records) == 0 {
@@ -166,9 +165,9 @@ func (g *group) consumeRound(ctx context.Context, client *kgo.Client, arrivals <
 func (g *group) commit(ctx context.Context, client *kgo.Client, records ...*kgo.Record) error {
 	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
 	defer cancel()
-	// A commit waits for a rebalance to end. Failing would replace the client, which starts another rebalance.
+	// Retry until a rebalance ends. Failing would replace the client, which starts another rebalance.
 	var err error
-	_ = retry.Poll(ctx, commitRetry, func() (bool, error) { // the last commit's error says more than a timeout
+	_ = retry.Poll(ctx, commitRetry, func() (bool, error) { // return the last commit's error, not the timeout
 		err = commitOurs(ctx, client, records)
 		return !errors.Is(err, kerr.RebalanceInProgress) && !errors.Is(err, kerr.IllegalGeneration) && !errors.Is(err, errPartitionLost), nil
 	})

@@ -8,7 +8,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// outcome is what became of an item. When an item's documents fare differently, the highest outcome counts.
+// outcome is what became of an item. If its documents have different outcomes, the highest counts.
 type outcome int
 
 const (
@@ -16,21 +16,21 @@ const (
 	written
 	withheld  // the brake stopped a write
 	failed    // a document could not be built, or the engine refused it
-	contested // a newer batch has claimed the id and may yet fail, so the id must be read again
+	contested // a newer batch is writing the id and may fail, so the id must be read again
 )
 
-// item is one id of a batch, on its way from built documents to an outcome.
+// item tracks one id of a batch.
 type item struct {
 	id        int64
-	mustWrite bool // the documents are sent even if the ledger says that the index has them
+	mustWrite bool // see batch.mustWrite
 	repair    repair
 
 	outcome         outcome
-	sent            bool             // a write or a delete went to the engine, whatever the outcome
-	ledgerKeys      []int32          // the indexes in which the claim is to be confirmed
-	failure         error            // why the outcome is failed
+	sent            bool    // a write or a delete went to the engine, whatever the outcome
+	ledgerKeys      []int32 // the indexes whose ledger rows must be confirmed
+	failure         error
 	failedDocuments []string         // the _ids that failed; nil if the id failed as a whole
-	unbuilt         []index.Document // in a salvage, the documents to copy from the serving index
+	unbuilt         []index.Document // the documents that carryOver copies
 }
 
 func (it *item) note(o outcome) { it.outcome = max(it.outcome, o) }
@@ -48,7 +48,6 @@ func (it *item) hasFailed(documentID string) bool {
 // items are sorted by id.
 type items []*item
 
-// find returns nil if no item has the id.
 func (all items) find(id int64) *item {
 	at, found := slices.BinarySearchFunc(all, id, func(it *item, id int64) int { return cmp.Compare(it.id, id) })
 	if !found {
@@ -57,7 +56,6 @@ func (all items) find(id int64) *item {
 	return all[at]
 }
 
-// idsWith returns the ids of the items that have one of the outcomes.
 func (all items) idsWith(outcomes ...outcome) (ids []int64) {
 	for _, it := range all {
 		if slices.Contains(outcomes, it.outcome) {
@@ -73,10 +71,9 @@ type documentSet struct {
 	alias     state.AliasKey
 	documents []index.Document
 	digests   []state.Digest // one for each document
-	claims    []*state.Claim // one for each index that the set may still be written to
+	claims    []*state.Claim // one for each index that may get the documents
 }
 
-// isDue reports whether the set's i-th document must be sent to the index of a claim.
 func (s *documentSet) isDue(i int, c *state.Claim) bool {
 	return s.documents[i].Err == nil && (s.item.mustWrite || !c.Has(s.digests[i], s.documents[i].Body == nil))
 }

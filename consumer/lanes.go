@@ -11,13 +11,13 @@ import (
 // pace is how a lane trades delay for throughput.
 type pace struct {
 	roundIDs int           // a round ends when it has this many ids
-	linger   time.Duration // a round also ends when no record has come for this long, so a burst shares a round
-	ahead    int           // how many records are fetched while a round is running
-	workers  int           // how many batches of a round run at once
+	linger   time.Duration // a round also ends when no record has come for this long
+	ahead    int           // records fetched during a round
+	workers  int           // batches that run at once
 }
 
-// A live round starts at once and stays small. The other lanes gather large rounds, which share one refresh and
-// build a repeated id once, and run three batches so that reading, building and the engine's work overlap.
+// A live round starts at once and stays small. More workers, or overlapping rounds, make it no faster. The other lanes
+// gather large rounds that share one refresh, and run three batches so that reading, building and sending overlap.
 var paces = map[event.Lane]pace{
 	event.Live:   {roundIDs: 500, ahead: 500, workers: 1},
 	event.Bulk:   {roundIDs: 20_000, linger: 250 * time.Millisecond, ahead: 40, workers: 3},
@@ -27,9 +27,10 @@ var paces = map[event.Lane]pace{
 const (
 	// maxLinger ends a round that a steady stream of records would keep open.
 	maxLinger = 2 * time.Second
-	// largeLingerDivisor shortens the linger of a type with many ids. They seldom repeat, so waiting only delays a feed.
+	// largeLingerDivisor shortens the linger of a large index type, whose ids seldom repeat within a round.
 	largeLingerDivisor = 5
-	// yieldDivisor shrinks batches and bulk rounds while live changes are coming, so that none competes with a long batch.
+	// yieldDivisor shrinks bulk batches while live changes are coming. Full batches more than double the live p99, and
+	// smaller batches slow bulk work for little gain.
 	yieldDivisor = 4
 )
 
@@ -49,7 +50,7 @@ func (g *group) batchSize(kind event.Kind) int {
 	return size
 }
 
-// roundSize shrinks the bulk lane's rounds along with its batches, so that a feed that yields still commits often.
+// roundSize shrinks bulk rounds along with their batches, so that a slowed feed still commits often.
 func (g *group) roundSize() int {
 	if g.topic.Lane == event.Bulk && g.traffic.busy() {
 		return g.pace.roundIDs / yieldDivisor

@@ -14,23 +14,22 @@ import (
 )
 
 const (
-	// metadataMaxAge is how soon a partition that somebody has added is consumed.
+	// metadataMaxAge is how soon a new partition is noticed.
 	metadataMaxAge = 15 * time.Second
 	// leaveTimeout keeps a broker that hangs from delaying a shutdown.
 	leaveTimeout = 2 * time.Second
 )
 
-// progress records what a Kafka client has achieved since it was opened.
 type progress struct{ joined, fetched, committed atomic.Bool }
 
-// works reports whether the client has committed, or has joined the group and has nothing to commit. A client's
-// age proves nothing, since a join or a commit may take long to fail.
+// works reports whether the Kafka client has committed, or has joined and has nothing to commit. Uptime would prove
+// nothing, since a join or a commit may take long to fail.
 func (s *progress) works() bool { return s.committed.Load() || s.joined.Load() && !s.fetched.Load() }
 
-// run keeps this instance in the group, and replaces a client that fails. Each attempt lasts until the new client
-// works, so that `status` shows the failure for exactly that long.
+// run keeps this instance in the group, and replaces a Kafka client that fails. `status` shows the failure until the new
+// client works.
 func (g *group) run(ctx context.Context) error {
-	var failure error // of the last client, which had worked
+	var failure error // why the last working client failed
 	for g.stop.Err() == nil {
 		ended := make(chan error, 1)
 		err := g.persist(func() error {
@@ -60,7 +59,7 @@ func (g *group) run(ctx context.Context) error {
 	return nil
 }
 
-// join consumes with one Kafka client until that fails. The next client starts from the committed offsets.
+// join consumes with one Kafka client until the client fails.
 func (g *group) join(ctx context.Context) error {
 	progress := g.progress
 	owned := &assignments{byPartition: map[int32]assignment{}}
@@ -69,7 +68,7 @@ func (g *group) join(ctx context.Context) error {
 		kgo.ConsumeTopics(g.topic.Name),
 		kgo.DisableAutoCommit(),
 		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { progress.joined.Store(true) }),
-		// Missing offsets must be an error, even before the first commit. The default reset would skip them in silence.
+		// A missing offset must be an error, even before the first commit. By default it would be skipped silently.
 		kgo.ConsumeStartOffset(kgo.NewOffset().At(0)),
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
 		kgo.SessionTimeout(producer.SessionTimeout),
@@ -97,6 +96,6 @@ func (g *group) join(ctx context.Context) error {
 func closeClient(ctx context.Context, client *kgo.Client) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveTimeout)
 	defer cancel()
-	_ = client.LeaveGroupContext(ctx) // if this fails, the broker drops the member when its session times out
+	_ = client.LeaveGroupContext(ctx) // if this fails, the member's session times out
 	client.Close()
 }

@@ -12,22 +12,21 @@ import (
 	"tidelta/transforms"
 )
 
-// readAttempts is how often a batch is read in search of a snapshot in which all its links are recorded. A feed
-// that keeps adding links could otherwise delay the batch for ever.
+// readAttempts limits how often a batch is read again after recording new links, which a feed could add for ever.
 const readAttempts = 3
 
-// reading is what a batch read in its snapshot. Its Targets are only the indexes that the batch writes to.
+// reading is what a batch read in its snapshot. Targets has only the indexes that the batch writes to.
 type reading struct {
 	state.BatchState
 	began, ended time.Time
 	ticket       int64
 	timings      []sql.Timing
 	rows         *index.Batch                    // nil if there is no index to write to
-	serving      map[state.AliasKey]state.Target // every serving index, of any kind
+	serving      map[state.AliasKey]state.Target // every serving index, even if the batch does not write to it
 }
 
-// readWithLinks reads a batch in a snapshot in which its links are already recorded. Any change that the snapshot
-// misses then commits after the links did, and so is widened along them.
+// readWithLinks records the links that a batch depends on, such as from item to product, and then reads the batch. Any
+// change that the snapshot misses commits after the links did, and so finds these documents by them.
 func (g *group) readWithLinks(ctx context.Context, b batch, end *roundEnd) (reading, error) {
 	for attempt := 1; ; attempt++ {
 		last := attempt == readAttempts
@@ -38,14 +37,14 @@ func (g *group) readWithLinks(ctx context.Context, b batch, end *roundEnd) (read
 		if err != nil || !r.BlocksSending() {
 			return r, err
 		}
-		if last { // widening may have missed these documents, so a later batch must build them again
+		if last { // a change may have missed these documents, so they must be built again later
 			end.update(func() { end.unlinked = append(end.unlinked, b.ids...) })
 			return r, nil
 		}
 	}
 }
 
-// read takes a ticket and reads the batch's rows. If links must be recorded first, it reads no rows, unless despiteLinks is set.
+// read takes a ticket and reads the batch's rows. It skips the rows if links are unrecorded, unless despiteLinks is set.
 func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, error) {
 	r := reading{began: time.Now(), serving: map[state.AliasKey]state.Target{}}
 	err := g.DB.WithTicket(ctx, func(snap *sql.Snapshot) (err error) {
@@ -90,8 +89,8 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 	return r, err
 }
 
-// writesTo reports whether the batch writes to an index. A rebuild's batch normally stops writing once its run has
-// swapped. After a failed attempt it goes on, since that attempt's request may still arrive and must be overwritten.
+// writesTo reports whether the batch writes to an index. A rebuild's batch stops writing after the swap, unless an
+// attempt has failed: that attempt's request may still arrive, and must be overwritten.
 func (b batch) writesTo(t state.Target) bool {
 	if !t.Written() || t.Kind != b.kind {
 		return false

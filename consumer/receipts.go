@@ -9,9 +9,8 @@ import (
 	"tidelta/sql/shop"
 )
 
-// receiptsOf lists the work to repeat if the round turns out to have read a passing state of the database. That
-// includes the ids that needed no write, since the state may have hidden their change. It includes widening too,
-// which the state may have misled.
+// receiptsOf lists the ids to recheck if the round turns out to have read a temporary state, such as a table during a
+// reload. That state may have hidden a change or a dependent, so ids that needed no write are listed too.
 func receiptsOf(events []event.Event, sent map[int64]bool) (receipts []changes.Receipt) {
 	add := func(e event.Event, recheck event.Cause, ids []int64) {
 		if len(ids) == 0 {
@@ -39,8 +38,8 @@ func receiptsOf(events []event.Event, sent map[int64]bool) (receipts []changes.R
 				unwritten = append(unwritten, id)
 			}
 		}
-		// The recheck of a changed document may meet the same passing state, as when a job repeats, so it is rechecked
-		// in turn. A last recheck that writes nothing leaves no receipt, or a busy shop's ids would be rechecked for ever.
+		// The recheck of a written id may read the temporary state again, so it gets a receipt too. A last recheck that
+		// writes nothing gets no receipt, or a busy shop's ids would be rechecked for ever.
 		add(e, event.CauseRecheck, changed)
 		if !e.Cause.Traits().Last {
 			add(e, event.CauseLastRecheck, unwritten)

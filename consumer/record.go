@@ -12,19 +12,17 @@ import (
 	"tidelta/sql/state"
 )
 
-// change is one kind of operation, write or delete, on the indexes of one alias.
 type change struct {
 	state.AliasKey
 	producer.AnnouncementType
 }
 
-// tally sums up what a batch has sent.
 type tally struct {
-	touched map[string]bool     // the serving indexes that were written
+	touched map[string]bool
 	changed map[change][]string // the _ids whose change shoppers can see
 
-	built, written, deleted, skipped int           // counts of documents
-	waited                           time.Duration // on the ledger, the brake and the engine
+	built, written, deleted, skipped int           // numbers of documents
+	waited                           time.Duration // the time spent on the ledger, the brake and the engine
 }
 
 func (t *tally) count(of *item, exists, sent bool) {
@@ -41,7 +39,7 @@ func (t *tally) count(of *item, exists, sent bool) {
 	}
 }
 
-// record reports the items' outcomes: to the round, the history, the ledger, the dead letters and a run's progress.
+// record stores the items' outcomes in the history, the ledger, the dead letters and a run's progress.
 func (g *group) record(ctx context.Context, b batch, r reading, all items, sum *tally, end *roundEnd) error {
 	var announcements []producer.Announcement
 	if b.run == "" { // a rebuild is announced by its swap
@@ -66,8 +64,8 @@ func (g *group) record(ctx context.Context, b batch, r reading, all items, sum *
 		Documents: sum.written, Deletes: sum.deleted, Skipped: sum.skipped, Queries: r.timings,
 		FirstTried: b.firstFailed, Began: b.began, Read: r.ended, Written: time.Now(), InEngine: sum.waited,
 	})
-	// Writes that shoppers can see are confirmed only at the end of the round. A later batch could otherwise skip a
-	// document that a crash has left unrefreshed or unannounced.
+	// Visible writes are confirmed in the ledger only after they are refreshed and announced. After a crash, a later
+	// batch would otherwise skip those documents as unchanged.
 	confirmed := all.confirmable(r.ticket)
 	if len(announcements) > 0 || len(sum.touched) > 0 {
 		end.update(func() { end.confirmations = append(end.confirmations, confirmed) })
@@ -84,18 +82,17 @@ func (g *group) record(ctx context.Context, b batch, r reading, all items, sum *
 			return err
 		}
 	}
-	if b.run != "" { // a rebuild clears no dead letter, since it has not written to the serving indexes
+	if b.run != "" { // a rebuild writes to no serving index, so it clears no dead letter
 		return state.AddRunProgress(ctx, g.DB, b.run, len(settled), sum.built, r.timings)
 	}
 	letters := slices.DeleteFunc(r.DeadLetters, func(id int64) bool { return all.find(id).outcome == contested })
 	if len(letters) == 0 {
 		return nil
 	}
-	// An id that failed again has this ticket on its dead letter by now, so that letter stays.
+	// This spares the dead letter of an id that failed again, which by now has this batch's ticket.
 	return state.ClearDeadLetters(ctx, g.DB, b.kind, r.ticket, letters)
 }
 
-// confirmable returns the claims of the items whose documents are all in their indexes.
 func (all items) confirmable(ticket int64) state.Written {
 	confirmed := state.Written{Ticket: ticket, IDs: map[int32][]int64{}}
 	for _, it := range all {

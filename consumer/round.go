@@ -17,34 +17,32 @@ import (
 	"tidelta/sql/state"
 )
 
-// round is the records that are processed together, between two commits of offsets.
+// round is the records that are processed between two commits of offsets.
 type round struct {
 	records []*kgo.Record
 	events  []event.Event
 	ids     int
 }
 
-// roundEnd collects what the batches of a round leave to be done before its commit.
+// roundEnd collects the work that a round's batches leave for just before the commit.
 type roundEnd struct {
 	times *telemetry.Round
 
 	mu            sync.Mutex
-	touched       map[string]bool // the serving indexes to refresh
+	touched       map[string]bool // the indexes to refresh
 	announcements []producer.Announcement
 	unlinked      []int64 // ids to build again, since they were sent before their links were recorded
 	confirmations []state.Written
-	sent          map[int64]bool // for the receipts: whether a document of the id was written or deleted
+	sent          map[int64]bool // whether a document of the id was written or deleted
 }
 
-// update runs edit under the lock, since a round's batches run in parallel.
 func (e *roundEnd) update(edit func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	edit()
 }
 
-// process returns once the round's documents are searchable and announced, its follow-up events are published,
-// and its receipts are filed.
+// process returns once the round's documents are searchable and its dependents' events are published.
 func (g *group) process(ctx context.Context, r round) (err error) {
 	if g.topic.Lane == event.Live {
 		defer g.traffic.enterLive()()
@@ -75,7 +73,7 @@ func (g *group) process(ctx context.Context, r round) (err error) {
 	return g.persist(func() error { return work.File(ctx, g.DB, receiptsOf(r.events, end.sent)) })
 }
 
-// index settles the events' ids in batches. It then refreshes, announces and confirms what they wrote, in that order.
+// index writes the events' ids in batches. It must then refresh, announce and confirm, in that order.
 func (g *group) index(ctx context.Context, events []event.Event, end *roundEnd) error {
 	var workers errgroup.Group
 	workers.SetLimit(g.pace.workers)
@@ -109,8 +107,8 @@ func (g *group) index(ctx context.Context, events []event.Event, end *roundEnd) 
 	return workers.Wait()
 }
 
-// coalesce returns one batch for each kind and run, with each id once. Sorting keeps a product and its items in
-// the same batch, where they share the rows that are read.
+// coalesce returns one batch for each kind and run, with each id once. Sorting keeps a product near its items, so they
+// share the rows that are read.
 func coalesce(events []event.Event) []batch {
 	var batches []batch
 	for _, e := range events {
@@ -137,7 +135,7 @@ func coalesce(events []event.Event) []batch {
 	return batches
 }
 
-// buildAgain returns bulk events that build the ids once more, without widening. Each follows from the event that named the id.
+// buildAgain returns bulk events that build the ids once more, without their dependents.
 func buildAgain(events []event.Event, ids []int64) []event.Event {
 	slices.Sort(ids)
 	var again []event.Event

@@ -12,9 +12,8 @@ import (
 
 var errUnbuilt = errors.New("it cannot be built")
 
-// setAside makes dead letters of failed items, and then runs a salvage: a batch that does what is possible without
-// building their documents. A document that the database says is gone or hidden is deleted. Any other stays as it
-// is in the serving index, and an incoming index gets a copy of it.
+// setAside makes dead letters of failed items, and then salvages them in a batch that builds no documents. The salvage
+// deletes the documents of deleted or hidden rows, and leaves the other documents as they are.
 func (g *group) setAside(ctx context.Context, b batch, ticket int64, failures items, end *roundEnd) error {
 	causes := map[int64]error{}
 	for _, it := range failures {
@@ -26,12 +25,12 @@ func (g *group) setAside(ctx context.Context, b batch, ticket int64, failures it
 	b.ids, b.salvage, b.began = failures.idsWith(failed), failures, time.Now()
 	err := g.attempt(ctx, b, end)
 	if index.IsRecordFault(err) || isTooSlow(err) {
-		return nil // the dead letter's retry will try the salvage again
+		return nil // the dead letter's retry repeats the salvage
 	}
 	return err
 }
 
-// carryOver copies the documents that a salvage cannot build from the serving indexes to the incoming indexes.
+// carryOver copies the documents that cannot be built from the serving indexes to a rebuild's incoming indexes.
 func carryOver(ctx context.Context, engine *search.Client, r reading, all items) error {
 	var loaded []string
 	for _, to := range r.Targets {

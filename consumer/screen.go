@@ -11,9 +11,8 @@ import (
 
 func isServing(c *state.Claim) bool { return c.Target.State == state.Serving }
 
-// screen asks the brake about the writes to each serving index, which writes describes in general. A withheld set
-// loses its claim on that index, so it is neither sent nor confirmed. An incoming index gets every write, and is
-// judged as a whole before its swap.
+// screen asks the brake which writes to the serving indexes to withhold. A withheld set loses its claim, so it is not
+// sent. A rebuild's incoming index gets every write, and is checked as a whole before its swap.
 func screen(ctx context.Context, guard *brake.Brake, writes brake.Writes, sets []*documentSet) error {
 	changing := map[*state.Target][]brake.DocumentSet{}
 	for _, set := range sets {
@@ -21,8 +20,8 @@ func screen(ctx context.Context, guard *brake.Brake, writes brake.Writes, sets [
 			changing[c.Target] = append(changing[c.Target], brake.DocumentSet{ID: set.item.id, Documents: set.documents})
 		}
 	}
-	for target, things := range changing {
-		writes.Target, writes.Sets = *target, things
+	for target, changed := range changing {
+		writes.Target, writes.Sets = *target, changed
 		stopped, err := guard.Screen(ctx, writes)
 		released := errors.Is(err, brake.ErrReleased)
 		if err != nil && !released {
@@ -42,7 +41,7 @@ func screen(ctx context.Context, guard *brake.Brake, writes brake.Writes, sets [
 	return nil
 }
 
-// changeToScreen returns the set's claim on the serving index, if a write to that index is due and is subject to the brake.
+// changeToScreen returns the set's claim on the serving index, or nil if the brake has no write to judge.
 func (s *documentSet) changeToScreen() *state.Claim {
 	at := slices.IndexFunc(s.claims, isServing)
 	if at < 0 || s.item.repair.passesBrake(s.alias.Store) {

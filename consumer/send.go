@@ -12,7 +12,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// sender writes the documents that were read under one ticket.
+// sender writes one batch's documents to the engine.
 type sender struct {
 	engine            *search.Client
 	db                *sql.DB
@@ -24,21 +24,19 @@ type sender struct {
 	tally             *tally
 }
 
-// request is a bulk request that is being filled.
 type request struct {
 	body       search.Bulk
 	operations []operation
 }
 
-// operation says which document a line of a bulk request writes, so that a refusal can be traced to its item.
+// operation is a line of a bulk request, by which a refusal is traced to its item.
 type operation struct {
 	item       *item
 	documentID string
 	change     change
 }
 
-// send writes the sets' due documents to each index that they have claimed. The incoming indexes come first, so
-// that a swap never shows an older document.
+// send writes to a rebuild's incoming indexes before the serving indexes, so that a swap never shows an older document.
 func (s *sender) send(ctx context.Context, sets []*documentSet, chunkSize int, refreshIncoming bool) error {
 	fields := map[state.AliasKey]map[search.Field]bool{}
 	for _, t := range s.targets {
@@ -50,7 +48,7 @@ func (s *sender) send(ctx context.Context, sets []*documentSet, chunkSize int, r
 	if err := s.mapFields(ctx, fields); err != nil {
 		return err
 	}
-	// A loaded index is about to serve, so its documents must be searchable at once.
+	// A fully loaded index is about to serve, so its documents must be searchable at once.
 	s.incoming.body.Refresh = refreshIncoming || slices.ContainsFunc(s.targets, isLoadedIncoming)
 	if err := s.post(ctx, s.incoming); err != nil {
 		return err
@@ -60,7 +58,7 @@ func (s *sender) send(ctx context.Context, sets []*documentSet, chunkSize int, r
 
 func isLoadedIncoming(t state.Target) bool { return t.State == state.Incoming && t.Loaded }
 
-// queue adds a set's due documents to the requests, and the fields that they need mapped to fields.
+// queue adds a set's changed documents to the requests, and collects the fields that need a mapping.
 func (s *sender) queue(set *documentSet, chunkSize int, fields map[search.Field]bool) {
 	for i, d := range set.documents {
 		op := operation{set.item, d.ID, change{set.alias, producer.Written}}
@@ -81,7 +79,7 @@ func (s *sender) queue(set *documentSet, chunkSize int, fields map[search.Field]
 			to.body.Add(c.Target.Name, d.ID, s.ticket, d.Body)
 			to.operations = append(to.operations, op)
 			sent = true
-			// A write to a loaded incoming index is announced too, because the swap's announcement may already have gone out.
+			// A fully loaded incoming index counts as visible, because its swap may already have been announced.
 			visible = visible || isServing(c) || c.Target.Loaded
 		}
 		s.tally.count(set.item, d.Body != nil, sent)
@@ -119,7 +117,7 @@ func (s *sender) mapFields(ctx context.Context, fields map[state.AliasKey]map[se
 	return nil
 }
 
-// post sends one request, fails the items whose documents the engine refuses, and empties the request.
+// post sends and empties a request. An item fails if the engine refuses one of its documents.
 func (s *sender) post(ctx context.Context, r *request) error {
 	if len(r.operations) == 0 {
 		return nil
@@ -148,11 +146,11 @@ func (s *sender) post(ctx context.Context, r *request) error {
 		}
 	}
 	r.body.Reset()
-	r.operations = slices.Delete(r.operations, 0, len(r.operations)) // also clears them, so the pool keeps no item alive
+	r.operations = slices.Delete(r.operations, 0, len(r.operations)) // zeroes the elements, so the pooled buffer retains no item
 	return nil
 }
 
-// checkTargets fails if an index is not the one that tidelta created. The documents are then not to blame for a refusal.
+// checkTargets fails if an index was deleted or replaced, since the engine may then refuse valid documents.
 func (s *sender) checkTargets(ctx context.Context) error {
 	uuids, err := s.engine.UUIDs(ctx, search.IndexPrefix(s.env)+"*")
 	if err != nil {

@@ -10,24 +10,23 @@ import (
 )
 
 const (
-	// BatchSize is the most ids under one ticket: enough to share the queries, and few enough to end well within maxAge.
+	// BatchSize is the most ids in a batch: enough to share the queries, and few enough to end well within maxAge.
 	BatchSize = 500
-	// batchDocuments is the most documents of a batch, for shops in which stores, languages and catalogs multiply each id.
+	// batchDocuments limits a batch in a shop where many stores, languages and catalogs multiply each id's documents.
 	batchDocuments = 4000
-	// firstBatchSize is cautious, since the first batch of a kind does not yet know how many documents an id has.
+	// firstBatchSize is small, since the number of documents for each id is not yet known.
 	firstBatchSize = 50
 )
 
-// batchSizes chooses how many ids a batch has, from the earlier batches of its kind.
 type batchSizes struct {
 	mu     sync.Mutex
 	limits map[event.Kind]*sizeLimits
 }
 
-// sizeLimits are numbers of ids. Each is 0 until it is known.
+// sizeLimits are numbers of ids, or 0 while unknown.
 type sizeLimits struct {
 	byDocuments int // keeps a batch to batchDocuments
-	byMemory    int // keeps a batch's rows in memory, once a batch has been too large
+	byMemory    int // is learnt when a batch's rows exceed the memory limit
 }
 
 func (s *batchSizes) update(kind event.Kind, edit func(*sizeLimits)) {
@@ -40,7 +39,6 @@ func (s *batchSizes) update(kind event.Kind, edit func(*sizeLimits)) {
 	edit(s.limits[kind])
 }
 
-// note learns how many documents an id has in these stores.
 func (s *batchSizes) note(kind event.Kind, stores []transforms.Store) {
 	documents := 0
 	for _, store := range stores {
@@ -49,7 +47,6 @@ func (s *batchSizes) note(kind event.Kind, stores []transforms.Store) {
 	s.update(kind, func(l *sizeLimits) { l.byDocuments = max(1, min(BatchSize, batchDocuments/max(documents, 1))) })
 }
 
-// noteTooLarge keeps later batches from reading as many ids, only to be halved as well.
 func (s *batchSizes) noteTooLarge(kind event.Kind, ids int) {
 	s.update(kind, func(l *sizeLimits) { l.byMemory = max(1, ids/2) })
 }

@@ -9,25 +9,25 @@ import (
 )
 
 const (
-	// busyFor is how long the other lanes go on yielding after a live round, since live changes come in streams.
+	// busyFor is how long other lanes keep yielding after a live round. Their batches would fill the engine's write
+	// threads just before the next live change.
 	busyFor = time.Second
-	// yieldFor is about one live round. A batch waits no longer, so that a steady stream cannot starve the other lanes.
+	// yieldFor is the longest that a batch waits for live rounds, so that a steady stream cannot starve the other lanes.
 	yieldFor = 50 * time.Millisecond
-	// yieldCheck is how often a waiting batch checks whether the live rounds have ended. It is small beside yieldFor.
+	// yieldCheck is how often a waiting batch checks the live rounds. It is small beside yieldFor.
 	yieldCheck = 2 * time.Millisecond
 )
 
-// traffic makes the bulk lane and rebuilds yield to the live lane. While live changes are coming, they run one batch
-// at a time, and each batch first waits briefly for the running live rounds to end.
+// traffic gives the live lane priority. While live changes are coming, the other lanes run one batch at a time, and each
+// batch first waits briefly for the live rounds to end.
 type traffic struct {
 	oneAtATime sync.Mutex
 
 	mu         sync.Mutex
-	liveRounds int // how many are running
+	liveRounds int
 	liveEnded  time.Time
 }
 
-// enterLive counts a live round as running until leave is called.
 func (t *traffic) enterLive() (leave func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -40,7 +40,6 @@ func (t *traffic) enterLive() (leave func()) {
 	}
 }
 
-// busy reports whether a live round is running or has just ended.
 func (t *traffic) busy() bool { return t.liveWithin(busyFor) }
 
 func (t *traffic) liveWithin(last time.Duration) bool {
@@ -49,7 +48,7 @@ func (t *traffic) liveWithin(last time.Duration) bool {
 	return t.liveRounds > 0 || time.Since(t.liveEnded) < last
 }
 
-// enterOther waits until a batch that is not live may run. The batch calls leave when it ends.
+// enterOther waits until a batch of a feed or a rebuild may run.
 func (t *traffic) enterOther(stop context.Context) (leave func()) {
 	if !t.busy() {
 		return func() {}

@@ -13,29 +13,29 @@ import (
 	"tidelta/sql/state"
 )
 
-// nearTimeout is the longest that a live change waits for its dependents to be found. After that it goes ahead alone.
+// nearTimeout is the longest that a live change waits for its dependents to be found.
 const nearTimeout = 500 * time.Millisecond
 
-// widening is what is left to do about the dependents of a round.
+// widening is the work on a round's dependents that takeNear has left.
 type widening struct {
-	steps []dependents.Step // still to be taken
-	found []event.Event     // still to be published
+	steps []dependents.Step // the searches still to run
+	found []event.Event     // the events still to publish
 }
 
-// takeNear finds a live round's dependents of its own kind, and returns as many as fit into the round. That spares
-// them a second round and its refresh. If the search fails, every step is left to widen, which retries.
+// takeNear finds a live round's dependents of the same kind, and returns as many as fit into the round, which saves a
+// second refresh. If the search fails, widen repeats it.
 func (g *group) takeNear(ctx context.Context, r round) (near []event.Event, left widening) {
-	all := index.Of(g.topic.Kind).Dependents
+	t := index.Of(g.topic.Kind)
 	if g.topic.Lane != event.Live {
-		return nil, widening{steps: all}
+		return nil, widening{steps: t.Dependents}
 	}
-	nearSteps, others := index.Of(g.topic.Kind).SplitSteps()
+	nearSteps, others := t.SplitSteps()
 	left.steps = others
 	ctx, cancel := context.WithTimeout(ctx, nearTimeout)
 	defer cancel()
 	followUps, err := g.dependentsOf(ctx, r.events, nearSteps)
 	if err != nil {
-		return nil, widening{steps: all}
+		return nil, widening{steps: t.Dependents}
 	}
 	room := g.pace.roundIDs - r.ids
 	for _, e := range followUps {
@@ -49,8 +49,8 @@ func (g *group) takeNear(ctx context.Context, r round) (near []event.Event, left
 	return near, left
 }
 
-// widen publishes the events for a round's remaining dependents. If an id is at fault, or the queries time out, it
-// goes on in halves, and an id that still fails becomes a dead letter.
+// widen finds the events' dependents, and publishes events for them. After a data error or a timeout it goes on in
+// halves, and a single id that still fails becomes a dead letter.
 func (g *group) widen(ctx context.Context, events []event.Event, steps []dependents.Step, times *telemetry.Round) error {
 	return eventsInHalves(events, func(events []event.Event) (split bool, err error) {
 		err = g.persist(func() error {
@@ -73,7 +73,7 @@ func (g *group) widen(ctx context.Context, events []event.Event, steps []depende
 	})
 }
 
-// eventsInHalves is retry.InHalves for events. Once a single event is left, it halves that event's ids.
+// eventsInHalves halves the events, and then the ids of a single event.
 func eventsInHalves(events []event.Event, try func([]event.Event) (split bool, err error)) error {
 	return retry.InHalves(events, func(events []event.Event) (bool, error) {
 		if len(events) != 1 {
@@ -92,7 +92,7 @@ func (g *group) dependentsOf(ctx context.Context, events []event.Event, steps []
 	return dependents.Widen(ctx, g.DB, g.topic.Kind, steps, events)
 }
 
-// retriedIDs lists the ids whose events may be retries of the dead letters that widen makes.
+// retriedIDs lists the ids whose events may be retries of dead letters.
 func retriedIDs(events []event.Event) (ids []int64) {
 	for _, e := range events {
 		if e.Cause.Traits().Routine && dependents.Reported(e) {
@@ -102,7 +102,6 @@ func retriedIDs(events []event.Event) (ids []int64) {
 	return ids
 }
 
-// forward publishes a round's follow-up events.
 func (g *group) forward(ctx context.Context, times *telemetry.Round, followUps []event.Event) error {
 	ended := times.Forwarding(followUps)
 	err := g.Kafka.Publish(ctx, followUps)

@@ -15,21 +15,20 @@ import (
 )
 
 const (
-	// chunkBytes is how much of a batch's documents is claimed and sent at a time, which bounds a batch's memory.
+	// chunkBytes is how many bytes of documents are sent at a time, which bounds a batch's memory.
 	chunkBytes = 1 << 20
-	// largestChunk is the size at which a chunk ends even in the middle of a document set.
+	// largestChunk ends a chunk even in the middle of one id's documents.
 	largestChunk = 8 * chunkBytes
 )
 
-// buffers is the memory that one batch passes on to the next.
 type buffers struct {
-	bodies            []byte // the documents of the current chunk
+	bodies            []byte
 	incoming, serving request
 }
 
 var spareBuffers = sync.Pool{New: func() any { return &buffers{bodies: make([]byte, 0, chunkBytes*5/4)} }}
 
-// write builds the documents of a reading, and sends those that have changed. It returns the ids to read again.
+// write builds a batch's documents, and sends those that have changed. It returns the ids to read again.
 func (g *group) write(ctx context.Context, b batch, r reading, end *roundEnd) (again []int64, err error) {
 	memory := spareBuffers.Get().(*buffers)
 	writes := brake.Writes{
@@ -53,18 +52,18 @@ func (g *group) write(ctx context.Context, b batch, r reading, end *roundEnd) (a
 		if b.run == "" {
 			keepFormerNames(ctx, g.DB, g.Engine, r.Targets, sets)
 		}
-		// While live changes are coming, a rebuild refreshes its index with each request. The index's buffer would
-		// otherwise grow until flushing it delays their writes by a second or more.
+		// While live changes are coming, a rebuild refreshes its index with each request. Otherwise the index's buffer
+		// grows until its flush delays live writes by a second or more.
 		return to.send(ctx, sets, len(memory.bodies), b.run != "" && g.traffic.busy())
 	})
 	if err != nil {
-		return nil, err // the buffers are dropped, since a request that failed may still be reading them
+		return nil, err // the buffers are not reused, since a failed request may still be reading them
 	}
 	spareBuffers.Put(memory)
 	return all.idsWith(contested), g.record(ctx, b, r, all, to.tally, end)
 }
 
-// buildInChunks builds a batch's documents into bodies, and passes them to flush about chunkBytes at a time.
+// buildInChunks passes a batch's documents to flush, about chunkBytes at a time.
 func buildInChunks(b batch, rows *index.Batch, all items, bodies *[]byte, flush func([]*documentSet) error) error {
 	var sets []*documentSet
 	var set *documentSet
@@ -83,7 +82,7 @@ func buildInChunks(b batch, rows *index.Batch, all items, bodies *[]byte, flush 
 		}
 		switch {
 		case b.salvage != nil && !b.salvage.find(d.Source).hasFailed(d.ID):
-			d.Body, d.Err = nil, errUnbuilt // this document did not fail, so the salvage leaves it alone
+			d.Body, d.Err = nil, errUnbuilt // only the documents that failed are salvaged
 		case b.salvage != nil && d.Err != nil:
 			set.item.unbuilt = append(set.item.unbuilt, d)
 		case d.Err != nil:

@@ -11,19 +11,19 @@ import (
 	"tidelta/sql/state"
 )
 
-// maxBusyTables limits the attempts on busy tables, each of which blocks the shop's writes for a quarter of a second.
+// maxBusyTables limits the attempts to lock a busy table. Each blocks the shop's writes for a quarter of a second.
 const maxBusyTables = 4
 
 const insufficientPrivilege = "42501"
 
-// InstallCapture puts triggers on every source table. It first creates the outbox if `run` has not. It is safe to repeat.
+// InstallCapture puts triggers on every source table, and creates the outbox if needed. It is safe to repeat.
 func InstallCapture(ctx context.Context, capture changes.Capture, env string) error {
 	db := capture.DB
 	_, err := state.ReadInstallation(ctx, db, env)
 	if errors.Is(err, sql.ErrNotInstalled) {
 		err = db.MigrateAsOwner(ctx, env)
 	}
-	// A DBA may have no right to read our schema. The install script then obtains that right, or says how to.
+	// A DBA may lack the right to read our schema. The install script then obtains that right, or says how to.
 	if err != nil && sql.Code(err) != insufficientPrivilege {
 		return err
 	}
@@ -39,7 +39,7 @@ func RemoveCapture(ctx context.Context, capture changes.Capture) error {
 	return alterEach(ctx, functions, capture.Remove)
 }
 
-// alterEach alters the tables in turn. A busy table goes to the back of the queue, since most transactions are short.
+// alterEach sends a busy table to the back of the queue, since most transactions are short.
 func alterEach(ctx context.Context, queue []string, alter func(context.Context, string) error) error {
 	for busy := 0; len(queue) > 0; queue = queue[1:] {
 		err := alter(ctx, queue[0])

@@ -12,16 +12,15 @@ import (
 )
 
 var (
-	// secondLookRest gathers transactions that end together into one look, and keeps a slow query to a twentieth of the
-	// time.
+	// secondLookRest lets transactions that end together share a second look, and limits a slow query's load.
 	secondLookRest = background.Rest{Least: 250 * time.Millisecond, Factor: 20, Most: longestRest}
-	// deadLetterRest is how late a retry may come. No new change waits for a retry.
+	// deadLetterRest is how late the retry of a dead letter may come.
 	deadLetterRest = background.Every(time.Second)
-	// scanRest is longer, for the chores that read all price rules or the whole outbox and seldom find anything.
+	// scanRest is longer, since reading all price rules or the whole outbox seldom finds anything.
 	scanRest = background.Every(5 * time.Second)
 )
 
-// chore is work that the poller does at the start of a pass, so that `wait` covers what the chore reports.
+// chore is work that the poller does before it publishes, so that `wait` covers the changes that the chore reports.
 type chore struct {
 	run      func(context.Context, state.Due) (reported bool, err error)
 	hasWork  func(state.Due) bool // nil means always
@@ -39,8 +38,8 @@ func (p *Poller) newChores() []*chore {
 	}
 }
 
-// runIfDue runs the chore if it has work, and if its rest is over or `wait` has asked for a round. A chore also
-// rests after a failure, so that a failing chore does not stop the poller from publishing.
+// runIfDue runs a chore that has work, once its rest is over or `wait` asks. A failed chore rests too, so that it cannot
+// stop the poller from publishing.
 func (c *chore) runIfDue(ctx context.Context, due state.Due) (reported bool, err error) {
 	began := time.Now()
 	if c.hasWork != nil && !c.hasWork(due) || !due.Forced && began.Before(c.restEnds) {
@@ -67,7 +66,7 @@ func (p *Poller) retryDeadLetters(ctx context.Context, _ state.Due) (bool, error
 	return false, state.RetryDueDeadLetters(ctx, p.DB)
 }
 
-// noteUnknownSubjects keeps a notice in `status` for each subject in the outbox that the poller skips.
+// noteUnknownSubjects shows a notice in `status` for each kind of outbox row that this binary cannot publish.
 func (p *Poller) noteUnknownSubjects(ctx context.Context, _ state.Due) (bool, error) {
 	unknown, err := changes.SubjectsOtherThan(ctx, p.DB, knownSubjects())
 	if err != nil {

@@ -12,13 +12,13 @@ import (
 )
 
 const (
-	liveRate     = 300  // ids a second; more is a feed in small transactions, or a backlog, and would clog the live lane
-	liveBurst    = 1000 // ids at once, which lets several of the largest live transactions through together
+	liveRate     = 300  // ids a second; a higher rate is a feed or a backlog, and would clog the live lane
+	liveBurst    = 1000 // ids; enough for several of the largest live transactions at once
 	fixSize      = 5    // a transaction of up to this many ids counts as a fix by hand
-	keptForFixes = 200  // only fixes may use the last ids of the budget, so that a fix goes live during a feed
+	keptForFixes = 200  // the part of the budget that only fixes may use, so that they go live during a feed
 )
 
-// sortIntoLanes also merges the similar changes of the bulk lane.
+// sortIntoLanes gives each change its lane, and merges similar changes in the bulk lane.
 func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 	goesLive := p.admit(page)
 	var live, bulk []report
@@ -36,14 +36,14 @@ func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 			continue
 		}
 		bulk[i].Keys = append(bulk[i].Keys, change.Keys...)
-		if change.Cause.Traits().FromScan && change.ReportedAt.Before(bulk[i].ReportedAt) { // the time must precede every merged change
+		if change.Cause.Traits().FromScan && change.ReportedAt.Before(bulk[i].ReportedAt) { // keep the earliest time, so the latency stays an upper bound
 			bulk[i].ReportedAt = change.ReportedAt
 		}
 	}
 	return append(live, bulk...)
 }
 
-// admit picks the transactions that go to the live lane, the smallest first, and adds the large ones to p.feeds.
+// admit picks the transactions for the live lane, smallest first, and adds large transactions to p.feeds.
 func (p *Poller) admit(page []changes.Change) map[int64]bool {
 	sizes, traits := map[int64]int{}, map[int64]event.Traits{}
 	for _, change := range page {
@@ -56,7 +56,7 @@ func (p *Poller) admit(page []changes.Change) map[int64]bool {
 		case slices.Contains(p.feeds, transaction):
 		case size > dependents.LiveLimit:
 			p.feeds = append(p.feeds, transaction)
-		case traits[transaction].Rechecks, traits[transaction].Belated && size > fixSize: // repeats must not delay fresh changes
+		case traits[transaction].Rechecks, traits[transaction].Belated && size > fixSize: // these mostly repeat earlier reports
 		case size <= fixSize || p.liveBudget.TokensAt(now) >= float64(size+keptForFixes):
 			goesLive[transaction] = p.liveBudget.AllowN(now, size)
 		}

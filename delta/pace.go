@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	busyFor           = 10 * time.Second // after a change, more changes are likely for this long
+	busyFor           = 10 * time.Second // after a change, more are likely for this long
 	longestRest       = 2 * time.Second  // bounds the delay that costly polls add to a change
 	statementsPerPoll = 4                // about how many round trips an empty poll makes
 	cheapPoll         = time.Millisecond // an empty poll that costs less is no load on the database
@@ -21,11 +21,11 @@ var (
 	idleRest = background.Rest{Least: 150 * time.Millisecond, Factor: 100, Most: longestRest}
 )
 
-// pace decides how long the poller rests. While the shop keeps an old snapshot open, taken rows cannot be
-// vacuumed, so each poll reads past all of them and costs more.
+// pace decides how long the poller rests. An old snapshot in the shop keeps deleted delta rows from being vacuumed, and
+// each poll then costs more.
 type pace struct {
 	lastChange time.Time
-	costs      [6]time.Duration // of the latest empty polls, without the network's share
+	costs      [6]time.Duration // the latest empty polls' durations, less network time
 }
 
 func (p *pace) foundNothing(took, roundTrip time.Duration) {
@@ -33,7 +33,7 @@ func (p *pace) foundNothing(took, roundTrip time.Duration) {
 	p.costs[0] = took - statementsPerPoll*roundTrip
 }
 
-// After goes by the cheapest of the latest empty polls, since a busy machine can make any single poll slow.
+// After uses the fastest of the latest empty polls, since a busy machine can slow any single poll.
 func (p *pace) After(time.Duration) time.Duration {
 	cost := slices.Min(p.costs[:])
 	if time.Since(p.lastChange) < busyFor {

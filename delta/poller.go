@@ -1,4 +1,4 @@
-// Package delta turns the changes that the shop reports into events. Every report passes through the outbox.
+// Package delta turns the shop's reports of changes into events, by way of the outbox.
 //
 //	poller.go   the loop that fills the outbox and empties it
 //	tables.go   takes or reads the rows of the delta tables
@@ -28,31 +28,31 @@ import (
 // longestFeedTurn bounds how long a small transaction waits while feeds are published.
 const longestFeedTurn = time.Second
 
-// Poller publishes the rows of the delta tables and the outbox. It keeps no watermark, because a transaction that
-// commits later can carry an earlier LASTUPDATE. A row is new for as long as it exists.
+// Poller publishes the rows of the delta tables and the outbox. It keeps no watermark, because a later commit can carry
+// an earlier LASTUPDATE.
 type Poller struct {
 	DB       *sql.DB
 	Kafka    *producer.Producer
 	Recorder *telemetry.Recorder
 	Tables   Tables
-	// Wake is called with the leader's other loops that have been asked for a round.
+	// Wake wakes the leader's other loops when `wait` has asked them to run.
 	Wake func(...state.Loop)
 
 	take           func(context.Context, changes.Origin) (int, error) // nil unless the poller owns the delta tables
 	chores         []*chore
 	noticesCleared bool    // the last check found no unknown subject
-	feeds          []int64 // the transactions that report many ids, until their rows are gone
+	feeds          []int64 // the large transactions that still have rows to publish
 	liveBudget     *rate.Limiter
 	pace           pace
 
 	lastObserve, nextObserve time.Time
-	observedWait             int64 // the last request of `wait` for which observe reported every row again
+	observedWait             int64 // the last `wait` request that observe has served
 
 	passBegan time.Time
-	readUpTo  time.Time // the pass has seen all that was reported before this time
+	readUpTo  time.Time // every report before this time has been read
 }
 
-// Job prepares the poller and returns its loop. The bell ends the poller's rest.
+// Job returns the poller's loop. The bell ends its rest.
 func (p *Poller) Job(bell background.Bell) background.Job {
 	if p.Tables == OwnTables {
 		p.take = p.takeRows
@@ -81,7 +81,7 @@ func (p *Poller) readDue(ctx context.Context) (state.Due, error) {
 	return due, err
 }
 
-// poll makes passes until every report is published. It then answers `wait`, if `wait` had asked before the poll.
+// poll publishes every waiting report. It then answers a `wait` that had asked before the poll began.
 func (p *Poller) poll(ctx context.Context) error {
 	first, err := p.readDue(ctx)
 	if err != nil {
@@ -94,7 +94,7 @@ func (p *Poller) poll(ctx context.Context) error {
 			return err
 		case more:
 		case needsLastPass:
-			// Taking skips any row that has been locked since the first pass, so observe the tables once more.
+			// Taking skips locked rows, so look once more for delta rows that were locked during the poll.
 			needsLastPass = false
 			p.nextObserve = time.Time{}
 		default:
@@ -108,13 +108,12 @@ func (p *Poller) poll(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		due.Forced = false // the first pass has run the forced chores
+		due.Forced = false // `wait` forces the chores only once
 	}
 	return nil
 }
 
-// pass publishes small transactions, and then feeds for about as long, so that a price fix never waits for a whole
-// feed. It reports whether more is left to publish.
+// pass publishes small transactions, and then feeds for about as long, so that a price fix never waits for a whole feed.
 func (p *Poller) pass(ctx context.Context, due state.Due) (more bool, err error) {
 	p.passBegan = time.Now()
 	for _, chore := range p.chores {
@@ -139,8 +138,8 @@ func (p *Poller) pass(ctx context.Context, due state.Due) (more bool, err error)
 	if !more {
 		p.Recorder.Drained(event.Live, p.readUpTo)
 	}
-	// The search for small transactions reads past every row of the feeds. If that search came before each page of
-	// a feed, the feed's time would grow with the square of its size.
+	// Finding small transactions reads past every row of the feeds. Doing that before each page of a feed would take
+	// quadratic time.
 	for turnEnds := time.Now().Add(min(time.Since(p.passBegan), longestFeedTurn)); len(p.feeds) > 0; {
 		moreOfFeeds, err := p.advance(ctx, true, true)
 		if !moreOfFeeds {
@@ -153,8 +152,8 @@ func (p *Poller) pass(ctx context.Context, due state.Due) (more bool, err error)
 	return more, nil
 }
 
-// advance publishes a page of the feeds, or a page of the small transactions. It takes delta rows only once the
-// outbox is empty, so the delta tables keep the backlog while Kafka is down.
+// advance publishes a page of the feeds or of the small transactions. It takes delta rows only once the outbox is empty,
+// so the backlog stays in the delta tables while Kafka is down.
 func (p *Poller) advance(ctx context.Context, ofFeeds, outboxHasRows bool) (more bool, err error) {
 	if outboxHasRows {
 		if more, err := p.publishPage(ctx, ofFeeds); more || err != nil {

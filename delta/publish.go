@@ -17,12 +17,11 @@ import (
 )
 
 const (
-	pageKeys = 2 * takeSize // a page of the outbox has room for one take from each delta table
-	pageRows = 2000         // bounds a page whose rows have few keys each
+	pageKeys = 2 * takeSize // one page of the outbox fits takeSize rows from both delta tables
+	pageRows = 2000         // bounds a page of rows with few keys each
 )
 
-// knownSubjects lists the subjects that this binary can turn into events. Outbox rows of any other subject are
-// skipped and kept, for a version that knows the subject.
+// knownSubjects lists the kinds of outbox row that this binary can publish. Other rows are kept for a newer version.
 var knownSubjects = sync.OnceValue(func() []shop.Subject {
 	subjects := append(changes.RawSubjects(), shop.SubjectRebuild)
 	for _, kind := range index.Kinds() {
@@ -31,7 +30,7 @@ var knownSubjects = sync.OnceValue(func() []shop.Subject {
 	return subjects
 })
 
-// publishPage publishes the oldest outbox rows and then removes them. It reports whether there may be more rows.
+// publishPage publishes the oldest outbox rows, and then removes them.
 func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err error) {
 	page, err := changes.OutboxPage(ctx, p.DB, changes.Origin{Feeds: p.feeds, IsFeed: ofFeeds}, knownSubjects(), pageKeys, pageRows)
 	if err != nil || len(page) == 0 {
@@ -48,7 +47,8 @@ func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err 
 			fromDeltaRows = append(fromDeltaRows, change.ID)
 		}
 	}
-	// Open transactions are noted before publishing. The consumer will see any transaction that has ended by now.
+	// Note the shop's open transactions before publishing. The consumer will see every transaction that has already
+	// ended.
 	if len(fromDeltaRows) > 0 {
 		if err := changes.AddPending(ctx, p.DB, fromDeltaRows); err != nil {
 			return false, err
@@ -64,13 +64,12 @@ func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err 
 	return len(page) == pageRows || keys >= pageKeys, changes.RemoveFromOutbox(ctx, p.DB, ids)
 }
 
-// report is a change with its lane, on the way to becoming events.
 type report struct {
 	changes.Change
 	lane event.Lane
 }
 
-// interpret turns reports of raw keys into reports of ids or rebuilds, and adds the components of deleted bundles.
+// interpret turns other tables' keys into ids to index or stores to rebuild, and adds the components of deleted bundles.
 func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report, err error) {
 	isPlain := func(r report) bool { return index.Of(event.Kind(r.Subject)) != nil && !r.deletesEntries() }
 	if !slices.ContainsFunc(raw, func(r report) bool { return !isPlain(r) }) {
@@ -92,7 +91,8 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 				derived, err = withComponents(ctx, snap, r)
 			default:
 				derived, err = resolve(ctx, snap, r)
-				// A state that passes can hide where a key leads, so the keys get a receipt. A rebuild costs too much to repeat.
+				// A temporary state of the tables can hide a key's ids, so file the keys for a recheck. A rebuild costs
+				// too much to repeat.
 				rebuilds := slices.ContainsFunc(derived, func(d report) bool { _, rebuilds := d.rebuilds(); return rebuilds })
 				if !rebuilds && !r.Cause.Traits().Rechecks {
 					receipts = append(receipts, changes.Receipt{Subject: r.Subject, Action: r.Action, Changed: r.Changed, Cause: event.CauseLastRecheck, Keys: r.Keys})
@@ -111,7 +111,7 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 	return reports, work.File(ctx, p.DB, receipts)
 }
 
-// rebuilds reports whether the keys are stores to rebuild, and which kind to rebuild. An empty kind means all kinds.
+// rebuilds reports whether the keys are stores to rebuild, and which kind of index. Empty means all kinds.
 func (r report) rebuilds() (event.Kind, bool) {
 	subject, kind, _ := strings.Cut(string(r.Subject), ".")
 	return event.Kind(kind), shop.Subject(subject) == shop.SubjectRebuild
@@ -121,7 +121,7 @@ func (r report) deletesEntries() bool {
 	return r.Subject == shop.SubjectEntry && r.Action == event.Delete
 }
 
-// withComponents also reports the components of a deleted bundle or kit, as Management Center does but Data Load does not.
+// withComponents adds the components of a deleted bundle or kit, which Data Load does not report.
 func withComponents(ctx context.Context, snap *sql.Snapshot, deleted report) ([]report, error) {
 	components := changes.Question{Relation: changes.ComponentsOfEntries, From: deleted.Keys}
 	if err := changes.Follow(ctx, snap, &components); err != nil {
@@ -135,8 +135,8 @@ func withComponents(ctx context.Context, snap *sql.Snapshot, deleted report) ([]
 	return []report{deleted, updated.bulkIfLarge()}, nil
 }
 
-// resolve finds the ids that raw keys lead to. Capture leaves this to the poller, because a join in a trigger could fail a
-// serializable transaction.
+// resolve finds the ids that another table's keys lead to. A trigger cannot do that, because its join could fail the
+// shop's serializable transactions.
 func resolve(ctx context.Context, snap *sql.Snapshot, raw report) ([]report, error) {
 	resolved, err := changes.Resolve(ctx, snap, raw.Subject, raw.Keys)
 	var reports []report
@@ -163,7 +163,7 @@ func (r report) bulkIfLarge() report {
 	return r
 }
 
-// publish sends an event for each live id, so that each has its own trace, and sends bulk ids in pages.
+// publish sends bulk ids in pages, but an event for each live id, so that each has its own trace.
 func (p *Poller) publish(ctx context.Context, reports []report) error {
 	var events []event.Event
 	for _, r := range reports {

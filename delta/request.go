@@ -18,10 +18,10 @@ import (
 	"tidelta/sql/state"
 )
 
-// MaxReindex is the most part numbers that one `reindex` takes. More would clog the live lane.
+// MaxReindex limits the part numbers of one `reindex`. More would clog the live lane.
 const MaxReindex = 10_000
 
-// Reindex reports entries as changed, by part number, and returns their count. An unknown part number fails the whole call.
+// Reindex reports entries as changed, and returns their count. An unknown part number fails the whole call.
 func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error) {
 	if len(partNumbers) > MaxReindex {
 		return 0, fmt.Errorf("%d part numbers are more than the %d that reindex takes: use `tidelta rebuild`", len(partNumbers), MaxReindex)
@@ -42,7 +42,7 @@ func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error)
 	return len(ids), changes.Report(ctx, db, shop.SubjectEntry, ids, event.Update, event.CauseRequest)
 }
 
-// Republish sends to the bulk lane every id that the change topics have named since a time, and counts the events read.
+// Republish sends to the bulk lane every id that an event has named since a time, and counts the events read.
 func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time) (events int, err error) {
 	now, err := db.Now(ctx)
 	if err != nil {
@@ -94,7 +94,7 @@ type republishing struct {
 	changed string
 }
 
-// republishingOf makes a live change widen again, since its near dependents never had events. All other dependents did.
+// republishingOf has a live change find its dependents again, since those that were built along with it had no events.
 func republishingOf(e event.Event) republishing {
 	if dependents.ReportedLive(e) && index.Of(e.Kind) != nil {
 		return republishing{e.Kind, event.Update, e.Changed}
@@ -102,7 +102,7 @@ func republishingOf(e event.Event) republishing {
 	return republishing{kind: e.Kind, action: event.Build}
 }
 
-// checkRetained fails if the topics may have lost events since a time. wanted has the records from that time on.
+// checkRetained fails if the topics may have lost events since a time. The spans in wanted start at that time.
 func checkRetained(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time, wanted []producer.Span) error {
 	refuse := func(topic, why string) error {
 		return fmt.Errorf("%s is older than the topics hold (%s %s): use `tidelta rebuild` instead", since.UTC().Format(time.RFC3339), topic, why)
@@ -124,7 +124,7 @@ func checkRetained(ctx context.Context, db *sql.DB, kafka *producer.Producer, si
 		if i := slices.IndexFunc(known, func(k state.KnownTopic) bool { return k.Name == topic.Name }); i >= 0 {
 			record = known[i]
 		}
-		// If the first record left is wanted, the deleted records may be wanted too, unless only age deleted them.
+		// If the wanted span starts at the oldest record left, wanted records may have been deleted before it.
 		startsAtCut := func(span producer.Span) bool {
 			return span.From > 0 && slices.ContainsFunc(wanted, func(w producer.Span) bool { return w.Partition == span.Partition && w.From == span.From })
 		}

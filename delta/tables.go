@@ -10,7 +10,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// Tables says what the poller does with the rows of the delta tables.
+// Tables says how the poller treats the delta tables.
 type Tables int
 
 const (
@@ -19,12 +19,12 @@ const (
 	NoTables                   // the database is a mirror, which fills the outbox itself
 )
 
-// takeSize is the most rows that one statement takes from a delta table, so that their locks are brief.
+// takeSize is the most rows that one statement takes from a delta table, which keeps their locks brief.
 const takeSize = 2000
 
-// observeRests grow with the work, because observe reads the whole of each delta table.
+// observeRests grow with the work, because observe reads both delta tables in full.
 var observeRests = map[Tables]background.Rest{
-	// Few rows are locked, so the search for them gets about a hundredth of the time.
+	// Only locked rows need this read, and they are rare, so it gets about a hundredth of the time.
 	OwnTables: {Least: time.Second, Factor: 100, Most: 5 * time.Second},
 	// Every change waits for this read, so it gets a fifth of the time.
 	SharedTables: {Factor: 4},
@@ -41,8 +41,8 @@ func (p *Poller) takeRows(ctx context.Context, origin changes.Origin) (taken int
 	return taken, nil
 }
 
-// observe reports the delta rows that the poller does not take: all rows of shared tables, and otherwise the rows
-// that an open transaction has locked, which may stand for a committed change too.
+// observe reports the delta rows that the poller does not take: every row of shared tables, and otherwise the locked
+// rows. A row that an open transaction has locked may stand for a committed change too.
 func (p *Poller) observe(ctx context.Context, due state.Due) (reported bool, err error) {
 	began := time.Now()
 	if p.Tables == NoTables || !due.Forced && began.Before(p.nextObserve) {

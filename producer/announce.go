@@ -22,7 +22,7 @@ type Announcement struct {
 	Alias  string           `json:"alias"`
 	// IDs are the _ids that were written or deleted.
 	IDs []string `json:"ids,omitempty"`
-	// Indexes are the indexes behind the alias after a swap. There are none if the alias was removed.
+	// Indexes are behind the alias after a swap. There are none if the alias was removed.
 	Indexes []string `json:"indexes,omitempty"`
 }
 
@@ -35,12 +35,12 @@ const (
 	Swapped AnnouncementType = "swapped" // any document may have changed
 )
 
-// AnnouncementTopic returns the topic that tidelta writes for the shop's caches, and never reads.
+// AnnouncementTopic returns the topic that tidelta writes for the shop's caches.
 func (p *Producer) AnnouncementTopic() Topic {
 	return Topic{Name: "tidelta." + p.config.Env + ".searchable"}
 }
 
-// Announce returns once Kafka has acknowledged the announcements. A long announcement is split into several records.
+// Announce returns once Kafka has acknowledged the announcements.
 func (p *Producer) Announce(ctx context.Context, announcements []Announcement) error {
 	var records []*kgo.Record
 	for _, a := range announcements {

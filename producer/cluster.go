@@ -6,7 +6,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// ClusterAskers returns a function for each configured broker, which asks the broker for its cluster's id.
+// ClusterAskers returns a function for each configured broker, which fetches its cluster's id.
 func (p *Producer) ClusterAskers() map[string]func(context.Context) (string, error) {
 	askers := map[string]func(context.Context) (string, error){}
 	for i, seed := range p.client.SeedBrokers() {

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// maxBatchBytes bounds the memory that one compressed batch may take. A batch of ours has at most 1 MB.
+	// maxBatchBytes bounds the memory of one decompressed batch. Our own batches have at most 1 MB.
 	maxBatchBytes = 16 << 20
-	// oversizedHeader marks the record that stands in for a larger batch.
+	// oversizedHeader marks the record that replaces a larger batch.
 	oversizedHeader = "tidelta-oversized"
 )
 
@@ -27,8 +27,7 @@ func (p *Producer) NewReader(options ...kgo.Opt) (*kgo.Client, error) {
 	return p.NewClient(append(options, kgo.KeepControlRecords(), kgo.MaxDecompressBatchBytes(maxBatchBytes))...)
 }
 
-// Unpack returns the records and the failures of a poll. It skips a batch that is too large to read, and returns in its
-// place one record that Decode refuses.
+// Unpack returns a poll's records and failures. It replaces an oversized batch with one record that Decode refuses.
 func Unpack(reader *kgo.Client, fetches kgo.Fetches) (records []*kgo.Record, failures []kgo.FetchError) {
 	records = fetches.Records()
 	for _, failure := range fetches.Errors() {
@@ -58,7 +57,7 @@ func (p *Producer) Decode(topic Topic, record *kgo.Record) (event.Event, error) 
 	case !p.carries(topic, e.Kind):
 		return e, fmt.Errorf("not a tidelta event of this topic: its kind is %q", e.Kind)
 	case e.Run != "" && topic.Lane != event.Replay && topic.Kind != event.Attachment:
-		// The event's ids would count as built in their round, but be written to no serving index.
+		// A rebuild's event writes to no serving index, so it must not stand in for a change to the same ids.
 		return e, errors.New("not a tidelta event of this topic: it belongs to a rebuild")
 	}
 	e.Lane = topic.Lane

@@ -10,16 +10,15 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// maxSourceBatch is the largest compressed batch that the source topic takes, in bytes. An update contains a long
-// description twice, which exceeds Kafka's default of 1 MB. Amazon MSK Serverless allows no more than this.
+// maxSourceBatch is the source topic's largest batch, in bytes. An update has a long description twice, which exceeds
+// Kafka's default of 1 MB. Amazon MSK Serverless allows no more than this.
 const maxSourceBatch = 8 << 20
 
-// MirrorTopics names the topic to which a connector publishes changed rows, and the topic from which it reads signals.
+// MirrorTopics names the topics for a Debezium connector's changed rows and for its signals.
 func MirrorTopics(env string) (source, signal string) {
 	return "tidelta." + env + ".source", "tidelta." + env + ".signal"
 }
 
-// mirrorSettings returns the extra settings of a mirror's topic, and nil for any other topic.
 func (p *Producer) mirrorSettings(topic Topic) map[string]*string {
 	switch source, signal := MirrorTopics(p.config.Env); topic.Name {
 	case source:
@@ -41,12 +40,12 @@ func (p *Producer) mirrorTopics() []Topic {
 	return []Topic{{Name: source}, {Name: signal}}
 }
 
-// FindSourceTopic describes the source topic without creating it.
+// FindSourceTopic describes the source topic, and creates nothing.
 func (p *Producer) FindSourceTopic(ctx context.Context) (SourceTopic, error) {
 	return p.sourceTopic(ctx, false)
 }
 
-// EnsureMirrorTopics creates the source and signal topics if they are missing.
+// EnsureMirrorTopics creates the MirrorTopics that are missing.
 func (p *Producer) EnsureMirrorTopics(ctx context.Context) (SourceTopic, error) {
 	return p.sourceTopic(ctx, true)
 }
@@ -59,12 +58,12 @@ func (p *Producer) sourceTopic(ctx context.Context, create bool) (SourceTopic, e
 	}
 	partitions := len(found[source].Partitions)
 	if create {
-		partitions = max(partitions, 1) // findTopics does not list the one partition of a new topic
+		partitions = max(partitions, 1) // a topic that was just created has one partition, which is not listed
 	}
 	return SourceTopic{source, found[source].ID.String(), partitions}, nil
 }
 
-// SourceOffsets returns the offset of the source topic's first record, and the offset after its last committed record.
+// SourceOffsets returns the source topic's first offset, and the offset after its last committed record.
 func (p *Producer) SourceOffsets(ctx context.Context) (start, end int64, err error) {
 	source, _ := MirrorTopics(p.config.Env)
 	spans, err := p.spans(ctx, []Topic{{Name: source}}, p.admin.ListStartOffsets, p.admin.ListCommittedOffsets)
@@ -76,7 +75,7 @@ func (p *Producer) SourceOffsets(ctx context.Context) (start, end int64, err err
 	return 0, 0, cmp.Or(err, Describe("cannot read the offsets of the Kafka topic "+source, kerr.UnknownTopicOrPartition))
 }
 
-// SourceIsCompacted reports whether the source topic is compacted. It returns false if the settings cannot be read.
+// SourceIsCompacted reports whether the source topic is known to be compacted.
 func (p *Producer) SourceIsCompacted(ctx context.Context) bool {
 	source, _ := MirrorTopics(p.config.Env)
 	settings, _ := p.settings(ctx, source)

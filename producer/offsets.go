@@ -20,12 +20,11 @@ type Partition struct {
 	Number int32
 }
 
-// Span is the records of a partition from one offset up to, but not including, another.
+// Span is the records of a partition in the offset range [From, To).
 type Span struct {
 	Partition
 	From, To int64
-	// Gap is set by Backlog if the group's committed offset is outside the partition. Events are then lost, and no consumer
-	// has yet asked for a rebuild.
+	// Gap is set by Backlog if events are lost: the group's committed offset is outside the partition.
 	Gap bool
 }
 
@@ -34,8 +33,8 @@ func (s Span) Len() int64 { return max(0, s.To-s.From) }
 
 // Backlog returns, for each partition, the records that its group has not committed.
 //
-// Committed offsets are read before end offsets. A consumer publishes follow-ups before it commits, so whatever
-// follows from a committed event is itself committed or in the backlog.
+// It reads committed offsets before end offsets. A consumer publishes dependents' events before it commits, so each such
+// event is either committed or in the backlog.
 func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()

@@ -39,7 +39,7 @@ const (
 	metadataMinAge = 100 * time.Millisecond // lets a client find a new topic or leader soon
 	fetchBytes     = 1 << 20                // bounds the memory of each reader
 	bufferBytes    = 8 << 20                // bounds the memory of unacknowledged records
-	maxInFlight    = 4                      // requests to one broker, so that a live event need not wait for a feed's request
+	maxInFlight    = 4                      // requests to one broker at once, so that a live event need not wait behind a feed
 )
 
 // Config says where Kafka is, how to sign in, and how to make topics.
@@ -53,7 +53,7 @@ type Config struct {
 	Replication int // 0 means defaultReplication
 }
 
-// Producer publishes to the topics of one env, and inspects them. It is safe for concurrent use.
+// Producer is the Kafka client of one env. It is safe for concurrent use.
 type Producer struct {
 	config Config
 	client *kgo.Client
@@ -103,7 +103,7 @@ func (p *Producer) NewClient(options ...kgo.Opt) (*kgo.Client, error) {
 	return kgo.NewClient(append(common, options...)...)
 }
 
-// Close ends the connections. Nothing needs flushing, since Publish waits for its records.
+// Close ends the connections.
 func (p *Producer) Close() { p.client.Close() }
 
 const unreachable = "cannot reach Kafka, check TIDELTA_KAFKA_BROKERS"
@@ -156,7 +156,7 @@ func (e *Error) Unwrap() error { return e.Err }
 // Server names the server at fault.
 func (e *Error) Server() string { return "Kafka" }
 
-// Describe wraps a Kafka client's error in an Error. It returns nil for nil.
+// Describe wraps a Kafka client's error, unless it is nil.
 func Describe(what string, err error) error {
 	if err == nil {
 		return nil

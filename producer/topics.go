@@ -41,7 +41,7 @@ type Topic struct {
 	Lane event.Lane
 }
 
-// Topic returns the topic for events of a kind in a lane.
+// Topic returns the topic of a kind and a lane.
 func (p *Producer) Topic(kind event.Kind, lane event.Lane) Topic {
 	if lane == event.Replay {
 		return Topic{Name: fmt.Sprintf("tidelta.%s.%s", p.config.Env, lane), Lane: lane}
@@ -64,7 +64,7 @@ func (p *Producer) ChangeTopics() []Topic {
 // ReplayTopic returns the topic that rebuilds replay.
 func (p *Producer) ReplayTopic() Topic { return p.Topic("", event.Replay) }
 
-// AttachmentTopic returns the topic of attachments, which keeps slow files out of the lanes.
+// AttachmentTopic returns the topic that keeps slow files out of the lanes.
 func (p *Producer) AttachmentTopic() Topic { return p.Topic(event.Attachment, event.Bulk) }
 
 // Topics lists every topic that tidelta consumes.
@@ -72,7 +72,6 @@ func (p *Producer) Topics() []Topic {
 	return append(p.ChangeTopics(), p.AttachmentTopic(), p.ReplayTopic())
 }
 
-// allTopics lists every topic that tidelta needs.
 func (p *Producer) allTopics() []Topic { return append(p.Topics(), p.AnnouncementTopic()) }
 
 func (p *Producer) carries(t Topic, kind event.Kind) bool {
@@ -90,8 +89,7 @@ func names(topics []Topic) []string {
 	return list
 }
 
-// EnsureTopics is TopicIDs, but first creates the missing topics. If an admin has created every topic, tidelta needs
-// no right to create topics.
+// EnsureTopics creates the missing topics, and returns TopicIDs. It needs no right to create topics if they all exist.
 func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) {
 	found, err := p.findTopics(ctx, p.allTopics(), true)
 	delete(found, p.AnnouncementTopic().Name) // we never read this topic, so no change is lost if it is recreated
@@ -112,7 +110,7 @@ func idsOf(topics kadm.TopicDetails) map[string]string {
 	return ids
 }
 
-// findTopics returns the topics that exist. With create, it creates the others, of which it returns only the ids.
+// findTopics describes the topics that exist. With create, it creates the missing topics, and gives only their ids.
 func (p *Producer) findTopics(ctx context.Context, topics []Topic, create bool) (kadm.TopicDetails, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -165,8 +163,7 @@ func (p *Producer) layout(topic Topic, brokers int) (int32, int16, map[string]*s
 // createCall is kadm.Client's CreateTopics or ValidateCreateTopics.
 type createCall func(context.Context, int32, int16, map[string]*string, ...string) (kadm.CreateTopicResponses, error)
 
-// requestTopic asks Kafka for a new topic. If Kafka refuses the settings, it asks again without minInSync, which
-// Amazon MSK Serverless does not let a client set.
+// requestTopic asks for a new topic. After a refusal it retries without minInSync, which Amazon MSK Serverless forbids.
 func (p *Producer) requestTopic(ctx context.Context, call createCall, topic Topic, brokers int) (kadm.TopicID, error) {
 	partitions, replication, configs := p.layout(topic, brokers)
 	responses, err := call(ctx, partitions, replication, configs, topic.Name)
@@ -181,7 +178,7 @@ func (p *Producer) requestTopic(ctx context.Context, call createCall, topic Topi
 	return response.ID, cmp.Or(err, response.Err)
 }
 
-// create creates a topic and returns its id. If another instance was first, it waits until the brokers list the topic.
+// create returns a new topic's id. If another instance created the topic first, it waits until the brokers list it.
 func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.TopicID, error) {
 	id, err := p.requestTopic(ctx, p.admin.CreateTopics, topic, brokers)
 	if !errors.Is(err, kerr.TopicAlreadyExists) {

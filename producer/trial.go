@@ -31,11 +31,11 @@ type Refusal struct {
 	Err   error
 }
 
-// noPartition is a partition that no topic has. A broker checks rights before it looks for the partition, so a request for
-// noPartition tests a right and changes nothing, even if the topic is missing.
+// noPartition is a partition that no topic has. A broker checks rights first, so a request for it tests a right and
+// changes nothing, even if the topic is missing.
 const noPartition = math.MaxInt32
 
-// Try tests every need of each topic, and changes nothing in Kafka. With mirror, it tests the mirror's topics too.
+// Try tests our rights on each topic, and changes nothing in Kafka. With mirror, it tests the mirror's topics too.
 func (p *Producer) Try(ctx context.Context, mirror bool) ([]Refusal, error) {
 	ctx, cancel := context.WithTimeout(ctx, 3*callTimeout)
 	defer cancel()
@@ -128,8 +128,8 @@ func tryReading(ctx context.Context, broker *kgo.Broker, topic Topic) error {
 	return err
 }
 
-// tryJoining joins with a member id that the group has never had. A broker checks the right and the session timeout before
-// it rejects that id, so the group is neither created nor disturbed.
+// tryJoining joins with an unknown member id. A broker checks rights and the session timeout before it rejects that id,
+// so the group is not disturbed.
 func tryJoining(ctx context.Context, broker *kgo.Broker, topic Topic) error {
 	request := kmsg.NewPtrJoinGroupRequest()
 	request.Group, request.MemberID, request.ProtocolType = topic.Name, "tidelta-doctor", "consumer"

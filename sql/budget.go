@@ -10,8 +10,8 @@ import (
 // budget is how many bytes of rows a snapshot's queries may still return.
 type budget struct{ left, limit int }
 
-// Limit makes the snapshot's later queries fail with ErrTooLarge once their rows take more than about this many bytes of
-// memory. Zero lifts the limit. The snapshot stays usable after that error.
+// Limit makes later queries fail with ErrTooLarge once their rows take about this many bytes in all. Zero lifts the
+// limit. The snapshot stays usable after that error.
 func (s *Snapshot) Limit(bytes int) {
 	s.budget = nil
 	if bytes > 0 {

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Reader runs queries. A DB runs them in a transaction of their own, and a Snapshot in its transaction.
+// Reader runs queries. It is a DB or a Snapshot.
 type Reader interface {
 	Run(context.Context, *Reads) error
 }
@@ -31,8 +31,7 @@ func LongReads() *Reads {
 	return r
 }
 
-// Collect adds a query whose rows are appended to dst. Each column fills the field of the same name, ignoring case and
-// underscores.
+// Collect adds a query whose rows are appended to dst. Columns match fields by name, ignoring case and underscores.
 func Collect[T any](r *Reads, dst *[]T, q Query, args ...any) {
 	collect(r, dst, pgx.RowToStructByName[T], q, args)
 }
@@ -77,7 +76,7 @@ func (db *DB) Run(ctx context.Context, r *Reads) error {
 	return db.fitted(ctx, func(shape Shape) error { return r.send(ctx, db.pool, shape) })
 }
 
-// Rows returns the rows of one query, as structs that are filled as by Collect.
+// Rows returns the rows of one query, as Collect would.
 func Rows[T any](ctx context.Context, from Reader, q Query, args ...any) ([]T, error) {
 	return Scanned(ctx, from, pgx.RowToStructByName[T], q, args...)
 }
@@ -144,7 +143,7 @@ type Batch struct{ batch pgx.Batch }
 // Add appends a statement.
 func (b *Batch) Add(q Query, args ...any) { b.batch.Queue(q.Text, args...) }
 
-// Send runs a batch in one message, so that a frozen client holds no lock. The name is for error messages.
+// Send runs a batch in one message, so that a frozen client holds no lock. Errors quote the name.
 func (db *DB) Send(ctx context.Context, name string, b *Batch) error {
 	return db.Run(ctx, &Reads{batch: b.batch, names: []string{name}})
 }

@@ -26,18 +26,17 @@ import (
 const (
 	// applicationName marks our transactions, so that the second look waits only for the shop's.
 	applicationName = "tidelta"
-	// maxConnections keeps an instance to a small part of PostgreSQL's default limit of 100, which the shop shares.
+	// maxConnections leaves most of PostgreSQL's default 100 connections to the shop.
 	maxConnections = 12
 	// maxIdleTime gives connections back to the shop soon after a burst of work.
 	maxIdleTime = time.Minute
 	// connectTimeout lets a connection move on from a host that does not answer.
 	connectTimeout = 10 * time.Second
-	// poolPingTimeout leaves Ping the time to try a connection outside the pool.
+	// poolPingTimeout leaves Ping time to try a connection outside the pool.
 	poolPingTimeout = 2 * time.Second
-	// CallTimeout ends a call to a server that hangs with its socket open. A server that works
-	// gives up sooner, by the statement_timeout in session/configure.
+	// CallTimeout ends a call to a hung server. A working server gives up sooner, by its statement_timeout.
 	CallTimeout = 150 * time.Second
-	// scanTimeout is the statement timeout of a query over whole tables. Counting twenty million entries takes minutes.
+	// scanTimeout is for a query over whole tables. Counting twenty million entries takes minutes.
 	scanTimeout = 30 * time.Minute
 )
 
@@ -117,7 +116,7 @@ func (db *DB) Now(ctx context.Context) (time.Time, error) {
 	return Value[time.Time](ctx, db, query("session/now"))
 }
 
-// Ping reports whether the database answers. If the pool is full, Ping tries a connection outside the pool.
+// Ping reports whether the database answers. If the pool is full, it opens a separate connection.
 func (db *DB) Ping(ctx context.Context) error {
 	pooled, cancel := context.WithTimeout(ctx, poolPingTimeout)
 	defer cancel()
@@ -132,7 +131,7 @@ func (db *DB) Ping(ctx context.Context) error {
 	return Describe("ping", err)
 }
 
-// Session takes a connection out of the pool, for work that outlasts a statement. The caller closes it.
+// Session takes a connection out of the pool for good. The caller closes it.
 func (db *DB) Session(ctx context.Context) (*pgx.Conn, error) {
 	pooled, err := db.pool.Acquire(ctx)
 	if err != nil {

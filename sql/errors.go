@@ -17,11 +17,11 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrNotInstalled means that `tidelta run` has not yet made or migrated its schema.
 	ErrNotInstalled = errors.New("the tidelta schema is missing or out of date: start `tidelta run`")
-	// ErrTooLarge means that the rows asked for take more memory than one read may use.
+	// ErrTooLarge means that a read has exceeded its memory limit.
 	ErrTooLarge = errors.New("too much data")
 )
 
-// These SQLSTATE codes are for comparing with the result of Code.
+// These are SQLSTATE codes, as Code returns them.
 const (
 	LockNotAvailable = "55P03"
 	DivisionByZero   = "22012"
@@ -51,7 +51,7 @@ func (e *Error) Unwrap() error { return e.Err }
 // Server names the server at fault.
 func (e *Error) Server() string { return "the database" }
 
-// Describe adds a query's name to its error. It returns nil for nil.
+// Describe adds a query's name to its error, unless that is nil.
 func Describe(query string, err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || retry.ServerOf(err) != "" {
 		return err
@@ -59,8 +59,7 @@ func Describe(query string, err error) error {
 	return &Error{Query: query, Err: err}
 }
 
-// IsDataError reports whether the values read or written are at fault, so that the same call
-// will fail again while others succeed.
+// IsDataError reports whether particular values are at fault, so that a retry would fail too.
 func IsDataError(err error) bool {
 	const dataException, programLimitExceeded = "22", "54"
 	const cardinalityViolation = "21000"

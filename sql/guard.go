@@ -6,7 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Guard may refuse a call to the database before the call begins. The Reader is the connection that the call would use.
+// Guard may refuse a call to the database. The Reader is the connection that the call would use.
 type Guard func(context.Context, Reader) error
 
 // SetGuard has every later call ask guard, unless its context is Unguarded.

@@ -21,7 +21,7 @@ var ErrNewerSchema = retry.Fatal(errors.New("the tidelta schema was written by a
 // Migrate brings the tidelta schema up to date. It records the format of our events, and the env of a new installation.
 func (db *DB) Migrate(ctx context.Context, env string) error { return db.migrate(ctx, env, false) }
 
-// MigrateAsOwner is Migrate for a command that a DBA may run. The tables that it creates belong to tidelta's own role.
+// MigrateAsOwner is Migrate for a DBA: the new tables belong to tidelta's role.
 func (db *DB) MigrateAsOwner(ctx context.Context, env string) error {
 	return db.migrate(ctx, env, true)
 }

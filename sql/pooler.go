@@ -23,7 +23,7 @@ func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	defer other.Close(ctx)
-	// A pooler that shares sessions soon gives our session to the other client, or gives us a different session.
+	// A pooler in transaction mode soon moves a session from one client to the other.
 	const trials = 3 // one trial could get the same sessions by chance
 	for range trials {
 		theirs, err := backend(ctx, other)

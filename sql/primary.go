@@ -22,7 +22,7 @@ const (
 	ReadAny
 )
 
-// chooseServer makes a pool reject the servers that lack the access. pgx then tries the URL's next host or address.
+// chooseServer makes a pool reject a server that lacks the needed access. pgx then tries the next host or address.
 func (a Access) chooseServer(pool *pgxpool.Config) {
 	config := &pool.ConnConfig.Config
 	chosenInURL := config.ValidateConnect != nil // the URL has target_session_attrs
@@ -37,8 +37,7 @@ func (a Access) chooseServer(pool *pgxpool.Config) {
 	}
 }
 
-// preferWritable sends a reader to the primary if the primary answers. pgx can only prefer a standby, so this takes a trial
-// connection.
+// preferWritable connects to the primary if it answers. pgx can only prefer a standby, hence the trial connection.
 func preferWritable(ctx context.Context, config *pgx.ConnConfig) error {
 	trial := config.Config.Copy()
 	trial.ValidateConnect = RequireWritable
@@ -67,8 +66,8 @@ func RequireWritable(ctx context.Context, conn *pgconn.PgConn) error {
 	return err
 }
 
-// turnedReadOnly reports whether an open session has lost the right to write. The server announces that loss with its next
-// reply, so a healthy connection costs no round trip. A query confirms the loss, since a pooler may announce an old value.
+// turnedReadOnly reports whether an open session has become read-only. The server's status parameters show that without
+// a round trip. A query confirms it, since a pooler may report an old value.
 func turnedReadOnly(ctx context.Context, conn *pgconn.PgConn) bool {
 	if conn.ParameterStatus("default_transaction_read_only") != "on" && conn.ParameterStatus("in_hot_standby") != "on" {
 		return false
@@ -78,8 +77,8 @@ func turnedReadOnly(ctx context.Context, conn *pgconn.PgConn) bool {
 	return RequireWritable(ctx, conn) != nil
 }
 
-// readOnlyWatch is a pgx tracer that empties the pool once a new connection finds no server that takes writes. ALTER
-// DATABASE does not affect open sessions, which would go on writing to a server that has been given up.
+// readOnlyWatch is a pgx tracer that empties the pool once a new connection finds no writable server. Making a database
+// read-only does not affect open sessions, which would go on writing to it after a failover.
 type readOnlyWatch struct{ db *DB }
 
 func (w readOnlyWatch) TraceConnectEnd(_ context.Context, connect pgx.TraceConnectEndData) {

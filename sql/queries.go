@@ -12,17 +12,18 @@ import (
 	"text/template"
 )
 
-// Query is a statement, and the name that errors, traces and reports call it by.
+// Query is a statement, with the name that errors and traces use.
 type Query struct{ Name, Text string }
 
-// Queries is a package's SQL: the files of its folder queries/, one for each subject. In the file
-// run.sql, each of these lines starts a piece that is called "run/end":
+// Queries is the SQL in a package's folder queries/. In the file run.sql, each of these lines starts a piece that is
+// called "run/end":
 //
 //	-- name: end     one whole statement
 //	-- script: end   several statements, or DDL
 //	-- part: end     a fragment, which others take in with {{template "run/end"}}
 //
-// Views would do the work of parts, but a view of ours would stop the shop from altering its tables.
+// Views could replace parts, but would stop the shop from altering its tables. A generator such as sqlc could not fit
+// the queries to a shop's tables at run time.
 type Queries struct {
 	templates *template.Template
 	forms     map[string]Form // lists the package's own pieces, without those of base
@@ -38,7 +39,7 @@ const (
 	Part      Form = "part"
 )
 
-// Load reads embedded queries, which may use the pieces of base if base is not nil. It panics on a malformed query.
+// Load reads embedded queries, which may use the pieces of base. It panics on a malformed query.
 func Load(files fs.FS, base *Queries, funcs template.FuncMap) *Queries {
 	q := &Queries{templates: template.New(""), forms: map[string]Form{}}
 	if base != nil {

@@ -9,9 +9,9 @@ import (
 // ShapeAge is how long a Shape is cached, and so how late a change to the shop's tables may be noticed.
 const ShapeAge = 5 * time.Second
 
-// Shape is the names and types that the shop's tables really have, which may differ from those in our queries.
+// Shape is the real names and types of the shop's tables, which may differ from those in our queries.
 type Shape interface {
-	// Fit rewrites a statement or a script so that it sees the tables as they are declared.
+	// Fit rewrites SQL for the shop's real tables.
 	Fit(text string) string
 }
 
@@ -39,7 +39,7 @@ func (db *DB) Shaped(read ShapeReader) *DB {
 	return &copied
 }
 
-// Raw returns a DB on the same pool whose queries are not fitted, for reading the real tables and their system columns.
+// Raw returns a DB on the same pool that sends queries unchanged, as reading system columns requires.
 func (db *DB) Raw() *DB {
 	copied := *db
 	copied.raw = true
@@ -56,7 +56,7 @@ func (db *DB) ReadShape(ctx context.Context) (Shape, error) {
 	return shape, err
 }
 
-// shape returns the cached Shape, or reads it. It takes no lock, so that no caller waits for another caller's hung query.
+// shape takes no lock around its cache, so that no caller waits for another caller's hung query.
 func (db *DB) shape(ctx context.Context) (Shape, error) {
 	if db.raw {
 		return asWritten{}, nil
@@ -67,7 +67,7 @@ func (db *DB) shape(ctx context.Context) (Shape, error) {
 	return db.ReadShape(ctx)
 }
 
-// fitted calls run with the shape. If run fails on a missing table or column, the next call reads the shape again.
+// fitted calls run with the shape, and drops the cached shape if a table or column turns out to be missing.
 func (db *DB) fitted(ctx context.Context, run func(Shape) error) error {
 	shape, err := db.shape(ctx)
 	if err == nil {

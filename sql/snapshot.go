@@ -12,9 +12,9 @@ import (
 	"tidelta/internal/retry"
 )
 
-// A snapshot retries a locked table with a doubling pause, because autovacuum locks a table briefly to shorten it.
+// A snapshot retries a locked table with a doubling pause, because autovacuum briefly locks a table to truncate it.
 const (
-	firstLockPause = 25 * time.Millisecond // is short, since a live change may be waiting
+	firstLockPause = 25 * time.Millisecond // a live change may be waiting
 	lockPauseLimit = time.Second           // a longer lock is left to the caller's own retries
 )
 
@@ -52,7 +52,7 @@ func (db *DB) WithTicket(ctx context.Context, read func(*Snapshot) error) error 
 	return db.snapshot(ctx, db.beginTicket, read)
 }
 
-// WithSnapshot is WithTicket without the ticket, for readers that send nothing to the engine. It writes nothing.
+// WithSnapshot is WithTicket without the ticket, so it writes nothing.
 func (db *DB) WithSnapshot(ctx context.Context, read func(*Snapshot) error) error {
 	return db.snapshot(ctx, db.beginSnapshot, read)
 }
@@ -70,7 +70,7 @@ func (db *DB) snapshot(ctx context.Context, begin Query, read func(*Snapshot) er
 			return Describe(begin.Name, err)
 		}
 		defer conn.Release() // the pool closes a connection that is still in a transaction
-		// The script ends by selecting the time, and then the ticket if it takes a ticket.
+		// The script's last results are the time and, for beginTicket, the ticket.
 		s, last := &Snapshot{db: db, shape: shape, conn: conn}, len(results)-1
 		if begin.Name == db.beginTicket.Name {
 			s.Ticket = firstNumber(results[last])
@@ -114,18 +114,17 @@ func (s *Snapshot) Run(ctx context.Context, r *Reads) error {
 	return err
 }
 
-// LookUp runs the queries that add collects, with planner settings for finding a few rows by their keys.
+// LookUp runs queries with planner settings for finding a few rows by their keys.
 func (s *Snapshot) LookUp(ctx context.Context, add func(*Reads)) error {
 	return s.planned(ctx, "session/plan_lookups", &Reads{}, add)
 }
 
-// Scan runs the queries that add collects, with planner settings for reading whole tables.
+// Scan runs queries with planner settings for reading whole tables.
 func (s *Snapshot) Scan(ctx context.Context, add func(*Reads)) error {
 	return s.planned(ctx, "session/plan_scans", LongReads(), add)
 }
 
-// PlanFreely restores the planner's usual settings for the queries that follow. Use it for tables that may have no suitable
-// index.
+// PlanFreely restores the usual planner settings for later queries, whose tables may have no suitable index.
 func (r *Reads) PlanFreely() { r.batch.Queue(query("session/plan_freely").Text) }
 
 func (s *Snapshot) planned(ctx context.Context, plan string, r *Reads, add func(*Reads)) error {

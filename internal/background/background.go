@@ -1,4 +1,4 @@
-// Package background runs the work that repeats for as long as an instance runs or leads.
+// Package background runs repeating jobs.
 package background
 
 import (
@@ -20,13 +20,12 @@ type Job struct {
 	Wake Bell // ends a rest early; may be nil
 }
 
-// Pace says how long a job rests after a turn. Most jobs use a Rest.
+// Pace says how long a job rests after a turn.
 type Pace interface {
 	After(work time.Duration) time.Duration
 }
 
-// Run gives each job its first turn at once, and retries a turn that fails. It returns when ctx ends or a turn
-// fails fatally.
+// Run starts the jobs at once, and retries a failed turn. It returns when ctx ends or a turn fails fatally.
 func Run(ctx context.Context, retries *retry.Tracker, jobs ...Job) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, job := range jobs {
@@ -57,10 +56,10 @@ func (j Job) repeat(ctx context.Context, retries *retry.Tracker) error {
 	}
 }
 
-// Rest says how long to rest after some work. A rest that grows with the work keeps a costly job to a share of the time.
+// Rest is a pause that grows with the work before it, which keeps a costly job to a share of the time.
 type Rest struct {
 	Least  time.Duration
-	Factor float64       // the rest is this many times as long as the work, between Least and Most
+	Factor float64       // the rest as a multiple of the work's duration
 	Most   time.Duration // 0 means no limit
 }
 
@@ -72,7 +71,7 @@ func (r Rest) After(work time.Duration) time.Duration {
 	return max(r.Least, min(time.Duration(r.Factor*float64(work)), cmp.Or(r.Most, math.MaxInt64)))
 }
 
-// Bell wakes one goroutine. Rings that come while the goroutine works count as one.
+// Bell wakes one goroutine. Several rings while the goroutine is busy wake it only once.
 type Bell chan struct{}
 
 // NewBell returns a bell that has not rung.

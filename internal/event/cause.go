@@ -26,33 +26,32 @@ const (
 	CauseRebuild     Cause = "rebuild"
 )
 
-// Traits say how the pipeline treats the events of a cause. Other code tests traits, and never compares causes.
+// Traits say how the events of a cause are treated. Other code tests traits, and never compares causes.
 type Traits struct {
 	// Words describe the cause in messages.
 	Words string
 	// FromDeltaRow is set if the shop wrote the report. Such a report may have a stale time, and gets a second look.
 	FromDeltaRow bool
-	// FromLog is set if the report has the time of the commit, however long ago that was.
+	// FromLog is set if the report has the exact time of the commit.
 	FromLog bool
-	// FromScan is set if the report has the time of the last scan that did not see the change, if there was such a scan.
+	// FromScan is set if the report has the time of the last scan before the change, if there was one.
 	FromScan bool
-	// Tells is set if the report shows that a row changed. Other causes only check for a change, so the history keeps just
-	// those of their ids whose documents were written.
+	// Tells is set if a row is known to have changed. Otherwise the history keeps only the ids that were written.
 	Tells bool
 	// Belated is set if reports come in bursts, seconds after their changes, and mostly repeat delta rows.
 	Belated bool
-	// Rechecks is set if ids are built again because they may have been read in a state that passed. Such events seldom lead
-	// to a write, so they go to the bulk lane.
+	// Rechecks is set if ids are built again because they may have been read in a temporary state. That seldom leads to
+	// a write, so it goes to the bulk lane.
 	Rechecks bool
-	// Last is set if an id that needs no write is not rechecked again.
+	// Last is set for a final recheck, which is repeated only if it leads to a write.
 	Last bool
-	// Asked is set if a person asked. Such a report goes to the live lane, and has attachments read again.
+	// Asked is set if a person asked. The ids go to the live lane, and attachments are read again.
 	Asked bool
-	// Routine is set if tidelta builds the ids of its own accord, with no sign of a change.
+	// Routine is set if tidelta builds the ids with no sign of a change.
 	Routine bool
 	// Mends is set if the index may be damaged, so that documents are written whatever the ledger says.
 	Mends bool
-	// WhyRebuild is the reason given when a report leads to the rebuild of a store.
+	// WhyRebuild is the reason shown when a report rebuilds a store.
 	WhyRebuild string
 }
 
@@ -74,7 +73,7 @@ var traits = map[Cause]Traits{
 	CauseRebuild:     {Words: "a rebuild", Routine: true},
 }
 
-// Traits returns the traits of c. A cause that this binary does not know gets default traits.
+// Traits returns the cause's traits, or defaults for an unknown cause.
 func (c Cause) Traits() Traits {
 	t := traits[c]
 	t.Words = cmp.Or(t.Words, strconv.Quote(string(c)))

@@ -10,21 +10,21 @@ import (
 )
 
 const (
-	// maxBytes bounds an event, because follow-ups inherit its trail and must fit Kafka's limit of 1 MB on a record.
+	// maxBytes bounds an event, because the events that it causes inherit its Trail and must fit Kafka's limit of 1 MB.
 	maxBytes = 512 << 10
-	// maxNameBytes is far above the length of any cause, table or run. Follow-ups and the history repeat those names.
+	// maxNameBytes is far above the length of any real cause, table or run.
 	maxNameBytes = 256
 )
 
-// NewerFormatError means that a record declares a format above Format. Only the format recorded in the database shows
-// whether a newer tidelta wrote that record.
+// NewerFormatError means that a record declares a format above Format. The database knows whether such a tidelta has
+// run.
 type NewerFormatError struct{ Format int }
 
 func (e *NewerFormatError) Error() string {
 	return fmt.Sprintf("it declares the format %d, and this binary reads up to %d", e.Format, Format)
 }
 
-// Decode reads a record's value. Anyone may have written the record, so Decode refuses any event that a consumer could not
+// Decode reads a record's value. Anyone may have written it, so Decode refuses an event that a consumer could not
 // process, store or publish again.
 func Decode(value []byte) (e Event, err error) {
 	defer func() {

@@ -17,38 +17,39 @@ import (
 	"go.opentelemetry.io/otel/trace"
 )
 
-// Format is the version of the JSON that this binary writes, and the newest that it reads.
+// Format is the JSON version that this binary writes, and the newest that it reads.
 const Format = 1
 
 // PageSize is the most ids that one event names. It is part of the format: Decode refuses more.
 const PageSize = 250
 
-// Kind is the name of an index type, as declared in the package index.
+// Kind is the name of an index type.
 type Kind string
 
-// Attachment is the kind of the events that name assets whose text is to be read. The kind has no index. With Build, an
-// asset is read if its row has changed. With Update, its file is checked for changes too.
+// Attachment is the kind of the events that name files whose text is to be extracted. It has no index. With Build, a
+// file is read if its row has changed. With Update, the file itself is checked for changes too.
 const Attachment Kind = "attachment"
 
 // Lane is a queue with a priority of its own.
 type Lane string
 
 const (
-	Live   Lane = "live"   // small transactions and their near dependents
+	Live   Lane = "live"   // small transactions, and their dependents if those are few
 	Bulk   Lane = "bulk"   // feeds and large fan-outs
 	Replay Lane = "replay" // a rebuild's list of every id
 )
 
-// Action says how far an event reaches. Every action rebuilds the documents of its ids.
+// Action says which documents are rebuilt besides those of the event's own ids.
 type Action string
 
 const (
-	// Update and Delete are reported changes. Both widen to dependents, and the database decides whether a document exists.
+	// Update and Delete are reported changes, which also reach dependents. The database decides whether a document
+	// exists.
 	Update Action = "U"
 	Delete Action = "D"
 	// Next names one level of a changed category's subtree, and leads to the level below.
 	Next Action = "next"
-	// Build rebuilds the ids, and does not widen to their dependents.
+	// Build rebuilds the ids without their dependents.
 	Build Action = "build"
 )
 
@@ -58,31 +59,30 @@ type Event struct {
 	IDs    IDs    `json:"ids"`
 	Action Action `json:"action"`
 	Cause  Cause  `json:"cause"`
-	// Changed is the table whose rows changed, as in "inventory", or "catgrpdesc.details" if only its shop.Table.Details
-	// changed. Widening skips the steps that the table cannot affect. Empty means that any table may have changed.
+	// Changed is the table that changed, as in "inventory", or "catgrpdesc.details" if only its shop.Table.Details did.
+	// Dependents that the table cannot affect are skipped. Empty means any table.
 	Changed string `json:"changed,omitempty"`
-	// TakenAt is when the poller took the first change of the chain, by the database's clock.
+	// TakenAt is when the poller took the original change, by the database's clock.
 	TakenAt time.Time `json:"claimed_at"`
 	// Trail lists the categories that a walk down the hierarchy has passed, so that the walk ends on a cycle.
 	Trail IDs `json:"trail,omitempty"`
 	// Run is the rebuild that replays this event, or that asked for the attachment.
 	Run string `json:"run,omitempty"`
 	// ForcedStores are the stores in which a person has let these ids pass the brake. Follow-ups do not inherit them.
-	ForcedStores IDs `json:"forced_stores,omitempty"`
-	// Journey is set by the poller, and follow-ups inherit it.
-	Journey *Journey `json:"journey,omitempty"`
+	ForcedStores IDs      `json:"forced_stores,omitempty"`
+	Journey      *Journey `json:"journey,omitempty"`
 
 	// Lane comes from the record's topic, and Trace from its headers.
 	Lane  Lane              `json:"-"`
 	Trace trace.SpanContext `json:"-"`
 }
 
-// FollowUp returns an event that e causes. The follow-up inherits TakenAt, so a `wait` that covers e covers it too.
+// FollowUp returns an event that e causes. It inherits TakenAt, so any `wait` for e waits for it too.
 func (e Event) FollowUp(kind Kind, action Action, lane Lane, ids []int64) Event {
 	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, Changed: e.Changed, TakenAt: e.TakenAt, Journey: e.Journey, Lane: lane, Trace: e.Trace}
 }
 
-// PublishedAt is when the event was published, by the database's clock. If that is unknown, it returns TakenAt.
+// PublishedAt is when the event was published, or TakenAt if that is unknown.
 func (e Event) PublishedAt() time.Time {
 	if e.Journey == nil {
 		return e.TakenAt
@@ -90,7 +90,7 @@ func (e Event) PublishedAt() time.Time {
 	return cmp.Or(e.Journey.Forwarded, e.Journey.Published, e.TakenAt)
 }
 
-// Pages splits e into events of at most size ids. An event with no ids gives none.
+// Pages splits e into events of 1 to size ids.
 func (e Event) Pages(size int) []Event {
 	var pages []Event
 	for ids := range slices.Chunk(e.IDs, size) {

@@ -2,16 +2,16 @@ package event
 
 import "time"
 
-// Basis is the moment from which a change's latency is counted, since PostgreSQL does not give the time of a commit.
+// Basis is the moment from which a change's latency is counted, since PostgreSQL gives no commit time.
 type Basis string
 
 const (
-	// FromLastUpdate is the delta row's LASTUPDATE. It is used only if it lies between the last complete poll and the taking
-	// of the row, as the commit does.
+	// FromLastUpdate is the delta row's LASTUPDATE. It is used only if it is plausible: after the last complete poll,
+	// and before the poller took the row.
 	FromLastUpdate Basis = "lastupdate"
-	// FromLastPoll is the last poll that left no row behind. The commit came later, so the latency is an upper bound.
+	// FromLastPoll is the last complete poll before the change, so the latency is an upper bound.
 	FromLastPoll Basis = "last-poll"
-	// FromLastScan is the sweep's last scan that did not see the change, so the latency is an upper bound.
+	// FromLastScan is the sweep's last scan before the change, so the latency is an upper bound.
 	FromLastScan Basis = "last-scan"
 	// FromReport is when a trigger, a command or tidelta itself reported the change.
 	FromReport Basis = "report"
@@ -23,7 +23,7 @@ const (
 
 // Journey has the times at which a change passed each stage, by the database's clock. No document depends on them.
 type Journey struct {
-	// Kind, ID and Count describe the first event of the chain: its kind, its first id and its number of ids.
+	// Kind, ID and Count are the original event's kind, first id and number of ids.
 	Kind  Kind  `json:"kind"`
 	ID    int64 `json:"id,string"`
 	Count int   `json:"count"`

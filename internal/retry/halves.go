@@ -2,9 +2,8 @@ package retry
 
 import "slices"
 
-// InHalves narrows a failure down to the item at fault, or to a size that works. It calls try with all the items. If
-// try asks for a split, each half is tried in the same way, in order. A single item cannot be split, so try must
-// then deal with the failure itself.
+// InHalves narrows a failure down to the item at fault, or to a size that works. It calls try with all the items, and
+// with each half in turn whenever try asks for a split. A single item is never split.
 func InHalves[T any](items []T, try func(part []T) (split bool, err error)) error {
 	split, err := try(items)
 	if err != nil || !split || len(items) <= 1 {

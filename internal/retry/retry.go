@@ -1,4 +1,4 @@
-// Package retry keeps trying work that a server fails, and remembers what is failing now.
+// Package retry retries work while a server is failing, and remembers the current failures.
 package retry
 
 import (
@@ -14,7 +14,7 @@ import (
 	"github.com/cenkalti/backoff/v7"
 )
 
-// Fatal marks an error that a retry cannot fix. Tracker.Until returns such an error at once.
+// Fatal marks an error that a retry cannot fix.
 func Fatal(err error) error { return fatal{err} }
 
 type fatal struct{ error }
@@ -24,33 +24,34 @@ func (f fatal) Unwrap() error { return f.error }
 // IsFatal reports whether err was marked by Fatal.
 func IsFatal(err error) bool { return errors.As(err, &fatal{}) }
 
-// Tracker retries work, and knows what is failing now. Its zero value is ready to use.
+// Tracker retries work, and lists the current failures. Its zero value is ready.
 type Tracker struct {
 	mu      sync.Mutex
 	causes  map[string]*failing
 	retries map[string]int64
 }
 
-// failing is a server, or a task, that is failing. Many tasks may wait for one server.
+// failing is a failing server or task.
 type failing struct {
 	message, server string
-	waiting         int       // how many tasks are retrying
+	waiting         int       // the tasks that are retrying
 	abandoned       time.Time // when the last task stopped retrying without having succeeded
-	// overAt is when the failure counts as over, unless it repeats. Tasks may count as waiting for much longer,
-	// since a successful attempt, such as a pass of healing, can run for days.
+	// overAt is when the failure counts as over, unless it repeats. The count waiting cannot tell that, since a
+	// successful retry may run for days.
 	overAt time.Time
 }
 
 const (
 	// firstPause is short, since most failures are a single lost connection.
 	firstPause = 50 * time.Millisecond
-	// longestPause is about the longest that work waits once a server is back.
+	// longestPause bounds the wait once a server is back.
 	longestPause = 2 * time.Second
-	// An attempt that is still running counts as a success after twice the time of the failed attempt, plus grace.
+	// A retry that is still running counts as a success once it has lasted twice as long as the failed attempt, plus
+	// grace.
 	grace = 5 * time.Second
-	// longestFailure caps the failed attempt's time in that sum, for an attempt that had worked for hours first.
+	// longestFailure caps the duration that is counted for a failed attempt, which may have worked for hours first.
 	longestFailure = 2 * time.Minute
-	// sameOutage is how soon a failure may come back and still be the same outage, which is not logged again.
+	// sameOutage is how soon a failure may recur without being logged as a new outage.
 	sameOutage = 30 * time.Second
 )
 
@@ -60,7 +61,7 @@ func (t *Tracker) Until(ctx context.Context, task string, attempt func() error) 
 	pause := backoff.NewExponentialBackOff()
 	pause.InitialInterval, pause.MaxInterval = firstPause, longestPause
 
-	// This loop stands in for backoff.Retry, which would wrap the errors that callers print and compare.
+	// backoff.Retry is not used, since it wraps the errors that callers print and compare.
 	var cause string
 	defer func() { t.leave(cause, err == nil) }()
 	for failures := 1; ; failures++ {
@@ -88,7 +89,7 @@ func (t *Tracker) Until(ctx context.Context, task string, attempt func() error) 
 	}
 }
 
-// ServerOf names the server that an error came from, or returns "" if it came from none.
+// ServerOf names the server that an error came from, or returns "".
 func ServerOf(err error) string {
 	var fromServer interface{ Server() string }
 	if errors.As(err, &fromServer) {
@@ -106,14 +107,14 @@ func (t *Tracker) count(err error) {
 	t.retries[ServerOf(err)]++
 }
 
-// Counts returns the number of failed attempts for each server. The key "" counts those that no server caused.
+// Counts returns the number of failed attempts for each server, and under "" for other causes.
 func (t *Tracker) Counts() map[string]int64 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return maps.Clone(t.retries)
 }
 
-// enter notes that a task is retrying, and lists its failure for at least the time lasts. It returns the failure's key.
+// enter lists a task's failure for at least the duration lasts, and returns the failure's key.
 func (t *Tracker) enter(task string, err error, lasts time.Duration) (cause string) {
 	cause = cmp.Or(ServerOf(err), task)
 	t.mu.Lock()
@@ -134,8 +135,7 @@ func (t *Tracker) enter(task string, err error, lasts time.Duration) (cause stri
 	return cause
 }
 
-// isPast reports whether the recorded outage is over, so that a failure now starts a new outage. It allows for a gap,
-// since an outage may stop one task shortly before the next task meets it.
+// isPast reports whether the outage is over. It allows a gap, since one task may stop just before the next task fails.
 func (f *failing) isPast() bool {
 	if f.waiting == 0 {
 		return time.Since(f.abandoned) > sameOutage
@@ -143,7 +143,7 @@ func (f *failing) isPast() bool {
 	return time.Since(f.overAt) > sameOutage
 }
 
-// end notes that a task has succeeded, and unlists its failure. Another task that still fails lists it again.
+// end unlists the failure of a task that has succeeded. Another task that still fails lists it again.
 func (t *Tracker) end(cause string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -10,17 +10,17 @@ import (
 )
 
 const (
-	// checkEvery leaves room for a few checks within patience.
+	// checkEvery allows a few checks before patience runs out.
 	checkEvery = 3 * time.Second
-	// patience is how long a check may fail, or hang, before the work is given up. A server's restart is shorter.
+	// patience is how long a check may fail before the work is given up. It outlasts a server's restart.
 	patience = 12 * time.Second
 )
 
 // ErrUnfit is the cause with which While ends the context of its work.
 var ErrUnfit = errors.New("this instance cannot do the work")
 
-// While runs work for as long as check passes, and cancels it otherwise, so that another instance can take it over.
-// It restarts the work once check passes again, and returns when the work ends by itself.
+// While runs work, and cancels it while check fails, so that another instance can take over. It restarts work once check
+// passes, and returns when work ends by itself.
 func While(ctx context.Context, what string, check, work func(context.Context) error) error {
 	for {
 		err := Poll(ctx, time.Second, func() (bool, error) { return checkBy(ctx, time.Now().Add(patience), check) == nil, nil })
@@ -41,7 +41,6 @@ func While(ctx context.Context, what string, check, work func(context.Context) e
 	}
 }
 
-// watch returns once ctx ends, or check has not passed for too long.
 func watch(ctx context.Context, check func(context.Context) error) error {
 	for deadline := time.Now().Add(patience); ; {
 		if err := Sleep(ctx, checkEvery); err != nil {

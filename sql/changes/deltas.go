@@ -8,7 +8,8 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Origin selects rows by the transaction that reported them: the transactions in Feeds if IsFeed, and otherwise all others.
+// Origin selects the rows of the transactions in Feeds if IsFeed is set, and otherwise the rows of all other
+// transactions.
 type Origin struct {
 	Feeds  []int64
 	IsFeed bool
@@ -19,15 +20,15 @@ func Take(ctx context.Context, db *sql.DB, table shop.DeltaTable, origin Origin,
 	return sql.Value[int](ctx, db, Queries.Render("delta/take", table), origin.Feeds, origin.IsFeed, limit)
 }
 
-// Observe reports the delta rows that have appeared, changed or gone, without taking them. It reads every row if shared, and
-// otherwise only the locked rows, which Take skips. With again, it also reports the unchanged rows.
+// Observe reports the delta rows that have appeared, changed or gone, without taking them. Unless shared is set, it
+// reads only locked rows, which Take skips. With again, it reports unchanged rows too.
 func Observe(ctx context.Context, db *sql.DB, table shop.DeltaTable, shared, again bool) (bool, error) {
 	added, err := db.Exec(ctx, Queries.Render("delta/observe", table), shared, again)
 	return added > 0, err
 }
 
-// AddPending makes the keys of outbox rows pending for a second look. A feed writes a delta row only if none exists, so a
-// transaction that is still open may rely on a row that the poller has just taken.
+// AddPending queues the keys of outbox rows for a second look. A feed writes a delta row only if none exists, so an open
+// transaction may be relying on a row that the poller has just taken.
 func AddPending(ctx context.Context, db *sql.DB, outboxIDs []int64) error {
 	return db.Do(ctx, query("delta/add_pending"), outboxIDs)
 }
@@ -70,7 +71,7 @@ type WaitingChange struct {
 	ID    int64
 }
 
-// WaitingChanges finds the changes of the ids in a delta table and in the outbox.
+// WaitingChanges finds the ids in a delta table and in the outbox.
 func WaitingChanges(ctx context.Context, db *sql.DB, table shop.DeltaTable, ids []int64) ([]WaitingChange, error) {
 	return sql.Rows[WaitingChange](ctx, db, Queries.Render("delta/waiting_ids", table), ids)
 }

@@ -35,11 +35,11 @@ type Reach struct {
 type Question struct {
 	Relation Relation
 	From     []int64
-	// FirstTakenAt is when the poller took the oldest of the changes. Only UnreadAssetsOfEntries needs it.
+	// FirstTakenAt is when the poller took the oldest change. Only UnreadAssetsOfEntries needs it.
 	FirstTakenAt time.Time
-	// Scans is set if the relation reads tables that may have no index to look rows up by.
+	// Scans is set if the query's tables may have no suitable index.
 	Scans bool
-	// Reached is the answer. It lists each dependent once, under the first id in From that leads to that dependent.
+	// Reached is the answer: each dependent once, under the first id in From that leads to it.
 	Reached []Reach
 }
 

@@ -8,20 +8,21 @@ import (
 	"tidelta/sql"
 )
 
-// Link is a relation that a document was built from. tidelta.link keeps the link after the shop has deleted it.
+// Link is a relation that a document was built from. tidelta.link keeps it after the shop has deleted it.
 type Link struct {
 	Parent, Child int64
 	Kind          string
 }
 
-// Alarm is the time at which an offer, a contract or a contract's term starts or ends. The shop writes nothing then.
+// Alarm is the time at which an offer, a contract or a term starts or ends. No row changes then, so nothing else reports
+// it.
 type Alarm struct {
 	RingsAt time.Time
 	Subject string
 	ID      int64
 }
 
-// VanishedLinks reads the recorded links in pages, and calls visit with the links of each page that the shop has deleted.
+// VanishedLinks calls visit, page by page, with the recorded links that the shop has deleted.
 func VanishedLinks(ctx context.Context, db *sql.DB, visit func([]Link) error) error {
 	const pageSize = 5000 // keeps each snapshot short
 	type checked struct {
@@ -63,21 +64,21 @@ func linkColumns(links []Link) []any {
 	return []any{parents, children, kinds}
 }
 
-// Needs says what must be recorded for the documents of an index type.
+// Needs says which links, alarms and price rules must be recorded for the documents of an index type.
 type Needs struct {
-	Links, Alarms string // the queries that find what is unrecorded, as queryIn names them; may be empty
+	Links, Alarms string // the names of the queries that find unrecorded rows; may be empty
 	PriceRules    bool   // the documents depend on the price rules in use
 	Scans         bool   // the query Alarms reads tables that may have no suitable index
 }
 
-// Unrecorded is what the documents of a batch depend on, and tidelta has not recorded yet.
+// Unrecorded is the links, alarms and price rules of a batch that are not yet recorded.
 type Unrecorded struct {
 	links   []Link
 	alarms  []Alarm
 	digests []int64 // of the price rules in use
 }
 
-// CollectUnrecorded adds the queries for the ids to a round trip. They change the planner's settings, so they must come last.
+// CollectUnrecorded adds its queries to r. They change the planner's settings, so they must come last.
 func (n Needs) CollectUnrecorded(r *sql.Reads, into *Unrecorded, ids []int64, now time.Time) {
 	if n.Links != "" {
 		sql.Collect(r, &into.links, queryIn("links", n.Links), ids)
@@ -94,8 +95,8 @@ func (n Needs) CollectUnrecorded(r *sql.Reads, into *Unrecorded, ids []int64, no
 	}
 }
 
-// BlocksSending reports whether the batch must be read again after Record. Any change that the new read misses then
-// commits after the links and the digest were recorded, so widening or Reprice finds the batch's documents.
+// BlocksSending reports whether the batch must be read again after Record. A change that the new read misses then
+// commits after the links and the digest, and so finds the batch's documents by them.
 func (u Unrecorded) BlocksSending() bool { return len(u.links)+len(u.digests) > 0 }
 
 // Record stores the links, the alarms and the digest.
@@ -114,8 +115,8 @@ func (u Unrecorded) Record(ctx context.Context, db *sql.DB) error {
 	return db.Send(ctx, "links/record", &batch)
 }
 
-// Reprice reports every entry and contract if a recorded digest of the price rules is outdated, and returns whether it
-// did. No single row shows such a change, since the rules in use depend on contracts, their terms and the clock.
+// Reprice reports every entry and contract if the price rules in use have changed, and returns whether it did. No single
+// row shows such a change, since it depends on contracts, their terms and the clock.
 func Reprice(ctx context.Context, db *sql.DB) (bool, error) {
 	reports, err := db.Exec(ctx, query("contracts/reprice"))
 	return reports > 0, err

@@ -23,8 +23,7 @@ type Change struct {
 	TakenAt     time.Time `db:"claimed_at"`
 }
 
-// OutboxPage returns the oldest changes that have the origin and one of the subjects, up to maxRows rows and about maxKeys
-// keys.
+// OutboxPage returns the oldest matching changes, up to maxRows rows and about maxKeys keys.
 func OutboxPage(ctx context.Context, db *sql.DB, origin Origin, subjects []shop.Subject, maxKeys, maxRows int) ([]Change, error) {
 	return sql.Rows[Change](ctx, db, query("outbox/page"), origin.Feeds, origin.IsFeed, maxKeys, maxRows, subjects)
 }

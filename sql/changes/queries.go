@@ -2,9 +2,9 @@
 //
 //	deltas.go      the delta tables and the second look
 //	tracked.go     the tables that capture.go and sweep.go watch
-//	receipts.go    rechecks of states that pass
+//	receipts.go    rechecks of ids that may have been read in a temporary state
 //	outbox.go      the reports that wait for Kafka
-//	dependents.go  widening
+//	dependents.go  finds the dependents of a change
 //	links.go       the links, alarms and digests that documents were built from
 package changes
 

@@ -25,7 +25,7 @@ import (
 const (
 	// glanceTimeout is short, for the commands that also work while the servers are down.
 	glanceTimeout = time.Second
-	// awaitInterval is well below the interval of beats, so Await sees each beat soon.
+	// awaitInterval is well below the heartbeat's interval, so Await sees each heartbeat soon.
 	awaitInterval = 500 * time.Millisecond
 )
 
@@ -35,9 +35,9 @@ type Mismatch struct {
 	Mixed bool
 
 	survey survey
-	// lacksOurs is set if the only evidence is that our indexes or topics are missing. Every other instance is then a rival.
+	// lacksOurs is set if the cluster merely lacks our indexes or topics. Every other instance then counts as a rival.
 	lacksOurs bool
-	// proof is how long a rival must go on beating to count as alive on another cluster.
+	// proof is how long another instance's heartbeats must continue to show that it is alive.
 	proof time.Duration
 	text  string
 }
@@ -55,7 +55,7 @@ func (m *Mismatch) Advice() string {
 	return "correct the setting. To move, stop every instance and then start them with the new setting, which rebuilds the indexes"
 }
 
-// Servers are the clients that a process has opened. Kafka or Engine may be nil, and is then not checked.
+// Servers are a process's clients. Kafka or Engine may be nil, and is then not checked.
 type Servers struct {
 	Env    string
 	DB     *sql.DB
@@ -63,17 +63,17 @@ type Servers struct {
 	Engine *search.Client
 }
 
-// Check returns a Mismatch if an address leads to the wrong cluster. It skips the addresses that do not answer.
+// Check returns a Mismatch if an address leads to the wrong cluster. It skips unreachable addresses.
 func (s Servers) Check(ctx context.Context) error {
 	return s.compare(ctx, s.survey(ctx, surveyTimeout))
 }
 
-// Glance is Check with a short timeout, for a command that needs neither server.
+// Glance is Check with a short timeout.
 func (s Servers) Glance(ctx context.Context) error {
 	return s.compare(ctx, s.survey(ctx, glanceTimeout))
 }
 
-// Confirm is Glance for a command that has relied on Kafka. It fails if Kafka does not answer.
+// Confirm is Glance, but fails if Kafka does not answer.
 func (s Servers) Confirm(ctx context.Context) error {
 	v := s.survey(ctx, glanceTimeout)
 	if v.kafka.unreachable() != nil {
@@ -82,12 +82,12 @@ func (s Servers) Confirm(ctx context.Context) error {
 	return cmp.Or(v.kafka.unreachable(), s.compare(ctx, v))
 }
 
-// Await waits while there is a Mismatch, since the installation may be moving to these clusters. It returns the Mismatch if
-// instances prove to be alive on other clusters, or if ctx ends. It ignores all other failures.
+// Await waits while there is a Mismatch, since the installation may be moving to these clusters. It returns the Mismatch
+// if instances are alive on other clusters, or if ctx ends. It ignores other errors.
 func (s Servers) Await(ctx context.Context) error {
 	var watch rivalWatch
 	var mismatch *Mismatch
-	_ = retry.Poll(ctx, awaitInterval, func() (bool, error) { // the result is in mismatch
+	_ = retry.Poll(ctx, awaitInterval, func() (bool, error) { // mismatch has the result
 		v := s.survey(ctx, glanceTimeout)
 		found, _ := errors.AsType[*Mismatch](s.compare(ctx, v))
 		if ctx.Err() == nil {
@@ -102,9 +102,9 @@ func (s Servers) Await(ctx context.Context) error {
 	return asError(mismatch)
 }
 
-// RequireOneEngine returns a Mismatch if the URLs of an engine answer for different clusters. It needs no database.
+// RequireOneEngine returns a Mismatch if the engine's URLs lead to different clusters.
 func RequireOneEngine(ctx context.Context, engine *search.Client) error {
-	if len(maps.Collect(engine.Nodes())) == 1 { // one URL cannot be mixed, and the Query API's user may lack the right to ask
+	if len(maps.Collect(engine.Nodes())) == 1 { // one URL needs no check, which the Query API's user may lack the right to make
 		return nil
 	}
 	return asError(Servers{Engine: engine}.survey(ctx, glanceTimeout).engine.mixed())
@@ -125,7 +125,7 @@ func (v surveys) against(recorded state.Clusters) *Mismatch {
 	return cmp.Or(v.engine.mixed(), v.kafka.mixed(), v.engine.other(recorded.EngineCluster), v.kafka.other(recorded.KafkaCluster))
 }
 
-// compare checks the surveys against the installation's record. The schema may be missing or not yet migrated.
+// compare checks the answers against the recorded clusters. The schema may be missing or not yet migrated.
 func (s Servers) compare(ctx context.Context, v surveys) error {
 	installation, err := state.ReadInstallation(ctx, s.DB, s.Env)
 	if err != nil && !errors.Is(err, sql.ErrNotInstalled) {
@@ -140,7 +140,7 @@ func (s Servers) compare(ctx context.Context, v surveys) error {
 			return err
 		}
 	}
-	// Whoever formats Kafka's disks chooses its id, so two clusters that were made from one recipe have the same id.
+	// Two Kafka clusters that were formatted from the same configuration have the same id, so check the topics too.
 	return s.findTopics(ctx, v.kafka)
 }
 

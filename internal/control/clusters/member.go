@@ -14,41 +14,41 @@ import (
 	"tidelta/sql/state"
 )
 
-// lease is how long after a beat the installation cannot have moved, since a move waits until that beat has expired.
+// lease is how long a heartbeat rules out a move to other clusters, since a move waits for heartbeats to expire.
 const lease = state.BeatLasts * 2 / 3
 
-// beatSurveyTimeout keeps a server that hangs from delaying a beat for long.
+// beatSurveyTimeout keeps a hung server from delaying a heartbeat for long.
 const beatSurveyTimeout = 2 * time.Second
 
 const movedReason = "a setting has led an instance to another cluster"
 
 var errMoved = errors.New("the installation has moved to other clusters: start this instance with the TIDELTA_SEARCH_URL and TIDELTA_KAFKA_BROKERS of the others")
 
-// Member is an instance's place on the installation's clusters. One goroutine calls Admit, Join, RecordTopics and then Beat.
+// Member keeps an instance on the installation's clusters. One goroutine calls Admit, Join, RecordTopics and then Beat.
 //
-// From Join on, the member guards the database. Work only counts after a call to the database, such as emptying the
-// outbox or confirming a write. So an instance that is on another cluster, or has slept through a move, loses no change.
+// After Join, database calls fail while the instance is on the wrong cluster. No change is lost, because work counts as
+// done only after such a call, as when emptying the outbox.
 type Member struct {
 	Servers
 	ID string
 
 	seen   state.Clusters // the clusters that the settings last led to
-	moving bool           // Admit has found that the installation may move to those clusters
+	moving bool           // the installation may move to those clusters
 	marked bool           // a rebuild has been requested for the present Mismatch
 	rivals rivalWatch
 
 	standing atomic.Pointer[standing]
 }
 
-// standing is the outcome of the last beat, from which the guard decides.
+// standing is the outcome of the last heartbeat, by which guard allows or refuses a database call.
 type standing struct {
 	clusters state.Clusters // the clusters that the instance has joined
-	lastBeat time.Time      // when the last beat on those clusters began
+	lastBeat time.Time
 	refusal  error
 }
 
-// Admit returns nil if the instance may work with the clusters of its settings. It fails fatally if running instances use
-// other clusters. It writes nothing, and must precede the migration, which would stop the instances of an older release.
+// Admit checks that the instance may use the clusters in its settings, and fails fatally if running instances use
+// others. It writes nothing, and must precede the migration, which stops the instances of an older release.
 func (m *Member) Admit(ctx context.Context) error {
 	ctx = sql.Unguarded(ctx)
 	v := m.survey(ctx, surveyTimeout)
@@ -78,7 +78,7 @@ func (m *Member) Admit(ctx context.Context) error {
 	return err
 }
 
-// unconfirmed returns an error unless every address has answered. A silent address may belong to the cluster in use.
+// unconfirmed fails unless every address has answered, since a silent address may belong to the cluster in use.
 func (m *Mismatch) unconfirmed() error {
 	if m.survey.failure == nil {
 		return nil
@@ -101,8 +101,8 @@ func (m *Member) Join(ctx context.Context, me state.Instance) error {
 	return err
 }
 
-// RecordTopics follows Join. After a move it records the topics' ids, or the next instance would take this Kafka for another
-// cluster. Without a move it leaves the ids to the leader, which must notice a deleted topic.
+// RecordTopics records the topics' ids after a move, or the next instance would mistake this Kafka for another cluster.
+// Otherwise only the leader records them, since it must notice a deleted topic.
 func (m *Member) RecordTopics(ctx context.Context, ids map[string]string) error {
 	if !m.moving {
 		return nil
@@ -110,9 +110,8 @@ func (m *Member) RecordTopics(ctx context.Context, ids map[string]string) error 
 	return state.RecordTopics(ctx, m.DB, ids)
 }
 
-// Beat records that the instance is alive, and which clusters its settings lead to. If a cluster differs from the record,
-// the instance stops working until the setting leads back. If the settings of all instances lead to the new cluster, the
-// cluster was replaced, and the installation moves there.
+// Beat records a heartbeat. If a setting leads to another cluster than the recorded one, the instance stops working. If
+// that is so for every instance, the cluster was replaced, and the installation moves to it.
 func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clusters) error {
 	v := m.survey(ctx, beatSurveyTimeout)
 	mismatch := v.against(recorded)
@@ -121,7 +120,7 @@ func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clu
 	presence := state.Presence{Clusters: m.seen, Running: true}
 	if mismatch == nil {
 		joined, err := m.beat(ctx, me, presence)
-		if err == nil && !joined { // the record has changed, and the server that could confirm the move does not answer
+		if err == nil && !joined { // the installation has moved, and this instance cannot confirm that it moved too
 			err = m.refuse(errMoved)
 		}
 		return err
@@ -153,7 +152,7 @@ func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clu
 	return err
 }
 
-// beat renews the lease and lets work go on, if the installation is on the clusters in presence.
+// beat lets work go on for another lease, if the installation is on the clusters that presence names.
 func (m *Member) beat(ctx context.Context, me state.Instance, presence state.Presence) (joined bool, err error) {
 	began := time.Now()
 	recorded, err := state.Beat(ctx, m.DB, me, presence)
@@ -195,7 +194,7 @@ func (m *Member) guard(ctx context.Context, conn sql.Reader) error {
 	return err
 }
 
-// strayed is the Mismatch of a running instance. It names its server, so that retry.Tracker reports it once for all tasks.
+// strayed is the Mismatch of a running instance. It names its server, so that retry.Tracker logs it only once.
 type strayed struct{ *Mismatch }
 
 func (s strayed) Server() string { return s.survey.server }

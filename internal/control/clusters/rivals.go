@@ -8,15 +8,15 @@ import (
 	"tidelta/sql/state"
 )
 
-// proofOfLife is how long a rival must go on beating to count as alive. That leaves the rival two beats in which to notice
-// that its own cluster has been replaced too.
+// proofOfLife is how long an instance on another cluster must keep sending heartbeats to count as alive. That gives it
+// two heartbeats to notice that its own cluster was replaced too.
 const proofOfLife = 6 * time.Second
 
-// proofOfTopics replaces proofOfLife for a Kafka that has none of our topics. The topics may have been deleted, and only a
-// leader records new topics. It allows 10 s for the lead to pass on, and 20 s for a call to Kafka.
+// proofOfTopics replaces proofOfLife if Kafka has none of our topics. They may have been deleted, and only a leader
+// records new topics. It allows 10 s for an election, and 20 s for a call to Kafka.
 const proofOfTopics = 30 * time.Second
 
-// verdict is what is known of the rivals, which are the instances on other clusters.
+// verdict says whether instances are alive on other clusters.
 type verdict int
 
 const (
@@ -25,10 +25,10 @@ const (
 	gone
 )
 
-// rivalWatch tells living rivals from killed rivals, by watching their beats. The age of the last beat is not enough,
-// because every beat is old after an outage of the database.
+// rivalWatch watches heartbeats to see whether instances on other clusters are alive. The last heartbeat's age is not
+// enough, because every heartbeat is old after a database outage.
 type rivalWatch struct {
-	since, last time.Time // the times of the first and the latest check, by the database's clock
+	since, last time.Time // the first and the latest check, by the database's clock
 }
 
 func (w *rivalWatch) check(ctx context.Context, db *sql.DB, me string, mine state.Clusters, mismatch *Mismatch) (verdict, error) {
@@ -41,7 +41,7 @@ func (w *rivalWatch) check(ctx context.Context, db *sql.DB, me string, mine stat
 }
 
 func (w *rivalWatch) judge(rivals state.Rivals, proof time.Duration) verdict {
-	if rivals.Now.Sub(w.last) > state.BeatLasts { // the rivals may have been unable to beat, so the watch restarts
+	if rivals.Now.Sub(w.last) > state.BeatLasts { // the database may have been down for the rivals too, so start again
 		w.since = rivals.Now
 	}
 	w.last = rivals.Now

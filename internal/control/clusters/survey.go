@@ -15,18 +15,18 @@ import (
 const (
 	// surveyTimeout is how long an address may take before it counts as down.
 	surveyTimeout = 5 * time.Second
-	// stragglerTimeout starts at the first answer, so that one address that is down does not delay every check.
+	// stragglerTimeout starts at the first answer, so that a dead address does not delay every check.
 	stragglerTimeout = time.Second
 )
 
-// asker returns the id of the cluster behind one address.
+// asker returns the id of the cluster at one address.
 type asker = func(context.Context) (string, error)
 
 // survey is what the addresses in one setting have answered.
 type survey struct {
 	server, setting string
 	clusters        map[string]string // by address
-	failure         error             // is set if an address did not answer
+	failure         error             // why an address did not answer
 }
 
 func (s survey) ask(ctx context.Context, addresses map[string]asker) survey {
@@ -63,7 +63,7 @@ func (s survey) ask(ctx context.Context, addresses map[string]asker) survey {
 
 func (s survey) distinct() []string { return slices.Compact(slices.Sorted(maps.Values(s.clusters))) }
 
-// cluster returns the id of the cluster that answered, or "" if no cluster or several clusters answered.
+// cluster returns the cluster's id, or "" unless exactly one cluster answered.
 func (s survey) cluster() string {
 	if distinct := s.distinct(); len(distinct) == 1 {
 		return distinct[0]
@@ -71,7 +71,6 @@ func (s survey) cluster() string {
 	return ""
 }
 
-// unanimousOr returns the cluster's id if every address gave that id, and otherwise returns last.
 func (s survey) unanimousOr(last string) string {
 	if s.failure != nil {
 		return last
@@ -97,7 +96,6 @@ func (s survey) mixed() *Mismatch {
 	return &Mismatch{survey: s, Mixed: true, text: fmt.Sprintf("%s leads to different clusters: %s", s.setting, strings.Join(listed, ", "))}
 }
 
-// other returns a Mismatch if the cluster differs from the recorded cluster. An empty record matches any cluster.
 func (s survey) other(recorded string) *Mismatch {
 	if recorded == "" || s.cluster() == "" || s.cluster() == recorded {
 		return nil

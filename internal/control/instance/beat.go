@@ -28,7 +28,7 @@ func (i *Instance) describe() state.Instance {
 	return me
 }
 
-// stayAlive runs the heartbeat and the pings until ctx ends. Without pings, an idle instance would not notice an outage.
+// stayAlive runs the heartbeat and the pings. Without pings, an idle instance would not notice an outage.
 func (i *Instance) stayAlive(ctx context.Context) error {
 	defer i.leave(ctx)
 	rest := background.Every(beatInterval)
@@ -38,7 +38,7 @@ func (i *Instance) stayAlive(ctx context.Context) error {
 		background.Job{Name: "ping", Turn: i.Engine.Ping, Rest: rest})
 }
 
-// beat keeps the instance listed in `status`, and stops the instance if its database or its clusters were replaced.
+// beat keeps the instance in `status`, and stops it if its database or its clusters were replaced.
 func (i *Instance) beat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(sql.Unguarded(ctx), 2*beatInterval)
 	defer cancel()

@@ -1,4 +1,4 @@
-// Package instance is `tidelta run`: it sets up, then runs its roles until it is stopped.
+// Package instance is `tidelta run`.
 //
 //	instance.go  sets up, and starts the roles
 //	beat.go      the heartbeat and the pings
@@ -36,7 +36,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// farewellTimeout bounds each last write at shutdown, so that a database that hangs cannot delay the exit.
+// farewellTimeout bounds each write at shutdown, so that a hung database cannot delay the exit.
 const farewellTimeout = 3 * time.Second
 
 // Config has the settings of `tidelta run`.
@@ -55,7 +55,7 @@ type Config struct {
 	Attachments extract.Options
 }
 
-// Instance is one process among any number that serve an installation.
+// Instance is one process of an installation.
 type Instance struct {
 	Config
 	status.Pipeline
@@ -71,7 +71,7 @@ type Instance struct {
 	started      atomic.Bool
 }
 
-// NotReady lists what keeps the instance from working. It is empty when all is well.
+// NotReady lists what keeps the instance from working.
 func (i *Instance) NotReady() []string {
 	if failing := i.retries.List(); len(failing) > 0 || i.started.Load() {
 		return failing
@@ -79,8 +79,7 @@ func (i *Instance) NotReady() []string {
 	return []string{"starting"}
 }
 
-// Run works until ctx ends, and then drains. It retries while a server is down, and returns an error only for a problem that
-// an operator must fix.
+// Run works until ctx ends. It retries while a server is down, and fails only if an operator must act.
 func (i *Instance) Run(ctx context.Context) (err error) {
 	i.reader, err = attachments.NewReader(i.DB, i.Kafka, i.Attachments)
 	if err != nil {
@@ -107,7 +106,7 @@ func (i *Instance) Run(ctx context.Context) (err error) {
 	return err
 }
 
-// setUp writes nothing until it knows that the database, the clusters and the indexes belong together.
+// setUp writes nothing before it has checked that the database, clusters and indexes belong together.
 func (i *Instance) setUp(ctx context.Context) error {
 	if err := i.DB.RequireZone(ctx); err != nil { // an unknown zone would fail every later query
 		return err
@@ -156,7 +155,7 @@ func (i *Instance) setUp(ctx context.Context) error {
 	return i.reader.Resume(ctx)
 }
 
-// prepareTables creates the tables of a mirror, or checks that the shop's database is not a mirror.
+// prepareTables creates a mirror's tables, or checks that the database is not a mirror.
 func (i *Instance) prepareTables(ctx context.Context) error {
 	if i.mirror != nil {
 		return i.mirror.Prepare(ctx)
@@ -184,7 +183,7 @@ func (i *Instance) runRoles(ctx context.Context) error {
 	if err == nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
 		defer cancel()
-		_ = supervisor.Stamp(ctx) // if this fails, only a restore to the last few seconds goes unnoticed
+		_ = supervisor.Stamp(ctx) // if this fails, a restore of the database to its last few seconds could go unnoticed
 	}
 	return err
 }

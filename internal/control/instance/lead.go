@@ -22,10 +22,10 @@ import (
 	"tidelta/sql/state"
 )
 
-// tidyInterval can be long, since old ledger rows only take up room and harm expires after hours.
+// tidyInterval can be long, since cleaning up expired rows is not urgent.
 const tidyInterval = time.Minute
 
-// Verifier returns a verifier that lets the pipeline's changes in flight settle before it calls a document wrong.
+// Verifier returns a verifier that waits for changes in flight before it calls a document wrong.
 func Verifier(p status.Pipeline, builder *index.Builder, brakeShare float64) *verify.Verifier {
 	return &verify.Verifier{
 		Env: p.Env, DB: p.DB, Kafka: p.Kafka, Engine: p.Engine, Builder: builder,
@@ -34,7 +34,6 @@ func Verifier(p status.Pipeline, builder *index.Builder, brakeShare float64) *ve
 	}
 }
 
-// standForLeader calls lead whenever this instance is fit to lead and has won the election.
 func (i *Instance) standForLeader(ctx context.Context, supervisor *rebuild.Supervisor) error {
 	return retry.While(ctx, "the lead", i.canLead, func(ctx context.Context) error {
 		return leader.Lead(ctx, i.DB, &i.retries, func(ctx context.Context) error {
@@ -46,8 +45,8 @@ func (i *Instance) standForLeader(ctx context.Context, supervisor *rebuild.Super
 	})
 }
 
-// canLead returns an error if this instance should leave the lead to another. Polling needs no engine, so an
-// instance that cannot reach the engine keeps the lead unless another instance is healthy.
+// canLead fails if this instance should give up the lead. Polling needs no engine, so losing the engine counts only if
+// another instance is healthy.
 func (i *Instance) canLead(ctx context.Context) error {
 	if err := i.DB.Ping(ctx); err != nil {
 		return err
@@ -58,14 +57,13 @@ func (i *Instance) canLead(ctx context.Context) error {
 	}) {
 		return nil
 	}
-	return i.Engine.Ping(ctx) // comes last, since an engine that hangs uses up the check's timeout
+	return i.Engine.Ping(ctx) // last, since a hung engine uses up the timeout
 }
 
-// lead runs the leader's jobs until ctx ends.
 func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) error {
 	poller := &delta.Poller{DB: i.DB, Kafka: i.Kafka, Recorder: i.Recorder, Wake: i.schedule.Wake}
 	tracked := changes.Track("", shop.Tables, i.Custom)
-	if i.mirror != nil { // a mirror reports all that it writes, so there is nothing to take or to sweep
+	if i.mirror != nil { // a mirror reports its own writes, so it needs no delta tables and no sweep
 		poller.Tables, tracked = delta.NoTables, nil
 	} else if i.Share {
 		poller.Tables = delta.SharedTables

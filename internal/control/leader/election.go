@@ -1,5 +1,4 @@
-// Package leader elects the one instance that polls, sweeps and supervises (election.go), and lets `wait` ask the
-// leader's loops for a round (schedule.go).
+// Package leader elects the one instance that polls, sweeps and supervises, and schedules its loops.
 package leader
 
 import (
@@ -16,11 +15,11 @@ import (
 const (
 	tryInterval   = time.Second     // how long the lead may stay vacant after a leader has stopped
 	pingInterval  = 2 * time.Second // how soon a leader notices that its lock's connection has closed
-	answerTimeout = 5 * time.Second // a slower answer counts as a lost connection, which bounds how long two instances lead
+	answerTimeout = 5 * time.Second // a slower reply ends the lead, which bounds how long two instances lead
 )
 
-// Lead calls work whenever this instance wins the election, with a context that ends when the lead is lost. It returns when
-// ctx ends or work fails fatally. Two instances may lead for a moment, so work must be safe to do twice.
+// Lead calls work whenever this instance wins the election, and cancels it when the lead is lost. It returns when ctx
+// ends or work fails fatally. Two instances may lead for a moment, so work must be safe to do twice.
 func Lead(ctx context.Context, db *sql.DB, retries *retry.Tracker, work func(context.Context) error) error {
 	return retry.Poll(ctx, tryInterval/2, func() (bool, error) {
 		lock, err := win(ctx, db, retries)
@@ -39,7 +38,7 @@ func Lead(ctx context.Context, db *sql.DB, retries *retry.Tracker, work func(con
 	})
 }
 
-// win returns once this instance holds the leader's lock. It retries failures, which show in `status` meanwhile.
+// win returns once this instance holds the leader's lock.
 func win(ctx context.Context, db *sql.DB, retries *retry.Tracker) (lock state.LeaderLock, err error) {
 	var open, won bool
 	try := func() (err error) {

@@ -10,20 +10,20 @@ import (
 	"tidelta/sql/state"
 )
 
-// Schedule makes background jobs of the loops that `wait` can ask for a round.
+// Schedule lets `wait` trigger the leader's loops.
 type Schedule struct {
 	DB *sql.DB
 
 	bells sync.Map // has a background.Bell for each state.Loop
 }
 
-// Job returns a job that makes a round of the loop after each rest, and at once when `wait` asks for a round.
+// Job returns a job that calls round after each rest, and at once when `wait` asks.
 func (s *Schedule) Job(loop state.Loop, rest time.Duration, round func(ctx context.Context, asked bool) error) background.Job {
 	var restEnds time.Time
 	turn := func(ctx context.Context) error {
 		barrier, err := state.ReadBarrier(ctx, s.DB, loop)
 		asked := barrier.Asked > barrier.Answered
-		// The bell may have rung for a request that the last round has answered.
+		// The bell may have rung for a request that is already answered.
 		if err != nil || !asked && time.Now().Before(restEnds) {
 			return err
 		}
@@ -36,14 +36,14 @@ func (s *Schedule) Job(loop state.Loop, rest time.Duration, round func(ctx conte
 	return background.Job{Name: string(loop), Turn: turn, Rest: background.Every(rest), Wake: s.Bell(loop)}
 }
 
-// Wake rings the bells of the loops. The poller calls Wake, since its one query finds the requests for every loop.
+// Wake ends the loops' rests. The poller calls it, since one query finds the requests of `wait` for every loop.
 func (s *Schedule) Wake(loops ...state.Loop) {
 	for _, loop := range loops {
 		s.Bell(loop).Ring()
 	}
 }
 
-// Bell returns the bell that rings when the loop has been asked for a round.
+// Bell returns the bell that ends a loop's rest.
 func (s *Schedule) Bell(loop state.Loop) background.Bell {
 	bell, _ := s.bells.LoadOrStore(loop, background.NewBell())
 	return bell.(background.Bell)

@@ -1,5 +1,5 @@
-// Package wait waits until the changes committed so far are searchable. It has the leader publish every report, and
-// then watches the topics until the events of those reports are committed.
+// Package wait waits until the changes committed so far are searchable: the leader publishes every report, and the
+// consumers commit those events.
 package wait
 
 import (
@@ -46,7 +46,7 @@ func Await(ctx context.Context, interval time.Duration, waitingFor func() (strin
 	return err
 }
 
-// Round asks one of the leader's loops for a full round, and returns the time at which it ended.
+// Round asks one of the leader's loops to run once, and returns the time at which that run ended.
 func Round(ctx context.Context, db *sql.DB, loop state.Loop) (time.Time, error) {
 	asked, err := state.Ask(ctx, db, loop)
 	if err != nil {
@@ -66,8 +66,8 @@ func Round(ctx context.Context, db *sql.DB, loop state.Loop) (time.Time, error) 
 	return barrier.AnsweredAt, err
 }
 
-// Changes returns once every change reported before the call is searchable with its dependents, or is withheld by
-// the brake. It does not wait for rebuilds, attachments or transactions that are still open.
+// Changes returns once every change reported so far, and its dependents, are searchable or withheld by the brake. It
+// does not wait for rebuilds, attachments or open transactions.
 func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 	before, err := state.ReadBrakeStanding(ctx, db)
 	if err != nil {
@@ -80,7 +80,7 @@ func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 	if err != nil || len(after.Holds) == 0 && !after.ReleasedSince(before) {
 		return err
 	}
-	// The brake weighs a held store again, as the database may have been fixed. A release reports the withheld ids.
+	// Have the brake check its held stores again, as the data may have been fixed. A release reports the withheld ids.
 	if _, err := Round(ctx, db, state.Braking); err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func publishAndDrain(ctx context.Context, db *sql.DB, kafka *producer.Producer) 
 	return drain(ctx, kafka, cutoff, kafka.ChangeTopics())
 }
 
-// Attachments returns once the attachments asked for so far have been read, and their text is searchable.
+// Attachments returns once the text of every attachment requested so far is searchable.
 func Attachments(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 	cutoff, err := db.Now(ctx)
 	if err != nil {
@@ -112,8 +112,8 @@ func drain(ctx context.Context, kafka *producer.Producer, cutoff time.Time, topi
 	return Await(ctx, backlogInterval, func() (string, error) { return b.outstanding(ctx) })
 }
 
-// backlog finds the uncommitted old events, whose changes the poller took no later than the cutoff. Newer events do not
-// count, so that a wait ends under a steady stream of changes.
+// backlog finds the uncommitted events whose changes the poller took by the cutoff. Newer events do not count, so that a
+// wait ends under a steady stream of changes.
 type backlog struct {
 	kafka      *producer.Producer
 	topics     []producer.Topic
@@ -121,10 +121,10 @@ type backlog struct {
 	partitions map[producer.Partition]scanned
 }
 
-// scanned is how far a partition has been read, so that each record is read only once.
+// scanned is how far a partition has been read.
 type scanned struct {
 	to      int64 // where reading stopped
-	oldEnds int64 // the offset after the last old event
+	oldEnds int64 // the offset after the last event from before the cutoff
 }
 
 func (b *backlog) outstanding(ctx context.Context) (string, error) {
@@ -132,7 +132,7 @@ func (b *backlog) outstanding(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// Reading takes time from the consumers, and is needless while an old event is known to be uncommitted.
+	// Reading the topics slows the consumers, and is needless while an event is known to be outstanding.
 	if what := b.known(spans); what != "" {
 		return what, nil
 	}
@@ -144,7 +144,7 @@ func (b *backlog) outstanding(ctx context.Context) (string, error) {
 	err = b.kafka.Read(ctx, unread, func(span producer.Span, record *kgo.Record) error {
 		progress := b.partitions[span.Partition]
 		progress.to = record.Offset + 1
-		// A malformed record counts as old, so that the wait lasts until the record is a dead letter.
+		// A malformed record is waited for too, until a consumer has made it a dead letter.
 		if e, err := b.kafka.Decode(span.Topic, record); err != nil || !e.TakenAt.After(b.cutoff) {
 			progress.oldEnds = progress.to
 		}

@@ -1,7 +1,7 @@
 // Package dependents widens a change: it finds the other documents that contain facts of the changed rows.
 //
-// Widening may use any snapshot that is taken after the change. A document is sent only once its links are in
-// tidelta.link, so a document that was built without the change is found even if the shop has deleted the link.
+// Any snapshot taken after the change will do. A document is sent only once its links are in tidelta.link, so an
+// outdated document is found even if the shop has deleted the link.
 //
 //	dependents.go  the steps, and Widen
 //	fan_out.go     turns the result of one step into events
@@ -21,17 +21,16 @@ import (
 // LiveLimit is the most ids that a transaction or a step puts in the live lane. More would delay small changes.
 const LiveLimit = 100
 
-// Step is one way from changed ids to their dependents. The ids that Relation leads to get an event of Kind with Action. An
-// event with the action Next takes the same step again, one level down.
+// Step leads from changed ids to their dependents, which get an event with Kind and Action. An event with the action
+// Next takes the same step again, one level down.
 type Step struct {
 	When     func(event.Event) bool
 	Relation changes.Relation
 	Kind     event.Kind
 	Action   event.Action
-	// Unless lists the changes that do not need this step, as event.Event.Changed names them.
-	// "catgrpdesc" also covers "catgrpdesc.details". Any change that is not listed takes the step.
+	// Unless lists the values of event.Event.Changed that skip this step. "catgrpdesc" also covers "catgrpdesc.details".
 	Unless []string
-	// Coalesced steps always go to the bulk lane, which builds an id once for a whole burst of events.
+	// Coalesced steps always go to the bulk lane, which builds an id once for a burst of events.
 	Coalesced bool
 	Scans     bool // see changes.Question
 }
@@ -56,7 +55,7 @@ func ReportedLive(e event.Event) bool { return Reported(e) && e.Lane == event.Li
 // NotReportedLive is the opposite of ReportedLive.
 func NotReportedLive(e event.Event) bool { return !ReportedLive(e) }
 
-// Widen returns the follow-ups of events of one kind. It leaves out the events' own ids, which the caller builds.
+// Widen returns events for the dependents of events of one kind. It leaves out the events' own ids.
 func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, events []event.Event) ([]event.Event, error) {
 	return widen(kind, steps, events, func(questions ...*changes.Question) error {
 		return db.WithSnapshot(ctx, func(s *sql.Snapshot) error { return changes.Follow(ctx, s, questions...) })
@@ -68,7 +67,8 @@ func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*
 	events = slices.Clone(events)
 	slices.SortStableFunc(events, func(a, b event.Event) int { return a.TakenAt.Compare(b.TakenAt) })
 
-	// A follow-up inherits Changed, which decides the steps that it skips. So each value of Changed is widened separately.
+	// A dependent's event inherits Changed, which decides the steps that it skips. So handle each value of Changed
+	// separately.
 	var fanOuts []*fanOut
 	var seen []string
 	for _, e := range events {

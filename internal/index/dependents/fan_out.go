@@ -8,7 +8,7 @@ import (
 	"tidelta/sql/changes"
 )
 
-// causes maps each id to the oldest event that names the id.
+// causes maps each id to the oldest event that names it.
 type causes map[int64]*event.Event
 
 // indexCauses needs the events sorted by TakenAt.
@@ -24,12 +24,12 @@ func indexCauses(events []event.Event, applies func(event.Event) bool) causes {
 	return byID
 }
 
-// fanOut is one step, with the events that take it and the database's answer.
+// fanOut is one step's query, with the events that caused it.
 type fanOut struct {
 	changes.Question
 	step   Step
 	causes causes
-	// underWay are the ids that this round already handles, so they need no follow-up.
+	// underWay are the ids that are being built anyway, and so need no further event.
 	underWay causes
 }
 
@@ -46,7 +46,7 @@ func newFanOut(s Step, events []event.Event) *fanOut {
 	return f
 }
 
-// events turns the database's answer into a follow-up for each cause, and splits the follow-ups into pages.
+// events turns the database's answer into pages of follow-up events, separately for each event that caused them.
 func (f *fanOut) events() []event.Event {
 	var followUps []event.Event
 	position := map[*event.Event]int{}

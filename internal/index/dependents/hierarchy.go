@@ -6,11 +6,11 @@ import (
 	"tidelta/internal/event"
 )
 
-// nextLevels starts a walk at each reported category, and takes each walk under way one level down. Each level is an
-// event, so a walk survives a crash and spreads over the consumer group.
+// nextLevels starts a walk down the tree at each reported category, and moves each running walk one level down. Each
+// level is an event, so a walk survives a crash and spreads over the consumer group.
 //
-// A walk skips the categories on its trail, which it has already rebuilt. They were rebuilt for that walk's change
-// only, so two walks are never merged.
+// A walk skips the categories that it has passed. They were rebuilt only for that walk's change, so two walks are never
+// merged.
 func nextLevels(down Step, events []event.Event) []*fanOut {
 	fanOuts := []*fanOut{newFanOut(down, events)}
 
@@ -26,7 +26,6 @@ func nextLevels(down Step, events []event.Event) []*fanOut {
 	return fanOuts
 }
 
-// extendTrail adds a parent to the trail of the event that names the parent's children.
 func extendTrail(next, cause *event.Event, parent int64) {
 	if next.Trail == nil {
 		next.Trail = slices.Clone(cause.Trail)

@@ -71,7 +71,7 @@ WITH {{template "dependents/changed"}}, placed (id, place) AS (
         SELECT * FROM {{template "links/known"}} link WHERE parent = placed.id AND kind = 'i' OFFSET 0) link
 ), reached AS (
     SELECT * FROM with_items
-    -- The document of an item's product or variant says where the item is placed.
+    -- The documents of an item's product and variant show the item's categories.
     UNION ALL SELECT parent, place FROM with_items, LATERAL (
         SELECT * FROM {{template "links/known"}} link WHERE child = with_items.id AND kind = 'i' OFFSET 0) link
 )
@@ -108,8 +108,8 @@ WITH {{template "dependents/changed"}}, up AS (
 {{template "dependents/once_each"}}
 
 -- name: unread_assets_of_entries
--- Finds the entries' attachments that have not been read in their present form. An outcome that was announced by an event
--- taken after $2 does not count, because a `wait` could end before that event is indexed.
+-- Finds the entries' attachments whose current version has not been read. A result counts only if its event was taken by
+-- the time $2, because a `wait` could end before a later event is indexed.
 WITH {{template "dependents/changed"}}, reached (id, place) AS (
     SELECT asset_id, place FROM ({{template "asset/of_changed"}}) asset
     WHERE NOT EXISTS (

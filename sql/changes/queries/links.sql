@@ -26,7 +26,7 @@ WHERE NOT EXISTS (SELECT FROM tidelta.link
                   WHERE (link.parent, link.kind, link.child) = (needed.parent, needed.kind, needed.child) OFFSET 0)
 
 -- name: drop
--- Deletes links and reports both ends of each, since no later change can widen along a deleted link.
+-- Deletes links and reports the ids at both ends, since a later change could not find its dependents by a deleted link.
 WITH dropped AS (
     DELETE FROM tidelta.link USING unnest($1::bigint[], $2::bigint[], $3::text[]) AS gone (parent, child, kind)
     WHERE (link.parent, link.kind, link.child) = (gone.parent, gone.kind::"char", gone.child)
