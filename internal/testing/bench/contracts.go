@@ -10,8 +10,8 @@ import (
 const (
 	contracts  = 5000
 	queryToken = "bench"
-	// These are the ids of two contracts in the generated catalog. The filter of the first names every entry, and the
-	// filter of the second names a scattered half of the entries.
+	// These are the ids of two contracts in the generated catalog. The first contract's catalog filter lists every entry,
+	// and the second contract's filter lists a scattered half of the entries.
 	namesEveryEntry = 1
 	namesHalf       = 6
 )

@@ -1,4 +1,5 @@
--- Multiplies Luma's entries. Each copy has its own ids, and the same categories and attributes.
+-- This script multiplies the entries of Luma, Magento's sample catalog. Each copy of an entry gets new ids, and keeps the
+-- entry's categories and attributes.
 CREATE TEMPORARY TABLE shifts AS SELECT n * 100000::bigint AS shift FROM generate_series(1, %d - 1) n;
 
 INSERT INTO catentry (catentry_id, member_id, catenttype_id, partnumber, mfname)

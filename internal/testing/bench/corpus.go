@@ -15,7 +15,7 @@ import (
 	"tidelta/internal/search"
 )
 
-// corpus is a copy of one index's documents, which the baselines write to an index of their own.
+// corpus is a copy of one index's documents. A baseline loads the copy into a scratch index, to time the engine alone.
 type corpus struct {
 	engine      engine
 	kind        event.Kind
@@ -63,7 +63,7 @@ func (s *shop) readCorpus(ctx context.Context, serving servingIndex) (_ *corpus,
 
 func (c *corpus) findConnections(ctx context.Context) error {
 	trial, best := indexRequests(c.documents[:len(c.documents)/8]), math.Inf(1)
-	for _, connections := range []int{8, 4, 3, 2, 2, 3, 4, 8} { // down and up again, so that a warming engine favours no number
+	for _, connections := range []int{8, 4, 3, 2, 2, 3, 4, 8} { // each count is tried twice, in mirrored order, to cancel the engine's warm-up
 		took, err := c.timeLoad(ctx, connections, trial)
 		if err != nil {
 			return err
@@ -76,8 +76,8 @@ func (c *corpus) findConnections(ctx context.Context) error {
 	return nil
 }
 
-// timeLoad creates an empty index with tidelta's settings and mapping, and returns the seconds that the engine takes to
-// load the stages into it, one after another.
+// timeLoad creates an empty index with tidelta's settings and mapping, and returns the seconds that the engine takes to load
+// the stages in order. Each stage is a list of bulk requests.
 func (c *corpus) timeLoad(ctx context.Context, connections int, stages ...requests) (float64, error) {
 	c.loaded = false
 	if err := c.engine.DeleteIndex(ctx, c.index); err != nil {

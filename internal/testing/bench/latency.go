@@ -18,8 +18,7 @@ import (
 	"tidelta/internal/telemetry/history"
 )
 
-// warmUps is how many streams of changes are run and discarded first, while the servers' JVMs compile their code for small
-// requests.
+// warmUps is how many runs are discarded before latency is measured, to let the servers' JVMs warm up.
 const warmUps = 2
 
 // latencies has the p50 and the p99 of each run, in milliseconds.
@@ -44,8 +43,8 @@ func (s *shop) measureLatency(times int, run func() (series, error)) (l latencie
 	return l, nil
 }
 
-// slowestStages describes the time that the slowest 1% of recent live changes spent in each stage, as tidelta's history
-// records it. It returns "" after a baseline, which leaves no history.
+// slowestStages returns a note on where the slowest 1% of recent live changes spent their time, according to tidelta's
+// history. The note is empty after a baseline, which bypasses tidelta.
 func (s *shop) slowestStages(since time.Time) string {
 	var means []float64
 	err := s.db.QueryRow(context.Background(), `
@@ -75,8 +74,8 @@ func (s *shop) streamThroughShop(ctx context.Context, perSecond int, during func
 	}, during)
 }
 
-// probed has a probe entry's part number, and the documents of its family that contain the part number. A change to the
-// probe alters exactly these documents.
+// probed describes a probe, which is an entry that the benchmark changes to measure latency. It has the probe's part number,
+// and the documents that a change to the probe rewrites.
 type probed struct {
 	partNumber []byte
 	documents  []document
@@ -144,7 +143,7 @@ func lasting(ctx context.Context, window time.Duration) func() error {
 	return func() error { return retry.Sleep(ctx, window) }
 }
 
-// quietLatency is tidelta's latency with no other load but healing.
+// quietLatency measures tidelta's latency while healing is the only other load.
 func (b *bench) quietLatency(ctx context.Context, s *shop) (_ latencies, err error) {
 	if len(s.idleLatency.p99) > 0 {
 		return s.idleLatency, nil

@@ -6,7 +6,7 @@ import (
 	"tidelta/internal/sample"
 )
 
-// latencyDuring returns a benchmark row that compares the p99 latency under a load with the p99 latency when idle.
+// latencyDuring returns a measurement that compares the p99 latency under a load with the p99 latency when idle.
 func latencyDuring(name string, load func(*shop, context.Context) error) func(*bench, context.Context) error {
 	return func(b *bench, ctx context.Context) error {
 		latency, err := b.latencyUnder(ctx, name, load)
@@ -53,7 +53,7 @@ func (b *bench) latencyUnder(ctx context.Context, name string, load func(*shop, 
 
 func (s *shop) rebuildUntimed(ctx context.Context) error { return s.tidelta(ctx, "rebuild") }
 
-// feed changes the price of every entry but the probes.
+// feed changes the price of every entry except the probes, which are reserved for measuring latency.
 func (s *shop) feed(ctx context.Context) error {
 	return s.report(ctx, `
 		WITH changed AS (UPDATE listprice SET listprice = listprice + 1 WHERE (catentry_id - $2) % $3 <> 0 RETURNING catentry_id)

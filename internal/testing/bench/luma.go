@@ -20,7 +20,8 @@ func (b *bench) luma(ctx context.Context, copies int) (*shop, error) {
 	return b.lumaWith(ctx, fmt.Sprint("bench_luma_", copies), fmt.Sprintf(copyEntries, copies))
 }
 
-// lumaWith returns an indexed shop with Luma's rows and the rows that a script adds. name names the template database.
+// lumaWith returns an indexed shop with the Luma catalog plus the rows that the SQL in addition inserts. The rows are cached
+// in a template database with the given name.
 func (b *bench) lumaWith(ctx context.Context, name, addition string) (*shop, error) {
 	catalog, err := os.ReadFile(b.lumaFile)
 	if err != nil {

@@ -40,7 +40,7 @@ type bench struct {
 	options
 	servers
 	report report
-	// shop is the shop being measured. Consecutive rows share the shop if they need the same catalog shape.
+	// shop is the shop being measured. Consecutive measurements reuse the shop if they need the same catalog shape.
 	shop *shop
 }
 
@@ -49,7 +49,7 @@ type row struct {
 	measure func(*bench, context.Context) error
 }
 
-// rows lists the measurements. Rows that need the same shop are neighbours, so that few shops are built.
+// rows lists the measurements. Measurements that need the same shop are adjacent, so that few shops are built.
 var rows = []row{
 	{"rebuild", (*bench).rebuildAgainstCeiling},
 	{"staged", (*bench).rebuildAgainstStages},

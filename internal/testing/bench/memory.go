@@ -50,5 +50,5 @@ func (b *bench) memory(ctx context.Context) (err error) {
 			Note: fmt.Sprintf("run %.0f, verify %.0f, export %.0f", peaks["run"], peaks["verify"], peaks["export"]),
 		})
 	}
-	return b.closeShop() // a later row must not mistake this altered shop for a plain sample
+	return b.closeShop() // a later measurement must not reuse this altered shop
 }

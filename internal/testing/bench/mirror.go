@@ -16,7 +16,7 @@ import (
 	"tidelta/internal/sample"
 )
 
-// mirrorAgainstDebezium follows a copy of the plain catalog in MySQL through the real connector.
+// mirrorAgainstDebezium measures a mirror that follows a catalog in MySQL through Debezium's real connector.
 func (b *bench) mirrorAgainstDebezium(ctx context.Context) error {
 	own, err := b.indexed(ctx, plainShape(b.Entries))
 	if err != nil {
@@ -86,15 +86,15 @@ func (m *mirrored) snapshotRate(ctx context.Context) (result, error) {
 	}, err
 }
 
-// streamRate compares how fast the connector produces and tidelta applies small transactions, which pile up in MySQL's log
-// while the connector is paused.
+// streamRate piles up small transactions in MySQL's log while the connector is paused. It then compares how fast the
+// connector publishes them with how fast tidelta applies them.
 func (m *mirrored) streamRate(ctx context.Context, repeats int) (result, error) {
 	const rowsEach = 3
 	const recordsEach = rowsEach + 2 // Debezium adds a BEGIN and an END record
 	transactions := m.shape.Entries / 2
 	r := result{Measure: "Mirror: applying a stream", Unit: "records/s", Goal: ratioAtLeast(1),
 		Note: fmt.Sprintf("%d transactions of %d rows", transactions, rowsEach)}
-	if err := m.tidelta(ctx, "pause"); err != nil { // indexing would take the cores, and other rows measure indexing
+	if err := m.tidelta(ctx, "pause"); err != nil { // indexing would compete for the cores, and is measured elsewhere
 		return r, err
 	}
 	for run := range repeats {
@@ -175,7 +175,7 @@ func (m *mirrored) latency(ctx context.Context, own *shop, repeats int, window t
 		return r, err
 	}
 	defer func() { err = errors.Join(err, own.stop()) }()
-	// At the default change rate MySQL and Kafka Connect would use up both cores, and the result would show only that.
+	// At the benchmark's usual rate of changes, MySQL and Kafka Connect would saturate two cores and distort the latency.
 	const perSecond = 10
 
 	medianLatency := func(s *shop, stream func() (series, error)) contender {
@@ -233,7 +233,7 @@ func (m *mirrored) watchArrivals(ctx context.Context) (*arrivals, error) {
 	return a, nil
 }
 
-// commit returns when the change is on the topic.
+// commit makes a change in MySQL, and returns when the connector has published the change to Kafka.
 func (a *arrivals) commit(ctx context.Context, mysql io.Writer, c change) error {
 	came := make(chan struct{})
 	a.awaited.Store(c.token, came)

@@ -23,10 +23,11 @@ import (
 //go:embed pgsync.json
 var pgsyncSchema string
 
-// backlogSpacing makes a backlog of every fifth entry.
+// backlogSpacing is the gap between the entries that a backlog changes: every fifth entry.
 const backlogSpacing = 5
 
-// changeBacklog updates CATENTRY. That table is the root of PGSync's documents, so it is PGSync's cheapest case.
+// changeBacklog is SQL that makes a backlog by updating CATENTRY. That is the cheapest kind of change for PGSync, whose
+// documents are rooted in that table.
 const changeBacklog = `
 	WITH changed AS (UPDATE catentry SET mfpartnumber = $1 WHERE catentry_id % $2 = 0 RETURNING catentry_id)
 	INSERT INTO ti_delta_catentry SELECT $3, catentry_id, 'U' FROM changed ON CONFLICT DO NOTHING`

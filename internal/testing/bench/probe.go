@@ -17,13 +17,13 @@ import (
 )
 
 const (
-	// Every fiftieth entry is a probe: an entry that the latency rows change and that feeds leave alone.
+	// Every fiftieth entry is a probe: an entry that is changed only to measure latency. Feeds leave probes alone.
 	probeSpacing = 50
 	// searchInterval is the resolution of a measured latency. Searching more often would load the engine.
 	searchInterval = 5 * time.Millisecond
 )
 
-// change sets a probe's manufacturer's part number to a token. A later change has a token that sorts higher.
+// change is one timed edit: it sets a probe entry's MFPARTNUMBER to a unique token. Later tokens sort higher.
 type change struct {
 	entry     int64
 	token     string
@@ -53,7 +53,7 @@ type watcher struct {
 	milliseconds series
 }
 
-// stream commits changes at a steady rate until the function during returns, however far the index falls behind. It
+// stream commits changes at a steady rate, even if the index falls behind, for as long as the callback `during` runs. It
 // returns the milliseconds that each change took to show in a search.
 func (s *shop) stream(ctx context.Context, index string, perSecond int, commit func(change) error, during func() error) (series, error) {
 	w := &watcher{engine: s.engine, index: index}

@@ -37,7 +37,7 @@ func (c cpuSeconds) scaled(unit string, factor float64) string {
 		unit, c.tidelta*factor, c.postgres*factor, c.kafka*factor, c.engine*factor)
 }
 
-// stat returns the fields of /proc/PID/stat from the state on, or none if the process is gone.
+// stat returns the fields of /proc/PID/stat, starting with the process's state. The list is empty if the process is gone.
 func stat(pid string) []string {
 	text, _ := os.ReadFile("/proc/" + pid + "/stat")
 	return strings.Fields(string(text[strings.LastIndexByte(string(text), ')')+1:]))
@@ -48,7 +48,7 @@ func alive(pid int) bool {
 	return len(fields) > 0 && fields[0] != "Z"
 }
 
-// cpuOfTree counts a process with its children, living and ended.
+// cpuOfTree returns the CPU seconds used by a process and by its children, whether running or ended.
 func cpuOfTree(pid string) (seconds float64) {
 	const (
 		parent       = 1   // the position of the parent's pid among the fields that stat returns

@@ -141,8 +141,8 @@ func (s *shop) sendDirectly(ctx context.Context, recorded [][]byte) (float64, er
 	})
 }
 
-// againstEngine compares the time of Query API calls with the time of their engine requests alone. It sends one at a time,
-// alternately.
+// againstEngine measures the Query API's overhead. It alternates between making a call and sending that call's recorded
+// requests straight to the engine, and compares the times.
 func (b *bench) againstEngine(ctx context.Context, f *storefront, name string, paths []string) ([]result, error) {
 	requests, err := b.shop.engineRequests(ctx, paths)
 	if err != nil {
@@ -172,8 +172,8 @@ func (b *bench) againstEngine(ctx context.Context, f *storefront, name string, p
 	}, nil
 }
 
-// crowd has every shopper make one call after another until the function during returns. It returns each call's
-// milliseconds.
+// crowd has concurrent clients call the Query API nonstop for as long as the callback `during` runs. It returns each call's
+// duration in milliseconds.
 func (f *storefront) crowd(ctx context.Context, paths []string, during func() error) (milliseconds series, err error) {
 	var done atomic.Bool
 	var adding sync.Mutex

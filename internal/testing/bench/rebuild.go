@@ -45,8 +45,8 @@ func (s *shop) watchPhases(ctx context.Context) string {
 	return strings.Join(words, ", ")
 }
 
-// rebuildRates returns the documents a second of each of the shop's rebuilds. It reuses the rebuilds of earlier rows, and
-// runs more until there are enough.
+// rebuildRates returns the speed of each of the shop's rebuilds, in documents per second. It reuses the rebuilds that
+// earlier measurements timed, and runs more if there are too few.
 func (s *shop) rebuildRates(ctx context.Context, times int) (rates series, err error) {
 	for len(s.rebuilds) < times {
 		if err := s.rebuild(ctx); err != nil {
@@ -132,7 +132,8 @@ func (s *shop) timeCeiling(ctx context.Context) (total float64, err error) {
 	return total, err
 }
 
-// stageOf says which of the baseline's seven partial updates writes a field. Fields that are not listed are in stage 0.
+// stageOf maps a field to a stage of the baseline, which builds each document in seven partial updates. Fields that are not
+// listed are written in stage 0.
 var stageOf = map[string]int{
 	"category": 1, "category_ids": 1, "path": 1, "path_name": 1,
 	"relationship": 2, "associations": 2,
@@ -170,7 +171,7 @@ func (b *bench) rebuildAgainstStages(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	verified := len(s.rebuilds) > 0 // the previous row has verified its rebuilds
+	verified := len(s.rebuilds) > 0 // an earlier measurement has already run and verified these rebuilds
 	ours, err := s.rebuildRates(ctx, b.Repeats)
 	if err != nil {
 		return err

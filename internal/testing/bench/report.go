@@ -55,7 +55,7 @@ func (g goal) String() string {
 	return fmt.Sprintf("%s >= %g", g.Compare, g.Limit)
 }
 
-// result is a line of the table.
+// result is one line of the table that the benchmark prints.
 type result struct {
 	Measure  string  `json:"measure"`
 	Unit     string  `json:"unit"`
@@ -118,5 +118,5 @@ func (r *report) print(out io.Writer) {
 		fmt.Fprintf(table, "%s\t%.1f\t%s\t%s\t%.2f\t%s\t%s\t%s\n",
 			line.Measure, line.Ours.median(), baseline, line.Unit, line.Figure, line.Goal, verdict, line.Note)
 	}
-	_ = table.Flush() // the JSON file has the same results
+	_ = table.Flush() // a failed write loses nothing, since the results are also saved as JSON
 }

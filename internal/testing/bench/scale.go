@@ -8,7 +8,7 @@ import (
 // scale compares the first builds of a small and a large catalog. Each is timed in a new process, from the start of
 // `tidelta run` to the swap of the aliases.
 func (b *bench) scale(ctx context.Context) error {
-	if _, err := b.indexed(ctx, plainShape(b.Entries)); err != nil { // this build warms the JVMs, in case no earlier row has
+	if _, err := b.indexed(ctx, plainShape(b.Entries)); err != nil { // this build only warms up the servers' JVMs
 		return err
 	}
 	// A tiny catalog shows the fixed cost of a build, which is subtracted. Otherwise the fixed cost would inflate the

@@ -130,7 +130,7 @@ func (s *servers) remove(ctx context.Context, name string) error {
 	}
 	if len(ours) > 0 {
 		_, err = s.kafka.DeleteTopics(ctx, ours...)
-		_, _ = s.kafka.DeleteGroups(ctx, ours...) // an empty group expires in any case
+		_, _ = s.kafka.DeleteGroups(ctx, ours...) // an error is harmless, since Kafka expires empty groups
 	}
 	indexes, listErr := s.engine.UUIDs(ctx, "*"+name+"*")
 	for index := range indexes {

@@ -30,12 +30,12 @@ type shop struct {
 	db      *pgxpool.Pool
 	running *exec.Cmd
 
-	// These fields keep what one benchmark row has measured, for later rows to reuse.
+	// These fields cache the results of one measurement, for later measurements to reuse.
 	firstBuild  build
 	rebuilds    []build
 	corpora     []*corpus
 	idleLatency latencies
-	changes     int // the number of the last change to a probe
+	changes     int // how many timed edits have been made, which numbers the next edit
 }
 
 // build has the measurements of one build of the indexes.

@@ -81,8 +81,8 @@ func (b *bench) sweep(ctx context.Context) error {
 	})...)
 }
 
-// sweepHasDigests waits until the sweep has digests for every table. Until then the sweep reads tables in its spare time,
-// and reports the neighbours of every key that is written.
+// sweepHasDigests waits until the sweep has computed its digests of every table's rows. Until then the sweep does extra
+// reads and reports extra ids, which would distort a measurement.
 func (s *shop) sweepHasDigests(ctx context.Context) error {
 	return retry.Poll(ctx, time.Second, func() (done bool, err error) {
 		err = s.db.QueryRow(ctx, "SELECT NOT EXISTS (SELECT FROM tidelta.sweep_bucket WHERE places IS NULL)").Scan(&done)
@@ -150,7 +150,7 @@ func rewriteEqualValues(condition string) string {
 		UPDATE offerprice SET price = price WHERE offer_id IN (SELECT offer_id FROM offer WHERE catentry_id %[1]s)`, condition)
 }
 
-// equalFeed counts what capture and the sweep report of a feed that changes nothing.
+// equalFeed counts the ids that capture and the sweep report after a feed that rewrites rows with the same values.
 func (b *bench) equalFeed(ctx context.Context) error {
 	s, err := b.indexed(ctx, plainShape(b.Entries))
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 
 const reportEveryEntry = "INSERT INTO ti_delta_catentry SELECT 10001, catentry_id, 'U' FROM catentry ON CONFLICT DO NOTHING"
 
-// lumaChanges are changes that make tidelta build far more documents than really change.
+// lumaChanges are edits to the Luma catalog after which tidelta rebuilds many documents, of which only a few differ.
 var lumaChanges = []struct{ name, setUp, change string }{
 	{
 		name: "a feed of every entry that changes 2% of the prices",

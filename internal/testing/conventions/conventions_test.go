@@ -18,7 +18,7 @@ import (
 
 var repository = os.DirFS(testbed.Path())
 
-// filesEndingIn lists the repository's files whose names have a suffix. It leaves out what builds have written.
+// filesEndingIn lists the repository's files whose names end in suffix. It skips .git and the folders of build output.
 func filesEndingIn(t *testing.T, suffix string) (files []string) {
 	t.Helper()
 	testbed.Must(t, fs.WalkDir(repository, ".", func(file string, entry fs.DirEntry, err error) error {
@@ -101,7 +101,7 @@ func TestHiddenStatementsAreToldFromDeclarations(t *testing.T) {
 	}
 }
 
-// A test that found a server by itself would pass in `make test`, and fail in `make test-unit`.
+// Tests must get a server's address from testbed.Setting, which skips them in `make test-unit`, where no server runs.
 func TestTestsFindServersOnlyThroughTheTestbed(t *testing.T) {
 	// The pattern matches a read of a variable that `scripts/services env` sets, and the default address of a server.
 	findsServer := regexp.MustCompile(`(Getenv|LookupEnv)\("(TIDELTA_(DATABASE_URL|KAFKA_BROKERS|SEARCH_URL)|TEST_\w+_(URL|PORT))"|` +
@@ -114,7 +114,8 @@ func TestTestsFindServersOnlyThroughTheTestbed(t *testing.T) {
 	}
 }
 
-// scripts/long-tests sees testbed.Long only as a test's first statement. Any other call would slow `make test`.
+// scripts/long-tests finds a call of testbed.Long only if the call is a test's first statement. A test with the call
+// anywhere else would run in `make test`, and slow it down.
 func TestLongIsTheFirstStatementOfItsTest(t *testing.T) {
 	call := regexp.MustCompile(`(?m)^(.*)\n(.*)testbed\.Long\(`)
 	for _, file := range filesEndingIn(t, "_test.go") {

@@ -24,5 +24,5 @@ func (s *Shop) Buyer(now time.Time, store, language, contract string) *Buyer {
 	return &Buyer{group, t.filter != nil, v, t.filter}
 }
 
-// Allows reports whether an entry is in the contract's range.
+// Allows reports whether the contract lets the buyer see an entry.
 func (b *Buyer) Allows(entry string) bool { return b.view.allows(b.filter, entry) }

@@ -30,14 +30,15 @@ func (v *view) contractsThat(pass func(string) bool) []string {
 	return slices.DeleteFunc(set(append(others.column("contract_id"), v.contract())), func(id string) bool { return id == "" })
 }
 
-// basesThat lists the contracts in the family that a contract is based on, keeping those for which pass is true.
+// basesThat lists the candidates for a contract's base contract: those with the FAMILY_ID that the contract refers to, and
+// for which pass is true.
 func (v *view) basesThat(pass func(string) bool, contract string) []string {
 	members := v.where("contract", "family_id", v.get("trading", contract)["reftrading_id"])
 	return members.filter(func(r row) bool { return pass(r["contract_id"]) }).column("contract_id")
 }
 
-// nearestTerms returns a contract's terms for which counts is true. If there are none, it tries the base contract, and so
-// on upwards. lost is true if a base family does not have exactly one active contract.
+// nearestTerms returns a contract's TERMCOND rows that match the predicate `counts`. If there are none, it tries the
+// contract's base contract, and so on. lost is true if a base does not resolve to exactly one active contract.
 func (v *view) nearestTerms(contract string, counts func(row) bool, below ...string) (found rows, lost bool) {
 	found = v.where("termcond", "trading_id", contract).filter(counts)
 	if len(found) > 0 || !v.get("trading", contract).has("reftrading_id") || slices.Contains(below, contract) {
@@ -59,8 +60,8 @@ func (v *view) termsOf(contract string) (t terms) {
 	ofPrice, priceLost := v.nearestTerms(contract, func(term row) bool {
 		return term[subtype] == "PriceRuleTC" && v.isBetween(term, "timefield1", "timefield2") || strings.HasPrefix(term[subtype], "PriceTC") && !aboutRange(term)
 	})
-	// named returns the row that the terms refer to. It returns nil unless every term has the wanted type and refers to
-	// the same row.
+	// named returns the filter or price rule that the TERMCOND rows refer to. It returns nil unless every row has the wanted
+	// type and refers to the same filter or rule.
 	named := func(all rows, wanted, column, table string) row {
 		if len(all.with(subtype, wanted)) < len(all) || len(all.distinct(column)) != 1 {
 			return nil

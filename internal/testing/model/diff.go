@@ -75,7 +75,7 @@ func diffValue(want, got any) []string {
 	return []string{fmt.Sprintf(" is %s, want %s", show(got), show(want))}
 }
 
-// anything stands for a field that must be present, but whose value the model does not predict.
+// anything is a placeholder for a field that must be present, but whose value the model does not predict.
 const anything = "<anything>"
 
 // absent stands for a field that is not there, which is not the same as null.

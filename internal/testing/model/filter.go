@@ -101,7 +101,8 @@ func (v *view) operands(condition row) (found []string, ok bool) {
 	return set(found), true
 }
 
-// compares reports whether a value matches an operand. It treats "not equals" as "equals", and so on: the caller negates.
+// compares reports whether a value matches an operand. It ignores the "not" of an operator such as "not equals", which the
+// caller applies.
 func compares(value, operator, operand string) bool {
 	if !slices.Contains(numberOperators, operator) {
 		return value == operand || strings.HasSuffix(operator, "contains") && strings.Contains(value, operand)
@@ -123,8 +124,8 @@ func (v *view) listedIn(filter row, types ...string) []string {
 	return members.by("catentry_id").distinct("catentry_id").column("catentry_id")
 }
 
-// allows reports whether a catalog filter allows an entry. It climbs from each of the entry's categories in the master
-// catalog to the nearest category on which the filter has a verdict.
+// allows reports whether a catalog filter allows an entry. From each of the entry's categories in the master catalog, it
+// climbs to the nearest category for which the filter includes or excludes the entry.
 func (v *view) allows(filter row, entry string) bool {
 	if filter == nil {
 		return true
@@ -345,8 +346,8 @@ func (v *view) groupDocument(group row) object {
 		return object{
 			"kind": kind, "values": values, "negated": unless(!isNegation(condition["operator"]), true),
 			"contains": unless(kind == "value" || !strings.HasSuffix(condition["operator"], "contains"), true),
-			// The model does not predict "matches". The contracts' tests check it, by comparing the Query API's answers
-			// with view.allows.
+			// The model does not predict the field "matches". The tests in e2e/contracts check that field indirectly,
+			// through the Query API's answers.
 			"attribute": unless(!v.comparesTexts(condition), condition["attr_id"]), "matches": unless(!v.comparesTexts(condition), anything),
 		}
 	})}

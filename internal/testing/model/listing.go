@@ -13,8 +13,8 @@ func (t *tree) standsForFamily(entry string) bool {
 	return product == entry || len(t.ownPlacements(product)) == 0
 }
 
-// listing returns the "listing" field of a displayable entry, or nil if another entry stands for the family. attributes is
-// the "attributes" field of the entry's document.
+// listing returns the "listing" field of a displayable entry, or nil if another entry represents the family in search
+// results. attributes is the "attributes" field of the entry's document.
 func (t *tree) listing(entry string, attributes object) object {
 	if !t.standsForFamily(entry) {
 		return nil
@@ -127,8 +127,7 @@ func (v *view) textLanguages() (codes []string) {
 	return codes
 }
 
-// writtenIn returns a description column from the first of the entries that has the column set, and the language of that
-// text.
+// writtenIn returns the first text that any of the entries has in a CATENTDESC column, and the language of that text.
 func (v *view) writtenIn(column string, entries ...string) (language, text string) {
 	groups := v.where("storecatovrgrp", "storeent_id", v.store["store_id"]).column("catovrgrp_id")
 	for _, entry := range entries {

@@ -82,8 +82,8 @@ func (v *view) ownOffer(entry string) amounts {
 	})
 }
 
-// bestOffer returns an entry's winning offer price in each currency. listsOf returns the price lists of a store on the
-// path.
+// bestOffer returns the price of an entry's highest-ranking offer in each currency. The callback listsOf gives the price
+// lists of each store on the store path.
 func (v *view) bestOffer(entry string, listsOf func(store string) rows) amounts {
 	offers := v.where("offer", "catentry_id", entry).filter(v.offerCounts)
 	if len(offers) == 0 {

@@ -47,7 +47,8 @@ func (r row) number(column string) any {
 // These are the earliest and the latest time that a document's date field can have.
 var firstInstant, lastInstant = time.Time{}, time.Date(9999, 12, 31, 23, 59, 59, 999_999_000, time.UTC)
 
-// time parses a column that is not NULL. A time outside the years 1 to 9999 becomes one second outside that range.
+// time parses a timestamp column that is not NULL. A time outside the years 1 to 9999 is clamped to one second beyond that
+// range.
 func (r row) time(column string) time.Time {
 	value, err := time.Parse(time.DateTime, r[column])
 	switch {

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// pageStores lists the stores whose static pages this store shows, apart from store 0.
+// pageStores lists the stores whose static pages this store shows. The list leaves out store 0, the site level.
 func (v *view) pageStores() []string {
 	related := v.where("storerel", "store_id", v.store["store_id"]).with("streltyp_id", "-11").with("state", "1")
 	own := rows{{"relatedstore_id": v.store["store_id"]}}
@@ -148,7 +148,7 @@ func (v *view) pageOf(token, id string, trees []*tree) page {
 
 	var names []string
 	for _, category := range path {
-		p.describe("Category", v.described("catgrpdesc", "catgroup_id", category)) // the tags end up describing the path's last category
+		p.describe("Category", v.described("catgrpdesc", "catgroup_id", category)) // each category overwrites the tags, so the path's last category wins
 		names = append(names, p.tags["CategoryName"])
 	}
 	p.tags["CategoryHierarchy"] = barred(names...)

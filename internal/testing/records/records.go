@@ -37,7 +37,7 @@ type Connector struct {
 	Name, Database string
 	Thread         int // the redo thread, which tells the nodes of an Oracle cluster apart
 	SCN            int
-	// Delay is how long before the present the records say that their transaction was committed.
+	// Delay backdates the commit time in the records by this much.
 	Delay time.Duration
 }
 
@@ -49,8 +49,8 @@ func encode(value any) []byte {
 	return text
 }
 
-// written counts the records made so far, and serves as their ts_ns. Debezium stamps each record with the time of writing,
-// so no two records are equal.
+// written counts the records made so far, and is used as their ts_ns field. That makes every record unique, as a real
+// connector's timestamps do.
 var written atomic.Int64
 
 var stamp = regexp.MustCompile(`"ts_ns":\d+`)
@@ -139,8 +139,8 @@ type Querier interface {
 	Query(context.Context, string, ...any) (pgx.Rows, error)
 }
 
-// Read returns the rows of `SELECT * FROM from`. As with Oracle's connector, each number is a string and each time ends in
-// Z.
+// Read returns the rows of "SELECT * FROM " + from. Values have the format of Oracle's connector: numbers are strings, and
+// times end in Z.
 func Read(ctx context.Context, db Querier, from string, args ...any) ([]Row, error) {
 	rows, _ := db.Query(ctx, `
 		SELECT (SELECT jsonb_object_agg(upper(key), regexp_replace(value, '^(\d{4}-\d\d-\d\dT[\d:.]+)$', '\1Z'))

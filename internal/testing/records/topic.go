@@ -16,7 +16,8 @@ import (
 	"tidelta/producer"
 )
 
-// Live is a Connector that publishes to an env's source topic, and answers signals from a database.
+// Live is a fake connector that publishes to an env's source topic. It answers tidelta's requests for snapshots with the
+// rows of a database.
 type Live struct {
 	Connector
 	Tables []string
@@ -66,7 +67,7 @@ func (l *Live) SendSnapshot(ctx context.Context, signal string, names []string) 
 	if err != nil {
 		return err
 	}
-	// A snapshot has no position in the source's log, so a new Connector with its own transaction numbers will do.
+	// Use a separate Connector for the snapshot, whose records need no position in the source's log.
 	reader := Connector{Name: l.Name, Database: l.Database}
 	return l.Send(ctx, reader.Snapshot(signal, tables)...)
 }

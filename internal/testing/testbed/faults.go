@@ -17,16 +17,17 @@ func faultTrigger(table, when, body string) string {
 // OnLedger is the SQL for a row trigger on tidelta's ledger.
 func OnLedger(when, body string) string { return faultTrigger("ledger", when, body) }
 
-// SkipsDoNotClaim is SQL that breaks the ledger: an id whose documents are all skipped keeps its old ticket. tidelta then
-// loses changes, which the tests must notice.
+// SkipsDoNotClaim is SQL that injects a bug: when a batch skips an unchanged id, the ledger keeps the id's old ticket.
+// tidelta then loses changes, which the tests must notice.
 var SkipsDoNotClaim = OnLedger("BEFORE UPDATE", "IF OLD.confirmed AND NEW.confirmed THEN NEW.ticket := OLD.ticket; END IF")
 
-// NoReceipts is SQL that discards every receipt, so that no id is rechecked after a table was briefly in another state.
+// NoReceipts is SQL that injects a bug: it discards tidelta's records of which ids were built recently. The sweep then
+// cannot recheck those ids after a change that was undone without a report.
 var NoReceipts = faultTrigger("receipt", "BEFORE INSERT", "RETURN NULL")
 
-// MutableHealing is SQL that discards healing's repairs while outbox_faults.muted has a row. Healing checks a small shop
-// every minute, which would hide any fault from a test that waits for the index to be right. Repairs made during a
-// rebuild, and repairs of links, are not discarded.
+// MutableHealing is SQL for a trigger that discards healing's repairs while the table outbox_faults.muted has a row.
+// Otherwise healing would soon repair a wrong document, and hide a bug from the test. Repairs made during a rebuild, and
+// repairs of tidelta.link, are kept.
 var MutableHealing = faultTrigger("outbox", "BEFORE INSERT", `
 	IF NEW.cause = 'repair' AND EXISTS (SELECT FROM outbox_faults.muted) AND current_query() NOT LIKE '%tidelta.link%'
 		AND NOT EXISTS (SELECT FROM tidelta.run WHERE ended_at IS NULL) THEN RETURN NULL; END IF`) + "; CREATE TABLE outbox_faults.muted ()"

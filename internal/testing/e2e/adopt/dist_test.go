@@ -16,8 +16,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// The test empties the Makefile's STATIC, whose flags would compile every dependency again and take minutes.
-// Without -trimpath the binary knows the clone's path, so the test deletes the clone to show that the binary does not need it.
+// The test builds without the Makefile's STATIC flags, with which every dependency would be compiled again. The binary then
+// contains the clone's path, so the test deletes the clone to prove that the binary reads nothing from there.
 func TestTheArchiveAndGoInstallEachIndexWithoutTheCheckout(t *testing.T) {
 	testbed.Long(t)
 	work := t.TempDir()
@@ -64,7 +64,7 @@ func filesBelow(t *testing.T, folder string) (files []string) {
 }
 
 func expectNoDeadLink(t *testing.T, archive string) {
-	// The third parties' files are copied as they are, with whatever links they have.
+	// Skip third-party/, whose files are copied unchanged and may have dead links.
 	pages := slices.DeleteFunc(filesBelow(t, archive), func(file string) bool {
 		return !strings.HasSuffix(file, ".md") || strings.HasPrefix(file, "third-party/")
 	})

@@ -102,7 +102,7 @@ func decode[T any](t *testing.T, text []byte) (value T) {
 	return value
 }
 
-// report is a run's report, declared as a script written for HCL's Ingest service would read it.
+// report is the JSON report of a run, with the fields that a client of HCL's Ingest service would read.
 type report struct {
 	Start, End, Run, Failure                                               string
 	Status                                                                 int

@@ -1,4 +1,4 @@
-// Package changes tests that whatever a shop does, and however it reports it, reaches the index.
+// Package changes tests that every kind of change reaches the index, however the shop reports the change.
 package changes
 
 import (
@@ -63,8 +63,8 @@ func TestDeltaRows(t *testing.T) {
 	const unlessThere = `; INSERT INTO ti_delta_catentry SELECT 10001, 420, 'U' WHERE NOT EXISTS (SELECT FROM ti_delta_catentry WHERE catentry_id = 420)`
 	for name, feed := range map[string]struct{ beforeClaim, afterClaim, commit string }{
 		"read committed": {"BEGIN;" + rename(420, "Fed 1") + unlessThere, "SELECT", "COMMIT"},
-		// When the poller takes the delta row, this feed has no lock on the table, only a snapshot that still shows the
-		// row.
+		// This feed has no lock on the delta table when the poller deletes the delta row. The feed's snapshot still shows
+		// the row, so the feed writes no new row.
 		"repeatable read": {"BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1", rename(420, "Fed 2") + unlessThere, "COMMIT"},
 		"two-phase":       {"BEGIN;" + rename(420, "Fed 3") + unlessThere + "; PREPARE TRANSACTION '" + shop.Env + "'", "SELECT", "COMMIT PREPARED '" + shop.Env + "'"},
 	} {

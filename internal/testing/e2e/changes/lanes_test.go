@@ -69,7 +69,8 @@ func TestLanes(t *testing.T) {
 		if names(s.Events(index.Category, event.Live, since), 3) {
 			t.Error("facets are refreshed in the live lane, which does not coalesce")
 		}
-		// The bound is loose, because the number of rounds that a burst of changes takes depends on the machine's speed.
+		// The upper bound is loose, because a slower machine splits the same burst of changes into a different number of
+		// writes.
 		if got := writes.Load(); got < 1 || got > 20 {
 			t.Errorf("the category was written %d times for 400 entries", got)
 		}
@@ -95,7 +96,8 @@ func TestLanes(t *testing.T) {
 				SELECT id - id % 100, id, 'PRODUCT_ITEM' FROM generate_series(3000, 3599) id WHERE id % 100 > 0;
 			INSERT INTO catgpenrel SELECT 10001, 3, generate_series(3000, 3500, 100);
 			INSERT INTO ti_delta_catentry SELECT 10001, generate_series(3000, 3599), 'U'`)
-		// Stall the first round until all six products are on the topic, so that the six are in the same next round.
+		// Stall the consumer's first write until the events of all six products are on the topic, so that it reads the six
+		// together.
 		stuck, release := engine.Stall(func(_ *http.Request, body []byte) bool { return bytes.Contains(body, []byte("First")) })
 		s.Exec(rename(420, "First") + e2e.EntryRow(420, "U"))
 		e2e.Eventually(t, "a round reaches the engine", stuck)

@@ -23,8 +23,8 @@ const manyKeys = `CREATE TEMPORARY TABLE added AS SELECT generate_series(2001, 3
 func TestWhatWasBuiltFromAPassingStateIsMendedWithNoReport(t *testing.T) {
 	t.Parallel()
 	pass := func(passing edits.Passing, build ...string) {
-		// Each passing state gets its own shop. In a shared shop, the rechecks after one state would also repair the next
-		// state.
+		// A passing state is a change that is undone without a report. Each state gets its own shop, because in a shared
+		// shop the repairs after one state would also cover the next.
 		t.Run(passing.Description, func(t *testing.T) {
 			t.Parallel()
 			// Healing rests for a day after its first pass, as in a large shop, so it cannot be what repairs the index.

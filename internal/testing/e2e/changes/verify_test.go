@@ -128,7 +128,7 @@ func TestVerify(t *testing.T) {
 		s.Exec("UPDATE tidelta.healing SET kind = 'product', after_id = (SELECT max(catentry_id) FROM catentry), checked = 1000, passes = 0")
 		s.With("TIDELTA_HEAL_RATE", "5000", "TIDELTA_HEAL_REST", "1h").Start()
 		e2e.Eventually(t, "the pass ends", func() bool { return s.Int("SELECT passes FROM tidelta.healing") == 1 })
-		// The pass resumed after the last entry, so its count of checked documents must not have risen.
+		// Healing resumed its pass after the last entry, so its count of checked documents must not have risen.
 		if checked := s.Status().Healing.Checked; checked != 1000 {
 			t.Errorf("the pass has checked %d documents", checked)
 		}

@@ -1,5 +1,27 @@
 // Package chaos edits a shop while instances, network links and servers fail. It checks that no search ever shows an older
 // state than an earlier search did, and that the index ends equal to the model.
+//
+// Three instances follow the sample shop, while a writer commits up to 20 random transactions a second. The test runs in
+// rounds, which rotate through three modes: capture; capture, with edits that are undone without a report; and no capture,
+// with such edits. Every few seconds a fault begins: kill -9 or SIGSTOP for an instance, a cut, hung or slow link through
+// toxiproxy, a rebuild, or with -restarts a server's restart. Up to two instances and one server fail at once.
+//
+// There are five checks:
+//   - A sentinel, which is an entry whose name is a rising counter, never goes back. The engine forgets a delete after two
+//     minutes or a restart, so a sentinel that comes back later is counted apart, and must be gone by the round's end.
+//   - No alias is ever empty.
+//   - After each round the index equals the model. Healing's repairs are discarded meanwhile, so that they hide no bug.
+//   - The brake keeps a bad load out of the index.
+//   - No transaction of the shop fails, unless PostgreSQL is restarting.
+//
+// The seed fixes the edits and the order of the faults, but not their timing, so a failure may take several runs to recur.
+//
+// Each of these commands removes a safeguard, and must fail. The first strips the versions from bulk requests, and the
+// other two install testbed.SkipsDoNotClaim and testbed.NoReceipts.
+//
+//	make chaos DURATION=5m VERSIONS=off
+//	make chaos DURATION=5m CLAIMS=off
+//	make chaos DURATION=9m RECEIPTS=off
 package chaos
 
 import (
@@ -153,8 +175,8 @@ func (c *chaos) round(length time.Duration, dice *rand.Rand, withLongFreeze bool
 	testbed.Must(c.t, writers.Wait())
 }
 
-// judge waits for indexing to finish after a round, and compares every document with the model. Faults produce the worst
-// orders of events only by luck, so judge then forces those orders and compares again.
+// judge waits for indexing to finish after a round, and compares every document with the model. Random faults rarely produce
+// the worst race conditions, so judge then provokes those races deliberately and compares again.
 func (c *chaos) judge() {
 	_ = c.shop.Conn.Close(c.t.Context()) // the database may have been restarted
 	c.shop.Conn = testbed.Connect(c.t, c.shop.URL)
@@ -187,7 +209,7 @@ func (c *chaos) judge() {
 func (c *chaos) checkBrake() {
 	const ballast = `{"bool":{"filter":[{"prefix":{"identifier.sku.raw":"BALLAST"}},{"term":{"displayable":true}}]}}`
 	shown := c.shop.Count("1.product", ballast)
-	if shown == 0 { // random edits have taken store 1 off the catalog of the ballast entries
+	if shown == 0 { // random edits have removed the catalog of these entries from store 1
 		return
 	}
 	c.shop.Exec(edits.BadLoad)

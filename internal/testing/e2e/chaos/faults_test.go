@@ -51,14 +51,14 @@ func lateWrite(i *instance) func() {
 	thaw := freeze(i)
 	return func() {
 		i.Engine.Mend()
-		time.Sleep(toBeSeen) // once thawed, the sender would redo the old batch and hide a wrong write
+		time.Sleep(toBeSeen) // keep the sender frozen: it would redo the batch, and so hide a wrong write
 		thaw()
 	}
 }
 
 var longFreeze = fault{kind: "freeze until the engine forgets deletes", about: 4 * search.DeleteMemory, begin: freeze}
 
-// faults returns the deck of faults, which inject shuffles and deals each time the previous deck runs out.
+// faults lists the faults to inject. inject goes through the list in a random order, and then starts again.
 func (c *chaos) faults() []fault {
 	deck := []fault{
 		{kind: "kill -9", about: 2 * time.Second, begin: kill},
@@ -113,8 +113,8 @@ func (c *chaos) restart() fault {
 }
 
 // inject starts a fault every few seconds until ctx ends, and then waits for every fault to end. Faults overlap, but each
-// instance has one fault at a time, and only one server is down at a time. One instance is always left healthy, because an
-// old write can be seen to win only if a newer write was made.
+// instance has at most one fault, and at most one server is down. One instance always stays healthy, to make the newer
+// writes that a stale write could overwrite.
 func (c *chaos) inject(ctx context.Context, dice *rand.Rand, withLongFreeze bool) {
 	var underWay sync.WaitGroup
 	defer underWay.Wait()
@@ -149,7 +149,7 @@ func (c *chaos) inject(ctx context.Context, dice *rand.Rand, withLongFreeze bool
 		underWay.Go(func() {
 			defer release()
 			defer f.begin(victim)()
-			_ = retry.Sleep(ctx, lasts) // the round's end ends the fault too
+			_ = retry.Sleep(ctx, lasts) // the sleep is cut short when the round ends
 		})
 	}
 }

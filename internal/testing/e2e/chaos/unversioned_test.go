@@ -49,7 +49,7 @@ func TestChecksFailWhenALateWriteHasNoVersion(t *testing.T) {
 	if w.regressions > 0 || len(shop.Differences()) > 0 {
 		t.Fatal("a late write won in spite of its version")
 	}
-	// Each of two stores has two regressions: one sentinel's counter falls, and a deleted sentinel comes back.
+	// Expect two regressions in each of the two stores: an entry's counter goes down, and a deleted entry comes back.
 	deliver(version.ReplaceAll(late, nil))
 	if w.regressions != 4 || len(shop.Differences()) == 0 {
 		t.Errorf("want 4 regressions and differences from the model, got %d regressions", w.regressions)

@@ -17,11 +17,12 @@ import (
 // aliases lists the aliases of stores 1 and 2, which random edits never close.
 var aliases = strings.Fields("1.product 2.product 1.category 2.category 1.attribute 2.attribute 1.catalog 2.catalog store")
 
-// watcher searches as a shopper would, and remembers each sentinel that it has seen, to notice if the index goes back.
+// watcher keeps searching for the sentinels, which are entries whose names are rising counters. It remembers what it has
+// seen, so that it notices if the index goes back to an older state.
 type watcher struct {
 	fail, log      func(format string, args ...any)
 	engineURL, env string
-	oldest         *atomic.Int64 // points to writer.oldest
+	oldest         *atomic.Int64 // the lowest id of a sentinel entry that the writer has not yet tried to delete
 	engineStarts   atomic.Int64
 
 	seen                                          map[sentinel]*sighting
@@ -33,7 +34,7 @@ type sentinel struct {
 	id    int64
 }
 
-// counters has the counter in a sentinel's name, and the counter in its category's name.
+// counters has the two rising numbers that a sentinel entry's document shows: its own name, and its category's name.
 type counters struct{ own, category int }
 
 type sighting struct {
@@ -121,7 +122,8 @@ func (r result) sentinels() map[int64]counters {
 	return found
 }
 
-// judge compares the sentinels that an alias shows with those that the alias showed before.
+// judge compares the sentinel entries that a search of an alias has just found with earlier searches, and reports
+// regressions.
 func (w *watcher) judge(alias string, shown map[int64]counters, engineStarts int64) {
 	for key, before := range w.seen {
 		if _, there := shown[key.id]; key.alias != alias || there || before.gone() {

@@ -18,17 +18,17 @@ import (
 
 const (
 	firstSentinel = 5000
-	// sentinels is how many sentinel entries exist at a time. With fewer, a stale sentinel would often be overwritten
-	// before the watcher saw it.
+	// sentinels is how many sentinel entries, whose names are rising counters, exist at a time. With fewer, each would be
+	// rewritten so often that the watcher would miss a stale write.
 	sentinels = 16
 
 	undefinedTable = "42P01"
 
 	// A pendulum is an entry whose name only ever swings from A to B and back.
 	firstPendulum = 900_000
-	// Each swing of a pendulum repairs what its last swing left wrong, so the swings are spread over many pendulums.
+	// The writer spreads its changes over many pendulums, because the next change to an entry would repair a wrong document.
 	pendulums = 12
-	// quietPendulum is one more pendulum, which swings only between rounds.
+	// quietPendulum is the id of an extra pendulum entry, which is changed only between rounds, while no fault is active.
 	quietPendulum = firstPendulum + pendulums
 )
 
@@ -47,7 +47,7 @@ type writer struct {
 	committed int
 	// withPassing is set if some edits are undone without a report. Bad loads are made and undone in every mode.
 	withPassing bool
-	back        string // the SQL that undoes the current passing state or bad load, if there is one
+	back        string // the SQL that undoes the temporary edit in progress, if there is one
 	undone      int
 	// oldest is the lowest id of a sentinel that the writer has not yet tried to delete.
 	oldest atomic.Int64
@@ -66,8 +66,8 @@ func (w *writer) run(ctx context.Context) error {
 	return nil
 }
 
-// commitNext commits the next random edit. About every ten seconds it makes a passing state or a bad load instead, which
-// it undoes about two seconds later.
+// commitNext commits the next random edit. About every ten seconds it commits a temporary edit instead, which it undoes
+// about two seconds later: a bad load, or one of edits.Passings.
 func (w *writer) commitNext(ctx context.Context) error {
 	transaction := w.next()
 	switch roll := w.dice.IntN(200); {
@@ -83,8 +83,8 @@ func (w *writer) commitNext(ctx context.Context) error {
 	return err
 }
 
-// undo reverts the current passing state or bad load. If the database was restarting, that edit may never have committed,
-// and the table that it creates is missing.
+// undo reverts the temporary edit in progress. It tolerates a missing table, because the edit that creates the table may
+// have failed during a restart of the database.
 func (w *writer) undo(ctx context.Context) error {
 	if w.back == "" {
 		return nil
@@ -101,7 +101,7 @@ func (w *writer) undo(ctx context.Context) error {
 	return err
 }
 
-// swing changes each pendulum's name from A to B and back, in turn, while the other edits go on.
+// swing keeps renaming the pendulum entries from A to B and back to A, one after another, alongside the random edits.
 func (w *writer) swing(ctx context.Context) error {
 	for n := int64(0); retry.Sleep(ctx, 1500*time.Millisecond) == nil; n++ {
 		if err := edits.Swing(context.WithoutCancel(ctx), w.pool, firstPendulum+n%pendulums); isRefused(err) {
@@ -131,8 +131,8 @@ func (w *writer) next() string {
 		return fmt.Sprintf("DELETE FROM catentry WHERE catentry_id >= %d AND catentry_id < %d; CALL add_sentinel(%d)", firstSentinel, oldest, oldest+sentinels-1)
 	}
 	edit := edits.Reported().Example(w.dice.Int())
-	// A rebuild would repair any change that was lost before it, so most store-level edits, which cause a rebuild, are
-	// skipped.
+	// Skip most edits to a store's settings. Such an edit causes a rebuild, which would hide any change that tidelta had
+	// lost.
 	if other := edits.AnyTable().Example(w.dice.Int()); w.dice.IntN(2) == 0 && (!other.StoreLevel || w.dice.IntN(20) == 0) {
 		edit = other
 	}

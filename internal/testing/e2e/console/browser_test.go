@@ -52,8 +52,8 @@ func startBrowser(t *testing.T) context.Context {
 	return browser
 }
 
-// opening returns the context for a browser or a tab, and cancels the context unless opened is called in time. A deadline
-// would not work, because chromedp keeps using the first call's context for all later calls.
+// opening returns a context for a browser or a tab, which is cancelled unless opened is called in time. A plain timeout
+// would also end the browser later, because chromedp ties the browser's life to the first call's context.
 func opening(parent context.Context, t *testing.T) (lifetime context.Context, opened func() bool) {
 	lifetime, cancel := context.WithCancel(parent)
 	t.Cleanup(cancel)
@@ -206,14 +206,14 @@ func (p tab) enter(keys string) {
 	p.do(chromedp.KeyEvent(keys))
 }
 
-// lookUp clears the previous look-up's findings, and submits a new look-up.
+// lookUp clears the result of the previous look-up, and submits the text in the console's search field.
 func (p tab) lookUp(text string) {
 	p.t.Helper()
 	p.open("")
 	p.enter(text + kb.Enter)
 }
 
-// open navigates to a URL fragment within the console, and waits until the previous findings are gone.
+// open navigates to a URL fragment within the console, and waits until the result of the previous look-up is gone.
 func (p tab) open(hash string) {
 	p.t.Helper()
 	eval[bool](p, `new Promise((resolve) => {

@@ -237,8 +237,8 @@ func (b *bench) testFreshness() {
 		p.shows("#health", "All is well")
 		eval[bool](p, setHidden, true)
 		eval[bool](p, `window.realNow = Date.now, Date.now = () => realNow() + 60_000, true`)
-		// A second, visible tab shows that time has passed: its polls finish after any poll that the hidden tab had under
-		// way.
+		// Use a second, visible tab as a clock. Once that tab has polled, any request that the hidden tab had started is
+		// over.
 		other := openTab(b.browser, t, b.url())
 		asked := p.polls()
 		e2e.Eventually(t, "the visible tab has polled again", func() bool { return other.polls() > 1 })

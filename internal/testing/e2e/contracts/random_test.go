@@ -145,8 +145,8 @@ type buyer struct {
 
 var entryID = regexp.MustCompile(`"(?:id|uniqueID|parentCatalogEntryID|tokenValue)":"(\d+)"`)
 
-// get makes a Query API call as the buyer, and checks that the reply names no entry outside the contract's range. It looks
-// at every id in the reply, which is safe because no category or attribute shares an id with an entry.
+// get makes a Query API call as the buyer, and checks that the reply names no entry that the contract excludes. It can check
+// every id in the reply, because no category or attribute shares an id with an entry.
 func get[T any](b buyer, path string) (reply T) {
 	b.Helper()
 	answer := b.api.Get(query.Root + path + "&" + b.scope)

@@ -108,7 +108,7 @@ func rangeAndPrices(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 		guides + "categoryId=1&minPrice=41&maxPrice=70":      "100 at 70",
 		guides + "categoryId=1&facet=price_usd:({30+TO+41])": "500 at 40.5",
 		guides + "categoryId=1&orderBy=3&currency=EUR":       "100 at 103.5, 500",
-		guides + "categoryId=6":                              "301 at 224.1", // the item stands in for its product, which is outside the contract's range
+		guides + "categoryId=6":                              "301 at 224.1", // the contract excludes the product, so its item is shown instead
 		guides + "categoryId=3":                              "",
 		"storeId=1&contractId=33&categoryId=20":              "", // the filter also applies in a sales catalog
 		campsite + "partNumber=MUG-RUST&partNumber=MUG":      "410 at 8.25",
@@ -186,8 +186,8 @@ func facetsAndLandingPages(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	}
 }
 
-// largestFilter tests the largest filter that tidelta accepts. Each condition has its own CFCATGROUP row above an included
-// category, which costs five query clauses.
+// largestFilter tests the largest catalog filter that tidelta accepts. The filter has the most expensive shape, in which
+// each condition takes five query clauses: one CFCATGROUP row per condition, above an included category.
 func largestFilter(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	const scope = master + "contractId=49&"
 	ids := fmt.Sprintf("FROM generate_series(1001, %d) id;", 1000+(transforms.MaxFilterClauses-1)/5)

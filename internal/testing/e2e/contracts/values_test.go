@@ -11,8 +11,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// The test changes attribute values, and then restores the contracts' old documents. That is the state until a value's
-// change is reported, and briefly whenever an entry's document is written before the contract's.
+// A contract's document can lag behind a change to an attribute's values, and must not let an excluded entry through
+// meanwhile. To get that state, the test changes some values and then restores the contracts' old documents.
 func TestAValueThatAContractDoesNotKnowYetEscapesNoCondition(t *testing.T) {
 	t.Parallel()
 	const excluding, including = 0, 1 // the values of CFCATGROUP.TYPE
@@ -46,8 +46,8 @@ func TestAValueThatAContractDoesNotKnowYetEscapesNoCondition(t *testing.T) {
 	shop.Wait()
 	putBack := keepContracts(shop, instance)
 
-	// The stove gets two new values and one that the contracts already know. The socks get a new weight, and their
-	// material is renamed.
+	// Give the stove two new attribute values, and one value that the contracts' documents already list. Give the socks a
+	// new weight, and rename their material.
 	shop.Change(`INSERT INTO attrval (attrval_id, attr_id, storeent_id) VALUES (130, 13, 10501), (148, 14, 10501), (149, 14, 10501);
 		INSERT INTO attrvaldesc (attrval_id, language_id, attr_id, stringvalue, floatvalue)
 		VALUES (130, -1, 13, 'Lead', NULL), (130, -3, 13, 'Blei', NULL), (148, -1, 14, NULL, 100), (149, -1, 14, NULL, -2.5);
@@ -62,8 +62,8 @@ func TestAValueThatAContractDoesNotKnowYetEscapesNoCondition(t *testing.T) {
 			equal(t, "the entries "+what, shopper.PartNumbers(api.Products(scope+"id=420&id=200&id=101").Contents), c.allowed)
 			for _, partNumber := range []string{"STOVE", "SOCKS"} {
 				found := api.Products(scope + "searchTerm=" + partNumber)
-				// A hit that the engine's query wrongly allows is dropped from the page but still counted, so the total
-				// would be too high.
+				// Check the total too. If the engine's query lets an excluded entry through, the Query API drops it from the
+				// page, but the total still counts it.
 				equal(t, "the count of "+partNumber+" "+what, found.Total, len(found.Contents))
 				equal(t, "the search for "+partNumber+" "+what,
 					slices.Contains(strings.Fields(shopper.PartNumbers(found.Contents)), partNumber), strings.Contains(c.allowed, partNumber))

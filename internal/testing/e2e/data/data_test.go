@@ -1,4 +1,4 @@
-// Package data tests awkward and large catalogs from the delta row to the search.
+// Package data tests, end to end, catalogs that are very large or have unusual data.
 package data
 
 import (

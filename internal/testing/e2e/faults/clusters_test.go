@@ -221,14 +221,14 @@ func TestAnInstallationStaysOnOneKafka(t *testing.T) {
 			}
 
 			instance.Stop()
-			awaitReady(t, second.Start("--roles", "consumers")) // an instance that cannot lead must not block a later one that can
+			awaitReady(t, second.Start("--roles", "consumers")) // an instance that cannot be the leader starts first, and must not block the poller
 			poller := second.Start("--roles", "poller")
 			awaitWhileRunning(t, poller, "the poller has joined", func() bool { return hasJoined(poller) })
 			second.Change(rename(compass, "Moved"))
 			second.ExpectModel()
 
-			// With the old cluster's address, commands must fail. They must not take the old, empty topics for a drained
-			// backlog.
+			// Commands that still use the old Kafka cluster must fail, rather than see its empty topics and report that
+			// nothing is waiting.
 			first.Fails(1, anotherCluster, "wait")
 			first.Fails(1, anotherCluster, "replay", "--since", "1m")
 			expectStatusNames(t, first, anotherCluster)

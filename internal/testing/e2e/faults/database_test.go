@@ -43,7 +43,7 @@ func TestDatabaseThatIsNotWhatItWas(t *testing.T) {
 		s.Conn = testbed.Connect(t, s.URL)
 		s.Start()
 		s.Change(rename(compass, "After the backup") + "DELETE FROM catentry WHERE catentry_id = 420" + e2e.EntryRow(stove, "D"))
-		// Two rebuilds of store 2 delete the index of stores that the backup knows. Store 1's own indexes remain.
+		// Rebuild store 2 twice, so that the backup refers to a deleted "store" index, while store 1's indexes still exist.
 		s.Must("rebuild", "--store", "2")
 		s.Must("rebuild", "--store", "2")
 		s.Wait()

@@ -58,8 +58,8 @@ func TestInstancesShareTheWork(t *testing.T) {
 		s.Change(rename(compass, "Fresh") + "UPDATE catentry SET markfordelete = (catentry_id = 610)::int WHERE catentry_id IN (420, 610)" +
 			e2e.EntryRow(weekend, "D") + e2e.EntryRow(stove, "U"))
 
-		// The test delivers the stale bulk request itself. If the frozen instance sent it, that instance might redo the
-		// old batch and so hide the harm.
+		// The test sends the stale bulk request itself, and leaves the instance frozen. A running instance might redo the
+		// old batch, which would repair the document before the test checked it.
 		s.MustEngine(http.MethodPost, "/_bulk?refresh=true", string(*stale.Load()), nil)
 		s.ExpectModel()
 
@@ -67,8 +67,8 @@ func TestInstancesShareTheWork(t *testing.T) {
 		awaitMembers(t, 2)
 		release()
 		frozen.Stop()
-		// The thawed instance must not commit an old offset. The partition's new owner would never read those events
-		// again, so they would show as lag.
+		// After SIGCONT, the instance must not commit its old offset. The partition's new owner is already past that offset,
+		// so the group would show a lag that never clears.
 		for _, lag := range s.Status().Lag {
 			if lag.Lane == "live" && lag.Kind == "product" && lag.Events > 0 {
 				t.Fatalf("the group went back by %d events", lag.Events)

@@ -34,7 +34,7 @@ func TestRebuildThatHarmsTheEngine(t *testing.T) {
 		}
 		block("true")
 		defer block("null")
-		s.Exec("SELECT nextval('tidelta.ticket')") // a new ticket gives the leader a new stamp to write to the engine
+		s.Exec("SELECT nextval('tidelta.ticket')") // the leader then tries to record the new ticket in a read-only index
 		s.Must("cancel")
 		e2e.Eventually(t, "the run's indexes are deleted", func() bool { return slices.Equal(s.Indexes(), serving) })
 	})

@@ -82,8 +82,8 @@ func TestRecordsAtFault(t *testing.T) {
 	})
 
 	run("an id whose dependents cannot be found stops no other, and they follow later", func(t *testing.T, s *e2e.Shop) {
-		// Replace tidelta.link with a view that divides by zero on a link whose child is the stove. Only widening reads
-		// such links.
+		// Make the search for the stove's dependents fail: replace tidelta.link with a view that divides by zero on a link
+		// whose child is the stove. No other step reads such a link.
 		s.Exec(`ALTER TABLE tidelta.link RENAME TO real_link; INSERT INTO tidelta.real_link VALUES (0, 420, 'a');
 			CREATE VIEW tidelta.link AS SELECT parent, child, kind FROM tidelta.real_link WHERE child <> 420 OR parent <> 0
 			UNION ALL SELECT parent / parent, child, 'a'::"char" FROM tidelta.real_link WHERE child = 420 AND parent = 0;

@@ -102,8 +102,8 @@ func TestRecordsOfStrangersStopNothing(t *testing.T) {
 		testbed.Must(t, client.BeginTransaction())
 		testbed.Must(t, client.ProduceSync(t.Context(), record).FirstErr())
 		testbed.Must(t, client.EndTransaction(t.Context(), kgo.TryCommit))
-		// The group must commit past the transaction's marker, because a rebuild waits until the replay's group reaches
-		// the end of each partition.
+		// Kafka ends a transaction with a marker record. The consumer group must commit past the marker, because a rebuild
+		// waits until its group has reached the end of each partition.
 		awaitWhileRunning(t, instance, "the marker is committed", func() bool {
 			offsets, err := kadm.NewClient(client).FetchOffsets(t.Context(), topic)
 			return err == nil && offsets[topic][0].At == record.Offset+2

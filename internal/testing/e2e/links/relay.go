@@ -14,8 +14,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// Relay keeps a Kafka client on its link. A client connects to the address that the broker advertises, which would bypass
-// the link, so the relay replaces that address with the link's in the broker's replies.
+// Relay rewrites the address in a Kafka broker's replies to the address of the fault-injecting proxy. Otherwise a client
+// would connect to the address that the broker advertises, and bypass the proxy.
 type Relay struct {
 	listener net.Listener
 	broker   string

@@ -103,8 +103,8 @@ func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *tes
 	s.Wait()
 	s.ExpectModel()
 
-	// The test does not run `tidelta wait` here, so no later transaction comes, and the connector never sends this
-	// transaction's END.
+	// Do not run `tidelta wait` here, since its signal is a transaction. The connector sends a transaction's END record only
+	// when a later transaction comes, and this change must arrive without its END.
 	updateInDb2(t, s, "catentry", "mfpartnumber = 'no end'", "catentry_id = 420")
 	e2e.Eventually(t, "the last transaction is searchable", func() bool { return s.Field(products, stove, "identifier.mpn.raw") == `"no end"` })
 
@@ -138,8 +138,8 @@ func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *tes
 		restartAsStatusSays(t, s, connector)
 	})
 
-	// When the log always moves, the connector polls without a pause. It rolls back after each poll, which may undo the
-	// mark that it wrote for a signal.
+	// While Db2's log keeps advancing, the connector polls without a pause and rolls back after each poll. A rollback can
+	// undo the row with which the connector acknowledges a signal from tidelta.
 	t.Run("wait ends, or status says how to go on, though the log's position always moves", func(t *testing.T) {
 		s := s.In(t)
 		testbed.Must(t, connect.Services("CALL KEEP_THE_LOG_MOVING()", "standin", s.Env))
@@ -151,15 +151,15 @@ func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *tes
 				restartAsStatusSays(t, s, connector)
 			}
 		}
-		// Check that the log really moved: this query divides by zero unless the log has moved far more than the signals
-		// alone would move it.
+		// Check that the test's procedure kept the log advancing. The query fails, by dividing by zero, if the log has
+		// advanced too little.
 		testbed.Must(t, connect.Services("SELECT 1 / COUNT(*) FROM INFORMATION_SCHEMA.SEQUENCES WHERE BASE_VALUE > 1000", "standin", s.Env))
 		t.Logf("%d of %d waits needed a restart", lost, waits)
 	})
 }
 
-// restartAsStatusSays restarts a connector that waits for a lost mark, as `tidelta status` advises, and checks that
-// `tidelta wait` then ends.
+// restartAsStatusSays handles a connector that is stuck because its write to the signal table was rolled back. It restarts
+// the connector, as `tidelta status` advises, and checks that `tidelta wait` then ends.
 func restartAsStatusSays(t *testing.T, s *e2e.Shop, connector debezium.Connector) {
 	// `tidelta status` gives the advice only after minutes of silence, so publish a heartbeat that looks an hour old.
 	kafka := s.Kafka()

@@ -72,8 +72,8 @@ func TestLumaThroughPostgreSQLsConnectorGivesItsOwnDocuments(t *testing.T) {
 	s.ExpectModel()
 }
 
-// The stove is this test's sentinel: one transaction sets both its manufacturer's part number and its name to a rising
-// counter.
+// The test tracks one entry, the stove, as a sentinel: each transaction sets both its MFPARTNUMBER and its name to the next
+// value of a counter.
 const (
 	countUp       = "UPDATE catentry SET mfpartnumber = '#%08[1]d' WHERE catentry_id = 420; UPDATE catentdesc SET name = '#%08[1]d' WHERE catentry_id = 420"
 	readCounters  = "SELECT coalesce(max(mfpartnumber), ''), coalesce(max(name), '') FROM catentry JOIN catentdesc USING (catentry_id) WHERE catentry_id = 420"

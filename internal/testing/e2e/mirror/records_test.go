@@ -29,14 +29,14 @@ type source struct {
 	t *testing.T
 }
 
-// newSource returns a source that answers the mirror's signals until the test ends.
+// newSource returns a fake connector that answers tidelta's requests for snapshots until the test ends.
 func newSource(t *testing.T, indexed *e2e.Shop, tables []string) source {
 	s := newDeafSource(t, indexed, tables)
 	s.answerSignals()
 	return s
 }
 
-// newDeafSource returns a source that answers no signal until answerSignals is called.
+// newDeafSource returns a fake connector that ignores tidelta's requests for snapshots until answerSignals is called.
 func newDeafSource(t *testing.T, indexed *e2e.Shop, tables []string) source {
 	live, err := records.NewLive(strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ","), indexed.Env,
 		testbed.Connect(t, indexed.URL), tables)
@@ -171,7 +171,7 @@ func TestAMirrorFollowsItsRecords(t *testing.T) {
 
 	t.Run("a connector that has gone silent is a problem until it is heard again", func(t *testing.T) {
 		s := s.in(t)
-		s.Wait() // after this, the mirror sends no signal for a minute, so no answer arrives
+		s.Wait() // after this, tidelta asks the connector for nothing for a minute
 		heartbeat := &kgo.Record{Topic: topic, Value: []byte(`{"ts_ms":1}`), Timestamp: time.Now().Add(-time.Hour)}
 		testbed.Must(t, kafka.ProduceSync(t.Context(), heartbeat).FirstErr())
 		const says = "the connector has been silent for 1h"

@@ -14,7 +14,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// shortfall is one part of a documented role, and the message that doctor gives to a user whose role lacks that part.
+// shortfall is a permission to remove from the manual's role, and the message that `tidelta doctor` must then print.
 type shortfall struct{ part, says string }
 
 var (
@@ -26,8 +26,8 @@ var (
 		{`"tidelta.ENV.*", `, "cannot delete an index"},
 		{`, "ENV.*"`, "cannot add an alias"},
 	}
-	// OpenSearch checks rights on an alias by its index, and lets an uncleared scroll expire, so tidelta works without the
-	// role's other parts.
+	// This list is shorter than Elasticsearch's, because tidelta works on OpenSearch without some of the role's permissions:
+	// OpenSearch checks rights on an alias by its index, and an uncleared scroll just expires.
 	openSearchShortfalls = []shortfall{
 		{"cluster_monitor, ", "cluster:monitor/"},
 		{"cluster_composite_ops, ", "cannot write documents"},

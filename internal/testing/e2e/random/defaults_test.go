@@ -28,7 +28,8 @@ func TestIndexEqualsTheModelUnderDefaultSettings(t *testing.T) {
 			if mode == "with capture" {
 				s.Must("capture", "install")
 			}
-			// Each of the two shops takes half of the passing states, so even the shortest run covers every state.
+			// The test runs on two shops, and each takes half of edits.Passings, so even the shortest run covers the whole
+			// list.
 			rounds, end := len(edits.Passings)/2, time.Now().Add(*duration)
 			for round := 0; round < rounds || time.Now().Before(end); round++ {
 				playRound(t, s, *firstSeed*1_000_003+10*round+turn, edits.Passings[(round+turn*rounds)%len(edits.Passings)])
@@ -37,7 +38,8 @@ func TestIndexEqualsTheModelUnderDefaultSettings(t *testing.T) {
 	}
 }
 
-// playRound first makes edits without delta rows. It then goes through a passing state while making edits with delta rows.
+// playRound first makes random edits without delta rows. It then makes and undoes a temporary change, with random edits that
+// have delta rows in between.
 func playRound(t *testing.T, s *e2e.Shop, seed int, passing edits.Passing) {
 	commit := func(drawn []edits.Edit) {
 		for _, edit := range drawn {
@@ -60,7 +62,7 @@ func playRound(t *testing.T, s *e2e.Shop, seed int, passing edits.Passing) {
 	t.Logf("seed %d: %s", seed, passing.Description)
 	commit(rapid.SliceOfN(edits.AnyTable(), 20, 40).Example(seed))
 	s.Exec(edits.BadLoad)
-	s.Run("wait") // this may fail or not: whether the brake holds depends on what the edits have left of each store
+	s.Run("wait") // the exit code is ignored, since the random edits may or may not trip the brake
 	s.Exec(edits.MendLoad)
 	judge(s.ConvergeForcing)
 

@@ -2,6 +2,8 @@
 // model. For a long search:
 //
 //	go test ./internal/testing/e2e/random -v -timeout 0 -for 20m -seed 1000
+//
+// The flags -unclaimed and -no-receipts each remove one of tidelta's safeguards, so such a run must fail.
 package random
 
 import (
@@ -55,7 +57,7 @@ func swing(t *testing.T, s *e2e.Shop, round int) {
 	testbed.Must(t, edits.Swing(t.Context(), s.Conn, int64(entry)))
 }
 
-// The sweep and healing are off in this test, so they cannot repair a change that capture or widening has missed.
+// The sweep and healing are off in this test, so they cannot hide a missed change or a missed dependent.
 func TestIndexEqualsTheModelAfterRandomEdits(t *testing.T) {
 	captured := editedShop(t)
 	captured.Must("capture", "install")

@@ -24,7 +24,8 @@ func renameStove(name string) string {
 	return fmt.Sprintf("UPDATE catentdesc SET name = '%s' WHERE catentry_id = 420", name) + e2e.EntryRow(420, "U")
 }
 
-// isReplay matches a bulk request from a rebuild's replay. It looks for the tent's document, which no test here changes.
+// isReplay matches a bulk request that a rebuild sends. It looks for the tent's document, which only a rebuild writes, since
+// no test here changes the tent.
 func isReplay(r *http.Request, body []byte) bool {
 	return r.URL.Path == "/_bulk" && bytes.Contains(body, []byte(`"_id":"1--1-10001-302"`))
 }
@@ -332,7 +333,7 @@ func TestLostAndRestoredIndexes(t *testing.T) {
 		s := shop.In(t)
 		since := time.Now().Format(time.RFC3339Nano)
 		s.Change(renameStove("Replayed"))
-		for _, id := range []string{stove, "1--1-10001-600"} { // the stove's round also wrote this bundle
+		for _, id := range []string{stove, "1--1-10001-600"} { // 600 is a bundle that was rewritten because it contains the stove
 			s.MustEngine(http.MethodDelete, s.Path("1.product")+"/_doc/"+id+"?refresh=true", "", nil)
 		}
 		s.Fails(1, "missing", "verify")

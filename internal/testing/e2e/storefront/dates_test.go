@@ -47,7 +47,7 @@ func TestDatesAtTheEndsOfTimeKeepTheirMeaning(t *testing.T) {
 // delta row. why says why the period does not include the present, and is empty if it does.
 type period struct{ start, end, why string }
 
-const dated, offered = 7000, 7100 // the first ids of the entries that have the periods themselves, and of the entries whose offers have the periods
+const dated, offered = 7000, 7100 // the first ids of two series of entries: with the dates on the entry, and on its offer
 
 func (p period) rows(i int) string {
 	return fmt.Sprintf(`

@@ -122,7 +122,7 @@ func excessIsRefused(t *testing.T, shop *e2e.Shop) {
 		{"many ids", familyCall + numbered("&id=%d", 150), false, "20000"},
 		{"a page of many rows", "/api/v2/products?storeId=1&catalogId=10001&searchTerm=20000&limit=500", true, "20000"},
 		{"one id that was large before", familyCall, true, "20000"},
-		{"one id of unknown size", familyCall, false, "20201"}, // by then the first 200 items have shown how large the family is
+		{"one id of unknown size", familyCall, false, "20201"}, // the Query API learns the family's size from its first 200 items, so stall after those
 	} {
 		const calls = 24
 		what, call := c.what, c.call
@@ -195,8 +195,8 @@ func slowReadersGiveWay(t *testing.T, shop *e2e.Shop) {
 func idleConnectionsGiveWay(t *testing.T, shop *e2e.Shop) {
 	api := shopper.Start(t, shop)
 	const request = "GET /healthz HTTP/1.1\r\nHost: shop\r\n"
-	// The server keeps an idle connection for two minutes, so it closes this connection sooner only to make room for
-	// others.
+	// The server's idle timeout is two minutes. If this connection closes sooner, the server has closed it to make room for
+	// new connections.
 	first := dial(t, api, request+"\r\n")
 	for range 1500 {
 		dial(t, api, "")

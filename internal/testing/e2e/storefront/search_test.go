@@ -16,7 +16,7 @@ import (
 
 var languageIDs = map[string]int{"en": -1, "fr": -2, "de": -3, "it": -4, "es": -5, "zh": -7, "ko": -9, "ja": -10, "ru": -20, "ar": -25, "nl": -31, "sv": -32}
 
-// world returns the parameters for the store of testdata/languages.sql, in a language.
+// world returns the query parameters that select a language in the multilingual store of testdata/languages.sql.
 func world(language string) string { return fmt.Sprint("storeId=3&langId=", languageIDs[language]) }
 
 func find(api shopper.Client, view, typed string) query.Products {
@@ -152,8 +152,8 @@ func textIsOnlyText(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 	for _, word := range []string{"ก", "𐐨"} { // letters of three and four bytes
 		equal(t, "the longest word", found(api, world("en"), strings.Repeat(word, 256)), "")
 	}
-	// These searches have as many words as are allowed, each similar to several of the shop's words, in a language with
-	// many fields.
+	// These are the most expensive searches: they have the most words allowed, each word resembles several words in the
+	// catalog, and the language has many fields.
 	equal(t, "the longest search", found(api, world("de"), strings.Repeat("sack ", 31)+"zelt"), "CB-502")
 	equal(t, "the longest search with typos", found(api, world("de"), strings.Repeat("pein ", 11)+"xylofon"), "")
 }

@@ -27,8 +27,8 @@ func TestAnOutageThatHasEndedIsNotReported(t *testing.T) {
 		return false
 	})
 	e2e.Eventually(t, "the outage is reported", func() bool { return refusedToHealing.Load() > 2 && !shop.Status().OK })
-	// Pause, so that the healing pass does not end, just as it would not for days in a large shop. The engine's problem
-	// must clear all the same.
+	// Pause tidelta so that the healing pass cannot finish, as in a large shop, where a pass takes days. The reported
+	// problem with the engine must clear anyway.
 	shop.Must("pause")
 	engine.Intercept(nil)
 	e2e.Eventually(t, "only the pause is reported", func() bool {
@@ -42,8 +42,8 @@ func TestARefusedRollbackIsNoFailedRebuild(t *testing.T) {
 	engine := shop.ProxyEngine()
 	instance := shop.Start()
 	shop.Wait()
-	// An instance caches its gauges for a while. So pause and resume, and wait for the paused gauge to follow: the page is
-	// then fresh.
+	// An instance caches its metrics. To be sure of fresh values, pause and resume tidelta, and wait until the "paused"
+	// gauge shows each step.
 	expectFailed := func(want string) {
 		t.Helper()
 		var page string

@@ -28,7 +28,8 @@ func TestMain(m *testing.M) { e2e.Main(m) }
 // stove is the _id of the document for entry 420, whose part number is STOVE.
 const stove = "1--1-10001-420"
 
-// renameStove returns SQL that renames the stove, with a delta row whose LASTUPDATE is wrong by the interval off.
+// renameStove returns SQL that renames the stove. The delta row's LASTUPDATE differs from the true time by the interval in
+// `off`.
 func renameStove(name, off string) string {
 	return fmt.Sprintf(`UPDATE catentdesc SET name = '%s' WHERE catentry_id = 420;
 		INSERT INTO ti_delta_catentry VALUES (10001, 420, 'U', now() AT TIME ZONE 'UTC' + '%s')`, name, off)
@@ -224,7 +225,7 @@ func awaitChange(s *e2e.Shop, t *testing.T, name string, wanted func(history.Cha
 	return found
 }
 
-// announced reports whether an announcement for store 1's products has named an _id or an index.
+// announced reports whether the searchable topic has announced a given _id or index of store 1's products since a time.
 func announced(s *e2e.Shop, t *testing.T, since time.Time, what producer.AnnouncementType, name string) (found bool) {
 	t.Helper()
 	kafka, err := producer.New(producer.Config{Env: s.Env, Streams: index.Streams(), Brokers: strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ",")})

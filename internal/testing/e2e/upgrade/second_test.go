@@ -33,7 +33,7 @@ func TestLumaIsUpgradedFromTheSecondReleaseUnderDefaultSettings(t *testing.T) {
 	expectHoodies("on the release's indexes", all)
 	stopSearching := keepSearching(t, s)
 
-	// Unpublish the 13 men's hoodies, as in a product recall. The second release defers so large a removal for two
+	// Unpublish the 13 men's hoodies, as in a product recall. The old binary postpones a removal of this size for two
 	// minutes.
 	s.Exec(`WITH recalled AS (
 			UPDATE catentdesc SET published = 0 WHERE catentry_id IN (SELECT catentry_id FROM catentry WHERE partnumber LIKE 'MH__%' AND partnumber NOT LIKE 'MHS%')

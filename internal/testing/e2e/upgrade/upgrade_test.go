@@ -115,8 +115,8 @@ func upgrade(t *testing.T, s *e2e.Shop, entries [4]int64, whileOld func()) {
 			t.Errorf("%s was not added", alias)
 		}
 	}
-	// The upgrade's rebuild reads the whole database, so the documents would be right anyway. Only the history shows that
-	// the two events were processed.
+	// Check in the history that the two events left by the old binary were processed. The documents cannot prove that,
+	// because the upgrade's rebuild would make them right anyway.
 	for _, entry := range []int64{onTopics, inOutbox} {
 		e2e.Eventually(t, fmt.Sprint("the event of ", entry, " is in the history"), func() bool {
 			return s.Int("SELECT count(*) FROM tidelta.history WHERE kind = 'product' AND cause IN ('capture', 'delta') AND $1 = ANY (ids) AND ended_at > $2", entry, resumed) > 0

@@ -105,7 +105,7 @@ func TestBrake(t *testing.T) {
 		s.Fails(1, "the brake holds", "rebuild")
 		s.Fails(1, "the brake holds", "verify", "--repair")
 		verifying := s.Launch("verify")
-		for !verifying.Exited() { // verify must not excuse a withheld write as in flight, however often its entry is reported
+		for !verifying.Exited() { // verify must report a withheld write as a difference, even while its entry keeps being reported
 			s.Exec("SELECT pg_sleep(0.5)" + reportAll)
 		}
 		if verifying.Exit() != 1 {
@@ -213,8 +213,8 @@ func TestBrake(t *testing.T) {
 		s.Exec("UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2181 AND 2260" + reportAll)
 		s.Fails(1, "(0 would vanish, 90 be hidden, and 170 lose their price", "wait")
 		expectHarmed(t, s, 180, 180)
-		// Publishing the 90 hidden entries again is enough to release the store, although the brake withholds
-		// those very writes until it does.
+		// Publish the 90 hidden entries again. That brings the harm below the brake's limit, so the brake must release the
+		// store.
 		s.Change("UPDATE catentdesc SET published = 1 WHERE catentry_id BETWEEN 2001 AND 2090" + reportAll)
 		expectHarmed(t, s, 170, 170)
 	})

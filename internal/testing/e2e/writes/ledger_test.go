@@ -21,7 +21,7 @@ import (
 
 var operation = regexp.MustCompile(`"_id":"([^"]+)","version_type"`)
 
-// announced returns the _ids on the searchable topic since a time.
+// announced returns the document _ids that tidelta has announced as searchable, on Kafka, since a time.
 func announced(t *testing.T, s *e2e.Shop, since time.Time) (ids []string) {
 	kafka, err := producer.New(producer.Config{Env: s.Env, Brokers: strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ",")})
 	testbed.Must(t, err)

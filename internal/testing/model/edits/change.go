@@ -15,7 +15,8 @@ type change struct {
 	removes     bool  // whether the change deletes an entry or a category
 }
 
-// end is an entry or a category that a row belongs to. A row that links two of them has two ends.
+// end is an entry or a category that a changed row belongs to, and that a delta row can therefore report. A row of a link
+// table, such as CATGPENREL, has two ends.
 type end struct {
 	kind string // catentry or catgroup
 	id   string // an SQL expression for the id, over the changed row, which is named "edited"
@@ -25,14 +26,14 @@ type end struct {
 type table struct {
 	name   string
 	weight int // how often the table is edited, relative to the other tables
-	// size is roughly how many rows the table keeps. A delete picks a position below size, so it often misses in a smaller
-	// table.
+	// size is roughly how many rows the table should have. A delete picks a row number below size, so deletes often do
+	// nothing while the table is smaller, and the table grows back.
 	size int
 	// fixed is an SQL condition for the rows that the shop needs. Edits never delete these rows or change their keys.
 	fixed  string
 	keys   []column // the columns that identify a row, refer to another row or switch a store off
 	values []column // the other columns; a column that is listed twice changes twice as often
-	ends   []end    // for a table of links, the end that a move reports comes first
+	ends   []end    // the ids that a row belongs to; in a link table, the id to report for a move comes first
 	moveBy string   // the key column that changes when an edit moves an entry or a category
 }
 

@@ -10,7 +10,7 @@ var coin = rapid.Bool()
 
 func (d dice) below(limit int) int {
 	roll, sides := 0, 1
-	for sides < 16*limit { // enough sides that no result is much likelier than another
+	for sides < 16*limit { // a range much larger than limit keeps the modulo bias small
 		roll, sides = 2*roll, 2*sides
 		if coin.Draw(d.t, "coin") {
 			roll++

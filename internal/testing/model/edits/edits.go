@@ -26,9 +26,9 @@ func (e Edit) String() string { return e.Description }
 // GoString is what rapid prints for a failing run.
 func (e Edit) GoString() string { return "-- " + e.Description + "\n" + e.SQL + ";\n" }
 
-// InFeed returns the edit with over a hundred delta rows for unused ids added, so that the edit goes to the bulk lane. The
-// edit's delta rows have its subtransaction's id and its captured rows have the outer transaction's id, so the extra rows
-// are inserted at both levels.
+// InFeed adds over a hundred delta rows for unused ids to the edit, so that the edit goes to the bulk lane. The rows are
+// added in both the outer transaction and the subtransaction, because capture records the outer transaction's id, while the
+// edit's own delta rows have the subtransaction's id.
 func (e Edit) InFeed() Edit {
 	padding := func(first int) string {
 		return fmt.Sprintf(`;
@@ -39,8 +39,8 @@ INSERT INTO ti_delta_catentry SELECT 10001, %d + txid_current() %% 20 * 101 + n,
 	return e
 }
 
-// AnyTable inserts, updates, rekeys and deletes rows in every table that documents are built from,
-// and writes no delta row. About 3% of its edits are store level.
+// AnyTable generates inserts, updates, key changes and deletes in every table that documents are built from, with no delta
+// row. About 3% of the edits change a store's settings.
 func AnyTable() *rapid.Generator[Edit] {
 	tables := weighted(slices.Concat(entryTables, categoryTables, sharedTables, storefrontTables, contractTables))
 	return rapid.Custom(func(t *rapid.T) Edit {

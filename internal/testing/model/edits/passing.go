@@ -6,15 +6,15 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Passing is a passing state: two transactions that change the shop and then change it back. Delta rows make tidelta build
-// documents from the changed state, but neither capture nor a delta row reports the change back.
+// Passing is a temporary state of the shop: one transaction makes a change, and another undoes it. Delta rows make tidelta
+// index the temporary state, but neither capture nor a delta row reports the undoing.
 type Passing struct {
 	Description string
 	There, Back string
 }
 
-// Hidden commits There, calls meanwhile and commits Back, in a way that the sweep's scans cannot see. Like a loader, the
-// session chains the two transactions, so PostgreSQL's counters show its writes only after the second.
+// Hidden commits p.There, calls meanwhile, and commits p.Back, without the sweep noticing the state in between. It uses
+// COMMIT AND CHAIN, which keeps the writes out of PostgreSQL's statistics until the second commit.
 func (p Passing) Hidden(ctx context.Context, url string, meanwhile func()) error {
 	conn, err := pgx.Connect(ctx, url)
 	if err != nil {
@@ -50,8 +50,8 @@ func reload(table string) (empty, load string) {
 
 var emptyAssignments, reloadAssignments = reload("catentryattr")
 
-// Passings lists passing states that succeed whatever edits come before or between their two transactions. Only one
-// passing state may be under way at a time.
+// Passings lists temporary changes whose SQL succeeds whatever random edits come before or during them. Only one of the
+// changes may be in progress at a time.
 var Passings = []Passing{
 	{
 		Description: "prices are divided by 100 and restored",
@@ -61,8 +61,8 @@ var Passings = []Passing{
 			WHERE (aside.offer_id, aside.currency) = (offerprice.offer_id, offerprice.currency); DROP TABLE aside_prices`,
 	},
 	{
-		// The ballast entries get no offers. Removing theirs would take away most of the store's prices, and the brake
-		// would hold the store.
+		// The many filler entries of Ballast get no offers. Removing their offers again would take away most of the store's
+		// prices, and trip the brake.
 		Description: "offers come and go",
 		There: unseen + `INSERT INTO offer (offer_id, tradeposcn_id, catentry_id, precedence)
 				SELECT -catentry_id, tradeposcn_id, catentry_id, 1000 FROM catentry, tradeposcn WHERE tradeposcn_id = 1 AND catentry_id BETWEEN 1 AND 950000
@@ -72,15 +72,16 @@ var Passings = []Passing{
 	},
 	{Description: "the stock is emptied and loaded again", There: emptyStock + reportAll, Back: reloadStock},
 	{
-		// The sweep finds the rename at once, but CATENTRYATTR is then empty, so the rename leads to no entry.
+		// The sweep finds the renamed attributes at once, but CATENTRYATTR is empty at that moment, so tidelta finds no
+		// entries to update.
 		Description: "attributes are renamed while their assignments are loaded again",
 		There:       emptyAssignments + "; UPDATE attrdesc SET name = left(txid_current() || name, 100)",
 		Back:        reloadAssignments,
 	},
 }
 
-// Ballast is SQL that adds enough entries for the brake to guard each store. The ballast entries sort after the rows that
-// random edits pick.
+// Ballast is SQL that adds filler entries, so that each store is large enough for the brake to apply. Their ids sort after
+// the rows that random edits pick.
 const Ballast = `INSERT INTO catgroup (catgroup_id, identifier) VALUES (950000, 'Ballast');
 	INSERT INTO cattogrp (catalog_id, catgroup_id) VALUES (10001, 950000);
 	INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'BALLAST-' || id FROM generate_series(950001, 950110) id;

@@ -12,8 +12,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// SlowSwings is SQL that delays the ledger claim of each batch that comes from a Swing's feed. It recognises the batch by
-// the id -1200, which only those feeds report. That id is the lowest in the batch, so no ledger row is locked yet.
+// SlowSwings is SQL for a trigger that delays a bulk batch of Swing just before the batch writes to the ledger. The trigger
+// fires on the id -1200, which only Swing reports. That id sorts first, so the sleeping batch has locked no ledger row.
 var SlowSwings = testbed.OnLedger("BEFORE INSERT", `
 	IF NEW.source_id = -1200 AND current_setting('swing.slept', true) IS DISTINCT FROM 'yes' THEN
 		PERFORM set_config('swing.slept', 'yes', true), pg_sleep(1);
@@ -25,9 +25,8 @@ type Database interface {
 	QueryRow(context.Context, string, ...any) pgx.Row
 }
 
-// Swing changes an entry's names from A to B and back to A, in the order that is worst for the ledger. A feed reports B,
-// and a bulk batch reads B. With SlowSwings, a live batch then reads A and finds it unchanged, before the bulk batch
-// claims the id.
+// Swing renames an entry from A to B and back to A, to provoke a race on the ledger. A bulk batch reads B, and is delayed by
+// SlowSwings. A live batch then reads A and skips it as unchanged. The bulk batch must not write B afterwards.
 func Swing(ctx context.Context, db Database, entry int64) error {
 	// Turn triggers off, because capture would also report B in the live lane.
 	_, err := db.Exec(ctx, fmt.Sprintf(`SET LOCAL session_replication_role = replica;

@@ -136,7 +136,7 @@ var sharedTables = []table{
 		keys:   []column{{"facetcatgrp_id", upTo(12)}, {"facet_id", facets}, categoryKey, storeKey},
 		values: []column{{"sequence", orNull(sequences)}, {"displayable", flags}}},
 
-	// None of these usages has its attachments' text searched, so no edit makes tidelta fetch a file.
+	// tidelta extracts no text for these attachment usages, so no edit makes it fetch a file.
 	{name: "atchrlus", weight: 1, size: 2,
 		keys:   []column{{"atchrlus_id", upTo(3)}},
 		values: each("identifier image", optionalTexts)},

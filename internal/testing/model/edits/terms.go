@@ -21,7 +21,8 @@ func (s *script) nextID() int {
 	return s.lastID
 }
 
-// newScript starts a script for one filter, rule or contract. Each of those has its own range of ids for new rows.
+// newScript starts the SQL that rewrites one filter, rule or contract. Each filter, rule and contract has its own range of
+// ids for new rows.
 func newScript(d dice, what, id string) *script {
 	return &script{d, change{description: "rewrite " + what + " " + id}, 1000 * (1 + int(id[len(id)-1]))}
 }

@@ -16,8 +16,8 @@ byte[] next(java.sql.Connection c) throws java.sql.SQLException {
     return java.nio.ByteBuffer.allocate(16).putLong(8, found.getLong(1)).array();
 } $$;
 
--- While this table has a row, the marks that the connector writes to the signal table do not reach the log, as if they
--- were rolled back.
+-- While this table has a row, the connector's writes to the signal table are left out of the simulated log, as if they had
+-- been rolled back.
 CREATE TABLE PUBLIC.MARKS_ARE_LOST (YES INT);
 
 -- The connector itself writes to the signal table, so a trigger records that table's changes. The trigger takes its log
