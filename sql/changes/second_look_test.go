@@ -50,7 +50,8 @@ func TestTheSecondLookIsBoundedHoweverManyReadersThereAre(t *testing.T) {
 		_, err := changes.ReportPending(t.Context(), db, atOnce)
 		testbed.Must(t, err)
 		got, err := sql.Values[string](t.Context(), db, sql.Query{Text: "DELETE FROM tidelta.outbox RETURNING subject || keys::text"})
-		if slices.Sort(got); err != nil || !slices.Equal(got, want) {
+		slices.Sort(got)
+		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s, the look is at %v, want %v: %v", when, got, want, err)
 		}
 	}
