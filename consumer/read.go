@@ -32,7 +32,7 @@ func (g *group) readWithLinks(ctx context.Context, b batch, end *roundEnd) (read
 		last := attempt == readAttempts
 		r, err := g.read(ctx, b, last)
 		if err == nil {
-			err = r.Unrecorded.Record(ctx, g.DB)
+			err = r.Record(ctx, g.DB)
 		}
 		if err != nil || !r.BlocksSending() {
 			return r, err
