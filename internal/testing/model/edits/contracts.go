@@ -16,7 +16,7 @@ var (
 	mostlyFlag = pool("0 0 0 0 1 1 1 1 1 1 0 0 0 1 1 1 0 1 0 5")
 	paths      = pool("'root' 'root' 'a' 'b'")
 
-	// Each string in the next three lists is the SQL values for several columns that must agree with each other. A few
+	// Each string in the lists below has the SQL values for several columns that must agree with each other. A few
 	// strings are deliberately ones that tidelta does not support.
 	terms = slices.Concat(slices.Repeat([]string{
 		"'CatalogFilterTC', 1, NULL", "'CatalogFilterTC', 2, NULL", "'CatalogFilterTC', 3, NULL",
