@@ -28,7 +28,15 @@ type overview struct {
 
 // readOverview reads the engine before the database. An index is registered before it is created, so an index that
 // the engine lists and the database does not know is really unused.
-func (s *Supervisor) readOverview(ctx context.Context) (v overview, err error) {
+func (s *Supervisor) readOverview(ctx context.Context) (overview, error) {
+	v, err := s.readEngineAndInstallation(ctx)
+	if err == nil {
+		err = v.readTargetsAndStores(ctx, s.DB, s.Builder)
+	}
+	return v, err
+}
+
+func (s *Supervisor) readEngineAndInstallation(ctx context.Context) (v overview, err error) {
 	v.uuids, err = s.Engine.UUIDs(ctx, search.IndexPrefix(s.Env)+"*", s.Env+".*")
 	if err != nil {
 		return v, err
@@ -42,14 +50,10 @@ func (s *Supervisor) readOverview(ctx context.Context) (v overview, err error) {
 		return v, err
 	}
 	v.Installation, err = state.ReadInstallation(ctx, s.DB, s.Env)
-	if err != nil {
-		return v, err
-	}
 	// The heartbeat takes seconds to notice another cluster. Meanwhile every index would seem to be deleted.
-	if cluster != "" && cluster != v.EngineCluster {
-		return v, &search.Error{Reason: "TIDELTA_SEARCH_URL has come to lead to another cluster"}
+	if err == nil && cluster != "" && cluster != v.EngineCluster {
+		err = &search.Error{Reason: "TIDELTA_SEARCH_URL has come to lead to another cluster"}
 	}
-	err = v.readTargetsAndStores(ctx, s.DB, s.Builder)
 	return v, err
 }
 

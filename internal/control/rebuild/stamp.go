@@ -20,8 +20,10 @@ func (v overview) stampedIndex() string {
 	if i := slices.IndexFunc(behind, v.isOurs); i >= 0 {
 		return behind[i]
 	}
-	serving, _ := v.find(key, state.Serving)
-	return serving.Name
+	if serving, _ := v.find(key, state.Serving); v.uuids[serving.Name] != "" {
+		return serving.Name
+	}
+	return ""
 }
 
 func (s *Supervisor) checkRestore(ctx context.Context, v *overview) (err error) {
@@ -37,6 +39,18 @@ func (s *Supervisor) checkRestore(ctx context.Context, v *overview) (err error) 
 	}
 	v.targets, err = state.Targets(ctx, s.DB)
 	return err
+}
+
+// checkRestoreAlone runs checkRestore outside an inspection. It needs neither Kafka nor the Commerce tables.
+func (s *Supervisor) checkRestoreAlone(ctx context.Context) (overview, error) {
+	v, err := s.readEngineAndInstallation(ctx)
+	if err == nil {
+		v.targets, err = state.Targets(ctx, s.DB)
+	}
+	if err == nil {
+		err = s.checkRestore(ctx, &v)
+	}
+	return v, err
 }
 
 // copyStamp must come after checkRestore, since it overwrites the copy by which a restore is noticed.
@@ -57,11 +71,8 @@ func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 
 // Stamp raises the stamp when an instance stops, so that a restore to just before the stop is noticed.
 func (s *Supervisor) Stamp(ctx context.Context) error {
-	v, err := s.readOverview(ctx)
+	v, err := s.checkRestoreAlone(ctx)
 	if err != nil {
-		return err
-	}
-	if err := s.checkRestore(ctx, &v); err != nil {
 		return err
 	}
 	return s.copyStamp(ctx, v)

@@ -52,15 +52,22 @@ type Supervisor struct {
 
 // Jobs returns the inspection and the runner, which carries out the runs, for one term as leader.
 func (s *Supervisor) Jobs(schedule *leader.Schedule) []background.Job {
-	var inspected atomic.Bool
+	// No run may proceed before the check for a restored database, because a swap destroys the evidence of a restore.
+	var restoreChecked atomic.Bool
 	wakeRunner := schedule.Bell(state.Runner)
 	inspect := func(ctx context.Context, asked bool) error {
 		defer wakeRunner.Ring()
-		defer inspected.Store(true)
-		return s.inspect(ctx, asked)
+		err := s.inspect(ctx, asked)
+		checked := err == nil || restoreChecked.Load()
+		if !checked { // an inspection that keeps failing must not block the runs
+			_, checkErr := s.checkRestoreAlone(ctx)
+			checked = checkErr == nil
+		}
+		restoreChecked.Store(checked)
+		return err
 	}
 	run := func(ctx context.Context) error {
-		if !inspected.Load() { // a restored database must be noticed before its old runs are resumed
+		if !restoreChecked.Load() {
 			return nil
 		}
 		busy, err := s.step(ctx)

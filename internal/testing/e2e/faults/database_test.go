@@ -67,6 +67,19 @@ func TestDatabaseThatIsNotWhatItWas(t *testing.T) {
 	})
 }
 
+func TestRestoreIsNoticedBeforeARunWhileInspectionsFail(t *testing.T) {
+	t.Parallel()
+	s, instance := e2e.Indexed(t, testbed.Sample())
+	instance.Stop()
+	// A lower stamp is the sign of a restore. The constraint makes every inspection fail as it records the Kafka topics.
+	s.Exec("UPDATE tidelta.installation SET stamp = 0; DELETE FROM tidelta.topic; ALTER TABLE tidelta.topic ADD CHECK (false)")
+	s.Start()
+	s.Must("rebuild", "--store", "2") // the swap replaces the index that has the copy of the stamp
+	if s.Int("SELECT count(*) FROM tidelta.target WHERE store_id = 1 AND stale_reason LIKE '%restored%'") == 0 {
+		t.Error("store 1 is not due for a rebuild, and the sign of the restore is gone")
+	}
+}
+
 func TestPasswordInAURLIsShownNowhere(t *testing.T) {
 	t.Parallel()
 	const secret = "Hunter2Secret"
