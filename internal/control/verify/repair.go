@@ -48,12 +48,16 @@ func (p *pass) publishRepair(ctx context.Context, wrong []suspect) error {
 		return changes.Report(ctx, p.DB, shop.Subject(wrong[0].kind), sources(wrong), event.Build, event.CauseRepair)
 	}
 	// An outbox row cannot name the stores in which to bypass the brake, so a forced repair goes straight to Kafka.
+	forced, err := p.chosenIndexes(ctx)
+	if err != nil {
+		return err
+	}
 	now, err := p.DB.Now(ctx)
 	if err != nil {
 		return err
 	}
 	repair := event.Event{Kind: wrong[0].kind, IDs: sources(wrong), Action: event.Build, Cause: event.CauseRepair, Lane: event.Bulk, TakenAt: now}
-	for _, t := range p.forced {
+	for _, t := range forced {
 		if t.Kind == repair.Kind {
 			repair.ForcedStores = append(repair.ForcedStores, t.Store)
 		}

@@ -96,8 +96,13 @@ func (p *pass) readScope(ctx context.Context) (s scope, err error) {
 	return s, err
 }
 
-// start checks the chosen stores, reports the indexes that cannot be compared, and notes which indexes are forced.
-func (p *pass) start(ctx context.Context) error {
+// chosenIndexes reads the scope anew, since an index may become stale or be replaced during a pass.
+func (p *pass) chosenIndexes(ctx context.Context) ([]state.Target, error) {
+	s, err := p.readScope(ctx)
+	return slices.DeleteFunc(slices.Collect(maps.Values(s.indexes)), func(t state.Target) bool { return !p.chose(t.AliasKey) }), err
+}
+
+func (p *pass) reportUnbuilt(ctx context.Context) error {
 	s, err := p.readScope(ctx)
 	if err != nil {
 		return err
@@ -110,11 +115,6 @@ func (p *pass) start(ctx context.Context) error {
 	for key, why := range s.unbuilt {
 		if p.chose(key) {
 			p.report(Finding{Alias: key.Alias(p.Env), Problem: NotBuilt, Detail: why})
-		}
-	}
-	for key, t := range s.indexes {
-		if p.forcesServing() && p.chose(key) {
-			p.forced = append(p.forced, t)
 		}
 	}
 	return nil

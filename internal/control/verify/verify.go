@@ -106,7 +106,6 @@ type pass struct {
 	Summary
 	suspects []suspect
 	pageSize int
-	forced   []state.Target // the serving indexes whose repairs bypass the brake
 	// afterPage is called after each page, with the page's last id and its number of documents.
 	afterPage func(kind event.Kind, after int64, documents int) error
 }
@@ -114,13 +113,17 @@ type pass struct {
 // Run compares every document. Its memory does not grow with the catalog.
 func (v *Verifier) Run(ctx context.Context, options Options) (Summary, error) {
 	p := &pass{Verifier: v, Options: options, pageSize: pageSize, afterPage: func(event.Kind, int64, int) error { return nil }}
-	if err := p.start(ctx); err != nil {
+	if err := p.reportUnbuilt(ctx); err != nil {
 		return p.Summary, err
 	}
 	if err := p.resume(ctx, index.Kinds()[0], math.MinInt64); err != nil || !p.forcesServing() {
 		return p.Summary, err
 	}
-	if err := p.Brake.Accept(ctx, p.forced); err != nil || p.Settle == nil {
+	forced, err := p.chosenIndexes(ctx)
+	if err == nil {
+		err = p.Brake.Accept(ctx, forced)
+	}
+	if err != nil || p.Settle == nil {
 		return p.Summary, err
 	}
 	return p.Summary, p.Settle(ctx) // settling makes the brake review the held stores

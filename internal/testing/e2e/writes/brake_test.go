@@ -348,3 +348,26 @@ func TestForceActsOnlyOnItsStoreAndOnlyAtItsEnd(t *testing.T) {
 	s.Fails(1, "the brake holds store 1", "wait")
 	expectFree("after store 2 was repaired by force", 0, entries)
 }
+
+func TestForcedRepairKeepsTheHarmOfAStoreThatItSkips(t *testing.T) {
+	t.Parallel()
+	s := e2e.NewShop(t, testbed.Sample())
+	instanceProxy := s.ProxyEngine()
+	s.Start()
+	s.Wait()
+	s.Exec("INSERT INTO tidelta.harmed (store_id, kind, source_id, listing) VALUES (1, 'product', 9, '{}'), (2, 'product', 9, '{}')")
+	// The creation of indexes is stalled, so that store 1 stays stale until verify has compared the rest.
+	_, allowRebuilds := instanceProxy.Stall(func(_ *http.Request, body []byte) bool { return strings.Contains(string(body), "gc_deletes") })
+	reached, release := s.ProxyEngine().Stall(func(r *http.Request, _ []byte) bool { return strings.HasSuffix(r.URL.Path, "_mget") })
+	verify := s.Launch("verify", "--repair", "--force")
+	e2e.Eventually(t, "verify is under way", reached)
+	s.Exec("UPDATE tidelta.target SET stale_since = now(), stale_reason = 'a test' WHERE store_id = 1")
+	release()
+	isHarmed := func(store int) bool { return s.Int("SELECT count(*) FROM tidelta.harmed WHERE store_id = $1", store) > 0 }
+	e2e.Eventually(t, "the harm to store 2 is accepted", func() bool { return !isHarmed(2) })
+	allowRebuilds()
+	verify.Exit()
+	if !isHarmed(1) {
+		t.Error("the harm to store 1 was accepted, although the store was not repaired")
+	}
+}
