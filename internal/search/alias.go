@@ -11,7 +11,7 @@ import (
 // Aliases returns the indexes behind each alias of an env.
 func (c *Client) Aliases(ctx context.Context, env string) (map[string][]string, error) {
 	var reply map[string]struct{ Aliases map[string]struct{} }
-	// The pattern is given for the indexes too, or OpenSearch's security plugin would require rights on every index.
+	// Without a pattern for the indexes too, OpenSearch's security plugin would require rights on every index.
 	ours := []string{env + ".*"}
 	err := c.call(ctx, esapi.IndicesGetAliasRequest{Index: ours, Name: ours, ExpandWildcards: "all"}, &reply)
 	if IsMissing(err) {
@@ -33,7 +33,8 @@ type Move struct {
 	From, To []string
 }
 
-// Swap makes all the moves atomically. It fails if an alias is not on an index in From, so a late swap cannot undo a newer swap.
+// Swap makes all the moves atomically. It fails if an alias has left an index in From, so a late swap cannot undo a
+// newer swap. That check (must_exist) is why OpenSearch must be 2.12 or later.
 func (c *Client) Swap(ctx context.Context, moves []Move) error {
 	type change struct {
 		Index     string `json:"index"`

@@ -24,8 +24,7 @@ type Bulk struct {
 	starts []int // where each operation begins in body
 }
 
-// Add appends a write of a whole document, or a delete if document is nil. The engine ignores the operation if it has
-// already seen this version or a higher one.
+// Add appends a write, or a delete if document is nil. The engine ignores it if it has this version or a higher one.
 func (b *Bulk) Add(index, id string, version int64, document []byte) {
 	b.starts = append(b.starts, len(b.body))
 	if document == nil {
@@ -58,15 +57,14 @@ func (b *Bulk) Size() int { return len(b.body) }
 // Reset empties the request and keeps its buffer.
 func (b *Bulk) Reset() { b.body, b.starts = b.body[:0], b.starts[:0] }
 
-// Refusal is an operation that the engine rejects for good, so that sending it again cannot help.
+// Refusal is an operation that the engine rejects permanently.
 type Refusal struct {
 	Position int // the operation's position in the Bulk
 	Err      error
 }
 
-// Send sends the request and returns the refused operations. It fails if an index is gone, and never creates an index.
-// After an error, any operation may or may not have been applied, and b must not be reused, since the transport may still
-// be reading it.
+// Send sends the request and returns the refused operations. It never creates an index. After an error, any operation
+// may have been applied, and b must not be reused, since the transport may still be reading it.
 func (c *Client) Send(ctx context.Context, b *Bulk) ([]Refusal, error) {
 	if len(b.starts) == 0 {
 		return nil, nil
@@ -97,7 +95,7 @@ func (c *Client) Send(ctx context.Context, b *Bulk) ([]Refusal, error) {
 	return refusals, err
 }
 
-// sendAll sends every operation, and splits a request that the engine finds too large.
+// sendAll splits a request that the engine finds too large.
 func (c *Client) sendAll(ctx context.Context, b *Bulk) (refusals []Refusal, err error) {
 	var from int // the parts come in order, so each starts where the last finished part ended
 	err = retry.InHalves(b.starts, func(starts []int) (split bool, err error) {
@@ -121,7 +119,6 @@ func (c *Client) sendAll(ctx context.Context, b *Bulk) (refusals []Refusal, err 
 	return refusals, err
 }
 
-// sendPart sends body, which contains the operations at the positions from to to-1.
 func (c *Client) sendPart(ctx context.Context, body []byte, refresh bool, from, to int) ([]Refusal, error) {
 	type outcome struct {
 		Status int
@@ -176,8 +173,7 @@ func (c *Client) Refresh(ctx context.Context, indexes ...string) error {
 		if reply.Shards.Failed > 0 {
 			return partial("%d copies of shards could not be refreshed", reply.Shards.Failed)
 		}
-		// A missing copy is either an unassigned replica, which is harmless, or a shard with no live copy at all. Only a
-		// search tells the two apart.
+		// A missing copy is either a harmless unassigned replica or a lost shard. Only a search tells which.
 		if reply.Shards.Successful < reply.Shards.Total {
 			probe := esapi.SearchRequest{Index: group, IgnoreUnavailable: new(true), Size: new(0), TrackTotalHits: false}
 			if err := c.search(ctx, probe, &coverage{}); err != nil {
@@ -186,4 +182,20 @@ func (c *Client) Refresh(ctx context.Context, indexes ...string) error {
 		}
 	}
 	return nil
+}
+
+// Copy copies a document, if it exists, to another index. The copy keeps its version, so any later
+// write wins. A refusal by the other index is ignored.
+func (c *Client) Copy(ctx context.Context, from, to, id string) error {
+	stored, err := c.Get(ctx, from, []string{id})
+	if errorIn(err).Type == "index_not_found_exception" {
+		return nil
+	}
+	if err != nil || stored[0].Source == nil {
+		return err
+	}
+	var copied Bulk
+	// A bulk request needs the document on one line, and a hand-written document may have line breaks.
+	copied.Add(to, id, stored[0].Version, bytes.ReplaceAll(stored[0].Source, []byte("\n"), []byte(" ")))
+	return second(c.Send(ctx, &copied))
 }

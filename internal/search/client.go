@@ -40,7 +40,7 @@ func newClient(nodes []node, hideSecrets *strings.Replacer) *Client {
 	return &Client{transport: transport, hideSecrets: hideSecrets, fields: fieldCache{byUUID: map[string]*indexFields{}}}
 }
 
-// call sends a request, and decodes the response into reply unless reply is nil. Searches go through search instead.
+// call sends a request that is not a search, and decodes the response into reply unless reply is nil.
 func (c *Client) call(ctx context.Context, request esapi.Request, reply any) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -65,7 +65,7 @@ func (c *Client) call(ctx context.Context, request esapi.Request, reply any) err
 	return nil
 }
 
-// change sends a request that changes the cluster's state, and returns unacknowledged unless every node has the change.
+// change updates the cluster's state. It returns the error unacknowledged unless every node confirms.
 func (c *Client) change(ctx context.Context, request esapi.Request, unacknowledged *Error) error {
 	var reply struct{ Acknowledged bool }
 	if err := c.call(ctx, request, &reply); err != nil || reply.Acknowledged {

@@ -92,7 +92,7 @@ func parseURL(text string, config Config) (*url.URL, Config, error) {
 		address.User = nil
 	}
 	switch {
-	// A bare /, ? or # in a password ends the host early, and errors would quote what came before it.
+	// An unescaped /, ? or # in a password ends the host early, so errors would show part of the password.
 	case strings.Contains(address.EscapedPath()+address.RawQuery+address.EscapedFragment(), "@"):
 		err = errors.New("TIDELTA_SEARCH_URL has an @ after its host: percent-encode the password, or use TIDELTA_SEARCH_PASSWORD")
 	// In the cases below, the transport would ignore a setting without saying so.

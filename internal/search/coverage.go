@@ -8,23 +8,16 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// coverage is the part of a search's response that says how many shards answered. The engine returns 200 even if it reached
-// only some of the shards.
+// coverage says how many shards answered a search. The engine returns 200 even if some shards did not.
 type coverage struct {
 	TimedOut bool        `json:"timed_out"`
 	Shards   shardCounts `json:"_shards"`
 }
 
-// shardCounts counts shards in the reply to a search, and copies of shards in the reply to a refresh.
-// Successful includes the shards that a search could skip.
-type shardCounts struct {
-	Total      int
-	Successful int
-	Failed     int
-}
+// shardCounts counts shards for a search, and copies of shards for a refresh. Skipped shards count as successful.
+type shardCounts struct{ Total, Successful, Failed int }
 
-// checkCoverage fails unless every shard answered in full. OpenSearch does not count a shard with no live copy as failed,
-// so the number of successful shards is checked too.
+// checkCoverage fails unless every shard answered. OpenSearch counts a shard with no live copy as neither failed nor successful.
 func (c coverage) checkCoverage() error {
 	if c.TimedOut {
 		return &Error{Status: http.StatusGatewayTimeout, Type: "timeout", Reason: "a search was cut short"}
@@ -39,7 +32,7 @@ func partial(format string, args ...any) error {
 	return &Error{Status: http.StatusServiceUnavailable, Type: "shard_failure", Reason: fmt.Sprintf(format, args...)}
 }
 
-// search is call for a search or a scroll. reply must embed coverage, so no caller can take a partial answer for a whole.
+// search sends a search or scroll request, and fails on a partial answer. reply must embed coverage.
 func (c *Client) search(ctx context.Context, request esapi.Request, reply interface{ checkCoverage() error }) error {
 	if err := c.call(ctx, request, reply); err != nil {
 		return err
@@ -47,8 +40,8 @@ func (c *Client) search(ctx context.Context, request esapi.Request, reply interf
 	return reply.checkCoverage()
 }
 
-// checkPage fails if a page has fewer hits than its total implies. The engine first finds hits and then fetches them. If a
-// shard is lost in between, OpenSearch leaves its hits out and still counts the shard as successful.
+// checkPage fails if a page has fewer hits than its total implies. If a shard is lost between the query and fetch
+// phases, OpenSearch omits its hits and still counts it as successful.
 func checkPage(body any, page Hits) error {
 	asked, _ := body.(object)
 	if asked["collapse"] != nil { // the total counts documents, but a collapsed page has groups

@@ -40,7 +40,7 @@ func errorIn(err error) Error {
 	return Error{}
 }
 
-// IsBadRequest reports whether the engine found fault with the request itself, so that a retry cannot help.
+// IsBadRequest reports whether the request itself is at fault, so that a retry cannot help.
 func IsBadRequest(err error) bool {
 	e := errorIn(err)
 	// The two excluded types have the status 400, but describe the state of the cluster.
@@ -55,7 +55,6 @@ func HasTooManyClauses(err error) bool {
 	return strings.Contains(errorIn(err).Reason, "maxClauseCount")
 }
 
-// cause is the error object in the engine's responses.
 type cause struct {
 	Type      string
 	Reason    string
@@ -75,7 +74,6 @@ func (c *cause) asError(status int) *Error {
 	return &Error{Status: status, Type: c.Type, Reason: reason}
 }
 
-// unanswered returns the error for a call that got no complete response.
 func unanswered(ctx context.Context, err error) error {
 	var explained *Error
 	switch {
@@ -89,7 +87,6 @@ func unanswered(ctx context.Context, err error) error {
 	return &Error{Reason: "cannot reach the search engine, check TIDELTA_SEARCH_URL: " + err.Error()}
 }
 
-// responseError turns a response with an error status into an Error.
 func (c *Client) responseError(status int, body []byte) error {
 	var reply struct{ Error *cause }
 	if json.Unmarshal(body, &reply) == nil && reply.Error != nil && reply.Error.Type != "" {

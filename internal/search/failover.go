@@ -16,14 +16,13 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// node is one URL of the cluster.
 type node struct {
 	url       string
 	transport esapi.Transport
 }
 
-// failover sends every request to the same node until that node fails. Round-robin would be worse: a task that makes
-// several calls would hit the failing node on every retry.
+// failover uses one node until that node fails. With round-robin, a task that makes several
+// calls would hit the failing node on every retry.
 type failover struct {
 	nodes    []node
 	current  atomic.Int64
@@ -33,7 +32,7 @@ type failover struct {
 // warningInterval keeps an outage of every node from flooding the log.
 const warningInterval = time.Minute
 
-// Perform sends a request. If the node fails and the request is safe to repeat, Perform tries the other nodes.
+// Perform tries the other nodes if the current node fails and the request is safe to repeat.
 func (f *failover) Perform(request *http.Request) (*http.Response, error) {
 	if len(f.nodes) == 1 {
 		return f.nodes[0].transport.Perform(request)

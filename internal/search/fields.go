@@ -14,18 +14,17 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// fieldLimit is the number of fields, objects included, past which an index maps no more categories and attributes, since
-// every node keeps the mapping in memory. Unmapped fields are in _source only.
+// Past fieldLimit fields, an index maps no more categories and attributes, since every node keeps the mapping in memory.
 const fieldLimit = 100_000
 
-// engineFieldLimit is the engine's own limit. It leaves room for paths and prices, and for instances that add fields at once.
+// engineFieldLimit is the engine's own limit. It leaves room for paths and prices, and for concurrent additions.
 const engineFieldLimit = 2 * fieldLimit
 
 // listedItems is the nested list of items in a family's listing.
 const listedItems = "listing.items"
 
-// Field is a product field that is named after a row of the database, such as an attribute. With dynamic mapping, each such
-// field would cost a cluster update, and its first value would decide its type.
+// Field is a product field that is named after a database row, such as an attribute. Dynamic mapping would
+// cost a cluster update for each field, and guess its type.
 type Field struct {
 	class       class
 	catalog, id int64
@@ -99,7 +98,7 @@ func (f Field) String() string {
 	}
 }
 
-// classes gives each class its leaf in leaves.json, the number of fields that the leaf counts as, and the limit that applies.
+// classes gives each class its mapping in leaves.json, how many fields that mapping adds, and the field limit that applies.
 var classes = [...]struct {
 	leaf        string
 	size, limit int
@@ -114,8 +113,7 @@ var classes = [...]struct {
 	categoryClass:    {"product_category", 3, fieldLimit, 1},
 }
 
-// KnownTo leaves out the fields that are newer than an index's document format. During an upgrade the old index still
-// receives changes, but lacks the analysers that the new fields need.
+// KnownTo leaves out the fields that are newer than an index's format, since an old index lacks their analysers.
 func KnownTo(format int, fields []Field) []Field {
 	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return classes[f.class].firstFormat > format })
 }
@@ -129,7 +127,7 @@ type fieldCache struct {
 	byUUID map[string]*indexFields
 }
 
-// of returns the cached fields of an index. A new index usually replaces an old one, so adding it evicts the idle indexes.
+// of returns the cached fields of an index. Adding an index evicts the idle indexes.
 func (c *fieldCache) of(uuid string) *indexFields {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -144,7 +142,7 @@ func (c *fieldCache) of(uuid string) *indexFields {
 type indexFields struct {
 	lastUsed time.Time // guarded by fieldCache.mu
 
-	mapping sync.Mutex      // locked during requests; separate from mu, so a batch with no new field never waits
+	mapping sync.Mutex      // locked during requests, so that mu is never held for long
 	mapped  map[string]bool // the paths that the engine last listed
 
 	mu      sync.RWMutex
@@ -210,7 +208,6 @@ func compareFields(a, b Field) int {
 		cmp.Compare(a.group, b.group), cmp.Compare(a.key, b.key))
 }
 
-// fit returns the unmapped fields that the index has room for.
 func fit(fields []Field, mapped map[string]bool) (fitting []Field, leftOut bool) {
 	count := len(mapped)
 	for _, field := range fields {

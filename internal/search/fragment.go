@@ -30,7 +30,7 @@ func NewFragment(encoded []byte, inner ...*Fragment) *Fragment {
 // MarshalJSON returns the fragment's placeholder.
 func (f *Fragment) MarshalJSON() ([]byte, error) { return f.placeholder, nil }
 
-// splice cuts JSON at each placeholder, and puts that fragment's pieces in its place.
+// splice cuts JSON into pieces, and replaces each placeholder with its fragment's pieces.
 func splice(encoded []byte, fragments []*Fragment) (pieces [][]byte) {
 	for {
 		at := bytes.Index(encoded, placeholderStart)
@@ -46,7 +46,7 @@ func splice(encoded []byte, fragments []*Fragment) (pieces [][]byte) {
 	}
 }
 
-// splicedSearches is a request to _msearch whose body is in pieces.
+// splicedSearches is an _msearch request whose body is in pieces.
 type splicedSearches [][]byte
 
 func (s splicedSearches) Do(ctx context.Context, transport esapi.Transport) (*esapi.Response, error) {
@@ -57,8 +57,7 @@ func (s splicedSearches) Do(ctx context.Context, transport esapi.Transport) (*es
 	return request.Do(ctx, withBody{transport, s})
 }
 
-// withBody is a transport that sends pieces as the request's body. Failover and signing must be able to read the body
-// again, which esapi arranges only for a single slice.
+// withBody sends pieces as the request's body, in a way that failover and signing can read again.
 type withBody struct {
 	esapi.Transport
 	pieces [][]byte

@@ -15,8 +15,8 @@ import (
 	"tidelta/internal/event"
 )
 
-// DeleteMemory is how long the engine remembers the version of a deleted document. After that, a late write could bring the
-// document back, so consumers limit a batch's age to less.
+// DeleteMemory is how long the engine remembers a deleted document's version. A later write could bring the
+// document back, so consumers never send a batch that old.
 const DeleteMemory = 2 * time.Minute
 
 // IndexOptions are an operator's choices for new indexes.
@@ -30,12 +30,11 @@ type IndexOptions struct {
 type Meta struct {
 	Installation string `json:"installation"`
 	Format       int    `json:"format"`
-	// Ticket is a copy of the database's stamp. It is kept up to date only in the index of stores.
+	// Ticket is the copy of the database's restore marker. Only the index of stores keeps it current.
 	Ticket int64 `json:"ticket"`
 }
 
-// CreateIndex creates an index that is set up for loading: no refreshes until Finish, and as few replicas as the cluster
-// allows. It leaves an existing index of that name alone.
+// CreateIndex creates an index, unless it exists. Until Finish, the index has no refreshes and as few replicas as possible.
 func (c *Client) CreateIndex(ctx context.Context, name string, definition Definition, options IndexOptions, meta Meta) error {
 	engine, err := c.Identify(ctx)
 	if err != nil {
@@ -109,8 +108,8 @@ func (c *Client) DeleteIndex(ctx context.Context, name string) error {
 // IndexPrefix starts the name of every index that tidelta makes for an env.
 func IndexPrefix(env string) string { return "tidelta." + env + "." }
 
-// UUIDs returns the UUID of each open or closed index that matches a pattern, by name. An index keeps its UUID when a
-// snapshot is restored over it, so the id of the restore is appended.
+// UUIDs returns the UUID of each index that matches a pattern. A restore from a snapshot can
+// keep the UUID, so the restore's id is appended.
 func (c *Client) UUIDs(ctx context.Context, patterns ...string) (map[string]string, error) {
 	if err := c.checkRecovered(ctx); err != nil {
 		return nil, err

@@ -5,15 +5,15 @@ import (
 	"slices"
 )
 
-// language says how text in one language is analysed, beyond what the analyser `words` does for every language.
+// language says how text in one language is analysed.
 type language struct {
 	stemmer   string
 	compounds bool // the language joins several words into one, as German does
 	elides    bool // the language joins articles to words, as in "l'eau"
 }
 
-// languages is keyed by the first part of a locale. A language that is not listed is searched by whole words, or for
-// Chinese and Japanese by runs of characters.
+// languages is keyed by language code. Other languages are searched by whole words, or by
+// runs of characters in Chinese and Japanese.
 var languages = map[string]language{
 	"ar": {stemmer: "arabic"},
 	"cs": {stemmer: "czech"},
@@ -41,7 +41,6 @@ const korean = "ko"
 // HasCompounds reports whether a language's text fields have the subfields "endings" and "parts".
 func HasCompounds(code string) bool { return languages[code].compounds }
 
-// addLanguages adds the analysers and filters that textLeaf uses to an index's analysis settings.
 func addLanguages(analysis object) {
 	for section, definitions := range ReadMapping[object](mappingFiles, "listing") {
 		maps.Copy(member(analysis, section), definitions)

@@ -13,8 +13,7 @@ import (
 // Definition describes the indexes of one type.
 type Definition struct {
 	Kind event.Kind
-	// Fields maps each dotted path to the name of a leaf in mappings/leaves.json. mappings/common.json adds the fields that
-	// all types have.
+	// Fields maps each dotted path to a mapping in leaves.json. common.json adds the fields of all types.
 	Fields  map[string]string
 	Sharded bool
 }
@@ -22,7 +21,6 @@ type Definition struct {
 //go:embed mappings
 var mappingFiles embed.FS
 
-// create returns the settings and the mappings of a new index. The caller may change them.
 func (d Definition) create() (settings, mappings object) {
 	mappings = object{"dynamic": false}
 	leaves := ReadMapping[any](mappingFiles, "leaves")
@@ -31,9 +29,9 @@ func (d Definition) create() (settings, mappings object) {
 			graft(mappings, path, leaves[leaf])
 		}
 	}
-	// Java tests a character against each member of a class in turn, so the filter "marks" in analysis.json first rules out
-	// ASCII.
+	// For speed, the pattern of the filter "marks" in analysis.json first rules out ASCII.
 	analysis := ReadMapping[any](mappingFiles, "analysis")
+	// The translog and flush settings keep their defaults, since tuning them does not speed up indexing.
 	settings = object{
 		"analysis":                         analysis,
 		"index.mapping.total_fields.limit": engineFieldLimit,
@@ -49,7 +47,7 @@ func (d Definition) create() (settings, mappings object) {
 	return settings, mappings
 }
 
-// ReadMapping decodes the embedded file mappings/<name>.json.
+// ReadMapping decodes mappings/<name>.json.
 func ReadMapping[T any](files embed.FS, name string) (content map[string]T) {
 	text, err := files.ReadFile("mappings/" + name + ".json")
 	if err == nil {
@@ -61,7 +59,6 @@ func ReadMapping[T any](files embed.FS, name string) (content map[string]T) {
 	return content
 }
 
-// graft adds a leaf to a mapping at a dotted path, and creates the objects along the path.
 func graft(parent object, path string, leaf any) {
 	properties := member(parent, "properties")
 	if name, rest, deeper := strings.Cut(path, "."); deeper {
@@ -71,7 +68,6 @@ func graft(parent object, path string, leaf any) {
 	}
 }
 
-// objectAt returns the object at a dotted path of a mapping, and creates the object if it is missing.
 func objectAt(parent object, path string) object {
 	for name := range strings.SplitSeq(path, ".") {
 		parent = member(member(parent, "properties"), name)

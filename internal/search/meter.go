@@ -10,8 +10,7 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// Meter is called with the size of an _msearch request, and with the size of each part of a response before the part is
-// read. An error from the meter ends the call.
+// Meter is called with the size of an _msearch request, and before each read of a response. An error ends the call.
 type Meter func(bytes int) error
 
 type meterKey struct{}
@@ -35,7 +34,6 @@ const (
 	largestFirstRead = 64 << 20
 )
 
-// readBody reads a response in steps, and calls the meter before each step.
 func readBody(ctx context.Context, response *esapi.Response) (body []byte, err error) {
 	length, _ := strconv.Atoi(response.Header.Get("Content-Length")) // 0 for a chunked response
 	// The extra byte lets the first step reach the end of the body.

@@ -18,7 +18,6 @@ type Search struct {
 	Fragments []*Fragment
 }
 
-// searchHeader is the line before each body in a request to _msearch.
 type searchHeader struct {
 	Index      string `json:"index"`
 	Preference string `json:"preference,omitempty"`

@@ -35,7 +35,6 @@ func (o Override) Check() error {
 	return nil
 }
 
-// apply merges the override into an index's settings and mappings.
 func (o Override) apply(settings, mappings object) (object, object) {
 	flat := object{}
 	flatten(flat, "", settings)
@@ -63,7 +62,7 @@ func flatten(into object, prefix string, settings object) {
 	}
 }
 
-// merge merges mappings recursively. A field whose type is overridden keeps none of tidelta's parameters.
+// merge merges mappings. A field whose type is overridden keeps none of tidelta's parameters.
 func merge(into, from object) {
 	for name, value := range from {
 		ours, inOurs := into[name].(object)

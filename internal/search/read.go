@@ -1,7 +1,6 @@
 package search
 
 import (
-	"bytes"
 	"context"
 	"net/http"
 	"time"
@@ -16,7 +15,7 @@ type Stored struct {
 	Version int64           `json:"_version"`
 }
 
-// Get reads documents by _id, in the order of ids, even if they are not yet searchable. fields, if given, limits each source.
+// Get reads documents by _id, in order, even before a refresh. If fields are given, only those are returned.
 func (c *Client) Get(ctx context.Context, index string, ids []string, fields ...string) ([]Stored, error) {
 	if len(ids) == 0 {
 		return nil, nil
@@ -41,22 +40,6 @@ func (c *Client) Get(ctx context.Context, index string, ids []string, fields ...
 		stored[i] = doc.Stored
 	}
 	return stored, nil
-}
-
-// Copy copies a document to another index, if the document exists and that index's mapping accepts it. The copy keeps
-// its version, so any later write or delete wins.
-func (c *Client) Copy(ctx context.Context, from, to, id string) error {
-	stored, err := c.Get(ctx, from, []string{id})
-	if errorIn(err).Type == "index_not_found_exception" {
-		return nil
-	}
-	if err != nil || stored[0].Source == nil {
-		return err
-	}
-	var copied Bulk
-	// A hand-written document may span lines. JSON allows a line break only where it allows a space.
-	copied.Add(to, id, stored[0].Version, bytes.ReplaceAll(stored[0].Source, []byte("\n"), []byte(" ")))
-	return second(c.Send(ctx, &copied))
 }
 
 const (
@@ -104,8 +87,7 @@ func (c *Client) ScanIDs(ctx context.Context, index string, visit func(ids []str
 	}
 }
 
-// Count returns the number of searchable documents in an index. It uses _search, because _count does not say whether it
-// timed out.
+// Count counts an index's searchable documents. It uses _search, because _count does not report a timeout.
 func (c *Client) Count(ctx context.Context, index string) (int64, error) {
 	var reply struct {
 		Result

@@ -8,12 +8,12 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// zoneRefusal matches OpenSearch's error for an index that cannot be spread evenly over its zones. The number of zones is
-// read from the error because a managed service may hide the cluster's settings.
+// zoneRefusal matches OpenSearch's error for copies that do not fill its zones evenly. The number of zones is read
+// from the error, since a managed service may hide its settings.
 var zoneRefusal = regexp.MustCompile(`multiple of total awareness attributes \[([1-9]\d{0,2})\]`)
 
-// withReplicas calls apply with a number of replicas. If the cluster's zone balance refuses that number, it calls apply
-// again with the next number that gives every zone equally many copies.
+// withReplicas calls apply. If the cluster refuses the number of replicas, it retries with
+// the next number that fills all zones evenly.
 func withReplicas(replicas int, apply func(replicas int) error) error {
 	err := apply(replicas)
 	match := zoneRefusal.FindStringSubmatch(errorIn(err).Reason)

@@ -22,8 +22,7 @@ type Trial struct {
 	Options    IndexOptions
 }
 
-// Try makes every call on a trial index that tidelta makes on a real index, and then deletes the index. It returns the
-// number of replicas that a finished index has.
+// Try makes each of tidelta's calls on a trial index, and then deletes the index. It returns the index's number of replicas.
 func (c *Client) Try(ctx context.Context, trial Trial) (replicas int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()

@@ -8,9 +8,8 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// Every write goes through an alias, named as its index plus writeSuffix. Writing to the index itself would re-create a
-// deleted index, and require_alias does not prevent that for a versioned delete. The engine cannot create an index under
-// the alias's name, because index names may not have capitals.
+// Every write goes through the alias <index>.WRITE, so that a late write cannot re-create a deleted index: index names
+// may not have capitals. The option require_alias would not cover versioned deletes.
 const writeSuffix = ".WRITE"
 
 // lacksWriteAlias reports whether an operation failed because its alias leads to no index, or to several.
@@ -19,12 +18,12 @@ func lacksWriteAlias(err error) bool {
 	return e.Type == "invalid_index_name_exception" || e.Type == "index_not_found_exception" || hasSeveralIndexes(e)
 }
 
-// hasSeveralIndexes recognises the error for a write alias that a snapshot has also restored on a renamed index.
+// hasSeveralIndexes recognises a write alias with two indexes, as after a snapshot is restored under a new name.
 func hasSeveralIndexes(e Error) bool {
 	return e.Type == "illegal_argument_exception" && strings.HasPrefix(e.Reason, "no write index is defined")
 }
 
-// addWriteAlias repairs the write alias of a restored index, or of an earlier release's index. It fails if the index is gone.
+// addWriteAlias repairs the write alias of a restored or older index. It fails if the index is gone.
 func (c *Client) addWriteAlias(ctx context.Context, index string, failure error) error {
 	request := esapi.IndicesPutAliasRequest{Index: []string{index}, Name: index + writeSuffix}
 	if hasSeveralIndexes(errorIn(failure)) {
@@ -33,7 +32,6 @@ func (c *Client) addWriteAlias(ctx context.Context, index string, failure error)
 	return c.call(ctx, request, nil)
 }
 
-// indexOf returns the index that the operation at a position writes to.
 func (b *Bulk) indexOf(position int) string {
 	_, rest, _ := bytes.Cut(b.body[b.starts[position]:], []byte(`"_index":"`))
 	index, _, _ := bytes.Cut(rest, []byte(writeSuffix))

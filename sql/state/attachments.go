@@ -9,7 +9,7 @@ import (
 	"tidelta/sql"
 )
 
-// AssetSource is the location and type of an asset's content, from ATCHAST and STORE.
+// AssetSource is an asset's location and type, from ATCHAST and STORE.
 type AssetSource struct{ Directory, Path, MIME, Updated string }
 
 // AssetOutcome is the result of reading an asset.
@@ -31,7 +31,7 @@ type Asset struct {
 	Last   AssetOutcome
 	// Revision counts the outcomes recorded, so it is 0 for an asset that was never read.
 	Revision int64
-	// AnnouncedUnder is the TakenAt of the oldest event for which the asset's entries were rebuilt with Last's text.
+	// AnnouncedUnder is the TakenAt time of the oldest event that had the asset's entries rebuilt with the current text.
 	AnnouncedUnder *time.Time
 }
 
@@ -64,13 +64,12 @@ func NoteAnnounced(ctx context.Context, db *sql.DB, id, revision int64, takenAt 
 	return db.Do(ctx, query("attachment/announced"), id, revision, takenAt)
 }
 
-// NoteUnreadAsset adds a failure to the reports of runs, even of ended runs, since a swap does not wait for attachments.
+// NoteUnreadAsset adds a failure to the reports of runs. They may have ended, since a run does not wait for attachments.
 func NoteUnreadAsset(ctx context.Context, db *sql.DB, runs []string, o AssetOutcome) error {
 	return db.Do(ctx, query("attachment/note"), runs, CodeUnreadAttachment, StageOf(event.Attachment), o.Name, o.Failure+": "+o.Cause)
 }
 
-// SearchableAssets pages through the ids of the searchable assets. It skips an asset that only a download can check, if the
-// last download was less than downloadEvery ago.
+// SearchableAssets pages through the searchable assets. An asset without a version is listed only once in downloadEvery.
 func SearchableAssets(ctx context.Context, db *sql.DB, after int64, limit int, downloadEvery time.Duration) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("attachment/ids"), after, limit, downloadEvery)
 }
@@ -80,7 +79,7 @@ func AssetsReadOtherwise(ctx context.Context, db *sql.DB, settings string) ([]in
 	return sql.Values[int64](ctx, db, query("attachment/other_settings"), settings)
 }
 
-// TakeDueAssets returns the failed assets whose retry is due, and postpones their next retry so that no other caller gets them.
+// TakeDueAssets returns the failed assets whose retry is due. Each asset goes to only one caller.
 func TakeDueAssets(ctx context.Context, db *sql.DB, limit int) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("attachment/due"), limit)
 }
@@ -96,7 +95,7 @@ func StoreText(ctx context.Context, db *sql.DB, key, text string) error {
 	return db.Do(ctx, query("attachment/store_text"), key, []byte(text))
 }
 
-// SweepAttachments removes unused outcomes and texts. A row goes between grace/2 and grace after its last use.
+// SweepAttachments deletes outcomes and texts between grace/2 and grace after their last use.
 func SweepAttachments(ctx context.Context, db *sql.DB, grace time.Duration) error {
 	if err := db.Do(ctx, query("attachment/sweep_outcomes"), grace); err != nil {
 		return err

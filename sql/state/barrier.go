@@ -7,7 +7,7 @@ import (
 	"tidelta/sql"
 )
 
-// Loop names a job of the leader. `wait` can ask a loop for a full round.
+// Loop names a background job of the leader. `wait` can ask it to run a full round at once.
 type Loop string
 
 const (
@@ -15,10 +15,10 @@ const (
 	Sweep      Loop = "sweep" // sweeps the small tables
 	Supervisor Loop = "supervisor"
 	Braking    Loop = "brake"  // reviews the held stores
-	Runner     Loop = "runner" // carries out the runs; a queued run is its request
+	Runner     Loop = "runner" // carries out the queued runs
 )
 
-// Barrier counts the rounds that were asked of a loop, and the requests that the loop has answered.
+// Barrier counts the requests for a round of a loop, and how many of them are answered.
 type Barrier struct {
 	Asked, Answered int64
 	AnsweredAt      time.Time
@@ -50,7 +50,7 @@ type Due struct {
 	Others  []Loop // the other loops that have been asked for a round
 }
 
-// ReadDue finds the poller's work in one cheap query. The query covers the other loops too, so they need not poll when idle.
+// ReadDue finds the poller's work, and the requests for the other loops, in one cheap query.
 func ReadDue(ctx context.Context, db *sql.DB) (Due, error) {
 	return sql.Row[Due](ctx, db, query("barrier/due"))
 }

@@ -61,8 +61,8 @@ func AwaitsRelease(ctx context.Context, db *sql.DB, thing Thing) (bool, error) {
 	return sql.Value[bool](ctx, db, query("brake/awaits_release"), thing.Kind, thing.ID)
 }
 
-// Release ends the hold on a store, and reports its withheld ids again. Their writes are screened again, since the database
-// may go bad once more before then.
+// Release ends the hold on a store, and reports its withheld ids again. The brake screens
+// them again, in case of another bad load.
 func Release(ctx context.Context, db *sql.DB, store int64) error {
 	var batch sql.Batch
 	batch.Add(query("brake/end_hold"), store)
@@ -70,13 +70,13 @@ func Release(ctx context.Context, db *sql.DB, store int64) error {
 	return db.Send(ctx, "brake/release", &batch)
 }
 
-// BrakeStanding is the brake's state at one instant, as `wait` needs it.
+// BrakeStanding is the brake's state at one instant.
 type BrakeStanding struct {
 	Holds      []Harm
 	ReleasedAt *time.Time // the latest release of any store
 }
 
-// ReleasedSince reports whether a store was released, and so may have added to the outbox, since earlier was read.
+// ReleasedSince reports whether a store was released between the two readings. A release adds to the outbox.
 func (s BrakeStanding) ReleasedSince(earlier BrakeStanding) bool {
 	return s.ReleasedAt != nil && (earlier.ReleasedAt == nil || !s.ReleasedAt.Equal(*earlier.ReleasedAt))
 }
@@ -98,8 +98,8 @@ func (store NotHeld) Error() string {
 	return fmt.Sprintf("the brake does not hold store %d, so no store was released", int64(store))
 }
 
-// ForceHeld queues a forced rebuild of the named held stores, or of every held store, and returns the stores. A rebuild
-// also brings in unreported changes. The stores stay held until the swap, so cancelling the run changes nothing.
+// ForceHeld queues a forced rebuild of the named held stores, or of all. A rebuild also picks up unreported changes. The
+// stores stay held until the swap, so cancelling the run changes nothing.
 func ForceHeld(ctx context.Context, db *sql.DB, named []int64) (stores []int64, err error) {
 	holds, err := Holds(ctx, db)
 	if err != nil {

@@ -27,7 +27,7 @@ type DeadLetter struct {
 	RetryAt  *time.Time `json:"retry_at,omitempty"`
 }
 
-// Dropped reports whether an operator has stopped the letter's retries.
+// Dropped reports whether an operator has stopped the retries.
 func (l DeadLetter) Dropped() bool { return l.SourceID != nil && l.RetryAt == nil }
 
 // Bury records a dead letter for each id that failed in the batch with this ticket.
@@ -35,8 +35,8 @@ func Bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failur
 	return bury(ctx, db, kind, ticket, failures, false)
 }
 
-// BuryUnwidened records a dead letter for an id whose dependents could not be found. Each retry widens the id again, and
-// the letter cannot be cleared before NoteWidened.
+// BuryUnwidened records a dead letter for an id whose dependents could not be found. Each retry looks
+// for the dependents again, until NoteWidened is called.
 func BuryUnwidened(ctx context.Context, db *sql.DB, kind event.Kind, id int64, cause error) error {
 	return bury(ctx, db, kind, 0, map[int64]error{id: fmt.Errorf("its dependents cannot be found: %w", cause)}, true)
 }
@@ -95,7 +95,6 @@ const (
 	keptRecordBytes = 1 << 20
 )
 
-// printableASCII escapes each character that is not printable ASCII, in Go's notation.
 func printableASCII(text string) string {
 	var printable strings.Builder
 	for _, r := range text {
@@ -118,7 +117,7 @@ func DeadAmong(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) ([
 	return sql.Values[int64](ctx, db, query("dead/among"), kind, ids)
 }
 
-// ClearDeadLetters removes the letters of ids that were written under ticket, unless a letter is from that or a later ticket.
+// ClearDeadLetters removes the dead letters of ids that were written, if the failure had a lower ticket.
 func ClearDeadLetters(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, ids []int64) error {
 	return db.Do(ctx, query("dead/clear"), kind, ids, ticket)
 }
@@ -143,8 +142,7 @@ func RetryDueDeadLetters(ctx context.Context, db *sql.DB) error {
 	return db.Do(ctx, query("dead/retry"), nil, true)
 }
 
-// DropDeadLetters stops the retries of letters, chosen as for RetryDeadLetters. A letter with an id is remembered until a
-// batch has written its documents or found them correct.
+// DropDeadLetters stops the retries of the chosen letters. A dropped letter is remembered until its documents are correct.
 func DropDeadLetters(ctx context.Context, db *sql.DB, chosen []string) (int64, error) {
 	return sql.Value[int64](ctx, db, query("dead/drop"), chosen)
 }
@@ -160,7 +158,7 @@ func ReadDroppedLetters(ctx context.Context, db *sql.DB) (DroppedLetters, error)
 	return sql.Row[DroppedLetters](ctx, db, query("dead/dropped_summary"))
 }
 
-// ReviveDroppedLetters makes the dropped letters due for a retry. The retry clears each letter whose documents are correct.
+// ReviveDroppedLetters retries the dropped letters, which clears each letter whose documents are correct.
 func ReviveDroppedLetters(ctx context.Context, db *sql.DB) error {
 	return db.Do(ctx, query("dead/revive"))
 }

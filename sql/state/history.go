@@ -7,8 +7,6 @@ import (
 
 	"tidelta/internal/event"
 	"tidelta/sql"
-	"tidelta/sql/changes"
-	"tidelta/sql/shop"
 )
 
 // HistoryRow is the history of one event, from the original change until its documents were searchable.
@@ -77,8 +75,8 @@ func HistoryOf(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit
 	return sql.Rows[HistoryRow](ctx, db, query("history/of"), kind, id, limit)
 }
 
-// LatencyPoint sums up the latency of one lane's events in one interval. The sweep knows only an upper bound for a latency,
-// so its events count as a lane of their own, "sweep".
+// LatencyPoint sums up one lane's latencies in one interval. The sweep's latencies are upper
+// bounds, so they count as the lane "sweep".
 type LatencyPoint struct {
 	At     time.Time  `json:"at"`
 	Lane   event.Lane `json:"lane"`
@@ -88,7 +86,7 @@ type LatencyPoint struct {
 	Max    float64    `json:"max_ms"`
 }
 
-// Latencies returns a point for each interval of the length step in the last window, oldest first. It omits empty intervals.
+// Latencies returns the last window's points, one for each step that has events, oldest first.
 func Latencies(ctx context.Context, db *sql.DB, window, step time.Duration) ([]LatencyPoint, error) {
 	return sql.Rows[LatencyPoint](ctx, db, query("history/latencies"), window, step)
 }
@@ -105,55 +103,7 @@ func Rates(ctx context.Context, db *sql.DB, window time.Duration) ([]Rate, error
 	return sql.Rows[Rate](ctx, db, query("history/rates"), window)
 }
 
-// Drained returns the last recorded time at which no change was waiting for the poller, or nil. If at is later, it is
-// recorded first.
+// Drained returns the last time at which the poller had no work, or nil. It first records at, if that is later.
 func Drained(ctx context.Context, db *sql.DB, at *time.Time) (*time.Time, error) {
 	return sql.Value[*time.Time](ctx, db, query("history/drained"), at)
-}
-
-// Thing names an entry, a category or another row that documents are built from.
-type Thing struct {
-	Kind event.Kind `json:"kind"`
-	ID   int64      `json:"id,string"`
-	Name string     `json:"name"` // a part number or identifier; empty if the row is gone and its name is not on record
-}
-
-// Things finds the entries and categories with exactly this part number or identifier, or with this id unless id is nil.
-func Things(ctx context.Context, db *sql.DB, name string, id *int64) ([]Thing, error) {
-	return sql.Rows[Thing](ctx, db, query("history/things"), name, id)
-}
-
-// ThingsCalled matches text with part numbers, identifiers and names, ignoring case. It scans the shop's tables.
-func ThingsCalled(ctx context.Context, db *sql.DB, text string, limit int) ([]Thing, error) {
-	return sql.Rows[Thing](ctx, db, query("history/things_called"), text, limit)
-}
-
-// ThingsIdentified is a cheap ThingsCalled that scans none of the shop's tables. It matches only part numbers and former names.
-func ThingsIdentified(ctx context.Context, db *sql.DB, text string, limit int) ([]Thing, error) {
-	return sql.Rows[Thing](ctx, db, query("history/things_identified"), text, limit)
-}
-
-// AwaitsPoller reports whether a change of an entry or a category has not reached Kafka.
-func AwaitsPoller(ctx context.Context, db *sql.DB, thing Thing) (bool, error) {
-	for _, table := range shop.DeltaTables {
-		if table.Subject == shop.Subject(thing.Kind) {
-			changes, err := changes.WaitingChanges(ctx, db, table, []int64{thing.ID})
-			return len(changes) > 0, err
-		}
-	}
-	return false, nil
-}
-
-// KeepFormerNames records the identifiers of documents that are being deleted, so that their history can still be found by name.
-func KeepFormerNames(ctx context.Context, db *sql.DB, leaving []shop.Match) error {
-	var batch sql.Batch
-	for _, m := range leaving {
-		batch.Add(query("history/keep_name"), m.Kind, m.ID, storable(m.Identifier))
-	}
-	return db.Send(ctx, "history/keep_name", &batch)
-}
-
-// FormerNames returns the names that KeepFormerNames has recorded for ids.
-func FormerNames(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) ([]shop.Named, error) {
-	return sql.Rows[shop.Named](ctx, db, query("history/former_names"), kind, ids)
 }

@@ -26,18 +26,18 @@ type Installation struct {
 // Clusters has the cluster ids of the engine and of Kafka. An id is empty while it is unknown.
 type Clusters struct{ EngineCluster, KafkaCluster string }
 
-// ReadClusters returns the clusters that the installation uses.
+// ReadClusters returns the installation's clusters.
 func ReadClusters(ctx context.Context, from sql.Reader) (Clusters, error) {
 	i, err := sql.Row[Installation](ctx, from, query("installation/read"))
 	return i.Clusters, err
 }
 
-// IndexUUIDs lists the engine's ids of the indexes in use, in a schema of any version.
+// IndexUUIDs lists the UUIDs of the indexes in use. It works before a migration.
 func IndexUUIDs(ctx context.Context, db *sql.DB) ([]string, error) {
 	return sql.Values[string](ctx, db, query("installation/index_uuids"))
 }
 
-// TopicIDs lists Kafka's ids of the topics in use, in a schema of any version.
+// TopicIDs lists the ids of the topics in use. It works before a migration.
 func TopicIDs(ctx context.Context, db *sql.DB) ([]string, error) {
 	return sql.Values[string](ctx, db, query("installation/topic_ids"))
 }
@@ -70,8 +70,8 @@ func (i Installation) checkVersion() error {
 	return nil
 }
 
-// RefuseNewerEvent judges the error of a record that could not be decoded. If a newer instance may have written the record,
-// it returns a fatal error, since skipping the record would lose a change. For any other record it returns nil.
+// RefuseNewerEvent returns a fatal error if an undecodable record may come from a newer tidelta,
+// since skipping the record would lose a change.
 func RefuseNewerEvent(ctx context.Context, db *sql.DB, undecoded error) error {
 	newer, isNewer := errors.AsType[*event.NewerFormatError](undecoded)
 	if !isNewer {
@@ -89,8 +89,7 @@ func SetPaused(ctx context.Context, db *sql.DB, paused bool) error {
 	return db.Do(ctx, query("installation/pause"), paused)
 }
 
-// RaiseStamp raises the stamp to the last ticket, and at least to floor. It returns ErrNotFound if the stamp is already
-// that high.
+// RaiseStamp raises the stamp to the last ticket or to floor, whichever is higher. ErrNotFound means that it was not raised.
 func RaiseStamp(ctx context.Context, db *sql.DB, floor int64) (int64, error) {
 	return sql.Value[int64](ctx, db, query("installation/stamp"), floor)
 }
@@ -118,7 +117,7 @@ func OptionalParts(ctx context.Context, db *sql.DB) (parts []string, known bool,
 	return parts, parts != nil, err
 }
 
-// SetOptionalParts records what OptionalParts returns.
+// SetOptionalParts records the optional tables and columns.
 func SetOptionalParts(ctx context.Context, db *sql.DB, parts []string) error {
 	return db.Do(ctx, query("installation/set_optional_parts"), append([]string{}, parts...))
 }

@@ -25,21 +25,19 @@ type Instance struct {
 	Version  string   `json:"version"`
 	Roles    []Role   `json:"roles"`
 	Troubles []string `json:"troubles"`
-	// Servers names the server at fault for each of Troubles, or has "" there.
+	// Servers has the name of the server at fault, or "", for each of Troubles.
 	Servers []string `json:"-"`
 }
 
-// BeatLasts is how long an instance counts as alive after a heartbeat. It must equal the interval in the query part
-// instance/is_alive.
+// BeatLasts is how long an instance counts as alive after a heartbeat. It must match is_alive in instance.sql.
 const BeatLasts = 15 * time.Second
 
 // Presence says which clusters an instance is connected to.
 type Presence struct {
 	Clusters
-	// Running is set once the instance has joined. Until then, its heartbeat is stored only if it is on the installation's
-	// clusters.
+	// Running is set once the instance has joined. Before that, a heartbeat from other clusters is not stored.
 	Running bool
-	// Moves makes these the installation's clusters, unless a living instance is on other clusters.
+	// Moves switches the installation to these clusters, unless a running instance uses different clusters.
 	Moves bool
 }
 
@@ -62,7 +60,7 @@ func Beat(ctx context.Context, db *sql.DB, i Instance, p Presence) (Clusters, er
 	return installation[0].Clusters, nil
 }
 
-// Rivals sums up the other instances that have not left and may be on other clusters.
+// Rivals sums up the other instances that may be connected to different clusters.
 type Rivals struct {
 	Now      time.Time
 	LastBeat *time.Time // nil if there are no rivals
@@ -83,7 +81,7 @@ func Instances(ctx context.Context, db *sql.DB) ([]Instance, error) {
 	return sql.Rows[Instance](ctx, db, query("instance/alive"))
 }
 
-// AnyInstanceAlive reports whether any instance is alive. It works on a schema that is not yet migrated.
+// AnyInstanceAlive reports whether any instance is alive. It works before a migration.
 func AnyInstanceAlive(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db, query("instance/any_alive"))
 }

@@ -27,8 +27,7 @@ func (l LeaderLock) Try(ctx context.Context) (held bool, err error) {
 	return held, sql.Describe(lead.Name, err)
 }
 
-// Keep pings the server, which takes the lock from a silent session. Keep fails if the server has become read-only, since
-// the real leader is then on the new primary.
+// Keep pings the server, since a silent session loses the lock. It fails if the server has become read-only in a failover.
 func (l LeaderLock) Keep(ctx context.Context) error {
 	return sql.Describe("instance/lead", sql.RequireWritable(ctx, l.conn.PgConn()))
 }

@@ -10,7 +10,7 @@ import (
 	"tidelta/sql"
 )
 
-// Most reported changes leave most documents as they were, and writing to the engine is the dearest step. So the ledger
+// Most reported changes leave most documents unchanged, and writing to the engine is the costliest step. So the ledger
 // keeps, for each index and id, the highest ticket that has claimed the id, a digest of each document, and whether the
 // documents are confirmed as searchable. A document whose digest is confirmed is not sent. These rules make that safe:
 //
@@ -18,12 +18,12 @@ import (
 //     and back, the batch that skips A must stop a slower batch from writing B.
 //   - A batch that loses a claim reads the id again, unless the winner has confirmed. The winner may yet fail, and `wait`
 //     must not return early.
-//   - Confirming follows the refresh and the announcement, so a crash before then repeats both.
-//   - Redos, repairs and operators' commands write whatever the ledger says. They mend damage that it cannot know of.
+//   - A batch confirms only after it has refreshed and announced its writes, so a crash repeats both.
+//   - Redos, repairs and operators' commands write whatever the ledger says. They repair damage that it cannot see.
 //   - The table is unlogged. After a crash has emptied it, only tickets above a new floor may claim, since an older batch
 //     could win against a lost claim. An empty ledger only costs each document one more write.
 //   - An index that is restored, rolled back to or stale gets a new LedgerKey, as it may have documents that the ledger missed.
-//   - The ledger skips writes, never widening. A dependent may have been built from B, although the id ends as A.
+//   - A skipped id's dependents are still rebuilt, since they may have been built from B although the id ends as A.
 
 // Digest is a hash of a document's _id and content.
 type Digest [8]byte
@@ -40,7 +40,7 @@ func DigestOf(documentID string, content []byte) (d Digest) {
 type ClaimOutcome int
 
 const (
-	// Lost means that an unconfirmed higher ticket has the id, or that the ledger was emptied. The batch must read the id again.
+	// Lost means that a higher ticket is still writing the id, or that the ledger was emptied. The batch must read again.
 	Lost ClaimOutcome = iota
 	// Overtaken means that a higher ticket has made the id's documents searchable. The batch sends nothing.
 	Overtaken
@@ -62,7 +62,7 @@ type Claim struct {
 	empty  bool   // the id was never written to the index
 }
 
-// Has reports whether the index is known to have a document or, if the document is absent, known to lack it.
+// Has reports whether the index is known to match a built document. absent means that the document should not exist.
 func (c *Claim) Has(digest Digest, absent bool) bool {
 	if c.Unchanged || absent && c.empty {
 		return true
@@ -75,7 +75,6 @@ func (c *Claim) Has(digest Digest, absent bool) bool {
 	return false
 }
 
-// ledgerRow is the key of a row of the ledger.
 type ledgerRow struct {
 	Key int32
 	ID  int64

@@ -35,7 +35,6 @@ func Notices(ctx context.Context, db *sql.DB) ([]Notice, error) {
 	return sql.Rows[Notice](ctx, db, query("notice/list"))
 }
 
-// raiseNotice records a notice. Only the first instance to raise the notice logs it.
 func raiseNotice(ctx context.Context, db *sql.DB, topic NoticeTopic, key, message string) error {
 	added, err := db.Exec(ctx, query("notice/raise"), topic, key, message)
 	if added > 0 {
@@ -59,7 +58,7 @@ func KeepNotices(ctx context.Context, db *sql.DB, topic NoticeTopic, keys []stri
 	return db.Do(ctx, query("notice/keep_only"), topic, keys)
 }
 
-// NoteCycles raises a notice for each cycle that a batch found, and clears the other cycles through the batch's categories.
+// NoteCycles raises a notice for each cycle that a batch found, and clears the other notices about its categories.
 func NoteCycles(ctx context.Context, db *sql.DB, categories []int64, cycles [][]int64) error {
 	var keys []string
 	for _, cycle := range cycles {

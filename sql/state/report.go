@@ -20,12 +20,12 @@ func ReadRunFacts(ctx context.Context, db *sql.DB, id string) (RunFacts, error) 
 	return sql.Row[RunFacts](ctx, db, query("report/facts"), id)
 }
 
-// SetRunSettings records a run's settings as JSON. It does nothing if they are recorded already or the run has ended.
+// SetRunSettings records an unfinished run's settings, once.
 func SetRunSettings(ctx context.Context, db *sql.DB, id string, settings any) error {
 	return db.Do(ctx, query("report/set_settings"), id, settings)
 }
 
-// SetRunTotals records the database's totals for a run. It does nothing if they are recorded already or the run has ended.
+// SetRunTotals records the database's totals for an unfinished run, once.
 func SetRunTotals(ctx context.Context, db *sql.DB, id string, totals map[string]int64) error {
 	return db.Do(ctx, query("report/set_totals"), id, totals)
 }

@@ -58,13 +58,12 @@ type RunNote struct {
 	Detail   string `json:"detail,omitempty"` // {1} in the message
 }
 
-// NoteRun adds messages to the report of an unfinished run. A code counts once for each location and subject, so repeated
-// work adds nothing.
+// NoteRun adds messages to an unfinished run's report. A repeat of the same code, location and subject adds nothing.
 func NoteRun(ctx context.Context, db *sql.DB, id string, notes ...RunNote) error {
 	return addNotes(ctx, db, &id, notes)
 }
 
-// addNotes adds the notes to the run under way, if any, when id is nil.
+// addNotes adds notes to a run. A nil id means the run under way, if any.
 func addNotes(ctx context.Context, db *sql.DB, id *string, notes []RunNote) error {
 	if len(notes) == 0 {
 		return nil
@@ -80,7 +79,7 @@ func (n RunNote) queue(batch *sql.Batch, run *string) {
 	batch.Add(query("report/note"), run, n.Code, n.Location, storable(n.Subject), storable(n.Detail))
 }
 
-// failureNote makes a note of an error, with the code of the server at fault. If no server is at fault, the code is fallback.
+// failureNote turns an error into a note, with the code of the server at fault or else fallback.
 func failureNote(err error, fallback Code, location, subject string) RunNote {
 	note := RunNote{fallback, location, subject, err.Error()}
 	switch {

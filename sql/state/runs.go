@@ -17,8 +17,8 @@ type Operation string
 
 const (
 	Rebuild  Operation = "rebuild"
-	Rollback Operation = "rollback"  // goes back to our previous index, or else to the foreign index
-	HandBack Operation = "hand-back" // gives the alias back to the foreign index
+	Rollback Operation = "rollback"  // goes back to our previous index, or else to the other indexer's
+	HandBack Operation = "hand-back" // gives the alias back to the other indexer
 )
 
 // Phase is how far a run has got. Any phase can be begun again after a crash.
@@ -64,13 +64,12 @@ type Run struct {
 	EndedAt     *time.Time `json:"ended_at,omitempty"`
 }
 
-// Rebuilds reports whether the run makes new indexes for a store. Store 0 stands for the shared indexes, which every
-// rebuild makes.
+// Rebuilds reports whether the run makes new indexes for a store. Every rebuild makes the shared indexes (store 0).
 func (r Run) Rebuilds(store int64) bool {
 	return r.Operation == Rebuild && (store == 0 || r.Stores == nil || slices.Contains(r.Stores, store))
 }
 
-// IsNeeded reports whether tidelta itself requested the run to mend an index. A forced run always comes from an operator.
+// IsNeeded reports whether tidelta requested the run itself. A forced run always comes from an operator.
 func (r Run) IsNeeded() bool { return r.Automatic && !r.Force }
 
 // Command returns the command line that requests such a run.
@@ -114,8 +113,7 @@ func RecentRuns(ctx context.Context, from sql.Reader, limit int) ([]Run, error) 
 	return sql.Rows[Run](ctx, from, query("run/recent"), limit)
 }
 
-// RebuildFailed reports whether the latest run is a failed rebuild. It ignores unfinished and failed rollbacks, which
-// change nothing.
+// RebuildFailed reports whether the latest run is a failed rebuild. Rollbacks count only once they are done.
 func RebuildFailed(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db, query("run/rebuild_failed"))
 }
@@ -125,15 +123,14 @@ func UnfinishedRuns(ctx context.Context, from sql.Reader) ([]Run, error) {
 	return sql.Rows[Run](ctx, from, query("run/unfinished"))
 }
 
-// TargetChanges are made in the same transaction as a run's change of phase, in the order of these fields.
+// TargetChanges are made atomically with a run's change of phase, in the order of the fields.
 type TargetChanges struct {
 	Forget   []Target
 	SetState []Target
 	Register []Target
 }
 
-// AdvanceRun moves a run to its next phase and makes the changes. If the run has left its phase, it returns ErrRunMovedOn
-// instead.
+// AdvanceRun moves a run to its next phase and makes the changes, or returns ErrRunMovedOn.
 func AdvanceRun(ctx context.Context, db *sql.DB, run Run, to Phase, changes TargetChanges) error {
 	var batch sql.Batch
 	batch.Add(query("run/expect"), run.ID, run.Phase)

@@ -36,7 +36,7 @@ func (k AliasKey) Alias(env string) string {
 	return fmt.Sprintf("%s.%d.%s", env, k.Store, k.Kind)
 }
 
-// Target is an index that tidelta keeps track of.
+// Target is an index that tidelta has registered.
 type Target struct {
 	Name string
 	AliasKey
@@ -47,12 +47,12 @@ type Target struct {
 	Settings string
 	// CustomColumns lists the names and types of the custom fields that the index was mapped for.
 	CustomColumns string
-	// Loaded is set once the replay is over and the index may be swapped in at any moment.
+	// Loaded is set once a rebuild has filled the index, which may then be swapped in at any moment.
 	Loaded bool
 	// StaleSince is set when only a rebuild can make the index right.
 	StaleSince  *time.Time
 	StaleReason string
-	// LedgerKey identifies the index's rows in the ledger. It changes whenever the index may have documents that those rows miss.
+	// LedgerKey identifies the index's rows in the ledger. A new key discards the rows.
 	LedgerKey int32
 	// EmptyAt is a ticket at which the index was empty. It is 0 once the LedgerKey has changed.
 	EmptyAt int64
@@ -71,7 +71,7 @@ func MarkStale(ctx context.Context, db *sql.DB, stores []int64, reason string) e
 	return MarkKindStale(ctx, db, stores, "", reason)
 }
 
-// MarkKindStale is like MarkStale, for the indexes of one kind. An empty kind means every kind.
+// MarkKindStale is MarkStale for one index type, or for all if kind is empty.
 func MarkKindStale(ctx context.Context, db *sql.DB, stores []int64, kind event.Kind, reason string) error {
 	return db.Do(ctx, query("target/mark_stale"), stores, reason, kind)
 }

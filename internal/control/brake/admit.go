@@ -9,18 +9,17 @@ import (
 )
 
 const (
-	// weighingLifetime is how long a weighing admits batches that read the database after it began. It is short because
-	// such a batch may contain changes that the weighing did not see.
+	// weighingLifetime is how long a weighing is reused for newer batches. It is short, since it has not seen their changes.
 	weighingLifetime = 3 * time.Second
-	// retryLifetime is how long a weighing admits batches that read the database before it began. Weighing many stores can
-	// make a batch too old to send, and the retry must not weigh them all again.
+	// retryLifetime is how long a weighing is reused for batches that read the database before it. Weighing many stores
+	// can make a batch time out, and the retry must not weigh them again.
 	retryLifetime = time.Minute
-	// After a weighing, batches may together harm 1/unweighedPart of the store. So a bad load that commits just after a
-	// weighing does no more harm than that.
+	// Between two weighings, batches may harm 1/unweighedPart of a store. That bounds the harm
+	// of a load that commits between them.
 	unweighedPart = 100
 )
 
-// weighing is the result of the latest weighing that this instance's batches caused in one store.
+// weighing caches the latest measurement of the harm to one store.
 type weighing struct {
 	mu    sync.Mutex
 	index string
@@ -29,14 +28,13 @@ type weighing struct {
 	room  int64 // entries that later batches may still harm
 }
 
-// serves reports whether the weighing can decide on a batch that read the database at the time read.
+// serves reports whether the weighing can be reused for a batch. read is when the batch read the database.
 func (w *weighing) serves(index string, read time.Time, harmed int64) bool {
 	age := time.Since(w.began)
 	return w.index == index && (w.began.After(read) && age < retryLifetime || age < weighingLifetime && harmed <= w.room)
 }
 
-// admit decides whether a harmful batch may be written. If the database as a whole harms too much of the store, admit holds
-// the store and returns the harm as an error.
+// admit holds the store, and returns the harm as an error, if the database as a whole harms too much of the store.
 func (b *Brake) admit(ctx context.Context, serving state.Target, entries int64, read time.Time, harmed int64) error {
 	stored, _ := b.weighings.LoadOrStore(serving.Store, &weighing{})
 	w := stored.(*weighing)

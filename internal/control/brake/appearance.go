@@ -14,7 +14,7 @@ import (
 // comparedFields are the document fields that make an appearance. A category has only "displayable".
 var comparedFields = []string{"displayable", "identifier.sku.raw", "prices.offer", "relationship.product.id"}
 
-// appearance is what shoppers see of an entry or category, across its documents in one store. The zero value is absent.
+// appearance is what shoppers see of an entry or category in one store. The zero value means that it has no document.
 type appearance struct {
 	id            int64
 	exists, shown bool
@@ -32,7 +32,7 @@ func appearanceOf(id int64, source []byte) appearance {
 	return a
 }
 
-// entryKey identifies an entry in counts: by its part number, or by its id if it has no part number.
+// entryKey is an entry's part number, or its id if it has no part number.
 type entryKey struct {
 	sku string
 	id  int64
@@ -45,7 +45,6 @@ func (a appearance) key() entryKey {
 	return entryKey{sku: a.sku}
 }
 
-// add merges a document into the appearance. source is nil if the document is absent.
 func (a *appearance) add(source []byte) {
 	if source == nil {
 		return
@@ -80,7 +79,7 @@ func (a *appearance) addBuilt(d index.Document) {
 	a.add(d.Body)
 }
 
-// mayBeHarmed reports whether the entry lacks a price or has a price of 0, so that it must be compared with the index.
+// mayBeHarmed reports whether the entry has no price, or a price of 0.
 func (a appearance) mayBeHarmed() bool {
 	for _, price := range a.prices {
 		if price <= 0 {
@@ -109,7 +108,6 @@ func damageTo(before, after appearance) damage {
 	return d
 }
 
-// compare returns the damage to an entry, and its old and new values for a message.
 func compare(before, after appearance) (d damage, was, becomes string) {
 	switch {
 	case !before.shown || after.unknown:

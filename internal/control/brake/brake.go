@@ -1,5 +1,5 @@
-// Package brake keeps a bad load, or a database in the middle of a reload, out of search. A store is either
-// held or equal to the database: no write waits to see whether more harm will come.
+// Package brake keeps a bad load, or a half-reloaded database, out of search. It weighs a store by measuring the share
+// of entries that would be harmed, and holds the store if that share is too high. Any other write passes at once.
 //
 //	appearance.go  what counts as harm to an entry
 //	entries.go     reads entries from an index or from the database
@@ -7,8 +7,8 @@
 //	brake.go       holds a store that would be harmed too much
 //	harms.go       finds the harmful writes of a batch
 //	screen.go      decides which writes of a batch pass
-//	admit.go       lets one weighing serve several batches
-//	review.go      releases a store that has been mended
+//	admit.go       reuses a weighing
+//	review.go      releases a store that has been corrected
 package brake
 
 import (
@@ -23,9 +23,9 @@ import (
 	"tidelta/sql/state"
 )
 
-// Brake weighs, holds and releases stores. It is safe for concurrent use.
+// Brake holds and releases stores. It is safe for concurrent use.
 type Brake struct {
-	// Share is the fraction of a store's entries that may be harmed without --force. At 0 the brake is off.
+	// Share is the fraction of a store's entries that may be harmed without --force. 0 turns the brake off.
 	Share   float64
 	DB      *sql.DB
 	Engine  *search.Client
@@ -39,8 +39,7 @@ type Brake struct {
 // IsHeld reports whether err says that the brake holds a store.
 func IsHeld(err error) bool { return errors.As(err, new(state.Harm)) }
 
-// Check holds a store if the database would do too much harm to its serving index, and returns the harm as an error. An
-// index of a type that is not weighed always passes.
+// Check holds a store, and returns the harm as an error, if the database would harm too much of a serving product index.
 func (b *Brake) Check(ctx context.Context, serving state.Target) error {
 	return b.check(ctx, serving, b.inDatabase(serving))
 }
@@ -86,7 +85,7 @@ func (b *Brake) CheckAll(ctx context.Context) error {
 	return err
 }
 
-// Accept forgets the harm done to indexes that an operator has forced, so the next review releases their stores.
+// Accept forgets the harm in indexes that an operator has forced, so that the next review releases their stores.
 func (b *Brake) Accept(ctx context.Context, forced []state.Target) error {
 	for _, t := range forced {
 		if isWeighed(t) {
@@ -100,7 +99,7 @@ func (b *Brake) Accept(ctx context.Context, forced []state.Target) error {
 
 func isWeighed(t state.Target) bool { return index.Of(t.Kind).Braking == index.Weighed }
 
-// weighedIndex returns the serving index by which a store is weighed.
+// weighedIndex returns the serving index in which a store's harm is measured.
 func weighedIndex(targets []state.Target, store int64) (state.Target, bool) {
 	at := slices.IndexFunc(targets, func(t state.Target) bool { return t.State == state.Serving && t.Store == store && isWeighed(t) })
 	if at < 0 {

@@ -19,11 +19,9 @@ type entryReader struct {
 	idsOf func(ctx context.Context, partNumbers []string) ([]int64, error)
 }
 
-// appearances is keyed by entry id.
 type appearances = map[int64]appearance
 
-// counterparts looks up each entry by its id, or by its part number if that shows less damage. So an entry that
-// comes back under a new id is not harmed.
+// counterparts looks up each entry by id and by part number, and picks the less damaged match. So a change of id is no harm.
 func (r entryReader) counterparts(ctx context.Context, entries []appearance) ([]appearance, error) {
 	ids := make([]int64, len(entries))
 	for i, entry := range entries {
@@ -47,7 +45,7 @@ func (r entryReader) counterparts(ctx context.Context, entries []appearance) ([]
 	return counterparts, err
 }
 
-// namesakes returns the other entries that share a part number with the given entries, by part number.
+// namesakes finds the other entries that share a part number with the given entries.
 func (r entryReader) namesakes(ctx context.Context, entries []appearance) (map[string][]appearance, error) {
 	var partNumbers []string
 	given := map[int64]bool{}
@@ -110,7 +108,6 @@ func (b *Brake) entriesNamed(ctx context.Context, partNumbers []string) (ids []i
 	return ids, err
 }
 
-// build builds entries from the database, and marks as unknown each entry whose rows cannot be read.
 func (b *Brake) build(ctx context.Context, t state.Target, ids []int64) (appearances, error) {
 	seen := appearances{}
 	return seen, retry.InHalves(ids, func(part []int64) (split bool, err error) {

@@ -17,8 +17,8 @@ type harm struct {
 
 func (h harm) isTakedown() bool { return h.damage != losesPrice }
 
-// splitTakedowns separates the harms that delete or hide from the lost prices. The product of an item that is taken down
-// must drop that item, so it counts as a takedown too, and comes after the true takedowns.
+// splitTakedowns separates takedowns (deleting or hiding) from lost prices. A product whose item is taken down must drop
+// the item, so the product is appended to the takedowns even if it loses its price.
 func splitTakedowns(harms []harm) (takedowns, rest []harm) {
 	products := map[string]bool{}
 	for _, h := range harms {
@@ -39,7 +39,7 @@ func splitTakedowns(harms []harm) (takedowns, rest []harm) {
 	return takedowns, rest
 }
 
-// splitRekeyed separates the deletes of entries that the database shows under another id from the other harms.
+// splitRekeyed picks out the deletes of entries that the database shows under another id.
 func (b *Brake) splitRekeyed(ctx context.Context, serving state.Target, harms []harm) (rekeyed, rest []harm, err error) {
 	var vanishing []appearance
 	for _, h := range harms {
@@ -58,8 +58,8 @@ func (b *Brake) splitRekeyed(ctx context.Context, serving state.Target, harms []
 	return rekeyed, rest, err
 }
 
-// findHarms compares a batch's writes with the serving index. doubles are new, unharmed entries whose part number is
-// already shown under another id. Without withDoubles, only the writes that look harmful are compared.
+// findHarms compares a batch's writes with the serving index. doubles are new entries whose part number is already
+// shown under another id. They are looked for only if withDoubles is set.
 func (b *Brake) findHarms(ctx context.Context, w Writes, withDoubles bool) (harms []harm, doubles []int64, err error) {
 	suspects, afters := w.suspects(withDoubles)
 	befores, err := b.readStored(ctx, w.Target.Name, suspects)
@@ -87,7 +87,6 @@ func (b *Brake) findHarms(ctx context.Context, w Writes, withDoubles bool) (harm
 	return harms, doubles, err
 }
 
-// suspects returns the writes that must be compared with the index, and the appearance after each write.
 func (w Writes) suspects(allEntries bool) (suspects []DocumentSet, afters []appearance) {
 	for _, set := range w.Sets {
 		after := appearance{id: set.ID}

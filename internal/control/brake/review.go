@@ -11,27 +11,26 @@ import (
 )
 
 const (
-	// ReviewInterval is how often the leader calls Review, and so the least delay before a mended store is released.
+	// ReviewInterval is how often the leader calls Review. A corrected store can be released this soon.
 	ReviewInterval = 2 * time.Second
-	// longestRest is the longest that a mended store waits for its release.
+	// longestRest is the longest that a corrected store waits for its release.
 	longestRest = time.Minute
 )
 
 var (
-	// heldRest is the short rest between weighings of a held store, so that its release comes soon.
+	// heldRest is short, so that a held store is released soon after it is corrected.
 	heldRest = background.Rest{Factor: 10, Most: longestRest}
-	// harmedRest is longer, since a store that is not held is weighed only to keep its harmed share current.
+	// harmedRest is longer, since no writes are waiting in a store that is not held.
 	harmedRest = background.Rest{Factor: 100, Most: longestRest}
 )
 
-// lastReview is when a store's last review ended, and how long it took.
 type lastReview struct {
 	ended time.Time
 	took  time.Duration
 }
 
-// Review weighs each held or harmed store again, and releases the stores that are within the limit. If `wait` has asked for
-// the review, held stores are weighed without their rest.
+// Review measures each held or harmed store again, and releases the stores that are within the limit. asked
+// means that `wait` is waiting, so held stores skip their rest.
 func (b *Brake) Review(ctx context.Context, asked bool) error {
 	holds, err := state.Holds(ctx, b.DB)
 	if err != nil {

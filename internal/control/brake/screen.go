@@ -11,11 +11,10 @@ import (
 )
 
 const (
-	// Changes are screened only in a store of smallestStore displayable entries. In a smaller store, ordinary edits reach
-	// the limit.
+	// A store with fewer than smallestStore displayable entries is not screened, since ordinary edits would reach the limit.
 	smallestStore = 100
-	// In a held store, live takedowns pass until they have harmed 1/takedownPart of its entries or categories. More than
-	// that is probably the bad load itself, committing in small parts.
+	// In a held store, live changes may still delete or hide 1/takedownPart of the entries or categories. Any
+	// more is probably the bad load, committing in small parts.
 	takedownPart = 20
 	// leastTakedowns is the smallest allowance, since a twentieth of a store's categories may round to 0.
 	leastTakedowns = 5
@@ -35,14 +34,14 @@ type Writes struct {
 	Target state.Target
 	Sets   []DocumentSet
 	Live   bool
-	// Read is when the batch first read the database. Holds and Serving come from its latest snapshot.
+	// Read is when the batch first read the database.
 	Read    time.Time
 	Holds   []state.Hold
 	Serving []state.Target
 }
 
-// Screen returns the ids that must not be written because their store is held, and records them for the store's release. If
-// the writes do harm, Screen first decides whether to hold the store.
+// Screen holds the store if the writes show too much harm. It returns the ids that must not be written to
+// a held store, and records them for the store's release.
 func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err error) {
 	weighed, ok := weighedIndex(w.Serving, w.Target.Store)
 	if b.Share == 0 || !ok || index.Of(w.Target.Kind).Braking == index.Unbraked {
@@ -82,8 +81,8 @@ func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err err
 	return nil, b.noteHarms(ctx, w.Target, harms)
 }
 
-// areFewTakedowns reports whether the harms are all live takedowns, and few even with the last minute's harm. A held
-// store would let them pass too, so they need not wait for a weighing.
+// areFewTakedowns reports whether live changes only delete or hide a few entries, counting the last minute's harm too. A
+// held store would let such changes pass, so they need not wait for a weighing.
 func (b *Brake) areFewTakedowns(ctx context.Context, w Writes, entries int64, harms []harm) (bool, error) {
 	_, lostPrices := splitTakedowns(harms)
 	room := entries/unweighedPart - int64(len(harms))
@@ -125,7 +124,7 @@ func (b *Brake) screenHeld(ctx context.Context, w Writes, hold state.Hold) (with
 	return withheld, err
 }
 
-// screenLive lets a held store's harmless changes pass, and its takedowns up to their allowance.
+// screenLive lets a held store's harmless changes pass, and a limited number of changes that delete or hide.
 func (b *Brake) screenLive(ctx context.Context, w Writes, hold state.Hold) (withheld []int64, err error) {
 	harms, doubles, err := b.findHarms(ctx, w, true)
 	if err != nil {

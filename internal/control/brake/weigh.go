@@ -12,17 +12,17 @@ import (
 )
 
 const (
-	// firstSample is cheap, and enough to show that nearly every store is well within the limit.
+	// A sample of firstSample entries is cheap, and usually shows that a store is well within the limit.
 	firstSample = 200
-	// fullSample weighs any store to about a percent, so the cost does not grow with the store.
+	// A sample of fullSample entries measures the harm to about a percent, in a store of any size.
 	fullSample = 5000
 	// pageSize is how many entries are built under one snapshot, which must stay short.
 	pageSize = 250
-	// examplesOfEach is how many entries a hold's message names for each kind of damage. More would bury the advice.
+	// examplesOfEach is how many examples of each kind of damage the message shows. More would bury its advice.
 	examplesOfEach = 2
 	// Counting more than largeStore entries is slow, so such a count is cached.
 	largeStore = 20_000
-	// countLifetime is how long a count is cached. It can be long because the count need not be exact.
+	// countLifetime can be long because the cached count need not be exact.
 	countLifetime = 5 * time.Minute
 )
 
@@ -35,7 +35,7 @@ func isWellWithin(sample state.Harm, share float64) bool {
 	return !isTooMuch(sample, share-4*math.Sqrt(share*(1-share)/float64(sample.Entries)))
 }
 
-// weigh finds the harm to the entries that a serving index shows, or showed before recent harm. entries is their count.
+// weigh measures the harm to a store from a sample. entries is the number of displayable entries in the serving index.
 func (b *Brake) weigh(ctx context.Context, serving state.Target, entries int64, after entryReader) (state.Harm, error) {
 	harm, share, err := b.weighSample(ctx, serving, entries, after, firstSample)
 	if err == nil && share < 1 && !isWellWithin(harm, b.Share) {
@@ -51,7 +51,7 @@ func (b *Brake) weigh(ctx context.Context, serving state.Target, entries int64, 
 	return harm, nil
 }
 
-// sample is a random selection of a store's entries, with each part number once.
+// sample is a random selection of a store's entries.
 type sample map[entryKey]appearance
 
 // weighSample returns the harm within a sample, and the fraction of the store that was sampled.
@@ -80,8 +80,8 @@ func (b *Brake) weighSample(ctx context.Context, serving state.Target, entries i
 	return harm, share, err
 }
 
-// undoHarm restores the sample to how it was before the harm that recently passed the brake. Otherwise each part of a load
-// would be measured against what the earlier parts had left.
+// undoHarm restores the sample to its state before the recent harmful writes. Otherwise a load that
+// commits in small parts would never reach the limit.
 func (s sample) undoHarm(ctx context.Context, harmed []state.Harmed, indexed entryReader) error {
 	for page := range slices.Chunk(harmed, pageSize) {
 		formers := make([]appearance, len(page))
@@ -93,7 +93,8 @@ func (s sample) undoHarm(ctx context.Context, harmed []state.Harmed, indexed ent
 			return err
 		}
 		for i, former := range formers {
-			// An entry that is still shown had its chance to be drawn, so it is not added. A mended entry is not restored.
+			// Add the entries that are no longer shown, since the sample cannot contain them. Restore
+			// sampled entries that are still harmed.
 			_, sampled := s[former.key()]
 			if !presents[i].shown || sampled && damageTo(former, presents[i]) != unharmed {
 				s[former.key()] = former
@@ -126,7 +127,6 @@ func (s sample) countHarm(ctx context.Context, store int64, after entryReader) (
 	return harm, nil
 }
 
-// entryCount is a cached count of an index's displayable entries.
 type entryCount struct {
 	name    string
 	entries int64

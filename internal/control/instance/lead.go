@@ -2,6 +2,7 @@ package instance
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -73,11 +74,14 @@ func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) err
 		return err
 	}
 	keeper := &attachments.Keeper{Env: i.Env, DB: i.DB, Kafka: i.Kafka, HealRate: i.HealRate, HealRest: i.HealRest}
+	tidy := func(ctx context.Context) error {
+		return errors.Join(state.PruneLedger(ctx, i.DB), state.ExpireHarmed(ctx, i.DB))
+	}
 	jobs := slices.Concat(sweeps.Jobs(), supervisor.Jobs(i.schedule), keeper.Jobs(), []background.Job{
 		poller.Job(i.schedule.Bell(state.Poller)),
 		i.schedule.Job(state.Sweep, sweep.SmallRest, sweeps.SmallRound),
 		i.schedule.Job(state.Braking, brake.ReviewInterval, supervisor.Brake.Review),
-		{Name: "tidying", Turn: func(ctx context.Context) error { return state.Tidy(ctx, i.DB) }, Rest: background.Every(tidyInterval)},
+		{Name: "tidying", Turn: tidy, Rest: background.Every(tidyInterval)},
 	})
 	if i.HealRate > 0 {
 		healer := &verify.Healer{Verifier: supervisor.Verifier, Rate: i.HealRate, Rest: i.HealRest}

@@ -12,8 +12,7 @@ import (
 	"tidelta/transforms"
 )
 
-// AssetAliases are another indexer's aliases for an asset store. tidelta indexes only stores that sell, so it cannot take
-// them over.
+// AssetAliases are another indexer's aliases for asset stores. tidelta indexes only stores that sell, so cannot take them over.
 type AssetAliases struct {
 	Aliases []string
 	Instead string // one of our aliases, as an example

@@ -15,11 +15,11 @@ import (
 	"tidelta/sql/state"
 )
 
-// countAttempts is how often the counts must differ before an index is verified. A change that is indexed between the
-// engine's count and the database's causes a passing difference.
+// countAttempts is how often the engine's and the database's counts must differ before every document is
+// compared. A change in flight can make them differ briefly.
 const countAttempts = 4
 
-// check makes a run's indexes fit to serve, and fails the run if it cannot.
+// check prepares a run's indexes for the swap, and fails the run if they are not fit to serve.
 func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	v, err := s.readOverview(ctx)
 	if err != nil {
@@ -28,12 +28,11 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	incoming := v.incoming(run)
 	// The largest indexes take longest to count, so they go first.
 	slices.SortStableFunc(incoming, func(a, b state.Target) int { return cmp.Compare(index.Of(b.Kind).Size, index.Of(a.Kind).Size) })
-	// From here on, consumers refresh the incoming indexes before they write to the serving indexes. Settle, below, waits
-	// for the batches that began earlier.
+	// From here on, consumers refresh the new indexes before they write to the old. Settle waits for earlier batches.
 	if err := state.SetLoaded(ctx, s.DB, run.ID); err != nil {
 		return err
 	}
-	// These steps mostly wait, each for a different server, so they run side by side.
+	// These steps wait for different servers, so they run concurrently.
 	var complete bool
 	steps, stepping := errgroup.WithContext(ctx)
 	steps.Go(func() error { return s.Settle(stepping) })
@@ -80,8 +79,8 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	return s.advance(ctx, run, state.Swapping, v.takenOver(run))
 }
 
-// countsAgree reports whether each index has as many documents as the database calls for. A count between the database's
-// last two counts agrees too.
+// countsAgree reports whether each index has the expected number of documents. While the shop changes, any
+// count between the last two expected numbers is accepted.
 func (s *Supervisor) countsAgree(ctx context.Context, indexes []state.Target) (bool, error) {
 	before := map[string]int64{}
 	for attempt := 0; attempt < countAttempts && len(indexes) > 0; attempt++ {
@@ -148,8 +147,7 @@ func (s *Supervisor) countInDatabase(ctx context.Context, t state.Target) (expec
 	return expected, err
 }
 
-// checkAccepted fails a run if an incoming index lacks most of what both the database and the serving index have. A few
-// refused documents do not fail a run: they become dead letters.
+// checkAccepted fails a run if the engine refused most of an index's documents. A few refusals only become dead letters.
 func (s *Supervisor) checkAccepted(ctx context.Context, v overview, run state.Run) error {
 	for _, t := range v.incoming(run) {
 		serving, ok := v.find(t.AliasKey, state.Serving)

@@ -16,7 +16,7 @@ import (
 // redPatience is how long an incoming index may lack a shard before its run fails. All changes wait meanwhile.
 const redPatience = 20 * time.Second
 
-// inspect finds the topics, indexes and aliases that were deleted or changed from outside, and requests the needed rebuilds.
+// inspect finds the topics, indexes and aliases that were deleted or changed from outside, and requests rebuilds.
 func (s *Supervisor) inspect(ctx context.Context, asked bool) error {
 	if err := s.checkSchema(ctx); err != nil {
 		return err
@@ -36,7 +36,7 @@ func (s *Supervisor) inspect(ctx context.Context, asked bool) error {
 	if err := s.checkRestore(ctx, &v); err != nil {
 		return err
 	}
-	// mend runs even if copyStamp fails. An engine with a full disk refuses the stamp, and deleting unused indexes cures that.
+	// mend runs even if copyStamp fails: a full disk makes copyStamp fail, and mend frees space by deleting unused indexes.
 	return cmp.Or(s.copyStamp(ctx, v), s.mend(ctx, v, asked))
 }
 
@@ -103,7 +103,6 @@ func (s *Supervisor) checkIndexes(ctx context.Context, v *overview) (err error) 
 	return state.KeepNotices(ctx, s.DB, state.NoticeFieldLimit, names)
 }
 
-// handleReplaced deals with a target whose index was deleted, or was replaced by another index of the same name.
 func (s *Supervisor) handleReplaced(ctx context.Context, v overview, t state.Target) error {
 	if t.State == state.Incoming {
 		return state.FailRun(ctx, s.DB, t.Run, fmt.Errorf("its index %s was deleted", t.Name))
@@ -128,8 +127,8 @@ func (s *Supervisor) handleReplaced(ctx context.Context, v overview, t state.Tar
 	return state.SetUUID(ctx, s.DB, t.Name, v.uuids[t.Name])
 }
 
-// checkHealth fails a run whose index has lost a shard while the serving index is whole. An incoming index has no replicas,
-// so every change would wait until the shard's node came back.
+// checkHealth fails a run whose new index has lost a shard, if the serving index is healthy. The new index
+// has no replicas, so every change would wait for the shard.
 func (s *Supervisor) checkHealth(ctx context.Context, v overview) error {
 	if !slices.ContainsFunc(v.targets, func(t state.Target) bool { return t.State == state.Incoming }) {
 		s.redSince = nil
@@ -177,7 +176,7 @@ func (s *Supervisor) checkAliases(ctx context.Context, v overview) (err error) {
 	return state.SetNotices(ctx, s.DB, state.NoticeAlias, notices)
 }
 
-// deleteUnused deletes our indexes that are neither targets nor behind an alias, such as the indexes of failed runs.
+// deleteUnused deletes our indexes that are neither registered nor behind an alias, as after a failed run.
 func (s *Supervisor) deleteUnused(ctx context.Context, v overview) error {
 	inUse := map[string]bool{}
 	for _, t := range v.targets {

@@ -12,7 +12,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// retryDelays says how long after an automatic run has ended early the next is requested, unless `wait` asks.
+// retryDelays says when a failed or cancelled automatic rebuild is requested again. `wait` skips the delay.
 var retryDelays = map[state.Phase]time.Duration{
 	state.Failed:    time.Minute, // the cause may be mended soon
 	state.Cancelled: time.Hour,   // an operator wants the engine left alone
@@ -21,15 +21,15 @@ var retryDelays = map[state.Phase]time.Duration{
 // runsSearched is how many recent runs are searched for a store's last run. Each failing store adds a run a minute.
 const runsSearched = 500
 
-// need names the index types of one store that must be rebuilt and have no run coming. Store 0 stands for the shared indexes.
+// need is the index types of one store that must be rebuilt. Store 0 stands for the shared indexes.
 type need struct {
 	store int64
 	kinds []event.Kind
 	why   string
 }
 
-// requestNeeded queues one rebuild for all the stores that need the same types. A store whose last rebuild ended early gets
-// a run of its own, so that a store that needs --force does not block the other stores.
+// requestNeeded queues one rebuild for all stores that need the same types. A store whose last rebuild failed or was
+// cancelled gets its own run, so that it cannot block the other stores.
 func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) error {
 	needs, recent, err := s.readNeeds(ctx, v)
 	if err != nil || len(needs) == 0 {
@@ -67,7 +67,6 @@ func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) 
 	return nil
 }
 
-// readNeeds returns the needed rebuilds and, if there are any, the recent runs.
 func (s *Supervisor) readNeeds(ctx context.Context, v overview) (needs []need, recent []state.Run, err error) {
 	customColumns := map[event.Kind]string{}
 	for _, kind := range index.Kinds() {
@@ -110,12 +109,11 @@ func (s *Supervisor) request(ctx context.Context, v overview, needs []need) erro
 	return err
 }
 
-// rebuilds reports whether a run replaces the index behind an alias. Every rebuild replaces the shared indexes.
 func rebuilds(run state.Run, key state.AliasKey) bool {
-	return run.Operation == state.Rebuild && (key.Shared() || covers(run.Stores, key.Store) && covers(run.Kinds, key.Kind))
+	return run.Rebuilds(key.Store) && (key.Shared() || covers(run.Kinds, key.Kind))
 }
 
-// needs lists the stores that need a rebuild. Any rebuild covers the shared indexes, so store 0 is listed only if no other is.
+// needs lists the stores that need a rebuild. Every rebuild includes the shared indexes, so store 0 is only ever listed alone.
 func (s *Supervisor) needs(v overview, unfinished []state.Run, customColumns map[event.Kind]string) []need {
 	var needs []need
 	add := func(key state.AliasKey, why string, meetsNeed func(state.Run) bool) {
@@ -130,7 +128,7 @@ func (s *Supervisor) needs(v overview, unfinished []state.Run, customColumns map
 		needs[i].kinds = append(needs[i].kinds, key.Kind)
 	}
 	for _, key := range v.keys(nil) {
-		// Only a queued run meets the need. Once a run has started, whyNeeded judges that run's incoming index.
+		// Only a queued run counts here. For a run that has started, whyNeeded looks at its new index.
 		add(key, s.whyNeeded(v, key, customColumns), func(run state.Run) bool { return run.Phase == state.Queued })
 	}
 	for _, t := range v.retired(nil) {
@@ -142,7 +140,7 @@ func (s *Supervisor) needs(v overview, unfinished []state.Run, customColumns map
 	return needs
 }
 
-// whyNeeded says why an alias needs a rebuild, or returns "". It judges by the incoming index if there is one.
+// whyNeeded says why an alias needs a rebuild, or returns "".
 func (s *Supervisor) whyNeeded(v overview, key state.AliasKey, customColumns map[event.Kind]string) string {
 	for _, stage := range []state.TargetState{state.Incoming, state.Serving} {
 		t, ok := v.find(key, stage)

@@ -14,7 +14,7 @@ import (
 	"tidelta/transforms"
 )
 
-// overview is what the engine and the database say about the indexes, read at about the same time.
+// overview is what the engine and the database say about the indexes.
 type overview struct {
 	state.Installation
 	uuids   map[string]string   // by index
@@ -26,8 +26,8 @@ type overview struct {
 	meta    search.Meta
 }
 
-// readOverview reads the engine before the database. An index is registered before it is created, so an index that
-// the engine lists and the database does not know is really unused.
+// readOverview reads the engine before the database. An index is registered before it is created, so an
+// index that only the engine lists is really unused.
 func (s *Supervisor) readOverview(ctx context.Context) (overview, error) {
 	v, err := s.readEngineAndInstallation(ctx)
 	if err == nil {
@@ -50,7 +50,7 @@ func (s *Supervisor) readEngineAndInstallation(ctx context.Context) (v overview,
 		return v, err
 	}
 	v.Installation, err = state.ReadInstallation(ctx, s.DB, s.Env)
-	// The heartbeat takes seconds to notice another cluster. Meanwhile every index would seem to be deleted.
+	// The heartbeat takes seconds to notice a switch to another cluster. Until then, every index would seem deleted.
 	if err == nil && cluster != "" && cluster != v.EngineCluster {
 		err = &search.Error{Reason: "TIDELTA_SEARCH_URL has come to lead to another cluster"}
 	}
@@ -69,7 +69,7 @@ func (v *overview) readTargetsAndStores(ctx context.Context, db *sql.DB, builder
 
 func (v overview) alias(key state.AliasKey) string { return key.Alias(v.Env) }
 
-// indexName returns a name that never repeats. It ends in the installation's id, by which isOurs recognises it.
+// indexName returns a unique name that ends in the installation's id, which isOurs looks for.
 func (v overview) indexName(key state.AliasKey, run state.Run) string {
 	moment := strings.Replace(run.RequestedAt.UTC().Format("20060102-150405.000000"), ".", "-", 1)
 	return fmt.Sprintf("tidelta.%s.%s.%s", v.alias(key), moment, v.ID)
@@ -79,7 +79,6 @@ func (v overview) isOurs(index string) bool {
 	return strings.HasPrefix(index, search.IndexPrefix(v.Env)) && strings.HasSuffix(index, "."+v.ID)
 }
 
-// findAll returns an alias's indexes in one state. Only the state Foreign can have several.
 func (v overview) findAll(key state.AliasKey, stage state.TargetState) []state.Target {
 	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool { return t.AliasKey != key || t.State != stage })
 }
@@ -112,7 +111,7 @@ func (v overview) keys(stores []int64) (keys []state.AliasKey) {
 	return keys
 }
 
-// covers reports whether an item is chosen. A nil list chooses everything.
+// covers treats a nil list as everything.
 func covers[T comparable](chosen []T, item T) bool {
 	return chosen == nil || slices.Contains(chosen, item)
 }
@@ -140,7 +139,6 @@ func (v overview) occupant(key state.AliasKey) string {
 	return ""
 }
 
-// explainOccupant tells the operator what to do about an alias's occupant.
 func (v overview) explainOccupant(key state.AliasKey) string {
 	alias, occupant := v.alias(key), v.occupant(key)
 	if occupant == alias {

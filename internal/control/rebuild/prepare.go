@@ -19,7 +19,7 @@ import (
 // IDPage is how many ids one query lists for the replay. Paging bounds memory and keeps each snapshot short.
 const IDPage = 50_000
 
-// start refuses a run that is bound to fail, and otherwise registers the run's indexes as targets.
+// start refuses a run that is bound to fail, and otherwise registers the run's indexes.
 func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 	v, err := s.readOverview(ctx)
 	if err != nil {
@@ -40,7 +40,7 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 		if !rebuilds(run, key) {
 			continue
 		}
-		// An automatic run builds even if another indexer has the alias, so that our index can be verified before a take-over.
+		// An automatic run builds even if another indexer has the alias, so that the index can be verified first.
 		if occupant := v.occupant(key); occupant != "" && !run.Automatic && (!run.TakeOver || occupant == v.alias(key)) {
 			return refusal(v.explainOccupant(key))
 		}
@@ -56,8 +56,8 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 	return s.advance(ctx, run, state.Preparing, changes)
 }
 
-// prepare creates the indexes, opens them to the consumers, and only then lists the ids. So every change is either in the
-// database before its id is replayed, or is written to the new index by a consumer.
+// prepare creates the indexes, lets the consumers write to them, and only then lists the ids. So each change is
+// either read by the replay or written to the new index by a consumer.
 func (s *Supervisor) prepare(ctx context.Context, run state.Run) error {
 	v, err := s.readOverview(ctx)
 	if err != nil {
@@ -138,7 +138,6 @@ func (s *Supervisor) publishIDs(ctx context.Context, run state.Run, kind event.K
 	}
 }
 
-// awaitReplay waits until the consumers of all instances have worked off the replay topic.
 func (s *Supervisor) awaitReplay(ctx context.Context, run state.Run) error {
 	err := retry.Poll(ctx, progressInterval, func() (bool, error) {
 		spans, err := s.Kafka.Backlog(ctx, s.Kafka.ReplayTopic())

@@ -39,8 +39,7 @@ func Cancel(ctx context.Context, db *sql.DB, id string) (state.Run, error) {
 	return run, err
 }
 
-// Follow calls show with a run's state until the run ends, and returns an error if the run failed or was cancelled. It
-// retries while the database is down.
+// Follow calls show with a run's state until the run ends, and fails unless the run is done. It survives a database outage.
 func Follow(ctx context.Context, db *sql.DB, id string, show func(state.Run)) error {
 	var run state.Run
 	var retries retry.Tracker

@@ -8,8 +8,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// startRollback makes the previous indexes targets again. The check phase repairs them, so the
-// shop never goes back to old prices.
+// startRollback brings back the previous indexes. The check phase then updates them, so the shop never shows old prices.
 func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Run) error {
 	var changes state.TargetChanges
 	for _, key := range v.rollbackKeys(run) {
@@ -26,7 +25,7 @@ func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Ru
 			previous.State = state.Incoming
 			changes.Register = append(changes.Register, previous)
 		case hasForeign:
-			// Registering the foreign index again puts this run's id on it, which is how handBack finds it.
+			// Register the other indexer's index under this run's id, by which handBack finds it.
 			changes.Register = append(changes.Register, v.findAll(key, state.Foreign)...)
 		}
 	}
@@ -36,8 +35,8 @@ func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Ru
 	return s.advance(ctx, run, state.Checking, changes)
 }
 
-// rollbackKeys lists the aliases to roll back. If the run names stores, the shared indexes are included only if they were
-// built by the same run as an index of those stores.
+// rollbackKeys lists the aliases to roll back. A rollback of some stores includes the shared
+// indexes only if the same run built both.
 func (v overview) rollbackKeys(run state.Run) []state.AliasKey {
 	keys := v.keys(run.Stores)
 	shared, _ := v.find(keys[0], state.Serving)
@@ -52,7 +51,7 @@ func (v overview) rollbackKeys(run state.Run) []state.AliasKey {
 	return keys
 }
 
-// handBack plans to return aliases to the foreign indexes that they were taken from. Our indexes are still kept up to date.
+// handBack plans to return aliases to the other indexer's indexes. Our indexes are still kept up to date.
 func (s *Supervisor) handBack(ctx context.Context, v overview, run state.Run, p *plan) error {
 	for _, key := range v.keys(run.Stores) {
 		move := search.Move{Alias: v.alias(key), From: v.aliases[v.alias(key)]}

@@ -26,7 +26,7 @@ const (
 	parallelIndexes = 4
 )
 
-// refusal is an error that fails a run. Errors that endsRun does not list are retried.
+// refusal is an error that fails a run instead of being retried.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
@@ -37,7 +37,7 @@ func endsRun(err error) bool {
 	return errors.As(err, new(refusal)) || brake.IsHeld(err) || sql.IsQueryError(err) || search.IsBadRequest(err)
 }
 
-// step takes the next run through one phase, and reports whether there was a run to work on.
+// step takes the next run through one phase, and reports whether there was a run.
 func (s *Supervisor) step(ctx context.Context) (bool, error) {
 	runs, err := state.UnfinishedRuns(ctx, s.DB)
 	if err != nil || len(runs) == 0 {
@@ -60,7 +60,6 @@ func (s *Supervisor) step(ctx context.Context) (bool, error) {
 	return true, err
 }
 
-// phases maps each phase to the step that completes it.
 func (s *Supervisor) phases() map[state.Phase]func(context.Context, state.Run) error {
 	return map[state.Phase]func(context.Context, state.Run) error{
 		state.Queued:    s.start,
@@ -93,13 +92,11 @@ func (s *Supervisor) advance(ctx context.Context, run state.Run, to state.Phase,
 	return err
 }
 
-// incoming lists the indexes that a run is filling or repairing.
 func (v overview) incoming(run state.Run) []state.Target {
 	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool { return t.State != state.Incoming || t.Run != run.ID })
 }
 
-// forEachIndex calls work for several indexes at once. The work mostly waits for a server, and the engine merges cluster
-// updates that arrive together.
+// forEachIndex works on several indexes at once, since the work mostly waits and the engine batches concurrent cluster updates.
 func forEachIndex(indexes []state.Target, work func(state.Target) error) error {
 	var group errgroup.Group
 	group.SetLimit(parallelIndexes)

@@ -10,8 +10,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// checkSchema asks for a rebuild when an optional table or column appears or disappears, because no change is reported for
-// its rows. It returns an error while a required table is unusable.
+// checkSchema requests a rebuild when an optional table or column appears or disappears, since nothing reports its rows.
 func (s *Supervisor) checkSchema(ctx context.Context) error {
 	schema, err := shop.ReadSchema(ctx, s.DB)
 	if err != nil {
@@ -27,7 +26,7 @@ func (s *Supervisor) checkSchema(ctx context.Context) error {
 		return err
 	}
 	if known {
-		// Other instances cache the old shape for this long, and must not fill the new indexes from it.
+		// Other instances cache the old schema for this long, and must not use it to fill the new indexes.
 		if err := retry.Sleep(ctx, sql.ShapeAge); err != nil {
 			return err
 		}

@@ -9,11 +9,11 @@ import (
 	"tidelta/sql/state"
 )
 
-// The database keeps a rising stamp, and the index of stores keeps a copy. If the copy is higher, the database was
-// restored. The ticket sequence cannot serve as the stamp, because the first ticket after a restore lifts it to the clock.
+// The stamp, or restore marker, is a rising number in the database, with a copy in the index of stores. A higher copy
+// means that the database was restored. The ticket sequence would not show that, since it jumps to the clock.
 
-// stampedIndex returns the index that has the stamp's copy, or "" if there is none yet. It prefers the index behind
-// the alias, because a restored database may name an index that is long gone.
+// stampedIndex returns the index with the stamp's copy, or "". The alias is tried first, because
+// a restored database may name a deleted index.
 func (v overview) stampedIndex() string {
 	key := v.keys([]int64{})[0] // the first shared index
 	behind := v.aliases[v.alias(key)]
@@ -41,7 +41,7 @@ func (s *Supervisor) checkRestore(ctx context.Context, v *overview) (err error) 
 	return err
 }
 
-// checkRestoreAlone runs checkRestore outside an inspection. It needs neither Kafka nor the Commerce tables.
+// checkRestoreAlone needs neither Kafka nor the Commerce tables, unlike an inspection.
 func (s *Supervisor) checkRestoreAlone(ctx context.Context) (overview, error) {
 	v, err := s.readEngineAndInstallation(ctx)
 	if err == nil {
@@ -53,7 +53,7 @@ func (s *Supervisor) checkRestoreAlone(ctx context.Context) (overview, error) {
 	return v, err
 }
 
-// copyStamp must come after checkRestore, since it overwrites the copy by which a restore is noticed.
+// copyStamp must follow checkRestore, since it overwrites the evidence of a restore.
 func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 	if v.stamped == "" {
 		return nil
@@ -69,7 +69,7 @@ func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 	return s.Engine.SetMeta(ctx, v.stamped, v.meta)
 }
 
-// Stamp raises the stamp when an instance stops, so that a restore to just before the stop is noticed.
+// Stamp updates the restore marker when an instance stops, so that a restore to just before the stop is noticed.
 func (s *Supervisor) Stamp(ctx context.Context) error {
 	v, err := s.checkRestoreAlone(ctx)
 	if err != nil {

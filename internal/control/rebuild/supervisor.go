@@ -1,11 +1,10 @@
 // Package rebuild replaces indexes with no downtime, and notices when that is needed.
 //
-// A run is rows in the database and each phase can be begun again, so any instance can resume a run. Runs take
-// turns, since one run keeps the engine busy. A rebuild starts writing every change to its new indexes, then replays
-// all ids, checks the indexes, and moves all their aliases in one request.
+// A run's state is in the database and each phase can be repeated, so any instance can resume a run. Runs take turns,
+// since one run keeps the engine busy. A rebuild starts writing every change to its new (incoming) indexes, replays all
+// ids, checks the indexes, and moves all their aliases in one request.
 //
-// The supervisor compares topic ids, index UUIDs, aliases and the stamp with what it has recorded. That is how it
-// notices a deleted topic, a deleted or restored index and a restored database. Each leads to a rebuild.
+// The supervisor also notices a deleted topic, a deleted or restored index and a restored database, and rebuilds.
 //
 //	supervisor.go    the jobs
 //	overview.go      the engine's and the database's view of the indexes
@@ -45,12 +44,12 @@ type Supervisor struct {
 	// BeforePhase is called before each attempt at a phase of a run.
 	BeforePhase func(context.Context, state.Run)
 
-	// changing keeps an inspection from seeing a half-made index or a half-recorded swap.
+	// changing keeps an inspection from seeing a half-created index or a half-recorded swap.
 	changing sync.Mutex
 	redSince map[string]time.Time // when each incoming index lost a shard
 }
 
-// Jobs returns the inspection and the runner, which carries out the runs, for one term as leader.
+// Jobs returns two jobs for one term as leader: the first inspects the indexes, and the second carries out the runs.
 func (s *Supervisor) Jobs(schedule *leader.Schedule) []background.Job {
 	// No run may proceed before the check for a restored database, because a swap destroys the evidence of a restore.
 	var restoreChecked atomic.Bool

@@ -10,7 +10,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// plan is the alias moves of a swap, with the matching changes to the targets.
+// plan is a swap's alias moves, and the matching changes to the table of indexes.
 type plan struct {
 	moves []search.Move
 	state.TargetChanges
@@ -21,8 +21,7 @@ func (p *plan) set(t state.Target, stage state.TargetState) {
 	p.SetState = append(p.SetState, t)
 }
 
-// takenOver lists the foreign indexes whose aliases a run is about to take. They are registered before the swap, because
-// afterwards nothing says where the aliases pointed.
+// takenOver records the other indexer's indexes before the swap takes their aliases, so that a rollback can find them.
 func (v overview) takenOver(run state.Run) (changes state.TargetChanges) {
 	for _, t := range v.incoming(run) {
 		for _, index := range v.aliases[v.alias(t.AliasKey)] {
@@ -72,7 +71,7 @@ func (s *Supervisor) swap(ctx context.Context, run state.Run) error {
 	if err := s.advance(ctx, run, state.Done, p.TargetChanges); err != nil || !run.Force {
 		return err
 	}
-	_, err = state.Ask(ctx, s.DB, state.Braking) // the brake then ends its hold without waiting for its next review
+	_, err = state.Ask(ctx, s.DB, state.Braking) // the brake then releases the store at once
 	return err
 }
 
@@ -88,7 +87,7 @@ func (s *Supervisor) move(ctx context.Context, moves ...search.Move) error {
 	return s.Kafka.Announce(ctx, announcements)
 }
 
-// promote plans to make an incoming index serve, and to keep the serving index as the previous index.
+// promote plans to make a new index serve, and to keep the old index for a rollback.
 func (p *plan) promote(v overview, run state.Run, t state.Target) {
 	alias, occupant := v.alias(t.AliasKey), v.occupant(t.AliasKey)
 	if occupant == "" || occupant == t.Name || run.TakeOver && occupant != alias {
@@ -110,7 +109,7 @@ func (p *plan) promote(v overview, run state.Run, t state.Target) {
 	}
 }
 
-// retire plans to remove the aliases of stores that are not indexed any more, and to keep their last indexes.
+// retire plans to remove the aliases of stores that are no longer indexed, and keeps their indexes.
 func (p *plan) retire(v overview, run state.Run) {
 	for _, t := range v.retired(run.Stores) {
 		if _, rebuilt := v.find(t.AliasKey, state.Incoming); rebuilt {

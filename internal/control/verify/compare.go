@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// fetchBytes bounds memory: once the built documents reach this size, their stored copies are fetched and compared.
+	// fetchBytes bounds memory: built documents are compared with the engine's once they reach this size.
 	fetchBytes = 2 << 20
 	// documentOverhead is added to each document's size, so that absent documents count towards fetchBytes too.
 	documentOverhead = 200
@@ -39,8 +39,7 @@ func places(suspects []suspect) map[place]bool {
 	return set
 }
 
-// compare builds the documents of ids and compares them with the engine's. It returns the
-// suspects, and how many documents should exist.
+// compare builds the documents of ids and compares them with the engine's. documents is how many should exist.
 func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspects []suspect, documents int, err error) {
 	err = retry.InHalves(ids, func(part []int64) (split bool, err error) {
 		found, count, err := p.compareAtOnce(ctx, kind, part, nil)
@@ -57,7 +56,7 @@ func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspe
 	return suspects, documents, err
 }
 
-// compareAtOnce compares ids under one snapshot. If fault is set, there is a single id, and fault is why it cannot be read.
+// compareAtOnce compares ids under one snapshot. If fault is set, ids has one id, which is reported as unbuildable.
 func (p *pass) compareAtOnce(ctx context.Context, kind event.Kind, ids []int64, fault error) (suspects []suspect, documents int, err error) {
 	var s scope
 	var rows *index.Batch

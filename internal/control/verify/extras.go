@@ -16,7 +16,7 @@ import (
 // idsPerDocument is how many scanned _ids count as one document in healing's rate, since an _id costs far less.
 const idsPerDocument = 20
 
-// findExtras scans the engine's _ids for documents that compareSources cannot find, because no row leads to them.
+// findExtras scans the engine's _ids for documents that have no row in the database.
 func (p *pass) findExtras(ctx context.Context, kind event.Kind) error {
 	s, err := p.readScope(ctx)
 	if err != nil {
@@ -70,7 +70,7 @@ func (p *pass) extrasAmong(ctx context.Context, s scope, index state.Target, doc
 	}
 	ofGone, _, err := p.compare(ctx, index.Kind, gone)
 	return append(suspects, slices.DeleteFunc(ofGone, func(found suspect) bool {
-		return found.index != index.Name || !slices.Contains(documentIDs, found.id) // the other documents turn up in their own pages
+		return found.index != index.Name || !slices.Contains(documentIDs, found.id) // each page reports only its own _ids
 	})...), err
 }
 
@@ -84,7 +84,7 @@ func sourceOf(kind event.Kind, stores []transforms.Store, documentID string) (so
 	return 0, false
 }
 
-// stillUnknown returns the suspects whose _id is unknown in this scope too. A store may have gained a language or catalog.
+// stillUnknown returns the suspects whose _id tidelta still never makes. A store may have gained a language or catalog.
 func (s scope) stillUnknown(suspects []suspect) (unknown []suspect) {
 	for key, index := range s.indexes {
 		stores := s.storesOf(key)

@@ -19,7 +19,7 @@ const (
 	pagesPerSecond = 10
 	// shortestPage is the fewest ids that are worth a snapshot.
 	shortestPage = 20
-	// calmInterval is how often healing looks whether a pause or a run is over. Healing is in no hurry.
+	// calmInterval is how often healing checks whether a pause or a run is over.
 	calmInterval = time.Second
 )
 
@@ -49,7 +49,7 @@ func (h *Healer) pass(ctx context.Context) error {
 	p := &pass{Verifier: h.Verifier, Options: Options{Repair: true}, Summary: Summary{Checked: position.Checked}}
 	p.pageSize = min(max(h.Rate/pagesPerSecond, shortestPage), pageSize)
 	p.afterPage = func(kind event.Kind, after int64, documents int) error {
-		// Suspects are judged before the position is saved, so that a restart loses no suspect.
+		// Repair before saving the position, or a restart would skip the documents just found wrong.
 		if err := h.heal(ctx, p); err != nil {
 			return err
 		}
@@ -86,7 +86,6 @@ func (h *Healer) heal(ctx context.Context, p *pass) error {
 	return state.CountHealed(ctx, h.DB, len(healed))
 }
 
-// awaitCalm waits until tidelta is not paused and no run needs the engine.
 func (h *Healer) awaitCalm(ctx context.Context) error {
 	return retry.Poll(ctx, calmInterval, func() (bool, error) {
 		installation, err := state.ReadInstallation(ctx, h.DB, h.Env)

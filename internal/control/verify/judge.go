@@ -13,7 +13,6 @@ import (
 	"tidelta/sql/state"
 )
 
-// judge reports the suspects that are really wrong, and repairs them if the pass repairs.
 func (p *pass) judge(ctx context.Context) (err error) {
 	wrong := p.suspects
 	p.suspects = nil
@@ -32,20 +31,18 @@ func (p *pass) judge(ctx context.Context) (err error) {
 	return err
 }
 
-// confirm returns the suspects that are still wrong after the changes in flight have been indexed.
 func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, error) {
 	wrong, rechecked, err := p.confirmOnce(ctx, suspects)
 	if err != nil || len(rechecked) == 0 {
 		return wrong, err
 	}
-	// A recheck rarely means a real change, and repairs no damage in the engine, so it excuses a document only once.
+	// A recheck event repairs no damage in the engine, so the documents that only rechecks name get just one more chance.
 	stillWrong, stillRechecked, err := p.confirmOnce(ctx, rechecked)
 	return slices.Concat(wrong, stillWrong, stillRechecked), err
 }
 
-// confirmOnce waits for the changes in flight, and compares the suspects again. A newer change may explain a difference,
-// but such a change has an event that was uncommitted when the comparison began. So a document is wrong if no such event
-// names it. Documents that only rechecks name are returned separately.
+// confirmOnce waits for the changes in flight, and compares the suspects again. A document that still differs is wrong,
+// unless a newer event names its id. The documents that only recheck events name are returned separately.
 func (p *pass) confirmOnce(ctx context.Context, suspects []suspect) (wrong, rechecked []suspect, err error) {
 	if err := p.Settle(ctx); err != nil {
 		return nil, nil, err
@@ -69,7 +66,7 @@ func (p *pass) confirmOnce(ctx context.Context, suspects []suspect) (wrong, rech
 	if err := p.dropStopped(ctx, inFlight, differing); err != nil {
 		return nil, nil, err
 	}
-	// A change to a whole store has no event. It marks the store's indexes as stale, which takes them out of scope.
+	// A change to a whole store has no event, but marks its indexes as stale. Read the scope again to skip those indexes.
 	scope, err := p.readScope(ctx)
 	for _, s := range differing {
 		switch {
@@ -83,7 +80,6 @@ func (p *pass) confirmOnce(ctx context.Context, suspects []suspect) (wrong, rech
 	return wrong, rechecked, err
 }
 
-// naming says which kind of event in flight names an id.
 type naming int
 
 const (
@@ -92,7 +88,7 @@ const (
 	byChange
 )
 
-// dropStopped removes from inFlight the ids whose events wrote nothing, because they are dead letters or withheld.
+// dropStopped removes the dead letters and the withheld ids from inFlight, since their events wrote nothing.
 func (p *pass) dropStopped(ctx context.Context, inFlight map[int64]naming, suspects []suspect) error {
 	dead, err := state.DeadAmong(ctx, p.DB, suspects[0].kind, sources(suspects))
 	if err != nil {
@@ -105,7 +101,7 @@ func (p *pass) dropStopped(ctx context.Context, inFlight map[int64]naming, suspe
 	return err
 }
 
-// namedSince finds which of the sorted ids are named by an event at or after the offsets in then.
+// namedSince finds which of the sorted ids appear in an event at or after the offsets given by the parameter then.
 func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []producer.Span, ids []int64) (map[int64]naming, error) {
 	spans, err := p.Kafka.Retained(ctx, topics...)
 	if err != nil {
@@ -140,7 +136,7 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	if err != nil || len(live) == 0 {
 		return named, err
 	}
-	// A live round also builds its near dependents, which no event names.
+	// A live event also rebuilds its closest dependents, which get no event of their own.
 	kind := live[0].Kind
 	nearSteps, _ := index.Of(kind).SplitSteps()
 	near, err := dependents.Widen(ctx, p.DB, kind, nearSteps, live)
@@ -150,7 +146,7 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	return named, err
 }
 
-// compareAgain returns the suspects that still differ. All suspects must be of one kind.
+// compareAgain returns the suspects that still differ. They must all be of one kind.
 func (p *pass) compareAgain(ctx context.Context, suspects []suspect) (wrong []suspect, err error) {
 	suspected := places(suspects)
 	for ids := range slices.Chunk(sources(suspects), pageSize) {

@@ -31,7 +31,7 @@ func (p *Printer) Finding(f Finding) {
 	p.print("%s%s", before, text)
 }
 
-// End writes the summary. err is why the comparison stopped short, if it did.
+// End writes the summary. err is the error that ended the comparison, if any.
 func (p *Printer) End(s Summary, err error) {
 	if !p.JSON {
 		p.print("Checked %d documents: %d wrong, %d repaired.\n", s.Checked, s.Wrong, s.Repaired)

@@ -21,7 +21,7 @@ func (p *pass) checkBrake(ctx context.Context) error {
 	return p.Brake.CheckAll(ctx)
 }
 
-// repair has wrong documents rebuilt or deleted, and marks as Repaired the documents that are then correct.
+// repair rebuilds or deletes wrong documents, and sets Repaired on each document that is then correct.
 func (p *pass) repair(ctx context.Context, wrong []suspect) error {
 	if err := p.checkBrake(ctx); err != nil {
 		return err
@@ -65,10 +65,10 @@ func (p *pass) publishRepair(ctx context.Context, wrong []suspect) error {
 	return p.Kafka.Publish(ctx, repair.Pages(event.PageSize))
 }
 
-// forcesServing reports whether repairs bypass the brake. A forced run repairs only its incoming indexes, so it does not count.
+// forcesServing reports whether repairs bypass the brake. A run's repairs never do, since they are for its new indexes.
 func (p *pass) forcesServing() bool { return p.Repair && p.Force && p.Options.Run == "" }
 
-// deleteUnknown removes the documents with an unknown _id directly, under a ticket like any other write.
+// deleteUnknown deletes the documents whose _id tidelta never makes. The deletes have a ticket, like any write.
 func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	work, err := changes.StartWork(ctx, p.DB)
 	if err != nil {
@@ -76,7 +76,7 @@ func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	}
 	var deletes search.Bulk
 	var indexes []string
-	// An _id may be unknown only while a store's languages or catalogs are reloaded. The receipt lets the sweep recheck its id.
+	// An _id may be unknown only because languages or catalogs are being reloaded. The receipt makes the sweep recheck the id.
 	receipt := changes.Receipt{Subject: shop.Subject(wrong[0].kind), Action: event.Build, Cause: event.CauseRecheck}
 	err = p.DB.WithTicket(ctx, func(snap *sql.Snapshot) error {
 		scope, err := p.scope(ctx, snap)
@@ -101,11 +101,11 @@ func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	return p.Engine.Refresh(ctx, slices.Compact(indexes)...)
 }
 
-// linkPageCost is how many documents a page of links counts as in healing's rate. Links are cheap to check.
+// linkPageCost is how many documents a page of links counts as in healing's rate. Links are cheap.
 const linkPageCost = pageSize / 10
 
-// dropVanishedLinks keeps the link table from growing for ever. Dropping a link reports both of its ends, and in the middle
-// of a reload that would delete their documents. So the brake is checked between finding links and dropping them.
+// dropVanishedLinks deletes the links to rows that are gone. That reports both ends of each link, which during a
+// reload would delete their documents, so the brake is checked first.
 func (p *pass) dropVanishedLinks(ctx context.Context) error {
 	var vanished []changes.Link
 	drop := func() error {

@@ -12,7 +12,6 @@ import (
 	"tidelta/transforms"
 )
 
-// scope is the stores and indexes as of one snapshot.
 type scope struct {
 	stores  []transforms.Store
 	indexes map[state.AliasKey]state.Target // the indexes that can be compared
@@ -83,7 +82,6 @@ func (s scope) has(index string) bool {
 	return false
 }
 
-// storesOf lists the stores whose documents belong in an alias.
 func (s scope) storesOf(key state.AliasKey) []transforms.Store {
 	return slices.DeleteFunc(slices.Clone(s.stores), func(store transforms.Store) bool { return index.KeyOf(key.Kind, store.ID) != key })
 }
@@ -96,7 +94,7 @@ func (p *pass) readScope(ctx context.Context) (s scope, err error) {
 	return s, err
 }
 
-// chosenIndexes reads the scope anew, since an index may become stale or be replaced during a pass.
+// chosenIndexes reads the scope again, since an index may become stale during a pass.
 func (p *pass) chosenIndexes(ctx context.Context) ([]state.Target, error) {
 	s, err := p.readScope(ctx)
 	return slices.DeleteFunc(slices.Collect(maps.Values(s.indexes)), func(t state.Target) bool { return !p.chose(t.AliasKey) }), err

@@ -29,7 +29,7 @@ import (
 const (
 	// pageSize is how many ids are compared under one snapshot, which must stay short.
 	pageSize = 200
-	// maxSuspects bounds memory: once this many suspects are found, they are judged before the pass goes on.
+	// maxSuspects bounds memory: the pass stops to confirm and repair once it has this many suspects.
 	maxSuspects = 5000
 )
 
@@ -73,9 +73,7 @@ func (f Finding) String() string {
 
 // Summary counts the documents of a pass.
 type Summary struct {
-	Checked  int64 `json:"checked"`
-	Wrong    int64 `json:"wrong"`
-	Repaired int64 `json:"repaired"`
+	Checked, Wrong, Repaired int64
 }
 
 // Verifier compares the indexes of one env with the database.
@@ -99,7 +97,6 @@ type Options struct {
 	Report func(Finding)
 }
 
-// pass is the state of one comparison of the indexes with the database.
 type pass struct {
 	*Verifier
 	Options
@@ -126,10 +123,10 @@ func (v *Verifier) Run(ctx context.Context, options Options) (Summary, error) {
 	if err != nil || p.Settle == nil {
 		return p.Summary, err
 	}
-	return p.Summary, p.Settle(ctx) // settling makes the brake review the held stores
+	return p.Summary, p.Settle(ctx) // this makes the brake review the held stores
 }
 
-// resume compares the ids above after of the kind from, and then all ids of the later kinds.
+// resume continues a pass from a position: the index type from, and the first id above after.
 func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	for _, kind := range index.Kinds()[slices.Index(index.Kinds(), from):] {
 		if err := p.compareSources(ctx, kind, after); err != nil {
@@ -146,14 +143,13 @@ func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	if !p.Repair || p.Options.Run != "" {
 		return nil
 	}
-	// The repair has retried every wrong document, so a dead letter that is still dropped belongs to a correct document.
+	// Every wrong document has just been retried, so the dead letters that are still dropped can be cleared by a retry.
 	if err := state.ReviveDroppedLetters(ctx, p.DB); err != nil {
 		return err
 	}
 	return p.dropVanishedLinks(ctx)
 }
 
-// compareSources pages through the database's ids to find missing and different documents.
 func (p *pass) compareSources(ctx context.Context, kind event.Kind, after int64) error {
 	for {
 		var ids []int64

@@ -38,7 +38,7 @@ WITH ended AS (DELETE FROM tidelta.brake WHERE store_id = $1 RETURNING store_id)
 UPDATE tidelta.installation SET brake_released_at = clock_timestamp() FROM ended
 
 -- name: report_withheld
--- The action is 'build' because the changes behind these ids have been widened already.
+-- The action is 'build' because the dependents of these ids have been reported already.
 WITH released AS (DELETE FROM tidelta.withheld WHERE store_id = $1 RETURNING kind, source_id)
 INSERT INTO tidelta.outbox (subject, keys, action, cause)
 SELECT kind, array_agg(source_id), 'build', 'brake' FROM released GROUP BY kind, source_id >> 10

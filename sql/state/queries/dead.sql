@@ -65,5 +65,5 @@ UPDATE tidelta.dead_letter SET retry_at = now() WHERE {{template "dead/dropped"}
 SELECT id AS number, kind, source_id, name, reason, attempts, since, retry_at FROM tidelta.dead_letter WHERE kind = $1 AND source_id = $2
 
 -- name: widened
--- The next retry builds the id without widening it, and clears the letter if that succeeds.
+-- The id's dependents have been found, so the next retry only builds the id, and clears the letter if that succeeds.
 UPDATE tidelta.dead_letter SET unwidened = false, retry_at = now() WHERE kind = $1 AND source_id = ANY ($2::bigint[]) AND unwidened

@@ -1,6 +1,5 @@
 -- name: note
--- The column "listing" has the document's fields from before the harm. If the id was harmed before, the stored fields are
--- replaced only by intact fields, so that they keep showing the state before the first harm.
+-- The column "listing" keeps the document's fields from before its first harm. Only undamaged fields replace them.
 WITH given AS (
     SELECT DISTINCT ON (id) * FROM unnest($3::bigint[], $4::bytea[], $5::boolean[]) AS harm (id, fields, intact) ORDER BY id
 )

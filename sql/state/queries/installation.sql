@@ -5,8 +5,8 @@ SELECT uuid FROM tidelta.target WHERE uuid <> '' AND state IN ('incoming', 'serv
 SELECT id FROM tidelta.installation FOR UPDATE
 
 -- name: move
--- Makes $2 and $3, the clusters of the instance $1, the installation's clusters. That happens only if none are recorded or
--- $4 allows a move, and only if no living instance is on other clusters.
+-- Records the engine cluster $2 and the Kafka cluster $3, if no clusters are recorded yet or $4 allows a move. Does nothing
+-- while a running instance other than $1 uses different clusters.
 UPDATE tidelta.installation SET engine_cluster = $2, kafka_cluster = $3
 WHERE (engine_cluster = '' OR $4) AND NOT EXISTS (
     SELECT FROM tidelta.instance

@@ -8,8 +8,8 @@ greatest((SELECT last_value FROM tidelta.ticket), (extract(epoch FROM clock_time
 SELECT set_config('enable_seqscan', 'off', true) IS NOT NULL
 
 -- name: claim
--- Returns the claims that the ticket $1 has won. Rows are locked in key order, so two batches cannot deadlock. The row (0,
--- 0) has the floor: only a higher ticket may claim, and no ticket may while that row is missing.
+-- Returns the claims that the ticket $1 has won. Rows are locked in key order, so two batches cannot deadlock.
+-- Only a ticket above the one in the row (0, 0) may claim. If a crash has lost that row, every claim fails.
 WITH lowest AS (SELECT ticket FROM tidelta.ledger WHERE ledger_key = 0 AND source_id = 0)
 INSERT INTO tidelta.ledger AS kept (ledger_key, source_id, ticket, digests)
 SELECT wanted.ledger_key, wanted.source_id, $1::bigint, coalesce(wanted.digests, '')

@@ -21,8 +21,8 @@ SELECT name, kind, store_id AS store, uuid, state, run_id::text AS run, format, 
 FROM tidelta.target ORDER BY state <> 'incoming', store_id, kind, name
 
 -- name: mark_stale
--- An incoming index is marked too, since it may have been filled before the change. The shared indexes are marked with any
--- store, since they may list a store that was added and removed before it had indexes of its own.
+-- An incoming index is marked too, since it may have been filled before the change. The shared indexes (store 0) are
+-- always marked, since they may list a store that never had indexes of its own.
 UPDATE tidelta.target
 SET stale_since = coalesce(stale_since, clock_timestamp()),
     stale_reason = coalesce(nullif(stale_reason, ''), $2),
