@@ -47,7 +47,7 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 		return err
 	}
 	if !complete || run.Operation != state.Rebuild {
-		summary, err := s.Verifier.Run(ctx, verify.Options{Run: run.ID, Repair: true, Force: run.Force})
+		summary, err := s.Run(ctx, verify.Options{Run: run.ID, Repair: true, Force: run.Force})
 		if err != nil {
 			return err
 		}

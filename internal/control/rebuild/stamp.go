@@ -34,6 +34,11 @@ func (s *Supervisor) checkRestore(ctx context.Context, v *overview) (err error) 
 	if err != nil || v.meta.Ticket <= v.Stamp {
 		return err
 	}
+	// Another instance may have raised both numbers since the overview was read, so the database is asked again.
+	v.Installation, err = state.ReadInstallation(ctx, s.DB, s.Env)
+	if err != nil || v.meta.Ticket <= v.Stamp {
+		return err
+	}
 	if err := state.MarkStale(ctx, s.DB, nil, "the database was restored from a backup"); err != nil {
 		return err
 	}
