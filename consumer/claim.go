@@ -8,8 +8,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// claim writes the batch's ticket to the ledger, for each document set and each index of its alias. A set keeps only the
-// claims that no newer batch has beaten.
+// The claim function records the batch's ticket in the ledger, once for each documentSet and each index behind the set's alias.
+// Afterwards a set's claims has only the claims that it won, meaning that no batch with a higher ticket came first.
 func claim(ctx context.Context, db *sql.DB, ticket int64, targets []state.Target, sets []*documentSet) error {
 	targetsOf := map[state.AliasKey][]*state.Target{}
 	for i, t := range targets {
@@ -42,8 +42,8 @@ func claim(ctx context.Context, db *sql.DB, ticket int64, targets []state.Target
 	return nil
 }
 
-// contest marks the id to be read again. Until then no index gets the documents, because the serving index must never be
-// newer than a rebuild's incoming index.
+// contest drops all the set's claims, and marks its id to be read again. Until then the documents go to no index, not even
+// one whose claim was won. Otherwise the index that serves searches could be newer than the one that a rebuild is filling.
 func (s *documentSet) contest() {
 	s.claims = nil
 	s.item.note(contested)

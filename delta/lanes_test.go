@@ -10,7 +10,7 @@ import (
 )
 
 func TestAFixGoesLiveWhileAFeedOfSmallBatchesOverflows(t *testing.T) {
-	p := &Poller{liveBudget: rate.NewLimiter(0, liveBurst)} // the budget never refills, so time plays no part
+	p := &Poller{liveBudget: rate.NewLimiter(0, liveBurst)} // the rate limiter never refills, so the test does not depend on timing
 	admitted := func(transaction int64, size int) bool {
 		return p.admit([]changes.Change{{Transaction: transaction, Keys: make([]int64, size)}})[transaction]
 	}

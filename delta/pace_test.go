@@ -9,7 +9,7 @@ import (
 func TestThePollerRestsLongerAsEmptyPollsGetDearer(t *testing.T) {
 	const ms = time.Millisecond
 	for name, c := range map[string]struct {
-		took       []time.Duration // the polls take these times in turn
+		took       []time.Duration // the durations of successive polls, repeated in a cycle
 		roundTrip  time.Duration
 		busy, idle time.Duration
 	}{

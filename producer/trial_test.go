@@ -35,7 +35,7 @@ func TestATopicIsAskedForAgainIfKafkaRefusesItsMinimumOfReplicas(t *testing.T) {
 }
 
 func TestAMirrorsTopicsAreTriedOnlyForAMirror(t *testing.T) {
-	// With more replicas than there are brokers, Kafka refuses to create any topic that is tried.
+	// Replication exceeds the number of brokers, so Kafka refuses every topic. The refusals then show which topics Try tested.
 	p, err := New(Config{Env: "trial", Brokers: strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ","), Partitions: 1, Replication: 100})
 	if err != nil {
 		t.Fatal(err)

@@ -35,12 +35,13 @@ type Error struct {
 
 func (e *Error) Error() string {
 	connect, connecting := errors.AsType[*pgconn.ConnectError](e.Err)
-	// If the URL has several hosts, a standby among them is normal, and the primary's error is the real cause.
+	// If the URL lists several hosts, it is normal for one to be a read-only standby. In that case fall through and show
+	// every host's error, because the primary's is the real cause.
 	if errors.Is(e.Err, ErrReadOnly) && (!connecting || !hasSeveralHosts(connect.Config)) {
 		return ErrReadOnly.Error()
 	}
 	if connecting {
-		// pgx's message has a line for each address that it tried.
+		// pgx's message has a line for each address that it tried, so join them into one line.
 		return "cannot reach the database, check TIDELTA_DATABASE_URL: " + strings.Join(strings.Fields(connect.Error()), " ")
 	}
 	return fmt.Sprintf("database query %s: %v", e.Query, e.Err)
@@ -48,10 +49,11 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// Server names the server at fault.
+// Server names the server that failed, for error messages.
 func (e *Error) Server() string { return "the database" }
 
-// Describe adds a query's name to its error, unless that is nil.
+// Describe wraps err in an Error that names the query. It returns err unchanged if err is nil, is a cancellation, or already
+// names a server.
 func Describe(query string, err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || retry.ServerOf(err) != "" {
 		return err
@@ -59,7 +61,7 @@ func Describe(query string, err error) error {
 	return &Error{Query: query, Err: err}
 }
 
-// IsDataError reports whether particular values are at fault, so that a retry would fail too.
+// IsDataError reports whether the data caused the error, as with an invalid or oversized value. A retry would fail too.
 func IsDataError(err error) bool {
 	const dataException, programLimitExceeded = "22", "54"
 	const cardinalityViolation = "21000"
@@ -74,7 +76,7 @@ func IsTimeout(err error) bool {
 	return Code(err) == queryCanceled
 }
 
-// IsQueryError reports whether a table, column or right that the query needs is missing.
+// IsQueryError reports whether the query itself was rejected, usually because a table, a column or a privilege is missing.
 func IsQueryError(err error) bool {
 	const syntaxOrAccessRule = "42"
 	return strings.HasPrefix(Code(err), syntaxOrAccessRule)

@@ -6,16 +6,16 @@ import (
 	"time"
 )
 
-// ShapeAge is how long a Shape is cached, and so how late a change to the shop's tables may be noticed.
+// ShapeAge is how long a Shape is cached. If the shop alters a table, tidelta may take this long to notice.
 const ShapeAge = 5 * time.Second
 
-// Shape is the real names and types of the shop's tables, which may differ from those in our queries.
+// Shape describes the real names and types of the shop's tables and columns, which may differ from those in our queries.
 type Shape interface {
 	// Fit rewrites SQL for the shop's real tables.
 	Fit(text string) string
 }
 
-// ShapeReader reads a Shape. The queries that it runs are sent as they are written.
+// ShapeReader reads a Shape from the database. The DB that it is given does not rewrite queries.
 type ShapeReader func(context.Context, *DB) (Shape, error)
 
 type shapes struct {
@@ -32,21 +32,22 @@ type asWritten struct{}
 
 func (asWritten) Fit(text string) string { return text }
 
-// Shaped returns a DB on the same pool, whose queries are fitted to the Shape that read returns.
+// Shaped returns a DB that shares db's connections, but rewrites each query for the shop's real tables.
+// It calls the read function to learn what those tables look like.
 func (db *DB) Shaped(read ShapeReader) *DB {
 	copied := *db
 	copied.shapes, copied.raw = &shapes{read: read}, false
 	return &copied
 }
 
-// Raw returns a DB on the same pool that sends queries unchanged, as reading system columns requires.
+// Raw returns a DB that shares db's connections, but does not rewrite queries. Queries that read system columns need that.
 func (db *DB) Raw() *DB {
 	copied := *db
 	copied.raw = true
 	return &copied
 }
 
-// ReadShape reads the shape of a Shaped database anew. Later queries are fitted to it.
+// ReadShape reads the Shape again and caches it for later queries. db must come from Shaped.
 func (db *DB) ReadShape(ctx context.Context) (Shape, error) {
 	asOf := time.Now()
 	shape, err := db.shapes.read(ctx, db.Raw())
@@ -56,7 +57,8 @@ func (db *DB) ReadShape(ctx context.Context) (Shape, error) {
 	return shape, err
 }
 
-// shape takes no lock around its cache, so that no caller waits for another caller's hung query.
+// The shape method returns the cached Shape, or reads it again if it is too old. The cache has no lock, so that one
+// caller's hung query cannot block other callers.
 func (db *DB) shape(ctx context.Context) (Shape, error) {
 	if db.raw {
 		return asWritten{}, nil
@@ -67,7 +69,8 @@ func (db *DB) shape(ctx context.Context) (Shape, error) {
 	return db.ReadShape(ctx)
 }
 
-// fitted calls run with the shape, and drops the cached shape if a table or column turns out to be missing.
+// The fitted method calls the run function with the current Shape. If that fails because a table or column is missing, the
+// cached Shape is dropped, so that the next query reads it again.
 func (db *DB) fitted(ctx context.Context, run func(Shape) error) error {
 	shape, err := db.shape(ctx)
 	if err == nil {

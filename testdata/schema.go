@@ -1,9 +1,9 @@
-// Package testdata gives the binary the Commerce tables, for `tidelta sample`.
+// Package testdata embeds the SQL that creates the Commerce tables, for `tidelta sample`.
 package testdata
 
 import _ "embed"
 
-// Schema is schema.sql.
+// Schema is the content of schema.sql, which creates the Commerce tables.
 //
 //go:embed schema.sql
 var Schema string

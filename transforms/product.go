@@ -5,13 +5,13 @@ import (
 	"time"
 )
 
-// ProductRows has the rows for a batch of entries and their relatives.
+// ProductRows has the database rows for a batch of entries and for related entries, such as their items and components.
 type ProductRows struct {
 	Entries      []EntryRow
-	Relations    []RelationRow    // sorted by sequence, then ids
-	Associations []AssociationRow // sorted by sequence, then target
+	Relations    []RelationRow    // sorted by sequence, then by the entries' ids
+	Associations []AssociationRow // sorted by rank, then by the associated entry's id
 	Descriptions []EntryDescriptionRow
-	Overrides    []OverrideRow  // the winning override comes first
+	Overrides    []OverrideRow  // the override with the highest priority comes first
 	SEO          []SEORow       // sorted by id
 	Placements   []PlacementRow // sorted by sequence, then category
 	Assignments  []AssignmentRow
@@ -21,14 +21,15 @@ type ProductRows struct {
 	Rules        RuleRows
 	Stock        []StockRow
 
-	Attachments            []AttachmentRow  // sorted by sequence, then asset
+	Attachments            []AttachmentRow  // sorted by sequence, then by ATCHAST id
 	AttachmentDescriptions []DescriptionRow // rows of ATCHTGTDSC
 	RelationDescriptions   []DescriptionRow // rows of ATCHRELDSC
 
 	Hierarchy  HierarchyRows
 	Dictionary DictionaryRows
 	Units      []UnitRow
-	// ComparedValues has the entries' values that a filter compares by text or number, in every language.
+	// ComparedValues has the entries' attribute values in every language, but only those that a catalog filter compares
+	// by text or number.
 	ComparedValues []ComparedValueRow
 }
 
@@ -44,7 +45,7 @@ type EntryRow struct {
 
 const bundleBean, itemBean, packageBean = "BundleBean", "ItemBean", "PackageBean"
 
-// Type is the entry's type as documents name it.
+// Type returns the value of the document's "type" field, such as "item" for an ItemBean.
 func (r *EntryRow) Type() string {
 	if r.Bean == "PredDynaKitBean" {
 		return "predefineddynamickit"
@@ -84,8 +85,8 @@ type ProductFacts struct {
 	Associations []Association `json:"associations,omitempty"`
 }
 
-// ProductContent is the part of a product document that depends on the language. That includes prices and stock, because an
-// item can be published in one language and not in another.
+// ProductContent is the part of a product document that depends on the language. That includes prices and stock: they are
+// taken from the product's published items, and an item can be published in one language but not in another.
 type ProductContent struct {
 	Wording
 	Displayable   bool                       `json:"displayable"`
@@ -113,7 +114,7 @@ type Products struct {
 	Rules                  *Rules
 	storeRules             perStore[[]*Rule]
 	masters                perStore[masterTrees]
-	comparedValues         map[int64][]ComparedValueRow // keyed by value
+	comparedValues         map[int64][]ComparedValueRow // keyed by the attribute value's id
 }
 
 // Entry is a catalog entry with the rows that refer to it.
@@ -134,7 +135,7 @@ type Entry struct {
 	listedItems       perStore[map[*Entry]ListedItem]
 }
 
-// perStore caches a value for the latest store only, since a batch builds its stores in turn.
+// perStore caches a value for the most recent store only. That is enough, because a batch builds one store's documents at a time.
 type perStore[T any] struct {
 	store *Store
 	value T
@@ -147,7 +148,7 @@ func (p *perStore[T]) get(store *Store, compute func() T) T {
 	return p.value
 }
 
-// NewProducts indexes the rows, and attaches each row to its entry.
+// NewProducts builds look-up maps from the rows, and attaches each row to its entry.
 func NewProducts(rows *ProductRows) *Products {
 	rows.keyCurrencies()
 	p := &Products{
@@ -186,7 +187,7 @@ func NewProducts(rows *ProductRows) *Products {
 	return p
 }
 
-// Live returns an entry, or nil if it is missing, deleted or another store's.
+// Live returns the entry with the id, or nil if the entry does not exist, is deleted, or is not on the store's store path.
 func (p *Products) Live(store *Store, id int64) *Entry {
 	if e := p.entries[id]; e != nil && e.LiveIn(store) {
 		return e
@@ -194,7 +195,7 @@ func (p *Products) Live(store *Store, id int64) *Entry {
 	return nil
 }
 
-// Identity builds the ProductIdentity for one view and catalog.
+// Identity builds the entry's ProductIdentity for one store, language and catalog.
 func (e *Entry) Identity(v View, catalog Catalog) *ProductIdentity {
 	d := &ProductIdentity{}
 	d.ID.ID, d.ID.Catalog, d.ID.Entry, d.ID.Member = v.id, formatID(catalog.ID), formatID(e.ID), formatOptionalID(e.Member)

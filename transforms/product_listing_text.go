@@ -6,16 +6,16 @@ import (
 	"strings"
 )
 
-// ListingText has the words in one language by which a search finds a family.
+// ListingText is the searchable text of a product family in one language.
 type ListingText struct {
 	Name string `json:"name,omitempty"`
-	// Summary has each word once, from the short description, the keywords, the brand, the
-	// searchable values, the categories' names, and the items' names, short descriptions and keywords.
+	// Summary is a list of distinct words. They come from the short description, keywords, brand, searchable attribute
+	// values and category names, and from the items' names, short descriptions and keywords.
 	Summary string `json:"summary,omitempty"`
 	Details string `json:"details,omitempty"` // the long description, and the entry's part numbers
 }
 
-// textLanguage returns the first part of a language's locale, such as "de", or "und" if the locale is missing.
+// textLanguage returns the language code from a language's locale, such as "de" for de_DE. With no locale it returns "und".
 func (s *Store) textLanguage(id int64) string {
 	code := s.locales[id]
 	if end := strings.IndexFunc(code, func(r rune) bool { return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') }); end >= 0 {
@@ -24,7 +24,7 @@ func (s *Store) textLanguage(id int64) string {
 	return cmp.Or(strings.ToLower(code), "und")
 }
 
-// TextLanguages lists the codes of the view's language and then of its fallback languages.
+// TextLanguages lists language codes such as "de": first the code of v.Language, then those of its fallback languages.
 func (v View) TextLanguages() (codes []string) {
 	for _, id := range v.tried {
 		if code := v.Store.textLanguage(id); !slices.Contains(codes, code) {
@@ -39,7 +39,8 @@ type writtenText struct {
 	language int64
 }
 
-// written lists an entry's overrides and description, highest priority first, each with its language.
+// The written method returns the sources of an entry's text, each with its language. The store's override in v.Language
+// comes first, then the entry's description, which may be in a fallback language.
 func (p *Products) written(v View, e *Entry) []writtenText {
 	texts := []writtenText{{e.overridden(v.Store, v.Language.ID), v.Language.ID}}
 	if row, found := p.descriptions.find(v, e.ID); found {
@@ -48,7 +49,7 @@ func (p *Products) written(v View, e *Entry) []writtenText {
 	return texts
 }
 
-// column returns the first non-NULL value of a column in texts, and its language.
+// The column function returns the first non-NULL value that the getter finds in texts, and the language of that value.
 func column(texts []writtenText, of func(EntryText) *string) (language int64, text string) {
 	for _, t := range texts {
 		if value := of(t.EntryText); value != nil {
@@ -75,7 +76,8 @@ func (t textByLanguage) add(language int64, text string) {
 	}
 }
 
-// listingText groups a family's text by the language that it is written in, so that fallback text gets the right stemmer.
+// listingText groups a family's text by the language that it is written in. Text from a fallback language is then analysed
+// with that language's stemmer.
 func (p *Products) listingText(v View, e *Entry, items []*Entry, categories []int64, attributes map[int64]ProductAttribute) map[string]ListingText {
 	gather := func() textByLanguage { return textByLanguage{v.Store, map[string][]string{}} }
 	name, summary, details := gather(), gather(), gather()

@@ -16,7 +16,7 @@ type PlacementRow struct {
 type ProductPlacement struct {
 	Category    map[string]Placement   `json:"category"` // keyed by "<catalog>-<category>"
 	CategoryIDs []string               `json:"category_ids"`
-	Path        map[string][]string    `json:"path"` // keyed by catalog, as is PathName
+	Path        map[string][]string    `json:"path"` // Path and PathName are keyed by catalog id
 	PathName    map[string][]NamedPath `json:"path_name"`
 }
 
@@ -26,14 +26,14 @@ type Placement struct {
 	Sequence *float64 `json:"sequence,omitempty"`
 }
 
-// Placers are the entries whose CATGPENREL rows put an entry in a catalog: the entry, its product, or both in that order.
-// Entries with equal Placers share a ProductPlacement.
+// Placers says whose CATGPENREL rows put an entry in a catalog's categories: the entry's own, its parent product's, or both
+// (the entry comes first). Entries with equal Placers share one ProductPlacement.
 type Placers [2]*Entry
 
-// None reports whether the entry has no placement, and so no document, in this catalog.
+// None reports whether the entry is in no category of the catalog. It then has no document for that catalog.
 func (p Placers) None() bool { return p[0] == nil }
 
-// PlacedBy finds the Placers of e.
+// PlacedBy returns the Placers of e: whichever of e and its parent product are in a category of the tree.
 func (p *Products) PlacedBy(store *Store, tree *Tree, e *Entry) (placers Placers) {
 	found := 0
 	for _, placer := range [...]*Entry{e, p.ParentProduct(store, e)} {
@@ -45,7 +45,8 @@ func (p *Products) PlacedBy(store *Store, tree *Tree, e *Entry) (placers Placers
 	return placers
 }
 
-// rows lists the placements by sequence. If the entry and its product share a category, the entry's row wins.
+// The rows method returns the placements in the tree's catalog, sorted by sequence. If the entry and its product are both
+// in a category, only the entry's row is kept.
 func (p Placers) rows(t *Tree) []PlacementRow {
 	rows := slices.DeleteFunc(slices.Clone(p[0].placements), func(row PlacementRow) bool { return !t.contains(row) })
 	if p[1] == nil {
@@ -67,7 +68,7 @@ func (t *Tree) contains(row PlacementRow) bool {
 	return row.Catalog == t.Catalog.ID && t.Reachable(row.Category)
 }
 
-// Placement builds the ProductPlacement of the entries with these Placers.
+// Placement builds the ProductPlacement that is shared by all entries with the given Placers.
 func (t *Tree) Placement(v View, by Placers) (*ProductPlacement, error) {
 	catalog := formatID(t.Catalog.ID)
 	d := &ProductPlacement{Category: map[string]Placement{}}

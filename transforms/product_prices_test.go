@@ -13,12 +13,12 @@ import (
 
 // These are the price lists of every shop that newShop makes.
 const (
-	ownList       = 1 // a standard list of store 1
-	assetList     = 2 // a standard list of the asset store 5
-	siteList      = 3 // a standard list of store 0
-	salesList     = 4 // a list of store 1 for a sales catalog
-	foreignList   = 5 // a standard list of a store that is not on the path
-	listPriceList = 6 // a list of the asset store with the usage List
+	ownList       = 1 // a standard price list of store 1
+	assetList     = 2 // a standard price list of the asset store 5
+	siteList      = 3 // a standard price list of store 0
+	salesList     = 4 // store 1's price list for a sales catalog
+	foreignList   = 5 // a standard price list of a store that is not on store 1's store path
+	listPriceList = 6 // the asset store's price list for list prices
 )
 
 // newShop makes published entries from descriptions such as "1 Product" and "2 Item".
@@ -43,7 +43,7 @@ func toID(text string) int64 {
 	return id
 }
 
-// offer adds prices such as "USD 10". As in the rows from the database, the best offer must be added first.
+// The offer method adds offer prices such as "USD 10". Add the best offer first, because the real query sorts them that way.
 func (rows *ProductRows) offer(entry, list int64, prices ...string) *ProductRows {
 	for _, price := range prices {
 		currency, amount, _ := strings.Cut(price, " ")
@@ -89,14 +89,14 @@ func contentOf(rows *ProductRows, v View, id int64) *ProductContent {
 	return products.Content(v, products.Live(v.Store, id))
 }
 
-// spell writes prices as "eur 9, usd 10".
+// The spell function formats prices as text, such as "eur 9, usd 10".
 func spell(prices Prices) string {
 	return strings.Join(mapSlice(slices.Sorted(maps.Keys(prices)), func(currency string) string {
 		return fmt.Sprintf("%s %s", currency, prices[currency])
 	}), ", ")
 }
 
-// priceCase is a shop, and the prices that its entry 1 must have.
+// priceCase is a test case: the shop's rows, and the prices expected for entry 1.
 type priceCase struct {
 	name string
 	rows *ProductRows

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// These are the SEOURL rows of newURLShop.
+// These are the ids of the SEOURL rows in the shop that newURLShop returns.
 const (
 	productURL = iota + 1
 	itemURL
@@ -14,7 +14,7 @@ const (
 	pageURL
 )
 
-// newURLShop has the product 1 with the item 2, the categories 7, 8 and 9 in a chain, and the static page 3.
+// newURLShop returns the rows of a shop with product 1, its item 2, the nested categories 7, 8 and 9, and static page 3.
 // The product is in category 9. Store 1 shows the static pages of store 6.
 func newURLShop(keywords ...KeywordRow) *URLRows {
 	rows := &URLRows{
@@ -39,7 +39,8 @@ func newURLShop(keywords ...KeywordRow) *URLRows {
 	return rows
 }
 
-// keyword makes an active English keyword. Store 6 owns a static page's keyword, and the asset store 5 any other.
+// The keyword function returns an active English SEO keyword. It belongs to store 6 if it is for the static page, and
+// otherwise to the asset store 5.
 func keyword(url int64, text string) KeywordRow {
 	k := map[int64]KeywordRow{
 		productURL: {Token: "ProductToken", Value: "1", Store: 5}, itemURL: {Token: "ProductToken", Value: "2", Store: 5},
@@ -66,7 +67,7 @@ func (rows *URLRows) define(row PageDefinitionRow, title string) *URLRows {
 	return rows
 }
 
-// urlsIn builds the documents of all keywords, and leaves out the absent ones.
+// urlsIn builds the URL document of each keyword in rows. It skips keywords that get no document.
 func urlsIn(t *testing.T, v View, rows *URLRows) (documents []*URLDocument) {
 	t.Helper()
 	urls := NewURLs(rows).In(v.Store)
@@ -88,7 +89,7 @@ func TestWhichKeywordsHaveADocument(t *testing.T) {
 	deleteProduct := func(r *URLRows) { r.Catalog.deleted(1) }
 	german, germanAlone := testStore().Views(true)[0], testStore().Views(false)[0]
 
-	// A keyword's id is its place in the call to newURLShop, from 1.
+	// The keywords get the ids 1, 2, 3 and so on, in the order in which they are passed to newURLShop.
 	for _, c := range []struct {
 		name string
 		view View
@@ -226,7 +227,7 @@ func TestAPageTakesItsOwnDefinitionThenAnInheritedOneThenTheDefault(t *testing.T
 	}
 }
 
-// titled returns the title of product 1's page, given the title in its definition.
+// titled defines a page whose title is the given template, and returns the title that product 1's URL document gets.
 func titled(t *testing.T, v View, title string, edit func(*URLRows)) string {
 	t.Helper()
 	rows := newURLShop(keyword(productURL, "a")).define(PageDefinitionRow{Store: 1, Page: "PRODUCT_PAGE", Object: "0"}, title).with(edit)

@@ -22,10 +22,10 @@ type section struct {
 	flags *pflag.FlagSet
 }
 
-// sections are all the settings, in the order of help and of docs/reference/settings.md.
+// The sections type has all the settings, in the order in which --help and docs/reference/settings.md list them.
 type sections []section
 
-// add starts a section, and returns the set on which to define its flags.
+// The add method starts a section, and returns the FlagSet on which to define the section's flags.
 func (s *sections) add(group groups, title string) *pflag.FlagSet {
 	flags := pflag.NewFlagSet(title, pflag.ContinueOnError)
 	flags.SortFlags = false
@@ -33,8 +33,8 @@ func (s *sections) add(group groups, title string) *pflag.FlagSet {
 	return flags
 }
 
-// arrange adds the commands and settings to root. Every command accepts every setting, so that a script can pass all
-// commands the same flags, but its help shows only the settings that it uses.
+// arrange adds the commands and settings to root. Every command accepts every setting, so that a script can pass the same
+// flags to all commands. A command's help shows only the settings that the command uses.
 func arrange(root *cobra.Command, headings []heading, settings sections) {
 	cobra.EnableCommandSorting = false
 	for _, section := range settings {

@@ -1,10 +1,10 @@
 // Command tidelta keeps a shop's search indexes equal to its Commerce database.
 //
-//	main.go  commands.go  app.go  exit codes, the list of commands, and the clients that they open
-//	settings.go  environment.go  security.go  signin.go  flags and variables
-//	help.go  print.go  progress.go  version.go  output
+//	main.go, commands.go, app.go: exit codes, the list of commands, and the server clients that commands use
+//	settings.go, environment.go, security.go, signin.go: flags and environment variables
+//	help.go, print.go, progress.go, version.go: output
 //
-// Each other file defines one command, or a few related ones.
+// Every other file defines one command, or a few related ones.
 package main
 
 import (
@@ -29,7 +29,7 @@ const (
 	exitInterrupted = 130
 )
 
-// gcPercent is above Go's default of 100, at which the small, busy heap is collected many times a second.
+// gcPercent is the default for GOGC. With Go's own default of 100, tidelta's small, busy heap is collected many times a second.
 const gcPercent = 125
 
 func main() {

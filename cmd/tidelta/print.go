@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// say prints a line unless err is set, and returns err.
+// The say function prints a line if err is nil, and returns err.
 func say(err error, format string, args ...any) error {
 	if err == nil {
 		fmt.Printf(format+"\n", args...)

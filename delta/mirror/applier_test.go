@@ -33,14 +33,14 @@ func added(id int) records.Change {
 
 const prices = "SELECT id, price FROM item"
 
-// newShop returns a mirror after its first snapshot: the items 1 and 2 cost 10, and the table "other" is empty.
+// newShop returns a mirror that has had its first Debezium snapshot. Items 1 and 2 cost 10, and the table "other" is empty.
 func newShop(t *testing.T) *bed {
 	b := newBed(t, table("item", 1, "id:bigint owner:bigint price:integer note:text"), table("other", 1, "id:bigint"))
 	b.send(b.oracle.Snapshot("", map[string][]records.Row{"item": {item(1, 10), item(2, 10)}, "other": nil})...)
 	return b
 }
 
-// sendRefresh sends the snapshot with which the connector answers the given `mirror refresh`.
+// sendRefresh sends the Debezium snapshot that the connector would send for the `mirror refresh` with the given number.
 func (b *bed) sendRefresh(number int64, items ...records.Row) {
 	b.t.Helper()
 	b.send(b.oracle.Snapshot(refreshID(number), map[string][]records.Row{"item": items, "other": nil})...)
@@ -100,7 +100,7 @@ func TestRedeliveryOfOneThreadOfAClusterDoesNotUndoAnothers(t *testing.T) {
 	b.oracle.Thread = 1
 	all = slices.Concat(all, b.oracle.Transaction(priced(1, 11, 12)), b.oracle.Transaction(priced(2, 10, 12)))
 	b.send(slices.Concat(all, records.Anew(all))...)
-	b.oracle.Thread, b.oracle.SCN = 3, 0 // a new redo thread's changes are new, even at a lower SCN
+	b.oracle.Thread, b.oracle.SCN = 3, 0 // changes from a new Oracle redo thread must be applied, even at a lower SCN
 	b.send(b.oracle.Transaction(added(3))...)
 	b.expect(prices, "(1,12) (2,12) (3,1)")
 }
@@ -206,7 +206,7 @@ func TestABatchThatComesTwiceIsAppliedOnce(t *testing.T) {
 	b.send(batch...)
 	b.send(batch[4:]...)
 	b.expect(prices, "(1,11) (2,10)")
-	b.send(batch...) // a duplicated batch must not be mistaken for a source that was restored from a backup
+	b.send(batch...) // the mirror must not conclude from a duplicated batch that the source was restored from a backup
 	b.expect(prices, "(1,11) (2,10)")
 }
 
@@ -327,7 +327,7 @@ func TestALargeLoadIntoAnEmptyTableDoesNotReadThatTableAgainAndAgain(t *testing.
 		}
 		b.send(b.oracle.Transaction(changes...)...)
 	}
-	// The restart closes the writer's connection, which flushes its statistics.
+	// Restarting closes the mirror's database connection, which makes PostgreSQL publish that connection's table statistics.
 	b.restart()
 	const statistics = "FROM pg_stat_user_tables WHERE relname = 'other'"
 	testbed.Must(t, retry.Poll(t.Context(), 20*time.Millisecond, func() (bool, error) {

@@ -2,14 +2,14 @@ package mirror
 
 import "github.com/cespare/xxhash/v2"
 
-// duplicateWindow is how many recent records are remembered. It exceeds the one batch that Kafka Connect may resend.
+// duplicateWindow is how many recent Kafka records are remembered. Kafka Connect may resend one batch, which has fewer records.
 const duplicateWindow = 8192
 
-// duplicates has the hashes of the latest records, since a producer that is not idempotent may write a batch twice.
-// Debezium stamps each change and notification with the time, so equal records are always duplicates.
+// duplicates remembers the hashes of the latest Kafka records, because a non-idempotent producer may write a batch twice.
+// Debezium puts a timestamp in every change and notification, so two equal records are always duplicates.
 type duplicates struct{ newer, older map[uint64]bool }
 
-// isRepeat remembers a record's value, and reports whether the value has come before.
+// isRepeat reports whether a Kafka record with this value was seen recently, and remembers the value.
 func (d *duplicates) isRepeat(value []byte) bool {
 	hash := xxhash.Sum64(value)
 	seen := d.newer[hash] || d.older[hash]

@@ -13,10 +13,11 @@ import (
 	"tidelta/sql/shop"
 )
 
-// notifications counts the connector's notifications, which show whether it still works on a signal.
+// The notifications type counts Debezium's notifications. The counts show whether the connector is still working on the
+// snapshot that the mirror requested.
 type notifications struct {
-	starts   int // how often the connector has started to stream
-	progress int // notifications about incremental snapshots
+	starts   int // how many times the connector has started to stream changes
+	progress int // how many notifications about incremental snapshots have arrived
 }
 
 func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
@@ -35,13 +36,14 @@ func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
 		a.progress.Redelivering = true
 		a.notifications.starts++
 		if !a.progress.Snapshot.Incremental {
-			a.progress.Snapshot = mirrordb.Snapshot{} // only an incremental snapshot outlives a restart
+			a.progress.Snapshot = mirrordb.Snapshot{} // the connector has restarted, and it resumes only incremental snapshots
 			a.queueCall(a.writer.ForgetSeen)
 			a.endAtomicSnapshot()
 		}
 	case m.Type == debezium.Started:
 		a.beginAtomicSnapshot()
-		// A snapshot that restarts after a crash begins afresh, since rows from its first attempt may have been deleted.
+		// After a crash the connector sends the whole snapshot again. Forget the first attempt, because the source may have
+		// deleted some of those rows since.
 		a.beginSnapshot(mirrordb.Snapshot{})
 	case m.Type == debezium.Completed:
 		a.notifications.starts++
@@ -72,15 +74,17 @@ func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
 	return nil
 }
 
-// atomicSnapshot is the transaction id of a snapshot that is committed whole: a blocking snapshot of a mirror in use, or
-// the refresh after a stop. A snapshot sends one table after another, so a part of it would be inconsistent.
+// atomicSnapshot is the transaction id for a Debezium snapshot that the mirror commits all at once. Debezium sends one table
+// after another, so a partly applied snapshot would be inconsistent. This applies once the mirror has data: to a blocking
+// snapshot, and to the `mirror refresh` that follows skipped records.
 const atomicSnapshot = "snapshot"
 
 func (a *applier) isInAtomicSnapshot() bool {
 	return (a.progress.Snapshot.Blocking() || a.progress.PassedOver) && a.progress.Copied != ""
 }
 
-// beginAtomicSnapshot opens the snapshot's transaction. If a transaction is open already, the snapshot joins it.
+// beginAtomicSnapshot opens a mirror transaction for a whole Debezium snapshot. It does nothing for the mirror's first
+// snapshot, or if a transaction is already open, in which case the snapshot becomes part of that transaction.
 func (a *applier) beginAtomicSnapshot() {
 	if a.progress.Copied != "" && a.current.id == "" {
 		a.current = transaction{id: atomicSnapshot, progress: a.progress.Clone(), steps: len(a.steps)}
@@ -93,13 +97,15 @@ func (a *applier) endAtomicSnapshot() {
 	}
 }
 
-// followSignal records the outcome of an incremental snapshot, under the id of the last signal that asked for it.
+// followSignal handles a Debezium notification about an incremental snapshot, which the mirror requests by a signal message.
+// When the snapshot ends, its outcome is stored as the answer to the last signal that requested it.
 func (a *applier) followSignal(m *debezium.Message) error {
 	a.notifications.progress++
 	signal := &a.progress.Signal
 	switch m.Type {
 	case debezium.Started:
-		// Do not restart a running refresh: it may be halfway through a table, and would forget the keys it has seen.
+		// If a `mirror refresh` is already running, do not begin its snapshot again. The connector may be halfway through a
+		// table, and the mirror would forget which keys it has received.
 		if number, ok := refreshNumber(m.ID); ok && number > a.progress.RefreshEnded {
 			if !a.progress.Snapshot.Incremental {
 				a.beginSnapshot(mirrordb.Snapshot{Incremental: true})
@@ -116,8 +122,8 @@ func (a *applier) followSignal(m *debezium.Message) error {
 		if m.Type == debezium.Aborted {
 			signal.Failure = "it was stopped"
 		}
-		// A snapshot's last row in the signal table is always new. If that row was dropped as a redelivery, so is every
-		// other new change.
+		// During an incremental snapshot the connector inserts rows in its signal table, and the last of them is certainly new.
+		// If the mirror mistook that row for a redelivery (LooksOld), it is wrongly dropping all other new changes too.
 		succeeded := signal.Scanned && signal.Failure == ""
 		if succeeded && signal.LooksOld {
 			return &debezium.SettingError{Found: "the source's log position has gone back, as after a restore or a failover",
@@ -132,8 +138,8 @@ func (a *applier) followSignal(m *debezium.Message) error {
 	return nil
 }
 
-// tolerateMisfit lets a bad value in an incremental snapshot fail only the refresh. The mirror lacked that row before, so
-// stopping the mirror would gain nothing and block every other change.
+// tolerateMisfit handles a value in an incremental snapshot that does not fit its column. It marks the `mirror refresh` as
+// failed, but keeps the mirror running. The mirror did not have that row before either, so stopping would only block other changes.
 func (a *applier) tolerateMisfit(err error) error {
 	p := &a.progress
 	if !isMisfit(err) || p.Copied == "" || a.isInAtomicSnapshot() {
@@ -146,7 +152,8 @@ func (a *applier) tolerateMisfit(err error) error {
 	return nil
 }
 
-// isFirstSnapshot reports whether the running snapshot began on empty tables, and so has no stale rows to remove.
+// isFirstSnapshot reports whether the running Debezium snapshot is the mirror's first. That snapshot starts from empty
+// tables, so there are no stale rows to delete afterwards.
 func (a *applier) isFirstSnapshot() bool {
 	return a.progress.Copied == "" && !a.progress.Snapshot.Incremental
 }
@@ -154,7 +161,7 @@ func (a *applier) isFirstSnapshot() bool {
 func (a *applier) beginSnapshot(snapshot mirrordb.Snapshot) {
 	snapshot.Running = true
 	if !snapshot.Incremental {
-		snapshot.Refresh = a.progress.RefreshBegun // a full snapshot also completes a refresh that has begun
+		snapshot.Refresh = a.progress.RefreshBegun // this snapshot copies every row, so it also completes a running `mirror refresh`
 	}
 	a.progress.Snapshot = snapshot
 	if a.isFirstSnapshot() {
@@ -164,11 +171,12 @@ func (a *applier) beginSnapshot(snapshot mirrordb.Snapshot) {
 	}
 }
 
-// endSnapshot deletes the rows that a snapshot did not send, but only if the snapshot read every table. A snapshot of
-// fewer tables may have been filtered, which its notifications would not say.
+// endSnapshot finishes a Debezium snapshot. If the snapshot covered every required table, the mirror deletes the rows that
+// were not in it. Otherwise nothing is deleted: the snapshot may have had a row filter too, which Debezium does not report.
 func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	snapshot, first, mode := a.progress.Snapshot, a.isFirstSnapshot(), a.mode()
-	// A snapshot must have all the contract tables or none, since an empty table could show buyers too much.
+	// A snapshot must include either all the tables that decide which entries a contract allows, or none of them.
+	// If one were left empty, buyers could see entries that their contract excludes.
 	hasRanges := slices.ContainsFunc(snapshot.Scanned, shop.IsRangeTable)
 	missing := slices.DeleteFunc(a.tables.Names(), func(name string) bool {
 		needed := !a.tables[name].Optional || hasRanges && shop.IsRangeTable(name) || slices.Contains(snapshot.Failed, name)
@@ -208,7 +216,7 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 		}
 	})
 	if !snapshot.Incremental {
-		// Forget the log positions, since the source may have been restored from a backup.
+		// Forget the positions reached in the source's logs. If the source was restored from a backup, they have gone back.
 		a.progress.Logs = nil
 		a.endTransaction()
 	}
@@ -221,7 +229,8 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	return nil
 }
 
-// skipTo skips the records before an offset. The given refresh must then copy every row again.
+// skipTo skips the Kafka records before offset. The mirror is then incomplete until the `mirror refresh` with the given
+// number has copied every row again.
 func (a *applier) skipTo(topicID string, offset, refresh int64) {
 	p := &a.progress
 	if p.Signal.LooksOld {

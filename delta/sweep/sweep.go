@@ -1,12 +1,13 @@
-// Package sweep finds the changes that nobody reported, by comparing the shop's tables with stored digests.
-// Each step costs more for a row than the step before, and narrows down the rows for the next:
+// Package sweep finds the changes that nobody reported, by comparing the shop's tables with stored digests (hashes of rows).
+// It works in three stages. Each stage costs more per row than the one before, and leaves fewer rows for the next:
 //
-//  1. PostgreSQL's write counters say which tables to read.
-//  2. A scan of such a table sums its rows' transaction ids, which says which buckets of 32 keys were written.
-//  3. The digests of those buckets say which keys have changed: see changes.Tracked.
+//  1. PostgreSQL's write counters show which tables were written.
+//  2. A scan of each such table sums the rows' transaction ids per bucket of 32 keys. A changed sum shows a written bucket.
+//  3. The digests in those buckets show which keys have changed: see changes.Tracked.
 //
 // Digests cannot show a change that was undone between two scans: changes.Receipt says how that is caught.
-// Small and large tables are swept apart, so that neither `wait` nor a store's settings wait for a large table.
+// Small and large tables are swept separately, so that a large table delays neither `tidelta wait` nor a change to a
+// store's settings.
 //
 //	sweep.go     the jobs, and which table gets the next step
 //	table.go     the steps for one table
@@ -28,20 +29,22 @@ import (
 )
 
 const (
-	// SmallRest is the pause between sweeps of the small tables. It is short, since those tables have the stores' settings.
+	// SmallRest is the pause between sweeps of the small tables. It is short because those tables include the stores' settings.
 	SmallRest = 2 * time.Second
 	// largeRest is the pause between sweeps of the large tables, so that one scan covers many writes.
 	largeRest = 5 * time.Second
-	// recheckRest gives the consumers time to read the keys that one changes.Recheck has reported.
+	// recheckRest is the pause between calls of changes.Recheck. It lets the consumers index the keys that the last call reported.
 	recheckRest = 5 * time.Second
-	// These shares of a database core keep the whole sweep, with its overhead, under 5%.
+	// smallShare and largeShare are the fractions of one database core that each sweeper may use. With overhead, the total
+	// stays under 5%.
 	smallShare = 0.005
 	largeShare = 0.035
-	// A view or a table declared small counts as large from this many rows, since `wait` reads every small table.
+	// largeFrom is the row count at which a SQL view, or a table declared Small, is treated as large.
+	// The limit is needed because `tidelta wait` scans every small table.
 	largeFrom = 100_000
 )
 
-// Sweep runs on the leader. After Start, SmallRound and the Jobs may run concurrently.
+// Sweep runs only on the leader instance. Once Start has returned, SmallRound and the jobs from Jobs may run concurrently.
 type Sweep struct{ small, large *sweeper }
 
 // New prepares a sweep of the small tables and, if large is set, of the large tables too.
@@ -54,8 +57,8 @@ func New(db *sql.DB, tracked []changes.Tracked, large bool) *Sweep {
 	return s
 }
 
-// Start scans each table that was never scanned. It must end before an index is built, or a change between the
-// build and that first scan would be lost.
+// Start scans each table that has never been scanned. It must finish before any index is built. Otherwise the sweep would
+// miss a change made after the build but before the first scan.
 func (s *Sweep) Start(ctx context.Context) error {
 	var ids []int64
 	for _, t := range s.small.tracked {
@@ -70,7 +73,8 @@ func (s *Sweep) Start(ctx context.Context) error {
 	return s.large.start(ctx)
 }
 
-// SmallRound sweeps the small tables that were written. If `wait` has asked, it scans them all, since counters lag.
+// SmallRound sweeps the small tables that PostgreSQL's write counters show as written. Those counters lag, so it scans every
+// small table if asked is set, which means that `tidelta wait` is waiting.
 func (s *Sweep) SmallRound(ctx context.Context, asked bool) error { return s.small.round(ctx, asked) }
 
 // Jobs returns the background jobs: the sweep of the large tables, if enabled, and changes.Recheck.
@@ -99,12 +103,12 @@ type sweeper struct {
 	tracked  []changes.Tracked
 	sessions *sessions
 	large    bool
-	alone    bool // the large tables are not swept
+	alone    bool // this is the only sweeper, because sweeping large tables is turned off
 	budget   budget
 
-	tables    []*table     // in the order of their turns
-	savedIdle bool         // saveDue last recorded that no table is due
-	settledAt atomic.Int64 // the earliest table.settledAt, in Unix microseconds
+	tables    []*table     // a queue: a table moves to the end after its turn
+	savedIdle bool         // the last saveDue recorded that no table is due, so that need not be saved again
+	settledAt atomic.Int64 // the earliest settledAt among the tables, in Unix microseconds
 }
 
 func (s *sweeper) start(ctx context.Context) error {
@@ -119,12 +123,12 @@ func (s *sweeper) start(ctx context.Context) error {
 			continue
 		}
 		err := t.scan(ctx)
-		// Making a large table's digests would delay the first build, so later rounds make them.
+		// Computing a large table's digests here would delay the first index build, so that is left to the background sweep.
 		for err == nil && t.undigested && t.stats.RowCount < largeFrom {
 			err = t.digestMore(ctx)
 		}
-		// An unreadable table must not block the start. It is recorded as empty, so all its rows are reported once it is
-		// readable.
+		// An unreadable table must not stop tidelta from starting. The table is recorded as empty, so the sweep reports all its
+		// rows once it becomes readable.
 		if sql.IsQueryError(err) || sql.IsDataError(err) || sql.IsTimeout(err) {
 			err = changes.Reading{Tracked: t.Tracked}.FirstScan(ctx, s.db)
 		}
@@ -135,7 +139,7 @@ func (s *sweeper) start(ctx context.Context) error {
 	return nil
 }
 
-// refresh reads the tables' statistics, and keeps only the tables of this sweeper's size.
+// refresh reads the tables' statistics, and updates s.tables to have only the small tables, or only the large ones if s.large.
 func (s *sweeper) refresh(ctx context.Context) error {
 	if len(s.tracked) == 0 {
 		return nil
@@ -162,7 +166,9 @@ func (s *sweeper) refresh(ctx context.Context) error {
 		}
 		s.tables[slices.IndexFunc(s.tables, isThis)].setStats(stats, countedUpTo)
 	}
-	if outgrown { // a table has grown too large to be swept, so capture's digests for it would pile up
+	// A table has become large, and large tables are not swept. Forget its sweep state, or capture would keep storing
+	// digests for it that nothing reads.
+	if outgrown {
 		return changes.ForgetSweepsExcept(ctx, s.db, s.ids())
 	}
 	return nil
@@ -175,7 +181,7 @@ func (s *sweeper) ids() (ids []int64) {
 	return ids
 }
 
-// describe updates the SQL that reads the chosen tables, since the shop may have altered them.
+// describe regenerates the SQL that reads the chosen tables, because the shop may have altered their columns.
 func (s *sweeper) describe(ctx context.Context, chosen func(*table) bool) error {
 	var readings []*changes.Reading
 	for _, t := range s.tables {
@@ -186,8 +192,8 @@ func (s *sweeper) describe(ctx context.Context, chosen func(*table) bool) error 
 	return changes.Describe(ctx, s.db, readings)
 }
 
-// round sweeps until no table is due or the budget is spent. For `wait` (asked), it sweeps every table with no budget. A
-// table that fails stays due, and blocks no other table.
+// The round method sweeps until no table is due or the time budget is spent. If asked is set, `tidelta wait` is waiting, so
+// it sweeps every table and ignores the budget. A table that fails stays due, and does not block the other tables.
 func (s *sweeper) round(ctx context.Context, asked bool) error {
 	if err := s.refresh(ctx); err != nil {
 		return err
@@ -199,7 +205,8 @@ func (s *sweeper) round(ctx context.Context, asked bool) error {
 	}
 	var errs []error
 	var failed []*table
-	// describe is timed with the first step, so that it cannot use up the budget before any step is taken.
+	// The time of s.describe is charged to the budget together with the first step. If it were charged before the loop,
+	// it could use up the budget, and no table would be swept.
 	for first := true; asked || s.budget.left() > 0; first = false {
 		began := time.Now()
 		if first {
@@ -227,8 +234,8 @@ func (s *sweeper) round(ctx context.Context, asked bool) error {
 	return errors.Join(append(errs, s.saveDue(ctx))...)
 }
 
-// next picks the due tables in rotation, so that a feed into one table delays no other. If none is due and there is
-// budget to spare, it picks a table that lacks digests.
+// The next method picks the table to sweep. Due tables take turns, so that a large feed into one table does not delay the
+// others. If no table is due and there is time budget to spare, it picks a table whose digests are still incomplete.
 func (s *sweeper) next(failed []*table) *table {
 	at := slices.IndexFunc(s.tables, func(t *table) bool { return t.isDue() && !slices.Contains(failed, t) })
 	if at < 0 && s.budget.left() > burst/2 {
@@ -250,7 +257,7 @@ func (s *sweeper) updateSettledAt() {
 	s.settledAt.Store(earliest)
 }
 
-// saveDue records for `status` how long each table has been due.
+// saveDue stores how long each table has been waiting to be swept, for `tidelta status` to show.
 func (s *sweeper) saveDue(ctx context.Context) error {
 	idle := !slices.ContainsFunc(s.tables, (*table).isDue)
 	if idle && s.savedIdle {

@@ -26,32 +26,33 @@ const (
 	CauseRebuild     Cause = "rebuild"
 )
 
-// Traits say how the events of a cause are treated. Other code tests traits, and never compares causes.
+// Traits say how events with a given Cause are treated. Other code should check these fields instead of comparing causes.
 type Traits struct {
-	// Words describe the cause in messages.
+	// Words is the phrase that names the cause in messages to users.
 	Words string
-	// FromDeltaRow is set if the shop wrote the report. Such a report may have a stale time, and gets a second look.
+	// FromDeltaRow is set if the change came from a delta row. The row's timestamp may be stale, and the change gets a second look.
 	FromDeltaRow bool
-	// FromLog is set if the report has the exact time of the commit.
+	// FromLog is set if the change comes from a database's transaction log, so its report time is the exact time of the commit.
 	FromLog bool
-	// FromScan is set if the report has the time of the last scan before the change, if there was one.
+	// FromScan is set if a table scan found the change. Its report time is then the time of the previous scan, if there was one.
 	FromScan bool
-	// Tells is set if a row is known to have changed. Otherwise the history keeps only the ids that were written.
+	// Tells is set if a report means that a row really changed. Without it, the change history lists only the ids whose
+	// documents had to be written.
 	Tells bool
-	// Belated is set if reports come in bursts, seconds after their changes, and mostly repeat delta rows.
+	// Belated is set if changes are reported in bursts, seconds after they happened. Delta rows have already reported most of them.
 	Belated bool
-	// Rechecks is set if ids are built again because they may have been read in a temporary state. That seldom leads to
-	// a write, so it goes to the bulk lane.
+	// Rechecks is set if ids are indexed again because their rows may have been read in a temporary state, as during a table
+	// reload. A recheck seldom changes a document, so its events go to the bulk lane.
 	Rechecks bool
-	// Last is set for a final recheck, which is repeated only if it leads to a write.
+	// Last marks a final recheck (see Rechecks). The ids are rechecked again only if this recheck changes their documents.
 	Last bool
-	// Asked is set if a person asked. The ids go to the live lane, and attachments are read again.
+	// Asked is set if a person requested the indexing. The ids go to the live lane, and attachments are read again.
 	Asked bool
-	// Routine is set if tidelta builds the ids with no sign of a change.
+	// Routine is set if tidelta indexes the ids for its own reasons, such as a repair or a rebuild, and not because rows changed.
 	Routine bool
-	// Mends is set if the index may be damaged, so that documents are written whatever the ledger says.
+	// Mends is set if the index may be damaged. Documents are then written even if the ledger says that they are unchanged.
 	Mends bool
-	// WhyRebuild is the reason shown when a report rebuilds a store.
+	// WhyRebuild is the reason shown to users when a change with this cause triggers the rebuild of a store.
 	WhyRebuild string
 }
 
@@ -69,7 +70,7 @@ var traits = map[Cause]Traits{
 	CauseRequest:     {Words: "a command or an API call", Tells: true, Asked: true, Mends: true},
 	CauseRepair:      {Words: "a repair", Routine: true, Mends: true},
 	CauseRetry:       {Words: "the retry of a dead letter", Routine: true, Mends: true},
-	CauseBrake:       {Words: "the release of the brake", Routine: true, Mends: true}, // a withheld write may have been a repair
+	CauseBrake:       {Words: "the release of the brake", Routine: true, Mends: true}, // Mends, as the brake may have held a repair
 	CauseRebuild:     {Words: "a rebuild", Routine: true},
 }
 

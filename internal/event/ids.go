@@ -6,7 +6,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// IDs are strings in JSON, because many exceed 2^53 and other readers would round them.
+// IDs is encoded in JSON as a list of strings, because many ids exceed 2^53, and some JSON parsers would round such numbers.
 type IDs []int64
 
 func (ids IDs) MarshalJSON() ([]byte, error) {

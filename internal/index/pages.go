@@ -11,17 +11,19 @@ import (
 )
 
 const (
-	// pageSize is the most ids that EachBatch reads under one snapshot, which keeps each snapshot short.
+	// pageSize is the most ids that EachBatch reads in one database snapshot, so that no snapshot stays open for long.
 	pageSize = 500
-	// batchBytes bounds a batch's rows. Several batches are in memory at once, and building one takes a few times this size.
+	// batchBytes limits the bytes of database rows that one batch reads. Several batches are in memory at once, and building
+	// a batch's documents takes a few times this much memory.
 	batchBytes = 8 << 20
-	// oneIDBytes bounds the rows of a single id. It is larger, because such a batch cannot be split.
+	// oneIDBytes replaces batchBytes for a batch with a single id. It is larger, because such a batch cannot be split.
 	oneIDBytes = 128 << 20
-	// growthDivisor makes a halved batch grow back slowly, since reading a batch that proves too large wastes time.
+	// growthDivisor makes a halved batch grow back by about 1/16 at a time, because reading a batch that is too large wastes time.
 	growthDivisor = 16
 )
 
-// rowBytes limits the size of a batch's rows. Past the limit, Read fails with sql.ErrTooLarge.
+// rowBytes returns the most bytes of database rows that a batch of these ids may read. Beyond that, Read fails with
+// sql.ErrTooLarge.
 func rowBytes(ids []int64) int {
 	if len(ids) == 1 {
 		return oneIDBytes
@@ -29,11 +31,12 @@ func rowBytes(ids []int64) int {
 	return batchBytes
 }
 
-// Regrown is the batch size to try after a batch that fitted in memory.
+// Regrown returns the number of ids to try in the next batch, after a batch of size ids fitted in memory.
 func Regrown(size int) int { return size + 1 + size/growthDivisor }
 
-// EachBatch reads every id of a kind, in order, for the chosen stores or else for all. A batch that is too large, or has an
-// unreadable id, is halved, and the following batches stay small too. No snapshot is open during visit.
+// EachBatch reads all ids of an index type in order, and calls visit for each batch, with no database snapshot open.
+// It reads for the chosen stores, or for all stores if none is chosen. If a batch is too large or has an unreadable id,
+// EachBatch retries with half as many ids, and lets the batches grow back slowly.
 func (b *Builder) EachBatch(ctx context.Context, db *sql.DB, kind event.Kind, chosen []int64, visit func(*Batch) error) error {
 	for after, size := int64(math.MinInt64), pageSize; ; {
 		var stores []transforms.Store

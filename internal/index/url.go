@@ -10,11 +10,11 @@ import (
 	"tidelta/transforms"
 )
 
-// URL has a document for each language and keyword. Its ids are SEOURLKEYWORD ids. If several rows have the same keyword
-// text, only one of them gets a document.
+// URL is the index type with one document for each language and SEO keyword. Its ids are SEOURLKEYWORD ids. If several rows
+// have the same keyword text, only one of them gets a document.
 const URL event.Kind = "url"
 
-// notInURLs are the entry tables that URL documents do not use.
+// notInURLs lists the tables of entry data that URL documents do not use.
 var notInURLs = []string{"inventory", "offer", "offerprice", "listprice", "catentryattr", "massoccece", "atchrel"}
 
 var urlType = Type{
@@ -24,8 +24,9 @@ var urlType = Type{
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: "url/of_keywords", Kind: URL, Action: event.Build},
 	},
-	// Adding or deleting an entry or category can change which keyword wins a shared text, so its keywords get an Update, which
-	// also rebuilds their dependents. Coalescing makes a burst of price changes rebuild each URL only once.
+	// When several rows have the same keyword text, adding or deleting an entry or category can change which row gets the
+	// document. So its keywords get the action Update, which also rebuilds the keywords with the same text.
+	// With Coalesced, a burst of price changes rebuilds each URL only once.
 	Follows: map[event.Kind][]dependents.Step{
 		Product: {
 			{When: dependents.Reported, Unless: notInURLs, Relation: "url/of_entries", Kind: URL, Action: event.Update, Coalesced: true},

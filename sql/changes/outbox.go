@@ -17,18 +17,18 @@ type Change struct {
 	Keys        []int64
 	Action      event.Action
 	Cause       event.Cause
-	Changed     string // see event.Event
+	Changed     string // the table that changed; see event.Event.Changed
 	Transaction int64
 	ReportedAt  time.Time
 	TakenAt     time.Time `db:"claimed_at"`
 }
 
-// OutboxPage returns the oldest matching changes, up to maxRows rows and about maxKeys keys.
+// OutboxPage returns the oldest outbox rows that match origin and subjects, up to maxRows rows and about maxKeys keys.
 func OutboxPage(ctx context.Context, db *sql.DB, origin Origin, subjects []shop.Subject, maxKeys, maxRows int) ([]Change, error) {
 	return sql.Rows[Change](ctx, db, query("outbox/page"), origin.Feeds, origin.IsFeed, maxKeys, maxRows, subjects)
 }
 
-// SubjectsOtherThan lists the subjects in the outbox that are not among known.
+// SubjectsOtherThan lists the values of the outbox's subject column that are not in known.
 func SubjectsOtherThan(ctx context.Context, db *sql.DB, known []shop.Subject) ([]string, error) {
 	return sql.Values[string](ctx, db, query("outbox/other_subjects"), known)
 }
@@ -48,17 +48,18 @@ func WaitingInOutbox(ctx context.Context, db *sql.DB) (Waiting, error) {
 	return sql.Row[Waiting](ctx, db, query("outbox/waiting"))
 }
 
-// RingAlarms reports the entries and contracts whose alarms are due, and deletes those alarms.
+// RingAlarms moves the alarms that are due into the outbox. An alarm is a row of tidelta.alarm that says when an entry or
+// contract must be indexed again, such as when an offer starts or ends.
 func RingAlarms(ctx context.Context, db *sql.DB) error { return db.Do(ctx, query("outbox/ring")) }
 
-// Resolved is an id of an index type, or a store to rebuild, that a raw key leads to.
+// Resolved is one result of Resolve: an id to index, such as an entry's, or the id of a store to rebuild.
 type Resolved struct {
 	Subject shop.Subject
 	Action  event.Action
 	ID      int64
 }
 
-// RawSubjects lists the subjects that Resolve can follow.
+// RawSubjects lists the kinds of key that Resolve has a query for.
 func RawSubjects() (subjects []shop.Subject) {
 	for _, name := range Queries.Names(sql.Statement) {
 		if subject, ok := strings.CutPrefix(name, "resolve/"); ok {
@@ -68,7 +69,8 @@ func RawSubjects() (subjects []shop.Subject) {
 	return subjects
 }
 
-// Resolve finds the ids that raw keys lead to. Keys are raw if their subject is not an index type.
+// Resolve turns raw keys into ids to index or stores to rebuild. A key is raw if it is not itself the id of an index type.
+// For example, the key of a page definition resolves to the entries and categories that use it.
 func Resolve(ctx context.Context, s *sql.Snapshot, subject shop.Subject, keys []int64) ([]Resolved, error) {
 	return sql.Rows[Resolved](ctx, s, query("resolve/"+string(subject)), keys)
 }

@@ -12,23 +12,23 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Tracked says which key and subject to report when a row of one table changes, and which columns count. Capture, the
-// sweep and the mirror share this definition. Its SQL is in queries/tracked.sql.
+// Tracked says how changes to one table are detected and reported: which columns are compared, and which Subject and Key
+// are reported for a changed row. Capture, the sweep and the mirror share this definition. Its SQL is in queries/tracked.sql.
 //
-// The mirror compares a row's old and new values. Capture and the sweep compare each key's digest, which is the
-// sum of a hash of each of the key's rows. Being a sum, a digest can be updated from the rows that come and go.
+// The mirror compares a row's old and new values. Capture and the sweep compare digests instead. A key's digest is the sum of
+// the hashes of the rows with that key, so it can be updated by adding new rows' hashes and subtracting old ones.
 type Tracked struct {
 	ID        int64        `json:"id"`
-	Table     string       `json:"name"`      // as it is declared, with any schema
-	Relations []string     `json:"relations"` // the table's name in SQL, in lower and in upper case
+	Table     string       `json:"name"`      // the name as declared, including the schema if it has one
+	Relations []string     `json:"relations"` // the table's quoted SQL name, in lower case and in upper case
 	Optional  bool         `json:"optional"`
 	Subject   shop.Subject `json:"subject"`
-	Key       string       `json:"key"` // see shop.Report
-	// Changed becomes event.Event.Changed. It is empty for custom fields, which can affect any document.
+	Key       string       `json:"key"` // SQL that gives the key to report for a changed row; see shop.Report
+	// Changed is copied to event.Event.Changed. It is empty in a Tracked for custom fields, which can affect any document.
 	Changed string `json:"changed,omitempty"`
 
-	// Columns has "name:type" for each column read. Columns of the type "custom" are hashed together, and the name "*"
-	// means every column.
+	// Columns lists the columns to read, each as "name:type". The type "custom" marks columns that custom fields may use,
+	// which are hashed together. The name "*" means every column.
 	Columns []string `json:"columns"`
 	// MainColumns and DetailColumns are SQL lists of the columns that are compared: see shop.Table.Details.
 	MainColumns   string `json:"digest"`
@@ -38,8 +38,8 @@ type Tracked struct {
 	Cascades bool `json:"-"` // see shop.Table.Cascades
 }
 
-// Track returns a Tracked for each report of the tables, and for what the custom queries read or watch.
-// A table that names no schema is looked for in schema, or on the search path if schema is empty.
+// Track returns a Tracked for each element of each table's Reports, and more for the tables that custom queries read or watch.
+// A table name without a schema is looked up in the given schema, or on PostgreSQL's search_path if that is empty.
 func Track(schema string, tables []shop.Table, custom []shop.CustomQuery) (all []Tracked) {
 	for _, table := range tables {
 		for _, report := range table.Reports {
@@ -64,10 +64,11 @@ func Track(schema string, tables []shop.Table, custom []shop.CustomQuery) (all [
 	return all
 }
 
-// track returns the Tracked of one report. Given customWords, it compares only the columns with those names.
+// The track function returns the Tracked for one of a table's Reports. If customWords is not nil, only the primary key and
+// the columns named in customWords are compared.
 func track(schema string, table shop.Table, report shop.Report, customWords []string) Tracked {
 	id := fnv.New64a()
-	_, _ = fmt.Fprintln(id, table.Name, report.Subject, report.Key, customWords != nil) // a hash never fails
+	_, _ = fmt.Fprintln(id, table.Name, report.Subject, report.Key, customWords != nil) // writing to a hash never fails
 	bare := shop.BareName(table.Name)
 	upper := strings.TrimSuffix(table.Name, bare) + strings.ToUpper(bare)
 	t := Tracked{
@@ -89,7 +90,8 @@ func track(schema string, table shop.Table, report shop.Report, customWords []st
 	return t
 }
 
-// comparedColumns puts the primary key in both lists, so that swapping values between rows changes the digest.
+// comparedColumns returns Tracked.MainColumns and Tracked.DetailColumns. Both lists include the primary key, so that the
+// digest changes if two rows swap their values.
 func comparedColumns(table shop.Table) (mainList, detailList string) {
 	var main, details []string
 	for i, column := range table.Columns() {
@@ -106,7 +108,8 @@ func comparedColumns(table shop.Table) (mainList, detailList string) {
 
 var word = regexp.MustCompile(`\w+|\*`)
 
-// wordsOfQueriesOn returns the words of the queries that name a table, which include every column that they use.
+// wordsOfQueriesOn returns every word in the custom queries that mention the table. The words include the name of every
+// column that those queries use, so no SQL has to be parsed.
 func wordsOfQueriesOn(table string, custom []shop.CustomQuery) (words []string) {
 	for _, query := range custom {
 		text := strings.ReplaceAll(strings.ToLower(query.Text), "count(*)", "")
@@ -118,8 +121,8 @@ func wordsOfQueriesOn(table string, custom []shop.CustomQuery) (words []string) 
 	return slices.Compact(words)
 }
 
-// asJSON encodes tracked tables as the queries of tracked.sql take them.
+// asJSON encodes the tracked tables as the JSON parameter that the queries in tracked.sql expect.
 func asJSON(tracked []Tracked) string {
-	text, _ := json.Marshal(append([]Tracked{}, tracked...)) // plain fields cannot fail
+	text, _ := json.Marshal(append([]Tracked{}, tracked...)) // cannot fail for these field types
 	return string(text)
 }

@@ -7,18 +7,18 @@ import (
 	"tidelta/transforms"
 )
 
-// KnownCategory is a row of CATGROUP, or a category that was pushed through the API.
+// KnownCategory is a row of CATGROUP, or a category that was created through tidelta's admin API (Pushed).
 type KnownCategory struct {
 	transforms.CategoryRow
 	Pushed bool
 }
 
-// KnownCategories finds the categories that have one of the ids or identifiers, live or not.
+// KnownCategories finds the categories that have one of the ids or identifiers, even if they are deleted or another store's.
 func KnownCategories(ctx context.Context, s *sql.Snapshot, ids []int64, identifiers []string) ([]KnownCategory, error) {
 	return sql.Rows[KnownCategory](ctx, s, query("category/known"), ids, identifiers)
 }
 
-// LinksAbove lists the links that lead down to the categories, in any catalog.
+// LinksAbove returns the parent-child links of the given categories and of all their ancestors, in every catalog.
 func LinksAbove(ctx context.Context, s *sql.Snapshot, ids []int64) (links []transforms.LinkRow, err error) {
 	err = s.LookUp(ctx, func(r *sql.Reads) { collect(r, &links, "category/links_above", ids) })
 	return links, err
@@ -45,15 +45,15 @@ func ReadCategories(ctx context.Context, s *sql.Snapshot, stores []transforms.St
 	})
 }
 
-// collectLinked reads the categories that rows.Links leads down to, with their descriptions. It also reads the categories in
-// others, without descriptions.
+// collectLinked reads every category that is a child in rows.Links, with its descriptions. It also reads the categories
+// whose ids are in others, but without descriptions.
 func collectLinked(r *sql.Reads, rows *transforms.HierarchyRows, others, languages []int64) {
 	linked := childrenOf(rows.Links)
 	collect(r, &rows.Descriptions, "category/descriptions", linked, languages)
 	collect(r, &rows.Categories, "category/categories", append(others, linked...))
 }
 
-// TallyCategories counts a store's reachable categories.
+// TallyCategories counts the categories that can be reached from the top of a store's catalogs.
 func TallyCategories(ctx context.Context, s *sql.Snapshot, store transforms.Store) (Tally, error) {
 	return tally(ctx, s, "category/count", store.Path, catalogsOf(store))
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// logPlace has each connector's fields for a change's position in the database's log.
+// logPlace has the fields in which Debezium gives a change's position in the transaction log. Each database uses different ones.
 type logPlace struct {
 	CommitLSN string `json:"commit_lsn"` // Db2
 
 	CommitSCN  string `json:"commit_scn"` // Oracle
 	RedoThread int    `json:"redo_thread"`
 
-	Sequence string `json:"sequence"` // PostgreSQL: the previous commit and this change, as a JSON list
+	Sequence string `json:"sequence"` // PostgreSQL: a JSON list of two LSNs, the previous commit's and this change's
 
 	File string `json:"file"` // MySQL
 	Byte uint64 `json:"pos"`
@@ -33,14 +33,15 @@ func (p logPlace) transaction() string {
 	return cmp.Or(id, p.CommitLSN, p.GTID)
 }
 
-// Position is a place in a log. slices.Compare orders positions as the connector sends its changes.
+// Position is a place in a database's transaction log. slices.Compare sorts positions in the order that Debezium sends changes.
 type Position []uint64
 
-// Position returns the log that a change is in, and its position there or nil. Only an Oracle cluster has several logs.
+// Position returns which database log a change is in, and the change's position in that log (nil if unknown).
+// log is 0 except for Oracle, where each node of a cluster has its own redo log.
 func (s Source) Position() (log int, at Position) {
 	switch s.Connector {
 	case Db2:
-		// change_lsn is ignored, since the connector can send the changes of one commit out of that order.
+		// Use only commit_lsn. Within one commit, the connector may not send the changes in change_lsn order.
 		return 0, numbers(16, strings.Split(s.CommitLSN, ":")...)
 	case Oracle:
 		return s.RedoThread, numbers(10, s.CommitSCN)
@@ -54,7 +55,8 @@ func (s Source) Position() (log int, at Position) {
 	return 0, nil
 }
 
-// bareList turns logPlace.Sequence into comma-separated numbers. The first is null until the connector sees a commit.
+// bareList turns logPlace.Sequence into comma-separated numbers. Its first element is null until the connector has seen a
+// commit, and becomes 0.
 var bareList = strings.NewReplacer(`"`, "", "[", "", "]", "", "null", "0")
 
 func numbers(base int, texts ...string) (all Position) {

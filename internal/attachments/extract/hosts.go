@@ -7,12 +7,12 @@ import (
 	"strings"
 )
 
-// allowList has the hosts that attachments may be fetched from. A host is trusted by name, whatever its address.
+// allowList has the hosts that attachments may be fetched from. Only the host's name is checked, not the IP it resolves to.
 type allowList []hostRule
 
 type hostRule struct {
 	name       string
-	port       string // empty for the scheme's usual port
+	port       string // empty means the scheme's default port, 80 or 443
 	subdomains bool
 }
 
@@ -46,7 +46,7 @@ func (l allowList) check(u *url.URL) error {
 		}
 	}
 	if u.User == nil && strings.Contains(u.String(), "@") {
-		// A password with an unescaped slash is parsed as a host and port, so the host is not shown.
+		// If a password contains an unescaped slash, url.Parse takes "user:password" for "host:port". So do not show the host.
 		return fail(Refused, "its host is not in TIDELTA_ATTACHMENT_HOSTS")
 	}
 	return fail(Refused, "host %s is not in TIDELTA_ATTACHMENT_HOSTS", u.Host)
@@ -59,7 +59,7 @@ func (r hostRule) allows(u *url.URL) bool {
 	}
 	name := strings.ToLower(u.Hostname())
 	if r.subdomains {
-		// An IPv6 address is excluded, since its zone can end in any name.
+		// Exclude IPv6 addresses. Their zone can be any text, so [::1%25x.example.com] would otherwise match *.example.com.
 		return strings.HasSuffix(name, "."+r.name) && !strings.Contains(name, ":")
 	}
 	return name == r.name

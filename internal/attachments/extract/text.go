@@ -57,6 +57,6 @@ func (b *textBuffer) text() Text {
 	if len(body) <= b.limit {
 		return Text{Body: body, Truncated: b.full}
 	}
-	// A few characters grow in NFC, so the text is cut again.
+	// Unicode normalization (NFC) makes a few characters longer, so the text has to be cut to the limit again.
 	return Text{Body: strings.TrimSpace(strings.ToValidUTF8(body[:b.limit], "")), Truncated: true}
 }

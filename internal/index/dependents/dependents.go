@@ -1,11 +1,11 @@
-// Package dependents widens a change: it finds the other documents that contain facts of the changed rows.
+// Package dependents finds the dependents of a change: the other documents that contain data from the changed rows.
 //
-// Any snapshot taken after the change will do. A document is sent only once its links are in tidelta.link, so an
-// outdated document is found even if the shop has deleted the link.
+// The queries may use any database snapshot taken after the change, even if the shop has since deleted a relation such as a
+// bundle's component. That works because a document's relations are copied to tidelta.link before the document is indexed.
 //
-//	dependents.go  the steps, and Widen
-//	fan_out.go     turns the result of one step into events
-//	hierarchy.go   walks down a subtree
+//	dependents.go  Step, which is one rule for finding dependents, and Widen, which applies the rules
+//	fan_out.go     turns the result of one Step into events
+//	hierarchy.go   walks down a category's subtree
 package dependents
 
 import (
@@ -18,21 +18,23 @@ import (
 	"tidelta/sql/changes"
 )
 
-// LiveLimit is the most ids that a transaction or a step puts in the live lane. More would delay small changes.
+// LiveLimit is the most ids that one transaction or one Step may put in the live lane. Larger sets go to the bulk lane,
+// so that they do not delay small changes.
 const LiveLimit = 100
 
-// Step leads from changed ids to their dependents, which get an event with Kind and Action. An event with the action
-// Next takes the same step again, one level down.
+// Step is one rule for finding dependents. For the events that When accepts, it follows Relation from the changed ids,
+// and gives the dependents an event with Kind and Action. If Action is Next, the rule is applied to that event too,
+// which walks down the category tree one level at a time.
 type Step struct {
 	When     func(event.Event) bool
 	Relation changes.Relation
 	Kind     event.Kind
 	Action   event.Action
-	// Unless lists the values of event.Event.Changed that skip this step. "catgrpdesc" also covers "catgrpdesc.details".
+	// Unless lists tables whose changes skip this Step (see event.Event.Changed). "catgrpdesc" also covers "catgrpdesc.details".
 	Unless []string
-	// Coalesced steps always go to the bulk lane, which builds an id once for a burst of events.
+	// If Coalesced is set, the dependents always go to the bulk lane, where a burst of events for one id is built only once.
 	Coalesced bool
-	Scans     bool // see changes.Question
+	Scans     bool // the query may have to scan whole tables; see changes.Question
 }
 
 func (s Step) rulesOut(changed string) bool {
@@ -40,22 +42,23 @@ func (s Step) rulesOut(changed string) bool {
 	return slices.Contains(s.Unless, changed) || slices.Contains(s.Unless, table)
 }
 
-// Always picks every event.
+// Always accepts every event. It and the functions below are values for Step.When.
 func Always(event.Event) bool { return true }
 
-// Reported picks the reported changes, and not their follow-ups.
+// Reported accepts the events of reported changes, but not the events that were derived from them for dependents.
 func Reported(e event.Event) bool { return e.Action == event.Update || e.Action == event.Delete }
 
-// Widening picks the reported changes, and the levels of a walk down a hierarchy.
+// Widening accepts every event that can have dependents: reported changes, and the Next events that walk down a category tree.
 func Widening(e event.Event) bool { return e.Action != event.Build }
 
-// ReportedLive picks the changes of small transactions.
+// ReportedLive accepts the reported changes in the live lane, which come from small transactions.
 func ReportedLive(e event.Event) bool { return Reported(e) && e.Lane == event.Live }
 
 // NotReportedLive is the opposite of ReportedLive.
 func NotReportedLive(e event.Event) bool { return !ReportedLive(e) }
 
-// Widen returns events for the dependents of events of one kind. It leaves out the events' own ids.
+// Widen returns new events for the dependents of the given events, which must all be of the given kind. It leaves out
+// dependents that the given events already cover.
 func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, events []event.Event) ([]event.Event, error) {
 	return widen(kind, steps, events, func(questions ...*changes.Question) error {
 		return db.WithSnapshot(ctx, func(s *sql.Snapshot) error { return changes.Follow(ctx, s, questions...) })
@@ -63,12 +66,13 @@ func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, event
 }
 
 func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*changes.Question) error) ([]event.Event, error) {
-	// A dependent of several changes inherits the oldest TakenAt, so that a `wait` for any of the changes covers it.
+	// Sort the events so that a dependent of several changes inherits the oldest TakenAt. Then `tidelta wait` waits for
+	// that dependent, whichever of the changes it is waiting for.
 	events = slices.Clone(events)
 	slices.SortStableFunc(events, func(a, b event.Event) int { return a.TakenAt.Compare(b.TakenAt) })
 
-	// A dependent's event inherits Changed, which decides the steps that it skips. So handle each value of Changed
-	// separately.
+	// A dependent's event inherits the Changed field of the event that caused it, and Changed decides which Steps are skipped.
+	// So events with different values of Changed are handled separately.
 	var fanOuts []*fanOut
 	var seen []string
 	for _, e := range events {

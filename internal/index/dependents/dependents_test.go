@@ -10,7 +10,7 @@ import (
 	"tidelta/sql/changes"
 )
 
-// graph stands in for the database. It returns each dependent once, under the first id that leads to that dependent.
+// graph is a fake of the database's dependency queries. If several ids share a dependent, only the first id's answer has it.
 type graph map[changes.Relation]map[int64][]int64
 
 func (g graph) answer(questions ...*changes.Question) error {

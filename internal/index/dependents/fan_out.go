@@ -8,10 +8,10 @@ import (
 	"tidelta/sql/changes"
 )
 
-// causes maps each id to the oldest event that names it.
+// causes maps each id to the oldest event that contains the id.
 type causes map[int64]*event.Event
 
-// indexCauses needs the events sorted by TakenAt.
+// indexCauses maps each id to the first event that contains it and passes applies. The events must be sorted by TakenAt.
 func indexCauses(events []event.Event, applies func(event.Event) bool) causes {
 	byID := causes{}
 	for i, e := range events {
@@ -24,12 +24,12 @@ func indexCauses(events []event.Event, applies func(event.Event) bool) causes {
 	return byID
 }
 
-// fanOut is one step's query, with the events that caused it.
+// fanOut is the query for one Step's dependents, together with the events whose ids it starts from.
 type fanOut struct {
 	changes.Question
 	step   Step
 	causes causes
-	// underWay are the ids that are being built anyway, and so need no further event.
+	// underWay has the ids whose documents are being built anyway, so they need no further event.
 	underWay causes
 }
 
@@ -46,7 +46,8 @@ func newFanOut(s Step, events []event.Event) *fanOut {
 	return f
 }
 
-// events turns the database's answer into pages of follow-up events, separately for each event that caused them.
+// The events method turns the query's result into events for the dependents. Each causing event gets its own follow-up
+// event, which is split if it has more than event.PageSize ids.
 func (f *fanOut) events() []event.Event {
 	var followUps []event.Event
 	position := map[*event.Event]int{}

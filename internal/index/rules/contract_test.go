@@ -140,7 +140,8 @@ func TestContractTablesThatAreNotGrantedFailClosed(t *testing.T) {
 	}
 }
 
-// An end-to-end test has the engine apply random filters. This test needs no engine, so it can try many more filters.
+// An end-to-end test also checks random contract filters, against a real search engine. This test needs no engine, so it can
+// try many more of them.
 func TestRangesAndPricesEqualTheModelAfterRandomContracts(t *testing.T) {
 	t.Parallel()
 	s := openSample(t)

@@ -19,14 +19,14 @@ import (
 	"tidelta/transforms"
 )
 
-// testShop is a Commerce database, with one connection for a test's edits and a pool for tidelta's reads.
+// testShop is a Commerce database, with one connection for a test's edits and a connection pool for tidelta's reads.
 type testShop struct {
 	*testbed.Database
 	reader  *sql.DB
 	options index.Options
 }
 
-// failer is the part of testing.T that rapid.T has too.
+// failer has the methods that the helpers need and that both testing.T and rapid.T provide.
 type failer interface {
 	Context() context.Context
 	Helper()
@@ -58,8 +58,9 @@ func (s *testShop) openReader(t *testing.T, config sql.Config) {
 	s.reader = reader
 }
 
-// openSample opens the sample shop and adds two procedures. restore() undoes all edits, far faster than making a new
-// database. reverse_rows() reverses the order in which rows are stored.
+// openSample opens the sample shop and adds two SQL procedures to it:
+//   - restore() undoes all edits, which is much faster than creating a new database.
+//   - reverse_rows() reverses the physical order of each table's rows.
 func openSample(t *testing.T) *testShop {
 	t.Helper()
 	s := openShop(t, testbed.Sample())
@@ -70,7 +71,7 @@ func openSample(t *testing.T) *testShop {
 		return statements
 	}
 	const withoutForeignKeys = " LANGUAGE plpgsql SET session_replication_role = replica AS "
-	// Vacuum locks an emptied table to truncate it, and a snapshot fails rather than wait for a lock.
+	// Stop vacuum from truncating emptied tables. Truncation takes a lock, and tidelta's reads fail rather than wait for one.
 	s.Exec(forEachTable("ALTER TABLE ? SET (vacuum_truncate = off);"))
 	s.Exec("CREATE SCHEMA original;" + forEachTable("CREATE TABLE original.? AS TABLE ?;"))
 	s.Exec("CREATE PROCEDURE restore()" + withoutForeignKeys + "$$ BEGIN " +
@@ -86,7 +87,7 @@ func (s *testShop) exec(t failer, statements string) {
 	must(t, err)
 }
 
-// documents has the built bodies, keyed by alias and then _id.
+// The documents type has the JSON bodies of built documents, keyed by alias and then by _id.
 type documents map[string]map[string][]byte
 
 func alias(kind event.Kind, store int64) string {
@@ -96,7 +97,7 @@ func alias(kind event.Kind, store int64) string {
 	return fmt.Sprintf("%d.%s", store, kind)
 }
 
-// read calls f in a snapshot.
+// The read method calls f inside one database snapshot.
 func (s *testShop) read(t failer, f func(reading)) {
 	t.Helper()
 	builder := index.New(s.options)
@@ -118,7 +119,7 @@ type reading struct {
 
 const together = math.MaxInt32
 
-// build builds every document of the kinds, in batches of batchSize ids.
+// The build method builds every document of the given index types, in batches of batchSize ids.
 func (r reading) build(batchSize int, kinds ...event.Kind) documents {
 	r.t.Helper()
 	built := documents{}

@@ -1,5 +1,5 @@
-// Package doctor looks for what would keep an installation from working. It leaves nothing behind on any server:
-// its trial index is deleted, and its Kafka requests test rights without changing anything (see producer.Try).
+// Package doctor looks for problems that stop an installation from working. It leaves nothing behind on any server:
+// it deletes the index that it creates as a test, and it checks its Kafka rights without changing anything (see producer.Try).
 //
 //	doctor.go  the report, and the order of the checks
 //	mirror.go  database.go  data.go  contracts.go  the database and its data
@@ -60,7 +60,7 @@ type Doctor struct {
 	Unset []error
 }
 
-// exam checks one area, such as the database, and gathers its findings.
+// An exam checks one area, such as the database, and collects the findings.
 type exam struct {
 	Doctor
 	area     string
@@ -73,7 +73,7 @@ func (e *exam) add(level Level, text, advice string, statements ...string) {
 
 func (e *exam) ok(format string, args ...any) { e.add(OK, fmt.Sprintf(format, args...), "") }
 
-// Examine checks the three servers concurrently, so a server that is down does not delay the other checks.
+// Examine checks the database, Kafka and the search engine concurrently, so that one being down does not delay the others.
 func (d Doctor) Examine(ctx context.Context) Report {
 	newExam := func(area string) *exam { return &exam{Doctor: d, area: area} }
 	settings, database, mirror := newExam("settings"), newExam("database"), newExam("mirror")

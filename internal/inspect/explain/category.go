@@ -30,7 +30,8 @@ func (e *explainer) readCategory(ctx context.Context, snap *sql.Snapshot, f *fac
 	return nil
 }
 
-// describeCategory adds the reasons that hide a category that is not deleted and is on the store path.
+// describeCategory adds to d the reasons why shoppers cannot see the category. The caller has already checked that the
+// category is not deleted and belongs to a store on the store path.
 func (f *facts) describeCategory(d *Document, view transforms.View, tree *transforms.Tree, built index.Document) {
 	var parents []int64
 	for _, link := range f.hierarchy.Links {

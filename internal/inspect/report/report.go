@@ -1,8 +1,8 @@
-// Package report describes a run in the format of the summary report of HCL's Ingest service.
+// Package report describes a rebuild or rollback (a run), in the same format as the summary report of HCL's Ingest service.
 //
-//	record.go  stores the facts of a run when it starts
-//	report.go  stages.go  read the report, and group the queries' timings by stage
-//	text.go  prints the report for a terminal
+//	record.go: stores a run's settings and the database's totals when the run starts
+//	report.go, stages.go: assemble the report, and group the queries' timings by stage
+//	text.go: prints the report for a terminal
 package report
 
 import (
@@ -61,7 +61,7 @@ type Progress struct {
 	Failed    int64       `json:"failed"`
 }
 
-// Report is the whole report of a run. Only attachments' failures are added after the run has ended.
+// Report is the full report of a run. Once the run has ended, the report changes only if an attachment fails later.
 type Report struct {
 	Summary
 	Attributes map[string]string     `json:"attributes"`
@@ -71,7 +71,7 @@ type Report struct {
 	Locations  map[string]Figures    `json:"locations"`
 	Details    []state.RunNote       `json:"details,omitempty"`
 	SQL        struct {
-		Execution Figures `json:"execution"` // in milliseconds, as is Fetch
+		Execution Figures `json:"execution"` // Execution and Fetch are in milliseconds
 		Fetch     Figures `json:"fetch"`
 	} `json:"sql"`
 	ConcurrentTasks map[string]int `json:"concurrentTasks"`
@@ -83,7 +83,7 @@ type Report struct {
 	stages []stageTiming
 }
 
-// Figures are numbers by name. They are written as JSON strings, as HCL's Ingest service does.
+// Figures maps names to numbers. In JSON the numbers are strings, to match HCL's Ingest service.
 type Figures map[string]int64
 
 func (f Figures) MarshalJSON() ([]byte, error) {
@@ -94,14 +94,14 @@ func (f Figures) MarshalJSON() ([]byte, error) {
 	return json.Marshal(texts)
 }
 
-// Time is written in UTC, to the millisecond.
+// Time is a time that is encoded in UTC, with millisecond precision.
 type Time time.Time
 
 func (t Time) MarshalText() ([]byte, error) {
 	return time.Time(t).UTC().AppendFormat(nil, "2006-01-02T15:04:05.000Z"), nil
 }
 
-// Summarize makes a Summary from the run's row alone.
+// Summarize makes a Summary from the run's database row, without further queries.
 func Summarize(env string, run state.Run) Summary {
 	s := Summary{
 		Start: Time(run.RequestedAt), End: (*Time)(run.EndedAt), Run: run.ID, Status: Running, Failure: run.Failure, Advice: run.Advice(),
@@ -112,7 +112,7 @@ func Summarize(env string, run state.Run) Summary {
 		s.Start = Time(*run.StartedAt)
 	}
 	if run.Total > 0 {
-		s.Progress.Percent = min(100*run.Done/run.Total, 99) // a run is not done until its swap
+		s.Progress.Percent = min(100*run.Done/run.Total, 99) // 100% only once the aliases are swapped
 	}
 	if run.Phase == state.Done {
 		s.Status, s.Progress.Percent = Succeeded, 100
@@ -122,7 +122,8 @@ func Summarize(env string, run state.Run) Summary {
 	return s
 }
 
-// Read makes a run's report. The notes and timings are read later than run was, so an ended run's report is complete.
+// Read builds a run's report. It reads the notes and timings after the caller has read the run's row. So if that row says
+// that the run has ended, no note or timing is missing.
 func Read(ctx context.Context, db *sql.DB, env string, run state.Run) (*Report, error) {
 	r := &Report{Summary: Summarize(env, run)}
 	for _, fill := range []func(context.Context, *sql.DB) error{r.readFacts, r.readNotes, r.readTimings} {
@@ -191,7 +192,7 @@ func (r *Report) readTimings(ctx context.Context, db *sql.DB) error {
 	return err
 }
 
-// list joins the distinct values in order, leaving out zero, which means "not set".
+// The list function joins the distinct values in sorted order. It leaves out the zero value, which means "not set".
 func list[T int64 | string](values []T) string {
 	var texts []string
 	for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {

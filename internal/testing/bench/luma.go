@@ -15,13 +15,13 @@ import (
 //go:embed copy_entries.sql
 var copyEntries string
 
-// luma returns an indexed shop that has the given number of copies of each Luma entry.
+// luma returns an indexed shop with Magento's Luma sample catalog, which has the given number of copies of each entry.
 func (b *bench) luma(ctx context.Context, copies int) (*shop, error) {
 	return b.lumaWith(ctx, fmt.Sprint("bench_luma_", copies), fmt.Sprintf(copyEntries, copies))
 }
 
-// lumaWith returns an indexed shop with the Luma catalog plus the rows that the SQL in addition inserts. The rows are cached
-// in a template database with the given name.
+// lumaWith returns an indexed shop with Magento's Luma sample catalog, after running the SQL script addition on it.
+// The result is cached as a template database with the given name.
 func (b *bench) lumaWith(ctx context.Context, name, addition string) (*shop, error) {
 	catalog, err := os.ReadFile(b.lumaFile)
 	if err != nil {

@@ -1,5 +1,5 @@
-// Command bench measures tidelta against baselines taken in the same run. `make bench` starts it, and the README in this
-// folder describes each row of its table.
+// Command bench measures tidelta against baselines that it measures in the same run. `make bench` starts it. The README in
+// this folder describes each measurement.
 package main
 
 import (
@@ -18,7 +18,7 @@ import (
 	"tidelta/internal/sample"
 )
 
-// options are the command's flags, which the report records.
+// options are the command's flags. They are copied into the benchmark's report.
 type options struct {
 	Rows          []string      `json:"rows"`
 	Entries       int           `json:"entries"`
@@ -40,7 +40,7 @@ type bench struct {
 	options
 	servers
 	report report
-	// shop is the shop being measured. Consecutive measurements reuse the shop if they need the same catalog shape.
+	// shop is the shop being measured. The next measurement reuses it if it needs the same sample.Shape.
 	shop *shop
 }
 
@@ -158,7 +158,7 @@ func plainShape(entries int) sample.Shape {
 	return shape
 }
 
-// indexed returns a shop of the given shape, with its indexes built. Building them also warms the servers' JVMs.
+// The indexed method returns a shop of the given shape, with its indexes built. The build also warms up the servers' JVMs.
 func (b *bench) indexed(ctx context.Context, shape sample.Shape) (*shop, error) {
 	if b.shop != nil && b.shop.shape == shape {
 		return b.shop, nil
@@ -219,7 +219,7 @@ func takeTurns(ctx context.Context, times int, first, second contender) (ofFirst
 	return ofFirst, ofSecond, nil
 }
 
-// seconds runs the work, and returns how many seconds it took.
+// The seconds function runs work, and returns how many seconds it took.
 func seconds(work func() error) (float64, error) {
 	begun := time.Now()
 	err := work()

@@ -17,7 +17,7 @@ var heavyShops = []struct{ name, rows string }{
 		SELECT catentry_id, centre, 1, centre % 7 FROM inventory, generate_series(1001, 2000) centre`},
 }
 
-// memory measures the peak memory of a first build, of `verify` and of `export`, for each of heavyShops.
+// The memory method measures the peak memory of a first build, of `verify` and of `export`, for each of heavyShops.
 func (b *bench) memory(ctx context.Context) (err error) {
 	for _, heavy := range heavyShops {
 		if err := b.closeShop(); err != nil {

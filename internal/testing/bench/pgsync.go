@@ -23,11 +23,11 @@ import (
 //go:embed pgsync.json
 var pgsyncSchema string
 
-// backlogSpacing is the gap between the entries that a backlog changes: every fifth entry.
+// backlogSpacing says which entries the benchmark changes to create a backlog: every fifth one.
 const backlogSpacing = 5
 
-// changeBacklog is SQL that makes a backlog by updating CATENTRY. That is the cheapest kind of change for PGSync, whose
-// documents are rooted in that table.
+// changeBacklog is SQL that creates a backlog of changes by updating CATENTRY. Such changes are the cheapest for PGSync,
+// because CATENTRY is the root table of its documents.
 const changeBacklog = `
 	WITH changed AS (UPDATE catentry SET mfpartnumber = $1 WHERE catentry_id % $2 = 0 RETURNING catentry_id)
 	INSERT INTO ti_delta_catentry SELECT $3, catentry_id, 'U' FROM changed ON CONFLICT DO NOTHING`
@@ -120,7 +120,7 @@ func (p pgsync) program(ctx context.Context, name string, args ...string) *exec.
 	return command
 }
 
-// timeBuild times PGSync's first build, and subtracts its start-up time, which a second run with no work measures.
+// timeBuild times PGSync's first build, minus its start-up time. The start-up time is measured by a second run with no work.
 // PGSync's parallel_sync is not used: it is slower with threads, and hangs with processes.
 func (p pgsync) timeBuild(ctx context.Context) (float64, error) {
 	took, err := seconds(func() error { return runQuietly(p.program(ctx, "pgsync")) })
@@ -135,7 +135,8 @@ func (p pgsync) timeBuild(ctx context.Context) (float64, error) {
 	return took - starting, err
 }
 
-// timeBacklog starts PGSync's daemon and times a backlog. It subtracts the time that a single change takes.
+// timeBacklog starts PGSync's daemon, and times how long it takes to index a backlog of changes. The latency of a single
+// change is subtracted.
 func (p pgsync) timeBacklog(ctx context.Context) (float64, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	ended := make(chan struct{})
@@ -149,7 +150,8 @@ func (p pgsync) timeBacklog(ctx context.Context) (float64, error) {
 		found, err := p.count(ctx, `{"match":{"mfpartnumber":"`+token+`"}}`)
 		return found >= want, err
 	}
-	// The daemon's initial sync may pick up the first change, so only the second change shows that its triggers work.
+	// Wait until the daemon is listening. Its initial sync may pick up the first change, so only a second change proves
+	// that its triggers work.
 	for _, token := range []string{"started", "listening"} {
 		err := retry.Poll(ctx, 500*time.Millisecond, func() (bool, error) {
 			if _, err := p.db.Exec(ctx, "UPDATE catentry SET mfpartnumber = $1, mfname = random() WHERE catentry_id = $2", token, sample.FirstEntry); err != nil {

@@ -14,7 +14,7 @@ import (
 	"tidelta/internal/retry"
 )
 
-// rebuild times `tidelta rebuild`, from the command to the swap.
+// The rebuild method times `tidelta rebuild`, from the start of the command until the aliases are swapped.
 func (s *shop) rebuild(ctx context.Context) error {
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
@@ -28,7 +28,7 @@ func (s *shop) rebuild(ctx context.Context) error {
 	return err
 }
 
-// watchPhases polls the current run's phase until ctx ends, and then describes how long each phase lasted.
+// watchPhases polls the phase of the running rebuild until ctx ends, and returns a text that says how long each phase lasted.
 func (s *shop) watchPhases(ctx context.Context) string {
 	var order, words []string
 	spent := map[string]time.Duration{}
@@ -79,8 +79,8 @@ func (b *bench) rebuildAgainstCeiling(ctx context.Context) error {
 	return b.againstCeiling(ctx, s, "Rebuild against the ceiling")
 }
 
-// againstCeiling compares a rebuild with the ceiling, which is the engine alone loading ready-made documents. The two
-// alternate, so that a drift in the machine's speed favours neither.
+// againstCeiling compares a rebuild with the best possible speed: the search engine loading ready-made documents. The two are
+// measured alternately, so that a drift in the machine's speed favours neither.
 func (b *bench) againstCeiling(ctx context.Context, s *shop, measure string) error {
 	corpora, err := s.readCorpora(ctx)
 	if err != nil {
@@ -115,7 +115,7 @@ func (b *bench) againstCeiling(ctx context.Context, s *shop, measure string) err
 	})
 }
 
-// timeCeiling returns the seconds that the engine alone takes for the documents of all indexes.
+// timeCeiling returns how many seconds the search engine takes to load ready-made documents for all indexes, without tidelta.
 func (s *shop) timeCeiling(ctx context.Context) (total float64, err error) {
 	err = s.paused(ctx, func() error {
 		before := s.cpu()
@@ -132,8 +132,8 @@ func (s *shop) timeCeiling(ctx context.Context) (total float64, err error) {
 	return total, err
 }
 
-// stageOf maps a field to a stage of the baseline, which builds each document in seven partial updates. Fields that are not
-// listed are written in stage 0.
+// stageOf says which stage writes each field in the baseline, an indexer that builds each document in seven partial updates.
+// Fields that are not listed are written in stage 0.
 var stageOf = map[string]int{
 	"category": 1, "category_ids": 1, "path": 1, "path_name": 1,
 	"relationship": 2, "associations": 2,
@@ -171,7 +171,7 @@ func (b *bench) rebuildAgainstStages(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	verified := len(s.rebuilds) > 0 // an earlier measurement has already run and verified these rebuilds
+	verified := len(s.rebuilds) > 0 // rebuilds left by an earlier measurement were verified by that measurement
 	ours, err := s.rebuildRates(ctx, b.Repeats)
 	if err != nil {
 		return err
@@ -186,7 +186,7 @@ func (b *bench) rebuildAgainstStages(ctx context.Context) error {
 		whole := c.index
 		defer func(loaded bool) { c.index, c.loaded = whole, loaded }(c.loaded)
 		c.index = "staged-" + s.name
-		warmUp, err := splitIntoStages(share[:len(share)/3]) // the JVM has not yet compiled the engine's code for updates
+		warmUp, err := splitIntoStages(share[:len(share)/3]) // warms up the search engine's JVM, which has run no updates yet
 		if err != nil {
 			return err
 		}

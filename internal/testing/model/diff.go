@@ -11,8 +11,8 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// Diff returns a sorted line for each missing or extra document, and for each field that differs. Both maps are keyed by
-// alias and then by _id. Diff ignores __meta, and compares numbers as decimals.
+// Diff returns sorted lines: one for each missing or extra document, and one for each field that differs. Both maps are keyed
+// by alias and then by _id. Diff ignores __meta, and compares numbers as decimals.
 func Diff[Raw ~[]byte](want map[string]map[string]any, got map[string]map[string]Raw) []string {
 	var lines []string
 	for _, alias := range keysOfBoth(want, got) {
@@ -75,10 +75,10 @@ func diffValue(want, got any) []string {
 	return []string{fmt.Sprintf(" is %s, want %s", show(got), show(want))}
 }
 
-// anything is a placeholder for a field that must be present, but whose value the model does not predict.
+// The constant anything stands for a field that must be present, but whose value the model does not predict.
 const anything = "<anything>"
 
-// absent stands for a field that is not there, which is not the same as null.
+// The absent type stands for a missing field, which is not the same as a null one.
 type absent struct{}
 
 // diffObject describes the fields in which two objects differ. It deletes keys from got as it compares them.

@@ -6,14 +6,14 @@ import (
 	"strings"
 )
 
-// tree is the category hierarchy of one catalog, as a view sees it.
+// tree is the category hierarchy of one catalog, for one store and language.
 type tree struct {
 	*view
 	catalog string
 	paths   map[string][]categoryPath // the sorted paths to each category that is reachable from the top
 }
 
-// categoryPath is a way down from the top of a catalog to a category.
+// categoryPath is a chain of categories from the top of a catalog down to one category.
 type categoryPath struct {
 	ids      []string
 	lastLink row // the CATTOGRP or CATGRPREL row that leads to the last category
@@ -47,8 +47,8 @@ func (t *tree) inCatalog(table, column, value string) rows {
 	return t.where(table, column, value).with("catalog_id", t.catalog)
 }
 
-// reachable keeps the links whose column names a category that is reachable from the top. It sorts them by sequence and
-// then by that column.
+// The reachable method returns the rows whose given column is the id of a category that can be reached from the top of the
+// catalog. The rows are sorted by sequence, and then by that column.
 func (t *tree) reachable(links rows, column string) rows {
 	return links.filter(func(link row) bool { return t.paths[link[column]] != nil }).by("sequence", column)
 }

@@ -11,14 +11,14 @@ import (
 	"tidelta/sql/shop"
 )
 
-const trailChanges = 8 // recent changes shown beside an entry
+const trailChanges = 8 // how many recent changes are shown beside an entry
 
 type lookup struct {
 	Findings []finding `json:"findings"`
-	// Others lists more entries and categories of the same name or, if none was found, of a similar name.
+	// Others lists further entries and categories with the same name. If the look-up found nothing, it lists similar names.
 	Others   []shop.Match `json:"others"`
 	Warnings []string     `json:"warnings"`
-	// Hint suggests another way to search, if the name search was incomplete.
+	// Hint tells the user another way to search. It is set if not all names could be searched.
 	Hint string `json:"hint,omitempty"`
 }
 
@@ -38,7 +38,7 @@ func (c *console) lookUp(r *http.Request) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		for i := range changes { // the history may lack the name of a deleted entry
+		for i := range changes { // the change history may lack the name of a deleted entry, so fill it in
 			changes[i].Name = entry.Identifier
 		}
 		l.Findings = append(l.Findings, finding{entry, changes})

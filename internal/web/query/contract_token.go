@@ -10,10 +10,11 @@ import (
 
 type anonymousKey struct{}
 
-// isAnonymous reports whether an HTTP call lacks TIDELTA_QUERY_TOKEN. Calls from the console need no token.
+// isAnonymous reports whether the HTTP request came without TIDELTA_QUERY_TOKEN. The console's requests never count as anonymous.
 func isAnonymous(ctx context.Context) bool { return ctx.Value(anonymousKey{}) != nil }
 
-// identify marks a call without the token as anonymous. Replies to calls with the token must not be cached.
+// identify returns the request's context, marked as anonymous unless the request has TIDELTA_QUERY_TOKEN. If the request
+// does have the token, identify sets a header that forbids caching the reply.
 func (s *Server) identify(w http.ResponseWriter, r *http.Request) context.Context {
 	w.Header().Add("Vary", "Authorization")
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")

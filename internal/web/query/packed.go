@@ -11,22 +11,23 @@ import (
 )
 
 const (
-	// packedEntry is the memory of a compressed entry, not counting its JSON and its entitlement keys.
+	// packedEntry is how many bytes a compressed entry takes in memory, not counting its JSON and its entitlement keys.
 	packedEntry = 1 << 10
-	// keyHeader is the memory of an entitlement key, not counting its text.
+	// keyHeader is how many bytes an entitlement key takes in memory, not counting its text.
 	keyHeader = 24
 	// dictionarySize is the most memory that a compression dictionary takes.
 	dictionarySize = 128 << 10
 )
 
-// packedSource is an item's JSON, compressed with the first item of its page as the dictionary. The items of a family differ
-// so little that maxRelated packed items fit in memory.
+// packedSource is an item's compressed JSON. The compression dictionary is the first item in the same page of search hits.
+// Items of one family are so alike that even maxRelated of them fit in memory this way.
 type packedSource struct {
 	dictionary *s2.Dict
 	compressed []byte
 }
 
-// pack compresses the documents of items. Only the price and the fields that decide visibility stay decoded.
+// pack compresses the item documents among the search hits, to save memory. Only the ids, the price and the fields that
+// decide visibility stay decoded.
 func pack(ctx context.Context, documents []entryDocument, hits []search.Hit) error {
 	var dictionary *s2.Dict
 	var buffer []byte
@@ -42,7 +43,7 @@ func pack(ctx context.Context, documents []entryDocument, hits []search.Hit) err
 		}
 		buffer = dictionary.Encode(buffer[:cap(buffer)], source)
 
-		// A decoded string keeps its whole JSON source alive, so each string is copied.
+		// A decoded string points into the hit's JSON and would keep all of it in memory, so each string is copied.
 		packed := entryDocument{
 			Type: strings.Clone(d.Type), Entitlement: d.Entitlement, indexedPrice: strings.Clone(d.indexedPrice),
 			packed: packedSource{dictionary, bytes.Clone(buffer)},
@@ -72,7 +73,7 @@ func (sc *scope) unpacked(d *entryDocument) *entryDocument {
 		err = sc.decodeEntry(source, &whole)
 	}
 	if err != nil {
-		panic(err) // the same bytes decoded before they were packed
+		panic(err) // cannot happen: these bytes were decoded successfully before they were compressed
 	}
 	return &whole
 }

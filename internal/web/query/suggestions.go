@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	defaultSuggestions = 10  // fills a drop-down list
-	maxSuggestions     = 50  // each candidate keyword costs an aggregation filter
-	sampledNames       = 500 // how many matching names are read to find the keywords
-	candidatesEach     = 2   // candidates per suggestion, since the sampled names rank them only roughly
+	defaultSuggestions = 10  // enough to fill a drop-down list
+	maxSuggestions     = 50  // limited because each candidate keyword adds a filter to an aggregation
+	sampledNames       = 500 // how many matching product names are read to find candidate keywords
+	candidatesEach     = 2   // candidate keywords counted per suggestion, since the sample of names ranks them only roughly
 )
 
-// Suggestions is the reply to a call for suggestions.
+// Suggestions is the Query API's reply to a request for search suggestions.
 type Suggestions struct {
 	Views []SuggestionView `json:"suggestionView"`
 }
@@ -31,7 +31,7 @@ type SuggestionView struct {
 	Entry      any    `json:"entry"`
 }
 
-// CategorySuggestion is a category with its path.
+// CategorySuggestion is a suggested category, with its path from the top of the catalog.
 type CategorySuggestion struct {
 	Name    string `json:"name"`
 	Value   string `json:"value"`
@@ -40,7 +40,7 @@ type CategorySuggestion struct {
 	SEO     *SEO   `json:"seo,omitempty"`
 }
 
-// BrandSuggestion is a brand, and the facet value that chooses it.
+// BrandSuggestion is a suggested brand. Value is the facet value that filters a search by that brand.
 type BrandSuggestion struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
@@ -118,7 +118,7 @@ func suggestBrands(brands buckets) (suggestions []BrandSuggestion) {
 
 func readUnfinished(p *params) (shopperText, int) {
 	name := "term"
-	if p.values.Get(name) == "*" && p.text("searchTerm") != "" { // HCL's storefronts send the term this way
+	if p.values.Get(name) == "*" && p.text("searchTerm") != "" { // HCL's storefronts send term=* and put the text in searchTerm
 		name = "searchTerm"
 	}
 	t := readText(p, name)
@@ -155,7 +155,8 @@ func (s *Service) KeywordSuggestions(ctx context.Context, values url.Values) (Su
 	})
 }
 
-// completions completes the last typed word with the words of the names, the commonest word first.
+// completions returns the typed text with its last word completed, once for each matching word in the product names.
+// The most frequent word comes first.
 func completions(t shopperText, names buckets) []string {
 	if len(t.words) == 0 {
 		return nil

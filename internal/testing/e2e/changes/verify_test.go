@@ -96,7 +96,8 @@ func TestVerify(t *testing.T) {
 		e2e.Eventually(t, "all is healed", func() bool {
 			return len(s.Differences()) == 0 && s.Int("SELECT count(*) FROM tidelta.link WHERE kind = 'a'") == 0
 		})
-		if state := s.Status().Healing; state.Healed < 6 { // the sweep may repair the unreported name before healing does
+		// Count only tamper's 6 changes, because the sweep may repair the unreported rename before healing does.
+		if state := s.Status().Healing; state.Healed < 6 {
 			t.Errorf("status shows %+v", state)
 		}
 
@@ -128,7 +129,7 @@ func TestVerify(t *testing.T) {
 		s.Exec("UPDATE tidelta.healing SET kind = 'product', after_id = (SELECT max(catentry_id) FROM catentry), checked = 1000, passes = 0")
 		s.With("TIDELTA_HEAL_RATE", "5000", "TIDELTA_HEAL_REST", "1h").Start()
 		e2e.Eventually(t, "the pass ends", func() bool { return s.Int("SELECT passes FROM tidelta.healing") == 1 })
-		// Healing resumed its pass after the last entry, so its count of checked documents must not have risen.
+		// The test made healing resume its pass after the last entry, so healing must not have checked any more documents.
 		if checked := s.Status().Healing.Checked; checked != 1000 {
 			t.Errorf("the pass has checked %d documents", checked)
 		}

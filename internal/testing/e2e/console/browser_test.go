@@ -40,7 +40,7 @@ func startBrowser(t *testing.T) context.Context {
 	}
 	lifetime, started := opening(context.Background(), t)
 	defer started()
-	// chromedp adds --no-sandbox only when it runs as root, and its defaults turn off sync and background networking.
+	// chromedp's default options turn off Chromium's sync and background networking. They add --no-sandbox only for root.
 	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
 		chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WSURLReadTimeout(e2e.Patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
@@ -52,8 +52,8 @@ func startBrowser(t *testing.T) context.Context {
 	return browser
 }
 
-// opening returns a context for a browser or a tab, which is cancelled unless opened is called in time. A plain timeout
-// would also end the browser later, because chromedp ties the browser's life to the first call's context.
+// The opening function returns a context for a browser or a tab. The context is cancelled unless the opened function is called
+// in time. context.WithTimeout would not do: chromedp closes the browser when this context ends, even after a good start.
 func opening(parent context.Context, t *testing.T) (lifetime context.Context, opened func() bool) {
 	lifetime, cancel := context.WithCancel(parent)
 	t.Cleanup(cancel)
@@ -96,8 +96,8 @@ func openTab(browser context.Context, t *testing.T, url string) tab {
 	return page
 }
 
-// run performs a browser action with a timeout. Every action goes through run, so a page that never answers fails its
-// test.
+// The run function performs a browser action with a timeout. All actions use it, so that a hung page fails the test
+// instead of blocking it.
 func run[T any](p tab, action chromedp.Action[T]) T {
 	p.t.Helper()
 	ctx, cancel := context.WithTimeout(p.ctx, *patience)
@@ -107,7 +107,7 @@ func run[T any](p tab, action chromedp.Action[T]) T {
 	return value
 }
 
-// call sends a command of the DevTools protocol.
+// The call function sends a Chrome DevTools Protocol command to the tab.
 func call[Params, Result any](p tab, command cdp.Command[Params, Result], params Params) {
 	p.t.Helper()
 	run(p, func(ctx context.Context, _ *chromedp.Target) (Result, error) {
@@ -141,13 +141,13 @@ func (p tab) until(script string, args ...any) {
 	}
 }
 
-// shows waits until an element that matches selector displays all the texts.
+// The shows method waits until an element that matches selector displays all the texts.
 func (p tab) shows(selector string, texts ...string) {
 	p.t.Helper()
 	p.until(`[...document.querySelectorAll(%s)].some((e) => e.checkVisibility() && (%s ?? []).every((text) => e.innerText.includes(text)))`, selector, texts)
 }
 
-// lacks checks that no element that matches selector contains the text.
+// The lacks method fails the test if any element that matches selector contains the text.
 func (p tab) lacks(selector, text string) {
 	p.t.Helper()
 	if all := eval[string](p, `[...document.querySelectorAll(%s)].map((e) => e.innerText).join("\n")`, selector); strings.Contains(all, text) {
@@ -165,8 +165,8 @@ func (p tab) focused(selector string) bool {
 	return eval[bool](p, `document.activeElement.matches(%s)`, selector)
 }
 
-// press moves to an element with the Tab key and presses Enter. So every test also shows that the console works by
-// keyboard.
+// press moves to an element with the Tab key and presses Enter. Because the tests use it instead of clicking, they also
+// prove that the console works by keyboard.
 func (p tab) press(selector string) {
 	p.t.Helper()
 	p.shows(selector)
@@ -187,7 +187,7 @@ func (p tab) pressText(selector, text string) {
 	p.do(chromedp.KeyEvent(kb.Enter))
 }
 
-// choose picks an option of a select by its text.
+// choose picks the option of a <select> element that contains the text.
 func (p tab) choose(selector, text string) {
 	p.t.Helper()
 	p.until(`[...document.querySelector(%s).options].some((o) => o.text.includes(%s))`, selector, text)
@@ -197,11 +197,11 @@ func (p tab) choose(selector, text string) {
 	})(document.querySelector(%s), %s)`, selector, text)
 }
 
-// enter replaces the text in the page's search field, which it reaches with the "/" shortcut.
+// The enter method focuses the page's search field with the "/" shortcut, and types keys in place of the field's text.
 func (p tab) enter(keys string) {
 	p.t.Helper()
 	eval[bool](p, `document.activeElement.blur(), true`)
-	// chromedp.KeyEvent would send the slash as a separate text event, which the page's shortcut handler cannot cancel.
+	// Send the key event directly. chromedp.KeyEvent would add a separate text event, which would type a slash into the field.
 	call(p, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "/", Text: "/"})
 	p.do(chromedp.KeyEvent(keys))
 }
@@ -213,7 +213,7 @@ func (p tab) lookUp(text string) {
 	p.enter(text + kb.Enter)
 }
 
-// open navigates to a URL fragment within the console, and waits until the result of the previous look-up is gone.
+// The open method navigates to a URL fragment of the console, and waits until the previous look-up's result is gone.
 func (p tab) open(hash string) {
 	p.t.Helper()
 	eval[bool](p, `new Promise((resolve) => {
@@ -223,21 +223,20 @@ func (p tab) open(hash string) {
 	p.until(`document.querySelector("#findings").childElementCount === 0`)
 }
 
-// verdict waits until a look-up shows the given verdict, such as "Live", together with all the texts.
+// The verdict method waits until a look-up shows the given verdict, such as "Live", together with all the texts.
 func (p tab) verdict(word string, texts ...string) {
 	p.t.Helper()
 	p.until(`[...document.querySelectorAll("#findings .verdict")].some((e) =>
 		e.querySelector(".word").innerText === %s && (%s ?? []).every((text) => e.innerText.includes(text)))`, word, texts)
 }
 
-// polls counts the page's completed requests for /overview, which the page polls.
+// The polls method returns how many times the page has fetched /overview.
 func (p tab) polls() int {
 	p.t.Helper()
 	return eval[int](p, `performance.getEntriesByType("resource").filter((r) => r.name.endsWith("/overview")).length`)
 }
 
-// fits checks that the page does not scroll sideways at the width of a phone or of a desktop, and takes a screenshot of
-// each.
+// The fits method checks that the page does not scroll sideways at phone or desktop width, and takes a screenshot at each.
 func (p tab) fits(name string) {
 	p.t.Helper()
 	for _, width := range []int64{360, 1280} {
@@ -249,7 +248,7 @@ func (p tab) fits(name string) {
 	}
 }
 
-// floats checks that a dialog or a message lies wholly inside the window, at the width of a phone and of a desktop.
+// The floats method checks that a dialog or a message lies wholly inside the window, at both phone and desktop width.
 func (p tab) floats(selector, name string) {
 	p.t.Helper()
 	for _, width := range []int64{360, 1280} {

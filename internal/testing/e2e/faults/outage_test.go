@@ -46,8 +46,8 @@ func TestServersThatAreAwayAreWaitedOut(t *testing.T) {
 			if status, _ := get(instance, "/healthz"); status != http.StatusOK {
 				t.Errorf("/healthz gives %d, which would have the instance restarted", status)
 			}
-			// An outage that closely follows another may count as the same outage and log no new warning, so allow a range
-			// of counts.
+			// Outages that come close together may be logged as a single warning, so the test accepts anything from one warning
+			// to one for each server.
 			warnings := func() int { return strings.Count(instance.Log()[before:], "waiting and retrying") }
 			e2e.Eventually(t, "it has warned", func() bool { return warnings() > 0 })
 			if warnings() > len(servers) {

@@ -34,7 +34,8 @@ func TestRebuildThatHarmsTheEngine(t *testing.T) {
 		}
 		block("true")
 		defer block("null")
-		s.Exec("SELECT nextval('tidelta.ticket')") // the leader then tries to record the new ticket in a read-only index
+		// Use up a ticket. The leader then tries to record the new ticket in an index, which is read-only by now.
+		s.Exec("SELECT nextval('tidelta.ticket')")
 		s.Must("cancel")
 		e2e.Eventually(t, "the run's indexes are deleted", func() bool { return slices.Equal(s.Indexes(), serving) })
 	})
@@ -46,7 +47,8 @@ func TestRebuildThatHarmsTheEngine(t *testing.T) {
 		defer s.Engine(http.MethodDelete, "/_index_template/"+s.Env, "")
 		proxy.Intercept(func(_ http.ResponseWriter, r *http.Request, _ []byte) bool {
 			if r.Method == http.MethodPut && path.Dir(r.URL.Path) == "/" {
-				r.URL.RawQuery = "wait_for_active_shards=0" // return before the shard has started, as if it was lost just after the index was created
+				// Make the engine reply without waiting for the shard. To tidelta, the new index then seems to have lost its shard.
+				r.URL.RawQuery = "wait_for_active_shards=0"
 			}
 			return false
 		})

@@ -14,7 +14,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// shortfall is a permission to remove from the manual's role, and the message that `tidelta doctor` must then print.
+// A shortfall is a test case: a permission to remove from the role given in the manual, and the message that
+// `tidelta doctor` must then print.
 type shortfall struct{ part, says string }
 
 var (
@@ -26,8 +27,8 @@ var (
 		{`"tidelta.ENV.*", `, "cannot delete an index"},
 		{`, "ENV.*"`, "cannot add an alias"},
 	}
-	// This list is shorter than Elasticsearch's, because tidelta works on OpenSearch without some of the role's permissions:
-	// OpenSearch checks rights on an alias by its index, and an uncleared scroll just expires.
+	// This list is shorter than Elasticsearch's, because two of the role's permissions are optional on OpenSearch.
+	// OpenSearch checks access to an alias against the index behind it, and a scroll that tidelta cannot clear just expires.
 	openSearchShortfalls = []shortfall{
 		{"cluster_monitor, ", "cluster:monitor/"},
 		{"cluster_composite_ops, ", "cannot write documents"},
@@ -35,7 +36,7 @@ var (
 	}
 )
 
-// accounts maps the names of an engine's user and role files to their contents. All the users have the same password.
+// accounts has the search engine's user and role files, as a map from file name to content. All users have the same password.
 type accounts map[string]string
 
 const password = "s3cret"

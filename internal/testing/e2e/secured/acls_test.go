@@ -12,7 +12,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// kafkaComplaints returns doctor's findings about Kafka that are not OK, each as a line.
+// kafkaComplaints runs `tidelta doctor`, and returns one line for each Kafka finding that is not OK.
 func kafkaComplaints(t *testing.T, s *e2e.Shop) (lines []string) {
 	t.Helper()
 	const area = "kafka"

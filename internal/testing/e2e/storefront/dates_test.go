@@ -44,10 +44,11 @@ func TestDatesAtTheEndsOfTimeKeepTheirMeaning(t *testing.T) {
 }
 
 // period is a start and an end date, which the test gives to an entry, an offer, a contract, a price rule's term and a
-// delta row. why says why the period does not include the present, and is empty if it does.
+// delta row. The why field gives the reason that the period is not current, and is empty for a current period.
 type period struct{ start, end, why string }
 
-const dated, offered = 7000, 7100 // the first ids of two series of entries: with the dates on the entry, and on its offer
+// The test adds two series of entries. Ids from 7000 have the dates on the entry, and ids from 7100 have them on the offer.
+const dated, offered = 7000, 7100
 
 func (p period) rows(i int) string {
 	return fmt.Sprintf(`

@@ -100,7 +100,8 @@ func streamedAsEncoded(t *testing.T, shop *e2e.Shop) {
 	}
 }
 
-// outcome makes a call, and returns its status and its Retry-After header as text. It is safe to call from any goroutine.
+// outcome sends a GET request to the Query API, and returns the reply's status and Retry-After header as text.
+// It is safe to call from any goroutine.
 func outcome(api shopper.Client, path string) string {
 	response, err := http.Get("http://" + api.Process.Address + path)
 	if err != nil {
@@ -117,12 +118,14 @@ func excessIsRefused(t *testing.T, shop *e2e.Shop) {
 	for _, c := range []struct {
 		what, call string
 		madeBefore bool
-		stalledAt  string // the proxy stalls the call at the engine request that names this entry
+		stalledAt  string // the proxy blocks the Query API's search requests that contain this entry id
 	}{
 		{"many ids", familyCall + numbered("&id=%d", 150), false, "20000"},
 		{"a page of many rows", "/api/v2/products?storeId=1&catalogId=10001&searchTerm=20000&limit=500", true, "20000"},
 		{"one id that was large before", familyCall, true, "20000"},
-		{"one id of unknown size", familyCall, false, "20201"}, // the Query API learns the family's size from its first 200 items, so stall after those
+		// The Query API learns that a family is large only by fetching its first 200 items. So the proxy lets that request
+		// through, and blocks the one for item 201.
+		{"one id of unknown size", familyCall, false, "20201"},
 	} {
 		const calls = 24
 		what, call := c.what, c.call
@@ -173,7 +176,7 @@ func dial(t *testing.T, api shopper.Client, text string) net.Conn {
 	conn, err := net.Dial("tcp", api.Process.Address)
 	testbed.Must(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
-	_, _ = io.WriteString(conn, text) // the server may hang up
+	_, _ = io.WriteString(conn, text) // ignore the error, since the server may have closed the connection
 	return conn
 }
 

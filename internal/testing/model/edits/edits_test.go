@@ -29,7 +29,7 @@ func apply(t *testing.T, db *testbed.Database, edit edits.Edit) {
 
 const deltaRows = "SELECT (SELECT count(*) FROM ti_delta_catentry) + (SELECT count(*) FROM ti_delta_catgroup)"
 
-// logWrites installs triggers that record each change to a Commerce table in the table "written".
+// logWrites installs triggers on the Commerce tables. They log every changed row in a new table, "written".
 func logWrites(db *testbed.Database) {
 	db.Exec(`CREATE TABLE written (name text, operation text);
 		CREATE FUNCTION log_write() RETURNS trigger LANGUAGE plpgsql AS
@@ -80,7 +80,7 @@ func TestReportedEditWritesOneDeltaRowUnlessItIsThere(t *testing.T) {
 		if got, want := db.Int(deltaRows), db.Int("SELECT least(count(*), 1) FROM written"); got != want {
 			t.Fatalf("%d delta rows, want %d, after %#v", got, want, edit)
 		}
-		if strings.HasPrefix(edit.Description, "restock") { // a restock names the same entry or category each time it is applied
+		if strings.HasPrefix(edit.Description, "restock") { // applying a restock edit twice reports the same id twice
 			before := db.Int("SELECT count(*) FROM written")
 			apply(t, db, edit)
 			if db.Int(deltaRows) > 1 || before > 0 && db.Int("SELECT count(*) FROM written") == before {
