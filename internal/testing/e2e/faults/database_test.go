@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"net/http"
 	"net/url"
 	"strings"
 	"testing"
 
+	"github.com/goccy/go-json"
+
+	"tidelta/internal/search"
 	"tidelta/internal/testing/e2e"
 	"tidelta/internal/testing/e2e/links"
 	"tidelta/internal/testing/testbed"
@@ -77,6 +81,34 @@ func TestRestoreIsNoticedBeforeARunWhileInspectionsFail(t *testing.T) {
 	s.Must("rebuild", "--store", "2") // the swap replaces the index that has the copy of the stamp
 	if s.Int("SELECT count(*) FROM tidelta.target WHERE store_id = 1 AND stale_reason LIKE '%restored%'") == 0 {
 		t.Error("store 1 is not due for a rebuild, and the sign of the restore is gone")
+	}
+}
+
+func TestStampThatAnotherInstanceRaisesIsNotTakenForARestore(t *testing.T) {
+	t.Parallel()
+	s := e2e.NewShop(t, testbed.Sample())
+	proxy := s.ProxyEngine()
+	s.Start()
+	s.Wait()
+	// The supervisor has read the database's stamp by the time that it asks the engine for the copy.
+	mapping := "/" + s.Aliases()["store"] + "/_mapping"
+	reached, release := proxy.Stall(func(r *http.Request, _ []byte) bool { return r.Method == http.MethodGet && r.URL.Path == mapping })
+	e2e.Eventually(t, "the supervisor asks for the copy of the stamp", reached)
+	var indexes map[string]struct {
+		Mappings struct {
+			Meta search.Meta `json:"_meta"`
+		}
+	}
+	s.MustEngine(http.MethodGet, mapping, "", &indexes)
+	raised := indexes[s.Aliases()["store"]].Mappings
+	raised.Meta.Ticket = int64(s.Int("UPDATE tidelta.installation SET stamp = stamp + 1 RETURNING stamp"))
+	body, err := json.Marshal(raised)
+	testbed.Must(t, err)
+	s.MustEngine(http.MethodPut, mapping, string(body), nil)
+	release()
+	s.Wait()
+	if runs := s.Int("SELECT count(*) FROM tidelta.run"); runs != 1 {
+		t.Errorf("there have been %d runs, want only the first build", runs)
 	}
 }
 
