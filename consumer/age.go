@@ -8,12 +8,13 @@ import (
 	"tidelta/internal/search"
 )
 
-// The engine forgets a delete after search.DeleteMemory, and a delayed older write can then bring the document back. So
-// a batch whose response comes late is repeated under a new ticket.
+// The engine forgets a delete after search.DeleteMemory. If an older write arrives after that, it brings the document back. So
+// if the engine's response to a batch comes late, the batch is redone under a new ticket.
 const (
-	// maxAge is how long a batch may take. The margin is wide, since a slow batch can be halved.
+	// maxAge is how long a batch may take. It can be far below search.DeleteMemory, because a batch that is too
+	// slow is split in two.
 	maxAge = search.DeleteMemory / 6
-	// maxAgeAlone is the limit for a batch of one id that has already been too slow.
+	// maxAgeAlone is the longer limit that applies when a batch has only one id and has already been too slow once.
 	maxAgeAlone = search.DeleteMemory * 5 / 6
 )
 
@@ -21,7 +22,7 @@ var errTooOld = errors.New("a batch took so long that the engine may have forgot
 
 type batchAge struct {
 	began time.Time
-	alone bool // whether the limit is maxAgeAlone
+	alone bool // the batch is a single id that was too slow before, so maxAgeAlone applies
 }
 
 func (a batchAge) isTooOld() bool {
@@ -29,7 +30,7 @@ func (a batchAge) isTooOld() bool {
 	return age > maxAgeAlone || age > maxAge && !a.alone
 }
 
-// unanswered reports whether tidelta or a proxy gave up waiting for the engine's response.
+// The unanswered method reports whether err means that tidelta or a proxy gave up waiting for the engine's response.
 func (a batchAge) unanswered(err error) bool {
 	var failure *search.Error
 	return errors.As(err, &failure) &&

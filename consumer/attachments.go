@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	// openRounds is how many rounds run at once, so that a few slow files do not block the rest.
+	// openRounds is how many rounds (groups of fetched events) are processed at once, so that a few slow files
+	// do not block the rest.
 	openRounds = 64
-	// uncommittedRounds bounds the memory of finished rounds that wait to commit behind a slow round.
+	// uncommittedRounds limits how many rounds may queue behind a slow round to commit their offsets, which bounds memory.
 	uncommittedRounds = 4096
 )
 
@@ -21,8 +22,9 @@ type AttachmentReader interface {
 	Read(context.Context, []event.Event) error
 }
 
-// overlapRounds consumes the attachment topic. One file can take minutes, so rounds of events run concurrently, but
-// commit their offsets in order. After a shutdown, the partition's next owner reads the unfinished files again.
+// overlapRounds consumes the attachment topic. One file can take minutes, so several rounds (groups of fetched
+// events) are processed at once. Their offsets are still committed in order, so after a shutdown the partition's
+// next owner reads the unfinished files again.
 func (g *group) overlapRounds(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) error {
 	type started struct {
 		records []*kgo.Record
@@ -66,6 +68,6 @@ func (g *group) overlapRounds(ctx context.Context, client *kgo.Client, arrivals 
 		return nil
 	})
 	err := tasks.Wait()
-	_ = reading.Wait() // each round's error went to its channel
+	_ = reading.Wait() // always nil: each round sends its error to its own `ended` channel
 	return err
 }

@@ -16,41 +16,41 @@ import (
 )
 
 const (
-	// maxOverruns is how often an id may time out before it becomes a dead letter. One timeout may be the server's
-	// fault.
+	// maxOverruns is the number of timeouts after which an id becomes a dead letter. It is above 1 because a single timeout may
+	// be caused by a slow server, not by the id.
 	maxOverruns = 3
-	// pausedRest is how often a paused batch checks for `resume`.
+	// pausedRest is how often a paused batch checks whether the operator has run `tidelta resume`.
 	pausedRest = 250 * time.Millisecond
 )
 
 var errPaused = errors.New("paused")
 
-// batch is the ids of one kind whose documents are built from one snapshot.
+// A batch is a set of ids of one kind. Their documents are built from one database snapshot.
 type batch struct {
 	kind    event.Kind
 	ids     []int64          // sorted
-	run     string           // set in a rebuild, which writes only to its own indexes
+	run     string           // the id of the rebuild, if any; such a batch writes only to that rebuild's indexes
 	repairs map[int64]repair // the ids whose documents may be damaged in the engine
-	salvage items            // the failed items, if setAside made this batch
+	salvage items            // the ids that failed; set only in the clean-up batch that setAside runs for them
 
 	began         time.Time
 	firstFailed   time.Time // when the first failed attempt began
-	overruns      int       // counts the timeouts of a batch of one id
-	failedWriting bool      // an attempt failed after it may have sent a request
+	overruns      int       // how often this batch has timed out with only one id in it
+	failedWriting bool      // an attempt failed while writing, so some of its documents may have reached the engine
 }
 
-// repair says in which stores an id's writes bypass the brake.
+// A repair is a forced rewrite of an id's documents. Its fields say in which stores the writes bypass the brake.
 type repair struct {
-	everywhere bool    // `reindex` asked for the id
-	stores     []int64 // `--force` named these stores
+	everywhere bool    // `tidelta reindex` asked for the id, so the brake is bypassed in every store
+	stores     []int64 // the stores for which the operator overrode the brake with `--force`
 }
 
 func (r repair) passesBrake(store int64) bool {
 	return r.everywhere || slices.Contains(r.stores, store)
 }
 
-// mustWrite reports whether an id is written even if the ledger shows no change. The ledger cannot see damage in the
-// engine, nor a deleted document that a failed request has brought back.
+// mustWrite reports whether an id must be written even if the ledger shows no change. The ledger can be wrong in two ways: a
+// document may be damaged in the engine, or a request that seemed to fail may have recreated a deleted document.
 func (b batch) mustWrite(id int64) bool {
 	_, isRepair := b.repairs[id]
 	return isRepair || b.failedWriting || b.salvage != nil
@@ -64,7 +64,7 @@ func (b batch) items() items {
 	return all
 }
 
-// writeFailure marks an error that came after the batch was read.
+// writeFailure wraps an error from the writing phase of a batch, as opposed to the reading phase.
 type writeFailure struct{ error }
 
 func (f writeFailure) Unwrap() error { return f.error }
@@ -102,8 +102,8 @@ func (b *batch) noteFailure(err error) remedy {
 	return tryAgain
 }
 
-// settle returns once each id of a batch is written or is a dead letter. Every retry reads the rows again, under a new
-// ticket.
+// The settle method retries a batch until each id is either written or a dead letter. Every retry reads the rows
+// again, under a new ticket.
 func (g *group) settle(ctx context.Context, b batch, end *roundEnd) error {
 	return retry.InHalves(b.ids, func(ids []int64) (bool, error) {
 		part := b
@@ -116,14 +116,15 @@ func (g *group) settle(ctx context.Context, b batch, end *roundEnd) error {
 			})
 			return next != awaitResume, err
 		})
-		if next == split { // the remaining parts must overwrite whatever the failed attempt sent
+		if next == split { // the halves inherit the failure, so that they overwrite anything the failed attempt sent
 			b.firstFailed, b.failedWriting = part.firstFailed, part.failedWriting
 		}
 		return next == split, err
 	})
 }
 
-// attemptInTurn yields to the live lane and makes one attempt. It returns an error if the batch must be retried.
+// attemptInTurn gives way to any work in the live lane, and then attempts the batch once. It returns an error if
+// the batch must be retried.
 func (g *group) attemptInTurn(ctx context.Context, b *batch, end *roundEnd) (remedy, error) {
 	if g.topic.Lane != event.Live {
 		defer g.traffic.enterOther(g.stop)()
@@ -148,7 +149,8 @@ func (g *group) attemptInTurn(ctx context.Context, b *batch, end *roundEnd) (rem
 	return next, err
 }
 
-// attempt reads and writes a batch, and repeats that for the ids that a newer batch has claimed meanwhile.
+// The attempt method reads a batch's rows and writes its documents. If a newer batch has meanwhile claimed some of the ids in
+// the ledger, those ids are read and written again.
 func (g *group) attempt(ctx context.Context, b batch, end *roundEnd) error {
 	for len(b.ids) > 0 {
 		r, err := g.readWithLinks(ctx, b, end)

@@ -2,12 +2,12 @@
 //
 //	poller.go   the loop that fills the outbox and empties it
 //	tables.go   takes or reads the rows of the delta tables
-//	chores.go   alarms, price rules, the second look, dead letters and unknown subjects
+//	chores.go   periodic tasks: start and end times, price rules, second looks, dead letters, unrecognised outbox rows
 //	publish.go  turns outbox rows into events
 //	lanes.go    tells feeds from small transactions
-//	pace.go     how long the poller rests
+//	pace.go     how long the poller sleeps between polls
 //	capture.go  installs the triggers that write to the outbox
-//	request.go  serves `reindex` and `replay`
+//	request.go  serves `tidelta reindex` and `tidelta replay`
 package delta
 
 import (
@@ -28,31 +28,31 @@ import (
 // longestFeedTurn bounds how long a small transaction waits while feeds are published.
 const longestFeedTurn = time.Second
 
-// Poller publishes the rows of the delta tables and the outbox. It keeps no watermark, because a later commit can carry
-// an earlier LASTUPDATE.
+// Poller publishes the rows of the delta tables and the outbox to Kafka. It does not track its progress by LASTUPDATE, because a
+// transaction that commits later can have an earlier LASTUPDATE.
 type Poller struct {
 	DB       *sql.DB
 	Kafka    *producer.Producer
 	Recorder *telemetry.Recorder
 	Tables   Tables
-	// Wake wakes the leader's other loops when `wait` has asked them to run.
+	// Wake wakes the leader's other loops when `tidelta wait` has asked them to run.
 	Wake func(...state.Loop)
 
 	take           func(context.Context, changes.Origin) (int, error) // nil unless the poller owns the delta tables
 	chores         []*chore
-	noticesCleared bool    // the last check found no unknown subject
+	noticesCleared bool    // at the last check, every outbox row had a Subject that this version knows
 	feeds          []int64 // the large transactions that still have rows to publish
 	liveBudget     *rate.Limiter
 	pace           pace
 
 	lastObserve, nextObserve time.Time
-	observedWait             int64 // the last `wait` request that observe has served
+	observedWait             int64 // the number of the last `tidelta wait` request for which p.observe has run
 
 	passBegan time.Time
-	readUpTo  time.Time // every report before this time has been read
+	readUpTo  time.Time // the poller has read every change that was reported before this time
 }
 
-// Job returns the poller's loop. The bell ends its rest.
+// Job returns the poller's loop as a background job. Ringing the bell wakes the loop between polls.
 func (p *Poller) Job(bell background.Bell) background.Job {
 	if p.Tables == OwnTables {
 		p.take = p.takeRows
@@ -68,7 +68,7 @@ func (p *Poller) timedPoll(ctx context.Context) (err error) {
 		return err
 	}
 	ended := time.Now()
-	if ended.Sub(began) > 2*cheapPoll { // time a round trip, since the network may be the cause
+	if ended.Sub(began) > 2*cheapPoll { // the poll was slow, so time a trivial query to see how much of that was network latency
 		_, err = p.DB.Now(ctx)
 	}
 	p.pace.foundNothing(ended.Sub(began), time.Since(ended))
@@ -81,7 +81,8 @@ func (p *Poller) readDue(ctx context.Context) (state.Due, error) {
 	return due, err
 }
 
-// poll publishes every waiting report. It then answers a `wait` that had asked before the poll began.
+// The poll method publishes every reported change that is waiting. If `tidelta wait` had asked for a poll before this one began,
+// the method then marks that request as answered.
 func (p *Poller) poll(ctx context.Context) error {
 	first, err := p.readDue(ctx)
 	if err != nil {
@@ -94,7 +95,8 @@ func (p *Poller) poll(ctx context.Context) error {
 			return err
 		case more:
 		case needsLastPass:
-			// Taking skips locked rows, so look once more for delta rows that were locked during the poll.
+			// The poller cannot take a delta row that is locked. Make one more pass, to report any rows that
+			// were skipped for that reason.
 			needsLastPass = false
 			p.nextObserve = time.Time{}
 		default:
@@ -108,12 +110,13 @@ func (p *Poller) poll(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		due.Forced = false // `wait` forces the chores only once
+		due.Forced = false // a `tidelta wait` request forces the chores to run in the first pass only
 	}
 	return nil
 }
 
-// pass publishes small transactions, and then feeds for about as long, so that a price fix never waits for a whole feed.
+// The pass method publishes small transactions first, and then spends about the same time on feeds. So a small change, such as a
+// price correction, never waits for a whole feed.
 func (p *Poller) pass(ctx context.Context, due state.Due) (more bool, err error) {
 	p.passBegan = time.Now()
 	for _, chore := range p.chores {
@@ -138,8 +141,8 @@ func (p *Poller) pass(ctx context.Context, due state.Due) (more bool, err error)
 	if !more {
 		p.Recorder.Drained(event.Live, p.readUpTo)
 	}
-	// Finding small transactions reads past every row of the feeds. Doing that before each page of a feed would take
-	// quadratic time.
+	// Publish several pages of the feeds in a row. The query for small transactions has to scan every feed row, so running it
+	// before each page would take quadratic time.
 	for turnEnds := time.Now().Add(min(time.Since(p.passBegan), longestFeedTurn)); len(p.feeds) > 0; {
 		moreOfFeeds, err := p.advance(ctx, true, true)
 		if !moreOfFeeds {
@@ -152,8 +155,8 @@ func (p *Poller) pass(ctx context.Context, due state.Due) (more bool, err error)
 	return more, nil
 }
 
-// advance publishes a page of the feeds or of the small transactions. It takes delta rows only once the outbox is empty,
-// so the backlog stays in the delta tables while Kafka is down.
+// The advance method publishes one page of outbox rows: from feeds if ofFeeds is set, and otherwise from small transactions. It
+// takes more delta rows only once the outbox is empty, so that the backlog stays in the delta tables while Kafka is down.
 func (p *Poller) advance(ctx context.Context, ofFeeds, outboxHasRows bool) (more bool, err error) {
 	if outboxHasRows {
 		if more, err := p.publishPage(ctx, ofFeeds); more || err != nil {

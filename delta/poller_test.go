@@ -14,7 +14,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// largeFeed stands for a delta table that is so full that each search for small transactions is slow.
+// largeFeed simulates a delta table with so many feed rows that each query for small transactions is slow.
 type largeFeed struct{ pages, looks int }
 
 func (f *largeFeed) take(ctx context.Context, origin changes.Origin) (int, error) {

@@ -21,21 +21,22 @@ const (
 	Write        Need = "written"
 	Read         Need = "read"
 	JoinGroup    Need = "read as its consumer group"
-	ReadSettings Need = "asked for its settings" // only `replay` needs this
+	ReadSettings Need = "asked for its settings" // only `tidelta replay` needs this
 )
 
-// Refusal is a need that Kafka does not meet.
+// Refusal records that Kafka refused an operation that tidelta needs on a topic.
 type Refusal struct {
 	Topic string
 	Need  Need
 	Err   error
 }
 
-// noPartition is a partition that no topic has. A broker checks rights first, so a request for it tests a right and
-// changes nothing, even if the topic is missing.
+// noPartition is a partition number that no topic has. A broker checks access rights before it looks up the partition. So a
+// request for this partition tests the rights without changing anything, even if the topic does not exist.
 const noPartition = math.MaxInt32
 
-// Try tests our rights on each topic, and changes nothing in Kafka. With mirror, it tests the mirror's topics too.
+// Try checks that tidelta's Kafka user has the rights that it needs on each topic, without changing anything in Kafka. If mirror
+// is set, it checks the mirror's topics too.
 func (p *Producer) Try(ctx context.Context, mirror bool) ([]Refusal, error) {
 	ctx, cancel := context.WithTimeout(ctx, 3*callTimeout)
 	defer cancel()
@@ -48,7 +49,8 @@ func (p *Producer) Try(ctx context.Context, mirror bool) ([]Refusal, error) {
 	if err != nil {
 		return nil, Describe("cannot list Kafka's topics", err)
 	}
-	// Later versions of these requests name a topic by its id, and a missing topic has no id.
+	// Use older versions of the Produce and Fetch requests. Newer versions identify a topic by id, and a missing
+	// topic has no id.
 	byName := kversion.Stable()
 	byName.SetMaxKeyVersion(kmsg.Produce.Int16(), 12)
 	byName.SetMaxKeyVersion(kmsg.Fetch.Int16(), 12)
@@ -75,7 +77,7 @@ func (p *Producer) Try(ctx context.Context, mirror bool) ([]Refusal, error) {
 			_, err := p.requestTopic(ctx, p.admin.ValidateCreateTopics, topic, len(metadata.Brokers))
 			note(topic, Create, err)
 		}
-		if topic.Name == source { // only the connector writes this topic, and we read it outside any group
+		if topic.Name == source { // only Debezium writes this topic, and tidelta reads it without a consumer group
 			note(topic, Read, tryReading(ctx, broker, topic))
 		} else {
 			note(topic, Write, tryWriting(ctx, broker, topic))
@@ -128,8 +130,8 @@ func tryReading(ctx context.Context, broker *kgo.Broker, topic Topic) error {
 	return err
 }
 
-// tryJoining joins with an unknown member id. A broker checks rights and the session timeout before it rejects that id,
-// so the group is not disturbed.
+// tryJoining tests the right to join the topic's consumer group, by asking to join with a made-up member id. The broker checks
+// rights and the session timeout first, and then rejects the id, so the group is not disturbed.
 func tryJoining(ctx context.Context, broker *kgo.Broker, topic Topic) error {
 	request := kmsg.NewPtrJoinGroupRequest()
 	request.Group, request.MemberID, request.ProtocolType = topic.Name, "tidelta-doctor", "consumer"

@@ -18,7 +18,7 @@ import (
 
 var transactionLine = regexp.MustCompile(`(?m)^(BEGIN|LOCK TABLE|COMMIT).*`)
 
-// fillings has sample data for each query that is a template.
+// fillings has sample template data for each query that is a Go template.
 var fillings = map[string]any{
 	"delta/take": shop.DeltaTables[0], "delta/observe": shop.DeltaTables[0], "delta/waiting": shop.DeltaTables[0], "delta/waiting_ids": shop.DeltaTables[0],
 	"shared/ids": allEntries, "shared/existing": allEntries, "shared/names": allEntries,
@@ -36,7 +36,7 @@ var swept = changes.Reading{Tracked: changes.Tracked{Key: "id"}, Description: ch
 
 var allEntries = shop.Queries.Get("product/all").Text
 
-// statements migrates the database, and returns the text of every whole query by name, fitted to that database.
+// The statements function migrates the database, and returns every complete SQL statement by name, rewritten by Schema.Fit.
 func statements(t *testing.T, database *testbed.Database) map[string]string {
 	db, err := shop.Open(t.Context(), sql.Config{URL: database.URL})
 	testbed.Must(t, err)
@@ -81,7 +81,7 @@ func refused(t *testing.T, database *testbed.Database, texts map[string]string) 
 
 var noName, lowerWord = regexp.MustCompile(`--.*|'[^']*'|\.\w+|::\w+|\w+\(|\b(xmin|xmax|ctid)\b`), regexp.MustCompile(`\b[a-z]\w*`)
 
-// bareWords lists the words of a query that could be read as a column of any table.
+// bareWords lists the unqualified words in a query. PostgreSQL could take any of them for a column name.
 func bareWords(text string) []string {
 	return lowerWord.FindAllString(noName.ReplaceAllString(text, " "), -1)
 }
@@ -97,8 +97,9 @@ func TestNoColumnThatAShopAddsMakesAQueryAmbiguous(t *testing.T) {
 	testbed.Long(t)
 	database := testbed.NewDatabase(t)
 	texts := statements(t, database)
-	// Each table gets a column named after every word of the queries that read the table. The type point has no ordinary
-	// operators, so a query that uses such a column by accident fails too.
+	// Simulate a shop that adds columns with clashing names. For each word in a query, add a column of that name
+	// to the tables that the query reads. The columns have the type point, which lacks the usual operators, so a
+	// query fails if it uses one by accident.
 	for _, table := range append(shop.TableNames(), "ti_delta_catentry", "ti_delta_catgroup") {
 		added := map[string]bool{}
 		for _, text := range texts {

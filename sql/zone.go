@@ -11,13 +11,13 @@ import (
 	"tidelta/internal/retry"
 )
 
-// ErrTimeZone means that the zone of the Commerce timestamps is unknown, or is not set and must be.
+// ErrTimeZone means that the time zone setting for the Commerce timestamps is invalid, or is required but missing.
 var ErrTimeZone = errors.New("check TIDELTA_DATABASE_TIMEZONE")
 
 var utcOffset = regexp.MustCompile(`^(?i:UTC|GMT)? ?([+-]?)(\d{1,2})(?::?(\d\d))?$`)
 
-// ZoneName translates the time zone setting for PostgreSQL. People write the offset of Tokyo as +09:00 or UTC+9, which
-// PostgreSQL would read as nine hours west.
+// ZoneName converts the time zone setting to a name that PostgreSQL reads correctly. People write Tokyo's offset as +09:00 or
+// UTC+9, but PostgreSQL takes those to mean nine hours west of UTC.
 func ZoneName(setting string) string {
 	offset := utcOffset.FindStringSubmatch(setting)
 	if offset == nil {
@@ -31,7 +31,7 @@ func ZoneName(setting string) string {
 	return fmt.Sprintf("<%s%s%s>%s%s:%s", east, hours, minutes, west, hours, minutes)
 }
 
-// RequireZone fails fatally, with ErrTimeZone, unless it is known which zone the timestamps are in.
+// RequireZone checks that tidelta knows the time zone of the Commerce timestamps. If not, it returns a fatal ErrTimeZone.
 func (db *DB) RequireZone(ctx context.Context) error {
 	own, err := Row[struct {
 		Name string

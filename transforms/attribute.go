@@ -5,20 +5,21 @@ import (
 	"strings"
 )
 
-// MaxAssignedValues caps the per-entry values in an attribute's document, since every entry can add one.
+// MaxAssignedValues caps how many entry-specific (not predefined) values an attribute's document lists. Without a cap, the list
+// could have a value for every entry.
 const MaxAssignedValues = 10_000
 
-// AttributeRows is what attribute documents are built from.
+// AttributeRows has the database rows from which attribute documents are built.
 type AttributeRows struct {
 	DictionaryRows
 	ValueCounts         []ValueCountRow
-	SearchFields        []SearchFieldRow // sorted by id
+	SearchFields        []SearchFieldRow // sorted by ATTRDICTSRCHCNF_ID
 	Units               []UnitRow
-	BuiltIns            []BuiltInRow // sorted by facet
+	BuiltIns            []BuiltInRow // sorted by FACET_ID
 	BuiltInDescriptions []AttributeDescriptionRow
 }
 
-// ValueCountRow counts all of an attribute's values in one store, even past MaxAssignedValues.
+// ValueCountRow counts an attribute's values in one store. The counts are not capped at MaxAssignedValues.
 type ValueCountRow struct{ Attribute, Store, Total, Assigned int64 }
 
 // SearchFieldRow is an attribute's field name in Commerce's search rules.
@@ -36,7 +37,7 @@ type UnitRow struct {
 // BuiltInRow is a facet on something that is not an attribute, such as the brand.
 type BuiltInRow struct {
 	FacetRow
-	Scope string // the id of the facet's master catalog, or "0" for all
+	Scope string // the id of the facet's master catalog, or "0" for all catalogs
 	Field string
 }
 
@@ -106,7 +107,7 @@ type Attributes struct {
 	builtInDescriptions translations[int64, AttributeDescriptionRow]
 }
 
-// NewAttributes indexes the rows.
+// NewAttributes builds look-up maps from the rows.
 func NewAttributes(rows *AttributeRows) *Attributes {
 	return &Attributes{
 		dictionary:          newDictionary(rows.DictionaryRows),
@@ -119,7 +120,8 @@ func NewAttributes(rows *AttributeRows) *Attributes {
 	}
 }
 
-// Document describes the attribute with this id, or else the built-in facet. It returns nil if the store has neither.
+// Document builds the document of the attribute with this id, or else of the built-in facet with this id. It
+// returns nil if the store has neither.
 func (a *Attributes) Document(v View, id int64) *AttributeDocument {
 	if row := a.attribute(v.Store, id); row != nil {
 		d := a.document(v, row, a.descriptions.in(v, id))
@@ -163,7 +165,8 @@ func (a *Attributes) builtIn(store *Store, id int64) *BuiltInRow {
 	})
 }
 
-// searchField returns the attribute's field in Commerce's search rules. "_ntk_cs" means untokenized and case-sensitive.
+// searchField returns the attribute's field name in Commerce's search rules. The suffix "_ntk_cs" means
+// untokenized and case-sensitive.
 func (a *Attributes) searchField(store *Store, id int64) string {
 	for _, field := range a.searchFields[id] {
 		if catalog, _ := store.Catalog(field.MasterCatalog); catalog.Master {

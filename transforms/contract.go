@@ -22,7 +22,7 @@ type ContractRows struct {
 type ContractRow struct {
 	ID           int64
 	Name         string
-	Family, Base *int64 // a family is all versions of a contract; Base is the family to inherit from
+	Family, Base *int64 // Family identifies all the versions of one contract; Base is the Family that it inherits from
 	Active       bool   // the contract is approved, and has started and not ended
 	End          *time.Time
 	Stores       []int64
@@ -39,7 +39,8 @@ type ContractTermRow struct {
 
 const filterTerm, ruleTerm = "CatalogFilterTC", "PriceRuleTC"
 
-// limitsRange reports whether the term restricts which entries a buyer sees. Only catalog filters are supported.
+// limitsRange reports whether the term restricts which entries a buyer sees. Of these term types, tidelta
+// supports only filterTerm.
 func (t ContractTermRow) limitsRange() bool {
 	return t.Type == filterTerm || t.Type == "PriceTCMasterCatalogWithFiltering" || strings.HasPrefix(t.Type, "ProductSetTC")
 }
@@ -55,10 +56,12 @@ type ContractDocument struct {
 	Name       Text       `json:"name,omitzero"`
 	Default    bool       `json:"default"`
 	End        string     `json:"end,omitempty"`
-	// Unsupported says why tidelta cannot tell which entries are allowed. The fields below are then empty.
+	// Unsupported is set if tidelta cannot work out which entries the contract allows, and gives the reason. The
+	// fields below are then empty.
 	Unsupported string  `json:"unsupported,omitempty"`
 	Filter      *Filter `json:"filter,omitempty"`
-	// PriceGroup is the contract's key in a product's "prices". It is empty if the contract has no prices.
+	// PriceGroup is the key of this contract's prices in a product document's "prices" field. It is empty if the
+	// contract has no prices.
 	PriceGroup string   `json:"price_group,omitempty"`
 	PriceRule  *RuleRow `json:"price_rule,omitempty"`
 	// Unpriced says why the contract's own prices cannot be computed.
@@ -83,13 +86,13 @@ func (d *ContractDocument) Problem() string {
 type Contracts struct {
 	*ContractRows
 	byID     map[int64]*ContractRow
-	families map[int64][]*ContractRow // the active contracts of each family
+	families map[int64][]*ContractRow // the active versions of each contract, keyed by ContractRow.Family
 	terms    map[int64][]ContractTermRow
 	filters  *filters
 	rules    *Rules
 }
 
-// NewContracts indexes the rows.
+// NewContracts builds look-up maps from the rows.
 func NewContracts(rows *ContractRows) *Contracts {
 	c := &Contracts{
 		ContractRows: rows, byID: indexBy(rows.Contracts, func(r ContractRow) int64 { return r.ID }), families: map[int64][]*ContractRow{},
@@ -142,7 +145,8 @@ func (c *Contracts) Document(store *Store, id int64) *ContractDocument {
 
 var errPrivateTerm = errors.New("it has a term that holds for some members only")
 
-// inherited returns the contract's terms that pass wanted. If there are none, it tries the base contract, and so on up.
+// The inherited method returns the contract's terms for which wanted is true. If there are none, it looks in the base contract,
+// then in that contract's base, and so on.
 func (c *Contracts) inherited(row *ContractRow, wanted func(ContractTermRow) bool) ([]ContractTermRow, error) {
 	seen := map[int64]bool{}
 	for !seen[row.ID] {
@@ -162,7 +166,8 @@ func (c *Contracts) inherited(row *ContractRow, wanted func(ContractTermRow) boo
 	return nil, nil
 }
 
-// soleTerm returns the id of the filter or rule that all the terms name. It fails on a second id or another type.
+// soleTerm returns the id of the one catalog filter or price rule that the contract terms refer to. It fails if they refer to
+// different ids, or if a term is not of the type ofType.
 func soleTerm(terms []ContractTermRow, ofType string, idOf func(ContractTermRow) *int64) (int64, error) {
 	for _, t := range terms {
 		switch {
@@ -199,7 +204,7 @@ func (c *Contracts) filterOf(store *Store, row *ContractRow) (*Filter, error) {
 	return c.filters.get(store, id)
 }
 
-// ruleOf returns the contract's price rule, or nil if the contract pays the offer prices.
+// ruleOf returns the contract's price rule, or nil if the contract's buyers pay the ordinary offer prices.
 func (c *Contracts) ruleOf(store *Store, row *ContractRow) (*Rule, error) {
 	terms, err := c.inherited(row, func(t ContractTermRow) bool { return !t.limitsRange() && (t.InPeriod || t.Type != ruleTerm) })
 	if len(terms) == 0 {

@@ -1,15 +1,15 @@
 // Package transforms turns rows into documents. It does no I/O and reads no clock, so equal rows
 // give equal documents. documents.md and contracts.md in docs/reference state the rules.
-// A NULL text is the empty string.
+// In the row types, an SQL NULL in a text column is the empty string.
 //
 // In reading order:
 //
 //   - document.go, store.go, view.go, description.go and dictionary.go have what all documents share.
 //   - hierarchy.go and path.go turn category links into trees and paths.
-//   - store_document.go, catalog.go, synonym.go, location.go, attribute.go, category*.go and url*.go each build one type.
+//   - store_document.go, catalog.go, synonym.go, location.go, attribute.go, category*.go and url*.go each build one index type.
 //   - product.go builds product documents from the parts in product_*.go.
 //   - contract.go builds contract documents. filter*.go and entitlement.go decide which entries a
-//     contract allows, and price_rule*.go and money.go its prices.
+//     contract allows, and price_rule*.go and money.go compute its prices.
 package transforms
 
 import (
@@ -19,23 +19,25 @@ import (
 	"strconv"
 )
 
-// ID is the part of "id" that all documents have. Ids are strings, because many exceed 2^53.
+// ID has the subfields of a document's "id" object that are common to all index types. Ids are strings, because many exceed
+// 2^53, the largest integer that JavaScript reads exactly.
 type ID struct {
 	Store    string `json:"store"`
 	Language string `json:"language"`
 }
 
-// Identifier is the part of "identifier" that all documents have.
+// Identifier has the subfields of a document's "identifier" object that are common to all index types.
 type Identifier struct {
 	Specification string `json:"specification"`
 	Store         string `json:"store,omitempty"`
 	Language      string `json:"language,omitempty"`
 }
 
-// baseWorkspace is the only workspace that is indexed: approved content.
+// baseWorkspace names the Commerce workspace that has the approved content. No other workspace is indexed.
 const baseWorkspace = "Base"
 
-// Text is a text field. Each subfield is indexed differently, so the same value is copied into several.
+// Text is a document's text field. The engine indexes each subfield differently, so one value may be copied into
+// several subfields.
 type Text struct {
 	Raw        string `json:"raw,omitempty"`
 	Normalized string `json:"normalized,omitempty"`
@@ -63,7 +65,7 @@ func formatOptionalID(id *int64) string {
 	return formatID(*id)
 }
 
-// FormatIDs spells ids as documents have them.
+// FormatIDs converts ids to decimal strings, the form that documents use.
 func FormatIDs(ids []int64) []string { return mapSlice(ids, formatID) }
 
 func oneOrMany(values []string) any {
@@ -84,7 +86,7 @@ func finite(number *float64) *float64 {
 	return number
 }
 
-// compareSequences orders as PostgreSQL does: numbers, then NaN, then NULL.
+// compareSequences compares two SEQUENCE values in PostgreSQL's sort order: numbers, then NaN, then NULL.
 func compareSequences(a, b *float64) int {
 	switch {
 	case a == nil && b == nil:
@@ -94,10 +96,11 @@ func compareSequences(a, b *float64) int {
 	case b == nil:
 		return -1
 	}
-	return cmp.Compare(-*b, -*a) // cmp puts NaN first, so negate and swap to put it last
+	return cmp.Compare(-*b, -*a) // cmp.Compare sorts NaN first; negating and swapping the operands sorts it last
 }
 
-// groupBy keeps the order of the rows within each group. For speed it appends each run of equal keys at once.
+// groupBy groups rows by key, and keeps their order within each group. For speed, it appends adjacent rows with
+// the same key together.
 func groupBy[T any, K comparable](rows []T, key func(T) K) map[K][]T {
 	groups := map[K][]T{}
 	for len(rows) > 0 {

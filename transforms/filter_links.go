@@ -5,12 +5,15 @@ import (
 	"strings"
 )
 
-// FilterCategory.Around misses categories created after the contract's document. That matters for an entry with several paths:
-// one path may pass an included category, and another the new category. So such an entry has a key for each parent-child link
-// above it, and FilterCategory.Links lists the links towards included categories. If the entry has an unlisted link from the
-// same parent as a listed link, it has a path that avoids the included categories.
+// A contract's filter can exclude a category but include some of its descendants. An entry below both is still excluded if it
+// has a second path from the excluded category that avoids those descendants. FilterCategory.Around finds such entries, but
+// misses paths through categories that were created after the contract's document was built.
+//
+// The keys in this file close that gap. An entry with several paths has a key for each parent-child link above it, and
+// FilterCategory.Links lists the links that lead to the included descendants. If Links has A/B but not A/C, then an entry with
+// the key A/C has a path that avoids them.
 
-// maxLinkRanges caps the range queries for a row's Links, since each costs a look-up in every index segment.
+// maxLinkRanges caps the range queries that branchOffQueries builds, since each query costs a look-up in every index segment.
 const maxLinkRanges = 50
 
 func linkKey(catalog, parent, child int64) string {
@@ -19,7 +22,8 @@ func linkKey(catalog, parent, child int64) string {
 
 func parentPrefix(link string) string { return link[:strings.LastIndexByte(link, '/')+1] }
 
-// branchesOff reports whether the entry has a link that is not in links, but has the same parent as a link in links.
+// branchesOff reports whether one of the entry's category paths leaves the given parent-child links. For example, the entry has
+// the link A/C, while links has A/B but not A/C.
 func (e *Entitlement) branchesOff(links []string) bool {
 	return slices.ContainsFunc(e.Keys, func(key string) bool {
 		if !strings.HasPrefix(key, keyLink.of("")) {
@@ -31,7 +35,8 @@ func (e *Entitlement) branchesOff(links []string) bool {
 	})
 }
 
-// branchOffQueries expresses branchesOff as range queries over the gaps between the sorted link keys.
+// branchOffQueries builds the engine's equivalent of branchesOff. Each range query matches the keys that sort between two of the
+// given links, or before or after them under the same parent. It returns nil if that needs over maxLinkRanges queries.
 func branchOffQueries(field string, links []string) (ranges []Query) {
 	const afterAnyID = "~"
 	between := func(low, high string) {

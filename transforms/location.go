@@ -2,7 +2,7 @@ package transforms
 
 import "github.com/goccy/go-json"
 
-// LocationRows is what location documents are built from.
+// LocationRows has the database rows from which location documents are built.
 type LocationRows struct {
 	Locations    []LocationRow
 	Descriptions []NameRow
@@ -17,7 +17,7 @@ type LocationRow struct {
 	Centres             []int64 // sorted by id
 }
 
-// NameRow describes a location or a store.
+// NameRow has the name and description of a location or a store, in one language.
 type NameRow struct {
 	Translation[int64]
 	Name, Description string
@@ -57,7 +57,8 @@ type LocationDocument struct {
 	Centres     []string `json:"centres,omitempty"`
 }
 
-// Locations returns a function that builds a location's document, or nil if it is inactive or not the store's.
+// Locations returns a function that builds a location's document. That function returns nil if the location is
+// inactive or does not belong to the store.
 func Locations(rows LocationRows) func(View, int64) *LocationDocument {
 	locations, descriptions := indexBy(rows.Locations, func(r LocationRow) int64 { return r.ID }), translate(rows.Descriptions)
 	return func(v View, id int64) *LocationDocument {

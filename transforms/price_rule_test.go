@@ -35,8 +35,8 @@ func coordinator(kind string, paths ...element) element {
 	return element{"coordinatorBranch", "coordinatorType=" + kind, paths}
 }
 
-// ruleRows makes the rules 1, 2 and so on from their root elements. Store 1 names them all.
-// An element's id is its number in depth-first order, and its identifier is "e" and that id.
+// ruleRows builds one price rule from each root element. The rules get the ids 1, 2 and so on, and store 1 uses them all.
+// Elements are numbered depth-first: the third has the id 3 and the identifier "e3".
 func ruleRows(roots ...element) (rows RuleRows) {
 	var add func(rule int64, parent string, e element)
 	add = func(rule int64, parent string, e element) {
@@ -68,7 +68,8 @@ func (rows *ProductRows) ruled(roots ...element) *ProductRows {
 	return rows
 }
 
-// itemUnder is an item that costs 100 in list 7, 80 in list 8 and 120 in list 9. List 99 has no offer for it.
+// itemUnder returns the rows of one item, priced by the given rules. The item costs 100 in price list 7, 80 in list 8 and 120 in
+// list 9. It has no offer in list 99.
 func itemUnder(roots ...element) *ProductRows {
 	return newShop("1 Item").offer(1, 7, "USD 100", "USD 1").offer(1, 8, "USD 80").offer(1, 9, "USD 120").ruled(roots...)
 }

@@ -10,11 +10,11 @@ import (
 // BrandFacet takes the place of an attribute's id in ListedItem.Facets, as in "brand:Acme".
 const BrandFacet = "brand"
 
-// RowPriceGroup is the key in ListedItem.Prices of the price for sorting: the product's own price, or else the item's. A
-// family sorts by the lowest such price among its matching items.
+// RowPriceGroup returns the key in ListedItem.Prices of the price that search results are sorted by. That price is the product's
+// own price or, if it has none, the item's. A family sorts by the lowest such price among its matching items.
 func RowPriceGroup(group string) string { return group + rowSuffix }
 
-// IsRowPriceGroup reports whether group is a name from RowPriceGroup.
+// IsRowPriceGroup reports whether group is a key that RowPriceGroup returned.
 func IsRowPriceGroup(group string) bool { return strings.HasSuffix(group, rowSuffix) }
 
 const rowSuffix = "_row"
@@ -23,12 +23,12 @@ const rowSuffix = "_row"
 type ProductListing struct {
 	Listing          *Listing           `json:"listing,omitempty"`
 	AttributeDetails []AttributeDetails `json:"attribute_details,omitempty"`
-	// OwnPrices is Listing.OwnPrices for a variant, which has items but no Listing.
+	// OwnPrices is set only for a variant. A variant has items but no Listing, so it cannot use Listing.OwnPrices.
 	OwnPrices map[string]Prices `json:"own_prices,omitempty"`
 }
 
-// Listing describes a whole family in one document, normally the product's. A search then finds and counts each family once,
-// and can require that a single item meets all its conditions.
+// Listing describes a whole family in one document, normally the product's. This lets a search find and count each family once.
+// It also lets a search require that one and the same item meets all the conditions.
 type Listing struct {
 	HasItems bool         `json:"has_items"`
 	Items    []ListedItem `json:"items"`
@@ -39,7 +39,7 @@ type Listing struct {
 	Text        map[string]ListingText `json:"text,omitempty"` // keyed by the language that the text is written in
 }
 
-// ListedItem is a published item in a Listing. An entry without published items is its own ListedItem.
+// ListedItem is a published item in a Listing. An entry that has no published items lists itself as its only ListedItem.
 type ListedItem struct {
 	ID struct {
 		Entry string `json:"catentry"`
@@ -57,7 +57,7 @@ type ListedItem struct {
 
 // Listing builds an entry's ProductListing, or returns nil if the document needs none.
 func (p *Products) Listing(v View, tree *Tree, e *Entry, by Placers, content *ProductContent) (*ProductListing, error) {
-	// An item gets its own Listing only if its product is not placed in this catalog.
+	// An item normally appears in its product's Listing. It gets its own only if the product is in no category of this catalog.
 	standsForFamily := by == Placers{e} || by == Placers{e, e}
 	if !content.Displayable || !standsForFamily && e.Bean == itemBean {
 		return nil, nil
@@ -94,7 +94,7 @@ func (p *Products) Listing(v View, tree *Tree, e *Entry, by Placers, content *Pr
 	return part, err
 }
 
-// listItems fills in into.Items, and returns every category that any item is in or below.
+// listItems fills in into.Items. It returns the categories of all the items, with their ancestors.
 func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, content *ProductContent, into *Listing) ([]int64, error) {
 	shared, err := tree.categoriesAbove(e, nil)
 	if err != nil {
@@ -110,7 +110,7 @@ func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, conte
 		delete(prices, formatID(v.Store.DefaultContract))
 		into.Items = []ListedItem{self.completed(e, prices, nil, content.StockedAt)}
 	}
-	// A ListedItem is cached for the store, since only its facets and categories vary by language and catalog.
+	// Cache each ListedItem per store. Only its facets and categories vary by language and catalog, and they are set below.
 	known := e.listedItems.get(v.Store, func() map[*Entry]ListedItem { return make(map[*Entry]ListedItem, len(items)) })
 	for _, item := range items {
 		listed, found := known[item]
@@ -140,7 +140,8 @@ func (p *Products) listedItem(v View, item *Entry, ofProduct map[string]Prices) 
 	return listed.completed(item, p.ownPrices(v, item), ofProduct, FormatIDs(centres))
 }
 
-// completed fills in the id, stock and prices. As in Commerce, an item without a price costs its product's price.
+// The completed method returns l with its id, stock and prices filled in. As in Commerce, an item without a
+// price inherits its product's price.
 func (l ListedItem) completed(e *Entry, own, ofProduct map[string]Prices, centres []string) ListedItem {
 	l.ID.Entry, l.StockedAt, l.InStock, l.Prices = formatID(e.ID), centres, len(centres) > 0, map[string]Prices{}
 	for _, groups := range []map[string]Prices{own, ofProduct} {
@@ -151,7 +152,8 @@ func (l ListedItem) completed(e *Entry, own, ofProduct map[string]Prices, centre
 	return l
 }
 
-// or returns p, with any missing currency taken from other. It modifies neither map.
+// The or method merges two sets of prices: it uses p's price in each currency, and falls back to other's. It
+// modifies neither map.
 func (p Prices) or(other Prices) Prices {
 	if len(p) == 0 {
 		return other
@@ -167,7 +169,8 @@ func (e *Entry) partNumbers() []string {
 	return slices.DeleteFunc([]string{e.SKU, e.MPN}, func(number string) bool { return number == "" })
 }
 
-// categoriesAbove returns the categories on the paths of an entry's own placements, merged with others and sorted.
+// categoriesAbove returns the categories that e is directly placed in, their ancestors, and the ids in others,
+// as one sorted set.
 func (t *Tree) categoriesAbove(e *Entry, others []int64) ([]int64, error) {
 	ids := slices.Clone(others)
 	for _, row := range e.placements {
@@ -181,15 +184,15 @@ func (t *Tree) categoriesAbove(e *Entry, others []int64) ([]int64, error) {
 		for _, path := range paths {
 			ids = append(ids, path...)
 		}
-		if len(paths) > 1 { // thousands of paths can repeat the same ids, so remove duplicates early
+		if len(paths) > 1 { // a category can have thousands of paths with the same ids, so remove duplicates early
 			ids = sortedSet(ids)
 		}
 	}
 	return sortedSet(ids), nil
 }
 
-// facetValues lists an entry's brand, and its values of the attributes that have a facet. A missing brand or value is
-// inherited from product, which may be nil.
+// facetValues lists an entry's facet values: its brand, and its values for the attributes that have a facet. If the entry lacks
+// one of these, it inherits the value from product, unless product is nil.
 func (p *Products) facetValues(v View, e, product *Entry) (values []string) {
 	brand := e.Manufacturer
 	add := func(row AssignmentRow) {

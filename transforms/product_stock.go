@@ -8,19 +8,20 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// StockRow is a row of INVENTORY. The rows come in a fixed order, because order can change a floating-point sum.
+// StockRow is a row of INVENTORY. The rows are read in a fixed order, because a floating-point sum can depend on the order.
 type StockRow struct {
 	Entry, Centre, Store int64
 	Quantity             float64
 	Unchecked            bool // the entry can be ordered whatever the quantity
 }
 
-// Inventory is the stock in one fulfilment centre, or in all.
+// Inventory is the stock in one fulfilment centre, or the total over all centres.
 type Inventory struct {
 	Quantity float64 `json:"quantity"`
 }
 
-// sells reports whether a row is the store's own stock, or a supplier's stock at a centre that the store ships from.
+// The sells method reports whether the store can sell this stock. It must be the store's own stock, or a supplier's stock at a
+// fulfilment centre that the store ships from.
 func (s *Store) sells(row StockRow) bool {
 	if row.Store == s.ID {
 		return true
@@ -40,11 +41,11 @@ func inventories(store *Store, entries []*Entry) map[string]Inventory {
 			}
 		}
 	}
-	maps.DeleteFunc(sums, func(_ string, sum Inventory) bool { return finite(&sum.Quantity) == nil }) // a sum can overflow
+	maps.DeleteFunc(sums, func(_ string, sum Inventory) bool { return finite(&sum.Quantity) == nil }) // drops overflowed sums
 	return sums
 }
 
-// addQuantities adds fractions as decimals, so that 0.1 and 0.2 metres in stock are 0.3.
+// addQuantities uses decimal arithmetic for fractions, so that 0.1 + 0.2 metres of stock is exactly 0.3.
 func addQuantities(sum, quantity float64) float64 {
 	if math.IsInf(sum, 0) || sum == math.Trunc(sum) && quantity == math.Trunc(quantity) {
 		return sum + quantity
@@ -52,7 +53,7 @@ func addQuantities(sum, quantity float64) float64 {
 	return decimal.NewFromFloat(sum).Add(decimal.NewFromFloat(quantity)).InexactFloat64()
 }
 
-// stockedAt lists the centres that can supply e or its shown items, sorted by id.
+// stockedAt lists the fulfilment centres that can supply e or its published items, sorted by id.
 func (p *Products) stockedAt(v View, e *Entry, shown []*Entry) []int64 {
 	centres, hasRows := centresWithStock(v.Store, withItems(e, shown))
 	if hasRows || e.Bean != bundleBean && e.Bean != packageBean {

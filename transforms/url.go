@@ -13,7 +13,7 @@ const (
 	StaticPageToken = "StaticPagesToken"
 )
 
-// URLRows is what URL documents are built from.
+// URLRows has the database rows from which URL documents are built.
 type URLRows struct {
 	// Keywords has the batch's keywords, their redirect targets, and all keywords with the same text or SEOURL row.
 	Keywords   []KeywordRow
@@ -21,7 +21,7 @@ type URLRows struct {
 	PageStores []StoreRelationRow // sorted by sequence
 	StoreNames []NameRow
 
-	// Catalog has the entries and categories that the keywords lead to, with their products and ancestors.
+	// Catalog has the entries and categories that the keywords lead to, plus their parent products and ancestor categories.
 	Catalog     ProductRows
 	Children    []LinkRow
 	StaticPages []StaticPageRow
@@ -30,7 +30,7 @@ type URLRows struct {
 	Texts       []PageTextRow
 }
 
-// KeywordRow is a row of SEOURLKEYWORD, with its token.
+// KeywordRow is a row of SEOURLKEYWORD. Token and Value come from its SEOURL row, and say which page the keyword leads to.
 type KeywordRow struct {
 	ID, URL, Language, Store int64
 	Keyword                  string
@@ -50,7 +50,7 @@ type StaticPageRow struct {
 	Name string
 }
 
-// URLDocument says what a keyword leads to, in one store and language.
+// URLDocument says which page an SEO URL keyword leads to, in one store and language.
 type URLDocument struct {
 	ID struct {
 		ID
@@ -74,22 +74,22 @@ type Token struct {
 	Identifier string `json:"identifier,omitempty"`
 }
 
-// URLs indexes a batch's rows for all stores.
+// URLs has look-up maps of a batch's URL rows, which all stores share.
 type URLs struct {
 	pageStores  []StoreRelationRow
 	products    *Products
 	keywords    map[int64]*KeywordRow
 	ofURL       map[int64][]KeywordRow // keyed by SEOURL_ID
 	withText    map[string][]KeywordRow
-	redirects   map[int64]*RedirectRow // each keyword's redirect with the highest id
+	redirects   map[int64]*RedirectRow // keyed by source keyword; of several redirects, the highest id wins
 	children    map[int64][]LinkRow
 	staticPages map[int64]*StaticPageRow
-	definitions map[string][]PageDefinitionRow // keyed by object
+	definitions map[string][]PageDefinitionRow // keyed by PageDefinitionRow.Object
 	texts       translations[int64, PageTextRow]
 	storeNames  translations[int64, NameRow]
 }
 
-// NewURLs indexes the rows.
+// NewURLs builds look-up maps from the rows.
 func NewURLs(rows *URLRows) *URLs {
 	return &URLs{
 		pageStores:  rows.PageStores,
@@ -106,7 +106,7 @@ func NewURLs(rows *URLRows) *URLs {
 	}
 }
 
-// PagePath lists the stores whose static pages a store shows, nearest first, given rows of STOREREL -11.
+// PagePath lists the stores whose static pages this store shows, nearest first. The relations are STOREREL rows of type -11.
 func (s *Store) PagePath(relations []StoreRelationRow) []int64 {
 	path := []int64{s.ID}
 	for _, r := range relations {
@@ -127,7 +127,7 @@ type StoreURLs struct {
 	winners        map[Translation[string]]*KeywordRow
 }
 
-// In returns the builder of one store's documents.
+// In returns the builder of one store's URL documents.
 func (u *URLs) In(store *Store) *StoreURLs {
 	s := &StoreURLs{
 		URLs: u, store: store, pagePath: store.PagePath(u.pageStores), trees: u.products.Trees(store),
@@ -141,18 +141,20 @@ func (u *URLs) In(store *Store) *StoreURLs {
 	return s
 }
 
-// nearness ranks a keyword by its store: lower is nearer, and negative means that the store is not on the path.
+// nearness returns the position of the keyword's owner on the store path, so lower is nearer. It is negative if
+// the owner is not on the path.
 func (s *StoreURLs) nearness(k *KeywordRow) int {
 	switch {
 	case k.Store == everyStore:
-		return math.MaxInt // store 0 comes last, whichever path applies
+		return math.MaxInt // store 0 is shared by all stores, and always ranks last
 	case k.Token == StaticPageToken:
 		return slices.Index(s.pagePath, k.Store)
 	}
 	return slices.Index(s.store.Path, k.Store)
 }
 
-// counts reports whether the store can use the keyword: its owner is on the path, and its entry or category is live.
+// The counts method reports whether the store can use the keyword. The keyword's owner must be on the store path, and the entry
+// or category that it leads to must be live.
 func (s *StoreURLs) counts(k *KeywordRow) bool {
 	switch {
 	case k == nil || k.Keyword == "" || s.nearness(k) < 0:
@@ -165,8 +167,8 @@ func (s *StoreURLs) counts(k *KeywordRow) bool {
 	return true
 }
 
-// offers reports whether the keyword applies in a language. A keyword in the default language also applies in any language
-// in which its SEOURL row has no active keyword.
+// The offers method reports whether the keyword applies in a language. A keyword in the store's default language is also the
+// fallback for any language in which the same URL has no active keyword.
 func (s *StoreURLs) offers(k *KeywordRow, language int64) bool {
 	if k.Language == language {
 		return s.counts(k)
@@ -175,8 +177,8 @@ func (s *StoreURLs) offers(k *KeywordRow, language int64) bool {
 	return k.Language == s.store.DefaultLanguage && s.counts(k) && !slices.ContainsFunc(s.ofURL[k.URL], hasOwn)
 }
 
-// Winner picks, among the keywords with the same text as keyword id, the one that gets the document. It returns nil if keyword
-// id does not apply in the view.
+// Winner picks which keyword gets the document when several have the same text as the keyword with the given id. It returns nil
+// if the given keyword does not apply in v's store and language.
 func (s *StoreURLs) Winner(v View, id int64) *KeywordRow {
 	k := s.keywords[id]
 	if k == nil || !s.offers(k, v.Language.ID) {
@@ -201,7 +203,8 @@ func (s *StoreURLs) beats(a, b *KeywordRow) bool {
 	return cmp.Or(cmp.Compare(s.nearness(a), s.nearness(b)), cmp.Compare(a.ID, b.ID)) < 0
 }
 
-// Document builds a keyword's document, or returns nil unless the keyword is the Winner for its text.
+// Document builds a keyword's document. It returns nil if the keyword does not apply, or if Winner picks another
+// with the same text.
 func (s *StoreURLs) Document(v View, id int64) (*URLDocument, error) {
 	k := s.Winner(v, id)
 	if k == nil || k.ID != id {
@@ -220,7 +223,8 @@ func (s *StoreURLs) Document(v View, id int64) (*URLDocument, error) {
 	return d, nil
 }
 
-// redirect returns the keyword at the end of a chain of redirects, or "" if the chain loops or leads to no page.
+// The redirect method follows a keyword's chain of redirects, and returns the last keyword. It returns "" if the
+// chain loops or leads to no page.
 func (s *StoreURLs) redirect(from *KeywordRow) string {
 	at := from.ID
 	for steps := 0; s.redirects[at] != nil; steps++ {

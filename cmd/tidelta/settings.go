@@ -20,7 +20,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// settings are shared by every command. A flag overrides its environment variable.
+// The settings type has the settings that all commands share. A flag overrides its environment variable.
 type settings struct {
 	env       string
 	database  sql.Config
@@ -40,7 +40,7 @@ type settings struct {
 	extensionTimeout time.Duration
 }
 
-// groups is a bit set of the groups of settings that a command's help shows.
+// The groups type is a bit set. It selects which groups of settings a command's help shows.
 type groups uint
 
 const (
@@ -113,7 +113,8 @@ func (s *settings) define() (all sections) {
 	return all
 }
 
-// load fills the settings that no flag has set from the environment, and validates them all.
+// The load method reads each setting from its environment variable, unless a flag has set it. It then validates
+// all the settings.
 func (s *settings) load(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed || err != nil {

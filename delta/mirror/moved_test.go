@@ -7,7 +7,7 @@ import (
 	"tidelta/internal/testing/records"
 )
 
-// rekeyed is an update of an item's key, which Debezium sends as a delete and an insert.
+// rekeyed returns the changes that Debezium sends when an item's key is updated: a delete and an insert.
 func rekeyed(from, to, price int) []records.Change {
 	return []records.Change{{Table: "item", Before: item(from, price)}, {Table: "item", After: item(to, price)}}
 }
@@ -33,7 +33,8 @@ func TestRowsThatSwapTheirKeysAreBothKept(t *testing.T) {
 	b.expectReported("(1) (2)")
 	b.expect(wantedKeys, "")
 
-	// One transaction swaps the two rows twice and deletes item 2. The next moves item 1 to the free key, and deletes it there.
+	// The first transaction swaps the keys of the two rows twice, and deletes item 2. The second changes item
+	// 1's key to 2, and then deletes that row.
 	b.send(b.oracle.Transaction(slices.Concat(swap(20, 10), swap(10, 20), rekeyed(2, 0, 10)[:1])...)...)
 	b.expect(prices, "(1,20)")
 	b.send(b.oracle.Transaction(slices.Concat(rekeyed(1, 2, 20), rekeyed(2, 0, 20)[:1])...)...)
@@ -102,7 +103,7 @@ func TestASwapThatAConnectorSendsAgainFetchesTheRowInDoubt(t *testing.T) {
 }
 
 func TestARowThatTheSourceHasLostIsNotKeptAsOneThatMoved(t *testing.T) {
-	b := newShop(t) // the mirror has item 2, whose delete at the source was never logged
+	b := newShop(t) // the mirror starts with item 2; the source has deleted it without logging the delete
 	refresh := b.oracle.Snapshot(refreshID(1), map[string][]records.Row{"item": {item(1, 10)}, "other": nil})
 	cameAndWent := b.oracle.Transaction(records.Change{Table: "item", After: item(2, 5)}, records.Change{Table: "item", Before: item(2, 5)})
 	b.send(slices.Insert(refresh, 1, cameAndWent...)...)

@@ -16,29 +16,29 @@ type rowChange struct {
 	table *mirrordb.Table
 	key   string
 	mode  mirrordb.Mode
-	// blanks are the columns that are null, zero or empty before and after an update. A column that the source did not
-	// log looks the same, so these columns are checked against the mirror's row.
+	// blanks lists the columns that are null, zero or empty both before and after an update. Debezium sends the same values for
+	// a column that the source database did not log, so checkAgainst compares these columns with the mirror's row.
 	blanks     []int
 	mayBeStale bool // the mirror's copy of the row may be out of date
-	wanted     bool // the connector must resend the row
+	wanted     bool // the Debezium connector must be asked to resend the row
 
 	// Only spareMovedRows reads the fields below.
 	transaction   string
-	resent        bool // the change may be a redelivery
+	resent        bool // the connector may have sent this change before
 	inserted      bool
 	followsDelete bool              // the previous change may have deleted from the same table
-	deletion      *debezium.Message // the record, if the change is a delete
+	deletion      *debezium.Message // the Debezium message, if the change is a delete
 }
 
 func (c *rowChange) keyText() string {
 	return strings.ReplaceAll(strings.TrimSuffix(c.key, "\x00"), "\x00", ", ")
 }
 
-// unsent marks a column that keeps its stored value. It is compared by address.
+// unsent stands for a column value that Debezium left out, so the mirror keeps the stored value. Compare it by pointer.
 var unsent = new(mirrordb.Unsent)
 
-// queue queues a change. table is nil if it is not mirrored. continues is set if the change may not be the first of its
-// transaction.
+// The queue method adds a Debezium message's change to the pending writes. It does nothing if table is nil, which means that the
+// table is not mirrored. `continues` is set if the change may not be the first in its transaction.
 func (a *applier) queue(table *mirrordb.Table, m *debezium.Message, origin mirrordb.Origin, continues bool) (err error) {
 	if table == nil {
 		return nil
@@ -71,7 +71,7 @@ func (a *applier) queue(table *mirrordb.Table, m *debezium.Message, origin mirro
 			return err
 		}
 	}
-	if m.Op != debezium.Read && m.Source.Connector != debezium.MySQL { // MySQL never lets two rows share a key
+	if m.Op != debezium.Read && m.Source.Connector != debezium.MySQL { // MySQL checks keys row by row, so it needs no spareMovedRows
 		change.transaction, _ = m.TransactionID()
 		change.resent = a.resent != "" && change.transaction == a.resent
 		change.inserted, change.followsDelete = m.Op == debezium.Create, a.followsDelete(table, continues)
@@ -83,16 +83,18 @@ func (a *applier) queue(table *mirrordb.Table, m *debezium.Message, origin mirro
 	return nil
 }
 
-// mayLackText reports whether a large text that a change left out may differ from the stored text.
+// mayLackText is called when Debezium has left a large text column out of a change. It reports whether the mirror's copy of that
+// text may be missing or out of date.
 func (a *applier) mayLackText(m *debezium.Message) bool {
 	switch {
 	case m.Op == debezium.Read:
 		return false
-	case m.Source.Connector == debezium.Db2: // Db2 never logs large texts
+	case m.Source.Connector == debezium.Db2: // Db2 never logs large text columns, even if they changed
 		return true
 	}
-	// Other sources omit only unchanged texts. But a row with a new key has no stored text, and an incremental snapshot
-	// skips a row that changes while it is read.
+	// Other databases leave a large text out only if it is unchanged, so the mirror normally has it. There are two exceptions. A
+	// row whose key has changed arrives as an insert, and has no stored text under its new key. And an incremental Debezium
+	// snapshot skips any row that changes while the snapshot reads it.
 	return m.Op == debezium.Create || a.progress.Snapshot.Incremental
 }
 
@@ -100,7 +102,8 @@ func (a *applier) mode() mirrordb.Mode {
 	return mirrordb.Mode{Report: a.progress.Copied != "", MarkSeen: a.progress.Snapshot.Running && !a.isFirstSnapshot()}
 }
 
-// valuesOf returns the image's value for each of the table's columns, or only for the key's columns.
+// valuesOf returns the column values in a row image, which is the row's state before or after a change. If onlyKey is set, it
+// reads only the key columns.
 func valuesOf(table *mirrordb.Table, m *debezium.Message, image debezium.Image, onlyKey bool) ([]*string, error) {
 	values := make([]*string, len(table.Columns))
 	for i, column := range table.Columns {
@@ -132,15 +135,15 @@ func valuesOf(table *mirrordb.Table, m *debezium.Message, image debezium.Image, 
 	return values, nil
 }
 
-// misfitError is a SettingError that concerns only one row. The connector's other records can be trusted.
+// misfitError wraps a debezium.SettingError that affects only one row, so the connector's other records can still be trusted.
 type misfitError struct{ error }
 
 func (e misfitError) Unwrap() error { return e.error }
 
 func isMisfit(err error) bool { return errors.As(err, new(misfitError)) }
 
-// misfit returns the error for a value that does not fit its column. The mirror stops, since skipping a contract's
-// exclusion would show buyers too much.
+// The misfit function returns the error for a value that does not fit its column. This error stops the mirror. Skipping the row
+// is not safe: if the row excluded entries from a contract, buyers would see entries that they must not.
 func misfit(table *mirrordb.Table, image debezium.Image, column int, what string) error {
 	var key []string
 	for _, part := range table.Key {
@@ -156,8 +159,8 @@ func nameOf(table *mirrordb.Table, column int) string {
 	return strings.ToUpper(table.Name + "." + table.Columns[column].Name)
 }
 
-// mayOmitColumns reports whether to check an update for columns that the source did not log. The check is valid only if
-// the mirror's row cannot be newer than the update.
+// mayOmitColumns reports whether an update should be checked for columns that the source database did not log. The check
+// compares the update with the mirror's row, so it is skipped whenever that row could be newer than the update.
 func (a *applier) mayOmitColumns(m *debezium.Message) bool {
 	committed, _ := m.Source.Committed()
 	return (m.Source.Connector == debezium.Oracle || m.Source.Connector == debezium.MySQL) &&
@@ -169,7 +172,7 @@ func (c *rowChange) findBlanks(m *debezium.Message) error {
 		return nil
 	}
 	before, err := valuesOf(c.table, m, m.Before, false)
-	if isMisfit(err) && c.mayBeStale { // the update fixes a value that the mirror could not store
+	if isMisfit(err) && c.mayBeStale { // the old value did not fit its column, and this update corrects it
 		before, err = c.Values, nil
 	}
 	for i := range before {
@@ -180,14 +183,16 @@ func (c *rowChange) findBlanks(m *debezium.Message) error {
 	return err
 }
 
-// blank matches the placeholder that Debezium sends for a NOT NULL column whose value was not logged.
+// The regexp blank matches the placeholders (such as 0, false or "") that Debezium sends for a NOT NULL column
+// that was not logged.
 var blank = regexp.MustCompile(`^( *|0(\.0*)?|false|1970-01-01([ T]00:00:00(Z|\+00)?)?)$`)
 
 func isBlank(value *string) bool { return value == nil || blank.MatchString(*value) }
 
 func sameBlank(blank, other *string) bool { return isBlank(other) && (blank == nil) == (other == nil) }
 
-// checkAgainst fails if the update shows a column's old value as blank, but the stored row has a value.
+// checkAgainst detects a source that logs only some columns. It fails if the update shows a column's old value as blank while
+// the mirror's row has a value. If the mirror's row may be stale, it asks for the row to be resent instead.
 func (c *rowChange) checkAgainst(row []*string) error {
 	for _, column := range c.blanks {
 		switch {

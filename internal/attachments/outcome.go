@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	firstRetry   = 2 * time.Second  // catches a file that was still being uploaded; then the delay doubles
-	lastRetry    = 30 * time.Minute // the longest delay, which makes a dead link cheap
+	firstRetry   = 2 * time.Second  // short, in case the file was still being uploaded; later delays double
+	lastRetry    = 30 * time.Minute // the longest delay, so that a broken URL causes few requests
 	maxDoublings = 16               // keeps the delay from overflowing
 )
 
@@ -29,7 +29,7 @@ func (r *Reader) needsRefresh(asset state.Asset, d depth) bool {
 	return !r.isCurrent(asset) || d >= checking || d == ifCheap && cheap
 }
 
-// refresh reads an asset again if its file has changed, and stores the result.
+// The refresh method extracts an attachment's text again if its file has changed, and stores the outcome.
 func (r *Reader) refresh(ctx context.Context, id int64, asset state.Asset, d depth) (state.Asset, error) {
 	location, last := locationOf(asset.Source), asset.Last
 	outcome := state.AssetOutcome{AssetSource: asset.Source, Settings: r.settings, Name: location.String()}
@@ -61,7 +61,8 @@ func (r *Reader) refresh(ctx context.Context, id int64, asset state.Asset, d dep
 	return state.ReadAsset(ctx, r.db, id)
 }
 
-// extract fetches a file, and parses it unless the text of the same content is already stored.
+// The extract method fetches a file and stores its text. It skips the parsing if the text of an identical file
+// is already stored.
 func (r *Reader) extract(ctx context.Context, location extract.Location, outcome *state.AssetOutcome) error {
 	content, err := r.extractor.Fetch(ctx, location)
 	if err != nil {
@@ -103,6 +104,6 @@ func noteFailure(outcome *state.AssetOutcome, last state.AssetOutcome, failure *
 	if failure.Permanent() {
 		return 0
 	}
-	outcome.Version = "" // with the version kept, the retry would skip the asset as unchanged
+	outcome.Version = "" // clear the version, or the retry would skip the file as unchanged
 	return min(firstRetry<<min(outcome.Attempts-1, maxDoublings), lastRetry)
 }

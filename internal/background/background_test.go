@@ -11,7 +11,7 @@ import (
 	"tidelta/internal/retry"
 )
 
-// startsOfTurns runs a job for a minute, and returns the second at which each turn began.
+// startsOfTurns runs a job for a minute, and returns the second at which each call of the job's Turn function began.
 func startsOfTurns(t *testing.T, job Job, work time.Duration) (seconds []int) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()

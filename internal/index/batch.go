@@ -11,15 +11,15 @@ import (
 	"tidelta/transforms"
 )
 
-// Document is what an index must have under one _id.
+// Document is the expected content of one _id in an index.
 type Document struct {
 	Store, Source int64
 	ID            string
-	// Body is compact JSON, or nil if the _id must not exist. It is valid only during the yield.
+	// Body is compact JSON, or nil if the _id must not exist. Its buffer is reused once the callback of Batch.Each returns.
 	Body []byte
-	// Fields must be mapped before Body is sent.
+	// Fields lists the fields that must be in the index's mapping before Body is sent.
 	Fields []search.Field
-	// Err says why this _id cannot be built. Body is then nil, but the _id is not to be deleted.
+	// Err says why the document cannot be built. Body is then nil, but the caller must not delete the existing document.
 	Err error
 }
 
@@ -32,7 +32,8 @@ func Content(document []byte) []byte {
 	return document[:at]
 }
 
-// Batch has the rows that were read for some ids. It can be used after the snapshot ends, but not after Read's context ends.
+// Batch has the rows that were read for some ids. It stays usable after the database snapshot ends, but only while the context
+// that was passed to Read is alive.
 type Batch struct {
 	scope    scope
 	stores   []transforms.Store
@@ -61,14 +62,14 @@ func (b *Batch) Each(yield func(Document) error) (err error) {
 	return nil
 }
 
-// Cycles returns the cycles that Each found in the hierarchy, each as its sorted category ids.
+// Cycles returns the cycles that Batch.Each found in the category hierarchy. A cycle is given as its sorted category ids.
 func (b *Batch) Cycles() [][]int64 {
 	slices.SortFunc(b.cycles, slices.Compare)
 	b.cycles = slices.CompactFunc(b.cycles, slices.Equal)
 	return b.cycles
 }
 
-// writer encodes and yields the documents of one store after another.
+// A writer encodes and yields a batch's documents, one store at a time.
 type writer struct {
 	store *transforms.Store
 	views []transforms.View
@@ -91,7 +92,7 @@ func (w *writer) trees(hierarchy *transforms.Hierarchy) []*transforms.Tree {
 	return trees
 }
 
-// part is some of a document's JSON members, already encoded, so that several documents can share them.
+// A part is a group of a document's JSON members. It is encoded once, so that several documents can share the bytes.
 type part struct {
 	members []byte // each member ends in a comma; empty until the part is built
 	fields  []search.Field
@@ -102,7 +103,7 @@ func (p *part) built() bool { return len(p.members) > 0 || p.err != nil }
 
 func (p *part) reset() { *p = part{members: p.members[:0], fields: p.fields[:0]} }
 
-// encode fills a part from a struct, which must encode to at least one member.
+// The encode method stores a struct's JSON members in p. The struct must encode to at least one member.
 func (w *writer) encode(p *part, members any) {
 	w.encoded.Reset()
 	p.err = w.encoder.Encode(members)
@@ -112,7 +113,8 @@ func (w *writer) encode(p *part, members any) {
 	}
 }
 
-// emit yields the document that is made of parts. With no parts, it yields the _id as absent.
+// The emit method joins the parts into one document and yields it. With no parts, it yields a Document with a nil Body, which
+// means that the _id must not exist.
 func (w *writer) emit(position int, source int64, parts ...*part) error {
 	d := Document{Store: w.store.ID, Source: source, ID: w.batch.scope.documentID(w.prefixes[position], source)}
 	if len(parts) == 0 {
@@ -139,8 +141,8 @@ func (w *writer) emit(position int, source int64, parts ...*part) error {
 	return w.yield(d)
 }
 
-// eachPosition calls visit for each id of the batch, at each position. A position numbers the documents
-// that one id can have in the store, by language and then by catalog.
+// eachPosition calls visit once for every document that each id of the batch can have in the current store. An id can have a
+// document for each language and catalog, and position is the document's number in that order.
 func (w *writer) eachPosition(visit func(position int, id int64) error) error {
 	for _, id := range w.batch.ids {
 		if w.batch.scope == storeItself && id != w.store.ID {
@@ -159,7 +161,8 @@ func (w *writer) viewAt(position int) transforms.View {
 	return w.views[position*len(w.views)/len(w.prefixes)]
 }
 
-// emitWhole builds and yields each document as a single part. If build returns nil, the _id is yielded as absent.
+// emitWhole builds and yields documents that share no parts with each other. If build returns nil, the Document has a nil Body,
+// which means that the _id must not exist.
 func emitWhole[T any](w *writer, build func(position int, id int64) (*T, error)) error {
 	return w.eachPosition(func(position int, id int64) error {
 		document, err := build(position, id)

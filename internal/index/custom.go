@@ -17,13 +17,13 @@ import (
 	"tidelta/sql/shop"
 )
 
-// customLeaves maps each SQL type to a field type in leaves.json.
+// customLeaves maps the SQL type of a custom column to the name of its field mapping in leaves.json.
 var customLeaves = map[shop.CustomType]string{
 	shop.CustomText: "any_text", shop.CustomInteger: "whole_number", shop.CustomDecimal: "number", shop.CustomFloat: "number",
 	shop.CustomBoolean: "flag", shop.CustomDate: "date", shop.CustomTimestamp: "date", shop.CustomJSON: "source",
 }
 
-// custom is one custom query's result for a batch.
+// The custom type has the result of one custom-field query for a batch.
 type custom struct {
 	name     string
 	columns  []shop.CustomColumn
@@ -46,12 +46,12 @@ func (b *Builder) readCustom(ctx context.Context, snap *sql.Snapshot, kind event
 
 func newCustom(query extensions.Query, result shop.CustomResult) custom {
 	c := custom{name: query.Name, columns: result.Columns, rows: map[int64][]shop.CustomRow{}, failures: result.Failures}
-	if !query.Ordered { // sort, or verify would see a difference whenever the rows came in another order
+	if !query.Ordered { // sort the rows, or `tidelta verify` would report a difference whenever their order changed
 		slices.SortFunc(result.Rows, func(a, b shop.CustomRow) int { return slices.Compare(a.Values, b.Values) })
 	}
 	for _, row := range result.Rows {
 		for i, value := range row.Values {
-			row.Values[i] = strings.ToValidUTF8(value, "\uFFFD") // the encoder repairs invalid UTF-8 in strings, but not in raw JSON
+			row.Values[i] = strings.ToValidUTF8(value, "\uFFFD") // the JSON encoder would copy invalid UTF-8 in raw JSON unchanged
 		}
 		c.rows[row.ID] = append(c.rows[row.ID], row)
 	}
@@ -61,7 +61,8 @@ func newCustom(query extensions.Query, result shop.CustomResult) custom {
 	return c
 }
 
-// values returns a document's custom fields. A field is a single value for one row, and a list, with NULLs, for several.
+// The values method returns a document's custom fields from this query. If the query returned one row for the document, each
+// field is a single value. If it returned several, each field is a list with one element per row, including nulls.
 func (c custom) values(id, store, language int64) map[string]any {
 	rows := slices.DeleteFunc(slices.Clone(c.rows[id]), func(row shop.CustomRow) bool {
 		return row.Store != nil && *row.Store != store || row.Language != nil && *row.Language != language
@@ -82,7 +83,7 @@ func (c custom) values(id, store, language int64) map[string]any {
 	return values
 }
 
-// customPart builds a document's field "custom". The part is empty if no query has a value.
+// customPart builds a document's "custom" field. The part is empty if no custom query returned a value for the document.
 func (w *writer) customPart(position int, source int64) *part {
 	p, language := &w.custom, w.viewAt(position).Language.ID
 	p.reset()
@@ -139,7 +140,7 @@ func (b *Builder) CustomColumns(ctx context.Context, db *sql.DB, kind event.Kind
 	return strings.Join(columns, " "), err
 }
 
-// WithoutExtensions returns a builder that leaves out custom fields and overrides.
+// WithoutExtensions returns a builder that ignores the shop's custom fields and its overrides of index settings and mappings.
 func (b *Builder) WithoutExtensions() *Builder {
 	plain := *b
 	plain.options.Extensions = extensions.Set{}

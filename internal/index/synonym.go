@@ -8,7 +8,8 @@ import (
 	"tidelta/transforms"
 )
 
-// Synonym has a document for each search term association, in its own language.
+// Synonym is the index type that has one document for each of Commerce's search term associations, in the
+// association's language.
 const Synonym event.Kind = "synonym"
 
 var synonymType = Type{

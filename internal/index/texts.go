@@ -13,8 +13,9 @@ import (
 // cachedTextBytes caps a batch's cache of attachment text, since several batches are in memory at once.
 const cachedTextBytes = 16 << 20
 
-// texts supplies a batch's attachment texts. They are read in the batch's snapshot if they fit in the cache, and otherwise
-// fetched as documents need them. The result is the same, because a key's text never changes.
+// The texts type supplies the extracted text of a batch's attachments. If all the texts fit in the cache, they are read in the
+// batch's database snapshot. Otherwise each is fetched later, when a document needs it. Both ways give the same result, because
+// the text that is stored under a key never changes.
 type texts struct {
 	usages []string
 	cache  map[string]string
@@ -35,7 +36,7 @@ func readTexts(ctx context.Context, snap *sql.Snapshot, rows []transforms.Attach
 		}
 	}
 	if total > 0 && total <= cachedTextBytes {
-		snap.Limit(0) // cachedTextBytes already bounds this read
+		snap.Limit(0) // lift the snapshot's memory limit, since cachedTextBytes already bounds this read
 		t.cache, err = state.Texts(ctx, snap, slices.Collect(maps.Keys(keys)))
 	}
 	return t, err

@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// gaugeLife is how long a reading is cached, so that several scrapers do not multiply the servers' load.
+	// gaugeLife is how long the gauges' values are cached, so that several scrapers do not multiply the load on the servers.
 	gaugeLife = 2 * time.Second
 	// gaugeTimeout is well within the 10 s that Prometheus gives a scrape.
 	gaugeTimeout = 3 * time.Second
 )
 
-// gauges reads the installation's state from the servers only when Prometheus scrapes.
+// The gauges type is a Prometheus collector of the installation's state. It queries the servers only when Prometheus scrapes.
 type gauges struct {
 	*Recorder
 	env        string
@@ -33,7 +33,7 @@ type gauges struct {
 
 type samples []prometheus.Metric
 
-// add appends one sample. labels has pairs of a name and a value.
+// The add method appends one metric sample. The labels are given as alternating names and values.
 func (s *samples) add(name string, value float64, help string, labels ...string) {
 	kind, named := prometheus.GaugeValue, prometheus.Labels{}
 	if strings.HasSuffix(name, "_total") {
@@ -52,7 +52,7 @@ func number(is bool) float64 {
 	return 0
 }
 
-// Describe declares no metric, since the metrics depend on which servers answer.
+// Describe implements prometheus.Collector. It declares no metrics in advance, because they depend on which servers answer.
 func (*gauges) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements prometheus.Collector.
@@ -74,7 +74,7 @@ func (g *gauges) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
-// servers maps each value of the label `server` to the name that errors use for that server.
+// The servers map goes from each value of the metric label `server` to that server's name in error messages.
 var servers = map[string]string{"database": "the database", "kafka": "Kafka", "engine": "the search engine", "none": ""}
 
 func (g *gauges) read() (all samples) {

@@ -8,8 +8,8 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Origin selects the rows of the transactions in Feeds if IsFeed is set, and otherwise the rows of all other
-// transactions.
+// Origin selects rows by the transaction that wrote them. If IsFeed is set, it selects the transactions listed in Feeds.
+// Otherwise it selects all other transactions.
 type Origin struct {
 	Feeds  []int64
 	IsFeed bool
@@ -20,20 +20,21 @@ func Take(ctx context.Context, db *sql.DB, table shop.DeltaTable, origin Origin,
 	return sql.Value[int](ctx, db, Queries.Render("delta/take", table), origin.Feeds, origin.IsFeed, limit)
 }
 
-// Observe reports the delta rows that have appeared, changed or gone, without taking them. Unless shared is set, it
-// reads only locked rows, which Take skips. With again, it reports unchanged rows too.
+// Observe reports the delta rows that have appeared, changed or been deleted, without taking them. If shared is set, it reads
+// all rows, and otherwise only the locked rows, which Take skips. If again is set, it reports unchanged rows too.
 func Observe(ctx context.Context, db *sql.DB, table shop.DeltaTable, shared, again bool) (bool, error) {
 	added, err := db.Exec(ctx, Queries.Render("delta/observe", table), shared, again)
 	return added > 0, err
 }
 
-// AddPending queues the keys of outbox rows for a second look. A feed writes a delta row only if none exists, so an open
-// transaction may be relying on a row that the poller has just taken.
+// AddPending queues the keys of the given outbox rows for a second look. A feed does not write a delta row if it sees one
+// already. So a transaction that is still open may be relying on a delta row that the poller has just taken.
 func AddPending(ctx context.Context, db *sql.DB, outboxIDs []int64) error {
 	return db.Do(ctx, query("delta/add_pending"), outboxIDs)
 }
 
-// ReportPending reports the pending keys whose second look is due. With atOnce, it ignores the pause between looks.
+// ReportPending reports the keys whose second look is due. If atOnce is set, it skips the usual delay between
+// two looks at a key.
 func ReportPending(ctx context.Context, db *sql.DB, atOnce bool) (bool, error) {
 	added, err := db.Exec(ctx, query("delta/report_pending"), atOnce)
 	return added > 0, err
@@ -44,7 +45,7 @@ func CountPending(ctx context.Context, db *sql.DB) (int64, error) {
 	return sql.Value[int64](ctx, db, query("delta/count_pending"))
 }
 
-// Waiting is a number of changes that have not reached Kafka.
+// Waiting counts the changes that have not reached Kafka, and gives the time of the oldest.
 type Waiting struct {
 	Count  int64      `json:"count"`
 	Oldest *time.Time `json:"oldest,omitempty"`
@@ -71,7 +72,7 @@ type WaitingChange struct {
 	ID    int64
 }
 
-// WaitingChanges finds the ids in a delta table and in the outbox.
+// WaitingChanges returns those of the ids that are still in the delta table or the outbox, and says where each one is.
 func WaitingChanges(ctx context.Context, db *sql.DB, table shop.DeltaTable, ids []int64) ([]WaitingChange, error) {
 	return sql.Rows[WaitingChange](ctx, db, Queries.Render("delta/waiting_ids", table), ids)
 }

@@ -8,7 +8,8 @@ import (
 	"tidelta/sql"
 )
 
-// Relation names a query that leads from changed ids to their dependents, by current and recorded links.
+// Relation names a query that finds the dependents of changed ids. The query follows both the shop's current parent-child
+// relationships and the earlier ones that are recorded in tidelta.link.
 type Relation string
 
 const (
@@ -25,25 +26,25 @@ const (
 	UnreadAssetsOfEntries Relation = "unread_assets_of_entries"
 )
 
-// Reach is the ids that one changed id leads to.
+// Reach lists the dependents of one changed id.
 type Reach struct {
 	From int64
 	IDs  []int64
 }
 
-// Question asks Follow for the ids that a relation leads to.
+// Question is a request to Follow: find the dependents of the ids in From, using the query that Relation names.
 type Question struct {
 	Relation Relation
 	From     []int64
 	// FirstTakenAt is when the poller took the oldest change. Only UnreadAssetsOfEntries needs it.
 	FirstTakenAt time.Time
-	// Scans is set if the query's tables may have no suitable index.
+	// Scans is set if the query may have to scan whole tables, because a suitable database index may be missing.
 	Scans bool
-	// Reached is the answer: each dependent once, under the first id in From that leads to it.
+	// Reached is filled in by Follow. Each dependent appears once, under the first id in From that leads to it.
 	Reached []Reach
 }
 
-// Follow answers the questions in one round trip.
+// Follow fills in the Reached field of every question, in one round trip to the database.
 func Follow(ctx context.Context, s *sql.Snapshot, questions ...*Question) error {
 	return s.LookUp(ctx, func(r *sql.Reads) {
 		collect := func(scans bool) {

@@ -8,23 +8,24 @@ import (
 	"tidelta/sql"
 )
 
-// Link is a relation that a document was built from. tidelta.link keeps it after the shop has deleted it.
+// Link is a parent-child relationship that a document was built from. The table tidelta.link remembers it even after the shop
+// deletes it, so that the document can still be found and updated.
 type Link struct {
 	Parent, Child int64
 	Kind          string
 }
 
-// Alarm is the time at which an offer, a contract or a term starts or ends. No row changes then, so nothing else reports
-// it.
+// Alarm is a time at which an offer, a contract or a contract term starts or ends. No row changes at that time, so without the
+// alarm nothing would update the documents.
 type Alarm struct {
 	RingsAt time.Time
 	Subject string
 	ID      int64
 }
 
-// VanishedLinks calls visit, page by page, with the recorded links that the shop has deleted.
+// VanishedLinks finds the rows of tidelta.link that no longer exist in the shop's tables, and passes them to visit in pages.
 func VanishedLinks(ctx context.Context, db *sql.DB, visit func([]Link) error) error {
-	const pageSize = 5000 // keeps each snapshot short
+	const pageSize = 5000 // keeps each database snapshot short-lived
 	type checked struct {
 		Link
 		Vanished bool
@@ -51,7 +52,7 @@ func VanishedLinks(ctx context.Context, db *sql.DB, visit func([]Link) error) er
 	}
 }
 
-// DropLinks deletes links, and reports the ids at both ends of each.
+// DropLinks deletes rows from tidelta.link, and reports each row's parent and child as changed.
 func DropLinks(ctx context.Context, db *sql.DB, links []Link) error {
 	return db.Do(ctx, query("links/drop"), linkColumns(links)...)
 }
@@ -64,21 +65,23 @@ func linkColumns(links []Link) []any {
 	return []any{parents, children, kinds}
 }
 
-// Needs says which links, alarms and price rules must be recorded for the documents of an index type.
+// Needs says what an index type's documents depend on besides their own rows: links, alarms and price rules. A batch must record
+// these, so that its documents are updated when they change.
 type Needs struct {
-	Links, Alarms string // the names of the queries that find unrecorded rows; may be empty
+	Links, Alarms string // the names of the queries that find unrecorded links and alarms; "" for none
 	PriceRules    bool   // the documents depend on the price rules in use
-	Scans         bool   // the query Alarms reads tables that may have no suitable index
+	Scans         bool   // the query named by Alarms may scan whole tables, for lack of a database index
 }
 
-// Unrecorded is the links, alarms and price rules of a batch that are not yet recorded.
+// Unrecorded has the links, alarms and price rule digests that a batch depends on, but that tidelta has not stored yet.
 type Unrecorded struct {
 	links   []Link
 	alarms  []Alarm
-	digests []int64 // of the price rules in use
+	digests []int64 // a hash of the price rules in use, if it is not yet recorded
 }
 
-// CollectUnrecorded adds its queries to r. They change the planner's settings, so they must come last.
+// CollectUnrecorded adds to r the queries that fill `into`. Call it last, because it changes planner settings, which would
+// affect any query added later.
 func (n Needs) CollectUnrecorded(r *sql.Reads, into *Unrecorded, ids []int64, now time.Time) {
 	if n.Links != "" {
 		sql.Collect(r, &into.links, queryIn("links", n.Links), ids)
@@ -95,11 +98,12 @@ func (n Needs) CollectUnrecorded(r *sql.Reads, into *Unrecorded, ids []int64, no
 	}
 }
 
-// BlocksSending reports whether the batch must be read again after Record. A change that the new read misses then
-// commits after the links and the digest, and so finds the batch's documents by them.
+// BlocksSending reports whether the batch must call Record and read its rows again before it sends its documents. That closes a
+// race. Any change that the second read misses commits after Record, so the stored links and price rule digest will lead from
+// that change to these documents.
 func (u Unrecorded) BlocksSending() bool { return len(u.links)+len(u.digests) > 0 }
 
-// Record stores the links, the alarms and the digest.
+// Record stores the batch's links, its alarms and the digest of the price rules.
 func (u Unrecorded) Record(ctx context.Context, db *sql.DB) error {
 	if !u.BlocksSending() && len(u.alarms) == 0 {
 		return nil
@@ -115,8 +119,8 @@ func (u Unrecorded) Record(ctx context.Context, db *sql.DB) error {
 	return db.Send(ctx, "links/record", &batch)
 }
 
-// Reprice reports every entry and contract if the price rules in use have changed, and returns whether it did. No single
-// row shows such a change, since it depends on contracts, their terms and the clock.
+// Reprice checks whether the price rules in use have changed. If so, it reports every entry and contract, and returns true.
+// Watching rows cannot detect this, because the rules in use depend on the contracts, their terms and the current time.
 func Reprice(ctx context.Context, db *sql.DB) (bool, error) {
 	reports, err := db.Exec(ctx, query("contracts/reprice"))
 	return reports > 0, err

@@ -2,10 +2,10 @@
 //
 //	deltas.go      the delta tables and the second look
 //	tracked.go     the tables that capture.go and sweep.go watch
-//	receipts.go    rechecks of ids that may have been read in a temporary state
-//	outbox.go      the reports that wait for Kafka
+//	receipts.go    reindexes ids whose rows may have changed and changed back unnoticed
+//	outbox.go      the reported changes that Kafka does not have yet
 //	dependents.go  finds the dependents of a change
-//	links.go       the links, alarms and digests that documents were built from
+//	links.go       the parent-child links, start and end times, and price rules that documents depend on
 package changes
 
 import (
@@ -24,7 +24,7 @@ var Queries = sql.Load(queryFiles, shop.Queries, nil)
 
 var query = Queries.Get
 
-// queryIn finds a query by its name in the file, or by a full name such as "url/of_entries".
+// queryIn returns the query with this name in the given SQL file. A full name such as "url/of_entries" overrides the file.
 func queryIn(file, name string) sql.Query {
 	if strings.Contains(name, "/") {
 		return query(name)

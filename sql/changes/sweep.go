@@ -8,44 +8,46 @@ import (
 	"tidelta/sql"
 )
 
-// TableStats is what PostgreSQL's statistics and catalog say of a Tracked table.
+// TableStats has the facts about a Tracked table from PostgreSQL's statistics and system catalog.
 type TableStats struct {
 	ID       int64
-	IsView   bool  // or a materialized view or foreign table
+	IsView   bool  // also true for a materialized view or a foreign table
 	RowCount int64 // an estimate
 	Scanned  bool  // the sweep has made its first scan of the table
-	// Writes is an opaque text that changes some time after a write commits, never before.
+	// Writes is an opaque marker of the table's write counters. It changes some time after a write commits, and never before.
 	Writes string
-	// Removals changes only after a write that may leave no trace in the rows, such as a delete.
+	// Removals is a marker like Writes, but changes only for writes that a scan of the rows could miss, such as a delete.
 	Removals string
-	// Reliable is set if PostgreSQL counts every write. If not, Writes and Removals also change on a timer.
+	// Reliable is set if PostgreSQL's statistics count every write to the table. If they do not, Writes and Removals also change
+	// at regular intervals, so that the table is still swept.
 	Reliable bool
 }
 
-// ReadTableStats reads the counters, without reading or locking the tables.
+// ReadTableStats reads PostgreSQL's write counters for the tables, without reading or locking the tables themselves.
 func ReadTableStats(ctx context.Context, db *sql.DB, tracked []Tracked) ([]TableStats, error) {
 	return sql.Rows[TableStats](ctx, db.Raw(), query("sweep/stats"), asJSON(tracked))
 }
 
-// Reading is a Tracked table, with the SQL that reads it from this database.
+// Reading combines a Tracked table with the SQL fragments that the sweep needs to read it.
 type Reading struct {
 	Tracked
 	Description
 }
 
-// Description has fragments of SQL that the server writes from its catalog: see tracked/described.
+// Description has the SQL fragments for reading one table. The query part tracked/described generates them from
+// PostgreSQL's system catalog.
 type Description struct {
 	Relation, ShapedColumns, DigestColumns string
 
-	HasVersions bool   // the rows have an xmin, unlike a view's
-	IndexedKey  string // the key's column, if an index starts with that column
-	Salt        int64  // hashes the list of columns, so that changing the list makes every key be compared
+	HasVersions bool   // the rows have an xmin system column, which a database view lacks
+	IndexedKey  string // the name of the key column, if a database index starts with it; otherwise ""
+	Salt        int64  // a hash of the column list; if the list changes, the sweep compares every key again
 }
 
-// Readable is false if the table is missing or not granted.
+// Readable is false if the table is missing, or if tidelta's role may not read it.
 func (d Description) Readable() bool { return d.Relation != "" }
 
-// Describe sets the Description of each reading.
+// Describe queries PostgreSQL's system catalog, and fills in the Description of each table in readings.
 func Describe(ctx context.Context, db *sql.DB, readings []*Reading) error {
 	if len(readings) == 0 {
 		return nil
@@ -61,20 +63,21 @@ func Describe(ctx context.Context, db *sql.DB, readings []*Reading) error {
 	return err
 }
 
-// Scan is the result of scanning a table, whose keys are grouped in buckets of 32.
+// Scan is the result of scanning a table. The sweep groups a table's keys into buckets of 32 consecutive keys.
 type Scan struct {
-	Written    []int64 // the buckets that were written since they were stored, in order
-	Undigested bool    // some buckets have no digests yet
+	Written    []int64 // the buckets whose rows were written since the sweep last stored them, sorted
+	Undigested bool    // the row hashes of some buckets are not stored yet
 }
 
-// FirstScan records a table's baseline. Any later change to the table is reported.
+// FirstScan records the table's current state as a baseline. Later scans report only the changes since then.
 func (r Reading) FirstScan(ctx context.Context, db *sql.DB) error {
 	reads := sweepReads()
 	sql.CollectValues(reads, new([]int64), r.query("sweep/start"), r.Table)
 	return db.Raw().Run(ctx, reads)
 }
 
-// Scan finds the buckets that were written. It reads the whole table, but hashes no column.
+// Scan finds the buckets whose rows were written since the last scan. It reads the whole table, but is cheap because it compares
+// row versions (xmin) where it can, instead of hashing the columns.
 func (r Reading) Scan(ctx context.Context, db *sql.DB) (Scan, error) {
 	var found []Scan
 	reads := sweepReads()
@@ -86,13 +89,14 @@ func (r Reading) Scan(ctx context.Context, db *sql.DB) (Scan, error) {
 	return found[0], nil
 }
 
-// Undigested returns, in order, up to limit buckets that have no digests, starting at the bucket from.
+// Undigested returns up to limit buckets whose row hashes are not stored yet. They are in ascending order, starting at `from`.
 func (r Reading) Undigested(ctx context.Context, db *sql.DB, from int64, limit int) ([]int64, error) {
 	return sql.Values[int64](ctx, db.Raw(), query("sweep/undigested"), r.ID, from, limit)
 }
 
-// Compare reports the changed keys of the sorted buckets, except those that capture has reported. With goneRebuilds, a
-// deleted key rebuilds every store. A change that may have been undone records a doubt: see Receipt.
+// Compare finds the changed keys in the given buckets, which must be sorted, and reports those that capture has not reported. If
+// goneRebuilds is set, a deleted key triggers a rebuild of every store. If a row may have changed and then changed back, Compare
+// records that period so that the keys indexed during it are rechecked (see Receipt).
 func (r Reading) Compare(ctx context.Context, db *sql.DB, buckets []int64, goneRebuilds bool) error {
 	reads := sweepReads()
 	sql.CollectValues(reads, new([]int64), query("sweep/lock"), r.ID)
@@ -112,44 +116,46 @@ func sweepReads() *sql.Reads {
 
 // ScanRecord is what the sweep knows of a table after a scan.
 type ScanRecord struct {
-	Removals    string     // as in TableStats
-	CountedUpTo *time.Time // every write before this shows in Removals; nil if the counters are not Reliable
-	QuietUpTo   time.Time  // every write before this had been swept already
-	Completed   *time.Time // when the scan began; nil until its buckets have all been compared
+	Removals    string     // the value of TableStats.Removals at the scan
+	CountedUpTo *time.Time // Removals reflects every write before this time; nil unless TableStats.Reliable
+	QuietUpTo   time.Time  // every write before this time was already swept when the scan began
+	Completed   *time.Time // when the scan began; nil until all the buckets that it found have been compared
 }
 
-// SaveScan stores a scan, and records a doubt (see Receipt) if Removals has changed. No later doubt of the table starts
-// before the returned time.
+// SaveScan stores the outcome of a scan. If Removals has changed, a row may have come and gone unseen, so SaveScan also records
+// the period in which indexed keys must be rechecked (see Receipt). No such period that is recorded later for this table will
+// start before the returned time.
 func (r Reading) SaveScan(ctx context.Context, db *sql.DB, scan ScanRecord) (time.Time, error) {
 	return sql.Value[time.Time](ctx, db.Raw(), query("sweep/save_scan"), r.ID, scan.Removals, scan.CountedUpTo, scan.QuietUpTo, scan.Completed)
 }
 
-// BusySessions are the shop's sessions that are in a transaction.
+// BusySessions lists the shop's database sessions that have an open transaction.
 type BusySessions struct {
 	Now  time.Time
 	PIDs []int32
 }
 
-// ReadBusySessions finds the sessions whose writes may be missing from the counters.
+// ReadBusySessions finds the sessions with an open transaction. PostgreSQL's statistics may not count their writes yet.
 func ReadBusySessions(ctx context.Context, db *sql.DB) (BusySessions, error) {
 	return sql.Row[BusySessions](ctx, db.Raw(), query("sweep/busy_sessions"))
 }
 
-// ForgetSweepsExcept deletes the stored digests of every Tracked whose ID is not listed.
+// ForgetSweepsExcept deletes the sweep's stored state for every tracked table whose ID is not in ids.
 func ForgetSweepsExcept(ctx context.Context, db *sql.DB, ids []int64) error {
 	return db.Raw().Do(ctx, query("sweep/forget"), append([]int64{}, ids...))
 }
 
-// SaveSweepDue records how long each Tracked of ids has been due. A nil duration means that it is up to date.
+// SaveSweepDue records how long each tracked table has been waiting for a sweep: dueFor[i] is for ids[i], and is
+// nil if that table is up to date.
 func SaveSweepDue(ctx context.Context, db *sql.DB, ids []int64, dueFor []*time.Duration) error {
 	return db.Raw().Do(ctx, query("sweep/save_due"), ids, dueFor)
 }
 
-// SweepBehind says how far the sweep has got.
+// SweepBehind says how far the sweep lags behind the shop's writes.
 type SweepBehind struct {
 	Tables  int      `json:"tables"`         // the number of tables that are swept
 	Due     []string `json:"due"`            // the tables with writes that are not swept yet
-	Seconds float64  `json:"behind_seconds"` // since the oldest of those writes was noticed
+	Seconds float64  `json:"behind_seconds"` // the time since the sweep noticed the oldest of those writes
 }
 
 // ReadSweepBehind reads what the leader last recorded with SaveSweepDue.

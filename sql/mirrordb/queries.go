@@ -2,9 +2,9 @@
 //
 //	tables.go    creates and describes the tables
 //	writer.go    writes rows, and reports their keys
-//	progress.go  the state that is committed with the rows
-//	due.go       what the connector must be asked for
-//	status.go    what `status` says of the mirror
+//	progress.go  the mirror's progress, which is committed together with the rows
+//	due.go       the requests that are due to be sent to the Debezium connector
+//	status.go    what `tidelta status` says about the mirror
 package mirrordb
 
 import (

@@ -36,7 +36,8 @@ func ReadAttributes(ctx context.Context, s *sql.Snapshot, stores []transforms.St
 	})
 }
 
-// readListedValues reads every predefined value, but only the first MaxAssignedValues of the per-entry values.
+// readListedValues reads all of an attribute's predefined values. Of the values that were entered for individual entries, it
+// reads only the first MaxAssignedValues.
 func readListedValues(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, ids []int64,
 	counts []transforms.ValueCountRow, fallback bool,
 ) (values []transforms.ValueRow, err error) {
@@ -50,7 +51,8 @@ func readListedValues(ctx context.Context, s *sql.Snapshot, stores []transforms.
 	}
 	err = s.LookUp(ctx, func(r *sql.Reads) {
 		collect(r, &values, "attribute/listed_values", ids, pathsOf(stores), large.sorted())
-		// Which values come first depends on the store and language. Views with the same owners and languages share a query.
+		// An attribute over the limit needs its own queries, since its first values depend on the store and the language. Stores
+		// and languages that would produce the same query arguments share one query.
 		asked := map[string]bool{}
 		for attribute := range large {
 			for _, store := range stores {

@@ -9,7 +9,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Server describes the database and tidelta's role. Names are quoted for SQL.
+// Server describes the database server and tidelta's role on it. The role and schema names are already quoted for use in SQL.
 type Server struct {
 	Version         string
 	Major           int
@@ -23,10 +23,10 @@ func ReadServer(ctx context.Context, db *sql.DB) (Server, error) {
 	return sql.Row[Server](ctx, db, query("doctor/server"))
 }
 
-// Grants are statements that a DBA must run.
+// Grants lists the GRANT statements that a DBA must run.
 type Grants struct {
 	ToRead   []string // needed to build documents
-	ToFollow []string // needed to follow changes
+	ToFollow []string // needed to detect and process changes
 	Optional []string // needed to read the optional tables and columns
 }
 
@@ -72,7 +72,7 @@ func HasRows(ctx context.Context, db *sql.DB, table string) (bool, error) {
 	return sql.Value[bool](ctx, db.Raw(), Queries.Render("doctor/has_rows", QuoteTable("", table)))
 }
 
-// Unindexed names an example of the categories or entries that have no document. Count is their total.
+// Unindexed counts the categories or entries that have no document, and gives the name of one of them.
 type Unindexed struct {
 	Count int64
 	Name  string
@@ -87,10 +87,11 @@ func FindUnindexed(ctx context.Context, s *sql.Snapshot, store transforms.Store)
 	return categories, entries, err
 }
 
-// Unused names the stores, price list usages and kits whose features are not indexed.
+// Unused lists the Commerce features that the shop uses but tidelta does not index: stores with another inventory system, other
+// usages of price lists, and dynamic kits without an offer.
 type Unused struct{ InventorySystems, PriceListUsages, DynamicKits []string }
 
-// FindUnused finds the Commerce features in use that are not indexed. It scans all of CATENTRY.
+// FindUnused finds the Commerce features that the shop uses but tidelta does not index. It scans all of CATENTRY.
 func FindUnused(ctx context.Context, db *sql.DB, stores []transforms.Store) (unused Unused, err error) {
 	var r sql.Reads
 	sql.CollectValues(&r, &unused.InventorySystems, query("doctor/inventory_systems"), storeIDs(stores))

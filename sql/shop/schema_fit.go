@@ -7,7 +7,8 @@ import (
 )
 
 var (
-	// literalOrMark matches comments and semicolons. It also matches quoted text, so that marks inside quotes are skipped.
+	// literalOrMark matches SQL comments and semicolons. It also matches quoted text, so that a "--" or ";"
+	// inside quotes is left alone.
 	literalOrMark = regexp.MustCompile(`'[^']*'|"[^"]*"|--.*|;`)
 	lockList      = regexp.MustCompile(`(?s)^LOCK TABLE (.*?)( IN .*)`)
 	queryStart    = regexp.MustCompile(`^(?:(WITH RECURSIVE|WITH)\b|SELECT\b|INSERT\b|UPDATE\b|DELETE\b|MERGE\b|TABLE\b|\()`)
@@ -15,8 +16,9 @@ var (
 	tableUse = regexp.MustCompile(`(?:\b(?:FROM|JOIN|USING|TABLE)|,)\s+\(*(\w+)\b([.(]?)`)
 )
 
-// Fit rewrites SQL to see the tables with their declared columns and types. It shadows each table with a WITH query of the
-// same name, which the planner inlines, so indexes are still used. Views would stop the shop from altering its tables.
+// Fit rewrites SQL so that each table appears to have exactly the columns and types that this package declares. It does so by
+// shadowing the table with a WITH query of the same name. The planner inlines that query, so indexes are still used. Database
+// views are not used for this, because they would stop the shop from altering its tables.
 func (s *Schema) Fit(text string) string {
 	if strings.Contains(text, "$$") { // the text defines a function, whose body must not be rewritten
 		return text
@@ -35,8 +37,9 @@ func (s *Schema) Fit(text string) string {
 	return fitted
 }
 
-// renameTables handles the tables that a WITH query cannot shadow. A delta table, which statements delete from, gets its real
-// name. An unreadable table of ownTables loses its schema prefix, so that it can be shadowed.
+// renameTables rewrites the names of tables that a WITH query cannot shadow. A delta table is the target of DELETE statements,
+// so it is given its real name in the database. A table in ownTables that cannot be read loses the prefix "tidelta.", because
+// only an unqualified name can be shadowed.
 func (s *Schema) renameTables(text string) string {
 	for _, f := range s.tables {
 		switch {
@@ -50,7 +53,7 @@ func (s *Schema) renameTables(text string) string {
 }
 
 func splitStatements(text string) []string {
-	const end = "\x00" // SQL text cannot contain this byte
+	const end = "\x00" // a safe separator, since SQL text cannot contain a NUL
 	return strings.Split(literalOrMark.ReplaceAllStringFunc(text, func(found string) string {
 		switch found[0] {
 		case ';':
@@ -86,13 +89,14 @@ func (s *Schema) fitStatement(text string) string {
 	return "WITH " + strings.Join(queries, ",\n") + "\n" + text
 }
 
-// isHidden reports whether Fit puts a WITH query in the table's place. A required table that is absent is not hidden, so
-// that the server's error names the table.
+// isHidden reports whether Fit shadows the table with a WITH query. A required table that is missing is not shadowed, so that
+// PostgreSQL's error message names it.
 func (f Found) isHidden() bool {
 	return f.purpose == source && (f.Optional || f.Kind != Absent) || f.purpose == own && !f.Readable
 }
 
-// fitLock rewrites a LOCK TABLE statement to use the real names, and drops the declared tables that cannot be locked.
+// fitLock rewrites a LOCK TABLE statement to use the tables' real names in the database. It leaves out any
+// declared table that tidelta cannot lock.
 func (s *Schema) fitLock(names []string, mode string) string {
 	var lockable []string
 	for _, name := range names {

@@ -164,7 +164,8 @@ func TestNoCommentFollowsAStatementOnItsLine(t *testing.T) {
 	}
 }
 
-// The tests have no Db2 or Oracle, so this test only checks that each statement that cannot be repeated has a guard.
+// The scripts must be safe to run twice. The tests have no Db2 or Oracle to run them on, so this test reads the SQL instead: a
+// statement that would fail the second time must be guarded.
 func TestTheScriptsOfDb2AndOracleGuardWhatCannotBeDoneTwice(t *testing.T) {
 	unguarded := regexp.MustCompile(`(?m)^(CREATE TABLE|ALTER TABLE|CALL ASNCDC.ADDTABLE|INSERT INTO \S+ VALUES).*`)
 	for _, source := range []string{Db2, Oracle} {

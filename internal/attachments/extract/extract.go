@@ -17,7 +17,8 @@ import (
 // Options configure an Extractor. The zero value reads no file and no URL.
 type Options struct {
 	Root string // the folder that contains each store's directory
-	// AllowedHosts are the only hosts fetched from: "host" for ports 80 and 443, or "host:port". "*.host" means subdomains.
+	// AllowedHosts lists the only hosts that files may be fetched from. "host" allows ports 80 and 443, "host:port" allows that
+	// port, and "*.host" allows the subdomains.
 	AllowedHosts []string
 	TikaURL      string // the optional Tika server, for formats that are not built in
 	Limits       Limits
@@ -27,13 +28,13 @@ type Options struct {
 type Content struct {
 	Data    []byte
 	SHA256  [sha256.Size]byte
-	Version string // what Extractor.Version returns until the source changes
+	Version string // the same token that Extractor.Version returns for this file
 	MIME    string // as declared by the web server, or else by the database
 }
 
 // Text is valid UTF-8 in NFC, with no control character but line feed.
 type Text struct {
-	Body      string // empty for a document without text, such as a scan
+	Body      string // empty for a file without text, such as a scanned image
 	Truncated bool   // Body was cut off at Limits.TextBytes
 }
 
@@ -46,7 +47,8 @@ type Extractor struct {
 	tika   *tikaClient // nil without a TikaURL
 }
 
-// New checks the options. It touches no disk or network, so a source that is down cannot keep the indexer from starting.
+// New validates the options and returns an Extractor. It touches no disk or network, so an unavailable file server cannot keep
+// the indexer from starting.
 func New(opts Options) (*Extractor, error) {
 	limits, err := opts.Limits.withDefaults()
 	if err != nil {
@@ -75,8 +77,8 @@ func (e *Extractor) sourceOf(loc Location) source {
 	return e.files
 }
 
-// Version returns a token that changes when the source changes, without reading the content. The token is empty if a web
-// server sends no ETag or Last-Modified.
+// Version returns a token that changes whenever the file changes. It does not read the file's content. The token is empty if a
+// web server sends no ETag or Last-Modified.
 func (e *Extractor) Version(ctx context.Context, loc Location) (string, error) {
 	version, err := e.sourceOf(loc).version(ctx, loc)
 	return version, orInterrupted(ctx, err)

@@ -13,7 +13,7 @@ import (
 
 const fuzzTextBytes = 256
 
-// checkPromises checks that body is as clean as the Text type promises, and within the limit.
+// checkPromises checks that body meets the guarantees in the comment on type Text, and is at most limit bytes long.
 func checkPromises(t *testing.T, body string, limit int) {
 	t.Helper()
 	control := func(r rune) bool { return r != '\n' && unicode.IsControl(r) || r == byteOrderMark }
@@ -65,7 +65,7 @@ func FuzzLocationIsRelativeAndHidesItsPassword(f *testing.F) {
 			t.Errorf("got the name %q", name)
 		}
 		if strings.Contains(password, "?") && strings.ContainsAny(password, `/\`) {
-			return // a password with both characters cannot be told from a path and a query
+			return // with both "?" and a slash, the password looks like a URL's path and query string
 		}
 		loc := Location{Path: "https://ann:s3cret" + password + "s3cret@docs.example.com/a"}
 		if strings.Contains(loc.String(), "s3cret") {

@@ -10,8 +10,8 @@ import (
 	"github.com/klippa-app/go-pdfium/requests"
 )
 
-// PDFium replaces a hyphen at a line's end with one of two marks. Before a digit, the hyphen belongs to a model number and
-// is kept. Elsewhere it only splits a word.
+// PDFium replaces a hyphen at the end of a line with U+0002 or U+FFFE. Before a digit, the hyphen is probably part of a model
+// number, and is restored. Anywhere else it only split a word, and is removed.
 var (
 	hyphenInNumber = regexp.MustCompile(`[\x02\x{FFFE}](\d)`)
 	hyphenInWord   = regexp.MustCompile(`[\x02\x{FFFE}]`)
@@ -21,7 +21,7 @@ func joinHyphenated(s string) string {
 	return hyphenInWord.ReplaceAllString(hyphenInNumber.ReplaceAllString(s, "-$1"), "")
 }
 
-// readPDF writes a PDF's text. It does not close the document, since the caller discards the whole PDFium instance.
+// readPDF extracts a PDF's text into out. It does not close the document, since the caller discards the whole PDFium instance.
 func readPDF(engine pdfium.Pdfium, data []byte, out *textBuffer) error {
 	doc, err := engine.OpenDocument(&requests.OpenDocument{File: &data})
 	if err != nil {
@@ -92,7 +92,8 @@ func pdfFailure(err error, limits Limits) error {
 	case is(pdferrors.ErrFormat), is(pdferrors.ErrFile), is(pdferrors.ErrPage), is(pdferrors.ErrUnknown), is(pdferrors.ErrSuccess), is(pdferrors.ErrUnexpected):
 		return fail(Corrupt, "the PDF is damaged or incomplete")
 	default:
-		// PDFium aborts when it is denied memory, and does not say why.
+		// Any other error is an abort. PDFium aborts without giving a reason when it runs out of memory, so that
+		// is the likely cause.
 		return fail(Oversized, "the PDF needs more than the limit of %s of memory, or is badly damaged", byteSize(limits.PDFMemoryBytes))
 	}
 }

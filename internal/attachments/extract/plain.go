@@ -18,13 +18,13 @@ var (
 	markup = regexp.MustCompile(`(?i)</[a-z][a-z0-9]*>|<(!doctype|html|head|body|style|br|p|li|div)\s*/?>|<!doctype html|<[a-z][a-z0-9]*\s+[a-z:-]+=`)
 )
 
-// readTextual reads plain text and HTML. It is the only parser that uses the declared type, for what the bytes cannot show:
-// the character set, and that a fragment such as "Keep <b>dry</b>" is HTML.
+// readTextual reads plain text and HTML. No other parser uses the declared MIME type. This one needs it for the character set,
+// and to tell whether a fragment such as "Keep <b>dry</b>" is HTML.
 func readTextual(ctx context.Context, content Content, out *textBuffer) error {
-	const headBytes = 64 << 10 // how far to look for markup
+	const headBytes = 64 << 10 // how much of the file is searched for HTML tags
 	decoder := encodingOf(content.Data, content.MIME).NewDecoder()
 	decoded := bufio.NewReaderSize(decoder.Reader(contextReader{ctx, bytes.NewReader(content.Data)}), headBytes)
-	head, _ := decoded.Peek(headBytes) // a read error recurs when the text is parsed below
+	head, _ := decoded.Peek(headBytes) // a read error is ignored here, since the parser below meets it again
 
 	declaresHTML, _ := parseDeclared(content.MIME)
 	if (declaresHTML || startsWithTag.Match(head)) && (markup.Match(head) || !bytes.Contains(head, []byte("<"))) {
@@ -48,7 +48,7 @@ func readPlain(r io.Reader, out *textBuffer) error {
 	return nil
 }
 
-// contextReader fails once its context ends, to stop a parser.
+// contextReader returns an error once its context ends, which stops the parser that reads from it.
 type contextReader struct {
 	ctx context.Context
 	r   io.Reader

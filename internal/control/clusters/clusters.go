@@ -23,28 +23,30 @@ import (
 )
 
 const (
-	// glanceTimeout is short, for the commands that also work while the servers are down.
+	// glanceTimeout is short, so that commands which do not need the servers stay quick while the servers are down.
 	glanceTimeout = time.Second
-	// awaitInterval is well below the heartbeat's interval, so Await sees each heartbeat soon.
+	// awaitInterval is how often Await checks again. It is well below the time between heartbeats, so Await sees
+	// each one promptly.
 	awaitInterval = 500 * time.Millisecond
 )
 
-// Mismatch means that a setting leads to a cluster that is not the installation's.
+// Mismatch is the error for an engine or Kafka address that leads to a different cluster from the one this installation uses.
 type Mismatch struct {
-	// Mixed is set if the setting's addresses lead to different clusters.
+	// Mixed is set if the addresses in one setting do not all lead to the same cluster.
 	Mixed bool
 
 	survey survey
-	// lacksOurs is set if the cluster merely lacks our indexes or topics. Every other instance then counts as a rival.
+	// lacksOurs is set if the cluster id does not show a mismatch, but our indexes or topics are missing from the cluster. Ids
+	// then prove nothing, so every other instance is assumed to be on a different cluster.
 	lacksOurs bool
-	// proof is how long another instance's heartbeats must continue to show that it is alive.
+	// proof is how long another instance must keep sending heartbeats before it counts as alive.
 	proof time.Duration
 	text  string
 }
 
 func (m *Mismatch) Error() string { return m.text + ": " + m.Advice() }
 
-// Problem is the error without its advice.
+// Problem returns the error message without the text of Advice.
 func (m *Mismatch) Problem() string { return m.text }
 
 // Advice tells the operator how to fix the mismatch.
@@ -55,7 +57,7 @@ func (m *Mismatch) Advice() string {
 	return "correct the setting. To move, stop every instance and then start them with the new setting, which rebuilds the indexes"
 }
 
-// Servers are a process's clients. Kafka or Engine may be nil, and is then not checked.
+// Servers has a process's clients for the database, Kafka and the engine. If Kafka or Engine is nil, its cluster is not checked.
 type Servers struct {
 	Env    string
 	DB     *sql.DB
@@ -68,12 +70,12 @@ func (s Servers) Check(ctx context.Context) error {
 	return s.compare(ctx, s.survey(ctx, surveyTimeout))
 }
 
-// Glance is Check with a short timeout.
+// Glance does the same as Check, but with a short timeout.
 func (s Servers) Glance(ctx context.Context) error {
 	return s.compare(ctx, s.survey(ctx, glanceTimeout))
 }
 
-// Confirm is Glance, but fails if Kafka does not answer.
+// Confirm checks the clusters as Glance does, but also fails if Kafka does not answer.
 func (s Servers) Confirm(ctx context.Context) error {
 	v := s.survey(ctx, glanceTimeout)
 	if v.kafka.unreachable() != nil {
@@ -82,12 +84,12 @@ func (s Servers) Confirm(ctx context.Context) error {
 	return cmp.Or(v.kafka.unreachable(), s.compare(ctx, v))
 }
 
-// Await waits while there is a Mismatch, since the installation may be moving to these clusters. It returns the Mismatch
-// if instances are alive on other clusters, or if ctx ends. It ignores other errors.
+// Await waits for a Mismatch to go away, since another process may be moving the installation to the configured clusters. It
+// gives up and returns the Mismatch if instances are still alive on other clusters, or if ctx ends. It ignores other errors.
 func (s Servers) Await(ctx context.Context) error {
 	var watch rivalWatch
 	var mismatch *Mismatch
-	_ = retry.Poll(ctx, awaitInterval, func() (bool, error) { // mismatch has the result
+	_ = retry.Poll(ctx, awaitInterval, func() (bool, error) { // the result is left in mismatch
 		v := s.survey(ctx, glanceTimeout)
 		found, _ := errors.AsType[*Mismatch](s.compare(ctx, v))
 		if ctx.Err() == nil {
@@ -96,7 +98,7 @@ func (s Servers) Await(ctx context.Context) error {
 		if found == nil || found.Mixed {
 			return true, nil
 		}
-		rivals, _ := watch.check(ctx, s.DB, "", v.clusters(), found) // an error gives the verdict undecided
+		rivals, _ := watch.check(ctx, s.DB, "", v.clusters(), found) // after an error, rivals is undecided and the polling continues
 		return rivals == alive, nil
 	})
 	return asError(mismatch)
@@ -104,7 +106,9 @@ func (s Servers) Await(ctx context.Context) error {
 
 // RequireOneEngine returns a Mismatch if the engine's URLs lead to different clusters.
 func RequireOneEngine(ctx context.Context, engine *search.Client) error {
-	if len(maps.Collect(engine.Nodes())) == 1 { // one URL needs no check, which the Query API's user may lack the right to make
+	// A single URL needs no check. Skipping it matters, because the Query API's engine user may not be allowed
+	// to read cluster ids.
+	if len(maps.Collect(engine.Nodes())) == 1 {
 		return nil
 	}
 	return asError(Servers{Engine: engine}.survey(ctx, glanceTimeout).engine.mixed())
@@ -125,7 +129,8 @@ func (v surveys) against(recorded state.Clusters) *Mismatch {
 	return cmp.Or(v.engine.mixed(), v.kafka.mixed(), v.engine.other(recorded.EngineCluster), v.kafka.other(recorded.KafkaCluster))
 }
 
-// compare checks the answers against the recorded clusters. The schema may be missing or not yet migrated.
+// The compare method checks the cluster ids that the servers gave against the ids that are recorded in the database. It works
+// even if the schema tidelta is missing or not yet migrated.
 func (s Servers) compare(ctx context.Context, v surveys) error {
 	installation, err := state.ReadInstallation(ctx, s.DB, s.Env)
 	if err != nil && !errors.Is(err, sql.ErrNotInstalled) {
@@ -140,7 +145,8 @@ func (s Servers) compare(ctx context.Context, v surveys) error {
 			return err
 		}
 	}
-	// Two Kafka clusters that were formatted from the same configuration have the same id, so check the topics too.
+	// A matching Kafka cluster id is not enough: two clusters that were set up from one configuration share an id. So also check
+	// that our topics are there.
 	return s.findTopics(ctx, v.kafka)
 }
 

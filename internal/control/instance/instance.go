@@ -44,18 +44,18 @@ type Config struct {
 	Version  string
 	Roles    []state.Role
 	Share    bool
-	Mirror   *mirrordb.Definition // nil if the database is the shop's own
+	Mirror   *mirrordb.Definition // nil if tidelta reads the shop's database directly
 	TakeOver bool
 	Indexes  search.IndexOptions
-	Sweep    bool // whether the large tables are swept too
+	Sweep    bool // whether the sweep covers the large tables; it always covers the small ones
 	HealRate int  // 0 turns healing off
 	HealRest time.Duration
-	Brake    float64 // the share of a store that a load may harm; 0 turns the brake off
+	Brake    float64 // the largest fraction of a store's entries that a load may harm; 0 turns the brake off
 
 	Attachments extract.Options
 }
 
-// Instance is one process of an installation.
+// Instance is one `tidelta run` process. Several instances may share a database.
 type Instance struct {
 	Config
 	status.Pipeline
@@ -66,12 +66,12 @@ type Instance struct {
 	schedule     *leader.Schedule
 	installation string
 	member       *clusters.Member
-	mirror       *mirror.Mirror // nil if the database is the shop's own
+	mirror       *mirror.Mirror // nil if tidelta reads the shop's database directly
 	reader       *attachments.Reader
 	started      atomic.Bool
 }
 
-// NotReady lists what keeps the instance from working.
+// NotReady lists the reasons why the instance is not ready. The list is empty if it is ready.
 func (i *Instance) NotReady() []string {
 	if failing := i.retries.List(); len(failing) > 0 || i.started.Load() {
 		return failing
@@ -106,9 +106,10 @@ func (i *Instance) Run(ctx context.Context) (err error) {
 	return err
 }
 
-// setUp writes nothing before it has checked that the database, clusters and indexes belong together.
+// setUp prepares the instance to run. It writes nothing until it has checked that the database, the clusters and the indexes
+// belong to the same installation.
 func (i *Instance) setUp(ctx context.Context) error {
-	if err := i.DB.RequireZone(ctx); err != nil { // an unknown zone would fail every later query
+	if err := i.DB.RequireZone(ctx); err != nil { // an invalid time zone would make every later query fail
 		return err
 	}
 	if err := i.member.Admit(ctx); err != nil {
@@ -183,7 +184,9 @@ func (i *Instance) runRoles(ctx context.Context) error {
 	if err == nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
 		defer cancel()
-		_ = supervisor.Stamp(ctx) // if this fails, a restore of the database to its last few seconds could go unnoticed
+		// Update the marker that detects a database restore. If this fails, a restore to just before the
+		// shutdown could go unnoticed.
+		_ = supervisor.Stamp(ctx)
 	}
 	return err
 }

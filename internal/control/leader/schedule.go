@@ -10,20 +10,21 @@ import (
 	"tidelta/sql/state"
 )
 
-// Schedule lets `wait` trigger the leader's loops.
+// Schedule runs the leader's periodic loops, and lets `tidelta wait` make them run early.
 type Schedule struct {
 	DB *sql.DB
 
-	bells sync.Map // has a background.Bell for each state.Loop
+	bells sync.Map // maps each state.Loop to its background.Bell
 }
 
-// Job returns a job that calls round after each rest, and at once when `wait` asks.
+// Job returns a background job that calls round repeatedly, sleeping for rest in between. A `tidelta wait` request makes it call
+// round at once, with asked set.
 func (s *Schedule) Job(loop state.Loop, rest time.Duration, round func(ctx context.Context, asked bool) error) background.Job {
 	var restEnds time.Time
 	turn := func(ctx context.Context) error {
 		barrier, err := state.ReadBarrier(ctx, s.DB, loop)
 		asked := barrier.Asked > barrier.Answered
-		// The bell may have rung for a request that is already answered.
+		// The job may have been woken for a `tidelta wait` request that it has already answered. If so, it goes back to sleep.
 		if err != nil || !asked && time.Now().Before(restEnds) {
 			return err
 		}
@@ -36,14 +37,15 @@ func (s *Schedule) Job(loop state.Loop, rest time.Duration, round func(ctx conte
 	return background.Job{Name: string(loop), Turn: turn, Rest: background.Every(rest), Wake: s.Bell(loop)}
 }
 
-// Wake ends the loops' rests. The poller calls it, since one query finds the requests of `wait` for every loop.
+// Wake wakes the given loops early. The poller calls it, because the poller's query also finds the `tidelta
+// wait` requests for all the other loops.
 func (s *Schedule) Wake(loops ...state.Loop) {
 	for _, loop := range loops {
 		s.Bell(loop).Ring()
 	}
 }
 
-// Bell returns the bell that ends a loop's rest.
+// Bell returns the bell that wakes a loop early when it is rung.
 func (s *Schedule) Bell(loop state.Loop) background.Bell {
 	bell, _ := s.bells.LoadOrStore(loop, background.NewBell())
 	return bell.(background.Bell)

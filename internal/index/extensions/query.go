@@ -11,7 +11,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Query is a file of custom fields.
+// Query is an SQL file whose result columns become custom fields of documents.
 type Query struct {
 	shop.CustomQuery
 	// Ordered is set if the query has an outer ORDER BY. Otherwise the order of its rows is arbitrary.
@@ -47,7 +47,7 @@ func parseQuery(kind event.Kind, idColumn string, file shop.CustomQuery) (q Quer
 	return q, err
 }
 
-// blankOut masks comments and quoted text, without changing the length of the text.
+// blankOut overwrites the comments and quoted strings in SQL with filler of the same length, so that offsets stay valid.
 func blankOut(text string) string {
 	return commentOrQuote.ReplaceAllStringFunc(text, func(found string) string {
 		if found[0] == '-' || found[0] == '/' {
@@ -57,7 +57,8 @@ func blankOut(text string) string {
 	})
 }
 
-// parseWatches reads the lines "-- capture: table (column), schema.table".
+// parseWatches finds the extra tables that a custom query asks tidelta to watch. They are named in SQL comments of the form "--
+// capture: table (column), schema.table".
 func parseWatches(kind event.Kind, idColumn string, q shop.CustomQuery) (watches []shop.Watch, err error) {
 	for _, at := range captureLine.FindAllStringSubmatchIndex(q.Text, -1) {
 		line := lineAt(q.Text, at[0])

@@ -13,7 +13,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// schema reads the system catalog again, as a running instance does every few seconds.
+// The schema method reads the shop's schema afresh from PostgreSQL's catalog, as a running instance does every few seconds.
 func (s *testShop) schema(t *testing.T) *shop.Schema {
 	t.Helper()
 	schema, err := shop.ReadSchema(t.Context(), s.reader)
@@ -90,7 +90,8 @@ func TestOptionalTablesCountAsEmptyUntilTheyCanBeRead(t *testing.T) {
 	}
 	s.Load(testbed.Path("testdata", "schema-more.sql"))
 	ungranted := s.everything(t)
-	ungranted["1.contract"], ungranted["2.contract"] = absent["1.contract"], absent["2.contract"] // a contract fails closed without its grants, so leave contracts out of the comparison
+	// Leave contracts out of the comparison: a contract is marked unsupported if its tables exist but cannot be read.
+	ungranted["1.contract"], ungranted["2.contract"] = absent["1.contract"], absent["2.contract"]
 	requireSameBytes(t, absent, ungranted)
 	s.Exec("GRANT SELECT ON ALL TABLES IN SCHEMA public TO PUBLIC")
 	requireSameBytes(t, absent, s.everything(t))

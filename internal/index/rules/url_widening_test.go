@@ -22,7 +22,8 @@ import (
 
 var wideningEdits = flag.Int("url-edits", 250, "how many edits the test of URL widening makes")
 
-// urlIndex simulates the consumers for URL documents only, so that rebuilding other types cannot hide a missed URL.
+// urlIndex simulates the consumers, but only for URL documents. If it handled other index types too, their
+// updates could hide a URL that was missed.
 type urlIndex struct {
 	*testShop
 	t       *testing.T
@@ -55,7 +56,7 @@ func (u *urlIndex) rebuild(ids []int64) {
 	must(u.t, missing.Record(u.t.Context(), u.reader))
 }
 
-// reach follows the events through all their dependents, and returns the ids of the URL keywords found.
+// The reach method expands the events to their dependents, recursively, and returns the ids of the URL keywords among them.
 func (u *urlIndex) reach(queue ...event.Event) (ids []int64) {
 	for ; len(queue) > 0; queue = queue[1:] {
 		e := queue[0]

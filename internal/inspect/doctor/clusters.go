@@ -8,14 +8,15 @@ import (
 	"tidelta/sql/state"
 )
 
-// checkClusters returns false if a server is not of this installation's cluster, so that its other checks are skipped.
+// checkClusters checks that the servers belong to this installation's clusters. A false result tells the caller to skip the
+// remaining checks of those servers.
 func (e *exam) checkClusters(ctx context.Context, servers clusters.Servers) (usable bool) {
 	if e.DB == nil {
 		return true
 	}
 	servers.Env, servers.DB = e.Env, e.DB
 	mismatch, mismatched := errors.AsType[*clusters.Mismatch](servers.Check(ctx))
-	if !mismatched { // the server's own checks report any other error
+	if !mismatched { // other errors are reported by the checks that follow for each server
 		return true
 	}
 	if mismatch.Mixed {

@@ -12,11 +12,12 @@ import (
 	"tidelta/transforms"
 )
 
-// Contract describes an entry under one contract, from the database and in the store's default language.
+// Contract says whether a contract allows an entry, and at which prices. It is computed from the database, in
+// the store's default language.
 type Contract struct {
 	ID   int64  `json:"id,string"`
 	Name string `json:"name"`
-	// Unsupported says why calls for the contract are refused. The fields below are then empty.
+	// Unsupported says why the Query API refuses requests under this contract, if it does. The fields below are then empty.
 	Unsupported string `json:"unsupported,omitempty"`
 	transforms.Verdict
 	Pricing string          `json:"pricing,omitempty"`
@@ -80,7 +81,7 @@ func (f *facts) underContract(view transforms.View, entry *transforms.Entry, d *
 	case d.PriceRule == nil:
 		c.Pricing = "it has no price rule, so the offer prices hold"
 	default:
-		rule, _ = f.products.Rules.Get(view.Store, d.PriceRule.ID) // a contract names only a rule that exists
+		rule, _ = f.products.Rules.Get(view.Store, d.PriceRule.ID) // cannot fail: d.PriceRule is set only if the rule exists
 		c.Pricing = fmt.Sprintf("its prices are by the rule %d %q", rule.ID, rule.Identifier)
 	}
 	view = view.Under(rule)
@@ -110,12 +111,12 @@ func (f *facts) defaultTerms(store *transforms.Store) (filter *transforms.Filter
 		return nil, nil
 	}
 	if contract.PriceRule != nil {
-		rule, _ = f.products.Rules.Get(store, contract.PriceRule.ID) // a contract names only a rule that exists
+		rule, _ = f.products.Rules.Get(store, contract.PriceRule.ID) // cannot fail: PriceRule is set only if the rule exists
 	}
 	return contract.Filter, rule
 }
 
-// steps describes how an entry's price is calculated, down to the prices of its items or components.
+// The steps method describes how an entry's price is calculated, down to the prices of its items or components.
 func (f *facts) steps(view transforms.View, rule *transforms.Rule, entry *transforms.Entry, items []*transforms.Entry, currency string) []string {
 	priceOf := func(e *transforms.Entry, items []*transforms.Entry) transforms.Price {
 		prices := append(f.products.OfferPrices(view, e, items), transforms.Price{Currency: currency})
@@ -128,7 +129,7 @@ func (f *facts) steps(view transforms.View, rule *transforms.Rule, entry *transf
 			if component := f.products.Live(view.Store, r.Child); component != nil && r.Parent == entry.ID && r.IsComponent() {
 				items := f.products.ShownItems(view, component)
 				steps = append(steps, fmt.Sprintf("%s: a component, at %s each", component.SKU, priceOf(component, items).Amount))
-				if component.Type() != "bundle" { // an inner bundle's sum does not count
+				if component.Type() != "bundle" { // the components of a nested bundle do not count towards the price
 					steps = append(steps, f.steps(view, rule, component, items, currency)...)
 				}
 			}

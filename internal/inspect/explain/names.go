@@ -11,10 +11,10 @@ import (
 	"tidelta/sql/shop"
 )
 
-// names maps a kind and an id to the shop's display name.
+// The names type stores display names by kind and id, such as the name of category 4.
 type names map[event.Kind]map[int64]string
 
-// readNames prefers the first store's default language.
+// readNames fills f.names with the display names that an explanation needs. It prefers the first store's default language.
 func readNames(ctx context.Context, snap *sql.Snapshot, f *facts) error {
 	var language int64
 	ids := map[event.Kind][]int64{f.Kind: {f.ID}}
@@ -67,7 +67,7 @@ func (n names) list(kind event.Kind, ids []int64) string {
 }
 
 func firstFew(texts []string) string {
-	const most = 5 // keeps a reason to one sentence
+	const most = 5 // more names would make an explanation's sentence too long
 	if len(texts) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(texts[:most], ", "), len(texts)-most)
 	}

@@ -15,8 +15,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// headStart is the longest that a run waits for the database's totals. Without the wait, a small shop's run could end
-// before they are recorded.
+// headStart is the longest that a rebuild waits for the database's row totals to be recorded. Without this wait, a small shop's
+// rebuild could finish before the totals were recorded.
 const headStart = 2 * time.Second
 
 type settings struct {
@@ -27,24 +27,25 @@ type settings struct {
 	IDPage     int               `json:"id_page"`
 }
 
-// Replay has the consumers' settings for a rebuild.
+// Replay has the settings that consumers use during a rebuild.
 type Replay struct{ Workers, BatchSize, RoundSize int }
 
-// Recorder stores the settings and the database's totals when a run starts, since both may change before the report is
-// read.
+// Recorder saves the settings and the database's row totals when a rebuild starts. Both may have changed by the time somebody
+// reads the rebuild's report.
 type Recorder struct {
 	DB      *sql.DB
 	Builder *index.Builder
 	Version string
 	Replay  Replay
 
-	run      string // the run being recorded, or recorded last
+	run      string // the id of the run that is being recorded, or was recorded last
 	stop     context.CancelFunc
 	finished chan struct{}
 }
 
-// Record records a run in the background, once. The leader calls it before each phase, so that a new leader records an
-// inherited run too. A failure only leaves the report incomplete.
+// Record saves a run's settings and row totals in the background, unless they are already saved. The leader calls it before
+// every phase of the run, so that a new leader also records a run that it took over. If saving fails, the run continues and only
+// its report is incomplete.
 func (r *Recorder) Record(ctx context.Context, run state.Run) {
 	if r.run == run.ID {
 		select {
@@ -87,7 +88,8 @@ func (r *Recorder) record(ctx context.Context, run state.Run) error {
 	for _, table := range shop.TotalledTables() {
 		counted, err := shop.Totals(ctx, r.DB, table)
 		if err != nil {
-			// If the whole database is down, saving this note fails too, and the next phase tries again.
+			// If the whole database is down, saving this note fails too. Record is then called again before the
+			// rebuild's next phase.
 			note := state.RunNote{Code: state.CodeNotMeasured, Location: state.Elsewhere, Subject: "the totals of " + table, Detail: err.Error()}
 			if err := state.NoteRun(ctx, r.DB, run.ID, note); err != nil {
 				return err
@@ -132,7 +134,7 @@ func (r *Recorder) settings(ctx context.Context, run state.Run) (settings, error
 			"default.language":       list(defaultLanguages),
 			"default.contract":       list(contracts),
 			"default.currency":       list(currencies),
-			"flow.database.listagg":  "false", // tidelta joins rows in Go, never with LISTAGG
+			"flow.database.listagg":  "false", // always false: tidelta aggregates rows in Go, and never uses SQL's LISTAGG
 			"flow.language.fallback": strconv.FormatBool(r.Builder.FallsBack()),
 			"flow.round.size":        strconv.Itoa(r.Replay.RoundSize),
 			"flow.version":           r.Version,

@@ -17,7 +17,8 @@ func (p Pipeline) readMirror(ctx context.Context, r *Report) (err error) {
 	return err
 }
 
-// awaitSource waits until the mirror, if there is one, has every change that its source committed before the call.
+// awaitSource waits until the mirror has every change that the source database had committed when awaitSource was called. It
+// returns at once if there is no mirror.
 func (p Pipeline) awaitSource(ctx context.Context) error {
 	isMirror, err := mirrordb.IsMirror(ctx, p.DB)
 	if !isMirror {

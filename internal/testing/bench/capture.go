@@ -42,7 +42,7 @@ func (s *shop) editAll(ctx context.Context) error {
 	return err
 }
 
-// writeRate has concurrent clients repeat a write for the length of the window, and returns the writes per second.
+// writeRate calls write in a loop from several clients at once, for the duration window. It returns the writes per second.
 func writeRate(ctx context.Context, clients int, window time.Duration, write func(context.Context) error) (float64, error) {
 	var writers errgroup.Group
 	var done atomic.Int64
@@ -59,8 +59,8 @@ func writeRate(ctx context.Context, clients int, window time.Duration, write fun
 	return float64(done.Load()) / time.Since(begun).Seconds(), err
 }
 
-// captureCost measures how much capture's triggers slow a shop's writes. It pauses indexing, which would compete with
-// PostgreSQL for this machine's cores, whereas a shop's database has a server of its own.
+// captureCost measures how much capture's triggers slow a shop's writes. Indexing is paused meanwhile, because here it would
+// compete with PostgreSQL for CPU. In production the database has a server of its own.
 func (b *bench) captureCost(ctx context.Context) error {
 	s, err := b.indexed(ctx, plainShape(b.Entries))
 	if err != nil {
@@ -80,8 +80,8 @@ func (b *bench) captureCost(ctx context.Context) error {
 				if err != nil {
 					return err
 				}
-				// The last feed runs with capture installed, so it also reports the entries that were edited without
-				// capture.
+				// The last run of editAll has capture installed. It therefore reports every edited entry, including the entries
+				// that were edited while capture was removed.
 				feedRate, err := writeRate(ctx, 1, b.Window/15, s.editAll)
 				if err != nil {
 					return err

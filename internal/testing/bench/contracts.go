@@ -66,7 +66,8 @@ func (b *bench) contractPages(ctx context.Context) error {
 	return b.conclude(ctx, results...)
 }
 
-// againstDefault requests each category page alternately with and without a contract, and compares the mean times.
+// againstDefault compares the mean response time of category pages under a buyer's contract and under the default contract. It
+// alternates between the two kinds of request.
 func (b *bench) againstDefault(ctx context.Context, f *storefront, name string, nextContract func() int) (result, error) {
 	var ours, byDefault series
 	for range 1 + b.Repeats { // the extra first run warms the engine, and is dropped

@@ -12,8 +12,8 @@ func (b *bench) idleCPU(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// A healing pass over this catalog takes minutes. At the lowest rate healing mostly sleeps, as it does between passes,
-	// while the sweep runs as usual.
+	// Run healing at its lowest rate, because a pass over this catalog takes minutes. Healing then mostly sleeps, as it does
+	// between passes. The sweep runs as usual.
 	if err := s.start("--heal-rate", "1"); err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ const tokenPrefix = "probe-"
 
 func (s *shop) nextChange() change {
 	s.changes++
-	const scatter = 7919 // a prime, so that changes jump about the catalog
+	const scatter = 7919 // a prime, so that successive changes go to entries that are far apart
 	probe := s.changes * scatter % (s.shape.Entries / probeSpacing)
 	return change{entry: sample.FirstEntry + int64(probe*probeSpacing), token: fmt.Sprintf("%s%09d", tokenPrefix, s.changes)}
 }
@@ -53,8 +53,8 @@ type watcher struct {
 	milliseconds series
 }
 
-// stream commits changes at a steady rate, even if the index falls behind, for as long as the callback `during` runs. It
-// returns the milliseconds that each change took to show in a search.
+// The stream method commits changes at a steady rate while the callback `during` runs, even if indexing falls behind. It returns
+// each change's latency, in milliseconds, from its commit until a search finds it.
 func (s *shop) stream(ctx context.Context, index string, perSecond int, commit func(change) error, during func() error) (series, error) {
 	w := &watcher{engine: s.engine, index: index}
 	tasks, ctx := errgroup.WithContext(ctx)
@@ -102,7 +102,7 @@ func (w *watcher) expect(c change) {
 	w.unseen = append(w.unseen, c)
 }
 
-// search sends one search for the changes that are not yet seen. It returns true if there were no such changes.
+// The search method queries the index once for the changes that have not appeared yet. It returns true if no change was pending.
 func (w *watcher) search(ctx context.Context) (none bool, err error) {
 	const entry, field = "id.catentry", "identifier.mpn.raw"
 	const patience = 10 * time.Minute // far above any latency, so only a lost change fails the run

@@ -19,7 +19,7 @@ import (
 	"tidelta/sql"
 )
 
-// servers has the clients for the servers that scripts/bench has started.
+// The servers type has clients for the PostgreSQL, Kafka and search servers that scripts/bench has started.
 type servers struct {
 	postgres    *pgxpool.Pool
 	postgresURL url.URL
@@ -65,14 +65,15 @@ func (s *servers) databaseURL(name string) string {
 	return address.String()
 }
 
-// template returns the name of a template database for shops. If the database does not exist, fill inserts its rows.
+// The template method returns the name of a PostgreSQL template database, from which benchmark shops are copied. If the database
+// does not exist yet, the method creates it and calls fill to insert its rows.
 func (s *servers) template(ctx context.Context, name string, fill func(*pgx.Conn) error) (string, error) {
 	s.templates[name] = true
 	err := s.postgres.QueryRow(ctx, "SELECT FROM pg_database WHERE datname = $1", name).Scan()
 	if !errors.Is(err, pgx.ErrNoRows) {
 		return name, err
 	}
-	// The database is renamed only when it is complete, so an interrupted run leaves no half-made template.
+	// Build the database under a draft name and rename it at the end, so that an interruption leaves no half-made template.
 	draft := name + "_draft"
 	log.Printf("generating %s", name)
 	if err := s.exec(ctx, "DROP DATABASE IF EXISTS "+draft+" WITH (FORCE)", "CREATE DATABASE "+draft); err != nil {
@@ -119,7 +120,7 @@ func (s *servers) exec(ctx context.Context, statements ...string) error {
 	return nil
 }
 
-// remove deletes a shop's database, indexes, topics and groups.
+// The remove method deletes a shop's database, indexes, topics and consumer groups.
 func (s *servers) remove(ctx context.Context, name string) error {
 	topics, err := s.kafka.ListTopics(ctx)
 	var ours []string

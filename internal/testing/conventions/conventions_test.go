@@ -43,7 +43,7 @@ func read(t *testing.T, file string) string {
 	return string(text)
 }
 
-// hiddenStatements returns the lines on which an if, switch or for header does something other than declare variables.
+// hiddenStatements returns the line numbers of the if, switch and for headers that contain a statement other than a declaration.
 func hiddenStatements(t *testing.T, source string) (lines []int) {
 	t.Helper()
 	positions := token.NewFileSet()

@@ -71,7 +71,7 @@ func (s *Shop) Launch(args ...string) *Process {
 	}
 	testbed.Must(s.t, p.command.Start())
 	go func() {
-		_ = p.command.Wait() // Exit reads the code
+		_ = p.command.Wait() // the Exit method reads the exit code later
 		if p.crashed() {
 			s.abort()
 		}
@@ -183,8 +183,8 @@ func (s *Shop) Wait() {
 	s.Must("wait", "--timeout", Patience.String())
 }
 
-// WaitIsBlockedBy checks that `tidelta wait` times out and names a cause. On a slow machine the command may time out
-// before it reaches that cause, so it is retried with a longer timeout each time.
+// WaitIsBlockedBy checks that `tidelta wait` times out with the given cause in its message. On a slow machine the command may
+// time out at an earlier stage, so it is retried with longer and longer timeouts.
 func (s *Shop) WaitIsBlockedBy(cause string) Result {
 	s.t.Helper()
 	for timeout := time.Second; ; timeout *= 2 {

@@ -28,13 +28,13 @@ type Shop struct {
 	Env string
 
 	t        testing.TB
-	binary   string // empty for Binary, the binary under test
+	binary   string // the executable to run; empty means Binary, the one under test
 	settings map[string]string
 	// The test itself uses these addresses, which stay direct even when tidelta is given a proxy.
 	engineURL string
 	brokers   []string
-	// If one process crashes, abort cancels alive and so kills the shop's other processes. A `tidelta wait` then fails at
-	// once, instead of timing out.
+	// All the shop's processes run under the context `alive`. If one of them crashes, abort cancels that context and kills the
+	// rest. A running `tidelta wait` then fails at once, instead of timing out.
 	alive context.Context
 	abort context.CancelFunc
 }
@@ -98,7 +98,7 @@ func (s *Shop) Set(settings ...string) {
 	}
 }
 
-// EntryRow returns the SQL with which a shop reports an entry: it inserts a delta row unless the row exists.
+// EntryRow returns SQL that reports an entry as Commerce does: it inserts a delta row, unless that row already exists.
 func EntryRow(id int64, action string) string { return deltaRow("catentry", id, action) }
 
 // CategoryRow returns the SQL with which a shop reports a category.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// stock lists the rows of INVENTORY that count for an entry and its shown items.
+// The stock method returns the INVENTORY rows that the store can sell from, for an entry and its published items.
 func (v *view) stock(entry string) (counted rows) {
 	for _, stocked := range v.withShownItems(entry) {
 		counted = append(counted, v.ownStock(stocked)...)

@@ -5,11 +5,11 @@ import (
 	"time"
 )
 
-// view is the shop as one store sees it, in one language.
+// A view is the shop's data as one store sees it, in one language.
 type view struct {
 	*Shop
 	store    row
-	path     []string // store ids, nearest first
+	path     []string // the store path: this store's id, then the ids of the stores whose data it uses
 	language string
 	now      time.Time
 	rule     string // the price rule from which prices come, or "" for the standard price lists
@@ -51,7 +51,7 @@ func (s *Shop) languages(store row) []string {
 	return all.by("language_id").distinct("language_id").column("language_id")
 }
 
-// nearest keeps the rows that belong to a store on the view's path, nearest store first.
+// The nearest method returns the rows that belong to a store on the store path, in the order of that path.
 func (v *view) nearest(rs rows) rows { return along(v.path, rs) }
 
 func along(path []string, rs rows) rows {
@@ -72,8 +72,7 @@ func (v *view) live(table, ownerTable, id string) bool {
 	return found != nil && !found.isSet("markfordelete") && (len(owners) == 0 || slices.ContainsFunc(owners, v.onPath))
 }
 
-// languagesTried lists the languages in which a description is looked for: the view's language, its alternatives, and the
-// store's default.
+// languagesTried lists the languages to try for a description, in order: v.language, its alternatives, and the store's default.
 func (v *view) languagesTried() []string {
 	languages := []string{v.language}
 	if !v.NoFallback {
@@ -83,8 +82,8 @@ func (v *view) languagesTried() []string {
 	return languages
 }
 
-// described returns the description row for an id, in the first of languagesTried that has such a row. Otherwise it
-// returns nil.
+// The described method returns an id's description row. It tries the languages of languagesTried in order, and
+// returns nil if none has a row.
 func (v *view) described(table, column, id string) row {
 	for _, language := range v.languagesTried() {
 		if found := v.where(table, column, id).with("language_id", language); len(found) > 0 {
@@ -102,7 +101,7 @@ func (v *view) seoKeyword(token, id string) string {
 	return preferred.first()["urlkeyword"]
 }
 
-// document completes a document with the fields that every index type has.
+// The document method adds the fields that are common to all index types, and returns the finished document.
 func (v *view) document(kind string, id, identifier, fields object) object {
 	id["store"] = v.store["store_id"]
 	id["language"] = v.language

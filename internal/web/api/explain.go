@@ -8,7 +8,7 @@ import (
 	"tidelta/internal/inspect/explain"
 )
 
-// maxExplanations limits concurrent explanations, since each builds documents and may read Kafka's backlog.
+// maxExplanations limits how many explain requests run at once, since each builds documents and may read Kafka's backlog.
 const maxExplanations = 2
 
 // Sources returns what package explain reads from.
@@ -16,7 +16,7 @@ func (e *Endpoints) Sources() explain.Sources {
 	return explain.Sources{Env: e.Env, DB: e.DB, Kafka: e.Kafka, Engine: e.Engine, Builder: e.Builder}
 }
 
-// SearchText returns the value of a parameter that names an entry or a category.
+// SearchText returns the value of a query parameter that identifies an entry or a category, and checks its length.
 func SearchText(r *http.Request, parameter string) (string, error) {
 	text := r.URL.Query().Get(parameter)
 	if text == "" || len(text) > explain.MaxText {
@@ -25,7 +25,8 @@ func SearchText(r *http.Request, parameter string) (string, error) {
 	return text, nil
 }
 
-// Explain explains the entry or category that a parameter names, in the stores given by storeId or else in all.
+// Explain returns the explain.Report for the entry or category that a query parameter names. It covers the stores in the storeId
+// parameter, or all stores if there is none.
 func (e *Endpoints) Explain(r *http.Request, parameter string) (report explain.Report, err error) {
 	text, err := SearchText(r, parameter)
 	if err != nil {

@@ -32,7 +32,7 @@ type statusError struct {
 
 func (e statusError) Unwrap() error { return e.error }
 
-// Errorf returns an error that an Endpoint answers with this HTTP status.
+// Errorf returns an error that makes an Endpoint respond with the given HTTP status.
 func Errorf(status int, format string, args ...any) error {
 	return statusError{status, fmt.Errorf(format, args...)}
 }

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	defaultRuns = "50" // fills a screen
-	maxRuns     = 1000 // the database keeps no more runs
+	defaultRuns = "50" // about one screenful
+	maxRuns     = 1000 // the database keeps at most this many runs
 )
 
 func (e *Endpoints) startRun(r *http.Request) (any, error) {

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// object reads the fields of a JSON object. Unlike a decoder into structs, it can say which element of a batch is invalid.
-// After the first fault, every field reads as missing.
+// An object reads the fields of a JSON object one by one. Unlike decoding into structs, this lets an error say which array
+// element is invalid. After the first error, all fields are treated as missing.
 type object struct {
 	path   string
 	fields map[string]json.RawMessage
@@ -32,7 +32,7 @@ func (o *object) fail(name, format string, args ...any) {
 	}
 }
 
-// field returns nil for a field that is missing or null.
+// The field method returns a field's raw JSON, or nil if the field is missing or null.
 func (o *object) field(name string) json.RawMessage {
 	o.asked = append(o.asked, name)
 	if value := o.fields[name]; *o.fault == nil && string(value) != "null" {
@@ -62,7 +62,8 @@ func (o *object) boolean(name string) (is bool) {
 	return is
 }
 
-// id accepts a number or a string, since many JSON writers lose the precision of a number above 2^53.
+// The id method reads a field that is a number or a string. Strings are allowed because many JSON libraries
+// round numbers above 2^53.
 func (o *object) id(name string) *int64 {
 	value := o.field(name)
 	if value == nil {

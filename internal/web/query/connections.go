@@ -10,16 +10,17 @@ import (
 )
 
 const (
-	// idleConnection is the memory of a connection's buffers and goroutine.
+	// idleConnection is the bytes of memory that an idle connection uses for its buffers and goroutine.
 	idleConnection = 24 << 10
 	// requestCopies is how many copies of a request's headers net/http may make while it parses them.
 	requestCopies = 4
-	// headerLine is the memory of a header's map entry. A request can have thousands of headers.
+	// headerLine is the bytes of memory for one HTTP header's map entry. It matters because a request can have
+	// thousands of headers.
 	headerLine = 160
 )
 
-// connections is a listener that keeps its connections within connectionsShare. It makes room by disconnecting clients that
-// are idle or slow. With a limit on the number of connections, such clients could shut out all others.
+// The connections type is a listener that limits the total memory of its connections to connectionsShare. It makes room by
+// disconnecting idle or slow clients. If it limited the number of connections instead, such clients could shut out all others.
 type connections struct {
 	net.Listener
 
@@ -28,14 +29,15 @@ type connections struct {
 	used int
 }
 
-// connection counts the memory of a client's connection. It is nil if a handler is called directly, as in tests.
+// A connection is a client's network connection, with a count of the memory that it uses. The pointer is nil if a handler is
+// called directly, as in tests.
 type connection struct {
 	net.Conn
 	all *connections
 
 	used     int
-	lastRead int  // the memory of the last read, which may belong to the next request
-	inCall   bool // a handler is running
+	lastRead int  // bytes of memory counted for the last Read, whose data may be the start of the next request
+	inCall   bool // an HTTP handler is running for this connection
 	// waitingSince is when the server began to wait for the client. It is zero while the server has work to do.
 	waitingSince time.Time
 	waited       time.Duration // time spent so far on writing the current reply
@@ -54,8 +56,8 @@ func (cs *connections) Accept() (net.Conn, error) {
 	return c, nil
 }
 
-// resize records the connection's memory. While the total is over the limit, it drops the connection with the highest memory ×
-// idle time. The caller holds the lock.
+// The resize method records how much memory the connection uses. While all connections together are over the limit, it closes
+// the one with the highest product of memory and idle time. The caller must have locked c.all.mu.
 func (c *connection) resize(used int) {
 	cs := c.all
 	if !cs.open[c] {
@@ -75,7 +77,7 @@ func (c *connection) resize(used int) {
 	}
 }
 
-// drop must be called with c.all.mu locked.
+// The drop method closes the connection and releases its share of memory. The caller must have locked c.all.mu.
 func (c *connection) drop() {
 	if c.all.open[c] {
 		c.all.used -= c.used
@@ -97,7 +99,8 @@ func (c *connection) Close() error {
 	return nil
 }
 
-// CloseWrite lets net/http finish a refusal before it hangs up on a client that is still sending.
+// CloseWrite half-closes the connection. The net/http server uses it to deliver an error response to a client that is still
+// sending, before it disconnects.
 func (c *connection) CloseWrite() error {
 	if tcp, isTCP := c.Conn.(*net.TCPConn); isTCP {
 		return tcp.CloseWrite()
@@ -145,7 +148,8 @@ func (c *connection) size() (used int) {
 	return used
 }
 
-// dropIfSlow drops the connection if a write is blocked, and writing the reply has taken longer than patience.
+// dropIfSlow closes the connection if a write to the client is blocked, and the current reply's writes have
+// taken longer than patience in total.
 func (c *connection) dropIfSlow(patience time.Duration) {
 	c.locked(func() {
 		if c.inCall && !c.waitingSince.IsZero() && c.waited+time.Since(c.waitingSince) > patience {

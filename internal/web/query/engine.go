@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// maxWindow is the most hits that the engine gives one search.
+	// maxWindow is the most hits that the engine returns for one search (index.max_result_window).
 	maxWindow = 10_000
-	// decodedSize is the memory counted for each byte of JSON that is sent to the engine or decoded from its reply.
+	// decodedSize is the bytes of memory that are budgeted for each byte of JSON in an engine request or response.
 	decodedSize = 4
 )
 
@@ -24,10 +24,10 @@ func terms(field string, values []string) object {
 	return object{"terms": object{field: append([]string{}, values...)}} // the engine refuses null, so nil becomes []
 }
 
-// all requires every condition, and gives no score.
+// The all function builds a query that requires every condition. The conditions do not affect the score.
 func all(conditions ...object) object { return object{"bool": object{"filter": conditions}} }
 
-// anyOf requires at least one condition, and adds up the scores of the matches.
+// anyOf builds a query that requires at least one condition. Its score is the sum of the matching conditions' scores.
 func anyOf(conditions ...object) object {
 	return object{"bool": object{"should": conditions, "minimum_should_match": 1}}
 }
@@ -71,7 +71,7 @@ func aggregations(into any) func(search.Result) error {
 	return func(result search.Result) error { return json.Unmarshal(result.Aggregations, into) }
 }
 
-// text is a document's text field. Only a description has Long.
+// The text type is a text field of an indexed document. Long is set only for a description.
 type text struct {
 	Raw  string `json:"raw"`
 	Long string `json:"long"`
@@ -95,7 +95,7 @@ func (a addresses) seo() *SEO {
 	return &SEO{"/" + a.SEO}
 }
 
-// oneOrMany is a list that is written as a string if it has one member.
+// oneOrMany is a list of strings. In JSON, a list of one is written as a plain string.
 type oneOrMany []string
 
 func (o oneOrMany) MarshalJSON() ([]byte, error) {

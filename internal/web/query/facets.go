@@ -12,13 +12,13 @@ import (
 )
 
 const (
-	// maxFacets limits how many attribute facets a page reads and offers.
+	// maxFacets limits the number of attribute facets on one page of search results.
 	maxFacets = 200
-	// facetEntrySize is the memory of a FacetEntry, not counting its label.
+	// facetEntrySize is the bytes of memory that a FacetEntry uses, not counting its label.
 	facetEntrySize = 160
 	// brandSearchField is Commerce's name for its built-in brand facet.
 	brandSearchField = "mfName_ntk_cs"
-	// brandLimit keeps the list of brands short if the brand has no FACET row.
+	// brandLimit is how many brands the brand facet shows, unless a FACET row sets the limit.
 	brandLimit = 20
 )
 
@@ -41,7 +41,7 @@ type Facet struct {
 	} `json:"extendedData"`
 }
 
-// FacetEntry is a facet's value, the parameter that chooses it, and its number of results.
+// FacetEntry is one value of a facet. It has a label, the request parameter that filters by it, and its number of results.
 type FacetEntry struct {
 	Label string `json:"label"`
 	Value string `json:"value"`
@@ -80,11 +80,11 @@ type facetSettings struct {
 type facetValue struct {
 	label, image string
 	count        int
-	position     int // in the attribute's list of values
+	position     int // the value's position in the attribute's list of values
 }
 
-// findFacets reads the definitions of the page's facets. If probed is set, ps.facetKeys lists the facets that the results have.
-// Otherwise all facets of keyword search are read.
+// findFacets builds the search that reads the facets' definitions. If probed is set, an earlier search has put the results'
+// facets in ps.facetKeys, and those are read. Otherwise it reads every facet that is enabled for keyword search.
 func (ps *productSearch) findFacets(probed bool, found *[]attributeDocument) question {
 	offered := term("facet.search", true)
 	if probed {
@@ -94,7 +94,7 @@ func (ps *productSearch) findFacets(probed bool, found *[]attributeDocument) que
 	return ps.question(index.Attribute, object{
 		"query": object{"bool": object{
 			"filter": []object{ps.inLanguage(), {"exists": object{"field": "facet.limit"}}, anyOf(offered, needed)},
-			"should": object{"constant_score": object{"filter": needed}}, // sorts the needed facets first, within the size limit
+			"should": object{"constant_score": object{"filter": needed}}, // ranks these first, so "size" cannot cut them off
 		}},
 		"sort": []string{"_score", "facet.sequence", "id.attribute"}, "size": maxFacets + len(ps.choices) + 1,
 		"_source": []string{"id.attribute", "identifier.attribute.raw", "name.raw", "facet", "values.value.raw", "values.value.image1"},
@@ -106,7 +106,8 @@ type offeredFacet struct {
 	key, field string
 }
 
-// offered sorts the page's facets. Brand and price come last, unless a FACET row gives the brand a sequence.
+// The offered method returns the facets that the page shows, in display order. Brand and price come last, unless a FACET row
+// gives the brand a sequence.
 func (ps *productSearch) offered(attributes []attributeDocument) (offered []offeredFacet) {
 	builtIn := func(name, key, field string, limit int) offeredFacet {
 		return offeredFacet{attributeDocument{Name: text{Raw: name}, Facet: facetSettings{Limit: limit, Multiple: true, Search: true}}, key, field}
@@ -158,7 +159,8 @@ func (ps *productSearch) facets(ctx context.Context, attributes []attributeDocum
 		if f.key == priceKey {
 			values = priceValues(counted.Matching.Prices)
 		} else if len(values) > 0 || chosen || slices.Contains(ps.facetKeys, f.key) {
-			// Under a contract's filter, values with a count of 0 are left out: they may belong to excluded entries.
+			// If the contract has a catalog filter, omit the values with no results: they might reveal entries
+			// that the filter hides.
 			values = f.ordered(values, f.Facet.Zero && counted.Matching.Values.LeftOut == 0 && !ps.isFiltered())
 		}
 		if chosen && !f.Facet.Multiple { // a single-choice facet shows only its chosen value
@@ -185,7 +187,7 @@ func priceValues(counted buckets) (values []facetValue) {
 	return values
 }
 
-// ordered sorts a facet's values and sets their images. withZeros adds the values with a count of 0.
+// The ordered method sorts a facet's values and sets their images. If withZeros is set, it adds the values that have no results.
 func (f offeredFacet) ordered(values []facetValue, withZeros bool) []facetValue {
 	at := make(map[string]int, len(values))
 	for i := range values {

@@ -8,34 +8,36 @@ import (
 	"tidelta/internal/search"
 )
 
-// places lists where a word can be found, and its score there. A word counts once, at its best place. Scores are fixed,
-// because the engine would rank a rare word in a description above a common word in a name.
+// The places list has the fields in which a search word can match, and the score for a match in each. Only a
+// word's best match counts. The scores are constants, because the engine's own scoring would rank a rare word in
+// a description above a common word in a name.
 var places = []struct {
-	// Both lists name fields of listing.text.<language>. Only languages with compound words have ofCompounds.
+	// Both lists name subfields of listing.text.<language>. The ofCompounds fields exist only for languages with compound words.
 	fields, ofCompounds []string
 	score               float64
 }{
 	{[]string{"name"}, nil, 16},
-	{nil, []string{"name.endings"}, 12}, // "Jacke" in "Regenjacke", which is a jacket
-	{nil, []string{"name.parts"}, 8},    // "Jacke" in "Jackenhalter", which is not a jacket
+	{nil, []string{"name.endings"}, 12}, // German "Jacke" (jacket) at the end of a compound: "Regenjacke" is a jacket
+	{nil, []string{"name.parts"}, 8},    // German "Jacke" (jacket) elsewhere in a compound: "Jackenhalter" is not a jacket
 	{[]string{"summary"}, []string{"summary.endings"}, 4},
 	{[]string{"details"}, []string{"summary.parts"}, 1},
 }
 
 const (
 	exactPartNumberScore = 10_000  // outranks any sum of word scores
-	fragmentScore        = 10      // a partial part number ranks between a name and a summary
+	fragmentScore        = 10      // a match on a piece of a part number ranks below a name match, and above a summary match
 	wordsInOrderScore    = 4       // prefers a name that has the words in the order typed
-	shortNameWeight      = 0.01    // the engine's own score, which favours short names, only breaks ties
+	shortNameWeight      = 0.01    // tiny, so that the engine's relevance score (higher for short names) only breaks ties
 	minorWordWeight      = 0.05    // an article or a preposition counts for less than any other word
 	synonymWeight        = 0.9     // ranks the typed word above its synonyms
-	longestWordWithTypos = 40      // a longer word can have too many fuzzy matches for the engine
-	maxNearSpellings     = 5       // each fuzzy match of a word costs a clause
-	longestUnspacedWord  = 3       // a longer run of CJK characters may be several words
-	unspacedOverlap      = "2<70%" // tolerates typos in a CJK word: 70% of it must match
+	longestWordWithTypos = 40      // longer words get no typo matching, which could exceed the engine's limits
+	maxNearSpellings     = 5       // limits the fuzzy matches for each word, since each one adds a query clause
+	longestUnspacedWord  = 3       // a longer sequence of Chinese, Japanese or Korean characters may be several words
+	unspacedOverlap      = "2<70%" // allows typos in a CJK word of over 2 characters: 70% of it must match
 )
 
-// typoScores are the scores of a misspelt word in a summary and in a name. Each is below an exact match there.
+// typoScores are the scores for a misspelt word that matches in the summary and in the name, in that order. Each is lower than
+// the score for an exact match in the same field.
 var typoScores = []float64{1, 4}
 
 func scored(filter object, score float64) object {
@@ -58,8 +60,8 @@ func fieldsIn(language string, names []string) (fields []string) {
 	return fields
 }
 
-// matching returns the condition that finds and scores the text, or nil if there is no text. If forgiving is set, a word may
-// have a typo or be respelt, and any text may be a piece of a part number.
+// The matching method builds the query that finds and scores the shopper's text, or returns nil if there is no text. If
+// forgiving is set, the query also allows typos and other spellings, and tries any text as a piece of a part number.
 func (sc *scope) matching(wanted expansion, forgiving bool) []object {
 	if wanted.typed == "" {
 		return nil
@@ -69,7 +71,7 @@ func (sc *scope) matching(wanted expansion, forgiving bool) []object {
 	}
 	ways := []object{sc.withWords(wanted, forgiving && countWords(wanted.words) <= maxWordsWithTypos)}
 	if !wanted.replaced {
-		// Text without a digit is more likely a word than a piece of a part number: "men" must not find ELEMENT-1.
+		// Match a piece of a part number only if the text has a digit or the search is forgiving: "men" must not find ELEMENT-1.
 		ways = append(ways, sc.withPartNumber(wanted.typed, forgiving || strings.ContainsFunc(wanted.typed, unicode.IsDigit)))
 	}
 	if wanted.unfinished && !wanted.replaced {
@@ -78,13 +80,13 @@ func (sc *scope) matching(wanted expansion, forgiving bool) []object {
 	return []object{anyOf(ways...)}
 }
 
-// nameBeginning finds the names that have all the typed words. The last word may be a prefix.
+// nameBeginning builds a query for names that contain all the typed words. The last word also matches as a prefix.
 func nameBeginning(typed string) object {
 	return object{"match_bool_prefix": object{"name.text": object{"query": typed, "operator": "and"}}}
 }
 
-// withPartNumber finds the families in which the text is a part number or, with orPiece, a piece of a part number. It uses a
-// single nested query, since each nested query repeats the contract's filter.
+// withPartNumber builds a query for the families that have the text as a part number. If orPiece is set, a piece of a part
+// number matches too. It uses only one nested query, because every nested query has to repeat the contract's filter.
 func (sc *scope) withPartNumber(typed string, orPiece bool) object {
 	in := func(field string) object {
 		ways := []object{scored(term(field, typed), exactPartNumberScore)}

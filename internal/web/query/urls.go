@@ -10,16 +10,16 @@ import (
 )
 
 const (
-	active         = 1 // the status of a keyword that is in use
-	hitsPerKeyword = 4 // a keyword that is moving between pages is in several documents
+	active         = 1 // the status of an SEO URL keyword that is in use
+	hitsPerKeyword = 4 // while a keyword moves from one page to another, several documents can have it
 )
 
-// URLs is the reply to a call for URL keywords.
+// URLs is the response of /api/v2/urls, which looks up SEO URL keywords.
 type URLs struct {
 	Contents []URL `json:"contents"`
 }
 
-// URL says which page a keyword leads to.
+// URL says which page an SEO URL keyword leads to.
 type URL struct {
 	Identifier         string `json:"identifier"`
 	TokenName          string `json:"tokenName"`
@@ -64,14 +64,14 @@ func (s *Service) URLs(ctx context.Context, values url.Values) (URLs, error) {
 		p.refuse("identifier", "is required")
 	}
 	for i := range keywords {
-		keywords[i] = strings.TrimPrefix(keywords[i], "/") // seo.href starts with a slash
+		keywords[i] = strings.TrimPrefix(keywords[i], "/") // a client may pass back a seo.href value, which starts with a slash
 	}
 	return answer(ctx, s, p, func(sc *scope) (URLs, error) {
 		found, err := sc.readKeywords(ctx, keywords)
 		if err != nil {
 			return URLs{}, err
 		}
-		if p.id("catalogId") == "" { // without a catalog, a keyword's page may be in any catalog
+		if p.id("catalogId") == "" { // if the request names no catalog, accept a page in any catalog
 			sc = sc.inAnyCatalog()
 		}
 		found, err = sc.leadingToShownPages(ctx, found)

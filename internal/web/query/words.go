@@ -8,13 +8,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// These limits keep a search within the engine's 1,024 clauses.
+// These limits keep a search within the engine's limit of 1,024 clauses in a query.
 const (
 	maxWords          = 32
 	maxWordsWithTypos = 12
 )
 
-// shopperText is the text that a shopper typed. No character in it is an operator.
+// shopperText is the search text that a shopper typed. It is taken literally: no character acts as a query operator.
 type shopperText struct {
 	typed      string
 	words      []string
@@ -30,7 +30,7 @@ func readText(p *params, name string) shopperText {
 	return shopperText{typed: typed, words: words}
 }
 
-// script is a writing system. In Japanese and Korean, a change of script separates words.
+// A script is a writing system. In Japanese and Korean, a word ends where the writing system changes.
 type script int
 
 const (
@@ -60,7 +60,7 @@ func scriptOf(r rune) script {
 
 func scriptOfWord(word string) script { return scriptOf([]rune(word)[0]) }
 
-// splitWords cuts text at spaces, at punctuation and where the script changes. "1.5" and "men's" stay whole.
+// splitWords splits text at spaces, at punctuation and where the writing system changes. "1.5" and "men's" stay whole.
 func splitWords(text string) (words []string) {
 	runes, start, current := []rune(norm.NFC.String(text)+" "), 0, notAWord
 	for i, r := range runes {
@@ -84,7 +84,7 @@ func joins(before, r, after rune) bool {
 		return unicode.IsDigit(before) && unicode.IsDigit(after)
 	case '\'', '’':
 		return unicode.IsLetter(after)
-	case 'ー': // lengthens a vowel in either kana
+	case 'ー': // the long-vowel mark is classed as katakana, but hiragana words use it too
 		return scriptOf(before) == hiragana
 	}
 	return unicode.IsMark(r) || unicode.Is(unicode.Cf, r) && r != '\u200b'
@@ -102,7 +102,7 @@ func countWords(words []string) (count int) {
 	return count
 }
 
-// fold removes what a search ignores: case, accents, width and soft hyphens.
+// The fold function removes the differences that a search ignores: case, accents, full-width forms and soft hyphens.
 func fold(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r >= '\u0300' && r <= '\u036f' || unicode.Is(unicode.Cf, r) {
@@ -112,8 +112,8 @@ func fold(text string) string {
 	}, norm.NFKD.String(text))
 }
 
-// minorWords are the articles, prepositions and conjunctions that a match may lack. The engines' stop word lists would also
-// drop useful words, such as the French "été" and the size "m".
+// minorWords lists the articles, prepositions and conjunctions that a product need not contain to match a search. The engines'
+// own stop word lists are not used, because they include useful words such as the French "été" and the clothing size "m".
 var minorWords = map[string]string{
 	"da": "af den det en et for i med og til",
 	"de": "aus das dem den der die ein eine fuer fur im in mit und von zu zum zur",
@@ -128,14 +128,16 @@ var minorWords = map[string]string{
 	"sv": "av den det en ett for i med och till",
 }
 
-// isMinor reports whether a word is in minorWords, or in hiragana, which mostly spells grammatical particles.
+// isMinor reports whether a word is listed in minorWords or is written in hiragana. Most hiragana words are
+// grammatical particles.
 func isMinor(word string, languages []string) bool {
 	folded := fold(word)
 	return scriptOfWord(word) == hiragana ||
 		slices.ContainsFunc(languages, func(language string) bool { return slices.Contains(strings.Fields(minorWords[language]), folded) })
 }
 
-// plurals has each language's regular endings, as "singular/plural". It is needed because the synonym index is not stemmed.
+// plurals lists each language's regular word endings, as "singular/plural": "y/ies" turns "body" into "bodies". Synonym look-ups
+// need it, because the synonym index is not stemmed.
 var plurals = map[string]string{
 	"da": "/e /er /r",
 	"de": "/e /en /n /s",

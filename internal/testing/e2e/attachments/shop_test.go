@@ -68,15 +68,15 @@ func fixture(t *testing.T, name string) string {
 
 func (s shop) file(name string) string { return filepath.Join(s.root, "FernwickAssets", name) }
 
-// put replaces a file in one step, so that it is never seen half written.
+// The put method replaces a file atomically, so that tidelta never sees it half written.
 func (s shop) put(name, content string) {
 	testbed.Must(s.t, os.MkdirAll(filepath.Dir(s.file(name)), 0o755))
 	testbed.Must(s.t, os.WriteFile(s.file(name)+".new", []byte(content), 0o644))
 	testbed.Must(s.t, os.Rename(s.file(name)+".new", s.file(name)))
 }
 
-// attach returns SQL that creates an attachment, links it to entries and reports those entries. Its asset and target have
-// the same id.
+// The attach function returns SQL that creates an attachment, links it to the entries and reports those entries. The
+// attachment's ATCHAST and ATCHTGT rows both get the given id.
 func attach(id, usage int, path, mime string, entries ...int64) string {
 	text := fmt.Sprintf(`INSERT INTO atchtgt (atchtgt_id, storeent_id, identifier) VALUES (%[1]d, 10501, 'target-%[1]d');
 		INSERT INTO atchast (atchast_id, atchtgt_id, storeent_id, atchastpath, mimetype) VALUES (%[1]d, %[1]d, 10501, '%s', '%s');`, id, path, mime)
@@ -87,7 +87,7 @@ func attach(id, usage int, path, mime string, entries ...int64) string {
 	return text
 }
 
-// found returns the ids of the entries whose attachments' text has a word, in a language.
+// The found method searches the attachment text in one language for a word, and returns the ids of the matching entries.
 func (s shop) found(word string, language int) []int64 {
 	var entries []int64
 	query := fmt.Sprintf(`{"bool":{"must":[{"match":{"unstructure":%q}},{"term":{"id.language":"%d"}}]}}`, word, language)
@@ -104,7 +104,7 @@ func (s shop) found(word string, language int) []int64 {
 	return slices.Compact(entries)
 }
 
-// finds checks that a word finds these entries in English, and no others.
+// The finds method checks that an English search for the word returns exactly these entries.
 func (s shop) finds(word string, entries ...int64) {
 	s.t.Helper()
 	if got := s.found(word, english); !slices.Equal(got, entries) {
@@ -156,7 +156,7 @@ func text(body string) http.HandlerFunc {
 	}
 }
 
-// slowPage returns a page that closes asked at its first request, and answers only once release is called.
+// slowPage returns a handler that blocks until release is called. The channel `asked` is closed when the first request arrives.
 func slowPage(body string) (page http.HandlerFunc, asked chan struct{}, release func()) {
 	asked, released := make(chan struct{}), make(chan struct{})
 	noteAsked := sync.OnceFunc(func() { close(asked) })

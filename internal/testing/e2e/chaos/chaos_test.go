@@ -7,8 +7,8 @@
 // toxiproxy, a rebuild, or with -restarts a server's restart. Up to two instances and one server fail at once.
 //
 // There are five checks:
-//   - A sentinel, which is an entry whose name is a rising counter, never goes back. The engine forgets a delete after two
-//     minutes or a restart, so a sentinel that comes back later is counted apart, and must be gone by the round's end.
+//   - A sentinel, which is an entry whose name is a rising counter, never goes back. There is one exception. The engine forgets
+//     a delete after two minutes or a restart, so a deleted sentinel may then reappear. It must be gone again by the round's end.
 //   - No alias is ever empty.
 //   - After each round the index equals the model. Healing's repairs are discarded meanwhile, so that they hide no bug.
 //   - The brake keeps a bad load out of the index.
@@ -16,8 +16,8 @@
 //
 // The seed fixes the edits and the order of the faults, but not their timing, so a failure may take several runs to recur.
 //
-// Each of these commands removes a safeguard, and must fail. The first strips the versions from bulk requests, and the
-// other two install testbed.SkipsDoNotClaim and testbed.NoReceipts.
+// Each of these commands removes a safeguard, and the test must then fail.
+// The first strips the versions from bulk requests, and the other two install testbed.SkipsDoNotClaim and testbed.NoReceipts.
 //
 //	make chaos DURATION=5m VERSIONS=off
 //	make chaos DURATION=5m CLAIMS=off
@@ -63,16 +63,16 @@ var (
 
 func TestMain(m *testing.M) { e2e.Main(m) }
 
-// mode is how a round's edits are reported.
+// A mode says how tidelta learns of the edits in one round of the test.
 type mode struct {
 	name    string
 	capture bool
-	// passing is set if some edits are undone without a report. `tidelta wait` cannot know of such an edit, so the test
-	// then gives the sweep time to correct the index.
+	// passing is set if the test makes temporary edits, and undoes them without reporting that. `tidelta wait` cannot know of
+	// such an edit, so the test then gives the sweep time to correct the index.
 	passing bool
 }
 
-// modes lists the modes, which the rounds take in turn.
+// The test's rounds rotate through these modes.
 var modes = []mode{
 	{name: "with capture", capture: true},
 	{name: "with capture, and states that pass unseen by it", capture: true, passing: true},
@@ -106,7 +106,7 @@ func TestIndexNeverGoesBackAndConvergesUnderFaults(t *testing.T) {
 		c.report()
 	}()
 
-	// A later edit or rebuild can mend a wrong document, so the index is judged after every round.
+	// Check the index after every round, because a later edit or rebuild could repair a wrong document and hide the bug.
 	end := time.Now().Add(*duration)
 	for round := 1; (round <= len(modes) || time.Now().Before(end)) && !t.Failed(); round++ {
 		length, long := time.Minute, round%8 == 4
@@ -222,8 +222,8 @@ func (c *chaos) checkBrake() {
 	c.compare("a bad load that was mended", c.shop.Differences)
 }
 
-// compare waits for indexing to finish, and fails the test for each difference from the model that findDifferences
-// returns.
+// The compare method waits for indexing to finish. It then calls findDifferences to compare the index with the model, and
+// reports each difference as a test failure.
 func (c *chaos) compare(after string, findDifferences func() []string) {
 	quiet := time.Now()
 	c.catchUp()
@@ -240,8 +240,8 @@ func (c *chaos) compare(after string, findDifferences func() []string) {
 	}
 }
 
-// catchUp runs `tidelta wait`, and overrides the brake if random edits have tripped it. It logs the status after each
-// timeout, so that a reader can tell a long backlog from a stuck one.
+// catchUp runs `tidelta wait`, and overrides the brake if random edits have tripped it. It logs the status after each timeout,
+// so that the log shows whether the backlog is stuck or only long.
 func (c *chaos) catchUp() {
 	for range 10 {
 		result := c.shop.WaitForcing(time.Minute)
@@ -293,7 +293,7 @@ func withoutVersions(t *testing.T, engineURL string) string {
 	server := httptest.NewServer(&httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(engine)
-			body, _ := io.ReadAll(r.In.Body) // the engine refuses a request that is cut short
+			body, _ := io.ReadAll(r.In.Body) // after a read error the body is truncated, and the engine rejects it
 			body = version.ReplaceAll(body, nil)
 			r.Out.Body, r.Out.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 		},

@@ -164,8 +164,8 @@ func failItems(w http.ResponseWriter, body []byte, status int, kind string) {
 	_, _ = fmt.Fprintf(w, `{"errors":true,"items":[%s]}`, strings.Join(items, ","))
 }
 
-// spoil returns an interceptor that makes the real engine refuse the documents with a given name, by putting a number in a
-// boolean field.
+// The spoil function returns an interceptor that corrupts every document with the given name, by putting a number in a boolean
+// field. The real engine then rejects those documents.
 func spoil(name string) e2e.Interceptor {
 	return func(_ http.ResponseWriter, _ *http.Request, body []byte) bool {
 		for line := range bytes.Lines(body) {

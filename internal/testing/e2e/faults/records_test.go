@@ -82,8 +82,8 @@ func TestRecordsAtFault(t *testing.T) {
 	})
 
 	run("an id whose dependents cannot be found stops no other, and they follow later", func(t *testing.T, s *e2e.Shop) {
-		// Make the search for the stove's dependents fail: replace tidelta.link with a view that divides by zero on a link
-		// whose child is the stove. No other step reads such a link.
+		// Make the query for the stove's dependents fail. To do that, replace the table tidelta.link with a view that divides by
+		// zero on one row, whose child is the stove (id 420). No other query reads that row.
 		s.Exec(`ALTER TABLE tidelta.link RENAME TO real_link; INSERT INTO tidelta.real_link VALUES (0, 420, 'a');
 			CREATE VIEW tidelta.link AS SELECT parent, child, kind FROM tidelta.real_link WHERE child <> 420 OR parent <> 0
 			UNION ALL SELECT parent / parent, child, 'a'::"char" FROM tidelta.real_link WHERE child = 420 AND parent = 0;
@@ -109,7 +109,7 @@ func TestRecordsAtFault(t *testing.T) {
 			}
 			return both
 		})
-		// This many ids make the transaction a feed, which is published in several pages.
+		// The extra delta rows make the transaction large enough to be a feed, which the poller publishes in several pages.
 		s.Exec(rename(stove, "First half") + rename(compass, "Second half") + "INSERT INTO ti_delta_catentry SELECT 10001, id, 'U' FROM generate_series(5000, 5120) id")
 		s.Must("wait", "--timeout", "1m")
 		expectName(t, s, stove, "First half")

@@ -14,8 +14,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// put writes a record to partition 0 of one of the shop's topics. It returns the record's position, in the form that a
-// dead letter gives.
+// The put function writes a record to partition 0 of one of the shop's topics. It returns the record's position, formatted as it
+// would appear in a dead letter.
 func put(t *testing.T, s *e2e.Shop, topic, value string) (place string) {
 	t.Helper()
 	client := s.Kafka(kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerBatchCompression(kgo.ZstdCompression()), kgo.ProducerBatchMaxBytes(32<<20))
@@ -39,7 +39,7 @@ func awaitWhileRunning(t *testing.T, instance *e2e.Process, what string, isTrue 
 func TestRecordsOfStrangersStopNothing(t *testing.T) {
 	t.Parallel()
 	shop := e2e.NewShop(t, testbed.Sample())
-	encodedAs(t, shop, "WIN1252") // this encoding cannot store most of the characters that a record may contain
+	encodedAs(t, shop, "WIN1252") // this encoding cannot store most of the characters that a Kafka record may contain
 	instance := shop.Start()
 	shop.Wait()
 	const newer = `{"tidelta":2,"ids":"of another shape"}`
@@ -73,7 +73,8 @@ func TestRecordsOfStrangersStopNothing(t *testing.T) {
 		expectBuried(t, s, waiting)
 	})
 
-	// Use a category's event, because its fields are copied into the events that are published for its dependents.
+	// The malformed events are category events, because a consumer copies such an event's fields into the new events that it
+	// publishes for the category's dependents.
 	category := func(fields string) string {
 		return `{"tidelta":1,"kind":"category","ids":["1"],"action":"U",` + fields + `}`
 	}
@@ -102,8 +103,8 @@ func TestRecordsOfStrangersStopNothing(t *testing.T) {
 		testbed.Must(t, client.BeginTransaction())
 		testbed.Must(t, client.ProduceSync(t.Context(), record).FirstErr())
 		testbed.Must(t, client.EndTransaction(t.Context(), kgo.TryCommit))
-		// Kafka ends a transaction with a marker record. The consumer group must commit past the marker, because a rebuild
-		// waits until its group has reached the end of each partition.
+		// Kafka ends a transaction with a marker record. The consumer group must commit an offset past that marker, because a
+		// rebuild waits until the group has reached the end of each partition.
 		awaitWhileRunning(t, instance, "the marker is committed", func() bool {
 			offsets, err := kadm.NewClient(client).FetchOffsets(t.Context(), topic)
 			return err == nil && offsets[topic][0].At == record.Offset+2
@@ -120,7 +121,7 @@ func TestRecordsOfStrangersStopNothing(t *testing.T) {
 
 	t.Run("an event of a newer instance stops this one at every start, and is not skipped", func(t *testing.T) {
 		s := shop.In(t)
-		s.Exec("UPDATE tidelta.installation SET event_format = 2") // a newer instance records its event format when it starts
+		s.Exec("UPDATE tidelta.installation SET event_format = 2") // as a newer release of tidelta does when it starts
 		put(t, s, "product.live", newer)
 		expectUpgrade(t, instance)
 		expectUpgrade(t, s.Start())

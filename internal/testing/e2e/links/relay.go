@@ -14,13 +14,13 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// Relay rewrites the address in a Kafka broker's replies to the address of the fault-injecting proxy. Otherwise a client
-// would connect to the address that the broker advertises, and bypass the proxy.
+// Relay forwards Kafka traffic. In each reply, it replaces the broker's address with the address of the fault-injecting proxy.
+// Otherwise clients would connect straight to the broker's advertised address, and bypass the proxy.
 type Relay struct {
 	listener net.Listener
 	broker   string
-	requests sync.Map // the kinds of request that have been seen, as kmsg.Key
-	refused  sync.Map // the kinds of request to drop, as kmsg.Key
+	requests sync.Map // the Kafka request types (kmsg.Key) that have reached the relay
+	refused  sync.Map // the Kafka request types (kmsg.Key) that the relay drops
 }
 
 func newRelay(t testing.TB, broker string) *Relay {
@@ -37,14 +37,14 @@ func (r *Relay) Carried(key kmsg.Key) bool {
 	return seen
 }
 
-// Swallow drops the requests of a kind until mend is called, while the others get through.
+// Swallow makes the relay drop all Kafka requests of one type until mend is called. Other requests still get through.
 func (r *Relay) Swallow(key kmsg.Key) (mend func()) {
 	r.refused.Store(key, true)
 	return func() { r.refused.Delete(key) }
 }
 
 func (r *Relay) serve(link string) {
-	// Both addresses are on 127.0.0.1, so replacing one with the other does not change a reply's length.
+	// Both addresses have the host 127.0.0.1, so replacing one with the other does not change the length of a Kafka reply.
 	actual, advertised := onTheWire(r.broker), onTheWire(link)
 	for {
 		client, err := r.listener.Accept()
@@ -87,7 +87,9 @@ func copyMessages(to, from net.Conn, edit func([]byte) []byte) {
 		}
 		message = edit(message)
 		if message == nil {
-			_, _ = io.Copy(io.Discard, from) // replies must come in order, so after a dropped request the connection can only hang
+			// Kafka replies must come in request order. So once a request is dropped, discard all later ones and
+			// let the connection hang.
+			_, _ = io.Copy(io.Discard, from)
 			return
 		}
 		if _, err := to.Write(append(size, message...)); err != nil {

@@ -25,8 +25,8 @@ var (
 	closingCheck   = regexp.MustCompile(`(?m)^SELECT needed[^@]*`)
 )
 
-// PostgreSQL tables stand in for Db2's control tables here, and an INSERT imitates how Db2's ADDTABLE procedure numbers a
-// table.
+// This test has no Db2. PostgreSQL tables stand in for Db2's control tables, and an INSERT imitates the way Db2's ADDTABLE
+// procedure assigns a number to each table.
 func TestDb2sScriptRegistersMoreThanTenTablesAndNamesThoseThatAreNotCaptured(t *testing.T) {
 	t.Parallel()
 	s, db2 := mirrored(t)
@@ -48,8 +48,8 @@ func TestDb2sScriptRegistersMoreThanTenTablesAndNamesThoseThatAreNotCaptured(t *
 		t.Errorf("%d ids are left with leading zeros", padded)
 	}
 
-	// The shop lacks the optional table TERMCOND, which is fine. Three other tables are each left unregistered in a
-	// different way.
+	// Remove the optional table TERMCOND, which must not be an error. Also break the change-capture registration of three other
+	// tables, each in a different way.
 	db2.Exec(`DELETE FROM syscat.tables WHERE tabname = 'TERMCOND';
 		DELETE FROM asncdc.ibmsnap_register WHERE source_table IN ('TERMCOND', 'CATENTRY');
 		DELETE FROM asncdc.ibmsnap_pruncntl WHERE source_table = 'OFFER';
@@ -103,8 +103,8 @@ func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *tes
 	s.Wait()
 	s.ExpectModel()
 
-	// Do not run `tidelta wait` here, since its signal is a transaction. The connector sends a transaction's END record only
-	// when a later transaction comes, and this change must arrive without its END.
+	// Do not run `tidelta wait` here, because it commits a transaction in the source. The test needs this change to arrive
+	// without its END record, and the connector sends that record as soon as a later transaction commits.
 	updateInDb2(t, s, "catentry", "mfpartnumber = 'no end'", "catentry_id = 420")
 	e2e.Eventually(t, "the last transaction is searchable", func() bool { return s.Field(products, stove, "identifier.mpn.raw") == `"no end"` })
 
@@ -138,8 +138,8 @@ func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *tes
 		restartAsStatusSays(t, s, connector)
 	})
 
-	// While Db2's log keeps advancing, the connector polls without a pause and rolls back after each poll. A rollback can
-	// undo the row with which the connector acknowledges a signal from tidelta.
+	// While Db2's log keeps advancing, the connector polls without a pause and rolls back after each poll. The connector
+	// acknowledges a signal from tidelta by writing a row, and such a rollback can undo that write.
 	t.Run("wait ends, or status says how to go on, though the log's position always moves", func(t *testing.T) {
 		s := s.In(t)
 		testbed.Must(t, connect.Services("CALL KEEP_THE_LOG_MOVING()", "standin", s.Env))
@@ -151,17 +151,18 @@ func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *tes
 				restartAsStatusSays(t, s, connector)
 			}
 		}
-		// Check that the test's procedure kept the log advancing. The query fails, by dividing by zero, if the log has
-		// advanced too little.
+		// Check that KEEP_THE_LOG_MOVING kept advancing the log position. If it advanced too little, the query
+		// divides by zero and fails.
 		testbed.Must(t, connect.Services("SELECT 1 / COUNT(*) FROM INFORMATION_SCHEMA.SEQUENCES WHERE BASE_VALUE > 1000", "standin", s.Env))
 		t.Logf("%d of %d waits needed a restart", lost, waits)
 	})
 }
 
-// restartAsStatusSays handles a connector that is stuck because its write to the signal table was rolled back. It restarts
-// the connector, as `tidelta status` advises, and checks that `tidelta wait` then ends.
+// restartAsStatusSays restarts a stuck Debezium connector, as `tidelta status` advises, and checks that `tidelta wait` then
+// returns. The connector is stuck because its write to Debezium's signal table was rolled back.
 func restartAsStatusSays(t *testing.T, s *e2e.Shop, connector debezium.Connector) {
-	// `tidelta status` gives the advice only after minutes of silence, so publish a heartbeat that looks an hour old.
+	// `tidelta status` advises a restart only after the connector has been silent for minutes. So publish a
+	// connector heartbeat that looks an hour old.
 	kafka := s.Kafka()
 	defer kafka.Close()
 	topic, _ := producer.MirrorTopics(s.Env)
@@ -174,8 +175,8 @@ func restartAsStatusSays(t *testing.T, s *e2e.Shop, connector debezium.Connector
 	s.Wait()
 }
 
-// swapLanguagesInDb2 swaps the keys of two rows in one statement. Like Db2's Capture program, it records a delete and an
-// insert for each row in turn.
+// swapLanguagesInDb2 swaps the keys of two rows in one statement. It records the change as Db2's Capture program would: a delete
+// and an insert for the first row, and then for the second.
 func swapLanguagesInDb2(t *testing.T, s *e2e.Shop) {
 	const (
 		stoves = " WHERE catentry_id = 420 AND language_id IN (-1, -2);"

@@ -20,7 +20,7 @@ import (
 // frenchStove is SQL that gives the stove a French description, so that a test can swap the keys of two descriptions.
 const frenchStove = "INSERT INTO catentdesc (catentry_id, language_id, name, published) VALUES (420, -2, 'Réchaud', 1)"
 
-// follow starts an instance on a mirror, and returns once the first snapshot is searchable.
+// The follow function starts an instance on a mirror, and returns once the first Debezium snapshot is searchable.
 func follow(t *testing.T, indexed *e2e.Shop) (source, *e2e.Process) {
 	indexed.Exec(frenchStove)
 	s := newSource(t, indexed, shop.TableNames())
@@ -37,7 +37,8 @@ func (s source) rows(from string) []records.Row {
 	return rows
 }
 
-// swapStovesLanguages returns the records of one statement that swaps two rows' keys.
+// swapStovesLanguages returns the Debezium records for one statement that swaps the language ids of the stove's
+// two descriptions.
 func (s source) swapStovesLanguages() [][]byte {
 	const stoves = " WHERE catentry_id = 420 AND language_id IN (-1, -2)"
 	before := s.rows("catentdesc" + stoves + " ORDER BY language_id")

@@ -61,8 +61,8 @@ func TestLumaThroughPostgreSQLsConnectorGivesItsOwnDocuments(t *testing.T) {
 	s.Change("UPDATE catentdesc SET name = 'Renamed' WHERE catentry_id % 100 = 0; TRUNCATE massoccece")
 	s.ExpectModel()
 
-	// A value that does not fit its column stops the mirror. After a refresh, the mirror must also have the changes that
-	// it skipped.
+	// A value that does not fit its column stops the mirror. A later `mirror refresh` must also bring in the other changes that
+	// the mirror missed while it was stopped.
 	s.Exec("ALTER TABLE catgrpdesc ALTER published TYPE bigint")
 	s.Exec("UPDATE offerprice SET price = price + 1; UPDATE catgrpdesc SET published = 9999999999 WHERE catgroup_id = 2")
 	s.WaitIsBlockedBy("CATGRPDESC.PUBLISHED is 9999999999")
@@ -80,8 +80,8 @@ const (
 	editsPerRound = 80
 )
 
-// counter remembers the highest sentinel value that the mirror, or search, has shown. A random edit may replace the value
-// with other text.
+// A counter remembers the highest sentinel value seen in the mirror or in search, to check that the value never falls. It
+// ignores any other text that a random edit has put in the sentinel's place.
 type counter struct {
 	highest string
 	rises   int
@@ -163,7 +163,8 @@ func TestRandomEditsEndEqualToTheModelThoughConnectAndTideltaAreKilled(t *testin
 	t.Logf("%d edits in %d records; the sentinel rose %d times in the mirror and %d in search", count, applied(), inMirror.rises, inSearch.rises)
 }
 
-// searchSentinel returns the sentinel's value in search, or "" if a random edit has removed the stove or its store.
+// searchSentinel returns the stove's counter value (the sentinel) as the index has it. It returns "" if a random edit has
+// removed the stove or its store.
 func searchSentinel(s *e2e.Shop) string {
 	_, reply := s.Engine("POST", s.Path(products)+"/_search", fmt.Sprintf(`{"query":{"ids":{"values":[%q]}}}`, stove))
 	var found struct {

@@ -25,8 +25,8 @@ func read(t *testing.T, path string) string {
 	return string(content)
 }
 
-// matches returns the first group of each match of a pattern in a file of the repository. It fails the test if nothing
-// matches.
+// The matches function searches a repository file for a regexp, and returns the first capturing group of each match. It fails
+// the test if there is no match.
 func matches(t *testing.T, path, pattern string) (found []string) {
 	t.Helper()
 	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(read(t, path), -1) {
@@ -55,8 +55,8 @@ func TestSystemdAcceptsTheUnits(t *testing.T) {
 	for _, name := range []string{"tidelta.service", "tidelta-query.service"} {
 		unit := filepath.Join(t.TempDir(), name)
 		testbed.Must(t, os.WriteFile(unit, []byte(strings.Replace(read(t, "deploy/"+name), "/usr/local/bin/tidelta", e2e.Binary, 1)), 0o644))
-		// systemd-analyze exits 0 after a warning, and also warns about the machine's own units, so look for "tidelta" in
-		// its output.
+		// The exit code is not enough, because systemd-analyze exits 0 after a warning. It also warns about the machine's own
+		// units, so only output that mentions "tidelta" fails the test.
 		if output, err := exec.Command("systemd-analyze", "verify", "--man=no", unit).CombinedOutput(); err != nil || strings.Contains(string(output), "tidelta") {
 			t.Errorf("%v: %s", err, output)
 		}

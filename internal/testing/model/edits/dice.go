@@ -2,8 +2,8 @@ package edits
 
 import "pgregory.net/rapid"
 
-// dice draws uniformly distributed numbers. rapid's own integers favour small values, which would upset the balance of
-// inserts and deletes. So dice builds each number from rapid's booleans, which are fair and still shrink towards zero.
+// The dice type draws uniformly distributed numbers. The rapid library's own integers favour small values, which would upset the
+// balance of inserts and deletes. So each number is built from rapid's booleans, which are fair and still shrink towards zero.
 type dice struct{ t *rapid.T }
 
 var coin = rapid.Bool()

@@ -165,8 +165,8 @@ var sharedTables = []table{
 		values: []column{sequence}},
 }
 
-// storeTables have the stores' settings. Edits never close stores 1 and 2 or take away their master catalog, but may do
-// anything to store 3.
+// storeTables are the tables of the stores' settings. Random edits never close stores 1 and 2 or take away their master catalog,
+// but may do anything to store 3.
 var storeTables = []table{
 	{name: "language", size: 1, fixed: "language_id >= -3",
 		keys:   []column{{"language_id", pool("-4 -5")}},
