@@ -12,10 +12,10 @@ import (
 
 var errPartitionLost = errors.New("a partition has gone to another instance")
 
-// assignments gives each fetched record a context that ends when its partition is taken away.
+// The assignments type gives each fetched record a context that ends when this consumer loses the record's partition.
 //
-// Kafka accepts a commit even for a partition that the member has lost. A slow member could then move the offset back
-// behind the new owner's, where it would stay until the next event.
+// This is needed because Kafka accepts a commit even for a lost partition. A slow consumer could then overwrite the new
+// owner's offset with an older one, which would stay until the next event arrived.
 type assignments struct {
 	mu          sync.Mutex
 	byPartition map[int32]assignment
@@ -30,7 +30,7 @@ func (t *assignments) options() []kgo.Opt {
 	return []kgo.Opt{kgo.WithHooks(t), kgo.OnPartitionsRevoked(t.end), kgo.OnPartitionsLost(t.end)}
 }
 
-// OnFetchRecordBuffered is the client's hook that gives each record its partition's context.
+// OnFetchRecordBuffered is a kgo hook. It gives each record a context that ends when the record's partition is lost.
 func (t *assignments) OnFetchRecordBuffered(record *kgo.Record) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -59,11 +59,13 @@ func partitionLost(record *kgo.Record) bool {
 	return record.Context != nil && record.Context.Err() != nil
 }
 
-// commitOurs commits the records whose partitions this member has owned ever since the fetch.
+// commitOurs commits the records' offsets. It skips a record if this consumer has lost its partition at any time since
+// fetching it.
 func commitOurs(ctx context.Context, client *kgo.Client, records []*kgo.Record) error {
 	ours := slices.DeleteFunc(slices.Clone(records), partitionLost)
-	// The client may wait for a rebalance before it sends, so check the partitions again just before. If another
-	// rebalance follows, the broker refuses the request for its outdated group generation.
+	// The client may wait for a rebalance to end before it sends the commit, so check the partitions again just before
+	// sending. A rebalance after this check is harmless: the broker then rejects the commit, because its group generation is
+	// outdated.
 	ctx = kgo.PreCommitFnContext(ctx, func(*kmsg.OffsetCommitRequest) error {
 		if slices.ContainsFunc(ours, partitionLost) {
 			return errPartitionLost

@@ -1,15 +1,15 @@
 // Package consumer turns events into documents. Every topic runs the same loop:
 //
 //	member.go        keeps the instance in a topic's consumer group
-//	group.go         fetches a round of records, and commits it when it is done
+//	group.go         fetches the waiting records (a "round"), and commits them once they are indexed
 //	round.go         splits the round's ids into batches, while widen.go finds their dependents
 //	batch.go         retries a batch, and halves it to find the id at fault
 //	read.go          takes a ticket and reads the batch's rows
-//	write.go         builds the documents, and takes each item (item.go) through four steps:
+//	write.go         builds the documents, and takes each id's work (item.go) through four steps:
 //	  claim.go       asks the ledger which documents have changed
 //	  screen.go      asks the brake which writes to withhold
 //	  send.go        sends the remaining writes to the engine
-//	  record.go      stores each item's outcome
+//	  record.go      stores each id's outcome
 //	salvage.go       handles an id whose documents have failed
 //	receipts.go      notes the ids that were read, for the sweep to recheck
 //	traffic.go       makes bulk work and rebuilds yield to the live lane
@@ -31,10 +31,11 @@ import (
 	"tidelta/sql"
 )
 
-// drainTimeout is how long work may go on at shutdown. Kubernetes allows a pod 30 seconds by default.
+// drainTimeout is how long the consumers may take to finish their work at shutdown. By default, Kubernetes kills a pod 30
+// seconds after asking it to stop.
 const drainTimeout = 20 * time.Second
 
-// Consumers are one instance's members of all the consumer groups.
+// Consumers runs this instance's Kafka consumers, one in each topic's consumer group.
 type Consumers struct {
 	Env         string
 	DB          *sql.DB
@@ -50,8 +51,8 @@ type Consumers struct {
 	sizes   batchSizes
 }
 
-// Run consumes until ctx ends, then finishes its work. While the database or the engine is unreachable, it leaves the
-// groups, so that other instances get its partitions.
+// Run consumes events until ctx ends, and then finishes the work in progress. While the database or the engine is
+// unreachable, this instance leaves the consumer groups, so that other instances get its partitions.
 func (c *Consumers) Run(ctx context.Context) error {
 	return retry.While(ctx, "the partitions", c.pingServers, c.consume)
 }
@@ -69,7 +70,7 @@ func (c *Consumers) consume(ctx context.Context) error {
 	defer abandon()
 	context.AfterFunc(stop, func() {
 		if errors.Is(context.Cause(stop), retry.ErrUnfit) {
-			abandon() // a server is unreachable, so the rounds could not finish anyway
+			abandon() // a server is unreachable, so the work in progress could not finish anyway
 		}
 		time.AfterFunc(drainTimeout, abandon)
 	})

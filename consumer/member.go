@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// metadataMaxAge is how soon a new partition is noticed.
+	// metadataMaxAge is the longest that a consumer takes to notice a new partition.
 	metadataMaxAge = 15 * time.Second
 	// leaveTimeout keeps a broker that hangs from delaying a shutdown.
 	leaveTimeout = 2 * time.Second
@@ -22,12 +22,12 @@ const (
 
 type progress struct{ joined, fetched, committed atomic.Bool }
 
-// works reports whether the Kafka client has committed, or has joined and has nothing to commit. Uptime would prove
-// nothing, since a join or a commit may take long to fail.
+// The works method reports whether the Kafka client has shown that it works: it has committed an offset, or it has joined
+// the group and fetched nothing yet. Mere uptime proves nothing, because a join or a commit can take a long time to fail.
 func (s *progress) works() bool { return s.committed.Load() || s.joined.Load() && !s.fetched.Load() }
 
-// run keeps this instance in the group, and replaces a Kafka client that fails. `status` shows the failure until the new
-// client works.
+// The run method keeps this instance in the consumer group, and replaces the Kafka client whenever it fails. `tidelta
+// status` shows the failure until the new client works.
 func (g *group) run(ctx context.Context) error {
 	var failure error // why the last working client failed
 	for g.stop.Err() == nil {
@@ -59,7 +59,7 @@ func (g *group) run(ctx context.Context) error {
 	return nil
 }
 
-// join consumes with one Kafka client until the client fails.
+// The join method joins the consumer group with a new Kafka client, and consumes until that client fails or the instance stops.
 func (g *group) join(ctx context.Context) error {
 	progress := g.progress
 	owned := &assignments{byPartition: map[int32]assignment{}}
@@ -68,7 +68,8 @@ func (g *group) join(ctx context.Context) error {
 		kgo.ConsumeTopics(g.topic.Name),
 		kgo.DisableAutoCommit(),
 		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { progress.joined.Store(true) }),
-		// A missing offset must be an error, even before the first commit. By default it would be skipped silently.
+		// These two options make the client fail if Kafka has deleted unread records, even before the group's first commit.
+		// By default, the client would silently skip them.
 		kgo.ConsumeStartOffset(kgo.NewOffset().At(0)),
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
 		kgo.SessionTimeout(producer.SessionTimeout),

@@ -12,10 +12,12 @@ import (
 	"tidelta/transforms"
 )
 
-// readAttempts limits how often a batch is read again after recording new links, which a feed could add for ever.
+// readAttempts is the most times that readWithLinks reads a batch. Without a limit, a feed that keeps adding new relations
+// between rows could make it read for ever.
 const readAttempts = 3
 
-// reading is what a batch read in its snapshot. Targets has only the indexes that the batch writes to.
+// A reading has everything that a batch read from its database snapshot. Its Targets field lists only the indexes that the
+// batch writes to.
 type reading struct {
 	state.BatchState
 	began, ended time.Time
@@ -25,8 +27,9 @@ type reading struct {
 	serving      map[state.AliasKey]state.Target // every serving index, even if the batch does not write to it
 }
 
-// readWithLinks records the links that a batch depends on, such as from item to product, and then reads the batch. Any
-// change that the snapshot misses commits after the links did, and so finds these documents by them.
+// readWithLinks reads a batch, after first recording its links: the relations that its documents depend on, such as from an
+// item to its product. If a change is too late for the batch's snapshot, it commits after the links were recorded. That
+// change can then follow the links to find these documents, and have them built again.
 func (g *group) readWithLinks(ctx context.Context, b batch, end *roundEnd) (reading, error) {
 	for attempt := 1; ; attempt++ {
 		last := attempt == readAttempts
@@ -37,14 +40,15 @@ func (g *group) readWithLinks(ctx context.Context, b batch, end *roundEnd) (read
 		if err != nil || !r.BlocksSending() {
 			return r, err
 		}
-		if last { // a change may have missed these documents, so they must be built again later
+		if last { // a concurrent change may not have found these documents, so build them again later
 			end.update(func() { end.unlinked = append(end.unlinked, b.ids...) })
 			return r, nil
 		}
 	}
 }
 
-// read takes a ticket and reads the batch's rows. It skips the rows if links are unrecorded, unless despiteLinks is set.
+// The read method takes a ticket and reads the batch's rows. If some of the batch's links (see readWithLinks) are not
+// recorded yet, it returns without reading the rows, unless despiteLinks is true.
 func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, error) {
 	r := reading{began: time.Now(), serving: map[state.AliasKey]state.Target{}}
 	err := g.DB.WithTicket(ctx, func(snap *sql.Snapshot) (err error) {
@@ -89,8 +93,8 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 	return r, err
 }
 
-// writesTo reports whether the batch writes to an index. A rebuild's batch stops writing after the swap, unless an
-// attempt has failed: that attempt's request may still arrive, and must be overwritten.
+// writesTo reports whether the batch writes to the index t. A rebuild's batch normally stops writing once the aliases are
+// swapped. But if an earlier attempt failed, its request may still reach the engine, so the batch must overwrite it.
 func (b batch) writesTo(t state.Target) bool {
 	if !t.Written() || t.Kind != b.kind {
 		return false

@@ -19,7 +19,7 @@ type change struct {
 
 type tally struct {
 	touched map[string]bool
-	changed map[change][]string // the _ids whose change shoppers can see
+	changed map[change][]string // the _ids of the documents that have changed in a way that shoppers can see
 
 	built, written, deleted, skipped int           // numbers of documents
 	waited                           time.Duration // the time spent on the ledger, the brake and the engine
@@ -39,10 +39,11 @@ func (t *tally) count(of *item, exists, sent bool) {
 	}
 }
 
-// record stores the items' outcomes in the history, the ledger, the dead letters and a run's progress.
+// The record method saves the outcome of each id in a batch. It updates the history, the ledger, the dead letters and, for a
+// rebuild, the run's progress.
 func (g *group) record(ctx context.Context, b batch, r reading, all items, sum *tally, end *roundEnd) error {
 	var announcements []producer.Announcement
-	if b.run == "" { // a rebuild is announced by its swap
+	if b.run == "" { // a rebuild's batches announce nothing: the rebuild is announced when its aliases are swapped
 		for c, ids := range sum.changed {
 			announcements = append(announcements, producer.Announcement{Type: c.AnnouncementType, Alias: c.Alias(g.Env), IDs: ids})
 		}
@@ -64,8 +65,8 @@ func (g *group) record(ctx context.Context, b batch, r reading, all items, sum *
 		Documents: sum.written, Deletes: sum.deleted, Skipped: sum.skipped, Queries: r.timings,
 		FirstTried: b.firstFailed, Began: b.began, Read: r.ended, Written: time.Now(), InEngine: sum.waited,
 	})
-	// Visible writes are confirmed in the ledger only after they are refreshed and announced. After a crash, a later
-	// batch would otherwise skip those documents as unchanged.
+	// If shoppers can see the writes, confirm them in the ledger only after the index is refreshed and they are announced.
+	// Otherwise, after a crash in between, the next batch would skip those documents as unchanged and never announce them.
 	confirmed := all.confirmable(r.ticket)
 	if len(announcements) > 0 || len(sum.touched) > 0 {
 		end.update(func() { end.confirmations = append(end.confirmations, confirmed) })
@@ -89,7 +90,7 @@ func (g *group) record(ctx context.Context, b batch, r reading, all items, sum *
 	if len(letters) == 0 {
 		return nil
 	}
-	// This spares the dead letter of an id that failed again, which by now has this batch's ticket.
+	// If an id has just failed again, its dead letter already has this batch's ticket, so this call does not clear it.
 	return state.ClearDeadLetters(ctx, g.DB, b.kind, r.ticket, letters)
 }
 

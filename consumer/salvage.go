@@ -12,8 +12,9 @@ import (
 
 var errUnbuilt = errors.New("it cannot be built")
 
-// setAside makes dead letters of failed items, and then salvages them in a batch that builds no documents. The salvage
-// deletes the documents of deleted or hidden rows, and leaves the other documents as they are.
+// setAside records a dead letter for each failed id, and then runs a "salvage" batch for those ids, which builds no
+// documents. The salvage deletes the documents of rows that are deleted or hidden, and leaves the other documents as they
+// are.
 func (g *group) setAside(ctx context.Context, b batch, ticket int64, failures items, end *roundEnd) error {
 	causes := map[int64]error{}
 	for _, it := range failures {
@@ -25,12 +26,13 @@ func (g *group) setAside(ctx context.Context, b batch, ticket int64, failures it
 	b.ids, b.salvage, b.began = failures.idsWith(failed), failures, time.Now()
 	err := g.attempt(ctx, b, end)
 	if index.IsRecordFault(err) || isTooSlow(err) {
-		return nil // the dead letter's retry repeats the salvage
+		return nil // the salvage is tried again when the dead letter is retried
 	}
 	return err
 }
 
-// carryOver copies the documents that cannot be built from the serving indexes to a rebuild's incoming indexes.
+// carryOver handles the documents that a rebuild cannot build. It copies their existing versions from the serving indexes to
+// the rebuild's new indexes.
 func carryOver(ctx context.Context, engine *search.Client, r reading, all items) error {
 	var loaded []string
 	for _, to := range r.Targets {

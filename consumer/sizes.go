@@ -10,11 +10,14 @@ import (
 )
 
 const (
-	// BatchSize is the most ids in a batch: enough to share the queries, and few enough to end well within maxAge.
+	// BatchSize is the most ids in a batch. It is large enough to spread the cost of the queries, and small enough for a
+	// batch to finish well within maxAge.
 	BatchSize = 500
-	// batchDocuments limits a batch in a shop where many stores, languages and catalogs multiply each id's documents.
+	// batchDocuments is the most documents in a batch. It matters when each id has many documents, because the shop has many
+	// stores, languages and catalogs.
 	batchDocuments = 4000
-	// firstBatchSize is small, since the number of documents for each id is not yet known.
+	// firstBatchSize is the number of ids in the first batch. It is small, because the number of documents per id is not
+	// known yet.
 	firstBatchSize = 50
 )
 
@@ -23,10 +26,10 @@ type batchSizes struct {
 	limits map[event.Kind]*sizeLimits
 }
 
-// sizeLimits are numbers of ids, or 0 while unknown.
+// sizeLimits has two limits on the number of ids in a batch. A limit is 0 until it is known.
 type sizeLimits struct {
-	byDocuments int // keeps a batch to batchDocuments
-	byMemory    int // is learnt when a batch's rows exceed the memory limit
+	byDocuments int // the most ids whose documents fit within batchDocuments
+	byMemory    int // set after a batch's rows have exceeded the memory limit
 }
 
 func (s *batchSizes) update(kind event.Kind, edit func(*sizeLimits)) {

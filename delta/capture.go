@@ -11,19 +11,22 @@ import (
 	"tidelta/sql/state"
 )
 
-// maxBusyTables limits the attempts to lock a busy table. Each blocks the shop's writes for a quarter of a second.
+// maxBusyTables is the number of failed attempts to lock a table after which alterEach gives up. Each attempt blocks the
+// shop's writes to that table for a quarter of a second.
 const maxBusyTables = 4
 
 const insufficientPrivilege = "42501"
 
-// InstallCapture puts triggers on every source table, and creates the outbox if needed. It is safe to repeat.
+// InstallCapture puts triggers on every Commerce table that documents are built from. It creates the tidelta schema first if
+// that is missing. It is safe to repeat.
 func InstallCapture(ctx context.Context, capture changes.Capture, env string) error {
 	db := capture.DB
 	_, err := state.ReadInstallation(ctx, db, env)
 	if errors.Is(err, sql.ErrNotInstalled) {
 		err = db.MigrateAsOwner(ctx, env)
 	}
-	// A DBA may lack the right to read our schema. The install script then obtains that right, or says how to.
+	// Ignore a permission error, since a DBA may lack the right to read the tidelta schema. The install script then obtains
+	// that right, or says how to get it.
 	if err != nil && sql.Code(err) != insufficientPrivilege {
 		return err
 	}
@@ -39,7 +42,8 @@ func RemoveCapture(ctx context.Context, capture changes.Capture) error {
 	return alterEach(ctx, functions, capture.Remove)
 }
 
-// alterEach sends a busy table to the back of the queue, since most transactions are short.
+// alterEach calls alter for each name in the queue. If a table is locked, it is tried again after the others, since most
+// transactions end soon.
 func alterEach(ctx context.Context, queue []string, alter func(context.Context, string) error) error {
 	for busy := 0; len(queue) > 0; queue = queue[1:] {
 		err := alter(ctx, queue[0])

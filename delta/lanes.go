@@ -12,18 +12,19 @@ import (
 )
 
 const (
-	liveRate     = 300  // ids a second; a higher rate is a feed or a backlog, and would clog the live lane
-	liveBurst    = 1000 // ids; enough for several of the largest live transactions at once
-	fixSize      = 5    // a transaction of up to this many ids counts as a fix by hand
-	keptForFixes = 200  // the part of the budget that only fixes may use, so that they go live during a feed
+	liveRate     = 300  // the most ids a second for the live lane; a feed or a backlog would otherwise clog it
+	liveBurst    = 1000 // the most ids that the live lane accepts at once: enough for several of its largest transactions
+	fixSize      = 5    // a transaction of up to this many ids is taken to be a manual fix
+	keptForFixes = 200  // this much of liveBurst is reserved, so that manual fixes get the live lane even during a feed
 )
 
-// sortIntoLanes gives each change its lane, and merges similar changes in the bulk lane.
+// sortIntoLanes assigns each change to the live or the bulk lane. It merges bulk changes that have the same subject, action,
+// cause and table.
 func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 	goesLive := p.admit(page)
 	var live, bulk []report
 	for _, change := range page {
-		// `reindex` promises the live lane, and limits its own size.
+		// `tidelta reindex` always gets the live lane, since MaxReindex already limits its size.
 		if change.Cause.Traits().Asked || goesLive[change.Transaction] {
 			live = append(live, report{change, event.Live})
 			continue
@@ -36,14 +37,15 @@ func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 			continue
 		}
 		bulk[i].Keys = append(bulk[i].Keys, change.Keys...)
-		if change.Cause.Traits().FromScan && change.ReportedAt.Before(bulk[i].ReportedAt) { // keep the earliest time, so the latency stays an upper bound
+		// Keep the earliest time, so that latency is never understated.
+		if change.Cause.Traits().FromScan && change.ReportedAt.Before(bulk[i].ReportedAt) {
 			bulk[i].ReportedAt = change.ReportedAt
 		}
 	}
 	return append(live, bulk...)
 }
 
-// admit picks the transactions for the live lane, smallest first, and adds large transactions to p.feeds.
+// The admit method chooses which transactions go to the live lane, smallest first. It adds those that are too large to p.feeds.
 func (p *Poller) admit(page []changes.Change) map[int64]bool {
 	sizes, traits := map[int64]int{}, map[int64]event.Traits{}
 	for _, change := range page {
@@ -56,7 +58,8 @@ func (p *Poller) admit(page []changes.Change) map[int64]bool {
 		case slices.Contains(p.feeds, transaction):
 		case size > dependents.LiveLimit:
 			p.feeds = append(p.feeds, transaction)
-		case traits[transaction].Rechecks, traits[transaction].Belated && size > fixSize: // these mostly repeat earlier reports
+		// Rechecks and belated reports mostly repeat earlier reports, so they take the bulk lane.
+		case traits[transaction].Rechecks, traits[transaction].Belated && size > fixSize:
 		case size <= fixSize || p.liveBudget.TokensAt(now) >= float64(size+keptForFixes):
 			goesLive[transaction] = p.liveBudget.AllowN(now, size)
 		}

@@ -18,10 +18,11 @@ import (
 	"tidelta/sql/state"
 )
 
-// MaxReindex limits the part numbers of one `reindex`. More would clog the live lane.
+// MaxReindex is the most part numbers that one `tidelta reindex` accepts. More would clog the live lane.
 const MaxReindex = 10_000
 
-// Reindex reports entries as changed, and returns their count. An unknown part number fails the whole call.
+// Reindex reports the entries with the given part numbers as changed, and returns how many there are. If any part number is
+// unknown, it fails and reports nothing.
 func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error) {
 	if len(partNumbers) > MaxReindex {
 		return 0, fmt.Errorf("%d part numbers are more than the %d that reindex takes: use `tidelta rebuild`", len(partNumbers), MaxReindex)
@@ -42,7 +43,8 @@ func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error)
 	return len(ids), changes.Report(ctx, db, shop.SubjectEntry, ids, event.Update, event.CauseRequest)
 }
 
-// Republish sends to the bulk lane every id that an event has named since a time, and counts the events read.
+// Republish reads the events published since the given time, and sends their ids to the bulk lane again. It returns the
+// number of events that it read.
 func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time) (events int, err error) {
 	now, err := db.Now(ctx)
 	if err != nil {
@@ -56,7 +58,7 @@ func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 		return 0, err
 	}
 
-	const gatherIDs = 100 * event.PageSize // enough to drop most repeated ids, in little memory
+	const gatherIDs = 100 * event.PageSize // ids to collect before publishing: enough to remove most duplicates, in little memory
 	gathered := map[republishing][]int64{}
 	flush := func(as republishing) error {
 		slices.Sort(gathered[as])
@@ -70,7 +72,8 @@ func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 	err = kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
 		e, err := kafka.Decode(span.Topic, record)
 		if err != nil {
-			return state.RefuseNewerEvent(ctx, db, err) // any other bad record is already a dead letter
+			// Fails only for an event from a newer tidelta; other bad records are dead letters already.
+			return state.RefuseNewerEvent(ctx, db, err)
 		}
 		events++
 		as := republishingOf(e)
@@ -94,7 +97,8 @@ type republishing struct {
 	changed string
 }
 
-// republishingOf has a live change find its dependents again, since those that were built along with it had no events.
+// republishingOf chooses how to republish an event. A change from the live lane is sent as an update, so that its dependents
+// are looked up again. They were built along with the change, so they have no events of their own to republish.
 func republishingOf(e event.Event) republishing {
 	if dependents.ReportedLive(e) && index.Of(e.Kind) != nil {
 		return republishing{e.Kind, event.Update, e.Changed}
@@ -102,7 +106,8 @@ func republishingOf(e event.Event) republishing {
 	return republishing{kind: e.Kind, action: event.Build}
 }
 
-// checkRetained fails if the topics may have lost events since a time. The spans in wanted start at that time.
+// checkRetained fails if Kafka may have deleted any event published since the given time. The wanted parameter has each
+// partition's offsets from that time on.
 func checkRetained(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time, wanted []producer.Span) error {
 	refuse := func(topic, why string) error {
 		return fmt.Errorf("%s is older than the topics hold (%s %s): use `tidelta rebuild` instead", since.UTC().Format(time.RFC3339), topic, why)
@@ -124,7 +129,7 @@ func checkRetained(ctx context.Context, db *sql.DB, kafka *producer.Producer, si
 		if i := slices.IndexFunc(known, func(k state.KnownTopic) bool { return k.Name == topic.Name }); i >= 0 {
 			record = known[i]
 		}
-		// If the wanted span starts at the oldest record left, wanted records may have been deleted before it.
+		// If the first wanted record is also the oldest that Kafka still has, then earlier wanted records may have been deleted.
 		startsAtCut := func(span producer.Span) bool {
 			return span.From > 0 && slices.ContainsFunc(wanted, func(w producer.Span) bool { return w.Partition == span.Partition && w.From == span.From })
 		}

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// AnnouncementFormat rises only when a field is removed or changes its meaning.
+	// AnnouncementFormat is the version of the Announcement format. Raise it only when a field is removed or changes its meaning.
 	AnnouncementFormat = 1
-	// announcedIDs is the most _ids in one record, which keeps it under 100 kB.
+	// announcedIDs is the most _ids in one Kafka record. This keeps a record under 100 kB.
 	announcedIDs = 1000
 )
 
@@ -22,20 +22,20 @@ type Announcement struct {
 	Alias  string           `json:"alias"`
 	// IDs are the _ids that were written or deleted.
 	IDs []string `json:"ids,omitempty"`
-	// Indexes are behind the alias after a swap. There are none if the alias was removed.
+	// Indexes lists the indexes that the alias points to after a swap. It is empty if the alias was removed.
 	Indexes []string `json:"indexes,omitempty"`
 }
 
-// AnnouncementType says what has happened behind an alias.
+// AnnouncementType says what has happened to the documents of an alias.
 type AnnouncementType string
 
 const (
 	Written AnnouncementType = "written"
-	Deleted AnnouncementType = "deleted" // the documents are absent, and some may never have existed
+	Deleted AnnouncementType = "deleted" // the documents do not exist now, though some may never have existed
 	Swapped AnnouncementType = "swapped" // any document may have changed
 )
 
-// AnnouncementTopic returns the topic that tidelta writes for the shop's caches.
+// AnnouncementTopic returns the topic on which tidelta tells the shop's caches which documents have changed.
 func (p *Producer) AnnouncementTopic() Topic {
 	return Topic{Name: "tidelta." + p.config.Env + ".searchable"}
 }

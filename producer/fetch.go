@@ -15,19 +15,21 @@ import (
 )
 
 const (
-	// maxBatchBytes bounds the memory of one decompressed batch. Our own batches have at most 1 MB.
+	// maxBatchBytes limits the decompressed size of one Kafka record batch. The batches that tidelta writes are 1 MB at most.
 	maxBatchBytes = 16 << 20
-	// oversizedHeader marks the record that replaces a larger batch.
+	// oversizedHeader marks the placeholder record that Unpack returns for a batch larger than maxBatchBytes.
 	oversizedHeader = "tidelta-oversized"
 )
 
 // NewReader opens a client that reads topics of events. Pass its fetches to Unpack.
 func (p *Producer) NewReader(options ...kgo.Opt) (*kgo.Client, error) {
-	// The control record that ends a Kafka transaction has an offset. A reader that skipped it would never reach the end.
+	// Keep the control records that end Kafka transactions. If one is last in a partition, a reader that skipped it would
+	// never see the last offset.
 	return p.NewClient(append(options, kgo.KeepControlRecords(), kgo.MaxDecompressBatchBytes(maxBatchBytes))...)
 }
 
-// Unpack returns a poll's records and failures. It replaces an oversized batch with one record that Decode refuses.
+// Unpack returns the records and errors from one poll. If a record batch exceeds maxBatchBytes, Unpack skips it and returns
+// a placeholder record, which Decode rejects.
 func Unpack(reader *kgo.Client, fetches kgo.Fetches) (records []*kgo.Record, failures []kgo.FetchError) {
 	records = fetches.Records()
 	for _, failure := range fetches.Errors() {
@@ -45,7 +47,7 @@ func Unpack(reader *kgo.Client, fetches kgo.Fetches) (records []*kgo.Record, fai
 	return records, failures
 }
 
-// Decode reads the event in a record of a topic.
+// Decode returns the event in a Kafka record. It fails if the event does not belong on the given topic.
 func (p *Producer) Decode(topic Topic, record *kgo.Record) (event.Event, error) {
 	if slices.ContainsFunc(record.Headers, func(h kgo.RecordHeader) bool { return h.Key == oversizedHeader }) {
 		return event.Event{}, fmt.Errorf("not a tidelta event: it ends a batch of over %d MB, which was not read", maxBatchBytes>>20)
@@ -57,7 +59,8 @@ func (p *Producer) Decode(topic Topic, record *kgo.Record) (event.Event, error) 
 	case !p.carries(topic, e.Kind):
 		return e, fmt.Errorf("not a tidelta event of this topic: its kind is %q", e.Kind)
 	case e.Run != "" && topic.Lane != event.Replay && topic.Kind != event.Attachment:
-		// A rebuild's event writes to no serving index, so it must not stand in for a change to the same ids.
+		// An event of a rebuild updates no serving index. If it were merged with an ordinary change to the same ids, that
+		// change could be lost.
 		return e, errors.New("not a tidelta event of this topic: it belongs to a rebuild")
 	}
 	e.Lane = topic.Lane

@@ -10,11 +10,13 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// maxSourceBatch is the source topic's largest batch, in bytes. An update has a long description twice, which exceeds
-// Kafka's default of 1 MB. Amazon MSK Serverless allows no more than this.
+// maxSourceBatch is the largest record batch that the source topic accepts, in bytes. Kafka's default of 1 MB is too small,
+// because an update's record has both the old and the new long description. This is the most that Amazon MSK Serverless
+// allows.
 const maxSourceBatch = 8 << 20
 
-// MirrorTopics names the topics for a Debezium connector's changed rows and for its signals.
+// MirrorTopics returns the names of the mirror's two topics: one for changed rows from the Debezium connector, and one for
+// signals to it.
 func MirrorTopics(env string) (source, signal string) {
 	return "tidelta." + env + ".source", "tidelta." + env + ".signal"
 }
@@ -45,7 +47,7 @@ func (p *Producer) FindSourceTopic(ctx context.Context) (SourceTopic, error) {
 	return p.sourceTopic(ctx, false)
 }
 
-// EnsureMirrorTopics creates the MirrorTopics that are missing.
+// EnsureMirrorTopics creates the mirror's source and signal topics if they are missing, and describes the source topic.
 func (p *Producer) EnsureMirrorTopics(ctx context.Context) (SourceTopic, error) {
 	return p.sourceTopic(ctx, true)
 }
@@ -58,12 +60,13 @@ func (p *Producer) sourceTopic(ctx context.Context, create bool) (SourceTopic, e
 	}
 	partitions := len(found[source].Partitions)
 	if create {
-		partitions = max(partitions, 1) // a topic that was just created has one partition, which is not listed
+		partitions = max(partitions, 1) // a topic that was just created has one partition, but Kafka's reply does not list it
 	}
 	return SourceTopic{source, found[source].ID.String(), partitions}, nil
 }
 
-// SourceOffsets returns the source topic's first offset, and the offset after its last committed record.
+// SourceOffsets returns the source topic's first offset, and its end offset. The end excludes Kafka transactions that are
+// still open.
 func (p *Producer) SourceOffsets(ctx context.Context) (start, end int64, err error) {
 	source, _ := MirrorTopics(p.config.Env)
 	spans, err := p.spans(ctx, []Topic{{Name: source}}, p.admin.ListStartOffsets, p.admin.ListCommittedOffsets)
@@ -82,7 +85,7 @@ func (p *Producer) SourceIsCompacted(ctx context.Context) bool {
 	return strings.Contains(settings["cleanup.policy"], "compact")
 }
 
-// Signal sends a signal to the named connector.
+// Signal sends a Debezium signal to the named connector.
 func (p *Producer) Signal(ctx context.Context, connector string, value []byte) error {
 	_, signal := MirrorTopics(p.config.Env)
 	return p.produce(ctx, []*kgo.Record{{Topic: signal, Key: []byte(connector), Value: value}})

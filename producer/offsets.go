@@ -11,7 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// readMaxWait is short, because the records that Read asks for exist already.
+// readMaxWait limits how long a broker may wait for more records. It is short, because Read asks only for records that exist.
 const readMaxWait = 50 * time.Millisecond
 
 // Partition is one partition of a topic.
@@ -20,21 +20,22 @@ type Partition struct {
 	Number int32
 }
 
-// Span is the records of a partition in the offset range [From, To).
+// Span is a range of offsets in one partition. It includes From and excludes To.
 type Span struct {
 	Partition
 	From, To int64
-	// Gap is set by Backlog if events are lost: the group's committed offset is outside the partition.
+	// Backlog sets Gap if events were lost, which it detects from a committed offset outside the partition's range of offsets.
 	Gap bool
 }
 
 // Len is the number of records in s.
 func (s Span) Len() int64 { return max(0, s.To-s.From) }
 
-// Backlog returns, for each partition, the records that its group has not committed.
+// Backlog returns, for each partition, the range of offsets that the topic's consumer group has not committed.
 //
-// It reads committed offsets before end offsets. A consumer publishes dependents' events before it commits, so each such
-// event is either committed or in the backlog.
+// It reads the committed offsets first, and the end offsets afterwards. A consumer publishes the events for a change's
+// dependents before it commits the change. So if the change counts as done, its dependents' events are either done too or in
+// the backlog.
 func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -51,7 +52,8 @@ func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error)
 			committed.At = 0
 		}
 		spans[i].Gap = committed.At < span.From || committed.At > span.To
-		// A commit past the end is for records that the broker has lost, so all present records are unread.
+		// If the committed offset is past the partition's end, the broker has lost records. All the records that it has then
+		// count as unread.
 		if committed.At <= span.To {
 			spans[i].From = max(span.From, committed.At)
 		}
@@ -59,12 +61,12 @@ func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error)
 	return spans, err
 }
 
-// Retained returns all the records that each partition still has.
+// Retained returns, for each partition, the range of offsets that Kafka still has.
 func (p *Producer) Retained(ctx context.Context, topics ...Topic) ([]Span, error) {
 	return p.spans(ctx, topics, p.admin.ListStartOffsets, p.admin.ListEndOffsets)
 }
 
-// Since returns the records that were published at or after a time.
+// Since returns, for each partition, the offsets of the records published at or after the given time.
 func (p *Producer) Since(ctx context.Context, since time.Time, topics ...Topic) ([]Span, error) {
 	return p.spans(ctx, topics, func(ctx context.Context, names ...string) (kadm.ListedOffsets, error) {
 		return p.admin.ListOffsetsAfterMilli(ctx, since.UnixMilli(), names...)
@@ -88,7 +90,7 @@ func (p *Producer) spans(ctx context.Context, topics []Topic, listStarts, listEn
 	return spans, nil
 }
 
-// Read calls visit with each record of the spans, outside any consumer group.
+// Read calls visit for each record in the spans. It joins no consumer group, and commits no offsets.
 func (p *Producer) Read(ctx context.Context, spans []Span, visit func(Span, *kgo.Record) error) error {
 	type key struct {
 		topic     string

@@ -1,4 +1,4 @@
-// Package producer is the client of Kafka. Each topic has a consumer group of its own, so a stuck feed cannot delay
+// Package producer is tidelta's Kafka client. Each topic has its own consumer group, so a stuck bulk lane cannot delay
 // the live lane.
 //
 //	producer.go  connects and publishes
@@ -30,16 +30,17 @@ import (
 	"tidelta/internal/event"
 )
 
-// SessionTimeout is how long a dead member of a group keeps its partitions. By default, brokers allow no less.
+// SessionTimeout is how long a dead member of a consumer group keeps its partitions. It is the minimum that brokers allow by
+// default.
 const SessionTimeout = 6 * time.Second
 
 const (
-	callTimeout    = 20 * time.Second       // outlasts the election of a partition's leader
-	pingTimeout    = 5 * time.Second        // is shorter, so that an outage shows soon
+	callTimeout    = 20 * time.Second       // long enough for Kafka to elect a new partition leader
+	pingTimeout    = 5 * time.Second        // short, so that an outage is noticed soon
 	metadataMinAge = 100 * time.Millisecond // lets a client find a new topic or leader soon
 	fetchBytes     = 1 << 20                // bounds the memory of each reader
 	bufferBytes    = 8 << 20                // bounds the memory of unacknowledged records
-	maxInFlight    = 4                      // requests to one broker at once, so that a live event need not wait behind a feed
+	maxInFlight    = 4                      // requests in flight to one broker; several, so that live events can pass a feed
 )
 
 // Config says where Kafka is, how to sign in, and how to make topics.
@@ -60,10 +61,10 @@ type Producer struct {
 	admin  *kadm.Client
 }
 
-// New prepares a producer. It connects when first used.
+// New returns a Producer, which connects to Kafka when it is first used.
 func New(config Config) (*Producer, error) {
 	for _, broker := range config.Brokers {
-		// The client would take a URL for a host name, and quote its password in every error.
+		// Reject URLs. The Kafka client would treat a URL as a host name, and print it, password included, in every error.
 		if strings.ContainsAny(broker, "@/") {
 			return nil, errors.New("TIDELTA_KAFKA_BROKERS must list host:port pairs, with no scheme or credentials")
 		}
@@ -72,7 +73,7 @@ func New(config Config) (*Producer, error) {
 	var err error
 	p.client, err = p.NewClient(
 		kgo.ProducerLinger(0),
-		// Duplicates and reordering do no harm, and an idempotent write could not be abandoned after a timeout.
+		// Duplicate or reordered events do no harm. With idempotence on, the client could not give up on a write after a timeout.
 		kgo.DisableIdempotentWrite(),
 		kgo.MaxProduceRequestsInflightPerBroker(maxInFlight),
 		kgo.RecordDeliveryTimeout(callTimeout),
@@ -134,7 +135,8 @@ func (p *Producer) produce(ctx context.Context, records []*kgo.Record) error {
 	defer cancel()
 	for _, result := range p.client.ProduceSync(ctx, records...) {
 		if errors.Is(result.Err, kerr.UnknownTopicID) {
-			// The client keeps the old id of a recreated topic until the topic is purged.
+			// The topic was recreated, but the client still uses its old id. Purging the topic makes the client look up the
+			// new id.
 			p.client.PurgeTopicsFromProducing(result.Record.Topic)
 		}
 		if result.Err != nil {

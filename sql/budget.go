@@ -7,11 +7,11 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// budget is how many bytes of rows a snapshot's queries may still return.
+// A budget counts how many more bytes of rows the queries in a database snapshot may return.
 type budget struct{ left, limit int }
 
-// Limit makes later queries fail with ErrTooLarge once their rows take about this many bytes in all. Zero lifts the
-// limit. The snapshot stays usable after that error.
+// Limit caps the total bytes of the rows that later queries return. Beyond about that size, a query fails with ErrTooLarge,
+// but the snapshot stays usable. A limit of zero means no limit.
 func (s *Snapshot) Limit(bytes int) {
 	s.budget = nil
 	if bytes > 0 {
@@ -19,7 +19,8 @@ func (s *Snapshot) Limit(bytes int) {
 	}
 }
 
-// Metered applies the snapshot's limit to a query that runs directly on its Conn.
+// Metered wraps a row scanner so that its rows count against the snapshot's Limit. Use it for a query that runs directly on
+// the snapshot's Conn.
 func Metered[T any](s *Snapshot, scan pgx.RowToFunc[T]) pgx.RowToFunc[T] {
 	return metered(s.budget, scan)
 }

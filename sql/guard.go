@@ -6,15 +6,16 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Guard may refuse a call to the database. The Reader is the connection that the call would use.
+// Guard is called before each database call, and may refuse it by returning an error. The Reader is the connection that the
+// call would use.
 type Guard func(context.Context, Reader) error
 
-// SetGuard has every later call ask guard, unless its context is Unguarded.
+// SetGuard makes every later database call check with guard first. A call skips the check if its context comes from Unguarded.
 func (db *DB) SetGuard(guard Guard) { db.guard.Store(&guard) }
 
 type unguardedKey struct{}
 
-// Unguarded returns a context whose calls do not ask the Guard.
+// Unguarded returns a context with which database calls skip the Guard's check.
 func Unguarded(ctx context.Context) context.Context {
 	return context.WithValue(ctx, unguardedKey{}, true)
 }

@@ -12,10 +12,10 @@ import (
 var errTransactionPooler = retry.Fatal(errors.New("TIDELTA_DATABASE_URL leads to a pooler in transaction mode, " +
 	"and tidelta keeps advisory locks and settings in its sessions: connect directly, or set PgBouncer's pool_mode to session"))
 
-// requireOwnSession refuses a connection that shares its server session with others.
+// requireOwnSession fails if a pooler such as PgBouncer shares the connection's server session with other clients.
 func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 	ours, err := backend(ctx, conn)
-	if err != nil || ours == conn.PgConn().PID() { // only a real server reports its own process id on connecting
+	if err != nil || ours == conn.PgConn().PID() { // the ids match only on a direct connection, since a pooler makes up its own
 		return err
 	}
 	other, err := pgx.ConnectConfig(ctx, conn.Config())
@@ -23,8 +23,9 @@ func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	defer other.Close(ctx)
-	// A pooler in transaction mode soon moves a session from one client to the other.
-	const trials = 3 // one trial could get the same sessions by chance
+	// A pooler in transaction mode shares server sessions between clients. So query on both connections in turn, and see
+	// whether the other connection gets our session, or ours gets a different one.
+	const trials = 3 // in a single trial, each connection might keep its session by chance
 	for range trials {
 		theirs, err := backend(ctx, other)
 		if err != nil {
@@ -41,8 +42,8 @@ func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 	return nil
 }
 
-// backend returns the server process behind a connection. It prepares no statement, which would
-// stay behind in a shared session.
+// The backend function returns the id of the PostgreSQL process that serves a connection. It avoids a prepared statement,
+// because that would be left behind in a pooler's shared session.
 func backend(ctx context.Context, conn *pgx.Conn) (uint32, error) {
 	results, err := conn.PgConn().Exec(ctx, query("session/backend").Text).ReadAll()
 	if err != nil {

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// threeContracts has the contracts 1, 2 and 3 of store 1, where each inherits from the next. Contract n is in the
-// family 100+n. The filters 1 and 2 and the price rules 1 and 2 exist.
+// threeContracts returns the contracts 1, 2 and 3 of store 1. Contract 1 inherits from 2, and 2 from 3. Contract n has the
+// family id 100+n. The rows also include catalog filters 1 and 2, and price rules 1 and 2.
 func threeContracts(terms ...ContractTermRow) *ContractRows {
 	rows := &ContractRows{Terms: terms, Rules: ruleRows(fromList(7), fromList(8))}
 	rows.Filters.Filters = []FilterRow{{ID: 1, Catalog: testCatalog}, {ID: 2, Catalog: testCatalog}}
@@ -32,7 +32,7 @@ func (rows *ContractRows) with(edit func(*ContractRows)) *ContractRows {
 	return rows
 }
 
-// outcome summarizes a document as, for example, "filter 1, rule-2" or "unpriced, offer".
+// The outcome function summarizes a contract's document in a few words, such as "filter 1, rule-2" or "unpriced, offer".
 func outcome(d *ContractDocument) string {
 	if d == nil {
 		return "not in force"

@@ -6,9 +6,11 @@ import (
 )
 
 const (
-	// MaxFilterClauses keeps a search, with two copies of the filter and the search words, under the engine's 1,024 clauses.
+	// MaxFilterClauses is the most query clauses that a catalog filter may need. A search contains the filter twice, plus
+	// the shopper's words, and the engine allows 1,024 clauses in all.
 	MaxFilterClauses = 300
-	// MaxFilterEntries caps a filter's product sets at the number of terms that a product index allows in a query.
+	// MaxFilterEntries is the most entries that a catalog filter's product sets may list. It equals the number of terms that
+	// a product index allows in one query.
 	MaxFilterEntries = 1_000_000
 )
 
@@ -19,9 +21,9 @@ type FilterRows struct {
 	Categories []FilterCategoryRow
 	Conditions []ConditionRow // sorted by group, then id
 	Operands   []OperandRow
-	// Values has every value of the attributes whose conditions compare texts or numbers.
+	// Values has all the values of each attribute that a condition compares as text or as a number.
 	Values []ComparedValueRow
-	// Hierarchy has the included categories, their ancestors, and the children of both.
+	// Hierarchy has the categories that the filters include, those categories' ancestors, and the children of all these.
 	Hierarchy HierarchyRows
 }
 
@@ -43,7 +45,8 @@ type FilterCategoryRow struct {
 	ID, Filter, Category, Type, Relation int64
 }
 
-// These are Commerce's codes for a row's type, and for the relation between its conditions.
+// These are Commerce's codes for whether a filter's row excludes or includes entries, and for whether all or any of its
+// conditions must match.
 const (
 	excluding, including = 0, 1
 	matchAll, matchAny   = 0, 1
@@ -52,7 +55,7 @@ const (
 // Includes reports whether the row includes entries, rather than excluding them.
 func (r FilterCategoryRow) Includes() bool { return r.Type == including }
 
-// filters builds catalog filters, and caches them for one store.
+// The filters type builds catalog filters from their rows. It caches the filters of the store that was last asked for.
 type filters struct {
 	rows       map[int64]*FilterRow
 	sets       map[int64][]ProductSetRow
@@ -104,7 +107,8 @@ func (fs *filters) build(row *FilterRow) (*Filter, error) {
 	}
 	f := &Filter{FilterRow: *row}
 	for _, set := range fs.sets[row.ID] {
-		const implied = 2 // Commerce adds this to the type of a set that lists the items of another set's products
+		// Commerce derives a set of items from each set of products, and adds 2 to the derived set's type.
+		const implied = 2
 		switch set.Type {
 		case excluding, excluding + implied:
 			f.Excluded = append(f.Excluded, set.Entries...)
@@ -142,7 +146,9 @@ func (fs *filters) build(row *FilterRow) (*Filter, error) {
 	return f, nil
 }
 
-// findNearerRows fills in Nearer, Around and Links, so that a search need not know the order of categories in a path.
+// findNearerRows fills in the fields Nearer, Around and Links of each of f.Categories. A filter's row for a category
+// overrides the rows for that category's ancestors. These fields let a search apply that rule without knowing the order of
+// an entry's categories.
 func (f *Filter) findNearerRows(tree *Tree) {
 	included, includedBelow := map[*node]bool{}, map[*node]IDList{}
 	for _, row := range f.Categories {

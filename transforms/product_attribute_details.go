@@ -7,12 +7,12 @@ import (
 	"strings"
 )
 
-// AttributeDetails has the display data of an attribute that the field "attributes" lacks. An item's details are in its
-// product's document.
+// AttributeDetails has the extra data needed to display an attribute, beyond what is in a document's "attributes" field. For
+// an item, this data is in its product's document.
 type AttributeDetails struct {
 	ID       string                  `json:"id"`
 	Sequence *float64                `json:"sequence,omitempty"`
-	Flags    string                  `json:"flags,omitempty"`  // the names of the flags that are set
+	Flags    string                  `json:"flags,omitempty"`  // the attribute's flags, such as "facetable searchable"
 	Values   map[string]ValueDetails `json:"values,omitempty"` // keyed by id
 }
 
@@ -22,7 +22,8 @@ type ValueDetails struct {
 	Image    string   `json:"image1,omitempty"`
 	Unit     string   `json:"unit,omitempty"`
 	UnitName string   `json:"unit_name,omitempty"`
-	// Periods limits when the value is shown. It is set if every item with this value has a start or end date.
+	// Periods lists the times during which the value is shown. It is set only if every item with this value has a start or
+	// end date.
 	Periods []Period `json:"periods,omitempty"`
 }
 
@@ -32,7 +33,8 @@ type Period struct {
 	End   string `json:"end,omitempty"`
 }
 
-// periodsByValue maps each value that only dated items have to those items' dates. family[0] is their product.
+// periodsByValue finds the attribute values that apply only at certain times, because every item with the value has a start
+// or end date. It maps each such value to those items' dates. The family parameter is a product followed by its items.
 func periodsByValue(family []*Entry) map[int64][]Period {
 	if !slices.ContainsFunc(family[1:], func(item *Entry) bool { return item.Start != nil || item.End != nil }) {
 		return nil

@@ -19,7 +19,7 @@ func (r RelationRow) IsItem() bool { return r.Type == "PRODUCT_ITEM" || r.Type =
 // IsVariant reports whether the child is a variant of the parent.
 func (r RelationRow) IsVariant() bool { return r.Type == "PRODUCT_VARIANT" }
 
-// IsOfProduct reports whether the parent can be the child's product.
+// IsOfProduct reports whether the relation leads from a product to one of its items or variants.
 func (r RelationRow) IsOfProduct() bool { return r.Type == "PRODUCT_ITEM" || r.IsVariant() }
 
 // IsComponent reports whether the child is a component of a bundle, package or kit.
@@ -32,7 +32,7 @@ type AssociationRow struct {
 	Rank            string // decimal text; empty if RANK is NULL
 }
 
-// Relationship lists an entry's live relatives.
+// Relationship lists the entries that are related to an entry and are live in the store (see Ownership.LiveIn).
 type Relationship struct {
 	Product struct {
 		ID    string `json:"id,omitempty"`
@@ -44,7 +44,7 @@ type Relationship struct {
 	Container []Relative `json:"container,omitempty"`
 }
 
-// Relative is the other end of a relation.
+// Relative is a related entry, such as one of a product's items or one of a bundle's components.
 type Relative struct {
 	ID       string   `json:"id"`
 	Sequence *float64 `json:"sequence,omitempty"`
@@ -58,7 +58,8 @@ type Association struct {
 	Sequence json.Number `json:"sequence,omitempty"`
 }
 
-// ParentProduct returns the live product with the lowest id that has e as an item or a variant, or nil.
+// ParentProduct returns the live product that has e as an item or a variant, or nil if there is none. If there are several,
+// the lowest id wins.
 func (p *Products) ParentProduct(store *Store, e *Entry) (product *Entry) {
 	for _, r := range e.parents {
 		if parent := p.Live(store, r.Parent); parent != nil && r.IsOfProduct() && (product == nil || parent.ID < product.ID) {
@@ -68,7 +69,7 @@ func (p *Products) ParentProduct(store *Store, e *Entry) (product *Entry) {
 	return product
 }
 
-// items lists the relations to e's live items. An item that is related twice counts once.
+// The items method returns the relations from e to its live items. An item with two such relations is listed once.
 func (p *Products) items(store *Store, e *Entry) (items []RelationRow) {
 	seen := make(map[int64]bool, len(e.children))
 	for _, r := range e.children {
@@ -104,7 +105,8 @@ func withItems(e *Entry, shown []*Entry) []*Entry {
 	return all
 }
 
-// ShownItems lists e's items whose descriptions are published. Only these add to e's values, prices and stock.
+// ShownItems lists e's items that have a published description. Only these items contribute to e's attribute values, prices
+// and stock.
 func (p *Products) ShownItems(v View, e *Entry) (shown []*Entry) {
 	for _, r := range p.items(v.Store, e) {
 		if item := p.entries[r.Child]; p.description(v, item).Published {

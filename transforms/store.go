@@ -14,11 +14,11 @@ type Store struct {
 	Catalogs   []Catalog  // sorted by id
 
 	Alternatives map[int64][]int64 // the fallback languages of each language, in order
-	locales      map[int64]string  // the locales of Languages and Alternatives
+	locales      map[int64]string  // by language id, for every language in Languages or Alternatives
 	Suppliers    []int64           // the other stores whose stock this store sells
-	Centres      []int64           // the sorted centres that this store ships from; empty means any
+	Centres      []int64           // the fulfilment centres that this store ships from, sorted; empty means any
 
-	// Each default is zero if the store has none.
+	// Each of these fields has its zero value if the store has no such default.
 	DefaultLanguage int64
 	DefaultCatalog  int64
 	DefaultContract int64
@@ -31,7 +31,7 @@ type Language struct {
 	Locale string
 }
 
-// Catalog is a catalog of a store on the path.
+// Catalog is a catalog that a store uses. It may belong to any store on the store path.
 type Catalog struct {
 	ID         int64
 	Identifier string
@@ -44,13 +44,13 @@ type StoreRows struct {
 	Relations    []StoreRelationRow // sorted by sequence
 	Languages    []StoreLanguageRow // sorted by language
 	Catalogs     []StoreCatalogRow  // sorted by catalog
-	Defaults     []StoreRelationRow // the default catalogs
+	Defaults     []StoreRelationRow // each store's default catalog
 	Suppliers    []StoreRelationRow
 	Centres      []StoreRelationRow // sorted by centre
 	Alternatives []AlternativeRow   // sorted by sequence
 }
 
-// StoreRow is a store that is neither deleted nor an asset store.
+// StoreRow is a store's row. Deleted stores and asset stores, which only supply data to other stores, are left out.
 type StoreRow struct {
 	ID, Language, Contract int64
 	Identifier, Currency   string
@@ -76,7 +76,7 @@ type AlternativeRow struct {
 // everyStore is the id that stands for all stores.
 const everyStore = 0
 
-// StoreLanguageRow is a supported or the default language of a store.
+// StoreLanguageRow is one of a store's supported languages, or its default language.
 type StoreLanguageRow struct {
 	Store int64
 	Language
@@ -118,7 +118,7 @@ func Stores(rows StoreRows) []Store {
 			}
 		}
 		store.DefaultCatalog = defaultCatalog(store.Path, defaults, catalogs)
-		if !store.uses(everyStore) { // store 0 is added last, so that its catalogs do not count
+		if !store.uses(everyStore) { // store 0 is added after the catalogs are collected, so its catalogs are left out
 			store.Path = append(store.Path, everyStore)
 		}
 		for _, pair := range alternatives[row.ID] {
@@ -176,18 +176,20 @@ func (s *Store) MasterCatalogs() (ids []int64) {
 
 func (s *Store) uses(store int64) bool { return slices.Contains(s.Path, store) }
 
-// Ownership decides in which stores an entry or a category is live.
+// Ownership says which stores own an entry or a category, and whether it is marked for delete. See LiveIn.
 type Ownership struct {
 	Deleted bool
 	Owners  []int64
 }
 
-// LiveIn reports whether the entry or category is live in a store. Having no owner counts as belonging to every store.
+// LiveIn reports whether the entry or category is live in a store: it is not deleted, and one of its owners is on the store
+// path. If it has no owner, it belongs to every store.
 func (o Ownership) LiveIn(store *Store) bool {
 	return !o.Deleted && (len(o.Owners) == 0 || slices.ContainsFunc(o.Owners, store.uses))
 }
 
-// nearest returns the first matching row of the earliest store in path that has a match, or nil.
+// The nearest function tries the stores of a store path in order, and returns the first row that matches one. It returns nil
+// if no row matches.
 func nearest[T any](path []int64, rows []T, matches func(row *T, store int64) bool) *T {
 	for _, store := range path {
 		for i := range rows {

@@ -15,26 +15,29 @@ import (
 )
 
 const (
-	// tickInterval is the longest that a request by `wait` or `mirror refresh` goes unnoticed.
+	// tickInterval is how often the mirror checks for requests from `tidelta wait` and `tidelta mirror refresh`.
 	tickInterval = 100 * time.Millisecond
 	// healthInterval limits writes of mirrordb.Health, which changes with every record.
 	healthInterval = time.Second
-	// topicInterval is how soon an idle mirror notices that its topic was altered. A busy mirror checks at each commit.
+	// topicInterval is how often an idle mirror checks whether its topic was recreated or given more partitions. A busy
+	// mirror checks at each commit.
 	topicInterval = 5 * time.Second
-	// A transaction without an END record counts as complete after this silence. Less would risk splitting a transaction.
+	// silenceEnds is for transactions that have no END record: after the topic has been silent this long, the transaction
+	// counts as complete. A shorter time could split a transaction in two.
 	silenceEnds = 2 * time.Second
-	// fetchBytes is small because it counts compressed bytes, and a connector's records unpack to many times as much.
+	// fetchBytes limits one fetch from Kafka. It is small because it counts compressed bytes, and the connector's records
+	// are many times larger once decompressed.
 	fetchBytes = 512 << 10
 )
 
-// session applies the source topic from the last commit, until something fails.
+// A session reads the source topic from the mirror's last committed offset, and applies its records until something fails.
 type session struct {
 	*Mirror
 	*applier
 	signals signals
 	client  *kgo.Client
 	topic   producer.SourceTopic
-	end     int64 // the topic's end, as last seen
+	end     int64 // the topic's end offset, as last seen
 	fetched int64 // the offset after the last record that was fetched
 
 	caughtUp                        bool // the session has read to the topic's end at least once
@@ -43,8 +46,8 @@ type session struct {
 	savedAt                         time.Time
 }
 
-// open starts a session. If skipFor is a refresh's number, the topic's records are skipped, since that refresh copies
-// every row again.
+// The open method starts a session. A positive skipFor is the number of a pending full refresh. The session then skips the
+// records already in the topic, because that refresh copies every row again.
 func (m *Mirror) open(ctx context.Context, skipFor int64) (*session, error) {
 	topic, err := m.Kafka.EnsureMirrorTopics(ctx)
 	if err != nil {
@@ -66,14 +69,15 @@ func (m *Mirror) open(ctx context.Context, skipFor int64) (*session, error) {
 	}
 	s.fetched = s.progress.Next
 	if skipFor == 0 && start <= s.fetched && s.fetched <= s.end {
-		s.fetched = max(start, s.fetched-duplicateWindow) // reread the last records, to recognise their duplicates
+		s.fetched = max(start, s.fetched-duplicateWindow) // reread the last applied records, to notice if the connector repeats them
 	}
-	// This empty commit tests that writing works, and fences off a former leader.
+	// Commit now, with no changes. This tests that the mirror is writable, and keeps the previous leader from committing any
+	// more.
 	err = s.commit(ctx)
 	if err == nil {
 		s.client, err = m.Kafka.NewClient(
 			kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{s.topic.Name: {0: kgo.NewOffset().At(s.fetched)}}),
-			kgo.ConsumeResetOffset(kgo.NoResetOffset()), // the default would silently skip lost records
+			kgo.ConsumeResetOffset(kgo.NoResetOffset()), // by default, the client would silently skip records that Kafka has deleted
 			kgo.FetchMaxBytes(fetchBytes),
 			kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
 	}
@@ -84,7 +88,7 @@ func (m *Mirror) open(ctx context.Context, skipFor int64) (*session, error) {
 	return s, nil
 }
 
-// run applies records until there is an error, and then closes the session.
+// The run method applies records until there is an error, and then closes the session.
 func (s *session) run(ctx context.Context) error {
 	defer s.writer.Close(ctx)
 	defer s.client.Close()
@@ -102,7 +106,7 @@ func (s *session) run(ctx context.Context) error {
 	return err
 }
 
-// poll applies the records that arrive within tickInterval.
+// The poll method waits up to tickInterval for records, and applies them.
 func (s *session) poll(ctx context.Context) error {
 	waiting, cancel := context.WithTimeout(ctx, tickInterval)
 	fetches := s.client.PollFetches(waiting)
@@ -143,7 +147,8 @@ func (s *session) poll(ctx context.Context) error {
 	return err
 }
 
-// checkTopic runs before each commit, since with a second partition the mirror would see only part of a transaction.
+// checkTopic fails if the source topic was recreated, or has more than one partition. It runs before each commit, because
+// with a second partition the mirror would commit only part of a transaction.
 func (s *session) checkTopic(ctx context.Context) (err error) {
 	s.topic, err = s.Kafka.EnsureMirrorTopics(ctx)
 	if err != nil {
@@ -175,7 +180,8 @@ func (s *session) tick(ctx context.Context) error {
 			return err
 		}
 	}
-	// Send no signal until the topic is read to its end, since a former leader's signal may have an unread answer.
+	// Send no signal until the whole topic has been read. The previous leader may have sent a signal whose answer is still
+	// unread.
 	if s.caughtUp {
 		if err := s.signals.advance(ctx); err != nil {
 			return err

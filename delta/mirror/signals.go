@@ -13,50 +13,61 @@ import (
 )
 
 const (
-	// A pulse asks the connector for a snapshot of pulseTable, which is small and never empty. The answer comes through
-	// the source's log, and so proves that every change committed before the pulse has arrived.
+	// A pulse is a signal that asks the connector for a Debezium snapshot of pulseTable, which is small and never empty. The
+	// answer travels through the source database's log. So once it arrives, every change committed before the pulse has
+	// arrived too.
 	pulseTable = "language"
-	// pulseAfter is how long the source may be quiet before the connector is probed. An idle Db2 connector sends nothing.
+	// pulseAfter is how long the source database may be quiet before the mirror sends a pulse (see pulseTable). An idle Db2
+	// connector sends nothing, so silence does not tell whether it works.
 	pulseAfter = time.Minute
-	// resendAfter is how long to wait for a silent connector. It is long, since resending a signal repeats the snapshot.
+	// resendAfter is how long to wait for news from the connector before sending a signal again. It is long, because a
+	// repeated signal makes the connector repeat its snapshot.
 	resendAfter = 30 * time.Minute
-	// resendRefreshAfterStart replaces resendAfter once the connector restarts, which can lose a refresh.
+	// resendRefreshAfterStart is the shorter wait that applies to a refresh after the connector has restarted, since a
+	// restart can lose the signal.
 	resendRefreshAfterStart = time.Minute
-	// refreshWaits limits how long a refresh waits for the answer to an earlier signal, which may have been lost.
+	// refreshWaits is the longest that a full refresh is delayed by an earlier, unanswered signal. That signal may have been
+	// lost.
 	refreshWaits = 2 * time.Minute
-	// restAfterFailure keeps a connector that cannot take snapshots from being asked at every tick.
+	// restAfterFailure is the pause after the connector has failed to take a snapshot. Without it, the mirror would ask
+	// again at once.
 	restAfterFailure = 10 * time.Second
-	// maxWantedKeys bounds the size of a signal's filter. With more keys, the whole table is asked for.
+	// maxWantedKeys is the most row keys that one signal may ask the connector to resend. If more are needed, the signal
+	// asks for the whole table.
 	maxWantedKeys = 5000
 )
 
-// signals sends the connector one signal at a time, since the connector merges overlapping signals and answers only the last.
+// The signals type sends Debezium signals to the connector. It sends one at a time, because the connector merges overlapping
+// signals and answers only the last.
 type signals struct {
 	*Mirror
 	applier *applier
 
 	sent          *request
-	notifications notifications // the counts when isLost last ran
+	notifications notifications // the numbers of the connector's notifications when isLost last ran
 	quietUntil    time.Time
 	pulsedAt      time.Time
-	zoneGap       time.Duration // Db2's time zone error, as the last pulse measured it
-	// pulsedWait numbers the last `tidelta wait` whose pulse was answered. That command ends once the connector has
-	// resent the rows requested up to the id waitNeeds.
+	zoneGap       time.Duration // how far Db2's timestamps are off because of its time zone, as of the last pulse
+	// pulsedWait is the sequence number of the last `tidelta wait` whose pulse the connector has answered. That command may
+	// still have to wait for rows to be resent: waitNeeds is the id of the last request for rows that must be finished
+	// first.
 	pulsedWait, waitNeeds int64
 }
 
-// request is a signal and its purpose: to refresh all tables, to resend some rows, or else to probe the connector.
+// A request is a Debezium signal and its purpose: to copy all tables again (refresh), to resend some rows (wanted), or, if
+// neither is set, to check that the connector is up to date.
 type request struct {
 	debezium.Signal
 	refresh  int64
 	wanted   *mirrordb.Wanted
-	wait     int64 // the number of the latest `tidelta wait` when the signal was sent
+	wait     int64 // the sequence number of the latest `tidelta wait` command at the time of sending
 	at       time.Time
 	resendAt time.Time
 }
 
-// refreshIsOver reports whether the connector has finished with a refresh's signal. If the signal was merged into a
-// running snapshot, the refresh never starts, and must be requested again.
+// refreshIsOver reports whether the refresh has ended, or the connector has answered its signal without starting it. The
+// second happens when the connector merges the signal into a snapshot that is already running. The refresh must then be
+// requested again.
 func (r *request) refreshIsOver(progress mirrordb.Progress) bool {
 	return progress.RefreshEnded >= r.refresh || progress.Answer.ID == r.ID
 }
@@ -70,8 +81,8 @@ func refreshNumber(id string) (number int64, ok bool) {
 	return number, err == nil
 }
 
-// progress returns the committed progress. After records were skipped it returns the uncommitted progress, since nothing
-// is committed until the refresh ends.
+// The progress method normally returns the mirror's committed progress. If records were skipped in favour of a full refresh,
+// it returns the uncommitted progress, because nothing is committed until that refresh ends.
 func (s *signals) progress() mirrordb.Progress {
 	if s.applier.progress.PassedOver {
 		return s.applier.progress
@@ -79,7 +90,7 @@ func (s *signals) progress() mirrordb.Progress {
 	return s.applier.committed
 }
 
-// advance handles the connector's answer to the last signal, and sends the next signal.
+// The advance method handles the connector's answer to the last signal, and sends the next signal if one is due.
 func (s *signals) advance(ctx context.Context) error {
 	due, err := mirrordb.ReadDue(ctx, s.DB)
 	if err != nil {
@@ -96,13 +107,14 @@ func (s *signals) advance(ctx context.Context) error {
 		return state.Answer(ctx, s.DB, mirrordb.Refresh, min(progress.RefreshEnded, due.RefreshAsked))
 	}
 	if s.pulsedWait > due.WaitAnswered && (due.FirstWanted == 0 || due.FirstWanted > s.waitNeeds) {
-		// Save the health first, or `status` right after `wait` would show an outdated delay.
+		// Save the mirror's health first. Otherwise `tidelta status`, run right after `tidelta wait`, would show an outdated
+		// delay.
 		if err := mirrordb.SaveHealth(ctx, s.DB, s.applier.health); err != nil {
 			return err
 		}
 		return state.Answer(ctx, s.DB, mirrordb.CatchUp, s.pulsedWait)
 	}
-	if s.applier.progress.Snapshot.Blocking() { // the connector reads no signal until its snapshot ends
+	if s.applier.progress.Snapshot.Blocking() { // the connector reads no signals during a blocking snapshot
 		s.applier.health.AwaitedSince = time.Time{}
 		return nil
 	}
@@ -114,7 +126,7 @@ func (s *signals) advance(ctx context.Context) error {
 		next.Schema, next.at = progress.Source.Owner(), time.Now()
 		s.sent, s.notifications = next, s.applier.notifications
 		s.applier.health.AwaitedSince = cmp.Or(s.applier.health.AwaitedSince, next.at)
-		if next.refresh > 0 && progress.Snapshot.Refresh == next.refresh { // a former leader has started this refresh
+		if next.refresh > 0 && progress.Snapshot.Refresh == next.refresh { // the previous leader already started this refresh
 			next.resendAt = time.Now().Add(resendAfter)
 			return nil
 		}
@@ -139,7 +151,7 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 		return &request{Signal: debezium.Signal{ID: refreshID(number), Tables: s.tables.InSource()}, refresh: number}, nil
 	case s.sent != nil || progress.Copied == "" || time.Now().Before(s.quietUntil):
 		return nil, nil
-	// While the mirror is incomplete, `wait` gets no answer.
+	// `tidelta wait` must not succeed while the mirror is incomplete, so no pulse is sent for it until then.
 	case progress.Incomplete == "" && (waitIsDue || progress.Settling):
 		return &request{Signal: pulse, wait: due.WaitAsked}, nil
 	case due.FirstWanted > 0:
@@ -158,11 +170,12 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 	return nil, nil
 }
 
-// mayBeLate reports whether Db2's changes look older or newer than its time zone explains. Only a signal can measure the
-// real delay, but signals are kept rare, since a busy Db2 connector can hang on one.
+// mayBeLate reports whether the age of Db2's latest change differs by over pulseAfter from the known time zone error. If so,
+// the connector may be lagging. Only a signal can measure the real delay, but a busy Db2 connector can hang on a signal, so
+// the mirror sends few.
 func (s *signals) mayBeLate() bool { return (s.applier.seemsLate - s.zoneGap).Abs() > pulseAfter }
 
-// isLost reports whether the connector seems to have lost the signal, as in a crash.
+// isLost reports whether the connector seems to have lost the last signal sent to it, for example in a crash.
 func (s *signals) isLost() bool {
 	before, now := s.notifications, s.applier.notifications
 	s.notifications = now
@@ -172,7 +185,7 @@ func (s *signals) isLost() bool {
 	switch {
 	case now.starts > before.starts && s.sent.refresh == 0:
 		return true
-	case now.starts > before.starts: // a connector that restarts usually goes on with a long snapshot
+	case now.starts > before.starts: // a restarted connector usually resumes its snapshot, so wait a little before resending
 		s.sent.resendAt = time.Now().Add(resendRefreshAfterStart)
 	case now.progress > before.progress:
 		s.sent.resendAt = time.Now().Add(resendAfter)
@@ -187,7 +200,7 @@ func (s *signals) send(ctx context.Context) error {
 	}
 	s.sent.resendAt = time.Now().Add(resendAfter)
 	s.applier.health.AskedAt = time.Time{}
-	if s.sent.refresh == 0 && s.sent.wanted == nil { // other signals take too long to measure the delay
+	if s.sent.refresh == 0 && s.sent.wanted == nil { // only a pulse is answered quickly enough to measure the connector's delay
 		s.applier.health.AskedAt = s.sent.at
 	}
 	return s.Kafka.Signal(ctx, cmp.Or(s.applier.progress.Source.Name, debezium.ConnectorName(s.Env)), value)

@@ -11,16 +11,18 @@ import (
 	"tidelta/sql/mirrordb"
 )
 
-// step is an entry of the applier's queue: either a row's change, or another call of the writer.
+// A step is one element of the applier's queue. It is either a changed row to write, or a function that uses the mirrordb.Writer.
 type step struct {
 	change *rowChange
 	call   func()
 }
 
-// queueCall queues a call of the writer. The changes between two calls all have the same mirrordb.Mode.
+// queueCall queues a function that uses the mirrordb.Writer. All the row changes between two such functions must have the
+// same mirrordb.Mode.
 func (a *applier) queueCall(call func()) { a.steps = append(a.steps, step{call: call}) }
 
-// write gives steps to the writer. Consecutive changes take one statement for each table.
+// The write method passes the queued steps to the mirrordb.Writer. It groups consecutive row changes into one statement per
+// table.
 func (a *applier) write(ctx context.Context, steps []step) error {
 	for len(steps) > 0 {
 		if steps[0].call != nil {
@@ -51,7 +53,7 @@ func (a *applier) write(ctx context.Context, steps []step) error {
 	return nil
 }
 
-// writeTable writes only the last change of each key.
+// writeTable writes a table's changes to the mirror. If a row has changed several times, only its last state is written.
 func (a *applier) writeTable(ctx context.Context, table *mirrordb.Table, changes []*rowChange) error {
 	changes, err := a.spareMovedRows(ctx, table, changes)
 	if err != nil || len(changes) == 0 {
@@ -90,7 +92,8 @@ func (a *applier) writeTable(ctx context.Context, table *mirrordb.Table, changes
 	return nil
 }
 
-// checkFirstOfEachKey calls checkAgainst with the stored row, for the first change of each key.
+// checkFirstOfEachKey compares the first change of each key with the row stored in the mirror. This detects a source
+// database that logs only some columns: see checkAgainst.
 func (a *applier) checkFirstOfEachKey(ctx context.Context, table *mirrordb.Table, changes []*rowChange) error {
 	if !slices.ContainsFunc(changes, func(c *rowChange) bool { return len(c.blanks) > 0 }) {
 		return nil
@@ -124,7 +127,8 @@ func (a *applier) storedRows(ctx context.Context, table *mirrordb.Table, changes
 	return stored, stopIfRefused(err)
 }
 
-// stopIfRefused stops the mirror if a custom table has rejected a row, since no retry would help.
+// stopIfRefused handles a table in the mirror rejecting a row, as a custom table's types or constraints can. No retry would
+// help, so it turns that error into one that stops the mirror.
 func stopIfRefused(err error) error {
 	const constraintViolation = "23"
 	if sql.IsDataError(err) || strings.HasPrefix(sql.Code(err), constraintViolation) {

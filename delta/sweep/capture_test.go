@@ -13,7 +13,7 @@ import (
 	"tidelta/sql/changes"
 )
 
-// The tests of capture are in this package because each also checks that the sweep does not repeat capture's reports.
+// The capture tests are in this package because they also check that the sweep does not report a captured change again.
 
 func TestWritesStraightToPartitionsAreCaptured(t *testing.T) {
 	s := newShop(t, stocked+`ALTER TABLE inventory RENAME TO whole;

@@ -30,7 +30,7 @@ func TestTextThatTheFirstVersionGarbledIsReadAgain(t *testing.T) {
 		INSERT INTO atchtgt (atchtgt_id, storeent_id, identifier) VALUES (1, 1, 'Manual');
 		INSERT INTO atchast (atchast_id, atchtgt_id, storeent_id, atchastpath) VALUES (7, 1, 1, 'a.txt')`)
 
-	// Store a text and an outcome as the first edition did, with that edition's key and digest of settings.
+	// Store an extracted text and its outcome as tidelta did before extract.Edition 2, with the old text key and settings digest.
 	asset, err := state.ReadAsset(ctx, db, 7)
 	testbed.Must(t, err)
 	version, err := reader.extractor.Version(ctx, locationOf(asset.Source))

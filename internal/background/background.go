@@ -12,20 +12,20 @@ import (
 	"tidelta/internal/retry"
 )
 
-// Job is work that is done in turns, with a rest after each turn.
+// Job is work that repeats: Run calls its Turn function, rests, and calls Turn again.
 type Job struct {
-	Name string // shown in the log and in `status` while the job fails
+	Name string // shown in the log and in `tidelta status` while the job is failing
 	Turn func(context.Context) error
 	Rest Pace // nil means no rest
 	Wake Bell // ends a rest early; may be nil
 }
 
-// Pace says how long a job rests after a turn.
+// Pace says how long a job waits between two calls of its Turn function.
 type Pace interface {
 	After(work time.Duration) time.Duration
 }
 
-// Run starts the jobs at once, and retries a failed turn. It returns when ctx ends or a turn fails fatally.
+// Run runs the jobs concurrently, and retries a Turn that fails. It returns when ctx ends, or when a Turn returns a fatal error.
 func Run(ctx context.Context, retries *retry.Tracker, jobs ...Job) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, job := range jobs {
@@ -56,22 +56,22 @@ func (j Job) repeat(ctx context.Context, retries *retry.Tracker) error {
 	}
 }
 
-// Rest is a pause that grows with the work before it, which keeps a costly job to a share of the time.
+// Rest is a Pace that waits longer after longer work, so that a costly job runs for only a fraction of the time.
 type Rest struct {
 	Least  time.Duration
 	Factor float64       // the rest as a multiple of the work's duration
 	Most   time.Duration // 0 means no limit
 }
 
-// Every returns a rest that does not depend on the work.
+// Every returns a Rest that always waits for the same interval, however long the work took.
 func Every(interval time.Duration) Rest { return Rest{Least: interval} }
 
-// After returns the rest after work that took this long.
+// After returns how long to wait after work that took the given time.
 func (r Rest) After(work time.Duration) time.Duration {
 	return max(r.Least, min(time.Duration(r.Factor*float64(work)), cmp.Or(r.Most, math.MaxInt64)))
 }
 
-// Bell wakes one goroutine. Several rings while the goroutine is busy wake it only once.
+// Bell wakes one waiting goroutine. If it is rung several times while the goroutine is busy, the goroutine wakes only once.
 type Bell chan struct{}
 
 // NewBell returns a bell that has not rung.

@@ -9,7 +9,7 @@ import (
 )
 
 func TestEveryCauseGivesAReasonToRebuild(t *testing.T) {
-	// An index is stale only while it has a reason, so an empty reason would lose the rebuild.
+	// An index counts as needing a rebuild only if a reason is stored with it. So an empty reason would mean no rebuild.
 	for cause := range traits {
 		if cause.Traits().WhyRebuild == "" {
 			t.Errorf("%s gives none", cause)
@@ -27,7 +27,7 @@ func TestWhatChangedIsAnOptionalFieldOfTheFirstFormat(t *testing.T) {
 		t.Errorf("an event of the first release reads as %+v, %v", got, err)
 	}
 
-	// Changed only adds a field to the JSON of the first release.
+	// Setting Changed must add one field to the first release's JSON, and alter nothing else.
 	want.Changed = "inventory"
 	encoded, err := want.Encode()
 	if err != nil || strings.Replace(string(encoded), `"changed":"inventory",`, "", 1) != first {

@@ -1,15 +1,18 @@
-// Package index declares the index types, and turns their ids into documents: Builder.Read takes the
-// rows from a snapshot, and Batch.Each builds from them. In reading order:
+// Package index declares the index types, and turns their ids into documents. Builder.Read reads the rows from a
+// database snapshot, and Batch.Each builds the documents. In reading order:
 //
 //   - types.go says what an index type declares. Each type has a file of its name, such as product.go.
 //   - builder.go reads rows, batch.go encodes documents, ids.go names them, and pages.go goes through all ids.
 //   - custom.go and texts.go add custom fields and the text of attachments.
-//   - unbuildable.go handles ids that fail, and outdated.go indexes that were built with other settings.
+//   - unbuildable.go handles ids that fail, and outdated.go finds indexes that were built with other settings.
 //   - named.go looks up entries and categories by name.
 //
-// An id must have a fixed set of _ids, since a batch deletes each one that it does not build. A change in another row
-// reaches a document through a shop.Report, Type.Dependents or Type.Follows. If the relative may be deleted or moved
-// first, the type also needs Needs.Links, and a line in the queries links/page and links/drop.
+// These rules apply to a new index type:
+//
+//   - Each id must have a fixed set of possible _ids, because a batch deletes those for which it builds no document.
+//   - If a document shows data from a related row, declare that in a shop.Report, Type.Dependents or Type.Follows.
+//   - If the related row can be deleted or moved before its change is handled, the relation must be recorded. Set
+//     Needs.Links, and add a line to the queries links/page and links/drop.
 package index
 
 import (
@@ -32,7 +35,7 @@ type Options struct {
 	Stores           []int64  `json:"stores,omitempty"` // empty means all stores
 	NoFallback       bool     `json:"no_fallback,omitempty"`
 	TimeZone         string   `json:"time_zone,omitempty"`         // the zone of the Commerce timestamps; sql.Config applies it
-	AttachmentUsages []string `json:"attachment_usages,omitempty"` // the usages whose text is searchable
+	AttachmentUsages []string `json:"attachment_usages,omitempty"` // text is indexed only for attachments with these usages
 
 	Extensions extensions.Set `json:"-"`
 }
@@ -68,7 +71,8 @@ func Choose(stores []transforms.Store, ids []int64) ([]transforms.Store, error) 
 	return slices.DeleteFunc(stores, func(s transforms.Store) bool { return len(ids) > 0 && !slices.Contains(ids, s.ID) }), nil
 }
 
-// Read reads the rows for the documents of ids. Each row is read once for all the stores.
+// Read reads the database rows needed to build the documents of the given ids. Each row is read only once, however many
+// stores use it.
 func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64) (_ *Batch, err error) {
 	defer Contain(&err)
 	ids = sortedSet(ids)
@@ -78,7 +82,7 @@ func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind,
 	if err != nil {
 		return nil, err
 	}
-	snap.Limit(rowBytes(ids)) // restart the byte limit for the custom queries
+	snap.Limit(rowBytes(ids)) // the custom queries get a fresh byte limit of their own
 	custom, err := b.readCustom(ctx, snap, kind, ids)
 	if err != nil {
 		return nil, err
@@ -86,7 +90,7 @@ func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind,
 	return &Batch{scope: Of(kind).scope, stores: stores, ids: ids, fallback: b.FallsBack(), now: snap.Now, write: write, custom: custom}, nil
 }
 
-// Count counts a store's documents without building them, so it includes documents that would fail with an Err.
+// Count counts a store's documents without building them. The count therefore includes documents that cannot be built.
 func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (shop.Tally, error) {
 	if len(store.Languages) == 0 {
 		return shop.Tally{}, nil
@@ -98,8 +102,8 @@ func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind
 	return tally, err
 }
 
-// Fields lists the fields that the static mapping lacks (custom fields, and fields named after ids), so that a new index can
-// map them all in one request.
+// Fields lists the fields that are not in the static mapping: custom fields, and fields that are named after ids. With this
+// list, a new index can get its whole mapping in one request.
 func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (fields []search.Field, err error) {
 	if named := Of(kind).fields; named != nil {
 		fields, err = named(ctx, snap, store)
@@ -114,12 +118,12 @@ func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kin
 	return fields, err
 }
 
-// Views returns a view for each of a store's languages.
+// Views returns a transforms.View, which is a store in one language, for each of the store's languages.
 func (b *Builder) Views(store *transforms.Store) []transforms.View {
 	return store.Views(b.FallsBack())
 }
 
-// FallsBack reports whether the default language stands in for a missing description.
+// FallsBack reports whether a missing description is replaced by the description in a fallback language.
 func (b *Builder) FallsBack() bool { return !b.options.NoFallback }
 
 func sortedSet[T cmp.Ordered](list []T) []T {

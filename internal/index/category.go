@@ -10,10 +10,12 @@ import (
 	"tidelta/transforms"
 )
 
-// Category has a document for each reachable category, in each language and catalog.
+// Category is the index type for categories. A category has a document for each language, and for each catalog in which it
+// can be reached from the top.
 const Category event.Kind = "category"
 
-// categoryDetails marks a change to only a category's images or descriptions, which its descendants and entries do not show.
+// categoryDetails is the value of event.Event.Changed when only a category's images or descriptions have changed. Such a
+// change does not affect the documents of the category's descendants or entries.
 var categoryDetails = []string{"catgrpdesc.details"}
 
 var categoryType = Type{

@@ -9,7 +9,7 @@ import (
 	"tidelta/transforms"
 )
 
-// scope says how many documents one id has in a store, and the form of their _ids.
+// A scope says how many documents one id has in a store, and how their _ids are formed.
 type scope int
 
 const (
@@ -19,7 +19,7 @@ const (
 	perCatalog               // <store>-<language>-<catalog>-<id>
 )
 
-// prefixes returns the prefixes of a store's _ids, ordered by language and then by catalog.
+// The prefixes method returns the prefixes of a store's _ids, ordered by language and then by catalog.
 func (s scope) prefixes(store *transforms.Store) []string {
 	storePrefix := strconv.FormatInt(store.ID, 10) + "-"
 	if s == perStore && len(store.Languages) > 0 {
@@ -52,7 +52,8 @@ func (s scope) documentID(prefix string, source int64) string {
 // Views returns the number of documents that one id can have in a store.
 func Views(kind event.Kind, store transforms.Store) int { return len(Of(kind).scope.prefixes(&store)) }
 
-// SourceOf returns the source id of a store's document. ok is false if no batch can yield documentID, even to delete it.
+// SourceOf returns the database id from which a store's document is built. ok is false if documentID is not a possible _id
+// for the store, so that no batch would ever write or delete it.
 func SourceOf(kind event.Kind, store transforms.Store, documentID string) (id int64, ok bool) {
 	scope := Of(kind).scope
 	for _, prefix := range scope.prefixes(&store) {
@@ -62,7 +63,7 @@ func SourceOf(kind event.Kind, store transforms.Store, documentID string) (id in
 		}
 		id := store.ID
 		if scope != storeItself {
-			id, _ = strconv.ParseInt(rest, 10, 64) // the comparison below rejects anything but a plain number
+			id, _ = strconv.ParseInt(rest, 10, 64) // if rest is not a plain number, the comparison below fails
 		}
 		if scope.documentID(prefix, id) == documentID {
 			return id, true
@@ -73,7 +74,8 @@ func SourceOf(kind event.Kind, store transforms.Store, documentID string) (id in
 
 var firstNumber, lastNumber = regexp.MustCompile(`^(-?\d+)-`), regexp.MustCompile(`-(-?\d+)$`)
 
-// ApparentSource parses the id out of an _id, even if the store lacks the language or catalog that the _id names.
+// ApparentSource extracts the database id from a document's _id. Unlike SourceOf, it does not check that the store has the
+// language and catalog in the _id.
 func ApparentSource(kind event.Kind, documentID string) (id int64, ok bool) {
 	pattern := lastNumber
 	if Of(kind).scope == storeItself {

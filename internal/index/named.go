@@ -15,12 +15,13 @@ import (
 	"tidelta/transforms"
 )
 
-// naming has the paths of a document's id and identifier fields.
+// The naming type says where a document has its id and its identifier, as dotted field names.
 type naming struct{ id, identifier string }
 
 type object = map[string]any
 
-// These scores rank the matches: an exact identifier first, then products before items, then prefixes before words.
+// These scores rank the matches. An exact identifier comes first. After that, products come before items, and a match at the
+// start of a name or identifier comes before a match of a later word.
 const (
 	exactScore   = 100
 	productScore = 10
@@ -44,7 +45,8 @@ func (t *Type) MatchOf(source []byte) shop.Match {
 	return shop.Match{Kind: t.Kind, ID: id, Identifier: text(t.naming.identifier + ".raw"), Name: text("name.raw")}
 }
 
-// Called searches the serving indexes for an identifier, name or id equal to text, ignoring case. Products come first.
+// Called searches the serving indexes for entries and categories whose identifier, name or id equals text, ignoring case.
+// Products come before items.
 func Called(ctx context.Context, engine *search.Client, targets []state.Target, text string, limit int) ([]shop.Match, error) {
 	return findNamed(ctx, engine, targets, "", limit, func(n naming) object {
 		called := object{"should": []object{term(n.identifier+".normalized", text), term("name.normalized", text), term(n.id, text)}}
@@ -52,7 +54,8 @@ func Called(ctx context.Context, engine *search.Client, targets []state.Target, 
 	})
 }
 
-// Beginning searches for an identifier, or a word of a name, that begins with text. Products come before their items.
+// Beginning searches for entries or categories in which the identifier, or a word of the name, begins with text. Products
+// come before their items.
 func Beginning(ctx context.Context, engine *search.Client, targets []state.Target, kind event.Kind, text string, limit int) ([]shop.Match, error) {
 	return findNamed(ctx, engine, targets, kind, limit, func(n naming) object {
 		return object{"bool": object{
@@ -83,7 +86,8 @@ func productsFirst() object {
 	return scored(productScore, object{"bool": object{"must_not": object{"exists": object{"field": "relationship.product.id"}}}})
 }
 
-// findNamed returns up to limit matches of each type, entries first. If only is set, it searches just that type.
+// findNamed runs the query on the serving indexes, and returns up to limit entries followed by up to limit categories. If
+// the parameter only is not empty, just that kind is searched.
 func findNamed(ctx context.Context, engine *search.Client, targets []state.Target, only event.Kind, limit int, query func(naming) object) ([]shop.Match, error) {
 	var types []*Type
 	var searches []search.Search

@@ -68,7 +68,7 @@ func (s *testShop) snapshot(read func(*sql.Snapshot, []transforms.Store)) {
 	}))
 }
 
-// read reads the given ids, or every id if none is given.
+// The read method reads the rows for the given ids, or for every id if none is given.
 func (s *testShop) read(kind event.Kind, ids ...int64) (batch *index.Batch) {
 	s.t.Helper()
 	s.snapshot(func(snap *sql.Snapshot, stores []transforms.Store) {
@@ -83,7 +83,7 @@ func (s *testShop) read(kind event.Kind, ids ...int64) (batch *index.Batch) {
 	return batch
 }
 
-// documents is what a batch yields, keyed by _id.
+// The documents type has a batch's documents, keyed by _id.
 type documents map[string]index.Document
 
 func (s *testShop) each(batch *index.Batch) documents {
@@ -117,7 +117,7 @@ func (all documents) counts(store int64) (counts shop.Tally) {
 	return counts
 }
 
-// at returns the JSON at a dotted path, or "" if there is nothing.
+// The at function returns the JSON value at a dotted path in a document, or "" if there is none.
 func at(t testing.TB, document []byte, path string) string {
 	t.Helper()
 	for name := range strings.SplitSeq(path, ".") {
@@ -130,7 +130,7 @@ func at(t testing.TB, document []byte, path string) string {
 	return string(document)
 }
 
-// expect checks a document against want, which maps dotted paths to JSON.
+// The expect method checks a document's fields. The want parameter maps each dotted field name to its expected JSON.
 func (all documents) expect(t testing.TB, id string, want map[string]string) {
 	t.Helper()
 	if all[id].Body == nil {

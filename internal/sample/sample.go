@@ -4,7 +4,7 @@ package sample
 
 import "fmt"
 
-// These ids are in every sample, so that tests and benchmarks can rely on them.
+// These ids exist in every generated catalog, so tests and benchmarks can rely on them.
 const (
 	Store           = 1
 	MasterCatalog   = 10001
@@ -12,17 +12,17 @@ const (
 	FirstEntry      = 10_000_001 // the other entries' ids follow without a gap
 )
 
-// Shape says how large a generated catalog is. Equal shapes give equal rows.
+// Shape says how large a generated catalog is. The same Shape always generates the same rows.
 type Shape struct {
 	Entries, Stores, Languages, Catalogs int
-	Contracts                            int // store 1 has this many besides its default contract
+	Contracts                            int // the number of contracts in store 1, not counting its default contract
 	Seed                                 int64
 }
 
-// Default is the shape that `tidelta sample` makes with no flags.
+// Default is the size of the catalog that `tidelta sample` generates if no flags are given.
 var Default = Shape{Entries: 10_000, Stores: 1, Languages: 2, Catalogs: 2, Contracts: 10, Seed: 1}
 
-// Check refuses a shape that needs more words or ids than the generator has.
+// Check returns an error if the shape is out of range, for example if it needs more words or ids than the generator has.
 func Check(shape Shape) error {
 	for _, size := range []struct {
 		of                 string

@@ -15,10 +15,10 @@ import (
 	"tidelta/internal/telemetry/history"
 )
 
-// buckets, in seconds, range from a quick stage to a wait behind a large feed.
+// buckets are the histograms' bounds, in seconds. They cover everything from a quick stage to a long wait behind a feed.
 var buckets = []float64{.001, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 300, 1800}
 
-// metrics count what this instance does.
+// The metrics type has the Prometheus counters and histograms of this instance.
 type metrics struct {
 	registry                                       *prometheus.Registry
 	latency, sweepLatency, stages                  *prometheus.HistogramVec
@@ -43,7 +43,8 @@ func newMetrics() *metrics {
 	m.refused = counter("tidelta_failed_ids_total", "Ids whose documents could not be built or were refused.", "type")
 	m.dropped = counter("tidelta_telemetry_dropped_total", "Rounds not measured and history rows not saved, so as not to hold up indexing.", "what")
 
-	// Create each series at zero, because Prometheus's rate() misses the increase with which a series first appears.
+	// Create each series now, with the value zero. If a series first appears with a higher value, Prometheus's rate() misses
+	// that increase.
 	m.dropped.WithLabelValues("round")
 	m.dropped.WithLabelValues("history")
 	for _, t := range index.Types {
@@ -69,8 +70,8 @@ func (m *metrics) countBatch(lane event.Lane, b Batch) {
 	m.refused.WithLabelValues(string(b.Kind)).Add(float64(len(b.Failed)))
 }
 
-// observe records an event's latency. The sweep's events have a separate histogram, because they are timed from the
-// previous scan, which may be an hour old.
+// The observe method records an event's latency. Events from the sweep go to a separate histogram, because they are timed
+// from the previous scan, which may have been an hour earlier.
 func (m *metrics) observe(e event.Event, t timeline) {
 	if e.Cause.Traits().FromScan {
 		if journey(e).Basis == event.FromLastScan {

@@ -57,8 +57,8 @@ func TestAFanOutToAMillionMakesFewSpansAndARoundFewLinks(t *testing.T) {
 	pages := traceChange().FollowUp(index.Product, event.Build, event.Bulk, make([]int64, 1_000_000)).Pages(event.PageSize)
 	r.traceFollowUps(pages, time.Now())
 	r.StartRound(producer.Topic{Name: "bulk"}, pages)
-	// The change makes five spans, and sending the pages makes one. Each traced page adds two: its wait in Kafka and its
-	// processing.
+	// Tracing the change makes five spans, and publishing its follow-up events makes one more. Each traced follow-up event
+	// adds two: one for its wait in Kafka, and one for its processing.
 	if got, want := len(spans.Started()), 6+2*tracedPages; got != want {
 		t.Errorf("%d pages made %d spans, want %d", len(pages), got, want)
 	}

@@ -10,23 +10,25 @@ import (
 )
 
 const (
-	// recheckDelay is the least time between indexing a key and rechecking it, so that a temporary state has either
-	// passed or been seen by a scan.
+	// recheckDelay is the minimum time between indexing a key and reporting it again. By then, a temporary state of the
+	// key's rows has either ended or been seen by the sweep.
 	recheckDelay = 20 * time.Second
-	// promptRechecks limits how often a receipt is rechecked while a long transaction is open. One more recheck follows
-	// when that transaction ends.
+	// promptRechecks is the most times that a Receipt's keys are reported again while a long transaction stays open. They
+	// are reported once more when that transaction ends.
 	promptRechecks = 2
-	// recheckKeys is about how many keys consumers index between two calls of Recheck. More would delay feeds.
+	// recheckKeys is roughly the most keys that one call of Recheck reports. It is what the consumers can index before the
+	// next call, so a higher limit would delay feeds.
 	recheckKeys = 25_000
 )
 
-// Work records the moment before the database is read for some keys.
+// Work records when a consumer began to read the rows for some keys. See Receipt.
 type Work struct {
 	BeganAt       time.Time
-	OldestRunning int64 // every lower transaction id had ended
+	OldestRunning int64 // the id of the oldest transaction that was open at BeganAt
 }
 
-// StartWork must be called before the keys are read. A mirror misses no change, so it needs no receipts.
+// StartWork notes the time and the oldest open transaction, for use in a Receipt. Call it before reading the keys' rows. On
+// a mirror it does nothing: a mirror misses no change, so it needs no receipts.
 func StartWork(ctx context.Context, db *sql.DB) (Work, error) {
 	if db.KnownMirror.Load() {
 		return Work{}, nil
@@ -34,21 +36,25 @@ func StartWork(ctx context.Context, db *sql.DB) (Work, error) {
 	return sql.Row[Work](ctx, db.Raw(), query("receipt/start"))
 }
 
-// Receipt records keys that were indexed, so that they can be reported again.
+// Receipt records which keys were indexed, so that they can be reported again if their documents may be wrong.
 //
-// A document can be built from a temporary state, as when a table is emptied and reloaded between two scans. The digests
-// then show no change. So the sweep records a doubt, the period in which this may have happened, whenever a key was
-// written but is unchanged, a row joined or left a key, or the write counters show a delete or were lost. Receipts from
-// that period are rechecked: their keys are reported again.
+// A document can be built from a temporary state that the sweep never sees. For example, a table may be emptied and reloaded
+// between two scans, which leaves its digests unchanged. So the sweep records a "doubt", a period in which this may have
+// happened, whenever it finds one of these signs:
+//   - a key's rows were written, but have the same contents as before;
+//   - a key has gained or lost a row;
+//   - PostgreSQL's write counters show a delete, or have been lost.
+//
+// Recheck then reports again the keys of the receipts from that period.
 type Receipt struct {
 	Subject shop.Subject
 	Action  event.Action
-	Changed string // see event.Event
+	Changed string // the table that changed: see event.Event.Changed
 	Cause   event.Cause
 	Keys    []int64
 }
 
-// File stores the work's receipts. Call it after the work's last read.
+// File stores receipts for the keys that this work has indexed. Call it after the work's last read from the database.
 func (w Work) File(ctx context.Context, db *sql.DB, receipts []Receipt) error {
 	if len(receipts) == 0 || db.KnownMirror.Load() {
 		return nil
@@ -60,8 +66,8 @@ func (w Work) File(ctx context.Context, db *sql.DB, receipts []Receipt) error {
 	return db.Raw().Send(ctx, "receipt/file", &batch)
 }
 
-// Recheck reports again the keys that may have been indexed from a temporary state (see Receipt), and deletes expired
-// receipts. No future doubt may start before settledAt.
+// Recheck finds the keys that may have been indexed from a temporary state (see Receipt), and reports them again. It also
+// deletes expired receipts. The sweep must already have accounted for every write before settledAt.
 func Recheck(ctx context.Context, db *sql.DB, settledAt time.Time) error {
 	var batch sql.Batch
 	batch.Add(query("receipt/apply_doubts"))

@@ -1,7 +1,7 @@
 // Package shop reads the Commerce tables, and writes nothing. In reading order:
 //
-//   - table.go and tables*.go declare the tables and columns, and what a change to each reports.
-//   - schema*.go find how the database really has those tables, and rewrite queries to fit.
+//   - table.go and tables*.go declare the tables and columns, and which ids to report when each changes.
+//   - schema*.go read the tables' actual definitions from the database, and adapt the queries to them.
 //   - ids.go lists the ids of an index type. Each type's file, such as product.go, reads the rows for its documents.
 //   - custom*.go run and check a shop's own queries.
 //   - shown.go, titles.go, totals.go and doctor.go serve dead letters, the console, reports and `doctor`.

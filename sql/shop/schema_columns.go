@@ -16,7 +16,8 @@ type realColumn struct {
 	NotNull, Granted, GrantedWhole bool
 }
 
-// servesAsIs lists, for each declared type, the real types that need no cast. A cast would prevent the use of an index.
+// servesAsIs maps each column type that tidelta declares to the actual types that can be read without a cast. Casts are
+// avoided because they keep PostgreSQL from using an index.
 var servesAsIs = map[string][]string{
 	"integer":   {"smallint", "integer", "bigint"},
 	"float":     {"double precision"},
@@ -24,7 +25,7 @@ var servesAsIs = map[string][]string{
 	"text":      {"character varying"},
 }
 
-// as returns SQL that converts the column to its declared type, or "" if that is impossible.
+// The as method returns a SQL expression that converts the actual column to the type declared in c, or "" if that is impossible.
 func (r realColumn) as(c Column) string {
 	const number, text, boolean, enum = "N", "S", "B", "E"
 	value := quote(r.Name)
@@ -39,7 +40,7 @@ func (r realColumn) as(c Column) string {
 		}
 	case r.Category == boolean:
 		value += "::integer"
-	case r.Type == "real": // a direct cast would make 1.85 into 1.850000023
+	case r.Type == "real": // a direct cast would turn 1.85 into 1.850000023
 		value += "::text::numeric"
 	case r.Type == "money":
 		value += "::numeric"
@@ -51,8 +52,8 @@ func (r realColumn) as(c Column) string {
 
 func quote(name string) string { return pgx.Identifier{name}.Sanitize() }
 
-// Select returns a query that gives the declared columns, types and rows. It reads from Relation, or from another relation
-// with the same columns, such as a trigger's transition table.
+// Select returns a query that presents the table as tidelta declares it, whatever its real column types. The from parameter
+// is f.Relation, or another relation with the same columns, such as a trigger's transition table.
 func (f Found) Select(from string) string {
 	var values, conditions []string
 	for _, c := range f.Columns() {

@@ -14,7 +14,7 @@ import (
 // Fault is something in the schema that keeps tidelta from working, and what to do about it.
 type Fault struct{ Text, Advice string }
 
-// MissingTables names the required tables that are absent. most is true if over half are.
+// MissingTables lists the required tables that do not exist. The second result is true if more than half of them are missing.
 func (s *Schema) MissingTables() (missing []string, most bool) {
 	needed := 0
 	for _, f := range s.tables {
@@ -63,7 +63,7 @@ func (s *Schema) Faults() (faults []Fault) {
 	return faults
 }
 
-// Err returns an error with advice if documents cannot be built from the schema.
+// Err returns an error if documents cannot be built from this schema. The error says how to fix the schema.
 func (s *Schema) Err() error {
 	if missing, _ := s.MissingTables(); len(missing) > 0 {
 		return fmt.Errorf("the database has no table %s: check that TIDELTA_DATABASE_URL names the Commerce database, "+
@@ -79,12 +79,13 @@ func (s *Schema) Err() error {
 	return errors.Join(errs...)
 }
 
-// ungranted lists the relations that have a declared column which the role may not read.
+// The ungranted method lists the tables in which tidelta's role may not read some column that tidelta uses. A table is
+// listed as optional if all such columns are optional.
 func (s *Schema) ungranted() (needed, optional []string) {
 	for _, f := range s.tables {
 		switch denied := f.deniedColumns(); {
 		case f.purpose != source || len(denied) == 0:
-		case denied[0].Optional: // optional columns are listed last, so all the denied ones are optional
+		case denied[0].Optional: // optional columns come last, so if the first denied column is optional, all are
 			optional = append(optional, f.Relation)
 		default:
 			needed = append(needed, f.Relation)
@@ -108,7 +109,8 @@ func firstFew(names []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }
 
-// RequireTables fails fatally, saying what to do, unless the tables and their timestamps can be read.
+// RequireTables checks that the Commerce tables and their timestamps can be read. If not, it returns a fatal error that says
+// what to do.
 func RequireTables(ctx context.Context, db *sql.DB) error {
 	if err := db.RequireZone(ctx); err != nil {
 		return err
@@ -123,8 +125,8 @@ func RequireTables(ctx context.Context, db *sql.DB) error {
 	return nil
 }
 
-// MissingIndexes returns a CREATE INDEX statement for each lookup that would otherwise scan its table. An id column that
-// needs a cast to bigint needs an index on that cast.
+// MissingIndexes returns a CREATE INDEX statement for each lookup that has no index, and so scans its table. If the queries
+// cast an id column to bigint, the index must be on the cast expression.
 func MissingIndexes(ctx context.Context, db *sql.DB, schema *Schema) (statements []string, err error) {
 	tables := slices.DeleteFunc(slices.Clone(schema.tables), func(f Found) bool {
 		return !f.Readable || f.Lookups == "" || f.Kind != Plain && f.Kind != Partitioned

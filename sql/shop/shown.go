@@ -15,8 +15,9 @@ type Shown struct {
 	Everywhere  bool
 }
 
-// MayBeShown drops the ids that are certainly gone or hidden in a view, by the kind's query in shown.sql. If the kind has no
-// such query, an id counts as shown while its row exists.
+// MayBeShown returns the ids that shoppers may be able to see in one store and language. It runs the kind's query in
+// shown.sql, which leaves out the ids that are certainly deleted or hidden. If the kind has no such query, every id that
+// still has a row is returned.
 func MayBeShown(ctx context.Context, s *sql.Snapshot, kind event.Kind, view transforms.View, ids []int64) (shown []Shown, err error) {
 	if name := "shown/" + string(kind); slices.Contains(Queries.Names(sql.Statement), name) {
 		err = s.LookUp(ctx, func(r *sql.Reads) { collect(r, &shown, name, ids, view.Store.Path, view.Tried()) })

@@ -11,9 +11,11 @@ import (
 
 const (
 	jsonConverter = "org.apache.kafka.connect.json.JsonConverter"
-	// The Oracle connector updates heartbeatTable, since its log position advances only when a followed table changes.
+	// heartbeatTable is a table that the Oracle connector updates regularly. Otherwise the connector's position in the redo
+	// log would not advance while the mirrored tables are idle.
 	heartbeatTable = "tidelta_heartbeat"
-	// maxRecordBytes limits an uncompressed record. It is large, since an update has both the old and the new row.
+	// maxRecordBytes is the size limit for a record before compression. It is large, since an update's record has both the
+	// old and the new row.
 	maxRecordBytes = 32 << 20
 )
 
@@ -25,8 +27,8 @@ type Setup struct {
 	Source   string // one of Sources
 	Database string
 	PDB      string   // Oracle's pluggable database, if there is one
-	RACNodes []string // the hosts of an Oracle cluster, each with its port if that is not database.port
-	Schema   string   // empty for the default; MySQL uses Database instead
+	RACNodes []string // the hosts of an Oracle RAC cluster; add ":port" if it differs from database.port
+	Schema   string   // empty means the default schema; MySQL ignores this and uses Database
 
 	Env, Brokers             string
 	SourceTopic, SignalTopic string
@@ -46,11 +48,11 @@ type Connector struct {
 	Config map[string]string `json:"config"`
 }
 
-// ConnectorName is the name and the topic.prefix of an env's connector.
+// ConnectorName returns the name of an env's Debezium connector. The name is also the connector's topic.prefix.
 func ConnectorName(env string) string { return "tidelta-" + env }
 
-// Connector returns the configuration, with the placeholders HOST, USER and PASSWORD. It needs Kafka Connect 3.5, since
-// earlier versions send a column's default in place of NULL.
+// Connector returns the connector's configuration, with the placeholders HOST, USER and PASSWORD. The configuration needs
+// Kafka Connect 3.5 or later, because earlier versions send a column's default in place of NULL.
 func (s Setup) Connector() Connector {
 	var tables, columns []string
 	for _, table := range s.followed() {
@@ -127,9 +129,11 @@ func (s Setup) sourceSettings() map[string]string {
 			"lob.enabled":            "true",
 			"heartbeat.action.query": "UPDATE " + s.qualify(heartbeatTable) + " SET AT = SYSTIMESTAMP",
 			"signal.data.collection": strings.ToUpper(cmp.Or(s.PDB, s.Database)) + "." + s.qualify(SignalTable),
-			// By default, a transaction that is open when the snapshot starts loses the changes that it has made so far.
+			// Without this setting, the connector loses the earlier changes of any transaction that is open when its
+			// snapshot starts.
 			"internal.log.mining.transaction.snapshot.boundary.mode": "all",
-			// Without this setting, or before Debezium 3.7, a rollback to a savepoint can corrupt the mirror's copy of a CLOB's row.
+			// A rollback to a savepoint can corrupt the mirror's copy of a row that has a CLOB. Preventing that needs this
+			// setting, and Debezium 3.7 or later.
 			"log.mining.include.internal.events": "true",
 		}
 		if len(s.RACNodes) > 0 {
@@ -151,7 +155,7 @@ func (s Setup) sourceSettings() map[string]string {
 	return map[string]string{
 		"connector.class": "io.debezium.connector.mysql.MySqlConnector",
 		"database.port":   "3306", "database.include.list": regexp.QuoteMeta(s.Database),
-		"database.server.id": strconv.Itoa(1000 + int(crc32.ChecksumIEEE([]byte(s.Env))>>2)), // each replica needs its own id
+		"database.server.id": strconv.Itoa(1000 + int(crc32.ChecksumIEEE([]byte(s.Env))>>2)), // must differ for each MySQL replica
 		"poll.interval.ms":   "20",
 	}
 }
@@ -167,7 +171,7 @@ func (s Setup) followed() []Table {
 	return tables
 }
 
-// qualify adds the schema to a table's name, in the source's letter case.
+// The qualify method prefixes a table's name with its schema, in the letter case that the source database uses.
 func (s Setup) qualify(table string) string {
 	schema, spell := strings.ToUpper(cmp.Or(s.Schema, "WCS")), strings.ToUpper
 	switch s.Source {

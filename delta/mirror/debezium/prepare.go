@@ -10,7 +10,7 @@ import (
 //go:embed prepare.sql
 var prepareScripts string
 
-// WriteSQL writes the statements with which a DBA prepares the source for the connector.
+// WriteSQL writes the SQL statements that a DBA runs to prepare the source database for the connector.
 func (s Setup) WriteSQL(out io.Writer) error {
 	type table struct {
 		Schema, Name, Full string

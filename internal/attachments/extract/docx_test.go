@@ -45,7 +45,7 @@ func TestArchiveThatUnpacksPastTheLimitIsNotRead(t *testing.T) {
 	wantTextFailure(t, e, large, Oversized, "unpacks")
 	wantTextFailure(t, e, fixture(t, "slides.pptx"), Oversized, "unpacks")
 
-	// Make the archive's directory understate the part's size.
+	// Edit the ZIP's central directory, so that it gives too small a size for the last file.
 	const sizeOffset = 24
 	binary.LittleEndian.PutUint32(large[bytes.LastIndex(large, []byte("PK\x01\x02"))+sizeOffset:], 100)
 	wantTextFailure(t, e, large, Corrupt, "damaged")

@@ -13,10 +13,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// maxExamined limits the bytes that the encoding detector reads, so that it takes about a second at most.
+// maxExamined is the most bytes that the encoding detector reads. This keeps detection to about a second.
 const maxExamined = 8 << 20
 
-// webNames translates the detector's encoding names for charset.Lookup.
+// webNames converts the detector's names for encodings into the names that charset.Lookup knows.
 var webNames = strings.NewReplacer("CP932", "windows-31j", "CP949", "windows-949")
 
 func encodingOf(data []byte, declared string) encoding.Encoding {
@@ -25,9 +25,10 @@ func encodingOf(data []byte, declared string) encoding.Encoding {
 	switch {
 	case certain:
 		return stated
-	case isMostlyUTF8(data): // the detector rules UTF-8 out for one stray byte, or for too few accents
+	case isMostlyUTF8(data): // the detector below would reject UTF-8 that has a stray byte or very few accents
 		return unicode.UTF8
-	case name != "utf-8" && stated != charmap.Windows1252: // any other result came from a meta tag
+	// UTF-8 and Windows-1252 may be guesses; any other came from an HTML meta tag.
+	case name != "utf-8" && stated != charmap.Windows1252:
 		return stated
 	}
 	detector := chardet.NewUniversalDetector(consts.AllLangFilter)
@@ -39,7 +40,7 @@ func encodingOf(data []byte, declared string) encoding.Encoding {
 	return stated
 }
 
-// isMostlyUTF8 reports whether data is UTF-8 but for a few stray bytes, such as a © pasted from an older file.
+// isMostlyUTF8 reports whether data is valid UTF-8 except for a few stray bytes, such as a Latin-1 © pasted from another file.
 func isMostlyUTF8(data []byte) bool {
 	valid := bytes.ToValidUTF8(data, nil)
 	stray, continuing := len(data)-len(valid), len(valid)-utf8.RuneCount(valid)

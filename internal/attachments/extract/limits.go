@@ -8,10 +8,10 @@ import (
 	"time"
 )
 
-// Limits bound what one attachment may cost. A zero field takes its default.
+// Limits bound the memory and time that reading one attachment may use. A field that is zero gets its default.
 type Limits struct {
 	FileBytes      int64         // the size of a file or a download
-	UnpackedBytes  int64         // the size of all parts of a ZIP-based document
+	UnpackedBytes  int64         // the total unpacked size of a ZIP-based document, such as a .docx
 	PDFMemoryBytes int64         // the PDF engine's memory, including the file
 	TextBytes      int           // the size at which the text is cut off
 	FetchTime      time.Duration // the time to read a file, or to download it with redirects
@@ -28,14 +28,15 @@ func (l Limits) withDefaults() (Limits, error) {
 	return Limits{
 		FileBytes:      cmp.Or(l.FileBytes, 256<<20),       // a file is read whole into memory
 		UnpackedBytes:  cmp.Or(l.UnpackedBytes, 512<<20),   // stops a ZIP bomb
-		PDFMemoryBytes: cmp.Or(l.PDFMemoryBytes, 1<<30),    // fits the largest file; a manual of 2,415 pages took 350 MiB
+		PDFMemoryBytes: cmp.Or(l.PDFMemoryBytes, 1<<30),    // enough for the largest file allowed; a 2,415-page manual used 350 MiB
 		TextBytes:      cmp.Or(l.TextBytes, 8<<20),         // the text is copied into every entry that has the file
-		FetchTime:      cmp.Or(l.FetchTime, 2*time.Minute), // frees a worker from a stalled source
-		ParseTime:      cmp.Or(l.ParseTime, 5*time.Minute), // frees a worker from a pathological document
+		FetchTime:      cmp.Or(l.FetchTime, 2*time.Minute), // stops a stalled download from tying up a worker
+		ParseTime:      cmp.Or(l.ParseTime, 5*time.Minute), // stops a document that is very slow to parse from tying up a worker
 	}, nil
 }
 
-// timed runs a parser with a timeout. Exceeding the timeout is a permanent failure, since a retry would take as long.
+// The timed function runs a parser with a timeout. Exceeding the timeout is a permanent failure, since a retry would take
+// just as long.
 func timed(ctx context.Context, limit time.Duration, parse func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()

@@ -16,8 +16,8 @@ import (
 	"github.com/klippa-app/go-pdfium"
 )
 
-// pdfOf makes a PDF whose pages all draw the same content stream. It has no
-// cross-reference table, which PDFium rebuilds.
+// pdfOf makes a PDF whose pages all draw the same content stream. The PDF has no cross-reference table, so PDFium has to
+// rebuild one.
 func pdfOf(pages int, content string, filters ...string) []byte {
 	var pdf bytes.Buffer
 	pdf.WriteString("%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n")
@@ -78,7 +78,7 @@ func TestPDF(t *testing.T) {
 	})
 	t.Run("the memory limit stops one document and not the next", func(t *testing.T) {
 		wantTextFailure(t, e, pdfOf(1, strings.Repeat(" ", 24<<20)), Oversized, "32 MiB of memory")
-		if !underRace() { // the interpreter takes minutes to unpack this stream
+		if !underRace() { // under -race, PDFium runs in an interpreter, which takes minutes to unpack this stream
 			var packed bytes.Buffer
 			z := zlib.NewWriter(&packed)
 			_, _ = z.Write(bytes.Repeat([]byte(" "), 40<<20))

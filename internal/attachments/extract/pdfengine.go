@@ -16,9 +16,10 @@ import (
 
 const (
 	wasmPageBytes = 64 << 10
-	// pdfsAtOnce keeps one slow PDF from blocking the rest. Each PDF may use a core and Limits.PDFMemoryBytes.
+	// pdfsAtOnce is how many PDFs are read in parallel. It is more than one, so that a slow PDF does not block the rest.
+	// Each PDF may use a whole core, and Limits.PDFMemoryBytes of memory.
 	pdfsAtOnce = 2
-	// pdfIdleTime keeps PDFium compiled between PDFs, since compiling takes about 5 s of CPU.
+	// pdfIdleTime is how long the compiled PDFium module is kept after the last PDF. Compiling it again takes about 5 s of CPU.
 	pdfIdleTime = 5 * time.Minute
 )
 
@@ -28,7 +29,8 @@ type pdfEngine struct {
 	limits  Limits
 	runtime wazero.RuntimeConfig
 
-	// turns has a slot for each PDF being read. Changing pool or idle needs a slot and the starting lock, or all slots.
+	// The turns semaphore has one slot for each PDF that may be read at a time. To change the pool or idle field, either
+	// acquire one slot and lock starting, or acquire all the slots.
 	turns    *semaphore.Weighted
 	starting sync.Mutex
 	pool     pdfium.Pool
@@ -50,13 +52,13 @@ func (e *pdfEngine) read(ctx context.Context, data []byte, out *textBuffer) erro
 		return fail(Unreachable, "the PDF engine does not start: %v", err)
 	}
 
-	// The timeout starts here, so that queueing and compiling do not count against this document.
+	// The timeout starts here, so that it excludes the time spent waiting for a slot and compiling PDFium.
 	return timed(ctx, e.limits.ParseTime, func(ctx context.Context) error {
 		ctx, cancel := context.WithCancel(ctx)
 		killed := make(chan struct{})
 		context.AfterFunc(ctx, func() {
 			defer close(killed)
-			_ = instance.Kill() // the instance is discarded, whatever its state
+			_ = instance.Kill() // the error does not matter, since the instance is never used again
 		})
 		defer func() { cancel(); <-killed }()
 		return pdfFailure(readPDF(instance, data, out), e.limits)
@@ -72,8 +74,8 @@ func (e *pdfEngine) newInstance(ctx context.Context) (pdfium.Pdfium, error) {
 			RuntimeConfig: e.runtime.
 				WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
 				WithMemoryLimitPages(uint32(e.limits.PDFMemoryBytes / wasmPageBytes)).
-				WithCloseOnContextDone(true), // lets Kill stop a busy page
-			FSConfig: wazero.NewFSConfig(), // the default mounts the whole disk
+				WithCloseOnContextDone(true), // lets instance.Kill interrupt PDFium in the middle of a page
+			FSConfig: wazero.NewFSConfig(), // no file access; by default, PDFium could read the whole disk
 			Stdout:   io.Discard,
 			Stderr:   io.Discard,
 		})
@@ -94,7 +96,7 @@ func (e *pdfEngine) releaseLater() {
 	var timer *time.Timer
 	timer = time.AfterFunc(pdfIdleTime, func() {
 		if !e.turns.TryAcquire(pdfsAtOnce) {
-			return // a document is being read, and will set the timer again
+			return // a PDF is being read, and the timer is set again when it ends
 		}
 		defer e.turns.Release(pdfsAtOnce)
 		if e.idle == timer && e.pool != nil { // a later PDF may have replaced this timer

@@ -91,7 +91,7 @@ func TestRedirectIsRefusedWhateverErrorItsCheckGives(t *testing.T) {
 	wantFailure(t, guard(next, nil), Refused, "redirects, and the check broke")
 }
 
-// The test inspects the transports, since Go never proxies a request to loopback.
+// This test inspects the HTTP transports directly. A real request would prove nothing, since Go never uses a proxy for localhost.
 func TestProxySettingsOfTheEnvironmentAreIgnored(t *testing.T) {
 	e := newExtractor(t, Options{TikaURL: forbiddenServer(t)})
 	for _, client := range []*http.Client{e.web.client, e.tika.client} {

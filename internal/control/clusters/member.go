@@ -14,41 +14,44 @@ import (
 	"tidelta/sql/state"
 )
 
-// lease is how long a heartbeat rules out a move to other clusters, since a move waits for heartbeats to expire.
+// The lease is how long after a heartbeat an instance may assume that the installation still uses the same clusters. This is
+// safe because a switch to other clusters waits until the heartbeat has expired, which takes longer.
 const lease = state.BeatLasts * 2 / 3
 
-// beatSurveyTimeout keeps a hung server from delaying a heartbeat for long.
+// beatSurveyTimeout limits how long a heartbeat waits for Kafka and the engine to give their cluster ids.
 const beatSurveyTimeout = 2 * time.Second
 
 const movedReason = "a setting has led an instance to another cluster"
 
 var errMoved = errors.New("the installation has moved to other clusters: start this instance with the TIDELTA_SEARCH_URL and TIDELTA_KAFKA_BROKERS of the others")
 
-// Member keeps an instance on the installation's clusters. One goroutine calls Admit, Join, RecordTopics and then Beat.
+// Member makes sure that an instance uses the same engine and Kafka clusters as the rest of the installation. One goroutine
+// calls Admit, Join and RecordTopics in that order, and then calls Beat regularly.
 //
-// After Join, database calls fail while the instance is on the wrong cluster. No change is lost, because work counts as
-// done only after such a call, as when emptying the outbox.
+// After Join, every database call fails while the instance is connected to a wrong cluster. This loses no change, because
+// work counts as done only after a database call, such as the one that deletes a change from the outbox.
 type Member struct {
 	Servers
 	ID string
 
-	seen   state.Clusters // the clusters that the settings last led to
-	moving bool           // the installation may move to those clusters
-	marked bool           // a rebuild has been requested for the present Mismatch
+	seen   state.Clusters // the cluster ids that the configured addresses last gave
+	moving bool           // true if the installation may switch to the clusters in seen
+	marked bool           // true once the current Mismatch has caused a request for a rebuild
 	rivals rivalWatch
 
 	standing atomic.Pointer[standing]
 }
 
-// standing is the outcome of the last heartbeat, by which guard allows or refuses a database call.
+// The standing type is the outcome of the last heartbeat. The guard method uses it to allow or refuse each database call.
 type standing struct {
 	clusters state.Clusters // the clusters that the instance has joined
 	lastBeat time.Time
 	refusal  error
 }
 
-// Admit checks that the instance may use the clusters in its settings, and fails fatally if running instances use
-// others. It writes nothing, and must precede the migration, which stops the instances of an older release.
+// Admit checks that this instance may use the engine and Kafka clusters in its settings. It fails fatally if running
+// instances use different clusters. It writes nothing. Call it before the schema migration, because a migration stops the
+// instances of an older release.
 func (m *Member) Admit(ctx context.Context) error {
 	ctx = sql.Unguarded(ctx)
 	v := m.survey(ctx, surveyTimeout)
@@ -78,7 +81,8 @@ func (m *Member) Admit(ctx context.Context) error {
 	return err
 }
 
-// unconfirmed fails unless every address has answered, since a silent address may belong to the cluster in use.
+// The unconfirmed method returns an error if any configured address did not answer. A move to a new cluster is then unsafe,
+// because the silent address may still belong to the old cluster.
 func (m *Mismatch) unconfirmed() error {
 	if m.survey.failure == nil {
 		return nil
@@ -86,7 +90,8 @@ func (m *Mismatch) unconfirmed() error {
 	return fmt.Errorf("%s, and a move needs an answer from each of its addresses: %w", m.text, m.survey.failure)
 }
 
-// Join follows Admit and the migration. If instances start at once on different clusters, only the first joins.
+// Join records the instance's first heartbeat. Call it after Admit and the schema migration. If several instances start at
+// the same time on different clusters, only the first succeeds.
 func (m *Member) Join(ctx context.Context, me state.Instance) error {
 	ctx = sql.Unguarded(ctx)
 	if m.moving {
@@ -101,8 +106,9 @@ func (m *Member) Join(ctx context.Context, me state.Instance) error {
 	return err
 }
 
-// RecordTopics records the topics' ids after a move, or the next instance would mistake this Kafka for another cluster.
-// Otherwise only the leader records them, since it must notice a deleted topic.
+// RecordTopics stores the topics' ids if this instance has just switched the installation to other clusters. Without them,
+// the next instance would take the new Kafka for a wrong cluster. At other times only the leader stores the ids, because it
+// must compare them first to notice a deleted topic.
 func (m *Member) RecordTopics(ctx context.Context, ids map[string]string) error {
 	if !m.moving {
 		return nil
@@ -110,8 +116,9 @@ func (m *Member) RecordTopics(ctx context.Context, ids map[string]string) error 
 	return state.RecordTopics(ctx, m.DB, ids)
 }
 
-// Beat records a heartbeat. If a setting leads to another cluster than the recorded one, the instance stops working. If
-// that is so for every instance, the cluster was replaced, and the installation moves to it.
+// Beat records a heartbeat. If this instance's settings lead to a different engine or Kafka cluster than the recorded one,
+// the instance stops its work. If every instance sees the same new cluster, the old one was replaced, so the new one is
+// recorded.
 func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clusters) error {
 	v := m.survey(ctx, beatSurveyTimeout)
 	mismatch := v.against(recorded)
@@ -120,7 +127,7 @@ func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clu
 	presence := state.Presence{Clusters: m.seen, Running: true}
 	if mismatch == nil {
 		joined, err := m.beat(ctx, me, presence)
-		if err == nil && !joined { // the installation has moved, and this instance cannot confirm that it moved too
+		if err == nil && !joined { // another instance has switched to other clusters, and this one cannot confirm that it uses them
 			err = m.refuse(errMoved)
 		}
 		return err
@@ -152,7 +159,8 @@ func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clu
 	return err
 }
 
-// beat lets work go on for another lease, if the installation is on the clusters that presence names.
+// The beat method records a heartbeat. If the recorded clusters equal presence.Clusters, it allows database calls for
+// another lease period.
 func (m *Member) beat(ctx context.Context, me state.Instance, presence state.Presence) (joined bool, err error) {
 	began := time.Now()
 	recorded, err := state.Beat(ctx, m.DB, me, presence)
@@ -194,7 +202,8 @@ func (m *Member) guard(ctx context.Context, conn sql.Reader) error {
 	return err
 }
 
-// strayed is the Mismatch of a running instance. It names its server, so that retry.Tracker logs it only once.
+// strayed is the error of a running instance whose settings have begun to lead to another cluster. Its Server method names
+// Kafka or the engine, so that retry.Tracker logs the error only once.
 type strayed struct{ *Mismatch }
 
 func (s strayed) Server() string { return s.survey.server }

@@ -15,17 +15,18 @@ import (
 const (
 	// surveyTimeout is how long an address may take before it counts as down.
 	surveyTimeout = 5 * time.Second
-	// stragglerTimeout starts at the first answer, so that a dead address does not delay every check.
+	// stragglerTimeout is how long to wait for the other addresses once one has answered. It keeps a dead address from
+	// delaying every check by the full surveyTimeout.
 	stragglerTimeout = time.Second
 )
 
-// asker returns the id of the cluster at one address.
+// An asker is a function that returns the id of the cluster at one address.
 type asker = func(context.Context) (string, error)
 
-// survey is what the addresses in one setting have answered.
+// A survey has the answers from asking each configured address of Kafka, or of the engine, for its cluster's id.
 type survey struct {
 	server, setting string
-	clusters        map[string]string // by address
+	clusters        map[string]string // the cluster id that each address gave
 	failure         error             // why an address did not answer
 }
 
@@ -63,7 +64,7 @@ func (s survey) ask(ctx context.Context, addresses map[string]asker) survey {
 
 func (s survey) distinct() []string { return slices.Compact(slices.Sorted(maps.Values(s.clusters))) }
 
-// cluster returns the cluster's id, or "" unless exactly one cluster answered.
+// The cluster method returns the cluster id on which all the answers agree. It returns "" if they differ, or if there are none.
 func (s survey) cluster() string {
 	if distinct := s.distinct(); len(distinct) == 1 {
 		return distinct[0]

@@ -8,7 +8,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// Mount adds the instance's HTTP handlers, which must work before set-up has ended.
+// Mount adds the instance's HTTP handlers to the server. The handlers must work even while the instance is still starting up.
 func (i *Instance) Mount(server *api.Server) {
 	server.MountHealth(i.NotReady)
 	server.Handle("GET /metrics", i.Recorder.Handler(i.Env, &i.retries, i.Engine.Ping))

@@ -15,12 +15,13 @@ import (
 	"tidelta/sql/shop"
 )
 
-// maxFileSize leaves room for a long list of synonyms.
+// maxFileSize is the size limit for an extension's file. It allows a long list of synonyms.
 const maxFileSize = 8 << 20
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// readText reads a file as UTF-8 with LF line ends, whichever byte order mark and line ends it was saved with.
+// readText returns a file's text as UTF-8 with LF line endings. The file may have a byte order mark, and any style of line
+// ending.
 func readText(folder, name string) (string, error) {
 	file, err := os.Open(filepath.Join(folder, name))
 	if err != nil {

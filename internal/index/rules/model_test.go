@@ -16,7 +16,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// TestMain makes the random test quick and repeatable. For a longer search:
+// TestMain makes the random test quick and repeatable. To try more cases, run:
 //
 //	go test ./internal/index/rules -run Random -rapid.seed 0 -rapid.checks 2000
 func TestMain(m *testing.M) {
@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 func TestDocumentsEqualTheModelAfterRandomEdits(t *testing.T) {
 	t.Parallel()
 	s := openSample(t)
-	// Nesting the lists makes a history long on average, while rapid can still shrink it to one edit.
+	// The nested slices make rapid generate many edits on average, yet still let it shrink a failing case to one edit.
 	history := rapid.SliceOfN(rapid.SliceOfN(rapid.SliceOfN(edits.AnyTable(), 1, -1), 1, -1), 1, -1)
 	rapid.Check(t, func(t *rapid.T) {
 		s.exec(t, "CALL restore()")

@@ -9,7 +9,8 @@ import (
 	"tidelta/sql/shop"
 )
 
-// A change to a category's Details columns does not rebuild its entries, so no product document may use those columns.
+// When only a category's detail columns (shop.Table.Details) change, its entries are not indexed again. So no product
+// document may use those columns.
 func TestNoEntryContainsACategorysDetails(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, testbed.Sample())

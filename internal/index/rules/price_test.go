@@ -48,7 +48,8 @@ func TestOfferPriceFollowsTheFirstRuleThatGivesOne(t *testing.T) {
 		{"a price list marked for delete does not count", `UPDATE tradeposcn SET markfordelete = 1 WHERE tradeposcn_id = 2`,
 			fields{"product 2--1-10001-102 prices.offer.usd": `129`}},
 		{"a price list that no store on the path has does not count", `DELETE FROM catgrptpc WHERE store_id = 10501`,
-			fields{"product 1--1-10001-401 prices": `{"list": {"usd": 35}, "rule-1": {"usd": 28.35, "eur": 28.8}}`}}, // a price rule names its own lists, so it still gives prices
+			// The price rule names its price lists directly, so its prices remain.
+			fields{"product 1--1-10001-401 prices": `{"list": {"usd": 35}, "rule-1": {"usd": 28.35, "eur": 28.8}}`}},
 		{"an offer with no end, for any quantity up to one, counts", `UPDATE offer SET minimumquantity = 0.5 WHERE offer_id = 4015`,
 			fields{kettle + ".usd": `25`}},
 		{"zero is a price", `UPDATE offerprice SET price = 0 WHERE offer_id = 4012`,

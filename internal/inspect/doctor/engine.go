@@ -32,7 +32,7 @@ func (e *exam) examineEngine(ctx context.Context) {
 	e.tryIndexes(ctx)
 }
 
-// checkNodes tries each of the engine's URLs separately, since a wrong URL would otherwise show only at a failover.
+// checkNodes tries each of the engine's URLs separately. Otherwise a wrong URL would go unnoticed until a failover.
 func (e *exam) checkNodes(ctx context.Context) (usable bool) {
 	var failures []string
 	urls := map[string]string{} // one URL for each cluster id
@@ -65,7 +65,8 @@ func (e *exam) checkNodes(ctx context.Context) (usable bool) {
 	return len(urls) == 1
 }
 
-// tryIndexes creates and deletes a trial index for each type whose shards or settings are configurable.
+// tryIndexes tests the index settings by creating and deleting a trial index. It does so for each index type that is sharded
+// or has settings of the shop's own.
 func (e *exam) tryIndexes(ctx context.Context) {
 	var replicas int
 	for _, t := range index.Types {
@@ -127,11 +128,12 @@ func (e *exam) checkAliases(ctx context.Context) error {
 	if e.DB == nil {
 		return nil
 	}
-	if left, _ := rebuild.FindAssetAliases(ctx, e.DB, e.Builder, e.Env, aliased); left != nil { // the database's checks report the error
+	// doctor's database checks report the error.
+	if left, _ := rebuild.FindAssetAliases(ctx, e.DB, e.Builder, e.Env, aliased); left != nil {
 		e.add(Warning, left.Problem(), left.Advice())
 	}
 	installation, err := state.ReadInstallation(ctx, e.DB, e.Env)
-	if err == nil || errors.Is(err, sql.ErrNotInstalled) { // the database's checks report any other error
+	if err == nil || errors.Is(err, sql.ErrNotInstalled) { // doctor's database checks report any other error
 		if err := rebuild.CheckOwner(ctx, e.Engine, e.Env, installation.ID); retry.IsFatal(err) {
 			e.add(Blocks, err.Error(), "give each database a TIDELTA_ENV of its own")
 		}

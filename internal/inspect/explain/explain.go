@@ -1,4 +1,4 @@
-// Package explain says whether shoppers see an entry or a category, and why not. Every fact comes
+// Package explain says whether shoppers can see an entry or a category and, if not, why. Every fact comes
 // from the code that builds documents.
 //
 //	explain.go  find.go       the steps, and the look-up of what a person typed
@@ -30,25 +30,25 @@ import (
 )
 
 const (
-	// askTimeout keeps a report quick when Kafka or the engine is down.
+	// askTimeout limits each request to Kafka or the engine, so that a report is quick even if they are down.
 	askTimeout = 3 * time.Second
 	// maxExplained limits how many matches are explained, since each match's documents must be built.
 	maxExplained = 5
 )
 
-// Sources are the clients from which a report is made.
+// Sources has the clients and settings that Entry needs to make a report.
 type Sources struct {
 	Env     string
 	DB      *sql.DB
 	Kafka   *producer.Producer
 	Engine  *search.Client
 	Builder *index.Builder
-	// Contract is the contract of `explain --contract`, or 0.
+	// Contract is the contract id given with `tidelta explain --contract`, or 0 if none was given.
 	Contract int64
 }
 
-// Entry explains the entries and categories whose part number, identifier, name or id is text, in the given stores or else
-// in all. A failure of Kafka or the engine is only a warning.
+// Entry explains each entry or category whose part number, identifier, name or id equals text. It covers the given stores,
+// or every store if none is given. If Kafka or the engine fails, the report only gets a warning.
 func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Report, error) {
 	e := explainer{Sources: from, storeIDs: stores, storefront: query.New(from.Engine, from.Env)}
 	e.Report = Report{SKU: text, Reasons: Reasons{}, Entries: []CatalogEntry{}, Categories: []CatalogEntry{}, Others: []shop.Match{}, Warnings: []string{}}
@@ -89,7 +89,8 @@ func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Rep
 	return e.Report, nil
 }
 
-// moment formats a time so that the console recognizes it in a text, and shows it in the reader's zone.
+// The moment function formats a time for use in a message. The console recognizes this format, and converts the time to the
+// reader's time zone.
 func moment(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
 type explainer struct {
@@ -122,7 +123,7 @@ func (e *explainer) askEngine(ctx context.Context, call func(context.Context) er
 	return e.engineErr == nil
 }
 
-// facts is what one snapshot of the database says about an entry or a category.
+// The facts type has what one snapshot of the database says about an entry or a category.
 type facts struct {
 	state.Thing
 	now              time.Time
@@ -174,7 +175,8 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 	} else if !errors.Is(err, sql.ErrNotFound) {
 		return err
 	}
-	// Look for waiting changes before reading the index, or a change that is written in between would seem unreported.
+	// Look for pending changes before reading the index. In the other order, a change indexed between the two steps would
+	// show in neither, and seem never to have been reported.
 	waiting, err := e.waiting(ctx, f)
 	if err != nil {
 		return err
@@ -193,7 +195,8 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 		excuseBrake(entry.Reasons, store)
 		entry.Stores = append(entry.Stores, store)
 	}
-	entry.Identifier, entry.Name = f.Name, f.names[f.Kind][f.ID] // compare may have found a deleted entry's names in the index
+	// Set last, since e.compare may find a deleted entry's names in the index.
+	entry.Identifier, entry.Name = f.Name, f.names[f.Kind][f.ID]
 	entry.Verdict = judge(e.Report, entry, e.engineErr)
 	if f.Kind == index.Category {
 		e.Categories = append(e.Categories, entry)

@@ -15,7 +15,8 @@ var missingRoles = map[state.Role]string{
 	state.RoleConsumers: "no instance has the role consumers, so no change is written: start `tidelta run` with it",
 }
 
-// Obstacles says why a role's work is stuck: no instance has the role, or each that has it is retrying a server.
+// Obstacles explains why the work of the given roles is stuck. Either no instance has the role, or every instance with the
+// role is retrying a failed server.
 func Obstacles(instances []state.Instance, roles ...state.Role) []string {
 	if len(instances) == 0 {
 		return []string{noInstance}
@@ -42,10 +43,11 @@ func withRole(instances []state.Instance, role state.Role) []state.Instance {
 	return slices.DeleteFunc(slices.Clone(instances), func(i state.Instance) bool { return !slices.Contains(i.Roles, role) })
 }
 
-// outages collects one message for each failing server or missing role.
+// The outages type collects messages, one for each failing server and one for each role that no instance has.
 type outages struct{ subjects, messages []string }
 
-// add skips a duplicate message, and a second message about the same non-empty subject.
+// The add method appends a message, unless it is a duplicate. The subject is the server or role that the message is about.
+// Only the first message for each subject is kept, unless the subject is "".
 func (o *outages) add(subject, message string) {
 	if !slices.Contains(o.messages, message) && (subject == "" || !slices.Contains(o.subjects, subject)) {
 		o.subjects = append(o.subjects, subject)
@@ -53,7 +55,8 @@ func (o *outages) add(subject, message string) {
 	}
 }
 
-// failures lists the roles that no instance has, the errors in errs, and what the instances are retrying.
+// The failures function returns a message for each role that no instance has, each error in errs, and each failure that an
+// instance is retrying.
 func failures(instances []state.Instance, errs ...error) []string {
 	var found outages
 	for _, role := range []state.Role{state.RolePoller, state.RoleConsumers} {
@@ -76,7 +79,7 @@ func failures(instances []state.Instance, errs ...error) []string {
 	return found.messages
 }
 
-// WaitsFor completes the sentence "It waits for" with what blocks new changes. It returns "" if nothing does.
+// WaitsFor describes what is blocking new changes, in words that can follow "It waits for". It returns "" if nothing is.
 func (p Pipeline) WaitsFor(ctx context.Context) (string, error) {
 	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
 	if err != nil {

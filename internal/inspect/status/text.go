@@ -10,7 +10,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// page is text whose tabs become aligned columns.
+// A page collects lines of text, and aligns their tab-separated columns.
 type page struct{ lines strings.Builder }
 
 func (p *page) line(format string, args ...any) { fmt.Fprintf(&p.lines, format+"\n", args...) }
@@ -94,7 +94,7 @@ func (r Report) Text() string {
 	return p.aligned() + "\n" + DeadLetterTable(r.DeadLetters)
 }
 
-// DeadLetterTable formats dead letters. It quotes the shop's text, which may contain control characters.
+// DeadLetterTable formats dead letters as a table. Text from the shop is quoted, because it may contain control characters.
 func DeadLetterTable(letters []state.DeadLetter) string {
 	var p page
 	p.line("DEAD LETTER\tKIND\tID\tNAME\tATTEMPTS\tREASON")

@@ -1,4 +1,4 @@
-// Package history reads where recent changes spent their time. Every instance's telemetry.Recorder
+// Package history tells how long recent changes spent in each stage of indexing. Every instance's telemetry.Recorder
 // writes to one table, so it does not matter which instance handled a change.
 //
 //	history.go  stage.go  changes and their stages
@@ -24,35 +24,38 @@ import (
 )
 
 const (
-	// RowsPerLane keeps the history table, which has a row for each event, small enough to scan.
+	// RowsPerLane is the most rows that the history table keeps for each lane, one row per event. The limit keeps the table
+	// quick to scan.
 	RowsPerLane = 25_000
-	// Age keeps a change long enough to be asked about on the next day.
+	// Age is how long a change stays in the history: long enough for somebody to ask about it the next day.
 	Age = 48 * time.Hour
-	// FlowAge is how long the counts behind the throughput rates are kept. It is short, since every save adds rows.
+	// FlowAge is how long to keep the counts from which throughput is computed. It is short, because each instance adds new
+	// rows every time it saves its counts.
 	FlowAge = 5 * time.Minute
-	// MaxFound keeps the list of matches for one name readable.
+	// MaxFound is the most matches that a search by name returns, so that the list stays readable.
 	MaxFound = 20
 )
 
 // Change is one event that has been indexed.
 type Change struct {
-	// Thing is the entry or category that was asked for, or else the event's first id.
+	// Thing is the id that the caller passed to the function Of. In other results, it is the event's first id.
 	state.Thing
 	Count int `json:"count"` // the number of ids in the event
-	// Failed, Unwritten and Withheld count the ids that became dead letters, needed no write, or were stopped by the brake.
-	// The function Of counts only the requested id.
+	// Failed counts the event's ids that became dead letters, Unwritten those that needed no write, and Withheld those that
+	// the brake stopped. In the results of the function Of, only the requested id is counted.
 	Failed    int          `json:"failed"`
 	Unwritten int          `json:"unwritten"`
 	Withheld  int          `json:"deferred"`
 	Lane      event.Lane   `json:"lane"`
 	Action    event.Action `json:"action"`
 	Cause     event.Cause  `json:"cause"`
-	// Origin is set for a dependent. It is the first of the OriginCount reported ids that led to this change.
+	// Origin is set if this change is for a dependent. OriginCount reported ids led to the change, and Origin is the first
+	// of them.
 	Origin      *state.Thing `json:"origin,omitempty"`
 	OriginCount int          `json:"origin_count,omitempty"`
 
 	Basis        event.Basis `json:"basis"`
-	CountedFrom  string      `json:"counted_from"` // Basis, in plain words
+	CountedFrom  string      `json:"counted_from"` // describes Basis in plain words
 	BeganAt      time.Time   `json:"began_at"`
 	SearchableAt time.Time   `json:"searchable_at"`
 	Latency      float64     `json:"latency_ms"`
@@ -62,11 +65,11 @@ type Change struct {
 	Instance     string      `json:"instance"`
 }
 
-// Bar is the time that one change spent in one stage.
+// Bar is the time that one change spent in one stage. It is drawn as one bar of a waterfall chart.
 type Bar struct {
 	Stage    Stage   `json:"stage"`
 	About    string  `json:"about"`
-	Start    float64 `json:"start_ms"` // counted from the change's BeganAt
+	Start    float64 `json:"start_ms"` // the time from the change's BeganAt to the start of this stage
 	Duration float64 `json:"duration_ms"`
 }
 
@@ -79,7 +82,7 @@ var bases = map[event.Basis]string{
 	event.FromTaking:     "the claim; the wait before that is unknown",
 }
 
-// Recent returns the latest reported changes, newest first, without their dependents.
+// Recent returns the latest reported changes, newest first. It leaves out the events for their dependents.
 func Recent(ctx context.Context, db *sql.DB, limit int) ([]Change, error) {
 	rows, err := state.RecentHistory(ctx, db, limit*reportsPerChange)
 	if err != nil {
@@ -92,7 +95,8 @@ func Recent(ctx context.Context, db *sql.DB, limit int) ([]Change, error) {
 	return changes, addNames(ctx, db, changes)
 }
 
-// Of returns the latest changes of one id, newest first, even if the id was only a dependent or part of a feed.
+// The function Of returns the latest changes to one id, newest first. It includes changes in which the id was only a
+// dependent, or part of a feed.
 func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) ([]Change, error) {
 	rows, err := state.HistoryOf(ctx, db, kind, id, limit*reportsPerChange)
 	if err != nil {
@@ -110,8 +114,8 @@ func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) (
 	return changes, addNames(ctx, db, changes)
 }
 
-// Find returns the entries and categories whose part number, identifier or id is text. Failing that, it scans the tables
-// for a name or identifier, ignoring case.
+// Find returns the entries and categories whose part number, identifier or id equals text. If there are none, it scans the
+// tables for a matching name or identifier, ignoring case.
 func Find(ctx context.Context, db *sql.DB, text string) ([]state.Thing, error) {
 	things, err := FindExactly(ctx, db, text)
 	text = strings.TrimSpace(text)
@@ -133,7 +137,8 @@ func FindExactly(ctx context.Context, db *sql.DB, text string) ([]state.Thing, e
 	return state.Things(ctx, db, strings.TrimRight(text, " "), id)
 }
 
-// CanBeName is false for empty text, and for text that the database would refuse as a parameter.
+// CanBeName reports whether text is worth looking up as a name. It is false if the text is empty, or if PostgreSQL would
+// reject it.
 func CanBeName(text string) bool {
 	return text != "" && utf8.ValidString(text) && !strings.ContainsRune(text, 0)
 }

@@ -17,8 +17,8 @@ func latencyDuring(name string, load func(*shop, context.Context) error) func(*b
 	}
 }
 
-// latencyDuringFeed measures latency during a feed. It also compares that feed's time with the time of a feed that runs
-// alone.
+// latencyDuringFeed measures the latency of single changes while a feed runs. It also compares the feed's duration with that
+// of a feed that runs alone.
 func (b *bench) latencyDuringFeed(ctx context.Context) error {
 	var beside series
 	latency, err := b.latencyUnder(ctx, "a feed", func(s *shop, ctx context.Context) error {
@@ -53,7 +53,7 @@ func (b *bench) latencyUnder(ctx context.Context, name string, load func(*shop, 
 
 func (s *shop) rebuildUntimed(ctx context.Context) error { return s.tidelta(ctx, "rebuild") }
 
-// feed changes the price of every entry except the probes, which are reserved for measuring latency.
+// The feed method changes the price of every entry, except the few entries that are reserved for measuring latency.
 func (s *shop) feed(ctx context.Context) error {
 	return s.report(ctx, `
 		WITH changed AS (UPDATE listprice SET listprice = listprice + 1 WHERE (catentry_id - $2) % $3 <> 0 RETURNING catentry_id)
@@ -67,7 +67,8 @@ func (s *shop) renameRoot(ctx context.Context) error {
 		INSERT INTO ti_delta_catgroup VALUES ($1, $2, 'U') ON CONFLICT DO NOTHING`, sample.MasterCatalog, sample.FirstDepartment)
 }
 
-// report commits a change with its delta rows, and returns when every document that the change affects is searchable.
+// The report method runs a statement that makes a change and writes its delta rows. It returns once every affected document
+// is searchable.
 func (s *shop) report(ctx context.Context, statement string, args ...any) error {
 	if _, err := s.db.Exec(ctx, statement, args...); err != nil {
 		return err

@@ -24,15 +24,15 @@ var heavyReplies string
 
 const (
 	lumaProducts = query.Root + "/api/v2/products?storeId=1&"
-	ordinaryPage = lumaProducts + "limit=24&categoryId=16" // Luma's category Women
-	// heavy is the id of the product in heavy_replies.sql.
+	ordinaryPage = lumaProducts + "limit=24&categoryId=16" // "Women", a category of the Luma sample catalog
+	// The constant heavy is the id of the very large product in heavy_replies.sql.
 	heavy  = "900000"
 	family = lumaProducts + "catalogId=10001&id=" + heavy
-	// retryPause is how long a client waits between calls. It ignores Retry-After, as a greedy client would.
+	// retryPause is how long a simulated client waits between requests. The client is greedy, and ignores Retry-After.
 	retryPause = 100 * time.Millisecond
 )
 
-// burden is a load on the Query API: a number of clients that each repeat one request.
+// A burden is a load on the Query API: several clients that each repeat one request.
 type burden struct {
 	name    string
 	clients int
@@ -67,8 +67,8 @@ func (s *shop) burdens(ctx context.Context) ([]burden, error) {
 	}, err
 }
 
-// calling returns a client that requests a path and reads the whole reply. The client accepts any status, except a 503
-// without Retry-After.
+// The calling function returns a client that requests a URL path and reads the whole reply. The client fails on only one
+// status: a 503 without Retry-After.
 func calling(path string) func(context.Context, *storefront, int) (bool, error) {
 	return func(ctx context.Context, f *storefront, _ int) (bool, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, f.url+path, nil)
@@ -89,7 +89,7 @@ func calling(path string) func(context.Context, *storefront, int) (bool, error) 
 	}
 }
 
-// stalling returns a client that sends the text, and then keeps the connection open without reading.
+// The stalling function returns a client that sends the text, and then keeps the connection open without reading the reply.
 func stalling(text string) func(context.Context, *storefront, int) (bool, error) {
 	return func(ctx context.Context, f *storefront, _ int) (bool, error) {
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp", strings.TrimPrefix(f.url, "http://"))
@@ -146,7 +146,7 @@ func (b *bench) underBurdens(ctx context.Context, name string, burdens []burden)
 					default:
 						others.Add(1)
 					}
-					_ = lasting(window, retryPause)() // the pause fails only when the window ends
+					_ = lasting(window, retryPause)() // an error only means that the measuring period has ended
 				}
 			})
 		}
@@ -158,7 +158,7 @@ func (b *bench) underBurdens(ctx context.Context, name string, burdens []burden)
 		milliseconds = append(milliseconds, 1000*took)
 		if err != nil {
 			failed++
-			_ = lasting(window, retryPause)() // the pause fails only when the window ends
+			_ = lasting(window, retryPause)() // an error only means that the measuring period has ended
 		}
 	}
 	clients.Wait()

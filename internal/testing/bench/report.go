@@ -12,7 +12,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// series is one quantity, measured several times.
+// A series is one quantity, measured several times.
 type series []float64
 
 func (s series) median() float64 {
@@ -25,7 +25,7 @@ func (s series) percentile(share float64) float64 {
 	return slices.Sorted(slices.Values(s))[int(math.Ceil(share*float64(len(s))))-1]
 }
 
-// rates converts durations in seconds into rates, given the amount of work done in each duration.
+// The rates method converts each duration, in seconds, into a rate: amount divided by the duration.
 func (s series) rates(amount int) (rates series) {
 	for _, seconds := range s {
 		rates = append(rates, float64(amount)/seconds)
@@ -33,9 +33,9 @@ func (s series) rates(amount int) (rates series) {
 	return rates
 }
 
-// goal is the limit that a result's median must meet. A result with no goal is reported, and not judged.
+// A goal is the limit that a result's median must meet. A result with no goal is printed, but cannot fail.
 type goal struct {
-	Compare string  `json:"compare"` // "ratio" or "difference" against the baseline, or "value" for the value alone
+	Compare string  `json:"compare"` // "ratio" or "difference" compares with the baseline; "value" ignores the baseline
 	AtMost  bool    `json:"at_most"`
 	Limit   float64 `json:"limit"`
 }

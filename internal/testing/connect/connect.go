@@ -1,4 +1,5 @@
-// Package connect drives the Kafka Connect, the MySQL and the stand-in for Db2 that scripts/services starts.
+// Package connect controls the servers for the mirror tests: Kafka Connect, MySQL and a stand-in for Db2. They are started
+// by scripts/services.
 package connect
 
 import (
@@ -45,7 +46,8 @@ func CopyOut(ctx context.Context, shop *pgx.Conn, dialect string) (string, error
 	return strings.Join(statements, "\n") + "\n", err
 }
 
-// FillIn parses the output of `tidelta mirror config`, and sets only the database's address and credentials.
+// FillIn parses the output of `tidelta mirror config`, and fills in the database's address and credentials. It changes
+// nothing else.
 func FillIn(printed, port, user, password string) (connector debezium.Connector, err error) {
 	err = json.Unmarshal([]byte(printed), &connector)
 	if err == nil {
@@ -56,7 +58,7 @@ func FillIn(printed, port, user, password string) (connector debezium.Connector,
 	return connector, err
 }
 
-// Start has Kafka Connect run a connector.
+// Start creates a connector in Kafka Connect, which starts running it.
 func Start(connector debezium.Connector) error {
 	body, err := json.Marshal(connector)
 	if err == nil {

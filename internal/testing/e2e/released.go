@@ -8,7 +8,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// Release is the commit of a release. Every later binary must be able to take over that release's data.
+// Release is the git commit of a tidelta release. Every later binary must be able to take over that release's data.
 type Release string
 
 const (
@@ -16,8 +16,9 @@ const (
 	SecondRelease Release = "b55ffa0a9547" // schema 10, document format 2
 )
 
-// buildReleased is a script that takes the binary's path, the commit and the race flag. It always unpacks the source into
-// the same folder and uses the tests' race flag, so that Go's build cache already has the libraries.
+// buildReleased is a shell script that builds an earlier release. Its arguments are the output path, the commit and the race
+// flag. To reuse Go's build cache, it always unpacks the source into the same folder, and uses the same race flag as the
+// tests.
 const buildReleased = `set -euo pipefail
 [[ -x $1 ]] && exit
 source=$1.source
@@ -27,7 +28,8 @@ git archive "$2" | tar -x -C "$source"
 go build -C "$source" "$3" -buildvcs=false -ldflags=-w -o "$1.new" ./cmd/tidelta
 mv "$1.new" "$1"`
 
-// Released returns a copy of the shop whose commands run a release's binary. The binary is built once, from git's history.
+// Released returns a copy of the Shop that runs its commands with an earlier release's binary. The binary is built once,
+// from the git history.
 func (s *Shop) Released(release Release) *Shop {
 	s.t.Helper()
 	releasedCommit := string(release)

@@ -12,14 +12,14 @@ import (
 var (
 	codeBlock = regexp.MustCompile("(?ms)^ *```.*?^ *```")
 	codeSpan  = regexp.MustCompile("`[^`\n]*`")
-	// link matches the target of an inline link, of an image, or of a reference's definition.
+	// The link pattern matches the URL in an inline Markdown link, an image, or a link reference definition.
 	link    = regexp.MustCompile(`(?m)\]\(([^)\s]+)|^\[[^\]^]+\]: +(\S+)`)
 	heading = regexp.MustCompile(`(?m)^#+ +(.*)`)
-	// notInAnchor matches what GitHub drops from a heading to make its anchor: links' targets and punctuation.
+	// notInAnchor matches what GitHub removes from a heading to make its anchor: punctuation, and the URLs of links.
 	notInAnchor = regexp.MustCompile(`\]\([^)]*\)|[^\pL\pN _-]`)
 )
 
-// DeadLinks describes each relative link of a page whose file or anchor is not among the files.
+// DeadLinks returns a message for each relative link on a page that points to a missing file or heading.
 func DeadLinks(files fs.FS, page string) ([]string, error) {
 	text, err := fs.ReadFile(files, page)
 	if err != nil {
@@ -36,7 +36,8 @@ func DeadLinks(files fs.FS, page string) ([]string, error) {
 	return dead, nil
 }
 
-// exists reports whether the target of a link on a page leads to a file, and to a heading if the target has an anchor.
+// The exists function reports whether a link on a page points to an existing file. If the link has an anchor, the heading
+// must exist too.
 func exists(files fs.FS, page, target string) bool {
 	relative, anchor, _ := strings.Cut(target, "#")
 	file := page

@@ -23,7 +23,8 @@ func isEquality(operator string) bool {
 	return !strings.HasSuffix(operator, "contains") && !strings.HasSuffix(operator, "THAN")
 }
 
-// scalar returns the value of a CFCONDVAL or ATTRVALDESC row as text, from whichever typed column is set.
+// The scalar function returns the value of a CFCONDVAL or ATTRVALDESC row as text. Those tables have a column for each data
+// type, and it uses the one that is set.
 func scalar(r row) string {
 	float := ""
 	if number, ok := r.decimal("floatvalue"); ok {
@@ -36,7 +37,7 @@ func (v *view) filterRows(filter row) rows {
 	return v.where("cfcatgroup", "catfilter_id", filter["catfilter_id"]).by("cfcatgroup_id")
 }
 
-// groupsOf returns the condition groups of a filter's CFCATGROUP row, without the groups that have no conditions.
+// groupsOf returns the condition groups that belong to a CFCATGROUP row of a catalog filter. It leaves out empty groups.
 func (v *view) groupsOf(category row) rows {
 	return v.where("cfcondgrp", "cfcatgroup_id", category["cfcatgroup_id"]).by("cfcondgrp_id").filter(func(group row) bool { return len(v.conditionsOf(group)) > 0 })
 }
@@ -63,8 +64,9 @@ func (v *view) isFilterSupported(filter row) bool {
 	return supported
 }
 
-// operands returns what a condition compares with: texts for a condition on a property, or the ids of the matching values
-// for a condition on an attribute. ok is false if the condition is not supported.
+// The operands method returns the values that a catalog filter's condition compares with. These are texts if the condition
+// tests a property, and the ids of the matching values if it tests an attribute. ok is false if the condition is not
+// supported.
 func (v *view) operands(condition row) (found []string, ok bool) {
 	operator, given := condition["operator"], v.where("cfcondval", "cfcond_id", condition["cfcond_id"])
 	ofNumbers := slices.Contains(numberOperators, operator)
@@ -101,8 +103,8 @@ func (v *view) operands(condition row) (found []string, ok bool) {
 	return set(found), true
 }
 
-// compares reports whether a value matches an operand. It ignores the "not" of an operator such as "not equals", which the
-// caller applies.
+// The compares function reports whether a value matches an operand. It treats "not equals" as "equals", and "not contains"
+// as "contains", because the caller negates the result.
 func compares(value, operator, operand string) bool {
 	if !slices.Contains(numberOperators, operator) {
 		return value == operand || strings.HasSuffix(operator, "contains") && strings.Contains(value, operand)
@@ -115,7 +117,7 @@ func compares(value, operator, operand string) bool {
 	}[operator]
 }
 
-// listedIn lists the entries in a filter's product sets of the given types.
+// listedIn returns the entries in a catalog filter's product sets. Only sets of the given types count.
 func (v *view) listedIn(filter row, types ...string) []string {
 	var members rows
 	for _, r := range v.where("cfproductset", "catfilter_id", filter["catfilter_id"]).with("type", types...) {
@@ -124,8 +126,9 @@ func (v *view) listedIn(filter row, types ...string) []string {
 	return members.by("catentry_id").distinct("catentry_id").column("catentry_id")
 }
 
-// allows reports whether a catalog filter allows an entry. From each of the entry's categories in the master catalog, it
-// climbs to the nearest category for which the filter includes or excludes the entry.
+// The allows method reports whether a catalog filter allows an entry. Unless a product set decides, it starts at each of the
+// entry's categories in the master catalog. It then goes up to the nearest category where the filter includes or excludes
+// the entry.
 func (v *view) allows(filter row, entry string) bool {
 	if filter == nil {
 		return true
@@ -184,7 +187,7 @@ func (v *view) meets(category row, entry string) bool {
 	})
 }
 
-// filterFacts returns the entry's values that a filter's conditions can compare, by kind: "sku", "brand" and so on.
+// filterFacts returns the facts about an entry that a catalog filter can test. They are keyed by kind, such as "sku" or "brand".
 func (v *view) filterFacts(entry string) map[string][]string {
 	valued := func(entry string) rows {
 		return v.where("catentryattr", "catentry_id", entry).filter(func(r row) bool { return r["attrval_id"] != "0" && v.onPath(v.get("attrval", r["attrval_id"])) })
@@ -220,7 +223,7 @@ func (t *tree) childrenOf(category string) []string {
 	return t.reachable(t.inCatalog("catgrprel", "catgroup_id_parent", category), "catgroup_id_child").column("catgroup_id_child")
 }
 
-// closure returns the ids, and every id that can be reached from them by repeating step.
+// The closure function returns the given ids, plus every id that can be reached from them by calling step repeatedly.
 func closure(ids []string, step func(string) []string) []string {
 	ids = set(ids)
 	for i := 0; i < len(ids); i++ {
@@ -281,8 +284,8 @@ func (v *view) entitlement(entry string, withItems bool) object {
 	return object{"entry": entry, "product": v.parentProduct(entry), "keys": set(keys)}
 }
 
-// comparesTexts reports whether a condition compares the text or number of an attribute's values, rather than naming
-// values by id.
+// comparesTexts reports whether a condition compares an attribute's values as text or as numbers. Other conditions on an
+// attribute name the values by id.
 func (v *view) comparesTexts(condition row) bool {
 	return condition["type"] == "0" && slices.ContainsFunc(v.where("cfcondval", "cfcond_id", condition["cfcond_id"]), func(operand row) bool {
 		return !operand.has("attrval_id") || !isEquality(condition["operator"])

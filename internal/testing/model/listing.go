@@ -13,8 +13,8 @@ func (t *tree) standsForFamily(entry string) bool {
 	return product == entry || len(t.ownPlacements(product)) == 0
 }
 
-// listing returns the "listing" field of a displayable entry, or nil if another entry represents the family in search
-// results. attributes is the "attributes" field of the entry's document.
+// The listing method returns the "listing" field of a displayable entry. It returns nil if another entry represents the
+// family in search results. Pass the "attributes" field of the entry's document as attributes.
 func (t *tree) listing(entry string, attributes object) object {
 	if !t.standsForFamily(entry) {
 		return nil
@@ -54,8 +54,8 @@ func (t *tree) listing(entry string, attributes object) object {
 	}
 }
 
-// ownPrices returns the "own_prices" field, which has a product's prices regardless of its items. It is nil for an entry
-// without items.
+// ownPrices returns the "own_prices" field: the product's own prices, ignoring the prices of its items. It returns nil for
+// an entry without items.
 func (v *view) ownPrices(entry string) any {
 	return unless(len(v.withShownItems(entry)) == 1, v.byGroup(func(v *view) amounts { return v.ownOffer(entry) }))
 }
@@ -104,7 +104,7 @@ func (v *view) facetValues(entry, product string) (values []string) {
 	return set(values)
 }
 
-// valueIDs lists the ids of the values in one member of a document's "attributes" field.
+// valueIDs returns the ids of an attribute's values. The attribute is taken from a document's "attributes" field.
 func valueIDs(attribute any) (ids []string) {
 	for _, value := range attribute.(object)["value"].([]any) {
 		ids = append(ids, value.(object)["id"].(string))
@@ -127,7 +127,8 @@ func (v *view) textLanguages() (codes []string) {
 	return codes
 }
 
-// writtenIn returns the first text that any of the entries has in a CATENTDESC column, and the language of that text.
+// writtenIn looks at one CATENTDESC column of each entry in turn. It returns the first text that it finds, and that text's
+// language.
 func (v *view) writtenIn(column string, entries ...string) (language, text string) {
 	groups := v.where("storecatovrgrp", "storeent_id", v.store["store_id"]).column("catovrgrp_id")
 	for _, entry := range entries {
@@ -187,7 +188,8 @@ func (t *tree) listingText(entry string, attributes object) object {
 	return text
 }
 
-// attributeDetails returns the "attribute_details" field. It is nil for an item whose product's document has the details.
+// attributeDetails returns the "attribute_details" field. It returns nil for an item if the details are in its product's
+// document.
 func (t *tree) attributeDetails(entry string, attributes object) []any {
 	if t.get("catentry", entry)["catenttype_id"] == "ItemBean" && !t.standsForFamily(entry) {
 		return nil
@@ -220,8 +222,8 @@ func (t *tree) attributeDetails(entry string, attributes object) []any {
 	})
 }
 
-// periodsOf lists the start and end dates of the entry's items that have an attribute value. It returns nil if the value
-// always applies, because the entry itself or an item without dates has the value.
+// periodsOf returns the start and end dates of those items of the entry that have the given attribute value. It returns nil
+// if the value applies at all times, because the entry itself has it, or an item without dates has it.
 func (t *tree) periodsOf(entry, value string) (periods []any) {
 	var last string
 	for _, member := range t.withShownItems(entry) {

@@ -35,7 +35,7 @@ type Shop struct {
 	indexes map[[2]string]map[string]rows // by table and column, then by value
 }
 
-// Load reads every table in one snapshot.
+// Load reads every table, in one REPEATABLE READ transaction.
 func Load(ctx context.Context, conn *pgx.Conn) (*Shop, error) {
 	shop := &Shop{tables: map[string]rows{}, indexes: map[[2]string]map[string]rows{}}
 	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
@@ -63,7 +63,7 @@ func scan(source pgx.CollectableRow) (row, error) {
 	return r, nil
 }
 
-// where returns the rows of a table that have a value in a column.
+// The where method returns the table's rows in which the column equals the value.
 func (s *Shop) where(table, column, value string) rows {
 	key := [2]string{table, column}
 	if s.indexes[key] == nil {
@@ -78,11 +78,11 @@ func (s *Shop) where(table, column, value string) rows {
 	return s.indexes[key][value]
 }
 
-// get returns the row of a table whose column <table>_id equals id, or nil.
+// The get method returns the table's row whose column <table>_id equals id, or nil.
 func (s *Shop) get(table, id string) row { return s.where(table, table+"_id", id).first() }
 
-// Documents returns every document without its __meta, by alias ("1.product", "store") and _id.
-// The time decides which offers are valid.
+// Documents returns every expected document, without its __meta field. The result is keyed by alias (such as "1.product" or
+// "store") and then by _id. The now parameter decides which offers are valid.
 func (s *Shop) Documents(now time.Time) map[string]map[string]any {
 	aliases := map[string]map[string]any{"store": {}}
 	for _, store := range s.indexedStores() {

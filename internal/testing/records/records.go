@@ -19,25 +19,25 @@ import (
 // Row maps a row's column names, in upper case, to their values.
 type Row map[string]any
 
-// With returns the row with another value in a column.
+// With returns a copy of the row in which one column has the given value.
 func (r Row) With(column string, value any) Row {
 	changed := maps.Clone(r)
 	changed[column] = value
 	return changed
 }
 
-// Change is an insert if it has no Before, and a delete if it has no After.
+// Change is a change to one row. Before is nil for an insert, and After is nil for a delete.
 type Change struct {
 	Table         string
 	Before, After Row
 }
 
-// Connector generates the records of one connector. It numbers the source's transactions as it goes.
+// Connector generates the Kafka records of a fake Debezium connector. It gives each transaction the next SCN.
 type Connector struct {
 	Name, Database string
-	Thread         int // the redo thread, which tells the nodes of an Oracle cluster apart
+	Thread         int // Oracle's redo thread; each node of a RAC cluster has its own
 	SCN            int
-	// Delay backdates the commit time in the records by this much.
+	// Delay is subtracted from the commit time in each record, to simulate a connector that lags.
 	Delay time.Duration
 }
 
@@ -49,13 +49,13 @@ func encode(value any) []byte {
 	return text
 }
 
-// written counts the records made so far, and is used as their ts_ns field. That makes every record unique, as a real
-// connector's timestamps do.
+// The written counter numbers the records, and the number becomes each record's ts_ns field. This makes every record unique,
+// as the timestamps of a real connector do.
 var written atomic.Int64
 
 var stamp = regexp.MustCompile(`"ts_ns":\d+`)
 
-// Anew returns the same records with new timestamps, as a connector writes them again after a crash.
+// Anew returns copies of the records with new timestamps. A real connector repeats records in this way after a crash.
 func Anew(values [][]byte) (again [][]byte) {
 	for _, value := range values {
 		again = append(again, stamp.ReplaceAll(value, fmt.Appendf(nil, `"ts_ns":%d`, written.Add(1))))
@@ -99,7 +99,7 @@ func (c *Connector) boundary(status string) []byte {
 	return encode(Row{"status": status, "id": c.transaction(), "ts_ms": time.Now().UnixMilli()})
 }
 
-// Transaction returns a BEGIN, the changes and an END.
+// Transaction returns the records of a whole transaction: BEGIN, one record for each change, and END.
 func (c *Connector) Transaction(changes ...Change) [][]byte {
 	all := [][]byte{c.Begin()}
 	for _, change := range changes {
@@ -108,8 +108,8 @@ func (c *Connector) Transaction(changes ...Change) [][]byte {
 	return append(all, c.End())
 }
 
-// Notification returns a record about the progress of a snapshot: the incremental snapshot that a signal asked for, or the
-// initial snapshot if signal is empty.
+// Notification returns a record that reports the progress of a Debezium snapshot. The signal parameter is the id of the
+// signal that requested an incremental snapshot, or "" for the initial snapshot.
 func (c *Connector) Notification(signal, kind string, details Row) []byte {
 	subject := "Incremental Snapshot"
 	if signal == "" {
@@ -120,8 +120,8 @@ func (c *Connector) Notification(signal, kind string, details Row) []byte {
 	return encode(Row{"id": signal, "type": kind, "aggregate_type": subject, "additional_data": all, "timestamp": written.Add(1)})
 }
 
-// Snapshot returns the records of a whole snapshot of the tables. signal is the id of the signal that asked for the
-// snapshot, or empty for the initial snapshot.
+// Snapshot returns all the records of a Debezium snapshot of the tables. The signal parameter is the id of the signal that
+// requested the snapshot, or "" for the initial snapshot.
 func (c *Connector) Snapshot(signal string, tables map[string][]Row) [][]byte {
 	all := [][]byte{c.Notification(signal, "STARTED", nil)}
 	for table, rows := range tables {
@@ -134,13 +134,13 @@ func (c *Connector) Snapshot(signal string, tables map[string][]Row) [][]byte {
 	return append(all, c.Notification(signal, "COMPLETED", nil))
 }
 
-// Querier is a connection or a pool.
+// Querier is a database connection or a connection pool.
 type Querier interface {
 	Query(context.Context, string, ...any) (pgx.Rows, error)
 }
 
-// Read returns the rows of "SELECT * FROM " + from. Values have the format of Oracle's connector: numbers are strings, and
-// times end in Z.
+// Read runs "SELECT * FROM " + from, and returns the rows. Values are formatted as Debezium's Oracle connector formats them:
+// numbers are strings, and times end in Z.
 func Read(ctx context.Context, db Querier, from string, args ...any) ([]Row, error) {
 	rows, _ := db.Query(ctx, `
 		SELECT (SELECT jsonb_object_agg(upper(key), regexp_replace(value, '^(\d{4}-\d\d-\d\dT[\d:.]+)$', '\1Z'))

@@ -25,8 +25,8 @@ func Setting(t testing.TB, name string) string {
 	return value
 }
 
-// Long marks a test that takes minutes. The call must be the test's first statement, where scripts/long-tests finds
-// it for the Makefile. A plain `go test` skips the test unless TEST_LONG is set.
+// Long marks a test that takes minutes. A plain `go test` skips such a test unless TEST_LONG is set. Call Long in the test's
+// first statement, because scripts/long-tests looks there when it lists these tests for the Makefile.
 func Long(t testing.TB) {
 	t.Helper()
 	if testing.Short() || os.Getenv("TEST_LONG") == "" {

@@ -27,8 +27,9 @@ func (s *Server) guard(next http.Handler) http.Handler {
 
 		_, pattern := s.mux.Handler(r)
 		switch {
-		// In DNS rebinding, a foreign site points its own host name at this server. A browser does not send our credentials to
-		// that name, so the host is checked only if no credentials are set.
+		// This guards against DNS rebinding, in which a foreign site points its own host name at this server. The check is
+		// needed only if no credentials are configured, because a browser would not send our credentials to the foreign
+		// name.
 		case !s.config.hasCredentials() && !isLoopback(r.Host):
 			writeError(w, errForeignHost)
 		case isCrossOrigin(r):
@@ -54,8 +55,9 @@ func isLoopback(hostAndPort string) bool {
 
 var origins = http.NewCrossOriginProtection()
 
-// isCrossOrigin applies net/http's check for cross-origin writes to reads as well. Following a link is allowed, since the
-// linking page cannot read the response.
+// isCrossOrigin reports whether a page from another origin sent the request. It uses net/http's check, which normally covers
+// only writes, for reads too. A user may still follow a link to this server, since the linking page cannot read the
+// response.
 func isCrossOrigin(r *http.Request) bool {
 	if r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document" {
 		return false
@@ -72,14 +74,15 @@ func (s *Server) admits(r *http.Request) bool {
 	}
 	if user, password, ok := r.BasicAuth(); ok {
 		rightUser, rightPassword := matches(user, c.User), matches(password, c.Password)
-		// A browser cannot be asked for a bearer token, only for a password.
+		// Accept the token as a password too, because a browser can prompt for a password but not for a bearer token.
 		return rightUser && rightPassword || matches(password, c.Token)
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	return strings.EqualFold(scheme, "Bearer") && matches(strings.TrimSpace(token), c.Token)
 }
 
-// matches compares hashes, so that the comparison's duration does not reveal even the secret's length.
+// The matches function compares the strings' hashes in constant time, so that timing reveals nothing about the secret, not
+// even its length.
 func matches(given, secret string) bool {
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(secret))
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && secret != ""

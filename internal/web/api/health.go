@@ -18,7 +18,7 @@ func (s *Server) MountHealth(notReady func() []string) {
 			writeJSON(w, http.StatusOK, health{OK: true})
 		case s.admits(r):
 			writeJSON(w, http.StatusServiceUnavailable, health{Troubles: troubles})
-		default: // without credentials, hide the causes, which name hosts, roles and tables
+		default: // the caller has no credentials, so hide the causes: they name hosts, roles and tables
 			writeJSON(w, http.StatusServiceUnavailable, health{})
 		}
 	}))

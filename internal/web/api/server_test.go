@@ -161,7 +161,7 @@ func TestUnsafeOrIncompleteSettingsAreRefused(t *testing.T) {
 }
 
 func TestACertificateTurnsTLSOn(t *testing.T) {
-	lender := httptest.NewTLSServer(nil) // lends its loopback certificate, and a client that trusts the certificate
+	lender := httptest.NewTLSServer(nil) // started only to borrow its certificate, and a client that trusts the certificate
 	defer lender.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
 	testbed.Must(t, err)

@@ -10,7 +10,8 @@ import (
 )
 
 func TestManyTabsCostAsMuchAsOneAndASlowReadRestsLonger(t *testing.T) {
-	// The map gives the number of reads in 59 s, if each is followed by a rest of four times its length, from 1 s to 10 s.
+	// The map's values are the expected numbers of reads in 59 s. After each read comes a pause four times as long as the
+	// read, but at least 1 s and at most 10 s.
 	for took, want := range map[time.Duration]int{0: 59, 2 * time.Second: 6, 20 * time.Second: 2} {
 		synctest.Test(t, func(t *testing.T) {
 			var s shared[int]

@@ -7,18 +7,18 @@ import (
 )
 
 const (
-	// rememberedCalls bounds the memory of callSizes.
+	// rememberedCalls is the most entries that callSizes keeps, which bounds its own memory.
 	rememberedCalls = 10_000
-	// followerCheck is how often a call that waits for an identical call checks that call's size.
+	// followerCheck is how often a waiting API call checks the memory use of the identical call that it waits for.
 	followerCheck = 500 * time.Millisecond
-	// mostFollowers limits the calls that wait for an identical call, since each uses memory while it waits.
+	// mostFollowers is the most API calls that may be waiting for identical calls to end. Each uses memory while it waits.
 	mostFollowers = 24
-	// slowCall is the memory assumed for a call if an identical call is large and still running.
+	// slowCall is the memory to reserve for an API call when an identical call is still running and has already used much memory.
 	slowCall = largeShare / 3
 )
 
-// callSizes remembers how much memory calls took, by the digest of their parameters. The parameters alone do not tell, since
-// one id may name a family of thousands.
+// callSizes remembers how much memory each API call used, keyed by a hash of the call's parameters. The memory cannot be
+// estimated from the parameters, because a single id may be a product with thousands of items.
 type callSizes struct {
 	mu        sync.Mutex
 	sizes     map[uint64]int
@@ -26,14 +26,15 @@ type callSizes struct {
 	followers int
 }
 
-// firstCall is a running call of unknown size. Identical calls wait for it, to learn how much memory they need.
+// firstCall is a running API call whose memory use is not known yet. Identical calls wait for it, to learn how much memory
+// they need.
 type firstCall struct {
 	memory *allowance
 	ended  chan struct{}
 }
 
-// wait returns 0 once the first call has ended, or slowCall if it turns out to be large. A slow call need not be large, since
-// the engine may be busy.
+// The wait method blocks until the first call ends, and then returns 0. If that call uses much memory before it ends, wait
+// returns slowCall early. Slowness alone is no sign of memory use, since the engine may just be busy.
 func (f firstCall) wait(ctx context.Context) (size int) {
 	for {
 		select {
@@ -49,7 +50,8 @@ func (f firstCall) wait(ctx context.Context) (size int) {
 	}
 }
 
-// measure reserves the memory that an identical call took last time, runs the call, and records its size.
+// The measure method runs an API call and records how much memory it used. First it reserves as much memory as an identical
+// call used last time.
 func (c *callSizes) measure(ctx context.Context, digest uint64, call func() error) error {
 	a := allowanceOf(ctx)
 	if a == nil {
@@ -66,8 +68,8 @@ func (c *callSizes) measure(ctx context.Context, digest uint64, call func() erro
 	return err
 }
 
-// guess returns a call's expected size. If that is unknown, identical calls wait for the first to end. The caller must call
-// done when its call ends.
+// The guess method returns the memory that an API call is expected to use. If that is unknown and an identical call is
+// running, it first waits for that call. The caller must call done when its own call ends.
 func (c *callSizes) guess(ctx context.Context, digest uint64) (size int, done func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -87,7 +89,7 @@ func (c *callSizes) guess(ctx context.Context, digest uint64) (size int, done fu
 	return max(size, c.sizes[digest]), func() {}
 }
 
-// goAhead must be called with c.mu locked.
+// goAhead registers a firstCall, for identical calls to wait for. The caller must have locked c.mu.
 func (c *callSizes) goAhead(digest uint64, memory *allowance) (done func()) {
 	if c.measuring == nil {
 		c.measuring = map[uint64]firstCall{}
@@ -101,7 +103,8 @@ func (c *callSizes) goAhead(digest uint64, memory *allowance) (done func()) {
 	}
 }
 
-// note records a call's size. An unfinished call's size is only a lower bound, so it is recorded only if large.
+// The note method records how much memory an API call used. If the call did not finish, the figure is only a lower bound. It
+// is then recorded only if it exceeds both ordinaryCall and the previous figure.
 func (c *callSizes) note(digest uint64, size int, finished bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

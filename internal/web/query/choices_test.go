@@ -12,7 +12,7 @@ import (
 	"tidelta/transforms"
 )
 
-// searchOf returns the product search that a query string asks for, in the default scope of the test store.
+// searchOf parses a URL query string into a product search, with the test store's default language, catalog and contract.
 func searchOf(t *testing.T, query string) *productSearch {
 	t.Helper()
 	sc, err := scopeOf(t, "storeId=1")

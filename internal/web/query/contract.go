@@ -19,15 +19,15 @@ import (
 type contract struct {
 	transforms.ContractDocument
 	version   int64
-	inRange   map[string]*search.Fragment // the catalog filter as an encoded query, by field prefix
-	fragments []*search.Fragment          // the values of inRange
-	size      int                         // an estimate of the contract's memory
+	inRange   map[string]*search.Fragment // the catalog filter as an encoded query: one for entries (key ""), one for nested items
+	fragments []*search.Fragment          // the same fragments as in inRange, as a list
+	size      int                         // the estimated bytes of memory that the contract uses
 }
 
-// smallestContract is the memory of a contract with no filter.
+// smallestContract is the fixed part of a cached contract's estimated memory, in bytes.
 const smallestContract = 1 << 10
 
-// noContract is used for a store that has no default contract, and until a scope's contract has been read.
+// noContract is a placeholder. It applies if the store has no default contract, and also until an API call has read its contract.
 var noContract = &contract{ContractDocument: transforms.ContractDocument{PriceGroup: transforms.OfferPriceGroup}}
 
 func newContract(hit search.Hit) (*contract, error) {
@@ -38,7 +38,8 @@ func newContract(hit search.Hit) (*contract, error) {
 	if read.Filter == nil {
 		return &contract{ContractDocument: read, version: hit.Version, size: smallestContract + len(hit.Source)}, nil
 	}
-	// A decoded string keeps its whole JSON source alive, so the document is decoded again without its long lists of ids.
+	// A decoded string shares memory with the JSON that it came from. To keep that large JSON out of the cache, encode the
+	// document without its long lists of ids, and decode it again.
 	included, excluded := read.Filter.Included, read.Filter.Excluded
 	read.Filter.Included, read.Filter.Excluded = nil, nil
 	rest, err := json.Marshal(read)
@@ -73,7 +74,8 @@ func (c *contract) encodeFilter() {
 	}
 }
 
-// hasEnded lets calls be refused as soon as the contract expires, before its document is deleted.
+// hasEnded reports whether the contract has expired. It lets the API refuse the contract at once, even before its document
+// is deleted from the index.
 func (c *contract) hasEnded(now time.Time) bool { return !isWithin(transforms.Period{End: c.End}, now) }
 
 func forbidden(format string, args ...any) *Refusal {
@@ -95,8 +97,8 @@ func (sc *scope) recallContract(ctx context.Context) bool {
 	return true
 }
 
-// readContract reads the scope's contract from the index, and refuses the call if the contract cannot be applied. A caller
-// without the token does not even learn whether the contract exists.
+// readContract reads the API call's contract from the index, and refuses the call if the contract cannot be used. A caller
+// without the API token may use only the default contract, and is not told whether any other contract exists.
 func (sc *scope) readContract(ctx context.Context) error {
 	if sc.contractID == "" {
 		return nil
@@ -113,7 +115,7 @@ func (sc *scope) readContract(ctx context.Context) error {
 		return err
 	}))
 	if err == nil && found != nil {
-		err = take(ctx, found.size) // the contract counts as the call's memory, since the cache may be full
+		err = take(ctx, found.size) // charge the contract to this API call's memory, since it may not fit in the cache
 	}
 	switch {
 	case err != nil:
@@ -134,7 +136,8 @@ func (sc *scope) findContract(source any, use func(search.Result) error) questio
 	return sc.question(index.Contract, object{"query": all(term("id.contract", sc.contractID)), "size": 1, "version": true, "_source": source}, use)
 }
 
-// confirmContract returns a question that fails if the cached contract has changed in the index.
+// confirmContract returns an extra search that checks the cached contract's version. The search fails with errStoreChanged
+// if the index has another version.
 func (sc *scope) confirmContract() []question {
 	if sc.contract == noContract {
 		return nil

@@ -13,15 +13,16 @@ import (
 )
 
 const (
-	// maxRelated limits the items, components and associated entries of one reply, to bound its memory.
+	// maxRelated is the most items, components and associated entries that one reply may have. It bounds the reply's memory.
 	maxRelated = 20_000
-	// entriesAtOnce limits the related entries of one request to the engine. A call that reads more keeps them compressed.
+	// entriesAtOnce is the most related entries to fetch in one request to the engine. If an API call needs more than this,
+	// it keeps their documents compressed in memory.
 	entriesAtOnce = 200
-	// usualFamily is an estimate of the memory of an entry with its items and associations.
+	// usualFamily estimates the bytes of memory needed for one entry with its items and associations.
 	usualFamily = 128 << 10
-	// usualItem is an estimate of the memory of a compressed item.
+	// usualItem estimates the bytes of memory needed for one item's compressed document.
 	usualItem = 2 << 10
-	// hitsPerPartNumber allows for entries of different owners that share a part number.
+	// hitsPerPartNumber is how many hits to request for each part number. Entries with different owners can share a part number.
 	hitsPerPartNumber = 10
 )
 
@@ -36,8 +37,8 @@ type Attachment struct {
 
 type entrySet struct {
 	*scope
-	byID      map[string]*entryDocument // nil for an id that was not found
-	parameter string                    // the parameter to name if there are too many entries
+	byID      map[string]*entryDocument // nil if the id was searched for and not found
+	parameter string                    // the request parameter that the error blames if there are too many entries
 }
 
 func (sc *scope) newEntrySet(parameter string) *entrySet {
@@ -56,7 +57,8 @@ func (s *entrySet) find(condition object, size int, grouped bool, use func(searc
 	return s.question(index.Product, object{"query": object{"bool": query}, "size": size, "_source": fields}, use)
 }
 
-// read fetches the ids that the set lacks, and the products of the items that it has. Only others and products get a Grouping.
+// The read method fetches the given ids, unless the set has already searched for them. It also fetches the products of items
+// that are already in the set. The engine computes a Grouping for those products and for others, but not for items.
 func (s *entrySet) read(ctx context.Context, items, others []string) error {
 	for _, d := range s.byID {
 		if d != nil && d.Listing == nil {
@@ -77,7 +79,7 @@ func (s *entrySet) read(ctx context.Context, items, others []string) error {
 	return s.askInTurn(ctx, questions)
 }
 
-// readWithProducts also reads the items' products, which can hide them.
+// readWithProducts reads items and then their products, because an item is hidden if its product is hidden.
 func (s *entrySet) readWithProducts(ctx context.Context, items []string) error {
 	if err := s.read(ctx, items, nil); err != nil {
 		return err
@@ -85,7 +87,8 @@ func (s *entrySet) readWithProducts(ctx context.Context, items []string) error {
 	return s.read(ctx, nil, nil)
 }
 
-// unasked returns the ids that byID lacks, and adds them as nil so that none is requested twice.
+// The unasked function returns the ids that are not keys of byID yet. It adds them to byID with a nil value, so that no id
+// is requested twice.
 func unasked[T any](byID map[string]*T, ids []string) (fresh []string) {
 	for _, id := range ids {
 		if _, asked := byID[id]; !asked {
@@ -121,7 +124,8 @@ func (s *entrySet) tooMany() error {
 	return invalid(s.parameter, "names entries that have more than %d items, components and associations in all: ask for fewer", maxRelated)
 }
 
-// shown returns an entry's document, or nil if the entry or its product is hidden. The contract is checked only for the entry.
+// The shown method returns an entry's document, or nil if the entry or its product is hidden. The contract's catalog filter
+// is applied to the entry, but not to its product.
 func (s *entrySet) shown(id string) *entryDocument {
 	if d := s.byID[id]; d != nil && s.isInRange(d) && (d.Listing != nil || s.byID[d.Relationship.Product.ID] != nil) {
 		return d

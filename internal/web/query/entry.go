@@ -33,7 +33,7 @@ type Entry struct {
 	Grouping         Grouping    `json:"groupingProperties"`
 	Attributes       []Attribute `json:"attributes"`
 
-	// The fields below are set only in the reply to a call by id or part number.
+	// The fields below are set only if the request asked for entries by id or part number.
 	LongDescription string       `json:"longDescription,omitempty"`
 	FullImage       string       `json:"fullImage,omitempty"`
 	NumberOfSKUs    string       `json:"numberOfSKUs,omitempty"`
@@ -42,18 +42,18 @@ type Entry struct {
 	Associations    []Entry      `json:"merchandisingAssociations,omitempty"`
 	Attachments     []Attachment `json:"attachments,omitempty"`
 
-	Quantity        string `json:"quantity,omitempty"`        // set for a component
-	AssociationType string `json:"associationType,omitempty"` // set for an associated entry
+	Quantity        string `json:"quantity,omitempty"`        // set only if this entry is in another entry's Components
+	AssociationType string `json:"associationType,omitempty"` // set only if this entry is in another entry's Associations
 }
 
-// Grouping has the count and price range of an entry's shown items, or of the entry itself if it has no items.
+// Grouping has the number of an entry's visible items, and their price range. An entry with no items counts as its own only item.
 type Grouping struct {
 	Count    int    `json:"groupCount,string"`
 	MinPrice string `json:"groupMinPriceValue,omitempty"`
 	MaxPrice string `json:"groupMaxPriceValue,omitempty"`
 }
 
-// Attribute is a displayable attribute with an entry's values.
+// Attribute is a displayable attribute, with the values that one entry has for it.
 type Attribute struct {
 	ID           string  `json:"id"`
 	Identifier   string  `json:"identifier"`
@@ -118,18 +118,18 @@ type entryDocument struct {
 			transforms.Period
 			Entitlement transforms.Entitlement       `json:"entitlement"`
 			Prices      map[string]transforms.Prices `json:"prices"`
-		} `json:"items"` // read only under a contract's filter
+		} `json:"items"` // fetched only if the contract has a catalog filter
 	} `json:"listing"`
 
-	// The fields below are set only under a contract's filter.
+	// The fields below are set only if the contract has a catalog filter.
 	Entitlement     transforms.Entitlement       `json:"entitlement"`
 	OwnPrices       map[string]transforms.Prices `json:"own_prices"`
-	itemsInRange    []*transforms.Entitlement    // a variant's items that the contract allows
+	itemsInRange    []*transforms.Entitlement    // for a variant, those of its items that the contract allows
 	cheapestInRange string                       // the lowest price among itemsInRange
-	standsIn        bool                         // this item replaces its product, which the contract excludes
+	standsIn        bool                         // true if this item is shown in place of its product, which the contract excludes
 
-	grouping     Grouping     // zero unless the search asked for groupings
-	indexedPrice string       // in the shopper's price group and currency
+	grouping     Grouping     // zero unless the search included the clauses from scope.groupings
+	indexedPrice string       // the document's price for the shopper's price group and currency
 	packed       packedSource // if set, the document is compressed and most other fields are empty
 }
 
@@ -146,8 +146,8 @@ func (sc *scope) rowFields() []string {
 	return fields
 }
 
-// groupings returns optional clauses that make each hit report the count of its shown items, and their lowest and highest
-// price. Under a contract's filter, groupingInRange computes these instead.
+// The groupings method returns "should" clauses that make each hit report its Grouping: the number of its visible items, and
+// their lowest and highest price. If the contract has a catalog filter, groupingInRange computes the Grouping instead.
 func (sc *scope) groupings() (clauses []object) {
 	if sc.isFiltered() {
 		return []object{}
@@ -219,7 +219,8 @@ func formatNumber(number *float64) string {
 	return strconv.FormatFloat(*number, 'f', -1, 64)
 }
 
-// row converts a document to a search result. details are the entry's attribute details or, for an item, its product's.
+// The row method converts a document to a search result. Pass the entry's own attribute details, or its product's details if
+// the entry is an item.
 func (sc *scope) row(d *entryDocument, details []transforms.AttributeDetails) Entry {
 	e := Entry{
 		ID: d.ID.Entry, UniqueID: d.ID.Entry, PartNumber: d.Identifier.SKU.Raw, Name: d.Name.Raw, ShortDescription: d.Description.Raw,
@@ -235,10 +236,10 @@ func (sc *scope) row(d *entryDocument, details []transforms.AttributeDetails) En
 	return sc.withinRange(e, d)
 }
 
-// offerPrice returns the shopper's price, or "". An entry with no price of its own costs as much as its cheapest visible item.
-// The indexed price may be that of an item which this shopper cannot see.
+// offerPrice returns the price for this shopper, or "" if there is none. An entry with no price of its own gets the price of
+// its cheapest visible item. Its indexed price is not used, because that may come from an item hidden from this shopper.
 func (sc *scope) offerPrice(d *entryDocument) string {
-	byRange := sc.isFiltered() && d.Type != "package" && d.Type != "bundle" // kits and bundles are not priced by items
+	byRange := sc.isFiltered() && d.Type != "package" && d.Type != "bundle" // a kit or bundle never takes its price from its items
 	lacksOwn := func(own map[string]transforms.Prices) bool { return own[sc.priceGroup()][sc.currency] == "" }
 	switch {
 	case d.Listing != nil && d.Listing.HasItems && lacksOwn(d.Listing.OwnPrices) && (byRange || d.Type == "product"):

@@ -23,12 +23,13 @@ import (
 	"tidelta/internal/search"
 )
 
-// Service has a method for each call, which takes the call's parameters. It is safe for concurrent use.
+// Service answers the Query API. It has one method for each endpoint, which takes the request's parameters. It is safe for
+// concurrent use.
 type Service struct {
 	engine *search.Client
 	env    string
-	// stores caches each store by id. A call verifies the copy within its first request to the engine, and starts over if the
-	// store has changed.
+	// The stores map caches each store's documents by store id. An API call checks the cached copy as part of its first
+	// request to the engine, and starts again if the store has changed.
 	stores    sync.Map
 	contracts contractCache
 	callSizes callSizes
@@ -37,7 +38,7 @@ type Service struct {
 // New returns a Service for the indexes of an env.
 func New(engine *search.Client, env string) *Service { return &Service{engine: engine, env: env} }
 
-// store has a document for each of a store's languages.
+// A store is represented by its documents in the store index, one for each of its languages.
 type store []storeDocument
 
 type storeDocument struct {
@@ -73,7 +74,8 @@ func answer[T any](ctx context.Context, s *Service, p *params, call func(*scope)
 	return reply, err
 }
 
-// inScope runs a call with the cached store and contract, or rereads both if they are outdated.
+// inScope runs an API call with the cached store and contract. If either is missing or outdated, it reads both from the
+// index and runs the call with those.
 func inScope[T any](ctx context.Context, s *Service, asked askedScope, call func(*scope) (T, error)) (none T, _ error) {
 	if cached, known := s.stores.Load(asked.store); known {
 		sc, err := s.newScope(cached.(store), asked)
@@ -83,7 +85,7 @@ func inScope[T any](ctx context.Context, s *Service, asked askedScope, call func
 				err = sc.readContract(ctx)
 			}
 		}
-		if err == nil { // an error may be due to the outdated cache, so the code below tries again
+		if err == nil { // an error may come from an outdated cache, so it leads to the fresh read below
 			if reply, err := call(sc); !errors.Is(err, errStoreChanged) {
 				return reply, err
 			}
@@ -122,8 +124,8 @@ func (s *Service) storeSearch(id int64) search.Search {
 	return search.Search{Alias: s.alias(index.Store, id), Body: body}
 }
 
-// ask sends the searches in one request. A call's first request also rereads the store and contract, and fails with
-// errStoreChanged if the cached copies are outdated.
+// The ask method sends the searches to the engine in one request. The first such request of an API call also rereads the
+// store and contract, and fails with errStoreChanged if the cached copies are outdated.
 func (sc *scope) ask(ctx context.Context, questions ...question) error {
 	if sc.unconfirmed != nil {
 		questions = slices.Concat([]question{{sc.service.storeSearch(sc.store), sc.confirm}}, sc.confirmContract(), questions)
@@ -164,7 +166,7 @@ func (sc *scope) confirm(result search.Result) error {
 	return err
 }
 
-// Ready returns nil if calls can be answered, or else the cause.
+// Ready returns nil if the service can answer API calls, or an error that says why it cannot.
 func (s *Service) Ready(ctx context.Context) error {
 	stores, err := s.readStore(ctx, search.Search{Alias: s.alias(index.Store, 0), Body: object{"size": 1}})
 	switch {

@@ -9,20 +9,22 @@ import (
 	"strings"
 )
 
-// rankedRows limits how many rows are read to find a family's place.
+// rankedRows is the most search results that are read to find a family's position.
 const rankedRows = 1000
 
-// Standing says whether a product search finds a family, and at which place.
+// Standing says whether a product search finds a family, and at which position in the results.
 type Standing struct {
-	// Causes explain why the family is not found. Each cause is enough by itself.
+	// Causes are the reasons why the search does not find the family. Any one of them would exclude it.
 	Causes []string
-	// Place counts from 1 among Total rows. It is 0 if there are causes, and rankedRows+1 for any later place.
+	// Place is the family's position among the Total search results, starting at 1. It is 0 if the family is not found, and
+	// rankedRows+1 for any position beyond rankedRows.
 	Place, Total int
-	// Unshown is set if no search in this store, language, catalog and contract can find the family.
+	// Unshown is true if the family is hidden from every search in this store, language, catalog and contract.
 	Unshown bool
 }
 
-// Standing tests a family, given by its product's id, against each condition of a product search.
+// Standing runs a product search, and tests one family against each of the search's conditions. The family parameter is the
+// id of the family's product.
 func (s *Service) Standing(ctx context.Context, values url.Values, family string) (Standing, error) {
 	p := &params{values: values}
 	r := readSearchRequest(p)
@@ -74,7 +76,8 @@ func (ps *productSearch) standing(ctx context.Context, reply Products, family st
 	return standing, nil
 }
 
-// failed returns the causes of the parts that failed or, if only the whole failed, its cause.
+// The failed function explains why the combined check, whole, has failed. It returns the causes of the parts that failed. If
+// every part passed, it returns the combined check's own cause.
 func failed(whole *check, parts []*check) (causes []string) {
 	if whole.passed {
 		return nil
@@ -143,7 +146,7 @@ func (ps *productSearch) filterChecks(facets []Facet) (checks []*check) {
 	return checks
 }
 
-// Words describes the family's position in the results.
+// Words describes the family's position in the search results, as in "it is number 3 of 40".
 func (s Standing) Words() string {
 	if s.Place > rankedRows {
 		return fmt.Sprintf("it comes after the first %d of %d", rankedRows, s.Total)

@@ -12,7 +12,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// prescribed returns the SQL that `tidelta doctor` suggests, for all its findings together.
+// prescribed returns all the SQL statements that `tidelta doctor` suggests as fixes.
 func prescribed(t *testing.T, s *e2e.Shop) (statements string) {
 	var report doctor.Report
 	testbed.Must(t, json.Unmarshal([]byte(s.Run("doctor", "--json").Stdout), &report))

@@ -22,7 +22,7 @@ func rename(entry int64, name string) string {
 	return fmt.Sprintf("UPDATE catentdesc SET name = '%s' WHERE catentry_id = %d AND language_id = -1", name, entry)
 }
 
-// session is a second connection to the shop's database, for transactions that stay open.
+// A session is a second connection to the shop's database, for transactions that stay open.
 type session struct {
 	t    *testing.T
 	conn *pgx.Conn
@@ -63,8 +63,8 @@ func TestDeltaRows(t *testing.T) {
 	const unlessThere = `; INSERT INTO ti_delta_catentry SELECT 10001, 420, 'U' WHERE NOT EXISTS (SELECT FROM ti_delta_catentry WHERE catentry_id = 420)`
 	for name, feed := range map[string]struct{ beforeClaim, afterClaim, commit string }{
 		"read committed": {"BEGIN;" + rename(420, "Fed 1") + unlessThere, "SELECT", "COMMIT"},
-		// This feed has no lock on the delta table when the poller deletes the delta row. The feed's snapshot still shows
-		// the row, so the feed writes no new row.
+		// This feed has no lock on the delta table when the poller deletes the delta row. The feed's database snapshot still
+		// shows the deleted row, so the feed does not write a new one.
 		"repeatable read": {"BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1", rename(420, "Fed 2") + unlessThere, "COMMIT"},
 		"two-phase":       {"BEGIN;" + rename(420, "Fed 3") + unlessThere + "; PREPARE TRANSACTION '" + shop.Env + "'", "SELECT", "COMMIT PREPARED '" + shop.Env + "'"},
 	} {

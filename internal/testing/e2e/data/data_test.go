@@ -123,7 +123,7 @@ func TestWideLevelsFamiliesAndDictionariesAreComplete(t *testing.T) {
 	}
 	expectCount(t, s, "1.category", `{"term":{"category.parent":"3"}}`, 20_000)
 	expectCount(t, s, "1.product", `{"term":{"path.10001.tree":"/1/3"}}`, 3+1+10_000)
-	expectCount(t, s, "1.product", `{"term":{"category_ids":"120000"}}`, 1+10_000) // items have their product's placements besides their own
+	expectCount(t, s, "1.product", `{"term":{"category_ids":"120000"}}`, 1+10_000) // items are also in their product's categories
 	s.Expect("1.category", "1--1-10001-7", "facets.a102000.id", `"102000"`)
 	s.Expect("1.product", "1--1-10001-400", "inventories.total.quantity", "5025")
 
@@ -168,7 +168,7 @@ func TestMemoryAndConnectionsStayFlatUnderAMillionDeltaRows(t *testing.T) {
 	if whole > 2*tenth {
 		t.Error("ten times the rows took over twice the memory")
 	}
-	// The pool keeps idle connections for a minute, so the present count is the most that the feed needed.
+	// The connection pool keeps idle connections for a minute, so the current count is also the peak during the feed.
 	if open := s.Int("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'tidelta'"); open == 0 || open > 13 {
 		t.Errorf("the instance has %d connections, want at most 13", open)
 	}

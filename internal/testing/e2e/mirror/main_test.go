@@ -11,8 +11,8 @@ import (
 
 func TestMain(m *testing.M) { e2e.Main(m) }
 
-// mirrored returns a shop whose own database is the mirror's source, and the empty database that tidelta uses as the
-// mirror.
+// The mirrored function returns a shop and an empty database. The shop's own database is the source, and tidelta uses the
+// empty database as the mirror.
 func mirrored(t *testing.T, files ...string) (*e2e.Shop, *testbed.Database) {
 	shop, mirror := e2e.NewShop(t, files...), testbed.NewEmptyDatabase(t)
 	shop.Set("TIDELTA_DATABASE_URL", mirror.URL, "TIDELTA_DELTAS", "mirror")

@@ -22,21 +22,23 @@ import (
 	"tidelta/sql/shop"
 )
 
-// source edits the shop's database, and publishes the records that a connector would publish for those edits.
+// The source type is a fake Debezium connector. It edits the shop's database, and publishes the records that a real
+// connector would publish for those edits.
 type source struct {
 	*e2e.Shop
 	*records.Live
 	t *testing.T
 }
 
-// newSource returns a fake connector that answers tidelta's requests for snapshots until the test ends.
+// newSource returns a fake connector that answers tidelta's requests for Debezium snapshots until the test ends.
 func newSource(t *testing.T, indexed *e2e.Shop, tables []string) source {
 	s := newDeafSource(t, indexed, tables)
 	s.answerSignals()
 	return s
 }
 
-// newDeafSource returns a fake connector that ignores tidelta's requests for snapshots until answerSignals is called.
+// newDeafSource returns a fake connector that ignores tidelta's requests for Debezium snapshots until the test calls
+// answerSignals.
 func newDeafSource(t *testing.T, indexed *e2e.Shop, tables []string) source {
 	live, err := records.NewLive(strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ","), indexed.Env,
 		testbed.Connect(t, indexed.URL), tables)
@@ -62,7 +64,7 @@ func (s source) send(values ...[]byte) {
 	testbed.Must(s.t, s.Send(s.t.Context(), values...))
 }
 
-// update updates one row of a table, and returns the change without publishing it.
+// The update method changes one row of a table, and returns the change without publishing it.
 func (s source) update(table, set, where string) records.Change {
 	s.t.Helper()
 	before, err := records.Read(s.t.Context(), s.Conn, table+" WHERE "+where)
@@ -171,7 +173,7 @@ func TestAMirrorFollowsItsRecords(t *testing.T) {
 
 	t.Run("a connector that has gone silent is a problem until it is heard again", func(t *testing.T) {
 		s := s.in(t)
-		s.Wait() // after this, tidelta asks the connector for nothing for a minute
+		s.Wait() // after this, tidelta sends the connector no signal for a minute
 		heartbeat := &kgo.Record{Topic: topic, Value: []byte(`{"ts_ms":1}`), Timestamp: time.Now().Add(-time.Hour)}
 		testbed.Must(t, kafka.ProduceSync(t.Context(), heartbeat).FirstErr())
 		const says = "the connector has been silent for 1h"

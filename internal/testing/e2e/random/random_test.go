@@ -1,5 +1,5 @@
 // Package random makes random edits to a shop that is being indexed, and compares the index with the
-// model. For a long search:
+// expected documents from package model. For a long run:
 //
 //	go test ./internal/testing/e2e/random -v -timeout 0 -for 20m -seed 1000
 //
@@ -33,8 +33,8 @@ func TestMain(m *testing.M) {
 	e2e.Main(m)
 }
 
-// editedShop returns an indexed shop for random edits. Its brake is off, since one edit can remove most of so small a
-// store.
+// editedShop returns an indexed shop for random edits. Its brake is off, because the stores are so small that one edit can
+// remove most of their entries.
 func editedShop(t *testing.T) *e2e.Shop {
 	s := e2e.NewShop(t, testbed.Sample())
 	s.Set("TIDELTA_BRAKE", "0")
@@ -47,8 +47,8 @@ func editedShop(t *testing.T) *e2e.Shop {
 	return s
 }
 
-// swing changes a category and an entry from A to B and back. It runs while the shop is idle, so that no other change
-// repairs a wrong result.
+// The swing function changes a category and an entry, and then changes each back. It runs while the shop is idle, so that no
+// other change can hide a wrong document by repairing it.
 func swing(t *testing.T, s *e2e.Shop, round int) {
 	there, back := edits.CategorySwing(int64(1 + round%7))
 	s.Exec(there)
@@ -64,8 +64,8 @@ func TestIndexEqualsTheModelAfterRandomEdits(t *testing.T) {
 	captured.Wait()
 	reported := editedShop(t)
 
-	// Rounds are short, because a later edit can repair a document that an earlier edit left stale. The shops are not
-	// reset between rounds, so that old rows pile up in tidelta.link.
+	// Each round makes only a few edits before comparing, because a later edit can hide a bug by repairing a stale document.
+	// The shops are not reset between rounds, so that the test also covers old rows in tidelta.link.
 	modes := []struct {
 		name  string
 		shop  *e2e.Shop
@@ -97,7 +97,8 @@ func TestIndexEqualsTheModelAfterRandomEdits(t *testing.T) {
 				if waits[i].Exit() != 0 {
 					t.Fatalf("seed %d, %s, after %#v\n%s", seed, mode.name, drawn[i], waits[i].Log())
 				}
-				// The edits cannot be undone, so rapid cannot shrink the round. Fail the outer test at once instead.
+				// The edits cannot be undone, so rapid cannot shrink a failing case. Fail the outer test at once, rather
+				// than rapid's.
 				if wrong := mode.shop.Differences(); len(wrong) > 0 {
 					t.Fatalf("seed %d, %s, after %#v\n%s", seed, mode.name, drawn[i], strings.Join(wrong[:min(len(wrong), 15)], "\n"))
 				}

@@ -16,7 +16,7 @@ import (
 
 var languageIDs = map[string]int{"en": -1, "fr": -2, "de": -3, "it": -4, "es": -5, "zh": -7, "ko": -9, "ja": -10, "ru": -20, "ar": -25, "nl": -31, "sv": -32}
 
-// world returns the query parameters that select a language in the multilingual store of testdata/languages.sql.
+// The world function returns the query parameters for one language of the multilingual store in testdata/languages.sql.
 func world(language string) string { return fmt.Sprint("storeId=3&langId=", languageIDs[language]) }
 
 func find(api shopper.Client, view, typed string) query.Products {
@@ -27,8 +27,8 @@ func found(api shopper.Client, view, typed string) string {
 	return shopper.PartNumbers(find(api, view, typed).Contents)
 }
 
-// shoppersFindWhatTheyWant runs the searches in testdata/searches.tsv. Under -v it logs the share that find the wanted
-// product, which the manual reports.
+// shoppersFindWhatTheyWant runs the searches in testdata/searches.tsv. With -v, it logs how many of them find the expected
+// product. The manual quotes those numbers.
 func shoppersFindWhatTheyWant(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 	list, err := os.ReadFile("testdata/searches.tsv")
 	testbed.Must(t, err)
@@ -96,8 +96,8 @@ func ranking(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 		{world("en"), "mj101", "MJ-101"},
 		{world("en"), "b50", "CB-501 CB-502"},
 		{world("en"), "sleeping bag", "CS-503 CM-504 CB-502"},
-		{world("en"), "northgate", ""}, // a value of an attribute that is not searchable
-		{world("en"), "CB-599", ""},    // a different part number must not be corrected as a typo
+		{world("en"), "northgate", ""}, // this is an attribute's value, but the attribute is not searchable
+		{world("en"), "CB-599", ""},    // a part number that does not exist must not be corrected to a similar one
 		{world("en"), "sun glasses", "AG-406"},
 		{world("en"), "coffeemug", "KM-604"},
 		{world("de"), "Damenpullover", "WS-203"},
@@ -149,7 +149,7 @@ func textIsOnlyText(t *testing.T, _ *e2e.Shop, api shopper.Client) {
 			shopper.Suggestions[query.KeywordSuggestion](api, "3", "keywordSuggestionsByTerm/"+url.PathEscape(typed))
 		}
 	}
-	for _, word := range []string{"ก", "𐐨"} { // letters of three and four bytes
+	for _, word := range []string{"ก", "𐐨"} { // these letters take three and four bytes in UTF-8
 		equal(t, "the longest word", found(api, world("en"), strings.Repeat(word, 256)), "")
 	}
 	// These are the most expensive searches: they have the most words allowed, each word resembles several words in the

@@ -15,8 +15,8 @@ import (
 	"tidelta/internal/testing/shopper"
 )
 
-// pagesKeepToTheirReplicas checks the shard preference in the requests to the engine. It cannot check the effect, since
-// the tests' engine has one node.
+// pagesKeepToTheirReplicas checks the "preference" parameter of the searches sent to the engine. It cannot check which
+// replica answers, since the test engine has only one node.
 func pagesKeepToTheirReplicas(t *testing.T, shop *e2e.Shop, _ shopper.Client) {
 	proxy, api := behindProxy(t, shop)
 	var mu sync.Mutex

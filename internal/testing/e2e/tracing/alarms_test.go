@@ -27,8 +27,8 @@ func TestAnOutageThatHasEndedIsNotReported(t *testing.T) {
 		return false
 	})
 	e2e.Eventually(t, "the outage is reported", func() bool { return refusedToHealing.Load() > 2 && !shop.Status().OK })
-	// Pause tidelta so that the healing pass cannot finish, as in a large shop, where a pass takes days. The reported
-	// problem with the engine must clear anyway.
+	// Pause tidelta so that healing cannot finish its pass. This imitates a large shop, where a pass takes days. The
+	// engine's outage must disappear from the status even so.
 	shop.Must("pause")
 	engine.Intercept(nil)
 	e2e.Eventually(t, "only the pause is reported", func() bool {
@@ -42,8 +42,8 @@ func TestARefusedRollbackIsNoFailedRebuild(t *testing.T) {
 	engine := shop.ProxyEngine()
 	instance := shop.Start()
 	shop.Wait()
-	// An instance caches its metrics. To be sure of fresh values, pause and resume tidelta, and wait until the "paused"
-	// gauge shows each step.
+	// An instance caches its metrics. To be sure of fresh values, the test pauses and resumes tidelta, and each time waits
+	// until the "paused" gauge has changed.
 	expectFailed := func(want string) {
 		t.Helper()
 		var page string

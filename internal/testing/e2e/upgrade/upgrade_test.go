@@ -27,7 +27,8 @@ func TestMain(m *testing.M) { e2e.Main(m) }
 
 func TestSampleIsUpgradedInPlace(t *testing.T) {
 	s := e2e.NewShop(t, testbed.Sample())
-	// The first release knew none of the optional tables, so move them to a schema that only the test's session searches.
+	// The first release used none of the optional tables. Hide them from it by moving them to a schema that is only on the
+	// test's own search_path.
 	s.Exec(`CREATE SCHEMA later; SET search_path = public, later;
 		UPDATE offer SET published = 2 WHERE offer_id = 4012; UPDATE attrvaldesc SET floatvalue = 12.5 WHERE attrval_id = 142`)
 	moveOptionalTables(s, "later")
@@ -67,8 +68,8 @@ func moveOptionalTables(s *e2e.Shop, schema string) {
 	s.Exec(statements)
 }
 
-// upgrade takes a shop from the first release to the current binary, and changes each of four entries at a different step.
-// It calls whileOld once the released binary has indexed the shop.
+// The upgrade function moves a shop from the first release to the current binary. It changes the four entries at four
+// different points of the upgrade. It calls whileOld after the old binary has indexed the shop.
 func upgrade(t *testing.T, s *e2e.Shop, entries [4]int64, whileOld func()) {
 	dead, onTopics, inOutbox, afterwards := entries[0], entries[1], entries[2], entries[3]
 	rename := func(entry int64) string {
@@ -126,7 +127,7 @@ func upgrade(t *testing.T, s *e2e.Shop, entries [4]int64, whileOld func()) {
 	s.Exec("UPDATE catentry SET field1 = NULL")
 	s.Must("dead", "retry")
 	s.Wait()
-	s.Change(rename(afterwards)) // only the triggers that the release installed report this change
+	s.Change(rename(afterwards)) // this writes no delta row, so only the old release's capture triggers can report it
 	for _, entry := range entries {
 		query := fmt.Sprintf(`{"bool":{"filter":[{"term":{"id.catentry":"%d"}},{"term":{"manufacturer.raw":"Changed"}}]}}`, entry)
 		if s.Count("1.product", query) == 0 {
@@ -141,8 +142,8 @@ func upgrade(t *testing.T, s *e2e.Shop, entries [4]int64, whileOld func()) {
 	stopSearching()
 }
 
-// failingExtension writes an extension that adds no field and fails on an entry whose FIELD1 is 0. It returns the
-// extension's folder.
+// failingExtension writes a custom-field extension, and returns its folder. The extension adds no field, and fails for any
+// entry whose FIELD1 is 0.
 func failingExtension(t *testing.T) string {
 	folder := t.TempDir()
 	testbed.Must(t, os.Mkdir(filepath.Join(folder, "product"), 0o755))

@@ -1,5 +1,4 @@
-// Package writes tests the writes that tidelta must not make: those of unchanged documents, and those that the brake
-// withholds.
+// Package writes tests that tidelta does not write unchanged documents, or changes that the brake withholds.
 package writes
 
 import (
@@ -16,15 +15,15 @@ import (
 func TestMain(m *testing.M) { e2e.Main(m) }
 
 const (
-	// entries is how many entries the tests add to the sample, with ids from 2001 up.
+	// entries is the number of entries that the tests add to the sample shop. Their ids start at 2001.
 	entries   = 400
 	reportAll = "; INSERT INTO ti_delta_catentry SELECT 10001, catentry_id, 'U' FROM catentry ON CONFLICT DO NOTHING"
 	mendAll   = "UPDATE offerprice SET price = 20 WHERE offer_id BETWEEN 2001 AND 2400; UPDATE catentdesc SET published = 1 WHERE catentry_id BETWEEN 2001 AND 2400"
-	// badLoad sets 220 prices to zero and hides 120 entries. 60 entries get both, so 280 are harmed.
+	// badLoad sets 220 prices to zero and hides 120 entries. The two sets share 60 entries, so 280 entries are harmed.
 	badLoad = "UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2001 AND 2220; UPDATE catentdesc SET published = 0 WHERE catentry_id BETWEEN 2161 AND 2280"
 )
 
-// addEntries is SQL that adds 400 entries to each store.
+// addEntries is SQL that adds 400 entries, which every store sees. It also removes one language and one catalog.
 const addEntries = `DELETE FROM storelang WHERE language_id = -3; DELETE FROM catalog WHERE catalog_id = 10502;
 	DELETE FROM offer WHERE offer_id BETWEEN 2001 AND 2400;
 	CREATE TEMPORARY TABLE added AS SELECT generate_series(2001, 2400) AS id;
@@ -34,14 +33,14 @@ const addEntries = `DELETE FROM storelang WHERE language_id = -3; DELETE FROM ca
 	INSERT INTO offer (offer_id, tradeposcn_id, catentry_id) SELECT id, 1, id FROM added;
 	INSERT INTO offerprice (offer_id, currency, price) SELECT id, 'USD', 20 FROM added`
 
-// largerShop returns the sample with the added entries, in one store and with one document for each entry.
+// largerShop returns the sample shop plus the entries of addEntries. It has one store, and one document for each entry.
 func largerShop(t *testing.T) *e2e.Shop {
 	s := e2e.NewShop(t, testbed.Sample())
 	s.Exec("DELETE FROM storeent WHERE storeent_id = 2;" + addEntries)
 	return s
 }
 
-// metric returns the value of an instance's metric that has no labels.
+// The metric function returns the value of one of an instance's metrics. The metric must have no labels.
 func metric(t *testing.T, instance *e2e.Process, name string) float64 {
 	t.Helper()
 	response, err := http.Get("http://" + instance.Address + "/metrics")
@@ -59,7 +58,7 @@ func metric(t *testing.T, instance *e2e.Process, name string) float64 {
 
 func documentID(id int) string { return fmt.Sprint("1--1-10001-", id) }
 
-// harmed counts the added entries that are missing from search, hidden, or without a price.
+// The harmed function counts how many of the entries from addEntries are missing from search, hidden, or without a price.
 func harmed(s *e2e.Shop) int {
 	return entries - s.Count("1.product", `{"bool":{"filter":[{"prefix":{"identifier.sku.raw":"SKU-2"}},{"term":{"displayable":true}},
 		{"range":{"prices.offer.usd":{"gt":0}}}]}}`)
@@ -105,7 +104,8 @@ func TestBrake(t *testing.T) {
 		s.Fails(1, "the brake holds", "rebuild")
 		s.Fails(1, "the brake holds", "verify", "--repair")
 		verifying := s.Launch("verify")
-		for !verifying.Exited() { // verify must report a withheld write as a difference, even while its entry keeps being reported
+		// verify must count a withheld write as a difference, even while the entry is reported again and again.
+		for !verifying.Exited() {
 			s.Exec("SELECT pg_sleep(0.5)" + reportAll)
 		}
 		if verifying.Exit() != 1 {
@@ -118,7 +118,7 @@ func TestBrake(t *testing.T) {
 		s.Fails(1, "the brake holds", "wait")
 		expectHarmed(t, s, 2, 2)
 
-		// Undo the load without any delta row, and leave one entry hidden.
+		// Undo the bad load without writing any delta row, but leave one entry hidden.
 		s.Exec("UPDATE offerprice SET price = 21 WHERE offer_id BETWEEN 2001 AND 2220; UPDATE catentdesc SET published = 1 WHERE catentry_id BETWEEN 2162 AND 2280")
 		e2e.Eventually(t, "what was held has arrived", func() bool {
 			return s.Field("1.product", documentID(2002), "prices.offer.usd") == "21" && s.Field("1.product", documentID(2161), "displayable") == "false"
@@ -252,7 +252,7 @@ func TestBrake(t *testing.T) {
 	})
 }
 
-// reload returns SQL that inserts a range of the added entries again, with new ids and the same part numbers.
+// The reload function returns SQL that inserts some of the entries of addEntries again, with new ids but the same part numbers.
 func reload(first, last, offset, price int) string {
 	return fmt.Sprintf(`;
 		INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id + %[3]d, 'ItemBean', 'SKU-' || id FROM added WHERE id BETWEEN %[1]d AND %[2]d;
@@ -356,7 +356,8 @@ func TestForcedRepairKeepsTheHarmOfAStoreThatItSkips(t *testing.T) {
 	s.Start()
 	s.Wait()
 	s.Exec("INSERT INTO tidelta.harmed (store_id, kind, source_id, listing) VALUES (1, 'product', 9, '{}'), (2, 'product', 9, '{}')")
-	// The creation of indexes is stalled, so that store 1 stays stale until verify has compared the rest.
+	// Stall the instance's requests to create indexes. Otherwise it could rebuild store 1, which the test marks as stale,
+	// before verify has compared the other stores.
 	_, allowRebuilds := instanceProxy.Stall(func(_ *http.Request, body []byte) bool { return strings.Contains(string(body), "gc_deletes") })
 	reached, release := s.ProxyEngine().Stall(func(r *http.Request, _ []byte) bool { return strings.HasSuffix(r.URL.Path, "_mget") })
 	verify := s.Launch("verify", "--repair", "--force")

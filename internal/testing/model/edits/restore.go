@@ -9,7 +9,7 @@ import (
 // A delete cascades to many rows but an insert adds only one, so single-row edits alone would slowly empty the shop. The
 // changes in this file each restore a whole entry, category, attribute or store.
 
-// restock restores a category or an entry, and places it in a catalog.
+// restock returns a change that restores a category or an entry, and places it in a catalog.
 func restock(d dice) change {
 	if d.below(3) == 0 {
 		return restockCategory(d)
@@ -40,8 +40,8 @@ func restock(d dice) change {
 	}}
 }
 
-// restockCategory restores a category below a random top category. If that top category does not exist, the restored
-// category goes to the top.
+// restockCategory returns a change that restores a category as the child of a random top category. If that top category does
+// not exist, the restored category becomes a top category itself.
 func restockCategory(d dice) change {
 	id, catalog := pick(d, categories), pick(d, pool("10001 10001 10502"))
 	top := fmt.Sprintf("FROM (SELECT catgroup_id FROM cattogrp WHERE catalog_id = %s ORDER BY 1 OFFSET %d LIMIT 1) top", catalog, d.below(3))
@@ -55,7 +55,8 @@ func restockCategory(d dice) change {
 	}}
 }
 
-// redefine restores an attribute with its value and facet, or a built-in facet, or an attachment.
+// redefine returns a change that restores one of these: an attribute with its value and facet, a built-in facet, or an
+// attachment.
 func redefine(d dice) change {
 	given := map[string]string{"storeent_id": "10501", "language_id": "-1", "markfordelete": "0"}
 	switch d.below(6) {
@@ -77,7 +78,7 @@ func redefine(d dice) change {
 	}
 }
 
-// openStore creates store 3, which uses the asset store's catalog.
+// openStore returns a change that creates store 3, which uses the asset store's catalog.
 func openStore(d dice) change {
 	given := map[string]string{
 		"storeent_id": "3", "store_id": "3", "markfordelete": "0", "storetype": "'MHS'",
@@ -86,7 +87,7 @@ func openStore(d dice) change {
 	return insertAll(d, "open store 3", given, "storeent store storerel storelang")
 }
 
-// addListPrices marks a random price list as the source of a store's list prices.
+// addListPrices returns a change that makes a random price list the source of a store's list prices.
 func addListPrices(d dice) change {
 	given := map[string]string{"sttpcusg_id": pick(d, upTo(2)), "identifier": "'List'"}
 	return insertAll(d, "add list prices", given, "sttpcusg storetpc")

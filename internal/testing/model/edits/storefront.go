@@ -10,7 +10,7 @@ var (
 	definitions = upTo(6)
 	locations   = upTo(4)
 
-	// There are few keywords, so that entries and categories often compete for the same keyword.
+	// The list of URL keywords is short, so that entries and categories often compete for the same keyword.
 	keywords = slices.Concat(pool("'storm-jacket' 'storm-jacket' 'ridge-tent' 'jackets' 'about-us' 'sale' 'sale' 'Sale' ''"), texts[5:7])
 	statuses = pool("1 1 1 0 2")
 	tagged   = orNull([]string{
@@ -69,8 +69,8 @@ var storefrontTables = []table{
 		keys: []column{{"stlffmrel_id", upTo(6)}, {"stloc_id", locations}, {"ffmcenter_id", pool("11 12 21 9")}}},
 }
 
-// readdress changes the URL keyword of one entry or category, or the keyword's redirect. Management Center reports such an
-// edit with a delta row for the entry or category.
+// readdress returns a change to the URL keyword of one entry or category, or to that keyword's redirect. Commerce's
+// Management Center writes a delta row for the entry or category when it makes such an edit.
 func readdress(d dice) change {
 	owner := pick(d, []end{{"catentry", "100"}, {"catentry", "300"}, {"catentry", "302"}, {"catgroup", "2"}, {"catgroup", "6"}})
 	token := map[string]string{"catentry": "ProductToken", "catgroup": "CategoryToken"}[owner.kind]
