@@ -16,12 +16,13 @@ import (
 // namesTimeout is short, since indexing waits for keepFormerNames.
 const namesTimeout = 2 * time.Second
 
-// keepFormerNames saves the part numbers and names of the ids that are about to leave the index, so that `explain` can
-// find their history after the shop has deleted the rows.
+// keepFormerNames saves the part numbers and names of the ids that are about to be deleted from the index. With these,
+// `tidelta explain` can still find an id's history after the shop has deleted its rows.
 func keepFormerNames(ctx context.Context, db *sql.DB, engine *search.Client, targets []state.Target, sets []*documentSet) {
 	leaving := map[int64]bool{}
 	for _, set := range sets {
-		if slices.ContainsFunc(set.claims, func(c *state.Claim) bool { return !c.Unchanged }) { // an unchanged id has no document to delete
+		// Skip an id if the ledger shows that its documents are unchanged, since nothing is deleted for it.
+		if slices.ContainsFunc(set.claims, func(c *state.Claim) bool { return !c.Unchanged }) {
 			leaving[set.item.id] = true
 		}
 	}

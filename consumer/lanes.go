@@ -8,16 +8,18 @@ import (
 	"tidelta/producer"
 )
 
-// pace is how a lane trades delay for throughput.
+// pace has a lane's settings for trading latency against throughput. A consumer works in rounds: it fetches events, indexes
+// their ids in batches, and commits the offsets.
 type pace struct {
-	roundIDs int           // a round ends when it has this many ids
-	linger   time.Duration // a round also ends when no record has come for this long
-	ahead    int           // records fetched during a round
+	roundIDs int           // a consumer stops fetching events for a round once it has this many ids
+	linger   time.Duration // a consumer also stops fetching for a round when no record has arrived for this long
+	ahead    int           // how many Kafka records are prefetched while a round is being indexed
 	workers  int           // batches that run at once
 }
 
-// A live round starts at once and stays small. More workers, or overlapping rounds, make it no faster. The other lanes
-// gather large rounds that share one refresh, and run three batches so that reading, building and sending overlap.
+// The live lane starts a small round as soon as an event arrives. More workers or overlapping rounds do not speed it up. The
+// other lanes gather large rounds, so that many writes share one index refresh. They run three batches at once, so that reading,
+// building and sending overlap.
 var paces = map[event.Lane]pace{
 	event.Live:   {roundIDs: 500, ahead: 500, workers: 1},
 	event.Bulk:   {roundIDs: 20_000, linger: 250 * time.Millisecond, ahead: 40, workers: 3},
@@ -25,12 +27,14 @@ var paces = map[event.Lane]pace{
 }
 
 const (
-	// maxLinger ends a round that a steady stream of records would keep open.
+	// maxLinger limits how long a consumer gathers events for one round. Otherwise a steady stream of events
+	// would delay the round.
 	maxLinger = 2 * time.Second
-	// largeLingerDivisor shortens the linger of a large index type, whose ids seldom repeat within a round.
+	// largeLingerDivisor shortens pace.linger for a large index type. Waiting gains little there, because events
+	// seldom repeat an id.
 	largeLingerDivisor = 5
-	// yieldDivisor shrinks bulk batches while live changes are coming. Full batches more than double the live p99, and
-	// smaller batches slow bulk work for little gain.
+	// yieldDivisor divides the size of bulk batches while live changes are arriving. Full-size batches more than double the p99
+	// latency of live changes. A larger divisor would slow the bulk work for little gain.
 	yieldDivisor = 4
 )
 
@@ -50,7 +54,8 @@ func (g *group) batchSize(kind event.Kind) int {
 	return size
 }
 
-// roundSize shrinks bulk rounds along with their batches, so that a slowed feed still commits often.
+// roundSize returns how many ids to index between two offset commits. Bulk rounds shrink while live changes are arriving, as
+// bulk batches do, so that the slowed bulk lane still commits often.
 func (g *group) roundSize() int {
 	if g.topic.Lane == event.Bulk && g.traffic.busy() {
 		return g.pace.roundIDs / yieldDivisor
@@ -61,5 +66,5 @@ func (g *group) roundSize() int {
 // Workers is how many batches of a rebuild one instance runs at once.
 func Workers() int { return paces[event.Replay].workers }
 
-// RoundSize is how many ids of a rebuild are written between two commits.
+// RoundSize is how many ids a rebuild indexes between two commits of Kafka offsets.
 func RoundSize() int { return paces[event.Replay].roundIDs }

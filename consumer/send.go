@@ -29,14 +29,15 @@ type request struct {
 	operations []operation
 }
 
-// operation is a line of a bulk request, by which a refusal is traced to its item.
+// operation records the id and document behind one action of a bulk request, so that an engine error can be assigned to them.
 type operation struct {
 	item       *item
 	documentID string
 	change     change
 }
 
-// send writes to a rebuild's incoming indexes before the serving indexes, so that a swap never shows an older document.
+// send writes the documents to the engine. It writes to a rebuild's new (incoming) indexes first, and to the serving indexes
+// second, so that swapping the aliases never brings back an older document.
 func (s *sender) send(ctx context.Context, sets []*documentSet, chunkSize int, refreshIncoming bool) error {
 	fields := map[state.AliasKey]map[search.Field]bool{}
 	for _, t := range s.targets {
@@ -48,7 +49,7 @@ func (s *sender) send(ctx context.Context, sets []*documentSet, chunkSize int, r
 	if err := s.mapFields(ctx, fields); err != nil {
 		return err
 	}
-	// A fully loaded index is about to serve, so its documents must be searchable at once.
+	// Once a rebuild has filled its new index, the aliases may be swapped at any moment. So refresh that index with each write.
 	s.incoming.body.Refresh = refreshIncoming || slices.ContainsFunc(s.targets, isLoadedIncoming)
 	if err := s.post(ctx, s.incoming); err != nil {
 		return err
@@ -58,7 +59,7 @@ func (s *sender) send(ctx context.Context, sets []*documentSet, chunkSize int, r
 
 func isLoadedIncoming(t state.Target) bool { return t.State == state.Incoming && t.Loaded }
 
-// queue adds a set's changed documents to the requests, and collects the fields that need a mapping.
+// queue adds the changed documents in set to the bulk requests. It also adds to fields the fields that need a mapping.
 func (s *sender) queue(set *documentSet, chunkSize int, fields map[search.Field]bool) {
 	for i, d := range set.documents {
 		op := operation{set.item, d.ID, change{set.alias, producer.Written}}
@@ -79,7 +80,8 @@ func (s *sender) queue(set *documentSet, chunkSize int, fields map[search.Field]
 			to.body.Add(c.Target.Name, d.ID, s.ticket, d.Body)
 			to.operations = append(to.operations, op)
 			sent = true
-			// A fully loaded incoming index counts as visible, because its swap may already have been announced.
+			// A write to a rebuild's fully loaded index counts as visible to shoppers, because the alias swap may already
+			// have been announced.
 			visible = visible || isServing(c) || c.Target.Loaded
 		}
 		s.tally.count(set.item, d.Body != nil, sent)
@@ -117,7 +119,7 @@ func (s *sender) mapFields(ctx context.Context, fields map[state.AliasKey]map[se
 	return nil
 }
 
-// post sends and empties a request. An item fails if the engine refuses one of its documents.
+// post sends a bulk request and resets it for reuse. If the engine refuses a document, post marks that document's id as failed.
 func (s *sender) post(ctx context.Context, r *request) error {
 	if len(r.operations) == 0 {
 		return nil
@@ -146,11 +148,13 @@ func (s *sender) post(ctx context.Context, r *request) error {
 		}
 	}
 	r.body.Reset()
-	r.operations = slices.Delete(r.operations, 0, len(r.operations)) // zeroes the elements, so the pooled buffer retains no item
+	// Delete zeroes the elements, so that the reused slice does not keep the items in memory.
+	r.operations = slices.Delete(r.operations, 0, len(r.operations))
 	return nil
 }
 
-// checkTargets fails if an index was deleted or replaced, since the engine may then refuse valid documents.
+// checkTargets fails if one of the batch's indexes was deleted or replaced. In that case the engine's errors do not mean that
+// the documents are bad.
 func (s *sender) checkTargets(ctx context.Context) error {
 	uuids, err := s.engine.UUIDs(ctx, search.IndexPrefix(s.env)+"*")
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 const (
 	// chunkBytes is how many bytes of documents are sent at a time, which bounds a batch's memory.
 	chunkBytes = 1 << 20
-	// largestChunk ends a chunk even in the middle of one id's documents.
+	// largestChunk is the hard limit on the bytes sent at a time. At this size, even one id's documents are split across requests.
 	largestChunk = 8 * chunkBytes
 )
 
@@ -28,7 +28,7 @@ type buffers struct {
 
 var spareBuffers = sync.Pool{New: func() any { return &buffers{bodies: make([]byte, 0, chunkBytes*5/4)} }}
 
-// write builds a batch's documents, and sends those that have changed. It returns the ids to read again.
+// write builds a batch's documents, and sends those that have changed. It returns the ids that must be read and written again.
 func (g *group) write(ctx context.Context, b batch, r reading, end *roundEnd) (again []int64, err error) {
 	memory := spareBuffers.Get().(*buffers)
 	writes := brake.Writes{
@@ -52,8 +52,8 @@ func (g *group) write(ctx context.Context, b batch, r reading, end *roundEnd) (a
 		if b.run == "" {
 			keepFormerNames(ctx, g.DB, g.Engine, r.Targets, sets)
 		}
-		// While live changes are coming, a rebuild refreshes its index with each request. Otherwise the index's buffer
-		// grows until its flush delays live writes by a second or more.
+		// While live changes are arriving, a rebuild refreshes its new index with each request. Otherwise the engine's indexing
+		// buffer would grow large, and flushing it would delay live writes by a second or more.
 		return to.send(ctx, sets, len(memory.bodies), b.run != "" && g.traffic.busy())
 	})
 	if err != nil {
@@ -82,7 +82,8 @@ func buildInChunks(b batch, rows *index.Batch, all items, bodies *[]byte, flush 
 		}
 		switch {
 		case b.salvage != nil && !b.salvage.find(d.Source).hasFailed(d.ID):
-			d.Body, d.Err = nil, errUnbuilt // only the documents that failed are salvaged
+			// A salvage batch (see setAside) handles only the documents that failed, so leave this document as it is.
+			d.Body, d.Err = nil, errUnbuilt
 		case b.salvage != nil && d.Err != nil:
 			set.item.unbuilt = append(set.item.unbuilt, d)
 		case d.Err != nil:

@@ -8,24 +8,25 @@ import (
 )
 
 const (
-	busyFor           = 10 * time.Second // after a change, more are likely for this long
-	longestRest       = 2 * time.Second  // bounds the delay that costly polls add to a change
-	statementsPerPoll = 4                // about how many round trips an empty poll makes
-	cheapPoll         = time.Millisecond // an empty poll that costs less is no load on the database
+	busyFor           = 10 * time.Second // how long the poller keeps polling fast after a change, since more changes are likely
+	longestRest       = 2 * time.Second  // the longest pause between polls, which limits the delay of a change
+	statementsPerPoll = 4                // about how many round trips a poll makes when it finds nothing
+	cheapPoll         = time.Millisecond // a poll that finds nothing and is faster than this is a negligible load
 )
 
 var (
-	// busyRest keeps latency low while changes come, and empty polls to about a tenth of the time.
+	// busyRest is the pause between polls while changes are arriving. It is short, for low latency, but polls that find nothing
+	// still take only about a tenth of the time.
 	busyRest = background.Rest{Least: 10 * time.Millisecond, Factor: 10, Most: longestRest}
-	// idleRest keeps the polls of a quiet shop to about a hundredth of the time.
+	// idleRest is the pause between polls while nothing changes. Polling then takes about 1% of the time.
 	idleRest = background.Rest{Least: 150 * time.Millisecond, Factor: 100, Most: longestRest}
 )
 
-// pace decides how long the poller rests. An old snapshot in the shop keeps deleted delta rows from being vacuumed, and
-// each poll then costs more.
+// pace decides how long the poller pauses between polls. The pause grows with the cost of a poll. That cost rises when a long
+// transaction in the shop keeps PostgreSQL from vacuuming the deleted delta rows.
 type pace struct {
 	lastChange time.Time
-	costs      [6]time.Duration // the latest empty polls' durations, less network time
+	costs      [6]time.Duration // the durations of the latest polls that found nothing, minus network time
 }
 
 func (p *pace) foundNothing(took, roundTrip time.Duration) {
@@ -33,7 +34,8 @@ func (p *pace) foundNothing(took, roundTrip time.Duration) {
 	p.costs[0] = took - statementsPerPoll*roundTrip
 }
 
-// After uses the fastest of the latest empty polls, since a busy machine can slow any single poll.
+// After returns the pause before the next poll. It bases the pause on the fastest recent poll that found nothing, since a busy
+// machine can slow any single poll.
 func (p *pace) After(time.Duration) time.Duration {
 	cost := slices.Min(p.costs[:])
 	if time.Since(p.lastChange) < busyFor {

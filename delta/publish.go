@@ -17,11 +17,12 @@ import (
 )
 
 const (
-	pageKeys = 2 * takeSize // one page of the outbox fits takeSize rows from both delta tables
-	pageRows = 2000         // bounds a page of rows with few keys each
+	pageKeys = 2 * takeSize // the most keys read from the outbox at a time; fits takeSize rows from each delta table
+	pageRows = 2000         // the most outbox rows read at a time, for when the rows have few keys each
 )
 
-// knownSubjects lists the kinds of outbox row that this binary can publish. Other rows are kept for a newer version.
+// knownSubjects lists the kinds of outbox row that this binary can publish. Other rows stay in the outbox until a newer version
+// of tidelta publishes them.
 var knownSubjects = sync.OnceValue(func() []shop.Subject {
 	subjects := append(changes.RawSubjects(), shop.SubjectRebuild)
 	for _, kind := range index.Kinds() {
@@ -47,8 +48,8 @@ func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err 
 			fromDeltaRows = append(fromDeltaRows, change.ID)
 		}
 	}
-	// Note the shop's open transactions before publishing. The consumer will see every transaction that has already
-	// ended.
+	// Queue the delta rows' ids for a second look, which waits for the shop's transactions that are open now. Doing this before
+	// publishing leaves no gap: a transaction that has already ended is visible to the consumer.
 	if len(fromDeltaRows) > 0 {
 		if err := changes.AddPending(ctx, p.DB, fromDeltaRows); err != nil {
 			return false, err
@@ -69,7 +70,8 @@ type report struct {
 	lane event.Lane
 }
 
-// interpret turns other tables' keys into ids to index or stores to rebuild, and adds the components of deleted bundles.
+// interpret converts outbox rows into ids to index or stores to rebuild. For example, it turns an offer's id into the id of the
+// offer's entry. It also adds the components of deleted bundles.
 func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report, err error) {
 	isPlain := func(r report) bool { return index.Of(event.Kind(r.Subject)) != nil && !r.deletesEntries() }
 	if !slices.ContainsFunc(raw, func(r report) bool { return !isPlain(r) }) {
@@ -91,8 +93,8 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 				derived, err = withComponents(ctx, snap, r)
 			default:
 				derived, err = resolve(ctx, snap, r)
-				// A temporary state of the tables can hide a key's ids, so file the keys for a recheck. A rebuild costs
-				// too much to repeat.
+				// If a table was being reloaded, resolve may have missed some ids. So record the keys in a receipt, from which the sweep
+				// can report them again. Skip keys that led to a rebuild, since a rebuild costs too much to repeat.
 				rebuilds := slices.ContainsFunc(derived, func(d report) bool { _, rebuilds := d.rebuilds(); return rebuilds })
 				if !rebuilds && !r.Cause.Traits().Rechecks {
 					receipts = append(receipts, changes.Receipt{Subject: r.Subject, Action: r.Action, Changed: r.Changed, Cause: event.CauseLastRecheck, Keys: r.Keys})
@@ -111,7 +113,7 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 	return reports, work.File(ctx, p.DB, receipts)
 }
 
-// rebuilds reports whether the keys are stores to rebuild, and which kind of index. Empty means all kinds.
+// rebuilds reports whether r's keys are stores to rebuild. It also returns the kind of index to rebuild, or "" for all kinds.
 func (r report) rebuilds() (event.Kind, bool) {
 	subject, kind, _ := strings.Cut(string(r.Subject), ".")
 	return event.Kind(kind), shop.Subject(subject) == shop.SubjectRebuild
@@ -121,7 +123,8 @@ func (r report) deletesEntries() bool {
 	return r.Subject == shop.SubjectEntry && r.Action == event.Delete
 }
 
-// withComponents adds the components of a deleted bundle or kit, which Data Load does not report.
+// withComponents returns the report of deleted entries, plus a report for the components of any bundle or kit among them.
+// Commerce's Data Load utility writes no delta rows for those components.
 func withComponents(ctx context.Context, snap *sql.Snapshot, deleted report) ([]report, error) {
 	components := changes.Question{Relation: changes.ComponentsOfEntries, From: deleted.Keys}
 	if err := changes.Follow(ctx, snap, &components); err != nil {
@@ -135,8 +138,8 @@ func withComponents(ctx context.Context, snap *sql.Snapshot, deleted report) ([]
 	return []report{deleted, updated.bulkIfLarge()}, nil
 }
 
-// resolve finds the ids that another table's keys lead to. A trigger cannot do that, because its join could fail the
-// shop's serializable transactions.
+// resolve finds the ids to index for the keys of another table, such as the entries for offer ids. A capture trigger cannot do
+// this itself, because the join could make the shop's serializable transactions fail.
 func resolve(ctx context.Context, snap *sql.Snapshot, raw report) ([]report, error) {
 	resolved, err := changes.Resolve(ctx, snap, raw.Subject, raw.Keys)
 	var reports []report
@@ -163,7 +166,8 @@ func (r report) bulkIfLarge() report {
 	return r
 }
 
-// publish sends bulk ids in pages, but an event for each live id, so that each has its own trace.
+// publish turns the reports into events and sends them to Kafka. A bulk event has many ids. A live event has only one, so that
+// each live change gets its own trace.
 func (p *Poller) publish(ctx context.Context, reports []report) error {
 	var events []event.Event
 	for _, r := range reports {

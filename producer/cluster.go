@@ -6,13 +6,14 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// ClusterAskers returns a function for each configured broker, which fetches its cluster's id.
+// ClusterAskers returns one function for each configured broker. Each function asks its broker for the Kafka cluster's id.
 func (p *Producer) ClusterAskers() map[string]func(context.Context) (string, error) {
 	askers := map[string]func(context.Context) (string, error){}
 	for i, seed := range p.client.SeedBrokers() {
 		askers[p.config.Brokers[i]] = func(ctx context.Context) (string, error) { return clusterOf(ctx, seed) }
 	}
-	// A client keeps using the brokers that it has discovered, even when the configured names lead elsewhere.
+	// Also ask the brokers that the client has discovered. It keeps using them even if the configured addresses have since been
+	// pointed at another cluster.
 	if known := p.client.DiscoveredBrokers(); len(known) > 0 {
 		askers["the brokers in use"] = func(ctx context.Context) (string, error) { return clusterOf(ctx, p.client) }
 	}

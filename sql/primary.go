@@ -10,19 +10,20 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// Access is what a process needs of its connections.
+// Access says which kind of database server a process needs: a writable one, any primary, or any server.
 type Access int
 
 const (
-	// Write refuses a connection that cannot write, with ErrReadOnly.
+	// Write requires a connection that can write. Any other connection fails with ErrReadOnly.
 	Write Access = iota
-	// ReadPrimary accepts a read-only role, but no standby, which cannot read unlogged tables such as the history.
+	// ReadPrimary accepts a read-only role, but requires the primary. A standby cannot read unlogged tables
+	// such as tidelta.history.
 	ReadPrimary
 	// ReadAny accepts a standby too.
 	ReadAny
 )
 
-// chooseServer makes a pool reject a server that lacks the needed access. pgx then tries the next host or address.
+// chooseServer configures a connection pool to reject any server that does not give this access. pgx then tries the next host.
 func (a Access) chooseServer(pool *pgxpool.Config) {
 	config := &pool.ConnConfig.Config
 	chosenInURL := config.ValidateConnect != nil // the URL has target_session_attrs
@@ -37,7 +38,8 @@ func (a Access) chooseServer(pool *pgxpool.Config) {
 	}
 }
 
-// preferWritable connects to the primary if it answers. pgx can only prefer a standby, hence the trial connection.
+// preferWritable makes a new connection go to the primary if the primary is up. pgx has no option to prefer the primary, so a
+// trial connection tests for it first.
 func preferWritable(ctx context.Context, config *pgx.ConnConfig) error {
 	trial := config.Config.Copy()
 	trial.ValidateConnect = RequireWritable
@@ -48,16 +50,16 @@ func preferWritable(ctx context.Context, config *pgx.ConnConfig) error {
 	return nil
 }
 
-// hasSeveralHosts does not count pgx's fallback to the same host without TLS.
+// hasSeveralHosts reports whether the URL lists several servers. It ignores pgx's fallback to the same host without TLS.
 func hasSeveralHosts(config *pgconn.Config) bool {
 	return slices.ContainsFunc(config.Fallbacks, func(f *pgconn.FallbackConfig) bool { return f.Host != config.Host || f.Port != config.Port })
 }
 
-// ErrReadOnly means that the database's name leads to a server that takes no writes, as it may after a failover.
-// Such a server grants advisory locks of its own, so an instance could lead there beside the real leader.
+// ErrReadOnly means that the database URL leads to a read-only server, as can happen after a failover. tidelta must not use that
+// server: it has its own advisory locks, so an instance could become a second leader there.
 var ErrReadOnly = errors.New("the database is read-only: TIDELTA_DATABASE_URL must lead to the primary, with default_transaction_read_only off")
 
-// RequireWritable asks the server, and returns ErrReadOnly unless the session can write.
+// RequireWritable queries the server, and returns ErrReadOnly if the session cannot write.
 func RequireWritable(ctx context.Context, conn *pgconn.PgConn) error {
 	results, err := conn.Exec(ctx, query("session/read_only").Text).ReadAll()
 	if err == nil && firstNumber(results[0]) != 0 {
@@ -66,8 +68,8 @@ func RequireWritable(ctx context.Context, conn *pgconn.PgConn) error {
 	return err
 }
 
-// turnedReadOnly reports whether an open session has become read-only. The server's status parameters show that without
-// a round trip. A query confirms it, since a pooler may report an old value.
+// turnedReadOnly reports whether an open session has become read-only. It first checks the server's status parameters, which
+// costs no round trip. If they say read-only, it confirms that with a query, because a connection pooler may report old values.
 func turnedReadOnly(ctx context.Context, conn *pgconn.PgConn) bool {
 	if conn.ParameterStatus("default_transaction_read_only") != "on" && conn.ParameterStatus("in_hot_standby") != "on" {
 		return false
@@ -77,8 +79,9 @@ func turnedReadOnly(ctx context.Context, conn *pgconn.PgConn) bool {
 	return RequireWritable(ctx, conn) != nil
 }
 
-// readOnlyWatch is a pgx tracer that empties the pool once a new connection finds no writable server. Making a database
-// read-only does not affect open sessions, which would go on writing to it after a failover.
+// readOnlyWatch is a pgx tracer that closes all pooled connections when a new connection finds no writable server.
+// This is needed because making a database read-only does not affect open sessions. After a failover they would keep
+// writing to the old primary.
 type readOnlyWatch struct{ db *DB }
 
 func (w readOnlyWatch) TraceConnectEnd(_ context.Context, connect pgx.TraceConnectEndData) {

@@ -12,10 +12,11 @@ import (
 	"tidelta/internal/retry"
 )
 
-// A snapshot retries a locked table with a doubling pause, because autovacuum briefly locks a table to truncate it.
+// If a table is locked when a snapshot begins, tidelta retries and doubles the pause each time. Such locks are often brief, as
+// when autovacuum truncates a table.
 const (
-	firstLockPause = 25 * time.Millisecond // a live change may be waiting
-	lockPauseLimit = time.Second           // a longer lock is left to the caller's own retries
+	firstLockPause = 25 * time.Millisecond // short, because a live change may be waiting for the snapshot
+	lockPauseLimit = time.Second           // once the pause reaches this, the caller gets the error
 )
 
 // Snapshot is a read-only view of the database at one instant.
@@ -34,13 +35,13 @@ type Snapshot struct {
 	conn   *pgxpool.Conn
 }
 
-// DB returns the database that the snapshot is of.
+// DB returns the database that the snapshot reads.
 func (s *Snapshot) DB() *DB { return s.db }
 
-// Shape returns the Shape that the snapshot's queries are fitted to.
+// Shape returns the real names and types of the shop's tables. The snapshot's queries are rewritten to match them.
 func (s *Snapshot) Shape() Shape { return s.shape }
 
-// Timing is what one query took: until its first row, and then to fetch the rest.
+// Timing is how long one query took. Execution is the time until the first row, and Fetch is the time for the remaining rows.
 type Timing struct {
 	Query            string
 	Execution, Fetch time.Duration
@@ -52,7 +53,7 @@ func (db *DB) WithTicket(ctx context.Context, read func(*Snapshot) error) error 
 	return db.snapshot(ctx, db.beginTicket, read)
 }
 
-// WithSnapshot is WithTicket without the ticket, so it writes nothing.
+// WithSnapshot is like WithTicket, but takes no ticket. It therefore writes nothing to the database.
 func (db *DB) WithSnapshot(ctx context.Context, read func(*Snapshot) error) error {
 	return db.snapshot(ctx, db.beginSnapshot, read)
 }
@@ -69,8 +70,8 @@ func (db *DB) snapshot(ctx context.Context, begin Query, read func(*Snapshot) er
 		if err != nil {
 			return Describe(begin.Name, err)
 		}
-		defer conn.Release() // the pool closes a connection that is still in a transaction
-		// The script's last results are the time and, for beginTicket, the ticket.
+		defer conn.Release() // if the transaction is still open, the pool closes the connection
+		// The script ends by selecting the database's time. The beginTicket script then also selects the ticket.
 		s, last := &Snapshot{db: db, shape: shape, conn: conn}, len(results)-1
 		if begin.Name == db.beginTicket.Name {
 			s.Ticket = firstNumber(results[last])
@@ -91,7 +92,7 @@ func (db *DB) begin(ctx context.Context, script string) (*pgxpool.Conn, []*pgcon
 	results, err := conn.Conn().PgConn().Exec(ctx, script).ReadAll()
 	if err != nil {
 		if _, lost := conn.Exec(ctx, query("session/recover").Text); lost != nil {
-			_ = conn.Conn().Close(ctx) // the connection may still hold the ticket lock
+			_ = conn.Conn().Close(ctx) // close it, because the session may still have the advisory lock for tickets
 		}
 		conn.Release()
 	}
@@ -106,7 +107,7 @@ func firstNumber(result *pgconn.Result) int64 {
 // Conn returns the snapshot's connection, for running a user's custom query.
 func (s *Snapshot) Conn() *pgx.Conn { return s.conn.Conn() }
 
-// Run sends queries in one round trip, and fills their destinations.
+// Run sends the queries in r in one round trip, and stores each result in the variable given for it.
 func (s *Snapshot) Run(ctx context.Context, r *Reads) error {
 	r.budget = s.budget
 	err := r.send(ctx, s.conn, s.shape)
@@ -124,7 +125,8 @@ func (s *Snapshot) Scan(ctx context.Context, add func(*Reads)) error {
 	return s.planned(ctx, "session/plan_scans", LongReads(), add)
 }
 
-// PlanFreely restores the usual planner settings for later queries, whose tables may have no suitable index.
+// PlanFreely restores PostgreSQL's usual planner settings for the queries added after it. Use it for tables that may
+// have no suitable index.
 func (r *Reads) PlanFreely() { r.batch.Queue(query("session/plan_freely").Text) }
 
 func (s *Snapshot) planned(ctx context.Context, plan string, r *Reads, add func(*Reads)) error {

@@ -1,6 +1,6 @@
 package transforms
 
-// DescriptionRow describes a catalog, a category or an attachment.
+// DescriptionRow is the description of a catalog, a category or an attachment, in one language.
 type DescriptionRow struct {
 	Translation[int64]
 	Name, Short, Long, Keyword, Thumbnail, Image string
@@ -14,7 +14,8 @@ type SEORow struct {
 	Keyword string
 }
 
-// seoKeyword picks the URL keyword of the nearest store, in the view's language or else the default language.
+// seoKeyword returns the URL keyword in v's language, or else in the store's default language. If several stores on the store
+// path have one, the earliest store wins.
 func seoKeyword(v View, rows []SEORow) string {
 	for _, language := range [...]int64{v.Language.ID, v.Store.DefaultLanguage} {
 		row := nearest(v.Store.Path, rows, func(r *SEORow, store int64) bool { return r.Store == store && r.Language == language })
@@ -25,7 +26,7 @@ func seoKeyword(v View, rows []SEORow) string {
 	return ""
 }
 
-// Wording is the fields that a document takes from a description.
+// Wording has the document fields that come from a description row.
 type Wording struct {
 	Name        Text `json:"name,omitzero"`
 	Description Text `json:"description,omitzero"`

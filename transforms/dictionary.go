@@ -35,7 +35,7 @@ type AttributeFlags struct {
 	Ribbon         *bool `json:"ribbon,omitempty"`
 }
 
-// AttributeDescriptionRow describes an attribute or a built-in facet.
+// AttributeDescriptionRow is the description of an attribute or a built-in facet, in one language.
 type AttributeDescriptionRow struct {
 	Translation[int64]
 	Name, Description, Group, Unit string
@@ -45,7 +45,7 @@ type AttributeDescriptionRow struct {
 type ValueRow struct {
 	ID, Attribute, Store int64
 	Identifier           string
-	Allowed              bool // a predefined choice, and not a value assigned to a single entry
+	Allowed              bool // true for a predefined choice, false for a value assigned to a single entry
 }
 
 // ValueDescriptionRow is a row of ATTRVALDESC.
@@ -56,7 +56,7 @@ type ValueDescriptionRow struct {
 	Unit, Image1, Image2 string
 }
 
-// Scalar is the columns in which Commerce keeps a text or a number.
+// Scalar has the alternative columns in which Commerce stores a value that is either a text or a number.
 type Scalar struct {
 	String  string
 	Integer *int64
@@ -64,7 +64,8 @@ type Scalar struct {
 	Other   string // the column VALUE
 }
 
-// FacetRow is a row of FACET. For a built-in facet, Attribute is its SRCHATTR_ID.
+// FacetRow is a row of FACET. For a built-in facet, such as brand, the field Attribute has the SRCHATTR_ID
+// instead of an ATTR_ID.
 type FacetRow struct {
 	ID, Attribute, Store int64
 	Group                *int64
@@ -127,7 +128,7 @@ func (v Scalar) text() string {
 	return cmp.Or(v.number(), v.Other)
 }
 
-// number returns the shortest decimal form, with no exponent, or "" if the value is not a number.
+// number formats the value as the shortest decimal with no exponent. It returns "" if the value is not a number.
 func (v Scalar) number() string {
 	switch {
 	case v.Integer != nil:

@@ -8,14 +8,14 @@ import (
 	"strconv"
 )
 
-// ConditionRow is a row of CFCOND, with its group.
+// ConditionRow is one condition of a catalog filter: a row of CFCOND, joined with its group from CFCONDGRP.
 type ConditionRow struct {
 	ID, Group, Category, Relation, Type int64
 	Attribute                           *int64
 	Property, Operator                  string
 }
 
-// These are the values of CFCOND.TYPE that can be evaluated.
+// These are the values of CFCOND.TYPE that tidelta supports.
 const onAttribute, onProperty = 0, 1
 
 // OperandRow is a row of CFCONDVAL.
@@ -25,20 +25,21 @@ type OperandRow struct {
 	Scalar
 }
 
-// ComparedValueRow is an attribute's value in one language.
+// ComparedValueRow is an attribute value in one language, read so that a catalog filter can compare its text or number.
 type ComparedValueRow struct {
 	ID, Attribute, Language int64
 	Scalar
 }
 
-// operator is a condition's comparison. A negated operator is met if none of the entry's values matches.
+// operator is the comparison in a catalog filter's condition. An entry satisfies a negated operator if none
+// of its values matches.
 type operator struct {
 	negated, contains bool
 	numbers           numberRange // nil if the operator compares texts
 	equality          bool
 }
 
-// numberRange gives the inclusive bounds of the numbers that satisfy a comparison with operand.
+// numberRange returns the inclusive range of numbers that satisfy a comparison. For "at most 5" that is -Inf to 5.
 type numberRange func(operand float64) (least, greatest float64)
 
 func equalTo(operand float64) (float64, float64) { return operand, operand }
@@ -68,12 +69,14 @@ var operators = map[string]operator{
 	"NUMBER_NOT_GREATER_THAN": {numbers: atMost},
 }
 
-// namesValue reports whether comparing value ids is enough, so that no text need be read.
+// namesValue reports whether the condition only tests for a particular attribute value id. If so, the values'
+// texts are not needed.
 func (op operator) namesValue(operand OperandRow) bool { return operand.Value != nil && op.equality }
 
 var properties = map[string]KeyKind{"PartNumber": keyPartNumber, "ManufacturerPartNumber": keyManufacturer, "ManufacturerName": keyBrand}
 
-// ComparedAttributes lists the attributes that a condition compares by text or number, whose values must be read.
+// ComparedAttributes lists the attributes that some filter condition compares by text or number. The caller must read
+// those attributes' values.
 func (rows *FilterRows) ComparedAttributes() (ids []int64) {
 	operands := groupBy(rows.Operands, func(r OperandRow) int64 { return r.Condition })
 	for _, c := range rows.Conditions {
@@ -137,8 +140,8 @@ func (fs *filters) condition(row ConditionRow) (Condition, error) {
 	return c, nil
 }
 
-// onAttribute fills in the Values and Matches of a condition on an attribute. It tests a value's text in every language, so
-// that a filter allows the same entries in all languages.
+// onAttribute fills in c.Values and c.Matches for a condition on an attribute. It tests each attribute value in every language,
+// so that a filter allows the same entries whatever the shopper's language.
 func (fs *filters) onAttribute(c Condition, row ConditionRow, op operator) (Condition, error) {
 	values := fs.values[*row.Attribute]
 	var matches []KeyMatch
@@ -167,7 +170,8 @@ func (fs *filters) onAttribute(c Condition, row ConditionRow, op operator) (Cond
 	return c, nil
 }
 
-// match returns the KeyMatch for one operand. If the operand is a value's id, that value's text is compared.
+// match returns the KeyMatch for one operand of a condition. If the operand is an attribute value's id, match compares
+// with that value's text.
 func (op operator) match(attribute int64, operand OperandRow, values []ComparedValueRow) (KeyMatch, error) {
 	wanted := operand.text()
 	if operand.Value != nil {

@@ -7,18 +7,22 @@ import (
 	"strings"
 )
 
-// A contract's document lists the ids of the attribute values that meet a condition, so it misses values created later. To
-// cover those, an entry's keys also have the texts and numbers of its values, for each attribute that a filter compares.
+// A contract's document lists the ids of the attribute values that meet a filter's condition. That list lacks any value created
+// later. So an entry's document also has the texts and numbers of its attribute values, as search terms called keys. It has them
+// only for the attributes that some filter compares.
 
-// longestComparedText keeps a key within the engine's limit on a term. Commerce's standard column is shorter.
+// longestComparedText keeps an indexed text within the engine's limit on the length of a term. Commerce's standard column cannot
+// store a text this long.
 const longestComparedText = 32_000
 
-// textKey is the key of a value's text in one language, or in any language if language is nil.
+// textKey returns the search term by which catalog filters match an attribute value's text. A nil language
+// stands for any language.
 func textKey(attribute int64, language *int64, text string) string {
 	return keyText.of(formatID(attribute) + ":" + formatOptionalID(language) + ":" + text)
 }
 
-// numberKey encodes a number so that the keys sort in numeric order.
+// numberKey returns the search term for a numeric attribute value. It encodes the number so that the terms
+// sort in numeric order.
 func numberKey(attribute int64, number float64) string {
 	const signBit = 1 << 63
 	bits := math.Float64bits(math.Abs(number)) | signBit
@@ -28,7 +32,8 @@ func numberKey(attribute int64, number float64) string {
 	return keyNumber.of(fmt.Sprintf("%d:%016x", attribute, bits))
 }
 
-// keys lists the text and number keys of a value in one language.
+// keys returns the search terms by which catalog filters match this attribute value: for its text, and for its
+// number if it has one.
 func (v ComparedValueRow) keys() []string {
 	text := v.text()
 	keys := []string{textKey(v.Attribute, &v.Language, text), textKey(v.Attribute, nil, text)}
@@ -38,7 +43,8 @@ func (v ComparedValueRow) keys() []string {
 	return keys
 }
 
-// comparedKeys lists the keys of an entry's values. An attribute gets a "compared" key unless a text was too long to list.
+// comparedKeys returns the search terms by which catalog filters match an entry's attribute values. It skips overlong texts. For
+// each attribute with no skipped text, it adds a "compared" term, which tells filters that the attribute's terms are complete.
 func comparedKeys(values []ComparedValueRow) (keys []string) {
 	for attribute, rows := range groupBy(values, func(v ComparedValueRow) int64 { return v.Attribute }) {
 		count := len(rows)
@@ -53,8 +59,8 @@ func comparedKeys(values []ComparedValueRow) (keys []string) {
 	return keys
 }
 
-// KeyMatch matches the key Key. With Containing, it matches the keys that start with Key and then contain that text. With
-// UpTo, it matches the keys from Key to UpTo inclusive.
+// KeyMatch is a pattern for an entry's entitlement keys. By default a key must equal Key. If Containing is set, a key must start
+// with Key and have Containing in the rest. If UpTo is set, a key must lie between Key and UpTo inclusive.
 type KeyMatch struct {
 	Key        string `json:"key"`
 	Containing string `json:"containing,omitempty"`

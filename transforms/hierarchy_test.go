@@ -14,7 +14,7 @@ const (
 	top         = 0 // as a parent, this id means the top of the catalog
 )
 
-// testStore is store 1, which uses the asset store 5 and has English and German.
+// testStore returns store 1, in English and German. It uses the catalog data of store 5, its asset store.
 func testStore() *Store {
 	return &Store{
 		ID: 1, Path: []int64{1, 5, 0}, DefaultLanguage: -1, Catalogs: []Catalog{{ID: testCatalog, Master: true}},
@@ -117,7 +117,8 @@ func TestTooManyOrTooLongPathsNameTheHighestCategoryAtFault(t *testing.T) {
 	for id := range int64(MaxDepth + 5) {
 		chain = append(chain, [2]int64{id, id + 1})
 	}
-	// Level n has the categories 2n and 2n+1, each with 2^(n-1) paths. Level 14 is the first past 5,000.
+	// Build a hierarchy in which level n has the categories 2n and 2n+1, each with 2^(n-1) paths from the top. Level 14 is the
+	// first to exceed the limit of 5,000 paths.
 	for id := int64(4); id < 80; id++ {
 		above := id/2*2 - 2
 		ladder = append(ladder, [2]int64{above, id}, [2]int64{above + 1, id})

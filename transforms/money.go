@@ -6,7 +6,8 @@ import (
 	"golang.org/x/text/currency"
 )
 
-// Money formats an amount for a person, as "39.90 USD". It pads to the currency's usual decimals, and never rounds.
+// Money formats an amount for display, such as "39.90 USD". It adds zeros up to the currency's usual decimal
+// places, and never rounds.
 func Money(amount, code string) string {
 	usual := usualDecimals(code)
 	whole, fraction, _ := strings.Cut(amount, ".")

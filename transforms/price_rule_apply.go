@@ -26,7 +26,8 @@ func (e *Entry) Currencies() (keys []string) {
 	return keys
 }
 
-// ownPrices applies the rule in each currency. The result is cached, since the entry's product and bundles need it too.
+// ownPrices applies the rule to the entry's own offers, in each currency. The result is cached, because the prices of the
+// entry's parent product and bundles are computed from it.
 func (r *Rule) ownPrices(e *Entry) []Price {
 	prices, known := e.byRule[r]
 	if known || len(e.offers) == 0 {
@@ -49,11 +50,11 @@ func roundPrice(amount decimal.Decimal, currency string) string {
 	return amount.Round(int32(usualDecimals(currency))).String()
 }
 
-// ruleRun evaluates steps for one entry and currency. In its methods, a nil price means no price.
+// ruleRun evaluates a price rule for one entry and currency. In its methods, a nil price means that the rule gives no price.
 type ruleRun struct {
 	entry    *Entry
 	currency string
-	trace    *[]string // nil unless Trace is explaining the run
+	trace    *[]string // collects the explanation for Rule.Trace; nil otherwise
 }
 
 func (r ruleRun) note(s *step, text func() string) {
@@ -62,7 +63,8 @@ func (r ruleRun) note(s *step, text func() string) {
 	}
 }
 
-// path applies steps in turn. If any condition among the steps fails, the path is not taken and gives no price.
+// path evaluates one branch of a price rule by applying its steps in order. If any of the branch's conditions fails, path
+// applies nothing and returns taken as false.
 func (r ruleRun) path(steps []step, price *decimal.Decimal) (_ *decimal.Decimal, taken bool) {
 	for i := range steps {
 		if s := &steps[i]; s.Template == conditionStep && !r.isMet(s) {

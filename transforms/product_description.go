@@ -2,7 +2,7 @@ package transforms
 
 import "cmp"
 
-// EntryText is the columns of an entry's description or override. A nil column is NULL.
+// EntryText has the columns that CATENTDESC and its per-store override CATENTDESCOVR share. A nil field means NULL.
 type EntryText struct {
 	Name, Short, Long, Keyword, Thumbnail, Image *string
 	Published                                    *bool
@@ -14,7 +14,7 @@ type EntryDescriptionRow struct {
 	EntryText
 }
 
-// OverrideRow is a store's own wording for an entry.
+// OverrideRow is a row of CATENTDESCOVR, with which a store overrides an entry's description.
 type OverrideRow struct {
 	EntryDescriptionRow
 	Store int64
@@ -34,7 +34,7 @@ func orZero[T any](value *T) (zero T) {
 	return *value
 }
 
-// description returns the entry's own text, with each NULL column taken from its product.
+// description returns the entry's description. Each column that is NULL is inherited from the entry's parent product.
 func (p *Products) description(v View, e *Entry) DescriptionRow {
 	t := p.ownText(v, e)
 	if product := p.ParentProduct(v.Store, e); product != nil {
@@ -46,7 +46,8 @@ func (p *Products) description(v View, e *Entry) DescriptionRow {
 	}
 }
 
-// HiddenByProduct returns the entry's product if the product is unpublished, and otherwise nil.
+// HiddenByProduct returns the entry's parent product if that product is unpublished, which hides the entry too.
+// Otherwise it returns nil.
 func (p *Products) HiddenByProduct(v View, e *Entry) *Entry {
 	if product := p.ParentProduct(v.Store, e); product != nil && !orZero(p.ownText(v, product).Published) {
 		return product
@@ -54,8 +55,8 @@ func (p *Products) HiddenByProduct(v View, e *Entry) *Entry {
 	return nil
 }
 
-// ownText applies the store's overrides to the entry's description. Overrides in the view's language win over overrides in the
-// description's fallback language.
+// ownText returns the entry's description with the store's overrides applied. If the description exists only in a fallback
+// language, that language's overrides apply too, but overrides in v's language take precedence.
 func (p *Products) ownText(v View, e *Entry) EntryText {
 	text := e.overridden(v.Store, v.Language.ID)
 	row, found := p.descriptions.find(v, e.ID)

@@ -2,20 +2,21 @@ package transforms
 
 import "slices"
 
-// PriceListRow says that a store uses a price list, either for a catalog's offer prices or for list prices.
+// PriceListRow says that a store uses a price list. The price list supplies either one catalog's selling (offer) prices, or the
+// store's list prices.
 type PriceListRow struct {
 	Store, List int64
-	Catalog     *int64 // nil if the list is for list prices
+	Catalog     *int64 // nil if the price list supplies list prices instead of offer prices
 }
 
-// OfferRow is an offer's price in one currency. Only offers that are published, valid now and
-// good for a single piece are read.
+// OfferRow is an offer's price in one currency. An offer is read only if it is published, is valid now, and applies
+// to a quantity of one.
 type OfferRow struct {
 	ID, Entry, List  int64
 	Currency, Amount string
 }
 
-// nearness maps a price list to the index in Store.Path of the first store that uses the list.
+// nearness ranks price lists. It maps a price list's id to the position in Store.Path of the first store that uses the list.
 type nearness map[int64]int
 
 type storeLists struct{ standard, list nearness }
@@ -39,13 +40,14 @@ func (p *Products) findLists(store *Store) storeLists {
 	return lists
 }
 
-// IsStandardList reports whether the offers of a list can set the store's offer prices.
+// IsStandardList reports whether a price list is one of those from which the store takes its selling prices.
 func (p *Products) IsStandardList(store *Store, list int64) bool {
 	_, isStandard := p.listsOf(store).standard[list]
 	return isStandard
 }
 
-// bestOffers picks each currency's offer: the nearest store's list wins, and then the order of e.offers.
+// bestOffers picks one offer for each currency. It prefers the price list of the earliest store on the store path. Among equals,
+// the first offer in e.offers wins.
 func (e *Entry) bestOffers(lists nearness) (prices []Price) {
 	for i, offer := range e.offers {
 		place, isUsed := lists[offer.List]

@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// DefaultObject is the object id of a default page definition, which serves all pages with one page name.
+// DefaultObject is the object id that marks an SEO page definition as a default. A default applies to every page with the same
+// page name, such as PRODUCT_PAGE.
 const DefaultObject = "0"
 
 // PageDefinitionRow is a row of SEOPAGEDEFOVR, with its SEOPAGEDEF.
@@ -23,7 +24,7 @@ type PageTextRow struct {
 	Title, Description, Keyword, Image string
 }
 
-// Page is what a storefront needs to draw the page behind a URL.
+// Page has the type, name and SEO texts of the storefront page that a URL leads to.
 type Page struct {
 	Type        string `json:"type"`
 	Name        string `json:"name"`
@@ -38,17 +39,18 @@ var entryPages = map[string]string{
 	"dynamickit": "DynamicKitPage", "predefineddynamickit": "DynamicKitPage",
 }
 
-// subject is the entry, category or static page that a page is about.
+// subject is the entry, category or static page that a URL leads to.
 type subject struct {
 	identifier, name   string
 	pageType, pageName string
 	objectType         string
-	// objects has the subject's id, and then the ids from which it can inherit a definition, nearest first.
+	// objects lists the ids under which to look for an SEO page definition, in order: the page's own entry or category first, and
+	// then its parent product or ancestor categories.
 	objects []string
 
 	entry     EntryRow
 	entryText DescriptionRow
-	path      Path // the path to the category, or to the entry's category
+	path      Path // the chain of categories from the top down to this category, or to this entry's category
 }
 
 func (s *StoreURLs) subjectOf(v View, k *KeywordRow) (subject, error) {
@@ -105,7 +107,8 @@ func (s *StoreURLs) categorySubject(v View, id int64) (page subject, err error) 
 	return page, err
 }
 
-// firstPath returns the shortest path to any of the categories, in the first catalog that reaches one of them.
+// firstPath returns the shortest path from the top of a catalog to any of the given categories. It uses the first catalog in
+// which one of them is reachable.
 func (s *StoreURLs) firstPath(categories func(*Tree) []int64) (first Path, err error) {
 	for _, tree := range s.trees {
 		for _, id := range categories(tree) {
@@ -127,8 +130,8 @@ func (s *StoreURLs) firstPath(categories func(*Tree) []int64) (first Path, err e
 	return first, nil
 }
 
-// definition returns the texts of the subject's own page definition, else of an inherited one, else of the default. A
-// definition with no texts in the view's languages is skipped.
+// definition returns a page's SEO texts. It tries the page's own definition, then inherited definitions, and then the default.
+// It skips any definition that has no texts in v's language or a fallback language.
 func (s *StoreURLs) definition(v View, of subject) PageTextRow {
 	for i, object := range slices.Concat(of.objects, []string{DefaultObject}) {
 		found := nearest(s.definitionPath, s.definitions[object], func(row *PageDefinitionRow, store int64) bool {
@@ -152,7 +155,7 @@ func (s *StoreURLs) definition(v View, of subject) PageTextRow {
 var seoTag = regexp.MustCompile(`<seo:\s*(\w+)\s*/>`)
 
 func (s *StoreURLs) page(v View, of subject) Page {
-	// Tags are replaced in one pass, so that a tag within a product's name stays text.
+	// Fill in all the <seo:.../> placeholders in one pass, so that a placeholder inside a product's name is not expanded.
 	fill := func(text string) string {
 		return strings.TrimRight(seoTag.ReplaceAllStringFunc(text, func(tag string) string {
 			return s.tagValue(v, of, seoTag.FindStringSubmatch(tag)[1])

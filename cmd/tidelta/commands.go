@@ -54,8 +54,8 @@ func (a *app) commands() []heading {
 	}
 }
 
-// readOnlyCommands says whether each read-only command needs the primary or accepts a standby. `verify` is left out: it
-// writes to ask the instances to catch up, and a standby's rows may be old.
+// readOnlyCommands says whether each read-only command needs the primary database or accepts a standby. `verify` is not listed,
+// because it asks the instances to catch up, which is a write, and because a standby's rows may be outdated.
 var readOnlyCommands = map[string]sql.Access{
 	"tidelta status": sql.ReadPrimary, "tidelta explain": sql.ReadPrimary, "tidelta trace": sql.ReadPrimary,
 	"tidelta doctor": sql.ReadAny, "tidelta export": sql.ReadAny, "tidelta report": sql.ReadAny, "tidelta dead list": sql.ReadAny,
@@ -87,7 +87,8 @@ func (a *app) rootCommand() *cobra.Command {
 	return root
 }
 
-// parentCommand only groups subcommands. Without a RunE, Cobra would answer a mistyped subcommand with exit code 0.
+// parentCommand returns a command that only groups subcommands. It has a RunE because Cobra would otherwise exit with code 0 for
+// a mistyped subcommand.
 func parentCommand(name, short, example string) *cobra.Command {
 	return &cobra.Command{
 		Use: name, Short: short, Example: example,

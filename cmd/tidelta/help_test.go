@@ -56,7 +56,7 @@ func TestEveryCommandAcceptsEverySetting(t *testing.T) {
 }
 
 func TestAServerThatACommandAsksForIsInItsHelp(t *testing.T) {
-	// A client connects at its first use, so with a cancelled context no server is contacted.
+	// The context is cancelled so that the commands contact no server. Creating a client does not connect it.
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	servers := map[string]string{"database-url": "postgres://127.0.0.1:0/none", "kafka-brokers": "127.0.0.1:0", "search-url": "http://127.0.0.1:0"}

@@ -14,12 +14,12 @@ import (
 // lineInterval keeps the progress lines from flooding a log file.
 const lineInterval = 2 * time.Second
 
-// progress shows a run to a person: as a bar on a terminal, and as plain lines elsewhere.
+// progress shows the progress of a rebuild or rollback: as a bar on a terminal, and as plain lines elsewhere.
 type progress struct {
 	bar      *progressbar.ProgressBar
 	phase    state.Phase
 	lastLine time.Time
-	// The rate is measured from when this command first saw the phase, which may have begun long before.
+	// The speed and the time left are measured from when this command first saw the phase. The phase may have begun long before.
 	firstSeen time.Time
 	firstDone int64
 }

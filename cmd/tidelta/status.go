@@ -27,7 +27,8 @@ func (a *app) waitCommand() *cobra.Command {
 			if err := a.Wait(ctx); err != nil {
 				return err
 			}
-			return a.Servers().Confirm(command.Context()) // a wrong Kafka cluster would show no backlog
+			// Check again that this is the right Kafka cluster. A wrong cluster has no backlog, so the wait would pass falsely.
+			return a.Servers().Confirm(command.Context())
 		},
 	}
 	command.Flags().DurationVar(&timeout, "timeout", 5*time.Minute, "how long to wait")

@@ -9,7 +9,7 @@ import (
 )
 
 func (a *app) traceCommand() *cobra.Command {
-	const maxLast = 1000 // merging the history's rows takes quadratic time
+	const maxLast = 1000 // limits --last, because merging the history's rows takes quadratic time
 	var limit int
 	command := &cobra.Command{
 		Use:   "trace SKU|ID",

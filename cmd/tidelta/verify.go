@@ -47,7 +47,8 @@ func (a *app) verifyCommand() *cobra.Command {
 	return a.withJSONFlag(command)
 }
 
-// verifier first waits for the changes and builds under way, unless tidelta is stopped or paused.
+// verifier waits for the changes and rebuilds in progress, and then returns a Verifier. It does not wait if tidelta
+// is stopped or paused.
 func (a *app) verifier(ctx context.Context, repair bool, timeout time.Duration) (*verify.Verifier, error) {
 	verifier := instance.Verifier(a.Pipeline, a.builder(), a.settings.instance.Brake)
 	flowing, err := a.Flowing(ctx)
@@ -67,7 +68,8 @@ func (a *app) verifier(ctx context.Context, repair bool, timeout time.Duration) 
 	verifier.Settle = func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
-		if err := a.CatchUp(ctx); !retry.IsFatal(err) { // a failed rebuild shows in the findings, so verify goes on
+		// Ignore a fatal error from CatchUp, such as a failed rebuild. Verify still runs, and reports any wrong documents.
+		if err := a.CatchUp(ctx); !retry.IsFatal(err) {
 			return err
 		}
 		return nil

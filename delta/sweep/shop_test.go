@@ -35,7 +35,8 @@ func newShop(t *testing.T, setUp string, custom ...shop.CustomQuery) *testShop {
 	t.Helper()
 	database := testbed.NewDatabase(t, testbed.Sample())
 	database.Exec(setUp)
-	database.AwaitCounts() // or the set-up's write counts would arrive ten seconds later, in the middle of the test
+	// Wait until PostgreSQL's statistics count the set-up's writes. Otherwise the counters would change ten seconds into the test.
+	database.AwaitCounts()
 	config, err := pgx.ParseConfig(database.URL)
 	testbed.Must(t, err)
 	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
@@ -71,7 +72,7 @@ func (s *testShop) expectCapture(want changes.CaptureState) {
 	}
 }
 
-// sweepAll reads every table, whatever the counters and the budget say.
+// sweepAll scans every table, ignoring the tables' write counters and the sweep's time budget.
 func (s *testShop) sweepAll() {
 	s.t.Helper()
 	testbed.Must(s.t, s.sweep.SmallRound(s.t.Context(), true))
@@ -103,7 +104,7 @@ func (s *testShop) expect(change string, want ...string) {
 	}
 }
 
-// unseen wraps a change so that it fires no triggers, as under logical replication.
+// unseen wraps an SQL change so that it fires no triggers, like a change that arrives by logical replication.
 func unseen(change string) string {
 	return "BEGIN; SET LOCAL session_replication_role = replica;" + change + "; COMMIT;"
 }

@@ -67,7 +67,8 @@ func TestTheSweepFindsWhatCaptureMissed(t *testing.T) {
 	s.expect("UPDATE inventory SET quantity = 8;"+unseen("DELETE FROM inventory WHERE ffmcenter_id = 2"),
 		"capture inventory product {401,420}", "sweep inventory product {420}")
 
-	// A captured change may have been indexed, so undoing it must be reported, though the table is as the sweep last saw it.
+	// Capture sees an insert, and then misses the delete that undoes it. The table looks unchanged to the sweep, but the sweep
+	// must still report the key, because the insert may have been indexed.
 	for _, published := range []bool{true, false} {
 		s.Exec("INSERT INTO inventory VALUES (201, 1, 1, 1)")
 		want := []string{"capture inventory product {201}", "sweep inventory product {201}"}
@@ -82,7 +83,7 @@ func TestTheSweepFindsWhatCaptureMissed(t *testing.T) {
 		t.Errorf("%d notes of capture's are left", left)
 	}
 
-	// A change that is made while no instance runs is found after the next start.
+	// If a change is made while tidelta is stopped, the sweep finds it after the next start.
 	s.Exec(unseen("DELETE FROM inventory; DELETE FROM attr WHERE attr_id = 13"))
 	s.restart(true)
 	s.expect("SELECT", "sweep attr everything {13}", "sweep inventory product {401,420}")
@@ -120,7 +121,8 @@ func TestAChangeBeforeALargeTableHasDigestsIsNotLost(t *testing.T) {
 
 func TestOnlyATableWhoseCountersMovedIsRead(t *testing.T) {
 	s := newShop(t, stocked)
-	// The table is locked during the round, so if the sweep tries to read the table, it fails and the table stays due.
+	// due runs the sweep once and reports whether it wanted to scan the table. The table is locked meanwhile, so any attempt to
+	// scan it fails and leaves the table in the sweep's list of due tables.
 	due := func() bool {
 		s.Exec("BEGIN; LOCK inventory")
 		defer s.Exec("COMMIT")
@@ -143,7 +145,7 @@ func TestOnlyATableWhoseCountersMovedIsRead(t *testing.T) {
 		writer := testbed.Connect(t, s.URL)
 		_, err := writer.Exec(t.Context(), change)
 		testbed.Must(t, err)
-		testbed.Must(t, writer.Close(t.Context())) // closing a session flushes its write counts
+		testbed.Must(t, writer.Close(t.Context())) // closing the session makes PostgreSQL update its write counters
 		eventually("it is due after "+change, due)
 	}
 	if got, want := s.publish(), []string{"sweep inventory product {401,420}"}; !slices.Equal(got, want) {
@@ -174,7 +176,7 @@ func TestTheBudgetLimitsWorkToItsShare(t *testing.T) {
 	for _, step := range []time.Duration{10 * time.Millisecond, 3 * time.Second} {
 		synctest.Test(t, func(t *testing.T) {
 			b, worked := newBudget(largeShare), time.Duration(0)
-			time.Sleep(time.Hour) // an idle hour must save up no more than a burst
+			time.Sleep(time.Hour) // the budget must not save up a whole idle hour to spend later
 			for end := time.Now().Add(time.Hour); time.Now().Before(end); time.Sleep(largeRest) {
 				for b.left() > 0 {
 					time.Sleep(step)

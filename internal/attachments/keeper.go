@@ -15,21 +15,24 @@ import (
 )
 
 const (
-	eventSize = 25     // assets in an event; small, so that instances share even a few slow files
-	idPage    = 10_000 // assets that one query lists for a rebuild
-	// publishPage is the batch size of retries and healing. It is small, since a changed asset queues behind the batch.
+	eventSize = 25     // asset ids per event; few, so that slow files are spread over the instances
+	idPage    = 10_000 // how many asset ids a rebuild reads per query
+	// publishPage is how many assets are queued at a time for retries and healing. It is small, because a newly changed asset has
+	// to wait behind them in the topic.
 	publishPage = 100
-	maxBacklog  = 2 * publishPage // queued assets; keeps the workers busy
-	// passesPerDownload makes healing download a URL that has no ETag or Last-Modified only on every 60th pass.
+	maxBacklog  = 2 * publishPage // retries and healing wait while more assets than this are queued
+	// passesPerDownload limits healing's downloads. A URL with no ETag or Last-Modified can be checked only by downloading it, so
+	// healing checks it only once in this many passes.
 	passesPerDownload = 60
 
-	retryInterval   = time.Second    // shorter than the first retry's delay
-	backlogInterval = time.Second    // how often a long backlog is checked again
-	cleanupInterval = time.Hour      // seldom, since unused text only costs space
-	grace           = 48 * time.Hour // keeps unused text through a reload of the catalog
+	retryInterval   = time.Second    // how often to look for due retries; less than the shortest retry delay
+	backlogInterval = time.Second    // how often to check whether the topic's backlog has shrunk
+	cleanupInterval = time.Hour      // how often unused text is deleted; not urgent, as it only takes space
+	grace           = 48 * time.Hour // how long unused text is kept, so that it survives a catalog reload
 )
 
-// AskForAll queues every searchable asset to be checked. Failures go to the run's report.
+// AskForAll queues every searchable asset to be checked for a new version. Any asset that cannot be read is listed in the report
+// of the given rebuild.
 func AskForAll(ctx context.Context, db *sql.DB, kafka *producer.Producer, run string) error {
 	return eachSearchable(ctx, db, idPage, 0, func(ids []int64) error {
 		return publish(ctx, db, kafka, event.Event{IDs: ids, Cause: event.CauseRebuild, Run: run})
@@ -63,11 +66,11 @@ type Keeper struct {
 	Env      string
 	DB       *sql.DB
 	Kafka    *producer.Producer
-	HealRate int // assets a second; 0 turns healing off
+	HealRate int // how many assets healing checks per second; 0 turns healing off
 	HealRest time.Duration
 }
 
-// Jobs returns the jobs that retry failed assets, remove unused text and heal.
+// Jobs returns the background jobs: retrying failed assets, deleting unused text, and healing.
 func (k *Keeper) Jobs() []background.Job {
 	removeUnused := func(ctx context.Context) error { return state.SweepAttachments(ctx, k.DB, grace) }
 	jobs := []background.Job{
@@ -88,7 +91,7 @@ func (k *Keeper) retryDue(ctx context.Context) error {
 	return k.publishInTurn(ctx, ids, event.CauseRetry)
 }
 
-// heal publishes every searchable asset, to find files that were replaced with no change in the database.
+// heal queues every searchable asset to be checked, in order to find files that were replaced with no change in the database.
 func (k *Keeper) heal(ctx context.Context) error {
 	return eachSearchable(ctx, k.DB, publishPage, passesPerDownload*k.HealRest, func(ids []int64) error {
 		if err := k.publishInTurn(ctx, ids, event.CauseRepair); err != nil {
@@ -98,8 +101,8 @@ func (k *Keeper) heal(ctx context.Context) error {
 	})
 }
 
-// publishInTurn publishes the ids once indexing is not paused and the topic's backlog is small. Without that wait, the backlog
-// would grow for as long as a source is slow.
+// publishInTurn waits while indexing is paused or the topic's backlog is large, and then publishes the ids. Without the wait, a
+// slow file server would make the backlog grow without limit.
 func (k *Keeper) publishInTurn(ctx context.Context, ids []int64, cause event.Cause) error {
 	err := retry.Poll(ctx, backlogInterval, func() (bool, error) {
 		installation, err := state.ReadInstallation(ctx, k.DB, k.Env)

@@ -1,4 +1,5 @@
-// Package attachments stores the text of products' attachments in our schema, for documents to be built from.
+// Package attachments extracts the text of products' attachments and stores it in tidelta's schema. Product documents are built
+// from the stored text. An asset is one attached file or URL, a row of ATCHAST.
 //
 //	reader.go   reads the assets that events name, and publishes events for their entries
 //	outcome.go  reads one asset, and stops early if its version or content is known
@@ -38,7 +39,7 @@ type Reader struct {
 	contents keyLocks[string]
 }
 
-// NewReader checks the options, and touches no server.
+// NewReader validates the options and returns a Reader. It does not connect to any server.
 func NewReader(db *sql.DB, kafka *producer.Producer, options extract.Options) (*Reader, error) {
 	extractor, err := extract.New(options)
 	if err != nil {
@@ -65,17 +66,17 @@ func (r *Reader) Resume(ctx context.Context) error {
 type request struct {
 	oldest event.Event // latency is measured from this event
 	depth  depth
-	runs   []string // the rebuilds to whose reports a failure is added
+	runs   []string // the rebuilds whose reports must list the asset if it cannot be read
 }
 
 // depth is how thoroughly an asset is checked when its row in the database has not changed.
 type depth int
 
 const (
-	trusting  depth = iota // the asset is not checked
-	ifCheap                // a file is checked for a new version, but no server is called
-	checking               // any source is checked for a new version
-	rereading              // the content is read even if its version is unchanged
+	trusting  depth = iota // assume that the asset is unchanged
+	ifCheap                // check a local file for a new version, but not a URL
+	checking               // check both local files and URLs for a new version
+	rereading              // read the content again even if its version is unchanged
 )
 
 func depthOf(e event.Event) depth {
@@ -90,8 +91,8 @@ func depthOf(e event.Event) depth {
 	return ifCheap
 }
 
-// Read extracts the assets that the events name, and publishes events to reindex their entries. An unreadable file is recorded,
-// and is not an error.
+// Read extracts the text of the assets that the events name, and publishes events to reindex their entries. If a file cannot be
+// read, Read records the failure in the database instead of returning an error.
 func (r *Reader) Read(ctx context.Context, events []event.Event) error {
 	requests := map[int64]request{}
 	for _, e := range events {
@@ -108,7 +109,7 @@ func (r *Reader) Read(ctx context.Context, events []event.Event) error {
 		}
 	}
 	var work errgroup.Group
-	work.SetLimit(2 * workers) // more than workers, since some requests only wait for their asset's lock
+	work.SetLimit(2 * workers) // the limit exceeds workers, because some goroutines only wait for an asset's lock
 	for id, asked := range requests {
 		work.Go(func() error { return r.serve(ctx, id, asked) })
 	}
@@ -116,7 +117,7 @@ func (r *Reader) Read(ctx context.Context, events []event.Event) error {
 }
 
 func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
-	// The asset is locked before a worker is taken, so that requests for one slow asset do not use up the workers.
+	// Lock the asset before taking a worker slot. Otherwise requests that wait for one slow asset could occupy every slot.
 	defer r.assets.lock(id)()
 	if err := r.workers.Acquire(ctx, 1); err != nil {
 		return err
@@ -140,8 +141,8 @@ func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
 	return r.announce(ctx, id, asset, asked.oldest)
 }
 
-// announce publishes events to reindex an asset's entries, unless that was already done for an event as old as cause. It
-// records this only after Kafka has the events, so a crash repeats them.
+// announce publishes events to reindex an asset's entries. It skips this if the current text was already announced for an event
+// at least as old as cause. The announcement is recorded only after Kafka has the events, so a crash cannot lose them.
 func (r *Reader) announce(ctx context.Context, id int64, asset state.Asset, cause event.Event) error {
 	if asset.AnnouncedUnder != nil && !asset.AnnouncedUnder.After(cause.TakenAt) {
 		return nil
@@ -150,7 +151,7 @@ func (r *Reader) announce(ctx context.Context, id int64, asset state.Asset, caus
 	if err != nil {
 		return err
 	}
-	// The events go to the bulk lane, because long documents would delay price changes.
+	// Use the bulk lane. In the live lane, these large documents would delay urgent changes such as prices.
 	if err := r.kafka.Publish(ctx, cause.FollowUp(index.Product, event.Build, event.Bulk, entries).Pages(event.PageSize)); err != nil {
 		return err
 	}

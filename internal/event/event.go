@@ -17,37 +17,38 @@ import (
 	"go.opentelemetry.io/otel/trace"
 )
 
-// Format is the JSON version that this binary writes, and the newest that it reads.
+// Format is the version of the events' JSON. This binary writes this version, and cannot read a newer one.
 const Format = 1
 
-// PageSize is the most ids that one event names. It is part of the format: Decode refuses more.
+// PageSize is the maximum number of ids in one event. Decode refuses more, so raising it changes the event format.
 const PageSize = 250
 
 // Kind is the name of an index type.
 type Kind string
 
-// Attachment is the kind of the events that name files whose text is to be extracted. It has no index. With Build, a
-// file is read if its row has changed. With Update, the file itself is checked for changes too.
+// Attachment is the kind of event that asks for the text of attached files to be extracted. It has no index of its own. With the
+// action Build, a file is read only if its database row has changed. With Update, the file itself is also checked for changes.
 const Attachment Kind = "attachment"
 
-// Lane is a queue with a priority of its own.
+// Lane is a priority class of events. Each lane has its own Kafka topics.
 type Lane string
 
 const (
 	Live   Lane = "live"   // small transactions, and their dependents if those are few
-	Bulk   Lane = "bulk"   // feeds and large fan-outs
-	Replay Lane = "replay" // a rebuild's list of every id
+	Bulk   Lane = "bulk"   // large transactions (feeds), and changes that have many dependents
+	Replay Lane = "replay" // the events of a rebuild, which list every id
 )
 
 // Action says which documents are rebuilt besides those of the event's own ids.
 type Action string
 
 const (
-	// Update and Delete are reported changes, which also reach dependents. The database decides whether a document
-	// exists.
+	// Update and Delete mean that the ids were reported as changed, so their dependents are rebuilt too. With either action, the
+	// database decides whether a document is written or deleted.
 	Update Action = "U"
 	Delete Action = "D"
-	// Next names one level of a changed category's subtree, and leads to the level below.
+	// Next is for walking down a changed category's subtree. The event names the categories of one level, and its consumer
+	// publishes another event for the level below.
 	Next Action = "next"
 	// Build rebuilds the ids without their dependents.
 	Build Action = "build"
@@ -59,25 +60,28 @@ type Event struct {
 	IDs    IDs    `json:"ids"`
 	Action Action `json:"action"`
 	Cause  Cause  `json:"cause"`
-	// Changed is the table that changed, as in "inventory", or "catgrpdesc.details" if only its shop.Table.Details did.
-	// Dependents that the table cannot affect are skipped. Empty means any table.
+	// Changed names the table that changed, such as "inventory", so that consumers can skip the dependents that it
+	// cannot affect. The suffix ".details" means that only the columns in shop.Table.Details changed. Empty means that
+	// any table may have changed.
 	Changed string `json:"changed,omitempty"`
 	// TakenAt is when the poller took the original change, by the database's clock.
 	TakenAt time.Time `json:"claimed_at"`
-	// Trail lists the categories that a walk down the hierarchy has passed, so that the walk ends on a cycle.
+	// Trail lists the categories already visited by a walk down the hierarchy (see Next). It keeps a cycle from looping forever.
 	Trail IDs `json:"trail,omitempty"`
-	// Run is the rebuild that replays this event, or that asked for the attachment.
+	// Run is the id of the rebuild that published this event, if any.
 	Run string `json:"run,omitempty"`
-	// ForcedStores are the stores in which a person has let these ids pass the brake. Follow-ups do not inherit them.
+	// ForcedStores lists the stores in which an operator has overridden the brake for these ids. Follow-up
+	// events do not inherit it.
 	ForcedStores IDs      `json:"forced_stores,omitempty"`
 	Journey      *Journey `json:"journey,omitempty"`
 
-	// Lane comes from the record's topic, and Trace from its headers.
+	// Lane and Trace are not in the JSON. They come from the Kafka record's topic and headers.
 	Lane  Lane              `json:"-"`
 	Trace trace.SpanContext `json:"-"`
 }
 
-// FollowUp returns an event that e causes. It inherits TakenAt, so any `wait` for e waits for it too.
+// FollowUp returns a new event caused by e. The new event inherits TakenAt, so that `tidelta wait` waits for
+// it as well as for e.
 func (e Event) FollowUp(kind Kind, action Action, lane Lane, ids []int64) Event {
 	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, Changed: e.Changed, TakenAt: e.TakenAt, Journey: e.Journey, Lane: lane, Trace: e.Trace}
 }
@@ -90,7 +94,7 @@ func (e Event) PublishedAt() time.Time {
 	return cmp.Or(e.Journey.Forwarded, e.Journey.Published, e.TakenAt)
 }
 
-// Pages splits e into events of 1 to size ids.
+// Pages splits e into events that each have at most size ids.
 func (e Event) Pages(size int) []Event {
 	var pages []Event
 	for ids := range slices.Chunk(e.IDs, size) {
@@ -101,12 +105,12 @@ func (e Event) Pages(size int) []Event {
 	return pages
 }
 
-// Key is the record's key: the kind and the first id.
+// Key returns the Kafka record's key, made of the kind and the first id.
 func (e Event) Key() []byte {
 	return strconv.AppendInt([]byte(e.Kind+":"), e.IDs[0], 10)
 }
 
-// Encode returns the record's value.
+// Encode returns the event as JSON, for the Kafka record's value.
 func (e Event) Encode() ([]byte, error) {
 	return json.Marshal(struct {
 		Format int `json:"tidelta"`

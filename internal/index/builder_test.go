@@ -105,8 +105,8 @@ func checkAlone(t *testing.T, s *testShop, kind event.Kind, id int64, together d
 	}
 }
 
-// tangled adds the rows that make counting documents hard: another store's entries, categories that are deleted, unreachable
-// or pushed, and an item of two products.
+// tangled is SQL that adds the cases that make counting documents hard: another store's entries, an item with two parent
+// products, and categories that are deleted, unreachable or pushed through the admin API.
 const tangled = `
 	INSERT INTO storeent (storeent_id, identifier) VALUES (2, 'Other');
 	INSERT INTO store (store_id, language_id) VALUES (2, -1);

@@ -16,7 +16,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// testIndex is an index on the real engine that is deleted when the test ends.
+// testIndex is a temporary index on the real engine. It is deleted when the test ends.
 type testIndex struct {
 	t      *testing.T
 	name   string
@@ -100,7 +100,7 @@ func (x *testIndex) search(body string) (hits []hit) {
 	return hits
 }
 
-// sources lists the last part of each _id.
+// sources returns each hit's database id, which is the last part of its _id.
 func sources(hits []hit) (ids []string) {
 	for _, h := range hits {
 		ids = append(ids, h.ID[strings.LastIndex(h.ID, "-")+1:])
@@ -108,7 +108,7 @@ func sources(hits []hit) (ids []string) {
 	return ids
 }
 
-// finds checks the result of each query. want maps a query to the sorted ids that it must find, separated by spaces.
+// finds runs each query in want, and checks the hits. The expected ids are sorted and separated by spaces.
 func (x *testIndex) finds(want map[string]string) {
 	x.t.Helper()
 	for query, ids := range want {

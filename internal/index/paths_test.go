@@ -19,7 +19,8 @@ func blames(t *testing.T, d index.Document) int64 {
 }
 
 func TestTooManyPathsFailOnlyTheDocumentsBelowAndNameTheCategory(t *testing.T) {
-	// Level n has the categories 2n and 2n+1. Each is under both categories of the level above, so it has 2^(n-1) paths.
+	// Build a hierarchy in which level n has the categories 2n and 2n+1. Each category is a child of both categories one level up,
+	// so it has 2^(n-1) paths from the top.
 	s := smallShop(t, `
 		INSERT INTO catgroup (catgroup_id) SELECT generate_series(2, 121);
 		INSERT INTO catgrprel SELECT 10, parent, child FROM generate_series(1, 121) parent, generate_series(2, 121) child
@@ -37,7 +38,7 @@ func TestTooManyPathsFailOnlyTheDocumentsBelowAndNameTheCategory(t *testing.T) {
 	products.expect(t, "1--1-10-2", map[string]string{"path.10": `["/1/2/4","/1/3/4"]`})
 }
 
-// clique links each of the categories 2 to 41 under every other, and links category 2 under the top category.
+// clique is SQL that makes each of the categories 2 to 41 a child of all the others, and category 2 a child of the top category.
 const clique = `
 	INSERT INTO catgroup (catgroup_id) SELECT generate_series(2, 41);
 	INSERT INTO catgrprel SELECT 10, a, b FROM generate_series(2, 41) a, generate_series(2, 41) b WHERE a <> b;

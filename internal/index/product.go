@@ -13,13 +13,14 @@ import (
 	"tidelta/transforms"
 )
 
-// Product has a document for each live entry, in each language and each catalog where it is placed.
+// Product is the index type for entries. An entry has a document for each language and each catalog that contains it, unless it
+// is deleted or belongs to another store.
 const Product event.Kind = "product"
 
 // notInFacets are the often-changed tables that cannot affect a category's facets.
 var notInFacets = []string{"inventory", "offer", "offerprice", "listprice", "catentdesc", "catentdescovr", "massoccece", "catgrpdesc"}
 
-// notInLiveness are the tables that cannot affect whether an entry is live.
+// notInLiveness lists the tables that cannot affect whether an entry is deleted, or which stores own it.
 var notInLiveness = slices.DeleteFunc(shop.TableNames(), func(name string) bool { return name == "catentry" || name == "storecent" })
 
 var productType = Type{
@@ -29,12 +30,13 @@ var productType = Type{
 	Needs:  changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms", PriceRules: true},
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: changes.RelativesOfEntries, Kind: Product, Action: event.Build},
-		// A document shows only the id of an associated entry, so only that entry's deletion or ownership matters.
+		// A document lists its associated entries (such as accessories) only by id. So it changes only if such an entry is
+		// deleted or changes owner.
 		{When: dependents.Reported, Unless: notInLiveness, Relation: changes.AssociatesOfEntries, Kind: Product, Action: event.Build},
-		// An entry's categories offer the facets of the entry's attributes.
+		// A changed entry affects its categories, because a category's facets come from its entries' attributes.
 		{When: dependents.Always, Unless: notInFacets, Relation: changes.CategoriesOfEntries, Kind: Category, Action: event.Build, Coalesced: true},
-		// A change in the live lane checks all the entry's attachments for new files. Any other change reads only the attachments
-		// with new or changed rows, usually none.
+		// For a change in the live lane, check all the entry's attachments for replaced files. For any other change, read only the
+		// attachments whose database rows are new or changed. Usually there are none.
 		{When: dependents.ReportedLive, Relation: changes.AssetsOfEntries, Kind: event.Attachment, Action: event.Update},
 		{When: dependents.NotReportedLive, Relation: changes.UnreadAssetsOfEntries, Kind: event.Attachment, Action: event.Build},
 	},
@@ -73,7 +75,8 @@ func readProducts(ctx context.Context, r request) (writeFunc, error) {
 	}, nil
 }
 
-// productWriter builds each part when a document first needs it, and reuses the part for the entry's other documents.
+// productWriter assembles product documents from pieces of encoded JSON, called parts. It encodes each part once, and reuses it
+// in the entry's other documents.
 type productWriter struct {
 	*writer
 	products *transforms.Products
@@ -82,13 +85,14 @@ type productWriter struct {
 
 	identity, facts, content part
 	listing                  part
-	built                    *transforms.ProductContent // what content was encoded from
+	built                    *transforms.ProductContent // the content field's value before it was encoded
 	placements               []sharedPlacement
 	text                     part
-	textKeys                 []string // the keys of the attachment texts in text
+	textKeys                 []string // identifies the attachment texts that are encoded in the text field
 }
 
-// sharedPlacement caches the last placement built. It is often reused, since a product and its items have adjacent ids.
+// sharedPlacement caches the encoded category fields of the previous document. The next entry can often reuse them, because a
+// product and its items have the same categories and adjacent ids.
 type sharedPlacement struct {
 	part
 	of transforms.Placers
@@ -184,7 +188,7 @@ func listedPriceField(group, currency string) search.Field {
 	return search.ListedPriceField(group, currency)
 }
 
-// buildText builds the attachment text, or keeps the previous document's if the attachments are the same.
+// buildText encodes the text of an entry's attachments. If the previous document had the same attachments, its text is reused.
 func (p *productWriter) buildText(view transforms.View, entry *transforms.Entry) error {
 	var keys []string
 	if entry != nil {

@@ -20,7 +20,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Types lists the index types, smallest first. Each is declared in the file of its name.
+// Types lists the index types, smallest first. Each is declared in a file named after it, such as product.go.
 var Types = []*Type{&storeType, &catalogType, &synonymType, &locationType, &contractType, &attributeType, &categoryType, &urlType, &productType}
 
 func init() {
@@ -31,11 +31,11 @@ func init() {
 	}
 }
 
-// Type declares an index type. Its mapping is mappings/<kind>.json. In sql/shop/queries/<kind>.sql, the query "all" lists
-// every id, with or without a document, and "count" gives the total that a rebuild checks itself against.
+// Type declares an index type. Its mapping is mappings/<kind>.json, and its queries are in sql/shop/queries/<kind>.sql. There,
+// the query "all" lists every id, even ids that have no document. The query "count" gives the total that a rebuild must reach.
 type Type struct {
 	Kind event.Kind
-	Noun string // the word for one id in messages, if that is not Kind
+	Noun string // what messages call one id, such as "entry"; Kind is used if this is empty
 	// Format is the version of the documents and mapping. An index with an older format is rebuilt.
 	Format int
 
@@ -44,17 +44,19 @@ type Type struct {
 	Size    Size
 	Braking Braking
 
-	// Dependents are the steps that find the other documents to rebuild when an id of this type changes.
+	// Dependents has the rules for finding the other documents to rebuild when an id of this type changes.
 	Dependents []dependents.Step
-	// Follows has the steps that lead from changes of other types to this type. init adds them to those types' Dependents.
+	// Follows has, for each other type, the rules for finding the documents of this type to rebuild when the other type changes.
+	// The init function copies these rules into the other type's Dependents.
 	Follows map[event.Kind][]dependents.Step
-	// Needs finds what to record before documents are sent: links between ids, and alarms for future start and end times.
+	// Needs says what a batch must record in the database before it sends documents: the relations between ids, and the future
+	// times at which offers or contracts start or end.
 	Needs changes.Needs
-	// Hierarchy is set if the ids form a hierarchy, whose cycles are reported.
+	// Hierarchy is set if the ids have parents and children, as categories do. tidelta warns of cycles among them.
 	Hierarchy bool
 	// HasAttachments is set if the documents contain the text of attachments.
 	HasAttachments bool
-	// Stages are the type's lines in a run's report.
+	// Stages groups the type's queries into the lines of a rebuild's report.
 	Stages []Stage
 
 	scope scope
@@ -63,20 +65,21 @@ type Type struct {
 	// tally counts a store's documents in one language, or in all languages if talliesAllLanguages is set.
 	tally               func(context.Context, *sql.Snapshot, transforms.Store) (shop.Tally, error)
 	talliesAllLanguages bool
-	// fields lists the mapping's fields that are named after ids. It is nil if the type has none.
+	// fields lists the mapping's dynamic fields, such as one per attribute or currency. It is nil if the type has none.
 	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
-	// failsClosed is set if a document that cannot be built is deleted, because an outdated one could show too much.
+	// If failsClosed is set, a document is deleted when it cannot be built. An outdated contract, for example, could show a buyer
+	// entries that are no longer allowed.
 	failsClosed bool
-	// hasTimes is set if the documents depend on the zone of the Commerce timestamps.
+	// hasTimes is set if the documents depend on the time zone in which Commerce's timestamps are read.
 	hasTimes bool
-	// naming is set if the type can be searched by name.
+	// naming names the document fields for looking up an id by its name or identifier. It is empty if the type has no such lookup.
 	naming naming
 	// customKey is the id column for custom queries. It is empty if the type takes no custom fields.
 	customKey string
 }
 
-// SplitSteps splits Dependents. Near steps find ids of the same type, whose own dependents are not followed, so a consumer can
-// build those ids at once instead of publishing them.
+// SplitSteps divides t.Dependents in two. The near steps find ids of the same type whose own dependents need no rebuilding. A
+// consumer builds those ids itself, right away. For the other steps it publishes events.
 func (t *Type) SplitSteps() (near, others []dependents.Step) {
 	for _, step := range t.Dependents {
 		if step.Kind == t.Kind && step.Action == event.Build && !step.Coalesced {
@@ -88,7 +91,7 @@ func (t *Type) SplitSteps() (near, others []dependents.Step) {
 	return near, others
 }
 
-// request is what a Type reads a batch from.
+// request has the arguments for reading one batch's rows.
 type request struct {
 	snap    *sql.Snapshot
 	stores  []transforms.Store
@@ -99,7 +102,8 @@ type request struct {
 // writeFunc builds and yields a batch's documents for the writer's current store.
 type writeFunc func(*writer) error
 
-// Stage is a step of HCL's Ingest pipeline, with the queries that do the same work in tidelta.
+// Stage is a line of a rebuild's report. It is named after a stage of HCL's Ingest pipeline, and groups the tidelta queries
+// that do the same work.
 type Stage struct {
 	Name, Work string
 	Queries    []string // prefixes of query names; a query belongs to the first stage that matches
@@ -120,10 +124,10 @@ type Braking int
 const (
 	Unbraked Braking = iota // documents are written even while their store is held
 	Withheld                // documents are withheld while their store is held
-	Weighed                 // like Withheld, and harm to these documents decides whether a store is held
+	Weighed                 // like Withheld, and the brake also measures harm to these documents to decide on a hold
 )
 
-// Of returns the type of a kind, or nil if there is none.
+// Of returns the index type with the given kind, or nil if there is none.
 func Of(kind event.Kind) *Type {
 	for _, t := range Types {
 		if t.Kind == kind {
@@ -133,7 +137,7 @@ func Of(kind event.Kind) *Type {
 	return nil
 }
 
-// Kinds lists the kind of each of Types.
+// Kinds lists the kinds of all index types.
 func Kinds() (kinds []event.Kind) {
 	for _, t := range Types {
 		kinds = append(kinds, t.Kind)
@@ -158,7 +162,7 @@ func LoadExtensions(folder string, timeLimit time.Duration) (extensions.Set, err
 	return extensions.Load(folder, keys, timeLimit)
 }
 
-// KeyOf returns the key of the alias for a store's documents of a kind.
+// KeyOf identifies the alias that serves a store's documents of one kind.
 func KeyOf(kind event.Kind, store int64) state.AliasKey {
 	if Of(kind).Shared {
 		store = 0
@@ -166,10 +170,10 @@ func KeyOf(kind event.Kind, store int64) state.AliasKey {
 	return state.AliasKey{Kind: kind, Store: store}
 }
 
-// IsAlias reports whether a name is the alias of some store and type.
+// IsAlias reports whether name is an alias that tidelta would use for some store and index type.
 func IsAlias(env, name string) bool {
 	var store int64
-	_, _ = fmt.Sscanf(strings.TrimPrefix(name, env), ".%d.", &store) // if the scan fails, the comparison below fails too
+	_, _ = fmt.Sscanf(strings.TrimPrefix(name, env), ".%d.", &store) // store stays 0 for a shared index's alias, or any other name
 	return slices.ContainsFunc(Types, func(t *Type) bool { return (t.Shared || store != 0) && name == KeyOf(t.Kind, store).Alias(env) })
 }
 

@@ -7,18 +7,20 @@ import (
 )
 
 const (
-	// clockLife is how long one reading is reused. Clocks drift very little in a minute.
+	// clockLife is how long a reading of the database's clock is reused. Clocks drift very little in a minute.
 	clockLife = time.Minute
-	// clockSamples is above one, so that one slow response does not skew a reading.
+	// clockSamples is how many times the database's clock is queried for one reading, so that one slow response cannot skew it.
 	clockSamples = 3
 )
 
-// clock tells the database's time, which all instances share, as the last reading plus the monotonic time since.
+// clock estimates the database's time, so that all instances measure with the same clock. It adds the elapsed monotonic time to
+// its last reading of the database's clock.
 type clock struct{ reading atomic.Pointer[clockReading] }
 
 type clockReading struct{ local, database time.Time }
 
-// at converts a local time to the database's time. The result is never ahead, and is behind by less than a round trip.
+// at converts a local time to the database's time. The result is never ahead of the database's clock, and lags it by less
+// than one round trip.
 func (c *clock) at(local time.Time) time.Time {
 	r := c.reading.Load()
 	if r == nil {
@@ -29,7 +31,7 @@ func (c *clock) at(local time.Time) time.Time {
 
 func (c *clock) now() time.Time { return c.at(time.Now()) }
 
-// set refreshes an old reading from the database, using the sample with the fastest response.
+// set reads the database's clock again if the last reading has expired. It queries several times and keeps the fastest response.
 func (c *clock) set(ctx context.Context, now func(context.Context) (time.Time, error)) {
 	if r := c.reading.Load(); r != nil && time.Since(r.local) < clockLife {
 		return

@@ -20,13 +20,15 @@ import (
 )
 
 const (
-	// tracedPages limits the traced events for one kind of dependent, so that a trace does not grow with the catalog.
+	// tracedPages limits how many follow-up events are traced for each kind of dependent. Otherwise the trace of one change could
+	// grow with the size of the catalog.
 	tracedPages = 3
-	// linkedEvents keeps the links of a round's first span below the SDK's limit of 128.
+	// linkedEvents limits the span links from a consumer round's first event to its other events. The
+	// OpenTelemetry SDK allows 128.
 	linkedEvents = 64
-	// shownIDs is enough ids to recognize an event, and keeps a span small.
+	// shownIDs is how many of an event's ids a span lists: enough to recognize the event, while keeping the span small.
 	shownIDs = 10
-	// shortestWait keeps negligible waits out of a trace.
+	// shortestWait is the shortest waiting time that gets its own span.
 	shortestWait = time.Millisecond
 )
 
@@ -85,8 +87,8 @@ func (r *Recorder) startSend(e event.Event, at time.Time) trace.Span {
 		semconv.MessagingOperationTypeSend, semconv.MessagingOperationName("send"), semconv.MessagingDestinationName(topic))
 }
 
-// traceFollowUps groups a traced event's follow-up events by kind, lane and action. It starts one span for each group, and
-// turns tracing off for all but the group's first few events.
+// traceFollowUps traces the publishing of follow-up events. It groups the events by parent span, kind, lane and action, and
+// starts one span per group. Only the first few events in each group are traced further.
 func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open openSpans) {
 	type step struct {
 		cause  trace.SpanID
@@ -104,7 +106,7 @@ func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open o
 	for key, pages := range steps {
 		traced := min(len(pages), tracedPages)
 		switch {
-		case key.kind == event.Attachment: // one attachment may lead to any number of further events
+		case key.kind == event.Attachment: // not traced further, since an attachment can cause any number of events
 			traced = 0
 		case key.action == event.Next:
 			traced = 1
@@ -124,7 +126,7 @@ func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open o
 	return open
 }
 
-// startSpans starts a span for each sampled event in r.events[from:], and links the first span with the others.
+// startSpans starts a span for each sampled event in r.events[from:]. It adds span links between the first span and the others.
 func (r *Round) startSpans(from int, at time.Time) {
 	if !r.recorder.exportsSpans {
 		return
@@ -174,7 +176,7 @@ func (r *Round) traceStages(parent trace.Span, t timeline, b *Batch, failed []in
 			attributes = engine(stage)
 		case history.Transform:
 			kind = trace.SpanKindInternal
-		default: // the other stages are waits
+		default: // in the other stages the event is only waiting
 			kind = trace.SpanKindInternal
 			if t.stage(i) < shortestWait {
 				continue
@@ -204,7 +206,8 @@ func postgres(stage history.Stage) []attribute.KeyValue {
 	return []attribute.KeyValue{semconv.DBSystemNamePostgreSQL, semconv.DBQuerySummary(string(stage))}
 }
 
-// engine names Elasticsearch for OpenSearch too, since they share the API.
+// engine returns the span attributes of a request to the engine. It labels OpenSearch as Elasticsearch,
+// since they share the API.
 func engine(stage history.Stage) []attribute.KeyValue {
 	return []attribute.KeyValue{semconv.DBSystemNameElasticsearch, semconv.DBOperationName(string(stage))}
 }

@@ -11,17 +11,17 @@ import (
 	"tidelta/sql/shop"
 )
 
-// ErrTableBusy means that waiting longer for a table's lock would have blocked the shop.
+// ErrTableBusy means that tidelta gave up waiting for a table's lock, because waiting longer would block the shop's queries.
 var ErrTableBusy = errors.New("a transaction of the shop is using the table")
 
-// Capture manages tidelta's triggers. A trigger reports each key whose digest (see Tracked) a statement has changed, and
-// stores the difference, so that the sweep does not report the same change again.
+// Capture manages tidelta's triggers. When a statement changes the digest of a key's rows (see Tracked), a trigger reports that
+// key. The trigger also stores the change in the digest, so that the sweep does not report the same change again.
 type Capture struct {
 	DB     *sql.DB
 	Custom []shop.CustomQuery
 }
 
-// Tables lists the tables that get triggers, unless they are views or missing.
+// Tables lists the tables to put triggers on. Installation skips any that turn out to be views or missing.
 func (c Capture) Tables() (tables []string) {
 	for _, t := range Track("", shop.Tables, c.Custom) {
 		if !slices.Contains(tables, t.Table) {
@@ -77,10 +77,10 @@ const (
 	CaptureOn       CaptureState = "on"
 	CaptureOff      CaptureState = "off"
 	CapturePartial  CaptureState = "partial"
-	CaptureOutdated CaptureState = "outdated" // some triggers are from another version, or for other columns
+	CaptureOutdated CaptureState = "outdated" // some triggers come from another tidelta version, or watch other columns
 )
 
-// Problem says what is wrong in this state and what to do, or is empty if nothing is.
+// Problem describes what is wrong in this state and how to fix it. It returns "" if nothing is wrong.
 func (s CaptureState) Problem() string {
 	switch s {
 	case CapturePartial:
@@ -91,7 +91,8 @@ func (s CaptureState) Problem() string {
 	return ""
 }
 
-// State checks the installed triggers. A view or an unreadable table needs no triggers.
+// State reports whether the triggers are installed and up to date. It ignores views and unreadable tables,
+// which need no triggers.
 func (c Capture) State(ctx context.Context) (CaptureState, error) {
 	type table struct{ Captured, Current bool }
 	tables, err := sql.Rows[table](ctx, c.DB.Raw(), query("capture/state"), asJSON(Track("", shop.Tables, c.Custom)))

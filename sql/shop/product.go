@@ -9,7 +9,7 @@ import (
 	"tidelta/transforms"
 )
 
-// AnyOffer is an offer, valid or not. Each added field is set only if it makes the offer invalid.
+// AnyOffer is an offer that may be invalid. Each field besides OfferRow is set only if it is a reason why the offer is invalid.
 type AnyOffer struct {
 	transforms.OfferRow
 	Unpublished, Deleted             bool
@@ -22,7 +22,7 @@ func AllOffers(ctx context.Context, s *sql.Snapshot, entries []int64) ([]AnyOffe
 	return sql.Rows[AnyOffer](ctx, s, query("product/any_offers"), entries, s.Now)
 }
 
-// NamedEntry is an entry and its part number. Several owners may use one part number.
+// NamedEntry is an entry and its part number. A part number is unique only per owner, so several entries may share one.
 type NamedEntry struct {
 	PartNumber string
 	ID         int64
@@ -51,7 +51,7 @@ func ReadProducts(ctx context.Context, s *sql.Snapshot, stores []transforms.Stor
 
 type productRead struct {
 	ids, stores, stockists, paths, languages []int64
-	compared                                 []int64 // the attributes that filters compare by text or number
+	compared                                 []int64 // the attributes whose values some catalog filter compares by text or number
 	now                                      time.Time
 	rows                                     transforms.ProductRows
 }
@@ -65,13 +65,14 @@ func (p *productRead) links(r *sql.Reads) {
 	sql.CollectValues(r, &p.compared, query("filter/compared_attributes"))
 }
 
-// entries reads the batch's entries, and only those rows of their relatives that the batch's documents use.
+// entries reads the rows of the batch's entries. For related entries, such as parents and components, it reads only the rows
+// that the batch's documents need.
 func (p *productRead) entries(r *sql.Reads) {
 	var (
 		batch     = newIDSet(p.ids)
 		named     = newIDSet(p.ids) // entries whose CATENTRY row is needed
 		inherited = newIDSet(p.ids) // entries whose full description is needed
-		merged    = newIDSet(p.ids) // entries whose attributes and placements are needed
+		merged    = newIDSet(p.ids) // entries whose attributes and categories are needed
 		parts     = newIDSet(p.ids) // entries whose offers and stock are needed
 		listed    = newIDSet(p.ids) // entries whose list prices are needed
 		flagged   = idSet{}         // entries whose published flag is needed
@@ -98,7 +99,8 @@ func (p *productRead) entries(r *sql.Reads) {
 			parts.add(relation.Child)
 		}
 	}
-	// An item can have several parents. A filter tests the item with its own product's data, so read every parent's.
+	// An item can have several parent products. A catalog filter tests the item together with the data of just one of them, which
+	// is not yet known. So read them all.
 	for _, relation := range p.rows.Relations {
 		if relation.IsOfProduct() && listedItems[relation.Child] {
 			merged.add(relation.Parent)
@@ -155,12 +157,13 @@ func (p *productRead) categories(r *sql.Reads) {
 	collectLinked(r, &p.rows.Hierarchy, nil, p.languages)
 }
 
-// TallyProducts counts the entries placed in a store's catalogs.
+// TallyProducts counts the entries that are in a store's catalogs.
 func TallyProducts(ctx context.Context, s *sql.Snapshot, store transforms.Store) (Tally, error) {
 	return tally(ctx, s, "product/count", store.Path, catalogsOf(store))
 }
 
-// ProductKeys lists the currencies, attributes, categories and rules that product fields are named after.
+// ProductKeys lists the currencies, attributes, categories and price rules that each get their own fields in
+// the product mapping.
 type ProductKeys struct {
 	Currencies []UsedCurrency
 	Attributes []int64
@@ -168,13 +171,13 @@ type ProductKeys struct {
 	Rules      transforms.RuleRows
 }
 
-// UsedCurrency is a currency of LISTPRICE if List is true, and otherwise of OFFERPRICE.
+// UsedCurrency is a currency that occurs in the table LISTPRICE (if List is true) or OFFERPRICE (if not).
 type UsedCurrency struct {
 	Code string
 	List bool
 }
 
-// UsedCategory is a reachable category in which some entry is placed.
+// UsedCategory is a category that contains an entry and can be reached from the top of its catalog.
 type UsedCategory struct{ Catalog, ID int64 }
 
 // ReadProductKeys scans the whole catalog for a store's ProductKeys.

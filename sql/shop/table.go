@@ -5,25 +5,28 @@ import (
 	"strings"
 )
 
-// Table declares a Commerce table that documents are built from. Schema makes queries see the table as declared.
+// Table declares a Commerce table that documents are built from. If the real table has other types or names, Schema rewrites
+// tidelta's queries so that they see the table as declared here.
 type Table struct {
 	Name   string
 	Key    []Column // the primary key
 	Values []Column // the other columns that tidelta reads
-	// Optional tables count as empty where they are absent or not granted.
+	// Optional is set if the table may be missing or unreadable. It is then treated as empty.
 	Optional bool
-	// OptionalValues count as NULL where they are absent or not granted.
+	// OptionalValues are columns that may be missing or unreadable. They are then treated as NULL.
 	OptionalValues []Column
-	// Lookups names the columns by which a batch finds rows. Each needs an index; "a,b" is one index, in either order.
+	// Lookups lists the columns by which tidelta looks up rows, separated by spaces. Each needs a database index. "a,b" means one
+	// index on both columns, in either order.
 	Lookups string
 	Reports []Report
-	// Details are columns that few documents contain. A change to only these is reported as "<table>.details", so that fewer
-	// dependents are rebuilt.
+	// Details lists the columns that few dependents show. If only these columns change, the change is reported as
+	// "<table>.details", so that fewer dependents are rebuilt.
 	Details []string
-	// Cascades names the subject in Reports whose deletion cascades to the rows that refer to it. Its dependents can then not be
-	// found, so a delete that capture missed rebuilds every store.
+	// Cascades is set if deleting a row also deletes the rows that refer to it. It names the Subject in Reports that identifies
+	// the row. After such a delete, the affected documents can no longer be looked up. So if capture missed the delete, the sweep
+	// rebuilds every store.
 	Cascades Subject
-	// Small tables have few rows in most shops. The sweep scans them often, and at each `tidelta wait`.
+	// Small is set if the table has few rows in most shops. The sweep scans such tables often, and at each `tidelta wait`.
 	Small bool
 }
 
@@ -31,9 +34,9 @@ type Table struct {
 type Column struct {
 	Name, Type string
 	Default    string // the SQL value that replaces a NULL, if any
-	Required   bool   // rows are left out if this column is NULL
+	Required   bool   // queries skip the rows in which this column is NULL
 	Optional   bool   // see Table.OptionalValues
-	Padded     bool   // the text is not trimmed, so that lookups can use its index
+	Padded     bool   // trailing spaces are kept, because trimming would keep queries from using the column's index
 }
 
 // Columns lists every column that tidelta reads.
@@ -46,8 +49,8 @@ func (t Table) Columns() []Column {
 	return all
 }
 
-// columns parses lines of "name:type name:type". After the type, "=0" gives a Default and "!" makes the column Required. The
-// type "padded" stands for Padded text.
+// columns parses column declarations such as "id:bigint price:numeric! published:integer=0". The suffix "=0" sets Default, and
+// "!" sets Required. The type "padded" means text with Padded set.
 func columns(lines ...string) (all []Column) {
 	for field := range strings.FieldsSeq(strings.Join(lines, " ")) {
 		var c Column
@@ -62,14 +65,15 @@ func columns(lines ...string) (all []Column) {
 	return all
 }
 
-// Report says which subject and key a changed row puts in the outbox.
+// Report says what to write to the outbox when a row changes: a key taken from the row, and the kind of thing
+// that the key identifies.
 type Report struct {
 	Subject Subject
-	Key     string // an SQL expression over the row; a NULL reports nothing
+	Key     string // an SQL expression on the changed row; if it is NULL, nothing is reported
 }
 
-// Subject says what the keys of an outbox row identify: the ids of an index type, or other keys that a query in
-// sql/changes/queries/resolve.sql turns into such ids or into stores to rebuild.
+// Subject says what the keys of an outbox row identify. They are either ids of an index type, such as "product", or other keys,
+// such as "offer". The queries in sql/changes/queries/resolve.sql turn other keys into ids to index or stores to rebuild.
 type Subject string
 
 const (
@@ -78,11 +82,13 @@ const (
 	SubjectAttribute Subject = "attribute"
 	SubjectCatalog   Subject = "catalog"
 
-	// SubjectRebuild's keys are stores whose indexes must be rebuilt. "rebuild.<kind>" rebuilds only one index type.
+	// SubjectRebuild means that the keys are stores whose indexes must be rebuilt. The form "rebuild.<kind>" limits the
+	// rebuild to one index type.
 	SubjectRebuild Subject = "rebuild"
 )
 
-// seoKey returns SQL that reads the id from a SEOURL row of one token. The column is text, and may not be a number.
+// seoKey returns an SQL expression for the id in SEOURL.TOKENVALUE, which is a text column. The expression is NULL if the row's
+// TOKENNAME is not token, or if the text is not a valid id.
 func seoKey(token string) string {
 	return `CASE WHEN rtrim(tokenname) = '` + token + `' AND tokenvalue ~ '^-?[0-9]{1,19} *$'` +
 		` THEN CASE WHEN abs(tokenvalue::numeric) <= 9223372036854775807 THEN tokenvalue::bigint END END`
@@ -96,8 +102,8 @@ func TableNames() (names []string) {
 	return names
 }
 
-// DeltaTable is a table in which the shop reports changes. Each statement touches only one delta table, so that tidelta
-// never holds a lock on one while waiting for the other.
+// DeltaTable is a table in which the shop reports changes. Each of tidelta's statements touches only one delta table, so that
+// tidelta never keeps one locked while it waits for the other.
 type DeltaTable struct {
 	Name, Column string
 	Subject      Subject

@@ -2,8 +2,8 @@ package shop
 
 import "slices"
 
-// Tables lists every table that documents are built from. A row that links two ids reports only one, since the other is
-// rebuilt as its dependent. docs/reference/tables.md is generated from this list.
+// Tables lists every table that documents are built from. docs/reference/tables.md is generated from this list. If a row relates
+// two ids, as in CATENTREL, a change reports only one of them. The other is rebuilt as a dependent.
 var Tables = slices.Concat(catalogTables, storefrontTables, contractTables)
 
 var (

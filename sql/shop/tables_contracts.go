@@ -2,8 +2,8 @@ package shop
 
 import "slices"
 
-// contractTables define contracts, their filters and their prices. No delta row reports these tables, so all are declared
-// Small, for the sweep to find their changes quickly.
+// contractTables define contracts, their catalog filters and their prices. Commerce writes no delta rows for these tables, so
+// all are marked Small, which makes the sweep scan them often.
 var contractTables = optionalAndSmall(slices.Concat(termTables, filterTables, ruleTables))
 
 func optionalAndSmall(tables []Table) []Table {
@@ -46,7 +46,8 @@ var termTables = []Table{
 	},
 }
 
-// filterTables define catalog filters. A NULL type or relation is read as -1, which makes the filter unsupported.
+// filterTables define catalog filters. A NULL in a type or relation column is read as -1, which tidelta treats
+// as an unsupported filter.
 var filterTables = []Table{
 	{
 		Name: "catfilter", Reports: []Report{{"filter", "catfilter_id"}},
@@ -84,8 +85,8 @@ var filterTables = []Table{
 	},
 }
 
-// ruleTables define price rules. A change reports only the contracts that name the rule. The poller finds the affected
-// products and enclosing rules by watching a digest of all price rules.
+// ruleTables define price rules. A change to a rule reports only the contracts that use the rule directly. To find the other
+// effects, on products and on rules that nest this rule, the poller watches a digest of all price rules.
 var ruleTables = []Table{
 	{
 		Name: "pricerule", Reports: []Report{{"price_rule", "pricerule_id"}},

@@ -20,8 +20,8 @@ func TotalledTables() []string {
 	return tables
 }
 
-// Totals counts a table's rows, under the names that a run's report uses. Each table has its own statement, so that a long
-// count locks only one table against the shop's DDL.
+// Totals counts a table's rows for a rebuild's report. The map's keys are the report's labels. Each table is counted in a
+// separate statement, so that a slow count blocks the shop's DDL on only one table.
 func Totals(ctx context.Context, db *sql.DB, table string) (map[string]int64, error) {
 	rows, err := sql.Scanned(ctx, db, pgx.RowToMap, query("total/"+table))
 	if err != nil {

@@ -21,12 +21,12 @@ func ReadURLs(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, i
 
 type urlRead struct {
 	ids, stores, languages []int64
-	hasDefinitions         []bool // empty if the shop has no page definition at all
+	hasDefinitions         []bool // empty if the shop has no SEO page definitions
 	rows                   transforms.URLRows
 }
 
-// tokenIDs lists the entries, categories or pages that the batch's keywords lead to. withRivals also counts the other
-// keywords that were read, which only help decide which keyword wins a shared text.
+// tokenIDs returns the ids of the entries, categories or static pages (depending on token) that the batch's URL keywords point
+// to. If withRivals is set, it also covers the keywords outside the batch that were read to settle conflicts over the same URL.
 func (u *urlRead) tokenIDs(token string, withRivals bool) []int64 {
 	asked, found := newIDSet(u.ids), idSet{}
 	for _, row := range u.rows.Keywords {
@@ -37,7 +37,8 @@ func (u *urlRead) tokenIDs(token string, withRivals bool) []int64 {
 	return found.sorted()
 }
 
-// described lists the entries whose descriptions a page may quote: the pages' own entries and their products.
+// described returns the entries whose descriptions may appear in a page's SEO texts: each page's own entry,
+// and its parent product.
 func (u *urlRead) described() []int64 {
 	products := idsOf(u.rows.Catalog.Relations, func(r transforms.RelationRow) int64 { return r.Parent })
 	return newIDSet(append(products, u.tokenIDs(transforms.ProductToken, false)...)).sorted()
@@ -62,7 +63,7 @@ func (u *urlRead) entries(r *sql.Reads) {
 	collect(r, &rows.Entries, "product/entries", slices.Concat(described, u.tokenIDs(transforms.ProductToken, true)))
 	collect(r, &rows.Descriptions, "product/descriptions", described, u.languages)
 	collect(r, &rows.Overrides, "product/overrides", described, u.stores)
-	// Only a page definition can quote an entry's categories, so a shop without definitions needs no placements.
+	// An entry's categories are used only to fill in SEO page definitions. If the shop has no definitions, skip reading them.
 	if len(u.hasDefinitions) > 0 {
 		collect(r, &rows.Placements, "product/placements", described)
 	}
@@ -94,7 +95,7 @@ func (u *urlRead) texts(r *sql.Reads) {
 	collect(r, &u.rows.Texts, "url/page_texts", idsOf(u.rows.Definitions, func(r transforms.PageDefinitionRow) int64 { return r.ID }))
 }
 
-// TallyURLs counts a store's keywords, in all its languages.
+// TallyURLs counts a store's URL keywords, in all its languages.
 func TallyURLs(ctx context.Context, s *sql.Snapshot, store transforms.Store) (Tally, error) {
 	related, err := sql.Rows[transforms.StoreRelationRow](ctx, s, query("url/page_stores"), []int64{store.ID})
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// These are the connectors' names in a record's Source.
+// These are the values of Source.Connector.
 const (
 	Db2        = "db2"
 	Oracle     = "oracle"
@@ -27,7 +27,7 @@ const (
 	MySQL      = "mysql"
 )
 
-// These are the values of Message.Op. Read marks a row of a snapshot.
+// These are the values of Message.Op. Read marks a row that comes from a Debezium snapshot.
 const (
 	Create   = "c"
 	Update   = "u"
@@ -36,7 +36,8 @@ const (
 	Truncate = "t"
 )
 
-// These are the values of a notification's Subject and Type. A blocking snapshot counts as an InitialSnapshot.
+// These are the values of Message.Subject and Message.Type in Debezium's notifications about snapshots. Debezium labels a
+// blocking snapshot as InitialSnapshot too.
 const (
 	InitialSnapshot     = "Initial Snapshot"
 	IncrementalSnapshot = "Incremental Snapshot"
@@ -46,11 +47,11 @@ const (
 	TableScanned = "TABLE_SCAN_COMPLETED"
 	Completed    = "COMPLETED"
 	Aborted      = "ABORTED"
-	// A connector that needs no snapshot sends Skipped each time it starts.
+	// A connector sends Skipped each time it starts without needing an initial snapshot.
 	Skipped = "SKIPPED"
 )
 
-// ErrForeign means that Debezium did not write a record.
+// ErrForeign means that a Kafka record was written by something other than Debezium.
 var ErrForeign = errors.New("not a record of Debezium's")
 
 // SettingError stops the mirror until the operator fixes the connector, the source database or a source row.
@@ -58,8 +59,8 @@ type SettingError struct{ Found, Mend string }
 
 func (e *SettingError) Error() string { return e.Found + ": " + e.Mend }
 
-// Message is a decoded record. A change has an Op, a BEGIN or END has a Status, and a notification has a Subject.
-// Heartbeats and tombstones have none of these.
+// Message is a decoded Debezium record. A row change has Op set, a transaction's BEGIN or END has Status set, and a notification
+// has Subject set. Heartbeats and tombstones have none of these.
 type Message struct {
 	Op          string `json:"op"`
 	Before      Image  `json:"before"`
@@ -69,7 +70,8 @@ type Message struct {
 		ID string `json:"id"`
 	} `json:"transaction"`
 
-	ID     string `json:"id"` // a transaction's id, or the id of the signal that a notification answers
+	// ID is the transaction's id in a BEGIN or END. In a notification, it is the id of the signal that requested the snapshot.
+	ID     string `json:"id"`
 	Status string `json:"status"`
 
 	Subject string  `json:"aggregate_type"`
@@ -78,13 +80,13 @@ type Message struct {
 
 	SentAt int64 `json:"ts_ms"`
 
-	types map[string]fieldType // by column; nil unless the record came with its schema
+	types map[string]fieldType // the type of each column; nil unless the record came with its schema
 }
 
 // Image is a row before or after a change, keyed by the source's column names.
 type Image map[string]json.RawMessage
 
-// Field finds the source's spelling of a column's name.
+// Field returns the image's key for a column, ignoring case.
 func (i Image) Field(column string) (field string, ok bool) {
 	if _, ok := i[column]; ok {
 		return column, true
@@ -97,7 +99,7 @@ func (i Image) Field(column string) (field string, ok bool) {
 	return "", false
 }
 
-// Details has a notification's additional data.
+// Details is the additional_data of a Debezium notification.
 type Details struct {
 	Connector   string `json:"connector_name"`
 	Collections string `json:"data_collections"`
@@ -105,12 +107,13 @@ type Details struct {
 	Status      string `json:"status"`
 }
 
-// TableCount is the number of tables in the snapshot.
+// TableCount returns the number of tables in the Debezium snapshot.
 func (d Details) TableCount() int {
 	return len(strings.FieldsFunc(d.Collections, func(r rune) bool { return r == ',' }))
 }
 
-// Scan returns the bare name of the table of a TableScanned notification, and whether it was read to its end.
+// Scan returns the table that a TableScanned notification is about, without its schema. ok is true if Debezium
+// read the whole table.
 func (d Details) Scan() (table string, ok bool) {
 	table = d.Scanned[strings.LastIndex(d.Scanned, ".")+1:]
 	return strings.ToLower(strings.TrimSpace(table)), d.Status == "SUCCEEDED" || d.Status == "EMPTY"
@@ -129,13 +132,14 @@ type Source struct {
 	logPlace
 }
 
-// Committed returns the commit time by the source's clock. Db2's may be hours off, since the connector reads the
-// database's local time in Kafka Connect's time zone.
+// Committed returns the commit time by the source database's clock. For Db2 the time may be hours off, because the connector
+// interprets the database's local time in Kafka Connect's time zone.
 func (s Source) Committed() (at time.Time, zoneKnown bool) {
 	return time.UnixMilli(cmp.Or(s.CommittedAt, s.ChangedAt)), s.Connector != Db2
 }
 
-// Decode parses a record's value, with or without a schema. fromConnector is set if the headers or key are Debezium's.
+// Decode parses a record's value, with or without a schema. The caller sets fromConnector if the record's headers or key show
+// that Debezium wrote it.
 func Decode(value []byte, fromConnector bool) (*Message, error) {
 	if len(value) == 0 {
 		return &Message{}, nil
@@ -164,7 +168,7 @@ func Decode(value []byte, fromConnector bool) (*Message, error) {
 	return nil, ErrForeign
 }
 
-// looksLikeChange reports whether a record has the fields of a change, so that skipping it may lose a row.
+// looksLikeChange reports whether a record has the JSON fields of a row change. Skipping such a record could lose a row.
 func looksLikeChange(value []byte) bool {
 	return bytes.Contains(value, []byte(`"op":`)) && bytes.Contains(value, []byte(`"source":`))
 }
@@ -187,12 +191,13 @@ func (m *Message) Ends(connector, transaction string) bool {
 	return m.Status == "END" && steadyID(connector, m.ID) == transaction
 }
 
-// TransactionID returns the id of a change's transaction, if any, and whether its END record comes promptly.
+// TransactionID returns the id of a change's transaction, if any. endFollows is true if the connector sends the transaction's
+// END record without delay.
 func (m *Message) TransactionID() (id string, endFollows bool) {
 	if m.Transaction.ID == "" {
 		return m.Source.transaction(), false
 	}
-	// Db2 sends an END only when the next transaction comes.
+	// The Db2 connector sends a transaction's END record only when the next transaction arrives.
 	return steadyID(m.Source.Connector, m.Transaction.ID), m.Source.Connector != Db2
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// unavailable is what Debezium sends for a large text that was not in the log.
+// unavailable is the placeholder that Debezium sends when a large text value is not in the source database's log.
 const unavailable = "__debezium_unavailable_value"
 
 // Value is a column's value, as text that PostgreSQL casts to the column's type without loss.
@@ -58,8 +58,8 @@ const (
 	nanoTimestamp = "io.debezium.time.NanoTimestamp"
 )
 
-// Value converts a field for a column of the PostgreSQL type columnType. An error's text describes the bad value. Unless
-// the error is a SettingError, the source's row is at fault.
+// Value converts a Debezium field to a value for a PostgreSQL column of type columnType. A SettingError means that the connector
+// is misconfigured. Any other error means that the source row is bad, and its text describes the bad value.
 func (m *Message) Value(field string, raw json.RawMessage, columnType string) (Value, error) {
 	if len(raw) == 0 || raw[0] == 'n' {
 		return Value{Null: true}, nil
@@ -81,7 +81,7 @@ func (m *Message) Value(field string, raw json.RawMessage, columnType string) (V
 	return Value{Text: text}, err
 }
 
-// literal returns a field's text, and whether the field was a string or an encoded decimal.
+// literal returns a JSON field's value as text. quoted is true if the field was a JSON string or an encoded decimal.
 func literal(raw json.RawMessage, t fieldType) (text string, quoted bool, err error) {
 	var decimal struct {
 		Scale int    `json:"scale"`
@@ -127,7 +127,7 @@ func integer(text string, quoted bool, bits int) (string, error) {
 		return flag, nil
 	}
 	whole, fraction, hasPoint := strings.Cut(text, ".")
-	// A JSON number with a decimal point was a double in the connector, which may have rounded a large id.
+	// Refuse an unquoted number with a decimal point. The connector had it as a double, which may have rounded a large id.
 	if !plainDecimal.MatchString(text) || hasPoint && !quoted {
 		return "", errEncodedNumber
 	}
@@ -157,7 +157,7 @@ func number(text string, quoted bool) (string, error) {
 	return text, nil
 }
 
-// timeUnits converts a count since 1970 to a time, by the name of the field's type in the schema.
+// timeUnits maps the name of a schema type to a function that converts the type's count since 1970 to a time.
 var timeUnits = map[string]func(int64) time.Time{
 	"io.debezium.time.Timestamp":              time.UnixMilli,
 	"org.apache.kafka.connect.data.Timestamp": time.UnixMilli,
@@ -169,8 +169,8 @@ var timeUnits = map[string]func(int64) time.Time{
 
 func fromDays(days int64) time.Time { return time.Unix(days*24*60*60, 0) }
 
-// wallClock converts a time to text in UTC. Debezium writes a time without a zone as if it were UTC, and a column without
-// a zone ignores the final Z, so such a time is not shifted.
+// wallClock formats a Debezium time as text in UTC. A timestamp without a time zone keeps its value: Debezium writes it as if it
+// were UTC, and PostgreSQL ignores the final Z when it stores the text in a column without a zone.
 func wallClock(text string, quoted bool, unit string) (string, error) {
 	var at time.Time
 	var err error
@@ -180,12 +180,12 @@ func wallClock(text string, quoted bool, unit string) (string, error) {
 		if err != nil || timeUnits[unit] == nil {
 			return "", errNumericTime
 		}
-		// A count of nanoseconds that has overflowed shows in its last digits, since 2^64 ns is not whole microseconds.
+		// Detect a nanosecond count that overflowed int64. A real count is a multiple of 1000, but wrapping by 2^64 breaks that.
 		if unit == nanoTimestamp && count%int64(time.Microsecond) != 0 {
 			return "", errWrappedTime
 		}
 		at = timeUnits[unit](count)
-	case text == "infinity" || strings.HasPrefix(text, "+"): // a year of five digits or more
+	case text == "infinity" || strings.HasPrefix(text, "+"): // "+" starts a year of five digits or more
 		return "infinity", nil
 	case strings.HasPrefix(text, "-"):
 		return "-infinity", nil

@@ -11,7 +11,7 @@ import (
 	"github.com/gabriel-vasile/mimetype"
 )
 
-// Edition must rise whenever a parser's output changes. Stored texts of an earlier edition are then read again.
+// Edition is the version of the parsers. Increase it whenever a parser's output changes, so that the attachments are read again.
 const Edition = 2
 
 // maxNesting bounds the recursion into embedded documents.
@@ -24,7 +24,7 @@ var encryptedPackage = []byte("E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x0
 type reading struct {
 	*Extractor
 	out      *textBuffer
-	unpacked int64 // bytes of all archives so far
+	unpacked int64 // the total unpacked size of the ZIP archives opened so far, in bytes
 	depth    int
 	skipped  error // why an embedded document was skipped
 }
@@ -62,7 +62,8 @@ func (r *reading) parse(ctx context.Context, content Content) error {
 	return r.tika.read(ctx, content.Data, r.out)
 }
 
-// embedded reads a document within another. An unsupported or encrypted document is skipped, and the rest is kept.
+// embedded reads a document that is inside another, such as an email's attachment. If the inner document is unsupported or
+// encrypted, it is skipped and the outer document is still read.
 func (r *reading) embedded(ctx context.Context, from io.Reader, declared string) error {
 	if r.depth == maxNesting {
 		return tooNested()
@@ -95,22 +96,25 @@ func isA(format *mimetype.MIME, family string) bool {
 
 func isText(format *mimetype.MIME, data []byte) bool {
 	const headBytes = 4 << 10 // enough to tell text from binary
-	const bytesPerNUL = 50    // text has at most a few stray NULs
+	const bytesPerNUL = 50    // a text file has at most one NUL in this many bytes
 	head := data[:min(len(data), headBytes)]
 	switch {
 	case format.Is("text/rtf"), format.Is("application/postscript"):
-		return false // these formats are text, but their syntax would fill the index
+		return false // these formats are text, but indexing them would index their markup
 	case format.Is("image/svg+xml"), isA(format, "text/xml"):
 		return bytes.Contains(bytes.ToLower(head), []byte("<html"))
 	}
-	// The detector misjudges text that starts like another format, as with "MZ", or that has a control character.
+	// Check the bytes too, because the MIME detector misjudges some text files: those with a control character, and those that
+	// start with another format's signature, such as "MZ".
 	return isA(format, "text/plain") || bytes.Count(head, []byte{0}) <= len(head)/bytesPerNUL && isMostlyUTF8(head)
 }
 
-// openArchive limits the sizes that a ZIP file declares. They can be trusted, since archive/zip enforces them.
+// openArchive opens a ZIP file, and fails if its declared unpacked size exceeds the limit. The declared size can be trusted,
+// because archive/zip refuses to unpack more.
 func (r *reading) openArchive(data []byte) (*zip.Reader, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // a part's path is harmless, as nothing is written to disk
+	// Ignore unsafe file names inside the archive, since nothing is written to disk.
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, fail(Corrupt, "the document is damaged or incomplete: %v", err)
 	}
 	for _, part := range archive.File {
@@ -126,8 +130,8 @@ func needsPassword() error {
 	return fail(Encrypted, "it needs a password to open; attach a copy without one")
 }
 
-// TextKey returns the cache key of a file's text. The declared type and the use of Tika are in the key only if they can change
-// the text.
+// TextKey returns the key under which a file's extracted text is cached. The key includes the declared MIME type, or whether
+// Tika is configured, only for formats where that can change the text.
 func (e *Extractor) TextKey(c Content) string {
 	key := fmt.Sprintf("%x %d", c.SHA256, Edition)
 	switch format := mimetype.Detect(c.Data); {

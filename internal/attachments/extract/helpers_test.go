@@ -18,7 +18,8 @@ import (
 	"github.com/tetratelabs/wazero"
 )
 
-// testRuntime compiles PDFium once for all tests. Under -race, compiling takes most of a minute, so PDFium is interpreted.
+// testRuntime lets all tests share one compiled PDFium. Under -race, PDFium is interpreted instead, because compiling it would
+// take most of a minute.
 var testRuntime = sync.OnceValue(func() wazero.RuntimeConfig {
 	config := wazero.NewRuntimeConfig()
 	if underRace() {
@@ -38,7 +39,8 @@ func newExtractor(t testing.TB, opts Options) *Extractor {
 	must(t, err)
 	e.pdf.runtime = testRuntime()
 	t.Cleanup(func() {
-		must(t, e.pdf.turns.Acquire(context.Background(), pdfsAtOnce)) // never released, so the idle timer does nothing
+		// Take all the PDF slots and never release them, so that the idle timer cannot close the pool too.
+		must(t, e.pdf.turns.Acquire(context.Background(), pdfsAtOnce))
 		if e.pdf.pool != nil {
 			must(t, e.pdf.pool.Close())
 		}
@@ -67,7 +69,7 @@ func textOf(t *testing.T, e *Extractor, data []byte) string {
 	return text.Body
 }
 
-// wantPhrases checks that the text has each phrase, wherever its lines break.
+// wantPhrases checks that the text contains each phrase, treating line breaks as spaces.
 func wantPhrases(t *testing.T, text string, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
@@ -107,7 +109,8 @@ func serve(t *testing.T, handler http.HandlerFunc) (url, host string) {
 	return server.URL, server.Listener.Addr().String()
 }
 
-// docxOf builds a DOCX from its body, and from further parts given as pairs of a name and a content.
+// docxOf builds a DOCX file with the given word/document.xml. others lists further files in the archive:
+// name, content, name, ...
 func docxOf(t testing.TB, documentXML string, others ...string) []byte {
 	t.Helper()
 	var buf bytes.Buffer

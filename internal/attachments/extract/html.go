@@ -9,7 +9,7 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// readHTML writes the title and the visible text. It streams tokens, because a tree takes far more memory.
+// readHTML writes a page's title and visible text to out. It uses a tokenizer, because a parsed tree takes far more memory.
 func readHTML(r io.Reader, out *textBuffer) error {
 	tokens := html.NewTokenizer(r)
 	var hidden atom.Atom // the element being skipped
@@ -48,7 +48,8 @@ func readHTML(r io.Reader, out *textBuffer) error {
 
 var unseenTags = []atom.Atom{atom.Script, atom.Style, atom.Template, atom.Iframe, atom.Noembed, atom.Noframes}
 
-// inlineTags can occur inside a word. Sup is left out, since it would join a footnote's number to the word before.
+// inlineTags are the tags that can occur inside a word, so they do not separate words. <sup> is not listed, because a footnote's
+// number would then be joined to the word before it.
 var inlineTags = []atom.Atom{
 	atom.A, atom.Abbr, atom.B, atom.Bdi, atom.Bdo, atom.Big, atom.Cite, atom.Code, atom.Em,
 	atom.Font, atom.I, atom.Ins, atom.Kbd, atom.Mark, atom.Nobr, atom.S, atom.Small, atom.Span,

@@ -14,17 +14,18 @@ type Location struct {
 
 var (
 	urlScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+://`)
-	// These patterns match raw text, because a URL that does not parse can still contain secrets.
+	// These patterns find the secrets in a URL. They are used instead of url.Parse, because an invalid URL can
+	// contain secrets too.
 	urlUser  = regexp.MustCompile(`://[^?]*@`)
 	urlQuery = regexp.MustCompile(`(?s)(://[^?]*\?).+`)
-	// urlCutUser matches a password that contains "?", which urlQuery would mistake for a query.
+	// urlCutUser matches a URL whose password contains "?". urlQuery would mistake that "?" for the start of the query string.
 	urlCutUser = regexp.MustCompile(`(?s)://[^/]*\?.*@.*`)
 )
 
 // IsURL reports whether Path is a URL rather than a file.
 func (l Location) IsURL() bool { return urlScheme.MatchString(l.path()) }
 
-// String names the location for people, without a URL's password or query.
+// String formats the location for messages. It omits a URL's password and query string, which may be secret.
 func (l Location) String() string {
 	if l.IsURL() {
 		return redact(l.path())
@@ -36,7 +37,8 @@ func (l Location) path() string {
 	return strings.ReplaceAll(strings.TrimSpace(l.Path), `\`, "/")
 }
 
-// file is the path below the root. It keeps "..", since os.Root refuses a path that leaves the root.
+// file returns the file's path relative to the attachments' root folder. It need not remove "..", because os.Root refuses any
+// path that leaves that folder.
 func (l Location) file() string {
 	separator := func(r rune) bool { return r == '/' || r == '\\' }
 	return strings.Join(strings.FieldsFunc(strings.TrimSpace(l.Directory)+"/"+l.path(), separator), "/")

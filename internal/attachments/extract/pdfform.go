@@ -11,7 +11,7 @@ import (
 // passwordField is the flag of a text field whose value a viewer shows as dots.
 const passwordField enums.FPDF_FORMFLAG = 1 << 13
 
-// pdfForm reads the filled fields of a form, which are not part of a page's text.
+// pdfForm reads the values filled into a PDF form. PDFium does not include them in a page's text.
 type pdfForm struct {
 	engine pdfium.Pdfium
 	handle references.FPDF_FORMHANDLE
@@ -23,7 +23,7 @@ func openForm(engine pdfium.Pdfium, doc references.FPDF_DOCUMENT) (*pdfForm, err
 	if err != nil || kind.FormType == enums.FPDF_FORMTYPE_NONE {
 		return nil, err
 	}
-	// PDFium requires the callbacks of a viewer, so these callbacks do nothing.
+	// PDFium requires these callbacks, which are meant for a PDF viewer. Here they do nothing.
 	form, err := engine.FPDFDOC_InitFormFillEnvironment(&requests.FPDFDOC_InitFormFillEnvironment{
 		Document: doc,
 		FormFillInfo: structs.FPDF_FORMFILLINFO{
@@ -61,7 +61,7 @@ func (f *pdfForm) writeFields(page requests.Page, out *textBuffer) error {
 	return nil
 }
 
-// shownValue returns a field's value, or "" for a button, a hidden field, a password or an annotation that is no field.
+// shownValue returns a form field's value. It returns "" for buttons, hidden fields, passwords and other kinds of annotation.
 func (f *pdfForm) shownValue(field references.FPDF_ANNOTATION) string {
 	kind, err := f.engine.FPDFAnnot_GetFormFieldType(&requests.FPDFAnnot_GetFormFieldType{FormHandle: f.handle, Annotation: field})
 	if err != nil || kind.FormFieldType < enums.FPDF_FORMFIELD_TYPE_COMBOBOX || kind.FormFieldType > enums.FPDF_FORMFIELD_TYPE_TEXTFIELD {

@@ -16,7 +16,7 @@ import (
 const (
 	maxRedirects   = 10               // as in net/http's default policy
 	connectTimeout = 10 * time.Second // frees a worker soon if a host is down
-	idleTimeout    = time.Minute      // reuses a connection across the assets of a rebuild
+	idleTimeout    = time.Minute      // long enough for a rebuild to reuse one connection for many downloads
 )
 
 type webSource struct {
@@ -35,7 +35,7 @@ func guardRedirects(check func(*url.URL) error) func(*http.Request, []*http.Requ
 		if len(via) > maxRedirects {
 			return fail(Refused, "it redirects more than %d times", maxRedirects)
 		}
-		next.Header.Del("Referer") // the Referer would leak a signed URL
+		next.Header.Del("Referer") // the Referer header would leak the previous URL, which may contain a signature
 		err := check(next.URL)
 		if err == nil {
 			return nil
@@ -48,13 +48,14 @@ func guardRedirects(check func(*url.URL) error) func(*http.Request, []*http.Requ
 	}
 }
 
-// directTransport ignores the proxy variables, so that the host which was checked is the host which is dialled.
+// directTransport returns a transport that ignores HTTP_PROXY and the like, so that it connects only to the host that
+// passed the allow list.
 func directTransport() *http.Transport {
 	return &http.Transport{
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
 		IdleConnTimeout:     idleTimeout,
-		// A compressed GET often has a different ETag from a HEAD.
+		// Compression is off so that GET and HEAD return the same ETag. A compressed response often has a different one.
 		DisableCompression: true,
 	}
 }
@@ -88,7 +89,7 @@ func (s *webSource) fetch(ctx context.Context, loc Location) (Content, error) {
 }
 
 func (s *webSource) request(ctx context.Context, method string, loc Location) (*http.Response, error) {
-	// Browsers accept a link with spaces, so the spaces are escaped here too.
+	// Escape spaces as browsers do, since a shop's URLs may contain them.
 	req, err := http.NewRequestWithContext(ctx, method, strings.ReplaceAll(loc.path(), " ", "%20"), nil)
 	if err != nil {
 		return nil, fail(Refused, "it is not a valid URL")
@@ -105,7 +106,7 @@ func (s *webSource) request(ctx context.Context, method string, loc Location) (*
 		return resp, nil
 	}
 	resp.Body.Close()
-	if method == http.MethodHead { // signed links and download scripts often answer only GET
+	if method == http.MethodHead { // retry with GET, since signed URLs and download scripts often refuse HEAD
 		return s.request(ctx, http.MethodGet, loc)
 	}
 	return nil, statusFailure(resp.StatusCode)

@@ -13,12 +13,12 @@ import (
 	"tidelta/sql/state"
 )
 
-// beatInterval leaves room for several missed beats within state.BeatLasts.
+// beatInterval is the time between heartbeats. An instance can miss several before its row expires after state.BeatLasts.
 const beatInterval = 3 * time.Second
 
-// ID names this process among the instances.
+// ID identifies this instance of tidelta by its host name and process id.
 func ID() string {
-	host, _ := os.Hostname() // the name is only shown to people, so it may be empty
+	host, _ := os.Hostname() // an empty host name is acceptable, since it is only displayed
 	return fmt.Sprintf("%s/%d", host, os.Getpid())
 }
 
@@ -28,7 +28,8 @@ func (i *Instance) describe() state.Instance {
 	return me
 }
 
-// stayAlive runs the heartbeat and the pings. Without pings, an idle instance would not notice an outage.
+// stayAlive records this instance's heartbeat, and pings Kafka and the engine. Without the pings, an idle instance would
+// not notice an outage.
 func (i *Instance) stayAlive(ctx context.Context) error {
 	defer i.leave(ctx)
 	rest := background.Every(beatInterval)
@@ -38,7 +39,8 @@ func (i *Instance) stayAlive(ctx context.Context) error {
 		background.Job{Name: "ping", Turn: i.Engine.Ping, Rest: rest})
 }
 
-// beat keeps the instance in `status`, and stops it if its database or its clusters were replaced.
+// beat records a heartbeat, so that `tidelta status` lists this instance. It stops the instance if the database, the Kafka
+// cluster or the search cluster was replaced.
 func (i *Instance) beat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(sql.Unguarded(ctx), 2*beatInterval)
 	defer cancel()

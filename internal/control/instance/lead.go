@@ -26,7 +26,7 @@ import (
 // tidyInterval can be long, since cleaning up expired rows is not urgent.
 const tidyInterval = time.Minute
 
-// Verifier returns a verifier that waits for changes in flight before it calls a document wrong.
+// Verifier returns a verifier that waits for pending changes to be indexed before it reports a document as wrong.
 func Verifier(p status.Pipeline, builder *index.Builder, brakeShare float64) *verify.Verifier {
 	return &verify.Verifier{
 		Env: p.Env, DB: p.DB, Kafka: p.Kafka, Engine: p.Engine, Builder: builder,
@@ -46,19 +46,19 @@ func (i *Instance) standForLeader(ctx context.Context, supervisor *rebuild.Super
 	})
 }
 
-// canLead fails if this instance should give up the lead. Polling needs no engine, so losing the engine counts only if
-// another instance is healthy.
+// canLead returns an error if this instance should not be the leader. An unreachable engine is a reason only if a healthy
+// instance could take over, because polling works without the engine.
 func (i *Instance) canLead(ctx context.Context) error {
 	if err := i.DB.Ping(ctx); err != nil {
 		return err
 	}
-	instances, _ := state.Instances(ctx, i.DB) // after an error, no other instance counts as healthy
+	instances, _ := state.Instances(ctx, i.DB) // if this fails, assume that no other instance is healthy
 	if !slices.ContainsFunc(instances, func(other state.Instance) bool {
 		return other.ID != ID() && slices.Contains(other.Roles, state.RolePoller) && len(other.Troubles) == 0
 	}) {
 		return nil
 	}
-	return i.Engine.Ping(ctx) // last, since a hung engine uses up the timeout
+	return i.Engine.Ping(ctx) // checked last, because a hung engine would use up ctx's whole timeout
 }
 
 func (i *Instance) lead(ctx context.Context, supervisor *rebuild.Supervisor) error {

@@ -1,4 +1,4 @@
-// Package leader elects the one instance that polls, sweeps and supervises, and schedules its loops.
+// Package leader elects one instance as the leader, and schedules the leader's jobs, such as polling, the sweep and rebuilds.
 package leader
 
 import (
@@ -13,13 +13,15 @@ import (
 )
 
 const (
-	tryInterval   = time.Second     // how long the lead may stay vacant after a leader has stopped
-	pingInterval  = 2 * time.Second // how soon a leader notices that its lock's connection has closed
-	answerTimeout = 5 * time.Second // a slower reply ends the lead, which bounds how long two instances lead
+	tryInterval  = time.Second     // how often the other instances try to take the leader's lock
+	pingInterval = 2 * time.Second // how often the leader checks the connection that has its lock
+	// The leader resigns if the database takes longer than answerTimeout to reply. This limits how long there can be two leaders.
+	answerTimeout = 5 * time.Second
 )
 
-// Lead calls work whenever this instance wins the election, and cancels it when the lead is lost. It returns when ctx
-// ends or work fails fatally. Two instances may lead for a moment, so work must be safe to do twice.
+// Lead calls work whenever this instance becomes the leader, and cancels work's context when it stops being the
+// leader. Lead returns when ctx ends or work returns a fatal error. There can briefly be two leaders, so work must
+// be safe to run twice at once.
 func Lead(ctx context.Context, db *sql.DB, retries *retry.Tracker, work func(context.Context) error) error {
 	return retry.Poll(ctx, tryInterval/2, func() (bool, error) {
 		lock, err := win(ctx, db, retries)

@@ -1,5 +1,5 @@
-// Package wait waits until the changes committed so far are searchable: the leader publishes every report, and the
-// consumers commit those events.
+// Package wait waits until the changes committed so far are searchable. It first waits for the leader to publish the changes as
+// events, and then for the consumers to commit those events' offsets.
 package wait
 
 import (
@@ -17,11 +17,11 @@ import (
 )
 
 const (
-	roundInterval   = 25 * time.Millisecond // checking for the leader's answer is one cheap query
-	backlogInterval = 50 * time.Millisecond // checking the backlog takes several requests to Kafka
+	roundInterval   = 25 * time.Millisecond // how often to check that the leader has finished; one cheap query
+	backlogInterval = 50 * time.Millisecond // how often to check the backlog; several requests to Kafka
 )
 
-// Outstanding says what a wait was still waiting for when it ended.
+// Outstanding is the error of a wait that timed out or was cancelled. It says what was still unfinished.
 type Outstanding struct {
 	What string
 	Err  error
@@ -30,7 +30,7 @@ type Outstanding struct {
 func (o *Outstanding) Error() string { return "still waiting for " + o.What }
 func (o *Outstanding) Unwrap() error { return o.Err }
 
-// Await polls until waitingFor returns "". If ctx ends first, it returns an Outstanding with the last answer.
+// Await polls until waitingFor returns "". If ctx ends first, Await returns an Outstanding error with waitingFor's last result.
 func Await(ctx context.Context, interval time.Duration, waitingFor func() (string, error)) error {
 	var last string
 	err := retry.Poll(ctx, interval, func() (bool, error) {
@@ -46,7 +46,8 @@ func Await(ctx context.Context, interval time.Duration, waitingFor func() (strin
 	return err
 }
 
-// Round asks one of the leader's loops to run once, and returns the time at which that run ended.
+// Round asks the leader to run one of its background jobs once, such as the poller. It waits, and returns the time
+// when the job finished.
 func Round(ctx context.Context, db *sql.DB, loop state.Loop) (time.Time, error) {
 	asked, err := state.Ask(ctx, db, loop)
 	if err != nil {
@@ -80,7 +81,8 @@ func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 	if err != nil || len(after.Holds) == 0 && !after.ReleasedSince(before) {
 		return err
 	}
-	// Have the brake check its held stores again, as the data may have been fixed. A release reports the withheld ids.
+	// Ask the brake to recheck the stores that it holds, since their data may have been fixed. Releasing a store queues its
+	// withheld ids for indexing, so wait for those too.
 	if _, err := Round(ctx, db, state.Braking); err != nil {
 		return err
 	}
@@ -112,8 +114,8 @@ func drain(ctx context.Context, kafka *producer.Producer, cutoff time.Time, topi
 	return Await(ctx, backlogInterval, func() (string, error) { return b.outstanding(ctx) })
 }
 
-// backlog finds the uncommitted events whose changes the poller took by the cutoff. Newer events do not count, so that a
-// wait ends under a steady stream of changes.
+// backlog finds the events that consumers have not yet committed. It counts only changes that the poller took before the cutoff
+// time, so that a wait ends even while new changes keep arriving.
 type backlog struct {
 	kafka      *producer.Producer
 	topics     []producer.Topic
@@ -121,9 +123,9 @@ type backlog struct {
 	partitions map[producer.Partition]scanned
 }
 
-// scanned is how far a partition has been read.
+// scanned records how far the wait has read a Kafka partition.
 type scanned struct {
-	to      int64 // where reading stopped
+	to      int64 // the next offset to read
 	oldEnds int64 // the offset after the last event from before the cutoff
 }
 
@@ -132,7 +134,7 @@ func (b *backlog) outstanding(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// Reading the topics slows the consumers, and is needless while an event is known to be outstanding.
+	// Reading the topics slows the consumers, so skip it if an event that was read earlier is still uncommitted.
 	if what := b.known(spans); what != "" {
 		return what, nil
 	}
@@ -144,7 +146,7 @@ func (b *backlog) outstanding(ctx context.Context) (string, error) {
 	err = b.kafka.Read(ctx, unread, func(span producer.Span, record *kgo.Record) error {
 		progress := b.partitions[span.Partition]
 		progress.to = record.Offset + 1
-		// A malformed record is waited for too, until a consumer has made it a dead letter.
+		// Wait for a malformed record too. A consumer commits it after making it a dead letter.
 		if e, err := b.kafka.Decode(span.Topic, record); err != nil || !e.TakenAt.After(b.cutoff) {
 			progress.oldEnds = progress.to
 		}

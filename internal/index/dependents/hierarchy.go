@@ -6,11 +6,11 @@ import (
 	"tidelta/internal/event"
 )
 
-// nextLevels starts a walk down the tree at each reported category, and moves each running walk one level down. Each
-// level is an event, so a walk survives a crash and spreads over the consumer group.
+// nextLevels starts a walk down the category tree at each reported category, and moves each existing walk down one level. Each
+// level is published as an event, so a walk survives a crash and the consumers share the work.
 //
-// A walk skips the categories that it has passed. They were rebuilt only for that walk's change, so two walks are never
-// merged.
+// A walk skips the categories that it has already visited. Two walks are never merged, because a category that was rebuilt for
+// one walk's change may not yet reflect the other's.
 func nextLevels(down Step, events []event.Event) []*fanOut {
 	fanOuts := []*fanOut{newFanOut(down, events)}
 

@@ -96,7 +96,8 @@ func unindexedNames(first []shop.Unindexed) string {
 	return firstFewOf(names, first[0].Count)
 }
 
-// checkHierarchy builds every category, to find the cycles and failures that a rebuild would meet.
+// checkHierarchy builds every category's documents without writing them, to warn of cycles and of categories
+// that cannot be built.
 func (e *exam) checkHierarchy(ctx context.Context) error {
 	cycles, failures := map[string]bool{}, map[string]bool{}
 	err := e.Builder.EachBatch(ctx, e.DB, index.Category, nil, func(batch *index.Batch) error {

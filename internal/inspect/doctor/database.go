@@ -122,7 +122,7 @@ func (e *exam) checkUnsupportedFeatures(ctx context.Context) error {
 	return nil
 }
 
-// checkCapture adds no finding while capture is off, since capture is optional.
+// checkCapture checks the capture triggers. It reports nothing if none are installed, since capture is optional.
 func (e *exam) checkCapture(ctx context.Context) {
 	state, err := changes.Capture{DB: e.DB, Custom: e.Custom}.State(ctx)
 	switch problem, advice, _ := strings.Cut(state.Problem(), ": "); {

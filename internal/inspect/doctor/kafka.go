@@ -32,7 +32,7 @@ func (e *exam) examineKafka(ctx context.Context) {
 }
 
 func (e *exam) checkBrokers(ctx context.Context) error {
-	const timeout = 15 * time.Second // an unreachable broker must not hang doctor
+	const timeout = 15 * time.Second // keeps `tidelta doctor` from hanging on an unreachable broker
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	client, err := e.Kafka.NewClient()
@@ -56,7 +56,8 @@ func (e *exam) checkBrokers(ctx context.Context) error {
 	return nil
 }
 
-// tryTopics adds one finding for each operation that Kafka refuses, not one for each topic.
+// tryTopics checks that the topics can be created, written and read. It reports each refused operation once, even if Kafka
+// refuses it for many topics.
 func (e *exam) tryTopics(ctx context.Context) error {
 	refusals, err := e.Kafka.Try(ctx, e.Deltas == "mirror")
 	if err != nil {

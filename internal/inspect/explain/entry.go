@@ -37,7 +37,8 @@ func (f *facts) row(id int64) *transforms.EntryRow {
 	return nil
 }
 
-// describeEntry adds the prices of an entry that is not deleted and is on the store path, and the reasons that hide it.
+// describeEntry adds to d the entry's prices, and any reasons why shoppers cannot see the entry. The entry must belong to the
+// store path and must not be deleted.
 func (f *facts) describeEntry(d *Document, view transforms.View, tree *transforms.Tree, built index.Document, offers []Offer) {
 	entry := f.products.Live(view.Store, f.ID)
 	product, placers := f.products.ParentProduct(view.Store, entry), f.products.PlacedBy(view.Store, tree, entry)
@@ -111,7 +112,8 @@ func (f *facts) noteUnplaced(d *Document, product *transforms.Entry) {
 	}
 }
 
-// whyOutOfDates returns "" if the entry is on sale now. An entry is indexed whatever its dates.
+// whyOutOfDates explains why start or end dates keep the entry off sale, or returns "" if it is on sale now. Such an
+// entry is still indexed.
 func (f *facts) whyOutOfDates(entry, product *transforms.Entry, items []*transforms.Entry) string {
 	dates := func(e *transforms.Entry) string {
 		switch {
@@ -134,7 +136,8 @@ func (f *facts) whyOutOfDates(entry, product *transforms.Entry, items []*transfo
 	return ""
 }
 
-// whyOutOfRange returns "" if the store's default contract allows the entry or any of its items.
+// whyOutOfRange explains why the store's default contract excludes the entry. It returns "" if the contract allows the entry
+// or any of its items.
 func (f *facts) whyOutOfRange(view transforms.View, entry *transforms.Entry, items []*transforms.Entry) string {
 	contract := f.defaultContracts.Document(view.Store, view.Store.DefaultContract)
 	switch {

@@ -14,13 +14,13 @@ import (
 	"tidelta/transforms"
 )
 
-// categoriesPerCall stays below the Query API's limit on ids in one call.
+// categoriesPerCall is how many category ids go in one Query API request. It is below the API's limit.
 const categoriesPerCall = 100
 
-// menu is the part of a storefront's menu that lies above one category, in one language and catalog.
+// menu is the part of a storefront's category menu that leads down to the category being explained, in one language and catalog.
 type menu struct {
 	top []int64
-	// children has a key for each category that the menu shows.
+	// children maps each category that the menu shows to its children. Hidden categories have no key.
 	children map[int64][]int64
 }
 
@@ -29,7 +29,7 @@ func (m menu) shows(id int64) bool {
 	return shown
 }
 
-// leadsTo reports whether a path of shown categories leads from the top of the menu to a category.
+// leadsTo reports whether a shopper can reach the category from the top of the menu, through visible categories only.
 func (m menu) leadsTo(id int64) bool {
 	seen := map[int64]bool{}
 	var leads func(from int64) bool
@@ -43,7 +43,7 @@ func (m menu) leadsTo(id int64) bool {
 	return slices.ContainsFunc(m.top, leads)
 }
 
-// lineage lists the category, and then its ancestors in a catalog.
+// lineage returns the id of the category being explained, followed by the ids of its ancestors in a catalog.
 func (f *facts) lineage(catalog int64) []int64 {
 	ids := []int64{f.ID}
 	for i := 0; i < len(ids); i++ {
@@ -56,11 +56,12 @@ func (f *facts) lineage(catalog int64) []int64 {
 	return ids
 }
 
-// builtMenu returns the menu according to the database, and the categories left out as unpublished.
+// builtMenu computes the menu from the database. It also returns the categories that are hidden because they are unpublished.
 func (f *facts) builtMenu(view transforms.View, tree *transforms.Tree) (m menu, unpublished []int64) {
 	m.children = map[int64][]int64{}
 	for _, id := range f.lineage(tree.Catalog.ID) {
-		// The error (too many paths) can be ignored here, because building the explained category reports it too.
+		// Ignore the error, which means that the category has too many paths. The category being explained then fails with the same
+		// error, and that failure is reported.
 		document, _ := f.categories.Document(view, tree, id)
 		switch {
 		case document == nil:
@@ -116,8 +117,8 @@ func categoryIDs(categories []query.Category) []int64 {
 	return ids
 }
 
-// compareMenus checks that the Query API's menu leads to a category whose own documents are right. The menu also depends on
-// the ancestors' documents, and on the default contract allowing an entry below the category.
+// compareMenus checks that the category can be reached in the menu that the Query API serves. Correct documents for the category
+// are not enough: its ancestors' documents must be correct too, and the default contract must allow an entry below it.
 func (e *explainer) compareMenus(ctx context.Context, f *facts, store *transforms.Store, s *Store) error {
 	if f.Kind != index.Category || s.Reasons.has(NoIndex, AliasElsewhere) {
 		return nil

@@ -10,10 +10,11 @@ import (
 	"tidelta/transforms"
 )
 
-// A bundle with no offer costs the sum of its components. A package needs an offer of its own.
+// These entry types are priced differently. A bundle with no offer costs the sum of its components, but a package (a kit) has a
+// price only if it has its own offer.
 const bundleType, packageType = "bundle", "package"
 
-// pricedBy lists the entry, and the items or components whose offers can give it a price.
+// pricedBy returns the ids whose offers can set the entry's price: the entry itself, and its items or components.
 func (f *facts) pricedBy() []int64 {
 	ids, row := []int64{f.ID}, f.row(f.ID)
 	if row == nil || row.Type() == packageType {
@@ -40,8 +41,8 @@ func (f *facts) judgeOffers(view transforms.View) []Offer {
 	return offers
 }
 
-// whyNot says why an offer does not set its entry's price, or returns "" if it does. A price rule chooses its own price
-// lists, so under a rule only the offer's own faults count.
+// whyNot explains why an offer does not set its entry's price, or returns "" if it does. If the default contract has a price
+// rule, the rule chooses the price lists. So whyNot then reports only faults in the offer itself, such as having expired.
 func (f *facts) whyNot(view transforms.View, row shop.AnyOffer) string {
 	entry := f.products.Live(view.Store, row.Entry)
 	if entry == nil {
@@ -114,7 +115,8 @@ func (f *facts) whyComponentsHaveNoSum(view transforms.View) string {
 		}
 		live++
 		prices := f.products.OfferPrices(view, component, f.products.ShownItems(view, component))
-		if !slices.ContainsFunc(prices, func(p transforms.Price) bool { return p.Rule != transforms.SumOfComponents }) { // an inner bundle's sum does not count
+		// A component that is itself a bundle counts as unpriced unless it has an offer of its own.
+		if !slices.ContainsFunc(prices, func(p transforms.Price) bool { return p.Rule != transforms.SumOfComponents }) {
 			unpriced = append(unpriced, component.SKU)
 		}
 	}

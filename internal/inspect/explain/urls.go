@@ -23,9 +23,9 @@ type URL struct {
 	Locale   string `json:"locale"`
 	Active   bool   `json:"active"`
 	Redirect string `json:"redirect,omitempty"`
-	// LostTo names the entry, category or page that has the same keyword and takes precedence.
+	// LostTo is set if another entry, category or page has the same keyword and takes precedence. It names that winner.
 	LostTo string `json:"lost_to,omitempty"`
-	// Problem is empty if the index agrees with the database, or was not read.
+	// Problem says how the index differs from the database. It is empty if they agree, or if the index was not read.
 	Problem verify.Problem `json:"problem,omitempty"`
 	// Verdict sums up the fields above in words.
 	Verdict string `json:"verdict"`
@@ -33,7 +33,7 @@ type URL struct {
 	built index.Document
 }
 
-// readURLs builds the entry's URL documents for each store. Keyword stays empty if the store does not serve the URL.
+// readURLs builds the entry's URL documents for each store. URL.Keyword stays empty if the store does not serve the URL.
 func (e *explainer) readURLs(ctx context.Context, snap *sql.Snapshot, f *facts) error {
 	ids, err := shop.KeywordsOfEntry(ctx, snap, f.ID)
 	if err != nil {
@@ -67,7 +67,8 @@ func (e *explainer) readURLs(ctx context.Context, snap *sql.Snapshot, f *facts) 
 	})
 }
 
-// compareURLs returns the entry's URLs that the store serves, or that are still in the index.
+// compareURLs compares the entry's URL documents with the index. It returns the URLs that the store serves, and any obsolete
+// URLs that are still in the index.
 func (e *explainer) compareURLs(ctx context.Context, f *facts, store int64) []URL {
 	urls := append([]URL{}, f.urls[store]...)
 	target := f.serving(index.URL, store)

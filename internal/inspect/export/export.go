@@ -1,4 +1,4 @@
-// Package export writes documents as the body of a bulk request, from the database alone.
+// Package export builds documents from the database and writes them in the engine's bulk format. It needs no Kafka or engine.
 package export
 
 import (
@@ -23,7 +23,7 @@ type Exporter struct {
 	Kinds   []event.Kind
 }
 
-// Write streams the documents to out. It logs and skips a document that cannot be built, and then fails at the end.
+// Write streams the documents to out. If a document cannot be built, Write logs it, continues, and returns an error at the end.
 func (e Exporter) Write(ctx context.Context, out io.Writer) (err error) {
 	e.DB, err = shop.ForReading(ctx, e.DB)
 	if err != nil {

@@ -18,7 +18,7 @@ import (
 // Missing is the state of a required alias that points at no index.
 const Missing state.TargetState = "missing"
 
-// countsAtOnce is enough parallel requests to count hundreds of indexes within askTimeout.
+// countsAtOnce is how many _count requests run in parallel. It is enough to query hundreds of indexes within askTimeout.
 const countsAtOnce = 8
 
 // Index is an index that tidelta writes to, or an alias whose index is missing.
@@ -73,7 +73,8 @@ func (p Pipeline) readIndexes(ctx context.Context, r *Report) error {
 	})
 }
 
-// askEngine counts the documents, reads the contracts' faults, and marks as Missing the aliases that the engine lacks.
+// askEngine adds to the report what only the engine knows: each index's document count, which aliases are missing, and which
+// contracts' documents record a problem.
 func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 	aliased, err := p.Engine.Aliases(ctx, p.Env)
 	if err != nil {
@@ -96,7 +97,7 @@ func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 			switch count, err := p.Engine.Count(ctx, index.Name); {
 			case err == nil:
 				index.Documents = &count
-			case !search.IsMissing(err): // an index that is gone has just been replaced by a swap
+			case !search.IsMissing(err): // ignore a missing index: a rebuild has just replaced it
 				return err
 			}
 			return nil
@@ -110,9 +111,9 @@ func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 
 // indexProblem describes the missing indexes and any failed rebuild that is still needed, or returns "".
 func (r Report) indexProblem(unfinishedRuns []state.Run) string {
-	const named = 3 // keeps the sentence short
+	const named = 3 // how many aliases the message names
 	var aliases []string
-	var uncovered []int64 // stores for which no rebuild is coming
+	var uncovered []int64 // stores with a missing index and no queued or running rebuild
 	for _, index := range r.Indexes {
 		if index.State == Missing {
 			aliases = append(aliases, index.Alias)
@@ -121,11 +122,12 @@ func (r Report) indexProblem(unfinishedRuns []state.Run) string {
 			}
 		}
 	}
-	// A failed automatic rebuild is still needed if it is the latest run (Runs is newest first), or if any index is still
-	// stale or missing.
+	// Find the latest automatic rebuild that failed (Runs is newest first). It must still be redone if no run has followed it, or
+	// if any index is still stale or missing.
 	failed := slices.IndexFunc(r.Runs, func(run state.Run) bool { return run.IsNeeded() && run.Failure != "" })
 	owed := failed == 0 || failed > 0 && (len(uncovered) > 0 || slices.ContainsFunc(r.Indexes, func(index Index) bool { return index.Stale != "" }))
-	if len(aliases) == 0 || r.Mirror != nil && !r.Mirror.Ready { // a mirror that is not ready reports its own problem
+	// While the mirror is not ready, missing indexes are not reported, because the mirror's own problem explains them.
+	if len(aliases) == 0 || r.Mirror != nil && !r.Mirror.Ready {
 		if owed {
 			return describeOwedRebuild(r.Runs[failed])
 		}

@@ -15,15 +15,16 @@ import (
 	"tidelta/internal/search"
 )
 
-// corpus is a copy of one index's documents. A baseline loads the copy into a scratch index, to time the engine alone.
+// corpus is a copy of one index's documents. The benchmark loads it straight into a scratch index, to measure how fast the
+// engine is without tidelta.
 type corpus struct {
 	engine      engine
 	kind        event.Kind
 	index       string
 	mapping     json.RawMessage
 	documents   []document
-	connections int  // the number of connections with which the engine loads fastest
-	loaded      bool // whether the baseline's index has every document
+	connections int  // the number of parallel connections that loads documents fastest
+	loaded      bool // whether the scratch index contains every document
 }
 
 // readCorpora returns a corpus for each serving index. The first corpus has the first store's products.
@@ -63,7 +64,8 @@ func (s *shop) readCorpus(ctx context.Context, serving servingIndex) (_ *corpus,
 
 func (c *corpus) findConnections(ctx context.Context) error {
 	trial, best := indexRequests(c.documents[:len(c.documents)/8]), math.Inf(1)
-	for _, connections := range []int{8, 4, 3, 2, 2, 3, 4, 8} { // each count is tried twice, in mirrored order, to cancel the engine's warm-up
+	// Try each number twice, in mirrored order, so that the engine's warm-up favours none of them.
+	for _, connections := range []int{8, 4, 3, 2, 2, 3, 4, 8} {
 		took, err := c.timeLoad(ctx, connections, trial)
 		if err != nil {
 			return err
@@ -99,7 +101,7 @@ func (c *corpus) timeLoad(ctx context.Context, connections int, stages ...reques
 	})
 }
 
-// loadAll returns the seconds that the engine took for the whole corpus.
+// loadAll loads the whole corpus into the scratch index, and returns the seconds that it took.
 func (c *corpus) loadAll(ctx context.Context) (float64, error) {
 	took, err := c.timeLoad(ctx, c.connections, indexRequests(c.documents))
 	c.loaded = err == nil

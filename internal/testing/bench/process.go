@@ -53,7 +53,7 @@ func cpuOfTree(pid string) (seconds float64) {
 	const (
 		parent       = 1   // the position of the parent's pid among the fields that stat returns
 		firstTime    = 11  // the position of the first CPU time
-		times        = 4   // user and system time, of the process and of its ended children
+		times        = 4   // the number of CPU times: user and system, for the process and for its ended children
 		ticksASecond = 100 // Linux's USER_HZ
 	)
 	processes, _ := os.ReadDir("/proc")
@@ -70,14 +70,14 @@ func cpuOfTree(pid string) (seconds float64) {
 	return seconds
 }
 
-// peakMegabytes is the most memory that the running instance has had resident.
+// peakMegabytes returns the peak resident memory of the running tidelta process.
 func (s *shop) peakMegabytes() (float64, error) {
 	peak := procValue(fmt.Sprintf("/proc/%d/status", s.running.Process.Pid), "VmHWM")
 	kilobytes, err := strconv.ParseFloat(strings.TrimSuffix(peak, " kB"), 64)
 	return kilobytes / 1024, err
 }
 
-// procValue finds "name: value" in a file of /proc.
+// procValue returns the value from the line "name: value" in a /proc file.
 func procValue(path, name string) string {
 	text, _ := os.ReadFile(path)
 	for line := range strings.Lines(string(text)) {

@@ -16,9 +16,9 @@ import (
 // Binary is the path of the tidelta that Main built.
 var Binary string
 
-// Main is the TestMain of each end-to-end package. It builds tidelta, with the race detector if the tests use it. The
-// binary has a fixed path, so the packages share one build. TEST_BINARY names another binary to test instead, for example
-// to see a new test fail on an earlier release.
+// Main is the TestMain of each end-to-end package. It builds tidelta, with the race detector if the tests use it. The binary has
+// a fixed path, so the packages share one build. Set the variable TEST_BINARY to test another binary instead, for example to
+// check that a new test fails on an earlier release.
 func Main(m *testing.M) {
 	Binary = os.Getenv("TEST_BINARY")
 	if Binary != "" {

@@ -19,12 +19,12 @@ func (s *Shop) WaitForcing(timeout time.Duration) Result {
 	return result
 }
 
-// Converge waits until the index equals the model, as it must even after changes that nobody has reported. It returns the
-// differences that remain when Patience runs out.
+// Converge waits until the indexes match the model, the tests' reference implementation. They must do so even after unreported
+// changes. If the timeout (Patience) expires first, Converge returns the remaining differences.
 func (s *Shop) Converge() []string { return s.converge(false) }
 
-// ConvergeForcing is like Converge, but overrides the brake whenever it holds a store. Beware that the forced rebuild also
-// repairs any wrong document.
+// ConvergeForcing is like Converge, but overrides the brake whenever it holds a store. Overriding rebuilds the store, which
+// repairs any wrong document and so can hide a bug from the test.
 func (s *Shop) ConvergeForcing() []string { return s.converge(true) }
 
 func (s *Shop) converge(force bool) (differences []string) {

@@ -2,5 +2,5 @@ package e2e
 
 import "syscall"
 
-// diesWithParent keeps an instance from outliving a test binary that timed out.
+// diesWithParent makes Linux kill a child process when the test binary exits, for example after a timeout.
 func diesWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }

@@ -12,7 +12,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// Server is a private server for one test, which needs settings or faults that the shared server must not have.
+// Server is a PostgreSQL, Kafka or search server for one test only. A test uses one when it needs special settings or faults,
+// which would disturb the tests on the shared servers.
 type Server struct {
 	t          testing.TB
 	name, data string
@@ -24,7 +25,7 @@ type Server struct {
 func NewServer(t testing.TB, name string) *Server {
 	t.Helper()
 	testbed.NeedsServers(t)
-	data, err := os.MkdirTemp("", "tidelta-"+name) // the user who runs the server cannot enter t.TempDir
+	data, err := os.MkdirTemp("", "tidelta-"+name) // not t.TempDir, which the server's Unix user may not enter
 	testbed.Must(t, errors.Join(err, os.Chmod(data, 0o755)))
 	s := &Server{t: t, name: name, data: data, offset: 1000 + rand.IntN(9000)}
 	t.Cleanup(func() {
@@ -34,10 +35,10 @@ func NewServer(t testing.TB, name string) *Server {
 	return s
 }
 
-// Address returns this server's address for a port of the shared server, by adding the port offset.
+// Address returns one of this server's addresses. port is the shared server's port, to which this server's offset is added.
 func (s *Server) Address(port int) string { return fmt.Sprintf("127.0.0.1:%d", port+s.offset) }
 
-// enginePorts has the port of each engine that scripts/services starts, by SERVICES_ENGINE.
+// enginePorts maps each value of SERVICES_ENGINE to the port on which scripts/services starts that engine.
 var enginePorts = map[string]int{"": 19200, "opensearch": 19200, "elasticsearch8": 19201, "elasticsearch7": 19202, "opensearch2": 19203}
 
 // EngineAddress returns the address of this server if it is a search engine.
@@ -51,8 +52,7 @@ func (s *Server) DatabaseAddress() string {
 	return s.Address(15432)
 }
 
-// RestartAsStandby restarts PostgreSQL in recovery mode, like a primary that was demoted. pg_promote makes it a primary
-// again.
+// RestartAsStandby restarts PostgreSQL as a standby, like a primary that was demoted. A test can undo this with pg_promote().
 func (s *Server) RestartAsStandby() {
 	s.t.Helper()
 	s.services("stop")
@@ -76,10 +76,11 @@ func (s *Shop) OnEngine(url string) *Shop {
 	return moved
 }
 
-// Start starts the server, and returns once it answers. The settings are variables of scripts/services, as NAME=value.
+// Start starts the server, and returns once it answers. Each setting is an environment variable for
+// scripts/services, as NAME=value.
 func (s *Server) Start(settings ...string) {
 	s.t.Helper()
-	// A server that lives for seconds gains nothing from Java's optimising compiler.
+	// Turn off Java's optimising compiler, which does not help a server that runs for only seconds.
 	s.services("start", append(settings, "SERVICES_ENGINE_HEAP=512m", "SERVICES_JAVA_OPTIONS=-XX:TieredStopAtLevel=1")...)
 }
 

@@ -28,8 +28,8 @@ func (s *Shop) Events(kind event.Kind, lane event.Lane, since time.Time) []event
 	return events
 }
 
-// LiveHistoryNames reports whether tidelta's history shows that the live lane has built an entry since a time. Reading the
-// topic would not do, because a consumer builds some dependents directly, without publishing events for them.
+// LiveHistoryNames reports whether the live lane has built an entry since the given time. It reads tidelta.history and not the
+// topic, because a consumer builds some dependents without publishing events for them.
 func (s *Shop) LiveHistoryNames(entry int64, since time.Time) bool {
 	s.t.Helper()
 	return s.Int("SELECT count(*) FROM tidelta.history WHERE (lane, kind) = ('live', 'product') AND $1 = ANY (ids) AND ended_at > $2", entry, since) > 0

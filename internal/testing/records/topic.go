@@ -16,8 +16,8 @@ import (
 	"tidelta/producer"
 )
 
-// Live is a fake connector that publishes to an env's source topic. It answers tidelta's requests for snapshots with the
-// rows of a database.
+// Live is a fake Debezium connector that publishes to the mirror's Kafka topic. When tidelta requests a snapshot, Live sends the
+// rows of a test database.
 type Live struct {
 	Connector
 	Tables []string
@@ -25,7 +25,7 @@ type Live struct {
 	db     Querier
 	client *kgo.Client
 	topic  string
-	// sending is locked during Send, so that a snapshot's records never land in the middle of a transaction's.
+	// sending is locked during Send, so that the records of a Debezium snapshot are never mixed into a transaction's records.
 	sending sync.Mutex
 }
 
@@ -58,21 +58,23 @@ func (l *Live) Send(ctx context.Context, values ...[]byte) error {
 	})
 }
 
-// Forget drops what the client knows of the source topic. A test calls it after the topic was deleted and created again.
+// Forget clears the Kafka client's cached metadata for the source topic. A test calls it after deleting and
+// recreating the topic.
 func (l *Live) Forget() { l.client.PurgeTopicsFromProducing(l.topic) }
 
-// SendSnapshot reads the named tables from the database, and publishes them as the snapshot that a signal asked for.
+// SendSnapshot reads the named tables and publishes their rows as a Debezium snapshot. signal is the id of the snapshot request.
 func (l *Live) SendSnapshot(ctx context.Context, signal string, names []string) error {
 	tables, err := ReadTables(ctx, l.db, names)
 	if err != nil {
 		return err
 	}
-	// Use a separate Connector for the snapshot, whose records need no position in the source's log.
+	// Use a separate Connector value, because a snapshot's records do not need l's position in the source database's log.
 	reader := Connector{Name: l.Name, Database: l.Database}
 	return l.Send(ctx, reader.Snapshot(signal, tables)...)
 }
 
-// Answer sends the snapshots that signals ask for, until ctx ends or sending fails.
+// Answer reads tidelta's snapshot requests from the signal topic, and sends each snapshot. It runs until ctx
+// ends or sending fails.
 func (l *Live) Answer(ctx context.Context) error {
 	for ctx.Err() == nil {
 		fetches := l.client.PollFetches(ctx)

@@ -23,10 +23,10 @@ import (
 // Description returns the Query API's parsed OpenAPI file.
 var Description = sync.OnceValues(func() (*openapi3.T, error) { return openapi3.NewLoader().LoadFromData(query.OpenAPI) })
 
-// Client calls one `tidelta query`.
+// Client sends HTTP requests to a `tidelta query` process.
 type Client struct {
 	Process *e2e.Process
-	// Header is sent with each call.
+	// Header is sent with each request.
 	Header http.Header
 
 	t testing.TB
@@ -49,14 +49,14 @@ func (c Client) In(t testing.TB) Client {
 	return c
 }
 
-// Reply is the answer to a call.
+// Reply is an HTTP response from the Query API.
 type Reply struct {
 	Status int
 	Header http.Header
 	Body   []byte
 }
 
-// Get requests a full URL path, including its query string.
+// Get sends a GET request, and validates the reply against the OpenAPI file. path is the full URL path, with any query string.
 func (c Client) Get(path string) Reply {
 	c.t.Helper()
 	request, err := http.NewRequestWithContext(c.t.Context(), http.MethodGet, "http://"+c.Process.Address+path, nil)
@@ -98,7 +98,8 @@ func (c Client) route(request *http.Request) (route *routers.Route) {
 	return route
 }
 
-// Call makes a call that has to succeed, and decodes the reply. The path is relative to query.Root.
+// Call sends a GET request and decodes the reply. It fails the test unless the status is 200. The path is
+// relative to query.Root.
 func Call[T any](c Client, path string) (value T) {
 	c.t.Helper()
 	reply := c.Get(query.Root + path)
@@ -127,7 +128,8 @@ func (c Client) URLs(parameters string) []query.URL {
 	return Call[query.URLs](c, "/api/v2/urls?"+parameters).Contents
 }
 
-// Suggestions makes a call below /store/<store>/sitecontent that gives one kind of suggestion.
+// Suggestions requests /store/<store>/sitecontent/<call> and returns the suggestions. The reply must have only
+// one kind of suggestion.
 func Suggestions[T any](c Client, store, call string) []T {
 	c.t.Helper()
 	views := Call[struct{ SuggestionView []struct{ Entry []T } }](c, "/store/"+store+"/sitecontent/"+call).SuggestionView
@@ -137,7 +139,7 @@ func Suggestions[T any](c Client, store, call string) []T {
 	return views[0].Entry
 }
 
-// Refuses checks that a call is refused with the given status, and that the error names the given parameter.
+// Refuses checks that a request for path fails with the given status, and that the error names the given parameter.
 func (c Client) Refuses(status int, parameter, path string) {
 	c.t.Helper()
 	reply := c.Get(query.Root + path)

@@ -1,4 +1,5 @@
-// Package api is an instance's HTTP server, and the endpoints that clients of the Ingest service call.
+// Package api is the admin HTTP server of a tidelta instance. Its endpoints serve clients that were written for
+// HCL's Ingest service.
 //
 //	server.go  guard.go  reply.go  what every handler gets: limits, protections, errors as JSON
 //	endpoints.go  runs.go  categories.go  explain.go  health.go  the endpoints, which openapi.yaml describes
@@ -17,8 +18,8 @@ import (
 )
 
 const (
-	maxBody        = 8 << 20          // a body is read whole into memory
-	maxHeaders     = 64 << 10         // fits a proxy's cookies
+	maxBody        = 8 << 20          // limited because a request body is read whole into memory
+	maxHeaders     = 64 << 10         // leaves room for large cookies from a reverse proxy
 	headerTimeout  = 10 * time.Second // drops a client that connects and sends nothing
 	requestTimeout = time.Minute      // long enough for /explain to read Kafka's backlog
 	idleTimeout    = 2 * time.Minute  // lets a polling client reuse its connection
@@ -45,7 +46,7 @@ type Server struct {
 	public   []string // the patterns that need no credentials
 }
 
-// Listen checks the settings and opens the port. Requests wait until Start.
+// Listen checks the settings and opens the port. No request is served until Start is called.
 func Listen(config Config) (*Server, error) {
 	s := &Server{config: config, mux: http.NewServeMux()}
 	address, err := net.ResolveTCPAddr("tcp", config.Listen)
@@ -62,7 +63,7 @@ func Listen(config Config) (*Server, error) {
 	if config.TLSCert != "" {
 		certificate, err := tls.LoadX509KeyPair(config.TLSCert, config.TLSKey)
 		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathError.Err // drops the path, which may be a key pasted in by mistake
+			err = pathError.Err // keep the path out of the error, in case the setting contains the private key itself
 		}
 		if err != nil {
 			return nil, fmt.Errorf("TIDELTA_TLS_CERT and TIDELTA_TLS_KEY must be the paths of a PEM certificate and its key: %w", err)
@@ -93,14 +94,14 @@ func (s *Server) URL() string {
 	return "http://" + s.listener.Addr().String()
 }
 
-// Start serves requests until stop is called. stop lets the requests under way finish.
+// Start serves requests in the background. The returned function stops the server, giving running requests a moment to finish.
 func (s *Server) Start() (stop func()) {
 	server := &http.Server{
 		Handler:           s.guard(http.HandlerFunc(s.route)),
 		MaxHeaderBytes:    maxHeaders,
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       requestTimeout,
-		WriteTimeout:      requestTimeout + headerTimeout, // leaves time to say that a request timed out
+		WriteTimeout:      requestTimeout + headerTimeout, // leaves time to send the error for a request that timed out
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
@@ -134,7 +135,7 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 	s.mux.ServeHTTP(w, r)
 }
 
-// unrouted replaces the plain text of the mux's own 404 and 405 replies with JSON.
+// unrouted is a ResponseWriter for requests that match no route. It turns ServeMux's plain-text 404 and 405 replies into JSON.
 type unrouted struct {
 	http.ResponseWriter
 	request *http.Request

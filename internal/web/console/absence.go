@@ -15,7 +15,7 @@ import (
 	"tidelta/transforms"
 )
 
-// absence answers "why is this product not here?" for one entry.
+// absence explains why an entry is missing from the results of a search.
 type absence struct {
 	shop.Match
 	Type     string           `json:"type"`
@@ -24,7 +24,8 @@ type absence struct {
 	Because  []explain.Reason `json:"because"`
 }
 
-// absences explains why a search misses each entry that the parameter "why" names. The other parameters are the search.
+// absences explains why entries are missing from a search's results. The URL parameter "why" names the entries, and the other
+// parameters describe the search.
 func (c *console) absences(r *http.Request) (any, error) {
 	for _, name := range []string{"storeId", "langId", "catalogId"} {
 		if len(r.URL.Query()[name]) != 1 {
@@ -61,7 +62,7 @@ func (c *console) absence(r *http.Request, entry explain.CatalogEntry) (absence,
 	if len(hiding) == 0 && d.Compared && d.Problem != verify.Missing {
 		values.Set("id", strconv.FormatInt(entry.ID, 10))
 		categoryName := func(id int64) string {
-			titles, _ := shop.Titles(r.Context(), c.DB, index.Category, []int64{id}, d.Language) // without a name, the id is shown
+			titles, _ := shop.Titles(r.Context(), c.DB, index.Category, []int64{id}, d.Language) // on an error, the id is shown
 			return titles[id]
 		}
 		entitled, err = c.shop.Entitled(r.Context(), values, categoryName)

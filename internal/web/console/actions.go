@@ -11,7 +11,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// all must be spelt out in a request, so that a missing parameter never means every store or dead letter.
+// all is the parameter value that selects every store or dead letter. It is explicit so that a missing
+// parameter never selects all.
 const all = "all"
 
 func (c *console) rebuild(r *http.Request) (any, error) {
@@ -43,7 +44,8 @@ func (c *console) retry(r *http.Request) (any, error) {
 	return c.queued(r, count, err)
 }
 
-// release does what `tidelta resume --force --store` does, but does not end a pause.
+// release overrides the brake for one store, like `tidelta resume --force --store`. Unlike that command, it
+// leaves a pause in place.
 func (c *console) release(r *http.Request) (any, error) {
 	given := r.URL.Query().Get("store")
 	store, err := strconv.ParseInt(given, 10, 64)

@@ -4,13 +4,13 @@ import "tidelta/sql/state"
 
 // These limits bound the work of a request and the size of a document.
 const (
-	maxCategories = 1000    // categories of one request
-	maxList       = 100     // parents, or descriptions, of one category
-	maxText       = 1000    // characters of a name, an identifier or an address
-	maxLongText   = 100_000 // characters of a long description
+	maxCategories = 1000    // the most categories in one request
+	maxList       = 100     // the most parents, and the most descriptions, of one category
+	maxText       = 1000    // the most characters in a name, an identifier or an image URL
+	maxLongText   = 100_000 // the most characters in a long description
 )
 
-// category is a category as the client sent it. path locates it in the body, for error messages.
+// category is a category as the client sent it. The field path is its position in the JSON body, for error messages.
 type category struct {
 	path         string
 	id           int64
@@ -31,7 +31,7 @@ type description struct {
 	state.PushedDescription
 }
 
-// reference names a category, catalog or language by id or by identifier. With neither, the default applies.
+// reference names a category, catalog or language, either by id or by identifier. If both are unset, a default is used.
 type reference struct {
 	field      string // the path of the JSON field
 	id         *int64

@@ -1,4 +1,4 @@
-// Package pushed takes in categories that are not in the shop's database.
+// Package pushed handles pushed categories, which clients send through the admin API and which are not in the Commerce tables.
 //
 //	pushed.go          stores and deletes the categories
 //	json.go  parse.go  read a body in the Ingest service's category data specification
@@ -31,7 +31,7 @@ func invalid(field, format string, args ...any) error {
 	return &Error{http.StatusBadRequest, field, fmt.Sprintf(format, args...)}
 }
 
-// Push adds or replaces the categories in a body, and returns how many there were.
+// Push adds or replaces the categories in a JSON request body, and returns how many there were.
 func Push(ctx context.Context, db *sql.DB, store *transforms.Store, body []byte) (int, error) {
 	given, err := parse(body)
 	if err != nil {
@@ -52,7 +52,7 @@ func Push(ctx context.Context, db *sql.DB, store *transforms.Store, body []byte)
 	return len(categories), err
 }
 
-// Delete removes a category that the store has pushed.
+// Delete removes a category that was pushed for this store through the admin API.
 func Delete(ctx context.Context, db *sql.DB, store *transforms.Store, id int64) error {
 	err := state.DeletePushedCategory(ctx, db, store.ID, id)
 	if !errors.Is(err, state.ErrNotTheStores) {
@@ -70,7 +70,7 @@ func Delete(ctx context.Context, db *sql.DB, store *transforms.Store, id int64) 
 	})
 }
 
-// owner describes a category's owner, or returns "" if this store pushed it.
+// owner says who owns a category, for an error message. It returns "" if the category was pushed for this store.
 func owner(c shop.KnownCategory, store *transforms.Store) string {
 	switch {
 	case !c.Pushed:

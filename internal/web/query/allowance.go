@@ -6,19 +6,20 @@ import (
 	"sync/atomic"
 )
 
-// allowance tracks the memory of one HTTP call. Calls from the console have no allowance, and no limit.
+// allowance tracks the memory of one Query API request, called a call here. The console's searches have no allowance, so their
+// memory is not limited.
 type allowance struct {
 	budget     *budget
 	client     *connection
 	share      *share
-	granted    int // bytes reserved until the call ends
+	granted    int // bytes reserved for this request until it ends
 	used       int
-	mostWanted int         // the peak of used, including bytes that were refused
-	parameter  string      // the parameter to name if the call is too large
-	isLarge    atomic.Bool // set once the call exceeds ordinaryCall; read by other calls
+	mostWanted int         // the most bytes that the request has needed at once, granted or not
+	parameter  string      // the URL parameter that the error blames if the request needs too much memory
+	isLarge    atomic.Bool // set once the request needs more than ordinaryCall bytes; other requests read it
 }
 
-// admit waits until there is memory for a new call. The caller must release the allowance.
+// admit waits until there is memory for a new HTTP request, and reserves it. The caller must release the allowance.
 func (b *budget) admit(ctx context.Context, client *connection) (*allowance, error) {
 	request := client.size()
 	a := &allowance{budget: b, client: client, share: b.ordinary, granted: smallestCall + request, used: smallestCall + request}
@@ -34,7 +35,7 @@ func allowanceOf(ctx context.Context) *allowance {
 	return a
 }
 
-// take reserves memory that the call is about to use, and waits if none is free.
+// take reserves memory that the current request is about to use. It waits if not enough is free.
 func take(ctx context.Context, bytes int) error {
 	a := allowanceOf(ctx)
 	if a == nil {
@@ -51,15 +52,15 @@ func take(ctx context.Context, bytes int) error {
 	return nil
 }
 
-// giveBack lets the call reuse memory that it has finished with.
+// giveBack marks memory as unused, so that the same request can use it again. It stays reserved until the request ends.
 func giveBack(ctx context.Context, bytes int) {
 	if a := allowanceOf(ctx); a != nil {
 		a.used -= bytes
 	}
 }
 
-// expect reserves an estimate of a call's memory, so that a large call waits or is refused before it costs the engine
-// anything. parameter names what makes the call large.
+// expect reserves the memory that a request is estimated to need. A large request thus waits, or is refused, before it queries
+// the engine. parameter is the URL parameter to blame if the request needs too much.
 func expect(ctx context.Context, parameter string, bytes int) error {
 	a := allowanceOf(ctx)
 	if a == nil {
@@ -76,7 +77,8 @@ func (a *allowance) expect(ctx context.Context, bytes int) error {
 	return a.growTo(ctx, min(a.used+bytes, largeShare))
 }
 
-// tryTaking reserves optional memory if it is free, and never waits.
+// tryTaking reserves memory only if it is free right now, and reports whether it did. It is for optional work
+// such as compression.
 func (a *allowance) tryTaking(bytes int) bool {
 	more := max(a.used+bytes-a.granted, 0)
 	if !a.share.tryGrowing(more, 0) {
@@ -86,7 +88,8 @@ func (a *allowance) tryTaking(bytes int) bool {
 	return true
 }
 
-// growTo reserves total bytes for the call. Above ordinaryCall, the call moves to the large share.
+// growTo raises the request's reserved memory to total bytes. If total exceeds ordinaryCall, the request moves from the ordinary
+// memory pool to the pool for large requests.
 func (a *allowance) growTo(ctx context.Context, total int) error {
 	if total <= a.granted {
 		return nil

@@ -7,40 +7,44 @@ import (
 	"time"
 )
 
-// The process stays under 256 MB because everything that grows with the load draws on a fixed pool of memory, called a share.
-// The shares add up to a little over HeapLimit, since sizes are overestimated. They do not bound the engine's memory.
+// The Query API process stays under 256 MB. All memory that grows with the load comes from fixed-size pools, called shares.
+// The shares add up to a little more than HeapLimit, which is safe because memory use is overestimated. They do not limit
+// the search engine's memory.
 const (
-	// HeapLimit is the garbage collector's limit. The rest of the 256 MB is for the program's code.
+	// HeapLimit is the Go runtime's memory limit. It leaves room for the program's code within a total of 256 MB.
 	HeapLimit = 184 << 20
 
-	// ordinaryShare is only for calls of up to ordinaryCall bytes, so that large calls cannot shut out shoppers.
+	// ordinaryShare is the memory pool for requests that need at most ordinaryCall bytes. Larger requests have their own pool, so
+	// that they cannot starve shoppers' requests.
 	ordinaryShare = 40 << 20
-	// largeShare is for all larger calls, and is the most memory that one call can take.
+	// largeShare is the memory pool for requests that need more than ordinaryCall bytes. No single request may exceed it.
 	largeShare = 96 << 20
-	// connectionsShare is for open connections and the requests that they have sent.
+	// connectionsShare is the memory pool for open connections and the request bytes read from them.
 	connectionsShare = 32 << 20
-	// contractsShare is for cached contracts. It fits a contract with the largest supported filter.
+	// contractsShare is the memory for the cache of contracts. It fits a contract with the largest supported catalog filter.
 	contractsShare = 32 << 20
 
-	// ordinaryCall fits a page of a hundred results with its facets.
+	// ordinaryCall is the most memory that a request may use before it counts as large. It fits a hundred
+	// results with their facets.
 	ordinaryCall = 4 << 20
-	// smallestCall is the memory of a call that has not read anything yet.
+	// smallestCall is the memory reserved for every request at its start, before it reads anything from the engine.
 	smallestCall = 256 << 10
-	// finishingRoom is a share's reserve. A call that needs the reserve must take at once all that it may still need. Otherwise
-	// calls could deadlock, each waiting for memory that another has.
+	// finishingRoom is the memory that each pool keeps in reserve. A request may use the reserve only by taking, in one step, all
+	// the memory that it could still need. Otherwise requests could deadlock, each waiting for memory that another has.
 	finishingRoom = 2 * ordinaryCall
-	// queueSize limits the memory of the calls that wait to enter a share. It is part of connectionsShare.
+	// queueSize limits the memory used by requests while they queue for a memory pool. It is part of connectionsShare.
 	queueSize = 24 << 20
-	// largeQueueSize is the lower limit of the queue for requests over smallRequest, so that they cannot fill it.
+	// largeQueueSize replaces queueSize for requests that are bigger than smallRequest, so that such requests
+	// cannot fill the queue.
 	largeQueueSize = 4 << 20
-	// smallRequest is more memory than a shopper's request needs.
+	// smallRequest is an upper bound on the memory needed to receive a normal shopper's HTTP request.
 	smallRequest = 64 << 10
-	// slowReaderCheck is how often a waiting call looks for clients that are slow to read their replies.
+	// slowReaderCheck is how often a request that is waiting for memory looks for slow clients to disconnect.
 	slowReaderCheck = 100 * time.Millisecond
 
-	largeWait        = 500 * time.Millisecond // how long a large call waits for memory before it gets 503
-	ordinaryPatience = time.Second            // time enough for a client to read an ordinary reply
-	largePatience    = 10 * time.Second       // time enough for a client to read a large reply
+	largeWait        = 500 * time.Millisecond // how long a large request waits for memory before it fails with 503
+	ordinaryPatience = time.Second            // how long a client may take to read a normal reply when memory is short
+	largePatience    = 10 * time.Second       // how long a client may take to read a large reply when memory is short
 )
 
 var errBusy = errors.New("the calls under way take all the memory that is set aside for them")
@@ -51,18 +55,19 @@ func newBudget() *budget {
 	return &budget{newShare(ordinaryShare, callTimeout, ordinaryPatience), newShare(largeShare, largeWait, largePatience)}
 }
 
-// share is a pool of memory for calls. It admits no new call while over half full, so that running calls can finish.
+// share is a pool of memory for HTTP requests. While it is more than half full it admits no new request, so that the running
+// requests have room to finish.
 type share struct {
 	capacity int
-	wait     time.Duration // the longest that a call waits for memory at a time
-	patience time.Duration // how long a client may take to read its reply while other calls need the memory
+	wait     time.Duration // the timeout of each wait for memory
+	patience time.Duration // how long a client may take to read its reply while other requests wait for memory
 
-	turn chan struct{} // a lock that the first call in the queue holds
+	turn chan struct{} // a lock, taken by the request at the head of the queue
 
 	mu           sync.Mutex
 	used, queued int
 	members      map[*allowance]*connection
-	freed        chan struct{} // closed and replaced whenever a call leaves
+	freed        chan struct{} // closed and replaced whenever a request frees its memory, to wake the waiters
 }
 
 func newShare(capacity int, wait, patience time.Duration) *share {
@@ -72,7 +77,8 @@ func newShare(capacity int, wait, patience time.Duration) *share {
 	}
 }
 
-// enter grants a call its first bytes, in order of arrival. queueCost is the memory that the call uses while it waits.
+// enter admits a request to the pool and reserves bytes for it. If memory is short, requests queue in order of arrival.
+// queueCost is the memory that the request uses while it waits.
 func (s *share) enter(ctx context.Context, a *allowance, bytes, queueCost int) error {
 	if s.tryEntering(a, bytes, false) {
 		return nil
@@ -97,8 +103,8 @@ func (s *share) enter(ctx context.Context, a *allowance, bytes, queueCost int) e
 	return s.await(ctx, func() bool { return s.tryEntering(a, bytes, true) })
 }
 
-// grow grants a running call more memory, and returns how much: bytes, or toFinish if only the reserve (finishingRoom) is left.
-// Running calls go before queued calls.
+// grow reserves more memory for a running request, and returns the amount. That is normally bytes. If only the reserve is left
+// (see finishingRoom), it is toFinish: all that the request could still need. Running requests get memory before queued ones.
 func (s *share) grow(ctx context.Context, bytes, toFinish int) (given int, err error) {
 	try := func() bool {
 		if s.tryGrowing(bytes, finishingRoom) {
@@ -134,7 +140,7 @@ func (s *share) await(ctx context.Context, try func() bool) error {
 	}
 }
 
-// enqueue returns the memory that was queued before this call.
+// enqueue adds queueCost to the memory used by waiting requests, and returns the previous total.
 func (s *share) enqueue(queueCost int) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()

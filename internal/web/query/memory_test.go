@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// callTaking simulates a call that takes memory in steps, each after a round trip.
+// callTaking simulates a request that reserves memory in several steps. Before each step it sleeps, as if querying the engine.
 func callTaking(ctx context.Context, b *budget, steps ...int) error {
 	a, err := b.admit(ctx, nil)
 	if err != nil {

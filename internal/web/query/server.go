@@ -21,31 +21,31 @@ import (
 )
 
 const (
-	// Root starts the path of every call.
+	// Root is the URL path prefix of the Query API's endpoints.
 	Root = "/search/resources"
 
-	callTimeout  = 10 * time.Second // a shopper has given up by then
+	callTimeout  = 10 * time.Second // limits a request, since a shopper will not wait longer
 	writeTimeout = time.Minute      // long enough to download a large reply
 	idleTimeout  = 2 * time.Minute  // lets a load balancer reuse its connections
-	logInterval  = 10 * time.Second // keeps an outage from logging a line for every call
+	logInterval  = 10 * time.Second // the least time between error logs, so that an outage does not flood the log
 	maxHeaders   = 64 << 10         // fits a URL with 200 part numbers
 
-	preflightSeconds = "7200" // the longest that Chromium caches a preflight
+	preflightSeconds = "7200" // how long browsers may cache a CORS preflight; Chromium's maximum
 
-	// parameterSize is the memory overhead of a parameter, or of a member of a comma-separated list.
+	// parameterSize is the memory overhead, in bytes, of one URL parameter or one element of a comma-separated value.
 	parameterSize = 160
-	// compressorSize is the memory of a gzip or zstd writer.
+	// compressorSize is the memory, in bytes, that a gzip or zstd writer uses.
 	compressorSize = 1280 << 10
 )
 
 // Config says where the Query API listens, and which pages may call it from a browser.
 type Config struct {
 	Listen  string
-	Origins []string // as https://shop.example, or * for all
-	Token   string   // lets a caller name a contract; if empty, no caller may
+	Origins []string // the allowed CORS origins, such as https://shop.example, or * for all
+	Token   string   // the bearer token needed to choose a contract; if empty, no client can choose one
 }
 
-// OpenAPI describes the calls.
+// OpenAPI is the Query API's OpenAPI specification.
 //
 //go:embed openapi.yaml
 var OpenAPI []byte
@@ -57,7 +57,7 @@ type Server struct {
 	patterns []string
 	observer *observer
 	budget   *budget
-	// Failed calls and calls refused as busy have separate log limits, so that neither hides the other.
+	// Failed requests and requests refused for lack of memory have separate log rate limits, so that neither kind hides the other.
 	failureLog, busyLog rate.Sometimes
 }
 
@@ -106,7 +106,7 @@ func (s *Server) handle(path string, handler http.HandlerFunc) {
 	s.patterns = append(s.patterns, path)
 }
 
-// handlePage serves a small reply, such as /metrics, within the memory budget.
+// handlePage registers a handler with a small reply, such as /metrics. Its requests count against the memory budget too.
 func (s *Server) handlePage(path string, handler http.HandlerFunc) {
 	page := s.admitted(func(w http.ResponseWriter, r *http.Request) int {
 		if err := take(r.Context(), compressorSize); err != nil {
@@ -123,7 +123,7 @@ func mount[T any](s *Server, name, path string, call func(context.Context, url.V
 		ctx, cancel := context.WithTimeout(s.identify(w, r), callTimeout)
 		defer cancel()
 		query := r.URL.RawQuery
-		members := strings.Count(query, "&") + strings.Count(query, ",") + strings.Count(query, "%2") // a comma may be encoded
+		members := strings.Count(query, "&") + strings.Count(query, ",") + strings.Count(query, "%2") // %2C is an encoded comma
 		if err := take(ctx, decodedSize*len(query)+parameterSize*members); err != nil {
 			return s.reply(w, r, nil, err)
 		}
@@ -137,7 +137,7 @@ func mount[T any](s *Server, name, path string, call func(context.Context, url.V
 
 type statusHandler func(http.ResponseWriter, *http.Request) (status int)
 
-// admitted gives a handler a memory allowance, and compresses the reply if the client accepts compression.
+// admitted wraps a handler so that each request first reserves memory. It also compresses the reply if the client accepts that.
 func (s *Server) admitted(handler statusHandler) statusHandler {
 	return func(w http.ResponseWriter, r *http.Request) (status int) {
 		memory, err := s.budget.admit(r.Context(), connectionOf(r))
@@ -151,14 +151,15 @@ func (s *Server) admitted(handler statusHandler) statusHandler {
 	}
 }
 
-// parameters reads the query string and the path. url.ParseQuery would drop a parameter that it cannot decode.
+// parameters returns a request's query parameters and path parameters. It does not use url.ParseQuery, which would drop a
+// malformed parameter instead of letting the endpoint refuse it.
 func parameters(r *http.Request) url.Values {
 	values := url.Values{}
 	for pair := range strings.SplitSeq(r.URL.RawQuery, "&") {
 		name, encoded, _ := strings.Cut(pair, "=")
 		value, err := url.QueryUnescape(encoded)
 		if err != nil {
-			value = "\xff" // invalid UTF-8, which params refuses if the call reads this parameter
+			value = "\xff" // invalid UTF-8, so that the request is refused if the endpoint reads this parameter
 		}
 		values.Add(name, value)
 	}
@@ -170,7 +171,8 @@ func parameters(r *http.Request) url.Values {
 	return values
 }
 
-// reply writes the value or the error, and returns the status. An engine's error is only logged, as it names hosts.
+// reply writes the value or the error as JSON, and returns the HTTP status. An engine error is logged but not sent to the
+// client, because its text contains host names.
 func (s *Server) reply(w http.ResponseWriter, r *http.Request, value any, err error) int {
 	const clientHasGone = 499
 	if err == nil {
@@ -202,13 +204,14 @@ func writeJSON(w http.ResponseWriter, status int, value any) int {
 	return status
 }
 
-// Handler serves the calls.
+// Handler returns the HTTP handler for all the Query API's endpoints.
 func (s *Server) Handler() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		client := connectionOf(r)
 		client.beginCall()
 		defer client.endCall()
-		if r.ContentLength != 0 { // no call has a body, and net/http would delay the reply to read the body
+		// No endpoint takes a request body. Close the connection, or net/http would read the body before sending the reply.
+		if r.ContentLength != 0 {
 			w.Header().Set("Connection", "close")
 		}
 		w.Header().Set("Cache-Control", "no-cache")
@@ -239,7 +242,7 @@ func (s *Server) Listen() (net.Listener, error) {
 	return listener, nil
 }
 
-// Serve answers until the context ends, and then lets the calls under way finish.
+// Serve serves HTTP requests until ctx ends, and then lets the running requests finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
 		Handler: s.Handler(), MaxHeaderBytes: maxHeaders,

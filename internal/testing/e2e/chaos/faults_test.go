@@ -16,13 +16,13 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// instance is one `tidelta run`, with its own breakable links to the servers.
+// instance is one `tidelta run` process. It reaches the servers through its own proxies (links), which the test can break.
 type instance struct {
 	*links.Links
 	process *e2e.Process
 }
 
-// fault is a temporary failure of an instance, a link or a server.
+// fault is a temporary failure of an instance, a network connection or a server.
 type fault struct {
 	kind  string
 	about time.Duration // the fault lasts from 0.5 to 1.5 times this long
@@ -41,24 +41,25 @@ func freeze(i *instance) func() {
 	return func() { i.process.Signal(syscall.SIGCONT) }
 }
 
-// lateWrite delays a bulk request and freezes its sender, so that the request reaches the engine after the sender's
-// partitions have moved to another instance.
+// lateWrite delays an instance's bulk request in the proxy, and freezes the instance. The request then reaches the engine after
+// Kafka has moved the instance's partitions to another instance.
 func lateWrite(i *instance) func() {
-	const toSend = 2 * time.Second   // time for the instance to send a bulk request into the delayed link
-	const toBeSeen = 2 * time.Second // time for the watcher to see what the late request wrote
+	const toSend = 2 * time.Second   // time for the instance to send a bulk request, which the proxy delays
+	const toBeSeen = 2 * time.Second // time for the test's index watcher to see the late request's effect
 	i.Engine.Delay(time.Hour)
 	time.Sleep(toSend)
 	thaw := freeze(i)
 	return func() {
 		i.Engine.Mend()
-		time.Sleep(toBeSeen) // keep the sender frozen: it would redo the batch, and so hide a wrong write
+		// Keep the instance frozen for a while. Once thawed, it redoes the batch, which would hide a wrong write from the test.
+		time.Sleep(toBeSeen)
 		thaw()
 	}
 }
 
 var longFreeze = fault{kind: "freeze until the engine forgets deletes", about: 4 * search.DeleteMemory, begin: freeze}
 
-// faults lists the faults to inject. inject goes through the list in a random order, and then starts again.
+// faults lists the faults to inject. The inject method uses them all in random order, and then asks for a new list.
 func (c *chaos) faults() []fault {
 	deck := []fault{
 		{kind: "kill -9", about: 2 * time.Second, begin: kill},
@@ -92,8 +93,8 @@ func (c *chaos) faults() []fault {
 	return deck
 }
 
-// restart returns a fault that restarts a server. Successive calls rotate through the servers, and alternate between kill
-// -9 and a clean stop.
+// restart returns a fault that restarts a server. Successive calls rotate through the servers, and alternate between
+// SIGKILL and a clean stop.
 func (c *chaos) restart() fault {
 	turn := c.serverTurn
 	c.serverTurn++
@@ -113,8 +114,8 @@ func (c *chaos) restart() fault {
 }
 
 // inject starts a fault every few seconds until ctx ends, and then waits for every fault to end. Faults overlap, but each
-// instance has at most one fault, and at most one server is down. One instance always stays healthy, to make the newer
-// writes that a stale write could overwrite.
+// instance has at most one fault, and at most one server is down. One instance always stays healthy and keeps writing, so that
+// the test can detect a stale write that overwrites a newer one.
 func (c *chaos) inject(ctx context.Context, dice *rand.Rand, withLongFreeze bool) {
 	var underWay sync.WaitGroup
 	defer underWay.Wait()
@@ -149,7 +150,7 @@ func (c *chaos) inject(ctx context.Context, dice *rand.Rand, withLongFreeze bool
 		underWay.Go(func() {
 			defer release()
 			defer f.begin(victim)()
-			_ = retry.Sleep(ctx, lasts) // the sleep is cut short when the round ends
+			_ = retry.Sleep(ctx, lasts) // the fault ends early if ctx is cancelled
 		})
 	}
 }

@@ -23,7 +23,7 @@ import (
 	"tidelta/internal/web/query"
 )
 
-// These flags make a longer random test, as in:
+// Use these flags to run the random test for longer, for example:
 //
 //	go test ./internal/testing/e2e/contracts -v -timeout 0 -run Random -rounds 500 -seed 1000
 var (
@@ -131,7 +131,7 @@ func inView[T any](t *testing.T, documents map[string]any, prefix string) map[st
 	return byID
 }
 
-// buyer computes from the model what the Query API must answer under one contract.
+// buyer computes what the Query API must answer under one contract. It uses the model, the tests' reference implementation.
 type buyer struct {
 	*testing.T
 	*model.Buyer
@@ -145,8 +145,8 @@ type buyer struct {
 
 var entryID = regexp.MustCompile(`"(?:id|uniqueID|parentCatalogEntryID|tokenValue)":"(\d+)"`)
 
-// get makes a Query API call as the buyer, and checks that the reply names no entry that the contract excludes. It can check
-// every id in the reply, because no category or attribute shares an id with an entry.
+// get sends a Query API request as the buyer, and checks that the reply mentions no entry that the contract excludes. It can
+// treat every id in the reply as an entry's, because no category or attribute has the same id as an entry.
 func get[T any](b buyer, path string) (reply T) {
 	b.Helper()
 	answer := b.api.Get(query.Root + path + "&" + b.scope)
@@ -198,7 +198,8 @@ func comparePrices(a, b string) int {
 	return decimal.RequireFromString(cmp.Or(a, "1e30")).Cmp(decimal.RequireFromString(cmp.Or(b, "1e30")))
 }
 
-// members lists the items of a family that the buyer may see and for which pass is true, cheapest first.
+// members returns the items of the family id, cheapest first. It includes an item only if the buyer may see it
+// and pass accepts it.
 func (b buyer) members(id string, pass func(member) bool) (members []member) {
 	if !b.onSale(id) || b.entries[id].Listing == nil {
 		return nil
@@ -216,7 +217,7 @@ func (b buyer) members(id string, pass func(member) bool) (members []member) {
 
 func anyMember(member) bool { return true }
 
-// line formats an entry's id and its price, with the precision that the engine keeps.
+// line formats an entry's id and price. It rounds the price to a float64, as the engine does.
 func line(id, price string) string {
 	if price == "" {
 		return id

@@ -63,8 +63,8 @@ func says(t *testing.T, text string, parts ...string) {
 	}
 }
 
-// addContract returns SQL that adds a contract to store 1. Each term is a list of SQL values: type, filter, rule, start
-// and end.
+// addContract returns SQL that adds a contract to store 1. Each term is a comma-separated list of SQL values for a TERMCOND row:
+// the term's type, catalog filter, price rule, start time and end time.
 func addContract(id int, terms ...string) string {
 	text := fmt.Sprintf(`INSERT INTO contract (contract_id, name) VALUES (%d, 'Added'); INSERT INTO trading (trading_id) VALUES (%[1]d);
 		INSERT INTO storecntr VALUES (1, %[1]d);`, id)
@@ -74,7 +74,7 @@ func addContract(id int, terms ...string) string {
 	return text
 }
 
-// The subtests share one indexed shop without capture. Each subtest changes only its own contracts.
+// The subtests share one indexed shop, with no capture triggers. Each subtest changes only its own contracts.
 func TestOnTheSample(t *testing.T) {
 	t.Parallel()
 	shop, _ := e2e.Indexed(t, testbed.Sample())
@@ -186,8 +186,8 @@ func facetsAndLandingPages(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	}
 }
 
-// largestFilter tests the largest catalog filter that tidelta accepts. The filter has the most expensive shape, in which
-// each condition takes five query clauses: one CFCATGROUP row per condition, above an included category.
+// largestFilter tests the largest catalog filter that tidelta accepts. It uses the most expensive kind of condition, which needs
+// five query clauses. Each condition has its own CFCATGROUP row, on the parent of an included category.
 func largestFilter(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	const scope = master + "contractId=49&"
 	ids := fmt.Sprintf("FROM generate_series(1001, %d) id;", 1000+(transforms.MaxFilterClauses-1)/5)
@@ -205,7 +205,9 @@ func largestFilter(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 
 	shop.Exec(`INSERT INTO cfcond (cfcond_id, cfcondgrp_id, type, propertyname, operator) VALUES (49, 1001, 1, 'PartNumber', 'contains');
 		INSERT INTO cfcondval (cfcondval_id, cfcond_id, stringvalue) SELECT id, 49, id FROM generate_series(2001, 2005) id`)
-	defer shop.Exec("DELETE FROM cfcondval WHERE cfcond_id = 49; DELETE FROM cfcond WHERE cfcond_id = 49") // the model has no limit on a filter's size, so it would disagree
+	// Remove the oversized condition afterwards. The reference model has no limit on a filter's size, so a later
+	// comparison with it would fail.
+	defer shop.Exec("DELETE FROM cfcondval WHERE cfcond_id = 49; DELETE FROM cfcond WHERE cfcond_id = 49")
 	shop.Wait()
 	api.Refuses(http.StatusForbidden, "contractId", "/api/v2/products?categoryId=1&"+scope)
 	says(t, shop.Must("status"), "they take 301 clauses of a search, and the limit is 300")
@@ -233,9 +235,10 @@ func needsTheToken(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 func filterEdit(t *testing.T, shop *e2e.Shop, api shopper.Client) {
 	const page = master + "contractId=41&categoryId=1&orderBy=3"
 	shop.Wait()
+	// In the sample shop, only entries have ids from 100 to 999. So this is the ticket of the latest batch of entries.
 	tickets := func() int {
 		return shop.Int("SELECT max(ticket) FROM tidelta.ledger WHERE source_id BETWEEN 100 AND 999")
-	} // only entries have ids in this range
+	}
 	before := tickets()
 	shop.Exec(addContract(41, "'CatalogFilterTC', 41") + "INSERT INTO catfilter VALUES (41, 1, 10001, 'Edited')")
 	shop.Wait()

@@ -11,15 +11,15 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// A contract's document can lag behind a change to an attribute's values, and must not let an excluded entry through
-// meanwhile. To get that state, the test changes some values and then restores the contracts' old documents.
+// After an attribute's values change, a contract's document can be outdated for a while. Excluded entries must stay hidden
+// during that time. The test simulates this by changing some values and then restoring the contracts' old documents.
 func TestAValueThatAContractDoesNotKnowYetEscapesNoCondition(t *testing.T) {
 	t.Parallel()
 	const excluding, including = 0, 1 // the values of CFCATGROUP.TYPE
 	const material, weight = 13, 14   // the ids of two attributes
 	conditions := []struct {
 		row, attribute    int
-		operator, operand string // the operand is SQL values for a language, a text and a number
+		operator, operand string // operand has three SQL values: the language, the text and the number
 		allowed           string
 	}{
 		{excluding, material, "equals", "NULL, 'Lead', NULL", "SOCKS JACKET-MOSS-S"},
@@ -87,8 +87,8 @@ func keepContracts(shop *e2e.Shop, instance *e2e.Process) (putBack func()) {
 	}
 }
 
-// Both filters exclude the category Camping, except for its child Kitchen and its grandchild Tents. The second filter also
-// has so many conditions on texts that its query has room only for the ids of the matching values.
+// Both catalog filters exclude the category Camping, except for its child Kitchen and its grandchild Tents. The second filter
+// also has so many text conditions that they exceed the query's clause limit, so its query lists the matching value ids instead.
 func TestACategoryThatAContractDoesNotKnowYetEscapesNoExclusion(t *testing.T) {
 	t.Parallel()
 	shop := e2e.NewShop(t, testbed.Sample())

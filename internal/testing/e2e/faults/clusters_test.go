@@ -25,7 +25,7 @@ const anotherCluster = "another cluster"
 
 func hasJoined(p *e2e.Process) bool { return strings.Contains(p.Log(), "msg=running") }
 
-// expectRefused checks that an instance exits without starting work, and that its log has all the texts.
+// expectRefused checks that an instance exits without starting work, and that its error message contains every string in says.
 func expectRefused(t *testing.T, p *e2e.Process, says ...string) {
 	t.Helper()
 	e2e.Eventually(t, "the instance exits or runs", func() bool { return p.Exited() || hasJoined(p) })
@@ -141,7 +141,8 @@ func TestAnInstallationStaysOnOneEngine(t *testing.T) {
 		if findings := second.Must("doctor"); !strings.Contains(findings, "would move there") {
 			t.Errorf("doctor does not warn of the move:\n%s", findings)
 		}
-		// With one of two URLs unreachable, the instance cannot tell whether that URL is the old cluster, so it must wait.
+		// One of the two URLs is unreachable, and might be the old cluster. So the instance must wait, and not
+		// move to the new cluster.
 		unsure := first.With("TIDELTA_SEARCH_URL", "http://"+e2e.FreeAddress(t)+","+secondURL).Start()
 		awaitNotReady(t, unsure, "an answer from each")
 		unsure.Stop()
@@ -221,7 +222,8 @@ func TestAnInstallationStaysOnOneKafka(t *testing.T) {
 			}
 
 			instance.Stop()
-			awaitReady(t, second.Start("--roles", "consumers")) // an instance that cannot be the leader starts first, and must not block the poller
+			// Start a consumers-only instance first. It can never be the leader, and must not keep the poller from starting.
+			awaitReady(t, second.Start("--roles", "consumers"))
 			poller := second.Start("--roles", "poller")
 			awaitWhileRunning(t, poller, "the poller has joined", func() bool { return hasJoined(poller) })
 			second.Change(rename(compass, "Moved"))
@@ -257,7 +259,7 @@ func TestAKafkaThatHasLostItsTopicsIsNotTakenForAnother(t *testing.T) {
 	testbed.Must(t, err)
 	ours := slices.DeleteFunc(topics.Names(), func(name string) bool { return !strings.HasPrefix(name, "tidelta."+s.Env+".") })
 
-	leader.Signal(syscall.SIGSTOP) // only the leader records new topics, so freeze it
+	leader.Signal(syscall.SIGSTOP) // freeze the leader, so that it cannot record the recreated topics in the database
 	_, err = admin.DeleteTopics(t.Context(), ours...)
 	testbed.Must(t, err)
 	starting := s.Start("--roles", "consumers")

@@ -95,8 +95,8 @@ func TestNobodyLeadsFromAReadOnlyDatabase(t *testing.T) {
 			db.Close()
 		}
 
-		// While the primary is down, commands that only read use the standby. Commands that write fail, and name the
-		// primary's address.
+		// While the primary is down, read-only commands use the standby. Commands that need to write fail, with an error that names
+		// the primary's address.
 		down := e2e.FreeAddress(t)
 		halfDown := s.With("TIDELTA_DATABASE_URL", strings.Replace(s.URL, server.DatabaseAddress(), server.DatabaseAddress()+","+down, 1))
 		halfDown.Must("dead", "list")

@@ -28,7 +28,8 @@ func TestTopicsThatAreTamperedWith(t *testing.T) {
 	defer client.Close()
 	admin := kadm.NewClient(client)
 	produce := func(t *testing.T, partition int32, value string) {
-		client.PurgeTopicsFromProducing(topic) // the topic may have been recreated, or have gained partitions
+		// Drop the client's cached metadata, since the topic may have been recreated or have gained partitions.
+		client.PurgeTopicsFromProducing(topic)
 		testbed.Must(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: topic, Partition: partition, Value: []byte(value)}).FirstErr())
 	}
 	// strand stops the consumers and makes a change, so that the change's event stays on the topic.

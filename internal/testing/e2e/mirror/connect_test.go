@@ -12,7 +12,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// The tests with real connectors share one Kafka Connect, which one test kills, so these tests must not run in parallel.
+// The tests that use real connectors must not run in parallel. They share one Kafka Connect server, and one of them kills it.
 
 // startServers starts the named servers of scripts/services, and stops them when the test ends.
 func startServers(t *testing.T, names ...string) {
@@ -23,8 +23,8 @@ func startServers(t *testing.T, names ...string) {
 	}
 }
 
-// startConnector waits until tidelta has created the topics, and then starts a connector with the output of `tidelta
-// mirror config`.
+// startConnector waits until tidelta has created the topics, and then starts a Debezium connector. The connector's configuration
+// is the output of `tidelta mirror config`.
 func startConnector(t *testing.T, s *e2e.Shop, flags []string, port, user, password string) debezium.Connector {
 	connector, err := connect.FillIn(s.Must(append([]string{"mirror", "config"}, flags...)...), port, user, password)
 	testbed.Must(t, err)
@@ -41,8 +41,8 @@ func startConnector(t *testing.T, s *e2e.Shop, flags []string, port, user, passw
 	return connector
 }
 
-// expectDocumentsOfTheSource checks that the indexes equal the model. It also checks that the mirror gives the same
-// documents as the shop's own PostgreSQL database does.
+// expectDocumentsOfTheSource checks that the indexes match the reference model. It also checks that `tidelta export` gives the
+// same documents from the mirror as from the source database.
 func expectDocumentsOfTheSource(t *testing.T, s *e2e.Shop) {
 	t.Helper()
 	s.ExpectModel()

@@ -13,8 +13,8 @@ import (
 
 func onElasticsearch() bool { return strings.HasPrefix(os.Getenv("SERVICES_ENGINE"), "elasticsearch") }
 
-// shopWithOwnEngine returns a shop with a private engine, which has extra files in its config folder. ENV in the files is
-// replaced by the shop's env.
+// shopWithOwnEngine starts a private engine with the given files in its config folder, and returns a shop that uses it. In the
+// files, the placeholder ENV is replaced by the shop's TIDELTA_ENV.
 func shopWithOwnEngine(t *testing.T, login string, files map[string]string) (shop *e2e.Shop, address string) {
 	server := e2e.NewServer(t, "search")
 	address = server.EngineAddress()

@@ -33,8 +33,8 @@ const (
 	awsRegion = "eu-west-1"
 )
 
-// withAWS returns a copy of the shop whose commands have only the test's AWS credentials, and never ask a metadata service
-// for others.
+// withAWS returns a copy of the shop that runs tidelta with only the test's AWS credentials. It also keeps the AWS SDK from
+// asking a metadata service for other credentials.
 func withAWS(t *testing.T, shop *e2e.Shop, secret string) *e2e.Shop {
 	keys := ""
 	if secret != "" {
@@ -68,7 +68,7 @@ func testAWS(t *testing.T, shop *e2e.Shop, msk string) {
 	shop.Must("doctor")
 	instance := shop.Start()
 	shop.Must("rebuild")
-	_ = first.Config.Close() // this closes the server's connections too, as a crash would
+	_ = first.Config.Close() // stop the first engine proxy and drop its connections, as a crash would
 	shop.Change("UPDATE catentdesc SET name = 'Signed' WHERE catentry_id = 100" + e2e.EntryRow(100, "U"))
 	shop.ExpectModel()
 	shop.Must("verify")
@@ -79,8 +79,8 @@ func testAWS(t *testing.T, shop *e2e.Shop, msk string) {
 	instance.Stop()
 }
 
-// signature computes an AWS Signature Version 4 from AWS's description. It shares no code with the signers that tidelta
-// uses.
+// signature computes an AWS Signature Version 4 by following AWS's documentation. It shares no code with tidelta's signers,
+// so it can check them.
 func signature(service, moment string, canonicalRequest ...string) (credential, signed string) {
 	scope := []string{moment[:min(len(moment), 8)], awsRegion, service, "aws4_request"}
 	text := fmt.Sprintf("AWS4-HMAC-SHA256\n%s\n%s\n%x", moment, strings.Join(scope, "/"), sha256.Sum256([]byte(strings.Join(canonicalRequest, "\n"))))
@@ -108,7 +108,7 @@ func isSigned(r *http.Request, body []byte) bool {
 	for name := range strings.SplitSeq(given[2], ";") {
 		headers += name + ":" + all.Get(name) + "\n"
 	}
-	path, _, _ := strings.Cut(r.RequestURI, "?") // the signature covers the path as it was sent, escaped once more
+	path, _, _ := strings.Cut(r.RequestURI, "?") // AWS signs the path after URL-escaping it a second time
 	credential, want := signature("es", all.Get("X-Amz-Date"), r.Method, awsEscapes.Replace(url.QueryEscape(path)),
 		strings.ReplaceAll(r.URL.Query().Encode(), "+", "%20"), headers, given[2], fmt.Sprintf("%x", sha256.Sum256(body)))
 	return given[1] == credential && given[3] == want
@@ -160,8 +160,8 @@ func mskFront(t *testing.T, own *identity, broker string) string {
 	return listener.Addr().String()
 }
 
-// serveMSK checks one client's sign-in, and then relays its connection. It ignores write errors, since the next read fails
-// too.
+// serveMSK checks one client's IAM sign-in, and then relays the connection to the broker. It ignores write errors, since the
+// next read fails too.
 func serveMSK(client net.Conn, address string) {
 	defer client.Close()
 	broker, err := net.Dial("tcp", address)
@@ -182,8 +182,8 @@ func serveMSK(client net.Conn, address string) {
 		if _, err := io.ReadFull(client, frame); err != nil {
 			return
 		}
-		// A Kafka request's header has a key, a version, a correlation id and a client id. In a flexible version, an empty
-		// list of tags follows.
+		// Skip the Kafka request header: API key, version, correlation id and client id. In the protocol's "flexible" versions, the
+		// header also ends with a list of tags, which is empty here.
 		request := kmsg.RequestForKey(int16(binary.BigEndian.Uint16(frame)))
 		request.SetVersion(int16(binary.BigEndian.Uint16(frame[2:])))
 		reply, body := bytes.Clone(frame[4:8]), frame[10+binary.BigEndian.Uint16(frame[8:]):]

@@ -13,8 +13,8 @@ import (
 func repeated(name string, values []string) string { return url.Values{name: values}.Encode() }
 
 func entriesInDetail(v visit) {
-	// Ask for up to 40 entries, published or not: all of a small shop's, or a large shop's kits and a spread of its other
-	// entries.
+	// Choose up to 40 entries, published or not. In a small shop that is every entry. In a large shop it is the bundles and kits
+	// first, and then a sample of the products and items.
 	asked := v.some(`SELECT catentry_id::text FROM catentry WHERE catenttype_id <> 'VariantBean'
 		ORDER BY catenttype_id IN ('ProductBean', 'ItemBean'), row_number() OVER (PARTITION BY catenttype_id ORDER BY md5(partnumber)) LIMIT 40`)
 	const shown = " FROM unnest($1::text[]::bigint[]) WITH ORDINALITY given (id, n) JOIN line USING (id) JOIN entry USING (id) ORDER BY n"

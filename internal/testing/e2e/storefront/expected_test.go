@@ -27,7 +27,8 @@ func (v view) String() string {
 	return fmt.Sprintf("storeId=%d&langId=%d&catalogId=%d&currency=%s", v.store, v.language, v.catalog, v.currency)
 }
 
-// visit compares the Query API's answers for one view with the tables that testdata/expected.sql computes.
+// visit checks the Query API for one store, language, catalog and currency. The expected answers are in the temporary tables
+// that testdata/expected.sql creates.
 type visit struct {
 	*testing.T
 	view
@@ -35,7 +36,8 @@ type visit struct {
 	shop *e2e.Shop
 }
 
-// compareWithTables checks every kind of Query API call for one view against testdata/expected.sql.
+// compareWithTables checks every Query API endpoint against testdata/expected.sql, for one store, language,
+// catalog and currency.
 func compareWithTables(t *testing.T, shop *e2e.Shop, api shopper.Client, v view) {
 	t.Run(v.String(), func(t *testing.T) {
 		s := shop.In(t)
@@ -62,7 +64,7 @@ func (v visit) rows(sql string, args ...any) []string {
 	return texts
 }
 
-// some is like rows, but fails the test if there are no rows, since a check of no rows would prove nothing.
+// some is like the rows method, but fails the test if the query returns nothing. Comparing empty results would prove nothing.
 func (v visit) some(sql string, args ...any) []string {
 	v.Helper()
 	texts := v.rows(sql, args...)
@@ -97,7 +99,7 @@ func each[T any](list []T, text func(T) string) (texts []string) {
 	return texts
 }
 
-// columns joins the values that are not empty, as SQL's concat_ws does.
+// columns joins the non-empty values with " | ", to match the expected rows that SQL builds with concat_ws.
 func columns(values ...string) string {
 	return strings.Join(slices.DeleteFunc(values, func(value string) bool { return value == "" }), " | ")
 }

@@ -60,7 +60,7 @@ func (c *collector) all() []span {
 	return slices.Clone(c.spans)
 }
 
-// lineage returns s and its ancestors, the root first, or nothing if one of them is missing.
+// lineage returns the spans from the trace's root down to s. It returns nil if an ancestor of s is not in all.
 func lineage(all []span, s span) []span {
 	line := []span{s}
 	for len(line[0].ParentSpanId) > 0 {

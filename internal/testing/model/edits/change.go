@@ -7,37 +7,38 @@ import (
 	"strings"
 )
 
-// change is the statements of an edit, before a delta row is added and they are wrapped in a transaction.
+// change has the SQL statements of one random edit. Later steps may add a delta row, and wrap the statements in a transaction.
 type change struct {
 	description string
 	statements  []string
-	ends        []end // the ids that a delta row may report, read from the row that the first statement changes
+	ends        []end // the entries or categories that the first statement affects; a delta row may report one
 	removes     bool  // whether the change deletes an entry or a category
 }
 
-// end is an entry or a category that a changed row belongs to, and that a delta row can therefore report. A row of a link
-// table, such as CATGPENREL, has two ends.
+// end is an entry or category that a changed row refers to, so a delta row can report it. A row of a join table, such as
+// CATGPENREL, has two ends.
 type end struct {
 	kind string // catentry or catgroup
-	id   string // an SQL expression for the id, over the changed row, which is named "edited"
+	id   string // an SQL expression for the id, in which the changed row is named "edited"
 }
 
 // table describes how to make random edits to a Commerce table.
 type table struct {
 	name   string
 	weight int // how often the table is edited, relative to the other tables
-	// size is roughly how many rows the table should have. A delete picks a row number below size, so deletes often do
-	// nothing while the table is smaller, and the table grows back.
+	// size is roughly how many rows the table should have. A delete picks a random row number below size, and does nothing if
+	// there is no such row. So a table that has shrunk grows back.
 	size int
-	// fixed is an SQL condition for the rows that the shop needs. Edits never delete these rows or change their keys.
+	// fixed is an SQL condition that matches the rows without which the shop cannot work. Edits never delete these
+	// rows or change their keys.
 	fixed  string
-	keys   []column // the columns that identify a row, refer to another row or switch a store off
+	keys   []column // the primary and foreign keys, and any column that disables a store
 	values []column // the other columns; a column that is listed twice changes twice as often
-	ends   []end    // the ids that a row belongs to; in a link table, the id to report for a move comes first
+	ends   []end    // the entries or categories that a row refers to; a move reports the first of them
 	moveBy string   // the key column that changes when an edit moves an entry or a category
 }
 
-// column is one column, or several that change together, with SQL for the values it may take.
+// column names a column, or several that change together, and lists the candidate values as SQL.
 type column struct {
 	name string
 	pool []string
@@ -120,12 +121,14 @@ func (t table) delete(d dice) change {
 
 func (t table) spare() string { return "NOT (" + cmp.Or(t.fixed, "false") + ")" }
 
-// rowsAt returns an SQL condition that selects rows by position, so that an edit finds a row whatever earlier edits did.
+// rowsAt returns an SQL condition that selects rows by position instead of by key. An edit thus finds a row even if earlier
+// edits have changed the keys.
 func (t table) rowsAt(among, offset string, limit int) string {
 	return fmt.Sprintf("ctid IN (SELECT ctid FROM %s r WHERE %s ORDER BY r OFFSET %s LIMIT %d)", t.name, among, offset, limit)
 }
 
-// reported adds a delta row to the change. Like a shop's feed, it inserts the delta row only if the row does not exist.
+// reported extends the change so that it also inserts a delta row. Like a shop's feed, it skips the insert if the same
+// delta row already exists.
 func (c change) reported(d dice) change {
 	by, action := pick(d, c.ends), "U"
 	if c.removes {

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// A pool is the list of values that edits draw from for a column. Pools are small, so that edits collide. They contain the
-// sample's ids and a few new ids, and repeat a value to make it likelier.
+// Each of these lists, called a pool, has the candidate values for a column in random edits. The lists are short, so that edits
+// often hit the same rows. They have the sample shop's ids and a few new ids. A repeated value is chosen more often.
 var (
 	products   = pool("100 200 300 400 410 500 700 800 810 900")
 	items      = pool("101 102 103 104 201 202 301 302 401 411 412 420 501 502 701 901 902 9007199254740993")
@@ -27,8 +27,8 @@ var (
 	centres    = pool("11 12 21")
 	priceLists = pool("1 1 1 2 2 3 4")
 
-	// assignments pairs an attribute's id with the id of one of its values, with 0 for no value, or with an id that does
-	// not exist.
+	// assignments has pairs of an attribute id and a value id. The value id is one of the attribute's values, 0 for no value, or
+	// an id that does not exist.
 	assignments = []string{
 		"7000000000000000001, 7000000000000000011", "7000000000000000001, 7000000000000000012", "7000000000000000001, 0",
 		"12, 121", "12, 122", "12, 123", "12, 0", "13, 131", "13, 132", "13, 133",
@@ -67,7 +67,7 @@ func upTo(last int) []string {
 	return ids
 }
 
-// each gives several columns the same pool.
+// The each function returns one column for each space-separated name. All the columns draw from the same candidate values.
 func each(names string, values []string) []column {
 	var columns []column
 	for _, name := range strings.Fields(names) {
