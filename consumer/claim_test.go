@@ -14,21 +14,22 @@ import (
 
 var schedules = flag.Uint64("schedules", 120, "how many schedules the ledger is put through")
 
-// world is one id with two documents. The shop's rows and the engine are simulated by variables, and the ledger is real.
+// A world simulates the indexing of one id that has two documents. Variables stand in for the shop's rows and the
+// engine, but the ledger is real.
 type world struct {
 	t       *testing.T
 	db      *sql.DB
 	target  state.Target
 	id      int64
-	truth   [2]string // each document according to the shop's rows; "" if it is absent
-	stored  [2]string // what the engine has
+	truth   [2]string // the correct content of each document; "" if it must not exist
+	stored  [2]string // the content of each document in the simulated engine
 	version [2]int64
 }
 
 var documentIDs = [2]string{"first", "second"}
 
-// steps returns a function that takes the next step of one batch: read, claim, a write for each document, and
-// confirm. The function returns false when the batch is done.
+// The steps method simulates one batch. Each call of the returned function performs the next step: read the rows, claim in the
+// ledger, write each document, and confirm. The function returns false when the batch is done.
 func (w *world) steps(mustWrite bool) (next func() bool) {
 	var ticket int64
 	var built *documentSet
@@ -66,7 +67,8 @@ func (w *world) steps(mustWrite bool) (next func() bool) {
 	}
 }
 
-// play makes random edits, interleaves the steps of their batches, and reports whether the engine ends equal to the truth.
+// The play method makes random edits, and interleaves the steps of the batches that index them. It reports whether the simulated
+// engine ends up with the right documents.
 func (w *world) play(dice *rand.Rand, database *testbed.Database) bool {
 	for next := w.steps(false); next(); { // run one whole batch first, so that the engine starts correct
 		continue
@@ -84,12 +86,12 @@ func (w *world) play(dice *rand.Rand, database *testbed.Database) bool {
 			}
 			running = append(running, w.steps(roll < 4))
 			running[len(running)-1]()
-		case roll >= 40 && roll < 47: // the database crashes
+		case roll >= 40 && roll < 47: // simulate a database crash, which empties the unlogged ledger table
 			database.Exec("DELETE FROM tidelta.ledger")
-		case roll >= 47 && roll < 52: // an instance is killed, and its event goes to another
+		case roll >= 47 && roll < 52: // simulate a killed instance: another instance starts the batch again
 			running[dice.IntN(len(running))] = w.steps(false)
 		default:
-			// The newest batch is favoured, so that older batches are often overtaken.
+			// Advance a random batch. The newest batch is picked most often, so that it often overtakes older batches.
 			if i := min(dice.IntN(2*len(running)), len(running)-1); !running[i]() {
 				running = slices.Delete(running, i, i+1)
 			}
@@ -98,7 +100,7 @@ func (w *world) play(dice *rand.Rand, database *testbed.Database) bool {
 	return w.stored == w.truth
 }
 
-// migrated returns a database whose ledger is empty.
+// migrated returns a database with the tidelta schema and an empty ledger.
 func migrated(t *testing.T) (*testbed.Database, *sql.DB) {
 	database := testbed.NewDatabase(t)
 	db, err := sql.Open(t.Context(), sql.Config{URL: database.URL, Tables: []string{"catentry"}})
@@ -111,7 +113,8 @@ func migrated(t *testing.T) (*testbed.Database, *sql.DB) {
 func TestLedgerLosesNoChangeUnderAnySchedule(t *testing.T) {
 	database, db := migrated(t)
 	var lastID int64
-	// firstWrong tries the seeds from 1 up, and returns the first whose schedule leaves the engine wrong, or 0.
+	// firstWrong plays one random schedule for each seed from 1 to seeds. It returns the first seed that leaves wrong documents
+	// in the engine, or 0 if none does.
 	firstWrong := func(seeds uint64) uint64 {
 		for seed := uint64(1); seed <= seeds; seed++ {
 			lastID++
@@ -127,7 +130,7 @@ func TestLedgerLosesNoChangeUnderAnySchedule(t *testing.T) {
 		t.Errorf("the schedule of seed %d ends wrong", seed)
 	}
 
-	// Each rule of the ledger is broken in turn, to show that the schedules can fail.
+	// Break each rule of the ledger in turn, to prove that the random schedules can detect a fault.
 	for rule, sabotage := range map[string]string{
 		"a skip claims":                     testbed.SkipsDoNotClaim,
 		"an emptied ledger gets a floor":    testbed.OnLedger("BEFORE INSERT", "IF NEW.ledger_key = 0 THEN NEW.ticket := 0; END IF"),

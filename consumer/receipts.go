@@ -9,8 +9,9 @@ import (
 	"tidelta/sql/shop"
 )
 
-// receiptsOf lists the ids to recheck if the round turns out to have read a temporary state, such as a table during a
-// reload. That state may have hidden a change or a dependent, so ids that needed no write are listed too.
+// receiptsOf lists the ids that a round has processed. The sweep has them indexed again if it later suspects that the round read
+// a temporary state, such as a table in the middle of a reload. Ids that needed no write are listed too, because the temporary
+// state may have hidden a change or a dependent.
 func receiptsOf(events []event.Event, sent map[int64]bool) (receipts []changes.Receipt) {
 	add := func(e event.Event, recheck event.Cause, ids []int64) {
 		if len(ids) == 0 {
@@ -38,8 +39,9 @@ func receiptsOf(events []event.Event, sent map[int64]bool) (receipts []changes.R
 				unwritten = append(unwritten, id)
 			}
 		}
-		// The recheck of a written id may read the temporary state again, so it gets a receipt too. A last recheck that
-		// writes nothing gets no receipt, or a busy shop's ids would be rechecked for ever.
+		// An id that was written gets a receipt, even during a recheck, because the recheck may itself have read
+		// a temporary state. An id that needed no write gets one last recheck and no more. Otherwise a busy shop's ids
+		// would be rechecked for ever.
 		add(e, event.CauseRecheck, changed)
 		if !e.Cause.Traits().Last {
 			add(e, event.CauseLastRecheck, unwritten)

@@ -17,23 +17,26 @@ import (
 	"tidelta/sql/state"
 )
 
-// round is the records that are processed between two commits of offsets.
+// A round is the set of Kafka records that a consumer processes between two offset commits.
 type round struct {
 	records []*kgo.Record
 	events  []event.Event
 	ids     int
 }
 
-// roundEnd collects the work that a round's batches leave for just before the commit.
+// roundEnd collects the work that must wait until all batches of a round are written. It is done just before the
+// Kafka offsets are committed.
 type roundEnd struct {
 	times *telemetry.Round
 
 	mu            sync.Mutex
-	touched       map[string]bool // the indexes to refresh
+	touched       map[string]bool // the indexes that were written to and must be refreshed
 	announcements []producer.Announcement
-	unlinked      []int64 // ids to build again, since they were sent before their links were recorded
+	// unlinked lists ids to build again. Their documents were written before their dependencies (such as item to product) were
+	// recorded, so a concurrent change may have missed them.
+	unlinked      []int64
 	confirmations []state.Written
-	sent          map[int64]bool // whether a document of the id was written or deleted
+	sent          map[int64]bool // for each id, whether any of its documents was written or deleted
 }
 
 func (e *roundEnd) update(edit func()) {
@@ -42,7 +45,8 @@ func (e *roundEnd) update(edit func()) {
 	edit()
 }
 
-// process returns once the round's documents are searchable and its dependents' events are published.
+// The process method handles one round of Kafka records. It returns once their documents are searchable, and the events for
+// their dependents are published.
 func (g *group) process(ctx context.Context, r round) (err error) {
 	if g.topic.Lane == event.Live {
 		defer g.traffic.enterLive()()
@@ -73,7 +77,8 @@ func (g *group) process(ctx context.Context, r round) (err error) {
 	return g.persist(func() error { return work.File(ctx, g.DB, receiptsOf(r.events, end.sent)) })
 }
 
-// index writes the events' ids in batches. It must then refresh, announce and confirm, in that order.
+// The index method writes the documents of the events' ids, in batches. The order of the next steps matters: refresh the
+// indexes, announce the changes to the shop's caches, and only then confirm the writes in the ledger.
 func (g *group) index(ctx context.Context, events []event.Event, end *roundEnd) error {
 	var workers errgroup.Group
 	workers.SetLimit(g.pace.workers)
@@ -107,8 +112,8 @@ func (g *group) index(ctx context.Context, events []event.Event, end *roundEnd) 
 	return workers.Wait()
 }
 
-// coalesce returns one batch for each kind and run, with each id once. Sorting keeps a product near its items, so they
-// share the rows that are read.
+// coalesce merges the events into one batch for each kind and run, without duplicate ids. It sorts the ids, so that a product
+// and its items tend to be read together and can share database rows.
 func coalesce(events []event.Event) []batch {
 	var batches []batch
 	for _, e := range events {
@@ -135,7 +140,7 @@ func coalesce(events []event.Event) []batch {
 	return batches
 }
 
-// buildAgain returns bulk events that build the ids once more, without their dependents.
+// buildAgain returns bulk-lane events that cause these ids to be built once more. Their dependents are not rebuilt.
 func buildAgain(events []event.Event, ids []int64) []event.Event {
 	slices.Sort(ids)
 	var again []event.Event

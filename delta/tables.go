@@ -19,14 +19,15 @@ const (
 	NoTables                   // the database is a mirror, which fills the outbox itself
 )
 
-// takeSize is the most rows that one statement takes from a delta table, which keeps their locks brief.
+// takeSize is the most rows that one statement takes from a delta table. The limit keeps the row locks brief.
 const takeSize = 2000
 
-// observeRests grow with the work, because observe reads both delta tables in full.
+// observeRests sets the pause after each call of p.observe. That call reads both delta tables in full, so the pause grows with
+// the time that the call took.
 var observeRests = map[Tables]background.Rest{
-	// Only locked rows need this read, and they are rare, so it gets about a hundredth of the time.
+	// With our own tables the read finds only locked rows, which are rare. So it runs for about 1% of the time.
 	OwnTables: {Least: time.Second, Factor: 100, Most: 5 * time.Second},
-	// Every change waits for this read, so it gets a fifth of the time.
+	// With shared tables every change is found by this read, so it may run for a fifth of the time.
 	SharedTables: {Factor: 4},
 }
 
@@ -41,8 +42,9 @@ func (p *Poller) takeRows(ctx context.Context, origin changes.Origin) (taken int
 	return taken, nil
 }
 
-// observe reports the delta rows that the poller does not take: every row of shared tables, and otherwise the locked
-// rows. A row that an open transaction has locked may stand for a committed change too.
+// The observe method reports delta rows without removing them. If the tables are shared with another indexer, it reports every
+// row. Otherwise it reports only the rows that the poller cannot take because a transaction has locked them. Such a row may also
+// stand for an earlier change that is already committed.
 func (p *Poller) observe(ctx context.Context, due state.Due) (reported bool, err error) {
 	began := time.Now()
 	if p.Tables == NoTables || !due.Forced && began.Before(p.nextObserve) {

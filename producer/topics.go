@@ -18,23 +18,24 @@ import (
 )
 
 const (
-	// retention is how long a new topic keeps its events, and so how far back `replay` reaches.
+	// retention is how long a newly created topic keeps its events. It limits how far back `tidelta replay` can go.
 	retention = 7 * 24 * time.Hour
-	// defaultReplication is the fewest replicas with which a write is stored twice while a broker is down.
+	// defaultReplication is 3, so that each write still reaches two replicas while one broker is down.
 	defaultReplication = 3
-	// awaitInterval is short, because brokers learn of a new topic only a moment after the controller.
+	// awaitInterval is how often to check whether a new topic is visible. It is short, because the brokers learn of the topic
+	// only a moment after Kafka's controller does.
 	awaitInterval = 20 * time.Millisecond
 
 	minInSync = "min.insync.replicas"
 )
 
-// Stream is an index type, which has a live topic and a bulk topic.
+// Stream describes the topics of one index type. Each type has a live topic and a bulk topic.
 type Stream struct {
 	Kind         event.Kind
 	OnePartition bool
 }
 
-// Topic is a topic, and the consumer group of the same name that reads it.
+// Topic describes a Kafka topic. The consumer group that reads the topic has the same name.
 type Topic struct {
 	Name string
 	Kind event.Kind // empty for the replay topic, which carries every kind
@@ -61,10 +62,10 @@ func (p *Producer) ChangeTopics() []Topic {
 	return topics
 }
 
-// ReplayTopic returns the topic that rebuilds replay.
+// ReplayTopic returns the topic that a rebuild replays to fill its new indexes.
 func (p *Producer) ReplayTopic() Topic { return p.Topic("", event.Replay) }
 
-// AttachmentTopic returns the topic that keeps slow files out of the lanes.
+// AttachmentTopic returns the topic for attachments. It is separate, so that slow files do not delay the live and bulk lanes.
 func (p *Producer) AttachmentTopic() Topic { return p.Topic(event.Attachment, event.Bulk) }
 
 // Topics lists every topic that tidelta consumes.
@@ -89,10 +90,11 @@ func names(topics []Topic) []string {
 	return list
 }
 
-// EnsureTopics creates the missing topics, and returns TopicIDs. It needs no right to create topics if they all exist.
+// EnsureTopics creates the missing topics, and returns the same map as TopicIDs. If all the topics exist, it needs no
+// permission to create topics.
 func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) {
 	found, err := p.findTopics(ctx, p.allTopics(), true)
-	delete(found, p.AnnouncementTopic().Name) // we never read this topic, so no change is lost if it is recreated
+	delete(found, p.AnnouncementTopic().Name) // omit this topic's id: tidelta never reads it, so recreating it loses no changes
 	return idsOf(found), err
 }
 
@@ -110,7 +112,8 @@ func idsOf(topics kadm.TopicDetails) map[string]string {
 	return ids
 }
 
-// findTopics describes the topics that exist. With create, it creates the missing topics, and gives only their ids.
+// findTopics returns the details of those topics that exist. If create is set, it also creates the missing topics. For a topic
+// that it has just created, only the id is filled in.
 func (p *Producer) findTopics(ctx context.Context, topics []Topic, create bool) (kadm.TopicDetails, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -147,7 +150,8 @@ func (p *Producer) layout(topic Topic, brokers int) (int32, int16, map[string]*s
 	configs := map[string]*string{
 		"cleanup.policy": new("delete"),
 		"retention.ms":   new(strconv.FormatInt(retention.Milliseconds(), 10)),
-		// An acknowledged event must survive the loss of a broker, and a write must not need every broker.
+		// Require up to two in-sync replicas, so that an acknowledged event survives the loss of a broker. Require fewer than
+		// all the replicas, so that writes continue while a broker is down.
 		minInSync: new(strconv.Itoa(max(1, min(replication-1, 2)))),
 	}
 	if topic.Lane == event.Replay {
@@ -163,7 +167,8 @@ func (p *Producer) layout(topic Topic, brokers int) (int32, int16, map[string]*s
 // createCall is kadm.Client's CreateTopics or ValidateCreateTopics.
 type createCall func(context.Context, int32, int16, map[string]*string, ...string) (kadm.CreateTopicResponses, error)
 
-// requestTopic asks for a new topic. After a refusal it retries without minInSync, which Amazon MSK Serverless forbids.
+// requestTopic asks Kafka to create a topic. If Kafka refuses the settings, it retries without min.insync.replicas, because
+// Amazon MSK Serverless forbids that setting.
 func (p *Producer) requestTopic(ctx context.Context, call createCall, topic Topic, brokers int) (kadm.TopicID, error) {
 	partitions, replication, configs := p.layout(topic, brokers)
 	responses, err := call(ctx, partitions, replication, configs, topic.Name)
@@ -178,7 +183,8 @@ func (p *Producer) requestTopic(ctx context.Context, call createCall, topic Topi
 	return response.ID, cmp.Or(err, response.Err)
 }
 
-// create returns a new topic's id. If another instance created the topic first, it waits until the brokers list it.
+// The create method creates a topic and returns its id. If another instance created the topic first, it waits until
+// the brokers list the topic.
 func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.TopicID, error) {
 	id, err := p.requestTopic(ctx, p.admin.CreateTopics, topic, brokers)
 	if !errors.Is(err, kerr.TopicAlreadyExists) {
@@ -196,13 +202,13 @@ func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.T
 	return id, err
 }
 
-// Retention is how a topic is set to drop events.
+// Retention says when Kafka deletes a topic's old events.
 type Retention struct {
 	Age    time.Duration // negative if events are never dropped by age
 	BySize bool
 }
 
-// Retention reads how a topic drops events.
+// Retention reads a topic's retention settings from Kafka.
 func (p *Producer) Retention(ctx context.Context, topic Topic) (Retention, error) {
 	settings, err := p.settings(ctx, topic.Name)
 	age, tooLong := time.ParseDuration(settings["retention.ms"] + "ms")

@@ -1,11 +1,11 @@
-// Package sql is the client of PostgreSQL.
+// Package sql is tidelta's PostgreSQL client.
 //
-//	db.go        the pool, with primary.go, pooler.go and zone.go for the checks of a connection
+//	db.go        the connection pool; primary.go, pooler.go and zone.go check its connections
 //	queries.go   loads named queries from .sql files
-//	calls.go     runs queries, with errors.go for their failures
-//	snapshot.go  snapshots and tickets, with budget.go for their memory
-//	shape.go     fits queries to the shop's tables
-//	guard.go     lets an instance refuse its own calls
+//	calls.go     runs queries; errors.go classifies their failures
+//	snapshot.go  snapshot transactions and tickets; budget.go limits the memory for the rows read
+//	shape.go     adapts queries to the tables and columns that the shop has
+//	guard.go     a hook that can block this instance's queries
 //	migrate.go   creates and upgrades the tidelta schema
 //
 // The queries are in the packages shop, changes, state and mirrordb.
@@ -24,17 +24,19 @@ import (
 )
 
 const (
-	// applicationName marks our transactions, so that the second look waits only for the shop's.
+	// applicationName identifies tidelta's connections in PostgreSQL. The second look uses it to wait only for the shop's
+	// transactions, and not for ours.
 	applicationName = "tidelta"
 	// maxConnections leaves most of PostgreSQL's default 100 connections to the shop.
 	maxConnections = 12
-	// maxIdleTime gives connections back to the shop soon after a burst of work.
+	// maxIdleTime is short, so that idle connections are closed soon after a burst of work and the shop can use their slots.
 	maxIdleTime = time.Minute
-	// connectTimeout lets a connection move on from a host that does not answer.
+	// connectTimeout limits the wait for a host that does not answer, so that the next host in the URL can be tried.
 	connectTimeout = 10 * time.Second
-	// poolPingTimeout leaves Ping time to try a connection outside the pool.
+	// poolPingTimeout limits Ping's wait for a pooled connection, so that there is still time to try a new connection.
 	poolPingTimeout = 2 * time.Second
-	// CallTimeout ends a call to a hung server. A working server gives up sooner, by its statement_timeout.
+	// CallTimeout is the client's time limit for a query, in case the server hangs. A working server cancels a slow query
+	// sooner, through statement_timeout.
 	CallTimeout = 150 * time.Second
 	// scanTimeout is for a query over whole tables. Counting twenty million entries takes minutes.
 	scanTimeout = 30 * time.Minute
@@ -43,9 +45,9 @@ const (
 // Config says where the Commerce tables are.
 type Config struct {
 	URL      string
-	Schema   string // empty means the role's search path
-	TimeZone string // the zone of the Commerce timestamps; empty means UTC, if RequireZone passes
-	// Tables are locked by every snapshot. shop.Open fills them in.
+	Schema   string // empty means that the database user's search_path is used
+	TimeZone string // the time zone of Commerce's timestamps; empty means UTC, which RequireZone checks
+	// Tables lists the tables that every snapshot transaction locks. shop.Open sets this field.
 	Tables []string
 	Access Access
 }
@@ -58,20 +60,20 @@ type DB struct {
 	pool                       *pgxpool.Pool
 	beginSnapshot, beginTicket Query
 	shapes                     *shapes
-	raw                        bool // queries are sent as they are written
+	raw                        bool // send queries unchanged, without adapting them to the shop's tables
 	zoneGiven                  bool
 	guard                      *atomic.Pointer[Guard]
 }
 
-// unescapedPassword finds a URL whose password has a bare @ or /. pgx would take a part of that password for
-// the host or the database, which its errors quote.
+// unescapedPassword matches a URL whose password contains an unescaped @ or /. pgx would mistake part of such a password for the
+// host or database name, and would then show that part in its errors.
 var unescapedPassword = regexp.MustCompile(`^postgres(ql)?://[^/@]*[/@][^?]*@`)
 
-// Open prepares a pool. It connects when first used.
+// Open creates the connection pool. No connection is made until the first query.
 func Open(ctx context.Context, config Config) (*DB, error) {
 	poolConfig, err := pgxpool.ParseConfig(config.URL)
 	if err != nil || unescapedPassword.MatchString(config.URL) {
-		// pgx's error quotes the URL, and may fail to hide the password of a malformed URL.
+		// Do not return pgx's error. It quotes the URL, and may fail to hide the password if the URL is malformed.
 		return nil, errors.New("TIDELTA_DATABASE_URL is not a PostgreSQL URL: write it as postgres://user:password@host:5432/database, " +
 			"with %40 for an @ and %2F for a / in the password, and check the files that it names")
 	}
@@ -131,7 +133,7 @@ func (db *DB) Ping(ctx context.Context) error {
 	return Describe("ping", err)
 }
 
-// Session takes a connection out of the pool for good. The caller closes it.
+// Session removes a connection from the pool permanently. The caller must close the connection.
 func (db *DB) Session(ctx context.Context) (*pgx.Conn, error) {
 	pooled, err := db.pool.Acquire(ctx)
 	if err != nil {

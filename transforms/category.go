@@ -28,18 +28,18 @@ type CategoryDocument struct {
 	Workspace string `json:"workspace_name"`
 	Wording
 	Displayable bool                     `json:"displayable"`
-	Path        any                      `json:"path"` // a string, or a list of several
+	Path        any                      `json:"path"` // a string, or a list of strings if there are several paths
 	Category    Position                 `json:"category"`
 	Facets      map[string]CategoryFacet `json:"facets,omitempty"`
-	// FacetOverrides is keyed by facet id, and also applies to the facets of the category's subtree.
+	// FacetOverrides is keyed by facet id. The overrides also apply to the category's descendants.
 	FacetOverrides map[string]FacetOverride `json:"facet_overrides,omitempty"`
 }
 
-// Position is a category's place in a catalog. Sequence and Path come from the category's first path.
+// Position is a category's place in a catalog. If there are several paths to the category, Sequence and Path describe the first.
 type Position struct {
 	Catalog  string    `json:"catalog"`
 	Top      bool      `json:"top"`
-	Parent   any       `json:"parent,omitempty"` // a string, or a list of several
+	Parent   any       `json:"parent,omitempty"` // a string, or a list of strings if there are several parents
 	Child    []string  `json:"child,omitempty"`
 	Sequence *float64  `json:"sequence,omitempty"`
 	Path     NamedPath `json:"path"`
@@ -57,7 +57,7 @@ type Categories struct {
 	facetOverrides map[int64][]FacetOverrideRow // keyed by category
 }
 
-// NewCategories indexes the rows.
+// NewCategories groups the rows into maps for fast look-up.
 func NewCategories(rows *CategoryRows) *Categories {
 	return &Categories{
 		Hierarchy:      newHierarchy(rows.HierarchyRows),
@@ -69,7 +69,7 @@ func NewCategories(rows *CategoryRows) *Categories {
 	}
 }
 
-// Document returns nil for a category that is not reachable in the tree.
+// Document builds a category's document. It returns nil if the category cannot be reached from the top of the catalog.
 func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, error) {
 	if !tree.Reachable(id) {
 		return nil, nil
@@ -98,7 +98,7 @@ func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, 
 		FacetOverrides: c.overrides(v.Store, id),
 	}
 	d.Facets = c.facets(v, inCatalog{tree.Catalog.ID, id}, d.FacetOverrides)
-	// JSON cannot represent NaN. It is dropped only here, because c.facets must still see it as an override.
+	// Remove NaN sequences, which JSON cannot represent. This must come after c.facets, where a NaN still counts as an override.
 	for facet, override := range d.FacetOverrides {
 		d.FacetOverrides[facet] = FacetOverride{finite(override.Sequence), override.Displayable}
 	}
@@ -117,7 +117,7 @@ func (n *node) reachableParents() (ids []string) {
 	return ids
 }
 
-// sequenceIn returns the sequence of the last link of a path that ends at n.
+// sequenceIn returns n's sequence number (its sort position) under its parent on the given path. The path must end at n.
 func (n *node) sequenceIn(path Path) *float64 {
 	if len(path) == 1 {
 		return n.topSequence

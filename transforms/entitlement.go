@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Entitlement has the facts about an entry that catalog filters test. It is independent of the filters, except that text and
-// number keys exist only for the attributes that some filter compares.
+// Entitlement has the facts about an entry that contracts' catalog filters can test. Its content does not depend on the filters,
+// with one exception: "text" and "number" keys are added only for attributes that some filter compares.
 type Entitlement struct {
 	Entry   int64    `json:"entry,string"`
 	Product int64    `json:"product,string,omitempty"`
@@ -17,10 +17,10 @@ type Entitlement struct {
 type KeyKind string
 
 const (
-	keyIn           KeyKind = "in"    // a category of the master catalog in which the entry or its product is placed
+	keyIn           KeyKind = "in"    // a master catalog category that directly contains the entry or its product
 	keyUnder        KeyKind = "under" // a keyIn category, or any category above one
-	keyLink         KeyKind = "link"  // a link between two keyUnder categories; see filter_links.go
-	keyValue        KeyKind = "value" // an ATTRVAL_ID of the entry, or inherited from its product
+	keyLink         KeyKind = "link"  // a parent-child link between two keyUnder categories; see filter_links.go
+	keyValue        KeyKind = "value" // an ATTRVAL_ID that the entry has, or inherits from its product
 	keyItemValue    KeyKind = "item_value"
 	keyPartNumber   KeyKind = "sku" // the part number of the entry or of its product
 	keyManufacturer KeyKind = "mpn"
@@ -44,10 +44,10 @@ func (e *Entitlement) has(key string) bool {
 	return found
 }
 
-// HasValue reports whether the entry itself has an attribute value. Its items' values do not count.
+// HasValue reports whether the entry has the attribute value with this id. Values that only its items have do not count.
 func (e *Entitlement) HasValue(id string) bool { return e.has(keyValue.of(id)) }
 
-// Entitlement builds an entry's Entitlement. The values of the given items are added as item_value keys.
+// Entitlement builds the Entitlement of e. The attribute values of the given items are added as "item_value" keys.
 func (p *Products) Entitlement(v View, e *Entry, items []*Entry) Entitlement {
 	d := e.entitlement.get(v.Store, func() Entitlement { return p.ownEntitlement(v, e) })
 	var values []int64
@@ -69,7 +69,7 @@ func (p *Products) Entitlement(v View, e *Entry, items []*Entry) Entitlement {
 }
 
 func (p *Products) ownEntitlement(v View, e *Entry) Entitlement {
-	const usualKeys = 16 // saves regrowing the list for most entries
+	const usualKeys = 16 // an initial capacity that is enough for most entries
 	d := Entitlement{Entry: e.ID, Keys: make([]string, 0, usualKeys)}
 	add := func(kind KeyKind, value string) {
 		if value != "" {
@@ -110,7 +110,7 @@ type masterTrees struct {
 	places map[*node]*masterPlace
 }
 
-// masterPlace has the Entitlement keys of the entries placed in one category.
+// masterPlace has the Entitlement keys that an entry gets from being in one category of the master catalog.
 type masterPlace struct {
 	keys, links     []string
 	hasSeveralPaths bool
@@ -134,7 +134,7 @@ func newMasterPlace(catalog int64, n *node) *masterPlace {
 	return at
 }
 
-// masterPlaces appends a masterPlace for each master category that the entry is placed in.
+// masterPlaces appends to places one masterPlace for each master catalog category that directly contains the entry.
 func (p *Products) masterPlaces(store *Store, e *Entry, places []*masterPlace) []*masterPlace {
 	masters := p.masters.get(store, func() masterTrees {
 		trees := slices.DeleteFunc(p.Trees(store), func(t *Tree) bool { return !t.Catalog.Master })
@@ -157,7 +157,7 @@ func (p *Products) masterPlaces(store *Store, e *Entry, places []*masterPlace) [
 	return places
 }
 
-// ancestors returns the reachable categories above n. In a cycle, n is among them.
+// The ancestors method returns the reachable categories above n. If n is part of a cycle, the result includes n itself.
 func (n *node) ancestors() map[*node]bool {
 	found := map[*node]bool{}
 	for queue := []*node{n}; len(queue) > 0; queue = queue[1:] {

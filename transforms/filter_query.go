@@ -5,13 +5,15 @@ import "slices"
 // Query is a condition in the engine's query language.
 type Query = map[string]any
 
-// Queries expresses Allows as one engine query for each field prefix: "" for a product document, or a nested path and a dot.
-// share encodes a list of ids once, for all the queries that repeat the list.
+// Queries returns engine queries that match the same entries as f.Allows, one query for each field prefix. A prefix is "" for a
+// product document's own fields, or the path of a nested field followed by a dot. The share function encodes a list of ids once,
+// so that all the queries can reuse the encoding.
 func (f *Filter) Queries(share func(IDList) any, prefixes ...string) (queries []Query) {
 	included, excluded := f.Included.query(share), f.Excluded.query(share)
 	for _, prefix := range prefixes {
 		query := f.categoriesQuery(prefix + "entitlement.keys")
-		for _, field := range []string{"entitlement.product", "entitlement.entry"} { // the entry's clause wraps the product's, so it wins
+		// The entry's clause is added last, as the outermost one, so a rule for the entry overrides a rule for its product.
+		for _, field := range []string{"entitlement.product", "entitlement.entry"} {
 			if len(f.Included) > 0 {
 				query = anyOf(included(prefix+field), query)
 			}
@@ -24,13 +26,13 @@ func (f *Filter) Queries(share func(IDList) any, prefixes ...string) (queries []
 	return queries
 }
 
-// query returns a function that builds a query for the ids in a field. Each listed id costs the engine time, so a long run of
-// nearly consecutive ids becomes a range query minus the missing ids.
+// The query method returns a function that builds a query for these ids in a given field. Long lists of ids are slow in the
+// engine. So a long sequence of nearly consecutive ids becomes a range query, with the missing ids excluded.
 func (l IDList) query(share func(IDList) any) func(field string) Query {
 	const (
-		widestStep      = 16   // a wider gap ends a run, or its missing ids would undo the saving
-		shortestStretch = 1000 // fewer ids are cheap enough to list
-		mostStretches   = 20   // each range uses up one of the engine's clauses
+		widestStep      = 16   // a wider gap between ids ends a sequence, since listing the missing ids would cost too much
+		shortestStretch = 1000 // a shorter sequence of ids is cheap enough to list one by one
+		mostStretches   = 20   // the most range queries; each counts towards the engine's limit on clauses
 	)
 	var stretches []Query
 	var single, missing IDList
@@ -63,11 +65,13 @@ func (l IDList) query(share func(IDList) any) func(field string) Query {
 	}
 }
 
-// newData says whether a query handles the values and categories created after the contract's document.
+// newData selects the optional clauses of a filter's query. They handle attribute values and categories that were created after
+// the contract's document was built.
 type newData struct{ values, categories bool }
 
-// categoriesQuery finds the entries that the CFCATGROUP rows allow. To fit in MaxFilterClauses, it may drop the clauses for
-// newData. That is safe, because the Query API also calls Allows before it shows an entry.
+// categoriesQuery returns a query for the entries that the filter's CFCATGROUP rows allow. If the query would exceed
+// MaxFilterClauses, the optional clauses (see newData) are dropped. That is safe, because the Query API also calls Allows
+// before it shows an entry.
 func (f *Filter) categoriesQuery(field string) (query Query) {
 	for _, sees := range []newData{{values: true, categories: true}, {values: true}, {categories: true}, {}} {
 		query = f.rowsQuery(field, sees)
@@ -78,10 +82,12 @@ func (f *Filter) categoriesQuery(field string) (query Query) {
 	return query
 }
 
-// rowsQuery builds one version of categoriesQuery. Rows without conditions are merged into a few clauses.
+// rowsQuery builds the query for categoriesQuery, with the optional clauses that `sees` selects. CFCATGROUP rows that have no
+// conditions are merged into a few clauses.
 func (f *Filter) rowsQuery(field string, sees newData) Query {
 	var excluded, excludedByCatalog []Query
-	// outright and partly are the categories excluded without conditions. Those in partly have an included descendant.
+	// outright and partly list the categories that are excluded unconditionally. A category is in partly if the filter
+	// includes one of its descendants.
 	var included, outright, partly []int64
 	var ofPartly FilterCategory
 	applies := func(row FilterCategory, categories ...int64) Query {
@@ -125,7 +131,8 @@ func (f *Filter) rowsQuery(field string, sees newData) Query {
 	return not(excluded...)
 }
 
-// excludesQuery finds the entries that the row excludes, assuming that the row applies to them.
+// excludesQuery returns a query for the entries that this row's conditions exclude. The caller must check that the entries
+// are in the row's category.
 func (row *FilterCategory) excludesQuery(field string, sees newData) Query {
 	var groups []Query
 	for _, group := range row.Groups {
@@ -167,7 +174,7 @@ func countClauses(query Query) (count int) {
 		count++
 	}
 	for _, member := range compound {
-		conditions, _ := member.([]Query) // minimum_should_match is a number
+		conditions, _ := member.([]Query) // the assertion fails for minimum_should_match, which is a number
 		for _, condition := range conditions {
 			count += countClauses(condition)
 		}
@@ -176,7 +183,7 @@ func countClauses(query Query) (count int) {
 }
 
 func hasTerm(field string, values []string) Query {
-	return Query{"terms": Query{field: append([]string{}, values...)}} // the copy encodes as [], never as null
+	return Query{"terms": Query{field: append([]string{}, values...)}} // copy values, so that a nil slice encodes as [] and not null
 }
 
 func combine(oneIsEnough bool, conditions ...Query) Query {

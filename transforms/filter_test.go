@@ -12,7 +12,8 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// These are the categories of filterShop. Gifts is below both clothing and camping, and tents is below shelter.
+// These are the categories of filterShop. The category gifts has two parents, clothing and camping. The
+// parent of tents is shelter.
 const (
 	wholeCatalog = iota
 	clothing
@@ -84,7 +85,7 @@ func (o OperandRow) in(language int64) OperandRow {
 	return o
 }
 
-// row adds a row of CFCATGROUP. Its type is 1 to include and 0 to exclude, and its relation 1 for "any" and 0 for "all".
+// The row method adds a CFCATGROUP row. rowType is 1 to include or 0 to exclude. relation is 1 for "any" or 0 for "all".
 func (s *filterShop) row(category, rowType, relation int64, conditions ...testCondition) *filterShop {
 	id := int64(len(s.filter.Categories) + 1)
 	s.filter.Categories = append(s.filter.Categories, FilterCategoryRow{id, 1, category, rowType, relation})
@@ -107,7 +108,7 @@ func (s *filterShop) exclude(category int64, conditions ...testCondition) *filte
 	return s.row(category, 0, 0, conditions...)
 }
 
-// set adds a product set. Its type is 1 or 3 to include, and 0 or 2 to exclude.
+// The set method adds a product set. setType is 1 or 3 to include the entries, and 0 or 2 to exclude them.
 func (s *filterShop) set(setType int64, entries ...int64) *filterShop {
 	s.filter.Sets = append(s.filter.Sets, ProductSetRow{int64(len(s.filter.Sets) + 1), 1, setType, entries})
 	return s
@@ -118,7 +119,7 @@ func (s *filterShop) with(edit func(*filterShop)) *filterShop {
 	return s
 }
 
-// build returns the filter as the Query API has it: decoded from the contract's document.
+// The build method returns the filter in the form that the Query API uses: decoded from the contract's document.
 func (s *filterShop) build(t *testing.T) (filter *Filter, unsupported string) {
 	t.Helper()
 	rows := threeContracts(filterIn(1, 1))
@@ -134,14 +135,14 @@ func (s *filterShop) build(t *testing.T) (filter *Filter, unsupported string) {
 	return decoded.Filter, decoded.Unsupported
 }
 
-// queryMatches evaluates the few kinds of engine query that a filter uses, on one entry's fields.
+// queryMatches reports whether an entry's fields match an engine query. It supports only the query types that filters use.
 func queryMatches(query Query, fields map[string][]string) bool {
 	matches := func(q Query) bool { return queryMatches(q, fields) }
 	for kind, body := range query {
 		for field, argument := range body.(Query) {
 			switch kind {
 			case "bool":
-				clauses, _ := argument.([]Query) // minimum_should_match is a number
+				clauses, _ := argument.([]Query) // the assertion fails for minimum_should_match, which is a number
 				if field == "should" && !slices.ContainsFunc(clauses, matches) || field == "must_not" && slices.ContainsFunc(clauses, matches) ||
 					field == "filter" && slices.Contains(mapSlice(clauses, matches), false) {
 					return false
@@ -161,7 +162,7 @@ func queryMatches(query Query, fields map[string][]string) bool {
 	return true
 }
 
-// inRange compares keys as text, and ids as numbers.
+// inRange evaluates a range query on one term. It compares entitlement keys as text, and ids as numbers.
 func inRange(bounds Query, term, field string) bool {
 	for name, bound := range bounds {
 		order := strings.Compare(term, bound.(string))
@@ -179,14 +180,14 @@ func queryOf(filter *Filter) Query {
 	return filter.Queries(func(ids IDList) any { return FormatIDs(ids) }, "")[0]
 }
 
-// rangeCase is a shop with a filter, and the entries that the filter must allow.
+// rangeCase is a test case: a shop with a catalog filter, and the ids of the entries that the filter must allow.
 type rangeCase struct {
 	name string
 	shop *filterShop
 	want string
 }
 
-// checkRanges asks Allows, Judge and the engine's query, which must all give the same range.
+// checkRanges checks that Allows, Judge and the engine query each allow exactly the expected entries.
 func checkRanges(t *testing.T, cases []rangeCase) {
 	t.Helper()
 	for _, c := range cases {
@@ -347,7 +348,7 @@ func TestAFilterThatCannotBeEvaluatedMakesTheContractUnsupported(t *testing.T) {
 	}
 	for _, c := range []struct {
 		shop *filterShop
-		want string // a part of the cause; empty if the filter is supported
+		want string // part of the expected reason why the filter is unsupported; empty if it is supported
 	}{
 		{only(ofAttribute(colour, "like", byText("B"))), `operator "like"`},
 		{only(ofAttribute(colour, "equals")), "no value"},

@@ -7,14 +7,15 @@ import (
 	"strconv"
 )
 
-// Each category with two parents doubles the paths below it. These limits keep such a catalog from exhausting memory.
+// A category with two parents doubles the number of paths to every category below it. These limits keep a catalog with many such
+// categories from exhausting memory.
 const (
-	MaxCategoryPaths = 5_000   // paths of one category in one catalog
-	MaxEntryPaths    = 100_000 // paths of one entry in one catalog
-	MaxDepth         = 1_000   // keeps the longest path within the engine's limit on a term
+	MaxCategoryPaths = 5_000   // the most paths from the top of a catalog to one category
+	MaxEntryPaths    = 100_000 // the most paths from the top of a catalog to one entry
+	MaxDepth         = 1_000   // levels of categories; a deeper path could exceed the engine's limit on a term's length
 )
 
-// PathError says that a document cannot be built because of where a category is linked.
+// PathError means that a document cannot be built, because a category is too deep or has too many paths to the catalog's top.
 type PathError struct {
 	Catalog, Category int64
 	Problem           string
@@ -28,7 +29,7 @@ func (e *PathError) Error() string {
 type Path []int64
 
 func (p Path) String() string {
-	text := make([]byte, 0, 64) // enough for most paths to stay on the stack
+	text := make([]byte, 0, 64) // most paths fit in 64 bytes, so the buffer stays on the stack
 	for _, id := range p {
 		text = strconv.AppendInt(append(text, '/'), id, 10)
 	}
@@ -39,7 +40,7 @@ func comparePaths(a, b Path) int {
 	return cmp.Or(cmp.Compare(len(a), len(b)), slices.Compare(a, b))
 }
 
-// NamedPath is a path with its names. A missing name is empty, so that the lists stay aligned.
+// NamedPath has the ids and names of the categories on a path. A missing name is "", so that both lists have the same length.
 type NamedPath struct {
 	ID   []string `json:"id"`
 	Name []string `json:"name"`
@@ -49,7 +50,8 @@ func (h *Hierarchy) named(v View, path Path) NamedPath {
 	return NamedPath{FormatIDs(path), mapSlice(path, func(id int64) string { return h.descriptions.in(v, id).Name })}
 }
 
-// paths lists a reachable category's paths, shortest first. An error names the topmost category over a limit.
+// The paths method lists every path from the top of the catalog to the category n, shortest first. n must be reachable. If a
+// limit is exceeded, the error names the highest category that exceeds it.
 func (t *Tree) paths(n *node) ([]Path, error) {
 	if n.paths == nil && n.pathErr == nil {
 		c := climb{tree: t, start: n, visiting: map[*node]bool{}}
@@ -62,8 +64,8 @@ func (t *Tree) paths(n *node) ([]Path, error) {
 	return n.paths, n.pathErr
 }
 
-// climb collects a category's paths by walking up through its parents. It recurses only within the category's own cycle, if
-// any, and reuses the cached paths of every other parent.
+// A climb finds all paths to a category by walking up through its parents. It walks on only through parents that are in the same
+// cycle as the category. For any other parent it reuses that parent's cached paths.
 type climb struct {
 	tree     *Tree
 	start    *node
@@ -104,8 +106,8 @@ func (c *climb) from(n *node, below Path) error {
 	return nil
 }
 
-// leadsOut reports whether a path leads from n to the top without visiting a category twice. The climb skips dead ends,
-// because a cycle can have exponentially many.
+// leadsOut reports whether the top of the catalog can be reached from n without visiting a category twice. The caller uses it to
+// skip dead ends, because a cycle of categories can contain exponentially many of them.
 func (c *climb) leadsOut(n *node, seen map[*node]bool) bool {
 	if !n.reachable || c.visiting[n] || seen[n] {
 		return false

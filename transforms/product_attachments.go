@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// MaxAttachmentText caps the bytes of attachment text in one document, so that a document always fits in a request.
+// MaxAttachmentText is the most bytes of attachment text in one document, so that a document always fits in a bulk request.
 const MaxAttachmentText = 8 << 20
 
 // AttachmentRow is a file or link (ATCHAST) that is attached to an entry.
@@ -15,7 +15,7 @@ type AttachmentRow struct {
 	Identifier, Usage, Image              string
 	MIME, Directory, Path                 string
 	Languages                             []int64 // empty means every language
-	TextKey                               string  // the key of the extracted text, if there is any
+	TextKey                               string  // the key under which the extracted text is stored; empty if there is no text
 	TextBytes                             int
 }
 
@@ -34,7 +34,7 @@ type Attachment struct {
 	URL         string   `json:"url,omitempty"`
 }
 
-// Serves reports whether the attachment is for the view's store and language.
+// Serves reports whether the attachment applies to v's store and language.
 func (r *AttachmentRow) Serves(v View) bool {
 	return v.Store.uses(r.Store) && (len(r.Languages) == 0 || slices.Contains(r.Languages, v.Language.ID))
 }
@@ -63,12 +63,13 @@ type ProductText struct {
 	Unstructure string `json:"unstructure"`
 }
 
-// HasSearchableText reports whether the asset has text, and is attached in one of the usages.
+// HasSearchableText reports whether text was extracted from the attachment, and its usage type is one of the given usages.
 func (r *AttachmentRow) HasSearchableText(usages []string) bool {
 	return r.TextBytes > 0 && slices.Contains(usages, r.Usage)
 }
 
-// TextKeys lists the keys of the attachment texts for a view's documents, in order and up to MaxAttachmentText.
+// TextKeys lists, in order, the keys of the attachment texts to index for the entry in v's store and language. It stops once the
+// texts add up to MaxAttachmentText bytes.
 func (e *Entry) TextKeys(v View, usages []string) (keys []string) {
 	room := MaxAttachmentText
 	for _, row := range e.attachments {
@@ -80,7 +81,7 @@ func (e *Entry) TextKeys(v View, usages []string) (keys []string) {
 	return keys
 }
 
-// JoinTexts joins the texts that TextKeys lists, cut to MaxAttachmentText.
+// JoinTexts joins the attachment texts that TextKeys selected, and truncates the result to MaxAttachmentText bytes.
 func JoinTexts(texts []string) *ProductText {
 	text := strings.Join(texts, "\n")
 	if len(text) > MaxAttachmentText {

@@ -13,14 +13,15 @@ const (
 	usualValues      = 4
 )
 
-// AssignmentRow is a row of CATENTRYATTR. An entry's rows are sorted by sequence, then value.
+// AssignmentRow is a row of CATENTRYATTR. An entry's rows are sorted by sequence, and then by value.
 type AssignmentRow struct {
 	Entry, Attribute int64
 	Value            int64 // 0 means that the attribute has no value
 	Usage            string
 }
 
-// ProductAttribute is an attribute with the values of an entry and its shown items, or else of the entry's product.
+// ProductAttribute is an attribute in a product document. It has the values of the entry and of the entry's visible items. If
+// they have none, it has the values of the parent product.
 type ProductAttribute struct {
 	Identifier string         `json:"identifier,omitempty"`
 	Name       string         `json:"name,omitempty"`
@@ -36,8 +37,8 @@ type ProductValue struct {
 	Number     json.Number `json:"number,omitempty"`
 }
 
-// attributes merges the assignments of entries. Where the entries have no value for an attribute, they inherit the values of
-// product, which may be nil. text lists the searchable values.
+// The attributes method merges the attribute values of all the entries. If none of them has a value for an attribute, the values
+// of the parent product are used; product may be nil. The result `text` lists the values of the searchable attributes.
 func (p *Products) attributes(v View, entries []*Entry, product *Entry) (attributes map[int64]ProductAttribute, text []string) {
 	type assigned struct {
 		*AttributeRow
@@ -60,7 +61,7 @@ func (p *Products) attributes(v View, entries []*Entry, product *Entry) (attribu
 			}
 		}
 	}
-	// The sort is stable, so each attribute takes its usage from the first entry that has the attribute.
+	// The sort must be stable, so that each attribute gets its Usage from the first entry that has the attribute.
 	slices.SortStableFunc(all, func(a, b assigned) int {
 		return cmp.Or(compareSequences(a.Sequence, b.Sequence), cmp.Compare(a.ID, b.ID))
 	})
@@ -99,7 +100,8 @@ func (p *Products) hasValueOf(v View, e *Entry, attribute int64) bool {
 	return slices.ContainsFunc(e.assignments, func(own AssignmentRow) bool { return own.Attribute == attribute && p.isValue(v, own.Value) })
 }
 
-// values returns the distinct values with the ids, sorted by sequence. It modifies ids.
+// The values method looks up the attribute values with these ids, and returns them sorted by sequence, without duplicates.
+// It modifies the ids slice.
 func (p *Products) values(v View, ids []int64) []ProductValue {
 	values := make([]value, 0, usualValues)
 	for _, id := range sortedSet(ids) {

@@ -15,11 +15,12 @@ type StoreDocument struct {
 		Language []string `json:"language"`
 		Catalog  []string `json:"catalog,omitempty"`
 	} `json:"supported"`
-	// TextLanguages are the keys of "listing.text" that the product documents of this language can have.
+	// TextLanguages lists the language codes that can appear under "listing.text" in this language's product documents: the
+	// language itself, and then its fallbacks.
 	TextLanguages []string `json:"text_languages"`
 }
 
-// NewStoreDocument describes the view's store.
+// NewStoreDocument builds the document for v's store and language.
 func NewStoreDocument(v View) *StoreDocument {
 	ifSet := func(id int64) string {
 		if id == 0 {

@@ -11,13 +11,13 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// variable returns the name of a flag's environment variable.
+// The variable function returns the name of the environment variable for a flag.
 func variable(flag string) string {
 	return "TIDELTA_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
-// fromEnvironment returns a variable's value, or the content of the file that <name>_FILE names. Trimming removes the
-// carriage returns of a file saved on Windows.
+// fromEnvironment returns the value of an environment variable, or the content of the file named by <name>_FILE. It trims white
+// space, because a file saved on Windows has carriage returns.
 func fromEnvironment(name string) (string, error) {
 	value, path := strings.TrimSpace(os.Getenv(name)), strings.TrimSpace(os.Getenv(name+"_FILE"))
 	switch {
@@ -31,14 +31,14 @@ func fromEnvironment(name string) (string, error) {
 
 var listSeparator = regexp.MustCompile(`\s*[,\r\n][\s,]*`)
 
-// commaList normalizes a list whose members are separated by newlines, or by commas with spaces.
+// commaList converts a list separated by newlines or by ", " into a list separated by plain commas.
 func commaList(value string) string {
 	return strings.Trim(listSeparator.ReplaceAllString(value, ","), ",")
 }
 
 // readSettingFile leaves the path out of its errors, in case a user gave the secret itself as the path.
 func readSettingFile(name, path string) (string, error) {
-	const limit = 1 << 20 // fits a bundle of certificates
+	const limit = 1 << 20 // 1 MiB is enough for a bundle of certificates
 	var content []byte
 	file, err := os.Open(path)
 	if err == nil {

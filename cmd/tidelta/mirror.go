@@ -65,7 +65,7 @@ func (a *app) noMirror(ctx context.Context) error {
 	return err
 }
 
-// wholeMirror fails if the database is a mirror that lacks some rows, since its documents would be silently wrong.
+// wholeMirror fails if the database is a mirror that is missing rows, because documents built from it would be silently wrong.
 func (a *app) wholeMirror(ctx context.Context) error {
 	if isMirror, err := mirrordb.IsMirror(ctx, a.DB); !isMirror {
 		return err
@@ -82,7 +82,8 @@ var sourceName = regexp.MustCompile(`^([A-Za-z_][A-Za-z0-9_$#]*)?$`)
 
 var racNode = regexp.MustCompile(`^[\w.-]+(:\d{1,5})?$`)
 
-// withSetup adds the flags that describe a source database, and a RunE that checks them and calls write.
+// withSetup adds to the command the flags that describe a mirror's source database. It also sets RunE to validate those
+// flags and then call write.
 func (a *app) withSetup(command *cobra.Command, write func(debezium.Setup) error) *cobra.Command {
 	var setup debezium.Setup
 	sources := strings.Join(debezium.Sources, ", ")

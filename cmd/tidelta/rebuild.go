@@ -32,7 +32,8 @@ func (a *app) rebuildCommand() *cobra.Command {
 	return command
 }
 
-// takeOver runs a rebuild, and then fails if another indexer still has aliases that a storefront may be reading.
+// takeOver runs a rebuild that takes the aliases from another indexer. Afterwards it fails if any alias that a storefront may
+// read still points to the other indexer's indexes.
 func (a *app) takeOver(ctx context.Context, request state.RunRequest) error {
 	if a.Engine == nil {
 		return a.engine(ctx) // returns why the engine's client could not be opened

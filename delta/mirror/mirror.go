@@ -1,15 +1,15 @@
-// Package mirror copies a Commerce database that tidelta cannot read itself, from the records that
-// Debezium publishes, and reports what changes to the outbox.
+// Package mirror keeps a PostgreSQL copy of a Commerce database that tidelta cannot read directly. It applies the
+// records that Debezium publishes, and puts the changed keys in the outbox.
 //
-//	mirror.go      sets up, and stops while the connector's records cannot be trusted
+//	mirror.go      starts the mirror, and stops it while the connector's records cannot be trusted
 //	session.go     reads the source topic
 //	applier.go     keeps the source's transactions whole, and drops changes that are delivered again
 //	row.go         turns a record into a row's change
 //	duplicates.go  recognises a record that was written to the topic twice
-//	moved.go       keeps the rows that one statement moves onto each other's keys
+//	moved.go       handles an UPDATE that swaps or shifts the keys of several rows
 //	write.go       writes the queued changes
-//	snapshot.go    follows snapshots, and removes the rows that a full snapshot did not bring
-//	signals.go     asks the connector for a refresh, a large text or a pulse
+//	snapshot.go    follows Debezium's snapshots, and deletes the rows that a full snapshot did not include
+//	signals.go     asks the connector to resend all tables or a large text value, or to prove that it is up to date
 package mirror
 
 import (
@@ -33,18 +33,18 @@ const (
 	thenRefresh = ", then run `tidelta mirror refresh`"
 	// restAfterError keeps a persistent failure from causing a tight loop.
 	restAfterError = time.Second
-	// idleInterval is how often a mirror that is not ready, or has stopped, checks whether it can go on.
+	// idleInterval is how often a mirror checks whether it can continue, while it is stopped or not yet ready.
 	idleInterval = 2 * tickInterval
 )
 
-// Mirror applies one env's source topic to its database.
+// Mirror applies the records of one env's Debezium topic to that env's PostgreSQL database.
 type Mirror struct {
 	mirrordb.Definition
 	Env     string
 	DB      *sql.DB
 	Kafka   *producer.Producer
 	Retries *retry.Tracker
-	// Reported rings when changes are in the outbox, to wake the poller.
+	// Reported is signalled when the mirror has put changes in the outbox. It wakes the poller.
 	Reported background.Bell
 
 	tables mirrordb.Tables
@@ -60,15 +60,15 @@ func (m *Mirror) Prepare(ctx context.Context) (err error) {
 	return err
 }
 
-// Lead runs on the leader, and follows the source topic until ctx ends. It calls work once the mirror is complete enough
-// to index.
+// Lead applies the records of Debezium's topic to the mirror until ctx ends. Only the leader instance calls it. It starts the
+// work function as soon as the mirror is complete enough to be indexed.
 func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) error {
 	tasks, ctx := errgroup.WithContext(ctx)
 	job := background.Job{Name: "mirror", Turn: m.follow, Rest: background.Every(restAfterError)}
 	tasks.Go(func() error { return background.Run(ctx, m.Retries, job) })
 	tasks.Go(func() error {
 		err := retry.Poll(ctx, idleInterval, func() (bool, error) {
-			saved, _ := mirrordb.ReadSaved(ctx, m.DB) // the job above reports database errors
+			saved, _ := mirrordb.ReadSaved(ctx, m.DB) // the error is ignored, because the "mirror" job above reports database errors
 			return saved.Progress.Ready(), nil
 		})
 		if err != nil {
@@ -79,12 +79,14 @@ func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) err
 	return tasks.Wait()
 }
 
-// follow applies the source topic until a session fails. A SettingError stops the mirror until the operator acts.
+// The follow method applies Debezium's records to the mirror until an error occurs. After a debezium.SettingError it waits for
+// the operator to act, and then continues.
 func (m *Mirror) follow(ctx context.Context) error {
 	var skipFor int64
 	for {
 		var s *session
-		// Only open is retried here, so that `status` stops showing an outage once a session is open.
+		// Retry only m.open, not the whole session. Otherwise `tidelta status` would keep showing an outage
+		// after we have reconnected.
 		err := m.Retries.Until(ctx, "mirror", func() (err error) {
 			s, err = m.open(ctx, skipFor)
 			return err
@@ -113,7 +115,8 @@ func (m *Mirror) follow(ctx context.Context) error {
 
 func isStop(err error) bool { return errors.As(err, new(*debezium.SettingError)) }
 
-// stayStopped waits for `mirror refresh` or for the topic to be recreated. It returns the due refresh's number, or 0.
+// stayStopped keeps the mirror stopped until someone runs `tidelta mirror refresh` or the topic is recreated. It returns the
+// number of the pending refresh request, or 0 if there is none.
 func (m *Mirror) stayStopped(ctx context.Context, stopped *session) (refresh int64, err error) {
 	if err := mirrordb.SaveHealth(ctx, m.DB, stopped.health); err != nil {
 		return 0, err
@@ -128,7 +131,8 @@ func (m *Mirror) stayStopped(ctx context.Context, stopped *session) (refresh int
 			return true, nil
 		}
 		if due.RefreshAsked > stopped.committed.RefreshEnded {
-			refresh = due.RefreshAsked // an unfinished refresh will replace the records lost with a recreated topic
+			// If the topic was recreated, records were lost. This unfinished refresh will copy those rows again.
+			refresh = due.RefreshAsked
 		}
 		topic, err := m.Kafka.EnsureMirrorTopics(ctx)
 		return topic.ID != stopped.topic.ID, err

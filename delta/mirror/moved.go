@@ -15,7 +15,7 @@ import (
 //
 // The mirror has one row for each key, so "insert B" replaces the row that "delete B" is about. That delete must be dropped.
 
-// spareMovedRows drops each delete whose row an insert at the same key has already replaced.
+// spareMovedRows drops a delete if an earlier insert with the same key has already replaced the row to be deleted.
 func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, changes []*rowChange) ([]*rowChange, error) {
 	suspects := insertsThatMayBeMoves(changes)
 	if len(suspects) == 0 && len(a.arrivals) == 0 && !slices.ContainsFunc(changes, func(c *rowChange) bool { return c.resent }) {
@@ -35,7 +35,8 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 		arrival, shared := a.arrivals[name]
 		shared = shared && arrival.Transaction == change.transaction
 		switch {
-		// Updates of a moved row are recorded too, so that its own delete can be recognised by its values.
+		// Remember a row that has moved onto an occupied key, and any later updates to it. Its values tell us whether a later
+		// delete means this row or the one that it replaced.
 		case change.inserted && taken[change.key] && change.transaction != "", shared && !change.Gone:
 			a.arrivals[name] = mirrordb.Arrival{Transaction: change.transaction, Values: slices.Clone(change.Values)}
 		case change.Gone && shared:
@@ -43,14 +44,15 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 			if change.isNotAbout(arrival.Values) {
 				continue
 			}
-			// The delete matches both the old and the new row, so the connector is asked to resend the key. Until then
-			// the new row is kept, unless the old row may have been stale, with no delete of its own to come.
+			// The delete could mean either the replaced row or the new row, so ask the connector to resend this key.
+			// Meanwhile keep the new row. But apply the delete if the replaced row may have been stale, because a stale row
+			// gets no delete of its own.
 			if !change.resent && !change.mayBeStale && !change.mode.MarkSeen {
 				a.writer.Want(table, []mirrordb.Change{change.Change})
 				continue
 			}
 			change.wanted = true
-		case change.Gone && change.resent: // this delete may have been dropped when it first came
+		case change.Gone && change.resent: // a redelivered delete, which we may have dropped on purpose the first time
 			change.wanted = true
 		}
 		taken[change.key] = !change.Gone
@@ -59,7 +61,8 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 	return kept, nil
 }
 
-// insertsThatMayBeMoves returns only the inserts that come with a delete, so that a plain load needs no lookups.
+// insertsThatMayBeMoves returns the inserts that directly follow a delete, or whose key is also deleted. Only these need a
+// look-up in the mirror, so a load of new rows needs none.
 func insertsThatMayBeMoves(changes []*rowChange) (inserts []*rowChange) {
 	if !slices.ContainsFunc(changes, func(c *rowChange) bool { return c.inserted }) {
 		return nil
@@ -78,7 +81,8 @@ func insertsThatMayBeMoves(changes []*rowChange) (inserts []*rowChange) {
 	return inserts
 }
 
-// followsDelete reports whether the previous change may be a delete from the table, as when a row's key changes.
+// followsDelete reports whether the previous change may have been a delete from the same table. That is how a change of a row's
+// key arrives: a delete, and then an insert.
 func (a *applier) followsDelete(table *mirrordb.Table, continues bool) bool {
 	if len(a.steps) == 0 {
 		return continues
@@ -87,13 +91,14 @@ func (a *applier) followsDelete(table *mirrordb.Table, continues bool) bool {
 	return last != nil && last.Gone && last.table == table
 }
 
-// forgetArrivalsBefore forgets the moved rows of earlier transactions, whose deletes can no longer come.
+// forgetArrivalsBefore forgets the rows that moved to a new key in earlier transactions. A matching delete can only come in the
+// same transaction as the move.
 func (a *applier) forgetArrivalsBefore(transaction string) {
 	maps.DeleteFunc(a.arrivals, func(_ string, arrival mirrordb.Arrival) bool { return arrival.Transaction != transaction })
 }
 
-// isNotAbout reports whether the delete's old values differ from row. Blank values are ignored, since PostgreSQL
-// sends blanks for the columns that it did not log.
+// isNotAbout reports whether the delete c refers to a different row than the given one, by comparing the delete's old values
+// with row. Blank old values are ignored, because PostgreSQL sends blanks for columns that it did not log.
 func (c *rowChange) isNotAbout(row []*string) bool {
 	before, err := valuesOf(c.table, c.deletion, c.deletion.Before, false)
 	if err != nil || len(row) != len(before) {

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// Debezium itself wrote the records in testdata. Its MySQL connector ran on MySQL, its Db2 connector ran on a
-// stand-in for Db2, and its Oracle connector's parsers and converters were given redo SQL.
+// The records in testdata were written by real Debezium code. The MySQL connector ran against MySQL, and the Db2 connector ran
+// against a stand-in for Db2. For Oracle, we fed redo SQL to the connector's parsers and converters.
 
 func TestOraclesMessagesGiveExactValuesInBothForms(t *testing.T) {
 	b := newBed(t, table("t", 2, "id:bigint language_id:integer kind:text published:integer price:numeric seq:float "+
@@ -49,7 +49,7 @@ func TestAPriceDoesNotGoBackWhenMySQLsConnectorDeliversAgain(t *testing.T) {
 		t.Errorf("the mirror went through %q, want %q", states, want)
 	}
 	b.expect("TABLE catentry", `(-2,) (3,) (3074457345616676669,"2026-03-01 12:00:00.123456")`)
-	b.expect("TABLE nokey", "") // the recording truncates this table
+	b.expect("TABLE nokey", "") // the recorded messages include a TRUNCATE of this table
 	b.expect("TABLE tidelta.dead_letter", "")
 }
 
@@ -58,7 +58,7 @@ func TestDb2sLongTextIsKeptUntilItHasBeenFetched(t *testing.T) {
 		table("catentdesc", 2, "catentry_id:bigint language_id:integer name:text longdescription:text"))
 	values := recorded(t, "db2-3.7.1-on-h2.jsonl")
 	const (
-		snapshotEnds = 12 // the number of records up to the end of the snapshot
+		snapshotEnds = 12 // the number of records up to the end of Debezium's snapshot
 		firstEnd     = 16 // the number of records up to the end of the first transaction
 		secondEnd    = 24 // the number of records up to the end of the second transaction
 	)
@@ -79,7 +79,7 @@ func TestDb2sLongTextIsKeptUntilItHasBeenFetched(t *testing.T) {
 	b.expectReported("(2)")
 }
 
-// db2Change returns the Db2 connector's record of an insert, in a transaction that commits at the LSN 0x100.
+// db2Change returns a record of an insert, as Debezium's Db2 connector writes it. Its transaction commits at log position 0x100.
 func db2Change(id, changeLSN int, at time.Time) []byte {
 	return fmt.Appendf(nil, `{"op":"c","after":{"ID":%d},"transaction":{"id":"0:0:100"},"source":{"connector":"db2","name":"shop",`+
 		`"db":"MALL","schema":"WCS","table":"ITEM","commit_lsn":"0:0:100","change_lsn":"0:0:%x","ts_ms":%d}}`, id, changeLSN, at.UnixMilli())

@@ -15,7 +15,7 @@ import (
 
 var receipts = []changes.Receipt{{Subject: shop.SubjectEntry, Action: event.Build, Cause: event.CauseRecheck, Keys: []int64{420}}}
 
-// work records that a consumer has just indexed the entry 420.
+// The work method records that a consumer has just indexed entry 420.
 func (s *testShop) work() {
 	s.t.Helper()
 	work, err := changes.StartWork(s.t.Context(), s.db)
@@ -23,7 +23,7 @@ func (s *testShop) work() {
 	testbed.Must(s.t, work.File(s.t.Context(), s.db, receipts))
 }
 
-// passTime simulates the passing of time, by moving every time that the sweep has recorded into the past.
+// passTime simulates the passing of time. It subtracts the duration from every timestamp that the sweep has recorded.
 func (s *testShop) passTime(passed time.Duration) {
 	s.Exec(strings.ReplaceAll(`UPDATE tidelta.receipt SET began_at = began_at - PASSED, ended_at = ended_at - PASSED;
 		UPDATE tidelta.doubt SET since = since - PASSED, until = until - PASSED;
@@ -41,7 +41,8 @@ func (s *testShop) passTime(passed time.Duration) {
 	}
 }
 
-// rechecked sweeps, simulates half a minute, and returns whether the entry 420 was reported again.
+// The rechecked method runs the sweep and simulates 30 seconds passing. It returns whether the sweep then
+// reported entry 420 again.
 func (s *testShop) rechecked() bool {
 	s.t.Helper()
 	s.sweepAll()
@@ -50,13 +51,14 @@ func (s *testShop) rechecked() bool {
 	return slices.Contains(s.publish(), "recheck product {420}")
 }
 
-// hasReliableCounters is false on PostgreSQL 14, where the sweep distrusts the write counters and rechecks all indexed
-// keys every two minutes.
+// hasReliableCounters is false on PostgreSQL 14. There the sweep does not trust PostgreSQL's write counters, so every two
+// minutes it rechecks all the keys that have been indexed.
 func (s *testShop) hasReliableCounters() bool {
 	return s.Int("SELECT current_setting('server_version_num')::integer") >= 150000
 }
 
-// newCountedShop returns a fully swept shop. It skips the test if the server's write counters are unreliable.
+// newCountedShop returns a shop whose tables have all been swept. It skips the test if PostgreSQL's
+// write counters are unreliable.
 func newCountedShop(t *testing.T, setUp string) *testShop {
 	s := newShop(t, setUp)
 	if !s.hasReliableCounters() {
@@ -66,7 +68,7 @@ func newCountedShop(t *testing.T, setUp string) *testShop {
 	return s
 }
 
-// settle sweeps the writes so far, and deletes all records that could cause a recheck.
+// The settle method sweeps all writes made so far. It then deletes the sweep's bookkeeping rows, so that no recheck is pending.
 func (s *testShop) settle() {
 	s.AwaitCounts()
 	s.sweepAll()
@@ -119,7 +121,8 @@ func TestWorkThatCannotHaveReadAPassingStateIsNotRechecked(t *testing.T) {
 	}
 
 	s.Exec("UPDATE inventory SET quantity = quantity")
-	// Wait for other tests' older transactions to end, since until then the receipt cannot show that the update had committed.
+	// Wait until the older transactions of other tests have ended. While they are open, the sweep cannot tell that the update
+	// committed before s.work, and would recheck the entry.
 	written := s.Int("SELECT txid_current()")
 	testbed.Must(t, retry.Poll(t.Context(), 20*time.Millisecond, func() (bool, error) {
 		return s.Int("SELECT txid_snapshot_xmin(txid_current_snapshot())") > written, nil
@@ -142,7 +145,7 @@ func TestWorkThatEndsAfterADoubtWasAppliedIsRechecked(t *testing.T) {
 	testbed.Must(t, err)
 	s.Exec("UPDATE inventory SET quantity = quantity")
 	s.rechecked()
-	work.BeganAt = work.BeganAt.Add(-30 * time.Second) // s.rechecked has moved all stored times back by this much
+	work.BeganAt = work.BeganAt.Add(-30 * time.Second) // s.rechecked moved all stored times back by 30 s, so move this one too
 	testbed.Must(t, work.File(t.Context(), s.db, receipts))
 	if !s.rechecked() {
 		t.Error("the work is not rechecked")
@@ -183,7 +186,7 @@ func TestAWriteToAQuietTableDoubtsNoOldWork(t *testing.T) {
 	s.work()
 	s.passTime(time.Minute)
 	for _, sweeper := range []*sweeper{s.sweep.small, s.sweep.large} {
-		testbed.Must(t, sweeper.refresh(t.Context())) // reads the counters, and scans nothing
+		testbed.Must(t, sweeper.refresh(t.Context())) // read the write counters, without scanning any table
 	}
 	s.Exec("DELETE FROM listprice WHERE catentry_id = 401; INSERT INTO listprice VALUES (420, 'CHF', 1)")
 	s.AwaitCounts()

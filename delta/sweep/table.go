@@ -11,34 +11,36 @@ import (
 )
 
 const (
-	// bucketsPerStep keeps a step to about a tenth of a second.
+	// bucketsPerStep is how many buckets (ranges of 32 keys) the sweep compares at a time. That takes about 0.1 s.
 	bucketsPerStep = 500
-	// Without an index on the key each step reads the whole table, so a step then compares about an eighth of the rows.
+	// If the key column has no index, every step of the sweep reads the whole table. So steps are made larger: one bucket (32
+	// keys) for every 256 rows, which is about an eighth of the table.
 	rowsPerUnindexedBucket = 8 * 32
 )
 
-// table is the sweep's progress on one changes.Tracked. It is not stored, since a new leader scans every table.
+// A table tracks the sweep's progress through one Commerce table. It is kept only in memory, because a new leader
+// scans every table anyway.
 type table struct {
 	changes.Reading
 	db    *sql.DB
 	stats changes.TableStats
-	// goneRebuilds makes a deleted key rebuild every store, since the delete may have cascaded to a large table that
-	// `wait` does not sweep.
+	// If goneRebuilds is set, deleting a key from this table causes a rebuild of every store. The delete may have cascaded to a
+	// large table, and `tidelta wait` does not wait for large tables to be swept.
 	goneRebuilds bool
-	// writesBeforeScan is stats.Writes from before the last scan. Counters change only after a commit, so a write that
-	// the scan missed will change them again.
+	// writesBeforeScan is the value that stats.Writes had before the last scan began. PostgreSQL updates these counters only
+	// after a commit. So if the scan missed a write, stats.Writes will later differ from this value.
 	writesBeforeScan string
 
 	// These three times are by the database's clock.
 	scanBegan   time.Time
-	countedUpTo time.Time // every write before this shows in stats
-	settledAt   time.Time // every write before this is reported or has a doubt: see changes.Receipt
+	countedUpTo time.Time // every write before this time is counted in stats
+	settledAt   time.Time // every write before this time is reported, or marked for a recheck (see changes.Receipt)
 
-	written         []int64   // the buckets (ranges of 32 keys) still to be compared
-	uncomparedSince time.Time // when the writes to these buckets were noticed
-	unscannedSince  time.Time // when the first write after the last scan was noticed
+	written         []int64   // the buckets (ranges of 32 keys) that were written to, and are still to be compared
+	uncomparedSince time.Time // when the sweep noticed the writes to the buckets in `written`
+	unscannedSince  time.Time // when the sweep first noticed a write that no scan has covered yet
 
-	undigested bool // some buckets from digestFrom on may lack digests
+	undigested bool // set if buckets numbered digestFrom or higher may not have digests yet
 	digestFrom int64
 }
 
@@ -56,7 +58,7 @@ func (t *table) isUnscanned() bool   { return !t.stats.Scanned }
 func (t *table) isDue() bool         { return !t.dueSince().IsZero() }
 func (t *table) dueSince() time.Time { return cmp.Or(t.uncomparedSince, t.unscannedSince) }
 
-// startOver makes the next step a scan.
+// startOver discards the buckets still to be compared, so that the sweep scans the table again next.
 func (t *table) startOver() {
 	t.unscannedSince = cmp.Or(t.dueSince(), time.Now())
 	t.written, t.uncomparedSince = nil, time.Time{}
@@ -72,7 +74,8 @@ func (t *table) step(ctx context.Context) error {
 	return t.scan(ctx)
 }
 
-// scan finds the buckets to compare. An unreadable table counts as empty, so a later GRANT reports all its rows.
+// The scan method finds the buckets of keys that were written to and must be compared. If tidelta may not read the table, it
+// treats the table as empty. After a later GRANT, all the rows then look new and are reported.
 func (t *table) scan(ctx context.Context) error {
 	began, err := t.db.Now(ctx)
 	if err != nil {
@@ -102,7 +105,7 @@ func (t *table) scan(ctx context.Context) error {
 	return nil
 }
 
-// saveScan records the last scan, which is complete once all its buckets have been compared.
+// saveScan stores the state of the last scan in the database. complete means that all the buckets it found have been compared.
 func (t *table) saveScan(ctx context.Context, complete bool) error {
 	record := changes.ScanRecord{Removals: t.stats.Removals, QuietUpTo: t.settledAt}
 	if t.stats.Reliable {
@@ -138,7 +141,7 @@ func (t *table) compareWritten(ctx context.Context) error {
 	return t.saveScan(ctx, true)
 }
 
-// digestMore computes digests for the next buckets that have none.
+// digestMore computes the digests (row hashes) for the next group of buckets that do not have them yet.
 func (t *table) digestMore(ctx context.Context) error {
 	buckets, err := t.Undigested(ctx, t.db, t.digestFrom, t.stepSize())
 	if err == nil && len(buckets) > 0 {

@@ -8,7 +8,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Location has a document for each active store location, in each language.
+// Location is the index type for physical store locations. It has one document for each active location and language.
 const Location event.Kind = "location"
 
 var locationType = Type{

@@ -142,7 +142,7 @@ func TestPastTheFieldLimitPricesAndPathsAreStillMapped(t *testing.T) {
 	equal(t, "full after one field", x.mapFields(search.AttributeField(7)), false)
 	equal(t, "full after 120,000", x.mapFields(fields...), true)
 
-	x.client = newClient(t) // a new client has no cached mapping, like another instance
+	x.client = newClient(t) // simulate another instance: a new client has no cached mapping
 	x.add(s.build(index.Product))
 	equal(t, "full for another instance", x.mapFields(), true)
 	x.finds(map[string]string{

@@ -23,7 +23,7 @@ type recipe struct {
 }
 
 func readRecipe(settings string) (r recipe) {
-	_ = json.Unmarshal([]byte(settings), &r) // an index that tidelta did not build has no recipe
+	_ = json.Unmarshal([]byte(settings), &r) // settings is not JSON if another indexer built the index; r then stays empty
 	return r
 }
 
@@ -46,11 +46,11 @@ func settingsDiff(theirs, ours string) string {
 	return cmp.Or(strings.Join(differences, "; "), "those of another version")
 }
 
-// RecordedStores returns the stores that the indexes were built for. It ignores TIDELTA_STORES, which a one-off command may
-// not have been given.
+// RecordedStores returns the stores that the existing indexes were built for. It ignores TIDELTA_STORES, because that variable
+// may not be set when someone runs a one-off command.
 func RecordedStores(ctx context.Context, snap *sql.Snapshot, targets []state.Target) ([]transforms.Store, error) {
 	var options Options
-	// An index that is being built is listed first, so the newest settings win.
+	// In targets, an index that is being built comes before the serving one. So the first match has the newest settings.
 	if at := slices.IndexFunc(targets, func(t state.Target) bool {
 		return t.Shared() && (t.State == state.Incoming || t.State == state.Serving)
 	}); at >= 0 {
@@ -59,7 +59,8 @@ func RecordedStores(ctx context.Context, snap *sql.Snapshot, targets []state.Tar
 	return New(options).Stores(ctx, snap)
 }
 
-// Settings encodes the settings that shape a kind's documents. An index that was built with other settings is rebuilt.
+// Settings returns, as JSON, the settings that affect the documents of this kind. An index that was built with
+// different settings is rebuilt.
 func (b *Builder) Settings(kind event.Kind) string {
 	settings := recipe{Options{NoFallback: b.options.NoFallback}, b.options.Extensions.Fingerprint(kind)}
 	t := Of(kind)
@@ -89,8 +90,8 @@ func (b *Builder) Outdated(t state.Target) string {
 	return ""
 }
 
-// CheckSettings fails if an index is being built with other settings than this instance's. Documents written with the wrong
-// settings would stay, since no later rebuild would be triggered.
+// CheckSettings fails if the index is being built with settings that differ from this instance's. If this instance wrote to that
+// index, nothing would trigger another rebuild, so its wrong documents would stay.
 func (b *Builder) CheckSettings(t state.Target) error {
 	if t.State == state.Incoming && t.Settings != b.Settings(t.Kind) {
 		return fmt.Errorf("the index %s is being built with other settings than this instance has (%s): give every instance the same", t.Name, settingsDiff(t.Settings, b.Settings(t.Kind)))
@@ -98,7 +99,7 @@ func (b *Builder) CheckSettings(t state.Target) error {
 	return nil
 }
 
-// CheckFormat refuses an index that a newer tidelta made, since this binary would write an outdated format.
+// CheckFormat fails if a newer version of tidelta made the index, because this binary would write documents in an older format.
 func CheckFormat(t state.Target) error {
 	switch known := Of(t.Kind); {
 	case known == nil:

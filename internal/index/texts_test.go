@@ -11,7 +11,7 @@ import (
 	"tidelta/transforms"
 )
 
-// withManuals opens a shop in which each entry has an attachment whose text is "word<id> " and then padding.
+// withManuals opens a shop in which each entry has one attachment. The attachment's text is "word<id> " followed by padding.
 func withManuals(t *testing.T, entries, paddingBytes int) *testShop {
 	s := smallShop(t, fmt.Sprintf(`
 		CREATE TEMP VIEW n AS SELECT generate_series(1, %d) AS id;

@@ -2,8 +2,8 @@ package retry
 
 import "slices"
 
-// InHalves narrows a failure down to the item at fault, or to a size that works. It calls try with all the items, and
-// with each half in turn whenever try asks for a split. A single item is never split.
+// InHalves bisects items, to find the item that causes a failure or a batch size that works. It first calls try with all the
+// items. Whenever try returns split = true, it repeats the process on each half. A single item is never split.
 func InHalves[T any](items []T, try func(part []T) (split bool, err error)) error {
 	split, err := try(items)
 	if err != nil || !split || len(items) <= 1 {

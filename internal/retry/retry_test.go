@@ -47,7 +47,7 @@ func TestServerIsListedOnceUntilItsLastTaskRecovers(t *testing.T) {
 		began := time.Now()
 		for _, outage := range []time.Duration{10 * time.Second, time.Minute} {
 			go func() {
-				_ = tracker.Until(t.Context(), outage.String(), func() error { // the test checks the list, not this error
+				_ = tracker.Until(t.Context(), outage.String(), func() error { // the test checks tracker.List, not this error
 					if time.Since(began) < outage {
 						return serverError("Kafka")
 					}
@@ -82,7 +82,7 @@ func TestAnOutageIsOverBeforeALongAttemptEnds(t *testing.T) {
 				mended := make(chan struct{})
 				for _, works := range c.tasks {
 					go func() {
-						_ = tracker.Until(t.Context(), "task", func() error { // the test checks the list, not this error
+						_ = tracker.Until(t.Context(), "task", func() error { // the test checks tracker.List, not this error
 							select {
 							case <-mended:
 								return Sleep(t.Context(), works)
@@ -125,7 +125,7 @@ func TestWorkIsGivenUpOnlyForALastingFailureAndTakenUpAgain(t *testing.T) {
 					return nil
 				}
 				go func() {
-					_ = While(t.Context(), "work", check, func(ctx context.Context) error { // While returns only when the test ends
+					_ = While(t.Context(), "work", check, func(ctx context.Context) error { // this call returns only when the test ends
 						starts.Add(1)
 						working.Store(true)
 						<-ctx.Done()

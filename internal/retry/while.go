@@ -10,17 +10,17 @@ import (
 )
 
 const (
-	// checkEvery allows a few checks before patience runs out.
+	// checkEvery is the interval between checks. It is short enough for several checks to fit within patience.
 	checkEvery = 3 * time.Second
-	// patience is how long a check may fail before the work is given up. It outlasts a server's restart.
+	// patience is how long checks may keep failing before the work is cancelled. It is longer than a server takes to restart.
 	patience = 12 * time.Second
 )
 
-// ErrUnfit is the cause with which While ends the context of its work.
+// ErrUnfit is the context.Cause that the work function sees when While cancels it.
 var ErrUnfit = errors.New("this instance cannot do the work")
 
-// While runs work, and cancels it while check fails, so that another instance can take over. It restarts work once check
-// passes, and returns when work ends by itself.
+// While runs the work function for as long as the check function passes. If check keeps failing, While cancels work so that
+// another instance can take over, and restarts work once check passes again. While returns when work ends by itself.
 func While(ctx context.Context, what string, check, work func(context.Context) error) error {
 	for {
 		err := Poll(ctx, time.Second, func() (bool, error) { return checkBy(ctx, time.Now().Add(patience), check) == nil, nil })

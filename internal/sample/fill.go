@@ -23,7 +23,8 @@ var Queries = sql.Load(queryFiles, shop.Queries, nil)
 
 var createTable = regexp.MustCompile(`(?m)^CREATE TABLE (\w+)`)
 
-// Fill generates a catalog in one transaction. It creates missing Commerce tables, and fails if any has a row.
+// Fill generates a sample catalog in one transaction. It creates the Commerce tables if they are missing, and fails if any
+// of them already has rows.
 func Fill(ctx context.Context, db *sql.DB, shape Shape) error {
 	if err := Check(shape); err != nil {
 		return err
@@ -67,7 +68,8 @@ func Fill(ctx context.Context, db *sql.DB, shape Shape) error {
 	return sql.Describe("sample/commit", tx.Commit(ctx))
 }
 
-// createIfMissing makes sure that a schema's tables exist and are empty. It reports whether it created them.
+// createIfMissing runs the SQL script in schema if none of its tables exist, and reports whether it did. Otherwise it checks
+// that all the tables exist and are empty.
 func createIfMissing(ctx context.Context, tx pgx.Tx, schema string, tables []string) (bool, error) {
 	rows, _ := tx.Query(ctx, Queries.Get("doctor/missing_tables").Text, tables) // CollectRows returns the error
 	missing, err := pgx.CollectRows(rows, pgx.RowTo[string])

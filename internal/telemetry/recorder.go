@@ -1,11 +1,11 @@
-// Package telemetry turns the times that the pipeline notes into spans, metrics and history. It drops data rather
-// than delay the pipeline or make an instance unready.
+// Package telemetry turns the pipeline's timings into trace spans, metrics and a history of changes.
+// It drops data rather than delay the pipeline or make an instance unready.
 //
 //	recorder.go          the background work
 //	poller.go  round.go  what the poller and the consumers call
 //	spans.go  export.go  traces
 //	metrics.go           this instance's metrics
-//	scrape.go  gauges.go  the installation's metrics
+//	scrape.go  gauges.go  metrics that cover all instances
 //	clock.go             the database's time
 package telemetry
 
@@ -29,21 +29,22 @@ import (
 )
 
 const (
-	// queueSize bounds the memory of the work that waits to be recorded. More is dropped and counted.
+	// queueSize limits how many measurements may wait to be recorded. Further ones are dropped, and counted in a metric.
 	queueSize = 256
-	// maxUnsavedRows bounds the memory of the history rows that wait for a slow database.
+	// maxUnsavedRows limits how many history rows are kept in memory while the database is slow.
 	maxUnsavedRows = 5000
-	// saveRest lets a busy instance save many rounds in one request.
+	// saveRest is the pause between saves of the history. It lets a busy instance save many changes in one database request.
 	saveRest = 100 * time.Millisecond
 	// saveTimeout keeps a hung connection from blocking all later saves.
 	saveTimeout = 5 * time.Second
-	// trimRows is how many saved rows trigger a trim, so that a feed cannot bloat the history.
+	// trimRows is how many history rows are saved before old rows are deleted, so that a feed cannot bloat the history table.
 	trimRows = 1000
-	// trimInterval makes old rows expire in a quiet shop too.
+	// trimInterval is how often old history rows are deleted anyway, even if the shop is too quiet to reach trimRows.
 	trimInterval = time.Minute
-	// syncInterval is how often the instances share the time of the last poll, which a new poller needs.
+	// syncInterval is how often instances exchange the time of the last poll of the delta tables. An instance that takes over
+	// polling needs that time to estimate latencies.
 	syncInterval = 5 * time.Second
-	// closeTimeout is the most that a dead collector or database adds to a shutdown.
+	// closeTimeout limits how long a shutdown waits for an unresponsive trace collector or database.
 	closeTimeout = time.Second
 )
 
@@ -61,19 +62,19 @@ type Recorder struct {
 	queue        chan func()
 
 	saveDue, trimDue background.Bell
-	untrimmedRows    int // used only by the job that saves
+	untrimmedRows    int // rows saved since the last trim; only saveWhenDue uses this, so it needs no lock
 	historyFails     atomic.Bool
 
 	mu      sync.Mutex
-	drained map[event.Lane]time.Time // when a poll last left no change waiting for each lane
+	drained map[event.Lane]time.Time // for each lane, when a poll last ended with no changes left waiting
 	rows    []state.HistoryRow
 	flows   map[state.Route]state.Flow
 }
 
-// Config identifies an instance in its spans and its history.
+// Config has the values that identify an instance in trace spans and in the history of changes.
 type Config struct{ Instance, Version, Env string }
 
-// New returns a Recorder, which exports spans if the OTEL_* variables ask for that.
+// New returns a Recorder. It exports trace spans only if the OTEL_* environment variables configure an exporter.
 func New(ctx context.Context, config Config, db *sql.DB, kafka *producer.Producer) *Recorder {
 	tracer, stopTracer := NewTracer(ctx, config)
 	return &Recorder{
@@ -84,14 +85,16 @@ func New(ctx context.Context, config Config, db *sql.DB, kafka *producer.Produce
 	}
 }
 
-// Start begins the background work, which needs the tidelta schema. stop ends it and saves what is left.
+// Start begins the background work. The tidelta schema must already exist. The returned function ends the work and saves any
+// history that is still buffered.
 func (r *Recorder) Start(ctx context.Context) (stop func()) {
-	_ = r.syncTimes(ctx) // the clock must be set before the first change
+	_ = r.syncTimes(ctx) // read the database's clock now, so that the first change is timed correctly
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var loops sync.WaitGroup
 	loops.Go(func() { r.drainQueue(ctx) })
 	loops.Go(func() {
-		// With their own tracker, these jobs affect neither readiness nor the retry counts.
+		// These jobs get a separate retry.Tracker, so that their failures do not make the instance
+		// unready or count as its retries.
 		_ = background.Run(ctx, new(retry.Tracker),
 			background.Job{Name: "saving history", Turn: r.saveWhenDue, Rest: background.Every(saveRest)},
 			background.Job{Name: "trimming history", Turn: r.trim, Rest: background.Every(trimInterval), Wake: r.trimDue},
@@ -139,7 +142,8 @@ func (r *Recorder) buffer(route state.Route, flow state.Flow, rows ...state.Hist
 	r.saveDue.Ring()
 }
 
-// saveWhenDue waits for buffered data and saves it. It has its own goroutine, so a slow database delays no metric.
+// saveWhenDue waits until history is buffered, and then saves it. It runs in its own goroutine, so that a slow database
+// does not delay the metrics.
 func (r *Recorder) saveWhenDue(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
@@ -168,7 +172,8 @@ func (r *Recorder) warnOnce(ctx context.Context, err error) {
 	}
 }
 
-// save writes the buffered data, with no retry: rows that it cannot write are dropped and counted.
+// The save method writes the buffered history to the database. It does not retry: if the write fails, the rows are
+// dropped and counted in a metric.
 func (r *Recorder) save(ctx context.Context) (saved int, err error) {
 	r.mu.Lock()
 	rows, flows := r.rows, r.flows
@@ -186,8 +191,8 @@ func (r *Recorder) save(ctx context.Context) (saved int, err error) {
 	return len(rows), nil
 }
 
-// syncTimes sets the clock, and exchanges the time of the last complete poll with the other instances. It ignores a
-// database outage, which the heartbeat reports.
+// syncTimes synchronises r.clock with the database, and exchanges the time of the last complete poll with the other instances.
+// It ignores database errors, because the instance's heartbeat already reports an outage.
 func (r *Recorder) syncTimes(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, syncInterval)
 	defer cancel()

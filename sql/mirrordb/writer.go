@@ -13,29 +13,29 @@ import (
 	"tidelta/sql"
 )
 
-// Unsent, as a value in a Change, keeps the column's stored value. It is Debezium's own placeholder for a missing value.
+// Unsent is Debezium's placeholder for a value that it did not send. A column with this value in a Change is left as it is.
 const Unsent = "__debezium_unavailable_value"
 
-// writeTimeout is long, because deleting the rows that a snapshot did not send reads whole tables.
+// writeTimeout is long because, after a Debezium snapshot, the mirror scans whole tables for rows to delete.
 const writeTimeout = 2 * time.Hour
 
 // Change is a row's new values, or its deletion.
 type Change struct {
-	Values []*string // for each of the table's columns, as text; a row that is Gone has only its key
+	Values []*string // one text value for each column; if Gone is set, only the key columns are filled
 	Gone   bool
 	Origin
 }
 
-// Origin is the source transaction that made a change.
+// Origin identifies the transaction in the source database that made a change.
 type Origin struct {
-	Transaction int64 // tells transactions apart in the outbox
+	Transaction int64 // an id that lets the outbox group changes by transaction
 	Committed   time.Time
 }
 
 // Mode says what a write does besides changing rows.
 type Mode struct {
 	Report   bool // put the changed keys in the outbox
-	MarkSeen bool // record the keys, so that the running snapshot keeps these rows
+	MarkSeen bool // remember the keys, so that these rows are not deleted when Debezium's snapshot ends
 }
 
 // Writer writes to the mirror on one connection. Statements are queued until Flush or Commit, and
@@ -81,7 +81,7 @@ func (w *Writer) queue(q sql.Query, args ...any) *pgx.QueuedQuery {
 
 // Flush sends the queued statements, and leaves the transaction open.
 func (w *Writer) Flush(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout+time.Minute) // lets the server's own timeout come first
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout+time.Minute) // the extra minute lets the server's timeout fire first
 	defer cancel()
 	batch := w.batch
 	w.batch = &pgx.Batch{}
@@ -92,13 +92,13 @@ func (w *Writer) Flush(ctx context.Context) error {
 	return sql.Describe("write/apply", err)
 }
 
-// KeepOpen keeps an open transaction from reaching the server's idle timeout.
+// KeepOpen sends a trivial statement, so that the server does not end the open transaction for being idle.
 func (w *Writer) KeepOpen(ctx context.Context) error {
 	w.batch.Queue("SELECT")
 	return w.Flush(ctx)
 }
 
-// Commit ends the transaction, and stores the progress with it.
+// Commit stores the mirror's progress and commits it together with the queued changes.
 func (w *Writer) Commit(ctx context.Context, progress Progress) error {
 	w.queue(query("write/save"), progress)
 	w.batch.Queue("COMMIT")
@@ -107,7 +107,7 @@ func (w *Writer) Commit(ctx context.Context, progress Progress) error {
 	return w.Flush(ctx)
 }
 
-// Apply writes changes, which must all have different keys. A row that stays as it was reports nothing.
+// Apply writes changes, which must all have different keys. A change that leaves its row as it was is not put in the outbox.
 func (w *Writer) Apply(t *Table, changes []Change, mode Mode) {
 	gone, transactions, committed := make([]bool, len(changes)), make([]int64, len(changes)), make([]time.Time, len(changes))
 	for i, change := range changes {
@@ -128,7 +128,7 @@ func columnOf(changes []Change, column int) []*string {
 	return values
 }
 
-// Stored returns the row that each change would replace, as text, or nil where there is none.
+// Stored reads the mirror's current row for the key of each change. The values are text. A row is nil if the key is absent.
 func (w *Writer) Stored(ctx context.Context, t *Table, changes []Change) ([][]*string, error) {
 	var keys []any
 	for _, column := range t.Key {
@@ -143,7 +143,8 @@ func (w *Writer) Stored(ctx context.Context, t *Table, changes []Change) ([][]*s
 	return stored, err
 }
 
-// Want records that the connector must resend the changed rows, or the whole table if its key does not start with an integer.
+// Want records that the connector must be asked to resend the rows in changes. If the table's first key column is not an
+// integer, the whole table must be resent.
 func (w *Writer) Want(t *Table, changes []Change) {
 	keys := []*string{nil}
 	if strings.HasPrefix(t.Columns[t.Key[0]].Type, "int") {
@@ -152,7 +153,8 @@ func (w *Writer) Want(t *Table, changes []Change) {
 	w.queue(query("write/want"), t.Name, keys)
 }
 
-// Remove deletes a table's rows. With keepSeen, it keeps the rows that were written with Mode.MarkSeen since ForgetSeen.
+// Remove deletes a table's rows. If keepSeen is set, it keeps each row that was written with Mode.MarkSeen after
+// the last call of ForgetSeen.
 func (w *Writer) Remove(t *Table, keepSeen bool, origin Origin, mode Mode) {
 	w.queue(t.remove, mode.Report, keepSeen, origin.Transaction, origin.Committed)
 }
@@ -160,12 +162,12 @@ func (w *Writer) Remove(t *Table, keepSeen bool, origin Origin, mode Mode) {
 // ForgetSeen clears the keys that Mode.MarkSeen has recorded.
 func (w *Writer) ForgetSeen() { w.queue(query("write/forget_seen")) }
 
-// Empty removes all rows, and reports nothing.
+// Empty removes all rows from the tables, without putting anything in the outbox.
 func (w *Writer) Empty(tables Tables) {
 	w.queue(Queries.Render("write/empty", slices.Collect(maps.Values(tables))))
 }
 
-// Analyze gives the planner the statistics that the first build needs.
+// Analyze runs ANALYZE on the tables, so that PostgreSQL plans the queries of the first index build well.
 func (w *Writer) Analyze(tables Tables) {
 	w.queue(Queries.Render("write/analyze", slices.Collect(maps.Values(tables))))
 }

@@ -14,11 +14,11 @@ import (
 	"tidelta/sql"
 )
 
-// Watch is a table that a custom query asks capture to watch.
+// Watch is a table that a custom query depends on. The query's file asks for capture triggers on that table.
 type Watch struct {
 	Table, Column string // Table may be prefixed with a schema
 	Subject       Subject
-	Line          int // the line of the file that asks for the watch
+	Line          int // the line in the query's file that names this table
 }
 
 // Report says what capture reports when a row of the table changes.
@@ -37,9 +37,11 @@ func QuoteTable(schema, table string) string {
 }
 
 const (
-	// customParts is how many parts a failed batch is split into. Halving would need more rounds of slow failures.
+	// customParts is how many parts a failed batch is split into. With only two parts, finding a bad id would take more
+	// attempts, and each failure may be slow.
 	customParts = 8
-	// maxOverruns is how many timeouts a query gets in one batch, which bounds how long a slow query delays the batch.
+	// maxOverruns is how many times a query may time out in one batch before the remaining ids are failed unread. It limits how
+	// long a slow query delays the batch.
 	maxOverruns = 5
 )
 
@@ -57,14 +59,15 @@ type CustomRow struct {
 	Values          []string // the JSON of each column
 }
 
-// CustomResult is what a CustomQuery returned for a batch.
+// CustomResult is what a CustomQuery returned for a batch of ids.
 type CustomResult struct {
 	Columns  []CustomColumn
 	Rows     []CustomRow
 	Failures map[int64]error // the ids for which the query fails or times out
 }
 
-// ReadCustom runs a query for a batch, and narrows a failure down to the ids at fault.
+// ReadCustom runs a custom query for a batch of ids. If the query fails, it retries with smaller parts of the batch
+// to find the ids at fault.
 func ReadCustom(ctx context.Context, s *sql.Snapshot, q CustomQuery, ids []int64) (CustomResult, error) {
 	start := time.Now()
 	shape, err := describeCustom(ctx, s, q)
@@ -93,7 +96,8 @@ func (r *customRead) read(ctx context.Context, ids []int64) error {
 		return nil
 	}
 	err := guarded(ctx, r.Snapshot, r.query, func(ctx context.Context) error {
-		// The query is not prepared, so that each plan suits its ids and an altered table invalidates no statement.
+		// Do not use a prepared statement. PostgreSQL then plans for these particular ids, and altering a table cannot
+		// invalidate a cached statement.
 		rows, _ := r.Conn().Query(ctx, r.text, pgx.QueryExecModeDescribeExec, ids) // CollectRows returns the error
 		found, err := pgx.CollectRows(rows, sql.Metered(r.Snapshot, pgx.RowToStructByName[CustomRow]))
 		r.Rows = append(r.Rows, found...)
@@ -102,7 +106,7 @@ func (r *customRead) read(ctx context.Context, ids []int64) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, sql.ErrTooLarge): // no id is at fault, and only a smaller batch helps
+	case errors.Is(err, sql.ErrTooLarge): // the result is too large; no single id is at fault, so the caller must split the batch
 		return sql.Describe(r.query.File, err)
 	case sql.IsTimeout(err) && ctx.Err() == nil:
 		r.overruns++
@@ -116,7 +120,8 @@ func (r *customRead) read(ctx context.Context, ids []int64) error {
 		r.fail(ids, err)
 		return nil
 	}
-	// The order is random, or else maxOverruns would cut off the same ids at every retry.
+	// Try the parts in random order. Otherwise every retry of the batch would reach maxOverruns at the same point, and the
+	// same ids would never be read.
 	parts := slices.Collect(slices.Chunk(ids, (len(ids)+customParts-1)/customParts))
 	for _, i := range rand.Perm(len(parts)) {
 		if err := r.read(ctx, parts[i]); err != nil {
@@ -132,15 +137,16 @@ func (r *customRead) fail(ids []int64, err error) {
 	}
 }
 
-// failsOnRows reports whether particular rows caused err. Beyond data errors, a shop's own query can fail by a subquery that
-// returns several rows, by a write, or by an exception in a function.
+// failsOnRows reports whether err was caused by particular rows, so that the query may succeed for other ids. That covers data
+// errors, a subquery that returns several rows, an attempt to write, and an exception raised in a function.
 func failsOnRows(err error) bool {
 	return sql.IsDataError(err) || slices.ContainsFunc([]string{"21", "25006", "2F", "38", "39", "P0"}, func(class string) bool {
 		return strings.HasPrefix(sql.Code(err), class)
 	})
 }
 
-// guarded calls run under the query's time limit, in a savepoint so that the snapshot survives a failure.
+// The guarded function calls run with the query's time limit. It uses a savepoint, so that a failed query does not
+// abort the batch's transaction.
 func guarded(ctx context.Context, s *sql.Snapshot, q CustomQuery, run func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, sql.CallTimeout)
 	defer cancel()

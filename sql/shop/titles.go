@@ -15,7 +15,7 @@ type Match struct {
 	Name       string     `json:"name"`
 }
 
-// Titles returns the display name of each id, in the given language if possible. Each kind has a query in title.sql.
+// Titles returns the display name of each id, in the given language if possible. title.sql must have a query for the kind.
 func Titles(ctx context.Context, from sql.Reader, kind event.Kind, ids []int64, language int64) (map[int64]string, error) {
 	rows, err := sql.Rows[Named](ctx, from, query("title/"+string(kind)), ids, language)
 	titles := map[int64]string{}
@@ -25,7 +25,7 @@ func Titles(ctx context.Context, from sql.Reader, kind event.Kind, ids []int64, 
 	return titles, err
 }
 
-// fewNames is the most names that the console's search may scan in the database at every keystroke.
+// fewNames is the most names that a shop may have for the console to search them in the database on every keystroke.
 const fewNames = 50_000
 
 // HasFewNames reports whether the shop is small enough to search its names in the database.
@@ -33,8 +33,8 @@ func HasFewNames(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db, query("title/few"), fewNames)
 }
 
-// Containing finds the entries and categories whose identifier or name contains text, ignoring case. An empty kind means
-// both kinds. The query may scan their tables.
+// Containing finds the entries and categories whose identifier or name contains text, ignoring case. An empty kind means both
+// kinds. The query may scan whole tables.
 func Containing(ctx context.Context, db *sql.DB, kind event.Kind, text string, limit int) ([]Match, error) {
 	return sql.Rows[Match](ctx, db, query("title/containing"), text, kind, limit)
 }

@@ -14,14 +14,15 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// tikaClient reads the formats that are not built in. The allow-list does not apply, since the operator chose the server.
+// tikaClient extracts text, through an Apache Tika server, from file formats that tidelta cannot read itself. The allow-list of
+// attachment hosts does not apply to this server, because the operator configured it.
 type tikaClient struct {
 	endpoint string
 	client   *http.Client
 }
 
-// tikaPart is an element of Tika's /rmeta response, which has the document and then each embedded document. The /tika
-// endpoint is not used: it streams, so it cannot report a failure that comes after the first words.
+// tikaPart is one element of Tika's /rmeta response. The first element is the file itself, and the rest are files embedded in
+// it. We avoid the /tika endpoint because it streams its response, and so cannot report a failure once it has sent some text.
 type tikaPart struct {
 	Content      string          `json:"X-TIKA:content"`
 	Exception    string          `json:"X-TIKA:EXCEPTION:container_exception"`
@@ -92,7 +93,7 @@ func (t *tikaClient) request(ctx context.Context, data []byte, maxChars int) ([]
 		return nil, fail(Unreachable, "Tika answers %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
 	}
 
-	const bytesPerChar = 6        // a JSON escape such as \u00e9
+	const bytesPerChar = 6        // the longest that a character gets in JSON, as in \u00e9
 	const metadataBytes = 4 << 20 // room for Tika's other fields
 	maxBytes := bytesPerChar*int64(maxChars) + metadataBytes
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBytes+1))
@@ -102,7 +103,7 @@ func (t *tikaClient) request(ctx context.Context, data []byte, maxChars int) ([]
 	if int64(len(body)) > maxBytes {
 		return nil, fail(Oversized, "Tika's answer is larger than the limit of %s", byteSize(maxBytes))
 	}
-	// A response in an unknown format must not be taken for a document without text.
+	// Check that this really is Tika's response format. Otherwise an unexpected response would look like a file with no text.
 	var parts []tikaPart
 	if json.Unmarshal(body, &parts) != nil || len(parts) == 0 || parts[0].ParsedBy == nil && parts[0].Exception == "" {
 		return nil, fail(Unreachable, "the answer is not that of Tika 3; check TIDELTA_TIKA_URL")

@@ -8,15 +8,16 @@ import (
 	"tidelta/sql/state"
 )
 
-// proofOfLife is how long an instance on another cluster must keep sending heartbeats to count as alive. That gives it
-// two heartbeats to notice that its own cluster was replaced too.
+// proofOfLife is how long an instance that uses a different Kafka or search cluster must keep sending heartbeats before we count
+// it as alive. The delay gives that instance two heartbeats in which to notice that its own cluster has been replaced too.
 const proofOfLife = 6 * time.Second
 
-// proofOfTopics replaces proofOfLife if Kafka has none of our topics. They may have been deleted, and only a leader
-// records new topics. It allows 10 s for an election, and 20 s for a call to Kafka.
+// proofOfTopics is used instead of proofOfLife if our Kafka has none of tidelta's topics. The topics may simply have
+// been deleted, and then the other instances need a leader to record new ones. So allow 10 s to elect a leader, and 20 s
+// for its request to Kafka.
 const proofOfTopics = 30 * time.Second
 
-// verdict says whether instances are alive on other clusters.
+// verdict says whether any instance that uses different Kafka or search clusters is still alive.
 type verdict int
 
 const (
@@ -25,8 +26,8 @@ const (
 	gone
 )
 
-// rivalWatch watches heartbeats to see whether instances on other clusters are alive. The last heartbeat's age is not
-// enough, because every heartbeat is old after a database outage.
+// rivalWatch decides whether any tidelta instance is still running against different Kafka or search clusters. It watches their
+// heartbeats over time. One look at the last heartbeat is not enough, because all heartbeats are old after a database outage.
 type rivalWatch struct {
 	since, last time.Time // the first and the latest check, by the database's clock
 }
@@ -41,7 +42,8 @@ func (w *rivalWatch) check(ctx context.Context, db *sql.DB, me string, mine stat
 }
 
 func (w *rivalWatch) judge(rivals state.Rivals, proof time.Duration) verdict {
-	if rivals.Now.Sub(w.last) > state.BeatLasts { // the database may have been down for the rivals too, so start again
+	// A long gap between our checks may be a database outage, which also blocked the others' heartbeats. So restart the watch.
+	if rivals.Now.Sub(w.last) > state.BeatLasts {
 		w.since = rivals.Now
 	}
 	w.last = rivals.Now

@@ -10,7 +10,7 @@ import (
 func TestARivalIsAliveOnlyIfItBeatsAndGoneOnlyAfterAWholeSilence(t *testing.T) {
 	const none = -1
 	type look struct {
-		now, lastBeat int // in seconds
+		now, lastBeat int // the time of the check and of the other instance's last heartbeat, in seconds
 		want          verdict
 	}
 	for name, looks := range map[string][]look{

@@ -31,7 +31,7 @@ type Set struct {
 	MirrorScript string
 }
 
-// Keys maps each index type to its id column, or to "" if the type takes no custom fields.
+// Keys maps each index type to the name of the id column in its custom queries, or to "" if the type allows no custom fields.
 type Keys map[event.Kind]string
 
 func (k Keys) folders() string {
@@ -44,7 +44,7 @@ func (k Keys) folders() string {
 	return strings.Join(names, " or ")
 }
 
-// Load reads a folder, or nothing if its name is empty. It does not ask the database.
+// Load reads an extensions folder, without using the database. If folder is "", it returns an empty Set.
 func Load(folder string, keys Keys, timeLimit time.Duration) (Set, error) {
 	if folder == "" {
 		return Set{}, nil
@@ -65,8 +65,8 @@ func Load(folder string, keys Keys, timeLimit time.Duration) (Set, error) {
 	return set, set.checkWatches()
 }
 
-// list names the files in a folder and in its direct subfolders, except hidden ones. It follows symbolic links, because a
-// mounted Kubernetes ConfigMap consists of them.
+// The list function returns the names of the files in a folder and its direct subfolders, except hidden ones. It follows
+// symbolic links, because a mounted Kubernetes ConfigMap consists of them.
 func list(folder string) (files []string, err error) {
 	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
 		entries, err := os.ReadDir(filepath.Join(folder, queue[0]))
@@ -92,10 +92,11 @@ func list(folder string) (files []string, err error) {
 	return files, nil
 }
 
-// add loads one file. A misplaced .sql or .json file is an error, since its author expects it to have an effect.
+// The add method loads one file. A .sql or .json file in the wrong folder is an error and is not just ignored, because its
+// author expects it to have an effect.
 func (s *Set) add(folder, file string, keys Keys, timeLimit time.Duration) error {
 	meant := file
-	if strings.EqualFold(filepath.Ext(file), ".txt") { // Notepad adds this ending, and Windows hides it
+	if strings.EqualFold(filepath.Ext(file), ".txt") { // Notepad may save a.sql as a.sql.txt, and Windows hides the .txt
 		meant = file[:len(file)-len(".txt")]
 	}
 	ending := filepath.Ext(meant)
@@ -146,7 +147,7 @@ func (s Set) CustomQueries() (queries []shop.CustomQuery) {
 	return queries
 }
 
-// Watches lists the tables that the queries ask capture to watch.
+// Watches lists the tables on which the custom queries need capture triggers.
 func (s Set) Watches() (watches []shop.Watch) {
 	for _, query := range s.CustomQueries() {
 		watches = append(watches, query.Watches...)
@@ -154,7 +155,8 @@ func (s Set) Watches() (watches []shop.Watch) {
 	return watches
 }
 
-// checkWatches refuses two watched tables with the same bare name, since the second's triggers would replace the first's.
+// checkWatches fails if two watched tables have the same name in different schemas, because the capture triggers of the second
+// table would replace those of the first.
 func (s Set) checkWatches() error {
 	tables := shop.TableNames()
 	for _, query := range s.CustomQueries() {

@@ -12,8 +12,8 @@ import (
 )
 
 func (e *exam) checkContracts(ctx context.Context, stores []transforms.Store) error {
-	const maxNamed = 100 // more warnings would bury the other findings
-	const pageSize = 500 // bounds the memory and the duration of one snapshot
+	const maxNamed = 100 // the most contracts to warn about; more would bury the other findings
+	const pageSize = 500 // contracts read per database snapshot; limits memory and transaction time
 	found := 0
 	for after, more := int64(math.MinInt64), true; more; {
 		err := e.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {

@@ -14,11 +14,11 @@ import (
 // MaxText is the longest text to look up, in bytes. It fits a name of 254 characters in any script.
 const MaxText = 2000
 
-// maxSuggestions is as many as fit under the console's search box.
+// maxSuggestions is the number of suggestions that fit under the console's search box.
 const maxSuggestions = 8
 
-// find returns the entries and categories that match text. It scans the tables of names only in a small shop, because the
-// console repeats a look-up every few seconds.
+// The find method returns the entries and categories that match text. It scans the database for matching names only if the shop
+// is small, because the console repeats each look-up every few seconds.
 func (e *explainer) find(ctx context.Context, text string) ([]state.Thing, error) {
 	things, err := history.FindExactly(ctx, e.DB, text)
 	text = strings.TrimSpace(text)
@@ -32,7 +32,7 @@ func (e *explainer) find(ctx context.Context, text string) ([]state.Thing, error
 	if err != nil || len(things) > 0 {
 		return things, err
 	}
-	// The index still has the name of an entry that was deleted or renamed a moment ago.
+	// Try the search index too. It still has the old name of an entry that was deleted or renamed a moment ago.
 	things, err = e.findInSearch(ctx, text)
 	if err != nil || len(things) > 0 || small {
 		return things, err
@@ -59,7 +59,8 @@ func (e *explainer) findInSearch(ctx context.Context, text string) (things []sta
 	return things, nil
 }
 
-// Suggest autocompletes text from the indexes, or else from a small shop's tables. An empty kind means any kind.
+// Suggest returns autocomplete suggestions for text. It asks the search indexes first. If that gives nothing and the shop is
+// small, it searches the database. An empty kind means any kind.
 func Suggest(ctx context.Context, from Sources, text string, kind event.Kind) ([]shop.Match, error) {
 	text = strings.TrimSpace(text)
 	if !history.CanBeName(text) {

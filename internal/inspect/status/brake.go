@@ -13,16 +13,16 @@ import (
 // Brake says which stores the brake holds, and how much harm it has found.
 type Brake struct {
 	Stores   []HeldStore         `json:"stores"`
-	Withheld int64               `json:"deferred"` // ids whose writes are withheld, counted once for each store
-	Harmed   []state.HarmedShare `json:"harmed"`   // the harmed stores, held or not, the worst first
+	Withheld int64               `json:"deferred"` // the number of ids with withheld writes, summed over the stores
+	Harmed   []state.HarmedShare `json:"harmed"`   // every harmed store, whether held or not, worst first
 }
 
 // HeldStore is a store that the brake holds.
 type HeldStore struct {
 	state.Hold
-	// Problem repeats the store's line in Report.Problems.
+	// Problem describes the hold. The same text is in Report.Problems.
 	Problem string `json:"problem"`
-	// Forced is true while a forced run, which will release the store, is queued or under way.
+	// Forced is true while a run started with --force is queued or under way. That run will release the store.
 	Forced bool `json:"forced"`
 }
 
@@ -55,7 +55,7 @@ func (p Pipeline) readBrake(ctx context.Context, r *Report) error {
 
 // summary returns "" if nothing is withheld and no store is harmed.
 func (b Brake) summary() string {
-	const named = 3 // keeps the summary to one line
+	const named = 3 // the most stores to name, so that the summary fits on one line
 	var parts []string
 	if b.Withheld > 0 {
 		parts = append(parts, fmt.Sprintf("%d changes are withheld", b.Withheld))
@@ -66,10 +66,10 @@ func (b Brake) summary() string {
 	return strings.Join(parts, "; ")
 }
 
-// catchUpUnbraked runs CatchUp, and fails if the brake holds a store. If a store was released meanwhile, it runs CatchUp
-// again, because a release reports the withheld ids anew.
+// catchUpUnbraked runs CatchUp, and fails if the brake holds a store. If the brake released a store in the meantime, it runs
+// CatchUp again, because the release queues the withheld ids for indexing.
 func (p Pipeline) catchUpUnbraked(ctx context.Context) error {
-	// If this read fails, the worst result is one needless extra CatchUp.
+	// The error is ignored: if this read fails, the worst result is one extra call of CatchUp.
 	before, _ := state.ReadBrakeStanding(ctx, p.DB)
 	for {
 		if err := p.CatchUp(ctx); err != nil {

@@ -19,12 +19,13 @@ const (
 	retryInterval = 100 * time.Millisecond
 	// runPollInterval is short because a small shop's rebuild takes about a second.
 	runPollInterval = 50 * time.Millisecond
-	// hintTimeout is short because hints are read after the caller's own timeout has passed.
+	// hintTimeout limits the time spent finding out why a wait timed out. It is short, because the caller's
+	// deadline has already passed.
 	hintTimeout = time.Second
 )
 
-// Wait returns nil once every change reported before the call is searchable, with its dependents and any build under way.
-// It retries while a server is down.
+// Wait returns nil once all changes reported before the call are searchable, including their dependents, and any rebuild under
+// way has finished. It keeps retrying while a server is down.
 func (p Pipeline) Wait(ctx context.Context) error {
 	if err := p.explainTimeout(ctx, p.catchUpUnbraked(ctx)); err != nil {
 		return err
@@ -32,7 +33,8 @@ func (p Pipeline) Wait(ctx context.Context) error {
 	return p.explainTimeout(ctx, p.checkNoticesAndDeadLetters(ctx))
 }
 
-// explainTimeout rewords an error that blames a server, if the server is up and the caller's deadline was the real cause.
+// explainTimeout corrects a misleading error. If the caller's deadline expires during a request, the error blames the server. If
+// the database and Kafka in fact answer, the returned error says only that we were still waiting.
 func (p Pipeline) explainTimeout(ctx context.Context, err error) error {
 	if ctx.Err() == nil || !errors.Is(err, context.DeadlineExceeded) || retry.ServerOf(err) == "" {
 		return err
@@ -63,13 +65,13 @@ func (p Pipeline) checkNoticesAndDeadLetters(ctx context.Context) error {
 	return err
 }
 
-// CatchUp waits as Wait does, but does not fail for dead letters, the brake or a notice.
+// CatchUp waits like Wait. Unlike Wait, it does not fail because of dead letters, a held store, or a notice in `tidelta status`.
 func (p Pipeline) CatchUp(ctx context.Context) error {
 	var last error
 	err := retry.Poll(ctx, retryInterval, func() (bool, error) {
 		err := p.catchUpOnce(ctx)
 		if err == nil {
-			err = wait.Attachments(ctx, p.DB, p.Kafka) // attachments come last, because a build queues them
+			err = wait.Attachments(ctx, p.DB, p.Kafka) // wait for attachments last, because a rebuild queues more of them
 		}
 		if err == nil || retry.IsFatal(err) {
 			return true, err
@@ -103,7 +105,7 @@ func (p Pipeline) catchUpOnce(ctx context.Context) error {
 		}
 		i := slices.IndexFunc(runs, func(run state.Run) bool { return run.Phase != state.Done })
 		if i < 0 {
-			// After a swap the supervisor updates its notices about aliases, and dead letters are retried. Wait for both.
+			// After a swap, the supervisor job updates its warnings about aliases, and dead letters are retried. Wait for both.
 			if _, err := wait.Round(ctx, p.DB, state.Supervisor); err != nil {
 				return err
 			}
@@ -118,7 +120,8 @@ func (p Pipeline) catchUpOnce(ctx context.Context) error {
 	}
 }
 
-// awaitRuns lets the supervisor queue any needed rebuild, then waits for the unfinished runs and returns them.
+// awaitRuns first gives the supervisor job a turn to queue any rebuild that is needed. It then waits for the unfinished runs
+// to end, and returns them.
 func (p Pipeline) awaitRuns(ctx context.Context) ([]state.Run, error) {
 	const maxRuns = 100 // far more than are ever queued at once
 	began, err := p.DB.Now(ctx)
@@ -145,7 +148,7 @@ func (p Pipeline) awaitRuns(ctx context.Context) ([]state.Run, error) {
 	return runs, err
 }
 
-// hints returns the likely reasons why a wait timed out, each after a semicolon.
+// The hints method returns the likely reasons why a wait timed out. Each reason is prefixed with "; ".
 func (p Pipeline) hints(ctx context.Context) string {
 	ctx, cancel := context.WithTimeout(ctx, hintTimeout)
 	defer cancel()

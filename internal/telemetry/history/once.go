@@ -6,12 +6,12 @@ import (
 	"tidelta/sql/state"
 )
 
-// reportsPerChange is how many history rows are read for each change shown, since a delta row, capture and the sweep may
-// all report one change.
+// reportsPerChange is how many history rows to read for each change that is shown. One change may have several rows, because a
+// delta row, capture and the sweep may all report it.
 const reportsPerChange = 5
 
-// Changed returns the row with only the ids that really changed. If the cause only looks for changes, as the sweep does,
-// those are the ids that were written.
+// Changed returns the history row without the ids that did not really change. Some causes, such as the sweep, only suspect a
+// change. For those, an id counts as changed only if its documents were written.
 func Changed(row state.HistoryRow) state.HistoryRow {
 	if row.Cause.Traits().Tells {
 		return row
@@ -30,11 +30,12 @@ func except(ids, others []int64) []int64 {
 	return slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return slices.Contains(others, id) })
 }
 
-// mergeReports drops duplicate reports of a change from rows, which are newest first, and returns at most limit rows with a
-// wanted id. The writers cannot do this, since different instances may handle the duplicates.
+// mergeReports removes duplicate reports of the same change from the history rows, which must be sorted newest first. It returns
+// at most limit rows, each with at least one wanted id. Duplicates cannot be removed when the history is written, because
+// different instances may handle them.
 func mergeReports(rows []state.HistoryRow, limit int, wanted func(id int64) bool) []state.HistoryRow {
 	for i := range rows {
-		rows[i] = Changed(rows[i]) // an earlier release stored unchanged ids too
+		rows[i] = Changed(rows[i]) // rows stored by an older version of tidelta also list unchanged ids
 	}
 	for i := range rows {
 		for j := i + 1; j < len(rows) && !rows[j].EndedAt.Before(rows[i].BeganAt); j++ {
@@ -45,8 +46,8 @@ func mergeReports(rows []state.HistoryRow, limit int, wanted func(id int64) bool
 	return rows[:min(limit, len(rows))]
 }
 
-// mergePair removes an id from one of two rows if both describe the same change. That is so if the rows are from one round,
-// or if their causes differ and the later row needed no write.
+// mergePair removes an id from one of two history rows if both rows describe the same change to it. They do if they come from
+// the same consumer round, or if they have different causes and the later row needed no write.
 func mergePair(later, earlier *state.HistoryRow, wanted func(id int64) bool) {
 	sameRound := later.EndedAt.Equal(earlier.EndedAt) && later.Instance == earlier.Instance
 	isRequest := later.Cause.Traits().Asked || earlier.Cause.Traits().Asked
@@ -66,13 +67,14 @@ func mergePair(later, earlier *state.HistoryRow, wanted func(id int64) bool) {
 		*later = without(*later, shared)
 		return
 	}
-	later.Unwritten = except(later.Unwritten, except(shared, earlier.Unwritten)) // the earlier row's write counts for the later row
+	// If the earlier row wrote an id's documents, count that as a write by the later row, which is the row that we keep.
+	later.Unwritten = except(later.Unwritten, except(shared, earlier.Unwritten))
 	*earlier = without(*earlier, shared)
 }
 
-// prefersLater says which of two duplicate rows to keep. The shop's report beats a find of the sweep. Otherwise the earlier
-// round wins, since it did the write. Within a round an id's own change beats a dependent's, a delta row beats a trigger,
-// and then the older change wins.
+// prefersLater reports whether to keep the later of two history rows that describe the same change. A change that the shop
+// reported is preferred to one that the sweep found. Next, the earlier consumer round is preferred, because it did the write.
+// Within one round, prefer a direct change to a dependent's, then a delta row to a trigger, and then the older change.
 func prefersLater(later, earlier state.HistoryRow, sameRound bool) bool {
 	a, b := later.Cause.Traits(), earlier.Cause.Traits()
 	if a.Tells != b.Tells || !sameRound {

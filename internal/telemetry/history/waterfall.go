@@ -12,16 +12,16 @@ import (
 	"tidelta/sql/state"
 )
 
-// barWidth lets a stage's name, time and bar fit in 80 columns.
+// barWidth is the width of the chart's bars. With the stage's name and time, a line then fits in 80 columns.
 const barWidth = 40
 
-// bounds marks the latencies that are only an upper or a lower bound.
+// bounds has the prefix to print before a latency that is only an upper or a lower bound.
 var bounds = map[event.Basis]string{event.FromLastScan: "at most ", event.FromTaking: "at least "}
 
-// Trails has one Trail for each entry or category that matches a name.
+// Trails has the change history (a Trail) of each entry or category that matches a name.
 type Trails []Trail
 
-// Text draws the trails for a terminal, with one waterfall for each change.
+// Text draws the trails for a terminal, with one waterfall chart of the stages of each change.
 func (trails Trails) Text() string {
 	var texts []string
 	for _, t := range trails {
@@ -90,7 +90,8 @@ func (c Change) why() string {
 	return fmt.Sprintf("%s; %s lane, on %s", why, c.Lane, c.Instance)
 }
 
-// label quotes the name, since a shop's text may contain a terminal's control characters.
+// The label function describes an entry or category. It quotes the name, because the name may contain
+// terminal control characters.
 func label(t state.Thing) string {
 	noun := string(t.Kind)
 	if known := index.Of(t.Kind); known != nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// withoutListing returns bulk requests for the documents, without the fields that only the Query API reads.
+// withoutListing returns bulk requests that index the documents. It strips the fields that only the Query API reads.
 func withoutListing(documents []document) (bodies requests, err error) {
 	for _, d := range documents {
 		var fields map[string]json.RawMessage
@@ -25,8 +25,8 @@ func withoutListing(documents []document) (bodies requests, err error) {
 	return bodies, nil
 }
 
-// listingCost measures how much the Query API's fields add to the engine's time for a rebuild. With --older it compares
-// whole rebuilds with those of the older binary instead.
+// listingCost measures how much engine time a rebuild spends on the fields that only the Query API reads. If --older is given,
+// it instead compares whole rebuilds with those of an older binary.
 func (b *bench) listingCost(ctx context.Context) error {
 	if b.Older != "" {
 		return b.againstOlder(ctx)
@@ -57,7 +57,8 @@ func (b *bench) listingCost(ctx context.Context) error {
 	return b.conclude(ctx, line)
 }
 
-// againstOlder has this binary and the --older binary take turns at rebuilding their copies of one shop.
+// againstOlder compares rebuild times between this binary and the one given by --older. The two take turns, each on its
+// own copy of the same shop.
 func (b *bench) againstOlder(ctx context.Context) (err error) {
 	s, err := b.indexed(ctx, usualShape(b.Entries))
 	if err != nil {

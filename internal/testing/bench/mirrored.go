@@ -20,7 +20,7 @@ import (
 	commerce "tidelta/sql/shop"
 )
 
-// mirrored is a shop whose database is a mirror, with the MySQL and the connector that feed it.
+// mirrored is a shop whose database is a mirror. It includes the source MySQL database and the Debezium connector.
 type mirrored struct {
 	*shop
 	topic     string
@@ -31,7 +31,8 @@ type mirrored struct {
 
 func brokers() []string { return strings.Split(os.Getenv("TIDELTA_KAFKA_BROKERS"), ",") }
 
-// open copies a shop to MySQL and creates the mirror's topics. It leaves neither tidelta nor the connector running.
+// The open method copies a shop's data to MySQL and creates the mirror's topics. Afterwards neither tidelta nor
+// the connector is running.
 func (m *mirrored) open(ctx context.Context, source *shop) error {
 	name := "mirror" + strings.TrimPrefix(source.name, "bench")
 	if err := source.exec(ctx, "CREATE DATABASE "+name); err != nil {
@@ -45,8 +46,8 @@ func (m *mirrored) open(ctx context.Context, source *shop) error {
 	m.topic, _ = producer.MirrorTopics(name)
 	m.undo = append(m.undo, m.shop.close)
 
-	// The tests run Connect without Java's optimising compiler. Turn the compiler on, or the baseline would be unfairly
-	// slow.
+	// By default our scripts run Kafka Connect without Java's optimising compiler. Turn the compiler on, or the baseline
+	// measurement would be unfairly slow.
 	if err := os.Setenv("SERVICES_CONNECT_JAVA", ""); err != nil {
 		return err
 	}
@@ -106,7 +107,7 @@ func (m *mirrored) copyToMySQL(ctx context.Context, source *shop) error {
 	return m.mysql(script + prepare)
 }
 
-// print returns what `tidelta mirror sql` or `tidelta mirror config` prints.
+// The print method returns the output of `tidelta mirror sql` or `tidelta mirror config`.
 func (m *mirrored) print(ctx context.Context, what string) (string, error) {
 	printed, err := m.command(ctx, "mirror", what, "--source", "mysql", "--source-database", m.name).Output()
 	return string(printed), err
@@ -151,7 +152,8 @@ func (m *mirrored) topicEnd(ctx context.Context) (int64, error) {
 	return end.Offset, errors.Join(err, ends.Error())
 }
 
-// applied returns the offset of the first record that the mirror has not committed. It is -1 until tidelta has made its tables.
+// The applied method returns the Kafka offset of the first record that the mirror has not yet committed. It returns -1 until
+// tidelta has created the mirror's tables.
 func (m *mirrored) applied(ctx context.Context) (offset int64, err error) {
 	if m.running != nil && !alive(m.running.Process.Pid) {
 		return 0, errors.New("`tidelta run` has ended")
@@ -162,12 +164,12 @@ func (m *mirrored) applied(ctx context.Context) (offset int64, err error) {
 	return offset, nil
 }
 
-// timeConnector calls begin, and returns how many records a second the connector then writes to the topic.
+// timeConnector calls begin, and then measures how many records per second the Debezium connector writes to the topic.
 func (m *mirrored) timeConnector(ctx context.Context, records int, begin func(context.Context) error) (float64, error) {
 	return timeRecords(ctx, records, m.topicEnd, begin)
 }
 
-// timeApplying starts `tidelta run`, and returns how many of the topic's waiting records it applies a second.
+// timeApplying starts `tidelta run`, and measures how many Kafka records per second the mirror applies.
 func (m *mirrored) timeApplying(ctx context.Context, records int) (float64, error) {
 	return timeRecords(ctx, records, m.applied, func(context.Context) error { return m.follow() })
 }
@@ -175,8 +177,8 @@ func (m *mirrored) timeApplying(ctx context.Context, records int) (float64, erro
 // offsetReader returns the offset that the connector, or the mirror, has reached in the source topic.
 type offsetReader func(context.Context) (int64, error)
 
-// timeRecords calls begin, and returns how many records a second the offset then advances. The clock starts after the
-// first twentieth of the records, so that start-up time is not counted.
+// timeRecords calls begin, and then measures how fast the Kafka offset advances, in records per second. Timing starts after the
+// first 5% of the records, so that start-up time is not counted.
 func timeRecords(ctx context.Context, records int, offset offsetReader, begin func(context.Context) error) (float64, error) {
 	first, err := offset(ctx)
 	if err != nil {
@@ -197,13 +199,13 @@ func timeRecords(ctx context.Context, records int, offset offsetReader, begin fu
 	return float64(to-from) / time.Since(begun).Seconds(), err
 }
 
-// await returns the offset once it has reached the wanted offset. It fails if the offset stops advancing.
+// await polls until the offset reaches wanted, and returns the offset. It fails if the offset stops advancing.
 func (read offsetReader) await(ctx context.Context, wanted int64) (offset int64, err error) {
 	const patience = 3 * time.Minute
 	movedAt := time.Now()
 	err = retry.Poll(ctx, 20*time.Millisecond, func() (bool, error) {
 		now, err := read(ctx)
-		if now > offset+1 { // an advance of one record may be only a heartbeat
+		if now > offset+1 { // a single new record may be just Debezium's heartbeat, which is not progress
 			movedAt = time.Now()
 		}
 		offset = now

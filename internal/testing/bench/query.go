@@ -69,8 +69,8 @@ func productsPath(parameter, value string) string {
 	return fmt.Sprintf("%s/api/v2/products?storeId=%d&catalogId=%d&limit=24&%s=%s", query.Root, sample.Store, sample.MasterCatalog, parameter, url.QueryEscape(value))
 }
 
-// categoryPages returns the URL paths of four category pages at each of the catalog's three levels. The first categories
-// of a level have the most products.
+// categoryPages returns the URL paths of four category pages at each of the catalog's three levels. It picks the first four
+// categories of each level, because they have the most products.
 func categoryPages() (paths []string) {
 	for _, level := range []int{0, 100, 10_000} {
 		for n := range 4 {
@@ -90,8 +90,8 @@ func keywordSearches() (paths []string) {
 	return paths
 }
 
-// engineRequests requests each path through a recording proxy, and returns the _msearch bodies that `tidelta query` sent
-// for it.
+// engineRequests requests each URL path from `tidelta query`, while a proxy records its traffic to the engine. It returns the
+// recorded _msearch bodies for each path.
 func (s *shop) engineRequests(ctx context.Context, paths []string) (requests [][][]byte, err error) {
 	target, err := url.Parse(s.engine.url)
 	if err != nil {
@@ -99,7 +99,7 @@ func (s *shop) engineRequests(ctx context.Context, paths []string) (requests [][
 	}
 	sent, forward := make(chan []byte, 100), httputil.NewSingleHostReverseProxy(target)
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body) // the engine refuses a body that was cut short
+		body, _ := io.ReadAll(r.Body) // on an error the body is incomplete, so the engine will refuse it
 		sent <- body
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		forward.ServeHTTP(w, r)
@@ -110,7 +110,9 @@ func (s *shop) engineRequests(ctx context.Context, paths []string) (requests [][
 		return nil, err
 	}
 	defer f.stop()
-	for _, path := range append(paths[:1:1], paths...) { // the first path is sent twice, since a process's first call also reads the store
+	// The first path is requested twice and its first recording is dropped, because a new process also
+	// loads the store's settings.
+	for _, path := range append(paths[:1:1], paths...) {
 		if err := f.get(ctx, path); err != nil {
 			return nil, err
 		}
@@ -125,8 +127,8 @@ func (s *shop) engineRequests(ctx context.Context, paths []string) (requests [][
 
 var timeOfCall = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
 
-// sendDirectly times recorded requests at the engine. It puts the present time into the requests, as the Query API would,
-// so that the engine cannot answer from a cache.
+// sendDirectly sends recorded requests straight to the engine, and returns the seconds taken. It updates the timestamps in the
+// requests, as the Query API would, so that the engine cannot answer from a cache.
 func (s *shop) sendDirectly(ctx context.Context, recorded [][]byte) (float64, error) {
 	var bodies [][]byte
 	now := []byte(time.Now().UTC().Format(time.RFC3339Nano))
@@ -141,8 +143,8 @@ func (s *shop) sendDirectly(ctx context.Context, recorded [][]byte) (float64, er
 	})
 }
 
-// againstEngine measures the Query API's overhead. It alternates between making a call and sending that call's recorded
-// requests straight to the engine, and compares the times.
+// againstEngine measures the Query API's overhead. It times a Query API request, then times the same searches sent straight
+// to the engine, and repeats.
 func (b *bench) againstEngine(ctx context.Context, f *storefront, name string, paths []string) ([]result, error) {
 	requests, err := b.shop.engineRequests(ctx, paths)
 	if err != nil {
@@ -172,8 +174,8 @@ func (b *bench) againstEngine(ctx context.Context, f *storefront, name string, p
 	}, nil
 }
 
-// crowd has concurrent clients call the Query API nonstop for as long as the callback `during` runs. It returns each call's
-// duration in milliseconds.
+// The crowd method runs concurrent clients that call the Query API nonstop until the function `during` returns. It returns the
+// duration of each request in milliseconds.
 func (f *storefront) crowd(ctx context.Context, paths []string, during func() error) (milliseconds series, err error) {
 	var done atomic.Bool
 	var adding sync.Mutex

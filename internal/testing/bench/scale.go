@@ -5,14 +5,14 @@ import (
 	"fmt"
 )
 
-// scale compares the first builds of a small and a large catalog. Each is timed in a new process, from the start of
-// `tidelta run` to the swap of the aliases.
+// The scale method compares the first index builds of a small and a large catalog. Each build runs in a new process, and is
+// timed from the start of `tidelta run` to the swap of the aliases.
 func (b *bench) scale(ctx context.Context) error {
 	if _, err := b.indexed(ctx, plainShape(b.Entries)); err != nil { // this build only warms up the servers' JVMs
 		return err
 	}
-	// A tiny catalog shows the fixed cost of a build, which is subtracted. Otherwise the fixed cost would inflate the
-	// small catalog's time per document, and hide a slowdown in the large catalog.
+	// Time a tiny catalog to find the fixed cost of a build, and subtract that cost. Otherwise it would inflate the small
+	// catalog's time per document, and so hide a slowdown in the large catalog.
 	tiny, err := b.indexed(ctx, plainShape(b.Entries/100))
 	if err != nil {
 		return err

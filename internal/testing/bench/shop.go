@@ -21,12 +21,12 @@ import (
 	"tidelta/internal/sample"
 )
 
-// shop is a copy of a catalog, with an env of its own and at most one `tidelta run`.
+// shop is a benchmark's copy of a catalog database. It has its own env, and at most one `tidelta run` process.
 type shop struct {
 	*servers
 	name    string
-	binary  string       // empty for the binary under test
-	shape   sample.Shape // zero for Luma
+	binary  string       // the path of a tidelta binary; empty means the binary under test
+	shape   sample.Shape // the size and content of a generated catalog; zero for the Luma demo catalog
 	db      *pgxpool.Pool
 	running *exec.Cmd
 
@@ -35,10 +35,10 @@ type shop struct {
 	rebuilds    []build
 	corpora     []*corpus
 	idleLatency latencies
-	changes     int // how many timed edits have been made, which numbers the next edit
+	changes     int // the number of timed edits made so far; used to number the next edit
 }
 
-// build has the measurements of one build of the indexes.
+// A build records the measurements of one build of the indexes.
 type build struct {
 	seconds   float64
 	documents int
@@ -86,7 +86,8 @@ func (s *shop) servingIndexes(ctx context.Context) ([]servingIndex, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByName[servingIndex])
 }
 
-// command returns a tidelta command with default settings, apart from the servers, the shop's env and a free port.
+// The command method prepares a tidelta command for this shop. It sets only the servers, the env, the
+// delta mode and a free port.
 func (s *shop) command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, cmp.Or(s.binary, os.Getenv("BENCH_TIDELTA")), args...)
 	command.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TIDELTA_") }),
@@ -95,7 +96,7 @@ func (s *shop) command(ctx context.Context, args ...string) *exec.Cmd {
 	return command
 }
 
-// tidelta runs a command that must succeed.
+// The tidelta method runs a tidelta command. If the command fails, the error includes its output.
 func (s *shop) tidelta(ctx context.Context, args ...string) error {
 	return runQuietly(s.command(ctx, args...))
 }
@@ -142,9 +143,10 @@ func (s *shop) stop() error {
 	return errors.Join(running.Process.Signal(os.Interrupt), running.Wait())
 }
 
-// paused pauses tidelta's indexing and healing while a baseline runs.
+// The paused method runs the baseline measurement while tidelta's indexing and healing are paused.
 func (s *shop) paused(ctx context.Context, baseline func() error) error {
-	if err := s.wait(ctx); err != nil { // a batch that is caught by the pause would keep polling the database
+	// Let indexing finish first. A batch that was paused halfway would keep polling the database during the baseline.
+	if err := s.wait(ctx); err != nil {
 		return err
 	}
 	if err := s.tidelta(ctx, "pause"); err != nil {
@@ -163,8 +165,8 @@ func (s *shop) buildFirst(ctx context.Context) (err error) {
 			if !alive(s.running.Process.Pid) {
 				return false, errors.New("`tidelta run` has ended")
 			}
-			// Polling the table costs less than running `tidelta wait`. The query fails until tidelta has created the
-			// table.
+			// Polling tidelta.run costs less than running `tidelta wait`. Errors are ignored, because the query fails until
+			// tidelta has created the table.
 			var ended bool
 			return s.db.QueryRow(ctx, "SELECT count(ended_at) > 0 FROM tidelta.run").Scan(&ended) == nil && ended, nil
 		})

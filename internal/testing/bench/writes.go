@@ -16,7 +16,7 @@ import (
 
 const reportEveryEntry = "INSERT INTO ti_delta_catentry SELECT 10001, catentry_id, 'U' FROM catentry ON CONFLICT DO NOTHING"
 
-// lumaChanges are edits to the Luma catalog after which tidelta rebuilds many documents, of which only a few differ.
+// lumaChanges are edits to the Luma demo catalog. Each makes tidelta rebuild many documents, but really changes only a few.
 var lumaChanges = []struct{ name, setUp, change string }{
 	{
 		name: "a feed of every entry that changes 2% of the prices",
@@ -82,7 +82,7 @@ func (b *bench) writtenAgainstChanged(ctx context.Context) error {
 	return nil
 }
 
-// contents has a digest of each of a shop's documents, and the engine's count of writes and deletes so far.
+// contents has a hash of each of a shop's documents, and the number of writes and deletes that the engine has done so far.
 type contents struct {
 	digests    map[string]uint64 // by index and _id
 	operations int
@@ -135,7 +135,7 @@ func (c contents) differences(before contents) (count int) {
 	return count
 }
 
-// nightlyFeeds times feeds that report every entry and change the price of every fiftieth.
+// nightlyFeeds measures feeds that write a delta row for every entry, but change the price of only 2% of them.
 func (s *shop) nightlyFeeds(ctx context.Context, times int) (series, error) {
 	return repeat(times, func() (float64, error) {
 		before := s.cpu()

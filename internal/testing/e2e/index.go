@@ -29,7 +29,8 @@ func (s *Shop) Engine(method, path, body string) (int, []byte) {
 	return response.StatusCode, reply
 }
 
-// MustEngine sends a request to the engine that has to succeed. It decodes the response into reply, unless reply is nil.
+// MustEngine sends a request to the engine, and fails the test on an error. It decodes the response into
+// reply, unless reply is nil.
 func (s *Shop) MustEngine(method, path, body string, reply any) {
 	s.t.Helper()
 	status, text := s.Engine(method, path, body)
@@ -84,7 +85,7 @@ func (s *Shop) Find(alias, id string) Hit {
 	return append(s.Search(alias, fmt.Sprintf(`{"ids":{"values":[%q]}}`, id)), Hit{})[0]
 }
 
-// Field returns the JSON at a dotted path of a searchable document, or "" if there is none.
+// Field returns the JSON of one field of a searchable document, or "" if it is absent. path is dotted, as in "prices.offer.usd".
 func (s *Shop) Field(alias, id, path string) string {
 	s.t.Helper()
 	value := s.Find(alias, id).Source
@@ -96,7 +97,7 @@ func (s *Shop) Field(alias, id, path string) string {
 	return string(value)
 }
 
-// Expect checks the JSON at a dotted path of a searchable document.
+// Expect checks one field of a searchable document against the wanted JSON. path is dotted, as in "prices.offer.usd".
 func (s *Shop) Expect(alias, id, path, want string) {
 	s.t.Helper()
 	if got := s.Field(alias, id, path); got != want {
@@ -147,7 +148,7 @@ func (s *Shop) Documents() map[string]map[string]json.RawMessage {
 	return documents
 }
 
-// Differences compares what is searchable with the model's documents for the database.
+// Differences lists how the searchable documents differ from those that the reference model builds from the database.
 func (s *Shop) Differences() []string {
 	s.t.Helper()
 	shop, err := model.Load(s.t.Context(), s.Conn)
@@ -155,7 +156,7 @@ func (s *Shop) Differences() []string {
 	return model.Diff(shop.Documents(time.Now()), s.Documents())
 }
 
-// ExpectModel checks that the searchable documents equal the model's.
+// ExpectModel checks that the searchable documents equal those that the reference model builds from the database.
 func (s *Shop) ExpectModel() {
 	s.t.Helper()
 	s.ExpectNone(s.Differences())

@@ -22,7 +22,7 @@ type EngineProxy struct{ interceptor atomic.Pointer[Interceptor] }
 // Intercept replaces the interceptor. With nil, the proxy forwards every request.
 func (p *EngineProxy) Intercept(i Interceptor) { p.interceptor.Store(&i) }
 
-// ProxyEngine starts a proxy for the engine. The shop's later commands send their requests through the proxy.
+// ProxyEngine starts a proxy in front of the engine. tidelta commands that the test starts afterwards use the proxy.
 func (s *Shop) ProxyEngine() *EngineProxy {
 	s.t.Helper()
 	engine, err := url.Parse(s.engineURL)
@@ -43,8 +43,8 @@ func (s *Shop) ProxyEngine() *EngineProxy {
 	return p
 }
 
-// Stall blocks each matching request until release is called or the sender disconnects. reached reports whether a matching
-// request has arrived.
+// Stall makes the proxy block each matching request, until release is called or the sender disconnects. The returned function
+// `reached` reports whether a matching request has arrived.
 func (p *EngineProxy) Stall(matches func(r *http.Request, body []byte) bool) (reached func() bool, release func()) {
 	var seen atomic.Bool
 	released := make(chan struct{})

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// terms is the effect of a contract in a store: which catalog filter and which price rule apply.
+// terms describes the effect of a contract in a store: which catalog filter and which price rule apply.
 type terms struct {
 	unsupported, unpriced bool
 	filter, rule          row // nil if the contract has no such term
@@ -24,21 +24,21 @@ func (v *view) isActive(contract string) bool {
 	return v.isApproved(contract) && v.isBetween(v.get("trading", contract), "starttime", "endtime")
 }
 
-// contractsThat lists the store's default contract, and each other contract of the store for which pass is true.
+// contractsThat lists the store's default contract, plus those of its other contracts that the pass function accepts.
 func (v *view) contractsThat(pass func(string) bool) []string {
 	others := v.where("storecntr", "store_id", v.store["store_id"]).filter(func(r row) bool { return pass(r["contract_id"]) })
 	return slices.DeleteFunc(set(append(others.column("contract_id"), v.contract())), func(id string) bool { return id == "" })
 }
 
-// basesThat lists the candidates for a contract's base contract: those with the FAMILY_ID that the contract refers to, and
-// for which pass is true.
+// basesThat lists the possible base contracts of a contract. They are the contracts whose FAMILY_ID equals its REFTRADING_ID,
+// and that the pass function accepts.
 func (v *view) basesThat(pass func(string) bool, contract string) []string {
 	members := v.where("contract", "family_id", v.get("trading", contract)["reftrading_id"])
 	return members.filter(func(r row) bool { return pass(r["contract_id"]) }).column("contract_id")
 }
 
-// nearestTerms returns a contract's TERMCOND rows that match the predicate `counts`. If there are none, it tries the
-// contract's base contract, and so on. lost is true if a base does not resolve to exactly one active contract.
+// nearestTerms returns those of a contract's TERMCOND rows that the `counts` function accepts. If there are none, it tries the
+// contract's base contract, and so on. lost is true if a reference to a base matches no active contract, or several.
 func (v *view) nearestTerms(contract string, counts func(row) bool, below ...string) (found rows, lost bool) {
 	found = v.where("termcond", "trading_id", contract).filter(counts)
 	if len(found) > 0 || !v.get("trading", contract).has("reftrading_id") || slices.Contains(below, contract) {
@@ -60,8 +60,8 @@ func (v *view) termsOf(contract string) (t terms) {
 	ofPrice, priceLost := v.nearestTerms(contract, func(term row) bool {
 		return term[subtype] == "PriceRuleTC" && v.isBetween(term, "timefield1", "timefield2") || strings.HasPrefix(term[subtype], "PriceTC") && !aboutRange(term)
 	})
-	// named returns the filter or price rule that the TERMCOND rows refer to. It returns nil unless every row has the wanted
-	// type and refers to the same filter or rule.
+	// The named function returns the catalog filter or price rule that the TERMCOND rows refer to. It returns nil unless all the
+	// rows have the wanted type and refer to the same filter or rule.
 	named := func(all rows, wanted, column, table string) row {
 		if len(all.with(subtype, wanted)) < len(all) || len(all.distinct(column)) != 1 {
 			return nil

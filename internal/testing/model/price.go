@@ -54,7 +54,8 @@ func (v *view) offerPrice(entry string) amounts {
 	return firstOf(v.ownOffer(entry), v.rounded(v.sumOfComponents(entry, ofComponent)), v.cheapestItem(entry))
 }
 
-// byGroup computes a price for each price group: "offer" for the standard price lists, and "rule-N" for each price rule.
+// byGroup computes a price for each price group. The groups are "offer", for the standard price lists, and one
+// "rule-N" for each price rule.
 func (v *view) byGroup(price func(*view) amounts) object {
 	groups := object{"offer": price(v).object()}
 	for _, rule := range v.indexedRules() {
@@ -82,8 +83,8 @@ func (v *view) ownOffer(entry string) amounts {
 	})
 }
 
-// bestOffer returns the price of an entry's highest-ranking offer in each currency. The callback listsOf gives the price
-// lists of each store on the store path.
+// bestOffer returns, for each currency, the price of the entry's highest-ranking offer. It calls listsOf to get the price lists
+// of each store on the store path.
 func (v *view) bestOffer(entry string, listsOf func(store string) rows) amounts {
 	offers := v.where("offer", "catentry_id", entry).filter(v.offerCounts)
 	if len(offers) == 0 {

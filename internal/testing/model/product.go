@@ -94,15 +94,15 @@ func (v *view) entryType(entry string) string {
 	return name
 }
 
-// description returns an entry's description. Columns that the entry lacks come from its product.
+// The description method returns an entry's description. Any column that the entry lacks is taken from its parent product.
 func (v *view) description(entry string) row {
 	text := v.entryText(v.parentProduct(entry))
 	maps.Copy(text, v.entryText(entry))
 	return text
 }
 
-// entryText returns an entry's CATENTDESC row with the store's overrides applied. If the row is in a fallback language,
-// that language's overrides are applied first.
+// entryText returns an entry's CATENTDESC row with the store's description overrides applied. If the row comes from a fallback
+// language, the overrides in that language are applied before those in the view's language.
 func (v *view) entryText(entry string) row {
 	text := row{}
 	maps.Copy(text, v.described("catentdesc", "catentry_id", entry))

@@ -42,7 +42,8 @@ func (v *view) currency() string {
 	return cmp.Or(v.get("storeent", v.store["store_id"])["setccurr"], language["setccurr"])
 }
 
-// ofCatalogPath keeps the rows that belong to this store or to a store whose catalogs it uses, nearest store first.
+// ofCatalogPath keeps the rows that belong to this store, or to a store whose catalogs this store uses.
+// This store's rows come first.
 func (v *view) ofCatalogPath(rs rows) rows { return along(v.catalogPath(v.store["store_id"]), rs) }
 
 func (v *view) contract() string {
@@ -53,7 +54,7 @@ func (v *view) catalogs() []string {
 	return v.ofCatalogPath(v.tables["storecat"]).by("catalog_id").distinct("catalog_id").column("catalog_id")
 }
 
-// masterCatalogs lists the ids of the store's master catalogs, nearest store first.
+// masterCatalogs lists the ids of the master catalogs that the store can use, in store path order.
 func (v *view) masterCatalogs() []string {
 	return v.ofCatalogPath(v.tables["storecat"].with("mastercatalog", "1").by("catalog_id")).column("catalog_id")
 }

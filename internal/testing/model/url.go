@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// pageStores lists the stores whose static pages this store shows. The list leaves out store 0, the site level.
+// pageStores lists the stores whose static pages are shown in this store. It leaves out store 0, which
+// stands for the whole site.
 func (v *view) pageStores() []string {
 	related := v.where("storerel", "store_id", v.store["store_id"]).with("streltyp_id", "-11").with("state", "1")
 	own := rows{{"relatedstore_id": v.store["store_id"]}}
@@ -18,7 +19,8 @@ func withoutZero(stores []string) []string {
 	return slices.DeleteFunc(slices.Clone(stores), func(store string) bool { return store == "0" })
 }
 
-// distance returns the position of a URL keyword's store on this store's path, or -1 if the keyword does not apply here.
+// The distance method returns the position, in the store path, of the store that owns a URL keyword. It returns -1 if the
+// keyword does not apply to this store.
 func (v *view) distance(keyword row) int {
 	url, stores := v.get("seourl", keyword["seourl_id"]), v.path
 	switch name, id := url["tokenname"], url["tokenvalue"]; {
@@ -92,10 +94,10 @@ func (v *view) redirect(keyword row) string {
 	return end["urlkeyword"]
 }
 
-// page has the facts from which a URL document's title and meta texts are made.
+// A page has the facts that are used to write the title and the meta tags of a URL document.
 type page struct {
 	kind, name, identifier, heading string
-	own, inherited                  rows // SEOPAGEDEFOVR rows; in inherited, the nearest ancestor's rows come first
+	own, inherited                  rows // SEOPAGEDEFOVR rows; inherited starts with those of the nearest ancestor
 	tags                            map[string]string
 }
 
@@ -148,7 +150,8 @@ func (v *view) pageOf(token, id string, trees []*tree) page {
 
 	var names []string
 	for _, category := range path {
-		p.describe("Category", v.described("catgrpdesc", "catgroup_id", category)) // each category overwrites the tags, so the path's last category wins
+		// Each category overwrites the tags of the one before, so the last category in the path wins.
+		p.describe("Category", v.described("catgrpdesc", "catgroup_id", category))
 		names = append(names, p.tags["CategoryName"])
 	}
 	p.tags["CategoryHierarchy"] = barred(names...)
@@ -175,7 +178,8 @@ func firstPath(trees []*tree, pathsIn func(*tree) []categoryPath) []string {
 	return nil
 }
 
-// nearestDefinitions keeps the SEOPAGEDEFOVR rows whose page definition this store can use, nearest store first.
+// nearestDefinitions filters SEOPAGEDEFOVR rows. It keeps a row if this store can use the row's page definition. The result is
+// in store path order, so this store's own definitions come first.
 func (v *view) nearestDefinitions(overrides rows) (kept rows) {
 	for _, store := range slices.Concat(withoutZero(v.path), v.pageStores(), []string{"0"}) {
 		kept = append(kept, overrides.by("seopagedefovr_id").filter(func(r row) bool {

@@ -35,8 +35,8 @@ func Path(elements ...string) string { return filepath.Join(append([]string{root
 // Sample is the path of our own sample catalog.
 func Sample() string { return Path("testdata", "sample.sql") }
 
-// Luma returns the path of the Luma catalog. Luma is third-party data and not in the repository, so the test is skipped
-// unless the file lies beside the checkout.
+// Luma returns the path of the SQL file with the Luma demo catalog. That is third-party data and not in the repository, so the
+// test is skipped unless the file is in ../shared.
 func Luma(t testing.TB) string {
 	t.Helper()
 	path := Path("..", "shared", "catalogs", "luma", "luma.sql")
@@ -71,7 +71,7 @@ func NewBaseDatabase(t testing.TB, files ...string) *Database {
 	return d
 }
 
-// NewEmptyDatabase creates a database with no tables, such as a new mirror needs.
+// NewEmptyDatabase creates a database with no tables, as needed for a new mirror.
 func NewEmptyDatabase(t testing.TB) *Database {
 	t.Helper()
 	serverURL := Setting(t, "TIDELTA_DATABASE_URL")
@@ -112,7 +112,7 @@ func Connect(t testing.TB, url string) *pgx.Conn {
 
 var copyBlock = regexp.MustCompile(`(?ms)^(COPY [^\n]* FROM stdin);\n(.*?)^\\\.$`)
 
-// Load runs a SQL file, with the COPY blocks that pg_dump writes.
+// Load runs a SQL file, which may contain the COPY blocks that pg_dump writes.
 func (d *Database) Load(file string) {
 	d.t.Helper()
 	content, err := os.ReadFile(file)
@@ -136,7 +136,7 @@ func RunScript(ctx context.Context, conn *pgx.Conn, script string) error {
 	return err
 }
 
-// Exec runs SQL as the shop. If there are no arguments, the SQL may contain several statements, which commit together.
+// Exec runs SQL on the connection that plays the shop. Without args, the SQL may have several statements, which commit together.
 func (d *Database) Exec(sql string, args ...any) {
 	d.t.Helper()
 	_, err := d.Conn.Exec(d.t.Context(), sql, args...)
@@ -168,7 +168,7 @@ func (d *Database) Int(sql string, args ...any) int {
 	return number
 }
 
-// AwaitCounts waits until the writes of the shop's session show in PostgreSQL's counters, which the sweep reads.
+// AwaitCounts waits until this connection's writes appear in PostgreSQL's table statistics, which the sweep reads.
 func (d *Database) AwaitCounts() {
 	d.t.Helper()
 	const uncounted = "SELECT count(*) FROM pg_stat_xact_user_tables WHERE schemaname = 'public' AND n_tup_ins + n_tup_upd + n_tup_del > 0"

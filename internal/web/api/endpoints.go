@@ -14,12 +14,12 @@ import (
 //go:embed openapi.yaml
 var openAPI []byte
 
-// Endpoints serves /status, /explain and the calls of HCL's Ingest service. It keeps no state, so every instance gives the same
-// answers.
+// Endpoints serves /status, /explain and the HTTP API of HCL's Ingest service. It keeps no state, so every
+// instance gives the same answers.
 type Endpoints struct {
 	status.Pipeline
 	Builder    *index.Builder
-	explaining chan struct{} // a semaphore for the explanations under way
+	explaining chan struct{} // a semaphore that limits concurrent /explain requests
 }
 
 // NewEndpoints returns the endpoints of an installation.
@@ -27,7 +27,7 @@ func NewEndpoints(pipeline status.Pipeline, builder *index.Builder) *Endpoints {
 	return &Endpoints{pipeline, builder, make(chan struct{}, maxExplanations)}
 }
 
-// Mount serves the endpoints and their description.
+// Mount registers the endpoints and their OpenAPI description on the server.
 func (e *Endpoints) Mount(s *Server) {
 	for pattern, endpoint := range map[string]Endpoint{
 		"POST /connectors/{connector}/run":                 e.connector("reindex", e.startRun),
@@ -65,7 +65,7 @@ func (e *Endpoints) connector(name string, endpoint Endpoint) Endpoint {
 	}
 }
 
-// Installed refuses a request unless the database belongs to this instance's env.
+// Installed wraps an endpoint, so that it answers 503 unless the database has been set up for this instance's env.
 func (e *Endpoints) Installed(endpoint Endpoint) Endpoint {
 	return func(r *http.Request) (any, error) {
 		if _, err := state.ReadInstallation(r.Context(), e.DB, e.Env); err != nil {

@@ -14,7 +14,8 @@ import (
 	"tidelta/transforms"
 )
 
-// resolver turns references into ids. It sees the categories as they will be once the request is stored.
+// resolver turns a request's references to categories, catalogs and languages into ids. Categories that the same request adds or
+// changes are resolved as if the request had already been stored.
 type resolver struct {
 	store       *transforms.Store
 	live        map[int64]bool
@@ -167,7 +168,8 @@ func (r *resolver) only(ref reference, what string, found []int64) (int64, error
 	return 0, invalid(ref.field, "is needed, since store %d has no default %s", r.store.ID, what)
 }
 
-// checkReachable refuses a parent that has no path to the top of its catalog, since its child would never be indexed.
+// checkReachable fails if a category's parent cannot be reached from the top of its catalog, because the category
+// would then never be indexed.
 func checkReachable(ctx context.Context, snap *sql.Snapshot, given []category, categories []state.PushedCategory) error {
 	var parents []int64
 	var links []transforms.LinkRow

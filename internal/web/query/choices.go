@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	maxChoices = 100 // each choice adds clauses to the query
-	// maxChoiceLength fits a long facet value that is URL-encoded twice.
+	maxChoices = 100 // the most facet values that one request may select; each adds clauses to the query
+	// maxChoiceLength is large enough for a long facet value that has been URL-encoded twice.
 	maxChoiceLength = 20_000
 
 	brandField = "manufacturer.raw"
@@ -22,7 +22,7 @@ const (
 
 // choice is a facet value that the shopper has chosen.
 type choice struct {
-	field string // the facet's name in calls and replies
+	field string // the facet's name in the Query API's requests and replies
 	key   string // the facet's name in documents: an attribute's id, transforms.BrandFacet or priceKey
 	value string
 
@@ -30,7 +30,7 @@ type choice struct {
 	prices   priceRange
 }
 
-// priceRange is a range of prices. An open end is "", and withFrom and withTo make an end inclusive.
+// priceRange is a range of prices. from or to is "" if there is no such bound. withFrom and withTo make the bounds inclusive.
 type priceRange struct {
 	from, to         string
 	withFrom, withTo bool
@@ -45,7 +45,7 @@ var (
 
 func attributeField(id string) string { return "facets." + id + ".value.raw" }
 
-// valueFilter returns the facet parameter that chooses a value.
+// valueFilter returns the text that a client sends as the "facet" parameter to select a facet value.
 func valueFilter(field, value string) string {
 	return url.QueryEscape(field + `:"` + escaper.Replace(value) + `"`)
 }
@@ -66,9 +66,9 @@ func readChoices(p *params) (choices []choice) {
 }
 
 func parseChoice(filter string) (choice, bool) {
-	// Every filter has a colon, so a filter without a colon is still URL-encoded.
+	// A decoded filter always contains a colon. If there is no colon, the filter is still URL-encoded.
 	for tries := 0; tries < 2 && !strings.Contains(filter, ":"); tries++ {
-		filter, _ = url.QueryUnescape(filter) // an error gives "", which matches neither pattern
+		filter, _ = url.QueryUnescape(filter) // on an error filter becomes "", and both regexps below reject it
 	}
 	if m := valueChoice.FindStringSubmatch(filter); m != nil {
 		return choice{field: m[1], key: cmp.Or(m[2], transforms.BrandFacet), value: escaped.ReplaceAllString(m[3], "$1")}, true
@@ -81,7 +81,8 @@ func parseChoice(filter string) (choice, bool) {
 	return choice{field: m[1], key: priceKey, value: prices.String(), currency: strings.ToLower(m[2]), prices: prices}, true
 }
 
-// readFacetLimits returns the maximum number of values by a facet's field. The key "" applies to all other facets.
+// readFacetLimits parses the facetLimit parameter. It maps each facet's field name to the most values to return for that facet.
+// The key "" has the limit for all other facets.
 func readFacetLimits(p *params) map[string]int {
 	limits := map[string]int{}
 	for _, value := range p.list("facetLimit", maxChoices, maxChoiceLength) {
@@ -110,7 +111,8 @@ func (ps *productSearch) isChosen(key, value string) bool {
 	return slices.ContainsFunc(ps.choices, func(c choice) bool { return c.key == key && c.value == value })
 }
 
-// chosenExcept returns all the filters that an item must pass, except the filter of the ignored facet.
+// chosenExcept returns all the filters that an item must pass, but leaves out the shopper's choices in
+// the facet named by ignored.
 func (ps *productSearch) chosenExcept(ignored string) []object {
 	conditions := ps.itemConditions()
 	for _, key := range ps.chosenKeys() {

@@ -5,11 +5,13 @@ import (
 	"sync"
 )
 
-// contractCache saves a request to the engine for each call. confirmContract detects an outdated entry.
+// contractCache caches contracts, so that a Query API request need not fetch its contract from the engine first. confirmContract
+// detects a cached contract that is out of date.
 type contractCache struct {
 	mu    sync.Mutex
 	byKey map[contractKey]*contract
-	// size includes a contract until it is garbage collected, since calls may still use an evicted contract.
+	// size is the memory used by contracts. An evicted contract is still counted until it is garbage collected, because requests
+	// in progress may still be using it.
 	size int
 }
 
@@ -24,7 +26,7 @@ func (cc *contractCache) get(key contractKey) *contract {
 	return cc.byKey[key]
 }
 
-// put caches a contract, or empties the cache if it is full.
+// The put method caches a contract. If the contract does not fit, it empties the cache instead.
 func (cc *contractCache) put(key contractKey, c *contract) {
 	cc.mu.Lock()
 	defer cc.mu.Unlock()

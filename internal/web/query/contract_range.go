@@ -16,7 +16,8 @@ import (
 
 func (sc *scope) isFiltered() bool { return sc.contract.Filter != nil }
 
-// inRange returns the condition that the contract's catalog filter allows an entry, or nil without a filter.
+// inRange returns a query clause that matches the entries allowed by the contract's catalog filter. It returns nil if
+// the contract has no filter.
 func (sc *scope) inRange(prefix string) []object {
 	if !sc.isFiltered() {
 		return nil
@@ -26,7 +27,8 @@ func (sc *scope) inRange(prefix string) []object {
 
 func (sc *scope) isInRange(d *entryDocument) bool { return sc.contract.Filter.Allows(&d.Entitlement) }
 
-// groupingInRange counts and prices the items that the contract allows. The engine would need the filter twice per hit.
+// groupingInRange returns the number and the price range of d's items that the contract allows. This is done in Go, because the
+// engine would have to run the catalog filter twice for every hit.
 func (sc *scope) groupingInRange(d *entryDocument) (g Grouping) {
 	if d.Listing == nil {
 		return g
@@ -46,7 +48,7 @@ func (sc *scope) groupingInRange(d *entryDocument) (g Grouping) {
 	return g
 }
 
-// withEntries drops the categories in whose subtree the contract allows no entry.
+// withEntries keeps a category only if the contract allows at least one entry in it or in its subcategories.
 func (sc *scope) withEntries(ctx context.Context, categories []categoryDocument) ([]categoryDocument, error) {
 	if !sc.isFiltered() || len(categories) == 0 {
 		return categories, nil
@@ -70,7 +72,8 @@ func (sc *scope) withEntries(ctx context.Context, categories []categoryDocument)
 	return slices.DeleteFunc(categories, func(d categoryDocument) bool { return !hasEntry[d.ID.Category] }), err
 }
 
-// checkCategory asks whether the contract allows any entry in the category. Without search text, ps.probe answers that.
+// checkCategory returns a search that tests whether the contract allows any entry in the category. The search is needed only if
+// the shopper typed text. Otherwise ps.probe gives the answer.
 func (ps *productSearch) checkCategory() []question {
 	if !ps.isFiltered() || ps.text.typed == "" {
 		return nil
@@ -78,7 +81,8 @@ func (ps *productSearch) checkCategory() []question {
 	return []question{ps.anyFamily(&ps.hasEntries, ps.withItem(ps.inCategory()...))}
 }
 
-// replaceOutsiders replaces each product that the contract excludes with the product's cheapest matching item.
+// replaceOutsiders finds the search results that are products excluded by the contract. It replaces each with the product's
+// cheapest item that matches the search.
 func (ps *productSearch) replaceOutsiders(ctx context.Context, rows []entryDocument) ([]entryDocument, error) {
 	var outsiders []string
 	for i := range rows {
@@ -92,7 +96,7 @@ func (ps *productSearch) replaceOutsiders(ctx context.Context, rows []entryDocum
 	cheapest := object{"nested": object{"path": items, "query": ps.shownItems(ps.chosenExcept("")...), "inner_hits": object{
 		"size": 1, "_source": false, "sort": []any{object{ps.priceField(): object{"unmapped_type": "double"}}, items + ".entitlement.entry"},
 	}}}
-	standIns := map[string]string{} // the item's id, by its product's id
+	standIns := map[string]string{} // maps each excluded product's id to the id of the item that replaces it
 	body := object{"query": ps.families(terms("id.catentry", outsiders), cheapest), "size": len(outsiders), "_source": "id.catentry"}
 	err := ps.ask(ctx, ps.question(index.Product, body, func(result search.Result) error {
 		products, err := sources[entryDocument](result)
@@ -122,8 +126,8 @@ func (ps *productSearch) replaceOutsiders(ctx context.Context, rows []entryDocum
 	return replaced, nil
 }
 
-// withinRange hides what would reveal entries that the contract excludes: their attribute values, and the parent product's id.
-// entrySet.entry restores the id if the product is allowed.
+// withinRange removes from e anything that would reveal entries excluded by the contract: the attribute values of excluded
+// items, and the parent product's id. entrySet.entry puts the id back if the contract allows the product.
 func (sc *scope) withinRange(e Entry, d *entryDocument) Entry {
 	if !sc.isFiltered() {
 		return e
@@ -146,7 +150,7 @@ func (sc *scope) withinRange(e Entry, d *entryDocument) Entry {
 	return e
 }
 
-// sumUpItems records the items of a variant that the contract allows, and their lowest price.
+// sumUpItems records in d, a variant, which of its items the contract allows, and the lowest price among those items.
 func (s *entrySet) sumUpItems(d *entryDocument) {
 	if !s.isFiltered() || d.Listing != nil {
 		return
@@ -169,8 +173,8 @@ func (s *entrySet) itemsOf(d *entryDocument) []transforms.Relative {
 	return s.itemOwner(d).Relationship.Item
 }
 
-// itemOwner returns the document whose items an entry shows. If the contract excludes an item's product, the item shows that
-// product's items, so that a buyer can reach them.
+// itemOwner returns the document whose items are listed in d's details. That is normally d. But if d is an item and the contract
+// excludes its product, it is the product, so that a buyer can still reach the other items.
 func (s *entrySet) itemOwner(d *entryDocument) *entryDocument {
 	if product := s.byID[d.Relationship.Product.ID]; product != nil && !s.isInRange(product) && d.Type == "item" && len(d.Relationship.Item) == 0 {
 		return product
@@ -179,7 +183,7 @@ func (s *entrySet) itemOwner(d *entryDocument) *entryDocument {
 }
 
 func (s *entrySet) readItemsInRange(ctx context.Context) error {
-	owners := map[*entryDocument]bool{} // thousands of items may share an owner
+	owners := map[*entryDocument]bool{} // a set, because thousands of items may have the same itemOwner
 	for _, d := range s.byID {
 		if d != nil && d.Listing == nil && s.isFiltered() {
 			owners[s.itemOwner(d)] = true
@@ -192,7 +196,7 @@ func (s *entrySet) readItemsInRange(ctx context.Context) error {
 	return s.readWithProducts(ctx, ids)
 }
 
-// landingPageInRange returns a landing page's address, or "" if the contract hides the page that the address names.
+// landingPageInRange returns the address of a landing page unchanged, or "" if the contract hides that page.
 func (sc *scope) landingPageInRange(ctx context.Context, address string) (string, error) {
 	if address == "" || !sc.isFiltered() {
 		return address, nil

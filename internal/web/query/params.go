@@ -12,15 +12,15 @@ import (
 	"unicode/utf8"
 )
 
-// These limits bound the work of one call. docs/reference/query-api.md states them.
+// These limits bound the work of one Query API request. They are documented in docs/reference/query-api.md.
 const (
-	defaultLimit  = 50  // rows of a page, as in HCL's Query service
-	maxLimit      = 500 // rows of a page
-	maxKeys       = 200 // ids, part numbers or identifiers in one call
-	maxTextLength = 256 // characters of a search term, part number or identifier
+	defaultLimit  = 50  // the default number of search results on a page, as in HCL's Query service
+	maxLimit      = 500 // the most search results on a page
+	maxKeys       = 200 // the most ids, part numbers or identifiers in one request
+	maxTextLength = 256 // the most characters in a search term, part number or identifier
 )
 
-// Refusal is an error that the client gets as JSON.
+// Refusal is an error that is sent to the HTTP client as JSON.
 type Refusal struct {
 	Status    int    `json:"-"`
 	Message   string `json:"error"`
@@ -33,11 +33,11 @@ func invalid(parameter, format string, args ...any) *Refusal {
 	return &Refusal{http.StatusBadRequest, parameter + " " + fmt.Sprintf(format, args...), parameter}
 }
 
-// params reads a call's parameters, and keeps the first refusal in err. An empty value counts as absent.
+// params reads the URL parameters of a request, and keeps the first validation error in err. An empty value counts as absent.
 type params struct {
 	values url.Values
 	err    error
-	digest uint64 // a hash of the names and values read so far; calls with equal digests do the same work
+	digest uint64 // a hash of the parameters read so far; requests with equal hashes do the same work
 }
 
 func (p *params) refuse(name, format string, args ...any) {
@@ -47,7 +47,7 @@ func (p *params) refuse(name, format string, args ...any) {
 }
 
 func (p *params) list(name string, most, maxLength int) (values []string) {
-	p.addToDigest("\xff" + name) // no valid value contains this byte
+	p.addToDigest("\xff" + name) // \xff separates names from values, since valid UTF-8 never has this byte
 	for _, value := range p.values[name] {
 		switch value := strings.TrimSpace(value); {
 		case value == "" || slices.Contains(values, value):

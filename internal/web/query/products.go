@@ -13,7 +13,7 @@ import (
 	"tidelta/internal/search"
 )
 
-// Products is the reply to a call for entries.
+// Products is the response of /api/v2/products.
 type Products struct {
 	Total       int          `json:"total"`
 	Contents    []Entry      `json:"contents"`
@@ -22,7 +22,7 @@ type Products struct {
 	MetaData    struct {
 		Price    string `json:"price"`
 		Redirect string `json:"redirect,omitempty"`
-		// Approximate is set if no family matched the words as typed, so the rows are near matches.
+		// Approximate is set if no family matched the words exactly as typed, so the results are only near matches.
 		Approximate string `json:"approximate,omitempty"`
 	} `json:"metaData"`
 }
@@ -33,7 +33,7 @@ func newProducts() Products {
 	return p
 }
 
-// The values of orderBy.
+// These are the values of the orderBy parameter.
 const (
 	byRelevance = iota
 	byBrand
@@ -51,7 +51,7 @@ type searchRequest struct {
 	choices              []choice
 	facetLimits          map[string]int
 	limit, offset, order int
-	rowsOnly             bool // leaves out the facets
+	rowsOnly             bool // return only the search results, without facets
 }
 
 // Products answers /api/v2/products.
@@ -79,15 +79,17 @@ func readSearchRequest(p *params) searchRequest {
 }
 
 const (
-	// usualRow is an estimate of the memory of a search result.
+	// usualRow estimates the bytes of memory for one search result.
 	usualRow = 24 << 10
-	// wordQuery is the memory of the clauses that find a word, with its synonyms and respellings.
+	// wordQuery estimates the bytes of memory for the query clauses of one search word, including its
+	// synonyms and other spellings.
 	wordQuery = 64 << 10
-	// choiceQuery is the memory of the clause for a chosen facet value, not counting the value's text.
+	// choiceQuery estimates the bytes of memory for the query clause of one selected facet value, excluding the value's text.
 	choiceQuery = 2 << 10
 )
 
-// reserve takes the memory for the query. The aggregation of each chosen facet repeats the other facets' filters.
+// The reserve method reserves the memory that this search will need. The filters of the selected facet values count several
+// times, because the aggregation for each selected facet repeats the filters of the others.
 func (r searchRequest) reserve(ctx context.Context) error {
 	choices := 0
 	for _, c := range r.choices {
@@ -99,18 +101,18 @@ func (r searchRequest) reserve(ctx context.Context) error {
 	return expect(ctx, "limit", usualRow*r.limit)
 }
 
-// productSearch answers a searchRequest in two round trips: the first reads the category, synonyms and location, and the second
-// runs the search.
+// productSearch answers a searchRequest in two round trips to the engine. The first reads the category, the synonyms and the
+// physical store. The second runs the search.
 type productSearch struct {
 	*scope
 	searchRequest
 
-	categories []categoryDocument // the requested category, if it is shown
+	categories []categoryDocument // the requested category; empty if it is hidden or does not exist
 	locations  []locationDocument
 	synonyms   []synonymDocument
-	anyMatch   bool     // a family matches the words as typed, or there are no words
-	facetKeys  []string // the facets of the families that match as typed
-	hasEntries bool     // the category has a shown entry; a contract's filter hides a category that has none
+	anyMatch   bool     // some family matches the words exactly as typed, or nothing was typed
+	facetKeys  []string // the facets that occur in the families that match the typed words
+	hasEntries bool     // the category has a visible entry; if not, a contract with a filter hides the category
 }
 
 type locationDocument struct {
@@ -217,7 +219,8 @@ func (ps *productSearch) prepare(ctx context.Context) error {
 	return nil
 }
 
-// probe finds out whether the words match as they are typed, and which facets are worth reading.
+// The probe method returns a cheap preliminary search. It shows whether anything matches the shopper's words exactly as typed,
+// and which facets the matches have.
 func (ps *productSearch) probe() question {
 	conditions := append(ps.matching(expand(ps.text, nil, ""), false), ps.withItem(ps.inCategory()...))
 	return ps.question(index.Product, object{
@@ -242,7 +245,7 @@ func (ps *productSearch) inCategory() []object {
 	return []object{term(items+".categories", ps.category)}
 }
 
-// itemConditions returns the filters, apart from facets, that one and the same item must pass.
+// itemConditions returns the category, price and stock filters. A family matches only if a single item passes all of them.
 func (ps *productSearch) itemConditions() []object {
 	conditions := ps.inCategory()
 	if ps.minPrice != "" || ps.maxPrice != "" {
@@ -257,7 +260,8 @@ func (ps *productSearch) itemConditions() []object {
 	return conditions
 }
 
-// search applies the chosen facets as a post filter, so that a facet's counts can ignore its own choice.
+// The search method builds the main search. Selected facet values go in a post_filter, so that each facet's counts can ignore
+// the selection in that same facet.
 func (ps *productSearch) search(words []object, into *page) question {
 	query := object{"filter": ps.families(ps.withItem(ps.itemConditions()...)), "should": ps.groupings()}
 	if len(words) > 0 {
@@ -284,8 +288,8 @@ func (ps *productSearch) search(words []object, into *page) question {
 	})
 }
 
-// paged sends all pages of one search to the same replicas. Replicas score differently, since each counts its own deleted
-// documents in a word's frequency.
+// The paged method builds a product search. If results are sorted by score, it routes every page of the search to the same
+// replicas. Scores differ between replicas, because each replica's term frequencies include its own deleted documents.
 func (ps *productSearch) paged(body object, use func(search.Result) error) question {
 	q := ps.question(index.Product, body, use)
 	if ps.isByScore() {
@@ -296,7 +300,7 @@ func (ps *productSearch) paged(body object, use func(search.Result) error) quest
 
 func (ps *productSearch) isByScore() bool { return ps.order == byRelevance && ps.text.typed != "" }
 
-// sort ends with the id, so that pages neither overlap nor skip results.
+// The sort method returns the search's sort keys. The last key is always the id, so that pages neither repeat nor skip results.
 func (ps *productSearch) sort() []any {
 	var first []any
 	switch {

@@ -13,8 +13,8 @@ import (
 // streamChunk is how many bytes of a reply are buffered for one write.
 const streamChunk = 64 << 10
 
-// streamed is a value whose JSON may be too large to build in memory. writeTo writes the same bytes as json.Marshal, one list
-// member at a time.
+// streamed is implemented by values whose JSON may be too large to build in memory. writeTo produces the same bytes as
+// json.Marshal, but writes lists one element at a time.
 type streamed interface{ writeTo(*stream) }
 
 // stream writes JSON. After the first error it writes nothing more.
@@ -48,7 +48,7 @@ func (s *stream) value(value any) {
 	}
 }
 
-// open writes an object without its closing brace.
+// The open method writes a struct as a JSON object, but leaves out the closing brace so that more fields can follow.
 func (s *stream) open(fields any) { s.encode(fields, "}\n") }
 
 func (s *stream) encode(value any, withoutEnd string) {
@@ -58,7 +58,7 @@ func (s *stream) encode(value any, withoutEnd string) {
 	s.pending.Truncate(s.pending.Len() - len(withoutEnd))
 }
 
-// close appends the fields of a struct to the open object, and ends the object.
+// The close method finishes a JSON object that s.open began. It appends the fields of a struct, and then the closing brace.
 func (s *stream) close(fields any) {
 	brace := s.pending.Len()
 	s.encode(fields, "\n")
@@ -70,7 +70,8 @@ func (s *stream) close(fields any) {
 	}
 }
 
-// writeList writes the prefix before and a JSON array. For an empty list it writes nothing and reports false.
+// writeList writes the string `before`, followed by the members as a JSON array. If there are no members, it writes
+// nothing and returns false.
 func writeList[T any](s *stream, before string, members iter.Seq[T]) (written bool) {
 	if members == nil {
 		return false
@@ -99,13 +100,13 @@ func writeEvenIfEmpty[T any](s *stream, before string, members iter.Seq[T]) {
 	}
 }
 
-// ProductsReply encodes as Products, but builds each detailed entry only when the entry is written.
+// ProductsReply has the same JSON as Products. To save memory, it builds each entry's details only when it writes that entry.
 type ProductsReply struct {
 	products Products
 	details  iter.Seq[detail] // if set, replaces products.Contents
 }
 
-// MarshalJSON is for a caller that wants the whole reply at once.
+// MarshalJSON encodes the whole reply in memory, for callers that do not stream it.
 func (r ProductsReply) MarshalJSON() ([]byte, error) {
 	var whole bytes.Buffer
 	err := writeStream(&whole, r)
@@ -127,7 +128,7 @@ func (r ProductsReply) writeTo(s *stream) {
 	}{p.Breadcrumbs, p.MetaData})
 }
 
-// detail is an entry whose related entries are built lazily, to save memory.
+// detail is an entry with its related entries. To save memory, each related entry is built only when it is written.
 type detail struct {
 	Entry
 	items, components, associations iter.Seq[detail]

@@ -16,8 +16,9 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// The test builds without the Makefile's STATIC flags, with which every dependency would be compiled again. The binary then
-// contains the clone's path, so the test deletes the clone to prove that the binary reads nothing from there.
+// The test builds without the Makefile's STATIC flags, because they would recompile every dependency. Without those
+// flags the binary contains the path of the cloned repository. So the test deletes the clone, to prove that the
+// binary reads nothing from it.
 func TestTheArchiveAndGoInstallEachIndexWithoutTheCheckout(t *testing.T) {
 	testbed.Long(t)
 	work := t.TempDir()

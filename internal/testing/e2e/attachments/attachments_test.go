@@ -16,8 +16,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// manuals are the files that are attached to the kettle before the first build. Their paths and types are untidy on
-// purpose.
+// manuals are the files that are attached to the kettle product before the first build. Their file paths and MIME
+// types are deliberately messy.
 var manuals = []struct{ fixture, path, mime, word string }{
 	{"manual.pdf", `User Guides\Kettle Manual.PDF`, "application/pdf", "quillfrost"},
 	{"scripts.pdf", "/guides/取扱説明書.pdf", "", "zephyrloom"},
@@ -111,7 +111,7 @@ func testOldWordsGo(_ *testing.T, s shop) {
 	s.finds("unwantedword", tent, stove)
 	s.finds("webword", poncho)
 
-	// Only the tent has a delta row. tidelta must find the stove through the attachment that the two share.
+	// Only the tent gets a delta row. tidelta must update the stove too, because the two products share the attachment.
 	s.Change("DELETE FROM atchrel WHERE atchrel_id = 201300; UPDATE atchast SET atchastpath = 'second.txt' WHERE atchast_id = 200" + e2e.EntryRow(tent, "U"))
 	s.finds("unwantedword", stove)
 	s.finds("firstword")

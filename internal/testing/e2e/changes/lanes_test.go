@@ -69,8 +69,7 @@ func TestLanes(t *testing.T) {
 		if names(s.Events(index.Category, event.Live, since), 3) {
 			t.Error("facets are refreshed in the live lane, which does not coalesce")
 		}
-		// The upper bound is loose, because a slower machine splits the same burst of changes into a different number of
-		// writes.
+		// The upper bound is generous, because the number of writes for a burst of changes depends on the machine's speed.
 		if got := writes.Load(); got < 1 || got > 20 {
 			t.Errorf("the category was written %d times for 400 entries", got)
 		}
@@ -96,8 +95,8 @@ func TestLanes(t *testing.T) {
 				SELECT id - id % 100, id, 'PRODUCT_ITEM' FROM generate_series(3000, 3599) id WHERE id % 100 > 0;
 			INSERT INTO catgpenrel SELECT 10001, 3, generate_series(3000, 3500, 100);
 			INSERT INTO ti_delta_catentry SELECT 10001, generate_series(3000, 3599), 'U'`)
-		// Stall the consumer's first write until the events of all six products are on the topic, so that it reads the six
-		// together.
+		// Block the consumer's first write until the events for all six products are on the topic. The consumer then reads
+		// all six events in one fetch.
 		stuck, release := engine.Stall(func(_ *http.Request, body []byte) bool { return bytes.Contains(body, []byte("First")) })
 		s.Exec(rename(420, "First") + e2e.EntryRow(420, "U"))
 		e2e.Eventually(t, "a round reaches the engine", stuck)

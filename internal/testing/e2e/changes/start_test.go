@@ -49,7 +49,7 @@ func TestBadSetUpGivesOneLineAndLosesNoDeltaRow(t *testing.T) {
 		t.Errorf("a missing table gives %q", p.Log())
 	}
 	s.Exec("ALTER TABLE elsewhere RENAME TO offer")
-	installer := s.Start("--roles", "api") // this instance creates the schema, and takes no delta rows
+	installer := s.Start("--roles", "api") // this instance creates the tidelta schema, but does not poll
 	e2e.Eventually(t, "it runs", func() bool { return strings.Contains(installer.Log(), "msg=running") })
 	installer.Stop()
 	if p := s.With("TIDELTA_ENV", "other").Start(); p.Exit() != 1 || !strings.Contains(p.Log(), "one database serves one env") {

@@ -12,7 +12,7 @@ import (
 
 const storefrontAliases = "1.location 1.synonym 1.url 2.location 2.synonym 2.url"
 
-// expectRebuilt checks the list of aliases that point to a different index than before.
+// expectRebuilt checks that exactly the aliases in want point to a different index than they did in before.
 func expectRebuilt(t *testing.T, s *e2e.Shop, before map[string]string, want string) {
 	t.Helper()
 	var moved []string

@@ -34,7 +34,7 @@ func TestUnreportedAndNarrowedChanges(t *testing.T) {
 	run("changes made with triggers off show with no command", func(t *testing.T, s *e2e.Shop) {
 		replica := open(t, s, "SET session_replication_role = replica;"+rename(420, "Replicated")+`; DELETE FROM inventory WHERE catentry_id <> 420;
 			INSERT INTO massoccece VALUES (9000, 'X-SELL', 301, 201, 1, 1, 1); UPDATE offerprice SET price = price + 1`)
-		testbed.Must(t, replica.conn.Close(t.Context())) // a closing session flushes its write counters, which the sweep reads
+		testbed.Must(t, replica.conn.Close(t.Context())) // closing flushes PostgreSQL's write counters, which the sweep reads
 		e2e.Eventually(t, "the sweep has found them", func() bool { return len(s.Differences()) == 0 })
 		s.Wait()
 		if report := s.Status(); report.Healing.Healed != 0 || report.Sweep.Tables == 0 || !strings.Contains(s.Must("status"), "Sweep") {

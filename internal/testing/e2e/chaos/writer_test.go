@@ -18,17 +18,18 @@ import (
 
 const (
 	firstSentinel = 5000
-	// sentinels is how many sentinel entries, whose names are rising counters, exist at a time. With fewer, each would be
-	// rewritten so often that the watcher would miss a stale write.
+	// A sentinel is an entry whose name is a rising counter, so a stale write shows as a decrease. sentinels is how many exist
+	// at a time. With fewer, each would be rewritten so often that the test would miss a stale write.
 	sentinels = 16
 
 	undefinedTable = "42P01"
 
-	// A pendulum is an entry whose name only ever swings from A to B and back.
+	// A pendulum is a test entry whose name is only ever changed from A to B and back to A.
 	firstPendulum = 900_000
-	// The writer spreads its changes over many pendulums, because the next change to an entry would repair a wrong document.
+	// pendulums is the number of pendulum entries. With only a few, an entry's next change would repair a wrong document
+	// before the test noticed it.
 	pendulums = 12
-	// quietPendulum is the id of an extra pendulum entry, which is changed only between rounds, while no fault is active.
+	// quietPendulum is the id of one more pendulum entry. The test changes it only while no fault is being injected.
 	quietPendulum = firstPendulum + pendulums
 )
 
@@ -45,17 +46,18 @@ type writer struct {
 	pool      *pgxpool.Pool
 	dice      *rand.Rand
 	committed int
-	// withPassing is set if some edits are undone without a report. Bad loads are made and undone in every mode.
+	// withPassing enables edits.Passings, which are temporary edits that are undone without telling tidelta. Bad loads are made
+	// and undone whether or not it is set.
 	withPassing bool
 	back        string // the SQL that undoes the temporary edit in progress, if there is one
 	undone      int
-	// oldest is the lowest id of a sentinel that the writer has not yet tried to delete.
+	// oldest is the lowest id among the sentinel entries that the writer has not yet tried to delete.
 	oldest atomic.Int64
 }
 
 func (w *writer) run(ctx context.Context) error {
 	for retry.Sleep(ctx, 50*time.Millisecond) == nil {
-		// Never cancel a transaction, since a cancelled transaction could still commit after the round had been judged.
+		// Never cancel a transaction. A cancelled transaction might still commit after the test had checked the indexes.
 		err := w.commitNext(context.WithoutCancel(ctx))
 		if err == nil {
 			w.committed++
@@ -66,8 +68,8 @@ func (w *writer) run(ctx context.Context) error {
 	return nil
 }
 
-// commitNext commits the next random edit. About every ten seconds it commits a temporary edit instead, which it undoes
-// about two seconds later: a bad load, or one of edits.Passings.
+// commitNext commits the next random edit. About every ten seconds it commits a temporary edit instead: either a bad load or one
+// of edits.Passings. It undoes that edit about two seconds later.
 func (w *writer) commitNext(ctx context.Context) error {
 	transaction := w.next()
 	switch roll := w.dice.IntN(200); {
@@ -83,8 +85,8 @@ func (w *writer) commitNext(ctx context.Context) error {
 	return err
 }
 
-// undo reverts the temporary edit in progress. It tolerates a missing table, because the edit that creates the table may
-// have failed during a restart of the database.
+// The undo method reverts the temporary edit in progress. It ignores a "table does not exist" error, because a database restart
+// may have aborted the edit before it created its backup table.
 func (w *writer) undo(ctx context.Context) error {
 	if w.back == "" {
 		return nil

@@ -77,7 +77,7 @@ func (b *bench) testFinding() {
 	})
 }
 
-// addOverrides is SQL that lets the main store override descriptions, and makes the outlet's default contract exclude
+// addOverrides is SQL that lets the main store override descriptions. It also makes the outlet store's default contract exclude
 // product set 90. It runs before the first build, because adding an override group later would cause a rebuild.
 const addOverrides = `INSERT INTO catovrgrp (catovrgrp_id, identifier, storeent_id) VALUES (3, 'Main', 1);
 	INSERT INTO storecatovrgrp (storeent_id, catovrgrp_id, sequence) VALUES (1, 3, 1);
@@ -160,15 +160,16 @@ func (b *bench) testChanges() {
 		var released time.Time
 		testbed.Must(t, s.Conn.QueryRow(t.Context(), "SELECT now()").Scan(&released))
 		release()
-		p.shows("#pipeline [data-key=indexes] .rate[data-busy]", "documents/s") // checked first, because the rate shows for only a few seconds
+		// Check the rate first, because the page shows it for only a few seconds.
+		p.shows("#pipeline [data-key=indexes] .rate[data-busy]", "documents/s")
 		p.verdict("Live")
 		if !p.focused("#findings .document[open] summary") {
 			t.Error("the new verdict closed the row or took its focus")
 		}
 		p.shows("#findings .document", "44.20 USD", "searchable", "offer 902 of FLASK")
 
-		// The list of changes already has a row for FLASK's creation, and the list stops updating once it has the focus.
-		// So wait for the price change's row before pressing a key.
+		// The page's list of changes stops updating once it has the keyboard focus, and so far it shows only the creation of
+		// FLASK. So wait until the price change is listed too before pressing a key.
 		var searchable *time.Time
 		e2e.Eventually(t, "the price is in the history", func() bool {
 			testbed.Must(t, s.Conn.QueryRow(t.Context(), `SELECT min(ended_at) FROM tidelta.history
@@ -269,7 +270,8 @@ func (b *bench) testDeadLetters() {
 		p.fits("dead")
 
 		s.Must("pause")
-		s.Exec("UPDATE tidelta.dead_letter SET retry_at = now() + interval '1 hour'") // no automatic retry, so only the button can clear the dead letter
+		// Postpone the automatic retry, so that only the button can clear the dead letter.
+		s.Exec("UPDATE tidelta.dead_letter SET retry_at = now() + interval '1 hour'")
 		b.engine.Intercept(nil)
 		s.Exec("BEGIN; LOCK tidelta.dead_letter IN SHARE MODE")
 		p.press("#dead .letter button")

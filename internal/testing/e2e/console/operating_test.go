@@ -21,7 +21,7 @@ const addEntries = `CREATE TEMPORARY TABLE added AS SELECT generate_series(10001
 	INSERT INTO offer (offer_id, tradeposcn_id, catentry_id) SELECT id, 1, id FROM added;
 	INSERT INTO offerprice (offer_id, currency, price) SELECT id, 'EUR', 2.5 FROM added; ANALYZE`
 
-// feed is the SQL that gives the added entries a price, and reports them.
+// The feed function returns SQL that sets the price of the entries from addEntries, and writes delta rows for them.
 func feed(price string) string {
 	return "UPDATE offerprice SET price = " + price + " WHERE offer_id BETWEEN 10001 AND 12000; INSERT INTO ti_delta_catentry SELECT 10001, id, 'U' FROM added"
 }
@@ -188,8 +188,8 @@ func (b *bench) testRuns() {
 
 func (b *bench) testOutages() {
 	b.run("with the engine down a change is stuck, and that is one problem", func(t *testing.T, s *e2e.Shop, p tab) {
-		// Each request fails with a different message, as real errors do when they name an address. The page must still
-		// show one problem.
+		// Make each engine request fail with a different message, as happens when real errors include an address. The page must
+		// still show only one problem.
 		b.engine.Intercept(func(w http.ResponseWriter, r *http.Request, _ []byte) bool {
 			http.Error(w, "no node for "+r.URL.Path, http.StatusServiceUnavailable)
 			return true
@@ -216,8 +216,8 @@ func (b *bench) testOutages() {
 		p.shows("#sources", "min behind on 1 of", "STOREENT")
 		p.fits("no-poller")
 
-		// Write the state that a leader records for a silent connector. A real connector would have to be silent for
-		// minutes.
+		// Fake a silent Debezium connector by writing the state that the leader would record. With a real connector the test
+		// would have to wait for minutes.
 		defer s.Exec("DROP TABLE tidelta.mirror_definition")
 		s.Exec(`CREATE TABLE tidelta.mirror_definition ();
 			UPDATE tidelta.mirror SET progress = '{"source": {"connector": "db2", "database": "MALL", "schema": "WCS"},
@@ -237,8 +237,8 @@ func (b *bench) testFreshness() {
 		p.shows("#health", "All is well")
 		eval[bool](p, setHidden, true)
 		eval[bool](p, `window.realNow = Date.now, Date.now = () => realNow() + 60_000, true`)
-		// Use a second, visible tab as a clock. Once that tab has polled, any request that the hidden tab had started is
-		// over.
+		// Use a second, visible tab to measure time. By the time that tab has polled the server, any request that the hidden tab
+		// had started has finished.
 		other := openTab(b.browser, t, b.url())
 		asked := p.polls()
 		e2e.Eventually(t, "the visible tab has polled again", func() bool { return other.polls() > 1 })
@@ -261,7 +261,7 @@ func (b *bench) testFreshness() {
 
 	b.run("it stops asking once its sign-in is refused", func(t *testing.T, _ *e2e.Shop, other tab) {
 		p := openTab(b.browser, t, b.url())
-		// On a real 401 Chromium would ask for the password itself, so fake the 401 by replacing fetch in the page.
+		// Fake the 401 response by replacing fetch in the page. A real 401 would make Chromium show its own password dialog.
 		eval[bool](p, `window.calls = 0, window.fetch = async () => (calls++, new Response("", {status: 401})), true`)
 		p.shows("#stale", "The sign-in was refused", "Sign in again")
 		p.shows("#health", "Signed out")

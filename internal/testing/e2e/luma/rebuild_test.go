@@ -62,7 +62,8 @@ func (tr *traffic) search(s *e2e.Shop) error {
 	if err := json.Unmarshal(body, &reply); err != nil || status != http.StatusOK || reply.Hits.Total.Value != 8160 {
 		return fmt.Errorf("a search failed or fell short: %d %.300s", status, body)
 	}
-	take, _ := strconv.ParseInt(reply.Hits.Hits[0].Source.Name.Raw, 10, 64) // the item's original name is not a number, and gives 0
+	// The item is renamed to 1, 2, 3 and so on. Its original name does not parse as a number, and counts as 0.
+	take, _ := strconv.ParseInt(reply.Hits.Hits[0].Source.Name.Raw, 10, 64)
 	if before := tr.seen.Swap(take); take < before {
 		return fmt.Errorf("the item went back from take %d to %d", before, take)
 	}

@@ -20,8 +20,8 @@ func TestAnUpgradeBringsBackALostRowAndHoldsUpNoChange(t *testing.T) {
 		e2e.Eventually(t, "the stove is "+name, func() bool { return s.stovesName() == name })
 	}
 
-	// The second release has two faults that the upgrade must repair: it loses a row when two rows swap keys, and it makes
-	// a dead letter of a row that does not fit.
+	// The old binary, tidelta's second release, has two bugs whose damage the upgrade must repair. It loses a row when two rows
+	// swap keys, and it makes a dead letter of a row that does not fit the mirror's table.
 	old := indexed.Released(e2e.SecondRelease)
 	released := old.Start()
 	testbed.Must(t, s.SendSnapshot(t.Context(), "", shop.TableNames()))

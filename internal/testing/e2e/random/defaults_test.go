@@ -11,8 +11,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// The brake, the sweep and healing are on in this test. Each round must wait for the sweep and its rechecks, so there are
-// few rounds, with many edits each.
+// The brake, the sweep and healing are all on in this test. Each round of edits must wait for the sweep and its rechecks, which
+// is slow. So there are few rounds, with many edits in each.
 func TestIndexEqualsTheModelUnderDefaultSettings(t *testing.T) {
 	for turn, mode := range []string{"with capture", "without capture"} {
 		t.Run(mode, func(t *testing.T) {
@@ -28,8 +28,8 @@ func TestIndexEqualsTheModelUnderDefaultSettings(t *testing.T) {
 			if mode == "with capture" {
 				s.Must("capture", "install")
 			}
-			// The test runs on two shops, and each takes half of edits.Passings, so even the shortest run covers the whole
-			// list.
+			// The test runs on two shops, and each shop uses half of edits.Passings. So even the shortest
+			// run covers the whole list.
 			rounds, end := len(edits.Passings)/2, time.Now().Add(*duration)
 			for round := 0; round < rounds || time.Now().Before(end); round++ {
 				playRound(t, s, *firstSeed*1_000_003+10*round+turn, edits.Passings[(round+turn*rounds)%len(edits.Passings)])
@@ -38,8 +38,8 @@ func TestIndexEqualsTheModelUnderDefaultSettings(t *testing.T) {
 	}
 }
 
-// playRound first makes random edits without delta rows. It then makes and undoes a temporary change, with random edits that
-// have delta rows in between.
+// playRound first makes random edits without delta rows. It then makes a temporary change, makes random edits with delta rows,
+// and undoes the temporary change.
 func playRound(t *testing.T, s *e2e.Shop, seed int, passing edits.Passing) {
 	commit := func(drawn []edits.Edit) {
 		for _, edit := range drawn {

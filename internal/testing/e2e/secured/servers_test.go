@@ -27,10 +27,10 @@ const (
 	apiKey   = "aWQ6a2V5LXNlY3JldA=="
 )
 
-// broker is a real broker that checks ACLs.
+// broker is a real Kafka broker that checks ACLs.
 type broker struct {
-	address string       // this listener requires a client certificate and SASL
-	msk     string       // this listener requires MSK's IAM sign-in, and then allows everything
+	address string       // the address of a listener that requires a client certificate and SASL
+	msk     string       // the address of a listener that requires Amazon MSK's IAM sign-in, and checks no ACLs
 	admin   *kadm.Client // this client uses a third listener, which allows everything
 }
 
@@ -71,7 +71,8 @@ func secureBroker(t *testing.T, authority *identity) broker {
 	return broker{address, msk, admin}
 }
 
-// secureEngine returns the URL of a proxy for the engine that requires a client certificate, and a password or an API key.
+// secureEngine starts a proxy in front of the engine, and returns its URL. The proxy requires a client certificate, and also
+// either a password or an API key.
 func secureEngine(t *testing.T, authority *identity) string {
 	t.Helper()
 	engine, err := url.Parse(testbed.Setting(t, "TIDELTA_SEARCH_URL"))

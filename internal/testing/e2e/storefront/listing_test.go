@@ -12,8 +12,8 @@ import (
 	"tidelta/internal/web/query"
 )
 
-// inOrder is an ORDER BY list that sorts families by name as the engine does. No two names in the data differ only by an
-// accent.
+// inOrder is an ORDER BY list that sorts families by name, in the same order as the engine. Its handling of accents is crude,
+// which is safe because no two names in the test data differ only by an accent.
 const inOrder = `translate(lower(entry.name), 'é', 'e') COLLATE "C", entry.id::text`
 
 func categoryPages(v visit) {
@@ -67,7 +67,7 @@ func priceAndStock(v visit) {
 
 func isPrice(f query.Facet) bool { return strings.HasPrefix(f.Value, "price_") }
 
-// facetsOffered checks the facets of each category page, their values and counts, and the order of both.
+// facetsOffered checks each category page's facets, their values and counts, and the order of the facets and of the values.
 func facetsOffered(v visit) {
 	for _, category := range v.some("SELECT DISTINCT c.id::text FROM unit_in JOIN category c ON c.id = category WHERE shown") {
 		var got []string
@@ -121,8 +121,8 @@ func choose(facet query.Facet, entry query.FacetEntry) chosen {
 	return chosen{facet.Value, entry.Value, condition}
 }
 
-// pageWith requests a category page with the chosen facet values, checks its total against the tables, and returns the
-// page.
+// pageWith requests a category page with the given facet values selected, and returns the page. It checks the page's total
+// against a count from the database.
 func (v visit) pageWith(category string, choices ...chosen) query.Products {
 	v.Helper()
 	parameters, alternatives := "limit=0&facetLimit=-1&categoryId="+category, map[string][]string{}
@@ -142,8 +142,8 @@ func (v visit) pageWith(category string, choices ...chosen) query.Products {
 	return page
 }
 
-// facetsKeepTheirPromise checks that choosing a facet value finds as many products as the value's count said. It tries
-// every value, and then every value that is left after a first choice.
+// facetsKeepTheirPromise checks that selecting a facet value finds as many products as the count shown beside that value. It
+// tries every value alone, and then every value that is still offered after one value has been selected.
 func facetsKeepTheirPromise(v visit) {
 	category := v.largest()
 	tryAll := func(before ...chosen) (tried []chosen) {
@@ -162,7 +162,7 @@ func facetsKeepTheirPromise(v visit) {
 	if len(tried) < 3 {
 		v.Fatalf("only %d values are offered", len(tried))
 	}
-	// Choose a colour first, because the items of a family differ by colour and size.
+	// Select a colour first. A family's items differ in colour and size, so this tests that all selections apply to one item.
 	colour := v.some("SELECT field FROM offered JOIN attr ON attr_id = attribute WHERE lower(identifier) = 'color'")[0]
 	first := max(0, slices.IndexFunc(tried, func(c chosen) bool { return c.field == colour }))
 	tryAll(tried[first])

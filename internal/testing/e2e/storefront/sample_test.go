@@ -48,7 +48,8 @@ func TestOnLuma(t *testing.T) {
 	t.Parallel()
 	shop := e2e.NewShop(t, testbed.Luma(t))
 	shop.Set("TIDELTA_STORES", "1")
-	shop.Exec("DELETE FROM storelang WHERE language_id = -2") // this language has no text of its own, and would double the work
+	// Drop a language that has no texts of its own, and would only double the test's work.
+	shop.Exec("DELETE FROM storelang WHERE language_id = -2")
 	shop.Start()
 	shop.Wait()
 	api := shopper.Start(t, shop)

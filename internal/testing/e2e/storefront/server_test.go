@@ -21,7 +21,7 @@ import (
 
 const kitchen = "storeId=1&catalogId=10001&categoryId=7"
 
-// everyCall has a path for each kind of Query API call, relative to query.Root.
+// everyCall has one URL path for each kind of Query API request, relative to query.Root.
 var everyCall = []string{
 	"/api/v2/products?" + kitchen,
 	"/api/v2/products?storeId=1&searchTerm=jacket",
@@ -85,7 +85,7 @@ func behindProxy(t *testing.T, shop *e2e.Shop) (*e2e.EngineProxy, shopper.Client
 
 func roundTrips(t *testing.T, shop *e2e.Shop, _ shopper.Client) {
 	proxy, api := behindProxy(t, shop)
-	api.Products(kitchen) // a process's first call for a store also reads that store
+	api.Products(kitchen) // warm up: the first request for a store also loads the store's settings
 	var trips atomic.Int32
 	proxy.Intercept(func(http.ResponseWriter, *http.Request, []byte) bool { trips.Add(1); return false })
 	for _, more := range []string{"", "&facet=manufacturer.raw:%22Emberkiln%22&physicalStoreId=1", "&searchTerm=brew", "&searchTerm=ketle"} {

@@ -16,8 +16,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// unreported commits SQL in a new session and closes the session. Closing flushes the session's write counters, which the
-// sweep reads.
+// The unreported function commits SQL on a new connection, and then closes the connection. Closing flushes PostgreSQL's write
+// counters, which the sweep reads.
 func unreported(s *e2e.Shop, t *testing.T, change string) {
 	t.Helper()
 	conn := testbed.Connect(t, s.URL)
@@ -52,7 +52,8 @@ func TestWhatTheSweepFindsIsToldTruly(t *testing.T) {
 		}
 	})
 
-	// changesSince waits until every change under way is in the history, and then lists an entry's changes since a time.
+	// changesSince lists an entry's changes after the given time. It first waits until all pending changes
+	// are saved in the history.
 	changesSince := func(s *e2e.Shop, t *testing.T, sku string, since time.Time) []history.Change {
 		s.Wait()
 		// The history is saved in order, so make one more change and wait for that change to be saved.

@@ -33,8 +33,8 @@ func TestLumaIsUpgradedFromTheSecondReleaseUnderDefaultSettings(t *testing.T) {
 	expectHoodies("on the release's indexes", all)
 	stopSearching := keepSearching(t, s)
 
-	// Unpublish the 13 men's hoodies, as in a product recall. The old binary postpones a removal of this size for two
-	// minutes.
+	// Unpublish the 13 men's hoodies, as in a product recall. The old release waits two minutes before it
+	// removes this many products.
 	s.Exec(`WITH recalled AS (
 			UPDATE catentdesc SET published = 0 WHERE catentry_id IN (SELECT catentry_id FROM catentry WHERE partnumber LIKE 'MH__%' AND partnumber NOT LIKE 'MHS%')
 			RETURNING catentry_id)
@@ -49,7 +49,8 @@ func TestLumaIsUpgradedFromTheSecondReleaseUnderDefaultSettings(t *testing.T) {
 	expectHoodies("after the upgrade", all-13)
 	s.ExpectModel()
 
-	s.Exec("UPDATE catentdesc SET published = 1 WHERE catentry_id BETWEEN 10001 AND 10016") // republish the hoodie MH01 with no delta row, so only the sweep reports it
+	// Republish the hoodie MH01 without a delta row, so that only the sweep can report the change.
+	s.Exec("UPDATE catentdesc SET published = 1 WHERE catentry_id BETWEEN 10001 AND 10016")
 	s.ExpectToConverge()
 	expectHoodies("after one came back", all-12)
 	s.Must("verify")

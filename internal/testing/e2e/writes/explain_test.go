@@ -32,7 +32,7 @@ func TestExplainAndTraceBlameTheBrakeOnlyUntilALaterChangeHasWrittenTheEntry(t *
 	s.Fails(1, "the brake holds", "wait")
 	expectVerdict("SKU-2001", explain.Stuck)
 
-	// A small change that does no harm is written even though the store is held.
+	// While the brake holds the store, a small and harmless change is still written.
 	s.Exec("UPDATE offerprice SET price = 21 WHERE offer_id = 2001" + e2e.EntryRow(2001, "U"))
 	s.Fails(1, "the brake holds", "wait")
 	if price := s.Field("1.product", documentID(2001), "prices.offer.usd"); price != "21" {

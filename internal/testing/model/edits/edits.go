@@ -1,6 +1,6 @@
-// Package edits draws random changes to a database that began as the sample shop.
+// Package edits generates random changes for a database that was loaded with the sample shop.
 //
-// In a rapid test, draw from a generator, and a failing run shrinks. Elsewhere,
+// In a property test, draw edits from a generator, so that the rapid library can shrink a failing case. Elsewhere,
 // AnyTable().Example(seed) gives the same edit for the same seed.
 package edits
 
@@ -15,7 +15,7 @@ import (
 // Edit is one transaction of the shop.
 type Edit struct {
 	Description string
-	// SQL succeeds whatever edits came before, though it may change nothing.
+	// SQL never fails, whichever edits ran before it, but it may change nothing.
 	SQL string
 	// StoreLevel is true for a change to a store's settings, which causes a rebuild.
 	StoreLevel bool
@@ -23,12 +23,11 @@ type Edit struct {
 
 func (e Edit) String() string { return e.Description }
 
-// GoString is what rapid prints for a failing run.
+// GoString formats the edit as SQL. The rapid library prints this when a property test fails.
 func (e Edit) GoString() string { return "-- " + e.Description + "\n" + e.SQL + ";\n" }
 
-// InFeed adds over a hundred delta rows for unused ids to the edit, so that the edit goes to the bulk lane. The rows are
-// added in both the outer transaction and the subtransaction, because capture records the outer transaction's id, while the
-// edit's own delta rows have the subtransaction's id.
+// InFeed makes the edit go to the bulk lane, by adding over a hundred delta rows for unused ids. It adds such rows twice: in the
+// outer transaction, whose id capture records, and in the subtransaction, whose id the edit's own delta rows carry.
 func (e Edit) InFeed() Edit {
 	padding := func(first int) string {
 		return fmt.Sprintf(`;
@@ -65,8 +64,8 @@ func AnyTable() *rapid.Generator[Edit] {
 	})
 }
 
-// Reported draws an edit of one entry, one category or one link between two of them, together with one delta row. For a
-// link the delta row names either end, and for a move it names the entry or category that moved.
+// Reported generates a random edit with one delta row. The edit changes one entry, one category, or one relation between two of
+// them. For a relation, the delta row names either side. For a move, it names the entry or category that moved.
 func Reported() *rapid.Generator[Edit] {
 	tables := weighted(slices.Concat(entryTables, categoryTables))
 	return rapid.Custom(func(t *rapid.T) Edit {
@@ -85,8 +84,8 @@ func Reported() *rapid.Generator[Edit] {
 	})
 }
 
-// transaction wraps statements in a block that rolls them back on a duplicate key or a missing foreign row. Guarding each
-// statement instead would repeat the schema here.
+// The transaction function wraps statements in a DO block, which rolls them all back on a duplicate key or a foreign key
+// violation. The alternative, making each statement check for those itself, would mean repeating the schema's constraints here.
 func transaction(statements []string) string {
 	return "DO $edit$ BEGIN\n" + strings.Join(statements, ";\n") + transactionEnd
 }

@@ -13,8 +13,8 @@ type Passing struct {
 	There, Back string
 }
 
-// Hidden commits p.There, calls meanwhile, and commits p.Back, without the sweep noticing the state in between. It uses
-// COMMIT AND CHAIN, which keeps the writes out of PostgreSQL's statistics until the second commit.
+// Hidden commits p.There, calls the function `meanwhile`, and then commits p.Back. The sweep does not notice the state in
+// between, because COMMIT AND CHAIN keeps the writes out of PostgreSQL's statistics until the second commit.
 func (p Passing) Hidden(ctx context.Context, url string, meanwhile func()) error {
 	conn, err := pgx.Connect(ctx, url)
 	if err != nil {
@@ -38,8 +38,8 @@ const (
 
 var emptyStock, reloadStock = reload("inventory")
 
-// StockReload empties INVENTORY and then loads the same rows again. It writes no delta row, so the test itself must cause
-// documents to be built in between.
+// StockReload empties INVENTORY and then loads the same rows again. It writes no delta row, so the test itself must make tidelta
+// build documents while the table is empty.
 var StockReload = Passing{Description: "a repair reads the stock between its delete and its reload", There: emptyStock, Back: reloadStock}
 
 func reload(table string) (empty, load string) {
@@ -50,8 +50,8 @@ func reload(table string) (empty, load string) {
 
 var emptyAssignments, reloadAssignments = reload("catentryattr")
 
-// Passings lists temporary changes whose SQL succeeds whatever random edits come before or during them. Only one of the
-// changes may be in progress at a time.
+// Passings lists the temporary changes that tests can make. Their SQL never fails, whichever random edits run before or during
+// them. Only one may be in progress at a time.
 var Passings = []Passing{
 	{
 		Description: "prices are divided by 100 and restored",
@@ -61,7 +61,7 @@ var Passings = []Passing{
 			WHERE (aside.offer_id, aside.currency) = (offerprice.offer_id, offerprice.currency); DROP TABLE aside_prices`,
 	},
 	{
-		// The many filler entries of Ballast get no offers. Removing their offers again would take away most of the store's
+		// This SQL gives no offers to the many filler entries of Ballast. If it did, undoing it would remove most of the store's
 		// prices, and trip the brake.
 		Description: "offers come and go",
 		There: unseen + `INSERT INTO offer (offer_id, tradeposcn_id, catentry_id, precedence)
@@ -80,8 +80,8 @@ var Passings = []Passing{
 	},
 }
 
-// Ballast is SQL that adds filler entries, so that each store is large enough for the brake to apply. Their ids sort after
-// the rows that random edits pick.
+// Ballast is SQL that adds filler entries, so that each store is large enough for the brake to apply. Their ids are high, so
+// that the random edits do not pick them.
 const Ballast = `INSERT INTO catgroup (catgroup_id, identifier) VALUES (950000, 'Ballast');
 	INSERT INTO cattogrp (catalog_id, catgroup_id) VALUES (10001, 950000);
 	INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'BALLAST-' || id FROM generate_series(950001, 950110) id;
@@ -91,7 +91,7 @@ const Ballast = `INSERT INTO catgroup (catgroup_id, identifier) VALUES (950000, 
 const reportBallast = `WHERE catentry_id BETWEEN 950001 AND 950110;
 	INSERT INTO ti_delta_catentry SELECT 10001, id, 'U' FROM generate_series(950001, 950110) id ON CONFLICT DO NOTHING`
 
-// BadLoad is SQL that hides the ballast entries, which must trip the brake. MendLoad shows the entries again.
+// BadLoad is SQL that hides the filler entries added by Ballast, which must trip the brake. MendLoad shows them again.
 const (
 	BadLoad  = "UPDATE catentdesc SET published = 0 " + reportBallast
 	MendLoad = "UPDATE catentdesc SET published = 1 " + reportBallast
