@@ -46,7 +46,7 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 			}
 			// The delete could mean either the replaced row or the new row, so ask the connector to resend this key.
 			// Meanwhile keep the new row. But apply the delete if the replaced row may have been stale, because a stale row
-			// gets no delete of its own.
+			// may get no delete of its own.
 			if !change.resent && !change.mayBeStale && !change.mode.MarkSeen {
 				a.writer.Want(table, []mirrordb.Change{change.Change})
 				continue
