@@ -11,7 +11,8 @@ import (
 // Aliases returns the indexes behind each alias of an env.
 func (c *Client) Aliases(ctx context.Context, env string) (map[string][]string, error) {
 	var reply map[string]struct{ Aliases map[string]struct{} }
-	// Without a pattern for the indexes too, OpenSearch's security plugin would require rights on every index.
+	// The request names an index pattern as well as an alias pattern. Without it, OpenSearch's security plugin would
+	// require rights on every index.
 	ours := []string{env + ".*"}
 	err := c.call(ctx, esapi.IndicesGetAliasRequest{Index: ours, Name: ours, ExpandWildcards: "all"}, &reply)
 	if IsMissing(err) {
@@ -33,8 +34,8 @@ type Move struct {
 	From, To []string
 }
 
-// Swap makes all the moves atomically. It fails if an alias has left an index in From, so a late swap cannot undo a
-// newer swap. That check (must_exist) is why OpenSearch must be 2.12 or later.
+// Swap makes all the moves atomically. It fails if an alias no longer points at an index in From, so a delayed request
+// cannot undo a newer swap. That check (must_exist) is why OpenSearch must be 2.12 or later.
 func (c *Client) Swap(ctx context.Context, moves []Move) error {
 	type change struct {
 		Index     string `json:"index"`

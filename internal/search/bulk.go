@@ -24,7 +24,8 @@ type Bulk struct {
 	starts []int // where each operation begins in body
 }
 
-// Add appends a write, or a delete if document is nil. The engine ignores it if it has this version or a higher one.
+// Add appends an operation that writes document, or deletes it if document is nil. The engine ignores the operation if
+// the stored document already has this version or a higher one.
 func (b *Bulk) Add(index, id string, version int64, document []byte) {
 	b.starts = append(b.starts, len(b.body))
 	if document == nil {
@@ -44,7 +45,7 @@ func (b *Bulk) Add(index, id string, version int64, document []byte) {
 	}
 }
 
-// Reserve allocates room for documents of this total size, and an eighth more for their action lines.
+// Reserve grows the buffer to fit documentBytes of documents, plus an eighth for the bulk format's action lines.
 func (b *Bulk) Reserve(documentBytes int) {
 	if cap(b.body) < documentBytes {
 		b.body = slices.Grow(b.body, documentBytes+documentBytes/8-len(b.body))
@@ -63,8 +64,8 @@ type Refusal struct {
 	Err      error
 }
 
-// Send sends the request and returns the refused operations. It never creates an index. After an error, any operation
-// may have been applied, and b must not be reused, since the transport may still be reading it.
+// Send sends a bulk request, and returns the operations that the engine refused. It never creates an index. If Send fails, some
+// operations may still have been applied. Do not reuse b in that case, since the HTTP transport may still be reading it.
 func (c *Client) Send(ctx context.Context, b *Bulk) ([]Refusal, error) {
 	if len(b.starts) == 0 {
 		return nil, nil
@@ -85,7 +86,7 @@ func (c *Client) Send(ctx context.Context, b *Bulk) ([]Refusal, error) {
 	if len(mended) == 0 {
 		return refusals, nil
 	}
-	// An operation that was applied the first time gets a version conflict, which counts as success.
+	// Resend the whole request. Operations that succeeded the first time get a version conflict, which is treated as success.
 	refusals, err = c.sendAll(ctx, b)
 	for _, refusal := range refusals {
 		if lacksWriteAlias(refusal.Err) {
@@ -95,9 +96,9 @@ func (c *Client) Send(ctx context.Context, b *Bulk) ([]Refusal, error) {
 	return refusals, err
 }
 
-// sendAll splits a request that the engine finds too large.
+// sendAll sends a bulk request. If the engine finds the request too large, sendAll splits it in halves until the parts fit.
 func (c *Client) sendAll(ctx context.Context, b *Bulk) (refusals []Refusal, err error) {
-	var from int // the parts come in order, so each starts where the last finished part ended
+	var from int // position of the current part's first operation; parts are sent in order
 	err = retry.InHalves(b.starts, func(starts []int) (split bool, err error) {
 		to, end := from+len(starts), len(b.body)
 		if to < len(b.starts) {
@@ -145,7 +146,8 @@ func (c *Client) sendPart(ctx context.Context, body []byte, refresh bool, from, 
 		if result.Status == 0 {
 			result = item.Delete
 		}
-		// A conflict means that a higher ticket wrote first. A delete of a missing document has no error.
+		// Neither of these is a failure: a version conflict, which means that a batch with a higher ticket wrote first,
+		// or a delete of a missing document, for which the engine gives no error.
 		if result.Error == nil || result.Status == http.StatusConflict {
 			continue
 		}
@@ -173,7 +175,8 @@ func (c *Client) Refresh(ctx context.Context, indexes ...string) error {
 		if reply.Shards.Failed > 0 {
 			return partial("%d copies of shards could not be refreshed", reply.Shards.Failed)
 		}
-		// A missing copy is either a harmless unassigned replica or a lost shard. Only a search tells which.
+		// Some shard copy was not refreshed. That is harmless for an unassigned replica, but not for a shard with no
+		// copy left. A search tells the two apart, since it fails only in the second case.
 		if reply.Shards.Successful < reply.Shards.Total {
 			probe := esapi.SearchRequest{Index: group, IgnoreUnavailable: new(true), Size: new(0), TrackTotalHits: false}
 			if err := c.search(ctx, probe, &coverage{}); err != nil {
@@ -184,8 +187,8 @@ func (c *Client) Refresh(ctx context.Context, indexes ...string) error {
 	return nil
 }
 
-// Copy copies a document, if it exists, to another index. The copy keeps its version, so any later
-// write wins. A refusal by the other index is ignored.
+// Copy copies a document, if it exists, to another index. The copy keeps the original's version, so any later write
+// replaces it. It is not an error if the destination index refuses the document.
 func (c *Client) Copy(ctx context.Context, from, to, id string) error {
 	stored, err := c.Get(ctx, from, []string{id})
 	if errorIn(err).Type == "index_not_found_exception" {

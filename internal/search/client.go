@@ -1,12 +1,12 @@
-// Package search is the client of Elasticsearch and OpenSearch. It uses only what both engines document alike.
+// Package search is the client of Elasticsearch and OpenSearch. It uses only features that work the same in both.
 //
-//	client.go    one call, with connect.go, failover.go, sigv4.go, meter.go and errors.go
+//	client.go    one HTTP request, with connect.go, failover.go, sigv4.go, meter.go and errors.go
 //	bulk.go      writes, with write_alias.go
 //	read.go      reads, with multi.go and fragment.go for the Query API and entries.go for the brake
 //	coverage.go  refuses an answer from only part of an index
-//	index.go     an index's life, with replicas.go and alias.go
-//	mapping.go   its mapping, with languages.go, override.go and fields.go
-//	trial.go     tries all of these calls for `doctor`
+//	index.go     creates and deletes indexes, with replicas.go and alias.go
+//	mapping.go   an index's mapping, with languages.go, override.go and fields.go
+//	trial.go     tries all of these requests for `doctor`
 package search
 
 import (
@@ -20,9 +20,9 @@ import (
 )
 
 const (
-	// callTimeout allows for a large bulk request, and is well within DeleteMemory.
+	// callTimeout limits one HTTP request to the engine. It is long enough for a large bulk request, and well below DeleteMemory.
 	callTimeout = time.Minute
-	// pingTimeout is short, so that a silent engine is soon reported.
+	// pingTimeout is short, so that an unresponsive engine is noticed quickly.
 	pingTimeout = 5 * time.Second
 )
 
@@ -40,7 +40,8 @@ func newClient(nodes []node, hideSecrets *strings.Replacer) *Client {
 	return &Client{transport: transport, hideSecrets: hideSecrets, fields: fieldCache{byUUID: map[string]*indexFields{}}}
 }
 
-// call sends a request that is not a search, and decodes the response into reply unless reply is nil.
+// The call method sends an HTTP request to the engine, and decodes the response into reply unless reply is nil.
+// Searches use the search method instead.
 func (c *Client) call(ctx context.Context, request esapi.Request, reply any) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -65,7 +66,8 @@ func (c *Client) call(ctx context.Context, request esapi.Request, reply any) err
 	return nil
 }
 
-// change updates the cluster's state. It returns the error unacknowledged unless every node confirms.
+// The change method sends a request that updates the cluster's state. If some node does not acknowledge the update, it
+// returns the error passed as unacknowledged.
 func (c *Client) change(ctx context.Context, request esapi.Request, unacknowledged *Error) error {
 	var reply struct{ Acknowledged bool }
 	if err := c.call(ctx, request, &reply); err != nil || reply.Acknowledged {

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// failoverDialTimeout leaves a ping enough time to try another node when a host is silent.
+	// failoverDialTimeout is short, so that if a host does not answer, a ping can still try another node within pingTimeout.
 	failoverDialTimeout = 2 * time.Second
-	// idleConnections is high because the Query API uses a connection for each concurrent call.
+	// idleConnections is high because each concurrent Query API request needs its own connection to the engine.
 	idleConnections = 100
 )
 
@@ -34,7 +34,7 @@ type Config struct {
 	AWS *aws.Config
 }
 
-// nextURL finds where the next URL of a list starts. A comma alone is not enough, since a password may contain commas.
+// nextURL matches the start of the next URL in a list. Splitting at commas would not work, since a password may contain commas.
 var nextURL = regexp.MustCompile(`(?i)[\s,]+(https?://)`)
 
 // New returns a client, which connects when it is first used.
@@ -64,7 +64,8 @@ func New(config Config) (*Client, error) {
 			elastictransport.WithBasicAuth(login.Username, login.Password),
 			elastictransport.WithAPIKey(login.APIKey),
 			elastictransport.WithTransport(sender),
-			// A write is never resent, as its documents may be stale by then. Callers read the database again.
+			// The transport must not retry a write, since its documents may be stale by then. Callers read
+			// the database again instead.
 			elastictransport.WithDisableRetry(),
 		)
 		if err != nil {
@@ -78,7 +79,8 @@ func New(config Config) (*Client, error) {
 	return newClient(nodes, strings.NewReplacer(secrets...)), nil
 }
 
-// parseURL moves a user and password from a URL to the config, which keeps them out of every error.
+// parseURL parses one node's URL. It moves any user and password from the URL into the returned Config, so that errors
+// that quote the URL do not reveal them.
 func parseURL(text string, config Config) (*url.URL, Config, error) {
 	address, err := url.Parse(strings.TrimRight(text, "/"))
 	if err != nil || address.Host == "" || strings.Contains(address.Host, ",") || (address.Scheme != "http" && address.Scheme != "https") {
@@ -95,7 +97,7 @@ func parseURL(text string, config Config) (*url.URL, Config, error) {
 	// An unescaped /, ? or # in a password ends the host early, so errors would show part of the password.
 	case strings.Contains(address.EscapedPath()+address.RawQuery+address.EscapedFragment(), "@"):
 		err = errors.New("TIDELTA_SEARCH_URL has an @ after its host: percent-encode the password, or use TIDELTA_SEARCH_PASSWORD")
-	// In the cases below, the transport would ignore a setting without saying so.
+	// The combinations below are refused, because the HTTP transport would silently ignore one of the settings.
 	case config.TLS != nil && address.Scheme != "https":
 		err = errors.New("a CA or a client certificate for the search engine needs an https TIDELTA_SEARCH_URL")
 	case config.APIKey != "" && config.Username != "":

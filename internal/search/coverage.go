@@ -8,13 +8,14 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// coverage says how many shards answered a search. The engine returns 200 even if some shards did not.
+// The coverage struct says how many shards answered a search. The engine returns status 200 even if some shards did not.
 type coverage struct {
 	TimedOut bool        `json:"timed_out"`
 	Shards   shardCounts `json:"_shards"`
 }
 
-// shardCounts counts shards for a search, and copies of shards for a refresh. Skipped shards count as successful.
+// shardCounts is the _shards part of a response. A search counts shards, and a refresh counts every primary and
+// replica. The engine counts skipped shards as successful.
 type shardCounts struct{ Total, Successful, Failed int }
 
 // checkCoverage fails unless every shard answered. OpenSearch counts a shard with no live copy as neither failed nor successful.
@@ -32,7 +33,8 @@ func partial(format string, args ...any) error {
 	return &Error{Status: http.StatusServiceUnavailable, Type: "shard_failure", Reason: fmt.Sprintf(format, args...)}
 }
 
-// search sends a search or scroll request, and fails on a partial answer. reply must embed coverage.
+// The search method sends a search or scroll request, and fails unless every shard answered. reply must
+// embed the coverage struct.
 func (c *Client) search(ctx context.Context, request esapi.Request, reply interface{ checkCoverage() error }) error {
 	if err := c.call(ctx, request, reply); err != nil {
 		return err
@@ -40,11 +42,11 @@ func (c *Client) search(ctx context.Context, request esapi.Request, reply interf
 	return reply.checkCoverage()
 }
 
-// checkPage fails if a page has fewer hits than its total implies. If a shard is lost between the query and fetch
-// phases, OpenSearch omits its hits and still counts it as successful.
+// checkPage fails if a page of search results has fewer hits than the reported total implies. If a shard is lost
+// between the query and fetch phases, OpenSearch omits the shard's hits but still counts the shard as successful.
 func checkPage(body any, page Hits) error {
 	asked, _ := body.(object)
-	if asked["collapse"] != nil { // the total counts documents, but a collapsed page has groups
+	if asked["collapse"] != nil { // cannot be checked: the total counts documents, but each hit is a group
 		return nil
 	}
 	from, _ := asked["from"].(int)

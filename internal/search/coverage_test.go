@@ -39,11 +39,12 @@ func everyRead(ctx context.Context, c *Client, index string) map[string]error {
 }
 
 func TestNoReadTakesPartOfAnIndexForTheWhole(t *testing.T) {
-	// The engine has one node, so one of the two shards stays unassigned.
+	// The test engine has one node, and the index allows one shard per node. So one of the two shards stays unassigned.
 	_, name := newTestIndex(t, object{"number_of_shards": 2, "number_of_replicas": 0, "routing.allocation.total_shards_per_node": 1})
 	engine, err := url.Parse(testbed.Setting(t, "TIDELTA_SEARCH_URL"))
 	testbed.Must(t, err)
-	// The proxy answers a refresh as the engine would, but without the engine's minute of waiting for the shard.
+	// The real engine would wait a minute for the missing shard before answering a refresh. This proxy
+	// gives the same answer at once.
 	proxy := http.NewServeMux()
 	proxy.Handle("/", httputil.NewSingleHostReverseProxy(engine))
 	proxy.HandleFunc("/{index}/_refresh", func(w http.ResponseWriter, _ *http.Request) {

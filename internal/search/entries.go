@@ -37,7 +37,8 @@ func (c *Client) SampleShownEntries(ctx context.Context, index string, size int,
 	return c.oneForEachEntry(ctx, index, object{"size": size, "_source": fields, "query": object{"function_score": random}})
 }
 
-// Entries returns the given fields of one document for each indexed entry among ids. It prefers a displayable document.
+// Entries looks up entries by id, and returns the given fields of one document for each entry found. If an entry has
+// several documents, it prefers a displayable one.
 func (c *Client) Entries(ctx context.Context, index string, ids []int64, fields []string) (map[int64]json.RawMessage, error) {
 	terms := make([]string, len(ids))
 	for i, id := range ids {
@@ -50,7 +51,7 @@ func (c *Client) Entries(ctx context.Context, index string, ids []int64, fields 
 
 // EntriesNamed returns the ids of the entries with the given part numbers.
 func (c *Client) EntriesNamed(ctx context.Context, index string, partNumbers []string) ([]int64, error) {
-	const idsOfOnePartNumber = 4 // ids share a part number during a reload, or if their owners differ
+	const idsOfOnePartNumber = 4 // several ids can share a part number, during a reload or if they have different owners
 	found, err := c.oneForEachEntry(ctx, index, object{
 		"size": idsOfOnePartNumber * len(partNumbers), "_source": false, "query": object{"terms": object{partNumberField: partNumbers}},
 	})
@@ -72,7 +73,7 @@ func (c *Client) oneForEachEntry(ctx context.Context, index string, body object)
 	documents := map[int64]json.RawMessage{}
 	for _, hit := range reply.Hits.Hits {
 		for _, text := range hit.Fields[entryField] {
-			if id, err := strconv.ParseInt(text, 10, 64); err == nil { // only a hand-written document has another value
+			if id, err := strconv.ParseInt(text, 10, 64); err == nil { // skips a non-numeric id, as in a hand-written document
 				documents[id] = hit.Source
 			}
 		}

@@ -43,7 +43,8 @@ func errorIn(err error) Error {
 // IsBadRequest reports whether the request itself is at fault, so that a retry cannot help.
 func IsBadRequest(err error) bool {
 	e := errorIn(err)
-	// The two excluded types have the status 400, but describe the state of the cluster.
+	// The engine also returns 400 for these two error types, but they are caused by the state of the
+	// cluster, so a retry can help.
 	return e.Status == http.StatusBadRequest && e.Type != "index_closed_exception" && e.Type != "validation_exception"
 }
 
@@ -92,12 +93,13 @@ func (c *Client) responseError(status int, body []byte) error {
 	if json.Unmarshal(body, &reply) == nil && reply.Error != nil && reply.Error.Type != "" {
 		return reply.Error.asError(status)
 	}
-	// A proxy or a managed service has its own error format, and may quote our credentials.
+	// The error is not in the engine's format, so it comes from a proxy or a managed service. Its text may quote our
+	// credentials, which are masked below.
 	var own struct{ Error, Message string }
 	if json.Unmarshal(body, &own) == nil && own.Error+own.Message != "" {
 		body = []byte(own.Error + " " + own.Message)
 	}
-	const quoted = 300 // characters: enough for a reason, but not a whole HTML page
+	const quoted = 300 // characters of the response to keep: enough for a reason, but not a whole HTML page
 	text := strings.Join(strings.Fields(c.hideSecrets.Replace(string(body))), " ")
 	if text == "" {
 		return &Error{Status: status, Reason: "no reason is given"}

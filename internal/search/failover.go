@@ -21,15 +21,15 @@ type node struct {
 	transport esapi.Transport
 }
 
-// failover uses one node until that node fails. With round-robin, a task that makes several
-// calls would hit the failing node on every retry.
+// The failover transport keeps using one node until that node fails. With round-robin, a task that makes several
+// requests would hit the failing node on every retry.
 type failover struct {
 	nodes    []node
 	current  atomic.Int64
 	warnings rate.Sometimes
 }
 
-// warningInterval keeps an outage of every node from flooding the log.
+// warningInterval limits how often a failing node is logged, so that the log is not flooded when every node is down.
 const warningInterval = time.Minute
 
 // Perform tries the other nodes if the current node fails and the request is safe to repeat.
@@ -40,7 +40,7 @@ func (f *failover) Perform(request *http.Request) (*http.Response, error) {
 	ctx, count := request.Context(), int64(len(f.nodes))
 	at := f.current.Load()
 	for left := count - 1; ; left-- {
-		attempt := request.Clone(ctx) // the transport writes its node into the URL
+		attempt := request.Clone(ctx) // cloned because the transport writes its node's address into the URL
 		if request.GetBody != nil {
 			attempt.Body, _ = request.GetBody() // the body is in memory
 		}
@@ -64,10 +64,11 @@ func (f *failover) Perform(request *http.Request) (*http.Response, error) {
 	}
 }
 
-// unavailable lists the statuses from a node that has lost its cluster, or from a proxy that has lost its node.
+// The unavailable statuses come from a node that is cut off from its cluster, or from a proxy that cannot reach its node.
 var unavailable = []int{http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
 
-// mayRepeat refuses to repeat a write that may have arrived, or a scroll, which would skip a page.
+// mayRepeat reports whether a failed request can be sent to another node. If the request may have reached the engine,
+// only a read is repeated. A scroll request is not, since repeating it would skip a page.
 func mayRepeat(request *http.Request, err error) bool {
 	var network *net.OpError
 	neverSent := errors.As(err, &network) && network.Op == "dial"

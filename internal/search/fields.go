@@ -14,25 +14,27 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// Past fieldLimit fields, an index maps no more categories and attributes, since every node keeps the mapping in memory.
+// Once an index has fieldLimit mapped fields, no more category or attribute fields are added to its mapping. The limit
+// exists because every node keeps the mapping in memory.
 const fieldLimit = 100_000
 
-// engineFieldLimit is the engine's own limit. It leaves room for paths and prices, and for concurrent additions.
+// engineFieldLimit is the index setting total_fields.limit. It is above fieldLimit to leave room for fields that must
+// always be mapped, such as prices and category paths, and for instances that add fields at the same time.
 const engineFieldLimit = 2 * fieldLimit
 
-// listedItems is the nested list of items in a family's listing.
+// listedItems is the nested field, under a document's "listing" field, that has the items of a product.
 const listedItems = "listing.items"
 
-// Field is a product field that is named after a database row, such as an attribute. Dynamic mapping would
-// cost a cluster update for each field, and guess its type.
+// Field is a field of the product index whose name depends on the shop's data, such as attributes.<id>. tidelta maps
+// these fields itself, because dynamic mapping would guess their types and update the cluster state once for each.
 type Field struct {
 	class       class
 	catalog, id int64
 	group, key  string
-	leaf        string // the field's mapping in leaves.json, unless its class decides that
+	leaf        string // the name of its mapping in leaves.json; empty means the default for its class
 }
 
-// class is a kind of Field. When an index is nearly full, the earlier classes are mapped first.
+// A class is a kind of Field. When an index is near its field limit, the classes listed first below get the remaining room.
 type class int
 
 const (
@@ -45,7 +47,7 @@ const (
 	categoryClass
 )
 
-// CustomField is custom.<path>, mapped as a leaf of leaves.json.
+// CustomField returns the field custom.<path>. leaf names its mapping in leaves.json.
 func CustomField(path, leaf string) Field { return Field{class: customClass, key: path, leaf: leaf} }
 
 // PathField is path.<catalog>.
@@ -61,7 +63,8 @@ func ListedPriceField(group, currency string) Field {
 	return Field{class: listedPriceClass, group: group, key: currency}
 }
 
-// OnlySorted returns a numeric field that can be sorted by but not filtered by range, and so is cheaper to write.
+// OnlySorted returns a copy of the numeric field f that is mapped with "index": false. Such a field is meant only for
+// sorting, and is cheaper to write.
 func (f Field) OnlySorted() Field {
 	f.leaf = "sorted_number"
 	return f
@@ -98,7 +101,8 @@ func (f Field) String() string {
 	}
 }
 
-// classes gives each class its mapping in leaves.json, how many fields that mapping adds, and the field limit that applies.
+// The classes table describes each class of Field. leaf names its mapping in leaves.json, and size is how many engine
+// fields that mapping adds. A field is mapped only if the index then has at most limit fields.
 var classes = [...]struct {
 	leaf        string
 	size, limit int
@@ -108,26 +112,28 @@ var classes = [...]struct {
 	pathClass:        {"product_path", 2, engineFieldLimit, 1},
 	listedTextClass:  {"", 9, engineFieldLimit, 2},
 	listedPriceClass: {"number", 3, engineFieldLimit, 2},
-	priceClass:       {"number", 2, engineFieldLimit, 1}, // counts the price's group too, which may be new
+	priceClass:       {"number", 2, engineFieldLimit, 1}, // 2 because the parent object prices.<group> may be new too
 	attributeClass:   {"product_attribute", 5, fieldLimit, 1},
 	categoryClass:    {"product_category", 3, fieldLimit, 1},
 }
 
-// KnownTo leaves out the fields that are newer than an index's format, since an old index lacks their analysers.
+// KnownTo returns the fields that an index with the given document format supports. It leaves out fields that a later
+// format introduced, since the older index lacks their analysers.
 func KnownTo(format int, fields []Field) []Field {
 	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return classes[f.class].firstFormat > format })
 }
 
-// fieldCacheIdle is how long an unwritten index stays cached. Evicting an index too early costs only one request.
+// fieldCacheIdle is how long an index's fields stay cached after their last use. Evicting them too early costs only one request.
 const fieldCacheIdle = 10 * time.Minute
 
-// fieldCache remembers what each index has mapped. That is safe because mappings only grow.
+// fieldCache remembers which fields each index has in its mapping. Caching is safe because a field is
+// never removed from a mapping.
 type fieldCache struct {
 	mu     sync.Mutex
 	byUUID map[string]*indexFields
 }
 
-// of returns the cached fields of an index. Adding an index evicts the idle indexes.
+// The of method returns the cache entry for the index with this UUID. When it has to add an entry, it also evicts idle entries.
 func (c *fieldCache) of(uuid string) *indexFields {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -142,11 +148,11 @@ func (c *fieldCache) of(uuid string) *indexFields {
 type indexFields struct {
 	lastUsed time.Time // guarded by fieldCache.mu
 
-	mapping sync.Mutex      // locked during requests, so that mu is never held for long
-	mapped  map[string]bool // the paths that the engine last listed
+	mapping sync.Mutex      // locked during requests to the engine, so that mu need not be
+	mapped  map[string]bool // the dotted field names in the mapping when it was last read
 
 	mu      sync.RWMutex
-	settled map[Field]struct{} // the fields that are mapped, or left out for good
+	settled map[Field]struct{} // the fields that are mapped, or that the field limit has kept out
 	full    bool
 }
 
@@ -170,7 +176,8 @@ func (x *indexFields) settle(fields map[Field]struct{}, leftOut bool) (full bool
 	return x.full
 }
 
-// MapFields adds the fields that an index lacks to its mapping, in one request. full is true once any field has been left out.
+// MapFields adds any of the given fields that an index's mapping lacks, in one request. full is true if the field limit
+// has kept a field out of the index's mapping, in this call or an earlier one.
 func (c *Client) MapFields(ctx context.Context, index, uuid string, fields []Field) (full bool, err error) {
 	known := c.fields.of(uuid)
 	if unsettled, full := known.unsettled(fields); len(unsettled) == 0 {
@@ -185,7 +192,7 @@ func (c *Client) MapFields(ctx context.Context, index, uuid string, fields []Fie
 
 	wanted := slices.SortedFunc(maps.Keys(unsettled), compareFields)
 	if slices.ContainsFunc(wanted, func(f Field) bool { return !known.mapped[f.String()] }) {
-		// Other instances map fields too, so only the engine knows how much room there is.
+		// Other instances add fields too, so read the mapping again to learn how close it is to the field limit.
 		known.mapped, err = c.mappedFields(ctx, index)
 		if err != nil {
 			return full, err
@@ -234,7 +241,8 @@ func (o mappedObject) list(prefix string, paths map[string]bool) {
 	}
 }
 
-// mappedFields returns the path of everything that counts towards an index's limit.
+// mappedFields returns the dotted name of every object, field and subfield in an index's mapping. All
+// count towards the field limit.
 func (c *Client) mappedFields(ctx context.Context, index string) (map[string]bool, error) {
 	var reply map[string]struct{ Mappings mappedObject }
 	if err := c.call(ctx, esapi.IndicesGetMappingRequest{Index: []string{index}}, &reply); err != nil {
@@ -257,12 +265,13 @@ func (c *Client) putFields(ctx context.Context, index string, fields []Field) er
 		switch field.class {
 		case listedTextClass:
 			leaf = textLeaf(field.key)
-		case listedPriceClass: // the engine refuses the request unless it repeats the type "nested"
+		case listedPriceClass: // the engine refuses the update unless listing.items is declared "nested" again
 			objectAt(mappings, listedItems)["type"] = "nested"
 		}
 		graft(mappings, field.String(), leaf)
 	}
-	// A node that lacks the fields would accept a document without indexing them.
+	// Every node must acknowledge the update. A node with the old mapping would accept a document
+	// without indexing the new fields.
 	return c.change(ctx, esapi.IndicesPutMappingRequest{Index: []string{index}, Body: jsonBody(mappings)},
 		&Error{Status: http.StatusGatewayTimeout, Type: "timeout", Reason: "not every node has the new fields of " + index})
 }

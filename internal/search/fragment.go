@@ -12,14 +12,15 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// Fragment is encoded JSON that many search bodies can share. It is never copied, so it may be large. In a body it encodes
-// as a placeholder, which SearchAll replaces as it sends the request.
+// Fragment is a piece of encoded JSON that many search bodies can share. It is never copied, so it may be large. Marshalling a
+// body writes only a placeholder for the fragment, and SearchAll substitutes the JSON as it sends the request.
 type Fragment struct {
 	placeholder []byte
 	pieces      [][]byte
 }
 
-// placeholderStart is random and never leaves the process, so no shopper's text can pass for a placeholder.
+// placeholderStart is the prefix of every Fragment's placeholder. It is random and never leaves the process, so a
+// shopper's search text cannot imitate a placeholder.
 var placeholderStart = []byte(`"` + rand.Text())
 
 // NewFragment makes a fragment from one line of JSON. inner lists the fragments whose placeholders occur in the JSON.
@@ -30,7 +31,7 @@ func NewFragment(encoded []byte, inner ...*Fragment) *Fragment {
 // MarshalJSON returns the fragment's placeholder.
 func (f *Fragment) MarshalJSON() ([]byte, error) { return f.placeholder, nil }
 
-// splice cuts JSON into pieces, and replaces each placeholder with its fragment's pieces.
+// The splice function cuts JSON at each placeholder, and inserts the pieces of the fragment that the placeholder stands for.
 func splice(encoded []byte, fragments []*Fragment) (pieces [][]byte) {
 	for {
 		at := bytes.Index(encoded, placeholderStart)
@@ -46,7 +47,7 @@ func splice(encoded []byte, fragments []*Fragment) (pieces [][]byte) {
 	}
 }
 
-// splicedSearches is an _msearch request whose body is in pieces.
+// splicedSearches is an _msearch request whose body is a list of byte slices, so that fragments are sent without being copied.
 type splicedSearches [][]byte
 
 func (s splicedSearches) Do(ctx context.Context, transport esapi.Transport) (*esapi.Response, error) {
@@ -57,7 +58,8 @@ func (s splicedSearches) Do(ctx context.Context, transport esapi.Transport) (*es
 	return request.Do(ctx, withBody{transport, s})
 }
 
-// withBody sends pieces as the request's body, in a way that failover and signing can read again.
+// withBody is a transport that sends pieces as the request's body. It sets GetBody, so that failover and AWS
+// signing can reread the body.
 type withBody struct {
 	esapi.Transport
 	pieces [][]byte

@@ -15,8 +15,8 @@ import (
 	"tidelta/internal/event"
 )
 
-// DeleteMemory is how long the engine remembers a deleted document's version. A later write could bring the
-// document back, so consumers never send a batch that old.
+// DeleteMemory is how long the engine remembers a deleted document's version (index.gc_deletes). After that, a delayed
+// write with an older version could bring the document back. So consumers never send a batch that old.
 const DeleteMemory = 2 * time.Minute
 
 // IndexOptions are an operator's choices for new indexes.
@@ -30,11 +30,13 @@ type IndexOptions struct {
 type Meta struct {
 	Installation string `json:"installation"`
 	Format       int    `json:"format"`
-	// Ticket is the copy of the database's restore marker. Only the index of stores keeps it current.
+	// Ticket is a copy of the database's restore marker (state.Installation.Stamp). It is kept up to date only in
+	// the shared index of stores.
 	Ticket int64 `json:"ticket"`
 }
 
-// CreateIndex creates an index, unless it exists. Until Finish, the index has no refreshes and as few replicas as possible.
+// CreateIndex creates an index, unless it exists. Until Finish is called, the index has periodic refreshes off and as
+// few replicas as possible, so that it fills faster.
 func (c *Client) CreateIndex(ctx context.Context, name string, definition Definition, options IndexOptions, meta Meta) error {
 	engine, err := c.Identify(ctx)
 	if err != nil {
@@ -65,7 +67,7 @@ func (c *Client) CreateIndex(ctx context.Context, name string, definition Defini
 	return override.blame(err)
 }
 
-// AwaitReplicas returns once every replica that the cluster has room for is filled.
+// AwaitReplicas waits until an index's replicas have been copied. It does not wait for replicas that have no node to go on.
 func (c *Client) AwaitReplicas(ctx context.Context, name string) error {
 	for {
 		err := c.call(ctx, esapi.ClusterHealthRequest{
@@ -73,7 +75,7 @@ func (c *Client) AwaitReplicas(ctx context.Context, name string) error {
 			WaitForStatus:               "yellow",
 			WaitForNoInitializingShards: new(true),
 			WaitForEvents:               "languid",       // waits until newly requested replicas are allocated
-			Timeout:                     callTimeout / 3, // the engine answers before the call times out
+			Timeout:                     callTimeout / 3, // so that the engine answers before our HTTP request times out
 		}, nil)
 		if errorIn(err).Status != http.StatusRequestTimeout {
 			return err
@@ -84,7 +86,8 @@ func (c *Client) AwaitReplicas(ctx context.Context, name string) error {
 	}
 }
 
-// Red reports, for each index that matches a pattern, whether it lacks a primary shard and is recovering no shard.
+// Red reports which of the indexes that match pattern are stuck in red health: a primary shard is missing,
+// and no shard is recovering.
 func (c *Client) Red(ctx context.Context, pattern string) (map[string]bool, error) {
 	var reply struct {
 		Indices map[string]struct {
@@ -105,11 +108,11 @@ func (c *Client) DeleteIndex(ctx context.Context, name string) error {
 	return c.call(ctx, esapi.IndicesDeleteRequest{Index: []string{name}, IgnoreUnavailable: new(true)}, nil)
 }
 
-// IndexPrefix starts the name of every index that tidelta makes for an env.
+// IndexPrefix returns the prefix shared by the names of all indexes that tidelta makes for an env.
 func IndexPrefix(env string) string { return "tidelta." + env + "." }
 
-// UUIDs returns the UUID of each index that matches a pattern. A restore from a snapshot can
-// keep the UUID, so the restore's id is appended.
+// UUIDs returns the UUID of each index that matches a pattern. An index restored from an engine snapshot can keep its
+// UUID, so index.history.uuid, which each restore changes, is appended.
 func (c *Client) UUIDs(ctx context.Context, patterns ...string) (map[string]string, error) {
 	if err := c.checkRecovered(ctx); err != nil {
 		return nil, err
@@ -126,7 +129,8 @@ func (c *Client) UUIDs(ctx context.Context, patterns ...string) (map[string]stri
 	return uuids, err
 }
 
-// checkRecovered fails while a starting cluster has not read its state, and so seems to have no indexes.
+// checkRecovered returns an error if the cluster is starting and has not loaded its state. Until then
+// it seems to have no indexes.
 func (c *Client) checkRecovered(ctx context.Context) error {
 	const stateNotRecovered = "1"
 	var reply struct {
@@ -141,7 +145,7 @@ func (c *Client) checkRecovered(ctx context.Context) error {
 	return nil
 }
 
-// Meta reads an index's _meta. It is empty for an index that a stray write created.
+// Meta reads an index's _meta. The result is empty if the engine auto-created the index for somebody's stray write.
 func (c *Client) Meta(ctx context.Context, name string) (Meta, error) {
 	var reply map[string]struct {
 		Mappings struct {

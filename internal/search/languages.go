@@ -5,15 +5,15 @@ import (
 	"slices"
 )
 
-// language says how text in one language is analysed.
+// A language says how text in one language is analysed.
 type language struct {
 	stemmer   string
 	compounds bool // the language joins several words into one, as German does
 	elides    bool // the language joins articles to words, as in "l'eau"
 }
 
-// languages is keyed by language code. Other languages are searched by whole words, or by
-// runs of characters in Chinese and Japanese.
+// The languages map is keyed by language code. A language that is not listed gets no stemming: it is searched by whole
+// words, or by sequences of characters in Chinese and Japanese.
 var languages = map[string]language{
 	"ar": {stemmer: "arabic"},
 	"cs": {stemmer: "czech"},
@@ -38,7 +38,8 @@ var languages = map[string]language{
 
 const korean = "ko"
 
-// HasCompounds reports whether a language's text fields have the subfields "endings" and "parts".
+// HasCompounds reports whether a language joins words into compounds, as German does. The text fields of such a
+// language have the subfields "endings" and "parts".
 func HasCompounds(code string) bool { return languages[code].compounds }
 
 func addLanguages(analysis object) {
@@ -72,11 +73,11 @@ func addLanguages(analysis object) {
 	}
 	characters := []string{"word_breaks", "accents"}
 	add("word_parts", plain, characters, folding, []string{"parts"})
-	// Many Korean words have one syllable, and are written as part of a longer word.
+	// Many Korean words are a single syllable inside a longer written word, so this analyser indexes single syllables too.
 	add("syllables", plain, characters, folding[:3], []string{"syllables_and_pairs"})
 }
 
-// textLeaf is the mapping of listing.text.<code>.
+// textLeaf returns the mapping of the field listing.text.<code>, where code is a language code.
 func textLeaf(code string) object {
 	text := func(indexedBy, searchedBy string) object {
 		return object{"type": "text", "analyzer": indexedBy, "search_analyzer": searchedBy}

@@ -13,7 +13,8 @@ import (
 // Definition describes the indexes of one type.
 type Definition struct {
 	Kind event.Kind
-	// Fields maps each dotted path to a mapping in leaves.json. common.json adds the fields of all types.
+	// Fields gives, for each dotted field name, the name of its mapping in leaves.json. The fields that every index
+	// type has are in common.json instead.
 	Fields  map[string]string
 	Sharded bool
 }
@@ -29,16 +30,18 @@ func (d Definition) create() (settings, mappings object) {
 			graft(mappings, path, leaves[leaf])
 		}
 	}
-	// For speed, the pattern of the filter "marks" in analysis.json first rules out ASCII.
+	// In analysis.json, the regex of the filter "marks" starts with a range that looks redundant. It
+	// rejects ASCII characters quickly.
 	analysis := ReadMapping[any](mappingFiles, "analysis")
 	// The translog and flush settings keep their defaults, since tuning them does not speed up indexing.
 	settings = object{
 		"analysis":                         analysis,
 		"index.mapping.total_fields.limit": engineFieldLimit,
-		// Each small write leaves a tiny segment. With a higher floor, merging it away would rewrite megabytes.
+		// Each small write leaves a tiny Lucene segment. With a higher floor_segment, the engine would rewrite
+		// megabytes to merge each one.
 		"index.merge.policy.floor_segment": "2mb",
 	}
-	if d.Fields["listing"] != "" { // only an index with a listing needs the analysers of each language
+	if d.Fields["listing"] != "" { // only an index with the "listing" field needs the per-language analysers
 		addLanguages(analysis)
 		settings["index.max_ngram_diff"] = 12                          // allows the n-gram lengths in listing.json
 		settings["index.mapping.nested_objects.limit"] = math.MaxInt32 // a product may have any number of items

@@ -10,12 +10,14 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// Meter is called with the size of an _msearch request, and before each read of a response. An error ends the call.
+// Meter is told how many bytes a request needs: the body of an _msearch, and each buffer for the response. If it
+// returns an error, the request is abandoned.
 type Meter func(bytes int) error
 
 type meterKey struct{}
 
-// WithMeter returns a context whose calls report to meter, so that a caller can bound their memory.
+// WithMeter attaches meter to a context. Engine requests made with the context report their memory use to
+// meter, which can limit it.
 func WithMeter(ctx context.Context, meter Meter) context.Context {
 	return context.WithValue(ctx, meterKey{}, meter)
 }
@@ -28,15 +30,15 @@ func measure(ctx context.Context, bytes int) error {
 }
 
 const (
-	// smallestRead is the first buffer for a response of unknown length. The buffer grows as needed.
+	// smallestRead is the initial buffer size for a response of unknown length. The buffer grows as needed.
 	smallestRead = 4 << 10
-	// largestFirstRead caps the buffer that a Content-Length header can make us allocate.
+	// largestFirstRead caps the initial buffer for a response, however large its Content-Length header is.
 	largestFirstRead = 64 << 20
 )
 
 func readBody(ctx context.Context, response *esapi.Response) (body []byte, err error) {
 	length, _ := strconv.Atoi(response.Header.Get("Content-Length")) // 0 for a chunked response
-	// The extra byte lets the first step reach the end of the body.
+	// Allow one byte more than Content-Length, so that the read reaches EOF without growing the buffer.
 	step := min(max(length+1, smallestRead), largestFirstRead)
 	for {
 		if err := measure(ctx, step); err != nil {

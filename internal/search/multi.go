@@ -12,9 +12,9 @@ import (
 type Search struct {
 	Alias string
 	Body  any
-	// Searches with the same Preference go to the same copy of each shard. It may be empty, and must not start with "_".
+	// Searches with the same Preference go to the same copy of each shard. Preference may be empty, and must not start with "_".
 	Preference string
-	// Fragments lists the fragments that Body may contain.
+	// Fragments lists every shared Fragment of JSON that Body may contain.
 	Fragments []*Fragment
 }
 

@@ -12,7 +12,7 @@ type Override struct {
 	Mappings object `json:"mappings"`
 }
 
-// Check refuses the settings and mappings that tidelta must control itself.
+// Check returns an error if the override has a setting or mapping that tidelta must control itself.
 func (o Override) Check() error {
 	settings := object{}
 	flatten(settings, "", o.Settings)
@@ -43,7 +43,7 @@ func (o Override) apply(settings, mappings object) (object, object) {
 	return flat, mappings
 }
 
-// blame adds the override's file name to an error that the override may have caused.
+// The blame method adds the override's file name to an error that the override may have caused.
 func (o Override) blame(err error) error {
 	if o.File != "" && IsBadRequest(err) {
 		return fmt.Errorf("%s in TIDELTA_EXTENSIONS is refused: %w", o.File, err)
@@ -51,7 +51,8 @@ func (o Override) blame(err error) error {
 	return err
 }
 
-// flatten writes each setting as "index.a.b". The engine accepts several spellings, which would not override each other.
+// The flatten function rewrites each setting's name in the form "index.a.b". The engine also accepts nested objects and
+// names without "index.", and an override must replace our setting however it is spelled.
 func flatten(into object, prefix string, settings object) {
 	for name, value := range settings {
 		if group, ok := value.(object); ok {
@@ -62,7 +63,8 @@ func flatten(into object, prefix string, settings object) {
 	}
 }
 
-// merge merges mappings. A field whose type is overridden keeps none of tidelta's parameters.
+// The merge function merges an override's mappings into tidelta's. If the override changes a field's type, it replaces
+// the field's whole mapping.
 func merge(into, from object) {
 	for name, value := range from {
 		ours, inOurs := into[name].(object)

@@ -15,7 +15,8 @@ type Stored struct {
 	Version int64           `json:"_version"`
 }
 
-// Get reads documents by _id, in order, even before a refresh. If fields are given, only those are returned.
+// Get returns the documents with the given _ids, in the same order. It also sees writes that have not been refreshed.
+// If fields are given, only those fields are returned.
 func (c *Client) Get(ctx context.Context, index string, ids []string, fields ...string) ([]Stored, error) {
 	if len(ids) == 0 {
 		return nil, nil
@@ -43,14 +44,14 @@ func (c *Client) Get(ctx context.Context, index string, ids []string, fields ...
 }
 
 const (
-	// scrollKeepAlive allows for healing, which rests between pages.
+	// scrollKeepAlive is long because background healing sleeps between the pages of a scroll.
 	scrollKeepAlive = 10 * time.Minute
 	// scrollPage is how many _ids a page has. An _id is small, so large pages save requests at little cost.
 	scrollPage = 2000
 )
 
-// ScanIDs calls visit with each page of the _ids in an index. It scrolls, because the two engines
-// name their point-in-time APIs differently.
+// ScanIDs calls visit with each page of the _ids in an index. It uses the scroll API, because Elasticsearch and
+// OpenSearch name their point-in-time APIs differently.
 func (c *Client) ScanIDs(ctx context.Context, index string, visit func(ids []string) error) error {
 	var scrollID string
 	defer func() { // if clearing fails, the scroll expires by itself

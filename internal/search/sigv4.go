@@ -12,7 +12,7 @@ import (
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 )
 
-// signer signs requests for Amazon OpenSearch Service.
+// A signer signs requests for Amazon OpenSearch Service.
 type signer struct {
 	account aws.Config
 	v4      *v4.Signer

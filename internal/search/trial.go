@@ -12,17 +12,18 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// trialTimeout bounds a trial, so a much older trial index must have been left by a killed process.
+// trialTimeout limits how long Try runs. So a trial index that is much older must have been left behind by a killed process.
 const trialTimeout = 2 * time.Minute
 
-// Trial is an index and an alias that exist only to find out what the engine allows.
+// Trial describes a temporary index, which `doctor` creates to find out which requests the engine permits.
 type Trial struct {
 	Env        string
 	Definition Definition
 	Options    IndexOptions
 }
 
-// Try makes each of tidelta's calls on a trial index, and then deletes the index. It returns the index's number of replicas.
+// Try creates a temporary index, makes each kind of request that tidelta needs, and deletes the index. It returns the
+// number of replicas that the index was given.
 func (c *Client) Try(ctx context.Context, trial Trial) (replicas int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
@@ -31,7 +32,8 @@ func (c *Client) Try(ctx context.Context, trial Trial) (replicas int, err error)
 	// The trial index is named like the env's real indexes, so that the same rights apply.
 	name, alias := IndexPrefix(trial.Env)+word+now, trial.Env+"."+word+now
 
-	// Check the right to delete before creating anything. The engine checks the right before it looks for the index.
+	// Make sure that we may delete the index before we create it. This works because the engine checks permissions
+	// before it checks that the index exists.
 	if err := c.call(ctx, esapi.IndicesDeleteRequest{Index: []string{name}}, nil); err != nil && !IsMissing(err) {
 		return 0, fmt.Errorf("cannot delete an index: %w", err)
 	}

@@ -8,8 +8,9 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// Every write goes through the alias <index>.WRITE, so that a late write cannot re-create a deleted index: index names
-// may not have capitals. The option require_alias would not cover versioned deletes.
+// Every write goes through the alias <index>.WRITE, so that a late write cannot make the engine auto-create a deleted
+// index. The engine cannot create an index under the alias's name, because index names may not contain capitals. The
+// option require_alias is not enough, since it does not apply to versioned deletes.
 const writeSuffix = ".WRITE"
 
 // lacksWriteAlias reports whether an operation failed because its alias leads to no index, or to several.
@@ -18,12 +19,14 @@ func lacksWriteAlias(err error) bool {
 	return e.Type == "invalid_index_name_exception" || e.Type == "index_not_found_exception" || hasSeveralIndexes(e)
 }
 
-// hasSeveralIndexes recognises a write alias with two indexes, as after a snapshot is restored under a new name.
+// hasSeveralIndexes reports whether a write failed because its alias points at several indexes. That happens after an
+// index is restored from an engine snapshot under a new name.
 func hasSeveralIndexes(e Error) bool {
 	return e.Type == "illegal_argument_exception" && strings.HasPrefix(e.Reason, "no write index is defined")
 }
 
-// addWriteAlias repairs the write alias of a restored or older index. It fails if the index is gone.
+// addWriteAlias points <index>.WRITE at the index. The alias can be missing or ambiguous if the index was restored from
+// an engine snapshot or made by an older tidelta. It fails if the index is gone.
 func (c *Client) addWriteAlias(ctx context.Context, index string, failure error) error {
 	request := esapi.IndicesPutAliasRequest{Index: []string{index}, Name: index + writeSuffix}
 	if hasSeveralIndexes(errorIn(failure)) {

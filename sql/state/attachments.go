@@ -24,14 +24,15 @@ type AssetOutcome struct {
 	Attempts int // consecutive failed attempts
 }
 
-// Asset is an attachment asset, and its last outcome.
+// Asset is an attachment's file (a row of ATCHAST), with the result of the last attempt to read it.
 type Asset struct {
 	Source AssetSource
 	ReadAt time.Time
 	Last   AssetOutcome
-	// Revision counts the outcomes recorded, so it is 0 for an asset that was never read.
+	// Revision is how many times an outcome has been recorded for the asset. It is 0 if the asset was never read.
 	Revision int64
-	// AnnouncedUnder is the TakenAt time of the oldest event that had the asset's entries rebuilt with the current text.
+	// AnnouncedUnder is nil until events have been published to reindex the asset's entries with its current text. It
+	// is then the TakenAt time of the oldest attachment event that caused this.
 	AnnouncedUnder *time.Time
 }
 
@@ -48,54 +49,60 @@ func ReadAsset(ctx context.Context, db *sql.DB, id int64) (Asset, error) {
 	return Asset{AssetSource{r.NowDirectory, r.NowPath, r.NowMIME, r.NowUpdated}, r.ReadAt, r.AssetOutcome, r.Revision, r.AnnouncedUnder}, err
 }
 
-// RecordAsset stores the outcome of a read that began at readAt. A retryIn of 0 means no retry.
+// RecordAsset stores the outcome of an attempt to read an attachment asset. The attempt began at readAt. The asset is
+// read again after retryIn, unless that is 0.
 func RecordAsset(ctx context.Context, db *sql.DB, id int64, readAt time.Time, o AssetOutcome, retryIn time.Duration) error {
 	return db.Do(ctx, query("attachment/record"), id, readAt, o.Directory, o.Path, o.MIME, o.Updated,
 		o.Settings, o.Version, o.TextKey, o.Name, o.Failure, o.Cause, o.Attempts, retryIn)
 }
 
-// EntriesOfAsset lists the entries that an asset's text makes searchable.
+// EntriesOfAsset lists the entries that an attachment asset is attached to, and that a search for its text should find.
 func EntriesOfAsset(ctx context.Context, db *sql.DB, id int64) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("attachment/entries"), id)
 }
 
-// NoteAnnounced records that events for an asset's entries have been published, for one revision of its outcome.
+// NoteAnnounced records that events have been published to reindex an asset's entries. It does nothing if the asset has
+// been read again since the given revision.
 func NoteAnnounced(ctx context.Context, db *sql.DB, id, revision int64, takenAt time.Time) error {
 	return db.Do(ctx, query("attachment/announced"), id, revision, takenAt)
 }
 
-// NoteUnreadAsset adds a failure to the reports of runs. They may have ended, since a run does not wait for attachments.
+// NoteUnreadAsset adds an unreadable attachment to the report of each given run. A run does not wait for attachments,
+// so this works on runs that have ended too.
 func NoteUnreadAsset(ctx context.Context, db *sql.DB, runs []string, o AssetOutcome) error {
 	return db.Do(ctx, query("attachment/note"), runs, CodeUnreadAttachment, StageOf(event.Attachment), o.Name, o.Failure+": "+o.Cause)
 }
 
-// SearchableAssets pages through the searchable assets. An asset without a version is listed only once in downloadEvery.
+// SearchableAssets returns a page of the ids of searchable attachment assets. An asset with no Version can be checked
+// only by downloading it, so it is left out if its last download was less than downloadEvery ago.
 func SearchableAssets(ctx context.Context, db *sql.DB, after int64, limit int, downloadEvery time.Duration) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("attachment/ids"), after, limit, downloadEvery)
 }
 
-// AssetsReadOtherwise lists the assets that were last read with different settings.
+// AssetsReadOtherwise lists the attachment assets that were last read with settings other than the given ones.
 func AssetsReadOtherwise(ctx context.Context, db *sql.DB, settings string) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("attachment/other_settings"), settings)
 }
 
-// TakeDueAssets returns the failed assets whose retry is due. Each asset goes to only one caller.
+// TakeDueAssets returns the unreadable assets that are due for a retry. It postpones their next retry, so the next
+// caller does not get them too.
 func TakeDueAssets(ctx context.Context, db *sql.DB, limit int) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("attachment/due"), limit)
 }
 
-// KeepText reports whether a text is stored, and postpones its removal.
+// KeepText reports whether an extracted text is stored under key. If so, it marks the text as used, which postpones its removal.
 func KeepText(ctx context.Context, db *sql.DB, key string) (bool, error) {
 	rows, err := db.Exec(ctx, query("attachment/touch_text"), key)
 	return rows > 0, err
 }
 
-// StoreText stores a text unless its key has a text already, so a key's text never changes.
+// StoreText stores an attachment's extracted text under key. If the key already has a text, that text is kept unchanged.
 func StoreText(ctx context.Context, db *sql.DB, key, text string) error {
 	return db.Do(ctx, query("attachment/store_text"), key, []byte(text))
 }
 
-// SweepAttachments deletes outcomes and texts between grace/2 and grace after their last use.
+// SweepAttachments deletes the stored outcomes and texts of attachments that are no longer used. A row is deleted once
+// it has been unused for somewhere between grace/2 and grace.
 func SweepAttachments(ctx context.Context, db *sql.DB, grace time.Duration) error {
 	if err := db.Do(ctx, query("attachment/sweep_outcomes"), grace); err != nil {
 		return err

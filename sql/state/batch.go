@@ -8,7 +8,8 @@ import (
 	"tidelta/sql/changes"
 )
 
-// BatchState is what a consumer must know, in its own snapshot, before it builds documents.
+// BatchState is the part of tidelta's own state that a consumer needs before it builds a batch's documents. It is read
+// in the batch's database snapshot.
 type BatchState struct {
 	Paused  bool
 	Targets []Target

@@ -31,7 +31,7 @@ func HoldOf(holds []Hold, store int64) *Hold {
 	return nil
 }
 
-// HoldStore holds a store and records why. Only the first instance to hold the store logs that.
+// HoldStore holds a store and records why. It logs the reason only if the store was not held already.
 func HoldStore(ctx context.Context, db *sql.DB, harm Harm) error {
 	already, err := sql.Value[bool](ctx, db, query("brake/hold"), harm.Store, harm)
 	if err == nil && !already {
@@ -45,7 +45,7 @@ func Withhold(ctx context.Context, db *sql.DB, key AliasKey, ids []int64) (still
 	return sql.Value[bool](ctx, db, query("brake/withhold"), key.Store, key.Kind, ids)
 }
 
-// CountWithheld counts the withheld ids. An id counts once for each store.
+// CountWithheld counts the ids that the brake has withheld. An id that is withheld in two stores counts twice.
 func CountWithheld(ctx context.Context, db *sql.DB) (int64, error) {
 	return sql.Value[int64](ctx, db, query("brake/count_withheld"))
 }
@@ -55,14 +55,14 @@ func WithheldAmong(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64
 	return sql.Values[int64](ctx, db, query("brake/withheld_among"), kind, ids)
 }
 
-// AwaitsRelease reports whether an id is withheld in some store, and no later change has written its documents there.
-// A withheld write leaves the id unconfirmed in the ledger, and a later write confirms the id.
+// AwaitsRelease reports whether the brake has withheld an id in some store, and no later change has written the id's
+// documents there. The ledger shows this: a withheld write leaves the id unconfirmed, and a later write confirms it.
 func AwaitsRelease(ctx context.Context, db *sql.DB, thing Thing) (bool, error) {
 	return sql.Value[bool](ctx, db, query("brake/awaits_release"), thing.Kind, thing.ID)
 }
 
-// Release ends the hold on a store, and reports its withheld ids again. The brake screens
-// them again, in case of another bad load.
+// Release ends the hold on a store, and puts the ids that were withheld back in the outbox. Their writes go through the
+// brake again, in case there has been another bad load.
 func Release(ctx context.Context, db *sql.DB, store int64) error {
 	var batch sql.Batch
 	batch.Add(query("brake/end_hold"), store)
@@ -76,30 +76,32 @@ type BrakeStanding struct {
 	ReleasedAt *time.Time // the latest release of any store
 }
 
-// ReleasedSince reports whether a store was released between the two readings. A release adds to the outbox.
+// ReleasedSince reports whether the brake released any store between earlier and s. If so, the outbox has gained
+// that store's withheld ids.
 func (s BrakeStanding) ReleasedSince(earlier BrakeStanding) bool {
 	return s.ReleasedAt != nil && (earlier.ReleasedAt == nil || !s.ReleasedAt.Equal(*earlier.ReleasedAt))
 }
 
-// ReadBrakeStanding reads the holds and the time of the latest release together.
+// ReadBrakeStanding reads the held stores and the time of the latest release, in one query.
 func ReadBrakeStanding(ctx context.Context, db *sql.DB) (BrakeStanding, error) {
 	return sql.Row[BrakeStanding](ctx, db, query("brake/standing"))
 }
 
-// IsForced reports whether a store has an unfinished forced run.
+// IsForced reports whether a rebuild or rollback with --force is queued or running for the store.
 func IsForced(ctx context.Context, db *sql.DB, store int64) (bool, error) {
 	return sql.Value[bool](ctx, db, query("brake/forced"), store)
 }
 
-// NotHeld is the error for a forced store that the brake does not hold.
+// NotHeld is the error for an attempt to force the release of a store that the brake does not hold.
 type NotHeld int64
 
 func (store NotHeld) Error() string {
 	return fmt.Sprintf("the brake does not hold store %d, so no store was released", int64(store))
 }
 
-// ForceHeld queues a forced rebuild of the named held stores, or of all. A rebuild also picks up unreported changes. The
-// stores stay held until the swap, so cancelling the run changes nothing.
+// ForceHeld queues a forced rebuild of the named held stores, or of all held stores if none is named. It uses a
+// rebuild because that also picks up unreported changes. The stores stay held until the aliases are swapped, so
+// cancelling the rebuild changes nothing.
 func ForceHeld(ctx context.Context, db *sql.DB, named []int64) (stores []int64, err error) {
 	holds, err := Holds(ctx, db)
 	if err != nil {

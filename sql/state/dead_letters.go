@@ -35,13 +35,13 @@ func Bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failur
 	return bury(ctx, db, kind, ticket, failures, false)
 }
 
-// BuryUnwidened records a dead letter for an id whose dependents could not be found. Each retry looks
-// for the dependents again, until NoteWidened is called.
+// BuryUnwidened records a dead letter for an id when the search for its dependents has failed. Each retry repeats that
+// search, until NoteWidened records that it succeeded.
 func BuryUnwidened(ctx context.Context, db *sql.DB, kind event.Kind, id int64, cause error) error {
 	return bury(ctx, db, kind, 0, map[int64]error{id: fmt.Errorf("its dependents cannot be found: %w", cause)}, true)
 }
 
-// NoteWidened records that events for the dependents of ids have been published.
+// NoteWidened records, in the dead letters of ids, that their dependents have been found and published. See BuryUnwidened.
 func NoteWidened(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
@@ -56,7 +56,7 @@ func bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failur
 		names, err = shop.Names(ctx, s, kind, ids)
 		return err
 	})
-	if sql.IsDataError(err) { // the name itself may be the unreadable value
+	if sql.IsDataError(err) { // the part number or identifier may itself be the unreadable value
 		names, err = make([]shop.Named, len(ids)), nil
 		for i, id := range ids {
 			names[i].ID = id
@@ -82,16 +82,17 @@ func bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failur
 
 // BuryRecord records a dead letter for a Kafka record that is not an event. place says where in Kafka the record was.
 func BuryRecord(ctx context.Context, db *sql.DB, place string, value []byte, reason error) error {
-	// The reason may quote the record, and only ASCII fits a database of every encoding.
+	// The reason may quote the record's bytes. It is escaped to ASCII, which the database can store whatever its encoding.
 	why := printableASCII(fmt.Sprintf("%.*s", reasonLength, reason))
 	slog.Error("dead letter", "record", place, "error", why)
 	return db.Do(ctx, query("dead/bury_record"), place, why, value[:min(len(value), keptRecordBytes)])
 }
 
 const (
-	// reasonLength is enough to say why a record is refused, and keeps a long quotation out of the log.
+	// reasonLength caps the length of a dead letter's reason, which may quote a large Kafka record and is written to the log.
 	reasonLength = 1000
-	// keptRecordBytes is Kafka's default limit on a record, so only a record that was compressed is cut short.
+	// keptRecordBytes is how much of a bad Kafka record is stored with its dead letter. It equals Kafka's default size
+	// limit, so only a record that was compressed to fit that limit is truncated.
 	keptRecordBytes = 1 << 20
 )
 
@@ -107,7 +108,7 @@ func printableASCII(text string) string {
 	return printable.String()
 }
 
-// storable replaces what a text column refuses: invalid UTF-8 and NUL.
+// The storable function replaces the bytes that a PostgreSQL text column refuses: invalid UTF-8 and NUL.
 func storable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
@@ -117,48 +118,51 @@ func DeadAmong(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) ([
 	return sql.Values[int64](ctx, db, query("dead/among"), kind, ids)
 }
 
-// ClearDeadLetters removes the dead letters of ids that were written, if the failure had a lower ticket.
+// ClearDeadLetters removes the dead letters of ids that the batch with this ticket has written. A dead letter stays if
+// it comes from this batch or a later one, or if the id's dependents have yet to be found.
 func ClearDeadLetters(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, ids []int64) error {
 	return db.Do(ctx, query("dead/clear"), kind, ids, ticket)
 }
 
-// DeadLetters lists the oldest letters that are not dropped.
+// DeadLetters lists the oldest dead letters, except those that an operator has dropped.
 func DeadLetters(ctx context.Context, db *sql.DB, limit int) ([]DeadLetter, error) {
 	return sql.Rows[DeadLetter](ctx, db, query("dead/list"), limit)
 }
 
-// CountDeadLetters counts the letters that are not dropped.
+// CountDeadLetters counts the dead letters, except those that an operator has dropped.
 func CountDeadLetters(ctx context.Context, db *sql.DB) (int64, error) {
 	return sql.Value[int64](ctx, db, query("dead/count"))
 }
 
-// RetryDeadLetters reports the ids of dead letters again. chosen names letters by "#number", id or name, and nil means all.
+// RetryDeadLetters puts the ids of dead letters back in the outbox. Each string in chosen selects letters by "#number",
+// id or name. A nil chosen selects them all.
 func RetryDeadLetters(ctx context.Context, db *sql.DB, chosen []string) (int64, error) {
 	return sql.Value[int64](ctx, db, query("dead/retry"), chosen, false)
 }
 
-// RetryDueDeadLetters retries the letters whose back-off is over.
+// RetryDueDeadLetters retries the dead letters whose retry time has come.
 func RetryDueDeadLetters(ctx context.Context, db *sql.DB) error {
 	return db.Do(ctx, query("dead/retry"), nil, true)
 }
 
-// DropDeadLetters stops the retries of the chosen letters. A dropped letter is remembered until its documents are correct.
+// DropDeadLetters stops retrying the chosen dead letters. Their rows are kept until their documents are correct.
 func DropDeadLetters(ctx context.Context, db *sql.DB, chosen []string) (int64, error) {
 	return sql.Value[int64](ctx, db, query("dead/drop"), chosen)
 }
 
-// DroppedLetters sums up the dropped letters whose documents may still be wrong.
+// DroppedLetters summarises the dead letters that an operator has stopped retrying. Their documents may still be wrong.
 type DroppedLetters struct {
 	Count   int64  `json:"count"`
 	Example string `json:"example,omitempty"` // the name of one letter
 }
 
-// ReadDroppedLetters counts the dropped letters.
+// ReadDroppedLetters counts the dead letters that an operator has dropped.
 func ReadDroppedLetters(ctx context.Context, db *sql.DB) (DroppedLetters, error) {
 	return sql.Row[DroppedLetters](ctx, db, query("dead/dropped_summary"))
 }
 
-// ReviveDroppedLetters retries the dropped letters, which clears each letter whose documents are correct.
+// ReviveDroppedLetters schedules a retry of every dead letter that an operator has dropped. A
+// successful retry removes the letter.
 func ReviveDroppedLetters(ctx context.Context, db *sql.DB) error {
 	return db.Do(ctx, query("dead/revive"))
 }

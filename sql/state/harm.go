@@ -5,13 +5,14 @@ import (
 	"strings"
 )
 
-// Harm counts the entries of a store that would be harmed. As an error, it says why the brake holds the store.
+// Harm counts the entries of a store that would be harmed if the changes were indexed. It is also an error, whose
+// message says why the brake holds the store.
 type Harm struct {
 	Store    int64 `json:"store"`
 	Entries  int64 `json:"displayable"`
 	Vanished int64 `json:"vanished"`
 	Hidden   int64 `json:"hidden"`
-	Unpriced int64 `json:"unpriced"` // the price would be gone, or 0
+	Unpriced int64 `json:"unpriced"` // entries whose price would be removed or set to 0
 	// Estimated is set if the counts were scaled up from a sample.
 	Estimated bool          `json:"estimated"`
 	Examples  []HarmedEntry `json:"examples"`

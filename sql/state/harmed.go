@@ -7,14 +7,16 @@ import (
 	"tidelta/sql"
 )
 
-// harmMemory is how long harm counts towards the brake's limit. It covers one night's load, but not two.
+// harmMemory is how long a harmful write counts towards the brake's limit. It is long enough to span a nightly data
+// load, and short enough that two nights' loads do not add up.
 const harmMemory = 12 * time.Hour
 
-// Harmed is an entry or category that was harmed by a write that passed the brake.
+// Harmed records an entry or category that was deleted, hidden or left without a price by a write that the brake allowed.
 type Harmed struct {
 	ID     int64
-	Before []byte // fields of a displayable document before the harm
-	Intact bool   `db:"-"` // Before shows no earlier harm
+	Before []byte // the fields that the brake compares, as they were before the harm
+	// Intact is set if the entry had a valid price in Before. Only then may Before replace an earlier record of the entry.
+	Intact bool `db:"-"`
 }
 
 // NoteHarmed records harm, so that it counts towards the brake's limit later.
@@ -29,12 +31,12 @@ func NoteHarmed(ctx context.Context, db *sql.DB, key AliasKey, harmed []Harmed) 
 	return db.Do(ctx, query("harmed/note"), key.Store, key.Kind, ids, befores, intact)
 }
 
-// CountHarmed counts the ids of an alias that were harmed after a time. It stops counting at limit.
+// CountHarmed counts the ids in an alias's index that have been harmed since the given time. It stops counting at limit.
 func CountHarmed(ctx context.Context, db *sql.DB, key AliasKey, after time.Time, limit int64) (int64, error) {
 	return sql.Value[int64](ctx, db, query("harmed/count"), key.Store, key.Kind, after, limit)
 }
 
-// SampleHarmed returns the recorded harm to the given ids, and to a random share of all ids.
+// SampleHarmed returns the harm records of the given ids, plus a pseudo-random fraction (share) of all the alias's harm records.
 func SampleHarmed(ctx context.Context, db *sql.DB, key AliasKey, ids []int64, share float64) ([]Harmed, error) {
 	return sql.Rows[Harmed](ctx, db, query("harmed/sample"), key.Store, key.Kind, ids, share)
 }
@@ -55,17 +57,17 @@ type HarmedShare struct {
 	Share float64 `json:"share"`
 }
 
-// SetHarmedShare records a store's latest harmed share.
+// SetHarmedShare records the latest measurement of the fraction of a store's entries that is harmed.
 func SetHarmedShare(ctx context.Context, db *sql.DB, store int64, share float64) error {
 	return db.Do(ctx, query("harmed/set_share"), store, share)
 }
 
-// AskForWeighing asks the brake's next review to measure a store's harm.
+// AskForWeighing makes the brake measure a store's harm in its next periodic review.
 func AskForWeighing(ctx context.Context, db *sql.DB, store int64) error {
 	return db.Do(ctx, query("harmed/ask"), store)
 }
 
-// HarmedShares lists the stores that are harmed or wait to be measured, the worst first.
+// HarmedShares lists the stores that have some harm or are waiting to be measured, the most harmed first.
 func HarmedShares(ctx context.Context, db *sql.DB) ([]HarmedShare, error) {
 	return sql.Rows[HarmedShare](ctx, db, query("harmed/shares"))
 }

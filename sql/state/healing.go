@@ -23,7 +23,7 @@ func ReadHealing(ctx context.Context, db *sql.DB) (Healing, error) {
 	return sql.Row[Healing](ctx, db, query("healing/read"))
 }
 
-// AdvanceHealing records where a pass would resume.
+// AdvanceHealing saves healing's position, so that an interrupted pass can resume from there.
 func AdvanceHealing(ctx context.Context, db *sql.DB, kind event.Kind, after, checked int64) error {
 	return db.Do(ctx, query("healing/advance"), kind, after, checked)
 }
@@ -33,5 +33,5 @@ func CountHealed(ctx context.Context, db *sql.DB, documents int) error {
 	return db.Do(ctx, query("healing/count"), documents)
 }
 
-// FinishHealing records the end of a pass.
+// FinishHealing records that healing has finished a pass over all documents.
 func FinishHealing(ctx context.Context, db *sql.DB) error { return db.Do(ctx, query("healing/finish")) }

@@ -37,17 +37,17 @@ const (
 	Indexed   Step = "indexed"   // a consumer has indexed the id, or a dependent
 )
 
-// Route is a step of the pipeline for one index type and lane.
+// Route is the key by which throughput is counted: a pipeline step, an index type and a lane.
 type Route struct {
 	Step Step       `json:"step"`
 	Kind event.Kind `json:"kind"`
 	Lane event.Lane `json:"lane"`
 }
 
-// Flow counts what has passed along a route since the last AddHistory.
+// Flow counts the ids and documents that have passed one Route since the last call of AddHistory.
 type Flow struct{ IDs, Documents int }
 
-// AddHistory appends rows and flows.
+// AddHistory stores history rows and throughput counts, in one round trip.
 func AddHistory(ctx context.Context, db *sql.DB, rows []HistoryRow, flows map[Route]Flow) error {
 	var batch sql.Batch
 	for _, r := range rows {
@@ -60,23 +60,24 @@ func AddHistory(ctx context.Context, db *sql.DB, rows []HistoryRow, flows map[Ro
 	return db.Send(ctx, "history/add", &batch)
 }
 
-// TrimHistory keeps at most rows rows of each lane, and deletes the rows older than age and the flows older than flowAge.
+// TrimHistory deletes history rows older than age, and Flow counts older than flowAge. The parameter rows limits how
+// many history rows each lane keeps.
 func TrimHistory(ctx context.Context, db *sql.DB, rows int, age, flowAge time.Duration) error {
 	return db.Do(ctx, query("history/trim"), rows, age, flowAge)
 }
 
-// RecentHistory returns the newest rows first, and leaves out the rows of dependents.
+// RecentHistory returns the latest history rows, newest first. It leaves out events that only rebuilt a change's dependents.
 func RecentHistory(ctx context.Context, db *sql.DB, limit int) ([]HistoryRow, error) {
 	return sql.Rows[HistoryRow](ctx, db, query("history/recent"), limit)
 }
 
-// HistoryOf returns the rows that name an id, newest first.
+// HistoryOf returns the history of the events that included an id, newest first.
 func HistoryOf(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) ([]HistoryRow, error) {
 	return sql.Rows[HistoryRow](ctx, db, query("history/of"), kind, id, limit)
 }
 
-// LatencyPoint sums up one lane's latencies in one interval. The sweep's latencies are upper
-// bounds, so they count as the lane "sweep".
+// LatencyPoint summarises one lane's latencies in one time interval. For changes that the sweep found, only an upper
+// bound on the latency is known, so those are listed apart under the lane name "sweep".
 type LatencyPoint struct {
 	At     time.Time  `json:"at"`
 	Lane   event.Lane `json:"lane"`
@@ -86,24 +87,27 @@ type LatencyPoint struct {
 	Max    float64    `json:"max_ms"`
 }
 
-// Latencies returns the last window's points, one for each step that has events, oldest first.
+// Latencies divides the most recent window of time into intervals of length step. It returns a point for each lane and
+// interval that had events, oldest first.
 func Latencies(ctx context.Context, db *sql.DB, window, step time.Duration) ([]LatencyPoint, error) {
 	return sql.Rows[LatencyPoint](ctx, db, query("history/latencies"), window, step)
 }
 
-// Rate is the flow along a route, on all instances together.
+// Rate is the throughput of one Route, summed over all instances.
 type Rate struct {
 	Route
 	IDs       float64 `json:"ids_per_second"`
 	Documents float64 `json:"documents_per_second"`
 }
 
-// Rates averages each route's flow over the last window, which must not exceed history.FlowAge. It omits idle routes.
+// Rates returns each Route's average throughput over the most recent window of time, which must not exceed
+// history.FlowAge. It omits routes with no traffic.
 func Rates(ctx context.Context, db *sql.DB, window time.Duration) ([]Rate, error) {
 	return sql.Rows[Rate](ctx, db, query("history/rates"), window)
 }
 
-// Drained returns the last time at which the poller had no work, or nil. It first records at, if that is later.
+// Drained returns the latest time at which the poller is known to have had no work, or nil if there is none. If the
+// argument at is later than the stored time, it is stored first.
 func Drained(ctx context.Context, db *sql.DB, at *time.Time) (*time.Time, error) {
 	return sql.Value[*time.Time](ctx, db, query("history/drained"), at)
 }

@@ -18,7 +18,8 @@ type Installation struct {
 	PausedAt      *time.Time
 	Stamp         int64
 	SchemaVersion int
-	// EventFormat is the newest event format of any instance. It is recorded before an event of that format is published.
+	// EventFormat is the newest version of the Kafka event format that any instance uses. An instance records its
+	// version here before it publishes any event.
 	EventFormat int
 	Clusters
 }
@@ -26,18 +27,18 @@ type Installation struct {
 // Clusters has the cluster ids of the engine and of Kafka. An id is empty while it is unknown.
 type Clusters struct{ EngineCluster, KafkaCluster string }
 
-// ReadClusters returns the installation's clusters.
+// ReadClusters returns the ids of the engine and Kafka clusters that this installation is recorded as using.
 func ReadClusters(ctx context.Context, from sql.Reader) (Clusters, error) {
 	i, err := sql.Row[Installation](ctx, from, query("installation/read"))
 	return i.Clusters, err
 }
 
-// IndexUUIDs lists the UUIDs of the indexes in use. It works before a migration.
+// IndexUUIDs lists the UUIDs of the indexes in use. It works even if the schema has yet to be migrated.
 func IndexUUIDs(ctx context.Context, db *sql.DB) ([]string, error) {
 	return sql.Values[string](ctx, db, query("installation/index_uuids"))
 }
 
-// TopicIDs lists the ids of the topics in use. It works before a migration.
+// TopicIDs lists the ids of the Kafka topics in use. It works even if the schema has yet to be migrated.
 func TopicIDs(ctx context.Context, db *sql.DB) ([]string, error) {
 	return sql.Values[string](ctx, db, query("installation/topic_ids"))
 }
@@ -45,7 +46,7 @@ func TopicIDs(ctx context.Context, db *sql.DB) ([]string, error) {
 // Paused reports whether an operator has paused all writes.
 func (i Installation) Paused() bool { return i.PausedAt != nil }
 
-// ReadInstallation reads the installation, and refuses a schema of another env or version.
+// ReadInstallation reads the installation's row. It fails if the schema belongs to another env or another version of tidelta.
 func ReadInstallation(ctx context.Context, db *sql.DB, env string) (Installation, error) {
 	const undefinedTable = "42P01"
 	i, err := sql.Row[Installation](ctx, db, query("installation/read"))
@@ -89,35 +90,37 @@ func SetPaused(ctx context.Context, db *sql.DB, paused bool) error {
 	return db.Do(ctx, query("installation/pause"), paused)
 }
 
-// RaiseStamp raises the stamp to the last ticket or to floor, whichever is higher. ErrNotFound means that it was not raised.
+// RaiseStamp raises the restore marker to the latest ticket or to floor, whichever is higher, and returns the new
+// value. It returns ErrNotFound if the marker is already that high.
 func RaiseStamp(ctx context.Context, db *sql.DB, floor int64) (int64, error) {
 	return sql.Value[int64](ctx, db, query("installation/stamp"), floor)
 }
 
-// KnownTopic is a Kafka topic as the supervisor last saw it.
+// KnownTopic is a Kafka topic as the rebuild supervisor last saw it. A changed ID shows that the topic was deleted and recreated.
 type KnownTopic struct {
 	Name, ID  string
 	Since     time.Time
 	Recreated bool
 }
 
-// Topics lists the topics recorded so far.
+// Topics lists the Kafka topics that RecordTopics has stored.
 func Topics(ctx context.Context, db *sql.DB) ([]KnownTopic, error) {
 	return sql.Rows[KnownTopic](ctx, db, query("installation/topics"))
 }
 
-// RecordTopics notes Kafka's id of each topic, by name.
+// RecordTopics stores the id that Kafka has given each topic. ids is keyed by topic name.
 func RecordTopics(ctx context.Context, db *sql.DB, ids map[string]string) error {
 	return db.Do(ctx, query("installation/record_topics"), ids)
 }
 
-// OptionalParts returns the optional tables and columns that the indexes are built from. known is false until they are set.
+// OptionalParts returns the optional Commerce tables and columns that the indexes are built from. known is false until
+// SetOptionalParts has been called.
 func OptionalParts(ctx context.Context, db *sql.DB) (parts []string, known bool, err error) {
 	parts, err = sql.Value[[]string](ctx, db, query("installation/optional_parts"))
 	return parts, parts != nil, err
 }
 
-// SetOptionalParts records the optional tables and columns.
+// SetOptionalParts records which of the optional Commerce tables and columns the indexes are built from.
 func SetOptionalParts(ctx context.Context, db *sql.DB, parts []string) error {
 	return db.Do(ctx, query("installation/set_optional_parts"), append([]string{}, parts...))
 }

@@ -25,28 +25,32 @@ type Instance struct {
 	Version  string   `json:"version"`
 	Roles    []Role   `json:"roles"`
 	Troubles []string `json:"troubles"`
-	// Servers has the name of the server at fault, or "", for each of Troubles.
+	// Servers[i] names the server that caused Troubles[i], or is "" if no server did.
 	Servers []string `json:"-"`
 }
 
 // BeatLasts is how long an instance counts as alive after a heartbeat. It must match is_alive in instance.sql.
 const BeatLasts = 15 * time.Second
 
-// Presence says which clusters an instance is connected to.
+// Presence is the part of a heartbeat that says which engine and Kafka clusters the instance is connected to.
 type Presence struct {
 	Clusters
-	// Running is set once the instance has joined. Before that, a heartbeat from other clusters is not stored.
+	// Running is set once the instance has finished starting. Until then, its heartbeat is stored only if its clusters
+	// are the same as the installation's.
 	Running bool
-	// Moves switches the installation to these clusters, unless a running instance uses different clusters.
+	// Moves asks to record these clusters as the installation's. It has no effect while another running
+	// instance uses different ones.
 	Moves bool
 }
 
-// Beat records an instance's heartbeat, and returns the installation's clusters. The very first heartbeat sets the clusters.
+// Beat records an instance's heartbeat, and returns the engine and Kafka clusters that the installation is recorded as
+// using. The first heartbeat ever sent decides which clusters those are.
 func Beat(ctx context.Context, db *sql.DB, i Instance, p Presence) (Clusters, error) {
 	var reads sql.Reads
 	var ids []string
 	var installation []Installation
-	// The row lock makes a move to other clusters see every earlier heartbeat, and every later heartbeat see the move.
+	// Locking the installation's row serialises heartbeats with a switch to other clusters. The switch sees every
+	// earlier heartbeat, and every later heartbeat sees the switch.
 	sql.CollectValues(&reads, &ids, query("installation/lock"))
 	sql.CollectValues(&reads, &ids, query("installation/move"), i.ID, p.EngineCluster, p.KafkaCluster, p.Moves)
 	sql.CollectValues(&reads, &ids, query("instance/beat"), i.ID, i.Version, i.Roles, i.Troubles, i.Servers, p.EngineCluster, p.KafkaCluster, p.Running)
@@ -60,13 +64,15 @@ func Beat(ctx context.Context, db *sql.DB, i Instance, p Presence) (Clusters, er
 	return installation[0].Clusters, nil
 }
 
-// Rivals sums up the other instances that may be connected to different clusters.
+// Rivals says when a rival last sent a heartbeat. A rival is another instance that may be using a
+// different engine or Kafka cluster.
 type Rivals struct {
 	Now      time.Time
 	LastBeat *time.Time // nil if there are no rivals
 }
 
-// ReadRivals finds the rivals of the instance me. If all is set, every other instance is a rival, whatever its clusters.
+// ReadRivals looks for instances, other than the one whose id is me, that use clusters other than mine. If all is true,
+// it includes every other instance, whichever clusters it uses.
 func ReadRivals(ctx context.Context, db *sql.DB, me string, mine Clusters, all bool) (Rivals, error) {
 	return sql.Row[Rivals](ctx, db, query("instance/rivals"), me, mine.EngineCluster, mine.KafkaCluster, all)
 }
@@ -76,12 +82,13 @@ func Leave(ctx context.Context, db *sql.DB, id string) error {
 	return db.Do(ctx, query("instance/leave"), id)
 }
 
-// Instances lists the living instances.
+// Instances lists the instances that have sent a heartbeat recently.
 func Instances(ctx context.Context, db *sql.DB) ([]Instance, error) {
 	return sql.Rows[Instance](ctx, db, query("instance/alive"))
 }
 
-// AnyInstanceAlive reports whether any instance is alive. It works before a migration.
+// AnyInstanceAlive reports whether any instance has sent a heartbeat recently. It works even if the
+// schema has yet to be migrated.
 func AnyInstanceAlive(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db, query("instance/any_alive"))
 }

@@ -27,7 +27,8 @@ func (l LeaderLock) Try(ctx context.Context) (held bool, err error) {
 	return held, sql.Describe(lead.Name, err)
 }
 
-// Keep pings the server, since a silent session loses the lock. It fails if the server has become read-only in a failover.
+// Keep pings the database, which otherwise closes the idle connection and so frees the lock. It fails if a failover has
+// made the server read-only.
 func (l LeaderLock) Keep(ctx context.Context) error {
 	return sql.Describe("instance/lead", sql.RequireWritable(ctx, l.conn.PgConn()))
 }

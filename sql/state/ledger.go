@@ -14,16 +14,20 @@ import (
 // keeps, for each index and id, the highest ticket that has claimed the id, a digest of each document, and whether the
 // documents are confirmed as searchable. A document whose digest is confirmed is not sent. These rules make that safe:
 //
-//   - A batch claims its ids before it sends or skips them, and never wins over a higher ticket. After an edit from A to B
-//     and back, the batch that skips A must stop a slower batch from writing B.
-//   - A batch that loses a claim reads the id again, unless the winner has confirmed. The winner may yet fail, and `wait`
-//     must not return early.
-//   - A batch confirms only after it has refreshed and announced its writes, so a crash repeats both.
-//   - Redos, repairs and operators' commands write whatever the ledger says. They repair damage that it cannot see.
-//   - The table is unlogged. After a crash has emptied it, only tickets above a new floor may claim, since an older batch
-//     could win against a lost claim. An empty ledger only costs each document one more write.
-//   - An index that is restored, rolled back to or stale gets a new LedgerKey, as it may have documents that the ledger missed.
-//   - A skipped id's dependents are still rebuilt, since they may have been built from B although the id ends as A.
+//   - A batch claims its ids before it sends or skips them, and a claim fails if a higher ticket has claimed the id.
+//     Suppose a price changes from A to B and back. The batch that sees A again sends nothing, but its claim stops a slower
+//     batch from writing B.
+//   - If a claim fails, the batch reads the id again, unless the batch with the higher ticket has confirmed its writes. That
+//     batch may yet fail, and the `wait` command must not return before the documents are searchable.
+//   - A batch confirms its writes only after it has refreshed the index and announced them on Kafka. So after a crash, both
+//     steps are repeated.
+//   - Redone batches, repairs and operators' commands ignore the digests and always write. They repair damage that the
+//     ledger cannot see.
+//   - The table is unlogged, so a database crash empties it. After that, only tickets issued since the crash may claim.
+//     Otherwise an old batch could win because a newer claim was erased. An empty ledger costs one extra write per document.
+//   - An index gets a new LedgerKey when it is restored, brought back by a rollback or marked as stale. It may then have
+//     documents that the ledger does not know about.
+//   - Even if an id is skipped, its dependents are rebuilt. In the example above, they may have been built while the price was B.
 
 // Digest is a hash of a document's _id and content.
 type Digest [8]byte
@@ -40,29 +44,33 @@ func DigestOf(documentID string, content []byte) (d Digest) {
 type ClaimOutcome int
 
 const (
-	// Lost means that a higher ticket is still writing the id, or that the ledger was emptied. The batch must read again.
+	// Lost means that a batch with a higher ticket is still writing the id, or that a crash emptied the ledger. The
+	// losing batch must read the id from the database again.
 	Lost ClaimOutcome = iota
-	// Overtaken means that a higher ticket has made the id's documents searchable. The batch sends nothing.
+	// Overtaken means that a batch with a higher ticket has already made the id's documents searchable. This
+	// batch sends nothing for the id.
 	Overtaken
-	// Won means that the batch sends each document that the index is not known to have.
+	// Won means that the batch may write the id. It sends each document, unless the ledger shows that the index already has it.
 	Won
 )
 
-// Claim is a batch's request to write or skip one id in one index.
+// Claim is a batch's request to the ledger for the right to write, or skip, one id's documents in one index.
 type Claim struct {
 	Target  *Target
 	ID      int64
 	Digests []byte // the Digest of each document that the batch has built, concatenated
 
 	Outcome ClaimOutcome
-	// Unchanged is set if the index already has all of Digests, so that nothing needs confirming.
+	// Unchanged is set if the ledger shows that the index already has exactly these documents. The batch
+	// need not send or Confirm them.
 	Unchanged bool
 
 	stored []byte // the digests of the documents that the index is known to have
 	empty  bool   // the id was never written to the index
 }
 
-// Has reports whether the index is known to match a built document. absent means that the document should not exist.
+// Has reports whether the ledger shows that the index already has the document with this digest. Set absent if the
+// document should not exist. Has then reports whether the index is known to lack it.
 func (c *Claim) Has(digest Digest, absent bool) bool {
 	if c.Unchanged || absent && c.empty {
 		return true
@@ -80,7 +88,8 @@ type ledgerRow struct {
 	ID  int64
 }
 
-// MakeClaims makes the claims for a ticket in one statement, and sets their outcomes. Each index and id may occur only once.
+// MakeClaims records a batch's claims in the ledger, in one statement, and sets the Outcome of each. No two claims may
+// have the same index and id.
 func MakeClaims(ctx context.Context, db *sql.DB, ticket int64, claims []*Claim) error {
 	if len(claims) == 0 {
 		return nil
@@ -105,7 +114,8 @@ func MakeClaims(ctx context.Context, db *sql.DB, ticket int64, claims []*Claim) 
 	for _, row := range won {
 		c := open[ledgerRow{row.Key, row.ID}]
 		c.Outcome, c.Unchanged, c.stored = Won, row.Confirmed, row.Superseded
-		// A missing row proves that nothing was written only if the ledger has not been emptied since the index was made.
+		// The id had no ledger row. That proves that it was never written to the index only if no crash has emptied the
+		// ledger since the index was created.
 		c.empty = row.Superseded == nil && c.Target.EmptyAt > row.Floor
 		delete(open, ledgerRow{row.Key, row.ID})
 	}
@@ -142,13 +152,14 @@ func findOvertaken(ctx context.Context, db *sql.DB, ticket int64, lost map[ledge
 	return err
 }
 
-// Written is the ids that one ticket has written, by the LedgerKey of each index.
+// Written lists the ids that the batch with this Ticket has written. IDs is keyed by each index's LedgerKey.
 type Written struct {
 	Ticket int64
 	IDs    map[int32][]int64
 }
 
-// Confirm records that written documents are searchable. It skips the ids that a higher ticket has claimed since.
+// Confirm records in the ledger that written documents are searchable. It skips any id that a batch with a higher
+// ticket has claimed in the meantime.
 func Confirm(ctx context.Context, db *sql.DB, written Written) error {
 	if len(written.IDs) == 0 {
 		return nil
@@ -161,9 +172,9 @@ func Confirm(ctx context.Context, db *sql.DB, written Written) error {
 	return db.Send(ctx, "ledger/confirm", &batch)
 }
 
-// PruneLedger removes the rows of indexes that are not written any more.
+// PruneLedger removes the ledger's rows for indexes that consumers no longer write to.
 func PruneLedger(ctx context.Context, db *sql.DB) error {
-	const page = 20_000 // rows in one statement, which must end within the statement timeout
+	const page = 20_000 // rows per DELETE; few enough to finish within the statement timeout
 	for {
 		if removed, err := db.Exec(ctx, query("ledger/prune"), page); err != nil || removed < page {
 			return err

@@ -16,9 +16,9 @@ import (
 type NoticeTopic string
 
 const (
-	NoticeAlias      NoticeTopic = "alias"       // an alias is not ours, so our writes are not searched
+	NoticeAlias      NoticeTopic = "alias"       // someone else controls an alias, so shoppers do not see our writes
 	noticeCycle      NoticeTopic = "cycle"       // categories are their own ancestors
-	NoticeFieldLimit NoticeTopic = "field-limit" // an index maps no more fields
+	NoticeFieldLimit NoticeTopic = "field-limit" // an index has reached its limit on mapped fields
 	NoticeOutbox     NoticeTopic = "outbox"      // the outbox has changes that this version cannot publish
 )
 
@@ -43,7 +43,7 @@ func raiseNotice(ctx context.Context, db *sql.DB, topic NoticeTopic, key, messag
 	return err
 }
 
-// SetNotices replaces the notices of a topic with messages, which is keyed by each notice's Key.
+// SetNotices replaces all the notices of a NoticeTopic. The messages map goes from each new notice's Key to its text.
 func SetNotices(ctx context.Context, db *sql.DB, topic NoticeTopic, messages map[string]string) error {
 	for key, message := range messages {
 		if err := raiseNotice(ctx, db, topic, key, message); err != nil {
@@ -58,7 +58,8 @@ func KeepNotices(ctx context.Context, db *sql.DB, topic NoticeTopic, keys []stri
 	return db.Do(ctx, query("notice/keep_only"), topic, keys)
 }
 
-// NoteCycles raises a notice for each cycle that a batch found, and clears the other notices about its categories.
+// NoteCycles raises a notice for each cycle that a batch found in the category tree. It clears the notices of any other
+// cycles that involve the given categories, since those cycles are gone.
 func NoteCycles(ctx context.Context, db *sql.DB, categories []int64, cycles [][]int64) error {
 	var keys []string
 	for _, cycle := range cycles {
@@ -71,7 +72,7 @@ func NoteCycles(ctx context.Context, db *sql.DB, categories []int64, cycles [][]
 	return db.Do(ctx, query("notice/clear_cycles"), categories, keys)
 }
 
-// NoteFieldLimit records that an index maps no more fields.
+// NoteFieldLimit raises a notice that an index has reached its limit on mapped fields.
 func NoteFieldLimit(ctx context.Context, db *sql.DB, index string) error {
 	return raiseNotice(ctx, db, NoticeFieldLimit, index,
 		"the index "+index+" has reached its field limit: new fields named after ids are in the source only (category_ids and path still find them)")

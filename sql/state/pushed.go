@@ -28,7 +28,7 @@ type PushedDescription struct {
 	Published                                    bool
 }
 
-// PushCategories adds or replaces a store's categories and reports them, all or nothing.
+// PushCategories adds or replaces a store's pushed categories and reports their ids for reindexing, in one transaction.
 func PushCategories(ctx context.Context, db *sql.DB, store int64, categories []PushedCategory) error {
 	ids, identifiers := make([]int64, len(categories)), make([]string, len(categories))
 	for i, c := range categories {
@@ -48,7 +48,7 @@ func PushCategories(ctx context.Context, db *sql.DB, store int64, categories []P
 	return changePushed(ctx, db, &batch, ids, event.Update)
 }
 
-// DeletePushedCategory deletes and reports a category that the store has pushed.
+// DeletePushedCategory deletes a category that the store added through the admin API, and reports its id for reindexing.
 func DeletePushedCategory(ctx context.Context, db *sql.DB, store, id int64) error {
 	var batch sql.Batch
 	batch.Add(query("pushed/delete"), store, id)

@@ -26,7 +26,7 @@ const (
 	CodeUnreadAttachment Code = "TD2001W"
 )
 
-// Messages has the text of each code.
+// Messages has the message template for each Code.
 var Messages = map[Code]string{
 	CodeSchemaMade:    "Made the index {0} with its schema",
 	CodeRunDone:       "Run {0} is done",
@@ -39,13 +39,13 @@ var Messages = map[Code]string{
 	CodeUnreadAttachment: "The attachment {0} could not be read: {1}",
 }
 
-// These are the locations of messages that concern no single index type.
+// These are the values of RunNote.Location for messages that are not about one index type.
 const (
 	Elsewhere     = "Others"
 	TerminalStage = "Terminal Stage"
 )
 
-// StageOf is the location of a message about documents of a kind.
+// StageOf returns the RunNote.Location for messages about an index type, such as "Product Stage".
 func StageOf(kind event.Kind) string {
 	return strings.ToUpper(string(kind[:1])) + string(kind[1:]) + " Stage"
 }
@@ -58,12 +58,13 @@ type RunNote struct {
 	Detail   string `json:"detail,omitempty"` // {1} in the message
 }
 
-// NoteRun adds messages to an unfinished run's report. A repeat of the same code, location and subject adds nothing.
+// NoteRun adds messages to the report of an unfinished run. It skips a message if the report has one with the same
+// Code, Location and Subject.
 func NoteRun(ctx context.Context, db *sql.DB, id string, notes ...RunNote) error {
 	return addNotes(ctx, db, &id, notes)
 }
 
-// addNotes adds notes to a run. A nil id means the run under way, if any.
+// addNotes adds messages to a run's report. A nil id means the run that is in progress, if any.
 func addNotes(ctx context.Context, db *sql.DB, id *string, notes []RunNote) error {
 	if len(notes) == 0 {
 		return nil
@@ -79,7 +80,7 @@ func (n RunNote) queue(batch *sql.Batch, run *string) {
 	batch.Add(query("report/note"), run, n.Code, n.Location, storable(n.Subject), storable(n.Detail))
 }
 
-// failureNote turns an error into a note, with the code of the server at fault or else fallback.
+// failureNote turns an error into a RunNote. Database and engine errors have their own codes, and any other error gets fallback.
 func failureNote(err error, fallback Code, location, subject string) RunNote {
 	note := RunNote{fallback, location, subject, err.Error()}
 	switch {
@@ -91,7 +92,7 @@ func failureNote(err error, fallback Code, location, subject string) RunNote {
 	return note
 }
 
-// NoteCount is how often a code was noted at a location.
+// NoteCount is the number of messages in a run's report that have one Code and Location.
 type NoteCount struct {
 	Code     Code
 	Location string
@@ -103,7 +104,7 @@ func CountRunNotes(ctx context.Context, db *sql.DB, id string) ([]NoteCount, err
 	return sql.Rows[NoteCount](ctx, db, query("report/count_notes"), id)
 }
 
-// RunNotes lists up to eachCode messages of a run for each of the codes.
+// RunNotes lists a run's messages that have one of the given codes. eachCode limits the number of messages per code.
 func RunNotes(ctx context.Context, db *sql.DB, id string, codes []Code, eachCode int) ([]RunNote, error) {
 	return sql.Rows[RunNote](ctx, db, query("report/notes"), id, codes, eachCode)
 }

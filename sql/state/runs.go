@@ -17,11 +17,11 @@ type Operation string
 
 const (
 	Rebuild  Operation = "rebuild"
-	Rollback Operation = "rollback"  // goes back to our previous index, or else to the other indexer's
+	Rollback Operation = "rollback"  // returns to our previous index or, if there is none, to the indexer that we replaced
 	HandBack Operation = "hand-back" // gives the alias back to the other indexer
 )
 
-// Phase is how far a run has got. Any phase can be begun again after a crash.
+// Phase is how far a run has got. Any phase can safely be restarted after a crash.
 type Phase string
 
 const (
@@ -69,7 +69,7 @@ func (r Run) Rebuilds(store int64) bool {
 	return r.Operation == Rebuild && (store == 0 || r.Stores == nil || slices.Contains(r.Stores, store))
 }
 
-// IsNeeded reports whether tidelta requested the run itself. A forced run always comes from an operator.
+// IsNeeded reports whether tidelta requested the run itself. A forced run may be marked Automatic, but comes from an operator.
 func (r Run) IsNeeded() bool { return r.Automatic && !r.Force }
 
 // Command returns the command line that requests such a run.
@@ -113,7 +113,7 @@ func RecentRuns(ctx context.Context, from sql.Reader, limit int) ([]Run, error) 
 	return sql.Rows[Run](ctx, from, query("run/recent"), limit)
 }
 
-// RebuildFailed reports whether the latest run is a failed rebuild. Rollbacks count only once they are done.
+// RebuildFailed reports whether the latest run is a failed rebuild. It ignores rollbacks that have not succeeded.
 func RebuildFailed(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db, query("run/rebuild_failed"))
 }
@@ -123,7 +123,8 @@ func UnfinishedRuns(ctx context.Context, from sql.Reader) ([]Run, error) {
 	return sql.Rows[Run](ctx, from, query("run/unfinished"))
 }
 
-// TargetChanges are made atomically with a run's change of phase, in the order of the fields.
+// TargetChanges are changes to the records of indexes, which AdvanceRun commits together with a run's new phase. They
+// are applied in the order of the struct's fields.
 type TargetChanges struct {
 	Forget   []Target
 	SetState []Target
@@ -151,7 +152,7 @@ func AdvanceRun(ctx context.Context, db *sql.DB, run Run, to Phase, changes Targ
 	return err
 }
 
-// FailRun ends a run and gives up its incoming indexes.
+// FailRun ends a run as failed. Consumers stop writing to its incoming indexes.
 func FailRun(ctx context.Context, db *sql.DB, id string, reason error) error {
 	slog.Error("run failed", "run", id, "error", reason)
 	return endRun(ctx, db, id, Failed, storable(reason.Error()), failureNote(reason, CodeRunFailed, TerminalStage, id))
@@ -181,7 +182,7 @@ func SetRunTotal(ctx context.Context, db *sql.DB, id string, total int64) error 
 	return db.Do(ctx, query("run/set_total"), id, total)
 }
 
-// AddRunProgress counts one batch towards a run.
+// AddRunProgress adds one batch's ids, documents and query times to a run's totals.
 func AddRunProgress(ctx context.Context, db *sql.DB, id string, ids, documents int, timings []sql.Timing) error {
 	stages := make([]string, len(timings))
 	executions, fetches := make([]time.Duration, len(timings)), make([]time.Duration, len(timings))

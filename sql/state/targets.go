@@ -15,7 +15,7 @@ type TargetState string
 const (
 	Incoming TargetState = "incoming" // a run is filling or repairing the index
 	Serving  TargetState = "serving"
-	Previous TargetState = "previous" // kept for a rollback, and not written
+	Previous TargetState = "previous" // kept for a rollback; consumers do not write to it
 	Foreign  TargetState = "foreign"  // another indexer's index, whose alias we took over
 )
 
@@ -28,7 +28,7 @@ type AliasKey struct {
 // Shared reports whether the alias has the documents of all stores.
 func (k AliasKey) Shared() bool { return k.Store == 0 }
 
-// Alias is the name that a shop searches.
+// Alias returns the alias's name, which the storefront uses in its searches.
 func (k AliasKey) Alias(env string) string {
 	if k.Shared() {
 		return fmt.Sprintf("%s.%s", env, k.Kind)
@@ -36,7 +36,7 @@ func (k AliasKey) Alias(env string) string {
 	return fmt.Sprintf("%s.%d.%s", env, k.Store, k.Kind)
 }
 
-// Target is an index that tidelta has registered.
+// Target is tidelta's database record of one search index.
 type Target struct {
 	Name string
 	AliasKey
@@ -49,29 +49,31 @@ type Target struct {
 	CustomColumns string
 	// Loaded is set once a rebuild has filled the index, which may then be swapped in at any moment.
 	Loaded bool
-	// StaleSince is set when only a rebuild can make the index right.
+	// StaleSince is when the index was marked as needing a rebuild, or nil.
 	StaleSince  *time.Time
 	StaleReason string
-	// LedgerKey identifies the index's rows in the ledger. A new key discards the rows.
+	// LedgerKey identifies the index's rows in the ledger. Giving the index a new key makes the ledger
+	// forget what the index contains.
 	LedgerKey int32
-	// EmptyAt is a ticket at which the index was empty. It is 0 once the LedgerKey has changed.
+	// EmptyAt is a ticket from when the index had just been created and had no documents. It is reset to 0
+	// if LedgerKey changes later.
 	EmptyAt int64
 }
 
 // Written reports whether consumers write to the index.
 func (t Target) Written() bool { return t.UUID != "" && (t.State == Incoming || t.State == Serving) }
 
-// Targets lists all targets, with the incoming indexes first.
+// Targets lists all the indexes that tidelta has registered, with the incoming ones first.
 func Targets(ctx context.Context, from sql.Reader) ([]Target, error) {
 	return sql.Rows[Target](ctx, from, query("target/list"))
 }
 
-// MarkStale asks for a rebuild of the stores, after any run under way. nil means every store.
+// MarkStale marks the stores' indexes as out of date, so that they are rebuilt after any current run. nil means every store.
 func MarkStale(ctx context.Context, db *sql.DB, stores []int64, reason string) error {
 	return MarkKindStale(ctx, db, stores, "", reason)
 }
 
-// MarkKindStale is MarkStale for one index type, or for all if kind is empty.
+// MarkKindStale is like MarkStale, but marks only the indexes of one type. An empty kind means every type.
 func MarkKindStale(ctx context.Context, db *sql.DB, stores []int64, kind event.Kind, reason string) error {
 	return db.Do(ctx, query("target/mark_stale"), stores, reason, kind)
 }
@@ -86,7 +88,7 @@ func SetLoaded(ctx context.Context, db *sql.DB, run string) error {
 	return db.Do(ctx, query("target/set_loaded"), run)
 }
 
-// ForgetTarget removes a target's row, and leaves the index itself alone.
+// ForgetTarget removes tidelta's database record of an index. It does not delete the index from the engine.
 func ForgetTarget(ctx context.Context, db *sql.DB, t Target) error {
 	return db.Do(ctx, query("target/forget"), t.Name, t.Kind, t.Store)
 }

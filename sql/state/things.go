@@ -16,22 +16,24 @@ type Thing struct {
 	Name string     `json:"name"` // a part number or identifier; empty if the row is gone and its name is not on record
 }
 
-// Things finds the entries and categories with exactly this part number or identifier, or with this id unless id is nil.
+// Things finds the entries and categories whose part number or identifier is exactly name. If id is not
+// nil, it also matches by id.
 func Things(ctx context.Context, db *sql.DB, name string, id *int64) ([]Thing, error) {
 	return sql.Rows[Thing](ctx, db, query("history/things"), name, id)
 }
 
-// ThingsCalled matches text with part numbers, identifiers and names, ignoring case. It scans the shop's tables.
+// ThingsCalled finds the entries and categories whose part number, identifier or name equals text, ignoring case. It is
+// slow, because it scans the shop's tables.
 func ThingsCalled(ctx context.Context, db *sql.DB, text string, limit int) ([]Thing, error) {
 	return sql.Rows[Thing](ctx, db, query("history/things_called"), text, limit)
 }
 
-// ThingsIdentified is a cheap ThingsCalled, which matches only part numbers and former names.
+// ThingsIdentified is a faster, narrower ThingsCalled. It matches only part numbers, and the recorded names of deleted rows.
 func ThingsIdentified(ctx context.Context, db *sql.DB, text string, limit int) ([]Thing, error) {
 	return sql.Rows[Thing](ctx, db, query("history/things_identified"), text, limit)
 }
 
-// AwaitsPoller reports whether a change of an entry or a category has not reached Kafka.
+// AwaitsPoller reports whether an entry or category has a change that the poller has yet to publish to Kafka.
 func AwaitsPoller(ctx context.Context, db *sql.DB, thing Thing) (bool, error) {
 	for _, table := range shop.DeltaTables {
 		if table.Subject == shop.Subject(thing.Kind) {
@@ -42,7 +44,8 @@ func AwaitsPoller(ctx context.Context, db *sql.DB, thing Thing) (bool, error) {
 	return false, nil
 }
 
-// KeepFormerNames records the names of documents that are being deleted, so that their history can be found by name.
+// KeepFormerNames records the part numbers or identifiers of deleted entries and categories, so that an operator can
+// still look up their history by name.
 func KeepFormerNames(ctx context.Context, db *sql.DB, leaving []shop.Match) error {
 	var batch sql.Batch
 	for _, m := range leaving {

@@ -11,14 +11,14 @@ import (
 	"tidelta/transforms"
 )
 
-// comparedFields are the document fields that make an appearance. A category has only "displayable".
+// comparedFields are the document fields that the brake reads to detect harm. Of these, a category has only "displayable".
 var comparedFields = []string{"displayable", "identifier.sku.raw", "prices.offer", "relationship.product.id"}
 
-// appearance is what shoppers see of an entry or category in one store. The zero value means that it has no document.
+// An appearance is what shoppers see of an entry or category in one store. The zero value stands for one with no document.
 type appearance struct {
 	id            int64
 	exists, shown bool
-	// unknown is set if a document cannot be built. The index keeps the old document, which is no harm.
+	// The unknown flag is set if a document cannot be built. That does not count as harm, since the index keeps the old document.
 	unknown bool
 	sku     string
 	product string             // the id of the item's product
@@ -55,7 +55,8 @@ func (a *appearance) add(source []byte) {
 		Prices       struct{ Offer map[string]float64 }
 		Relationship struct{ Product struct{ ID string } }
 	}
-	_ = json.Unmarshal(source, &d) // a hand-edited document counts as far as it decodes
+	// Decode errors are ignored: if somebody has edited the document, the brake uses the fields that do decode.
+	_ = json.Unmarshal(source, &d)
 	a.exists = true
 	a.sku, a.product = d.Identifier.SKU.Raw, d.Relationship.Product.ID
 	if !d.Displayable {
@@ -89,7 +90,7 @@ func (a appearance) mayBeHarmed() bool {
 	return !a.unknown && len(a.prices) == 0
 }
 
-// damage is a way in which an entry is harmed. After unharmed, the constants go from worst to mildest.
+// A damage is one way in which an entry can be harmed. Apart from unharmed, the constants are ordered from worst to mildest.
 type damage int
 
 const (
@@ -118,7 +119,7 @@ func compare(before, after appearance) (d damage, was, becomes string) {
 		return isHidden, "displayable", "hidden"
 	}
 	for _, currency := range slices.Sorted(maps.Keys(before.prices)) {
-		// Dropping one of several currencies is a shop's choice, and leaves the entry with a price.
+		// Losing the price in one of several currencies is not harm: the shop may intend it, and the entry still has a price.
 		switch price, kept := after.prices[currency]; {
 		case before.prices[currency] <= 0:
 		case len(after.prices) == 0:

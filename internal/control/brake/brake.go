@@ -1,5 +1,6 @@
-// Package brake keeps a bad load, or a half-reloaded database, out of search. It weighs a store by measuring the share
-// of entries that would be harmed, and holds the store if that share is too high. Any other write passes at once.
+// Package brake keeps a bad load, or a half-reloaded database, out of search. An entry is harmed if a write deletes it,
+// hides it or takes away its price. When a batch has such writes, the brake "weighs" the store: it measures the fraction of
+// all entries that would be harmed. It holds the store if that fraction is too high. Otherwise writes pass at once.
 //
 //	appearance.go  what counts as harm to an entry
 //	entries.go     reads entries from an index or from the database
@@ -7,7 +8,7 @@
 //	brake.go       holds a store that would be harmed too much
 //	harms.go       finds the harmful writes of a batch
 //	screen.go      decides which writes of a batch pass
-//	admit.go       reuses a weighing
+//	admit.go       lets batches share a recent measurement
 //	review.go      releases a store that has been corrected
 package brake
 
@@ -39,12 +40,13 @@ type Brake struct {
 // IsHeld reports whether err says that the brake holds a store.
 func IsHeld(err error) bool { return errors.As(err, new(state.Harm)) }
 
-// Check holds a store, and returns the harm as an error, if the database would harm too much of a serving product index.
+// Check measures how much of a serving product index would be harmed if it were updated to match the database. If that
+// is too much, Check holds the store and returns the state.Harm as an error.
 func (b *Brake) Check(ctx context.Context, serving state.Target) error {
 	return b.check(ctx, serving, b.inDatabase(serving))
 }
 
-// CheckSwap is like Check, but compares the serving index with an incoming index instead of the database.
+// CheckSwap is like Check, but measures the harm of replacing the serving index with a run's incoming index.
 func (b *Brake) CheckSwap(ctx context.Context, serving, incoming state.Target) error {
 	return b.check(ctx, serving, b.inIndex(incoming))
 }
@@ -85,7 +87,8 @@ func (b *Brake) CheckAll(ctx context.Context) error {
 	return err
 }
 
-// Accept forgets the harm in indexes that an operator has forced, so that the next review releases their stores.
+// Accept clears the recorded harm for indexes that an operator has updated with --force. The next Review
+// then releases their stores.
 func (b *Brake) Accept(ctx context.Context, forced []state.Target) error {
 	for _, t := range forced {
 		if isWeighed(t) {
@@ -99,7 +102,7 @@ func (b *Brake) Accept(ctx context.Context, forced []state.Target) error {
 
 func isWeighed(t state.Target) bool { return index.Of(t.Kind).Braking == index.Weighed }
 
-// weighedIndex returns the serving index in which a store's harm is measured.
+// weighedIndex returns the store's serving product index, which is where the brake measures harm.
 func weighedIndex(targets []state.Target, store int64) (state.Target, bool) {
 	at := slices.IndexFunc(targets, func(t state.Target) bool { return t.State == state.Serving && t.Store == store && isWeighed(t) })
 	if at < 0 {

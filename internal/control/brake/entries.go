@@ -21,7 +21,8 @@ type entryReader struct {
 
 type appearances = map[int64]appearance
 
-// counterparts looks up each entry by id and by part number, and picks the less damaged match. So a change of id is no harm.
+// The counterparts method returns r's version of each entry. It looks the entry up by id and by part number, and picks
+// the less damaged match. So an entry that was reloaded under a new id does not count as harmed.
 func (r entryReader) counterparts(ctx context.Context, entries []appearance) ([]appearance, error) {
 	ids := make([]int64, len(entries))
 	for i, entry := range entries {
@@ -45,7 +46,7 @@ func (r entryReader) counterparts(ctx context.Context, entries []appearance) ([]
 	return counterparts, err
 }
 
-// namesakes finds the other entries that share a part number with the given entries.
+// The namesakes method finds other entries that have the same part number as a given entry. The result is keyed by part number.
 func (r entryReader) namesakes(ctx context.Context, entries []appearance) (map[string][]appearance, error) {
 	var partNumbers []string
 	given := map[int64]bool{}
@@ -144,7 +145,8 @@ func (b *Brake) buildAtOnce(ctx context.Context, t state.Target, ids []int64) (a
 			rows, err = b.Builder.WithoutExtensions().Read(ctx, snap, t.Kind, stores, ids)
 			return err
 		}
-		// A store that exists but is not indexed was deleted or left out on purpose, which is no harm.
+		// The store is not among those that tidelta indexes. If its row still exists, it was marked as deleted or
+		// excluded on purpose, so its entries do not count as harmed.
 		existing, err := shop.ExistingSourceIDs(ctx, snap, index.Store, []int64{t.Store})
 		if len(existing) > 0 {
 			seen = unknown(ids)

@@ -8,17 +8,18 @@ import (
 	"tidelta/sql/state"
 )
 
-// harm is the damage that one write of a batch would do to an entry or category.
+// A harm is the damage that one document write would do to an entry or category, if the brake let it pass.
 type harm struct {
-	id     int64 // the id that is written, which is not before.id if the entry has come back under a new id
+	id     int64 // the id being written; differs from before.id if the entry was reloaded under a new id
 	damage damage
 	before appearance
 }
 
 func (h harm) isTakedown() bool { return h.damage != losesPrice }
 
-// splitTakedowns separates takedowns (deleting or hiding) from lost prices. A product whose item is taken down must drop
-// the item, so the product is appended to the takedowns even if it loses its price.
+// splitTakedowns separates takedowns (writes that delete or hide an entry) from writes that lose a price. If an item is
+// taken down, its product must be rewritten without the item. So the product's write is appended to the takedowns, even
+// if it loses the product's price.
 func splitTakedowns(harms []harm) (takedowns, rest []harm) {
 	products := map[string]bool{}
 	for _, h := range harms {
@@ -39,7 +40,8 @@ func splitTakedowns(harms []harm) (takedowns, rest []harm) {
 	return takedowns, rest
 }
 
-// splitRekeyed picks out the deletes of entries that the database shows under another id.
+// splitRekeyed separates out the deletes of entries that have only changed their id. For these, the database has a
+// displayable entry with the same part number.
 func (b *Brake) splitRekeyed(ctx context.Context, serving state.Target, harms []harm) (rekeyed, rest []harm, err error) {
 	var vanishing []appearance
 	for _, h := range harms {
@@ -58,8 +60,8 @@ func (b *Brake) splitRekeyed(ctx context.Context, serving state.Target, harms []
 	return rekeyed, rest, err
 }
 
-// findHarms compares a batch's writes with the serving index. doubles are new entries whose part number is already
-// shown under another id. They are looked for only if withDoubles is set.
+// findHarms compares a batch's writes with the serving index, and returns the harmful ones. If withDoubles is set, it
+// also returns doubles: the ids of new entries whose part number search already shows under another id.
 func (b *Brake) findHarms(ctx context.Context, w Writes, withDoubles bool) (harms []harm, doubles []int64, err error) {
 	suspects, afters := w.suspects(withDoubles)
 	befores, err := b.readStored(ctx, w.Target.Name, suspects)
@@ -100,7 +102,8 @@ func (w Writes) suspects(allEntries bool) (suspects []DocumentSet, afters []appe
 	return suspects, afters
 }
 
-// readStored gets documents by _id, which unlike a search also sees writes that are not yet refreshed.
+// readStored returns how each entry or category appears in the index at present. It gets documents by _id, because a
+// search would miss writes that have not been refreshed.
 func (b *Brake) readStored(ctx context.Context, index string, sets []DocumentSet) ([]appearance, error) {
 	var documentIDs []string
 	for _, set := range sets {

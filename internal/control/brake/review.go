@@ -11,16 +11,17 @@ import (
 )
 
 const (
-	// ReviewInterval is how often the leader calls Review. A corrected store can be released this soon.
+	// ReviewInterval is how often the leader calls Review to see whether a held store can be released.
 	ReviewInterval = 2 * time.Second
-	// longestRest is the longest that a corrected store waits for its release.
+	// longestRest is the longest pause between two reviews of a store, and so the longest that a corrected store stays held.
 	longestRest = time.Minute
 )
 
 var (
-	// heldRest is short, so that a held store is released soon after it is corrected.
+	// heldRest is the pause between reviews of a held store. It is short, so that the store is released
+	// soon after its data is fixed.
 	heldRest = background.Rest{Factor: 10, Most: longestRest}
-	// harmedRest is longer, since no writes are waiting in a store that is not held.
+	// harmedRest is the pause between reviews of a store that is harmed but not held. It is longer, since no writes are waiting.
 	harmedRest = background.Rest{Factor: 100, Most: longestRest}
 )
 
@@ -29,8 +30,9 @@ type lastReview struct {
 	took  time.Duration
 }
 
-// Review measures each held or harmed store again, and releases the stores that are within the limit. asked
-// means that `wait` is waiting, so held stores skip their rest.
+// Review measures each held or harmed store again, and releases the held stores whose harm is within the limit. It
+// normally pauses between two measurements of a store. If asked is true, the `wait` command is waiting, so held
+// stores are measured at once.
 func (b *Brake) Review(ctx context.Context, asked bool) error {
 	holds, err := state.Holds(ctx, b.DB)
 	if err != nil {

@@ -11,16 +11,19 @@ import (
 )
 
 const (
-	// A store with fewer than smallestStore displayable entries is not screened, since ordinary edits would reach the limit.
+	// The brake does not check writes to a store with fewer than smallestStore displayable entries. In so small a
+	// store, ordinary edits would reach the limit.
 	smallestStore = 100
-	// In a held store, live changes may still delete or hide 1/takedownPart of the entries or categories. Any
-	// more is probably the bad load, committing in small parts.
+	// While a store is held, live-lane changes may still delete or hide up to 1/takedownPart of its entries or
+	// categories. Anything beyond that probably comes from the bad load, committed in small transactions.
 	takedownPart = 20
-	// leastTakedowns is the smallest allowance, since a twentieth of a store's categories may round to 0.
+	// leastTakedowns is how many deletes or hides a held store always allows. Without it, a store with few
+	// categories would allow none.
 	leastTakedowns = 5
 )
 
-// ErrReleased means that a store's hold ended after a batch had read it, so the batch must read again.
+// ErrReleased means that the brake released a store after a batch had seen it as held. The batch must
+// start again from the database.
 var ErrReleased = errors.New("the brake has let go of the store")
 
 // DocumentSet is all the documents of one entry or category in one store.
@@ -40,8 +43,9 @@ type Writes struct {
 	Serving []state.Target
 }
 
-// Screen holds the store if the writes show too much harm. It returns the ids that must not be written to
-// a held store, and records them for the store's release.
+// Screen checks a batch's writes before they are sent, and holds the store if too much of it would be harmed. If
+// the store is held, Screen returns the ids that must not be written. It records them too, so that they are indexed
+// when the store is released.
 func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err error) {
 	weighed, ok := weighedIndex(w.Serving, w.Target.Store)
 	if b.Share == 0 || !ok || index.Of(w.Target.Kind).Braking == index.Unbraked {
@@ -58,7 +62,7 @@ func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err err
 	if err != nil {
 		return nil, err
 	}
-	if entries < smallestStore { // a store that a load has made small is still screened
+	if entries < smallestStore { // entries that were harmed recently count too, so a bad load cannot escape by shrinking the store
 		harmed, err := state.CountHarmed(ctx, b.DB, weighed.AliasKey, time.Time{}, smallestStore)
 		if err != nil || entries+harmed < smallestStore {
 			return nil, err
@@ -81,8 +85,9 @@ func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err err
 	return nil, b.noteHarms(ctx, w.Target, harms)
 }
 
-// areFewTakedowns reports whether live changes only delete or hide a few entries, counting the last minute's harm too. A
-// held store would let such changes pass, so they need not wait for a weighing.
+// areFewTakedowns reports whether a live-lane batch does no more harm than deleting or hiding a few entries. Entries
+// harmed in the last minute count towards those few. Such writes would pass even if the store were held, so they need
+// not wait while the store's harm is measured.
 func (b *Brake) areFewTakedowns(ctx context.Context, w Writes, entries int64, harms []harm) (bool, error) {
 	_, lostPrices := splitTakedowns(harms)
 	room := entries/unweighedPart - int64(len(harms))
@@ -105,7 +110,8 @@ func (b *Brake) screenNewlyHeld(ctx context.Context, w Writes) ([]int64, error) 
 	return b.screenHeld(ctx, w, *hold)
 }
 
-// screenHeld withholds every write of the bulk lane, since even the harmless part of a bad load cannot be trusted.
+// screenHeld picks and records the writes to withhold from a held store. In the bulk lane it withholds them all, since
+// even the parts of a bad load that look harmless cannot be trusted.
 func (b *Brake) screenHeld(ctx context.Context, w Writes, hold state.Hold) (withheld []int64, err error) {
 	if w.Live {
 		withheld, err = b.screenLive(ctx, w, hold)
@@ -124,13 +130,15 @@ func (b *Brake) screenHeld(ctx context.Context, w Writes, hold state.Hold) (with
 	return withheld, err
 }
 
-// screenLive lets a held store's harmless changes pass, and a limited number of changes that delete or hide.
+// screenLive picks the live-lane writes to withhold from a held store. Harmless writes pass, and so do a limited number
+// of writes that delete or hide.
 func (b *Brake) screenLive(ctx context.Context, w Writes, hold state.Hold) (withheld []int64, err error) {
 	harms, doubles, err := b.findHarms(ctx, w, true)
 	if err != nil {
 		return nil, err
 	}
-	// An entry that has come back under a new id is withheld under both ids, so search shows it exactly once.
+	// If an entry was reloaded under a new id, both the delete of the old id and the write of the new id are withheld.
+	// So search shows the entry exactly once.
 	rekeyed, harms, err := b.splitRekeyed(ctx, w.Target, harms)
 	if err != nil {
 		return nil, err

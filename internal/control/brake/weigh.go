@@ -12,17 +12,18 @@ import (
 )
 
 const (
-	// A sample of firstSample entries is cheap, and usually shows that a store is well within the limit.
+	// The brake first samples only firstSample entries. That is cheap, and usually shows that the harm is well below the limit.
 	firstSample = 200
-	// A sample of fullSample entries measures the harm to about a percent, in a store of any size.
+	// A sample of fullSample entries gives the harmed fraction to within about one percentage point, however large the store is.
 	fullSample = 5000
-	// pageSize is how many entries are built under one snapshot, which must stay short.
+	// pageSize is how many entries are built in one database snapshot. It is small so that no snapshot stays open long.
 	pageSize = 250
-	// examplesOfEach is how many examples of each kind of damage the message shows. More would bury its advice.
+	// examplesOfEach is how many example entries the brake's error message shows for each kind of damage. More would
+	// make the advice at the end of the message hard to find.
 	examplesOfEach = 2
-	// Counting more than largeStore entries is slow, so such a count is cached.
+	// Counting the entries of a store with more than largeStore of them is slow, so that count is cached.
 	largeStore = 20_000
-	// countLifetime can be long because the cached count need not be exact.
+	// countLifetime is how long a large store's entry count is cached. It can be long because the count need not be exact.
 	countLifetime = 5 * time.Minute
 )
 
@@ -30,12 +31,13 @@ func isTooMuch(h state.Harm, share float64) bool {
 	return float64(h.Harmed()) > share*float64(h.Entries)
 }
 
-// isWellWithin reports whether a sample is under the limit by four standard errors.
+// isWellWithin reports whether the sample's harmed fraction is at least four standard errors below the limit, share.
 func isWellWithin(sample state.Harm, share float64) bool {
 	return !isTooMuch(sample, share-4*math.Sqrt(share*(1-share)/float64(sample.Entries)))
 }
 
-// weigh measures the harm to a store from a sample. entries is the number of displayable entries in the serving index.
+// The weigh method estimates the harm to a store from a sample. The parameter entries is the number of displayable
+// entries in the serving index.
 func (b *Brake) weigh(ctx context.Context, serving state.Target, entries int64, after entryReader) (state.Harm, error) {
 	harm, share, err := b.weighSample(ctx, serving, entries, after, firstSample)
 	if err == nil && share < 1 && !isWellWithin(harm, b.Share) {
@@ -51,7 +53,7 @@ func (b *Brake) weigh(ctx context.Context, serving state.Target, entries int64, 
 	return harm, nil
 }
 
-// sample is a random selection of a store's entries.
+// A sample is a random selection of a store's entries.
 type sample map[entryKey]appearance
 
 // weighSample returns the harm within a sample, and the fraction of the store that was sampled.
@@ -80,8 +82,8 @@ func (b *Brake) weighSample(ctx context.Context, serving state.Target, entries i
 	return harm, share, err
 }
 
-// undoHarm restores the sample to its state before the recent harmful writes. Otherwise a load that
-// commits in small parts would never reach the limit.
+// undoHarm puts the sample's entries back as they were before the harmful writes that recently passed the brake.
+// Earlier harm is then counted too. Otherwise a bad load that commits in small parts would never reach the limit.
 func (s sample) undoHarm(ctx context.Context, harmed []state.Harmed, indexed entryReader) error {
 	for page := range slices.Chunk(harmed, pageSize) {
 		formers := make([]appearance, len(page))
@@ -93,8 +95,8 @@ func (s sample) undoHarm(ctx context.Context, harmed []state.Harmed, indexed ent
 			return err
 		}
 		for i, former := range formers {
-			// Add the entries that are no longer shown, since the sample cannot contain them. Restore
-			// sampled entries that are still harmed.
+			// The sample was drawn from displayable entries, so an entry that has since been deleted or hidden must be
+			// added. An entry that was drawn, and is still harmed, is replaced by its former version.
 			_, sampled := s[former.key()]
 			if !presents[i].shown || sampled && damageTo(former, presents[i]) != unharmed {
 				s[former.key()] = former

@@ -12,26 +12,28 @@ import (
 	"tidelta/transforms"
 )
 
-// AssetAliases are another indexer's aliases for asset stores. tidelta indexes only stores that sell, so cannot take them over.
+// AssetAliases are aliases that another indexer keeps for Commerce asset stores, which only supply catalog data to
+// other stores. tidelta does not index asset stores, so it cannot take these aliases over.
 type AssetAliases struct {
 	Aliases []string
-	Instead string // one of our aliases, as an example
+	Instead string // an alias of ours that the storefront could use instead
 }
 
 func (a *AssetAliases) Error() string { return a.Problem() + ": " + a.Advice() }
 
-// Problem describes the aliases for a warning or for `doctor`.
+// Problem says what is wrong with the aliases, for a log warning or the output of `doctor`.
 func (a *AssetAliases) Problem() string {
 	return fmt.Sprintf("another indexer holds aliases of an asset store, which --take-over cannot take, so they go stale when it stops (%s)",
 		strings.Join(a.Aliases, ", "))
 }
 
-// Advice tells the operator what to use instead of the aliases.
+// Advice tells the operator what the storefront should use instead of the asset stores' aliases.
 func (a *AssetAliases) Advice() string {
 	return fmt.Sprintf("point the storefront at `tidelta query` or at each store's own aliases, such as %s, and then remove those", a.Instead)
 }
 
-// FindAssetAliases returns the env's AssetAliases, or nil. aliases lists the indexes behind each alias.
+// FindAssetAliases returns the aliases that another indexer keeps for asset stores, or nil if there are none. The
+// parameter aliases maps each of the env's aliases to its indexes.
 func FindAssetAliases(ctx context.Context, db *sql.DB, builder *index.Builder, env string, aliases map[string][]string) (*AssetAliases, error) {
 	var stores []transforms.Store
 	err := db.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {

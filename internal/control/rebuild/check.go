@@ -15,11 +15,11 @@ import (
 	"tidelta/sql/state"
 )
 
-// countAttempts is how often the engine's and the database's counts must differ before every document is
-// compared. A change in flight can make them differ briefly.
+// countAttempts is how many times the engine's document count is compared with the database's, since a change in flight
+// can make them differ briefly. If they differ every time, the run compares every document.
 const countAttempts = 4
 
-// check prepares a run's indexes for the swap, and fails the run if they are not fit to serve.
+// The check phase prepares a run's indexes for the alias swap, and fails the run if they are not fit to serve.
 func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	v, err := s.readOverview(ctx)
 	if err != nil {
@@ -28,7 +28,8 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	incoming := v.incoming(run)
 	// The largest indexes take longest to count, so they go first.
 	slices.SortStableFunc(incoming, func(a, b state.Target) int { return cmp.Compare(index.Of(b.Kind).Size, index.Of(a.Kind).Size) })
-	// From here on, consumers refresh the new indexes before they write to the old. Settle waits for earlier batches.
+	// Once an index is marked as loaded, consumers refresh their writes to it before they write to the serving index.
+	// So the swap cannot show shoppers older data. Settle, below, waits for the batches that began before the mark.
 	if err := state.SetLoaded(ctx, s.DB, run.ID); err != nil {
 		return err
 	}
@@ -68,7 +69,8 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	if err != nil {
 		return err
 	}
-	// The brake weighs the new indexes, not the database, which may have been in a worse state during the replay.
+	// The brake checks the new indexes rather than the database. The database may have been half loaded during the
+	// replay and fixed since, leaving the damage only in the indexes.
 	for _, t := range incoming {
 		if serving, ok := v.find(t.AliasKey, state.Serving); ok && !run.Force {
 			if err := s.Brake.CheckSwap(ctx, serving, t); err != nil {
@@ -79,12 +81,12 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	return s.advance(ctx, run, state.Swapping, v.takenOver(run))
 }
 
-// countsAgree reports whether each index has the expected number of documents. While the shop changes, any
-// count between the last two expected numbers is accepted.
+// countsAgree reports whether each index has as many documents as the database says it should. The shop may be changing
+// meanwhile, so an index also passes if its count lies between the database's last two counts.
 func (s *Supervisor) countsAgree(ctx context.Context, indexes []state.Target) (bool, error) {
 	before := map[string]int64{}
 	for attempt := 0; attempt < countAttempts && len(indexes) > 0; attempt++ {
-		if attempt > 0 { // in a quiet shop the first counts agree without settling
+		if attempt > 0 { // the first attempt skips the wait, since in a quiet shop the counts already agree
 			if err := s.Settle(ctx); err != nil {
 				return false, err
 			}
@@ -112,7 +114,8 @@ func (s *Supervisor) countsAgree(ctx context.Context, indexes []state.Target) (b
 	return len(indexes) == 0, nil
 }
 
-// count asks the engine and the database at once, since each takes seconds for a large index.
+// The count method returns how many documents an index has, and how many the database says it should have. The two are
+// counted concurrently, since each takes seconds for a large index.
 func (s *Supervisor) count(ctx context.Context, t state.Target) (indexed, expected int64, err error) {
 	both, ctx := errgroup.WithContext(ctx)
 	both.Go(func() (err error) {
@@ -147,7 +150,8 @@ func (s *Supervisor) countInDatabase(ctx context.Context, t state.Target) (expec
 	return expected, err
 }
 
-// checkAccepted fails a run if the engine refused most of an index's documents. A few refusals only become dead letters.
+// checkAccepted fails a run if the engine refused most of an index's documents. If it refused only a few, they become
+// dead letters and the run goes on.
 func (s *Supervisor) checkAccepted(ctx context.Context, v overview, run state.Run) error {
 	for _, t := range v.incoming(run) {
 		serving, ok := v.find(t.AliasKey, state.Serving)

@@ -13,10 +13,11 @@ import (
 	"tidelta/sql/state"
 )
 
-// redPatience is how long an incoming index may lack a shard before its run fails. All changes wait meanwhile.
+// redPatience is how long an incoming index may lack a primary shard before its run fails. Indexing is stalled for that time.
 const redPatience = 20 * time.Second
 
-// inspect finds the topics, indexes and aliases that were deleted or changed from outside, and requests rebuilds.
+// The inspect method finds Kafka topics, indexes and aliases that something other than tidelta has deleted or changed.
+// It requests the rebuilds that are needed.
 func (s *Supervisor) inspect(ctx context.Context, asked bool) error {
 	if err := s.checkSchema(ctx); err != nil {
 		return err
@@ -36,7 +37,8 @@ func (s *Supervisor) inspect(ctx context.Context, asked bool) error {
 	if err := s.checkRestore(ctx, &v); err != nil {
 		return err
 	}
-	// mend runs even if copyStamp fails: a full disk makes copyStamp fail, and mend frees space by deleting unused indexes.
+	// Call mend even if copyStamp fails. A full disk in the engine makes copyStamp fail, and mend frees space
+	// by deleting unused indexes.
 	return cmp.Or(s.copyStamp(ctx, v), s.mend(ctx, v, asked))
 }
 
@@ -75,7 +77,8 @@ func (s *Supervisor) checkTopics(ctx context.Context) error {
 	return state.RecordTopics(ctx, s.DB, ids)
 }
 
-// checkIndexes compares UUIDs, because a restore or a stray write makes a new index under the same name.
+// checkIndexes detects indexes that were deleted or replaced. It compares UUIDs, because restoring an engine snapshot
+// or a stray write can create a different index with the same name.
 func (s *Supervisor) checkIndexes(ctx context.Context, v *overview) (err error) {
 	var names []string
 	for _, t := range v.targets {
@@ -127,8 +130,8 @@ func (s *Supervisor) handleReplaced(ctx context.Context, v overview, t state.Tar
 	return state.SetUUID(ctx, s.DB, t.Name, v.uuids[t.Name])
 }
 
-// checkHealth fails a run whose new index has lost a shard, if the serving index is healthy. The new index
-// has no replicas, so every change would wait for the shard.
+// checkHealth fails a run if its new index has lost a shard while the serving index is healthy. The new index has no
+// replica to recover from, and consumers write every change to it, so indexing would otherwise stall.
 func (s *Supervisor) checkHealth(ctx context.Context, v overview) error {
 	if !slices.ContainsFunc(v.targets, func(t state.Target) bool { return t.State == state.Incoming }) {
 		s.redSince = nil
@@ -161,7 +164,7 @@ func (s *Supervisor) checkAliases(ctx context.Context, v overview) (err error) {
 		incoming, _ := v.find(t.AliasKey, state.Incoming)
 		switch behind := v.aliases[alias]; {
 		case t.State != state.Serving || slices.Equal(behind, []string{t.Name}):
-		case slices.Contains(behind, incoming.Name): // the alias was swapped, and a crash came before that was recorded
+		case slices.Contains(behind, incoming.Name): // a run swapped the alias, but crashed before recording that
 		case v.occupant(t.AliasKey) != "":
 			notices[alias] = v.explainOccupant(t.AliasKey)
 		case len(behind) == 0 && (t.Shared() || v.isIndexed(t.Store)):
@@ -176,7 +179,8 @@ func (s *Supervisor) checkAliases(ctx context.Context, v overview) (err error) {
 	return state.SetNotices(ctx, s.DB, state.NoticeAlias, notices)
 }
 
-// deleteUnused deletes our indexes that are neither registered nor behind an alias, as after a failed run.
+// deleteUnused deletes any index of ours that has no record in the database and no alias. A failed run
+// leaves such indexes behind.
 func (s *Supervisor) deleteUnused(ctx context.Context, v overview) error {
 	inUse := map[string]bool{}
 	for _, t := range v.targets {

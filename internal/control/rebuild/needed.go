@@ -12,24 +12,26 @@ import (
 	"tidelta/sql/state"
 )
 
-// retryDelays says when a failed or cancelled automatic rebuild is requested again. `wait` skips the delay.
+// retryDelays is how long to wait before requesting an automatic rebuild again, after it failed or was cancelled. The
+// `wait` command skips the delay.
 var retryDelays = map[state.Phase]time.Duration{
-	state.Failed:    time.Minute, // the cause may be mended soon
+	state.Failed:    time.Minute, // the cause of the failure may be fixed soon
 	state.Cancelled: time.Hour,   // an operator wants the engine left alone
 }
 
-// runsSearched is how many recent runs are searched for a store's last run. Each failing store adds a run a minute.
+// runsSearched is how many recent runs are read to find a store's last run. It is high because a store whose rebuild
+// keeps failing adds one run every minute.
 const runsSearched = 500
 
-// need is the index types of one store that must be rebuilt. Store 0 stands for the shared indexes.
+// A need lists the index types that must be rebuilt for one store. Store 0 stands for the indexes that all stores share.
 type need struct {
 	store int64
 	kinds []event.Kind
 	why   string
 }
 
-// requestNeeded queues one rebuild for all stores that need the same types. A store whose last rebuild failed or was
-// cancelled gets its own run, so that it cannot block the other stores.
+// requestNeeded queues the rebuilds that are needed. Stores that need the same index types share one run. A store whose
+// last rebuild failed or was cancelled gets its own run, so that it cannot block the other stores.
 func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) error {
 	needs, recent, err := s.readNeeds(ctx, v)
 	if err != nil || len(needs) == 0 {
@@ -70,12 +72,14 @@ func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) 
 func (s *Supervisor) readNeeds(ctx context.Context, v overview) (needs []need, recent []state.Run, err error) {
 	customColumns := map[event.Kind]string{}
 	for _, kind := range index.Kinds() {
-		// The consumers report a custom query that fails. Here it must not block other rebuilds.
+		// If the SQL for the custom fields fails, the consumers report that. The error is ignored here, so that it
+		// cannot block rebuilds that are needed for other reasons.
 		if columns, err := s.Builder.CustomColumns(ctx, s.DB, kind); err == nil {
 			customColumns[kind] = columns
 		}
 	}
-	// Both reads share a snapshot, so a starting run is seen either as queued or through its incoming indexes.
+	// Runs and indexes are read in one database snapshot. So a run that is just starting cannot be missed: either it is
+	// still queued, or its incoming indexes are registered.
 	err = s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
 		unfinished, err := state.UnfinishedRuns(ctx, snap)
 		if err != nil {
@@ -113,7 +117,8 @@ func rebuilds(run state.Run, key state.AliasKey) bool {
 	return run.Rebuilds(key.Store) && (key.Shared() || covers(run.Kinds, key.Kind))
 }
 
-// needs lists the stores that need a rebuild. Every rebuild includes the shared indexes, so store 0 is only ever listed alone.
+// The needs method lists the stores that need a rebuild. Store 0, which stands for the shared indexes, is listed only
+// if no real store is, since every rebuild includes the shared indexes anyway.
 func (s *Supervisor) needs(v overview, unfinished []state.Run, customColumns map[event.Kind]string) []need {
 	var needs []need
 	add := func(key state.AliasKey, why string, meetsNeed func(state.Run) bool) {
@@ -128,7 +133,7 @@ func (s *Supervisor) needs(v overview, unfinished []state.Run, customColumns map
 		needs[i].kinds = append(needs[i].kinds, key.Kind)
 	}
 	for _, key := range v.keys(nil) {
-		// Only a queued run counts here. For a run that has started, whyNeeded looks at its new index.
+		// A queued run will meet the need. A run that has started may not, so whyNeeded checks that run's incoming index instead.
 		add(key, s.whyNeeded(v, key, customColumns), func(run state.Run) bool { return run.Phase == state.Queued })
 	}
 	for _, t := range v.retired(nil) {

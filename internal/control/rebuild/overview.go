@@ -14,20 +14,21 @@ import (
 	"tidelta/transforms"
 )
 
-// overview is what the engine and the database say about the indexes.
+// An overview combines what the engine and the database say about the indexes.
 type overview struct {
 	state.Installation
-	uuids   map[string]string   // by index
+	uuids   map[string]string   // the UUID of each index, by name
 	aliases map[string][]string // the indexes behind each alias
 	targets []state.Target
 	stores  []transforms.Store
 
-	stamped string // the index with the stamp's copy; checkRestore sets it and meta
+	// stamped names the index that has the copy of the restore marker, and meta is its _meta. checkRestore sets both.
+	stamped string
 	meta    search.Meta
 }
 
-// readOverview reads the engine before the database. An index is registered before it is created, so an
-// index that only the engine lists is really unused.
+// readOverview reads the engine first and the database second. The order matters: an index is registered in the
+// database before it is created. So if the engine lists an index and the database does not, the index is really unused.
 func (s *Supervisor) readOverview(ctx context.Context) (overview, error) {
 	v, err := s.readEngineAndInstallation(ctx)
 	if err == nil {
@@ -50,7 +51,8 @@ func (s *Supervisor) readEngineAndInstallation(ctx context.Context) (v overview,
 		return v, err
 	}
 	v.Installation, err = state.ReadInstallation(ctx, s.DB, s.Env)
-	// The heartbeat takes seconds to notice a switch to another cluster. Until then, every index would seem deleted.
+	// If the URL starts leading to another cluster, the heartbeat takes seconds to notice. Check here too, or every
+	// index would seem to have been deleted.
 	if err == nil && cluster != "" && cluster != v.EngineCluster {
 		err = &search.Error{Reason: "TIDELTA_SEARCH_URL has come to lead to another cluster"}
 	}
@@ -69,7 +71,7 @@ func (v *overview) readTargetsAndStores(ctx context.Context, db *sql.DB, builder
 
 func (v overview) alias(key state.AliasKey) string { return key.Alias(v.Env) }
 
-// indexName returns a unique name that ends in the installation's id, which isOurs looks for.
+// indexName returns a unique name for a new index. The name ends in the installation's id, so that isOurs can recognise it.
 func (v overview) indexName(key state.AliasKey, run state.Run) string {
 	moment := strings.Replace(run.RequestedAt.UTC().Format("20060102-150405.000000"), ".", "-", 1)
 	return fmt.Sprintf("tidelta.%s.%s.%s", v.alias(key), moment, v.ID)
@@ -94,7 +96,8 @@ func (v overview) isIndexed(store int64) bool {
 	return slices.ContainsFunc(v.stores, func(s transforms.Store) bool { return s.ID == store })
 }
 
-// keys lists the shared aliases, then the aliases of the given stores that are indexed. nil means every store.
+// The keys method lists the aliases that all stores share, and then the aliases of the given stores. It skips stores
+// that are not indexed. nil means every store.
 func (v overview) keys(stores []int64) (keys []state.AliasKey) {
 	for _, t := range index.Types {
 		if t.Shared {
@@ -111,19 +114,20 @@ func (v overview) keys(stores []int64) (keys []state.AliasKey) {
 	return keys
 }
 
-// covers treats a nil list as everything.
+// The covers function reports whether item is in chosen. A nil list stands for every item.
 func covers[T comparable](chosen []T, item T) bool {
 	return chosen == nil || slices.Contains(chosen, item)
 }
 
-// retired lists the serving indexes of stores that are no longer indexed.
+// The retired method lists the serving indexes that belong to stores that tidelta no longer indexes.
 func (v overview) retired(stores []int64) []state.Target {
 	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool {
 		return t.State != state.Serving || t.Shared() || v.isIndexed(t.Store) || !covers(stores, t.Store)
 	})
 }
 
-// occupant names the index that someone else has put behind an alias, or returns "".
+// The occupant method returns the name of the index that someone else has put behind one of our aliases, or "". If an
+// index has taken the alias's own name, that name is returned.
 func (v overview) occupant(key state.AliasKey) string {
 	alias := v.alias(key)
 	if _, isIndex := v.uuids[alias]; isIndex {
@@ -147,12 +151,12 @@ func (v overview) explainOccupant(key state.AliasKey) string {
 	return fmt.Sprintf("the alias %s points at %s, where tidelta did not put it: `tidelta rebuild --take-over` takes it", alias, occupant)
 }
 
-// CheckOwner refuses an engine whose aliases are kept by tidelta for another database.
-// installation is empty if this database has none yet.
+// CheckOwner returns a fatal error if the env's aliases belong to a tidelta installation on another database. The
+// parameter installation is this database's installation id, or "" if it has none yet.
 func CheckOwner(ctx context.Context, engine *search.Client, env, installation string) error {
 	aliases, err := engine.Aliases(ctx, env)
 	for alias, indexes := range aliases {
-		if !index.IsAlias(env, alias) { // such as the trial alias of `doctor`
+		if !index.IsAlias(env, alias) { // skips other aliases, such as the temporary one that `doctor` makes
 			continue
 		}
 		for _, index := range indexes {

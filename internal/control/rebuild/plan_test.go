@@ -24,7 +24,7 @@ var (
 	categories = state.AliasKey{Kind: index.Category, Store: 1}
 )
 
-// built returns an overview of stores 1 and 2, with an up-to-date index behind each alias.
+// The built function returns an overview of stores 1 and 2, with an up-to-date index behind each alias.
 func built() *overview {
 	v := &overview{Installation: state.Installation{Env: "auth", ID: "us"}, stores: []transforms.Store{{ID: 1}, {ID: 2}}, aliases: map[string][]string{}}
 	for _, key := range v.keys(nil) {

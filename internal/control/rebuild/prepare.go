@@ -16,10 +16,11 @@ import (
 	"tidelta/sql/state"
 )
 
-// IDPage is how many ids one query lists for the replay. Paging bounds memory and keeps each snapshot short.
+// IDPage is how many ids a rebuild reads per query when it lists the ids to replay. Paging bounds memory and keeps
+// each database snapshot short.
 const IDPage = 50_000
 
-// start refuses a run that is bound to fail, and otherwise registers the run's indexes.
+// The start method begins a queued run by registering the run's indexes. It refuses a run that is bound to fail.
 func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 	v, err := s.readOverview(ctx)
 	if err != nil {
@@ -40,7 +41,8 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 		if !rebuilds(run, key) {
 			continue
 		}
-		// An automatic run builds even if another indexer has the alias, so that the index can be verified first.
+		// An automatic run builds its index even if another indexer has the alias. An operator can then verify the
+		// index before taking the alias over.
 		if occupant := v.occupant(key); occupant != "" && !run.Automatic && (!run.TakeOver || occupant == v.alias(key)) {
 			return refusal(v.explainOccupant(key))
 		}
@@ -56,8 +58,8 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 	return s.advance(ctx, run, state.Preparing, changes)
 }
 
-// prepare creates the indexes, lets the consumers write to them, and only then lists the ids. So each change is
-// either read by the replay or written to the new index by a consumer.
+// The prepare phase creates the indexes, lets the consumers write to them, and only then publishes all ids for the
+// replay. With this order no change is missed: either the replay reads it, or a consumer writes it to the new index.
 func (s *Supervisor) prepare(ctx context.Context, run state.Run) error {
 	v, err := s.readOverview(ctx)
 	if err != nil {
@@ -108,7 +110,8 @@ func (s *Supervisor) create(ctx context.Context, v overview, t state.Target) err
 	if err != nil {
 		return err
 	}
-	// A full mapping is not reported here: the first document with an unmapped field raises the notice.
+	// If the index reaches its field limit, no notice is raised here. A consumer raises one when it first writes a
+	// document that needs an unmapped field.
 	if _, err := s.Engine.MapFields(ctx, t.Name, uuids[t.Name], fields); err != nil {
 		return err
 	}

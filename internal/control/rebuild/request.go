@@ -39,7 +39,8 @@ func Cancel(ctx context.Context, db *sql.DB, id string) (state.Run, error) {
 	return run, err
 }
 
-// Follow calls show with a run's state until the run ends, and fails unless the run is done. It survives a database outage.
+// Follow polls a run until it ends, and passes each state to show. It returns an error if the run failed or was
+// cancelled. If the database is down, it keeps retrying.
 func Follow(ctx context.Context, db *sql.DB, id string, show func(state.Run)) error {
 	var run state.Run
 	var retries retry.Tracker

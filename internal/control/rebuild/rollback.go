@@ -8,13 +8,15 @@ import (
 	"tidelta/sql/state"
 )
 
-// startRollback brings back the previous indexes. The check phase then updates them, so the shop never shows old prices.
+// startRollback registers the previous indexes as this run's incoming indexes. The check phase brings them up to date
+// before the swap, so the shop never shows old prices.
 func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Run) error {
 	var changes state.TargetChanges
 	for _, key := range v.rollbackKeys(run) {
 		previous, hasPrevious := v.find(key, state.Previous)
 		_, hasForeign := v.find(key, state.Foreign)
-		previous.StaleSince = nil // the check phase repairs a stale index
+		// A stale index is acceptable here, since the run's check phase repairs it.
+		previous.StaleSince = nil
 		switch {
 		case v.occupant(key) != "" && v.occupant(key) != previous.Name:
 			return refusal(v.explainOccupant(key))
@@ -25,7 +27,7 @@ func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Ru
 			previous.State = state.Incoming
 			changes.Register = append(changes.Register, previous)
 		case hasForeign:
-			// Register the other indexer's index under this run's id, by which handBack finds it.
+			// Tag the other indexer's indexes with this run's id, so that handBack can find them.
 			changes.Register = append(changes.Register, v.findAll(key, state.Foreign)...)
 		}
 	}
@@ -35,8 +37,8 @@ func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Ru
 	return s.advance(ctx, run, state.Checking, changes)
 }
 
-// rollbackKeys lists the aliases to roll back. A rollback of some stores includes the shared
-// indexes only if the same run built both.
+// rollbackKeys lists the aliases to roll back. If only some stores are rolled back, the shared indexes are included
+// only if they were built by the same run as one of those stores' indexes.
 func (v overview) rollbackKeys(run state.Run) []state.AliasKey {
 	keys := v.keys(run.Stores)
 	shared, _ := v.find(keys[0], state.Serving)
@@ -51,7 +53,8 @@ func (v overview) rollbackKeys(run state.Run) []state.AliasKey {
 	return keys
 }
 
-// handBack plans to return aliases to the other indexer's indexes. Our indexes are still kept up to date.
+// handBack adds moves to p that give the aliases back to the indexer that we took them from. Consumers go on updating
+// our own indexes afterwards.
 func (s *Supervisor) handBack(ctx context.Context, v overview, run state.Run, p *plan) error {
 	for _, key := range v.keys(run.Stores) {
 		move := search.Move{Alias: v.alias(key), From: v.aliases[v.alias(key)]}

@@ -18,15 +18,15 @@ import (
 )
 
 const (
-	// watchInterval is how soon the runner notices that its run was cancelled.
+	// watchInterval is how often a run in progress checks whether it has been cancelled.
 	watchInterval = 500 * time.Millisecond
 	// progressInterval is how often a run's progress is polled. It is short because a small rebuild takes only seconds.
 	progressInterval = 100 * time.Millisecond
-	// parallelIndexes is enough to overlap the waiting, and leaves database connections for the consumers.
+	// parallelIndexes is how many indexes a run works on at once. It is kept low to leave database connections for the consumers.
 	parallelIndexes = 4
 )
 
-// refusal is an error that fails a run instead of being retried.
+// A refusal is an error that makes a run fail for good. After most other errors, the run's phase is retried.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
@@ -37,7 +37,7 @@ func endsRun(err error) bool {
 	return errors.As(err, new(refusal)) || brake.IsHeld(err) || sql.IsQueryError(err) || search.IsBadRequest(err)
 }
 
-// step takes the next run through one phase, and reports whether there was a run.
+// The step method carries out one phase of the first unfinished run. It reports whether there was a run to work on.
 func (s *Supervisor) step(ctx context.Context) (bool, error) {
 	runs, err := state.UnfinishedRuns(ctx, s.DB)
 	if err != nil || len(runs) == 0 {
@@ -70,7 +70,7 @@ func (s *Supervisor) phases() map[state.Phase]func(context.Context, state.Run) e
 	}
 }
 
-// whileUnfinished returns a context that ends when the run is cancelled or fails elsewhere.
+// whileUnfinished returns a context that is cancelled once the database shows the run as cancelled or failed.
 func (s *Supervisor) whileUnfinished(ctx context.Context, run state.Run) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
@@ -96,7 +96,8 @@ func (v overview) incoming(run state.Run) []state.Target {
 	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool { return t.State != state.Incoming || t.Run != run.ID })
 }
 
-// forEachIndex works on several indexes at once, since the work mostly waits and the engine batches concurrent cluster updates.
+// forEachIndex calls work for several indexes concurrently. That is faster because the work mostly waits for the
+// engine, which combines concurrent updates to its cluster state.
 func forEachIndex(indexes []state.Target, work func(state.Target) error) error {
 	var group errgroup.Group
 	group.SetLimit(parallelIndexes)

@@ -10,7 +10,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// checkSchema requests a rebuild when an optional table or column appears or disappears, since nothing reports its rows.
+// checkSchema requests a rebuild when an optional Commerce table or column appears or disappears. Documents may change
+// then, but no delta row or event says so.
 func (s *Supervisor) checkSchema(ctx context.Context) error {
 	schema, err := shop.ReadSchema(ctx, s.DB)
 	if err != nil {
@@ -26,7 +27,8 @@ func (s *Supervisor) checkSchema(ctx context.Context) error {
 		return err
 	}
 	if known {
-		// Other instances cache the old schema for this long, and must not use it to fill the new indexes.
+		// Other instances may cache the old list of tables and columns for ShapeAge. Wait that long, so that none of
+		// them uses the old list to fill the new indexes.
 		if err := retry.Sleep(ctx, sql.ShapeAge); err != nil {
 			return err
 		}

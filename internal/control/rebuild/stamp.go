@@ -9,13 +9,14 @@ import (
 	"tidelta/sql/state"
 )
 
-// The stamp, or restore marker, is a rising number in the database, with a copy in the index of stores. A higher copy
-// means that the database was restored. The ticket sequence would not show that, since it jumps to the clock.
+// The stamp, or restore marker, detects a restore of the database. It is a rising number in the database, with a copy
+// in the _meta of the shared index of stores. If the copy is the higher of the two, the database was restored. Tickets
+// cannot serve for this, since they catch up with the clock after a restore.
 
-// stampedIndex returns the index with the stamp's copy, or "". The alias is tried first, because
-// a restored database may name a deleted index.
+// stampedIndex returns the name of the index that has the copy of the stamp, or "". It asks the engine's alias first,
+// because a restored database may name an index that has since been deleted.
 func (v overview) stampedIndex() string {
-	key := v.keys([]int64{})[0] // the first shared index
+	key := v.keys([]int64{})[0] // with no stores, keys lists only the shared aliases
 	behind := v.aliases[v.alias(key)]
 	if i := slices.IndexFunc(behind, v.isOurs); i >= 0 {
 		return behind[i]
@@ -34,7 +35,8 @@ func (s *Supervisor) checkRestore(ctx context.Context, v *overview) (err error) 
 	if err != nil || v.meta.Ticket <= v.Stamp {
 		return err
 	}
-	// Another instance may have raised both numbers since the overview was read, so the database is asked again.
+	// Another instance may have raised the stamp and its copy since v was read. Reread the stamp before concluding that
+	// the database was restored.
 	v.Installation, err = state.ReadInstallation(ctx, s.DB, s.Env)
 	if err != nil || v.meta.Ticket <= v.Stamp {
 		return err
@@ -46,7 +48,8 @@ func (s *Supervisor) checkRestore(ctx context.Context, v *overview) (err error) 
 	return err
 }
 
-// checkRestoreAlone needs neither Kafka nor the Commerce tables, unlike an inspection.
+// checkRestoreAlone checks only whether the database was restored. Unlike a full inspection, it works without
+// Kafka and the Commerce tables.
 func (s *Supervisor) checkRestoreAlone(ctx context.Context) (overview, error) {
 	v, err := s.readEngineAndInstallation(ctx)
 	if err == nil {
@@ -58,7 +61,8 @@ func (s *Supervisor) checkRestoreAlone(ctx context.Context) (overview, error) {
 	return v, err
 }
 
-// copyStamp must follow checkRestore, since it overwrites the evidence of a restore.
+// copyStamp raises the restore marker, and copies it to the shared index of stores. Call it only after checkRestore,
+// since it overwrites the evidence of a restore.
 func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 	if v.stamped == "" {
 		return nil
@@ -74,7 +78,8 @@ func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 	return s.Engine.SetMeta(ctx, v.stamped, v.meta)
 }
 
-// Stamp updates the restore marker when an instance stops, so that a restore to just before the stop is noticed.
+// Stamp updates the restore marker. An instance calls it when it stops, so that tidelta can later detect a database
+// restored from a backup taken just before the stop.
 func (s *Supervisor) Stamp(ctx context.Context) error {
 	v, err := s.checkRestoreAlone(ctx)
 	if err != nil {

@@ -29,36 +29,40 @@ import (
 )
 
 const (
-	// inspectInterval is how soon a lost index is noticed. Each inspection costs several requests to each server.
+	// inspectInterval is how often the supervisor checks for lost indexes and topics. It is no shorter because each
+	// inspection makes several requests to each server.
 	inspectInterval = 3 * time.Second
-	// runnerRest is only a fallback, since each inspection and each queued run wakes the runner.
+	// runnerRest is how often the rebuild job looks for runs unprompted. It can be long, since each inspection and each
+	// newly queued run wakes the job.
 	runnerRest = time.Minute
 )
 
 // Supervisor keeps a correct index behind every alias.
 type Supervisor struct {
-	*verify.Verifier // has the servers, the builder and the brake
+	*verify.Verifier // also gives the supervisor its server clients, document builder and brake
 	Indexes          search.IndexOptions
 	// TakeOver lets the first build take aliases from other indexers.
 	TakeOver bool
 	// BeforePhase is called before each attempt at a phase of a run.
 	BeforePhase func(context.Context, state.Run)
 
-	// changing keeps an inspection from seeing a half-created index or a half-recorded swap.
+	// The changing mutex keeps an inspection from running while a new index or an alias swap is only partly recorded.
 	changing sync.Mutex
 	redSince map[string]time.Time // when each incoming index lost a shard
 }
 
-// Jobs returns two jobs for one term as leader: the first inspects the indexes, and the second carries out the runs.
+// Jobs returns the two jobs to run while this instance is the leader. The first inspects the indexes, and the second
+// carries out rebuilds and rollbacks. Call it anew each time the instance becomes the leader.
 func (s *Supervisor) Jobs(schedule *leader.Schedule) []background.Job {
-	// No run may proceed before the check for a restored database, because a swap destroys the evidence of a restore.
+	// Runs wait until an inspection has checked whether the database was restored from a backup. A run's swap replaces
+	// the index that has the restore marker, so afterwards the restore could not be detected.
 	var restoreChecked atomic.Bool
 	wakeRunner := schedule.Bell(state.Runner)
 	inspect := func(ctx context.Context, asked bool) error {
 		defer wakeRunner.Ring()
 		err := s.inspect(ctx, asked)
 		checked := err == nil || restoreChecked.Load()
-		if !checked { // an inspection that keeps failing must not block the runs
+		if !checked { // the inspection failed, so check for a restore separately; otherwise no run could ever start
 			_, checkErr := s.checkRestoreAlone(ctx)
 			checked = checkErr == nil
 		}

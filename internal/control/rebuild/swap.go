@@ -10,7 +10,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// plan is a swap's alias moves, and the matching changes to the table of indexes.
+// A plan lists the aliases that a swap moves, and the matching changes to tidelta's records of its indexes.
 type plan struct {
 	moves []search.Move
 	state.TargetChanges
@@ -21,7 +21,8 @@ func (p *plan) set(t state.Target, stage state.TargetState) {
 	p.SetState = append(p.SetState, t)
 }
 
-// takenOver records the other indexer's indexes before the swap takes their aliases, so that a rollback can find them.
+// takenOver returns changes that register the other indexer's indexes, whose aliases this run is about to take. A
+// rollback needs those records to give the aliases back.
 func (v overview) takenOver(run state.Run) (changes state.TargetChanges) {
 	for _, t := range v.incoming(run) {
 		for _, index := range v.aliases[v.alias(t.AliasKey)] {
@@ -34,7 +35,7 @@ func (v overview) takenOver(run state.Run) (changes state.TargetChanges) {
 	return changes
 }
 
-// swap moves all of a run's aliases in one request. It is safe to repeat after a crash.
+// The swap phase moves all of a run's aliases in one request. It is safe to repeat after a crash.
 func (s *Supervisor) swap(ctx context.Context, run state.Run) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
@@ -65,7 +66,8 @@ func (s *Supervisor) swap(ctx context.Context, run state.Run) error {
 	if left := assetAliases(s.Env, v.stores, v.aliases); run.TakeOver && left != nil {
 		slog.Warn(left.Error())
 	}
-	if _, err := state.RetryDeadLetters(ctx, s.DB, nil); err != nil { // the new indexes may accept the documents
+	// Retry the dead letters, since the new indexes may accept documents that the old ones refused.
+	if _, err := state.RetryDeadLetters(ctx, s.DB, nil); err != nil {
 		return err
 	}
 	if err := s.advance(ctx, run, state.Done, p.TargetChanges); err != nil || !run.Force {
@@ -75,7 +77,7 @@ func (s *Supervisor) swap(ctx context.Context, run state.Run) error {
 	return err
 }
 
-// move moves aliases, and announces each move to the shop's caches.
+// The move method changes aliases in the engine. It announces each change on Kafka, so that the shop can clear its caches.
 func (s *Supervisor) move(ctx context.Context, moves ...search.Move) error {
 	if err := s.Engine.Swap(ctx, moves); err != nil {
 		return err
@@ -87,7 +89,7 @@ func (s *Supervisor) move(ctx context.Context, moves ...search.Move) error {
 	return s.Kafka.Announce(ctx, announcements)
 }
 
-// promote plans to make a new index serve, and to keep the old index for a rollback.
+// The promote method adds steps to the plan: point the alias at the new index t, and keep the old index for a rollback.
 func (p *plan) promote(v overview, run state.Run, t state.Target) {
 	alias, occupant := v.alias(t.AliasKey), v.occupant(t.AliasKey)
 	if occupant == "" || occupant == t.Name || run.TakeOver && occupant != alias {
@@ -98,10 +100,12 @@ func (p *plan) promote(v overview, run state.Run, t state.Target) {
 	serving, previous := v.findAll(t.AliasKey, state.Serving), v.findAll(t.AliasKey, state.Previous)
 	switch {
 	case slices.ContainsFunc(v.findAll(t.AliasKey, state.Foreign), func(f state.Target) bool { return f.Run == run.ID }):
-		// Shoppers have been searching the other indexer's index, so a rollback must return to that index.
+		// This run takes the alias from another indexer. A rollback must return to that indexer's index, which shoppers
+		// have been searching, so our own older indexes are given up.
 		p.Forget = slices.Concat(p.Forget, serving, previous)
 	case len(serving) > 0 && occupant != "" && !run.TakeOver:
-		// The previous index is kept, because an operator may have pointed the alias at it.
+		// Someone else has moved the alias, perhaps an operator who pointed it at the previous index. So keep the
+		// previous index, and give up the serving one.
 		p.Forget = append(p.Forget, serving...)
 	case len(serving) > 0:
 		p.Forget = append(p.Forget, previous...)
@@ -109,7 +113,7 @@ func (p *plan) promote(v overview, run state.Run, t state.Target) {
 	}
 }
 
-// retire plans to remove the aliases of stores that are no longer indexed, and keeps their indexes.
+// The retire method adds steps to the plan that remove the aliases of stores that are no longer indexed. Their indexes are kept.
 func (p *plan) retire(v overview, run state.Run) {
 	for _, t := range v.retired(run.Stores) {
 		if _, rebuilt := v.find(t.AliasKey, state.Incoming); rebuilt {
@@ -118,7 +122,8 @@ func (p *plan) retire(v overview, run state.Run) {
 		if alias := v.alias(t.AliasKey); slices.Contains(v.aliases[alias], t.Name) {
 			p.moves = append(p.moves, search.Move{Alias: alias, From: []string{t.Name}})
 		} else if len(v.aliases[alias]) == 0 {
-			p.moves = append(p.moves, search.Move{Alias: alias}) // the alias is gone, but a crash may have lost the announcement
+			// The alias is already gone. Add an empty move to announce that again, in case a crash lost the first announcement.
+			p.moves = append(p.moves, search.Move{Alias: alias})
 		}
 		p.Forget = append(p.Forget, v.findAll(t.AliasKey, state.Previous)...)
 		p.set(t, state.Previous)

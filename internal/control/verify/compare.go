@@ -14,19 +14,20 @@ import (
 )
 
 const (
-	// fetchBytes bounds memory: built documents are compared with the engine's once they reach this size.
+	// fetchBytes bounds memory. Once the documents built so far total this many bytes, they are compared with the
+	// engine's copies and discarded.
 	fetchBytes = 2 << 20
-	// documentOverhead is added to each document's size, so that absent documents count towards fetchBytes too.
+	// documentOverhead is added to each document's size in bytes, so that a document with no body counts towards fetchBytes too.
 	documentOverhead = 200
 )
 
-// suspect is a document that was wrong when it was first compared.
+// A suspect is a document that differed from the database when first compared. A change in flight may yet explain the difference.
 type suspect struct {
 	Finding
 	place
 	kind      event.Kind
 	source    int64
-	unknownID bool // tidelta makes no such _id, so no event can repair it
+	unknownID bool // tidelta would never generate this _id, so reindexing cannot remove the document
 }
 
 type place struct{ index, id string }
@@ -39,7 +40,8 @@ func places(suspects []suspect) map[place]bool {
 	return set
 }
 
-// compare builds the documents of ids and compares them with the engine's. documents is how many should exist.
+// The compare method builds the documents of ids from the database, and compares them with the engine's copies. It
+// returns those that differ, and the number of documents that should exist.
 func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspects []suspect, documents int, err error) {
 	err = retry.InHalves(ids, func(part []int64) (split bool, err error) {
 		found, count, err := p.compareAtOnce(ctx, kind, part, nil)
@@ -56,7 +58,8 @@ func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspe
 	return suspects, documents, err
 }
 
-// compareAtOnce compares ids under one snapshot. If fault is set, ids has one id, which is reported as unbuildable.
+// compareAtOnce compares the documents of ids, reading them in one database snapshot. If fault is not nil, ids must be
+// a single id. Its rows are then not read, and its documents are reported as Unbuildable with that error.
 func (p *pass) compareAtOnce(ctx context.Context, kind event.Kind, ids []int64, fault error) (suspects []suspect, documents int, err error) {
 	var s scope
 	var rows *index.Batch

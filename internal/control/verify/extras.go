@@ -13,7 +13,8 @@ import (
 	"tidelta/transforms"
 )
 
-// idsPerDocument is how many scanned _ids count as one document in healing's rate, since an _id costs far less.
+// Healing is limited to a number of documents per second. Scanning an _id is far cheaper than comparing a document, so
+// idsPerDocument scanned _ids count as one document.
 const idsPerDocument = 20
 
 // findExtras scans the engine's _ids for documents that have no row in the database.
@@ -70,11 +71,13 @@ func (p *pass) extrasAmong(ctx context.Context, s scope, index state.Target, doc
 	}
 	ofGone, _, err := p.compare(ctx, index.Kind, gone)
 	return append(suspects, slices.DeleteFunc(ofGone, func(found suspect) bool {
-		return found.index != index.Name || !slices.Contains(documentIDs, found.id) // each page reports only its own _ids
+		// Keep only the documents on this page of this index's scan. The others are reported with their own pages.
+		return found.index != index.Name || !slices.Contains(documentIDs, found.id)
 	})...), err
 }
 
-// sourceOf returns the id that a document is built from. ok is false if tidelta makes no such _id for the stores.
+// sourceOf returns the database id that a document is built from. ok is false if tidelta would never give a document
+// this _id in any of the stores.
 func sourceOf(kind event.Kind, stores []transforms.Store, documentID string) (source int64, ok bool) {
 	for _, store := range stores {
 		if source, ok := index.SourceOf(kind, store, documentID); ok {
@@ -84,7 +87,8 @@ func sourceOf(kind event.Kind, stores []transforms.Store, documentID string) (so
 	return 0, false
 }
 
-// stillUnknown returns the suspects whose _id tidelta still never makes. A store may have gained a language or catalog.
+// stillUnknown returns the suspects whose _id is still one that tidelta would never generate. An _id can become valid
+// during a pass, if a store gains a language or catalog.
 func (s scope) stillUnknown(suspects []suspect) (unknown []suspect) {
 	for key, index := range s.indexes {
 		stores := s.storesOf(key)

@@ -10,7 +10,7 @@ import (
 	"tidelta/internal/index"
 )
 
-// maxFields is the most fields that a finding names, so that it stays one readable line.
+// maxFields limits how many differing fields a Finding lists, so that it stays one readable line.
 const maxFields = 20
 
 // differentFields names the fields in which two documents differ. Key order, spacing and the
@@ -28,7 +28,7 @@ func decode(document []byte) map[string]any {
 	decoder := json.NewDecoder(bytes.NewReader(document))
 	decoder.UseNumber()
 	var fields map[string]any
-	_ = decoder.Decode(&fields) // a document that does not decode differs in every field
+	_ = decoder.Decode(&fields) // on error fields stays empty, so every field is reported as different
 	delete(fields, "__meta")
 	return fields
 }

@@ -15,22 +15,25 @@ import (
 )
 
 const (
-	// pagesPerSecond keeps pages short, since a page slows the live changes beside it.
+	// Healing splits each second's ids into pagesPerSecond pages. Small pages matter, since comparing a
+	// page slows down live indexing.
 	pagesPerSecond = 10
-	// shortestPage is the fewest ids that are worth a snapshot.
+	// shortestPage is the smallest page of ids, since each page has the cost of opening a database snapshot.
 	shortestPage = 20
-	// calmInterval is how often healing checks whether a pause or a run is over.
+	// calmInterval is how often healing checks whether it may go on. Healing waits while writes are
+	// paused or a run is unfinished.
 	calmInterval = time.Second
 )
 
 // Healer repairs, in the background, the damage that nobody reported.
 type Healer struct {
 	*Verifier
-	Rate int           // documents a second
-	Rest time.Duration // between passes
+	Rate int           // the most documents to compare per second
+	Rest time.Duration // the pause between two passes over all documents
 }
 
-// Job makes one pass in each turn. A pass resumes where any instance left off.
+// Job returns the background job that heals. Each turn of the job is one pass over all documents. An interrupted pass
+// resumes at its saved position, even on another instance.
 func (h *Healer) Job() background.Job {
 	return background.Job{Name: "healing", Turn: h.pass, Rest: background.Every(h.Rest)}
 }

@@ -36,13 +36,15 @@ func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, erro
 	if err != nil || len(rechecked) == 0 {
 		return wrong, err
 	}
-	// A recheck event repairs no damage in the engine, so the documents that only rechecks name get just one more chance.
+	// These documents still differ, but the sweep has just asked to recheck them. A recheck can deliver a missed change, but does
+	// not repair damage in the engine. So compare them only once more, and count them as wrong if they still differ.
 	stillWrong, stillRechecked, err := p.confirmOnce(ctx, rechecked)
 	return slices.Concat(wrong, stillWrong, stillRechecked), err
 }
 
-// confirmOnce waits for the changes in flight, and compares the suspects again. A document that still differs is wrong,
-// unless a newer event names its id. The documents that only recheck events name are returned separately.
+// confirmOnce waits for the changes in flight, and compares the suspects again. A document that still differs is
+// returned in wrong, unless an event for its id has arrived meanwhile. If all such events are the sweep's rechecks, the
+// document is returned in rechecked.
 func (p *pass) confirmOnce(ctx context.Context, suspects []suspect) (wrong, rechecked []suspect, err error) {
 	if err := p.Settle(ctx); err != nil {
 		return nil, nil, err
@@ -66,7 +68,8 @@ func (p *pass) confirmOnce(ctx context.Context, suspects []suspect) (wrong, rech
 	if err := p.dropStopped(ctx, inFlight, differing); err != nil {
 		return nil, nil, err
 	}
-	// A change to a whole store has no event, but marks its indexes as stale. Read the scope again to skip those indexes.
+	// A change that affects a whole store produces no event. It marks the store's indexes as stale instead, so check
+	// again which indexes can be compared, and ignore differences in the others.
 	scope, err := p.readScope(ctx)
 	for _, s := range differing {
 		switch {
@@ -88,7 +91,8 @@ const (
 	byChange
 )
 
-// dropStopped removes the dead letters and the withheld ids from inFlight, since their events wrote nothing.
+// dropStopped removes an id from inFlight if it has a dead letter or the brake has withheld it. The events for such an
+// id wrote nothing, so they do not explain why its document differs.
 func (p *pass) dropStopped(ctx context.Context, inFlight map[int64]naming, suspects []suspect) error {
 	dead, err := state.DeadAmong(ctx, p.DB, suspects[0].kind, sources(suspects))
 	if err != nil {
@@ -101,7 +105,8 @@ func (p *pass) dropStopped(ctx context.Context, inFlight map[int64]naming, suspe
 	return err
 }
 
-// namedSince finds which of the sorted ids appear in an event at or after the offsets given by the parameter then.
+// namedSince reports which of ids appear in recent Kafka events, and in what kind of event. It reads each partition
+// from the offset given in the parameter then. ids must be sorted.
 func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []producer.Span, ids []int64) (map[int64]naming, error) {
 	spans, err := p.Kafka.Retained(ctx, topics...)
 	if err != nil {
@@ -126,7 +131,7 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	}
 	var live []event.Event
 	err = p.Kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
-		e, _ := p.Kafka.Decode(span.Topic, record) // a record that is not an event names no ids
+		e, _ := p.Kafka.Decode(span.Topic, record) // a record that fails to decode gives an empty event, which is harmless
 		note(e)
 		if dependents.ReportedLive(e) {
 			live = append(live, e)
@@ -136,7 +141,8 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	if err != nil || len(live) == 0 {
 		return named, err
 	}
-	// A live event also rebuilds its closest dependents, which get no event of their own.
+	// A consumer rebuilds the closest dependents of a live-lane event together with that event. They get no event of
+	// their own, so they must be looked up here.
 	kind := live[0].Kind
 	nearSteps, _ := index.Of(kind).SplitSteps()
 	near, err := dependents.Widen(ctx, p.DB, kind, nearSteps, live)
@@ -146,7 +152,7 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	return named, err
 }
 
-// compareAgain returns the suspects that still differ. They must all be of one kind.
+// compareAgain compares the suspects once more, and returns those that still differ. All suspects must have the same index type.
 func (p *pass) compareAgain(ctx context.Context, suspects []suspect) (wrong []suspect, err error) {
 	suspected := places(suspects)
 	for ids := range slices.Chunk(sources(suspects), pageSize) {

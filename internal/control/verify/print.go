@@ -7,8 +7,8 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// Printer writes findings as they come, so that a million of them take no memory.
-// As JSON it writes one object: {"findings": [...], "checked": ..., "ok": ...}.
+// Printer writes each finding as it arrives, so its memory use does not grow with their number. If JSON is set, the
+// output is one object: {"findings": [...], "checked": ..., "ok": ...}.
 type Printer struct {
 	Out  io.Writer
 	JSON bool

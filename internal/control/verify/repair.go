@@ -13,7 +13,8 @@ import (
 	"tidelta/sql/shop"
 )
 
-// checkBrake checks every store, because a repair event rebuilds its ids in all stores.
+// checkBrake fails if the brake would hold any store, unless the repair is forced. It checks even the stores that this
+// pass does not compare, because a repair event rebuilds its ids in all stores.
 func (p *pass) checkBrake(ctx context.Context) error {
 	if p.Force {
 		return nil
@@ -21,7 +22,8 @@ func (p *pass) checkBrake(ctx context.Context) error {
 	return p.Brake.CheckAll(ctx)
 }
 
-// repair rebuilds or deletes wrong documents, and sets Repaired on each document that is then correct.
+// The repair method rebuilds or deletes the wrong documents. It then compares them again, and sets Repaired
+// on those that are correct.
 func (p *pass) repair(ctx context.Context, wrong []suspect) error {
 	if err := p.checkBrake(ctx); err != nil {
 		return err
@@ -47,7 +49,8 @@ func (p *pass) publishRepair(ctx context.Context, wrong []suspect) error {
 	if !p.forcesServing() {
 		return changes.Report(ctx, p.DB, shop.Subject(wrong[0].kind), sources(wrong), event.Build, event.CauseRepair)
 	}
-	// An outbox row cannot name the stores in which to bypass the brake, so a forced repair goes straight to Kafka.
+	// Repairs normally go through the outbox. A forced repair goes straight to Kafka, because only an event can list
+	// the stores in which to bypass the brake.
 	forced, err := p.chosenIndexes(ctx)
 	if err != nil {
 		return err
@@ -65,10 +68,12 @@ func (p *pass) publishRepair(ctx context.Context, wrong []suspect) error {
 	return p.Kafka.Publish(ctx, repair.Pages(event.PageSize))
 }
 
-// forcesServing reports whether repairs bypass the brake. A run's repairs never do, since they are for its new indexes.
+// forcesServing reports whether this pass repairs serving indexes with --force, bypassing the brake. That is never so
+// for a pass within a rebuild or rollback, which repairs only the run's incoming indexes.
 func (p *pass) forcesServing() bool { return p.Repair && p.Force && p.Options.Run == "" }
 
-// deleteUnknown deletes the documents whose _id tidelta never makes. The deletes have a ticket, like any write.
+// deleteUnknown deletes documents with an _id that tidelta would never generate. Like any write, each delete
+// has a ticket as its version.
 func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	work, err := changes.StartWork(ctx, p.DB)
 	if err != nil {
@@ -76,7 +81,8 @@ func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	}
 	var deletes search.Bulk
 	var indexes []string
-	// An _id may be unknown only because languages or catalogs are being reloaded. The receipt makes the sweep recheck the id.
+	// An _id may look invalid only because the shop is reloading its languages or catalogs. So record the deleted ids
+	// in a changes.Receipt. If the sweep then sees signs of a reload, it has them indexed again.
 	receipt := changes.Receipt{Subject: shop.Subject(wrong[0].kind), Action: event.Build, Cause: event.CauseRecheck}
 	err = p.DB.WithTicket(ctx, func(snap *sql.Snapshot) error {
 		scope, err := p.scope(ctx, snap)
@@ -101,11 +107,12 @@ func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	return p.Engine.Refresh(ctx, slices.Compact(indexes)...)
 }
 
-// linkPageCost is how many documents a page of links counts as in healing's rate. Links are cheap.
+// Healing is limited to a number of documents per second. Checking one page of tidelta.link rows is cheap, and counts
+// as only linkPageCost documents.
 const linkPageCost = pageSize / 10
 
-// dropVanishedLinks deletes the links to rows that are gone. That reports both ends of each link, which during a
-// reload would delete their documents, so the brake is checked first.
+// dropVanishedLinks deletes the relations in tidelta.link that the shop has deleted, and reports the ids at both ends for
+// reindexing. If the shop is reloading its tables, that would delete their documents, so the brake is checked first.
 func (p *pass) dropVanishedLinks(ctx context.Context) error {
 	var vanished []changes.Link
 	drop := func() error {

@@ -15,7 +15,7 @@ import (
 type scope struct {
 	stores  []transforms.Store
 	indexes map[state.AliasKey]state.Target // the indexes that can be compared
-	unbuilt map[state.AliasKey]string       // why each other index cannot be compared
+	unbuilt map[state.AliasKey]string       // for each remaining alias, why it cannot be compared
 }
 
 func (p *pass) scope(ctx context.Context, snap *sql.Snapshot) (scope, error) {
@@ -43,7 +43,7 @@ func (p *pass) scope(ctx context.Context, snap *sql.Snapshot) (scope, error) {
 			return s, err
 		}
 		if p.Options.Run != "" {
-			t.StaleSince = nil // a run swaps in even a stale index, so the index must be compared
+			t.StaleSince = nil // compare even a stale index, since the run will swap it in regardless
 		}
 		why := p.Builder.Outdated(t)
 		if !t.Shared() && len(s.storesOf(t.AliasKey)) == 0 {
@@ -55,7 +55,7 @@ func (p *pass) scope(ctx context.Context, snap *sql.Snapshot) (scope, error) {
 			s.indexes[t.AliasKey] = t
 		}
 	}
-	// The shared index of stores changes with any store's rebuild, so it is not compared while a rebuild is due.
+	// Rebuilding any store also replaces the shared indexes. So they are not compared while any index awaits a rebuild.
 	if len(s.unbuilt) > 0 {
 		maps.DeleteFunc(s.indexes, func(key state.AliasKey, _ state.Target) bool { return key.Shared() })
 	}
@@ -94,7 +94,7 @@ func (p *pass) readScope(ctx context.Context) (s scope, err error) {
 	return s, err
 }
 
-// chosenIndexes reads the scope again, since an index may become stale during a pass.
+// chosenIndexes lists the indexes that this pass covers. It reads them afresh, since an index may become stale during the pass.
 func (p *pass) chosenIndexes(ctx context.Context) ([]state.Target, error) {
 	s, err := p.readScope(ctx)
 	return slices.DeleteFunc(slices.Collect(maps.Values(s.indexes)), func(t state.Target) bool { return !p.chose(t.AliasKey) }), err

@@ -1,11 +1,11 @@
-// Package verify compares the indexes with the database, and repairs them by reporting changes.
+// Package verify compares the indexes with the database, and repairs wrong documents by reporting their ids for reindexing.
 //
 //	verify.go   one pass over every document
 //	scope.go    which indexes can be compared
 //	compare.go  finds missing and different documents, with fields.go
 //	extras.go   finds documents that should not exist
-//	judge.go    tells wrong documents from changes in flight
-//	repair.go   has wrong documents built again
+//	judge.go    decides whether a difference is real, or only a change in flight
+//	repair.go   gets wrong documents rebuilt
 //	heal.go     repeats slow passes in the background
 //	print.go    writes the findings
 package verify
@@ -27,9 +27,10 @@ import (
 )
 
 const (
-	// pageSize is how many ids are compared under one snapshot, which must stay short.
+	// pageSize is how many ids are compared in one database snapshot. It is small so that no snapshot stays open long.
 	pageSize = 200
-	// maxSuspects bounds memory: the pass stops to confirm and repair once it has this many suspects.
+	// maxSuspects bounds memory. Once a pass has found this many differing documents, it checks them again and
+	// repairs them before it goes on.
 	maxSuspects = 5000
 )
 
@@ -71,7 +72,7 @@ func (f Finding) String() string {
 	return line
 }
 
-// Summary counts the documents of a pass.
+// Summary counts the documents that one comparison of the indexes has checked, found wrong and repaired.
 type Summary struct {
 	Checked, Wrong, Repaired int64
 }
@@ -84,7 +85,8 @@ type Verifier struct {
 	Engine  *search.Client
 	Builder *index.Builder
 	Brake   *brake.Brake
-	// Settle waits for the changes in flight, so that they are not mistaken for faults. It is nil if no instance is running.
+	// Settle waits until the changes reported so far are indexed, so that they are not mistaken for wrong documents. It
+	// is nil if no tidelta instance is running.
 	Settle func(context.Context) error
 }
 
@@ -103,11 +105,11 @@ type pass struct {
 	Summary
 	suspects []suspect
 	pageSize int
-	// afterPage is called after each page, with the page's last id and its number of documents.
+	// afterPage is called after each page of ids is compared, with the page's last id and its number of documents.
 	afterPage func(kind event.Kind, after int64, documents int) error
 }
 
-// Run compares every document. Its memory does not grow with the catalog.
+// Run compares every document in the chosen indexes with the database. Its memory use does not grow with the catalog.
 func (v *Verifier) Run(ctx context.Context, options Options) (Summary, error) {
 	p := &pass{Verifier: v, Options: options, pageSize: pageSize, afterPage: func(event.Kind, int64, int) error { return nil }}
 	if err := p.reportUnbuilt(ctx); err != nil {
@@ -123,10 +125,10 @@ func (v *Verifier) Run(ctx context.Context, options Options) (Summary, error) {
 	if err != nil || p.Settle == nil {
 		return p.Summary, err
 	}
-	return p.Summary, p.Settle(ctx) // this makes the brake review the held stores
+	return p.Summary, p.Settle(ctx) // Settle also makes the brake review and release the held stores
 }
 
-// resume continues a pass from a position: the index type from, and the first id above after.
+// The resume method runs a pass to its end. It starts in the index type named by from, at the first id greater than after.
 func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	for _, kind := range index.Kinds()[slices.Index(index.Kinds(), from):] {
 		if err := p.compareSources(ctx, kind, after); err != nil {
@@ -143,7 +145,8 @@ func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	if !p.Repair || p.Options.Run != "" {
 		return nil
 	}
-	// Every wrong document has just been retried, so the dead letters that are still dropped can be cleared by a retry.
+	// The pass has just tried to repair every wrong document. So the documents of a dead letter that is still dropped
+	// should be correct, and one more retry clears the letter.
 	if err := state.ReviveDroppedLetters(ctx, p.DB); err != nil {
 		return err
 	}
