@@ -41,7 +41,7 @@ func newClient(nodes []node, hideSecrets *strings.Replacer) *Client {
 }
 
 // The call method sends an HTTP request to the engine, and decodes the response into reply unless reply is nil.
-// Searches use the search method instead.
+// It does not check that every shard answered, so a search also needs checkCoverage.
 func (c *Client) call(ctx context.Context, request esapi.Request, reply any) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
