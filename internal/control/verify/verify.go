@@ -86,7 +86,7 @@ type Verifier struct {
 	Builder *index.Builder
 	Brake   *brake.Brake
 	// Settle waits until the changes reported so far are indexed, so that they are not mistaken for wrong documents. It
-	// is nil if no tidelta instance is running.
+	// is nil if tidelta is stopped or paused.
 	Settle func(context.Context) error
 }
 
