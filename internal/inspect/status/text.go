@@ -51,7 +51,7 @@ func (r Report) Text() string {
 		p.line("Capture\t%s", r.Capture)
 		p.line("Sweep\t%s", r.sweep())
 	}
-	p.line("Backlog\t%s in the delta tables, %s in the outbox, %d held for a second look",
+	p.line("Backlog\t%s in the delta tables, %s in the outbox, %d waiting for a second look",
 		r.waiting(r.Backlog.Deltas), r.waiting(r.Backlog.Outbox), r.Backlog.SecondLook)
 	if summary := r.Brake.summary(); summary != "" {
 		p.line("Brake\t%s", summary)

@@ -364,7 +364,9 @@ func TestForcedRepairKeepsTheHarmOfAStoreThatItSkips(t *testing.T) {
 	e2e.Eventually(t, "verify is under way", reached)
 	s.Exec("UPDATE tidelta.target SET stale_since = now(), stale_reason = 'a test' WHERE store_id = 1")
 	release()
-	isHarmed := func(store int) bool { return s.Int("SELECT count(*) FROM tidelta.harmed WHERE store_id = $1", store) > 0 }
+	isHarmed := func(store int) bool {
+		return s.Int("SELECT count(*) FROM tidelta.harmed WHERE store_id = $1", store) > 0
+	}
 	e2e.Eventually(t, "the harm to store 2 is accepted", func() bool { return !isHarmed(2) })
 	allowRebuilds()
 	verify.Exit()

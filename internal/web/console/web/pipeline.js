@@ -22,7 +22,7 @@ function database({ backlog: { deltas, outbox, second_look: pending }, rates, no
     rate: sum(rates.filter(({ step }) => step === "published"), (r) => r.ids_per_second), flow: "changes/s published",
     detail: [
       `${number(deltas.count)} in delta tables, ${number(outbox.count)} in the outbox`,
-      pending > 0 && `; ${number(pending)} held for a second look`,
+      pending > 0 && `; ${number(pending)} waiting for a second look`,
     ],
   };
 }
