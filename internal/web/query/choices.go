@@ -100,9 +100,7 @@ func readFacetLimits(p *params) map[string]int {
 
 func (r searchRequest) chosenKeys() (keys []string) {
 	for _, c := range r.choices {
-		if !slices.Contains(keys, c.key) {
-			keys = append(keys, c.key)
-		}
+		keys = appendNew(keys, c.key)
 	}
 	return keys
 }

@@ -93,11 +93,16 @@ func (p *params) id(name string) string {
 
 func (p *params) ids(name string) (ids []string) {
 	for _, value := range p.texts(name) {
-		if id := p.asID(name, value); !slices.Contains(ids, id) { // 1 and 01 are the same id
-			ids = append(ids, id)
-		}
+		ids = appendNew(ids, p.asID(name, value)) // 1 and 01 are the same id
 	}
 	return ids
+}
+
+func appendNew(list []string, value string) []string {
+	if slices.Contains(list, value) {
+		return list
+	}
+	return append(list, value)
 }
 
 func (p *params) number(name string, byDefault, most int) int {

@@ -229,6 +229,29 @@ func TestRepeatedIDsKeepTheOrderAsked(t *testing.T) {
 	}
 }
 
+func TestAURLKeywordCountsOnceWithOrWithoutItsSlash(t *testing.T) {
+	for query, want := range map[string][]string{
+		"identifier=a&identifier=/a":              {"a"},
+		"identifier=/b&identifier=a&identifier=b": {"b", "a"},
+	} {
+		if got := read(t, query, readURLKeywords); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", query, got, want)
+		}
+	}
+}
+
+func TestARepeatedSuggestTypeCountsOnce(t *testing.T) {
+	for query, want := range map[string][]string{
+		"suggestType=":                                 {"Category", "Brand"},
+		"suggestType=Brand,Brand":                      {"Brand"},
+		"suggestType=Brand&suggestType=Category,Brand": {"Brand", "Category"},
+	} {
+		if got := read(t, query, readSuggestTypes); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", query, got, want)
+		}
+	}
+}
+
 func TestFacetLimitAppliesToAllFacetsOrToOne(t *testing.T) {
 	for query, want := range map[string]map[string]int{
 		"facetLimit=3":                  {"": 3},

@@ -57,10 +57,7 @@ type KeywordSuggestion struct {
 func (s *Service) Suggestions(ctx context.Context, values url.Values) (Suggestions, error) {
 	p := &params{values: values}
 	limit := p.number("limit", maxWindow, maxWindow)
-	kinds := strings.Split(cmp.Or(strings.Join(p.list("suggestType", 2, maxTextLength), ","), "Category,Brand"), ",")
-	if len(kinds) > 2 || slices.ContainsFunc(kinds, func(kind string) bool { return kind != "Category" && kind != "Brand" }) {
-		p.refuse("suggestType", "must be Category or Brand")
-	}
+	kinds := readSuggestTypes(p)
 	return answer(ctx, s, p, func(sc *scope) (reply Suggestions, err error) {
 		var categories []categoryDocument
 		var brands buckets
@@ -88,6 +85,17 @@ func (s *Service) Suggestions(ctx context.Context, values url.Values) (Suggestio
 		}
 		return reply, nil
 	})
+}
+
+func readSuggestTypes(p *params) (kinds []string) {
+	given := strings.Join(p.list("suggestType", 2, maxTextLength), ",")
+	for kind := range strings.SplitSeq(cmp.Or(given, "Category,Brand"), ",") {
+		if kind != "Category" && kind != "Brand" {
+			p.refuse("suggestType", "must be Category or Brand")
+		}
+		kinds = appendNew(kinds, kind)
+	}
+	return kinds
 }
 
 func firstN[T any](list []T, limit int) []T { return append([]T{}, list[:min(len(list), limit)]...) }

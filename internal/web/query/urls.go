@@ -59,13 +59,7 @@ type urlDocument struct {
 // URLs answers /api/v2/urls.
 func (s *Service) URLs(ctx context.Context, values url.Values) (URLs, error) {
 	p := &params{values: values}
-	keywords := p.texts("identifier")
-	if len(keywords) == 0 {
-		p.refuse("identifier", "is required")
-	}
-	for i := range keywords {
-		keywords[i] = strings.TrimPrefix(keywords[i], "/") // a client may pass back a seo.href value, which starts with a slash
-	}
+	keywords := readURLKeywords(p)
 	return answer(ctx, s, p, func(sc *scope) (URLs, error) {
 		found, err := sc.readKeywords(ctx, keywords)
 		if err != nil {
@@ -91,6 +85,16 @@ func (s *Service) URLs(ctx context.Context, values url.Values) (URLs, error) {
 		}
 		return reply, err
 	})
+}
+
+func readURLKeywords(p *params) (keywords []string) {
+	for _, given := range p.texts("identifier") {
+		keywords = appendNew(keywords, strings.TrimPrefix(given, "/")) // a client may pass back seo.href, which starts with a slash
+	}
+	if len(keywords) == 0 {
+		p.refuse("identifier", "is required")
+	}
+	return keywords
 }
 
 // readKeywords returns the keywords' documents, newest first.
