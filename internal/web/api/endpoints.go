@@ -14,8 +14,7 @@ import (
 //go:embed openapi.yaml
 var openAPI []byte
 
-// Endpoints serves /status, /explain and the HTTP API of HCL's Ingest service. It keeps no state, so every
-// instance gives the same answers.
+// Endpoints serves /status, /explain and the HTTP API of HCL's Ingest service. It keeps no state, so all instances agree.
 type Endpoints struct {
 	status.Pipeline
 	Builder    *index.Builder
@@ -29,21 +28,39 @@ func NewEndpoints(pipeline status.Pipeline, builder *index.Builder) *Endpoints {
 
 // Mount registers the endpoints and their OpenAPI description on the server.
 func (e *Endpoints) Mount(s *Server) {
-	for pattern, endpoint := range map[string]Endpoint{
-		"POST /connectors/{connector}/run":                 e.connector("reindex", e.startRun),
-		"GET /connectors/{connector}/runs":                 e.connector("reindex", e.listRuns),
-		"GET /connectors/{connector}/runs/{runId}/status":  e.connector("reindex", e.runStatus),
-		"POST /connectors/{connector}/runs/{runId}/cancel": e.connector("reindex", e.cancelRun),
-		"POST /connectors/{connector}/data":                e.connector("category", e.pushCategories),
-		"DELETE /connectors/{connector}/data/{uniqueId}":   e.connector("category", e.deleteCategory),
-	} {
-		s.Handle(pattern, endpoint)
-	}
+	s.Handle("POST /connectors/{connector}/run", e.connector("reindex", e.startRun))
+	s.Handle("GET /connectors/{connector}/runs", e.connector("reindex", e.listRuns))
+	s.Handle("GET /connectors/{connector}/runs/{runId}/status", e.connector("reindex", e.runStatus))
+	s.Handle("POST /connectors/{connector}/runs/{runId}/cancel", e.connector("reindex", e.cancelRun))
+	s.Handle("POST /connectors/{connector}/data", e.connector("category", e.pushCategories))
+	s.Handle("DELETE /connectors/{connector}/data/{uniqueId}", e.connector("category", e.deleteCategory))
 	s.Handle("GET /status", e.Installed(func(r *http.Request) (any, error) { return e.Read(r.Context()) }))
 	s.Handle("GET /explain", e.Installed(func(r *http.Request) (any, error) { return e.Explain(r, "q") }))
 	s.Handle("GET /openapi.yaml", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/yaml")
 		_, _ = w.Write(openAPI) // fails only if the client has gone
+	}))
+}
+
+type health struct {
+	OK       bool     `json:"ok"`
+	Troubles []string `json:"troubles,omitempty"`
+}
+
+// MountHealth serves /healthz and /readyz, which a probe may call without credentials.
+func (s *Server) MountHealth(notReady func() []string) {
+	const alive, ready = "GET /healthz", "GET /readyz"
+	s.public = append(s.public, alive, ready)
+	s.Handle(alive, Endpoint(func(*http.Request) (any, error) { return health{OK: true}, nil }))
+	s.Handle(ready, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch troubles := notReady(); {
+		case len(troubles) == 0:
+			writeJSON(w, http.StatusOK, health{OK: true})
+		case s.admits(r):
+			writeJSON(w, http.StatusServiceUnavailable, health{Troubles: troubles})
+		default: // the caller has no credentials, so hide the causes: they name hosts, roles and tables
+			writeJSON(w, http.StatusServiceUnavailable, health{})
+		}
 	}))
 }
 

@@ -8,8 +8,7 @@ import (
 	"tidelta/internal/inspect/explain"
 )
 
-// maxExplanations limits how many explain requests run at once, since each builds documents and may read Kafka's backlog.
-const maxExplanations = 2
+const maxExplanations = 2 // limits concurrent explain requests, since each builds documents and may read Kafka's backlog
 
 // Sources returns what package explain reads from.
 func (e *Endpoints) Sources() explain.Sources {
@@ -25,8 +24,7 @@ func SearchText(r *http.Request, parameter string) (string, error) {
 	return text, nil
 }
 
-// Explain returns the explain.Report for the entry or category that a query parameter names. It covers the stores in the storeId
-// parameter, or all stores if there is none.
+// Explain reports on the entry or category that a query parameter names, in the stores of the storeId parameter or else in all.
 func (e *Endpoints) Explain(r *http.Request, parameter string) (report explain.Report, err error) {
 	text, err := SearchText(r, parameter)
 	if err != nil {

@@ -27,9 +27,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 
 		_, pattern := s.mux.Handler(r)
 		switch {
-		// This guards against DNS rebinding, in which a foreign site points its own host name at this server. The check is
-		// needed only if no credentials are configured, because a browser would not send our credentials to the foreign
-		// name.
+		// This guards against DNS rebinding, in which a foreign site points its own host name at this server. Credentials make
+		// the check needless, because a browser would not send them to the foreign name.
 		case !s.config.hasCredentials() && !isLoopback(r.Host):
 			writeError(w, errForeignHost)
 		case isCrossOrigin(r):
@@ -55,9 +54,8 @@ func isLoopback(hostAndPort string) bool {
 
 var origins = http.NewCrossOriginProtection()
 
-// isCrossOrigin reports whether a page from another origin sent the request. It uses net/http's check, which normally covers
-// only writes, for reads too. A user may still follow a link to this server, since the linking page cannot read the
-// response.
+// isCrossOrigin reports whether a page from another origin sent the request. It applies net/http's check of writes to reads too.
+// A user may still follow a link to this server, since the linking page cannot read the response.
 func isCrossOrigin(r *http.Request) bool {
 	if r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document" {
 		return false
@@ -81,8 +79,7 @@ func (s *Server) admits(r *http.Request) bool {
 	return strings.EqualFold(scheme, "Bearer") && matches(strings.TrimSpace(token), c.Token)
 }
 
-// The matches function compares the strings' hashes in constant time, so that timing reveals nothing about the secret, not
-// even its length.
+// matches compares the strings' hashes in constant time, so that timing reveals nothing about the secret, not even its length.
 func matches(given, secret string) bool {
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(secret))
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && secret != ""

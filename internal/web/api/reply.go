@@ -45,9 +45,7 @@ func writeError(w http.ResponseWriter, err error) {
 	if status == http.StatusInternalServerError {
 		slog.Error("a request failed", "error", err)
 	}
-	writeJSON(w, status, struct {
-		Error string `json:"error"`
-	}{err.Error()})
+	writeJSON(w, status, map[string]string{"error": err.Error()})
 }
 
 func statusOf(err error) int {

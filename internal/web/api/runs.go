@@ -26,9 +26,7 @@ func (e *Endpoints) startRun(r *http.Request) (any, error) {
 	if errors.Is(err, index.ErrNoSuchStore) {
 		return nil, Errorf(http.StatusBadRequest, "storeId: %w", err)
 	}
-	return struct {
-		RunID string `json:"runId"`
-	}{run.ID}, err
+	return map[string]string{"runId": run.ID}, err
 }
 
 func (e *Endpoints) listRuns(r *http.Request) (any, error) {

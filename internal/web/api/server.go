@@ -1,8 +1,7 @@
-// Package api is the admin HTTP server of a tidelta instance. Its endpoints serve clients that were written for
-// HCL's Ingest service.
+// Package api is the admin HTTP server of a tidelta instance. It serves clients that were written for HCL's Ingest service.
 //
 //	server.go  guard.go  reply.go  what every handler gets: limits, protections, errors as JSON
-//	endpoints.go  runs.go  categories.go  explain.go  health.go  the endpoints, which openapi.yaml describes
+//	endpoints.go  runs.go  categories.go  explain.go  the endpoints, which openapi.yaml describes
 package api
 
 import (
@@ -135,18 +134,18 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 	s.mux.ServeHTTP(w, r)
 }
 
-// unrouted is a ResponseWriter for requests that match no route. It turns ServeMux's plain-text 404 and 405 replies into JSON.
+// unrouted turns ServeMux's plain-text 404 and 405 replies into JSON.
 type unrouted struct {
 	http.ResponseWriter
 	request *http.Request
 }
 
 func (u unrouted) WriteHeader(status int) {
+	err := Errorf(status, "this instance serves nothing at %s", u.request.URL.Path)
 	if allowed := u.Header().Get("Allow"); allowed != "" {
-		writeError(u.ResponseWriter, Errorf(status, "%s takes %s, not %s", u.request.URL.Path, allowed, u.request.Method))
-	} else {
-		writeError(u.ResponseWriter, Errorf(status, "this instance serves nothing at %s", u.request.URL.Path))
+		err = Errorf(status, "%s takes %s, not %s", u.request.URL.Path, allowed, u.request.Method)
 	}
+	writeError(u.ResponseWriter, err)
 }
 
 func (unrouted) Write(text []byte) (int, error) { return len(text), nil }

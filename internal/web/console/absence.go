@@ -24,8 +24,7 @@ type absence struct {
 	Because  []explain.Reason `json:"because"`
 }
 
-// absences explains why entries are missing from a search's results. The URL parameter "why" names the entries, and the other
-// parameters describe the search.
+// absences answers for the entries that the URL parameter "why" names. The other parameters describe the search.
 func (c *console) absences(r *http.Request) (any, error) {
 	for _, name := range []string{"storeId", "langId", "catalogId"} {
 		if len(r.URL.Query()[name]) != 1 {

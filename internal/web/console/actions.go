@@ -11,8 +11,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// all is the parameter value that selects every store or dead letter. It is explicit so that a missing
-// parameter never selects all.
+// The parameter value "all" selects every store or dead letter. It is explicit so that a missing parameter never selects all.
 const all = "all"
 
 func (c *console) rebuild(r *http.Request) (any, error) {
@@ -44,8 +43,7 @@ func (c *console) retry(r *http.Request) (any, error) {
 	return c.queued(r, count, err)
 }
 
-// release overrides the brake for one store, like `tidelta resume --force --store`. Unlike that command, it
-// leaves a pause in place.
+// release overrides the brake for one store, like `tidelta resume --force --store`, but leaves a pause in place.
 func (c *console) release(r *http.Request) (any, error) {
 	given := r.URL.Query().Get("store")
 	store, err := strconv.ParseInt(given, 10, 64)
@@ -68,6 +66,6 @@ func (c *console) queued(r *http.Request, count int64, err error) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	waitsFor, _ := c.WaitsFor(r.Context()) // the work is queued even if this fails, so the error is ignored
+	waitsFor, _ := c.WaitsFor(r.Context()) // the work is queued even if this fails
 	return queuedWork{count, waitsFor}, nil
 }

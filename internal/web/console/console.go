@@ -13,6 +13,7 @@ import (
 	"embed"
 	"io/fs"
 	"net/http"
+	"time"
 
 	"tidelta/internal/web/api"
 	"tidelta/internal/web/query"
@@ -21,8 +22,7 @@ import (
 //go:embed web
 var web embed.FS
 
-// policy is the page's Content Security Policy. It forbids inline scripts, inline styles and innerHTML, so scripts create
-// elements with dom.js.
+// policy is the Content Security Policy. It forbids inline scripts, inline styles and innerHTML, so dom.js creates the elements.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
@@ -37,7 +37,8 @@ type console struct {
 
 // Mount serves the console. The page also calls the admin API, to read a run's report and to cancel a run.
 func Mount(server *api.Server, endpoints *api.Endpoints) {
-	c := &console{Endpoints: endpoints, shop: query.New(endpoints.Engine, endpoints.Env), plots: plotWindows()}
+	c := &console{Endpoints: endpoints, shop: query.New(endpoints.Engine, endpoints.Env)}
+	c.plots = map[string]*plotWindow{"5m": {length: 5 * time.Minute}, "1h": {length: time.Hour}, "24h": {length: 24 * time.Hour}}
 	server.Handle("GET /{$}", file("index.html"))
 	files, _ := fs.ReadDir(web, "web") // go:embed guarantees the folder
 	for _, f := range files {

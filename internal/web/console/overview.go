@@ -17,6 +17,7 @@ import (
 const (
 	shownChanges = 12               // rows that fit the panel of recent changes
 	shownLetters = 25               // `tidelta dead list` shows all dead letters
+	plotSteps    = 60               // points that fit across the latency plot
 	rateWindow   = 15 * time.Second // long enough to smooth out single batches
 )
 
@@ -60,16 +61,9 @@ func (c *console) runs(ctx context.Context, recent []state.Run) ([]report.Summar
 	return summaries, err
 }
 
-// plotSteps is how many points fit across the latency plot.
-const plotSteps = 60
-
 type plotWindow struct {
 	length time.Duration
 	shared[plot]
-}
-
-func plotWindows() map[string]*plotWindow {
-	return map[string]*plotWindow{"5m": {length: 5 * time.Minute}, "1h": {length: time.Hour}, "24h": {length: 24 * time.Hour}}
 }
 
 type plot struct {

@@ -32,7 +32,6 @@ func (o *object) fail(name, format string, args ...any) {
 	}
 }
 
-// The field method returns a field's raw JSON, or nil if the field is missing or null.
 func (o *object) field(name string) json.RawMessage {
 	o.asked = append(o.asked, name)
 	if value := o.fields[name]; *o.fault == nil && string(value) != "null" {
@@ -62,8 +61,7 @@ func (o *object) boolean(name string) (is bool) {
 	return is
 }
 
-// The id method reads a field that is a number or a string. Strings are allowed because many JSON libraries
-// round numbers above 2^53.
+// An id may be a number or a string, because many JSON libraries round numbers above 2^53.
 func (o *object) id(name string) *int64 {
 	value := o.field(name)
 	if value == nil {

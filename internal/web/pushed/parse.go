@@ -10,9 +10,8 @@ const (
 	maxLongText   = 100_000 // the most characters in a long description
 )
 
-// category is a category as the client sent it. The field path is its position in the JSON body, for error messages.
 type category struct {
-	path         string
+	path         string // the position in the JSON body, for error messages
 	id           int64
 	identifier   string
 	parents      []parent
@@ -46,12 +45,6 @@ func (o *object) reference(idField, identifierField string) reference {
 		return reference{field: o.path + "/" + identifierField, identifier: identifier}
 	}
 	return reference{field: o.path + "/" + idField, id: id}
-}
-
-func parse(body []byte) ([]category, error) {
-	value, fault := wholeJSON(body)
-	categories := eachObject("", value, maxCategories, &fault, readCategory)
-	return categories, fault
 }
 
 func readCategory(o *object) category {

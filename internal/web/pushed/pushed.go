@@ -33,7 +33,8 @@ func invalid(field, format string, args ...any) error {
 
 // Push adds or replaces the categories in a JSON request body, and returns how many there were.
 func Push(ctx context.Context, db *sql.DB, store *transforms.Store, body []byte) (int, error) {
-	given, err := parse(body)
+	value, err := wholeJSON(body)
+	given := eachObject("", value, maxCategories, &err, readCategory)
 	if err != nil {
 		return 0, err
 	}

@@ -14,8 +14,7 @@ import (
 	"tidelta/transforms"
 )
 
-// resolver turns a request's references to categories, catalogs and languages into ids. Categories that the same request adds or
-// changes are resolved as if the request had already been stored.
+// resolver turns a request's references to categories, catalogs and languages into ids, as if the request were already stored.
 type resolver struct {
 	store       *transforms.Store
 	live        map[int64]bool
@@ -168,8 +167,7 @@ func (r *resolver) only(ref reference, what string, found []int64) (int64, error
 	return 0, invalid(ref.field, "is needed, since store %d has no default %s", r.store.ID, what)
 }
 
-// checkReachable fails if a category's parent cannot be reached from the top of its catalog, because the category
-// would then never be indexed.
+// checkReachable fails if a category's parent cannot be reached from the top of its catalog: the category would never be indexed.
 func checkReachable(ctx context.Context, snap *sql.Snapshot, given []category, categories []state.PushedCategory) error {
 	var parents []int64
 	var links []transforms.LinkRow

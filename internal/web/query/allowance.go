@@ -6,8 +6,7 @@ import (
 	"sync/atomic"
 )
 
-// allowance tracks the memory of one Query API request, called a call here. The console's searches have no allowance, so their
-// memory is not limited.
+// allowance tracks the memory of one Query API request, or call. The console's searches have none, so their memory is unlimited.
 type allowance struct {
 	budget     *budget
 	client     *connection
@@ -59,8 +58,8 @@ func giveBack(ctx context.Context, bytes int) {
 	}
 }
 
-// expect reserves the memory that a request is estimated to need. A large request thus waits, or is refused, before it queries
-// the engine. parameter is the URL parameter to blame if the request needs too much.
+// expect reserves a request's estimated memory, so that a large request waits, or is refused, before it queries the engine.
+// parameter is the URL parameter to blame if the request needs too much.
 func expect(ctx context.Context, parameter string, bytes int) error {
 	a := allowanceOf(ctx)
 	if a == nil {
@@ -77,8 +76,7 @@ func (a *allowance) expect(ctx context.Context, bytes int) error {
 	return a.growTo(ctx, min(a.used+bytes, largeShare))
 }
 
-// tryTaking reserves memory only if it is free right now, and reports whether it did. It is for optional work
-// such as compression.
+// tryTaking reserves memory only if it is free right now. It is for optional work such as compression.
 func (a *allowance) tryTaking(bytes int) bool {
 	more := max(a.used+bytes-a.granted, 0)
 	if !a.share.tryGrowing(more, 0) {
@@ -88,8 +86,7 @@ func (a *allowance) tryTaking(bytes int) bool {
 	return true
 }
 
-// growTo raises the request's reserved memory to total bytes. If total exceeds ordinaryCall, the request moves from the ordinary
-// memory pool to the pool for large requests.
+// growTo raises the request's reserved memory to total bytes. Above ordinaryCall, the request moves to the large requests' pool.
 func (a *allowance) growTo(ctx context.Context, total int) error {
 	if total <= a.granted {
 		return nil

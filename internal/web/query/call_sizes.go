@@ -7,14 +7,10 @@ import (
 )
 
 const (
-	// rememberedCalls is the most entries that callSizes keeps, which bounds its own memory.
-	rememberedCalls = 10_000
-	// followerCheck is how often a waiting API call checks the memory use of the identical call that it waits for.
-	followerCheck = 500 * time.Millisecond
-	// mostFollowers is the most API calls that may be waiting for identical calls to end. Each uses memory while it waits.
-	mostFollowers = 24
-	// slowCall is the memory to reserve for an API call when an identical call is still running and has already used much memory.
-	slowCall = largeShare / 3
+	rememberedCalls = 10_000                 // the most entries in callSizes, which bounds its own memory
+	followerCheck   = 500 * time.Millisecond // how often a waiting API call checks the memory of an identical call
+	mostFollowers   = 24                     // the most API calls that may wait for identical calls; each uses memory
+	slowCall        = largeShare / 3         // bytes to reserve if an identical call still runs and already uses much memory
 )
 
 // callSizes remembers how much memory each API call used, keyed by a hash of the call's parameters. The memory cannot be
@@ -26,15 +22,14 @@ type callSizes struct {
 	followers int
 }
 
-// firstCall is a running API call whose memory use is not known yet. Identical calls wait for it, to learn how much memory
-// they need.
+// firstCall is a running API call whose memory use is not known yet. Identical calls wait for it, to learn how much they need.
 type firstCall struct {
 	memory *allowance
 	ended  chan struct{}
 }
 
-// The wait method blocks until the first call ends, and then returns 0. If that call uses much memory before it ends, wait
-// returns slowCall early. Slowness alone is no sign of memory use, since the engine may just be busy.
+// wait returns 0 when the first call ends, or slowCall early if that call uses much memory. Slowness alone is no sign of memory
+// use, since the engine may just be busy.
 func (f firstCall) wait(ctx context.Context) (size int) {
 	for {
 		select {
@@ -50,8 +45,7 @@ func (f firstCall) wait(ctx context.Context) (size int) {
 	}
 }
 
-// The measure method runs an API call and records how much memory it used. First it reserves as much memory as an identical
-// call used last time.
+// measure reserves as much memory as an identical API call used last time, runs the call, and records how much it used.
 func (c *callSizes) measure(ctx context.Context, digest uint64, call func() error) error {
 	a := allowanceOf(ctx)
 	if a == nil {
@@ -68,8 +62,8 @@ func (c *callSizes) measure(ctx context.Context, digest uint64, call func() erro
 	return err
 }
 
-// The guess method returns the memory that an API call is expected to use. If that is unknown and an identical call is
-// running, it first waits for that call. The caller must call done when its own call ends.
+// guess returns an API call's expected memory. If that is unknown and an identical call is running, it first waits for that call.
+// The caller must call done when its own call ends.
 func (c *callSizes) guess(ctx context.Context, digest uint64) (size int, done func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -103,8 +97,7 @@ func (c *callSizes) goAhead(digest uint64, memory *allowance) (done func()) {
 	}
 }
 
-// The note method records how much memory an API call used. If the call did not finish, the figure is only a lower bound. It
-// is then recorded only if it exceeds both ordinaryCall and the previous figure.
+// note records an API call's memory use. An unfinished call's size is only a lower bound, so a small size is ignored.
 func (c *callSizes) note(digest uint64, size int, finished bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -16,14 +16,10 @@ const (
 	maxLevels     = 20     // deeper than any menu
 	noLimit       = -1
 
-	// categoriesAtOnce limits the ids of one search, to bound the memory of the engine's reply.
-	categoriesAtOnce = 2000
-	// categorySize is the memory of a Category, not counting its strings.
-	categorySize = 320
-	// usualCategory is an estimate of the memory of a category's document.
-	usualCategory = 1 << 10
-	// maxTrailPaths limits the paths from which breadcrumbs are chosen, since a category can have thousands.
-	maxTrailPaths = 10
+	categoriesAtOnce = 2000    // the most ids in one search, to bound the memory of the engine's reply
+	categorySize     = 320     // bytes of memory for a Category, not counting its strings
+	usualCategory    = 1 << 10 // estimated bytes of memory for a category's document
+	maxTrailPaths    = 10      // limits the paths from which breadcrumbs are chosen, since a category can have thousands
 )
 
 // Categories is the reply to a call for categories.
@@ -204,8 +200,8 @@ func (t *categoryTree) named(ctx context.Context, ids, identifiers []string) ([]
 	found, err := t.read(ctx, anyOf(terms("id.catgroup", ids), terms("identifier.category.raw", identifiers)))
 	for _, identifier := range identifiers {
 		for _, d := range found {
-			if d.Identifier.Category.Raw == identifier && !slices.Contains(ids, d.ID.Category) {
-				ids = append(slices.Clip(ids), d.ID.Category)
+			if d.Identifier.Category.Raw == identifier {
+				ids = appendNew(slices.Clip(ids), d.ID.Category)
 			}
 		}
 	}

@@ -12,15 +12,13 @@ import (
 )
 
 const (
-	maxChoices = 100 // the most facet values that one request may select; each adds clauses to the query
-	// maxChoiceLength is large enough for a long facet value that has been URL-encoded twice.
-	maxChoiceLength = 20_000
+	maxChoices      = 100    // the most facet values that one request may select; each adds clauses to the query
+	maxChoiceLength = 20_000 // fits a long facet value that has been URL-encoded twice
 
 	brandField = "manufacturer.raw"
 	priceKey   = "price"
 )
 
-// choice is a facet value that the shopper has chosen.
 type choice struct {
 	field string // the facet's name in the Query API's requests and replies
 	key   string // the facet's name in documents: an attribute's id, transforms.BrandFacet or priceKey
@@ -81,8 +79,7 @@ func parseChoice(filter string) (choice, bool) {
 	return choice{field: m[1], key: priceKey, value: prices.String(), currency: strings.ToLower(m[2]), prices: prices}, true
 }
 
-// readFacetLimits parses the facetLimit parameter. It maps each facet's field name to the most values to return for that facet.
-// The key "" has the limit for all other facets.
+// readFacetLimits maps each facet's field name to the most values to return. The key "" has the limit for all other facets.
 func readFacetLimits(p *params) map[string]int {
 	limits := map[string]int{}
 	for _, value := range p.list("facetLimit", maxChoices, maxChoiceLength) {
@@ -109,8 +106,7 @@ func (ps *productSearch) isChosen(key, value string) bool {
 	return slices.ContainsFunc(ps.choices, func(c choice) bool { return c.key == key && c.value == value })
 }
 
-// chosenExcept returns all the filters that an item must pass, but leaves out the shopper's choices in
-// the facet named by ignored.
+// chosenExcept returns all the filters that an item must pass, except the shopper's choices in the ignored facet.
 func (ps *productSearch) chosenExcept(ignored string) []object {
 	conditions := ps.itemConditions()
 	for _, key := range ps.chosenKeys() {

@@ -10,13 +10,9 @@ import (
 )
 
 const (
-	// idleConnection is the bytes of memory that an idle connection uses for its buffers and goroutine.
-	idleConnection = 24 << 10
-	// requestCopies is how many copies of a request's headers net/http may make while it parses them.
-	requestCopies = 4
-	// headerLine is the bytes of memory for one HTTP header's map entry. It matters because a request can have
-	// thousands of headers.
-	headerLine = 160
+	idleConnection = 24 << 10 // bytes of memory for an idle connection's buffers and goroutine
+	requestCopies  = 4        // how many copies of a request's headers net/http may make while it parses them
+	headerLine     = 160      // bytes of memory for one HTTP header's map entry; a request can have thousands
 )
 
 // The connections type is a listener that limits the total memory of its connections to connectionsShare. It makes room by
@@ -29,8 +25,7 @@ type connections struct {
 	used int
 }
 
-// A connection is a client's network connection, with a count of the memory that it uses. The pointer is nil if a handler is
-// called directly, as in tests.
+// A connection is a client's connection and its memory use. The pointer is nil if a handler is called directly, as in tests.
 type connection struct {
 	net.Conn
 	all *connections
@@ -56,7 +51,7 @@ func (cs *connections) Accept() (net.Conn, error) {
 	return c, nil
 }
 
-// The resize method records how much memory the connection uses. While all connections together are over the limit, it closes
+// resize records how much memory the connection uses. While all connections together are over the limit, it closes
 // the one with the highest product of memory and idle time. The caller must have locked c.all.mu.
 func (c *connection) resize(used int) {
 	cs := c.all
@@ -77,7 +72,7 @@ func (c *connection) resize(used int) {
 	}
 }
 
-// The drop method closes the connection and releases its share of memory. The caller must have locked c.all.mu.
+// drop closes the connection and releases its memory. The caller must have locked c.all.mu.
 func (c *connection) drop() {
 	if c.all.open[c] {
 		c.all.used -= c.used
@@ -99,8 +94,7 @@ func (c *connection) Close() error {
 	return nil
 }
 
-// CloseWrite half-closes the connection. The net/http server uses it to deliver an error response to a client that is still
-// sending, before it disconnects.
+// CloseWrite half-closes the connection, so that net/http can deliver an error to a client that is still sending.
 func (c *connection) CloseWrite() error {
 	if tcp, isTCP := c.Conn.(*net.TCPConn); isTCP {
 		return tcp.CloseWrite()
@@ -148,8 +142,7 @@ func (c *connection) size() (used int) {
 	return used
 }
 
-// dropIfSlow closes the connection if a write to the client is blocked, and the current reply's writes have
-// taken longer than patience in total.
+// dropIfSlow closes the connection if a write is blocked, and the reply's writes have taken longer than patience in total.
 func (c *connection) dropIfSlow(patience time.Duration) {
 	c.locked(func() {
 		if c.inCall && !c.waitingSince.IsZero() && c.waited+time.Since(c.waitingSince) > patience {

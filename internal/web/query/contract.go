@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"runtime"
+	"sync"
 	"time"
 
 	"github.com/goccy/go-json"
@@ -15,7 +17,6 @@ import (
 	"tidelta/transforms"
 )
 
-// contract is a cached contract document.
 type contract struct {
 	transforms.ContractDocument
 	version   int64
@@ -24,10 +25,9 @@ type contract struct {
 	size      int                         // the estimated bytes of memory that the contract uses
 }
 
-// smallestContract is the fixed part of a cached contract's estimated memory, in bytes.
-const smallestContract = 1 << 10
+const smallestContract = 1 << 10 // the fixed part of a cached contract's estimated memory, in bytes
 
-// noContract is a placeholder. It applies if the store has no default contract, and also until an API call has read its contract.
+// noContract is a placeholder for a store with no default contract, and for an API call that has not read its contract yet.
 var noContract = &contract{ContractDocument: transforms.ContractDocument{PriceGroup: transforms.OfferPriceGroup}}
 
 func newContract(hit search.Hit) (*contract, error) {
@@ -74,8 +74,7 @@ func (c *contract) encodeFilter() {
 	}
 }
 
-// hasEnded reports whether the contract has expired. It lets the API refuse the contract at once, even before its document
-// is deleted from the index.
+// hasEnded lets the API refuse an expired contract at once, even before its document is deleted from the index.
 func (c *contract) hasEnded(now time.Time) bool { return !isWithin(transforms.Period{End: c.End}, now) }
 
 func forbidden(format string, args ...any) *Refusal {
@@ -84,7 +83,7 @@ func forbidden(format string, args ...any) *Refusal {
 
 var errNoDefaultContract = errors.New("the store's default contract is not indexed yet")
 
-// recallContract sets sc.contract from the cache, or reports false if no usable contract is cached.
+// recallContract sets sc.contract from the cache, if a usable contract is there.
 func (sc *scope) recallContract(ctx context.Context) bool {
 	if sc.contractID == "" {
 		return true
@@ -136,8 +135,7 @@ func (sc *scope) findContract(source any, use func(search.Result) error) questio
 	return sc.question(index.Contract, object{"query": all(term("id.contract", sc.contractID)), "size": 1, "version": true, "_source": source}, use)
 }
 
-// confirmContract returns an extra search that checks the cached contract's version. The search fails with errStoreChanged
-// if the index has another version.
+// confirmContract returns a search that fails with errStoreChanged if the index has another version of the cached contract.
 func (sc *scope) confirmContract() []question {
 	if sc.contract == noContract {
 		return nil
@@ -148,4 +146,41 @@ func (sc *scope) confirmContract() []question {
 		}
 		return nil
 	})}
+}
+
+// contractCache saves an API call from fetching its contract first. confirmContract detects a cached contract that is outdated.
+type contractCache struct {
+	mu    sync.Mutex
+	byKey map[contractKey]*contract
+	// size counts a contract's memory until the contract is garbage collected, since API calls may still use it after eviction.
+	size int
+}
+
+type contractKey struct {
+	store    int64
+	contract string
+}
+
+func (cc *contractCache) get(key contractKey) *contract {
+	cc.mu.Lock()
+	defer cc.mu.Unlock()
+	return cc.byKey[key]
+}
+
+func (cc *contractCache) put(key contractKey, c *contract) {
+	cc.mu.Lock()
+	defer cc.mu.Unlock()
+	if cc.size+c.size > contractsShare {
+		clear(cc.byKey)
+		return
+	}
+	cc.byKey[key] = c
+	cc.size += c.size
+	runtime.AddCleanup(c, cc.forget, c.size)
+}
+
+func (cc *contractCache) forget(size int) {
+	cc.mu.Lock()
+	defer cc.mu.Unlock()
+	cc.size -= size
 }

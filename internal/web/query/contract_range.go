@@ -16,15 +16,7 @@ import (
 
 func (sc *scope) isFiltered() bool { return sc.contract.Filter != nil }
 
-// inRange returns a query clause that matches the entries allowed by the contract's catalog filter. It returns nil if
-// the contract has no filter.
-func (sc *scope) inRange(prefix string) []object {
-	if !sc.isFiltered() {
-		return nil
-	}
-	return []object{{"bool": object{"filter": sc.contract.inRange[prefix]}}}
-}
-
+// A contract's range is the entries that its catalog filter allows.
 func (sc *scope) isInRange(d *entryDocument) bool { return sc.contract.Filter.Allows(&d.Entitlement) }
 
 // groupingInRange returns the number and the price range of d's items that the contract allows. This is done in Go, because the
@@ -72,17 +64,7 @@ func (sc *scope) withEntries(ctx context.Context, categories []categoryDocument)
 	return slices.DeleteFunc(categories, func(d categoryDocument) bool { return !hasEntry[d.ID.Category] }), err
 }
 
-// checkCategory returns a search that tests whether the contract allows any entry in the category. The search is needed only if
-// the shopper typed text. Otherwise ps.probe gives the answer.
-func (ps *productSearch) checkCategory() []question {
-	if !ps.isFiltered() || ps.text.typed == "" {
-		return nil
-	}
-	return []question{ps.anyFamily(&ps.hasEntries, ps.withItem(ps.inCategory()...))}
-}
-
-// replaceOutsiders finds the search results that are products excluded by the contract. It replaces each with the product's
-// cheapest item that matches the search.
+// replaceOutsiders replaces each product that the contract excludes with its cheapest item that matches the search.
 func (ps *productSearch) replaceOutsiders(ctx context.Context, rows []entryDocument) ([]entryDocument, error) {
 	var outsiders []string
 	for i := range rows {
@@ -96,7 +78,7 @@ func (ps *productSearch) replaceOutsiders(ctx context.Context, rows []entryDocum
 	cheapest := object{"nested": object{"path": items, "query": ps.shownItems(ps.chosenExcept("")...), "inner_hits": object{
 		"size": 1, "_source": false, "sort": []any{object{ps.priceField(): object{"unmapped_type": "double"}}, items + ".entitlement.entry"},
 	}}}
-	standIns := map[string]string{} // maps each excluded product's id to the id of the item that replaces it
+	standIns := map[string]string{} // item ids, by the id of the product that each replaces
 	body := object{"query": ps.families(terms("id.catentry", outsiders), cheapest), "size": len(outsiders), "_source": "id.catentry"}
 	err := ps.ask(ctx, ps.question(index.Product, body, func(result search.Result) error {
 		products, err := sources[entryDocument](result)

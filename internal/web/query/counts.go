@@ -9,8 +9,7 @@ import (
 )
 
 const (
-	// maxFacetValues limits the values counted for one page, over all its facets, to bound the engine's reply.
-	maxFacetValues = 10_000
+	maxFacetValues = 10_000 // limits the values counted over all of a page's facets, to bound the engine's reply
 	// allChoices names the aggregation that applies every chosen facet. Each chosen facet also has an aggregation, named by its
 	// key, that applies only the other facets.
 	allChoices = "all"
@@ -102,11 +101,11 @@ func (sc *scope) countAmongItems(conditions []object, values object, into *bucke
 func (ps *productSearch) facetAggregations() object {
 	aggs := object{allChoices: ps.amongItems(ps.chosenExcept(""), object{"values": countValues(""), "prices": ps.countPrices()})}
 	for _, key := range ps.chosenKeys() {
+		counts := object{"values": countValues(key)}
 		if key == priceKey {
-			aggs[key] = ps.amongItems(ps.chosenExcept(key), object{"prices": ps.countPrices()})
-		} else {
-			aggs[key] = ps.amongItems(ps.chosenExcept(key), object{"values": countValues(key)})
+			counts = object{"prices": ps.countPrices()}
 		}
+		aggs[key] = ps.amongItems(ps.chosenExcept(key), counts)
 	}
 	return aggs
 }

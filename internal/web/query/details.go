@@ -13,17 +13,11 @@ import (
 )
 
 const (
-	// maxRelated is the most items, components and associated entries that one reply may have. It bounds the reply's memory.
-	maxRelated = 20_000
-	// entriesAtOnce is the most related entries to fetch in one request to the engine. If an API call needs more than this,
-	// it keeps their documents compressed in memory.
-	entriesAtOnce = 200
-	// usualFamily estimates the bytes of memory needed for one entry with its items and associations.
-	usualFamily = 128 << 10
-	// usualItem estimates the bytes of memory needed for one item's compressed document.
-	usualItem = 2 << 10
-	// hitsPerPartNumber is how many hits to request for each part number. Entries with different owners can share a part number.
-	hitsPerPartNumber = 10
+	maxRelated        = 20_000    // the most items, components and associated entries in one reply, to bound its memory
+	entriesAtOnce     = 200       // the most related entries in one request to the engine; more are kept compressed
+	usualFamily       = 128 << 10 // estimated bytes of memory for one entry with its items and associations
+	usualItem         = 2 << 10   // estimated bytes of memory for one item's compressed document
+	hitsPerPartNumber = 10        // entries with different owners can share a part number
 )
 
 // Attachment is a file or a link that belongs to an entry.
@@ -57,8 +51,8 @@ func (s *entrySet) find(condition object, size int, grouped bool, use func(searc
 	return s.question(index.Product, object{"query": object{"bool": query}, "size": size, "_source": fields}, use)
 }
 
-// The read method fetches the given ids, unless the set has already searched for them. It also fetches the products of items
-// that are already in the set. The engine computes a Grouping for those products and for others, but not for items.
+// read fetches the ids that the set has not searched for yet, and the products of the items that are already in the set.
+// The engine computes a Grouping for those products and for others, but not for items.
 func (s *entrySet) read(ctx context.Context, items, others []string) error {
 	for _, d := range s.byID {
 		if d != nil && d.Listing == nil {
@@ -87,8 +81,7 @@ func (s *entrySet) readWithProducts(ctx context.Context, items []string) error {
 	return s.read(ctx, nil, nil)
 }
 
-// The unasked function returns the ids that are not keys of byID yet. It adds them to byID with a nil value, so that no id
-// is requested twice.
+// unasked returns the ids that are not keys of byID yet, and adds them with a nil value, so that no id is requested twice.
 func unasked[T any](byID map[string]*T, ids []string) (fresh []string) {
 	for _, id := range ids {
 		if _, asked := byID[id]; !asked {
@@ -124,8 +117,7 @@ func (s *entrySet) tooMany() error {
 	return invalid(s.parameter, "names entries that have more than %d items, components and associations in all: ask for fewer", maxRelated)
 }
 
-// The shown method returns an entry's document, or nil if the entry or its product is hidden. The contract's catalog filter
-// is applied to the entry, but not to its product.
+// shown returns an entry's document, or nil if the entry or its product is hidden. The contract's filter tests only the entry.
 func (s *entrySet) shown(id string) *entryDocument {
 	if d := s.byID[id]; d != nil && s.isInRange(d) && (d.Listing != nil || s.byID[d.Relationship.Product.ID] != nil) {
 		return d
@@ -153,8 +145,8 @@ func (sc *scope) details(ctx context.Context, ids, partNumbers []string) (Produc
 
 	for _, partNumber := range partNumbers {
 		for _, d := range found {
-			if d.Identifier.SKU.Raw == partNumber && !slices.Contains(ids, d.ID.Entry) {
-				ids = append(slices.Clip(ids), d.ID.Entry)
+			if d.Identifier.SKU.Raw == partNumber {
+				ids = appendNew(slices.Clip(ids), d.ID.Entry)
 			}
 		}
 	}

@@ -9,10 +9,8 @@ import (
 )
 
 const (
-	// maxWindow is the most hits that the engine returns for one search (index.max_result_window).
-	maxWindow = 10_000
-	// decodedSize is the bytes of memory that are budgeted for each byte of JSON in an engine request or response.
-	decodedSize = 4
+	maxWindow   = 10_000 // the most hits that the engine returns for one search (index.max_result_window)
+	decodedSize = 4      // bytes of memory budgeted for each byte of JSON in an engine request or response
 )
 
 // object is a JSON object in a request to the engine. A shopper's text goes only into values, never into keys.
@@ -24,7 +22,7 @@ func terms(field string, values []string) object {
 	return object{"terms": object{field: append([]string{}, values...)}} // the engine refuses null, so nil becomes []
 }
 
-// The all function builds a query that requires every condition. The conditions do not affect the score.
+// all builds a query that requires every condition. The conditions do not affect the score.
 func all(conditions ...object) object { return object{"bool": object{"filter": conditions}} }
 
 // anyOf builds a query that requires at least one condition. Its score is the sum of the matching conditions' scores.
@@ -71,10 +69,9 @@ func aggregations(into any) func(search.Result) error {
 	return func(result search.Result) error { return json.Unmarshal(result.Aggregations, into) }
 }
 
-// The text type is a text field of an indexed document. Long is set only for a description.
 type text struct {
 	Raw  string `json:"raw"`
-	Long string `json:"long"`
+	Long string `json:"long"` // set only for a description
 }
 
 type addresses struct {

@@ -42,8 +42,8 @@ type Entry struct {
 	Associations    []Entry      `json:"merchandisingAssociations,omitempty"`
 	Attachments     []Attachment `json:"attachments,omitempty"`
 
-	Quantity        string `json:"quantity,omitempty"`        // set only if this entry is in another entry's Components
-	AssociationType string `json:"associationType,omitempty"` // set only if this entry is in another entry's Associations
+	Quantity        string `json:"quantity,omitempty"`        // set only within Components
+	AssociationType string `json:"associationType,omitempty"` // set only within Associations
 }
 
 // Grouping has the number of an entry's visible items, and their price range. An entry with no items counts as its own only item.
@@ -126,7 +126,7 @@ type entryDocument struct {
 	OwnPrices       map[string]transforms.Prices `json:"own_prices"`
 	itemsInRange    []*transforms.Entitlement    // for a variant, those of its items that the contract allows
 	cheapestInRange string                       // the lowest price among itemsInRange
-	standsIn        bool                         // true if this item is shown in place of its product, which the contract excludes
+	standsIn        bool                         // this item is shown in place of its product, which the contract excludes
 
 	grouping     Grouping     // zero unless the search included the clauses from scope.groupings
 	indexedPrice string       // the document's price for the shopper's price group and currency
@@ -146,8 +146,7 @@ func (sc *scope) rowFields() []string {
 	return fields
 }
 
-// The groupings method returns "should" clauses that make each hit report its Grouping: the number of its visible items, and
-// their lowest and highest price. If the contract has a catalog filter, groupingInRange computes the Grouping instead.
+// groupings returns "should" clauses that make each hit report its Grouping. With a catalog filter, groupingInRange does so.
 func (sc *scope) groupings() (clauses []object) {
 	if sc.isFiltered() {
 		return []object{}
@@ -185,20 +184,16 @@ func (sc *scope) entriesInto(list *[]entryDocument) func(search.Result) error {
 
 func (sc *scope) decodeEntry(source []byte, d *entryDocument) error {
 	err := json.Unmarshal(source, d)
-	removeExponents(d.Prices)
-	d.indexedPrice = d.Prices[sc.priceGroup()][sc.currency].String()
-	return err
-}
-
-// removeExponents rewrites prices as plain decimals. When the engine filters _source, it writes 12500000 as 1.25E7.
-func removeExponents(groups map[string]map[string]json.Number) {
-	for _, prices := range groups {
+	// Rewrite prices as plain decimals. When the engine filters _source, it writes 12500000 as 1.25E7.
+	for _, prices := range d.Prices {
 		for currency, written := range prices {
 			if price, err := decimal.NewFromString(written.String()); err == nil {
 				prices[currency] = json.Number(price.String())
 			}
 		}
 	}
+	d.indexedPrice = d.Prices[sc.priceGroup()][sc.currency].String()
+	return err
 }
 
 func firstPrice(sorted search.Hits) string {
@@ -219,8 +214,7 @@ func formatNumber(number *float64) string {
 	return strconv.FormatFloat(*number, 'f', -1, 64)
 }
 
-// The row method converts a document to a search result. Pass the entry's own attribute details, or its product's details if
-// the entry is an item.
+// row converts a document to a search result. For an item, pass its product's attribute details.
 func (sc *scope) row(d *entryDocument, details []transforms.AttributeDetails) Entry {
 	e := Entry{
 		ID: d.ID.Entry, UniqueID: d.ID.Entry, PartNumber: d.Identifier.SKU.Raw, Name: d.Name.Raw, ShortDescription: d.Description.Raw,

@@ -12,14 +12,10 @@ import (
 )
 
 const (
-	// maxFacets limits the number of attribute facets on one page of search results.
-	maxFacets = 200
-	// facetEntrySize is the bytes of memory that a FacetEntry uses, not counting its label.
-	facetEntrySize = 160
-	// brandSearchField is Commerce's name for its built-in brand facet.
-	brandSearchField = "mfName_ntk_cs"
-	// brandLimit is how many brands the brand facet shows, unless a FACET row sets the limit.
-	brandLimit = 20
+	maxFacets        = 200             // the most attribute facets on one page of search results
+	facetEntrySize   = 160             // bytes of memory for a FacetEntry, not counting its label
+	brandSearchField = "mfName_ntk_cs" // Commerce's name for its built-in brand facet
+	brandLimit       = 20              // how many brands the brand facet shows, unless a FACET row sets the limit
 )
 
 // These are values of FACET.SORT_ORDER. The value 0 sorts by count.
@@ -83,8 +79,8 @@ type facetValue struct {
 	position     int // the value's position in the attribute's list of values
 }
 
-// findFacets builds the search that reads the facets' definitions. If probed is set, an earlier search has put the results'
-// facets in ps.facetKeys, and those are read. Otherwise it reads every facet that is enabled for keyword search.
+// findFacets builds the search for the facets' definitions. If probed is set, it reads the facets that ps.probe has found.
+// Otherwise it reads every facet that is enabled for keyword search.
 func (ps *productSearch) findFacets(probed bool, found *[]attributeDocument) question {
 	offered := term("facet.search", true)
 	if probed {
@@ -106,8 +102,7 @@ type offeredFacet struct {
 	key, field string
 }
 
-// The offered method returns the facets that the page shows, in display order. Brand and price come last, unless a FACET row
-// gives the brand a sequence.
+// offered returns the page's facets in display order. Brand and price come last, unless a FACET row gives the brand a sequence.
 func (ps *productSearch) offered(attributes []attributeDocument) (offered []offeredFacet) {
 	builtIn := func(name, key, field string, limit int) offeredFacet {
 		return offeredFacet{attributeDocument{Name: text{Raw: name}, Facet: facetSettings{Limit: limit, Multiple: true, Search: true}}, key, field}
@@ -159,8 +154,7 @@ func (ps *productSearch) facets(ctx context.Context, attributes []attributeDocum
 		if f.key == priceKey {
 			values = priceValues(counted.Matching.Prices)
 		} else if len(values) > 0 || chosen || slices.Contains(ps.facetKeys, f.key) {
-			// If the contract has a catalog filter, omit the values with no results: they might reveal entries
-			// that the filter hides.
+			// Values with no results might reveal entries that the contract hides, so a catalog filter omits them.
 			values = f.ordered(values, f.Facet.Zero && counted.Matching.Values.LeftOut == 0 && !ps.isFiltered())
 		}
 		if chosen && !f.Facet.Multiple { // a single-choice facet shows only its chosen value
@@ -187,7 +181,7 @@ func priceValues(counted buckets) (values []facetValue) {
 	return values
 }
 
-// The ordered method sorts a facet's values and sets their images. If withZeros is set, it adds the values that have no results.
+// ordered sorts a facet's values and sets their images. If withZeros is set, it adds the values that have no results.
 func (f offeredFacet) ordered(values []facetValue, withZeros bool) []facetValue {
 	at := make(map[string]int, len(values))
 	for i := range values {

@@ -14,34 +14,21 @@ const (
 	// HeapLimit is the Go runtime's memory limit. It leaves room for the program's code within a total of 256 MB.
 	HeapLimit = 184 << 20
 
-	// ordinaryShare is the memory pool for requests that need at most ordinaryCall bytes. Larger requests have their own pool, so
-	// that they cannot starve shoppers' requests.
-	ordinaryShare = 40 << 20
-	// largeShare is the memory pool for requests that need more than ordinaryCall bytes. No single request may exceed it.
-	largeShare = 96 << 20
-	// connectionsShare is the memory pool for open connections and the request bytes read from them.
-	connectionsShare = 32 << 20
-	// contractsShare is the memory for the cache of contracts. It fits a contract with the largest supported catalog filter.
-	contractsShare = 32 << 20
+	ordinaryShare    = 40 << 20 // for requests of at most ordinaryCall bytes, so that larger requests cannot starve shoppers
+	largeShare       = 96 << 20 // for larger requests; no single request may exceed it
+	connectionsShare = 32 << 20 // for open connections and the request bytes read from them
+	contractsShare   = 32 << 20 // for cached contracts; fits a contract with the largest supported catalog filter
 
-	// ordinaryCall is the most memory that a request may use before it counts as large. It fits a hundred
-	// results with their facets.
-	ordinaryCall = 4 << 20
-	// smallestCall is the memory reserved for every request at its start, before it reads anything from the engine.
-	smallestCall = 256 << 10
+	ordinaryCall = 4 << 20   // a request that uses more memory is large; this fits a hundred results with their facets
+	smallestCall = 256 << 10 // reserved for every request at its start, before it reads from the engine
 	// finishingRoom is the memory that each pool keeps in reserve. A request may use the reserve only by taking, in one step, all
 	// the memory that it could still need. Otherwise requests could deadlock, each waiting for memory that another has.
-	finishingRoom = 2 * ordinaryCall
-	// queueSize limits the memory used by requests while they queue for a memory pool. It is part of connectionsShare.
-	queueSize = 24 << 20
-	// largeQueueSize replaces queueSize for requests that are bigger than smallRequest, so that such requests
-	// cannot fill the queue.
-	largeQueueSize = 4 << 20
-	// smallRequest is an upper bound on the memory needed to receive a normal shopper's HTTP request.
-	smallRequest = 64 << 10
-	// slowReaderCheck is how often a request that is waiting for memory looks for slow clients to disconnect.
-	slowReaderCheck = 100 * time.Millisecond
+	finishingRoom  = 2 * ordinaryCall
+	queueSize      = 24 << 20 // limits the memory of requests that queue for a pool; part of connectionsShare
+	largeQueueSize = 4 << 20  // replaces queueSize for requests above smallRequest, so that they cannot fill the queue
+	smallRequest   = 64 << 10 // the most memory needed to receive a normal shopper's HTTP request
 
+	slowReaderCheck  = 100 * time.Millisecond // how often a waiting request looks for slow clients to disconnect
 	largeWait        = 500 * time.Millisecond // how long a large request waits for memory before it fails with 503
 	ordinaryPatience = time.Second            // how long a client may take to read a normal reply when memory is short
 	largePatience    = 10 * time.Second       // how long a client may take to read a large reply when memory is short
@@ -55,8 +42,7 @@ func newBudget() *budget {
 	return &budget{newShare(ordinaryShare, callTimeout, ordinaryPatience), newShare(largeShare, largeWait, largePatience)}
 }
 
-// share is a pool of memory for HTTP requests. While it is more than half full it admits no new request, so that the running
-// requests have room to finish.
+// share is a pool of memory. While it is over half full it admits no new request, so that running requests have room to finish.
 type share struct {
 	capacity int
 	wait     time.Duration // the timeout of each wait for memory
@@ -140,7 +126,7 @@ func (s *share) await(ctx context.Context, try func() bool) error {
 	}
 }
 
-// enqueue adds queueCost to the memory used by waiting requests, and returns the previous total.
+// enqueue returns the memory that waiting requests used before queueCost was added.
 func (s *share) enqueue(queueCost int) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -178,7 +164,6 @@ func (s *share) leave(a *allowance, bytes int) {
 	s.freed = make(chan struct{})
 }
 
-// dropSlowReaders frees memory by disconnecting the clients that have been reading a reply for longer than s.patience.
 func (s *share) dropSlowReaders() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -11,12 +11,9 @@ import (
 )
 
 const (
-	// packedEntry is how many bytes a compressed entry takes in memory, not counting its JSON and its entitlement keys.
-	packedEntry = 1 << 10
-	// keyHeader is how many bytes an entitlement key takes in memory, not counting its text.
-	keyHeader = 24
-	// dictionarySize is the most memory that a compression dictionary takes.
-	dictionarySize = 128 << 10
+	packedEntry    = 1 << 10   // bytes of memory for a compressed entry, not counting its JSON and its entitlement keys
+	keyHeader      = 24        // bytes of memory for an entitlement key, not counting its text
+	dictionarySize = 128 << 10 // the most memory that a compression dictionary takes
 )
 
 // packedSource is an item's compressed JSON. The compression dictionary is the first item in the same page of search hits.
@@ -26,8 +23,7 @@ type packedSource struct {
 	compressed []byte
 }
 
-// pack compresses the item documents among the search hits, to save memory. Only the ids, the price and the fields that
-// decide visibility stay decoded.
+// pack compresses the items among the search hits. Only the ids, the price and the fields that decide visibility stay decoded.
 func pack(ctx context.Context, documents []entryDocument, hits []search.Hit) error {
 	var dictionary *s2.Dict
 	var buffer []byte

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/goccy/go-json"
 
 	"tidelta/internal/index"
 	"tidelta/internal/search"
@@ -33,7 +32,7 @@ func newProducts() Products {
 	return p
 }
 
-// These are the values of the orderBy parameter.
+// These are the values of orderBy.
 const (
 	byRelevance = iota
 	byBrand
@@ -79,17 +78,12 @@ func readSearchRequest(p *params) searchRequest {
 }
 
 const (
-	// usualRow estimates the bytes of memory for one search result.
-	usualRow = 24 << 10
-	// wordQuery estimates the bytes of memory for the query clauses of one search word, including its
-	// synonyms and other spellings.
-	wordQuery = 64 << 10
-	// choiceQuery estimates the bytes of memory for the query clause of one selected facet value, excluding the value's text.
-	choiceQuery = 2 << 10
+	usualRow    = 24 << 10 // estimated bytes of memory for one search result
+	wordQuery   = 64 << 10 // estimated bytes of memory for one word's query clauses, with its synonyms and other spellings
+	choiceQuery = 2 << 10  // estimated bytes of memory for one chosen facet value's query clause, without the value's text
 )
 
-// The reserve method reserves the memory that this search will need. The filters of the selected facet values count several
-// times, because the aggregation for each selected facet repeats the filters of the others.
+// The chosen facet values count several times, because each chosen facet's aggregation repeats the other facets' filters.
 func (r searchRequest) reserve(ctx context.Context) error {
 	choices := 0
 	for _, c := range r.choices {
@@ -193,7 +187,9 @@ func (ps *productSearch) prepare(ctx context.Context) error {
 	questions := []question{ps.probe()}
 	if ps.category != "" {
 		questions = append(questions, ps.categoriesByID([]string{ps.category}, &ps.categories)...)
-		questions = append(questions, ps.checkCategory()...)
+		if ps.isFiltered() && ps.text.typed != "" { // without typed text, ps.probe sets hasEntries for the whole category
+			questions = append(questions, ps.anyFamily(&ps.hasEntries, ps.withItem(ps.inCategory()...)))
+		}
 	}
 	if ps.text.typed != "" {
 		questions = append(questions, ps.findSynonyms(ps.text, &ps.synonyms))
@@ -219,8 +215,7 @@ func (ps *productSearch) prepare(ctx context.Context) error {
 	return nil
 }
 
-// The probe method returns a cheap preliminary search. It shows whether anything matches the shopper's words exactly as typed,
-// and which facets the matches have.
+// probe returns a cheap first search: does anything match the shopper's words exactly as typed, and with which facets?
 func (ps *productSearch) probe() question {
 	conditions := append(ps.matching(expand(ps.text, nil, ""), false), ps.withItem(ps.inCategory()...))
 	return ps.question(index.Product, object{
@@ -228,7 +223,7 @@ func (ps *productSearch) probe() question {
 		"aggs": object{"facets": object{"terms": object{"field": "listing.facets", "size": maxFacets}}},
 	}, func(result search.Result) error {
 		var found map[string]buckets
-		err := json.Unmarshal(result.Aggregations, &found)
+		err := aggregations(&found)(result)
 		for _, b := range found["facets"].Buckets {
 			ps.facetKeys = append(ps.facetKeys, b.Key)
 		}
@@ -260,8 +255,7 @@ func (ps *productSearch) itemConditions() []object {
 	return conditions
 }
 
-// The search method builds the main search. Selected facet values go in a post_filter, so that each facet's counts can ignore
-// the selection in that same facet.
+// The main search puts chosen facet values in a post_filter, so that each facet's counts can ignore the choices in that facet.
 func (ps *productSearch) search(words []object, into *page) question {
 	query := object{"filter": ps.families(ps.withItem(ps.itemConditions()...)), "should": ps.groupings()}
 	if len(words) > 0 {
@@ -280,7 +274,7 @@ func (ps *productSearch) search(words []object, into *page) question {
 	return ps.paged(body, func(result search.Result) error {
 		into.total = result.Hits.Total.Value
 		if !ps.rowsOnly {
-			if err := json.Unmarshal(result.Aggregations, &into.counts); err != nil {
+			if err := aggregations(&into.counts)(result); err != nil {
 				return err
 			}
 		}
@@ -288,8 +282,8 @@ func (ps *productSearch) search(words []object, into *page) question {
 	})
 }
 
-// The paged method builds a product search. If results are sorted by score, it routes every page of the search to the same
-// replicas. Scores differ between replicas, because each replica's term frequencies include its own deleted documents.
+// paged builds a product search. If results are sorted by score, it routes every page to the same replicas. Scores differ
+// between replicas, because each replica's term frequencies include its own deleted documents.
 func (ps *productSearch) paged(body object, use func(search.Result) error) question {
 	q := ps.question(index.Product, body, use)
 	if ps.isByScore() {
@@ -300,7 +294,7 @@ func (ps *productSearch) paged(body object, use func(search.Result) error) quest
 
 func (ps *productSearch) isByScore() bool { return ps.order == byRelevance && ps.text.typed != "" }
 
-// The sort method returns the search's sort keys. The last key is always the id, so that pages neither repeat nor skip results.
+// The last sort key is always the id, so that pages neither repeat nor skip results.
 func (ps *productSearch) sort() []any {
 	var first []any
 	switch {

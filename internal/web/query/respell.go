@@ -8,12 +8,9 @@ import (
 )
 
 const (
-	// maxCuts limits how many ways of splitting a word in two a search tries. Each split costs several clauses.
-	maxCuts = 30
-	// shortestPart is the fewest letters in a part of a compound. Shorter parts would match by chance.
-	shortestPart = 3
-	// respeltScore is above the score of a typo, since every letter is right.
-	respeltScore = 6
+	maxCuts      = 30 // how many ways of splitting a word in two a search tries; each costs several clauses
+	shortestPart = 3  // the fewest letters in a part of a compound; shorter parts would match by chance
+	respeltScore = 6  // above the score of a typo, since every letter is right
 )
 
 // respellings tries other spellings of the words, for a search that matches nothing as typed.

@@ -81,10 +81,12 @@ func (s *Service) newScope(documents store, asked askedScope) (*scope, error) {
 // items is the nested field that lists a family's items, or the entry itself if it has none.
 const items = "listing.items"
 
-// allows requires that an entry is within its dates and allowed by the contract. prefix is "" for a document, and items + "."
-// for a nested item.
+// allows requires that an entry is within its dates and the contract. prefix is "" for a document, or items + "." for an item.
 func (sc *scope) allows(prefix string) object {
-	return all(append(sc.inRange(prefix), sc.withinDates(prefix))...)
+	if !sc.isFiltered() {
+		return all(sc.withinDates(prefix))
+	}
+	return all(object{"bool": object{"filter": sc.contract.inRange[prefix]}}, sc.withinDates(prefix))
 }
 
 func (sc *scope) withinDates(prefix string) object {

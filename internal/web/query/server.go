@@ -2,6 +2,8 @@ package query
 
 import (
 	"context"
+	"crypto/sha256"
+	"crypto/subtle"
 	_ "embed" // for the OpenAPI file
 	"errors"
 	"fmt"
@@ -32,10 +34,8 @@ const (
 
 	preflightSeconds = "7200" // how long browsers may cache a CORS preflight; Chromium's maximum
 
-	// parameterSize is the memory overhead, in bytes, of one URL parameter or one element of a comma-separated value.
-	parameterSize = 160
-	// compressorSize is the memory, in bytes, that a gzip or zstd writer uses.
-	compressorSize = 1280 << 10
+	parameterSize  = 160        // bytes of memory for one URL parameter, or one element of a comma-separated value
+	compressorSize = 1280 << 10 // bytes of memory for a gzip or zstd writer
 )
 
 // Config says where the Query API listens, and which pages may call it from a browser.
@@ -57,7 +57,7 @@ type Server struct {
 	patterns []string
 	observer *observer
 	budget   *budget
-	// Failed requests and requests refused for lack of memory have separate log rate limits, so that neither kind hides the other.
+	// Failures and refusals for lack of memory have separate log rate limits, so that neither kind hides the other.
 	failureLog, busyLog rate.Sometimes
 }
 
@@ -106,7 +106,7 @@ func (s *Server) handle(path string, handler http.HandlerFunc) {
 	s.patterns = append(s.patterns, path)
 }
 
-// handlePage registers a handler with a small reply, such as /metrics. Its requests count against the memory budget too.
+// handlePage registers a small reply, such as /metrics, that counts against the memory budget too.
 func (s *Server) handlePage(path string, handler http.HandlerFunc) {
 	page := s.admitted(func(w http.ResponseWriter, r *http.Request) int {
 		if err := take(r.Context(), compressorSize); err != nil {
@@ -135,9 +135,26 @@ func mount[T any](s *Server, name, path string, call func(context.Context, url.V
 	})))
 }
 
+type anonymousKey struct{}
+
+// isAnonymous reports whether the HTTP request came without TIDELTA_QUERY_TOKEN. The console's requests never count as anonymous.
+func isAnonymous(ctx context.Context) bool { return ctx.Value(anonymousKey{}) != nil }
+
+// identify marks the context as anonymous unless the request has TIDELTA_QUERY_TOKEN, in which case it forbids caching the reply.
+func (s *Server) identify(w http.ResponseWriter, r *http.Request) context.Context {
+	w.Header().Add("Vary", "Authorization")
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	given, wanted := sha256.Sum256([]byte(strings.TrimSpace(token))), sha256.Sum256([]byte(strings.TrimSpace(s.config.Token)))
+	if strings.TrimSpace(token) == "" || !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(given[:], wanted[:]) == 0 {
+		return context.WithValue(r.Context(), anonymousKey{}, true)
+	}
+	w.Header().Set("Cache-Control", "private, no-store")
+	return r.Context()
+}
+
 type statusHandler func(http.ResponseWriter, *http.Request) (status int)
 
-// admitted wraps a handler so that each request first reserves memory. It also compresses the reply if the client accepts that.
+// admitted makes each request reserve memory first, and compresses the reply if the client accepts that.
 func (s *Server) admitted(handler statusHandler) statusHandler {
 	return func(w http.ResponseWriter, r *http.Request) (status int) {
 		memory, err := s.budget.admit(r.Context(), connectionOf(r))
@@ -171,8 +188,7 @@ func parameters(r *http.Request) url.Values {
 	return values
 }
 
-// reply writes the value or the error as JSON, and returns the HTTP status. An engine error is logged but not sent to the
-// client, because its text contains host names.
+// reply writes the value or the error, and returns the HTTP status. An engine error is only logged, because it names hosts.
 func (s *Server) reply(w http.ResponseWriter, r *http.Request, value any, err error) int {
 	const clientHasGone = 499
 	if err == nil {

@@ -6,7 +6,7 @@
 //	products.go  choices.go  facets.go  counts.go  a category's page or a search, with its facets
 //	words.go  synonyms.go  text.go  respell.go     how typed text becomes a query
 //	entry.go  details.go  categories.go  urls.go  suggestions.go  the other calls
-//	standing.go                       for the console: why a search does not find a product
+//	console.go                        for the console: why a search does not find a product, and the contracts
 //	memory.go  allowance.go  call_sizes.go  connections.go  stream.go  packed.go  the limit on memory
 package query
 
@@ -23,20 +23,21 @@ import (
 	"tidelta/internal/search"
 )
 
-// Service answers the Query API. It has one method for each endpoint, which takes the request's parameters. It is safe for
-// concurrent use.
+// Service answers the Query API, with one method for each endpoint. It is safe for concurrent use.
 type Service struct {
 	engine *search.Client
 	env    string
-	// The stores map caches each store's documents by store id. An API call checks the cached copy as part of its first
-	// request to the engine, and starts again if the store has changed.
+	// stores caches each store's documents by store id. An API call checks the copy in its first request to the engine,
+	// and starts again if the store has changed.
 	stores    sync.Map
 	contracts contractCache
 	callSizes callSizes
 }
 
 // New returns a Service for the indexes of an env.
-func New(engine *search.Client, env string) *Service { return &Service{engine: engine, env: env} }
+func New(engine *search.Client, env string) *Service {
+	return &Service{engine: engine, env: env, contracts: contractCache{byKey: map[contractKey]*contract{}}}
+}
 
 // A store is represented by its documents in the store index, one for each of its languages.
 type store []storeDocument
@@ -74,8 +75,7 @@ func answer[T any](ctx context.Context, s *Service, p *params, call func(*scope)
 	return reply, err
 }
 
-// inScope runs an API call with the cached store and contract. If either is missing or outdated, it reads both from the
-// index and runs the call with those.
+// inScope runs an API call with the cached store and contract. If either is missing or outdated, it reads both afresh.
 func inScope[T any](ctx context.Context, s *Service, asked askedScope, call func(*scope) (T, error)) (none T, _ error) {
 	if cached, known := s.stores.Load(asked.store); known {
 		sc, err := s.newScope(cached.(store), asked)
@@ -124,7 +124,7 @@ func (s *Service) storeSearch(id int64) search.Search {
 	return search.Search{Alias: s.alias(index.Store, id), Body: body}
 }
 
-// The ask method sends the searches to the engine in one request. The first such request of an API call also rereads the
+// ask sends the searches to the engine in one request. The first such request of an API call also rereads the
 // store and contract, and fails with errStoreChanged if the cached copies are outdated.
 func (sc *scope) ask(ctx context.Context, questions ...question) error {
 	if sc.unconfirmed != nil {

@@ -10,11 +10,9 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// streamChunk is how many bytes of a reply are buffered for one write.
-const streamChunk = 64 << 10
+const streamChunk = 64 << 10 // how many bytes of a reply are buffered for one write
 
-// streamed is implemented by values whose JSON may be too large to build in memory. writeTo produces the same bytes as
-// json.Marshal, but writes lists one element at a time.
+// streamed is a value whose JSON may be too large for memory. writeTo writes json.Marshal's bytes, one list element at a time.
 type streamed interface{ writeTo(*stream) }
 
 // stream writes JSON. After the first error it writes nothing more.
@@ -48,7 +46,7 @@ func (s *stream) value(value any) {
 	}
 }
 
-// The open method writes a struct as a JSON object, but leaves out the closing brace so that more fields can follow.
+// open writes a struct as a JSON object, but leaves out the closing brace so that more fields can follow.
 func (s *stream) open(fields any) { s.encode(fields, "}\n") }
 
 func (s *stream) encode(value any, withoutEnd string) {
@@ -58,7 +56,7 @@ func (s *stream) encode(value any, withoutEnd string) {
 	s.pending.Truncate(s.pending.Len() - len(withoutEnd))
 }
 
-// The close method finishes a JSON object that s.open began. It appends the fields of a struct, and then the closing brace.
+// close finishes a JSON object that s.open began, with the fields of a struct and the closing brace.
 func (s *stream) close(fields any) {
 	brace := s.pending.Len()
 	s.encode(fields, "\n")
@@ -70,8 +68,7 @@ func (s *stream) close(fields any) {
 	}
 }
 
-// writeList writes the string `before`, followed by the members as a JSON array. If there are no members, it writes
-// nothing and returns false.
+// writeList writes `before` and then the members as a JSON array. If there are no members, it writes nothing.
 func writeList[T any](s *stream, before string, members iter.Seq[T]) (written bool) {
 	if members == nil {
 		return false

@@ -163,8 +163,7 @@ func (s *Service) KeywordSuggestions(ctx context.Context, values url.Values) (Su
 	})
 }
 
-// completions returns the typed text with its last word completed, once for each matching word in the product names.
-// The most frequent word comes first.
+// completions returns the typed text with its last word completed by each matching word of the names, most frequent word first.
 func completions(t shopperText, names buckets) []string {
 	if len(t.words) == 0 {
 		return nil

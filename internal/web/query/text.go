@@ -8,9 +8,8 @@ import (
 	"tidelta/internal/search"
 )
 
-// The places list has the fields in which a search word can match, and the score for a match in each. Only a
-// word's best match counts. The scores are constants, because the engine's own scoring would rank a rare word in
-// a description above a common word in a name.
+// places lists the fields in which a search word can match, with their scores. Only a word's best match counts. The scores are
+// constants, because the engine's own scoring would rank a rare word in a description above a common word in a name.
 var places = []struct {
 	// Both lists name subfields of listing.text.<language>. The ofCompounds fields exist only for languages with compound words.
 	fields, ofCompounds []string
@@ -36,8 +35,7 @@ const (
 	unspacedOverlap      = "2<70%" // allows typos in a CJK word of over 2 characters: 70% of it must match
 )
 
-// typoScores are the scores for a misspelt word that matches in the summary and in the name, in that order. Each is lower than
-// the score for an exact match in the same field.
+// typoScores score a misspelt word in the summary and in the name, in that order. Each is below that field's exact match.
 var typoScores = []float64{1, 4}
 
 func scored(filter object, score float64) object {
@@ -60,7 +58,7 @@ func fieldsIn(language string, names []string) (fields []string) {
 	return fields
 }
 
-// The matching method builds the query that finds and scores the shopper's text, or returns nil if there is no text. If
+// matching builds the query that finds and scores the shopper's text, or returns nil if there is no text. If
 // forgiving is set, the query also allows typos and other spellings, and tries any text as a piece of a part number.
 func (sc *scope) matching(wanted expansion, forgiving bool) []object {
 	if wanted.typed == "" {

@@ -102,7 +102,7 @@ func countWords(words []string) (count int) {
 	return count
 }
 
-// The fold function removes the differences that a search ignores: case, accents, full-width forms and soft hyphens.
+// fold removes the differences that a search ignores: case, accents, full-width forms and soft hyphens.
 func fold(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r >= '\u0300' && r <= '\u036f' || unicode.Is(unicode.Cf, r) {
@@ -128,8 +128,7 @@ var minorWords = map[string]string{
 	"sv": "av den det en ett for i med och till",
 }
 
-// isMinor reports whether a word is listed in minorWords or is written in hiragana. Most hiragana words are
-// grammatical particles.
+// isMinor reports whether a word is in minorWords or is written in hiragana, as grammatical particles are.
 func isMinor(word string, languages []string) bool {
 	folded := fold(word)
 	return scriptOfWord(word) == hiragana ||
