@@ -15,7 +15,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// The app type has a command's settings, and the clients that the command has opened.
+// app has a command's settings, and the clients that the command has opened.
 type app struct {
 	settings settings
 	parsed   bool // the flags and settings were valid
@@ -75,14 +75,12 @@ func (a *app) deltas(context.Context) error {
 	return nil
 }
 
-// The attachments method validates the settings for attachments: the allowed hosts and the Tika URL.
 func (a *app) attachments(context.Context) error {
 	_, err := extract.New(a.settings.instance.Attachments)
 	return asUsage(err)
 }
 
-// The installed method checks the tidelta schema's version and env. It also checks that the Kafka and engine clients, if
-// open, are connected to the recorded clusters.
+// installed checks the tidelta schema's version and env, and that any open Kafka or engine client reaches the recorded cluster.
 func (a *app) installed(ctx context.Context) error {
 	if _, err := state.ReadInstallation(ctx, a.DB, a.Env); err != nil {
 		return err
@@ -96,13 +94,11 @@ func (a *app) engineIfSet(ctx context.Context) error {
 	return nil
 }
 
-// sameClusters fails if Kafka or the engine is a different cluster from the one recorded in the database. A server that is
-// down passes the check.
+// sameClusters fails if Kafka or the engine is not the cluster that the database recorded. A server that is down passes.
 func (a *app) sameClusters(ctx context.Context) error { return a.Servers().Glance(ctx) }
 
 func (a *app) oneEngine(ctx context.Context) error { return clusters.RequireOneEngine(ctx, a.Engine) }
 
-// The tables method checks that the Commerce tables can be read, and that the custom-field queries run.
 func (a *app) tables(ctx context.Context) error {
 	if err := shop.RequireTables(ctx, a.DB); err != nil {
 		return err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +15,6 @@ type listedCommand struct {
 	uses    groups
 }
 
-// commands returns every command, under its heading in `tidelta --help`.
 func (a *app) commands() []heading {
 	const servers = databaseGroup | kafkaGroup | engineGroup
 	return []heading{
@@ -87,8 +87,7 @@ func (a *app) rootCommand() *cobra.Command {
 	return root
 }
 
-// parentCommand returns a command that only groups subcommands. It has a RunE because Cobra would otherwise exit with code 0 for
-// a mistyped subcommand.
+// parentCommand only groups subcommands. Without its RunE, Cobra would exit with code 0 for a mistyped subcommand.
 func parentCommand(name, short, example string) *cobra.Command {
 	return &cobra.Command{
 		Use: name, Short: short, Example: example,
@@ -105,4 +104,17 @@ func versionCommand() *cobra.Command {
 		Example: "  tidelta version",
 		Run:     func(*cobra.Command, []string) { fmt.Println("tidelta", buildVersion()) },
 	}
+}
+
+// version is set with the linker's -X flag for archives and images, whose source may have no .git folder.
+var version string
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "dev"
 }

@@ -26,7 +26,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				Env: a.settings.env, Deltas: a.settings.deltas, Indexes: a.settings.instance.Indexes,
 				DB: a.DB, Kafka: a.Kafka, Engine: a.Engine, Custom: a.Custom, Builder: a.builder(), Unset: unset,
 			}.Examine(command.Context())
-			if err := a.show(report); err != nil || report.OK {
+			if err := a.show(report, nil); err != nil || report.OK {
 				return err
 			}
 			return errors.New("indexing is blocked until the findings marked so are mended")

@@ -11,13 +11,11 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// The variable function returns the name of the environment variable for a flag.
 func variable(flag string) string {
 	return "TIDELTA_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
-// fromEnvironment returns the value of an environment variable, or the content of the file named by <name>_FILE. It trims white
-// space, because a file saved on Windows has carriage returns.
+// fromEnvironment reads a variable, or the file that <name>_FILE names. It trims white space, such as Windows's carriage returns.
 func fromEnvironment(name string) (string, error) {
 	value, path := strings.TrimSpace(os.Getenv(name)), strings.TrimSpace(os.Getenv(name+"_FILE"))
 	switch {
@@ -31,7 +29,6 @@ func fromEnvironment(name string) (string, error) {
 
 var listSeparator = regexp.MustCompile(`\s*[,\r\n][\s,]*`)
 
-// commaList converts a list separated by newlines or by ", " into a list separated by plain commas.
 func commaList(value string) string {
 	return strings.Trim(listSeparator.ReplaceAllString(value, ","), ",")
 }

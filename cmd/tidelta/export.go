@@ -30,7 +30,7 @@ func (a *app) exportCommand() *cobra.Command {
 					return usagef("--kind must be one of %v, not %q", known, kind)
 				}
 			}
-			exporter.Kinds = slices.DeleteFunc(slices.Clone(index.Kinds()), func(kind event.Kind) bool { return !slices.Contains(kinds, string(kind)) })
+			exporter.Kinds = slices.DeleteFunc(index.Kinds(), func(kind event.Kind) bool { return !slices.Contains(kinds, string(kind)) })
 			exporter.Env, exporter.DB, exporter.Builder = a.Env, a.DB, a.builder()
 			return exporter.Write(command.Context(), os.Stdout)
 		},

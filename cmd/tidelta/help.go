@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// helpWidth is the column at which help wraps.
 const helpWidth = 120
 
 type heading struct {
@@ -22,10 +21,9 @@ type section struct {
 	flags *pflag.FlagSet
 }
 
-// The sections type has all the settings, in the order in which --help and docs/reference/settings.md list them.
+// sections has all the settings, in the order of --help and docs/reference/settings.md.
 type sections []section
 
-// The add method starts a section, and returns the FlagSet on which to define the section's flags.
 func (s *sections) add(group groups, title string) *pflag.FlagSet {
 	flags := pflag.NewFlagSet(title, pflag.ContinueOnError)
 	flags.SortFlags = false
@@ -33,8 +31,7 @@ func (s *sections) add(group groups, title string) *pflag.FlagSet {
 	return flags
 }
 
-// arrange adds the commands and settings to root. Every command accepts every setting, so that a script can pass the same
-// flags to all commands. A command's help shows only the settings that the command uses.
+// Every command accepts every setting, so that a script can pass the same flags to all. Help shows only those a command uses.
 func arrange(root *cobra.Command, headings []heading, settings sections) {
 	cobra.EnableCommandSorting = false
 	for _, section := range settings {

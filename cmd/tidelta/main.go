@@ -2,7 +2,7 @@
 //
 //	main.go, commands.go, app.go: exit codes, the list of commands, and the server clients that commands use
 //	settings.go, environment.go, security.go, signin.go: flags and environment variables
-//	help.go, print.go, progress.go, version.go: output
+//	help.go, print.go: output
 //
 // Every other file defines one command, or a few related ones.
 package main
@@ -58,7 +58,6 @@ func main() {
 	os.Exit(exitNo)
 }
 
-// usageError is a mistake in how tidelta was called.
 type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }

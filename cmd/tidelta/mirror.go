@@ -82,8 +82,7 @@ var sourceName = regexp.MustCompile(`^([A-Za-z_][A-Za-z0-9_$#]*)?$`)
 
 var racNode = regexp.MustCompile(`^[\w.-]+(:\d{1,5})?$`)
 
-// withSetup adds to the command the flags that describe a mirror's source database. It also sets RunE to validate those
-// flags and then call write.
+// withSetup adds the flags that describe a mirror's source database, and a RunE that validates them and then calls write.
 func (a *app) withSetup(command *cobra.Command, write func(debezium.Setup) error) *cobra.Command {
 	var setup debezium.Setup
 	sources := strings.Join(debezium.Sources, ", ")

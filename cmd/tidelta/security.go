@@ -20,20 +20,6 @@ type security struct {
 	engineRegion            string
 }
 
-func (s *security) defineKafka(flags *pflag.FlagSet) {
-	flags.BoolVar(&s.kafkaTLS, "kafka-tls", false, "true, to reach Kafka over TLS; a CA, a certificate or aws-msk-iam implies it")
-	s.kafkaFiles.define(flags, "kafka", "Kafka")
-	s.kafkaSignIn.define(flags)
-}
-
-func (s *security) defineEngine(flags *pflag.FlagSet, engine *search.Config) {
-	s.engineFiles.define(flags, "search", "the engine")
-	flags.StringVar(&engine.Username, "search-user", "", "the engine's user, for basic authentication")
-	flags.StringVar(&engine.Password, "search-password", "", "the password of the engine's user")
-	flags.StringVar(&engine.APIKey, "search-api-key", "", "an Elasticsearch API key, in its encoded form")
-	flags.StringVar(&s.engineRegion, "search-aws-region", "", "the region of an Amazon OpenSearch Service domain, to sign requests with AWS credentials")
-}
-
 func (s *security) secureKafka(ctx context.Context, kafka *producer.Config) (err error) {
 	kafka.SASL, err = s.kafkaSignIn.mechanism(ctx)
 	if err != nil {

@@ -20,7 +20,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// The settings type has the settings that all commands share. A flag overrides its environment variable.
+// All commands share these settings. A flag overrides its environment variable.
 type settings struct {
 	env       string
 	database  sql.Config
@@ -40,7 +40,7 @@ type settings struct {
 	extensionTimeout time.Duration
 }
 
-// The groups type is a bit set. It selects which groups of settings a command's help shows.
+// groups is a bit set of the groups of settings that a command's help shows.
 type groups uint
 
 const (
@@ -63,11 +63,17 @@ func (s *settings) define() (all sections) {
 
 	flags = all.add(kafkaGroup, "Kafka")
 	flags.StringSliceVar(&s.kafka.Brokers, "kafka-brokers", nil, "Kafka brokers, as host:port, separated by commas")
-	s.security.defineKafka(flags)
+	flags.BoolVar(&s.security.kafkaTLS, "kafka-tls", false, "true, to reach Kafka over TLS; a CA, a certificate or aws-msk-iam implies it")
+	s.security.kafkaFiles.define(flags, "kafka", "Kafka")
+	s.security.kafkaSignIn.define(flags)
 
 	flags = all.add(engineGroup, "Search engine")
 	flags.StringVar(&s.engine.URL, "search-url", "", "Elasticsearch or OpenSearch, as http://host:9200; several nodes of one cluster give failover")
-	s.security.defineEngine(flags, &s.engine)
+	s.security.engineFiles.define(flags, "search", "the engine")
+	flags.StringVar(&s.engine.Username, "search-user", "", "the engine's user, for basic authentication")
+	flags.StringVar(&s.engine.Password, "search-password", "", "the password of the engine's user")
+	flags.StringVar(&s.engine.APIKey, "search-api-key", "", "an Elasticsearch API key, in its encoded form")
+	flags.StringVar(&s.security.engineRegion, "search-aws-region", "", "the region of an Amazon OpenSearch Service domain, to sign requests with AWS credentials")
 
 	flags = all.add(indexingGroup, "Indexing")
 	flags.StringVar(&s.deltas, "deltas", "", "own: take the delta rows; share: leave them to another indexer; mirror: follow Db2 or Oracle through Debezium")
@@ -113,8 +119,7 @@ func (s *settings) define() (all sections) {
 	return all
 }
 
-// The load method reads each setting from its environment variable, unless a flag has set it. It then validates
-// all the settings.
+// load reads each setting that no flag has set from its environment variable, and then validates all the settings.
 func (s *settings) load(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed || err != nil {

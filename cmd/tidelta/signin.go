@@ -26,10 +26,9 @@ const (
 	mechanisms = "plain, scram-sha-256, scram-sha-512, oauthbearer or aws-msk-iam"
 	// tokenTimeout keeps a hung token endpoint from blocking every connection to Kafka.
 	tokenTimeout = 10 * time.Second
-	// assumedTokenLife is the lifetime given to an OAuth token that states none. Without it, such a
-	// token would never be renewed.
+	// assumedTokenLife is given to an OAuth token that states no lifetime, which would otherwise never be renewed.
 	assumedTokenLife = time.Minute
-	// awsRenewalMargin is how long before their expiry AWS credentials are renewed, so that they do not expire during a request.
+	// awsRenewalMargin renews AWS credentials early, so that they do not expire during a request.
 	awsRenewalMargin = 2 * time.Minute
 )
 
@@ -48,7 +47,6 @@ func (k *kafkaSignIn) define(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&k.extensions, "kafka-oauth-extensions", nil, "SASL extensions to send with the token, as logicalCluster=lkc-1")
 }
 
-// The mechanism method returns the configured SASL mechanism, or nil if there is none.
 func (k *kafkaSignIn) mechanism(ctx context.Context) (sasl.Mechanism, error) {
 	name := strings.ReplaceAll(strings.ToLower(k.name), "_", "-")
 	switch given := name != ""; {
@@ -76,7 +74,6 @@ func (k *kafkaSignIn) mechanism(ctx context.Context) (sasl.Mechanism, error) {
 	return nil, usagef("TIDELTA_KAFKA_SASL (--kafka-sasl) must be %s", mechanisms)
 }
 
-// oauthBearer gets tokens with OAuth's client credentials grant.
 func (k *kafkaSignIn) oauthBearer() (sasl.Mechanism, error) {
 	if address, err := url.Parse(k.tokenURL); err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
 		return nil, missing("kafka-oauth-url", "the token endpoint, as https://login.example.com/oauth2/token")
@@ -107,8 +104,7 @@ func (e tokenEndpoint) Token() (*oauth2.Token, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), tokenTimeout)
 	defer cancel()
 	token, err := e.client.Token(ctx)
-	// Report only the status and error code. The OAuth library's error includes the whole response body, which may be a web page
-	// or may contain the client secret.
+	// The OAuth library's error quotes the whole response, which may be a web page or contain the client secret.
 	if refusal := new(oauth2.RetrieveError); errors.As(err, &refusal) {
 		return nil, fmt.Errorf("it answered %d %s", refusal.Response.StatusCode, cmp.Or(refusal.ErrorCode, http.StatusText(refusal.Response.StatusCode)))
 	}

@@ -42,11 +42,7 @@ func (a *app) statusCommand() *cobra.Command {
 		Example: "  tidelta status\n  tidelta status --json | jq .ok",
 		PreRunE: needs(a.database, a.kafka, a.engine),
 		RunE: func(command *cobra.Command, _ []string) error {
-			report, err := a.Read(command.Context())
-			if err != nil {
-				return err
-			}
-			return a.show(report)
+			return a.show(a.Read(command.Context()))
 		},
 	})
 }

@@ -11,8 +11,7 @@ import (
 // Aliases returns the indexes behind each alias of an env.
 func (c *Client) Aliases(ctx context.Context, env string) (map[string][]string, error) {
 	var reply map[string]struct{ Aliases map[string]struct{} }
-	// The request names an index pattern as well as an alias pattern. Without it, OpenSearch's security plugin would
-	// require rights on every index.
+	// Without the index pattern, OpenSearch's security plugin would require rights on every index.
 	ours := []string{env + ".*"}
 	err := c.call(ctx, esapi.IndicesGetAliasRequest{Index: ours, Name: ours, ExpandWildcards: "all"}, &reply)
 	if IsMissing(err) {

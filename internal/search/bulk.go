@@ -2,6 +2,7 @@ package search
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -16,8 +17,7 @@ import (
 
 // Bulk is the body of one bulk request.
 type Bulk struct {
-	// Refresh makes the documents searchable before Send returns. Unlike Client.Refresh, it does not
-	// queue for the engine's few refresh threads.
+	// Refresh makes the documents searchable before Send returns. Unlike Client.Refresh, it does not queue for a refresh thread.
 	Refresh bool
 
 	body   []byte
@@ -86,7 +86,7 @@ func (c *Client) Send(ctx context.Context, b *Bulk) ([]Refusal, error) {
 	if len(mended) == 0 {
 		return refusals, nil
 	}
-	// Resend the whole request. Operations that succeeded the first time get a version conflict, which is treated as success.
+	// Resend everything. Operations that were already applied get a version conflict, which counts as success.
 	refusals, err = c.sendAll(ctx, b)
 	for _, refusal := range refusals {
 		if lacksWriteAlias(refusal.Err) {
@@ -96,7 +96,7 @@ func (c *Client) Send(ctx context.Context, b *Bulk) ([]Refusal, error) {
 	return refusals, err
 }
 
-// sendAll sends a bulk request. If the engine finds the request too large, sendAll splits it in halves until the parts fit.
+// sendAll splits the request in halves for as long as the engine finds a part too large.
 func (c *Client) sendAll(ctx context.Context, b *Bulk) (refusals []Refusal, err error) {
 	var from int // position of the current part's first operation; parts are sent in order
 	err = retry.InHalves(b.starts, func(starts []int) (split bool, err error) {
@@ -142,12 +142,8 @@ func (c *Client) sendPart(ctx context.Context, body []byte, refresh bool, from, 
 
 	var refusals []Refusal
 	for i, item := range reply.Items {
-		result := item.Index
-		if result.Status == 0 {
-			result = item.Delete
-		}
-		// Neither of these is a failure: a version conflict, which means that a batch with a higher ticket wrote first,
-		// or a delete of a missing document, for which the engine gives no error.
+		result := cmp.Or(item.Index, item.Delete)
+		// A version conflict means that a batch with a higher ticket wrote first. A delete of a missing document has no error.
 		if result.Error == nil || result.Status == http.StatusConflict {
 			continue
 		}
@@ -166,17 +162,14 @@ const namesPerRequest = 25
 // Refresh makes what was written to the indexes searchable. An index that is gone is skipped.
 func (c *Client) Refresh(ctx context.Context, indexes ...string) error {
 	for group := range slices.Chunk(indexes, namesPerRequest) {
-		var reply struct {
-			Shards shardCounts `json:"_shards"`
-		}
+		var reply coverage
 		if err := c.call(ctx, esapi.IndicesRefreshRequest{Index: group, IgnoreUnavailable: new(true)}, &reply); err != nil {
 			return err
 		}
 		if reply.Shards.Failed > 0 {
 			return partial("%d copies of shards could not be refreshed", reply.Shards.Failed)
 		}
-		// Some shard copy was not refreshed. That is harmless for an unassigned replica, but not for a shard with no
-		// copy left. A search tells the two apart, since it fails only in the second case.
+		// A copy that was not refreshed may be just an unassigned replica. A search fails only if a shard has no copy left.
 		if reply.Shards.Successful < reply.Shards.Total {
 			probe := esapi.SearchRequest{Index: group, IgnoreUnavailable: new(true), Size: new(0), TrackTotalHits: false}
 			if err := c.search(ctx, probe, &coverage{}); err != nil {

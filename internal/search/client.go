@@ -40,8 +40,7 @@ func newClient(nodes []node, hideSecrets *strings.Replacer) *Client {
 	return &Client{transport: transport, hideSecrets: hideSecrets, fields: fieldCache{byUUID: map[string]*indexFields{}}}
 }
 
-// The call method sends an HTTP request to the engine, and decodes the response into reply unless reply is nil.
-// It does not check that every shard answered, so a search also needs checkCoverage.
+// call decodes the engine's response into reply, if reply is not nil. It does not check that every shard answered.
 func (c *Client) call(ctx context.Context, request esapi.Request, reply any) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -66,8 +65,7 @@ func (c *Client) call(ctx context.Context, request esapi.Request, reply any) err
 	return nil
 }
 
-// The change method sends a request that updates the cluster's state. If some node does not acknowledge the update, it
-// returns the error passed as unacknowledged.
+// change updates the cluster's state. If some node does not acknowledge the update, it returns the given error.
 func (c *Client) change(ctx context.Context, request esapi.Request, unacknowledged *Error) error {
 	var reply struct{ Acknowledged bool }
 	if err := c.call(ctx, request, &reply); err != nil || reply.Acknowledged {
@@ -105,7 +103,6 @@ func (c *Client) Cluster(ctx context.Context) (string, error) {
 }
 
 // Ping reports whether the engine answers.
-func (c *Client) Ping(ctx context.Context) error {
-	_, err := c.Identify(ctx)
-	return err
-}
+func (c *Client) Ping(ctx context.Context) error { return second(c.Identify(ctx)) }
+
+func second[T any](_ T, err error) error { return err }

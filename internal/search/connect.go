@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// failoverDialTimeout is short, so that if a host does not answer, a ping can still try another node within pingTimeout.
+	// failoverDialTimeout is short, so that a ping can still try another node within pingTimeout.
 	failoverDialTimeout = 2 * time.Second
 	// idleConnections is high because each concurrent Query API request needs its own connection to the engine.
 	idleConnections = 100
@@ -64,8 +64,7 @@ func New(config Config) (*Client, error) {
 			elastictransport.WithBasicAuth(login.Username, login.Password),
 			elastictransport.WithAPIKey(login.APIKey),
 			elastictransport.WithTransport(sender),
-			// The transport must not retry a write, since its documents may be stale by then. Callers read
-			// the database again instead.
+			// A retried write could have stale documents, so callers read the database again instead.
 			elastictransport.WithDisableRetry(),
 		)
 		if err != nil {
@@ -79,8 +78,7 @@ func New(config Config) (*Client, error) {
 	return newClient(nodes, strings.NewReplacer(secrets...)), nil
 }
 
-// parseURL parses one node's URL. It moves any user and password from the URL into the returned Config, so that errors
-// that quote the URL do not reveal them.
+// parseURL moves any user and password from the URL into the returned Config, so that errors can quote the URL safely.
 func parseURL(text string, config Config) (*url.URL, Config, error) {
 	address, err := url.Parse(strings.TrimRight(text, "/"))
 	if err != nil || address.Host == "" || strings.Contains(address.Host, ",") || (address.Scheme != "http" && address.Scheme != "https") {
@@ -97,7 +95,7 @@ func parseURL(text string, config Config) (*url.URL, Config, error) {
 	// An unescaped /, ? or # in a password ends the host early, so errors would show part of the password.
 	case strings.Contains(address.EscapedPath()+address.RawQuery+address.EscapedFragment(), "@"):
 		err = errors.New("TIDELTA_SEARCH_URL has an @ after its host: percent-encode the password, or use TIDELTA_SEARCH_PASSWORD")
-	// The combinations below are refused, because the HTTP transport would silently ignore one of the settings.
+	// In the combinations below, the HTTP transport would silently ignore one of the settings.
 	case config.TLS != nil && address.Scheme != "https":
 		err = errors.New("a CA or a client certificate for the search engine needs an https TIDELTA_SEARCH_URL")
 	case config.APIKey != "" && config.Username != "":

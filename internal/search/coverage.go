@@ -8,15 +8,12 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// The coverage struct says how many shards answered a search. The engine returns status 200 even if some shards did not.
+// The coverage struct says how many shards answered a request. The engine returns status 200 even if some shards did not.
 type coverage struct {
-	TimedOut bool        `json:"timed_out"`
-	Shards   shardCounts `json:"_shards"`
+	TimedOut bool `json:"timed_out"`
+	// A search counts shards, and a refresh counts every primary and replica. Skipped shards count as successful.
+	Shards struct{ Total, Successful, Failed int } `json:"_shards"`
 }
-
-// shardCounts is the _shards part of a response. A search counts shards, and a refresh counts every primary and
-// replica. The engine counts skipped shards as successful.
-type shardCounts struct{ Total, Successful, Failed int }
 
 // checkCoverage fails unless every shard answered. OpenSearch counts a shard with no live copy as neither failed nor successful.
 func (c coverage) checkCoverage() error {
@@ -33,8 +30,10 @@ func partial(format string, args ...any) error {
 	return &Error{Status: http.StatusServiceUnavailable, Type: "shard_failure", Reason: fmt.Sprintf(format, args...)}
 }
 
-// The search method sends a search or scroll request, and fails unless every shard answered. reply must
-// embed the coverage struct.
+func searchRequest(index string, body object) esapi.SearchRequest {
+	return esapi.SearchRequest{Index: []string{index}, AllowPartialSearchResults: new(false), Body: jsonBody(body)}
+}
+
 func (c *Client) search(ctx context.Context, request esapi.Request, reply interface{ checkCoverage() error }) error {
 	if err := c.call(ctx, request, reply); err != nil {
 		return err

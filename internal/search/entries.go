@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/elastic/go-elasticsearch/v8/esapi"
 	"github.com/goccy/go-json"
+
+	"tidelta/transforms"
 )
 
 // These are the fields of a product index that the brake searches. One entry may have several documents there.
@@ -26,7 +27,7 @@ func (c *Client) CountShownEntries(ctx context.Context, index string) (int64, er
 		Aggregations struct{ Entries struct{ Value int64 } }
 	}
 	body := object{"size": 0, "query": isShown, "aggs": object{"entries": object{"cardinality": object{"field": entryField}}}}
-	err := c.search(ctx, esapi.SearchRequest{Index: []string{index}, AllowPartialSearchResults: new(false), Body: jsonBody(body)}, &reply)
+	err := c.search(ctx, searchRequest(index, body), &reply)
 	return reply.Aggregations.Entries.Value, err
 }
 
@@ -37,24 +38,17 @@ func (c *Client) SampleShownEntries(ctx context.Context, index string, size int,
 	return c.oneForEachEntry(ctx, index, object{"size": size, "_source": fields, "query": object{"function_score": random}})
 }
 
-// Entries looks up entries by id, and returns the given fields of one document for each entry found. If an entry has
-// several documents, it prefers a displayable one.
+// Entries returns the given fields of one document for each id that is found. It prefers a displayable document.
 func (c *Client) Entries(ctx context.Context, index string, ids []int64, fields []string) (map[int64]json.RawMessage, error) {
-	terms := make([]string, len(ids))
-	for i, id := range ids {
-		terms[i] = strconv.FormatInt(id, 10)
-	}
-	return c.oneForEachEntry(ctx, index, object{
-		"size": len(ids), "_source": fields, "query": object{"terms": object{entryField: terms}}, "sort": object{shownField: "desc"},
-	})
+	query := object{"terms": object{entryField: transforms.FormatIDs(ids)}}
+	return c.oneForEachEntry(ctx, index, object{"size": len(ids), "_source": fields, "query": query, "sort": object{shownField: "desc"}})
 }
 
 // EntriesNamed returns the ids of the entries with the given part numbers.
 func (c *Client) EntriesNamed(ctx context.Context, index string, partNumbers []string) ([]int64, error) {
-	const idsOfOnePartNumber = 4 // several ids can share a part number, during a reload or if they have different owners
-	found, err := c.oneForEachEntry(ctx, index, object{
-		"size": idsOfOnePartNumber * len(partNumbers), "_source": false, "query": object{"terms": object{partNumberField: partNumbers}},
-	})
+	const idsOfOnePartNumber = 4 // ids can share a part number during a reload, or if their owners differ
+	query := object{"terms": object{partNumberField: partNumbers}}
+	found, err := c.oneForEachEntry(ctx, index, object{"size": idsOfOnePartNumber * len(partNumbers), "_source": false, "query": query})
 	return slices.Collect(maps.Keys(found)), err
 }
 
@@ -69,7 +63,7 @@ func (c *Client) oneForEachEntry(ctx context.Context, index string, body object)
 		}
 	}
 	body["collapse"], body["track_total_hits"] = object{"field": entryField}, false
-	err := c.search(ctx, esapi.SearchRequest{Index: []string{index}, AllowPartialSearchResults: new(false), Body: jsonBody(body)}, &reply)
+	err := c.search(ctx, searchRequest(index, body), &reply)
 	documents := map[int64]json.RawMessage{}
 	for _, hit := range reply.Hits.Hits {
 		for _, text := range hit.Fields[entryField] {

@@ -32,7 +32,6 @@ func (e *Error) Error() string {
 // Server names the server at fault.
 func (e *Error) Server() string { return "the search engine" }
 
-// errorIn returns the engine's error within err, or the zero Error.
 func errorIn(err error) Error {
 	if failure, ok := errors.AsType[*Error](err); ok {
 		return *failure
@@ -43,8 +42,7 @@ func errorIn(err error) Error {
 // IsBadRequest reports whether the request itself is at fault, so that a retry cannot help.
 func IsBadRequest(err error) bool {
 	e := errorIn(err)
-	// The engine also returns 400 for these two error types, but they are caused by the state of the
-	// cluster, so a retry can help.
+	// These two types also have status 400, but the cluster's state causes them, so a retry can help.
 	return e.Status == http.StatusBadRequest && e.Type != "index_closed_exception" && e.Type != "validation_exception"
 }
 
@@ -93,8 +91,7 @@ func (c *Client) responseError(status int, body []byte) error {
 	if json.Unmarshal(body, &reply) == nil && reply.Error != nil && reply.Error.Type != "" {
 		return reply.Error.asError(status)
 	}
-	// The error is not in the engine's format, so it comes from a proxy or a managed service. Its text may quote our
-	// credentials, which are masked below.
+	// An error in another format comes from a proxy or a managed service, and may quote our credentials.
 	var own struct{ Error, Message string }
 	if json.Unmarshal(body, &own) == nil && own.Error+own.Message != "" {
 		body = []byte(own.Error + " " + own.Message)

@@ -21,15 +21,14 @@ type node struct {
 	transport esapi.Transport
 }
 
-// The failover transport keeps using one node until that node fails. With round-robin, a task that makes several
-// requests would hit the failing node on every retry.
+// failover stays with one node until it fails. With round-robin, a task of several requests would always hit the failing node.
 type failover struct {
 	nodes    []node
 	current  atomic.Int64
 	warnings rate.Sometimes
 }
 
-// warningInterval limits how often a failing node is logged, so that the log is not flooded when every node is down.
+// warningInterval keeps failing nodes from flooding the log.
 const warningInterval = time.Minute
 
 // Perform tries the other nodes if the current node fails and the request is safe to repeat.
@@ -67,8 +66,7 @@ func (f *failover) Perform(request *http.Request) (*http.Response, error) {
 // The unavailable statuses come from a node that is cut off from its cluster, or from a proxy that cannot reach its node.
 var unavailable = []int{http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
 
-// mayRepeat reports whether a failed request can be sent to another node. If the request may have reached the engine,
-// only a read is repeated. A scroll request is not, since repeating it would skip a page.
+// If a request may have reached the engine, only a read is repeated. A scroll is not, since that would skip a page.
 func mayRepeat(request *http.Request, err error) bool {
 	var network *net.OpError
 	neverSent := errors.As(err, &network) && network.Op == "dial"

@@ -14,8 +14,7 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// Once an index has fieldLimit mapped fields, no more category or attribute fields are added to its mapping. The limit
-// exists because every node keeps the mapping in memory.
+// fieldLimit stops the mapping of more category and attribute fields, because every node keeps the mapping in memory.
 const fieldLimit = 100_000
 
 // engineFieldLimit is the index setting total_fields.limit. It is above fieldLimit to leave room for fields that must
@@ -63,8 +62,7 @@ func ListedPriceField(group, currency string) Field {
 	return Field{class: listedPriceClass, group: group, key: currency}
 }
 
-// OnlySorted returns a copy of the numeric field f that is mapped with "index": false. Such a field is meant only for
-// sorting, and is cheaper to write.
+// OnlySorted returns the numeric field f mapped with "index": false, which suffices for sorting and is cheaper to write.
 func (f Field) OnlySorted() Field {
 	f.leaf = "sorted_number"
 	return f
@@ -117,23 +115,20 @@ var classes = [...]struct {
 	categoryClass:    {"product_category", 3, fieldLimit, 1},
 }
 
-// KnownTo returns the fields that an index with the given document format supports. It leaves out fields that a later
-// format introduced, since the older index lacks their analysers.
+// KnownTo leaves out the fields that are newer than an index's document format, since the index lacks their analysers.
 func KnownTo(format int, fields []Field) []Field {
 	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return classes[f.class].firstFormat > format })
 }
 
-// fieldCacheIdle is how long an index's fields stay cached after their last use. Evicting them too early costs only one request.
+// fieldCacheIdle is how long an unused index's fields stay cached. An early eviction costs only one request.
 const fieldCacheIdle = 10 * time.Minute
 
-// fieldCache remembers which fields each index has in its mapping. Caching is safe because a field is
-// never removed from a mapping.
+// fieldCache remembers each index's mapped fields. Caching is safe because a field is never removed from a mapping.
 type fieldCache struct {
 	mu     sync.Mutex
 	byUUID map[string]*indexFields
 }
 
-// The of method returns the cache entry for the index with this UUID. When it has to add an entry, it also evicts idle entries.
 func (c *fieldCache) of(uuid string) *indexFields {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -241,8 +236,7 @@ func (o mappedObject) list(prefix string, paths map[string]bool) {
 	}
 }
 
-// mappedFields returns the dotted name of every object, field and subfield in an index's mapping. All
-// count towards the field limit.
+// mappedFields returns the dotted name of every object, field and subfield, since all count towards the field limit.
 func (c *Client) mappedFields(ctx context.Context, index string) (map[string]bool, error) {
 	var reply map[string]struct{ Mappings mappedObject }
 	if err := c.call(ctx, esapi.IndicesGetMappingRequest{Index: []string{index}}, &reply); err != nil {
@@ -270,8 +264,7 @@ func (c *Client) putFields(ctx context.Context, index string, fields []Field) er
 		}
 		graft(mappings, field.String(), leaf)
 	}
-	// Every node must acknowledge the update. A node with the old mapping would accept a document
-	// without indexing the new fields.
+	// Every node must acknowledge, since a node with the old mapping would accept a document without indexing its new fields.
 	return c.change(ctx, esapi.IndicesPutMappingRequest{Index: []string{index}, Body: jsonBody(mappings)},
 		&Error{Status: http.StatusGatewayTimeout, Type: "timeout", Reason: "not every node has the new fields of " + index})
 }

@@ -19,8 +19,7 @@ type Fragment struct {
 	pieces      [][]byte
 }
 
-// placeholderStart is the prefix of every Fragment's placeholder. It is random and never leaves the process, so a
-// shopper's search text cannot imitate a placeholder.
+// placeholderStart is random and never leaves the process, so a shopper's search text cannot imitate a placeholder.
 var placeholderStart = []byte(`"` + rand.Text())
 
 // NewFragment makes a fragment from one line of JSON. inner lists the fragments whose placeholders occur in the JSON.
@@ -31,7 +30,7 @@ func NewFragment(encoded []byte, inner ...*Fragment) *Fragment {
 // MarshalJSON returns the fragment's placeholder.
 func (f *Fragment) MarshalJSON() ([]byte, error) { return f.placeholder, nil }
 
-// The splice function cuts JSON at each placeholder, and inserts the pieces of the fragment that the placeholder stands for.
+// splice cuts JSON at each placeholder, and inserts the pieces of the placeholder's fragment.
 func splice(encoded []byte, fragments []*Fragment) (pieces [][]byte) {
 	for {
 		at := bytes.Index(encoded, placeholderStart)
@@ -47,7 +46,7 @@ func splice(encoded []byte, fragments []*Fragment) (pieces [][]byte) {
 	}
 }
 
-// splicedSearches is an _msearch request whose body is a list of byte slices, so that fragments are sent without being copied.
+// splicedSearches is an _msearch request with its body in pieces, so that fragments are not copied.
 type splicedSearches [][]byte
 
 func (s splicedSearches) Do(ctx context.Context, transport esapi.Transport) (*esapi.Response, error) {
@@ -58,8 +57,7 @@ func (s splicedSearches) Do(ctx context.Context, transport esapi.Transport) (*es
 	return request.Do(ctx, withBody{transport, s})
 }
 
-// withBody is a transport that sends pieces as the request's body. It sets GetBody, so that failover and AWS
-// signing can reread the body.
+// withBody sends pieces as the request's body. It sets GetBody, so that failover and AWS signing can reread the body.
 type withBody struct {
 	esapi.Transport
 	pieces [][]byte

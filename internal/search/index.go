@@ -30,13 +30,11 @@ type IndexOptions struct {
 type Meta struct {
 	Installation string `json:"installation"`
 	Format       int    `json:"format"`
-	// Ticket is a copy of the database's restore marker (state.Installation.Stamp). It is kept up to date only in
-	// the shared index of stores.
+	// Ticket copies the database's restore marker (state.Installation.Stamp). Only the shared index of stores keeps it current.
 	Ticket int64 `json:"ticket"`
 }
 
-// CreateIndex creates an index, unless it exists. Until Finish is called, the index has periodic refreshes off and as
-// few replicas as possible, so that it fills faster.
+// CreateIndex creates an index, unless it exists. To fill faster, it has no periodic refreshes and few replicas until Finish.
 func (c *Client) CreateIndex(ctx context.Context, name string, definition Definition, options IndexOptions, meta Meta) error {
 	engine, err := c.Identify(ctx)
 	if err != nil {
@@ -67,7 +65,7 @@ func (c *Client) CreateIndex(ctx context.Context, name string, definition Defini
 	return override.blame(err)
 }
 
-// AwaitReplicas waits until an index's replicas have been copied. It does not wait for replicas that have no node to go on.
+// AwaitReplicas waits until an index's replicas have been copied, except for replicas that have no node.
 func (c *Client) AwaitReplicas(ctx context.Context, name string) error {
 	for {
 		err := c.call(ctx, esapi.ClusterHealthRequest{
@@ -86,8 +84,7 @@ func (c *Client) AwaitReplicas(ctx context.Context, name string) error {
 	}
 }
 
-// Red reports which of the indexes that match pattern are stuck in red health: a primary shard is missing,
-// and no shard is recovering.
+// Red reports which indexes that match pattern are stuck in red health: a primary shard is missing, and none is recovering.
 func (c *Client) Red(ctx context.Context, pattern string) (map[string]bool, error) {
 	var reply struct {
 		Indices map[string]struct {
@@ -108,7 +105,7 @@ func (c *Client) DeleteIndex(ctx context.Context, name string) error {
 	return c.call(ctx, esapi.IndicesDeleteRequest{Index: []string{name}, IgnoreUnavailable: new(true)}, nil)
 }
 
-// IndexPrefix returns the prefix shared by the names of all indexes that tidelta makes for an env.
+// IndexPrefix begins the name of every index that tidelta makes for an env.
 func IndexPrefix(env string) string { return "tidelta." + env + "." }
 
 // UUIDs returns the UUID of each index that matches a pattern. An index restored from an engine snapshot can keep its
@@ -129,8 +126,7 @@ func (c *Client) UUIDs(ctx context.Context, patterns ...string) (map[string]stri
 	return uuids, err
 }
 
-// checkRecovered returns an error if the cluster is starting and has not loaded its state. Until then
-// it seems to have no indexes.
+// checkRecovered fails until a starting cluster has loaded its state, because until then it seems to have no indexes.
 func (c *Client) checkRecovered(ctx context.Context) error {
 	const stateNotRecovered = "1"
 	var reply struct {
@@ -158,7 +154,7 @@ func (c *Client) Meta(ctx context.Context, name string) (Meta, error) {
 
 // SetMeta replaces an index's _meta.
 func (c *Client) SetMeta(ctx context.Context, name string, meta Meta) error {
-	return c.call(ctx, esapi.IndicesPutMappingRequest{Index: []string{name}, Body: jsonBody(map[string]Meta{"_meta": meta})}, nil)
+	return c.call(ctx, esapi.IndicesPutMappingRequest{Index: []string{name}, Body: jsonBody(object{"_meta": meta})}, nil)
 }
 
 func jsonBody(value any) io.Reader {

@@ -5,15 +5,13 @@ import (
 	"slices"
 )
 
-// A language says how text in one language is analysed.
 type language struct {
 	stemmer   string
 	compounds bool // the language joins several words into one, as German does
 	elides    bool // the language joins articles to words, as in "l'eau"
 }
 
-// The languages map is keyed by language code. A language that is not listed gets no stemming: it is searched by whole
-// words, or by sequences of characters in Chinese and Japanese.
+// An unlisted language gets no stemming. It is searched by whole words, or in Chinese and Japanese by sequences of characters.
 var languages = map[string]language{
 	"ar": {stemmer: "arabic"},
 	"cs": {stemmer: "czech"},
@@ -38,8 +36,7 @@ var languages = map[string]language{
 
 const korean = "ko"
 
-// HasCompounds reports whether a language joins words into compounds, as German does. The text fields of such a
-// language have the subfields "endings" and "parts".
+// HasCompounds reports whether a language joins words, as German does. Its text fields then have "endings" and "parts".
 func HasCompounds(code string) bool { return languages[code].compounds }
 
 func addLanguages(analysis object) {
@@ -77,7 +74,7 @@ func addLanguages(analysis object) {
 	add("syllables", plain, characters, folding[:3], []string{"syllables_and_pairs"})
 }
 
-// textLeaf returns the mapping of the field listing.text.<code>, where code is a language code.
+// textLeaf returns the mapping of listing.text.<language code>.
 func textLeaf(code string) object {
 	text := func(indexedBy, searchedBy string) object {
 		return object{"type": "text", "analyzer": indexedBy, "search_analyzer": searchedBy}

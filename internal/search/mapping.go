@@ -13,8 +13,7 @@ import (
 // Definition describes the indexes of one type.
 type Definition struct {
 	Kind event.Kind
-	// Fields gives, for each dotted field name, the name of its mapping in leaves.json. The fields that every index
-	// type has are in common.json instead.
+	// Fields names each dotted field's mapping in leaves.json. The fields that all index types have are in common.json.
 	Fields  map[string]string
 	Sharded bool
 }
@@ -30,18 +29,16 @@ func (d Definition) create() (settings, mappings object) {
 			graft(mappings, path, leaves[leaf])
 		}
 	}
-	// In analysis.json, the regex of the filter "marks" starts with a range that looks redundant. It
-	// rejects ASCII characters quickly.
+	// In analysis.json, the first range in the regex of "marks" looks redundant, but rejects ASCII characters quickly.
 	analysis := ReadMapping[any](mappingFiles, "analysis")
 	// The translog and flush settings keep their defaults, since tuning them does not speed up indexing.
 	settings = object{
 		"analysis":                         analysis,
 		"index.mapping.total_fields.limit": engineFieldLimit,
-		// Each small write leaves a tiny Lucene segment. With a higher floor_segment, the engine would rewrite
-		// megabytes to merge each one.
+		// Each small write leaves a tiny Lucene segment. With a higher floor, merging each one would rewrite megabytes.
 		"index.merge.policy.floor_segment": "2mb",
 	}
-	if d.Fields["listing"] != "" { // only an index with the "listing" field needs the per-language analysers
+	if d.Fields["listing"] != "" {
 		addLanguages(analysis)
 		settings["index.max_ngram_diff"] = 12                          // allows the n-gram lengths in listing.json
 		settings["index.mapping.nested_objects.limit"] = math.MaxInt32 // a product may have any number of items

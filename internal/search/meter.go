@@ -10,14 +10,12 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// Meter is told how many bytes a request needs: the body of an _msearch, and each buffer for the response. If it
-// returns an error, the request is abandoned.
+// Meter is told the size of an _msearch's body and of each response buffer. If it returns an error, the request is abandoned.
 type Meter func(bytes int) error
 
 type meterKey struct{}
 
-// WithMeter attaches meter to a context. Engine requests made with the context report their memory use to
-// meter, which can limit it.
+// WithMeter returns a context whose requests to the engine report their memory use to meter.
 func WithMeter(ctx context.Context, meter Meter) context.Context {
 	return context.WithValue(ctx, meterKey{}, meter)
 }
@@ -30,7 +28,7 @@ func measure(ctx context.Context, bytes int) error {
 }
 
 const (
-	// smallestRead is the initial buffer size for a response of unknown length. The buffer grows as needed.
+	// smallestRead is the initial buffer size for a response of unknown length.
 	smallestRead = 4 << 10
 	// largestFirstRead caps the initial buffer for a response, however large its Content-Length header is.
 	largestFirstRead = 64 << 20

@@ -43,7 +43,6 @@ func (o Override) apply(settings, mappings object) (object, object) {
 	return flat, mappings
 }
 
-// The blame method adds the override's file name to an error that the override may have caused.
 func (o Override) blame(err error) error {
 	if o.File != "" && IsBadRequest(err) {
 		return fmt.Errorf("%s in TIDELTA_EXTENSIONS is refused: %w", o.File, err)
@@ -51,8 +50,8 @@ func (o Override) blame(err error) error {
 	return err
 }
 
-// The flatten function rewrites each setting's name in the form "index.a.b". The engine also accepts nested objects and
-// names without "index.", and an override must replace our setting however it is spelled.
+// flatten spells each setting as "index.a.b". The engine also accepts nested objects and names without "index.", and an override
+// must replace our setting however it is spelled.
 func flatten(into object, prefix string, settings object) {
 	for name, value := range settings {
 		if group, ok := value.(object); ok {
@@ -63,8 +62,7 @@ func flatten(into object, prefix string, settings object) {
 	}
 }
 
-// The merge function merges an override's mappings into tidelta's. If the override changes a field's type, it replaces
-// the field's whole mapping.
+// merge adds an override's mappings to ours. If the override changes a field's type, it replaces the field's whole mapping.
 func merge(into, from object) {
 	for name, value := range from {
 		ours, inOurs := into[name].(object)

@@ -15,8 +15,7 @@ type Stored struct {
 	Version int64           `json:"_version"`
 }
 
-// Get returns the documents with the given _ids, in the same order. It also sees writes that have not been refreshed.
-// If fields are given, only those fields are returned.
+// Get returns the documents with the given _ids, in order, even before a refresh. If fields are given, it reads only those.
 func (c *Client) Get(ctx context.Context, index string, ids []string, fields ...string) ([]Stored, error) {
 	if len(ids) == 0 {
 		return nil, nil
@@ -27,7 +26,7 @@ func (c *Client) Get(ctx context.Context, index string, ids []string, fields ...
 			Error *cause
 		}
 	}
-	if err := c.call(ctx, esapi.MgetRequest{Index: index, SourceIncludes: fields, Body: jsonBody(map[string][]string{"ids": ids})}, &reply); err != nil {
+	if err := c.call(ctx, esapi.MgetRequest{Index: index, SourceIncludes: fields, Body: jsonBody(object{"ids": ids})}, &reply); err != nil {
 		return nil, err
 	}
 	if len(reply.Docs) != len(ids) {
@@ -50,19 +49,17 @@ const (
 	scrollPage = 2000
 )
 
-// ScanIDs calls visit with each page of the _ids in an index. It uses the scroll API, because Elasticsearch and
-// OpenSearch name their point-in-time APIs differently.
+// ScanIDs calls visit with each page of an index's _ids. It scrolls, because the engines' point-in-time APIs differ.
 func (c *Client) ScanIDs(ctx context.Context, index string, visit func(ids []string) error) error {
 	var scrollID string
 	defer func() { // if clearing fails, the scroll expires by itself
 		if scrollID != "" {
-			_ = c.call(ctx, esapi.ClearScrollRequest{Body: jsonBody(map[string]string{"scroll_id": scrollID})}, nil)
+			_ = c.call(ctx, esapi.ClearScrollRequest{Body: jsonBody(object{"scroll_id": scrollID})}, nil)
 		}
 	}()
-	var request esapi.Request = esapi.SearchRequest{
-		Index: []string{index}, Scroll: scrollKeepAlive, AllowPartialSearchResults: new(false),
-		Body: jsonBody(object{"size": scrollPage, "_source": false, "sort": "_doc"}),
-	}
+	first := searchRequest(index, object{"size": scrollPage, "_source": false, "sort": "_doc"})
+	first.Scroll = scrollKeepAlive
+	var request esapi.Request = first
 	for seen := 0; ; {
 		var page struct {
 			coverage
@@ -84,7 +81,7 @@ func (c *Client) ScanIDs(ctx context.Context, index string, visit func(ids []str
 		if err := visit(ids); err != nil {
 			return err
 		}
-		request = esapi.ScrollRequest{Scroll: scrollKeepAlive, Body: jsonBody(map[string]string{"scroll_id": scrollID})}
+		request = esapi.ScrollRequest{Scroll: scrollKeepAlive, Body: jsonBody(object{"scroll_id": scrollID})}
 	}
 }
 

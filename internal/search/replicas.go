@@ -8,23 +8,21 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// zoneRefusal matches the error that OpenSearch returns if a shard's copies cannot be spread evenly over its
-// availability zones. The number of zones is read from the error, since a managed service may hide its settings.
+// zoneRefusal finds the number of availability zones in OpenSearch's error, since a managed service may hide its settings.
 var zoneRefusal = regexp.MustCompile(`multiple of total awareness attributes \[([1-9]\d{0,2})\]`)
 
-// withReplicas calls apply with a number of replicas. If the cluster cannot spread that many copies evenly over its
-// availability zones, apply is called again with the next higher number that can be spread evenly.
+// withReplicas calls apply again, with more replicas, if the copies cannot be spread evenly over the availability zones.
 func withReplicas(replicas int, apply func(replicas int) error) error {
 	err := apply(replicas)
 	match := zoneRefusal.FindStringSubmatch(errorIn(err).Reason)
 	if match == nil {
 		return err
 	}
-	zones, _ := strconv.Atoi(match[1]) // cannot fail, since the regex captures only digits
+	zones, _ := strconv.Atoi(match[1]) // the group has only digits
 	return apply((replicas/zones+1)*zones - 1)
 }
 
-// Finish is called once a new index has been filled. It turns periodic refreshes on and adds the replicas.
+// Finish turns periodic refreshes on and adds the replicas, once a new index has been filled.
 func (c *Client) Finish(ctx context.Context, name string, options IndexOptions) error {
 	settings := object{"index.refresh_interval": nil}
 	put := func() error {
@@ -36,8 +34,7 @@ func (c *Client) Finish(ctx context.Context, name string, options IndexOptions) 
 			return put()
 		})
 	}
-	// The default is one replica. But if the index was created with replicas, to spread it evenly over
-	// availability zones, keep those.
+	// The default is one replica, unless the availability zones already required replicas when the index was created.
 	replicas, err := c.replicas(ctx, name)
 	if err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// trialTimeout limits how long Try runs. So a trial index that is much older must have been left behind by a killed process.
+// trialTimeout limits Try, so a much older trial index must have been left behind by a killed process.
 const trialTimeout = 2 * time.Minute
 
 // Trial describes a temporary index, which `doctor` creates to find out which requests the engine permits.
@@ -22,8 +22,7 @@ type Trial struct {
 	Options    IndexOptions
 }
 
-// Try creates a temporary index, makes each kind of request that tidelta needs, and deletes the index. It returns the
-// number of replicas that the index was given.
+// Try makes each kind of request that tidelta needs, on a temporary index. It returns how many replicas the index was given.
 func (c *Client) Try(ctx context.Context, trial Trial) (replicas int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
@@ -32,8 +31,7 @@ func (c *Client) Try(ctx context.Context, trial Trial) (replicas int, err error)
 	// The trial index is named like the env's real indexes, so that the same rights apply.
 	name, alias := IndexPrefix(trial.Env)+word+now, trial.Env+"."+word+now
 
-	// Make sure that we may delete the index before we create it. This works because the engine checks permissions
-	// before it checks that the index exists.
+	// Make sure that we may delete the index before we create it. The engine checks rights even if the index is missing.
 	if err := c.call(ctx, esapi.IndicesDeleteRequest{Index: []string{name}}, nil); err != nil && !IsMissing(err) {
 		return 0, fmt.Errorf("cannot delete an index: %w", err)
 	}
@@ -69,8 +67,6 @@ func (c *Client) Try(ctx context.Context, trial Trial) (replicas int, err error)
 	}
 	return replicas, nil
 }
-
-func second[T any](_ T, err error) error { return err }
 
 func (c *Client) deleteOldTrials(ctx context.Context, prefix string) error {
 	indexes, err := c.UUIDs(ctx, prefix+"*")

@@ -13,14 +13,12 @@ import (
 // option require_alias is not enough, since it does not apply to versioned deletes.
 const writeSuffix = ".WRITE"
 
-// lacksWriteAlias reports whether an operation failed because its alias leads to no index, or to several.
 func lacksWriteAlias(err error) bool {
 	e := errorIn(err)
 	return e.Type == "invalid_index_name_exception" || e.Type == "index_not_found_exception" || hasSeveralIndexes(e)
 }
 
-// hasSeveralIndexes reports whether a write failed because its alias points at several indexes. That happens after an
-// index is restored from an engine snapshot under a new name.
+// hasSeveralIndexes detects an alias on several indexes, as after an engine snapshot is restored under a new name.
 func hasSeveralIndexes(e Error) bool {
 	return e.Type == "illegal_argument_exception" && strings.HasPrefix(e.Reason, "no write index is defined")
 }

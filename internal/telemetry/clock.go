@@ -9,18 +9,16 @@ import (
 const (
 	// clockLife is how long a reading of the database's clock is reused. Clocks drift very little in a minute.
 	clockLife = time.Minute
-	// clockSamples is how many times the database's clock is queried for one reading, so that one slow response cannot skew it.
+	// clockSamples is how many queries make one reading, so that one slow response cannot skew it.
 	clockSamples = 3
 )
 
-// clock estimates the database's time, so that all instances measure with the same clock. It adds the elapsed monotonic time to
-// its last reading of the database's clock.
+// clock estimates the database's time from its last reading, so that all instances measure with the same clock.
 type clock struct{ reading atomic.Pointer[clockReading] }
 
 type clockReading struct{ local, database time.Time }
 
-// at converts a local time to the database's time. The result is never ahead of the database's clock, and lags it by less
-// than one round trip.
+// at converts a local time to the database's. The result is never ahead, and lags by less than one round trip.
 func (c *clock) at(local time.Time) time.Time {
 	r := c.reading.Load()
 	if r == nil {
@@ -31,7 +29,7 @@ func (c *clock) at(local time.Time) time.Time {
 
 func (c *clock) now() time.Time { return c.at(time.Now()) }
 
-// set reads the database's clock again if the last reading has expired. It queries several times and keeps the fastest response.
+// set renews an expired reading. It queries the database several times and keeps the fastest response.
 func (c *clock) set(ctx context.Context, now func(context.Context) (time.Time, error)) {
 	if r := c.reading.Load(); r != nil && time.Since(r.local) < clockLife {
 		return

@@ -35,12 +35,11 @@ func NewTracer(ctx context.Context, config Config) (tracer trace.Tracer, stop fu
 	}
 }
 
-// newProvider returns nil unless the OTEL_* variables name an endpoint or an exporter. An invalid setting only logs a warning,
-// as OpenTelemetry's specification requires. If the collector is slow, the SDK drops spans instead of blocking.
+// An invalid OTEL_* setting only logs a warning, as OpenTelemetry requires. If the collector is slow, the SDK drops spans.
 func newProvider(ctx context.Context, config Config) *sdktrace.TracerProvider {
 	// Silence the OpenTelemetry SDK's log. It quotes any header that it cannot parse, and the header may contain an API key.
 	otel.SetLogger(logr.Discard())
-	const warningInterval = 5 * time.Minute // limits the warnings, so that an unreachable trace collector does not flood the log
+	const warningInterval = 5 * time.Minute // keeps an unreachable trace collector from flooding the log
 	seldom := &rate.Sometimes{Interval: warningInterval}
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) {
 		seldom.Do(func() { slog.Warn("tracing fails; indexing does not depend on it", "error", err) })
@@ -69,7 +68,7 @@ func newExporter(ctx context.Context) (sdktrace.SpanExporter, error) {
 	if strings.EqualFold(variable("OTEL_SDK_DISABLED"), "true") || !wantsOTLP(endpoint != "") {
 		return nil, nil
 	}
-	// Check the endpoint here. If the SDK cannot parse it, the SDK sends the spans to its default address instead.
+	// If the SDK could not parse the endpoint, it would send the spans to its default address instead.
 	if u, err := url.Parse(endpoint); endpoint != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
 		return nil, errors.New("OTEL_EXPORTER_OTLP_ENDPOINT and OTEL_EXPORTER_OTLP_TRACES_ENDPOINT must be URLs, as http://collector:4318")
 	}
@@ -86,8 +85,7 @@ func newExporter(ctx context.Context) (sdktrace.SpanExporter, error) {
 	return otlptracehttp.New(ctx, otlptracehttp.WithEncoding(encoding))
 }
 
-// wantsOTLP reports whether OTEL_TRACES_EXPORTER asks for OTLP. If the variable lists neither "otlp" nor "none", it returns
-// byDefault.
+// wantsOTLP returns byDefault if OTEL_TRACES_EXPORTER lists neither "otlp" nor "none".
 func wantsOTLP(byDefault bool) bool {
 	var otlp, none bool
 	for name := range strings.SplitSeq(strings.ToLower(variable("OTEL_TRACES_EXPORTER")), ",") {

@@ -83,7 +83,7 @@ func (g *gauges) readBrake(ctx context.Context, s *samples) error {
 	return nil
 }
 
-// readMirror adds the mirror's gauges to s. They are all zero if the database is not a mirror.
+// The mirror's gauges are all zero if the database is not a mirror.
 func (g *gauges) readMirror(ctx context.Context, s *samples) error {
 	found, err := mirrordb.ReadStatus(ctx, g.db)
 	if err != nil {
@@ -110,8 +110,7 @@ func (g *gauges) readSweep(ctx context.Context, s *samples) error {
 	return err
 }
 
-// waitingSince returns when an event's change was made. It returns zero if the sweep found the change, because the sweep does
-// not know when a change was made.
+// waitingSince returns when an event's change was made, or zero if the sweep found the change and so cannot know.
 func waitingSince(e event.Event) time.Time {
 	if j := journey(e); j.Basis != event.FromLastScan {
 		return j.Began
@@ -119,8 +118,7 @@ func waitingSince(e event.Event) time.Time {
 	return time.Time{}
 }
 
-// readKafka adds two gauges to s: the consumer lag of each topic, and the age of the oldest waiting change in each lane. It
-// finds that age by reading the first uncommitted event of each partition.
+// readKafka finds the age of each lane's oldest waiting change by reading the first uncommitted event of each partition.
 func (g *gauges) readKafka(ctx context.Context, s *samples) error {
 	spans, err := g.kafka.Backlog(ctx, g.kafka.Topics()...)
 	if err != nil {

@@ -18,7 +18,6 @@ import (
 // buckets are the histograms' bounds, in seconds. They cover everything from a quick stage to a long wait behind a feed.
 var buckets = []float64{.001, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 300, 1800}
 
-// The metrics type has the Prometheus counters and histograms of this instance.
 type metrics struct {
 	registry                                       *prometheus.Registry
 	latency, sweepLatency, stages                  *prometheus.HistogramVec
@@ -43,20 +42,17 @@ func newMetrics() *metrics {
 	m.refused = counter("tidelta_failed_ids_total", "Ids whose documents could not be built or were refused.", "type")
 	m.dropped = counter("tidelta_telemetry_dropped_total", "Rounds not measured and history rows not saved, so as not to hold up indexing.", "what")
 
-	// Create each series now, with the value zero. If a series first appears with a higher value, Prometheus's rate() misses
-	// that increase.
+	// Start each series at zero. If a series first appears with a higher value, Prometheus's rate() misses that increase.
 	m.dropped.WithLabelValues("round")
 	m.dropped.WithLabelValues("history")
 	for _, t := range index.Types {
-		kind := t.Kind
-		m.refused.WithLabelValues(string(kind))
 		if !t.Shared {
-			m.sweepLatency.WithLabelValues(string(kind))
+			m.sweepLatency.WithLabelValues(string(t.Kind))
 		}
 		for _, lane := range []event.Lane{event.Live, event.Bulk, event.Replay} {
-			m.countBatch(lane, Batch{Kind: kind})
+			m.countBatch(lane, Batch{Kind: t.Kind})
 			if lane != event.Replay && !t.Shared {
-				m.latency.WithLabelValues(string(kind), string(lane))
+				m.latency.WithLabelValues(string(t.Kind), string(lane))
 			}
 		}
 	}
@@ -70,8 +66,7 @@ func (m *metrics) countBatch(lane event.Lane, b Batch) {
 	m.refused.WithLabelValues(string(b.Kind)).Add(float64(len(b.Failed)))
 }
 
-// The observe method records an event's latency. Events from the sweep go to a separate histogram, because they are timed
-// from the previous scan, which may have been an hour earlier.
+// observe keeps the sweep's events apart, because they are timed from the previous scan, which may have been an hour earlier.
 func (m *metrics) observe(e event.Event, t timeline) {
 	if e.Cause.Traits().FromScan {
 		if journey(e).Basis == event.FromLastScan {

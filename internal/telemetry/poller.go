@@ -7,7 +7,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// Drained records that a poll left no change waiting to be published to the lane. The began parameter is the poll's start time.
+// Drained records that a poll, which started at began, left no change waiting for the lane.
 func (r *Recorder) Drained(lane event.Lane, began time.Time) {
 	if !began.IsZero() {
 		r.raiseDrained(r.clock.at(began), lane)
@@ -30,8 +30,7 @@ func (r *Recorder) lastDrained(lane event.Lane) time.Time {
 	return r.drained[lane]
 }
 
-// StartJourneys sets the time from which each event's latency is measured. The reported parameter is the timestamp in the
-// delta row or outbox row.
+// StartJourneys sets the time from which each event's latency is measured. reported is the delta or outbox row's timestamp.
 func (r *Recorder) StartJourneys(events []event.Event, reported, takingBegan time.Time) {
 	taking := r.clock.at(takingBegan)
 	for i, e := range events {
@@ -41,9 +40,8 @@ func (r *Recorder) StartJourneys(events []event.Event, reported, takingBegan tim
 	}
 }
 
-// The beginning function estimates when a change was committed. The commit happened after drained, the time of the last poll
-// that left nothing waiting, and before taking, the time when the poller took the row. If the delta row's LASTUPDATE is
-// outside that period, it is ignored as stale or in another time zone.
+// beginning estimates when a change was committed: after the last poll that left nothing waiting (drained), and before the poller
+// took the row (taking). A delta row's LASTUPDATE outside that period is ignored, as stale or in another time zone.
 func beginning(cause event.Cause, reported, drained, taking time.Time) (time.Time, event.Basis) {
 	switch {
 	case cause.Traits().FromLog:
@@ -62,8 +60,7 @@ func beginning(cause event.Cause, reported, drained, taking time.Time) (time.Tim
 	return drained, event.FromLastPoll
 }
 
-// Publishing starts a trace for each event in the live lane, and for only the first event in the bulk lane. The poller calls
-// the returned function once it has published the events.
+// Publishing starts a trace for each live event, and for the first bulk event. The poller calls ended after publishing.
 func (r *Recorder) Publishing(events []event.Event) (ended func(error)) {
 	published := r.clock.now()
 	var open openSpans

@@ -33,16 +33,15 @@ const (
 	queueSize = 256
 	// maxUnsavedRows limits how many history rows are kept in memory while the database is slow.
 	maxUnsavedRows = 5000
-	// saveRest is the pause between saves of the history. It lets a busy instance save many changes in one database request.
+	// saveRest is the pause between saves of the history, so that one request saves many changes.
 	saveRest = 100 * time.Millisecond
 	// saveTimeout keeps a hung connection from blocking all later saves.
 	saveTimeout = 5 * time.Second
 	// trimRows is how many history rows are saved before old rows are deleted, so that a feed cannot bloat the history table.
 	trimRows = 1000
-	// trimInterval is how often old history rows are deleted anyway, even if the shop is too quiet to reach trimRows.
+	// trimInterval is how often old history rows are deleted in a shop too quiet to reach trimRows.
 	trimInterval = time.Minute
-	// syncInterval is how often instances exchange the time of the last poll of the delta tables. An instance that takes over
-	// polling needs that time to estimate latencies.
+	// syncInterval is how often instances share the time of the last poll. The next poller needs it to estimate latencies.
 	syncInterval = 5 * time.Second
 	// closeTimeout limits how long a shutdown waits for an unresponsive trace collector or database.
 	closeTimeout = time.Second
@@ -71,7 +70,7 @@ type Recorder struct {
 	flows   map[state.Route]state.Flow
 }
 
-// Config has the values that identify an instance in trace spans and in the history of changes.
+// Config identifies an instance in trace spans and in the history of changes.
 type Config struct{ Instance, Version, Env string }
 
 // New returns a Recorder. It exports trace spans only if the OTEL_* environment variables configure an exporter.
@@ -85,16 +84,14 @@ func New(ctx context.Context, config Config, db *sql.DB, kafka *producer.Produce
 	}
 }
 
-// Start begins the background work. The tidelta schema must already exist. The returned function ends the work and saves any
-// history that is still buffered.
+// Start begins the background work, and needs the tidelta schema. stop ends the work and saves any buffered history.
 func (r *Recorder) Start(ctx context.Context) (stop func()) {
 	_ = r.syncTimes(ctx) // read the database's clock now, so that the first change is timed correctly
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var loops sync.WaitGroup
 	loops.Go(func() { r.drainQueue(ctx) })
 	loops.Go(func() {
-		// These jobs get a separate retry.Tracker, so that their failures do not make the instance
-		// unready or count as its retries.
+		// With their own retry.Tracker, these jobs' failures do not make the instance unready or count as its retries.
 		_ = background.Run(ctx, new(retry.Tracker),
 			background.Job{Name: "saving history", Turn: r.saveWhenDue, Rest: background.Every(saveRest)},
 			background.Job{Name: "trimming history", Turn: r.trim, Rest: background.Every(trimInterval), Wake: r.trimDue},
@@ -142,8 +139,7 @@ func (r *Recorder) buffer(route state.Route, flow state.Flow, rows ...state.Hist
 	r.saveDue.Ring()
 }
 
-// saveWhenDue waits until history is buffered, and then saves it. It runs in its own goroutine, so that a slow database
-// does not delay the metrics.
+// saveWhenDue runs in its own goroutine, so that a slow database does not delay the metrics.
 func (r *Recorder) saveWhenDue(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
@@ -172,8 +168,7 @@ func (r *Recorder) warnOnce(ctx context.Context, err error) {
 	}
 }
 
-// The save method writes the buffered history to the database. It does not retry: if the write fails, the rows are
-// dropped and counted in a metric.
+// save does not retry. If the write fails, the buffered rows are dropped and counted in a metric.
 func (r *Recorder) save(ctx context.Context) (saved int, err error) {
 	r.mu.Lock()
 	rows, flows := r.rows, r.flows
@@ -191,8 +186,7 @@ func (r *Recorder) save(ctx context.Context) (saved int, err error) {
 	return len(rows), nil
 }
 
-// syncTimes synchronises r.clock with the database, and exchanges the time of the last complete poll with the other instances.
-// It ignores database errors, because the instance's heartbeat already reports an outage.
+// syncTimes ignores database errors, because the instance's heartbeat already reports an outage.
 func (r *Recorder) syncTimes(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, syncInterval)
 	defer cancel()

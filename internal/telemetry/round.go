@@ -43,8 +43,7 @@ type Batch struct {
 	Queries            []sql.Timing
 }
 
-// StartRound notes that events were fetched. It changes their trace contexts, so that the events derived from them
-// (follow-ups) are traced under this round's spans.
+// StartRound notes that events were fetched. It changes their trace contexts, so that follow-ups are traced under this round.
 func (r *Recorder) StartRound(topic producer.Topic, events []event.Event) *Round {
 	round := &Round{recorder: r, topic: topic, events: events, fetched: time.Now(), spans: make([]trace.Span, len(events))}
 	round.startSpans(0, round.fetched)

@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// gaugeLife is how long the gauges' values are cached, so that several scrapers do not multiply the load on the servers.
+	// gaugeLife is how long the gauges are cached, so that several scrapers do not multiply the servers' load.
 	gaugeLife = 2 * time.Second
 	// gaugeTimeout is well within the 10 s that Prometheus gives a scrape.
 	gaugeTimeout = 3 * time.Second
 )
 
-// The gauges type is a Prometheus collector of the installation's state. It queries the servers only when Prometheus scrapes.
+// gauges collects the installation's state. It queries the servers only when Prometheus scrapes.
 type gauges struct {
 	*Recorder
 	env        string
@@ -33,7 +33,7 @@ type gauges struct {
 
 type samples []prometheus.Metric
 
-// The add method appends one metric sample. The labels are given as alternating names and values.
+// The labels are given as alternating names and values.
 func (s *samples) add(name string, value float64, help string, labels ...string) {
 	kind, named := prometheus.GaugeValue, prometheus.Labels{}
 	if strings.HasSuffix(name, "_total") {
@@ -74,7 +74,7 @@ func (g *gauges) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
-// The servers map goes from each value of the metric label `server` to that server's name in error messages.
+// servers maps each value of the metric label `server` to that server's name in error messages.
 var servers = map[string]string{"database": "the database", "kafka": "Kafka", "engine": "the search engine", "none": ""}
 
 func (g *gauges) read() (all samples) {

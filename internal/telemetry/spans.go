@@ -20,11 +20,9 @@ import (
 )
 
 const (
-	// tracedPages limits how many follow-up events are traced for each kind of dependent. Otherwise the trace of one change could
-	// grow with the size of the catalog.
+	// tracedPages limits the traced follow-ups for each kind of dependent, so that a trace does not grow with the catalog.
 	tracedPages = 3
-	// linkedEvents limits the span links from a consumer round's first event to its other events. The
-	// OpenTelemetry SDK allows 128.
+	// linkedEvents limits the span links from a round's first event to its other events. OpenTelemetry's SDK allows 128.
 	linkedEvents = 64
 	// shownIDs is how many of an event's ids a span lists: enough to recognize the event, while keeping the span small.
 	shownIDs = 10
@@ -87,8 +85,7 @@ func (r *Recorder) startSend(e event.Event, at time.Time) trace.Span {
 		semconv.MessagingOperationTypeSend, semconv.MessagingOperationName("send"), semconv.MessagingDestinationName(topic))
 }
 
-// traceFollowUps traces the publishing of follow-up events. It groups the events by parent span, kind, lane and action, and
-// starts one span per group. Only the first few events in each group are traced further.
+// traceFollowUps starts one span for each group of similar events. Only a group's first few events are traced further.
 func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open openSpans) {
 	type step struct {
 		cause  trace.SpanID
@@ -126,7 +123,7 @@ func (r *Recorder) traceFollowUps(followUps []event.Event, at time.Time) (open o
 	return open
 }
 
-// startSpans starts a span for each sampled event in r.events[from:]. It adds span links between the first span and the others.
+// startSpans starts a span for each sampled event in r.events[from:], and links the first span with the others.
 func (r *Round) startSpans(from int, at time.Time) {
 	if !r.recorder.exportsSpans {
 		return
@@ -206,8 +203,7 @@ func postgres(stage history.Stage) []attribute.KeyValue {
 	return []attribute.KeyValue{semconv.DBSystemNamePostgreSQL, semconv.DBQuerySummary(string(stage))}
 }
 
-// engine returns the span attributes of a request to the engine. It labels OpenSearch as Elasticsearch,
-// since they share the API.
+// OpenSearch is labelled as Elasticsearch, since they share the API.
 func engine(stage history.Stage) []attribute.KeyValue {
 	return []attribute.KeyValue{semconv.DBSystemNameElasticsearch, semconv.DBOperationName(string(stage))}
 }

@@ -24,13 +24,11 @@ import (
 )
 
 const (
-	// RowsPerLane is the most rows that the history table keeps for each lane, one row per event. The limit keeps the table
-	// quick to scan.
+	// RowsPerLane is the most events that the history table keeps for each lane, so that the table is quick to scan.
 	RowsPerLane = 25_000
 	// Age is how long a change stays in the history: long enough for somebody to ask about it the next day.
 	Age = 48 * time.Hour
-	// FlowAge is how long to keep the counts from which throughput is computed. It is short, because each instance adds new
-	// rows every time it saves its counts.
+	// FlowAge is how long the counts for throughput are kept. It is short, because every save of an instance adds rows.
 	FlowAge = 5 * time.Minute
 	// MaxFound is the most matches that a search by name returns, so that the list stays readable.
 	MaxFound = 20
@@ -49,8 +47,7 @@ type Change struct {
 	Lane      event.Lane   `json:"lane"`
 	Action    event.Action `json:"action"`
 	Cause     event.Cause  `json:"cause"`
-	// Origin is set if this change is for a dependent. OriginCount reported ids led to the change, and Origin is the first
-	// of them.
+	// Origin is set for a dependent. It is the first of the OriginCount reported ids that led to the change.
 	Origin      *state.Thing `json:"origin,omitempty"`
 	OriginCount int          `json:"origin_count,omitempty"`
 
@@ -65,7 +62,7 @@ type Change struct {
 	Instance     string      `json:"instance"`
 }
 
-// Bar is the time that one change spent in one stage. It is drawn as one bar of a waterfall chart.
+// Bar is the time that one change spent in one stage.
 type Bar struct {
 	Stage    Stage   `json:"stage"`
 	About    string  `json:"about"`
@@ -95,8 +92,7 @@ func Recent(ctx context.Context, db *sql.DB, limit int) ([]Change, error) {
 	return changes, addNames(ctx, db, changes)
 }
 
-// The function Of returns the latest changes to one id, newest first. It includes changes in which the id was only a
-// dependent, or part of a feed.
+// Of returns the latest changes to one id, newest first, including those in which it was a dependent or part of a feed.
 func Of(ctx context.Context, db *sql.DB, kind event.Kind, id int64, limit int) ([]Change, error) {
 	rows, err := state.HistoryOf(ctx, db, kind, id, limit*reportsPerChange)
 	if err != nil {
@@ -137,8 +133,7 @@ func FindExactly(ctx context.Context, db *sql.DB, text string) ([]state.Thing, e
 	return state.Things(ctx, db, strings.TrimRight(text, " "), id)
 }
 
-// CanBeName reports whether text is worth looking up as a name. It is false if the text is empty, or if PostgreSQL would
-// reject it.
+// CanBeName reports whether text is worth looking up as a name: it is not empty, and PostgreSQL would accept it.
 func CanBeName(text string) bool {
 	return text != "" && utf8.ValidString(text) && !strings.ContainsRune(text, 0)
 }

@@ -6,8 +6,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// reportsPerChange is how many history rows to read for each change that is shown. One change may have several rows, because a
-// delta row, capture and the sweep may all report it.
+// reportsPerChange is how many rows to read for each change shown, since a delta row, capture and the sweep may all report it.
 const reportsPerChange = 5
 
 // Changed returns the history row without the ids that did not really change. Some causes, such as the sweep, only suspect a

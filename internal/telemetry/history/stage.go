@@ -20,7 +20,7 @@ const (
 	Refresh   Stage = "refresh"
 )
 
-// Stages lists the stages in order. Do not reorder them: rows stored in the history table depend on this order.
+// Stages lists the stages in order. The rows stored in the history table depend on this order.
 var Stages = []Stage{Delta, Take, Publish, Widen, Kafka, Turn, Retry, Read, Transform, Bulk, Round, Refresh}
 
 func (s Stage) about(basis event.Basis) string {

@@ -12,35 +12,32 @@ import (
 	"tidelta/sql/state"
 )
 
-// barWidth is the width of the chart's bars. With the stage's name and time, a line then fits in 80 columns.
+// barWidth lets a bar fit in 80 columns with its stage's name and time.
 const barWidth = 40
 
 // bounds has the prefix to print before a latency that is only an upper or a lower bound.
 var bounds = map[event.Basis]string{event.FromLastScan: "at most ", event.FromTaking: "at least "}
 
-// Trails has the change history (a Trail) of each entry or category that matches a name.
+// Trails has the Trail of each entry or category that matches a name.
 type Trails []Trail
 
 // Text draws the trails for a terminal, with one waterfall chart of the stages of each change.
 func (trails Trails) Text() string {
-	var texts []string
-	for _, t := range trails {
-		texts = append(texts, t.text())
-	}
-	return strings.Join(texts, "\n")
-}
-
-func (t Trail) text() string {
 	var out strings.Builder
-	fmt.Fprintln(&out, label(t.Thing))
-	for _, pending := range t.Pending {
-		fmt.Fprintf(&out, "  %s\n", pending)
-	}
-	if len(t.Changes) == 0 {
-		fmt.Fprintf(&out, "  No change is on record. The history reaches back %.0f hours at most, and leaves out rebuilds.\n", Age.Hours())
-	}
-	for _, c := range t.Changes {
-		c.draw(&out)
+	for i, t := range trails {
+		if i > 0 {
+			out.WriteString("\n")
+		}
+		fmt.Fprintln(&out, label(t.Thing))
+		for _, pending := range t.Pending {
+			fmt.Fprintf(&out, "  %s\n", pending)
+		}
+		if len(t.Changes) == 0 {
+			fmt.Fprintf(&out, "  No change is on record. The history reaches back %.0f hours at most, and leaves out rebuilds.\n", Age.Hours())
+		}
+		for _, c := range t.Changes {
+			c.draw(&out)
+		}
 	}
 	return out.String()
 }
@@ -90,8 +87,7 @@ func (c Change) why() string {
 	return fmt.Sprintf("%s; %s lane, on %s", why, c.Lane, c.Instance)
 }
 
-// The label function describes an entry or category. It quotes the name, because the name may contain
-// terminal control characters.
+// label quotes the name, because the name may contain terminal control characters.
 func label(t state.Thing) string {
 	noun := string(t.Kind)
 	if known := index.Of(t.Kind); known != nil {
