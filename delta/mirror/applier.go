@@ -84,7 +84,6 @@ func newApplier(ctx context.Context, db *sql.DB, tables mirrordb.Tables) (*appli
 	return a, nil
 }
 
-// handle queues the topic's next record, and writes the queue if it is full.
 func (a *applier) handle(ctx context.Context, record *kgo.Record) error {
 	if a.progress.PassedOver {
 		a.beginAtomicSnapshot()
@@ -107,8 +106,7 @@ func (a *applier) handle(ctx context.Context, record *kgo.Record) error {
 	return a.makeRoom(ctx)
 }
 
-// interpret queues what a record says. A SettingError stops the mirror. Any other error means that the record is not
-// Debezium's, and makes the record a dead letter.
+// interpret queues what a record says. A SettingError stops the mirror, and any other error makes the record a dead letter.
 func (a *applier) interpret(record *kgo.Record) error {
 	if record.Attrs.IsControl() {
 		return nil
@@ -140,7 +138,6 @@ func isFromConnector(record *kgo.Record) bool {
 		slices.ContainsFunc(record.Headers, func(h kgo.RecordHeader) bool { return strings.HasPrefix(h.Key, "__debezium.") })
 }
 
-// handleChange queues a change unless it is a redelivery, and tracks the current transaction.
 func (a *applier) handleChange(m *debezium.Message, record *kgo.Record) error {
 	table := a.tables[strings.ToLower(m.Source.Table)]
 	if err := a.checkSource(m.Source, table); err != nil {

@@ -2,14 +2,14 @@ package mirror
 
 import "github.com/cespare/xxhash/v2"
 
-// duplicateWindow is how many recent Kafka records are remembered. Kafka Connect may resend one batch, which has fewer records.
+// duplicateWindow exceeds the number of records in one batch, which is the most that Kafka Connect resends.
 const duplicateWindow = 8192
 
 // duplicates remembers the hashes of the latest Kafka records, because a non-idempotent producer may write a batch twice.
 // Debezium puts a timestamp in every change and notification, so two equal records are always duplicates.
 type duplicates struct{ newer, older map[uint64]bool }
 
-// isRepeat reports whether a Kafka record with this value was seen recently, and remembers the value.
+// isRepeat reports whether the value was seen recently, and remembers it.
 func (d *duplicates) isRepeat(value []byte) bool {
 	hash := xxhash.Sum64(value)
 	seen := d.newer[hash] || d.older[hash]

@@ -37,20 +37,20 @@ const (
 	idleInterval = 2 * tickInterval
 )
 
-// Mirror applies the records of one env's Debezium topic to that env's PostgreSQL database.
+// Mirror applies one env's Debezium topic to its PostgreSQL database.
 type Mirror struct {
 	mirrordb.Definition
 	Env     string
 	DB      *sql.DB
 	Kafka   *producer.Producer
 	Retries *retry.Tracker
-	// Reported is signalled when the mirror has put changes in the outbox. It wakes the poller.
+	// Reported wakes the poller when the mirror has put changes in the outbox.
 	Reported background.Bell
 
 	tables mirrordb.Tables
 }
 
-// Prepare creates the mirror's tables. It must be called before the database is migrated.
+// Prepare creates the mirror's tables. It must run before the database is migrated.
 func (m *Mirror) Prepare(ctx context.Context) (err error) {
 	if err := m.Create(ctx, m.DB); err != nil {
 		return err
@@ -60,15 +60,14 @@ func (m *Mirror) Prepare(ctx context.Context) (err error) {
 	return err
 }
 
-// Lead applies the records of Debezium's topic to the mirror until ctx ends. Only the leader instance calls it. It starts the
-// work function as soon as the mirror is complete enough to be indexed.
+// Lead applies Debezium's records until ctx ends, on the leader only. It starts work once the mirror is ready to be indexed.
 func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) error {
 	tasks, ctx := errgroup.WithContext(ctx)
 	job := background.Job{Name: "mirror", Turn: m.follow, Rest: background.Every(restAfterError)}
 	tasks.Go(func() error { return background.Run(ctx, m.Retries, job) })
 	tasks.Go(func() error {
 		err := retry.Poll(ctx, idleInterval, func() (bool, error) {
-			saved, _ := mirrordb.ReadSaved(ctx, m.DB) // the error is ignored, because the "mirror" job above reports database errors
+			saved, _ := mirrordb.ReadSaved(ctx, m.DB) // the job above reports database errors
 			return saved.Progress.Ready(), nil
 		})
 		if err != nil {
@@ -79,14 +78,12 @@ func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) err
 	return tasks.Wait()
 }
 
-// The follow method applies Debezium's records to the mirror until an error occurs. After a debezium.SettingError it waits for
-// the operator to act, and then continues.
+// follow applies Debezium's records until an error. After a debezium.SettingError it waits for the operator, and continues.
 func (m *Mirror) follow(ctx context.Context) error {
 	var skipFor int64
 	for {
 		var s *session
-		// Retry only m.open, not the whole session. Otherwise `tidelta status` would keep showing an outage
-		// after we have reconnected.
+		// Retry only m.open, not the whole session, or `tidelta status` would still show an outage after reconnecting.
 		err := m.Retries.Until(ctx, "mirror", func() (err error) {
 			s, err = m.open(ctx, skipFor)
 			return err
@@ -115,8 +112,7 @@ func (m *Mirror) follow(ctx context.Context) error {
 
 func isStop(err error) bool { return errors.As(err, new(*debezium.SettingError)) }
 
-// stayStopped keeps the mirror stopped until someone runs `tidelta mirror refresh` or the topic is recreated. It returns the
-// number of the pending refresh request, or 0 if there is none.
+// stayStopped waits for `tidelta mirror refresh` or a recreated topic. It returns the pending refresh's number, or 0.
 func (m *Mirror) stayStopped(ctx context.Context, stopped *session) (refresh int64, err error) {
 	if err := mirrordb.SaveHealth(ctx, m.DB, stopped.health); err != nil {
 		return 0, err
@@ -131,7 +127,7 @@ func (m *Mirror) stayStopped(ctx context.Context, stopped *session) (refresh int
 			return true, nil
 		}
 		if due.RefreshAsked > stopped.committed.RefreshEnded {
-			// If the topic was recreated, records were lost. This unfinished refresh will copy those rows again.
+			// If the topic was recreated, this unfinished refresh copies the lost rows again.
 			refresh = due.RefreshAsked
 		}
 		topic, err := m.Kafka.EnsureMirrorTopics(ctx)

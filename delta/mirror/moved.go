@@ -13,9 +13,8 @@ import (
 //
 //	delete A, insert B, delete B, insert A
 //
-// The mirror has one row for each key, so "insert B" replaces the row that "delete B" is about. That delete must be dropped.
+// The mirror has one row for each key, so "insert B" replaces the row that "delete B" means. spareMovedRows drops that delete.
 
-// spareMovedRows drops a delete if an earlier insert with the same key has already replaced the row to be deleted.
 func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, changes []*rowChange) ([]*rowChange, error) {
 	suspects := insertsThatMayBeMoves(changes)
 	if len(suspects) == 0 && len(a.arrivals) == 0 && !slices.ContainsFunc(changes, func(c *rowChange) bool { return c.resent }) {
@@ -35,8 +34,7 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 		arrival, shared := a.arrivals[name]
 		shared = shared && arrival.Transaction == change.transaction
 		switch {
-		// Remember a row that has moved onto an occupied key, and any later updates to it. Its values tell us whether a later
-		// delete means this row or the one that it replaced.
+		// Remember a row that has moved onto an occupied key, with its updates. Its values show which row a later delete means.
 		case change.inserted && taken[change.key] && change.transaction != "", shared && !change.Gone:
 			a.arrivals[name] = mirrordb.Arrival{Transaction: change.transaction, Values: slices.Clone(change.Values)}
 		case change.Gone && shared:
@@ -44,9 +42,8 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 			if change.isNotAbout(arrival.Values) {
 				continue
 			}
-			// The delete could mean either the replaced row or the new row, so ask the connector to resend this key.
-			// Meanwhile keep the new row. But apply the delete if the replaced row may have been stale, because a stale row
-			// may get no delete of its own.
+			// The delete could mean the replaced row or the new row, so have this key resent, and meanwhile keep the new row. But
+			// apply the delete if the replaced row may have been stale, because a stale row may get no delete of its own.
 			if !change.resent && !change.mayBeStale && !change.mode.MarkSeen {
 				a.writer.Want(table, []mirrordb.Change{change.Change})
 				continue
@@ -61,8 +58,7 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 	return kept, nil
 }
 
-// insertsThatMayBeMoves returns the inserts that directly follow a delete, or whose key is also deleted. Only these need a
-// look-up in the mirror, so a load of new rows needs none.
+// insertsThatMayBeMoves picks the only inserts that need a look-up in the mirror, so that a load of new rows needs none.
 func insertsThatMayBeMoves(changes []*rowChange) (inserts []*rowChange) {
 	if !slices.ContainsFunc(changes, func(c *rowChange) bool { return c.inserted }) {
 		return nil
@@ -81,8 +77,7 @@ func insertsThatMayBeMoves(changes []*rowChange) (inserts []*rowChange) {
 	return inserts
 }
 
-// followsDelete reports whether the previous change may have been a delete from the same table. That is how a change of a row's
-// key arrives: a delete, and then an insert.
+// followsDelete reports whether the previous change may be a delete from the same table, as the first half of a move is.
 func (a *applier) followsDelete(table *mirrordb.Table, continues bool) bool {
 	if len(a.steps) == 0 {
 		return continues
@@ -91,14 +86,12 @@ func (a *applier) followsDelete(table *mirrordb.Table, continues bool) bool {
 	return last != nil && last.Gone && last.table == table
 }
 
-// forgetArrivalsBefore forgets the rows that moved to a new key in earlier transactions. A matching delete can only come in the
-// same transaction as the move.
+// forgetArrivalsBefore forgets earlier transactions' moved rows, since a matching delete comes only in the move's transaction.
 func (a *applier) forgetArrivalsBefore(transaction string) {
 	maps.DeleteFunc(a.arrivals, func(_ string, arrival mirrordb.Arrival) bool { return arrival.Transaction != transaction })
 }
 
-// isNotAbout reports whether the delete c refers to a different row than the given one, by comparing the delete's old values
-// with row. Blank old values are ignored, because PostgreSQL sends blanks for columns that it did not log.
+// isNotAbout compares a delete's old values with row. It ignores blanks, which PostgreSQL sends for columns that it did not log.
 func (c *rowChange) isNotAbout(row []*string) bool {
 	before, err := valuesOf(c.table, c.deletion, c.deletion.Before, false)
 	if err != nil || len(row) != len(before) {

@@ -16,18 +16,18 @@ type rowChange struct {
 	table *mirrordb.Table
 	key   string
 	mode  mirrordb.Mode
-	// blanks lists the columns that are null, zero or empty both before and after an update. Debezium sends the same values for
-	// a column that the source database did not log, so checkAgainst compares these columns with the mirror's row.
+	// blanks lists the columns that are null, zero or empty both before and after an update. A column that the source did not log
+	// looks the same: see checkAgainst.
 	blanks     []int
 	mayBeStale bool // the mirror's copy of the row may be out of date
-	wanted     bool // the Debezium connector must be asked to resend the row
+	wanted     bool // the connector must resend the row
 
 	// Only spareMovedRows reads the fields below.
 	transaction   string
 	resent        bool // the connector may have sent this change before
 	inserted      bool
 	followsDelete bool              // the previous change may have deleted from the same table
-	deletion      *debezium.Message // the Debezium message, if the change is a delete
+	deletion      *debezium.Message // nil unless the change is a delete
 }
 
 func (c *rowChange) keyText() string {
@@ -37,8 +37,7 @@ func (c *rowChange) keyText() string {
 // unsent stands for a column value that Debezium left out, so the mirror keeps the stored value. Compare it by pointer.
 var unsent = new(mirrordb.Unsent)
 
-// The queue method adds a Debezium message's change to the pending writes. It does nothing if table is nil, which means that the
-// table is not mirrored. `continues` is set if the change may not be the first in its transaction.
+// queue adds a change to the steps if its table is mirrored. `continues` means that it may not be its transaction's first change.
 func (a *applier) queue(table *mirrordb.Table, m *debezium.Message, origin mirrordb.Origin, continues bool) (err error) {
 	if table == nil {
 		return nil
@@ -83,8 +82,7 @@ func (a *applier) queue(table *mirrordb.Table, m *debezium.Message, origin mirro
 	return nil
 }
 
-// mayLackText is called when Debezium has left a large text column out of a change. It reports whether the mirror's copy of that
-// text may be missing or out of date.
+// mayLackText reports whether a large text that Debezium left out of a change may be missing or stale in the mirror.
 func (a *applier) mayLackText(m *debezium.Message) bool {
 	switch {
 	case m.Op == debezium.Read:
@@ -92,9 +90,8 @@ func (a *applier) mayLackText(m *debezium.Message) bool {
 	case m.Source.Connector == debezium.Db2: // Db2 never logs large text columns, even if they changed
 		return true
 	}
-	// Other databases leave a large text out only if it is unchanged, so the mirror normally has it. There are two exceptions. A
-	// row whose key has changed arrives as an insert, and has no stored text under its new key. And an incremental Debezium
-	// snapshot skips any row that changes while the snapshot reads it.
+	// Other databases leave out only an unchanged text, which the mirror has, with two exceptions. A row whose key changed
+	// arrives as an insert, with no text stored under its new key. And an incremental snapshot skips rows that change meanwhile.
 	return m.Op == debezium.Create || a.progress.Snapshot.Incremental
 }
 
@@ -102,8 +99,6 @@ func (a *applier) mode() mirrordb.Mode {
 	return mirrordb.Mode{Report: a.progress.Copied != "", MarkSeen: a.progress.Snapshot.Running && !a.isFirstSnapshot()}
 }
 
-// valuesOf returns the column values in a row image, which is the row's state before or after a change. If onlyKey is set, it
-// reads only the key columns.
 func valuesOf(table *mirrordb.Table, m *debezium.Message, image debezium.Image, onlyKey bool) ([]*string, error) {
 	values := make([]*string, len(table.Columns))
 	for i, column := range table.Columns {
@@ -135,15 +130,15 @@ func valuesOf(table *mirrordb.Table, m *debezium.Message, image debezium.Image, 
 	return values, nil
 }
 
-// misfitError wraps a debezium.SettingError that affects only one row, so the connector's other records can still be trusted.
+// misfitError wraps a debezium.SettingError that affects only one row, so other records can still be trusted.
 type misfitError struct{ error }
 
 func (e misfitError) Unwrap() error { return e.error }
 
 func isMisfit(err error) bool { return errors.As(err, new(misfitError)) }
 
-// The misfit function returns the error for a value that does not fit its column. This error stops the mirror. Skipping the row
-// is not safe: if the row excluded entries from a contract, buyers would see entries that they must not.
+// misfit returns the error for a value that does not fit its column, which stops the mirror. Skipping the row is not safe: if it
+// excluded entries from a contract, buyers would see entries that they must not.
 func misfit(table *mirrordb.Table, image debezium.Image, column int, what string) error {
 	var key []string
 	for _, part := range table.Key {
@@ -159,8 +154,7 @@ func nameOf(table *mirrordb.Table, column int) string {
 	return strings.ToUpper(table.Name + "." + table.Columns[column].Name)
 }
 
-// mayOmitColumns reports whether an update should be checked for columns that the source database did not log. The check
-// compares the update with the mirror's row, so it is skipped whenever that row could be newer than the update.
+// mayOmitColumns decides whether to check an update for unlogged columns: not if the mirror's row could be newer than the update.
 func (a *applier) mayOmitColumns(m *debezium.Message) bool {
 	committed, _ := m.Source.Committed()
 	return (m.Source.Connector == debezium.Oracle || m.Source.Connector == debezium.MySQL) &&
@@ -183,8 +177,7 @@ func (c *rowChange) findBlanks(m *debezium.Message) error {
 	return err
 }
 
-// The regexp blank matches the placeholders (such as 0, false or "") that Debezium sends for a NOT NULL column
-// that was not logged.
+// blank matches the placeholders (such as 0, false or "") that Debezium sends for a NOT NULL column that was not logged.
 var blank = regexp.MustCompile(`^( *|0(\.0*)?|false|1970-01-01([ T]00:00:00(Z|\+00)?)?)$`)
 
 func isBlank(value *string) bool { return value == nil || blank.MatchString(*value) }

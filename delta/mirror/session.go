@@ -19,18 +19,15 @@ const (
 	tickInterval = 100 * time.Millisecond
 	// healthInterval limits writes of mirrordb.Health, which changes with every record.
 	healthInterval = time.Second
-	// topicInterval is how often an idle mirror checks whether its topic was recreated or given more partitions. A busy
-	// mirror checks at each commit.
+	// topicInterval is how often an idle mirror runs checkTopic. A busy mirror runs it at each commit.
 	topicInterval = 5 * time.Second
-	// silenceEnds is for transactions that have no END record: after the topic has been silent this long, the transaction
-	// counts as complete. A shorter time could split a transaction in two.
+	// A transaction with no END record counts as complete after the topic is silent this long. Less could split a transaction.
 	silenceEnds = 2 * time.Second
-	// fetchBytes limits one fetch from Kafka. It is small because it counts compressed bytes, and the connector's records
-	// are many times larger once decompressed.
+	// fetchBytes is small because it counts a Kafka fetch's compressed bytes, and the records unpack to many times that size.
 	fetchBytes = 512 << 10
 )
 
-// A session reads the source topic from the mirror's last committed offset, and applies its records until something fails.
+// A session applies the source topic from the last committed offset until something fails.
 type session struct {
 	*Mirror
 	*applier
@@ -46,8 +43,7 @@ type session struct {
 	savedAt                         time.Time
 }
 
-// The open method starts a session. A positive skipFor is the number of a pending full refresh. The session then skips the
-// records already in the topic, because that refresh copies every row again.
+// open skips the topic's existing records if skipFor is the number of a pending refresh, since a refresh copies every row.
 func (m *Mirror) open(ctx context.Context, skipFor int64) (*session, error) {
 	topic, err := m.Kafka.EnsureMirrorTopics(ctx)
 	if err != nil {
@@ -71,8 +67,7 @@ func (m *Mirror) open(ctx context.Context, skipFor int64) (*session, error) {
 	if skipFor == 0 && start <= s.fetched && s.fetched <= s.end {
 		s.fetched = max(start, s.fetched-duplicateWindow) // reread the last applied records, to notice if the connector repeats them
 	}
-	// Commit now, with no changes. This tests that the mirror is writable, and keeps the previous leader from committing any
-	// more.
+	// This empty commit tests that the mirror is writable, and keeps the previous leader from committing any more.
 	err = s.commit(ctx)
 	if err == nil {
 		s.client, err = m.Kafka.NewClient(
@@ -88,7 +83,6 @@ func (m *Mirror) open(ctx context.Context, skipFor int64) (*session, error) {
 	return s, nil
 }
 
-// The run method applies records until there is an error, and then closes the session.
 func (s *session) run(ctx context.Context) error {
 	defer s.writer.Close(ctx)
 	defer s.client.Close()
@@ -106,7 +100,6 @@ func (s *session) run(ctx context.Context) error {
 	return err
 }
 
-// The poll method waits up to tickInterval for records, and applies them.
 func (s *session) poll(ctx context.Context) error {
 	waiting, cancel := context.WithTimeout(ctx, tickInterval)
 	fetches := s.client.PollFetches(waiting)
@@ -147,8 +140,7 @@ func (s *session) poll(ctx context.Context) error {
 	return err
 }
 
-// checkTopic fails if the source topic was recreated, or has more than one partition. It runs before each commit, because
-// with a second partition the mirror would commit only part of a transaction.
+// checkTopic runs before each commit, because with a second partition the mirror would commit only part of a transaction.
 func (s *session) checkTopic(ctx context.Context) (err error) {
 	s.topic, err = s.Kafka.EnsureMirrorTopics(ctx)
 	if err != nil {
@@ -180,8 +172,7 @@ func (s *session) tick(ctx context.Context) error {
 			return err
 		}
 	}
-	// Send no signal until the whole topic has been read. The previous leader may have sent a signal whose answer is still
-	// unread.
+	// Send no signal until the whole topic is read: the answer to the previous leader's signal may still be unread.
 	if s.caughtUp {
 		if err := s.signals.advance(ctx); err != nil {
 			return err

@@ -13,61 +13,50 @@ import (
 )
 
 const (
-	// A pulse is a signal that asks the connector for a Debezium snapshot of pulseTable, which is small and never empty. The
-	// answer travels through the source database's log. So once it arrives, every change committed before the pulse has
-	// arrived too.
+	// A pulse is a signal that asks for a snapshot of pulseTable, which is small and never empty. The answer travels through the
+	// source's log, so once it arrives, every change committed before the pulse has arrived too.
 	pulseTable = "language"
-	// pulseAfter is how long the source database may be quiet before the mirror sends a pulse (see pulseTable). An idle Db2
-	// connector sends nothing, so silence does not tell whether it works.
+	// pulseAfter is how long the source may be quiet before a pulse is sent. An idle Db2 connector is as silent as a broken one.
 	pulseAfter = time.Minute
-	// resendAfter is how long to wait for news from the connector before sending a signal again. It is long, because a
-	// repeated signal makes the connector repeat its snapshot.
+	// resendAfter is how long the connector may ignore a signal. It is long, because a repeated signal repeats the snapshot.
 	resendAfter = 30 * time.Minute
-	// resendRefreshAfterStart is the shorter wait that applies to a refresh after the connector has restarted, since a
-	// restart can lose the signal.
+	// resendRefreshAfterStart is the shorter wait for a refresh after a connector restart, which can lose the signal.
 	resendRefreshAfterStart = time.Minute
-	// refreshWaits is the longest that a full refresh is delayed by an earlier, unanswered signal. That signal may have been
-	// lost.
+	// refreshWaits is the longest that a refresh waits behind an unanswered signal, which may have been lost.
 	refreshWaits = 2 * time.Minute
-	// restAfterFailure is the pause after the connector has failed to take a snapshot. Without it, the mirror would ask
-	// again at once.
+	// restAfterFailure keeps the mirror from asking again at once after the connector has failed to take a snapshot.
 	restAfterFailure = 10 * time.Second
-	// maxWantedKeys is the most row keys that one signal may ask the connector to resend. If more are needed, the signal
-	// asks for the whole table.
+	// maxWantedKeys is the most row keys in one signal. If more rows must be resent, the signal asks for the whole table.
 	maxWantedKeys = 5000
 )
 
-// The signals type sends Debezium signals to the connector. It sends one at a time, because the connector merges overlapping
-// signals and answers only the last.
+// signals sends one Debezium signal at a time, because the connector merges overlapping signals and answers only the last.
 type signals struct {
 	*Mirror
 	applier *applier
 
 	sent          *request
-	notifications notifications // the numbers of the connector's notifications when isLost last ran
+	notifications notifications // the counts when isLost last ran
 	quietUntil    time.Time
 	pulsedAt      time.Time
 	zoneGap       time.Duration // how far Db2's timestamps are off because of its time zone, as of the last pulse
-	// pulsedWait is the sequence number of the last `tidelta wait` whose pulse the connector has answered. That command may
-	// still have to wait for rows to be resent: waitNeeds is the id of the last request for rows that must be finished
-	// first.
+	// pulsedWait is the number of the last `tidelta wait` whose pulse was answered. That command also waits for the requests to
+	// resend rows, up to the id waitNeeds.
 	pulsedWait, waitNeeds int64
 }
 
-// A request is a Debezium signal and its purpose: to copy all tables again (refresh), to resend some rows (wanted), or, if
-// neither is set, to check that the connector is up to date.
+// A request is a signal and its purpose: to copy all tables again (refresh), to resend some rows (wanted), or else a pulse.
 type request struct {
 	debezium.Signal
 	refresh  int64
 	wanted   *mirrordb.Wanted
-	wait     int64 // the sequence number of the latest `tidelta wait` command at the time of sending
+	wait     int64 // the number of the latest `tidelta wait` when the signal was sent
 	at       time.Time
 	resendAt time.Time
 }
 
-// refreshIsOver reports whether the refresh has ended, or the connector has answered its signal without starting it. The
-// second happens when the connector merges the signal into a snapshot that is already running. The refresh must then be
-// requested again.
+// refreshIsOver reports whether the refresh has ended, or its signal was answered without starting it. That happens when the
+// connector merges the signal into a running snapshot, and the refresh must then be requested again.
 func (r *request) refreshIsOver(progress mirrordb.Progress) bool {
 	return progress.RefreshEnded >= r.refresh || progress.Answer.ID == r.ID
 }
@@ -81,16 +70,14 @@ func refreshNumber(id string) (number int64, ok bool) {
 	return number, err == nil
 }
 
-// The progress method normally returns the mirror's committed progress. If records were skipped in favour of a full refresh,
-// it returns the uncommitted progress, because nothing is committed until that refresh ends.
 func (s *signals) progress() mirrordb.Progress {
-	if s.applier.progress.PassedOver {
+	if s.applier.progress.PassedOver { // after skipped records, nothing is committed until a refresh ends
 		return s.applier.progress
 	}
 	return s.applier.committed
 }
 
-// The advance method handles the connector's answer to the last signal, and sends the next signal if one is due.
+// advance handles the answer to the last signal, and sends the next signal if one is due.
 func (s *signals) advance(ctx context.Context) error {
 	due, err := mirrordb.ReadDue(ctx, s.DB)
 	if err != nil {
@@ -107,8 +94,7 @@ func (s *signals) advance(ctx context.Context) error {
 		return state.Answer(ctx, s.DB, mirrordb.Refresh, min(progress.RefreshEnded, due.RefreshAsked))
 	}
 	if s.pulsedWait > due.WaitAnswered && (due.FirstWanted == 0 || due.FirstWanted > s.waitNeeds) {
-		// Save the mirror's health first. Otherwise `tidelta status`, run right after `tidelta wait`, would show an outdated
-		// delay.
+		// Save the health first, or `tidelta status` right after `tidelta wait` would show an outdated delay.
 		if err := mirrordb.SaveHealth(ctx, s.DB, s.applier.health); err != nil {
 			return err
 		}
@@ -170,12 +156,10 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 	return nil, nil
 }
 
-// mayBeLate reports whether the age of Db2's latest change differs by over pulseAfter from the known time zone error. If so,
-// the connector may be lagging. Only a signal can measure the real delay, but a busy Db2 connector can hang on a signal, so
-// the mirror sends few.
+// mayBeLate reports whether Db2's latest change looks late, allowing for the known time zone error. Only a signal can measure the
+// real delay, but a busy Db2 connector can hang on a signal, so the mirror sends few.
 func (s *signals) mayBeLate() bool { return (s.applier.seemsLate - s.zoneGap).Abs() > pulseAfter }
 
-// isLost reports whether the connector seems to have lost the last signal sent to it, for example in a crash.
 func (s *signals) isLost() bool {
 	before, now := s.notifications, s.applier.notifications
 	s.notifications = now

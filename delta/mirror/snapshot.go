@@ -13,11 +13,10 @@ import (
 	"tidelta/sql/shop"
 )
 
-// The notifications type counts Debezium's notifications. The counts show whether the connector is still working on the
-// snapshot that the mirror requested.
+// The counts of Debezium's notifications show whether the connector is still working on a requested snapshot.
 type notifications struct {
-	starts   int // how many times the connector has started to stream changes
-	progress int // how many notifications about incremental snapshots have arrived
+	starts   int // how often the connector has started to stream changes
+	progress int // notifications about incremental snapshots
 }
 
 func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
@@ -42,8 +41,7 @@ func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
 		}
 	case m.Type == debezium.Started:
 		a.beginAtomicSnapshot()
-		// After a crash the connector sends the whole snapshot again. Forget the first attempt, because the source may have
-		// deleted some of those rows since.
+		// After a crash the whole snapshot is resent. Forget the first attempt, whose rows may since have been deleted.
 		a.beginSnapshot(mirrordb.Snapshot{})
 	case m.Type == debezium.Completed:
 		a.notifications.starts++
@@ -74,17 +72,15 @@ func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
 	return nil
 }
 
-// atomicSnapshot is the transaction id for a Debezium snapshot that the mirror commits all at once. Debezium sends one table
-// after another, so a partly applied snapshot would be inconsistent. This applies once the mirror has data: to a blocking
-// snapshot, and to the `mirror refresh` that follows skipped records.
+// atomicSnapshot is the transaction id of a snapshot that is committed all at once, since a partly applied snapshot would be
+// inconsistent. Once the mirror has data, that means a blocking snapshot, or the `mirror refresh` after skipped records.
 const atomicSnapshot = "snapshot"
 
 func (a *applier) isInAtomicSnapshot() bool {
 	return (a.progress.Snapshot.Blocking() || a.progress.PassedOver) && a.progress.Copied != ""
 }
 
-// beginAtomicSnapshot opens a mirror transaction for a whole Debezium snapshot. It does nothing for the mirror's first
-// snapshot, or if a transaction is already open, in which case the snapshot becomes part of that transaction.
+// beginAtomicSnapshot opens a transaction for any snapshot but the first. If a transaction is open, the snapshot joins it.
 func (a *applier) beginAtomicSnapshot() {
 	if a.progress.Copied != "" && a.current.id == "" {
 		a.current = transaction{id: atomicSnapshot, progress: a.progress.Clone(), steps: len(a.steps)}
@@ -97,15 +93,13 @@ func (a *applier) endAtomicSnapshot() {
 	}
 }
 
-// followSignal handles a Debezium notification about an incremental snapshot, which the mirror requests by a signal message.
-// When the snapshot ends, its outcome is stored as the answer to the last signal that requested it.
+// followSignal tracks an incremental snapshot, and stores its outcome as the answer to the last signal that requested it.
 func (a *applier) followSignal(m *debezium.Message) error {
 	a.notifications.progress++
 	signal := &a.progress.Signal
 	switch m.Type {
 	case debezium.Started:
-		// If a `mirror refresh` is already running, do not begin its snapshot again. The connector may be halfway through a
-		// table, and the mirror would forget which keys it has received.
+		// Beginning a running refresh again would forget the keys received, though the connector may be halfway through a table.
 		if number, ok := refreshNumber(m.ID); ok && number > a.progress.RefreshEnded {
 			if !a.progress.Snapshot.Incremental {
 				a.beginSnapshot(mirrordb.Snapshot{Incremental: true})
@@ -138,8 +132,8 @@ func (a *applier) followSignal(m *debezium.Message) error {
 	return nil
 }
 
-// tolerateMisfit handles a value in an incremental snapshot that does not fit its column. It marks the `mirror refresh` as
-// failed, but keeps the mirror running. The mirror did not have that row before either, so stopping would only block other changes.
+// tolerateMisfit fails only the `mirror refresh` when a value in an incremental snapshot does not fit its column. The mirror did
+// not have that row before either, so stopping would only block other changes.
 func (a *applier) tolerateMisfit(err error) error {
 	p := &a.progress
 	if !isMisfit(err) || p.Copied == "" || a.isInAtomicSnapshot() {
@@ -152,8 +146,7 @@ func (a *applier) tolerateMisfit(err error) error {
 	return nil
 }
 
-// isFirstSnapshot reports whether the running Debezium snapshot is the mirror's first. That snapshot starts from empty
-// tables, so there are no stale rows to delete afterwards.
+// The mirror's first snapshot starts from empty tables, so it leaves no stale rows to delete.
 func (a *applier) isFirstSnapshot() bool {
 	return a.progress.Copied == "" && !a.progress.Snapshot.Incremental
 }
@@ -171,8 +164,8 @@ func (a *applier) beginSnapshot(snapshot mirrordb.Snapshot) {
 	}
 }
 
-// endSnapshot finishes a Debezium snapshot. If the snapshot covered every required table, the mirror deletes the rows that
-// were not in it. Otherwise nothing is deleted: the snapshot may have had a row filter too, which Debezium does not report.
+// endSnapshot deletes the rows that the snapshot did not include, but only if it covered every required table. A snapshot of
+// fewer tables may have had a row filter too, which Debezium does not report.
 func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	snapshot, first, mode := a.progress.Snapshot, a.isFirstSnapshot(), a.mode()
 	// A snapshot must include either all the tables that decide which entries a contract allows, or none of them.
@@ -216,7 +209,7 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 		}
 	})
 	if !snapshot.Incremental {
-		// Forget the positions reached in the source's logs. If the source was restored from a backup, they have gone back.
+		// Forget the log positions, which have gone back if the source was restored from a backup.
 		a.progress.Logs = nil
 		a.endTransaction()
 	}
@@ -229,8 +222,7 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	return nil
 }
 
-// skipTo skips the Kafka records before offset. The mirror is then incomplete until the `mirror refresh` with the given
-// number has copied every row again.
+// skipTo skips the records before offset. The mirror is then incomplete until the given refresh has copied every row again.
 func (a *applier) skipTo(topicID string, offset, refresh int64) {
 	p := &a.progress
 	if p.Signal.LooksOld {

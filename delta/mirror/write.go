@@ -11,18 +11,16 @@ import (
 	"tidelta/sql/mirrordb"
 )
 
-// A step is one element of the applier's queue. It is either a changed row to write, or a function that uses the mirrordb.Writer.
+// A step in the applier's queue is either a changed row to write, or a function that uses the mirrordb.Writer.
 type step struct {
 	change *rowChange
 	call   func()
 }
 
-// queueCall queues a function that uses the mirrordb.Writer. All the row changes between two such functions must have the
-// same mirrordb.Mode.
+// queueCall queues a function. The row changes between two queued functions must all have the same mirrordb.Mode.
 func (a *applier) queueCall(call func()) { a.steps = append(a.steps, step{call: call}) }
 
-// The write method passes the queued steps to the mirrordb.Writer. It groups consecutive row changes into one statement per
-// table.
+// write passes steps to the mirrordb.Writer. Consecutive row changes become one statement per table.
 func (a *applier) write(ctx context.Context, steps []step) error {
 	for len(steps) > 0 {
 		if steps[0].call != nil {
@@ -53,7 +51,7 @@ func (a *applier) write(ctx context.Context, steps []step) error {
 	return nil
 }
 
-// writeTable writes a table's changes to the mirror. If a row has changed several times, only its last state is written.
+// writeTable writes only the last state of each changed row.
 func (a *applier) writeTable(ctx context.Context, table *mirrordb.Table, changes []*rowChange) error {
 	changes, err := a.spareMovedRows(ctx, table, changes)
 	if err != nil || len(changes) == 0 {
@@ -92,8 +90,6 @@ func (a *applier) writeTable(ctx context.Context, table *mirrordb.Table, changes
 	return nil
 }
 
-// checkFirstOfEachKey compares the first change of each key with the row stored in the mirror. This detects a source
-// database that logs only some columns: see checkAgainst.
 func (a *applier) checkFirstOfEachKey(ctx context.Context, table *mirrordb.Table, changes []*rowChange) error {
 	if !slices.ContainsFunc(changes, func(c *rowChange) bool { return len(c.blanks) > 0 }) {
 		return nil
@@ -127,8 +123,7 @@ func (a *applier) storedRows(ctx context.Context, table *mirrordb.Table, changes
 	return stored, stopIfRefused(err)
 }
 
-// stopIfRefused handles a table in the mirror rejecting a row, as a custom table's types or constraints can. No retry would
-// help, so it turns that error into one that stops the mirror.
+// stopIfRefused stops the mirror if a table rejects a row, as a custom table's types or constraints can. No retry would help.
 func stopIfRefused(err error) error {
 	const constraintViolation = "23"
 	if sql.IsDataError(err) || strings.HasPrefix(sql.Code(err), constraintViolation) {

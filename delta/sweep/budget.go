@@ -5,8 +5,8 @@ import "time"
 // burst is the most working time that a budget can save up, so that a small change is swept at once.
 const burst = time.Second
 
-// budget is a token bucket that limits the sweep's queries to a share of the time. A step may overdraw it, and later
-// steps then wait. Sleeping instead would stop the write counters from being read.
+// budget is a token bucket that limits the sweep's share of the time. A step may overdraw it, and later steps then wait. Sleeping
+// instead would stop the write counters from being read.
 type budget struct {
 	share   float64
 	balance time.Duration

@@ -29,18 +29,16 @@ import (
 )
 
 const (
-	// SmallRest is the pause between sweeps of the small tables. It is short because those tables include the stores' settings.
+	// SmallRest is the pause between sweeps of the small tables. It is short because they include the stores' settings.
 	SmallRest = 2 * time.Second
 	// largeRest is the pause between sweeps of the large tables, so that one scan covers many writes.
 	largeRest = 5 * time.Second
-	// recheckRest is the pause between calls of changes.Recheck. It lets the consumers index the keys that the last call reported.
+	// recheckRest lets the consumers index the keys that changes.Recheck reported, before it runs again.
 	recheckRest = 5 * time.Second
-	// smallShare and largeShare are the fractions of one database core that each sweeper may use. With overhead, the total
-	// stays under 5%.
+	// These are the fractions of one database core that each sweeper may use. With overhead, the total stays under 5%.
 	smallShare = 0.005
 	largeShare = 0.035
-	// largeFrom is the row count at which a SQL view, or a table declared Small, is treated as large.
-	// The limit is needed because `tidelta wait` scans every small table.
+	// From largeFrom rows on, even a SQL view or a Small table counts as large, since `tidelta wait` scans every small table.
 	largeFrom = 100_000
 )
 
@@ -57,8 +55,7 @@ func New(db *sql.DB, tracked []changes.Tracked, large bool) *Sweep {
 	return s
 }
 
-// Start scans each table that has never been scanned. It must finish before any index is built. Otherwise the sweep would
-// miss a change made after the build but before the first scan.
+// Start makes each table's first scan. It must end before any index is built, since a first scan reports no earlier change.
 func (s *Sweep) Start(ctx context.Context) error {
 	var ids []int64
 	for _, t := range s.small.tracked {
@@ -73,11 +70,10 @@ func (s *Sweep) Start(ctx context.Context) error {
 	return s.large.start(ctx)
 }
 
-// SmallRound sweeps the small tables that PostgreSQL's write counters show as written. Those counters lag, so it scans every
-// small table if asked is set, which means that `tidelta wait` is waiting.
+// SmallRound sweeps the written small tables. If `tidelta wait` has asked, it scans them all, because the write counters lag.
 func (s *Sweep) SmallRound(ctx context.Context, asked bool) error { return s.small.round(ctx, asked) }
 
-// Jobs returns the background jobs: the sweep of the large tables, if enabled, and changes.Recheck.
+// Jobs returns the sweep of the large tables, if enabled, and changes.Recheck.
 func (s *Sweep) Jobs() (jobs []background.Job) {
 	if len(s.small.tracked) == 0 {
 		return nil
@@ -97,17 +93,16 @@ func (s *Sweep) recheck(ctx context.Context) error {
 	return changes.Recheck(ctx, s.small.db, time.UnixMicro(settledAt))
 }
 
-// sweeper sweeps either the small or the large tables.
 type sweeper struct {
 	db       *sql.DB
 	tracked  []changes.Tracked
 	sessions *sessions
-	large    bool
-	alone    bool // this is the only sweeper, because sweeping large tables is turned off
+	large    bool // sweeps the large tables, not the small ones
+	alone    bool // sweeping large tables is turned off
 	budget   budget
 
 	tables    []*table     // a queue: a table moves to the end after its turn
-	savedIdle bool         // the last saveDue recorded that no table is due, so that need not be saved again
+	savedIdle bool         // the last saveDue recorded that no table is due
 	settledAt atomic.Int64 // the earliest settledAt among the tables, in Unix microseconds
 }
 
@@ -123,12 +118,11 @@ func (s *sweeper) start(ctx context.Context) error {
 			continue
 		}
 		err := t.scan(ctx)
-		// Computing a large table's digests here would delay the first index build, so that is left to the background sweep.
+		// A large table's digests are left to the background sweep, since they would delay the first index build.
 		for err == nil && t.undigested && t.stats.RowCount < largeFrom {
 			err = t.digestMore(ctx)
 		}
-		// An unreadable table must not stop tidelta from starting. The table is recorded as empty, so the sweep reports all its
-		// rows once it becomes readable.
+		// An unreadable table must not keep tidelta from starting. Record it as empty, so its rows are reported once readable.
 		if sql.IsQueryError(err) || sql.IsDataError(err) || sql.IsTimeout(err) {
 			err = changes.Reading{Tracked: t.Tracked}.FirstScan(ctx, s.db)
 		}
@@ -139,7 +133,7 @@ func (s *sweeper) start(ctx context.Context) error {
 	return nil
 }
 
-// refresh reads the tables' statistics, and updates s.tables to have only the small tables, or only the large ones if s.large.
+// refresh reads the tables' statistics, and keeps in s.tables only the tables of this sweeper's size.
 func (s *sweeper) refresh(ctx context.Context) error {
 	if len(s.tracked) == 0 {
 		return nil
@@ -166,8 +160,7 @@ func (s *sweeper) refresh(ctx context.Context) error {
 		}
 		s.tables[slices.IndexFunc(s.tables, isThis)].setStats(stats, countedUpTo)
 	}
-	// A table has become large, and large tables are not swept. Forget its sweep state, or capture would keep storing
-	// digests for it that nothing reads.
+	// A table has become large, and large tables are not swept. Forget the table, or capture would keep storing its digests.
 	if outgrown {
 		return changes.ForgetSweepsExcept(ctx, s.db, s.ids())
 	}
@@ -192,8 +185,8 @@ func (s *sweeper) describe(ctx context.Context, chosen func(*table) bool) error 
 	return changes.Describe(ctx, s.db, readings)
 }
 
-// The round method sweeps until no table is due or the time budget is spent. If asked is set, `tidelta wait` is waiting, so
-// it sweeps every table and ignores the budget. A table that fails stays due, and does not block the other tables.
+// round sweeps until no table is due or the budget is spent. If `tidelta wait` has asked, it sweeps every table and ignores the
+// budget. A table that fails stays due, and blocks no other table.
 func (s *sweeper) round(ctx context.Context, asked bool) error {
 	if err := s.refresh(ctx); err != nil {
 		return err
@@ -205,8 +198,7 @@ func (s *sweeper) round(ctx context.Context, asked bool) error {
 	}
 	var errs []error
 	var failed []*table
-	// The time of s.describe is charged to the budget together with the first step. If it were charged before the loop,
-	// it could use up the budget, and no table would be swept.
+	// s.describe is inside the loop, because charging its time before the first step could leave no budget to sweep any table.
 	for first := true; asked || s.budget.left() > 0; first = false {
 		began := time.Now()
 		if first {
@@ -234,8 +226,7 @@ func (s *sweeper) round(ctx context.Context, asked bool) error {
 	return errors.Join(append(errs, s.saveDue(ctx))...)
 }
 
-// The next method picks the table to sweep. Due tables take turns, so that a large feed into one table does not delay the
-// others. If no table is due and there is time budget to spare, it picks a table whose digests are still incomplete.
+// next gives the due tables turns, so that a large feed into one does not delay the rest. Spare budget goes to missing digests.
 func (s *sweeper) next(failed []*table) *table {
 	at := slices.IndexFunc(s.tables, func(t *table) bool { return t.isDue() && !slices.Contains(failed, t) })
 	if at < 0 && s.budget.left() > burst/2 {
@@ -257,7 +248,7 @@ func (s *sweeper) updateSettledAt() {
 	s.settledAt.Store(earliest)
 }
 
-// saveDue stores how long each table has been waiting to be swept, for `tidelta status` to show.
+// saveDue stores, for `tidelta status`, how long each table has been due.
 func (s *sweeper) saveDue(ctx context.Context) error {
 	idle := !slices.ContainsFunc(s.tables, (*table).isDue)
 	if idle && s.savedIdle {

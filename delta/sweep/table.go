@@ -13,22 +13,20 @@ import (
 const (
 	// bucketsPerStep is how many buckets (ranges of 32 keys) the sweep compares at a time. That takes about 0.1 s.
 	bucketsPerStep = 500
-	// If the key column has no index, every step of the sweep reads the whole table. So steps are made larger: one bucket (32
-	// keys) for every 256 rows, which is about an eighth of the table.
+	// If the key column has no index, every step reads the whole table. So a step then covers an eighth of the table's rows.
 	rowsPerUnindexedBucket = 8 * 32
 )
 
-// A table tracks the sweep's progress through one Commerce table. It is kept only in memory, because a new leader
-// scans every table anyway.
+// A table is the sweep's progress through one Commerce table. It is not stored, because a new leader scans every table anyway.
 type table struct {
 	changes.Reading
 	db    *sql.DB
 	stats changes.TableStats
-	// If goneRebuilds is set, deleting a key from this table causes a rebuild of every store. The delete may have cascaded to a
-	// large table, and `tidelta wait` does not wait for large tables to be swept.
+	// If goneRebuilds is set, deleting a key rebuilds every store. The delete may have cascaded to a large table, whose sweep
+	// `tidelta wait` does not wait for.
 	goneRebuilds bool
-	// writesBeforeScan is the value that stats.Writes had before the last scan began. PostgreSQL updates these counters only
-	// after a commit. So if the scan missed a write, stats.Writes will later differ from this value.
+	// writesBeforeScan is stats.Writes from before the last scan. PostgreSQL counts a write only after its commit, so if the scan
+	// missed a write, stats.Writes will later differ.
 	writesBeforeScan string
 
 	// These three times are by the database's clock.
@@ -36,11 +34,11 @@ type table struct {
 	countedUpTo time.Time // every write before this time is counted in stats
 	settledAt   time.Time // every write before this time is reported, or marked for a recheck (see changes.Receipt)
 
-	written         []int64   // the buckets (ranges of 32 keys) that were written to, and are still to be compared
-	uncomparedSince time.Time // when the sweep noticed the writes to the buckets in `written`
+	written         []int64   // the written buckets that are still to be compared
+	uncomparedSince time.Time // when the sweep noticed the writes to those buckets
 	unscannedSince  time.Time // when the sweep first noticed a write that no scan has covered yet
 
-	undigested bool // set if buckets numbered digestFrom or higher may not have digests yet
+	undigested bool // buckets from digestFrom on may lack digests
 	digestFrom int64
 }
 
@@ -58,7 +56,6 @@ func (t *table) isUnscanned() bool   { return !t.stats.Scanned }
 func (t *table) isDue() bool         { return !t.dueSince().IsZero() }
 func (t *table) dueSince() time.Time { return cmp.Or(t.uncomparedSince, t.unscannedSince) }
 
-// startOver discards the buckets still to be compared, so that the sweep scans the table again next.
 func (t *table) startOver() {
 	t.unscannedSince = cmp.Or(t.dueSince(), time.Now())
 	t.written, t.uncomparedSince = nil, time.Time{}
@@ -74,8 +71,7 @@ func (t *table) step(ctx context.Context) error {
 	return t.scan(ctx)
 }
 
-// The scan method finds the buckets of keys that were written to and must be compared. If tidelta may not read the table, it
-// treats the table as empty. After a later GRANT, all the rows then look new and are reported.
+// scan finds the written buckets. A table that tidelta may not read counts as empty, so a later GRANT reports all its rows.
 func (t *table) scan(ctx context.Context) error {
 	began, err := t.db.Now(ctx)
 	if err != nil {
@@ -105,13 +101,12 @@ func (t *table) scan(ctx context.Context) error {
 	return nil
 }
 
-// saveScan stores the state of the last scan in the database. complete means that all the buckets it found have been compared.
-func (t *table) saveScan(ctx context.Context, complete bool) error {
+func (t *table) saveScan(ctx context.Context, allCompared bool) error {
 	record := changes.ScanRecord{Removals: t.stats.Removals, QuietUpTo: t.settledAt}
 	if t.stats.Reliable {
 		record.CountedUpTo = &t.countedUpTo
 	}
-	if complete {
+	if allCompared {
 		record.Completed = &t.scanBegan
 	}
 	settledAt, err := t.SaveScan(ctx, t.db, record)
@@ -141,7 +136,6 @@ func (t *table) compareWritten(ctx context.Context) error {
 	return t.saveScan(ctx, true)
 }
 
-// digestMore computes the digests (row hashes) for the next group of buckets that do not have them yet.
 func (t *table) digestMore(ctx context.Context) error {
 	buckets, err := t.Undigested(ctx, t.db, t.digestFrom, t.stepSize())
 	if err == nil && len(buckets) > 0 {

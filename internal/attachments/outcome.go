@@ -29,7 +29,6 @@ func (r *Reader) needsRefresh(asset state.Asset, d depth) bool {
 	return !r.isCurrent(asset) || d >= checking || d == ifCheap && cheap
 }
 
-// The refresh method extracts an attachment's text again if its file has changed, and stores the outcome.
 func (r *Reader) refresh(ctx context.Context, id int64, asset state.Asset, d depth) (state.Asset, error) {
 	location, last := locationOf(asset.Source), asset.Last
 	outcome := state.AssetOutcome{AssetSource: asset.Source, Settings: r.settings, Name: location.String()}
@@ -61,8 +60,7 @@ func (r *Reader) refresh(ctx context.Context, id int64, asset state.Asset, d dep
 	return state.ReadAsset(ctx, r.db, id)
 }
 
-// The extract method fetches a file and stores its text. It skips the parsing if the text of an identical file
-// is already stored.
+// extract fetches a file and stores its text, unless an identical file's text is already stored.
 func (r *Reader) extract(ctx context.Context, location extract.Location, outcome *state.AssetOutcome) error {
 	content, err := r.extractor.Fetch(ctx, location)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -39,7 +40,7 @@ type Reader struct {
 	contents keyLocks[string]
 }
 
-// NewReader validates the options and returns a Reader. It does not connect to any server.
+// NewReader validates the options, and connects to no server.
 func NewReader(db *sql.DB, kafka *producer.Producer, options extract.Options) (*Reader, error) {
 	extractor, err := extract.New(options)
 	if err != nil {
@@ -91,8 +92,7 @@ func depthOf(e event.Event) depth {
 	return ifCheap
 }
 
-// Read extracts the text of the assets that the events name, and publishes events to reindex their entries. If a file cannot be
-// read, Read records the failure in the database instead of returning an error.
+// Read extracts the events' assets and has their entries reindexed. An unreadable file is recorded, not returned as an error.
 func (r *Reader) Read(ctx context.Context, events []event.Event) error {
 	requests := map[int64]request{}
 	for _, e := range events {
@@ -109,7 +109,7 @@ func (r *Reader) Read(ctx context.Context, events []event.Event) error {
 		}
 	}
 	var work errgroup.Group
-	work.SetLimit(2 * workers) // the limit exceeds workers, because some goroutines only wait for an asset's lock
+	work.SetLimit(2 * workers) // more than workers, because some goroutines only wait for an asset's lock
 	for id, asked := range requests {
 		work.Go(func() error { return r.serve(ctx, id, asked) })
 	}
@@ -156,4 +156,21 @@ func (r *Reader) announce(ctx context.Context, id int64, asset state.Asset, caus
 		return err
 	}
 	return state.NoteAnnounced(ctx, r.db, id, asset.Revision, cause.TakenAt)
+}
+
+// keyLocks is a mutex for each key.
+type keyLocks[K comparable] struct{ locked sync.Map }
+
+func (l *keyLocks[K]) lock(key K) (unlock func()) {
+	mine := make(chan struct{})
+	for {
+		other, taken := l.locked.LoadOrStore(key, mine)
+		if !taken {
+			return func() {
+				l.locked.Delete(key)
+				close(mine)
+			}
+		}
+		<-other.(chan struct{})
+	}
 }

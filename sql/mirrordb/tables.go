@@ -48,8 +48,7 @@ func (d Definition) CustomTables() (names []string) {
 	return slices.Compact(names)
 }
 
-// reportsOf lists what a changed row of a table reports. The mirror compares whole rows, so one changes.Tracked for each
-// subject and key is enough.
+// reportsOf lists what a table's changed row reports. The mirror compares whole rows, so one report per subject and key will do.
 func (d Definition) reportsOf(table string, all []changes.Tracked) (reports []changes.Tracked) {
 	customMayRead := slices.Contains(d.CustomTables(), table) ||
 		slices.ContainsFunc(d.Custom, func(q shop.CustomQuery) bool { return strings.Contains(strings.ToLower(q.Text), table) })
@@ -113,8 +112,7 @@ func (d Definition) createScript() string {
 	return Queries.Render("table/create", tables).Text
 }
 
-// Create makes the tables, columns and indexes that are missing. It is safe to repeat, and takes no
-// lock unless the definition has changed.
+// Create makes the missing tables, columns and indexes. It is safe to repeat, and locks nothing unless the definition changed.
 func (d Definition) Create(ctx context.Context, db *sql.DB) error {
 	db = db.Raw()
 	isMirror, err := CheckUse(ctx, db, true)
@@ -128,19 +126,22 @@ func (d Definition) Create(ctx context.Context, db *sql.DB) error {
 			return err
 		}
 	}
-	if err := db.Do(ctx, sql.Query{Name: "table/create", Text: ours}); sql.IsQueryError(err) || sql.Code(err) == invalidSchemaName {
+	if err := db.Do(ctx, sql.Query{Name: "table/create", Text: ours}); isRefused(err) {
 		return retry.Fatal(fmt.Errorf("the role must own the mirror's database, and TIDELTA_DATABASE_SCHEMA be unset or exist there: %w", err))
 	} else if err != nil {
 		return err
 	}
 	err = db.Do(ctx, sql.Query{Name: ScriptFile, Text: d.Script + "\n;" + Queries.Render("table/define", digest).Text})
-	if sql.IsQueryError(err) || sql.Code(err) == invalidSchemaName {
+	if isRefused(err) {
 		return retry.Fatal(&shop.FileError{File: ScriptFile, Err: errors.Unwrap(err)})
 	}
 	return err
 }
 
-const invalidSchemaName = "3F000"
+func isRefused(err error) bool {
+	const invalidSchemaName = "3F000"
+	return sql.IsQueryError(err) || sql.Code(err) == invalidSchemaName
+}
 
 // Table is a table as the mirror's database has it.
 type Table struct {
@@ -179,7 +180,7 @@ func (t Tables) InSource() (names []string) {
 	return names
 }
 
-// Digest is a hash of the tables' and columns' names. When it changes, the mirror needs a new snapshot.
+// Digest hashes the tables' and columns' names. When it changes, the mirror needs a new snapshot.
 func (t Tables) Digest() string {
 	var all []string
 	for _, name := range t.Names() {

@@ -13,10 +13,10 @@ import (
 	"tidelta/sql"
 )
 
-// Unsent is Debezium's placeholder for a value that it did not send. A column with this value in a Change is left as it is.
+// Unsent is Debezium's placeholder for a value that it did not send. In a Change, it leaves the column as it is.
 const Unsent = "__debezium_unavailable_value"
 
-// writeTimeout is long because, after a Debezium snapshot, the mirror scans whole tables for rows to delete.
+// writeTimeout is long because, after a snapshot, the mirror scans whole tables for rows to delete.
 const writeTimeout = 2 * time.Hour
 
 // Change is a row's new values, or its deletion.
@@ -26,20 +26,19 @@ type Change struct {
 	Origin
 }
 
-// Origin identifies the transaction in the source database that made a change.
+// Origin identifies the source transaction that made a change.
 type Origin struct {
-	Transaction int64 // an id that lets the outbox group changes by transaction
+	Transaction int64 // lets the outbox group changes by transaction
 	Committed   time.Time
 }
 
 // Mode says what a write does besides changing rows.
 type Mode struct {
 	Report   bool // put the changed keys in the outbox
-	MarkSeen bool // remember the keys, so that these rows are not deleted when Debezium's snapshot ends
+	MarkSeen bool // remember the keys, so that these rows are not deleted when the snapshot ends
 }
 
-// Writer writes to the mirror on one connection. Statements are queued until Flush or Commit, and
-// each Commit ends one transaction. After an error the Writer can only be closed.
+// Writer writes to the mirror on one connection. Statements are queued until Flush or Commit. After an error, only Close works.
 type Writer struct {
 	conn          *pgx.Conn
 	revision      int64
@@ -92,13 +91,13 @@ func (w *Writer) Flush(ctx context.Context) error {
 	return sql.Describe("write/apply", err)
 }
 
-// KeepOpen sends a trivial statement, so that the server does not end the open transaction for being idle.
+// KeepOpen keeps the server from ending the open transaction for being idle.
 func (w *Writer) KeepOpen(ctx context.Context) error {
 	w.batch.Queue("SELECT")
 	return w.Flush(ctx)
 }
 
-// Commit stores the mirror's progress and commits it together with the queued changes.
+// Commit commits the queued changes together with the mirror's progress.
 func (w *Writer) Commit(ctx context.Context, progress Progress) error {
 	w.queue(query("write/save"), progress)
 	w.batch.Queue("COMMIT")
@@ -107,7 +106,7 @@ func (w *Writer) Commit(ctx context.Context, progress Progress) error {
 	return w.Flush(ctx)
 }
 
-// Apply writes changes, which must all have different keys. A change that leaves its row as it was is not put in the outbox.
+// Apply writes changes, which must have different keys. A change that leaves its row as it was stays out of the outbox.
 func (w *Writer) Apply(t *Table, changes []Change, mode Mode) {
 	gone, transactions, committed := make([]bool, len(changes)), make([]int64, len(changes)), make([]time.Time, len(changes))
 	for i, change := range changes {
@@ -128,7 +127,7 @@ func columnOf(changes []Change, column int) []*string {
 	return values
 }
 
-// Stored reads the mirror's current row for the key of each change. The values are text. A row is nil if the key is absent.
+// Stored reads the mirror's row for each change's key, as text. A row is nil if the key is absent.
 func (w *Writer) Stored(ctx context.Context, t *Table, changes []Change) ([][]*string, error) {
 	var keys []any
 	for _, column := range t.Key {
@@ -143,8 +142,7 @@ func (w *Writer) Stored(ctx context.Context, t *Table, changes []Change) ([][]*s
 	return stored, err
 }
 
-// Want records that the connector must be asked to resend the rows in changes. If the table's first key column is not an
-// integer, the whole table must be resent.
+// Want records that the connector must resend these rows, or the whole table if its first key column is not an integer.
 func (w *Writer) Want(t *Table, changes []Change) {
 	keys := []*string{nil}
 	if strings.HasPrefix(t.Columns[t.Key[0]].Type, "int") {
@@ -153,8 +151,7 @@ func (w *Writer) Want(t *Table, changes []Change) {
 	w.queue(query("write/want"), t.Name, keys)
 }
 
-// Remove deletes a table's rows. If keepSeen is set, it keeps each row that was written with Mode.MarkSeen after
-// the last call of ForgetSeen.
+// Remove deletes a table's rows. keepSeen spares the rows written with Mode.MarkSeen since the last ForgetSeen.
 func (w *Writer) Remove(t *Table, keepSeen bool, origin Origin, mode Mode) {
 	w.queue(t.remove, mode.Report, keepSeen, origin.Transaction, origin.Committed)
 }
@@ -167,7 +164,7 @@ func (w *Writer) Empty(tables Tables) {
 	w.queue(Queries.Render("write/empty", slices.Collect(maps.Values(tables))))
 }
 
-// Analyze runs ANALYZE on the tables, so that PostgreSQL plans the queries of the first index build well.
+// Analyze runs ANALYZE, so that PostgreSQL plans the first index build's queries well.
 func (w *Writer) Analyze(tables Tables) {
 	w.queue(Queries.Render("write/analyze", slices.Collect(maps.Values(tables))))
 }

@@ -11,11 +11,9 @@ import (
 
 const (
 	jsonConverter = "org.apache.kafka.connect.json.JsonConverter"
-	// heartbeatTable is a table that the Oracle connector updates regularly. Otherwise the connector's position in the redo
-	// log would not advance while the mirrored tables are idle.
+	// The Oracle connector updates heartbeatTable regularly, so that its log position advances while the other tables are idle.
 	heartbeatTable = "tidelta_heartbeat"
-	// maxRecordBytes is the size limit for a record before compression. It is large, since an update's record has both the
-	// old and the new row.
+	// maxRecordBytes limits an uncompressed record. It is large, since an update has both the old and the new row.
 	maxRecordBytes = 32 << 20
 )
 
@@ -48,11 +46,11 @@ type Connector struct {
 	Config map[string]string `json:"config"`
 }
 
-// ConnectorName returns the name of an env's Debezium connector. The name is also the connector's topic.prefix.
+// ConnectorName names an env's connector, and is also its topic.prefix.
 func ConnectorName(env string) string { return "tidelta-" + env }
 
-// Connector returns the connector's configuration, with the placeholders HOST, USER and PASSWORD. The configuration needs
-// Kafka Connect 3.5 or later, because earlier versions send a column's default in place of NULL.
+// Connector returns the configuration, with the placeholders HOST, USER and PASSWORD. It needs Kafka Connect 3.5 or later,
+// because earlier versions send a column's default in place of NULL.
 func (s Setup) Connector() Connector {
 	var tables, columns []string
 	for _, table := range s.followed() {
@@ -129,11 +127,9 @@ func (s Setup) sourceSettings() map[string]string {
 			"lob.enabled":            "true",
 			"heartbeat.action.query": "UPDATE " + s.qualify(heartbeatTable) + " SET AT = SYSTIMESTAMP",
 			"signal.data.collection": strings.ToUpper(cmp.Or(s.PDB, s.Database)) + "." + s.qualify(SignalTable),
-			// Without this setting, the connector loses the earlier changes of any transaction that is open when its
-			// snapshot starts.
+			// By default the connector loses the earlier changes of a transaction that is open when its snapshot starts.
 			"internal.log.mining.transaction.snapshot.boundary.mode": "all",
-			// A rollback to a savepoint can corrupt the mirror's copy of a row that has a CLOB. Preventing that needs this
-			// setting, and Debezium 3.7 or later.
+			// This keeps a rollback to a savepoint from corrupting a row that has a CLOB. It needs Debezium 3.7 or later.
 			"log.mining.include.internal.events": "true",
 		}
 		if len(s.RACNodes) > 0 {
@@ -171,7 +167,6 @@ func (s Setup) followed() []Table {
 	return tables
 }
 
-// The qualify method prefixes a table's name with its schema, in the letter case that the source database uses.
 func (s Setup) qualify(table string) string {
 	schema, spell := strings.ToUpper(cmp.Or(s.Schema, "WCS")), strings.ToUpper
 	switch s.Source {

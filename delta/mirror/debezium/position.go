@@ -8,7 +8,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// logPlace has the fields in which Debezium gives a change's position in the transaction log. Each database uses different ones.
+// logPlace has Debezium's fields for a change's position in the log, which differ by database.
 type logPlace struct {
 	CommitLSN string `json:"commit_lsn"` // Db2
 
@@ -36,8 +36,7 @@ func (p logPlace) transaction() string {
 // Position is a place in a database's transaction log. slices.Compare sorts positions in the order that Debezium sends changes.
 type Position []uint64
 
-// Position returns which database log a change is in, and the change's position in that log (nil if unknown).
-// log is 0 except for Oracle, where each node of a cluster has its own redo log.
+// Position returns a change's place (nil if unknown) in a log. log is 0 except in Oracle, where each cluster node has its own.
 func (s Source) Position() (log int, at Position) {
 	switch s.Connector {
 	case Db2:
@@ -55,8 +54,7 @@ func (s Source) Position() (log int, at Position) {
 	return 0, nil
 }
 
-// bareList turns logPlace.Sequence into comma-separated numbers. Its first element is null until the connector has seen a
-// commit, and becomes 0.
+// bareList turns logPlace.Sequence into comma-separated numbers. The first is null until the connector has seen a commit.
 var bareList = strings.NewReplacer(`"`, "", "[", "", "]", "", "null", "0")
 
 func numbers(base int, texts ...string) (all Position) {

@@ -10,7 +10,7 @@ import (
 //go:embed prepare.sql
 var prepareScripts string
 
-// WriteSQL writes the SQL statements that a DBA runs to prepare the source database for the connector.
+// WriteSQL writes the statements that a DBA runs to prepare the source database.
 func (s Setup) WriteSQL(out io.Writer) error {
 	type table struct {
 		Schema, Name, Full string

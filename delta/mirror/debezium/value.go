@@ -12,7 +12,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// unavailable is the placeholder that Debezium sends when a large text value is not in the source database's log.
+// unavailable is Debezium's placeholder for a large text that is not in the source's log.
 const unavailable = "__debezium_unavailable_value"
 
 // Value is a column's value, as text that PostgreSQL casts to the column's type without loss.
@@ -58,8 +58,7 @@ const (
 	nanoTimestamp = "io.debezium.time.NanoTimestamp"
 )
 
-// Value converts a Debezium field to a value for a PostgreSQL column of type columnType. A SettingError means that the connector
-// is misconfigured. Any other error means that the source row is bad, and its text describes the bad value.
+// Value converts a field for a PostgreSQL column. A SettingError means a misconfigured connector, and other errors a bad row.
 func (m *Message) Value(field string, raw json.RawMessage, columnType string) (Value, error) {
 	if len(raw) == 0 || raw[0] == 'n' {
 		return Value{Null: true}, nil
@@ -157,7 +156,7 @@ func number(text string, quoted bool) (string, error) {
 	return text, nil
 }
 
-// timeUnits maps the name of a schema type to a function that converts the type's count since 1970 to a time.
+// timeUnits converts each schema type's count since 1970 to a time.
 var timeUnits = map[string]func(int64) time.Time{
 	"io.debezium.time.Timestamp":              time.UnixMilli,
 	"org.apache.kafka.connect.data.Timestamp": time.UnixMilli,
@@ -169,8 +168,8 @@ var timeUnits = map[string]func(int64) time.Time{
 
 func fromDays(days int64) time.Time { return time.Unix(days*24*60*60, 0) }
 
-// wallClock formats a Debezium time as text in UTC. A timestamp without a time zone keeps its value: Debezium writes it as if it
-// were UTC, and PostgreSQL ignores the final Z when it stores the text in a column without a zone.
+// wallClock formats a Debezium time in UTC. A timestamp without a time zone keeps its value: Debezium writes it as if it were
+// UTC, and PostgreSQL ignores the final Z for a column without a zone.
 func wallClock(text string, quoted bool, unit string) (string, error) {
 	var at time.Time
 	var err error

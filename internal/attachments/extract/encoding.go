@@ -13,10 +13,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// maxExamined is the most bytes that the encoding detector reads. This keeps detection to about a second.
+// maxExamined bytes take the encoding detector about a second.
 const maxExamined = 8 << 20
 
-// webNames converts the detector's names for encodings into the names that charset.Lookup knows.
+// webNames turns the detector's names for encodings into charset.Lookup's.
 var webNames = strings.NewReplacer("CP932", "windows-31j", "CP949", "windows-949")
 
 func encodingOf(data []byte, declared string) encoding.Encoding {

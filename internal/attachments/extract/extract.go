@@ -47,8 +47,7 @@ type Extractor struct {
 	tika   *tikaClient // nil without a TikaURL
 }
 
-// New validates the options and returns an Extractor. It touches no disk or network, so an unavailable file server cannot keep
-// the indexer from starting.
+// New validates the options. It touches no disk or network, so a file server's outage cannot keep the indexer from starting.
 func New(opts Options) (*Extractor, error) {
 	limits, err := opts.Limits.withDefaults()
 	if err != nil {
@@ -58,35 +57,31 @@ func New(opts Options) (*Extractor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Extractor{limits: limits, files: newFileSource(opts.Root, limits), web: newWebSource(hosts, limits), pdf: newPDFEngine(limits)}
+	files := fileSource{opts.Root, limits, make(chan struct{}, maxFileCalls)}
+	e := &Extractor{limits: limits, files: files, web: newWebSource(hosts, limits), pdf: newPDFEngine(limits)}
 	if opts.TikaURL != "" {
 		e.tika, err = newTikaClient(opts.TikaURL, limits)
 	}
 	return e, err
 }
 
-type source interface {
-	version(context.Context, Location) (string, error)
-	fetch(context.Context, Location) (Content, error)
-}
-
-func (e *Extractor) sourceOf(loc Location) source {
-	if loc.IsURL() {
-		return e.web
-	}
-	return e.files
-}
-
-// Version returns a token that changes whenever the file changes. It does not read the file's content. The token is empty if a
-// web server sends no ETag or Last-Modified.
+// Version returns a token that changes with the file, without reading it. It is empty for a URL with no ETag or Last-Modified.
 func (e *Extractor) Version(ctx context.Context, loc Location) (string, error) {
-	version, err := e.sourceOf(loc).version(ctx, loc)
+	versionOf := e.files.version
+	if loc.IsURL() {
+		versionOf = e.web.version
+	}
+	version, err := versionOf(ctx, loc)
 	return version, orInterrupted(ctx, err)
 }
 
 // Fetch reads the file into memory and hashes it.
 func (e *Extractor) Fetch(ctx context.Context, loc Location) (Content, error) {
-	content, err := e.sourceOf(loc).fetch(ctx, loc)
+	fetch := e.files.fetch
+	if loc.IsURL() {
+		fetch = e.web.fetch
+	}
+	content, err := fetch(ctx, loc)
 	if err != nil {
 		return Content{}, orInterrupted(ctx, err)
 	}

@@ -28,18 +28,16 @@ type Failure struct {
 
 func (f *Failure) Error() string { return string(f.Kind) + ": " + f.Cause }
 
-// Unwrap returns the context's error if the extraction was interrupted, and otherwise nil. Other errors are never wrapped,
-// because their text may contain a password.
+// Unwrap returns the context's error if the extraction was interrupted. No other error is wrapped, as it may quote a password.
 func (f *Failure) Unwrap() error { return f.err }
 
-// Transient reports whether the failure is temporary. If so, the caller should keep the previously extracted text and retry.
+// Transient reports whether the failure is temporary, so that the caller should keep the previous text and retry.
 func (f *Failure) Transient() bool { return f.Kind == Unreachable }
 
 // Permanent reports whether a retry is pointless until the file or tidelta's settings change.
 func (f *Failure) Permanent() bool { return f.Kind != Unreachable && f.Kind != Missing }
 
-// The fail function returns a Failure. The formatted cause may quote a file or a server's reply, so passwords and control
-// characters are removed from it, and it is cut to one short line.
+// fail cuts the cause to one short line without passwords or control characters, since it may quote a file or a server's reply.
 func fail(kind Kind, format string, args ...any) error {
 	const maxCause = 500 // in bytes; Tika's error messages can be whole stack traces
 	cause := textBuffer{limit: maxCause}

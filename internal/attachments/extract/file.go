@@ -9,24 +9,17 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
 )
 
-// fileSource reads files below a root folder. It reopens the root for each call, in case a share was remounted or a symbolic
-// link switched.
+// fileSource reopens its root folder for each call, in case a share was remounted or a symbolic link switched.
 type fileSource struct {
-	root     string
-	maxBytes int64
-	maxTime  time.Duration
-	calls    chan struct{} // a semaphore for the file operations under way
+	root   string
+	limits Limits
+	calls  chan struct{} // a semaphore for the file operations under way
 }
 
 // maxFileCalls bounds the threads that a hung network share can tie up.
 const maxFileCalls = 16
-
-func newFileSource(root string, limits Limits) fileSource {
-	return fileSource{root: root, maxBytes: limits.FileBytes, maxTime: limits.FetchTime, calls: make(chan struct{}, maxFileCalls)}
-}
 
 func (s fileSource) version(ctx context.Context, loc Location) (string, error) {
 	return inTime(ctx, s, func() (string, error) {
@@ -45,7 +38,7 @@ func (s fileSource) fetch(ctx context.Context, loc Location) (Content, error) {
 
 // inTime runs a file operation in a goroutine and abandons it at the timeout, since file reads cannot be interrupted.
 func inTime[T any](ctx context.Context, s fileSource, call func() (T, error)) (none T, _ error) {
-	ctx, cancel := context.WithTimeout(ctx, s.maxTime)
+	ctx, cancel := context.WithTimeout(ctx, s.limits.FetchTime)
 	defer cancel()
 	var value T
 	done := make(chan error, 1)
@@ -63,7 +56,7 @@ func inTime[T any](ctx context.Context, s fileSource, call func() (T, error)) (n
 	case err := <-done:
 		return value, err
 	case <-ctx.Done():
-		return none, fail(Unreachable, "the attachment folder does not answer within the limit of %s", s.maxTime)
+		return none, fail(Unreachable, "the attachment folder does not answer within the limit of %s", s.limits.FetchTime)
 	}
 }
 
@@ -73,8 +66,8 @@ func (s fileSource) read(loc Location) (Content, error) {
 		return Content{}, err
 	}
 	defer root.Close()
-	if info.Size() > s.maxBytes {
-		return Content{}, tooLarge(s.maxBytes)
+	if info.Size() > s.limits.FileBytes {
+		return Content{}, tooLarge(s.limits.FileBytes)
 	}
 
 	// Without O_NONBLOCK, the open would hang if a FIFO had just replaced the file.
@@ -148,7 +141,6 @@ func fileFailure(err error) error {
 		return fail(Missing, "there is no such file in the attachment folder")
 	case errno == syscall.ELOOP, errno == syscall.ENAMETOOLONG, errno == syscall.EINVAL:
 		return fail(Refused, "the path is not usable: %v", errno)
-	default:
-		return fail(Unreachable, "the file cannot be read: %v", errno)
 	}
+	return fail(Unreachable, "the file cannot be read: %v", errno)
 }

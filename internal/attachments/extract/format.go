@@ -17,6 +17,11 @@ const Edition = 2
 // maxNesting bounds the recursion into embedded documents.
 const maxNesting = 10
 
+var (
+	errTooNested     = fail(Oversized, "it has documents within documents more than %d deep", maxNesting)
+	errNeedsPassword = fail(Encrypted, "it needs a password to open; attach a copy without one")
+)
+
 // encryptedPackage is the name, in UTF-16, of the stream in which Office wraps a password-protected document.
 var encryptedPackage = []byte("E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00a\x00c\x00k\x00a\x00g\x00e\x00")
 
@@ -45,7 +50,7 @@ func (r *reading) parse(ctx context.Context, content Content) error {
 		}
 
 	case format.Is("application/x-ole-storage") && bytes.Contains(content.Data, encryptedPackage):
-		return needsPassword()
+		return errNeedsPassword
 
 	case isText(format, content.Data):
 		return timed(ctx, r.limits.ParseTime, func(ctx context.Context) error {
@@ -62,11 +67,10 @@ func (r *reading) parse(ctx context.Context, content Content) error {
 	return r.tika.read(ctx, content.Data, r.out)
 }
 
-// embedded reads a document that is inside another, such as an email's attachment. If the inner document is unsupported or
-// encrypted, it is skipped and the outer document is still read.
+// embedded reads an inner document, such as an email's attachment, and skips it if it is unsupported or encrypted.
 func (r *reading) embedded(ctx context.Context, from io.Reader, declared string) error {
 	if r.depth == maxNesting {
-		return tooNested()
+		return errTooNested
 	}
 	r.depth++
 	defer func() { r.depth-- }()
@@ -86,10 +90,6 @@ func (r *reading) embedded(ctx context.Context, from io.Reader, declared string)
 	return err
 }
 
-func tooNested() error {
-	return fail(Oversized, "it has documents within documents more than %d deep", maxNesting)
-}
-
 func isA(format *mimetype.MIME, family string) bool {
 	return format != nil && (format.Is(family) || isA(format.Parent(), family))
 }
@@ -104,13 +104,11 @@ func isText(format *mimetype.MIME, data []byte) bool {
 	case format.Is("image/svg+xml"), isA(format, "text/xml"):
 		return bytes.Contains(bytes.ToLower(head), []byte("<html"))
 	}
-	// Check the bytes too, because the MIME detector misjudges some text files: those with a control character, and those that
-	// start with another format's signature, such as "MZ".
+	// Check the bytes too: the MIME detector misjudges text with a control character, or a leading signature such as "MZ".
 	return isA(format, "text/plain") || bytes.Count(head, []byte{0}) <= len(head)/bytesPerNUL && isMostlyUTF8(head)
 }
 
-// openArchive opens a ZIP file, and fails if its declared unpacked size exceeds the limit. The declared size can be trusted,
-// because archive/zip refuses to unpack more.
+// openArchive limits a ZIP file's declared unpacked size. That size can be trusted, because archive/zip refuses to unpack more.
 func (r *reading) openArchive(data []byte) (*zip.Reader, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	// Ignore unsafe file names inside the archive, since nothing is written to disk.
@@ -126,12 +124,7 @@ func (r *reading) openArchive(data []byte) (*zip.Reader, error) {
 	return archive, nil
 }
 
-func needsPassword() error {
-	return fail(Encrypted, "it needs a password to open; attach a copy without one")
-}
-
-// TextKey returns the key under which a file's extracted text is cached. The key includes the declared MIME type, or whether
-// Tika is configured, only for formats where that can change the text.
+// TextKey returns the cache key of a file's text. The declared MIME type and Tika count only where they can change the text.
 func (e *Extractor) TextKey(c Content) string {
 	key := fmt.Sprintf("%x %d", c.SHA256, Edition)
 	switch format := mimetype.Detect(c.Data); {

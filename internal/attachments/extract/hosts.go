@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -40,10 +41,8 @@ func (l allowList) check(u *url.URL) error {
 	if usualPort[u.Scheme] == "" {
 		return fail(Refused, "only http and https URLs are fetched")
 	}
-	for _, rule := range l {
-		if rule.allows(u) {
-			return nil
-		}
+	if slices.ContainsFunc(l, func(rule hostRule) bool { return rule.allows(u) }) {
+		return nil
 	}
 	if u.User == nil && strings.Contains(u.String(), "@") {
 		// If a password contains an unescaped slash, url.Parse takes "user:password" for "host:port". So do not show the host.

@@ -48,8 +48,7 @@ func readHTML(r io.Reader, out *textBuffer) error {
 
 var unseenTags = []atom.Atom{atom.Script, atom.Style, atom.Template, atom.Iframe, atom.Noembed, atom.Noframes}
 
-// inlineTags are the tags that can occur inside a word, so they do not separate words. <sup> is not listed, because a footnote's
-// number would then be joined to the word before it.
+// inlineTags can occur inside a word. <sup> is not listed, or a footnote's number would join the word before it.
 var inlineTags = []atom.Atom{
 	atom.A, atom.Abbr, atom.B, atom.Bdi, atom.Bdo, atom.Big, atom.Cite, atom.Code, atom.Em,
 	atom.Font, atom.I, atom.Ins, atom.Kbd, atom.Mark, atom.Nobr, atom.S, atom.Small, atom.Span,

@@ -31,12 +31,11 @@ func (l Limits) withDefaults() (Limits, error) {
 		PDFMemoryBytes: cmp.Or(l.PDFMemoryBytes, 1<<30),    // enough for the largest file allowed; a 2,415-page manual used 350 MiB
 		TextBytes:      cmp.Or(l.TextBytes, 8<<20),         // the text is copied into every entry that has the file
 		FetchTime:      cmp.Or(l.FetchTime, 2*time.Minute), // stops a stalled download from tying up a worker
-		ParseTime:      cmp.Or(l.ParseTime, 5*time.Minute), // stops a document that is very slow to parse from tying up a worker
+		ParseTime:      cmp.Or(l.ParseTime, 5*time.Minute), // stops a slow document from tying up a worker
 	}, nil
 }
 
-// The timed function runs a parser with a timeout. Exceeding the timeout is a permanent failure, since a retry would take
-// just as long.
+// timed runs a parser with a timeout. A timeout is a permanent failure, since a retry would take just as long.
 func timed(ctx context.Context, limit time.Duration, parse func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()

@@ -14,8 +14,7 @@ type Location struct {
 
 var (
 	urlScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+://`)
-	// These patterns find the secrets in a URL. They are used instead of url.Parse, because an invalid URL can
-	// contain secrets too.
+	// These patterns find a URL's secrets. url.Parse would not do, because an invalid URL can contain secrets too.
 	urlUser  = regexp.MustCompile(`://[^?]*@`)
 	urlQuery = regexp.MustCompile(`(?s)(://[^?]*\?).+`)
 	// urlCutUser matches a URL whose password contains "?". urlQuery would mistake that "?" for the start of the query string.
@@ -37,8 +36,7 @@ func (l Location) path() string {
 	return strings.ReplaceAll(strings.TrimSpace(l.Path), `\`, "/")
 }
 
-// file returns the file's path relative to the attachments' root folder. It need not remove "..", because os.Root refuses any
-// path that leaves that folder.
+// file returns the path below the attachments' root folder. It may contain "..", since os.Root refuses a path that leads out.
 func (l Location) file() string {
 	separator := func(r rune) bool { return r == '/' || r == '\\' }
 	return strings.Join(strings.FieldsFunc(strings.TrimSpace(l.Directory)+"/"+l.path(), separator), "/")

@@ -38,7 +38,7 @@ func (r *reading) mailPart(ctx context.Context, header mail.Header, body io.Read
 	case strings.HasPrefix(mediaType, "image/"), mediaType == "text/css", strings.HasSuffix(mediaType, "javascript"):
 		return nil
 	case depth > maxNesting:
-		return tooNested()
+		return errTooNested
 	case strings.HasPrefix(mediaType, "multipart/"):
 		for parts := multipart.NewReader(body, params["boundary"]); !r.out.full; {
 			part, err := parts.NextRawPart()

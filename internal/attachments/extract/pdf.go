@@ -21,7 +21,7 @@ func joinHyphenated(s string) string {
 	return hyphenInWord.ReplaceAllString(hyphenInNumber.ReplaceAllString(s, "-$1"), "")
 }
 
-// readPDF extracts a PDF's text into out. It does not close the document, since the caller discards the whole PDFium instance.
+// readPDF does not close the document, since the caller discards the whole PDFium instance.
 func readPDF(engine pdfium.Pdfium, data []byte, out *textBuffer) error {
 	doc, err := engine.OpenDocument(&requests.OpenDocument{File: &data})
 	if err != nil {
@@ -41,13 +41,11 @@ func readPDF(engine pdfium.Pdfium, data []byte, out *textBuffer) error {
 		text, err := pageText(engine, page)
 		if errors.Is(err, pdferrors.ErrPage) {
 			continue // one broken page should not hide the rest of a manual
-		}
-		if err != nil {
+		} else if err != nil {
 			return err
 		}
 		readable = true
-		out.write(joinHyphenated(text))
-		out.write("\n")
+		out.write(joinHyphenated(text) + "\n")
 		if form != nil {
 			if err := form.writeFields(page, out); err != nil {
 				return err
@@ -88,12 +86,10 @@ func pdfFailure(err error, limits Limits) error {
 	case err == nil:
 		return nil
 	case is(pdferrors.ErrPassword), is(pdferrors.ErrSecurity):
-		return needsPassword()
+		return errNeedsPassword
 	case is(pdferrors.ErrFormat), is(pdferrors.ErrFile), is(pdferrors.ErrPage), is(pdferrors.ErrUnknown), is(pdferrors.ErrSuccess), is(pdferrors.ErrUnexpected):
 		return fail(Corrupt, "the PDF is damaged or incomplete")
-	default:
-		// Any other error is an abort. PDFium aborts without giving a reason when it runs out of memory, so that
-		// is the likely cause.
-		return fail(Oversized, "the PDF needs more than the limit of %s of memory, or is badly damaged", byteSize(limits.PDFMemoryBytes))
 	}
+	// Any other error is an abort, most likely because PDFium ran out of memory, for which it gives no reason.
+	return fail(Oversized, "the PDF needs more than the limit of %s of memory, or is badly damaged", byteSize(limits.PDFMemoryBytes))
 }

@@ -16,8 +16,7 @@ import (
 
 const (
 	wasmPageBytes = 64 << 10
-	// pdfsAtOnce is how many PDFs are read in parallel. It is more than one, so that a slow PDF does not block the rest.
-	// Each PDF may use a whole core, and Limits.PDFMemoryBytes of memory.
+	// pdfsAtOnce is more than one, so that a slow PDF does not block the rest. Each may use a core and Limits.PDFMemoryBytes.
 	pdfsAtOnce = 2
 	// pdfIdleTime is how long the compiled PDFium module is kept after the last PDF. Compiling it again takes about 5 s of CPU.
 	pdfIdleTime = 5 * time.Minute
@@ -29,8 +28,7 @@ type pdfEngine struct {
 	limits  Limits
 	runtime wazero.RuntimeConfig
 
-	// The turns semaphore has one slot for each PDF that may be read at a time. To change the pool or idle field, either
-	// acquire one slot and lock starting, or acquire all the slots.
+	// turns has pdfsAtOnce slots. To change pool or idle, either acquire one slot and lock starting, or acquire all the slots.
 	turns    *semaphore.Weighted
 	starting sync.Mutex
 	pool     pdfium.Pool
@@ -52,13 +50,13 @@ func (e *pdfEngine) read(ctx context.Context, data []byte, out *textBuffer) erro
 		return fail(Unreachable, "the PDF engine does not start: %v", err)
 	}
 
-	// The timeout starts here, so that it excludes the time spent waiting for a slot and compiling PDFium.
+	// The timeout starts here, to exclude waiting for a slot and compiling PDFium.
 	return timed(ctx, e.limits.ParseTime, func(ctx context.Context) error {
 		ctx, cancel := context.WithCancel(ctx)
 		killed := make(chan struct{})
 		context.AfterFunc(ctx, func() {
 			defer close(killed)
-			_ = instance.Kill() // the error does not matter, since the instance is never used again
+			_ = instance.Kill() // the instance is never used again
 		})
 		defer func() { cancel(); <-killed }()
 		return pdfFailure(readPDF(instance, data, out), e.limits)

@@ -23,7 +23,7 @@ func openForm(engine pdfium.Pdfium, doc references.FPDF_DOCUMENT) (*pdfForm, err
 	if err != nil || kind.FormType == enums.FPDF_FORMTYPE_NONE {
 		return nil, err
 	}
-	// PDFium requires these callbacks, which are meant for a PDF viewer. Here they do nothing.
+	// PDFium requires these callbacks, which are meant for a viewer.
 	form, err := engine.FPDFDOC_InitFormFillEnvironment(&requests.FPDFDOC_InitFormFillEnvironment{
 		Document: doc,
 		FormFillInfo: structs.FPDF_FORMFILLINFO{
@@ -61,7 +61,7 @@ func (f *pdfForm) writeFields(page requests.Page, out *textBuffer) error {
 	return nil
 }
 
-// shownValue returns a form field's value. It returns "" for buttons, hidden fields, passwords and other kinds of annotation.
+// shownValue is empty for buttons, hidden fields, passwords and annotations that are not fields.
 func (f *pdfForm) shownValue(field references.FPDF_ANNOTATION) string {
 	kind, err := f.engine.FPDFAnnot_GetFormFieldType(&requests.FPDFAnnot_GetFormFieldType{FormHandle: f.handle, Annotation: field})
 	if err != nil || kind.FormFieldType < enums.FPDF_FORMFIELD_TYPE_COMBOBOX || kind.FormFieldType > enums.FPDF_FORMFIELD_TYPE_TEXTFIELD {

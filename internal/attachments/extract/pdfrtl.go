@@ -15,8 +15,8 @@ func isRightToLeft(r rune) bool {
 	return r >= 0x0590 && unicode.IsLetter(r) && unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko)
 }
 
-// textInReadingOrder reads a page that has Arabic or Hebrew text. PDFium returns some of those words backwards, for example in a
-// PDF that a browser printed. The function uses the letters' positions on the page to decide which words to reverse.
+// textInReadingOrder reads a page that has Arabic or Hebrew text. PDFium returns some of those words backwards, as in a PDF that
+// a browser printed. The letters' positions on the page show which words to reverse.
 func textInReadingOrder(engine pdfium.Pdfium, page references.FPDF_TEXTPAGE, count int) (string, error) {
 	chars := make([]rune, count)
 	for i := range chars {

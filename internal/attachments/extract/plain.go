@@ -18,13 +18,13 @@ var (
 	markup = regexp.MustCompile(`(?i)</[a-z][a-z0-9]*>|<(!doctype|html|head|body|style|br|p|li|div)\s*/?>|<!doctype html|<[a-z][a-z0-9]*\s+[a-z:-]+=`)
 )
 
-// readTextual reads plain text and HTML. No other parser uses the declared MIME type. This one needs it for the character set,
-// and to tell whether a fragment such as "Keep <b>dry</b>" is HTML.
+// readTextual reads plain text and HTML. It is the only parser that uses the declared MIME type: for the character set, and to
+// tell whether a fragment such as "Keep <b>dry</b>" is HTML.
 func readTextual(ctx context.Context, content Content, out *textBuffer) error {
 	const headBytes = 64 << 10 // how much of the file is searched for HTML tags
 	decoder := encodingOf(content.Data, content.MIME).NewDecoder()
 	decoded := bufio.NewReaderSize(decoder.Reader(contextReader{ctx, bytes.NewReader(content.Data)}), headBytes)
-	head, _ := decoded.Peek(headBytes) // a read error is ignored here, since the parser below meets it again
+	head, _ := decoded.Peek(headBytes) // the parser below meets any read error again
 
 	declaresHTML, _ := parseDeclared(content.MIME)
 	if (declaresHTML || startsWithTag.Match(head)) && (markup.Match(head) || !bytes.Contains(head, []byte("<"))) {
@@ -33,14 +33,12 @@ func readTextual(ctx context.Context, content Content, out *textBuffer) error {
 	return readPlain(decoded, out)
 }
 
-func readPlain(r io.Reader, out *textBuffer) error {
-	runes := bufio.NewReader(r)
+func readPlain(runes io.RuneReader, out *textBuffer) error {
 	for !out.full {
 		c, _, err := runes.ReadRune()
 		if errors.Is(err, io.EOF) {
 			break
-		}
-		if err != nil {
+		} else if err != nil {
 			return fail(Corrupt, "the text cannot be decoded: %v", err)
 		}
 		out.write(string(c))
@@ -48,7 +46,7 @@ func readPlain(r io.Reader, out *textBuffer) error {
 	return nil
 }
 
-// contextReader returns an error once its context ends, which stops the parser that reads from it.
+// contextReader stops a parser once its context ends.
 type contextReader struct {
 	ctx context.Context
 	r   io.Reader

@@ -57,6 +57,6 @@ func (b *textBuffer) text() Text {
 	if len(body) <= b.limit {
 		return Text{Body: body, Truncated: b.full}
 	}
-	// Unicode normalization (NFC) makes a few characters longer, so the text has to be cut to the limit again.
+	// NFC makes a few characters longer, so cut the text to the limit again.
 	return Text{Body: strings.TrimSpace(strings.ToValidUTF8(body[:b.limit], "")), Truncated: true}
 }

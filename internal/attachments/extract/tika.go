@@ -14,15 +14,14 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// tikaClient extracts text, through an Apache Tika server, from file formats that tidelta cannot read itself. The allow-list of
-// attachment hosts does not apply to this server, because the operator configured it.
+// tikaClient has Apache Tika read the formats that tidelta cannot. The operator chose the server, so no allow list applies.
 type tikaClient struct {
 	endpoint string
 	client   *http.Client
 }
 
-// tikaPart is one element of Tika's /rmeta response. The first element is the file itself, and the rest are files embedded in
-// it. We avoid the /tika endpoint because it streams its response, and so cannot report a failure once it has sent some text.
+// tikaPart is one element of Tika's /rmeta response: first the file itself, then its embedded files. The /tika endpoint would not
+// do, because it streams, and so cannot report a failure once it has sent some text.
 type tikaPart struct {
 	Content      string          `json:"X-TIKA:content"`
 	Exception    string          `json:"X-TIKA:EXCEPTION:container_exception"`
@@ -54,15 +53,14 @@ func (t *tikaClient) read(ctx context.Context, data []byte, out *textBuffer) err
 	truncated := slices.ContainsFunc(parts, func(p tikaPart) bool { return p.LimitReached == "true" })
 	switch {
 	case strings.Contains(document.Exception, "EncryptedDocumentException"):
-		return needsPassword()
+		return errNeedsPassword
 	case document.Exception != "" && !truncated:
 		return fail(Corrupt, "Tika cannot read it: %s", document.Exception)
 	case bytes.Contains(document.ParsedBy, []byte("EmptyParser")):
 		return fail(Unsupported, "Tika does not know its format")
 	}
 	for _, part := range parts {
-		out.write(part.Content)
-		out.write("\n")
+		out.write(part.Content + "\n")
 	}
 	out.full = out.full || truncated
 	return nil
@@ -103,7 +101,7 @@ func (t *tikaClient) request(ctx context.Context, data []byte, maxChars int) ([]
 	if int64(len(body)) > maxBytes {
 		return nil, fail(Oversized, "Tika's answer is larger than the limit of %s", byteSize(maxBytes))
 	}
-	// Check that this really is Tika's response format. Otherwise an unexpected response would look like a file with no text.
+	// Check the format, or an unexpected response would look like a file with no text.
 	var parts []tikaPart
 	if json.Unmarshal(body, &parts) != nil || len(parts) == 0 || parts[0].ParsedBy == nil && parts[0].Exception == "" {
 		return nil, fail(Unreachable, "the answer is not that of Tika 3; check TIDELTA_TIKA_URL")

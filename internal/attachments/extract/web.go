@@ -35,7 +35,7 @@ func guardRedirects(check func(*url.URL) error) func(*http.Request, []*http.Requ
 		if len(via) > maxRedirects {
 			return fail(Refused, "it redirects more than %d times", maxRedirects)
 		}
-		next.Header.Del("Referer") // the Referer header would leak the previous URL, which may contain a signature
+		next.Header.Del("Referer") // a Referer would leak the previous URL, which may contain a signature
 		err := check(next.URL)
 		if err == nil {
 			return nil
@@ -48,14 +48,13 @@ func guardRedirects(check func(*url.URL) error) func(*http.Request, []*http.Requ
 	}
 }
 
-// directTransport returns a transport that ignores HTTP_PROXY and the like, so that it connects only to the host that
-// passed the allow list.
+// directTransport ignores HTTP_PROXY and the like, so that it connects only to the host that passed the allow list.
 func directTransport() *http.Transport {
 	return &http.Transport{
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
 		IdleConnTimeout:     idleTimeout,
-		// Compression is off so that GET and HEAD return the same ETag. A compressed response often has a different one.
+		// A compressed GET often has a different ETag than HEAD.
 		DisableCompression: true,
 	}
 }
@@ -109,23 +108,19 @@ func (s *webSource) request(ctx context.Context, method string, loc Location) (*
 	if method == http.MethodHead { // retry with GET, since signed URLs and download scripts often refuse HEAD
 		return s.request(ctx, http.MethodGet, loc)
 	}
-	return nil, statusFailure(resp.StatusCode)
+	kind, code := Missing, resp.StatusCode
+	if code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests {
+		kind = Unreachable
+	}
+	return nil, fail(kind, "the web server answers %d %s", code, http.StatusText(code))
 }
 
-// webVersion returns the ETag or Last-Modified. It quotes the header, which may have bytes that are not UTF-8.
+// webVersion quotes the header, which may have bytes that are not UTF-8.
 func webVersion(h http.Header) string {
 	if validator := cmp.Or(h.Get("ETag"), h.Get("Last-Modified")); validator != "" {
 		return fmt.Sprintf("%+q", validator)
 	}
 	return ""
-}
-
-func statusFailure(code int) error {
-	kind := Missing
-	if code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests {
-		kind = Unreachable
-	}
-	return fail(kind, "the web server answers %d %s", code, http.StatusText(code))
 }
 
 func networkFailure(peer string, err error) error {
