@@ -29,7 +29,7 @@ type Asset struct {
 	Source AssetSource
 	ReadAt time.Time
 	Last   AssetOutcome
-	// Revision is how many times an outcome has been recorded for the asset. It is 0 if the asset was never read.
+	// Revision counts the outcomes recorded for the asset. It is 0 if the asset was never read.
 	Revision int64
 	// AnnouncedUnder is nil until events have been published to reindex the asset's entries with its current text. It
 	// is then the TakenAt time of the oldest attachment event that caused this.
@@ -49,60 +49,55 @@ func ReadAsset(ctx context.Context, db *sql.DB, id int64) (Asset, error) {
 	return Asset{AssetSource{r.NowDirectory, r.NowPath, r.NowMIME, r.NowUpdated}, r.ReadAt, r.AssetOutcome, r.Revision, r.AnnouncedUnder}, err
 }
 
-// RecordAsset stores the outcome of an attempt to read an attachment asset. The attempt began at readAt. The asset is
-// read again after retryIn, unless that is 0.
+// RecordAsset stores the outcome of an attempt that began at readAt. The asset is read again after retryIn, unless that is 0.
 func RecordAsset(ctx context.Context, db *sql.DB, id int64, readAt time.Time, o AssetOutcome, retryIn time.Duration) error {
 	return db.Do(ctx, query("attachment/record"), id, readAt, o.Directory, o.Path, o.MIME, o.Updated,
 		o.Settings, o.Version, o.TextKey, o.Name, o.Failure, o.Cause, o.Attempts, retryIn)
 }
 
-// EntriesOfAsset lists the entries that an attachment asset is attached to, and that a search for its text should find.
+// EntriesOfAsset lists the entries that a search for an attachment asset's text should find.
 func EntriesOfAsset(ctx context.Context, db *sql.DB, id int64) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("attachment/entries"), id)
 }
 
-// NoteAnnounced records that events have been published to reindex an asset's entries. It does nothing if the asset has
-// been read again since the given revision.
+// NoteAnnounced records that events to reindex an asset's entries were published, unless the asset has a newer revision.
 func NoteAnnounced(ctx context.Context, db *sql.DB, id, revision int64, takenAt time.Time) error {
 	return db.Do(ctx, query("attachment/announced"), id, revision, takenAt)
 }
 
-// NoteUnreadAsset adds an unreadable attachment to the report of each given run. A run does not wait for attachments,
-// so this works on runs that have ended too.
+// NoteUnreadAsset adds an unreadable attachment to the reports of runs, even ended runs, since no run waits for attachments.
 func NoteUnreadAsset(ctx context.Context, db *sql.DB, runs []string, o AssetOutcome) error {
 	return db.Do(ctx, query("attachment/note"), runs, CodeUnreadAttachment, StageOf(event.Attachment), o.Name, o.Failure+": "+o.Cause)
 }
 
-// SearchableAssets returns a page of the ids of searchable attachment assets. An asset with no Version can be checked
-// only by downloading it, so it is left out if its last download was less than downloadEvery ago.
+// SearchableAssets returns a page of the ids of searchable assets. An asset with no Version can be checked only by a download, so
+// it is listed only once downloadEvery has passed since its last download.
 func SearchableAssets(ctx context.Context, db *sql.DB, after int64, limit int, downloadEvery time.Duration) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("attachment/ids"), after, limit, downloadEvery)
 }
 
-// AssetsReadOtherwise lists the attachment assets that were last read with settings other than the given ones.
+// AssetsReadOtherwise lists the attachment assets that were last read with other settings.
 func AssetsReadOtherwise(ctx context.Context, db *sql.DB, settings string) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("attachment/other_settings"), settings)
 }
 
-// TakeDueAssets returns the unreadable assets that are due for a retry. It postpones their next retry, so the next
-// caller does not get them too.
+// TakeDueAssets returns the unreadable assets due for a retry, and postpones their next retry so that no other caller gets them.
 func TakeDueAssets(ctx context.Context, db *sql.DB, limit int) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("attachment/due"), limit)
 }
 
-// KeepText reports whether an extracted text is stored under key. If so, it marks the text as used, which postpones its removal.
+// KeepText reports whether an extracted text is stored under key, and postpones the text's removal.
 func KeepText(ctx context.Context, db *sql.DB, key string) (bool, error) {
 	rows, err := db.Exec(ctx, query("attachment/touch_text"), key)
 	return rows > 0, err
 }
 
-// StoreText stores an attachment's extracted text under key. If the key already has a text, that text is kept unchanged.
+// StoreText stores an attachment's extracted text under key, unless the key already has a text.
 func StoreText(ctx context.Context, db *sql.DB, key, text string) error {
 	return db.Do(ctx, query("attachment/store_text"), key, []byte(text))
 }
 
-// SweepAttachments deletes the stored outcomes and texts of attachments that are no longer used. A row is deleted once
-// it has been unused for somewhere between grace/2 and grace.
+// SweepAttachments deletes the outcomes and texts of attachments that have been unused for between grace/2 and grace.
 func SweepAttachments(ctx context.Context, db *sql.DB, grace time.Duration) error {
 	if err := db.Do(ctx, query("attachment/sweep_outcomes"), grace); err != nil {
 		return err

@@ -7,7 +7,7 @@ import (
 	"tidelta/sql"
 )
 
-// Loop names one of the leader's background jobs. The `wait` command can ask such a job to do a full round of its work at once.
+// Loop names one of the leader's background jobs, which the `wait` command can ask for a full round of work at once.
 type Loop string
 
 const (
@@ -18,15 +18,13 @@ const (
 	Runner     Loop = "runner" // carries out the queued runs
 )
 
-// Barrier lets a caller wait for one of the leader's background jobs. Asked counts the requests for a full round of the
-// job's work, and Answered is the number of the last request that was satisfied.
+// Barrier lets a caller wait for a Loop. Asked counts the requests for a round, and Answered is the last request satisfied.
 type Barrier struct {
 	Asked, Answered int64
 	AnsweredAt      time.Time
 }
 
-// Ask asks a background job to start a new, full round of its work. It returns the request's number, to
-// compare with Barrier.Answered.
+// Ask asks a background job for a new, full round of work. It returns the request's number, to compare with Barrier.Answered.
 func Ask(ctx context.Context, db *sql.DB, loop Loop) (int64, error) {
 	return sql.Value[int64](ctx, db, query("barrier/ask"), loop)
 }
@@ -36,8 +34,7 @@ func ReadBarrier(ctx context.Context, db *sql.DB, loop Loop) (Barrier, error) {
 	return sql.Row[Barrier](ctx, db, query("barrier/read"), loop)
 }
 
-// Answer records that a background job has finished a full round of work. This satisfies all requests up to the number
-// asked, which the job must have read before it began the round.
+// Answer records that a job's round has satisfied the requests up to asked, which the job must have read before the round.
 func Answer(ctx context.Context, db *sql.DB, loop Loop, asked int64) error {
 	return db.Do(ctx, query("barrier/answer"), loop, asked)
 }
@@ -53,7 +50,7 @@ type Due struct {
 	Others  []Loop // the other background jobs that have been asked to run
 }
 
-// ReadDue finds out, in one cheap query, what work the poller has and which other background jobs have been asked to run.
+// ReadDue finds the poller's work, and the other jobs that have been asked to run, in one cheap query.
 func ReadDue(ctx context.Context, db *sql.DB) (Due, error) {
 	return sql.Row[Due](ctx, db, query("barrier/due"))
 }

@@ -8,8 +8,7 @@ import (
 	"tidelta/sql/changes"
 )
 
-// BatchState is the part of tidelta's own state that a consumer needs before it builds a batch's documents. It is read
-// in the batch's database snapshot.
+// BatchState is the part of tidelta's own state that a consumer needs before it builds a batch's documents.
 type BatchState struct {
 	Paused  bool
 	Targets []Target
@@ -18,7 +17,7 @@ type BatchState struct {
 	Holds       []Hold
 }
 
-// ReadBatchState reads the BatchState for a batch's ids, in one round trip.
+// ReadBatchState reads the BatchState for a batch's ids in the batch's snapshot, in one round trip.
 func ReadBatchState(ctx context.Context, s *sql.Snapshot, kind event.Kind, ids []int64, needs changes.Needs) (BatchState, error) {
 	var batch BatchState
 	var installation []Installation

@@ -23,7 +23,7 @@ func Holds(ctx context.Context, db *sql.DB) ([]Hold, error) {
 	return sql.Rows[Hold](ctx, db, query("brake/holds"))
 }
 
-// HoldOf finds a store among holds. It returns nil if the store is not held.
+// HoldOf returns a store's hold, or nil.
 func HoldOf(holds []Hold, store int64) *Hold {
 	if at := slices.IndexFunc(holds, func(h Hold) bool { return h.Store == store }); at >= 0 {
 		return &holds[at]
@@ -61,8 +61,7 @@ func AwaitsRelease(ctx context.Context, db *sql.DB, thing Thing) (bool, error) {
 	return sql.Value[bool](ctx, db, query("brake/awaits_release"), thing.Kind, thing.ID)
 }
 
-// Release ends the hold on a store, and puts the ids that were withheld back in the outbox. Their writes go through the
-// brake again, in case there has been another bad load.
+// Release ends a hold, and puts the withheld ids back in the outbox. They pass the brake again, in case of another bad load.
 func Release(ctx context.Context, db *sql.DB, store int64) error {
 	var batch sql.Batch
 	batch.Add(query("brake/end_hold"), store)
@@ -76,8 +75,7 @@ type BrakeStanding struct {
 	ReleasedAt *time.Time // the latest release of any store
 }
 
-// ReleasedSince reports whether the brake released any store between earlier and s. If so, the outbox has gained
-// that store's withheld ids.
+// ReleasedSince reports whether the brake released any store, and so refilled the outbox, between earlier and s.
 func (s BrakeStanding) ReleasedSince(earlier BrakeStanding) bool {
 	return s.ReleasedAt != nil && (earlier.ReleasedAt == nil || !s.ReleasedAt.Equal(*earlier.ReleasedAt))
 }
@@ -92,16 +90,15 @@ func IsForced(ctx context.Context, db *sql.DB, store int64) (bool, error) {
 	return sql.Value[bool](ctx, db, query("brake/forced"), store)
 }
 
-// NotHeld is the error for an attempt to force the release of a store that the brake does not hold.
+// NotHeld is the error for forcing the release of a store that is not held.
 type NotHeld int64
 
 func (store NotHeld) Error() string {
 	return fmt.Sprintf("the brake does not hold store %d, so no store was released", int64(store))
 }
 
-// ForceHeld queues a forced rebuild of the named held stores, or of all held stores if none is named. It uses a
-// rebuild because that also picks up unreported changes. The stores stay held until the aliases are swapped, so
-// cancelling the rebuild changes nothing.
+// ForceHeld queues a forced rebuild of the named held stores, or of all if none is named. A rebuild also picks up unreported
+// changes. The stores stay held until the aliases are swapped, so cancelling the rebuild changes nothing.
 func ForceHeld(ctx context.Context, db *sql.DB, named []int64) (stores []int64, err error) {
 	holds, err := Holds(ctx, db)
 	if err != nil {

@@ -35,13 +35,12 @@ func Bury(ctx context.Context, db *sql.DB, kind event.Kind, ticket int64, failur
 	return bury(ctx, db, kind, ticket, failures, false)
 }
 
-// BuryUnwidened records a dead letter for an id when the search for its dependents has failed. Each retry repeats that
-// search, until NoteWidened records that it succeeded.
+// BuryUnwidened records a dead letter for an id whose dependents cannot be found. Retries seek them until NoteWidened is called.
 func BuryUnwidened(ctx context.Context, db *sql.DB, kind event.Kind, id int64, cause error) error {
 	return bury(ctx, db, kind, 0, map[int64]error{id: fmt.Errorf("its dependents cannot be found: %w", cause)}, true)
 }
 
-// NoteWidened records, in the dead letters of ids, that their dependents have been found and published. See BuryUnwidened.
+// NoteWidened records, in the dead letters of ids, that their dependents have been found and published.
 func NoteWidened(ctx context.Context, db *sql.DB, kind event.Kind, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
@@ -89,10 +88,9 @@ func BuryRecord(ctx context.Context, db *sql.DB, place string, value []byte, rea
 }
 
 const (
-	// reasonLength caps the length of a dead letter's reason, which may quote a large Kafka record and is written to the log.
+	// reasonLength caps a dead letter's reason, which may quote a large Kafka record and is logged.
 	reasonLength = 1000
-	// keptRecordBytes is how much of a bad Kafka record is stored with its dead letter. It equals Kafka's default size
-	// limit, so only a record that was compressed to fit that limit is truncated.
+	// keptRecordBytes is how much of a bad record is stored. It is Kafka's default limit, which only a compressed record exceeds.
 	keptRecordBytes = 1 << 20
 )
 
@@ -108,7 +106,7 @@ func printableASCII(text string) string {
 	return printable.String()
 }
 
-// The storable function replaces the bytes that a PostgreSQL text column refuses: invalid UTF-8 and NUL.
+// storable replaces the bytes that a PostgreSQL text column refuses: invalid UTF-8 and NUL.
 func storable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
@@ -134,8 +132,7 @@ func CountDeadLetters(ctx context.Context, db *sql.DB) (int64, error) {
 	return sql.Value[int64](ctx, db, query("dead/count"))
 }
 
-// RetryDeadLetters puts the ids of dead letters back in the outbox. Each string in chosen selects letters by "#number",
-// id or name. A nil chosen selects them all.
+// RetryDeadLetters puts dead letters' ids back in the outbox. chosen selects letters by "#number", id or name; nil selects all.
 func RetryDeadLetters(ctx context.Context, db *sql.DB, chosen []string) (int64, error) {
 	return sql.Value[int64](ctx, db, query("dead/retry"), chosen, false)
 }
@@ -161,8 +158,7 @@ func ReadDroppedLetters(ctx context.Context, db *sql.DB) (DroppedLetters, error)
 	return sql.Row[DroppedLetters](ctx, db, query("dead/dropped_summary"))
 }
 
-// ReviveDroppedLetters schedules a retry of every dead letter that an operator has dropped. A
-// successful retry removes the letter.
+// ReviveDroppedLetters schedules a retry of every dead letter that an operator has dropped.
 func ReviveDroppedLetters(ctx context.Context, db *sql.DB) error {
 	return db.Do(ctx, query("dead/revive"))
 }

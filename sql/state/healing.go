@@ -33,5 +33,5 @@ func CountHealed(ctx context.Context, db *sql.DB, documents int) error {
 	return db.Do(ctx, query("healing/count"), documents)
 }
 
-// FinishHealing records that healing has finished a pass over all documents.
+// FinishHealing records the end of a pass over all documents.
 func FinishHealing(ctx context.Context, db *sql.DB) error { return db.Do(ctx, query("healing/finish")) }

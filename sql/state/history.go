@@ -60,8 +60,7 @@ func AddHistory(ctx context.Context, db *sql.DB, rows []HistoryRow, flows map[Ro
 	return db.Send(ctx, "history/add", &batch)
 }
 
-// TrimHistory deletes history rows older than age, and Flow counts older than flowAge. The parameter rows limits how
-// many history rows each lane keeps.
+// TrimHistory deletes history older than age and Flow counts older than flowAge. Each lane keeps at most rows history rows.
 func TrimHistory(ctx context.Context, db *sql.DB, rows int, age, flowAge time.Duration) error {
 	return db.Do(ctx, query("history/trim"), rows, age, flowAge)
 }
@@ -87,8 +86,7 @@ type LatencyPoint struct {
 	Max    float64    `json:"max_ms"`
 }
 
-// Latencies divides the most recent window of time into intervals of length step. It returns a point for each lane and
-// interval that had events, oldest first.
+// Latencies returns a point for each lane and interval of length step that had events in the last window, oldest first.
 func Latencies(ctx context.Context, db *sql.DB, window, step time.Duration) ([]LatencyPoint, error) {
 	return sql.Rows[LatencyPoint](ctx, db, query("history/latencies"), window, step)
 }
@@ -100,14 +98,12 @@ type Rate struct {
 	Documents float64 `json:"documents_per_second"`
 }
 
-// Rates returns each Route's average throughput over the most recent window of time, which must not exceed
-// history.FlowAge. It omits routes with no traffic.
+// Rates averages the throughput of each Route with traffic over the last window, which must not exceed history.FlowAge.
 func Rates(ctx context.Context, db *sql.DB, window time.Duration) ([]Rate, error) {
 	return sql.Rows[Rate](ctx, db, query("history/rates"), window)
 }
 
-// Drained returns the latest time at which the poller is known to have had no work, or nil if there is none. If the
-// argument at is later than the stored time, it is stored first.
+// Drained returns the latest time when the poller is known to have had no work, or nil. It first stores at, if that is later.
 func Drained(ctx context.Context, db *sql.DB, at *time.Time) (*time.Time, error) {
 	return sql.Value[*time.Time](ctx, db, query("history/drained"), at)
 }

@@ -18,8 +18,7 @@ type Installation struct {
 	PausedAt      *time.Time
 	Stamp         int64
 	SchemaVersion int
-	// EventFormat is the newest version of the Kafka event format that any instance uses. An instance records its
-	// version here before it publishes any event.
+	// EventFormat is the newest Kafka event format that any instance uses. An instance records its format before it publishes.
 	EventFormat int
 	Clusters
 }
@@ -27,7 +26,7 @@ type Installation struct {
 // Clusters has the cluster ids of the engine and of Kafka. An id is empty while it is unknown.
 type Clusters struct{ EngineCluster, KafkaCluster string }
 
-// ReadClusters returns the ids of the engine and Kafka clusters that this installation is recorded as using.
+// ReadClusters returns the installation's recorded clusters.
 func ReadClusters(ctx context.Context, from sql.Reader) (Clusters, error) {
 	i, err := sql.Row[Installation](ctx, from, query("installation/read"))
 	return i.Clusters, err
@@ -71,8 +70,7 @@ func (i Installation) checkVersion() error {
 	return nil
 }
 
-// RefuseNewerEvent returns a fatal error if an undecodable record may come from a newer tidelta,
-// since skipping the record would lose a change.
+// RefuseNewerEvent fails fatally if an undecodable record may come from a newer tidelta, since skipping it would lose a change.
 func RefuseNewerEvent(ctx context.Context, db *sql.DB, undecoded error) error {
 	newer, isNewer := errors.AsType[*event.NewerFormatError](undecoded)
 	if !isNewer {
@@ -90,13 +88,12 @@ func SetPaused(ctx context.Context, db *sql.DB, paused bool) error {
 	return db.Do(ctx, query("installation/pause"), paused)
 }
 
-// RaiseStamp raises the restore marker to the latest ticket or to floor, whichever is higher, and returns the new
-// value. It returns ErrNotFound if the marker is already that high.
+// RaiseStamp raises the restore marker to the higher of the latest ticket and floor. ErrNotFound means it was already as high.
 func RaiseStamp(ctx context.Context, db *sql.DB, floor int64) (int64, error) {
 	return sql.Value[int64](ctx, db, query("installation/stamp"), floor)
 }
 
-// KnownTopic is a Kafka topic as the rebuild supervisor last saw it. A changed ID shows that the topic was deleted and recreated.
+// KnownTopic is a Kafka topic as last seen. A changed ID shows that the topic was recreated.
 type KnownTopic struct {
 	Name, ID  string
 	Since     time.Time
@@ -113,8 +110,7 @@ func RecordTopics(ctx context.Context, db *sql.DB, ids map[string]string) error 
 	return db.Do(ctx, query("installation/record_topics"), ids)
 }
 
-// OptionalParts returns the optional Commerce tables and columns that the indexes are built from. known is false until
-// SetOptionalParts has been called.
+// OptionalParts returns what SetOptionalParts has recorded. known is false if it has never been called.
 func OptionalParts(ctx context.Context, db *sql.DB) (parts []string, known bool, err error) {
 	parts, err = sql.Value[[]string](ctx, db, query("installation/optional_parts"))
 	return parts, parts != nil, err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"tidelta/sql"
 )
 
@@ -32,25 +34,21 @@ type Instance struct {
 // BeatLasts is how long an instance counts as alive after a heartbeat. It must match is_alive in instance.sql.
 const BeatLasts = 15 * time.Second
 
-// Presence is the part of a heartbeat that says which engine and Kafka clusters the instance is connected to.
+// Presence is the part of a heartbeat that says which clusters the instance is connected to.
 type Presence struct {
 	Clusters
-	// Running is set once the instance has finished starting. Until then, its heartbeat is stored only if its clusters
-	// are the same as the installation's.
+	// Until an instance is Running, its heartbeat is stored only if its clusters are the installation's.
 	Running bool
-	// Moves asks to record these clusters as the installation's. It has no effect while another running
-	// instance uses different ones.
+	// Moves asks to record these clusters as the installation's, unless another running instance uses different clusters.
 	Moves bool
 }
 
-// Beat records an instance's heartbeat, and returns the engine and Kafka clusters that the installation is recorded as
-// using. The first heartbeat ever sent decides which clusters those are.
+// Beat records an instance's heartbeat, and returns the installation's clusters, which the first heartbeat ever decides.
 func Beat(ctx context.Context, db *sql.DB, i Instance, p Presence) (Clusters, error) {
 	var reads sql.Reads
 	var ids []string
 	var installation []Installation
-	// Locking the installation's row serialises heartbeats with a switch to other clusters. The switch sees every
-	// earlier heartbeat, and every later heartbeat sees the switch.
+	// The lock serialises heartbeats with a switch to other clusters, so whichever comes later sees the other.
 	sql.CollectValues(&reads, &ids, query("installation/lock"))
 	sql.CollectValues(&reads, &ids, query("installation/move"), i.ID, p.EngineCluster, p.KafkaCluster, p.Moves)
 	sql.CollectValues(&reads, &ids, query("instance/beat"), i.ID, i.Version, i.Roles, i.Troubles, i.Servers, p.EngineCluster, p.KafkaCluster, p.Running)
@@ -64,15 +62,13 @@ func Beat(ctx context.Context, db *sql.DB, i Instance, p Presence) (Clusters, er
 	return installation[0].Clusters, nil
 }
 
-// Rivals says when a rival last sent a heartbeat. A rival is another instance that may be using a
-// different engine or Kafka cluster.
+// Rivals says when a rival, an instance that may be using another engine or Kafka cluster, last sent a heartbeat.
 type Rivals struct {
 	Now      time.Time
 	LastBeat *time.Time // nil if there are no rivals
 }
 
-// ReadRivals looks for instances, other than the one whose id is me, that use clusters other than mine. If all is true,
-// it includes every other instance, whichever clusters it uses.
+// ReadRivals looks for other instances whose clusters differ from those in mine. If all is true, every other instance counts.
 func ReadRivals(ctx context.Context, db *sql.DB, me string, mine Clusters, all bool) (Rivals, error) {
 	return sql.Row[Rivals](ctx, db, query("instance/rivals"), me, mine.EngineCluster, mine.KafkaCluster, all)
 }
@@ -87,8 +83,34 @@ func Instances(ctx context.Context, db *sql.DB) ([]Instance, error) {
 	return sql.Rows[Instance](ctx, db, query("instance/alive"))
 }
 
-// AnyInstanceAlive reports whether any instance has sent a heartbeat recently. It works even if the
-// schema has yet to be migrated.
+// AnyInstanceAlive reports whether any instance has sent a heartbeat recently. It works even before the schema is migrated.
 func AnyInstanceAlive(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db, query("instance/any_alive"))
 }
+
+// LeaderLock is the advisory lock that one instance holds at a time, on a connection of its own.
+type LeaderLock struct{ conn *pgx.Conn }
+
+// OpenLeaderLock opens the lock's connection, without taking the lock.
+func OpenLeaderLock(ctx context.Context, db *sql.DB) (LeaderLock, error) {
+	conn, err := db.Session(ctx)
+	return LeaderLock{conn}, err
+}
+
+// Try takes the lock if it is free, and reports whether this instance holds it.
+func (l LeaderLock) Try(ctx context.Context) (held bool, err error) {
+	if err := l.Keep(ctx); err != nil {
+		return false, err
+	}
+	lead := query("instance/lead")
+	err = l.conn.QueryRow(ctx, lead.Text).Scan(&held)
+	return held, sql.Describe(lead.Name, err)
+}
+
+// Keep pings the database, which would close an idle connection and free the lock. It fails if the server has become read-only.
+func (l LeaderLock) Keep(ctx context.Context) error {
+	return sql.Describe("instance/lead", sql.RequireWritable(ctx, l.conn.PgConn()))
+}
+
+// Close frees the lock.
+func (l LeaderLock) Close(ctx context.Context) { _ = l.conn.Close(ctx) }

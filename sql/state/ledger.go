@@ -47,8 +47,7 @@ const (
 	// Lost means that a batch with a higher ticket is still writing the id, or that a crash emptied the ledger. The
 	// losing batch must read the id from the database again.
 	Lost ClaimOutcome = iota
-	// Overtaken means that a batch with a higher ticket has already made the id's documents searchable. This
-	// batch sends nothing for the id.
+	// Overtaken means that a batch with a higher ticket has made the id's documents searchable, so this batch sends nothing.
 	Overtaken
 	// Won means that the batch may write the id. It sends each document, unless the ledger shows that the index already has it.
 	Won
@@ -61,16 +60,14 @@ type Claim struct {
 	Digests []byte // the Digest of each document that the batch has built, concatenated
 
 	Outcome ClaimOutcome
-	// Unchanged is set if the ledger shows that the index already has exactly these documents. The batch
-	// need not send or Confirm them.
+	// Unchanged is set if the index is known to have exactly these documents, so the batch need not send or Confirm them.
 	Unchanged bool
 
 	stored []byte // the digests of the documents that the index is known to have
 	empty  bool   // the id was never written to the index
 }
 
-// Has reports whether the ledger shows that the index already has the document with this digest. Set absent if the
-// document should not exist. Has then reports whether the index is known to lack it.
+// Has reports whether the index is known to have the document with this digest or, if absent is set, known to lack it.
 func (c *Claim) Has(digest Digest, absent bool) bool {
 	if c.Unchanged || absent && c.empty {
 		return true
@@ -88,8 +85,7 @@ type ledgerRow struct {
 	ID  int64
 }
 
-// MakeClaims records a batch's claims in the ledger, in one statement, and sets the Outcome of each. No two claims may
-// have the same index and id.
+// MakeClaims records a batch's claims in one statement, and sets each Outcome. No two claims may share an index and id.
 func MakeClaims(ctx context.Context, db *sql.DB, ticket int64, claims []*Claim) error {
 	if len(claims) == 0 {
 		return nil
@@ -114,8 +110,7 @@ func MakeClaims(ctx context.Context, db *sql.DB, ticket int64, claims []*Claim) 
 	for _, row := range won {
 		c := open[ledgerRow{row.Key, row.ID}]
 		c.Outcome, c.Unchanged, c.stored = Won, row.Confirmed, row.Superseded
-		// The id had no ledger row. That proves that it was never written to the index only if no crash has emptied the
-		// ledger since the index was created.
+		// A missing ledger row proves that the id was never written only if no crash has emptied the ledger since the index was made.
 		c.empty = row.Superseded == nil && c.Target.EmptyAt > row.Floor
 		delete(open, ledgerRow{row.Key, row.ID})
 	}
@@ -158,8 +153,7 @@ type Written struct {
 	IDs    map[int32][]int64
 }
 
-// Confirm records in the ledger that written documents are searchable. It skips any id that a batch with a higher
-// ticket has claimed in the meantime.
+// Confirm records that written documents are searchable. It skips any id that a higher ticket has claimed meanwhile.
 func Confirm(ctx context.Context, db *sql.DB, written Written) error {
 	if len(written.IDs) == 0 {
 		return nil

@@ -43,7 +43,7 @@ func raiseNotice(ctx context.Context, db *sql.DB, topic NoticeTopic, key, messag
 	return err
 }
 
-// SetNotices replaces all the notices of a NoticeTopic. The messages map goes from each new notice's Key to its text.
+// SetNotices replaces all the notices of a topic. messages maps each new notice's Key to its text.
 func SetNotices(ctx context.Context, db *sql.DB, topic NoticeTopic, messages map[string]string) error {
 	for key, message := range messages {
 		if err := raiseNotice(ctx, db, topic, key, message); err != nil {
@@ -58,8 +58,7 @@ func KeepNotices(ctx context.Context, db *sql.DB, topic NoticeTopic, keys []stri
 	return db.Do(ctx, query("notice/keep_only"), topic, keys)
 }
 
-// NoteCycles raises a notice for each cycle that a batch found in the category tree. It clears the notices of any other
-// cycles that involve the given categories, since those cycles are gone.
+// NoteCycles raises a notice for each cycle in the category tree, and clears the notices of the categories' former cycles.
 func NoteCycles(ctx context.Context, db *sql.DB, categories []int64, cycles [][]int64) error {
 	var keys []string
 	for _, cycle := range cycles {

@@ -123,8 +123,7 @@ func UnfinishedRuns(ctx context.Context, from sql.Reader) ([]Run, error) {
 	return sql.Rows[Run](ctx, from, query("run/unfinished"))
 }
 
-// TargetChanges are changes to the records of indexes, which AdvanceRun commits together with a run's new phase. They
-// are applied in the order of the struct's fields.
+// TargetChanges are changes to the records of indexes. AdvanceRun commits them with the new phase, in the order of the fields.
 type TargetChanges struct {
 	Forget   []Target
 	SetState []Target

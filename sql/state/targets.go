@@ -52,11 +52,9 @@ type Target struct {
 	// StaleSince is when the index was marked as needing a rebuild, or nil.
 	StaleSince  *time.Time
 	StaleReason string
-	// LedgerKey identifies the index's rows in the ledger. Giving the index a new key makes the ledger
-	// forget what the index contains.
+	// LedgerKey identifies the index's rows in the ledger. A new key makes the ledger forget what the index contains.
 	LedgerKey int32
-	// EmptyAt is a ticket from when the index had just been created and had no documents. It is reset to 0
-	// if LedgerKey changes later.
+	// EmptyAt is a ticket from when the index was new and empty. It is reset to 0 if LedgerKey changes later.
 	EmptyAt int64
 }
 

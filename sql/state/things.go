@@ -16,14 +16,12 @@ type Thing struct {
 	Name string     `json:"name"` // a part number or identifier; empty if the row is gone and its name is not on record
 }
 
-// Things finds the entries and categories whose part number or identifier is exactly name. If id is not
-// nil, it also matches by id.
+// Things finds the entries and categories that have exactly this part number or identifier, or this id if it is not nil.
 func Things(ctx context.Context, db *sql.DB, name string, id *int64) ([]Thing, error) {
 	return sql.Rows[Thing](ctx, db, query("history/things"), name, id)
 }
 
-// ThingsCalled finds the entries and categories whose part number, identifier or name equals text, ignoring case. It is
-// slow, because it scans the shop's tables.
+// ThingsCalled finds entries and categories by part number, identifier or name, ignoring case. It slowly scans the shop's tables.
 func ThingsCalled(ctx context.Context, db *sql.DB, text string, limit int) ([]Thing, error) {
 	return sql.Rows[Thing](ctx, db, query("history/things_called"), text, limit)
 }
@@ -44,8 +42,7 @@ func AwaitsPoller(ctx context.Context, db *sql.DB, thing Thing) (bool, error) {
 	return false, nil
 }
 
-// KeepFormerNames records the part numbers or identifiers of deleted entries and categories, so that an operator can
-// still look up their history by name.
+// KeepFormerNames records the names of deleted entries and categories, so that their history can still be found by name.
 func KeepFormerNames(ctx context.Context, db *sql.DB, leaving []shop.Match) error {
 	var batch sql.Batch
 	for _, m := range leaving {

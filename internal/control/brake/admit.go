@@ -9,18 +9,17 @@ import (
 )
 
 const (
-	// weighingLifetime is how long a measurement stays valid for a batch that read the database after the measurement
-	// began. It is short, because the measurement may have missed that batch's changes.
+	// weighingLifetime is how long a measurement serves batches that read the database after it began. It is short, because the
+	// measurement may have missed their changes.
 	weighingLifetime = 3 * time.Second
-	// retryLifetime is how long a measurement stays valid for a batch that read the database before the measurement began. It is
-	// long because measuring many stores can make a batch time out, and the batch's retry must not measure them all again.
+	// retryLifetime is how long a measurement serves batches that read the database before it began. It is long, because a batch
+	// that timed out while measuring many stores must not measure them all again on its retry.
 	retryLifetime = time.Minute
-	// Between two measurements of a store, batches may harm at most 1/unweighedPart of its entries. This limits the
-	// damage from a bad load that commits just after a measurement.
+	// Between measurements, batches may harm only 1/unweighedPart of a store's entries, in case a bad load has just committed.
 	unweighedPart = 100
 )
 
-// A weighing is the latest measurement of the harm to one store, cached so that batches can share it.
+// A weighing is the latest measurement of the harm to one store, which batches share.
 type weighing struct {
 	mu    sync.Mutex
 	index string
@@ -29,16 +28,13 @@ type weighing struct {
 	room  int64 // how many more entries may be harmed before the store is measured again
 }
 
-// The serves method reports whether a batch can reuse this measurement. The batch read the database at the time read,
-// and would harm the given number of entries.
+// The serves method reports whether a batch can reuse the measurement. read is when the batch read the database.
 func (w *weighing) serves(index string, read time.Time, harmed int64) bool {
 	age := time.Since(w.began)
 	return w.index == index && (w.began.After(read) && age < retryLifetime || age < weighingLifetime && harmed <= w.room)
 }
 
-// The admit method decides whether a batch's harmful writes may go ahead. It measures how much of the whole store would
-// be harmed if the index matched the database, or reuses a recent measurement. If that is too much, it holds the store
-// and returns the state.Harm as an error.
+// admit measures the whole store, or reuses a recent measurement. It returns a state.Harm if the store is held.
 func (b *Brake) admit(ctx context.Context, serving state.Target, entries int64, read time.Time, harmed int64) error {
 	stored, _ := b.weighings.LoadOrStore(serving.Store, &weighing{})
 	w := stored.(*weighing)

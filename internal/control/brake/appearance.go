@@ -11,14 +11,14 @@ import (
 	"tidelta/transforms"
 )
 
-// comparedFields are the document fields that the brake reads to detect harm. Of these, a category has only "displayable".
+// comparedFields are the document fields that show harm. Of these, a category has only "displayable".
 var comparedFields = []string{"displayable", "identifier.sku.raw", "prices.offer", "relationship.product.id"}
 
 // An appearance is what shoppers see of an entry or category in one store. The zero value stands for one with no document.
 type appearance struct {
 	id            int64
 	exists, shown bool
-	// The unknown flag is set if a document cannot be built. That does not count as harm, since the index keeps the old document.
+	// unknown is set if a document cannot be built. That is not harm, since the index keeps the old document.
 	unknown bool
 	sku     string
 	product string             // the id of the item's product
@@ -32,7 +32,6 @@ func appearanceOf(id int64, source []byte) appearance {
 	return a
 }
 
-// entryKey is an entry's part number, or its id if it has no part number.
 type entryKey struct {
 	sku string
 	id  int64
@@ -55,7 +54,7 @@ func (a *appearance) add(source []byte) {
 		Prices       struct{ Offer map[string]float64 }
 		Relationship struct{ Product struct{ ID string } }
 	}
-	// Decode errors are ignored: if somebody has edited the document, the brake uses the fields that do decode.
+	// If somebody has edited the document, the brake uses the fields that still decode.
 	_ = json.Unmarshal(source, &d)
 	a.exists = true
 	a.sku, a.product = d.Identifier.SKU.Raw, d.Relationship.Product.ID
@@ -80,7 +79,6 @@ func (a *appearance) addBuilt(d index.Document) {
 	a.add(d.Body)
 }
 
-// mayBeHarmed reports whether the entry has no price, or a price of 0.
 func (a appearance) mayBeHarmed() bool {
 	for _, price := range a.prices {
 		if price <= 0 {
@@ -90,7 +88,7 @@ func (a appearance) mayBeHarmed() bool {
 	return !a.unknown && len(a.prices) == 0
 }
 
-// A damage is one way in which an entry can be harmed. Apart from unharmed, the constants are ordered from worst to mildest.
+// A damage is one way to harm an entry. Apart from unharmed, the constants go from worst to mildest.
 type damage int
 
 const (

@@ -1,6 +1,6 @@
-// Package brake keeps a bad load, or a half-reloaded database, out of search. An entry is harmed if a write deletes it,
-// hides it or takes away its price. When a batch has such writes, the brake "weighs" the store: it measures the fraction of
-// all entries that would be harmed. It holds the store if that fraction is too high. Otherwise writes pass at once.
+// Package brake keeps a bad load, or a half-reloaded database, out of search. An entry is harmed if a write deletes it, hides it
+// or takes away its price. When a batch has such writes, the brake "weighs" the store: it measures the fraction of all entries
+// that would be harmed, and holds the store if that fraction is too high.
 //
 //	appearance.go  what counts as harm to an entry
 //	entries.go     reads entries from an index or from the database
@@ -40,8 +40,7 @@ type Brake struct {
 // IsHeld reports whether err says that the brake holds a store.
 func IsHeld(err error) bool { return errors.As(err, new(state.Harm)) }
 
-// Check measures how much of a serving product index would be harmed if it were updated to match the database. If that
-// is too much, Check holds the store and returns the state.Harm as an error.
+// Check holds the store, and returns a state.Harm, if updating its serving index to match the database would do too much harm.
 func (b *Brake) Check(ctx context.Context, serving state.Target) error {
 	return b.check(ctx, serving, b.inDatabase(serving))
 }
@@ -87,8 +86,7 @@ func (b *Brake) CheckAll(ctx context.Context) error {
 	return err
 }
 
-// Accept clears the recorded harm for indexes that an operator has updated with --force. The next Review
-// then releases their stores.
+// Accept forgets the harm to indexes that an operator has updated with --force, so the next Review releases their stores.
 func (b *Brake) Accept(ctx context.Context, forced []state.Target) error {
 	for _, t := range forced {
 		if isWeighed(t) {
@@ -102,7 +100,7 @@ func (b *Brake) Accept(ctx context.Context, forced []state.Target) error {
 
 func isWeighed(t state.Target) bool { return index.Of(t.Kind).Braking == index.Weighed }
 
-// weighedIndex returns the store's serving product index, which is where the brake measures harm.
+// weighedIndex returns the store's serving product index, where the brake measures harm.
 func weighedIndex(targets []state.Target, store int64) (state.Target, bool) {
 	at := slices.IndexFunc(targets, func(t state.Target) bool { return t.State == state.Serving && t.Store == store && isWeighed(t) })
 	if at < 0 {

@@ -8,7 +8,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// A harm is the damage that one document write would do to an entry or category, if the brake let it pass.
+// A harm is the damage that one write would do to an entry or category.
 type harm struct {
 	id     int64 // the id being written; differs from before.id if the entry was reloaded under a new id
 	damage damage
@@ -17,9 +17,8 @@ type harm struct {
 
 func (h harm) isTakedown() bool { return h.damage != losesPrice }
 
-// splitTakedowns separates takedowns (writes that delete or hide an entry) from writes that lose a price. If an item is
-// taken down, its product must be rewritten without the item. So the product's write is appended to the takedowns, even
-// if it loses the product's price.
+// splitTakedowns separates takedowns (writes that delete or hide) from writes that lose a price. The product of an item that is
+// taken down must be rewritten without the item, so that write is appended to the takedowns even if it loses a price.
 func splitTakedowns(harms []harm) (takedowns, rest []harm) {
 	products := map[string]bool{}
 	for _, h := range harms {
@@ -40,8 +39,7 @@ func splitTakedowns(harms []harm) (takedowns, rest []harm) {
 	return takedowns, rest
 }
 
-// splitRekeyed separates out the deletes of entries that have only changed their id. For these, the database has a
-// displayable entry with the same part number.
+// splitRekeyed separates out the deletes of entries that the database still displays under a new id.
 func (b *Brake) splitRekeyed(ctx context.Context, serving state.Target, harms []harm) (rekeyed, rest []harm, err error) {
 	var vanishing []appearance
 	for _, h := range harms {
@@ -102,8 +100,7 @@ func (w Writes) suspects(allEntries bool) (suspects []DocumentSet, afters []appe
 	return suspects, afters
 }
 
-// readStored returns how each entry or category appears in the index at present. It gets documents by _id, because a
-// search would miss writes that have not been refreshed.
+// readStored gets documents by _id, because a search would miss writes that have not been refreshed.
 func (b *Brake) readStored(ctx context.Context, index string, sets []DocumentSet) ([]appearance, error) {
 	var documentIDs []string
 	for _, set := range sets {

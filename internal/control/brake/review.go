@@ -11,15 +11,14 @@ import (
 )
 
 const (
-	// ReviewInterval is how often the leader calls Review to see whether a held store can be released.
+	// ReviewInterval is how often the leader calls Review.
 	ReviewInterval = 2 * time.Second
-	// longestRest is the longest pause between two reviews of a store, and so the longest that a corrected store stays held.
+	// longestRest caps the pause between reviews, and so the time that a corrected store stays held.
 	longestRest = time.Minute
 )
 
 var (
-	// heldRest is the pause between reviews of a held store. It is short, so that the store is released
-	// soon after its data is fixed.
+	// heldRest is the pause between reviews of a held store. It is short, so that a corrected store is soon released.
 	heldRest = background.Rest{Factor: 10, Most: longestRest}
 	// harmedRest is the pause between reviews of a store that is harmed but not held. It is longer, since no writes are waiting.
 	harmedRest = background.Rest{Factor: 100, Most: longestRest}
@@ -30,9 +29,8 @@ type lastReview struct {
 	took  time.Duration
 }
 
-// Review measures each held or harmed store again, and releases the held stores whose harm is within the limit. It
-// normally pauses between two measurements of a store. If asked is true, the `wait` command is waiting, so held
-// stores are measured at once.
+// Review measures each held or harmed store again, and releases those whose harm is within the limit. If asked is true, the
+// `wait` command is waiting, so held stores are measured without the usual pause.
 func (b *Brake) Review(ctx context.Context, asked bool) error {
 	holds, err := state.Holds(ctx, b.DB)
 	if err != nil {

@@ -11,19 +11,16 @@ import (
 )
 
 const (
-	// The brake does not check writes to a store with fewer than smallestStore displayable entries. In so small a
-	// store, ordinary edits would reach the limit.
+	// The brake ignores a store with fewer displayable entries than smallestStore, where ordinary edits would reach the limit.
 	smallestStore = 100
 	// While a store is held, live-lane changes may still delete or hide up to 1/takedownPart of its entries or
 	// categories. Anything beyond that probably comes from the bad load, committed in small transactions.
 	takedownPart = 20
-	// leastTakedowns is how many deletes or hides a held store always allows. Without it, a store with few
-	// categories would allow none.
+	// A held store always allows leastTakedowns deletes or hides. Otherwise a store with few categories would allow none.
 	leastTakedowns = 5
 )
 
-// ErrReleased means that the brake released a store after a batch had seen it as held. The batch must
-// start again from the database.
+// ErrReleased means that a store was released after a batch saw it as held. The batch must read the database again.
 var ErrReleased = errors.New("the brake has let go of the store")
 
 // DocumentSet is all the documents of one entry or category in one store.
@@ -43,9 +40,8 @@ type Writes struct {
 	Serving []state.Target
 }
 
-// Screen checks a batch's writes before they are sent, and holds the store if too much of it would be harmed. If
-// the store is held, Screen returns the ids that must not be written. It records them too, so that they are indexed
-// when the store is released.
+// Screen checks a batch's writes before they are sent, and holds the store if too much of it would be harmed. It returns the ids
+// that must not be written, and records them to be indexed when the store is released.
 func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err error) {
 	weighed, ok := weighedIndex(w.Serving, w.Target.Store)
 	if b.Share == 0 || !ok || index.Of(w.Target.Kind).Braking == index.Unbraked {
@@ -85,9 +81,8 @@ func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err err
 	return nil, b.noteHarms(ctx, w.Target, harms)
 }
 
-// areFewTakedowns reports whether a live-lane batch does no more harm than deleting or hiding a few entries. Entries
-// harmed in the last minute count towards those few. Such writes would pass even if the store were held, so they need
-// not wait while the store's harm is measured.
+// areFewTakedowns reports whether a live-lane batch only deletes or hides a few entries, counting those harmed in the last
+// minute. Such writes would pass even in a held store, so they need not wait for a measurement.
 func (b *Brake) areFewTakedowns(ctx context.Context, w Writes, entries int64, harms []harm) (bool, error) {
 	_, lostPrices := splitTakedowns(harms)
 	room := entries/unweighedPart - int64(len(harms))
@@ -110,8 +105,7 @@ func (b *Brake) screenNewlyHeld(ctx context.Context, w Writes) ([]int64, error) 
 	return b.screenHeld(ctx, w, *hold)
 }
 
-// screenHeld picks and records the writes to withhold from a held store. In the bulk lane it withholds them all, since
-// even the parts of a bad load that look harmless cannot be trusted.
+// screenHeld withholds every bulk-lane write, since even the parts of a bad load that look harmless cannot be trusted.
 func (b *Brake) screenHeld(ctx context.Context, w Writes, hold state.Hold) (withheld []int64, err error) {
 	if w.Live {
 		withheld, err = b.screenLive(ctx, w, hold)
@@ -130,15 +124,13 @@ func (b *Brake) screenHeld(ctx context.Context, w Writes, hold state.Hold) (with
 	return withheld, err
 }
 
-// screenLive picks the live-lane writes to withhold from a held store. Harmless writes pass, and so do a limited number
-// of writes that delete or hide.
+// screenLive picks the live-lane writes to withhold from a held store. Harmless writes pass, as do a few deletes and hides.
 func (b *Brake) screenLive(ctx context.Context, w Writes, hold state.Hold) (withheld []int64, err error) {
 	harms, doubles, err := b.findHarms(ctx, w, true)
 	if err != nil {
 		return nil, err
 	}
-	// If an entry was reloaded under a new id, both the delete of the old id and the write of the new id are withheld.
-	// So search shows the entry exactly once.
+	// For an entry reloaded under a new id, the writes of both ids are withheld, so that search shows the entry exactly once.
 	rekeyed, harms, err := b.splitRekeyed(ctx, w.Target, harms)
 	if err != nil {
 		return nil, err

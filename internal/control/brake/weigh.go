@@ -12,18 +12,17 @@ import (
 )
 
 const (
-	// The brake first samples only firstSample entries. That is cheap, and usually shows that the harm is well below the limit.
+	// A sample of firstSample entries is cheap, and usually shows that the harm is well below the limit.
 	firstSample = 200
 	// A sample of fullSample entries gives the harmed fraction to within about one percentage point, however large the store is.
 	fullSample = 5000
 	// pageSize is how many entries are built in one database snapshot. It is small so that no snapshot stays open long.
 	pageSize = 250
-	// examplesOfEach is how many example entries the brake's error message shows for each kind of damage. More would
-	// make the advice at the end of the message hard to find.
+	// The brake's error shows examplesOfEach entries for each kind of damage. More would bury the advice that follows them.
 	examplesOfEach = 2
 	// Counting the entries of a store with more than largeStore of them is slow, so that count is cached.
 	largeStore = 20_000
-	// countLifetime is how long a large store's entry count is cached. It can be long because the count need not be exact.
+	// countLifetime can be long, because a large store's count need not be exact.
 	countLifetime = 5 * time.Minute
 )
 
@@ -36,8 +35,7 @@ func isWellWithin(sample state.Harm, share float64) bool {
 	return !isTooMuch(sample, share-4*math.Sqrt(share*(1-share)/float64(sample.Entries)))
 }
 
-// The weigh method estimates the harm to a store from a sample. The parameter entries is the number of displayable
-// entries in the serving index.
+// weigh estimates the harm to a store from a sample. entries is the serving index's number of displayable entries.
 func (b *Brake) weigh(ctx context.Context, serving state.Target, entries int64, after entryReader) (state.Harm, error) {
 	harm, share, err := b.weighSample(ctx, serving, entries, after, firstSample)
 	if err == nil && share < 1 && !isWellWithin(harm, b.Share) {
@@ -53,7 +51,6 @@ func (b *Brake) weigh(ctx context.Context, serving state.Target, entries int64, 
 	return harm, nil
 }
 
-// A sample is a random selection of a store's entries.
 type sample map[entryKey]appearance
 
 // weighSample returns the harm within a sample, and the fraction of the store that was sampled.
@@ -82,8 +79,8 @@ func (b *Brake) weighSample(ctx context.Context, serving state.Target, entries i
 	return harm, share, err
 }
 
-// undoHarm puts the sample's entries back as they were before the harmful writes that recently passed the brake.
-// Earlier harm is then counted too. Otherwise a bad load that commits in small parts would never reach the limit.
+// undoHarm restores the sample's entries to their state before the harmful writes that recently passed the brake. Otherwise a bad
+// load that commits in small parts would never reach the limit.
 func (s sample) undoHarm(ctx context.Context, harmed []state.Harmed, indexed entryReader) error {
 	for page := range slices.Chunk(harmed, pageSize) {
 		formers := make([]appearance, len(page))
@@ -95,8 +92,7 @@ func (s sample) undoHarm(ctx context.Context, harmed []state.Harmed, indexed ent
 			return err
 		}
 		for i, former := range formers {
-			// The sample was drawn from displayable entries, so an entry that has since been deleted or hidden must be
-			// added. An entry that was drawn, and is still harmed, is replaced by its former version.
+			// Only displayable entries were drawn, so add the deleted and hidden entries. Replace a drawn entry that is still harmed.
 			_, sampled := s[former.key()]
 			if !presents[i].shown || sampled && damageTo(former, presents[i]) != unharmed {
 				s[former.key()] = former

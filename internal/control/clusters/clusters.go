@@ -25,12 +25,11 @@ import (
 const (
 	// glanceTimeout is short, so that commands which do not need the servers stay quick while the servers are down.
 	glanceTimeout = time.Second
-	// awaitInterval is how often Await checks again. It is well below the time between heartbeats, so Await sees
-	// each one promptly.
+	// awaitInterval is well below the time between heartbeats, so that Await sees each heartbeat promptly.
 	awaitInterval = 500 * time.Millisecond
 )
 
-// Mismatch is the error for an engine or Kafka address that leads to a different cluster from the one this installation uses.
+// Mismatch is the error for an engine or Kafka address that leads to a cluster other than the installation's.
 type Mismatch struct {
 	// Mixed is set if the addresses in one setting do not all lead to the same cluster.
 	Mixed bool
@@ -57,7 +56,7 @@ func (m *Mismatch) Advice() string {
 	return "correct the setting. To move, stop every instance and then start them with the new setting, which rebuilds the indexes"
 }
 
-// Servers has a process's clients for the database, Kafka and the engine. If Kafka or Engine is nil, its cluster is not checked.
+// Servers has a process's clients. If Kafka or Engine is nil, its cluster is not checked.
 type Servers struct {
 	Env    string
 	DB     *sql.DB
@@ -70,12 +69,12 @@ func (s Servers) Check(ctx context.Context) error {
 	return s.compare(ctx, s.survey(ctx, surveyTimeout))
 }
 
-// Glance does the same as Check, but with a short timeout.
+// Glance is Check with a short timeout.
 func (s Servers) Glance(ctx context.Context) error {
 	return s.compare(ctx, s.survey(ctx, glanceTimeout))
 }
 
-// Confirm checks the clusters as Glance does, but also fails if Kafka does not answer.
+// Confirm is like Glance, but also fails if Kafka does not answer.
 func (s Servers) Confirm(ctx context.Context) error {
 	v := s.survey(ctx, glanceTimeout)
 	if v.kafka.unreachable() != nil {
@@ -84,8 +83,8 @@ func (s Servers) Confirm(ctx context.Context) error {
 	return cmp.Or(v.kafka.unreachable(), s.compare(ctx, v))
 }
 
-// Await waits for a Mismatch to go away, since another process may be moving the installation to the configured clusters. It
-// gives up and returns the Mismatch if instances are still alive on other clusters, or if ctx ends. It ignores other errors.
+// Await waits for a Mismatch to go away, since another process may be moving the installation. It returns the Mismatch if
+// instances are still alive on other clusters, or if ctx ends. It ignores other errors.
 func (s Servers) Await(ctx context.Context) error {
 	var watch rivalWatch
 	var mismatch *Mismatch
@@ -106,8 +105,7 @@ func (s Servers) Await(ctx context.Context) error {
 
 // RequireOneEngine returns a Mismatch if the engine's URLs lead to different clusters.
 func RequireOneEngine(ctx context.Context, engine *search.Client) error {
-	// A single URL needs no check. Skipping it matters, because the Query API's engine user may not be allowed
-	// to read cluster ids.
+	// A single URL needs no check. That matters, since the Query API's engine user may not be allowed to read cluster ids.
 	if len(maps.Collect(engine.Nodes())) == 1 {
 		return nil
 	}
@@ -129,8 +127,7 @@ func (v surveys) against(recorded state.Clusters) *Mismatch {
 	return cmp.Or(v.engine.mixed(), v.kafka.mixed(), v.engine.other(recorded.EngineCluster), v.kafka.other(recorded.KafkaCluster))
 }
 
-// The compare method checks the cluster ids that the servers gave against the ids that are recorded in the database. It works
-// even if the schema tidelta is missing or not yet migrated.
+// The compare method checks the surveyed ids against the recorded ids. It works even if the schema is missing or not migrated.
 func (s Servers) compare(ctx context.Context, v surveys) error {
 	installation, err := state.ReadInstallation(ctx, s.DB, s.Env)
 	if err != nil && !errors.Is(err, sql.ErrNotInstalled) {
@@ -145,8 +142,7 @@ func (s Servers) compare(ctx context.Context, v surveys) error {
 			return err
 		}
 	}
-	// A matching Kafka cluster id is not enough: two clusters that were set up from one configuration share an id. So also check
-	// that our topics are there.
+	// Two Kafka clusters that were set up from one configuration share an id, so also check that our topics are there.
 	return s.findTopics(ctx, v.kafka)
 }
 

@@ -14,11 +14,11 @@ import (
 	"tidelta/sql/state"
 )
 
-// The lease is how long after a heartbeat an instance may assume that the installation still uses the same clusters. This is
-// safe because a switch to other clusters waits until the heartbeat has expired, which takes longer.
+// For one lease after a heartbeat, an instance may assume that the installation uses the same clusters. A switch to other
+// clusters waits until the heartbeat has expired, which takes longer.
 const lease = state.BeatLasts * 2 / 3
 
-// beatSurveyTimeout limits how long a heartbeat waits for Kafka and the engine to give their cluster ids.
+// beatSurveyTimeout limits how long a heartbeat waits for the cluster ids.
 const beatSurveyTimeout = 2 * time.Second
 
 const movedReason = "a setting has led an instance to another cluster"
@@ -42,16 +42,15 @@ type Member struct {
 	standing atomic.Pointer[standing]
 }
 
-// The standing type is the outcome of the last heartbeat. The guard method uses it to allow or refuse each database call.
+// A standing is the outcome of the last heartbeat, by which the guard allows or refuses each database call.
 type standing struct {
 	clusters state.Clusters // the clusters that the instance has joined
 	lastBeat time.Time
 	refusal  error
 }
 
-// Admit checks that this instance may use the engine and Kafka clusters in its settings. It fails fatally if running
-// instances use different clusters. It writes nothing. Call it before the schema migration, because a migration stops the
-// instances of an older release.
+// Admit fails fatally if running instances use other clusters than this instance. It writes nothing. Call it before the schema
+// migration, which stops the instances of an older release, and call Join after the migration.
 func (m *Member) Admit(ctx context.Context) error {
 	ctx = sql.Unguarded(ctx)
 	v := m.survey(ctx, surveyTimeout)
@@ -81,8 +80,7 @@ func (m *Member) Admit(ctx context.Context) error {
 	return err
 }
 
-// The unconfirmed method returns an error if any configured address did not answer. A move to a new cluster is then unsafe,
-// because the silent address may still belong to the old cluster.
+// unconfirmed fails if an address did not answer. A move is then unsafe, since that address may belong to the old cluster.
 func (m *Mismatch) unconfirmed() error {
 	if m.survey.failure == nil {
 		return nil
@@ -90,8 +88,7 @@ func (m *Mismatch) unconfirmed() error {
 	return fmt.Errorf("%s, and a move needs an answer from each of its addresses: %w", m.text, m.survey.failure)
 }
 
-// Join records the instance's first heartbeat. Call it after Admit and the schema migration. If several instances start at
-// the same time on different clusters, only the first succeeds.
+// Join records the first heartbeat. If several instances start at once on different clusters, only the first succeeds.
 func (m *Member) Join(ctx context.Context, me state.Instance) error {
 	ctx = sql.Unguarded(ctx)
 	if m.moving {
@@ -99,16 +96,12 @@ func (m *Member) Join(ctx context.Context, me state.Instance) error {
 			return err
 		}
 	}
-	joined, err := m.beat(ctx, me, state.Presence{Clusters: m.seen, Moves: m.moving})
-	if err == nil && !joined {
-		err = errors.New("another instance has just started on other clusters")
-	}
-	return err
+	presence := state.Presence{Clusters: m.seen, Moves: m.moving}
+	return m.beat(ctx, me, presence, errors.New("another instance has just started on other clusters"))
 }
 
-// RecordTopics stores the topics' ids if this instance has just switched the installation to other clusters. Without them,
-// the next instance would take the new Kafka for a wrong cluster. At other times only the leader stores the ids, because it
-// must compare them first to notice a deleted topic.
+// RecordTopics stores the topics' ids if this instance has just moved the installation, or the next instance would take the new
+// Kafka for a wrong cluster. At other times only the leader stores the ids, after comparing them to notice a deleted topic.
 func (m *Member) RecordTopics(ctx context.Context, ids map[string]string) error {
 	if !m.moving {
 		return nil
@@ -116,9 +109,8 @@ func (m *Member) RecordTopics(ctx context.Context, ids map[string]string) error 
 	return state.RecordTopics(ctx, m.DB, ids)
 }
 
-// Beat records a heartbeat. If this instance's settings lead to a different engine or Kafka cluster than the recorded one,
-// the instance stops its work. If every instance sees the same new cluster, the old one was replaced, so the new one is
-// recorded.
+// Beat records a heartbeat. If the instance's settings lead to a cluster other than the recorded one, the instance stops its
+// work. If every instance sees the same new cluster, the old cluster was replaced, so the new one is recorded.
 func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clusters) error {
 	v := m.survey(ctx, beatSurveyTimeout)
 	mismatch := v.against(recorded)
@@ -126,9 +118,9 @@ func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clu
 	ctx = sql.Unguarded(ctx)
 	presence := state.Presence{Clusters: m.seen, Running: true}
 	if mismatch == nil {
-		joined, err := m.beat(ctx, me, presence)
-		if err == nil && !joined { // another instance has switched to other clusters, and this one cannot confirm that it uses them
-			err = m.refuse(errMoved)
+		err := m.beat(ctx, me, presence, errMoved)
+		if errors.Is(err, errMoved) { // another instance has switched to other clusters, and this one cannot confirm that it uses them
+			return m.refuse(err)
 		}
 		return err
 	}
@@ -152,20 +144,15 @@ func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clu
 		_, err := state.Beat(ctx, m.DB, me, presence)
 		return cmp.Or(err, refusal)
 	}
-	joined, err := m.beat(ctx, me, presence)
-	if err == nil && !joined {
-		err = refusal
-	}
-	return err
+	return m.beat(ctx, me, presence, refusal)
 }
 
-// The beat method records a heartbeat. If the recorded clusters equal presence.Clusters, it allows database calls for
-// another lease period.
-func (m *Member) beat(ctx context.Context, me state.Instance, presence state.Presence) (joined bool, err error) {
+// The beat method renews the lease. It returns notJoined if the recorded clusters differ from presence.Clusters.
+func (m *Member) beat(ctx context.Context, me state.Instance, presence state.Presence, notJoined error) error {
 	began := time.Now()
 	recorded, err := state.Beat(ctx, m.DB, me, presence)
 	if err != nil || recorded != presence.Clusters {
-		return false, err
+		return cmp.Or(err, notJoined)
 	}
 	if presence.Moves {
 		slog.Warn("the installation has moved, and its indexes are rebuilt", "engine", recorded.EngineCluster, "kafka", recorded.KafkaCluster)
@@ -173,7 +160,7 @@ func (m *Member) beat(ctx context.Context, me state.Instance, presence state.Pre
 	m.marked = false
 	m.standing.Store(&standing{clusters: recorded, lastBeat: began})
 	m.DB.SetGuard(m.guard)
-	return true, nil
+	return nil
 }
 
 func (m *Member) markStale(ctx context.Context) error {
@@ -202,8 +189,7 @@ func (m *Member) guard(ctx context.Context, conn sql.Reader) error {
 	return err
 }
 
-// strayed is the error of a running instance whose settings have begun to lead to another cluster. Its Server method names
-// Kafka or the engine, so that retry.Tracker logs the error only once.
+// strayed is the Mismatch of a running instance. It names Kafka or the engine as its Server, so that retry.Tracker logs it once.
 type strayed struct{ *Mismatch }
 
 func (s strayed) Server() string { return s.survey.server }

@@ -8,16 +8,15 @@ import (
 	"tidelta/sql/state"
 )
 
-// proofOfLife is how long an instance that uses a different Kafka or search cluster must keep sending heartbeats before we count
-// it as alive. The delay gives that instance two heartbeats in which to notice that its own cluster has been replaced too.
+// An instance on another cluster counts as alive once it has sent heartbeats for proofOfLife. That gives it two heartbeats in
+// which to notice that its own cluster has been replaced too.
 const proofOfLife = 6 * time.Second
 
-// proofOfTopics is used instead of proofOfLife if our Kafka has none of tidelta's topics. The topics may simply have
-// been deleted, and then the other instances need a leader to record new ones. So allow 10 s to elect a leader, and 20 s
-// for its request to Kafka.
+// proofOfTopics replaces proofOfLife if our Kafka has none of tidelta's topics. They may simply have been deleted, and then the
+// other instances need a leader to record new topics: 10 s for the election, and 20 s for the leader's request to Kafka.
 const proofOfTopics = 30 * time.Second
 
-// verdict says whether any instance that uses different Kafka or search clusters is still alive.
+// A verdict says whether any instance on other clusters is still alive.
 type verdict int
 
 const (
@@ -26,8 +25,7 @@ const (
 	gone
 )
 
-// rivalWatch decides whether any tidelta instance is still running against different Kafka or search clusters. It watches their
-// heartbeats over time. One look at the last heartbeat is not enough, because all heartbeats are old after a database outage.
+// rivalWatch follows the heartbeats of instances on other clusters over time, since a database outage leaves every heartbeat old.
 type rivalWatch struct {
 	since, last time.Time // the first and the latest check, by the database's clock
 }
@@ -42,7 +40,7 @@ func (w *rivalWatch) check(ctx context.Context, db *sql.DB, me string, mine stat
 }
 
 func (w *rivalWatch) judge(rivals state.Rivals, proof time.Duration) verdict {
-	// A long gap between our checks may be a database outage, which also blocked the others' heartbeats. So restart the watch.
+	// A long gap between checks may be a database outage, which also blocked the heartbeats. So restart the watch.
 	if rivals.Now.Sub(w.last) > state.BeatLasts {
 		w.since = rivals.Now
 	}

@@ -15,15 +15,14 @@ import (
 const (
 	// surveyTimeout is how long an address may take before it counts as down.
 	surveyTimeout = 5 * time.Second
-	// stragglerTimeout is how long to wait for the other addresses once one has answered. It keeps a dead address from
-	// delaying every check by the full surveyTimeout.
+	// Once one address has answered, the rest get only stragglerTimeout, so that a dead address does not delay every check.
 	stragglerTimeout = time.Second
 )
 
-// An asker is a function that returns the id of the cluster at one address.
+// An asker returns the id of the cluster at one address.
 type asker = func(context.Context) (string, error)
 
-// A survey has the answers from asking each configured address of Kafka, or of the engine, for its cluster's id.
+// A survey has the cluster ids that the configured addresses of Kafka, or of the engine, gave.
 type survey struct {
 	server, setting string
 	clusters        map[string]string // the cluster id that each address gave
@@ -64,7 +63,7 @@ func (s survey) ask(ctx context.Context, addresses map[string]asker) survey {
 
 func (s survey) distinct() []string { return slices.Compact(slices.Sorted(maps.Values(s.clusters))) }
 
-// The cluster method returns the cluster id on which all the answers agree. It returns "" if they differ, or if there are none.
+// The cluster method returns the id on which all the answers agree, or "".
 func (s survey) cluster() string {
 	if distinct := s.distinct(); len(distinct) == 1 {
 		return distinct[0]

@@ -16,7 +16,7 @@ import (
 // beatInterval is the time between heartbeats. An instance can miss several before its row expires after state.BeatLasts.
 const beatInterval = 3 * time.Second
 
-// ID identifies this instance of tidelta by its host name and process id.
+// ID identifies this instance by its host name and process id.
 func ID() string {
 	host, _ := os.Hostname() // an empty host name is acceptable, since it is only displayed
 	return fmt.Sprintf("%s/%d", host, os.Getpid())
@@ -28,8 +28,7 @@ func (i *Instance) describe() state.Instance {
 	return me
 }
 
-// stayAlive records this instance's heartbeat, and pings Kafka and the engine. Without the pings, an idle instance would
-// not notice an outage.
+// stayAlive sends heartbeats. It also pings Kafka and the engine, or an idle instance would not notice an outage.
 func (i *Instance) stayAlive(ctx context.Context) error {
 	defer i.leave(ctx)
 	rest := background.Every(beatInterval)
@@ -39,8 +38,7 @@ func (i *Instance) stayAlive(ctx context.Context) error {
 		background.Job{Name: "ping", Turn: i.Engine.Ping, Rest: rest})
 }
 
-// beat records a heartbeat, so that `tidelta status` lists this instance. It stops the instance if the database, the Kafka
-// cluster or the search cluster was replaced.
+// A heartbeat lets `tidelta status` list this instance. It stops the instance if the database or a cluster was replaced.
 func (i *Instance) beat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(sql.Unguarded(ctx), 2*beatInterval)
 	defer cancel()

@@ -1,9 +1,8 @@
 // Package instance is `tidelta run`.
 //
-//	instance.go  sets up, and starts the roles
+//	instance.go  sets up, starts the roles and mounts the HTTP handlers
 //	beat.go      the heartbeat and the pings
 //	lead.go      the jobs that only the leader runs
-//	serve.go     the HTTP handlers
 package instance
 
 import (
@@ -30,6 +29,8 @@ import (
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
 	"tidelta/internal/telemetry"
+	"tidelta/internal/web/api"
+	"tidelta/internal/web/console"
 	"tidelta/sql"
 	"tidelta/sql/mirrordb"
 	"tidelta/sql/shop"
@@ -71,7 +72,7 @@ type Instance struct {
 	started      atomic.Bool
 }
 
-// NotReady lists the reasons why the instance is not ready. The list is empty if it is ready.
+// NotReady lists the reasons, if any, why the instance is not ready.
 func (i *Instance) NotReady() []string {
 	if failing := i.retries.List(); len(failing) > 0 || i.started.Load() {
 		return failing
@@ -106,8 +107,7 @@ func (i *Instance) Run(ctx context.Context) (err error) {
 	return err
 }
 
-// setUp prepares the instance to run. It writes nothing until it has checked that the database, the clusters and the indexes
-// belong to the same installation.
+// setUp writes nothing until it has checked that the database, the clusters and the indexes belong to one installation.
 func (i *Instance) setUp(ctx context.Context) error {
 	if err := i.DB.RequireZone(ctx); err != nil { // an invalid time zone would make every later query fail
 		return err
@@ -184,8 +184,7 @@ func (i *Instance) runRoles(ctx context.Context) error {
 	if err == nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
 		defer cancel()
-		// Update the marker that detects a database restore. If this fails, a restore to just before the
-		// shutdown could go unnoticed.
+		// If this update of the restore marker fails, a database restore to just before the shutdown could go unnoticed.
 		_ = supervisor.Stamp(ctx)
 	}
 	return err
@@ -196,4 +195,16 @@ func firstFatal(group *errgroup.Group) error {
 		return err
 	}
 	return nil
+}
+
+// Mount adds the instance's HTTP handlers to the server. They must work even while the instance is starting.
+func (i *Instance) Mount(server *api.Server) {
+	server.MountHealth(i.NotReady)
+	server.Handle("GET /metrics", i.Recorder.Handler(i.Env, &i.retries, i.Engine.Ping))
+	if !slices.Contains(i.Roles, state.RoleAPI) {
+		return
+	}
+	endpoints := api.NewEndpoints(i.Pipeline, i.Builder)
+	endpoints.Mount(server)
+	console.Mount(server, endpoints)
 }

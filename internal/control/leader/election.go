@@ -19,9 +19,8 @@ const (
 	answerTimeout = 5 * time.Second
 )
 
-// Lead calls work whenever this instance becomes the leader, and cancels work's context when it stops being the
-// leader. Lead returns when ctx ends or work returns a fatal error. There can briefly be two leaders, so work must
-// be safe to run twice at once.
+// Lead calls work whenever this instance becomes the leader, and cancels work's context when it loses the lead. Lead returns when
+// ctx ends or work fails fatally. There can briefly be two leaders, so work must be safe to run twice at once.
 func Lead(ctx context.Context, db *sql.DB, retries *retry.Tracker, work func(context.Context) error) error {
 	return retry.Poll(ctx, tryInterval/2, func() (bool, error) {
 		lock, err := win(ctx, db, retries)
@@ -40,7 +39,6 @@ func Lead(ctx context.Context, db *sql.DB, retries *retry.Tracker, work func(con
 	})
 }
 
-// win returns once this instance holds the leader's lock.
 func win(ctx context.Context, db *sql.DB, retries *retry.Tracker) (lock state.LeaderLock, err error) {
 	var open, won bool
 	try := func() (err error) {

@@ -17,14 +17,13 @@ type Schedule struct {
 	bells sync.Map // maps each state.Loop to its background.Bell
 }
 
-// Job returns a background job that calls round repeatedly, sleeping for rest in between. A `tidelta wait` request makes it call
-// round at once, with asked set.
+// Job returns a job that calls round after each rest. A `tidelta wait` request makes it call round at once, with asked set.
 func (s *Schedule) Job(loop state.Loop, rest time.Duration, round func(ctx context.Context, asked bool) error) background.Job {
 	var restEnds time.Time
 	turn := func(ctx context.Context) error {
 		barrier, err := state.ReadBarrier(ctx, s.DB, loop)
 		asked := barrier.Asked > barrier.Answered
-		// The job may have been woken for a `tidelta wait` request that it has already answered. If so, it goes back to sleep.
+		// The job may have been woken for a `tidelta wait` request that it has already answered.
 		if err != nil || !asked && time.Now().Before(restEnds) {
 			return err
 		}
@@ -37,15 +36,14 @@ func (s *Schedule) Job(loop state.Loop, rest time.Duration, round func(ctx conte
 	return background.Job{Name: string(loop), Turn: turn, Rest: background.Every(rest), Wake: s.Bell(loop)}
 }
 
-// Wake wakes the given loops early. The poller calls it, because the poller's query also finds the `tidelta
-// wait` requests for all the other loops.
+// Wake wakes loops early. The poller calls it, because the poller's query finds the `tidelta wait` requests for all loops.
 func (s *Schedule) Wake(loops ...state.Loop) {
 	for _, loop := range loops {
 		s.Bell(loop).Ring()
 	}
 }
 
-// Bell returns the bell that wakes a loop early when it is rung.
+// Bell returns the bell that wakes a loop early.
 func (s *Schedule) Bell(loop state.Loop) background.Bell {
 	bell, _ := s.bells.LoadOrStore(loop, background.NewBell())
 	return bell.(background.Bell)

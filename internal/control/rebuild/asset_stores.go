@@ -21,19 +21,18 @@ type AssetAliases struct {
 
 func (a *AssetAliases) Error() string { return a.Problem() + ": " + a.Advice() }
 
-// Problem says what is wrong with the aliases, for a log warning or the output of `doctor`.
+// Problem says what is wrong with the aliases.
 func (a *AssetAliases) Problem() string {
 	return fmt.Sprintf("another indexer holds aliases of an asset store, which --take-over cannot take, so they go stale when it stops (%s)",
 		strings.Join(a.Aliases, ", "))
 }
 
-// Advice tells the operator what the storefront should use instead of the asset stores' aliases.
+// Advice tells the operator what the storefront should use instead.
 func (a *AssetAliases) Advice() string {
 	return fmt.Sprintf("point the storefront at `tidelta query` or at each store's own aliases, such as %s, and then remove those", a.Instead)
 }
 
-// FindAssetAliases returns the aliases that another indexer keeps for asset stores, or nil if there are none. The
-// parameter aliases maps each of the env's aliases to its indexes.
+// FindAssetAliases returns another indexer's aliases of asset stores, or nil. aliases maps the env's aliases to their indexes.
 func FindAssetAliases(ctx context.Context, db *sql.DB, builder *index.Builder, env string, aliases map[string][]string) (*AssetAliases, error) {
 	var stores []transforms.Store
 	err := db.WithSnapshot(ctx, func(snap *sql.Snapshot) (err error) {

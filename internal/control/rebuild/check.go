@@ -15,8 +15,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// countAttempts is how many times the engine's document count is compared with the database's, since a change in flight
-// can make them differ briefly. If they differ every time, the run compares every document.
+// A change in flight can make the engine's and the database's counts differ briefly, so they are compared up to countAttempts
+// times. If they always differ, the run compares every document.
 const countAttempts = 4
 
 // The check phase prepares a run's indexes for the alias swap, and fails the run if they are not fit to serve.
@@ -69,8 +69,7 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	if err != nil {
 		return err
 	}
-	// The brake checks the new indexes rather than the database. The database may have been half loaded during the
-	// replay and fixed since, leaving the damage only in the indexes.
+	// Check the new indexes, not the database, which may have been half loaded during the replay and corrected since.
 	for _, t := range incoming {
 		if serving, ok := v.find(t.AliasKey, state.Serving); ok && !run.Force {
 			if err := s.Brake.CheckSwap(ctx, serving, t); err != nil {
@@ -81,8 +80,8 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	return s.advance(ctx, run, state.Swapping, v.takenOver(run))
 }
 
-// countsAgree reports whether each index has as many documents as the database says it should. The shop may be changing
-// meanwhile, so an index also passes if its count lies between the database's last two counts.
+// countsAgree reports whether each index has as many documents as the database says. The shop may be changing, so an index also
+// passes if its count lies between the database's last two counts.
 func (s *Supervisor) countsAgree(ctx context.Context, indexes []state.Target) (bool, error) {
 	before := map[string]int64{}
 	for attempt := 0; attempt < countAttempts && len(indexes) > 0; attempt++ {
@@ -114,8 +113,7 @@ func (s *Supervisor) countsAgree(ctx context.Context, indexes []state.Target) (b
 	return len(indexes) == 0, nil
 }
 
-// The count method returns how many documents an index has, and how many the database says it should have. The two are
-// counted concurrently, since each takes seconds for a large index.
+// The engine and the database count concurrently, since each takes seconds for a large index.
 func (s *Supervisor) count(ctx context.Context, t state.Target) (indexed, expected int64, err error) {
 	both, ctx := errgroup.WithContext(ctx)
 	both.Go(func() (err error) {
@@ -150,8 +148,7 @@ func (s *Supervisor) countInDatabase(ctx context.Context, t state.Target) (expec
 	return expected, err
 }
 
-// checkAccepted fails a run if the engine refused most of an index's documents. If it refused only a few, they become
-// dead letters and the run goes on.
+// checkAccepted fails a run if the engine refused most of an index's documents. If it refused few, they become dead letters.
 func (s *Supervisor) checkAccepted(ctx context.Context, v overview, run state.Run) error {
 	for _, t := range v.incoming(run) {
 		serving, ok := v.find(t.AliasKey, state.Serving)

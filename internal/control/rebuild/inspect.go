@@ -9,15 +9,17 @@ import (
 	"time"
 
 	"tidelta/internal/index"
+	"tidelta/internal/retry"
 	"tidelta/internal/search"
+	"tidelta/sql"
+	"tidelta/sql/shop"
 	"tidelta/sql/state"
 )
 
 // redPatience is how long an incoming index may lack a primary shard before its run fails. Indexing is stalled for that time.
 const redPatience = 20 * time.Second
 
-// The inspect method finds Kafka topics, indexes and aliases that something other than tidelta has deleted or changed.
-// It requests the rebuilds that are needed.
+// An inspection finds topics, indexes and aliases that were deleted or changed from outside, and requests the needed rebuilds.
 func (s *Supervisor) inspect(ctx context.Context, asked bool) error {
 	if err := s.checkSchema(ctx); err != nil {
 		return err
@@ -37,8 +39,7 @@ func (s *Supervisor) inspect(ctx context.Context, asked bool) error {
 	if err := s.checkRestore(ctx, &v); err != nil {
 		return err
 	}
-	// Call mend even if copyStamp fails. A full disk in the engine makes copyStamp fail, and mend frees space
-	// by deleting unused indexes.
+	// Call mend even if copyStamp fails: the engine's disk may be full, and mend frees space by deleting unused indexes.
 	return cmp.Or(s.copyStamp(ctx, v), s.mend(ctx, v, asked))
 }
 
@@ -77,8 +78,7 @@ func (s *Supervisor) checkTopics(ctx context.Context) error {
 	return state.RecordTopics(ctx, s.DB, ids)
 }
 
-// checkIndexes detects indexes that were deleted or replaced. It compares UUIDs, because restoring an engine snapshot
-// or a stray write can create a different index with the same name.
+// checkIndexes compares UUIDs, because a restored snapshot or a stray write can replace an index with another of the same name.
 func (s *Supervisor) checkIndexes(ctx context.Context, v *overview) (err error) {
 	var names []string
 	for _, t := range v.targets {
@@ -179,8 +179,7 @@ func (s *Supervisor) checkAliases(ctx context.Context, v overview) (err error) {
 	return state.SetNotices(ctx, s.DB, state.NoticeAlias, notices)
 }
 
-// deleteUnused deletes any index of ours that has no record in the database and no alias. A failed run
-// leaves such indexes behind.
+// deleteUnused deletes our indexes that have neither a record in the database nor an alias, such as those of a failed run.
 func (s *Supervisor) deleteUnused(ctx context.Context, v overview) error {
 	inUse := map[string]bool{}
 	for _, t := range v.targets {
@@ -199,4 +198,31 @@ func (s *Supervisor) deleteUnused(ctx context.Context, v overview) error {
 		}
 	}
 	return nil
+}
+
+// checkSchema requests a rebuild when an optional Commerce table or column comes or goes, since no event reports that change.
+func (s *Supervisor) checkSchema(ctx context.Context) error {
+	schema, err := shop.ReadSchema(ctx, s.DB)
+	if err != nil {
+		return err
+	}
+	if err := schema.Err(); err != nil {
+		return err
+	}
+	read, _ := schema.OptionalParts()
+	slices.Sort(read)
+	recorded, known, err := state.OptionalParts(ctx, s.DB)
+	if err != nil || known && slices.Equal(read, recorded) {
+		return err
+	}
+	if known {
+		// Other instances may cache the old tables and columns for ShapeAge, and must not fill the new indexes from those.
+		if err := retry.Sleep(ctx, sql.ShapeAge); err != nil {
+			return err
+		}
+		if err := state.MarkStale(ctx, s.DB, nil, "the optional tables and columns that can be read have changed"); err != nil {
+			return err
+		}
+	}
+	return state.SetOptionalParts(ctx, s.DB, read)
 }

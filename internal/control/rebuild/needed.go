@@ -12,15 +12,13 @@ import (
 	"tidelta/sql/state"
 )
 
-// retryDelays is how long to wait before requesting an automatic rebuild again, after it failed or was cancelled. The
-// `wait` command skips the delay.
+// retryDelays are the pauses before a failed or cancelled automatic rebuild is requested again. `tidelta wait` skips them.
 var retryDelays = map[state.Phase]time.Duration{
 	state.Failed:    time.Minute, // the cause of the failure may be fixed soon
 	state.Cancelled: time.Hour,   // an operator wants the engine left alone
 }
 
-// runsSearched is how many recent runs are read to find a store's last run. It is high because a store whose rebuild
-// keeps failing adds one run every minute.
+// runsSearched limits the search for a store's last run. It is high, since a store that keeps failing adds a run a minute.
 const runsSearched = 500
 
 // A need lists the index types that must be rebuilt for one store. Store 0 stands for the indexes that all stores share.
@@ -72,14 +70,12 @@ func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) 
 func (s *Supervisor) readNeeds(ctx context.Context, v overview) (needs []need, recent []state.Run, err error) {
 	customColumns := map[event.Kind]string{}
 	for _, kind := range index.Kinds() {
-		// If the SQL for the custom fields fails, the consumers report that. The error is ignored here, so that it
-		// cannot block rebuilds that are needed for other reasons.
+		// The consumers report broken SQL for custom fields. Here it must not block rebuilds that are needed for other reasons.
 		if columns, err := s.Builder.CustomColumns(ctx, s.DB, kind); err == nil {
 			customColumns[kind] = columns
 		}
 	}
-	// Runs and indexes are read in one database snapshot. So a run that is just starting cannot be missed: either it is
-	// still queued, or its incoming indexes are registered.
+	// In one snapshot, a run that is just starting cannot be missed: either it is queued, or its indexes are registered.
 	err = s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
 		unfinished, err := state.UnfinishedRuns(ctx, snap)
 		if err != nil {
@@ -117,8 +113,7 @@ func rebuilds(run state.Run, key state.AliasKey) bool {
 	return run.Rebuilds(key.Store) && (key.Shared() || covers(run.Kinds, key.Kind))
 }
 
-// The needs method lists the stores that need a rebuild. Store 0, which stands for the shared indexes, is listed only
-// if no real store is, since every rebuild includes the shared indexes anyway.
+// Store 0 (the shared indexes) is listed only if no real store needs a rebuild, since every rebuild includes those indexes.
 func (s *Supervisor) needs(v overview, unfinished []state.Run, customColumns map[event.Kind]string) []need {
 	var needs []need
 	add := func(key state.AliasKey, why string, meetsNeed func(state.Run) bool) {
@@ -145,7 +140,6 @@ func (s *Supervisor) needs(v overview, unfinished []state.Run, customColumns map
 	return needs
 }
 
-// whyNeeded says why an alias needs a rebuild, or returns "".
 func (s *Supervisor) whyNeeded(v overview, key state.AliasKey, customColumns map[event.Kind]string) string {
 	for _, stage := range []state.TargetState{state.Incoming, state.Serving} {
 		t, ok := v.find(key, stage)

@@ -27,8 +27,8 @@ type overview struct {
 	meta    search.Meta
 }
 
-// readOverview reads the engine first and the database second. The order matters: an index is registered in the
-// database before it is created. So if the engine lists an index and the database does not, the index is really unused.
+// readOverview reads the engine before the database. An index is registered in the database before it is created, so an index
+// that only the engine lists is really unused.
 func (s *Supervisor) readOverview(ctx context.Context) (overview, error) {
 	v, err := s.readEngineAndInstallation(ctx)
 	if err == nil {
@@ -51,8 +51,7 @@ func (s *Supervisor) readEngineAndInstallation(ctx context.Context) (v overview,
 		return v, err
 	}
 	v.Installation, err = state.ReadInstallation(ctx, s.DB, s.Env)
-	// If the URL starts leading to another cluster, the heartbeat takes seconds to notice. Check here too, or every
-	// index would seem to have been deleted.
+	// The heartbeat takes seconds to notice that the URL leads to another cluster. Meanwhile every index would seem deleted.
 	if err == nil && cluster != "" && cluster != v.EngineCluster {
 		err = &search.Error{Reason: "TIDELTA_SEARCH_URL has come to lead to another cluster"}
 	}
@@ -71,7 +70,7 @@ func (v *overview) readTargetsAndStores(ctx context.Context, db *sql.DB, builder
 
 func (v overview) alias(key state.AliasKey) string { return key.Alias(v.Env) }
 
-// indexName returns a unique name for a new index. The name ends in the installation's id, so that isOurs can recognise it.
+// indexName returns a unique name that ends in the installation's id, so that isOurs can recognise the index.
 func (v overview) indexName(key state.AliasKey, run state.Run) string {
 	moment := strings.Replace(run.RequestedAt.UTC().Format("20060102-150405.000000"), ".", "-", 1)
 	return fmt.Sprintf("tidelta.%s.%s.%s", v.alias(key), moment, v.ID)
@@ -96,8 +95,7 @@ func (v overview) isIndexed(store int64) bool {
 	return slices.ContainsFunc(v.stores, func(s transforms.Store) bool { return s.ID == store })
 }
 
-// The keys method lists the aliases that all stores share, and then the aliases of the given stores. It skips stores
-// that are not indexed. nil means every store.
+// The keys method lists the shared aliases, and then the aliases of the given stores that are indexed. nil means every store.
 func (v overview) keys(stores []int64) (keys []state.AliasKey) {
 	for _, t := range index.Types {
 		if t.Shared {
@@ -114,20 +112,19 @@ func (v overview) keys(stores []int64) (keys []state.AliasKey) {
 	return keys
 }
 
-// The covers function reports whether item is in chosen. A nil list stands for every item.
+// A nil list of chosen items covers every item.
 func covers[T comparable](chosen []T, item T) bool {
 	return chosen == nil || slices.Contains(chosen, item)
 }
 
-// The retired method lists the serving indexes that belong to stores that tidelta no longer indexes.
+// An index is retired once tidelta no longer indexes its store.
 func (v overview) retired(stores []int64) []state.Target {
 	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool {
 		return t.State != state.Serving || t.Shared() || v.isIndexed(t.Store) || !covers(stores, t.Store)
 	})
 }
 
-// The occupant method returns the name of the index that someone else has put behind one of our aliases, or "". If an
-// index has taken the alias's own name, that name is returned.
+// occupant names the index that someone else has put behind our alias, or that has the alias's own name. It is "" if none.
 func (v overview) occupant(key state.AliasKey) string {
 	alias := v.alias(key)
 	if _, isIndex := v.uuids[alias]; isIndex {
@@ -151,8 +148,7 @@ func (v overview) explainOccupant(key state.AliasKey) string {
 	return fmt.Sprintf("the alias %s points at %s, where tidelta did not put it: `tidelta rebuild --take-over` takes it", alias, occupant)
 }
 
-// CheckOwner returns a fatal error if the env's aliases belong to a tidelta installation on another database. The
-// parameter installation is this database's installation id, or "" if it has none yet.
+// CheckOwner fails fatally if the env's aliases belong to tidelta on another database. installation is "" for a new database.
 func CheckOwner(ctx context.Context, engine *search.Client, env, installation string) error {
 	aliases, err := engine.Aliases(ctx, env)
 	for alias, indexes := range aliases {

@@ -39,8 +39,7 @@ func Cancel(ctx context.Context, db *sql.DB, id string) (state.Run, error) {
 	return run, err
 }
 
-// Follow polls a run until it ends, and passes each state to show. It returns an error if the run failed or was
-// cancelled. If the database is down, it keeps retrying.
+// Follow passes a run's state to show until the run ends, and fails unless the run succeeded. It outlasts a database outage.
 func Follow(ctx context.Context, db *sql.DB, id string, show func(state.Run)) error {
 	var run state.Run
 	var retries retry.Tracker

@@ -8,8 +8,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// startRollback registers the previous indexes as this run's incoming indexes. The check phase brings them up to date
-// before the swap, so the shop never shows old prices.
+// startRollback makes the previous indexes incoming, so that the check phase updates them and shoppers never see old prices.
 func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Run) error {
 	var changes state.TargetChanges
 	for _, key := range v.rollbackKeys(run) {
@@ -37,8 +36,7 @@ func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Ru
 	return s.advance(ctx, run, state.Checking, changes)
 }
 
-// rollbackKeys lists the aliases to roll back. If only some stores are rolled back, the shared indexes are included
-// only if they were built by the same run as one of those stores' indexes.
+// A rollback of only some stores includes the shared indexes only if the same run built them and one of those stores' indexes.
 func (v overview) rollbackKeys(run state.Run) []state.AliasKey {
 	keys := v.keys(run.Stores)
 	shared, _ := v.find(keys[0], state.Serving)
@@ -53,8 +51,7 @@ func (v overview) rollbackKeys(run state.Run) []state.AliasKey {
 	return keys
 }
 
-// handBack adds moves to p that give the aliases back to the indexer that we took them from. Consumers go on updating
-// our own indexes afterwards.
+// handBack plans to return the aliases to the indexer that we took them from. Consumers go on updating our own indexes.
 func (s *Supervisor) handBack(ctx context.Context, v overview, run state.Run, p *plan) error {
 	for _, key := range v.keys(run.Stores) {
 		move := search.Move{Alias: v.alias(key), From: v.aliases[v.alias(key)]}

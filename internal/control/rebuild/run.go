@@ -20,9 +20,9 @@ import (
 const (
 	// watchInterval is how often a run in progress checks whether it has been cancelled.
 	watchInterval = 500 * time.Millisecond
-	// progressInterval is how often a run's progress is polled. It is short because a small rebuild takes only seconds.
+	// progressInterval, between polls of a run's progress, is short because a small rebuild takes only seconds.
 	progressInterval = 100 * time.Millisecond
-	// parallelIndexes is how many indexes a run works on at once. It is kept low to leave database connections for the consumers.
+	// parallelIndexes is low, to leave database connections for the consumers.
 	parallelIndexes = 4
 )
 
@@ -37,7 +37,7 @@ func endsRun(err error) bool {
 	return errors.As(err, new(refusal)) || brake.IsHeld(err) || sql.IsQueryError(err) || search.IsBadRequest(err)
 }
 
-// The step method carries out one phase of the first unfinished run. It reports whether there was a run to work on.
+// A step carries out one phase of the first unfinished run, and reports whether there was such a run.
 func (s *Supervisor) step(ctx context.Context) (bool, error) {
 	runs, err := state.UnfinishedRuns(ctx, s.DB)
 	if err != nil || len(runs) == 0 {
@@ -96,8 +96,7 @@ func (v overview) incoming(run state.Run) []state.Target {
 	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool { return t.State != state.Incoming || t.Run != run.ID })
 }
 
-// forEachIndex calls work for several indexes concurrently. That is faster because the work mostly waits for the
-// engine, which combines concurrent updates to its cluster state.
+// forEachIndex works on several indexes at once, which is faster because the engine combines updates to its cluster state.
 func forEachIndex(indexes []state.Target, work func(state.Target) error) error {
 	var group errgroup.Group
 	group.SetLimit(parallelIndexes)

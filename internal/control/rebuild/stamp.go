@@ -13,8 +13,7 @@ import (
 // in the _meta of the shared index of stores. If the copy is the higher of the two, the database was restored. Tickets
 // cannot serve for this, since they catch up with the clock after a restore.
 
-// stampedIndex returns the name of the index that has the copy of the stamp, or "". It asks the engine's alias first,
-// because a restored database may name an index that has since been deleted.
+// Look for the stamp's copy behind the engine's alias first, because a restored database may name a deleted index.
 func (v overview) stampedIndex() string {
 	key := v.keys([]int64{})[0] // with no stores, keys lists only the shared aliases
 	behind := v.aliases[v.alias(key)]
@@ -35,8 +34,7 @@ func (s *Supervisor) checkRestore(ctx context.Context, v *overview) (err error) 
 	if err != nil || v.meta.Ticket <= v.Stamp {
 		return err
 	}
-	// Another instance may have raised the stamp and its copy since v was read. Reread the stamp before concluding that
-	// the database was restored.
+	// Reread the stamp, since another instance may have raised it and its copy after v was read.
 	v.Installation, err = state.ReadInstallation(ctx, s.DB, s.Env)
 	if err != nil || v.meta.Ticket <= v.Stamp {
 		return err
@@ -48,8 +46,7 @@ func (s *Supervisor) checkRestore(ctx context.Context, v *overview) (err error) 
 	return err
 }
 
-// checkRestoreAlone checks only whether the database was restored. Unlike a full inspection, it works without
-// Kafka and the Commerce tables.
+// checkRestoreAlone, unlike a full inspection, works without Kafka and the Commerce tables.
 func (s *Supervisor) checkRestoreAlone(ctx context.Context) (overview, error) {
 	v, err := s.readEngineAndInstallation(ctx)
 	if err == nil {
@@ -61,8 +58,7 @@ func (s *Supervisor) checkRestoreAlone(ctx context.Context) (overview, error) {
 	return v, err
 }
 
-// copyStamp raises the restore marker, and copies it to the shared index of stores. Call it only after checkRestore,
-// since it overwrites the evidence of a restore.
+// copyStamp raises the stamp and its copy. Call it only after checkRestore, since it overwrites the evidence of a restore.
 func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 	if v.stamped == "" {
 		return nil
@@ -78,8 +74,7 @@ func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 	return s.Engine.SetMeta(ctx, v.stamped, v.meta)
 }
 
-// Stamp updates the restore marker. An instance calls it when it stops, so that tidelta can later detect a database
-// restored from a backup taken just before the stop.
+// Stamp updates the restore marker when an instance stops, so that a restore to just before the stop can be detected.
 func (s *Supervisor) Stamp(ctx context.Context) error {
 	v, err := s.checkRestoreAlone(ctx)
 	if err != nil {

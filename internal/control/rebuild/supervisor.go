@@ -8,7 +8,7 @@
 //
 //	supervisor.go    the jobs
 //	overview.go      the engine's and the database's view of the indexes
-//	inspect.go       what is checked every few seconds, with schema.go and stamp.go
+//	inspect.go       what is checked every few seconds, with stamp.go
 //	needed.go        the rebuilds that the supervisor requests
 //	request.go       what commands and the API call
 //	run.go           takes a run through prepare.go or rollback.go, check.go and swap.go
@@ -29,11 +29,9 @@ import (
 )
 
 const (
-	// inspectInterval is how often the supervisor checks for lost indexes and topics. It is no shorter because each
-	// inspection makes several requests to each server.
+	// inspectInterval is no shorter because each check for lost indexes and topics makes several requests to each server.
 	inspectInterval = 3 * time.Second
-	// runnerRest is how often the rebuild job looks for runs unprompted. It can be long, since each inspection and each
-	// newly queued run wakes the job.
+	// runnerRest is how often the rebuild job looks for runs. It can be long, since inspections and new runs wake the job.
 	runnerRest = time.Minute
 )
 
@@ -51,11 +49,9 @@ type Supervisor struct {
 	redSince map[string]time.Time // when each incoming index lost a shard
 }
 
-// Jobs returns the two jobs to run while this instance is the leader. The first inspects the indexes, and the second
-// carries out rebuilds and rollbacks. Call it anew each time the instance becomes the leader.
+// Jobs returns the leader's jobs that inspect the indexes and carry out runs. Call it each time the instance takes the lead.
 func (s *Supervisor) Jobs(schedule *leader.Schedule) []background.Job {
-	// Runs wait until an inspection has checked whether the database was restored from a backup. A run's swap replaces
-	// the index that has the restore marker, so afterwards the restore could not be detected.
+	// Runs wait for a check for a database restore, because a swap replaces the index whose marker would show the restore.
 	var restoreChecked atomic.Bool
 	wakeRunner := schedule.Bell(state.Runner)
 	inspect := func(ctx context.Context, asked bool) error {

@@ -21,8 +21,7 @@ func (p *plan) set(t state.Target, stage state.TargetState) {
 	p.SetState = append(p.SetState, t)
 }
 
-// takenOver returns changes that register the other indexer's indexes, whose aliases this run is about to take. A
-// rollback needs those records to give the aliases back.
+// takenOver registers the other indexer's indexes whose aliases the run will take, so that a rollback can give those back.
 func (v overview) takenOver(run state.Run) (changes state.TargetChanges) {
 	for _, t := range v.incoming(run) {
 		for _, index := range v.aliases[v.alias(t.AliasKey)] {
@@ -77,7 +76,7 @@ func (s *Supervisor) swap(ctx context.Context, run state.Run) error {
 	return err
 }
 
-// The move method changes aliases in the engine. It announces each change on Kafka, so that the shop can clear its caches.
+// Each change of an alias is announced on Kafka, so that the shop can clear its caches.
 func (s *Supervisor) move(ctx context.Context, moves ...search.Move) error {
 	if err := s.Engine.Swap(ctx, moves); err != nil {
 		return err
@@ -89,7 +88,7 @@ func (s *Supervisor) move(ctx context.Context, moves ...search.Move) error {
 	return s.Kafka.Announce(ctx, announcements)
 }
 
-// The promote method adds steps to the plan: point the alias at the new index t, and keep the old index for a rollback.
+// Promoting the new index t points its alias at it, and keeps the old index for a rollback.
 func (p *plan) promote(v overview, run state.Run, t state.Target) {
 	alias, occupant := v.alias(t.AliasKey), v.occupant(t.AliasKey)
 	if occupant == "" || occupant == t.Name || run.TakeOver && occupant != alias {
@@ -100,12 +99,10 @@ func (p *plan) promote(v overview, run state.Run, t state.Target) {
 	serving, previous := v.findAll(t.AliasKey, state.Serving), v.findAll(t.AliasKey, state.Previous)
 	switch {
 	case slices.ContainsFunc(v.findAll(t.AliasKey, state.Foreign), func(f state.Target) bool { return f.Run == run.ID }):
-		// This run takes the alias from another indexer. A rollback must return to that indexer's index, which shoppers
-		// have been searching, so our own older indexes are given up.
+		// The run takes another indexer's alias. A rollback must return to that indexer's index, so give up our older indexes.
 		p.Forget = slices.Concat(p.Forget, serving, previous)
 	case len(serving) > 0 && occupant != "" && !run.TakeOver:
-		// Someone else has moved the alias, perhaps an operator who pointed it at the previous index. So keep the
-		// previous index, and give up the serving one.
+		// An operator may have pointed the alias at the previous index. So keep that index, and give up the serving index.
 		p.Forget = append(p.Forget, serving...)
 	case len(serving) > 0:
 		p.Forget = append(p.Forget, previous...)
@@ -113,7 +110,7 @@ func (p *plan) promote(v overview, run state.Run, t state.Target) {
 	}
 }
 
-// The retire method adds steps to the plan that remove the aliases of stores that are no longer indexed. Their indexes are kept.
+// The retire method removes the aliases of stores that are no longer indexed, but keeps their indexes.
 func (p *plan) retire(v overview, run state.Run) {
 	for _, t := range v.retired(run.Stores) {
 		if _, rebuilt := v.find(t.AliasKey, state.Incoming); rebuilt {

@@ -14,14 +14,13 @@ import (
 )
 
 const (
-	// fetchBytes bounds memory. Once the documents built so far total this many bytes, they are compared with the
-	// engine's copies and discarded.
+	// fetchBytes bounds memory: once the built documents reach this size, they are compared and discarded.
 	fetchBytes = 2 << 20
-	// documentOverhead is added to each document's size in bytes, so that a document with no body counts towards fetchBytes too.
+	// documentOverhead, in bytes, makes a document with no body count towards fetchBytes too.
 	documentOverhead = 200
 )
 
-// A suspect is a document that differed from the database when first compared. A change in flight may yet explain the difference.
+// A suspect is a document that differed from the database once. A change in flight may yet explain the difference.
 type suspect struct {
 	Finding
 	place
@@ -40,8 +39,7 @@ func places(suspects []suspect) map[place]bool {
 	return set
 }
 
-// The compare method builds the documents of ids from the database, and compares them with the engine's copies. It
-// returns those that differ, and the number of documents that should exist.
+// The compare method returns the documents of ids that differ from the engine's copies, and how many documents should exist.
 func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspects []suspect, documents int, err error) {
 	err = retry.InHalves(ids, func(part []int64) (split bool, err error) {
 		found, count, err := p.compareAtOnce(ctx, kind, part, nil)
@@ -58,8 +56,7 @@ func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspe
 	return suspects, documents, err
 }
 
-// compareAtOnce compares the documents of ids, reading them in one database snapshot. If fault is not nil, ids must be
-// a single id. Its rows are then not read, and its documents are reported as Unbuildable with that error.
+// compareAtOnce reads ids in one snapshot. Given a fault, it instead reports the single id's documents as Unbuildable.
 func (p *pass) compareAtOnce(ctx context.Context, kind event.Kind, ids []int64, fault error) (suspects []suspect, documents int, err error) {
 	var s scope
 	var rows *index.Batch

@@ -13,8 +13,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Healing is limited to a number of documents per second. Scanning an _id is far cheaper than comparing a document, so
-// idsPerDocument scanned _ids count as one document.
+// Scanning an _id is far cheaper than comparing a document, so healing's rate limit counts idsPerDocument _ids as one document.
 const idsPerDocument = 20
 
 // findExtras scans the engine's _ids for documents that have no row in the database.
@@ -76,8 +75,7 @@ func (p *pass) extrasAmong(ctx context.Context, s scope, index state.Target, doc
 	})...), err
 }
 
-// sourceOf returns the database id that a document is built from. ok is false if tidelta would never give a document
-// this _id in any of the stores.
+// sourceOf returns the database id behind an _id. ok is false if tidelta would never generate this _id in any of the stores.
 func sourceOf(kind event.Kind, stores []transforms.Store, documentID string) (source int64, ok bool) {
 	for _, store := range stores {
 		if source, ok := index.SourceOf(kind, store, documentID); ok {
@@ -87,8 +85,7 @@ func sourceOf(kind event.Kind, stores []transforms.Store, documentID string) (so
 	return 0, false
 }
 
-// stillUnknown returns the suspects whose _id is still one that tidelta would never generate. An _id can become valid
-// during a pass, if a store gains a language or catalog.
+// stillUnknown rechecks the unknown _ids, since an _id becomes valid if a store gains a language or catalog during a pass.
 func (s scope) stillUnknown(suspects []suspect) (unknown []suspect) {
 	for key, index := range s.indexes {
 		stores := s.storesOf(key)

@@ -13,8 +13,7 @@ import (
 // maxFields limits how many differing fields a Finding lists, so that it stays one readable line.
 const maxFields = 20
 
-// differentFields names the fields in which two documents differ. Key order, spacing and the
-// spelling of a number do not count.
+// differentFields ignores key order, spacing and the spelling of numbers.
 func differentFields(expected, stored []byte) []string {
 	if bytes.Equal(index.Content(expected), index.Content(stored)) {
 		return nil

@@ -15,13 +15,11 @@ import (
 )
 
 const (
-	// Healing splits each second's ids into pagesPerSecond pages. Small pages matter, since comparing a
-	// page slows down live indexing.
+	// Healing splits each second's ids into pagesPerSecond pages, since comparing a large page slows down live indexing.
 	pagesPerSecond = 10
 	// shortestPage is the smallest page of ids, since each page has the cost of opening a database snapshot.
 	shortestPage = 20
-	// calmInterval is how often healing checks whether it may go on. Healing waits while writes are
-	// paused or a run is unfinished.
+	// While writes are paused or a run is unfinished, healing waits, and checks again every calmInterval.
 	calmInterval = time.Second
 )
 
@@ -32,8 +30,7 @@ type Healer struct {
 	Rest time.Duration // the pause between two passes over all documents
 }
 
-// Job returns the background job that heals. Each turn of the job is one pass over all documents. An interrupted pass
-// resumes at its saved position, even on another instance.
+// Job returns the job that heals, one pass per turn. An interrupted pass resumes where it stopped, even on another instance.
 func (h *Healer) Job() background.Job {
 	return background.Job{Name: "healing", Turn: h.pass, Rest: background.Every(h.Rest)}
 }

@@ -36,8 +36,8 @@ func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, erro
 	if err != nil || len(rechecked) == 0 {
 		return wrong, err
 	}
-	// These documents still differ, but the sweep has just asked to recheck them. A recheck can deliver a missed change, but does
-	// not repair damage in the engine. So compare them only once more, and count them as wrong if they still differ.
+	// The sweep has just asked to recheck these documents. A recheck can deliver a missed change, but does not repair damage in the
+	// engine. So compare them only once more.
 	stillWrong, stillRechecked, err := p.confirmOnce(ctx, rechecked)
 	return slices.Concat(wrong, stillWrong, stillRechecked), err
 }
@@ -68,8 +68,7 @@ func (p *pass) confirmOnce(ctx context.Context, suspects []suspect) (wrong, rech
 	if err := p.dropStopped(ctx, inFlight, differing); err != nil {
 		return nil, nil, err
 	}
-	// A change that affects a whole store produces no event. It marks the store's indexes as stale instead, so check
-	// again which indexes can be compared, and ignore differences in the others.
+	// A change to a whole store produces no event, but marks its indexes as stale. So ignore indexes that have become stale.
 	scope, err := p.readScope(ctx)
 	for _, s := range differing {
 		switch {
@@ -91,8 +90,7 @@ const (
 	byChange
 )
 
-// dropStopped removes an id from inFlight if it has a dead letter or the brake has withheld it. The events for such an
-// id wrote nothing, so they do not explain why its document differs.
+// dropStopped removes dead letters and withheld ids from inFlight. Their events wrote nothing, so they explain no difference.
 func (p *pass) dropStopped(ctx context.Context, inFlight map[int64]naming, suspects []suspect) error {
 	dead, err := state.DeadAmong(ctx, p.DB, suspects[0].kind, sources(suspects))
 	if err != nil {
@@ -105,8 +103,7 @@ func (p *pass) dropStopped(ctx context.Context, inFlight map[int64]naming, suspe
 	return err
 }
 
-// namedSince reports which of ids appear in recent Kafka events, and in what kind of event. It reads each partition
-// from the offset given in the parameter then. ids must be sorted.
+// namedSince reports which of the sorted ids appear in Kafka events from the given offsets on, and in what kind of event.
 func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []producer.Span, ids []int64) (map[int64]naming, error) {
 	spans, err := p.Kafka.Retained(ctx, topics...)
 	if err != nil {
@@ -141,8 +138,7 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	if err != nil || len(live) == 0 {
 		return named, err
 	}
-	// A consumer rebuilds the closest dependents of a live-lane event together with that event. They get no event of
-	// their own, so they must be looked up here.
+	// The closest dependents of a live-lane event are rebuilt with that event and get none of their own, so look them up.
 	kind := live[0].Kind
 	nearSteps, _ := index.Of(kind).SplitSteps()
 	near, err := dependents.Widen(ctx, p.DB, kind, nearSteps, live)
@@ -152,7 +148,7 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	return named, err
 }
 
-// compareAgain compares the suspects once more, and returns those that still differ. All suspects must have the same index type.
+// compareAgain returns the suspects that still differ. All suspects must have the same index type.
 func (p *pass) compareAgain(ctx context.Context, suspects []suspect) (wrong []suspect, err error) {
 	suspected := places(suspects)
 	for ids := range slices.Chunk(sources(suspects), pageSize) {

@@ -7,8 +7,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// Printer writes each finding as it arrives, so its memory use does not grow with their number. If JSON is set, the
-// output is one object: {"findings": [...], "checked": ..., "ok": ...}.
+// Printer writes each finding as it arrives, to bound memory. Its JSON is one object: {"findings": [...], "ok": ...}.
 type Printer struct {
 	Out  io.Writer
 	JSON bool

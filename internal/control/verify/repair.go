@@ -13,8 +13,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// checkBrake fails if the brake would hold any store, unless the repair is forced. It checks even the stores that this
-// pass does not compare, because a repair event rebuilds its ids in all stores.
+// checkBrake checks even the stores that this pass does not compare, because a repair event rebuilds its ids in all stores.
 func (p *pass) checkBrake(ctx context.Context) error {
 	if p.Force {
 		return nil
@@ -22,8 +21,7 @@ func (p *pass) checkBrake(ctx context.Context) error {
 	return p.Brake.CheckAll(ctx)
 }
 
-// The repair method rebuilds or deletes the wrong documents. It then compares them again, and sets Repaired
-// on those that are correct.
+// A repair rebuilds or deletes the wrong documents, compares them again, and sets Repaired on those that are correct.
 func (p *pass) repair(ctx context.Context, wrong []suspect) error {
 	if err := p.checkBrake(ctx); err != nil {
 		return err
@@ -49,8 +47,7 @@ func (p *pass) publishRepair(ctx context.Context, wrong []suspect) error {
 	if !p.forcesServing() {
 		return changes.Report(ctx, p.DB, shop.Subject(wrong[0].kind), sources(wrong), event.Build, event.CauseRepair)
 	}
-	// Repairs normally go through the outbox. A forced repair goes straight to Kafka, because only an event can list
-	// the stores in which to bypass the brake.
+	// A forced repair skips the outbox, because only a Kafka event can list the stores in which to bypass the brake.
 	forced, err := p.chosenIndexes(ctx)
 	if err != nil {
 		return err
@@ -68,12 +65,10 @@ func (p *pass) publishRepair(ctx context.Context, wrong []suspect) error {
 	return p.Kafka.Publish(ctx, repair.Pages(event.PageSize))
 }
 
-// forcesServing reports whether this pass repairs serving indexes with --force, bypassing the brake. That is never so
-// for a pass within a rebuild or rollback, which repairs only the run's incoming indexes.
+// forcesServing is false for a pass within a rebuild or rollback, which repairs only the run's incoming indexes.
 func (p *pass) forcesServing() bool { return p.Repair && p.Force && p.Options.Run == "" }
 
-// deleteUnknown deletes documents with an _id that tidelta would never generate. Like any write, each delete
-// has a ticket as its version.
+// deleteUnknown deletes documents with an _id that tidelta would never generate. Like any write, a delete carries a ticket.
 func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	work, err := changes.StartWork(ctx, p.DB)
 	if err != nil {
@@ -81,8 +76,8 @@ func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	}
 	var deletes search.Bulk
 	var indexes []string
-	// An _id may look invalid only because the shop is reloading its languages or catalogs. So record the deleted ids
-	// in a changes.Receipt. If the sweep then sees signs of a reload, it has them indexed again.
+	// An _id may look invalid only because the shop is reloading its languages or catalogs. The receipt lets the sweep have the
+	// deleted ids indexed again if it sees signs of a reload.
 	receipt := changes.Receipt{Subject: shop.Subject(wrong[0].kind), Action: event.Build, Cause: event.CauseRecheck}
 	err = p.DB.WithTicket(ctx, func(snap *sql.Snapshot) error {
 		scope, err := p.scope(ctx, snap)
@@ -107,8 +102,7 @@ func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	return p.Engine.Refresh(ctx, slices.Compact(indexes)...)
 }
 
-// Healing is limited to a number of documents per second. Checking one page of tidelta.link rows is cheap, and counts
-// as only linkPageCost documents.
+// Checking a page of tidelta.link rows is cheap, so healing's rate limit counts it as only linkPageCost documents.
 const linkPageCost = pageSize / 10
 
 // dropVanishedLinks deletes the relations in tidelta.link that the shop has deleted, and reports the ids at both ends for

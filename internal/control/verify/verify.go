@@ -29,8 +29,7 @@ import (
 const (
 	// pageSize is how many ids are compared in one database snapshot. It is small so that no snapshot stays open long.
 	pageSize = 200
-	// maxSuspects bounds memory. Once a pass has found this many differing documents, it checks them again and
-	// repairs them before it goes on.
+	// maxSuspects bounds memory: a pass rechecks and repairs this many differing documents before it goes on.
 	maxSuspects = 5000
 )
 
@@ -72,7 +71,7 @@ func (f Finding) String() string {
 	return line
 }
 
-// Summary counts the documents that one comparison of the indexes has checked, found wrong and repaired.
+// Summary counts the documents of one comparison.
 type Summary struct {
 	Checked, Wrong, Repaired int64
 }
@@ -85,8 +84,7 @@ type Verifier struct {
 	Engine  *search.Client
 	Builder *index.Builder
 	Brake   *brake.Brake
-	// Settle waits until the changes reported so far are indexed, so that they are not mistaken for wrong documents. It
-	// is nil if tidelta is stopped or paused.
+	// Settle waits for the changes in flight, which would look like wrong documents. It is nil if tidelta is stopped or paused.
 	Settle func(context.Context) error
 }
 
@@ -128,7 +126,7 @@ func (v *Verifier) Run(ctx context.Context, options Options) (Summary, error) {
 	return p.Summary, p.Settle(ctx) // Settle also makes the brake review and release the held stores
 }
 
-// The resume method runs a pass to its end. It starts in the index type named by from, at the first id greater than after.
+// The resume method runs a pass to its end, from a position given as an index type and the last id compared.
 func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	for _, kind := range index.Kinds()[slices.Index(index.Kinds(), from):] {
 		if err := p.compareSources(ctx, kind, after); err != nil {
@@ -145,8 +143,7 @@ func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	if !p.Repair || p.Options.Run != "" {
 		return nil
 	}
-	// The pass has just tried to repair every wrong document. So the documents of a dead letter that is still dropped
-	// should be correct, and one more retry clears the letter.
+	// The pass should have repaired the documents of dropped dead letters too, so one more retry clears those letters.
 	if err := state.ReviveDroppedLetters(ctx, p.DB); err != nil {
 		return err
 	}

@@ -1,11 +1,11 @@
-// Package wait waits until the changes committed so far are searchable. It first waits for the leader to publish the changes as
-// events, and then for the consumers to commit those events' offsets.
+// Package wait waits until committed changes are searchable: first for the leader to publish them, then for the consumers.
 package wait
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -21,7 +21,7 @@ const (
 	backlogInterval = 50 * time.Millisecond // how often to check the backlog; several requests to Kafka
 )
 
-// Outstanding is the error of a wait that timed out or was cancelled. It says what was still unfinished.
+// Outstanding is the error of a wait that timed out or was cancelled.
 type Outstanding struct {
 	What string
 	Err  error
@@ -46,8 +46,7 @@ func Await(ctx context.Context, interval time.Duration, waitingFor func() (strin
 	return err
 }
 
-// Round asks the leader to run one of its background jobs once, such as the poller. It waits, and returns the time
-// when the job finished.
+// Round asks the leader to run one of its jobs once, such as the poller. It waits, and returns the job's finishing time.
 func Round(ctx context.Context, db *sql.DB, loop state.Loop) (time.Time, error) {
 	asked, err := state.Ask(ctx, db, loop)
 	if err != nil {
@@ -81,8 +80,7 @@ func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 	if err != nil || len(after.Holds) == 0 && !after.ReleasedSince(before) {
 		return err
 	}
-	// Ask the brake to recheck the stores that it holds, since their data may have been fixed. Releasing a store queues its
-	// withheld ids for indexing, so wait for those too.
+	// The held stores may have been corrected, so have the brake review them. Then wait for the ids that a release queues.
 	if _, err := Round(ctx, db, state.Braking); err != nil {
 		return err
 	}
@@ -114,8 +112,7 @@ func drain(ctx context.Context, kafka *producer.Producer, cutoff time.Time, topi
 	return Await(ctx, backlogInterval, func() (string, error) { return b.outstanding(ctx) })
 }
 
-// backlog finds the events that consumers have not yet committed. It counts only changes that the poller took before the cutoff
-// time, so that a wait ends even while new changes keep arriving.
+// backlog finds the uncommitted events that the poller took before the cutoff, so that a wait ends even while changes arrive.
 type backlog struct {
 	kafka      *producer.Producer
 	topics     []producer.Topic
@@ -138,10 +135,9 @@ func (b *backlog) outstanding(ctx context.Context) (string, error) {
 	if what := b.known(spans); what != "" {
 		return what, nil
 	}
-	unread := make([]producer.Span, len(spans))
+	unread := slices.Clone(spans)
 	for i, span := range spans {
-		span.From = max(span.From, b.partitions[span.Partition].to)
-		unread[i] = span
+		unread[i].From = max(span.From, b.partitions[span.Partition].to)
 	}
 	err = b.kafka.Read(ctx, unread, func(span producer.Span, record *kgo.Record) error {
 		progress := b.partitions[span.Partition]
