@@ -5,11 +5,10 @@ import (
 	"strings"
 )
 
-// MaxAssignedValues caps how many entry-specific (not predefined) values an attribute's document lists. Without a cap, the list
-// could have a value for every entry.
+// MaxAssignedValues caps the entry-specific (not predefined) values in an attribute's document, since every entry may have one.
 const MaxAssignedValues = 10_000
 
-// AttributeRows has the database rows from which attribute documents are built.
+// AttributeRows is what attribute documents are built from.
 type AttributeRows struct {
 	DictionaryRows
 	ValueCounts         []ValueCountRow
@@ -107,7 +106,7 @@ type Attributes struct {
 	builtInDescriptions translations[int64, AttributeDescriptionRow]
 }
 
-// NewAttributes builds look-up maps from the rows.
+// NewAttributes indexes the rows.
 func NewAttributes(rows *AttributeRows) *Attributes {
 	return &Attributes{
 		dictionary:          newDictionary(rows.DictionaryRows),
@@ -120,8 +119,7 @@ func NewAttributes(rows *AttributeRows) *Attributes {
 	}
 }
 
-// Document builds the document of the attribute with this id, or else of the built-in facet with this id. It
-// returns nil if the store has neither.
+// Document builds the document of the attribute with this id, or else of the built-in facet. It returns nil if there is neither.
 func (a *Attributes) Document(v View, id int64) *AttributeDocument {
 	if row := a.attribute(v.Store, id); row != nil {
 		d := a.document(v, row, a.descriptions.in(v, id))
@@ -165,8 +163,7 @@ func (a *Attributes) builtIn(store *Store, id int64) *BuiltInRow {
 	})
 }
 
-// searchField returns the attribute's field name in Commerce's search rules. The suffix "_ntk_cs" means
-// untokenized and case-sensitive.
+// searchField returns the attribute's field name in Commerce's search rules. "_ntk_cs" means untokenized and case-sensitive.
 func (a *Attributes) searchField(store *Store, id int64) string {
 	for _, field := range a.searchFields[id] {
 		if catalog, _ := store.Catalog(field.MasterCatalog); catalog.Master {
@@ -210,7 +207,6 @@ func (a *Attributes) listedValues(v View, attribute int64) []AttributeValue {
 		}
 		return !value.Allowed && assigned > MaxAssignedValues
 	})
-
 	return mapSlice(values, func(value value) (l AttributeValue) {
 		l.ID, l.Identifier, l.Sequence = formatID(value.ID), value.Identifier, finite(value.Sequence)
 		l.Value.Text, l.Value.Image1, l.Value.Image2 = sortable(value.text()), value.Image1, value.Image2

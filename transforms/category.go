@@ -35,7 +35,7 @@ type CategoryDocument struct {
 	FacetOverrides map[string]FacetOverride `json:"facet_overrides,omitempty"`
 }
 
-// Position is a category's place in a catalog. If there are several paths to the category, Sequence and Path describe the first.
+// Position is a category's place in a catalog. Of several paths, Sequence and Path describe the first.
 type Position struct {
 	Catalog  string    `json:"catalog"`
 	Top      bool      `json:"top"`
@@ -57,7 +57,7 @@ type Categories struct {
 	facetOverrides map[int64][]FacetOverrideRow // keyed by category
 }
 
-// NewCategories groups the rows into maps for fast look-up.
+// NewCategories indexes the rows.
 func NewCategories(rows *CategoryRows) *Categories {
 	return &Categories{
 		Hierarchy:      newHierarchy(rows.HierarchyRows),
@@ -69,7 +69,7 @@ func NewCategories(rows *CategoryRows) *Categories {
 	}
 }
 
-// Document builds a category's document. It returns nil if the category cannot be reached from the top of the catalog.
+// Document builds a category's document, or nil if the category cannot be reached from the top of the catalog.
 func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, error) {
 	if !tree.Reachable(id) {
 		return nil, nil
@@ -79,7 +79,6 @@ func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, 
 	if err != nil {
 		return nil, err
 	}
-
 	row, description, catalog := c.categories[id], c.descriptions.in(v, id), formatID(tree.Catalog.ID)
 
 	d := &CategoryDocument{
@@ -90,7 +89,7 @@ func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, 
 		Category: Position{
 			Catalog:  catalog,
 			Top:      n.top,
-			Parent:   oneOrMany(n.reachableParents()),
+			Parent:   oneOrMany(mapSlice(n.parents, func(l link) string { return formatID(l.parent.id) })),
 			Child:    c.liveChildren(v.Store, inCatalog{tree.Catalog.ID, id}),
 			Sequence: finite(n.sequenceIn(paths[0])),
 			Path:     c.named(v, paths[0]),
@@ -98,7 +97,7 @@ func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, 
 		FacetOverrides: c.overrides(v.Store, id),
 	}
 	d.Facets = c.facets(v, inCatalog{tree.Catalog.ID, id}, d.FacetOverrides)
-	// Remove NaN sequences, which JSON cannot represent. This must come after c.facets, where a NaN still counts as an override.
+	// JSON cannot represent NaN. This must come after c.facets, where a NaN still counts as an override.
 	for facet, override := range d.FacetOverrides {
 		d.FacetOverrides[facet] = FacetOverride{finite(override.Sequence), override.Displayable}
 	}
@@ -108,16 +107,7 @@ func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, 
 	return d, nil
 }
 
-func (n *node) reachableParents() (ids []string) {
-	for _, link := range n.parents {
-		if link.parent.reachable {
-			ids = append(ids, formatID(link.parent.id))
-		}
-	}
-	return ids
-}
-
-// sequenceIn returns n's sequence number (its sort position) under its parent on the given path. The path must end at n.
+// sequenceIn returns n's sort position under its parent on a path that ends at n.
 func (n *node) sequenceIn(path Path) *float64 {
 	if len(path) == 1 {
 		return n.topSequence

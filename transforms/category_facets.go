@@ -5,11 +5,10 @@ import (
 	"slices"
 )
 
-// everyCategory is the category id of the default FACETCATGRP rows, which apply to all categories.
+// everyCategory is the category id of the default FACETCATGRP rows.
 const everyCategory = 0
 
-// FacetUseRow says that an attribute is used in a category, by at least one entry that is not deleted. Owner is the store that
-// owns the entry, if there is one.
+// FacetUseRow says that an undeleted entry in a category uses an attribute. Owner is the entry's store, if it has one.
 type FacetUseRow struct {
 	Catalog, Category, Attribute int64
 	Owner                        *int64
@@ -27,8 +26,7 @@ type FacetOverride struct {
 	Displayable bool     `json:"displayable"`
 }
 
-// The overrides method picks the FACETCATGRP row that applies to each facet in a category. A row for the category itself beats a
-// default row. Among equal rows, the store that is earliest on the store path wins.
+// overrides picks each facet's FACETCATGRP row. The category's own row beats a default row, and then the nearest store wins.
 func (c *Categories) overrides(store *Store, category int64) map[string]FacetOverride {
 	overrides := map[string]FacetOverride{}
 	for _, of := range [...]int64{everyCategory, category} {
@@ -89,8 +87,7 @@ func (c *Categories) facets(v View, category inCatalog, overrides map[string]Fac
 			facets[facet.Key] = facet
 		}
 	}
-	// If two facets have the same key, the second gets a suffix. This is done after all the other keys are assigned, so that a
-	// suffixed key cannot displace a facet whose own key is the same.
+	// A facet whose key is taken gets a suffix. This comes last, so that a suffixed key cannot displace another facet's own key.
 	for _, facet := range clashing {
 		for facets[facet.Key].ID != "" {
 			facet.Key += "-" + facet.Attribute.ID

@@ -8,14 +8,13 @@ import (
 	"time"
 )
 
-// ContractRows has the rows for a batch of contracts, and for the base contracts that they inherit from.
+// ContractRows has the rows for a batch of contracts and their base contracts.
 type ContractRows struct {
 	Contracts []ContractRow     // sorted by id
 	Terms     []ContractTermRow // sorted by id
 	Filters   FilterRows
 	Rules     RuleRows
-	// Denied names the tables that exist but that the database role cannot read.
-	Denied struct{ Terms, Filters, Rules []string }
+	Denied    struct{ Terms, Filters, Rules []string } // tables that exist, but that the database role cannot read
 }
 
 // ContractRow is a row of CONTRACT, joined to TRADING.
@@ -39,8 +38,7 @@ type ContractTermRow struct {
 
 const filterTerm, ruleTerm = "CatalogFilterTC", "PriceRuleTC"
 
-// limitsRange reports whether the term restricts which entries a buyer sees. Of these term types, tidelta
-// supports only filterTerm.
+// limitsRange reports whether the term restricts which entries a buyer sees. Of these term types, only filterTerm is supported.
 func (t ContractTermRow) limitsRange() bool {
 	return t.Type == filterTerm || t.Type == "PriceTCMasterCatalogWithFiltering" || strings.HasPrefix(t.Type, "ProductSetTC")
 }
@@ -56,16 +54,13 @@ type ContractDocument struct {
 	Name       Text       `json:"name,omitzero"`
 	Default    bool       `json:"default"`
 	End        string     `json:"end,omitempty"`
-	// Unsupported is set if tidelta cannot work out which entries the contract allows, and gives the reason. The
-	// fields below are then empty.
+	// Unsupported says why tidelta cannot work out which entries the contract allows. The fields below are then empty.
 	Unsupported string  `json:"unsupported,omitempty"`
 	Filter      *Filter `json:"filter,omitempty"`
-	// PriceGroup is the key of this contract's prices in a product document's "prices" field. It is empty if the
-	// contract has no prices.
+	// PriceGroup is the key of the contract's prices in a product's "prices", or empty if the contract has no prices.
 	PriceGroup string   `json:"price_group,omitempty"`
 	PriceRule  *RuleRow `json:"price_rule,omitempty"`
-	// Unpriced says why the contract's own prices cannot be computed.
-	Unpriced string `json:"unpriced,omitempty"`
+	Unpriced   string   `json:"unpriced,omitempty"` // why the contract's own prices cannot be computed
 }
 
 // Problem explains in a sentence why the contract is unsupported or unpriced, or returns "".
@@ -92,7 +87,7 @@ type Contracts struct {
 	rules    *Rules
 }
 
-// NewContracts builds look-up maps from the rows.
+// NewContracts indexes the rows.
 func NewContracts(rows *ContractRows) *Contracts {
 	c := &Contracts{
 		ContractRows: rows, byID: indexBy(rows.Contracts, func(r ContractRow) int64 { return r.ID }), families: map[int64][]*ContractRow{},
@@ -145,8 +140,7 @@ func (c *Contracts) Document(store *Store, id int64) *ContractDocument {
 
 var errPrivateTerm = errors.New("it has a term that holds for some members only")
 
-// The inherited method returns the contract's terms for which wanted is true. If there are none, it looks in the base contract,
-// then in that contract's base, and so on.
+// inherited returns the contract's wanted terms or, if it has none, those of the nearest base contract that has any.
 func (c *Contracts) inherited(row *ContractRow, wanted func(ContractTermRow) bool) ([]ContractTermRow, error) {
 	seen := map[int64]bool{}
 	for !seen[row.ID] {
@@ -166,9 +160,8 @@ func (c *Contracts) inherited(row *ContractRow, wanted func(ContractTermRow) boo
 	return nil, nil
 }
 
-// soleTerm returns the id of the one catalog filter or price rule that the contract terms refer to. It fails if they refer to
-// different ids, or if a term is not of the type ofType.
-func soleTerm(terms []ContractTermRow, ofType string, idOf func(ContractTermRow) *int64) (int64, error) {
+// soleTerm returns the id of the one filter or price rule that the terms name. It fails if any of the tables needed is denied.
+func soleTerm(terms []ContractTermRow, ofType string, denied []string, idOf func(ContractTermRow) *int64) (int64, error) {
 	for _, t := range terms {
 		switch {
 		case t.Type != ofType:
@@ -178,6 +171,9 @@ func soleTerm(terms []ContractTermRow, ofType string, idOf func(ContractTermRow)
 		case *idOf(t) != *idOf(terms[0]):
 			return 0, fmt.Errorf("two of its %s terms hold at once (TERMCOND %d and %d)", ofType, terms[0].ID, t.ID)
 		}
+	}
+	if len(denied) > 0 {
+		return 0, notGranted(denied)
 	}
 	return *idOf(terms[0]), nil
 }
@@ -194,28 +190,22 @@ func (c *Contracts) filterOf(store *Store, row *ContractRow) (*Filter, error) {
 	if len(terms) == 0 {
 		return nil, err
 	}
-	id, err := soleTerm(terms, filterTerm, func(t ContractTermRow) *int64 { return t.Filter })
+	id, err := soleTerm(terms, filterTerm, c.Denied.Filters, func(t ContractTermRow) *int64 { return t.Filter })
 	if err != nil {
 		return nil, err
-	}
-	if len(c.Denied.Filters) > 0 {
-		return nil, notGranted(c.Denied.Filters)
 	}
 	return c.filters.get(store, id)
 }
 
-// ruleOf returns the contract's price rule, or nil if the contract's buyers pay the ordinary offer prices.
+// ruleOf returns nil if the contract's buyers pay the ordinary offer prices.
 func (c *Contracts) ruleOf(store *Store, row *ContractRow) (*Rule, error) {
 	terms, err := c.inherited(row, func(t ContractTermRow) bool { return !t.limitsRange() && (t.InPeriod || t.Type != ruleTerm) })
 	if len(terms) == 0 {
 		return nil, err
 	}
-	id, err := soleTerm(terms, ruleTerm, func(t ContractTermRow) *int64 { return t.Rule })
+	id, err := soleTerm(terms, ruleTerm, c.Denied.Rules, func(t ContractTermRow) *int64 { return t.Rule })
 	if err != nil {
 		return nil, err
-	}
-	if len(c.Denied.Rules) > 0 {
-		return nil, notGranted(c.Denied.Rules)
 	}
 	return c.rules.Get(store, id)
 }

@@ -64,8 +64,7 @@ type Scalar struct {
 	Other   string // the column VALUE
 }
 
-// FacetRow is a row of FACET. For a built-in facet, such as brand, the field Attribute has the SRCHATTR_ID
-// instead of an ATTR_ID.
+// FacetRow is a row of FACET. For a built-in facet, such as brand, Attribute is a SRCHATTR_ID instead of an ATTR_ID.
 type FacetRow struct {
 	ID, Attribute, Store int64
 	Group                *int64
@@ -128,7 +127,7 @@ func (v Scalar) text() string {
 	return cmp.Or(v.number(), v.Other)
 }
 
-// number formats the value as the shortest decimal with no exponent. It returns "" if the value is not a number.
+// number formats the value as the shortest decimal with no exponent, or "" if it is not a number.
 func (v Scalar) number() string {
 	switch {
 	case v.Integer != nil:

@@ -1,15 +1,11 @@
-// Package transforms turns rows into documents. It does no I/O and reads no clock, so equal rows
-// give equal documents. documents.md and contracts.md in docs/reference state the rules.
-// In the row types, an SQL NULL in a text column is the empty string.
-//
-// In reading order:
+// Package transforms turns rows into documents. It does no I/O and reads no clock, so equal rows give equal documents.
+// documents.md and contracts.md in docs/reference state the rules. In a row, a NULL text is the empty string. In reading order:
 //
 //   - document.go, store.go, view.go, description.go and dictionary.go have what all documents share.
 //   - hierarchy.go and path.go turn category links into trees and paths.
 //   - store_document.go, catalog.go, synonym.go, location.go, attribute.go, category*.go and url*.go each build one index type.
 //   - product.go builds product documents from the parts in product_*.go.
-//   - contract.go builds contract documents. filter*.go and entitlement.go decide which entries a
-//     contract allows, and price_rule*.go and money.go compute its prices.
+//   - contract.go builds contract documents. filter*.go and entitlement.go decide what they allow, and price_rule*.go the prices.
 package transforms
 
 import (
@@ -19,14 +15,13 @@ import (
 	"strconv"
 )
 
-// ID has the subfields of a document's "id" object that are common to all index types. Ids are strings, because many exceed
-// 2^53, the largest integer that JavaScript reads exactly.
+// ID is the common part of every document's "id". Ids are strings, because JavaScript cannot read integers above 2^53 exactly.
 type ID struct {
 	Store    string `json:"store"`
 	Language string `json:"language"`
 }
 
-// Identifier has the subfields of a document's "identifier" object that are common to all index types.
+// Identifier is the common part of every document's "identifier".
 type Identifier struct {
 	Specification string `json:"specification"`
 	Store         string `json:"store,omitempty"`
@@ -36,8 +31,7 @@ type Identifier struct {
 // baseWorkspace names the Commerce workspace that has the approved content. No other workspace is indexed.
 const baseWorkspace = "Base"
 
-// Text is a document's text field. The engine indexes each subfield differently, so one value may be copied into
-// several subfields.
+// Text is a document's text field. The engine indexes each subfield differently, so a value may be copied into several.
 type Text struct {
 	Raw        string `json:"raw,omitempty"`
 	Normalized string `json:"normalized,omitempty"`
@@ -65,7 +59,7 @@ func formatOptionalID(id *int64) string {
 	return formatID(*id)
 }
 
-// FormatIDs converts ids to decimal strings, the form that documents use.
+// FormatIDs converts ids to the decimal strings that documents use.
 func FormatIDs(ids []int64) []string { return mapSlice(ids, formatID) }
 
 func oneOrMany(values []string) any {
@@ -99,8 +93,7 @@ func compareSequences(a, b *float64) int {
 	return cmp.Compare(-*b, -*a) // cmp.Compare sorts NaN first; negating and swapping the operands sorts it last
 }
 
-// groupBy groups rows by key, and keeps their order within each group. For speed, it appends adjacent rows with
-// the same key together.
+// groupBy keeps the rows' order within each group. For speed, it appends adjacent rows with the same key together.
 func groupBy[T any, K comparable](rows []T, key func(T) K) map[K][]T {
 	groups := map[K][]T{}
 	for len(rows) > 0 {
@@ -119,6 +112,15 @@ func mapSlice[T, U any](list []T, convert func(T) U) []U {
 		converted[i] = convert(member)
 	}
 	return converted
+}
+
+func appendNew[T comparable](list []T, values ...T) []T {
+	for _, value := range values {
+		if !slices.Contains(list, value) {
+			list = append(list, value)
+		}
+	}
+	return list
 }
 
 // sortedSet sorts a list in place, and removes duplicates.

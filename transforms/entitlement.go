@@ -44,10 +44,10 @@ func (e *Entitlement) has(key string) bool {
 	return found
 }
 
-// HasValue reports whether the entry has the attribute value with this id. Values that only its items have do not count.
+// HasValue reports whether the entry itself, not counting its items, has the attribute value with this id.
 func (e *Entitlement) HasValue(id string) bool { return e.has(keyValue.of(id)) }
 
-// Entitlement builds the Entitlement of e. The attribute values of the given items are added as "item_value" keys.
+// Entitlement builds the Entitlement of e, with the items' attribute values as "item_value" keys.
 func (p *Products) Entitlement(v View, e *Entry, items []*Entry) Entitlement {
 	d := e.entitlement.get(v.Store, func() Entitlement { return p.ownEntitlement(v, e) })
 	var values []int64
@@ -110,7 +110,7 @@ type masterTrees struct {
 	places map[*node]*masterPlace
 }
 
-// masterPlace has the Entitlement keys that an entry gets from being in one category of the master catalog.
+// masterPlace has the keys that an entry gets from being in one category of the master catalog.
 type masterPlace struct {
 	keys, links     []string
 	hasSeveralPaths bool
@@ -121,20 +121,17 @@ func newMasterPlace(catalog int64, n *node) *masterPlace {
 	passed[n] = true
 	for category := range passed {
 		at.keys = append(at.keys, keyUnder.ofCategory(catalog, category.id))
-		before := len(at.links)
 		for _, link := range category.parents {
-			if link.parent.reachable {
-				at.links = append(at.links, linkKey(catalog, link.parent.id, category.id))
-			}
+			at.links = append(at.links, linkKey(catalog, link.parent.id, category.id))
 		}
-		at.hasSeveralPaths = at.hasSeveralPaths || len(at.links) > before+1
+		at.hasSeveralPaths = at.hasSeveralPaths || len(category.parents) > 1
 	}
 	hasCycle := len(at.links) >= len(passed)
 	at.hasSeveralPaths = at.hasSeveralPaths || hasCycle
 	return at
 }
 
-// masterPlaces appends to places one masterPlace for each master catalog category that directly contains the entry.
+// masterPlaces appends a masterPlace for each master catalog category that directly contains the entry.
 func (p *Products) masterPlaces(store *Store, e *Entry, places []*masterPlace) []*masterPlace {
 	masters := p.masters.get(store, func() masterTrees {
 		trees := slices.DeleteFunc(p.Trees(store), func(t *Tree) bool { return !t.Catalog.Master })
@@ -149,20 +146,18 @@ func (p *Products) masterPlaces(store *Store, e *Entry, places []*masterPlace) [
 			if masters.places[n] == nil {
 				masters.places[n] = newMasterPlace(row.Catalog, n)
 			}
-			if !slices.Contains(places, masters.places[n]) {
-				places = append(places, masters.places[n])
-			}
+			places = appendNew(places, masters.places[n])
 		}
 	}
 	return places
 }
 
-// The ancestors method returns the reachable categories above n. If n is part of a cycle, the result includes n itself.
+// ancestors returns the reachable categories above n, which include n itself if n is in a cycle.
 func (n *node) ancestors() map[*node]bool {
 	found := map[*node]bool{}
 	for queue := []*node{n}; len(queue) > 0; queue = queue[1:] {
 		for _, link := range queue[0].parents {
-			if link.parent.reachable && !found[link.parent] {
+			if !found[link.parent] {
 				found[link.parent] = true
 				queue = append(queue, link.parent)
 			}

@@ -46,8 +46,7 @@ type Condition struct {
 	Values   []string `json:"values,omitempty"`
 	Contains bool     `json:"contains,omitempty"` // a substring matches too
 	Negated  bool     `json:"negated,omitempty"`
-	// Attribute is set if the condition compares by text or number. Matches then tests the texts in the entry's own keys, because
-	// the value ids in Values may be outdated.
+	// Attribute is set if the condition compares by text or number. Matches then tests the entry's own keys, as Values may be old.
 	Attribute int64      `json:"attribute,string,omitempty"`
 	Matches   []KeyMatch `json:"matches,omitempty"`
 }
@@ -105,11 +104,7 @@ func (c Condition) test(ofIncludingRow bool) keyTest {
 	keepsInRange := ofIncludingRow != c.Negated
 	switch {
 	case c.Contains:
-		var t keyTest
-		for _, part := range c.Values {
-			t.matches = append(t.matches, KeyMatch{Key: c.Kind.of(""), Containing: part})
-		}
-		return t
+		return keyTest{matches: mapSlice(c.Values, func(part string) KeyMatch { return KeyMatch{Key: c.Kind.of(""), Containing: part} })}
 	case c.Kind != keyValue || !keepsInRange:
 		return keyTest{keys: c.Kind.ofEach(c.Values), matches: c.Matches}
 	case c.Attribute == 0:
@@ -127,8 +122,7 @@ type Verdict struct {
 // Allows is Judge without the explanation.
 func (f *Filter) Allows(e *Entitlement) bool { return f == nil || f.decide(e).allowed }
 
-// Judge applies the filter, which may be nil, to an entry, and explains the result. If categoryName returns "", the
-// explanation gives the category's id.
+// Judge applies the filter, which may be nil, to an entry, and explains the result. A category with no name is given by id.
 func (f *Filter) Judge(e *Entitlement, categoryName func(id int64) string) Verdict {
 	if f == nil {
 		return Verdict{true, "the contract has no catalog filter"}
@@ -160,7 +154,7 @@ func (f *Filter) Judge(e *Entitlement, categoryName func(id int64) string) Verdi
 	return Verdict{d.allowed, fmt.Sprintf("%s %s %s (CFCATGROUP %d)", name, verb[d.row.Includes], what, d.row.ID)}
 }
 
-// decision is a filter's answer. Its cause is an entry listed in a product set, a category row, or neither.
+// A decision's cause is an entry listed in a product set, a category row, or neither.
 type decision struct {
 	allowed bool
 	listed  *int64

@@ -8,7 +8,7 @@ import (
 	"strconv"
 )
 
-// ConditionRow is one condition of a catalog filter: a row of CFCOND, joined with its group from CFCONDGRP.
+// ConditionRow is a row of CFCOND, joined with its group from CFCONDGRP.
 type ConditionRow struct {
 	ID, Group, Category, Relation, Type int64
 	Attribute                           *int64
@@ -25,14 +25,13 @@ type OperandRow struct {
 	Scalar
 }
 
-// ComparedValueRow is an attribute value in one language, read so that a catalog filter can compare its text or number.
+// ComparedValueRow is an attribute value in one language, whose text or number a catalog filter compares.
 type ComparedValueRow struct {
 	ID, Attribute, Language int64
 	Scalar
 }
 
-// operator is the comparison in a catalog filter's condition. An entry satisfies a negated operator if none
-// of its values matches.
+// operator is a condition's comparison. An entry satisfies a negated operator if none of its values matches.
 type operator struct {
 	negated, contains bool
 	numbers           numberRange // nil if the operator compares texts
@@ -69,14 +68,12 @@ var operators = map[string]operator{
 	"NUMBER_NOT_GREATER_THAN": {numbers: atMost},
 }
 
-// namesValue reports whether the condition only tests for a particular attribute value id. If so, the values'
-// texts are not needed.
+// namesValue reports whether the condition only tests for an attribute value's id, so that no texts are needed.
 func (op operator) namesValue(operand OperandRow) bool { return operand.Value != nil && op.equality }
 
 var properties = map[string]KeyKind{"PartNumber": keyPartNumber, "ManufacturerPartNumber": keyManufacturer, "ManufacturerName": keyBrand}
 
-// ComparedAttributes lists the attributes that some filter condition compares by text or number. The caller must read
-// those attributes' values.
+// ComparedAttributes lists the attributes that some condition compares by text or number. The caller must read their values.
 func (rows *FilterRows) ComparedAttributes() (ids []int64) {
 	operands := groupBy(rows.Operands, func(r OperandRow) int64 { return r.Condition })
 	for _, c := range rows.Conditions {
@@ -88,7 +85,7 @@ func (rows *FilterRows) ComparedAttributes() (ids []int64) {
 	return sortedSet(ids)
 }
 
-// groupsOf returns the condition groups of a row of CFCATGROUP.
+// groupsOf returns the condition groups of a CFCATGROUP row.
 func (fs *filters) groupsOf(category int64) (groups []ConditionGroup, err error) {
 	rows := fs.conditions[category]
 	for i, row := range rows {
@@ -140,8 +137,7 @@ func (fs *filters) condition(row ConditionRow) (Condition, error) {
 	return c, nil
 }
 
-// onAttribute fills in c.Values and c.Matches for a condition on an attribute. It tests each attribute value in every language,
-// so that a filter allows the same entries whatever the shopper's language.
+// onAttribute fills in c.Values and c.Matches. It tests values in every language, so that the shopper's language does not matter.
 func (fs *filters) onAttribute(c Condition, row ConditionRow, op operator) (Condition, error) {
 	values := fs.values[*row.Attribute]
 	var matches []KeyMatch
@@ -170,8 +166,7 @@ func (fs *filters) onAttribute(c Condition, row ConditionRow, op operator) (Cond
 	return c, nil
 }
 
-// match returns the KeyMatch for one operand of a condition. If the operand is an attribute value's id, match compares
-// with that value's text.
+// match returns the KeyMatch for one operand. An operand that is an attribute value's id stands for that value's text.
 func (op operator) match(attribute int64, operand OperandRow, values []ComparedValueRow) (KeyMatch, error) {
 	wanted := operand.text()
 	if operand.Value != nil {

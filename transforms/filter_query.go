@@ -5,14 +5,13 @@ import "slices"
 // Query is a condition in the engine's query language.
 type Query = map[string]any
 
-// Queries returns engine queries that match the same entries as f.Allows, one query for each field prefix. A prefix is "" for a
-// product document's own fields, or the path of a nested field followed by a dot. The share function encodes a list of ids once,
-// so that all the queries can reuse the encoding.
+// Queries returns f.Allows as an engine query for each field prefix: "" for a document's own fields, or a nested field's path and
+// a dot. The share function encodes a list of ids once for all the queries.
 func (f *Filter) Queries(share func(IDList) any, prefixes ...string) (queries []Query) {
 	included, excluded := f.Included.query(share), f.Excluded.query(share)
 	for _, prefix := range prefixes {
 		query := f.categoriesQuery(prefix + "entitlement.keys")
-		// The entry's clause is added last, as the outermost one, so a rule for the entry overrides a rule for its product.
+		// The entry's clause is the outermost, so a rule for the entry overrides a rule for its product.
 		for _, field := range []string{"entitlement.product", "entitlement.entry"} {
 			if len(f.Included) > 0 {
 				query = anyOf(included(prefix+field), query)
@@ -26,8 +25,8 @@ func (f *Filter) Queries(share func(IDList) any, prefixes ...string) (queries []
 	return queries
 }
 
-// The query method returns a function that builds a query for these ids in a given field. Long lists of ids are slow in the
-// engine. So a long sequence of nearly consecutive ids becomes a range query, with the missing ids excluded.
+// query returns a builder of queries for these ids. Long lists are slow in the engine, so a long sequence of nearly consecutive
+// ids becomes a range query, with the missing ids excluded.
 func (l IDList) query(share func(IDList) any) func(field string) Query {
 	const (
 		widestStep      = 16   // a wider gap between ids ends a sequence, since listing the missing ids would cost too much
@@ -65,13 +64,11 @@ func (l IDList) query(share func(IDList) any) func(field string) Query {
 	}
 }
 
-// newData selects the optional clauses of a filter's query. They handle attribute values and categories that were created after
-// the contract's document was built.
+// newData selects a query's optional clauses, which handle values and categories that are newer than the contract's document.
 type newData struct{ values, categories bool }
 
-// categoriesQuery returns a query for the entries that the filter's CFCATGROUP rows allow. If the query would exceed
-// MaxFilterClauses, the optional clauses (see newData) are dropped. That is safe, because the Query API also calls Allows
-// before it shows an entry.
+// categoriesQuery matches the entries that the filter's CFCATGROUP rows allow. Beyond MaxFilterClauses, it drops the optional
+// clauses. That is safe, because the Query API also calls Allows before it shows an entry.
 func (f *Filter) categoriesQuery(field string) (query Query) {
 	for _, sees := range []newData{{values: true, categories: true}, {values: true}, {categories: true}, {}} {
 		query = f.rowsQuery(field, sees)
@@ -82,12 +79,10 @@ func (f *Filter) categoriesQuery(field string) (query Query) {
 	return query
 }
 
-// rowsQuery builds the query for categoriesQuery, with the optional clauses that `sees` selects. CFCATGROUP rows that have no
-// conditions are merged into a few clauses.
+// rowsQuery is categoriesQuery with the optional clauses that `sees` selects. Rows without conditions share a few clauses.
 func (f *Filter) rowsQuery(field string, sees newData) Query {
 	var excluded, excludedByCatalog []Query
-	// outright and partly list the categories that are excluded unconditionally. A category is in partly if the filter
-	// includes one of its descendants.
+	// outright and partly list the unconditionally excluded categories. Those in partly have an included descendant.
 	var included, outright, partly []int64
 	var ofPartly FilterCategory
 	applies := func(row FilterCategory, categories ...int64) Query {
@@ -131,20 +126,17 @@ func (f *Filter) rowsQuery(field string, sees newData) Query {
 	return not(excluded...)
 }
 
-// excludesQuery returns a query for the entries that this row's conditions exclude. The caller must check that the entries
-// are in the row's category.
+// excludesQuery matches the entries that the row's conditions exclude. The caller must check that they are in the row's category.
 func (row *FilterCategory) excludesQuery(field string, sees newData) Query {
-	var groups []Query
-	for _, group := range row.Groups {
-		var conditions []Query
-		for _, c := range group.Conditions {
+	groups := mapSlice(row.Groups, func(group ConditionGroup) Query {
+		conditions := mapSlice(group.Conditions, func(c Condition) Query {
 			if !sees.values {
 				c.Attribute, c.Matches = 0, nil
 			}
-			conditions = append(conditions, c.query(field, row.Includes))
-		}
-		groups = append(groups, combine(group.Any, conditions...))
-	}
+			return c.query(field, row.Includes)
+		})
+		return combine(group.Any, conditions...)
+	})
 	met := combine(row.Any, groups...)
 	if row.Includes {
 		return not(met)

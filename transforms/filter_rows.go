@@ -6,11 +6,9 @@ import (
 )
 
 const (
-	// MaxFilterClauses is the most query clauses that a catalog filter may need. A search contains the filter twice, plus
-	// the shopper's words, and the engine allows 1,024 clauses in all.
+	// MaxFilterClauses caps a filter's query. The engine allows 1,024 clauses, and a search has the filter twice, plus its words.
 	MaxFilterClauses = 300
-	// MaxFilterEntries is the most entries that a catalog filter's product sets may list. It equals the number of terms that
-	// a product index allows in one query.
+	// MaxFilterEntries caps the entries in a filter's product sets at the number of terms that a product index allows in one query.
 	MaxFilterEntries = 1_000_000
 )
 
@@ -21,10 +19,8 @@ type FilterRows struct {
 	Categories []FilterCategoryRow
 	Conditions []ConditionRow // sorted by group, then id
 	Operands   []OperandRow
-	// Values has all the values of each attribute that a condition compares as text or as a number.
-	Values []ComparedValueRow
-	// Hierarchy has the categories that the filters include, those categories' ancestors, and the children of all these.
-	Hierarchy HierarchyRows
+	Values     []ComparedValueRow // all the values of each attribute that a condition compares as text or as a number
+	Hierarchy  HierarchyRows      // the categories that the filters include, their ancestors, and the children of all these
 }
 
 // FilterRow is a row of CATFILTER.
@@ -45,17 +41,16 @@ type FilterCategoryRow struct {
 	ID, Filter, Category, Type, Relation int64
 }
 
-// These are Commerce's codes for whether a filter's row excludes or includes entries, and for whether all or any of its
-// conditions must match.
+// These are Commerce's codes for whether a row excludes or includes entries, and whether all or any of its conditions must match.
 const (
 	excluding, including = 0, 1
 	matchAll, matchAny   = 0, 1
 )
 
-// Includes reports whether the row includes entries, rather than excluding them.
+// Includes reports whether the row includes entries.
 func (r FilterCategoryRow) Includes() bool { return r.Type == including }
 
-// The filters type builds catalog filters from their rows. It caches the filters of the store that was last asked for.
+// filters builds catalog filters, and caches those of the most recent store.
 type filters struct {
 	rows       map[int64]*FilterRow
 	sets       map[int64][]ProductSetRow
@@ -146,9 +141,7 @@ func (fs *filters) build(row *FilterRow) (*Filter, error) {
 	return f, nil
 }
 
-// findNearerRows fills in the fields Nearer, Around and Links of each of f.Categories. A filter's row for a category
-// overrides the rows for that category's ancestors. These fields let a search apply that rule without knowing the order of
-// an entry's categories.
+// findNearerRows fills in Nearer, Around and Links, so that a search can let a category's row override its ancestors' rows.
 func (f *Filter) findNearerRows(tree *Tree) {
 	included, includedBelow := map[*node]bool{}, map[*node]IDList{}
 	for _, row := range f.Categories {

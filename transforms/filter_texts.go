@@ -7,22 +7,18 @@ import (
 	"strings"
 )
 
-// A contract's document lists the ids of the attribute values that meet a filter's condition. That list lacks any value created
-// later. So an entry's document also has the texts and numbers of its attribute values, as search terms called keys. It has them
-// only for the attributes that some filter compares.
+// A contract's document lists the ids of the attribute values that meet a condition, but lacks any value created later. So for
+// the attributes that some filter compares, an entry's document also has its values' texts and numbers, as terms called keys.
 
-// longestComparedText keeps an indexed text within the engine's limit on the length of a term. Commerce's standard column cannot
-// store a text this long.
+// longestComparedText keeps a key within the engine's limit on a term's length. Commerce's standard column is shorter anyway.
 const longestComparedText = 32_000
 
-// textKey returns the search term by which catalog filters match an attribute value's text. A nil language
-// stands for any language.
+// textKey returns the key for an attribute value's text. A nil language stands for any language.
 func textKey(attribute int64, language *int64, text string) string {
 	return keyText.of(formatID(attribute) + ":" + formatOptionalID(language) + ":" + text)
 }
 
-// numberKey returns the search term for a numeric attribute value. It encodes the number so that the terms
-// sort in numeric order.
+// numberKey returns the key for a numeric attribute value, encoded so that the keys sort in numeric order.
 func numberKey(attribute int64, number float64) string {
 	const signBit = 1 << 63
 	bits := math.Float64bits(math.Abs(number)) | signBit
@@ -32,8 +28,6 @@ func numberKey(attribute int64, number float64) string {
 	return keyNumber.of(fmt.Sprintf("%d:%016x", attribute, bits))
 }
 
-// keys returns the search terms by which catalog filters match this attribute value: for its text, and for its
-// number if it has one.
 func (v ComparedValueRow) keys() []string {
 	text := v.text()
 	keys := []string{textKey(v.Attribute, &v.Language, text), textKey(v.Attribute, nil, text)}
@@ -43,8 +37,7 @@ func (v ComparedValueRow) keys() []string {
 	return keys
 }
 
-// comparedKeys returns the search terms by which catalog filters match an entry's attribute values. It skips overlong texts. For
-// each attribute with no skipped text, it adds a "compared" term, which tells filters that the attribute's terms are complete.
+// comparedKeys returns the values' keys, skipping overlong texts. A "compared" key says that an attribute had no text skipped.
 func comparedKeys(values []ComparedValueRow) (keys []string) {
 	for attribute, rows := range groupBy(values, func(v ComparedValueRow) int64 { return v.Attribute }) {
 		count := len(rows)
@@ -59,12 +52,11 @@ func comparedKeys(values []ComparedValueRow) (keys []string) {
 	return keys
 }
 
-// KeyMatch is a pattern for an entry's entitlement keys. By default a key must equal Key. If Containing is set, a key must start
-// with Key and have Containing in the rest. If UpTo is set, a key must lie between Key and UpTo inclusive.
+// KeyMatch is a pattern for an entry's entitlement keys. By default a key must equal Key.
 type KeyMatch struct {
 	Key        string `json:"key"`
-	Containing string `json:"containing,omitempty"`
-	UpTo       string `json:"up_to,omitempty"`
+	Containing string `json:"containing,omitempty"` // if set, a key must start with Key and contain this in the rest
+	UpTo       string `json:"up_to,omitempty"`      // if set, a key must lie between Key and UpTo inclusive
 }
 
 func (m KeyMatch) finds(keys []string) bool {

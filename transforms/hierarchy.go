@@ -44,12 +44,10 @@ func (h *Hierarchy) live(store *Store, id int64) bool {
 	return category != nil && category.LiveIn(store)
 }
 
-// Tree is one catalog's live categories, as one store sees them. Despite the name, a category
-// may have several parents and links may form cycles.
+// Tree is one catalog's live categories in one store. Despite the name, it may have cycles, and nodes with several parents.
 type Tree struct {
 	Catalog Catalog
-	// Cycles lists the groups of categories that are each other's ancestors. Each group is sorted by id.
-	Cycles [][]int64
+	Cycles  [][]int64 // the groups of categories that are each other's ancestors, each sorted by id
 
 	hierarchy *Hierarchy
 	nodes     map[int64]*node
@@ -59,11 +57,10 @@ type node struct {
 	id          int64
 	top         bool
 	topSequence *float64
-	parents     []link // sorted by sequence
+	parents     []link // sorted by sequence; a finished tree keeps only the reachable parents
 	children    []*node
 	reachable   bool
-	// cycle is the root of the node's strongly connected component.
-	cycle *node
+	cycle       *node // the root of the node's strongly connected component
 
 	paths   []Path // paths and pathErr cache the result of Tree.paths
 	pathErr error
@@ -76,8 +73,7 @@ type link struct {
 
 // Trees returns the tree of each of the store's catalogs.
 func (h *Hierarchy) Trees(store *Store) []*Tree {
-	trees := make([]*Tree, len(store.Catalogs))
-	for i, catalog := range store.Catalogs {
+	return mapSlice(store.Catalogs, func(catalog Catalog) *Tree {
 		t := &Tree{Catalog: catalog, hierarchy: h, nodes: map[int64]*node{}}
 		for _, row := range h.links[catalog.ID] {
 			if h.live(store, row.Child) && (row.Parent == nil || h.live(store, *row.Parent)) {
@@ -90,9 +86,11 @@ func (h *Hierarchy) Trees(store *Store) []*Tree {
 			}
 		}
 		t.Cycles = findCycles(t.nodes)
-		trees[i] = t
-	}
-	return trees
+		for _, n := range t.nodes {
+			n.parents = slices.DeleteFunc(n.parents, func(l link) bool { return !l.parent.reachable })
+		}
+		return t
+	})
 }
 
 func (t *Tree) add(row LinkRow) {

@@ -2,7 +2,7 @@ package transforms
 
 import "github.com/goccy/go-json"
 
-// LocationRows has the database rows from which location documents are built.
+// LocationRows is what location documents are built from.
 type LocationRows struct {
 	Locations    []LocationRow
 	Descriptions []NameRow
@@ -57,8 +57,7 @@ type LocationDocument struct {
 	Centres     []string `json:"centres,omitempty"`
 }
 
-// Locations returns a function that builds a location's document. That function returns nil if the location is
-// inactive or does not belong to the store.
+// Locations returns a function that builds a location's document, or nil if the location is inactive or not the store's.
 func Locations(rows LocationRows) func(View, int64) *LocationDocument {
 	locations, descriptions := indexBy(rows.Locations, func(r LocationRow) int64 { return r.ID }), translate(rows.Descriptions)
 	return func(v View, id int64) *LocationDocument {

@@ -7,15 +7,14 @@ import (
 	"strconv"
 )
 
-// A category with two parents doubles the number of paths to every category below it. These limits keep a catalog with many such
-// categories from exhausting memory.
+// A category with two parents doubles the paths to every category below it. These limits keep that from exhausting memory.
 const (
 	MaxCategoryPaths = 5_000   // the most paths from the top of a catalog to one category
 	MaxEntryPaths    = 100_000 // the most paths from the top of a catalog to one entry
 	MaxDepth         = 1_000   // levels of categories; a deeper path could exceed the engine's limit on a term's length
 )
 
-// PathError means that a document cannot be built, because a category is too deep or has too many paths to the catalog's top.
+// PathError means that a category is too deep or has too many paths, so a document cannot be built.
 type PathError struct {
 	Catalog, Category int64
 	Problem           string
@@ -40,7 +39,7 @@ func comparePaths(a, b Path) int {
 	return cmp.Or(cmp.Compare(len(a), len(b)), slices.Compare(a, b))
 }
 
-// NamedPath has the ids and names of the categories on a path. A missing name is "", so that both lists have the same length.
+// NamedPath has the ids and names of the categories on a path. A missing name is "", to keep the lists aligned.
 type NamedPath struct {
 	ID   []string `json:"id"`
 	Name []string `json:"name"`
@@ -50,8 +49,7 @@ func (h *Hierarchy) named(v View, path Path) NamedPath {
 	return NamedPath{FormatIDs(path), mapSlice(path, func(id int64) string { return h.descriptions.in(v, id).Name })}
 }
 
-// The paths method lists every path from the top of the catalog to the category n, shortest first. n must be reachable. If a
-// limit is exceeded, the error names the highest category that exceeds it.
+// paths lists every path from the top to the reachable n, shortest first. An error names the highest category at fault.
 func (t *Tree) paths(n *node) ([]Path, error) {
 	if n.paths == nil && n.pathErr == nil {
 		c := climb{tree: t, start: n, visiting: map[*node]bool{}}
@@ -64,8 +62,7 @@ func (t *Tree) paths(n *node) ([]Path, error) {
 	return n.paths, n.pathErr
 }
 
-// A climb finds all paths to a category by walking up through its parents. It walks on only through parents that are in the same
-// cycle as the category. For any other parent it reuses that parent's cached paths.
+// A climb finds all paths to a category. It walks up through parents in the same cycle, and reuses other parents' cached paths.
 type climb struct {
 	tree     *Tree
 	start    *node
@@ -89,7 +86,6 @@ func (c *climb) from(n *node, below Path) error {
 	for _, link := range n.parents {
 		var err error
 		switch parent := link.parent; {
-		case !parent.reachable:
 		case parent.cycle != n.cycle:
 			var heads []Path
 			heads, err = c.tree.paths(parent)
@@ -106,10 +102,9 @@ func (c *climb) from(n *node, below Path) error {
 	return nil
 }
 
-// leadsOut reports whether the top of the catalog can be reached from n without visiting a category twice. The caller uses it to
-// skip dead ends, because a cycle of categories can contain exponentially many of them.
+// leadsOut reports whether n leads to the top without visiting a category twice. A cycle can have exponentially many dead ends.
 func (c *climb) leadsOut(n *node, seen map[*node]bool) bool {
-	if !n.reachable || c.visiting[n] || seen[n] {
+	if c.visiting[n] || seen[n] {
 		return false
 	}
 	seen[n] = true

@@ -199,7 +199,7 @@ func (p *ruleParser) children(parent string) ([]step, error) {
 
 var percentage = regexp.MustCompile(`^[-+]?(\d{1,20}(\.\d{0,20})?|\.\d{1,20})$`)
 
-// parseAttributes fills in a step from its attributes, and reports whether the step is valid for its template.
+// parseAttributes fills in a step, and reports whether it is valid for its template.
 func (p *ruleParser) parseAttributes(s *step) bool {
 	isLeaf := len(s.children) == 0
 	hasPaths := !isLeaf && !slices.ContainsFunc(s.children, func(child step) bool { return child.Template != pathStep })

@@ -19,15 +19,14 @@ func (r *Rule) Trace(e *Entry, currency string) (steps []string) {
 // Currencies lists the currencies of the entry's offers.
 func (e *Entry) Currencies() (keys []string) {
 	for _, offer := range e.offers {
-		if offer.Currency != "" && !slices.Contains(keys, offer.Currency) {
-			keys = append(keys, offer.Currency)
+		if offer.Currency != "" {
+			keys = appendNew(keys, offer.Currency)
 		}
 	}
 	return keys
 }
 
-// ownPrices applies the rule to the entry's own offers, in each currency. The result is cached, because the prices of the
-// entry's parent product and bundles are computed from it.
+// ownPrices applies the rule to the entry's own offers. It caches the result, which the entry's product and bundles need too.
 func (r *Rule) ownPrices(e *Entry) []Price {
 	prices, known := e.byRule[r]
 	if known || len(e.offers) == 0 {
@@ -45,12 +44,11 @@ func (r *Rule) ownPrices(e *Entry) []Price {
 	return e.byRule[r]
 }
 
-// roundPrice rounds half up to the currency's usual decimals.
 func roundPrice(amount decimal.Decimal, currency string) string {
-	return amount.Round(int32(usualDecimals(currency))).String()
+	return amount.Round(int32(usualDecimals(currency))).String() // rounds half up
 }
 
-// ruleRun evaluates a price rule for one entry and currency. In its methods, a nil price means that the rule gives no price.
+// ruleRun evaluates a price rule for one entry and currency. A nil price means that the rule gives none.
 type ruleRun struct {
 	entry    *Entry
 	currency string
@@ -63,8 +61,7 @@ func (r ruleRun) note(s *step, text func() string) {
 	}
 }
 
-// path evaluates one branch of a price rule by applying its steps in order. If any of the branch's conditions fails, path
-// applies nothing and returns taken as false.
+// path applies the steps of one branch in order. If any of the branch's conditions fails, it applies none, and taken is false.
 func (r ruleRun) path(steps []step, price *decimal.Decimal) (_ *decimal.Decimal, taken bool) {
 	for i := range steps {
 		if s := &steps[i]; s.Template == conditionStep && !r.isMet(s) {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// ProductRows has the database rows for a batch of entries and for related entries, such as their items and components.
+// ProductRows has the rows for a batch of entries and their relatives, such as items and components.
 type ProductRows struct {
 	Entries      []EntryRow
 	Relations    []RelationRow    // sorted by sequence, then by the entries' ids
@@ -28,8 +28,7 @@ type ProductRows struct {
 	Hierarchy  HierarchyRows
 	Dictionary DictionaryRows
 	Units      []UnitRow
-	// ComparedValues has the entries' attribute values in every language, but only those that a catalog filter compares
-	// by text or number.
+	// ComparedValues has the entries' attribute values that a catalog filter compares by text or number, in every language.
 	ComparedValues []ComparedValueRow
 }
 
@@ -53,8 +52,7 @@ func (r *EntryRow) Type() string {
 	return strings.ToLower(strings.TrimSuffix(r.Bean, "Bean"))
 }
 
-// A product document has six parts: ProductIdentity, ProductFacts, ProductContent, ProductText, ProductPlacement and
-// ProductListing. Each part is built and encoded once for all the documents that share it.
+// A product document has six parts, whose types begin with "Product". Each is encoded once for all the documents that share it.
 
 // ProductIdentity is the part of a product document that no two documents share.
 type ProductIdentity struct {
@@ -135,7 +133,7 @@ type Entry struct {
 	listedItems       perStore[map[*Entry]ListedItem]
 }
 
-// perStore caches a value for the most recent store only. That is enough, because a batch builds one store's documents at a time.
+// perStore caches a value for the most recent store only, since a batch builds one store at a time.
 type perStore[T any] struct {
 	store *Store
 	value T
@@ -148,9 +146,14 @@ func (p *perStore[T]) get(store *Store, compute func() T) T {
 	return p.value
 }
 
-// NewProducts builds look-up maps from the rows, and attaches each row to its entry.
+// NewProducts indexes the rows, and attaches each row to its entry.
 func NewProducts(rows *ProductRows) *Products {
-	rows.keyCurrencies()
+	for i, row := range rows.Offers {
+		rows.Offers[i].Currency = CurrencyKey(row.Currency)
+	}
+	for i, row := range rows.ListPrices {
+		rows.ListPrices[i].Currency = CurrencyKey(row.Currency)
+	}
 	p := &Products{
 		Hierarchy:              newHierarchy(rows.Hierarchy),
 		dictionary:             newDictionary(rows.Dictionary),
@@ -187,7 +190,7 @@ func NewProducts(rows *ProductRows) *Products {
 	return p
 }
 
-// Live returns the entry with the id, or nil if the entry does not exist, is deleted, or is not on the store's store path.
+// Live returns the entry, or nil if it does not exist, is deleted, or has no owner on the store path.
 func (p *Products) Live(store *Store, id int64) *Entry {
 	if e := p.entries[id]; e != nil && e.LiveIn(store) {
 		return e
@@ -195,7 +198,7 @@ func (p *Products) Live(store *Store, id int64) *Entry {
 	return nil
 }
 
-// Identity builds the entry's ProductIdentity for one store, language and catalog.
+// Identity builds an entry's ProductIdentity.
 func (e *Entry) Identity(v View, catalog Catalog) *ProductIdentity {
 	d := &ProductIdentity{}
 	d.ID.ID, d.ID.Catalog, d.ID.Entry, d.ID.Member = v.id, formatID(catalog.ID), formatID(e.ID), formatOptionalID(e.Member)
@@ -237,7 +240,7 @@ func (p *Products) Content(v View, e *Entry) *ProductContent {
 	return content
 }
 
-// formatTime formats t as RFC 3339. The queries ensure that the year is between 1 and 9999.
+// formatTime relies on the queries to keep the year between 1 and 9999.
 func formatTime(t *time.Time) string {
 	if t == nil {
 		return ""

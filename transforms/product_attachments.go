@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// MaxAttachmentText is the most bytes of attachment text in one document, so that a document always fits in a bulk request.
+// MaxAttachmentText caps a document's bytes of attachment text, so that it always fits in a bulk request.
 const MaxAttachmentText = 8 << 20
 
 // AttachmentRow is a file or link (ATCHAST) that is attached to an entry.
@@ -34,14 +34,13 @@ type Attachment struct {
 	URL         string   `json:"url,omitempty"`
 }
 
-// Serves reports whether the attachment applies to v's store and language.
-func (r *AttachmentRow) Serves(v View) bool {
+func (r *AttachmentRow) serves(v View) bool {
 	return v.Store.uses(r.Store) && (len(r.Languages) == 0 || slices.Contains(r.Languages, v.Language.ID))
 }
 
 func (p *Products) attachments(v View, e *Entry) (list []Attachment) {
 	for _, row := range e.attachments {
-		if !row.Serves(v) {
+		if !row.serves(v) {
 			continue
 		}
 		description, found := p.relationDescriptions.find(v, row.Relation)
@@ -63,17 +62,16 @@ type ProductText struct {
 	Unstructure string `json:"unstructure"`
 }
 
-// HasSearchableText reports whether text was extracted from the attachment, and its usage type is one of the given usages.
+// HasSearchableText reports whether the attachment has extracted text and one of the given usages.
 func (r *AttachmentRow) HasSearchableText(usages []string) bool {
 	return r.TextBytes > 0 && slices.Contains(usages, r.Usage)
 }
 
-// TextKeys lists, in order, the keys of the attachment texts to index for the entry in v's store and language. It stops once the
-// texts add up to MaxAttachmentText bytes.
+// TextKeys lists, in order, the keys of the attachment texts to index. It stops once the texts reach MaxAttachmentText bytes.
 func (e *Entry) TextKeys(v View, usages []string) (keys []string) {
 	room := MaxAttachmentText
 	for _, row := range e.attachments {
-		if room > 0 && row.HasSearchableText(usages) && row.Serves(v) && !slices.Contains(keys, row.TextKey) {
+		if room > 0 && row.HasSearchableText(usages) && row.serves(v) && !slices.Contains(keys, row.TextKey) {
 			keys = append(keys, row.TextKey)
 			room -= row.TextBytes
 		}
@@ -81,7 +79,7 @@ func (e *Entry) TextKeys(v View, usages []string) (keys []string) {
 	return keys
 }
 
-// JoinTexts joins the attachment texts that TextKeys selected, and truncates the result to MaxAttachmentText bytes.
+// JoinTexts joins the texts that TextKeys selected, up to MaxAttachmentText bytes.
 func JoinTexts(texts []string) *ProductText {
 	text := strings.Join(texts, "\n")
 	if len(text) > MaxAttachmentText {

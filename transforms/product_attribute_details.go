@@ -7,8 +7,7 @@ import (
 	"strings"
 )
 
-// AttributeDetails has the extra data needed to display an attribute, beyond what is in a document's "attributes" field. For
-// an item, this data is in its product's document.
+// AttributeDetails has display data that "attributes" lacks. For an item, this data is in its product's document.
 type AttributeDetails struct {
 	ID       string                  `json:"id"`
 	Sequence *float64                `json:"sequence,omitempty"`
@@ -22,8 +21,7 @@ type ValueDetails struct {
 	Image    string   `json:"image1,omitempty"`
 	Unit     string   `json:"unit,omitempty"`
 	UnitName string   `json:"unit_name,omitempty"`
-	// Periods lists the times during which the value is shown. It is set only if every item with this value has a start or
-	// end date.
+	// Periods lists the times during which the value is shown. It is set only if every item with the value has a start or end date.
 	Periods []Period `json:"periods,omitempty"`
 }
 
@@ -33,8 +31,7 @@ type Period struct {
 	End   string `json:"end,omitempty"`
 }
 
-// periodsByValue finds the attribute values that apply only at certain times, because every item with the value has a start
-// or end date. It maps each such value to those items' dates. The family parameter is a product followed by its items.
+// periodsByValue returns ValueDetails.Periods by value id. The family is a product followed by its items.
 func periodsByValue(family []*Entry) map[int64][]Period {
 	if !slices.ContainsFunc(family[1:], func(item *Entry) bool { return item.Start != nil || item.End != nil }) {
 		return nil

@@ -20,8 +20,7 @@ type AssignmentRow struct {
 	Usage            string
 }
 
-// ProductAttribute is an attribute in a product document. It has the values of the entry and of the entry's visible items. If
-// they have none, it has the values of the parent product.
+// ProductAttribute has the values of an entry and its visible items or, if they have none, those of the parent product.
 type ProductAttribute struct {
 	Identifier string         `json:"identifier,omitempty"`
 	Name       string         `json:"name,omitempty"`
@@ -37,8 +36,7 @@ type ProductValue struct {
 	Number     json.Number `json:"number,omitempty"`
 }
 
-// The attributes method merges the attribute values of all the entries. If none of them has a value for an attribute, the values
-// of the parent product are used; product may be nil. The result `text` lists the values of the searchable attributes.
+// attributes merges the entries' values, falling back on product, which may be nil. `text` has the searchable attributes' values.
 func (p *Products) attributes(v View, entries []*Entry, product *Entry) (attributes map[int64]ProductAttribute, text []string) {
 	type assigned struct {
 		*AttributeRow
@@ -61,7 +59,7 @@ func (p *Products) attributes(v View, entries []*Entry, product *Entry) (attribu
 			}
 		}
 	}
-	// The sort must be stable, so that each attribute gets its Usage from the first entry that has the attribute.
+	// The sort is stable, so that each attribute gets its Usage from the first entry that has it.
 	slices.SortStableFunc(all, func(a, b assigned) int {
 		return cmp.Or(compareSequences(a.Sequence, b.Sequence), cmp.Compare(a.ID, b.ID))
 	})
@@ -100,8 +98,7 @@ func (p *Products) hasValueOf(v View, e *Entry, attribute int64) bool {
 	return slices.ContainsFunc(e.assignments, func(own AssignmentRow) bool { return own.Attribute == attribute && p.isValue(v, own.Value) })
 }
 
-// The values method looks up the attribute values with these ids, and returns them sorted by sequence, without duplicates.
-// It modifies the ids slice.
+// values returns the attribute values with these ids, sorted by sequence and without duplicates. It modifies ids.
 func (p *Products) values(v View, ids []int64) []ProductValue {
 	values := make([]value, 0, usualValues)
 	for _, id := range sortedSet(ids) {
@@ -110,6 +107,5 @@ func (p *Products) values(v View, ids []int64) []ProductValue {
 		}
 	}
 	slices.SortFunc(values, compareValues)
-
 	return mapSlice(values, func(v value) ProductValue { return ProductValue{v.ID, v.Identifier, v.text(), json.Number(v.number())} })
 }

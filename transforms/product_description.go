@@ -34,7 +34,7 @@ func orZero[T any](value *T) (zero T) {
 	return *value
 }
 
-// description returns the entry's description. Each column that is NULL is inherited from the entry's parent product.
+// description inherits each NULL column from the entry's parent product.
 func (p *Products) description(v View, e *Entry) DescriptionRow {
 	t := p.ownText(v, e)
 	if product := p.ParentProduct(v.Store, e); product != nil {
@@ -46,8 +46,7 @@ func (p *Products) description(v View, e *Entry) DescriptionRow {
 	}
 }
 
-// HiddenByProduct returns the entry's parent product if that product is unpublished, which hides the entry too.
-// Otherwise it returns nil.
+// HiddenByProduct returns the entry's parent product if that is unpublished, which hides the entry too, and otherwise nil.
 func (p *Products) HiddenByProduct(v View, e *Entry) *Entry {
 	if product := p.ParentProduct(v.Store, e); product != nil && !orZero(p.ownText(v, product).Published) {
 		return product
@@ -55,8 +54,7 @@ func (p *Products) HiddenByProduct(v View, e *Entry) *Entry {
 	return nil
 }
 
-// ownText returns the entry's description with the store's overrides applied. If the description exists only in a fallback
-// language, that language's overrides apply too, but overrides in v's language take precedence.
+// ownText applies the store's overrides to the entry's description. Overrides in v's language beat those in a fallback language.
 func (p *Products) ownText(v View, e *Entry) EntryText {
 	text := e.overridden(v.Store, v.Language.ID)
 	row, found := p.descriptions.find(v, e.ID)

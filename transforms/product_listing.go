@@ -27,8 +27,8 @@ type ProductListing struct {
 	OwnPrices map[string]Prices `json:"own_prices,omitempty"`
 }
 
-// Listing describes a whole family in one document, normally the product's. This lets a search find and count each family once.
-// It also lets a search require that one and the same item meets all the conditions.
+// Listing describes a whole family in one document, normally the product's. A search can then count each family once, and require
+// that one item meets all the conditions.
 type Listing struct {
 	HasItems bool         `json:"has_items"`
 	Items    []ListedItem `json:"items"`
@@ -94,7 +94,7 @@ func (p *Products) Listing(v View, tree *Tree, e *Entry, by Placers, content *Pr
 	return part, err
 }
 
-// listItems fills in into.Items. It returns the categories of all the items, with their ancestors.
+// listItems fills in into.Items, and returns the items' categories with their ancestors.
 func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, content *ProductContent, into *Listing) ([]int64, error) {
 	shared, err := tree.categoriesAbove(e, nil)
 	if err != nil {
@@ -110,7 +110,7 @@ func (p *Products) listItems(v View, tree *Tree, e *Entry, items []*Entry, conte
 		delete(prices, formatID(v.Store.DefaultContract))
 		into.Items = []ListedItem{self.completed(e, prices, nil, content.StockedAt)}
 	}
-	// Cache each ListedItem per store. Only its facets and categories vary by language and catalog, and they are set below.
+	// Cache each ListedItem per store. Only its facets and categories vary by language and catalog.
 	known := e.listedItems.get(v.Store, func() map[*Entry]ListedItem { return make(map[*Entry]ListedItem, len(items)) })
 	for _, item := range items {
 		listed, found := known[item]
@@ -140,8 +140,7 @@ func (p *Products) listedItem(v View, item *Entry, ofProduct map[string]Prices) 
 	return listed.completed(item, p.ownPrices(v, item), ofProduct, FormatIDs(centres))
 }
 
-// The completed method returns l with its id, stock and prices filled in. As in Commerce, an item without a
-// price inherits its product's price.
+// completed fills in l's id, stock and prices. As in Commerce, an item without a price inherits its product's price.
 func (l ListedItem) completed(e *Entry, own, ofProduct map[string]Prices, centres []string) ListedItem {
 	l.ID.Entry, l.StockedAt, l.InStock, l.Prices = formatID(e.ID), centres, len(centres) > 0, map[string]Prices{}
 	for _, groups := range []map[string]Prices{own, ofProduct} {
@@ -152,8 +151,7 @@ func (l ListedItem) completed(e *Entry, own, ofProduct map[string]Prices, centre
 	return l
 }
 
-// The or method merges two sets of prices: it uses p's price in each currency, and falls back to other's. It
-// modifies neither map.
+// The or method returns p's price in each currency, or else other's. It modifies neither map.
 func (p Prices) or(other Prices) Prices {
 	if len(p) == 0 {
 		return other
@@ -169,8 +167,7 @@ func (e *Entry) partNumbers() []string {
 	return slices.DeleteFunc([]string{e.SKU, e.MPN}, func(number string) bool { return number == "" })
 }
 
-// categoriesAbove returns the categories that e is directly placed in, their ancestors, and the ids in others,
-// as one sorted set.
+// categoriesAbove returns e's categories, their ancestors, and the ids in others, as one sorted set.
 func (t *Tree) categoriesAbove(e *Entry, others []int64) ([]int64, error) {
 	ids := slices.Clone(others)
 	for _, row := range e.placements {
@@ -191,8 +188,7 @@ func (t *Tree) categoriesAbove(e *Entry, others []int64) ([]int64, error) {
 	return sortedSet(ids), nil
 }
 
-// facetValues lists an entry's facet values: its brand, and its values for the attributes that have a facet. If the entry lacks
-// one of these, it inherits the value from product, unless product is nil.
+// facetValues lists an entry's brand and its values of faceted attributes. What it lacks comes from product, unless that is nil.
 func (p *Products) facetValues(v View, e, product *Entry) (values []string) {
 	brand := e.Manufacturer
 	add := func(row AssignmentRow) {

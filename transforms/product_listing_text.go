@@ -2,20 +2,18 @@ package transforms
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
 
 // ListingText is the searchable text of a product family in one language.
 type ListingText struct {
 	Name string `json:"name,omitempty"`
-	// Summary is a list of distinct words. They come from the short description, keywords, brand, searchable attribute
-	// values and category names, and from the items' names, short descriptions and keywords.
+	// Summary has the distinct words of the short descriptions, keywords, brands, searchable values, and category and item names.
 	Summary string `json:"summary,omitempty"`
 	Details string `json:"details,omitempty"` // the long description, and the entry's part numbers
 }
 
-// textLanguage returns the language code from a language's locale, such as "de" for de_DE. With no locale it returns "und".
+// textLanguage returns a language's code, such as "de" for the locale de_DE, or "und" if it has no locale.
 func (s *Store) textLanguage(id int64) string {
 	code := s.locales[id]
 	if end := strings.IndexFunc(code, func(r rune) bool { return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') }); end >= 0 {
@@ -24,12 +22,10 @@ func (s *Store) textLanguage(id int64) string {
 	return cmp.Or(strings.ToLower(code), "und")
 }
 
-// TextLanguages lists language codes such as "de": first the code of v.Language, then those of its fallback languages.
+// TextLanguages lists codes such as "de": first for v.Language, then for its fallback languages.
 func (v View) TextLanguages() (codes []string) {
 	for _, id := range v.tried {
-		if code := v.Store.textLanguage(id); !slices.Contains(codes, code) {
-			codes = append(codes, code)
-		}
+		codes = appendNew(codes, v.Store.textLanguage(id))
 	}
 	return codes
 }
@@ -39,8 +35,7 @@ type writtenText struct {
 	language int64
 }
 
-// The written method returns the sources of an entry's text, each with its language. The store's override in v.Language
-// comes first, then the entry's description, which may be in a fallback language.
+// written returns the sources of an entry's text, best first: the store's override in v.Language, then the description.
 func (p *Products) written(v View, e *Entry) []writtenText {
 	texts := []writtenText{{e.overridden(v.Store, v.Language.ID), v.Language.ID}}
 	if row, found := p.descriptions.find(v, e.ID); found {
@@ -49,7 +44,7 @@ func (p *Products) written(v View, e *Entry) []writtenText {
 	return texts
 }
 
-// The column function returns the first non-NULL value that the getter finds in texts, and the language of that value.
+// column returns the first non-NULL value of a column, with its language.
 func column(texts []writtenText, of func(EntryText) *string) (language int64, text string) {
 	for _, t := range texts {
 		if value := of(t.EntryText); value != nil {
@@ -76,8 +71,7 @@ func (t textByLanguage) add(language int64, text string) {
 	}
 }
 
-// listingText groups a family's text by the language that it is written in. Text from a fallback language is then analysed
-// with that language's stemmer.
+// listingText groups a family's text by the language it is written in, so that fallback text gets its own language's stemmer.
 func (p *Products) listingText(v View, e *Entry, items []*Entry, categories []int64, attributes map[int64]ProductAttribute) map[string]ListingText {
 	gather := func() textByLanguage { return textByLanguage{v.Store, map[string][]string{}} }
 	name, summary, details := gather(), gather(), gather()

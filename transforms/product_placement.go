@@ -30,7 +30,7 @@ type Placement struct {
 // (the entry comes first). Entries with equal Placers share one ProductPlacement.
 type Placers [2]*Entry
 
-// None reports whether the entry is in no category of the catalog. It then has no document for that catalog.
+// None reports whether the entry is in no category of the catalog, and so has no document there.
 func (p Placers) None() bool { return p[0] == nil }
 
 // PlacedBy returns the Placers of e: whichever of e and its parent product are in a category of the tree.
@@ -45,8 +45,7 @@ func (p *Products) PlacedBy(store *Store, tree *Tree, e *Entry) (placers Placers
 	return placers
 }
 
-// The rows method returns the placements in the tree's catalog, sorted by sequence. If the entry and its product are both
-// in a category, only the entry's row is kept.
+// rows returns the placements in the tree, sorted by sequence. Within a category, the entry's row replaces its product's.
 func (p Placers) rows(t *Tree) []PlacementRow {
 	rows := slices.DeleteFunc(slices.Clone(p[0].placements), func(row PlacementRow) bool { return !t.contains(row) })
 	if p[1] == nil {
@@ -68,7 +67,7 @@ func (t *Tree) contains(row PlacementRow) bool {
 	return row.Catalog == t.Catalog.ID && t.Reachable(row.Category)
 }
 
-// Placement builds the ProductPlacement that is shared by all entries with the given Placers.
+// Placement builds the ProductPlacement of the entries with the given Placers.
 func (t *Tree) Placement(v View, by Placers) (*ProductPlacement, error) {
 	catalog := formatID(t.Catalog.ID)
 	d := &ProductPlacement{Category: map[string]Placement{}}

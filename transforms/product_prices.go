@@ -7,6 +7,7 @@ import (
 
 	"github.com/goccy/go-json"
 	"github.com/shopspring/decimal"
+	iso "golang.org/x/text/currency"
 )
 
 // ListPriceRow is a row of LISTPRICE.
@@ -42,7 +43,7 @@ func indexOfCurrency(prices []Price, currency string) int {
 	return slices.IndexFunc(prices, func(p Price) bool { return p.Currency == currency })
 }
 
-// fillIn adds the prices of more for the currencies that have no price yet.
+// fillIn adds prices for the currencies that have none yet.
 func fillIn(prices []Price, more ...Price) []Price {
 	for _, price := range more {
 		if indexOfCurrency(prices, price.Currency) < 0 {
@@ -55,15 +56,6 @@ func fillIn(prices []Price, more ...Price) []Price {
 // CurrencyKey turns a currency into a field name. Dots are replaced, since the engine reads a dot as a nested object.
 func CurrencyKey(currency string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(currency)), ".", "_")
-}
-
-func (rows *ProductRows) keyCurrencies() {
-	for i, row := range rows.Offers {
-		rows.Offers[i].Currency = CurrencyKey(row.Currency)
-	}
-	for i, row := range rows.ListPrices {
-		rows.ListPrices[i].Currency = CurrencyKey(row.Currency)
-	}
 }
 
 // These are the keys in "prices" for list prices, and for what a shopper without a contract pays.
@@ -94,7 +86,7 @@ func (p *Products) rulesOf(store *Store) []*Rule {
 	return p.storeRules.get(store, func() []*Rule { return p.Rules.Indexed(store) })
 }
 
-// ownPrices returns the entry's own prices by group, ignoring its items and components.
+// ownPrices returns the entry's prices by group, ignoring its items and components.
 func (p *Products) ownPrices(v View, e *Entry) map[string]Prices {
 	groups := map[string]Prices{}
 	addGroup(groups, p.ownOffers(v, e), OfferPriceGroup)
@@ -191,4 +183,23 @@ func (p *Products) sumOfComponents(store *Store, e *Entry, pricesOf func(*Entry)
 		}
 	}
 	return prices
+}
+
+// Money formats an amount, such as "39.90 USD". It adds zeros up to the currency's usual decimal places, and never rounds.
+func Money(amount, code string) string {
+	usual := usualDecimals(code)
+	whole, fraction, _ := strings.Cut(amount, ".")
+	if isDigits := strings.Trim(whole+fraction, "-0123456789") == ""; isDigits && whole != "" && len(fraction) < usual {
+		amount = whole + "." + fraction + strings.Repeat("0", usual-len(fraction))
+	}
+	return strings.TrimSpace(amount + " " + strings.ToUpper(code))
+}
+
+func usualDecimals(code string) int {
+	unit, err := iso.ParseISO(code)
+	if err != nil {
+		return 2 // most currencies have two
+	}
+	decimals, _ := iso.Standard.Rounding(unit)
+	return decimals
 }

@@ -32,7 +32,7 @@ type AssociationRow struct {
 	Rank            string // decimal text; empty if RANK is NULL
 }
 
-// Relationship lists the entries that are related to an entry and are live in the store (see Ownership.LiveIn).
+// Relationship lists an entry's relatives that are live in the store (see Ownership.LiveIn).
 type Relationship struct {
 	Product struct {
 		ID    string `json:"id,omitempty"`
@@ -58,8 +58,7 @@ type Association struct {
 	Sequence json.Number `json:"sequence,omitempty"`
 }
 
-// ParentProduct returns the live product that has e as an item or a variant, or nil if there is none. If there are several,
-// the lowest id wins.
+// ParentProduct returns the live product that has e as an item or a variant, or nil. Of several, the lowest id wins.
 func (p *Products) ParentProduct(store *Store, e *Entry) (product *Entry) {
 	for _, r := range e.parents {
 		if parent := p.Live(store, r.Parent); parent != nil && r.IsOfProduct() && (product == nil || parent.ID < product.ID) {
@@ -69,7 +68,7 @@ func (p *Products) ParentProduct(store *Store, e *Entry) (product *Entry) {
 	return product
 }
 
-// The items method returns the relations from e to its live items. An item with two such relations is listed once.
+// items returns the relations from e to its live items, one for each item.
 func (p *Products) items(store *Store, e *Entry) (items []RelationRow) {
 	seen := make(map[int64]bool, len(e.children))
 	for _, r := range e.children {
@@ -105,8 +104,7 @@ func withItems(e *Entry, shown []*Entry) []*Entry {
 	return all
 }
 
-// ShownItems lists e's items that have a published description. Only these items contribute to e's attribute values, prices
-// and stock.
+// ShownItems lists e's items that have a published description. Only these count for e's attribute values, prices and stock.
 func (p *Products) ShownItems(v View, e *Entry) (shown []*Entry) {
 	for _, r := range p.items(v.Store, e) {
 		if item := p.entries[r.Child]; p.description(v, item).Published {

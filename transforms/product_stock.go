@@ -8,7 +8,7 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// StockRow is a row of INVENTORY. The rows are read in a fixed order, because a floating-point sum can depend on the order.
+// StockRow is a row of INVENTORY. The rows come in a fixed order, because a floating-point sum depends on it.
 type StockRow struct {
 	Entry, Centre, Store int64
 	Quantity             float64
@@ -20,13 +20,9 @@ type Inventory struct {
 	Quantity float64 `json:"quantity"`
 }
 
-// The sells method reports whether the store can sell this stock. It must be the store's own stock, or a supplier's stock at a
-// fulfilment centre that the store ships from.
+// sells reports whether the stock is the store's own, or a supplier's at a fulfilment centre that the store ships from.
 func (s *Store) sells(row StockRow) bool {
-	if row.Store == s.ID {
-		return true
-	}
-	return slices.Contains(s.Suppliers, row.Store) && (len(s.Centres) == 0 || IDList(s.Centres).Has(row.Centre))
+	return row.Store == s.ID || slices.Contains(s.Suppliers, row.Store) && (len(s.Centres) == 0 || IDList(s.Centres).Has(row.Centre))
 }
 
 func inventories(store *Store, entries []*Entry) map[string]Inventory {

@@ -50,7 +50,7 @@ type StoreRows struct {
 	Alternatives []AlternativeRow   // sorted by sequence
 }
 
-// StoreRow is a store's row. Deleted stores and asset stores, which only supply data to other stores, are left out.
+// StoreRow is a store that is neither deleted nor an asset store, which only supplies data to other stores.
 type StoreRow struct {
 	ID, Language, Contract int64
 	Identifier, Currency   string
@@ -96,18 +96,13 @@ func Stores(rows StoreRows) []Store {
 	catalogs := groupBy(rows.Catalogs, func(r StoreCatalogRow) int64 { return r.Store })
 	alternatives := groupBy(rows.Alternatives, func(r AlternativeRow) int64 { return r.Store })
 
-	stores := make([]Store, len(rows.Stores))
-	for i, row := range rows.Stores {
+	return mapSlice(rows.Stores, func(row StoreRow) Store {
 		store := Store{
-			ID: row.ID, Identifier: row.Identifier, Path: []int64{row.ID}, Alternatives: map[int64][]int64{}, locales: map[int64]string{},
+			ID: row.ID, Identifier: row.Identifier, Alternatives: map[int64][]int64{}, locales: map[int64]string{},
 			DefaultLanguage: row.Language, DefaultContract: row.Contract, DefaultCurrency: row.Currency,
 			Suppliers: suppliers[row.ID], Centres: centres[row.ID],
 		}
-		for _, related := range relations[row.ID] {
-			if !store.uses(related) {
-				store.Path = append(store.Path, related)
-			}
-		}
+		store.Path = appendNew([]int64{row.ID}, relations[row.ID]...)
 		for _, language := range languages[row.ID] {
 			store.Languages = append(store.Languages, language.Language)
 			store.locales[language.ID] = language.Locale
@@ -118,16 +113,13 @@ func Stores(rows StoreRows) []Store {
 			}
 		}
 		store.DefaultCatalog = defaultCatalog(store.Path, defaults, catalogs)
-		if !store.uses(everyStore) { // store 0 is added after the catalogs are collected, so its catalogs are left out
-			store.Path = append(store.Path, everyStore)
-		}
+		store.Path = appendNew(store.Path, everyStore) // added after the catalogs are collected, to leave out store 0's
 		for _, pair := range alternatives[row.ID] {
 			store.Alternatives[pair.Language] = append(store.Alternatives[pair.Language], pair.Alternative)
 			store.locales[pair.Alternative] = pair.Locale
 		}
-		stores[i] = store
-	}
-	return stores
+		return store
+	})
 }
 
 func (s *Store) addCatalog(catalog Catalog) {
@@ -176,20 +168,18 @@ func (s *Store) MasterCatalogs() (ids []int64) {
 
 func (s *Store) uses(store int64) bool { return slices.Contains(s.Path, store) }
 
-// Ownership says which stores own an entry or a category, and whether it is marked for delete. See LiveIn.
+// Ownership says which stores own an entry or a category, and whether it is marked for delete.
 type Ownership struct {
 	Deleted bool
 	Owners  []int64
 }
 
-// LiveIn reports whether the entry or category is live in a store: it is not deleted, and one of its owners is on the store
-// path. If it has no owner, it belongs to every store.
+// LiveIn reports whether the entry or category is not deleted, and has either an owner on the store path or no owner at all.
 func (o Ownership) LiveIn(store *Store) bool {
 	return !o.Deleted && (len(o.Owners) == 0 || slices.ContainsFunc(o.Owners, store.uses))
 }
 
-// The nearest function tries the stores of a store path in order, and returns the first row that matches one. It returns nil
-// if no row matches.
+// nearest returns the first row that matches the nearest possible store, which is the earliest on a store path, or else nil.
 func nearest[T any](path []int64, rows []T, matches func(row *T, store int64) bool) *T {
 	for _, store := range path {
 		for i := range rows {

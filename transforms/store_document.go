@@ -15,8 +15,7 @@ type StoreDocument struct {
 		Language []string `json:"language"`
 		Catalog  []string `json:"catalog,omitempty"`
 	} `json:"supported"`
-	// TextLanguages lists the language codes that can appear under "listing.text" in this language's product documents: the
-	// language itself, and then its fallbacks.
+	// TextLanguages lists the keys that products can have in "listing.text": this language's code, and then its fallbacks'.
 	TextLanguages []string `json:"text_languages"`
 }
 

@@ -13,7 +13,7 @@ const (
 	StaticPageToken = "StaticPagesToken"
 )
 
-// URLRows has the database rows from which URL documents are built.
+// URLRows is what URL documents are built from.
 type URLRows struct {
 	// Keywords has the batch's keywords, their redirect targets, and all keywords with the same text or SEOURL row.
 	Keywords   []KeywordRow
@@ -89,7 +89,7 @@ type URLs struct {
 	storeNames  translations[int64, NameRow]
 }
 
-// NewURLs builds look-up maps from the rows.
+// NewURLs indexes the rows.
 func NewURLs(rows *URLRows) *URLs {
 	return &URLs{
 		pageStores:  rows.PageStores,
@@ -106,12 +106,12 @@ func NewURLs(rows *URLRows) *URLs {
 	}
 }
 
-// PagePath lists the stores whose static pages this store shows, nearest first. The relations are STOREREL rows of type -11.
+// PagePath lists the stores whose static pages this store shows, nearest first, from STOREREL rows of type -11.
 func (s *Store) PagePath(relations []StoreRelationRow) []int64 {
 	path := []int64{s.ID}
 	for _, r := range relations {
-		if r.Store == s.ID && r.Related != everyStore && !slices.Contains(path, r.Related) {
-			path = append(path, r.Related)
+		if r.Store == s.ID && r.Related != everyStore {
+			path = appendNew(path, r.Related)
 		}
 	}
 	return append(path, everyStore)
@@ -141,8 +141,7 @@ func (u *URLs) In(store *Store) *StoreURLs {
 	return s
 }
 
-// nearness returns the position of the keyword's owner on the store path, so lower is nearer. It is negative if
-// the owner is not on the path.
+// nearness returns the position of the keyword's owner on the store path, or -1 if the owner is not on the path.
 func (s *StoreURLs) nearness(k *KeywordRow) int {
 	switch {
 	case k.Store == everyStore:
@@ -153,8 +152,7 @@ func (s *StoreURLs) nearness(k *KeywordRow) int {
 	return slices.Index(s.store.Path, k.Store)
 }
 
-// The counts method reports whether the store can use the keyword. The keyword's owner must be on the store path, and the entry
-// or category that it leads to must be live.
+// counts reports whether the store can use the keyword: its owner is on the store path, and its entry or category is live.
 func (s *StoreURLs) counts(k *KeywordRow) bool {
 	switch {
 	case k == nil || k.Keyword == "" || s.nearness(k) < 0:
@@ -167,8 +165,7 @@ func (s *StoreURLs) counts(k *KeywordRow) bool {
 	return true
 }
 
-// The offers method reports whether the keyword applies in a language. A keyword in the store's default language is also the
-// fallback for any language in which the same URL has no active keyword.
+// offers reports whether the keyword applies in a language. The default language stands in where a URL has no active keyword.
 func (s *StoreURLs) offers(k *KeywordRow, language int64) bool {
 	if k.Language == language {
 		return s.counts(k)
@@ -177,8 +174,7 @@ func (s *StoreURLs) offers(k *KeywordRow, language int64) bool {
 	return k.Language == s.store.DefaultLanguage && s.counts(k) && !slices.ContainsFunc(s.ofURL[k.URL], hasOwn)
 }
 
-// Winner picks which keyword gets the document when several have the same text as the keyword with the given id. It returns nil
-// if the given keyword does not apply in v's store and language.
+// Winner picks the keyword that gets the document for the text of keyword id. It returns nil if id does not apply in v.
 func (s *StoreURLs) Winner(v View, id int64) *KeywordRow {
 	k := s.keywords[id]
 	if k == nil || !s.offers(k, v.Language.ID) {
@@ -203,8 +199,7 @@ func (s *StoreURLs) beats(a, b *KeywordRow) bool {
 	return cmp.Or(cmp.Compare(s.nearness(a), s.nearness(b)), cmp.Compare(a.ID, b.ID)) < 0
 }
 
-// Document builds a keyword's document. It returns nil if the keyword does not apply, or if Winner picks another
-// with the same text.
+// Document builds a keyword's document. It returns nil unless the keyword is its own Winner.
 func (s *StoreURLs) Document(v View, id int64) (*URLDocument, error) {
 	k := s.Winner(v, id)
 	if k == nil || k.ID != id {
@@ -223,8 +218,7 @@ func (s *StoreURLs) Document(v View, id int64) (*URLDocument, error) {
 	return d, nil
 }
 
-// The redirect method follows a keyword's chain of redirects, and returns the last keyword. It returns "" if the
-// chain loops or leads to no page.
+// redirect returns the last keyword in a chain of redirects, or "" if the chain loops or leads to no page.
 func (s *StoreURLs) redirect(from *KeywordRow) string {
 	at := from.ID
 	for steps := 0; s.redirects[at] != nil; steps++ {

@@ -7,8 +7,7 @@ import (
 	"strings"
 )
 
-// DefaultObject is the object id that marks an SEO page definition as a default. A default applies to every page with the same
-// page name, such as PRODUCT_PAGE.
+// DefaultObject is the object id of an SEO page definition that is the default for a page name, such as PRODUCT_PAGE.
 const DefaultObject = "0"
 
 // PageDefinitionRow is a row of SEOPAGEDEFOVR, with its SEOPAGEDEF.
@@ -44,8 +43,7 @@ type subject struct {
 	identifier, name   string
 	pageType, pageName string
 	objectType         string
-	// objects lists the ids under which to look for an SEO page definition, in order: the page's own entry or category first, and
-	// then its parent product or ancestor categories.
+	// objects lists the ids under which to look for a page definition: the page's own, then its product's or ancestors'.
 	objects []string
 
 	entry     EntryRow
@@ -107,8 +105,7 @@ func (s *StoreURLs) categorySubject(v View, id int64) (page subject, err error) 
 	return page, err
 }
 
-// firstPath returns the shortest path from the top of a catalog to any of the given categories. It uses the first catalog in
-// which one of them is reachable.
+// firstPath returns the shortest path to any of the categories, in the first catalog where one of them is reachable.
 func (s *StoreURLs) firstPath(categories func(*Tree) []int64) (first Path, err error) {
 	for _, tree := range s.trees {
 		for _, id := range categories(tree) {
@@ -130,8 +127,7 @@ func (s *StoreURLs) firstPath(categories func(*Tree) []int64) (first Path, err e
 	return first, nil
 }
 
-// definition returns a page's SEO texts. It tries the page's own definition, then inherited definitions, and then the default.
-// It skips any definition that has no texts in v's language or a fallback language.
+// definition returns the SEO texts of the page's own definition, else an inherited one, else the default, if it has texts for v.
 func (s *StoreURLs) definition(v View, of subject) PageTextRow {
 	for i, object := range slices.Concat(of.objects, []string{DefaultObject}) {
 		found := nearest(s.definitionPath, s.definitions[object], func(row *PageDefinitionRow, store int64) bool {
@@ -155,7 +151,7 @@ func (s *StoreURLs) definition(v View, of subject) PageTextRow {
 var seoTag = regexp.MustCompile(`<seo:\s*(\w+)\s*/>`)
 
 func (s *StoreURLs) page(v View, of subject) Page {
-	// Fill in all the <seo:.../> placeholders in one pass, so that a placeholder inside a product's name is not expanded.
+	// One pass fills all the placeholders, so that a placeholder inside a product's name is not expanded.
 	fill := func(text string) string {
 		return strings.TrimRight(seoTag.ReplaceAllStringFunc(text, func(tag string) string {
 			return s.tagValue(v, of, seoTag.FindStringSubmatch(tag)[1])

@@ -1,7 +1,5 @@
 package transforms
 
-import "slices"
-
 // View is a store in one of its languages.
 type View struct {
 	Store    *Store
@@ -18,22 +16,15 @@ func (v View) Under(rule *Rule) View {
 	return v
 }
 
-// Views returns a view for each of the store's languages. With fallback, a missing description is looked for in the language's
-// alternatives, and then in the default language.
+// Views returns a view for each language. With fallback, a view also tries the alternative and default languages.
 func (s *Store) Views(fallback bool) []View {
-	views := make([]View, len(s.Languages))
-	for i, language := range s.Languages {
-		views[i] = View{s, language, ID{formatID(s.ID), formatID(language.ID)}, []int64{language.ID}, nil}
-		if !fallback {
-			continue
+	return mapSlice(s.Languages, func(language Language) View {
+		tried := []int64{language.ID}
+		if fallback {
+			tried = appendNew(appendNew(tried, s.Alternatives[language.ID]...), s.DefaultLanguage)
 		}
-		for _, other := range slices.Concat(s.Alternatives[language.ID], []int64{s.DefaultLanguage}) {
-			if !slices.Contains(views[i].tried, other) {
-				views[i].tried = append(views[i].tried, other)
-			}
-		}
-	}
-	return views
+		return View{s, language, ID{formatID(s.ID), formatID(language.ID)}, tried, nil}
+	})
 }
 
 // Tried lists the languages in which a description is looked for, in order.
@@ -52,7 +43,6 @@ type Translation[K comparable] struct {
 // Key lets translate index any row that embeds a Translation.
 func (t Translation[K]) Key() Translation[K] { return t }
 
-// translations indexes the rows of one description table.
 type translations[K comparable, T any] map[Translation[K]]*T
 
 func translate[K comparable, T interface{ Key() Translation[K] }](rows []T) translations[K, T] {
@@ -69,7 +59,7 @@ func (t translations[K, T]) find(v View, of K) (row T, found bool) {
 	return row, false
 }
 
-// in is find without the flag: a missing row is a zero row.
+// in is find without the flag.
 func (t translations[K, T]) in(v View, of K) T {
 	row, _ := t.find(v, of)
 	return row

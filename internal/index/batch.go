@@ -19,7 +19,7 @@ type Document struct {
 	Body []byte
 	// Fields lists the fields that must be in the index's mapping before Body is sent.
 	Fields []search.Field
-	// Err says why the document cannot be built. Body is then nil, but the caller must not delete the existing document.
+	// Err says why the document cannot be built. Body is then nil, but the existing document must not be deleted.
 	Err error
 }
 
@@ -32,8 +32,7 @@ func Content(document []byte) []byte {
 	return document[:at]
 }
 
-// Batch has the rows that were read for some ids. It stays usable after the database snapshot ends, but only while the context
-// that was passed to Read is alive.
+// Batch has the rows of some ids. It outlives the database snapshot, but not the context that was passed to Read.
 type Batch struct {
 	scope    scope
 	stores   []transforms.Store
@@ -62,7 +61,7 @@ func (b *Batch) Each(yield func(Document) error) (err error) {
 	return nil
 }
 
-// Cycles returns the cycles that Batch.Each found in the category hierarchy. A cycle is given as its sorted category ids.
+// Cycles returns the cycles that Batch.Each found in the category hierarchy, each as its sorted category ids.
 func (b *Batch) Cycles() [][]int64 {
 	slices.SortFunc(b.cycles, slices.Compare)
 	b.cycles = slices.CompactFunc(b.cycles, slices.Equal)
@@ -92,7 +91,7 @@ func (w *writer) trees(hierarchy *transforms.Hierarchy) []*transforms.Tree {
 	return trees
 }
 
-// A part is a group of a document's JSON members. It is encoded once, so that several documents can share the bytes.
+// A part is a group of a document's JSON members, encoded once for all the documents that share it.
 type part struct {
 	members []byte // each member ends in a comma; empty until the part is built
 	fields  []search.Field
@@ -103,7 +102,7 @@ func (p *part) built() bool { return len(p.members) > 0 || p.err != nil }
 
 func (p *part) reset() { *p = part{members: p.members[:0], fields: p.fields[:0]} }
 
-// The encode method stores a struct's JSON members in p. The struct must encode to at least one member.
+// encode stores a struct's JSON members in p. The struct must encode to at least one member.
 func (w *writer) encode(p *part, members any) {
 	w.encoded.Reset()
 	p.err = w.encoder.Encode(members)
@@ -113,8 +112,7 @@ func (w *writer) encode(p *part, members any) {
 	}
 }
 
-// The emit method joins the parts into one document and yields it. With no parts, it yields a Document with a nil Body, which
-// means that the _id must not exist.
+// emit joins the parts into one document and yields it. With no parts, the Body is nil: the _id must not exist.
 func (w *writer) emit(position int, source int64, parts ...*part) error {
 	d := Document{Store: w.store.ID, Source: source, ID: w.batch.scope.documentID(w.prefixes[position], source)}
 	if len(parts) == 0 {
@@ -141,8 +139,7 @@ func (w *writer) emit(position int, source int64, parts ...*part) error {
 	return w.yield(d)
 }
 
-// eachPosition calls visit once for every document that each id of the batch can have in the current store. An id can have a
-// document for each language and catalog, and position is the document's number in that order.
+// eachPosition visits every document that each id can have in the current store. Positions count by language, then by catalog.
 func (w *writer) eachPosition(visit func(position int, id int64) error) error {
 	for _, id := range w.batch.ids {
 		if w.batch.scope == storeItself && id != w.store.ID {
@@ -161,8 +158,7 @@ func (w *writer) viewAt(position int) transforms.View {
 	return w.views[position*len(w.views)/len(w.prefixes)]
 }
 
-// emitWhole builds and yields documents that share no parts with each other. If build returns nil, the Document has a nil Body,
-// which means that the _id must not exist.
+// emitWhole builds and yields documents that share no parts. If build returns nil, the _id must not exist.
 func emitWhole[T any](w *writer, build func(position int, id int64) (*T, error)) error {
 	return w.eachPosition(func(position int, id int64) error {
 		document, err := build(position, id)

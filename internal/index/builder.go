@@ -1,5 +1,4 @@
-// Package index declares the index types, and turns their ids into documents. Builder.Read reads the rows from a
-// database snapshot, and Batch.Each builds the documents. In reading order:
+// Package index declares the index types, and builds their documents with Builder.Read and then Batch.Each. In reading order:
 //
 //   - types.go says what an index type declares. Each type has a file of its name, such as product.go.
 //   - builder.go reads rows, batch.go encodes documents, ids.go names them, and pages.go goes through all ids.
@@ -71,18 +70,21 @@ func Choose(stores []transforms.Store, ids []int64) ([]transforms.Store, error) 
 	return slices.DeleteFunc(stores, func(s transforms.Store) bool { return len(ids) > 0 && !slices.Contains(ids, s.ID) }), nil
 }
 
-// Read reads the database rows needed to build the documents of the given ids. Each row is read only once, however many
-// stores use it.
+// Read reads the rows for the documents of the given ids. Each row is read only once, however many stores use it.
 func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64) (_ *Batch, err error) {
 	defer Contain(&err)
 	ids = sortedSet(ids)
-	snap.Limit(rowBytes(ids))
+	limit := batchBytes // beyond the limit, a read fails with sql.ErrTooLarge
+	if len(ids) == 1 {
+		limit = oneIDBytes
+	}
+	snap.Limit(limit)
 	defer snap.Limit(0)
 	write, err := Of(kind).read(ctx, request{snap, stores, ids, b.options})
 	if err != nil {
 		return nil, err
 	}
-	snap.Limit(rowBytes(ids)) // the custom queries get a fresh byte limit of their own
+	snap.Limit(limit) // the custom queries get a fresh limit
 	custom, err := b.readCustom(ctx, snap, kind, ids)
 	if err != nil {
 		return nil, err
@@ -90,7 +92,7 @@ func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind,
 	return &Batch{scope: Of(kind).scope, stores: stores, ids: ids, fallback: b.FallsBack(), now: snap.Now, write: write, custom: custom}, nil
 }
 
-// Count counts a store's documents without building them. The count therefore includes documents that cannot be built.
+// Count counts a store's documents without building them, so it includes documents that cannot be built.
 func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (shop.Tally, error) {
 	if len(store.Languages) == 0 {
 		return shop.Tally{}, nil
@@ -102,8 +104,7 @@ func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind
 	return tally, err
 }
 
-// Fields lists the fields that are not in the static mapping: custom fields, and fields that are named after ids. With this
-// list, a new index can get its whole mapping in one request.
+// Fields lists custom fields and fields that are named after ids, so that a new index gets its whole mapping in one request.
 func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (fields []search.Field, err error) {
 	if named := Of(kind).fields; named != nil {
 		fields, err = named(ctx, snap, store)
@@ -118,12 +119,10 @@ func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kin
 	return fields, err
 }
 
-// Views returns a transforms.View, which is a store in one language, for each of the store's languages.
-func (b *Builder) Views(store *transforms.Store) []transforms.View {
-	return store.Views(b.FallsBack())
-}
+// Views returns a view of the store in each of its languages.
+func (b *Builder) Views(store *transforms.Store) []transforms.View { return store.Views(b.FallsBack()) }
 
-// FallsBack reports whether a missing description is replaced by the description in a fallback language.
+// FallsBack reports whether a missing description is taken from a fallback language.
 func (b *Builder) FallsBack() bool { return !b.options.NoFallback }
 
 func sortedSet[T cmp.Ordered](list []T) []T {

@@ -10,12 +10,10 @@ import (
 	"tidelta/transforms"
 )
 
-// Category is the index type for categories. A category has a document for each language, and for each catalog in which it
-// can be reached from the top.
+// Category has a document for each category, language, and catalog in which the category can be reached from the top.
 const Category event.Kind = "category"
 
-// categoryDetails is the value of event.Event.Changed when only a category's images or descriptions have changed. Such a
-// change does not affect the documents of the category's descendants or entries.
+// categoryDetails is Event.Changed for a change of only images or descriptions, which affects no descendant or entry.
 var categoryDetails = []string{"catgrpdesc.details"}
 
 var categoryType = Type{

@@ -10,7 +10,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Contract is the index type with a document for each contract that is in force in a store.
+// Contract has a document for each contract that is in force in a store.
 const Contract event.Kind = "contract"
 
 var contractType = Type{
@@ -21,13 +21,11 @@ var contractType = Type{
 		{When: dependents.Reported, Relation: "contracts/heirs", Kind: Contract, Action: event.Build, Scans: true},
 	},
 	Follows: map[event.Kind][]dependents.Step{
-		// Attribute changes affect contracts, because a contract's document lists the attribute values that
-		// match its catalog filter.
+		// A contract's document lists the attribute values that match its catalog filter.
 		Attribute: {
 			{When: dependents.Always, Relation: "contracts/of_attributes", Kind: Contract, Action: event.Update, Scans: true},
 		},
-		// Category changes affect contracts, because a contract's document records how the categories in its
-		// catalog filter are nested.
+		// A contract's document records how the categories in its catalog filter are nested.
 		Category: {
 			{When: dependents.Reported, Unless: []string{"catgrpdesc"}, Relation: "contracts/of_hierarchy", Kind: Contract, Action: event.Update, Scans: true},
 		},

@@ -17,13 +17,13 @@ import (
 	"tidelta/sql/shop"
 )
 
-// customLeaves maps the SQL type of a custom column to the name of its field mapping in leaves.json.
+// customLeaves maps a custom column's SQL type to its field mapping in leaves.json.
 var customLeaves = map[shop.CustomType]string{
 	shop.CustomText: "any_text", shop.CustomInteger: "whole_number", shop.CustomDecimal: "number", shop.CustomFloat: "number",
 	shop.CustomBoolean: "flag", shop.CustomDate: "date", shop.CustomTimestamp: "date", shop.CustomJSON: "source",
 }
 
-// The custom type has the result of one custom-field query for a batch.
+// A custom is the result of one custom-field query for a batch.
 type custom struct {
 	name     string
 	columns  []shop.CustomColumn
@@ -61,8 +61,7 @@ func newCustom(query extensions.Query, result shop.CustomResult) custom {
 	return c
 }
 
-// The values method returns a document's custom fields from this query. If the query returned one row for the document, each
-// field is a single value. If it returned several, each field is a list with one element per row, including nulls.
+// values returns a document's custom fields. If the document has several rows, each field is a list, including nulls.
 func (c custom) values(id, store, language int64) map[string]any {
 	rows := slices.DeleteFunc(slices.Clone(c.rows[id]), func(row shop.CustomRow) bool {
 		return row.Store != nil && *row.Store != store || row.Language != nil && *row.Language != language
@@ -83,7 +82,7 @@ func (c custom) values(id, store, language int64) map[string]any {
 	return values
 }
 
-// customPart builds a document's "custom" field. The part is empty if no custom query returned a value for the document.
+// customPart builds a document's "custom" field, or an empty part if the document has no custom values.
 func (w *writer) customPart(position int, source int64) *part {
 	p, language := &w.custom, w.viewAt(position).Language.ID
 	p.reset()
@@ -140,7 +139,7 @@ func (b *Builder) CustomColumns(ctx context.Context, db *sql.DB, kind event.Kind
 	return strings.Join(columns, " "), err
 }
 
-// WithoutExtensions returns a builder that ignores the shop's custom fields and its overrides of index settings and mappings.
+// WithoutExtensions returns a builder that ignores the shop's custom fields, index settings and mappings.
 func (b *Builder) WithoutExtensions() *Builder {
 	plain := *b
 	plain.options.Extensions = extensions.Set{}

@@ -19,7 +19,7 @@ const (
 	perCatalog               // <store>-<language>-<catalog>-<id>
 )
 
-// The prefixes method returns the prefixes of a store's _ids, ordered by language and then by catalog.
+// prefixes lists the prefixes of a store's _ids, by language and then by catalog.
 func (s scope) prefixes(store *transforms.Store) []string {
 	storePrefix := strconv.FormatInt(store.ID, 10) + "-"
 	if s == perStore && len(store.Languages) > 0 {
@@ -52,8 +52,7 @@ func (s scope) documentID(prefix string, source int64) string {
 // Views returns the number of documents that one id can have in a store.
 func Views(kind event.Kind, store transforms.Store) int { return len(Of(kind).scope.prefixes(&store)) }
 
-// SourceOf returns the database id from which a store's document is built. ok is false if documentID is not a possible _id
-// for the store, so that no batch would ever write or delete it.
+// SourceOf returns the database id behind an _id. ok is false if no batch would ever write or delete that _id for the store.
 func SourceOf(kind event.Kind, store transforms.Store, documentID string) (id int64, ok bool) {
 	scope := Of(kind).scope
 	for _, prefix := range scope.prefixes(&store) {
@@ -74,8 +73,7 @@ func SourceOf(kind event.Kind, store transforms.Store, documentID string) (id in
 
 var firstNumber, lastNumber = regexp.MustCompile(`^(-?\d+)-`), regexp.MustCompile(`-(-?\d+)$`)
 
-// ApparentSource extracts the database id from a document's _id. Unlike SourceOf, it does not check that the store has the
-// language and catalog in the _id.
+// ApparentSource is like SourceOf, but does not check that the store has the language and catalog in the _id.
 func ApparentSource(kind event.Kind, documentID string) (id int64, ok bool) {
 	pattern := lastNumber
 	if Of(kind).scope == storeItself {

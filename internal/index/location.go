@@ -8,7 +8,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Location is the index type for physical store locations. It has one document for each active location and language.
+// Location has a document for each active physical store location and language.
 const Location event.Kind = "location"
 
 var locationType = Type{

@@ -15,13 +15,12 @@ import (
 	"tidelta/transforms"
 )
 
-// The naming type says where a document has its id and its identifier, as dotted field names.
+// A naming says where a document has its id and its identifier, as dotted field names.
 type naming struct{ id, identifier string }
 
 type object = map[string]any
 
-// These scores rank the matches. An exact identifier comes first. After that, products come before items, and a match at the
-// start of a name or identifier comes before a match of a later word.
+// These scores rank matches: an exact identifier first, then products before items, then a first word before a later word.
 const (
 	exactScore   = 100
 	productScore = 10
@@ -45,8 +44,7 @@ func (t *Type) MatchOf(source []byte) shop.Match {
 	return shop.Match{Kind: t.Kind, ID: id, Identifier: text(t.naming.identifier + ".raw"), Name: text("name.raw")}
 }
 
-// Called searches the serving indexes for entries and categories whose identifier, name or id equals text, ignoring case.
-// Products come before items.
+// Called finds the entries and categories whose identifier, name or id equals text, ignoring case. Products come before items.
 func Called(ctx context.Context, engine *search.Client, targets []state.Target, text string, limit int) ([]shop.Match, error) {
 	return findNamed(ctx, engine, targets, "", limit, func(n naming) object {
 		called := object{"should": []object{term(n.identifier+".normalized", text), term("name.normalized", text), term(n.id, text)}}
@@ -54,8 +52,7 @@ func Called(ctx context.Context, engine *search.Client, targets []state.Target, 
 	})
 }
 
-// Beginning searches for entries or categories in which the identifier, or a word of the name, begins with text. Products
-// come before their items.
+// Beginning finds entries or categories whose identifier, or a word of whose name, begins with text. Products come first.
 func Beginning(ctx context.Context, engine *search.Client, targets []state.Target, kind event.Kind, text string, limit int) ([]shop.Match, error) {
 	return findNamed(ctx, engine, targets, kind, limit, func(n naming) object {
 		return object{"bool": object{
@@ -70,7 +67,7 @@ func Beginning(ctx context.Context, engine *search.Client, targets []state.Targe
 	})
 }
 
-// WithIDs looks up ids in the serving indexes of a kind. Only entries and categories can be found.
+// WithIDs looks up entries or categories by id in the serving indexes.
 func WithIDs(ctx context.Context, engine *search.Client, targets []state.Target, kind event.Kind, ids []int64) ([]shop.Match, error) {
 	texts := transforms.FormatIDs(ids)
 	return findNamed(ctx, engine, targets, kind, len(ids), func(n naming) object { return object{"terms": object{n.id: texts}} })
@@ -86,8 +83,7 @@ func productsFirst() object {
 	return scored(productScore, object{"bool": object{"must_not": object{"exists": object{"field": "relationship.product.id"}}}})
 }
 
-// findNamed runs the query on the serving indexes, and returns up to limit entries followed by up to limit categories. If
-// the parameter only is not empty, just that kind is searched.
+// findNamed returns up to limit entries, then up to limit categories, from the serving indexes. An empty `only` means both kinds.
 func findNamed(ctx context.Context, engine *search.Client, targets []state.Target, only event.Kind, limit int, query func(naming) object) ([]shop.Match, error) {
 	var types []*Type
 	var searches []search.Search

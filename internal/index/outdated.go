@@ -27,7 +27,6 @@ func readRecipe(settings string) (r recipe) {
 	return r
 }
 
-// settingsDiff names the settings in which two recipes differ.
 func settingsDiff(theirs, ours string) string {
 	a, b := readRecipe(theirs), readRecipe(ours)
 	var differences []string
@@ -46,8 +45,7 @@ func settingsDiff(theirs, ours string) string {
 	return cmp.Or(strings.Join(differences, "; "), "those of another version")
 }
 
-// RecordedStores returns the stores that the existing indexes were built for. It ignores TIDELTA_STORES, because that variable
-// may not be set when someone runs a one-off command.
+// RecordedStores returns the stores that the indexes were built for. It ignores TIDELTA_STORES, which a one-off command may lack.
 func RecordedStores(ctx context.Context, snap *sql.Snapshot, targets []state.Target) ([]transforms.Store, error) {
 	var options Options
 	// In targets, an index that is being built comes before the serving one. So the first match has the newest settings.
@@ -59,8 +57,7 @@ func RecordedStores(ctx context.Context, snap *sql.Snapshot, targets []state.Tar
 	return New(options).Stores(ctx, snap)
 }
 
-// Settings returns, as JSON, the settings that affect the documents of this kind. An index that was built with
-// different settings is rebuilt.
+// Settings returns, as JSON, the settings that affect a kind's documents. An index that was built with other settings is rebuilt.
 func (b *Builder) Settings(kind event.Kind) string {
 	settings := recipe{Options{NoFallback: b.options.NoFallback}, b.options.Extensions.Fingerprint(kind)}
 	t := Of(kind)
@@ -90,8 +87,7 @@ func (b *Builder) Outdated(t state.Target) string {
 	return ""
 }
 
-// CheckSettings fails if the index is being built with settings that differ from this instance's. If this instance wrote to that
-// index, nothing would trigger another rebuild, so its wrong documents would stay.
+// CheckSettings fails if the index is being built with other settings, since no rebuild would replace this instance's documents.
 func (b *Builder) CheckSettings(t state.Target) error {
 	if t.State == state.Incoming && t.Settings != b.Settings(t.Kind) {
 		return fmt.Errorf("the index %s is being built with other settings than this instance has (%s): give every instance the same", t.Name, settingsDiff(t.Settings, b.Settings(t.Kind)))
@@ -99,7 +95,7 @@ func (b *Builder) CheckSettings(t state.Target) error {
 	return nil
 }
 
-// CheckFormat fails if a newer version of tidelta made the index, because this binary would write documents in an older format.
+// CheckFormat fails if a newer tidelta made the index, because this binary would write an older format.
 func CheckFormat(t state.Target) error {
 	switch known := Of(t.Kind); {
 	case known == nil:

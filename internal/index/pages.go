@@ -11,32 +11,21 @@ import (
 )
 
 const (
-	// pageSize is the most ids that EachBatch reads in one database snapshot, so that no snapshot stays open for long.
+	// pageSize caps the ids in one of EachBatch's database snapshots, so that none stays open for long.
 	pageSize = 500
-	// batchBytes limits the bytes of database rows that one batch reads. Several batches are in memory at once, and building
-	// a batch's documents takes a few times this much memory.
+	// batchBytes limits the rows of one batch. Several batches are in memory at once, and building one takes a few times this much.
 	batchBytes = 8 << 20
-	// oneIDBytes replaces batchBytes for a batch with a single id. It is larger, because such a batch cannot be split.
+	// oneIDBytes is the larger limit for a batch with a single id, which cannot be split.
 	oneIDBytes = 128 << 20
-	// growthDivisor makes a halved batch grow back by about 1/16 at a time, because reading a batch that is too large wastes time.
+	// growthDivisor makes a halved batch grow back slowly, because reading a batch that is too large wastes time.
 	growthDivisor = 16
 )
-
-// rowBytes returns the most bytes of database rows that a batch of these ids may read. Beyond that, Read fails with
-// sql.ErrTooLarge.
-func rowBytes(ids []int64) int {
-	if len(ids) == 1 {
-		return oneIDBytes
-	}
-	return batchBytes
-}
 
 // Regrown returns the number of ids to try in the next batch, after a batch of size ids fitted in memory.
 func Regrown(size int) int { return size + 1 + size/growthDivisor }
 
-// EachBatch reads all ids of an index type in order, and calls visit for each batch, with no database snapshot open.
-// It reads for the chosen stores, or for all stores if none is chosen. If a batch is too large or has an unreadable id,
-// EachBatch retries with half as many ids, and lets the batches grow back slowly.
+// EachBatch visits a type's ids in batches, in order, with no database snapshot open. If no store is chosen, it reads for all. If
+// a batch is too large or has an unreadable id, EachBatch retries with half as many ids, and lets the batches grow slowly.
 func (b *Builder) EachBatch(ctx context.Context, db *sql.DB, kind event.Kind, chosen []int64, visit func(*Batch) error) error {
 	for after, size := int64(math.MinInt64), pageSize; ; {
 		var stores []transforms.Store

@@ -13,8 +13,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Product is the index type for entries. An entry has a document for each language and each catalog that contains it, unless it
-// is deleted or belongs to another store.
+// Product has a document for each entry that is live in the store, in each language and each catalog that contains the entry.
 const Product event.Kind = "product"
 
 // notInFacets are the often-changed tables that cannot affect a category's facets.
@@ -30,13 +29,11 @@ var productType = Type{
 	Needs:  changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms", PriceRules: true},
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: changes.RelativesOfEntries, Kind: Product, Action: event.Build},
-		// A document lists its associated entries (such as accessories) only by id. So it changes only if such an entry is
-		// deleted or changes owner.
+		// A document lists associated entries (such as accessories) only by id, so only their deletion or a new owner matters.
 		{When: dependents.Reported, Unless: notInLiveness, Relation: changes.AssociatesOfEntries, Kind: Product, Action: event.Build},
-		// A changed entry affects its categories, because a category's facets come from its entries' attributes.
+		// A category's facets come from its entries' attributes.
 		{When: dependents.Always, Unless: notInFacets, Relation: changes.CategoriesOfEntries, Kind: Category, Action: event.Build, Coalesced: true},
-		// For a change in the live lane, check all the entry's attachments for replaced files. For any other change, read only the
-		// attachments whose database rows are new or changed. Usually there are none.
+		// In the live lane, check all attachments for replaced files. Otherwise read only those whose rows are new or changed.
 		{When: dependents.ReportedLive, Relation: changes.AssetsOfEntries, Kind: event.Attachment, Action: event.Update},
 		{When: dependents.NotReportedLive, Relation: changes.UnreadAssetsOfEntries, Kind: event.Attachment, Action: event.Build},
 	},
@@ -75,8 +72,7 @@ func readProducts(ctx context.Context, r request) (writeFunc, error) {
 	}, nil
 }
 
-// productWriter assembles product documents from pieces of encoded JSON, called parts. It encodes each part once, and reuses it
-// in the entry's other documents.
+// productWriter assembles product documents from parts. It encodes each part once, and reuses it in the entry's other documents.
 type productWriter struct {
 	*writer
 	products *transforms.Products
@@ -91,8 +87,7 @@ type productWriter struct {
 	textKeys                 []string // identifies the attachment texts that are encoded in the text field
 }
 
-// sharedPlacement caches the encoded category fields of the previous document. The next entry can often reuse them, because a
-// product and its items have the same categories and adjacent ids.
+// sharedPlacement caches the previous document's category fields. A product and its items share them, and have adjacent ids.
 type sharedPlacement struct {
 	part
 	of transforms.Placers
@@ -141,13 +136,12 @@ func (p *productWriter) parts(position int, view transforms.View, tree *transfor
 }
 
 func (p *productWriter) buildContent(view transforms.View, entry *transforms.Entry) {
-	content := p.products.Content(view, entry)
-	p.built = content
-	p.encode(&p.content, content)
-	for id := range content.Attributes {
+	p.built = p.products.Content(view, entry)
+	p.encode(&p.content, p.built)
+	for id := range p.built.Attributes {
 		p.content.fields = append(p.content.fields, search.AttributeField(id))
 	}
-	for group, prices := range content.Prices {
+	for group, prices := range p.built.Prices {
 		for currency := range prices {
 			p.content.fields = append(p.content.fields, search.PriceField(group, currency))
 		}
@@ -188,7 +182,7 @@ func listedPriceField(group, currency string) search.Field {
 	return search.ListedPriceField(group, currency)
 }
 
-// buildText encodes the text of an entry's attachments. If the previous document had the same attachments, its text is reused.
+// buildText encodes the text of an entry's attachments, unless the previous document had the same attachments.
 func (p *productWriter) buildText(view transforms.View, entry *transforms.Entry) error {
 	var keys []string
 	if entry != nil {

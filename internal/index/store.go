@@ -9,7 +9,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Store is the index type that has one document for each store and language.
+// Store has a document for each store and language.
 const Store event.Kind = "store"
 
 var storeType = Type{

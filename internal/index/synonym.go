@@ -8,8 +8,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Synonym is the index type that has one document for each of Commerce's search term associations, in the
-// association's language.
+// Synonym has a document for each of Commerce's search term associations, in the association's language.
 const Synonym event.Kind = "synonym"
 
 var synonymType = Type{

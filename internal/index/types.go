@@ -34,30 +34,23 @@ func init() {
 // Type declares an index type. Its mapping is mappings/<kind>.json, and its queries are in sql/shop/queries/<kind>.sql. There,
 // the query "all" lists every id, even ids that have no document. The query "count" gives the total that a rebuild must reach.
 type Type struct {
-	Kind event.Kind
-	Noun string // what messages call one id, such as "entry"; Kind is used if this is empty
-	// Format is the version of the documents and mapping. An index with an older format is rebuilt.
-	Format int
+	Kind   event.Kind
+	Noun   string // what messages call one id, such as "entry"; Kind is used if this is empty
+	Format int    // the version of the documents and mapping; an index with an older format is rebuilt
 
-	// Shared is set if all stores share one index.
-	Shared  bool
+	Shared  bool // all stores share one index
 	Size    Size
 	Braking Braking
 
-	// Dependents has the rules for finding the other documents to rebuild when an id of this type changes.
+	// Dependents has the rules for finding the documents to rebuild when an id of this type changes.
 	Dependents []dependents.Step
-	// Follows has, for each other type, the rules for finding the documents of this type to rebuild when the other type changes.
-	// The init function copies these rules into the other type's Dependents.
+	// Follows has the rules that init adds to other types' Dependents, to find the documents of this type to rebuild.
 	Follows map[event.Kind][]dependents.Step
-	// Needs says what a batch must record in the database before it sends documents: the relations between ids, and the future
-	// times at which offers or contracts start or end.
-	Needs changes.Needs
-	// Hierarchy is set if the ids have parents and children, as categories do. tidelta warns of cycles among them.
-	Hierarchy bool
-	// HasAttachments is set if the documents contain the text of attachments.
-	HasAttachments bool
-	// Stages groups the type's queries into the lines of a rebuild's report.
-	Stages []Stage
+	// Needs says what a batch records before it sends documents: relations between ids, and when offers or contracts start or end.
+	Needs          changes.Needs
+	Hierarchy      bool // the ids have parents and children, and tidelta warns of cycles among them
+	HasAttachments bool // the documents contain the text of attachments
+	Stages         []Stage
 
 	scope scope
 	// read reads a batch's rows, and returns the function that builds documents from them.
@@ -65,21 +58,17 @@ type Type struct {
 	// tally counts a store's documents in one language, or in all languages if talliesAllLanguages is set.
 	tally               func(context.Context, *sql.Snapshot, transforms.Store) (shop.Tally, error)
 	talliesAllLanguages bool
-	// fields lists the mapping's dynamic fields, such as one per attribute or currency. It is nil if the type has none.
+	// fields, if set, lists the mapping's dynamic fields, such as one per attribute or currency.
 	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
-	// If failsClosed is set, a document is deleted when it cannot be built. An outdated contract, for example, could show a buyer
-	// entries that are no longer allowed.
+	// failsClosed deletes a document that cannot be built. An outdated contract, for example, could show forbidden entries.
 	failsClosed bool
-	// hasTimes is set if the documents depend on the time zone in which Commerce's timestamps are read.
-	hasTimes bool
-	// naming names the document fields for looking up an id by its name or identifier. It is empty if the type has no such lookup.
-	naming naming
-	// customKey is the id column for custom queries. It is empty if the type takes no custom fields.
-	customKey string
+	hasTimes    bool   // the documents depend on the time zone of Commerce's timestamps
+	naming      naming // empty if the ids cannot be looked up by name or identifier
+	customKey   string // the id column for custom queries; empty if the type takes none
 }
 
-// SplitSteps divides t.Dependents in two. The near steps find ids of the same type whose own dependents need no rebuilding. A
-// consumer builds those ids itself, right away. For the other steps it publishes events.
+// SplitSteps divides t.Dependents. The near steps find ids of the same type whose own dependents need no rebuilding, and a
+// consumer builds those ids at once. For the other steps it publishes events.
 func (t *Type) SplitSteps() (near, others []dependents.Step) {
 	for _, step := range t.Dependents {
 		if step.Kind == t.Kind && step.Action == event.Build && !step.Coalesced {
@@ -91,7 +80,6 @@ func (t *Type) SplitSteps() (near, others []dependents.Step) {
 	return near, others
 }
 
-// request has the arguments for reading one batch's rows.
 type request struct {
 	snap    *sql.Snapshot
 	stores  []transforms.Store
@@ -102,8 +90,7 @@ type request struct {
 // writeFunc builds and yields a batch's documents for the writer's current store.
 type writeFunc func(*writer) error
 
-// Stage is a line of a rebuild's report. It is named after a stage of HCL's Ingest pipeline, and groups the tidelta queries
-// that do the same work.
+// Stage is a line of a rebuild's report. It groups the queries that do the work of one stage of HCL's Ingest pipeline.
 type Stage struct {
 	Name, Work string
 	Queries    []string // prefixes of query names; a query belongs to the first stage that matches

@@ -18,8 +18,7 @@ var errPanic = errors.New("a bug in tidelta")
 // IsRecordFault reports whether particular ids caused a batch's error, so that the batch would succeed without them.
 func IsRecordFault(err error) bool { return sql.IsDataError(err) || errors.Is(err, errPanic) }
 
-// Contain, when deferred, turns a panic into an error for which IsRecordFault is true. Otherwise one bad id would crash
-// every instance that receives its event.
+// Contain, when deferred, turns a panic into a record fault. Otherwise one bad id would crash every instance that gets its event.
 func Contain(err *error) {
 	if cause := recover(); cause != nil {
 		slog.Error("a record caused a panic", "panic", cause, "stack", string(debug.Stack()))
@@ -27,7 +26,7 @@ func Contain(err *error) {
 	}
 }
 
-// Unreadable returns the batch for an id whose Read failed. Each of its documents has cause as its Err.
+// Unreadable returns the batch for an id whose Read failed. Its documents have cause as their Err.
 func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause error) *Batch {
 	return &Batch{scope: Of(kind).scope, stores: stores, ids: []int64{id}, write: func(w *writer) error {
 		return w.eachPosition(func(position int, _ int64) error { return w.emit(position, id, &part{err: cause}) })

@@ -10,11 +10,10 @@ import (
 	"tidelta/transforms"
 )
 
-// URL is the index type with one document for each language and SEO keyword. Its ids are SEOURLKEYWORD ids. If several rows
-// have the same keyword text, only one of them gets a document.
+// URL has a document for each language and SEO keyword. Its ids are SEOURLKEYWORD ids. Keywords with equal text get one document.
 const URL event.Kind = "url"
 
-// notInURLs lists the tables of entry data that URL documents do not use.
+// notInURLs lists the entry tables that URL documents do not use.
 var notInURLs = []string{"inventory", "offer", "offerprice", "listprice", "catentryattr", "massoccece", "atchrel"}
 
 var urlType = Type{
@@ -24,9 +23,8 @@ var urlType = Type{
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: "url/of_keywords", Kind: URL, Action: event.Build},
 	},
-	// When several rows have the same keyword text, adding or deleting an entry or category can change which row gets the
-	// document. So its keywords get the action Update, which also rebuilds the keywords with the same text.
-	// With Coalesced, a burst of price changes rebuilds each URL only once.
+	// Adding or deleting an entry or category can change which of several keywords with equal text gets the document, so the action
+	// is Update, which rebuilds them all. With Coalesced, a burst of price changes rebuilds each URL only once.
 	Follows: map[event.Kind][]dependents.Step{
 		Product: {
 			{When: dependents.Reported, Unless: notInURLs, Relation: "url/of_entries", Kind: URL, Action: event.Update, Coalesced: true},

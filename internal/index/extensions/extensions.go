@@ -4,7 +4,7 @@
 //	<index type>.json                        settings and mappings
 //	mirror.sql                               the tables that custom fields read, for a mirror
 //
-// extensions.go walks the folder, text.go reads a file, and query.go and override.go parse the two kinds of file.
+// extensions.go walks the folder, text.go reads a file, and query.go parses a custom query.
 package extensions
 
 import (
@@ -17,6 +17,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/goccy/go-json"
 
 	"tidelta/internal/event"
 	"tidelta/internal/search"
@@ -31,7 +33,7 @@ type Set struct {
 	MirrorScript string
 }
 
-// Keys maps each index type to the name of the id column in its custom queries, or to "" if the type allows no custom fields.
+// Keys maps each index type to the id column of its custom queries, or to "" if the type allows none.
 type Keys map[event.Kind]string
 
 func (k Keys) folders() string {
@@ -44,7 +46,7 @@ func (k Keys) folders() string {
 	return strings.Join(names, " or ")
 }
 
-// Load reads an extensions folder, without using the database. If folder is "", it returns an empty Set.
+// Load reads an extensions folder, without using the database. The folder "" gives an empty Set.
 func Load(folder string, keys Keys, timeLimit time.Duration) (Set, error) {
 	if folder == "" {
 		return Set{}, nil
@@ -65,8 +67,7 @@ func Load(folder string, keys Keys, timeLimit time.Duration) (Set, error) {
 	return set, set.checkWatches()
 }
 
-// The list function returns the names of the files in a folder and its direct subfolders, except hidden ones. It follows
-// symbolic links, because a mounted Kubernetes ConfigMap consists of them.
+// list names the visible files in a folder and its direct subfolders. It follows symbolic links, which a ConfigMap mount uses.
 func list(folder string) (files []string, err error) {
 	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
 		entries, err := os.ReadDir(filepath.Join(folder, queue[0]))
@@ -92,8 +93,7 @@ func list(folder string) (files []string, err error) {
 	return files, nil
 }
 
-// The add method loads one file. A .sql or .json file in the wrong folder is an error and is not just ignored, because its
-// author expects it to have an effect.
+// add loads one file. A .sql or .json file in the wrong folder is an error, because its author expects it to have an effect.
 func (s *Set) add(folder, file string, keys Keys, timeLimit time.Duration) error {
 	meant := file
 	if strings.EqualFold(filepath.Ext(file), ".txt") { // Notepad may save a.sql as a.sql.txt, and Windows hides the .txt
@@ -155,8 +155,7 @@ func (s Set) Watches() (watches []shop.Watch) {
 	return watches
 }
 
-// checkWatches fails if two watched tables have the same name in different schemas, because the capture triggers of the second
-// table would replace those of the first.
+// checkWatches refuses two tables of the same name in different schemas, since their capture triggers would replace each other.
 func (s Set) checkWatches() error {
 	tables := shop.TableNames()
 	for _, query := range s.CustomQueries() {
@@ -184,4 +183,18 @@ func (s Set) Fingerprint(kind event.Kind) string {
 		content = fmt.Appendf(content, "%q %q", query.Name, query.Text)
 	}
 	return fmt.Sprintf("%.8x", sha256.Sum256(content))
+}
+
+func parseOverride(file, text string) (search.Override, error) {
+	override := search.Override{File: file}
+	if broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(any))); ok {
+		return override, &shop.FileError{File: file, Line: lineAt(text, min(int(broken.Offset), len(text))), Err: broken}
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	decoder.UseNumber()
+	if err := decoder.Decode(&override); err != nil {
+		return override, fmt.Errorf(`the file must be {"settings": {...}, "mappings": {...}}: %w`, err)
+	}
+	return override, override.Check()
 }

@@ -14,8 +14,7 @@ import (
 // Query is an SQL file whose result columns become custom fields of documents.
 type Query struct {
 	shop.CustomQuery
-	// Ordered is set if the query has an outer ORDER BY. Otherwise the order of its rows is arbitrary.
-	Ordered bool
+	Ordered bool // the query has an outer ORDER BY; otherwise the order of its rows is arbitrary
 }
 
 var (
@@ -47,7 +46,7 @@ func parseQuery(kind event.Kind, idColumn string, file shop.CustomQuery) (q Quer
 	return q, err
 }
 
-// blankOut overwrites the comments and quoted strings in SQL with filler of the same length, so that offsets stay valid.
+// blankOut overwrites SQL's comments and quoted strings with filler, so that offsets stay valid.
 func blankOut(text string) string {
 	return commentOrQuote.ReplaceAllStringFunc(text, func(found string) string {
 		if found[0] == '-' || found[0] == '/' {
@@ -57,8 +56,7 @@ func blankOut(text string) string {
 	})
 }
 
-// parseWatches finds the extra tables that a custom query asks tidelta to watch. They are named in SQL comments of the form "--
-// capture: table (column), schema.table".
+// parseWatches finds the tables to watch in a query's comments of the form "-- capture: table (column), schema.table".
 func parseWatches(kind event.Kind, idColumn string, q shop.CustomQuery) (watches []shop.Watch, err error) {
 	for _, at := range captureLine.FindAllStringSubmatchIndex(q.Text, -1) {
 		line := lineAt(q.Text, at[0])

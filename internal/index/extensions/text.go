@@ -15,13 +15,12 @@ import (
 	"tidelta/sql/shop"
 )
 
-// maxFileSize is the size limit for an extension's file. It allows a long list of synonyms.
+// maxFileSize allows a long list of synonyms.
 const maxFileSize = 8 << 20
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// readText returns a file's text as UTF-8 with LF line endings. The file may have a byte order mark, and any style of line
-// ending.
+// readText returns a file's text as UTF-8, with LF line endings and no byte order mark.
 func readText(folder, name string) (string, error) {
 	file, err := os.Open(filepath.Join(folder, name))
 	if err != nil {
