@@ -15,7 +15,6 @@ func ReadAttributes(ctx context.Context, s *sql.Snapshot, stores []transforms.St
 	rows, languages := &transforms.AttributeRows{}, languagesOf(stores...)
 	err := s.LookUp(ctx, func(r *sql.Reads) {
 		collectAttributes(r, &rows.DictionaryRows, ids, languages)
-		collect(r, &rows.Facets, "attribute/facets", ids)
 		collect(r, &rows.ValueCounts, "attribute/value_counts", ids, pathsOf(stores))
 		collect(r, &rows.SearchFields, "attribute/search_fields", ids)
 		collect(r, &rows.Units, "attribute/units", languages)
@@ -36,8 +35,7 @@ func ReadAttributes(ctx context.Context, s *sql.Snapshot, stores []transforms.St
 	})
 }
 
-// readListedValues reads all of an attribute's predefined values. Of the values that were entered for individual entries, it
-// reads only the first MaxAssignedValues.
+// readListedValues reads all predefined values, but only the first MaxAssignedValues of the values entered for single entries.
 func readListedValues(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, ids []int64,
 	counts []transforms.ValueCountRow, fallback bool,
 ) (values []transforms.ValueRow, err error) {
@@ -51,8 +49,7 @@ func readListedValues(ctx context.Context, s *sql.Snapshot, stores []transforms.
 	}
 	err = s.LookUp(ctx, func(r *sql.Reads) {
 		collect(r, &values, "attribute/listed_values", ids, pathsOf(stores), large.sorted())
-		// An attribute over the limit needs its own queries, since its first values depend on the store and the language. Stores
-		// and languages that would produce the same query arguments share one query.
+		// An attribute over the limit needs its own queries, since its first values depend on the store and the language.
 		asked := map[string]bool{}
 		for attribute := range large {
 			for _, store := range stores {
@@ -73,6 +70,7 @@ func readListedValues(ctx context.Context, s *sql.Snapshot, stores []transforms.
 func collectAttributes(r *sql.Reads, rows *transforms.DictionaryRows, ids, languages []int64) {
 	collect(r, &rows.Attributes, "attribute/attributes", ids)
 	collect(r, &rows.Descriptions, "attribute/descriptions", ids, languages)
+	collect(r, &rows.Facets, "attribute/facets", ids)
 }
 
 // TallyAttributes counts a store's attributes and built-in facets.

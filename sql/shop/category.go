@@ -41,12 +41,10 @@ func ReadCategories(ctx context.Context, s *sql.Snapshot, stores []transforms.St
 	return rows, s.LookUp(ctx, func(r *sql.Reads) {
 		collectLinked(r, &rows.HierarchyRows, childrenOf(rows.Children), languages)
 		collectAttributes(r, &rows.Dictionary, attributes, languages)
-		collect(r, &rows.Dictionary.Facets, "attribute/facets", attributes)
 	})
 }
 
-// collectLinked reads every category that is a child in rows.Links, with its descriptions. It also reads the categories
-// whose ids are in others, but without descriptions.
+// collectLinked reads each child in rows.Links with its descriptions, and the categories in others without descriptions.
 func collectLinked(r *sql.Reads, rows *transforms.HierarchyRows, others, languages []int64) {
 	linked := childrenOf(rows.Links)
 	collect(r, &rows.Descriptions, "category/descriptions", linked, languages)

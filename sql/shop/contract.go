@@ -8,8 +8,7 @@ import (
 	"tidelta/transforms"
 )
 
-// ReadContracts reads contracts, their bases, and their filters and price rules. The planner is allowed to scan tables here,
-// since a shop need not have indexes on them.
+// ReadContracts reads contracts with their bases, filters and price rules. It allows scans, since the tables may lack indexes.
 func ReadContracts(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, ids []int64) (*transforms.ContractRows, error) {
 	rows := &transforms.ContractRows{}
 	if schema, ok := s.Shape().(*Schema); ok && schema.Find("termcond").Kind != Absent {
@@ -74,7 +73,6 @@ func readFilters(ctx context.Context, s *sql.Snapshot, ids []int64, rows *transf
 	)
 }
 
-// readNamedRules reads the first MaxPriceRules rules that rows.Named lists for each store.
 func readNamedRules(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, rows *transforms.RuleRows) error {
 	ids, counts := idSet{}, map[int64]int{}
 	for _, store := range stores {

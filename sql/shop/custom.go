@@ -37,11 +37,9 @@ func QuoteTable(schema, table string) string {
 }
 
 const (
-	// customParts is how many parts a failed batch is split into. With only two parts, finding a bad id would take more
-	// attempts, and each failure may be slow.
+	// customParts is how many parts a failed batch is split into. Halving would take more attempts, and each may be slow.
 	customParts = 8
-	// maxOverruns is how many times a query may time out in one batch before the remaining ids are failed unread. It limits how
-	// long a slow query delays the batch.
+	// maxOverruns limits how long a slow query delays a batch. After this many timeouts, the remaining ids fail unread.
 	maxOverruns = 5
 )
 
@@ -66,8 +64,7 @@ type CustomResult struct {
 	Failures map[int64]error // the ids for which the query fails or times out
 }
 
-// ReadCustom runs a custom query for a batch of ids. If the query fails, it retries with smaller parts of the batch
-// to find the ids at fault.
+// ReadCustom runs a custom query for a batch of ids. If the query fails, smaller parts are retried to find the ids at fault.
 func ReadCustom(ctx context.Context, s *sql.Snapshot, q CustomQuery, ids []int64) (CustomResult, error) {
 	start := time.Now()
 	shape, err := describeCustom(ctx, s, q)
@@ -96,8 +93,7 @@ func (r *customRead) read(ctx context.Context, ids []int64) error {
 		return nil
 	}
 	err := guarded(ctx, r.Snapshot, r.query, func(ctx context.Context) error {
-		// Do not use a prepared statement. PostgreSQL then plans for these particular ids, and altering a table cannot
-		// invalidate a cached statement.
+		// Without a prepared statement, PostgreSQL plans for these ids, and altering a table invalidates no cached statement.
 		rows, _ := r.Conn().Query(ctx, r.text, pgx.QueryExecModeDescribeExec, ids) // CollectRows returns the error
 		found, err := pgx.CollectRows(rows, sql.Metered(r.Snapshot, pgx.RowToStructByName[CustomRow]))
 		r.Rows = append(r.Rows, found...)
@@ -120,8 +116,7 @@ func (r *customRead) read(ctx context.Context, ids []int64) error {
 		r.fail(ids, err)
 		return nil
 	}
-	// Try the parts in random order. Otherwise every retry of the batch would reach maxOverruns at the same point, and the
-	// same ids would never be read.
+	// The order is random. Otherwise every retry of the batch would reach maxOverruns before reading the same ids.
 	parts := slices.Collect(slices.Chunk(ids, (len(ids)+customParts-1)/customParts))
 	for _, i := range rand.Perm(len(parts)) {
 		if err := r.read(ctx, parts[i]); err != nil {
@@ -145,8 +140,7 @@ func failsOnRows(err error) bool {
 	})
 }
 
-// The guarded function calls run with the query's time limit. It uses a savepoint, so that a failed query does not
-// abort the batch's transaction.
+// guarded applies the query's time limit. It uses a savepoint, so that a failed query does not abort the batch's transaction.
 func guarded(ctx context.Context, s *sql.Snapshot, q CustomQuery, run func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, sql.CallTimeout)
 	defer cancel()

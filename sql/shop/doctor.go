@@ -74,7 +74,7 @@ func HasRows(ctx context.Context, db *sql.DB, table string) (bool, error) {
 
 // Unindexed counts the categories or entries that have no document, and gives the name of one of them.
 type Unindexed struct {
-	Count int64
+	Count int
 	Name  string
 }
 
@@ -87,11 +87,10 @@ func FindUnindexed(ctx context.Context, s *sql.Snapshot, store transforms.Store)
 	return categories, entries, err
 }
 
-// Unused lists the Commerce features that the shop uses but tidelta does not index: stores with another inventory system, other
-// usages of price lists, and dynamic kits without an offer.
+// Unused lists the Commerce features that the shop uses but tidelta does not index.
 type Unused struct{ InventorySystems, PriceListUsages, DynamicKits []string }
 
-// FindUnused finds the Commerce features that the shop uses but tidelta does not index. It scans all of CATENTRY.
+// FindUnused finds other inventory systems, other usages of price lists, and dynamic kits without an offer. It scans CATENTRY.
 func FindUnused(ctx context.Context, db *sql.DB, stores []transforms.Store) (unused Unused, err error) {
 	var r sql.Reads
 	sql.CollectValues(&r, &unused.InventorySystems, query("doctor/inventory_systems"), storeIDs(stores))

@@ -65,8 +65,7 @@ func (p *productRead) links(r *sql.Reads) {
 	sql.CollectValues(r, &p.compared, query("filter/compared_attributes"))
 }
 
-// entries reads the rows of the batch's entries. For related entries, such as parents and components, it reads only the rows
-// that the batch's documents need.
+// entries reads the rows of the batch's entries. Of relatives, such as parents, it reads only what the batch's documents need.
 func (p *productRead) entries(r *sql.Reads) {
 	var (
 		batch     = newIDSet(p.ids)
@@ -99,8 +98,7 @@ func (p *productRead) entries(r *sql.Reads) {
 			parts.add(relation.Child)
 		}
 	}
-	// An item can have several parent products. A catalog filter tests the item together with the data of just one of them, which
-	// is not yet known. So read them all.
+	// A catalog filter tests an item with the data of one of its parent products, which is not yet known. So read them all.
 	for _, relation := range p.rows.Relations {
 		if relation.IsOfProduct() && listedItems[relation.Child] {
 			merged.add(relation.Parent)
@@ -139,7 +137,6 @@ func (p *productRead) references(r *sql.Reads) {
 		categories = idsOf(p.rows.Placements, func(r transforms.PlacementRow) int64 { return r.Category })
 	)
 	collectAttributes(r, &p.rows.Dictionary, attributes, p.languages)
-	collect(r, &p.rows.Dictionary.Facets, "attribute/facets", attributes)
 	collect(r, &p.rows.Units, "attribute/units", p.languages)
 	collect(r, &p.rows.Dictionary.Values, "attribute/values", values)
 	collect(r, &p.rows.Dictionary.ValueDescriptions, "attribute/value_descriptions", values, p.languages)
@@ -162,8 +159,7 @@ func TallyProducts(ctx context.Context, s *sql.Snapshot, store transforms.Store)
 	return tally(ctx, s, "product/count", store.Path, catalogsOf(store))
 }
 
-// ProductKeys lists the currencies, attributes, categories and price rules that each get their own fields in
-// the product mapping.
+// ProductKeys lists the currencies, attributes, categories and price rules that get their own fields in the product mapping.
 type ProductKeys struct {
 	Currencies []UsedCurrency
 	Attributes []int64

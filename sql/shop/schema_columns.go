@@ -16,8 +16,7 @@ type realColumn struct {
 	NotNull, Granted, GrantedWhole bool
 }
 
-// servesAsIs maps each column type that tidelta declares to the actual types that can be read without a cast. Casts are
-// avoided because they keep PostgreSQL from using an index.
+// servesAsIs maps each declared type to the actual types that need no cast. A cast keeps PostgreSQL from using an index.
 var servesAsIs = map[string][]string{
 	"integer":   {"smallint", "integer", "bigint"},
 	"float":     {"double precision"},
@@ -25,7 +24,7 @@ var servesAsIs = map[string][]string{
 	"text":      {"character varying"},
 }
 
-// The as method returns a SQL expression that converts the actual column to the type declared in c, or "" if that is impossible.
+// as returns SQL that converts the actual column to the type declared in c, or "" if that is impossible.
 func (r realColumn) as(c Column) string {
 	const number, text, boolean, enum = "N", "S", "B", "E"
 	value := quote(r.Name)
@@ -52,8 +51,8 @@ func (r realColumn) as(c Column) string {
 
 func quote(name string) string { return pgx.Identifier{name}.Sanitize() }
 
-// Select returns a query that presents the table as tidelta declares it, whatever its real column types. The from parameter
-// is f.Relation, or another relation with the same columns, such as a trigger's transition table.
+// Select returns a query that presents the table as declared, whatever its real column types. The from parameter is
+// f.Relation, or a relation with the same columns, such as a trigger's transition table.
 func (f Found) Select(from string) string {
 	var values, conditions []string
 	for _, c := range f.Columns() {

@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"tidelta/internal/retry"
+	"tidelta/internal/words"
 	"tidelta/sql"
 )
 
 // Fault is something in the schema that keeps tidelta from working, and what to do about it.
 type Fault struct{ Text, Advice string }
 
-// MissingTables lists the required tables that do not exist. The second result is true if more than half of them are missing.
+// MissingTables lists the required tables that do not exist, and reports whether more than half are missing.
 func (s *Schema) MissingTables() (missing []string, most bool) {
 	needed := 0
 	for _, f := range s.tables {
@@ -63,24 +64,24 @@ func (s *Schema) Faults() (faults []Fault) {
 	return faults
 }
 
-// Err returns an error if documents cannot be built from this schema. The error says how to fix the schema.
+// Err returns an error that says how to fix the schema, if documents cannot be built from this schema.
 func (s *Schema) Err() error {
+	const named = 3 // how many tables to name; keeps an error message to one line
 	if missing, _ := s.MissingTables(); len(missing) > 0 {
 		return fmt.Errorf("the database has no table %s: check that TIDELTA_DATABASE_URL names the Commerce database, "+
-			"and TIDELTA_DATABASE_SCHEMA its schema", firstFew(missing))
+			"and TIDELTA_DATABASE_SCHEMA its schema", words.FirstFew(missing, named))
 	}
 	var errs []error
 	for _, fault := range s.Faults() {
 		errs = append(errs, errors.New(fault.Text+": "+fault.Advice))
 	}
 	if needed, _ := s.ungranted(); len(needed) > 0 {
-		errs = append(errs, fmt.Errorf("the role cannot read %s: `tidelta doctor` prints the grants that it needs", firstFew(needed)))
+		errs = append(errs, fmt.Errorf("the role cannot read %s: `tidelta doctor` prints the grants that it needs", words.FirstFew(needed, named)))
 	}
 	return errors.Join(errs...)
 }
 
-// The ungranted method lists the tables in which tidelta's role may not read some column that tidelta uses. A table is
-// listed as optional if all such columns are optional.
+// ungranted lists the tables with a column that the role may not read. A table counts as optional if all such columns are.
 func (s *Schema) ungranted() (needed, optional []string) {
 	for _, f := range s.tables {
 		switch denied := f.deniedColumns(); {
@@ -101,16 +102,7 @@ func (f Found) deniedColumns() []Column {
 	})
 }
 
-func firstFew(names []string) string {
-	const few = 3 // keeps an error message to one line
-	if len(names) <= few {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
-}
-
-// RequireTables checks that the Commerce tables and their timestamps can be read. If not, it returns a fatal error that says
-// what to do.
+// RequireTables returns a fatal error that says what to do, unless the Commerce tables and their timestamps can be read.
 func RequireTables(ctx context.Context, db *sql.DB) error {
 	if err := db.RequireZone(ctx); err != nil {
 		return err
@@ -161,7 +153,7 @@ func MissingIndexes(ctx context.Context, db *sql.DB, schema *Schema) (statements
 	return statements, nil
 }
 
-// indexKeys returns the index keys for the named columns, with the casts that the queries apply.
+// indexKeys includes the casts that the queries apply to the named columns.
 func (f Found) indexKeys(names []string) (keys []string) {
 	for _, c := range f.Columns() {
 		switch key := f.real[c.Name].as(c); {

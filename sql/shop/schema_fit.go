@@ -7,8 +7,7 @@ import (
 )
 
 var (
-	// literalOrMark matches SQL comments and semicolons. It also matches quoted text, so that a "--" or ";"
-	// inside quotes is left alone.
+	// literalOrMark matches SQL comments and semicolons, and also quoted text, so that a quoted "--" or ";" is left alone.
 	literalOrMark = regexp.MustCompile(`'[^']*'|"[^"]*"|--.*|;`)
 	lockList      = regexp.MustCompile(`(?s)^LOCK TABLE (.*?)( IN .*)`)
 	queryStart    = regexp.MustCompile(`^(?:(WITH RECURSIVE|WITH)\b|SELECT\b|INSERT\b|UPDATE\b|DELETE\b|MERGE\b|TABLE\b|\()`)
@@ -16,9 +15,9 @@ var (
 	tableUse = regexp.MustCompile(`(?:\b(?:FROM|JOIN|USING|TABLE)|,)\s+\(*(\w+)\b([.(]?)`)
 )
 
-// Fit rewrites SQL so that each table appears to have exactly the columns and types that this package declares. It does so by
-// shadowing the table with a WITH query of the same name. The planner inlines that query, so indexes are still used. Database
-// views are not used for this, because they would stop the shop from altering its tables.
+// Fit rewrites SQL so that each table appears to have exactly its declared columns and types. It shadows the table with a
+// WITH query of the same name, which the planner inlines, so indexes are still used. Views would stop the shop from
+// altering its tables.
 func (s *Schema) Fit(text string) string {
 	if strings.Contains(text, "$$") { // the text defines a function, whose body must not be rewritten
 		return text
@@ -37,9 +36,8 @@ func (s *Schema) Fit(text string) string {
 	return fitted
 }
 
-// renameTables rewrites the names of tables that a WITH query cannot shadow. A delta table is the target of DELETE statements,
-// so it is given its real name in the database. A table in ownTables that cannot be read loses the prefix "tidelta.", because
-// only an unqualified name can be shadowed.
+// renameTables handles the names that a WITH query cannot shadow. A delta table is the target of DELETE, so it gets its real
+// name. An unreadable table in ownTables loses the prefix "tidelta.", because only an unqualified name can be shadowed.
 func (s *Schema) renameTables(text string) string {
 	for _, f := range s.tables {
 		switch {
@@ -89,14 +87,12 @@ func (s *Schema) fitStatement(text string) string {
 	return "WITH " + strings.Join(queries, ",\n") + "\n" + text
 }
 
-// isHidden reports whether Fit shadows the table with a WITH query. A required table that is missing is not shadowed, so that
-// PostgreSQL's error message names it.
+// isHidden reports whether Fit shadows the table. A missing required table is not shadowed, so that PostgreSQL's error names it.
 func (f Found) isHidden() bool {
 	return f.purpose == source && (f.Optional || f.Kind != Absent) || f.purpose == own && !f.Readable
 }
 
-// fitLock rewrites a LOCK TABLE statement to use the tables' real names in the database. It leaves out any
-// declared table that tidelta cannot lock.
+// fitLock writes a LOCK TABLE statement with the tables' real names, leaving out declared tables that tidelta cannot lock.
 func (s *Schema) fitLock(names []string, mode string) string {
 	var lockable []string
 	for _, name := range names {

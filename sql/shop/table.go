@@ -5,8 +5,7 @@ import (
 	"strings"
 )
 
-// Table declares a Commerce table that documents are built from. If the real table has other types or names, Schema rewrites
-// tidelta's queries so that they see the table as declared here.
+// Table declares a Commerce table that documents are built from. Schema makes queries see the real table as declared here.
 type Table struct {
 	Name   string
 	Key    []Column // the primary key
@@ -22,9 +21,8 @@ type Table struct {
 	// Details lists the columns that few dependents show. If only these columns change, the change is reported as
 	// "<table>.details", so that fewer dependents are rebuilt.
 	Details []string
-	// Cascades is set if deleting a row also deletes the rows that refer to it. It names the Subject in Reports that identifies
-	// the row. After such a delete, the affected documents can no longer be looked up. So if capture missed the delete, the sweep
-	// rebuilds every store.
+	// Cascades is set if deleting a row also deletes the rows that refer to it, and names the row's Subject in Reports. The
+	// affected documents then cannot be looked up, so if capture missed the delete, the sweep rebuilds every store.
 	Cascades Subject
 	// Small is set if the table has few rows in most shops. The sweep scans such tables often, and at each `tidelta wait`.
 	Small bool
@@ -65,8 +63,7 @@ func columns(lines ...string) (all []Column) {
 	return all
 }
 
-// Report says what to write to the outbox when a row changes: a key taken from the row, and the kind of thing
-// that the key identifies.
+// Report says what to write to the outbox when a row changes: a key taken from the row, and what the key identifies.
 type Report struct {
 	Subject Subject
 	Key     string // an SQL expression on the changed row; if it is NULL, nothing is reported
@@ -82,13 +79,11 @@ const (
 	SubjectAttribute Subject = "attribute"
 	SubjectCatalog   Subject = "catalog"
 
-	// SubjectRebuild means that the keys are stores whose indexes must be rebuilt. The form "rebuild.<kind>" limits the
-	// rebuild to one index type.
+	// SubjectRebuild means that the keys are stores to rebuild. "rebuild.<kind>" rebuilds only one index type.
 	SubjectRebuild Subject = "rebuild"
 )
 
-// seoKey returns an SQL expression for the id in SEOURL.TOKENVALUE, which is a text column. The expression is NULL if the row's
-// TOKENNAME is not token, or if the text is not a valid id.
+// seoKey returns SQL for the id in the text column SEOURL.TOKENVALUE, or NULL if TOKENNAME is not token or the text is no id.
 func seoKey(token string) string {
 	return `CASE WHEN rtrim(tokenname) = '` + token + `' AND tokenvalue ~ '^-?[0-9]{1,19} *$'` +
 		` THEN CASE WHEN abs(tokenvalue::numeric) <= 9223372036854775807 THEN tokenvalue::bigint END END`

@@ -2,8 +2,7 @@ package shop
 
 import "slices"
 
-// contractTables define contracts, their catalog filters and their prices. Commerce writes no delta rows for these tables, so
-// all are marked Small, which makes the sweep scan them often.
+// contractTables are all Small, so that the sweep scans them often: Commerce writes no delta rows for them.
 var contractTables = optionalAndSmall(slices.Concat(termTables, filterTables, ruleTables))
 
 func optionalAndSmall(tables []Table) []Table {
@@ -46,8 +45,7 @@ var termTables = []Table{
 	},
 }
 
-// filterTables define catalog filters. A NULL in a type or relation column is read as -1, which tidelta treats
-// as an unsupported filter.
+// filterTables define catalog filters. A NULL type or relation is read as -1, which makes the filter unsupported.
 var filterTables = []Table{
 	{
 		Name: "catfilter", Reports: []Report{{"filter", "catfilter_id"}},

@@ -6,7 +6,7 @@ func idIn(column string) string {
 		` THEN CASE WHEN abs(` + column + `::numeric) <= 9223372036854775807 THEN ` + column + `::bigint END END`
 }
 
-// pageObject returns SQL for the object id in a SEOPAGEDEFOVR row. The SQL gives NULL unless the row has the given objecttype.
+// pageObject returns SQL for the object id in a SEOPAGEDEFOVR row, or NULL if the row has another objecttype.
 func pageObject(objectType string) string {
 	return `CASE WHEN objecttype = '` + objectType + `' THEN ` + idIn("object_id") + ` END`
 }

@@ -33,8 +33,7 @@ func HasFewNames(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db, query("title/few"), fewNames)
 }
 
-// Containing finds the entries and categories whose identifier or name contains text, ignoring case. An empty kind means both
-// kinds. The query may scan whole tables.
+// Containing scans for entries and categories whose identifier or name contains text, ignoring case. An empty kind means both.
 func Containing(ctx context.Context, db *sql.DB, kind event.Kind, text string, limit int) ([]Match, error) {
 	return sql.Rows[Match](ctx, db, query("title/containing"), text, kind, limit)
 }

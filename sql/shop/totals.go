@@ -10,8 +10,7 @@ import (
 )
 
 // TotalledTables lists the tables that Totals can count.
-func TotalledTables() []string {
-	var tables []string
+func TotalledTables() (tables []string) {
 	for _, name := range Queries.Names(sql.Statement) {
 		if table, ok := strings.CutPrefix(name, "total/"); ok {
 			tables = append(tables, table)
@@ -20,8 +19,8 @@ func TotalledTables() []string {
 	return tables
 }
 
-// Totals counts a table's rows for a rebuild's report. The map's keys are the report's labels. Each table is counted in a
-// separate statement, so that a slow count blocks the shop's DDL on only one table.
+// Totals counts a table's rows, keyed by the labels of a rebuild's report. Each table has its own statement, so that a slow
+// count blocks the shop's DDL on only one table.
 func Totals(ctx context.Context, db *sql.DB, table string) (map[string]int64, error) {
 	rows, err := sql.Scanned(ctx, db, pgx.RowToMap, query("total/"+table))
 	if err != nil {

@@ -25,8 +25,8 @@ type urlRead struct {
 	rows                   transforms.URLRows
 }
 
-// tokenIDs returns the ids of the entries, categories or static pages (depending on token) that the batch's URL keywords point
-// to. If withRivals is set, it also covers the keywords outside the batch that were read to settle conflicts over the same URL.
+// tokenIDs returns the ids of the entries, categories or static pages (depending on token) that the batch's keywords point to.
+// withRivals adds the keywords outside the batch that were read to settle conflicts over a URL.
 func (u *urlRead) tokenIDs(token string, withRivals bool) []int64 {
 	asked, found := newIDSet(u.ids), idSet{}
 	for _, row := range u.rows.Keywords {
@@ -37,8 +37,7 @@ func (u *urlRead) tokenIDs(token string, withRivals bool) []int64 {
 	return found.sorted()
 }
 
-// described returns the entries whose descriptions may appear in a page's SEO texts: each page's own entry,
-// and its parent product.
+// described returns the entries whose descriptions may appear in a page's SEO texts: the page's entry and its parent product.
 func (u *urlRead) described() []int64 {
 	products := idsOf(u.rows.Catalog.Relations, func(r transforms.RelationRow) int64 { return r.Parent })
 	return newIDSet(append(products, u.tokenIDs(transforms.ProductToken, false)...)).sorted()
@@ -63,7 +62,7 @@ func (u *urlRead) entries(r *sql.Reads) {
 	collect(r, &rows.Entries, "product/entries", slices.Concat(described, u.tokenIDs(transforms.ProductToken, true)))
 	collect(r, &rows.Descriptions, "product/descriptions", described, u.languages)
 	collect(r, &rows.Overrides, "product/overrides", described, u.stores)
-	// An entry's categories are used only to fill in SEO page definitions. If the shop has no definitions, skip reading them.
+	// An entry's categories are used only to fill in SEO page definitions.
 	if len(u.hasDefinitions) > 0 {
 		collect(r, &rows.Placements, "product/placements", described)
 	}

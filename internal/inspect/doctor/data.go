@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
 	"tidelta/internal/index"
+	"tidelta/internal/words"
 	"tidelta/sql"
 	"tidelta/sql/shop"
 	"tidelta/transforms"
@@ -52,18 +54,9 @@ func (e *exam) examineData(ctx context.Context) (err error) {
 
 func (e *exam) checkUnusedData(ctx context.Context, stores []transforms.Store) error {
 	unused, err := shop.FindUnused(ctx, e.DB, stores)
-	for _, note := range []struct {
-		names        []string
-		text, advice string
-	}{
-		{unused.InventorySystems, "these stores keep their stock outside INVENTORY, which alone is indexed", "do not filter their searches by inventories or in_stock"},
-		{unused.PriceListUsages, "these usages of price lists (STTPCUSG) are not indexed", "if one of them holds the list prices, note that prices.list comes from the usage List, or else from LISTPRICE"},
-		{unused.DynamicKits, "the default prices of these dynamic kits are not indexed", "give them offers of their own, or ask Commerce for the price"},
-	} {
-		if len(note.names) > 0 {
-			e.add(Warning, note.text+": "+firstFew(note.names), note.advice)
-		}
-	}
+	e.warnIfAny(unused.InventorySystems, "these stores keep their stock outside INVENTORY, which alone is indexed: ", "do not filter their searches by inventories or in_stock")
+	e.warnIfAny(unused.PriceListUsages, "these usages of price lists (STTPCUSG) are not indexed: ", "if one of them holds the list prices, note that prices.list comes from the usage List, or else from LISTPRICE")
+	e.warnIfAny(unused.DynamicKits, "the default prices of these dynamic kits are not indexed: ", "give them offers of their own, or ask Commerce for the price")
 	return err
 }
 
@@ -93,11 +86,10 @@ func unindexedNames(first []shop.Unindexed) string {
 	for _, thing := range first {
 		names = append(names, strconv.Quote(thing.Name))
 	}
-	return firstFewOf(names, first[0].Count)
+	return words.FirstFewOf(names, namesPerFinding, first[0].Count)
 }
 
-// checkHierarchy builds every category's documents without writing them, to warn of cycles and of categories
-// that cannot be built.
+// checkHierarchy builds every category's documents without writing them, to find cycles and failures.
 func (e *exam) checkHierarchy(ctx context.Context) error {
 	cycles, failures := map[string]bool{}, map[string]bool{}
 	err := e.Builder.EachBatch(ctx, e.DB, index.Category, nil, func(batch *index.Batch) error {
@@ -115,11 +107,46 @@ func (e *exam) checkHierarchy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(cycles) > 0 {
-		e.add(Warning, "these categories are each other's ancestors: "+firstFew(slices.Sorted(maps.Keys(cycles))), "delete one link of each cycle from CATGRPREL; until then no path goes round it")
+	e.warnIfAny(slices.Sorted(maps.Keys(cycles)), "these categories are each other's ancestors: ", "delete one link of each cycle from CATGRPREL; until then no path goes round it")
+	e.warnIfAny(slices.Sorted(maps.Keys(failures)), "some categories cannot be built: ", "mend them, or they become dead letters")
+	return nil
+}
+
+func (e *exam) checkContracts(ctx context.Context, stores []transforms.Store) error {
+	const maxNamed = 100 // the most contracts to warn about; more would bury the other findings
+	const pageSize = 500 // contracts read per database snapshot; limits memory and transaction time
+	found := 0
+	for after, more := int64(math.MinInt64), true; more; {
+		err := e.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
+			ids, err := shop.SourceIDs(ctx, snap, index.Contract, after, pageSize)
+			more = len(ids) > 0
+			if err != nil || !more {
+				return err
+			}
+			after = ids[len(ids)-1]
+			rows, err := shop.ReadContracts(ctx, snap, stores, ids)
+			if err != nil {
+				return err
+			}
+			contracts := transforms.NewContracts(rows)
+			for i := range stores {
+				for _, id := range ids {
+					if contract := contracts.Document(&stores[i], id); contract != nil && contract.Problem() != "" {
+						found++
+						if found <= maxNamed {
+							e.add(Warning, contract.Problem(), "docs/reference/contracts.md lists what can be evaluated")
+						}
+					}
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
 	}
-	if len(failures) > 0 {
-		e.add(Warning, "some categories cannot be built: "+firstFew(slices.Sorted(maps.Keys(failures))), "mend them, or they become dead letters")
+	if found > maxNamed {
+		e.add(Warning, fmt.Sprintf("%d more contracts cannot be evaluated", found-maxNamed), "`tidelta status --json` lists them once they are indexed")
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tidelta/internal/retry"
+	"tidelta/internal/words"
 	"tidelta/sql"
 	"tidelta/sql/changes"
 	"tidelta/sql/shop"
@@ -61,7 +62,7 @@ func (e *exam) examineDatabase(ctx context.Context) bool {
 
 func (e *exam) checkTables(server shop.Server, schema *shop.Schema) {
 	tables, mostMissing := schema.MissingTables()
-	missing := "missing tables: " + strings.ToUpper(firstFew(tables))
+	missing := "missing tables: " + strings.ToUpper(words.FirstFew(tables, namesPerFinding))
 	switch {
 	case mostMissing && len(server.CommerceSchemas) > 0:
 		name := server.CommerceSchemas[0]
@@ -122,7 +123,7 @@ func (e *exam) checkUnsupportedFeatures(ctx context.Context) error {
 	return nil
 }
 
-// checkCapture checks the capture triggers. It reports nothing if none are installed, since capture is optional.
+// checkCapture reports nothing if no triggers are installed, since capture is optional.
 func (e *exam) checkCapture(ctx context.Context) {
 	state, err := changes.Capture{DB: e.DB, Custom: e.Custom}.State(ctx)
 	switch problem, advice, _ := strings.Cut(state.Problem(), ": "); {

@@ -1,23 +1,27 @@
 // Package doctor looks for problems that stop an installation from working. It leaves nothing behind on any server:
 // it deletes the index that it creates as a test, and it checks its Kafka rights without changing anything (see producer.Try).
 //
-//	doctor.go  the report, and the order of the checks
-//	mirror.go  database.go  data.go  contracts.go  the database and its data
-//	kafka.go  engine.go  clusters.go  Kafka and the search engine
+//	doctor.go  the report, the order of the checks, and the check of the clusters
+//	mirror.go  database.go  data.go  the database and its data
+//	kafka.go  engine.go  Kafka and the search engine
 package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
+	"tidelta/internal/control/clusters"
 	"tidelta/internal/index"
 	"tidelta/internal/search"
+	"tidelta/internal/words"
 	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/shop"
+	"tidelta/sql/state"
 )
 
 // Level says how much a finding matters.
@@ -30,6 +34,8 @@ const (
 )
 
 const mendAndRerun = "mend this, and run doctor again"
+
+const namesPerFinding = 8 // keeps a finding to a line or two
 
 // Finding is the outcome of one check. Advice is set unless the level is OK.
 type Finding struct {
@@ -56,8 +62,7 @@ type Doctor struct {
 	Builder *index.Builder
 	Custom  []shop.CustomQuery
 	Indexes search.IndexOptions
-	// Unset has an error for each setting that is missing or wrong.
-	Unset []error
+	Unset   []error // one for each setting that is missing or wrong
 }
 
 // An exam checks one area, such as the database, and collects the findings.
@@ -72,6 +77,12 @@ func (e *exam) add(level Level, text, advice string, statements ...string) {
 }
 
 func (e *exam) ok(format string, args ...any) { e.add(OK, fmt.Sprintf(format, args...), "") }
+
+func (e *exam) warnIfAny(names []string, text, advice string) {
+	if len(names) > 0 {
+		e.add(Warning, text+words.FirstFew(names, namesPerFinding), advice)
+	}
+}
 
 // Examine checks the database, Kafka and the search engine concurrently, so that one being down does not delay the others.
 func (d Doctor) Examine(ctx context.Context) Report {
@@ -121,13 +132,25 @@ func (r Report) Text() string {
 	return page.String()
 }
 
-func firstFew(names []string) string { return firstFewOf(names, int64(len(names))) }
-
-func firstFewOf(names []string, total int64) string {
-	const shown = 8 // keeps a finding to a line or two
-	names = names[:min(len(names), shown)]
-	if more := total - int64(len(names)); more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
+// checkClusters checks that the servers are this installation's. A false result means to skip the servers' other checks.
+func (e *exam) checkClusters(ctx context.Context, servers clusters.Servers) (usable bool) {
+	if e.DB == nil {
+		return true
 	}
-	return strings.Join(names, ", ")
+	servers.Env, servers.DB = e.Env, e.DB
+	mismatch, mismatched := errors.AsType[*clusters.Mismatch](servers.Check(ctx))
+	if !mismatched { // other errors are reported by the checks that follow for each server
+		return true
+	}
+	if mismatch.Mixed {
+		e.add(Blocks, mismatch.Problem(), mismatch.Advice())
+		return false
+	}
+	running, err := state.AnyInstanceAlive(ctx, e.DB)
+	if running || err != nil {
+		e.add(Blocks, "instances are running, and "+mismatch.Problem(), mismatch.Advice())
+		return false
+	}
+	e.add(Warning, mismatch.Problem(), "no instance is running, so `tidelta run` would move there and rebuild the indexes")
+	return true
 }

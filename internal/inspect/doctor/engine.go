@@ -18,7 +18,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// oldestEngines has the oldest supported major and minor version of each engine.
+// oldestEngines has the oldest supported major and minor versions.
 var oldestEngines = map[string][]int{"elasticsearch": {7, 17}, "opensearch": {2, 12}}
 
 func (e *exam) examineEngine(ctx context.Context) {
@@ -65,8 +65,7 @@ func (e *exam) checkNodes(ctx context.Context) (usable bool) {
 	return len(urls) == 1
 }
 
-// tryIndexes tests the index settings by creating and deleting a trial index. It does so for each index type that is sharded
-// or has settings of the shop's own.
+// tryIndexes creates and deletes a trial index for each index type that is sharded or has the shop's own settings.
 func (e *exam) tryIndexes(ctx context.Context) {
 	var replicas int
 	for _, t := range index.Types {
@@ -114,9 +113,7 @@ func (e *exam) checkAliases(ctx context.Context) error {
 			foreign = append(foreign, alias)
 		}
 	}
-	if len(foreign) > 0 {
-		e.add(Warning, "another indexer holds the aliases "+firstFew(foreign), "`tidelta run` builds beside it and leaves them alone; cut over with `tidelta rebuild --take-over`")
-	}
+	e.warnIfAny(foreign, "another indexer holds the aliases ", "`tidelta run` builds beside it and leaves them alone; cut over with `tidelta rebuild --take-over`")
 	if len(foreign) > 0 && e.Deltas == "own" {
 		e.add(Warning, "with TIDELTA_DELTAS=own that indexer will see no more changes", "set TIDELTA_DELTAS=share for as long as it runs")
 	}

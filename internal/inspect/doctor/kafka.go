@@ -56,8 +56,7 @@ func (e *exam) checkBrokers(ctx context.Context) error {
 	return nil
 }
 
-// tryTopics checks that the topics can be created, written and read. It reports each refused operation once, even if Kafka
-// refuses it for many topics.
+// tryTopics reports each refused operation once, even if Kafka refuses it for many topics.
 func (e *exam) tryTopics(ctx context.Context) error {
 	refusals, err := e.Kafka.Try(ctx, e.Deltas == "mirror")
 	if err != nil {

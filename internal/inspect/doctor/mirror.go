@@ -8,8 +8,8 @@ import (
 	"tidelta/sql/mirrordb"
 )
 
-// examineMirror checks the mirror, if there is one. It returns false if the Commerce tables cannot be checked, for example
-// because the mirror is still empty. Connection errors are left for examineDatabase to report.
+// examineMirror returns false if the Commerce tables cannot be checked, as when the mirror is still empty. It leaves
+// connection errors for examineDatabase to report.
 func (e *exam) examineMirror(ctx context.Context) bool {
 	if e.Deltas == "" {
 		return true

@@ -12,12 +12,12 @@ import (
 	"tidelta/transforms"
 )
 
-// Contract says whether a contract allows an entry, and at which prices. It is computed from the database, in
-// the store's default language.
+// Contract says whether a contract allows an entry, and at which prices. It is computed from the database, in the store's
+// default language.
 type Contract struct {
 	ID   int64  `json:"id,string"`
 	Name string `json:"name"`
-	// Unsupported says why the Query API refuses requests under this contract, if it does. The fields below are then empty.
+	// Unsupported says why the Query API refuses this contract, if it does. The fields below are then empty.
 	Unsupported string `json:"unsupported,omitempty"`
 	transforms.Verdict
 	Pricing string          `json:"pricing,omitempty"`
@@ -26,14 +26,12 @@ type Contract struct {
 
 // ContractPrice is what a buyer pays in one currency.
 type ContractPrice struct {
-	Currency string `json:"currency"`
-	Amount   string `json:"amount,omitempty"`
-	Source   string `json:"source"`
-	// Steps show how the price is calculated.
-	Steps []string `json:"steps"`
+	Currency string   `json:"currency"`
+	Amount   string   `json:"amount,omitempty"`
+	Source   string   `json:"source"`
+	Steps    []string `json:"steps"` // how the price is calculated
 }
 
-// readContract explains an entry under the requested contract, in each store where that contract is in force.
 func (e *explainer) readContract(ctx context.Context, snap *sql.Snapshot, f *facts) error {
 	if e.Contract == 0 {
 		return nil
@@ -116,7 +114,7 @@ func (f *facts) defaultTerms(store *transforms.Store) (filter *transforms.Filter
 	return contract.Filter, rule
 }
 
-// The steps method describes how an entry's price is calculated, down to the prices of its items or components.
+// steps describes how an entry's price is calculated, down to the prices of its items or components.
 func (f *facts) steps(view transforms.View, rule *transforms.Rule, entry *transforms.Entry, items []*transforms.Entry, currency string) []string {
 	priceOf := func(e *transforms.Entry, items []*transforms.Entry) transforms.Price {
 		prices := append(f.products.OfferPrices(view, e, items), transforms.Price{Currency: currency})
@@ -129,7 +127,7 @@ func (f *facts) steps(view transforms.View, rule *transforms.Rule, entry *transf
 			if component := f.products.Live(view.Store, r.Child); component != nil && r.Parent == entry.ID && r.IsComponent() {
 				items := f.products.ShownItems(view, component)
 				steps = append(steps, fmt.Sprintf("%s: a component, at %s each", component.SKU, priceOf(component, items).Amount))
-				if component.Type() != "bundle" { // the components of a nested bundle do not count towards the price
+				if component.Type() != bundleType { // the components of a nested bundle do not count towards the price
 					steps = append(steps, f.steps(view, rule, component, items, currency)...)
 				}
 			}

@@ -39,18 +39,15 @@ func newDifference(field string, database, index json.RawMessage) Difference {
 	return d
 }
 
+var literalWords = map[string]string{"null": "none", "true": "yes", "false": "no"}
+
 func inWords(value json.RawMessage) string {
-	switch text := string(value); text {
-	case "null":
-		return "none"
-	case "true":
-		return "yes"
-	case "false":
-		return "no"
-	default:
-		_ = json.Unmarshal(value, &text) // a value that is not a string is shown as JSON
-		return text
+	text := string(value)
+	if word, ok := literalWords[text]; ok {
+		return word
 	}
+	_ = json.Unmarshal(value, &text) // a value that is not a string is shown as JSON
+	return text
 }
 
 // asMoney formats one amount, or a map of amounts by currency. Of a whole "prices" field it shows the offer prices.

@@ -30,25 +30,22 @@ import (
 )
 
 const (
-	// askTimeout limits each request to Kafka or the engine, so that a report is quick even if they are down.
-	askTimeout = 3 * time.Second
-	// maxExplained limits how many matches are explained, since each match's documents must be built.
-	maxExplained = 5
+	askTimeout   = 3 * time.Second // keeps a report quick when Kafka or the engine is down
+	maxExplained = 5               // few, since each match's documents must be built
 )
 
-// Sources has the clients and settings that Entry needs to make a report.
+// Sources has the clients and settings that a report needs.
 type Sources struct {
-	Env     string
-	DB      *sql.DB
-	Kafka   *producer.Producer
-	Engine  *search.Client
-	Builder *index.Builder
-	// Contract is the contract id given with `tidelta explain --contract`, or 0 if none was given.
-	Contract int64
+	Env      string
+	DB       *sql.DB
+	Kafka    *producer.Producer
+	Engine   *search.Client
+	Builder  *index.Builder
+	Contract int64 // the id given with `tidelta explain --contract`, or 0
 }
 
-// Entry explains each entry or category whose part number, identifier, name or id equals text. It covers the given stores,
-// or every store if none is given. If Kafka or the engine fails, the report only gets a warning.
+// Entry explains each entry or category whose part number, identifier, name or id equals text, in the given stores or
+// else in every store. A failure of Kafka or the engine only adds a warning.
 func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Report, error) {
 	e := explainer{Sources: from, storeIDs: stores, storefront: query.New(from.Engine, from.Env)}
 	e.Report = Report{SKU: text, Reasons: Reasons{}, Entries: []CatalogEntry{}, Categories: []CatalogEntry{}, Others: []shop.Match{}, Warnings: []string{}}
@@ -89,8 +86,7 @@ func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Rep
 	return e.Report, nil
 }
 
-// The moment function formats a time for use in a message. The console recognizes this format, and converts the time to the
-// reader's time zone.
+// moment formats a time for a message. The console recognizes this format, and converts the time to the reader's zone.
 func moment(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
 type explainer struct {
@@ -99,9 +95,8 @@ type explainer struct {
 	storeIDs   []int64 // nil means every store
 	storefront *query.Service
 
-	aliased map[string][]string // the indexes behind each alias; nil until read
-	// engineErr is the engine's first failure, after which the engine is not called again.
-	engineErr error
+	aliased   map[string][]string // the indexes behind each alias; nil until read
+	engineErr error               // the engine's first failure, after which the engine is not called again
 }
 
 func (e *explainer) warn(err error) {
@@ -123,7 +118,7 @@ func (e *explainer) askEngine(ctx context.Context, call func(context.Context) er
 	return e.engineErr == nil
 }
 
-// The facts type has what one snapshot of the database says about an entry or a category.
+// facts has what one snapshot of the database says about an entry or a category.
 type facts struct {
 	state.Thing
 	now              time.Time
@@ -175,8 +170,7 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 	} else if !errors.Is(err, sql.ErrNotFound) {
 		return err
 	}
-	// Look for pending changes before reading the index. In the other order, a change indexed between the two steps would
-	// show in neither, and seem never to have been reported.
+	// Look for waiting changes before reading the index. Otherwise a change indexed in between would seem unreported.
 	waiting, err := e.waiting(ctx, f)
 	if err != nil {
 		return err

@@ -14,11 +14,9 @@ import (
 // MaxText is the longest text to look up, in bytes. It fits a name of 254 characters in any script.
 const MaxText = 2000
 
-// maxSuggestions is the number of suggestions that fit under the console's search box.
-const maxSuggestions = 8
+const maxSuggestions = 8 // as many as fit under the console's search box
 
-// The find method returns the entries and categories that match text. It scans the database for matching names only if the shop
-// is small, because the console repeats each look-up every few seconds.
+// find scans the database for matching names only if the shop is small, because the console repeats a look-up every few seconds.
 func (e *explainer) find(ctx context.Context, text string) ([]state.Thing, error) {
 	things, err := history.FindExactly(ctx, e.DB, text)
 	text = strings.TrimSpace(text)
@@ -59,8 +57,7 @@ func (e *explainer) findInSearch(ctx context.Context, text string) (things []sta
 	return things, nil
 }
 
-// Suggest returns autocomplete suggestions for text. It asks the search indexes first. If that gives nothing and the shop is
-// small, it searches the database. An empty kind means any kind.
+// Suggest autocompletes text from the search indexes or, failing that, from a small shop's database. An empty kind means any.
 func Suggest(ctx context.Context, from Sources, text string, kind event.Kind) ([]shop.Match, error) {
 	text = strings.TrimSpace(text)
 	if !history.CanBeName(text) {

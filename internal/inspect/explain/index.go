@@ -23,7 +23,6 @@ func (f *facts) serving(kind event.Kind, store int64) *state.Target {
 	return &f.targets[at]
 }
 
-// compare reads the documents from the store's serving index, and notes how they differ from the database.
 func (e *explainer) compare(ctx context.Context, f *facts, s *Store) error {
 	if e.aliased == nil {
 		e.askEngine(ctx, func(ctx context.Context) (err error) {

@@ -14,14 +14,12 @@ import (
 	"tidelta/transforms"
 )
 
-// categoriesPerCall is how many category ids go in one Query API request. It is below the API's limit.
-const categoriesPerCall = 100
+const categoriesPerCall = 100 // below the Query API's limit on the ids in one request
 
-// menu is the part of a storefront's category menu that leads down to the category being explained, in one language and catalog.
+// menu is the part of a storefront's menu that leads down to the explained category, in one language and catalog.
 type menu struct {
-	top []int64
-	// children maps each category that the menu shows to its children. Hidden categories have no key.
-	children map[int64][]int64
+	top      []int64
+	children map[int64][]int64 // has a key for each category that the menu shows
 }
 
 func (m menu) shows(id int64) bool {
@@ -29,7 +27,6 @@ func (m menu) shows(id int64) bool {
 	return shown
 }
 
-// leadsTo reports whether a shopper can reach the category from the top of the menu, through visible categories only.
 func (m menu) leadsTo(id int64) bool {
 	seen := map[int64]bool{}
 	var leads func(from int64) bool
@@ -43,7 +40,7 @@ func (m menu) leadsTo(id int64) bool {
 	return slices.ContainsFunc(m.top, leads)
 }
 
-// lineage returns the id of the category being explained, followed by the ids of its ancestors in a catalog.
+// lineage returns the explained category's id, followed by the ids of its ancestors in a catalog.
 func (f *facts) lineage(catalog int64) []int64 {
 	ids := []int64{f.ID}
 	for i := 0; i < len(ids); i++ {
@@ -56,12 +53,10 @@ func (f *facts) lineage(catalog int64) []int64 {
 	return ids
 }
 
-// builtMenu computes the menu from the database. It also returns the categories that are hidden because they are unpublished.
 func (f *facts) builtMenu(view transforms.View, tree *transforms.Tree) (m menu, unpublished []int64) {
 	m.children = map[int64][]int64{}
 	for _, id := range f.lineage(tree.Catalog.ID) {
-		// Ignore the error, which means that the category has too many paths. The category being explained then fails with the same
-		// error, and that failure is reported.
+		// An error means too many paths. The explained category then fails with the same error, which is reported.
 		document, _ := f.categories.Document(view, tree, id)
 		switch {
 		case document == nil:
@@ -83,7 +78,7 @@ func (f *facts) builtMenu(view transforms.View, tree *transforms.Tree) (m menu, 
 	return m, unpublished
 }
 
-// servedMenu returns the menu that the Query API serves under the store's default contract.
+// servedMenu asks the Query API for the menu under the store's default contract.
 func (e *explainer) servedMenu(ctx context.Context, f *facts, store int64, d Document) (menu, error) {
 	text := func(id int64) string { return strconv.FormatInt(id, 10) }
 	ask := func(values url.Values) (query.Categories, error) {
@@ -117,8 +112,8 @@ func categoryIDs(categories []query.Category) []int64 {
 	return ids
 }
 
-// compareMenus checks that the category can be reached in the menu that the Query API serves. Correct documents for the category
-// are not enough: its ancestors' documents must be correct too, and the default contract must allow an entry below it.
+// compareMenus checks that the served menu leads to the category. The category's own documents are not enough: its
+// ancestors' documents must be correct too, and the default contract must allow an entry below it.
 func (e *explainer) compareMenus(ctx context.Context, f *facts, store *transforms.Store, s *Store) error {
 	if f.Kind != index.Category || s.Reasons.has(NoIndex, AliasElsewhere) {
 		return nil

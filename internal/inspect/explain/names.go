@@ -3,18 +3,20 @@ package explain
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"tidelta/internal/event"
 	"tidelta/internal/index"
+	"tidelta/internal/words"
 	"tidelta/sql"
 	"tidelta/sql/shop"
 )
 
-// The names type stores display names by kind and id, such as the name of category 4.
+const maxNamed = 5 // more names would make an explanation's sentence too long
+
+// names has display names by kind and id.
 type names map[event.Kind]map[int64]string
 
-// readNames fills f.names with the display names that an explanation needs. It prefers the first store's default language.
+// readNames prefers the first store's default language.
 func readNames(ctx context.Context, snap *sql.Snapshot, f *facts) error {
 	var language int64
 	ids := map[event.Kind][]int64{f.Kind: {f.ID}}
@@ -63,15 +65,7 @@ func (n names) list(kind event.Kind, ids []int64) string {
 	for i, id := range ids {
 		all[i] = n.of(kind, id)
 	}
-	return firstFew(all)
-}
-
-func firstFew(texts []string) string {
-	const most = 5 // more names would make an explanation's sentence too long
-	if len(texts) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(texts[:most], ", "), len(texts)-most)
-	}
-	return strings.Join(texts, ", ")
+	return words.FirstFew(all, maxNamed)
 }
 
 var (

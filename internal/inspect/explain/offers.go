@@ -1,17 +1,16 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"tidelta/internal/words"
 	"tidelta/sql/shop"
 	"tidelta/transforms"
 )
 
-// These entry types are priced differently. A bundle with no offer costs the sum of its components, but a package (a kit) has a
-// price only if it has its own offer.
+// A bundle with no offer costs the sum of its components, but a package (a kit) is priced only by its own offer.
 const bundleType, packageType = "bundle", "package"
 
 // pricedBy returns the ids whose offers can set the entry's price: the entry itself, and its items or components.
@@ -41,8 +40,8 @@ func (f *facts) judgeOffers(view transforms.View) []Offer {
 	return offers
 }
 
-// whyNot explains why an offer does not set its entry's price, or returns "" if it does. If the default contract has a price
-// rule, the rule chooses the price lists. So whyNot then reports only faults in the offer itself, such as having expired.
+// whyNot explains why an offer does not set its entry's price, or returns "". If the default contract has a price rule, the
+// rule chooses the price lists, so only the offer's own faults are reported, such as having expired.
 func (f *facts) whyNot(view transforms.View, row shop.AnyOffer) string {
 	entry := f.products.Live(view.Store, row.Entry)
 	if entry == nil {
@@ -59,27 +58,23 @@ func (f *facts) whyNot(view transforms.View, row shop.AnyOffer) string {
 	}
 	_, rule := f.defaultTerms(view.Store)
 	var faults []string
-	for _, fault := range []struct {
-		found bool
-		text  string
-	}{
-		{rule == nil && !f.products.IsStandardList(view.Store, row.List), "its price list is not a live standard list of this store"},
-		{row.Unpublished, "it is not published"},
-		{row.Deleted, "it is deleted"},
-		{row.Starts != "", "it starts at " + row.Starts},
-		{row.Ended != "", "it ended at " + row.Ended},
-		{row.MinimumQuantity != "", "it is for at least " + row.MinimumQuantity + " pieces"},
-		{row.MaximumQuantity != "", "it is for at most " + row.MaximumQuantity + " pieces"},
-		{slices.Contains([]string{"", "NaN", "Infinity", "-Infinity"}, row.Amount) || transforms.CurrencyKey(row.Currency) == "", "it has no price"},
-	} {
-		if fault.found {
-			faults = append(faults, fault.text)
+	note := func(found bool, fault string) {
+		if found {
+			faults = append(faults, fault)
 		}
 	}
-	if rule != nil {
+	note(rule == nil && !f.products.IsStandardList(view.Store, row.List), "its price list is not a live standard list of this store")
+	note(row.Unpublished, "it is not published")
+	note(row.Deleted, "it is deleted")
+	note(row.Starts != "", "it starts at "+row.Starts)
+	note(row.Ended != "", "it ended at "+row.Ended)
+	note(row.MinimumQuantity != "", "it is for at least "+row.MinimumQuantity+" pieces")
+	note(row.MaximumQuantity != "", "it is for at most "+row.MaximumQuantity+" pieces")
+	note(slices.Contains([]string{"", "NaN", "Infinity", "-Infinity"}, row.Amount) || transforms.CurrencyKey(row.Currency) == "", "it has no price")
+	if rule != nil || len(faults) > 0 {
 		return strings.Join(faults, "; ")
 	}
-	return cmp.Or(strings.Join(faults, "; "), fmt.Sprintf("offer %d comes first, by the nearer store, then the price list's precedence, then its own, then the lower price", winner))
+	return fmt.Sprintf("offer %d comes first, by the nearer store, then the price list's precedence, then its own, then the lower price", winner)
 }
 
 func (f *facts) whyUnpriced(view transforms.View, entry *transforms.Entry, offers []Offer) string {
@@ -124,7 +119,7 @@ func (f *facts) whyComponentsHaveNoSum(view transforms.View) string {
 	case live == 0:
 		return "it has no component to be the sum of"
 	case len(unpriced) > 0:
-		return "its components have no sum, for want of a price for " + firstFew(unpriced)
+		return "its components have no sum, for want of a price for " + words.FirstFew(unpriced, maxNamed)
 	}
 	return "its components have no sum: they share no currency, or a quantity is not a number"
 }

@@ -3,6 +3,8 @@ package explain
 import (
 	"fmt"
 	"slices"
+
+	"tidelta/internal/words"
 )
 
 // Outcome says whether shoppers see an entry in a Place.
@@ -41,7 +43,7 @@ func settled(entry CatalogEntry, searchable bool) Verdict {
 				wheres = append(wheres, nil)
 			}
 			wheres[at] = append(wheres[at], place.Where)
-			places[at].Where = firstFew(wheres[at])
+			places[at].Where = words.FirstFew(wheres[at], maxNamed)
 		}
 	}
 	switch {
@@ -55,8 +57,7 @@ func settled(entry CatalogEntry, searchable bool) Verdict {
 	return Verdict{State: Live, Headline: "shoppers find what the database holds", Places: places}
 }
 
-// places says where in the store the entry is shown. A catalog other than the default one is named only if it shows the
-// entry and the default catalog does not.
+// places names a catalog other than the default one only if that catalog shows the entry and the default catalog does not.
 func (s Store) places() (places []Place) {
 	if why := s.Reasons.having(OffStorePath, NoViews); len(why) > 0 {
 		return []Place{{s.Identifier, NotShown, why}}
@@ -81,7 +82,6 @@ func (s Store) places() (places []Place) {
 	return places
 }
 
-// languagePlaces returns one Place for a catalog's documents, or one for each language if the outcomes differ.
 func languagePlaces(where string, documents []Document) []Place {
 	places := make([]Place, len(documents))
 	for i, d := range documents {

@@ -20,10 +20,8 @@ type Report struct {
 	Reasons    Reasons        `json:"reasons"`
 	Entries    []CatalogEntry `json:"entries"`
 	Categories []CatalogEntry `json:"categories"`
-	// Others lists the matches beyond maxExplained, which are not explained.
-	Others []shop.Match `json:"others"`
-	// Warnings are the failures of calls to Kafka or the engine.
-	Warnings []string `json:"warnings"`
+	Others     []shop.Match   `json:"others"`   // the unexplained matches beyond maxExplained
+	Warnings   []string       `json:"warnings"` // failed calls to Kafka or the engine
 }
 
 // Code names a reason, for programs.
@@ -116,8 +114,7 @@ type Store struct {
 	URLs       []URL      `json:"urls"`
 	Contract   *Contract  `json:"contract,omitempty"` // nil unless the requested contract is in force here
 
-	// unrelated is true if the entry belongs to another store, and is in none of this store's catalogs.
-	unrelated bool
+	unrelated bool // the entry belongs to another store, and is in none of this store's catalogs
 }
 
 // Document describes an entry or a category in one language and catalog.
@@ -134,13 +131,11 @@ type Document struct {
 	// Searchable is true if the store's alias leads to a displayable document. An entry must also be on sale and allowed by
 	// the default contract, and a category must be in the menu.
 	Searchable bool `json:"searchable"`
-	// Compared is true if the index was read.
-	Compared bool `json:"compared"`
+	Compared   bool `json:"compared"` // the index was read
 	// Reasons and Prices come from the database, not from the index.
-	Reasons Reasons `json:"reasons"`
-	Prices  []Price `json:"prices"`
-	// Problem is empty if the index agrees with the database.
-	Problem     verify.Problem `json:"problem,omitempty"`
+	Reasons     Reasons        `json:"reasons"`
+	Prices      []Price        `json:"prices"`
+	Problem     verify.Problem `json:"problem,omitempty"` // empty if the index agrees with the database
 	Differences []Difference   `json:"differences"`
 }
 
@@ -160,10 +155,9 @@ type Offer struct {
 	List     int64  `json:"price_list,string"`
 	Currency string `json:"currency,omitempty"`
 	Amount   string `json:"amount,omitempty"`
-	// Counts is true if the offer sets its entry's price in this store, or if the default contract's price rule may use
-	// the offer. Otherwise WhyNot is set.
+	// Counts is true if the offer sets its entry's price in this store, or if the default contract's price rule may use it.
 	Counts bool   `json:"counts"`
-	WhyNot string `json:"why_not,omitempty"`
+	WhyNot string `json:"why_not,omitempty"` // set unless Counts
 
 	entryID int64
 }

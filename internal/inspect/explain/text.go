@@ -29,7 +29,7 @@ func (r Report) Text() string {
 
 type page struct{ strings.Builder }
 
-// line appends an indented line. It replaces control characters, so that text from the database cannot control the terminal.
+// line replaces control characters, so that text from the database cannot control the terminal.
 func (p *page) line(depth int, format string, args ...any) {
 	p.WriteString(strings.Repeat("  ", depth) + strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
@@ -103,11 +103,10 @@ func (d Document) verdict() string {
 	if !d.Compared {
 		return "the index was not read"
 	}
-	verdict := "not searchable"
 	if d.Searchable {
-		verdict = "searchable"
+		return "searchable" + problemWords[d.Problem]
 	}
-	return verdict + problemWords[d.Problem]
+	return "not searchable" + problemWords[d.Problem]
 }
 
 var problemWords = map[verify.Problem]string{

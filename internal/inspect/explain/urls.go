@@ -23,12 +23,11 @@ type URL struct {
 	Locale   string `json:"locale"`
 	Active   bool   `json:"active"`
 	Redirect string `json:"redirect,omitempty"`
-	// LostTo is set if another entry, category or page has the same keyword and takes precedence. It names that winner.
+	// LostTo names the entry, category or page that has the same keyword and takes precedence, if any.
 	LostTo string `json:"lost_to,omitempty"`
-	// Problem says how the index differs from the database. It is empty if they agree, or if the index was not read.
+	// Problem is empty if the index agrees with the database, or was not read.
 	Problem verify.Problem `json:"problem,omitempty"`
-	// Verdict sums up the fields above in words.
-	Verdict string `json:"verdict"`
+	Verdict string         `json:"verdict"` // the fields above, in words
 
 	built index.Document
 }
@@ -67,8 +66,7 @@ func (e *explainer) readURLs(ctx context.Context, snap *sql.Snapshot, f *facts) 
 	})
 }
 
-// compareURLs compares the entry's URL documents with the index. It returns the URLs that the store serves, and any obsolete
-// URLs that are still in the index.
+// compareURLs returns the entry's URLs that the store serves, and any obsolete URLs that are still in the index.
 func (e *explainer) compareURLs(ctx context.Context, f *facts, store int64) []URL {
 	urls := append([]URL{}, f.urls[store]...)
 	target := f.serving(index.URL, store)

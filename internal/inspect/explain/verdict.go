@@ -128,7 +128,7 @@ func (ev evidence) unsettled(entry CatalogEntry, engineErr error, warned bool) V
 	return Verdict{}
 }
 
-// shellWord quotes a part number if a shell would not take it as one plain word.
+// shellWord quotes a part number unless a shell takes it as one plain word.
 func shellWord(text string) string {
 	if strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
 		text = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

@@ -13,6 +13,7 @@ import (
 	"tidelta/internal/event"
 	"tidelta/internal/index"
 	"tidelta/internal/inspect/status"
+	"tidelta/internal/words"
 	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/changes"
@@ -20,23 +21,18 @@ import (
 	"tidelta/sql/state"
 )
 
-// maxWaiting limits the indirect changes listed, since a feed may touch a whole family.
-const maxWaiting = 10
+const maxWaiting = 10 // limits the indirect changes listed, since a feed may touch a whole family
 
 const itself, itsAttachment = "it", "its attachment"
 
 // queue collects the unwritten changes that can affect the explained entry or category.
 type queue struct {
-	// related maps each id that can affect the entry to its description, such as "its URL".
-	related map[event.Kind]map[int64]string
-	reasons Reasons
-	// inDatabase is true if a change is still in a delta table or the outbox.
-	inDatabase bool
-	// arrived is when the first related change on each topic was published.
-	arrived map[producer.Topic]time.Time
+	related    map[event.Kind]map[int64]string // describes each id that can affect the entry, as in "its URL"
+	reasons    Reasons
+	inDatabase bool                         // a change is still in a delta table or the outbox
+	arrived    map[producer.Topic]time.Time // when the first related change on each topic was published
 }
 
-// waiting lists the unwritten changes that can affect the entry, and what blocks them.
 func (e *explainer) waiting(ctx context.Context, f *facts) (Reasons, error) {
 	q := &queue{arrived: map[producer.Topic]time.Time{}}
 	// Look in the order that a change travels (database, Kafka, brake), so that a moving change is not missed.
@@ -64,12 +60,12 @@ func (e *explainer) findRelated(ctx context.Context, f *facts, q *queue) error {
 			q.related[index.URL][url.built.Source] = "its URL"
 		}
 	}
-	follow := func(relation changes.Relation, kind event.Kind, words string) error {
+	follow := func(relation changes.Relation, kind event.Kind, description string) error {
 		question := changes.Question{Relation: relation, From: []int64{f.ID}}
 		err := e.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error { return changes.Follow(ctx, snap, &question) })
 		for _, reach := range question.Reached {
 			for _, id := range reach.IDs {
-				q.related[kind][id] = words
+				q.related[kind][id] = description
 			}
 		}
 		q.related[f.Kind][f.ID] = itself
@@ -108,7 +104,7 @@ func (e *explainer) readDatabase(ctx context.Context, _ *facts, q *queue) error 
 	others, err := changes.SubjectsOtherThan(ctx, e.DB, searched)
 	if len(others) > 0 {
 		r := q.reasons.add(Waiting, "changes to other data, which may be its own, are waiting to be picked up")
-		r.detail("in the outbox: %s", firstFew(others))
+		r.detail("in the outbox: %s", words.FirstFew(others, maxNamed))
 		r.Indirect = true
 		q.inDatabase = true
 	}

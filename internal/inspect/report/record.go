@@ -15,8 +15,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// headStart is the longest that a rebuild waits for the database's row totals to be recorded. Without this wait, a small shop's
-// rebuild could finish before the totals were recorded.
+// headStart is the longest that a rebuild waits for the row totals to be recorded. A small rebuild could otherwise finish first.
 const headStart = 2 * time.Second
 
 type settings struct {
@@ -30,8 +29,7 @@ type settings struct {
 // Replay has the settings that consumers use during a rebuild.
 type Replay struct{ Workers, BatchSize, RoundSize int }
 
-// Recorder saves the settings and the database's row totals when a rebuild starts. Both may have changed by the time somebody
-// reads the rebuild's report.
+// Recorder saves the settings and the database's row totals when a rebuild starts, since both may change afterwards.
 type Recorder struct {
 	DB      *sql.DB
 	Builder *index.Builder
@@ -43,9 +41,8 @@ type Recorder struct {
 	finished chan struct{}
 }
 
-// Record saves a run's settings and row totals in the background, unless they are already saved. The leader calls it before
-// every phase of the run, so that a new leader also records a run that it took over. If saving fails, the run continues and only
-// its report is incomplete.
+// Record saves a run's settings and row totals in the background, unless they are saved. The leader calls it before every
+// phase, so that a new leader also records a run that it took over. A failure only leaves the report incomplete.
 func (r *Recorder) Record(ctx context.Context, run state.Run) {
 	if r.run == run.ID {
 		select {
@@ -88,8 +85,7 @@ func (r *Recorder) record(ctx context.Context, run state.Run) error {
 	for _, table := range shop.TotalledTables() {
 		counted, err := shop.Totals(ctx, r.DB, table)
 		if err != nil {
-			// If the whole database is down, saving this note fails too. Record is then called again before the
-			// rebuild's next phase.
+			// If the whole database is down, this note fails too, and Record tries again before the next phase.
 			note := state.RunNote{Code: state.CodeNotMeasured, Location: state.Elsewhere, Subject: "the totals of " + table, Detail: err.Error()}
 			if err := state.NoteRun(ctx, r.DB, run.ID, note); err != nil {
 				return err

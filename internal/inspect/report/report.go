@@ -19,8 +19,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// detailsPerCode limits the warnings or errors listed for one code, to keep a report short.
-const detailsPerCode = 20
+const detailsPerCode = 20 // the warnings or errors listed for one code; keeps a report short
 
 // Status is a run's state, numbered as in HCL's Ingest service.
 type Status int
@@ -94,7 +93,7 @@ func (f Figures) MarshalJSON() ([]byte, error) {
 	return json.Marshal(texts)
 }
 
-// Time is a time that is encoded in UTC, with millisecond precision.
+// Time is encoded in UTC, with millisecond precision.
 type Time time.Time
 
 func (t Time) MarshalText() ([]byte, error) {
@@ -122,8 +121,7 @@ func Summarize(env string, run state.Run) Summary {
 	return s
 }
 
-// Read builds a run's report. It reads the notes and timings after the caller has read the run's row. So if that row says
-// that the run has ended, no note or timing is missing.
+// Read builds a run's report. The run's row was read first, so if the row says that the run has ended, the report is complete.
 func Read(ctx context.Context, db *sql.DB, env string, run state.Run) (*Report, error) {
 	r := &Report{Summary: Summarize(env, run)}
 	for _, fill := range []func(context.Context, *sql.DB) error{r.readFacts, r.readNotes, r.readTimings} {
@@ -192,7 +190,7 @@ func (r *Report) readTimings(ctx context.Context, db *sql.DB) error {
 	return err
 }
 
-// The list function joins the distinct values in sorted order. It leaves out the zero value, which means "not set".
+// list joins the distinct values in order. It leaves out the zero value, which means "not set".
 func list[T int64 | string](values []T) string {
 	var texts []string
 	for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {

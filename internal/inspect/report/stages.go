@@ -16,7 +16,6 @@ func allStages() (all []index.Stage) {
 	return all
 }
 
-// stageOf returns the name under which the report lists a query's stage.
 func stageOf(query string) string {
 	for _, s := range allStages() {
 		if slices.ContainsFunc(s.Queries, func(start string) bool { return strings.HasPrefix(query, start) }) {
@@ -43,7 +42,6 @@ type stageTiming struct {
 	slowest string // the name of the stage's slowest query
 }
 
-// timeStages lists the stages that have run, the slowest first.
 func timeStages(timings []state.RunTiming) []stageTiming {
 	slower := func(a, b state.RunTiming) int { return cmp.Compare(b.Execution+b.Fetch, a.Execution+a.Fetch) }
 	var timed []stageTiming

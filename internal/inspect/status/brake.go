@@ -20,8 +20,7 @@ type Brake struct {
 // HeldStore is a store that the brake holds.
 type HeldStore struct {
 	state.Hold
-	// Problem describes the hold. The same text is in Report.Problems.
-	Problem string `json:"problem"`
+	Problem string `json:"problem"` // also in Report.Problems
 	// Forced is true while a run started with --force is queued or under way. That run will release the store.
 	Forced bool `json:"forced"`
 }
@@ -53,7 +52,6 @@ func (p Pipeline) readBrake(ctx context.Context, r *Report) error {
 	return err
 }
 
-// summary returns "" if nothing is withheld and no store is harmed.
 func (b Brake) summary() string {
 	const named = 3 // the most stores to name, so that the summary fits on one line
 	var parts []string
@@ -66,11 +64,10 @@ func (b Brake) summary() string {
 	return strings.Join(parts, "; ")
 }
 
-// catchUpUnbraked runs CatchUp, and fails if the brake holds a store. If the brake released a store in the meantime, it runs
-// CatchUp again, because the release queues the withheld ids for indexing.
+// catchUpUnbraked runs CatchUp, and fails if the brake holds a store. If the brake released a store meanwhile, CatchUp runs
+// again, because the release queues the withheld ids.
 func (p Pipeline) catchUpUnbraked(ctx context.Context) error {
-	// The error is ignored: if this read fails, the worst result is one extra call of CatchUp.
-	before, _ := state.ReadBrakeStanding(ctx, p.DB)
+	before, _ := state.ReadBrakeStanding(ctx, p.DB) // a failure costs at most one extra call of CatchUp
 	for {
 		if err := p.CatchUp(ctx); err != nil {
 			return err

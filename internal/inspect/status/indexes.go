@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"tidelta/internal/index"
 	"tidelta/internal/search"
+	"tidelta/internal/words"
 	"tidelta/sql"
 	"tidelta/sql/state"
 )
@@ -18,8 +18,7 @@ import (
 // Missing is the state of a required alias that points at no index.
 const Missing state.TargetState = "missing"
 
-// countsAtOnce is how many _count requests run in parallel. It is enough to query hundreds of indexes within askTimeout.
-const countsAtOnce = 8
+const countsAtOnce = 8 // enough parallel _count requests to count hundreds of indexes within askTimeout
 
 // Index is an index that tidelta writes to, or an alias whose index is missing.
 type Index struct {
@@ -44,7 +43,7 @@ func (p Pipeline) readIndexes(ctx context.Context, r *Report) error {
 		if err != nil {
 			return err
 		}
-		r.Indexes, r.Stores = []Index{}, []Store{}
+		r.Stores = []Store{}
 		served := map[state.AliasKey]bool{}
 		for _, t := range targets {
 			index := Index{Alias: t.Alias(p.Env), Name: t.Name, State: t.State, store: t.Store}
@@ -73,8 +72,7 @@ func (p Pipeline) readIndexes(ctx context.Context, r *Report) error {
 	})
 }
 
-// askEngine adds to the report what only the engine knows: each index's document count, which aliases are missing, and which
-// contracts' documents record a problem.
+// askEngine adds what only the engine knows: document counts, missing aliases, and contracts with a problem.
 func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 	aliased, err := p.Engine.Aliases(ctx, p.Env)
 	if err != nil {
@@ -109,7 +107,6 @@ func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 	return p.readContracts(ctx, r)
 }
 
-// indexProblem describes the missing indexes and any failed rebuild that is still needed, or returns "".
 func (r Report) indexProblem(unfinishedRuns []state.Run) string {
 	const named = 3 // how many aliases the message names
 	var aliases []string
@@ -122,11 +119,10 @@ func (r Report) indexProblem(unfinishedRuns []state.Run) string {
 			}
 		}
 	}
-	// Find the latest automatic rebuild that failed (Runs is newest first). It must still be redone if no run has followed it, or
-	// if any index is still stale or missing.
+	// The latest failed automatic rebuild (Runs is newest first) is owed if no run followed, or an index is stale or missing.
 	failed := slices.IndexFunc(r.Runs, func(run state.Run) bool { return run.IsNeeded() && run.Failure != "" })
 	owed := failed == 0 || failed > 0 && (len(uncovered) > 0 || slices.ContainsFunc(r.Indexes, func(index Index) bool { return index.Stale != "" }))
-	// While the mirror is not ready, missing indexes are not reported, because the mirror's own problem explains them.
+	// While the mirror is not ready, the mirror's own problem explains the missing indexes.
 	if len(aliases) == 0 || r.Mirror != nil && !r.Mirror.Ready {
 		if owed {
 			return describeOwedRebuild(r.Runs[failed])
@@ -134,9 +130,9 @@ func (r Report) indexProblem(unfinishedRuns []state.Run) string {
 		return ""
 	}
 
-	problem := "searches fail, because no index is behind " + strings.Join(aliases[:min(len(aliases), named)], ", ")
+	problem := "searches fail, because no index is behind " + words.FirstFew(aliases, named)
 	if len(aliases) > named {
-		problem += fmt.Sprintf(" and %d more aliases", len(aliases)-named)
+		problem += " aliases"
 	}
 	uncovered = slices.Compact(uncovered)
 	switch {

@@ -15,8 +15,7 @@ var missingRoles = map[state.Role]string{
 	state.RoleConsumers: "no instance has the role consumers, so no change is written: start `tidelta run` with it",
 }
 
-// Obstacles explains why the work of the given roles is stuck. Either no instance has the role, or every instance with the
-// role is retrying a failed server.
+// Obstacles explains why a role's work is stuck: no instance has the role, or all that have it are retrying a failed server.
 func Obstacles(instances []state.Instance, roles ...state.Role) []string {
 	if len(instances) == 0 {
 		return []string{noInstance}
@@ -43,11 +42,10 @@ func withRole(instances []state.Instance, role state.Role) []state.Instance {
 	return slices.DeleteFunc(slices.Clone(instances), func(i state.Instance) bool { return !slices.Contains(i.Roles, role) })
 }
 
-// The outages type collects messages, one for each failing server and one for each role that no instance has.
+// outages has one message for each failing server, and for each role that no instance has.
 type outages struct{ subjects, messages []string }
 
-// The add method appends a message, unless it is a duplicate. The subject is the server or role that the message is about.
-// Only the first message for each subject is kept, unless the subject is "".
+// add skips a duplicate message, and a second message about the same subject (a server or role) unless the subject is "".
 func (o *outages) add(subject, message string) {
 	if !slices.Contains(o.messages, message) && (subject == "" || !slices.Contains(o.subjects, subject)) {
 		o.subjects = append(o.subjects, subject)
@@ -55,8 +53,7 @@ func (o *outages) add(subject, message string) {
 	}
 }
 
-// The failures function returns a message for each role that no instance has, each error in errs, and each failure that an
-// instance is retrying.
+// failures returns a message for each role that no instance has, each of errs, and each failure that an instance is retrying.
 func failures(instances []state.Instance, errs ...error) []string {
 	var found outages
 	for _, role := range []state.Role{state.RolePoller, state.RoleConsumers} {

@@ -1,7 +1,7 @@
 // Package status implements `tidelta status` and `tidelta wait`.
 //
 //	status.go  the report, and its list of problems
-//	indexes.go  lag.go  brake.go  mirror.go  contracts.go  one section each
+//	indexes.go  lag.go  brake.go  contracts.go  one section each
 //	obstacles.go  missing roles and failing servers
 //	text.go  the report for a terminal
 //	wait.go  waiting for changes and runs
@@ -27,11 +27,10 @@ import (
 )
 
 const (
-	shownRuns        = 5    // keeps the report on one screen
-	shownLetters     = 10   // `tidelta dead list` shows the other dead letters
-	shownAttachments = 1000 // keeps the JSON small when a whole file server is down
-	// askTimeout keeps a report quick when Kafka or the engine is down.
-	askTimeout = 5 * time.Second
+	shownRuns        = 5               // keeps the report on one screen
+	shownLetters     = 10              // `tidelta dead list` shows the other dead letters
+	shownAttachments = 1000            // keeps the JSON small when a whole file server is down
+	askTimeout       = 5 * time.Second // keeps a report quick when Kafka or the engine is down
 )
 
 // Pipeline has the clients that Read and Wait use.
@@ -53,10 +52,9 @@ func (p Pipeline) Servers() clusters.Servers {
 
 // Report is the state of one installation. It is what `status --json` prints.
 type Report struct {
-	Env string    `json:"env"`
-	Now time.Time `json:"now"`
-	// OK is true when Problems is empty.
-	OK          bool                 `json:"ok"`
+	Env         string               `json:"env"`
+	Now         time.Time            `json:"now"`
+	OK          bool                 `json:"ok"` // Problems is empty
 	Problems    []string             `json:"problems"`
 	Paused      bool                 `json:"paused"`
 	Instances   []state.Instance     `json:"instances"`
@@ -175,6 +173,14 @@ func (p Pipeline) readState(ctx context.Context, r *Report) error {
 		r.Problems = append(r.Problems, problem)
 	}
 	return cmp.Or(errs[:]...)
+}
+
+func (p Pipeline) readMirror(ctx context.Context, r *Report) (err error) {
+	r.Mirror, err = mirrordb.ReadStatus(ctx, p.DB)
+	if r.Mirror != nil {
+		r.Problems = append(r.Problems, r.Mirror.Problems...)
+	}
+	return err
 }
 
 // isProblem reports whether a notice means that searches may be wrong.

@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -94,7 +95,7 @@ func (r Report) Text() string {
 	return p.aligned() + "\n" + DeadLetterTable(r.DeadLetters)
 }
 
-// DeadLetterTable formats dead letters as a table. Text from the shop is quoted, because it may contain control characters.
+// DeadLetterTable formats dead letters. It quotes the shop's text, which may contain control characters.
 func DeadLetterTable(letters []state.DeadLetter) string {
 	var p page
 	p.line("DEAD LETTER\tKIND\tID\tNAME\tATTEMPTS\tREASON")
@@ -125,6 +126,9 @@ func (r Report) sweep() string {
 }
 
 func (r Report) lag() string {
+	if len(r.Lag) == 0 {
+		return "unknown"
+	}
 	var behind []string
 	for _, lag := range r.Lag {
 		about := ""
@@ -137,13 +141,7 @@ func (r Report) lag() string {
 			behind = append(behind, fmt.Sprintf("%d events in %s", lag.Events, lag.Topic))
 		}
 	}
-	switch {
-	case len(r.Lag) == 0:
-		return "unknown"
-	case len(behind) == 0:
-		return "none"
-	}
-	return strings.Join(behind, ", ")
+	return cmp.Or(strings.Join(behind, ", "), "none")
 }
 
 func (r Report) healing() string {

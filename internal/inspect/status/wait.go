@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"tidelta/delta/mirror/debezium"
 	"tidelta/internal/control/wait"
 	"tidelta/internal/retry"
 	"tidelta/sql/mirrordb"
@@ -15,12 +16,9 @@ import (
 )
 
 const (
-	// retryInterval is short, so that `wait` ends soon after a server comes back.
-	retryInterval = 100 * time.Millisecond
-	// runPollInterval is short because a small shop's rebuild takes about a second.
-	runPollInterval = 50 * time.Millisecond
-	// hintTimeout limits the time spent finding out why a wait timed out. It is short, because the caller's
-	// deadline has already passed.
+	retryInterval   = 100 * time.Millisecond // short, so that `wait` ends soon after a server comes back
+	runPollInterval = 50 * time.Millisecond  // short, because a small shop's rebuild takes about a second
+	// hintTimeout limits the search for why a wait timed out. It is short, because the caller's deadline has passed.
 	hintTimeout = time.Second
 )
 
@@ -33,8 +31,8 @@ func (p Pipeline) Wait(ctx context.Context) error {
 	return p.explainTimeout(ctx, p.checkNoticesAndDeadLetters(ctx))
 }
 
-// explainTimeout corrects a misleading error. If the caller's deadline expires during a request, the error blames the server. If
-// the database and Kafka in fact answer, the returned error says only that we were still waiting.
+// If the caller's deadline expires during a request, the error blames the server. When the database and Kafka in fact
+// answer, explainTimeout says only that we were still waiting.
 func (p Pipeline) explainTimeout(ctx context.Context, err error) error {
 	if ctx.Err() == nil || !errors.Is(err, context.DeadlineExceeded) || retry.ServerOf(err) == "" {
 		return err
@@ -65,7 +63,7 @@ func (p Pipeline) checkNoticesAndDeadLetters(ctx context.Context) error {
 	return err
 }
 
-// CatchUp waits like Wait. Unlike Wait, it does not fail because of dead letters, a held store, or a notice in `tidelta status`.
+// CatchUp waits like Wait, but does not fail because of dead letters, a held store, or a notice in `tidelta status`.
 func (p Pipeline) CatchUp(ctx context.Context) error {
 	var last error
 	err := retry.Poll(ctx, retryInterval, func() (bool, error) {
@@ -120,8 +118,26 @@ func (p Pipeline) catchUpOnce(ctx context.Context) error {
 	}
 }
 
-// awaitRuns first gives the supervisor job a turn to queue any rebuild that is needed. It then waits for the unfinished runs
-// to end, and returns them.
+// awaitSource waits until the mirror, if there is one, has every change that the source database committed before the call.
+func (p Pipeline) awaitSource(ctx context.Context) error {
+	isMirror, err := mirrordb.IsMirror(ctx, p.DB)
+	if !isMirror {
+		return err
+	}
+	_, err = wait.Round(ctx, p.DB, mirrordb.CatchUp)
+	if !errors.As(err, new(*wait.Outstanding)) {
+		return err
+	}
+	asking, cancel := context.WithTimeout(context.WithoutCancel(ctx), askTimeout)
+	defer cancel()
+	saved, readErr := mirrordb.ReadSaved(asking, p.DB)
+	if readErr != nil {
+		return err
+	}
+	return &wait.Outstanding{What: saved.Awaited(debezium.ConnectorName(p.Env)), Err: ctx.Err()}
+}
+
+// awaitRuns lets the supervisor job queue any needed rebuild, then waits for the unfinished runs to end, and returns them.
 func (p Pipeline) awaitRuns(ctx context.Context) ([]state.Run, error) {
 	const maxRuns = 100 // far more than are ever queued at once
 	began, err := p.DB.Now(ctx)
@@ -148,7 +164,7 @@ func (p Pipeline) awaitRuns(ctx context.Context) ([]state.Run, error) {
 	return runs, err
 }
 
-// The hints method returns the likely reasons why a wait timed out. Each reason is prefixed with "; ".
+// hints returns the likely reasons why a wait timed out, each prefixed with "; ".
 func (p Pipeline) hints(ctx context.Context) string {
 	ctx, cancel := context.WithTimeout(ctx, hintTimeout)
 	defer cancel()

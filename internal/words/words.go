@@ -1,0 +1,19 @@
+// Package words formats lists for messages.
+package words
+
+import (
+	"fmt"
+	"strings"
+)
+
+// FirstFew joins at most limit names and counts the other names, as in "a, b and 3 more".
+func FirstFew(names []string, limit int) string { return FirstFewOf(names, limit, len(names)) }
+
+// FirstFewOf is FirstFew for the start of a list that has total names.
+func FirstFewOf(names []string, limit, total int) string {
+	names = names[:min(len(names), limit)]
+	if more := total - len(names); more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
+	}
+	return strings.Join(names, ", ")
+}
