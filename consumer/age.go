@@ -8,13 +8,12 @@ import (
 	"tidelta/internal/search"
 )
 
-// The engine forgets a delete after search.DeleteMemory. If an older write arrives after that, it brings the document back. So
-// if the engine's response to a batch comes late, the batch is redone under a new ticket.
+// The engine forgets a delete after search.DeleteMemory, and an older write that arrives later brings the document back. So a
+// batch that the engine answers late is redone under a new ticket.
 const (
-	// maxAge is how long a batch may take. It can be far below search.DeleteMemory, because a batch that is too
-	// slow is split in two.
+	// maxAge is how long a batch may take. It can be far below search.DeleteMemory, because a slower batch is split in two.
 	maxAge = search.DeleteMemory / 6
-	// maxAgeAlone is the longer limit that applies when a batch has only one id and has already been too slow once.
+	// maxAgeAlone is the limit for a batch of one id that has already been too slow once.
 	maxAgeAlone = search.DeleteMemory * 5 / 6
 )
 
@@ -22,7 +21,7 @@ var errTooOld = errors.New("a batch took so long that the engine may have forgot
 
 type batchAge struct {
 	began time.Time
-	alone bool // the batch is a single id that was too slow before, so maxAgeAlone applies
+	alone bool // maxAgeAlone applies
 }
 
 func (a batchAge) isTooOld() bool {
@@ -30,9 +29,8 @@ func (a batchAge) isTooOld() bool {
 	return age > maxAgeAlone || age > maxAge && !a.alone
 }
 
-// The unanswered method reports whether err means that tidelta or a proxy gave up waiting for the engine's response.
+// unanswered reports whether err means that tidelta or a proxy gave up waiting for the engine.
 func (a batchAge) unanswered(err error) bool {
-	var failure *search.Error
-	return errors.As(err, &failure) &&
-		(failure.Status == http.StatusGatewayTimeout || failure.Status == 0 && time.Since(a.began) > maxAge)
+	failure, ok := errors.AsType[*search.Error](err)
+	return ok && (failure.Status == http.StatusGatewayTimeout || failure.Status == 0 && time.Since(a.began) > maxAge)
 }

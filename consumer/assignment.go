@@ -12,10 +12,8 @@ import (
 
 var errPartitionLost = errors.New("a partition has gone to another instance")
 
-// The assignments type gives each fetched record a context that ends when this consumer loses the record's partition.
-//
-// This is needed because Kafka accepts a commit even for a lost partition. A slow consumer could then overwrite the new
-// owner's offset with an older one, which would stay until the next event arrived.
+// The assignments type tracks the partitions that this consumer owns. Kafka accepts a commit even for a lost partition, so a slow
+// consumer could overwrite the new owner's offset with an older one, which would stay until the next event.
 type assignments struct {
 	mu          sync.Mutex
 	byPartition map[int32]assignment
@@ -26,11 +24,7 @@ type assignment struct {
 	end   context.CancelFunc
 }
 
-func (t *assignments) options() []kgo.Opt {
-	return []kgo.Opt{kgo.WithHooks(t), kgo.OnPartitionsRevoked(t.end), kgo.OnPartitionsLost(t.end)}
-}
-
-// OnFetchRecordBuffered is a kgo hook. It gives each record a context that ends when the record's partition is lost.
+// OnFetchRecordBuffered is a kgo hook. It gives each record a context that ends when its partition is lost.
 func (t *assignments) OnFetchRecordBuffered(record *kgo.Record) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -59,13 +53,11 @@ func partitionLost(record *kgo.Record) bool {
 	return record.Context != nil && record.Context.Err() != nil
 }
 
-// commitOurs commits the records' offsets. It skips a record if this consumer has lost its partition at any time since
-// fetching it.
+// commitOurs commits the records' offsets. It skips a record whose partition was lost at any time since the fetch.
 func commitOurs(ctx context.Context, client *kgo.Client, records []*kgo.Record) error {
 	ours := slices.DeleteFunc(slices.Clone(records), partitionLost)
-	// The client may wait for a rebalance to end before it sends the commit, so check the partitions again just before
-	// sending. A rebalance after this check is harmless: the broker then rejects the commit, because its group generation is
-	// outdated.
+	// The client may wait for a rebalance to end before it sends the commit, so check the partitions again just before sending.
+	// After a later rebalance, the broker itself rejects the commit as outdated.
 	ctx = kgo.PreCommitFnContext(ctx, func(*kmsg.OffsetCommitRequest) error {
 		if slices.ContainsFunc(ours, partitionLost) {
 			return errPartitionLost

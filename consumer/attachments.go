@@ -10,10 +10,9 @@ import (
 )
 
 const (
-	// openRounds is how many rounds (groups of fetched events) are processed at once, so that a few slow files
-	// do not block the rest.
+	// openRounds is how many rounds of fetched events are processed at once, so that a few slow files do not block the rest.
 	openRounds = 64
-	// uncommittedRounds limits how many rounds may queue behind a slow round to commit their offsets, which bounds memory.
+	// uncommittedRounds limits how many rounds may wait to commit behind a slow round, which bounds memory.
 	uncommittedRounds = 4096
 )
 
@@ -22,9 +21,8 @@ type AttachmentReader interface {
 	Read(context.Context, []event.Event) error
 }
 
-// overlapRounds consumes the attachment topic. One file can take minutes, so several rounds (groups of fetched
-// events) are processed at once. Their offsets are still committed in order, so after a shutdown the partition's
-// next owner reads the unfinished files again.
+// overlapRounds consumes the attachment topic. One file can take minutes, so several rounds are processed at once. Their offsets
+// are still committed in order, so after a shutdown the partition's next owner reads the unfinished files again.
 func (g *group) overlapRounds(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) error {
 	type started struct {
 		records []*kgo.Record

@@ -16,10 +16,9 @@ import (
 )
 
 const (
-	// maxOverruns is the number of timeouts after which an id becomes a dead letter. It is above 1 because a single timeout may
-	// be caused by a slow server, not by the id.
+	// maxOverruns is how many timeouts make an id a dead letter. A single timeout may only mean that the server was slow.
 	maxOverruns = 3
-	// pausedRest is how often a paused batch checks whether the operator has run `tidelta resume`.
+	// pausedRest is how often a paused batch checks for `tidelta resume`.
 	pausedRest = 250 * time.Millisecond
 )
 
@@ -29,9 +28,9 @@ var errPaused = errors.New("paused")
 type batch struct {
 	kind    event.Kind
 	ids     []int64          // sorted
-	run     string           // the id of the rebuild, if any; such a batch writes only to that rebuild's indexes
+	run     string           // the id of the rebuild, if any, whose indexes alone are written
 	repairs map[int64]repair // the ids whose documents may be damaged in the engine
-	salvage items            // the ids that failed; set only in the clean-up batch that setAside runs for them
+	salvage items            // the failed ids, in the clean-up batch that setAside runs
 
 	began         time.Time
 	firstFailed   time.Time // when the first failed attempt began
@@ -49,8 +48,8 @@ func (r repair) passesBrake(store int64) bool {
 	return r.everywhere || slices.Contains(r.stores, store)
 }
 
-// mustWrite reports whether an id must be written even if the ledger shows no change. The ledger can be wrong in two ways: a
-// document may be damaged in the engine, or a request that seemed to fail may have recreated a deleted document.
+// mustWrite reports whether an id must be written even if the ledger shows no change. A document may be damaged in the engine, or
+// a request that seemed to fail may have recreated a deleted document.
 func (b batch) mustWrite(id int64) bool {
 	_, isRepair := b.repairs[id]
 	return isRepair || b.failedWriting || b.salvage != nil
@@ -64,7 +63,7 @@ func (b batch) items() items {
 	return all
 }
 
-// writeFailure wraps an error from the writing phase of a batch, as opposed to the reading phase.
+// writeFailure wraps an error from the writing phase of a batch.
 type writeFailure struct{ error }
 
 func (f writeFailure) Unwrap() error { return f.error }
@@ -102,8 +101,7 @@ func (b *batch) noteFailure(err error) remedy {
 	return tryAgain
 }
 
-// The settle method retries a batch until each id is either written or a dead letter. Every retry reads the rows
-// again, under a new ticket.
+// settle retries a batch until each id is written or a dead letter. Every retry reads the rows again, under a new ticket.
 func (g *group) settle(ctx context.Context, b batch, end *roundEnd) error {
 	return retry.InHalves(b.ids, func(ids []int64) (bool, error) {
 		part := b
@@ -123,8 +121,7 @@ func (g *group) settle(ctx context.Context, b batch, end *roundEnd) error {
 	})
 }
 
-// attemptInTurn gives way to any work in the live lane, and then attempts the batch once. It returns an error if
-// the batch must be retried.
+// attemptInTurn gives way to the live lane, and then attempts the batch once. An error means that the batch must be retried.
 func (g *group) attemptInTurn(ctx context.Context, b *batch, end *roundEnd) (remedy, error) {
 	if g.topic.Lane != event.Live {
 		defer g.traffic.enterOther(g.stop)()
@@ -149,8 +146,7 @@ func (g *group) attemptInTurn(ctx context.Context, b *batch, end *roundEnd) (rem
 	return next, err
 }
 
-// The attempt method reads a batch's rows and writes its documents. If a newer batch has meanwhile claimed some of the ids in
-// the ledger, those ids are read and written again.
+// attempt reads a batch's rows and writes its documents. It repeats both steps for ids that a newer batch has claimed.
 func (g *group) attempt(ctx context.Context, b batch, end *roundEnd) error {
 	for len(b.ids) > 0 {
 		r, err := g.readWithLinks(ctx, b, end)

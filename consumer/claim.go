@@ -8,8 +8,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// The claim function records the batch's ticket in the ledger, once for each documentSet and each index behind the set's alias.
-// Afterwards a set's claims has only the claims that it won, meaning that no batch with a higher ticket came first.
+// claim records the batch's ticket in the ledger, for each documentSet and each index behind the set's alias. Afterwards a set
+// keeps only the claims that it won, where no batch with a higher ticket came first.
 func claim(ctx context.Context, db *sql.DB, ticket int64, targets []state.Target, sets []*documentSet) error {
 	targetsOf := map[state.AliasKey][]*state.Target{}
 	for i, t := range targets {

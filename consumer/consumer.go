@@ -31,8 +31,7 @@ import (
 	"tidelta/sql"
 )
 
-// drainTimeout is how long the consumers may take to finish their work at shutdown. By default, Kubernetes kills a pod 30
-// seconds after asking it to stop.
+// drainTimeout is how long the consumers may take to finish their work at shutdown. Kubernetes kills a pod after 30 seconds.
 const drainTimeout = 20 * time.Second
 
 // Consumers runs this instance's Kafka consumers, one in each topic's consumer group.
@@ -51,8 +50,8 @@ type Consumers struct {
 	sizes   batchSizes
 }
 
-// Run consumes events until ctx ends, and then finishes the work in progress. While the database or the engine is
-// unreachable, this instance leaves the consumer groups, so that other instances get its partitions.
+// Run consumes events until ctx ends, and then finishes the work in progress. While the database or the engine is unreachable, it
+// leaves the consumer groups, so that other instances get the partitions.
 func (c *Consumers) Run(ctx context.Context) error {
 	return retry.While(ctx, "the partitions", c.pingServers, c.consume)
 }

@@ -16,12 +16,11 @@ import (
 // namesTimeout is short, since indexing waits for keepFormerNames.
 const namesTimeout = 2 * time.Second
 
-// keepFormerNames saves the part numbers and names of the ids that are about to be deleted from the index. With these,
-// `tidelta explain` can still find an id's history after the shop has deleted its rows.
+// keepFormerNames saves the part numbers and names of ids about to be deleted, so that `tidelta explain` can still find them.
 func keepFormerNames(ctx context.Context, db *sql.DB, engine *search.Client, targets []state.Target, sets []*documentSet) {
 	leaving := map[int64]bool{}
 	for _, set := range sets {
-		// Skip an id if the ledger shows that its documents are unchanged, since nothing is deleted for it.
+		// If the ledger shows that an id's documents are unchanged, nothing is deleted for the id.
 		if slices.ContainsFunc(set.claims, func(c *state.Claim) bool { return !c.Unchanged }) {
 			leaving[set.item.id] = true
 		}

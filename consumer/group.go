@@ -19,8 +19,7 @@ import (
 const (
 	// commitTimeout is long enough for a rebalance to end.
 	commitTimeout = 10 * time.Second
-	// commitRetry is the wait before a commit is retried during a rebalance. It is short, since the next round waits
-	// too.
+	// commitRetry is the wait before a commit is retried during a rebalance. It is short, since the next round waits too.
 	commitRetry = 100 * time.Millisecond
 )
 
@@ -43,8 +42,7 @@ type arrival struct {
 	failures []kgo.FetchError
 }
 
-// fetchAhead keeps polling while a round is processed. The Kafka client fetches again only after a poll, so records
-// published during a round would otherwise miss the next round too.
+// fetchAhead keeps polling during a round. Otherwise records published during a round would miss the next round too.
 func (g *group) fetchAhead(ctx context.Context, client *kgo.Client, owned *assignments) <-chan arrival {
 	arrivals := make(chan arrival, g.pace.ahead)
 	pass := func(a arrival) {
@@ -115,15 +113,13 @@ func (g *group) add(ctx context.Context, r *round, record *kgo.Record) error {
 	return nil
 }
 
-// checkFetch returns a fetch's first error that is not a timeout. If Kafka has lost events, it asks for a rebuild and
-// skips the gap.
+// checkFetch returns a fetch's first error other than a timeout. If Kafka has lost events, it calls skipGap first.
 func (g *group) checkFetch(ctx context.Context, client *kgo.Client, failures []kgo.FetchError) error {
 	for _, failure := range failures {
-		var truncated *kgo.ErrDataLoss
 		switch {
 		case errors.Is(failure.Err, context.Canceled), errors.Is(failure.Err, context.DeadlineExceeded):
 			continue
-		case errors.Is(failure.Err, kerr.OffsetOutOfRange), errors.As(failure.Err, &truncated):
+		case errors.Is(failure.Err, kerr.OffsetOutOfRange), errors.As(failure.Err, new(*kgo.ErrDataLoss)):
 			if err := g.skipGap(ctx, client, failure.Partition); err != nil {
 				return err
 			}
@@ -134,7 +130,7 @@ func (g *group) checkFetch(ctx context.Context, client *kgo.Client, failures []k
 }
 
 func (g *group) skipGap(ctx context.Context, client *kgo.Client, partition int32) error {
-	// A gap in a rebuild's topic needs no second rebuild, since a rebuild checks its counts and repairs the difference.
+	// A rebuild checks its counts and repairs the difference, so a gap in its topic needs no second rebuild.
 	if g.topic.Lane != event.Replay {
 		if err := state.MarkStale(ctx, g.DB, nil, "Kafka no longer has events of "+g.topic.Name+" that were not yet processed"); err != nil {
 			return err
@@ -149,8 +145,7 @@ func (g *group) skipGap(ctx context.Context, client *kgo.Client, partition int32
 	return err
 }
 
-// consumeRound may lose a partition midway. That is harmless: writes are versioned, and a lost partition is not
-// committed.
+// consumeRound may lose a partition midway. That is harmless: writes are versioned, and a lost partition is not committed.
 func (g *group) consumeRound(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) error {
 	r, err := g.gather(ctx, client, arrivals)
 	if err != nil || len(r.records) == 0 {

@@ -8,18 +8,16 @@ import (
 	"tidelta/producer"
 )
 
-// pace has a lane's settings for trading latency against throughput. A consumer works in rounds: it fetches events, indexes
-// their ids in batches, and commits the offsets.
+// pace has a lane's settings for trading latency against throughput.
 type pace struct {
-	roundIDs int           // a consumer stops fetching events for a round once it has this many ids
-	linger   time.Duration // a consumer also stops fetching for a round when no record has arrived for this long
+	roundIDs int           // a round of fetched events is full once it has this many ids
+	linger   time.Duration // a round also starts when no record has arrived for this long
 	ahead    int           // how many Kafka records are prefetched while a round is being indexed
 	workers  int           // batches that run at once
 }
 
-// The live lane starts a small round as soon as an event arrives. More workers or overlapping rounds do not speed it up. The
-// other lanes gather large rounds, so that many writes share one index refresh. They run three batches at once, so that reading,
-// building and sending overlap.
+// The live lane starts a small round at once; more workers or overlapping rounds do not speed it up. The other lanes gather large
+// rounds, so that many writes share one refresh, and run three batches at once, so that reading, building and sending overlap.
 var paces = map[event.Lane]pace{
 	event.Live:   {roundIDs: 500, ahead: 500, workers: 1},
 	event.Bulk:   {roundIDs: 20_000, linger: 250 * time.Millisecond, ahead: 40, workers: 3},
@@ -27,14 +25,12 @@ var paces = map[event.Lane]pace{
 }
 
 const (
-	// maxLinger limits how long a consumer gathers events for one round. Otherwise a steady stream of events
-	// would delay the round.
+	// maxLinger limits how long a consumer gathers events for one round, so that a steady stream cannot delay the round.
 	maxLinger = 2 * time.Second
-	// largeLingerDivisor shortens pace.linger for a large index type. Waiting gains little there, because events
-	// seldom repeat an id.
+	// largeLingerDivisor shortens pace.linger for a large index type, whose events seldom repeat an id, so waiting gains little.
 	largeLingerDivisor = 5
-	// yieldDivisor divides the size of bulk batches while live changes are arriving. Full-size batches more than double the p99
-	// latency of live changes. A larger divisor would slow the bulk work for little gain.
+	// yieldDivisor shrinks bulk batches while live changes are arriving, since full-size batches more than double the live p99
+	// latency. A larger divisor would slow the bulk work for little gain.
 	yieldDivisor = 4
 )
 
@@ -54,8 +50,7 @@ func (g *group) batchSize(kind event.Kind) int {
 	return size
 }
 
-// roundSize returns how many ids to index between two offset commits. Bulk rounds shrink while live changes are arriving, as
-// bulk batches do, so that the slowed bulk lane still commits often.
+// roundSize returns how many ids to index between two commits. A slowed bulk lane gets smaller rounds, to commit often.
 func (g *group) roundSize() int {
 	if g.topic.Lane == event.Bulk && g.traffic.busy() {
 		return g.pace.roundIDs / yieldDivisor

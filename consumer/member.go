@@ -22,12 +22,11 @@ const (
 
 type progress struct{ joined, fetched, committed atomic.Bool }
 
-// The works method reports whether the Kafka client has shown that it works: it has committed an offset, or it has joined
-// the group and fetched nothing yet. Mere uptime proves nothing, because a join or a commit can take a long time to fail.
+// works reports whether the Kafka client has committed an offset, or has joined the group and fetched nothing yet. Mere uptime
+// proves nothing, because a join or a commit can take a long time to fail.
 func (s *progress) works() bool { return s.committed.Load() || s.joined.Load() && !s.fetched.Load() }
 
-// The run method keeps this instance in the consumer group, and replaces the Kafka client whenever it fails. `tidelta
-// status` shows the failure until the new client works.
+// run stays in the consumer group by replacing each failed Kafka client. `status` shows the failure until the new client works.
 func (g *group) run(ctx context.Context) error {
 	var failure error // why the last working client failed
 	for g.stop.Err() == nil {
@@ -59,24 +58,24 @@ func (g *group) run(ctx context.Context) error {
 	return nil
 }
 
-// The join method joins the consumer group with a new Kafka client, and consumes until that client fails or the instance stops.
+// join consumes with a new Kafka client, until that client fails or the instance stops.
 func (g *group) join(ctx context.Context) error {
 	progress := g.progress
 	owned := &assignments{byPartition: map[int32]assignment{}}
-	client, err := g.Kafka.NewReader(append(owned.options(),
+	client, err := g.Kafka.NewReader(
+		kgo.WithHooks(owned), kgo.OnPartitionsRevoked(owned.end), kgo.OnPartitionsLost(owned.end),
 		kgo.ConsumerGroup(g.topic.Name),
 		kgo.ConsumeTopics(g.topic.Name),
 		kgo.DisableAutoCommit(),
 		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { progress.joined.Store(true) }),
-		// These two options make the client fail if Kafka has deleted unread records, even before the group's first commit.
-		// By default, the client would silently skip them.
+		// These two options make the client fail rather than skip records that Kafka deleted unread, even before the first commit.
 		kgo.ConsumeStartOffset(kgo.NewOffset().At(0)),
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
 		kgo.SessionTimeout(producer.SessionTimeout),
 		kgo.RebalanceTimeout(producer.SessionTimeout),
 		kgo.HeartbeatInterval(producer.SessionTimeout/3),
 		kgo.MetadataMaxAge(metadataMaxAge),
-	)...)
+	)
 	if err != nil {
 		return retry.Fatal(err)
 	}

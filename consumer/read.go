@@ -12,12 +12,10 @@ import (
 	"tidelta/transforms"
 )
 
-// readAttempts is the most times that readWithLinks reads a batch. Without a limit, a feed that keeps adding new relations
-// between rows could make it read for ever.
+// readAttempts limits how often readWithLinks reads a batch, since a feed could keep adding relations between rows for ever.
 const readAttempts = 3
 
-// A reading has everything that a batch read from its database snapshot. Its Targets field lists only the indexes that the
-// batch writes to.
+// A reading is what a batch read from its database snapshot. Its Targets are only the indexes that the batch writes to.
 type reading struct {
 	state.BatchState
 	began, ended time.Time
@@ -27,9 +25,8 @@ type reading struct {
 	serving      map[state.AliasKey]state.Target // every serving index, even if the batch does not write to it
 }
 
-// readWithLinks reads a batch, after first recording its links: the relations that its documents depend on, such as from an
-// item to its product. If a change is too late for the batch's snapshot, it commits after the links were recorded. That
-// change can then follow the links to find these documents, and have them built again.
+// readWithLinks reads a batch after recording its links: the relations that its documents depend on, such as item to product. A
+// change that is too late for the batch's snapshot can then follow the links to these documents, and have them built again.
 func (g *group) readWithLinks(ctx context.Context, b batch, end *roundEnd) (reading, error) {
 	for attempt := 1; ; attempt++ {
 		last := attempt == readAttempts
@@ -47,8 +44,7 @@ func (g *group) readWithLinks(ctx context.Context, b batch, end *roundEnd) (read
 	}
 }
 
-// The read method takes a ticket and reads the batch's rows. If some of the batch's links (see readWithLinks) are not
-// recorded yet, it returns without reading the rows, unless despiteLinks is true.
+// read takes a ticket and reads the batch's rows. Unless despiteLinks is set, it skips the rows if links are unrecorded.
 func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, error) {
 	r := reading{began: time.Now(), serving: map[state.AliasKey]state.Target{}}
 	err := g.DB.WithTicket(ctx, func(snap *sql.Snapshot) (err error) {
@@ -93,8 +89,8 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 	return r, err
 }
 
-// writesTo reports whether the batch writes to the index t. A rebuild's batch normally stops writing once the aliases are
-// swapped. But if an earlier attempt failed, its request may still reach the engine, so the batch must overwrite it.
+// writesTo reports whether the batch writes to the index t. A rebuild's batch stops writing once the aliases are swapped, unless
+// it must overwrite a failed attempt, whose request may still reach the engine.
 func (b batch) writesTo(t state.Target) bool {
 	if !t.Written() || t.Kind != b.kind {
 		return false

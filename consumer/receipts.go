@@ -9,9 +9,8 @@ import (
 	"tidelta/sql/shop"
 )
 
-// receiptsOf lists the ids that a round has processed. The sweep has them indexed again if it later suspects that the round read
-// a temporary state, such as a table in the middle of a reload. Ids that needed no write are listed too, because the temporary
-// state may have hidden a change or a dependent.
+// receiptsOf lists a round's ids, for the sweep to recheck if the round may have read a temporary state, such as a table reload.
+// Ids that needed no write are listed too, because that state may have hidden a change or a dependent.
 func receiptsOf(events []event.Event, sent map[int64]bool) (receipts []changes.Receipt) {
 	add := func(e event.Event, recheck event.Cause, ids []int64) {
 		if len(ids) == 0 {
@@ -39,9 +38,8 @@ func receiptsOf(events []event.Event, sent map[int64]bool) (receipts []changes.R
 				unwritten = append(unwritten, id)
 			}
 		}
-		// An id that was written gets a receipt, even during a recheck, because the recheck may itself have read
-		// a temporary state. An id that needed no write gets one last recheck and no more. Otherwise a busy shop's ids
-		// would be rechecked for ever.
+		// A written id gets a receipt even during a recheck, which may itself have read a temporary state. An id that needed no write
+		// gets only one last recheck, or a busy shop's ids would be rechecked for ever.
 		add(e, event.CauseRecheck, changed)
 		if !e.Cause.Traits().Last {
 			add(e, event.CauseLastRecheck, unwritten)

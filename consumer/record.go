@@ -39,11 +39,10 @@ func (t *tally) count(of *item, exists, sent bool) {
 	}
 }
 
-// The record method saves the outcome of each id in a batch. It updates the history, the ledger, the dead letters and, for a
-// rebuild, the run's progress.
+// record saves each id's outcome in the history, the ledger, the dead letters and, for a rebuild, the run's progress.
 func (g *group) record(ctx context.Context, b batch, r reading, all items, sum *tally, end *roundEnd) error {
 	var announcements []producer.Announcement
-	if b.run == "" { // a rebuild's batches announce nothing: the rebuild is announced when its aliases are swapped
+	if b.run == "" { // a rebuild is announced only when its aliases are swapped
 		for c, ids := range sum.changed {
 			announcements = append(announcements, producer.Announcement{Type: c.AnnouncementType, Alias: c.Alias(g.Env), IDs: ids})
 		}
@@ -65,8 +64,8 @@ func (g *group) record(ctx context.Context, b batch, r reading, all items, sum *
 		Documents: sum.written, Deletes: sum.deleted, Skipped: sum.skipped, Queries: r.timings,
 		FirstTried: b.firstFailed, Began: b.began, Read: r.ended, Written: time.Now(), InEngine: sum.waited,
 	})
-	// If shoppers can see the writes, confirm them in the ledger only after the index is refreshed and they are announced.
-	// Otherwise, after a crash in between, the next batch would skip those documents as unchanged and never announce them.
+	// Confirm writes that shoppers can see only after they are refreshed and announced. Otherwise, after a crash in between, the
+	// next batch would skip those documents as unchanged and never announce them.
 	confirmed := all.confirmable(r.ticket)
 	if len(announcements) > 0 || len(sum.touched) > 0 {
 		end.update(func() { end.confirmations = append(end.confirmations, confirmed) })
@@ -90,7 +89,7 @@ func (g *group) record(ctx context.Context, b batch, r reading, all items, sum *
 	if len(letters) == 0 {
 		return nil
 	}
-	// If an id has just failed again, its dead letter already has this batch's ticket, so this call does not clear it.
+	// An id that has just failed again keeps its dead letter, which has this batch's ticket.
 	return state.ClearDeadLetters(ctx, g.DB, b.kind, r.ticket, letters)
 }
 

@@ -17,23 +17,21 @@ import (
 	"tidelta/sql/state"
 )
 
-// A round is the set of Kafka records that a consumer processes between two offset commits.
+// A round is the Kafka records that a consumer processes between two offset commits.
 type round struct {
 	records []*kgo.Record
 	events  []event.Event
 	ids     int
 }
 
-// roundEnd collects the work that must wait until all batches of a round are written. It is done just before the
-// Kafka offsets are committed.
+// roundEnd collects the work to do after all batches of a round are written, and before the Kafka offsets are committed.
 type roundEnd struct {
 	times *telemetry.Round
 
 	mu            sync.Mutex
 	touched       map[string]bool // the indexes that were written to and must be refreshed
 	announcements []producer.Announcement
-	// unlinked lists ids to build again. Their documents were written before their dependencies (such as item to product) were
-	// recorded, so a concurrent change may have missed them.
+	// unlinked lists ids to build again. Their links (see readWithLinks) were recorded late, so a change may have missed them.
 	unlinked      []int64
 	confirmations []state.Written
 	sent          map[int64]bool // for each id, whether any of its documents was written or deleted
@@ -45,8 +43,7 @@ func (e *roundEnd) update(edit func()) {
 	edit()
 }
 
-// The process method handles one round of Kafka records. It returns once their documents are searchable, and the events for
-// their dependents are published.
+// process handles one round. It returns once the documents are searchable, and the events for their dependents are published.
 func (g *group) process(ctx context.Context, r round) (err error) {
 	if g.topic.Lane == event.Live {
 		defer g.traffic.enterLive()()
@@ -77,8 +74,7 @@ func (g *group) process(ctx context.Context, r round) (err error) {
 	return g.persist(func() error { return work.File(ctx, g.DB, receiptsOf(r.events, end.sent)) })
 }
 
-// The index method writes the documents of the events' ids, in batches. The order of the next steps matters: refresh the
-// indexes, announce the changes to the shop's caches, and only then confirm the writes in the ledger.
+// index writes the ids' documents in batches. Order matters after that: refresh, announce, and only then confirm in the ledger.
 func (g *group) index(ctx context.Context, events []event.Event, end *roundEnd) error {
 	var workers errgroup.Group
 	workers.SetLimit(g.pace.workers)
@@ -105,17 +101,13 @@ func (g *group) index(ctx context.Context, events []event.Event, end *roundEnd) 
 		return err
 	}
 	for _, confirmed := range end.confirmations {
-		workers.Go(func() error {
-			return g.persist(func() error { return state.Confirm(ctx, g.DB, confirmed) })
-		})
+		workers.Go(func() error { return g.persist(func() error { return state.Confirm(ctx, g.DB, confirmed) }) })
 	}
 	return workers.Wait()
 }
 
-// coalesce merges the events into one batch for each kind and run, without duplicate ids. It sorts the ids, so that a product
-// and its items tend to be read together and can share database rows.
-func coalesce(events []event.Event) []batch {
-	var batches []batch
+// coalesce makes one batch for each kind and run. Its ids are sorted, so that a product and its items tend to share a read.
+func coalesce(events []event.Event) (batches []batch) {
 	for _, e := range events {
 		i := slices.IndexFunc(batches, func(b batch) bool { return b.kind == e.Kind && b.run == e.Run })
 		if i < 0 {
@@ -140,7 +132,7 @@ func coalesce(events []event.Event) []batch {
 	return batches
 }
 
-// buildAgain returns bulk-lane events that cause these ids to be built once more. Their dependents are not rebuilt.
+// buildAgain returns bulk-lane events that build these ids once more, without their dependents.
 func buildAgain(events []event.Event, ids []int64) []event.Event {
 	slices.Sort(ids)
 	var again []event.Event

@@ -12,9 +12,8 @@ import (
 
 var errUnbuilt = errors.New("it cannot be built")
 
-// setAside records a dead letter for each failed id, and then runs a "salvage" batch for those ids, which builds no
-// documents. The salvage deletes the documents of rows that are deleted or hidden, and leaves the other documents as they
-// are.
+// setAside records a dead letter for each failed id, and then runs a "salvage" batch for those ids. A salvage builds nothing: it
+// only deletes the documents of rows that are deleted or hidden.
 func (g *group) setAside(ctx context.Context, b batch, ticket int64, failures items, end *roundEnd) error {
 	causes := map[int64]error{}
 	for _, it := range failures {
@@ -31,8 +30,7 @@ func (g *group) setAside(ctx context.Context, b batch, ticket int64, failures it
 	return err
 }
 
-// carryOver handles the documents that a rebuild cannot build. It copies their existing versions from the serving indexes to
-// the rebuild's new indexes.
+// carryOver copies the documents that a rebuild cannot build from the serving indexes to the rebuild's new indexes.
 func carryOver(ctx context.Context, engine *search.Client, r reading, all items) error {
 	var loaded []string
 	for _, to := range r.Targets {

@@ -11,9 +11,8 @@ import (
 
 func isServing(c *state.Claim) bool { return c.Target.State == state.Serving }
 
-// The screen function asks the brake which writes to the serving indexes must be withheld. It removes the ledger claim from each
-// withheld document set, so that the set is not sent. Writes to a rebuild's new index are never withheld, because that index is
-// checked as a whole before the swap.
+// screen asks the brake which writes to the serving indexes must be withheld, and drops their claims so that they are not sent.
+// Writes to a rebuild's new index are never withheld, because that index is checked as a whole before the swap.
 func screen(ctx context.Context, guard *brake.Brake, writes brake.Writes, sets []*documentSet) error {
 	changing := map[*state.Target][]brake.DocumentSet{}
 	for _, set := range sets {
@@ -42,7 +41,7 @@ func screen(ctx context.Context, guard *brake.Brake, writes brake.Writes, sets [
 	return nil
 }
 
-// changeToScreen returns the set's ledger claim for the serving index. It returns nil if the brake need not check this set.
+// changeToScreen returns the set's claim for the serving index, or nil if the brake need not check this set.
 func (s *documentSet) changeToScreen() *state.Claim {
 	at := slices.IndexFunc(s.claims, isServing)
 	if at < 0 || s.item.repair.passesBrake(s.alias.Store) {

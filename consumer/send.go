@@ -12,7 +12,6 @@ import (
 	"tidelta/sql/state"
 )
 
-// sender writes one batch's documents to the engine.
 type sender struct {
 	engine            *search.Client
 	db                *sql.DB
@@ -29,15 +28,14 @@ type request struct {
 	operations []operation
 }
 
-// operation records the id and document behind one action of a bulk request, so that an engine error can be assigned to them.
+// operation links one action of a bulk request to its id and document, which the engine's errors are assigned to.
 type operation struct {
 	item       *item
 	documentID string
 	change     change
 }
 
-// send writes the documents to the engine. It writes to a rebuild's new (incoming) indexes first, and to the serving indexes
-// second, so that swapping the aliases never brings back an older document.
+// send writes to a rebuild's incoming indexes first, so that an alias swap never brings back an older document.
 func (s *sender) send(ctx context.Context, sets []*documentSet, chunkSize int, refreshIncoming bool) error {
 	fields := map[state.AliasKey]map[search.Field]bool{}
 	for _, t := range s.targets {
@@ -49,7 +47,7 @@ func (s *sender) send(ctx context.Context, sets []*documentSet, chunkSize int, r
 	if err := s.mapFields(ctx, fields); err != nil {
 		return err
 	}
-	// Once a rebuild has filled its new index, the aliases may be swapped at any moment. So refresh that index with each write.
+	// Once a rebuild has filled its new index, the aliases may be swapped at any moment, so refresh with each write.
 	s.incoming.body.Refresh = refreshIncoming || slices.ContainsFunc(s.targets, isLoadedIncoming)
 	if err := s.post(ctx, s.incoming); err != nil {
 		return err
@@ -59,7 +57,7 @@ func (s *sender) send(ctx context.Context, sets []*documentSet, chunkSize int, r
 
 func isLoadedIncoming(t state.Target) bool { return t.State == state.Incoming && t.Loaded }
 
-// queue adds the changed documents in set to the bulk requests. It also adds to fields the fields that need a mapping.
+// queue adds the set's changed documents to the bulk requests, and adds to fields the fields that need a mapping.
 func (s *sender) queue(set *documentSet, chunkSize int, fields map[search.Field]bool) {
 	for i, d := range set.documents {
 		op := operation{set.item, d.ID, change{set.alias, producer.Written}}
@@ -80,8 +78,7 @@ func (s *sender) queue(set *documentSet, chunkSize int, fields map[search.Field]
 			to.body.Add(c.Target.Name, d.ID, s.ticket, d.Body)
 			to.operations = append(to.operations, op)
 			sent = true
-			// A write to a rebuild's fully loaded index counts as visible to shoppers, because the alias swap may already
-			// have been announced.
+			// A rebuild's fully loaded index counts as visible to shoppers, because the alias swap may already have been announced.
 			visible = visible || isServing(c) || c.Target.Loaded
 		}
 		s.tally.count(set.item, d.Body != nil, sent)
@@ -119,7 +116,7 @@ func (s *sender) mapFields(ctx context.Context, fields map[state.AliasKey]map[se
 	return nil
 }
 
-// post sends a bulk request and resets it for reuse. If the engine refuses a document, post marks that document's id as failed.
+// post sends a bulk request and resets it for reuse.
 func (s *sender) post(ctx context.Context, r *request) error {
 	if len(r.operations) == 0 {
 		return nil
@@ -148,13 +145,12 @@ func (s *sender) post(ctx context.Context, r *request) error {
 		}
 	}
 	r.body.Reset()
-	// Delete zeroes the elements, so that the reused slice does not keep the items in memory.
+	// Delete zeroes the elements, so that the items can be freed.
 	r.operations = slices.Delete(r.operations, 0, len(r.operations))
 	return nil
 }
 
-// checkTargets fails if one of the batch's indexes was deleted or replaced. In that case the engine's errors do not mean that
-// the documents are bad.
+// checkTargets fails if one of the batch's indexes was deleted or replaced. The documents are then not to blame for errors.
 func (s *sender) checkTargets(ctx context.Context) error {
 	uuids, err := s.engine.UUIDs(ctx, search.IndexPrefix(s.env)+"*")
 	if err != nil {

@@ -10,14 +10,11 @@ import (
 )
 
 const (
-	// BatchSize is the most ids in a batch. It is large enough to spread the cost of the queries, and small enough for a
-	// batch to finish well within maxAge.
+	// BatchSize is the most ids in a batch: enough to spread the cost of the queries, and few enough to finish well within maxAge.
 	BatchSize = 500
-	// batchDocuments is the most documents in a batch. It matters when each id has many documents, because the shop has many
-	// stores, languages and catalogs.
+	// batchDocuments is the most documents in a batch. It matters in a shop with many stores, languages and catalogs.
 	batchDocuments = 4000
-	// firstBatchSize is the number of ids in the first batch. It is small, because the number of documents per id is not
-	// known yet.
+	// firstBatchSize is the number of ids in the first batch. It is small, because the documents per id are not counted yet.
 	firstBatchSize = 50
 )
 
@@ -26,7 +23,7 @@ type batchSizes struct {
 	limits map[event.Kind]*sizeLimits
 }
 
-// sizeLimits has two limits on the number of ids in a batch. A limit is 0 until it is known.
+// A limit of 0 in sizeLimits means that the limit is not known yet.
 type sizeLimits struct {
 	byDocuments int // the most ids whose documents fit within batchDocuments
 	byMemory    int // set after a batch's rows have exceeded the memory limit

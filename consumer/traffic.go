@@ -9,17 +9,15 @@ import (
 )
 
 const (
-	// busyFor is how long the other lanes stay throttled after the live lane has finished its work. If they resumed at once,
-	// their batches could fill the engine's write threads just before the next live change.
+	// busyFor keeps the other lanes throttled after live work, so that the engine's write threads are free for the next change.
 	busyFor = time.Second
-	// yieldFor is the longest that a batch waits for the live lane, so that constant live changes cannot starve the other lanes.
+	// yieldFor is the longest that a batch waits for the live lane, which could otherwise starve the other lanes.
 	yieldFor = 50 * time.Millisecond
-	// yieldCheck is how often a waiting batch checks whether the live lane is idle. It is much shorter than yieldFor.
+	// yieldCheck is how often a waiting batch checks for an idle live lane: several times within yieldFor.
 	yieldCheck = 2 * time.Millisecond
 )
 
-// traffic gives the live lane priority. While live changes are arriving, the other lanes together run only one batch at a
-// time. Each of those batches first waits briefly for the live lane to finish the events that it is indexing.
+// traffic gives the live lane priority. While live changes are arriving, the other lanes together run one batch at a time.
 type traffic struct {
 	oneAtATime sync.Mutex
 
@@ -48,7 +46,7 @@ func (t *traffic) liveWithin(last time.Duration) bool {
 	return t.liveRounds > 0 || time.Since(t.liveEnded) < last
 }
 
-// enterOther blocks until a batch outside the live lane, such as a feed's or a rebuild's, may run.
+// enterOther blocks until a batch outside the live lane may run. It first waits briefly for the live lane to be idle.
 func (t *traffic) enterOther(stop context.Context) (leave func()) {
 	if !t.busy() {
 		return func() {}

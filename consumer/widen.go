@@ -13,17 +13,17 @@ import (
 	"tidelta/sql/state"
 )
 
-// nearTimeout is the longest that a change in the live lane is delayed while takeNear looks for its dependents.
+// nearTimeout is the longest that takeNear may delay a live change.
 const nearTimeout = 500 * time.Millisecond
 
-// widening is the remaining work of finding a round's dependents and publishing events for them, after takeNear has run.
+// widening is the work on a round's dependents that remains after takeNear.
 type widening struct {
 	steps []dependents.Step // the queries for dependents that are still to run
 	found []event.Event     // events for dependents that were found, and are still to be published
 }
 
-// takeNear looks for dependents of a live round's ids that belong in the same index type. It returns as many as fit in the
-// round, so that they are indexed at once and need no second refresh. If the look-up fails, g.widen repeats it later.
+// takeNear finds the dependents of a live round's ids within the same index type. It returns as many as fit in the round, so that
+// they need no second refresh. If the look-up fails, g.widen repeats it.
 func (g *group) takeNear(ctx context.Context, r round) (near []event.Event, left widening) {
 	t := index.Of(g.topic.Kind)
 	if g.topic.Lane != event.Live {
@@ -49,8 +49,8 @@ func (g *group) takeNear(ctx context.Context, r round) (near []event.Event, left
 	return near, left
 }
 
-// The widen method finds the dependents of the events' ids, and publishes events for them. After a data error or a timeout, it
-// splits the ids in half and tries each half. A single id that still fails becomes a dead letter.
+// widen finds the dependents of the events' ids, and publishes events for them. After a data error or a timeout, it tries each
+// half of the ids. A single id that still fails becomes a dead letter.
 func (g *group) widen(ctx context.Context, events []event.Event, steps []dependents.Step, times *telemetry.Round) error {
 	return eventsInHalves(events, func(events []event.Event) (split bool, err error) {
 		err = g.persist(func() error {
@@ -73,8 +73,7 @@ func (g *group) widen(ctx context.Context, events []event.Event, steps []depende
 	})
 }
 
-// eventsInHalves is retry.InHalves for events. It splits the list of events in half until one event is left, and
-// then splits that event's ids.
+// eventsInHalves halves the list of events until one is left, and then halves that event's ids.
 func eventsInHalves(events []event.Event, try func([]event.Event) (split bool, err error)) error {
 	return retry.InHalves(events, func(events []event.Event) (bool, error) {
 		if len(events) != 1 {
@@ -93,7 +92,6 @@ func (g *group) dependentsOf(ctx context.Context, events []event.Event, steps []
 	return dependents.Widen(ctx, g.DB, g.topic.Kind, steps, events)
 }
 
-// retriedIDs lists the ids in those events that may be retries of dead letters.
 func retriedIDs(events []event.Event) (ids []int64) {
 	for _, e := range events {
 		if e.Cause.Traits().Routine && dependents.Reported(e) {

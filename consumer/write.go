@@ -17,7 +17,7 @@ import (
 const (
 	// chunkBytes is how many bytes of documents are sent at a time, which bounds a batch's memory.
 	chunkBytes = 1 << 20
-	// largestChunk is the hard limit on the bytes sent at a time. At this size, even one id's documents are split across requests.
+	// largestChunk is the hard limit, at which even one id's documents are split across requests.
 	largestChunk = 8 * chunkBytes
 )
 
@@ -28,7 +28,7 @@ type buffers struct {
 
 var spareBuffers = sync.Pool{New: func() any { return &buffers{bodies: make([]byte, 0, chunkBytes*5/4)} }}
 
-// write builds a batch's documents, and sends those that have changed. It returns the ids that must be read and written again.
+// write builds a batch's documents, and sends those that have changed. It returns the ids that must be read again.
 func (g *group) write(ctx context.Context, b batch, r reading, end *roundEnd) (again []int64, err error) {
 	memory := spareBuffers.Get().(*buffers)
 	writes := brake.Writes{
@@ -52,8 +52,8 @@ func (g *group) write(ctx context.Context, b batch, r reading, end *roundEnd) (a
 		if b.run == "" {
 			keepFormerNames(ctx, g.DB, g.Engine, r.Targets, sets)
 		}
-		// While live changes are arriving, a rebuild refreshes its new index with each request. Otherwise the engine's indexing
-		// buffer would grow large, and flushing it would delay live writes by a second or more.
+		// While live changes are arriving, a rebuild refreshes with each request. Otherwise the engine's indexing buffer would grow,
+		// and flushing it would delay live writes by a second or more.
 		return to.send(ctx, sets, len(memory.bodies), b.run != "" && g.traffic.busy())
 	})
 	if err != nil {
@@ -63,7 +63,6 @@ func (g *group) write(ctx context.Context, b batch, r reading, end *roundEnd) (a
 	return all.idsWith(contested), g.record(ctx, b, r, all, to.tally, end)
 }
 
-// buildInChunks passes a batch's documents to flush, about chunkBytes at a time.
 func buildInChunks(b batch, rows *index.Batch, all items, bodies *[]byte, flush func([]*documentSet) error) error {
 	var sets []*documentSet
 	var set *documentSet
@@ -82,7 +81,7 @@ func buildInChunks(b batch, rows *index.Batch, all items, bodies *[]byte, flush 
 		}
 		switch {
 		case b.salvage != nil && !b.salvage.find(d.Source).hasFailed(d.ID):
-			// A salvage batch (see setAside) handles only the documents that failed, so leave this document as it is.
+			// A salvage (see setAside) leaves alone the documents that did not fail.
 			d.Body, d.Err = nil, errUnbuilt
 		case b.salvage != nil && d.Err != nil:
 			set.item.unbuilt = append(set.item.unbuilt, d)

@@ -11,22 +11,18 @@ import (
 	"tidelta/sql/state"
 )
 
-// maxBusyTables is the number of failed attempts to lock a table after which alterEach gives up. Each attempt blocks the
-// shop's writes to that table for a quarter of a second.
+// maxBusyTables is how often alterEach may fail to lock a table. Each failure blocks the shop's writes for a quarter second.
 const maxBusyTables = 4
 
 const insufficientPrivilege = "42501"
 
-// InstallCapture puts triggers on every Commerce table that documents are built from. It creates the tidelta schema first if
-// that is missing. It is safe to repeat.
+// InstallCapture puts triggers on the shop's tables, and creates the tidelta schema if that is missing. It is safe to repeat.
 func InstallCapture(ctx context.Context, capture changes.Capture, env string) error {
-	db := capture.DB
-	_, err := state.ReadInstallation(ctx, db, env)
+	_, err := state.ReadInstallation(ctx, capture.DB, env)
 	if errors.Is(err, sql.ErrNotInstalled) {
-		err = db.MigrateAsOwner(ctx, env)
+		err = capture.DB.MigrateAsOwner(ctx, env)
 	}
-	// Ignore a permission error, since a DBA may lack the right to read the tidelta schema. The install script then obtains
-	// that right, or says how to get it.
+	// A DBA may lack the right to read the tidelta schema. The install script then obtains that right, or says how to get it.
 	if err != nil && sql.Code(err) != insufficientPrivilege {
 		return err
 	}
@@ -42,8 +38,7 @@ func RemoveCapture(ctx context.Context, capture changes.Capture) error {
 	return alterEach(ctx, functions, capture.Remove)
 }
 
-// alterEach calls alter for each name in the queue. If a table is locked, it is tried again after the others, since most
-// transactions end soon.
+// alterEach calls alter for each name in the queue. A locked table is retried after the others, as most transactions end soon.
 func alterEach(ctx context.Context, queue []string, alter func(context.Context, string) error) error {
 	for busy := 0; len(queue) > 0; queue = queue[1:] {
 		err := alter(ctx, queue[0])

@@ -38,8 +38,7 @@ func (p *Poller) newChores() []*chore {
 	}
 }
 
-// runIfDue runs a chore that has work, once its rest is over or `wait` asks. A failed chore rests too, so that it cannot
-// stop the poller from publishing.
+// runIfDue runs a chore once its rest is over or `wait` asks. A failed chore rests too, so that publishing goes on.
 func (c *chore) runIfDue(ctx context.Context, due state.Due) (reported bool, err error) {
 	began := time.Now()
 	if c.hasWork != nil && !c.hasWork(due) || !due.Forced && began.Before(c.restEnds) {
@@ -66,7 +65,6 @@ func (p *Poller) retryDeadLetters(ctx context.Context, _ state.Due) (bool, error
 	return false, state.RetryDueDeadLetters(ctx, p.DB)
 }
 
-// noteUnknownSubjects shows a notice in `status` for each kind of outbox row that this binary cannot publish.
 func (p *Poller) noteUnknownSubjects(ctx context.Context, _ state.Due) (bool, error) {
 	unknown, err := changes.SubjectsOtherThan(ctx, p.DB, knownSubjects())
 	if err != nil {

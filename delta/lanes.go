@@ -18,8 +18,7 @@ const (
 	keptForFixes = 200  // this much of liveBurst is reserved, so that manual fixes get the live lane even during a feed
 )
 
-// sortIntoLanes assigns each change to the live or the bulk lane. It merges bulk changes that have the same subject, action,
-// cause and table.
+// sortIntoLanes assigns each change to the live or the bulk lane, and merges the bulk changes that are alike.
 func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 	goesLive := p.admit(page)
 	var live, bulk []report
@@ -45,7 +44,7 @@ func (p *Poller) sortIntoLanes(page []changes.Change) []report {
 	return append(live, bulk...)
 }
 
-// The admit method chooses which transactions go to the live lane, smallest first. It adds those that are too large to p.feeds.
+// admit chooses which transactions go to the live lane, smallest first. It adds those that are too large to p.feeds.
 func (p *Poller) admit(page []changes.Change) map[int64]bool {
 	sizes, traits := map[int64]int{}, map[int64]event.Traits{}
 	for _, change := range page {

@@ -15,15 +15,14 @@ const (
 )
 
 var (
-	// busyRest is the pause between polls while changes are arriving. It is short, for low latency, but polls that find nothing
-	// still take only about a tenth of the time.
+	// busyRest is the short pause while changes are arriving. Polls that find nothing still take only a tenth of the time.
 	busyRest = background.Rest{Least: 10 * time.Millisecond, Factor: 10, Most: longestRest}
-	// idleRest is the pause between polls while nothing changes. Polling then takes about 1% of the time.
+	// idleRest is the pause while nothing changes. Polling then takes about 1% of the time.
 	idleRest = background.Rest{Least: 150 * time.Millisecond, Factor: 100, Most: longestRest}
 )
 
-// pace decides how long the poller pauses between polls. The pause grows with the cost of a poll. That cost rises when a long
-// transaction in the shop keeps PostgreSQL from vacuuming the deleted delta rows.
+// pace decides how long the poller pauses between polls. The pause grows with the cost of a poll, which rises when a long
+// transaction in the shop keeps PostgreSQL from vacuuming the delta tables.
 type pace struct {
 	lastChange time.Time
 	costs      [6]time.Duration // the durations of the latest polls that found nothing, minus network time
@@ -34,8 +33,7 @@ func (p *pace) foundNothing(took, roundTrip time.Duration) {
 	p.costs[0] = took - statementsPerPoll*roundTrip
 }
 
-// After returns the pause before the next poll. It bases the pause on the fastest recent poll that found nothing, since a busy
-// machine can slow any single poll.
+// After bases the pause on the fastest recent poll that found nothing, since a busy machine can slow any single poll.
 func (p *pace) After(time.Duration) time.Duration {
 	cost := slices.Min(p.costs[:])
 	if time.Since(p.lastChange) < busyFor {

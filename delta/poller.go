@@ -28,8 +28,7 @@ import (
 // longestFeedTurn bounds how long a small transaction waits while feeds are published.
 const longestFeedTurn = time.Second
 
-// Poller publishes the rows of the delta tables and the outbox to Kafka. It does not track its progress by LASTUPDATE, because a
-// transaction that commits later can have an earlier LASTUPDATE.
+// Poller publishes the delta tables and the outbox. It keeps no cursor, since a later commit can have an earlier LASTUPDATE.
 type Poller struct {
 	DB       *sql.DB
 	Kafka    *producer.Producer
@@ -40,7 +39,7 @@ type Poller struct {
 
 	take           func(context.Context, changes.Origin) (int, error) // nil unless the poller owns the delta tables
 	chores         []*chore
-	noticesCleared bool    // at the last check, every outbox row had a Subject that this version knows
+	noticesCleared bool    // at the last check, the outbox had no unknown Subject
 	feeds          []int64 // the large transactions that still have rows to publish
 	liveBudget     *rate.Limiter
 	pace           pace
@@ -52,7 +51,7 @@ type Poller struct {
 	readUpTo  time.Time // the poller has read every change that was reported before this time
 }
 
-// Job returns the poller's loop as a background job. Ringing the bell wakes the loop between polls.
+// Job returns the poller's loop. The bell wakes the loop between polls.
 func (p *Poller) Job(bell background.Bell) background.Job {
 	if p.Tables == OwnTables {
 		p.take = p.takeRows
@@ -81,8 +80,7 @@ func (p *Poller) readDue(ctx context.Context) (state.Due, error) {
 	return due, err
 }
 
-// The poll method publishes every reported change that is waiting. If `tidelta wait` had asked for a poll before this one began,
-// the method then marks that request as answered.
+// poll publishes every reported change that is waiting, and then answers any `tidelta wait` request made before the poll began.
 func (p *Poller) poll(ctx context.Context) error {
 	first, err := p.readDue(ctx)
 	if err != nil {
@@ -95,8 +93,7 @@ func (p *Poller) poll(ctx context.Context) error {
 			return err
 		case more:
 		case needsLastPass:
-			// The poller cannot take a delta row that is locked. Make one more pass, to report any rows that
-			// were skipped for that reason.
+			// The poller cannot take a delta row that is locked, so make one more pass to report such rows.
 			needsLastPass = false
 			p.nextObserve = time.Time{}
 		default:
@@ -115,8 +112,7 @@ func (p *Poller) poll(ctx context.Context) error {
 	return nil
 }
 
-// The pass method publishes small transactions first, and then spends about the same time on feeds. So a small change, such as a
-// price correction, never waits for a whole feed.
+// pass publishes small transactions, then spends about as long on feeds, so that a small change never waits for a whole feed.
 func (p *Poller) pass(ctx context.Context, due state.Due) (more bool, err error) {
 	p.passBegan = time.Now()
 	for _, chore := range p.chores {
@@ -141,8 +137,7 @@ func (p *Poller) pass(ctx context.Context, due state.Due) (more bool, err error)
 	if !more {
 		p.Recorder.Drained(event.Live, p.readUpTo)
 	}
-	// Publish several pages of the feeds in a row. The query for small transactions has to scan every feed row, so running it
-	// before each page would take quadratic time.
+	// Publish several pages in a row. Looking for small transactions before each page would scan every feed row each time.
 	for turnEnds := time.Now().Add(min(time.Since(p.passBegan), longestFeedTurn)); len(p.feeds) > 0; {
 		moreOfFeeds, err := p.advance(ctx, true, true)
 		if !moreOfFeeds {
@@ -155,8 +150,8 @@ func (p *Poller) pass(ctx context.Context, due state.Due) (more bool, err error)
 	return more, nil
 }
 
-// The advance method publishes one page of outbox rows: from feeds if ofFeeds is set, and otherwise from small transactions. It
-// takes more delta rows only once the outbox is empty, so that the backlog stays in the delta tables while Kafka is down.
+// advance publishes one page of outbox rows, from feeds or from small transactions. It takes more delta rows only once the outbox
+// is empty, so that the backlog stays in the delta tables while Kafka is down.
 func (p *Poller) advance(ctx context.Context, ofFeeds, outboxHasRows bool) (more bool, err error) {
 	if outboxHasRows {
 		if more, err := p.publishPage(ctx, ofFeeds); more || err != nil {

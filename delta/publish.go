@@ -21,8 +21,7 @@ const (
 	pageRows = 2000         // the most outbox rows read at a time, for when the rows have few keys each
 )
 
-// knownSubjects lists the kinds of outbox row that this binary can publish. Other rows stay in the outbox until a newer version
-// of tidelta publishes them.
+// knownSubjects lists the kinds of outbox row that this binary can publish. Other rows stay in the outbox for a newer tidelta.
 var knownSubjects = sync.OnceValue(func() []shop.Subject {
 	subjects := append(changes.RawSubjects(), shop.SubjectRebuild)
 	for _, kind := range index.Kinds() {
@@ -31,7 +30,6 @@ var knownSubjects = sync.OnceValue(func() []shop.Subject {
 	return subjects
 })
 
-// publishPage publishes the oldest outbox rows, and then removes them.
 func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err error) {
 	page, err := changes.OutboxPage(ctx, p.DB, changes.Origin{Feeds: p.feeds, IsFeed: ofFeeds}, knownSubjects(), pageKeys, pageRows)
 	if err != nil || len(page) == 0 {
@@ -48,8 +46,8 @@ func (p *Poller) publishPage(ctx context.Context, ofFeeds bool) (more bool, err 
 			fromDeltaRows = append(fromDeltaRows, change.ID)
 		}
 	}
-	// Queue the delta rows' ids for a second look, which waits for the shop's transactions that are open now. Doing this before
-	// publishing leaves no gap: a transaction that has already ended is visible to the consumer.
+	// Queue the delta rows' ids for a second look, which waits for the shop's open transactions. Doing this before publishing leaves
+	// no gap: the consumer sees every transaction that has already ended.
 	if len(fromDeltaRows) > 0 {
 		if err := changes.AddPending(ctx, p.DB, fromDeltaRows); err != nil {
 			return false, err
@@ -70,8 +68,7 @@ type report struct {
 	lane event.Lane
 }
 
-// interpret converts outbox rows into ids to index or stores to rebuild. For example, it turns an offer's id into the id of the
-// offer's entry. It also adds the components of deleted bundles.
+// interpret converts outbox rows into ids to index or stores to rebuild. It also adds the components of deleted bundles.
 func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report, err error) {
 	isPlain := func(r report) bool { return index.Of(event.Kind(r.Subject)) != nil && !r.deletesEntries() }
 	if !slices.ContainsFunc(raw, func(r report) bool { return !isPlain(r) }) {
@@ -93,8 +90,8 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 				derived, err = withComponents(ctx, snap, r)
 			default:
 				derived, err = resolve(ctx, snap, r)
-				// If a table was being reloaded, resolve may have missed some ids. So record the keys in a receipt, from which the sweep
-				// can report them again. Skip keys that led to a rebuild, since a rebuild costs too much to repeat.
+				// If a table was being reloaded, resolve may have missed ids, so file a receipt from which the sweep can report the keys
+				// again. Skip keys that led to a rebuild, which costs too much to repeat.
 				rebuilds := slices.ContainsFunc(derived, func(d report) bool { _, rebuilds := d.rebuilds(); return rebuilds })
 				if !rebuilds && !r.Cause.Traits().Rechecks {
 					receipts = append(receipts, changes.Receipt{Subject: r.Subject, Action: r.Action, Changed: r.Changed, Cause: event.CauseLastRecheck, Keys: r.Keys})
@@ -113,7 +110,7 @@ func (p *Poller) interpret(ctx context.Context, raw []report) (reports []report,
 	return reports, work.File(ctx, p.DB, receipts)
 }
 
-// rebuilds reports whether r's keys are stores to rebuild. It also returns the kind of index to rebuild, or "" for all kinds.
+// rebuilds reports whether r's keys are stores to rebuild, and for which kind of index: "" means all kinds.
 func (r report) rebuilds() (event.Kind, bool) {
 	subject, kind, _ := strings.Cut(string(r.Subject), ".")
 	return event.Kind(kind), shop.Subject(subject) == shop.SubjectRebuild
@@ -123,8 +120,7 @@ func (r report) deletesEntries() bool {
 	return r.Subject == shop.SubjectEntry && r.Action == event.Delete
 }
 
-// withComponents returns the report of deleted entries, plus a report for the components of any bundle or kit among them.
-// Commerce's Data Load utility writes no delta rows for those components.
+// withComponents adds a report for the components of deleted bundles and kits, for which Data Load writes no delta rows.
 func withComponents(ctx context.Context, snap *sql.Snapshot, deleted report) ([]report, error) {
 	components := changes.Question{Relation: changes.ComponentsOfEntries, From: deleted.Keys}
 	if err := changes.Follow(ctx, snap, &components); err != nil {
@@ -138,8 +134,8 @@ func withComponents(ctx context.Context, snap *sql.Snapshot, deleted report) ([]
 	return []report{deleted, updated.bulkIfLarge()}, nil
 }
 
-// resolve finds the ids to index for the keys of another table, such as the entries for offer ids. A capture trigger cannot do
-// this itself, because the join could make the shop's serializable transactions fail.
+// resolve finds the ids to index for another table's keys, such as the entries of offers. In a capture trigger, the join could
+// make the shop's serializable transactions fail.
 func resolve(ctx context.Context, snap *sql.Snapshot, raw report) ([]report, error) {
 	resolved, err := changes.Resolve(ctx, snap, raw.Subject, raw.Keys)
 	var reports []report
@@ -166,8 +162,7 @@ func (r report) bulkIfLarge() report {
 	return r
 }
 
-// publish turns the reports into events and sends them to Kafka. A bulk event has many ids. A live event has only one, so that
-// each live change gets its own trace.
+// publish sends the reports to Kafka as events. A live event has only one id, so that each live change gets its own trace.
 func (p *Poller) publish(ctx context.Context, reports []report) error {
 	var events []event.Event
 	for _, r := range reports {

@@ -22,8 +22,7 @@ const (
 // takeSize is the most rows that one statement takes from a delta table. The limit keeps the row locks brief.
 const takeSize = 2000
 
-// observeRests sets the pause after each call of p.observe. That call reads both delta tables in full, so the pause grows with
-// the time that the call took.
+// observeRests sets the pause after p.observe. That call reads both delta tables in full, so the pause grows with its duration.
 var observeRests = map[Tables]background.Rest{
 	// With our own tables the read finds only locked rows, which are rare. So it runs for about 1% of the time.
 	OwnTables: {Least: time.Second, Factor: 100, Most: 5 * time.Second},
@@ -42,9 +41,8 @@ func (p *Poller) takeRows(ctx context.Context, origin changes.Origin) (taken int
 	return taken, nil
 }
 
-// The observe method reports delta rows without removing them. If the tables are shared with another indexer, it reports every
-// row. Otherwise it reports only the rows that the poller cannot take because a transaction has locked them. Such a row may also
-// stand for an earlier change that is already committed.
+// observe reports delta rows without removing them: every row if the tables are shared with another indexer, and otherwise the
+// locked rows, which the poller cannot take. A locked row may also stand for an earlier change that is already committed.
 func (p *Poller) observe(ctx context.Context, due state.Due) (reported bool, err error) {
 	began := time.Now()
 	if p.Tables == NoTables || !due.Forced && began.Before(p.nextObserve) {

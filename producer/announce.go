@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// AnnouncementFormat is the version of the Announcement format. Raise it only when a field is removed or changes its meaning.
+	// AnnouncementFormat is the version of the Announcement format. Raise it if a field is removed or changes its meaning.
 	AnnouncementFormat = 1
 	// announcedIDs is the most _ids in one Kafka record. This keeps a record under 100 kB.
 	announcedIDs = 1000
@@ -35,7 +35,7 @@ const (
 	Swapped AnnouncementType = "swapped" // any document may have changed
 )
 
-// AnnouncementTopic returns the topic on which tidelta tells the shop's caches which documents have changed.
+// AnnouncementTopic returns the topic of the announcements.
 func (p *Producer) AnnouncementTopic() Topic {
 	return Topic{Name: "tidelta." + p.config.Env + ".searchable"}
 }

@@ -6,14 +6,13 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// ClusterAskers returns one function for each configured broker. Each function asks its broker for the Kafka cluster's id.
+// ClusterAskers returns, for each configured broker, a function that asks it for the cluster's id.
 func (p *Producer) ClusterAskers() map[string]func(context.Context) (string, error) {
 	askers := map[string]func(context.Context) (string, error){}
 	for i, seed := range p.client.SeedBrokers() {
 		askers[p.config.Brokers[i]] = func(ctx context.Context) (string, error) { return clusterOf(ctx, seed) }
 	}
-	// Also ask the brokers that the client has discovered. It keeps using them even if the configured addresses have since been
-	// pointed at another cluster.
+	// The client keeps using the brokers that it has discovered, even if the configured addresses now lead to another cluster.
 	if known := p.client.DiscoveredBrokers(); len(known) > 0 {
 		askers["the brokers in use"] = func(ctx context.Context) (string, error) { return clusterOf(ctx, p.client) }
 	}

@@ -21,15 +21,13 @@ const (
 	oversizedHeader = "tidelta-oversized"
 )
 
-// NewReader opens a client that reads topics of events. Pass its fetches to Unpack.
+// NewReader opens a client for topics of events. Pass its fetches to Unpack.
 func (p *Producer) NewReader(options ...kgo.Opt) (*kgo.Client, error) {
-	// Keep the control records that end Kafka transactions. If one is last in a partition, a reader that skipped it would
-	// never see the last offset.
+	// Keep the control records that end Kafka transactions. Without them, a reader may never see a partition's last offset.
 	return p.NewClient(append(options, kgo.KeepControlRecords(), kgo.MaxDecompressBatchBytes(maxBatchBytes))...)
 }
 
-// Unpack returns the records and errors from one poll. If a record batch exceeds maxBatchBytes, Unpack skips it and returns
-// a placeholder record, which Decode rejects.
+// Unpack returns one poll's records and errors. It replaces a batch above maxBatchBytes with a placeholder that Decode rejects.
 func Unpack(reader *kgo.Client, fetches kgo.Fetches) (records []*kgo.Record, failures []kgo.FetchError) {
 	records = fetches.Records()
 	for _, failure := range fetches.Errors() {
@@ -47,7 +45,7 @@ func Unpack(reader *kgo.Client, fetches kgo.Fetches) (records []*kgo.Record, fai
 	return records, failures
 }
 
-// Decode returns the event in a Kafka record. It fails if the event does not belong on the given topic.
+// Decode returns a record's event. It fails if the event does not belong on the topic.
 func (p *Producer) Decode(topic Topic, record *kgo.Record) (event.Event, error) {
 	if slices.ContainsFunc(record.Headers, func(h kgo.RecordHeader) bool { return h.Key == oversizedHeader }) {
 		return event.Event{}, fmt.Errorf("not a tidelta event: it ends a batch of over %d MB, which was not read", maxBatchBytes>>20)
@@ -59,8 +57,7 @@ func (p *Producer) Decode(topic Topic, record *kgo.Record) (event.Event, error) 
 	case !p.carries(topic, e.Kind):
 		return e, fmt.Errorf("not a tidelta event of this topic: its kind is %q", e.Kind)
 	case e.Run != "" && topic.Lane != event.Replay && topic.Kind != event.Attachment:
-		// An event of a rebuild updates no serving index. If it were merged with an ordinary change to the same ids, that
-		// change could be lost.
+		// A rebuild's event updates no serving index. Merged with an ordinary change to the same ids, it could lose that change.
 		return e, errors.New("not a tidelta event of this topic: it belongs to a rebuild")
 	}
 	e.Lane = topic.Lane

@@ -10,22 +10,20 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// maxSourceBatch is the largest record batch that the source topic accepts, in bytes. Kafka's default of 1 MB is too small,
-// because an update's record has both the old and the new long description. This is the most that Amazon MSK Serverless
-// allows.
+// maxSourceBatch is the source topic's limit on a record batch, in bytes, and the most that Amazon MSK Serverless allows. Kafka's
+// default of 1 MB is too small, because an update's record has both the old and the new long description.
 const maxSourceBatch = 8 << 20
 
-// MirrorTopics returns the names of the mirror's two topics: one for changed rows from the Debezium connector, and one for
-// signals to it.
+// MirrorTopics names the mirror's two topics: one for changed rows from the Debezium connector, and one for signals to it.
 func MirrorTopics(env string) (source, signal string) {
 	return "tidelta." + env + ".source", "tidelta." + env + ".signal"
 }
 
 func (p *Producer) mirrorSettings(topic Topic) map[string]*string {
-	switch source, signal := MirrorTopics(p.config.Env); topic.Name {
-	case source:
+	switch topic.Name {
+	case p.source:
 		return map[string]*string{"max.message.bytes": new(strconv.Itoa(maxSourceBatch)), "retention.bytes": new("-1")}
-	case signal: // signals expire soon, because a new connector obeys every signal that is still in the topic
+	case p.signal: // signals expire soon, because a new connector obeys every signal that is still in the topic
 		return map[string]*string{"retention.ms": new("3600000")}
 	}
 	return nil
@@ -37,56 +35,48 @@ type SourceTopic struct {
 	Partitions int // 0 if the topic does not exist
 }
 
-func (p *Producer) mirrorTopics() []Topic {
-	source, signal := MirrorTopics(p.config.Env)
-	return []Topic{{Name: source}, {Name: signal}}
-}
+func (p *Producer) mirrorTopics() []Topic { return []Topic{{Name: p.source}, {Name: p.signal}} }
 
 // FindSourceTopic describes the source topic, and creates nothing.
 func (p *Producer) FindSourceTopic(ctx context.Context) (SourceTopic, error) {
 	return p.sourceTopic(ctx, false)
 }
 
-// EnsureMirrorTopics creates the mirror's source and signal topics if they are missing, and describes the source topic.
+// EnsureMirrorTopics creates the mirror's missing topics, and describes the source topic.
 func (p *Producer) EnsureMirrorTopics(ctx context.Context) (SourceTopic, error) {
 	return p.sourceTopic(ctx, true)
 }
 
 func (p *Producer) sourceTopic(ctx context.Context, create bool) (SourceTopic, error) {
-	source, _ := MirrorTopics(p.config.Env)
 	found, err := p.findTopics(ctx, p.mirrorTopics(), create)
 	if err != nil {
 		return SourceTopic{}, err
 	}
-	partitions := len(found[source].Partitions)
+	partitions := len(found[p.source].Partitions)
 	if create {
 		partitions = max(partitions, 1) // a topic that was just created has one partition, but Kafka's reply does not list it
 	}
-	return SourceTopic{source, found[source].ID.String(), partitions}, nil
+	return SourceTopic{p.source, found[p.source].ID.String(), partitions}, nil
 }
 
-// SourceOffsets returns the source topic's first offset, and its end offset. The end excludes Kafka transactions that are
-// still open.
+// SourceOffsets returns the source topic's first and end offsets. The end excludes Kafka transactions that are still open.
 func (p *Producer) SourceOffsets(ctx context.Context) (start, end int64, err error) {
-	source, _ := MirrorTopics(p.config.Env)
-	spans, err := p.spans(ctx, []Topic{{Name: source}}, p.admin.ListStartOffsets, p.admin.ListCommittedOffsets)
+	spans, err := p.spans(ctx, []Topic{{Name: p.source}}, p.admin.ListStartOffsets, p.admin.ListCommittedOffsets)
 	for _, span := range spans {
 		if span.Number == 0 {
 			return span.From, span.To, nil
 		}
 	}
-	return 0, 0, cmp.Or(err, Describe("cannot read the offsets of the Kafka topic "+source, kerr.UnknownTopicOrPartition))
+	return 0, 0, cmp.Or(err, Describe("cannot read the offsets of the Kafka topic "+p.source, kerr.UnknownTopicOrPartition))
 }
 
 // SourceIsCompacted reports whether the source topic is known to be compacted.
 func (p *Producer) SourceIsCompacted(ctx context.Context) bool {
-	source, _ := MirrorTopics(p.config.Env)
-	settings, _ := p.settings(ctx, source)
+	settings, _ := p.settings(ctx, p.source)
 	return strings.Contains(settings["cleanup.policy"], "compact")
 }
 
 // Signal sends a Debezium signal to the named connector.
 func (p *Producer) Signal(ctx context.Context, connector string, value []byte) error {
-	_, signal := MirrorTopics(p.config.Env)
-	return p.produce(ctx, []*kgo.Record{{Topic: signal, Key: []byte(connector), Value: value}})
+	return p.produce(ctx, []*kgo.Record{{Topic: p.signal, Key: []byte(connector), Value: value}})
 }

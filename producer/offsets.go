@@ -11,7 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// readMaxWait limits how long a broker may wait for more records. It is short, because Read asks only for records that exist.
+// readMaxWait is short, because Read asks only for records that exist.
 const readMaxWait = 50 * time.Millisecond
 
 // Partition is one partition of a topic.
@@ -24,7 +24,7 @@ type Partition struct {
 type Span struct {
 	Partition
 	From, To int64
-	// Backlog sets Gap if events were lost, which it detects from a committed offset outside the partition's range of offsets.
+	// Backlog sets Gap if the committed offset is outside the partition's range, which means that events were lost.
 	Gap bool
 }
 
@@ -33,9 +33,8 @@ func (s Span) Len() int64 { return max(0, s.To-s.From) }
 
 // Backlog returns, for each partition, the range of offsets that the topic's consumer group has not committed.
 //
-// It reads the committed offsets first, and the end offsets afterwards. A consumer publishes the events for a change's
-// dependents before it commits the change. So if the change counts as done, its dependents' events are either done too or in
-// the backlog.
+// It reads the committed offsets before the end offsets. A consumer publishes events for a change's dependents before it commits
+// the change, so the dependents of a finished change are either finished too or in the backlog.
 func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -52,8 +51,7 @@ func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error)
 			committed.At = 0
 		}
 		spans[i].Gap = committed.At < span.From || committed.At > span.To
-		// If the committed offset is past the partition's end, the broker has lost records. All the records that it has then
-		// count as unread.
+		// If the committed offset is past the partition's end, the broker has lost records, and all that remain count as unread.
 		if committed.At <= span.To {
 			spans[i].From = max(span.From, committed.At)
 		}

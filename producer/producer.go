@@ -1,5 +1,4 @@
-// Package producer is tidelta's Kafka client. Each topic has its own consumer group, so a stuck bulk lane cannot delay
-// the live lane.
+// Package producer is tidelta's Kafka client. Each topic has its own consumer group, so no lane can delay another.
 //
 //	producer.go  connects and publishes
 //	topics.go    names and creates the topics
@@ -30,8 +29,7 @@ import (
 	"tidelta/internal/event"
 )
 
-// SessionTimeout is how long a dead member of a consumer group keeps its partitions. It is the minimum that brokers allow by
-// default.
+// SessionTimeout is how long a dead member of a consumer group keeps its partitions. Brokers allow no less by default.
 const SessionTimeout = 6 * time.Second
 
 const (
@@ -59,21 +57,24 @@ type Producer struct {
 	config Config
 	client *kgo.Client
 	admin  *kadm.Client
+
+	source, signal string // the mirror's topics
 }
 
 // New returns a Producer, which connects to Kafka when it is first used.
 func New(config Config) (*Producer, error) {
 	for _, broker := range config.Brokers {
-		// Reject URLs. The Kafka client would treat a URL as a host name, and print it, password included, in every error.
+		// The Kafka client would treat a URL as a host name, and print it, password included, in every error.
 		if strings.ContainsAny(broker, "@/") {
 			return nil, errors.New("TIDELTA_KAFKA_BROKERS must list host:port pairs, with no scheme or credentials")
 		}
 	}
 	p := &Producer{config: config}
+	p.source, p.signal = MirrorTopics(config.Env)
 	var err error
 	p.client, err = p.NewClient(
 		kgo.ProducerLinger(0),
-		// Duplicate or reordered events do no harm. With idempotence on, the client could not give up on a write after a timeout.
+		// Duplicate or reordered events do no harm. An idempotent client could not give up on a write after a timeout.
 		kgo.DisableIdempotentWrite(),
 		kgo.MaxProduceRequestsInflightPerBroker(maxInFlight),
 		kgo.RecordDeliveryTimeout(callTimeout),
@@ -135,8 +136,7 @@ func (p *Producer) produce(ctx context.Context, records []*kgo.Record) error {
 	defer cancel()
 	for _, result := range p.client.ProduceSync(ctx, records...) {
 		if errors.Is(result.Err, kerr.UnknownTopicID) {
-			// The topic was recreated, but the client still uses its old id. Purging the topic makes the client look up the
-			// new id.
+			// The topic was recreated, but the client still uses its old id. Purging makes the client look up the new id.
 			p.client.PurgeTopicsFromProducing(result.Record.Topic)
 		}
 		if result.Err != nil {

@@ -18,24 +18,23 @@ import (
 )
 
 const (
-	// retention is how long a newly created topic keeps its events. It limits how far back `tidelta replay` can go.
+	// retention is how long a new topic keeps its events. It limits how far back `tidelta replay` can go.
 	retention = 7 * 24 * time.Hour
 	// defaultReplication is 3, so that each write still reaches two replicas while one broker is down.
 	defaultReplication = 3
-	// awaitInterval is how often to check whether a new topic is visible. It is short, because the brokers learn of the topic
-	// only a moment after Kafka's controller does.
+	// awaitInterval is how often to check whether the brokers list a new topic. It is short, since that takes only a moment.
 	awaitInterval = 20 * time.Millisecond
 
 	minInSync = "min.insync.replicas"
 )
 
-// Stream describes the topics of one index type. Each type has a live topic and a bulk topic.
+// Stream describes the live and bulk topics of one index type.
 type Stream struct {
 	Kind         event.Kind
 	OnePartition bool
 }
 
-// Topic describes a Kafka topic. The consumer group that reads the topic has the same name.
+// Topic is a Kafka topic. Its consumer group has the same name.
 type Topic struct {
 	Name string
 	Kind event.Kind // empty for the replay topic, which carries every kind
@@ -54,8 +53,7 @@ func (p *Producer) Topic(kind event.Kind, lane event.Lane) Topic {
 }
 
 // ChangeTopics lists the live and bulk topics of each index type.
-func (p *Producer) ChangeTopics() []Topic {
-	var topics []Topic
+func (p *Producer) ChangeTopics() (topics []Topic) {
 	for _, stream := range p.config.Streams {
 		topics = append(topics, p.Topic(stream.Kind, event.Live), p.Topic(stream.Kind, event.Bulk))
 	}
@@ -65,7 +63,7 @@ func (p *Producer) ChangeTopics() []Topic {
 // ReplayTopic returns the topic that a rebuild replays to fill its new indexes.
 func (p *Producer) ReplayTopic() Topic { return p.Topic("", event.Replay) }
 
-// AttachmentTopic returns the topic for attachments. It is separate, so that slow files do not delay the live and bulk lanes.
+// AttachmentTopic returns the topic for attachments. It is separate, so that slow files delay nothing else.
 func (p *Producer) AttachmentTopic() Topic { return p.Topic(event.Attachment, event.Bulk) }
 
 // Topics lists every topic that tidelta consumes.
@@ -90,11 +88,10 @@ func names(topics []Topic) []string {
 	return list
 }
 
-// EnsureTopics creates the missing topics, and returns the same map as TopicIDs. If all the topics exist, it needs no
-// permission to create topics.
+// EnsureTopics is like TopicIDs, but first creates the missing topics. If all exist, it needs no right to create topics.
 func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) {
 	found, err := p.findTopics(ctx, p.allTopics(), true)
-	delete(found, p.AnnouncementTopic().Name) // omit this topic's id: tidelta never reads it, so recreating it loses no changes
+	delete(found, p.AnnouncementTopic().Name) // tidelta never reads this topic, so recreating it loses no changes
 	return idsOf(found), err
 }
 
@@ -112,8 +109,7 @@ func idsOf(topics kadm.TopicDetails) map[string]string {
 	return ids
 }
 
-// findTopics returns the details of those topics that exist. If create is set, it also creates the missing topics. For a topic
-// that it has just created, only the id is filled in.
+// findTopics describes the topics that exist. If create is set, it creates the missing topics, and gives only their ids.
 func (p *Producer) findTopics(ctx context.Context, topics []Topic, create bool) (kadm.TopicDetails, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -150,8 +146,7 @@ func (p *Producer) layout(topic Topic, brokers int) (int32, int16, map[string]*s
 	configs := map[string]*string{
 		"cleanup.policy": new("delete"),
 		"retention.ms":   new(strconv.FormatInt(retention.Milliseconds(), 10)),
-		// Require up to two in-sync replicas, so that an acknowledged event survives the loss of a broker. Require fewer than
-		// all the replicas, so that writes continue while a broker is down.
+		// With up to two in-sync replicas, but never all, acknowledged events survive the loss of a broker, and writes continue.
 		minInSync: new(strconv.Itoa(max(1, min(replication-1, 2)))),
 	}
 	if topic.Lane == event.Replay {
@@ -167,8 +162,7 @@ func (p *Producer) layout(topic Topic, brokers int) (int32, int16, map[string]*s
 // createCall is kadm.Client's CreateTopics or ValidateCreateTopics.
 type createCall func(context.Context, int32, int16, map[string]*string, ...string) (kadm.CreateTopicResponses, error)
 
-// requestTopic asks Kafka to create a topic. If Kafka refuses the settings, it retries without min.insync.replicas, because
-// Amazon MSK Serverless forbids that setting.
+// requestTopic asks Kafka to create a topic. If refused, it retries without minInSync, which Amazon MSK Serverless forbids.
 func (p *Producer) requestTopic(ctx context.Context, call createCall, topic Topic, brokers int) (kadm.TopicID, error) {
 	partitions, replication, configs := p.layout(topic, brokers)
 	responses, err := call(ctx, partitions, replication, configs, topic.Name)
@@ -183,8 +177,7 @@ func (p *Producer) requestTopic(ctx context.Context, call createCall, topic Topi
 	return response.ID, cmp.Or(err, response.Err)
 }
 
-// The create method creates a topic and returns its id. If another instance created the topic first, it waits until
-// the brokers list the topic.
+// create makes a topic and returns its id. If another instance was first, it waits until the brokers list the topic.
 func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.TopicID, error) {
 	id, err := p.requestTopic(ctx, p.admin.CreateTopics, topic, brokers)
 	if !errors.Is(err, kerr.TopicAlreadyExists) {
@@ -208,7 +201,7 @@ type Retention struct {
 	BySize bool
 }
 
-// Retention reads a topic's retention settings from Kafka.
+// Retention reads a topic's retention settings.
 func (p *Producer) Retention(ctx context.Context, topic Topic) (Retention, error) {
 	settings, err := p.settings(ctx, topic.Name)
 	age, tooLong := time.ParseDuration(settings["retention.ms"] + "ms")

@@ -24,23 +24,21 @@ const (
 	ReadSettings Need = "asked for its settings" // only `tidelta replay` needs this
 )
 
-// Refusal records that Kafka refused an operation that tidelta needs on a topic.
+// Refusal is a Need that Kafka refused for a topic.
 type Refusal struct {
 	Topic string
 	Need  Need
 	Err   error
 }
 
-// noPartition is a partition number that no topic has. A broker checks access rights before it looks up the partition. So a
-// request for this partition tests the rights without changing anything, even if the topic does not exist.
+// noPartition is a partition number that no topic has. A broker checks rights before it looks up the partition, so a request for
+// noPartition tests them and changes nothing, even if the topic is missing.
 const noPartition = math.MaxInt32
 
-// Try checks that tidelta's Kafka user has the rights that it needs on each topic, without changing anything in Kafka. If mirror
-// is set, it checks the mirror's topics too.
+// Try checks tidelta's rights on each topic, and changes nothing in Kafka. If mirror is set, it checks the mirror's topics too.
 func (p *Producer) Try(ctx context.Context, mirror bool) ([]Refusal, error) {
 	ctx, cancel := context.WithTimeout(ctx, 3*callTimeout)
 	defer cancel()
-	source, _ := MirrorTopics(p.config.Env)
 	topics := p.allTopics()
 	if mirror {
 		topics = append(topics, p.mirrorTopics()...)
@@ -49,8 +47,7 @@ func (p *Producer) Try(ctx context.Context, mirror bool) ([]Refusal, error) {
 	if err != nil {
 		return nil, Describe("cannot list Kafka's topics", err)
 	}
-	// Use older versions of the Produce and Fetch requests. Newer versions identify a topic by id, and a missing
-	// topic has no id.
+	// Use older versions of the Produce and Fetch requests. Newer versions name a topic by its id, which a missing topic lacks.
 	byName := kversion.Stable()
 	byName.SetMaxKeyVersion(kmsg.Produce.Int16(), 12)
 	byName.SetMaxKeyVersion(kmsg.Fetch.Int16(), 12)
@@ -77,7 +74,7 @@ func (p *Producer) Try(ctx context.Context, mirror bool) ([]Refusal, error) {
 			_, err := p.requestTopic(ctx, p.admin.ValidateCreateTopics, topic, len(metadata.Brokers))
 			note(topic, Create, err)
 		}
-		if topic.Name == source { // only Debezium writes this topic, and tidelta reads it without a consumer group
+		if topic.Name == p.source { // only Debezium writes this topic, and tidelta reads it without a consumer group
 			note(topic, Read, tryReading(ctx, broker, topic))
 		} else {
 			note(topic, Write, tryWriting(ctx, broker, topic))
@@ -130,8 +127,8 @@ func tryReading(ctx context.Context, broker *kgo.Broker, topic Topic) error {
 	return err
 }
 
-// tryJoining tests the right to join the topic's consumer group, by asking to join with a made-up member id. The broker checks
-// rights and the session timeout first, and then rejects the id, so the group is not disturbed.
+// tryJoining tests the right to join the topic's consumer group, with a made-up member id. The broker checks rights and the
+// session timeout before it rejects the id, so the group is not disturbed.
 func tryJoining(ctx context.Context, broker *kgo.Broker, topic Topic) error {
 	request := kmsg.NewPtrJoinGroupRequest()
 	request.Group, request.MemberID, request.ProtocolType = topic.Name, "tidelta-doctor", "consumer"

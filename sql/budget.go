@@ -7,11 +7,11 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// A budget counts how many more bytes of rows the queries in a database snapshot may return.
+// A budget counts how many more bytes of rows a snapshot's queries may return.
 type budget struct{ left, limit int }
 
-// Limit caps the total bytes of the rows that later queries return. Beyond about that size, a query fails with ErrTooLarge,
-// but the snapshot stays usable. A limit of zero means no limit.
+// Limit caps the total bytes of rows that later queries return; 0 means no limit. Beyond about that size, a query fails with
+// ErrTooLarge, but the snapshot stays usable.
 func (s *Snapshot) Limit(bytes int) {
 	s.budget = nil
 	if bytes > 0 {
@@ -19,8 +19,7 @@ func (s *Snapshot) Limit(bytes int) {
 	}
 }
 
-// Metered wraps a row scanner so that its rows count against the snapshot's Limit. Use it for a query that runs directly on
-// the snapshot's Conn.
+// Metered makes a row scanner count its rows against the snapshot's Limit. Use it for a query on the snapshot's Conn.
 func Metered[T any](s *Snapshot, scan pgx.RowToFunc[T]) pgx.RowToFunc[T] {
 	return metered(s.budget, scan)
 }

@@ -24,19 +24,17 @@ import (
 )
 
 const (
-	// applicationName identifies tidelta's connections in PostgreSQL. The second look uses it to wait only for the shop's
-	// transactions, and not for ours.
+	// applicationName identifies tidelta's connections, so that the second look waits only for the shop's transactions.
 	applicationName = "tidelta"
 	// maxConnections leaves most of PostgreSQL's default 100 connections to the shop.
 	maxConnections = 12
-	// maxIdleTime is short, so that idle connections are closed soon after a burst of work and the shop can use their slots.
+	// maxIdleTime is short, so that the shop gets the connections' slots back soon after a burst of work.
 	maxIdleTime = time.Minute
-	// connectTimeout limits the wait for a host that does not answer, so that the next host in the URL can be tried.
+	// connectTimeout limits the wait for a silent host, so that the URL's next host can be tried.
 	connectTimeout = 10 * time.Second
-	// poolPingTimeout limits Ping's wait for a pooled connection, so that there is still time to try a new connection.
+	// poolPingTimeout limits Ping's wait for a pooled connection, leaving time to try a new one.
 	poolPingTimeout = 2 * time.Second
-	// CallTimeout is the client's time limit for a query, in case the server hangs. A working server cancels a slow query
-	// sooner, through statement_timeout.
+	// CallTimeout is the client's limit on a query, in case the server hangs. A working server's statement_timeout comes sooner.
 	CallTimeout = 150 * time.Second
 	// scanTimeout is for a query over whole tables. Counting twenty million entries takes minutes.
 	scanTimeout = 30 * time.Minute
@@ -65,15 +63,14 @@ type DB struct {
 	guard                      *atomic.Pointer[Guard]
 }
 
-// unescapedPassword matches a URL whose password contains an unescaped @ or /. pgx would mistake part of such a password for the
-// host or database name, and would then show that part in its errors.
+// unescapedPassword matches a URL with an unescaped @ or / in its password, part of which pgx would show in its errors.
 var unescapedPassword = regexp.MustCompile(`^postgres(ql)?://[^/@]*[/@][^?]*@`)
 
-// Open creates the connection pool. No connection is made until the first query.
+// Open creates the connection pool, which connects at the first query.
 func Open(ctx context.Context, config Config) (*DB, error) {
 	poolConfig, err := pgxpool.ParseConfig(config.URL)
 	if err != nil || unescapedPassword.MatchString(config.URL) {
-		// Do not return pgx's error. It quotes the URL, and may fail to hide the password if the URL is malformed.
+		// pgx's error quotes the URL, and may fail to hide the password if the URL is malformed.
 		return nil, errors.New("TIDELTA_DATABASE_URL is not a PostgreSQL URL: write it as postgres://user:password@host:5432/database, " +
 			"with %40 for an @ and %2F for a / in the password, and check the files that it names")
 	}

@@ -25,6 +25,7 @@ var (
 const (
 	LockNotAvailable = "55P03"
 	DivisionByZero   = "22012"
+	queryCanceled    = "57014"
 )
 
 // Error is a failed call to the database.
@@ -35,13 +36,12 @@ type Error struct {
 
 func (e *Error) Error() string {
 	connect, connecting := errors.AsType[*pgconn.ConnectError](e.Err)
-	// If the URL lists several hosts, it is normal for one to be a read-only standby. In that case fall through and show
-	// every host's error, because the primary's is the real cause.
+	// Of several hosts, one is normally a read-only standby. So show every host's error: the primary's is the real cause.
 	if errors.Is(e.Err, ErrReadOnly) && (!connecting || !hasSeveralHosts(connect.Config)) {
 		return ErrReadOnly.Error()
 	}
 	if connecting {
-		// pgx's message has a line for each address that it tried, so join them into one line.
+		// pgx's message has a line for each address that it tried.
 		return "cannot reach the database, check TIDELTA_DATABASE_URL: " + strings.Join(strings.Fields(connect.Error()), " ")
 	}
 	return fmt.Sprintf("database query %s: %v", e.Query, e.Err)
@@ -52,8 +52,7 @@ func (e *Error) Unwrap() error { return e.Err }
 // Server names the server that failed, for error messages.
 func (e *Error) Server() string { return "the database" }
 
-// Describe wraps err in an Error that names the query. It returns err unchanged if err is nil, is a cancellation, or already
-// names a server.
+// Describe wraps err in an Error that names the query, unless err is nil, is a cancellation, or already names a server.
 func Describe(query string, err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || retry.ServerOf(err) != "" {
 		return err
@@ -71,10 +70,7 @@ func IsDataError(err error) bool {
 }
 
 // IsTimeout reports whether the server gave up on a query that ran too long.
-func IsTimeout(err error) bool {
-	const queryCanceled = "57014"
-	return Code(err) == queryCanceled
-}
+func IsTimeout(err error) bool { return Code(err) == queryCanceled }
 
 // IsQueryError reports whether the query itself was rejected, usually because a table, a column or a privilege is missing.
 func IsQueryError(err error) bool {

@@ -6,16 +6,15 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Guard is called before each database call, and may refuse it by returning an error. The Reader is the connection that the
-// call would use.
+// Guard is called before each database call, with that call's connection, and may refuse the call by returning an error.
 type Guard func(context.Context, Reader) error
 
-// SetGuard makes every later database call check with guard first. A call skips the check if its context comes from Unguarded.
+// SetGuard makes every later database call check with guard first, unless its context comes from Unguarded.
 func (db *DB) SetGuard(guard Guard) { db.guard.Store(&guard) }
 
 type unguardedKey struct{}
 
-// Unguarded returns a context with which database calls skip the Guard's check.
+// Unguarded returns a context whose database calls skip the Guard.
 func Unguarded(ctx context.Context) context.Context {
 	return context.WithValue(ctx, unguardedKey{}, true)
 }

@@ -18,11 +18,10 @@ var migrationFiles embed.FS
 // ErrNewerSchema means that a newer tidelta has migrated the database.
 var ErrNewerSchema = retry.Fatal(errors.New("the tidelta schema was written by a newer tidelta: upgrade this binary"))
 
-// Migrate brings the tidelta schema up to date. It also stores this binary's event format version and, in a new
-// installation, the env.
+// Migrate brings the tidelta schema up to date. It also stores the event format's version and, in a new installation, the env.
 func (db *DB) Migrate(ctx context.Context, env string) error { return db.migrate(ctx, env, false) }
 
-// MigrateAsOwner is like Migrate, but is run with a DBA's credentials. The tables that it creates still belong to tidelta's role.
+// MigrateAsOwner is Migrate for a DBA's credentials. The tables that it creates still belong to tidelta's role.
 func (db *DB) MigrateAsOwner(ctx context.Context, env string) error {
 	return db.migrate(ctx, env, true)
 }
@@ -66,7 +65,7 @@ func (db *DB) migrate(ctx context.Context, env string, asOwner bool) error {
 	return exec("migrate/record", env, event.Format)
 }
 
-// SchemaVersion returns the version that the tidelta schema has after Migrate.
+// SchemaVersion returns the tidelta schema's version after Migrate.
 func SchemaVersion() int {
 	files, _ := migrationFiles.ReadDir("migrations") // an embedded folder is always readable
 	return len(files)

@@ -23,8 +23,7 @@ func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	defer other.Close(ctx)
-	// A pooler in transaction mode shares server sessions between clients. So query on both connections in turn, and see
-	// whether the other connection gets our session, or ours gets a different one.
+	// In transaction mode, the other connection may get our session, or ours may get a different one. So query both in turn.
 	const trials = 3 // in a single trial, each connection might keep its session by chance
 	for range trials {
 		theirs, err := backend(ctx, other)
@@ -42,8 +41,7 @@ func requireOwnSession(ctx context.Context, conn *pgx.Conn) error {
 	return nil
 }
 
-// The backend function returns the id of the PostgreSQL process that serves a connection. It avoids a prepared statement,
-// because that would be left behind in a pooler's shared session.
+// backend returns the id of a connection's PostgreSQL process. It prepares no statement, which would stay in a shared session.
 func backend(ctx context.Context, conn *pgx.Conn) (uint32, error) {
 	results, err := conn.PgConn().Exec(ctx, query("session/backend").Text).ReadAll()
 	if err != nil {

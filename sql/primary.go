@@ -10,20 +10,19 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// Access says which kind of database server a process needs: a writable one, any primary, or any server.
+// Access says which kind of database server a process needs.
 type Access int
 
 const (
 	// Write requires a connection that can write. Any other connection fails with ErrReadOnly.
 	Write Access = iota
-	// ReadPrimary accepts a read-only role, but requires the primary. A standby cannot read unlogged tables
-	// such as tidelta.history.
+	// ReadPrimary accepts a read-only role, but requires the primary, since a standby cannot read unlogged tables.
 	ReadPrimary
 	// ReadAny accepts a standby too.
 	ReadAny
 )
 
-// chooseServer configures a connection pool to reject any server that does not give this access. pgx then tries the next host.
+// chooseServer makes a pool reject any server that does not give this access. pgx then tries the next host.
 func (a Access) chooseServer(pool *pgxpool.Config) {
 	config := &pool.ConnConfig.Config
 	chosenInURL := config.ValidateConnect != nil // the URL has target_session_attrs
@@ -38,8 +37,7 @@ func (a Access) chooseServer(pool *pgxpool.Config) {
 	}
 }
 
-// preferWritable makes a new connection go to the primary if the primary is up. pgx has no option to prefer the primary, so a
-// trial connection tests for it first.
+// preferWritable makes a new connection go to the primary if a trial connection finds it up. pgx has no option for this.
 func preferWritable(ctx context.Context, config *pgx.ConnConfig) error {
 	trial := config.Config.Copy()
 	trial.ValidateConnect = RequireWritable
@@ -55,11 +53,11 @@ func hasSeveralHosts(config *pgconn.Config) bool {
 	return slices.ContainsFunc(config.Fallbacks, func(f *pgconn.FallbackConfig) bool { return f.Host != config.Host || f.Port != config.Port })
 }
 
-// ErrReadOnly means that the database URL leads to a read-only server, as can happen after a failover. tidelta must not use that
-// server: it has its own advisory locks, so an instance could become a second leader there.
+// ErrReadOnly means that the database URL leads to a read-only server, as after a failover. That server has its own advisory
+// locks, so an instance that used it could become a second leader.
 var ErrReadOnly = errors.New("the database is read-only: TIDELTA_DATABASE_URL must lead to the primary, with default_transaction_read_only off")
 
-// RequireWritable queries the server, and returns ErrReadOnly if the session cannot write.
+// RequireWritable returns ErrReadOnly if the session cannot write.
 func RequireWritable(ctx context.Context, conn *pgconn.PgConn) error {
 	results, err := conn.Exec(ctx, query("session/read_only").Text).ReadAll()
 	if err == nil && firstNumber(results[0]) != 0 {
@@ -68,8 +66,8 @@ func RequireWritable(ctx context.Context, conn *pgconn.PgConn) error {
 	return err
 }
 
-// turnedReadOnly reports whether an open session has become read-only. It first checks the server's status parameters, which
-// costs no round trip. If they say read-only, it confirms that with a query, because a connection pooler may report old values.
+// turnedReadOnly reports whether an open session has become read-only. The server's status parameters cost no round trip, but a
+// pooler may report old values, so a query confirms them.
 func turnedReadOnly(ctx context.Context, conn *pgconn.PgConn) bool {
 	if conn.ParameterStatus("default_transaction_read_only") != "on" && conn.ParameterStatus("in_hot_standby") != "on" {
 		return false
@@ -79,9 +77,8 @@ func turnedReadOnly(ctx context.Context, conn *pgconn.PgConn) bool {
 	return RequireWritable(ctx, conn) != nil
 }
 
-// readOnlyWatch is a pgx tracer that closes all pooled connections when a new connection finds no writable server.
-// This is needed because making a database read-only does not affect open sessions. After a failover they would keep
-// writing to the old primary.
+// readOnlyWatch is a pgx tracer that closes all pooled connections when a new connection finds no writable server. Making a
+// database read-only does not affect open sessions, so after a failover they would keep writing to the old primary.
 type readOnlyWatch struct{ db *DB }
 
 func (w readOnlyWatch) TraceConnectEnd(_ context.Context, connect pgx.TraceConnectEndData) {

@@ -2,7 +2,6 @@ package sql
 
 import (
 	"embed"
-	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -15,8 +14,7 @@ import (
 // Query is a statement, with the name that errors and traces use.
 type Query struct{ Name, Text string }
 
-// Queries is the SQL in a package's folder queries/. In the file run.sql, each of these lines starts a piece that is
-// called "run/end":
+// Queries is the SQL in a package's folder queries/. In run.sql, each of these lines starts a piece called "run/end":
 //
 //	-- name: end     one whole statement
 //	-- script: end   several statements, or DDL
@@ -55,16 +53,15 @@ func Load(files fs.FS, base *Queries, funcs template.FuncMap) *Queries {
 				panic("two queries are called " + name)
 			}
 			q.forms[name] = p.form
-			template.Must(q.templates.New(name).Parse(strings.TrimSpace(strings.Join(p.lines, "")) + "\n"))
+			template.Must(q.templates.New(name).Parse(strings.TrimSpace(p.text) + "\n"))
 		}
 	}
 	return q
 }
 
 type piece struct {
-	form  Form
-	name  string
-	lines []string
+	form       Form
+	name, text string
 }
 
 func splitPieces(file string) (pieces []piece) {
@@ -73,7 +70,7 @@ func splitPieces(file string) (pieces []piece) {
 		if form, isComment := strings.CutPrefix(form, "-- "); isComment && slices.Contains([]Form{Statement, Script, Part}, Form(form)) {
 			pieces = append(pieces, piece{form: Form(form), name: strings.TrimSpace(name)})
 		} else if last := len(pieces) - 1; last >= 0 {
-			pieces[last].lines = append(pieces[last].lines, line)
+			pieces[last].text += line
 		}
 	}
 	return pieces
@@ -98,7 +95,7 @@ func (q *Queries) Get(name string) Query {
 func (q *Queries) Render(name string, data any) Query {
 	var text strings.Builder
 	if q.forms[name] == Part {
-		panic(fmt.Sprintf("%s is only a part of a query", name))
+		panic(name + " is only a part of a query")
 	}
 	if err := q.templates.ExecuteTemplate(&text, name, data); err != nil {
 		panic(err)

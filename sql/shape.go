@@ -6,16 +6,16 @@ import (
 	"time"
 )
 
-// ShapeAge is how long a Shape is cached. If the shop alters a table, tidelta may take this long to notice.
+// ShapeAge is how long a Shape is cached, and so how late tidelta may notice an altered table.
 const ShapeAge = 5 * time.Second
 
-// Shape describes the real names and types of the shop's tables and columns, which may differ from those in our queries.
+// Shape describes the real names and types of the shop's tables and columns.
 type Shape interface {
 	// Fit rewrites SQL for the shop's real tables.
 	Fit(text string) string
 }
 
-// ShapeReader reads a Shape from the database. The DB that it is given does not rewrite queries.
+// ShapeReader reads a Shape, through a DB that does not rewrite queries.
 type ShapeReader func(context.Context, *DB) (Shape, error)
 
 type shapes struct {
@@ -32,15 +32,14 @@ type asWritten struct{}
 
 func (asWritten) Fit(text string) string { return text }
 
-// Shaped returns a DB that shares db's connections, but rewrites each query for the shop's real tables.
-// It calls the read function to learn what those tables look like.
+// Shaped returns a DB that shares db's connections, but rewrites each query for the Shape that read returns.
 func (db *DB) Shaped(read ShapeReader) *DB {
 	copied := *db
 	copied.shapes, copied.raw = &shapes{read: read}, false
 	return &copied
 }
 
-// Raw returns a DB that shares db's connections, but does not rewrite queries. Queries that read system columns need that.
+// Raw returns a DB that shares db's connections, but rewrites no queries, so that they can read system columns.
 func (db *DB) Raw() *DB {
 	copied := *db
 	copied.raw = true
@@ -57,8 +56,7 @@ func (db *DB) ReadShape(ctx context.Context) (Shape, error) {
 	return shape, err
 }
 
-// The shape method returns the cached Shape, or reads it again if it is too old. The cache has no lock, so that one
-// caller's hung query cannot block other callers.
+// shape returns the cached Shape, or reads it again if it is too old. The cache has no lock, so a hung query blocks no others.
 func (db *DB) shape(ctx context.Context) (Shape, error) {
 	if db.raw {
 		return asWritten{}, nil
@@ -69,8 +67,7 @@ func (db *DB) shape(ctx context.Context) (Shape, error) {
 	return db.ReadShape(ctx)
 }
 
-// The fitted method calls the run function with the current Shape. If that fails because a table or column is missing, the
-// cached Shape is dropped, so that the next query reads it again.
+// fitted calls run with the current Shape. If a table or column turns out to be missing, it drops the cached Shape.
 func (db *DB) fitted(ctx context.Context, run func(Shape) error) error {
 	shape, err := db.shape(ctx)
 	if err == nil {

@@ -12,8 +12,7 @@ import (
 	"tidelta/internal/retry"
 )
 
-// If a table is locked when a snapshot begins, tidelta retries and doubles the pause each time. Such locks are often brief, as
-// when autovacuum truncates a table.
+// If a table is locked when a snapshot begins, tidelta retries with doubling pauses. Many locks are brief, like autovacuum's.
 const (
 	firstLockPause = 25 * time.Millisecond // short, because a live change may be waiting for the snapshot
 	lockPauseLimit = time.Second           // once the pause reaches this, the caller gets the error
@@ -21,8 +20,7 @@ const (
 
 // Snapshot is a read-only view of the database at one instant.
 type Snapshot struct {
-	// Ticket is the version of every document built from this snapshot. A higher ticket always
-	// saw a later database.
+	// Ticket is the version of every document built from this snapshot. A higher ticket always saw a later database.
 	Ticket int64
 	// Now is the database's clock at the snapshot. It decides which offers are valid.
 	Now time.Time
@@ -38,22 +36,21 @@ type Snapshot struct {
 // DB returns the database that the snapshot reads.
 func (s *Snapshot) DB() *DB { return s.db }
 
-// Shape returns the real names and types of the shop's tables. The snapshot's queries are rewritten to match them.
+// Shape returns the Shape for which the snapshot's queries are rewritten.
 func (s *Snapshot) Shape() Shape { return s.shape }
 
-// Timing is how long one query took. Execution is the time until the first row, and Fetch is the time for the remaining rows.
+// Timing is how long one query took: Execution until the first row, and Fetch for the remaining rows.
 type Timing struct {
 	Query            string
 	Execution, Fetch time.Duration
 }
 
-// WithTicket calls read with a snapshot that has a ticket. The snapshot ends when read returns,
-// so read must not wait on Kafka or the engine.
+// WithTicket calls read with a snapshot that has a ticket. Snapshots must be brief, so read must not wait on other servers.
 func (db *DB) WithTicket(ctx context.Context, read func(*Snapshot) error) error {
 	return db.snapshot(ctx, db.beginTicket, read)
 }
 
-// WithSnapshot is like WithTicket, but takes no ticket. It therefore writes nothing to the database.
+// WithSnapshot is like WithTicket, but takes no ticket, and so writes nothing.
 func (db *DB) WithSnapshot(ctx context.Context, read func(*Snapshot) error) error {
 	return db.snapshot(ctx, db.beginSnapshot, read)
 }
@@ -107,7 +104,7 @@ func firstNumber(result *pgconn.Result) int64 {
 // Conn returns the snapshot's connection, for running a user's custom query.
 func (s *Snapshot) Conn() *pgx.Conn { return s.conn.Conn() }
 
-// Run sends the queries in r in one round trip, and stores each result in the variable given for it.
+// Run sends queries in one round trip, and fills their destinations.
 func (s *Snapshot) Run(ctx context.Context, r *Reads) error {
 	r.budget = s.budget
 	err := r.send(ctx, s.conn, s.shape)
@@ -125,8 +122,7 @@ func (s *Snapshot) Scan(ctx context.Context, add func(*Reads)) error {
 	return s.planned(ctx, "session/plan_scans", LongReads(), add)
 }
 
-// PlanFreely restores PostgreSQL's usual planner settings for the queries added after it. Use it for tables that may
-// have no suitable index.
+// PlanFreely restores the usual planner settings for the queries added after it. Use it for tables that may lack an index.
 func (r *Reads) PlanFreely() { r.batch.Queue(query("session/plan_freely").Text) }
 
 func (s *Snapshot) planned(ctx context.Context, plan string, r *Reads, add func(*Reads)) error {

@@ -31,7 +31,7 @@ func ZoneName(setting string) string {
 	return fmt.Sprintf("<%s%s%s>%s%s:%s", east, hours, minutes, west, hours, minutes)
 }
 
-// RequireZone checks that tidelta knows the time zone of the Commerce timestamps. If not, it returns a fatal ErrTimeZone.
+// RequireZone returns a fatal ErrTimeZone unless tidelta knows the time zone of the Commerce timestamps.
 func (db *DB) RequireZone(ctx context.Context) error {
 	own, err := Row[struct {
 		Name string

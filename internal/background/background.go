@@ -20,12 +20,12 @@ type Job struct {
 	Wake Bell // ends a rest early; may be nil
 }
 
-// Pace says how long a job waits between two calls of its Turn function.
+// Pace says how long a job rests between two turns.
 type Pace interface {
 	After(work time.Duration) time.Duration
 }
 
-// Run runs the jobs concurrently, and retries a Turn that fails. It returns when ctx ends, or when a Turn returns a fatal error.
+// Run runs the jobs concurrently, and retries a Turn that fails, until ctx ends or a Turn returns a fatal error.
 func Run(ctx context.Context, retries *retry.Tracker, jobs ...Job) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, job := range jobs {
@@ -56,14 +56,14 @@ func (j Job) repeat(ctx context.Context, retries *retry.Tracker) error {
 	}
 }
 
-// Rest is a Pace that waits longer after longer work, so that a costly job runs for only a fraction of the time.
+// Rest is a Pace that waits longer after longer work, so that a costly job runs only a fraction of the time.
 type Rest struct {
 	Least  time.Duration
 	Factor float64       // the rest as a multiple of the work's duration
 	Most   time.Duration // 0 means no limit
 }
 
-// Every returns a Rest that always waits for the same interval, however long the work took.
+// Every returns a Rest of a fixed interval.
 func Every(interval time.Duration) Rest { return Rest{Least: interval} }
 
 // After returns how long to wait after work that took the given time.
@@ -71,7 +71,7 @@ func (r Rest) After(work time.Duration) time.Duration {
 	return max(r.Least, min(time.Duration(r.Factor*float64(work)), cmp.Or(r.Most, math.MaxInt64)))
 }
 
-// Bell wakes one waiting goroutine. If it is rung several times while the goroutine is busy, the goroutine wakes only once.
+// Bell wakes one waiting goroutine. Several rings while the goroutine is busy wake it only once.
 type Bell chan struct{}
 
 // NewBell returns a bell that has not rung.

@@ -26,33 +26,32 @@ const (
 	CauseRebuild     Cause = "rebuild"
 )
 
-// Traits say how events with a given Cause are treated. Other code should check these fields instead of comparing causes.
+// Traits say how events with a given Cause are treated. Check these fields instead of comparing causes.
 type Traits struct {
-	// Words is the phrase that names the cause in messages to users.
+	// Words names the cause in messages to users.
 	Words string
-	// FromDeltaRow is set if the change came from a delta row. The row's timestamp may be stale, and the change gets a second look.
+	// FromDeltaRow is set if the change came from a delta row, whose timestamp may be stale. The change gets a second look.
 	FromDeltaRow bool
-	// FromLog is set if the change comes from a database's transaction log, so its report time is the exact time of the commit.
+	// FromLog is set if the change comes from a database's transaction log, so its report time is the commit time.
 	FromLog bool
-	// FromScan is set if a table scan found the change. Its report time is then the time of the previous scan, if there was one.
+	// FromScan is set if a table scan found the change. Its report time is then that of the previous scan, if any.
 	FromScan bool
-	// Tells is set if a report means that a row really changed. Without it, the change history lists only the ids whose
-	// documents had to be written.
+	// Tells is set if a report means that a row really changed. Otherwise the history lists only ids whose documents were written.
 	Tells bool
 	// Belated is set if changes are reported in bursts, seconds after they happened. Delta rows have already reported most of them.
 	Belated bool
-	// Rechecks is set if ids are indexed again because their rows may have been read in a temporary state, as during a table
-	// reload. A recheck seldom changes a document, so its events go to the bulk lane.
+	// Rechecks is set if ids are indexed again because their rows may have been read in a temporary state, such as a table reload. A
+	// recheck seldom changes a document, so it takes the bulk lane.
 	Rechecks bool
 	// Last marks a final recheck (see Rechecks). The ids are rechecked again only if this recheck changes their documents.
 	Last bool
 	// Asked is set if a person requested the indexing. The ids go to the live lane, and attachments are read again.
 	Asked bool
-	// Routine is set if tidelta indexes the ids for its own reasons, such as a repair or a rebuild, and not because rows changed.
+	// Routine is set if tidelta indexes the ids for its own reasons, such as a repair, and not because rows changed.
 	Routine bool
 	// Mends is set if the index may be damaged. Documents are then written even if the ledger says that they are unchanged.
 	Mends bool
-	// WhyRebuild is the reason shown to users when a change with this cause triggers the rebuild of a store.
+	// WhyRebuild is the reason shown to users when this cause leads to a store's rebuild.
 	WhyRebuild string
 }
 

@@ -1,6 +1,7 @@
 package event
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -16,16 +17,14 @@ const (
 	maxNameBytes = 256
 )
 
-// NewerFormatError means that a record declares a format above Format. The database knows whether such a tidelta has
-// run.
+// NewerFormatError means that a record declares a format above Format. The database knows whether such a tidelta has run.
 type NewerFormatError struct{ Format int }
 
 func (e *NewerFormatError) Error() string {
 	return fmt.Sprintf("it declares the format %d, and this binary reads up to %d", e.Format, Format)
 }
 
-// Decode reads a record's value. Anyone may have written it, so Decode refuses an event that a consumer could not
-// process, store or publish again.
+// Decode reads a record's value, which anyone may have written. It refuses what a consumer could not process, store or forward.
 func Decode(value []byte) (e Event, err error) {
 	defer func() {
 		if crash := recover(); crash != nil { // the JSON library panics on some malformed text
@@ -56,16 +55,13 @@ func Decode(value []byte) (e Event, err error) {
 	return e, e.check()
 }
 
-// unstorable finds control characters, and bytes that are not UTF-8.
+// unstorable finds control characters and invalid UTF-8.
 var unstorable = regexp.MustCompile(`[\p{Cc}\x{FFFD}]`)
 
 func isBadName(name string) bool { return len(name) > maxNameBytes || unstorable.MatchString(name) }
 
 func (e Event) check() error {
-	var journey Journey
-	if e.Journey != nil {
-		journey = *e.Journey
-	}
+	journey := cmp.Or(e.Journey, &Journey{})
 	names := []string{string(e.Kind), string(e.Cause), e.Changed, e.Run, string(journey.Kind), string(journey.Basis)}
 	switch {
 	case len(e.IDs) == 0 || len(e.IDs) > PageSize || journey.Count < 0 || journey.Count > PageSize:

@@ -1,7 +1,7 @@
 // Package event defines the records on the topics. An event says which ids changed, when and why, but never their
 // new state, which the consumer reads from the database. So a repeated, late or reordered event does no harm.
 //
-//	event.go    the event, with ids.go for its ids in JSON
+//	event.go    the event and its JSON
 //	cause.go    why an event was sent
 //	journey.go  the times of a change, for measuring
 //	decode.go   reads and checks a record
@@ -17,17 +17,17 @@ import (
 	"go.opentelemetry.io/otel/trace"
 )
 
-// Format is the version of the events' JSON. This binary writes this version, and cannot read a newer one.
+// Format is the version of the events' JSON. This binary cannot read a newer one.
 const Format = 1
 
-// PageSize is the maximum number of ids in one event. Decode refuses more, so raising it changes the event format.
+// PageSize is the most ids in one event. Decode refuses more, so raising it changes the event format.
 const PageSize = 250
 
 // Kind is the name of an index type.
 type Kind string
 
-// Attachment is the kind of event that asks for the text of attached files to be extracted. It has no index of its own. With the
-// action Build, a file is read only if its database row has changed. With Update, the file itself is also checked for changes.
+// Attachment is the kind of event that asks for the text of attached files. It has no index of its own. With the action Build, a
+// file is read only if its row has changed. With Update, the file itself is also checked for changes.
 const Attachment Kind = "attachment"
 
 // Lane is a priority class of events. Each lane has its own Kafka topics.
@@ -43,12 +43,10 @@ const (
 type Action string
 
 const (
-	// Update and Delete mean that the ids were reported as changed, so their dependents are rebuilt too. With either action, the
-	// database decides whether a document is written or deleted.
+	// Update and Delete are reported changes, so dependents are rebuilt too. For both, the database decides what is deleted.
 	Update Action = "U"
 	Delete Action = "D"
-	// Next is for walking down a changed category's subtree. The event names the categories of one level, and its consumer
-	// publishes another event for the level below.
+	// Next walks down a changed category's subtree. The event names one level's categories, and causes an event for the next level.
 	Next Action = "next"
 	// Build rebuilds the ids without their dependents.
 	Build Action = "build"
@@ -60,28 +58,25 @@ type Event struct {
 	IDs    IDs    `json:"ids"`
 	Action Action `json:"action"`
 	Cause  Cause  `json:"cause"`
-	// Changed names the table that changed, such as "inventory", so that consumers can skip the dependents that it
-	// cannot affect. The suffix ".details" means that only the columns in shop.Table.Details changed. Empty means that
-	// any table may have changed.
+	// Changed names the table that changed, such as "inventory", so that consumers can skip the dependents that it cannot affect.
+	// The suffix ".details" means that only the columns in shop.Table.Details changed. Empty means any table.
 	Changed string `json:"changed,omitempty"`
 	// TakenAt is when the poller took the original change, by the database's clock.
 	TakenAt time.Time `json:"claimed_at"`
-	// Trail lists the categories already visited by a walk down the hierarchy (see Next). It keeps a cycle from looping forever.
+	// Trail lists the categories that a walk down the hierarchy (see Next) has visited, so that a cycle ends.
 	Trail IDs `json:"trail,omitempty"`
 	// Run is the id of the rebuild that published this event, if any.
 	Run string `json:"run,omitempty"`
-	// ForcedStores lists the stores in which an operator has overridden the brake for these ids. Follow-up
-	// events do not inherit it.
+	// ForcedStores lists the stores in which an operator has overridden the brake for these ids. FollowUp does not copy it.
 	ForcedStores IDs      `json:"forced_stores,omitempty"`
 	Journey      *Journey `json:"journey,omitempty"`
 
-	// Lane and Trace are not in the JSON. They come from the Kafka record's topic and headers.
+	// Lane and Trace come from the Kafka record's topic and headers.
 	Lane  Lane              `json:"-"`
 	Trace trace.SpanContext `json:"-"`
 }
 
-// FollowUp returns a new event caused by e. The new event inherits TakenAt, so that `tidelta wait` waits for
-// it as well as for e.
+// FollowUp returns a new event caused by e. It inherits TakenAt, so that `tidelta wait` waits for both events.
 func (e Event) FollowUp(kind Kind, action Action, lane Lane, ids []int64) Event {
 	return Event{Kind: kind, IDs: ids, Action: action, Cause: e.Cause, Changed: e.Changed, TakenAt: e.TakenAt, Journey: e.Journey, Lane: lane, Trace: e.Trace}
 }
@@ -94,9 +89,8 @@ func (e Event) PublishedAt() time.Time {
 	return cmp.Or(e.Journey.Forwarded, e.Journey.Published, e.TakenAt)
 }
 
-// Pages splits e into events that each have at most size ids.
-func (e Event) Pages(size int) []Event {
-	var pages []Event
+// Pages splits e into events of at most size ids.
+func (e Event) Pages(size int) (pages []Event) {
 	for ids := range slices.Chunk(e.IDs, size) {
 		page := e
 		page.IDs = ids
@@ -105,15 +99,42 @@ func (e Event) Pages(size int) []Event {
 	return pages
 }
 
-// Key returns the Kafka record's key, made of the kind and the first id.
+// Key returns the Kafka record's key.
 func (e Event) Key() []byte {
 	return strconv.AppendInt([]byte(e.Kind+":"), e.IDs[0], 10)
 }
 
-// Encode returns the event as JSON, for the Kafka record's value.
+// Encode returns the Kafka record's value.
 func (e Event) Encode() ([]byte, error) {
 	return json.Marshal(struct {
 		Format int `json:"tidelta"`
 		Event
 	}{Format, e})
+}
+
+// IDs is a list of strings in JSON, because some JSON parsers round numbers above 2^53.
+type IDs []int64
+
+func (ids IDs) MarshalJSON() ([]byte, error) {
+	texts := make([]string, len(ids))
+	for i, id := range ids {
+		texts[i] = strconv.FormatInt(id, 10)
+	}
+	return json.Marshal(texts)
+}
+
+func (ids *IDs) UnmarshalJSON(data []byte) error {
+	var texts []string
+	if err := json.Unmarshal(data, &texts); err != nil {
+		return err
+	}
+	*ids = make(IDs, len(texts))
+	for i, text := range texts {
+		id, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			return err
+		}
+		(*ids)[i] = id
+	}
+	return nil
 }

@@ -2,28 +2,25 @@ package event
 
 import "time"
 
-// Basis says from which moment a change's latency is measured. There are several, because PostgreSQL does
-// not tell us the commit time.
+// Basis says from which moment a change's latency is measured. There are several, since PostgreSQL gives no commit time.
 type Basis string
 
 const (
-	// FromLastUpdate is the delta row's LASTUPDATE. It is used only if it is plausible: after the last complete poll,
-	// and before the poller took the row.
+	// FromLastUpdate is the delta row's LASTUPDATE, if that falls between the last complete poll and the taking of the row.
 	FromLastUpdate Basis = "lastupdate"
-	// FromLastPoll is the time of the last complete poll before the change. The measured latency is then an upper bound.
+	// FromLastPoll is the last complete poll before the change, so the latency is an upper bound.
 	FromLastPoll Basis = "last-poll"
-	// FromLastScan is the time of the sweep's last scan before the change. The measured latency is then an upper bound.
+	// FromLastScan is the sweep's last scan before the change, so the latency is an upper bound.
 	FromLastScan Basis = "last-scan"
 	// FromReport is when a trigger, a command or tidelta itself reported the change.
 	FromReport Basis = "report"
 	// FromCommit is the commit time in the source database's log. Only a mirror knows it.
 	FromCommit Basis = "commit"
-	// FromTaking is when the poller picked up the change. It is unknown how long the change had waited before that.
+	// FromTaking is when the poller took the change, after an unknown wait.
 	FromTaking Basis = "claim"
 )
 
-// Journey has the times at which a change passed each stage of the pipeline, by the database's clock. The times are only for
-// telemetry, and never affect a document.
+// Journey has the times at which a change passed each stage, by the database's clock. They serve only telemetry.
 type Journey struct {
 	// Kind, ID and Count are the original event's kind, first id and number of ids.
 	Kind  Kind  `json:"kind"`
@@ -34,6 +31,6 @@ type Journey struct {
 	Began     time.Time `json:"began"`
 	Taking    time.Time `json:"claiming"`
 	Published time.Time `json:"published"`
-	// Forwarded is when this event was published, if a consumer derived it from another event, as for a dependent.
+	// Forwarded is when a consumer published this event, if it derived the event from another.
 	Forwarded time.Time `json:"forwarded,omitzero"`
 }

@@ -31,13 +31,11 @@ type Tracker struct {
 	retries map[string]int64
 }
 
-// failing is a failing server or task.
 type failing struct {
 	message, server string
 	waiting         int       // the tasks that are retrying
 	abandoned       time.Time // when the last task stopped retrying without having succeeded
-	// overAt is when the failure counts as over, unless it repeats. The count waiting cannot tell that, since a
-	// successful retry may run for days.
+	// overAt is when the failure counts as over, unless it repeats. waiting cannot tell, as a successful retry may run for days.
 	overAt time.Time
 }
 
@@ -46,8 +44,7 @@ const (
 	firstPause = 50 * time.Millisecond
 	// longestPause bounds the wait once a server is back.
 	longestPause = 2 * time.Second
-	// A retry that is still running counts as a success once it has lasted twice as long as the failed attempt, plus
-	// grace.
+	// A running retry counts as a success once it has lasted twice as long as the failed attempt, plus grace.
 	grace = 5 * time.Second
 	// longestFailure caps the duration that is counted for a failed attempt, which may have worked for hours first.
 	longestFailure = 2 * time.Minute
@@ -114,7 +111,7 @@ func (t *Tracker) Counts() map[string]int64 {
 	return maps.Clone(t.retries)
 }
 
-// enter lists a task's failure for at least the duration lasts, and returns the failure's key.
+// enter lists a task's failure for at least the duration lasts, and returns its key.
 func (t *Tracker) enter(task string, err error, lasts time.Duration) (cause string) {
 	cause = cmp.Or(ServerOf(err), task)
 	t.mu.Lock()
@@ -210,4 +207,19 @@ func Poll(ctx context.Context, interval time.Duration, done func() (bool, error)
 			return err
 		}
 	}
+}
+
+// InHalves bisects items, to find the item that causes a failure or a batch size that works. It calls try with all the items, and
+// then with each half whenever try returns split. A single item is never split.
+func InHalves[T any](items []T, try func(part []T) (split bool, err error)) error {
+	split, err := try(items)
+	if err != nil || !split || len(items) <= 1 {
+		return err
+	}
+	for half := range slices.Chunk(items, (len(items)+1)/2) {
+		if err := InHalves(half, try); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -10,20 +10,20 @@ import (
 )
 
 const (
-	// checkEvery is the interval between checks. It is short enough for several checks to fit within patience.
+	// checkEvery is short enough for several checks to fit within patience.
 	checkEvery = 3 * time.Second
-	// patience is how long checks may keep failing before the work is cancelled. It is longer than a server takes to restart.
+	// patience is how long checks may fail before the work is cancelled. It is longer than a server's restart.
 	patience = 12 * time.Second
 )
 
-// ErrUnfit is the context.Cause that the work function sees when While cancels it.
+// ErrUnfit is the context.Cause with which While cancels work.
 var ErrUnfit = errors.New("this instance cannot do the work")
 
-// While runs the work function for as long as the check function passes. If check keeps failing, While cancels work so that
-// another instance can take over, and restarts work once check passes again. While returns when work ends by itself.
+// While runs work for as long as check passes. If check keeps failing, While cancels work so that another instance can take over,
+// and restarts work once check passes again. While returns when work ends by itself.
 func While(ctx context.Context, what string, check, work func(context.Context) error) error {
 	for {
-		err := Poll(ctx, time.Second, func() (bool, error) { return checkBy(ctx, time.Now().Add(patience), check) == nil, nil })
+		err := Poll(ctx, time.Second, func() (bool, error) { return checkWithin(ctx, patience, check) == nil, nil })
 		if err != nil {
 			return err
 		}
@@ -46,7 +46,7 @@ func watch(ctx context.Context, check func(context.Context) error) error {
 		if err := Sleep(ctx, checkEvery); err != nil {
 			return err
 		}
-		switch err := checkBy(ctx, time.Now().Add(patience/2), check); {
+		switch err := checkWithin(ctx, patience/2, check); {
 		case err == nil:
 			deadline = time.Now().Add(patience)
 		case ctx.Err() == nil && !time.Now().Before(deadline):
@@ -55,8 +55,8 @@ func watch(ctx context.Context, check func(context.Context) error) error {
 	}
 }
 
-func checkBy(ctx context.Context, deadline time.Time, check func(context.Context) error) error {
-	ctx, cancel := context.WithDeadline(ctx, deadline)
+func checkWithin(ctx context.Context, timeout time.Duration, check func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	return check(ctx)
 }

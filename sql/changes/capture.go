@@ -11,11 +11,11 @@ import (
 	"tidelta/sql/shop"
 )
 
-// ErrTableBusy means that tidelta gave up waiting for a table's lock, because waiting longer would block the shop's queries.
+// ErrTableBusy means that tidelta gave up waiting for a table's lock, so as not to block the shop's queries.
 var ErrTableBusy = errors.New("a transaction of the shop is using the table")
 
-// Capture manages tidelta's triggers. When a statement changes the digest of a key's rows (see Tracked), a trigger reports that
-// key. The trigger also stores the change in the digest, so that the sweep does not report the same change again.
+// Capture manages tidelta's triggers, which report a key when a statement changes the digest of its rows (see Tracked). They also
+// store the digest's change, so that the sweep does not report it again.
 type Capture struct {
 	DB     *sql.DB
 	Custom []shop.CustomQuery
@@ -80,7 +80,7 @@ const (
 	CaptureOutdated CaptureState = "outdated" // some triggers come from another tidelta version, or watch other columns
 )
 
-// Problem describes what is wrong in this state and how to fix it. It returns "" if nothing is wrong.
+// Problem describes what is wrong in this state and how to fix it, or returns "".
 func (s CaptureState) Problem() string {
 	switch s {
 	case CapturePartial:
@@ -91,8 +91,7 @@ func (s CaptureState) Problem() string {
 	return ""
 }
 
-// State reports whether the triggers are installed and up to date. It ignores views and unreadable tables,
-// which need no triggers.
+// State reports whether the triggers are installed and up to date. It ignores views and unreadable tables, which need none.
 func (c Capture) State(ctx context.Context) (CaptureState, error) {
 	type table struct{ Captured, Current bool }
 	tables, err := sql.Rows[table](ctx, c.DB.Raw(), query("capture/state"), asJSON(Track("", shop.Tables, c.Custom)))

@@ -8,8 +8,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Origin selects rows by the transaction that wrote them. If IsFeed is set, it selects the transactions listed in Feeds.
-// Otherwise it selects all other transactions.
+// Origin selects rows by the transaction that wrote them: those in Feeds if IsFeed is set, and otherwise all the others.
 type Origin struct {
 	Feeds  []int64
 	IsFeed bool
@@ -20,11 +19,10 @@ func Take(ctx context.Context, db *sql.DB, table shop.DeltaTable, origin Origin,
 	return sql.Value[int](ctx, db, Queries.Render("delta/take", table), origin.Feeds, origin.IsFeed, limit)
 }
 
-// Observe reports the delta rows that have appeared, changed or been deleted, without taking them. If shared is set, it reads
-// all rows, and otherwise only the locked rows, which Take skips. If again is set, it reports unchanged rows too.
+// Observe reports the delta rows that have appeared, changed or gone, without taking them. Unless shared is set, it reads only
+// the locked rows, which Take skips. If again is set, it reports unchanged rows too.
 func Observe(ctx context.Context, db *sql.DB, table shop.DeltaTable, shared, again bool) (bool, error) {
-	added, err := db.Exec(ctx, Queries.Render("delta/observe", table), shared, again)
-	return added > 0, err
+	return anyRows(db.Exec(ctx, Queries.Render("delta/observe", table), shared, again))
 }
 
 // AddPending queues the keys of the given outbox rows for a second look. A feed does not write a delta row if it sees one
@@ -33,11 +31,9 @@ func AddPending(ctx context.Context, db *sql.DB, outboxIDs []int64) error {
 	return db.Do(ctx, query("delta/add_pending"), outboxIDs)
 }
 
-// ReportPending reports the keys whose second look is due. If atOnce is set, it skips the usual delay between
-// two looks at a key.
+// ReportPending reports the keys whose second look is due. If atOnce is set, it skips the delay between two looks at a key.
 func ReportPending(ctx context.Context, db *sql.DB, atOnce bool) (bool, error) {
-	added, err := db.Exec(ctx, query("delta/report_pending"), atOnce)
-	return added > 0, err
+	return anyRows(db.Exec(ctx, query("delta/report_pending"), atOnce))
 }
 
 // CountPending counts the keys that await a second look.
@@ -72,7 +68,7 @@ type WaitingChange struct {
 	ID    int64
 }
 
-// WaitingChanges returns those of the ids that are still in the delta table or the outbox, and says where each one is.
+// WaitingChanges says which of the ids are still in the delta table or the outbox, and where.
 func WaitingChanges(ctx context.Context, db *sql.DB, table shop.DeltaTable, ids []int64) ([]WaitingChange, error) {
 	return sql.Rows[WaitingChange](ctx, db, Queries.Render("delta/waiting_ids", table), ids)
 }

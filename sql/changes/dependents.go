@@ -8,8 +8,7 @@ import (
 	"tidelta/sql"
 )
 
-// Relation names a query that finds the dependents of changed ids. The query follows both the shop's current parent-child
-// relationships and the earlier ones that are recorded in tidelta.link.
+// Relation names a query that finds dependents, through both the shop's current relationships and those kept in tidelta.link.
 type Relation string
 
 const (
@@ -32,19 +31,19 @@ type Reach struct {
 	IDs  []int64
 }
 
-// Question is a request to Follow: find the dependents of the ids in From, using the query that Relation names.
+// Question asks Follow for the dependents of the ids in From, by the query that Relation names.
 type Question struct {
 	Relation Relation
 	From     []int64
 	// FirstTakenAt is when the poller took the oldest change. Only UnreadAssetsOfEntries needs it.
 	FirstTakenAt time.Time
-	// Scans is set if the query may have to scan whole tables, because a suitable database index may be missing.
+	// Scans is set if the query may have to scan whole tables, for lack of a database index.
 	Scans bool
 	// Reached is filled in by Follow. Each dependent appears once, under the first id in From that leads to it.
 	Reached []Reach
 }
 
-// Follow fills in the Reached field of every question, in one round trip to the database.
+// Follow fills in the Reached field of every question, in one round trip.
 func Follow(ctx context.Context, s *sql.Snapshot, questions ...*Question) error {
 	return s.LookUp(ctx, func(r *sql.Reads) {
 		collect := func(scans bool) {

@@ -8,22 +8,21 @@ import (
 	"tidelta/sql"
 )
 
-// Link is a parent-child relationship that a document was built from. The table tidelta.link remembers it even after the shop
-// deletes it, so that the document can still be found and updated.
+// Link is a parent-child relationship that a document was built from. tidelta.link keeps it after the shop deletes it, so that
+// the document can still be found.
 type Link struct {
 	Parent, Child int64
 	Kind          string
 }
 
-// Alarm is a time at which an offer, a contract or a contract term starts or ends. No row changes at that time, so without the
-// alarm nothing would update the documents.
+// Alarm is a time at which an offer, a contract or a contract term starts or ends, so documents change although no row does.
 type Alarm struct {
 	RingsAt time.Time
 	Subject string
 	ID      int64
 }
 
-// VanishedLinks finds the rows of tidelta.link that no longer exist in the shop's tables, and passes them to visit in pages.
+// VanishedLinks passes to visit, in pages, the rows of tidelta.link that the shop's tables no longer have.
 func VanishedLinks(ctx context.Context, db *sql.DB, visit func([]Link) error) error {
 	const pageSize = 5000 // keeps each database snapshot short-lived
 	type checked struct {
@@ -65,23 +64,21 @@ func linkColumns(links []Link) []any {
 	return []any{parents, children, kinds}
 }
 
-// Needs says what an index type's documents depend on besides their own rows: links, alarms and price rules. A batch must record
-// these, so that its documents are updated when they change.
+// Needs says what an index type's documents depend on besides their own rows. A batch must record these dependencies.
 type Needs struct {
 	Links, Alarms string // the names of the queries that find unrecorded links and alarms; "" for none
 	PriceRules    bool   // the documents depend on the price rules in use
 	Scans         bool   // the query named by Alarms may scan whole tables, for lack of a database index
 }
 
-// Unrecorded has the links, alarms and price rule digests that a batch depends on, but that tidelta has not stored yet.
+// Unrecorded has the dependencies of a batch (see Needs) that tidelta has not stored yet.
 type Unrecorded struct {
 	links   []Link
 	alarms  []Alarm
 	digests []int64 // a hash of the price rules in use, if it is not yet recorded
 }
 
-// CollectUnrecorded adds to r the queries that fill `into`. Call it last, because it changes planner settings, which would
-// affect any query added later.
+// CollectUnrecorded adds to r the queries that fill `into`. Call it last, because it changes the planner settings.
 func (n Needs) CollectUnrecorded(r *sql.Reads, into *Unrecorded, ids []int64, now time.Time) {
 	if n.Links != "" {
 		sql.Collect(r, &into.links, queryIn("links", n.Links), ids)
@@ -98,12 +95,11 @@ func (n Needs) CollectUnrecorded(r *sql.Reads, into *Unrecorded, ids []int64, no
 	}
 }
 
-// BlocksSending reports whether the batch must call Record and read its rows again before it sends its documents. That closes a
-// race. Any change that the second read misses commits after Record, so the stored links and price rule digest will lead from
-// that change to these documents.
+// BlocksSending reports whether the batch must call Record and read its rows again before it sends its documents. Any change that
+// the second read misses then commits after Record, so the stored links and digest lead from it to these documents.
 func (u Unrecorded) BlocksSending() bool { return len(u.links)+len(u.digests) > 0 }
 
-// Record stores the batch's links, its alarms and the digest of the price rules.
+// Record stores the batch's dependencies.
 func (u Unrecorded) Record(ctx context.Context, db *sql.DB) error {
 	if !u.BlocksSending() && len(u.alarms) == 0 {
 		return nil
@@ -119,9 +115,8 @@ func (u Unrecorded) Record(ctx context.Context, db *sql.DB) error {
 	return db.Send(ctx, "links/record", &batch)
 }
 
-// Reprice checks whether the price rules in use have changed. If so, it reports every entry and contract, and returns true.
-// Watching rows cannot detect this, because the rules in use depend on the contracts, their terms and the current time.
+// Reprice reports every entry and contract, and returns true, if the price rules in use have changed. Watching rows cannot detect
+// that, because it depends on the contracts, their terms and the current time.
 func Reprice(ctx context.Context, db *sql.DB) (bool, error) {
-	reports, err := db.Exec(ctx, query("contracts/reprice"))
-	return reports > 0, err
+	return anyRows(db.Exec(ctx, query("contracts/reprice")))
 }

@@ -28,7 +28,7 @@ func OutboxPage(ctx context.Context, db *sql.DB, origin Origin, subjects []shop.
 	return sql.Rows[Change](ctx, db, query("outbox/page"), origin.Feeds, origin.IsFeed, maxKeys, maxRows, subjects)
 }
 
-// SubjectsOtherThan lists the values of the outbox's subject column that are not in known.
+// SubjectsOtherThan lists the outbox's subjects that are not in known.
 func SubjectsOtherThan(ctx context.Context, db *sql.DB, known []shop.Subject) ([]string, error) {
 	return sql.Values[string](ctx, db, query("outbox/other_subjects"), known)
 }
@@ -48,18 +48,17 @@ func WaitingInOutbox(ctx context.Context, db *sql.DB) (Waiting, error) {
 	return sql.Row[Waiting](ctx, db, query("outbox/waiting"))
 }
 
-// RingAlarms moves the alarms that are due into the outbox. An alarm is a row of tidelta.alarm that says when an entry or
-// contract must be indexed again, such as when an offer starts or ends.
+// RingAlarms moves each Alarm that is due into the outbox.
 func RingAlarms(ctx context.Context, db *sql.DB) error { return db.Do(ctx, query("outbox/ring")) }
 
-// Resolved is one result of Resolve: an id to index, such as an entry's, or the id of a store to rebuild.
+// Resolved is an id to index, or the id of a store to rebuild.
 type Resolved struct {
 	Subject shop.Subject
 	Action  event.Action
 	ID      int64
 }
 
-// RawSubjects lists the kinds of key that Resolve has a query for.
+// RawSubjects lists the kinds of key that Resolve accepts.
 func RawSubjects() (subjects []shop.Subject) {
 	for _, name := range Queries.Names(sql.Statement) {
 		if subject, ok := strings.CutPrefix(name, "resolve/"); ok {
@@ -69,8 +68,8 @@ func RawSubjects() (subjects []shop.Subject) {
 	return subjects
 }
 
-// Resolve turns raw keys into ids to index or stores to rebuild. A key is raw if it is not itself the id of an index type.
-// For example, the key of a page definition resolves to the entries and categories that use it.
+// Resolve turns raw keys, which are not ids of an index type, into ids to index or stores to rebuild. For example, the key of a
+// page definition resolves to the entries and categories that use it.
 func Resolve(ctx context.Context, s *sql.Snapshot, subject shop.Subject, keys []int64) ([]Resolved, error) {
 	return sql.Rows[Resolved](ctx, s, query("resolve/"+string(subject)), keys)
 }

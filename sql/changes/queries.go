@@ -24,10 +24,12 @@ var Queries = sql.Load(queryFiles, shop.Queries, nil)
 
 var query = Queries.Get
 
-// queryIn returns the query with this name in the given SQL file. A full name such as "url/of_entries" overrides the file.
+// queryIn returns a query of the given SQL file. A full name such as "url/of_entries" overrides the file.
 func queryIn(file, name string) sql.Query {
 	if strings.Contains(name, "/") {
 		return query(name)
 	}
 	return query(file + "/" + name)
 }
+
+func anyRows(changed int64, err error) (bool, error) { return changed > 0, err }

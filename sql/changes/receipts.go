@@ -10,14 +10,11 @@ import (
 )
 
 const (
-	// recheckDelay is the minimum time between indexing a key and reporting it again. By then, a temporary state of the
-	// key's rows has either ended or been seen by the sweep.
+	// recheckDelay is the least wait before a recheck. By then, a temporary state has either ended or been seen by the sweep.
 	recheckDelay = 20 * time.Second
-	// promptRechecks is the most times that a Receipt's keys are reported again while a long transaction stays open. They
-	// are reported once more when that transaction ends.
+	// promptRechecks is the most rechecks of a Receipt while a long transaction stays open. One more follows when it ends.
 	promptRechecks = 2
-	// recheckKeys is roughly the most keys that one call of Recheck reports. It is what the consumers can index before the
-	// next call, so a higher limit would delay feeds.
+	// recheckKeys is roughly the most keys that one Recheck reports. More could not be indexed by the next, and would delay feeds.
 	recheckKeys = 25_000
 )
 
@@ -27,8 +24,7 @@ type Work struct {
 	OldestRunning int64 // the id of the oldest transaction that was open at BeganAt
 }
 
-// StartWork notes the time and the oldest open transaction, for use in a Receipt. Call it before reading the keys' rows. On
-// a mirror it does nothing: a mirror misses no change, so it needs no receipts.
+// StartWork begins a Work. Call it before reading the keys' rows. It does nothing on a mirror, which misses no change.
 func StartWork(ctx context.Context, db *sql.DB) (Work, error) {
 	if db.KnownMirror.Load() {
 		return Work{}, nil
@@ -38,9 +34,8 @@ func StartWork(ctx context.Context, db *sql.DB) (Work, error) {
 
 // Receipt records which keys were indexed, so that they can be reported again if their documents may be wrong.
 //
-// A document can be built from a temporary state that the sweep never sees. For example, a table may be emptied and reloaded
-// between two scans, which leaves its digests unchanged. So the sweep records a "doubt", a period in which this may have
-// happened, whenever it finds one of these signs:
+// A document can be built from a temporary state that the sweep never sees, as when a table is emptied and reloaded between two
+// scans. So the sweep records a "doubt", a period in which this may have happened, whenever it finds one of these signs:
 //   - a key's rows were written, but have the same contents as before;
 //   - a key has gained or lost a row;
 //   - PostgreSQL's write counters show a delete, or have been lost.
@@ -54,7 +49,7 @@ type Receipt struct {
 	Keys    []int64
 }
 
-// File stores receipts for the keys that this work has indexed. Call it after the work's last read from the database.
+// File stores the work's receipts. Call it after the work's last read from the database.
 func (w Work) File(ctx context.Context, db *sql.DB, receipts []Receipt) error {
 	if len(receipts) == 0 || db.KnownMirror.Load() {
 		return nil
@@ -66,8 +61,8 @@ func (w Work) File(ctx context.Context, db *sql.DB, receipts []Receipt) error {
 	return db.Raw().Send(ctx, "receipt/file", &batch)
 }
 
-// Recheck finds the keys that may have been indexed from a temporary state (see Receipt), and reports them again. It also
-// deletes expired receipts. The sweep must already have accounted for every write before settledAt.
+// Recheck reports again the keys that may have been indexed from a temporary state (see Receipt), and deletes expired receipts.
+// The sweep must already have accounted for every write before settledAt.
 func Recheck(ctx context.Context, db *sql.DB, settledAt time.Time) error {
 	var batch sql.Batch
 	batch.Add(query("receipt/apply_doubts"))

@@ -8,7 +8,7 @@ import (
 	"tidelta/sql"
 )
 
-// TableStats has the facts about a Tracked table from PostgreSQL's statistics and system catalog.
+// TableStats describes a Tracked table, from PostgreSQL's statistics and system catalog.
 type TableStats struct {
 	ID       int64
 	IsView   bool  // also true for a materialized view or a foreign table
@@ -18,24 +18,22 @@ type TableStats struct {
 	Writes string
 	// Removals is a marker like Writes, but changes only for writes that a scan of the rows could miss, such as a delete.
 	Removals string
-	// Reliable is set if PostgreSQL's statistics count every write to the table. If they do not, Writes and Removals also change
-	// at regular intervals, so that the table is still swept.
+	// Reliable is set if the statistics count every write. If not, Writes and Removals also change regularly, to force a sweep.
 	Reliable bool
 }
 
-// ReadTableStats reads PostgreSQL's write counters for the tables, without reading or locking the tables themselves.
+// ReadTableStats reads the tables' write counters, without reading or locking the tables.
 func ReadTableStats(ctx context.Context, db *sql.DB, tracked []Tracked) ([]TableStats, error) {
 	return sql.Rows[TableStats](ctx, db.Raw(), query("sweep/stats"), asJSON(tracked))
 }
 
-// Reading combines a Tracked table with the SQL fragments that the sweep needs to read it.
+// Reading is a Tracked table, with the SQL that the sweep needs to read it.
 type Reading struct {
 	Tracked
 	Description
 }
 
-// Description has the SQL fragments for reading one table. The query part tracked/described generates them from
-// PostgreSQL's system catalog.
+// Description has the SQL fragments for reading one table, which tracked/described generates from PostgreSQL's system catalog.
 type Description struct {
 	Relation, ShapedColumns, DigestColumns string
 
@@ -47,7 +45,7 @@ type Description struct {
 // Readable is false if the table is missing, or if tidelta's role may not read it.
 func (d Description) Readable() bool { return d.Relation != "" }
 
-// Describe queries PostgreSQL's system catalog, and fills in the Description of each table in readings.
+// Describe fills in the Description of each table in readings.
 func Describe(ctx context.Context, db *sql.DB, readings []*Reading) error {
 	if len(readings) == 0 {
 		return nil
@@ -69,15 +67,14 @@ type Scan struct {
 	Undigested bool    // the row hashes of some buckets are not stored yet
 }
 
-// FirstScan records the table's current state as a baseline. Later scans report only the changes since then.
+// FirstScan records the table's current state as the baseline for later scans.
 func (r Reading) FirstScan(ctx context.Context, db *sql.DB) error {
 	reads := sweepReads()
 	sql.CollectValues(reads, new([]int64), r.query("sweep/start"), r.Table)
 	return db.Raw().Run(ctx, reads)
 }
 
-// Scan finds the buckets whose rows were written since the last scan. It reads the whole table, but is cheap because it compares
-// row versions (xmin) where it can, instead of hashing the columns.
+// Scan finds the buckets written since the last scan. It reads the whole table, but compares cheap row versions where it can.
 func (r Reading) Scan(ctx context.Context, db *sql.DB) (Scan, error) {
 	var found []Scan
 	reads := sweepReads()
@@ -89,14 +86,13 @@ func (r Reading) Scan(ctx context.Context, db *sql.DB) (Scan, error) {
 	return found[0], nil
 }
 
-// Undigested returns up to limit buckets whose row hashes are not stored yet. They are in ascending order, starting at `from`.
+// Undigested returns up to limit buckets whose row hashes are not stored yet, ascending from `from`.
 func (r Reading) Undigested(ctx context.Context, db *sql.DB, from int64, limit int) ([]int64, error) {
 	return sql.Values[int64](ctx, db.Raw(), query("sweep/undigested"), r.ID, from, limit)
 }
 
-// Compare finds the changed keys in the given buckets, which must be sorted, and reports those that capture has not reported. If
-// goneRebuilds is set, a deleted key triggers a rebuild of every store. If a row may have changed and then changed back, Compare
-// records that period so that the keys indexed during it are rechecked (see Receipt).
+// Compare finds the changed keys in the sorted buckets, and reports those that capture has not. If goneRebuilds is set, a deleted
+// key rebuilds every store. If a row may have changed and changed back, Compare records a doubt (see Receipt).
 func (r Reading) Compare(ctx context.Context, db *sql.DB, buckets []int64, goneRebuilds bool) error {
 	reads := sweepReads()
 	sql.CollectValues(reads, new([]int64), query("sweep/lock"), r.ID)
@@ -122,9 +118,8 @@ type ScanRecord struct {
 	Completed   *time.Time // when the scan began; nil until all the buckets that it found have been compared
 }
 
-// SaveScan stores the outcome of a scan. If Removals has changed, a row may have come and gone unseen, so SaveScan also records
-// the period in which indexed keys must be rechecked (see Receipt). No such period that is recorded later for this table will
-// start before the returned time.
+// SaveScan stores the outcome of a scan. If Removals has changed, a row may have come and gone unseen, so it also records a doubt
+// (see Receipt). No later doubt about this table will start before the returned time.
 func (r Reading) SaveScan(ctx context.Context, db *sql.DB, scan ScanRecord) (time.Time, error) {
 	return sql.Value[time.Time](ctx, db.Raw(), query("sweep/save_scan"), r.ID, scan.Removals, scan.CountedUpTo, scan.QuietUpTo, scan.Completed)
 }
@@ -135,18 +130,17 @@ type BusySessions struct {
 	PIDs []int32
 }
 
-// ReadBusySessions finds the sessions with an open transaction. PostgreSQL's statistics may not count their writes yet.
+// ReadBusySessions finds the sessions whose writes PostgreSQL's statistics may not count yet.
 func ReadBusySessions(ctx context.Context, db *sql.DB) (BusySessions, error) {
 	return sql.Row[BusySessions](ctx, db.Raw(), query("sweep/busy_sessions"))
 }
 
-// ForgetSweepsExcept deletes the sweep's stored state for every tracked table whose ID is not in ids.
+// ForgetSweepsExcept deletes the sweep's state for every tracked table not in ids.
 func ForgetSweepsExcept(ctx context.Context, db *sql.DB, ids []int64) error {
 	return db.Raw().Do(ctx, query("sweep/forget"), append([]int64{}, ids...))
 }
 
-// SaveSweepDue records how long each tracked table has been waiting for a sweep: dueFor[i] is for ids[i], and is
-// nil if that table is up to date.
+// SaveSweepDue records how long each tracked table has waited for a sweep: dueFor[i] is for ids[i], and nil means up to date.
 func SaveSweepDue(ctx context.Context, db *sql.DB, ids []int64, dueFor []*time.Duration) error {
 	return db.Raw().Do(ctx, query("sweep/save_due"), ids, dueFor)
 }

@@ -12,8 +12,8 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Tracked says how changes to one table are detected and reported: which columns are compared, and which Subject and Key
-// are reported for a changed row. Capture, the sweep and the mirror share this definition. Its SQL is in queries/tracked.sql.
+// Tracked says which columns of a table are compared, and which Subject and Key are reported for a changed row. Capture, the
+// sweep and the mirror share this definition. Its SQL is in queries/tracked.sql.
 //
 // The mirror compares a row's old and new values. Capture and the sweep compare digests instead. A key's digest is the sum of
 // the hashes of the rows with that key, so it can be updated by adding new rows' hashes and subtracting old ones.
@@ -38,8 +38,8 @@ type Tracked struct {
 	Cascades bool `json:"-"` // see shop.Table.Cascades
 }
 
-// Track returns a Tracked for each element of each table's Reports, and more for the tables that custom queries read or watch.
-// A table name without a schema is looked up in the given schema, or on PostgreSQL's search_path if that is empty.
+// Track returns a Tracked for each of the tables' Reports, and more for the tables that custom queries read or watch. A name
+// without a schema is looked up in the given schema, or on the search_path if that is empty.
 func Track(schema string, tables []shop.Table, custom []shop.CustomQuery) (all []Tracked) {
 	for _, table := range tables {
 		for _, report := range table.Reports {
@@ -64,8 +64,7 @@ func Track(schema string, tables []shop.Table, custom []shop.CustomQuery) (all [
 	return all
 }
 
-// The track function returns the Tracked for one of a table's Reports. If customWords is not nil, only the primary key and
-// the columns named in customWords are compared.
+// track returns the Tracked for one of a table's Reports. With customWords, it compares only those columns and the primary key.
 func track(schema string, table shop.Table, report shop.Report, customWords []string) Tracked {
 	id := fnv.New64a()
 	_, _ = fmt.Fprintln(id, table.Name, report.Subject, report.Key, customWords != nil) // writing to a hash never fails
@@ -90,8 +89,7 @@ func track(schema string, table shop.Table, report shop.Report, customWords []st
 	return t
 }
 
-// comparedColumns returns Tracked.MainColumns and Tracked.DetailColumns. Both lists include the primary key, so that the
-// digest changes if two rows swap their values.
+// comparedColumns puts the primary key in both lists, so that the digest changes if two rows swap their values.
 func comparedColumns(table shop.Table) (mainList, detailList string) {
 	var main, details []string
 	for i, column := range table.Columns() {
@@ -108,8 +106,7 @@ func comparedColumns(table shop.Table) (mainList, detailList string) {
 
 var word = regexp.MustCompile(`\w+|\*`)
 
-// wordsOfQueriesOn returns every word in the custom queries that mention the table. The words include the name of every
-// column that those queries use, so no SQL has to be parsed.
+// wordsOfQueriesOn returns every word of the custom queries on the table, which finds their columns without parsing SQL.
 func wordsOfQueriesOn(table string, custom []shop.CustomQuery) (words []string) {
 	for _, query := range custom {
 		text := strings.ReplaceAll(strings.ToLower(query.Text), "count(*)", "")
@@ -121,7 +118,6 @@ func wordsOfQueriesOn(table string, custom []shop.CustomQuery) (words []string) 
 	return slices.Compact(words)
 }
 
-// asJSON encodes the tracked tables as the JSON parameter that the queries in tracked.sql expect.
 func asJSON(tracked []Tracked) string {
 	text, _ := json.Marshal(append([]Tracked{}, tracked...)) // cannot fail for these field types
 	return string(text)

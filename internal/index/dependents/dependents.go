@@ -18,13 +18,11 @@ import (
 	"tidelta/sql/changes"
 )
 
-// LiveLimit is the most ids that one transaction or one Step may put in the live lane. Larger sets go to the bulk lane,
-// so that they do not delay small changes.
+// LiveLimit is the most ids that one transaction or one Step may put in the live lane. More would delay small changes.
 const LiveLimit = 100
 
-// Step is one rule for finding dependents. For the events that When accepts, it follows Relation from the changed ids,
-// and gives the dependents an event with Kind and Action. If Action is Next, the rule is applied to that event too,
-// which walks down the category tree one level at a time.
+// Step is one rule for finding dependents. For the events that When accepts, it follows Relation from the changed ids, and gives
+// the dependents an event with Kind and Action. If Action is Next, the rule is applied to that event too.
 type Step struct {
 	When     func(event.Event) bool
 	Relation changes.Relation
@@ -45,10 +43,10 @@ func (s Step) rulesOut(changed string) bool {
 // Always accepts every event. It and the functions below are values for Step.When.
 func Always(event.Event) bool { return true }
 
-// Reported accepts the events of reported changes, but not the events that were derived from them for dependents.
+// Reported accepts reported changes, but not the events derived from them for dependents.
 func Reported(e event.Event) bool { return e.Action == event.Update || e.Action == event.Delete }
 
-// Widening accepts every event that can have dependents: reported changes, and the Next events that walk down a category tree.
+// Widening accepts every event that can have dependents: reported changes and Next events.
 func Widening(e event.Event) bool { return e.Action != event.Build }
 
 // ReportedLive accepts the reported changes in the live lane, which come from small transactions.
@@ -57,8 +55,7 @@ func ReportedLive(e event.Event) bool { return Reported(e) && e.Lane == event.Li
 // NotReportedLive is the opposite of ReportedLive.
 func NotReportedLive(e event.Event) bool { return !ReportedLive(e) }
 
-// Widen returns new events for the dependents of the given events, which must all be of the given kind. It leaves out
-// dependents that the given events already cover.
+// Widen returns events for the dependents of the given events, which must all be of this kind. It omits ids that they cover.
 func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, events []event.Event) ([]event.Event, error) {
 	return widen(kind, steps, events, func(questions ...*changes.Question) error {
 		return db.WithSnapshot(ctx, func(s *sql.Snapshot) error { return changes.Follow(ctx, s, questions...) })
@@ -66,13 +63,10 @@ func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, event
 }
 
 func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*changes.Question) error) ([]event.Event, error) {
-	// Sort the events so that a dependent of several changes inherits the oldest TakenAt. Then `tidelta wait` waits for
-	// that dependent, whichever of the changes it is waiting for.
-	events = slices.Clone(events)
-	slices.SortStableFunc(events, func(a, b event.Event) int { return a.TakenAt.Compare(b.TakenAt) })
+	// A dependent of several changes must inherit the oldest TakenAt, so that `tidelta wait` waits for it along with each change.
+	events = slices.SortedStableFunc(slices.Values(events), func(a, b event.Event) int { return a.TakenAt.Compare(b.TakenAt) })
 
-	// A dependent's event inherits the Changed field of the event that caused it, and Changed decides which Steps are skipped.
-	// So events with different values of Changed are handled separately.
+	// Changed decides which Steps are skipped, and a dependent's event inherits it. So handle each value of Changed separately.
 	var fanOuts []*fanOut
 	var seen []string
 	for _, e := range events {

@@ -8,10 +8,10 @@ import (
 	"tidelta/sql/changes"
 )
 
-// causes maps each id to the oldest event that contains the id.
+// causes maps each id to the oldest event that contains it.
 type causes map[int64]*event.Event
 
-// indexCauses maps each id to the first event that contains it and passes applies. The events must be sorted by TakenAt.
+// indexCauses considers only the events that pass applies. The events must be sorted by TakenAt.
 func indexCauses(events []event.Event, applies func(event.Event) bool) causes {
 	byID := causes{}
 	for i, e := range events {
@@ -24,7 +24,7 @@ func indexCauses(events []event.Event, applies func(event.Event) bool) causes {
 	return byID
 }
 
-// fanOut is the query for one Step's dependents, together with the events whose ids it starts from.
+// fanOut is the query for one Step's dependents, with the events that it starts from.
 type fanOut struct {
 	changes.Question
 	step   Step
@@ -46,8 +46,7 @@ func newFanOut(s Step, events []event.Event) *fanOut {
 	return f
 }
 
-// The events method turns the query's result into events for the dependents. Each causing event gets its own follow-up
-// event, which is split if it has more than event.PageSize ids.
+// events turns the query's result into follow-up events for the dependents, separately for each causing event.
 func (f *fanOut) events() []event.Event {
 	var followUps []event.Event
 	position := map[*event.Event]int{}
@@ -64,7 +63,10 @@ func (f *fanOut) events() []event.Event {
 			}
 		}
 		if f.step.Action == event.Next {
-			extendTrail(followUp, cause, reach.From)
+			if followUp.Trail == nil {
+				followUp.Trail = slices.Clone(cause.Trail)
+			}
+			followUp.Trail = append(followUp.Trail, reach.From)
 		}
 	}
 

@@ -1,10 +1,6 @@
 package dependents
 
-import (
-	"slices"
-
-	"tidelta/internal/event"
-)
+import "tidelta/internal/event"
 
 // nextLevels starts a walk down the category tree at each reported category, and moves each existing walk down one level. Each
 // level is published as an event, so a walk survives a crash and the consumers share the work.
@@ -24,11 +20,4 @@ func nextLevels(down Step, events []event.Event) []*fanOut {
 		f.underWay = f.causes
 	}
 	return fanOuts
-}
-
-func extendTrail(next, cause *event.Event, parent int64) {
-	if next.Trail == nil {
-		next.Trail = slices.Clone(cause.Trail)
-	}
-	next.Trail = append(next.Trail, parent)
 }
