@@ -1,7 +1,7 @@
 // Package event defines the records on the topics. An event says which ids changed, when and why, but never their
 // new state, which the consumer reads from the database. So a repeated, late or reordered event does no harm.
 //
-//	event.go    the event and its JSON
+//	event.go    the event, with ids.go for its ids in JSON
 //	cause.go    why an event was sent
 //	journey.go  the times of a change, for measuring
 //	decode.go   reads and checks a record
@@ -110,31 +110,4 @@ func (e Event) Encode() ([]byte, error) {
 		Format int `json:"tidelta"`
 		Event
 	}{Format, e})
-}
-
-// IDs is a list of strings in JSON, because some JSON parsers round numbers above 2^53.
-type IDs []int64
-
-func (ids IDs) MarshalJSON() ([]byte, error) {
-	texts := make([]string, len(ids))
-	for i, id := range ids {
-		texts[i] = strconv.FormatInt(id, 10)
-	}
-	return json.Marshal(texts)
-}
-
-func (ids *IDs) UnmarshalJSON(data []byte) error {
-	var texts []string
-	if err := json.Unmarshal(data, &texts); err != nil {
-		return err
-	}
-	*ids = make(IDs, len(texts))
-	for i, text := range texts {
-		id, err := strconv.ParseInt(text, 10, 64)
-		if err != nil {
-			return err
-		}
-		(*ids)[i] = id
-	}
-	return nil
 }

@@ -1,12 +1,8 @@
 package state
 
 import (
-	"context"
 	"fmt"
 	"strings"
-	"time"
-
-	"tidelta/sql"
 )
 
 // Harm counts the entries of a store that indexing would harm. As an error, it says why the brake holds the store.
@@ -48,68 +44,4 @@ func (h Harm) Error() string {
 		"(%d would vanish, %d be hidden, and %d lose their price or have it go to 0), such as %s. Search keeps what it has. "+
 		"Mend the database and the brake lets go by itself; if this is intended, run `tidelta resume --force --store %[1]d`",
 		h.Store, about, h.Harmed(), h.Entries, h.Vanished, h.Hidden, h.Unpriced, strings.Join(examples, ", "))
-}
-
-// harmMemory is how long harm counts towards the brake's limit. It spans one nightly data load, but not two.
-const harmMemory = 12 * time.Hour
-
-// Harmed is an entry or category that the brake allowed to be deleted, hidden or left without a price.
-type Harmed struct {
-	ID     int64
-	Before []byte // the fields that the brake compares, as they were before the harm
-	// Intact is set if the entry had a valid price in Before. Only then may Before replace an earlier record of the entry.
-	Intact bool `db:"-"`
-}
-
-// NoteHarmed records harm, so that it counts towards the brake's limit later.
-func NoteHarmed(ctx context.Context, db *sql.DB, key AliasKey, harmed []Harmed) error {
-	if len(harmed) == 0 {
-		return nil
-	}
-	ids, befores, intact := make([]int64, len(harmed)), make([][]byte, len(harmed)), make([]bool, len(harmed))
-	for i, h := range harmed {
-		ids[i], befores[i], intact[i] = h.ID, h.Before, h.Intact
-	}
-	return db.Do(ctx, query("harmed/note"), key.Store, key.Kind, ids, befores, intact)
-}
-
-// CountHarmed counts an index's ids that were harmed since the given time, up to limit.
-func CountHarmed(ctx context.Context, db *sql.DB, key AliasKey, after time.Time, limit int64) (int64, error) {
-	return sql.Value[int64](ctx, db, query("harmed/count"), key.Store, key.Kind, after, limit)
-}
-
-// SampleHarmed returns the harm records of the given ids, plus a pseudo-random fraction (share) of all the alias's harm records.
-func SampleHarmed(ctx context.Context, db *sql.DB, key AliasKey, ids []int64, share float64) ([]Harmed, error) {
-	return sql.Rows[Harmed](ctx, db, query("harmed/sample"), key.Store, key.Kind, ids, share)
-}
-
-// ForgetHarmed forgets the harm to a store, once an operator has accepted that harm.
-func ForgetHarmed(ctx context.Context, db *sql.DB, store int64) error {
-	return db.Do(ctx, query("harmed/forget"), store)
-}
-
-// ExpireHarmed forgets the harm that is older than harmMemory, except in held stores.
-func ExpireHarmed(ctx context.Context, db *sql.DB) error {
-	return db.Do(ctx, query("harmed/expire"), harmMemory)
-}
-
-// HarmedShare is the fraction of a store's entries that were harmed within harmMemory.
-type HarmedShare struct {
-	Store int64   `json:"store"`
-	Share float64 `json:"share"`
-}
-
-// SetHarmedShare records the latest measurement of a store's HarmedShare.
-func SetHarmedShare(ctx context.Context, db *sql.DB, store int64, share float64) error {
-	return db.Do(ctx, query("harmed/set_share"), store, share)
-}
-
-// AskForWeighing makes the brake measure a store's harm in its next periodic review.
-func AskForWeighing(ctx context.Context, db *sql.DB, store int64) error {
-	return db.Do(ctx, query("harmed/ask"), store)
-}
-
-// HarmedShares lists the stores that have some harm or are waiting to be measured, the most harmed first.
-func HarmedShares(ctx context.Context, db *sql.DB) ([]HarmedShare, error) {
-	return sql.Rows[HarmedShare](ctx, db, query("harmed/shares"))
 }

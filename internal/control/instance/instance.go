@@ -1,8 +1,9 @@
 // Package instance is `tidelta run`.
 //
-//	instance.go  sets up, starts the roles and mounts the HTTP handlers
+//	instance.go  sets up, and starts the roles
 //	beat.go      the heartbeat and the pings
 //	lead.go      the jobs that only the leader runs
+//	serve.go     the HTTP handlers
 package instance
 
 import (
@@ -29,8 +30,6 @@ import (
 	"tidelta/internal/retry"
 	"tidelta/internal/search"
 	"tidelta/internal/telemetry"
-	"tidelta/internal/web/api"
-	"tidelta/internal/web/console"
 	"tidelta/sql"
 	"tidelta/sql/mirrordb"
 	"tidelta/sql/shop"
@@ -195,16 +194,4 @@ func firstFatal(group *errgroup.Group) error {
 		return err
 	}
 	return nil
-}
-
-// Mount adds the instance's HTTP handlers to the server. They must work even while the instance is starting.
-func (i *Instance) Mount(server *api.Server) {
-	server.MountHealth(i.NotReady)
-	server.Handle("GET /metrics", i.Recorder.Handler(i.Env, &i.retries, i.Engine.Ping))
-	if !slices.Contains(i.Roles, state.RoleAPI) {
-		return
-	}
-	endpoints := api.NewEndpoints(i.Pipeline, i.Builder)
-	endpoints.Mount(server)
-	console.Mount(server, endpoints)
 }

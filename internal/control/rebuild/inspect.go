@@ -9,10 +9,7 @@ import (
 	"time"
 
 	"tidelta/internal/index"
-	"tidelta/internal/retry"
 	"tidelta/internal/search"
-	"tidelta/sql"
-	"tidelta/sql/shop"
 	"tidelta/sql/state"
 )
 
@@ -198,31 +195,4 @@ func (s *Supervisor) deleteUnused(ctx context.Context, v overview) error {
 		}
 	}
 	return nil
-}
-
-// checkSchema requests a rebuild when an optional Commerce table or column comes or goes, since no event reports that change.
-func (s *Supervisor) checkSchema(ctx context.Context) error {
-	schema, err := shop.ReadSchema(ctx, s.DB)
-	if err != nil {
-		return err
-	}
-	if err := schema.Err(); err != nil {
-		return err
-	}
-	read, _ := schema.OptionalParts()
-	slices.Sort(read)
-	recorded, known, err := state.OptionalParts(ctx, s.DB)
-	if err != nil || known && slices.Equal(read, recorded) {
-		return err
-	}
-	if known {
-		// Other instances may cache the old tables and columns for ShapeAge, and must not fill the new indexes from those.
-		if err := retry.Sleep(ctx, sql.ShapeAge); err != nil {
-			return err
-		}
-		if err := state.MarkStale(ctx, s.DB, nil, "the optional tables and columns that can be read have changed"); err != nil {
-			return err
-		}
-	}
-	return state.SetOptionalParts(ctx, s.DB, read)
 }

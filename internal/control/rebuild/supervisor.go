@@ -8,7 +8,7 @@
 //
 //	supervisor.go    the jobs
 //	overview.go      the engine's and the database's view of the indexes
-//	inspect.go       what is checked every few seconds, with stamp.go
+//	inspect.go       what is checked every few seconds, with schema.go and stamp.go
 //	needed.go        the rebuilds that the supervisor requests
 //	request.go       what commands and the API call
 //	run.go           takes a run through prepare.go or rollback.go, check.go and swap.go

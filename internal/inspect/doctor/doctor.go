@@ -1,27 +1,24 @@
 // Package doctor looks for problems that stop an installation from working. It leaves nothing behind on any server:
 // it deletes the index that it creates as a test, and it checks its Kafka rights without changing anything (see producer.Try).
 //
-//	doctor.go  the report, the order of the checks, and the check of the clusters
-//	mirror.go  database.go  data.go  the database and its data
-//	kafka.go  engine.go  Kafka and the search engine
+//	doctor.go  the report, and the order of the checks
+//	mirror.go  database.go  data.go  contracts.go  the database and its data
+//	kafka.go  engine.go  clusters.go  Kafka and the search engine
 package doctor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
-	"tidelta/internal/control/clusters"
 	"tidelta/internal/index"
 	"tidelta/internal/search"
 	"tidelta/internal/words"
 	"tidelta/producer"
 	"tidelta/sql"
 	"tidelta/sql/shop"
-	"tidelta/sql/state"
 )
 
 // Level says how much a finding matters.
@@ -130,27 +127,4 @@ func (r Report) Text() string {
 		page.WriteString("Nothing blocks indexing.\n")
 	}
 	return page.String()
-}
-
-// checkClusters checks that the servers are this installation's. A false result means to skip the servers' other checks.
-func (e *exam) checkClusters(ctx context.Context, servers clusters.Servers) (usable bool) {
-	if e.DB == nil {
-		return true
-	}
-	servers.Env, servers.DB = e.Env, e.DB
-	mismatch, mismatched := errors.AsType[*clusters.Mismatch](servers.Check(ctx))
-	if !mismatched { // other errors are reported by the checks that follow for each server
-		return true
-	}
-	if mismatch.Mixed {
-		e.add(Blocks, mismatch.Problem(), mismatch.Advice())
-		return false
-	}
-	running, err := state.AnyInstanceAlive(ctx, e.DB)
-	if running || err != nil {
-		e.add(Blocks, "instances are running, and "+mismatch.Problem(), mismatch.Advice())
-		return false
-	}
-	e.add(Warning, mismatch.Problem(), "no instance is running, so `tidelta run` would move there and rebuild the indexes")
-	return true
 }

@@ -1,7 +1,7 @@
 // Package status implements `tidelta status` and `tidelta wait`.
 //
 //	status.go  the report, and its list of problems
-//	indexes.go  lag.go  brake.go  contracts.go  one section each
+//	indexes.go  lag.go  brake.go  mirror.go  contracts.go  one section each
 //	obstacles.go  missing roles and failing servers
 //	text.go  the report for a terminal
 //	wait.go  waiting for changes and runs
@@ -173,14 +173,6 @@ func (p Pipeline) readState(ctx context.Context, r *Report) error {
 		r.Problems = append(r.Problems, problem)
 	}
 	return cmp.Or(errs[:]...)
-}
-
-func (p Pipeline) readMirror(ctx context.Context, r *Report) (err error) {
-	r.Mirror, err = mirrordb.ReadStatus(ctx, p.DB)
-	if r.Mirror != nil {
-		r.Problems = append(r.Problems, r.Mirror.Problems...)
-	}
-	return err
 }
 
 // isProblem reports whether a notice means that searches may be wrong.

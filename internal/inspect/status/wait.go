@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"tidelta/delta/mirror/debezium"
 	"tidelta/internal/control/wait"
 	"tidelta/internal/retry"
 	"tidelta/sql/mirrordb"
@@ -116,25 +115,6 @@ func (p Pipeline) catchUpOnce(ctx context.Context) error {
 			}
 		}
 	}
-}
-
-// awaitSource waits until the mirror, if there is one, has every change that the source database committed before the call.
-func (p Pipeline) awaitSource(ctx context.Context) error {
-	isMirror, err := mirrordb.IsMirror(ctx, p.DB)
-	if !isMirror {
-		return err
-	}
-	_, err = wait.Round(ctx, p.DB, mirrordb.CatchUp)
-	if !errors.As(err, new(*wait.Outstanding)) {
-		return err
-	}
-	asking, cancel := context.WithTimeout(context.WithoutCancel(ctx), askTimeout)
-	defer cancel()
-	saved, readErr := mirrordb.ReadSaved(asking, p.DB)
-	if readErr != nil {
-		return err
-	}
-	return &wait.Outstanding{What: saved.Awaited(debezium.ConnectorName(p.Env)), Err: ctx.Err()}
 }
 
 // awaitRuns lets the supervisor job queue any needed rebuild, then waits for the unfinished runs to end, and returns them.

@@ -1,7 +1,7 @@
 // Package api is the admin HTTP server of a tidelta instance. It serves clients that were written for HCL's Ingest service.
 //
 //	server.go  guard.go  reply.go  what every handler gets: limits, protections, errors as JSON
-//	endpoints.go  runs.go  categories.go  explain.go  the endpoints, which openapi.yaml describes
+//	endpoints.go  runs.go  categories.go  explain.go  health.go  the endpoints, which openapi.yaml describes
 package api
 
 import (

@@ -6,7 +6,7 @@
 //	products.go  choices.go  facets.go  counts.go  a category's page or a search, with its facets
 //	words.go  synonyms.go  text.go  respell.go     how typed text becomes a query
 //	entry.go  details.go  categories.go  urls.go  suggestions.go  the other calls
-//	console.go                        for the console: why a search does not find a product, and the contracts
+//	standing.go                       for the console: why a search does not find a product
 //	memory.go  allowance.go  call_sizes.go  connections.go  stream.go  packed.go  the limit on memory
 package query
 
