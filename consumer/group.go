@@ -17,18 +17,20 @@ import (
 )
 
 const (
-	// commitTimeout is long enough for a rebalance to end.
+	// commitTimeout limits the retries of an offset commit. It is long enough for a rebalance to end.
 	commitTimeout = 10 * time.Second
-	// commitRetry is the wait before a commit is retried during a rebalance. It is short, since the next round waits too.
+	// commitRetry is the wait between attempts to commit offsets during a rebalance.
+	// It is short, since the consumer processes nothing else meanwhile.
 	commitRetry = 100 * time.Millisecond
 )
 
-// group is this instance's member of one topic's consumer group.
+// A group is this instance's membership in the Kafka consumer group of one topic.
 type group struct {
 	*Consumers
 	topic producer.Topic
 	pace  pace
-	// stop ends waits and retries. Requests use a separate context, so that they can finish at shutdown.
+	// The `stop` context ends at shutdown, and interrupts waits and retries.
+	// Requests to the servers use a different context, so that they can finish.
 	stop     context.Context
 	progress *progress
 }
@@ -42,7 +44,8 @@ type arrival struct {
 	failures []kgo.FetchError
 }
 
-// fetchAhead keeps polling during a round. Otherwise records published during a round would miss the next round too.
+// fetchAhead keeps polling Kafka in the background while the consumer processes a round of records. The Kafka client starts a
+// new fetch only after a poll. Without fetchAhead, a record published during one round would also miss the next round.
 func (g *group) fetchAhead(ctx context.Context, client *kgo.Client, owned *assignments) <-chan arrival {
 	arrivals := make(chan arrival, g.pace.ahead)
 	pass := func(a arrival) {
@@ -58,7 +61,8 @@ func (g *group) fetchAhead(ctx context.Context, client *kgo.Client, owned *assig
 				pass(arrival{failures: failures})
 			}
 			for _, record := range records {
-				if record.Context == nil { // Unpack created this record, so the client has not called the hook
+				// The Kafka client calls this hook for the records that it fetches, but not for those that Unpack creates.
+				if record.Context == nil {
 					owned.OnFetchRecordBuffered(record)
 				}
 				pass(arrival{record: record})
@@ -68,7 +72,8 @@ func (g *group) fetchAhead(ctx context.Context, client *kgo.Client, owned *assig
 	return arrivals
 }
 
-// gather waits for a record, and adds more until the round is full or none arrives for the linger time.
+// The gather method collects the Kafka records to process next.
+// It waits for a first record, then adds more until it has enough ids or no record arrives within the linger time.
 func (g *group) gather(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) (r round, err error) {
 	var first time.Time
 	for err == nil && r.ids < g.roundSize() {
@@ -113,7 +118,8 @@ func (g *group) add(ctx context.Context, r *round, record *kgo.Record) error {
 	return nil
 }
 
-// checkFetch returns a fetch's first error other than a timeout. If Kafka has lost events, it calls skipGap first.
+// checkFetch returns the first of a Kafka fetch's errors, ignoring timeouts. If the error shows that Kafka has lost events,
+// checkFetch also asks for a rebuild, and moves the consumer past the lost events.
 func (g *group) checkFetch(ctx context.Context, client *kgo.Client, failures []kgo.FetchError) error {
 	for _, failure := range failures {
 		switch {
@@ -130,7 +136,7 @@ func (g *group) checkFetch(ctx context.Context, client *kgo.Client, failures []k
 }
 
 func (g *group) skipGap(ctx context.Context, client *kgo.Client, partition int32) error {
-	// A rebuild checks its counts and repairs the difference, so a gap in its topic needs no second rebuild.
+	// Lost events call for a rebuild, unless they were a rebuild's own events. A rebuild counts its documents and repairs any gap.
 	if g.topic.Lane != event.Replay {
 		if err := state.MarkStale(ctx, g.DB, nil, "Kafka no longer has events of "+g.topic.Name+" that were not yet processed"); err != nil {
 			return err
@@ -145,7 +151,8 @@ func (g *group) skipGap(ctx context.Context, client *kgo.Client, partition int32
 	return err
 }
 
-// consumeRound may lose a partition midway. That is harmless: writes are versioned, and a lost partition is not committed.
+// consumeRound gathers records, processes them, and commits their offsets. A rebalance may take a partition away meanwhile.
+// That is harmless: document writes are versioned, and the offsets of a lost partition are not committed.
 func (g *group) consumeRound(ctx context.Context, client *kgo.Client, arrivals <-chan arrival) error {
 	r, err := g.gather(ctx, client, arrivals)
 	if err != nil || len(r.records) == 0 {
@@ -160,9 +167,11 @@ func (g *group) consumeRound(ctx context.Context, client *kgo.Client, arrivals <
 func (g *group) commit(ctx context.Context, client *kgo.Client, records ...*kgo.Record) error {
 	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
 	defer cancel()
-	// Retry until a rebalance ends. Failing would replace the client, which starts another rebalance.
+	// During a rebalance, keep retrying.
+	// If commit returned an error, the Kafka client would be replaced, which would start another rebalance.
 	var err error
-	_ = retry.Poll(ctx, commitRetry, func() (bool, error) { // return the last commit's error, not the timeout
+	// Poll's timeout error is dropped, since the last commit's error says more.
+	_ = retry.Poll(ctx, commitRetry, func() (bool, error) {
 		err = commitOurs(ctx, client, records)
 		return !errors.Is(err, kerr.RebalanceInProgress) && !errors.Is(err, kerr.IllegalGeneration) && !errors.Is(err, errPartitionLost), nil
 	})

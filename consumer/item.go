@@ -8,29 +8,30 @@ import (
 	"tidelta/sql/state"
 )
 
-// outcome is what became of an item. If its documents have different outcomes, the highest counts.
+// An outcome says what happened to an item's documents. If they have different outcomes, the item gets the highest one.
 type outcome int
 
 const (
 	unchanged outcome = iota // the indexes already had the item's documents
 	written
-	withheld  // the brake stopped a write
-	failed    // a document could not be built, or the engine refused it
-	contested // a newer batch is writing the id and may fail, so the id must be read again
+	withheld // the brake stopped a write
+	failed   // a document could not be built, or the engine refused it
+	// The id must be read again, because a newer batch is writing it, and that batch may yet fail.
+	contested
 )
 
-// item tracks one id of a batch.
+// An item tracks what happens to one id during a batch. It is unrelated to Commerce's catalog items.
 type item struct {
 	id        int64
-	mustWrite bool // see batch.mustWrite
+	mustWrite bool // write the documents even if the ledger shows no change; see batch.mustWrite
 	repair    repair
 
 	outcome         outcome
-	sent            bool    // a write or a delete went to the engine, whatever the outcome
-	ledgerKeys      []int32 // the indexes whose ledger rows must be confirmed
+	sent            bool    // a write or a delete was sent to the engine, even if it then failed
+	ledgerKeys      []int32 // the ledger keys of the indexes in which this id's claim must be confirmed
 	failure         error
-	failedDocuments []string         // the _ids that failed; nil if the id failed as a whole
-	unbuilt         []index.Document // the documents that carryOver copies
+	failedDocuments []string         // the _ids of the documents that failed; nil if all of the item's documents did
+	unbuilt         []index.Document // documents that could not be built; carryOver copies them from the old index
 }
 
 func (it *item) note(o outcome) { it.outcome = max(it.outcome, o) }
@@ -45,7 +46,7 @@ func (it *item) hasFailed(documentID string) bool {
 	return it.failedDocuments == nil || slices.Contains(it.failedDocuments, documentID)
 }
 
-// items are sorted by id.
+// An items list is always sorted by id.
 type items []*item
 
 func (all items) find(id int64) *item {
@@ -65,13 +66,13 @@ func (all items) idsWith(outcomes ...outcome) (ids []int64) {
 	return ids
 }
 
-// documentSet is an item's documents in one store. The ledger and the brake judge a set as a whole.
+// A documentSet has all the documents of one id in one store. The ledger and the brake treat the set as one unit.
 type documentSet struct {
 	item      *item
 	alias     state.AliasKey
 	documents []index.Document
 	digests   []state.Digest // one for each document
-	claims    []*state.Claim // one for each index that may get the documents
+	claims    []*state.Claim // one ledger claim for each index that the documents may be written to
 }
 
 func (s *documentSet) isDue(i int, c *state.Claim) bool {

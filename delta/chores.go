@@ -12,18 +12,20 @@ import (
 )
 
 var (
-	// secondLookRest lets transactions that end together share a second look, and limits a slow query's load.
+	// secondLookRest is the pause between second looks. It lets one second look serve all the shop's transactions that end at
+	// about the same time. The pause grows if the query is slow, to limit the load on the database.
 	secondLookRest = background.Rest{Least: 250 * time.Millisecond, Factor: 20, Most: longestRest}
-	// deadLetterRest is how late the retry of a dead letter may come.
+	// deadLetterRest is the pause between checks for dead letters that are due for a retry.
 	deadLetterRest = background.Every(time.Second)
-	// scanRest is longer, since reading all price rules or the whole outbox seldom finds anything.
+	// scanRest is the pause between scans of all price rules, or of the whole outbox. It is long, since they seldom find anything.
 	scanRest = background.Every(5 * time.Second)
 )
 
-// chore is work that the poller does before it publishes, so that `wait` covers the changes that the chore reports.
+// A chore is a side task of the poller, and may report changes.
+// The poller runs its chores before it publishes the outbox, so `tidelta wait` also waits for those changes.
 type chore struct {
 	run      func(context.Context, state.Due) (reported bool, err error)
-	hasWork  func(state.Due) bool // nil means always
+	hasWork  func(state.Due) bool // if nil, the chore always has work
 	rest     background.Rest
 	restEnds time.Time
 }
@@ -38,7 +40,8 @@ func (p *Poller) newChores() []*chore {
 	}
 }
 
-// runIfDue runs a chore once its rest is over or `wait` asks. A failed chore rests too, so that publishing goes on.
+// runIfDue runs the chore if it has work, and if either its pause is over or `tidelta wait` is waiting.
+// The chore also pauses after a failure, so that constant retries cannot keep the poller from publishing.
 func (c *chore) runIfDue(ctx context.Context, due state.Due) (reported bool, err error) {
 	began := time.Now()
 	if c.hasWork != nil && !c.hasWork(due) || !due.Forced && began.Before(c.restEnds) {

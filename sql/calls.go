@@ -19,24 +19,25 @@ type Reads struct {
 	batch   pgx.Batch
 	names   []string
 	timeout time.Duration // 0 means CallTimeout
-	budget  *budget       // nil means no limit
+	budget  *budget       // limits the memory of the rows read; nil means no limit
 	timings []Timing
 	mark    time.Time // when the previous query ended
 }
 
-// LongReads returns Reads with the timeout of a scan of whole tables.
+// LongReads returns Reads with a timeout that is long enough for queries that scan whole tables.
 func LongReads() *Reads {
-	r := &Reads{timeout: scanTimeout + time.Minute} // lets the server's own timeout come first
+	r := &Reads{timeout: scanTimeout + time.Minute} // the extra minute lets PostgreSQL's timeout fire first
 	r.batch.Queue(query("session/set_timeout").Text, scanTimeout.Milliseconds())
 	return r
 }
 
-// Collect adds a query whose rows are appended to dst. Columns match fields by name, ignoring case and underscores.
+// Collect adds a query to r. When r is run, the query's rows are appended to dst.
+// Columns are matched to T's fields by name, ignoring case and underscores.
 func Collect[T any](r *Reads, dst *[]T, q Query, args ...any) {
 	collect(r, dst, pgx.RowToStructByName[T], q, args)
 }
 
-// CollectValues is Collect for a query of one column.
+// CollectValues is like Collect, but for a query of one column, whose values it appends to dst.
 func CollectValues[T any](r *Reads, dst *[]T, q Query, args ...any) {
 	collect(r, dst, pgx.RowTo[T], q, args)
 }
@@ -71,25 +72,25 @@ func (r *Reads) send(ctx context.Context, to batchSender, shape Shape) error {
 	return Describe("batch", err)
 }
 
-// Run sends queries as one transaction, and fills their destinations.
+// Run sends r's queries in one transaction, and appends their rows to the slices that were given to Collect.
 func (db *DB) Run(ctx context.Context, r *Reads) error {
 	return db.fitted(ctx, func(shape Shape) error { return r.send(ctx, db.pool, shape) })
 }
 
-// Rows returns the rows of one query, as Collect would.
+// Rows runs one query, and returns its rows. It matches columns to fields as Collect does.
 func Rows[T any](ctx context.Context, from Reader, q Query, args ...any) ([]T, error) {
 	return Scanned(ctx, from, pgx.RowToStructByName[T], q, args...)
 }
 
-// Values is Rows for a query of one column.
+// Values runs a query of one column, and returns its values.
 func Values[T any](ctx context.Context, from Reader, q Query, args ...any) ([]T, error) {
 	return Scanned(ctx, from, pgx.RowTo[T], q, args...)
 }
 
-// Scanned is Rows for a query whose columns are not known ahead.
+// Scanned runs a query, and converts each row with `scan`. Use it when the columns are not known at compile time.
 func Scanned[T any](ctx context.Context, from Reader, scan pgx.RowToFunc[T], q Query, args ...any) ([]T, error) {
 	var r Reads
-	values := []T{} // not nil, so that no rows are [] in JSON
+	values := []T{} // not nil, so that an empty result is [] in JSON
 	collect(&r, &values, scan, q, args)
 	if err := from.Run(ctx, &r); err != nil {
 		return nil, err
@@ -103,7 +104,7 @@ func Row[T any](ctx context.Context, from Reader, q Query, args ...any) (T, erro
 	return first(q, rows, err)
 }
 
-// Value is Row for a query of one column.
+// Value runs a query of one column, and returns the first value or ErrNotFound.
 func Value[T any](ctx context.Context, from Reader, q Query, args ...any) (T, error) {
 	values, err := Values[T](ctx, from, q, args...)
 	return first(q, values, err)
@@ -131,19 +132,20 @@ func (db *DB) Exec(ctx context.Context, q Query, args ...any) (changed int64, er
 	return changed, Describe(q.Name, err)
 }
 
-// Do is Exec for callers that need no count.
+// Do runs a statement or a script like Exec, but does not return the number of rows.
 func (db *DB) Do(ctx context.Context, q Query, args ...any) error {
 	_, err := db.Exec(ctx, q, args...)
 	return err
 }
 
-// Batch is statements that commit together.
+// Batch is a list of statements that are committed together.
 type Batch struct{ batch pgx.Batch }
 
-// Add appends a statement.
+// Add appends a statement to the batch.
 func (b *Batch) Add(q Query, args ...any) { b.batch.Queue(q.Text, args...) }
 
-// Send runs a batch in one message, so that a frozen client holds no lock. Errors quote the name.
+// Send sends all of a batch's statements in one message. So if this process freezes, it cannot be halfway through the
+// transaction and keep locks. `name` identifies the batch in error messages.
 func (db *DB) Send(ctx context.Context, name string, b *Batch) error {
 	return db.Run(ctx, &Reads{batch: b.batch, names: []string{name}})
 }

@@ -14,21 +14,22 @@ import (
 // Query is a statement, with the name that errors and traces use.
 type Query struct{ Name, Text string }
 
-// Queries is the SQL in a package's folder queries/. In run.sql, each of these lines starts a piece called "run/end":
+// Queries has the SQL from the files in a package's queries/ folder. A file is divided into pieces by comment lines.
+// In a file run.sql, any one of these lines would start a piece named "run/end":
 //
 //	-- name: end     one whole statement
 //	-- script: end   several statements, or DDL
-//	-- part: end     a fragment, which others take in with {{template "run/end"}}
+//	-- part: end     a fragment, which other pieces include with {{template "run/end"}}
 //
-// Views could replace parts, but would stop the shop from altering its tables. A generator such as sqlc could not fit
-// the queries to a shop's tables at run time.
+// Fragments are used instead of SQL views, because a view would stop the shop from altering its tables.
+// A code generator such as sqlc is not used, because the queries are adapted to the shop's tables at run time.
 type Queries struct {
 	templates *template.Template
-	forms     map[string]Form // lists the package's own pieces, without those of base
+	forms     map[string]Form // keyed by piece name; omits the pieces inherited from Load's base
 	rendered  sync.Map
 }
 
-// Form is the word that starts a piece of SQL.
+// Form says whether a piece of SQL is a statement, a script or a fragment. Its value is the keyword in the piece's first line.
 type Form string
 
 const (
@@ -37,7 +38,7 @@ const (
 	Part      Form = "part"
 )
 
-// Load reads embedded queries, which may use the pieces of base. It panics on a malformed query.
+// Load reads the embedded query files. Their queries may include SQL fragments from `base`. Load panics on a malformed query.
 func Load(files fs.FS, base *Queries, funcs template.FuncMap) *Queries {
 	q := &Queries{templates: template.New(""), forms: map[string]Form{}}
 	if base != nil {
@@ -76,12 +77,12 @@ func splitPieces(file string) (pieces []piece) {
 	return pieces
 }
 
-// Names lists the package's own pieces of a form.
+// Names lists the names of this package's SQL pieces that have the given Form. It omits pieces inherited from Load's base.
 func (q *Queries) Names(form Form) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(q.forms)), func(name string) bool { return q.forms[name] != form })
 }
 
-// Get returns a query that needs nothing filled in.
+// Get returns the named query. Use Render instead if the query is a template that needs data.
 func (q *Queries) Get(name string) Query {
 	found, ok := q.rendered.Load(name)
 	if !ok {
@@ -91,7 +92,7 @@ func (q *Queries) Get(name string) Query {
 	return found.(Query)
 }
 
-// Render fills in a query that is written once for several tables or shapes.
+// Render executes the named SQL template with data. Templates let one query serve several tables or sets of columns.
 func (q *Queries) Render(name string, data any) Query {
 	var text strings.Builder
 	if q.forms[name] == Part {
@@ -106,7 +107,7 @@ func (q *Queries) Render(name string, data any) Query {
 //go:embed queries
 var queryFiles embed.FS
 
-// SessionQueries set up connections, snapshots and the schema.
+// SessionQueries has the SQL that sets up connections, starts database snapshots, and migrates tidelta's schema.
 var SessionQueries = Load(queryFiles, nil, nil)
 
 var query = SessionQueries.Get

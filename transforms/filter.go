@@ -8,14 +8,14 @@ import (
 	"strings"
 )
 
-// Filter is a catalog filter. It decides from an entry's Entitlement whether a contract allows the entry.
+// Filter is a contract's catalog filter. It decides whether the contract allows an entry, using the entry's Entitlement.
 type Filter struct {
 	FilterRow
-	// Included and Excluded are the entries of the filter's product sets. No entry is in both.
+	// Included and Excluded list the entry ids that the filter's product sets include and exclude. No entry is in both.
 	Included   IDList           `json:"included,omitempty"`
 	Excluded   IDList           `json:"excluded,omitempty"`
 	Categories []FilterCategory `json:"categories,omitempty"`
-	// CategoriesQuery is Categories as a condition on product documents, for a shop's own searches.
+	// CategoriesQuery is Categories written as an engine query on product documents. A shop can add it to its own searches.
 	CategoriesQuery Query `json:"query,omitempty"`
 }
 
@@ -24,11 +24,13 @@ type FilterCategory struct {
 	ID       int64 `json:"id,string"`
 	Category int64 `json:"category,string"` // 0 means the whole catalog
 	Includes bool  `json:"includes"`
-	// Nearer lists the descendant categories that the filter includes. Their rows override this row on paths through them.
+	// Nearer lists the descendants of this category that the filter includes by rows of their own.
+	// For an entry that is reached through such a descendant, the descendant's row applies instead of this row.
 	Nearer IDList `json:"nearer,omitempty"`
-	// Around has the Entitlement keys of the entries below this category by a path that avoids Nearer.
+	// Around lists Entitlement keys.
+	// An entry with one of these keys can be reached from this category without passing through a category in Nearer.
 	Around []string `json:"around,omitempty"`
-	// Links has the sorted keys of the parent-child links from this category down to Nearer.
+	// Links has an Entitlement key for each parent-child link on the way from this category down to those in Nearer. It is sorted.
 	Links  []string         `json:"links,omitempty"`
 	Any    bool             `json:"any,omitempty"` // one of Groups must be met, rather than all
 	Groups []ConditionGroup `json:"groups,omitempty"`
@@ -40,18 +42,19 @@ type ConditionGroup struct {
 	Conditions []Condition `json:"conditions"`
 }
 
-// Condition asks whether an entry has a key of Kind with one of Values.
+// Condition tests whether an entry's Entitlement has a key of the kind Kind whose value is one of Values.
 type Condition struct {
 	Kind     KeyKind  `json:"kind"`
 	Values   []string `json:"values,omitempty"`
-	Contains bool     `json:"contains,omitempty"` // a substring matches too
+	Contains bool     `json:"contains,omitempty"` // a key also matches if it merely contains one of Values
 	Negated  bool     `json:"negated,omitempty"`
-	// Attribute is set if the condition compares by text or number. Matches then tests the entry's own keys, as Values may be old.
+	// Attribute is the attribute's id, if the condition compares attribute values by their text or number. Values then lists
+	// the ids of the matching values, but may be outdated. So Matches also tests the texts in the entry's Entitlement keys.
 	Attribute int64      `json:"attribute,string,omitempty"`
 	Matches   []KeyMatch `json:"matches,omitempty"`
 }
 
-// IDList is a sorted list of ids, which are strings in JSON.
+// IDList is a sorted list of ids. In JSON, each id is a string.
 type IDList []int64
 
 // Has reports whether id is in the list.
@@ -60,7 +63,7 @@ func (l IDList) Has(id int64) bool {
 	return found
 }
 
-// MarshalJSON and UnmarshalJSON avoid allocating a string for each id, since a list may have a million.
+// MarshalJSON and UnmarshalJSON are written by hand to avoid allocating a string for each id. A list may have a million ids.
 func (l IDList) MarshalJSON() ([]byte, error) {
 	encoded := []byte{'['}
 	for i, id := range l {
@@ -85,21 +88,23 @@ func (l *IDList) UnmarshalJSON(encoded []byte) error {
 	return nil
 }
 
-// Under lists the Entitlement keys of the entries in or below the categories.
+// Under returns an Entitlement key for each category. An entry has that key if it is in the category or below it.
 func (f *Filter) Under(categories ...int64) []string {
 	return mapSlice(categories, func(id int64) string { return keyUnder.ofCategory(f.Catalog, id) })
 }
 
-// keyTest is a condition, without its negation, as a test of an entry's Entitlement keys.
+// A keyTest is a Condition expressed in terms of an entry's Entitlement keys. It ignores Condition.Negated.
 type keyTest struct {
-	keys     []string   // any of these keys passes
-	matches  []KeyMatch // any key that these match passes
-	listed   []string   // these possibly outdated keys pass, unless the entry has the key complete
-	complete string     // this key means that the entry's keys have all its texts
+	keys    []string   // an entry passes if it has any of these keys
+	matches []KeyMatch // an entry also passes if one of these patterns matches one of its keys
+	// An entry also passes with any key in `listed`.
+	// That list may be outdated, so it is ignored if the entry has the key `complete`.
+	listed   []string
+	complete string // an entry has this key if its keys list every text of the compared attribute
 }
 
-// test converts the condition to a keyTest. A product is tested with its items' values only if that can allow the product, so
-// that excluding one item does not exclude its product.
+// The test method converts the condition to a keyTest. The values of a product's items count as the product's own only when a
+// match would allow the product. Otherwise, excluding one item would exclude its whole product.
 func (c Condition) test(ofIncludingRow bool) keyTest {
 	keepsInRange := ofIncludingRow != c.Negated
 	switch {
@@ -119,10 +124,11 @@ type Verdict struct {
 	Why     string `json:"why"`
 }
 
-// Allows is Judge without the explanation.
+// Allows reports whether the filter, which may be nil, allows an entry. Judge also explains why.
 func (f *Filter) Allows(e *Entitlement) bool { return f == nil || f.decide(e).allowed }
 
-// Judge applies the filter, which may be nil, to an entry, and explains the result. A category with no name is given by id.
+// Judge applies the filter, which may be nil, to an entry, and explains the result.
+// The explanation names a category by calling categoryName, or by its id if categoryName returns "".
 func (f *Filter) Judge(e *Entitlement, categoryName func(id int64) string) Verdict {
 	if f == nil {
 		return Verdict{true, "the contract has no catalog filter"}
@@ -154,7 +160,8 @@ func (f *Filter) Judge(e *Entitlement, categoryName func(id int64) string) Verdi
 	return Verdict{d.allowed, fmt.Sprintf("%s %s %s (CFCATGROUP %d)", name, verb[d.row.Includes], what, d.row.ID)}
 }
 
-// A decision's cause is an entry listed in a product set, a category row, or neither.
+// A decision is a filter's answer, and what decided it. `listed` is set if a product set did, and `row` if a category rule did.
+// If neither is set, the entry is allowed by default.
 type decision struct {
 	allowed bool
 	listed  *int64
@@ -185,8 +192,9 @@ func (f *Filter) decide(e *Entitlement) decision {
 	return decision{allowed: true}
 }
 
-// applies reports whether row governs the entry, which needs a path from row's category that avoids row.Nearer. Around answers
-// that, except for categories created after the contract's document; the last line covers those.
+// The applies method reports whether a filter row applies to the entry. It does if the entry can be reached from the row's
+// category without passing through a category in row.Nearer. Usually row.Around shows that. The last line handles categories
+// that were created after the contract's document was built, and so are missing from row.Around.
 func (f *Filter) applies(row *FilterCategory, e *Entitlement) bool {
 	return row.Category == 0 || slices.ContainsFunc(row.Around, e.has) ||
 		e.has(keyUnder.ofCategory(f.Catalog, row.Category)) && (!slices.ContainsFunc(f.Under(row.Nearer...), e.has) || e.branchesOff(row.Links))

@@ -17,14 +17,14 @@ type CategoryRow struct {
 	Ownership
 }
 
-// LinkRow puts a category under a parent or, if Parent is nil, at the top of a catalog.
+// LinkRow places a category under a parent category. If Parent is nil, the category is at the top of the catalog.
 type LinkRow struct {
 	Catalog, Child int64
 	Parent         *int64
 	Sequence       *float64
 }
 
-// Hierarchy is the categories of all stores and catalogs.
+// Hierarchy has categories and their parent-child links, for all stores and catalogs.
 type Hierarchy struct {
 	categories   map[int64]*CategoryRow
 	links        map[int64][]LinkRow // keyed by catalog
@@ -44,7 +44,8 @@ func (h *Hierarchy) live(store *Store, id int64) bool {
 	return category != nil && category.LiveIn(store)
 }
 
-// Tree is one catalog's live categories in one store. Despite the name, it may have cycles, and nodes with several parents.
+// Tree has the live categories of one catalog, as one store sees them.
+// It is not strictly a tree: a category may have several parents, and may even be its own ancestor.
 type Tree struct {
 	Catalog Catalog
 	Cycles  [][]int64 // the groups of categories that are each other's ancestors, each sorted by id
@@ -60,7 +61,8 @@ type node struct {
 	parents     []link // sorted by sequence; a finished tree keeps only the reachable parents
 	children    []*node
 	reachable   bool
-	cycle       *node // the root of the node's strongly connected component
+	// cycle identifies the strongly connected component that the node is in. It points to that component's root node.
+	cycle *node
 
 	paths   []Path // paths and pathErr cache the result of Tree.paths
 	pathErr error
@@ -121,18 +123,18 @@ func (n *node) reach() {
 	}
 }
 
-// Reachable reports whether live categories lead from the top of the catalog to the category id.
+// Reachable reports whether the category can be reached from the top of the catalog through live categories only.
 func (t *Tree) Reachable(id int64) bool {
 	n := t.nodes[id]
 	return n != nil && n.reachable
 }
 
-// findCycles sets each node's cycle by Tarjan's search for strongly connected components.
+// findCycles finds the category cycles with Tarjan's algorithm for strongly connected components. It also sets node.cycle.
 func findCycles(nodes map[int64]*node) (cycles [][]int64) {
-	var open []*node // the nodes that are visited and not yet given a cycle
+	var open []*node // Tarjan's stack: the visited nodes that are not yet assigned to a component
 	position := make(map[*node]int, len(nodes))
 
-	// visit returns the lowest position in open that is reachable from n: Tarjan's low-link.
+	// The visit function returns Tarjan's low-link of n: the lowest position in `open` of any node reachable from n.
 	var visit func(n *node) int
 	visit = func(n *node) int {
 		if at, visited := position[n]; visited {

@@ -14,18 +14,19 @@ import (
 const (
 	// MaxPriceRules caps the rules that are indexed for a store, since each rule adds a price to every entry.
 	MaxPriceRules = 100
-	// maxRuleSteps bounds the work to price one entry. A nested rule's elements count each time that it is used.
+	// maxRuleSteps limits the elements of a rule, to bound the work of pricing one entry.
+	// If a rule includes another rule twice, the included rule's elements count twice.
 	maxRuleSteps = 1_000
 )
 
-// RuleRows has the price rules that the stores' contracts name, and the rules nested in those.
+// RuleRows has the rows of the price rules that the stores' contracts use, and of any rules that those rules include.
 type RuleRows struct {
 	Named    []NamedRuleRow // the rules of a store's default contract come first, then the rest by id
 	Rules    []RuleRow
 	Elements []ElementRow // sorted by sequence, then id
 }
 
-// NamedRuleRow says that an unexpired term of a store's contract names a rule.
+// NamedRuleRow says that a store uses a price rule: an unexpired term of one of the store's contracts refers to the rule.
 type NamedRuleRow struct{ Store, Rule int64 }
 
 // RuleRow is a row of PRICERULE that is not marked for delete. It is also a contract document's "price_rule".
@@ -39,7 +40,7 @@ type ElementRow struct {
 	ID, Rule                     int64
 	Template, Identifier, Parent string
 	Names, Values                []string
-	Lists                        []int64 // the undeleted price lists that the element names
+	Lists                        []int64 // the price lists that the element refers to, except deleted ones
 }
 
 func (r *ElementRow) attributes(name string) (values []string) {
@@ -58,7 +59,7 @@ func (r *ElementRow) attribute(name string) string {
 	return ""
 }
 
-// These are the templates of the elements that can be evaluated.
+// These are the types of price rule element that tidelta can evaluate. Commerce calls an element's type its template.
 const (
 	pathStep        = "path"
 	listStep        = "priceList"
@@ -77,15 +78,16 @@ type Rule struct {
 	size  int
 }
 
-// step is a parsed element. Its children are its child elements, or the steps of the rule that it nests.
+// A step is a parsed element of a price rule. Its children are its child elements.
+// If the element includes another rule, its children are that rule's steps.
 type step struct {
 	*ElementRow
-	option   string          // the value of calculationType, coordinatorType or inPriceLists
+	option   string          // the value of the attribute calculationType, coordinatorType or inPriceLists
 	factor   decimal.Decimal // what a calculation multiplies the price by
 	children []step
 }
 
-// Rules parses price rules.
+// Rules parses price rules on demand, and caches the results.
 type Rules struct {
 	named    map[int64][]NamedRuleRow // keyed by store
 	rows     map[int64]*RuleRow
@@ -98,7 +100,7 @@ type parsedRule struct {
 	err error
 }
 
-// NewRules indexes the rows.
+// NewRules returns Rules for the given rows. It parses nothing yet.
 func NewRules(rows RuleRows) *Rules {
 	return &Rules{
 		named:    groupBy(rows.Named, func(r NamedRuleRow) int64 { return r.Store }),
@@ -119,7 +121,7 @@ func (rs *Rules) Indexed(store *Store) (rules []*Rule) {
 	return rules
 }
 
-// Get returns one of the Indexed rules, or an error that says why the rule is not indexed.
+// Get returns a price rule by id. If the rule is not among the store's Indexed rules, the error says why.
 func (rs *Rules) Get(store *Store, id int64) (*Rule, error) {
 	if at := slices.Index(rs.named[store.ID], NamedRuleRow{store.ID, id}); at < 0 || at >= MaxPriceRules {
 		return nil, fmt.Errorf("its price rule %d is past the limit of %d rules in a store", id, MaxPriceRules)
@@ -139,7 +141,7 @@ func (rs *Rules) parse(id int64) (*Rule, error) {
 	if row == nil {
 		return nil, fmt.Errorf("price rule %d is missing or marked for delete", id)
 	}
-	rs.parsed[id] = parsedRule{err: errNestedInItself} // this placeholder detects a rule that is nested in itself
+	rs.parsed[id] = parsedRule{err: errNestedInItself} // if parsing reaches this rule again, it finds this error
 	p := ruleParser{Rules: rs, rule: &Rule{RuleRow: *row, Group: "rule-" + formatID(id)}, byParent: groupBy(rs.elements[id], func(r ElementRow) string { return r.Parent })}
 	err := p.parse()
 	if err != nil {
@@ -169,7 +171,7 @@ func (p *ruleParser) parse() (err error) {
 	switch {
 	case err != nil:
 		return err
-	case len(elements) == 0 || len(p.byParent) > 0: // any element left in byParent is in or below a cycle
+	case len(elements) == 0 || len(p.byParent) > 0: // an element that is still in byParent has a cycle among its ancestors
 		return errNoTree
 	case p.rule.size > maxRuleSteps:
 		return fmt.Errorf("has more than %d elements, with those of its nested rules", maxRuleSteps)
@@ -199,7 +201,8 @@ func (p *ruleParser) children(parent string) ([]step, error) {
 
 var percentage = regexp.MustCompile(`^[-+]?(\d{1,20}(\.\d{0,20})?|\.\d{1,20})$`)
 
-// parseAttributes fills in a step, and reports whether it is valid for its template.
+// parseAttributes fills in a step from its element's attributes.
+// It reports whether the attributes and children are valid for that type of element (its Template).
 func (p *ruleParser) parseAttributes(s *step) bool {
 	isLeaf := len(s.children) == 0
 	hasPaths := !isLeaf && !slices.ContainsFunc(s.children, func(child step) bool { return child.Template != pathStep })

@@ -32,7 +32,7 @@ const (
 type Price struct {
 	Currency, Amount string
 	Rule             PriceSource
-	Offer            *OfferRow // the offer that set the price; nil for a sum or a rule
+	Offer            *OfferRow // the offer that set the price; nil if a sum of components or a price rule did
 }
 
 func (p Price) decimal() decimal.Decimal { return decimal.RequireFromString(p.Amount) }
@@ -42,7 +42,7 @@ func indexOfCurrency(prices []Price, currency string) int {
 	return slices.IndexFunc(prices, func(p Price) bool { return p.Currency == currency })
 }
 
-// fillIn adds prices for the currencies that have none yet.
+// fillIn appends each price in `more` to `prices`, unless `prices` already has a price in that currency.
 func fillIn(prices []Price, more ...Price) []Price {
 	for _, price := range more {
 		if indexOfCurrency(prices, price.Currency) < 0 {
@@ -57,13 +57,13 @@ func CurrencyKey(currency string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(currency)), ".", "_")
 }
 
-// These are the keys in "prices" for list prices, and for what a shopper without a contract pays.
+// These are keys in a document's "prices" field: one for list prices, and one for what a shopper without a contract pays.
 const (
 	ListPriceGroup  = "list"
 	OfferPriceGroup = "offer"
 )
 
-// OfferPriceGroups lists the keys in "prices" under which the offer price appears.
+// OfferPriceGroups lists the keys of a document's "prices" field that have the store's offer price.
 func (s *Store) OfferPriceGroups() []string {
 	if s.DefaultContract == 0 {
 		return []string{OfferPriceGroup}
@@ -85,7 +85,7 @@ func (p *Products) rulesOf(store *Store) []*Rule {
 	return p.storeRules.get(store, func() []*Rule { return p.Rules.Indexed(store) })
 }
 
-// ownPrices returns the entry's prices by group, ignoring its items and components.
+// ownPrices returns the entry's own prices, keyed as in a document's "prices". It ignores the entry's items and components.
 func (p *Products) ownPrices(v View, e *Entry) map[string]Prices {
 	groups := map[string]Prices{}
 	addGroup(groups, p.ownOffers(v, e), OfferPriceGroup)
@@ -108,7 +108,8 @@ func addGroup(groups map[string]Prices, prices []Price, names ...string) {
 	}
 }
 
-// listPrices gives each currency's list price: the best offer with the usage List, else LISTPRICE, else a bundle's sum.
+// listPrices returns an entry's list price in each currency. It takes the first of these that exists: the best offer in a price
+// list with the usage "List", the LISTPRICE row, or the sum of a bundle's components.
 func (p *Products) listPrices(store *Store, e *Entry) []Price {
 	own := func(e *Entry) []Price {
 		prices := e.bestOffers(p.listsOf(store).list)
@@ -122,12 +123,14 @@ func (p *Products) listPrices(store *Store, e *Entry) []Price {
 	return fillIn(own(e), p.sumOfComponents(store, e, own)...)
 }
 
-// OfferPrices gives each currency's price: e's own offer, else a bundle's sum, else the cheapest shown item's.
+// OfferPrices returns e's offer price in each currency. It takes the first of these that exists: e's own offer, the sum of a
+// bundle's components, or the price of the cheapest item in `shown`.
 func (p *Products) OfferPrices(v View, e *Entry, shown []*Entry) []Price {
 	sum := p.sumOfComponents(v.Store, e, func(component *Entry) []Price {
 		return fillIn(p.ownOffers(v, component), p.cheapestItem(v, component, p.ShownItems(v, component))...)
 	})
-	for i := 0; v.rule != nil && i < len(sum); i++ { // a fractional quantity can add decimals to a rule's rounded prices
+	// A price rule's prices are rounded. Round the bundle's sum too, since a fractional quantity can add decimal places.
+	for i := 0; v.rule != nil && i < len(sum); i++ {
 		sum[i].Amount = roundPrice(sum[i].decimal(), sum[i].Currency)
 	}
 	return fillIn(fillIn(p.ownOffers(v, e), sum...), p.cheapestItem(v, e, shown)...)
@@ -157,7 +160,7 @@ func (p *Products) cheapestItem(v View, e *Entry, shown []*Entry) (lowest []Pric
 	return lowest
 }
 
-// sumOfComponents prices a bundle in the currencies that all its live components have a price in.
+// sumOfComponents prices a bundle by adding up its live components. It omits a currency if any component has no price in it.
 func (p *Products) sumOfComponents(store *Store, e *Entry, pricesOf func(*Entry) []Price) (prices []Price) {
 	if e.Bean != bundleBean {
 		return nil

@@ -1,6 +1,6 @@
 package transforms
 
-// SynonymRows is what synonym documents are built from.
+// SynonymRows has the database rows from which synonym documents are built.
 type SynonymRows struct {
 	Associations []TermAssociationRow
 	Terms        []TermRow
@@ -18,11 +18,11 @@ type TermRow struct {
 // These are the values of SRCHTERM.TYPE.
 const shoppersTerm, associatedTerm = 1, 2
 
-// SynonymType says what a search does with an association.
+// SynonymType says how a synonym rule changes a search.
 type SynonymType string
 
 const (
-	EqualTerms    SynonymType = "synonyms" // a search for one of Terms finds them all
+	EqualTerms    SynonymType = "synonyms" // a search for any one of Terms also searches for the others
 	SearchAlso    SynonymType = "also"     // a search for Terms also finds Associated
 	SearchInstead SynonymType = "instead"  // a search for Terms finds only Associated
 	LandingPage   SynonymType = "landing"  // a search for Terms redirects to Associated
@@ -30,7 +30,7 @@ const (
 
 var synonymTypes = map[int64]SynonymType{1: EqualTerms, 2: SearchAlso, 3: SearchInstead, 4: LandingPage}
 
-// SynonymDocument is a search term association in one store.
+// SynonymDocument is the document for one synonym rule (Commerce's "search term association") in one store.
 type SynonymDocument struct {
 	ID struct {
 		ID
@@ -43,7 +43,8 @@ type SynonymDocument struct {
 	Associated []string    `json:"associated,omitempty"`
 }
 
-// Synonyms returns a function that builds a synonym document, or nil for another store, language or an unknown type.
+// Synonyms returns a function that builds one synonym document.
+// That function returns nil if the synonym rule belongs to another store or language, or has an unknown type.
 func Synonyms(rows SynonymRows) func(View, int64) *SynonymDocument {
 	associations := indexBy(rows.Associations, func(r TermAssociationRow) int64 { return r.ID })
 	terms := groupBy(rows.Terms, func(r TermRow) int64 { return r.Association })

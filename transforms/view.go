@@ -1,6 +1,6 @@
 package transforms
 
-// View is a store in one of its languages.
+// View is a store in one of its languages. Documents are built for each View.
 type View struct {
 	Store    *Store
 	Language Language
@@ -10,7 +10,7 @@ type View struct {
 	rule  *Rule // if set, prices come from this rule instead of the store's price lists
 }
 
-// Under returns the view as seen by buyers whose prices come from rule.
+// Under returns a copy of the view in which prices come from the given price rule.
 func (v View) Under(rule *Rule) View {
 	v.rule = rule
 	return v
@@ -27,20 +27,20 @@ func (s *Store) Views(fallback bool) []View {
 	})
 }
 
-// Tried lists the languages in which a description is looked for, in order.
+// Tried lists the languages to try, in order, when looking for a description.
 func (v View) Tried() []int64 { return v.tried }
 
 func (v View) identifier(specification string) Identifier {
 	return Identifier{specification, v.Store.Identifier, v.Language.Locale}
 }
 
-// Translation is the key of a row that describes something in one language.
+// Translation is the key of a description row: the id of the thing described, and the language.
 type Translation[K comparable] struct {
 	Of       K
 	Language int64
 }
 
-// Key lets translate index any row that embeds a Translation.
+// Key returns t. Any row type that embeds a Translation inherits this method, which the translate function needs.
 func (t Translation[K]) Key() Translation[K] { return t }
 
 type translations[K comparable, T any] map[Translation[K]]*T
@@ -59,7 +59,7 @@ func (t translations[K, T]) find(v View, of K) (row T, found bool) {
 	return row, false
 }
 
-// in is find without the flag.
+// The in method returns the row that find returns, without saying whether one was found.
 func (t translations[K, T]) in(v View, of K) T {
 	row, _ := t.find(v, of)
 	return row

@@ -18,10 +18,10 @@ import (
 	"tidelta/sql/state"
 )
 
-// Queued changes are written when either limit is reached, which bounds their memory.
+// The applier writes its queued changes to the database when it reaches either limit, so that the queue's memory is bounded.
 const (
-	maxSteps = 5000     // for many small rows
-	maxBytes = 16 << 20 // for records with large texts
+	maxSteps = 5000     // reached first when there are many small rows
+	maxBytes = 16 << 20 // reached first when records have large texts
 )
 
 // applier writes Debezium's records to the mirror, and commits only whole source transactions.
@@ -32,15 +32,16 @@ type applier struct {
 	health       mirrordb.Health
 	beforeCommit func(context.Context) error // an optional check whose error prevents the commit
 
-	// progress covers every handled record; committed is the progress at the last commit.
+	// `progress` includes every record handled so far, even if uncommitted. `committed` is its value at the last commit.
 	progress, committed mirrordb.Progress
 	steps               []step
-	bytes               int // the size of the records behind steps
+	bytes               int // the total size of the Kafka records that were queued in `steps`
 	dirty               bool
 	current             transaction
-	// spilled is set if part of the current transaction is written, which blocks commits until that transaction ends.
+	// spilled is true if part of the current source transaction has been written to the database to save memory.
+	// Nothing can then be committed until that transaction ends.
 	spilled bool
-	// resent is the id of the transaction that a connector restart interrupted, whose changes may come twice.
+	// resent is the id of the source transaction that was interrupted by a connector restart. Its changes may arrive twice.
 	resent     string
 	arrivals   map[string]mirrordb.Arrival // see moved.go
 	duplicates duplicates
@@ -48,17 +49,18 @@ type applier struct {
 	lastCommitted time.Time // the source's commit time of the newest change
 	changedAt     time.Time // when a change was last committed in the mirror
 	notifications notifications
-	// seemsLate is how old Db2's newest change looks: its real delay plus any time zone error.
+	// seemsLate is the apparent delay of the newest change from Db2.
+	// It is the real delay plus any error from Db2's unknown time zone.
 	seemsLate time.Duration
 }
 
 // transaction is the source transaction whose changes are arriving. Between transactions its id is empty.
 type transaction struct {
 	id         string
-	endFollows bool // an END record will come right after the last change
-	log        int  // see debezium.Source.Position
+	endFollows bool // Debezium will send an END record right after the transaction's last change
+	log        int  // which of the source's transaction logs it is in; see debezium.Source.Position
 	origin     mirrordb.Origin
-	// progress and steps record where the applier stood before this transaction.
+	// These are the applier's progress, and the number of its queued steps, just before this transaction began.
 	progress mirrordb.Progress
 	steps    int
 }
@@ -75,7 +77,8 @@ func newApplier(ctx context.Context, db *sql.DB, tables mirrordb.Tables) (*appli
 	a := &applier{db: db, tables: tables, writer: writer, progress: progress, committed: progress.Clone(), dirty: true}
 	a.arrivals = map[string]mirrordb.Arrival{}
 	maps.Copy(a.arrivals, progress.Arrivals)
-	// Keep Stopped until a record is applied, or `status` would show a mirror as healthy just before it stops again.
+	// Keep the saved Stopped reason until a record has been applied.
+	// Otherwise, after a restart, `status` would show the mirror as healthy until it stopped again at the same record.
 	a.health = mirrordb.Health{Stopped: saved.Health.Stopped, HeardAt: saved.Health.HeardAt, Delay: saved.Health.Delay}
 	if progress.Copied != "" && progress.Copied != tables.Digest() {
 		a.progress.Incomplete = cmp.Or(progress.Incomplete, "it has new tables or columns: give the connector what "+
@@ -106,7 +109,8 @@ func (a *applier) handle(ctx context.Context, record *kgo.Record) error {
 	return a.makeRoom(ctx)
 }
 
-// interpret queues what a record says. A SettingError stops the mirror, and any other error makes the record a dead letter.
+// The interpret method decodes a Kafka record, and queues its changes. If it returns a SettingError, the mirror stops.
+// Any other error means that the record is not from Debezium, and the record becomes a dead letter.
 func (a *applier) interpret(record *kgo.Record) error {
 	if record.Attrs.IsControl() {
 		return nil
@@ -143,10 +147,11 @@ func (a *applier) handleChange(m *debezium.Message, record *kgo.Record) error {
 	if err := a.checkSource(m.Source, table); err != nil {
 		return err
 	}
-	// The mirror's transaction ids in the outbox are negative, to differ from PostgreSQL's own.
+	// The mirror makes up a transaction id for the outbox.
+	// It is negative, so that it cannot equal a real PostgreSQL transaction id.
 	origin := mirrordb.Origin{Transaction: -1 - record.Offset, Committed: record.Timestamp}
 	if m.Op == debezium.Read {
-		// A snapshot's rows are current, so they need no check for redelivery.
+		// A row from a Debezium snapshot has current values, so it is applied without checking whether it was delivered before.
 		origin.Transaction = -1
 		if a.progress.Snapshot.Running {
 			a.progress.Snapshot.Rows++
@@ -158,7 +163,7 @@ func (a *applier) handleChange(m *debezium.Message, record *kgo.Record) error {
 	log, at := m.Source.Position()
 	known := a.progress.Logs[log]
 	order := slices.Compare(at, known.At)
-	// A change of the current transaction is safe to apply twice, since the transaction is committed whole.
+	// A repeated change within the current source transaction is harmless, since nobody sees the transaction until it is whole.
 	inCurrent := id != "" && id == a.current.id
 	seenBefore := at != nil && !inCurrent && (order < 0 || order == 0 && slices.Contains(known.Ended, id))
 	if strings.EqualFold(m.Source.Table, debezium.SignalTable) && m.Op == debezium.Create {
@@ -171,9 +176,10 @@ func (a *applier) handleChange(m *debezium.Message, record *kgo.Record) error {
 		a.endTransaction()
 	}
 	committed, zoneKnown := m.Source.Committed()
-	if zoneKnown && committed.Before(origin.Committed) { // the source's clock may be ahead
+	// The source's clock may be ahead of Kafka's, so use the earlier of the two times.
+	if zoneKnown && committed.Before(origin.Committed) {
 		origin.Committed = committed
-	} else if !zoneKnown { // Db2's latency counts from the record's time instead
+	} else if !zoneKnown { // Db2's time zone is unknown, so latency is measured from the Kafka record's time
 		a.seemsLate = record.Timestamp.Sub(committed)
 	}
 	if a.current.id == "" && id != "" && table != nil {
@@ -196,10 +202,10 @@ func (a *applier) handleChange(m *debezium.Message, record *kgo.Record) error {
 	return a.queue(table, m, origin, inCurrent || order == 0 || a.spilled)
 }
 
-// checkSource learns the source from the first row, and refuses a later row from another source.
+// checkSource records which source database the first row came from. It returns an error for any later row from another source.
 func (a *applier) checkSource(s debezium.Source, table *mirrordb.Table) error {
 	known, found := a.progress.Source, mirrordb.Source{Connector: s.Connector, Name: s.Name, Database: s.Database, Schema: s.Schema}
-	if table == nil || !table.Commerce { // a shop's own table may be in another schema
+	if table == nil || !table.Commerce { // a shop's custom table may be in another schema, so that is not checked
 		found.Database, found.Schema = known.Database, known.Schema
 	}
 	if known.Connector != "" && (found.Connector != known.Connector || found.Name != known.Name) || known.Database != "" && found != known {
@@ -216,7 +222,8 @@ func otherSource(known mirrordb.Source, other string) error {
 		Mend:  "give that connector's transforms.one.replacement another topic, or set its topic.prefix and database back"}
 }
 
-// endTransaction lets the current transaction be committed, unless it is part of an unfinished atomic snapshot.
+// endTransaction marks the current source transaction as complete, so that it can be committed.
+// It does nothing during a Debezium snapshot that must be committed as a whole (see atomicSnapshot).
 func (a *applier) endTransaction() {
 	if a.current.id != "" && !a.isInAtomicSnapshot() {
 		a.current, a.spilled, a.dirty = transaction{}, false, true
@@ -260,7 +267,8 @@ func (a *applier) commit(ctx context.Context) error {
 	return nil
 }
 
-// makeRoom commits the queue's complete transactions. If there are none, it writes the queue without a commit.
+// makeRoom shrinks a full queue by committing its complete source transactions.
+// If the queue has only part of one transaction, makeRoom writes that part to the database without committing.
 func (a *applier) makeRoom(ctx context.Context) error {
 	hadWhole := a.current.id == "" || a.current.steps > 0
 	if err := a.commit(ctx); err != nil || hadWhole {

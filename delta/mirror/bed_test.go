@@ -18,7 +18,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// bed is the test fixture: an applier with a database of its own, to which a test gives records without Kafka.
+// A bed is the test fixture: an applier with its own database. Tests hand records straight to the applier, without Kafka.
 type bed struct {
 	*testbed.Database
 	*applier
@@ -26,8 +26,8 @@ type bed struct {
 	oracle *records.Connector
 }
 
-// table declares a table whose changed rows report their first column. columns lists "name:type" pairs, and keys is
-// the number of leading columns that make the primary key.
+// The table function declares a table for a test. When a row changes, the mirror reports the value of its first column.
+// `columns` lists "name:type" pairs, and the first `keys` of them are the primary key.
 func table(name string, keys int, columns string) shop.Table {
 	var all []shop.Column
 	for field := range strings.FieldsSeq(columns) {
@@ -62,7 +62,7 @@ func (b *bed) restart() {
 	b.applier = a
 }
 
-// try applies and commits records, as one poll of the topic would.
+// The try method applies and commits records, as the mirror does after one poll of Kafka, and returns any error.
 func (b *bed) try(values ...[]byte) error {
 	for _, value := range values {
 		if err := b.handle(b.t.Context(), &kgo.Record{Topic: "source", Offset: b.progress.Next, Value: value, Timestamp: time.Now()}); err != nil {
@@ -107,7 +107,7 @@ func (b *bed) expectReported(want string) {
 	b.Exec("DELETE FROM tidelta.outbox")
 }
 
-// recorded returns the values of the records in a file of testdata. A tombstone's value is empty.
+// The recorded function reads a file of Kafka records from testdata, and returns their values. A tombstone's value is empty.
 func recorded(t *testing.T, name string) (values [][]byte) {
 	content, err := os.ReadFile("testdata/" + name)
 	testbed.Must(t, err)

@@ -12,7 +12,8 @@ import (
 	"tidelta/sql/mirrordb"
 )
 
-// nextSignal returns the request that the mirror would send next. awaited is an unanswered request, or nil.
+// nextSignal returns the request that the mirror would send to the connector next.
+// The argument `awaited` is an earlier request that the connector has not answered, or nil.
 func (b *bed) nextSignal(awaited *request, due mirrordb.Due) *request {
 	b.t.Helper()
 	s := signals{Mirror: &Mirror{tables: b.tables}, applier: b.applier, sent: awaited, pulsedAt: time.Now()}
@@ -24,8 +25,8 @@ func (b *bed) nextSignal(awaited *request, due mirrordb.Due) *request {
 func TestDb2sFirstSnapshotIsNotIndexedUntilASignalHasBeenAnswered(t *testing.T) {
 	b := newBed(t, table("catentry", 1, "catentry_id:bigint price:numeric"))
 	values := recorded(t, "db2-3.7.1-on-h2.jsonl")
-	const snapshotEnds = 12 // the number of records up to the end of the snapshot
-	const answer = 29       // the index of the record that answers a signal
+	const snapshotEnds = 12 // how many records the file has up to the end of Debezium's snapshot
+	const answer = 29       // the index of the record in which the connector answers a signal
 	b.send(values[:snapshotEnds]...)
 	if next := b.nextSignal(nil, mirrordb.Due{}); next == nil || !slices.Equal(next.Tables, []string{pulseTable}) {
 		t.Errorf("after the snapshot it sends %+v, want a pulse", next)
@@ -51,7 +52,7 @@ func TestARefreshIsNotLostInASnapshotThatIsUnderWay(t *testing.T) {
 		t.Fatal("a signal that was lost holds up the refresh")
 	}
 
-	// The connector was still busy with the earlier signal, so it reports no start for the refresh.
+	// The connector was still busy with the earlier signal, so it never announces that the refresh has started. Drop that record.
 	b.send(b.oracle.Snapshot(refresh.ID, map[string][]records.Row{"item": {item(1, 10)}, "other": nil})[1:]...)
 	b.expect(prices, "(1,10) (2,10)")
 	if again := b.nextSignal(nil, due); !refresh.refreshIsOver(b.committed) || again == nil || again.refresh != 1 {
@@ -66,7 +67,7 @@ func (b *bed) due() mirrordb.Due {
 	return due
 }
 
-// upgrade runs the migration that asks for a refresh of a mirror which an earlier release has filled.
+// The upgrade method runs the migration that asks for a refresh of any mirror that an earlier release filled.
 func (b *bed) upgrade() {
 	b.t.Helper()
 	migration, err := os.ReadFile(testbed.Path("sql", "migrations", "013_refresh_mirrors.sql"))
@@ -115,7 +116,7 @@ func TestAnUpgradeKeepsWhatAnIncompleteMirrorAsksOfItsOperator(t *testing.T) {
 		t.Errorf("after the upgrade: %+v, %+v", due, b.committed)
 	}
 
-	// A refresh that the earlier release began may also have lost rows, so the upgrade must ask for another refresh.
+	// A refresh that began under the earlier release may have lost rows too. So the upgrade must ask for another refresh.
 	b.Exec("UPDATE tidelta.barrier SET asked = 1 WHERE role = 'refresh'")
 	b.upgrade()
 	if b.due().RefreshAsked != 2 {
@@ -135,7 +136,8 @@ func TestChangesFlowPastARowThatDoesNotFitInARefresh(t *testing.T) {
 		t.Errorf("the refresh must end and name the row: %+v", b.committed)
 	}
 
-	// Asking the connector to resend one row can also bring the row with the oversized price. That must not stop the mirror.
+	// When the mirror asks the connector to resend some rows, the row with the oversized price may come too.
+	// The mirror must not stop.
 	b.send(b.oracle.Snapshot("tidelta-rows", map[string][]records.Row{"item": {tooDear}})...)
 
 	mended := tooDear.With("PRICE", "20")

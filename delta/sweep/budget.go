@@ -2,11 +2,12 @@ package sweep
 
 import "time"
 
-// burst is the most working time that a budget can save up, so that a small change is swept at once.
+// burst is the most query time that an idle sweep can save up. The savings let it scan at once after a small change.
 const burst = time.Second
 
-// budget is a token bucket that limits the sweep's share of the time. A step may overdraw it, and later steps then wait. Sleeping
-// instead would stop the write counters from being read.
+// A budget is a token bucket that limits the sweep's queries to a share of the time. One query may overdraw it, and the sweep
+// then starts no more scans until it refills. The sweep does not simply sleep, since it must keep reading PostgreSQL's write
+// counters.
 type budget struct {
 	share   float64
 	balance time.Duration

@@ -9,19 +9,20 @@ import (
 	"tidelta/sql/changes"
 )
 
-// idleLag is how late an idle session's writes may show in the write counters. PostgreSQL 15 and later flush the counts
-// between transactions, at most once a second, and otherwise after ten idle seconds.
+// idleLag is the longest that an idle session's writes can take to show in PostgreSQL's write counters. Since version 15, a
+// session publishes its counts after a transaction, but at most once a second. It publishes the rest after ten idle seconds.
 const idleLag = 11 * time.Second
 
-// sessions works out how far PostgreSQL's write counters may lag. A session that chains transactions, as a procedure
-// does, flushes no counts until it is idle.
+// The sessions type tracks busy database sessions, to work out how out of date PostgreSQL's write counters may be.
+// A session that runs transactions back to back, as a stored procedure does, adds nothing to the counters until it is idle.
 type sessions struct {
 	mu       sync.Mutex
 	readAt   time.Time
 	lastIdle map[int32]time.Time // when each busy session was last seen idle, by process id; zero if never
 }
 
-// countedUpTo returns a time before which every committed write shows in the counters, or the zero time.
+// countedUpTo returns a time such that PostgreSQL's write counters include every write committed before it.
+// It returns the zero time if no such time is known yet.
 func (s *sessions) countedUpTo(ctx context.Context, db *sql.DB) (time.Time, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

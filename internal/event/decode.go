@@ -11,20 +11,23 @@ import (
 )
 
 const (
-	// maxBytes bounds an event, because the events that it causes inherit its Trail and must fit Kafka's limit of 1 MB.
+	// maxBytes limits an encoded event to half of Kafka's 1 MB.
+	// The margin is needed because events derived from this event copy its Trail, and must still fit in Kafka.
 	maxBytes = 512 << 10
-	// maxNameBytes is far above the length of any real cause, table or run.
+	// maxNameBytes limits the names in an event, such as its cause, table and run. Real names are far shorter.
 	maxNameBytes = 256
 )
 
-// NewerFormatError means that a record declares a format above Format. The database knows whether such a tidelta has run.
+// NewerFormatError means that a record's format version is higher than this binary's Format.
+// To learn whether a newer tidelta really wrote the record, callers use state.RefuseNewerEvent.
 type NewerFormatError struct{ Format int }
 
 func (e *NewerFormatError) Error() string {
 	return fmt.Sprintf("it declares the format %d, and this binary reads up to %d", e.Format, Format)
 }
 
-// Decode reads a record's value, which anyone may have written. It refuses what a consumer could not process, store or forward.
+// Decode parses a Kafka record's value as an event. Any program may have written the record, so Decode also refuses an event
+// that a consumer could not process, store or publish again.
 func Decode(value []byte) (e Event, err error) {
 	defer func() {
 		if crash := recover(); crash != nil { // the JSON library panics on some malformed text
@@ -34,7 +37,7 @@ func Decode(value []byte) (e Event, err error) {
 			e, err = Event{}, fmt.Errorf("not a tidelta event: %w", err)
 		}
 	}()
-	// The version is read alone, because a newer format may give the other fields new types.
+	// Decode the version first, on its own, because a newer format may have changed the types of the other fields.
 	var version struct {
 		Format int `json:"tidelta"`
 	}
@@ -55,7 +58,7 @@ func Decode(value []byte) (e Event, err error) {
 	return e, e.check()
 }
 
-// unstorable finds control characters and invalid UTF-8.
+// unstorable matches control characters, and bytes that are not valid UTF-8.
 var unstorable = regexp.MustCompile(`[\p{Cc}\x{FFFD}]`)
 
 func isBadName(name string) bool { return len(name) > maxNameBytes || unstorable.MatchString(name) }
@@ -71,7 +74,7 @@ func (e Event) check() error {
 	case slices.ContainsFunc(names, isBadName):
 		return errors.New("one of its names is too long, or is not plain text")
 	}
-	// Go reads some times that it refuses to write, such as those with an offset of 24 hours.
+	// Check that the times can be encoded again. Go parses some times that it refuses to format, such as a zone offset of 24 hours.
 	_, err := Event{TakenAt: e.TakenAt, Journey: e.Journey}.Encode()
 	return err
 }

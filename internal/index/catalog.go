@@ -9,7 +9,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Catalog has a document for each of a store's catalogs and languages.
+// Catalog is the kind of index that describes a store's catalogs, with one document for each catalog and language.
 const Catalog event.Kind = "catalog"
 
 var catalogType = Type{

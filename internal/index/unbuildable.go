@@ -15,10 +15,11 @@ import (
 
 var errPanic = errors.New("a bug in tidelta")
 
-// IsRecordFault reports whether particular ids caused a batch's error, so that the batch would succeed without them.
+// IsRecordFault reports whether a batch failed because of particular ids, and so would succeed without those ids.
 func IsRecordFault(err error) bool { return sql.IsDataError(err) || errors.Is(err, errPanic) }
 
-// Contain, when deferred, turns a panic into a record fault. Otherwise one bad id would crash every instance that gets its event.
+// Contain must be deferred. It turns a panic into an error for which IsRecordFault is true.
+// Without it, one bad id would crash every instance that received the id's event.
 func Contain(err *error) {
 	if cause := recover(); cause != nil {
 		slog.Error("a record caused a panic", "panic", cause, "stack", string(debug.Stack()))
@@ -26,15 +27,16 @@ func Contain(err *error) {
 	}
 }
 
-// Unreadable returns the batch for an id whose Read failed. Its documents have cause as their Err.
+// Unreadable returns a stand-in batch for an id that Read failed on. Every document in that batch has `cause` as its Err.
 func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause error) *Batch {
 	return &Batch{scope: Of(kind).scope, stores: stores, ids: []int64{id}, write: func(w *writer) error {
 		return w.eachPosition(func(position int, _ int64) error { return w.emit(position, id, &part{err: cause}) })
 	}}
 }
 
-// ReadWithdrawn is Read for ids whose documents cannot be built but may need deleting. It reads only keys and flags. The batch
-// yields an _id as absent if the id is gone or hidden, or if the type fails closed, and otherwise with cause as its Err.
+// ReadWithdrawn replaces Read for ids whose documents cannot be built, to find out which of those documents to delete. It reads
+// only keys and flags. The batch marks a document for deletion if its id is gone or hidden, or if its Type has failsClosed set.
+// Every other document gets `cause` as its Err.
 func (b *Builder) ReadWithdrawn(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64, cause error) (*Batch, error) {
 	type place struct {
 		store, language int64
@@ -43,7 +45,7 @@ func (b *Builder) ReadWithdrawn(ctx context.Context, snap *sql.Snapshot, kind ev
 	shown := map[place]bool{}
 	for i := range stores {
 		if Of(kind).failsClosed {
-			break // every _id is then yielded as absent
+			break // `shown` stays empty, so every document is deleted
 		}
 		for _, view := range b.Views(&stores[i]) {
 			rows, err := shop.MayBeShown(ctx, snap, kind, view, ids)

@@ -33,32 +33,34 @@ type Tracker struct {
 
 type failing struct {
 	message, server string
-	waiting         int       // the tasks that are retrying
+	waiting         int       // the number of tasks that are retrying
 	abandoned       time.Time // when the last task stopped retrying without having succeeded
-	// overAt is when the failure counts as over, unless it repeats. waiting cannot tell, as a successful retry may run for days.
+	// overAt is when the failure will count as over, unless it happens again. It is not enough to check that `waiting` is 0,
+	// because a successful retry may run for days, and counts as waiting all that time.
 	overAt time.Time
 }
 
 const (
-	// firstPause is short, since most failures are a single lost connection.
+	// firstPause is the wait before the first retry. It is short, since most failures are a single lost connection.
 	firstPause = 50 * time.Millisecond
-	// longestPause bounds the wait once a server is back.
+	// longestPause is the longest wait between retries, so work resumes this soon after a server is back.
 	longestPause = 2 * time.Second
-	// A running retry counts as a success once it has lasted twice as long as the failed attempt, plus grace.
+	// A retry may run for a long time without returning.
+	// It counts as a success once it has run for twice as long as the failed attempt did, plus this grace period.
 	grace = 5 * time.Second
-	// longestFailure caps the duration that is counted for a failed attempt, which may have worked for hours first.
+	// longestFailure caps the failed attempt's duration in the rule above, since an attempt may run well for hours before it fails.
 	longestFailure = 2 * time.Minute
-	// sameOutage is how soon a failure may recur without being logged as a new outage.
+	// A failure that recurs within sameOutage counts as the same outage, and is not logged again.
 	sameOutage = 30 * time.Second
 )
 
-// Until calls attempt until it succeeds, fails fatally or ctx ends. A failure that comes twice in a row is logged
-// once for its server, however many tasks meet it, and so is the recovery.
+// Until retries `attempt` until it succeeds, it returns a Fatal error, or ctx ends. An outage is logged when an attempt fails
+// twice in a row. Each server's outage and recovery are logged only once, however many tasks are retrying.
 func (t *Tracker) Until(ctx context.Context, task string, attempt func() error) (err error) {
 	pause := backoff.NewExponentialBackOff()
 	pause.InitialInterval, pause.MaxInterval = firstPause, longestPause
 
-	// backoff.Retry is not used, since it wraps the errors that callers print and compare.
+	// This loop does not use backoff.Retry, which would wrap the errors that callers print and compare.
 	var cause string
 	defer func() { t.leave(cause, err == nil) }()
 	for failures := 1; ; failures++ {
@@ -78,7 +80,7 @@ func (t *Tracker) Until(ctx context.Context, task string, attempt func() error) 
 		if failures > 1 {
 			previous := cause
 			cause = t.enter(task, err, wait+2*min(time.Since(began), longestFailure)+grace)
-			t.leave(previous, previous != cause) // if another server fails now, the previous server has recovered
+			t.leave(previous, previous != cause) // if a different server failed this time, count the previous one as recovered
 		}
 		if Sleep(ctx, wait) != nil {
 			return context.Cause(ctx)
@@ -104,14 +106,15 @@ func (t *Tracker) count(err error) {
 	t.retries[ServerOf(err)]++
 }
 
-// Counts returns the number of failed attempts for each server, and under "" for other causes.
+// Counts returns the number of failed attempts, keyed by server. Failures that no server caused are under the key "".
 func (t *Tracker) Counts() map[string]int64 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return maps.Clone(t.retries)
 }
 
-// enter lists a task's failure for at least the duration lasts, and returns its key.
+// The enter method records a task's failure, and keeps it in List for at least the duration `lasts`.
+// It returns the failure's key in t.causes: the failing server's name, or else the task's name.
 func (t *Tracker) enter(task string, err error, lasts time.Duration) (cause string) {
 	cause = cmp.Or(ServerOf(err), task)
 	t.mu.Lock()
@@ -132,7 +135,8 @@ func (t *Tracker) enter(task string, err error, lasts time.Duration) (cause stri
 	return cause
 }
 
-// isPast reports whether the outage is over. It allows a gap, since one task may stop just before the next task fails.
+// isPast reports whether the outage ended more than sameOutage ago.
+// The margin is there because one task may stop retrying just before another task meets the same outage.
 func (f *failing) isPast() bool {
 	if f.waiting == 0 {
 		return time.Since(f.abandoned) > sameOutage
@@ -140,7 +144,7 @@ func (f *failing) isPast() bool {
 	return time.Since(f.overAt) > sameOutage
 }
 
-// end unlists the failure of a task that has succeeded. Another task that still fails lists it again.
+// The end method removes a failure from List after a task has succeeded. If another task still fails, it adds the failure again.
 func (t *Tracker) end(cause string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -166,13 +170,13 @@ func (t *Tracker) leave(cause string, recovered bool) {
 	}
 }
 
-// List describes what is failing now.
+// List returns an error message for each server or task that is currently failing.
 func (t *Tracker) List() []string {
 	messages, _ := t.Failures()
 	return messages
 }
 
-// Failures returns the messages of List, and for each the server that caused it, or "".
+// Failures returns the same messages as List. servers[i] is the server that caused messages[i], or "" if no server did.
 func (t *Tracker) Failures() (messages, servers []string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -197,7 +201,7 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// Poll calls done at an interval until it reports true or an error, or ctx ends.
+// Poll calls `done` repeatedly, pausing for the interval, until `done` returns true or an error, or ctx ends.
 func Poll(ctx context.Context, interval time.Duration, done func() (bool, error)) error {
 	for {
 		if ok, err := done(); ok || err != nil {

@@ -28,7 +28,7 @@ type Round struct {
 	refreshing, refreshed time.Time
 }
 
-// Batch describes a batch's successful attempt. Its times are by the local clock.
+// Batch describes the attempt at a batch that succeeded. Its times come from this instance's clock, not the database's.
 type Batch struct {
 	Kind        event.Kind
 	IDs, Failed []int64 // IDs must be sorted
@@ -36,21 +36,23 @@ type Batch struct {
 	Unwritten, Withheld []int64
 	// FirstTried is when the first failed attempt began, or zero if no attempt failed.
 	FirstTried, Began, Read, Written time.Time
-	// InEngine is the part of the time from Read to Written that was not spent building documents.
+	// InEngine is the time spent waiting for the engine: from Read to Written, minus the time spent building documents.
 	InEngine           time.Duration
 	Documents, Deletes int
 	Skipped            int // unchanged documents, which were not sent
 	Queries            []sql.Timing
 }
 
-// StartRound notes that events were fetched. It changes their trace contexts, so that follow-ups are traced under this round.
+// StartRound starts timing events that a consumer has just fetched. It changes the events' trace contexts, so that any
+// follow-up events derived from them are traced as children of this round's spans.
 func (r *Recorder) StartRound(topic producer.Topic, events []event.Event) *Round {
 	round := &Round{recorder: r, topic: topic, events: events, fetched: time.Now(), spans: make([]trace.Span, len(events))}
 	round.startSpans(0, round.fetched)
 	return round
 }
 
-// Include adds follow-up events that the round handles itself, and returns all of the round's events.
+// Include adds follow-up events that the consumer processes in this round instead of publishing them.
+// It returns all of the round's events.
 func (r *Round) Include(followUps []event.Event) []event.Event {
 	markForwarded(followUps, r.recorder.clock.now())
 	first := len(r.events)
@@ -70,7 +72,8 @@ func markForwarded(followUps []event.Event, at time.Time) {
 	}
 }
 
-// Forwarding notes that follow-up events are about to be published. The consumer calls ended afterwards.
+// Forwarding records that the consumer is about to publish follow-up events.
+// The consumer must call the returned function when it has finished publishing.
 func (r *Round) Forwarding(followUps []event.Event) (ended func(error)) {
 	now := r.recorder.clock.now()
 	markForwarded(followUps, now)
@@ -78,7 +81,8 @@ func (r *Round) Forwarding(followUps []event.Event) (ended func(error)) {
 	return func(err error) { open.end(r.recorder.clock.now(), err) }
 }
 
-// Wrote notes a written batch. It updates the rates at once, so that `status` does not mistake a long round for a stall.
+// Wrote records a batch that has been written. It updates the indexing rates without waiting for the round to end.
+// Otherwise `status` would see no progress during a long round, and report a stall.
 func (r *Round) Wrote(b Batch) {
 	r.recorder.buffer(r.route(b.Kind), state.Flow{IDs: len(b.IDs), Documents: b.Documents})
 	r.mu.Lock()
@@ -86,14 +90,15 @@ func (r *Round) Wrote(b Batch) {
 	r.batches = append(r.batches, b)
 }
 
-// Refreshed notes that a refresh, first tried at began, has just made the round's documents searchable.
+// Refreshed records that an index refresh has just made the round's documents searchable.
+// The argument is when the first attempt to refresh began.
 func (r *Round) Refreshed(began time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.refreshing, r.refreshed = began, time.Now()
 }
 
-// End hands the round to the recorder. No other method may be called afterwards.
+// End passes the round's timings to the Recorder. No other method of r may be called afterwards.
 func (r *Round) End(err error) {
 	ended := r.recorder.clock.now()
 	r.recorder.enqueue(func() {
@@ -110,13 +115,13 @@ func (r *Round) record() {
 		r.recorder.metrics.countBatch(r.topic.Lane, b)
 	}
 	if r.topic.Lane == event.Replay {
-		return // a rebuild has its own report, and stays out of the history
+		return // a rebuild has its own report, so its events are not added to the change history
 	}
 	var rows []state.HistoryRow
 	for i, e := range r.events {
 		last, failed := r.batchesOf(e)
 		if last == nil {
-			continue // no index needed the event's ids
+			continue // no batch handled any of the event's ids, so there is nothing to time
 		}
 		t := r.timeline(e, last)
 		row := history.Changed(r.row(e, t, failed))
@@ -140,7 +145,8 @@ func (r *Round) route(kind event.Kind) state.Route {
 	return state.Route{Step: state.Indexed, Kind: kind, Lane: r.topic.Lane}
 }
 
-// batchesOf returns the last batch that had any of an event's ids, and the ids that failed. r.batches must be newest first.
+// batchesOf returns the last batch that had any of the event's ids, and which of the event's ids failed in any batch. r.batches
+// must be sorted with the newest first.
 func (r *Round) batchesOf(e event.Event) (last *Batch, failed []int64) {
 	for i, b := range r.batches {
 		if last == nil && slices.ContainsFunc(e.IDs, b.has) {
@@ -162,14 +168,14 @@ func inSorted(sorted []int64, id int64) bool {
 	return found
 }
 
-// timeline has the start of each of history.Stages, followed by the end of the last stage.
+// A timeline has the start time of each stage in history.Stages, followed by the end time of the last stage.
 type timeline []time.Time
 
 func (t timeline) stage(i int) time.Duration { return t[i+1].Sub(t[i]) }
 func (t timeline) total() time.Duration      { return t[len(t)-1].Sub(t[0]) }
 
-// ordered moves back any time that is later than the next, and fills in zero times. The instances' clocks may differ by a
-// round trip, and no stage may be negative.
+// The ordered method makes the times ascend, so that no stage has a negative duration. A time that is zero, or later than the
+// next time, is set to the next time. Times can be out of order because the instances' clocks differ slightly.
 func (t timeline) ordered() timeline {
 	for i := len(t) - 2; i >= 0; i-- {
 		if t[i].IsZero() || t[i].After(t[i+1]) {
@@ -188,7 +194,8 @@ func (r *Round) timeline(e event.Event, b *Batch) timeline {
 	}.ordered()
 }
 
-// journey returns an event's Journey. An event with none, as from `tidelta replay`, is timed from its TakenAt.
+// The journey function returns an event's Journey. Some events have none, such as those from `tidelta replay`.
+// For those it makes a Journey that starts at the event's TakenAt.
 func journey(e event.Event) event.Journey {
 	if e.Journey != nil {
 		return *e.Journey
@@ -204,7 +211,7 @@ func (r *Round) row(e event.Event, t timeline, failed []int64) state.HistoryRow 
 		Basis: j.Basis, BeganAt: t[0], EndedAt: t[len(t)-1], Instance: r.recorder.instance,
 	}
 	for _, id := range e.IDs {
-		// A round may build an id twice, so the id is unwritten only if no batch wrote it.
+		// Two batches of one round may have the same id. The id counts as unwritten only if neither batch wrote it.
 		if !slices.ContainsFunc(r.batches, func(b Batch) bool { return b.has(id) && !inSorted(b.Unwritten, id) }) {
 			row.Unwritten = append(row.Unwritten, id)
 		}

@@ -7,20 +7,21 @@ import (
 	"tidelta/sql/state"
 )
 
-// The mirror answers two requests: `wait` asks it to catch up with the source, and `mirror refresh` to copy every row.
+// The mirror answers two requests.
+// `tidelta wait` asks it to catch up with the source database, and `tidelta mirror refresh` asks it to copy every row again.
 const (
 	CatchUp state.Loop = "mirror"
 	Refresh state.Loop = "refresh"
 )
 
-// Due has the sequence numbers of the latest requests to the mirror, and of its answers.
+// Due says which requests the mirror has yet to answer. Requests are numbered, so one is open while Asked exceeds Answered.
 type Due struct {
 	WaitAsked, WaitAnswered       int64
 	RefreshAsked, RefreshAnswered int64
-	FirstWanted, LastWanted       int64 // the range of ids that Writer.Want has stored, or 0
+	FirstWanted, LastWanted       int64 // the lowest and highest id of the open requests to resend rows (Writer.Want), or 0
 }
 
-// ReadDue reads the open requests. It is cheap enough to call ten times a second.
+// ReadDue reads which requests the mirror has yet to answer. It is cheap enough to call ten times a second.
 func ReadDue(ctx context.Context, db *sql.DB) (Due, error) {
 	return sql.Row[Due](ctx, db, query("status/due"))
 }
@@ -29,10 +30,11 @@ func ReadDue(ctx context.Context, db *sql.DB) (Due, error) {
 type Wanted struct {
 	Table   string
 	Keys    []int64 // values of the primary key's first column; nil for the whole table
-	Through int64   // the id of the newest request for these rows
+	Through int64   // the highest id among the stored requests that asked for these rows
 }
 
-// ReadWanted returns the oldest rows to be resent. Over maxKeys, it returns their whole table.
+// ReadWanted returns the rows that the connector must resend, for the table that has waited longest.
+// If there are more than maxKeys keys, it asks for the whole table instead.
 func ReadWanted(ctx context.Context, db *sql.DB, maxKeys int) (Wanted, error) {
 	return sql.Row[Wanted](ctx, db, query("status/wanted"), maxKeys)
 }

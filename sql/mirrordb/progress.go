@@ -7,43 +7,47 @@ import (
 	"time"
 )
 
-// Progress is the state from which a new leader goes on applying the source topic. It is committed with the rows.
+// Progress says how far the mirror has applied the connector's Kafka topic, so that a new leader can continue from there.
+// It is committed in the same transaction as the mirrored rows.
 type Progress struct {
 	TopicID string `json:"topic_id"`
-	Next    int64  `json:"next"` // the offset of the first record that is not applied
+	Next    int64  `json:"next"` // the Kafka offset of the next record to apply
 	Source  Source `json:"source"`
 
 	Logs map[int]LogProgress `json:"logs"`
-	// Redelivering is set from a connector's start until its first new change.
+	// Redelivering is true while a connector that has just started may be repeating changes. Its first new change clears it.
 	Redelivering bool `json:"replaying"`
-	// AheadUntil is when a blocking snapshot ended. Changes committed before then may be older than its rows.
+	// AheadUntil is when the last non-incremental snapshot ended.
+	// A change committed before that time may be older than the row that the snapshot sent.
 	AheadUntil time.Time `json:"ahead_until"`
-	// Arrivals is keyed by table and primary key. It is stored in case the mirror commits halfway through a Db2 transaction.
+	// Arrivals has the moved rows that still await a delete, keyed by table and primary key.
+	// They are saved because the mirror may commit halfway through a Db2 transaction, and then restart.
 	Arrivals map[string]Arrival `json:"arrivals,omitempty"`
 
 	Snapshot Snapshot `json:"snapshot"`
-	// Copied is the Tables.Digest of the last full snapshot, and empty before the first.
+	// Copied is the value that Tables.Digest had at the last full Debezium snapshot. It is empty until the first one ends.
 	Copied string `json:"copied"`
-	// Settling is set from the end of Db2's first snapshot until the mirror has caught up. That snapshot reads each row
-	// at a different time, so the tables are inconsistent until then.
+	// Settling is true from the end of Db2's first snapshot until the mirror has caught up with the source.
+	// The mirror's tables are inconsistent during that time, because the snapshot read each row at a different moment.
 	Settling bool `json:"settling"`
-	// Incomplete says why the mirror may differ from the source until the next full snapshot.
+	// Incomplete, if not empty, says why the mirror may differ from the source. The next full Debezium snapshot clears it.
 	Incomplete string `json:"incomplete"`
-	// PassedOver is set from when records are skipped until a full snapshot ends.
+	// PassedOver is true if the mirror has skipped Kafka records. It stays true until a full Debezium snapshot ends.
 	PassedOver bool `json:"passed_over"`
-	// These are the numbers of the last `mirror refresh` to begin, and of the last to end.
+	// `mirror refresh` requests are numbered. These are the last one that has begun, and the last one that has ended.
 	RefreshBegun int64 `json:"refresh_begun"`
 	RefreshEnded int64 `json:"refresh_ended"`
 
-	// Signal is the running incremental snapshot, and Answer is the last one to have ended.
+	// Signal is the incremental snapshot that is running. Answer is the last incremental snapshot that ended.
 	Signal Signal `json:"signal"`
 	Answer Signal `json:"answer"`
 }
 
-// Ready reports whether the first indexes can be built from the mirror.
+// Ready reports whether the mirror has a complete and consistent first copy, from which indexes can be built.
 func (p Progress) Ready() bool { return p.Copied != "" && !p.Settling }
 
-// Clone returns an independent copy. The slices and Arrivals are shared, since they are never edited in place.
+// Clone returns a copy that can be changed without affecting p.
+// It need not copy the slices or Arrivals, since those are never edited in place.
 func (p Progress) Clone() Progress {
 	p.Logs = maps.Clone(p.Logs)
 	return p
@@ -57,7 +61,7 @@ type Source struct {
 	Schema    string `json:"schema"`
 }
 
-// Owner is the schema of the Commerce tables, or in MySQL their database.
+// Owner returns the schema that has the Commerce tables. MySQL has no schemas, so there it returns the database's name.
 func (s Source) Owner() string { return cmp.Or(s.Schema, s.Database) }
 
 // Place names the database, as in "db2 MALL.WCS".
@@ -74,35 +78,37 @@ func (s Source) String() string { return s.Place() + " (connector " + s.Name + "
 // LogProgress is the furthest position reached in one of the source's transaction logs.
 type LogProgress struct {
 	At    []uint64 `json:"at"`
-	Ended []string `json:"ended"` // the completed transactions at exactly that position
+	Ended []string `json:"ended"` // the ids of the source transactions that ended at exactly the position At
 }
 
-// Arrival is a row that was inserted at a key before the delete of that key's previous row arrived.
+// Arrival is a row that an UPDATE moved onto a primary key while another row still had that key.
+// The delete of that other row has not arrived yet. See delta/mirror/moved.go.
 type Arrival struct {
 	Transaction string    `json:"transaction"`
 	Values      []*string `json:"values"`
 }
 
-// Snapshot is the state of a running snapshot or refresh.
+// Snapshot is the state of a running Debezium snapshot, which may be one that `mirror refresh` asked for.
 type Snapshot struct {
 	Running     bool     `json:"running"`
 	Incremental bool     `json:"incremental"`
-	Refresh     int64    `json:"refresh"` // the number of the `mirror refresh` that it serves, or 0
-	Tables      int      `json:"tables"`  // 0 until the connector announces the count
+	Refresh     int64    `json:"refresh"` // the number of the `mirror refresh` request that started it, or 0
+	Tables      int      `json:"tables"`  // how many tables the snapshot covers; 0 until the connector says
 	Scanned     []string `json:"scanned"` // the tables that were read to their end
 	Failed      []string `json:"failed"`  // the tables that could not be read
 	Rows        int64    `json:"rows"`
-	Misfit      string   `json:"misfit"` // the error of the last row that did not fit its table
+	Misfit      string   `json:"misfit"` // the error for the last row whose values the mirror's table could not store
 }
 
-// Blocking reports whether a snapshot is running during which the connector streams no changes.
+// Blocking reports whether a non-incremental snapshot is running. The connector streams no changes during such a snapshot.
 func (s Snapshot) Blocking() bool { return s.Running && !s.Incremental }
 
-// Signal is the outcome of the incremental snapshot that a signal asked for.
+// Signal is the outcome of one Debezium signal, which is a request for an incremental snapshot.
 type Signal struct {
 	ID      string `json:"id"`
-	Scanned bool   `json:"scanned"` // at least one table was read to its end
+	Scanned bool   `json:"scanned"` // the connector read at least one table to its end
 	Failure string `json:"failure"`
-	// LooksOld is set if the connector's own row in the signal table looked like a redelivery.
+	// During a snapshot, the connector writes marker rows to the signal table.
+	// LooksOld is true if the latest such row came with a log position that the mirror had already passed.
 	LooksOld bool `json:"looks_old"`
 }

@@ -11,27 +11,28 @@ import (
 )
 
 const (
-	// silentAfter is longer than a working connector is ever silent, since the mirror probes it after a quiet minute.
+	// A connector that sends nothing for silentAfter is reported as silent.
+	// A working connector is never quiet for so long, because the mirror sends it a probe after one quiet minute.
 	silentAfter = 150 * time.Second
-	// lateAfter is the delay that `status` calls a problem, as does the alert TideltaMirrorBehind.
+	// If the mirror's delay exceeds lateAfter, `status` lists a problem. The alert TideltaMirrorBehind uses the same limit.
 	lateAfter = 5 * time.Minute
 )
 
-// Health is what the leader knows of the connector.
+// Health is what the instance that leads the mirror knows about the Debezium connector.
 type Health struct {
-	Stopped string        `json:"stopped"` // why the mirror has stopped
-	Failure string        `json:"failure"` // why the last signal failed
-	Unread  int64         `json:"unread"`  // records on the source topic that are not applied
+	Stopped string        `json:"stopped"` // why the mirror has stopped; empty while it runs
+	Failure string        `json:"failure"` // why the connector failed to carry out the last signal
+	Unread  int64         `json:"unread"`  // how many of the connector's Kafka records have yet to be applied
 	HeardAt time.Time     `json:"heard_at"`
-	Delay   time.Duration `json:"delay"`    // how long the last change or probe took to arrive
-	AskedAt time.Time     `json:"asked_at"` // when the connector's unanswered probe was sent
-	// AwaitedSince is when the unanswered signal was sent, or last made progress.
+	Delay   time.Duration `json:"delay"`    // how long the last change, or the answer to the last probe, took to arrive
+	AskedAt time.Time     `json:"asked_at"` // when the mirror sent a probe that the connector has not yet answered
+	// AwaitedSince is when the mirror sent a signal that is still unanswered, or when that signal's snapshot last made progress.
 	AwaitedSince time.Time `json:"awaited_since"`
-	// Snapshot shows an uncommitted snapshot, which the stored Progress cannot show.
+	// Snapshot is the progress of a Debezium snapshot that the mirror has not committed. Progress shows only committed work.
 	Snapshot SnapshotStatus `json:"snapshot"`
 }
 
-// SaveHealth stores the health for `status`.
+// SaveHealth stores the connector's Health in the database, where `tidelta status` reads it.
 func SaveHealth(ctx context.Context, db *sql.DB, health Health) error {
 	return db.Do(ctx, query("status/save_health"), health)
 }
@@ -44,7 +45,7 @@ type Saved struct {
 	RefreshAsked bool
 }
 
-// ReadSaved returns sql.ErrNotFound if the database is not a mirror.
+// ReadSaved reads the mirror's stored state. It returns sql.ErrNotFound if the database is not a mirror.
 func ReadSaved(ctx context.Context, db *sql.DB) (Saved, error) {
 	return sql.Row[Saved](ctx, db, query("status/read"))
 }
@@ -53,27 +54,27 @@ func ReadSaved(ctx context.Context, db *sql.DB) (Saved, error) {
 type Status struct {
 	Summary  string   `json:"summary"`
 	Problems []string `json:"-"`
-	Source   string   `json:"source"` // empty until the first row has come
-	// Ready is set once the first snapshot is complete, so that indexes can be built.
+	Source   string   `json:"source"` // empty until the connector has sent its first row
+	// Ready is true once the first Debezium snapshot is complete, and indexes can be built from the mirror.
 	Ready   bool `json:"ready"`
 	Stopped bool `json:"stopped"`
-	Silent  bool `json:"silent"` // the connector has sent nothing for silentAfter
-	// Incomplete is set while the mirror may differ from the source until a snapshot ends.
+	Silent  bool `json:"silent"` // the connector has sent nothing for longer than silentAfter
+	// Incomplete is true if the mirror may differ from the source database. A new Debezium snapshot mends that.
 	Incomplete     bool            `json:"incomplete"`
 	Snapshot       *SnapshotStatus `json:"snapshot,omitempty"`
 	DelaySeconds   float64         `json:"delay_seconds"`
-	SilenceSeconds float64         `json:"silence_seconds"` // 0 until the connector's first record
+	SilenceSeconds float64         `json:"silence_seconds"` // 0 until the connector has sent its first record
 	UnreadRecords  int64           `json:"unread_records"`
 }
 
-// SnapshotStatus is how far a snapshot has got.
+// SnapshotStatus is the progress of a Debezium snapshot.
 type SnapshotStatus struct {
 	Tables     int   `json:"tables"`
 	TablesDone int   `json:"tables_done"`
 	Rows       int64 `json:"rows"`
 }
 
-// Status counts the snapshot's tables and rows so far.
+// Status returns how many tables and rows the Debezium snapshot has read so far.
 func (s Snapshot) Status() SnapshotStatus {
 	return SnapshotStatus{max(s.Tables, len(s.Scanned)), len(s.Scanned), s.Rows}
 }
@@ -82,7 +83,7 @@ func (s SnapshotStatus) String() string {
 	return fmt.Sprintf("%d of %d tables, %d rows", s.TablesDone, s.Tables, s.Rows)
 }
 
-// ReadStatus returns nil if the database is not a mirror.
+// ReadStatus returns the mirror's status, or nil if the database is not a mirror.
 func ReadStatus(ctx context.Context, db *sql.DB) (*Status, error) {
 	saved, err := ReadSaved(ctx, db)
 	if errors.Is(err, sql.ErrNotFound) {
@@ -116,7 +117,8 @@ func (saved Saved) Status() *Status {
 		Source: p.Source.Place(), Ready: p.Ready(), Stopped: h.Stopped != "", Incomplete: p.Incomplete != "" || h.Failure != "",
 		DelaySeconds: delay.Seconds(), UnreadRecords: h.Unread, Snapshot: saved.snapshot(),
 	}
-	if h.Unread == 0 && !s.Stopped { // with unread records, HeardAt is out of date
+	// Silence cannot be judged while records are unread, because HeardAt is then out of date.
+	if h.Unread == 0 && !s.Stopped {
 		s.SilenceSeconds, s.Silent = silence.Seconds(), silence > silentAfter
 	}
 	s.Summary = fmt.Sprintf("%s, %s behind, %d records unread, last heard %s ago",
@@ -165,8 +167,8 @@ func (saved Saved) Status() *Status {
 	return s
 }
 
-// restartAdvice is empty unless a signal is unanswered. Db2's connector can roll back its own watermark in the signal
-// table, and then waits for that watermark until it is restarted.
+// restartAdvice advises restarting the connector if a signal is unanswered, and otherwise returns "". A restart helps because
+// Db2's connector can roll back the marker row that it wrote to the signal table, and then wait forever for that row.
 func (saved Saved) restartAdvice() string {
 	if saved.Health.AwaitedSince.IsZero() || saved.Health.Unread > 0 {
 		return ""
@@ -176,7 +178,8 @@ func (saved Saved) restartAdvice() string {
 		cmp.Or(saved.Progress.Source.Name, "NAME"))
 }
 
-// Awaited says what `tidelta wait` is waiting for. connector is the name to show until the connector's first row.
+// Awaited says what `tidelta wait` is waiting for.
+// The argument is the connector name to show if no row has arrived yet, since the real name comes with the first row.
 func (saved Saved) Awaited(connector string) string {
 	connector = cmp.Or(saved.Progress.Source.Name, connector)
 	switch {

@@ -26,7 +26,7 @@ type Definition struct {
 	Script string
 }
 
-// ScriptFile is where a shop keeps Definition.Script, in its folder of extensions.
+// ScriptFile is the name of the file that has Definition.Script, in the shop's TIDELTA_EXTENSIONS folder.
 const ScriptFile = "mirror.sql"
 
 var (
@@ -34,7 +34,7 @@ var (
 	scriptTable   = regexp.MustCompile(`(?i)\b(?:create|alter)\s+table\s+(?:if\s+(?:not\s+)?exists\s+)?([\w.]+)`)
 )
 
-// CustomTables lists the tables that the script makes or alters, and the tables that custom fields watch.
+// CustomTables lists the tables that d.Script creates or alters, and the tables that custom fields watch for changes.
 func (d Definition) CustomTables() (names []string) {
 	for _, found := range scriptTable.FindAllStringSubmatch(scriptComment.ReplaceAllString(d.Script, " "), -1) {
 		names = append(names, strings.ToLower(found[1]))
@@ -48,7 +48,8 @@ func (d Definition) CustomTables() (names []string) {
 	return slices.Compact(names)
 }
 
-// reportsOf lists what a table's changed row reports. The mirror compares whole rows, so one report per subject and key will do.
+// reportsOf returns the rules for which ids to report when a row of the table changes. Rules that have the same Subject and Key
+// differ only in their columns. The mirror compares whole rows, so it keeps just one of them.
 func (d Definition) reportsOf(table string, all []changes.Tracked) (reports []changes.Tracked) {
 	customMayRead := slices.Contains(d.CustomTables(), table) ||
 		slices.ContainsFunc(d.Custom, func(q shop.CustomQuery) bool { return strings.Contains(strings.ToLower(q.Text), table) })
@@ -68,10 +69,11 @@ func IsMirror(ctx context.Context, db *sql.DB) (bool, error) {
 	return sql.Value[bool](ctx, db.Raw(), query("table/is_mirror"))
 }
 
-// CheckUse fails fatally if asMirror does not match the database. A mirror's first snapshot empties its tables, which
-// must never happen to a shop's own.
+// CheckUse returns a fatal error if asMirror is true for a shop's database, or false for a mirror. The check matters because a
+// mirror empties its tables at its first Debezium snapshot, which must never happen to a shop's real tables.
 func CheckUse(ctx context.Context, db *sql.DB, asMirror bool) (isMirror bool, err error) {
-	// Look for the tables first, or a mirror that another instance is creating could be mistaken for a shop's database.
+	// Check for the tables before calling IsMirror. In the other order, a mirror that another instance creates between the two
+	// checks would be mistaken for a shop's database.
 	occupied, err := sql.Value[bool](ctx, db.Raw(), query("table/occupied"), shop.TableNames())
 	if err == nil {
 		isMirror, err = IsMirror(ctx, db)
@@ -112,7 +114,8 @@ func (d Definition) createScript() string {
 	return Queries.Render("table/create", tables).Text
 }
 
-// Create makes the missing tables, columns and indexes. It is safe to repeat, and locks nothing unless the definition changed.
+// Create creates the mirror's missing tables, columns and indexes.
+// It is safe to repeat, and takes no lock unless the definition has changed.
 func (d Definition) Create(ctx context.Context, db *sql.DB) error {
 	db = db.Raw()
 	isMirror, err := CheckUse(ctx, db, true)
@@ -143,27 +146,27 @@ func isRefused(err error) bool {
 	return sql.IsQueryError(err) || sql.Code(err) == invalidSchemaName
 }
 
-// Table is a table as the mirror's database has it.
+// Table describes one table in the mirror's database.
 type Table struct {
 	Name     string // in lower case, and without its schema
-	InSource string // Name, with its schema unless that is the Commerce tables' schema
-	Relation string // the name in SQL
+	InSource string // the name in the source database; has a schema only if outside Commerce's schema
+	Relation string // the table's name as it is written in SQL statements
 	Columns  []Column
 	Key      []int // the primary key, as indexes into Columns
 	Reports  []changes.Tracked
-	Commerce bool // the table is Commerce's, not a custom table
+	Commerce bool // true for a standard Commerce table, false for a shop's custom table
 	Optional bool
 
 	apply, remove, stored sql.Query
 }
 
-// Column is a column, with its type as pg_type names it.
+// Column is a column of a mirror table. Type is the name of its type in PostgreSQL's pg_type.
 type Column struct {
 	Name, Type string
 	Optional   bool // the source may lack the column
 }
 
-// Quoted returns the column's name in SQL.
+// Quoted returns the column's name, quoted for use in SQL.
 func (c Column) Quoted() string { return pgx.Identifier{c.Name}.Sanitize() }
 
 // Tables are a mirror's tables, by name.
@@ -172,7 +175,7 @@ type Tables map[string]*Table
 // Names lists the tables' names, sorted.
 func (t Tables) Names() []string { return slices.Sorted(maps.Keys(t)) }
 
-// InSource lists the tables as a signal must name them.
+// InSource lists the tables' names in the source database, which are the names to use in a Debezium signal.
 func (t Tables) InSource() (names []string) {
 	for _, name := range t.Names() {
 		names = append(names, t[name].InSource)
@@ -180,7 +183,7 @@ func (t Tables) InSource() (names []string) {
 	return names
 }
 
-// Digest hashes the tables' and columns' names. When it changes, the mirror needs a new snapshot.
+// Digest returns a hash of all the table and column names. When it changes, the mirror needs a new Debezium snapshot.
 func (t Tables) Digest() string {
 	var all []string
 	for _, name := range t.Names() {

@@ -8,7 +8,8 @@ import (
 	"tidelta/transforms"
 )
 
-// ReadContracts reads contracts with their bases, filters and price rules. It allows scans, since the tables may lack indexes.
+// ReadContracts reads contracts, their base contracts, and their filters and price rules.
+// Unlike most reads, it lets PostgreSQL's planner choose sequential scans, because a shop may have no indexes on these tables.
 func ReadContracts(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, ids []int64) (*transforms.ContractRows, error) {
 	rows := &transforms.ContractRows{}
 	if schema, ok := s.Shape().(*Schema); ok && schema.Find("termcond").Kind != Absent {

@@ -14,10 +14,10 @@ import (
 	"tidelta/sql"
 )
 
-// FileError is a mistake in one of a shop's own files.
+// FileError is a mistake in a file that the shop supplies, such as a custom query.
 type FileError struct {
 	File string
-	Line int // 0 if the mistake is not in one line
+	Line int // 0 if the mistake cannot be traced to one line
 	Err  error
 }
 
@@ -30,11 +30,11 @@ func (e *FileError) Error() string {
 
 func (e *FileError) Unwrap() error { return e.Err }
 
-// CustomType is a group of SQL types that the query custom/value converts to JSON in the same way.
+// CustomType is a group of SQL types. The SQL template custom/value converts all types in a group to JSON in the same way.
 type CustomType string
 
 const (
-	CustomText      CustomType = "" // also any type that is not named below
+	CustomText      CustomType = "" // text, and any SQL type that is not listed below
 	CustomInteger   CustomType = "integer"
 	CustomDecimal   CustomType = "decimal"
 	CustomFloat     CustomType = "float"
@@ -52,15 +52,15 @@ var customTypes = map[uint32]CustomType{
 	pgtype.JSONOID: CustomJSON, pgtype.JSONBOID: CustomJSON,
 }
 
-// CustomColumn is a column that becomes a field.
+// CustomColumn is a result column of a shop's custom query. It becomes a document field.
 type CustomColumn struct {
 	Name  string
 	Type  CustomType // for an array, the type of its elements
 	Array bool
-	Alias string // the column's name in the query custom/read
+	Alias string // the name that the SQL template custom/read gives to the column
 }
 
-// customShape is the data for the template custom/read.
+// customShape is the data that fills in the SQL template custom/read.
 type customShape struct {
 	Text, Aliases   string
 	Language, Store string // the aliases of language_id and store_id; empty if the column is absent
@@ -88,7 +88,8 @@ func describeCustom(ctx context.Context, s *sql.Snapshot, q CustomQuery) (custom
 	return q.shape(statement.Fields, s.Conn().TypeMap())
 }
 
-// lineAt converts PostgreSQL's error position, which counts the statement's characters from 1, to a line of the file.
+// lineAt converts the position in a PostgreSQL error to a line number in the query's file.
+// The position counts the characters of `statement`, from 1.
 func (q CustomQuery) lineAt(statement string, position int) int {
 	if position == 0 {
 		return 0
@@ -99,7 +100,7 @@ func (q CustomQuery) lineAt(statement string, position int) int {
 	return min(strings.Count(before, "\n")-strings.Count(wrapping, "\n"), strings.Count(q.Text, "\n")) + 1
 }
 
-// mistake returns a FileError at the first line whose SQL contains word.
+// The mistake method returns a FileError that points to the first line whose SQL contains `word`.
 func (q CustomQuery) mistake(word, format string, args ...any) error {
 	line := slices.IndexFunc(strings.Split(q.Text, "\n"), func(line string) bool {
 		code, _, _ := strings.Cut(line, "--")
@@ -146,7 +147,8 @@ func (q CustomQuery) shape(fields []pgconn.FieldDescription, types *pgtype.Map) 
 	return shape, nil
 }
 
-// CheckCustom runs a query with no ids, and checks that its watched tables exist. It reports a mistake as a FileError.
+// CheckCustom tests a custom query by running it with an empty list of ids.
+// It also checks that the tables which the query asks capture to watch exist. It reports a mistake as a FileError.
 func CheckCustom(ctx context.Context, s *sql.Snapshot, q CustomQuery) error {
 	_, err := ReadCustom(ctx, s, q, []int64{})
 	var refusal *pgconn.PgError

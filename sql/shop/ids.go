@@ -24,7 +24,7 @@ func (set idSet) add(ids ...int64) {
 	}
 }
 
-// sorted lists the ids in order, so that the database reads neighbouring index pages together.
+// The sorted method returns the ids in ascending order, so that a query for them reads neighbouring index pages together.
 func (set idSet) sorted() []int64 {
 	ids := slices.AppendSeq(make([]int64, 0, len(set)), maps.Keys(set))
 	slices.Sort(ids)
@@ -70,17 +70,18 @@ func catalogsOf(store transforms.Store) []int64 {
 	return idsOf(store.Catalogs, func(c transforms.Catalog) int64 { return c.ID })
 }
 
-// ofKind renders a query around the subquery "<kind>/all", which lists every id of the kind with its name, live or not.
+// ofKind renders the query template `name` for one kind of id. It inserts the subquery "<kind>/all", which lists the id and
+// name of every row of that kind, even rows that are hidden or marked for delete.
 func ofKind(name string, kind event.Kind) sql.Query {
 	return Queries.Render(name, query(string(kind)+"/all").Text)
 }
 
-// SourceIDs returns the next page of a kind's ids, live or not, in order.
+// SourceIDs returns up to limit ids of one kind that are greater than `after`, in order. It includes ids that search hides.
 func SourceIDs(ctx context.Context, s *sql.Snapshot, kind event.Kind, after int64, limit int) ([]int64, error) {
 	return lookUpIDs(ctx, s, ofKind("shared/ids", kind), after, limit)
 }
 
-// ExistingSourceIDs keeps the ids that exist in the database, in order.
+// ExistingSourceIDs returns those of the given ids that exist in the database, sorted.
 func ExistingSourceIDs(ctx context.Context, s *sql.Snapshot, kind event.Kind, ids []int64) ([]int64, error) {
 	return lookUpIDs(ctx, s, ofKind("shared/existing", kind), ids)
 }
@@ -90,7 +91,7 @@ func lookUpIDs(ctx context.Context, s *sql.Snapshot, q sql.Query, args ...any) (
 	return ids, err
 }
 
-// lookUpInTurn makes one round trip for each step, so that a step can use the rows of the steps before it.
+// lookUpInTurn runs groups of queries one after another, in a round trip each, so that a group can use the earlier results.
 func lookUpInTurn(ctx context.Context, s *sql.Snapshot, steps ...func(*sql.Reads)) error {
 	for _, step := range steps {
 		if err := s.LookUp(ctx, step); err != nil {
@@ -100,7 +101,7 @@ func lookUpInTurn(ctx context.Context, s *sql.Snapshot, steps ...func(*sql.Reads
 	return nil
 }
 
-// Named is an id and its part number or identifier, which is empty if the row is gone.
+// Named is an id and its name, which is a part number or an identifier. Name is empty if the row has been deleted.
 type Named struct {
 	ID   int64
 	Name string
@@ -111,7 +112,7 @@ func Names(ctx context.Context, from sql.Reader, kind event.Kind, ids []int64) (
 	return sql.Rows[Named](ctx, from, ofKind("shared/names", kind), ids)
 }
 
-// Tally is the number of a store's documents of one kind, and of the ids that they are built from.
+// Tally counts a store's documents of one kind, and the database ids that those documents are built from.
 type Tally struct{ Documents, Sources int64 }
 
 func tally(ctx context.Context, s *sql.Snapshot, name string, args ...any) (Tally, error) {

@@ -10,15 +10,15 @@ import (
 	"tidelta/sql"
 )
 
-// Schema describes the declared tables as the database really has them. A migration from Db2 or Oracle may have turned
-// tables into views, and changed types, padding and case.
+// Schema describes the tables that tidelta reads, as they actually are in the shop's database. After a migration from Db2 or
+// Oracle, a table may be a view, and column types, string padding and the case of names may differ.
 type Schema struct {
 	tables []Found
 	byName map[string]*Found
 	fitted sync.Map // caches the results of Fit
 }
 
-// Kind is what sort of relation a table is.
+// Kind says whether a name in the database is a plain table, a view, or something else.
 type Kind string
 
 const (
@@ -31,27 +31,27 @@ const (
 
 var kinds = map[string]Kind{"r": Plain, "p": Partitioned, "v": View, "m": Other, "f": Other}
 
-// Found is a declared table, with the relation of that name in the database.
+// Found pairs a table that tidelta expects with the table or view of that name that the database actually has.
 type Found struct {
 	Table
-	Relation string // the real name, with its schema and quoted for SQL; empty if absent
+	Relation string // the table's actual name, with its schema and quoted for SQL; empty if the table is missing
 	Kind     Kind
 	Readable bool // the table exists, and the role may read at least one column
 
 	purpose      purpose
 	grantedWhole bool
-	real         map[string]realColumn // keyed by declared name
+	real         map[string]realColumn // the actual columns, keyed by the names that tidelta declares
 }
 
 type purpose int
 
 const (
-	source purpose = iota // one of Tables
-	delta                 // one of DeltaTables
-	own                   // one of ownTables
+	source purpose = iota // a Commerce table that is listed in Tables
+	delta                 // a delta table that is listed in DeltaTables
+	own                   // a table of tidelta's that is listed in ownTables
 )
 
-// ownTables are the tables in the schema tidelta that documents are built from.
+// ownTables lists tidelta's own tables (in the schema "tidelta") that also supply data for documents.
 var ownTables = []Table{
 	{Name: "attachment", Optional: true, Values: columns("asset_id:bigint directory:text path:text text_key:text")},
 	{Name: "attachment_text", Optional: true, Values: columns("key:text body:bytea")},
@@ -61,7 +61,8 @@ var ownTables = []Table{
 	{Name: "pushed_parent", Optional: true, Values: columns("catgroup_id:bigint catalog_id:bigint parent_id:bigint sequence:float")},
 }
 
-// Open opens a pool whose queries are rewritten by Schema.Fit, and whose snapshots lock Tables.
+// Open opens a connection pool to the shop's database. Schema.Fit adapts every query to the shop's actual tables, and every
+// database snapshot takes a lock on the tables listed in Tables.
 func Open(ctx context.Context, config sql.Config) (*sql.DB, error) {
 	config.Tables = TableNames()
 	db, err := sql.Open(ctx, config)
@@ -71,7 +72,8 @@ func Open(ctx context.Context, config sql.Config) (*sql.DB, error) {
 	return db.Shaped(schemaReader(nil)), nil
 }
 
-// ForReading adapts db for a command that must work even if the schema tidelta is absent or not granted.
+// ForReading returns a variant of db for commands that must work even if the schema "tidelta" is
+// missing, or if the role may not read it.
 func ForReading(ctx context.Context, db *sql.DB) (*sql.DB, error) {
 	db = db.Shaped(schemaReader(ownTables))
 	schema, err := ReadSchema(ctx, db)
@@ -84,7 +86,8 @@ func ForReading(ctx context.Context, db *sql.DB) (*sql.DB, error) {
 	return db, nil
 }
 
-// ReadSchema reads PostgreSQL's system catalog through a db from Open. It needs no privilege, and takes no lock.
+// ReadSchema reads the Schema from PostgreSQL's system catalog, which needs no privilege and takes no lock.
+// The db must come from this package's Open.
 func ReadSchema(ctx context.Context, db *sql.DB) (*Schema, error) {
 	shape, err := db.ReadShape(ctx)
 	schema, _ := shape.(*Schema)
@@ -131,7 +134,8 @@ func declare(ours []Table) *Schema {
 	return s
 }
 
-// add records one column. A row of another relation, whose name differs only in case, replaces the earlier columns.
+// The add method records one actual column of the table.
+// If two tables have names that differ only in case, the later one wins: its first column discards the columns recorded so far.
 func (f *Found) add(row realColumn) {
 	if f.Relation != row.Relation {
 		f.Relation, f.Kind, f.grantedWhole, f.Readable = row.Relation, kinds[row.Kind], row.GrantedWhole, false
@@ -141,7 +145,7 @@ func (f *Found) add(row realColumn) {
 	f.real[strings.ToLower(row.Name)] = row
 }
 
-// Find returns one of Tables or DeltaTables. Any other name is Absent.
+// Find looks up a table of Tables or DeltaTables by name. For any other name, the result's Kind is Absent.
 func (s *Schema) Find(name string) Found {
 	if f := s.byName[name]; f != nil {
 		return *f
@@ -149,7 +153,8 @@ func (s *Schema) Find(name string) Found {
 	return Found{Table: Table{Name: name}}
 }
 
-// OptionalParts names the optional columns that are read, and the optional tables and columns that count as empty.
+// OptionalParts describes the optional parts of the schema. `read` names the optional columns that tidelta can read.
+// `empty` names the optional tables and columns that are missing or not granted, which tidelta treats as empty.
 func (s *Schema) OptionalParts() (read, empty []string) {
 	for _, f := range s.tables {
 		if f.purpose == source && f.Optional && !f.Readable {

@@ -7,7 +7,7 @@ import (
 	"tidelta/transforms"
 )
 
-// ReadStores reads the paths, languages, catalogs and defaults of every indexed store.
+// ReadStores reads the store path, languages, catalogs and defaults of every indexed store.
 func ReadStores(ctx context.Context, s *sql.Snapshot) (rows transforms.StoreRows, err error) {
 	var r sql.Reads
 	collect(&r, &rows.Stores, "store/indexed")

@@ -9,21 +9,21 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// SignalTable is the source table in which a connector writes its snapshots' watermarks.
+// SignalTable is the table in the source database where Debezium marks the start and end of each incremental snapshot chunk.
 const SignalTable = "tidelta_signal"
 
-// Signal asks a connector for an incremental snapshot, which is read in chunks while changes keep streaming. A snapshot's
-// row is never older than a change sent before it.
+// Signal asks a Debezium connector for an incremental snapshot, which the connector reads in chunks while it keeps streaming
+// changes. Debezium guarantees that a row from such a snapshot is at least as new as any change that it sent earlier.
 type Signal struct {
 	ID     string
-	Schema string // the default schema of Tables; if empty, any schema matches
+	Schema string // the schema of any table in Tables that names none; if empty, any schema matches
 	Tables []string
-	// If there are Keys, the snapshot has only the rows whose Column is one of them.
+	// If Keys is not empty, the snapshot has only the rows in which the column named Column has one of those values.
 	Column string
 	Keys   []int64
 }
 
-// Encode returns the value of the signal's record.
+// Encode returns the signal as JSON, to be sent as a Kafka record's value.
 func (s Signal) Encode() ([]byte, error) {
 	tables := slices.Clone(s.Tables)
 	for i, table := range tables {
@@ -31,7 +31,8 @@ func (s Signal) Encode() ([]byte, error) {
 			tables[i] = s.Schema + "." + table
 		}
 	}
-	// Unlike a plain name, a pattern can ignore case, and causes no error if an optional table is missing.
+	// The tables are given as a regular expression.
+	// Unlike a list of names, it can ignore case, and Debezium does not fail if an optional table is missing.
 	pattern := "(?i)(.*[.])?" + oneOf(tables)
 	data := map[string]any{"type": "incremental", "data-collections": []string{pattern}}
 	if len(s.Keys) > 0 {

@@ -18,10 +18,11 @@ const (
 
 var (
 	docxBody  = regexp.MustCompile(`^word/document\d*\.xml$`)
-	docxAside = regexp.MustCompile(`^word/(header|footer|footnotes|endnotes|diagrams/data|charts/chart)\d*\.xml$`) // diagrams are SmartArt
+	docxAside = regexp.MustCompile(`^word/(header|footer|footnotes|endnotes|diagrams/data|charts/chart)\d*\.xml$`) // "diagrams" is SmartArt
 )
 
-// docxParts returns the parts that have text, or nil if the archive is not a DOCX. The body is first, so truncation spares it.
+// docxParts returns the archive's XML files that have text, or nil if the archive is not a DOCX.
+// The document's body comes first, so that if the text is cut short, headers and footnotes are lost before the body is.
 func docxParts(archive *zip.Reader) []*zip.File {
 	var body, asides []*zip.File
 	for _, part := range archive.File {
@@ -56,7 +57,7 @@ func (r *reading) docx(ctx context.Context, archive *zip.Reader, parts []*zip.Fi
 			if chunk == nil || r.out.full {
 				continue
 			}
-			delete(byName, name) // a chunk is read once, however often it is named
+			delete(byName, name) // read each embedded file only once, even if the document refers to it again
 			declared := ""
 			if strings.Contains(strings.ToLower(path.Ext(name)), "htm") {
 				declared = "text/html"
@@ -69,7 +70,8 @@ func (r *reading) docx(ctx context.Context, archive *zip.Reader, parts []*zip.Fi
 	return nil
 }
 
-// chunkNames lists a part's "alternative chunks": embedded files, often HTML, that Word converts when it opens the document.
+// chunkNames lists the "alternative chunks" of one XML file in a DOCX.
+// These are embedded files, often HTML, that Word converts when it opens the document.
 func chunkNames(ctx context.Context, relationships *zip.File) (names []string, err error) {
 	if relationships == nil {
 		return nil, nil
@@ -108,7 +110,8 @@ func readPart(ctx context.Context, part *zip.File, read func(io.Reader) error) e
 	return err
 }
 
-// readWordXML writes the text of one part. It joins text runs with no space, since Word starts a run even within a word.
+// readWordXML extracts the text of one XML file in a DOCX.
+// It puts no space between text runs (<w:r>), because Word may start a new run in the middle of a word.
 func readWordXML(r io.Reader, out *textBuffer) error {
 	window := &io.LimitedReader{R: r}
 	decoder := xml.NewDecoder(window)
@@ -138,7 +141,7 @@ func readWordXML(r io.Reader, out *textBuffer) error {
 			switch token.Name.Local {
 			case "del", "moveFrom", // text that a tracked change removed
 				"Fallback", // a second copy of a text box, for older readers
-				"rt":       // a phonetic guide (ruby text), which would split a word
+				"rt":       // a pronunciation guide (ruby text), which would land in the middle of a word
 				skipDepth = depth
 			case "t":
 				inText = true

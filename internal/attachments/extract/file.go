@@ -11,14 +11,15 @@ import (
 	"syscall"
 )
 
-// fileSource reopens its root folder for each call, in case a share was remounted or a symbolic link switched.
+// fileSource reads files below a root folder.
+// It reopens the folder for each operation, in case a network share has been remounted or a symbolic link now points elsewhere.
 type fileSource struct {
 	root   string
 	limits Limits
 	calls  chan struct{} // a semaphore for the file operations under way
 }
 
-// maxFileCalls bounds the threads that a hung network share can tie up.
+// maxFileCalls limits concurrent file operations, so that a hung network share cannot tie up more threads than this.
 const maxFileCalls = 16
 
 func (s fileSource) version(ctx context.Context, loc Location) (string, error) {
@@ -70,7 +71,7 @@ func (s fileSource) read(loc Location) (Content, error) {
 		return Content{}, tooLarge(s.limits.FileBytes)
 	}
 
-	// Without O_NONBLOCK, the open would hang if a FIFO had just replaced the file.
+	// Someone may have replaced the file with a FIFO since the check above. Without O_NONBLOCK, opening a FIFO would hang.
 	f, err := root.OpenFile(loc.file(), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return Content{}, fileFailure(err)
@@ -89,7 +90,8 @@ func (s fileSource) read(loc Location) (Content, error) {
 	return Content{Data: data, Version: fileVersion(info), MIME: loc.MIME}, nil
 }
 
-// find opens the root and checks that loc is a regular file. It does not open loc, since opening a device can have effects.
+// The find method opens the root folder, and checks that loc is a regular file.
+// It does not open loc itself, because loc could be a device, and opening a device can have side effects.
 func (s fileSource) find(loc Location) (*os.Root, fs.FileInfo, error) {
 	switch {
 	case loc.path() == "":
@@ -101,7 +103,7 @@ func (s fileSource) find(loc Location) (*os.Root, fs.FileInfo, error) {
 	}
 	root, err := os.OpenRoot(s.root)
 	if err != nil {
-		// The share may be unmounted, so the file is unreachable rather than missing.
+		// The folder may be a network share that is not mounted, so report the file as unreachable rather than missing.
 		return nil, nil, fail(Unreachable, "the attachment folder cannot be opened: %v", err)
 	}
 	info, err := root.Stat(loc.file())
@@ -116,7 +118,8 @@ func (s fileSource) find(loc Location) (*os.Root, fs.FileInfo, error) {
 	return root, info, nil
 }
 
-// unchanged fails if the file has been modified, so that an upload in progress is not taken for a corrupt file.
+// The unchanged function returns an error if the file was modified after `before` was read.
+// Without this check, a file that is still being uploaded would be reported as corrupt.
 func unchanged(f *os.File, before fs.FileInfo) error {
 	now, err := f.Stat()
 	if err != nil {
@@ -135,7 +138,8 @@ func fileVersion(info fs.FileInfo) string {
 func fileFailure(err error) error {
 	errno, fromSystem := errors.AsType[syscall.Errno](err)
 	switch {
-	case !fromSystem: // os.Root's error for a path that leaves the root is not exported
+	// os.Root does not export its error for a path outside the root, so any error without an errno is taken to be that one.
+	case !fromSystem:
 		return fail(Refused, "a symbolic link is absolute or leads out of the attachment folder")
 	case errors.Is(errno, fs.ErrNotExist), errno == syscall.ENOTDIR:
 		return fail(Missing, "there is no such file in the attachment folder")

@@ -110,7 +110,7 @@ func TestLongTextIsCutBetweenCharacters(t *testing.T) {
 		"abcde\n": {Body: "abcde"},
 		"éééé":    {Body: "éé", Truncated: true},
 		"abcd ef": {Body: "abcd", Truncated: true},
-		"\u0958":  {Body: "\u0915", Truncated: true}, // this character is twice as long in NFC
+		"\u0958":  {Body: "\u0915", Truncated: true}, // Unicode's NFC form splits this character in two, and only one fits
 	} {
 		if got, err := e.Text(t.Context(), Content{Data: []byte(in)}); err != nil || got != want {
 			t.Errorf("%q: got %+v, %v; want %+v", in, got, err, want)

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/net/html/charset"
 )
 
-// asMail parses a saved e-mail or web archive (MHT), or returns nil. Mail must have a Content-Type, so that a letter which
-// only starts with "From:" and "To:" stays plain text.
+// asMail parses a saved e-mail or web archive (MHT), and returns nil for anything else. It requires a Content-Type header, so
+// that a plain text letter that starts with "From:" and "To:" is not mistaken for an e-mail.
 func asMail(data []byte) *mail.Message {
 	message, err := mail.ReadMessage(bytes.NewReader(data))
 	if err != nil || message.Header.Get("Content-Type") == "" {

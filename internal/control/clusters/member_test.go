@@ -13,7 +13,8 @@ import (
 	"tidelta/sql/state"
 )
 
-// admitted returns a member in the state that Admit leaves when no cluster is on record. The member has its own pool.
+// The admitted function returns a Member as Admit would leave it if the database had no cluster recorded yet.
+// Each Member gets its own connection pool.
 func admitted(t *testing.T, database *testbed.Database, id string) *Member {
 	db, err := sql.Open(t.Context(), sql.Config{URL: database.URL})
 	testbed.Must(t, err)
@@ -57,7 +58,7 @@ func TestAnInstanceThatSleptThroughAMoveCannotUseTheDatabase(t *testing.T) {
 	testbed.Must(t, join(t, sleeper))
 	database.Exec("UPDATE tidelta.instance SET seen_at = seen_at - $1::interval", state.BeatLasts)
 	sleeper.standing.Load().lastBeat = time.Now().Add(-state.BeatLasts)
-	testbed.Must(t, state.SetPaused(t.Context(), sleeper.DB, false)) // an expired lease alone stops no call
+	testbed.Must(t, state.SetPaused(t.Context(), sleeper.DB, false)) // its lease has expired, but with no move yet its write succeeds
 
 	mover.moving = true
 	testbed.Must(t, join(t, mover))

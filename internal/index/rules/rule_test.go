@@ -17,7 +17,8 @@ type rule struct {
 	want       fields
 }
 
-// fields maps "<kind> <_id> <field>" to the expected JSON. A field below a list is read from each member of the list.
+// The fields type maps "<kind> <_id> <field>" to the expected JSON.
+// If the field's path passes through an array, the rest of the path is read from each element.
 type fields map[string]string
 
 const absent = "null"
@@ -42,7 +43,8 @@ func checkRules(t *testing.T, options index.Options, rules []rule) {
 	}
 }
 
-// field returns the value of "<kind> <_id> <field>". It builds that id alone, so the batch must read the id's relatives.
+// The field method builds a document, and returns the value at `place`, which has the form "<kind> <_id> <field>".
+// The batch has only that one id, which proves that the builder reads any related entries by itself.
 func (r reading) field(t *testing.T, place string) any {
 	t.Helper()
 	words := strings.Fields(place)

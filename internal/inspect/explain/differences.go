@@ -10,7 +10,7 @@ import (
 	"tidelta/transforms"
 )
 
-// fieldWords has a plain name for each document field, except the fields that only copy another field.
+// fieldWords maps document fields to everyday names. It omits fields that are only copies of another field.
 var fieldWords = map[string]string{
 	"name.raw": "name", "description.raw": "short description", "description.long": "long description", "keyword.text": "keywords",
 	"identifier.sku.raw": "part number", "identifier.mpn.raw": "manufacturer's part number", "identifier.category.raw": "identifier",
@@ -50,7 +50,7 @@ func inWords(value json.RawMessage) string {
 	return text
 }
 
-// asMoney formats one amount, or a map of amounts by currency. Of a whole "prices" field it shows the offer prices.
+// asMoney formats one amount, or a map of amounts by currency. If given a whole "prices" field, it shows only the offer prices.
 func asMoney(value json.RawMessage, currency string) string {
 	var members map[string]json.RawMessage
 	if json.Unmarshal(value, &members) != nil {

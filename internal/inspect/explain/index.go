@@ -34,7 +34,7 @@ func (e *explainer) compare(ctx context.Context, f *facts, s *Store) error {
 	if target == nil || e.engineErr == nil && len(e.aliased[s.Alias]) == 0 {
 		return e.noteNoIndex(ctx, s, index.KeyOf(f.Kind, s.ID))
 	}
-	// The Query API also needs these indexes to show an entry.
+	// To show an entry, the Query API also needs the store, contract and URL indexes.
 	for _, kind := range []event.Kind{index.Store, index.Contract, index.URL} {
 		if key := index.KeyOf(kind, s.ID); e.engineErr == nil && len(e.aliased[key.Alias(e.Env)]) == 0 {
 			if err := e.noteNoIndex(ctx, s, key); err != nil {

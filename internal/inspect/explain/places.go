@@ -16,7 +16,7 @@ const (
 	NotShown Outcome = "hidden"
 )
 
-// Place groups the stores, languages or catalogs that have the same outcome for the same reasons.
+// Place is a group of stores, languages or catalogs in which the entry has the same Outcome for the same reasons.
 type Place struct {
 	Where   string  `json:"where"`
 	Outcome Outcome `json:"outcome"`
@@ -27,7 +27,7 @@ func (p Place) isLike(other Place) bool {
 	return p.Outcome == other.Outcome && slices.EqualFunc(p.Why, other.Why, func(a, b Reason) bool { return a.Text == b.Text })
 }
 
-// settled gives the verdict for an entry whose documents equal the database.
+// The settled function returns the verdict for an entry whose indexed documents agree with the database.
 func settled(entry CatalogEntry, searchable bool) Verdict {
 	var places []Place
 	var wheres [][]string
@@ -57,7 +57,8 @@ func settled(entry CatalogEntry, searchable bool) Verdict {
 	return Verdict{State: Live, Headline: "shoppers find what the database holds", Places: places}
 }
 
-// places names a catalog other than the default one only if that catalog shows the entry and the default catalog does not.
+// The places method lists where the store shows or hides the entry. Usually it covers only the default catalog.
+// Another catalog is listed if it shows the entry while the default catalog does not, or if the store has no default catalog.
 func (s Store) places() (places []Place) {
 	if why := s.Reasons.having(OffStorePath, NoViews); len(why) > 0 {
 		return []Place{{s.Identifier, NotShown, why}}
@@ -109,7 +110,7 @@ func (d Document) catalogWords() string {
 	return "the catalog “" + d.CatalogName + "”"
 }
 
-// Hiding returns the reasons that hide one of the entry's documents whatever the contract.
+// Hiding returns the reasons why the document d is hidden from all shoppers, regardless of their contract.
 func (e CatalogEntry) Hiding(s Store, d Document) Reasons {
 	return slices.Concat(e.Reasons.having(Deleted, MarkedForDelete), s.Reasons.having(OffStorePath), d.hiding())
 }

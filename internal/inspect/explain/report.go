@@ -12,7 +12,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// Report explains the entries and categories that match a text. It is what `explain --json` prints.
+// Report explains the entries and categories that match the text that the user looked up. `explain --json` prints it.
 type Report struct {
 	SKU string    `json:"sku"` // the text that was looked up
 	Now time.Time `json:"now"`
@@ -20,11 +20,13 @@ type Report struct {
 	Reasons    Reasons        `json:"reasons"`
 	Entries    []CatalogEntry `json:"entries"`
 	Categories []CatalogEntry `json:"categories"`
-	Others     []shop.Match   `json:"others"`   // the unexplained matches beyond maxExplained
-	Warnings   []string       `json:"warnings"` // failed calls to Kafka or the engine
+	// Others lists the remaining matches, if there are more than maxExplained. They are named but not explained.
+	Others []shop.Match `json:"others"`
+	// Warnings describes the requests to Kafka or the engine that failed.
+	Warnings []string `json:"warnings"`
 }
 
-// Code names a reason, for programs.
+// Code identifies a kind of Reason, for programs that read the JSON output.
 type Code string
 
 const (
@@ -56,16 +58,16 @@ const (
 	Unbuildable      Code = "unbuildable"
 )
 
-// Reason is one fact that hides an entry, or keeps its documents from being up to date.
+// Reason is one cause why an entry is hidden, or why its documents are out of date.
 type Reason struct {
 	Code Code `json:"code"`
-	// Text is for a merchandiser. Detail names the tables, topics and ids for an operator.
+	// Text is in plain words, for a merchandiser. Detail is for an operator, and names tables, topics and ids.
 	Text   string `json:"text"`
 	Detail string `json:"detail,omitempty"`
-	// Indirect is true if the reason is about a change to another row, such as a relative or a category.
+	// Indirect is true if the reason is about a change to something else, such as a related entry or a category.
 	Indirect bool `json:"indirect,omitempty"`
 
-	heldStore int64 // the store that a Braked reason is about
+	heldStore int64 // if Code is Braked, the store that the brake holds
 }
 
 // Reasons is a list of reasons.
@@ -79,7 +81,7 @@ func (rs *Reasons) add(code Code, format string, args ...any) *Reason {
 
 func (r *Reason) detail(format string, args ...any) { r.Detail = fmt.Sprintf(format, args...) }
 
-// having returns the reasons that have any of the codes, with no text repeated.
+// The having method returns the reasons that have any of the codes. It drops a reason whose text repeats an earlier one.
 func (rs Reasons) having(codes ...Code) Reasons {
 	found := Reasons{}
 	for _, r := range rs {
@@ -92,7 +94,7 @@ func (rs Reasons) having(codes ...Code) Reasons {
 
 func (rs Reasons) has(codes ...Code) bool { return len(rs.having(codes...)) > 0 }
 
-// CatalogEntry is an entry or a category, as each store sees it.
+// CatalogEntry describes an entry or a category, and its state in each store.
 type CatalogEntry struct {
 	shop.Match
 	Type       string            `json:"type"`
@@ -112,7 +114,7 @@ type Store struct {
 	Offers     []Offer    `json:"offers"` // includes the offers of the entry's items or components
 	Documents  []Document `json:"documents"`
 	URLs       []URL      `json:"urls"`
-	Contract   *Contract  `json:"contract,omitempty"` // nil unless the requested contract is in force here
+	Contract   *Contract  `json:"contract,omitempty"` // nil unless the contract that the user asked about is active in this store
 
 	unrelated bool // the entry belongs to another store, and is in none of this store's catalogs
 }
@@ -126,12 +128,13 @@ type Document struct {
 	CatalogIdentifier string `json:"catalog_identifier"`
 	CatalogName       string `json:"catalog_name"`
 	DefaultCatalog    bool   `json:"default_catalog"`
-	// ListedAs is the id under which a product search shows the entry: its own, or its product's.
+	// ListedAs is the id that represents the entry in product search results: its own id, or its parent product's id.
 	ListedAs int64 `json:"listed_as,string,omitempty"`
-	// Searchable is true if the store's alias leads to a displayable document. An entry must also be on sale and allowed by
-	// the default contract, and a category must be in the menu.
+	// Searchable is true if shoppers can find the document: it is displayable, and in the index that the store's alias points
+	// to. An entry must also be on sale and allowed by the default contract. A category must also be in the menu.
 	Searchable bool `json:"searchable"`
-	Compared   bool `json:"compared"` // the index was read
+	// Compared is true if the indexed document could be read, and so was compared with the database.
+	Compared bool `json:"compared"`
 	// Reasons and Prices come from the database, not from the index.
 	Reasons     Reasons        `json:"reasons"`
 	Prices      []Price        `json:"prices"`
@@ -144,8 +147,8 @@ type Price struct {
 	Currency string `json:"currency"`
 	Amount   string `json:"amount"`
 	Rule     string `json:"rule"`
-	Offer    int64  `json:"offer,string,omitempty"` // 0 if the price comes from a sum or a price rule
-	SKU      string `json:"sku,omitempty"`          // the offer's part number
+	Offer    int64  `json:"offer,string,omitempty"` // 0 if the price is the sum of a bundle's components, or comes from a price rule
+	SKU      string `json:"sku,omitempty"`          // the part number of the entry that has the offer
 }
 
 // Offer is an offer's price in one currency.
@@ -155,7 +158,8 @@ type Offer struct {
 	List     int64  `json:"price_list,string"`
 	Currency string `json:"currency,omitempty"`
 	Amount   string `json:"amount,omitempty"`
-	// Counts is true if the offer sets its entry's price in this store, or if the default contract's price rule may use it.
+	// Counts is true if this offer sets its entry's price in this store, or if the default contract's price rule may use it.
+	// If Counts is false, WhyNot gives the reason.
 	Counts bool   `json:"counts"`
 	WhyNot string `json:"why_not,omitempty"` // set unless Counts
 
@@ -167,7 +171,7 @@ type Difference struct {
 	Field    string          `json:"field"`
 	Database json.RawMessage `json:"database"`
 	Index    json.RawMessage `json:"index"`
-	// Words has the difference in plain words. About is empty if the field has no plain name.
+	// Words describes the difference for a merchandiser. Its About field is the field's everyday name, or empty if it has none.
 	Words struct {
 		About    string `json:"about"`
 		Database string `json:"database"`

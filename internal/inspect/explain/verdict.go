@@ -8,38 +8,38 @@ import (
 	"tidelta/internal/index"
 )
 
-// State is the short answer to "is it live?".
+// State is the short answer to "can shoppers find this entry or category?".
 type State string
 
 const (
 	// In these three states, search agrees with the database.
 	Live       State = "live"        // shown with a price in the default catalog of every store and language
 	PartlyLive State = "partly_live" // hidden or unpriced in some stores or languages
-	Hidden     State = "hidden"      // shown nowhere
+	Hidden     State = "hidden"      // shown in no store or language
 
 	NotYet     State = "waiting"    // a change is on its way
 	Stuck      State = "stuck"      // a change will not arrive until somebody acts
-	Unreported State = "unreported" // search differs, and no change is waiting
+	Unreported State = "unreported" // the index differs from the database, and no change is waiting
 	Unknown    State = "unknown"    // a server did not answer, or the mirror is behind
 )
 
-// Verdict sums up all that is known of an entry or a category.
+// Verdict is the conclusion of `explain` about one entry or category.
 type Verdict struct {
 	State    State   `json:"state"`
 	Headline string  `json:"headline"`
 	Because  Reasons `json:"because"`
-	// Places say where the entry is shown and where not, if search agrees with the database.
+	// Places lists where the entry is shown and where it is hidden. It is filled in only if search agrees with the database.
 	Places []Place `json:"places"`
 }
 
 // Settled reports whether search is known to agree with the database.
 func (v Verdict) Settled() bool { return v.State == Live || v.State == PartlyLive || v.State == Hidden }
 
-// evidence sums up the findings in all stores and documents of one entry.
+// The evidence type collects what was found about one entry, across all its stores and documents.
 type evidence struct {
 	Reasons
 	unread, differs, searchable bool
-	lingers                     bool // search has a document that should be gone
+	lingers                     bool // the index still has a document that should have been deleted
 }
 
 func gather(report Report, entry CatalogEntry) evidence {
@@ -55,8 +55,8 @@ func gather(report Report, entry CatalogEntry) evidence {
 		}
 		ev.differs = ev.differs || slices.ContainsFunc(store.URLs, func(url URL) bool { return url.Problem != "" })
 	}
-	// In a busy shop, a change to some relative or category is always waiting. List such indirect changes only if the
-	// entry's documents may be wrong, and no change to the entry itself is waiting.
+	// In a busy shop, a change to some related entry or category is always waiting.
+	// So list such indirect changes only if the entry's documents may be wrong and no change to the entry itself is waiting.
 	ownChange := slices.ContainsFunc(ev.Reasons, func(r Reason) bool { return (r.Code == Waiting || r.Code == Braked) && !r.Indirect })
 	if !ev.differs && !ev.unread || ownChange {
 		ev.Reasons = slices.DeleteFunc(ev.Reasons, func(r Reason) bool { return r.Indirect })
@@ -77,7 +77,7 @@ func judge(report Report, entry CatalogEntry, engineErr error) Verdict {
 		v = settled(entry, ev.searchable)
 	}
 	for _, warning := range report.Warnings {
-		if !v.Because.has(Blocked) { // a Blocked reason would already name the server that is down
+		if !v.Because.has(Blocked) { // if there is a Blocked reason, it already names the server that is down
 			v.Because.add(Unanswered, "%s", warning)
 		}
 	}
@@ -85,7 +85,8 @@ func judge(report Report, entry CatalogEntry, engineErr error) Verdict {
 	return v
 }
 
-// unsettled returns the verdict if search may differ from the database, and otherwise an empty Verdict.
+// The unsettled method returns the verdict for an entry whose documents may differ from the database.
+// If the documents are known to be up to date, it returns an empty Verdict.
 func (ev evidence) unsettled(entry CatalogEntry, engineErr error, warned bool) Verdict {
 	verdict := func(state State, headline string, codes ...Code) Verdict {
 		return Verdict{State: state, Headline: headline, Because: ev.having(codes...)}
@@ -128,7 +129,7 @@ func (ev evidence) unsettled(entry CatalogEntry, engineErr error, warned bool) V
 	return Verdict{}
 }
 
-// shellWord quotes a part number unless a shell takes it as one plain word.
+// shellWord quotes a part number, if necessary, so that it can be pasted into a shell command as one argument.
 func shellWord(text string) string {
 	if strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
 		text = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

@@ -21,21 +21,26 @@ import (
 	"tidelta/sql/state"
 )
 
-const maxWaiting = 10 // limits the indirect changes listed, since a feed may touch a whole family
+// maxWaiting limits how many changes to related rows are listed, since one feed may change every member of a large family.
+const maxWaiting = 10
 
 const itself, itsAttachment = "it", "its attachment"
 
-// queue collects the unwritten changes that can affect the explained entry or category.
+// A queue collects the changes that are not indexed yet and that can affect the entry or category being explained.
 type queue struct {
-	related    map[event.Kind]map[int64]string // describes each id that can affect the entry, as in "its URL"
-	reasons    Reasons
-	inDatabase bool                         // a change is still in a delta table or the outbox
-	arrived    map[producer.Topic]time.Time // when the first related change on each topic was published
+	// related maps each id that can affect the entry to its description, such as "its URL".
+	related map[event.Kind]map[int64]string
+	reasons Reasons
+	// inDatabase is true if a change is still in a delta table or the outbox.
+	inDatabase bool
+	// arrived has, for each Kafka topic, the time at which the first waiting change to a related id was published.
+	arrived map[producer.Topic]time.Time
 }
 
 func (e *explainer) waiting(ctx context.Context, f *facts) (Reasons, error) {
 	q := &queue{arrived: map[producer.Topic]time.Time{}}
-	// Look in the order that a change travels (database, Kafka, brake), so that a moving change is not missed.
+	// Check each place in the order in which a change passes through it: database, Kafka, brake.
+	// A change that moves on meanwhile is then still found.
 	for _, step := range []func(context.Context, *facts, *queue) error{e.findRelated, e.readDatabase, e.readTopics, e.readBrake, e.findObstacles} {
 		if err := step(ctx, f, q); err != nil {
 			return nil, err
@@ -71,7 +76,7 @@ func (e *explainer) findRelated(ctx context.Context, f *facts, q *queue) error {
 		q.related[f.Kind][f.ID] = itself
 		return err
 	}
-	if f.Kind == index.Category { // a category's document shows its children, and its entries' facets
+	if f.Kind == index.Category { // a category's document depends on its child categories, and on its entries' facets
 		return cmp.Or(follow(changes.ChildrenOfCategories, index.Category, "a category below it"), follow(changes.EntriesOfCategories, index.Product, "one of its entries"))
 	}
 	return follow(changes.AssetsOfEntries, event.Attachment, itsAttachment)
@@ -100,7 +105,7 @@ func (e *explainer) readDatabase(ctx context.Context, _ *facts, q *queue) error 
 		}
 		searched = append(searched, table.Subject)
 	}
-	// The outbox also has keys such as offer ids, which only the poller can resolve to entries.
+	// The outbox also has other keys, such as offer ids. Only the poller can tell which entries those keys affect.
 	others, err := changes.SubjectsOtherThan(ctx, e.DB, searched)
 	if len(others) > 0 {
 		r := q.reasons.add(Waiting, "changes to other data, which may be its own, are waiting to be picked up")
@@ -150,8 +155,8 @@ func (e *explainer) readBrake(ctx context.Context, f *facts, q *queue) error {
 	return err
 }
 
-// excuseBrake marks a store's Braked reason as indirect if the entry's documents there equal the database. An id stays
-// listed as withheld until the store is released, even after a later change has written it.
+// excuseBrake marks a store's Braked reason as Indirect if the entry's documents in that store agree with the database.
+// This is needed because an id stays on the brake's list until the store is released, even if a later change has written it.
 func excuseBrake(reasons Reasons, s Store) {
 	mayDiffer := slices.ContainsFunc(s.Documents, func(d Document) bool { return !d.Compared || d.Problem != "" })
 	for i, r := range reasons {

@@ -25,7 +25,8 @@ func stageOf(query string) string {
 	return "Others (Database)"
 }
 
-// forEachStage repeats one setting under every stage's name, since all stages run in the same batches.
+// forEachStage maps the name of every stage in a rebuild's report to the same setting.
+// The stages cannot have different settings, because each batch runs all of its stages.
 func forEachStage(setting int) map[string]int {
 	settings := map[string]int{}
 	for _, s := range allStages() {
@@ -39,7 +40,7 @@ func forEachStage(setting int) map[string]int {
 type stageTiming struct {
 	name    string
 	total   state.RunTiming
-	slowest string // the name of the stage's slowest query
+	slowest string // the name of the slowest SQL query in this stage
 }
 
 func timeStages(timings []state.RunTiming) []stageTiming {

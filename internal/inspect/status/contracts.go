@@ -15,7 +15,7 @@ const (
 	printedContracts = 20     // keeps the text on one screen
 )
 
-// ContractFault is a contract that the Query API refuses, or cannot price.
+// ContractFault describes a contract that the Query API cannot fully serve: it either refuses requests or shows no prices.
 type ContractFault struct {
 	Store    string `json:"store"`
 	Contract int64  `json:"contract,string"`
@@ -23,7 +23,7 @@ type ContractFault struct {
 	Text     string `json:"text"`
 }
 
-// readContracts reads the contract indexes rather than the database, since the Query API answers from them.
+// readContracts finds the faulty contracts. It reads the contract indexes, not the database, because the Query API does too.
 func (p Pipeline) readContracts(ctx context.Context, r *Report) error {
 	type object = map[string]any
 	has := func(field string) object { return object{"exists": object{"field": field}} }

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// StallAfter is how long changes may wait with none indexed before that counts as a stall. It outlasts a slow batch.
+	// Indexing counts as stalled if changes have waited for StallAfter and none was indexed. Even a slow batch takes less.
 	StallAfter = 30 * time.Second
-	// countedEvents limits the events read from each partition. A larger backlog is estimated.
+	// countedEvents limits how many events are read from each partition to count changes. Beyond that, the count is estimated.
 	countedEvents = 200
 )
 
@@ -27,8 +27,8 @@ type Lag struct {
 	Kind   event.Kind `json:"kind,omitempty"`
 	Lane   event.Lane `json:"lane"`
 	Events int64      `json:"events"`
-	// Changes counts the events' ids, and Oldest is when the poller took the earliest change. The replay and attachment
-	// topics have neither.
+	// Changes is the number of ids in the events, and Oldest is when the poller took the earliest of those changes.
+	// Neither is set for the replay topic or the attachment topic.
 	Changes   int64      `json:"changes"`
 	Estimated bool       `json:"estimated,omitempty"`
 	Oldest    *time.Time `json:"oldest,omitempty"`
@@ -84,8 +84,8 @@ func (l *Lag) note(e event.Event) {
 	}
 }
 
-// IsStalled reports whether a change has waited on a topic for over StallAfter while nothing from that topic was indexed.
-// The rates must cover the last StallAfter.
+// IsStalled reports whether a change has waited on a topic for longer than StallAfter, while nothing from that topic was
+// indexed. The caller must pass rates that were measured over the last StallAfter.
 func IsStalled(topic producer.Topic, waited time.Duration, rates []state.Rate) bool {
 	route := state.Route{Step: state.Indexed, Kind: topic.Kind, Lane: topic.Lane}
 	return topic.Kind != event.Attachment && waited > StallAfter && !slices.ContainsFunc(rates, func(r state.Rate) bool { return r.Route == route })

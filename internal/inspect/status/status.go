@@ -27,10 +27,11 @@ import (
 )
 
 const (
-	shownRuns        = 5               // keeps the report on one screen
-	shownLetters     = 10              // `tidelta dead list` shows the other dead letters
-	shownAttachments = 1000            // keeps the JSON small when a whole file server is down
-	askTimeout       = 5 * time.Second // keeps a report quick when Kafka or the engine is down
+	shownRuns        = 5    // keeps the report on one screen
+	shownLetters     = 10   // `tidelta dead list` shows the other dead letters
+	shownAttachments = 1000 // keeps the JSON small when a whole file server is down
+	// askTimeout limits the wait for Kafka and the engine, so that the report comes quickly even if one of them is down.
+	askTimeout = 5 * time.Second
 )
 
 // Pipeline has the clients that Read and Wait use.
@@ -42,10 +43,10 @@ type Pipeline struct {
 	Custom []shop.CustomQuery
 }
 
-// Capture returns the manager of the capture triggers.
+// Capture returns the object that installs, removes and checks the capture triggers.
 func (p Pipeline) Capture() changes.Capture { return changes.Capture{DB: p.DB, Custom: p.Custom} }
 
-// Servers returns the clients, for checking that they lead to the installation's clusters.
+// Servers returns the clients in the form that package clusters needs, to check that they reach the right Kafka and engine.
 func (p Pipeline) Servers() clusters.Servers {
 	return clusters.Servers{Env: p.Env, DB: p.DB, Kafka: p.Kafka, Engine: p.Engine}
 }
@@ -69,7 +70,7 @@ type Report struct {
 	Runs        []state.Run          `json:"runs"`
 	Healing     state.Healing        `json:"healing"`
 	DeadCount   int64                `json:"dead_letter_count"`
-	DeadLetters []state.DeadLetter   `json:"dead_letters"` // only the oldest shownLetters
+	DeadLetters []state.DeadLetter   `json:"dead_letters"` // only the oldest, up to shownLetters
 	Dropped     state.DroppedLetters `json:"dropped_letters"`
 	Notices     []state.Notice       `json:"notices"`
 
@@ -78,7 +79,7 @@ type Report struct {
 
 	// An unreadable attachment does not count as a problem, since its products are still indexed.
 	AttachmentFailureCount int64                     `json:"attachment_failure_count"`
-	AttachmentFailures     []state.AttachmentFailure `json:"attachment_failures"` // at most shownAttachments
+	AttachmentFailures     []state.AttachmentFailure `json:"attachment_failures"` // limited to shownAttachments failures
 }
 
 // Backlog counts the changes that have not reached Kafka.
@@ -88,7 +89,7 @@ type Backlog struct {
 	SecondLook int64           `json:"second_look"`
 }
 
-// Read makes a report. A failure of Kafka or the engine is listed as a problem, not returned.
+// Read builds the status report. If Kafka or the engine fails, Read lists that in Problems instead of returning an error.
 func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	r := Report{Env: p.Env, Problems: []string{}, Lag: []Lag{}, Indexes: []Index{}, ContractFaults: []ContractFault{}}
 	installation, err := state.ReadInstallation(ctx, p.DB, p.Env)
@@ -115,7 +116,8 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	asking.Go(func() { clustersErr = p.Servers().Check(ctx) })
 	asking.Wait()
 	r.Paused = installation.Paused()
-	if errors.As(clustersErr, new(*clusters.Mismatch)) { // the lag and the counts are another cluster's
+	// If the servers belong to a different cluster, the lag and document counts mean nothing, so list only this problem.
+	if errors.As(clustersErr, new(*clusters.Mismatch)) {
 		r.Problems = []string{clustersErr.Error()}
 		return r, nil
 	}
@@ -128,7 +130,8 @@ func (p Pipeline) Read(ctx context.Context) (Report, error) {
 	return r, nil
 }
 
-// findProblems completes Problems. It lists a stall only if no blocker, such as a pause or an outage, explains it.
+// findProblems adds the remaining problems to r.Problems.
+// It reports stalled indexing only if nothing else, such as a pause or an outage, already explains the stall.
 func (r *Report) findProblems(blockers []string, rates []state.Rate, unfinishedRuns []state.Run) {
 	r.Problems = append(r.Problems, blockers...)
 	r.Problems = append(r.Problems, r.indexProblem(unfinishedRuns))

@@ -16,20 +16,20 @@ import (
 	"tidelta/sql/state"
 )
 
-// searchTimeout keeps the answer quick when Kafka is down or its backlog is vast.
+// searchTimeout limits the search through Kafka for a waiting change, in case Kafka is down or its backlog is huge.
 const searchTimeout = 3 * time.Second
 
 // Trail has the recent and the pending changes of an entry or a category.
 type Trail struct {
 	state.Thing
-	// Pending says, in words, where changes are waiting now.
+	// Pending has a sentence for each place where a change is waiting.
 	Pending []string `json:"pending"`
 	Changes []Change `json:"changes"`
 }
 
-// Follow returns the Trail of an entry or a category, with at most limit recent changes.
+// Follow returns the pending changes of an entry or a category, and up to `limit` of its recent changes.
 func Follow(ctx context.Context, db *sql.DB, kafka *producer.Producer, thing state.Thing, limit int) (Trail, error) {
-	// Look in the order that a change travels, so that a moving change is not missed.
+	// Check each place in the order in which a change passes through it. A change that moves on meanwhile is then still found.
 	t := Trail{Thing: thing, Pending: []string{}}
 	mirror, err := mirrordb.ReadStatus(ctx, db)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 	"tidelta/internal/search"
 )
 
-// engine is tidelta's search client, plus the raw HTTP requests that the baselines send.
+// The engine type is tidelta's search client, plus a plain HTTP client for the baseline measurements, which bypass tidelta.
 type engine struct {
 	*search.Client
 	url  string
@@ -93,8 +93,8 @@ func (e engine) allDocuments(ctx context.Context, index string) (documents []doc
 	}
 }
 
-// requests gathers operations into the bodies of bulk requests. A body has a fixed number of operations rather than a
-// fixed size, because the engine gives each request one thread, and a few huge requests would leave cores idle.
+// The requests type groups operations into the bodies of bulk requests. Each body has a fixed number of operations, not of
+// bytes. The engine gives each request one thread, so a few huge requests would leave cores idle.
 type requests struct {
 	bodies     [][]byte
 	operations int

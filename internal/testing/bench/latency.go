@@ -43,8 +43,8 @@ func (s *shop) measureLatency(times int, run func() (series, error)) (l latencie
 	return l, nil
 }
 
-// slowestStages returns a note on where the slowest 1% of recent live changes spent their time, according to tidelta's
-// history. The note is empty after a baseline, which bypasses tidelta.
+// slowestStages returns a note on where the slowest 1% of recent live changes spent their time, according to the table
+// tidelta.history. The note is empty after a baseline measurement, since that bypasses tidelta.
 func (s *shop) slowestStages(since time.Time) string {
 	var means []float64
 	err := s.db.QueryRow(context.Background(), `
@@ -74,8 +74,8 @@ func (s *shop) streamThroughShop(ctx context.Context, perSecond int, during func
 	}, during)
 }
 
-// probed describes a probe, which is an entry that the benchmark changes to measure latency. It has the probe's part number,
-// and the documents that a change to the probe rewrites.
+// A probed value describes an entry that the benchmark changes in order to measure latency.
+// It has the entry's manufacturer part number, and the documents that contain that number.
 type probed struct {
 	partNumber []byte
 	documents  []document
@@ -108,7 +108,7 @@ func (c *corpus) probes() (map[int64]probed, error) {
 }
 
 // streamToEngine is the baseline for latency: it writes each change's documents straight to the engine, with a refresh.
-// Changes that arrive during one bulk request share the next request, because a refresh for each change would only queue.
+// Changes that arrive during one bulk request are sent together in the next, since separate refreshes would queue up.
 func (s *shop) streamToEngine(ctx context.Context, c *corpus, probes map[int64]probed, perSecond int, during func() error) (series, error) {
 	queue := make(chan change, 100_000)
 	writer, ctx := errgroup.WithContext(ctx)

@@ -47,8 +47,7 @@ func (b *bench) measureMirror(ctx context.Context, own *shop) (r mirrorResults, 
 	if err != nil {
 		return r, err
 	}
-	// Latency is measured before the bulk writes, whose dead rows would start PostgreSQL's autovacuum during the
-	// measurement.
+	// Measure latency before the bulk writes. Their dead rows would start PostgreSQL's autovacuum, and distort the latency.
 	r.latency, err = m.latency(ctx, own, b.Repeats, b.Window)
 	if err != nil {
 		return r, err
@@ -64,8 +63,8 @@ func (b *bench) measureMirror(ctx context.Context, own *shop) (r mirrorResults, 
 	return r, m.tidelta(ctx, "verify")
 }
 
-// snapshotRate compares how fast the connector produces a snapshot with how fast tidelta applies it. The two run one after
-// the other, so that neither waits for the other.
+// snapshotRate compares how fast the connector produces a Debezium snapshot with how fast tidelta applies it. tidelta starts
+// only after the connector has finished, so that neither slows the other.
 func (m *mirrored) snapshotRate(ctx context.Context) (result, error) {
 	produced, err := m.timeConnector(ctx, m.rows, m.startConnector)
 	if err != nil {
@@ -153,8 +152,8 @@ func (m *mirrored) largeTransaction(ctx context.Context, rows int) (result, erro
 	return result{Measure: fmt.Sprintf("Mirror: peak memory, a transaction of %d rows", rows), Unit: "MB", Ours: series{peak}, Goal: valueAtMost(256)}, err
 }
 
-// latency commits a stream of changes in MySQL, and times each change from its arrival on the topic until it is
-// searchable. The baseline is the same stream through another shop's delta rows.
+// The latency method commits a stream of changes in MySQL, and times each change from its arrival in Kafka until it is
+// searchable. For the baseline, it makes the same changes in a shop that uses delta rows instead of a mirror.
 func (m *mirrored) latency(ctx context.Context, own *shop, repeats int, window time.Duration) (r result, err error) {
 	arrivals, err := m.watchArrivals(ctx)
 	if err != nil {

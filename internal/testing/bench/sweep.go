@@ -15,10 +15,11 @@ import (
 	"tidelta/internal/sample"
 )
 
-// countersLag is how long a write or a read may take to show in PostgreSQL's statistics and be noticed by the sweep.
+// countersLag is the longest that a write or a read takes to show in PostgreSQL's statistics, where the sweep can see it.
 const countersLag = 20 * time.Second
 
-// unreportedChanges has a change to each of the largest tables. Each statement alters the document of the item $1.
+// unreportedChanges has one SQL statement for each of the largest tables.
+// Each statement changes a value that is in the document of the item $1, and writes no delta row.
 var unreportedChanges = []struct{ table, statement string }{
 	{"CATENTRY", "UPDATE catentry SET mfpartnumber = md5(random()::text) WHERE catentry_id = $1"},
 	{"CATENTDESC", "UPDATE catentdesc SET keyword = md5(random()::text) WHERE catentry_id = $1"},
@@ -27,20 +28,21 @@ var unreportedChanges = []struct{ table, statement string }{
 	{"INVENTORY", "INSERT INTO inventory (catentry_id, ffmcenter_id, store_id, quantity) SELECT catentry_id, 99, store_id, 1 FROM inventory WHERE catentry_id = $1"},
 }
 
-// sweep measures changes that nobody reports, in the large catalog.
+// The sweep method measures how soon the sweep finds unreported changes in the large catalog, and what that costs the database.
 func (b *bench) sweep(ctx context.Context) error {
 	s, err := b.indexed(ctx, plainShape(b.LargeEntries))
 	if err != nil {
 		return err
 	}
-	// At the lowest rate, healing neither finds the changes before the sweep does nor uses the database's time.
+	// Slow healing to its lowest rate, so that it neither finds the changes before the sweep does nor loads the database.
 	if err := s.start("--heal-rate", "1"); err != nil {
 		return err
 	}
-	if _, err := s.db.Exec(ctx, "VACUUM ANALYZE"); err != nil { // so that autovacuum is not measured
+	if _, err := s.db.Exec(ctx, "VACUUM ANALYZE"); err != nil { // vacuum first, so that autovacuum does not run during the measurement
 		return err
 	}
-	// A new leader scans every table once, so wait for that scan. The sweep computes missing digests in its spare time.
+	// After it starts, the sweep scans every table once.
+	// Wait for that scan, but not for the row digests, which the sweep computes only when it is idle.
 	if err := retry.Sleep(ctx, b.Window); err != nil {
 		return err
 	}
@@ -126,8 +128,8 @@ func (s *shop) secondsUntilShown(ctx context.Context, statement string) (float64
 	})
 }
 
-// databasePercent returns the percentage of a core that PostgreSQL uses while each large table has a row rewritten every
-// two seconds. The rows' values do not change, so no document is written.
+// databasePercent measures PostgreSQL's CPU use, as a percentage of one core. Meanwhile it rewrites one entry's rows in each
+// large table every two seconds. The values stay the same, so tidelta writes no document.
 func (s *shop) databasePercent(ctx context.Context, window time.Duration) (float64, error) {
 	before, begun := s.cpu(), time.Now()
 	err := retry.Poll(ctx, 2*time.Second, func() (bool, error) {
@@ -137,8 +139,8 @@ func (s *shop) databasePercent(ctx context.Context, window time.Duration) (float
 	return 100 * s.cpu().since(before).postgres / time.Since(begun).Seconds(), err
 }
 
-// rewriteEqualValues returns SQL that updates the rows of the entries whose id meets a condition, without changing any
-// indexed value.
+// rewriteEqualValues returns SQL that updates entries' rows without changing any indexed value.
+// The condition is applied to catentry_id, as in "< 100".
 func rewriteEqualValues(condition string) string {
 	return fmt.Sprintf(`UPDATE catentry SET lastupdate = now() WHERE catentry_id %[1]s;
 		UPDATE catentdesc SET name = name WHERE catentry_id %[1]s;

@@ -10,7 +10,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// notBuiltIn matches the search fields of dictionary attributes and of prices.
+// notBuiltIn matches the names of search fields that are not built-in facets: those of dictionary attributes ("ad...") and prices.
 var notBuiltIn = regexp.MustCompile(`(?s)^(ad|price.)`)
 
 func (v *view) attributeDocuments() map[string]object {
@@ -37,8 +37,8 @@ func (v *view) attributeDocuments() map[string]object {
 	return documents
 }
 
-// builtInFacet returns the attribute document for a built-in facet such as the brand, which is a SRCHATTR row outside the
-// attribute dictionary. It returns nil if the row is no such facet in this store.
+// builtInFacet returns the attribute document for a built-in facet, such as the brand. Such a facet is a SRCHATTR row that is
+// not in the attribute dictionary. The result is nil if the row is not a built-in facet of this store.
 func (v *view) builtInFacet(search row) object {
 	id := search["srchattr_id"]
 	property := v.where("srchattrprop", "srchattr_id", id).with("propertyname", "facet").first()
@@ -111,7 +111,7 @@ func (v *view) unit(id string) object {
 	return object{"identifier": id, "name": object{"raw": v.described("qtyunitdsc", "qtyunit_id", id)["description"]}}
 }
 
-// values joins ATTRVAL rows to their descriptions, and returns the values that this store can use, in display order.
+// The values method joins ATTRVAL rows to their descriptions. It returns those that this store can use, in display order.
 func (v *view) values(attrvals rows) rows {
 	var values rows
 	for _, value := range attrvals.filter(v.onPath).distinct("attrval_id") {

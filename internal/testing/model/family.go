@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// These are the columns for the two entries that a CATENTREL row links.
+// A CATENTREL row relates two entries. These are the columns that have their ids.
 const (
 	parent = "catentry_id_parent"
 	child  = "catentry_id_child"

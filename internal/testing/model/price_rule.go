@@ -7,7 +7,7 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// maxRules is the most price rules for which a store's documents have prices.
+// maxRules limits how many price rules of one store get their prices indexed.
 const maxRules = 100
 
 var (
@@ -36,7 +36,7 @@ func (v *view) indexedRules() []string {
 	return v.rules
 }
 
-// under returns a copy of the view in which prices come from a price rule.
+// The under method returns a copy of v in which prices come from the given price rule.
 func (v *view) under(rule string) *view {
 	ruled := *v
 	ruled.rule = rule
@@ -55,7 +55,7 @@ func (v *view) settings(element row, name string) []string {
 	return v.where("prelementattr", "prelement_id", element["prelement_id"]).with("name", name).column("value")
 }
 
-// setting returns the value of a rule element's attribute, or "" unless the attribute has exactly one value.
+// The setting method returns the value of a price rule element's attribute. It returns "" unless there is exactly one value.
 func (v *view) setting(element row, name string) string {
 	if values := v.settings(element, name); len(values) == 1 {
 		return values[0]
@@ -99,8 +99,8 @@ func (v *view) isRuleSupported(rule string, outer ...string) bool {
 	}))
 }
 
-// rounded rounds prices half up to their currency's smallest unit, if the view has a price rule. The yen is the only
-// currency in the tests that has no cents.
+// The rounded method rounds each price (half up) to its currency's smallest unit, but only when prices come from a price rule.
+// The yen is the only currency in the tests that has no cents.
 func (v *view) rounded(prices amounts) amounts {
 	for currency, price := range prices {
 		digits := int32(2)
@@ -114,7 +114,7 @@ func (v *view) rounded(prices amounts) amounts {
 	return prices
 }
 
-// rulePrice is an entry's own price under the view's rule.
+// rulePrice returns an entry's prices according to the price rule v.rule. It ignores the entry's items and components.
 func (v *view) rulePrice(entry string) amounts {
 	prices := amounts{}
 	for _, offer := range v.where("offer", "catentry_id", entry) {
@@ -127,8 +127,8 @@ func (v *view) rulePrice(entry string) amounts {
 	return v.rounded(prices)
 }
 
-// pricing evaluates price rules for one entry and currency. Its methods pass a price as a slice, which is empty if there
-// is no price.
+// The pricing type evaluates price rules for one entry and one currency.
+// Its methods represent an optional price as a slice of one element, or of none.
 type pricing struct {
 	*view
 	entry, currency string

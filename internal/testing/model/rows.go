@@ -11,7 +11,7 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// row has each column's value as the database prints it. A NULL column has no key, and a nil row is all NULL.
+// A row maps column names to their values, as the database prints them. A NULL column has no key, so in a nil row all are NULL.
 type row map[string]string
 
 func (r row) has(column string) bool {
@@ -47,8 +47,8 @@ func (r row) number(column string) any {
 // These are the earliest and the latest time that a document's date field can have.
 var firstInstant, lastInstant = time.Time{}, time.Date(9999, 12, 31, 23, 59, 59, 999_999_000, time.UTC)
 
-// time parses a timestamp column that is not NULL. A time outside the years 1 to 9999 is clamped to one second beyond that
-// range.
+// The time method parses a timestamp column, which must not be NULL. A time before the year 1 becomes one second before
+// firstInstant, and a time after the year 9999 becomes one second after lastInstant.
 func (r row) time(column string) time.Time {
 	value, err := time.Parse(time.DateTime, r[column])
 	switch {
@@ -60,7 +60,7 @@ func (r row) time(column string) time.Time {
 	return value
 }
 
-// start formats a column as a document's start date. It returns nil if the period has no start.
+// The start method formats a column as a document's start date. NULL, or a time before the year 1, gives nil (no start).
 func (r row) start(column string) any {
 	if !r.has(column) || r.time(column).Before(firstInstant) {
 		return nil
@@ -68,7 +68,7 @@ func (r row) start(column string) any {
 	return slices.MinFunc([]time.Time{r.time(column), lastInstant}, time.Time.Compare).Format(time.RFC3339Nano)
 }
 
-// end formats a column as a document's end date. It returns nil if the period has no end.
+// The end method formats a column as a document's end date. NULL, or a time after the year 9999, gives nil (no end).
 func (r row) end(column string) any {
 	if !r.has(column) || r.time(column).After(lastInstant) {
 		return nil
@@ -96,12 +96,12 @@ func (rs rows) filter(keep func(row) bool) rows {
 	return kept
 }
 
-// with keeps the rows whose column has one of the values.
+// The with method returns the rows in which the column has one of the given values.
 func (rs rows) with(column string, values ...string) rows {
 	return rs.filter(func(r row) bool { return r.has(column) && slices.Contains(values, r[column]) })
 }
 
-// by sorts by numeric columns. Rows that tie keep their order.
+// The by method returns the rows sorted by the given numeric columns. Rows that tie keep their order.
 func (rs rows) by(columns ...string) rows {
 	return slices.SortedStableFunc(slices.Values(rs), func(a, b row) int {
 		for _, column := range columns {
@@ -113,7 +113,7 @@ func (rs rows) by(columns ...string) rows {
 	})
 }
 
-// distinct keeps the first row with each value of a column.
+// The distinct method drops each row that has the same value in the column as an earlier row.
 func (rs rows) distinct(column string) rows {
 	seen := map[string]bool{}
 	return rs.filter(func(r row) bool {
@@ -131,7 +131,7 @@ func (rs rows) column(name string) []string {
 	return values
 }
 
-// each converts every row to an object, and returns the objects as a JSON list.
+// The each method converts every row to an object, and returns the objects as a JSON list.
 func (rs rows) each(member func(row) object) []any {
 	var list []any
 	for _, r := range rs {

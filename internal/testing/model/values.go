@@ -4,8 +4,8 @@ import "strings"
 
 type object = map[string]any
 
-// prune removes nil and empty members from a JSON value, and returns nil if nothing is left. A []string keeps its empty
-// members, since the names in a path must line up with its ids.
+// The prune function removes nil and empty members from a JSON value, and returns nil if nothing is left.
+// It keeps empty strings in a []string, because the list of names in a category path must line up with the list of ids.
 func prune(value any) any {
 	switch value := value.(type) {
 	case object:
@@ -49,10 +49,10 @@ func oneOrMany(values []string) any {
 	return values
 }
 
-// exact returns the subfields of a text that is matched only as a whole.
+// The exact function returns the subfields of a text field that can be matched only as a whole.
 func exact(text string) object { return object{"raw": text, "normalized": text} }
 
-// searchable returns the subfields of a text that is matched both as a whole and by its words.
+// The searchable function returns the subfields of a text field that can be matched both as a whole and word by word.
 func searchable(text string) object { return object{"raw": text, "normalized": text, "text": text} }
 
 func descriptionOf(r row) object {

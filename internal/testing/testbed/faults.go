@@ -14,7 +14,7 @@ func faultTrigger(table, when, body string) string {
 		fmt.Sprintf("fault_%x", crc32.ChecksumIEEE([]byte(body))), when, body, table)
 }
 
-// OnLedger is the SQL for a row trigger on tidelta's ledger.
+// OnLedger returns SQL that creates a row trigger on tidelta's ledger table.
 func OnLedger(when, body string) string { return faultTrigger("ledger", when, body) }
 
 // SkipsDoNotClaim is SQL that injects a bug: when a batch skips an unchanged id, the ledger keeps the id's old ticket.
@@ -25,14 +25,14 @@ var SkipsDoNotClaim = OnLedger("BEFORE UPDATE", "IF OLD.confirmed AND NEW.confir
 // cannot recheck those ids after a change that was undone without a report.
 var NoReceipts = faultTrigger("receipt", "BEFORE INSERT", "RETURN NULL")
 
-// MutableHealing is SQL for a trigger that discards healing's repairs while the table outbox_faults.muted has a row.
-// Otherwise healing would soon repair a wrong document, and hide a bug from the test. Repairs made during a rebuild, and
-// repairs of tidelta.link, are kept.
+// MutableHealing is SQL for a trigger that lets a test switch off healing's repairs, which could otherwise hide a bug from the
+// test. The trigger discards repairs while the table outbox_faults.muted has a row. It lets two kinds through: repairs during a
+// rebuild, and the repairs that come from cleaning up the table tidelta.link.
 var MutableHealing = faultTrigger("outbox", "BEFORE INSERT", `
 	IF NEW.cause = 'repair' AND EXISTS (SELECT FROM outbox_faults.muted) AND current_query() NOT LIKE '%tidelta.link%'
 		AND NOT EXISTS (SELECT FROM tidelta.run WHERE ended_at IS NULL) THEN RETURN NULL; END IF`) + "; CREATE TABLE outbox_faults.muted ()"
 
-// MuteHealing and UnmuteHealing are SQL that turns the trigger of MutableHealing on and off.
+// MuteHealing is SQL that makes the MutableHealing trigger discard repairs. UnmuteHealing lets repairs through again.
 const (
 	MuteHealing   = "INSERT INTO outbox_faults.muted DEFAULT VALUES"
 	UnmuteHealing = "DELETE FROM outbox_faults.muted"

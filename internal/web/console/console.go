@@ -6,7 +6,8 @@
 //	actions.go              what the buttons do
 //	web/                    the page, served with no build step; start at main.js
 //
-// `go test ./internal/testing/e2e/console` takes -screenshots DIR, and with -run Picture -picture retakes docs/console.png.
+// To save screenshots, run `go test ./internal/testing/e2e/console` with -screenshots DIR.
+// To update docs/console.png, run it with -run Picture -picture.
 package console
 
 import (
@@ -35,7 +36,7 @@ type console struct {
 	plots       map[string]*plotWindow
 }
 
-// Mount serves the console. The page also calls the admin API, to read a run's report and to cancel a run.
+// Mount adds the console's routes to the server. The page also needs the admin API, to read a run's report and to cancel a run.
 func Mount(server *api.Server, endpoints *api.Endpoints) {
 	c := &console{Endpoints: endpoints, shop: query.New(endpoints.Engine, endpoints.Env)}
 	c.plots = map[string]*plotWindow{"5m": {length: 5 * time.Minute}, "1h": {length: time.Hour}, "24h": {length: 24 * time.Hour}}

@@ -16,12 +16,12 @@ import (
 
 const (
 	shownChanges = 12               // rows that fit the panel of recent changes
-	shownLetters = 25               // `tidelta dead list` shows all dead letters
+	shownLetters = 25               // `tidelta dead list` shows the other dead letters
 	plotSteps    = 60               // points that fit across the latency plot
-	rateWindow   = 15 * time.Second // long enough to smooth out single batches
+	rateWindow   = 15 * time.Second // rates are averaged over this time, to smooth out single batches
 )
 
-// overview is the data that the page polls. Runs and DeadLetters override the status report's fields.
+// overview is the data that the page polls. In JSON, its Runs and DeadLetters replace those of the embedded status.Report.
 type overview struct {
 	status.Report
 	Runs        []report.Summary   `json:"runs"`
@@ -49,7 +49,8 @@ func (c *console) readOverview(ctx context.Context) (o overview, err error) {
 	return o, cmp.Or(errs[:]...)
 }
 
-// runs adds the unfinished runs to the recent runs, since queued runs can push the active run off the recent list.
+// The runs method summarizes the recent rebuilds and rollbacks, plus all unfinished ones.
+// The recent ones alone are not enough: if many are queued, the one that is running may not be among them.
 func (c *console) runs(ctx context.Context, recent []state.Run) ([]report.Summary, error) {
 	unfinished, err := state.UnfinishedRuns(ctx, c.DB)
 	summaries := []report.Summary{}

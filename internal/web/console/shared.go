@@ -10,16 +10,16 @@ import (
 
 const readTimeout = 30 * time.Second // equals the browser's timeout in web/server.js
 
-// keepFor is how long a result is cached. It grows with the time that the read took, to spare the database.
+// keepFor is how long a result is cached. The slower the read was, the longer it is cached, to spare the database.
 var keepFor = background.Rest{Least: time.Second, Factor: 4, Most: 10 * time.Second}
 
-// aged lets the page detect stale data even if the browser's clock is wrong.
+// An aged value carries its age, not a timestamp, so that the page can detect stale data even if the browser's clock is wrong.
 type aged[T any] struct {
 	Value T     `json:"value"`
 	Age   int64 `json:"age_ms"`
 }
 
-// shared caches the result of one read for all open browser tabs.
+// A shared value caches the result of one read, so that all open browser tabs can use it.
 type shared[T any] struct {
 	mu     sync.Mutex
 	latest *reading[T]
@@ -36,7 +36,8 @@ func (s *shared[T]) get(ctx context.Context, read func(context.Context) (T, erro
 	s.mu.Lock()
 	if s.latest == nil || s.latest.expired() {
 		s.latest = &reading[T]{done: make(chan struct{}), began: time.Now()}
-		go s.latest.fill(context.WithoutCancel(ctx), read) // other tabs may still wait after this caller has gone
+		// The read must outlive this request, because other browser tabs may be waiting for the same result.
+		go s.latest.fill(context.WithoutCancel(ctx), read)
 	}
 	r := s.latest
 	s.mu.Unlock()

@@ -12,22 +12,26 @@ import (
 )
 
 const (
-	maxCategories = 50_000 // bounds the size of a reply
-	maxLevels     = 20     // deeper than any menu
+	maxCategories = 50_000 // the most categories in one reply
+	maxLevels     = 20     // more levels of categories than any real menu has
 	noLimit       = -1
 
-	categoriesAtOnce = 2000    // the most ids in one search, to bound the memory of the engine's reply
-	categorySize     = 320     // bytes of memory for a Category, not counting its strings
-	usualCategory    = 1 << 10 // estimated bytes of memory for a category's document
-	maxTrailPaths    = 10      // limits the paths from which breadcrumbs are chosen, since a category can have thousands
+	// categoriesAtOnce limits how many category ids one search asks for, to bound the memory that the engine's reply takes.
+	categoriesAtOnce = 2000
+	// categorySize is the number of bytes that a Category takes in memory, not counting its strings.
+	categorySize = 320
+	// usualCategory estimates how many bytes of memory a typical category document takes.
+	usualCategory = 1 << 10
+	// A category can have thousands of paths from the top of the catalog. Breadcrumbs use one of the first maxTrailPaths.
+	maxTrailPaths = 10
 )
 
-// Categories is the reply to a call for categories.
+// Categories is the reply to a request for /api/v2/categories.
 type Categories struct {
 	Contents []Category `json:"contents"`
 }
 
-// Category is a category at one path in the catalog.
+// Category is a category in a reply. A category with several parents may appear several times, each with a different Path.
 type Category struct {
 	ID               string     `json:"id"`
 	UniqueID         string     `json:"uniqueID"`
@@ -99,7 +103,8 @@ func steps(path string) []string { return strings.Split(strings.TrimPrefix(path,
 
 func (d *categoryDocument) trailPaths() []string { return d.Path[:min(len(d.Path), maxTrailPaths)] }
 
-// trail returns a category's breadcrumbs. It prefers a path with no hidden category, and otherwise omits the hidden ones.
+// The trail method returns a category's breadcrumbs. A category may have several paths from the top of the catalog, and a path
+// with no hidden category is preferred. If there is none, the first path is used without its hidden categories.
 func (d *categoryDocument) trail(shown map[string]*categoryDocument) (trail []*categoryDocument) {
 	isWhole := func(path string) bool {
 		return !slices.ContainsFunc(steps(path), func(id string) bool { return shown[id] == nil })
@@ -214,7 +219,8 @@ func (t *categoryTree) named(ctx context.Context, ids, identifiers []string) ([]
 	return named, err
 }
 
-// grow adds a level of children for each limit. A limit is the most children of one parent.
+// The grow method adds descendants to the roots, one level for each element of limits.
+// Each limit is the maximum number of children for each parent at that level.
 func (t *categoryTree) grow(ctx context.Context, roots []Category, limits []int) error {
 	level := [][]Category{roots}
 	for _, limit := range limits {
@@ -265,7 +271,7 @@ func (t *categoryTree) readChildren(ctx context.Context, level [][]Category) err
 
 func (t *categoryTree) addChildren(ctx context.Context, parent *Category, limit int) error {
 	for _, id := range t.byID[parent.ID].Category.Child {
-		// Links may form a cycle, so a child that is already on the parent's path is skipped.
+		// A category may be its own ancestor. To avoid looping, skip a child that is already among the parent's ancestors.
 		if d := t.byID[id]; d != nil && len(parent.Children) != limit && !strings.Contains(parent.Path+"/", "/"+id+"/") {
 			if err := take(ctx, categorySize+len(parent.Path)); err != nil {
 				return err

@@ -9,15 +9,16 @@ import (
 )
 
 const (
-	maxFacetValues = 10_000 // limits the values counted over all of a page's facets, to bound the engine's reply
-	// allChoices names the aggregation that applies every chosen facet. Each chosen facet also has an aggregation, named by its
-	// key, that applies only the other facets.
+	// maxFacetValues limits how many facet values the engine counts for one search, across all facets, to keep its reply small.
+	maxFacetValues = 10_000
+	// allChoices is the name of the aggregation that is filtered by all the facets that the shopper has chosen. Each chosen
+	// facet also has its own aggregation, named by the facet's key, which is filtered only by the other chosen facets.
 	allChoices = "all"
 )
 
-// facetCounts is the engine's count of families for each facet value and price range.
+// facetCounts is an aggregation's result: the number of families for each facet value and each price range.
 type facetCounts struct {
-	Items    int `json:"doc_count"` // counted before the chosen facets are applied
+	Items    int `json:"doc_count"` // the number of items, before filtering by the shopper's chosen facets
 	Matching struct {
 		Values buckets `json:"values"`
 		Prices buckets `json:"prices"`
@@ -35,7 +36,7 @@ type buckets struct {
 	} `json:"buckets"`
 }
 
-// valuesByFacet groups the buckets, whose keys are "<facet key>:<value>".
+// valuesByFacet groups the aggregation's buckets by facet. A bucket's key has the form "<facet key>:<value>".
 func (b buckets) valuesByFacet() map[string][]facetValue {
 	values := map[string][]facetValue{}
 	for _, bucket := range b.Buckets {
@@ -45,10 +46,10 @@ func (b buckets) valuesByFacet() map[string][]facetValue {
 	return values
 }
 
-// countFamilies counts an item's family once, however many of its items are in the bucket.
+// countFamilies is a sub-aggregation that counts families instead of items: several items of one family count as one.
 var countFamilies = object{"families": object{"reverse_nested": object{}}}
 
-// countValues counts the values of one facet, or of all facets if key is "".
+// countValues returns an aggregation that counts the values of the facet `key`, or of all facets if key is "".
 func countValues(key string) object {
 	values := object{"field": items + ".facets", "size": maxFacetValues, "shard_size": maxFacetValues, "collect_mode": "depth_first"}
 	if key != "" {
@@ -57,15 +58,16 @@ func countValues(key string) object {
 	return object{"terms": values, "aggs": countFamilies}
 }
 
-// priceBuckets are the ranges of the price facet. They are fixed, so they stay the same while a shopper narrows the search,
-// and they span enough magnitudes for both dollars and yen.
+// priceBuckets are the price ranges of the price facet. They are fixed, so that they do not shift while a shopper narrows the
+// search. They go high enough for prices in yen as well as dollars.
 var priceBuckets = func() (ranges []object) {
 	limits := []float64{5}
 	for scale := 10.0; scale <= 1e7; scale *= 10 {
 		limits = append(limits, scale, 2*scale, 3*scale, 5*scale, 7.5*scale)
 	}
 	for i := range len(limits) + 1 {
-		// The engine's ranges include their lower end, and ours include their upper end.
+		// The engine's ranges exclude their upper end, but our price ranges include it.
+		// So each limit is nudged up to the next float.
 		bucket, r := object{}, priceRange{}
 		if i > 0 {
 			bucket["from"], r.from = math.Nextafter(limits[i-1], math.Inf(1)), formatNumber(&limits[i-1])

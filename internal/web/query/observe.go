@@ -17,7 +17,7 @@ import (
 	"tidelta/internal/search"
 )
 
-// observer records a span and a duration for each call. Neither contains what a shopper typed.
+// An observer records a trace span and a duration for each Query API request. It records nothing that a shopper typed.
 type observer struct {
 	tracer  trace.Tracer
 	seconds *prometheus.HistogramVec
@@ -37,7 +37,8 @@ func (o *observer) metrics() http.Handler {
 }
 
 func (o *observer) observe(name, route string, handler statusHandler) http.HandlerFunc {
-	for _, status := range []string{"200", "400", "403", "503"} { // rate() misses a series' first increase unless it starts at 0
+	// Start each series at 0. Otherwise Prometheus's rate() would miss the first request with that status.
+	for _, status := range []string{"200", "400", "403", "503"} {
 		o.seconds.WithLabelValues(name, status)
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -54,8 +55,8 @@ func (o *observer) observe(name, route string, handler statusHandler) http.Handl
 	}
 }
 
-// roundTrip is this package's only call to the engine. It reserves memory for the request and the reply, and afterwards keeps
-// only enough for the decoded results.
+// roundTrip sends searches to the engine; no other function in this package does. It reserves memory from the request's budget
+// for the searches and their reply. Afterwards it releases all but the memory that the decoded results need.
 func (s *Service) roundTrip(ctx context.Context, searches ...search.Search) ([]search.Result, error) {
 	ctx, span := trace.SpanFromContext(ctx).TracerProvider().Tracer("tidelta").Start(ctx, "msearch", trace.WithSpanKind(trace.SpanKindClient))
 	defer span.End()

@@ -28,8 +28,8 @@ const (
 	productsByTerm  = "/store/1/sitecontent/productSuggestionsBySearchTerm/"
 )
 
-// withEngineDown returns the API's handler over an engine that fails every request. So a call whose parameters
-// are accepted gets 503, and any other status was decided before the engine was asked.
+// withEngineDown returns the Query API's handler, connected to an engine that fails every request. An HTTP request with valid
+// parameters therefore gets 503. Any other status shows that the API answered without asking the engine.
 func withEngineDown(t *testing.T) http.Handler {
 	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusServiceUnavailable)
@@ -48,7 +48,7 @@ func get(handler http.Handler, call string) *httptest.ResponseRecorder {
 	return reply
 }
 
-// numbered repeats a format with the numbers from 1 to count.
+// The numbered function formats each number from 1 to count with `format`, and joins the results.
 func numbered(format string, count int) string {
 	var all strings.Builder
 	for n := range count {
@@ -57,7 +57,7 @@ func numbered(format string, count int) string {
 	return all.String()
 }
 
-// read applies a reader of parameters to a query string that must be accepted.
+// The read function parses a URL query string with `reader`, and fails the test if a parameter is refused.
 func read[T any](t *testing.T, query string, reader func(*params) T) T {
 	t.Helper()
 	p := &params{values: parameters(httptest.NewRequest(http.MethodGet, "/?"+query, nil))}

@@ -8,19 +8,22 @@ import (
 )
 
 const (
-	maxCuts      = 30 // how many ways of splitting a word in two a search tries; each costs several clauses
-	shortestPart = 3  // the fewest letters in a part of a compound; shorter parts would match by chance
-	respeltScore = 6  // above the score of a typo, since every letter is right
+	// maxCuts limits how many splits of a word into two words one search tries. Each split adds several clauses to the query.
+	maxCuts = 30
+	// shortestPart is the fewest letters that each half of a split compound word may have. Shorter halves would match by chance.
+	shortestPart = 3
+	// respeltScore is the relevance score of a respelt match. It beats a match with a typo, since all the letters are right.
+	respeltScore = 6
 )
 
-// respellings tries other spellings of the words, for a search that matches nothing as typed.
+// The respellings type builds queries for other spellings of the shopper's words. It is used when a search finds nothing as typed.
 type respellings struct {
 	*scope
 	parts []part
-	cuts  int // splits tried so far
+	cuts  int // how many splits of a word have been tried so far
 }
 
-// of returns a query for each alternative spelling of r.parts[at].
+// The of method returns a query for each alternative spelling of r.parts[at].
 func (r *respellings) of(at int) (ways []object) {
 	word := r.word(at)
 	if word == "" {

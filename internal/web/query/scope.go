@@ -17,7 +17,7 @@ import (
 // filters and price field from the scope.
 type scope struct {
 	service     *Service
-	unconfirmed store // the cached store, until a request to the engine has verified it
+	unconfirmed store // the store's cached documents; cleared once the engine confirms that they are current
 
 	store         int64
 	language      string
@@ -27,11 +27,11 @@ type scope struct {
 	contract      *contract
 	catalogs      int      // how many catalogs the store has
 	currency      string   // in lower case, as in the documents
-	textLanguages []string // the languages of the text, with fallbacks
+	textLanguages []string // the languages to search in: the shopper's, then its fallbacks
 	now           time.Time
 }
 
-// askedScope is the scope that a call's parameters ask for. An empty field means the store's default.
+// askedScope is the scope that an HTTP request's parameters ask for. An empty field means the store's default.
 type askedScope struct {
 	store                                 int64
 	language, catalog, contract, currency string
@@ -61,7 +61,7 @@ func (s *Service) newScope(documents store, asked askedScope) (*scope, error) {
 		service: s, store: asked.store, catalogs: len(catalogs), contract: noContract,
 		contractID: cmp.Or(asked.contract, defaults.Contract), underDefault: asked.contract == "" || asked.contract == defaults.Contract,
 		language: cmp.Or(asked.language, defaults.Language, documents[0].ID.Language),
-		catalog:  cmp.Or(asked.catalog, defaults.Catalog, "0"), // a store without a catalog shows nothing
+		catalog:  cmp.Or(asked.catalog, defaults.Catalog, "0"), // no catalog has the id 0, so a store without one shows nothing
 		currency: strings.ToLower(cmp.Or(asked.currency, defaults.Currency, "none")),
 		now:      time.Now().UTC(),
 	}
@@ -78,10 +78,11 @@ func (s *Service) newScope(documents store, asked askedScope) (*scope, error) {
 	return sc, nil
 }
 
-// items is the nested field that lists a family's items, or the entry itself if it has none.
+// items is the path of the nested field that lists a family's items. For an entry with no items, it lists the entry itself.
 const items = "listing.items"
 
-// allows requires that an entry is within its dates and the contract. prefix is "" for a document, or items + "." for an item.
+// The allows method returns a query for entries that are on sale today and allowed by the contract.
+// Pass the prefix "" to test a whole document, or items + "." to test a nested item.
 func (sc *scope) allows(prefix string) object {
 	if !sc.isFiltered() {
 		return all(sc.withinDates(prefix))
@@ -96,8 +97,8 @@ func (sc *scope) withinDates(prefix string) object {
 	}}}
 }
 
-// families matches displayable entries within their dates. It ignores the contract, which may exclude a product but allow its
-// items, so the caller must check hits with isInRange.
+// The families method returns a query for displayable entries that are on sale today. The query ignores the contract, because a
+// contract may exclude a product and still allow its items. So the caller must check each hit with isInRange.
 func (sc *scope) families(conditions ...object) object {
 	return sc.displayable(append(slices.Clip(conditions), sc.withinDates(""))...)
 }
@@ -106,7 +107,7 @@ func (sc *scope) shownItems(conditions ...object) object {
 	return all(append(slices.Clip(conditions), sc.allows(items+"."))...)
 }
 
-// withItem finds the families in which one shown item meets all the conditions.
+// withItem returns a query for the families that have a visible item which meets all the conditions.
 func (sc *scope) withItem(conditions ...object) object {
 	return object{"nested": object{"path": items, "score_mode": "none", "query": sc.shownItems(conditions...)}}
 }
@@ -127,14 +128,15 @@ func (sc *scope) inAnyCatalog() *scope {
 	return &wide
 }
 
-// priceGroup is the key of this shopper's prices in a document. The key "none" matches no prices.
+// priceGroup returns the key of this shopper's prices in a document's "prices".
+// If the contract has no prices, it returns "none", which no document has.
 func (sc *scope) priceGroup() string { return cmp.Or(sc.contract.PriceGroup, "none") }
 
 func (sc *scope) priceField() string {
 	return items + ".prices." + sc.priceGroup() + "." + sc.currency
 }
 
-// byPrice sorts families by the price that the results show.
+// byPrice returns a sort clause that orders families by the price shown in the search results.
 func (sc *scope) byPrice(order string) object {
 	return object{items + ".prices." + transforms.RowPriceGroup(sc.priceGroup()) + "." + sc.currency: object{
 		"order": order, "mode": "min", "unmapped_type": "double", "nested": object{"path": items, "filter": sc.shownItems()},

@@ -16,8 +16,8 @@ import (
 	"tidelta/transforms"
 )
 
-// scopeOf returns the scope that a query string asks for in store 1. The store has two languages and two catalogs,
-// and its defaults are not the first of either.
+// scopeOf parses a URL query string into a scope of store 1. The store has two languages and two catalogs.
+// Neither its default language nor its default catalog is listed first.
 func scopeOf(t *testing.T, query string) (*scope, error) {
 	t.Helper()
 	const settings = `"default": {"language": "-1", "catalog": "10001", "contract": "30", "currency": "USD"},
@@ -82,7 +82,8 @@ func TestPricesAreInTheCurrencyAskedOrLeftOut(t *testing.T) {
 	}
 }
 
-// identified returns the context and the response headers of a call with this Authorization header.
+// The identified function simulates an HTTP request with the given Authorization header.
+// It returns the request's resulting context, and the response headers.
 func identified(token, authorization string) (context.Context, http.Header) {
 	request, reply := httptest.NewRequest(http.MethodGet, "/", nil), httptest.NewRecorder()
 	request.Header.Set("Authorization", authorization)

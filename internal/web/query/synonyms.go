@@ -10,7 +10,7 @@ import (
 
 const (
 	maxAssociations = 500 // bounds the synonym documents that one search reads
-	maxSynonymWords = 32  // more added words would pass the engine's limit on clauses
+	maxSynonymWords = 32  // adding more synonym words than this could exceed the engine's limit on clauses
 )
 
 type synonymDocument struct {
@@ -30,16 +30,16 @@ func (sc *scope) findSynonyms(t shopperText, found *[]synonymDocument) question 
 	}, into(found))
 }
 
-// expansion is a shopper's text with the shop's synonyms and replacements applied.
+// An expansion is a shopper's search text after the shop's synonyms and replacements have been applied.
 type expansion struct {
 	shopperText
-	parts       []part // an entry must match every part
+	parts       []part // a search finds an entry only if the entry matches every part
 	landingPage string
-	widened     bool // some part has synonyms
-	replaced    bool // an "instead" association has replaced some of the words
+	widened     bool // at least one of the parts has synonyms
+	replaced    bool // a synonym rule of the type "instead" has replaced some of the shopper's words
 }
 
-// part is one word of the text, or a phrase that has synonyms.
+// A part is one word of the shopper's search text, or a phrase in that text that has synonyms.
 type part struct {
 	words    []string // nil if the synonyms replace the words
 	synonyms [][]string
@@ -47,7 +47,8 @@ type part struct {
 
 func termKey(words []string) string { return fold(strings.Join(words, " ")) }
 
-// expand splits the text into parts from left to right. A part is the longest phrase that has synonyms, or else a word.
+// The expand function splits the search text into parts, from left to right.
+// Each part is the longest phrase that has synonyms, or else a single word.
 func expand(t shopperText, associations []synonymDocument, language string) expansion {
 	m, byTerm := expansion{shopperText: t}, map[string][]synonymDocument{}
 	for _, a := range associations {
@@ -80,7 +81,8 @@ func expand(t shopperText, associations []synonymDocument, language string) expa
 	return m
 }
 
-// addPlurals gives "cagoules" the synonyms of "cagoule", and the reverse, unless a form has synonyms of its own.
+// addPlurals copies a term's synonyms to its plural or singular, so that "cagoules" gets the synonyms of "cagoule".
+// A plural or singular that already has synonyms is left alone.
 func addPlurals(byTerm map[string][]synonymDocument, language string) {
 	for _, term := range slices.Sorted(maps.Keys(byTerm)) {
 		last := strings.LastIndexByte(term, ' ') + 1
@@ -92,7 +94,8 @@ func addPlurals(byTerm map[string][]synonymDocument, language string) {
 	}
 }
 
-// newPart collects a term's synonyms. room is how many more words synonyms may add to the search.
+// newPart collects the synonyms of a word or phrase. *room is how many more words may be added to the search, and newPart
+// subtracts the words that it adds.
 func newPart(words []string, associations []synonymDocument, room *int) part {
 	p, seen, replaced, kept := part{words: words}, []string{termKey(words)}, false, false
 	for _, a := range associations {

@@ -8,7 +8,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// plainCounts maps each total in a run's report to the FROM clause of the rows that the total counts.
+// plainCounts maps each total in a rebuild's report to a SQL FROM clause. Counting that clause's rows must give the total.
 var plainCounts = map[string]string{
 	"allowed.attribute.values":        "attrval WHERE valusage = 1 OR valusage = 2",
 	"allowed.value.attributes":        "attr WHERE attrusage = 1",
@@ -53,7 +53,7 @@ func expectTotals(t *testing.T, shop *e2e.Shop, r report) {
 
 func TestLumaTotalsEqualPlainCounts(t *testing.T) {
 	shop := e2e.NewShop(t, testbed.Luma(t))
-	// The totals are counted when the run starts, so the test needs no consumers.
+	// A rebuild counts its totals when it starts, before any event is consumed. So the test needs no consumers.
 	c := connect(t, shop, shop.Start("--roles", "poller,api"))
 	var r report
 	e2e.Eventually(t, "the first build has its totals", func() bool {

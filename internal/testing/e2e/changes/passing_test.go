@@ -9,8 +9,8 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// manyKeys is SQL that adds entries with prices and stock: more than fit in one batch, one step of the sweep or one page
-// of the outbox.
+// manyKeys is SQL that adds 1,200 entries with prices and stock.
+// That is more than tidelta handles at once in a batch, in a query of the sweep, or in a page of the outbox.
 const manyKeys = `CREATE TEMPORARY TABLE added AS SELECT generate_series(2001, 3200) AS id;
 	DELETE FROM storeent WHERE storeent_id = 2; DELETE FROM storelang WHERE language_id = -3; DELETE FROM offer WHERE offer_id IN (TABLE added);
 	INSERT INTO catentry (catentry_id, catenttype_id, partnumber) SELECT id, 'ItemBean', 'SKU-' || id FROM added;
@@ -23,11 +23,12 @@ const manyKeys = `CREATE TEMPORARY TABLE added AS SELECT generate_series(2001, 3
 func TestWhatWasBuiltFromAPassingStateIsMendedWithNoReport(t *testing.T) {
 	t.Parallel()
 	pass := func(passing edits.Passing, build ...string) {
-		// A passing state is a change that is undone without a report. Each state gets its own shop, because in a shared
-		// shop the repairs after one state would also cover the next.
+		// A "passing state" is a database change that is soon undone, with neither step reported to tidelta. Each one gets its
+		// own shop. In a shared shop, the repairs for one passing state could also repair the next, and hide a failure.
 		t.Run(passing.Description, func(t *testing.T) {
 			t.Parallel()
-			// Healing rests for a day after its first pass, as in a large shop, so it cannot be what repairs the index.
+			// Make healing rest for a day after its first pass, as in a large shop.
+			// Then any repair that the test sees is not healing's.
 			s := e2e.NewShop(t, testbed.Sample()).WithDefaults().With("TIDELTA_HEAL_REST", "24h", "TIDELTA_HEAL_RATE", "100000")
 			s.Exec(manyKeys)
 			s.AwaitCounts()

@@ -18,7 +18,7 @@ func TestChecksFailWhenALateWriteHasNoVersion(t *testing.T) {
 	proxy := shop.ProxyEngine()
 	shop.Start()
 	shop.Wait()
-	writes := make(chan []byte, 100) // the two sentinels may be written in separate requests
+	writes := make(chan []byte, 100) // the two test entries may be written in separate bulk requests
 	proxy.Intercept(func(_ http.ResponseWriter, r *http.Request, body []byte) bool {
 		if strings.HasSuffix(r.URL.Path, "/_bulk") && bytes.Contains(body, []byte("SENTINEL-500")) {
 			writes <- body

@@ -14,15 +14,15 @@ import (
 	"tidelta/internal/search"
 )
 
-// aliases lists the aliases of stores 1 and 2, which random edits never close.
+// aliases lists the index aliases of stores 1 and 2. The random edits never close those stores, so the aliases must exist.
 var aliases = strings.Fields("1.product 2.product 1.category 2.category 1.attribute 2.attribute 1.catalog 2.catalog store")
 
-// watcher keeps searching for the sentinels, which are entries whose names are rising counters. It remembers what it has
-// seen, so that it notices if the index goes back to an older state.
+// A watcher keeps searching for the sentinels: test entries whose names are numbers that only ever rise.
+// It remembers what it has seen, so that it notices if the index goes back to an older state.
 type watcher struct {
 	fail, log      func(format string, args ...any)
 	engineURL, env string
-	oldest         *atomic.Int64 // the lowest id of a sentinel entry that the writer has not yet tried to delete
+	oldest         *atomic.Int64 // the test's writer deletes sentinels in id order; this is the lowest id not yet tried
 	engineStarts   atomic.Int64
 
 	seen                                          map[sentinel]*sighting
@@ -34,7 +34,8 @@ type sentinel struct {
 	id    int64
 }
 
-// counters has the two rising numbers that a sentinel entry's document shows: its own name, and its category's name.
+// The counters type has the two numbers in a sentinel entry's document: the entry's name and its category's name.
+// The test only ever raises them.
 type counters struct{ own, category int }
 
 type sighting struct {
@@ -74,8 +75,8 @@ func (w *watcher) run(ctx context.Context) {
 }
 
 func (w *watcher) sample() {
-	// Count all documents to tell whether an alias is empty. The hits cannot tell, because after a long outage the old
-	// sentinels may be deleted before the new sentinels are written.
+	// To tell whether an alias is empty, count all its documents, not just the sentinels. After a long outage there may briefly
+	// be no sentinel, because the old ones can be deleted before the new ones are written.
 	const countAll = `"aggs":{"all":{"filter":{"match_all":{}}}}`
 	var searches strings.Builder
 	for _, alias := range aliases {
@@ -122,8 +123,8 @@ func (r result) sentinels() map[int64]counters {
 	return found
 }
 
-// judge compares the sentinel entries that a search of an alias has just found with earlier searches, and reports
-// regressions.
+// The judge method compares the sentinel entries from the latest search of an alias with those from earlier searches.
+// It reports any sentinel that has gone back to an older state.
 func (w *watcher) judge(alias string, shown map[int64]counters, engineStarts int64) {
 	for key, before := range w.seen {
 		if _, there := shown[key.id]; key.alias != alias || there || before.gone() {

@@ -17,10 +17,10 @@ import (
 
 const (
 	user, password = "operator", "open-sesame"
-	compass        = 9007199254740993 // an id that JavaScript's numbers would round to ...992
+	compass        = 9007199254740993 // an entry id above 2^53, which JavaScript would round if it were sent as a number
 )
 
-// bench is a shop, its instance, and a browser for its console.
+// bench is the test fixture: a shop, a running tidelta, and a browser to open the console in.
 type bench struct {
 	t       *testing.T
 	shop    *e2e.Shop
@@ -50,8 +50,8 @@ func (b *bench) restart(args ...string) {
 	b.process = b.shop.Start(args...)
 }
 
-// run runs a subtest in a new tab, and afterwards ends any pause and any injected engine fault. A failed subtest may leave
-// a request stalled or a table locked, so the later subtests are skipped rather than left to time out.
+// The run method runs a subtest in a new browser tab. Afterwards it unpauses tidelta, and removes any injected engine fault.
+// After one subtest fails, the rest are skipped: it may have left a request stalled or a table locked, so they would time out.
 func (b *bench) run(name string, test func(*testing.T, *e2e.Shop, tab)) {
 	b.t.Run(name, func(t *testing.T) {
 		if b.failed {
@@ -65,7 +65,7 @@ func (b *bench) run(name string, test func(*testing.T, *e2e.Shop, tab)) {
 	})
 }
 
-// The subtests share one shop. Each changes entries of its own, or puts back what it changed.
+// The subtests share one shop. So each subtest either changes entries that no other uses, or undoes its changes.
 func TestConsole(t *testing.T) {
 	t.Parallel()
 	b := newBench(startBrowser(t), t, addOverrides)
@@ -93,12 +93,12 @@ func TestConsoleOfALargeShop(t *testing.T) {
 
 func isBulk(r *http.Request, _ []byte) bool { return strings.HasSuffix(r.URL.Path, "/_bulk") }
 
-// setPrice is the SQL that changes an offer's price in USD and reports its entry.
+// setPrice returns SQL that changes an offer's price in USD, and inserts a delta row for the entry.
 func setPrice(entry, offer int64, price string) string {
 	return fmt.Sprintf("UPDATE offerprice SET price = %s WHERE offer_id = %d AND currency = 'USD'", price, offer) + e2e.EntryRow(entry, "U")
 }
 
-// addItem is the SQL that makes and reports an item with prices in both currencies, in both catalogs.
+// addItem returns SQL that inserts an item and its delta row. The item is in both catalogs, and priced in both currencies.
 func addItem(id int64, sku, name string) string {
 	return fmt.Sprintf(`INSERT INTO catentry (catentry_id, catenttype_id, partnumber) VALUES (%d, 'ItemBean', '%s');
 		INSERT INTO catentdesc (catentry_id, language_id, name) VALUES (%[1]d, -1, '%[3]s');
@@ -114,8 +114,8 @@ func (p tab) colorScheme(scheme string) {
 	})
 }
 
-// refuse returns an interceptor that rejects every document of each bulk request that contains the text, as the engine
-// rejects documents that it cannot parse.
+// The refuse function returns an interceptor for bulk requests that contain `text`.
+// It rejects every document in such a request, with the error that the engine gives for a document that it cannot parse.
 func refuse(text, reason string) e2e.Interceptor {
 	return func(w http.ResponseWriter, r *http.Request, body []byte) bool {
 		if !strings.HasSuffix(r.URL.Path, "/_bulk") || !bytes.Contains(body, []byte(text)) {

@@ -47,7 +47,7 @@ func TestDatabaseThatIsNotWhatItWas(t *testing.T) {
 		s.Conn = testbed.Connect(t, s.URL)
 		s.Start()
 		s.Change(rename(compass, "After the backup") + "DELETE FROM catentry WHERE catentry_id = 420" + e2e.EntryRow(stove, "D"))
-		// Rebuild store 2 twice, so that the backup refers to a deleted "store" index, while store 1's indexes still exist.
+		// Rebuild store 2 twice, which deletes the index of stores that the backup refers to. Store 1's indexes are kept.
 		s.Must("rebuild", "--store", "2")
 		s.Must("rebuild", "--store", "2")
 		s.Wait()
@@ -75,10 +75,11 @@ func TestRestoreIsNoticedBeforeARunWhileInspectionsFail(t *testing.T) {
 	t.Parallel()
 	s, instance := e2e.Indexed(t, testbed.Sample())
 	instance.Stop()
-	// A lower stamp is the sign of a restore. The constraint makes every inspection fail as it records the Kafka topics.
+	// Lower the stamp (the restore marker), so that the database looks restored from a backup.
+	// The CHECK constraint makes tidelta's periodic inspection fail whenever it records the Kafka topics.
 	s.Exec("UPDATE tidelta.installation SET stamp = 0; DELETE FROM tidelta.topic; ALTER TABLE tidelta.topic ADD CHECK (false)")
 	s.Start()
-	s.Must("rebuild", "--store", "2") // the swap replaces the index that has the copy of the stamp
+	s.Must("rebuild", "--store", "2") // this replaces the index of stores, and so loses the old copy of the stamp
 	if s.Int("SELECT count(*) FROM tidelta.target WHERE store_id = 1 AND stale_reason LIKE '%restored%'") == 0 {
 		t.Error("store 1 is not due for a rebuild, and the sign of the restore is gone")
 	}

@@ -17,16 +17,16 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// Links are one instance's breakable connections to the three servers.
+// Links are the proxies between one instance and the database, Kafka and the engine. A test can break each one.
 type Links struct {
 	Database, Kafka, Engine *Link
-	// Shop is a copy of the shop whose commands connect through these links.
+	// Shop is a copy of the test's shop. Commands that run through this copy connect through the proxies above.
 	Shop *e2e.Shop
 	// Broker relays between the Kafka link and the real broker.
 	Broker *Relay
 }
 
-// New opens links to the shop's database, to Kafka, and to the engine at a URL.
+// New starts a proxy for each server: the shop's database, Kafka, and the search engine at engineURL.
 func New(t testing.TB, shop *e2e.Shop, engineURL string) *Links {
 	t.Helper()
 	database, err := url.Parse(shop.URL)
@@ -50,7 +50,7 @@ func (l *Links) All() []*Link { return []*Link{l.Database, l.Kafka, l.Engine} }
 
 // Link is a proxy in front of one server. It has one fault at a time, which lasts until Mend is called.
 type Link struct {
-	// Server is what tidelta's log calls the server.
+	// Server is the server's name in tidelta's log, such as "the database".
 	Server string
 
 	t     testing.TB
@@ -66,7 +66,7 @@ func newLink(t testing.TB, server, address string) *Link {
 	return &Link{Server: server, t: t, proxy: proxy}
 }
 
-// Address is where tidelta reaches the server.
+// Address returns the proxy's address, which tidelta uses in place of the server's.
 func (l *Link) Address() string { return l.proxy.Listen }
 
 // Cut closes every connection, including new ones. The port stays open, so that no other process can take it.
@@ -78,8 +78,8 @@ func (l *Link) Hang() { l.add("timeout", "upstream", `{"timeout":0}`) }
 // LoseReplies lets requests reach the server, and drops the server's replies.
 func (l *Link) LoseReplies() { l.add("timeout", "downstream", `{"timeout":0}`) }
 
-// Delay delays each request by a duration, or until Mend if that is sooner. A delayed request arrives even if its sender
-// has stopped.
+// Delay makes each request wait for the duration `by`, or until Mend is called.
+// The server still gets a delayed request if the sender has exited in the meantime.
 func (l *Link) Delay(by time.Duration) {
 	l.add("latency", "upstream", fmt.Sprintf(`{"latency":%d}`, by.Milliseconds()))
 }

@@ -20,7 +20,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// service is a service of docker-compose.yml, as `docker-compose config` prints it.
+// service describes one service of docker-compose.yml, in the JSON that `docker-compose config` prints.
 type service struct {
 	Image       string
 	Build       struct{ Target string }
@@ -49,7 +49,7 @@ func readFile(t *testing.T, path ...string) string {
 	return string(content)
 }
 
-// found returns the first group of a pattern's match.
+// The found function returns the first capture group of a regular expression's match, and fails the test if nothing matches.
 func found(t *testing.T, pattern, text string) string {
 	t.Helper()
 	match := regexp.MustCompile("(?m)" + pattern).FindStringSubmatch(text)
@@ -119,8 +119,8 @@ func TestTheSettingsOfTheComposeProfileAgree(t *testing.T) {
 	}
 }
 
-// startComposesWorker starts Kafka Connect with the settings that docker-compose.yml uses. Only its group and topics are
-// renamed, to the shop's env.
+// startComposesWorker starts Kafka Connect with the settings that docker-compose.yml uses.
+// The only difference is that the group id and the storage topics are prefixed with the test shop's env.
 func startComposesWorker(t *testing.T, s *e2e.Shop) {
 	ours := regexp.MustCompile(`(?m)^(group.id|\w+.storage.topic)=`)
 	file := filepath.Join(t.TempDir(), "connect.properties")
@@ -150,7 +150,7 @@ func TestTheComposeProfilesSetupGivesAWorkingMirror(t *testing.T) {
 		return nil
 	}
 
-	// Compose does not wait for `tidelta run` to create the topics, so this test starts the connector first.
+	// Under Compose, the connector may start before `tidelta run` has created the topics. So start the connector first here.
 	first := make(chan error, 1)
 	go func() { first <- runSetup() }()
 	e2e.Eventually(t, "the connector runs", func() bool {

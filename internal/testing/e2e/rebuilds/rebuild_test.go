@@ -1,4 +1,4 @@
-// Package rebuilds tests rebuilds, rollbacks, and recovery from an index that was lost or restored from a snapshot.
+// Package rebuilds tests rebuilds, rollbacks, and recovery after an index is lost or restored from the engine's backup.
 package rebuilds
 
 import (
@@ -24,19 +24,19 @@ func renameStove(name string) string {
 	return fmt.Sprintf("UPDATE catentdesc SET name = '%s' WHERE catentry_id = 420", name) + e2e.EntryRow(420, "U")
 }
 
-// isReplay matches a bulk request that a rebuild sends. It looks for the tent's document, which only a rebuild writes, since
-// no test here changes the tent.
+// isReplay reports whether r is a bulk request from a rebuild. It looks for the document of entry 302, a tent.
+// No test here changes that entry, so only a rebuild writes it.
 func isReplay(r *http.Request, body []byte) bool {
 	return r.URL.Path == "/_bulk" && bytes.Contains(body, []byte(`"_id":"1--1-10001-302"`))
 }
 
-// answerEach answers a bulk request in the engine's place, with one outcome for every operation.
+// answerEach fakes the engine's reply to a bulk request. Every operation in the request gets the same outcome.
 func answerEach(w http.ResponseWriter, body []byte, outcome string) {
 	items := strings.Repeat(`,{"index":`+outcome+`}`, bytes.Count(body, []byte(`"version_type"`)))
 	_, _ = fmt.Fprintf(w, `{"items":[%s]}`, items[1:])
 }
 
-// moved lists the aliases that point to a different index than before.
+// The moved function lists the aliases that point to a different index than they did in `before`.
 func moved(s *e2e.Shop, before map[string]string) string {
 	var aliases []string
 	for alias, index := range s.Aliases() {
@@ -97,7 +97,7 @@ func TestRuns(t *testing.T) {
 			return s.Field("1.product", stove, "name.raw") == `"Meanwhile"` && s.Find("1.product", "1--1-10001-502").Source == nil &&
 				s.Int("SELECT count(*) FROM tidelta.run WHERE phase = 'queued'") == 1
 		})
-		s.Exec("BEGIN; SELECT FROM tidelta.run WHERE phase = 'queued' FOR UPDATE") // the lock keeps the next run from starting
+		s.Exec("BEGIN; SELECT FROM tidelta.run WHERE phase = 'queued' FOR UPDATE") // the lock keeps the queued run from starting
 		release()
 		if command.Exit() != 0 {
 			t.Fatal(command.Log())
@@ -148,8 +148,8 @@ func TestRuns(t *testing.T) {
 				t.Errorf("the command says %q", command.Log())
 			}
 			s.Wait()
-			// A late write recreates the deleted index, with a mapping that the engine guesses. Documents that this
-			// mapping refuses must not become dead letters.
+			// Imitate a late write, which recreates the deleted index with a mapping that the engine guesses.
+			// That mapping will refuse tidelta's documents, but they must not become dead letters.
 			s.MustEngine(http.MethodPut, "/"+incoming+"/_doc/late", `{"type":1}`, nil)
 			release()
 			e2e.Eventually(t, "the run's indexes are gone", func() bool {
@@ -256,7 +256,7 @@ func TestAliasesOfAnotherIndexerAreTakenOnlyWhenAskedAndHandedBack(t *testing.T)
 	s.Must("rollback")
 	expectTheirs()
 
-	// The other indexer also has an alias for the asset store, for which tidelta builds no index.
+	// Give the other indexer an alias for the asset store (10501) as well. tidelta builds no index for that store.
 	byAssetStore := "/" + theirs + "/_alias/" + s.Env + ".10501.product"
 	s.MustEngine(http.MethodPut, byAssetStore, "", nil)
 	s.Fails(1, s.Env+".10501.product", "rebuild", "--store", "1", "--take-over")
@@ -312,7 +312,8 @@ func TestLostAndRestoredIndexes(t *testing.T) {
 			s.MustEngine(http.MethodPut, repository+"/old?wait_for_completion=true", `{"include_global_state":false,"indices":"`+indexes+`"}`, nil)
 			defer s.Engine(http.MethodDelete, repository+"/old", "")
 			s.Change(renameStove(name) + fmt.Sprintf("INSERT INTO listprice VALUES (420, '%s', 7)", strings.ToUpper(clear.currency)))
-			if clear.method == http.MethodDelete { // a running instance would rebuild the deleted index before the test restored it
+			// Stop the instance, or it would rebuild the deleted index before the test could restore it.
+			if clear.method == http.MethodDelete {
 				instance.Stop()
 			}
 			s.MustEngine(clear.method, "/"+indexes+clear.suffix, "", nil)

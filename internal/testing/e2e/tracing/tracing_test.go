@@ -28,8 +28,8 @@ func TestMain(m *testing.M) { e2e.Main(m) }
 // stove is the _id of the document for entry 420, whose part number is STOVE.
 const stove = "1--1-10001-420"
 
-// renameStove returns SQL that renames the stove. The delta row's LASTUPDATE differs from the true time by the interval in
-// `off`.
+// renameStove returns SQL that renames the stove and inserts a delta row.
+// It adds the SQL interval `off` to the delta row's LASTUPDATE, to imitate a wrong clock.
 func renameStove(name, off string) string {
 	return fmt.Sprintf(`UPDATE catentdesc SET name = '%s' WHERE catentry_id = 420;
 		INSERT INTO ti_delta_catentry VALUES (10001, 420, 'U', now() AT TIME ZONE 'UTC' + '%s')`, name, off)
@@ -41,7 +41,7 @@ func TestChangesAreObservable(t *testing.T) {
 	engine := shop.ProxyEngine()
 	instance := shop.With("OTEL_EXPORTER_OTLP_ENDPOINT", spans.url, "OTEL_BSP_SCHEDULE_DELAY", "50", "TZ", "Asia/Tokyo").Start()
 	shop.Wait()
-	var usual time.Duration // how long a change takes on this machine
+	var usual time.Duration // how long a change normally takes to become searchable on this machine
 
 	t.Run("one trace leads from a category's delta row through its levels to a product write", func(t *testing.T) {
 		s := shop.In(t)
@@ -108,7 +108,7 @@ func TestChangesAreObservable(t *testing.T) {
 			if c.stage == history.Refresh && announced(s, t, committing, producer.Written, stove) {
 				t.Error("the document was announced before its refresh")
 			}
-			// Stall the request until the delay is longer than the other stages together, however busy the machine is.
+			// Keep the request stalled until the stall is longer than all the other stages together, even on a busy machine.
 			e2e.Eventually(t, "the delay is long", func() bool { return time.Since(stalledAt) > 2*time.Second+usual+2*stalledAt.Sub(committing) })
 			released := time.Now()
 			release()
@@ -225,7 +225,8 @@ func awaitChange(s *e2e.Shop, t *testing.T, name string, wanted func(history.Cha
 	return found
 }
 
-// announced reports whether the searchable topic has announced a given _id or index of store 1's products since a time.
+// The announced function reports whether tidelta has published an announcement about `name` since the given time.
+// `name` is the _id of a product document in store 1, or the name of that store's product index.
 func announced(s *e2e.Shop, t *testing.T, since time.Time, what producer.AnnouncementType, name string) (found bool) {
 	t.Helper()
 	kafka, err := producer.New(producer.Config{Env: s.Env, Streams: index.Streams(), Brokers: strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ",")})

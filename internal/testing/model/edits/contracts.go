@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	// Contracts lists the ids that edits give to contracts: store 1's default, and the sample's others.
+	// Contracts lists the contract ids that edits use. The first is store 1's default contract; the rest are the sample's others.
 	Contracts = pool("4000000000000000001 31 32 33 34 35")
 
 	families   = pool("NULL NULL NULL 131 131 132 133")
@@ -16,8 +16,8 @@ var (
 	mostlyFlag = pool("0 0 0 0 1 1 1 1 1 1 0 0 0 1 1 1 0 1 0 5")
 	paths      = pool("'root' 'root' 'a' 'b'")
 
-	// Each string in the lists below has the SQL values for several columns that must agree with each other. A few
-	// strings are deliberately ones that tidelta does not support.
+	// Each string in the lists below has SQL values for several columns, since those values must agree with each other.
+	// A few of the strings deliberately have values that tidelta does not support.
 	terms = slices.Concat(slices.Repeat([]string{
 		"'CatalogFilterTC', 1, NULL", "'CatalogFilterTC', 2, NULL", "'CatalogFilterTC', 3, NULL",
 		"'PriceRuleTC', NULL, '1'", "'PriceRuleTC', NULL, '2'", "'PriceRuleTC', NULL, '3'", "'ShippingTCShippingMode', 1, '1'",
@@ -94,8 +94,8 @@ var contractTables = []table{
 		keys: []column{{"prelement_id", upTo(24)}, {"name, value", settings}}},
 }
 
-// OfContracts draws edits to the tables of contracts, filters and price rules only. One random row usually makes a filter
-// or a rule invalid, so it also writes whole valid filters and rules.
+// OfContracts generates random edits, only to the tables of contracts, filters and price rules. A random change to one row
+// usually makes a filter or a rule invalid, so some edits write a whole valid filter or rule instead.
 func OfContracts() *rapid.Generator[Edit] {
 	tables := weighted(contractTables)
 	return rapid.Custom(func(t *rapid.T) Edit {

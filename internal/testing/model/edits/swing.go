@@ -12,23 +12,24 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// SlowSwings is SQL for a trigger that delays a bulk batch of Swing just before the batch writes to the ledger. The trigger
-// fires on the id -1200, which only Swing reports. That id sorts first, so the sleeping batch has locked no ledger row.
+// SlowSwings is SQL for a trigger that delays Swing's bulk batch just before that batch writes to the ledger. The trigger fires
+// on the id -1200, which only Swing reports. That id is written first, so the batch has locked no ledger row while it sleeps.
 var SlowSwings = testbed.OnLedger("BEFORE INSERT", `
 	IF NEW.source_id = -1200 AND current_setting('swing.slept', true) IS DISTINCT FROM 'yes' THEN
 		PERFORM set_config('swing.slept', 'yes', true), pg_sleep(1);
 	END IF`)
 
-// Database is a connection or a pool.
+// Database is a pgx connection or connection pool.
 type Database interface {
 	Exec(context.Context, string, ...any) (pgconn.CommandTag, error)
 	QueryRow(context.Context, string, ...any) pgx.Row
 }
 
-// Swing renames an entry from A to B and back to A, to provoke a race on the ledger. A bulk batch reads B, and is delayed by
-// SlowSwings. A live batch then reads A and skips it as unchanged. The bulk batch must not write B afterwards.
+// Swing renames an entry from A to B and back to A, to provoke a race on the ledger. A batch in the bulk lane reads B, and
+// SlowSwings delays that batch. A batch in the live lane then reads A, and skips the entry as unchanged. The delayed batch must
+// not write B afterwards.
 func Swing(ctx context.Context, db Database, entry int64) error {
-	// Turn triggers off, because capture would also report B in the live lane.
+	// Turn triggers off. Otherwise capture would report the name B in the live lane, and only the bulk batch should read B.
 	_, err := db.Exec(ctx, fmt.Sprintf(`SET LOCAL session_replication_role = replica;
 		UPDATE catentdesc SET name = '~' || name WHERE catentry_id = %[1]d AND length(name) < 100;
 		INSERT INTO ti_delta_catentry SELECT 10001, id, 'U' FROM (SELECT generate_series(-1200, -1100) UNION SELECT %[1]d) feed (id)
@@ -38,7 +39,8 @@ func Swing(ctx context.Context, db Database, entry int64) error {
 	}
 	waiting, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	_ = retry.Poll(waiting, 20*time.Millisecond, func() (sleeps bool, err error) { // under faults the batch may never come
+	// The timeout is ignored: if the test has broken a server, the bulk batch may never start.
+	_ = retry.Poll(waiting, 20*time.Millisecond, func() (sleeps bool, err error) {
 		err = db.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep')").Scan(&sleeps)
 		return sleeps, err
 	})
@@ -47,8 +49,8 @@ func Swing(ctx context.Context, db Database, entry int64) error {
 	return err
 }
 
-// CategorySwing returns two transactions that change a category's names from A to B and back to A. The category's entries
-// may then be built with B, although the category's own documents never show B.
+// CategorySwing returns two transactions: one renames a category from A to B, and the other renames it back. This provokes a
+// race in which the documents of the category's entries get the name B, while the category's own documents never do.
 func CategorySwing(category int64) (there, back string) {
 	const edit = `UPDATE catgrpdesc SET name = %s WHERE catgroup_id = %d AND length(name) < 100;
 		INSERT INTO ti_delta_catgroup VALUES (10001, %[2]d, 'U') ON CONFLICT DO NOTHING`

@@ -21,8 +21,8 @@ func (s *script) nextID() int {
 	return s.lastID
 }
 
-// newScript starts the SQL that rewrites one filter, rule or contract. Each filter, rule and contract has its own range of
-// ids for new rows.
+// newScript starts the SQL that rewrites one filter, price rule or contract. The ids of its new rows start from a number that
+// is derived from `id`, so that they do not collide with those of another filter, rule or contract.
 func newScript(d dice, what, id string) *script {
 	return &script{d, change{description: "rewrite " + what + " " + id}, 1000 * (1 + int(id[len(id)-1]))}
 }
@@ -84,8 +84,8 @@ func newRule(d dice) change {
 	return s.change
 }
 
-// element adds an element to a price rule, and returns its identifier as an SQL literal. attributes has alternating names
-// and values.
+// The element method adds an element to a price rule, and returns its identifier as an SQL literal.
+// The attributes are given as alternating names and values.
 func (s *script) element(rule, parent string, template int, attributes ...string) string {
 	id := s.nextID()
 	s.add("INSERT INTO prelement VALUES (%d, %s, %d, 'e%[1]d', %[4]s, %[1]d)", id, rule, template, parent)
