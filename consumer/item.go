@@ -8,7 +8,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// An outcome says what happened to an item's documents. If they have different outcomes, the item gets the highest one.
+// An outcome says what happened to an item's documents. If their outcomes differ, the item gets the highest.
 type outcome int
 
 const (
@@ -30,7 +30,7 @@ type item struct {
 	sent            bool    // a write or a delete was sent to the engine, even if it then failed
 	ledgerKeys      []int32 // the ledger keys of the indexes in which this id's claim must be confirmed
 	failure         error
-	failedDocuments []string         // the _ids of the documents that failed; nil if all of the item's documents did
+	failedDocuments []string         // the _ids of the documents that failed; nil if they all failed
 	unbuilt         []index.Document // documents that could not be built; carryOver copies them from the old index
 }
 

@@ -11,7 +11,7 @@ import (
 // pace has a lane's settings for trading latency against throughput.
 type pace struct {
 	roundIDs int           // a round of fetched events is full once it has this many ids
-	linger   time.Duration // a round also starts when no record has arrived for this long
+	linger   time.Duration // an unfilled round starts once no record has arrived for this long
 	ahead    int           // how many Kafka records are prefetched while a round is being indexed
 	workers  int           // batches that run at once
 }
@@ -27,7 +27,7 @@ var paces = map[event.Lane]pace{
 const (
 	// maxLinger limits how long a consumer gathers events for one round, so that a steady stream cannot delay the round.
 	maxLinger = 2 * time.Second
-	// largeLingerDivisor shortens pace.linger for a large index type, whose events seldom repeat an id, so waiting gains little.
+	// largeLingerDivisor shortens pace.linger for a large index type. Its events seldom repeat an id, so waiting gains little.
 	largeLingerDivisor = 5
 	// yieldDivisor shrinks bulk batches while live changes are arriving, since full-size batches more than double the live p99
 	// latency. A larger divisor would slow the bulk work for little gain.
@@ -50,7 +50,7 @@ func (g *group) batchSize(kind event.Kind) int {
 	return size
 }
 
-// roundSize returns how many ids to index between two commits. A slowed bulk lane gets smaller rounds, to commit often.
+// roundSize returns how many ids to index between two commits. It is smaller while the bulk lane yields to live changes.
 func (g *group) roundSize() int {
 	if g.topic.Lane == event.Bulk && g.traffic.busy() {
 		return g.pace.roundIDs / yieldDivisor

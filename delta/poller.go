@@ -28,7 +28,7 @@ import (
 // longestFeedTurn bounds how long a small transaction waits while feeds are published.
 const longestFeedTurn = time.Second
 
-// Poller publishes the delta tables and the outbox. It keeps no cursor, since a later commit can have an earlier LASTUPDATE.
+// Poller publishes delta and outbox rows to Kafka. It keeps no cursor, since a later commit can have an earlier LASTUPDATE.
 type Poller struct {
 	DB       *sql.DB
 	Kafka    *producer.Producer
@@ -137,7 +137,7 @@ func (p *Poller) pass(ctx context.Context, due state.Due) (more bool, err error)
 	if !more {
 		p.Recorder.Drained(event.Live, p.readUpTo)
 	}
-	// Publish several pages in a row. Looking for small transactions before each page would scan every feed row each time.
+	// Publish several feed pages in a row, because each look for small transactions scans all of the feeds' rows.
 	for turnEnds := time.Now().Add(min(time.Since(p.passBegan), longestFeedTurn)); len(p.feeds) > 0; {
 		moreOfFeeds, err := p.advance(ctx, true, true)
 		if !moreOfFeeds {

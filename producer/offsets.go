@@ -51,7 +51,7 @@ func (p *Producer) Backlog(ctx context.Context, topics ...Topic) ([]Span, error)
 			committed.At = 0
 		}
 		spans[i].Gap = committed.At < span.From || committed.At > span.To
-		// If the committed offset is past the partition's end, the broker has lost records, and all that remain count as unread.
+		// If the committed offset is past the partition's end, the broker has lost records. All its records then count as unread.
 		if committed.At <= span.To {
 			spans[i].From = max(span.From, committed.At)
 		}

@@ -10,8 +10,8 @@ import (
 // A budget counts how many more bytes of rows a snapshot's queries may return.
 type budget struct{ left, limit int }
 
-// Limit caps the total bytes of rows that later queries return; 0 means no limit. Beyond about that size, a query fails with
-// ErrTooLarge, but the snapshot stays usable.
+// Limit caps the total bytes of rows that later queries return; 0 means no limit. Once the total passes roughly that size, queries
+// fail with ErrTooLarge, but the snapshot stays usable.
 func (s *Snapshot) Limit(bytes int) {
 	s.budget = nil
 	if bytes > 0 {

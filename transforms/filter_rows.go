@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// MaxFilterClauses caps a filter's query. The engine allows 1,024 clauses, and a search has the filter twice, plus its words.
+	// MaxFilterClauses caps a filter's clauses. The engine allows 1,024 for a search, which has the filter twice and the search words.
 	MaxFilterClauses = 300
-	// MaxFilterEntries caps the entries in a filter's product sets at the number of terms that a product index allows in one query.
+	// MaxFilterEntries caps the entries in a filter's product sets. It is the most terms that a product index allows in a query.
 	MaxFilterEntries = 1_000_000
 )
 
@@ -50,7 +50,7 @@ const (
 // Includes reports whether the row includes entries.
 func (r FilterCategoryRow) Includes() bool { return r.Type == including }
 
-// filters builds catalog filters, and caches those of the most recent store.
+// The filters type builds catalog filters, and caches them for the most recent store.
 type filters struct {
 	rows       map[int64]*FilterRow
 	sets       map[int64][]ProductSetRow
@@ -141,7 +141,7 @@ func (fs *filters) build(row *FilterRow) (*Filter, error) {
 	return f, nil
 }
 
-// findNearerRows fills in Nearer, Around and Links, so that a search can let a category's row override its ancestors' rows.
+// findNearerRows fills in Nearer, Around and Links. Searches use them to let a category's filter row override its ancestors' rows.
 func (f *Filter) findNearerRows(tree *Tree) {
 	included, includedBelow := map[*node]bool{}, map[*node]IDList{}
 	for _, row := range f.Categories {

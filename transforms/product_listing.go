@@ -27,12 +27,12 @@ type ProductListing struct {
 	OwnPrices map[string]Prices `json:"own_prices,omitempty"`
 }
 
-// Listing describes a whole family in one document, normally the product's. A search can then count each family once, and require
-// that one item meets all the conditions.
+// Listing describes a whole family in one document, normally the product's. A search can then count each family once, and require a
+// single item to meet all the conditions.
 type Listing struct {
 	HasItems bool         `json:"has_items"`
 	Items    []ListedItem `json:"items"`
-	// OwnPrices are the entry's own prices, ignoring its items. They are set only if HasItems.
+	// OwnPrices are the entry's own prices, ignoring its items. They are set only if HasItems is true.
 	OwnPrices   map[string]Prices      `json:"own_prices,omitempty"`
 	Facets      []string               `json:"facets,omitempty"` // the ids of the family's attributes that have a facet
 	PartNumbers []string               `json:"part_number,omitempty"`
@@ -151,7 +151,7 @@ func (l ListedItem) completed(e *Entry, own, ofProduct map[string]Prices, centre
 	return l
 }
 
-// The or method returns p's price in each currency, or else other's. It modifies neither map.
+// The or method merges two price maps, and modifies neither. If both have a currency, p's price wins.
 func (p Prices) or(other Prices) Prices {
 	if len(p) == 0 {
 		return other
@@ -188,7 +188,7 @@ func (t *Tree) categoriesAbove(e *Entry, others []int64) ([]int64, error) {
 	return sortedSet(ids), nil
 }
 
-// facetValues lists an entry's brand and its values of faceted attributes. What it lacks comes from product, unless that is nil.
+// facetValues lists e's brand and faceted attribute values. If product is not nil, it supplies those that e lacks.
 func (p *Products) facetValues(v View, e, product *Entry) (values []string) {
 	brand := e.Manufacturer
 	add := func(row AssignmentRow) {

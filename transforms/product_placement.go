@@ -12,7 +12,7 @@ type PlacementRow struct {
 	Sequence                 *float64
 }
 
-// ProductPlacement is the part of a product document that says where in the catalog it is.
+// ProductPlacement is the part of a product document that gives the entry's place in the catalog.
 type ProductPlacement struct {
 	Category    map[string]Placement   `json:"category"` // keyed by "<catalog>-<category>"
 	CategoryIDs []string               `json:"category_ids"`
@@ -26,8 +26,8 @@ type Placement struct {
 	Sequence *float64 `json:"sequence,omitempty"`
 }
 
-// Placers says whose CATGPENREL rows put an entry in a catalog's categories: the entry's own, its parent product's, or both
-// (the entry comes first). Entries with equal Placers share one ProductPlacement.
+// Placers has the entries whose CATGPENREL rows put an entry in a catalog's categories: the entry itself, its parent product, or
+// both in that order. Entries with equal Placers share one ProductPlacement.
 type Placers [2]*Entry
 
 // None reports whether the entry is in no category of the catalog, and so has no document there.
@@ -45,7 +45,7 @@ func (p *Products) PlacedBy(store *Store, tree *Tree, e *Entry) (placers Placers
 	return placers
 }
 
-// rows returns the placements in the tree, sorted by sequence. Within a category, the entry's row replaces its product's.
+// rows returns the placements in the tree, sorted by sequence. If both Placers are in a category, the entry's own row wins.
 func (p Placers) rows(t *Tree) []PlacementRow {
 	rows := slices.DeleteFunc(slices.Clone(p[0].placements), func(row PlacementRow) bool { return !t.contains(row) })
 	if p[1] == nil {

@@ -31,7 +31,7 @@ func (s *sections) add(group groups, title string) *pflag.FlagSet {
 	return flags
 }
 
-// Every command accepts every setting, so that a script can pass the same flags to all. Help shows only those a command uses.
+// Every command accepts every setting, so that a script can pass the same flags to all. Help shows only the relevant settings.
 func arrange(root *cobra.Command, headings []heading, settings sections) {
 	cobra.EnableCommandSorting = false
 	for _, section := range settings {

@@ -16,32 +16,32 @@ const (
 	// A pulse is a signal that asks for a snapshot of pulseTable, which is small and never empty. The answer travels through the
 	// source's log, so once it arrives, every change committed before the pulse has arrived too.
 	pulseTable = "language"
-	// pulseAfter is how long the source may be quiet before a pulse is sent. An idle Db2 connector is as silent as a broken one.
+	// pulseAfter is how long the source may be quiet before a pulse is sent. Only a pulse shows that an idle Db2 connector works.
 	pulseAfter = time.Minute
 	// resendAfter is how long the connector may ignore a signal. It is long, because a repeated signal repeats the snapshot.
 	resendAfter = 30 * time.Minute
-	// resendRefreshAfterStart is the shorter wait for a refresh after a connector restart, which can lose the signal.
+	// resendRefreshAfterStart replaces resendAfter for a refresh if the connector restarts, since a restart can lose the signal.
 	resendRefreshAfterStart = time.Minute
 	// refreshWaits is the longest that a refresh waits behind an unanswered signal, which may have been lost.
 	refreshWaits = 2 * time.Minute
-	// restAfterFailure keeps the mirror from asking again at once after the connector has failed to take a snapshot.
+	// restAfterFailure is the pause before the next signal when the connector has failed to take a snapshot.
 	restAfterFailure = 10 * time.Second
 	// maxWantedKeys is the most row keys in one signal. If more rows must be resent, the signal asks for the whole table.
 	maxWantedKeys = 5000
 )
 
-// signals sends one Debezium signal at a time, because the connector merges overlapping signals and answers only the last.
+// The signals type sends one Debezium signal at a time, since the connector merges overlapping signals and answers only the last.
 type signals struct {
 	*Mirror
 	applier *applier
 
 	sent          *request
-	notifications notifications // the counts when isLost last ran
+	notifications notifications // the counts of the connector's notifications when isLost last ran
 	quietUntil    time.Time
 	pulsedAt      time.Time
-	zoneGap       time.Duration // how far Db2's timestamps are off because of its time zone, as of the last pulse
-	// pulsedWait is the number of the last `tidelta wait` whose pulse was answered. That command also waits for the requests to
-	// resend rows, up to the id waitNeeds.
+	zoneGap       time.Duration // the time zone error in Db2's timestamps, measured at the last pulse
+	// pulsedWait is the number of the last `tidelta wait` whose pulse was answered. That command must also wait until the connector
+	// has resent the rows of all requests with an id up to waitNeeds.
 	pulsedWait, waitNeeds int64
 }
 
@@ -55,8 +55,8 @@ type request struct {
 	resendAt time.Time
 }
 
-// refreshIsOver reports whether the refresh has ended, or its signal was answered without starting it. That happens when the
-// connector merges the signal into a running snapshot, and the refresh must then be requested again.
+// refreshIsOver reports whether the refresh has ended or its signal was answered. If the connector merges the signal into a running
+// snapshot, it answers without starting the refresh, which must then be requested again.
 func (r *request) refreshIsOver(progress mirrordb.Progress) bool {
 	return progress.RefreshEnded >= r.refresh || progress.Answer.ID == r.ID
 }
@@ -71,7 +71,7 @@ func refreshNumber(id string) (number int64, ok bool) {
 }
 
 func (s *signals) progress() mirrordb.Progress {
-	if s.applier.progress.PassedOver { // after skipped records, nothing is committed until a refresh ends
+	if s.applier.progress.PassedOver { // once records have been skipped, no progress is committed until a refresh ends
 		return s.applier.progress
 	}
 	return s.applier.committed
@@ -137,7 +137,7 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 		return &request{Signal: debezium.Signal{ID: refreshID(number), Tables: s.tables.InSource()}, refresh: number}, nil
 	case s.sent != nil || progress.Copied == "" || time.Now().Before(s.quietUntil):
 		return nil, nil
-	// `tidelta wait` must not succeed while the mirror is incomplete, so no pulse is sent for it until then.
+	// While the mirror is incomplete, `tidelta wait` must not succeed, so no pulse is sent for it.
 	case progress.Incomplete == "" && (waitIsDue || progress.Settling):
 		return &request{Signal: pulse, wait: due.WaitAsked}, nil
 	case due.FirstWanted > 0:
@@ -156,8 +156,8 @@ func (s *signals) choose(ctx context.Context, due mirrordb.Due) (*request, error
 	return nil, nil
 }
 
-// mayBeLate reports whether Db2's latest change looks late, allowing for the known time zone error. Only a signal can measure the
-// real delay, but a busy Db2 connector can hang on a signal, so the mirror sends few.
+// mayBeLate reports whether Db2's latest change looks late, allowing for the known time zone error. Only a pulse can measure the
+// real delay. But the mirror sends few pulses, because one can make a busy Db2 connector hang.
 func (s *signals) mayBeLate() bool { return (s.applier.seemsLate - s.zoneGap).Abs() > pulseAfter }
 
 func (s *signals) isLost() bool {

@@ -92,7 +92,7 @@ func depthOf(e event.Event) depth {
 	return ifCheap
 }
 
-// Read extracts the events' assets and has their entries reindexed. An unreadable file is recorded, not returned as an error.
+// Read extracts the text of the events' assets, and queues their entries for indexing. It records unreadable files and goes on.
 func (r *Reader) Read(ctx context.Context, events []event.Event) error {
 	requests := map[int64]request{}
 	for _, e := range events {
@@ -141,8 +141,8 @@ func (r *Reader) serve(ctx context.Context, id int64, asked request) error {
 	return r.announce(ctx, id, asset, asked.oldest)
 }
 
-// announce publishes events to reindex an asset's entries. It skips this if the current text was already announced for an event
-// at least as old as cause. The announcement is recorded only after Kafka has the events, so a crash cannot lose them.
+// announce publishes events to reindex an asset's entries, unless the current text was already announced for an event as old as
+// `cause`, or older. The announcement is recorded only after Kafka has the events, so a crash cannot lose them.
 func (r *Reader) announce(ctx context.Context, id int64, asset state.Asset, cause event.Event) error {
 	if asset.AnnouncedUnder != nil && !asset.AnnouncedUnder.After(cause.TakenAt) {
 		return nil

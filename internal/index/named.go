@@ -52,7 +52,7 @@ func Called(ctx context.Context, engine *search.Client, targets []state.Target, 
 	})
 }
 
-// Beginning finds entries or categories whose identifier, or a word of whose name, begins with text. Products come first.
+// Beginning finds entries or categories by a prefix of their identifier or of any word in their name. Products come first.
 func Beginning(ctx context.Context, engine *search.Client, targets []state.Target, kind event.Kind, text string, limit int) ([]shop.Match, error) {
 	return findNamed(ctx, engine, targets, kind, limit, func(n naming) object {
 		return object{"bool": object{

@@ -12,7 +12,7 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// trialTimeout limits Try, so a much older trial index must have been left behind by a killed process.
+// trialTimeout limits Try. If a trial index is much older than this, a killed process left it behind.
 const trialTimeout = 2 * time.Minute
 
 // Trial describes a temporary index, which `doctor` creates to find out which requests the engine permits.

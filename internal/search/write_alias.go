@@ -8,9 +8,9 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// Every write goes through the alias <index>.WRITE, so that a late write cannot make the engine auto-create a deleted
-// index. The engine cannot create an index under the alias's name, because index names may not contain capitals. The
-// option require_alias is not enough, since it does not apply to versioned deletes.
+// Every write goes through the alias <index>.WRITE. Otherwise a late write to a deleted index would auto-create it. The engine
+// cannot create an index under the alias's name, because index names may not contain capitals. The option require_alias is not
+// enough, since it does not apply to versioned deletes.
 const writeSuffix = ".WRITE"
 
 func lacksWriteAlias(err error) bool {
@@ -18,13 +18,13 @@ func lacksWriteAlias(err error) bool {
 	return e.Type == "invalid_index_name_exception" || e.Type == "index_not_found_exception" || hasSeveralIndexes(e)
 }
 
-// hasSeveralIndexes detects an alias on several indexes, as after an engine snapshot is restored under a new name.
+// hasSeveralIndexes reports whether e says that an alias is on several indexes. Restoring an index under a new name causes that.
 func hasSeveralIndexes(e Error) bool {
 	return e.Type == "illegal_argument_exception" && strings.HasPrefix(e.Reason, "no write index is defined")
 }
 
-// addWriteAlias points <index>.WRITE at the index. The alias can be missing or ambiguous if the index was restored from
-// an engine snapshot or made by an older tidelta. It fails if the index is gone.
+// addWriteAlias points <index>.WRITE at the index, and fails if the index is gone. The alias can be missing or ambiguous if the
+// index was restored from an engine snapshot or made by an older tidelta.
 func (c *Client) addWriteAlias(ctx context.Context, index string, failure error) error {
 	request := esapi.IndicesPutAliasRequest{Index: []string{index}, Name: index + writeSuffix}
 	if hasSeveralIndexes(errorIn(failure)) {

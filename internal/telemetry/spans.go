@@ -20,9 +20,9 @@ import (
 )
 
 const (
-	// tracedPages limits the traced follow-ups for each kind of dependent, so that a trace does not grow with the catalog.
+	// tracedPages limits how many events are traced for each kind of dependent, so that a trace does not grow with the catalog.
 	tracedPages = 3
-	// linkedEvents limits the span links from a round's first event to its other events. OpenTelemetry's SDK allows 128.
+	// linkedEvents limits the links from the span of a round's first event to the other events' spans. OpenTelemetry allows 128.
 	linkedEvents = 64
 	// shownIDs is how many of an event's ids a span lists: enough to recognize the event, while keeping the span small.
 	shownIDs = 10

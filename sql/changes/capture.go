@@ -14,8 +14,8 @@ import (
 // ErrTableBusy means that tidelta gave up waiting for a table's lock, so as not to block the shop's queries.
 var ErrTableBusy = errors.New("a transaction of the shop is using the table")
 
-// Capture manages tidelta's triggers, which report a key when a statement changes the digest of its rows (see Tracked). They also
-// store the digest's change, so that the sweep does not report it again.
+// Capture manages tidelta's triggers. When a statement changes the digest of a key's rows (see Tracked), they report the key. They
+// also store the change to the digest, so that the sweep does not report the key again.
 type Capture struct {
 	DB     *sql.DB
 	Custom []shop.CustomQuery

@@ -14,11 +14,11 @@ type TableStats struct {
 	IsView   bool  // also true for a materialized view or a foreign table
 	RowCount int64 // an estimate
 	Scanned  bool  // the sweep has made its first scan of the table
-	// Writes is an opaque marker of the table's write counters. It changes some time after a write commits, and never before.
+	// Writes is an opaque summary of the table's write counters. It changes some time after a write commits, never before.
 	Writes string
-	// Removals is a marker like Writes, but changes only for writes that a scan of the rows could miss, such as a delete.
+	// Removals is like Writes, but changes only for writes that a scan of the rows could miss, such as a delete.
 	Removals string
-	// Reliable is set if the statistics count every write. If not, Writes and Removals also change regularly, to force a sweep.
+	// Reliable is set if the statistics count every write. If it is false, Writes and Removals change regularly, to force a sweep.
 	Reliable bool
 }
 
@@ -33,7 +33,7 @@ type Reading struct {
 	Description
 }
 
-// Description has the SQL fragments for reading one table, which tracked/described generates from PostgreSQL's system catalog.
+// Description has SQL fragments for reading a table. The query tracked/described makes them from PostgreSQL's system catalog.
 type Description struct {
 	Relation, ShapedColumns, DigestColumns string
 
@@ -63,7 +63,7 @@ func Describe(ctx context.Context, db *sql.DB, readings []*Reading) error {
 
 // Scan is the result of scanning a table. The sweep groups a table's keys into buckets of 32 consecutive keys.
 type Scan struct {
-	Written    []int64 // the buckets whose rows were written since the sweep last stored them, sorted
+	Written    []int64 // sorted; the buckets with rows written since the sweep stored the bucket
 	Undigested bool    // the row hashes of some buckets are not stored yet
 }
 
@@ -86,13 +86,13 @@ func (r Reading) Scan(ctx context.Context, db *sql.DB) (Scan, error) {
 	return found[0], nil
 }
 
-// Undigested returns up to limit buckets whose row hashes are not stored yet, ascending from `from`.
+// Undigested returns up to limit buckets whose row hashes are not stored yet, in order, starting at bucket `from`.
 func (r Reading) Undigested(ctx context.Context, db *sql.DB, from int64, limit int) ([]int64, error) {
 	return sql.Values[int64](ctx, db.Raw(), query("sweep/undigested"), r.ID, from, limit)
 }
 
-// Compare finds the changed keys in the sorted buckets, and reports those that capture has not. If goneRebuilds is set, a deleted
-// key rebuilds every store. If a row may have changed and changed back, Compare records a doubt (see Receipt).
+// Compare reports the changed keys in the buckets (sorted), unless capture already has. If goneRebuilds is set, a deleted key
+// causes a rebuild of every store. If a row may have changed and changed back, Compare records a doubt (see Receipt).
 func (r Reading) Compare(ctx context.Context, db *sql.DB, buckets []int64, goneRebuilds bool) error {
 	reads := sweepReads()
 	sql.CollectValues(reads, new([]int64), query("sweep/lock"), r.ID)
@@ -113,13 +113,13 @@ func sweepReads() *sql.Reads {
 // ScanRecord is what the sweep knows of a table after a scan.
 type ScanRecord struct {
 	Removals    string     // the value of TableStats.Removals at the scan
-	CountedUpTo *time.Time // Removals reflects every write before this time; nil unless TableStats.Reliable
+	CountedUpTo *time.Time // Removals reflects every write before this time; nil if TableStats.Reliable is false
 	QuietUpTo   time.Time  // every write before this time was already swept when the scan began
-	Completed   *time.Time // when the scan began; nil until all the buckets that it found have been compared
+	Completed   *time.Time // when the scan began; nil until the sweep has compared every bucket that the scan found
 }
 
-// SaveScan stores the outcome of a scan. If Removals has changed, a row may have come and gone unseen, so it also records a doubt
-// (see Receipt). No later doubt about this table will start before the returned time.
+// SaveScan stores the outcome of a scan. If Removals has changed, a row may have been inserted and deleted unseen, so it also
+// records a doubt (see Receipt). Future doubts about this table will start at or after the returned time.
 func (r Reading) SaveScan(ctx context.Context, db *sql.DB, scan ScanRecord) (time.Time, error) {
 	return sql.Value[time.Time](ctx, db.Raw(), query("sweep/save_scan"), r.ID, scan.Removals, scan.CountedUpTo, scan.QuietUpTo, scan.Completed)
 }

@@ -27,7 +27,7 @@ func (w Watch) Report() Report { return Report{w.Subject, pgx.Identifier{w.Colum
 // BareName is a table's name without its schema.
 func BareName(table string) string { return table[strings.LastIndex(table, ".")+1:] }
 
-// QuoteTable quotes a table's name for SQL. A name without a schema gets the given schema, unless that is empty.
+// QuoteTable quotes a table's name for SQL. If the name has no schema and schema is not empty, it prefixes schema.
 func QuoteTable(schema, table string) string {
 	name := pgx.Identifier(strings.Split(table, "."))
 	if len(name) == 1 && schema != "" {
@@ -39,7 +39,7 @@ func QuoteTable(schema, table string) string {
 const (
 	// customParts is how many parts a failed batch is split into. Halving would take more attempts, and each may be slow.
 	customParts = 8
-	// maxOverruns limits how long a slow query delays a batch. After this many timeouts, the remaining ids fail unread.
+	// maxOverruns limits how long a slow query delays a batch. After this many timeouts, the remaining ids fail untried.
 	maxOverruns = 5
 )
 
@@ -93,7 +93,7 @@ func (r *customRead) read(ctx context.Context, ids []int64) error {
 		return nil
 	}
 	err := guarded(ctx, r.Snapshot, r.query, func(ctx context.Context) error {
-		// Without a prepared statement, PostgreSQL plans for these ids, and altering a table invalidates no cached statement.
+		// Use no prepared statement: PostgreSQL then plans for these exact ids, and ALTER TABLE cannot break a cached statement.
 		rows, _ := r.Conn().Query(ctx, r.text, pgx.QueryExecModeDescribeExec, ids) // CollectRows returns the error
 		found, err := pgx.CollectRows(rows, sql.Metered(r.Snapshot, pgx.RowToStructByName[CustomRow]))
 		r.Rows = append(r.Rows, found...)
@@ -116,7 +116,7 @@ func (r *customRead) read(ctx context.Context, ids []int64) error {
 		r.fail(ids, err)
 		return nil
 	}
-	// The order is random. Otherwise every retry of the batch would reach maxOverruns before reading the same ids.
+	// Read the parts in random order. Otherwise every retry of the batch would hit maxOverruns and skip the same ids.
 	parts := slices.Collect(slices.Chunk(ids, (len(ids)+customParts-1)/customParts))
 	for _, i := range rand.Perm(len(parts)) {
 		if err := r.read(ctx, parts[i]); err != nil {
@@ -140,7 +140,7 @@ func failsOnRows(err error) bool {
 	})
 }
 
-// guarded applies the query's time limit. It uses a savepoint, so that a failed query does not abort the batch's transaction.
+// guarded calls run under the query's time limit. A savepoint keeps a failed query from aborting the batch's transaction.
 func guarded(ctx context.Context, s *sql.Snapshot, q CustomQuery, run func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, sql.CallTimeout)
 	defer cancel()

@@ -9,7 +9,7 @@ import (
 	"tidelta/transforms"
 )
 
-// AnyOffer is an offer that may be invalid. Each field besides OfferRow is set only if it is a reason why the offer is invalid.
+// AnyOffer is an offer that may be invalid. The fields after OfferRow are set only if they make the offer invalid.
 type AnyOffer struct {
 	transforms.OfferRow
 	Unpublished, Deleted             bool
@@ -65,7 +65,7 @@ func (p *productRead) links(r *sql.Reads) {
 	sql.CollectValues(r, &p.compared, query("filter/compared_attributes"))
 }
 
-// entries reads the rows of the batch's entries. Of relatives, such as parents, it reads only what the batch's documents need.
+// The entries method reads the rows of the batch's entries. For related entries, such as parents, it reads only the rows needed.
 func (p *productRead) entries(r *sql.Reads) {
 	var (
 		batch     = newIDSet(p.ids)
@@ -98,7 +98,7 @@ func (p *productRead) entries(r *sql.Reads) {
 			parts.add(relation.Child)
 		}
 	}
-	// A catalog filter tests an item with the data of one of its parent products, which is not yet known. So read them all.
+	// A catalog filter tests an item using one parent product's data. Which parent is not known yet, so read them all.
 	for _, relation := range p.rows.Relations {
 		if relation.IsOfProduct() && listedItems[relation.Child] {
 			merged.add(relation.Parent)

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Table declares a Commerce table that documents are built from. Schema makes queries see the real table as declared here.
+// Table declares a Commerce table that documents are built from. The type Schema adapts the real table to this declaration.
 type Table struct {
 	Name   string
 	Key    []Column // the primary key
@@ -18,11 +18,11 @@ type Table struct {
 	// index on both columns, in either order.
 	Lookups string
 	Reports []Report
-	// Details lists the columns that few dependents show. If only these columns change, the change is reported as
-	// "<table>.details", so that fewer dependents are rebuilt.
+	// Details lists columns that appear in few dependents. If only these columns change, the change is reported as "<table>.details",
+	// so that fewer dependents are rebuilt.
 	Details []string
-	// Cascades is set if deleting a row also deletes the rows that refer to it, and names the row's Subject in Reports. The
-	// affected documents then cannot be looked up, so if capture missed the delete, the sweep rebuilds every store.
+	// Cascades is set if deleting a row also deletes the rows that refer to it. Its value is the row's Subject in Reports. Such a
+	// delete leaves no way to find the affected documents, so if capture missed it, the sweep rebuilds every store.
 	Cascades Subject
 	// Small is set if the table has few rows in most shops. The sweep scans such tables often, and at each `tidelta wait`.
 	Small bool
@@ -83,7 +83,7 @@ const (
 	SubjectRebuild Subject = "rebuild"
 )
 
-// seoKey returns SQL for the id in the text column SEOURL.TOKENVALUE, or NULL if TOKENNAME is not token or the text is no id.
+// seoKey returns SQL that reads the text in SEOURL.TOKENVALUE as an id. It gives NULL for other text, or if TOKENNAME != token.
 func seoKey(token string) string {
 	return `CASE WHEN rtrim(tokenname) = '` + token + `' AND tokenvalue ~ '^-?[0-9]{1,19} *$'` +
 		` THEN CASE WHEN abs(tokenvalue::numeric) <= 9223372036854775807 THEN tokenvalue::bigint END END`

@@ -7,7 +7,7 @@ import (
 	"tidelta/sql"
 )
 
-// Loop names one of the leader's background jobs, which the `wait` command can ask for a full round of work at once.
+// Loop names one of the leader's background jobs. `tidelta wait` can ask each of them to do all its work at once.
 type Loop string
 
 const (
@@ -18,13 +18,13 @@ const (
 	Runner     Loop = "runner" // carries out the queued runs
 )
 
-// Barrier lets a caller wait for a Loop. Asked counts the requests for a round, and Answered is the last request satisfied.
+// Barrier lets a caller wait for a Loop. Asked counts the requests for work, and Answered is the number of the last one satisfied.
 type Barrier struct {
 	Asked, Answered int64
 	AnsweredAt      time.Time
 }
 
-// Ask asks a background job for a new, full round of work. It returns the request's number, to compare with Barrier.Answered.
+// Ask asks a background job to do all its work now. It returns the request's number, to compare with Barrier.Answered.
 func Ask(ctx context.Context, db *sql.DB, loop Loop) (int64, error) {
 	return sql.Value[int64](ctx, db, query("barrier/ask"), loop)
 }
@@ -34,7 +34,7 @@ func ReadBarrier(ctx context.Context, db *sql.DB, loop Loop) (Barrier, error) {
 	return sql.Row[Barrier](ctx, db, query("barrier/read"), loop)
 }
 
-// Answer records that a job's round has satisfied the requests up to asked, which the job must have read before the round.
+// Answer records that a job has satisfied the requests up to number `asked`. The job must read that number before it starts work.
 func Answer(ctx context.Context, db *sql.DB, loop Loop, asked int64) error {
 	return db.Do(ctx, query("barrier/answer"), loop, asked)
 }
@@ -42,7 +42,7 @@ func Answer(ctx context.Context, db *sql.DB, loop Loop, asked int64) error {
 // Due says what work the poller has, besides looking at the delta tables.
 type Due struct {
 	Asked   int64
-	Forced  bool // the `wait` command has asked the poller for a full round of its work
+	Forced  bool // `tidelta wait` has asked the poller to do all its work now
 	Paused  bool
 	Outbox  bool
 	Pending bool

@@ -34,7 +34,7 @@ type Step string
 
 const (
 	Published Step = "published" // the poller has published the id
-	Indexed   Step = "indexed"   // a consumer has indexed the id, or a dependent
+	Indexed   Step = "indexed"   // a consumer has indexed the id, whether reported or a dependent
 )
 
 // Route is the key by which throughput is counted: a pipeline step, an index type and a lane.
@@ -60,12 +60,12 @@ func AddHistory(ctx context.Context, db *sql.DB, rows []HistoryRow, flows map[Ro
 	return db.Send(ctx, "history/add", &batch)
 }
 
-// TrimHistory deletes history older than age and Flow counts older than flowAge. Each lane keeps at most rows history rows.
+// TrimHistory deletes history older than age and Flow counts older than flowAge. It also cuts each lane's history to `rows` rows.
 func TrimHistory(ctx context.Context, db *sql.DB, rows int, age, flowAge time.Duration) error {
 	return db.Do(ctx, query("history/trim"), rows, age, flowAge)
 }
 
-// RecentHistory returns the latest history rows, newest first. It leaves out events that only rebuilt a change's dependents.
+// RecentHistory returns the latest history rows, newest first. It leaves out the events for dependents.
 func RecentHistory(ctx context.Context, db *sql.DB, limit int) ([]HistoryRow, error) {
 	return sql.Rows[HistoryRow](ctx, db, query("history/recent"), limit)
 }
@@ -86,7 +86,7 @@ type LatencyPoint struct {
 	Max    float64    `json:"max_ms"`
 }
 
-// Latencies returns a point for each lane and interval of length step that had events in the last window, oldest first.
+// Latencies splits the last `window` into intervals of `step`. It returns a point per lane and interval with events, oldest first.
 func Latencies(ctx context.Context, db *sql.DB, window, step time.Duration) ([]LatencyPoint, error) {
 	return sql.Rows[LatencyPoint](ctx, db, query("history/latencies"), window, step)
 }
@@ -98,12 +98,12 @@ type Rate struct {
 	Documents float64 `json:"documents_per_second"`
 }
 
-// Rates averages the throughput of each Route with traffic over the last window, which must not exceed history.FlowAge.
+// Rates returns each Route's average throughput, omitting idle Routes. window ends now, and must not exceed history.FlowAge.
 func Rates(ctx context.Context, db *sql.DB, window time.Duration) ([]Rate, error) {
 	return sql.Rows[Rate](ctx, db, query("history/rates"), window)
 }
 
-// Drained returns the latest time when the poller is known to have had no work, or nil. It first stores at, if that is later.
+// Drained returns the last time when the poller had no work, or nil if unknown. If `at` is later, it is stored and returned.
 func Drained(ctx context.Context, db *sql.DB, at *time.Time) (*time.Time, error) {
 	return sql.Value[*time.Time](ctx, db, query("history/drained"), at)
 }

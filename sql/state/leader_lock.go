@@ -27,7 +27,7 @@ func (l LeaderLock) Try(ctx context.Context) (held bool, err error) {
 	return held, sql.Describe(lead.Name, err)
 }
 
-// Keep pings the database, which would close an idle connection and free the lock. It fails if the server has become read-only.
+// Keep pings the database, since an idle connection would be closed and lose the lock. It fails if the server is read-only.
 func (l LeaderLock) Keep(ctx context.Context) error {
 	return sql.Describe("instance/lead", sql.RequireWritable(ctx, l.conn.PgConn()))
 }

@@ -12,7 +12,7 @@ import (
 	"tidelta/sql"
 )
 
-// NoticeTopic groups notices that one part of tidelta raises and clears.
+// NoticeTopic is a group of notices. One part of tidelta raises and clears them.
 type NoticeTopic string
 
 const (
@@ -58,7 +58,7 @@ func KeepNotices(ctx context.Context, db *sql.DB, topic NoticeTopic, keys []stri
 	return db.Do(ctx, query("notice/keep_only"), topic, keys)
 }
 
-// NoteCycles raises a notice for each cycle in the category tree, and clears the notices of the categories' former cycles.
+// NoteCycles raises a notice for each of cycles. It clears the notices of any other cycles that involve the given categories.
 func NoteCycles(ctx context.Context, db *sql.DB, categories []int64, cycles [][]int64) error {
 	var keys []string
 	for _, cycle := range cycles {

@@ -13,7 +13,7 @@ import (
 	"tidelta/sql"
 )
 
-// RunFacts are recorded when a run starts, for its report: tidelta's settings, and counts of the shop's data.
+// RunFacts has tidelta's settings and counts of the shop's data. They are recorded when a run starts, for the run's report.
 type RunFacts struct {
 	Settings json.RawMessage  // an object, empty until recorded
 	Totals   map[string]int64 // nil until recorded
@@ -94,7 +94,7 @@ type RunNote struct {
 	Detail   string `json:"detail,omitempty"` // {1} in the message
 }
 
-// NoteRun adds messages to an unfinished run's report, which keeps only the first with each Code, Location and Subject.
+// NoteRun adds messages to an unfinished run's report. A message is skipped if it repeats a Code, Location and Subject.
 func NoteRun(ctx context.Context, db *sql.DB, id string, notes ...RunNote) error {
 	return addNotes(ctx, db, &id, notes)
 }
@@ -115,7 +115,7 @@ func (n RunNote) queue(batch *sql.Batch, run *string) {
 	batch.Add(query("report/note"), run, n.Code, n.Location, storable(n.Subject), storable(n.Detail))
 }
 
-// Database and engine errors have their own codes in a report. Any other error gets fallback.
+// failureNote gives database and engine errors their own codes, and any other error the code `fallback`.
 func failureNote(err error, fallback Code, location, subject string) RunNote {
 	note := RunNote{fallback, location, subject, err.Error()}
 	switch {
@@ -127,7 +127,7 @@ func failureNote(err error, fallback Code, location, subject string) RunNote {
 	return note
 }
 
-// NoteCount is the number of messages in a run's report that have one Code and Location.
+// NoteCount is the number of messages with the same Code and Location in a run's report.
 type NoteCount struct {
 	Code     Code
 	Location string

@@ -22,13 +22,13 @@ const (
 // Failure says why an attachment has no text.
 type Failure struct {
 	Kind  Kind
-	Cause string // one line to show to users, which contains no password and no file path
+	Cause string // one line to show to users; it contains no password or file path
 	err   error
 }
 
 func (f *Failure) Error() string { return string(f.Kind) + ": " + f.Cause }
 
-// Unwrap returns the context's error if the extraction was interrupted. No other error is wrapped, as it may quote a password.
+// Unwrap returns the context's error if the extraction was interrupted. Other errors may quote a password, so they are hidden.
 func (f *Failure) Unwrap() error { return f.err }
 
 // Transient reports whether the failure is temporary, so that the caller should keep the previous text and retry.
@@ -37,7 +37,7 @@ func (f *Failure) Transient() bool { return f.Kind == Unreachable }
 // Permanent reports whether a retry is pointless until the file or tidelta's settings change.
 func (f *Failure) Permanent() bool { return f.Kind != Unreachable && f.Kind != Missing }
 
-// fail cuts the cause to one short line without passwords or control characters, since it may quote a file or a server's reply.
+// fail makes a Failure. The cause may quote a file or a reply, so it is cut to one line, without passwords or control characters.
 func fail(kind Kind, format string, args ...any) error {
 	const maxCause = 500 // in bytes; Tika's error messages can be whole stack traces
 	cause := textBuffer{limit: maxCause}

@@ -14,7 +14,6 @@ import (
 // Edition is the version of the parsers. Increase it whenever a parser's output changes, so that the attachments are read again.
 const Edition = 2
 
-// maxNesting bounds the recursion into embedded documents.
 const maxNesting = 10
 
 var (
@@ -104,11 +103,11 @@ func isText(format *mimetype.MIME, data []byte) bool {
 	case format.Is("image/svg+xml"), isA(format, "text/xml"):
 		return bytes.Contains(bytes.ToLower(head), []byte("<html"))
 	}
-	// Check the bytes too: the MIME detector misjudges text with a control character, or a leading signature such as "MZ".
+	// Check the bytes too: the MIME detector misjudges text that has a control character or starts with a signature like "MZ".
 	return isA(format, "text/plain") || bytes.Count(head, []byte{0}) <= len(head)/bytesPerNUL && isMostlyUTF8(head)
 }
 
-// openArchive limits a ZIP file's declared unpacked size. That size can be trusted, because archive/zip refuses to unpack more.
+// openArchive refuses a ZIP file that declares too large an unpacked size. archive/zip never unpacks more than is declared.
 func (r *reading) openArchive(data []byte) (*zip.Reader, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	// Ignore unsafe file names inside the archive, since nothing is written to disk.
@@ -124,7 +123,7 @@ func (r *reading) openArchive(data []byte) (*zip.Reader, error) {
 	return archive, nil
 }
 
-// TextKey returns the cache key of a file's text. The declared MIME type and Tika count only where they can change the text.
+// TextKey returns the cache key of a file's text. The key includes the MIME type and the use of Tika only if they affect the text.
 func (e *Extractor) TextKey(c Content) string {
 	key := fmt.Sprintf("%x %d", c.SHA256, Edition)
 	switch format := mimetype.Detect(c.Data); {

@@ -36,7 +36,7 @@ func (l Location) path() string {
 	return strings.ReplaceAll(strings.TrimSpace(l.Path), `\`, "/")
 }
 
-// file returns the path below the attachments' root folder. It may contain "..", since os.Root refuses a path that leads out.
+// The file method returns the path below the attachments' root folder. A ".." is safe, since os.Root refuses paths that lead out.
 func (l Location) file() string {
 	separator := func(r rune) bool { return r == '/' || r == '\\' }
 	return strings.Join(strings.FieldsFunc(strings.TrimSpace(l.Directory)+"/"+l.path(), separator), "/")

@@ -14,7 +14,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// tikaClient has Apache Tika read the formats that tidelta cannot. The operator chose the server, so no allow list applies.
+// tikaClient sends Apache Tika the formats that tidelta cannot read. The operator chose the server, so no allow list applies.
 type tikaClient struct {
 	endpoint string
 	client   *http.Client

@@ -9,17 +9,17 @@ import (
 )
 
 const (
-	// weighingLifetime is how long a measurement serves batches that read the database after it began. It is short, because the
-	// measurement may have missed their changes.
+	// weighingLifetime is how long a measurement may be reused by batches that read the database after the measurement began. It is
+	// short, because the measurement may have missed their changes.
 	weighingLifetime = 3 * time.Second
-	// retryLifetime is how long a measurement serves batches that read the database before it began. It is long, because a batch
-	// that timed out while measuring many stores must not measure them all again on its retry.
+	// retryLifetime is the same limit for batches that read the database before the measurement began. It is long, so that a batch
+	// that timed out while measuring many stores does not measure them all again on its retry.
 	retryLifetime = time.Minute
-	// Between measurements, batches may harm only 1/unweighedPart of a store's entries, in case a bad load has just committed.
+	// Between measurements, batches may harm only 1/unweighedPart of a store's entries, since a bad load may have just committed.
 	unweighedPart = 100
 )
 
-// A weighing is the latest measurement of the harm to one store, which batches share.
+// A weighing is the latest measurement of the harm to one store. Batches share it.
 type weighing struct {
 	mu    sync.Mutex
 	index string
@@ -28,7 +28,7 @@ type weighing struct {
 	room  int64 // how many more entries may be harmed before the store is measured again
 }
 
-// The serves method reports whether a batch can reuse the measurement. read is when the batch read the database.
+// serves reports whether a batch can reuse the measurement. `read` is the time when the batch read the database.
 func (w *weighing) serves(index string, read time.Time, harmed int64) bool {
 	age := time.Since(w.began)
 	return w.index == index && (w.began.After(read) && age < retryLifetime || age < weighingLifetime && harmed <= w.room)

@@ -40,7 +40,7 @@ type Brake struct {
 // IsHeld reports whether err says that the brake holds a store.
 func IsHeld(err error) bool { return errors.As(err, new(state.Harm)) }
 
-// Check holds the store, and returns a state.Harm, if updating its serving index to match the database would do too much harm.
+// Check measures the harm of updating the serving index from the database. If too high, it holds the store and returns state.Harm.
 func (b *Brake) Check(ctx context.Context, serving state.Target) error {
 	return b.check(ctx, serving, b.inDatabase(serving))
 }
@@ -86,7 +86,7 @@ func (b *Brake) CheckAll(ctx context.Context) error {
 	return err
 }
 
-// Accept forgets the harm to indexes that an operator has updated with --force, so the next Review releases their stores.
+// Accept forgets the harm to the indexes, after an operator has updated them with --force. The next Review releases their stores.
 func (b *Brake) Accept(ctx context.Context, forced []state.Target) error {
 	for _, t := range forced {
 		if isWeighed(t) {

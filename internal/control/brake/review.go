@@ -13,7 +13,7 @@ import (
 const (
 	// ReviewInterval is how often the leader calls Review.
 	ReviewInterval = 2 * time.Second
-	// longestRest caps the pause between reviews, and so the time that a corrected store stays held.
+	// longestRest caps the pause between reviews, so a corrected store is released within about this time.
 	longestRest = time.Minute
 )
 

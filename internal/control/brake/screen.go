@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	// The brake ignores a store with fewer displayable entries than smallestStore, where ordinary edits would reach the limit.
+	// The brake ignores a store with fewer than smallestStore displayable entries, since ordinary edits would trip it there.
 	smallestStore = 100
 	// While a store is held, live-lane changes may still delete or hide up to 1/takedownPart of its entries or
 	// categories. Anything beyond that probably comes from the bad load, committed in small transactions.
 	takedownPart = 20
-	// A held store always allows leastTakedowns deletes or hides. Otherwise a store with few categories would allow none.
+	// A held store always allows leastTakedowns deletes or hides, since 1/takedownPart of a few categories would be zero.
 	leastTakedowns = 5
 )
 
@@ -40,8 +40,8 @@ type Writes struct {
 	Serving []state.Target
 }
 
-// Screen checks a batch's writes before they are sent, and holds the store if too much of it would be harmed. It returns the ids
-// that must not be written, and records them to be indexed when the store is released.
+// Screen checks a batch's writes before they are sent, and holds the store if too many entries would be harmed. It returns the ids
+// that must not be written, and saves them so that they are indexed when the store is released.
 func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err error) {
 	weighed, ok := weighedIndex(w.Serving, w.Target.Store)
 	if b.Share == 0 || !ok || index.Of(w.Target.Kind).Braking == index.Unbraked {
@@ -81,8 +81,8 @@ func (b *Brake) Screen(ctx context.Context, w Writes) (withheld []int64, err err
 	return nil, b.noteHarms(ctx, w.Target, harms)
 }
 
-// areFewTakedowns reports whether a live-lane batch only deletes or hides a few entries, counting those harmed in the last
-// minute. Such writes would pass even in a held store, so they need not wait for a measurement.
+// areFewTakedowns reports whether a live-lane batch's only harm is a few deletes or hides. Entries harmed in the last minute count
+// too. Such writes would pass even in a held store, so they need not wait for a measurement.
 func (b *Brake) areFewTakedowns(ctx context.Context, w Writes, entries int64, harms []harm) (bool, error) {
 	_, lostPrices := splitTakedowns(harms)
 	room := entries/unweighedPart - int64(len(harms))
@@ -130,7 +130,7 @@ func (b *Brake) screenLive(ctx context.Context, w Writes, hold state.Hold) (with
 	if err != nil {
 		return nil, err
 	}
-	// For an entry reloaded under a new id, the writes of both ids are withheld, so that search shows the entry exactly once.
+	// If an entry was reloaded under a new id, withhold the writes of both ids, so that search shows it exactly once.
 	rekeyed, harms, err := b.splitRekeyed(ctx, w.Target, harms)
 	if err != nil {
 		return nil, err

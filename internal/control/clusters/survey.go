@@ -22,7 +22,7 @@ const (
 // An asker returns the id of the cluster at one address.
 type asker = func(context.Context) (string, error)
 
-// A survey has the cluster ids that the configured addresses of Kafka, or of the engine, gave.
+// A survey has the cluster id reported by each configured address of Kafka, or of the engine.
 type survey struct {
 	server, setting string
 	clusters        map[string]string // the cluster id that each address gave

@@ -38,7 +38,7 @@ func (i *Instance) stayAlive(ctx context.Context) error {
 		background.Job{Name: "ping", Turn: i.Engine.Ping, Rest: rest})
 }
 
-// A heartbeat lets `tidelta status` list this instance. It stops the instance if the database or a cluster was replaced.
+// beat records a heartbeat, for `tidelta status`. It stops the instance if the database or a cluster was replaced.
 func (i *Instance) beat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(sql.Unguarded(ctx), 2*beatInterval)
 	defer cancel()

@@ -28,8 +28,8 @@ func (s *Supervisor) check(ctx context.Context, run state.Run) error {
 	incoming := v.incoming(run)
 	// The largest indexes take longest to count, so they go first.
 	slices.SortStableFunc(incoming, func(a, b state.Target) int { return cmp.Compare(index.Of(b.Kind).Size, index.Of(a.Kind).Size) })
-	// Once an index is marked as loaded, consumers refresh their writes to it before they write to the serving index.
-	// So the swap cannot show shoppers older data. Settle, below, waits for the batches that began before the mark.
+	// Once a new index is marked as loaded, consumers write to it and refresh it before they write to the serving index. So the swap
+	// cannot show shoppers older data. Settle, below, waits for the batches that began before the mark.
 	if err := state.SetLoaded(ctx, s.DB, run.ID); err != nil {
 		return err
 	}
@@ -148,7 +148,7 @@ func (s *Supervisor) countInDatabase(ctx context.Context, t state.Target) (expec
 	return expected, err
 }
 
-// checkAccepted fails a run if the engine refused most of an index's documents. If it refused few, they become dead letters.
+// checkAccepted fails a run if the engine refused most of an index's documents. Fewer refusals only become dead letters.
 func (s *Supervisor) checkAccepted(ctx context.Context, v overview, run state.Run) error {
 	for _, t := range v.incoming(run) {
 		serving, ok := v.find(t.AliasKey, state.Serving)

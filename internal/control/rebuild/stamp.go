@@ -13,7 +13,7 @@ import (
 // in the _meta of the shared index of stores. If the copy is the higher of the two, the database was restored. Tickets
 // cannot serve for this, since they catch up with the clock after a restore.
 
-// Look for the stamp's copy behind the engine's alias first, because a restored database may name a deleted index.
+// stampedIndex returns the index with the stamp's copy. It tries the alias first, as a restored database may name a deleted index.
 func (v overview) stampedIndex() string {
 	key := v.keys([]int64{})[0] // with no stores, keys lists only the shared aliases
 	behind := v.aliases[v.alias(key)]
@@ -58,7 +58,7 @@ func (s *Supervisor) checkRestoreAlone(ctx context.Context) (overview, error) {
 	return v, err
 }
 
-// copyStamp raises the stamp and its copy. Call it only after checkRestore, since it overwrites the evidence of a restore.
+// copyStamp raises the stamp and its copy, which erases the evidence of a restore. So call checkRestore first.
 func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 	if v.stamped == "" {
 		return nil
@@ -74,7 +74,7 @@ func (s *Supervisor) copyStamp(ctx context.Context, v overview) error {
 	return s.Engine.SetMeta(ctx, v.stamped, v.meta)
 }
 
-// Stamp updates the restore marker when an instance stops, so that a restore to just before the stop can be detected.
+// Stamp updates the restore marker when an instance stops. A restore to just before the stop can then be detected.
 func (s *Supervisor) Stamp(ctx context.Context) error {
 	v, err := s.checkRestoreAlone(ctx)
 	if err != nil {

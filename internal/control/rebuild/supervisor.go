@@ -29,7 +29,7 @@ import (
 )
 
 const (
-	// inspectInterval is no shorter because each check for lost indexes and topics makes several requests to each server.
+	// inspectInterval is not shorter, because each check for lost indexes and topics makes several requests to each server.
 	inspectInterval = 3 * time.Second
 	// runnerRest is how often the rebuild job looks for runs. It can be long, since inspections and new runs wake the job.
 	runnerRest = time.Minute
@@ -51,7 +51,7 @@ type Supervisor struct {
 
 // Jobs returns the leader's jobs that inspect the indexes and carry out runs. Call it each time the instance takes the lead.
 func (s *Supervisor) Jobs(schedule *leader.Schedule) []background.Job {
-	// Runs wait for a check for a database restore, because a swap replaces the index whose marker would show the restore.
+	// No run starts before the check for a database restore, because a swap replaces the index with the evidence.
 	var restoreChecked atomic.Bool
 	wakeRunner := schedule.Bell(state.Runner)
 	inspect := func(ctx context.Context, asked bool) error {

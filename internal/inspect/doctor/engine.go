@@ -125,7 +125,7 @@ func (e *exam) checkAliases(ctx context.Context) error {
 	if e.DB == nil {
 		return nil
 	}
-	// doctor's database checks report the error.
+	// The error is ignored here, because doctor's database checks report it.
 	if left, _ := rebuild.FindAssetAliases(ctx, e.DB, e.Builder, e.Env, aliased); left != nil {
 		e.add(Warning, left.Problem(), left.Advice())
 	}

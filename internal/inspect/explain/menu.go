@@ -56,7 +56,7 @@ func (f *facts) lineage(catalog int64) []int64 {
 func (f *facts) builtMenu(view transforms.View, tree *transforms.Tree) (m menu, unpublished []int64) {
 	m.children = map[int64][]int64{}
 	for _, id := range f.lineage(tree.Catalog.ID) {
-		// An error means too many paths. The explained category then fails with the same error, which is reported.
+		// An error means that there are too many paths. It is reported for the explained category, which fails in the same way.
 		document, _ := f.categories.Document(view, tree, id)
 		switch {
 		case document == nil:

@@ -78,7 +78,7 @@ func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 	if err != nil {
 		return err
 	}
-	// An alias that points at any index, even another indexer's, is not missing.
+	// If an alias points at any index, even another indexer's, it is not missing.
 	r.Indexes = slices.DeleteFunc(r.Indexes, func(index Index) bool { return index.State == Missing && len(aliased[index.Alias]) > 0 })
 	var counting errgroup.Group
 	counting.SetLimit(countsAtOnce)
@@ -108,7 +108,7 @@ func (p Pipeline) askEngine(ctx context.Context, r *Report) error {
 }
 
 func (r Report) indexProblem(unfinishedRuns []state.Run) string {
-	const named = 3 // how many aliases the message names
+	const named = 3
 	var aliases []string
 	var uncovered []int64 // stores with a missing index and no queued or running rebuild
 	for _, index := range r.Indexes {
@@ -119,7 +119,7 @@ func (r Report) indexProblem(unfinishedRuns []state.Run) string {
 			}
 		}
 	}
-	// The latest failed automatic rebuild (Runs is newest first) is owed if no run followed, or an index is stale or missing.
+	// A failed automatic rebuild is still owed if it is the newest run (Runs[0]), or if an index is stale or missing.
 	failed := slices.IndexFunc(r.Runs, func(run state.Run) bool { return run.IsNeeded() && run.Failure != "" })
 	owed := failed == 0 || failed > 0 && (len(uncovered) > 0 || slices.ContainsFunc(r.Indexes, func(index Index) bool { return index.Stale != "" }))
 	// While the mirror is not ready, the mirror's own problem explains the missing indexes.

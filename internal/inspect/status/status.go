@@ -43,10 +43,10 @@ type Pipeline struct {
 	Custom []shop.CustomQuery
 }
 
-// Capture returns the object that installs, removes and checks the capture triggers.
+// Capture returns the manager of the capture triggers.
 func (p Pipeline) Capture() changes.Capture { return changes.Capture{DB: p.DB, Custom: p.Custom} }
 
-// Servers returns the clients in the form that package clusters needs, to check that they reach the right Kafka and engine.
+// Servers returns the connections to the database, Kafka and the engine, for the checks in package clusters.
 func (p Pipeline) Servers() clusters.Servers {
 	return clusters.Servers{Env: p.Env, DB: p.DB, Kafka: p.Kafka, Engine: p.Engine}
 }
@@ -55,7 +55,7 @@ func (p Pipeline) Servers() clusters.Servers {
 type Report struct {
 	Env         string               `json:"env"`
 	Now         time.Time            `json:"now"`
-	OK          bool                 `json:"ok"` // Problems is empty
+	OK          bool                 `json:"ok"` // true if Problems is empty
 	Problems    []string             `json:"problems"`
 	Paused      bool                 `json:"paused"`
 	Instances   []state.Instance     `json:"instances"`

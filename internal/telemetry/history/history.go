@@ -28,7 +28,7 @@ const (
 	RowsPerLane = 25_000
 	// Age is how long a change stays in the history: long enough for somebody to ask about it the next day.
 	Age = 48 * time.Hour
-	// FlowAge is how long the counts for throughput are kept. It is short, because every save of an instance adds rows.
+	// FlowAge is how long throughput counts are kept. It is short, because each instance adds rows whenever it saves.
 	FlowAge = 5 * time.Minute
 	// MaxFound is the most matches that a search by name returns, so that the list stays readable.
 	MaxFound = 20
@@ -36,7 +36,7 @@ const (
 
 // Change is one event that has been indexed.
 type Change struct {
-	// Thing is the id that the caller passed to the function Of. In other results, it is the event's first id.
+	// In the results of the function Of, Thing is the requested id. Elsewhere it is the event's first id.
 	state.Thing
 	Count int `json:"count"` // the number of ids in the event
 	// Failed counts the event's ids that became dead letters, Unwritten those that needed no write, and Withheld those that
@@ -47,7 +47,7 @@ type Change struct {
 	Lane      event.Lane   `json:"lane"`
 	Action    event.Action `json:"action"`
 	Cause     event.Cause  `json:"cause"`
-	// Origin is set for a dependent. It is the first of the OriginCount reported ids that led to the change.
+	// Origin is set for a dependent. OriginCount reported ids led to the change, and Origin is the first of them.
 	Origin      *state.Thing `json:"origin,omitempty"`
 	OriginCount int          `json:"origin_count,omitempty"`
 

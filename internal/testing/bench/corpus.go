@@ -101,7 +101,6 @@ func (c *corpus) timeLoad(ctx context.Context, connections int, stages ...reques
 	})
 }
 
-// loadAll loads the whole corpus into the scratch index, and returns the seconds that it took.
 func (c *corpus) loadAll(ctx context.Context) (float64, error) {
 	took, err := c.timeLoad(ctx, c.connections, indexRequests(c.documents))
 	c.loaded = err == nil

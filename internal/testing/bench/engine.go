@@ -69,7 +69,6 @@ func (e engine) load(ctx context.Context, index string, requests [][]byte, conne
 	return e.Refresh(ctx, index)
 }
 
-// document is a search hit: an id and the JSON that the engine stores.
 type document struct {
 	ID     string          `json:"_id"`
 	Source json.RawMessage `json:"_source"`

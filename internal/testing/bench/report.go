@@ -12,7 +12,6 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// A series is one quantity, measured several times.
 type series []float64
 
 func (s series) median() float64 {
@@ -20,12 +19,11 @@ func (s series) median() float64 {
 	return (sorted[(len(s)-1)/2] + sorted[len(s)/2]) / 2
 }
 
-// percentile returns the nearest-rank percentile for a share from 0 to 1.
+// percentile uses the nearest-rank method. share is from 0 to 1.
 func (s series) percentile(share float64) float64 {
 	return slices.Sorted(slices.Values(s))[int(math.Ceil(share*float64(len(s))))-1]
 }
 
-// The rates method converts each duration, in seconds, into a rate: amount divided by the duration.
 func (s series) rates(amount int) (rates series) {
 	for _, seconds := range s {
 		rates = append(rates, float64(amount)/seconds)
@@ -55,7 +53,6 @@ func (g goal) String() string {
 	return fmt.Sprintf("%s >= %g", g.Compare, g.Limit)
 }
 
-// result is one line of the table that the benchmark prints.
 type result struct {
 	Measure  string  `json:"measure"`
 	Unit     string  `json:"unit"`

@@ -38,12 +38,11 @@ type shop struct {
 	changes     int // the number of timed edits made so far; used to number the next edit
 }
 
-// A build records the measurements of one build of the indexes.
 type build struct {
 	seconds   float64
 	documents int
 	cpu       cpuSeconds
-	phases    string // describes how long each phase took
+	phases    string
 }
 
 func (s *servers) newShop(ctx context.Context, shape sample.Shape) (*shop, error) {
@@ -75,7 +74,6 @@ func (s *shop) close() error {
 
 func (s *shop) products() string { return fmt.Sprintf("%s.%d.product", s.name, sample.Store) }
 
-// servingIndex is an index that is behind an alias.
 type servingIndex struct {
 	Name string
 	Kind event.Kind
@@ -86,8 +84,7 @@ func (s *shop) servingIndexes(ctx context.Context) ([]servingIndex, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByName[servingIndex])
 }
 
-// The command method prepares a tidelta command for this shop. It sets only the servers, the env, the
-// delta mode and a free port.
+// The command method prepares a tidelta command. It sets only the servers, the env, the delta mode and a free port.
 func (s *shop) command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, cmp.Or(s.binary, os.Getenv("BENCH_TIDELTA")), args...)
 	command.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TIDELTA_") }),
@@ -96,7 +93,7 @@ func (s *shop) command(ctx context.Context, args ...string) *exec.Cmd {
 	return command
 }
 
-// The tidelta method runs a tidelta command. If the command fails, the error includes its output.
+// If the command fails, the error includes its output.
 func (s *shop) tidelta(ctx context.Context, args ...string) error {
 	return runQuietly(s.command(ctx, args...))
 }
@@ -155,7 +152,6 @@ func (s *shop) paused(ctx context.Context, baseline func() error) error {
 	return errors.Join(baseline(), s.tidelta(ctx, "resume"))
 }
 
-// buildFirst starts tidelta, and returns when it has built the indexes.
 func (s *shop) buildFirst(ctx context.Context) (err error) {
 	if err := s.start(); err != nil {
 		return err

@@ -24,14 +24,13 @@ func (v *view) isActive(contract string) bool {
 	return v.isApproved(contract) && v.isBetween(v.get("trading", contract), "starttime", "endtime")
 }
 
-// contractsThat lists the store's default contract, plus those of its other contracts that the pass function accepts.
+// contractsThat lists the store's default contract, plus its other contracts for which `pass` returns true.
 func (v *view) contractsThat(pass func(string) bool) []string {
 	others := v.where("storecntr", "store_id", v.store["store_id"]).filter(func(r row) bool { return pass(r["contract_id"]) })
 	return slices.DeleteFunc(set(append(others.column("contract_id"), v.contract())), func(id string) bool { return id == "" })
 }
 
-// basesThat lists the possible base contracts of a contract. They are the contracts whose FAMILY_ID equals its REFTRADING_ID,
-// and that the pass function accepts.
+// basesThat lists a contract's possible base contracts: those whose FAMILY_ID equals its REFTRADING_ID, filtered by `pass`.
 func (v *view) basesThat(pass func(string) bool, contract string) []string {
 	members := v.where("contract", "family_id", v.get("trading", contract)["reftrading_id"])
 	return members.filter(func(r row) bool { return pass(r["contract_id"]) }).column("contract_id")

@@ -32,8 +32,7 @@ type Client struct {
 	t testing.TB
 }
 
-// Start starts `tidelta query` for a shop. The process gets no settings for the database or Kafka, since it must need
-// neither.
+// Start starts `tidelta query` for a shop, with no settings for the database or Kafka, to prove that it needs neither.
 func Start(t testing.TB, shop *e2e.Shop) Client {
 	t.Helper()
 	address := e2e.FreeAddress(t)
@@ -98,8 +97,7 @@ func (c Client) route(request *http.Request) (route *routers.Route) {
 	return route
 }
 
-// Call sends a GET request and decodes the reply. It fails the test unless the status is 200. The path is
-// relative to query.Root.
+// Call sends a GET request and decodes the reply. It fails the test unless the status is 200. path is relative to query.Root.
 func Call[T any](c Client, path string) (value T) {
 	c.t.Helper()
 	reply := c.Get(query.Root + path)
@@ -128,8 +126,7 @@ func (c Client) URLs(parameters string) []query.URL {
 	return Call[query.URLs](c, "/api/v2/urls?"+parameters).Contents
 }
 
-// Suggestions requests /store/<store>/sitecontent/<call> and returns the suggestions. The reply must have only
-// one kind of suggestion.
+// Suggestions requests /store/<store>/sitecontent/<call>. The reply must have only one kind of suggestion.
 func Suggestions[T any](c Client, store, call string) []T {
 	c.t.Helper()
 	views := Call[struct{ SuggestionView []struct{ Entry []T } }](c, "/store/"+store+"/sitecontent/"+call).SuggestionView

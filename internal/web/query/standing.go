@@ -22,7 +22,7 @@ type Standing struct {
 	Unshown bool
 }
 
-// Standing runs a product search, and tests one family, named by its product's id, against each of the search's conditions.
+// Standing runs a product search, and tests one family against each of its conditions. family is the product's id.
 func (s *Service) Standing(ctx context.Context, values url.Values, family string) (Standing, error) {
 	p := &params{values: values}
 	r := readSearchRequest(p)
@@ -74,7 +74,7 @@ func (ps *productSearch) standing(ctx context.Context, reply Products, family st
 	return standing, nil
 }
 
-// failed returns the causes of a failed check: those of its parts that failed or, if every part passed, the whole check's cause.
+// failed returns the causes of the parts that failed. If only the whole check failed, it returns that check's cause.
 func failed(whole *check, parts []*check) (causes []string) {
 	if whole.passed {
 		return nil

@@ -52,15 +52,14 @@ func startBrowser(t *testing.T) context.Context {
 	return browser
 }
 
-// The opening function returns a context for a browser or a tab. The context is cancelled unless the opened function is called
-// in time. context.WithTimeout would not do: chromedp closes the browser when this context ends, even after a good start.
+// opening returns a context for a browser or tab, and a function to call once it has started. If that call is late, the context is
+// cancelled. context.WithTimeout would not do: chromedp closes the browser when the context ends, even after a good start.
 func opening(parent context.Context, t *testing.T) (lifetime context.Context, opened func() bool) {
 	lifetime, cancel := context.WithCancel(parent)
 	t.Cleanup(cancel)
 	return lifetime, time.AfterFunc(*patience, cancel).Stop
 }
 
-// tab is a browser tab that shows the console.
 type tab struct {
 	t   *testing.T
 	ctx context.Context
@@ -96,8 +95,7 @@ func openTab(browser context.Context, t *testing.T, url string) tab {
 	return page
 }
 
-// The run function performs a browser action with a timeout. All actions use it, so that a hung page fails the test
-// instead of blocking it.
+// All browser actions go through this function, whose timeout makes a hung page fail the test instead of blocking it.
 func run[T any](p tab, action chromedp.Action[T]) T {
 	p.t.Helper()
 	ctx, cancel := context.WithTimeout(p.ctx, *patience)
@@ -107,7 +105,6 @@ func run[T any](p tab, action chromedp.Action[T]) T {
 	return value
 }
 
-// The call function sends a Chrome DevTools Protocol command to the tab.
 func call[Params, Result any](p tab, command cdp.Command[Params, Result], params Params) {
 	p.t.Helper()
 	run(p, func(ctx context.Context, _ *chromedp.Target) (Result, error) {

@@ -9,8 +9,7 @@ import (
 	"tidelta/internal/testing/e2e"
 )
 
-// whyNot asks the console why a product is not among the shopper's results, and waits for an answer that contains all the
-// texts.
+// whyNot asks the console why a product is not in the shopper's results, and waits for an answer with all the texts.
 func (p tab) whyNot(product string, texts ...string) {
 	p.t.Helper()
 	p.shows("#absence")

@@ -1,4 +1,4 @@
-// Package writes tests that tidelta does not write unchanged documents, or changes that the brake withholds.
+// Package writes tests that tidelta writes neither unchanged documents nor changes that the brake withholds.
 package writes
 
 import (
@@ -40,7 +40,7 @@ func largerShop(t *testing.T) *e2e.Shop {
 	return s
 }
 
-// The metric function returns the value of one of an instance's metrics. The metric must have no labels.
+// The metric must have no labels.
 func metric(t *testing.T, instance *e2e.Process, name string) float64 {
 	t.Helper()
 	response, err := http.Get("http://" + instance.Address + "/metrics")
@@ -213,8 +213,7 @@ func TestBrake(t *testing.T) {
 		s.Exec("UPDATE offerprice SET price = 0 WHERE offer_id BETWEEN 2181 AND 2260" + reportAll)
 		s.Fails(1, "(0 would vanish, 90 be hidden, and 170 lose their price", "wait")
 		expectHarmed(t, s, 180, 180)
-		// Publish the 90 hidden entries again. That brings the harm below the brake's limit, so the brake must release the
-		// store.
+		// Publish the 90 hidden entries again. The harm falls below the limit, so the brake must release the store.
 		s.Change("UPDATE catentdesc SET published = 1 WHERE catentry_id BETWEEN 2001 AND 2090" + reportAll)
 		expectHarmed(t, s, 170, 170)
 	})

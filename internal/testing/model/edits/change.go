@@ -15,14 +15,13 @@ type change struct {
 	removes     bool  // whether the change deletes an entry or a category
 }
 
-// end is an entry or category that a changed row refers to, so a delta row can report it. A row of a join table, such as
+// An end is an entry or category that a changed row refers to. A delta row can report it. A row of a join table, such as
 // CATGPENREL, has two ends.
 type end struct {
 	kind string // catentry or catgroup
 	id   string // an SQL expression for the id, in which the changed row is named "edited"
 }
 
-// table describes how to make random edits to a Commerce table.
 type table struct {
 	name   string
 	weight int // how often the table is edited, relative to the other tables

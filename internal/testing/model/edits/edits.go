@@ -26,8 +26,8 @@ func (e Edit) String() string { return e.Description }
 // GoString formats the edit as SQL. The rapid library prints this when a property test fails.
 func (e Edit) GoString() string { return "-- " + e.Description + "\n" + e.SQL + ";\n" }
 
-// InFeed makes the edit go to the bulk lane, by adding over a hundred delta rows for unused ids. It adds such rows twice: in the
-// outer transaction, whose id capture records, and in the subtransaction, whose id the edit's own delta rows carry.
+// InFeed sends the edit to the bulk lane, by adding over a hundred delta rows for unused ids. It pads two transactions in this way:
+// capture records the outer transaction's id, but the edit's own delta rows carry the subtransaction's id.
 func (e Edit) InFeed() Edit {
 	padding := func(first int) string {
 		return fmt.Sprintf(`;

@@ -72,8 +72,7 @@ var Passings = []Passing{
 	},
 	{Description: "the stock is emptied and loaded again", There: emptyStock + reportAll, Back: reloadStock},
 	{
-		// The sweep finds the renamed attributes at once, but CATENTRYATTR is empty at that moment, so tidelta finds no
-		// entries to update.
+		// The sweep finds the renamed attributes at once, but CATENTRYATTR is empty then, so tidelta finds no entries to update.
 		Description: "attributes are renamed while their assignments are loaded again",
 		There:       emptyAssignments + "; UPDATE attrdesc SET name = left(txid_current() || name, 100)",
 		Back:        reloadAssignments,
