@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// maxOverruns is how many timeouts make an id a dead letter. A single timeout may only mean that the server was slow.
+	// An id becomes a dead letter after maxOverruns timeouts. A single timeout may only mean that the server was slow.
 	maxOverruns = 3
 	// pausedRest is how often a paused batch checks for `tidelta resume`.
 	pausedRest = 250 * time.Millisecond
@@ -28,9 +28,9 @@ var errPaused = errors.New("paused")
 type batch struct {
 	kind    event.Kind
 	ids     []int64          // sorted
-	run     string           // the id of the rebuild, if any, whose indexes alone are written
+	run     string           // if set, only the indexes of the rebuild with this id are written
 	repairs map[int64]repair // the ids whose documents may be damaged in the engine
-	salvage items            // the failed ids, in the clean-up batch that setAside runs
+	salvage items            // set only in the clean-up batch that setAside runs: the ids that failed
 
 	began         time.Time
 	firstFailed   time.Time // when the first failed attempt began
@@ -48,8 +48,8 @@ func (r repair) passesBrake(store int64) bool {
 	return r.everywhere || slices.Contains(r.stores, store)
 }
 
-// mustWrite reports whether an id must be written even if the ledger shows no change. A document may be damaged in the engine, or
-// a request that seemed to fail may have recreated a deleted document.
+// mustWrite reports whether an id must be written even if the ledger shows no change. That is needed if a document may be damaged
+// in the engine, or if a write that seemed to fail may have recreated a deleted document.
 func (b batch) mustWrite(id int64) bool {
 	_, isRepair := b.repairs[id]
 	return isRepair || b.failedWriting || b.salvage != nil
@@ -101,7 +101,7 @@ func (b *batch) noteFailure(err error) remedy {
 	return tryAgain
 }
 
-// settle retries a batch until each id is written or a dead letter. Every retry reads the rows again, under a new ticket.
+// The settle method retries a batch until each id is written or is a dead letter. A retry rereads the rows, under a new ticket.
 func (g *group) settle(ctx context.Context, b batch, end *roundEnd) error {
 	return retry.InHalves(b.ids, func(ids []int64) (bool, error) {
 		part := b
@@ -114,7 +114,7 @@ func (g *group) settle(ctx context.Context, b batch, end *roundEnd) error {
 			})
 			return next != awaitResume, err
 		})
-		if next == split { // the halves inherit the failure, so that they overwrite anything the failed attempt sent
+		if next == split { // each half inherits the failure, so it overwrites whatever the failed attempt sent
 			b.firstFailed, b.failedWriting = part.firstFailed, part.failedWriting
 		}
 		return next == split, err
@@ -146,7 +146,7 @@ func (g *group) attemptInTurn(ctx context.Context, b *batch, end *roundEnd) (rem
 	return next, err
 }
 
-// attempt reads a batch's rows and writes its documents. It repeats both steps for ids that a newer batch has claimed.
+// The attempt method reads a batch's rows and writes its documents. It repeats both for any id that a newer batch has claimed.
 func (g *group) attempt(ctx context.Context, b batch, end *roundEnd) error {
 	for len(b.ids) > 0 {
 		r, err := g.readWithLinks(ctx, b, end)

@@ -22,7 +22,7 @@ type world struct {
 	target  state.Target
 	id      int64
 	truth   [2]string // the correct content of each document; "" if it must not exist
-	stored  [2]string // the content of each document in the simulated engine
+	stored  [2]string // the content in the simulated engine
 	version [2]int64
 }
 
@@ -67,8 +67,7 @@ func (w *world) steps(mustWrite bool) (next func() bool) {
 	}
 }
 
-// The play method makes random edits, and interleaves the steps of the batches that index them. It reports whether the simulated
-// engine ends up with the right documents.
+// The play method makes random edits, and interleaves the batches that index them. It reports whether the documents end up right.
 func (w *world) play(dice *rand.Rand, database *testbed.Database) bool {
 	for next := w.steps(false); next(); { // run one whole batch first, so that the engine starts correct
 		continue
@@ -100,7 +99,6 @@ func (w *world) play(dice *rand.Rand, database *testbed.Database) bool {
 	return w.stored == w.truth
 }
 
-// migrated returns a database with the tidelta schema and an empty ledger.
 func migrated(t *testing.T) (*testbed.Database, *sql.DB) {
 	database := testbed.NewDatabase(t)
 	db, err := sql.Open(t.Context(), sql.Config{URL: database.URL, Tables: []string{"catentry"}})
@@ -113,7 +111,7 @@ func migrated(t *testing.T) (*testbed.Database, *sql.DB) {
 func TestLedgerLosesNoChangeUnderAnySchedule(t *testing.T) {
 	database, db := migrated(t)
 	var lastID int64
-	// firstWrong plays one random schedule for each seed from 1 to seeds. It returns the first seed that leaves wrong documents
+	// firstWrong plays one random schedule for each seed from 1 to `seeds`. It returns the first seed that leaves wrong documents
 	// in the engine, or 0 if none does.
 	firstWrong := func(seeds uint64) uint64 {
 		for seed := uint64(1); seed <= seeds; seed++ {

@@ -21,7 +21,7 @@ import (
 // MaxReindex is the most part numbers that one `tidelta reindex` accepts. More would clog the live lane.
 const MaxReindex = 10_000
 
-// Reindex reports the entries with these part numbers as changed, and counts them. If any is unknown, it reports nothing.
+// Reindex reports the entries with these part numbers as changed, and counts them. One unknown part number fails the whole call.
 func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error) {
 	if len(partNumbers) > MaxReindex {
 		return 0, fmt.Errorf("%d part numbers are more than the %d that reindex takes: use `tidelta rebuild`", len(partNumbers), MaxReindex)
@@ -42,7 +42,7 @@ func Reindex(ctx context.Context, db *sql.DB, partNumbers []string) (int, error)
 	return len(ids), changes.Report(ctx, db, shop.SubjectEntry, ids, event.Update, event.CauseRequest)
 }
 
-// Republish sends the ids of the events published since the given time to the bulk lane again, and counts those events.
+// Republish reads the events that were published after `since`, and sends their ids to the bulk lane. It returns the event count.
 func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time) (events int, err error) {
 	now, err := db.Now(ctx)
 	if err != nil {
@@ -70,7 +70,7 @@ func Republish(ctx context.Context, db *sql.DB, kafka *producer.Producer, since 
 	err = kafka.Read(ctx, spans, func(span producer.Span, record *kgo.Record) error {
 		e, err := kafka.Decode(span.Topic, record)
 		if err != nil {
-			// Fails only for an event from a newer tidelta; other bad records are dead letters already.
+			// Skip a bad record, which is already a dead letter. But fail if a newer tidelta wrote the event.
 			return state.RefuseNewerEvent(ctx, db, err)
 		}
 		events++
@@ -95,8 +95,8 @@ type republishing struct {
 	changed string
 }
 
-// republishingOf sends a live change as an update, so that its dependents are looked up again. They were built along with the
-// change, so they have no events of their own.
+// republishingOf turns a live change into an update event, so that its dependents are looked up again. The dependents were built
+// together with the change, so they have no events of their own to republish.
 func republishingOf(e event.Event) republishing {
 	if dependents.ReportedLive(e) && index.Of(e.Kind) != nil {
 		return republishing{e.Kind, event.Update, e.Changed}
@@ -104,7 +104,7 @@ func republishingOf(e event.Event) republishing {
 	return republishing{kind: e.Kind, action: event.Build}
 }
 
-// checkRetained fails if Kafka may have deleted any event published since the given time. The wanted spans start at that time.
+// checkRetained fails if Kafka may have deleted an event that was published after `since`. The spans in `wanted` start then.
 func checkRetained(ctx context.Context, db *sql.DB, kafka *producer.Producer, since time.Time, wanted []producer.Span) error {
 	refuse := func(topic, why string) error {
 		return fmt.Errorf("%s is older than the topics hold (%s %s): use `tidelta rebuild` instead", since.UTC().Format(time.RFC3339), topic, why)
@@ -126,7 +126,7 @@ func checkRetained(ctx context.Context, db *sql.DB, kafka *producer.Producer, si
 		if i := slices.IndexFunc(known, func(k state.KnownTopic) bool { return k.Name == topic.Name }); i >= 0 {
 			record = known[i]
 		}
-		// If the first wanted record is Kafka's oldest, earlier wanted records may have been deleted.
+		// If the first wanted record is the oldest that Kafka still has, earlier ones may have been deleted.
 		startsAtCut := func(span producer.Span) bool {
 			return span.From > 0 && slices.ContainsFunc(wanted, func(w producer.Span) bool { return w.Partition == span.Partition && w.From == span.From })
 		}

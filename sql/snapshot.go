@@ -20,7 +20,7 @@ const (
 
 // Snapshot is a read-only view of the database at one instant.
 type Snapshot struct {
-	// Ticket is the version of every document built from this snapshot. A higher ticket always saw a later database.
+	// Ticket is the version of every document built from this snapshot. A snapshot with a higher ticket always sees a later state.
 	Ticket int64
 	// Now is the database's clock at the snapshot. It decides which offers are valid.
 	Now time.Time

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// everyCategory is the category id of the default FACETCATGRP rows.
+// everyCategory is the category id in a FACETCATGRP row that sets a default for all categories.
 const everyCategory = 0
 
 // FacetUseRow says that an undeleted entry in a category uses an attribute. Owner is the entry's store, if it has one.
@@ -26,7 +26,7 @@ type FacetOverride struct {
 	Displayable bool     `json:"displayable"`
 }
 
-// overrides picks each facet's FACETCATGRP row. The category's own row beats a default row, and then the nearest store wins.
+// The overrides method picks each facet's FACETCATGRP row. The category's own row beats a default; then the nearest store wins.
 func (c *Categories) overrides(store *Store, category int64) map[string]FacetOverride {
 	overrides := map[string]FacetOverride{}
 	for _, of := range [...]int64{everyCategory, category} {
@@ -87,7 +87,7 @@ func (c *Categories) facets(v View, category inCatalog, overrides map[string]Fac
 			facets[facet.Key] = facet
 		}
 	}
-	// A facet whose key is taken gets a suffix. This comes last, so that a suffixed key cannot displace another facet's own key.
+	// If a facet's key is taken, add a suffix. This is done last, so that a suffixed key cannot displace another facet's own key.
 	for _, facet := range clashing {
 		for facets[facet.Key].ID != "" {
 			facet.Key += "-" + facet.Attribute.ID

@@ -140,7 +140,7 @@ func (c *Contracts) Document(store *Store, id int64) *ContractDocument {
 
 var errPrivateTerm = errors.New("it has a term that holds for some members only")
 
-// inherited returns the contract's wanted terms or, if it has none, those of the nearest base contract that has any.
+// The inherited method returns the contract's terms that satisfy `wanted`. If none does, it tries each base contract in turn.
 func (c *Contracts) inherited(row *ContractRow, wanted func(ContractTermRow) bool) ([]ContractTermRow, error) {
 	seen := map[int64]bool{}
 	for !seen[row.ID] {
@@ -160,7 +160,7 @@ func (c *Contracts) inherited(row *ContractRow, wanted func(ContractTermRow) boo
 	return nil, nil
 }
 
-// soleTerm returns the id of the one filter or price rule that the terms name. It fails if any of the tables needed is denied.
+// soleTerm returns the id of the one filter or price rule that the terms name. It fails if `denied` lists an unreadable table.
 func soleTerm(terms []ContractTermRow, ofType string, denied []string, idOf func(ContractTermRow) *int64) (int64, error) {
 	for _, t := range terms {
 		switch {

@@ -102,7 +102,6 @@ func (d dictionary) nearestFacet(store *Store, attribute int64) *FacetRow {
 	return nearest(store.Path, d.facets[attribute], func(r *FacetRow, store int64) bool { return r.Store == store })
 }
 
-// value is an attribute's value in one language.
 type value struct {
 	*ValueRow
 	ValueDescriptionRow

@@ -25,7 +25,7 @@ type OperandRow struct {
 	Scalar
 }
 
-// ComparedValueRow is an attribute value in one language, whose text or number a catalog filter compares.
+// ComparedValueRow is an attribute value in one language. A catalog filter compares the value's text or number.
 type ComparedValueRow struct {
 	ID, Attribute, Language int64
 	Scalar

@@ -49,7 +49,8 @@ func (h *Hierarchy) named(v View, path Path) NamedPath {
 	return NamedPath{FormatIDs(path), mapSlice(path, func(id int64) string { return h.descriptions.in(v, id).Name })}
 }
 
-// paths lists every path from the top to the reachable n, shortest first. An error names the highest category at fault.
+// The paths method lists every path from the top to n, shortest first. The node n must be reachable from the top.
+// If a limit is exceeded, the error names the highest category that exceeds it.
 func (t *Tree) paths(n *node) ([]Path, error) {
 	if n.paths == nil && n.pathErr == nil {
 		c := climb{tree: t, start: n, visiting: map[*node]bool{}}
@@ -62,7 +63,8 @@ func (t *Tree) paths(n *node) ([]Path, error) {
 	return n.paths, n.pathErr
 }
 
-// A climb finds all paths to a category. It walks up through parents in the same cycle, and reuses other parents' cached paths.
+// A climb finds all paths to a category. If a parent is in the same cycle as its child, the climb walks up through it.
+// For any other parent, it reuses that parent's cached paths.
 type climb struct {
 	tree     *Tree
 	start    *node
@@ -102,7 +104,8 @@ func (c *climb) from(n *node, below Path) error {
 	return nil
 }
 
-// leadsOut reports whether n leads to the top without visiting a category twice. A cycle can have exponentially many dead ends.
+// leadsOut reports whether the top can be reached from n without visiting a category twice. The climb checks this first, because
+// a cycle can have exponentially many dead ends.
 func (c *climb) leadsOut(n *node, seen map[*node]bool) bool {
 	if c.visiting[n] || seen[n] {
 		return false

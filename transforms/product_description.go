@@ -34,7 +34,7 @@ func orZero[T any](value *T) (zero T) {
 	return *value
 }
 
-// description inherits each NULL column from the entry's parent product.
+// The description method fills each NULL column from the entry's parent product.
 func (p *Products) description(v View, e *Entry) DescriptionRow {
 	t := p.ownText(v, e)
 	if product := p.ParentProduct(v.Store, e); product != nil {
@@ -46,7 +46,7 @@ func (p *Products) description(v View, e *Entry) DescriptionRow {
 	}
 }
 
-// HiddenByProduct returns the entry's parent product if that is unpublished, which hides the entry too, and otherwise nil.
+// HiddenByProduct returns the entry's parent product if the parent is unpublished, and so hides the entry. Otherwise it returns nil.
 func (p *Products) HiddenByProduct(v View, e *Entry) *Entry {
 	if product := p.ParentProduct(v.Store, e); product != nil && !orZero(p.ownText(v, product).Published) {
 		return product
@@ -54,7 +54,7 @@ func (p *Products) HiddenByProduct(v View, e *Entry) *Entry {
 	return nil
 }
 
-// ownText applies the store's overrides to the entry's description. Overrides in v's language beat those in a fallback language.
+// ownText returns the entry's description, with the store's overrides. An override in v's language beats one in a fallback language.
 func (p *Products) ownText(v View, e *Entry) EntryText {
 	text := e.overridden(v.Store, v.Language.ID)
 	row, found := p.descriptions.find(v, e.ID)

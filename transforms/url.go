@@ -106,7 +106,7 @@ func NewURLs(rows *URLRows) *URLs {
 	}
 }
 
-// PagePath lists the stores whose static pages this store shows, nearest first, from STOREREL rows of type -11.
+// PagePath lists the stores whose static pages this store shows, nearest first. STOREREL rows of type -11 name them.
 func (s *Store) PagePath(relations []StoreRelationRow) []int64 {
 	path := []int64{s.ID}
 	for _, r := range relations {
@@ -152,7 +152,8 @@ func (s *StoreURLs) nearness(k *KeywordRow) int {
 	return slices.Index(s.store.Path, k.Store)
 }
 
-// counts reports whether the store can use the keyword: its owner is on the store path, and its entry or category is live.
+// The counts method reports whether the store can use the keyword. The keyword's owner must be on the store path, and its entry
+// or category must be live.
 func (s *StoreURLs) counts(k *KeywordRow) bool {
 	switch {
 	case k == nil || k.Keyword == "" || s.nearness(k) < 0:
@@ -165,7 +166,8 @@ func (s *StoreURLs) counts(k *KeywordRow) bool {
 	return true
 }
 
-// offers reports whether the keyword applies in a language. The default language stands in where a URL has no active keyword.
+// The offers method reports whether the keyword applies in a language. If a URL has no active keyword in that language, its
+// keywords in the default language apply.
 func (s *StoreURLs) offers(k *KeywordRow, language int64) bool {
 	if k.Language == language {
 		return s.counts(k)
@@ -174,7 +176,8 @@ func (s *StoreURLs) offers(k *KeywordRow, language int64) bool {
 	return k.Language == s.store.DefaultLanguage && s.counts(k) && !slices.ContainsFunc(s.ofURL[k.URL], hasOwn)
 }
 
-// Winner picks the keyword that gets the document for the text of keyword id. It returns nil if id does not apply in v.
+// Winner returns the keyword that gets the document, among all keywords with the same text as keyword `id`.
+// It returns nil if keyword `id` does not apply in v.
 func (s *StoreURLs) Winner(v View, id int64) *KeywordRow {
 	k := s.keywords[id]
 	if k == nil || !s.offers(k, v.Language.ID) {
@@ -199,7 +202,7 @@ func (s *StoreURLs) beats(a, b *KeywordRow) bool {
 	return cmp.Or(cmp.Compare(s.nearness(a), s.nearness(b)), cmp.Compare(a.ID, b.ID)) < 0
 }
 
-// Document builds a keyword's document. It returns nil unless the keyword is its own Winner.
+// Document builds a keyword's document. It returns nil if Winner does not pick this keyword.
 func (s *StoreURLs) Document(v View, id int64) (*URLDocument, error) {
 	k := s.Winner(v, id)
 	if k == nil || k.ID != id {

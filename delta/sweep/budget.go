@@ -5,9 +5,8 @@ import "time"
 // burst is the most query time that an idle sweep can save up. The savings let it scan at once after a small change.
 const burst = time.Second
 
-// A budget is a token bucket that limits the sweep's queries to a share of the time. One query may overdraw it, and the sweep
-// then starts no more scans until it refills. The sweep does not simply sleep, since it must keep reading PostgreSQL's write
-// counters.
+// A budget is a token bucket that limits the sweep's queries to a share of the time. One query may overdraw the budget. No scan
+// then starts until the budget refills. The sweep cannot simply sleep, since it must keep reading PostgreSQL's write counters.
 type budget struct {
 	share   float64
 	balance time.Duration

@@ -13,7 +13,7 @@ import (
 const (
 	// bucketsPerStep is how many buckets (ranges of 32 keys) the sweep compares at a time. That takes about 0.1 s.
 	bucketsPerStep = 500
-	// If the key column has no index, every step reads the whole table. So a step then covers an eighth of the table's rows.
+	// If the key column has no index, every step reads the whole table. This divisor then makes a step cover 1/8 of the rows.
 	rowsPerUnindexedBucket = 8 * 32
 )
 
@@ -22,11 +22,11 @@ type table struct {
 	changes.Reading
 	db    *sql.DB
 	stats changes.TableStats
-	// If goneRebuilds is set, deleting a key rebuilds every store. The delete may have cascaded to a large table, whose sweep
-	// `tidelta wait` does not wait for.
+	// If goneRebuilds is set, a deleted key makes tidelta rebuild every store. The delete may have cascaded to a large table, and
+	// `tidelta wait` does not wait for the sweep of large tables.
 	goneRebuilds bool
-	// writesBeforeScan is stats.Writes from before the last scan. PostgreSQL counts a write only after its commit, so if the scan
-	// missed a write, stats.Writes will later differ.
+	// writesBeforeScan is the value that stats.Writes had before the last scan. PostgreSQL counts a write only after its commit.
+	// So if the scan missed a write, stats.Writes will later differ from this value.
 	writesBeforeScan string
 
 	// These three times are by the database's clock.
@@ -35,10 +35,10 @@ type table struct {
 	settledAt   time.Time // every write before this time is reported, or marked for a recheck (see changes.Receipt)
 
 	written         []int64   // the written buckets that are still to be compared
-	uncomparedSince time.Time // when the sweep noticed the writes to those buckets
+	uncomparedSince time.Time // when the sweep noticed the writes to the buckets in `written`
 	unscannedSince  time.Time // when the sweep first noticed a write that no scan has covered yet
 
-	undigested bool // buckets from digestFrom on may lack digests
+	undigested bool // if set, the buckets from digestFrom onwards may have no digests yet
 	digestFrom int64
 }
 
@@ -71,7 +71,8 @@ func (t *table) step(ctx context.Context) error {
 	return t.scan(ctx)
 }
 
-// scan finds the written buckets. A table that tidelta may not read counts as empty, so a later GRANT reports all its rows.
+// The scan method finds the buckets that were written to. If tidelta may not read the table, the table counts as empty. So all
+// its rows are reported after a later GRANT.
 func (t *table) scan(ctx context.Context) error {
 	began, err := t.db.Now(ctx)
 	if err != nil {

@@ -17,10 +17,10 @@ import (
 const (
 	eventSize = 25     // asset ids per event; few, so that slow files are spread over the instances
 	idPage    = 10_000 // how many asset ids a rebuild reads per query
-	// publishPage is how many assets retries and healing queue at a time: few, since a newly changed asset waits behind them.
+	// Retries and healing queue publishPage assets at a time. It is small, since a newly changed asset waits behind them.
 	publishPage = 100
 	maxBacklog  = 2 * publishPage // retries and healing wait while more assets than this are queued
-	// A URL with no ETag or Last-Modified can be checked only by downloading it, so healing does that once in this many passes.
+	// A URL with no ETag or Last-Modified must be downloaded to be checked. Healing does so once every passesPerDownload passes.
 	passesPerDownload = 60
 
 	retryInterval   = time.Second    // how often to look for due retries; less than the shortest retry delay
@@ -29,7 +29,7 @@ const (
 	grace           = 48 * time.Hour // how long unused text is kept, so that it survives a catalog reload
 )
 
-// AskForAll queues every searchable asset to be checked for a new version. The rebuild run's report lists unreadable assets.
+// AskForAll queues every searchable asset, to check it for a new version. Unreadable assets are listed in the run's report.
 func AskForAll(ctx context.Context, db *sql.DB, kafka *producer.Producer, run string) error {
 	return eachSearchable(ctx, db, idPage, 0, func(ids []int64) error {
 		return publish(ctx, db, kafka, event.Event{IDs: ids, Cause: event.CauseRebuild, Run: run})
@@ -88,7 +88,7 @@ func (k *Keeper) retryDue(ctx context.Context) error {
 	return k.publishInTurn(ctx, ids, event.CauseRetry)
 }
 
-// heal has every searchable asset checked, to find files that were replaced with no change in the database.
+// The heal method queues every searchable asset for a check. This finds files that were replaced without a database change.
 func (k *Keeper) heal(ctx context.Context) error {
 	return eachSearchable(ctx, k.DB, publishPage, passesPerDownload*k.HealRest, func(ids []int64) error {
 		if err := k.publishInTurn(ctx, ids, event.CauseRepair); err != nil {
@@ -98,7 +98,8 @@ func (k *Keeper) heal(ctx context.Context) error {
 	})
 }
 
-// publishInTurn first waits out a pause in indexing or a large backlog, which a slow file server would let grow without limit.
+// publishInTurn waits to publish until indexing is not paused and the backlog is small. Otherwise a slow file server would let
+// the backlog grow without limit.
 func (k *Keeper) publishInTurn(ctx context.Context, ids []int64, cause event.Cause) error {
 	err := retry.Poll(ctx, backlogInterval, func() (bool, error) {
 		installation, err := state.ReadInstallation(ctx, k.DB, k.Env)

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// maxBytes limits an encoded event to half of Kafka's 1 MB.
-	// The margin is needed because events derived from this event copy its Trail, and must still fit in Kafka.
+	// maxBytes limits an encoded event to half of Kafka's 1 MB limit.
+	// The margin is needed because follow-up events copy this event's Trail, and must still fit in Kafka.
 	maxBytes = 512 << 10
-	// maxNameBytes limits the names in an event, such as its cause, table and run. Real names are far shorter.
+	// maxNameBytes limits the names in an event, such as those of its cause, table and run. Real names are far shorter.
 	maxNameBytes = 256
 )
 

@@ -92,7 +92,7 @@ func (b *Builder) Read(ctx context.Context, snap *sql.Snapshot, kind event.Kind,
 	return &Batch{scope: Of(kind).scope, stores: stores, ids: ids, fallback: b.FallsBack(), now: snap.Now, write: write, custom: custom}, nil
 }
 
-// Count counts a store's documents without building them, so it includes documents that cannot be built.
+// Count counts a store's documents without building them. So the count includes documents that cannot be built.
 func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (shop.Tally, error) {
 	if len(store.Languages) == 0 {
 		return shop.Tally{}, nil
@@ -104,7 +104,7 @@ func (b *Builder) Count(ctx context.Context, snap *sql.Snapshot, kind event.Kind
 	return tally, err
 }
 
-// Fields lists custom fields and fields that are named after ids, so that a new index gets its whole mapping in one request.
+// Fields lists the custom fields, and the fields that are named after ids. With these, a new index is mapped in one request.
 func (b *Builder) Fields(ctx context.Context, snap *sql.Snapshot, kind event.Kind, store transforms.Store) (fields []search.Field, err error) {
 	if named := Of(kind).fields; named != nil {
 		fields, err = named(ctx, snap, store)

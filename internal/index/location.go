@@ -8,7 +8,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Location has a document for each active physical store location and language.
+// Location is the index type with one document for each active physical store, in each language.
 const Location event.Kind = "location"
 
 var locationType = Type{

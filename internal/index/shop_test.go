@@ -31,7 +31,6 @@ const oneStore = `
 	INSERT INTO catgroup (catgroup_id, identifier) VALUES (1, 'Top');
 	INSERT INTO cattogrp VALUES (10, 1, 1);`
 
-// testShop is a database and a builder that reads it.
 type testShop struct {
 	*testbed.Database
 	t       testing.TB
@@ -49,7 +48,6 @@ func openShop(t testing.TB, files ...string) *testShop {
 	return &testShop{database, t, db, index.New(index.Options{})}
 }
 
-// smallShop opens a shop with the rows of oneStore and the given rows.
 func smallShop(t testing.TB, rows string) *testShop {
 	t.Helper()
 	s := openShop(t)
@@ -68,7 +66,7 @@ func (s *testShop) snapshot(read func(*sql.Snapshot, []transforms.Store)) {
 	}))
 }
 
-// The read method reads the rows for the given ids, or for every id if none is given.
+// With no ids, this reads the rows of every id.
 func (s *testShop) read(kind event.Kind, ids ...int64) (batch *index.Batch) {
 	s.t.Helper()
 	s.snapshot(func(snap *sql.Snapshot, stores []transforms.Store) {
@@ -83,7 +81,7 @@ func (s *testShop) read(kind event.Kind, ids ...int64) (batch *index.Batch) {
 	return batch
 }
 
-// The documents type has a batch's documents, keyed by _id.
+// The key is the document's _id.
 type documents map[string]index.Document
 
 func (s *testShop) each(batch *index.Batch) documents {
@@ -117,7 +115,7 @@ func (all documents) counts(store int64) (counts shop.Tally) {
 	return counts
 }
 
-// The at function returns the JSON value at a dotted path in a document, or "" if there is none.
+// The result is "" if the document has no value at the dotted path.
 func at(t testing.TB, document []byte, path string) string {
 	t.Helper()
 	for name := range strings.SplitSeq(path, ".") {
@@ -130,7 +128,7 @@ func at(t testing.TB, document []byte, path string) string {
 	return string(document)
 }
 
-// The expect method checks a document's fields. The want parameter maps each dotted field name to its expected JSON.
+// `want` maps each dotted field name to its expected JSON.
 func (all documents) expect(t testing.TB, id string, want map[string]string) {
 	t.Helper()
 	if all[id].Body == nil {

@@ -44,31 +44,31 @@ type Type struct {
 
 	// Dependents has the rules for finding the documents to rebuild when an id of this type changes.
 	Dependents []dependents.Step
-	// Follows has the rules that init adds to other types' Dependents, to find the documents of this type to rebuild.
+	// Follows has rules for finding this type's documents when an id of another type changes. They join that type's Dependents.
 	Follows map[event.Kind][]dependents.Step
-	// Needs says what a batch records before it sends documents: relations between ids, and when offers or contracts start or end.
+	// Needs says what a batch must record before it sends documents: links, and the start and end times of offers or contracts.
 	Needs          changes.Needs
 	Hierarchy      bool // the ids have parents and children, and tidelta warns of cycles among them
 	HasAttachments bool // the documents contain the text of attachments
 	Stages         []Stage
 
 	scope scope
-	// read reads a batch's rows, and returns the function that builds documents from them.
+	// The read function reads a batch's rows. It returns a function that builds the documents from those rows.
 	read func(context.Context, request) (writeFunc, error)
 	// tally counts a store's documents in one language, or in all languages if talliesAllLanguages is set.
 	tally               func(context.Context, *sql.Snapshot, transforms.Store) (shop.Tally, error)
 	talliesAllLanguages bool
 	// fields, if set, lists the mapping's dynamic fields, such as one per attribute or currency.
 	fields func(context.Context, *sql.Snapshot, transforms.Store) ([]search.Field, error)
-	// failsClosed deletes a document that cannot be built. An outdated contract, for example, could show forbidden entries.
+	// If failsClosed is set, a document that cannot be rebuilt is deleted. An outdated contract could show forbidden entries.
 	failsClosed bool
 	hasTimes    bool   // the documents depend on the time zone of Commerce's timestamps
 	naming      naming // empty if the ids cannot be looked up by name or identifier
-	customKey   string // the id column for custom queries; empty if the type takes none
+	customKey   string // the name of the id column in custom queries; empty if the type allows no such queries
 }
 
-// SplitSteps divides t.Dependents. The near steps find ids of the same type whose own dependents need no rebuilding, and a
-// consumer builds those ids at once. For the other steps it publishes events.
+// SplitSteps divides t.Dependents in two. A near step finds ids of the same type that need no further look-up of dependents,
+// so a consumer builds those ids at once. For the other steps, the consumer publishes events.
 func (t *Type) SplitSteps() (near, others []dependents.Step) {
 	for _, step := range t.Dependents {
 		if step.Kind == t.Kind && step.Action == event.Build && !step.Coalesced {

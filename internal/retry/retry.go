@@ -41,20 +41,20 @@ type failing struct {
 }
 
 const (
-	// firstPause is the wait before the first retry. It is short, since most failures are a single lost connection.
+	// firstPause is short, since most failures are a single lost connection.
 	firstPause = 50 * time.Millisecond
-	// longestPause is the longest wait between retries, so work resumes this soon after a server is back.
+	// Work resumes within longestPause after a server is back.
 	longestPause = 2 * time.Second
 	// A retry may run for a long time without returning.
 	// It counts as a success once it has run for twice as long as the failed attempt did, plus this grace period.
 	grace = 5 * time.Second
-	// longestFailure caps the failed attempt's duration in the rule above, since an attempt may run well for hours before it fails.
+	// longestFailure caps the failed attempt's duration in the rule for `grace`. An attempt may work for hours before it fails.
 	longestFailure = 2 * time.Minute
 	// A failure that recurs within sameOutage counts as the same outage, and is not logged again.
 	sameOutage = 30 * time.Second
 )
 
-// Until retries `attempt` until it succeeds, it returns a Fatal error, or ctx ends. An outage is logged when an attempt fails
+// Until calls `attempt` until it succeeds or returns a Fatal error, or until ctx ends. An outage is logged when an attempt fails
 // twice in a row. Each server's outage and recovery are logged only once, however many tasks are retrying.
 func (t *Tracker) Until(ctx context.Context, task string, attempt func() error) (err error) {
 	pause := backoff.NewExponentialBackOff()
@@ -144,7 +144,7 @@ func (f *failing) isPast() bool {
 	return time.Since(f.overAt) > sameOutage
 }
 
-// The end method removes a failure from List after a task has succeeded. If another task still fails, it adds the failure again.
+// The end method removes a failure from List once a task succeeds. Any task that still fails will list the failure again.
 func (t *Tracker) end(cause string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -64,7 +64,7 @@ func New(config Config) (*Client, error) {
 			elastictransport.WithBasicAuth(login.Username, login.Password),
 			elastictransport.WithAPIKey(login.APIKey),
 			elastictransport.WithTransport(sender),
-			// A retried write could have stale documents, so callers read the database again instead.
+			// A retried write could send stale documents. So callers read the database again instead.
 			elastictransport.WithDisableRetry(),
 		)
 		if err != nil {

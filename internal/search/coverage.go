@@ -11,7 +11,7 @@ import (
 // The coverage struct says how many shards answered a request. The engine returns status 200 even if some shards did not.
 type coverage struct {
 	TimedOut bool `json:"timed_out"`
-	// A search counts shards, and a refresh counts every primary and replica. Skipped shards count as successful.
+	// For a search, each shard counts once. For a refresh, its replicas count too. Skipped shards count as successful.
 	Shards struct{ Total, Successful, Failed int } `json:"_shards"`
 }
 

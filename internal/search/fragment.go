@@ -57,7 +57,7 @@ func (s splicedSearches) Do(ctx context.Context, transport esapi.Transport) (*es
 	return request.Do(ctx, withBody{transport, s})
 }
 
-// withBody sends pieces as the request's body. It sets GetBody, so that failover and AWS signing can reread the body.
+// withBody is a transport that sends `pieces` as the body. It sets GetBody, so that failover and AWS signing can reread the body.
 type withBody struct {
 	esapi.Transport
 	pieces [][]byte

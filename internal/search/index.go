@@ -30,11 +30,11 @@ type IndexOptions struct {
 type Meta struct {
 	Installation string `json:"installation"`
 	Format       int    `json:"format"`
-	// Ticket copies the database's restore marker (state.Installation.Stamp). Only the shared index of stores keeps it current.
+	// Ticket is a copy of the database's restore marker (state.Installation.Stamp). It is updated only in the "store" index.
 	Ticket int64 `json:"ticket"`
 }
 
-// CreateIndex creates an index, unless it exists. To fill faster, it has no periodic refreshes and few replicas until Finish.
+// CreateIndex creates an index, unless it exists. For speed, the index has no periodic refreshes and few replicas until Finish.
 func (c *Client) CreateIndex(ctx context.Context, name string, definition Definition, options IndexOptions, meta Meta) error {
 	engine, err := c.Identify(ctx)
 	if err != nil {
@@ -65,7 +65,7 @@ func (c *Client) CreateIndex(ctx context.Context, name string, definition Defini
 	return override.blame(err)
 }
 
-// AwaitReplicas waits until an index's replicas have been copied, except for replicas that have no node.
+// AwaitReplicas waits until an index's replicas have been copied. It does not wait for a replica that no node can take.
 func (c *Client) AwaitReplicas(ctx context.Context, name string) error {
 	for {
 		err := c.call(ctx, esapi.ClusterHealthRequest{

@@ -8,8 +8,8 @@ import (
 	"tidelta/sql"
 )
 
-// Link is a parent-child relationship that a document was built from. tidelta.link keeps it after the shop deletes it, so that
-// the document can still be found.
+// Link is a parent-child relation that a document was built from. The table tidelta.link keeps the relation after the shop
+// deletes it, so that the document can still be found.
 type Link struct {
 	Parent, Child int64
 	Kind          string
@@ -22,7 +22,7 @@ type Alarm struct {
 	ID      int64
 }
 
-// VanishedLinks passes to visit, in pages, the rows of tidelta.link that the shop's tables no longer have.
+// VanishedLinks finds the links that are in tidelta.link but no longer in the shop's tables. It calls visit with each page.
 func VanishedLinks(ctx context.Context, db *sql.DB, visit func([]Link) error) error {
 	const pageSize = 5000 // keeps each database snapshot short-lived
 	type checked struct {
@@ -68,10 +68,10 @@ func linkColumns(links []Link) []any {
 type Needs struct {
 	Links, Alarms string // the names of the queries that find unrecorded links and alarms; "" for none
 	PriceRules    bool   // the documents depend on the price rules in use
-	Scans         bool   // the query named by Alarms may scan whole tables, for lack of a database index
+	Scans         bool   // the Alarms query may scan whole tables, for lack of a database index
 }
 
-// Unrecorded has the dependencies of a batch (see Needs) that tidelta has not stored yet.
+// Unrecorded lists those dependencies of a batch (see Needs) that are not stored yet.
 type Unrecorded struct {
 	links   []Link
 	alarms  []Alarm
@@ -95,8 +95,8 @@ func (n Needs) CollectUnrecorded(r *sql.Reads, into *Unrecorded, ids []int64, no
 	}
 }
 
-// BlocksSending reports whether the batch must call Record and read its rows again before it sends its documents. Any change that
-// the second read misses then commits after Record, so the stored links and digest lead from it to these documents.
+// BlocksSending reports whether the batch must call Record, and then read its rows again, before it sends its documents.
+// If the second read misses a change, that change commits after Record. So the stored links and digest lead to these documents.
 func (u Unrecorded) BlocksSending() bool { return len(u.links)+len(u.digests) > 0 }
 
 // Record stores the batch's dependencies.
@@ -115,8 +115,8 @@ func (u Unrecorded) Record(ctx context.Context, db *sql.DB) error {
 	return db.Send(ctx, "links/record", &batch)
 }
 
-// Reprice reports every entry and contract, and returns true, if the price rules in use have changed. Watching rows cannot detect
-// that, because it depends on the contracts, their terms and the current time.
+// Reprice checks whether the price rules in use have changed. If so, it reports every entry and contract as changed, and returns
+// true. Watching rows is not enough, since the rules in use depend on the contracts, their terms and the current time.
 func Reprice(ctx context.Context, db *sql.DB) (bool, error) {
 	return anyRows(db.Exec(ctx, query("contracts/reprice")))
 }

@@ -26,9 +26,9 @@ type Health struct {
 	HeardAt time.Time     `json:"heard_at"`
 	Delay   time.Duration `json:"delay"`    // how long the last change, or the answer to the last probe, took to arrive
 	AskedAt time.Time     `json:"asked_at"` // when the mirror sent a probe that the connector has not yet answered
-	// AwaitedSince is when the mirror sent a signal that is still unanswered, or when that signal's snapshot last made progress.
+	// AwaitedSince is set while a signal is unanswered. It is when the signal was sent, or when its snapshot last made progress.
 	AwaitedSince time.Time `json:"awaited_since"`
-	// Snapshot is the progress of a Debezium snapshot that the mirror has not committed. Progress shows only committed work.
+	// Snapshot is the progress of a Debezium snapshot that is not yet committed. Saved.Progress shows only committed work.
 	Snapshot SnapshotStatus `json:"snapshot"`
 }
 
@@ -117,7 +117,7 @@ func (saved Saved) Status() *Status {
 		Source: p.Source.Place(), Ready: p.Ready(), Stopped: h.Stopped != "", Incomplete: p.Incomplete != "" || h.Failure != "",
 		DelaySeconds: delay.Seconds(), UnreadRecords: h.Unread, Snapshot: saved.snapshot(),
 	}
-	// Silence cannot be judged while records are unread, because HeardAt is then out of date.
+	// While records are unread, HeardAt is out of date, so it cannot show that the connector is silent.
 	if h.Unread == 0 && !s.Stopped {
 		s.SilenceSeconds, s.Silent = silence.Seconds(), silence > silentAfter
 	}

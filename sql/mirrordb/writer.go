@@ -142,7 +142,7 @@ func (w *Writer) Stored(ctx context.Context, t *Table, changes []Change) ([][]*s
 	return stored, err
 }
 
-// Want records that the connector must resend these rows, or the whole table if its first key column is not an integer.
+// Want records that the connector must resend these rows. If the first key column is not an integer, it asks for the whole table.
 func (w *Writer) Want(t *Table, changes []Change) {
 	keys := []*string{nil}
 	if strings.HasPrefix(t.Columns[t.Key[0]].Type, "int") {
@@ -151,7 +151,7 @@ func (w *Writer) Want(t *Table, changes []Change) {
 	w.queue(query("write/want"), t.Name, keys)
 }
 
-// Remove deletes a table's rows. keepSeen spares the rows written with Mode.MarkSeen since the last ForgetSeen.
+// Remove deletes a table's rows. If keepSeen is set, it keeps those written with Mode.MarkSeen since the last ForgetSeen.
 func (w *Writer) Remove(t *Table, keepSeen bool, origin Origin, mode Mode) {
 	w.queue(t.remove, mode.Report, keepSeen, origin.Transaction, origin.Committed)
 }

@@ -16,7 +16,7 @@ type AssetSource struct{ Directory, Path, MIME, Updated string }
 type AssetOutcome struct {
 	AssetSource
 	Settings string // a digest of the settings that the asset was read with
-	Version  string // the content's version; empty if only a download can show a change
+	Version  string // the content's version; empty if the file must be downloaded to detect a change
 	TextKey  *string
 	Name     string // the asset's location, safe to show
 	Failure  string // an extract.Kind, or empty
@@ -31,8 +31,8 @@ type Asset struct {
 	Last   AssetOutcome
 	// Revision counts the outcomes recorded for the asset. It is 0 if the asset was never read.
 	Revision int64
-	// AnnouncedUnder is nil until events have been published to reindex the asset's entries with its current text. It
-	// is then the TakenAt time of the oldest attachment event that caused this.
+	// AnnouncedUnder is nil until events have been published to reindex the asset's entries with its current text.
+	// After that, it is the earliest TakenAt of the attachment events that led to such reindexing.
 	AnnouncedUnder *time.Time
 }
 
@@ -55,17 +55,17 @@ func RecordAsset(ctx context.Context, db *sql.DB, id int64, readAt time.Time, o 
 		o.Settings, o.Version, o.TextKey, o.Name, o.Failure, o.Cause, o.Attempts, retryIn)
 }
 
-// EntriesOfAsset lists the entries that a search for an attachment asset's text should find.
+// EntriesOfAsset lists the entries that have the asset as a searchable attachment.
 func EntriesOfAsset(ctx context.Context, db *sql.DB, id int64) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("attachment/entries"), id)
 }
 
-// NoteAnnounced records that events to reindex an asset's entries were published, unless the asset has a newer revision.
+// NoteAnnounced records that events were published to reindex an asset's entries. It does nothing if the revision is outdated.
 func NoteAnnounced(ctx context.Context, db *sql.DB, id, revision int64, takenAt time.Time) error {
 	return db.Do(ctx, query("attachment/announced"), id, revision, takenAt)
 }
 
-// NoteUnreadAsset adds an unreadable attachment to the reports of runs, even ended runs, since no run waits for attachments.
+// NoteUnreadAsset adds an unreadable attachment to the runs' reports. A run may already have ended, since none waits for attachments.
 func NoteUnreadAsset(ctx context.Context, db *sql.DB, runs []string, o AssetOutcome) error {
 	return db.Do(ctx, query("attachment/note"), runs, CodeUnreadAttachment, StageOf(event.Attachment), o.Name, o.Failure+": "+o.Cause)
 }
@@ -76,12 +76,12 @@ func SearchableAssets(ctx context.Context, db *sql.DB, after int64, limit int, d
 	return sql.Values[int64](ctx, db, query("attachment/ids"), after, limit, downloadEvery)
 }
 
-// AssetsReadOtherwise lists the attachment assets that were last read with other settings.
+// AssetsReadOtherwise lists the assets that were last read with settings other than the given ones.
 func AssetsReadOtherwise(ctx context.Context, db *sql.DB, settings string) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("attachment/other_settings"), settings)
 }
 
-// TakeDueAssets returns the unreadable assets due for a retry, and postpones their next retry so that no other caller gets them.
+// TakeDueAssets returns the unreadable assets that are due for a retry. It postpones their next retry, so no other caller gets them.
 func TakeDueAssets(ctx context.Context, db *sql.DB, limit int) ([]int64, error) {
 	return sql.Values[int64](ctx, db, query("attachment/due"), limit)
 }
@@ -97,7 +97,7 @@ func StoreText(ctx context.Context, db *sql.DB, key, text string) error {
 	return db.Do(ctx, query("attachment/store_text"), key, []byte(text))
 }
 
-// SweepAttachments deletes the outcomes and texts of attachments that have been unused for between grace/2 and grace.
+// SweepAttachments deletes unused outcomes and texts of attachments. Each expires between grace/2 and grace after its last use.
 func SweepAttachments(ctx context.Context, db *sql.DB, grace time.Duration) error {
 	if err := db.Do(ctx, query("attachment/sweep_outcomes"), grace); err != nil {
 		return err

@@ -40,7 +40,7 @@ func HoldStore(ctx context.Context, db *sql.DB, harm Harm) error {
 	return err
 }
 
-// Withhold records the ids that were not written to a held store. It records nothing if the store has been released.
+// Withhold records ids that were not written because their store is held. If the hold has ended, it records nothing.
 func Withhold(ctx context.Context, db *sql.DB, key AliasKey, ids []int64) (stillHeld bool, err error) {
 	return sql.Value[bool](ctx, db, query("brake/withhold"), key.Store, key.Kind, ids)
 }
@@ -61,7 +61,7 @@ func AwaitsRelease(ctx context.Context, db *sql.DB, thing Thing) (bool, error) {
 	return sql.Value[bool](ctx, db, query("brake/awaits_release"), thing.Kind, thing.ID)
 }
 
-// Release ends a hold, and puts the withheld ids back in the outbox. They pass the brake again, in case of another bad load.
+// Release ends a hold, and puts the withheld ids back in the outbox. The brake checks them again, in case of another bad load.
 func Release(ctx context.Context, db *sql.DB, store int64) error {
 	var batch sql.Batch
 	batch.Add(query("brake/end_hold"), store)
@@ -72,10 +72,10 @@ func Release(ctx context.Context, db *sql.DB, store int64) error {
 // BrakeStanding is the brake's state at one instant.
 type BrakeStanding struct {
 	Holds      []Harm
-	ReleasedAt *time.Time // the latest release of any store
+	ReleasedAt *time.Time // when the brake last released any store
 }
 
-// ReleasedSince reports whether the brake released any store, and so refilled the outbox, between earlier and s.
+// ReleasedSince reports whether the brake has released a store since the earlier reading. A release refills the outbox.
 func (s BrakeStanding) ReleasedSince(earlier BrakeStanding) bool {
 	return s.ReleasedAt != nil && (earlier.ReleasedAt == nil || !s.ReleasedAt.Equal(*earlier.ReleasedAt))
 }
@@ -97,8 +97,8 @@ func (store NotHeld) Error() string {
 	return fmt.Sprintf("the brake does not hold store %d, so no store was released", int64(store))
 }
 
-// ForceHeld queues a forced rebuild of the named held stores, or of all if none is named. A rebuild also picks up unreported
-// changes. The stores stay held until the aliases are swapped, so cancelling the rebuild changes nothing.
+// ForceHeld queues a forced rebuild of the named held stores, or of all held stores if none is named. A rebuild also picks up
+// unreported changes. The stores stay held until the aliases are swapped, so cancelling the rebuild changes nothing.
 func ForceHeld(ctx context.Context, db *sql.DB, named []int64) (stores []int64, err error) {
 	holds, err := Holds(ctx, db)
 	if err != nil {
@@ -117,7 +117,7 @@ func ForceHeld(ctx context.Context, db *sql.DB, named []int64) (stores []int64, 
 	if len(stores) == 0 {
 		return nil, nil
 	}
-	// The run is marked automatic so that it does not fail on an alias that another indexer has.
+	// The run is marked Automatic so that it does not fail if another indexer owns an alias.
 	_, err = RequestRun(ctx, db, RunRequest{Operation: Rebuild, Stores: stores, Reason: "`resume --force` released the brake", Automatic: true, Force: true})
 	return stores, err
 }

@@ -69,7 +69,7 @@ func (r Run) Rebuilds(store int64) bool {
 	return r.Operation == Rebuild && (store == 0 || r.Stores == nil || slices.Contains(r.Stores, store))
 }
 
-// IsNeeded reports whether tidelta requested the run itself. A forced run may be marked Automatic, but comes from an operator.
+// IsNeeded reports whether tidelta requested the run itself. A forced run comes from an operator, even if it is marked Automatic.
 func (r Run) IsNeeded() bool { return r.Automatic && !r.Force }
 
 // Command returns the command line that requests such a run.
@@ -123,14 +123,14 @@ func UnfinishedRuns(ctx context.Context, from sql.Reader) ([]Run, error) {
 	return sql.Rows[Run](ctx, from, query("run/unfinished"))
 }
 
-// TargetChanges are changes to the records of indexes. AdvanceRun commits them with the new phase, in the order of the fields.
+// TargetChanges lists changes to tidelta's index records. AdvanceRun applies them in field order, and commits them with the phase.
 type TargetChanges struct {
 	Forget   []Target
 	SetState []Target
 	Register []Target
 }
 
-// AdvanceRun moves a run to its next phase and makes the changes, or returns ErrRunMovedOn.
+// AdvanceRun moves a run to the given phase, and stores the changes. It returns ErrRunMovedOn if the run has left run.Phase.
 func AdvanceRun(ctx context.Context, db *sql.DB, run Run, to Phase, changes TargetChanges) error {
 	var batch sql.Batch
 	batch.Add(query("run/expect"), run.ID, run.Phase)

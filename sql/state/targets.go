@@ -54,7 +54,7 @@ type Target struct {
 	StaleReason string
 	// LedgerKey identifies the index's rows in the ledger. A new key makes the ledger forget what the index contains.
 	LedgerKey int32
-	// EmptyAt is a ticket from when the index was new and empty. It is reset to 0 if LedgerKey changes later.
+	// EmptyAt is the latest ticket at the time when the index was new and empty. A later change of LedgerKey resets it to 0.
 	EmptyAt int64
 }
 

@@ -129,7 +129,7 @@ func (s Setup) sourceSettings() map[string]string {
 			"signal.data.collection": strings.ToUpper(cmp.Or(s.PDB, s.Database)) + "." + s.qualify(SignalTable),
 			// By default the connector loses the earlier changes of a transaction that is open when its snapshot starts.
 			"internal.log.mining.transaction.snapshot.boundary.mode": "all",
-			// This keeps a rollback to a savepoint from corrupting a row that has a CLOB. It needs Debezium 3.7 or later.
+			// Without this, a rollback to a savepoint can corrupt a row that has a CLOB. The setting needs Debezium 3.7 or later.
 			"log.mining.include.internal.events": "true",
 		}
 		if len(s.RACNodes) > 0 {

@@ -16,7 +16,7 @@ const SignalTable = "tidelta_signal"
 // changes. Debezium guarantees that a row from such a snapshot is at least as new as any change that it sent earlier.
 type Signal struct {
 	ID     string
-	Schema string // the schema of any table in Tables that names none; if empty, any schema matches
+	Schema string // the schema for unqualified names in Tables; if empty, any schema matches
 	Tables []string
 	// If Keys is not empty, the snapshot has only the rows in which the column named Column has one of those values.
 	Column string

@@ -16,7 +16,7 @@ import (
 
 const (
 	wasmPageBytes = 64 << 10
-	// pdfsAtOnce is more than one, so that a slow PDF does not block the rest. Each may use a core and Limits.PDFMemoryBytes.
+	// pdfsAtOnce is above 1, so that a slow PDF does not block the rest. Each PDF may use a core and Limits.PDFMemoryBytes.
 	pdfsAtOnce = 2
 	// pdfIdleTime is how long the compiled PDFium module is kept after the last PDF. Compiling it again takes about 5 s of CPU.
 	pdfIdleTime = 5 * time.Minute
@@ -50,7 +50,7 @@ func (e *pdfEngine) read(ctx context.Context, data []byte, out *textBuffer) erro
 		return fail(Unreachable, "the PDF engine does not start: %v", err)
 	}
 
-	// The timeout starts here, to exclude waiting for a slot and compiling PDFium.
+	// The timeout starts only here, so it does not include the wait for a slot or the time to compile PDFium.
 	return timed(ctx, e.limits.ParseTime, func(ctx context.Context) error {
 		ctx, cancel := context.WithCancel(ctx)
 		killed := make(chan struct{})
@@ -94,7 +94,7 @@ func (e *pdfEngine) releaseLater() {
 	var timer *time.Timer
 	timer = time.AfterFunc(pdfIdleTime, func() {
 		if !e.turns.TryAcquire(pdfsAtOnce) {
-			return // a PDF is being read, and the timer is set again when it ends
+			return // a PDF is being read; the timer is set again after that read
 		}
 		defer e.turns.Release(pdfsAtOnce)
 		if e.idle == timer && e.pool != nil { // a later PDF may have replaced this timer

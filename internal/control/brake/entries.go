@@ -13,7 +13,7 @@ import (
 	"tidelta/transforms"
 )
 
-// entryReader reads a store's entries from an index, or as the database would build them.
+// entryReader reads a store's entries. It either reads them from an index, or builds them from the database.
 type entryReader struct {
 	read  func(ctx context.Context, ids []int64) (appearances, error) // may omit entries that have no document
 	idsOf func(ctx context.Context, partNumbers []string) ([]int64, error)
@@ -21,8 +21,8 @@ type entryReader struct {
 
 type appearances = map[int64]appearance
 
-// counterparts returns r's version of each entry: the less damaged of the matches by id and by part number. So an entry that was
-// reloaded under a new id does not count as harmed.
+// The counterparts method looks up each entry in r, both by id and by part number, and returns the less damaged match. So an
+// entry that was reloaded under a new id does not count as harmed.
 func (r entryReader) counterparts(ctx context.Context, entries []appearance) ([]appearance, error) {
 	ids := make([]int64, len(entries))
 	for i, entry := range entries {
@@ -46,7 +46,7 @@ func (r entryReader) counterparts(ctx context.Context, entries []appearance) ([]
 	return counterparts, err
 }
 
-// namesakes finds the other entries that have the given entries' part numbers, keyed by part number.
+// The namesakes method finds other entries that share a part number with the given entries. The result is keyed by part number.
 func (r entryReader) namesakes(ctx context.Context, entries []appearance) (map[string][]appearance, error) {
 	var partNumbers []string
 	given := map[int64]bool{}
@@ -145,7 +145,7 @@ func (b *Brake) buildAtOnce(ctx context.Context, t state.Target, ids []int64) (a
 			rows, err = b.Builder.WithoutExtensions().Read(ctx, snap, t.Kind, stores, ids)
 			return err
 		}
-		// The store is not indexed. If its row exists, it was marked as deleted or excluded on purpose, which is not harm.
+		// The store is not indexed. If it still has a row, it was deliberately excluded or marked as deleted. That is not harm.
 		existing, err := shop.ExistingSourceIDs(ctx, snap, index.Store, []int64{t.Store})
 		if len(existing) > 0 {
 			seen = unknown(ids)

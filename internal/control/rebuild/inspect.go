@@ -13,10 +13,10 @@ import (
 	"tidelta/sql/state"
 )
 
-// redPatience is how long an incoming index may lack a primary shard before its run fails. Indexing is stalled for that time.
+// A run fails if an incoming index lacks a primary shard for longer than redPatience. Indexing is stalled until then.
 const redPatience = 20 * time.Second
 
-// An inspection finds topics, indexes and aliases that were deleted or changed from outside, and requests the needed rebuilds.
+// The inspect method finds topics, indexes and aliases that others have deleted or changed, and requests the needed rebuilds.
 func (s *Supervisor) inspect(ctx context.Context, asked bool) error {
 	if err := s.checkSchema(ctx); err != nil {
 		return err
@@ -75,7 +75,8 @@ func (s *Supervisor) checkTopics(ctx context.Context) error {
 	return state.RecordTopics(ctx, s.DB, ids)
 }
 
-// checkIndexes compares UUIDs, because a restored snapshot or a stray write can replace an index with another of the same name.
+// checkIndexes compares the indexes' UUIDs with the recorded ones. Names are not enough: a restored engine snapshot or a stray
+// write can replace an index with another of the same name.
 func (s *Supervisor) checkIndexes(ctx context.Context, v *overview) (err error) {
 	var names []string
 	for _, t := range v.targets {

@@ -12,13 +12,13 @@ import (
 	"tidelta/sql/state"
 )
 
-// retryDelays are the pauses before a failed or cancelled automatic rebuild is requested again. `tidelta wait` skips them.
+// An automatic rebuild that failed or was cancelled is requested again after a delay. `tidelta wait` skips the delay.
 var retryDelays = map[state.Phase]time.Duration{
 	state.Failed:    time.Minute, // the cause of the failure may be fixed soon
 	state.Cancelled: time.Hour,   // an operator wants the engine left alone
 }
 
-// runsSearched limits the search for a store's last run. It is high, since a store that keeps failing adds a run a minute.
+// runsSearched is how many runs are read to find a store's last run. It is high, since a failing store adds a run every minute.
 const runsSearched = 500
 
 // A need lists the index types that must be rebuilt for one store. Store 0 stands for the indexes that all stores share.
@@ -70,12 +70,12 @@ func (s *Supervisor) requestNeeded(ctx context.Context, v overview, asked bool) 
 func (s *Supervisor) readNeeds(ctx context.Context, v overview) (needs []need, recent []state.Run, err error) {
 	customColumns := map[event.Kind]string{}
 	for _, kind := range index.Kinds() {
-		// The consumers report broken SQL for custom fields. Here it must not block rebuilds that are needed for other reasons.
+		// Ignore broken SQL for custom fields: the consumers report it, and it must not block other needed rebuilds.
 		if columns, err := s.Builder.CustomColumns(ctx, s.DB, kind); err == nil {
 			customColumns[kind] = columns
 		}
 	}
-	// In one snapshot, a run that is just starting cannot be missed: either it is queued, or its indexes are registered.
+	// Reading in one snapshot ensures that a starting run is seen: either it is still queued, or its indexes are registered.
 	err = s.DB.WithSnapshot(ctx, func(snap *sql.Snapshot) error {
 		unfinished, err := state.UnfinishedRuns(ctx, snap)
 		if err != nil {
@@ -113,7 +113,7 @@ func rebuilds(run state.Run, key state.AliasKey) bool {
 	return run.Rebuilds(key.Store) && (key.Shared() || covers(run.Kinds, key.Kind))
 }
 
-// Store 0 (the shared indexes) is listed only if no real store needs a rebuild, since every rebuild includes those indexes.
+// The needs method lists store 0 (the shared indexes) only if no real store needs a rebuild. Every rebuild includes store 0.
 func (s *Supervisor) needs(v overview, unfinished []state.Run, customColumns map[event.Kind]string) []need {
 	var needs []need
 	add := func(key state.AliasKey, why string, meetsNeed func(state.Run) bool) {

@@ -16,7 +16,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// IDPage is how many ids to replay a rebuild reads per query. Paging bounds memory and keeps each database snapshot short.
+// IDPage is how many ids a rebuild reads per query. Paging bounds memory, and keeps each database snapshot short.
 const IDPage = 50_000
 
 // The start phase registers a queued run's indexes. It refuses a run that is bound to fail.
@@ -40,7 +40,7 @@ func (s *Supervisor) start(ctx context.Context, run state.Run) error {
 		if !rebuilds(run, key) {
 			continue
 		}
-		// An automatic run builds even if another indexer has the alias, so an operator can verify the index before a take-over.
+		// An automatic run builds even if another indexer owns the alias. An operator can then verify the index before a take-over.
 		if occupant := v.occupant(key); occupant != "" && !run.Automatic && (!run.TakeOver || occupant == v.alias(key)) {
 			return refusal(v.explainOccupant(key))
 		}
@@ -108,7 +108,7 @@ func (s *Supervisor) create(ctx context.Context, v overview, t state.Target) err
 	if err != nil {
 		return err
 	}
-	// If the index reaches its field limit, the first consumer that needs an unmapped field raises the notice.
+	// Reaching the field limit is not reported here. The first consumer that needs an unmapped field raises that notice.
 	if _, err := s.Engine.MapFields(ctx, t.Name, uuids[t.Name], fields); err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// A plan lists the aliases that a swap moves, and the matching changes to tidelta's records of its indexes.
+// A plan lists the aliases that a swap will move, and the changes that the swap makes to tidelta's index records.
 type plan struct {
 	moves []search.Move
 	state.TargetChanges
@@ -21,7 +21,7 @@ func (p *plan) set(t state.Target, stage state.TargetState) {
 	p.SetState = append(p.SetState, t)
 }
 
-// takenOver registers the other indexer's indexes whose aliases the run will take, so that a rollback can give those back.
+// takenOver lists the other indexer's indexes that will lose their aliases to the run. A rollback gives the aliases back to them.
 func (v overview) takenOver(run state.Run) (changes state.TargetChanges) {
 	for _, t := range v.incoming(run) {
 		for _, index := range v.aliases[v.alias(t.AliasKey)] {
@@ -88,7 +88,7 @@ func (s *Supervisor) move(ctx context.Context, moves ...search.Move) error {
 	return s.Kafka.Announce(ctx, announcements)
 }
 
-// Promoting the new index t points its alias at it, and keeps the old index for a rollback.
+// The promote method points the alias at the new index t, and keeps the old index for a rollback.
 func (p *plan) promote(v overview, run state.Run, t state.Target) {
 	alias, occupant := v.alias(t.AliasKey), v.occupant(t.AliasKey)
 	if occupant == "" || occupant == t.Name || run.TakeOver && occupant != alias {
@@ -99,10 +99,10 @@ func (p *plan) promote(v overview, run state.Run, t state.Target) {
 	serving, previous := v.findAll(t.AliasKey, state.Serving), v.findAll(t.AliasKey, state.Previous)
 	switch {
 	case slices.ContainsFunc(v.findAll(t.AliasKey, state.Foreign), func(f state.Target) bool { return f.Run == run.ID }):
-		// The run takes another indexer's alias. A rollback must return to that indexer's index, so give up our older indexes.
+		// The run takes over another indexer's alias. A rollback must return to that indexer's index, so forget our older indexes.
 		p.Forget = slices.Concat(p.Forget, serving, previous)
 	case len(serving) > 0 && occupant != "" && !run.TakeOver:
-		// An operator may have pointed the alias at the previous index. So keep that index, and give up the serving index.
+		// An operator may have pointed the alias at the previous index. So keep that index, and forget the serving index.
 		p.Forget = append(p.Forget, serving...)
 	case len(serving) > 0:
 		p.Forget = append(p.Forget, previous...)
@@ -119,7 +119,7 @@ func (p *plan) retire(v overview, run state.Run) {
 		if alias := v.alias(t.AliasKey); slices.Contains(v.aliases[alias], t.Name) {
 			p.moves = append(p.moves, search.Move{Alias: alias, From: []string{t.Name}})
 		} else if len(v.aliases[alias]) == 0 {
-			// The alias is already gone. Add an empty move to announce that again, in case a crash lost the first announcement.
+			// The alias is already gone. An empty move announces its removal again, in case a crash lost the first announcement.
 			p.moves = append(p.moves, search.Move{Alias: alias})
 		}
 		p.Forget = append(p.Forget, v.findAll(t.AliasKey, state.Previous)...)

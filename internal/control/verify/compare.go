@@ -16,7 +16,7 @@ import (
 const (
 	// fetchBytes bounds memory: once the built documents reach this size, they are compared and discarded.
 	fetchBytes = 2 << 20
-	// documentOverhead, in bytes, makes a document with no body count towards fetchBytes too.
+	// documentOverhead is added to each document's size in bytes, so that even an empty one counts towards fetchBytes.
 	documentOverhead = 200
 )
 
@@ -39,7 +39,7 @@ func places(suspects []suspect) map[place]bool {
 	return set
 }
 
-// The compare method returns the documents of ids that differ from the engine's copies, and how many documents should exist.
+// The compare method builds the ids' documents. It returns those that differ from the engine's, and the number that should exist.
 func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspects []suspect, documents int, err error) {
 	err = retry.InHalves(ids, func(part []int64) (split bool, err error) {
 		found, count, err := p.compareAtOnce(ctx, kind, part, nil)
@@ -56,7 +56,8 @@ func (p *pass) compare(ctx context.Context, kind event.Kind, ids []int64) (suspe
 	return suspects, documents, err
 }
 
-// compareAtOnce reads ids in one snapshot. Given a fault, it instead reports the single id's documents as Unbuildable.
+// compareAtOnce compares the ids' documents, using one database snapshot. If `fault` is set, ids has only one id, and that
+// id's documents are reported as Unbuildable.
 func (p *pass) compareAtOnce(ctx context.Context, kind event.Kind, ids []int64, fault error) (suspects []suspect, documents int, err error) {
 	var s scope
 	var rows *index.Batch

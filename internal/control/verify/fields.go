@@ -13,7 +13,7 @@ import (
 // maxFields limits how many differing fields a Finding lists, so that it stays one readable line.
 const maxFields = 20
 
-// differentFields ignores key order, spacing and the spelling of numbers.
+// differentFields lists the fields that differ. It ignores key order, spacing and how numbers are written.
 func differentFields(expected, stored []byte) []string {
 	if bytes.Equal(index.Content(expected), index.Content(stored)) {
 		return nil

@@ -29,7 +29,7 @@ import (
 const (
 	// pageSize is how many ids are compared in one database snapshot. It is small so that no snapshot stays open long.
 	pageSize = 200
-	// maxSuspects bounds memory: a pass rechecks and repairs this many differing documents before it goes on.
+	// maxSuspects bounds memory: once a pass has found this many differing documents, it rechecks and repairs them.
 	maxSuspects = 5000
 )
 
@@ -126,7 +126,7 @@ func (v *Verifier) Run(ctx context.Context, options Options) (Summary, error) {
 	return p.Summary, p.Settle(ctx) // Settle also makes the brake review and release the held stores
 }
 
-// The resume method runs a pass to its end, from a position given as an index type and the last id compared.
+// The resume method runs the rest of a pass. It starts in the index type `from`, at the first id above `after`.
 func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	for _, kind := range index.Kinds()[slices.Index(index.Kinds(), from):] {
 		if err := p.compareSources(ctx, kind, after); err != nil {
@@ -143,7 +143,7 @@ func (p *pass) resume(ctx context.Context, from event.Kind, after int64) error {
 	if !p.Repair || p.Options.Run != "" {
 		return nil
 	}
-	// The pass should have repaired the documents of dropped dead letters too, so one more retry clears those letters.
+	// The pass should also have repaired the documents behind dropped dead letters. So retry those letters, to clear them.
 	if err := state.ReviveDroppedLetters(ctx, p.DB); err != nil {
 		return err
 	}

@@ -51,7 +51,6 @@ func TestDocumentsEqualTheModelAfterRandomEdits(t *testing.T) {
 	})
 }
 
-// requireCountsOf checks that Builder.Count agrees with the documents that were built.
 func (r reading) requireCountsOf(built documents) {
 	r.t.Helper()
 	for _, kind := range index.Kinds() {

@@ -13,10 +13,9 @@ import (
 
 const maxNamed = 5 // more names would make an explanation's sentence too long
 
-// names has display names by kind and id.
 type names map[event.Kind]map[int64]string
 
-// readNames prefers the first store's default language.
+// readNames prefers names in the first store's default language.
 func readNames(ctx context.Context, snap *sql.Snapshot, f *facts) error {
 	var language int64
 	ids := map[event.Kind][]int64{f.Kind: {f.ID}}

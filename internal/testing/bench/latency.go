@@ -18,7 +18,7 @@ import (
 	"tidelta/internal/telemetry/history"
 )
 
-// warmUps is how many runs are discarded before latency is measured, to let the servers' JVMs warm up.
+// warmUps is how many runs are discarded, to let the servers' JVMs warm up.
 const warmUps = 2
 
 // latencies has the p50 and the p99 of each run, in milliseconds.
@@ -27,7 +27,6 @@ type latencies struct {
 	note     string
 }
 
-// measureLatency runs a stream of changes several times, and returns the percentiles of each run.
 func (s *shop) measureLatency(times int, run func() (series, error)) (l latencies, err error) {
 	for range times {
 		before, begun := s.cpu(), time.Now()
@@ -74,8 +73,7 @@ func (s *shop) streamThroughShop(ctx context.Context, perSecond int, during func
 	}, during)
 }
 
-// A probed value describes an entry that the benchmark changes in order to measure latency.
-// It has the entry's manufacturer part number, and the documents that contain that number.
+// probed is an entry that the benchmark changes to measure latency: its manufacturer part number, and the documents with it.
 type probed struct {
 	partNumber []byte
 	documents  []document

@@ -5,8 +5,7 @@ import (
 	"fmt"
 )
 
-// The scale method compares the first index builds of a small and a large catalog. Each build runs in a new process, and is
-// timed from the start of `tidelta run` to the swap of the aliases.
+// Compare the first builds of a small and a large catalog. Each is timed from the start of a new `tidelta run` to the swap.
 func (b *bench) scale(ctx context.Context) error {
 	if _, err := b.indexed(ctx, plainShape(b.Entries)); err != nil { // this build only warms up the servers' JVMs
 		return err

@@ -19,7 +19,6 @@ import (
 	"tidelta/sql"
 )
 
-// The servers type has clients for the PostgreSQL, Kafka and search servers that scripts/bench has started.
 type servers struct {
 	postgres    *pgxpool.Pool
 	postgresURL url.URL
@@ -65,8 +64,8 @@ func (s *servers) databaseURL(name string) string {
 	return address.String()
 }
 
-// The template method returns the name of a PostgreSQL template database, from which benchmark shops are copied. If the database
-// does not exist yet, the method creates it and calls fill to insert its rows.
+// The template method returns the name of a PostgreSQL template database, from which benchmark shops are copied.
+// If the database does not exist yet, it is created, and `fill` inserts its rows.
 func (s *servers) template(ctx context.Context, name string, fill func(*pgx.Conn) error) (string, error) {
 	s.templates[name] = true
 	err := s.postgres.QueryRow(ctx, "SELECT FROM pg_database WHERE datname = $1", name).Scan()
@@ -120,7 +119,6 @@ func (s *servers) exec(ctx context.Context, statements ...string) error {
 	return nil
 }
 
-// The remove method deletes a shop's database, indexes, topics and consumer groups.
 func (s *servers) remove(ctx context.Context, name string) error {
 	topics, err := s.kafka.ListTopics(ctx)
 	var ours []string

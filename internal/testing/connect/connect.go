@@ -1,5 +1,4 @@
-// Package connect controls the servers for the mirror tests: Kafka Connect, MySQL and a stand-in for Db2. They are started
-// by scripts/services.
+// Package connect controls Kafka Connect, MySQL and a stand-in for Db2, which scripts/services starts for the mirror tests.
 package connect
 
 import (
@@ -46,8 +45,7 @@ func CopyOut(ctx context.Context, shop *pgx.Conn, dialect string) (string, error
 	return strings.Join(statements, "\n") + "\n", err
 }
 
-// FillIn parses the output of `tidelta mirror config`, and fills in the database's address and credentials. It changes
-// nothing else.
+// FillIn parses the output of `tidelta mirror config`, and fills in only the database's address and credentials.
 func FillIn(printed, port, user, password string) (connector debezium.Connector, err error) {
 	err = json.Unmarshal([]byte(printed), &connector)
 	if err == nil {

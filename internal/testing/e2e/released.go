@@ -17,8 +17,7 @@ const (
 )
 
 // buildReleased is a shell script that builds an earlier release. Its arguments are the output path, the commit and the race
-// flag. To reuse Go's build cache, it always unpacks the source into the same folder, and uses the same race flag as the
-// tests.
+// flag. To reuse Go's build cache, it always unpacks into the same folder, and uses the same race flag as the tests.
 const buildReleased = `set -euo pipefail
 [[ -x $1 ]] && exit
 source=$1.source
@@ -28,8 +27,7 @@ git archive "$2" | tar -x -C "$source"
 go build -C "$source" "$3" -buildvcs=false -ldflags=-w -o "$1.new" ./cmd/tidelta
 mv "$1.new" "$1"`
 
-// Released returns a copy of the Shop that runs its commands with an earlier release's binary. The binary is built once,
-// from the git history.
+// Released returns a copy of the Shop that runs an earlier release's binary. The binary is built once, from the git history.
 func (s *Shop) Released(release Release) *Shop {
 	s.t.Helper()
 	releasedCommit := string(release)

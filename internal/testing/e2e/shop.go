@@ -1,5 +1,4 @@
-// Package e2e drives the tidelta binary as an operator would, against the real servers. Each
-// folder below has the tests of one area.
+// Package e2e runs the tidelta binary as an operator would, against real servers. Each subfolder tests one area.
 package e2e
 
 import (

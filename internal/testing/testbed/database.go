@@ -1,5 +1,4 @@
-// Package testbed gives each test a database, topics and indexes of its own on the real servers
-// that `scripts/services up` starts.
+// Package testbed gives each test its own database, topics and indexes, on the servers that `scripts/services up` starts.
 package testbed
 
 import (
@@ -143,8 +142,7 @@ func (d *Database) Exec(sql string, args ...any) {
 	Must(d.t, err)
 }
 
-// Role creates a role, runs the SQL in grants, and returns a database URL for the role. In grants, %[1]s stands for the
-// role's name.
+// Role creates a role, runs the SQL in grants, and returns a database URL for the role. In grants, %[1]s is the role's name.
 func (d *Database) Role(grants string) string {
 	d.t.Helper()
 	name := "r" + strings.ToLower(rand.Text()[:10])

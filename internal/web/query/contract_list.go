@@ -24,7 +24,7 @@ type Contract struct {
 	// Filter and PriceRule identify the contract's catalog filter and price rule, if it has them.
 	Filter    string `json:"filter,omitempty"`
 	PriceRule string `json:"price_rule,omitempty"`
-	// Unsupported says why calls for the contract are refused, and NoPrices why its prices are unknown.
+	// Unsupported says why the Query API refuses this contract. NoPrices says why the contract's prices are unknown.
 	Unsupported string `json:"unsupported,omitempty"`
 	NoPrices    string `json:"no_prices,omitempty"`
 }

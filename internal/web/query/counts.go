@@ -66,8 +66,7 @@ var priceBuckets = func() (ranges []object) {
 		limits = append(limits, scale, 2*scale, 3*scale, 5*scale, 7.5*scale)
 	}
 	for i := range len(limits) + 1 {
-		// The engine's ranges exclude their upper end, but our price ranges include it.
-		// So each limit is nudged up to the next float.
+		// The engine's ranges exclude their upper end, but our price ranges include it. So each limit is raised to the next float.
 		bucket, r := object{}, priceRange{}
 		if i > 0 {
 			bucket["from"], r.from = math.Nextafter(limits[i-1], math.Inf(1)), formatNumber(&limits[i-1])

@@ -47,8 +47,7 @@ type part struct {
 
 func termKey(words []string) string { return fold(strings.Join(words, " ")) }
 
-// The expand function splits the search text into parts, from left to right.
-// Each part is the longest phrase that has synonyms, or else a single word.
+// Split the search text into parts, from left to right. Each part is the longest phrase that has synonyms, or else one word.
 func expand(t shopperText, associations []synonymDocument, language string) expansion {
 	m, byTerm := expansion{shopperText: t}, map[string][]synonymDocument{}
 	for _, a := range associations {

@@ -35,7 +35,7 @@ const (
 	unspacedOverlap      = "2<70%" // allows typos in a CJK word of over 2 characters: 70% of it must match
 )
 
-// typoScores score a misspelt word in the summary and in the name, in that order. Each is below that field's exact match.
+// typoScores has the scores for a misspelt word: in the summary, then in the name. An exact match in that field scores more.
 var typoScores = []float64{1, 4}
 
 func scored(filter object, score float64) object {
@@ -58,8 +58,8 @@ func fieldsIn(language string, names []string) (fields []string) {
 	return fields
 }
 
-// matching builds the query that finds and scores the shopper's text, or returns nil if there is no text. If
-// forgiving is set, the query also allows typos and other spellings, and tries any text as a piece of a part number.
+// The matching method builds the query for the shopper's text, or returns nil if there is no text. If `forgiving` is set,
+// the query also allows typos and other spellings, and tries any text as a piece of a part number.
 func (sc *scope) matching(wanted expansion, forgiving bool) []object {
 	if wanted.typed == "" {
 		return nil

@@ -87,8 +87,7 @@ func copyMessages(to, from net.Conn, edit func([]byte) []byte) {
 		}
 		message = edit(message)
 		if message == nil {
-			// Kafka replies must come in request order. So once a request is dropped, discard all later ones and
-			// let the connection hang.
+			// Replies must keep their order. So after dropping a request, discard all later ones and let the connection hang.
 			_, _ = io.Copy(io.Discard, from)
 			return
 		}

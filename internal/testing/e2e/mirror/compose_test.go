@@ -49,7 +49,7 @@ func readFile(t *testing.T, path ...string) string {
 	return string(content)
 }
 
-// The found function returns the first capture group of a regular expression's match, and fails the test if nothing matches.
+// The result is the first capture group. The test fails if nothing matches.
 func found(t *testing.T, pattern, text string) string {
 	t.Helper()
 	match := regexp.MustCompile("(?m)" + pattern).FindStringSubmatch(text)

@@ -151,8 +151,7 @@ func TestDb2sConnectorGetsASnapshotALastTransactionAndALongTextIntoSearch(t *tes
 				restartAsStatusSays(t, s, connector)
 			}
 		}
-		// Check that KEEP_THE_LOG_MOVING kept advancing the log position. If it advanced too little, the query
-		// divides by zero and fails.
+		// This query divides by zero, and so fails, unless KEEP_THE_LOG_MOVING has kept advancing the log position.
 		testbed.Must(t, connect.Services("SELECT 1 / COUNT(*) FROM INFORMATION_SCHEMA.SEQUENCES WHERE BASE_VALUE > 1000", "standin", s.Env))
 		t.Logf("%d of %d waits needed a restart", lost, waits)
 	})

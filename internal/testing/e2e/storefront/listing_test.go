@@ -121,8 +121,7 @@ func choose(facet query.Facet, entry query.FacetEntry) chosen {
 	return chosen{facet.Value, entry.Value, condition}
 }
 
-// pageWith requests a category page with the given facet values selected, and returns the page. It checks the page's total
-// against a count from the database.
+// pageWith requests a category page with the facet values selected. It checks the page's total against the database.
 func (v visit) pageWith(category string, choices ...chosen) query.Products {
 	v.Helper()
 	parameters, alternatives := "limit=0&facetLimit=-1&categoryId="+category, map[string][]string{}

@@ -16,7 +16,7 @@ import (
 
 var languageIDs = map[string]int{"en": -1, "fr": -2, "de": -3, "it": -4, "es": -5, "zh": -7, "ko": -9, "ja": -10, "ru": -20, "ar": -25, "nl": -31, "sv": -32}
 
-// The world function returns the query parameters for one language of the multilingual store in testdata/languages.sql.
+// The result is the query parameters for one language of the store in testdata/languages.sql.
 func world(language string) string { return fmt.Sprint("storeId=3&langId=", languageIDs[language]) }
 
 func find(api shopper.Client, view, typed string) query.Products {

@@ -142,8 +142,7 @@ func upgrade(t *testing.T, s *e2e.Shop, entries [4]int64, whileOld func()) {
 	stopSearching()
 }
 
-// failingExtension writes a custom-field extension, and returns its folder. The extension adds no field, and fails for any
-// entry whose FIELD1 is 0.
+// failingExtension writes a custom-field extension that adds no field, and fails if an entry's FIELD1 is 0. It returns the folder.
 func failingExtension(t *testing.T) string {
 	folder := t.TempDir()
 	testbed.Must(t, os.Mkdir(filepath.Join(folder, "product"), 0o755))
@@ -152,8 +151,7 @@ func failingExtension(t *testing.T) string {
 	return folder
 }
 
-// keepSearching counts store 1's product documents in the background until stop is called. It fails the test if the count
-// ever changes.
+// keepSearching counts store 1's product documents in the background until stop is called. The count must never change.
 func keepSearching(t *testing.T, s *e2e.Shop) (stop func()) {
 	whole, url := s.Count("1.product", e2e.All), testbed.Setting(t, "TIDELTA_SEARCH_URL")+s.Path("1.product")+"/_count"
 	ctx, cancel := context.WithCancel(t.Context())

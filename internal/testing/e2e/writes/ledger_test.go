@@ -21,7 +21,7 @@ import (
 
 var operation = regexp.MustCompile(`"_id":"([^"]+)","version_type"`)
 
-// The announced function reads tidelta's announcement topic, and returns the _ids that became searchable after `since`.
+// The result is the _ids that tidelta has announced as searchable after `since`.
 func announced(t *testing.T, s *e2e.Shop, since time.Time) (ids []string) {
 	kafka, err := producer.New(producer.Config{Env: s.Env, Brokers: strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ",")})
 	testbed.Must(t, err)
@@ -52,7 +52,7 @@ func TestOnlyWhatChangedIsWritten(t *testing.T) {
 	})
 	shop.Start()
 	shop.Wait()
-	// The writes function runs an action, and returns the _ids that tidelta wrote or deleted as a result.
+	// This runs an action, and returns the _ids that tidelta wrote or deleted as a result.
 	writes := func(s *e2e.Shop, do func()) []string {
 		mu.Lock()
 		sent = nil

@@ -39,7 +39,7 @@ func Swing(ctx context.Context, db Database, entry int64) error {
 	}
 	waiting, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	// The timeout is ignored: if the test has broken a server, the bulk batch may never start.
+	// A timeout is not an error: if the test has broken a server, the bulk batch may never start.
 	_ = retry.Poll(waiting, 20*time.Millisecond, func() (sleeps bool, err error) {
 		err = db.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep')").Scan(&sleeps)
 		return sleeps, err

@@ -84,8 +84,7 @@ func newRule(d dice) change {
 	return s.change
 }
 
-// The element method adds an element to a price rule, and returns its identifier as an SQL literal.
-// The attributes are given as alternating names and values.
+// The result is the element's identifier, as an SQL literal. The attributes are alternating names and values.
 func (s *script) element(rule, parent string, template int, attributes ...string) string {
 	id := s.nextID()
 	s.add("INSERT INTO prelement VALUES (%d, %s, %d, 'e%[1]d', %[4]s, %[1]d)", id, rule, template, parent)
@@ -116,8 +115,7 @@ func (s *script) path(rule, parent string, depth int) {
 	}
 }
 
-// newTerms rewrites a contract's terms to have a filter, a price rule, both or neither, and activates the contract in
-// store 1.
+// newTerms activates a contract in store 1, and rewrites its terms to have a filter, a price rule, both or neither.
 func newTerms(d dice) change {
 	contract := pick(d, Contracts)
 	s := newScript(d, "the terms of contract", contract)
