@@ -25,8 +25,8 @@ type reading struct {
 	serving      map[state.AliasKey]state.Target // every serving index, even if the batch does not write to it
 }
 
-// readWithLinks reads a batch after recording its links: the relations that its documents depend on, such as item to product. A
-// change that is too late for the batch's snapshot can then follow the links to these documents, and have them built again.
+// readWithLinks records a batch's links (relations such as item to product), and then reads the batch. If a related row changes
+// too late for the batch's snapshot, the links lead from that row to these documents, so they are built again.
 func (g *group) readWithLinks(ctx context.Context, b batch, end *roundEnd) (reading, error) {
 	for attempt := 1; ; attempt++ {
 		last := attempt == readAttempts
@@ -37,14 +37,14 @@ func (g *group) readWithLinks(ctx context.Context, b batch, end *roundEnd) (read
 		if err != nil || !r.BlocksSending() {
 			return r, err
 		}
-		if last { // a concurrent change may not have found these documents, so build them again later
+		if last { // links are still missing, so a concurrent change may miss these documents: build them again later
 			end.update(func() { end.unlinked = append(end.unlinked, b.ids...) })
 			return r, nil
 		}
 	}
 }
 
-// read takes a ticket and reads the batch's rows. Unless despiteLinks is set, it skips the rows if links are unrecorded.
+// read takes a ticket and reads the batch's rows. If some links are not yet recorded, it reads no rows unless despiteLinks is set.
 func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, error) {
 	r := reading{began: time.Now(), serving: map[state.AliasKey]state.Target{}}
 	err := g.DB.WithTicket(ctx, func(snap *sql.Snapshot) (err error) {
@@ -89,8 +89,8 @@ func (g *group) read(ctx context.Context, b batch, despiteLinks bool) (reading, 
 	return r, err
 }
 
-// writesTo reports whether the batch writes to the index t. A rebuild's batch stops writing once the aliases are swapped, unless
-// it must overwrite a failed attempt, whose request may still reach the engine.
+// writesTo reports whether the batch writes to the index t. A rebuild's batch stops once the aliases are swapped. The exception is
+// a batch that has failed before: its failed request may still reach the engine, and must be overwritten.
 func (b batch) writesTo(t state.Target) bool {
 	if !t.Written() || t.Kind != b.kind {
 		return false

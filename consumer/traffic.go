@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// busyFor keeps the other lanes throttled after live work, so that the engine's write threads are free for the next change.
+	// The other lanes stay throttled for busyFor after live work, so that the engine's write threads are free for the next change.
 	busyFor = time.Second
-	// yieldFor is the longest that a batch waits for the live lane, which could otherwise starve the other lanes.
+	// yieldFor is the longest that a batch waits for the live lane. Without a limit, the live lane could starve the others.
 	yieldFor = 50 * time.Millisecond
 	// yieldCheck is how often a waiting batch checks for an idle live lane: several times within yieldFor.
 	yieldCheck = 2 * time.Millisecond

@@ -22,11 +22,11 @@ const (
 // takeSize is the most rows that one statement takes from a delta table. The limit keeps the row locks brief.
 const takeSize = 2000
 
-// observeRests sets the pause after p.observe. That call reads both delta tables in full, so the pause grows with its duration.
+// observeRests sets the pause after p.observe. That call reads both delta tables in full, so a slower call gets a longer pause.
 var observeRests = map[Tables]background.Rest{
-	// With our own tables the read finds only locked rows, which are rare. So it runs for about 1% of the time.
+	// With OwnTables, p.observe reports only locked rows, which are rare. So it runs for about 1% of the time.
 	OwnTables: {Least: time.Second, Factor: 100, Most: 5 * time.Second},
-	// With shared tables every change is found by this read, so it may run for a fifth of the time.
+	// With SharedTables, p.observe finds every change, so it may run for a fifth of the time.
 	SharedTables: {Factor: 4},
 }
 
@@ -41,8 +41,8 @@ func (p *Poller) takeRows(ctx context.Context, origin changes.Origin) (taken int
 	return taken, nil
 }
 
-// observe reports delta rows without removing them: every row if the tables are shared with another indexer, and otherwise the
-// locked rows, which the poller cannot take. A locked row may also stand for an earlier change that is already committed.
+// observe reports delta rows without removing them. With SharedTables it reports every row. Otherwise it reports the locked rows:
+// the poller cannot take those, but each may also stand for an earlier change that is already committed.
 func (p *Poller) observe(ctx context.Context, due state.Due) (reported bool, err error) {
 	began := time.Now()
 	if p.Tables == NoTables || !due.Forced && began.Before(p.nextObserve) {

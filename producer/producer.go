@@ -38,7 +38,7 @@ const (
 	metadataMinAge = 100 * time.Millisecond // lets a client find a new topic or leader soon
 	fetchBytes     = 1 << 20                // bounds the memory of each reader
 	bufferBytes    = 8 << 20                // bounds the memory of unacknowledged records
-	maxInFlight    = 4                      // requests in flight to one broker; several, so that live events can pass a feed
+	maxInFlight    = 4                      // requests in flight to one broker; several, so that live events can overtake a feed
 )
 
 // Config says where Kafka is, how to sign in, and how to make topics.
@@ -74,7 +74,7 @@ func New(config Config) (*Producer, error) {
 	var err error
 	p.client, err = p.NewClient(
 		kgo.ProducerLinger(0),
-		// Duplicate or reordered events do no harm. An idempotent client could not give up on a write after a timeout.
+		// Idempotence is off, because an idempotent client cannot give up on a write. Duplicate or reordered events do no harm.
 		kgo.DisableIdempotentWrite(),
 		kgo.MaxProduceRequestsInflightPerBroker(maxInFlight),
 		kgo.RecordDeliveryTimeout(callTimeout),

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Entitlement has the facts about an entry that contracts' catalog filters can test. Its content does not depend on the filters,
+// Entitlement has those facts about an entry that a contract's catalog filter can test. Its content does not depend on the filters,
 // with one exception: "text" and "number" keys are added only for attributes that some filter compares.
 type Entitlement struct {
 	Entry   int64    `json:"entry,string"`

@@ -19,7 +19,7 @@ func Money(amount, code string) string {
 func usualDecimals(code string) int {
 	unit, err := iso.ParseISO(code)
 	if err != nil {
-		return 2 // most currencies have two
+		return 2 // most currencies have two decimals
 	}
 	decimals, _ := iso.Standard.Rounding(unit)
 	return decimals

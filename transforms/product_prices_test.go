@@ -89,14 +89,12 @@ func contentOf(rows *ProductRows, v View, id int64) *ProductContent {
 	return products.Content(v, products.Live(v.Store, id))
 }
 
-// The spell function formats prices as text, such as "eur 9, usd 10".
 func spell(prices Prices) string {
 	return strings.Join(mapSlice(slices.Sorted(maps.Keys(prices)), func(currency string) string {
 		return fmt.Sprintf("%s %s", currency, prices[currency])
 	}), ", ")
 }
 
-// priceCase is a test case: the shop's rows, and the prices expected for entry 1.
 type priceCase struct {
 	name string
 	rows *ProductRows

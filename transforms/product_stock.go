@@ -20,7 +20,7 @@ type Inventory struct {
 	Quantity float64 `json:"quantity"`
 }
 
-// sells reports whether the stock is the store's own, or a supplier's at a fulfilment centre that the store ships from.
+// sells reports whether the store can sell the stock: its own, or a supplier's at a fulfilment centre that the store ships from.
 func (s *Store) sells(row StockRow) bool {
 	return row.Store == s.ID || slices.Contains(s.Suppliers, row.Store) && (len(s.Centres) == 0 || IDList(s.Centres).Has(row.Centre))
 }

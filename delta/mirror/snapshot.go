@@ -16,7 +16,7 @@ import (
 // The counts of Debezium's notifications show whether the connector is still working on a requested snapshot.
 type notifications struct {
 	starts   int // how often the connector has started to stream changes
-	progress int // notifications about incremental snapshots
+	progress int // how many notifications about incremental snapshots have arrived
 }
 
 func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
@@ -72,15 +72,15 @@ func (a *applier) handleNotification(m *debezium.Message, at time.Time) error {
 	return nil
 }
 
-// atomicSnapshot is the transaction id of a snapshot that is committed all at once, since a partly applied snapshot would be
-// inconsistent. Once the mirror has data, that means a blocking snapshot, or the `mirror refresh` after skipped records.
+// atomicSnapshot is the transaction id for a snapshot that must be committed whole, to keep the mirror consistent. This applies
+// once the mirror has data, to a blocking snapshot and to the `mirror refresh` that follows skipped records.
 const atomicSnapshot = "snapshot"
 
 func (a *applier) isInAtomicSnapshot() bool {
 	return (a.progress.Snapshot.Blocking() || a.progress.PassedOver) && a.progress.Copied != ""
 }
 
-// beginAtomicSnapshot opens a transaction for any snapshot but the first. If a transaction is open, the snapshot joins it.
+// beginAtomicSnapshot opens a transaction, except for the mirror's first snapshot. If one is already open, the snapshot joins it.
 func (a *applier) beginAtomicSnapshot() {
 	if a.progress.Copied != "" && a.current.id == "" {
 		a.current = transaction{id: atomicSnapshot, progress: a.progress.Clone(), steps: len(a.steps)}
@@ -93,13 +93,13 @@ func (a *applier) endAtomicSnapshot() {
 	}
 }
 
-// followSignal tracks an incremental snapshot, and stores its outcome as the answer to the last signal that requested it.
+// followSignal tracks an incremental snapshot, which tidelta requests by a signal. It stores the outcome in progress.Signal.
 func (a *applier) followSignal(m *debezium.Message) error {
 	a.notifications.progress++
 	signal := &a.progress.Signal
 	switch m.Type {
 	case debezium.Started:
-		// Beginning a running refresh again would forget the keys received, though the connector may be halfway through a table.
+		// If a refresh is already running, keep its list of received keys: the connector may be resuming halfway through a table.
 		if number, ok := refreshNumber(m.ID); ok && number > a.progress.RefreshEnded {
 			if !a.progress.Snapshot.Incremental {
 				a.beginSnapshot(mirrordb.Snapshot{Incremental: true})
@@ -132,8 +132,8 @@ func (a *applier) followSignal(m *debezium.Message) error {
 	return nil
 }
 
-// tolerateMisfit fails only the `mirror refresh` when a value in an incremental snapshot does not fit its column. The mirror did
-// not have that row before either, so stopping would only block other changes.
+// tolerateMisfit keeps the mirror running if a value in an incremental snapshot does not fit its column. Only `mirror refresh`
+// fails. The mirror already lacked that row, so stopping would gain nothing and would block other changes.
 func (a *applier) tolerateMisfit(err error) error {
 	p := &a.progress
 	if !isMisfit(err) || p.Copied == "" || a.isInAtomicSnapshot() {
@@ -164,11 +164,11 @@ func (a *applier) beginSnapshot(snapshot mirrordb.Snapshot) {
 	}
 }
 
-// endSnapshot deletes the rows that the snapshot did not include, but only if it covered every required table. A snapshot of
-// fewer tables may have had a row filter too, which Debezium does not report.
+// endSnapshot deletes the rows that the Debezium snapshot did not send, provided that the snapshot covered every required table.
+// A snapshot of fewer tables may also have had a row filter, and Debezium does not report such filters.
 func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	snapshot, first, mode := a.progress.Snapshot, a.isFirstSnapshot(), a.mode()
-	// A snapshot must include either all the tables that decide which entries a contract allows, or none of them.
+	// Some tables decide which entries a contract allows. A snapshot must include all of those tables or none.
 	// If one were left empty, buyers could see entries that their contract excludes.
 	hasRanges := slices.ContainsFunc(snapshot.Scanned, shop.IsRangeTable)
 	missing := slices.DeleteFunc(a.tables.Names(), func(name string) bool {
@@ -209,7 +209,7 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 		}
 	})
 	if !snapshot.Incremental {
-		// Forget the log positions, which have gone back if the source was restored from a backup.
+		// Forget the log positions, because they are too high if the source was restored from a backup.
 		a.progress.Logs = nil
 		a.endTransaction()
 	}
@@ -222,7 +222,7 @@ func (a *applier) endSnapshot(completed bool, origin mirrordb.Origin) error {
 	return nil
 }
 
-// skipTo skips the records before offset. The mirror is then incomplete until the given refresh has copied every row again.
+// skipTo skips the records before offset. The mirror is then incomplete until refresh number `refresh` has recopied every row.
 func (a *applier) skipTo(topicID string, offset, refresh int64) {
 	p := &a.progress
 	if p.Signal.LooksOld {

@@ -33,12 +33,12 @@ const (
 	SmallRest = 2 * time.Second
 	// largeRest is the pause between sweeps of the large tables, so that one scan covers many writes.
 	largeRest = 5 * time.Second
-	// recheckRest lets the consumers index the keys that changes.Recheck reported, before it runs again.
+	// recheckRest is the pause between calls of changes.Recheck. It gives the consumers time to index the reported keys.
 	recheckRest = 5 * time.Second
 	// These are the fractions of one database core that each sweeper may use. With overhead, the total stays under 5%.
 	smallShare = 0.005
 	largeShare = 0.035
-	// From largeFrom rows on, even a SQL view or a Small table counts as large, since `tidelta wait` scans every small table.
+	// A table or view with largeFrom rows counts as large even if declared Small, since `tidelta wait` scans every small table.
 	largeFrom = 100_000
 )
 
@@ -55,7 +55,7 @@ func New(db *sql.DB, tracked []changes.Tracked, large bool) *Sweep {
 	return s
 }
 
-// Start makes each table's first scan. It must end before any index is built, since a first scan reports no earlier change.
+// Start scans each table for the first time. That scan reports no changes, so it must finish before any index is built.
 func (s *Sweep) Start(ctx context.Context) error {
 	var ids []int64
 	for _, t := range s.small.tracked {
@@ -73,7 +73,7 @@ func (s *Sweep) Start(ctx context.Context) error {
 // SmallRound sweeps the written small tables. If `tidelta wait` has asked, it scans them all, because the write counters lag.
 func (s *Sweep) SmallRound(ctx context.Context, asked bool) error { return s.small.round(ctx, asked) }
 
-// Jobs returns the sweep of the large tables, if enabled, and changes.Recheck.
+// Jobs returns the background jobs. One sweeps the large tables, if that is enabled, and the other calls changes.Recheck.
 func (s *Sweep) Jobs() (jobs []background.Job) {
 	if len(s.small.tracked) == 0 {
 		return nil
@@ -98,7 +98,7 @@ type sweeper struct {
 	tracked  []changes.Tracked
 	sessions *sessions
 	large    bool // sweeps the large tables, not the small ones
-	alone    bool // sweeping large tables is turned off
+	alone    bool // there is no second sweeper, because large tables are not swept
 	budget   budget
 
 	tables    []*table     // a queue: a table moves to the end after its turn
@@ -118,7 +118,7 @@ func (s *sweeper) start(ctx context.Context) error {
 			continue
 		}
 		err := t.scan(ctx)
-		// A large table's digests are left to the background sweep, since they would delay the first index build.
+		// The background sweep computes a large table's digests later. Computing them here would delay the first index build.
 		for err == nil && t.undigested && t.stats.RowCount < largeFrom {
 			err = t.digestMore(ctx)
 		}
@@ -133,7 +133,7 @@ func (s *sweeper) start(ctx context.Context) error {
 	return nil
 }
 
-// refresh reads the tables' statistics, and keeps in s.tables only the tables of this sweeper's size.
+// refresh reads the tables' statistics, and sets s.tables to this sweeper's tables: the small ones or the large ones.
 func (s *sweeper) refresh(ctx context.Context) error {
 	if len(s.tracked) == 0 {
 		return nil
@@ -198,7 +198,7 @@ func (s *sweeper) round(ctx context.Context, asked bool) error {
 	}
 	var errs []error
 	var failed []*table
-	// s.describe is inside the loop, because charging its time before the first step could leave no budget to sweep any table.
+	// s.describe is inside the loop, so that one step always follows it. Outside, it could use up the budget before any step.
 	for first := true; asked || s.budget.left() > 0; first = false {
 		began := time.Now()
 		if first {
@@ -226,7 +226,7 @@ func (s *sweeper) round(ctx context.Context, asked bool) error {
 	return errors.Join(append(errs, s.saveDue(ctx))...)
 }
 
-// next gives the due tables turns, so that a large feed into one does not delay the rest. Spare budget goes to missing digests.
+// The due tables take turns, so a large feed into one does not delay the rest. Spare budget is used to compute missing digests.
 func (s *sweeper) next(failed []*table) *table {
 	at := slices.IndexFunc(s.tables, func(t *table) bool { return t.isDue() && !slices.Contains(failed, t) })
 	if at < 0 && s.budget.left() > burst/2 {

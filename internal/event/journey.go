@@ -2,11 +2,11 @@ package event
 
 import "time"
 
-// Basis says from which moment a change's latency is measured. There are several, since PostgreSQL gives no commit time.
+// Basis says from which moment a change's latency is measured. PostgreSQL gives no commit time, so most bases are estimates.
 type Basis string
 
 const (
-	// FromLastUpdate is the delta row's LASTUPDATE, if that falls between the last complete poll and the taking of the row.
+	// FromLastUpdate is the delta row's LASTUPDATE. It is used only if it is after the last complete poll, and not in the future.
 	FromLastUpdate Basis = "lastupdate"
 	// FromLastPoll is the last complete poll before the change, so the latency is an upper bound.
 	FromLastPoll Basis = "last-poll"
@@ -31,6 +31,6 @@ type Journey struct {
 	Began     time.Time `json:"began"`
 	Taking    time.Time `json:"claiming"`
 	Published time.Time `json:"published"`
-	// Forwarded is when a consumer published this event, if it derived the event from another.
+	// Forwarded is set only in an event that a consumer derived from another. It is when the consumer published it.
 	Forwarded time.Time `json:"forwarded,omitzero"`
 }

@@ -10,10 +10,10 @@ import (
 	"tidelta/transforms"
 )
 
-// Category has a document for each category, language, and catalog in which the category can be reached from the top.
+// Category has one document per category, language and catalog. A category must be reachable from the catalog's top.
 const Category event.Kind = "category"
 
-// categoryDetails is Event.Changed for a change of only images or descriptions, which affects no descendant or entry.
+// categoryDetails is the value of Event.Changed if only images or descriptions changed. No descendant or entry shows those.
 var categoryDetails = []string{"catgrpdesc.details"}
 
 var categoryType = Type{

@@ -73,7 +73,7 @@ func SourceOf(kind event.Kind, store transforms.Store, documentID string) (id in
 
 var firstNumber, lastNumber = regexp.MustCompile(`^(-?\d+)-`), regexp.MustCompile(`-(-?\d+)$`)
 
-// ApparentSource is like SourceOf, but does not check that the store has the language and catalog in the _id.
+// ApparentSource is like SourceOf, but also accepts an _id whose language or catalog the store does not have.
 func ApparentSource(kind event.Kind, documentID string) (id int64, ok bool) {
 	pattern := lastNumber
 	if Of(kind).scope == storeItself {

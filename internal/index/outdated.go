@@ -87,7 +87,7 @@ func (b *Builder) Outdated(t state.Target) string {
 	return ""
 }
 
-// CheckSettings fails if the index is being built with other settings, since no rebuild would replace this instance's documents.
+// CheckSettings fails if an incoming index has other settings than this instance. No rebuild would fix what the instance wrote.
 func (b *Builder) CheckSettings(t state.Target) error {
 	if t.State == state.Incoming && t.Settings != b.Settings(t.Kind) {
 		return fmt.Errorf("the index %s is being built with other settings than this instance has (%s): give every instance the same", t.Name, settingsDiff(t.Settings, b.Settings(t.Kind)))

@@ -13,19 +13,19 @@ import (
 const (
 	// pageSize caps the ids in one of EachBatch's database snapshots, so that none stays open for long.
 	pageSize = 500
-	// batchBytes limits the rows of one batch. Several batches are in memory at once, and building one takes a few times this much.
+	// batchBytes limits the memory of a batch's rows. Several batches run at once, and each needs a few times this to build.
 	batchBytes = 8 << 20
 	// oneIDBytes is the larger limit for a batch with a single id, which cannot be split.
 	oneIDBytes = 128 << 20
-	// growthDivisor makes a halved batch grow back slowly, because reading a batch that is too large wastes time.
+	// A batch that was halved grows back by 1/growthDivisor at a time. Growth is slow because an oversized batch wastes a read.
 	growthDivisor = 16
 )
 
 // Regrown returns the number of ids to try in the next batch, after a batch of size ids fitted in memory.
 func Regrown(size int) int { return size + 1 + size/growthDivisor }
 
-// EachBatch visits a type's ids in batches, in order, with no database snapshot open. If no store is chosen, it reads for all. If
-// a batch is too large or has an unreadable id, EachBatch retries with half as many ids, and lets the batches grow slowly.
+// EachBatch reads a type's ids in order, for the chosen stores (all, if none), and calls visit after closing each snapshot.
+// If a batch is too large or has an unreadable id, EachBatch retries with half as many ids. Later batches grow back slowly.
 func (b *Builder) EachBatch(ctx context.Context, db *sql.DB, kind event.Kind, chosen []int64, visit func(*Batch) error) error {
 	for after, size := int64(math.MinInt64), pageSize; ; {
 		var stores []transforms.Store

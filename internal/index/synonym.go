@@ -8,7 +8,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Synonym has a document for each of Commerce's search term associations, in the association's language.
+// Synonym has one document per search term association in Commerce, in that association's language.
 const Synonym event.Kind = "synonym"
 
 var synonymType = Type{

@@ -28,7 +28,6 @@ type failover struct {
 	warnings rate.Sometimes
 }
 
-// warningInterval keeps failing nodes from flooding the log.
 const warningInterval = time.Minute
 
 // Perform tries the other nodes if the current node fails and the request is safe to repeat.
@@ -66,7 +65,7 @@ func (f *failover) Perform(request *http.Request) (*http.Response, error) {
 // The unavailable statuses come from a node that is cut off from its cluster, or from a proxy that cannot reach its node.
 var unavailable = []int{http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
 
-// If a request may have reached the engine, only a read is repeated. A scroll is not, since that would skip a page.
+// mayRepeat allows repeating a read, or a request that was never sent. Repeating a scroll would skip a page.
 func mayRepeat(request *http.Request, err error) bool {
 	var network *net.OpError
 	neverSent := errors.As(err, &network) && network.Op == "dial"

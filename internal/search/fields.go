@@ -14,7 +14,7 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// fieldLimit stops the mapping of more category and attribute fields, because every node keeps the mapping in memory.
+// fieldLimit is the mapping size at which category and attribute fields stop being added. Every node keeps the mapping in memory.
 const fieldLimit = 100_000
 
 // engineFieldLimit is the index setting total_fields.limit. It is above fieldLimit to leave room for fields that must
@@ -30,7 +30,7 @@ type Field struct {
 	class       class
 	catalog, id int64
 	group, key  string
-	leaf        string // the name of its mapping in leaves.json; empty means the default for its class
+	leaf        string // the name of the field's mapping in leaves.json; empty means its class's default
 }
 
 // A class is a kind of Field. When an index is near its field limit, the classes listed first below get the remaining room.
@@ -100,7 +100,7 @@ func (f Field) String() string {
 }
 
 // The classes table describes each class of Field. leaf names its mapping in leaves.json, and size is how many engine
-// fields that mapping adds. A field is mapped only if the index then has at most limit fields.
+// fields that mapping adds. A field is not mapped if that would take the index above `limit` fields.
 var classes = [...]struct {
 	leaf        string
 	size, limit int
@@ -110,7 +110,7 @@ var classes = [...]struct {
 	pathClass:        {"product_path", 2, engineFieldLimit, 1},
 	listedTextClass:  {"", 9, engineFieldLimit, 2},
 	listedPriceClass: {"number", 3, engineFieldLimit, 2},
-	priceClass:       {"number", 2, engineFieldLimit, 1}, // 2 because the parent object prices.<group> may be new too
+	priceClass:       {"number", 2, engineFieldLimit, 1}, // size is 2, since the parent object prices.<group> may be new too
 	attributeClass:   {"product_attribute", 5, fieldLimit, 1},
 	categoryClass:    {"product_category", 3, fieldLimit, 1},
 }
@@ -143,7 +143,7 @@ func (c *fieldCache) of(uuid string) *indexFields {
 type indexFields struct {
 	lastUsed time.Time // guarded by fieldCache.mu
 
-	mapping sync.Mutex      // locked during requests to the engine, so that mu need not be
+	mapping sync.Mutex      // locked during requests to the engine, so that mu stays free
 	mapped  map[string]bool // the dotted field names in the mapping when it was last read
 
 	mu      sync.RWMutex

@@ -12,9 +12,9 @@ import (
 const (
 	// recheckDelay is the least wait before a recheck. By then, a temporary state has either ended or been seen by the sweep.
 	recheckDelay = 20 * time.Second
-	// promptRechecks is the most rechecks of a Receipt while a long transaction stays open. One more follows when it ends.
+	// promptRechecks limits a Receipt's rechecks while a long transaction is open. One more recheck follows the transaction's end.
 	promptRechecks = 2
-	// recheckKeys is roughly the most keys that one Recheck reports. More could not be indexed by the next, and would delay feeds.
+	// recheckKeys roughly limits the keys that one Recheck reports. More would outlast the pause between calls, and delay feeds.
 	recheckKeys = 25_000
 )
 

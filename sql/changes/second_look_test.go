@@ -12,7 +12,6 @@ import (
 	"tidelta/sql/shop"
 )
 
-// The migrated function returns the sample shop's database, with tidelta's schema installed.
 func migrated(t *testing.T) (*testbed.Database, *sql.DB) {
 	t.Helper()
 	database := testbed.NewDatabase(t, testbed.Sample())

@@ -26,7 +26,7 @@ type urlRead struct {
 }
 
 // tokenIDs returns the ids of the entries, categories or static pages (depending on token) that the batch's keywords point to.
-// withRivals adds the keywords outside the batch that were read to settle conflicts over a URL.
+// If withRivals is set, it also covers the keywords outside the batch that compete for the same URLs.
 func (u *urlRead) tokenIDs(token string, withRivals bool) []int64 {
 	asked, found := newIDSet(u.ids), idSet{}
 	for _, row := range u.rows.Keywords {

@@ -14,7 +14,7 @@ const harmMemory = 12 * time.Hour
 type Harmed struct {
 	ID     int64
 	Before []byte // the fields that the brake compares, as they were before the harm
-	// Intact is set if the entry had a valid price in Before. Only then may Before replace an earlier record of the entry.
+	// Intact is set if the entry had a valid price in Before. Only an intact record may replace an earlier one for the entry.
 	Intact bool `db:"-"`
 }
 
@@ -30,7 +30,7 @@ func NoteHarmed(ctx context.Context, db *sql.DB, key AliasKey, harmed []Harmed) 
 	return db.Do(ctx, query("harmed/note"), key.Store, key.Kind, ids, befores, intact)
 }
 
-// CountHarmed counts an index's ids that were harmed since the given time, up to limit.
+// CountHarmed counts an index's ids that were harmed after the given time. It stops counting at limit.
 func CountHarmed(ctx context.Context, db *sql.DB, key AliasKey, after time.Time, limit int64) (int64, error) {
 	return sql.Value[int64](ctx, db, query("harmed/count"), key.Store, key.Kind, after, limit)
 }
@@ -40,7 +40,7 @@ func SampleHarmed(ctx context.Context, db *sql.DB, key AliasKey, ids []int64, sh
 	return sql.Rows[Harmed](ctx, db, query("harmed/sample"), key.Store, key.Kind, ids, share)
 }
 
-// ForgetHarmed forgets the harm to a store, once an operator has accepted that harm.
+// ForgetHarmed deletes a store's Harmed records. Call it once an operator has accepted the harm.
 func ForgetHarmed(ctx context.Context, db *sql.DB, store int64) error {
 	return db.Do(ctx, query("harmed/forget"), store)
 }

@@ -70,7 +70,7 @@ func (i Installation) checkVersion() error {
 	return nil
 }
 
-// RefuseNewerEvent fails fatally if an undecodable record may come from a newer tidelta, since skipping it would lose a change.
+// RefuseNewerEvent fails fatally if a record is undecodable because a newer tidelta wrote it. Skipping it would lose a change.
 func RefuseNewerEvent(ctx context.Context, db *sql.DB, undecoded error) error {
 	newer, isNewer := errors.AsType[*event.NewerFormatError](undecoded)
 	if !isNewer {
@@ -88,7 +88,7 @@ func SetPaused(ctx context.Context, db *sql.DB, paused bool) error {
 	return db.Do(ctx, query("installation/pause"), paused)
 }
 
-// RaiseStamp raises the restore marker to the higher of the latest ticket and floor. ErrNotFound means it was already as high.
+// RaiseStamp raises the restore marker to max(floor, latest ticket). It returns ErrNotFound if the marker is already that high.
 func RaiseStamp(ctx context.Context, db *sql.DB, floor int64) (int64, error) {
 	return sql.Value[int64](ctx, db, query("installation/stamp"), floor)
 }

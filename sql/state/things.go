@@ -16,12 +16,12 @@ type Thing struct {
 	Name string     `json:"name"` // a part number or identifier; empty if the row is gone and its name is not on record
 }
 
-// Things finds the entries and categories that have exactly this part number or identifier, or this id if it is not nil.
+// Things finds the entries and categories whose part number or identifier equals name. If id is not nil, it matches that too.
 func Things(ctx context.Context, db *sql.DB, name string, id *int64) ([]Thing, error) {
 	return sql.Rows[Thing](ctx, db, query("history/things"), name, id)
 }
 
-// ThingsCalled finds entries and categories by part number, identifier or name, ignoring case. It slowly scans the shop's tables.
+// ThingsCalled finds entries and categories by part number, identifier or name, ignoring case. It scans tables, so it is slow.
 func ThingsCalled(ctx context.Context, db *sql.DB, text string, limit int) ([]Thing, error) {
 	return sql.Rows[Thing](ctx, db, query("history/things_called"), text, limit)
 }

@@ -32,7 +32,7 @@ type Content struct {
 	MIME    string // as declared by the web server, or else by the database
 }
 
-// Text is valid UTF-8 in NFC, with no control character but line feed.
+// Text is a file's extracted text: valid UTF-8 in NFC, with no control character but line feed.
 type Text struct {
 	Body      string // empty for a file without text, such as a scanned image
 	Truncated bool   // Body was cut off at Limits.TextBytes
@@ -65,7 +65,7 @@ func New(opts Options) (*Extractor, error) {
 	return e, err
 }
 
-// Version returns a token that changes with the file, without reading it. It is empty for a URL with no ETag or Last-Modified.
+// Version returns a token that changes when the file does, without reading the file. A URL with no ETag or Last-Modified gives "".
 func (e *Extractor) Version(ctx context.Context, loc Location) (string, error) {
 	versionOf := e.files.version
 	if loc.IsURL() {

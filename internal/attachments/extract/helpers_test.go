@@ -69,7 +69,6 @@ func textOf(t *testing.T, e *Extractor, data []byte) string {
 	return text.Body
 }
 
-// wantPhrases checks that the text contains each phrase, treating line breaks as spaces.
 func wantPhrases(t *testing.T, text string, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
@@ -93,7 +92,6 @@ func wantTextFailure(t *testing.T, e *Extractor, data []byte, kind Kind, cause s
 	wantFailure(t, err, kind, cause)
 }
 
-// wantSourceFailure checks that both Version and Fetch fail with this kind and cause.
 func wantSourceFailure(t *testing.T, e *Extractor, loc Location, kind Kind, cause string) {
 	t.Helper()
 	_, err := e.Version(t.Context(), loc)
@@ -102,7 +100,6 @@ func wantSourceFailure(t *testing.T, e *Extractor, loc Location, kind Kind, caus
 	wantFailure(t, err, kind, cause)
 }
 
-// serve starts a loopback server and returns its URL and its host and port.
 func serve(t *testing.T, handler http.HandlerFunc) (url, host string) {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)

@@ -54,7 +54,7 @@ func directTransport() *http.Transport {
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
 		IdleConnTimeout:     idleTimeout,
-		// A compressed GET often has a different ETag than HEAD.
+		// With compression, a GET often returns a different ETag than a HEAD does.
 		DisableCompression: true,
 	}
 }
@@ -115,7 +115,7 @@ func (s *webSource) request(ctx context.Context, method string, loc Location) (*
 	return nil, fail(kind, "the web server answers %d %s", code, http.StatusText(code))
 }
 
-// webVersion quotes the header, which may have bytes that are not UTF-8.
+// webVersion returns the ETag or Last-Modified header. The value is quoted, because it may not be valid UTF-8.
 func webVersion(h http.Header) string {
 	if validator := cmp.Or(h.Get("ETag"), h.Get("Last-Modified")); validator != "" {
 		return fmt.Sprintf("%+q", validator)

@@ -14,11 +14,10 @@ import (
 	"tidelta/sql/state"
 )
 
-// For one lease after a heartbeat, an instance may assume that the installation uses the same clusters. A switch to other
-// clusters waits until the heartbeat has expired, which takes longer.
+// After a heartbeat, an instance may assume for this long that the installation's clusters are unchanged. That is safe because
+// a switch to other clusters waits for the heartbeat to expire, which takes longer.
 const lease = state.BeatLasts * 2 / 3
 
-// beatSurveyTimeout limits how long a heartbeat waits for the cluster ids.
 const beatSurveyTimeout = 2 * time.Second
 
 const movedReason = "a setting has led an instance to another cluster"
@@ -42,15 +41,15 @@ type Member struct {
 	standing atomic.Pointer[standing]
 }
 
-// A standing is the outcome of the last heartbeat, by which the guard allows or refuses each database call.
+// A standing is the outcome of the last heartbeat. It decides whether the instance's database calls are allowed.
 type standing struct {
 	clusters state.Clusters // the clusters that the instance has joined
 	lastBeat time.Time
 	refusal  error
 }
 
-// Admit fails fatally if running instances use other clusters than this instance. It writes nothing. Call it before the schema
-// migration, which stops the instances of an older release, and call Join after the migration.
+// Admit fails fatally if this instance's clusters differ from those of the running instances. It writes nothing. Call Admit before
+// the schema migration, because migrating stops the instances of an older release. Call Join after the migration.
 func (m *Member) Admit(ctx context.Context) error {
 	ctx = sql.Unguarded(ctx)
 	v := m.survey(ctx, surveyTimeout)
@@ -100,8 +99,8 @@ func (m *Member) Join(ctx context.Context, me state.Instance) error {
 	return m.beat(ctx, me, presence, errors.New("another instance has just started on other clusters"))
 }
 
-// RecordTopics stores the topics' ids if this instance has just moved the installation, or the next instance would take the new
-// Kafka for a wrong cluster. At other times only the leader stores the ids, after comparing them to notice a deleted topic.
+// RecordTopics stores the topics' ids, but only if this instance has just moved the installation. Without them, the next instance
+// would reject the new Kafka cluster. At other times the leader stores the ids, after comparing them to detect a deleted topic.
 func (m *Member) RecordTopics(ctx context.Context, ids map[string]string) error {
 	if !m.moving {
 		return nil
@@ -119,7 +118,7 @@ func (m *Member) Beat(ctx context.Context, me state.Instance, recorded state.Clu
 	presence := state.Presence{Clusters: m.seen, Running: true}
 	if mismatch == nil {
 		err := m.beat(ctx, me, presence, errMoved)
-		if errors.Is(err, errMoved) { // another instance has switched to other clusters, and this one cannot confirm that it uses them
+		if errors.Is(err, errMoved) { // the installation has moved, and this instance cannot confirm that it uses the new clusters
 			return m.refuse(err)
 		}
 		return err
@@ -189,7 +188,7 @@ func (m *Member) guard(ctx context.Context, conn sql.Reader) error {
 	return err
 }
 
-// strayed is the Mismatch of a running instance. It names Kafka or the engine as its Server, so that retry.Tracker logs it once.
+// strayed is a Mismatch found while the instance runs. Its Server method makes retry.Tracker log the error only once.
 type strayed struct{ *Mismatch }
 
 func (s strayed) Server() string { return s.survey.server }

@@ -10,7 +10,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// checkSchema requests a rebuild when an optional Commerce table or column comes or goes, since no event reports that change.
+// checkSchema requests a rebuild if an optional Commerce table or column is added or dropped, since no event reports that.
 func (s *Supervisor) checkSchema(ctx context.Context) error {
 	schema, err := shop.ReadSchema(ctx, s.DB)
 	if err != nil {
@@ -26,7 +26,7 @@ func (s *Supervisor) checkSchema(ctx context.Context) error {
 		return err
 	}
 	if known {
-		// Other instances may cache the old tables and columns for ShapeAge, and must not fill the new indexes from those.
+		// Wait until the other instances' cached lists of tables and columns expire, or they could build the new indexes from those.
 		if err := retry.Sleep(ctx, sql.ShapeAge); err != nil {
 			return err
 		}

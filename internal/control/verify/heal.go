@@ -23,7 +23,7 @@ const (
 	calmInterval = time.Second
 )
 
-// Healer repairs, in the background, the damage that nobody reported.
+// Healer is the background job that compares the indexes with the database, and repairs them.
 type Healer struct {
 	*Verifier
 	Rate int           // the most documents to compare per second

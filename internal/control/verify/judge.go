@@ -36,8 +36,8 @@ func (p *pass) confirm(ctx context.Context, suspects []suspect) ([]suspect, erro
 	if err != nil || len(rechecked) == 0 {
 		return wrong, err
 	}
-	// The sweep has just asked to recheck these documents. A recheck can deliver a missed change, but does not repair damage in the
-	// engine. So compare them only once more.
+	// The sweep has just rechecked these documents. That can deliver a missed change, so compare them again. Once is enough,
+	// because a recheck does not repair damage in the engine.
 	stillWrong, stillRechecked, err := p.confirmOnce(ctx, rechecked)
 	return slices.Concat(wrong, stillWrong, stillRechecked), err
 }
@@ -138,7 +138,7 @@ func (p *pass) namedSince(ctx context.Context, topics []producer.Topic, then []p
 	if err != nil || len(live) == 0 {
 		return named, err
 	}
-	// The closest dependents of a live-lane event are rebuilt with that event and get none of their own, so look them up.
+	// A live-lane event's closest dependents are rebuilt with it, and have no events of their own. So look those dependents up.
 	kind := live[0].Kind
 	nearSteps, _ := index.Of(kind).SplitSteps()
 	near, err := dependents.Widen(ctx, p.DB, kind, nearSteps, live)

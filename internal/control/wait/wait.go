@@ -66,8 +66,8 @@ func Round(ctx context.Context, db *sql.DB, loop state.Loop) (time.Time, error) 
 	return barrier.AnsweredAt, err
 }
 
-// Changes returns once every change reported so far, and its dependents, are searchable or withheld by the brake. It
-// does not wait for rebuilds, attachments or open transactions.
+// Changes waits for every change reported so far, and for its dependents, until each is searchable or withheld by the brake.
+// It does not wait for rebuilds, attachments or open transactions.
 func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 	before, err := state.ReadBrakeStanding(ctx, db)
 	if err != nil {
@@ -80,7 +80,7 @@ func Changes(ctx context.Context, db *sql.DB, kafka *producer.Producer) error {
 	if err != nil || len(after.Holds) == 0 && !after.ReleasedSince(before) {
 		return err
 	}
-	// The held stores may have been corrected, so have the brake review them. Then wait for the ids that a release queues.
+	// The shop may have corrected a held store, so ask the brake to review. A release queues ids, so wait for those too.
 	if _, err := Round(ctx, db, state.Braking); err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func drain(ctx context.Context, kafka *producer.Producer, cutoff time.Time, topi
 	return Await(ctx, backlogInterval, func() (string, error) { return b.outstanding(ctx) })
 }
 
-// backlog finds the uncommitted events that the poller took before the cutoff, so that a wait ends even while changes arrive.
+// backlog finds the events that consumers have yet to commit. It ignores changes taken after the cutoff, so that a wait can end.
 type backlog struct {
 	kafka      *producer.Producer
 	topics     []producer.Topic
@@ -120,7 +120,6 @@ type backlog struct {
 	partitions map[producer.Partition]scanned
 }
 
-// scanned records how far the wait has read a Kafka partition.
 type scanned struct {
 	to      int64 // the next offset to read
 	oldEnds int64 // the offset after the last event from before the cutoff
@@ -157,7 +156,7 @@ func (b *backlog) known(spans []producer.Span) string {
 		if span.Gap {
 			return fmt.Sprintf("a consumer to notice that partition %d of %s has lost events", span.Number, span.Topic.Name)
 		}
-		// If the partition ends before the last offset read, its topic was recreated.
+		// If the partition now ends before the offset that was already read, its topic was recreated.
 		if b.partitions[span.Partition].to > span.To {
 			delete(b.partitions, span.Partition)
 		}

@@ -21,14 +21,14 @@ import (
 // LiveLimit is the most ids that one transaction or one Step may put in the live lane. More would delay small changes.
 const LiveLimit = 100
 
-// Step is one rule for finding dependents. For the events that When accepts, it follows Relation from the changed ids, and gives
-// the dependents an event with Kind and Action. If Action is Next, the rule is applied to that event too.
+// Step is one rule for finding dependents. If When accepts an event, the Step follows Relation from the event's ids. The ids found
+// get a new event with this Kind and Action. If Action is Next, their own dependents are found in turn.
 type Step struct {
 	When     func(event.Event) bool
 	Relation changes.Relation
 	Kind     event.Kind
 	Action   event.Action
-	// Unless lists tables whose changes skip this Step (see event.Event.Changed). "catgrpdesc" also covers "catgrpdesc.details".
+	// This Step is skipped if Unless lists the changed table (event.Event.Changed). "catgrpdesc" also covers "catgrpdesc.details".
 	Unless []string
 	// If Coalesced is set, the dependents always go to the bulk lane, where a burst of events for one id is built only once.
 	Coalesced bool
@@ -46,7 +46,7 @@ func Always(event.Event) bool { return true }
 // Reported accepts reported changes, but not the events derived from them for dependents.
 func Reported(e event.Event) bool { return e.Action == event.Update || e.Action == event.Delete }
 
-// Widening accepts every event that can have dependents: reported changes and Next events.
+// Widening accepts every event that can have dependents: reported changes, and events whose Action is Next.
 func Widening(e event.Event) bool { return e.Action != event.Build }
 
 // ReportedLive accepts the reported changes in the live lane, which come from small transactions.
@@ -55,7 +55,7 @@ func ReportedLive(e event.Event) bool { return Reported(e) && e.Lane == event.Li
 // NotReportedLive is the opposite of ReportedLive.
 func NotReportedLive(e event.Event) bool { return !ReportedLive(e) }
 
-// Widen returns events for the dependents of the given events, which must all be of this kind. It omits ids that they cover.
+// Widen returns events for the dependents of the given events, which must all be of this kind. It omits ids already in them.
 func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, events []event.Event) ([]event.Event, error) {
 	return widen(kind, steps, events, func(questions ...*changes.Question) error {
 		return db.WithSnapshot(ctx, func(s *sql.Snapshot) error { return changes.Follow(ctx, s, questions...) })
@@ -63,10 +63,10 @@ func Widen(ctx context.Context, db *sql.DB, kind event.Kind, steps []Step, event
 }
 
 func widen(kind event.Kind, steps []Step, events []event.Event, answer func(...*changes.Question) error) ([]event.Event, error) {
-	// A dependent of several changes must inherit the oldest TakenAt, so that `tidelta wait` waits for it along with each change.
+	// A dependent of several changes must inherit the oldest TakenAt, so that a `tidelta wait` for any of them covers it.
 	events = slices.SortedStableFunc(slices.Values(events), func(a, b event.Event) int { return a.TakenAt.Compare(b.TakenAt) })
 
-	// Changed decides which Steps are skipped, and a dependent's event inherits it. So handle each value of Changed separately.
+	// Group the events by their Changed field, because that field decides which Steps are skipped, and dependents inherit it.
 	var fanOuts []*fanOut
 	var seen []string
 	for _, e := range events {

@@ -11,7 +11,7 @@ import (
 // causes maps each id to the oldest event that contains it.
 type causes map[int64]*event.Event
 
-// indexCauses considers only the events that pass applies. The events must be sorted by TakenAt.
+// indexCauses skips the events for which applies returns false. The events must be sorted by TakenAt.
 func indexCauses(events []event.Event, applies func(event.Event) bool) causes {
 	byID := causes{}
 	for i, e := range events {

@@ -26,7 +26,6 @@ type testShop struct {
 	options index.Options
 }
 
-// failer has the methods that the helpers need and that both testing.T and rapid.T provide.
 type failer interface {
 	Context() context.Context
 	Helper()
@@ -97,7 +96,6 @@ func alias(kind event.Kind, store int64) string {
 	return fmt.Sprintf("%d.%s", store, kind)
 }
 
-// The read method calls f inside one database snapshot.
 func (s *testShop) read(t failer, f func(reading)) {
 	t.Helper()
 	builder := index.New(s.options)
@@ -119,7 +117,6 @@ type reading struct {
 
 const together = math.MaxInt32
 
-// The build method builds every document of the given index types, in batches of batchSize ids.
 func (r reading) build(batchSize int, kinds ...event.Kind) documents {
 	r.t.Helper()
 	built := documents{}

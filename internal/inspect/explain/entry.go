@@ -37,7 +37,7 @@ func (f *facts) row(id int64) *transforms.EntryRow {
 	return nil
 }
 
-// describeEntry adds to d the entry's prices, and why shoppers cannot see it. The entry must be undeleted and on the store path.
+// describeEntry adds the entry's prices to d, and any reasons for hiding it. The entry must be undeleted and on the store path.
 func (f *facts) describeEntry(d *Document, view transforms.View, tree *transforms.Tree, built index.Document, offers []Offer) {
 	entry := f.products.Live(view.Store, f.ID)
 	product, placers := f.products.ParentProduct(view.Store, entry), f.products.PlacedBy(view.Store, tree, entry)
@@ -111,7 +111,7 @@ func (f *facts) noteUnplaced(d *Document, product *transforms.Entry) {
 	}
 }
 
-// whyOutOfDates returns "" if the entry is on sale now. An entry that its dates keep off sale is still indexed.
+// whyOutOfDates says why an entry's dates keep it off sale, or returns "". Such an entry is still indexed.
 func (f *facts) whyOutOfDates(entry, product *transforms.Entry, items []*transforms.Entry) string {
 	dates := func(e *transforms.Entry) string {
 		switch {
@@ -134,7 +134,7 @@ func (f *facts) whyOutOfDates(entry, product *transforms.Entry, items []*transfo
 	return ""
 }
 
-// whyOutOfRange returns "" if the store's default contract allows the entry or any of its items.
+// whyOutOfRange says why the store's default contract excludes the entry. It returns "" if the entry or any item is allowed.
 func (f *facts) whyOutOfRange(view transforms.View, entry *transforms.Entry, items []*transforms.Entry) string {
 	contract := f.defaultContracts.Document(view.Store, view.Store.DefaultContract)
 	switch {

@@ -19,7 +19,7 @@ import (
 	"tidelta/sql/state"
 )
 
-const detailsPerCode = 20 // the warnings or errors listed for one code; keeps a report short
+const detailsPerCode = 20 // the most warnings or errors that a report lists for one code
 
 // Status is a run's state, numbered as in HCL's Ingest service.
 type Status int
@@ -121,7 +121,7 @@ func Summarize(env string, run state.Run) Summary {
 	return s
 }
 
-// Read builds a run's report. The run's row was read first, so if the row says that the run has ended, the report is complete.
+// Read builds a run's report. It reads the details after `run` was read, so the report is complete if `run` has ended.
 func Read(ctx context.Context, db *sql.DB, env string, run state.Run) (*Report, error) {
 	r := &Report{Summary: Summarize(env, run)}
 	for _, fill := range []func(context.Context, *sql.DB) error{r.readFacts, r.readNotes, r.readTimings} {

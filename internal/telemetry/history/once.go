@@ -6,7 +6,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// reportsPerChange is how many rows to read for each change shown, since a delta row, capture and the sweep may all report it.
+// reportsPerChange is how many history rows to read per change shown. A delta row, capture and the sweep may each add one.
 const reportsPerChange = 5
 
 // Changed returns the history row without the ids that did not really change. Some causes, such as the sweep, only suspect a
@@ -45,8 +45,8 @@ func mergeReports(rows []state.HistoryRow, limit int, wanted func(id int64) bool
 	return rows[:min(limit, len(rows))]
 }
 
-// mergePair removes an id from one of two history rows if both rows describe the same change to it. They do if they come from
-// the same consumer round, or if they have different causes and the later row needed no write.
+// mergePair finds ids for which two history rows describe the same change, and removes them from one row. It is the same change
+// if the rows come from one consumer round, or if their causes differ and the later row wrote nothing for the id.
 func mergePair(later, earlier *state.HistoryRow, wanted func(id int64) bool) {
 	sameRound := later.EndedAt.Equal(earlier.EndedAt) && later.Instance == earlier.Instance
 	isRequest := later.Cause.Traits().Asked || earlier.Cause.Traits().Asked
@@ -71,9 +71,9 @@ func mergePair(later, earlier *state.HistoryRow, wanted func(id int64) bool) {
 	*earlier = without(*earlier, shared)
 }
 
-// prefersLater reports whether to keep the later of two history rows that describe the same change. A change that the shop
-// reported is preferred to one that the sweep found. Next, the earlier consumer round is preferred, because it did the write.
-// Within one round, prefer a direct change to a dependent's, then a delta row to a trigger, and then the older change.
+// prefersLater reports whether to keep the later of two history rows that describe the same change. It prefers a change that the
+// shop reported to one that the sweep found. Next it prefers the earlier consumer round, which did the write. Within one round it
+// prefers a direct change to a dependent's, then a delta row to a trigger, and then the older change.
 func prefersLater(later, earlier state.HistoryRow, sameRound bool) bool {
 	a, b := later.Cause.Traits(), earlier.Cause.Traits()
 	if a.Tells != b.Tells || !sameRound {

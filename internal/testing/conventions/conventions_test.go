@@ -18,7 +18,6 @@ import (
 
 var repository = os.DirFS(testbed.Path())
 
-// filesEndingIn lists the repository's files whose names end in suffix. It skips .git and the folders of build output.
 func filesEndingIn(t *testing.T, suffix string) (files []string) {
 	t.Helper()
 	testbed.Must(t, fs.WalkDir(repository, ".", func(file string, entry fs.DirEntry, err error) error {
@@ -101,7 +100,7 @@ func TestHiddenStatementsAreToldFromDeclarations(t *testing.T) {
 	}
 }
 
-// Tests must get a server's address from testbed.Setting, which skips them in `make test-unit`, where no server runs.
+// Tests must get a server's address from testbed.Setting. It skips the test under `make test-unit`, where no server runs.
 func TestTestsFindServersOnlyThroughTheTestbed(t *testing.T) {
 	// The pattern matches a read of a variable that `scripts/services env` sets, and the default address of a server.
 	findsServer := regexp.MustCompile(`(Getenv|LookupEnv)\("(TIDELTA_(DATABASE_URL|KAFKA_BROKERS|SEARCH_URL)|TEST_\w+_(URL|PORT))"|` +

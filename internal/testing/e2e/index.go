@@ -29,8 +29,7 @@ func (s *Shop) Engine(method, path, body string) (int, []byte) {
 	return response.StatusCode, reply
 }
 
-// MustEngine sends a request to the engine, and fails the test on an error. It decodes the response into
-// reply, unless reply is nil.
+// MustEngine sends a request to the engine, and fails the test on an error. If reply is not nil, it gets the decoded response.
 func (s *Shop) MustEngine(method, path, body string, reply any) {
 	s.t.Helper()
 	status, text := s.Engine(method, path, body)

@@ -63,7 +63,6 @@ func scan(source pgx.CollectableRow) (row, error) {
 	return r, nil
 }
 
-// The where method returns the table's rows in which the column equals the value.
 func (s *Shop) where(table, column, value string) rows {
 	key := [2]string{table, column}
 	if s.indexes[key] == nil {
@@ -78,7 +77,6 @@ func (s *Shop) where(table, column, value string) rows {
 	return s.indexes[key][value]
 }
 
-// The get method returns the table's row whose column <table>_id equals id, or nil.
 func (s *Shop) get(table, id string) row { return s.where(table, table+"_id", id).first() }
 
 // Documents returns every expected document, without its __meta field. The result is keyed by alias (such as "1.product" or

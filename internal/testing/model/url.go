@@ -7,8 +7,7 @@ import (
 	"strings"
 )
 
-// pageStores lists the stores whose static pages are shown in this store. It leaves out store 0, which
-// stands for the whole site.
+// pageStores lists the stores whose static pages are shown in this store, except store 0 (the whole site).
 func (v *view) pageStores() []string {
 	related := v.where("storerel", "store_id", v.store["store_id"]).with("streltyp_id", "-11").with("state", "1")
 	own := rows{{"relatedstore_id": v.store["store_id"]}}

@@ -82,8 +82,7 @@ func (v *view) languagesTried() []string {
 	return languages
 }
 
-// The described method returns an id's description row. It tries the languages of languagesTried in order, and
-// returns nil if none has a row.
+// The described method returns an id's description row in the first of languagesTried that has one, or nil.
 func (v *view) described(table, column, id string) row {
 	for _, language := range v.languagesTried() {
 		if found := v.where(table, column, id).with("language_id", language); len(found) > 0 {
@@ -101,7 +100,6 @@ func (v *view) seoKeyword(token, id string) string {
 	return preferred.first()["urlkeyword"]
 }
 
-// The document method adds the fields that are common to all index types, and returns the finished document.
 func (v *view) document(kind string, id, identifier, fields object) object {
 	id["store"] = v.store["store_id"]
 	id["language"] = v.language

@@ -81,7 +81,6 @@ func forbidden(format string, args ...any) *Refusal {
 
 var errNoDefaultContract = errors.New("the store's default contract is not indexed yet")
 
-// recallContract sets sc.contract from the cache, if a usable contract is there.
 func (sc *scope) recallContract(ctx context.Context) bool {
 	if sc.contractID == "" {
 		return true
@@ -133,7 +132,7 @@ func (sc *scope) findContract(source any, use func(search.Result) error) questio
 	return sc.question(index.Contract, object{"query": all(term("id.contract", sc.contractID)), "size": 1, "version": true, "_source": source}, use)
 }
 
-// confirmContract returns a search that fails with errStoreChanged if the index has another version of the cached contract.
+// confirmContract returns a search that fails with errStoreChanged if the cached contract is out of date.
 func (sc *scope) confirmContract() []question {
 	if sc.contract == noContract {
 		return nil

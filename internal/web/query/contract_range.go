@@ -64,7 +64,7 @@ func (sc *scope) withEntries(ctx context.Context, categories []categoryDocument)
 	return slices.DeleteFunc(categories, func(d categoryDocument) bool { return !hasEntry[d.ID.Category] }), err
 }
 
-// replaceOutsiders replaces each product that the contract excludes with its cheapest item that matches the search.
+// replaceOutsiders replaces each product that the contract excludes. The stand-in is the product's cheapest matching item.
 func (ps *productSearch) replaceOutsiders(ctx context.Context, rows []entryDocument) ([]entryDocument, error) {
 	var outsiders []string
 	for i := range rows {
@@ -155,8 +155,8 @@ func (s *entrySet) itemsOf(d *entryDocument) []transforms.Relative {
 	return s.itemOwner(d).Relationship.Item
 }
 
-// itemOwner returns the document whose items are listed in d's details. That is normally d. But if d is an item and the contract
-// excludes its product, it is the product, so that a buyer can still reach the other items.
+// itemOwner returns the document whose items are listed in d's details, normally d itself. If d is an item and the contract
+// excludes its product, itemOwner returns that product, so that a buyer can still reach the other items.
 func (s *entrySet) itemOwner(d *entryDocument) *entryDocument {
 	if product := s.byID[d.Relationship.Product.ID]; product != nil && !s.isInRange(product) && d.Type == "item" && len(d.Relationship.Item) == 0 {
 		return product

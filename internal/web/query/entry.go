@@ -46,7 +46,7 @@ type Entry struct {
 	AssociationType string `json:"associationType,omitempty"` // set only within Associations
 }
 
-// Grouping has the number of an entry's visible items, and their price range. An entry with no items counts as its own only item.
+// Grouping has the number and price range of an entry's visible items. An entry with no items counts as one item.
 type Grouping struct {
 	Count    int    `json:"groupCount,string"`
 	MinPrice string `json:"groupMinPriceValue,omitempty"`
@@ -146,7 +146,7 @@ func (sc *scope) rowFields() []string {
 	return fields
 }
 
-// groupings returns "should" clauses that make each hit report its Grouping. With a catalog filter, groupingInRange does so.
+// groupings returns "should" clauses that make each hit report its Grouping. Under a catalog filter, see groupingInRange instead.
 func (sc *scope) groupings() (clauses []object) {
 	if sc.isFiltered() {
 		return []object{}
@@ -230,8 +230,8 @@ func (sc *scope) row(d *entryDocument, details []transforms.AttributeDetails) En
 	return sc.withinRange(e, d)
 }
 
-// offerPrice returns the price for this shopper, or "" if there is none. An entry with no price of its own gets the price of
-// its cheapest visible item. Its indexed price is not used, because that may come from an item hidden from this shopper.
+// offerPrice returns the price for this shopper, or "". An entry with no price of its own gets the price of its cheapest visible
+// item. Such an entry's indexed price is not used, because it may come from an item hidden from this shopper.
 func (sc *scope) offerPrice(d *entryDocument) string {
 	byRange := sc.isFiltered() && d.Type != "package" && d.Type != "bundle" // a kit or bundle never takes its price from its items
 	lacksOwn := func(own map[string]transforms.Prices) bool { return own[sc.priceGroup()][sc.currency] == "" }

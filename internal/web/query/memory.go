@@ -126,7 +126,7 @@ func (s *share) await(ctx context.Context, try func() bool) error {
 	}
 }
 
-// enqueue returns the memory that waiting requests used before queueCost was added.
+// enqueue adds queueCost to the memory of the waiting requests, and returns the previous total.
 func (s *share) enqueue(queueCost int) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -83,7 +83,7 @@ const (
 	choiceQuery = 2 << 10  // estimated bytes of memory for one chosen facet value's query clause, without the value's text
 )
 
-// The chosen facet values count several times, because each chosen facet's aggregation repeats the other facets' filters.
+// reserve budgets memory for each chosen facet value several times, since each facet's aggregation repeats the others' filters.
 func (r searchRequest) reserve(ctx context.Context) error {
 	choices := 0
 	for _, c := range r.choices {
@@ -106,7 +106,7 @@ type productSearch struct {
 	synonyms   []synonymDocument
 	anyMatch   bool     // some family matches the words exactly as typed, or nothing was typed
 	facetKeys  []string // the facets that occur in the families that match the typed words
-	hasEntries bool     // the category has a visible entry; if not, a contract with a filter hides the category
+	hasEntries bool     // the category has a visible entry; under a catalog filter, a category with none is hidden
 }
 
 type locationDocument struct {
@@ -215,7 +215,7 @@ func (ps *productSearch) prepare(ctx context.Context) error {
 	return nil
 }
 
-// probe returns a cheap first search: does anything match the shopper's words exactly as typed, and with which facets?
+// probe returns a cheap first search. It finds whether anything matches the words exactly as typed, and the matches' facets.
 func (ps *productSearch) probe() question {
 	conditions := append(ps.matching(expand(ps.text, nil, ""), false), ps.withItem(ps.inCategory()...))
 	return ps.question(index.Product, object{

@@ -104,7 +104,6 @@ func (s shop) found(word string, language int) []int64 {
 	return slices.Compact(entries)
 }
 
-// The finds method checks that an English search for the word returns exactly these entries.
 func (s shop) finds(word string, entries ...int64) {
 	s.t.Helper()
 	if got := s.found(word, english); !slices.Equal(got, entries) {
@@ -125,7 +124,6 @@ func (s shop) failures() map[int64]state.AttachmentFailure {
 	return byAsset
 }
 
-// site is a web server on loopback whose pages a test can replace.
 type site struct {
 	*httptest.Server
 	pages sync.Map

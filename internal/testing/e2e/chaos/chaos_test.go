@@ -72,7 +72,6 @@ type mode struct {
 	passing bool
 }
 
-// The test's rounds rotate through these modes.
 var modes = []mode{
 	{name: "with capture", capture: true},
 	{name: "with capture, and states that pass unseen by it", capture: true, passing: true},
@@ -205,7 +204,6 @@ func (c *chaos) judge() {
 	}
 }
 
-// checkBrake checks that the brake keeps a bad load out of store 1's index.
 func (c *chaos) checkBrake() {
 	const ballast = `{"bool":{"filter":[{"prefix":{"identifier.sku.raw":"BALLAST"}},{"term":{"displayable":true}}]}}`
 	shown := c.shop.Count("1.product", ballast)
@@ -222,8 +220,7 @@ func (c *chaos) checkBrake() {
 	c.compare("a bad load that was mended", c.shop.Differences)
 }
 
-// The compare method waits for indexing to finish. It then calls findDifferences to compare the index with the model, and
-// reports each difference as a test failure.
+// The compare method waits for indexing to finish, and then fails the test for each difference from the model.
 func (c *chaos) compare(after string, findDifferences func() []string) {
 	quiet := time.Now()
 	c.catchUp()

@@ -24,9 +24,8 @@ type instance struct {
 
 // fault is a temporary failure of an instance, a network connection or a server.
 type fault struct {
-	kind  string
-	about time.Duration // the fault lasts from 0.5 to 1.5 times this long
-	// begin starts the fault, and returns the function that ends the fault.
+	kind      string
+	about     time.Duration // the fault lasts from 0.5 to 1.5 times this long
 	begin     func(*instance) (end func())
 	ofServers bool
 }

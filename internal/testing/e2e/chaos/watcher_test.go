@@ -22,7 +22,7 @@ var aliases = strings.Fields("1.product 2.product 1.category 2.category 1.attrib
 type watcher struct {
 	fail, log      func(format string, args ...any)
 	engineURL, env string
-	oldest         *atomic.Int64 // the test's writer deletes sentinels in id order; this is the lowest id not yet tried
+	oldest         *atomic.Int64 // the lowest sentinel id that the test's writer has not yet tried to delete
 	engineStarts   atomic.Int64
 
 	seen                                          map[sentinel]*sighting
@@ -34,7 +34,7 @@ type sentinel struct {
 	id    int64
 }
 
-// The counters type has the two numbers in a sentinel entry's document: the entry's name and its category's name.
+// A counters value has the two numbers in a sentinel entry's document. One is the entry's name, the other its category's name.
 // The test only ever raises them.
 type counters struct{ own, category int }
 
@@ -100,7 +100,7 @@ func (w *watcher) sample() {
 	}
 }
 
-// multiSearch sends the searches to the engine. It returns nil while the engine is down.
+// multiSearch returns nil while the engine is down.
 func (w *watcher) multiSearch(searches string) []result {
 	response, err := (&http.Client{Timeout: time.Minute}).Post(w.engineURL+"/_msearch", "application/x-ndjson", strings.NewReader(searches))
 	if err != nil {

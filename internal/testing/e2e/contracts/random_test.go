@@ -88,7 +88,6 @@ type period struct{ Start, End string }
 
 type relative struct{ ID string }
 
-// entry has the fields of the model's product document that this test needs.
 type entry struct {
 	period
 	Type         string
@@ -193,13 +192,11 @@ func (b buyer) shownOf(relatives []relative) (ids []string) {
 
 func (b buyer) in(all prices) string { return all[b.PriceGroup][b.currency].String() }
 
-// comparePrices compares two prices, and sorts a missing price last.
 func comparePrices(a, b string) int {
 	return decimal.RequireFromString(cmp.Or(a, "1e30")).Cmp(decimal.RequireFromString(cmp.Or(b, "1e30")))
 }
 
-// members returns the items of the family id, cheapest first. It includes an item only if the buyer may see it
-// and pass accepts it.
+// members returns the items of family id that the buyer may see and that pass accepts, cheapest first.
 func (b buyer) members(id string, pass func(member) bool) (members []member) {
 	if !b.onSale(id) || b.entries[id].Listing == nil {
 		return nil

@@ -58,7 +58,6 @@ func expectStatusNames(t *testing.T, s *e2e.Shop, problem string) {
 	}
 }
 
-// redirectTo returns an interceptor that sends every request to another engine.
 func redirectTo(t *testing.T, engineURL string) e2e.Interceptor {
 	engine, err := url.Parse(engineURL)
 	testbed.Must(t, err)
@@ -141,8 +140,7 @@ func TestAnInstallationStaysOnOneEngine(t *testing.T) {
 		if findings := second.Must("doctor"); !strings.Contains(findings, "would move there") {
 			t.Errorf("doctor does not warn of the move:\n%s", findings)
 		}
-		// One of the two URLs is unreachable, and might be the old cluster. So the instance must wait, and not
-		// move to the new cluster.
+		// The instance must not move to the new cluster yet, because its unreachable URL might belong to the old one.
 		unsure := first.With("TIDELTA_SEARCH_URL", "http://"+e2e.FreeAddress(t)+","+secondURL).Start()
 		awaitNotReady(t, unsure, "an answer from each")
 		unsure.Stop()
@@ -229,8 +227,7 @@ func TestAnInstallationStaysOnOneKafka(t *testing.T) {
 			second.Change(rename(compass, "Moved"))
 			second.ExpectModel()
 
-			// Commands that still use the old Kafka cluster must fail, rather than see its empty topics and report that
-			// nothing is waiting.
+			// Commands that still use the old Kafka cluster must fail. Its empty topics would suggest that nothing is waiting.
 			first.Fails(1, anotherCluster, "wait")
 			first.Fails(1, anotherCluster, "replay", "--since", "1m")
 			expectStatusNames(t, first, anotherCluster)

@@ -91,7 +91,7 @@ func TestStampThatAnotherInstanceRaisesIsNotTakenForARestore(t *testing.T) {
 	proxy := s.ProxyEngine()
 	s.Start()
 	s.Wait()
-	// The supervisor has read the database's stamp by the time that it asks the engine for the copy.
+	// The supervisor reads the database's stamp (the restore marker) first, and then asks the engine for its copy.
 	mapping := "/" + s.Aliases()["store"] + "/_mapping"
 	reached, release := proxy.Stall(func(r *http.Request, _ []byte) bool { return r.Method == http.MethodGet && r.URL.Path == mapping })
 	e2e.Eventually(t, "the supervisor asks for the copy of the stamp", reached)

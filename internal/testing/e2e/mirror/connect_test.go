@@ -14,7 +14,6 @@ import (
 
 // The tests that use real connectors must not run in parallel. They share one Kafka Connect server, and one of them kills it.
 
-// startServers starts the named servers of scripts/services, and stops them when the test ends.
 func startServers(t *testing.T, names ...string) {
 	testbed.NeedsServers(t)
 	for _, name := range names {

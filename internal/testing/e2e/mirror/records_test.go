@@ -37,8 +37,7 @@ func newSource(t *testing.T, indexed *e2e.Shop, tables []string) source {
 	return s
 }
 
-// newDeafSource returns a fake connector that ignores tidelta's requests for Debezium snapshots until the test calls
-// answerSignals.
+// newDeafSource returns a fake connector that ignores tidelta's snapshot requests until the test calls answerSignals.
 func newDeafSource(t *testing.T, indexed *e2e.Shop, tables []string) source {
 	live, err := records.NewLive(strings.Split(testbed.Setting(t, "TIDELTA_KAFKA_BROKERS"), ","), indexed.Env,
 		testbed.Connect(t, indexed.URL), tables)

@@ -97,8 +97,7 @@ func TestIndexEqualsTheModelAfterRandomEdits(t *testing.T) {
 				if waits[i].Exit() != 0 {
 					t.Fatalf("seed %d, %s, after %#v\n%s", seed, mode.name, drawn[i], waits[i].Log())
 				}
-				// The edits cannot be undone, so rapid cannot shrink a failing case. Fail the outer test at once, rather
-				// than rapid's.
+				// Fail the outer test, not rapid's: the edits cannot be undone, so rapid cannot shrink a failing case.
 				if wrong := mode.shop.Differences(); len(wrong) > 0 {
 					t.Fatalf("seed %d, %s, after %#v\n%s", seed, mode.name, drawn[i], strings.Join(wrong[:min(len(wrong), 15)], "\n"))
 				}

@@ -23,8 +23,7 @@ type identity struct {
 	certPEM, keyPEM string
 }
 
-// newIdentity returns a certificate signed by the authority. If authority is nil, it returns a self-signed certificate
-// authority.
+// newIdentity returns a certificate signed by authority, or a self-signed certificate authority if that is nil.
 func newIdentity(t *testing.T, name string, authority *identity) *identity {
 	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)

@@ -77,7 +77,6 @@ func lineage(all []span, s span) []span {
 
 type span struct{ *tracepb.Span }
 
-// get returns the values of a span attribute that is a string or a list of strings.
 func (s span) get(key string) (texts []string) {
 	for _, attribute := range s.Attributes {
 		if attribute.Key != key {

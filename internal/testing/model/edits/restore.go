@@ -55,8 +55,7 @@ func restockCategory(d dice) change {
 	}}
 }
 
-// redefine returns a change that restores one of these: an attribute with its value and facet, a built-in facet, or an
-// attachment.
+// redefine returns a change that restores an attribute (with its value and facet), a built-in facet or an attachment.
 func redefine(d dice) change {
 	given := map[string]string{"storeent_id": "10501", "language_id": "-1", "markfordelete": "0"}
 	switch d.below(6) {
