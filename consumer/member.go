@@ -22,11 +22,11 @@ const (
 
 type progress struct{ joined, fetched, committed atomic.Bool }
 
-// works reports whether the Kafka client has committed an offset, or has joined the group and fetched nothing yet. Mere uptime
-// proves nothing, because a join or a commit can take a long time to fail.
+// The works method returns true if the Kafka client has committed an offset, or has joined the group and fetched nothing yet.
+// Uptime proves nothing, because a join or a commit can take a long time to fail.
 func (s *progress) works() bool { return s.committed.Load() || s.joined.Load() && !s.fetched.Load() }
 
-// run stays in the consumer group by replacing each failed Kafka client. `status` shows the failure until the new client works.
+// The run method stays in the consumer group by replacing each failed Kafka client. `status` shows the failure until one works.
 func (g *group) run(ctx context.Context) error {
 	var failure error // why the last working client failed
 	for g.stop.Err() == nil {
@@ -68,7 +68,7 @@ func (g *group) join(ctx context.Context) error {
 		kgo.ConsumeTopics(g.topic.Name),
 		kgo.DisableAutoCommit(),
 		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { progress.joined.Store(true) }),
-		// These two options make the client fail rather than skip records that Kafka deleted unread, even before the first commit.
+		// These two options make the client fail if Kafka deleted records before they were read, even before the first commit.
 		kgo.ConsumeStartOffset(kgo.NewOffset().At(0)),
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
 		kgo.SessionTimeout(producer.SessionTimeout),

@@ -30,7 +30,7 @@ func (g *group) setAside(ctx context.Context, b batch, ticket int64, failures it
 	return err
 }
 
-// carryOver copies the documents that a rebuild cannot build from the serving indexes to the rebuild's new indexes.
+// carryOver handles the documents that a rebuild cannot build: it copies them from the serving indexes to the new ones.
 func carryOver(ctx context.Context, engine *search.Client, r reading, all items) error {
 	var loaded []string
 	for _, to := range r.Targets {

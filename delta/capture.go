@@ -11,7 +11,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// maxBusyTables is how often alterEach may fail to lock a table. Each failure blocks the shop's writes for a quarter second.
+// alterEach gives up after maxBusyTables failures to lock a table. Each failure blocks the shop's writes for a quarter second.
 const maxBusyTables = 4
 
 const insufficientPrivilege = "42501"
@@ -38,7 +38,7 @@ func RemoveCapture(ctx context.Context, capture changes.Capture) error {
 	return alterEach(ctx, functions, capture.Remove)
 }
 
-// alterEach calls alter for each name in the queue. A locked table is retried after the others, as most transactions end soon.
+// alterEach calls alter for each name in the queue. It retries a locked table last, because most transactions end soon.
 func alterEach(ctx context.Context, queue []string, alter func(context.Context, string) error) error {
 	for busy := 0; len(queue) > 0; queue = queue[1:] {
 		err := alter(ctx, queue[0])

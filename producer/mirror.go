@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// maxSourceBatch is the source topic's limit on a record batch, in bytes, and the most that Amazon MSK Serverless allows. Kafka's
+// maxSourceBatch limits the bytes in a record batch of the source topic. It is the most that Amazon MSK Serverless allows. Kafka's
 // default of 1 MB is too small, because an update's record has both the old and the new long description.
 const maxSourceBatch = 8 << 20
 

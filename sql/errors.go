@@ -36,7 +36,7 @@ type Error struct {
 
 func (e *Error) Error() string {
 	connect, connecting := errors.AsType[*pgconn.ConnectError](e.Err)
-	// Of several hosts, one is normally a read-only standby. So show every host's error: the primary's is the real cause.
+	// If the URL has several hosts, one is normally a read-only standby. The primary's error is the real cause, so show them all.
 	if errors.Is(e.Err, ErrReadOnly) && (!connecting || !hasSeveralHosts(connect.Config)) {
 		return ErrReadOnly.Error()
 	}

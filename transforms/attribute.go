@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// MaxAssignedValues caps the entry-specific (not predefined) values in an attribute's document, since every entry may have one.
+// MaxAssignedValues caps the entry-specific (not predefined) values in an attribute's document. Each entry may have its own.
 const MaxAssignedValues = 10_000
 
 // AttributeRows is what attribute documents are built from.
@@ -119,7 +119,7 @@ func NewAttributes(rows *AttributeRows) *Attributes {
 	}
 }
 
-// Document builds the document of the attribute with this id, or else of the built-in facet. It returns nil if there is neither.
+// Document builds the document of the attribute with this id, or failing that the built-in facet. It is nil if neither exists.
 func (a *Attributes) Document(v View, id int64) *AttributeDocument {
 	if row := a.attribute(v.Store, id); row != nil {
 		d := a.document(v, row, a.descriptions.in(v, id))

@@ -16,7 +16,7 @@ type CatalogDocument struct {
 	Default bool   `json:"default"`
 }
 
-// Catalogs returns a function that builds a catalog's document, or nil if the store lacks the catalog.
+// Catalogs returns a builder of catalog documents. The builder returns nil if the store lacks the catalog.
 func Catalogs(rows []DescriptionRow) func(View, int64) *CatalogDocument {
 	descriptions := translate(rows)
 	return func(v View, id int64) *CatalogDocument {

@@ -14,7 +14,7 @@ type SEORow struct {
 	Keyword string
 }
 
-// seoKeyword returns the nearest store's URL keyword in v's language, or else in the store's default language.
+// seoKeyword returns the URL keyword of the nearest store on the store path. It tries v's language, then the default one.
 func seoKeyword(v View, rows []SEORow) string {
 	for _, language := range [...]int64{v.Language.ID, v.Store.DefaultLanguage} {
 		row := nearest(v.Store.Path, rows, func(r *SEORow, store int64) bool { return r.Store == store && r.Language == language })

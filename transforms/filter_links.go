@@ -13,7 +13,7 @@ import (
 // FilterCategory.Links lists the links that lead to the included descendants. If Links has A/B but not A/C, then an entry with
 // the key A/C has a path that avoids them.
 
-// maxLinkRanges caps branchOffQueries, since each range query costs a look-up in every index segment.
+// maxLinkRanges caps the range queries that branchOffQueries builds, since each costs a look-up in every index segment.
 const maxLinkRanges = 50
 
 func linkKey(catalog, parent, child int64) string {
@@ -22,7 +22,7 @@ func linkKey(catalog, parent, child int64) string {
 
 func parentPrefix(link string) string { return link[:strings.LastIndexByte(link, '/')+1] }
 
-// branchesOff reports whether the entry has a link such as A/C, where links has A/B but not A/C.
+// branchesOff reports whether the entry has a parent/child link "A/C" that is not in `links`, although some "A/B" is.
 func (e *Entitlement) branchesOff(links []string) bool {
 	return slices.ContainsFunc(e.Keys, func(key string) bool {
 		if !strings.HasPrefix(key, keyLink.of("")) {
@@ -34,7 +34,7 @@ func (e *Entitlement) branchesOff(links []string) bool {
 	})
 }
 
-// branchOffQueries builds range queries for the keys that branchesOff looks for, or nil if it needs over maxLinkRanges.
+// branchOffQueries builds range queries for the keys that branchesOff looks for. It returns nil if there are too many.
 func branchOffQueries(field string, links []string) (ranges []Query) {
 	const afterAnyID = "~"
 	between := func(low, high string) {

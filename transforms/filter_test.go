@@ -12,8 +12,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// These are the categories of filterShop. The category gifts has two parents, clothing and camping. The
-// parent of tents is shelter.
+// These are the categories of filterShop. gifts is under both clothing and camping, and tents is under shelter.
 const (
 	wholeCatalog = iota
 	clothing
@@ -29,7 +28,6 @@ const (
 	weight, negative, light, heavy = 2, 21, 22, 23
 )
 
-// filterShop has a catalog's rows, and the rows of one filter on that catalog.
 type filterShop struct {
 	catalog *ProductRows
 	filter  FilterRows
@@ -57,7 +55,6 @@ func newFilterShop() *filterShop {
 	return &filterShop{rows, FilterRows{Filters: []FilterRow{{1, "Trade", testCatalog}}, Hierarchy: rows.Hierarchy, Values: rows.ComparedValues}}
 }
 
-// testCondition is a condition with its operands.
 type testCondition struct {
 	ConditionRow
 	operands []OperandRow

@@ -57,7 +57,7 @@ type LocationDocument struct {
 	Centres     []string `json:"centres,omitempty"`
 }
 
-// Locations returns a function that builds a location's document, or nil if the location is inactive or not the store's.
+// Locations returns a builder of location documents. The builder returns nil for an inactive location, or another store's.
 func Locations(rows LocationRows) func(View, int64) *LocationDocument {
 	locations, descriptions := indexBy(rows.Locations, func(r LocationRow) int64 { return r.ID }), translate(rows.Descriptions)
 	return func(v View, id int64) *LocationDocument {

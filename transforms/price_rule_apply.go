@@ -26,7 +26,7 @@ func (e *Entry) Currencies() (keys []string) {
 	return keys
 }
 
-// ownPrices applies the rule to the entry's own offers. It caches the result, which the entry's product and bundles need too.
+// ownPrices applies the rule to the entry's own offers. The result is cached, since the entry's product and bundles need it too.
 func (r *Rule) ownPrices(e *Entry) []Price {
 	prices, known := e.byRule[r]
 	if known || len(e.offers) == 0 {
@@ -61,7 +61,7 @@ func (r ruleRun) note(s *step, text func() string) {
 	}
 }
 
-// path applies the steps of one branch in order. If any of the branch's conditions fails, it applies none, and taken is false.
+// The path method applies a branch's steps in order. If a condition fails, it applies none of them, and `taken` is false.
 func (r ruleRun) path(steps []step, price *decimal.Decimal) (_ *decimal.Decimal, taken bool) {
 	for i := range steps {
 		if s := &steps[i]; s.Template == conditionStep && !r.isMet(s) {

@@ -28,7 +28,7 @@ type ProductRows struct {
 	Hierarchy  HierarchyRows
 	Dictionary DictionaryRows
 	Units      []UnitRow
-	// ComparedValues has the entries' attribute values that a catalog filter compares by text or number, in every language.
+	// ComparedValues has, in every language, the entries' attribute values that a catalog filter compares by text or number.
 	ComparedValues []ComparedValueRow
 }
 
@@ -52,7 +52,7 @@ func (r *EntryRow) Type() string {
 	return strings.ToLower(strings.TrimSuffix(r.Bean, "Bean"))
 }
 
-// A product document has six parts, whose types begin with "Product". Each is encoded once for all the documents that share it.
+// A product document has six parts, whose type names begin with "Product". A part is encoded once, even if documents share it.
 
 // ProductIdentity is the part of a product document that no two documents share.
 type ProductIdentity struct {

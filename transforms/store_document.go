@@ -15,7 +15,7 @@ type StoreDocument struct {
 		Language []string `json:"language"`
 		Catalog  []string `json:"catalog,omitempty"`
 	} `json:"supported"`
-	// TextLanguages lists the keys that products can have in "listing.text": this language's code, and then its fallbacks'.
+	// TextLanguages lists the keys of a product's "listing.text": the codes of this language and then of its fallbacks.
 	TextLanguages []string `json:"text_languages"`
 }
 

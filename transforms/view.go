@@ -16,7 +16,7 @@ func (v View) Under(rule *Rule) View {
 	return v
 }
 
-// Views returns a view for each language. With fallback, a view also tries the alternative and default languages.
+// Views returns a view for each language. If fallback is set, a view also tries the alternative and default languages.
 func (s *Store) Views(fallback bool) []View {
 	return mapSlice(s.Languages, func(language Language) View {
 		tried := []int64{language.ID}
@@ -59,7 +59,6 @@ func (t translations[K, T]) find(v View, of K) (row T, found bool) {
 	return row, false
 }
 
-// The in method returns the row that find returns, without saying whether one was found.
 func (t translations[K, T]) in(v View, of K) T {
 	row, _ := t.find(v, of)
 	return row

@@ -147,8 +147,7 @@ func (a *applier) handleChange(m *debezium.Message, record *kgo.Record) error {
 	if err := a.checkSource(m.Source, table); err != nil {
 		return err
 	}
-	// The mirror makes up a transaction id for the outbox.
-	// It is negative, so that it cannot equal a real PostgreSQL transaction id.
+	// The outbox needs a transaction id, so make one up. It is negative, so that it cannot equal a real PostgreSQL id.
 	origin := mirrordb.Origin{Transaction: -1 - record.Offset, Committed: record.Timestamp}
 	if m.Op == debezium.Read {
 		// A row from a Debezium snapshot has current values, so it is applied without checking whether it was delivered before.

@@ -60,7 +60,7 @@ func (m *Mirror) Prepare(ctx context.Context) (err error) {
 	return err
 }
 
-// Lead applies Debezium's records until ctx ends, on the leader only. It starts work once the mirror is ready to be indexed.
+// Lead applies Debezium's records until ctx ends. Only the leader runs it. It calls `work` once the mirror is ready to be indexed.
 func (m *Mirror) Lead(ctx context.Context, work func(context.Context) error) error {
 	tasks, ctx := errgroup.WithContext(ctx)
 	job := background.Job{Name: "mirror", Turn: m.follow, Rest: background.Every(restAfterError)}

@@ -6,7 +6,7 @@ import (
 	"github.com/goccy/go-json"
 )
 
-// IDs is a list of strings in JSON, because some JSON parsers round numbers above 2^53.
+// IDs is encoded in JSON as a list of strings, because some JSON parsers round numbers above 2^53.
 type IDs []int64
 
 func (ids IDs) MarshalJSON() ([]byte, error) {

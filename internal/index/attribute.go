@@ -10,7 +10,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Attribute has a document for each attribute or built-in facet, in each language.
+// Attribute is the kind of index with a document for each attribute or built-in facet, in each language.
 const Attribute event.Kind = "attribute"
 
 var attributeType = Type{

@@ -38,7 +38,6 @@ func newIndex(t *testing.T, s *testShop, kind event.Kind) *testIndex {
 	return x
 }
 
-// indexed returns an index filled with all the shop's documents of a kind.
 func indexed(t *testing.T, s *testShop, kind event.Kind) *testIndex {
 	t.Helper()
 	x := newIndex(t, s, kind)
@@ -53,7 +52,6 @@ func (x *testIndex) mapFields(fields ...search.Field) (full bool) {
 	return full
 }
 
-// add indexes the documents, and fails the test if the engine refuses one.
 func (x *testIndex) add(all documents) {
 	x.t.Helper()
 	var bulk search.Bulk

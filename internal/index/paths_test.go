@@ -38,7 +38,7 @@ func TestTooManyPathsFailOnlyTheDocumentsBelowAndNameTheCategory(t *testing.T) {
 	products.expect(t, "1--1-10-2", map[string]string{"path.10": `["/1/2/4","/1/3/4"]`})
 }
 
-// clique is SQL that makes each of the categories 2 to 41 a child of all the others, and category 2 a child of the top category.
+// clique is SQL that makes categories 2 to 41 all children of each other. Category 2 is also a child of the top category.
 const clique = `
 	INSERT INTO catgroup (catgroup_id) SELECT generate_series(2, 41);
 	INSERT INTO catgrprel SELECT 10, a, b FROM generate_series(2, 41) a, generate_series(2, 41) b WHERE a <> b;

@@ -13,7 +13,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Product has a document for each entry that is live in the store, in each language and each catalog that contains the entry.
+// Product is the kind of index for a store's live entries. An entry has a document in each language and each of its catalogs.
 const Product event.Kind = "product"
 
 // notInFacets are the often-changed tables that cannot affect a category's facets.
@@ -29,11 +29,11 @@ var productType = Type{
 	Needs:  changes.Needs{Links: "unrecorded_product", Alarms: "unset_alarms", PriceRules: true},
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: changes.RelativesOfEntries, Kind: Product, Action: event.Build},
-		// A document lists associated entries (such as accessories) only by id, so only their deletion or a new owner matters.
+		// A document lists associated entries (such as accessories) only by id. It changes only if one is deleted or changes owner.
 		{When: dependents.Reported, Unless: notInLiveness, Relation: changes.AssociatesOfEntries, Kind: Product, Action: event.Build},
 		// A category's facets come from its entries' attributes.
 		{When: dependents.Always, Unless: notInFacets, Relation: changes.CategoriesOfEntries, Kind: Category, Action: event.Build, Coalesced: true},
-		// In the live lane, check all attachments for replaced files. Otherwise read only those whose rows are new or changed.
+		// In the live lane, check every attachment for a replaced file. In the bulk lane, read only those with new or changed rows.
 		{When: dependents.ReportedLive, Relation: changes.AssetsOfEntries, Kind: event.Attachment, Action: event.Update},
 		{When: dependents.NotReportedLive, Relation: changes.UnreadAssetsOfEntries, Kind: event.Attachment, Action: event.Build},
 	},
@@ -81,13 +81,13 @@ type productWriter struct {
 
 	identity, facts, content part
 	listing                  part
-	built                    *transforms.ProductContent // the content field's value before it was encoded
+	built                    *transforms.ProductContent // p.content before it was encoded
 	placements               []sharedPlacement
 	text                     part
 	textKeys                 []string // identifies the attachment texts that are encoded in the text field
 }
 
-// sharedPlacement caches the previous document's category fields. A product and its items share them, and have adjacent ids.
+// sharedPlacement caches the previous document's category fields. A product and its items have the same ones, and adjacent ids.
 type sharedPlacement struct {
 	part
 	of transforms.Placers

@@ -34,9 +34,9 @@ func Unreadable(kind event.Kind, stores []transforms.Store, id int64, cause erro
 	}}
 }
 
-// ReadWithdrawn replaces Read for ids whose documents cannot be built, to find out which of those documents to delete. It reads
-// only keys and flags. The batch marks a document for deletion if its id is gone or hidden, or if its Type has failsClosed set.
-// Every other document gets `cause` as its Err.
+// ReadWithdrawn is used instead of Read when documents cannot be built. It reads only keys and flags, to find which ones to delete:
+// those whose id is gone or hidden, or all of them if the Type has failsClosed set. The returned batch gives every other document
+// `cause` as its Err.
 func (b *Builder) ReadWithdrawn(ctx context.Context, snap *sql.Snapshot, kind event.Kind, stores []transforms.Store, ids []int64, cause error) (*Batch, error) {
 	type place struct {
 		store, language int64

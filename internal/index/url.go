@@ -10,7 +10,8 @@ import (
 	"tidelta/transforms"
 )
 
-// URL has a document for each language and SEO keyword. Its ids are SEOURLKEYWORD ids. Keywords with equal text get one document.
+// URL is the kind of index with a document for each language and SEO keyword. Its ids are SEOURLKEYWORD ids. Keywords with equal
+// text get one document.
 const URL event.Kind = "url"
 
 // notInURLs lists the entry tables that URL documents do not use.
@@ -23,8 +24,8 @@ var urlType = Type{
 	Dependents: []dependents.Step{
 		{When: dependents.Reported, Relation: "url/of_keywords", Kind: URL, Action: event.Build},
 	},
-	// Adding or deleting an entry or category can change which of several keywords with equal text gets the document, so the action
-	// is Update, which rebuilds them all. With Coalesced, a burst of price changes rebuilds each URL only once.
+	// If keywords have equal text, only one gets a document. Adding or deleting an entry or category can change which one, so the
+	// action is Update, which rebuilds them all. With Coalesced, a burst of price changes rebuilds each URL only once.
 	Follows: map[event.Kind][]dependents.Step{
 		Product: {
 			{When: dependents.Reported, Unless: notInURLs, Relation: "url/of_entries", Kind: URL, Action: event.Update, Coalesced: true},

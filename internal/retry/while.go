@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// checkEvery is short enough for several checks to fit within patience.
+	// checkEvery is short, so that several checks run before the `patience` timeout.
 	checkEvery = 3 * time.Second
 	// patience is how long checks may fail before the work is cancelled. It is longer than a server's restart.
 	patience = 12 * time.Second
@@ -19,8 +19,8 @@ const (
 // ErrUnfit is the context.Cause with which While cancels work.
 var ErrUnfit = errors.New("this instance cannot do the work")
 
-// While runs work for as long as check passes. If check keeps failing, While cancels work so that another instance can take over,
-// and restarts work once check passes again. While returns when work ends by itself.
+// While runs the `work` function for as long as `check` passes. If the check keeps failing, the work is cancelled so that another
+// instance can take over, and is restarted when the check passes again. While returns when the work ends by itself.
 func While(ctx context.Context, what string, check, work func(context.Context) error) error {
 	for {
 		err := Poll(ctx, time.Second, func() (bool, error) { return checkWithin(ctx, patience, check) == nil, nil })

@@ -40,7 +40,7 @@ func newClient(nodes []node, hideSecrets *strings.Replacer) *Client {
 	return &Client{transport: transport, hideSecrets: hideSecrets, fields: fieldCache{byUUID: map[string]*indexFields{}}}
 }
 
-// call decodes the engine's response into reply, if reply is not nil. It does not check that every shard answered.
+// The call method sends a request, and decodes the response into reply unless that is nil. It does not check for failed shards.
 func (c *Client) call(ctx context.Context, request esapi.Request, reply any) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -65,7 +65,7 @@ func (c *Client) call(ctx context.Context, request esapi.Request, reply any) err
 	return nil
 }
 
-// change updates the cluster's state. If some node does not acknowledge the update, it returns the given error.
+// The change method updates the cluster's state. It returns `unacknowledged` if some node does not confirm the update.
 func (c *Client) change(ctx context.Context, request esapi.Request, unacknowledged *Error) error {
 	var reply struct{ Acknowledged bool }
 	if err := c.call(ctx, request, &reply); err != nil || reply.Acknowledged {

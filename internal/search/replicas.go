@@ -8,7 +8,7 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// zoneRefusal finds the number of availability zones in OpenSearch's error, since a managed service may hide its settings.
+// zoneRefusal finds the number of availability zones in OpenSearch's error. A managed service may hide the zone settings.
 var zoneRefusal = regexp.MustCompile(`multiple of total awareness attributes \[([1-9]\d{0,2})\]`)
 
 // withReplicas calls apply again, with more replicas, if the copies cannot be spread evenly over the availability zones.
@@ -34,7 +34,7 @@ func (c *Client) Finish(ctx context.Context, name string, options IndexOptions) 
 			return put()
 		})
 	}
-	// The default is one replica, unless the availability zones already required replicas when the index was created.
+	// Default to one replica, unless the index was created with replicas because the availability zones required them.
 	replicas, err := c.replicas(ctx, name)
 	if err != nil {
 		return err

@@ -30,7 +30,7 @@ func (r *Recorder) lastDrained(lane event.Lane) time.Time {
 	return r.drained[lane]
 }
 
-// StartJourneys sets the time from which each event's latency is measured. reported is the delta or outbox row's timestamp.
+// StartJourneys sets the start time for measuring each event's latency. `reported` is the delta or outbox row's timestamp.
 func (r *Recorder) StartJourneys(events []event.Event, reported, takingBegan time.Time) {
 	taking := r.clock.at(takingBegan)
 	for i, e := range events {
@@ -40,8 +40,8 @@ func (r *Recorder) StartJourneys(events []event.Event, reported, takingBegan tim
 	}
 }
 
-// beginning estimates when a change was committed: after the last poll that left nothing waiting (drained), and before the poller
-// took the row (taking). A delta row's LASTUPDATE outside that period is ignored, as stale or in another time zone.
+// The beginning function estimates when a change was committed. It was between `drained` (the last poll that left nothing waiting)
+// and `taking` (when the poller took the row). A LASTUPDATE outside that period is ignored, as stale or in another time zone.
 func beginning(cause event.Cause, reported, drained, taking time.Time) (time.Time, event.Basis) {
 	switch {
 	case cause.Traits().FromLog:
@@ -60,7 +60,7 @@ func beginning(cause event.Cause, reported, drained, taking time.Time) (time.Tim
 	return drained, event.FromLastPoll
 }
 
-// Publishing starts a trace for each live event, and for the first bulk event. The poller calls ended after publishing.
+// Publishing starts a trace for each live event, and for the first bulk event. Call the returned function after publishing.
 func (r *Recorder) Publishing(events []event.Event) (ended func(error)) {
 	published := r.clock.now()
 	var open openSpans

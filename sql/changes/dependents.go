@@ -39,7 +39,7 @@ type Question struct {
 	FirstTakenAt time.Time
 	// Scans is set if the query may have to scan whole tables, for lack of a database index.
 	Scans bool
-	// Reached is filled in by Follow. Each dependent appears once, under the first id in From that leads to it.
+	// Follow fills in Reached. Each dependent appears once, under the first id in From that leads to it.
 	Reached []Reach
 }
 

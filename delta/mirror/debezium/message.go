@@ -50,7 +50,7 @@ const (
 	Skipped = "SKIPPED"
 )
 
-// ErrForeign means that Debezium did not write a Kafka record.
+// ErrForeign means that a Kafka record was written by something other than Debezium.
 var ErrForeign = errors.New("not a record of Debezium's")
 
 // SettingError stops the mirror until the operator fixes the connector, the source database or a source row.
@@ -111,7 +111,7 @@ func (d Details) TableCount() int {
 	return len(strings.FieldsFunc(d.Collections, func(r rune) bool { return r == ',' }))
 }
 
-// Scan returns a TableScanned notification's table, without its schema, and whether Debezium read the whole table.
+// Scan returns the unqualified table name in a TableScanned notification. ok is true if Debezium read the whole table.
 func (d Details) Scan() (table string, ok bool) {
 	table = d.Scanned[strings.LastIndex(d.Scanned, ".")+1:]
 	return strings.ToLower(strings.TrimSpace(table)), d.Status == "SUCCEEDED" || d.Status == "EMPTY"
@@ -136,7 +136,7 @@ func (s Source) Committed() (at time.Time, zoneKnown bool) {
 	return time.UnixMilli(cmp.Or(s.CommittedAt, s.ChangedAt)), s.Connector != Db2
 }
 
-// Decode parses a record's value, with or without a schema. fromConnector means that its headers or key are Debezium's.
+// Decode parses a record's value, with or without a schema. Set fromConnector if the record's headers or key are Debezium's.
 func Decode(value []byte, fromConnector bool) (*Message, error) {
 	if len(value) == 0 {
 		return &Message{}, nil
@@ -165,7 +165,7 @@ func Decode(value []byte, fromConnector bool) (*Message, error) {
 	return nil, ErrForeign
 }
 
-// looksLikeChange spots a row change's JSON fields. Skipping such a record could lose a row.
+// looksLikeChange reports whether a record has the JSON fields of a row change. Skipping such a record could lose a row.
 func looksLikeChange(value []byte) bool {
 	return bytes.Contains(value, []byte(`"op":`)) && bytes.Contains(value, []byte(`"source":`))
 }
@@ -188,7 +188,7 @@ func (m *Message) Ends(connector, transaction string) bool {
 	return m.Status == "END" && steadyID(connector, m.ID) == transaction
 }
 
-// TransactionID returns a change's transaction, if any, and whether the connector sends its END record without delay.
+// TransactionID returns the id of a change's transaction, if any. endFollows is true if the END record will come without delay.
 func (m *Message) TransactionID() (id string, endFollows bool) {
 	if m.Transaction.ID == "" {
 		return m.Source.transaction(), false

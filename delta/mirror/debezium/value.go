@@ -58,7 +58,7 @@ const (
 	nanoTimestamp = "io.debezium.time.NanoTimestamp"
 )
 
-// Value converts a field for a PostgreSQL column. A SettingError means a misconfigured connector, and other errors a bad row.
+// Value converts a field to a PostgreSQL column's type. A SettingError blames the connector. Any other error blames the row.
 func (m *Message) Value(field string, raw json.RawMessage, columnType string) (Value, error) {
 	if len(raw) == 0 || raw[0] == 'n' {
 		return Value{Null: true}, nil
@@ -179,7 +179,7 @@ func wallClock(text string, quoted bool, unit string) (string, error) {
 		if err != nil || timeUnits[unit] == nil {
 			return "", errNumericTime
 		}
-		// Detect a nanosecond count that overflowed int64. A real count is a multiple of 1000, but wrapping by 2^64 breaks that.
+		// Detect a nanosecond count that overflowed int64. A real count is a multiple of 1000, and a wrapped one is not.
 		if unit == nanoTimestamp && count%int64(time.Microsecond) != 0 {
 			return "", errWrappedTime
 		}

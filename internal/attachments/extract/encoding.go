@@ -13,10 +13,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// maxExamined bytes take the encoding detector about a second.
+// The encoding detector takes about a second to read maxExamined bytes.
 const maxExamined = 8 << 20
 
-// webNames turns the detector's names for encodings into charset.Lookup's.
+// webNames translates encoding names from the detector's spelling to charset.Lookup's.
 var webNames = strings.NewReplacer("CP932", "windows-31j", "CP949", "windows-949")
 
 func encodingOf(data []byte, declared string) encoding.Encoding {
@@ -27,7 +27,7 @@ func encodingOf(data []byte, declared string) encoding.Encoding {
 		return stated
 	case isMostlyUTF8(data): // the detector below would reject UTF-8 that has a stray byte or very few accents
 		return unicode.UTF8
-	// UTF-8 and Windows-1252 may be guesses; any other came from an HTML meta tag.
+	// DetermineEncoding may have guessed UTF-8 or Windows-1252. Any other encoding came from an HTML meta tag.
 	case name != "utf-8" && stated != charmap.Windows1252:
 		return stated
 	}

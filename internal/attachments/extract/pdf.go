@@ -90,6 +90,6 @@ func pdfFailure(err error, limits Limits) error {
 	case is(pdferrors.ErrFormat), is(pdferrors.ErrFile), is(pdferrors.ErrPage), is(pdferrors.ErrUnknown), is(pdferrors.ErrSuccess), is(pdferrors.ErrUnexpected):
 		return fail(Corrupt, "the PDF is damaged or incomplete")
 	}
-	// Any other error is an abort, most likely because PDFium ran out of memory, for which it gives no reason.
+	// Any other error means that PDFium aborted. It gives no reason, but most likely it ran out of memory.
 	return fail(Oversized, "the PDF needs more than the limit of %s of memory, or is badly damaged", byteSize(limits.PDFMemoryBytes))
 }

@@ -17,8 +17,8 @@ type harm struct {
 
 func (h harm) isTakedown() bool { return h.damage != losesPrice }
 
-// splitTakedowns separates takedowns (writes that delete or hide) from writes that lose a price. The product of an item that is
-// taken down must be rewritten without the item, so that write is appended to the takedowns even if it loses a price.
+// splitTakedowns separates takedowns (writes that delete or hide) from writes that lose a price. When an item is taken down, its
+// product must be rewritten without it. So the product's write counts as a takedown, even if it loses a price.
 func splitTakedowns(harms []harm) (takedowns, rest []harm) {
 	products := map[string]bool{}
 	for _, h := range harms {
@@ -39,7 +39,7 @@ func splitTakedowns(harms []harm) (takedowns, rest []harm) {
 	return takedowns, rest
 }
 
-// splitRekeyed separates out the deletes of entries that the database still displays under a new id.
+// splitRekeyed separates the deletes of rekeyed entries from the other harms. A rekeyed entry is still visible under a new id.
 func (b *Brake) splitRekeyed(ctx context.Context, serving state.Target, harms []harm) (rekeyed, rest []harm, err error) {
 	var vanishing []appearance
 	for _, h := range harms {
@@ -58,8 +58,8 @@ func (b *Brake) splitRekeyed(ctx context.Context, serving state.Target, harms []
 	return rekeyed, rest, err
 }
 
-// findHarms compares a batch's writes with the serving index, and returns the harmful ones. If withDoubles is set, it
-// also returns doubles: the ids of new entries whose part number search already shows under another id.
+// findHarms compares a batch's writes with the serving index, and returns the harmful ones. If withDoubles is set, it also returns
+// doubles: the ids of new entries that have the same part number as a visible entry in the index.
 func (b *Brake) findHarms(ctx context.Context, w Writes, withDoubles bool) (harms []harm, doubles []int64, err error) {
 	suspects, afters := w.suspects(withDoubles)
 	befores, err := b.readStored(ctx, w.Target.Name, suspects)

@@ -20,7 +20,7 @@ const (
 	pageSize = 250
 	// The brake's error shows examplesOfEach entries for each kind of damage. More would bury the advice that follows them.
 	examplesOfEach = 2
-	// Counting the entries of a store with more than largeStore of them is slow, so that count is cached.
+	// Counting is slow in a store with more than largeStore entries, so its count is cached.
 	largeStore = 20_000
 	// countLifetime can be long, because a large store's count need not be exact.
 	countLifetime = 5 * time.Minute
@@ -30,7 +30,7 @@ func isTooMuch(h state.Harm, share float64) bool {
 	return float64(h.Harmed()) > share*float64(h.Entries)
 }
 
-// isWellWithin reports whether the sample's harmed fraction is at least four standard errors below the limit, share.
+// isWellWithin reports whether the sample's harmed fraction is at least four standard errors below the limit `share`.
 func isWellWithin(sample state.Harm, share float64) bool {
 	return !isTooMuch(sample, share-4*math.Sqrt(share*(1-share)/float64(sample.Entries)))
 }
@@ -79,8 +79,8 @@ func (b *Brake) weighSample(ctx context.Context, serving state.Target, entries i
 	return harm, share, err
 }
 
-// undoHarm restores the sample's entries to their state before the harmful writes that recently passed the brake. Otherwise a bad
-// load that commits in small parts would never reach the limit.
+// undoHarm rewinds the sample's entries to before any harmful writes that the brake recently allowed. Otherwise a bad load that
+// commits in small parts would never reach the brake's limit.
 func (s sample) undoHarm(ctx context.Context, harmed []state.Harmed, indexed entryReader) error {
 	for page := range slices.Chunk(harmed, pageSize) {
 		formers := make([]appearance, len(page))
@@ -92,7 +92,7 @@ func (s sample) undoHarm(ctx context.Context, harmed []state.Harmed, indexed ent
 			return err
 		}
 		for i, former := range formers {
-			// Only displayable entries were drawn, so add the deleted and hidden entries. Replace a drawn entry that is still harmed.
+			// The sample has only displayable entries, so add the deleted and hidden ones. Rewind a sampled entry if it is still harmed.
 			_, sampled := s[former.key()]
 			if !presents[i].shown || sampled && damageTo(former, presents[i]) != unharmed {
 				s[former.key()] = former

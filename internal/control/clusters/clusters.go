@@ -35,8 +35,8 @@ type Mismatch struct {
 	Mixed bool
 
 	survey survey
-	// lacksOurs is set if the cluster id does not show a mismatch, but our indexes or topics are missing from the cluster. Ids
-	// then prove nothing, so every other instance is assumed to be on a different cluster.
+	// lacksOurs is set if our indexes or topics are missing from the cluster, although its id shows no mismatch. Ids then prove
+	// nothing, so every other instance is assumed to be on a different cluster.
 	lacksOurs bool
 	// proof is how long another instance must keep sending heartbeats before it counts as alive.
 	proof time.Duration
@@ -56,7 +56,7 @@ func (m *Mismatch) Advice() string {
 	return "correct the setting. To move, stop every instance and then start them with the new setting, which rebuilds the indexes"
 }
 
-// Servers has a process's clients. If Kafka or Engine is nil, its cluster is not checked.
+// Servers has the connections to the database, Kafka and the engine. If Kafka or Engine is nil, that cluster is not checked.
 type Servers struct {
 	Env    string
 	DB     *sql.DB

@@ -8,12 +8,12 @@ import (
 	"tidelta/sql/state"
 )
 
-// An instance on another cluster counts as alive once it has sent heartbeats for proofOfLife. That gives it two heartbeats in
-// which to notice that its own cluster has been replaced too.
+// An instance on another cluster counts as alive once it has sent heartbeats for proofOfLife. That is two heartbeats: time for the
+// instance to notice if its own cluster has been replaced too.
 const proofOfLife = 6 * time.Second
 
-// proofOfTopics replaces proofOfLife if our Kafka has none of tidelta's topics. They may simply have been deleted, and then the
-// other instances need a leader to record new topics: 10 s for the election, and 20 s for the leader's request to Kafka.
+// proofOfTopics replaces proofOfLife if our Kafka has none of tidelta's topics. The topics may simply have been deleted. The other
+// instances then need a leader to record new ones: 10 s for the election, and 20 s for the leader's request to Kafka.
 const proofOfTopics = 30 * time.Second
 
 // A verdict says whether any instance on other clusters is still alive.
@@ -25,7 +25,8 @@ const (
 	gone
 )
 
-// rivalWatch follows the heartbeats of instances on other clusters over time, since a database outage leaves every heartbeat old.
+// rivalWatch follows the heartbeats of instances on other clusters over time. One check is not enough, because a database outage
+// makes every heartbeat look old.
 type rivalWatch struct {
 	since, last time.Time // the first and the latest check, by the database's clock
 }

@@ -27,7 +27,7 @@ func (a *AssetAliases) Problem() string {
 		strings.Join(a.Aliases, ", "))
 }
 
-// Advice tells the operator what the storefront should use instead.
+// Advice tells the operator which aliases or API the storefront should use.
 func (a *AssetAliases) Advice() string {
 	return fmt.Sprintf("point the storefront at `tidelta query` or at each store's own aliases, such as %s, and then remove those", a.Instead)
 }

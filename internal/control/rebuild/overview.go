@@ -27,8 +27,8 @@ type overview struct {
 	meta    search.Meta
 }
 
-// readOverview reads the engine before the database. An index is registered in the database before it is created, so an index
-// that only the engine lists is really unused.
+// readOverview reads the engine first, and then the database. An index is registered in the database before it is created, so an
+// index that only the engine lists is really unused.
 func (s *Supervisor) readOverview(ctx context.Context) (overview, error) {
 	v, err := s.readEngineAndInstallation(ctx)
 	if err == nil {
@@ -51,7 +51,7 @@ func (s *Supervisor) readEngineAndInstallation(ctx context.Context) (v overview,
 		return v, err
 	}
 	v.Installation, err = state.ReadInstallation(ctx, s.DB, s.Env)
-	// The heartbeat takes seconds to notice that the URL leads to another cluster. Meanwhile every index would seem deleted.
+	// If the URL has switched to another cluster, every index would seem deleted. The heartbeat takes seconds to notice that.
 	if err == nil && cluster != "" && cluster != v.EngineCluster {
 		err = &search.Error{Reason: "TIDELTA_SEARCH_URL has come to lead to another cluster"}
 	}
@@ -95,7 +95,7 @@ func (v overview) isIndexed(store int64) bool {
 	return slices.ContainsFunc(v.stores, func(s transforms.Store) bool { return s.ID == store })
 }
 
-// The keys method lists the shared aliases, and then the aliases of the given stores that are indexed. nil means every store.
+// The keys method lists the shared aliases, then those of the given stores (nil means all). It skips stores that are not indexed.
 func (v overview) keys(stores []int64) (keys []state.AliasKey) {
 	for _, t := range index.Types {
 		if t.Shared {
@@ -112,19 +112,18 @@ func (v overview) keys(stores []int64) (keys []state.AliasKey) {
 	return keys
 }
 
-// A nil list of chosen items covers every item.
 func covers[T comparable](chosen []T, item T) bool {
 	return chosen == nil || slices.Contains(chosen, item)
 }
 
-// An index is retired once tidelta no longer indexes its store.
+// retired lists the serving indexes of stores that tidelta no longer indexes.
 func (v overview) retired(stores []int64) []state.Target {
 	return slices.DeleteFunc(slices.Clone(v.targets), func(t state.Target) bool {
 		return t.State != state.Serving || t.Shared() || v.isIndexed(t.Store) || !covers(stores, t.Store)
 	})
 }
 
-// occupant names the index that someone else has put behind our alias, or that has the alias's own name. It is "" if none.
+// occupant returns an index that blocks our alias, or "". Either someone else pointed the alias at it, or it has the alias's name.
 func (v overview) occupant(key state.AliasKey) string {
 	alias := v.alias(key)
 	if _, isIndex := v.uuids[alias]; isIndex {
@@ -148,7 +147,7 @@ func (v overview) explainOccupant(key state.AliasKey) string {
 	return fmt.Sprintf("the alias %s points at %s, where tidelta did not put it: `tidelta rebuild --take-over` takes it", alias, occupant)
 }
 
-// CheckOwner fails fatally if the env's aliases belong to tidelta on another database. installation is "" for a new database.
+// CheckOwner returns a fatal error if the env's aliases belong to another installation. `installation` is "" for a new one.
 func CheckOwner(ctx context.Context, engine *search.Client, env, installation string) error {
 	aliases, err := engine.Aliases(ctx, env)
 	for alias, indexes := range aliases {

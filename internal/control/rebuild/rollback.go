@@ -8,7 +8,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// startRollback makes the previous indexes incoming, so that the check phase updates them and shoppers never see old prices.
+// startRollback marks the previous indexes as incoming. The check phase then updates them, so shoppers never see old prices.
 func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Run) error {
 	var changes state.TargetChanges
 	for _, key := range v.rollbackKeys(run) {
@@ -36,7 +36,7 @@ func (s *Supervisor) startRollback(ctx context.Context, v overview, run state.Ru
 	return s.advance(ctx, run, state.Checking, changes)
 }
 
-// A rollback of only some stores includes the shared indexes only if the same run built them and one of those stores' indexes.
+// If a rollback names stores, it leaves the shared indexes alone, unless they came from the same run as an index of those stores.
 func (v overview) rollbackKeys(run state.Run) []state.AliasKey {
 	keys := v.keys(run.Stores)
 	shared, _ := v.find(keys[0], state.Serving)

@@ -20,7 +20,7 @@ import (
 const (
 	// watchInterval is how often a run in progress checks whether it has been cancelled.
 	watchInterval = 500 * time.Millisecond
-	// progressInterval, between polls of a run's progress, is short because a small rebuild takes only seconds.
+	// progressInterval is how often a run's progress is polled. It is short because a small rebuild takes only seconds.
 	progressInterval = 100 * time.Millisecond
 	// parallelIndexes is low, to leave database connections for the consumers.
 	parallelIndexes = 4
@@ -37,7 +37,7 @@ func endsRun(err error) bool {
 	return errors.As(err, new(refusal)) || brake.IsHeld(err) || sql.IsQueryError(err) || search.IsBadRequest(err)
 }
 
-// A step carries out one phase of the first unfinished run, and reports whether there was such a run.
+// The step method runs one phase of the first unfinished run. It returns false if there is no such run.
 func (s *Supervisor) step(ctx context.Context) (bool, error) {
 	runs, err := state.UnfinishedRuns(ctx, s.DB)
 	if err != nil || len(runs) == 0 {

@@ -13,7 +13,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// checkBrake checks even the stores that this pass does not compare, because a repair event rebuilds its ids in all stores.
+// checkBrake checks every store, not just those in this pass, because a repair event rebuilds its ids in all stores.
 func (p *pass) checkBrake(ctx context.Context) error {
 	if p.Force {
 		return nil
@@ -21,7 +21,7 @@ func (p *pass) checkBrake(ctx context.Context) error {
 	return p.Brake.CheckAll(ctx)
 }
 
-// A repair rebuilds or deletes the wrong documents, compares them again, and sets Repaired on those that are correct.
+// The repair method rebuilds or deletes the wrong documents and compares them again. It sets Repaired on those that then match.
 func (p *pass) repair(ctx context.Context, wrong []suspect) error {
 	if err := p.checkBrake(ctx); err != nil {
 		return err
@@ -65,7 +65,7 @@ func (p *pass) publishRepair(ctx context.Context, wrong []suspect) error {
 	return p.Kafka.Publish(ctx, repair.Pages(event.PageSize))
 }
 
-// forcesServing is false for a pass within a rebuild or rollback, which repairs only the run's incoming indexes.
+// forcesServing reports whether repairs bypass the brake on serving indexes. A run's own pass repairs only incoming indexes.
 func (p *pass) forcesServing() bool { return p.Repair && p.Force && p.Options.Run == "" }
 
 // deleteUnknown deletes documents with an _id that tidelta would never generate. Like any write, a delete carries a ticket.
@@ -76,8 +76,8 @@ func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 	}
 	var deletes search.Bulk
 	var indexes []string
-	// An _id may look invalid only because the shop is reloading its languages or catalogs. The receipt lets the sweep have the
-	// deleted ids indexed again if it sees signs of a reload.
+	// An _id may look invalid only because the shop is reloading its languages or catalogs. So file a receipt: if the sweep later sees
+	// signs of a reload, the deleted ids are indexed again.
 	receipt := changes.Receipt{Subject: shop.Subject(wrong[0].kind), Action: event.Build, Cause: event.CauseRecheck}
 	err = p.DB.WithTicket(ctx, func(snap *sql.Snapshot) error {
 		scope, err := p.scope(ctx, snap)
@@ -105,8 +105,8 @@ func (p *pass) deleteUnknown(ctx context.Context, wrong []suspect) error {
 // Checking a page of tidelta.link rows is cheap, so healing's rate limit counts it as only linkPageCost documents.
 const linkPageCost = pageSize / 10
 
-// dropVanishedLinks deletes the relations in tidelta.link that the shop has deleted, and reports the ids at both ends for
-// reindexing. If the shop is reloading its tables, that would delete their documents, so the brake is checked first.
+// dropVanishedLinks removes from tidelta.link the relations that the shop has deleted, and reports the ids at both ends. It checks
+// the brake first, because reindexing those ids while the shop reloads its tables would delete their documents.
 func (p *pass) dropVanishedLinks(ctx context.Context) error {
 	var vanished []changes.Link
 	drop := func() error {

@@ -44,8 +44,8 @@ type Sources struct {
 	Contract int64 // the id given with `tidelta explain --contract`, or 0
 }
 
-// Entry explains each entry or category whose part number, identifier, name or id equals text, in the given stores or
-// else in every store. A failure of Kafka or the engine only adds a warning.
+// Entry explains each entry or category whose part number, identifier, name or id equals `text`. If no stores are given, it looks
+// in all of them. A failure of Kafka or the engine only adds a warning.
 func Entry(ctx context.Context, from Sources, text string, stores ...int64) (Report, error) {
 	e := explainer{Sources: from, storeIDs: stores, storefront: query.New(from.Engine, from.Env)}
 	e.Report = Report{SKU: text, Reasons: Reasons{}, Entries: []CatalogEntry{}, Categories: []CatalogEntry{}, Others: []shop.Match{}, Warnings: []string{}}
@@ -189,7 +189,7 @@ func (e *explainer) explain(ctx context.Context, thing state.Thing) error {
 		excuseBrake(entry.Reasons, store)
 		entry.Stores = append(entry.Stores, store)
 	}
-	// Set last, since e.compare may find a deleted entry's names in the index.
+	// Set the names last, since e.compare may find a deleted entry's names in the index.
 	entry.Identifier, entry.Name = f.Name, f.names[f.Kind][f.ID]
 	entry.Verdict = judge(e.Report, entry, e.engineErr)
 	if f.Kind == index.Category {

@@ -12,7 +12,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// Report explains the entries and categories that match the text that the user looked up. `explain --json` prints it.
+// Report explains the entries and categories that match the user's text. `explain --json` prints it.
 type Report struct {
 	SKU string    `json:"sku"` // the text that was looked up
 	Now time.Time `json:"now"`
@@ -58,7 +58,7 @@ const (
 	Unbuildable      Code = "unbuildable"
 )
 
-// Reason is one cause why an entry is hidden, or why its documents are out of date.
+// Reason is one reason why an entry is hidden, or why its documents are out of date.
 type Reason struct {
 	Code Code `json:"code"`
 	// Text is in plain words, for a merchandiser. Detail is for an operator, and names tables, topics and ids.
@@ -161,12 +161,12 @@ type Offer struct {
 	// Counts is true if this offer sets its entry's price in this store, or if the default contract's price rule may use it.
 	// If Counts is false, WhyNot gives the reason.
 	Counts bool   `json:"counts"`
-	WhyNot string `json:"why_not,omitempty"` // set unless Counts
+	WhyNot string `json:"why_not,omitempty"`
 
 	entryID int64
 }
 
-// Difference is a field whose values in the database and the index differ. An absent value is null.
+// Difference is a field that has one value in the database and another in the index. An absent value is null.
 type Difference struct {
 	Field    string          `json:"field"`
 	Database json.RawMessage `json:"database"`

@@ -31,8 +31,7 @@ type mirrored struct {
 
 func brokers() []string { return strings.Split(os.Getenv("TIDELTA_KAFKA_BROKERS"), ",") }
 
-// The open method copies a shop's data to MySQL and creates the mirror's topics. Afterwards neither tidelta nor
-// the connector is running.
+// The open method copies a shop's data to MySQL and creates the mirror's topics. It leaves tidelta and the connector stopped.
 func (m *mirrored) open(ctx context.Context, source *shop) error {
 	name := "mirror" + strings.TrimPrefix(source.name, "bench")
 	if err := source.exec(ctx, "CREATE DATABASE "+name); err != nil {
@@ -107,7 +106,6 @@ func (m *mirrored) copyToMySQL(ctx context.Context, source *shop) error {
 	return m.mysql(script + prepare)
 }
 
-// The print method returns the output of `tidelta mirror sql` or `tidelta mirror config`.
 func (m *mirrored) print(ctx context.Context, what string) (string, error) {
 	printed, err := m.command(ctx, "mirror", what, "--source", "mysql", "--source-database", m.name).Output()
 	return string(printed), err
@@ -152,8 +150,7 @@ func (m *mirrored) topicEnd(ctx context.Context) (int64, error) {
 	return end.Offset, errors.Join(err, ends.Error())
 }
 
-// The applied method returns the Kafka offset of the first record that the mirror has not yet committed. It returns -1 until
-// tidelta has created the mirror's tables.
+// The applied method returns the mirror's first uncommitted Kafka offset, or -1 until the mirror's tables exist.
 func (m *mirrored) applied(ctx context.Context) (offset int64, err error) {
 	if m.running != nil && !alive(m.running.Process.Pid) {
 		return 0, errors.New("`tidelta run` has ended")
@@ -164,7 +161,6 @@ func (m *mirrored) applied(ctx context.Context) (offset int64, err error) {
 	return offset, nil
 }
 
-// timeConnector calls begin, and then measures how many records per second the Debezium connector writes to the topic.
 func (m *mirrored) timeConnector(ctx context.Context, records int, begin func(context.Context) error) (float64, error) {
 	return timeRecords(ctx, records, m.topicEnd, begin)
 }

@@ -70,14 +70,12 @@ func cpuOfTree(pid string) (seconds float64) {
 	return seconds
 }
 
-// peakMegabytes returns the peak resident memory of the running tidelta process.
 func (s *shop) peakMegabytes() (float64, error) {
 	peak := procValue(fmt.Sprintf("/proc/%d/status", s.running.Process.Pid), "VmHWM")
 	kilobytes, err := strconv.ParseFloat(strings.TrimSuffix(peak, " kB"), 64)
 	return kilobytes / 1024, err
 }
 
-// procValue returns the value from the line "name: value" in a /proc file.
 func procValue(path, name string) string {
 	text, _ := os.ReadFile(path)
 	for line := range strings.Lines(string(text)) {

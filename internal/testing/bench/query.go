@@ -36,7 +36,6 @@ type storefront struct {
 	http    *http.Client
 }
 
-// startQuery starts `tidelta query` with the given flags, and returns when the process is ready.
 func (s *shop) startQuery(ctx context.Context, flags ...string) (*storefront, error) {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -90,8 +89,7 @@ func keywordSearches() (paths []string) {
 	return paths
 }
 
-// engineRequests requests each URL path from `tidelta query`, while a proxy records its traffic to the engine. It returns the
-// recorded _msearch bodies for each path.
+// engineRequests returns the _msearch bodies that `tidelta query` sends to the engine for each URL path. A proxy records them.
 func (s *shop) engineRequests(ctx context.Context, paths []string) (requests [][][]byte, err error) {
 	target, err := url.Parse(s.engine.url)
 	if err != nil {
@@ -110,8 +108,7 @@ func (s *shop) engineRequests(ctx context.Context, paths []string) (requests [][
 		return nil, err
 	}
 	defer f.stop()
-	// The first path is requested twice and its first recording is dropped, because a new process also
-	// loads the store's settings.
+	// Request the first path twice, and drop its first recording, in which the new process also loads the store's settings.
 	for _, path := range append(paths[:1:1], paths...) {
 		if err := f.get(ctx, path); err != nil {
 			return nil, err
@@ -143,8 +140,7 @@ func (s *shop) sendDirectly(ctx context.Context, recorded [][]byte) (float64, er
 	})
 }
 
-// againstEngine measures the Query API's overhead. It times a Query API request, then times the same searches sent straight
-// to the engine, and repeats.
+// againstEngine measures the Query API's overhead. It alternately times an API request, and the same searches sent to the engine.
 func (b *bench) againstEngine(ctx context.Context, f *storefront, name string, paths []string) ([]result, error) {
 	requests, err := b.shop.engineRequests(ctx, paths)
 	if err != nil {
@@ -174,8 +170,7 @@ func (b *bench) againstEngine(ctx context.Context, f *storefront, name string, p
 	}, nil
 }
 
-// The crowd method runs concurrent clients that call the Query API nonstop until the function `during` returns. It returns the
-// duration of each request in milliseconds.
+// The crowd method calls the Query API nonstop from many clients, until `during` returns. It returns each request's duration.
 func (f *storefront) crowd(ctx context.Context, paths []string, during func() error) (milliseconds series, err error) {
 	var done atomic.Bool
 	var adding sync.Mutex

@@ -128,8 +128,8 @@ func (s *shop) secondsUntilShown(ctx context.Context, statement string) (float64
 	})
 }
 
-// databasePercent measures PostgreSQL's CPU use, as a percentage of one core. Meanwhile it rewrites one entry's rows in each
-// large table every two seconds. The values stay the same, so tidelta writes no document.
+// databasePercent measures PostgreSQL's CPU use, as a percentage of one core. Meanwhile, every two seconds, it rewrites one entry's
+// rows in each large table. The values stay the same, so tidelta writes no document.
 func (s *shop) databasePercent(ctx context.Context, window time.Duration) (float64, error) {
 	before, begun := s.cpu(), time.Now()
 	err := retry.Poll(ctx, 2*time.Second, func() (bool, error) {
@@ -139,8 +139,7 @@ func (s *shop) databasePercent(ctx context.Context, window time.Duration) (float
 	return 100 * s.cpu().since(before).postgres / time.Since(begun).Seconds(), err
 }
 
-// rewriteEqualValues returns SQL that updates entries' rows without changing any indexed value.
-// The condition is applied to catentry_id, as in "< 100".
+// rewriteEqualValues returns SQL that updates rows without changing an indexed value. condition tests catentry_id, as in "< 100".
 func rewriteEqualValues(condition string) string {
 	return fmt.Sprintf(`UPDATE catentry SET lastupdate = now() WHERE catentry_id %[1]s;
 		UPDATE catentdesc SET name = name WHERE catentry_id %[1]s;

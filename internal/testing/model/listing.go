@@ -54,8 +54,7 @@ func (t *tree) listing(entry string, attributes object) object {
 	}
 }
 
-// ownPrices returns the "own_prices" field: the product's own prices, ignoring the prices of its items. It returns nil for
-// an entry without items.
+// ownPrices returns the "own_prices" field: a product's prices without those of its items. It is nil if there are no items.
 func (v *view) ownPrices(entry string) any {
 	return unless(len(v.withShownItems(entry)) == 1, v.byGroup(func(v *view) amounts { return v.ownOffer(entry) }))
 }
@@ -104,7 +103,7 @@ func (v *view) facetValues(entry, product string) (values []string) {
 	return set(values)
 }
 
-// valueIDs returns the ids of an attribute's values. The attribute is taken from a document's "attributes" field.
+// valueIDs returns the value ids of one attribute in a document's "attributes" field.
 func valueIDs(attribute any) (ids []string) {
 	for _, value := range attribute.(object)["value"].([]any) {
 		ids = append(ids, value.(object)["id"].(string))
@@ -127,8 +126,7 @@ func (v *view) textLanguages() (codes []string) {
 	return codes
 }
 
-// writtenIn looks at one CATENTDESC column of each entry in turn. It returns the first text that it finds, and that text's
-// language.
+// writtenIn returns the first text that any of the entries has in a CATENTDESC column, and that text's language.
 func (v *view) writtenIn(column string, entries ...string) (language, text string) {
 	groups := v.where("storecatovrgrp", "storeent_id", v.store["store_id"]).column("catovrgrp_id")
 	for _, entry := range entries {
@@ -188,8 +186,7 @@ func (t *tree) listingText(entry string, attributes object) object {
 	return text
 }
 
-// attributeDetails returns the "attribute_details" field. It returns nil for an item if the details are in its product's
-// document.
+// attributeDetails returns the "attribute_details" field, or nil for an item whose product's document has the details.
 func (t *tree) attributeDetails(entry string, attributes object) []any {
 	if t.get("catentry", entry)["catenttype_id"] == "ItemBean" && !t.standsForFamily(entry) {
 		return nil
@@ -222,8 +219,8 @@ func (t *tree) attributeDetails(entry string, attributes object) []any {
 	})
 }
 
-// periodsOf returns the start and end dates of those items of the entry that have the given attribute value. It returns nil
-// if the value applies at all times, because the entry itself has it, or an item without dates has it.
+// periodsOf returns the start and end dates of the entry's items that have the given attribute value. It returns nil if the value
+// always applies: the entry itself has the value, or an item without dates does.
 func (t *tree) periodsOf(entry, value string) (periods []any) {
 	var last string
 	for _, member := range t.withShownItems(entry) {

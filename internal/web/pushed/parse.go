@@ -4,7 +4,7 @@ import "tidelta/sql/state"
 
 // These limits bound the work of a request and the size of a document.
 const (
-	maxCategories = 1000    // the most categories in one request
+	maxCategories = 1000
 	maxList       = 100     // the most parents, and the most descriptions, of one category
 	maxText       = 1000    // the most characters in a name, an identifier or an image URL
 	maxLongText   = 100_000 // the most characters in a long description

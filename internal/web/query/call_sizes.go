@@ -10,7 +10,7 @@ const (
 	rememberedCalls = 10_000                 // the most entries in callSizes, which bounds its own memory
 	followerCheck   = 500 * time.Millisecond // how often a waiting API call checks the memory of an identical call
 	mostFollowers   = 24                     // the most API calls that may wait for identical calls; each uses memory
-	slowCall        = largeShare / 3         // bytes to reserve if an identical call still runs and already uses much memory
+	slowCall        = largeShare / 3         // bytes to reserve if an identical call is unfinished and already uses much memory
 )
 
 // callSizes remembers how much memory each API call used, keyed by a hash of the call's parameters. The memory cannot be
@@ -28,8 +28,8 @@ type firstCall struct {
 	ended  chan struct{}
 }
 
-// wait returns 0 when the first call ends, or slowCall early if that call uses much memory. Slowness alone is no sign of memory
-// use, since the engine may just be busy.
+// wait blocks until the first call ends, and returns 0. If that call is using much memory, wait returns slowCall early. Slowness
+// alone is no sign of memory use, since the engine may just be busy.
 func (f firstCall) wait(ctx context.Context) (size int) {
 	for {
 		select {
@@ -83,7 +83,7 @@ func (c *callSizes) guess(ctx context.Context, digest uint64) (size int, done fu
 	return max(size, c.sizes[digest]), func() {}
 }
 
-// goAhead registers a firstCall, for identical calls to wait for. The caller must have locked c.mu.
+// goAhead registers a firstCall, which identical calls will wait for. The caller must have locked c.mu.
 func (c *callSizes) goAhead(digest uint64, memory *allowance) (done func()) {
 	if c.measuring == nil {
 		c.measuring = map[uint64]firstCall{}
@@ -97,7 +97,7 @@ func (c *callSizes) goAhead(digest uint64, memory *allowance) (done func()) {
 	}
 }
 
-// note records an API call's memory use. An unfinished call's size is only a lower bound, so a small size is ignored.
+// note records an API call's memory use. For an unfinished call that is only a lower bound, so it is recorded only if large.
 func (c *callSizes) note(digest uint64, size int, finished bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -5,11 +5,11 @@ import (
 	"sync"
 )
 
-// contractCache saves an API call from fetching its contract first. confirmContract detects a cached contract that is outdated.
+// contractCache spares each API call a request for its contract. confirmContract detects an outdated copy.
 type contractCache struct {
 	mu    sync.Mutex
 	byKey map[contractKey]*contract
-	// size counts a contract's memory until the contract is garbage collected, since API calls may still use it after eviction.
+	// size is the contracts' memory. An evicted contract counts until it is garbage collected, as API calls may still use it.
 	size int
 }
 

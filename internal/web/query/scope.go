@@ -78,7 +78,7 @@ func (s *Service) newScope(documents store, asked askedScope) (*scope, error) {
 	return sc, nil
 }
 
-// items is the path of the nested field that lists a family's items. For an entry with no items, it lists the entry itself.
+// items is the path of the nested field that lists a family's items. An entry with no items is listed there itself.
 const items = "listing.items"
 
 // The allows method returns a query for entries that are on sale today and allowed by the contract.

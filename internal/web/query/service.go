@@ -27,8 +27,8 @@ import (
 type Service struct {
 	engine *search.Client
 	env    string
-	// stores caches each store's documents by store id. An API call checks the copy in its first request to the engine,
-	// and starts again if the store has changed.
+	// stores caches each store's documents by store id. An API call checks the cached copy in its first request to the engine, and
+	// starts again if the store has changed.
 	stores    sync.Map
 	contracts contractCache
 	callSizes callSizes
@@ -75,7 +75,7 @@ func answer[T any](ctx context.Context, s *Service, p *params, call func(*scope)
 	return reply, err
 }
 
-// inScope runs an API call with the cached store and contract. If either is missing or outdated, it reads both afresh.
+// inScope runs an API call, using the cached store and contract. If either is missing or outdated, it reads both afresh.
 func inScope[T any](ctx context.Context, s *Service, asked askedScope, call func(*scope) (T, error)) (none T, _ error) {
 	if cached, known := s.stores.Load(asked.store); known {
 		sc, err := s.newScope(cached.(store), asked)
@@ -85,7 +85,7 @@ func inScope[T any](ctx context.Context, s *Service, asked askedScope, call func
 				err = sc.readContract(ctx)
 			}
 		}
-		if err == nil { // an error may come from an outdated cache, so it leads to the fresh read below
+		if err == nil { // after an error, the cache may be outdated, so go on to the fresh read below
 			if reply, err := call(sc); !errors.Is(err, errStoreChanged) {
 				return reply, err
 			}

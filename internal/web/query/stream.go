@@ -12,7 +12,7 @@ import (
 
 const streamChunk = 64 << 10 // how many bytes of a reply are buffered for one write
 
-// streamed is a value whose JSON may be too large for memory. writeTo writes json.Marshal's bytes, one list element at a time.
+// streamed is a value whose JSON may be too large for memory. writeTo writes the same JSON as json.Marshal, piece by piece.
 type streamed interface{ writeTo(*stream) }
 
 // stream writes JSON. After the first error it writes nothing more.
@@ -56,7 +56,7 @@ func (s *stream) encode(value any, withoutEnd string) {
 	s.pending.Truncate(s.pending.Len() - len(withoutEnd))
 }
 
-// close finishes a JSON object that s.open began, with the fields of a struct and the closing brace.
+// The close method finishes a JSON object that s.open began. It writes a struct's fields and the closing brace.
 func (s *stream) close(fields any) {
 	brace := s.pending.Len()
 	s.encode(fields, "\n")

@@ -163,7 +163,7 @@ func (s *Service) KeywordSuggestions(ctx context.Context, values url.Values) (Su
 	})
 }
 
-// completions returns the typed text with its last word completed by each matching word of the names, most frequent word first.
+// completions completes the last typed word with each matching word in the product names. The most frequent word comes first.
 func completions(t shopperText, names buckets) []string {
 	if len(t.words) == 0 {
 		return nil

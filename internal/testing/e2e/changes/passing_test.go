@@ -27,8 +27,7 @@ func TestWhatWasBuiltFromAPassingStateIsMendedWithNoReport(t *testing.T) {
 		// own shop. In a shared shop, the repairs for one passing state could also repair the next, and hide a failure.
 		t.Run(passing.Description, func(t *testing.T) {
 			t.Parallel()
-			// Make healing rest for a day after its first pass, as in a large shop.
-			// Then any repair that the test sees is not healing's.
+			// Make healing rest for a day after its first pass, as in a large shop, so that it makes none of the repairs.
 			s := e2e.NewShop(t, testbed.Sample()).WithDefaults().With("TIDELTA_HEAL_REST", "24h", "TIDELTA_HEAL_RATE", "100000")
 			s.Exec(manyKeys)
 			s.AwaitCounts()

@@ -96,7 +96,7 @@ func TestVerify(t *testing.T) {
 		e2e.Eventually(t, "all is healed", func() bool {
 			return len(s.Differences()) == 0 && s.Int("SELECT count(*) FROM tidelta.link WHERE kind = 'a'") == 0
 		})
-		// Count only tamper's 6 changes, because the sweep may repair the unreported rename before healing does.
+		// Expect only the 6 changes that tamper made. The sweep may repair the unreported rename before healing does.
 		if state := s.Status().Healing; state.Healed < 6 {
 			t.Errorf("status shows %+v", state)
 		}

@@ -18,8 +18,7 @@ import (
 
 func TestMain(m *testing.M) { e2e.Main(m) }
 
-// oneView indexes the sample with one store, language and catalog. Each entry then has one document, which keeps large
-// tests quick.
+// oneView indexes the sample with one store, language and catalog. One document for each entry keeps large tests quick.
 func oneView(t *testing.T) (*e2e.Shop, *e2e.Process) {
 	s := e2e.NewShop(t, testbed.Sample())
 	s.Exec("DELETE FROM storeent WHERE storeent_id = 2; DELETE FROM storelang WHERE language_id = -3; DELETE FROM catalog WHERE catalog_id = 10502")
@@ -74,8 +73,7 @@ func TestAwkwardData(t *testing.T) {
 	})
 
 	run("too many paths make a dead letter that names the category", func(t *testing.T, s *e2e.Shop) {
-		// Each of 40 levels has two categories, and each is a child of both categories in the level above. That makes 2^39
-		// paths.
+		// There are 40 levels of two categories. Each is a child of both categories one level up, which makes 2^39 paths.
 		s.Exec(`INSERT INTO catgroup (catgroup_id, identifier) SELECT id, 'Level-' || id FROM generate_series(1000, 1079) id;
 			INSERT INTO catgrprel SELECT 10001, parent, child FROM generate_series(1000, 1079) parent, generate_series(1000, 1079) child WHERE child / 2 = parent / 2 + 1;
 			INSERT INTO catgrprel VALUES (10001, 4, 1000), (10001, 4, 1001);
@@ -154,8 +152,7 @@ func peakMemory(t *testing.T, p *e2e.Process) int {
 func TestMemoryAndConnectionsStayFlatUnderAMillionDeltaRows(t *testing.T) {
 	testbed.Long(t)
 	s, instance := oneView(t)
-	// Each id gets ten delta rows, under different master catalogs, because a million distinct ids would take the engine
-	// minutes.
+	// Each id gets ten delta rows, under different master catalogs. A million distinct ids would take the engine minutes.
 	feed := func(rows int) int {
 		s.Exec(fmt.Sprintf(`UPDATE catentdesc SET name = 'Last of %d' WHERE catentry_id = 420;
 			INSERT INTO ti_delta_catentry SELECT 10001 + n %% 10, 1000000 + n / 10, 'U' FROM generate_series(1, %[1]d) n`, rows) + e2e.EntryRow(420, "U"))

@@ -16,7 +16,6 @@ func TestMain(m *testing.M) { e2e.Main(m) }
 // These are two of the sample's entries. They have no items, and neither entry's document depends on the other entry.
 const stove, compass = 420, 9007199254740993
 
-// rename returns SQL that renames an entry and inserts a delta row for it.
 func rename(id int64, name string) string {
 	return fmt.Sprintf("UPDATE catentdesc SET name = '%s' WHERE catentry_id = %d", name, id) + e2e.EntryRow(id, "U")
 }
@@ -34,7 +33,7 @@ func expectName(t *testing.T, s *e2e.Shop, id int64, want string) {
 	}
 }
 
-// The get function sends an HTTP GET to a tidelta instance. The status is 0 if the instance is not listening.
+// The get function returns the status 0 if the instance is not listening.
 func get(p *e2e.Process, path string) (status int, body string) {
 	response, err := (&http.Client{Timeout: e2e.Patience}).Get("http://" + p.Address + path)
 	if err != nil {

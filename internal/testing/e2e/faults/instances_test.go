@@ -58,8 +58,8 @@ func TestInstancesShareTheWork(t *testing.T) {
 		s.Change(rename(compass, "Fresh") + "UPDATE catentry SET markfordelete = (catentry_id = 610)::int WHERE catentry_id IN (420, 610)" +
 			e2e.EntryRow(weekend, "D") + e2e.EntryRow(stove, "U"))
 
-		// The test sends the stale bulk request itself, and leaves the instance frozen. A running instance might redo the
-		// old batch, which would repair the document before the test checked it.
+		// The test sends the stale bulk request itself, and leaves the instance frozen. A running instance might redo the old batch, and
+		// so repair the document before the test checked it.
 		s.MustEngine(http.MethodPost, "/_bulk?refresh=true", string(*stale.Load()), nil)
 		s.ExpectModel()
 

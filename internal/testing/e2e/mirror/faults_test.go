@@ -37,8 +37,7 @@ func (s source) rows(from string) []records.Row {
 	return rows
 }
 
-// swapStovesLanguages returns the Debezium records for one statement that swaps the language ids of the stove's
-// two descriptions.
+// swapStovesLanguages returns the Debezium records of one statement that swaps the languages of the stove's two descriptions.
 func (s source) swapStovesLanguages() [][]byte {
 	const stoves = " WHERE catentry_id = 420 AND language_id IN (-1, -2)"
 	before := s.rows("catentdesc" + stoves + " ORDER BY language_id")

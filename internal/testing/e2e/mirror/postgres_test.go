@@ -32,8 +32,8 @@ func followPostgreSQL(t *testing.T, s *e2e.Shop) debezium.Connector {
 
 func dropSlotAtTheEnd(t *testing.T, s *e2e.Shop) {
 	t.Cleanup(func() {
-		// A replication slot that is left behind makes PostgreSQL keep its log for ever. The slot can be dropped only a
-		// moment after its connector has gone, so retry.
+		// A leftover replication slot makes PostgreSQL keep its log for ever. The slot stays in use for a moment after its connector has
+		// gone, so retry the drop.
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 		defer cancel()
 		testbed.Must(t, retry.Poll(ctx, 100*time.Millisecond, func() (bool, error) {
@@ -54,8 +54,7 @@ func TestLumaThroughPostgreSQLsConnectorGivesItsOwnDocuments(t *testing.T) {
 	s.Wait()
 	expectDocumentsOfTheSource(t, s)
 
-	// PostgreSQL stores a text this long outside its row, and leaves the text out of the log when other columns of the row
-	// change.
+	// PostgreSQL stores a text this long outside its row, and does not log the text when only other columns change.
 	s.Change("UPDATE catgrpdesc SET name = 'Long' WHERE catgroup_id = 2;" +
 		"UPDATE catentdesc SET longdescription = (SELECT string_agg(md5(n::text), ' ') FROM generate_series(1, 500) n) WHERE catentry_id % 100 = 0")
 	s.Change("UPDATE catentdesc SET name = 'Renamed' WHERE catentry_id % 100 = 0; TRUNCATE massoccece")
@@ -72,8 +71,7 @@ func TestLumaThroughPostgreSQLsConnectorGivesItsOwnDocuments(t *testing.T) {
 	s.ExpectModel()
 }
 
-// The test tracks one entry, the stove, as a sentinel: each transaction sets both its MFPARTNUMBER and its name to the next
-// value of a counter.
+// The stove is the test's sentinel: each transaction sets both its MFPARTNUMBER and its name to a counter's next value.
 const (
 	countUp       = "UPDATE catentry SET mfpartnumber = '#%08[1]d' WHERE catentry_id = 420; UPDATE catentdesc SET name = '#%08[1]d' WHERE catentry_id = 420"
 	readCounters  = "SELECT coalesce(max(mfpartnumber), ''), coalesce(max(name), '') FROM catentry JOIN catentdesc USING (catentry_id) WHERE catentry_id = 420"
@@ -163,8 +161,7 @@ func TestRandomEditsEndEqualToTheModelThoughConnectAndTideltaAreKilled(t *testin
 	t.Logf("%d edits in %d records; the sentinel rose %d times in the mirror and %d in search", count, applied(), inMirror.rises, inSearch.rises)
 }
 
-// searchSentinel returns the stove's counter value (the sentinel) as the index has it. It returns "" if a random edit has
-// removed the stove or its store.
+// searchSentinel returns the stove's counter value in the index, or "" if a random edit removed the stove or its store.
 func searchSentinel(s *e2e.Shop) string {
 	_, reply := s.Engine("POST", s.Path(products)+"/_search", fmt.Sprintf(`{"query":{"ids":{"values":[%q]}}}`, stove))
 	var found struct {

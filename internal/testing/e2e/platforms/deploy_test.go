@@ -25,8 +25,7 @@ func read(t *testing.T, path string) string {
 	return string(content)
 }
 
-// The matches function searches a repository file for a regexp, and returns the first capturing group of each match. It fails
-// the test if there is no match.
+// The matches function returns the first capturing group of each regexp match in a repository file. No match fails the test.
 func matches(t *testing.T, path, pattern string) (found []string) {
 	t.Helper()
 	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(read(t, path), -1) {
@@ -38,7 +37,7 @@ func matches(t *testing.T, path, pattern string) (found []string) {
 	return found
 }
 
-// statusOf returns the HTTP status of a request to an instance, or 0 if the request fails.
+// statusOf returns 0 if the request fails.
 func statusOf(instance *e2e.Process, path string) int {
 	response, err := http.Get("http://" + instance.Address + path)
 	if err != nil {

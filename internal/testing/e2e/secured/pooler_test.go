@@ -25,8 +25,7 @@ func TestPoolerInTransactionModeIsRefused(t *testing.T) {
 	shop.With("TIDELTA_DATABASE_URL", pooled.String(), "TIDELTA_LISTEN", e2e.FreeAddress(t)).Fails(3, "transaction mode", "run")
 }
 
-// pooler imitates an idle PgBouncer in transaction mode: it sends the simple queries of every client to the same server
-// session.
+// pooler imitates an idle PgBouncer in transaction mode: it sends every client's simple queries to one server session.
 type pooler struct {
 	mu      sync.Mutex
 	session *pgproto3.Frontend
