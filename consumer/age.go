@@ -8,10 +8,10 @@ import (
 	"tidelta/internal/search"
 )
 
-// The engine forgets a delete after search.DeleteMemory, and an older write that arrives later brings the document back. So a
-// batch that the engine answers late is redone under a new ticket.
+// The engine remembers a delete only for search.DeleteMemory. After that, a delayed older write would bring the document back.
+// So if a batch takes too long, it is redone under a new ticket.
 const (
-	// maxAge is how long a batch may take. It can be far below search.DeleteMemory, because a slower batch is split in two.
+	// maxAge is how long a batch may take. A limit far below search.DeleteMemory does no harm, since a slow batch is split in two.
 	maxAge = search.DeleteMemory / 6
 	// maxAgeAlone is the limit for a batch of one id that has already been too slow once.
 	maxAgeAlone = search.DeleteMemory * 5 / 6
@@ -21,7 +21,7 @@ var errTooOld = errors.New("a batch took so long that the engine may have forgot
 
 type batchAge struct {
 	began time.Time
-	alone bool // maxAgeAlone applies
+	alone bool // the limit is maxAgeAlone, not maxAge
 }
 
 func (a batchAge) isTooOld() bool {

@@ -12,8 +12,8 @@ import (
 
 var errPartitionLost = errors.New("a partition has gone to another instance")
 
-// The assignments type tracks the partitions that this consumer owns. Kafka accepts a commit even for a lost partition, so a slow
-// consumer could overwrite the new owner's offset with an older one, which would stay until the next event.
+// The assignments type tracks the partitions that this consumer owns. Kafka accepts a commit even for a lost partition. A slow
+// consumer could thus overwrite the new owner's offset with an older one, and only the next event would correct it.
 type assignments struct {
 	mu          sync.Mutex
 	byPartition map[int32]assignment

@@ -9,7 +9,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// receiptsOf lists a round's ids, for the sweep to recheck if the round may have read a temporary state, such as a table reload.
+// receiptsOf lists a round's ids. The sweep rechecks them if the round may have read a temporary state, such as a table reload.
 // Ids that needed no write are listed too, because that state may have hidden a change or a dependent.
 func receiptsOf(events []event.Event, sent map[int64]bool) (receipts []changes.Receipt) {
 	add := func(e event.Event, recheck event.Cause, ids []int64) {
@@ -38,8 +38,8 @@ func receiptsOf(events []event.Event, sent map[int64]bool) (receipts []changes.R
 				unwritten = append(unwritten, id)
 			}
 		}
-		// A written id gets a receipt even during a recheck, which may itself have read a temporary state. An id that needed no write
-		// gets only one last recheck, or a busy shop's ids would be rechecked for ever.
+		// An id whose documents were written always gets a receipt, because even a recheck may have read a temporary state.
+		// Any other id is rechecked only once more. Otherwise a busy shop's ids would be rechecked for ever.
 		add(e, event.CauseRecheck, changed)
 		if !e.Cause.Traits().Last {
 			add(e, event.CauseLastRecheck, unwritten)

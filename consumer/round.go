@@ -31,7 +31,7 @@ type roundEnd struct {
 	mu            sync.Mutex
 	touched       map[string]bool // the indexes that were written to and must be refreshed
 	announcements []producer.Announcement
-	// unlinked lists ids to build again. Their links (see readWithLinks) were recorded late, so a change may have missed them.
+	// unlinked lists ids to build again, because a concurrent change may have missed their documents: see readWithLinks.
 	unlinked      []int64
 	confirmations []state.Written
 	sent          map[int64]bool // for each id, whether any of its documents was written or deleted
@@ -74,7 +74,8 @@ func (g *group) process(ctx context.Context, r round) (err error) {
 	return g.persist(func() error { return work.File(ctx, g.DB, receiptsOf(r.events, end.sent)) })
 }
 
-// index writes the ids' documents in batches. Order matters after that: refresh, announce, and only then confirm in the ledger.
+// The index method writes the events' documents in batches. It then refreshes the indexes, announces the changes, and
+// confirms the writes in the ledger. These steps must stay in this order.
 func (g *group) index(ctx context.Context, events []event.Event, end *roundEnd) error {
 	var workers errgroup.Group
 	workers.SetLimit(g.pace.workers)
@@ -106,7 +107,7 @@ func (g *group) index(ctx context.Context, events []event.Event, end *roundEnd) 
 	return workers.Wait()
 }
 
-// coalesce makes one batch for each kind and run. Its ids are sorted, so that a product and its items tend to share a read.
+// coalesce merges events into one batch per kind and run. It sorts the ids, so a product and its items are often read together.
 func coalesce(events []event.Event) (batches []batch) {
 	for _, e := range events {
 		i := slices.IndexFunc(batches, func(b batch) bool { return b.kind == e.Kind && b.run == e.Run })

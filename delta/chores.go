@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	// secondLookRest is the pause between second looks. It lets one second look serve all the shop's transactions that end at
-	// about the same time. The pause grows if the query is slow, to limit the load on the database.
+	// secondLookRest is the pause between second looks, so that one look covers all the shop's transactions that ended during
+	// the pause. The pause grows if the query is slow, to limit the load on the database.
 	secondLookRest = background.Rest{Least: 250 * time.Millisecond, Factor: 20, Most: longestRest}
 	// deadLetterRest is the pause between checks for dead letters that are due for a retry.
 	deadLetterRest = background.Every(time.Second)
@@ -40,7 +40,7 @@ func (p *Poller) newChores() []*chore {
 	}
 }
 
-// runIfDue runs the chore if it has work, and if either its pause is over or `tidelta wait` is waiting.
+// runIfDue runs a chore that has work, once its pause is over. A waiting `tidelta wait` cuts the pause short.
 // The chore also pauses after a failure, so that constant retries cannot keep the poller from publishing.
 func (c *chore) runIfDue(ctx context.Context, due state.Due) (reported bool, err error) {
 	began := time.Now()

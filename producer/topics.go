@@ -95,7 +95,7 @@ func (p *Producer) EnsureTopics(ctx context.Context) (map[string]string, error) 
 	return idsOf(found), err
 }
 
-// TopicIDs returns Kafka's id of each existing topic that tidelta consumes, by name.
+// TopicIDs maps topic names to Kafka's topic ids, for the existing topics that tidelta consumes.
 func (p *Producer) TopicIDs(ctx context.Context) (map[string]string, error) {
 	found, err := p.findTopics(ctx, p.Topics(), false)
 	return idsOf(found), err
@@ -109,7 +109,7 @@ func idsOf(topics kadm.TopicDetails) map[string]string {
 	return ids
 }
 
-// findTopics describes the topics that exist. If create is set, it creates the missing topics, and gives only their ids.
+// findTopics describes the topics that exist. With `create`, it also creates the missing ones, whose details have only an id.
 func (p *Producer) findTopics(ctx context.Context, topics []Topic, create bool) (kadm.TopicDetails, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -146,7 +146,8 @@ func (p *Producer) layout(topic Topic, brokers int) (int32, int16, map[string]*s
 	configs := map[string]*string{
 		"cleanup.policy": new("delete"),
 		"retention.ms":   new(strconv.FormatInt(retention.Milliseconds(), 10)),
-		// With up to two in-sync replicas, but never all, acknowledged events survive the loss of a broker, and writes continue.
+		// Require up to two in-sync replicas, so that acknowledged events survive the loss of a broker.
+		// Do not require all of them, or that loss would stop writes.
 		minInSync: new(strconv.Itoa(max(1, min(replication-1, 2)))),
 	}
 	if topic.Lane == event.Replay {
@@ -177,7 +178,7 @@ func (p *Producer) requestTopic(ctx context.Context, call createCall, topic Topi
 	return response.ID, cmp.Or(err, response.Err)
 }
 
-// create makes a topic and returns its id. If another instance was first, it waits until the brokers list the topic.
+// create makes a topic and returns its id. If another instance has just made it, create waits until the brokers list it.
 func (p *Producer) create(ctx context.Context, topic Topic, brokers int) (kadm.TopicID, error) {
 	id, err := p.requestTopic(ctx, p.admin.CreateTopics, topic, brokers)
 	if !errors.Is(err, kerr.TopicAlreadyExists) {

@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	// applicationName identifies tidelta's connections, so that the second look waits only for the shop's transactions.
+	// applicationName identifies tidelta's connections, so that a second look does not wait for tidelta's own transactions.
 	applicationName = "tidelta"
 	// maxConnections leaves most of PostgreSQL's default 100 connections to the shop.
 	maxConnections = 12
@@ -34,7 +34,7 @@ const (
 	connectTimeout = 10 * time.Second
 	// poolPingTimeout limits Ping's wait for a pooled connection, leaving time to try a new one.
 	poolPingTimeout = 2 * time.Second
-	// CallTimeout is the client's limit on a query, in case the server hangs. A working server's statement_timeout comes sooner.
+	// CallTimeout limits a query on the client side, in case the server hangs. Normally statement_timeout ends the query first.
 	CallTimeout = 150 * time.Second
 	// scanTimeout is for a query over whole tables. Counting twenty million entries takes minutes.
 	scanTimeout = 30 * time.Minute
@@ -44,7 +44,7 @@ const (
 type Config struct {
 	URL      string
 	Schema   string // empty means that the database user's search_path is used
-	TimeZone string // the time zone of Commerce's timestamps; empty means UTC, which RequireZone checks
+	TimeZone string // the time zone of Commerce's timestamps; if empty, UTC is assumed (see RequireZone)
 	// Tables lists the tables that every snapshot transaction locks. shop.Open sets this field.
 	Tables []string
 	Access Access
@@ -63,7 +63,7 @@ type DB struct {
 	guard                      *atomic.Pointer[Guard]
 }
 
-// unescapedPassword matches a URL with an unescaped @ or / in its password, part of which pgx would show in its errors.
+// unescapedPassword matches a URL whose password has an unescaped @ or /. pgx would show part of such a password in its errors.
 var unescapedPassword = regexp.MustCompile(`^postgres(ql)?://[^/@]*[/@][^?]*@`)
 
 // Open creates the connection pool, which connects at the first query.

@@ -22,7 +22,7 @@ const (
 	ReadAny
 )
 
-// chooseServer makes a pool reject any server that does not give this access. pgx then tries the next host.
+// chooseServer makes the pool reject a server that does not allow this kind of Access. pgx then tries the next host.
 func (a Access) chooseServer(pool *pgxpool.Config) {
 	config := &pool.ConnConfig.Config
 	chosenInURL := config.ValidateConnect != nil // the URL has target_session_attrs
@@ -37,7 +37,7 @@ func (a Access) chooseServer(pool *pgxpool.Config) {
 	}
 }
 
-// preferWritable makes a new connection go to the primary if a trial connection finds it up. pgx has no option for this.
+// preferWritable tests whether the primary is up and, if so, sends the new connection there. pgx has no option for this.
 func preferWritable(ctx context.Context, config *pgx.ConnConfig) error {
 	trial := config.Config.Copy()
 	trial.ValidateConnect = RequireWritable
@@ -66,8 +66,8 @@ func RequireWritable(ctx context.Context, conn *pgconn.PgConn) error {
 	return err
 }
 
-// turnedReadOnly reports whether an open session has become read-only. The server's status parameters cost no round trip, but a
-// pooler may report old values, so a query confirms them.
+// turnedReadOnly reports whether an open session has become read-only. It first checks the server's status parameters, which
+// costs no round trip. If they say read-only, it confirms that with a query, because a pooler may report old values.
 func turnedReadOnly(ctx context.Context, conn *pgconn.PgConn) bool {
 	if conn.ParameterStatus("default_transaction_read_only") != "on" && conn.ParameterStatus("in_hot_standby") != "on" {
 		return false
@@ -77,8 +77,8 @@ func turnedReadOnly(ctx context.Context, conn *pgconn.PgConn) bool {
 	return RequireWritable(ctx, conn) != nil
 }
 
-// readOnlyWatch is a pgx tracer that closes all pooled connections when a new connection finds no writable server. Making a
-// database read-only does not affect open sessions, so after a failover they would keep writing to the old primary.
+// readOnlyWatch is a pgx tracer. If a new connection finds no writable server, it closes all pooled connections. Otherwise they
+// could keep writing to the old primary after a failover, since making a database read-only does not affect open sessions.
 type readOnlyWatch struct{ db *DB }
 
 func (w readOnlyWatch) TraceConnectEnd(_ context.Context, connect pgx.TraceConnectEndData) {

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// ShapeAge is how long a Shape is cached, and so how late tidelta may notice an altered table.
+// ShapeAge is how long a Shape is cached. tidelta may take this long to notice an altered table.
 const ShapeAge = 5 * time.Second
 
 // Shape describes the real names and types of the shop's tables and columns.
@@ -39,7 +39,7 @@ func (db *DB) Shaped(read ShapeReader) *DB {
 	return &copied
 }
 
-// Raw returns a DB that shares db's connections, but rewrites no queries, so that they can read system columns.
+// Raw returns a DB that shares db's connections, but does not rewrite queries. Use it to read system columns.
 func (db *DB) Raw() *DB {
 	copied := *db
 	copied.raw = true

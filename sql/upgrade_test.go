@@ -26,7 +26,7 @@ func migrateUntil(t *testing.T, database *testbed.Database, suffix string) {
 func TestDigestsOfPriceRulesMoveOutOfTheLinks(t *testing.T) {
 	database := testbed.NewDatabase(t)
 	migrateUntil(t, database, "_price_rule_digests.sql")
-	// The last row must stay in tidelta.link. Its parent is the hash of a URL keyword, which only happens to be -1.
+	// The migration must leave the last row in tidelta.link. That row's parent is a URL keyword's hash, which is -1 by chance.
 	database.Exec("INSERT INTO tidelta.link VALUES (-1, -77, 'u'), (-1, 88, 'u'), (400, 420, 'i'), (-1, 5, 'k')")
 
 	db, err := Open(t.Context(), Config{URL: database.URL})

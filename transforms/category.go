@@ -35,7 +35,7 @@ type CategoryDocument struct {
 	FacetOverrides map[string]FacetOverride `json:"facet_overrides,omitempty"`
 }
 
-// Position is a category's place in a catalog. Of several paths, Sequence and Path describe the first.
+// Position is a category's place in a catalog. If it has several paths from the top, Sequence and Path describe the first.
 type Position struct {
 	Catalog  string    `json:"catalog"`
 	Top      bool      `json:"top"`
@@ -97,7 +97,7 @@ func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, 
 		FacetOverrides: c.overrides(v.Store, id),
 	}
 	d.Facets = c.facets(v, inCatalog{tree.Catalog.ID, id}, d.FacetOverrides)
-	// JSON cannot represent NaN. This must come after c.facets, where a NaN still counts as an override.
+	// JSON cannot represent NaN, so remove it. Do so only after calling c.facets, which counts a NaN as an override.
 	for facet, override := range d.FacetOverrides {
 		d.FacetOverrides[facet] = FacetOverride{finite(override.Sequence), override.Displayable}
 	}
@@ -107,7 +107,7 @@ func (c *Categories) Document(v View, tree *Tree, id int64) (*CategoryDocument, 
 	return d, nil
 }
 
-// sequenceIn returns n's sort position under its parent on a path that ends at n.
+// sequenceIn returns n's sort position among its siblings. The path must end at n, and selects the parent.
 func (n *node) sequenceIn(path Path) *float64 {
 	if len(path) == 1 {
 		return n.topSequence

@@ -24,13 +24,13 @@ type FilterCategory struct {
 	ID       int64 `json:"id,string"`
 	Category int64 `json:"category,string"` // 0 means the whole catalog
 	Includes bool  `json:"includes"`
-	// Nearer lists the descendants of this category that the filter includes by rows of their own.
+	// Nearer lists this category's descendants that have an including row of their own in the filter.
 	// For an entry that is reached through such a descendant, the descendant's row applies instead of this row.
 	Nearer IDList `json:"nearer,omitempty"`
 	// Around lists Entitlement keys.
 	// An entry with one of these keys can be reached from this category without passing through a category in Nearer.
 	Around []string `json:"around,omitempty"`
-	// Links has an Entitlement key for each parent-child link on the way from this category down to those in Nearer. It is sorted.
+	// Links is a sorted list of Entitlement keys: one for each parent-child link between this category and those in Nearer.
 	Links  []string         `json:"links,omitempty"`
 	Any    bool             `json:"any,omitempty"` // one of Groups must be met, rather than all
 	Groups []ConditionGroup `json:"groups,omitempty"`
@@ -48,8 +48,8 @@ type Condition struct {
 	Values   []string `json:"values,omitempty"`
 	Contains bool     `json:"contains,omitempty"` // a key also matches if it merely contains one of Values
 	Negated  bool     `json:"negated,omitempty"`
-	// Attribute is the attribute's id, if the condition compares attribute values by their text or number. Values then lists
-	// the ids of the matching values, but may be outdated. So Matches also tests the texts in the entry's Entitlement keys.
+	// Attribute is set if the condition compares that attribute's values by text or number. Values then lists the matching
+	// values' ids. That list may be outdated, so Matches also tests the texts in the entry's Entitlement keys.
 	Attribute int64      `json:"attribute,string,omitempty"`
 	Matches   []KeyMatch `json:"matches,omitempty"`
 }
@@ -88,23 +88,23 @@ func (l *IDList) UnmarshalJSON(encoded []byte) error {
 	return nil
 }
 
-// Under returns an Entitlement key for each category. An entry has that key if it is in the category or below it.
+// Under returns an Entitlement key for each category. An entry has the key if it is in that category or in a descendant.
 func (f *Filter) Under(categories ...int64) []string {
 	return mapSlice(categories, func(id int64) string { return keyUnder.ofCategory(f.Catalog, id) })
 }
 
-// A keyTest is a Condition expressed in terms of an entry's Entitlement keys. It ignores Condition.Negated.
+// A keyTest is a Condition converted to tests on an entry's Entitlement keys. It ignores Condition.Negated.
 type keyTest struct {
 	keys    []string   // an entry passes if it has any of these keys
 	matches []KeyMatch // an entry also passes if one of these patterns matches one of its keys
 	// An entry also passes with any key in `listed`.
 	// That list may be outdated, so it is ignored if the entry has the key `complete`.
 	listed   []string
-	complete string // an entry has this key if its keys list every text of the compared attribute
+	complete string // an entry has this key if all its texts for the compared attribute are among its keys
 }
 
-// The test method converts the condition to a keyTest. The values of a product's items count as the product's own only when a
-// match would allow the product. Otherwise, excluding one item would exclude its whole product.
+// The test method converts the condition to a keyTest. If a match would allow a product, its items' values count as its own.
+// If a match would exclude it, they do not, because one excluded item must not hide the whole product.
 func (c Condition) test(ofIncludingRow bool) keyTest {
 	keepsInRange := ofIncludingRow != c.Negated
 	switch {
@@ -160,7 +160,7 @@ func (f *Filter) Judge(e *Entitlement, categoryName func(id int64) string) Verdi
 	return Verdict{d.allowed, fmt.Sprintf("%s %s %s (CFCATGROUP %d)", name, verb[d.row.Includes], what, d.row.ID)}
 }
 
-// A decision is a filter's answer, and what decided it. `listed` is set if a product set did, and `row` if a category rule did.
+// A decision is a filter's answer and its reason. `listed` is set if a product set decided, and `row` if a category rule did.
 // If neither is set, the entry is allowed by default.
 type decision struct {
 	allowed bool
@@ -193,8 +193,8 @@ func (f *Filter) decide(e *Entitlement) decision {
 }
 
 // The applies method reports whether a filter row applies to the entry. It does if the entry can be reached from the row's
-// category without passing through a category in row.Nearer. Usually row.Around shows that. The last line handles categories
-// that were created after the contract's document was built, and so are missing from row.Around.
+// category without passing through a category in row.Nearer. The keys in row.Around usually prove that. branchesOff covers
+// categories that are missing from row.Around because they are newer than the contract's document.
 func (f *Filter) applies(row *FilterCategory, e *Entitlement) bool {
 	return row.Category == 0 || slices.ContainsFunc(row.Around, e.has) ||
 		e.has(keyUnder.ofCategory(f.Catalog, row.Category)) && (!slices.ContainsFunc(f.Under(row.Nearer...), e.has) || e.branchesOff(row.Links))

@@ -5,8 +5,8 @@ import "slices"
 // Query is a condition in the engine's query language.
 type Query = map[string]any
 
-// Queries returns f.Allows as an engine query for each field prefix: "" for a document's own fields, or a nested field's path and
-// a dot. The share function encodes a list of ids once for all the queries.
+// Queries returns engine queries that are equivalent to f.Allows, one for each field prefix. A prefix is "" for a document's own
+// fields, or a nested field's path plus a dot. The `share` function encodes a list of ids once for all the queries.
 func (f *Filter) Queries(share func(IDList) any, prefixes ...string) (queries []Query) {
 	included, excluded := f.Included.query(share), f.Excluded.query(share)
 	for _, prefix := range prefixes {
@@ -25,8 +25,8 @@ func (f *Filter) Queries(share func(IDList) any, prefixes ...string) (queries []
 	return queries
 }
 
-// query returns a builder of queries for these ids. Long lists are slow in the engine, so a long sequence of nearly consecutive
-// ids becomes a range query, with the missing ids excluded.
+// The query method returns a function that builds a query for these ids. The engine is slow with long lists, so a long
+// sequence of nearly consecutive ids becomes a range query, with the missing ids excluded.
 func (l IDList) query(share func(IDList) any) func(field string) Query {
 	const (
 		widestStep      = 16   // a wider gap between ids ends a sequence, since listing the missing ids would cost too much
@@ -67,8 +67,8 @@ func (l IDList) query(share func(IDList) any) func(field string) Query {
 // newData selects a query's optional clauses, which handle values and categories that are newer than the contract's document.
 type newData struct{ values, categories bool }
 
-// categoriesQuery matches the entries that the filter's CFCATGROUP rows allow. Beyond MaxFilterClauses, it drops the optional
-// clauses. That is safe, because the Query API also calls Allows before it shows an entry.
+// categoriesQuery matches the entries that the filter's CFCATGROUP rows allow. If the query exceeds MaxFilterClauses, its optional
+// clauses (see newData) are dropped. That is safe, because the Query API also calls Allows before it shows an entry.
 func (f *Filter) categoriesQuery(field string) (query Query) {
 	for _, sees := range []newData{{values: true, categories: true}, {values: true}, {categories: true}, {}} {
 		query = f.rowsQuery(field, sees)
@@ -79,10 +79,11 @@ func (f *Filter) categoriesQuery(field string) (query Query) {
 	return query
 }
 
-// rowsQuery is categoriesQuery with the optional clauses that `sees` selects. Rows without conditions share a few clauses.
+// rowsQuery builds one candidate for categoriesQuery, with the optional clauses that `sees` selects.
+// Filter rows that have no conditions are merged into a few clauses.
 func (f *Filter) rowsQuery(field string, sees newData) Query {
 	var excluded, excludedByCatalog []Query
-	// outright and partly list the unconditionally excluded categories. Those in partly have an included descendant.
+	// The lists `outright` and `partly` have the unconditionally excluded categories. Those in `partly` have an included descendant.
 	var included, outright, partly []int64
 	var ofPartly FilterCategory
 	applies := func(row FilterCategory, categories ...int64) Query {
@@ -126,7 +127,7 @@ func (f *Filter) rowsQuery(field string, sees newData) Query {
 	return not(excluded...)
 }
 
-// excludesQuery matches the entries that the row's conditions exclude. The caller must check that they are in the row's category.
+// excludesQuery matches the entries that the row's conditions exclude. The caller must add the test for the row's category.
 func (row *FilterCategory) excludesQuery(field string, sees newData) Query {
 	groups := mapSlice(row.Groups, func(group ConditionGroup) Query {
 		conditions := mapSlice(group.Conditions, func(c Condition) Query {

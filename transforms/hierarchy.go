@@ -61,7 +61,7 @@ type node struct {
 	parents     []link // sorted by sequence; a finished tree keeps only the reachable parents
 	children    []*node
 	reachable   bool
-	// cycle identifies the strongly connected component that the node is in. It points to that component's root node.
+	// cycle points to the root node of this node's strongly connected component.
 	cycle *node
 
 	paths   []Path // paths and pathErr cache the result of Tree.paths

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// AttributeDetails has display data that "attributes" lacks. For an item, this data is in its product's document.
+// AttributeDetails has display data that the field "attributes" lacks. An item's details are in its product's document.
 type AttributeDetails struct {
 	ID       string                  `json:"id"`
 	Sequence *float64                `json:"sequence,omitempty"`
@@ -21,7 +21,7 @@ type ValueDetails struct {
 	Image    string   `json:"image1,omitempty"`
 	Unit     string   `json:"unit,omitempty"`
 	UnitName string   `json:"unit_name,omitempty"`
-	// Periods lists the times during which the value is shown. It is set only if every item with the value has a start or end date.
+	// Periods lists when the value is shown. It is empty, meaning always, if the product or an item without dates has the value.
 	Periods []Period `json:"periods,omitempty"`
 }
 
@@ -31,7 +31,7 @@ type Period struct {
 	End   string `json:"end,omitempty"`
 }
 
-// periodsByValue returns ValueDetails.Periods by value id. The family is a product followed by its items.
+// periodsByValue returns the ValueDetails.Periods of each value id. `family` lists a product and then its items.
 func periodsByValue(family []*Entry) map[int64][]Period {
 	if !slices.ContainsFunc(family[1:], func(item *Entry) bool { return item.Start != nil || item.End != nil }) {
 		return nil

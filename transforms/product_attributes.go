@@ -20,7 +20,8 @@ type AssignmentRow struct {
 	Usage            string
 }
 
-// ProductAttribute has the values of an entry and its visible items or, if they have none, those of the parent product.
+// ProductAttribute is one attribute of an entry, with the values that the entry and its visible items have.
+// If they have no value for it, the parent product's values are used.
 type ProductAttribute struct {
 	Identifier string         `json:"identifier,omitempty"`
 	Name       string         `json:"name,omitempty"`
@@ -36,7 +37,8 @@ type ProductValue struct {
 	Number     json.Number `json:"number,omitempty"`
 }
 
-// attributes merges the entries' values, falling back on product, which may be nil. `text` has the searchable attributes' values.
+// The attributes method merges the entries' attribute values. Where they have none, it uses those of `product`, unless that
+// is nil. The result `text` has the values of the searchable attributes.
 func (p *Products) attributes(v View, entries []*Entry, product *Entry) (attributes map[int64]ProductAttribute, text []string) {
 	type assigned struct {
 		*AttributeRow

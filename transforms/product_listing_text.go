@@ -8,7 +8,7 @@ import (
 // ListingText is the searchable text of a product family in one language.
 type ListingText struct {
 	Name string `json:"name,omitempty"`
-	// Summary has the distinct words of the short descriptions, keywords, brands, searchable values, and category and item names.
+	// Summary has the distinct words of short descriptions, keywords, brands, searchable values, category names and item names.
 	Summary string `json:"summary,omitempty"`
 	Details string `json:"details,omitempty"` // the long description, and the entry's part numbers
 }
@@ -22,7 +22,7 @@ func (s *Store) textLanguage(id int64) string {
 	return cmp.Or(strings.ToLower(code), "und")
 }
 
-// TextLanguages lists codes such as "de": first for v.Language, then for its fallback languages.
+// TextLanguages returns the language codes, such as "de", of v.Language and then of its fallback languages.
 func (v View) TextLanguages() (codes []string) {
 	for _, id := range v.tried {
 		codes = appendNew(codes, v.Store.textLanguage(id))
@@ -35,7 +35,7 @@ type writtenText struct {
 	language int64
 }
 
-// written returns the sources of an entry's text, best first: the store's override in v.Language, then the description.
+// The written method returns an entry's texts, best first: the store's override in v.Language, then the entry's description.
 func (p *Products) written(v View, e *Entry) []writtenText {
 	texts := []writtenText{{e.overridden(v.Store, v.Language.ID), v.Language.ID}}
 	if row, found := p.descriptions.find(v, e.ID); found {
@@ -71,7 +71,7 @@ func (t textByLanguage) add(language int64, text string) {
 	}
 }
 
-// listingText groups a family's text by the language it is written in, so that fallback text gets its own language's stemmer.
+// listingText groups a family's texts by their actual language, so that a text in a fallback language gets the right stemmer.
 func (p *Products) listingText(v View, e *Entry, items []*Entry, categories []int64, attributes map[int64]ProductAttribute) map[string]ListingText {
 	gather := func() textByLanguage { return textByLanguage{v.Store, map[string][]string{}} }
 	name, summary, details := gather(), gather(), gather()

@@ -43,7 +43,7 @@ type subject struct {
 	identifier, name   string
 	pageType, pageName string
 	objectType         string
-	// objects lists the ids under which to look for a page definition: the page's own, then its product's or ancestors'.
+	// objects lists the ids to try for a page definition: this subject's id, then that of its product or its ancestor categories.
 	objects []string
 
 	entry     EntryRow
@@ -127,7 +127,8 @@ func (s *StoreURLs) firstPath(categories func(*Tree) []int64) (first Path, err e
 	return first, nil
 }
 
-// definition returns the SEO texts of the page's own definition, else an inherited one, else the default, if it has texts for v.
+// definition returns a page's SEO texts. It tries the page's own definition, then the inherited ones, then the default.
+// It skips any definition that has no texts for v.
 func (s *StoreURLs) definition(v View, of subject) PageTextRow {
 	for i, object := range slices.Concat(of.objects, []string{DefaultObject}) {
 		found := nearest(s.definitionPath, s.definitions[object], func(row *PageDefinitionRow, store int64) bool {

@@ -39,8 +39,7 @@ func newURLShop(keywords ...KeywordRow) *URLRows {
 	return rows
 }
 
-// The keyword function returns an active English SEO keyword. It belongs to store 6 if it is for the static page, and
-// otherwise to the asset store 5.
+// The keyword function returns an active English keyword, owned by store 6 for the static page and by asset store 5 otherwise.
 func keyword(url int64, text string) KeywordRow {
 	k := map[int64]KeywordRow{
 		productURL: {Token: "ProductToken", Value: "1", Store: 5}, itemURL: {Token: "ProductToken", Value: "2", Store: 5},
@@ -59,7 +58,6 @@ func (rows *URLRows) with(edit func(*URLRows)) *URLRows {
 	return rows
 }
 
-// define adds a page definition with an English title.
 func (rows *URLRows) define(row PageDefinitionRow, title string) *URLRows {
 	row.ID = int64(len(rows.Definitions) + 1)
 	rows.Definitions = append(rows.Definitions, row)

@@ -100,7 +100,6 @@ func (b *bed) expect(query, want string) {
 	}
 }
 
-// expectReported checks the keys in the outbox, and empties the outbox.
 func (b *bed) expectReported(want string) {
 	b.t.Helper()
 	b.expect("SELECT DISTINCT unnest(keys) FROM tidelta.outbox WHERE cause = 'mirror'", want)

@@ -34,7 +34,7 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 		arrival, shared := a.arrivals[name]
 		shared = shared && arrival.Transaction == change.transaction
 		switch {
-		// Remember a row that has moved onto an occupied key, with its updates. Its values show which row a later delete means.
+		// Track the values of a row that has moved onto an occupied key. They show whether a later delete is for this row.
 		case change.inserted && taken[change.key] && change.transaction != "", shared && !change.Gone:
 			a.arrivals[name] = mirrordb.Arrival{Transaction: change.transaction, Values: slices.Clone(change.Values)}
 		case change.Gone && shared:
@@ -42,8 +42,8 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 			if change.isNotAbout(arrival.Values) {
 				continue
 			}
-			// The delete could mean the replaced row or the new row, so have this key resent, and meanwhile keep the new row. But
-			// apply the delete if the replaced row may have been stale, because a stale row may get no delete of its own.
+			// The delete could be for the replaced row or for the new row. So keep the new row, and ask the connector to resend it.
+			// But if the replaced row may have been stale, apply the delete, because a stale row may get no delete of its own.
 			if !change.resent && !change.mayBeStale && !change.mode.MarkSeen {
 				a.writer.Want(table, []mirrordb.Change{change.Change})
 				continue
@@ -58,7 +58,8 @@ func (a *applier) spareMovedRows(ctx context.Context, table *mirrordb.Table, cha
 	return kept, nil
 }
 
-// insertsThatMayBeMoves picks the only inserts that need a look-up in the mirror, so that a load of new rows needs none.
+// insertsThatMayBeMoves returns the inserts that may be part of a key update. Only these need a look-up in the mirror,
+// so a load of new rows needs no look-ups.
 func insertsThatMayBeMoves(changes []*rowChange) (inserts []*rowChange) {
 	if !slices.ContainsFunc(changes, func(c *rowChange) bool { return c.inserted }) {
 		return nil
@@ -77,7 +78,7 @@ func insertsThatMayBeMoves(changes []*rowChange) (inserts []*rowChange) {
 	return inserts
 }
 
-// followsDelete reports whether the previous change may be a delete from the same table, as the first half of a move is.
+// followsDelete reports whether the previous change may be a delete from this table. A key update starts with such a delete.
 func (a *applier) followsDelete(table *mirrordb.Table, continues bool) bool {
 	if len(a.steps) == 0 {
 		return continues
@@ -86,12 +87,13 @@ func (a *applier) followsDelete(table *mirrordb.Table, continues bool) bool {
 	return last != nil && last.Gone && last.table == table
 }
 
-// forgetArrivalsBefore forgets earlier transactions' moved rows, since a matching delete comes only in the move's transaction.
+// forgetArrivalsBefore forgets the rows that earlier transactions moved. A delete that belongs to a move is in the same transaction.
 func (a *applier) forgetArrivalsBefore(transaction string) {
 	maps.DeleteFunc(a.arrivals, func(_ string, arrival mirrordb.Arrival) bool { return arrival.Transaction != transaction })
 }
 
-// isNotAbout compares a delete's old values with row. It ignores blanks, which PostgreSQL sends for columns that it did not log.
+// isNotAbout reports whether a delete's old values differ from row, which means that it deletes another row.
+// It ignores blank values, which PostgreSQL sends for columns that it did not log.
 func (c *rowChange) isNotAbout(row []*string) bool {
 	before, err := valuesOf(c.table, c.deletion, c.deletion.Before, false)
 	if err != nil || len(row) != len(before) {

@@ -14,7 +14,6 @@ func rekeyed(from, to, price int) []records.Change {
 
 const wantedKeys = "SELECT DISTINCT key FROM tidelta.mirror_wanted"
 
-// newShopOfTwoPrices returns a mirror in which item 1 costs 10 and item 2 costs 20.
 func newShopOfTwoPrices(t *testing.T) *bed {
 	b := newShop(t)
 	b.send(b.oracle.Transaction(priced(2, 10, 20))...)
@@ -33,8 +32,7 @@ func TestRowsThatSwapTheirKeysAreBothKept(t *testing.T) {
 	b.expectReported("(1) (2)")
 	b.expect(wantedKeys, "")
 
-	// The first transaction swaps the keys of the two rows twice, and deletes item 2. The second changes item
-	// 1's key to 2, and then deletes that row.
+	// The first transaction swaps the rows' keys twice and deletes item 2. The second changes key 1 to 2 and deletes that row.
 	b.send(b.oracle.Transaction(slices.Concat(swap(20, 10), swap(10, 20), rekeyed(2, 0, 10)[:1])...)...)
 	b.expect(prices, "(1,20)")
 	b.send(b.oracle.Transaction(slices.Concat(rekeyed(1, 2, 20), rekeyed(2, 0, 20)[:1])...)...)

@@ -16,8 +16,8 @@ type rowChange struct {
 	table *mirrordb.Table
 	key   string
 	mode  mirrordb.Mode
-	// blanks lists the columns that are null, zero or empty both before and after an update. A column that the source did not log
-	// looks the same: see checkAgainst.
+	// blanks lists the columns that are null, zero or empty both before and after an update. They may really be blank, or the
+	// source database may not have logged them: see checkAgainst.
 	blanks     []int
 	mayBeStale bool // the mirror's copy of the row may be out of date
 	wanted     bool // the connector must resend the row
@@ -37,7 +37,8 @@ func (c *rowChange) keyText() string {
 // unsent stands for a column value that Debezium left out, so the mirror keeps the stored value. Compare it by pointer.
 var unsent = new(mirrordb.Unsent)
 
-// queue adds a change to the steps if its table is mirrored. `continues` means that it may not be its transaction's first change.
+// The queue method adds a change to a.steps, unless its table is not mirrored.
+// `continues` is set if the change may not be the first of its transaction.
 func (a *applier) queue(table *mirrordb.Table, m *debezium.Message, origin mirrordb.Origin, continues bool) (err error) {
 	if table == nil {
 		return nil
@@ -82,7 +83,7 @@ func (a *applier) queue(table *mirrordb.Table, m *debezium.Message, origin mirro
 	return nil
 }
 
-// mayLackText reports whether a large text that Debezium left out of a change may be missing or stale in the mirror.
+// mayLackText is called for a change that omits a large text. It reports whether the mirror's copy may be missing or stale.
 func (a *applier) mayLackText(m *debezium.Message) bool {
 	switch {
 	case m.Op == debezium.Read:
@@ -90,8 +91,8 @@ func (a *applier) mayLackText(m *debezium.Message) bool {
 	case m.Source.Connector == debezium.Db2: // Db2 never logs large text columns, even if they changed
 		return true
 	}
-	// Other databases leave out only an unchanged text, which the mirror has, with two exceptions. A row whose key changed
-	// arrives as an insert, with no text stored under its new key. And an incremental snapshot skips rows that change meanwhile.
+	// Other databases leave out a text only if it is unchanged, so the mirror usually has it. But a row whose key changed arrives
+	// as an insert, and has no stored text under its new key. And an incremental snapshot skips rows that change while it runs.
 	return m.Op == debezium.Create || a.progress.Snapshot.Incremental
 }
 
@@ -130,15 +131,15 @@ func valuesOf(table *mirrordb.Table, m *debezium.Message, image debezium.Image, 
 	return values, nil
 }
 
-// misfitError wraps a debezium.SettingError that affects only one row, so other records can still be trusted.
+// misfitError wraps a debezium.SettingError that affects only one row. The other records can still be trusted.
 type misfitError struct{ error }
 
 func (e misfitError) Unwrap() error { return e.error }
 
 func isMisfit(err error) bool { return errors.As(err, new(misfitError)) }
 
-// misfit returns the error for a value that does not fit its column, which stops the mirror. Skipping the row is not safe: if it
-// excluded entries from a contract, buyers would see entries that they must not.
+// misfit returns the error for a value that does not fit its column. The error stops the mirror, because skipping the row is
+// unsafe: the row might exclude entries from a contract, and buyers would then see those entries.
 func misfit(table *mirrordb.Table, image debezium.Image, column int, what string) error {
 	var key []string
 	for _, part := range table.Key {
@@ -154,7 +155,8 @@ func nameOf(table *mirrordb.Table, column int) string {
 	return strings.ToUpper(table.Name + "." + table.Columns[column].Name)
 }
 
-// mayOmitColumns decides whether to check an update for unlogged columns: not if the mirror's row could be newer than the update.
+// mayOmitColumns reports whether to check an update for columns that the source did not log.
+// The check is skipped if the mirror's row could be newer than the update.
 func (a *applier) mayOmitColumns(m *debezium.Message) bool {
 	committed, _ := m.Source.Committed()
 	return (m.Source.Connector == debezium.Oracle || m.Source.Connector == debezium.MySQL) &&
@@ -184,8 +186,8 @@ func isBlank(value *string) bool { return value == nil || blank.MatchString(*val
 
 func sameBlank(blank, other *string) bool { return isBlank(other) && (blank == nil) == (other == nil) }
 
-// checkAgainst detects a source that logs only some columns. It fails if the update shows a column's old value as blank while
-// the mirror's row has a value. If the mirror's row may be stale, it asks for the row to be resent instead.
+// checkAgainst detects a source database that logs only some columns. It fails if a column is blank in the update's old values
+// but not in the mirror's row. If the mirror's row may be stale, it asks for the row to be resent instead.
 func (c *rowChange) checkAgainst(row []*string) error {
 	for _, column := range c.blanks {
 		switch {

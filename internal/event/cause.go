@@ -30,13 +30,13 @@ const (
 type Traits struct {
 	// Words names the cause in messages to users.
 	Words string
-	// FromDeltaRow is set if the change came from a delta row, whose timestamp may be stale. The change gets a second look.
+	// FromDeltaRow is set if the change came from a delta row. Its timestamp may then be stale, and it gets a second look.
 	FromDeltaRow bool
-	// FromLog is set if the change comes from a database's transaction log, so its report time is the commit time.
+	// FromLog is set if the change came from a database's transaction log. The report's timestamp is then the commit time.
 	FromLog bool
-	// FromScan is set if a table scan found the change. Its report time is then that of the previous scan, if any.
+	// FromScan is set if a table scan found the change. The report's timestamp is then the time of the previous scan, if any.
 	FromScan bool
-	// Tells is set if a report means that a row really changed. Otherwise the history lists only ids whose documents were written.
+	// Tells is set if the cause proves that a row changed. For other causes, the history shows an id only if a document was written.
 	Tells bool
 	// Belated is set if changes are reported in bursts, seconds after they happened. Delta rows have already reported most of them.
 	Belated bool
@@ -69,7 +69,7 @@ var traits = map[Cause]Traits{
 	CauseRequest:     {Words: "a command or an API call", Tells: true, Asked: true, Mends: true},
 	CauseRepair:      {Words: "a repair", Routine: true, Mends: true},
 	CauseRetry:       {Words: "the retry of a dead letter", Routine: true, Mends: true},
-	CauseBrake:       {Words: "the release of the brake", Routine: true, Mends: true}, // Mends, as the brake may have held a repair
+	CauseBrake:       {Words: "the release of the brake", Routine: true, Mends: true}, // Mends is set because a repair may have been held
 	CauseRebuild:     {Words: "a rebuild", Routine: true},
 }
 

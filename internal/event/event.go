@@ -26,8 +26,8 @@ const PageSize = 250
 // Kind is the name of an index type.
 type Kind string
 
-// Attachment is the kind of event that asks for the text of attached files. It has no index of its own. With the action Build, a
-// file is read only if its row has changed. With Update, the file itself is also checked for changes.
+// Attachment is the kind of event that asks for the text of attached files. It has no index of its own. With the action Build,
+// a file is read only if its database row has changed. With Update, it is also read if the file itself has changed.
 const Attachment Kind = "attachment"
 
 // Lane is a priority class of events. Each lane has its own Kafka topics.
@@ -43,10 +43,10 @@ const (
 type Action string
 
 const (
-	// Update and Delete are reported changes, so dependents are rebuilt too. For both, the database decides what is deleted.
+	// Update and Delete also rebuild dependents. With either one, the database's current rows decide whether a document is deleted.
 	Update Action = "U"
 	Delete Action = "D"
-	// Next walks down a changed category's subtree. The event names one level's categories, and causes an event for the next level.
+	// Next walks down a changed category's subtree. Each event lists the categories at one depth, and causes an event for the next.
 	Next Action = "next"
 	// Build rebuilds the ids without their dependents.
 	Build Action = "build"
@@ -61,13 +61,13 @@ type Event struct {
 	// Changed names the table that changed, such as "inventory", so that consumers can skip the dependents that it cannot affect.
 	// The suffix ".details" means that only the columns in shop.Table.Details changed. Empty means any table.
 	Changed string `json:"changed,omitempty"`
-	// TakenAt is when the poller took the original change, by the database's clock.
+	// TakenAt is the database's time at which the poller took the change that led to this event.
 	TakenAt time.Time `json:"claimed_at"`
 	// Trail lists the categories that a walk down the hierarchy (see Next) has visited, so that a cycle ends.
 	Trail IDs `json:"trail,omitempty"`
 	// Run is the id of the rebuild that published this event, if any.
 	Run string `json:"run,omitempty"`
-	// ForcedStores lists the stores in which an operator has overridden the brake for these ids. FollowUp does not copy it.
+	// ForcedStores lists the stores in which an operator has overridden the brake for these ids. FollowUp omits this field.
 	ForcedStores IDs      `json:"forced_stores,omitempty"`
 	Journey      *Journey `json:"journey,omitempty"`
 

@@ -32,7 +32,7 @@ func Content(document []byte) []byte {
 	return document[:at]
 }
 
-// Batch has the rows of some ids. It outlives the database snapshot, but not the context that was passed to Read.
+// Batch has the database rows for some ids. It stays usable after the snapshot ends, until the context passed to Read ends.
 type Batch struct {
 	scope    scope
 	stores   []transforms.Store
@@ -139,7 +139,8 @@ func (w *writer) emit(position int, source int64, parts ...*part) error {
 	return w.yield(d)
 }
 
-// eachPosition visits every document that each id can have in the current store. Positions count by language, then by catalog.
+// eachPosition calls visit for every document that each id can have in the current store.
+// `position` is the document's index among those of its id, ordered by language and then by catalog.
 func (w *writer) eachPosition(visit func(position int, id int64) error) error {
 	for _, id := range w.batch.ids {
 		if w.batch.scope == storeItself && id != w.store.ID {

@@ -17,7 +17,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// customLeaves maps a custom column's SQL type to its field mapping in leaves.json.
+// customLeaves maps a custom column's SQL type to the name of a field mapping in leaves.json.
 var customLeaves = map[shop.CustomType]string{
 	shop.CustomText: "any_text", shop.CustomInteger: "whole_number", shop.CustomDecimal: "number", shop.CustomFloat: "number",
 	shop.CustomBoolean: "flag", shop.CustomDate: "date", shop.CustomTimestamp: "date", shop.CustomJSON: "source",
@@ -61,7 +61,7 @@ func newCustom(query extensions.Query, result shop.CustomResult) custom {
 	return c
 }
 
-// values returns a document's custom fields. If the document has several rows, each field is a list, including nulls.
+// The values method returns a document's custom fields. If the query gave it several rows, each field is a list, nulls included.
 func (c custom) values(id, store, language int64) map[string]any {
 	rows := slices.DeleteFunc(slices.Clone(c.rows[id]), func(row shop.CustomRow) bool {
 		return row.Store != nil && *row.Store != store || row.Language != nil && *row.Language != language
@@ -82,7 +82,6 @@ func (c custom) values(id, store, language int64) map[string]any {
 	return values
 }
 
-// customPart builds a document's "custom" field, or an empty part if the document has no custom values.
 func (w *writer) customPart(position int, source int64) *part {
 	p, language := &w.custom, w.viewAt(position).Language.ID
 	p.reset()

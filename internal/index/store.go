@@ -9,7 +9,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Store has a document for each store and language.
+// Store is the index type that has a document for each store and language.
 const Store event.Kind = "store"
 
 var storeType = Type{

@@ -2,8 +2,8 @@ package retry
 
 import "slices"
 
-// InHalves bisects items, to find the item that causes a failure or a batch size that works. It calls try with all the items, and
-// then with each half whenever try returns split. A single item is never split.
+// InHalves bisects items, to isolate a failing item or to reach a batch size that works. It calls try with all the items.
+// Whenever try returns split = true, it calls try again with each half. A single item is never split.
 func InHalves[T any](items []T, try func(part []T) (split bool, err error)) error {
 	split, err := try(items)
 	if err != nil || !split || len(items) <= 1 {

@@ -105,7 +105,8 @@ func Fill(ctx context.Context, db *sql.DB, shape Shape) error {
 	return sql.Describe("sample/commit", tx.Commit(ctx))
 }
 
-// createIfMissing runs schema if none of its tables exist, and reports whether it did. Otherwise all must exist and be empty.
+// createIfMissing runs the SQL in `schema` if none of the tables exists, and reports whether it did.
+// If any table exists, all must exist and be empty.
 func createIfMissing(ctx context.Context, tx pgx.Tx, schema string, tables []string) (bool, error) {
 	rows, _ := tx.Query(ctx, Queries.Get("doctor/missing_tables").Text, tables) // CollectRows returns the error
 	missing, err := pgx.CollectRows(rows, pgx.RowTo[string])

@@ -13,7 +13,7 @@ import (
 // Definition describes the indexes of one type.
 type Definition struct {
 	Kind event.Kind
-	// Fields names each dotted field's mapping in leaves.json. The fields that all index types have are in common.json.
+	// Fields maps each field's dotted path to the name of a mapping in leaves.json. Fields common to all types are in common.json.
 	Fields  map[string]string
 	Sharded bool
 }
@@ -35,7 +35,7 @@ func (d Definition) create() (settings, mappings object) {
 	settings = object{
 		"analysis":                         analysis,
 		"index.mapping.total_fields.limit": engineFieldLimit,
-		// Each small write leaves a tiny Lucene segment. With a higher floor, merging each one would rewrite megabytes.
+		// Each small write leaves a tiny Lucene segment. A higher floor would make Lucene rewrite megabytes to merge each one.
 		"index.merge.policy.floor_segment": "2mb",
 	}
 	if d.Fields["listing"] != "" {

@@ -10,7 +10,7 @@ import (
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 )
 
-// Meter is told the size of an _msearch's body and of each response buffer. If it returns an error, the request is abandoned.
+// Meter is called with the size of each _msearch body and each response buffer. If it returns an error, the request is abandoned.
 type Meter func(bytes int) error
 
 type meterKey struct{}

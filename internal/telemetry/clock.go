@@ -13,12 +13,12 @@ const (
 	clockSamples = 3
 )
 
-// clock estimates the database's time from its last reading, so that all instances measure with the same clock.
+// clock estimates the database's time from a recent reading of it, so that all instances measure with the same clock.
 type clock struct{ reading atomic.Pointer[clockReading] }
 
 type clockReading struct{ local, database time.Time }
 
-// at converts a local time to the database's. The result is never ahead, and lags by less than one round trip.
+// The at method converts a local time to database time. The result is never too late, and at most one round trip too early.
 func (c *clock) at(local time.Time) time.Time {
 	r := c.reading.Load()
 	if r == nil {
@@ -29,7 +29,7 @@ func (c *clock) at(local time.Time) time.Time {
 
 func (c *clock) now() time.Time { return c.at(time.Now()) }
 
-// set renews an expired reading. It queries the database several times and keeps the fastest response.
+// The set method reads the database's clock if the last reading has expired. Of several queries, it uses the fastest.
 func (c *clock) set(ctx context.Context, now func(context.Context) (time.Time, error)) {
 	if r := c.reading.Load(); r != nil && time.Since(r.local) < clockLife {
 		return

@@ -37,17 +37,17 @@ const (
 	saveRest = 100 * time.Millisecond
 	// saveTimeout keeps a hung connection from blocking all later saves.
 	saveTimeout = 5 * time.Second
-	// trimRows is how many history rows are saved before old rows are deleted, so that a feed cannot bloat the history table.
+	// Old history rows are deleted each time trimRows new ones have been saved, so that a feed cannot bloat the table.
 	trimRows = 1000
-	// trimInterval is how often old history rows are deleted in a shop too quiet to reach trimRows.
+	// trimInterval is how often old history rows are deleted even if fewer than trimRows were saved.
 	trimInterval = time.Minute
-	// syncInterval is how often instances share the time of the last poll. The next poller needs it to estimate latencies.
+	// syncInterval is how often instances share the time of the last poll. A new leader needs that time to estimate latencies.
 	syncInterval = 5 * time.Second
 	// closeTimeout limits how long a shutdown waits for an unresponsive trace collector or database.
 	closeTimeout = time.Second
 )
 
-// Recorder is one instance's telemetry. The methods that the pipeline calls never wait for a server.
+// Recorder collects one instance's telemetry. It never makes the pipeline wait for a server.
 type Recorder struct {
 	db       *sql.DB
 	kafka    *producer.Producer
@@ -65,7 +65,7 @@ type Recorder struct {
 	historyFails     atomic.Bool
 
 	mu      sync.Mutex
-	drained map[event.Lane]time.Time // for each lane, when a poll last ended with no changes left waiting
+	drained map[event.Lane]time.Time // for each lane, the time of the last poll that left no changes waiting
 	rows    []state.HistoryRow
 	flows   map[state.Route]state.Flow
 }
@@ -84,14 +84,14 @@ func New(ctx context.Context, config Config, db *sql.DB, kafka *producer.Produce
 	}
 }
 
-// Start begins the background work, and needs the tidelta schema. stop ends the work and saves any buffered history.
+// Start begins the background work. The tidelta schema must exist. Calling stop ends the work and saves any buffered history.
 func (r *Recorder) Start(ctx context.Context) (stop func()) {
 	_ = r.syncTimes(ctx) // read the database's clock now, so that the first change is timed correctly
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var loops sync.WaitGroup
 	loops.Go(func() { r.drainQueue(ctx) })
 	loops.Go(func() {
-		// With their own retry.Tracker, these jobs' failures do not make the instance unready or count as its retries.
+		// These jobs get their own retry.Tracker, so that their failures do not make the instance unready or count as its retries.
 		_ = background.Run(ctx, new(retry.Tracker),
 			background.Job{Name: "saving history", Turn: r.saveWhenDue, Rest: background.Every(saveRest)},
 			background.Job{Name: "trimming history", Turn: r.trim, Rest: background.Every(trimInterval), Wake: r.trimDue},

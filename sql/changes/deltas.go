@@ -8,7 +8,7 @@ import (
 	"tidelta/sql/shop"
 )
 
-// Origin selects rows by the transaction that wrote them: those in Feeds if IsFeed is set, and otherwise all the others.
+// Origin selects delta rows by the transaction that wrote them. If IsFeed is set, that must be one of Feeds; otherwise it must not.
 type Origin struct {
 	Feeds  []int64
 	IsFeed bool
@@ -19,19 +19,19 @@ func Take(ctx context.Context, db *sql.DB, table shop.DeltaTable, origin Origin,
 	return sql.Value[int](ctx, db, Queries.Render("delta/take", table), origin.Feeds, origin.IsFeed, limit)
 }
 
-// Observe reports the delta rows that have appeared, changed or gone, without taking them. Unless shared is set, it reads only
-// the locked rows, which Take skips. If again is set, it reports unchanged rows too.
+// Observe reports the delta rows that have appeared, changed or gone, without taking them. With `shared` it reads all rows, and
+// otherwise only the locked rows, which Take skips. With `again` it reports unchanged rows too.
 func Observe(ctx context.Context, db *sql.DB, table shop.DeltaTable, shared, again bool) (bool, error) {
 	return anyRows(db.Exec(ctx, Queries.Render("delta/observe", table), shared, again))
 }
 
-// AddPending queues the keys of the given outbox rows for a second look. A feed does not write a delta row if it sees one
-// already. So a transaction that is still open may be relying on a delta row that the poller has just taken.
+// AddPending queues the keys of the given outbox rows for a second look. A feed writes no delta row for an entry that already
+// has one. So a transaction that is still open may be relying on a delta row that the poller has just taken.
 func AddPending(ctx context.Context, db *sql.DB, outboxIDs []int64) error {
 	return db.Do(ctx, query("delta/add_pending"), outboxIDs)
 }
 
-// ReportPending reports the keys whose second look is due. If atOnce is set, it skips the delay between two looks at a key.
+// ReportPending reports the keys whose second look is due. atOnce skips the usual delay before a key is reported again.
 func ReportPending(ctx context.Context, db *sql.DB, atOnce bool) (bool, error) {
 	return anyRows(db.Exec(ctx, query("delta/report_pending"), atOnce))
 }

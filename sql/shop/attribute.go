@@ -35,7 +35,8 @@ func ReadAttributes(ctx context.Context, s *sql.Snapshot, stores []transforms.St
 	})
 }
 
-// readListedValues reads all predefined values, but only the first MaxAssignedValues of the values entered for single entries.
+// readListedValues reads the attributes' values. Predefined values are all read. Values that were entered for a single entry
+// are limited to the first MaxAssignedValues of each attribute.
 func readListedValues(ctx context.Context, s *sql.Snapshot, stores []transforms.Store, ids []int64,
 	counts []transforms.ValueCountRow, fallback bool,
 ) (values []transforms.ValueRow, err error) {
@@ -49,7 +50,7 @@ func readListedValues(ctx context.Context, s *sql.Snapshot, stores []transforms.
 	}
 	err = s.LookUp(ctx, func(r *sql.Reads) {
 		collect(r, &values, "attribute/listed_values", ids, pathsOf(stores), large.sorted())
-		// An attribute over the limit needs its own queries, since its first values depend on the store and the language.
+		// An attribute with too many values needs its own queries, since which values come first depends on store and language.
 		asked := map[string]bool{}
 		for attribute := range large {
 			for _, store := range stores {

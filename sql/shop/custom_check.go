@@ -147,8 +147,8 @@ func (q CustomQuery) shape(fields []pgconn.FieldDescription, types *pgtype.Map) 
 	return shape, nil
 }
 
-// CheckCustom tests a custom query by running it with an empty list of ids.
-// It also checks that the tables which the query asks capture to watch exist. It reports a mistake as a FileError.
+// CheckCustom tests a custom query by running it with an empty list of ids. If the query names tables for capture
+// to watch, they must exist. A mistake is returned as a FileError.
 func CheckCustom(ctx context.Context, s *sql.Snapshot, q CustomQuery) error {
 	_, err := ReadCustom(ctx, s, q, []int64{})
 	var refusal *pgconn.PgError

@@ -90,7 +90,7 @@ func FindUnindexed(ctx context.Context, s *sql.Snapshot, store transforms.Store)
 // Unused lists the Commerce features that the shop uses but tidelta does not index.
 type Unused struct{ InventorySystems, PriceListUsages, DynamicKits []string }
 
-// FindUnused finds other inventory systems, other usages of price lists, and dynamic kits without an offer. It scans CATENTRY.
+// FindUnused finds unsupported inventory systems and price list usages, and dynamic kits that have no offer. It scans CATENTRY.
 func FindUnused(ctx context.Context, db *sql.DB, stores []transforms.Store) (unused Unused, err error) {
 	var r sql.Reads
 	sql.CollectValues(&r, &unused.InventorySystems, query("doctor/inventory_systems"), storeIDs(stores))

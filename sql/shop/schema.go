@@ -134,8 +134,8 @@ func declare(ours []Table) *Schema {
 	return s
 }
 
-// The add method records one actual column of the table.
-// If two tables have names that differ only in case, the later one wins: its first column discards the columns recorded so far.
+// The add method records one actual column of the table. If two tables' names differ only in case, the later table wins:
+// its first column discards the columns recorded so far.
 func (f *Found) add(row realColumn) {
 	if f.Relation != row.Relation {
 		f.Relation, f.Kind, f.grantedWhole, f.Readable = row.Relation, kinds[row.Kind], row.GrantedWhole, false
@@ -145,7 +145,7 @@ func (f *Found) add(row realColumn) {
 	f.real[strings.ToLower(row.Name)] = row
 }
 
-// Find looks up a table of Tables or DeltaTables by name. For any other name, the result's Kind is Absent.
+// Find looks up a table by name. If the name is in neither Tables nor DeltaTables, the result's Kind is Absent.
 func (s *Schema) Find(name string) Found {
 	if f := s.byName[name]; f != nil {
 		return *f

@@ -8,7 +8,7 @@ import (
 	"tidelta/sql"
 )
 
-// Healing is how far background healing has got.
+// Healing is the progress of the background healing job.
 type Healing struct {
 	Kind     event.Kind `json:"kind,omitempty"` // empty between passes
 	After    int64      `json:"after,string"`

@@ -36,7 +36,7 @@ func (p logPlace) transaction() string {
 // Position is a place in a database's transaction log. slices.Compare sorts positions in the order that Debezium sends changes.
 type Position []uint64
 
-// Position returns a change's place (nil if unknown) in a log. log is 0 except in Oracle, where each cluster node has its own.
+// Position returns which log a change is in, and its place there (nil if unknown). Only Oracle has several logs, one per node.
 func (s Source) Position() (log int, at Position) {
 	switch s.Connector {
 	case Db2:
@@ -54,7 +54,7 @@ func (s Source) Position() (log int, at Position) {
 	return 0, nil
 }
 
-// bareList turns logPlace.Sequence into comma-separated numbers. The first is null until the connector has seen a commit.
+// bareList turns logPlace.Sequence into comma-separated numbers. The first LSN is null until the connector sees a commit.
 var bareList = strings.NewReplacer(`"`, "", "[", "", "]", "", "null", "0")
 
 func numbers(base int, texts ...string) (all Position) {

@@ -138,7 +138,7 @@ func fileVersion(info fs.FileInfo) string {
 func fileFailure(err error) error {
 	errno, fromSystem := errors.AsType[syscall.Errno](err)
 	switch {
-	// os.Root does not export its error for a path outside the root, so any error without an errno is taken to be that one.
+	// os.Root does not export its error for a path outside the root. It is recognised here by having no errno.
 	case !fromSystem:
 		return fail(Refused, "a symbolic link is absolute or leads out of the attachment folder")
 	case errors.Is(errno, fs.ErrNotExist), errno == syscall.ENOTDIR:

@@ -48,7 +48,7 @@ func readHTML(r io.Reader, out *textBuffer) error {
 
 var unseenTags = []atom.Atom{atom.Script, atom.Style, atom.Template, atom.Iframe, atom.Noembed, atom.Noframes}
 
-// inlineTags can occur inside a word. <sup> is not listed, or a footnote's number would join the word before it.
+// inlineTags are the tags that do not split a word. <sup> is left out, so that a footnote's number is a separate word.
 var inlineTags = []atom.Atom{
 	atom.A, atom.Abbr, atom.B, atom.Bdi, atom.Bdo, atom.Big, atom.Cite, atom.Code, atom.Em,
 	atom.Font, atom.I, atom.Ins, atom.Kbd, atom.Mark, atom.Nobr, atom.S, atom.Small, atom.Span,

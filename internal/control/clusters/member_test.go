@@ -58,7 +58,7 @@ func TestAnInstanceThatSleptThroughAMoveCannotUseTheDatabase(t *testing.T) {
 	testbed.Must(t, join(t, sleeper))
 	database.Exec("UPDATE tidelta.instance SET seen_at = seen_at - $1::interval", state.BeatLasts)
 	sleeper.standing.Load().lastBeat = time.Now().Add(-state.BeatLasts)
-	testbed.Must(t, state.SetPaused(t.Context(), sleeper.DB, false)) // its lease has expired, but with no move yet its write succeeds
+	testbed.Must(t, state.SetPaused(t.Context(), sleeper.DB, false)) // the lease has expired, but the write succeeds until the move
 
 	mover.moving = true
 	testbed.Must(t, join(t, mover))

@@ -26,7 +26,7 @@ import (
 // tidyInterval can be long, since cleaning up expired rows is not urgent.
 const tidyInterval = time.Minute
 
-// Verifier returns a verifier that waits for changes in flight before it reports a document as wrong.
+// Verifier returns a verify.Verifier that lets pending changes be indexed before it reports a document as wrong.
 func Verifier(p status.Pipeline, builder *index.Builder, brakeShare float64) *verify.Verifier {
 	return &verify.Verifier{
 		Env: p.Env, DB: p.DB, Kafka: p.Kafka, Engine: p.Engine, Builder: builder,
@@ -46,7 +46,8 @@ func (i *Instance) standForLeader(ctx context.Context, supervisor *rebuild.Super
 	})
 }
 
-// An unreachable engine costs the leader its place only if a healthy instance could take over, since polling needs no engine.
+// canLead fails if the database is unreachable. An unreachable engine counts only if a healthy instance could take over,
+// because the leader can poll without the engine.
 func (i *Instance) canLead(ctx context.Context) error {
 	if err := i.DB.Ping(ctx); err != nil {
 		return err

@@ -39,7 +39,7 @@ func Cancel(ctx context.Context, db *sql.DB, id string) (state.Run, error) {
 	return run, err
 }
 
-// Follow passes a run's state to show until the run ends, and fails unless the run succeeded. It outlasts a database outage.
+// Follow calls `show` with a run's state until the run ends. It fails unless the run succeeded. It waits out database outages.
 func Follow(ctx context.Context, db *sql.DB, id string, show func(state.Run)) error {
 	var run state.Run
 	var retries retry.Tracker

@@ -13,7 +13,7 @@ import (
 	"tidelta/transforms"
 )
 
-// Scanning an _id is far cheaper than comparing a document, so healing's rate limit counts idsPerDocument _ids as one document.
+// Scanning an _id is far cheaper than comparing a document, so healing's rate limit counts this many _ids as one document.
 const idsPerDocument = 20
 
 // findExtras scans the engine's _ids for documents that have no row in the database.
@@ -70,12 +70,12 @@ func (p *pass) extrasAmong(ctx context.Context, s scope, index state.Target, doc
 	}
 	ofGone, _, err := p.compare(ctx, index.Kind, gone)
 	return append(suspects, slices.DeleteFunc(ofGone, func(found suspect) bool {
-		// Keep only the documents on this page of this index's scan. The others are reported with their own pages.
+		// Keep only the documents on the current page of the scan. The others are reported when the scan reaches them.
 		return found.index != index.Name || !slices.Contains(documentIDs, found.id)
 	})...), err
 }
 
-// sourceOf returns the database id behind an _id. ok is false if tidelta would never generate this _id in any of the stores.
+// sourceOf returns the database id that an _id was made from. ok is false if the _id is not valid in any of the stores.
 func sourceOf(kind event.Kind, stores []transforms.Store, documentID string) (source int64, ok bool) {
 	for _, store := range stores {
 		if source, ok := index.SourceOf(kind, store, documentID); ok {
@@ -85,7 +85,7 @@ func sourceOf(kind event.Kind, stores []transforms.Store, documentID string) (so
 	return 0, false
 }
 
-// stillUnknown rechecks the unknown _ids, since an _id becomes valid if a store gains a language or catalog during a pass.
+// stillUnknown returns the suspects whose _id is still invalid. An _id can become valid if a store gains a language or catalog.
 func (s scope) stillUnknown(suspects []suspect) (unknown []suspect) {
 	for key, index := range s.indexes {
 		stores := s.storesOf(key)

@@ -68,7 +68,6 @@ func (r reading) field(t *testing.T, place string) any {
 	return follow(decode(t, body), strings.Split(words[2], "."))
 }
 
-// idParts returns the first and the last number of an _id.
 func idParts(id string) (first, last int64) {
 	numbers := strings.Split(strings.ReplaceAll(strings.ReplaceAll(id, "-", " "), "  ", " -"), " ")
 	first, _ = strconv.ParseInt(numbers[0], 10, 64)

@@ -45,11 +45,11 @@ type Finding struct {
 
 // Report is what `doctor --json` prints.
 type Report struct {
-	OK       bool      `json:"ok"` // no finding blocks indexing
+	OK       bool      `json:"ok"` // true if no finding prevents indexing
 	Findings []Finding `json:"findings"`
 }
 
-// Doctor has the settings and the clients to examine. A server whose client is nil is skipped.
+// Doctor has the settings and clients that the checks use. If a server's client is nil, that server is not checked.
 type Doctor struct {
 	Env     string
 	Deltas  string // TIDELTA_DELTAS: own, share, mirror, or empty

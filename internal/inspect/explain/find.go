@@ -11,12 +11,12 @@ import (
 	"tidelta/sql/state"
 )
 
-// MaxText is the longest text to look up, in bytes. It fits a name of 254 characters in any script.
+// MaxText is the longest text to look up, in bytes. It is enough for a name of 254 characters in any alphabet.
 const MaxText = 2000
 
 const maxSuggestions = 8 // as many as fit under the console's search box
 
-// find scans the database for matching names only if the shop is small, because the console repeats a look-up every few seconds.
+// The find method scans the database for names only in a small shop, because the console repeats a look-up every few seconds.
 func (e *explainer) find(ctx context.Context, text string) ([]state.Thing, error) {
 	things, err := history.FindExactly(ctx, e.DB, text)
 	text = strings.TrimSpace(text)
@@ -57,7 +57,8 @@ func (e *explainer) findInSearch(ctx context.Context, text string) (things []sta
 	return things, nil
 }
 
-// Suggest autocompletes text from the search indexes or, failing that, from a small shop's database. An empty kind means any.
+// Suggest autocompletes text from the search indexes. If that finds nothing and the shop is small, it searches the database.
+// An empty kind means both entries and categories.
 func Suggest(ctx context.Context, from Sources, text string, kind event.Kind) ([]shop.Match, error) {
 	text = strings.TrimSpace(text)
 	if !history.CanBeName(text) {

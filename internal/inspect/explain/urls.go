@@ -25,7 +25,7 @@ type URL struct {
 	Redirect string `json:"redirect,omitempty"`
 	// LostTo names the entry, category or page that has the same keyword and takes precedence, if any.
 	LostTo string `json:"lost_to,omitempty"`
-	// Problem is empty if the index agrees with the database, or was not read.
+	// Problem is empty if the index agrees with the database, or if the index was not read.
 	Problem verify.Problem `json:"problem,omitempty"`
 	Verdict string         `json:"verdict"` // the fields above, in words
 

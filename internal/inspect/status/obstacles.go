@@ -15,7 +15,7 @@ var missingRoles = map[state.Role]string{
 	state.RoleConsumers: "no instance has the role consumers, so no change is written: start `tidelta run` with it",
 }
 
-// Obstacles explains why a role's work is stuck: no instance has the role, or all that have it are retrying a failed server.
+// Obstacles explains why a role's work is stuck: either no instance has the role, or each one that does has a failing server.
 func Obstacles(instances []state.Instance, roles ...state.Role) []string {
 	if len(instances) == 0 {
 		return []string{noInstance}
@@ -42,10 +42,10 @@ func withRole(instances []state.Instance, role state.Role) []state.Instance {
 	return slices.DeleteFunc(slices.Clone(instances), func(i state.Instance) bool { return !slices.Contains(i.Roles, role) })
 }
 
-// outages has one message for each failing server, and for each role that no instance has.
+// outages collects one message for each failing server, and one for each role that no instance has.
 type outages struct{ subjects, messages []string }
 
-// add skips a duplicate message, and a second message about the same subject (a server or role) unless the subject is "".
+// The add method skips a duplicate message. It also keeps only the first message for each non-empty subject (a server or role).
 func (o *outages) add(subject, message string) {
 	if !slices.Contains(o.messages, message) && (subject == "" || !slices.Contains(o.subjects, subject)) {
 		o.subjects = append(o.subjects, subject)
@@ -53,7 +53,7 @@ func (o *outages) add(subject, message string) {
 	}
 }
 
-// failures returns a message for each role that no instance has, each of errs, and each failure that an instance is retrying.
+// failures lists what is wrong: roles that no instance has, the given errs, and the errors that instances are retrying.
 func failures(instances []state.Instance, errs ...error) []string {
 	var found outages
 	for _, role := range []state.Role{state.RolePoller, state.RoleConsumers} {

@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	// shopClients is how many connections write at once.
 	shopClients = 4
 	// editedEntries is how many entries the benchmark edits. The number is small so that indexing the edits is quick.
 	editedEntries = 5000
@@ -80,8 +79,7 @@ func (b *bench) captureCost(ctx context.Context) error {
 				if err != nil {
 					return err
 				}
-				// The last run of editAll has capture installed. It therefore reports every edited entry, including the entries
-				// that were edited while capture was removed.
+				// The last call of editAll runs with capture installed, so it reports all edited entries, even those edited without capture.
 				feedRate, err := writeRate(ctx, 1, b.Window/15, s.editAll)
 				if err != nil {
 					return err

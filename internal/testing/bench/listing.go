@@ -25,8 +25,7 @@ func withoutListing(documents []document) (bodies requests, err error) {
 	return bodies, nil
 }
 
-// listingCost measures how much engine time a rebuild spends on the fields that only the Query API reads. If --older is given,
-// it instead compares whole rebuilds with those of an older binary.
+// listingCost measures the engine time that a rebuild spends on the Query API's fields. With --older, it calls againstOlder.
 func (b *bench) listingCost(ctx context.Context) error {
 	if b.Older != "" {
 		return b.againstOlder(ctx)
@@ -57,8 +56,7 @@ func (b *bench) listingCost(ctx context.Context) error {
 	return b.conclude(ctx, line)
 }
 
-// againstOlder compares rebuild times between this binary and the one given by --older. The two take turns, each on its
-// own copy of the same shop.
+// againstOlder compares rebuild times with the binary given by --older. The two take turns, each on its own copy of a shop.
 func (b *bench) againstOlder(ctx context.Context) (err error) {
 	s, err := b.indexed(ctx, usualShape(b.Entries))
 	if err != nil {

@@ -17,8 +17,7 @@ func latencyDuring(name string, load func(*shop, context.Context) error) func(*b
 	}
 }
 
-// latencyDuringFeed measures the latency of single changes while a feed runs. It also compares the feed's duration with that
-// of a feed that runs alone.
+// latencyDuringFeed measures the latency of single changes during a feed, and how much those changes slow the feed.
 func (b *bench) latencyDuringFeed(ctx context.Context) error {
 	var beside series
 	latency, err := b.latencyUnder(ctx, "a feed", func(s *shop, ctx context.Context) error {
@@ -67,8 +66,7 @@ func (s *shop) renameRoot(ctx context.Context) error {
 		INSERT INTO ti_delta_catgroup VALUES ($1, $2, 'U') ON CONFLICT DO NOTHING`, sample.MasterCatalog, sample.FirstDepartment)
 }
 
-// The report method runs a statement that makes a change and writes its delta rows. It returns once every affected document
-// is searchable.
+// The report method runs SQL that makes a change and writes its delta rows. It returns once the change is searchable.
 func (s *shop) report(ctx context.Context, statement string, args ...any) error {
 	if _, err := s.db.Exec(ctx, statement, args...); err != nil {
 		return err

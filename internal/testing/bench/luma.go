@@ -15,12 +15,12 @@ import (
 //go:embed copy_entries.sql
 var copyEntries string
 
-// luma returns an indexed shop with Magento's Luma sample catalog, which has the given number of copies of each entry.
+// luma returns an indexed shop with Magento's Luma sample catalog. The shop has `copies` copies of each entry.
 func (b *bench) luma(ctx context.Context, copies int) (*shop, error) {
 	return b.lumaWith(ctx, fmt.Sprint("bench_luma_", copies), fmt.Sprintf(copyEntries, copies))
 }
 
-// lumaWith returns an indexed shop with Magento's Luma sample catalog, after running the SQL script addition on it.
+// lumaWith returns an indexed shop with Magento's Luma sample catalog, modified by the SQL script `addition`.
 // The result is cached as a template database with the given name.
 func (b *bench) lumaWith(ctx context.Context, name, addition string) (*shop, error) {
 	catalog, err := os.ReadFile(b.lumaFile)

@@ -23,11 +23,10 @@ import (
 //go:embed pgsync.json
 var pgsyncSchema string
 
-// backlogSpacing says which entries the benchmark changes to create a backlog: every fifth one.
+// backlogSpacing is the step between the entry ids that are changed to create a backlog.
 const backlogSpacing = 5
 
-// changeBacklog is SQL that creates a backlog of changes by updating CATENTRY. Such changes are the cheapest for PGSync,
-// because CATENTRY is the root table of its documents.
+// changeBacklog is SQL that updates CATENTRY. That is the cheapest change for PGSync, as CATENTRY is its root table.
 const changeBacklog = `
 	WITH changed AS (UPDATE catentry SET mfpartnumber = $1 WHERE catentry_id % $2 = 0 RETURNING catentry_id)
 	INSERT INTO ti_delta_catentry SELECT $3, catentry_id, 'U' FROM changed ON CONFLICT DO NOTHING`
@@ -76,7 +75,6 @@ func (b *bench) againstPGSync(ctx context.Context) error {
 	})
 }
 
-// pgsync is an installation of PGSync, with a shop and a working folder of its own.
 type pgsync struct {
 	*shop
 	folder string
@@ -135,8 +133,7 @@ func (p pgsync) timeBuild(ctx context.Context) (float64, error) {
 	return took - starting, err
 }
 
-// timeBacklog starts PGSync's daemon, and times how long it takes to index a backlog of changes. The latency of a single
-// change is subtracted.
+// timeBacklog times how long PGSync's daemon takes to index a backlog of changes, minus the latency of a single change.
 func (p pgsync) timeBacklog(ctx context.Context) (float64, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	ended := make(chan struct{})

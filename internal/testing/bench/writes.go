@@ -120,7 +120,6 @@ func (s *shop) readContents(ctx context.Context) (contents, error) {
 	return c, nil
 }
 
-// differences counts the documents that were added, deleted or changed.
 func (c contents) differences(before contents) (count int) {
 	for place, digest := range c.digests {
 		if before.digests[place] != digest {
@@ -135,7 +134,7 @@ func (c contents) differences(before contents) (count int) {
 	return count
 }
 
-// nightlyFeeds measures feeds that write a delta row for every entry, but change the price of only 2% of them.
+// nightlyFeeds measures feeds that write a delta row for every entry, although only 2% of the prices change.
 func (s *shop) nightlyFeeds(ctx context.Context, times int) (series, error) {
 	return repeat(times, func() (float64, error) {
 		before := s.cpu()

@@ -37,7 +37,6 @@ func Main(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// raceFlag returns the flag for `go build` that turns on the race detector if this test binary has it.
 func raceFlag() string {
 	info, _ := debug.ReadBuildInfo()
 	return fmt.Sprintf("-race=%t", info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))

@@ -20,8 +20,7 @@ type Server struct {
 	offset     int
 }
 
-// NewServer chooses ports and a data folder for a server that scripts/services can start. The server is killed when the
-// test ends.
+// NewServer chooses ports and a data folder for a server, without starting it. The server is killed when the test ends.
 func NewServer(t testing.TB, name string) *Server {
 	t.Helper()
 	testbed.NeedsServers(t)
@@ -35,16 +34,16 @@ func NewServer(t testing.TB, name string) *Server {
 	return s
 }
 
-// Address returns one of this server's addresses. port is the shared server's port, to which this server's offset is added.
+// Address returns this server's equivalent of a port of the shared server, as host:port.
 func (s *Server) Address(port int) string { return fmt.Sprintf("127.0.0.1:%d", port+s.offset) }
 
 // enginePorts maps each value of SERVICES_ENGINE to the port on which scripts/services starts that engine.
 var enginePorts = map[string]int{"": 19200, "opensearch": 19200, "elasticsearch8": 19201, "elasticsearch7": 19202, "opensearch2": 19203}
 
-// EngineAddress returns the address of this server if it is a search engine.
+// EngineAddress returns this server's address. The server must be a search engine.
 func (s *Server) EngineAddress() string { return s.Address(enginePorts[os.Getenv("SERVICES_ENGINE")]) }
 
-// DatabaseAddress returns the address of this server if it is PostgreSQL.
+// DatabaseAddress returns this server's address. The server must be PostgreSQL.
 func (s *Server) DatabaseAddress() string {
 	if os.Getenv("SERVICES_POSTGRES") == "14" {
 		return s.Address(15433)
@@ -76,8 +75,7 @@ func (s *Shop) OnEngine(url string) *Shop {
 	return moved
 }
 
-// Start starts the server, and returns once it answers. Each setting is an environment variable for
-// scripts/services, as NAME=value.
+// Start starts the server, and waits until it answers. The settings are NAME=value variables for scripts/services.
 func (s *Server) Start(settings ...string) {
 	s.t.Helper()
 	// Turn off Java's optimising compiler, which does not help a server that runs for only seconds.

@@ -23,8 +23,7 @@ func isEquality(operator string) bool {
 	return !strings.HasSuffix(operator, "contains") && !strings.HasSuffix(operator, "THAN")
 }
 
-// The scalar function returns the value of a CFCONDVAL or ATTRVALDESC row as text. Those tables have a column for each data
-// type, and it uses the one that is set.
+// The scalar function returns a CFCONDVAL or ATTRVALDESC row's value as text, from whichever typed column is set.
 func scalar(r row) string {
 	float := ""
 	if number, ok := r.decimal("floatvalue"); ok {
@@ -64,9 +63,8 @@ func (v *view) isFilterSupported(filter row) bool {
 	return supported
 }
 
-// The operands method returns the values that a catalog filter's condition compares with. These are texts if the condition
-// tests a property, and the ids of the matching values if it tests an attribute. ok is false if the condition is not
-// supported.
+// The operands method returns the operands of a catalog filter's condition: texts if it tests a property, or the ids of the
+// matching values if it tests an attribute. ok is false for an unsupported condition.
 func (v *view) operands(condition row) (found []string, ok bool) {
 	operator, given := condition["operator"], v.where("cfcondval", "cfcond_id", condition["cfcond_id"])
 	ofNumbers := slices.Contains(numberOperators, operator)
@@ -126,9 +124,8 @@ func (v *view) listedIn(filter row, types ...string) []string {
 	return members.by("catentry_id").distinct("catentry_id").column("catentry_id")
 }
 
-// The allows method reports whether a catalog filter allows an entry. Unless a product set decides, it starts at each of the
-// entry's categories in the master catalog. It then goes up to the nearest category where the filter includes or excludes
-// the entry.
+// The allows method reports whether a catalog filter allows an entry. Product sets decide first. Otherwise it walks up from
+// each of the entry's master catalog categories, to the nearest category where the filter includes or excludes the entry.
 func (v *view) allows(filter row, entry string) bool {
 	if filter == nil {
 		return true
@@ -223,7 +220,7 @@ func (t *tree) childrenOf(category string) []string {
 	return t.reachable(t.inCatalog("catgrprel", "catgroup_id_parent", category), "catgroup_id_child").column("catgroup_id_child")
 }
 
-// The closure function returns the given ids, plus every id that can be reached from them by calling step repeatedly.
+// The closure function returns the given ids, plus every id reached from them by calling `step` repeatedly.
 func closure(ids []string, step func(string) []string) []string {
 	ids = set(ids)
 	for i := 0; i < len(ids); i++ {
@@ -284,8 +281,7 @@ func (v *view) entitlement(entry string, withItems bool) object {
 	return object{"entry": entry, "product": v.parentProduct(entry), "keys": set(keys)}
 }
 
-// comparesTexts reports whether a condition compares an attribute's values as text or as numbers. Other conditions on an
-// attribute name the values by id.
+// comparesTexts reports whether a condition compares an attribute's values by content (text or number), and not by id.
 func (v *view) comparesTexts(condition row) bool {
 	return condition["type"] == "0" && slices.ContainsFunc(v.where("cfcondval", "cfcond_id", condition["cfcond_id"]), func(operand row) bool {
 		return !operand.has("attrval_id") || !isEquality(condition["operator"])
@@ -349,8 +345,7 @@ func (v *view) groupDocument(group row) object {
 		return object{
 			"kind": kind, "values": values, "negated": unless(!isNegation(condition["operator"]), true),
 			"contains": unless(kind == "value" || !strings.HasSuffix(condition["operator"], "contains"), true),
-			// The model does not predict the field "matches". The tests in e2e/contracts check that field indirectly,
-			// through the Query API's answers.
+			// The model does not predict "matches". The tests in e2e/contracts check that field through the Query API's answers.
 			"attribute": unless(!v.comparesTexts(condition), condition["attr_id"]), "matches": unless(!v.comparesTexts(condition), anything),
 		}
 	})}

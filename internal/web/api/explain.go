@@ -24,7 +24,7 @@ func SearchText(r *http.Request, parameter string) (string, error) {
 	return text, nil
 }
 
-// Explain reports on the entry or category that a query parameter names, in the stores of the storeId parameter or else in all.
+// Explain reports on the entry or category named in the given query parameter. It covers all stores, unless storeId is given.
 func (e *Endpoints) Explain(r *http.Request, parameter string) (report explain.Report, err error) {
 	text, err := SearchText(r, parameter)
 	if err != nil {

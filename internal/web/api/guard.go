@@ -54,8 +54,8 @@ func isLoopback(hostAndPort string) bool {
 
 var origins = http.NewCrossOriginProtection()
 
-// isCrossOrigin reports whether a page from another origin sent the request. It applies net/http's check of writes to reads too.
-// A user may still follow a link to this server, since the linking page cannot read the response.
+// isCrossOrigin reports whether a page from another origin sent the request. net/http checks only writes, so a read is checked
+// as if it were a write. Following a link to this server is allowed, since the linking page cannot read the response.
 func isCrossOrigin(r *http.Request) bool {
 	if r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document" {
 		return false

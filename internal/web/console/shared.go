@@ -13,7 +13,7 @@ const readTimeout = 30 * time.Second // equals the browser's timeout in web/serv
 // keepFor is how long a result is cached. The slower the read was, the longer it is cached, to spare the database.
 var keepFor = background.Rest{Least: time.Second, Factor: 4, Most: 10 * time.Second}
 
-// An aged value carries its age, not a timestamp, so that the page can detect stale data even if the browser's clock is wrong.
+// An aged value is sent with its age instead of a timestamp, so that the page can detect stale data even if its clock is wrong.
 type aged[T any] struct {
 	Value T     `json:"value"`
 	Age   int64 `json:"age_ms"`

@@ -14,7 +14,7 @@ import (
 
 const (
 	maxRelated        = 20_000    // the most items, components and associated entries in one reply, to bound its memory
-	entriesAtOnce     = 200       // the most related entries in one request to the engine; more are kept compressed
+	entriesAtOnce     = 200       // the most related entries in one engine request; a larger set is kept compressed
 	usualFamily       = 128 << 10 // estimated bytes of memory for one entry with its items and associations
 	usualItem         = 2 << 10   // estimated bytes of memory for one item's compressed document
 	hitsPerPartNumber = 10        // entries with different owners can share a part number
@@ -32,7 +32,7 @@ type Attachment struct {
 type entrySet struct {
 	*scope
 	byID      map[string]*entryDocument // nil if the id was searched for and not found
-	parameter string                    // the request parameter that the error blames if there are too many entries
+	parameter string                    // the request parameter to name in the error if there are too many entries
 }
 
 func (sc *scope) newEntrySet(parameter string) *entrySet {
@@ -51,8 +51,8 @@ func (s *entrySet) find(condition object, size int, grouped bool, use func(searc
 	return s.question(index.Product, object{"query": object{"bool": query}, "size": size, "_source": fields}, use)
 }
 
-// read fetches the ids that the set has not searched for yet, and the products of the items that are already in the set.
-// The engine computes a Grouping for those products and for others, but not for items.
+// The read method fetches the given ids, and the products of the items already in the set. No id is searched for twice.
+// The engine computes a Grouping for those products and for the ids in `others`, but not for the ids in `items`.
 func (s *entrySet) read(ctx context.Context, items, others []string) error {
 	for _, d := range s.byID {
 		if d != nil && d.Listing == nil {
@@ -117,7 +117,8 @@ func (s *entrySet) tooMany() error {
 	return invalid(s.parameter, "names entries that have more than %d items, components and associations in all: ask for fewer", maxRelated)
 }
 
-// shown returns an entry's document, or nil if the entry or its product is hidden. The contract's filter tests only the entry.
+// The shown method returns an entry's document, or nil if the entry or its product is hidden.
+// The contract's filter is applied to the entry, but not to its product.
 func (s *entrySet) shown(id string) *entryDocument {
 	if d := s.byID[id]; d != nil && s.isInRange(d) && (d.Listing != nil || s.byID[d.Relationship.Product.ID] != nil) {
 		return d

@@ -104,7 +104,7 @@ func (s *Server) handle(path string, handler http.HandlerFunc) {
 	s.patterns = append(s.patterns, path)
 }
 
-// handlePage registers a small reply, such as /metrics, that counts against the memory budget too.
+// handlePage registers the handler of a small page, such as /metrics. Its requests count against the memory budget too.
 func (s *Server) handlePage(path string, handler http.HandlerFunc) {
 	page := s.admitted(func(w http.ResponseWriter, r *http.Request) int {
 		if err := take(r.Context(), compressorSize); err != nil {
@@ -135,7 +135,7 @@ func mount[T any](s *Server, name, path string, call func(context.Context, url.V
 
 type statusHandler func(http.ResponseWriter, *http.Request) (status int)
 
-// admitted makes each request reserve memory first, and compresses the reply if the client accepts that.
+// admitted wraps a handler. It reserves memory for each request, and compresses the reply if the client accepts that.
 func (s *Server) admitted(handler statusHandler) statusHandler {
 	return func(w http.ResponseWriter, r *http.Request) (status int) {
 		memory, err := s.budget.admit(r.Context(), connectionOf(r))
@@ -169,7 +169,7 @@ func parameters(r *http.Request) url.Values {
 	return values
 }
 
-// reply writes the value or the error, and returns the HTTP status. An engine error is only logged, because it names hosts.
+// reply writes the value or the error, and returns the HTTP status. An engine error names hosts, so its text is logged, not sent.
 func (s *Server) reply(w http.ResponseWriter, r *http.Request, value any, err error) int {
 	const clientHasGone = 499
 	if err == nil {

@@ -25,8 +25,7 @@ const (
 	jacket = "1--1-10001-100"
 )
 
-// This shop keeps its tables in a schema other than public, and has extra columns whose names also occur in tidelta's
-// queries.
+// This shop's tables are not in the schema public. They have extra columns whose names also occur in tidelta's queries.
 func TestExtensionsInAWiderSchema(t *testing.T) {
 	testbed.Long(t)
 	shop := e2e.NewShop(t, testbed.Sample(), testbed.Path("examples", "reviews.sql"))

@@ -16,8 +16,7 @@ import (
 	"tidelta/internal/testing/testbed"
 )
 
-// manuals are the files that are attached to the kettle product before the first build. Their file paths and MIME
-// types are deliberately messy.
+// manuals are attached to the kettle product before the first build. Their paths and MIME types are deliberately messy.
 var manuals = []struct{ fixture, path, mime, word string }{
 	{"manual.pdf", `User Guides\Kettle Manual.PDF`, "application/pdf", "quillfrost"},
 	{"scripts.pdf", "/guides/取扱説明書.pdf", "", "zephyrloom"},
@@ -34,7 +33,6 @@ var manuals = []struct{ fixture, path, mime, word string }{
 	{"slides.pptx", "guides/slides.pptx", "", "tansyrivet"},
 }
 
-// countedTika starts a proxy that counts requests and forwards them to the real Tika.
 func countedTika(t *testing.T) (address string, calls *atomic.Int32) {
 	tika, err := url.Parse(testbed.Setting(t, "TEST_TIKA_URL"))
 	testbed.Must(t, err)

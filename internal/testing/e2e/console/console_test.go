@@ -44,7 +44,6 @@ func (b *bench) url() string {
 	return fmt.Sprintf("http://%s:%s@%s/", user, password, b.process.Address)
 }
 
-// restart stops the instance and starts a new one.
 func (b *bench) restart(args ...string) {
 	b.process.Stop()
 	b.process = b.shop.Start(args...)
@@ -114,8 +113,7 @@ func (p tab) colorScheme(scheme string) {
 	})
 }
 
-// The refuse function returns an interceptor for bulk requests that contain `text`.
-// It rejects every document in such a request, with the error that the engine gives for a document that it cannot parse.
+// refuse intercepts bulk requests that contain `text`, and rejects all their documents with the engine's parse error.
 func refuse(text, reason string) e2e.Interceptor {
 	return func(w http.ResponseWriter, r *http.Request, body []byte) bool {
 		if !strings.HasSuffix(r.URL.Path, "/_bulk") || !bytes.Contains(body, []byte(text)) {

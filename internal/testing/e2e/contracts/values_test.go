@@ -75,8 +75,7 @@ func TestAValueThatAContractDoesNotKnowYetEscapesNoCondition(t *testing.T) {
 	check("with the values unknown")
 }
 
-// keepContracts saves the contracts' documents. The function that it returns stops the instance and restores those
-// documents.
+// keepContracts saves the contracts' documents. Calling putBack stops the instance and restores them.
 func keepContracts(shop *e2e.Shop, instance *e2e.Process) (putBack func()) {
 	kept := shop.Search("1.contract", e2e.All)
 	return func() {

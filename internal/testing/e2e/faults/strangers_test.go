@@ -14,8 +14,7 @@ import (
 	"tidelta/sql/state"
 )
 
-// The put function writes a record to partition 0 of one of the shop's topics. It returns the record's position, formatted as it
-// would appear in a dead letter.
+// The put function writes a record to partition 0 of a topic. It returns the record's position as a dead letter shows it.
 func put(t *testing.T, s *e2e.Shop, topic, value string) (place string) {
 	t.Helper()
 	client := s.Kafka(kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerBatchCompression(kgo.ZstdCompression()), kgo.ProducerBatchMaxBytes(32<<20))
@@ -25,7 +24,6 @@ func put(t *testing.T, s *e2e.Shop, topic, value string) (place string) {
 	return fmt.Sprintf("%s/0@%d", record.Topic, record.Offset)
 }
 
-// awaitWhileRunning waits until a condition is true, and fails at once if the instance exits first.
 func awaitWhileRunning(t *testing.T, instance *e2e.Process, what string, isTrue func() bool) {
 	t.Helper()
 	e2e.Eventually(t, what, func() bool {
@@ -73,8 +71,7 @@ func TestRecordsOfStrangersStopNothing(t *testing.T) {
 		expectBuried(t, s, waiting)
 	})
 
-	// The malformed events are category events, because a consumer copies such an event's fields into the new events that it
-	// publishes for the category's dependents.
+	// These are category events, because a consumer copies their fields into the events that it publishes for dependents.
 	category := func(fields string) string {
 		return `{"tidelta":1,"kind":"category","ids":["1"],"action":"U",` + fields + `}`
 	}

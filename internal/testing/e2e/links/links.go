@@ -1,5 +1,4 @@
-// Package links puts toxiproxy between tidelta and each real server, so that a test can cut, stall
-// and delay the connections of one instance.
+// Package links puts toxiproxy between one instance and each server, so that a test can cut, stall or delay connections.
 package links
 
 import (

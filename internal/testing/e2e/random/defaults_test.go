@@ -28,8 +28,7 @@ func TestIndexEqualsTheModelUnderDefaultSettings(t *testing.T) {
 			if mode == "with capture" {
 				s.Must("capture", "install")
 			}
-			// The test runs on two shops, and each shop uses half of edits.Passings. So even the shortest
-			// run covers the whole list.
+			// Each of the test's two shops uses half of edits.Passings, so even the shortest run covers the whole list.
 			rounds, end := len(edits.Passings)/2, time.Now().Add(*duration)
 			for round := 0; round < rounds || time.Now().Before(end); round++ {
 				playRound(t, s, *firstSeed*1_000_003+10*round+turn, edits.Passings[(round+turn*rounds)%len(edits.Passings)])

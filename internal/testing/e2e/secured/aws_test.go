@@ -79,8 +79,7 @@ func testAWS(t *testing.T, shop *e2e.Shop, msk string) {
 	instance.Stop()
 }
 
-// signature computes an AWS Signature Version 4 by following AWS's documentation. It shares no code with tidelta's signers,
-// so it can check them.
+// signature computes an AWS Signature Version 4 as AWS documents it. It shares no code with the signers that it checks.
 func signature(service, moment string, canonicalRequest ...string) (credential, signed string) {
 	scope := []string{moment[:min(len(moment), 8)], awsRegion, service, "aws4_request"}
 	text := fmt.Sprintf("AWS4-HMAC-SHA256\n%s\n%s\n%x", moment, strings.Join(scope, "/"), sha256.Sum256([]byte(strings.Join(canonicalRequest, "\n"))))
@@ -114,7 +113,6 @@ func isSigned(r *http.Request, body []byte) bool {
 	return given[1] == credential && given[3] == want
 }
 
-// signedEngine starts a proxy that forwards only correctly signed requests to the engine.
 func signedEngine(t *testing.T) *httptest.Server {
 	engine, err := url.Parse(testbed.Setting(t, "TIDELTA_SEARCH_URL"))
 	testbed.Must(t, err)
@@ -146,8 +144,7 @@ func isSignedForMSK(payload []byte) bool {
 	return given["x-amz-credential"] == credential && given["x-amz-signature"] == want
 }
 
-// mskFront starts a TLS listener that imitates Amazon MSK, and returns its address. It connects a client to the broker
-// once the client has signed in with IAM.
+// mskFront starts a TLS listener that imitates Amazon MSK: it relays a client to the broker after an IAM sign-in.
 func mskFront(t *testing.T, own *identity, broker string) string {
 	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: []tls.Certificate{own.Certificate}})
 	testbed.Must(t, err)
@@ -160,8 +157,7 @@ func mskFront(t *testing.T, own *identity, broker string) string {
 	return listener.Addr().String()
 }
 
-// serveMSK checks one client's IAM sign-in, and then relays the connection to the broker. It ignores write errors, since the
-// next read fails too.
+// serveMSK checks a client's IAM sign-in, then relays to the broker. Write errors are ignored, as the next read fails too.
 func serveMSK(client net.Conn, address string) {
 	defer client.Close()
 	broker, err := net.Dial("tcp", address)

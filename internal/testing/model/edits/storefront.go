@@ -22,7 +22,7 @@ var (
 	ownerKey = column{"storeent_id", append(pool("0"), stores...)}
 )
 
-// storefrontTables are the tables behind URLs, pages and search. No delta table reports their changes.
+// storefrontTables are the tables with data for URLs, pages and search. No delta table reports their changes.
 var storefrontTables = []table{
 	{name: "seourl", weight: 2, size: 16,
 		keys: []column{
